@@ -1,0 +1,22 @@
+import { createHash } from 'node:crypto';
+import { isRecord } from './json.ts';
+
+export function sha256(data: string | Uint8Array): string {
+  return createHash('sha256').update(data).digest('hex');
+}
+
+/** JSON with sorted keys, so that equal values give equal text. */
+export function canonicalJson(value: unknown): string {
+  return (
+    JSON.stringify(value, (_key, entry: unknown) => {
+      if (typeof entry === 'bigint') return `${entry}n`;
+      if (!isRecord(entry)) return entry;
+      return Object.fromEntries(Object.entries(entry).sort(([a], [b]) => (a < b ? -1 : 1)));
+    }) ?? ''
+  );
+}
+
+/** A cache key that stands for a JSON value. */
+export function fingerprint(value: unknown): string {
+  return sha256(canonicalJson(value));
+}

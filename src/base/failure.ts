@@ -1,0 +1,65 @@
+import { redact } from './redact.ts';
+
+export interface FailureOptions {
+  /** What the user should do, as one imperative sentence. */
+  fix?: string;
+  /** Only a changed spec or input can help, so retrying on a timer is pointless. */
+  terminal?: boolean;
+  /** The other side asked us not to come back sooner than this. */
+  retryAfterMs?: number;
+  cause?: unknown;
+}
+
+/** The one error that users see: conditions, events, the CLI and the page all show `describe()` of it. */
+export class Failure extends Error {
+  override readonly name: string = 'Failure';
+  /** A condition reason, in CamelCase. */
+  readonly reason: string;
+  readonly fix: string | undefined;
+  readonly terminal: boolean;
+  readonly retryAfterMs: number | undefined;
+
+  constructor(reason: string, message: string, options: FailureOptions = {}) {
+    super(message, { cause: options.cause });
+    this.reason = reason;
+    this.fix = options.fix;
+    this.terminal = options.terminal ?? false;
+    this.retryAfterMs = options.retryAfterMs;
+  }
+
+  /** The same failure, said of `subject` and optionally under another reason. */
+  within(subject: string, reason = this.reason): Failure {
+    return new Failure(reason, `${subject}: ${this.message}`, {
+      fix: this.fix,
+      terminal: this.terminal,
+      retryAfterMs: this.retryAfterMs,
+      cause: this,
+    });
+  }
+}
+
+export function unsupported(field: string, fix = `Remove ${field}; see docs/compatibility.md`): Failure {
+  return new Failure('Unsupported', `${field} is not supported`, { fix, terminal: true });
+}
+
+export function messageOf(error: unknown): string {
+  if (error instanceof AggregateError && !error.message) return error.errors.map(messageOf).join('; ');
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `code` of a system or undici error, such as `ENOENT`. */
+export function codeOf(error: unknown): string | undefined {
+  return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
+}
+
+/** Keeps a Failure as it is, and gives any other error this reason. */
+export function asFailure(error: unknown, reason: string): Failure {
+  return error instanceof Failure ? error : new Failure(reason, messageOf(error), { cause: error });
+}
+
+/** The cause and the fix in one text, with secrets removed. */
+export function describe(error: unknown, secrets: Iterable<string> = []): string {
+  const message = messageOf(error).trim();
+  const fix = error instanceof Failure ? error.fix : undefined;
+  return redact(fix ? `${message.replace(/\.$/, '')}. ${fix}` : message, secrets);
+}

@@ -1,0 +1,39 @@
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** The value at a path of keys in data of unknown shape. */
+export function valueAt(value: unknown, ...path: readonly string[]): unknown {
+  let current = value;
+  for (const key of path)
+    current = isRecord(current) && Object.hasOwn(current, key) ? current[key] : undefined;
+  return current;
+}
+
+/** `JSON.stringify` that writes a bigint as a number: Kubernetes has 64-bit integers, and a double doesn't. */
+export function stringifyJson(value: unknown): string {
+  try {
+    return JSON.stringify(value);
+  } catch {
+    const mark = crypto.randomUUID();
+    const text = JSON.stringify(value, (_key, entry: unknown) =>
+      typeof entry === 'bigint' ? `${mark}${entry}` : entry,
+    );
+    return text.replace(new RegExp(`"${mark}(-?\\d+)"`, 'g'), '$1');
+  }
+}
+
+const MAY_HOLD_LONG_INTEGER = /[:,[]\s*-?\d{16}/;
+const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?/g;
+
+/** `JSON.parse` that reads an integer too large for a double as a bigint. */
+export function parseJson(text: string): unknown {
+  if (!MAY_HOLD_LONG_INTEGER.test(text)) return JSON.parse(text);
+  const mark = crypto.randomUUID();
+  const marked = text.replace(STRING_OR_NUMBER, (token) =>
+    /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token)) ? `"${mark}${token}"` : token,
+  );
+  return JSON.parse(marked, (_key, entry: unknown) =>
+    typeof entry === 'string' && entry.startsWith(mark) ? BigInt(entry.slice(mark.length)) : entry,
+  );
+}

@@ -1,0 +1,28 @@
+import { Failure } from './failure.ts';
+
+/** `--mirror FROM=TO` rules. They change where we fetch from, never what we record or write. */
+export class Mirrors {
+  readonly #rules: ReadonlyArray<{ from: string; to: string }>;
+
+  constructor(rules: readonly string[] = []) {
+    this.#rules = rules.map(parseRule).sort((a, b) => b.from.length - a.from.length);
+  }
+
+  /** Rewrites a URL or an image name by the longest prefix that ends between two of its parts. */
+  rewrite(address: string): string {
+    const rule = this.#rules.find(
+      ({ from }) => address.startsWith(from) && /^(?:$|\/|\.git(?:$|\/))/.test(address.slice(from.length)),
+    );
+    return rule ? rule.to + address.slice(rule.from.length) : address;
+  }
+}
+
+function parseRule(rule: string): { from: string; to: string } {
+  const [, from, to] = /^([^=]+?)\/*=(.+?)\/*$/.exec(rule) ?? [];
+  if (!from || !to) {
+    throw new Failure('InvalidUsage', `${JSON.stringify(rule)} is not a mirror rule`, {
+      fix: 'Write FROM=TO, such as --mirror docker.io=127.0.0.1:5000/hub',
+    });
+  }
+  return { from, to };
+}

@@ -1,0 +1,29 @@
+const MASK = '***';
+
+/** Masking "true" or "80" everywhere would wreck messages and reveal the value by where the masks fall. */
+const SHORTEST_SECRET = 6;
+
+const credentialShapes: ReadonlyArray<readonly [RegExp, string]> = [
+  [/(?<=[a-z]:\/\/)([^\s/:@]*):[^\s/]+@/gi, `$1:${MASK}@`],
+  [/(?<=https?:\/\/)[^\s/:@]+@/gi, `${MASK}@`],
+  [/\b(authorization: *(?:basic|bearer|token) )\S+/gi, `$1${MASK}`],
+  [/-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----[\s\S]*?(?:-----END [A-Z ]*-----|$)/g, MASK],
+  [/AGE-SECRET-KEY-[A-Z0-9-]+/g, MASK],
+];
+
+/** The one place where secrets leave a text: the given values, and anything shaped like a credential. */
+export function redact(text: string, secrets: Iterable<string> = []): string {
+  const spellings = [...secrets]
+    .map((secret) => secret.trim())
+    .filter((secret) => secret.length >= SHORTEST_SECRET)
+    .flatMap((secret) => [
+      secret,
+      Buffer.from(secret).toString('base64'),
+      JSON.stringify(secret).slice(1, -1),
+    ])
+    .sort((a, b) => b.length - a.length);
+  let clean = text;
+  for (const spelling of spellings) clean = clean.replaceAll(spelling, MASK);
+  for (const [shape, replacement] of credentialShapes) clean = clean.replace(shape, replacement);
+  return clean;
+}
