@@ -1,0 +1,106 @@
+import {
+  DUMP_SCHEMA,
+  defineScalarTag,
+  floatYaml11Tag,
+  intYaml11Tag,
+  mapTag,
+  mergeTag,
+  NOT_RESOLVED,
+  nullCoreTag,
+  Schema,
+  seqTag,
+  strTag,
+} from 'js-yaml';
+
+const TAG = 'tag:yaml.org,2002:';
+const TRUE = /^(?:y|Y|yes|Yes|YES|true|True|TRUE|on|On|ON)$/;
+const FALSE = /^(?:n|N|no|No|NO|false|False|FALSE|off|Off|OFF)$/;
+const INTEGER = /^([-+]?)(0x[\da-f]+|0o?[0-7]+|0b[01]+|0|[1-9]\d*)$/i;
+const FLOAT = /^[-+]?(?:\.\d+|\d+(?:\.\d*)?)(?:[eE][-+]?\d+)?$/;
+const NOT_FINITE = /^(?:[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN))$/;
+/** Wider than any one reader's idea of a number: they disagree on `e3`, `0:30` and a lone dot. */
+const LOOKS_NUMERIC = /^[-+]?(?:0[xob][\da-f_]+|[\d_:]*(?:\.[\d_]*)?(?:e[-+]?\d+)?)$/i;
+const NUMBER_STARTS = [...'0123456789+-.'];
+const LONGEST_INTEGER = 100;
+
+function readInteger(source: string): number | bigint | typeof NOT_RESOLVED {
+  const [, sign, digits] = INTEGER.exec(source.replaceAll('_', '')) ?? [];
+  if (!digits || digits.length > LONGEST_INTEGER) return NOT_RESOLVED;
+  const magnitude = BigInt(digits.replace(/^0(?=\d)/, '0o'));
+  const value = sign === '-' ? -magnitude : magnitude;
+  if (value < -(2n ** 63n) || value >= 2n ** (sign ? 63n : 64n)) return NOT_RESOLVED;
+  return Number.isSafeInteger(Number(value)) ? Number(value) : value;
+}
+
+function readFloat(source: string): number | typeof NOT_RESOLVED {
+  if (NOT_FINITE.test(source)) return Number.NaN;
+  // After a leading dot, Go allows an underscore only between two digits.
+  const plain = source.replace(source.startsWith('.') ? /(?<=\d)_(?=\d)/g : /_/g, '');
+  return FLOAT.test(plain) && Number.isFinite(Number(plain)) ? Number(plain) : NOT_RESOLVED;
+}
+
+function readBoolean(source: string): boolean | typeof NOT_RESOLVED {
+  if (TRUE.test(source)) return true;
+  return FALSE.test(source) ? false : NOT_RESOLVED;
+}
+
+function scalarTag(name: string, resolve: (source: string) => unknown, implicitFirstChars?: string[]) {
+  const implicit = implicitFirstChars !== undefined;
+  return defineScalarTag(TAG + name, { resolve, implicit, implicitFirstChars, identify: () => false });
+}
+
+const NOT_JSON = 'JSON has no place for infinity or NaN';
+
+const sequence: typeof seqTag = {
+  ...seqTag,
+  addItem: (list, item, index) => (Number.isNaN(item) ? NOT_JSON : seqTag.addItem(list, item, index)),
+};
+
+const mapping: typeof mapTag = {
+  ...mapTag,
+  addPair(map, key, value) {
+    if (typeof key === 'object') return 'a key is null, a list or a map';
+    return Number.isNaN(key) || Number.isNaN(value) ? NOT_JSON : mapTag.addPair(map, key, value);
+  },
+};
+
+/** Scalars as sigs.k8s.io/yaml reads them, which is neither YAML 1.1 nor 1.2. */
+export const kubernetesSchema = new Schema([
+  strTag,
+  sequence,
+  mapping,
+  nullCoreTag,
+  mergeTag,
+  scalarTag('bool', readBoolean, [...'yYnNtTfFoO']),
+  scalarTag('int', readInteger, NUMBER_STARTS),
+  scalarTag('float', readFloat, NUMBER_STARTS),
+  scalarTag('binary', (source) => Buffer.from(source, 'base64').toString()),
+  // Kubernetes passes over a tag that it doesn't know.
+  ...[strTag, sequence, mapping].map((tag) => ({ ...tag, tagName: '', matchByTagPrefix: true })),
+]);
+
+/** Quotes every string that YAML 1.1, YAML 1.2 or Kubernetes would read as something else. */
+export const portableSchema = DUMP_SCHEMA.withTags(
+  {
+    ...intYaml11Tag,
+    implicitFirstChars: NUMBER_STARTS,
+    identify: (value: unknown) => typeof value === 'bigint' || Number.isSafeInteger(value),
+    represent: (value: unknown) => String(value),
+    checkPattern: (source: string) =>
+      DUMP_SCHEMA.checkImplicitScalarTag(source).tagName === intYaml11Tag.tagName ||
+      readInteger(source) !== NOT_RESOLVED,
+  },
+  {
+    ...floatYaml11Tag,
+    implicitFirstChars: [...NUMBER_STARTS, 'e', 'E'],
+    identify: (value: unknown) => typeof value === 'number' && !Number.isSafeInteger(value),
+    represent: writeFloat,
+    checkPattern: (source: string) => LOOKS_NUMERIC.test(source) || readFloat(source) !== NOT_RESOLVED,
+  },
+);
+
+/** YAML 1.1 needs the dot, and without it a large whole double would read back as a bigint. */
+function writeFloat(value: number): string {
+  if (!Number.isFinite(value)) return floatYaml11Tag.represent(value);
+  return String(value).replace(/^(-?\d+)(?=e|$)/, '$1.0');
+}

@@ -1,0 +1,128 @@
+import { constructFromEvents, dump, EVENT_ID, type Event, parseEvents, YAMLException } from 'js-yaml';
+import { Failure } from '../base/failure.ts';
+import { isRecord } from '../base/json.ts';
+import { kubernetesSchema, portableSchema } from './yaml-schema.ts';
+
+const MAX_DEPTH = 200;
+/** What aliases may add to a text, with each value counted as its length plus `NODE_SIZE`. */
+const MAX_ALIAS_GROWTH = 8 * 2 ** 20;
+const NODE_SIZE = 16;
+const MAX_MERGED_KEYS = 500_000;
+/** How much text may be read again while under-indented lines are put right. */
+const MAX_REREAD = 16 * 2 ** 20;
+const MAX_REPAIRS = 1000;
+
+interface Place {
+  line: number;
+  column: number;
+}
+
+/** Says where the text is broken and never what it holds, which may be a secret. Lines and columns count from 1. */
+export class YamlFailure extends Failure {
+  readonly problem: string;
+  readonly line: number | undefined;
+  readonly column: number | undefined;
+
+  constructor(problem: string, fileName?: string, place?: Place, fix = 'Correct the YAML') {
+    const line = place && (fileName ? `:${place.line}` : `line ${place.line}`);
+    const where = `${fileName ?? ''}${line ?? ''}`;
+    super('InvalidYaml', `${where ? `${where}: ` : ''}invalid YAML: ${problem}`, { fix });
+    this.problem = problem;
+    this.line = place?.line;
+    this.column = place?.column;
+  }
+}
+
+/** A file's text without its byte order mark, whether it was saved as UTF-8 or UTF-16. */
+export function decodeText(bytes: Uint8Array, fileName?: string): string {
+  const mark = Buffer.from(bytes.subarray(0, 2)).toString('hex');
+  const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[mark] ?? 'utf-8';
+  try {
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  } catch {
+    throw new YamlFailure('the text is neither UTF-8 nor UTF-16', fileName, undefined, 'Save it as UTF-8');
+  }
+}
+
+/** Each document as Kubernetes reads it, leaving out the empty ones. No two values share an object. */
+export function parseYamlDocuments(input: string | Uint8Array, fileName?: string): unknown[] {
+  const text = typeof input === 'string' ? input : decodeText(input, fileName);
+  try {
+    const { source, events } = readEvents(text);
+    const documents = constructFromEvents(events, {
+      source,
+      schema: kubernetesSchema,
+      json: true,
+      maxTotalMergeKeys: MAX_MERGED_KEYS,
+    }).filter((document) => document !== null && document !== undefined);
+    if (!events.some((event) => event.type === EVENT_ID.ALIAS)) return documents;
+    return documents.map(aliasExpander(source.length + events.length * NODE_SIZE, fileName));
+  } catch (error) {
+    if (!(error instanceof YAMLException)) throw error;
+    const place = error.mark && { line: error.mark.line + 1, column: error.mark.column + 1 };
+    throw new YamlFailure(withoutContent(error.reason), fileName, place);
+  }
+}
+
+/** The only document, or null if there is none. */
+export function parseYaml(input: string | Uint8Array, fileName?: string): unknown {
+  const [document = null, ...others] = parseYamlDocuments(input, fileName);
+  if (others.length === 0) return document;
+  throw new YamlFailure('there is more than one document', fileName, undefined, 'Keep only one');
+}
+
+/** One document, which reads back the same in YAML 1.1, YAML 1.2 and Kubernetes. */
+export function stringifyYaml(value: unknown, { sortKeys = false } = {}): string {
+  return dump(value, { schema: portableSchema, noRefs: true, lineWidth: -1, seqNoIndent: true, sortKeys });
+}
+
+/**
+ * Kubernetes lets the lines of a `[list]`, `{map}` or quoted string start in any column; the standard
+ * doesn't. Indentation means nothing there, so each line that js-yaml refuses is moved to the right.
+ */
+function readEvents(text: string): { source: string; events: Event[] } {
+  let source = text.replace(/^\uFEFF/, '');
+  let padding: string | undefined;
+  for (let repairs = 0; ; repairs++) {
+    try {
+      return { source, events: parseEvents(source, { maxDepth: MAX_DEPTH }) };
+    } catch (error) {
+      const affordable = repairs < MAX_REPAIRS && repairs * source.length < MAX_REREAD;
+      const repairable = error instanceof YAMLException && error.reason === 'deficient indentation';
+      if (!affordable || !repairable || !error.mark || error.mark.position >= source.length) throw error;
+      padding ??= ' '.repeat(deepestIndent(text) + 2);
+      const lineStart = error.mark.position - error.mark.column;
+      if (source.startsWith(padding, lineStart)) throw error;
+      source = source.slice(0, lineStart) + padding + source.slice(lineStart);
+    }
+  }
+}
+
+function deepestIndent(text: string): number {
+  return (text.match(/^[ ?:-]+/gm) ?? []).reduce((most, indent) => Math.max(most, indent.length), 0);
+}
+
+/** Copies what aliases share, so that a change to one place stays there and a bomb goes off here. */
+function aliasExpander(writtenSize: number, fileName: string | undefined): (document: unknown) => unknown {
+  let room = writtenSize + MAX_ALIAS_GROWTH;
+  const refuse = (problem: string) => new YamlFailure(problem, fileName, undefined, 'Use fewer aliases');
+  const copy = (value: unknown, depth: number): unknown => {
+    room -= NODE_SIZE + (typeof value === 'string' ? value.length : 0);
+    if (room < 0) throw refuse(`aliases expand to more than ${MAX_ALIAS_GROWTH / 2 ** 20} MiB`);
+    if (depth > MAX_DEPTH) throw refuse(`aliases nest deeper than ${MAX_DEPTH} levels`);
+    if (Array.isArray(value)) return value.map((item) => copy(item, depth + 1));
+    if (!isRecord(value)) return value;
+    return Object.fromEntries(
+      Object.entries(value).map(([key, item]) => [copy(key, depth), copy(item, depth + 1)]),
+    );
+  };
+  return (document) => copy(document, 0);
+}
+
+/** js-yaml quotes the names of aliases and tags, and a password that starts with `*` or `!` is read as one. */
+function withoutContent(reason: string): string {
+  if (reason.includes('maxDepth')) return `it nests deeper than ${MAX_DEPTH} levels`;
+  if (reason.startsWith('unidentified alias')) return 'a value starts with * but names no anchor';
+  if (reason.startsWith('cannot resolve')) return 'a value does not fit its tag';
+  return reason.replace(/ ?(?:"|!<|: ).*/s, '');
+}

@@ -1,0 +1,83 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { parseYaml, parseYamlDocuments, stringifyYaml } from '../../src/dialects/yaml.ts';
+
+test.each<[string, unknown]>([
+  ['yes', true],
+  ['N', false],
+  ['oN', 'oN'],
+  ['~', null],
+  ['0644', 420],
+  ['0o17', 15],
+  ['08', 8],
+  ['-0x1F', -31],
+  ['1_000', 1000],
+  ['12e3', 12000],
+  ['1e999', '1e999'],
+  ['1:30', '1:30'],
+  ['2031-03-09', '2031-03-09'],
+  ['9223372036854775807', 9223372036854775807n],
+  ['!!str 5', '5'],
+  ['!!binary aGk=', 'hi'],
+  ['!custom 5', '5'],
+  ['!custom {a: [1]}', { a: [1] }],
+  ['{1: a, on: b, 1: c}', { 1: 'c', true: 'b' }],
+  ['[\n1,\n\t2\n]', [1, 2]],
+  ['"one\ntwo"', 'one two'],
+])('Kubernetes reads %j in its own way', (text, value) => {
+  expect(parseYaml(`key: ${text}\n`)).toEqual({ key: value });
+});
+
+test('merged and aliased values are copies, and __proto__ is just a key', () => {
+  const [document] = parseYamlDocuments('---\n---\n- &a {x: [1], __proto__: {w: 2}}\n- {<<: *a, z: 3}\n- *a');
+  expect(JSON.stringify(document)).toBe(
+    '[{"x":[1],"__proto__":{"w":2}},{"x":[1],"__proto__":{"w":2},"z":3},{"x":[1],"__proto__":{"w":2}}]',
+  );
+  expect(new Set(document as unknown[]).size).toBe(3);
+});
+
+test('a file reads the same however Windows saved it', () => {
+  const text = '\uFEFF---\r\nname: é\r\nscript: |\r\n  a\r\n  b\r\n';
+  const utf16 = () => Buffer.from(text, 'utf16le');
+  for (const saved of [text, Buffer.from(text), utf16(), utf16().swap16()])
+    expect(parseYaml(saved)).toEqual({ name: 'é', script: 'a\nb\n' });
+  expect(() => parseYaml(Buffer.from('a: é', 'latin1'), 'a.yaml')).toThrow(/a.yaml.*neither UTF-8/);
+});
+
+test.each(['*hunter2', '!hunter2!x y', '!!int hunter2', '!hunter2^ x', 'hunter2: x', '"\\hunter2"', '.inf'])(
+  'the error for %s gives file and line, never content',
+  (value) => {
+    expect(() => parseYaml(`a: 1\nb: ${value}\n`, 'app.yaml')).toThrow(/^app.yaml:2: (?!.*hunter2)/s);
+  },
+);
+
+test('bombs, cycles and endless nesting are refused', () => {
+  const levels = Array.from({ length: 30 }, (_, n) => `a${n + 1}: &a${n + 1} [*a${n}, *a${n}, *a${n}]`);
+  expect(() => parseYaml(['a0: &a0 x', ...levels].join('\n'))).toThrow('aliases expand');
+  expect(() => parseYaml(`- &a ${'x'.repeat(100_000)}\n${'- *a\n'.repeat(100)}`)).toThrow('aliases expand');
+  expect(() => parseYaml('&a [*a]')).toThrow('nest deeper');
+  expect(() => parseYaml('['.repeat(100_000))).toThrow('nests deeper');
+  expect(() => parseYaml('a: 1\n---\nb: 2')).toThrow('more than one document');
+});
+
+test('what is written reads back the same in Kubernetes, YAML 1.1 and YAML 1.2', () => {
+  const pieces = [...'0178_.:-+exXobnyN~ \n#=', '<<', 'on', 'null', '.inf', '2031-03-09', '\u0085', '\u2028'];
+  const text = fc.string({ unit: fc.constantFrom(...pieces), maxLength: 4 });
+  const leaf = fc.oneof(
+    text,
+    text,
+    text,
+    fc.integer(),
+    fc.constantFrom(1e21, 1e-7, 2 ** 60, 0.5, null, true),
+  );
+  fc.assert(
+    fc.property(text, leaf, (key, value) => {
+      const written = stringifyYaml({ [key]: [value] });
+      for (const read of [parseYaml(written), parse(written, { version: '1.1' }), parse(written)])
+        expect(read).toEqual({ [key]: [value] });
+    }),
+    { seed: 1, numRuns: 1500 },
+  );
+  expect(stringifyYaml({ big: 2n ** 63n - 1n, absent: undefined })).toBe('big: 9223372036854775807\n');
+});
