@@ -1,18 +1,24 @@
 import { z } from 'zod';
+import { choice, int64, list, text, time } from './fields.ts';
 
+// The patterns are for the API server alone: what it has stored needs no second look on every read.
 export const condition = z.object({
-  lastTransitionTime: z.string().meta({ format: 'date-time' }),
-  message: z.string().max(32768),
-  observedGeneration: z.number().int().min(0).meta({ format: 'int64' }).optional(),
-  reason: z
-    .string()
+  type: text('The aspect that this reports on, such as Ready.').max(316).meta({
+    pattern:
+      '^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$',
+  }),
+  status: choice(['True', 'False', 'Unknown'], 'Whether the condition holds.'),
+  reason: text('Why, as one CamelCase word for programs.')
     .min(1)
     .max(1024)
-    .regex(/^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$/),
-  status: z.enum(['True', 'False', 'Unknown']),
-  type: z.string().max(316),
+    .meta({ pattern: '^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$' }),
+  message: text('Why, for people. A failure gives its cause and its fix.').max(32768),
+  lastTransitionTime: time('When the condition last changed.'),
+  observedGeneration: int64('The generation of the spec that this is about.', z.int().min(0)).optional(),
 });
 export type Condition = z.infer<typeof condition>;
+
+export const conditions = list('The current state, one entry per aspect.', condition);
 
 /** The part of a status that the runtime writes. */
 export interface CommonStatus {

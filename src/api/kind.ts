@@ -21,15 +21,23 @@ interface KindDefinition<Spec, Status> {
   spec: z.ZodType<Spec>;
   /** Every field is optional, so `{}` is the status of a new object. */
   status: z.ZodType<Status>;
+  /** False where the CRD has no status, so there is nowhere to write one. Default: true. */
+  hasStatus?: boolean;
 }
 
 /** One definition gives a kind its types, its validation and its CRD. */
 export interface Kind<Spec = unknown, Status = unknown> extends KindDefinition<Spec, Status>, ObjectType {
   namespaced: boolean;
+  hasStatus: boolean;
 }
 
 export function defineKind<Spec, Status>(definition: KindDefinition<Spec, Status>): Kind<Spec, Status> {
-  return { namespaced: true, ...definition, apiVersion: `${definition.group}/${definition.version}` };
+  return {
+    namespaced: true,
+    hasStatus: true,
+    ...definition,
+    apiVersion: `${definition.group}/${definition.version}`,
+  };
 }
 
 /** An object of one of our kinds, parsed, with its defaults filled in. */
