@@ -1,0 +1,183 @@
+import {
+  Composer,
+  CST,
+  type Document,
+  isMap,
+  isScalar,
+  isSeq,
+  Lexer,
+  LineCounter,
+  type ParsedNode,
+  Parser,
+  type Range,
+  Scalar,
+} from 'yaml';
+import { pacer } from '../base/concurrency.ts';
+import { Failure } from '../base/failure.ts';
+import { type Encoding, encodingOf } from './encoding.ts';
+
+const MOST_CHARACTERS = 4 * 1024 * 1024;
+const MOST_DEPTH = 200;
+
+/** Keys and list positions, from the top of a document. */
+export type YamlPath = ReadonlyArray<string | number>;
+
+/** A key, a position in a list, or the list entry whose field `key` holds `value`. */
+export type Step = string | number | { key: string; value: string };
+
+/** How far a path of steps leads. */
+export interface Location {
+  /** The deepest node on the way that exists. */
+  node: ParsedNode;
+  /** The path to that node. */
+  found: YamlPath;
+  missing: readonly Step[];
+}
+
+/** A value with nothing inside it: a scalar, an alias or an empty collection. */
+export interface Leaf {
+  /** Counted from 0. */
+  document: number;
+  path: YamlPath;
+  node: ParsedNode;
+  inFlow: boolean;
+}
+
+export interface Comment {
+  offset: number;
+  text: string;
+}
+
+/** A file parsed for editing. Every scalar is the string that it spells, so `1.10` is not `1.1`. */
+export interface YamlFile {
+  text: string;
+  encoding: Encoding;
+  documents: readonly Document.Parsed[];
+  /** In the order of the text, as are `comments`. */
+  leaves: readonly Leaf[];
+  comments: readonly Comment[];
+  /** Counted from 1. */
+  lineAt(offset: number): number;
+}
+
+export function readYaml(bytes: Buffer): Promise<YamlFile> {
+  const encoding = encodingOf(bytes);
+  return parseForEditing(encoding.decode(bytes), encoding);
+}
+
+export function bytesOf(file: YamlFile): Buffer {
+  return file.encoding.encode(file.text);
+}
+
+export async function parseForEditing(text: string, encoding: Encoding): Promise<YamlFile> {
+  if (text.length > MOST_CHARACTERS) throw unreadable('is larger than 4 MiB', 'Split the file');
+  const lines = new LineCounter();
+  lines.addNewLine(0);
+  const lineAt = (offset: number) => lines.linePos(offset).line;
+  const { documents, comments } = await compose(text, lines);
+
+  const [error] = documents.flatMap((document) => document.errors);
+  if (error) {
+    // The parser's own message may quote the file, and the file may hold secrets.
+    const what = error.code.toLowerCase().replaceAll('_', ' ');
+    throw unreadable(
+      `is not valid YAML (line ${lineAt(error.pos[0])}: ${what})`,
+      'Correct it; in a chart, keep the value in values.yaml and not in a template',
+    );
+  }
+  const leaves = documents.flatMap(({ contents }, document) =>
+    contents ? [...leavesOf({ document, path: [], node: contents, inFlow: false })] : [],
+  );
+  return { text, encoding, documents, leaves, comments, lineAt };
+}
+
+/** Feeds the parser a token at a time, to see every comment and to share the event loop. */
+async function compose(text: string, lines: LineCounter) {
+  const parser = new Parser(lines.addNewLine);
+  const composer = new Composer({ schema: 'failsafe', uniqueKeys: false, strict: false });
+  const documents: Document.Parsed[] = [];
+  const comments: Comment[] = [];
+  const take = (tokens: Iterable<CST.Token>) => {
+    for (const token of tokens) documents.push(...composer.next(token));
+  };
+  const pace = pacer();
+  let previous = '';
+  // A lone CR ends a line for Kubernetes but not for this parser. The swap moves no offset.
+  for (const lexeme of new Lexer().lex(text.replace(/\r(?!\n)/g, '\n'))) {
+    if (lexeme.startsWith('#') && previous !== CST.SCALAR) {
+      comments.push({ offset: parser.offset, text: lexeme.trimEnd() });
+    }
+    take(parser.next(lexeme));
+    if (parser.stack.length > MOST_DEPTH) throw unreadable(`nests over ${MOST_DEPTH} levels`, 'Flatten it');
+    previous = lexeme;
+    const turn = pace();
+    if (turn) await turn;
+  }
+  take(parser.end());
+  documents.push(...composer.end(true, text.length));
+  for (const document of documents) document.contents ??= nothingAt(text.length);
+  return { documents, comments };
+}
+
+/** Stands for the contents of a file that has only comments, so that it can be filled like any empty value. */
+function nothingAt(offset: number): Scalar.Parsed {
+  const range: Range = [offset, offset, offset];
+  return Object.assign(new Scalar(''), { type: Scalar.PLAIN, source: '', range, srcToken: undefined });
+}
+
+function unreadable(why: string, fix: string): Failure {
+  return new Failure('InvalidYaml', `the file ${why}`, { fix });
+}
+
+function* leavesOf(place: Leaf): Generator<Leaf> {
+  const { node, path } = place;
+  const children = childrenOf(node);
+  if (children.length === 0) yield place;
+  const inFlow = (isMap(node) || isSeq(node)) && node.flow === true;
+  for (const [step, child] of children)
+    yield* leavesOf({ ...place, path: [...path, step], node: child, inFlow });
+}
+
+/** The values of a collection, each with its key or position. */
+export function childrenOf(node: ParsedNode): Array<[string | number, ParsedNode]> {
+  if (isSeq(node)) return [...(node.items as ParsedNode[]).entries()];
+  if (!isMap(node)) return [];
+  return node.items.flatMap(({ key, value }) => (value ? [[stringOf(key) ?? '?', value]] : []));
+}
+
+/** Of a repeated key the last counts, as it does for Kubernetes. */
+export function nodeAt(node: ParsedNode | null | undefined, path: YamlPath): ParsedNode | undefined {
+  let current = node ?? undefined;
+  for (const step of path) current = current && childrenOf(current).findLast(([key]) => key === step)?.[1];
+  return current;
+}
+
+/** What a scalar spells. Anything else gives undefined. */
+export function stringOf(node: unknown): string | undefined {
+  return isScalar(node) ? (node.source ?? '') : undefined;
+}
+
+/** The Kubernetes object that a document holds. A field that it lacks is ''. */
+export interface ObjectIdentity {
+  apiVersion: string;
+  kind: string;
+  namespace: string;
+  name: string;
+}
+
+export function identityOf(file: YamlFile, document: number): ObjectIdentity {
+  const field = (...path: string[]) => stringOf(nodeAt(file.documents[document]?.contents, path)) ?? '';
+  return {
+    apiVersion: field('apiVersion'),
+    kind: field('kind'),
+    namespace: field('metadata', 'namespace'),
+    name: field('metadata', 'name'),
+  };
+}
+
+/** Where the line that holds `offset` starts. */
+export function lineStart(text: string, offset: number): number {
+  let start = offset;
+  while (start > 0 && text[start - 1] !== '\n' && text[start - 1] !== '\r') start -= 1;
+  return start;
+}
