@@ -6,9 +6,12 @@ import type { Connection } from '../http/connection.ts';
 export type SecretData = Readonly<Record<string, Buffer>>;
 
 /** The Connection that the Secrets of `certSecretRef` and `proxySecretRef` describe. Either may be absent. */
-export function connectionFrom(secrets: { cert?: SecretData; proxy?: SecretData }): Connection {
+export function connectionFrom(
+  secrets: { cert?: SecretData; proxy?: SecretData },
+  certField = 'certSecretRef',
+): Connection {
   return {
-    ...(secrets.cert && tlsFrom(secrets.cert)),
+    ...(secrets.cert && tlsFrom(secrets.cert, certField)),
     ...(secrets.proxy && { proxy: proxyFrom(secrets.proxy) }),
   };
 }
@@ -17,7 +20,7 @@ function invalid(field: string, fault: string, fix: string): Failure {
   return new Failure('AuthenticationFailed', `the Secret of ${field} ${fault}`, { fix });
 }
 
-function tlsFrom(data: SecretData): Connection {
+function tlsFrom(data: SecretData, field: string): Connection {
   // The second spellings are Flux's deprecated ones, which it still reads.
   const read = (name: string, oldName: string) => (data[name] ?? data[oldName])?.toString() || undefined;
   const tls = {
@@ -26,10 +29,9 @@ function tlsFrom(data: SecretData): Connection {
     key: read('tls.key', 'keyFile'),
   };
   const fix = 'Give it ca.crt, or tls.crt with tls.key, or all three, in PEM';
-  if (!tls.cert !== !tls.key) throw invalid('certSecretRef', 'has only one of tls.crt and tls.key', fix);
-  if (!tls.ca && !tls.cert) throw invalid('certSecretRef', 'holds no certificate', fix);
-  if (tls.ca && !isCertificate(tls.ca))
-    throw invalid('certSecretRef', 'has a ca.crt that is no certificate', fix);
+  if (!tls.cert !== !tls.key) throw invalid(field, 'has only one of tls.crt and tls.key', fix);
+  if (!tls.ca && !tls.cert) throw invalid(field, 'holds no certificate', fix);
+  if (tls.ca && !isCertificate(tls.ca)) throw invalid(field, 'has a ca.crt that is no certificate', fix);
   return tls;
 }
 

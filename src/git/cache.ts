@@ -1,0 +1,109 @@
+import { mkdir, readdir, rm, stat, utimes, writeFile } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { KeyedMutex } from '../base/concurrency.ts';
+import { Failure, messageOf } from '../base/failure.ts';
+import { Mirrors } from '../base/mirrors.ts';
+import { Clone } from './clone.ts';
+import { Connection, type GitLimits } from './connection.ts';
+import { DamagedClone, DISK_FULL } from './failures.ts';
+import { type GitRemote, remoteKey } from './remote.ts';
+
+const HOUR_MS = 3_600_000;
+const LONGEST_IDLE_MS = 24 * HOUR_MS;
+/** Each fetch adds a pack and its index. Starting afresh costs one shallow fetch, and drops all garbage. */
+const MOST_PACK_FILES = 300;
+
+/** Bare clones on disk, one for each URL and credential identity. Any of them may vanish at any time. */
+export class GitCache {
+  readonly #folder: string;
+  readonly #mirrors: Mirrors;
+  readonly #locks = new KeyedMutex();
+  readonly #busy = new Set<string>();
+  #sweptAt = 0;
+
+  constructor(folder: string, mirrors = new Mirrors()) {
+    this.#folder = resolve(folder);
+    this.#mirrors = mirrors;
+  }
+
+  /** The remote's references that match, by full name; `<tag>^{}` is a tag's commit. It needs no clone and no lock. */
+  async listRefs(remote: GitRemote, patterns: readonly string[], limits: GitLimits) {
+    // Only these flags make the server filter; without them it sends a ref for every pull request.
+    const filters = ['heads', 'tags'].filter((kind) => patterns.every((p) => p.startsWith(`refs/${kind}/`)));
+    const args = ['ls-remote', ...filters.map((kind) => `--${kind}`), '--', 'origin', ...patterns];
+    const { stdout } = await new Connection(remote, this.#mirrors, limits).online(undefined, args);
+    const rows = stdout.toString().matchAll(/^(\w+)\t(.+)$/gm);
+    return new Map(Array.from(rows, ([, id = '', name = '']) => [name, id]));
+  }
+
+  /** Runs `task` with the remote's clone to itself. If the clone proves damaged, `task` runs again on a new one. */
+  async use<T>(remote: GitRemote, limits: GitLimits, task: (clone: Clone) => Promise<T>): Promise<T> {
+    const connection = new Connection(remote, this.#mirrors, limits);
+    const key = remoteKey(remote);
+    const clone = new Clone(join(this.#folder, key), connection);
+    if (Date.now() - this.#sweptAt > HOUR_MS) await this.#sweep(LONGEST_IDLE_MS);
+    const attempt = async () => {
+      await prepare(clone.folder);
+      return task(clone);
+    };
+    return this.#holding(key, limits.signal, async () => {
+      try {
+        return await attempt();
+      } catch (error) {
+        const full = error instanceof Failure && error.reason === DISK_FULL;
+        if (!full && !(error instanceof DamagedClone)) throw error;
+        await remove(clone.folder);
+        if (full) await this.#sweep(0);
+        return attempt();
+      }
+    });
+  }
+
+  #holding<T>(key: string, signal: AbortSignal | undefined, task: () => Promise<T>): Promise<T> {
+    const tracked = () => {
+      this.#busy.add(key);
+      return task().finally(() => this.#busy.delete(key));
+    };
+    return this.#locks.run(key, tracked, signal);
+  }
+
+  /** Removes the clones that nobody has used for `idleMs`. */
+  async #sweep(idleMs: number): Promise<void> {
+    this.#sweptAt = Date.now();
+    for (const key of await namesIn(this.#folder)) {
+      const folder = join(this.#folder, key);
+      const usedAt = (await stat(folder).catch(() => undefined))?.mtimeMs ?? 0;
+      if (!/^[\da-f]{64}$/.test(key) || this.#busy.has(key) || Date.now() - usedAt < idleMs) continue;
+      await this.#holding(key, undefined, () => remove(folder));
+    }
+  }
+}
+
+/** Makes sure of a bare repository at `folder`. Three entries are all that git asks of one. */
+async function prepare(folder: string): Promise<void> {
+  try {
+    const packs = await namesIn(join(folder, 'objects', 'pack'));
+    const interrupted = packs.some((name) => name.startsWith('tmp_'));
+    if (packs.length > 0 && packs.length <= MOST_PACK_FILES && !interrupted) {
+      return await utimes(folder, new Date(), new Date());
+    }
+    await remove(folder);
+    await mkdir(join(folder, 'objects', 'pack'), { recursive: true, mode: 0o700 });
+    await mkdir(join(folder, 'refs'));
+    await writeFile(join(folder, 'HEAD'), 'ref: refs/heads/unborn\n');
+    await writeFile(join(folder, 'config'), '[core]\n\trepositoryformatversion = 0\n\tbare = true\n');
+  } catch (error) {
+    throw new Failure(DISK_FULL, `cannot make a clone on disk: ${messageOf(error)}`, {
+      fix: 'Check that the volume behind --storage-path is writable and has room',
+      cause: error,
+    });
+  }
+}
+
+function namesIn(folder: string): Promise<string[]> {
+  return readdir(folder).catch(() => []);
+}
+
+function remove(folder: string): Promise<void> {
+  return rm(folder, { recursive: true, force: true, maxRetries: 3 });
+}

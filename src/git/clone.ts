@@ -1,0 +1,124 @@
+import { sha256 } from '../base/digest.ts';
+import { Failure } from '../base/failure.ts';
+import type { RunResult } from '../exec/run.ts';
+import type { CommandOptions, Connection } from './connection.ts';
+import { DamagedClone } from './failures.ts';
+import { checkedObjectId, checkedRef } from './names.ts';
+
+export interface TreeItem {
+  path: string;
+  type: 'file' | 'symlink' | 'submodule';
+  /** As git writes it, such as `100644`. */
+  mode: string;
+  /** The blob, or the submodule's commit. */
+  id: string;
+  size: number;
+}
+
+export interface Fetched {
+  commit: string;
+  /** The tag object, if the reference is an annotated tag. */
+  tag?: string;
+}
+
+/** Git's own value for "no limit"; unlike --unshallow it also suits a clone that is already whole. */
+const WHOLE_HISTORY = 2 ** 31 - 1;
+const MOST_LISTING_BYTES = 32 * 1024 * 1024;
+const MOST_READ_BYTES = 512 * 1024 * 1024;
+const typeOfMode: Readonly<Record<string, TreeItem['type']>> = { '120000': 'symlink', '160000': 'submodule' };
+
+/** A bare repository, held under its lock. It may be new and empty each time, so fetch what you need. */
+export class Clone {
+  readonly folder: string;
+  readonly #connection: Connection;
+
+  constructor(folder: string, connection: Connection) {
+    this.folder = folder;
+    this.#connection = connection;
+  }
+
+  /** Where the remote is, fit for a message. */
+  get url(): string {
+    return this.#connection.url;
+  }
+
+  /** Runs any git command that stays on this machine. A bad exit becomes a Failure. */
+  git(args: readonly string[], options?: CommandOptions): Promise<RunResult> {
+    return this.#connection.local(this.folder, args, options);
+  }
+
+  /** Runs a git command that talks to the remote, which is named `origin`. */
+  gitOnline(args: readonly string[], options?: CommandOptions): Promise<RunResult> {
+    return this.#connection.online(this.folder, args, options);
+  }
+
+  /**
+   * Fetches a full reference name or a commit hash, by default without its history.
+   * If the clone already has it at the commit and tag in `known`, the server is not asked.
+   */
+  async fetch(source: string, options: { depth?: number | 'all'; known?: Fetched } = {}): Promise<Fetched> {
+    const { depth = 1, known } = options;
+    const checked = /^[\da-f]{40}$/i.test(source) ? checkedObjectId(source) : checkedRef(source);
+    // Hashed, because refs/heads/a and refs/heads/a/b may each exist in their time.
+    const local = `refs/fetched/${sha256(checked)}`;
+    const held = known && (await this.#lookUp(local));
+    if (held && held.commit === known.commit && held.tag === known.tag) return held;
+
+    await this.fetchRefspecs([`+${checked}:${local}`], depth);
+    const fetched = await this.#lookUp(local);
+    if (fetched) return fetched;
+    throw new Failure('GitOperationFailed', `${source} of ${this.url} does not point to a commit`, {
+      fix: 'Name a branch, a tag of a commit, or a commit',
+    });
+  }
+
+  async fetchRefspecs(refspecs: readonly string[], depth: number | 'all'): Promise<void> {
+    const flags = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', '--prune'];
+    const deep = `--depth=${depth === 'all' ? WHOLE_HISTORY : depth}`;
+    await this.gitOnline(['fetch', ...flags, deep, '--', 'origin', ...refspecs]);
+  }
+
+  async #lookUp(ref: string): Promise<Fetched | undefined> {
+    const { stdout } = await this.git(['cat-file', '--batch-check'], { stdin: `${ref}\n${ref}^{commit}\n` });
+    const [, id, commit] = /^(\w{40}) \w+ \d+\n(\w{40}) commit /.exec(stdout.toString()) ?? [];
+    if (!commit) return undefined;
+    return id === commit ? { commit } : { commit, tag: id };
+  }
+
+  /** Every file, symlink and submodule of a commit or tree. Paths are the repository's own: confine them. */
+  async listTree(id: string): Promise<TreeItem[]> {
+    const { stdout } = await this.git(['ls-tree', '-r', '-l', '-z', '--full-tree', checkedObjectId(id)], {
+      maxOutputBytes: MOST_LISTING_BYTES,
+    });
+    const rows = stdout.toString().matchAll(/(\d+) \w+ (\w+) +(\S+)\t([^\0]*)\0/g);
+    return Array.from(rows, ([, mode = '', blob = '', size = '', path = '']) => {
+      if (size === 'BAD') throw new DamagedClone(`object ${blob} is missing`);
+      return { path, mode, id: blob, type: typeOfMode[mode] ?? 'file', size: Number(size) || 0 };
+    });
+  }
+
+  /** The content of blobs, commits or tags by id, read with one process. */
+  async readObjects(ids: Iterable<string>): Promise<Map<string, Buffer>> {
+    const wanted = [...new Set(ids)].map(checkedObjectId);
+    const objects = new Map<string, Buffer>();
+    if (wanted.length === 0) return objects;
+    const { stdout } = await this.git(['cat-file', '--batch', '--buffer'], {
+      stdin: `${wanted.join('\n')}\n`,
+      maxOutputBytes: MOST_READ_BYTES,
+    });
+    let offset = 0;
+    for (const id of wanted) {
+      const start = stdout.indexOf('\n', offset) + 1;
+      const size = Number(stdout.toString('latin1', offset, start).split(' ')[2]);
+      if (!Number.isInteger(size)) throw new DamagedClone(`object ${id} is missing`);
+      objects.set(id, stdout.subarray(start, start + size));
+      offset = start + size + 1;
+    }
+    return objects;
+  }
+
+  async readObject(id: string): Promise<Buffer> {
+    const [content = Buffer.alloc(0)] = (await this.readObjects([id])).values();
+    return content;
+  }
+}
