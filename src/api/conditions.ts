@@ -14,7 +14,7 @@ export const condition = z.object({
     .meta({ pattern: '^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$' }),
   message: text('Why, for people. A failure gives its cause and its fix.').max(32768),
   lastTransitionTime: time('When the condition last changed.'),
-  observedGeneration: int64('The generation of the spec that this is about.', z.int().min(0)).optional(),
+  observedGeneration: int64('The generation of the spec that this is about.').min(0).optional(),
 });
 export type Condition = z.infer<typeof condition>;
 

@@ -23,19 +23,15 @@ export const map = <Value extends z.ZodType>(description: string, value: Value) 
 
 export const textMap = (description: string) => map(description, z.string());
 
+/** An object whose content the API server keeps as it is. */
+export const anyObject = (description: string) =>
+  map(description, z.unknown()).meta({ 'x-kubernetes-preserve-unknown-fields': true });
+
 export const time = (description: string) => text(description).meta({ format: 'date-time' });
 
-/** The API server takes any 64-bit integer. As a count or a limit, the largest safe one means the same. */
-function clampToSafe(value: unknown): unknown {
-  if (typeof value !== 'bigint' && !Number.isInteger(value)) return value;
-  return Math.min(Math.max(Number(value), Number.MIN_SAFE_INTEGER), Number.MAX_SAFE_INTEGER);
-}
+export const integer = (description: string) => z.int().describe(description);
 
-export const integer = (description: string, bounds = z.int()) =>
-  z.preprocess(clampToSafe, bounds).describe(description);
-
-export const int64 = (description: string, bounds = z.int()) =>
-  integer(description, bounds).meta({ format: 'int64' });
+export const int64 = (description: string) => integer(description).meta({ format: 'int64' });
 
 /** Matches with RE2, as the API server does, so that both accept the same strings. */
 export function matching(pattern: string, description: string, expected = `a match for ${pattern}`) {

@@ -1,20 +1,42 @@
 import { groupOf, type ObjectType } from '../base/objects.ts';
+import { Alert } from './alert.ts';
+import { ArtifactGenerator } from './artifact-generator.ts';
+import { Bucket } from './bucket.ts';
+import { ExternalArtifact } from './external-artifact.ts';
 import { GitRepository } from './git-repository.ts';
 import { Grant } from './grant.ts';
+import { HelmChart } from './helm-chart.ts';
+import { HelmRelease } from './helm-release.ts';
+import { HelmRepository } from './helm-repository.ts';
 import { ImagePolicy } from './image-policy.ts';
 import { ImageRepository } from './image-repository.ts';
 import { ImageUpdateAutomation } from './image-update-automation.ts';
+import { ImageUpdater } from './image-updater.ts';
 import type { Kind } from './kind.ts';
 import { Kustomization } from './kustomization.ts';
 import { NamespaceGrant } from './namespace-grant.ts';
+import { OCIRepository } from './oci-repository.ts';
+import { Provider } from './provider.ts';
+import { Receiver } from './receiver.ts';
 
 /** Every kind that Fairlead has a CRD for. */
 export const kinds: readonly Kind[] = [
   GitRepository,
+  OCIRepository,
+  HelmRepository,
+  HelmChart,
+  Bucket,
+  ExternalArtifact,
+  ArtifactGenerator,
   Kustomization,
+  HelmRelease,
   ImageRepository,
   ImagePolicy,
   ImageUpdateAutomation,
+  Receiver,
+  Alert,
+  Provider,
+  ImageUpdater,
   Grant,
   NamespaceGrant,
 ];

@@ -23,7 +23,7 @@ export const NamespaceGrant = defineKind({
   spec: object('Lets namespaces have further namespaces created for them.', {
     to: grantees,
     names: nonEmptyTexts("Patterns for the names that may be created; {namespace} is the requester's."),
-    limit: integer('The most that one requester may have. Default: no limit.', z.int().min(0)).optional(),
+    limit: integer('The most that one requester may have. Default: no limit.').min(0).optional(),
     clusterRole: text('A ClusterRole to bind to the requesting service account in each new namespace.')
       .min(1)
       .optional(),

@@ -1,8 +1,10 @@
 import type { z } from 'zod';
 import { Failure } from '../base/failure.ts';
+import { isRecord } from '../base/json.ts';
 import type { KubeObject } from '../base/objects.ts';
 import { some } from '../base/text.ts';
 import type { Kind, Resource } from './kind.ts';
+import { type OpenApiSchema, openApiOf } from './openapi.ts';
 
 /** Parses an object at the boundary. A bad spec is a Failure that names the field. */
 export function parseResource<Spec, Status>(
@@ -13,19 +15,95 @@ export function parseResource<Spec, Status>(
     apiVersion: kind.apiVersion,
     kind: kind.kind,
     metadata: { ...object.metadata, namespace: object.metadata.namespace ?? '' },
-    spec: parsePart(kind, 'spec', kind.spec, object.spec),
-    status: parsePart(kind, 'status', kind.status, object.status),
+    spec: parseSpec(kind, object.spec),
+    status: parseStatus(kind.status, object.status),
   };
 }
 
-function parsePart<T>(kind: Kind, part: string, schema: z.ZodType<T>, value: unknown): T {
-  const result = schema.safeParse(value ?? {});
+function parseSpec<Spec>(kind: Kind<Spec>, spec: unknown): Spec {
+  const result = kind.spec.safeParse(normalize(openApiOf(kind.spec), spec ?? {}), {
+    error: describeMissing,
+  });
   if (result.success) return result.data;
-  const faults = result.error.issues.map((issue) => `${fieldPath([part, ...issue.path])}: ${issue.message}`);
+  const faults = result.error.issues.map(
+    (issue) => `${fieldPath(['spec', ...issue.path])}: ${issue.message}`,
+  );
   throw new Failure('InvalidSpec', some(faults, 5, '; '), {
-    fix: `Correct the ${kind.kind}; "kubectl explain ${kind.plural}.${part}" lists its fields`,
+    fix: `Correct the ${kind.kind}; "kubectl explain ${kind.plural}.spec" lists its fields`,
     terminal: true,
   });
+}
+
+const describeMissing: z.core.$ZodErrorMap = (issue) =>
+  issue.input === undefined ? 'is required' : undefined;
+
+/**
+ * A status may date from any version of Flux, and no user can correct it, so it never fails its object.
+ * What doesn't fit is left out: the item of a list, or else the field.
+ */
+function parseStatus<Status>(schema: z.ZodType<Status>, status: unknown): Status {
+  const fields = isRecord(status) ? status : {};
+  const result = schema.safeParse(fields);
+  if (result.success) return result.data;
+  const faults = result.error.issues.map(({ path }) =>
+    fieldPath(path.slice(0, path.findLastIndex((key) => typeof key === 'number') + 1 || 1)),
+  );
+  return parseStatus(schema, without(new Set(faults), fields, []));
+}
+
+function without(paths: ReadonlySet<string>, value: unknown, path: readonly PropertyKey[]): unknown {
+  const kept = <Key extends PropertyKey>(entries: Array<[Key, unknown]>) =>
+    entries
+      .filter(([key]) => !paths.has(fieldPath([...path, key])))
+      .map(([key, entry]) => [key, without(paths, entry, [...path, key])] as const);
+  if (Array.isArray(value)) return kept([...value.entries()]).map(([, item]) => item);
+  return isRecord(value) ? Object.fromEntries(kept(Object.entries(value))) : value;
+}
+
+function fieldSchema({ properties = {}, additionalProperties }: OpenApiSchema, name: string) {
+  return Object.hasOwn(properties, name) ? properties[name] : additionalProperties;
+}
+
+/**
+ * Accepts what the API server does. It reads a field that is null, such as a bare `dependsOn:`, as absent,
+ * and it takes any 64-bit integer, for which the largest safe one is as good a count or limit.
+ * Helm values have no type, so they are left as they are.
+ */
+function normalize(schema: OpenApiSchema | undefined, value: unknown): unknown {
+  if (schema?.type === 'integer' && typeof value === 'bigint') {
+    return Math.min(Math.max(Number(value), Number.MIN_SAFE_INTEGER), Number.MAX_SAFE_INTEGER);
+  }
+  if (schema?.type === 'array' && Array.isArray(value))
+    return value.map((item) => normalize(schema.items, item));
+  if (schema?.type !== 'object' || !isRecord(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value)
+      .filter(([, entry]) => entry !== null)
+      .map(([name, entry]) => [name, normalize(fieldSchema(schema, name), entry)]),
+  );
+}
+
+/**
+ * The fields of a spec that our schema lacks, which parsing drops: misspellings in a file, or in a cluster,
+ * what the CRDs of a newer Flux let in.
+ */
+export function unknownFields(kind: Kind, object: KubeObject): string[] {
+  return unknownIn(openApiOf(kind.spec), object.spec, ['spec']);
+}
+
+function unknownIn(
+  schema: OpenApiSchema | undefined,
+  value: unknown,
+  path: readonly PropertyKey[],
+): string[] {
+  if (!schema) return [fieldPath(path)];
+  if (schema.type === 'array' && Array.isArray(value)) {
+    return value.flatMap((item, index) => unknownIn(schema.items, item, [...path, index]));
+  }
+  if (schema.type !== 'object' || !isRecord(value)) return [];
+  return Object.entries(value).flatMap(([name, entry]) =>
+    unknownIn(fieldSchema(schema, name), entry, [...path, name]),
+  );
 }
 
 /** `spec.images[0].name`. */

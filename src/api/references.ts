@@ -56,3 +56,11 @@ export const accessFrom = (description: string) =>
       }),
     ),
   }).optional();
+
+/** One object by name, or with the name `*` all of a kind. */
+export const fluxObjects = z.object({
+  ...typedRef('', z.enum(reconciledFluxKinds)).shape,
+  name: text('The name of the object, or * for all of that kind.').min(1).max(253),
+  namespace: referentNamespace.min(1).max(253).optional(),
+  matchLabels: textMap('With the name *, the labels that an object must have.').optional(),
+});

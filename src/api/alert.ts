@@ -1,0 +1,28 @@
+import { z } from 'zod';
+import { suspend } from './common.ts';
+import { choice, list, object, text, textMap, texts } from './fields.ts';
+import { defineKind, type ResourceOf } from './kind.ts';
+import { fluxObjects, localRef } from './references.ts';
+import { ageColumn } from './status.ts';
+
+export const Alert = defineKind({
+  group: 'notification.toolkit.fluxcd.io',
+  version: 'v1beta3',
+  kind: 'Alert',
+  plural: 'alerts',
+  categories: ['all', 'fluxcd', 'fluxcd-notifications'],
+  columns: [ageColumn],
+  spec: object('Sends the events of some objects to a Provider.', {
+    providerRef: localRef('The Provider to send to.'),
+    eventSources: list('The objects whose events are sent.', fluxObjects),
+    eventSeverity: choice(['info', 'error'], 'Sends every event (info), or errors alone.').default('info'),
+    inclusionList: texts('Regular expressions; a message must match one.').optional(),
+    exclusionList: texts('Regular expressions; a message must match none.').optional(),
+    eventMetadata: textMap('Fields to add to every event.').optional(),
+    summary: text('The old spelling of eventMetadata.summary.').max(255).optional(),
+    suspend,
+  }),
+  status: z.object({}),
+  hasStatus: false,
+});
+export type Alert = ResourceOf<typeof Alert>;
