@@ -1,0 +1,47 @@
+#!/usr/bin/env node
+// Keep the static imports light, here and in commands/: each command loads its own code when it runs.
+import { readFileSync } from 'node:fs';
+import { Command, CommanderError } from 'commander';
+import { codeOf, describe, Failure } from '../base/failure.ts';
+import { valueAt } from '../base/json.ts';
+import { crdsCommand } from './commands/crds.ts';
+
+const commands = [crdsCommand];
+
+const FAILURE = 1;
+const BAD_USAGE = 2;
+
+function version(): string {
+  const manifest = readFileSync(new URL('../../package.json', import.meta.url), 'utf8');
+  return String(valueAt(JSON.parse(manifest), 'version'));
+}
+
+/** Makes commander throw where it would exit, so that one place decides the exit code. */
+function throwOnExit(command: Command): Command {
+  command.commands.forEach(throwOnExit);
+  return command.exitOverride().showHelpAfterError('Add --help to see the usage.');
+}
+
+function report(error: unknown): number {
+  // commander has printed its own message, or the help or the version that was asked for.
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : BAD_USAGE;
+  process.stderr.write(`error: ${describe(error)}\n`);
+  return error instanceof Failure && error.reason === 'InvalidUsage' ? BAD_USAGE : FAILURE;
+}
+
+// A reader such as `head` may leave early. The command still finishes, so that its exit code is true.
+process.stdout.on('error', (error) => {
+  if (codeOf(error) !== 'EPIPE') process.exitCode = report(error);
+});
+
+const program = new Command('fairlead')
+  .description('Keeps a Kubernetes cluster equal to Git, and Git on the newest images that policy allows.')
+  .version(version())
+  .enablePositionalOptions();
+for (const command of commands) program.addCommand(command);
+
+try {
+  await throwOnExit(program).parseAsync();
+} catch (error) {
+  process.exitCode = report(error);
+}
