@@ -5,14 +5,20 @@ export class Mirrors {
   readonly #rules: ReadonlyArray<{ from: string; to: string }>;
 
   constructor(rules: readonly string[] = []) {
-    this.#rules = rules.map(parseRule).sort((a, b) => b.from.length - a.from.length);
+    this.#rules = rules.map(parseRule);
   }
 
-  /** Rewrites a URL or an image name by the longest prefix that ends between two of its parts. */
-  rewrite(address: string): string {
-    const rule = this.#rules.find(
-      ({ from }) => address.startsWith(from) && /^(?:$|\/|\.git(?:$|\/))/.test(address.slice(from.length)),
-    );
+  /**
+   * Rewrites a URL or an image name by the longest prefix that ends between two of its parts.
+   * `respell` brings a rule's FROM to the spelling that `address` uses, where there are several.
+   */
+  rewrite(address: string, respell = (from: string) => from): string {
+    const rule = this.#rules
+      .map(({ from, to }) => ({ from: respell(from), to }))
+      .sort((a, b) => b.from.length - a.from.length)
+      .find(
+        ({ from }) => address.startsWith(from) && /^(?:$|\/|\.git(?:$|\/))/.test(address.slice(from.length)),
+      );
     return rule ? rule.to + address.slice(rule.from.length) : address;
   }
 }

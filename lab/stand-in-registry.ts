@@ -1,0 +1,125 @@
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { sha256 } from '../src/base/digest.ts';
+import { basicAuth } from '../src/http/client.ts';
+
+export interface StandInOptions {
+  /** Default: open to all. */
+  auth?: 'basic' | 'token';
+  /** Without these, a token registry hands out tokens to anyone. */
+  login?: { username: string; password: string };
+  /** Default: 100. */
+  pageSize?: number;
+  /** Added to every request. */
+  delayMs?: number;
+}
+
+/**
+ * A read-only registry in memory, for what Gitea's can't do: basic auth, thousands of tags in a
+ * moment, a list that omits a tag, and a steady delay.
+ */
+export class StandInRegistry {
+  /** `METHOD /path?query` of each request. */
+  readonly requests: string[] = [];
+  /** Tags that exist but are left out of lists. */
+  readonly unlisted = new Set<string>();
+  /** Manifests and blobs, by digest. */
+  readonly contents = new Map<string, string>();
+  readonly #tags = new Map<string, Map<string, string>>();
+  readonly #scopeOfToken = new Map<string, string>();
+  readonly #options: StandInOptions;
+  readonly #server = createServer((request, response) => {
+    this.requests.push(`${request.method} ${request.url}`);
+    setTimeout(() => this.#answer(request, response), this.#options.delayMs);
+  });
+
+  static async start(options: StandInOptions = {}): Promise<StandInRegistry> {
+    const registry = new StandInRegistry(options);
+    await once(registry.#server.listen(0, '127.0.0.1'), 'listening');
+    return registry;
+  }
+
+  private constructor(options: StandInOptions) {
+    this.#options = options;
+  }
+
+  get host(): string {
+    return `127.0.0.1:${(this.#server.address() as AddressInfo).port}`;
+  }
+
+  /** Points the tags at a new image, and returns its digest. */
+  push(name: string, tags: string | readonly string[], created = new Date()): string {
+    const config = this.#store({ os: 'linux', architecture: 'amd64', created, id: randomUUID() });
+    const { digest } = this.#store({ schemaVersion: 2, config, layers: [] });
+    const known = this.#tags.get(name) ?? new Map<string, string>();
+    for (const tag of [tags].flat()) known.set(tag, digest);
+    this.#tags.set(name, known);
+    return digest;
+  }
+
+  deleteTag(name: string, tag: string): void {
+    this.#tags.get(name)?.delete(tag);
+  }
+
+  revokeTokens(): void {
+    this.#scopeOfToken.clear();
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    const closed = once(this.#server.close(), 'close');
+    this.#server.closeAllConnections();
+    await closed;
+  }
+
+  #store(value: object): { digest: string; size: number } {
+    const content = JSON.stringify(value);
+    const digest = `sha256:${sha256(content)}`;
+    this.contents.set(digest, content);
+    return { digest, size: content.length };
+  }
+
+  #answer(
+    { url: target = '', headers: { authorization = '' } }: IncomingMessage,
+    response: ServerResponse,
+  ): void {
+    const { auth, login } = this.#options;
+    const url = new URL(target, `http://${this.host}`);
+    const loggedIn = !login || authorization === basicAuth(login.username, login.password);
+    const [, name = '', kind, reference = ''] =
+      /^\/v2\/(.+)\/(tags|manifests|blobs)\/([^/]+)$/.exec(url.pathname) ?? [];
+    const hasToken = this.#scopeOfToken.get(authorization) === `repository:${name}:pull`;
+
+    if (url.pathname === '/token') {
+      const token = randomUUID();
+      if (loggedIn) this.#scopeOfToken.set(`Bearer ${token}`, url.searchParams.get('scope') ?? '');
+      response.writeHead(loggedIn ? 200 : 401).end(JSON.stringify(loggedIn ? { token } : {}));
+    } else if (auth === 'basic' && !loggedIn) {
+      response.writeHead(401, { 'www-authenticate': 'Basic realm="stand-in"' }).end();
+    } else if (auth === 'token' && !hasToken) {
+      response
+        .writeHead(401, { 'www-authenticate': `Bearer realm="${url.origin}/token",service="stand-in"` })
+        .end();
+    } else if (kind === 'tags' && this.#tags.has(name)) {
+      this.#list(name, url, response);
+    } else {
+      const digest = this.#tags.get(name)?.get(reference) ?? reference;
+      const content = this.contents.get(digest);
+      response
+        .writeHead(content ? 200 : 404, content ? { 'docker-content-digest': digest } : {})
+        .end(content);
+    }
+  }
+
+  #list(name: string, url: URL, response: ServerResponse): void {
+    const last = url.searchParams.get('last') ?? '';
+    const rest = [...(this.#tags.get(name)?.keys() ?? [])]
+      .filter((tag) => tag > last && !this.unlisted.has(tag))
+      .sort();
+    const tags = rest.slice(0, this.#options.pageSize ?? 100);
+    if (rest.length > tags.length)
+      response.setHeader('link', `<${url.pathname}?last=${tags.at(-1)}>; rel="next"`);
+    response.end(JSON.stringify({ name, tags }));
+  }
+}
