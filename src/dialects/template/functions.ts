@@ -1,0 +1,37 @@
+import { Failure } from '../../base/failure.ts';
+import { nearest, shorten } from '../../base/text.ts';
+import { builtins } from './builtins.ts';
+import type { TemplateFunction } from './signature.ts';
+import { fault } from './values.ts';
+
+const FUNCTIONS = new Map(Object.entries({ ...builtins }));
+
+/** Sprig's functions that Flux leaves out, because they read the clock, chance or the host. */
+const FORBIDDEN = new Set(
+  `date dateInZone date_in_zone dateModify date_modify htmlDate htmlDateInZone now randAlpha randAlphaNum
+  randAscii randBytes randNumeric uuidv4 env expandenv getHostByName`.split(/\s+/),
+);
+
+/** The functions that Flux allows and Fairlead doesn't have. */
+const MISSING = new Set(
+  `call ago toDate mustToDate mustDateModify must_date_modify unixEpoch randInt shuffle bcrypt htpasswd
+  derivePassword encryptAES decryptAES buildCustomCert genCA genCAWithKey genPrivateKey genSelfSignedCert
+  genSelfSignedCertWithKey genSignedCert genSignedCertWithKey urlParse urlJoin`.split(/\s+/),
+);
+
+export function functionNamed(name: string): TemplateFunction {
+  const definition = FUNCTIONS.get(name);
+  if (definition) return definition;
+  if (FORBIDDEN.has(name))
+    throw fault(`function "${name}" is not allowed, as in Flux: its result is not repeatable`, 'Remove it');
+  if (MISSING.has(name))
+    throw new Failure('Unsupported', `function "${name}" is not supported`, {
+      fix: 'Use one of the functions in docs/templates.md',
+      terminal: true,
+    });
+  const shown = shorten(name, 40);
+  throw fault(
+    `function "${shown}" not defined`,
+    `Check its name; the nearest is "${nearest(shown, FUNCTIONS.keys())}"`,
+  );
+}
