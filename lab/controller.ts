@@ -1,0 +1,107 @@
+import { mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { fingerprint } from '../src/base/digest.ts';
+import type { KubeObject } from '../src/base/objects.ts';
+import { command } from './command.ts';
+import { answersOk, Daemon, freePort, temporaryFolder } from './daemon.ts';
+import type { KubeClient, LiveObject } from './kube-client.ts';
+import { parseManifests } from './manifests.ts';
+import { projectRoot } from './tools.ts';
+
+/** The built command line, as users run it. */
+export const fairleadBin = join(projectRoot, 'dist', 'cli', 'main.js');
+
+const FINGERPRINT = 'lab.test/fingerprint';
+
+export interface ControllerOptions {
+  /** The path of a kubeconfig. */
+  kubeconfig: string;
+  /** More flags of `fairlead run`. */
+  args?: readonly string[];
+  env?: Readonly<Record<string, string | undefined>>;
+}
+
+export interface Controller {
+  /** Stop it, kill it or restart it here: it keeps its flags, addresses and storage. */
+  daemon: Daemon;
+  storagePath: string;
+  urls: Record<'health' | 'metrics' | 'storage' | 'receiver', string>;
+  /** Ends the process and removes its files. */
+  stop(): Promise<void>;
+}
+
+/** Starts a real `fairlead run`, and waits until it is ready. */
+export async function startController({
+  kubeconfig,
+  args = [],
+  env,
+}: ControllerOptions): Promise<Controller> {
+  const folder = temporaryFolder('controller');
+  const storagePath = join(folder.path, 'storage');
+  const scratch = join(folder.path, 'tmp');
+  await mkdir(scratch);
+  const freeUrl = async () => `http://127.0.0.1:${await freePort()}`;
+  const urls = {
+    health: await freeUrl(),
+    metrics: await freeUrl(),
+    storage: await freeUrl(),
+    receiver: await freeUrl(),
+  };
+  const addresses = Object.entries(urls).flatMap(([name, url]) => [`--${name}-addr`, new URL(url).host]);
+  const daemon = new Daemon({
+    program: process.execPath,
+    args: [
+      fairleadBin,
+      'run',
+      '--kubeconfig',
+      kubeconfig,
+      '--storage-path',
+      storagePath,
+      ...addresses,
+      ...args,
+    ],
+    env: { HOME: folder.path, TMPDIR: scratch, ...env },
+    logFile: join(folder.path, 'controller.log'),
+    isReady: () => answersOk(`${urls.health}/readyz`),
+  });
+  const stop = async () => {
+    await daemon.stop();
+    await folder.remove();
+  };
+  try {
+    await daemon.start();
+    return { daemon, storagePath, urls, stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}
+
+/** What `fairlead crds` prints. */
+export async function fairleadCrds(): Promise<KubeObject[]> {
+  return parseManifests(await command(process.execPath, [fairleadBin, 'crds']));
+}
+
+/** Applies the CRDs that the cluster doesn't already have in this form, and waits until they are served. */
+export async function installCrds(kube: KubeClient, crds: readonly KubeObject[]): Promise<void> {
+  const selection = { kind: 'CustomResourceDefinition' };
+  const installed = new Set(
+    (await kube.list(selection)).map(({ metadata }) => metadata.annotations?.[FINGERPRINT]),
+  );
+  const missing = crds.filter((crd) => !installed.has(fingerprint(crd)));
+  if (missing.length === 0) return;
+  for (const crd of missing) {
+    const annotations = { ...crd.metadata.annotations, [FINGERPRINT]: fingerprint(crd) };
+    await kube.apply({ ...crd, metadata: { ...crd.metadata, annotations } });
+  }
+  const waiting = new Set(missing.map((crd) => crd.metadata.name));
+  for await (const { changed } of kube.observe(selection, AbortSignal.timeout(120_000))) {
+    for (const crd of changed.filter(isEstablished)) waiting.delete(crd.metadata.name);
+    if (waiting.size === 0) return;
+  }
+  throw new Error(`the API server did not establish ${[...waiting].join(', ')}`);
+}
+
+function isEstablished({ status }: LiveObject): boolean {
+  return Boolean(status?.conditions?.some(({ type, status }) => type === 'Established' && status === 'True'));
+}

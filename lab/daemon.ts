@@ -1,0 +1,154 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { randomInt } from 'node:crypto';
+import { once } from 'node:events';
+import { appendFileSync, closeSync, mkdtempSync, openSync, readFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { tmpdir } from 'node:os';
+import { basename, join } from 'node:path';
+import { sleep } from '../src/base/concurrency.ts';
+import { requireTool } from '../src/exec/tools.ts';
+
+const START_TIMEOUT_MS = 180_000;
+
+/**
+ * Becomes the program, beside a watcher of our end of its standard input. The kernel closes that
+ * pipe however we end, `kill -9` included, and the watcher then kills the whole process group.
+ */
+const TETHER = 'exec 3<&0; (read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & exec "$@" </dev/null 3<&-';
+
+export interface DaemonOptions {
+  program: string;
+  args: readonly string[];
+  /** Receives standard output and standard error, across restarts. */
+  logFile: string;
+  cwd?: string;
+  env?: Readonly<Record<string, string | undefined>>;
+  /** Asked until it says yes. A rejection counts as no. */
+  isReady(): Promise<boolean>;
+}
+
+/** A server process that can be stopped and started again, and that never outlives us. */
+export class Daemon {
+  readonly #options: DaemonOptions;
+  #child: ChildProcess | undefined;
+
+  constructor(options: DaemonOptions) {
+    this.#options = options;
+    appendFileSync(options.logFile, '');
+  }
+
+  get pid(): number | undefined {
+    return this.#child?.pid;
+  }
+
+  async start(): Promise<void> {
+    if (this.#child) return;
+    const { program, isReady } = this.#options;
+    const child = this.#spawn();
+    const deadline = Date.now() + START_TIMEOUT_MS;
+    while (!(await isReady().catch(() => false))) {
+      const ended = this.#child !== child;
+      if (ended || Date.now() > deadline) {
+        await this.stop();
+        const what = ended ? 'ended while starting' : 'did not become ready';
+        throw new Error(`${basename(program)} ${what}:\n${this.logTail()}`);
+      }
+      await sleep(50);
+    }
+  }
+
+  /** Resolves to the exit code, which is null if the signal ended the process. */
+  async stop(signal: NodeJS.Signals = 'SIGKILL'): Promise<number | null> {
+    const child = this.#child;
+    if (!child) return null;
+    const exited = once(child, 'exit');
+    child.kill(signal);
+    await exited;
+    return child.exitCode;
+  }
+
+  async restart(signal?: NodeJS.Signals): Promise<void> {
+    await this.stop(signal);
+    await this.start();
+  }
+
+  log(): string {
+    return readFileSync(this.#options.logFile, 'utf8');
+  }
+
+  logTail(lines = 30): string {
+    return this.log().trimEnd().split('\n').slice(-lines).join('\n');
+  }
+
+  #spawn(): ChildProcess {
+    const { program, args, logFile, cwd, env } = this.#options;
+    const log = openSync(logFile, 'a');
+    const child = spawn('/bin/sh', ['-c', TETHER, 'sh', requireTool(program), ...args], {
+      cwd,
+      env: { PATH: process.env.PATH, ...env },
+      stdio: ['pipe', log, log],
+      detached: true,
+    });
+    closeSync(log);
+    this.#child = child;
+    child.on('exit', () => {
+      this.#child = undefined;
+      child.stdin?.destroy();
+    });
+    return child;
+  }
+}
+
+export interface TemporaryFolder {
+  path: string;
+  remove(): Promise<void>;
+}
+
+/** A folder that goes when we do. The second try is for servers that were still writing to it. */
+export function temporaryFolder(purpose: string): TemporaryFolder {
+  const path = mkdtempSync(join(tmpdir(), `fairlead-${purpose}-`));
+  const script = 'read -r _; rm -rf "$1" || { sleep 1; rm -rf "$1"; }';
+  const janitor = spawn('/bin/sh', ['-c', script, 'sh', path], {
+    stdio: ['pipe', 'ignore', 'ignore'],
+    detached: true,
+  });
+  const exited = once(janitor, 'exit');
+  return {
+    path,
+    async remove() {
+      janitor.stdin.destroy();
+      await exited;
+    },
+  };
+}
+
+const handedOut = new Set<number>();
+
+/**
+ * A free loopback port. It lies below the range that systems give to outgoing connections, so
+ * nothing takes it by chance before its server listens, or while that server restarts.
+ */
+export async function freePort(): Promise<number> {
+  for (;;) {
+    const port = randomInt(10_000, 32_000);
+    if (handedOut.has(port)) continue;
+    handedOut.add(port);
+    if (await canListen(port)) return port;
+  }
+}
+
+function canListen(port: number): Promise<boolean> {
+  return new Promise((resolve, reject) => {
+    const server = createServer();
+    server.on('error', (error: NodeJS.ErrnoException) =>
+      error.code === 'EADDRINUSE' ? resolve(false) : reject(error),
+    );
+    server.listen(port, '127.0.0.1', () => server.close(() => resolve(true)));
+  });
+}
+
+export async function answersOk(url: string): Promise<boolean> {
+  const response = await fetch(url, { signal: AbortSignal.timeout(10_000) });
+  await response.arrayBuffer();
+  return response.ok;
+}

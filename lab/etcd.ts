@@ -1,0 +1,60 @@
+import { join } from 'node:path';
+import { z } from 'zod';
+import { answersOk, Daemon, freePort } from './daemon.ts';
+
+const MOST_OPERATIONS = 100_000;
+
+const rangeReply = z.object({
+  header: z.object({ revision: z.string() }),
+  kvs: z.array(z.object({ key: z.string() })).default([]),
+});
+
+export async function startEtcd(folder: string): Promise<{ url: string; daemon: Daemon }> {
+  const url = `http://127.0.0.1:${await freePort()}`;
+  const peer = `http://127.0.0.1:${await freePort()}`;
+  const daemon = new Daemon({
+    program: 'etcd',
+    args: [
+      `--data-dir=${join(folder, 'etcd')}`,
+      `--listen-client-urls=${url}`,
+      `--advertise-client-urls=${url}`,
+      `--listen-peer-urls=${peer}`,
+      `--initial-advertise-peer-urls=${peer}`,
+      `--initial-cluster=default=${peer}`,
+      `--max-txn-ops=${MOST_OPERATIONS}`,
+      '--unsafe-no-fsync',
+      '--logger=zap',
+      '--log-level=error',
+    ],
+    env: process.arch === 'arm64' ? { ETCD_UNSUPPORTED_ARCH: 'arm64' } : {},
+    logFile: join(folder, 'etcd.log'),
+    isReady: () => answersOk(`${url}/health`),
+  });
+  await daemon.start();
+  return { url, daemon };
+}
+
+/** Drops all history, so that old resource versions are gone for whoever has to read them from etcd. */
+export async function compactEtcd(url: string): Promise<void> {
+  const { header } = rangeReply.parse(await call(url, 'range', { key: btoa('/') }));
+  await call(url, 'compaction', { revision: header.revision, physical: true });
+}
+
+/**
+ * Removes, in one transaction, every object whose name or namespace is `prefix` or starts with
+ * `prefix-`. Watchers see ordinary deletions, but no finalizer runs. Deleting a namespace through
+ * the API costs a few hundred requests, and hangs once the finalizers' controller is gone.
+ */
+export async function eraseFromEtcd(url: string, prefix: string): Promise<void> {
+  const everything = { key: btoa('/registry/'), range_end: btoa('/registry0'), keys_only: true };
+  const { kvs } = rangeReply.parse(await call(url, 'range', everything));
+  const isOurs = (part: string) => part === prefix || part.startsWith(`${prefix}-`);
+  const doomed = kvs.filter(({ key }) => atob(key).split('/').some(isOurs));
+  await call(url, 'txn', { success: doomed.map(({ key }) => ({ request_delete_range: { key } })) });
+}
+
+async function call(url: string, method: string, body: object): Promise<unknown> {
+  const response = await fetch(`${url}/v3/kv/${method}`, { method: 'POST', body: JSON.stringify(body) });
+  if (!response.ok) throw new Error(`etcd refused ${method}: ${await response.text()}`);
+  return response.json();
+}

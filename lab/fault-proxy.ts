@@ -1,0 +1,139 @@
+import { once } from 'node:events';
+import * as http from 'node:http';
+import * as https from 'node:https';
+import { sleep } from '../src/base/concurrency.ts';
+import { freePort } from './daemon.ts';
+import type { Certificate } from './keys.ts';
+
+export interface SeenRequest {
+  method: string;
+  /** With its query. */
+  path: string;
+  headers: http.IncomingHttpHeaders;
+}
+
+export type Fault =
+  /** Never answers. */
+  | 'hang'
+  /** Drops the connection before the server sees the request. */
+  | 'reset'
+  /** Drops the connection after the server has answered: a write lands, but its sender can't know. */
+  | 'lose-reply'
+  | { status: number; headers?: Record<string, string>; body?: string }
+  | { delayMs: number }
+  /** Holds the request until this has run, to stage a race. */
+  | { before(request: SeenRequest): Promise<unknown> };
+
+export interface FaultScope {
+  /** A pattern is tested on `METHOD /path?query`. Default: every request. */
+  when?: RegExp | ((request: SeenRequest) => boolean);
+  /** Default: until `heal`. */
+  times?: number;
+}
+
+export interface ProxyOptions {
+  /** Serve HTTPS with this. */
+  certificate?: Certificate;
+  /** The authority to trust, if the target speaks HTTPS. */
+  ca?: string;
+}
+
+/** A loopback proxy in front of an HTTP server. It logs requests, and fails those it is told to. */
+export class FaultProxy {
+  readonly url: string;
+  readonly host: string;
+  readonly requests: SeenRequest[] = [];
+  readonly #target: URL;
+  readonly #agent: http.Agent;
+  readonly #server: http.Server;
+  #rules: ({ fault: Fault; times: number } & FaultScope)[] = [];
+
+  static async start(target: string, options: ProxyOptions = {}): Promise<FaultProxy> {
+    const port = await freePort();
+    const proxy = new FaultProxy(new URL(target), port, options);
+    await once(proxy.#server.listen(port, '127.0.0.1'), 'listening');
+    return proxy;
+  }
+
+  private constructor(target: URL, port: number, { certificate, ca }: ProxyOptions) {
+    const handle: http.RequestListener = (request, response) => {
+      this.#handle(request, response).catch(() => response.destroy());
+    };
+    this.host = `127.0.0.1:${port}`;
+    this.url = `${certificate ? 'https' : 'http'}://${this.host}`;
+    this.#target = target;
+    this.#agent = target.protocol === 'https:' ? new https.Agent({ ca }) : new http.Agent();
+    this.#server = certificate ? https.createServer(certificate, handle) : http.createServer(handle);
+  }
+
+  /** A URL or image name of the target, as reached through the proxy. */
+  through(address: string): string {
+    return address.replace(this.#target.origin, this.url).replace(this.#target.host, this.host);
+  }
+
+  /** The earliest rule that matches a request decides. */
+  inject(fault: Fault, { when, times = Number.POSITIVE_INFINITY }: FaultScope = {}): void {
+    this.#rules.push({ fault, when, times });
+  }
+
+  heal(): void {
+    this.#rules = [];
+  }
+
+  /** Ends every open connection, hung requests and watches included. */
+  dropConnections(): void {
+    this.#server.closeAllConnections();
+  }
+
+  async stop(): Promise<void> {
+    const closed = once(this.#server.close(), 'close');
+    this.dropConnections();
+    this.#agent.destroy();
+    await closed;
+  }
+
+  async #handle(request: http.IncomingMessage, response: http.ServerResponse): Promise<void> {
+    const seen = { method: request.method ?? '', path: request.url ?? '', headers: request.headers };
+    this.requests.push(seen);
+    const fault = this.#faultFor(seen);
+    if (fault === 'hang') return;
+    if (fault === 'reset') return void response.destroy();
+    if (typeof fault === 'object') {
+      if ('status' in fault) return void response.writeHead(fault.status, fault.headers).end(fault.body);
+      await ('delayMs' in fault ? sleep(fault.delayMs) : fault.before(seen));
+    }
+    const reply = await this.#forward(request, response);
+    reply.on('error', () => response.destroy());
+    if (fault === 'lose-reply') return void reply.resume().on('end', () => response.destroy());
+    response.writeHead(reply.statusCode ?? 502, this.#ownHeaders(reply.headers)).flushHeaders();
+    reply.pipe(response);
+  }
+
+  #faultFor(seen: SeenRequest): Fault | undefined {
+    const matches = ({ when }: FaultScope) =>
+      when instanceof RegExp ? when.test(`${seen.method} ${seen.path}`) : (when?.(seen) ?? true);
+    const rule = this.#rules.find((candidate) => candidate.times > 0 && matches(candidate));
+    if (rule) rule.times -= 1;
+    return rule?.fault;
+  }
+
+  #forward(request: http.IncomingMessage, response: http.ServerResponse): Promise<http.IncomingMessage> {
+    return new Promise((resolve, reject) => {
+      const headers = { ...request.headers, host: this.#target.host };
+      const options = { method: request.method, path: request.url, headers, agent: this.#agent };
+      const onward = http.request(this.#target.origin, options, resolve).on('error', reject);
+      response.on('close', () => onward.destroy());
+      request.pipe(onward);
+    });
+  }
+
+  /** Redirects, paging links and token realms must lead back through the proxy. */
+  #ownHeaders(headers: http.IncomingHttpHeaders): http.IncomingHttpHeaders {
+    const { connection: _hopByHop, ...own } = headers;
+    for (const name of ['location', 'link', 'www-authenticate']) {
+      const value = own[name];
+      if (typeof value === 'string') own[name] = value.replaceAll(this.#target.origin, this.url);
+    }
+    return own;
+  }
+}

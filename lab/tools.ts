@@ -1,0 +1,66 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { parse } from 'yaml';
+import { z } from 'zod';
+import { Failure } from '../src/base/failure.ts';
+import { findTool, requireTool } from '../src/exec/tools.ts';
+
+export const projectRoot = fileURLToPath(new URL('..', import.meta.url));
+
+const labPrograms = [
+  'age',
+  'crane',
+  'etcd',
+  'gitea',
+  'helm',
+  'kube-apiserver',
+  'kube-controller-manager',
+  'kubectl',
+  'kustomize',
+  'sops',
+];
+const condaClients = ['micromamba', 'mamba', 'conda'];
+
+/** Puts the lab's programs on this process's PATH, and first installs them if they are missing. */
+export function provideTools(prefix = join(projectRoot, '.lab', 'tools')): void {
+  const bin = join(prefix, 'bin');
+  if (existsSync(bin) || !labPrograms.every(findTool)) {
+    const packages = pinnedPackages();
+    if (!isInstalled(prefix, packages)) install(prefix, packages);
+    if (!process.env.PATH?.startsWith(bin)) process.env.PATH = `${bin}${delimiter}${process.env.PATH}`;
+  }
+  for (const program of ['git', 'openssl', 'ssh-keygen']) requireTool(program);
+}
+
+/** `name=version` for each package of environment.yml. */
+function pinnedPackages(): string[] {
+  const environment = parse(readFileSync(join(projectRoot, 'environment.yml'), 'utf8'));
+  return z.object({ dependencies: z.array(z.string()) }).parse(environment).dependencies;
+}
+
+function isInstalled(prefix: string, packages: readonly string[]): boolean {
+  const folder = join(prefix, 'conda-meta');
+  const records = existsSync(folder) ? readdirSync(folder) : [];
+  return packages.every((pin) => records.some((record) => record.startsWith(`${pin.replace('=', '-')}-`)));
+}
+
+function install(prefix: string, packages: readonly string[]): void {
+  const client = condaClients.map(findTool).find(Boolean);
+  if (!client) {
+    const missing = labPrograms.filter((program) => !findTool(program));
+    throw new Failure('MissingTool', `the lab needs ${missing.join(', ')}, and no conda client was found`, {
+      fix: 'Install micromamba (https://mamba.readthedocs.io), mamba or conda, or put the programs of environment.yml on PATH',
+    });
+  }
+  console.error(`Installing the lab's programs into ${prefix} (once)`);
+  const action = existsSync(join(prefix, 'conda-meta')) ? 'install' : 'create';
+  const channel = ['--override-channels', '--channel', 'conda-forge'];
+  const args = [action, '--yes', '--quiet', '--prefix', prefix, ...channel, ...packages];
+  if (spawnSync(client, args, { stdio: ['ignore', 2, 2] }).status !== 0) {
+    throw new Failure('MissingTool', `${client} could not install the lab's programs`, {
+      fix: `Check that conda-forge is reachable, remove ${prefix} and try again`,
+    });
+  }
+}

@@ -1,0 +1,23 @@
+import { fairleadBin } from '../../lab/controller.ts';
+import { type RunOptions, run } from '../../src/exec/run.ts';
+
+export interface CliResult {
+  code: number;
+  stdout: string;
+  stderr: string;
+}
+
+/** Runs the built command line to its end, in a clean environment. */
+export async function fairlead(
+  args: readonly string[],
+  options: Partial<RunOptions> = {},
+): Promise<CliResult> {
+  const { code, stdout, stderr } = await run(process.execPath, [fairleadBin, ...args], {
+    signal: new AbortController().signal,
+    timeoutMs: 240_000,
+    pool: 'waiting',
+    okCodes: [0, 1, 2],
+    ...options,
+  });
+  return { code, stdout: stdout.toString(), stderr };
+}

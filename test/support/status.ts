@@ -1,0 +1,49 @@
+import type { LiveObject } from '../../lab/kube-client.ts';
+import type { Condition } from '../../src/api/conditions.ts';
+
+/** Conditions that are present only while something is wrong or unfinished. */
+const abnormal = [
+  'Reconciling',
+  'Stalled',
+  'FetchFailed',
+  'BuildFailed',
+  'IncludeUnavailable',
+  'StorageOperationFailed',
+];
+
+export function conditionIn(object: LiveObject, type: string): Condition | undefined {
+  return object.status?.conditions?.find((condition) => condition.type === type);
+}
+
+/** The Ready condition, if it speaks of the current spec. */
+export function currentReady(object: LiveObject): Condition | undefined {
+  const ready = conditionIn(object, 'Ready');
+  const generation = ready?.observedGeneration ?? object.status?.observedGeneration;
+  return generation === object.metadata.generation ? ready : undefined;
+}
+
+/** The rules that Flux's CLI and kstatus rely on, and that this object's status breaks. */
+export function brokenInvariants(object: LiveObject): string[] {
+  const { conditions = [], observedGeneration = -1 } = object.status ?? {};
+  const generation = object.metadata.generation ?? 0;
+  const holds = (type: string) => conditionIn(object, type)?.status === 'True';
+  const ready = conditionIn(object, 'Ready');
+  const rules = {
+    'Ready is present': ready !== undefined,
+    'Ready has a message': ready?.message !== '',
+    'no condition appears twice': new Set(conditions.map(({ type }) => type)).size === conditions.length,
+    'a Ready object has no abnormal condition': !holds('Ready') || !abnormal.some(holds),
+    'an abnormal condition is removed, not set to False': abnormal.every(
+      (type) => holds(type) || !conditionIn(object, type),
+    ),
+    'Reconciling and Stalled exclude each other': !(holds('Reconciling') && holds('Stalled')),
+    'a Stalled object has Ready=False': !holds('Stalled') || ready?.status === 'False',
+    'a Ready or Stalled object has observed the generation that its Ready condition names':
+      !(holds('Ready') || holds('Stalled')) || observedGeneration === ready?.observedGeneration,
+    'nothing observes a future generation': [
+      observedGeneration,
+      ...conditions.map((c) => c.observedGeneration ?? 0),
+    ].every((observed) => observed <= generation),
+  };
+  return Object.entries(rules).flatMap(([rule, kept]) => (kept ? [] : [rule]));
+}
