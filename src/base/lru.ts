@@ -1,10 +1,14 @@
 /** A bounded cache: once full, it forgets the entry that was used longest ago. */
-export class Lru<K, V> {
+export class Lru<K, V extends NonNullable<unknown> | null> {
   readonly #entries = new Map<K, V>();
   readonly #capacity: number;
+  readonly #weigh: (value: V) => number;
+  #weight = 0;
 
-  constructor(capacity: number) {
+  /** `capacity` counts entries, or whatever `weigh` measures. */
+  constructor(capacity: number, weigh: (value: V) => number = () => 1) {
     this.#capacity = capacity;
+    this.#weigh = weigh;
   }
 
   get(key: K): V | undefined {
@@ -13,11 +17,14 @@ export class Lru<K, V> {
   }
 
   set(key: K, value: V): V {
-    this.#entries.delete(key);
+    this.delete(key);
+    const weight = this.#weigh(value);
+    if (weight > this.#capacity) return value;
     this.#entries.set(key, value);
+    this.#weight += weight;
     for (const oldest of this.#entries.keys()) {
-      if (this.#entries.size <= this.#capacity) break;
-      this.#entries.delete(oldest);
+      if (this.#weight <= this.#capacity) break;
+      this.delete(oldest);
     }
     return value;
   }
@@ -28,6 +35,8 @@ export class Lru<K, V> {
   }
 
   delete(key: K): void {
+    const value = this.#entries.get(key);
+    if (value !== undefined) this.#weight -= this.#weigh(value);
     this.#entries.delete(key);
   }
 }

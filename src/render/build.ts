@@ -1,0 +1,151 @@
+import { pacer } from '../base/concurrency.ts';
+import { fingerprint } from '../base/digest.ts';
+import type { FileTree } from '../base/file-tree.ts';
+import { Lru } from '../base/lru.ts';
+import type { KubeObject } from '../base/objects.ts';
+import { parseYaml, stringifyYaml } from '../dialects/yaml.ts';
+import { Decryptor } from './decrypt.ts';
+import { findClue } from './diagnose.ts';
+import { BuildFault } from './faults.ts';
+import { RecordingTree, readsHold, type SourceReads } from './inputs.ts';
+import { runKustomize } from './kustomize.ts';
+import { MIB } from './limits.ts';
+import { addCommonMetadata, asKubeObject, splitDocuments } from './objects.ts';
+import { dropOrigin, sourceFileOf, unstageAnnotations } from './origins.ts';
+import { type StandIn, substituteInto, VariableFault, variablesOf } from './post-build.ts';
+import type { Remotes } from './remote-address.ts';
+import { RemoteLoader } from './remote-loader.ts';
+import { rootKustomization } from './root.ts';
+import type { BuildSpec, Strings } from './spec.ts';
+import type { Stage } from './stage.ts';
+import { stageBuild } from './stager.ts';
+
+export interface BuildRequest {
+  /** The source, restricted to what the Kustomization may read. */
+  tree: FileTree;
+  spec: BuildSpec;
+  /** What `postBuild.substituteFrom` names, merged in order. `postBuild.substitute` is taken from the spec. */
+  variables?: Strings | undefined;
+  /** The data of `decryption.secretRef`. */
+  keys?: Strings | undefined;
+}
+
+export interface Build {
+  /** The caller's own, to change as it likes. */
+  objects: KubeObject[];
+  /** Small, and free of secrets: keep it, and give it to `isCurrent`. */
+  inputs: BuildInputs;
+}
+
+export interface BuildInputs {
+  /** Equal digests mean equal objects. */
+  digest: string;
+  settings: string;
+  reads: SourceReads;
+  unpinned: boolean;
+}
+
+/** For a build with no cluster, where the keys and some variables are out of reach. */
+export interface Preview {
+  standIn?: StandIn | undefined;
+}
+
+export interface PreviewBuild extends Build {
+  /** For each object, the file of the source that declares it. */
+  files: (string | undefined)[];
+}
+
+/**
+ * Whether a build would give the same objects again, told with no process and no file read. It is never
+ * so with a remote that may have moved: build again, which is cheap, and compare `inputs.digest`.
+ */
+export function isCurrent(inputs: BuildInputs, request: BuildRequest): boolean {
+  return !inputs.unpinned && inputs.settings === settingsOf(request) && readsHold(inputs.reads, request.tree);
+}
+
+function settingsOf({ spec, variables, keys }: BuildRequest): string {
+  return fingerprint([spec, variables, keys]);
+}
+
+/** Builds Kustomizations. Share one: it remembers what kustomize and sops printed, in memory only. */
+export class Builder {
+  readonly #remotes: Remotes | undefined;
+  readonly #outputs: Lru<string, Buffer>;
+
+  /** Without `remotes`, a remote base or file fails the build. */
+  constructor({
+    remotes,
+    cacheBytes = 32 * MIB,
+  }: { remotes?: Remotes | undefined; cacheBytes?: number } = {}) {
+    this.#remotes = remotes;
+    this.#outputs = new Lru(cacheBytes, (output) => output.length + 256);
+  }
+
+  async build(request: BuildRequest, signal: AbortSignal): Promise<Build> {
+    const { objects, inputs } = await this.#build(request, signal);
+    return { objects, inputs };
+  }
+
+  /** As `build`, but it leaves encrypted data as it is, and says where each object comes from. */
+  preview(request: BuildRequest, preview: Preview, signal: AbortSignal): Promise<PreviewBuild> {
+    return this.#build(request, signal, preview);
+  }
+
+  async #build(request: BuildRequest, signal: AbortSignal, preview?: Preview): Promise<PreviewBuild> {
+    const { spec } = request;
+    const tree = new RecordingTree(request.tree);
+    const remotes = new RemoteLoader(this.#remotes, signal);
+    const decryptor = new Decryptor(spec, preview ? 'unknown' : (request.keys ?? {}), this.#outputs, signal);
+    const variables = variablesOf(spec, request.variables, preview?.standIn !== undefined);
+    const render = (stage: Stage) => this.#render(stage, signal);
+
+    const root = await rootKustomization(tree, spec);
+    const wanted = Array.isArray(root.fields.buildMetadata) ? root.fields.buildMetadata : [];
+    if (preview) root.fields.buildMetadata = [...wanted, 'originAnnotations'];
+    const stage = await stageBuild(root, { signal, remotes, render, decryptor });
+
+    const objects: KubeObject[] = [];
+    const files: (string | undefined)[] = [];
+    const pace = pacer();
+    for (const text of splitDocuments(await render(stage))) {
+      await pace();
+      const built = asKubeObject(parseYaml(text));
+      const plain = await decryptor.object(built);
+      const object = await locatingVariables(stage, () =>
+        variables
+          ? substituteInto(plain, plain === built ? text : stringifyYaml(plain), variables, preview?.standIn)
+          : plain,
+      );
+      if (preview) files.push(sourceFileOf(object, stage));
+      if (preview && !wanted.includes('originAnnotations')) dropOrigin(object);
+      unstageAnnotations(object, stage);
+      addCommonMetadata(object, spec.commonMetadata);
+      objects.push(object);
+    }
+
+    const settings = settingsOf(request);
+    const reads = { entries: tree.entries, listings: tree.listings };
+    // File names reach the objects only through the annotations of buildMetadata.
+    const digest = fingerprint([stage.digest(), settings, wanted.length > 0 && [...tree.entries.keys()]]);
+    return { objects, files, inputs: { digest, settings, reads, unpinned: remotes.unpinned } };
+  }
+
+  async #render(stage: Stage, signal: AbortSignal): Promise<string> {
+    const key = stage.digest();
+    return (this.#outputs.get(key) ?? this.#outputs.set(key, await runKustomize(stage, signal))).toString();
+  }
+}
+
+/** Points a variable's fault at a line that uses the variable. */
+async function locatingVariables(stage: Stage, substitute: () => KubeObject): Promise<KubeObject> {
+  try {
+    return substitute();
+  } catch (error) {
+    if (!(error instanceof VariableFault) || !error.variable) throw error;
+    const place = await findClue(
+      stage.files.values(),
+      new RegExp(`(?<!\\$)\\$\\{#?${error.variable}(?!\\w|:?=|:-)`),
+    );
+    throw new BuildFault(error.problem, place, { fix: error.fix });
+  }
+}

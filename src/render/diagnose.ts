@@ -1,0 +1,109 @@
+import { pacer } from '../base/concurrency.ts';
+import { isRecord, valueAt } from '../base/json.ts';
+import { parseYamlDocuments, YamlFailure } from '../dialects/yaml.ts';
+import { BuildFault, type Place } from './faults.ts';
+import { nameOf } from './location.ts';
+import { type FieldPath, Positions } from './positions.ts';
+import { interpret } from './refusals.ts';
+import { Stage, type StagedFile } from './stage.ts';
+
+const ANCHOR = /(?:^|[\s[{,:])&[\w-]/;
+const ALIAS = /(?:^|[\s[{,:])\*[\w-]/;
+
+/** kustomize expands aliases without limit, so text that may hold some is expanded here first. */
+export async function refuseAliasBombs(stage: Stage): Promise<void> {
+  const pace = pacer();
+  const check = (text: string, place: () => Place | undefined) => {
+    const failure = ANCHOR.test(text) && ALIAS.test(text) ? parseFailure(text) : undefined;
+    // Other faults are left to kustomize, whose parser has the last word on what is valid.
+    if (!failure?.problem.startsWith('aliases')) return;
+    throw new BuildFault(failure.problem, place(), { fix: failure.fix });
+  };
+  for (const file of stage.files.values()) {
+    await pace();
+    if (file.holds !== 'data') check((await file.content.read()).toString(), () => placeIn(file));
+  }
+  for (const { fields, placeOf } of stage.folders.values()) {
+    for (const [index, entry] of (Array.isArray(fields.patches) ? fields.patches : []).entries()) {
+      check(String(valueAt(entry, 'patch')), () => placeOf(['patches', index]));
+    }
+  }
+}
+
+function parseFailure(text: string | Buffer): YamlFailure | undefined {
+  try {
+    parseYamlDocuments(text);
+    return undefined;
+  } catch (error) {
+    if (error instanceof YamlFailure) return error;
+    throw error;
+  }
+}
+
+function placeIn(file: StagedFile, line?: number): Place | undefined {
+  if (file.inlineAt) return file.inlineAt();
+  return { file: nameOf(file.origin), line: file.content.secret ? undefined : line };
+}
+
+/** Turns kustomize's message, which names staged paths and quotes content, into one that does neither. */
+export async function explainRefusal(stderr: string, stage: Stage): Promise<BuildFault> {
+  const message = stderr.slice(Math.max(stderr.search(/^(?:Error|panic): /m), 0)).replaceAll(/\\+"/g, '"');
+  const file = stage.files.get(/fairlead-f\d+/.exec(message)?.[0] ?? '');
+  const folder = [...message.matchAll(/ path '[^']*(fairlead-d\d+)'/g)].at(-1)?.[1] ?? Stage.root;
+  const fault = file && file.holds !== 'data' ? await faultIn(file) : undefined;
+  if (fault) return fault;
+
+  const holdsSecrets = [...stage.files.values()].some(({ content }) => content.secret);
+  const { problem, fix, clue } = interpret(message, holdsSecrets);
+  const suspects = file
+    ? [file]
+    : [...stage.files.values()].filter((it) => it.folder === folder && it.holds !== 'objects');
+  const source = stage.folders.get(folder)?.source;
+  const line = source && clue && !file ? lineWith(source.text, clue) : undefined;
+  const inKustomization = source && { file: nameOf(source.location), line };
+  const inFile = clue && line === undefined ? await findClue(suspects, clue) : undefined;
+  return new BuildFault(problem, inFile ?? (file ? placeIn(file) : inKustomization), { fix });
+}
+
+/** The first place in these files that fits `clue`. */
+export async function findClue(files: Iterable<StagedFile>, clue: RegExp): Promise<Place | undefined> {
+  for (const file of files) {
+    const line = lineWith((await file.content.read()).toString(), clue);
+    if (line !== undefined) return placeIn(file, line);
+  }
+  return undefined;
+}
+
+function lineWith(text: string, clue: RegExp): number | undefined {
+  const index = text.split('\n').findIndex((line) => !/^\s*#/.test(line) && clue.test(line));
+  return index < 0 ? undefined : index + 1;
+}
+
+/** kustomize counts lines from each document's start, and gives none for an incomplete object. */
+async function faultIn(file: StagedFile): Promise<BuildFault | undefined> {
+  const bytes = await file.content.read();
+  const failure = parseFailure(bytes);
+  if (failure) {
+    return new BuildFault(`invalid YAML: ${failure.problem}`, placeIn(file, failure.line), {
+      fix: failure.fix,
+    });
+  }
+  if (file.holds !== 'objects') return undefined;
+  for (const [index, document] of parseYamlDocuments(bytes).entries()) {
+    const flaw = flawOf(document);
+    if (!flaw) continue;
+    const line = new Positions(bytes.toString()).lineOf(flaw.at, index);
+    return new BuildFault(`this is not a Kubernetes object: ${flaw.problem}`, placeIn(file, line), {
+      fix: 'Correct it, or keep the file out of the build with a kustomization.yaml or .sourceignore',
+    });
+  }
+  return undefined;
+}
+
+function flawOf(document: unknown): { problem: string; at: FieldPath } | undefined {
+  if (!isRecord(document)) return { problem: 'it is not a map of fields', at: [] };
+  if (Object.keys(document).length === 0) return undefined;
+  if (!document.kind) return { problem: 'it has no kind', at: [] };
+  const named = String(document.kind).endsWith('List') || valueAt(document, 'metadata', 'name');
+  return named ? undefined : { problem: 'it has no metadata.name', at: ['metadata'] };
+}

@@ -1,0 +1,27 @@
+import { withScratch } from '../base/scratch.ts';
+import { ExitError, run } from '../exec/run.ts';
+import { explainRefusal, refuseAliasBombs } from './diagnose.ts';
+import { limits } from './limits.ts';
+import { OFFLINE_ENV } from './offline.ts';
+import { Stage } from './stage.ts';
+
+/** Runs kustomize with its defaults: its restrictor on, and no Helm, functions or plugins. */
+export async function runKustomize(stage: Stage, signal: AbortSignal): Promise<Buffer> {
+  await refuseAliasBombs(stage);
+  return withScratch('build', async (scratch) => {
+    await stage.writeTo(scratch, signal);
+    try {
+      const { stdout } = await run('kustomize', ['build', Stage.root], {
+        signal,
+        cwd: scratch,
+        // One build is one thread's work, and most end before a collection would pay.
+        env: { ...OFFLINE_ENV, GOMAXPROCS: '1', GOGC: '400', GOMEMLIMIT: '512MiB' },
+        timeoutMs: limits.timeoutMs,
+        maxOutputBytes: limits.outputBytes,
+      });
+      return stdout;
+    } catch (error) {
+      throw error instanceof ExitError ? await explainRefusal(error.stderr, stage) : error;
+    }
+  });
+}

@@ -1,0 +1,20 @@
+import { BuildFault } from './faults.ts';
+
+export const MIB = 2 ** 20;
+
+/** docs/limits.md states each of these. */
+export const limits = {
+  depth: 64,
+  /** A base counts each time it is included, since kustomize builds it each time. */
+  references: 20_000,
+  inputBytes: 128 * MIB,
+  kustomizationBytes: 4 * MIB,
+  encryptedBytes: 5 * MIB,
+  outputBytes: 128 * MIB,
+  remotes: 50,
+  timeoutMs: 120_000,
+};
+
+export function overLimit(problem: string): BuildFault {
+  return new BuildFault(problem, undefined, { fix: 'Split the build into smaller Kustomizations' });
+}

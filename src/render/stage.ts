@@ -1,0 +1,97 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { mapLimited } from '../base/concurrency.ts';
+import { sha256 } from '../base/digest.ts';
+import { stringifyJson } from '../base/json.ts';
+import type { Place } from './faults.ts';
+import type { KustomizationFile } from './kustomization-file.ts';
+import { limits, MIB, overLimit } from './limits.ts';
+import type { Location } from './location.ts';
+
+export interface Content {
+  digest: string;
+  size: number;
+  /** It was decrypted. */
+  secret?: boolean;
+  read(): Promise<Buffer>;
+}
+
+export interface StagedFile {
+  content: Content;
+  /** What it is read as: Kubernetes objects, other YAML, or bytes. */
+  holds: 'objects' | 'yaml' | 'data';
+  /** A file in a source, or a URL. */
+  origin: Location | string;
+  /** Where it is written, for text that stood inline in another file. */
+  inlineAt?: (() => Place | undefined) | undefined;
+}
+
+export const KUSTOMIZATION_FILE = 'kustomization.yaml';
+
+export function contentOf(bytes: Buffer): Content {
+  return { digest: sha256(bytes), size: bytes.length, read: async () => bytes };
+}
+
+/** Characters that JSON may hold raw, but that YAML refuses or takes for a line break. */
+const RAW_IN_JSON_ONLY = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
+
+/** JSON leaves two YAML parsers nothing to disagree on, so kustomize reads exactly what we checked. */
+export function jsonContent(documents: readonly unknown[]): Content {
+  const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  const text = documents.map(stringifyJson).join('\n---\n');
+  return contentOf(Buffer.from(text.replace(RAW_IN_JSON_ONLY, escaped)));
+}
+
+/**
+ * The files of one run of kustomize. Each kustomization gets a folder `fairlead-dN` that holds a copy
+ * `fairlead-fN` of each file it names. So no path that kustomize sees was written by a user, and it can
+ * run with its own restrictor on, though the source says `../file.yaml`.
+ */
+export class Stage {
+  readonly folders = new Map<string, KustomizationFile>();
+  readonly files = new Map<string, StagedFile & { folder: string }>();
+  readonly #contents = new Map<string, Content>();
+  #bytes = 0;
+
+  /** The first folder added is the one that is built. */
+  static readonly root = 'fairlead-d0';
+
+  addFolder(kustomization: KustomizationFile): string {
+    const name = `fairlead-d${this.folders.size}`;
+    this.folders.set(name, kustomization);
+    return name;
+  }
+
+  /** Call once the folder's references point at staged names. */
+  sealFolder(name: string, { fields }: KustomizationFile): void {
+    this.#put(`${name}/${KUSTOMIZATION_FILE}`, jsonContent([fields]));
+  }
+
+  addFile(folder: string, file: StagedFile): string {
+    const name = `fairlead-f${this.files.size}`;
+    this.files.set(name, { ...file, folder });
+    this.#put(`${folder}/${name}`, file.content);
+    return name;
+  }
+
+  /** Equal digests mean that kustomize prints the same. */
+  digest(): string {
+    return sha256([...this.#contents].map(([path, { digest }]) => `${path} ${digest}`).join('\n'));
+  }
+
+  async writeTo(scratch: string, signal: AbortSignal): Promise<void> {
+    const paths = [...this.#contents.keys()];
+    await mapLimited([...new Set(paths.map(dirname))], 8, (folder) => mkdir(join(scratch, folder)));
+    await mapLimited([...this.#contents], 8, async ([path, content]) =>
+      writeFile(join(scratch, path), await content.read(), { signal }),
+    );
+  }
+
+  #put(path: string, content: Content): void {
+    this.#bytes += content.size;
+    if (this.#bytes > limits.inputBytes) {
+      throw overLimit(`the build reads more than ${limits.inputBytes / MIB} MiB`);
+    }
+    this.#contents.set(path, content);
+  }
+}
