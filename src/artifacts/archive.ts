@@ -1,0 +1,98 @@
+import { Readable } from 'node:stream';
+import { createGunzip, createGzip } from 'node:zlib';
+import { Header, Parser, Pax, type ReadEntry } from 'tar';
+import { Failure, messageOf } from '../base/failure.ts';
+import { fileOf, MOST_BYTES, Snapshot, type SnapshotFile, tooLarge, walk } from './snapshot.ts';
+
+const BLOCK = 512;
+const CHUNK_BYTES = 256 * 1024;
+const ZEROS = Buffer.alloc(2 * BLOCK);
+/** Headers and padding come on top of the content. */
+const MOST_TAR_BYTES = 2 * MOST_BYTES;
+
+/** A tar.gz that depends on nothing but paths, content and the executable bit. */
+export async function pack(snapshot: Snapshot, signal: AbortSignal): Promise<Buffer> {
+  const tar = Readable.from(inChunks(tarBlocks(snapshot)));
+  const gzip = createGzip({ level: 3, chunkSize: CHUNK_BYTES });
+  tar.on('error', (error) => gzip.destroy(error));
+  return Buffer.concat(await tar.pipe(gzip).toArray({ signal }));
+}
+
+function* tarBlocks(snapshot: Snapshot): Generator<Buffer> {
+  for (const [path] of walk(snapshot)) {
+    if (path === '') continue;
+    const file = snapshot.files.get(path);
+    yield* headerBlocks(path, file);
+    if (!file) continue;
+    yield file.content;
+    yield ZEROS.subarray(0, (BLOCK - (file.size % BLOCK)) % BLOCK);
+  }
+  yield ZEROS;
+}
+
+function headerBlocks(name: string, file: SnapshotFile | undefined): Buffer[] {
+  const path = file ? name : `${name}/`;
+  const common = { path, uid: 0, gid: 0, mtime: new Date(0), size: file?.size ?? 0 };
+  const mode = !file || file.executable ? 0o755 : 0o644;
+  const block = Buffer.alloc(BLOCK);
+  const needsPax = new Header({ ...common, mode, type: file ? 'File' : 'Directory' }).encode(block);
+  return needsPax ? [new Pax({ path }).encode(), block] : [block];
+}
+
+/** zlib makes a trip to another thread for each write, so many small ones are slow. */
+function* inChunks(pieces: Iterable<Buffer>): Generator<Buffer> {
+  let [held, size]: [Buffer[], number] = [[], 0];
+  for (const piece of pieces) {
+    held.push(piece);
+    size += piece.length;
+    if (size < CHUNK_BYTES) continue;
+    yield Buffer.concat(held);
+    [held, size] = [[], 0];
+  }
+  yield Buffer.concat(held);
+}
+
+/**
+ * Reads a tar.gz into memory, so nothing in it can reach the disk. Links and devices are dropped, as in Flux.
+ * A path that leaves the root fails the whole archive.
+ */
+export async function unpack(archive: Buffer, signal: AbortSignal): Promise<Snapshot> {
+  const snapshot = new Snapshot();
+  const parser = new Parser({ strict: true, zstd: false, brotli: false });
+  parser.on('entry', (entry: ReadEntry) => collect(entry, snapshot));
+  parser.on('error', (error) => {
+    throw error;
+  });
+  try {
+    let size = 0;
+    for await (const chunk of createGunzip({ chunkSize: CHUNK_BYTES }).end(archive)) {
+      signal.throwIfAborted();
+      // The parser would unzip a second layer by itself, out of sight of our limit.
+      if (size === 0 && chunk[0] === 0x1f) throw new Error('it is compressed twice');
+      size += chunk.length;
+      if (size > MOST_TAR_BYTES) throw tooLarge();
+      // Two zero blocks are a whole, empty archive, which the parser takes for garbage.
+      if (size === ZEROS.length && ZEROS.equals(chunk)) return snapshot;
+      parser.write(chunk);
+    }
+    parser.end();
+    return snapshot;
+  } catch (error) {
+    if (error instanceof Failure || signal.aborted) throw error;
+    throw new Failure('InvalidArchive', `the archive is not a valid tar.gz (${messageOf(error)})`, {
+      fix: 'Publish it again as a gzip-compressed tar archive',
+    });
+  }
+}
+
+function collect(entry: ReadEntry, snapshot: Snapshot): void {
+  const isFile = ['File', 'OldFile', 'ContiguousFile'].includes(entry.type);
+  if (entry.size > MOST_BYTES) throw tooLarge();
+  const inGitFolder = /(?:^|\/)\.git(?:\/|$)/i.test(entry.path);
+  if (entry.type === 'Directory' && !inGitFolder) snapshot.addFolder(entry.path);
+  if (!isFile || inGitFolder) return void entry.resume();
+  const chunks: Buffer[] = [];
+  const executable = ((entry.mode ?? 0) & 0o111) !== 0;
+  entry.on('end', () => snapshot.addFile(entry.path, fileOf(Buffer.concat(chunks), executable)));
+  entry.on('data', (chunk) => chunks.push(chunk));
+}

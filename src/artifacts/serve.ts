@@ -1,0 +1,43 @@
+import { open } from 'node:fs/promises';
+import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
+import { join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { isOwnerFolder, isProof, PROOF_HEADER, proofFor } from './access.ts';
+import type { ArtifactStore } from './store.ts';
+
+/**
+ * Serves status.artifact.url. Unless `toAnyone`, only an instance that shares the store's key is answered:
+ * an archive holds every file of its source, whatever the paths of a Grant say.
+ */
+export function artifactServer(store: ArtifactStore, options: { toAnyone: boolean }): RequestListener {
+  const mayFetch = (request: IncomingMessage, folder: string) =>
+    options.toAnyone ||
+    (store.key && isProof(request.headers[PROOF_HEADER], proofFor(store.key, store.origin, folder)));
+
+  const answer = async (request: IncomingMessage, response: ServerResponse) => {
+    if (request.method !== 'GET' && request.method !== 'HEAD') {
+      return response.writeHead(405, { allow: 'GET, HEAD' }).end();
+    }
+    const [, folder = '', name = ''] =
+      /^\/([^?]+)\/([\da-f]{64}\.tar\.gz)(?:\?|$)/.exec(request.url ?? '') ?? [];
+    if (!isOwnerFolder(folder)) return response.writeHead(404).end();
+    if (!mayFetch(request, folder)) return response.writeHead(403).end();
+
+    const file = await open(join(store.folder, folder, name)).catch(() => undefined);
+    if (!file) {
+      const [kind = '', namespace = '', ownerName = ''] = folder.split('/');
+      store.reportLoss({ kind, namespace, name: ownerName });
+      return response.writeHead(404).end();
+    }
+    try {
+      response.writeHead(200, {
+        'content-type': 'application/gzip',
+        'content-length': (await file.stat()).size,
+      });
+      return await pipeline(request.method === 'GET' ? file.createReadStream() : [], response);
+    } finally {
+      await file.close();
+    }
+  };
+  return (request, response) => void answer(request, response).catch(() => response.destroy());
+}
