@@ -1,0 +1,51 @@
+import { Failure } from '../base/failure.ts';
+import { parseJson } from '../base/json.ts';
+import { KubeError } from './errors.ts';
+import type { KubeResponse } from './transport.ts';
+
+/** A kubeconfig Secret can name any server, so even an API server's answers are bounded. */
+const LARGEST_ANSWER_BYTES = 256 * 1024 * 1024;
+const LONGEST_LINE = 32 * 1024 * 1024;
+
+/** The JSON of a successful answer; any other is thrown as a KubeError. */
+export async function readJson(response: KubeResponse): Promise<unknown> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of response.body as AsyncIterable<Buffer>) {
+    size += chunk.length;
+    if (size > LARGEST_ANSWER_BYTES) throw tooLarge();
+    chunks.push(chunk);
+  }
+  const body = parseOrUndefined(Buffer.concat(chunks).toString());
+  if (response.statusCode >= 300) throw new KubeError(response.statusCode, body);
+  if (body === undefined) throw new KubeError(502, { message: "the API server's answer is not JSON" });
+  return body;
+}
+
+/** The JSON values of a watch, one a line. A last line that was cut short is dropped. */
+export async function* readJsonLines(response: KubeResponse): AsyncGenerator<unknown> {
+  if (response.statusCode >= 300) await readJson(response);
+  const decoder = new TextDecoder();
+  let partial = '';
+  for await (const chunk of response.body as AsyncIterable<Buffer>) {
+    const lines = decoder.decode(chunk, { stream: true }).split('\n');
+    lines[0] = partial + lines[0];
+    partial = lines.pop() ?? '';
+    if (partial.length > LONGEST_LINE) throw tooLarge();
+    for (const line of lines) if (line) yield parseJson(line);
+  }
+}
+
+function parseOrUndefined(text: string): unknown {
+  try {
+    return parseJson(text);
+  } catch {
+    return undefined;
+  }
+}
+
+function tooLarge(): Failure {
+  return new Failure('LimitExceeded', "the API server's answer is too large", {
+    fix: 'Check that the kubeconfig names a Kubernetes API server',
+  });
+}
