@@ -1,0 +1,109 @@
+import { RE2JS } from 're2js';
+import { Failure, messageOf } from '../base/failure.ts';
+
+const LONGEST_PATTERN = 1024;
+const MOST_COMPILED = 2000;
+/** A /regex/ may hold commas, so it is tried first. */
+const LIST_ENTRY = /\s*(!?\s*\/(?:\\.|[^\\/])*\/\s*(?=,|$)|[^,]+)/g;
+
+type Test = (name: string) => boolean;
+
+/** Names, globs and /regexes/ that must match a whole name. `!pattern` excludes, wherever it stands. */
+export class Patterns {
+  readonly #included: readonly Test[];
+  readonly #excluded: readonly Test[];
+  /** The names that match, where that is a plain list. */
+  readonly exactNames: readonly string[] | undefined;
+  readonly entries: readonly string[];
+
+  constructor(entries: readonly string[]) {
+    const included = entries.filter((entry) => !entry.startsWith('!'));
+    if (included.length === 0 && entries.length > 0) {
+      throw invalid(
+        entries.join(','),
+        'only excludes, so it matches nothing',
+        'Put "*" before the exclusions',
+      );
+    }
+    this.entries = entries;
+    this.#included = included.map(compile);
+    this.#excluded = entries
+      .filter((entry) => entry.startsWith('!'))
+      .map((entry) => compile(entry.slice(1).trim()));
+    this.exactNames = included.every(isExactName)
+      ? [...new Set(included)].filter((name) => this.matches(name))
+      : undefined;
+  }
+
+  /** Reads the comma-separated form of annotations and flags. */
+  static parse(list: string): Patterns {
+    return new Patterns([...list.matchAll(LIST_ENTRY)].map(([, entry = '']) => entry.trim()).filter(Boolean));
+  }
+
+  matches(name: string): boolean {
+    return this.#included.some((test) => test(name)) && !this.#excluded.some((test) => test(name));
+  }
+
+  toString(): string {
+    return this.entries.join(',');
+  }
+}
+
+export function matchesPattern(pattern: string, name: string): boolean {
+  return compile(pattern)(name);
+}
+
+export function isExactName(pattern: string): boolean {
+  return !/^[/!]|[*?[]/.test(pattern);
+}
+
+const compiled = new Map<string, Test>();
+
+function compile(pattern: string): Test {
+  if (pattern === '' || (!pattern.startsWith('/') && /\s|^!/.test(pattern))) {
+    throw invalid(
+      pattern,
+      'is not a name, a glob or a /regex/',
+      'Put a comma between patterns, as in "shop, team-*"',
+    );
+  }
+  if (isExactName(pattern)) return (name) => name === pattern;
+  const known = compiled.get(pattern);
+  if (known) return known;
+  const regex = regexOf(pattern);
+  const test: Test = (name) => regex.matches(name);
+  if (compiled.size >= MOST_COMPILED) compiled.clear();
+  compiled.set(pattern, test);
+  return test;
+}
+
+function regexOf(pattern: string): RE2JS {
+  const fix =
+    'Write a name, a glob such as team-*, or an RE2 expression between slashes such as /team-[0-9]+/';
+  if (pattern.length > LONGEST_PATTERN)
+    throw invalid(pattern.slice(0, 40), `is over ${LONGEST_PATTERN} characters`, fix);
+  const isRegex = pattern.startsWith('/');
+  if (isRegex && (pattern.length < 3 || !pattern.endsWith('/')))
+    throw invalid(pattern, 'has no closing slash', fix);
+  try {
+    return RE2JS.compile(isRegex ? pattern.slice(1, -1) : globToRegex(pattern));
+  } catch (error) {
+    throw invalid(pattern, `is malformed (${messageOf(error)})`, fix);
+  }
+}
+
+function globToRegex(glob: string): string {
+  return glob.replace(/\[[^\]]+\]|[^\w]/gu, (token) => {
+    if (token === '*') return '.*';
+    if (token === '?') return '.';
+    // An unclosed bracket is left for the regex compiler to refuse.
+    return token.startsWith('[') ? token.replace(/^\[!/, '[^') : RE2JS.quote(token);
+  });
+}
+
+function invalid(pattern: string, fault: string, fix: string): Failure {
+  return new Failure('InvalidPattern', `the pattern ${JSON.stringify(pattern)} ${fault}`, {
+    fix,
+    terminal: true,
+  });
+}
