@@ -1,0 +1,94 @@
+import { randomBytes } from 'node:crypto';
+import { Semaphore } from '../base/concurrency.ts';
+import { messageOf } from '../base/failure.ts';
+import type { Logger } from '../base/log.ts';
+import { groupOf, type KubeObject, labelOf, type ObjectRef, timestamp } from '../base/objects.ts';
+import { shorten } from '../base/text.ts';
+import type { KubeClient } from '../kube/client.ts';
+
+const MOST_PENDING = 5000;
+const LONGEST_MESSAGE = 4000;
+
+export interface ObjectEvent {
+  object: ObjectRef & { uid?: string; labels?: Record<string, string>; annotations?: Record<string, string> };
+  type: 'Normal' | 'Warning';
+  reason: string;
+  /** With secrets already removed. */
+  message: string;
+  /** Such as `revision`. Stored as annotations under the object's API group, as Flux does. */
+  metadata: Readonly<Record<string, string>>;
+  controller: string;
+}
+
+/** Logs events, stores them in Kubernetes and hands them to subscribers, and never holds up the caller. */
+export class EventRecorder {
+  readonly #kube: KubeClient;
+  readonly #log: Logger;
+  readonly #listeners = new Set<(event: ObjectEvent) => void>();
+  readonly #writers = new Semaphore(4);
+  readonly #pending = new Set<Promise<void>>();
+
+  constructor(kube: KubeClient, log: Logger) {
+    this.#kube = kube;
+    this.#log = log;
+  }
+
+  /** The listener must return at once and not throw. */
+  subscribe(listener: (event: ObjectEvent) => void): void {
+    this.#listeners.add(listener);
+  }
+
+  record(event: ObjectEvent): void {
+    const fields = { controller: event.controller, object: labelOf(event.object), reason: event.reason };
+    this.#log[event.type === 'Warning' ? 'error' : 'info'](fields, event.message);
+    for (const listener of this.#listeners) listener(event);
+    if (this.#pending.size >= MOST_PENDING) {
+      this.#log.warn(fields, 'The event was not stored, because the API server is too far behind');
+      return;
+    }
+    const stored = storedForm(event);
+    const write = this.#writers
+      .run(() => this.#kube.create(stored))
+      .then(
+        () => {},
+        (error: unknown) =>
+          this.#log.warn({ ...fields, error: messageOf(error) }, 'The event was not stored'),
+      )
+      .finally(() => this.#pending.delete(write));
+    this.#pending.add(write);
+  }
+
+  async flush(): Promise<void> {
+    await Promise.all(this.#pending);
+  }
+}
+
+function storedForm({ object, type, reason, message, metadata, controller }: ObjectEvent): KubeObject {
+  const { apiVersion, kind, name, namespace, uid } = object;
+  const now = timestamp();
+  // The time comes first, so that a listing by name is in order also within one second.
+  const moment = Math.round((performance.timeOrigin + performance.now()) * 1000).toString(16);
+  return {
+    apiVersion: 'v1',
+    kind: 'Event',
+    metadata: {
+      name: `${name.slice(0, 200).replace(/[.-]+$/, '')}.${moment}${randomBytes(2).toString('hex')}`,
+      namespace: namespace || 'default',
+      annotations: Object.fromEntries(
+        Object.entries(metadata).map(([key, value]) => [
+          key.includes('/') ? key : `${groupOf(apiVersion)}/${key}`,
+          value,
+        ]),
+      ),
+    },
+    involvedObject: { apiVersion, kind, name, namespace, uid },
+    type,
+    reason,
+    message: shorten(message, LONGEST_MESSAGE),
+    source: { component: controller },
+    reportingComponent: controller,
+    firstTimestamp: now,
+    lastTimestamp: now,
+    count: 1,
+  };
+}

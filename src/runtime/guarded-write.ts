@@ -1,0 +1,49 @@
+import { canonicalJson } from '../base/digest.ts';
+import { isRecord } from '../base/json.ts';
+import { type KubeObject, refOf } from '../base/objects.ts';
+import type { KubeClient, WriteOptions } from '../kube/client.ts';
+import { hasStatus } from '../kube/errors.ts';
+
+const MOST_CONFLICTS = 8;
+
+/**
+ * Merge-patches an object with what `change` makes of it, guarded by its version. On a conflict, which is also
+ * how a write that landed before a reset shows, it reads again and asks again. No patch means no write.
+ * Returns the latest object, or undefined if it is gone or was replaced by a namesake.
+ */
+export async function guardedPatch(
+  kube: KubeClient,
+  object: KubeObject,
+  change: (latest: KubeObject) => Record<string, unknown> | undefined,
+  options: WriteOptions,
+): Promise<KubeObject | undefined> {
+  const ref = refOf(object);
+  let latest: KubeObject | undefined = object;
+  for (let conflicts = 0; latest && latest.metadata.uid === object.metadata.uid; conflicts++) {
+    const patch = change(latest);
+    if (!patch) return latest;
+    const metadata = {
+      ...(isRecord(patch.metadata) && patch.metadata),
+      resourceVersion: latest.metadata.resourceVersion,
+    };
+    try {
+      return await kube.patch(ref, 'merge', { ...patch, metadata }, options);
+    } catch (error) {
+      if (hasStatus(error, 404)) return undefined;
+      if (!hasStatus(error, 409) || conflicts >= MOST_CONFLICTS) throw error;
+    }
+    latest = await kube.get(ref);
+  }
+  return undefined;
+}
+
+/** The JSON merge patch that turns `before` into `after`, or undefined if they are equal. */
+export function mergePatchOf(before: unknown, after: unknown): unknown {
+  if (!isRecord(before) || !isRecord(after)) {
+    return canonicalJson(before) === canonicalJson(after) ? undefined : (after ?? null);
+  }
+  const changes = [...new Set([...Object.keys(before), ...Object.keys(after)])]
+    .map((key) => [key, mergePatchOf(before[key], after[key])] as const)
+    .filter(([, patch]) => patch !== undefined);
+  return changes.length > 0 ? Object.fromEntries(changes) : undefined;
+}

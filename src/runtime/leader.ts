@@ -1,0 +1,140 @@
+import { z } from 'zod';
+import { sleep, withDeadline } from '../base/concurrency.ts';
+import { messageOf } from '../base/failure.ts';
+import type { Logger } from '../base/log.ts';
+import { type KubeObject, type ObjectRef, refOf } from '../base/objects.ts';
+import type { KubeClient } from '../kube/client.ts';
+import { hasStatus } from '../kube/errors.ts';
+
+export interface LeaseOptions {
+  name: string;
+  namespace: string;
+  identity: string;
+  /** How long others wait after the last renewal that they saw. */
+  durationMs: number;
+  /** How long we go on without a renewal. Shorter than `durationMs`, so that we stop before another starts. */
+  renewDeadlineMs: number;
+  retryMs: number;
+  log: Logger;
+}
+
+const leaseSpec = z
+  .object({
+    holderIdentity: z.string().optional(),
+    leaseDurationSeconds: z.number().optional(),
+    leaseTransitions: z.number().default(0),
+  })
+  .catch({ leaseTransitions: 0 });
+
+/** Leader election on a Lease. It compares no clocks: a Lease has expired when we saw it unchanged for long enough. */
+export class Lease {
+  readonly #kube: KubeClient;
+  readonly #options: LeaseOptions;
+  readonly #ref: ObjectRef;
+  #seen = { version: '', at: 0 };
+  #renewedAt = 0;
+
+  constructor(kube: KubeClient, options: LeaseOptions) {
+    this.#kube = kube;
+    this.#options = options;
+    this.#ref = {
+      apiVersion: 'coordination.k8s.io/v1',
+      kind: 'Lease',
+      name: options.name,
+      namespace: options.namespace,
+    };
+  }
+
+  async acquire(signal: AbortSignal): Promise<void> {
+    while ((await this.#claim(signal, this.#options.renewDeadlineMs)) !== 'held') {
+      await sleep(this.#options.retryMs * (1 + Math.random() / 5), signal);
+    }
+  }
+
+  /** Renews until `signal` aborts, which rejects. Resolves when the Lease is lost. */
+  async hold(signal: AbortSignal): Promise<void> {
+    const { renewDeadlineMs, retryMs } = this.#options;
+    const remainingMs = () => this.#renewedAt + renewDeadlineMs - performance.now();
+    for (;;) {
+      await sleep(Math.min(retryMs, remainingMs()), signal);
+      if (remainingMs() <= 0 || (await this.#claim(signal, remainingMs())) === 'taken') return;
+    }
+  }
+
+  /** Lets a successor start at once. Call it only when all work has stopped. */
+  async release(): Promise<void> {
+    await this.#within(undefined, this.#options.retryMs + 2000, async (kube) => {
+      const lease = await kube.get(this.#ref);
+      if (lease && leaseSpec.parse(lease.spec).holderIdentity === this.#options.identity) {
+        await update(kube, lease, { holderIdentity: null });
+      }
+    });
+  }
+
+  async #claim(signal: AbortSignal, timeoutMs: number): Promise<'held' | 'taken' | 'unknown'> {
+    const askedAt = performance.now();
+    try {
+      if (!(await this.#within(signal, timeoutMs, (kube) => this.#take(kube)))) return 'taken';
+      this.#renewedAt = askedAt;
+      return 'held';
+    } catch (error) {
+      signal.throwIfAborted();
+      if (!hasStatus(error, 409))
+        this.#options.log.warn({ error: messageOf(error) }, 'The Lease could not be written');
+      return 'unknown';
+    }
+  }
+
+  async #take(kube: KubeClient): Promise<boolean> {
+    const { identity, durationMs, name, namespace } = this.#options;
+    const now = new Date().toISOString().replace('Z', '000Z');
+    const claim = {
+      holderIdentity: identity,
+      leaseDurationSeconds: Math.ceil(durationMs / 1000),
+      renewTime: now,
+    };
+    const lease = await kube.get(this.#ref);
+    if (!lease) {
+      const { apiVersion, kind } = this.#ref;
+      await kube.create({
+        apiVersion,
+        kind,
+        metadata: { name, namespace },
+        spec: { ...claim, acquireTime: now },
+      });
+      return true;
+    }
+    const {
+      holderIdentity,
+      leaseDurationSeconds = durationMs / 1000,
+      leaseTransitions,
+    } = leaseSpec.parse(lease.spec);
+    const version = lease.metadata.resourceVersion ?? '';
+    if (version !== this.#seen.version) this.#seen = { version, at: performance.now() };
+    const ours = holderIdentity === identity;
+    if (!ours && holderIdentity && performance.now() - this.#seen.at < leaseDurationSeconds * 1000)
+      return false;
+    await update(
+      kube,
+      lease,
+      ours ? claim : { ...claim, acquireTime: now, leaseTransitions: leaseTransitions + 1 },
+    );
+    return true;
+  }
+
+  #within<T>(
+    signal: AbortSignal | undefined,
+    timeoutMs: number,
+    task: (kube: KubeClient) => Promise<T>,
+  ): Promise<T> {
+    const timedOut = () => new Error('the API server did not answer in time');
+    return withDeadline(signal, timeoutMs, timedOut, (bounded) => task(this.#kube.withSignal(bounded)));
+  }
+}
+
+function update(kube: KubeClient, lease: KubeObject, spec: object): Promise<KubeObject> {
+  return kube.patch(refOf(lease), 'merge', {
+    metadata: { resourceVersion: lease.metadata.resourceVersion },
+    spec,
+  });
+}

@@ -1,0 +1,196 @@
+import { matchesSelector } from '../api/selectors.ts';
+import { backoffMs } from '../base/concurrency.ts';
+import { canonicalJson } from '../base/digest.ts';
+import { describe } from '../base/failure.ts';
+import { type KubeObject, keyOf, type ObjectName } from '../base/objects.ts';
+import type { Cache, Watchable } from './caches.ts';
+import { type RunParts, Superseded } from './context.ts';
+import type { Environment } from './environment.ts';
+import { Memory } from './memory.ts';
+import { Observations } from './observations.ts';
+import { type Priority, type Turn, WorkQueue } from './queue.ts';
+
+/** So that a run which keeps finding its caches stale doesn't spin. */
+const SUPERSEDED_RETRY_MS = 500;
+
+export type Next =
+  /** Run again after this long or, without it, only on a change. */
+  | { afterMs?: number }
+  /** Retry with exponential backoff, kept between these bounds. */
+  | { failed: true; atLeastMs?: number; atMostMs?: number };
+
+/**
+ * The layer under `defineReconciler`, for objects whose status isn't ours to write: it queues, watches and
+ * retries, and writes nothing. `run` builds its context with `new RunContext(parts)`.
+ */
+export interface LoopDefinition {
+  type: Watchable;
+  /** Flux's name for the controller, which events and field managers carry. */
+  controller: string;
+  /** Default: the `--concurrent` flag. */
+  concurrency?: number;
+  /** Narrows the objects of this instance further. */
+  handles?(object: KubeObject): boolean;
+  /** The part of its own object whose change wakes it. Default: `intentOf`. */
+  trigger?(object: KubeObject): unknown;
+  /** Whether an object that is there at start-up has work pending, and so goes ahead of the others. */
+  isPending?(object: KubeObject): boolean;
+  run(parts: RunParts): Promise<Next>;
+}
+
+/** All that a user can change. It leaves out the status, so our own writes don't wake us. */
+export function intentOf({ metadata }: KubeObject): unknown {
+  const { uid, generation, annotations, labels, deletionTimestamp } = metadata;
+  return { uid, generation, annotations, labels, deletionTimestamp };
+}
+
+interface Tracked {
+  uid: string | undefined;
+  memory: Memory;
+  wake(): void;
+  observations?: Observations;
+  failures: number;
+}
+
+/** Keeps one kind's objects reconciled. */
+export class Loop {
+  readonly definition: LoopDefinition;
+  readonly #env: Environment;
+  readonly #cache: Cache;
+  readonly #queue: WorkQueue;
+  readonly #tracked = new Map<string, Tracked>();
+
+  constructor(definition: LoopDefinition, env: Environment) {
+    this.definition = definition;
+    this.#env = env;
+    this.#cache = env.caches.of(definition.type);
+    this.#queue = new WorkQueue(definition.concurrency ?? env.settings.concurrency, (key, turn) =>
+      this.#work(key, turn),
+    );
+  }
+
+  get depth(): number {
+    return this.#queue.depth;
+  }
+
+  /** The objects that this instance reconciles. */
+  objects(): KubeObject[] {
+    return this.#cache.list().filter((object) => this.#handles(object));
+  }
+
+  /** Waits for the cache, then starts the workers. Rejects while the kind can't be listed; then call it again. */
+  async start(): Promise<void> {
+    const { type, isPending } = this.definition;
+    await this.#cache.synced(this.#env.kube.signal);
+    if (!this.#cache.installed) {
+      this.#env.log.warn(
+        { kind: type.kind },
+        `The cluster has no ${type.kind} kind; it is picked up once its CRD is applied`,
+      );
+    }
+    this.#cache.subscribe({}, (before, after) => this.#onChange(before, after));
+    for (const object of this.objects())
+      this.#enqueue(object, isPending?.(object) === false ? 'routine' : 'change');
+    this.#queue.start();
+  }
+
+  stop(): Promise<void> {
+    return this.#queue.stop();
+  }
+
+  #handles(object: KubeObject): boolean {
+    const { namespaces, shard } = this.#env.settings;
+    const { namespace, labels } = object.metadata;
+    const watched = namespace === undefined || namespaces.matches(namespace);
+    return watched && matchesSelector(labels, shard) && (this.definition.handles?.(object) ?? true);
+  }
+
+  #onChange(before: KubeObject | undefined, after: KubeObject | undefined): void {
+    const { trigger = intentOf } = this.definition;
+    const [was, is] = [before, after].map((object) => (object && this.#handles(object) ? object : undefined));
+    const object = is ?? was;
+    if (!object || (was && is && canonicalJson(trigger(was)) === canonicalJson(trigger(is)))) return;
+    const tracked = this.#tracked.get(keyOf(object.metadata));
+    if (tracked) tracked.failures = 0;
+    this.#enqueue(object, 'change');
+  }
+
+  #enqueue(object: KubeObject, priority: Priority): void {
+    this.#queue.add(keyOf(object.metadata), priority);
+  }
+
+  async #work(key: string, turn: Turn): Promise<void> {
+    const object = this.#cache.get(nameOf(key));
+    if (this.#tracked.get(key)?.uid !== object?.metadata.uid) this.#forget(key);
+    if (!object || !this.#handles(object)) return this.#forget(key);
+
+    const tracked = this.#tracked.get(key) ?? this.#track(key, object.metadata.uid);
+    tracked.observations?.close();
+    const observations = new Observations(this.#env.caches, this.#env.kube, tracked.wake);
+    tracked.observations = observations;
+
+    const startedAt = performance.now();
+    const { controller, type } = this.definition;
+    const { memory, wake } = tracked;
+    const next = await this.#attempt({
+      env: this.#env,
+      controller,
+      object,
+      turn,
+      observations,
+      memory,
+      wake,
+    });
+    const seconds = (performance.now() - startedAt) / 1000;
+    this.#env.onRun?.({ kind: type.kind, seconds, result: 'failed' in next ? 'error' : 'success' });
+    this.#schedule(key, tracked, next);
+  }
+
+  async #attempt(parts: RunParts): Promise<Next> {
+    try {
+      return await this.definition.run(parts);
+    } catch (error) {
+      if (error instanceof Superseded || this.#env.kube.signal.aborted)
+        return { afterMs: SUPERSEDED_RETRY_MS };
+      const { kind, metadata } = parts.object;
+      this.#env.log.error(
+        { controller: parts.controller, object: `${kind}/${keyOf(metadata)}` },
+        describe(error),
+      );
+      return { failed: true };
+    }
+  }
+
+  #schedule(key: string, tracked: Tracked, next: Next): void {
+    if ('failed' in next) {
+      const { firstRetryMs, longestRetryMs } = this.#env.settings;
+      const backoff = backoffMs(
+        tracked.failures++,
+        firstRetryMs,
+        Math.min(next.atMostMs ?? Infinity, longestRetryMs),
+      );
+      this.#queue.addAfter(key, Math.max(backoff, next.atLeastMs ?? 0));
+      return;
+    }
+    tracked.failures = 0;
+    if (next.afterMs !== undefined) this.#queue.addAfter(key, next.afterMs);
+  }
+
+  #track(key: string, uid: string | undefined): Tracked {
+    const tracked = { uid, memory: new Memory(), wake: () => this.#queue.add(key), failures: 0 };
+    this.#tracked.set(key, tracked);
+    return tracked;
+  }
+
+  #forget(key: string): void {
+    const tracked = this.#tracked.get(key);
+    this.#tracked.delete(key);
+    tracked?.observations?.close();
+    tracked?.memory.dispose();
+  }
+}
+
+function nameOf(key: string): ObjectName {
+  const slash = key.indexOf('/');
+  return slash < 0 ? { name: key } : { namespace: key.slice(0, slash), name: key.slice(slash + 1) };
+}

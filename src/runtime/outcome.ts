@@ -1,0 +1,33 @@
+export interface OutcomeOptions {
+  /** Run again after this long instead of at the interval, as for a deadline. */
+  requeueAfterMs?: number;
+  /** Don't make an event of it, as when the run has already told what it did. */
+  quiet?: boolean;
+}
+
+/** How a run ended, unless it threw a Failure. */
+export interface Outcome extends OutcomeOptions {
+  state: 'ready' | 'waiting' | 'progressing' | 'inert';
+  reason: string;
+  message: string;
+}
+
+/** Ready=True. The default reason is `Succeeded`. */
+export function ready(message: string, options: OutcomeOptions & { reason?: string } = {}): Outcome {
+  return { state: 'ready', reason: 'Succeeded', message, ...options };
+}
+
+/** Ready=False until something that the run observed changes. It holds no worker and isn't retried. */
+export function waiting(reason: string, message: string, options: OutcomeOptions = {}): Outcome {
+  return { state: 'waiting', reason, message, ...options };
+}
+
+/** Ready=Unknown: work is under way elsewhere, and will wake us. */
+export function progressing(message: string, options: OutcomeOptions = {}): Outcome {
+  return { state: 'progressing', reason: 'Progressing', message, quiet: true, ...options };
+}
+
+/** The object only holds data and has no state to report, as a HelmRepository of type oci. */
+export function inert(): Outcome {
+  return { state: 'inert', reason: '', message: '', quiet: true };
+}

@@ -1,0 +1,218 @@
+import { checkAnnotations, FINALIZER } from '../api/annotations.ts';
+import type { Kind, Resource } from '../api/kind.ts';
+import { unknownFields } from '../api/parse.ts';
+import { asFailure, describe, type Failure, unsupported } from '../base/failure.ts';
+import { isRecord, valueAt } from '../base/json.ts';
+import { type KubeObject, refOf } from '../base/objects.ts';
+import { some } from '../base/text.ts';
+import { parseDuration } from '../dialects/duration.ts';
+import { type RunParts, Superseded } from './context.ts';
+import { guardedPatch } from './guarded-write.ts';
+import type { LoopDefinition, Next } from './loop.ts';
+import { parseCached } from './observations.ts';
+import type { Outcome } from './outcome.ts';
+import { pendingRequest, ReconcileContext } from './reconcile-context.ts';
+import { type ConditionState, StatusDraft, storedCondition } from './status.ts';
+
+/** `interval: 0s` is valid in the CRDs, and must not become a hot loop. */
+const SHORTEST_INTERVAL_MS = 100;
+/** So that objects made together don't stay in step. */
+const JITTER = 0.05;
+
+export interface Reconciler<Spec, Status> {
+  /** Flux's name for the controller, such as `source-controller`. */
+  controller: string;
+  /** Default: `controller`. */
+  statusManager?: string;
+  concurrency?: number;
+  /** Default: `spec.interval`. Without one, only changes and retries bring a run. */
+  interval?(object: Resource<Spec, Status>): string | undefined;
+  /** Whether to hold Flux's finalizer on it. Default: true. One that Flux left is always released. */
+  needsFinalizer?(object: KubeObject): boolean;
+  /** Throws a Failure to fail. A terminal one is Stalled, and waits for a change instead of being retried. */
+  reconcile(object: Resource<Spec, Status>, ctx: ReconcileContext<Status>): Promise<Outcome>;
+  /**
+   * Cleans up after a deleted object, which was read from the API server just before. Returning an outcome
+   * keeps the object waiting. As in Flux it is skipped for a suspended one; `ctx.memory` is disposed either way.
+   */
+  finalize?(object: Resource<Spec, Status>, ctx: ReconcileContext<Status>): Promise<Outcome | undefined>;
+}
+
+/** Gives a reconciler all that objects have in common: finalizers, suspend, conditions, events and retries. */
+export function defineReconciler<Spec, Status>(
+  kind: Kind<Spec, Status>,
+  reconciler: Reconciler<Spec, Status>,
+): LoopDefinition {
+  return {
+    type: kind,
+    controller: reconciler.controller,
+    concurrency: reconciler.concurrency,
+    isPending: (object) =>
+      object.metadata.deletionTimestamp !== undefined ||
+      pendingRequest(object) !== undefined ||
+      storedCondition(object, 'Ready')?.observedGeneration !== object.metadata.generation,
+    run: (parts) => new Reconciliation(kind, reconciler, parts).run(),
+  };
+}
+
+/** One run of one object. */
+class Reconciliation<Spec, Status> {
+  readonly #kind: Kind<Spec, Status>;
+  readonly #reconciler: Reconciler<Spec, Status>;
+  readonly #parts: RunParts;
+  readonly #draft: StatusDraft;
+  readonly #ctx: ReconcileContext<Status>;
+  #intervalMs: number | undefined;
+
+  constructor(kind: Kind<Spec, Status>, reconciler: Reconciler<Spec, Status>, parts: RunParts) {
+    const { env, object } = parts;
+    this.#kind = kind;
+    this.#reconciler = reconciler;
+    this.#parts = parts;
+    this.#draft = new StatusDraft(
+      env.kube,
+      env.caches.of(kind),
+      object,
+      reconciler.statusManager ?? reconciler.controller,
+    );
+    this.#ctx = new ReconcileContext(parts, this.#draft);
+  }
+
+  async run(): Promise<Next> {
+    const { object } = this.#parts;
+    const deleted = object.metadata.deletionTimestamp !== undefined;
+    if (deleted ? !hasFinalizer(object) : isSuspended(object)) return {};
+    let result: Outcome | Failure | undefined;
+    try {
+      result = await (deleted ? this.#finalize() : this.#reconcile());
+    } catch (error) {
+      if (this.#ctx.signal.aborted) throw error;
+      if (
+        error instanceof Superseded ||
+        (this.#ctx.superseded.aborted && error === this.#ctx.superseded.reason)
+      ) {
+        await this.#draft.write();
+        throw new Superseded();
+      }
+      result = asFailure(error, 'ReconciliationFailed');
+    }
+    if (!result) return {};
+    return 'state' in result ? this.#conclude(result) : this.#fail(result);
+  }
+
+  async #reconcile(): Promise<Outcome> {
+    const { object } = this.#parts;
+    const resource = parseCached(this.#kind, object);
+    const interval = this.#reconciler.interval
+      ? this.#reconciler.interval(resource)
+      : valueAt(resource.spec, 'interval');
+    if (typeof interval === 'string')
+      this.#intervalMs = Math.max(parseDuration(interval), SHORTEST_INTERVAL_MS);
+    checkAnnotations(object);
+    const unknown = unknownFields(this.#kind, object);
+    if (unknown.length > 0) throw unsupported(some(unknown));
+    await this.#setFinalizer(object, this.#reconciler.needsFinalizer?.(object) ?? true);
+    return this.#reconciler.reconcile(resource, this.#ctx);
+  }
+
+  async #finalize(): Promise<Outcome | undefined> {
+    const { object } = this.#parts;
+    const live = await this.#ctx.kube.get(refOf(object));
+    if (!live || live.metadata.uid !== object.metadata.uid || !hasFinalizer(live)) return undefined;
+    if (this.#reconciler.finalize && !isSuspended(live)) {
+      const outcome = await this.#reconciler.finalize(parseCached(this.#kind, live), this.#ctx);
+      if (outcome) return outcome;
+    }
+    await this.#setFinalizer(live, false);
+    return undefined;
+  }
+
+  async #setFinalizer(object: KubeObject, wanted: boolean): Promise<void> {
+    const { env } = this.#parts;
+    const change = (latest: KubeObject) => {
+      if (wanted && latest.metadata.deletionTimestamp) throw new Superseded();
+      if (hasFinalizer(latest) === wanted) return undefined;
+      const others = (latest.metadata.finalizers ?? []).filter((name) => name !== FINALIZER);
+      return { metadata: { finalizers: wanted ? [...others, FINALIZER] : others } };
+    };
+    const stored = await guardedPatch(env.kube, object, change, {
+      fieldManager: this.#reconciler.controller,
+    });
+    if (stored) env.caches.of(this.#kind).offer(stored);
+    else if (wanted) throw new Superseded();
+  }
+
+  async #conclude({ state, reason, message, quiet, requeueAfterMs }: Outcome): Promise<Next> {
+    const next = { afterMs: requeueAfterMs ?? this.#jitteredInterval() };
+    if (state === 'inert') {
+      this.#ctx.clearCondition('Ready', 'Reconciling', 'Stalled');
+      await this.#draft.write();
+      return next;
+    }
+    const status = ({ ready: 'True', waiting: 'False', progressing: 'Unknown' } as const)[state];
+    const ready = {
+      status,
+      reason,
+      message: state === 'ready' ? describe(message) : this.#ctx.describe(message),
+    };
+    const retrying = state === 'waiting' ? 'ProgressingWithRetry' : 'Progressing';
+    await this.#report(ready, state === 'ready' ? undefined : retrying, quiet ? undefined : 'Normal');
+    return next;
+  }
+
+  async #fail(failure: Failure): Promise<Next> {
+    const ready = { status: 'False', reason: failure.reason, message: this.#ctx.describe(failure) } as const;
+    await this.#report(ready, failure.terminal ? 'Stalled' : 'ProgressingWithRetry', 'Warning');
+    // The interval still brings a stalled object round, for inputs that no watch covers.
+    if (failure.terminal && !this.#parts.object.metadata.deletionTimestamp)
+      return { afterMs: this.#jitteredInterval() };
+    const retryInterval = valueAt(this.#parts.object, 'spec', 'retryInterval');
+    if (typeof retryInterval !== 'string')
+      return { failed: true, atLeastMs: failure.retryAfterMs, atMostMs: this.#intervalMs };
+    return {
+      failed: true,
+      atLeastMs: failure.retryAfterMs,
+      atMostMs: Math.max(parseDuration(retryInterval), SHORTEST_INTERVAL_MS),
+    };
+  }
+
+  async #report(
+    ready: ConditionState,
+    abnormal: 'Stalled' | 'Progressing' | 'ProgressingWithRetry' | undefined,
+    eventType: 'Normal' | 'Warning' | undefined,
+  ): Promise<void> {
+    const { object } = this.#parts;
+    const reconciling = abnormal !== undefined && abnormal !== 'Stalled';
+    this.#draft.setCondition('Ready', ready);
+    this.#draft.setCondition('Stalled', abnormal === 'Stalled' ? { ...ready, status: 'True' } : undefined);
+    this.#draft.setCondition(
+      'Reconciling',
+      reconciling ? { ...ready, status: 'True', reason: abnormal } : undefined,
+    );
+    this.#stamp('lastHandledReconcileAt', pendingRequest(object));
+    // As in Flux, a generation counts as observed once nothing more will be tried for it.
+    if (!reconciling) this.#stamp('observedGeneration', object.metadata.generation);
+    const isNews = this.#draft.isNews('Ready', object);
+    if ((await this.#draft.write()) && isNews && eventType)
+      this.#ctx.event(eventType, ready.reason, ready.message);
+  }
+
+  /** Not every kind's status has these fields, and writing one that the server drops would never settle. */
+  #stamp(field: string, value: string | number | undefined): void {
+    if (value === undefined) return;
+    const { data } = this.#kind.status.safeParse({ [field]: value });
+    if (isRecord(data) && field in data) this.#draft.set({ [field]: value });
+  }
+
+  #jitteredInterval(): number | undefined {
+    return this.#intervalMs && this.#intervalMs * (1 + Math.random() * JITTER);
+  }
+}
+
+function hasFinalizer(object: KubeObject): boolean {
+  return object.metadata.finalizers?.includes(FINALIZER) ?? false;
+}
+
+function isSuspended(object: KubeObject): boolean {
+  return valueAt(object, 'spec', 'suspend') === true;
+}

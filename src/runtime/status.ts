@@ -1,0 +1,103 @@
+import { z } from 'zod';
+import type { Condition } from '../api/conditions.ts';
+import { isRecord, valueAt } from '../base/json.ts';
+import { type KubeObject, timestamp } from '../base/objects.ts';
+import { shorten } from '../base/text.ts';
+import type { KubeClient } from '../kube/client.ts';
+import type { Cache } from './caches.ts';
+import { guardedPatch, mergePatchOf } from './guarded-write.ts';
+
+/** Well under the API's 32768, and still more than anyone reads. */
+const LONGEST_MESSAGE = 8000;
+
+export type ConditionState = Pick<Condition, 'status' | 'reason' | 'message'>;
+
+/** Others' conditions are kept as they are, whatever they hold. */
+const storedConditions = z.array(z.looseObject({ type: z.string() })).catch([]);
+
+export function storedCondition(object: KubeObject, type: string): Partial<Condition> | undefined {
+  return storedConditions.parse(valueAt(object, 'status', 'conditions')).find((entry) => entry.type === type);
+}
+
+/** The changes that a run wants in its object's status. They are laid over whatever is stored when written. */
+export class StatusDraft {
+  readonly #kube: KubeClient;
+  readonly #cache: Cache;
+  readonly #fieldManager: string;
+  /** The one that the run read, even if the object has moved on by the time we write. */
+  readonly #generation: number | undefined;
+  readonly #fields: Record<string, unknown> = {};
+  readonly #conditions = new Map<string, ConditionState | undefined>();
+  #stored: KubeObject;
+
+  constructor(kube: KubeClient, cache: Cache, object: KubeObject, fieldManager: string) {
+    this.#kube = kube;
+    this.#cache = cache;
+    this.#fieldManager = fieldManager;
+    this.#generation = object.metadata.generation;
+    this.#stored = object;
+  }
+
+  /** Each field is replaced whole, and undefined removes it. */
+  set(fields: object): void {
+    Object.assign(this.#fields, fields);
+  }
+
+  /** Undefined removes it. */
+  setCondition(type: string, state: ConditionState | undefined): void {
+    this.#conditions.set(type, state && { ...state, message: shorten(state.message, LONGEST_MESSAGE) });
+  }
+
+  /** Whether the draft holds another reason or message for a condition than `object` does. */
+  isNews(type: string, object: KubeObject): boolean {
+    const [stored, wanted] = [storedCondition(object, type), this.#conditions.get(type)];
+    return (
+      stored?.status !== wanted?.status ||
+      stored?.reason !== wanted?.reason ||
+      stored?.message !== wanted?.message
+    );
+  }
+
+  /** Writes, unless that would change nothing. False if the object is gone. */
+  async write(): Promise<boolean> {
+    const cached = this.#cache.get(this.#stored.metadata);
+    const base = cached?.metadata.uid === this.#stored.metadata.uid && cached ? cached : this.#stored;
+    const stored = await guardedPatch(this.#kube, base, (latest) => this.#patchFor(latest), {
+      subresource: 'status',
+      fieldManager: this.#fieldManager,
+    });
+    if (!stored) return false;
+    this.#stored = stored;
+    this.#cache.offer(stored);
+    return true;
+  }
+
+  #patchFor(latest: KubeObject): Record<string, unknown> | undefined {
+    const before = isRecord(latest.status) ? latest.status : {};
+    const conditions = this.#conditionsOver(storedConditions.parse(before.conditions));
+    const status = mergePatchOf(before, {
+      ...before,
+      ...this.#fields,
+      conditions: conditions.length > 0 ? conditions : undefined,
+    });
+    return status === undefined ? undefined : { status };
+  }
+
+  #conditionsOver(stored: z.infer<typeof storedConditions>): z.infer<typeof storedConditions> {
+    const byType = new Map(stored.map((entry) => [entry.type, entry]));
+    for (const [type, state] of this.#conditions) {
+      const old = byType.get(type);
+      const lastTransitionTime = (old?.status === state?.status && old?.lastTransitionTime) || timestamp();
+      if (state)
+        byType.set(type, { type, ...state, observedGeneration: this.#generation, lastTransitionTime });
+      else byType.delete(type);
+    }
+    return [...byType.values()].sort((a, b) => rankOf(a.type) - rankOf(b.type));
+  }
+}
+
+/** Flux's order: the summary first, and the rest as they stood. */
+function rankOf(type: string): number {
+  const rank = ['Stalled', 'Reconciling', 'Ready'].indexOf(type);
+  return rank < 0 ? 3 : rank;
+}
