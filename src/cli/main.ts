@@ -5,8 +5,10 @@ import { Command, CommanderError } from 'commander';
 import { codeOf, describe, Failure } from '../base/failure.ts';
 import { valueAt } from '../base/json.ts';
 import { crdsCommand } from './commands/crds.ts';
+import { runCommand } from './commands/run.ts';
+import { withoutSwitchValues } from './flags.ts';
 
-const commands = [crdsCommand];
+const commands = [runCommand, crdsCommand];
 
 const FAILURE = 1;
 const BAD_USAGE = 2;
@@ -41,7 +43,7 @@ const program = new Command('fairlead')
 for (const command of commands) program.addCommand(command);
 
 try {
-  await throwOnExit(program).parseAsync();
+  await throwOnExit(program).parseAsync(withoutSwitchValues(process.argv, program));
 } catch (error) {
   process.exitCode = report(error);
 }

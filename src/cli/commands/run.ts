@@ -1,0 +1,72 @@
+import { Command, InvalidArgumentError, Option } from 'commander';
+import {
+  address,
+  durationOption,
+  positiveInteger,
+  withClusterFlags,
+  withMirrorFlag,
+  withTenancyFlags,
+} from '../flags.ts';
+import { type ControllerName, controllerNames, type RunFlags } from '../run/options.ts';
+
+function controllerList(text: string): ControllerName[] {
+  return [...new Set(text.split(',').map((name) => name.trim()))].map((name) => {
+    const known = controllerNames.find((candidate) => candidate === name);
+    if (!known) throw new InvalidArgumentError(`"${name}" is none of ${controllerNames.join(', ')}.`);
+    return known;
+  });
+}
+
+export const runCommand = new Command('run').description('Run the controller');
+
+withMirrorFlag(withClusterFlags(runCommand.optionsGroup('Connections:')));
+
+runCommand
+  .optionsGroup('What this instance handles:')
+  .addOption(
+    new Option('--controllers <names>', `any of ${controllerNames.join(', ')}`)
+      .default(controllerNames, 'all')
+      .argParser(controllerList),
+  )
+  .option('--watch-namespaces <patterns>', 'names, globs or /regexes/; !pattern excludes (default: all)')
+  .addOption(
+    new Option('--watch-all-namespaces [bool]', "false watches only the Pod's or the context's namespace")
+      .choices(['true', 'false'])
+      .default('true')
+      .preset('true'),
+  )
+  .option('--watch-label-selector <selector>', 'only objects with these labels');
+
+withTenancyFlags(runCommand.optionsGroup('Tenancy:'));
+
+runCommand
+  .optionsGroup('Listeners (by default on loopback outside a cluster):')
+  .option('--health-addr <host:port>', '/healthz and /readyz (default port: 9440)', address)
+  .option('--metrics-addr <host:port>', '/metrics (default port: 8080)', address)
+  .option('--storage-addr <host:port>', 'artifacts (default port: 9090)', address)
+  .option('--storage-adv-addr <host>', 'the host in artifact URLs (default: --storage-addr)')
+  .option('--receiver-addr <host:port>', 'webhooks (default port: 9292)', address)
+  .optionsGroup('Operation:')
+  .option('--storage-path <folder>', 'the cache on disk (default: a temporary folder)')
+  .option('--concurrent <number>', 'workers for each kind', positiveInteger, 16)
+  .addOption(durationOption('--min-retry-delay <duration>', 'the wait before a first retry', '750ms'))
+  .addOption(durationOption('--max-retry-delay <duration>', 'the longest wait between retries', '15m'))
+  .option('--enable-leader-election', 'work only while holding a Lease')
+  .addOption(durationOption('--leader-election-lease-duration <duration>', 'how long a standby waits', '35s'))
+  .addOption(
+    durationOption('--leader-election-renew-deadline <duration>', 'how long a leader lasts unrenewed', '30s'),
+  )
+  .addOption(durationOption('--leader-election-retry-period <duration>', 'the time between renewals', '5s'))
+  .addOption(
+    durationOption('--graceful-shutdown-timeout <duration>', 'how long work may finish after SIGTERM', '25s'),
+  )
+  .addOption(
+    new Option('--log-level <level>', 'of the JSON logs on stderr')
+      .choices(['trace', 'debug', 'info', 'error'])
+      .default('info'),
+  )
+  .addHelpText(
+    'after',
+    '\nExamples:\n  fairlead run\n  fairlead run --multi-tenant --admin-namespaces=flux-system\n  fairlead run --controllers=image,source --mirror docker.io=127.0.0.1:5000',
+  )
+  .action(async (flags: RunFlags) => (await import('../run/run.ts')).run(flags));

@@ -1,0 +1,89 @@
+/** Flags that several commands share. This file is loaded for `--help`, so it imports nothing heavy. */
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { messageOf } from '../base/failure.ts';
+import { parseDuration } from '../dialects/duration.ts';
+
+export interface ClusterFlags {
+  kubeconfig?: string;
+  context?: string;
+}
+
+export interface MirrorFlags {
+  mirror?: string[];
+}
+
+export interface Address {
+  host: string;
+  port: number;
+}
+
+export function withClusterFlags(command: Command): Command {
+  return command
+    .option('--kubeconfig <file>', 'the kubeconfig (default: $KUBECONFIG, the Pod, or ~/.kube/config)')
+    .option('--context <name>', "the kubeconfig's context");
+}
+
+export function withMirrorFlag(command: Command): Command {
+  return command.option(
+    '--mirror <FROM=TO>',
+    'fetch URLs and images that start with FROM from TO; repeatable',
+    collect,
+  );
+}
+
+/** They fill `TenancyFlags`. */
+export function withTenancyFlags(command: Command): Command {
+  return command
+    .option(
+      '--multi-tenant',
+      'short for --no-cross-namespace-refs --no-remote-bases --default-service-account=default',
+    )
+    .addOption(
+      plainSwitch('--no-cross-namespace-refs', 'allow references across namespaces only under a Grant'),
+    )
+    .addOption(plainSwitch('--no-remote-bases', 'refuse builds that load from a URL'))
+    .option('--default-service-account <name>', 'apply as this service account where an object names none')
+    .option('--admin-namespaces <patterns>', 'namespaces whose objects may refer to any other');
+}
+
+/** commander would read a name that starts with `--no-` as the negation of another flag. */
+function plainSwitch(flag: string, description: string): Option {
+  return Object.assign(new Option(flag, description), { negate: false });
+}
+
+/** Flux's flags are often written `--flag=true`, which commander doesn't take for a switch. */
+export function withoutSwitchValues(args: readonly string[], program: Command): string[] {
+  const options = program.commands.flatMap((command) => command.options);
+  return args.flatMap((arg) => {
+    const [, flag, value] = /^(--[a-z-]+)=(true|false)$/.exec(arg) ?? [];
+    if (!flag || !options.some((option) => option.long === flag && option.isBoolean())) return [arg];
+    return value === 'true' ? [flag] : [];
+  });
+}
+
+export function collect(value: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function durationOption(flags: string, description: string, fallback: string): Option {
+  return new Option(flags, description).default(parseDuration(fallback), fallback).argParser((text) => {
+    try {
+      return parseDuration(text);
+    } catch (error) {
+      throw new InvalidArgumentError(`${messageOf(error)}. Write a duration such as 30s or 5m.`);
+    }
+  });
+}
+
+export function positiveInteger(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Write a whole number from 1 up.');
+  return Number(text);
+}
+
+/** `host:port`, `[::1]:port`, or `:port` for every interface. */
+export function address(text: string): Address {
+  const [, bracketed, host, port] = /^(?:\[([\da-f:.]+)\]|([^:\s]*)):(\d{1,5})$/i.exec(text) ?? [];
+  if (port === undefined || Number(port) > 65535)
+    throw new InvalidArgumentError('Write host:port, such as 127.0.0.1:8080.');
+  return { host: bracketed ?? host ?? '', port: Number(port) };
+}

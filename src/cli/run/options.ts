@@ -1,0 +1,28 @@
+import type { TenancyFlags } from '../../tenancy/settings.ts';
+import type { Address, ClusterFlags, MirrorFlags } from '../flags.ts';
+
+export const controllerNames = ['source', 'kustomize', 'helm', 'image', 'argocd', 'notification'] as const;
+export type ControllerName = (typeof controllerNames)[number];
+
+/** Durations are in milliseconds. */
+export interface RunFlags extends ClusterFlags, MirrorFlags, TenancyFlags {
+  controllers: readonly ControllerName[];
+  watchNamespaces?: string;
+  watchAllNamespaces: string;
+  watchLabelSelector?: string;
+  concurrent: number;
+  minRetryDelay: number;
+  maxRetryDelay: number;
+  storagePath?: string;
+  storageAddr?: Address;
+  storageAdvAddr?: string;
+  healthAddr?: Address;
+  metricsAddr?: Address;
+  receiverAddr?: Address;
+  enableLeaderElection?: boolean;
+  leaderElectionLeaseDuration: number;
+  leaderElectionRenewDeadline: number;
+  leaderElectionRetryPeriod: number;
+  gracefulShutdownTimeout: number;
+  logLevel: string;
+}

@@ -1,0 +1,146 @@
+import { randomUUID } from 'node:crypto';
+import { once, setMaxListeners } from 'node:events';
+import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { hostname, tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { destination, pino, stdTimeFunctions } from 'pino';
+import { describe } from '../../base/failure.ts';
+import type { Logger } from '../../base/log.ts';
+import { Mirrors } from '../../base/mirrors.ts';
+import { KubeClient } from '../../kube/client.ts';
+import { loadClusterConfig } from '../../kube/config.ts';
+import { Caches } from '../../runtime/caches.ts';
+import type { Environment } from '../../runtime/environment.ts';
+import { EventRecorder } from '../../runtime/events.ts';
+import { Lease } from '../../runtime/leader.ts';
+import { Manager } from '../../runtime/manager.ts';
+import { tenancySettings } from '../../tenancy/settings.ts';
+import { loopDefinitions } from '../controllers.ts';
+import { createMetrics } from './metrics.ts';
+import type { ControllerName, RunFlags } from './options.ts';
+import { healthHandler, Listener } from './servers.ts';
+import { checkLeaseTimes, fromFlag, leaseName, runtimeSettings } from './settings.ts';
+
+/** `fairlead run`: works until SIGTERM or SIGINT, then drains and exits. */
+export async function run(flags: RunFlags): Promise<never> {
+  // Every run and request listens on the same few signals, by design.
+  setMaxListeners(0);
+  checkLeaseTimes(flags);
+  const mirrors = new Mirrors(flags.mirror);
+  const tenancy = fromFlag('--admin-namespaces', () => tenancySettings(flags));
+  const config = await loadClusterConfig(flags);
+  const settings = runtimeSettings(flags, config.namespace);
+  const log = createLogger(flags.logLevel);
+  const stopping = stopOnSignals(log);
+
+  const working = new AbortController();
+  const kube = KubeClient.connect(config, working.signal);
+  const metrics = createMetrics(() => manager.loops);
+  const caches = new Caches(kube, settings.namespaces, log);
+  const events = new EventRecorder(kube, log);
+  const env: Environment = { kube, caches, events, log, settings, tenancy, onRun: metrics.onRun };
+  const manager = new Manager(env, working);
+
+  const runs = (name: ControllerName) => flags.controllers.includes(name);
+  const listeners = {
+    health: await Listener.open('health', flags.healthAddr, config.inCluster),
+    metrics: await Listener.open('metrics', flags.metricsAddr, config.inCluster),
+    storage: runs('source') ? await Listener.open('storage', flags.storageAddr, config.inCluster) : undefined,
+    receiver: runs('notification')
+      ? await Listener.open('receiver', flags.receiverAddr, config.inCluster)
+      : undefined,
+  };
+  listeners.health.handler = healthHandler(() => manager.whyNotReady);
+  listeners.metrics.handler = metrics.handler;
+  log.info(
+    Object.fromEntries(Object.entries(listeners).map(([name, open]) => [name, open?.address])),
+    'Listening',
+  );
+
+  const lease = flags.enableLeaderElection ? leaseOf(flags, env) : undefined;
+  try {
+    if (lease) await lead(lease, stopping, env);
+    const storagePath = storageFolder(flags.storagePath);
+    const host = {
+      flags,
+      env,
+      mirrors,
+      storagePath,
+      storageListener: listeners.storage,
+      receiverListener: listeners.receiver,
+    };
+    await manager.start(loopDefinitions(host), stopping);
+    log.info({ server: config.server.origin, controllers: flags.controllers }, 'Started');
+    if (!stopping.aborted) await once(stopping, 'abort');
+  } catch (error) {
+    if (!stopping.aborted) {
+      log.error({}, describe(error));
+      process.exit(1);
+    }
+  }
+  await manager.stop(flags.gracefulShutdownTimeout);
+  await lease
+    ?.release()
+    .catch((error: unknown) => log.warn({ error: describe(error) }, 'The Lease was not released'));
+  process.exit(0);
+}
+
+function createLogger(level: string): Logger {
+  const options = {
+    level,
+    base: null,
+    timestamp: stdTimeFunctions.isoTime,
+    formatters: { level: (label: string) => ({ level: label }) },
+  };
+  return pino(options, destination({ fd: 2, sync: true }));
+}
+
+function stopOnSignals(log: Logger): AbortSignal {
+  const stopping = new AbortController();
+  for (const signal of ['SIGTERM', 'SIGINT'] as const) {
+    process.on(signal, () => {
+      if (stopping.signal.aborted) process.exit(1);
+      log.info({ signal }, 'Finishing the work under way; a second signal ends it at once');
+      stopping.abort();
+    });
+  }
+  // A promise that one object's run left behind must not end the process for all the others.
+  process.on('unhandledRejection', (error) => log.error({ error: describe(error) }, 'Unhandled rejection'));
+  return stopping.signal;
+}
+
+function leaseOf(flags: RunFlags, { kube, settings, log }: Environment): Lease {
+  return new Lease(kube, {
+    name: leaseName(flags, settings),
+    namespace: kube.config.namespace,
+    identity: `${hostname()}_${randomUUID()}`,
+    durationMs: flags.leaderElectionLeaseDuration,
+    renewDeadlineMs: flags.leaderElectionRenewDeadline,
+    retryMs: flags.leaderElectionRetryPeriod,
+    log,
+  });
+}
+
+/** Returns once we lead. From then on, losing the Lease ends the process with no draining: another may be working. */
+async function lead(lease: Lease, stopping: AbortSignal, { kube, log }: Environment): Promise<void> {
+  log.info({}, 'Waiting for the Lease');
+  await lease.acquire(stopping);
+  log.info({}, 'Leading');
+  lease.hold(kube.signal).then(
+    () => {
+      log.error({}, 'Lost the Lease');
+      process.exit(1);
+    },
+    () => log.debug({}, 'Stopped renewing the Lease'),
+  );
+}
+
+function storageFolder(given: string | undefined): string {
+  if (given) {
+    mkdirSync(given, { recursive: true, mode: 0o700 });
+    return resolve(given);
+  }
+  const folder = mkdtempSync(join(tmpdir(), 'fairlead-'));
+  process.on('exit', () => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
+  return folder;
+}
