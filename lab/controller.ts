@@ -6,6 +6,7 @@ import { command } from './command.ts';
 import { answersOk, Daemon, freePort, temporaryFolder } from './daemon.ts';
 import type { KubeClient, LiveObject } from './kube-client.ts';
 import { parseManifests } from './manifests.ts';
+import { conditionIn } from './objects.ts';
 import { projectRoot } from './tools.ts';
 
 /** The built command line, as users run it. */
@@ -94,14 +95,9 @@ export async function installCrds(kube: KubeClient, crds: readonly KubeObject[])
     const annotations = { ...crd.metadata.annotations, [FINGERPRINT]: fingerprint(crd) };
     await kube.apply({ ...crd, metadata: { ...crd.metadata, annotations } });
   }
-  const waiting = new Set(missing.map((crd) => crd.metadata.name));
-  for await (const { changed } of kube.observe(selection, AbortSignal.timeout(120_000))) {
-    for (const crd of changed.filter(isEstablished)) waiting.delete(crd.metadata.name);
-    if (waiting.size === 0) return;
-  }
-  throw new Error(`the API server did not establish ${[...waiting].join(', ')}`);
-}
-
-function isEstablished({ status }: LiveObject): boolean {
-  return Boolean(status?.conditions?.some(({ type, status }) => type === 'Established' && status === 'True'));
+  const names = missing.map((crd) => crd.metadata.name);
+  const isWaiting = (crd: LiveObject) =>
+    names.includes(crd.metadata.name) && conditionIn(crd, 'Established')?.status !== 'True';
+  const served = await kube.waitFor(selection, (all) => !all.some(isWaiting) || undefined);
+  if (!served) throw new Error(`the API server did not establish all of ${names.join(', ')}`);
 }

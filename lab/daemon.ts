@@ -37,6 +37,10 @@ export class Daemon {
     appendFileSync(options.logFile, '');
   }
 
+  get logFile(): string {
+    return this.#options.logFile;
+  }
+
   get pid(): number | undefined {
     return this.#child?.pid;
   }

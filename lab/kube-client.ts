@@ -6,6 +6,8 @@ import type { Condition } from '../src/api/conditions.ts';
 import { sleep } from '../src/base/concurrency.ts';
 import type { KubeObject, ObjectName } from '../src/base/objects.ts';
 
+const WAIT_MS = 90_000;
+
 export interface KubeAccess {
   server: string;
   ca: string;
@@ -40,7 +42,7 @@ export interface WriteOptions {
   subresource?: string;
 }
 
-export interface WatchEvent {
+interface WatchEvent {
   type: 'ADDED' | 'MODIFIED' | 'DELETED';
   object: LiveObject;
 }
@@ -127,6 +129,15 @@ export class KubeClient {
       if (signal.aborted) return;
       await sleep(100);
     }
+  }
+
+  /** Resolves to the first thing that `pick` finds among the selected objects, or to undefined in the end. */
+  async waitFor<T>(selection: Selection, pick: (all: LiveObject[]) => T | undefined): Promise<T | undefined> {
+    for await (const { objects } of this.observe(selection, AbortSignal.timeout(WAIT_MS))) {
+      const picked = pick([...objects.values()]);
+      if (picked !== undefined) return picked;
+    }
+    return undefined;
   }
 
   async request<T = LiveObject>(method: string, path: string, call: Call = {}): Promise<T> {
@@ -239,11 +250,16 @@ export class KubeClient {
   }
 }
 
-export interface Observation {
+interface Observation {
   /** All that is selected, by UID. */
   objects: ReadonlyMap<string | undefined, LiveObject>;
   /** What was added or modified since the last observation. */
   changed: readonly LiveObject[];
+}
+
+/** Selects one object. */
+export function only({ apiVersion, kind, metadata }: Target): Selection {
+  return { apiVersion, kind, namespace: metadata.namespace, fieldSelector: `metadata.name=${metadata.name}` };
 }
 
 function collectionPath({ apiVersion, plural, namespaced }: Resource, namespace?: string): string {

@@ -130,9 +130,3 @@ export function roleBinding(
   const subjects = [{ kind: 'ServiceAccount', ...account }];
   return manifest(`${RBAC}/v1`, 'RoleBinding', `${account.name}-${clusterRole}`, { roleRef, subjects }, meta);
 }
-
-/** The image of a workload's first container. */
-export function imageOf(workload: KubeObject): string | undefined {
-  const spec = workload.spec as { template?: { spec?: { containers?: { image?: string }[] } } } | undefined;
-  return spec?.template?.spec?.containers?.[0]?.image;
-}

@@ -6,17 +6,17 @@ import {
   KubeClient,
   kubeconfigOf,
   type LiveObject,
+  only,
   type Selection,
   type Target,
   type WriteOptions,
 } from '../../lab/kube-client.ts';
 import { toYaml } from '../../lab/manifests.ts';
+import { currentReady } from '../../lab/objects.ts';
 import { valueAt } from '../../src/base/json.ts';
 import type { KubeObject } from '../../src/base/objects.ts';
 import { inNamespace, manifest } from './builders.ts';
-import { brokenInvariants, currentReady } from './status.ts';
-
-const WAIT_MS = 90_000;
+import { brokenInvariants } from './status.ts';
 
 export interface ClusterEvent {
   type: string;
@@ -137,7 +137,7 @@ export class Cluster {
     check: (object: LiveObject) => unknown = () => true,
     what = `${check}`,
   ): Promise<LiveObject> {
-    return this.#wait(target, what, this.#only(target), (all) => all.find(check));
+    return this.#wait(target, what, only(this.#placed(target)), (all) => all.find(check));
   }
 
   /** Ready for its current spec. `revision` is any part of the revision, chart version or chosen tag. */
@@ -160,7 +160,12 @@ export class Cluster {
   }
 
   async untilGone(target: Target): Promise<void> {
-    await this.#wait(target, 'its deletion', this.#only(target), (all) => all.length === 0 || undefined);
+    await this.#wait(
+      target,
+      'its deletion',
+      only(this.#placed(target)),
+      (all) => all.length === 0 || undefined,
+    );
   }
 
   /** Asks for a reconcile as `flux reconcile` does. `also` names annotations such as `forceAt`. */
@@ -205,10 +210,8 @@ export class Cluster {
     selection: Selection,
     pick: (all: LiveObject[]) => T | undefined,
   ): Promise<T> {
-    for await (const { objects } of this.kube.observe(selection, AbortSignal.timeout(WAIT_MS))) {
-      const picked = pick([...objects.values()]);
-      if (picked !== undefined) return picked;
-    }
+    const picked = await this.kube.waitFor(selection, pick);
+    if (picked !== undefined) return picked;
     throw new Error(await this.#report(target, `gave up waiting for ${what}`, await this.find(target)));
   }
 
@@ -238,16 +241,6 @@ export class Cluster {
 
   #placed<T extends Target>(target: T): T {
     return inNamespace(target, this.namespace);
-  }
-
-  #only(target: Target): Selection {
-    const { apiVersion, kind, metadata } = this.#placed(target);
-    return {
-      apiVersion,
-      kind,
-      namespace: metadata.namespace,
-      fieldSelector: `metadata.name=${metadata.name}`,
-    };
   }
 
   #eventsOf(target: Target): Selection {

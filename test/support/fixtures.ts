@@ -54,7 +54,7 @@ interface Fixtures {
   gitea: GiteaAddress;
   /** The file's controller. */
   controller: Controller;
-  /** Starts a controller that ends with the test. By default it watches the test's namespaces. */
+  /** Starts a controller that ends with the test. In the shared cluster it watches the test's namespaces. */
   startController(options?: Partial<ControllerOptions>): Promise<Controller>;
   /** The file's own cluster, to restart or compact. Needs the option `privateCluster`. */
   privateCluster: RunningCluster;
@@ -112,7 +112,7 @@ export function labTest(options: LabOptions = {}) {
         const controller = await startController({
           kubeconfig,
           ...rest,
-          args: watching(`${namespace},${namespace}-*`, args),
+          args: options.privateCluster ? args : watching(`${namespace},${namespace}-*`, args),
         });
         peers.controllers.push(controller);
         return controller;
@@ -166,6 +166,8 @@ async function withFileLab(
       });
     }
     await use({ prefix, address, running, controller });
+    // Stopped first, or it could put back what is erased.
+    await controller?.daemon.stop();
     if (!running) await eraseFromEtcd(address.etcd, prefix);
   } finally {
     await controller?.stop();

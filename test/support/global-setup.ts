@@ -1,12 +1,11 @@
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { TestProject } from 'vitest/node';
 import { type ClusterAddress, startCluster } from '../../lab/cluster.ts';
-import { fairleadBin, fairleadCrds, installCrds } from '../../lab/controller.ts';
+import { fairleadCrds, installCrds } from '../../lab/controller.ts';
 import { startGitea } from '../../lab/gitea.ts';
 import { KubeClient } from '../../lab/kube-client.ts';
 import type { LabAddress } from '../../lab/lab.ts';
@@ -61,7 +60,7 @@ async function givenLab(): Promise<LabAddress | undefined> {
 
 async function withCrds(cluster: ClusterAddress): Promise<ClusterAddress> {
   const kube = new KubeClient(cluster);
-  if (existsSync(fairleadBin)) await installCrds(kube, await fairleadCrds());
+  await installCrds(kube, await fairleadCrds());
   kube.close();
   return cluster;
 }

@@ -1,5 +1,5 @@
 import type { LiveObject } from '../../lab/kube-client.ts';
-import type { Condition } from '../../src/api/conditions.ts';
+import { conditionIn } from '../../lab/objects.ts';
 
 /** Conditions that are present only while something is wrong or unfinished. */
 const abnormal = [
@@ -10,17 +10,6 @@ const abnormal = [
   'IncludeUnavailable',
   'StorageOperationFailed',
 ];
-
-export function conditionIn(object: LiveObject, type: string): Condition | undefined {
-  return object.status?.conditions?.find((condition) => condition.type === type);
-}
-
-/** The Ready condition, if it speaks of the current spec. */
-export function currentReady(object: LiveObject): Condition | undefined {
-  const ready = conditionIn(object, 'Ready');
-  const generation = ready?.observedGeneration ?? object.status?.observedGeneration;
-  return generation === object.metadata.generation ? ready : undefined;
-}
 
 /** The rules that Flux's CLI and kstatus rely on, and that this object's status breaks. */
 export function brokenInvariants(object: LiveObject): string[] {
