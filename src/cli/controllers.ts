@@ -1,5 +1,6 @@
 import type { Mirrors } from '../base/mirrors.ts';
 import { grants } from '../grants/grant.ts';
+import { imageScanning } from '../images/scanning.ts';
 import type { Environment } from '../runtime/environment.ts';
 import type { LoopDefinition } from '../runtime/loop.ts';
 import type { ControllerName, RunFlags } from './run/options.ts';
@@ -35,7 +36,7 @@ const controllers: Record<ControllerName, (services: Services) => LoopDefinition
 
   helm: () => [],
 
-  image: () => [],
+  image: (services) => [...imageScanning(services)],
 
   argocd: () => [],
 
