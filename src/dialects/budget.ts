@@ -11,7 +11,7 @@ const MAX_TEXT_LENGTH = 2 ** 20;
 const CHARACTERS_PER_STEP = 16;
 const ITEMS_PER_STEP = 4;
 
-let running = { steps: 0, depth: 0 };
+let running: { steps: number; depth: number; exhausted?: LimitExceeded } = { steps: 0, depth: 0 };
 
 export class LimitExceeded extends Failure {
   constructor(limit: string) {
@@ -26,7 +26,10 @@ export function withBudget<T>(evaluate: () => T): T {
   const outer = running;
   running = { steps: 0, depth: 0 };
   try {
-    return evaluate();
+    const result = evaluate();
+    // CEL's `||` can swallow the error that said the budget was spent.
+    spend(0);
+    return result;
   } finally {
     running = outer;
   }
@@ -34,7 +37,10 @@ export function withBudget<T>(evaluate: () => T): T {
 
 export function spend(steps: number): void {
   running.steps += steps;
-  if (running.steps > MAX_STEPS) throw new LimitExceeded(`${MAX_STEPS} steps`);
+  if (running.steps <= MAX_STEPS) return;
+  // CEL goes on after an error in a loop, and making a new one each time would be slow.
+  running.exhausted ??= new LimitExceeded(`${MAX_STEPS} steps`);
+  throw running.exhausted;
 }
 
 /** Pays for one pass over a value, without what it contains. */

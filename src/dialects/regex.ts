@@ -27,8 +27,17 @@ export class Regex {
     this.#compiled = compiled;
   }
 
+  get source(): string {
+    return this.#compiled.pattern();
+  }
+
+  /** The number of instructions that it compiled to. */
+  get size(): number {
+    return this.#compiled.programSize();
+  }
+
   test(text: string, meter?: Meter): boolean {
-    meter?.(this.#compiled.programSize() * text.length);
+    meter?.(this.size * text.length);
     return this.#compiled.test(text);
   }
 
@@ -63,7 +72,7 @@ export class Regex {
   }
 
   #findFrom(text: string, from: number, meter: Meter | undefined): Match | undefined {
-    meter?.(this.#compiled.programSize() * (text.length - from + 1));
+    meter?.(this.size * (text.length - from + 1));
     const matcher = this.#compiled.matcher(text);
     if (!matcher.find(from)) return undefined;
     const group = (name: string) => {
@@ -84,7 +93,7 @@ export class Regex {
   }
 }
 
-export const compileRegex = memoize(CACHED_PATTERNS, (pattern) => {
+const compile = memoize(CACHED_PATTERNS, (pattern) => {
   const refuse = (problem: string, fix: string) =>
     new Failure(
       'InvalidRegex',
@@ -104,6 +113,14 @@ export const compileRegex = memoize(CACHED_PATTERNS, (pattern) => {
     throw refuse(`it compiles to more than ${MAX_PROGRAM_SIZE} instructions`, 'Use smaller repeat counts');
   return new Regex(compiled);
 });
+
+/** `meter` is charged alike whether or not the pattern was cached, so a verdict doesn't depend on the cache. */
+export function compileRegex(pattern: string, meter?: Meter): Regex {
+  meter?.(pattern.length);
+  const regex = compile(pattern);
+  meter?.(regex.size);
+  return regex;
+}
 
 /** A pattern that matches exactly `text`. */
 export function quoteRegex(text: string): string {

@@ -1,0 +1,114 @@
+import { EvaluationError, ParseError, TypeError as TypeCheckError } from '@marcbachmann/cel-js';
+import { Failure, messageOf } from '../base/failure.ts';
+import { isRecord } from '../base/json.ts';
+import { shorten, some } from '../base/text.ts';
+import { withBudget } from './budget.ts';
+import { createEnvironment } from './cel-functions.ts';
+import { rewrite } from './cel-rewrite.ts';
+import { memoize } from './memo.ts';
+
+const MAX_SOURCE_LENGTH = 16 * 1024;
+const CACHED_EXPRESSIONS = 256;
+
+/** Each key is a variable; each value is JSON, where whole numbers and bigints are CEL ints. */
+export type CelVariables = Readonly<Record<string, unknown>>;
+
+/** Evaluation throws a Failure with reason `CELEvaluationFailed`; other data may succeed. */
+export interface CelExpression {
+  evaluateBoolean(variables: CelVariables): boolean;
+  evaluateString(variables: CelVariables): string;
+}
+
+const environment = createEnvironment();
+
+/** Throws a terminal Failure for bad syntax, an unknown function, or a variable that is not among `declared`. */
+export function compileCel(source: string, declared?: readonly string[]): CelExpression {
+  const program = compile(source);
+  const unknown = declared && program.variables.find((name) => !declared.includes(name));
+  if (unknown)
+    throw invalid(source, `there is no variable ${unknown}`, `Start from ${declared.join(' or ')}`);
+  return {
+    evaluateBoolean(variables) {
+      const result = evaluate(program, variables);
+      if (typeof result === 'boolean') return result;
+      throw failed(source, 'the result is not a bool', 'End it with a comparison');
+    },
+    evaluateString(variables) {
+      const result = evaluate(program, variables);
+      if (typeof result === 'string') return result;
+      throw failed(source, 'the result is not a string', 'Convert it with string()');
+    },
+  };
+}
+
+interface Program {
+  source: string;
+  variables: string[];
+  run(context: Map<string, unknown>): unknown;
+}
+
+const compile = memoize(CACHED_EXPRESSIONS, (source): Program => {
+  if (source.length > MAX_SOURCE_LENGTH)
+    throw invalid(source, `it is longer than ${MAX_SOURCE_LENGTH / 1024} KiB`, 'Shorten it');
+  try {
+    const rewritten = withBudget(() => rewrite(environment.parse(source).ast));
+    const run = environment.parse(rewritten.source);
+    const { error } = run.check();
+    if (error) throw error;
+    return {
+      source,
+      run,
+      variables: [...rewritten.variables].filter((name) => !environment.hasVariable(name)),
+    };
+  } catch (error) {
+    throw invalid(source, problemOf(error), 'Correct it; docs/templates.md lists the functions');
+  }
+});
+
+function evaluate({ source, variables, run }: Program, given: CelVariables): unknown {
+  try {
+    const present = variables.filter((name) => Object.hasOwn(given, name));
+    const context = new Map(present.map((name) => [name, toCel(given[name])]));
+    return withBudget(() => run(context));
+  } catch (error) {
+    throw failed(source, problemOf(error), fixFor(error, given));
+  }
+}
+
+/** Objects become Maps because cel-js takes a key named `constructor` for the object's class. */
+function toCel(json: unknown): unknown {
+  if (Number.isSafeInteger(json)) return BigInt(Number(json));
+  if (Array.isArray(json)) return json.map(toCel);
+  if (!isRecord(json)) return json;
+  const entries = Object.entries(json).filter(([, item]) => item !== undefined);
+  return new Map(entries.map(([key, item]) => [key, toCel(item)]));
+}
+
+function problemOf(error: unknown): string {
+  const fromLibrary =
+    error instanceof ParseError || error instanceof TypeCheckError || error instanceof EvaluationError;
+  const problem = fromLibrary ? error.summary : messageOf(error);
+  return shorten(problem.replace(/(?<=')own_/, ''), 300);
+}
+
+function fixFor(error: unknown, given: CelVariables): string | undefined {
+  if (error instanceof Failure) return error.fix;
+  const code = error instanceof EvaluationError ? error.code : undefined;
+  if (code === 'no_such_key') return 'Guard a field that may be absent with has(a.b) or a.?b.orValue(…)';
+  if (code === 'unknown_variable')
+    return `Check the name; present now are ${some(Object.keys(given), 8) || 'none'}`;
+  return 'Check the expression against the types in the object';
+}
+
+function invalid(source: string, problem: string, fix: string): Failure {
+  const message = `CEL expression ${excerpt(source)} is invalid: ${problem}`;
+  return new Failure('InvalidCELExpression', message, { fix, terminal: true });
+}
+
+function failed(source: string, problem: string, fix: string | undefined): Failure {
+  return new Failure('CELEvaluationFailed', `CEL expression ${excerpt(source)} failed: ${problem}`, { fix });
+}
+
+function excerpt(source: string): string {
+  return JSON.stringify(shorten(source.trim().replace(/\s+/g, ' '), 120));
+}
