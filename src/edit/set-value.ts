@@ -27,6 +27,20 @@ export interface Assignment {
   value: string | boolean;
 }
 
+/** Reads a path as Helm's `--set` does: `a.b[0].c`, where `\.` is a dot in a key. */
+export function parseDottedPath(text: string): YamlPath {
+  const parts = text.split(/(?<!\\)\./).map((part) => /^([^[\]]+)((?:\[\d{1,6}\])*)$/.exec(part));
+  return parts.flatMap((part) => {
+    if (!part)
+      throw cannotEdit(
+        `${JSON.stringify(text)} is not a path`,
+        'Write it like image.tag or containers[0].tag',
+      );
+    const [, key = '', positions = ''] = part;
+    return [key.replaceAll('\\.', '.'), ...(positions.match(/\d+/g) ?? []).map(Number)];
+  });
+}
+
 export function locate(file: YamlFile, document: number, path: readonly Step[]): Location {
   let node = file.documents[document]?.contents;
   if (!node) throw cannotEdit(`the file has no document ${document + 1}`, 'Check the file');
@@ -83,6 +97,13 @@ function refuseUnlessExtensible({ node, found, missing }: Location): void {
   // A merge is shallow: a new key would hide all that the merged key of that name holds.
   if (missing.length > 1 && nodeAt(node, ['<<'])) throw cannotEdit(`${name} merges another map`, writeOut);
 
+  const next = (index: number) => (index === 0 ? childrenOf(node).length : 0);
+  if (missing.some((step, index) => typeof step === 'number' && step !== next(index))) {
+    throw cannotEdit(
+      `a list at or below ${name} is too short for that position`,
+      'Correct the file or the path',
+    );
+  }
   const wantsMap = typeof missing[0] === 'string';
   const isNull =
     isScalar(node) && node.type === 'PLAIN' && /^(?:|~|null|Null|NULL)$/.test(stringOf(node) ?? '');

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
-import { type Assignment, setValue } from '../../src/edit/set-value.ts';
+import { type Assignment, parseDottedPath, setValue } from '../../src/edit/set-value.ts';
 import { bytesOf, readYaml, type Step } from '../../src/edit/yaml-file.ts';
 import { savedAs } from './saved-as.ts';
 
@@ -87,6 +87,13 @@ test.each([
   ['text: |\n  no final line break', 'ends in the middle of a block'],
 ])('an edit that would reach further is refused: %j', async (text, why) => {
   await expect(set(Buffer.from(text), { path: tag, value: 'v2' })).rejects.toThrow(why);
+});
+
+test('a dotted path names nested keys and positions, and leaves no gap in a list', async () => {
+  expect(parseDottedPath('a\\.b.c[0][12].d')).toEqual(['a.b', 'c', 0, 12, 'd']);
+  for (const text of ['', 'a..b', 'a[x]', '[0]'])
+    expect(() => parseDottedPath(text)).toThrow('is not a path');
+  await expect(set(Buffer.from('a: [x]'), { path: ['a', 2], value: 'v2' })).rejects.toThrow('too short');
 });
 
 test('in any document, a new key adds lines, removes none and changes no other value', async () => {
