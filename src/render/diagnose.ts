@@ -7,27 +7,27 @@ import { type FieldPath, Positions } from './positions.ts';
 import { interpret } from './refusals.ts';
 import { Stage, type StagedFile } from './stage.ts';
 
-const ANCHOR = /(?:^|[\s[{,:])&[\w-]/;
-const ALIAS = /(?:^|[\s[{,:])\*[\w-]/;
+const ANCHOR = /(?<!\w)&[\w-]/;
+const ALIAS = /(?<!\w)\*[\w-]/;
 
 /** kustomize expands aliases without limit, so text that may hold some is expanded here first. */
+export function checkAliases(input: string | Buffer): YamlFailure | undefined {
+  // Dropping the zero bytes makes UTF-16 searchable too.
+  const text = input.toString().replaceAll('\0', '');
+  return ANCHOR.test(text) && ALIAS.test(text) ? parseFailure(input) : undefined;
+}
+
 export async function refuseAliasBombs(stage: Stage): Promise<void> {
   const pace = pacer();
-  const check = (text: string, place: () => Place | undefined) => {
-    const failure = ANCHOR.test(text) && ALIAS.test(text) ? parseFailure(text) : undefined;
-    // Other faults are left to kustomize, whose parser has the last word on what is valid.
-    if (!failure?.problem.startsWith('aliases')) return;
-    throw new BuildFault(failure.problem, place(), { fix: failure.fix });
-  };
   for (const file of stage.files.values()) {
     await pace();
-    if (file.holds !== 'data') check((await file.content.read()).toString(), () => placeIn(file));
+    const failure = file.holds === 'data' ? undefined : checkAliases(await file.content.read());
+    if (failure) throw invalidYaml(failure, file);
   }
-  for (const { fields, placeOf } of stage.folders.values()) {
-    for (const [index, entry] of (Array.isArray(fields.patches) ? fields.patches : []).entries()) {
-      check(String(valueAt(entry, 'patch')), () => placeOf(['patches', index]));
-    }
-  }
+}
+
+function invalidYaml({ problem, line, fix }: YamlFailure, file: StagedFile): BuildFault {
+  return new BuildFault(`invalid YAML: ${problem}`, placeIn(file, line), { fix });
 }
 
 function parseFailure(text: string | Buffer): YamlFailure | undefined {
@@ -83,11 +83,7 @@ function lineWith(text: string, clue: RegExp): number | undefined {
 async function faultIn(file: StagedFile): Promise<BuildFault | undefined> {
   const bytes = await file.content.read();
   const failure = parseFailure(bytes);
-  if (failure) {
-    return new BuildFault(`invalid YAML: ${failure.problem}`, placeIn(file, failure.line), {
-      fix: failure.fix,
-    });
-  }
+  if (failure) return invalidYaml(failure, file);
   if (file.holds !== 'objects') return undefined;
   for (const [index, document] of parseYamlDocuments(bytes).entries()) {
     const flaw = flawOf(document);

@@ -1,3 +1,4 @@
+import { joinPath } from '../artifacts/snapshot.ts';
 import type { FileTree, TreeEntry } from '../base/file-tree.ts';
 
 /** All that a build asked of its source, with the answers, in the order it asked. */
@@ -13,16 +14,12 @@ function summary(entry: TreeEntry | undefined): string {
   return entry.type === 'file' ? entry.digest : entry.type;
 }
 
-export function childPath(folder: string, name: string): string {
-  return folder ? `${folder}/${name}` : name;
-}
-
 /** The children that a generated kustomization looks at. A README is not among them. */
 function manifestsAndFolders(tree: FileTree, folder: string): string[] {
   const entry = tree.entry(folder);
   if (entry?.type !== 'directory') return [];
   return entry.children.filter(
-    (name) => /\.ya?ml$/.test(name) || tree.entry(childPath(folder, name))?.type === 'directory',
+    (name) => /\.ya?ml$/.test(name) || tree.entry(joinPath(folder, name))?.type === 'directory',
   );
 }
 

@@ -1,7 +1,7 @@
+import { joinPath } from '../artifacts/snapshot.ts';
 import { isRecord } from '../base/json.ts';
 import { decodeText, parseYamlDocuments } from '../dialects/yaml.ts';
 import { BuildFault, type Place, placed, yamlFault } from './faults.ts';
-import { childPath } from './inputs.ts';
 import { limits, MIB } from './limits.ts';
 import { type Location, nameOf } from './location.ts';
 import { type FieldPath, Positions } from './positions.ts';
@@ -22,7 +22,7 @@ export interface KustomizationFile {
 }
 
 export function kustomizationFilesIn(folder: Location): Location[] {
-  return FILE_NAMES.map((name) => ({ ...folder, path: childPath(folder.path, name) })).filter(
+  return FILE_NAMES.map((name) => ({ ...folder, path: joinPath(folder.path, name) })).filter(
     ({ tree, path }) => tree.entry(path)?.type === 'file',
   );
 }

@@ -12,6 +12,7 @@ export const limits = {
   encryptedBytes: 5 * MIB,
   outputBytes: 128 * MIB,
   remotes: 50,
+  remoteFileBytes: 32 * MIB,
   timeoutMs: 120_000,
 };
 

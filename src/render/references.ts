@@ -4,7 +4,7 @@ import { nearest } from '../base/text.ts';
 import { BuildFault } from './faults.ts';
 import type { FieldPath } from './positions.ts';
 
-/** What kustomize takes the text at some place to name. */
+/** What kustomize takes the text at some place for. */
 export type Role =
   | 'resource'
   | 'component'
@@ -13,6 +13,7 @@ export type Role =
   | 'yaml'
   | 'patch'
   | 'patchOrInline'
+  | 'inlinePatch'
   | 'keyedFile'
   | 'secretKeyedFile'
   | 'secretEnv';
@@ -39,8 +40,8 @@ const kustomizationFields: Readonly<Record<string, Forms | 'unsupported'>> = {
   configurations: { '*': 'yaml' },
   openapi: { path: 'file' },
   replacements: { '*.path': 'yaml' },
-  patches: { '*.path': 'patch' },
-  patchesJson6902: { '*.path': 'patch' },
+  patches: { '*.path': 'patch', '*.patch': 'inlinePatch' },
+  patchesJson6902: { '*.path': 'patch', '*.patch': 'inlinePatch' },
   patchesStrategicMerge: { '*': 'patchOrInline' },
   configMapGenerator: { '*.files.*': 'keyedFile', '*.envs.*': 'file', '*.env': 'file' },
   secretGenerator: { '*.files.*': 'secretKeyedFile', '*.envs.*': 'secretEnv', '*.env': 'secretEnv' },
@@ -69,9 +70,9 @@ const kustomizationFields: Readonly<Record<string, Forms | 'unsupported'>> = {
 const builtinPlugins: Readonly<Record<string, Forms>> = {
   ConfigMapGenerator: { 'files.*': 'keyedFile', 'envs.*': 'file' },
   SecretGenerator: { 'files.*': 'secretKeyedFile', 'envs.*': 'secretEnv' },
-  PatchTransformer: { path: 'patch' },
+  PatchTransformer: { path: 'patch', patch: 'inlinePatch' },
   PatchJson6902Transformer: { path: 'patch' },
-  PatchStrategicMergeTransformer: { 'paths.*': 'patchOrInline' },
+  PatchStrategicMergeTransformer: { 'paths.*': 'patchOrInline', patches: 'inlinePatch' },
   ReplacementTransformer: { 'replacements.*.path': 'yaml' },
   ValueAddTransformer: { targetFilePath: 'yaml' },
   AnnotationsTransformer: {},

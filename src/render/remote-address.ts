@@ -8,7 +8,6 @@ export interface RepositoryAddress {
   /** A branch, tag or commit; the default branch if absent. */
   ref: string | undefined;
   path: string;
-  submodules: boolean;
 }
 
 /** How a build gets what lies outside its source. `undefined` leaves the remote out of the build. */
@@ -60,7 +59,6 @@ export function parseRepositoryAddress(reference: string): RepositoryAddress {
     url: server.replace(/^github\.com[/:]$/i, 'https://github.com/') + repository,
     ref: options.get('ref') || options.get('version') || undefined,
     path: confine(folder.replace(/^\/+/, '')),
-    submodules: !/^(?:0|f|false)$/i.test(options.get('submodules') ?? ''),
   };
 }
 

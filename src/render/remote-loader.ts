@@ -47,7 +47,7 @@ export class RemoteLoader {
   async repository(reference: string): Promise<Location | undefined> {
     const repository = parseRepositoryAddress(reference);
     this.unpinned ||= !isPinned(repository);
-    const key = JSON.stringify([repository.url, repository.ref, repository.submodules]);
+    const key = JSON.stringify([repository.url, repository.ref]);
     const tree = await this.#once(this.#trees, key, async (remotes) => {
       const fetched = await remotes.repository(repository, this.#signal);
       return fetched && new RecordingTree(fetched);

@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
+import { joinPath } from '../artifacts/snapshot.ts';
 import { isRecord } from '../base/json.ts';
 import { clamp, confine } from '../base/paths.ts';
 import { BuildFault } from './faults.ts';
-import { childPath, type RecordingTree } from './inputs.ts';
+import type { RecordingTree } from './inputs.ts';
 import {
   type KustomizationFile,
   kustomizationFilesIn,
@@ -38,7 +39,7 @@ function generate(folder: Location): KustomizationFile {
 
 function* manifestsUnder(folder: Location): Generator<string> {
   for (const name of folder.tree.manifestsAndFolders(folder.path)) {
-    const child = { ...folder, path: childPath(folder.path, name) };
+    const child = { ...folder, path: joinPath(folder.path, name) };
     const whole = folder.tree.entry(child.path)?.type === 'file' || kustomizationFilesIn(child).length > 0;
     if (whole) yield child.path;
     else yield* manifestsUnder(child);

@@ -50,7 +50,9 @@ function localYaml(text: string): string {
     document.directives.docStart = true;
     document.set('sops', metadata);
   }
-  return documents.map((document) => document.toString({ lineWidth: 0 })).join('');
+  // Unquoted, the metadata's times would not reach sops as strings.
+  const style = { lineWidth: 0, defaultStringType: 'QUOTE_DOUBLE', defaultKeyType: 'PLAIN' } as const;
+  return documents.map((document) => document.toString(style)).join('');
 }
 
 function localDotenv(text: string): string {
@@ -58,14 +60,14 @@ function localDotenv(text: string): string {
   return text.split(/\r?\n/).filter(keep).join('\n');
 }
 
+/** One line, or several that hold nothing but an armoured key. */
+const INI_ENTRY = /^(\w+) *= *(?:"""[A-Za-z0-9+/=\s:.-]*"""|.*)/gm;
+
+/** sops writes its own section last. */
 function localIni(text: string): string {
-  const sections = text.split(/^(?=\s*\[)/m);
-  const isMetadata = (section: string) => /^\s*\[sops\]/.test(section);
-  const metadata = sections
-    .filter(isMetadata)
-    .flatMap((section) => section.split('\n'))
-    .filter((line) => isLocalKey(line.replace(/\s*=.*/s, '')));
-  return [...sections.filter((section) => !isMetadata(section)), '[sops]', ...metadata, ''].join('\n');
+  const [data = '', metadata = ''] = text.split('[sops]');
+  const entries = [...metadata.matchAll(INI_ENTRY)].filter(([, key = '']) => isLocalKey(key));
+  return [`${data}[sops]`, ...entries.map(([entry]) => entry), ''].join('\n');
 }
 
 interface Format {

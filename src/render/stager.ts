@@ -4,6 +4,7 @@ import { isRecord } from '../base/json.ts';
 import { confine, isWithin } from '../base/paths.ts';
 import { parseYamlDocuments } from '../dialects/yaml.ts';
 import type { Decryptor } from './decrypt.ts';
+import { checkAliases } from './diagnose.ts';
 import { BuildFault, placed } from './faults.ts';
 import { type KustomizationFile, madeUp, readKustomization } from './kustomization-file.ts';
 import { limits, overLimit } from './limits.ts';
@@ -57,6 +58,11 @@ class Stager {
       isInline(reference.value)
         ? this.#inline(reference, context)
         : this.#file(reference.value, 'yaml', context, formatOf(reference.value)),
+    inlinePatch: async ({ value }) => {
+      const failure = checkAliases(value);
+      if (failure) throw failure.within('an inline patch');
+      return value;
+    },
     keyedFile: async ({ value }, context) => {
       const { key, path } = splitFileSource(value);
       return `${key}=${await this.#file(path, 'data', context)}`;
