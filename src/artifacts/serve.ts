@@ -1,6 +1,5 @@
 import { open } from 'node:fs/promises';
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
-import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { isOwnerFolder, isProof, PROOF_HEADER, proofFor } from './access.ts';
 import type { ArtifactStore } from './store.ts';
@@ -19,14 +18,16 @@ export function artifactServer(store: ArtifactStore, options: { toAnyone: boolea
       return response.writeHead(405, { allow: 'GET, HEAD' }).end();
     }
     const [, folder = '', name = ''] =
-      /^\/([^?]+)\/([\da-f]{64}\.tar\.gz)(?:\?|$)/.exec(request.url ?? '') ?? [];
+      /^\/([^?]+)\/((?:[\da-f]{64}|latest)\.tar\.gz)(?:\?|$)/.exec(request.url ?? '') ?? [];
     if (!isOwnerFolder(folder)) return response.writeHead(404).end();
     if (!mayFetch(request, folder)) return response.writeHead(403).end();
 
-    const file = await open(join(store.folder, folder, name)).catch(() => undefined);
+    const file = await store
+      .fileFor(folder, name)
+      .then(open)
+      .catch(() => undefined);
     if (!file) {
-      const [kind = '', namespace = '', ownerName = ''] = folder.split('/');
-      store.reportLoss({ kind, namespace, name: ownerName });
+      store.reportLoss(folder);
       return response.writeHead(404).end();
     }
     try {

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { pacer } from '../base/concurrency.ts';
 import { sha256 } from '../base/digest.ts';
 import { Failure } from '../base/failure.ts';
 import type { FileTree, TreeEntry } from '../base/file-tree.ts';
@@ -136,4 +137,21 @@ export async function fileAt(tree: FileTree, path: string): Promise<SnapshotFile
 
 function isSnapshotFile(entry: TreeEntry | undefined): entry is SnapshotFile {
   return entry?.type === 'file' && 'content' in entry;
+}
+
+/** Copies a file, or a folder with all that `skip` leaves of it. */
+export async function copyTree(
+  tree: FileTree,
+  from: string,
+  target: Snapshot,
+  to: string,
+  skip?: (path: string) => boolean,
+): Promise<void> {
+  const pace = pacer();
+  for (const [path, { type }] of walk(tree, from, skip)) {
+    await pace();
+    const place = joinPath(to, path.slice(from.length).replace(/^\//, ''));
+    if (type === 'file') target.addFile(place, await fileAt(tree, path));
+    else target.addFolder(place);
+  }
 }

@@ -14,11 +14,12 @@ import type { Snapshot } from './snapshot.ts';
 const MEMORY_BYTES = 96 * 1024 * 1024;
 /** The current artifact, and the one before it for whoever has yet to see the new status. */
 const ARCHIVES_KEPT = 2;
+const LATEST = 'latest.tar.gz';
 
 export interface StoreOptions {
   folder: string;
-  /** The origin at which others reach our storage server. */
-  url: string;
+  /** The origin at which others reach our storage server. Absent where we only read others' artifacts. */
+  url?: string;
   /** Shared by the instances that may fetch each other's artifacts. */
   key?: string;
 }
@@ -48,21 +49,21 @@ export class ArtifactStore {
     ({ snapshot }) => Math.min(snapshot.weight, MEMORY_BYTES * 0.75),
   );
   readonly #locks = new KeyedMutex();
-  readonly #lossListeners = new Set<(owner: ArtifactOwner) => void>();
+  readonly #lossListeners = new Map<string, () => void>();
 
   constructor({ folder, url, key }: StoreOptions) {
     this.folder = resolve(folder);
-    this.origin = new URL(url).origin;
+    this.origin = url ? new URL(url).origin : '';
     this.key = key;
   }
 
-  /** Calls `listener` when someone asks for an artifact of ours that is gone. */
-  onLoss(listener: (owner: ArtifactOwner) => void): void {
-    this.#lossListeners.add(listener);
+  /** Calls `listener` whenever someone asks for an artifact of `owner` that is gone, until `remove`. */
+  onLoss(owner: ArtifactOwner, listener: () => void): void {
+    this.#lossListeners.set(folderOf(owner), listener);
   }
 
-  reportLoss(owner: ArtifactOwner): void {
-    for (const listener of this.#lossListeners) listener(owner);
+  reportLoss(folder: string): void {
+    this.#lossListeners.get(folder)?.();
   }
 
   /** Stores files, and gives the value for status.artifact. The snapshot must not change afterwards. */
@@ -113,6 +114,17 @@ export class ArtifactStore {
       : undefined;
   }
 
+  /** The value for status.url, which serves whichever archive is the newest. */
+  latestUrl(owner: ArtifactOwner): string {
+    return `${this.origin}/${folderOf(owner)}/${LATEST}`;
+  }
+
+  /** The file that a URL's folder and name stand for. */
+  async fileFor(folder: string, name: string): Promise<string> {
+    const [newest = name] = name === LATEST ? await newestFirst(join(this.folder, folder)) : [];
+    return join(this.folder, folder, newest);
+  }
+
   /** The owner's latest files, if they are in memory. */
   remembered(owner: ArtifactOwner): Snapshot | undefined {
     return this.#open.get(folderOf(owner))?.snapshot;
@@ -141,13 +153,14 @@ export class ArtifactStore {
     if (!artifact.url.startsWith(`${this.origin}/`)) {
       return downloadArtifact(owner, artifact, { key: this.key, signal });
     }
-    this.reportLoss(owner);
+    this.reportLoss(folderOf(owner));
     throw new ArtifactLost();
   }
 
   async remove(owner: ArtifactOwner): Promise<void> {
     const folder = folderOf(owner);
     this.#open.delete(folder);
+    this.#lossListeners.delete(folder);
     await this.#locks.run(folder, () => rm(join(this.folder, folder), { recursive: true, force: true }));
   }
 }
@@ -157,15 +170,17 @@ function pathOf(owner: ArtifactOwner, digest: string): string {
   return `${folderOf(owner)}/${hex}.tar.gz`;
 }
 
+async function newestFirst(folder: string): Promise<string[]> {
+  const names = (await readdir(folder)).filter((name) => name.endsWith('.tar.gz'));
+  const dated = await Promise.all(
+    names.map(async (name) => ({ name, time: (await stat(join(folder, name))).mtimeMs })),
+  );
+  return dated.sort((a, b) => b.time - a.time).map(({ name }) => name);
+}
+
 /** Also removes what a crash left half written. */
 async function keepNewest(folder: string, kept: number): Promise<void> {
-  const files = await Promise.all(
-    (await readdir(folder)).map(async (name) => {
-      const path = join(folder, name);
-      return { path, time: name.endsWith('.tar.gz') ? (await stat(path)).mtimeMs : undefined };
-    }),
-  );
-  const newest = files.filter(({ time }) => time).sort((a, b) => (b.time ?? 0) - (a.time ?? 0));
-  const keep = new Set(newest.slice(0, kept));
-  await Promise.all(files.filter((file) => !keep.has(file)).map(({ path }) => rm(path, { force: true })));
+  const keep = (await newestFirst(folder)).slice(0, kept);
+  const stale = (await readdir(folder)).filter((name) => !keep.includes(name));
+  await Promise.all(stale.map((name) => rm(join(folder, name), { force: true })));
 }

@@ -1,10 +1,16 @@
+import { join } from 'node:path';
 import type { Mirrors } from '../base/mirrors.ts';
+import { GitCache } from '../git/cache.ts';
 import { grants } from '../grants/grant.ts';
 import { imageScanning } from '../images/scanning.ts';
 import type { Environment } from '../runtime/environment.ts';
 import type { LoopDefinition } from '../runtime/loop.ts';
+import { buckets } from '../sources/bucket.ts';
+import { gitRepositories } from '../sources/git-repository.ts';
+import { ociRepositories } from '../sources/oci-repository.ts';
 import type { ControllerName, RunFlags } from './run/options.ts';
 import type { Listener } from './run/servers.ts';
+import { openStore } from './run/storage.ts';
 
 /** What `fairlead run` has prepared when it starts to lead. */
 export interface Host {
@@ -23,6 +29,8 @@ export interface Host {
 function sharedServices(host: Host) {
   return {
     ...host,
+    store: openStore(host.storagePath, host.storageListener, host.flags, host.env.tenancy),
+    git: new GitCache(join(host.storagePath, 'git'), host.mirrors),
   };
 }
 
@@ -30,7 +38,7 @@ type Services = ReturnType<typeof sharedServices>;
 
 /** Each controller is given what it needs here, and nowhere else do they meet. */
 const controllers: Record<ControllerName, (services: Services) => LoopDefinition[]> = {
-  source: () => [],
+  source: (services) => [gitRepositories(services), ociRepositories(services), buckets(services)],
 
   kustomize: () => [],
 

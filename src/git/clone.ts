@@ -85,6 +85,11 @@ export class Clone {
     return id === commit ? { commit } : { commit, tag: id };
   }
 
+  async has(commit: string): Promise<boolean> {
+    const exists = ['cat-file', '-e', `${checkedObjectId(commit)}^{commit}`];
+    return (await this.git(exists, { okCodes: [0, 1, 128] })).code === 0;
+  }
+
   /** Every file, symlink and submodule of a commit or tree. Paths are the repository's own: confine them. */
   async listTree(id: string): Promise<TreeItem[]> {
     const { stdout } = await this.git(['ls-tree', '-r', '-l', '-z', '--full-tree', checkedObjectId(id)], {

@@ -140,5 +140,5 @@ async function fetchCommit(clone: Clone, commit: string): Promise<boolean> {
   }
   // Some servers hand out only what a reference points to.
   await clone.fetchRefspecs(['+refs/heads/*:refs/all/heads/*', '+refs/tags/*:refs/all/tags/*'], 'all');
-  return (await clone.git(['cat-file', '-e', `${commit}^{commit}`], { okCodes: [0, 1, 128] })).code === 0;
+  return clone.has(commit);
 }

@@ -1,7 +1,7 @@
 import { readdir, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { type ArtifactOwner, PROOF_HEADER } from '../../src/artifacts/access.ts';
+import { PROOF_HEADER } from '../../src/artifacts/access.ts';
 import { artifactServer } from '../../src/artifacts/serve.ts';
 import { ArtifactLost, ArtifactStore } from '../../src/artifacts/store.ts';
 import { temporaryFolder } from '../git/backend.ts';
@@ -46,10 +46,10 @@ test('a corrupt or wiped archive is reported to its source, and a failed write t
     const artifact = await put(files);
     await mishap(join(store.folder, artifact.path));
     const again = restarted();
-    const lost: ArtifactOwner[] = [];
-    again.onLoss((owner) => lost.push(owner));
+    let losses = 0;
+    again.onLoss(fleet, () => losses++);
     await expect(again.snapshot(fleet, artifact, signal)).rejects.toBeInstanceOf(ArtifactLost);
-    expect(lost).toEqual([fleet]);
+    expect(losses).toBe(1);
     expect(await again.held(fleet, artifact)).toBeUndefined();
   }
   await rm(store.folder, { recursive: true });

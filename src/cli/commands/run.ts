@@ -47,6 +47,8 @@ runCommand
   .option('--storage-adv-addr <host>', 'the host in artifact URLs (default: --storage-addr)')
   .option('--receiver-addr <host:port>', 'webhooks (default port: 9292)', address)
   .optionsGroup('Operation:')
+  .option('--storage-key-file <file>', "a key with which instances fetch each other's artifacts")
+  .option('--storage-open', 'serve artifacts to anyone, even though references are closed')
   .option('--storage-path <folder>', 'the cache on disk (default: a temporary folder)')
   .option('--concurrent <number>', 'workers for each kind', positiveInteger, 16)
   .addOption(durationOption('--min-retry-delay <duration>', 'the wait before a first retry', '750ms'))

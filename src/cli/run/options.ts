@@ -16,6 +16,8 @@ export interface RunFlags extends ClusterFlags, MirrorFlags, TenancyFlags {
   storagePath?: string;
   storageAddr?: Address;
   storageAdvAddr?: string;
+  storageKeyFile?: string;
+  storageOpen?: boolean;
   healthAddr?: Address;
   metricsAddr?: Address;
   receiverAddr?: Address;

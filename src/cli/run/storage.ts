@@ -1,0 +1,39 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { artifactServer } from '../../artifacts/serve.ts';
+import { ArtifactStore } from '../../artifacts/store.ts';
+import { Failure, messageOf } from '../../base/failure.ts';
+import type { TenancySettings } from '../../tenancy/settings.ts';
+import type { RunFlags } from './options.ts';
+import type { Listener } from './servers.ts';
+
+const SHORTEST_KEY = 16;
+
+/** Makes the artifact store, and serves it if this instance has sources of its own. */
+export function openStore(
+  folder: string,
+  listener: Listener | undefined,
+  flags: RunFlags,
+  tenancy: TenancySettings,
+): ArtifactStore {
+  const store = new ArtifactStore({
+    folder: join(folder, 'artifacts'),
+    url: listener && `http://${flags.storageAdvAddr ?? listener.address}`,
+    key: flags.storageKeyFile && readKey(flags.storageKeyFile),
+  });
+  const toAnyone = flags.storageOpen === true || !tenancy.referencesClosed;
+  if (listener) listener.handler = artifactServer(store, { toAnyone });
+  return store;
+}
+
+function readKey(file: string): string {
+  try {
+    const key = readFileSync(file, 'utf8').trim();
+    if (key.length < SHORTEST_KEY) throw new Error(`it holds fewer than ${SHORTEST_KEY} characters`);
+    return key;
+  } catch (error) {
+    throw new Failure('InvalidUsage', `--storage-key-file is not usable: ${messageOf(error)}`, {
+      fix: 'Name a file with a random key, such as the output of openssl rand -hex 32',
+    });
+  }
+}

@@ -1,0 +1,42 @@
+import { posix } from 'node:path';
+import type { Clone } from './clone.ts';
+import { checkedObjectId } from './names.ts';
+import { type GitRemote, parseGitUrl } from './remote.ts';
+
+/** The URL of each submodule by its path, as the blob of a .gitmodules gives them. */
+export async function submoduleUrls(clone: Clone, blob: string): Promise<Map<string, string>> {
+  const { stdout } = await clone.git([
+    'config',
+    '--no-includes',
+    '--null',
+    '--list',
+    '--blob',
+    checkedObjectId(blob),
+  ]);
+  const entries = stdout.toString().split('\0');
+  const valuesOf = (field: string) =>
+    entries.flatMap((entry) => {
+      const [, name = '', key, value = ''] = /^submodule\.([^\n]+)\.(\w+)\n(.*)$/s.exec(entry) ?? [];
+      return key === field ? [[name, value] as const] : [];
+    });
+  const urls = new Map(valuesOf('url'));
+  return new Map(
+    valuesOf('path').map(([name, path]) => [posix.join(path, '.').replace(/\/$/, ''), urls.get(name) ?? '']),
+  );
+}
+
+/** How to reach a submodule. Whoever can commit chooses its URL, so credentials stay with the parent's origin. */
+export function submoduleRemote(parent: GitRemote, address: string): GitRemote {
+  const home = parseGitUrl(parent.url);
+  const isRelative = /^\.\.?\//.test(address) && URL.canParse(home.url);
+  const url = isRelative ? new URL(address, `${home.url.replace(/\/$/, '')}/`).href : address;
+  if (parseGitUrl(url).origin === home.origin) {
+    return {
+      ...parent,
+      url,
+      username: parent.username ?? home.username,
+      password: parent.password ?? home.password,
+    };
+  }
+  return { url, proxy: parent.proxy, tls: parent.tls?.ca ? { ca: parent.tls.ca } : undefined };
+}

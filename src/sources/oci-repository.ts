@@ -1,0 +1,86 @@
+import { OCIRepository } from '../api/oci-repository.ts';
+import { unpack } from '../artifacts/archive.ts';
+import { withoutIgnored } from '../artifacts/ignore.ts';
+import { MOST_BYTES } from '../artifacts/snapshot.ts';
+import { asFailure, Failure, unsupported } from '../base/failure.ts';
+import { some } from '../base/text.ts';
+import { openRepository } from '../credentials/registry.ts';
+import { registryContext } from '../credentials/registry-context.ts';
+import { parseDuration } from '../dialects/duration.ts';
+import { type Descriptor, type Manifest, servesPlatform } from '../oci/manifest.ts';
+import { type ImageName, parseRepository } from '../oci/name.ts';
+import type { Repository } from '../oci/repository.ts';
+import { resolveOciRef } from './oci-ref.ts';
+import { defineSource, failingAs, type SourceServices, Unverified } from './source.ts';
+
+const PULL_FAILED = 'OCIArtifactPullFailed';
+const LAYER_FAILED = 'OCIArtifactLayerOperationFailed';
+
+export function ociRepositories({ store, mirrors }: SourceServices) {
+  return defineSource(OCIRepository, store, async ({ spec }, ctx, { current }) => {
+    const { signal } = ctx;
+    if (spec.verify) {
+      const { reason, message, fix } = unsupported(`spec.verify (a ${spec.verify.provider} signature)`);
+      throw new Unverified(reason, message, { fix, terminal: true });
+    }
+    const repository = await failingAs('AuthenticationFailed', () =>
+      openRepository(imageOf(spec.url), spec, registryContext(ctx, mirrors), parseDuration(spec.timeout)),
+    );
+    const { revision, digest } = await failingAs(PULL_FAILED, () => resolveOciRef(repository, spec, signal));
+    const status = {
+      url: store.latestUrl(ctx.self),
+      observedIgnore: spec.ignore,
+      observedLayerSelector: spec.layerSelector,
+    };
+    if (current?.revision === revision) return { artifact: current, status };
+
+    const manifest = await failingAs(PULL_FAILED, () => artifactManifest(repository, digest, signal));
+    const layer = selectLayer(manifest, spec.layerSelector?.mediaType);
+    const blob = await failingAs(PULL_FAILED, () => repository.blob(layer, signal, MOST_BYTES));
+    const { annotations } = manifest;
+    const facts = { revision, metadata: Object.keys(annotations).length > 0 ? annotations : undefined };
+    const extract = () =>
+      failingAs(LAYER_FAILED, async () => withoutIgnored(await unpack(blob, signal), spec.ignore));
+    const artifact =
+      spec.layerSelector?.operation === 'copy'
+        ? await store.putArchive(ctx.self, blob, facts, signal)
+        : await store.put(ctx.self, await extract(), facts, signal);
+    const announcement = `stored artifact with revision '${revision}' from '${spec.url}'${originIn(annotations)}`;
+    return { artifact, status, announcement };
+  });
+}
+
+function imageOf(url: string): ImageName {
+  try {
+    return parseRepository(url.replace(/^oci:\/\//, '').replace(/\/$/, ''));
+  } catch (error) {
+    throw asFailure(error, 'URLInvalid').within('spec.url', 'URLInvalid');
+  }
+}
+
+/** An index stands for its linux/amd64 entry, as in Flux. */
+async function artifactManifest(
+  repository: Repository,
+  digest: string,
+  signal: AbortSignal,
+): Promise<Manifest> {
+  const manifest = await repository.manifest(digest, signal);
+  const wanted = [{ os: 'linux', architecture: 'amd64' }];
+  const entry = manifest.manifests.find(({ platform }) => !platform || servesPlatform(platform, wanted));
+  return entry ? repository.manifest(entry.digest, signal) : manifest;
+}
+
+function selectLayer({ layers, digest }: Manifest, mediaType: string | undefined): Descriptor {
+  const layer = layers.find((candidate) => !mediaType || candidate.mediaType === mediaType);
+  if (layer) return layer;
+  const offered = some(layers.map((candidate) => candidate.mediaType));
+  throw new Failure(LAYER_FAILED, `${digest} has no layer${mediaType ? ` of the type ${mediaType}` : ''}`, {
+    fix: offered ? `Set spec.layerSelector.mediaType to one of ${offered}` : 'Push an artifact with a layer',
+  });
+}
+
+function originIn(annotations: Readonly<Record<string, string>>): string {
+  const source = annotations['org.opencontainers.image.source'];
+  const revision = annotations['org.opencontainers.image.revision'];
+  return source && revision ? `, origin source '${source}', origin revision '${revision}'` : '';
+}
