@@ -4,8 +4,9 @@ const MASK = '***';
 const SHORTEST_SECRET = 6;
 
 const credentialShapes: ReadonlyArray<readonly [RegExp, string]> = [
+  // Over HTTP the user name is often the token itself.
+  [/(?<=https?:\/\/)[^\s/]+@/gi, `${MASK}@`],
   [/(?<=[a-z]:\/\/)([^\s/:@]*):[^\s/]+@/gi, `$1:${MASK}@`],
-  [/(?<=https?:\/\/)[^\s/:@]+@/gi, `${MASK}@`],
   [/\b(authorization: *(?:basic|bearer|token) )\S+/gi, `$1${MASK}`],
   [/-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----[\s\S]*?(?:-----END [A-Z ]*-----|$)/g, MASK],
   [/AGE-SECRET-KEY-[A-Z0-9-]+/g, MASK],

@@ -1,0 +1,73 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { describe } from '../../src/base/failure.ts';
+import { run } from '../../src/exec/run.ts';
+import { expect, test } from '../support/index.ts';
+
+const { signal } = new AbortController();
+
+async function isRunning(pid) {
+  const stat = await readFile(`/proc/${pid}/stat`, 'utf8').catch(() => '');
+  return stat !== '' && !/\) Z /.test(stat);
+}
+
+const pidIn = async (file) => (await readFile(file, 'utf8').catch(() => '')).trim();
+
+test('arguments stay text, and nothing of our environment is passed on', async () => {
+  expect(`${(await run('echo', ['$HOME; id', '`id`'], { signal })).stdout}`).toBe('$HOME; id `id`\n');
+  const names = `${(await run('env', [], { signal, env: { GIVEN: '1' } })).stdout}`.match(/^\w+/gm);
+  expect(names.sort()).toEqual(['GIVEN', 'HOME', 'LC_ALL', 'PATH']);
+});
+
+test('a failure carries what the program said, and a missing program says how to get it', async () => {
+  await expect(run('sh', ['-c', 'echo why >&2; exit 3'], { signal })).rejects.toMatchObject({
+    code: 3,
+    message: 'why',
+  });
+  expect(await run('no-such-tool', [], { signal }).catch(describe)).toMatch(
+    /no-such-tool was not found. Install/,
+  );
+});
+
+test('a deadline and too much output each end the program', async () => {
+  await expect(run('sleep', ['600'], { signal, timeoutMs: 50 })).rejects.toMatchObject({ reason: 'Timeout' });
+  await expect(run('yes', [], { signal, maxOutputBytes: 1024 })).rejects.toMatchObject({
+    reason: 'LimitExceeded',
+  });
+});
+
+test.runIf(process.platform === 'linux')(
+  'an abort ends what the program started, too',
+  async ({ folder }) => {
+    const stop = new AbortController();
+    const running = run('sh', ['-c', 'sleep 600 & echo $! > pid; wait'], {
+      signal: stop.signal,
+      cwd: folder,
+    });
+    await expect.poll(() => pidIn(join(folder, 'pid'))).not.toBe('');
+    stop.abort(new Error('stopped'));
+    await expect(running).rejects.toThrow('stopped');
+    const pid = await pidIn(join(folder, 'pid'));
+    await expect.poll(() => isRunning(pid)).toBe(false);
+  },
+);
+
+test.runIf(process.platform === 'linux')(
+  'a program has a memory limit, and dies when we are killed',
+  async ({ folder }) => {
+    const { stdout } = await run('sh', ['-c', 'ulimit -d'], { signal, maxMemoryBytes: 64 * 1024 * 1024 });
+    expect(`${stdout}`).toBe('65536\n');
+
+    const runner = new URL('../../dist/exec/run.js', import.meta.url);
+    const script = `import { run } from '${runner}'; run('sh', ['-c', 'echo $$ > pid; exec sleep 600'], new AbortController())`;
+    const parent = spawn(process.execPath, ['--input-type=module', '-e', script], { cwd: folder });
+    await expect.poll(() => pidIn(join(folder, 'pid'))).not.toBe('');
+    const pid = await pidIn(join(folder, 'pid'));
+    expect(await isRunning(pid)).toBe(true);
+    parent.kill('SIGKILL');
+    await once(parent, 'exit');
+    await expect.poll(() => isRunning(pid)).toBe(false);
+  },
+);

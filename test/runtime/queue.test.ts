@@ -1,0 +1,92 @@
+import { setImmediate as turn } from 'node:timers/promises';
+import { expect, test } from 'vitest';
+import { Fights } from '../../src/runtime/fights.ts';
+import { WorkQueue } from '../../src/runtime/queue.ts';
+
+async function settle() {
+  for (let turns = 0; turns < 3; turns++) await turn();
+}
+
+/** A queue whose runs last until the test ends them. */
+function manualQueue(concurrency) {
+  const started = [];
+  const running = new Map();
+  const queue = new WorkQueue(concurrency, (key, given) => {
+    started.push(key);
+    return new Promise((end) => running.set(key, { end, turn: given }));
+  });
+  queue.start();
+  const finish = async (key) => {
+    running.get(key).end();
+    await settle();
+  };
+  return { queue, started, running, finish };
+}
+
+test('a key runs once at a time, and any number of events during a run cause exactly one more', async () => {
+  const { queue, started, running, finish } = manualQueue(4);
+  queue.add('a/x');
+  await settle();
+  for (let events = 0; events < 5; events++) queue.add('a/x');
+  await settle();
+  expect([started, running.get('a/x').turn.superseded.aborted]).toEqual([['a/x'], true]);
+  await finish('a/x');
+  await finish('a/x');
+  expect(started).toEqual(['a/x', 'a/x']);
+});
+
+test('changes go ahead of routine work, even of routine work that holds every worker', async () => {
+  const { queue, started } = manualQueue(1);
+  queue.add('a/slow', 'routine');
+  queue.add('a/next', 'routine');
+  await settle();
+  queue.add('a/change');
+  await settle();
+  expect(started).toEqual(['a/slow', 'a/change']);
+});
+
+test('namespaces take turns', async () => {
+  const started = [];
+  const queue = new WorkQueue(1, async (key) => void started.push(key));
+  for (const key of ['a/1', 'a/2', 'a/3', 'b/1', 'b/2', 'c/1']) queue.add(key);
+  queue.start();
+  await expect.poll(() => started).toEqual(['a/1', 'b/1', 'c/1', 'a/2', 'b/2', 'a/3']);
+});
+
+test("a namespace whose runs hang doesn't hold up another's change", async () => {
+  const { queue, started } = manualQueue(2);
+  for (let index = 0; index < 1000; index++) queue.add(`noisy/${index}`);
+  await settle();
+  queue.add('quiet/app');
+  await settle();
+  expect(started).toEqual(['noisy/0', 'noisy/1', 'quiet/app']);
+});
+
+test('a run that waits holds no worker, but keeps its key', async () => {
+  const { queue, started, running } = manualQueue(1);
+  queue.add('a/waits');
+  queue.add('a/next');
+  await settle();
+  expect(started).toEqual(['a/waits']);
+  running.get('a/waits').turn.idle(() => new Promise(() => {}));
+  queue.add('a/waits');
+  await settle();
+  expect(started).toEqual(['a/waits', 'a/next']);
+});
+
+test('a write that keeps being undone is held back for longer, up to the interval, until it sticks', () => {
+  let now = 0;
+  const fights = new Fights(() => now);
+  const rules = { freeWrites: 2, longestHoldMs: 15_000, calmMs: 60_000 };
+  const holds = [];
+  for (let round = 0; round < 5; round++) {
+    const { holdMs } = fights.standing('replicas', '3', rules);
+    holds.push(holdMs);
+    now += holdMs;
+    fights.wrote('replicas', '3', rules);
+  }
+  expect(holds).toEqual([0, 0, 5000, 10_000, 15_000]);
+  expect(fights.standing('replicas', '4', rules).fighting).toBe(false);
+  now += 75_000;
+  expect(fights.standing('replicas', '3', rules)).toEqual({ writes: 0, fighting: false, holdMs: 0 });
+});
