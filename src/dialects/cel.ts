@@ -1,14 +1,14 @@
 import { EvaluationError, ParseError, TypeError as TypeCheckError } from '@marcbachmann/cel-js';
 import { Failure, messageOf } from '../base/failure.ts';
 import { isRecord } from '../base/json.ts';
+import { Lru } from '../base/lru.ts';
 import { shorten, some } from '../base/text.ts';
 import { withBudget } from './budget.ts';
 import { createEnvironment } from './cel-functions.ts';
 import { rewrite } from './cel-rewrite.ts';
-import { memoize } from './memo.ts';
 
 const MAX_SOURCE_LENGTH = 16 * 1024;
-const CACHED_EXPRESSIONS = 256;
+const programs = new Lru<string, Program>(256);
 
 /** Each key is a variable; each value is JSON, where whole numbers and bigints are CEL ints. */
 export type CelVariables = Readonly<Record<string, unknown>>;
@@ -23,7 +23,7 @@ const environment = createEnvironment();
 
 /** Throws a terminal Failure for bad syntax, an unknown function, or a variable that is not among `declared`. */
 export function compileCel(source: string, declared?: readonly string[]): CelExpression {
-  const program = compile(source);
+  const program = programs.obtain(source, () => compile(source));
   const unknown = declared && program.variables.find((name) => !declared.includes(name));
   if (unknown)
     throw invalid(source, `there is no variable ${unknown}`, `Start from ${declared.join(' or ')}`);
@@ -47,7 +47,7 @@ interface Program {
   run(context: Map<string, unknown>): unknown;
 }
 
-const compile = memoize(CACHED_EXPRESSIONS, (source): Program => {
+function compile(source: string): Program {
   if (source.length > MAX_SOURCE_LENGTH)
     throw invalid(source, `it is longer than ${MAX_SOURCE_LENGTH / 1024} KiB`, 'Shorten it');
   try {
@@ -63,7 +63,7 @@ const compile = memoize(CACHED_EXPRESSIONS, (source): Program => {
   } catch (error) {
     throw invalid(source, problemOf(error), 'Correct it; docs/templates.md lists the functions');
   }
-});
+}
 
 function evaluate({ source, variables, run }: Program, given: CelVariables): unknown {
   try {

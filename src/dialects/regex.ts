@@ -1,11 +1,11 @@
 import { RE2JS, RE2JSSyntaxException } from 're2js';
 import { Failure, messageOf } from '../base/failure.ts';
+import { Lru } from '../base/lru.ts';
 import { shorten } from '../base/text.ts';
-import { memoize } from './memo.ts';
 
 const MAX_PATTERN_LENGTH = 4096;
-const MAX_PROGRAM_SIZE = 10_000;
-const CACHED_PATTERNS = 256;
+const MAX_EXPANDED_LENGTH = 10_000;
+const patterns = new Lru<string, Regex>(256);
 const REFERENCE = /\$(?:\$|\{([\p{L}\p{Nd}_]+)\}|([\p{L}\p{Nd}_]+))/gu;
 
 export interface Match {
@@ -93,7 +93,7 @@ export class Regex {
   }
 }
 
-const compile = memoize(CACHED_PATTERNS, (pattern) => {
+function compile(pattern: string): Regex {
   const refuse = (problem: string, fix: string) =>
     new Failure(
       'InvalidRegex',
@@ -102,22 +102,40 @@ const compile = memoize(CACHED_PATTERNS, (pattern) => {
     );
   if (pattern.length > MAX_PATTERN_LENGTH)
     throw refuse(`it is longer than ${MAX_PATTERN_LENGTH} characters`, 'Shorten it');
-  let compiled: RE2JS;
+  if (expandedLength(pattern) > MAX_EXPANDED_LENGTH)
+    throw refuse(
+      `its repeats expand to more than ${MAX_EXPANDED_LENGTH} characters`,
+      'Use smaller repeat counts',
+    );
   try {
-    compiled = RE2JS.compile(pattern);
+    return new Regex(RE2JS.compile(pattern));
   } catch (error) {
     const problem = error instanceof RE2JSSyntaxException ? error.getDescription() : messageOf(error);
     throw refuse(problem, 'Use RE2 syntax, which has no look-around and no back-references');
   }
-  if (compiled.programSize() > MAX_PROGRAM_SIZE)
-    throw refuse(`it compiles to more than ${MAX_PROGRAM_SIZE} instructions`, 'Use smaller repeat counts');
-  return new Regex(compiled);
-});
+}
+
+const PATTERN_TOKEN =
+  /\\Q.*?(?:\\E|$)|\\[pPx]\{[^}]*\}|\\.|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]\\])*(?:\]|\\?$)|\{(?:\d*,)?(\d+),?\}|./gs;
+
+/** The length of a pattern with each `{n}` written out. Compiling first and measuring after would take seconds. */
+function expandedLength(pattern: string): number {
+  const groupStarts: number[] = [];
+  let [length, last] = [0, 0];
+  for (const [token, times] of pattern.matchAll(PATTERN_TOKEN)) {
+    if (token === '(') groupStarts.push(length);
+    const added = times ? last * Math.max(Number(times) - 1, 0) : token.startsWith('\\Q') ? token.length : 1;
+    length += added;
+    if (length > MAX_EXPANDED_LENGTH) break;
+    last = token === ')' ? length - (groupStarts.pop() ?? 0) : added;
+  }
+  return length;
+}
 
 /** `meter` is charged alike whether or not the pattern was cached, so a verdict doesn't depend on the cache. */
 export function compileRegex(pattern: string, meter?: Meter): Regex {
   meter?.(pattern.length);
-  const regex = compile(pattern);
+  const regex = patterns.obtain(pattern, () => compile(pattern));
   meter?.(regex.size);
   return regex;
 }

@@ -92,7 +92,8 @@ function readEvents(text: string): { source: string; events: Event[] } {
       if (!affordable || !repairable || !error.mark || error.mark.position >= source.length) throw error;
       padding ??= ' '.repeat(deepestIndent(text) + 2);
       const lineStart = error.mark.position - error.mark.column;
-      if (source.startsWith(padding, lineStart)) throw error;
+      const endsDocument = /^(?:---|\.\.\.)(?:\s|$)/.test(source.slice(lineStart, lineStart + 4));
+      if (endsDocument || source.startsWith(padding, lineStart)) throw error;
       source = source.slice(0, lineStart) + padding + source.slice(lineStart);
     }
   }

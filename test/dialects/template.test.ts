@@ -70,6 +70,13 @@ test.each([
   ['{{ range 200000 }}0123456789{{ end }}', 'MiB of text'],
   ['{{ $s := "a" }}{{ range 99 }}{{ $s = print $s $s }}{{ end }}', 'MiB of text'],
   ['{{ printf "%.999999f" 1.0 }}', 'width or precision'],
+  ['{{ repeat 9000000000 "a" }}', 'MiB of text'],
+  ['{{ repeat 9000 "a" | replace "a" (repeat 9000 "b") }}', 'MiB of text'],
+  ['{{ regexReplaceAllLiteral "a" (repeat 99 "a") (repeat 99999 "b") }}', 'MiB of text'],
+  ['{{ regexMatch "(a|b){900}c" (repeat 99999 "a") }}', 'steps'],
+  ['{{ until 9000000000 }}', 'steps'],
+  ['{{ $l := list }}{{ range 99 }}{{ $l = list $l $l }}{{ end }}{{ deepEqual $l $l }}', 'steps'],
+  ['{{ $d := dict }}{{ set $d "self" $d | toJson }}', 'levels of nesting'],
   ['a'.repeat(70_000), 'longer than 64 KiB'],
 ])('runaway template %# stops at a limit', (text, limit) => {
   expect(failureOf(text)).toContain(limit);

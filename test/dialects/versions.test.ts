@@ -35,6 +35,8 @@ test.each([
   ['(?=a)', 'no look-around'],
   ['a'.repeat(5000), 'Shorten'],
   ['a{1000}'.repeat(11), 'smaller repeat counts'],
+  [`(?:${'[)]\\)'.repeat(500)}){2,1000}`, 'smaller repeat counts'],
+  [`[${'[:alpha:]'.repeat(400)}`, 'RE2 syntax'],
 ])('pattern %# is refused with a fix', (pattern, fix) => {
   expect(() => compileRegex(pattern)).toThrow(expect.objectContaining({ fix: expect.stringContaining(fix) }));
 });

@@ -52,6 +52,10 @@ test.each(['*hunter2', '!hunter2!x y', '!!int hunter2', '!hunter2^ x', 'hunter2:
   },
 );
 
+test('an unclosed quote does not swallow the next document', () => {
+  expect(() => parseYamlDocuments('a: "one\n---\nb: two"\n')).toThrow('line 2');
+});
+
 test('bombs, cycles and endless nesting are refused', () => {
   const levels = Array.from({ length: 30 }, (_, n) => `a${n + 1}: &a${n + 1} [*a${n}, *a${n}, *a${n}]`);
   expect(() => parseYaml(['a0: &a0 x', ...levels].join('\n'))).toThrow('aliases expand');

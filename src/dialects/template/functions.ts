@@ -2,9 +2,38 @@ import { Failure } from '../../base/failure.ts';
 import { nearest, shorten } from '../../base/text.ts';
 import { builtins } from './builtins.ts';
 import type { TemplateFunction } from './signature.ts';
+import { casing } from './sprig/casing.ts';
+import { dicts, lists, logic } from './sprig/collections.ts';
+import { encodings } from './sprig/encodings.ts';
+import { durations, paths, regexes, versions } from './sprig/formats.ts';
+import { numbers } from './sprig/numbers.ts';
+import { strings } from './sprig/strings.ts';
 import { fault } from './values.ts';
 
-const FUNCTIONS = new Map(Object.entries({ ...builtins }));
+const GROUPS = [
+  builtins,
+  strings,
+  casing,
+  lists,
+  dicts,
+  logic,
+  numbers,
+  encodings,
+  regexes,
+  versions,
+  paths,
+  durations,
+];
+
+/** These also go by a `must…` name, which in Go differs only in returning an error where they panic. */
+const MUST_TWINS = new Set(
+  `append push prepend first last rest initial reverse compact uniq without has slice chunk merge mergeOverwrite
+  deepCopy toRawJson regexFind regexFindAll regexReplaceAll regexReplaceAllLiteral regexSplit`.split(/\s+/),
+);
+
+const FUNCTIONS = new Map(GROUPS.flatMap((group) => Object.entries(group)));
+for (const [name, definition] of FUNCTIONS)
+  if (MUST_TWINS.has(name)) FUNCTIONS.set(`must${name.charAt(0).toUpperCase()}${name.slice(1)}`, definition);
 
 /** Sprig's functions that Flux leaves out, because they read the clock, chance or the host. */
 const FORBIDDEN = new Set(

@@ -8,6 +8,8 @@ interface Spec {
   flags: string;
   width?: number;
   precision?: number;
+  /** `%+v`, where the plus asks for field names and not for a sign. */
+  named?: boolean;
 }
 
 const MAX_WIDTH = 1000;
@@ -49,9 +51,12 @@ export function sprintf(template: string, args: Value[]): string {
     if (position && !(Number(position) - 1 in args)) return `%!${verb}(BADINDEX)`;
     if (position) next = Number(position) - 1;
     if (next >= args.length) return `%!${verb}(MISSING)`;
+    const given = new Set(width !== undefined && width < 0 ? `${flags}-` : flags);
+    const named = verb === 'v' && given.delete('+');
     return formatOperand(args[next++], {
       verb,
-      flags: width !== undefined && width < 0 ? `${flags}-` : flags,
+      named,
+      flags: [...given].join(''),
       width: width && Math.abs(width),
       precision: precision !== undefined && precision < 0 ? undefined : precision,
     });
@@ -101,8 +106,7 @@ function formatAs(value: Value, spec: Spec): string | undefined {
 }
 
 function formatStruct(value: Struct, spec: Spec, inner: (item: Value) => string): string {
-  const named = spec.verb === 'v' && spec.flags.includes('+');
-  const fields = () => [...value.fields].map(([name, item]) => (named ? `${name}:` : '') + inner(item));
+  const fields = () => [...value.fields].map(([name, item]) => (spec.named ? `${name}:` : '') + inner(item));
   return (value.text === undefined ? undefined : formatString(value.text, spec)) ?? `{${fields().join(' ')}}`;
 }
 
@@ -129,7 +133,10 @@ function formatInteger(value: bigint, spec: Spec): string | undefined {
   if (verb === 'c') return pad(character(), spec);
   if (verb === 'q') return pad(quote(character(), { mark: "'", asciiOnly: flags.includes('+') }), spec);
   const unfilled = { ...spec, flags: flags.replaceAll('0', '') };
-  if (verb === 'U') return pad(`U+${hex(BigInt.asUintN(64, value), 4).toUpperCase()}`, unfilled);
+  if (verb === 'U') {
+    if (flags.includes('#')) throw fault('%#U is not supported', 'Use %U and %q');
+    return pad(`U+${hex(BigInt.asUintN(64, value), Math.max(precision ?? 0, 4)).toUpperCase()}`, unfilled);
+  }
   const base = BASES[verb];
   if (!base) return undefined;
   if (precision === 0 && value === 0n) return pad('', unfilled);
@@ -143,6 +150,7 @@ function formatInteger(value: bigint, spec: Spec): string | undefined {
 function formatReal(value: number, spec: Spec): string | undefined {
   const { verb, flags, precision, width = 0 } = spec;
   if (!'veEfFgG'.includes(verb)) return undefined;
+  if (flags.includes('#')) throw fault('the # flag is not supported for a float', 'Remove it');
   const sign = signOf(value < 0 || Object.is(value, -0), spec);
   if (!Number.isFinite(value)) {
     const text = Number.isNaN(value) ? `${sign}NaN` : `${sign || '+'}Inf`;
@@ -153,9 +161,9 @@ function formatReal(value: number, spec: Spec): string | undefined {
   return pad(sign + (fillsWithZeros(spec) ? digits.padStart(width - sign.length, '0') : digits), spec);
 }
 
-function signOf(negative: boolean, { verb, flags }: Spec): string {
+function signOf(negative: boolean, { flags }: Spec): string {
   if (negative) return '-';
-  if (flags.includes('+') && verb !== 'v') return '+';
+  if (flags.includes('+')) return '+';
   return flags.includes(' ') ? ' ' : '';
 }
 

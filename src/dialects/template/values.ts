@@ -1,5 +1,5 @@
 import { Failure } from '../../base/failure.ts';
-import { nested, spendOn } from '../budget.ts';
+import { nested, spend, spendOn } from '../budget.ts';
 
 /** A Go value: bigint is int, number is float64, null is nil, and undefined is a template's "no value". */
 export type Value = undefined | null | boolean | string | bigint | number | Value[] | Dict | Struct;
@@ -101,6 +101,7 @@ export function typeName(value: Value): string {
 
 /** Go's order for keys: numbers by size, strings by their bytes, structs field by field. */
 export function compareKeys(a: Value, b: Value): number {
+  spend(0.25);
   if (a instanceof Struct && b instanceof Struct) {
     for (const [name, field] of a.fields) {
       const order = compareKeys(field, b.fields.get(name));

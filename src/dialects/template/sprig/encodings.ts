@@ -1,0 +1,127 @@
+import { createHash } from 'node:crypto';
+import { Failure } from '../../../base/failure.ts';
+import { isRecord } from '../../../base/json.ts';
+import { allowText, LimitExceeded, nested, spend, spendOn } from '../../budget.ts';
+import { hex } from '../literals.ts';
+import { any, type Functions, fixed, string, type TemplateFunction } from '../signature.ts';
+import { fault, isNil, Struct, sortedEntries, typeName, type Value } from '../values.ts';
+
+const BASE32 = 'ABCDEFGHIJKLMNOPQRSTUVWXYZ234567';
+
+const mustToJson = fixed([any], (value) => escapeHtml(toJson(value)));
+const mustToPrettyJson = fixed([any], (value) => escapeHtml(toJson(value, '\n')));
+const mustFromJson = fixed([string], fromJson);
+
+export const encodings: Functions = {
+  b64enc: fixed([string], (text) => Buffer.from(text).toString('base64')),
+  b64dec: fixed([string], (text) => {
+    const plain = text.replace(/[\r\n]/g, '');
+    if (plain.length % 4 !== 0 || !/^[A-Za-z\d+/]*={0,2}$/.test(plain)) throw fault('the text is not base64');
+    return Buffer.from(plain, 'base64').toString();
+  }),
+  b32enc: fixed([string], (text) => {
+    const digits = regroup([...Buffer.from(text)], 8, 5).map((digit) => BASE32[digit]);
+    return digits.join('').padEnd(Math.ceil(digits.length / 8) * 8, '=');
+  }),
+  b32dec: fixed([string], (text) => {
+    if (text.length % 8 !== 0 || !/^[A-Z2-7]*={0,6}$/.test(text)) throw fault('the text is not base32');
+    const digits = [...text.replaceAll('=', '')].map((digit) => BASE32.indexOf(digit));
+    return Buffer.from(regroup(digits, 5, 8)).toString('utf8', 0, Math.floor((digits.length * 5) / 8));
+  }),
+  sha1sum: hash('sha1'),
+  sha256sum: hash('sha256'),
+  sha512sum: hash('sha512'),
+  adler32sum: fixed([string], adler32),
+  mustToJson,
+  mustToPrettyJson,
+  mustFromJson,
+  toJson: forgiving(mustToJson, ''),
+  toPrettyJson: forgiving(mustToPrettyJson, ''),
+  fromJson: forgiving(mustFromJson, null),
+  toRawJson: fixed([any], (value) => toJson(value)),
+};
+
+/** Where Sprig has a `must…` function, its plain twin often swallows the error. */
+export function forgiving(strict: TemplateFunction, fallback: Value): TemplateFunction {
+  return {
+    call(args) {
+      try {
+        return strict.call(args);
+      } catch (error) {
+        if (!(error instanceof Failure) || error instanceof LimitExceeded) throw error;
+        spend(100);
+        return fallback;
+      }
+    },
+  };
+}
+
+function hash(algorithm: string): TemplateFunction {
+  return fixed([string], (text) => createHash(algorithm).update(text).digest('hex'));
+}
+
+function adler32(text: string): string {
+  let [low, high] = [1, 0];
+  for (const byte of Buffer.from(text)) {
+    low = (low + byte) % 65521;
+    high = (high + low) % 65521;
+  }
+  return String(high * 65536 + low);
+}
+
+/** Cuts a stream of `from`-bit numbers into `to`-bit ones, filling the last with zeros. */
+function regroup(numbers: number[], from: number, to: number): number[] {
+  spend(numbers.length);
+  const bits = numbers.map((number) => number.toString(2).padStart(from, '0')).join('');
+  return (bits.match(new RegExp(`.{1,${to}}`, 'g')) ?? []).map((group) =>
+    Number.parseInt(group.padEnd(to, '0'), 2),
+  );
+}
+
+function escapeHtml(json: string): string {
+  return json.replace(/[<>&\u2028\u2029]/g, (character) => `\\u${hex(character.charCodeAt(0), 4)}`);
+}
+
+/** `margin` starts each line of indented output; it is empty for compact output. */
+function toJson(value: Value, margin = ''): string {
+  const json = nested(() => {
+    if (isNil(value)) return 'null';
+    if (typeof value === 'string') return JSON.stringify(value);
+    if (typeof value === 'number' && !Number.isFinite(value)) throw fault('JSON has no infinity or NaN');
+    return typeof value === 'object' ? compositeToJson(value, margin) : String(value);
+  });
+  allowText(json.length);
+  spendOn(json);
+  return json;
+}
+
+function compositeToJson(value: Value & object, margin: string): string {
+  const inner = margin && `${margin}  `;
+  const enclose = (open: string, items: string[], close: string) =>
+    items.length === 0 ? open + close : `${open}${inner}${items.join(`,${inner}`)}${margin}${close}`;
+  const member = ([key, item]: [Value, Value]) => {
+    if (typeof key !== 'string') throw fault(`a key of type ${typeName(key)} has no JSON form`);
+    return `${toJson(key)}:${margin && ' '}${toJson(item, inner)}`;
+  };
+  if (Array.isArray(value))
+    return enclose(
+      '[',
+      value.map((item) => toJson(item, inner)),
+      ']',
+    );
+  return enclose('{', (value instanceof Struct ? [...value.fields] : sortedEntries(value)).map(member), '}');
+}
+
+function fromJson(text: string): Value {
+  const convert = (json: unknown): Value =>
+    nested(() => {
+      if (Array.isArray(json)) return json.map(convert);
+      if (isRecord(json)) return new Map(Object.entries(json).map(([key, item]) => [key, convert(item)]));
+      return typeof json === 'string' || typeof json === 'number' || typeof json === 'boolean' ? json : null;
+    });
+  try {
+    return convert(JSON.parse(text));
+  } catch (error) {
+    throw error instanceof SyntaxError ? fault('the text is not JSON') : error;
+  }
+}

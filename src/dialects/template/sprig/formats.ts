@@ -1,0 +1,121 @@
+import { posix } from 'node:path';
+import { shorten } from '../../../base/text.ts';
+import { allowText, spend, spendOn, spendOnSearch } from '../../budget.ts';
+import { formatDuration, parseDuration } from '../../duration.ts';
+import { compileRegex, type Match, quoteRegex, type Regex } from '../../regex.ts';
+import { parseRange, parseVersion, type Version } from '../../semver.ts';
+import { any, type Functions, fixed, int, type Parameter, string } from '../signature.ts';
+import { fault, Struct } from '../values.ts';
+import { forgiving } from './encodings.ts';
+import { toInteger } from './numbers.ts';
+
+const regex: Parameter<Regex> = (argument) => compileRegex(string(argument), spend);
+const mustRegexMatch = fixed([regex, string], (pattern, text) => pattern.test(text, spendOnSearch));
+
+export const regexes: Functions = {
+  mustRegexMatch,
+  regexMatch: forgiving(mustRegexMatch, false),
+  regexFind: fixed([regex, string], (pattern, text) => pattern.find(text, spendOnSearch)?.text ?? ''),
+  regexFindAll: fixed([regex, string, int], (pattern, text, most) =>
+    firstMatches(pattern, text, most).map((match) => match.text),
+  ),
+  regexReplaceAll: fixed([regex, string, string], (pattern, text, template) => {
+    const references = template.split('$').length - 1;
+    return replaceAll(pattern, text, (match) => {
+      spend(references);
+      spendOn(template);
+      allowText(references * match.text.length);
+      return match.expand(template);
+    });
+  }),
+  regexReplaceAllLiteral: fixed([regex, string, string], (pattern, text, replacement) =>
+    replaceAll(pattern, text, () => replacement),
+  ),
+  regexSplit: fixed([regex, string, int], splitAt),
+  regexQuoteMeta: fixed([string], quoteRegex),
+};
+
+function firstMatches(pattern: Regex, text: string, most: number): Match[] {
+  const matches: Match[] = [];
+  for (const match of pattern.findAll(text, spendOnSearch)) {
+    if (matches.length === most) break;
+    matches.push(match);
+  }
+  return matches;
+}
+
+function replaceAll(pattern: Regex, text: string, replace: (match: Match) => string): string {
+  let written = 0;
+  const bounded = (match: Match) => {
+    const replacement = replace(match);
+    written += replacement.length;
+    allowText(written);
+    return replacement;
+  };
+  return pattern.replaceAll(text, bounded, spendOnSearch);
+}
+
+function splitAt(pattern: Regex, text: string, most: number): string[] {
+  if (most === 0) return [];
+  if (text === '') return pattern.source === '' ? [] : [''];
+  const parts: string[] = [];
+  let previous = { start: 0, end: 0 };
+  for (const match of firstMatches(pattern, text, most)) {
+    if (parts.length === most - 1) break;
+    if (match.end > 0) parts.push(text.slice(previous.end, match.start));
+    previous = match;
+  }
+  return previous.start === text.length ? parts : [...parts, text.slice(previous.end)];
+}
+
+const version: Parameter<Version> = (argument) => {
+  const text = string(argument);
+  const parsed = parseVersion(text);
+  if (parsed) return parsed;
+  throw fault(`${JSON.stringify(shorten(text, 60))} is not a semantic version`);
+};
+
+export const versions: Functions = {
+  semverCompare: fixed([string, version], (range, candidate) => {
+    spend(range.length);
+    return parseRange(range).matches(candidate);
+  }),
+  semver: fixed([version], ({ major, minor, patch, prerelease, metadata, original }) => {
+    spend(20);
+    const text = `${major}.${minor}.${patch}${prerelease && `-${prerelease}`}${metadata && `+${metadata}`}`;
+    const fields = { Major: major, Minor: minor, Patch: patch, Prerelease: prerelease, Metadata: metadata };
+    return new Struct('*semver.Version', { ...fields, Original: original }, { text });
+  }),
+};
+
+const clean = (path: string) => posix.normalize(path).replace(/(?<=.)\/$/s, '');
+const slashPaths = {
+  base: fixed([string], (path) => posix.basename(path) || (path ? '/' : '.')),
+  dir: fixed([string], (path) => clean(path.slice(0, path.lastIndexOf('/') + 1))),
+  clean: fixed([string], clean),
+  ext: fixed([string], (path) => /\.[^./]*$/.exec(path)?.[0] ?? ''),
+  isAbs: fixed([string], (path) => path.startsWith('/')),
+};
+
+export const paths: Functions = {
+  ...slashPaths,
+  osBase: slashPaths.base,
+  osDir: slashPaths.dir,
+  osClean: slashPaths.clean,
+  osExt: slashPaths.ext,
+  osIsAbs: slashPaths.isAbs,
+};
+
+const DAY = 86_400_000;
+const ROUND_UNITS = { y: 365 * DAY, mo: 30 * DAY, d: DAY, h: 3_600_000, m: 60_000, s: 1000 };
+
+const roundedDuration = fixed([any], (value) => {
+  const ms = Math.abs(typeof value === 'string' ? parseDuration(value) : Number(toInteger(value)) / 1e6);
+  const [unit, size] = Object.entries(ROUND_UNITS).find(([, candidate]) => ms > candidate) ?? [];
+  return size ? `${Math.floor(ms / size)}${unit}` : '0s';
+});
+
+export const durations: Functions = {
+  duration: fixed([toInteger], (seconds) => formatDuration(Number(seconds) * 1000)),
+  durationRound: forgiving(roundedDuration, '0s'),
+};

@@ -1,0 +1,110 @@
+import fc, { type Arbitrary } from 'fast-check';
+import { expect, test } from 'vitest';
+import { Failure } from '../../src/base/failure.ts';
+import { renderTemplate } from '../../src/dialects/template/index.ts';
+import { parseYaml } from '../../src/dialects/yaml.ts';
+import {
+  controlFlow,
+  extract,
+  functionCall,
+  gen,
+  oneOf,
+  quoted,
+  range,
+  roughRange,
+  roughTemplate,
+  several,
+  tag,
+  tagPattern,
+  version,
+} from './generators.ts';
+import { acceptedByHelm, renderInHelm } from './helm-oracle.ts';
+
+/** Each refusal costs helm a chart of its own. */
+const MOST_REFUSALS = 120;
+
+function render(template: string): string | undefined {
+  try {
+    return renderTemplate(template, {});
+  } catch (error) {
+    if (error instanceof Failure) return undefined;
+    throw error;
+  }
+}
+
+/** What we render, helm renders alike; what we refuse, helm refuses. */
+async function expectAgreement(
+  templates: Arbitrary<string>,
+  numRuns: number,
+  leastRendered: number,
+): Promise<void> {
+  const samples = new Set(
+    fc.sample(templates, { seed: Number(process.env.SEED ?? 1), numRuns, unbiased: true }),
+  );
+  const cases = [...samples].map((template) => ({ template, ours: render(template) }));
+  const rendered = cases.filter(({ ours }) => ours !== undefined);
+  const refused = cases.filter(({ ours }) => ours === undefined).map(({ template }) => template);
+  expect(rendered.length).toBeGreaterThanOrEqual(leastRendered);
+
+  const outputs = await renderInHelm(rendered.map(({ template }) => template));
+  const compared = rendered.map((entry, index) => ({ ...entry, helm: outputs[index] }));
+  expect.soft(compared.filter(({ ours, helm }) => ours !== helm)).toEqual([]);
+  if (refused.length > 0) expect(await acceptedByHelm(refused.slice(0, MOST_REFUSALS))).toEqual([]);
+}
+
+test('the oracle tells a good template from a bad one', async () => {
+  const [good, ...bad] = ['{{ semverCompare "1.x" "1.2.3" }}', '{{ semverCompare "y" "1" }}', '{{ if }}'];
+  expect(await acceptedByHelm([...bad, good ?? ''])).toEqual([good]);
+});
+
+test('semver ranges take the same versions', async () => {
+  const candidates = several(quoted(version), 12, ' ', 12);
+  const check = gen`{{ range list ${candidates} }}{{ semverCompare ${quoted(range)} . }} {{ end }}`;
+  await expectAgreement(check, 1500, 1400);
+});
+
+test('the same ranges and versions are malformed', async () => {
+  const roughVersion = several(fc.oneof(version, oneOf('. - + 0 01 v x 18446744073709551616')), 3);
+  const check = fc.oneof(
+    gen`{{ semverCompare ${quoted(roughRange)} "1.0.0" }}`,
+    gen`{{ semver ${quoted(roughVersion)} }}`,
+  );
+  await expectAgreement(check, 800, 150);
+});
+
+test('tag patterns match, extract and split alike', async () => {
+  const uses = gen`{{ regexMatch $p . }} {{ regexReplaceAll $p . ${quoted(extract)} }} {{ regexFindAll $p . -1 }}`;
+  const split = gen`{{ regexSplit $p . ${oneOf('-1 1 2 3')} | toJson }}`;
+  const listed = gen`{{ $p := ${quoted(tagPattern)} }}{{ range list ${several(quoted(tag), 4, ' ', 4)} }}`;
+  await expectAgreement(gen`${listed}${uses}${split}{{ end }}`, 800, 750);
+});
+
+test('functions give the same results', () => expectAgreement(functionCall, 5000, 3000));
+
+test('branches, loops, variables and trim markers act alike', () => expectAgreement(controlFlow, 800, 600));
+
+test('the same templates are malformed', () => expectAgreement(roughTemplate, 1500, 30));
+
+test('YAML scalars read as in sigs.k8s.io/yaml', async () => {
+  const scalar = several(oneOf('0 0 1 7 8 30 _ . . : - + e E x X o b F y No on null ~ .inf 2031-03-09'), 4);
+  const documents = fc.sample(gen`key: ${scalar}`, { seed: 1, numRuns: 2000, unbiased: true });
+  const outputs = await renderInHelm(
+    documents.map(
+      (text) =>
+        `{{ $read := fromYaml ${JSON.stringify(text)} }}{{ if $read.Error }}refused{{ else }}{{ toJson $read }}{{ end }}`,
+    ),
+  );
+  const read = (text: string) => {
+    try {
+      return JSON.stringify(parseYaml(text));
+    } catch {
+      return 'refused';
+    }
+  };
+  const compared = documents.map((text, index) => ({
+    text,
+    ours: read(text),
+    helm: outputs[index]?.replace(':-0}', ':0}'),
+  }));
+  expect(compared.filter(({ ours, helm }) => ours !== helm)).toEqual([]);
+});
