@@ -273,7 +273,7 @@ function unlessMissing(error: unknown): undefined {
 }
 
 /** What a server that is down or starting causes: a socket error, a line cut short, or a busy status. */
-function isPassing(error: unknown): boolean {
+export function isPassing(error: unknown): boolean {
   if (error instanceof KubeError) return error.status === 410 || error.status === 429 || error.status >= 500;
   return error instanceof SyntaxError || (error instanceof Error && 'code' in error);
 }

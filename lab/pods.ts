@@ -1,5 +1,7 @@
+import { sleep } from '../src/base/concurrency.ts';
+import { messageOf } from '../src/base/failure.ts';
 import { timestamp } from '../src/base/objects.ts';
-import { type KubeClient, KubeError, type LiveObject } from './kube-client.ts';
+import { isPassing, type KubeClient, KubeError, type LiveObject } from './kube-client.ts';
 
 /** Set on a Pod to `ready`, `complete`, `failed` or `pending`, this decides what becomes of it. */
 export const POD_OUTCOME = 'lab.test/outcome';
@@ -34,16 +36,19 @@ const states: Readonly<Record<string, PodState>> = {
 /** Stands in for the kubelet, until `signal` aborts. No container ever runs. */
 export async function simulatePods(kube: KubeClient, signal: AbortSignal): Promise<void> {
   for await (const { changed } of kube.observe({ apiVersion: 'v1', kind: 'Pod' }, signal)) {
-    const results = await Promise.allSettled(changed.map((pod) => advance(kube, pod)));
-    for (const result of results) {
-      // A Pod that went or changed, or a server that restarted, brings a new observation.
-      if (
-        result.status === 'rejected' &&
-        result.reason instanceof KubeError &&
-        result.reason.status === 422
-      ) {
-        console.error(`The lab could not advance a Pod: ${result.reason.message}`);
-      }
+    await Promise.all(changed.map((pod) => advanceWithRetries(kube, pod, signal)));
+  }
+}
+
+async function advanceWithRetries(kube: KubeClient, pod: LiveObject, signal: AbortSignal): Promise<void> {
+  while (!signal.aborted) {
+    try {
+      return await advance(kube, pod);
+    } catch (error) {
+      // The Pod went or changed, and the watch will say so.
+      if (error instanceof KubeError && [404, 409].includes(error.status)) return;
+      if (!isPassing(error)) return console.error(`The lab could not advance a Pod: ${messageOf(error)}`);
+      await sleep(100);
     }
   }
 }
