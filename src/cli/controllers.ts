@@ -1,7 +1,9 @@
 import { join } from 'node:path';
 import type { Mirrors } from '../base/mirrors.ts';
+import { GitWriteQueue } from '../edit/write-queue.ts';
 import { GitCache } from '../git/cache.ts';
 import { grants } from '../grants/grant.ts';
+import { imageUpdateAutomations } from '../images/automation/automation.ts';
 import { imageScanning } from '../images/scanning.ts';
 import type { Environment } from '../runtime/environment.ts';
 import type { LoopDefinition } from '../runtime/loop.ts';
@@ -31,6 +33,7 @@ function sharedServices(host: Host) {
     ...host,
     store: openStore(host.storagePath, host.storageListener, host.flags, host.env.tenancy),
     git: new GitCache(join(host.storagePath, 'git'), host.mirrors),
+    writes: new GitWriteQueue(join(host.storagePath, 'git-writes'), host.mirrors),
   };
 }
 
@@ -44,7 +47,7 @@ const controllers: Record<ControllerName, (services: Services) => LoopDefinition
 
   helm: () => [],
 
-  image: (services) => [...imageScanning(services)],
+  image: (services) => [...imageScanning(services), imageUpdateAutomations(services)],
 
   argocd: () => [],
 

@@ -50,18 +50,21 @@ export function parseRefspec({
   };
 }
 
+/** Each reference that a write pushes to: a branch by its short name, any other by its full name. */
+export function destinationsOf(request: Pick<Destinations, 'refspec' | 'branch'>): [string, ...string[]] {
+  const ref = parseRefspec(request)?.destination;
+  return ref ? [request.branch, branchOfRef(ref) ?? ref] : [request.branch];
+}
+
 /** All that can be refused without a look at the repository. */
 export function checkDestinations(request: Destinations): void {
   const { home, branch, rights, options = {} } = request;
   const refspec = parseRefspec(request);
   const ref = refOfBranch(branch);
-  for (const destination of [ref, refspec?.destination ?? ref]) {
-    const name = branchOfRef(destination) ?? destination;
-    if (rights && !rights.allowsBranch(name)) throw rights.refuse({ branch: name });
-    // A server gives references such as refs/for/main%submit the same powers as push options.
-    if (name === destination) checkPaths(rights, ['']);
-  }
-  if (Object.keys(options).length > 0) checkPaths(rights, ['']);
+  const denied = rights && destinationsOf(request).find((name) => !rights.allowsBranch(name));
+  if (rights && denied) throw rights.refuse({ branch: denied });
+  // A server gives references such as refs/for/main%submit the same powers as push options.
+  if (Object.keys(options).length > 0 || !branchOfRef(refspec?.destination ?? ref)) checkPaths(rights, ['']);
 
   const forced = [request.rebuild && ref, refspec?.force && refspec.destination];
   const followed = refsOf(home).find((name) => forced.includes(name));

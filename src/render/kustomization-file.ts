@@ -7,7 +7,7 @@ import { type Location, nameOf } from './location.ts';
 import { type FieldPath, Positions } from './positions.ts';
 import { kustomizationField } from './references.ts';
 
-const FILE_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
+export const FILE_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 
 /** A kustomization as it was read, or as we made it up. */
 export interface KustomizationFile {

@@ -1,0 +1,201 @@
+import { annotationOf } from '../../api/annotations.ts';
+import { conditionOf } from '../../api/conditions.ts';
+import { GitRepository } from '../../api/git-repository.ts';
+import { ImagePolicy } from '../../api/image-policy.ts';
+import { ImageUpdateAutomation } from '../../api/image-update-automation.ts';
+import { canonicalJson } from '../../base/digest.ts';
+import { asFailure } from '../../base/failure.ts';
+import { restrictTree } from '../../base/file-tree.ts';
+import type { Mirrors } from '../../base/mirrors.ts';
+import { keyOf, timestamp } from '../../base/objects.ts';
+import { inScope } from '../../base/paths.ts';
+import { some } from '../../base/text.ts';
+import { parseDuration } from '../../dialects/duration.ts';
+import type { GitWriteQueue } from '../../edit/write-queue.ts';
+import type { Checkout, Edit, Written } from '../../edit/write-request.ts';
+import type { Author } from '../../git/commit.ts';
+import type { LoopDefinition } from '../../runtime/loop.ts';
+import { type Outcome, ready, waiting } from '../../runtime/outcome.ts';
+import type { ReconcileContext } from '../../runtime/reconcile-context.ts';
+import { defineReconciler } from '../../runtime/reconciler.ts';
+import type { Change, Fault, Policy, PolicyName } from './claims.ts';
+import { choicesOf, followingOf, settledPolicies } from './followed-policies.ts';
+import { checkTemplate, commitMessage } from './message.ts';
+import { type Plan, Planner, type PlanRequest } from './plan.ts';
+import { pullRequestsOf } from './proposal.ts';
+import { describeFault, describeIdle } from './report.ts';
+import { announcePush, CONTROLLER, invalidSource, type Repository, repositoryOf } from './repository.ts';
+import { Reverts } from './reverts.ts';
+import { signerOf } from './secrets.ts';
+
+type Context = ReconcileContext<ImageUpdateAutomation['status']>;
+
+interface Services {
+  writes: GitWriteQueue;
+  mirrors: Mirrors;
+}
+
+interface Run {
+  automation: ImageUpdateAutomation;
+  repository: Repository;
+  policies: readonly Policy[];
+  /** Absent for a pull request, whose changes are planned against the base at every run. */
+  reverts: Reverts | undefined;
+  ctx: Context;
+}
+
+interface Update {
+  plan: Plan;
+  message: string;
+  /** The changes that someone keeps undoing, and who. */
+  fought: Change[];
+  rival: Required<Author> | undefined;
+}
+
+export function imageUpdateAutomations({ writes, mirrors }: Services): LoopDefinition {
+  const planner = new Planner();
+  return defineReconciler(ImageUpdateAutomation, {
+    controller: CONTROLLER,
+
+    async reconcile(automation, ctx) {
+      const { git, sourceRef, interval } = automation.spec;
+      if (!git) throw invalidSource('spec.git is missing', 'Set spec.git.commit.author.email');
+      checkTemplate(git.commit.messageTemplate);
+      const following = followingOf(automation);
+      const policies = await settledPolicies(automation, following, ctx);
+      const repository = await repositoryOf(automation, git, mirrors, ctx);
+      if (!repository) {
+        const name = keyOf({ ...sourceRef, namespace: sourceRef.namespace || ctx.self.namespace });
+        return waiting(
+          'SourceManagerFailed',
+          `the GitRepository ${name} doesn't exist. Create it, or correct spec.sourceRef`,
+        );
+      }
+
+      const signer = await signerOf(git, ctx);
+      const requests = await pullRequestsOf(automation, repository, mirrors, ctx);
+      const standing = await requests?.standing().catch(forgeFailed);
+      const reverts = requests ? undefined : new Reverts(ctx, parseDuration(interval));
+      const run = { automation, repository, policies, reverts, ctx };
+      const written = await ctx.step('GitOperationFailed', () =>
+        ctx.idle(() =>
+          writes.write({
+            ...repository.target,
+            rebuild: standing && { area: [repository.path], spentTip: standing.spentTip },
+            lastDelivered: automation.status.lastPushCommit,
+            author: git.commit.author,
+            signer,
+            signal: ctx.signal,
+            edit: (checkout) => edit(run, checkout, (request) => planner.plan({ ...request, ...following })),
+          }),
+        ),
+      );
+      await record(run, written);
+
+      const kept = await requests?.keep(standing?.open, written.proposal).catch(forgeFailed);
+      if (kept && kept.action !== 'kept')
+        ctx.event('Normal', 'Succeeded', `${kept.action} pull request ${kept.request.url}`);
+      return conclude(run, written, kept?.action === 'closed' ? undefined : kept?.request.url);
+    },
+  });
+}
+
+function forgeFailed(error: unknown): never {
+  throw asFailure(error, 'PullRequestFailed').within('cannot keep the pull request', 'PullRequestFailed');
+}
+
+async function edit(
+  run: Run,
+  { tree, lastAuthor }: Checkout,
+  makePlan: (request: Omit<PlanRequest, 'follows'>) => Promise<Plan>,
+): Promise<Edit<Update>> {
+  const { automation, repository, policies, reverts, ctx } = run;
+  const { source, path, readable } = repository;
+  const plan = await makePlan({
+    tree: restrictTree(tree, readable.paths, readable.refuse),
+    source,
+    path,
+    policies,
+    checkAccess: (policy) => ctx.access({ ...policy, kind: ImagePolicy.kind }),
+    checkSteering: (policy, file) => checkSteering(run, policy, file),
+    holds: (change) => (reverts?.standing(change).holdMs ?? 0) > 0,
+    signal: ctx.signal,
+  });
+  const fought = [...plan.changes, ...plan.held].filter((change) => reverts?.standing(change).fighting);
+  const rival = fought.length > 0 ? await lastAuthor(fought.map(({ file }) => file)) : undefined;
+  const message = plan.files.size > 0 ? commitMessage(automation, plan.changes) : '';
+  return { files: plan.files, message, result: { plan, message, fought, rival } };
+}
+
+/** Without this, a team's annotation could aim its own policy at another team's overlay. */
+async function checkSteering(
+  { repository: { source }, ctx }: Run,
+  policy: PolicyName,
+  file: string,
+): Promise<void> {
+  const from = { kind: ImagePolicy.kind, namespace: policy.namespace, name: policy.name };
+  const access = await ctx.access({ ...source, kind: GitRepository.kind }, { use: 'write', from });
+  if (!inScope(file, access.paths)) throw access.refuse(file);
+}
+
+async function record(run: Run, { commit, revision, result }: Written<Update>): Promise<void> {
+  const { automation, repository, policies, reverts, ctx } = run;
+  const { status, metadata } = automation;
+  const observedPolicies = choicesOf(policies, metadata.namespace);
+  const isSame =
+    revision === status.observedSourceRevision &&
+    canonicalJson(observedPolicies) === canonicalJson(status.observedPolicies ?? {}) &&
+    metadata.generation === status.observedGeneration;
+  // A run that learned nothing leaves even its time unwritten, so an idle cluster sees no writes.
+  if (commit || ctx.requested || !isSame) {
+    ctx.record({ observedPolicies, observedSourceRevision: revision, lastAutomationRunTime: timestamp() });
+  }
+  reportMarkers(result.plan.faults, ctx);
+  if (!commit) return;
+
+  const { changes } = result.plan;
+  const isRepeat = changes.length > 0 && changes.every((change) => reverts?.standing(change).writes);
+  reverts?.wrote(changes);
+  ctx.record({ lastPushCommit: commit, lastPushTime: timestamp() });
+  if (!isRepeat) ctx.event('Normal', 'Succeeded', pushSummary(repository, commit, result.message));
+  // The push stands either way, and the source's own interval will find it.
+  await announcePush(repository, commit, ctx).catch((error: unknown) =>
+    ctx.log.warn({}, `The GitRepository was not told of the push: ${ctx.describe(error)}`),
+  );
+}
+
+function pushSummary({ target: { branch, refspec } }: Repository, commit: string, message: string): string {
+  const also = refspec ? ` and refspecs '${refspec}'` : '';
+  return `pushed commit '${commit.slice(0, 7)}' to branch '${branch}'${also}\n${message}`.trimEnd();
+}
+
+function reportMarkers(faults: readonly Fault[], ctx: Context): void {
+  const [first] = faults;
+  if (!first) ctx.condition('MarkersResolved', 'True', 'Succeeded', 'no marker or annotation has a fault');
+  else
+    ctx.condition(
+      'MarkersResolved',
+      'False',
+      first.failure.reason,
+      some(faults.map(describeFault), 10, '\n'),
+      { warn: true },
+    );
+}
+
+function conclude(
+  { automation, reverts }: Run,
+  { commit, result }: Written<Update>,
+  request: string | undefined,
+): Outcome {
+  const { plan, fought, rival } = result;
+  if (reverts && fought.length > 0) throw reverts.failure(fought, rival);
+  const denied = plan.faults.find(({ failure }) => failure.reason === 'AccessDenied' && failure.terminal);
+  if (denied) throw denied.failure.within(`${denied.file}:${denied.line}`);
+
+  const sentences = [
+    request ? `changes wait in pull request ${request}` : 'repository up-to-date',
+    ...describeIdle(plan.idle, annotationOf(automation, 'policy-namespaces')),
+  ];
+  const wasFighting = conditionOf(automation.status, 'Ready')?.reason === 'Reverted';
+  return ready(sentences.join('; '), { quiet: commit !== undefined || wasFighting });
+}
