@@ -11,7 +11,16 @@ const MAX_TEXT_LENGTH = 2 ** 20;
 const CHARACTERS_PER_STEP = 16;
 const ITEMS_PER_STEP = 4;
 
-let running: { steps: number; depth: number; exhausted?: LimitExceeded } = { steps: 0, depth: 0 };
+interface Account {
+  steps: number;
+  depth: number;
+  paidFor: Set<string>;
+  exhausted?: LimitExceeded;
+}
+
+const emptyAccount = (): Account => ({ steps: 0, depth: 0, paidFor: new Set() });
+
+let running = emptyAccount();
 
 export class LimitExceeded extends Failure {
   constructor(limit: string) {
@@ -24,7 +33,7 @@ export class LimitExceeded extends Failure {
 
 export function withBudget<T>(evaluate: () => T): T {
   const outer = running;
-  running = { steps: 0, depth: 0 };
+  running = emptyAccount();
   try {
     const result = evaluate();
     // CEL's `||` can swallow the error that said the budget was spent.
@@ -41,6 +50,12 @@ export function spend(steps: number): void {
   // CEL goes on after an error in a loop, and making a new one each time would be slow.
   running.exhausted ??= new LimitExceeded(`${MAX_STEPS} steps`);
   throw running.exhausted;
+}
+
+/** Pays for work whose result is cached, alike whether or not the cache held it. */
+export function spendOnce(key: string, steps: number): void {
+  spend(running.paidFor.has(key) ? 0 : steps);
+  running.paidFor.add(key);
 }
 
 /** Pays for one pass over a value, without what it contains. */

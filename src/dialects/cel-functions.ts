@@ -1,12 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Environment, Optional } from '@marcbachmann/cel-js';
 import { isRecord } from '../base/json.ts';
-import { allowText, nested, spend, spendOn, spendOnSearch } from './budget.ts';
-import { compileRegex } from './regex.ts';
+import { allowText, LimitExceeded, nested, spend, spendOn, spendOnSearch } from './budget.ts';
+import { compileWithinBudget } from './regex.ts';
 import { quote } from './template/literals.ts';
 
 /** Making an error costs about as much as this many steps, and a loop goes on after one. */
 const ERROR_STEPS = 25;
+const CONVERSION_STEPS = 200;
+const MAX_CONVERTED_LENGTH = 100;
 
 interface Metered {
   operand: unknown;
@@ -16,7 +18,8 @@ interface Metered {
 const FUNCTIONS: Record<string, (...args: never[]) => unknown> = {
   'own_has(dyn, string): bool': has,
   'own_matches(string, string): bool': (text: string, pattern: string) =>
-    compileRegex(pattern, spend).test(text, spendOnSearch),
+    compileWithinBudget(pattern).test(text, spendOnSearch),
+  'own_short(dyn): dyn': short,
   'own_join(list): string': (parts: unknown[]) => join(parts, ''),
   'own_join(list, string): string': join,
   'string.charAt(int): string': charAt,
@@ -102,6 +105,13 @@ function partsOf(value: unknown): Iterable<unknown> | undefined {
 function has(owner: unknown, field: string): boolean {
   if (owner instanceof Optional) return owner.hasValue() && has(owner.value(), field);
   return owner instanceof Map ? owner.has(field) : isRecord(owner) && Object.hasOwn(owner, field);
+}
+
+function short(value: unknown): unknown {
+  if (typeof value !== 'string') return value;
+  spend(CONVERSION_STEPS);
+  if (value.length <= MAX_CONVERTED_LENGTH) return value;
+  throw new LimitExceeded(`${MAX_CONVERTED_LENGTH} characters for a number, a time or a duration`);
 }
 
 function join(parts: unknown[], separator: string): string {

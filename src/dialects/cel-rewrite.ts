@@ -6,6 +6,8 @@ const LIBRARY_NAMESPACES = new Set(['cel', 'optional']);
 const OWN_NAMESPACES = new Set(['sets', 'strings', 'base64']);
 /** The library's own `matches` backtracks, and its `join` has no bound. */
 const REPLACED = new Set(['matches', 'join']);
+/** The library is slow to read a long text as a number or a duration, and to look up a time zone. */
+const CONVERSIONS = /^(?:u?int|double|duration|timestamp|get[A-Z]\w+)$/;
 
 /**
  * cel-js has no hook for cost and lets no built-in be replaced, so an expression is written out again:
@@ -37,6 +39,10 @@ class Writer {
 
   #each(nodes: ASTNode[]): string {
     return nodes.map((node) => this.#metered(node)).join(', ');
+  }
+
+  #arguments(name: string, args: ASTNode[]): string {
+    return CONVERSIONS.test(name) && args.length === 1 ? `own_short(${this.#each(args)})` : this.#each(args);
   }
 
   #write(node: ASTNode): string {
@@ -77,7 +83,7 @@ class Writer {
     // The library's `has` takes only a chain of fields, not `has(items[0].name)`.
     if (name === 'has' && args.length === 1 && first?.op === '.')
       return `own_has(${this.plain(first.args[0])}, "${first.args[1]}")`;
-    return `${REPLACED.has(name) ? 'own_' : ''}${name}(${this.#each(args)})`;
+    return `${REPLACED.has(name) ? 'own_' : ''}${name}(${this.#arguments(name, args)})`;
   }
 
   #method(name: string, receiver: ASTNode, args: ASTNode[]): string {
@@ -87,7 +93,7 @@ class Writer {
     const target = LIBRARY_NAMESPACES.has(namespace) ? namespace : this.#metered(receiver);
     const [variable, ...body] = args;
     if (variable?.op !== 'id' || !(LOOPS.has(name) || namespace === 'cel'))
-      return `${target}.${name}(${this.#each(args)})`;
+      return `${target}.${name}(${this.#arguments(name, args)})`;
     const inner = new Writer(this.#free, [...this.#bound, variable.args]);
     return `${target}.${name}(${variable.args}, ${inner.#each(body)})`;
   }

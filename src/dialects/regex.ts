@@ -2,11 +2,15 @@ import { RE2JS, RE2JSSyntaxException } from 're2js';
 import { Failure, messageOf } from '../base/failure.ts';
 import { Lru } from '../base/lru.ts';
 import { shorten } from '../base/text.ts';
+import { spendOnce } from './budget.ts';
 
 const MAX_PATTERN_LENGTH = 4096;
 const MAX_EXPANDED_LENGTH = 10_000;
-const patterns = new Lru<string, Regex>(256);
+const STEPS_PER_PATTERN = 5000;
+const STEPS_PER_CHARACTER = 200;
 const REFERENCE = /\$(?:\$|\{([\p{L}\p{Nd}_]+)\}|([\p{L}\p{Nd}_]+))/gu;
+
+const patterns = new Lru<string, Regex | Failure>(256);
 
 export interface Match {
   text: string;
@@ -31,13 +35,8 @@ export class Regex {
     return this.#compiled.pattern();
   }
 
-  /** The number of instructions that it compiled to. */
-  get size(): number {
-    return this.#compiled.programSize();
-  }
-
   test(text: string, meter?: Meter): boolean {
-    meter?.(this.size * text.length);
+    meter?.(this.#compiled.programSize() * text.length);
     return this.#compiled.test(text);
   }
 
@@ -72,7 +71,7 @@ export class Regex {
   }
 
   #findFrom(text: string, from: number, meter: Meter | undefined): Match | undefined {
-    meter?.(this.size * (text.length - from + 1));
+    meter?.(this.#compiled.programSize() * (text.length - from + 1));
     const matcher = this.#compiled.matcher(text);
     if (!matcher.find(from)) return undefined;
     const group = (name: string) => {
@@ -93,26 +92,23 @@ export class Regex {
   }
 }
 
-function compile(pattern: string): Regex {
-  const refuse = (problem: string, fix: string) =>
-    new Failure(
-      'InvalidRegex',
-      `${JSON.stringify(shorten(pattern, 80))} is not a usable regular expression: ${problem}`,
-      { fix, terminal: true },
-    );
-  if (pattern.length > MAX_PATTERN_LENGTH)
-    throw refuse(`it is longer than ${MAX_PATTERN_LENGTH} characters`, 'Shorten it');
-  if (expandedLength(pattern) > MAX_EXPANDED_LENGTH)
-    throw refuse(
-      `its repeats expand to more than ${MAX_EXPANDED_LENGTH} characters`,
-      'Use smaller repeat counts',
-    );
+/** Returns its failure, so that it is cached too: a long pattern can take a second to fail. */
+function compile(pattern: string): Regex | Failure {
+  if (expandedLength(pattern) > MAX_EXPANDED_LENGTH) {
+    const problem = `its repeats expand to more than ${MAX_EXPANDED_LENGTH} characters`;
+    return refusal(pattern, problem, 'Use smaller repeat counts');
+  }
   try {
     return new Regex(RE2JS.compile(pattern));
   } catch (error) {
     const problem = error instanceof RE2JSSyntaxException ? error.getDescription() : messageOf(error);
-    throw refuse(problem, 'Use RE2 syntax, which has no look-around and no back-references');
+    return refusal(pattern, problem, 'Use RE2 syntax, which has no look-around and no back-references');
   }
+}
+
+function refusal(pattern: string, problem: string, fix: string): Failure {
+  const message = `${JSON.stringify(shorten(pattern, 80))} is not a usable regular expression: ${problem}`;
+  return new Failure('InvalidRegex', message, { fix, terminal: true });
 }
 
 const PATTERN_TOKEN =
@@ -132,12 +128,18 @@ function expandedLength(pattern: string): number {
   return length;
 }
 
-/** `meter` is charged alike whether or not the pattern was cached, so a verdict doesn't depend on the cache. */
-export function compileRegex(pattern: string, meter?: Meter): Regex {
-  meter?.(pattern.length);
-  const regex = patterns.obtain(pattern, () => compile(pattern));
-  meter?.(regex.size);
-  return regex;
+export function compileRegex(pattern: string): Regex {
+  if (pattern.length > MAX_PATTERN_LENGTH)
+    throw refusal(pattern, `it is longer than ${MAX_PATTERN_LENGTH} characters`, 'Shorten it');
+  const outcome = patterns.obtain(pattern, () => compile(pattern));
+  if (outcome instanceof Failure) throw outcome;
+  return outcome;
+}
+
+/** For a template or an expression, which can make new patterns in a loop. Compiling is slow. */
+export function compileWithinBudget(pattern: string): Regex {
+  spendOnce(pattern, STEPS_PER_PATTERN + STEPS_PER_CHARACTER * Math.min(pattern.length, MAX_PATTERN_LENGTH));
+  return compileRegex(pattern);
 }
 
 /** A pattern that matches exactly `text`. */

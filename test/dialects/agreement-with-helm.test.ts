@@ -83,7 +83,11 @@ test('functions give the same results', () => expectAgreement(functionCall, 5000
 
 test('branches, loops, variables and trim markers act alike', () => expectAgreement(controlFlow, 800, 600));
 
-test('the same templates are malformed', () => expectAgreement(roughTemplate, 1500, 30));
+test('the same templates are malformed', () => {
+  // Helm, unlike Flux, makes a field of a missing key an error.
+  const comparable = roughTemplate.filter((text) => !/\.a\w*\.a/.test(text));
+  return expectAgreement(comparable, 1500, 30);
+});
 
 test('YAML scalars read as in sigs.k8s.io/yaml', async () => {
   const scalar = several(oneOf('0 0 1 7 8 30 _ . . : - + e E x X o b F y No on null ~ .inf 2031-03-09'), 4);

@@ -42,6 +42,7 @@ test.each([
   'sets.contains(spec.ports, [80]) && !sets.intersects(spec.ports, [1]) && sets.equivalent([1, 1], [1])',
   `string(base64.decode(base64.encode(b'hi'))) == "hi" && strings.quote('a') == '"a"'`,
   "string(timestamp(status.since) + duration('1h')) == '2031-03-09T11:00:00Z'",
+  "timestamp(status.since).getHours('Asia/Tokyo') == 19 && int('7') + int(spec.ratio) == 7",
   "(spec.replicas > 1 ? 'many' : 0) == 'many' && (status.gone || true) && (1 + 2) * 3 == 9",
 ])('%s', (source) => {
   expect(failureOf(source)).toBe('gave true');
@@ -81,6 +82,7 @@ test.each([
   [`${wrapped(50, (inner) => `${inner}.map(x, [x, x])`, '[1]')} == []`, 'steps'],
   [`${wrapped(30, (inner) => `${inner}.replace('a', 'aaaaaaaa')`, "'a'")} == ''`, 'MiB of text'],
   [`${'1 + '.repeat(1000)}1 == 0`, 'levels of nesting'],
+  [`duration('${'1'.repeat(10_000)}') == duration('1s')`, '100 characters'],
   ['('.repeat(10_000), 'is invalid'],
   [' '.repeat(20_000), 'longer than 16 KiB'],
   [`'${'a'.repeat(100)}!'.matches('^(a+)+$')`, 'gave false'],

@@ -74,6 +74,7 @@ test.each([
   ['{{ repeat 9000 "a" | replace "a" (repeat 9000 "b") }}', 'MiB of text'],
   ['{{ regexReplaceAllLiteral "a" (repeat 99 "a") (repeat 99999 "b") }}', 'MiB of text'],
   ['{{ regexMatch "(a|b){900}c" (repeat 99999 "a") }}', 'steps'],
+  ['{{ range $n := 300 }}{{ regexMatch (print "a" $n) "" }}{{ end }}', 'steps'],
   ['{{ until 9000000000 }}', 'steps'],
   ['{{ $l := list }}{{ range 99 }}{{ $l = list $l $l }}{{ end }}{{ deepEqual $l $l }}', 'steps'],
   ['{{ $d := dict }}{{ set $d "self" $d | toJson }}', 'levels of nesting'],

@@ -45,6 +45,7 @@ export function sprintf(template: string, args: Value[]): string {
     written === undefined ? undefined : checkedSize(written === '*' ? args[next++] : BigInt(written));
   const directive = (_: string, flags: string, ...parts: Array<string | undefined>) => {
     const [width, precision, position, verb] = [size(parts[0]), size(parts[1]), parts[2], parts[3]];
+    spend(1);
     if (!verb) return '%!(NOVERB)';
     if (verb === '%') return '%';
     reordered ||= position !== undefined;

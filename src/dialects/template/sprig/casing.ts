@@ -1,4 +1,5 @@
-import { type Functions, fixed, string } from '../signature.ts';
+import { spend } from '../../budget.ts';
+import { type Functions, fixed, type Parameter, string } from '../signature.ts';
 
 /** `HTTPServer2xx` holds `HTTP`, `Server` and `2xx`; `Bld4Floor` holds `Bld4` and `Floor`. */
 const WORD = /\d[\p{Ll}\d]*|(?:\p{Lu}\p{Ll}+|\p{Lu}+(?!\p{Ll})|\p{Ll}+)(?:\d+(?![\p{Ll}\d]))?/gu;
@@ -10,18 +11,25 @@ const upper = (text: string) =>
   );
 const lower = (text: string) => text.toLowerCase();
 
+/** A text that is worked on letter by letter, and paid for so. */
+const spelled: Parameter<string> = (argument) => {
+  const text = string(argument);
+  spend(text.length / 4);
+  return text;
+};
+
 export const casing: Functions = {
-  upper: fixed([string], upper),
-  lower: fixed([string], lower),
-  title: fixed([string], (text) => text.replace(/(?<=^|\s|[^\w\P{ASCII}])\p{Ll}/gu, upper)),
-  untitle: fixed([string], (text) => text.replace(/(?<=^|\s)\S/gu, lower)),
-  initials: fixed([string], (text) => text.match(/(?<=^|\s)\S/gu)?.join('') ?? ''),
-  swapcase: fixed([string], (text) =>
+  upper: fixed([spelled], upper),
+  lower: fixed([spelled], lower),
+  title: fixed([spelled], (text) => text.replace(/(?<=^|\s|[^\w\P{ASCII}])\p{Ll}/gu, upper)),
+  untitle: fixed([spelled], (text) => text.replace(/(?<=^|\s)\S/gu, lower)),
+  initials: fixed([spelled], (text) => text.match(/(?<=^|\s)\S/gu)?.join('') ?? ''),
+  swapcase: fixed([spelled], (text) =>
     text.replace(/\p{L}/gu, (letter) => (letter === lower(letter) ? upper(letter) : lower(letter))),
   ),
-  snakecase: fixed([string], (text) => connectWords(text, '_')),
-  kebabcase: fixed([string], (text) => connectWords(text, '-')),
-  camelcase: fixed([string], (text) =>
+  snakecase: fixed([spelled], (text) => connectWords(text, '_')),
+  kebabcase: fixed([spelled], (text) => connectWords(text, '-')),
+  camelcase: fixed([spelled], (text) =>
     text
       .replace(/(?<=^|[-_\s])(?:\p{Lu}+|\p{Ll})/gu, (start) => lower(start).replace(/^./u, upper))
       .replace(/([^-_\s][-_\s]*)[-_\s](?=[^-_\s])/g, '$1'),

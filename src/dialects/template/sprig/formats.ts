@@ -2,14 +2,14 @@ import { posix } from 'node:path';
 import { shorten } from '../../../base/text.ts';
 import { allowText, spend, spendOn, spendOnSearch } from '../../budget.ts';
 import { formatDuration, parseDuration } from '../../duration.ts';
-import { compileRegex, type Match, quoteRegex, type Regex } from '../../regex.ts';
+import { compileWithinBudget, type Match, quoteRegex, type Regex } from '../../regex.ts';
 import { parseRange, parseVersion, type Version } from '../../semver.ts';
 import { any, type Functions, fixed, int, type Parameter, string } from '../signature.ts';
 import { fault, Struct } from '../values.ts';
 import { forgiving } from './encodings.ts';
 import { toInteger } from './numbers.ts';
 
-const regex: Parameter<Regex> = (argument) => compileRegex(string(argument), spend);
+const regex: Parameter<Regex> = (argument) => compileWithinBudget(string(argument));
 const mustRegexMatch = fixed([regex, string], (pattern, text) => pattern.test(text, spendOnSearch));
 
 export const regexes: Functions = {
