@@ -54,6 +54,7 @@ export function createEnvironment(): Environment {
   });
   for (const [signature, handler] of Object.entries(FUNCTIONS))
     environment.registerFunction(signature, handler);
+  environment.registerOperator('optional<dyn> == optional<dyn>', equalOptionals);
   return environment.registerFunction('metered(ast): dyn', ({ args }: { args: unknown[] }) => ({
     operand: args[0],
     async: false,
@@ -105,6 +106,12 @@ function partsOf(value: unknown): Iterable<unknown> | undefined {
 function has(owner: unknown, field: string): boolean {
   if (owner instanceof Optional) return owner.hasValue() && has(owner.value(), field);
   return owner instanceof Map ? owner.has(field) : isRecord(owner) && Object.hasOwn(owner, field);
+}
+
+function equalOptionals(a: Optional, b: Optional): boolean {
+  return a.hasValue() && b.hasValue()
+    ? isDeepStrictEqual(a.value(), b.value())
+    : a.hasValue() === b.hasValue();
 }
 
 function short(value: unknown): unknown {

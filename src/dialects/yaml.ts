@@ -1,16 +1,13 @@
-import { constructFromEvents, dump, EVENT_ID, type Event, parseEvents, YAMLException } from 'js-yaml';
+import { constructFromEvents, dump, EVENT_ID, YAMLException } from 'js-yaml';
 import { Failure } from '../base/failure.ts';
 import { isRecord } from '../base/json.ts';
+import { MAX_DEPTH, readEvents } from './yaml-events.ts';
 import { kubernetesSchema, portableSchema } from './yaml-schema.ts';
 
-const MAX_DEPTH = 200;
 /** What aliases may add to a text, with each value counted as its length plus `NODE_SIZE`. */
 const MAX_ALIAS_GROWTH = 8 * 2 ** 20;
 const NODE_SIZE = 16;
 const MAX_MERGED_KEYS = 500_000;
-/** How much text may be read again while under-indented lines are put right. */
-const MAX_REREAD = 16 * 2 ** 20;
-const MAX_REPAIRS = 1000;
 
 interface Place {
   line: number;
@@ -74,33 +71,6 @@ export function parseYaml(input: string | Uint8Array, fileName?: string): unknow
 /** One document, which reads back the same in YAML 1.1, YAML 1.2 and Kubernetes. */
 export function stringifyYaml(value: unknown, { sortKeys = false } = {}): string {
   return dump(value, { schema: portableSchema, noRefs: true, lineWidth: -1, seqNoIndent: true, sortKeys });
-}
-
-/**
- * Kubernetes lets the lines of a `[list]`, `{map}` or quoted string start in any column; the standard
- * doesn't. Indentation means nothing there, so each line that js-yaml refuses is moved to the right.
- */
-function readEvents(text: string): { source: string; events: Event[] } {
-  let source = text.replace(/^\uFEFF/, '');
-  let padding: string | undefined;
-  for (let repairs = 0; ; repairs++) {
-    try {
-      return { source, events: parseEvents(source, { maxDepth: MAX_DEPTH }) };
-    } catch (error) {
-      const affordable = repairs < MAX_REPAIRS && repairs * source.length < MAX_REREAD;
-      const repairable = error instanceof YAMLException && error.reason === 'deficient indentation';
-      if (!affordable || !repairable || !error.mark || error.mark.position >= source.length) throw error;
-      padding ??= ' '.repeat(deepestIndent(text) + 2);
-      const lineStart = error.mark.position - error.mark.column;
-      const endsDocument = /^(?:---|\.\.\.)(?:\s|$)/.test(source.slice(lineStart, lineStart + 4));
-      if (endsDocument || source.startsWith(padding, lineStart)) throw error;
-      source = source.slice(0, lineStart) + padding + source.slice(lineStart);
-    }
-  }
-}
-
-function deepestIndent(text: string): number {
-  return (text.match(/^[ ?:-]+/gm) ?? []).reduce((most, indent) => Math.max(most, indent.length), 0);
 }
 
 /** Copies what aliases share, so that a change to one place stays there and a bomb goes off here. */

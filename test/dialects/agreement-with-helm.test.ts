@@ -13,6 +13,7 @@ import {
   range,
   roughRange,
   roughTemplate,
+  sample,
   several,
   tag,
   tagPattern,
@@ -38,9 +39,7 @@ async function expectAgreement(
   numRuns: number,
   leastRendered: number,
 ): Promise<void> {
-  const samples = new Set(
-    fc.sample(templates, { seed: Number(process.env.SEED ?? 1), numRuns, unbiased: true }),
-  );
+  const samples = new Set(sample(templates, numRuns));
   const cases = [...samples].map((template) => ({ template, ours: render(template) }));
   const rendered = cases.filter(({ ours }) => ours !== undefined);
   const refused = cases.filter(({ ours }) => ours === undefined).map(({ template }) => template);
@@ -91,7 +90,9 @@ test('the same templates are malformed', () => {
 
 test('YAML scalars read as in sigs.k8s.io/yaml', async () => {
   const scalar = several(oneOf('0 0 1 7 8 30 _ . . : - + e E x X o b F y No on null ~ .inf 2031-03-09'), 4);
-  const documents = fc.sample(gen`key: ${scalar}`, { seed: 1, numRuns: 2000, unbiased: true });
+  const loose = oneOf('[-, -f, -]|"a"#c|[a]#c|[\na\nb,\n\t2\n]|"a\nb"|"a\n---\nb"|["a" -]', '|');
+  const values = fc.oneof({ arbitrary: scalar, weight: 20 }, loose);
+  const documents = sample(gen`key: ${values}`, 2000);
   const outputs = await renderInHelm(
     documents.map(
       (text) =>

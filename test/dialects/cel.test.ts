@@ -43,6 +43,8 @@ test.each([
   `string(base64.decode(base64.encode(b'hi'))) == "hi" && strings.quote('a') == '"a"'`,
   "string(timestamp(status.since) + duration('1h')) == '2031-03-09T11:00:00Z'",
   "timestamp(status.since).getHours('Asia/Tokyo') == 19 && int('7') + int(spec.ratio) == 7",
+  'spec.?replicas == optional.of(2) && spec.?replicas != optional.of(3) && spec.?gone == optional.none()',
+  'spec.?ports == optional.of([80, 443]) && spec.?gone != optional.of(1) && spec.?replicas != 2',
   "(spec.replicas > 1 ? 'many' : 0) == 'many' && (status.gone || true) && (1 + 2) * 3 == 9",
 ])('%s', (source) => {
   expect(failureOf(source)).toBe('gave true');

@@ -8,7 +8,7 @@ import { parseRange } from '../../src/dialects/semver.ts';
 import { substitute } from '../../src/dialects/substitute.ts';
 import { renderTemplate } from '../../src/dialects/template/index.ts';
 import { parseYamlDocuments } from '../../src/dialects/yaml.ts';
-import { controlFlow, functionCall, gen, oneOf, range, several, tagPattern } from './generators.ts';
+import { controlFlow, functionCall, gen, oneOf, range, sample, several, tagPattern } from './generators.ts';
 
 /** Mostly well-formed text with a stretch replaced, which reaches deeper than noise does. */
 function damaged(text: Arbitrary<string>): Arbitrary<string> {
@@ -55,11 +55,7 @@ test.each<[string, Arbitrary<string>, (text: string) => unknown]>([
   ],
 ])('any %s succeeds or throws a Failure', (_, texts, read) => {
   const outcomes = new Set<string>();
-  for (const text of fc.sample(texts, {
-    seed: Number(process.env.SEED ?? 1),
-    numRuns: 2500,
-    unbiased: true,
-  })) {
+  for (const text of sample(texts, 2500)) {
     try {
       read(text);
       outcomes.add('success');

@@ -7,6 +7,10 @@ export const several = (part: Text, most: number, separator = '', minLength = 1)
   fc.array(part, { minLength, maxLength: most }).map((parts) => parts.join(separator));
 export const quoted = (text: Text): Text => text.map((value) => JSON.stringify(value));
 
+export function sample(texts: Text, numRuns: number): string[] {
+  return fc.sample(texts, { seed: Number(process.env.SEED ?? 1), numRuns, unbiased: true });
+}
+
 /** Fills each hole of a template literal from its generator. */
 export function gen(fixed: TemplateStringsArray, ...holes: Text[]): Text {
   return fc

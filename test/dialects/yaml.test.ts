@@ -25,6 +25,9 @@ test.each<[string, unknown]>([
   ['{1: a, on: b, 1: c}', { 1: 'c', true: 'b' }],
   ['[\n1,\n\t2\n]', [1, 2]],
   ['"one\ntwo"', 'one two'],
+  ['\n  - - a: [b\nc, {d:\n1}\n]', [[{ a: ['b c', { d: 1 }] }]]],
+  ['"one"# note', 'one'],
+  ['[-, -f, -]', ['-', '-f', '-']],
 ])('Kubernetes reads %j in its own way', (text, value) => {
   expect(parseYaml(`key: ${text}\n`)).toEqual({ key: value });
 });

@@ -1,0 +1,58 @@
+import { type Event, parseEvents, YAMLException } from 'js-yaml';
+
+export const MAX_DEPTH = 200;
+const MAX_REPAIRS = 1000;
+/** How much text may be read again, since each repair starts the parser over. */
+const MAX_REREAD = 16 * 2 ** 20;
+
+/** The text on either side of the place that js-yaml refused. */
+interface Fault {
+  reason: string;
+  before: string;
+  after: string;
+  column: number;
+}
+
+/** What Kubernetes reads and the standard forbids. Each repair keeps the meaning and the line numbers. */
+const REPAIRS: Array<(fault: Fault) => string | undefined> = [
+  indentContinuation,
+  // `"text"# comment`
+  ({ before, after }) =>
+    after.startsWith('#') && /["'\]}]/.test(before.slice(-1)) ? `${before} ${after}` : undefined,
+  // `[apply, -f, -]`
+  ({ reason, before, after }) =>
+    reason.startsWith('missed comma') && /^-[,\]}]/.test(after) ? `${before}"-"${after.slice(1)}` : undefined,
+];
+
+/** The parser's events, and the repaired text that their positions refer to. */
+export function readEvents(text: string): { source: string; events: Event[] } {
+  let source = text.replace(/^\uFEFF/, '');
+  for (let repairs = 0; ; repairs++) {
+    try {
+      return { source, events: parseEvents(source, { maxDepth: MAX_DEPTH }) };
+    } catch (error) {
+      const affordable = repairs < MAX_REPAIRS && repairs * source.length < MAX_REREAD;
+      const repaired = affordable && error instanceof YAMLException ? repair(source, error) : undefined;
+      if (repaired === undefined) throw error;
+      source = repaired;
+    }
+  }
+}
+
+function repair(source: string, { reason, mark }: YAMLException): string | undefined {
+  if (!mark) return undefined;
+  const { position, column } = mark;
+  const fault = { reason, column, before: source.slice(0, position), after: source.slice(position) };
+  return REPAIRS.map((attempt) => attempt(fault)).find((repaired) => repaired !== undefined);
+}
+
+/** The later lines of a `[list]`, `{map}` or quoted string may start in any column. */
+function indentContinuation({ reason, before, after, column }: Fault): string | undefined {
+  const endsDocument = after === '' || (column === 0 && /^(?:---|\.\.\.)(?:\s|$)/.test(after));
+  if (reason !== 'deficient indentation' || endsDocument) return undefined;
+  const earlier = before.slice(0, before.length - column);
+  // Lines that were moved before start with a tab after their spaces, and don't count.
+  const indents = earlier.match(/^[ ?:-]+(?![\t ?:-])/gm) ?? [];
+  const deepest = indents.reduce((most, indent) => Math.max(most, indent.length), 0);
+  return `${earlier}${' '.repeat(deepest + 1)}\t${before.slice(earlier.length)}${after}`;
+}
