@@ -57,7 +57,7 @@ export function parseYamlDocuments(input: string | Uint8Array, fileName?: string
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     const place = error.mark && { line: error.mark.line + 1, column: error.mark.column + 1 };
-    throw new YamlFailure(withoutContent(error.reason), fileName, place);
+    throw new YamlFailure(withoutContent(error.reason), fileName, place, likelyFix(text));
   }
 }
 
@@ -88,6 +88,13 @@ function aliasExpander(writtenSize: number, fileName: string | undefined): (docu
     );
   };
   return (document) => copy(document, 0);
+}
+
+/** Text that was pasted from a web page fails with errors that don't point at the cause. */
+function likelyFix(text: string): string | undefined {
+  if (/^\uFEFF?```/m.test(text)) return 'Remove the Markdown fence';
+  const hasOddSpace = /(?:^[ -]*|:)\u00A0/m.test(text);
+  return hasOddSpace ? 'Replace each non-breaking space (U+00A0) with a plain one' : undefined;
 }
 
 /** js-yaml quotes the names of aliases and tags, and a password that starts with `*` or `!` is read as one. */

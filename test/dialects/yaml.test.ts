@@ -59,6 +59,13 @@ test('an unclosed quote does not swallow the next document', () => {
   expect(() => parseYamlDocuments('a: "one\n---\nb: two"\n')).toThrow('line 2');
 });
 
+test.each([
+  ['```yaml\na: 1\n```\n', 'Markdown fence'],
+  ['a:\u00A01\nb: 2\n', 'non-breaking space'],
+])('pasted text %j gets the fix for its cause', (text, fix) => {
+  expect(() => parseYaml(text)).toThrow(expect.objectContaining({ fix: expect.stringContaining(fix) }));
+});
+
 test('bombs, cycles and endless nesting are refused', () => {
   const levels = Array.from({ length: 30 }, (_, n) => `a${n + 1}: &a${n + 1} [*a${n}, *a${n}, *a${n}]`);
   expect(() => parseYaml(['a0: &a0 x', ...levels].join('\n'))).toThrow('aliases expand');
