@@ -1,3 +1,7 @@
+import { Failure } from '../base/failure.ts';
+
+const MOST_CHOICES = 256;
+
 type Test = (text: string) => boolean;
 
 /** A step takes one item that passes its test; 'any' takes as many as it needs to. */
@@ -50,4 +54,25 @@ function follows(steps: readonly Step[], items: readonly string[]): boolean {
   }
   while (steps[step] === 'any') step++;
   return step === steps.length;
+}
+
+/** The patterns that one with `{a,b}` choices stands for. */
+export function expandBraces(pattern: string): string[] {
+  const pending = [pattern];
+  const expanded: string[] = [];
+  // The list grows as it is read.
+  for (const text of pending) {
+    const group = /(?<!\\)\{([^{}]*)\}/.exec(text);
+    if (!group) expanded.push(text);
+    else
+      for (const choice of (group[1] ?? '').split(','))
+        pending.push(text.slice(0, group.index) + choice + text.slice(group.index + group[0].length));
+    if (pending.length > MOST_CHOICES) {
+      throw new Failure('LimitExceeded', `a pattern offers more than ${MOST_CHOICES} choices in braces`, {
+        fix: 'Use wildcards instead',
+        terminal: true,
+      });
+    }
+  }
+  return expanded;
 }

@@ -76,7 +76,10 @@ export async function withoutIgnored(tree: FileTree, specIgnore?: string): Promi
   for (const [path, { type }] of walk(tree)) {
     if (type === 'file' && isRuleFile(path)) ruleFiles.set(path, await tree.read(path));
   }
-  const ignored = ignoreRules(ruleFiles, specIgnore);
+  return without(tree, ignoreRules(ruleFiles, specIgnore));
+}
+
+export async function without(tree: FileTree, ignored: Ignored): Promise<Snapshot> {
   const kept = new Snapshot();
   const pace = pacer();
   for (const [path, { type }] of walk(tree)) {

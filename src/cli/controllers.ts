@@ -8,6 +8,7 @@ import { imageScanning } from '../images/scanning.ts';
 import type { Environment } from '../runtime/environment.ts';
 import type { LoopDefinition } from '../runtime/loop.ts';
 import { buckets } from '../sources/bucket.ts';
+import { artifactGenerators } from '../sources/generator/artifact-generator.ts';
 import { gitRepositories } from '../sources/git-repository.ts';
 import { ociRepositories } from '../sources/oci-repository.ts';
 import type { ControllerName, RunFlags } from './run/options.ts';
@@ -41,7 +42,12 @@ type Services = ReturnType<typeof sharedServices>;
 
 /** Each controller is given what it needs here, and nowhere else do they meet. */
 const controllers: Record<ControllerName, (services: Services) => LoopDefinition[]> = {
-  source: (services) => [gitRepositories(services), ociRepositories(services), buckets(services)],
+  source: (services) => [
+    gitRepositories(services),
+    ociRepositories(services),
+    artifactGenerators(services),
+    buckets(services),
+  ],
 
   kustomize: () => [],
 

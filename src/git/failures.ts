@@ -61,7 +61,7 @@ const causes: ReadonlyArray<{ pattern: RegExp; reason: string; what: string; fix
     fix: 'Give the credentials access to this repository',
   },
   {
-    pattern: /certificate verif|SSL certificate problem|certificate subject name|CA cert/i,
+    pattern: /certificate verif|SSL certificate (?:problem|OpenSSL)|certificate subject name|CA cert/i,
     reason: OPERATION,
     what: 'has a certificate that we do not trust',
     fix: 'Put the certificate of its authority in the Secret, under ca.crt',

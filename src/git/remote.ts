@@ -23,6 +23,8 @@ export interface GitAddress {
   url: string;
   transport: 'http' | 'ssh';
   host: string;
+  /** Absent for the scheme's own. */
+  port?: number;
   /** Scheme, host and port: what credentials are bound to. */
   origin: string;
   username?: string;
@@ -46,8 +48,9 @@ export function parseGitUrl(text: string): GitAddress {
   if (transport === 'ssh' && username && !isSshUser(username)) throw invalidUrl(text);
   url.password = '';
   if (transport === 'http') url.username = '';
-  const origin = `${url.protocol}//${url.port === '22' && transport === 'ssh' ? url.hostname : url.host}`;
-  return { url: url.href, transport, host: url.hostname, origin, username, password };
+  const port = (transport === 'ssh' && url.port === '22' ? 0 : Number(url.port)) || undefined;
+  const origin = `${url.protocol}//${port ? url.host : url.hostname}`;
+  return { url: url.href, transport, host: url.hostname, port, origin, username, password };
 }
 
 export function isSshUser(name: string): boolean {

@@ -6,6 +6,7 @@ import { withScratch } from '../base/scratch.ts';
 import { requireTool } from '../exec/tools.ts';
 import { proxyFromEnvironment } from '../http/proxy.ts';
 import { type GitAddress, type GitRemote, isSshUser } from './remote.ts';
+import { withSocksTunnel } from './socks.ts';
 import { writeSshKey } from './ssh-key.ts';
 
 /** What one `git` process needs to reach a remote. None of it appears in arguments. */
@@ -15,14 +16,21 @@ export interface Transport {
 }
 
 /** Sets a remote's credentials up for the length of `task`. Those that must be files live in a private folder. */
-export function withTransport<T>(
+export async function withTransport<T>(
   remote: GitRemote,
   address: GitAddress,
   signal: AbortSignal,
   task: (transport: Transport) => Promise<T>,
 ): Promise<T> {
   if (address.transport === 'ssh') {
-    return withScratch('ssh', async (folder) => task(await overSsh(remote, folder, signal)));
+    const viaPort = (tunnelPort?: number) =>
+      withScratch('ssh', async (folder) =>
+        task(await overSsh(remote, address, { folder, tunnelPort, signal })),
+      );
+    if (!remote.proxy) return viaPort();
+    if (!remote.proxy.startsWith('socks5:'))
+      throw unsupported('an HTTP proxy for an SSH URL', 'Use a socks5:// proxy, or an https:// URL');
+    return withSocksTunnel(new URL(remote.proxy), { host: address.host, port: address.port ?? 22 }, viaPort);
   }
   if (!remote.tls) return task(overHttp(remote, address, {}));
   const { tls } = remote;
@@ -83,14 +91,17 @@ async function tlsFiles(tls: NonNullable<GitRemote['tls']>, folder: string): Pro
   return config;
 }
 
-async function overSsh(remote: GitRemote, folder: string, signal: AbortSignal): Promise<Transport> {
+async function overSsh(
+  remote: GitRemote,
+  { host, port }: GitAddress,
+  { folder, tunnelPort, signal }: { folder: string; tunnelPort?: number; signal: AbortSignal },
+): Promise<Transport> {
   const { ssh, username = 'git' } = remote;
   if (!ssh?.privateKey || !ssh.knownHosts) {
     throw new Failure('AuthenticationFailed', "an SSH URL needs a private key and the server's host keys", {
       fix: 'Name a Secret that holds identity and known_hosts, or use an https:// URL',
     });
   }
-  if (remote.proxy) throw unsupported('a proxy for an SSH URL', 'Use an https:// URL, or remove the proxy');
   requireTool('ssh');
   const path = (name: string) => join(folder, name);
   const settings = [
@@ -105,12 +116,15 @@ async function overSsh(remote: GitRemote, folder: string, signal: AbortSignal): 
     'PreferredAuthentications publickey',
     'BatchMode yes',
     'LogLevel ERROR',
+    ...(tunnelPort ? ['HostName 127.0.0.1', `HostKeyAlias ${port ? `[${host}]:${port}` : host}`] : []),
   ];
   await writeFile(path('config'), `${settings.join('\n')}\n`);
   await writeFile(path('known_hosts'), `${ssh.knownHosts.replaceAll('\r\n', '\n')}\n`);
   await writeSshKey(path('key'), ssh, signal);
+  // Of several ports, ssh takes the first, and git adds the URL's after ours.
+  const command = `ssh -F "$SSH_SETTINGS"${tunnelPort ? ` -p ${tunnelPort}` : ''}`;
   return {
     config: {},
-    env: { GIT_SSH_COMMAND: 'ssh -F "$SSH_SETTINGS"', GIT_SSH_VARIANT: 'ssh', SSH_SETTINGS: path('config') },
+    env: { GIT_SSH_COMMAND: command, GIT_SSH_VARIANT: 'ssh', SSH_SETTINGS: path('config') },
   };
 }

@@ -27,6 +27,8 @@ export interface Reconciler<Spec, Status> {
   concurrency?: number;
   /** Default: `spec.interval`. Without one, only changes and retries bring a run. */
   interval?(object: Resource<Spec, Status>): string | undefined;
+  /** Default: the one that nearly all of Flux's kinds have. */
+  finalizer?: string;
   /** Whether to hold Flux's finalizer on it. Default: true. One that Flux left is always released. */
   needsFinalizer?(object: KubeObject): boolean;
   /** Throws a Failure to fail. A terminal one is Stalled, and waits for a change instead of being retried. */
@@ -81,7 +83,7 @@ class Reconciliation<Spec, Status> {
   async run(): Promise<Next> {
     const { object } = this.#parts;
     const deleted = object.metadata.deletionTimestamp !== undefined;
-    if (deleted ? !hasFinalizer(object) : isSuspended(object)) return {};
+    if (deleted ? !this.#hasFinalizer(object) : isSuspended(object)) return {};
     let result: Outcome | Failure | undefined;
     try {
       result = await (deleted ? this.#finalize() : this.#reconcile());
@@ -118,7 +120,7 @@ class Reconciliation<Spec, Status> {
   async #finalize(): Promise<Outcome | undefined> {
     const { object } = this.#parts;
     const live = await this.#ctx.kube.get(refOf(object));
-    if (!live || live.metadata.uid !== object.metadata.uid || !hasFinalizer(live)) return undefined;
+    if (!live || live.metadata.uid !== object.metadata.uid || !this.#hasFinalizer(live)) return undefined;
     if (this.#reconciler.finalize && !isSuspended(live)) {
       const outcome = await this.#reconciler.finalize(parseCached(this.#kind, live), this.#ctx);
       if (outcome) return outcome;
@@ -127,13 +129,21 @@ class Reconciliation<Spec, Status> {
     return undefined;
   }
 
+  get #finalizer(): string {
+    return this.#reconciler.finalizer ?? FINALIZER;
+  }
+
+  #hasFinalizer(object: KubeObject): boolean {
+    return object.metadata.finalizers?.includes(this.#finalizer) ?? false;
+  }
+
   async #setFinalizer(object: KubeObject, wanted: boolean): Promise<void> {
     const { env } = this.#parts;
     const change = (latest: KubeObject) => {
       if (wanted && latest.metadata.deletionTimestamp) throw new Superseded();
-      if (hasFinalizer(latest) === wanted) return undefined;
-      const others = (latest.metadata.finalizers ?? []).filter((name) => name !== FINALIZER);
-      return { metadata: { finalizers: wanted ? [...others, FINALIZER] : others } };
+      if (this.#hasFinalizer(latest) === wanted) return undefined;
+      const others = (latest.metadata.finalizers ?? []).filter((name) => name !== this.#finalizer);
+      return { metadata: { finalizers: wanted ? [...others, this.#finalizer] : others } };
     };
     const stored = await guardedPatch(env.kube, object, change, {
       fieldManager: this.#reconciler.controller,
@@ -207,10 +217,6 @@ class Reconciliation<Spec, Status> {
   #jitteredInterval(): number | undefined {
     return this.#intervalMs && this.#intervalMs * (1 + Math.random() * JITTER);
   }
-}
-
-function hasFinalizer(object: KubeObject): boolean {
-  return object.metadata.finalizers?.includes(FINALIZER) ?? false;
 }
 
 function isSuspended(object: KubeObject): boolean {

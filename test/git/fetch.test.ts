@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { readdir, rm, utimes, writeFile } from 'node:fs/promises';
 import type { RequestListener } from 'node:http';
 import { join } from 'node:path';
@@ -189,4 +190,16 @@ test('a clone that is locked, corrupt or gone is made again, and an idle one is 
   await utimes(clone, 0, 0);
   await read(new GitCache(folder), { ...remote, username: 'another' });
   expect((await readdir(folder)).map((name) => join(folder, name))).not.toContain(clone);
+});
+
+test.runIf(existsSync('/dev/full'))('a full disk is named, and other clones make room', async () => {
+  const { repo, commit, cache, folder } = await setUp();
+  const remote = { url: `${(await serve(repo.handler)).url}/repo` };
+  await read(cache, { ...remote, username: 'another' });
+  const writing = cache.use(remote, limits, async (clone) => {
+    await clone.fetch(commit);
+    await clone.git(['archive', '--output=/dev/full', commit]);
+  });
+  expect(await failureOf(writing)).toMatch(/^StorageOperationFailed: .*--storage-path more room/);
+  expect(await readdir(folder)).toHaveLength(1);
 });

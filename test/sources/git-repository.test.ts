@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { createSshKey, randomName } from '../../lab/keys.ts';
 import { basicAuth } from '../../src/http/client.ts';
 import { localRepository } from '../git/backend.ts';
+import { socksProxy } from '../git/socks-proxy.ts';
 import { selfSigned, serve } from '../http/serve.ts';
 import { command, conditionIn, expect, gitRepository, manifest, secret, test } from '../support/index.ts';
 import { artifactOf, servedFiles } from './served.ts';
@@ -237,6 +238,19 @@ test('a proxy Secret carries the fetch', async ({ cluster }) => {
   await cluster.untilReady(shop);
   expect(proxy.requests[0]?.headers['proxy-authorization']).toBe(basicAuth('ann', 'p@ss/word'));
   expect(server.requests).toEqual([]);
+});
+
+test('SSH goes through a SOCKS proxy', async ({ cluster, git }) => {
+  await git.push({ 'a.yaml': 'a' });
+  const port = Number(new URL(git.sshUrl).port);
+  const proxy = await socksProxy({ username: 'ann', password: 'p@ss/word' }, port);
+  const shop = gitRepository('shop', git.sshUrl, { secretRef, proxySecretRef: { name: 'proxy' } });
+  const settings = { address: proxy.url, username: 'ann', password: 'a-wrong-one' };
+  await cluster.apply(secret('login', await git.sshCredentials()), secret('proxy', settings), shop);
+  await cluster.untilFailed(shop, 'GitOperationFailed', /proxy .* refused the password/);
+  await cluster.apply(secret('proxy', { ...settings, password: 'p@ss/word' }));
+  await cluster.untilReady(shop);
+  expect(new Set(proxy.targets)).toEqual(new Set([`127.0.0.1:${port}`]));
 });
 
 test('a Bucket and a cloud identity stall as Unsupported', async ({ cluster, git }) => {

@@ -11,6 +11,9 @@ const abnormal = [
   'StorageOperationFailed',
 ];
 
+/** Their CRDs have no such field. */
+const withoutObservedGeneration = ['ArtifactGenerator', 'ExternalArtifact'];
+
 /** The rules that Flux's CLI and kstatus rely on, and that this object's status breaks. */
 export function brokenInvariants(object: LiveObject): string[] {
   const { conditions = [], observedGeneration = -1 } = object.status ?? {};
@@ -28,7 +31,9 @@ export function brokenInvariants(object: LiveObject): string[] {
     'Reconciling and Stalled exclude each other': !(holds('Reconciling') && holds('Stalled')),
     'a Stalled object has Ready=False': !holds('Stalled') || ready?.status === 'False',
     'a Ready or Stalled object has observed the generation that its Ready condition names':
-      !(holds('Ready') || holds('Stalled')) || observedGeneration === ready?.observedGeneration,
+      withoutObservedGeneration.includes(object.kind) ||
+      !(holds('Ready') || holds('Stalled')) ||
+      observedGeneration === ready?.observedGeneration,
     'nothing observes a future generation': [
       observedGeneration,
       ...conditions.map((c) => c.observedGeneration ?? 0),
