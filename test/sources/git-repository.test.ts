@@ -7,7 +7,7 @@ import { localRepository } from '../git/backend.ts';
 import { socksProxy } from '../git/socks-proxy.ts';
 import { selfSigned, serve } from '../http/serve.ts';
 import { command, conditionIn, expect, gitRepository, manifest, secret, test } from '../support/index.ts';
-import { artifactOf, servedFiles } from './served.ts';
+import { artifactOf, servedFiles } from './support.ts';
 
 const secretRef = { name: 'login' };
 

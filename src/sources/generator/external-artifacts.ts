@@ -105,7 +105,8 @@ export class ExternalArtifacts {
     const live = this.#ours(output.name);
     const last = this.#lastMade(output.name);
     const manifest = this.#manifestOf(output);
-    if (live && last.manifest === fingerprint(manifest) && hasMetadata(live, manifest.metadata)) return live.generation;
+    if (live && last.manifest === fingerprint(manifest) && hasMetadata(live, manifest.metadata))
+      return live.generation;
     const { object } = await this.#ctx.kube.apply(manifest, { fieldManager: CONTROLLER, force: true });
     last.manifest = fingerprint(manifest);
     return object.metadata.generation;

@@ -1,8 +1,9 @@
 import type { Artifact } from '../../src/api/status.ts';
 import { unpack } from '../../src/artifacts/archive.ts';
 import { sha256 } from '../../src/base/digest.ts';
+import type { ObjectMeta } from '../../src/base/objects.ts';
 import { textsIn } from '../artifacts/trees.ts';
-import { expect, type LiveObject } from '../support/index.ts';
+import { expect, type LiveObject, manifest } from '../support/index.ts';
 
 export function artifactOf(source: LiveObject): Artifact {
   return source.status?.artifact as Artifact;
@@ -14,4 +15,14 @@ export async function servedFiles(source: LiveObject): Promise<Record<string, st
   const bytes = Buffer.from(await (await fetch(url)).arrayBuffer());
   expect({ digest: `sha256:${sha256(bytes)}`, size: bytes.length }).toEqual({ digest, size });
   return textsIn(await unpack(bytes, new AbortController().signal));
+}
+
+/** By default it copies all of the source of the same name into `<name>-copy`. */
+export function generator(name: string, kind: string, fields: object = {}, meta?: Partial<ObjectMeta>) {
+  const sources = [{ alias: 'src', kind, name }];
+  const artifacts = [
+    { name: `${name}-copy`, revision: '@src', copy: [{ from: '@src/**', to: '@artifact/' }] },
+  ];
+  const spec = { sources, artifacts, ...fields };
+  return manifest('source.extensions.fluxcd.io/v1beta1', 'ArtifactGenerator', name, { spec }, meta);
 }

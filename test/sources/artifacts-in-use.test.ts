@@ -16,21 +16,11 @@ import {
   secret,
   test,
 } from '../support/index.ts';
-import { artifactOf, servedFiles } from './served.ts';
 import { sshSigner, withPgpSigner } from './signing.ts';
+import { artifactOf, generator, servedFiles } from './support.ts';
 
 const archiveOf = (files: Record<string, string>) => pack(snapshotOf(files), new AbortController().signal);
 const external = (name: string) => ref('ExternalArtifact', name);
-
-function generator(name: string, kind: string, spec: object = {}) {
-  const sources = [{ alias: 'src', kind, name }];
-  const artifacts = [
-    { name: `${name}-copy`, revision: '@src', copy: [{ from: '@src/**', to: '@artifact/' }] },
-  ];
-  return manifest('source.extensions.fluxcd.io/v1beta1', 'ArtifactGenerator', name, {
-    spec: { sources, artifacts, ...spec },
-  });
-}
 
 test('a generator follows its folders, and renews only the artifacts that a commit changed', async ({
   cluster,

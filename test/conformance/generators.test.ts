@@ -1,0 +1,26 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { ArtifactGenerator } from '../../src/api/artifact-generator.ts';
+import { folderTree } from '../../src/artifacts/folder.ts';
+import { valueAt } from '../../src/base/json.ts';
+import { parseYaml } from '../../src/dialects/yaml.ts';
+import { buildOutput } from '../../src/sources/generator/copy.ts';
+import { outputsOf } from '../../src/sources/generator/outputs.ts';
+import { textsIn } from '../artifacts/trees.ts';
+import { sharedPath } from '../support/index.ts';
+
+test("the generator of Flux's own example splits its repository by folder", async () => {
+  const root = sharedPath('upstream/flux2-kustomize-helm-example');
+  const manifest = parseYaml(await readFile(join(root, 'clusters/staging/artifacts.yaml')));
+  const sources = new Map([['monorepo', { tree: await folderTree(root) }]]);
+  const outputs = outputsOf(ArtifactGenerator.spec.parse(valueAt(manifest, 'spec')), sources);
+  const { signal } = new AbortController();
+  const built = await Promise.all(
+    outputs.map(async (output) => textsIn(await buildOutput(output, sources, signal))),
+  );
+
+  const apps = await textsIn(await folderTree(join(root, 'apps'), 'production/'));
+  expect(Object.keys(apps)).toContain('staging/kustomization.yaml');
+  expect(built).toEqual([await textsIn(await folderTree(join(root, 'infrastructure'))), apps]);
+});
