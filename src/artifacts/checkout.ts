@@ -8,8 +8,18 @@ import type { GitLimits } from '../git/connection.ts';
 import { fetchRef } from '../git/refs.ts';
 import type { GitRemote } from '../git/remote.ts';
 import { submoduleRemote, submoduleUrls } from '../git/submodules.ts';
-import { type Ignored, ignoreRules, isRuleFile } from './ignore.ts';
-import { fileAt, fileOf, joinPath, MOST_BYTES, parentOf, Snapshot, tooLarge, walk } from './snapshot.ts';
+import { type Ignored, ignoreRules, isRuleFile, requireFewRules } from './ignore.ts';
+import {
+  fileAt,
+  fileOf,
+  joinPath,
+  MOST_BYTES,
+  parentOf,
+  requireShortPath,
+  Snapshot,
+  tooLarge,
+  walk,
+} from './snapshot.ts';
 
 const MOST_SUBMODULES = 100;
 
@@ -114,6 +124,7 @@ async function listPart(clone: Clone, commit: string, folder: string, options: C
     .map((item) => ({ ...item, path: joinPath(folder, item.path) }))
     .filter(({ type, path }) => type !== 'submodule' && sparse.some((only) => isWithin(path, only)));
   const rules = items.filter(({ type, path }) => type === 'file' && isRuleFile(path));
+  requireFewRules(rules.map(({ size }) => size));
   const texts = await clone.readObjects(rules.map(({ id }) => id));
   const ruleFiles = rules.map(({ path, id }): [string, Buffer] => [path, texts.get(id) ?? Buffer.alloc(0)]);
   return { items, ruleFiles, submodules };
@@ -140,6 +151,7 @@ async function keptFiles(
   const pace = pacer();
   for (const item of items) {
     await pace();
+    requireShortPath(item.path);
     for (let folder = parentOf(item.path); !seen.has(folder); folder = parentOf(folder)) {
       seen.add(folder);
       if (!ignored(folder, true)) snapshot.addFolder(folder);

@@ -5,6 +5,7 @@ import { pathMatcher } from './glob.ts';
 import { fileAt, parentOf, Snapshot, walk } from './snapshot.ts';
 
 const MOST_RULES = 5000;
+const MOST_RULE_BYTES = 256 * 1024;
 
 const ALWAYS = ['.git/', '.gitignore', '.gitmodules', '.gitattributes'];
 const UNLESS_ANY_RULE = [
@@ -30,15 +31,12 @@ export function isRuleFile(path: string): boolean {
  * path or one of its folders wins, so, unlike in Git, `!` can bring a file back from an ignored folder.
  */
 export function ignoreRules(ruleFiles: ReadonlyMap<string, Buffer>, specIgnore = ''): Ignored {
+  requireFewRules([...ruleFiles.values()].map(({ length }) => length));
   const outerFirst = [...ruleFiles].sort(([a], [b]) => a.length - b.length);
   const lines = [...outerFirst, ['', specIgnore] as const].flatMap(([path, text]) =>
     linesOf(text.toString()).map((line) => ({ line, folder: parentOf(path) })),
   );
-  if (lines.length > MOST_RULES) {
-    throw new Failure('LimitExceeded', `the source has more than ${MOST_RULES} ignore rules`, {
-      fix: 'Ignore whole folders, or use wildcards',
-    });
-  }
+  if (lines.length > MOST_RULES) throw tooManyRules(String(MOST_RULES));
   const rules = [
     ...[...ALWAYS, ...(lines.length === 0 ? UNLESS_ANY_RULE : [])].map((line) => parseRule(line, '')),
     ...lines.map(({ line, folder }) => parseRule(line, folder)),
@@ -47,6 +45,18 @@ export function ignoreRules(ruleFiles: ReadonlyMap<string, Buffer>, specIgnore =
     const names = path.split('/');
     return rules.findLast((rule) => rule.matches(names, isFolder))?.negated === false;
   };
+}
+
+/** Takes the sizes of a source's .sourceignore files, so it can be asked before they are read. */
+export function requireFewRules(sizes: readonly number[]): void {
+  if (sizes.reduce((sum, size) => sum + size, 0) > MOST_RULE_BYTES)
+    throw tooManyRules(`${MOST_RULE_BYTES / 1024} KiB of`);
+}
+
+function tooManyRules(limit: string): Failure {
+  return new Failure('LimitExceeded', `the source has more than ${limit} ignore rules`, {
+    fix: 'Ignore whole folders, or use wildcards',
+  });
 }
 
 function linesOf(text: string): string[] {

@@ -86,8 +86,7 @@ export class Snapshot implements FileTree {
   }
 
   #link(path: string): void {
-    if (path.length > LONGEST_PATH)
-      throw tooLarge(`${LONGEST_PATH} characters in the path ${shorten(path, 80)}`);
+    requireShortPath(path);
     if (this.#files.size + this.#folders.size >= MOST_ENTRIES)
       throw tooLarge(`${MOST_ENTRIES} files and folders`);
     const parent = parentOf(path);
@@ -97,6 +96,17 @@ export class Snapshot implements FileTree {
     folder.names.push(posix.basename(path));
     folder.sorted = false;
   }
+}
+
+export function requireShortPath(path: string): void {
+  if (path.length <= LONGEST_PATH) return;
+  throw new Failure(
+    'LimitExceeded',
+    `the path ${shorten(path, 80)} is longer than ${LONGEST_PATH} characters`,
+    {
+      fix: 'Shorten it',
+    },
+  );
 }
 
 function clash(path: string): Failure {

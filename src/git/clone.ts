@@ -25,6 +25,7 @@ export interface Fetched {
 const WHOLE_HISTORY = 2 ** 31 - 1;
 const MOST_LISTING_BYTES = 32 * 1024 * 1024;
 const MOST_READ_BYTES = 512 * 1024 * 1024;
+const MOST_OBJECT_BYTES = 16 * 1024 * 1024;
 const typeOfMode: Readonly<Record<string, TreeItem['type']>> = { '120000': 'symlink', '160000': 'submodule' };
 
 /** A bare repository, held under its lock. It may be new and empty each time, so fetch what you need. */
@@ -103,13 +104,13 @@ export class Clone {
   }
 
   /** The content of blobs, commits or tags by id, read with one process. */
-  async readObjects(ids: Iterable<string>): Promise<Map<string, Buffer>> {
+  async readObjects(ids: Iterable<string>, maxOutputBytes = MOST_READ_BYTES): Promise<Map<string, Buffer>> {
     const wanted = [...new Set(ids)].map(checkedObjectId);
     const objects = new Map<string, Buffer>();
     if (wanted.length === 0) return objects;
     const { stdout } = await this.git(['cat-file', '--batch', '--buffer'], {
       stdin: `${wanted.join('\n')}\n`,
-      maxOutputBytes: MOST_READ_BYTES,
+      maxOutputBytes,
     });
     let offset = 0;
     for (const id of wanted) {
@@ -122,8 +123,9 @@ export class Clone {
     return objects;
   }
 
+  /** One small object, such as a commit. */
   async readObject(id: string): Promise<Buffer> {
-    const [content = Buffer.alloc(0)] = (await this.readObjects([id])).values();
+    const [content = Buffer.alloc(0)] = (await this.readObjects([id], MOST_OBJECT_BYTES)).values();
     return content;
   }
 }

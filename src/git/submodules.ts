@@ -3,16 +3,12 @@ import type { Clone } from './clone.ts';
 import { checkedObjectId } from './names.ts';
 import { type GitRemote, parseGitUrl } from './remote.ts';
 
+const MOST_SETTINGS_BYTES = 1024 * 1024;
+
 /** The URL of each submodule by its path, as the blob of a .gitmodules gives them. */
 export async function submoduleUrls(clone: Clone, blob: string): Promise<Map<string, string>> {
-  const { stdout } = await clone.git([
-    'config',
-    '--no-includes',
-    '--null',
-    '--list',
-    '--blob',
-    checkedObjectId(blob),
-  ]);
+  const list = ['config', '--no-includes', '--null', '--list', '--blob', checkedObjectId(blob)];
+  const { stdout } = await clone.git(list, { maxOutputBytes: MOST_SETTINGS_BYTES });
   const entries = stdout.toString().split('\0');
   const valuesOf = (field: string) =>
     entries.flatMap((entry) => {

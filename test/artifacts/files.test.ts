@@ -86,6 +86,16 @@ test('default exclusions hold only until there is a rule, and the last rule wins
   expect(await kept(['a/x', 'b/a', 'c/d/e/f'], {}, 'a/\nc/**/[e-g]')).toEqual(['b/a']);
 });
 
+test('too many rules and too long a path are refused', async () => {
+  await expect(withoutIgnored(snapshotOf({}), 'a\n'.repeat(5001))).rejects.toThrow(
+    'more than 5000 ignore rules',
+  );
+  await expect(withoutIgnored(snapshotOf({ '.sourceignore': '*'.repeat(300_000) }))).rejects.toThrow(
+    '256 KiB',
+  );
+  expect(() => snapshotOf({ [`${'a/'.repeat(512)}a`]: '' })).toThrow('longer than 1024 characters');
+});
+
 test('a wildcard means what the same regex does', () => {
   const parts = { a: 'a', b: 'b', '*': '.*', '?': '.', '[ab]': '[ab]', '[^a]': '[^a]', '\\*': '\\*' };
   const pattern = fc.array(fc.constantFrom(...Object.entries(parts)), { maxLength: 6 });
