@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { argoLoops } from '../argocd/controller.ts';
 import type { Mirrors } from '../base/mirrors.ts';
 import { GitWriteQueue } from '../edit/write-queue.ts';
 import { GitCache } from '../git/cache.ts';
@@ -55,7 +56,7 @@ const controllers: Record<ControllerName, (services: Services) => LoopDefinition
 
   image: (services) => [...imageScanning(services), imageUpdateAutomations(services)],
 
-  argocd: () => [],
+  argocd: argoLoops,
 
   notification: () => [],
 };

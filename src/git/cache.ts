@@ -2,6 +2,7 @@ import { mkdir, readdir, rm, stat, utimes, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { KeyedMutex } from '../base/concurrency.ts';
 import { Failure, messageOf } from '../base/failure.ts';
+import { Lru } from '../base/lru.ts';
 import { Mirrors } from '../base/mirrors.ts';
 import { Clone } from './clone.ts';
 import { Connection, type GitLimits } from './connection.ts';
@@ -19,6 +20,7 @@ export class GitCache {
   readonly #mirrors: Mirrors;
   readonly #locks = new KeyedMutex();
   readonly #busy = new Set<string>();
+  readonly #defaultBranches = new Lru<string, { name: string; at: number }>(1024);
   #sweptAt = 0;
 
   constructor(folder: string, mirrors = new Mirrors()) {
@@ -34,6 +36,23 @@ export class GitCache {
     const { stdout } = await new Connection(remote, this.#mirrors, limits).online(undefined, args);
     const rows = stdout.toString().matchAll(/^(\w+)\t(.+)$/gm);
     return new Map(Array.from(rows, ([, id = '', name = '']) => [name, id]));
+  }
+
+  /** The branch that the remote's HEAD names. It is remembered for a minute, since many ask at once. */
+  defaultBranch(remote: GitRemote, limits: GitLimits): Promise<string> {
+    const key = `HEAD ${remoteKey(remote)}`;
+    const ask = async () => {
+      const known = this.#defaultBranches.get(key);
+      if (known && Date.now() - known.at < 60_000) return known.name;
+      const args = ['ls-remote', '--symref', '--', 'origin', 'HEAD'];
+      const { stdout } = await new Connection(remote, this.#mirrors, limits).online(undefined, args);
+      const [, name] = /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(stdout.toString()) ?? [];
+      if (name) return this.#defaultBranches.set(key, { name, at: Date.now() }).name;
+      throw new Failure('GitOperationFailed', 'the repository has no default branch', {
+        fix: 'Name a branch',
+      });
+    };
+    return this.#locks.run(key, ask, limits.signal);
   }
 
   /** Runs `task` with the remote's clone to itself. If the clone proves damaged, `task` runs again on a new one. */

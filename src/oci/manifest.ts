@@ -48,7 +48,10 @@ export const manifestSchema = z.object({
 });
 export type Manifest = z.infer<typeof manifestSchema> & { digest: string };
 
-export const configSchema = platform.extend({ created: z.string().nullish() });
+export const configSchema = platform.extend({
+  created: z.string().nullish(),
+  config: z.object({ Labels: annotations }).nullish(),
+});
 
 export function parseAnswer<T>(
   schema: z.ZodType<T>,

@@ -19,6 +19,8 @@ export interface RegistryAccess extends Identity {
   mirrors?: Mirrors;
   /** For each request. Default: one minute. */
   timeoutMs?: number;
+  /** What comes before `/v2/`, for a registry that is served below a path. */
+  basePath?: string;
   /** What to tell the user when the registry refuses us. */
   loginFix?: string;
 }
@@ -31,16 +33,22 @@ export class Repository {
   /** Equal only for the same repository seen with the same credentials, so it is safe as a cache key. */
   readonly key: string;
   readonly #path: string;
+  /** The path of its URLs. */
+  readonly #root: string;
   readonly #session: Session;
   readonly #timeoutMs: number | undefined;
   readonly #loginFix: string;
 
-  constructor(image: ImageName, { mirrors, timeoutMs, loginFix, ...identity }: RegistryAccess = {}) {
+  constructor(
+    image: ImageName,
+    { mirrors, timeoutMs, loginFix, basePath = '', ...identity }: RegistryAccess = {},
+  ) {
     const { registry, repository, plainHttp } = locate(image, mirrors);
     this.image = image;
     this.#path = repository;
+    this.#root = `${registry === image.registry ? basePath : ''}/v2/${repository}`;
     this.#session = sessionFor(registry, { ...identity, insecure: identity.insecure || plainHttp });
-    this.key = `${this.#session.key}/${repository}`;
+    this.key = this.#session.key + this.#root;
     this.#timeoutMs = timeoutMs;
     this.#loginFix =
       loginFix ??
@@ -53,7 +61,7 @@ export class Repository {
   async tags(signal: AbortSignal): Promise<string[]> {
     const tags = new Set<string>();
     const visited = new Set<string>();
-    let target: string | undefined = `/v2/${this.#path}/tags/list?n=${PAGE_SIZE}`;
+    let target: string | undefined = `${this.#root}/tags/list?n=${PAGE_SIZE}`;
     while (target) {
       if (visited.has(target) || visited.size >= MOST_PAGES || tags.size > MOST_TAGS) throw this.#endless();
       visited.add(target);
@@ -133,7 +141,7 @@ export class Repository {
   }
 
   #blobPath({ digest, size }: Pick<Descriptor, 'digest' | 'size'>, maxBytes: number): string {
-    if (size <= maxBytes) return `/v2/${this.#path}/blobs/${checked(digest)}`;
+    if (size <= maxBytes) return `${this.#root}/blobs/${checked(digest)}`;
     throw new Failure('LimitExceeded', `${this.image.name}@${digest} is larger than ${maxBytes / MIB} MiB`, {
       fix: 'Push a smaller artifact; see docs/limits.md',
     });
@@ -141,12 +149,12 @@ export class Repository {
 
   #getManifest(reference: string, options: RegistryRequest): Promise<HttpResponse> {
     const headers = { accept: MANIFEST_TYPES.join(', ') };
-    return this.#get(`/v2/${this.#path}/manifests/${checked(reference)}`, { ...options, headers });
+    return this.#get(`${this.#root}/manifests/${checked(reference)}`, { ...options, headers });
   }
 
   /** A token service's 404 says nothing about the tag. */
   #isManifestAnswer({ label }: HttpResponse): boolean {
-    return label.includes(`/v2/${this.#path}/manifests/`);
+    return label.includes(`${this.#root}/manifests/`);
   }
 
   #get(target: string, options: RegistryRequest): Promise<HttpResponse> {

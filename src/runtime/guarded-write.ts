@@ -1,3 +1,4 @@
+import { backoffMs, sleep } from '../base/concurrency.ts';
 import { canonicalJson } from '../base/digest.ts';
 import { isRecord } from '../base/json.ts';
 import { type KubeObject, refOf } from '../base/objects.ts';
@@ -32,6 +33,8 @@ export async function guardedPatch(
       if (hasStatus(error, 404)) return undefined;
       if (!hasStatus(error, 409) || conflicts >= MOST_CONFLICTS) throw error;
     }
+    // The first conflict is usually only a stale cache.
+    if (conflicts > 0) await sleep(backoffMs(conflicts, 10, 1000), kube.signal);
     latest = await kube.get(ref);
   }
   return undefined;

@@ -40,6 +40,23 @@ runCommand
 withTenancyFlags(runCommand.optionsGroup('Tenancy:'));
 
 runCommand
+  .optionsGroup('Argo CD Applications:')
+  .option('--argocd-namespace <name>', "Argo CD's own namespace", 'argocd')
+  .option(
+    '--application-namespaces <patterns>',
+    'where annotations are followed (default: --argocd-namespace)',
+  )
+  .addOption(durationOption('--argocd-interval <duration>', 'how often registries are asked', '2m'))
+  .option(
+    '--argocd-allow-credentials <patterns>',
+    'env:, ext: and secret: sources that Applications may name',
+  )
+  .option('--registries-conf-path <file>', "registries' addresses, credentials and limits")
+  .option('--git-commit-user <name>', 'the author of commits for Applications', 'argocd-image-updater')
+  .option('--git-commit-email <address>', "that author's address", 'noreply@argoproj.io')
+  .option('--git-commit-message-path <file>', 'a template for their messages');
+
+runCommand
   .optionsGroup('Listeners (by default on loopback outside a cluster):')
   .option('--health-addr <host:port>', '/healthz and /readyz (default port: 9440)', address)
   .option('--metrics-addr <host:port>', '/metrics (default port: 8080)', address)

@@ -1,3 +1,4 @@
+import type { ArgoFlags } from '../../argocd/settings.ts';
 import type { TenancyFlags } from '../../tenancy/settings.ts';
 import type { Address, ClusterFlags, MirrorFlags } from '../flags.ts';
 
@@ -5,7 +6,7 @@ export const controllerNames = ['source', 'kustomize', 'helm', 'image', 'argocd'
 export type ControllerName = (typeof controllerNames)[number];
 
 /** Durations are in milliseconds. */
-export interface RunFlags extends ClusterFlags, MirrorFlags, TenancyFlags {
+export interface RunFlags extends ClusterFlags, MirrorFlags, TenancyFlags, ArgoFlags {
   controllers: readonly ControllerName[];
   watchNamespaces?: string;
   watchAllNamespaces: string;

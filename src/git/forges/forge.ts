@@ -33,6 +33,7 @@ export interface Forge {
   standing(api: ForgeApi, branches: Branches): Promise<Standing>;
   open(api: ForgeApi, branches: Branches, description: Description): Promise<PullRequest>;
   update(api: ForgeApi, number: number, change: Description | 'close'): Promise<void>;
+  addLabels(api: ForgeApi, number: number, labels: readonly string[]): Promise<unknown>;
 }
 
 const TOKEN_FIX = 'Use a token that may read and write pull requests of this repository';

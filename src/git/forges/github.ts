@@ -41,4 +41,6 @@ export const github: Forge = {
 
   update: (api, number, change) =>
     api.change('PATCH', `/pulls/${number}`, change === 'close' ? { state: 'closed' } : change),
+
+  addLabels: (api, number, labels) => api.post(z.unknown(), `/issues/${number}/labels`, { labels }),
 };

@@ -47,4 +47,7 @@ export const gitlab: Forge = {
       `/merge_requests/${number}`,
       change === 'close' ? { state_event: 'close' } : { title: change.title, description: change.body },
     ),
+
+  addLabels: (api, number, labels) =>
+    api.change('PUT', `/merge_requests/${number}`, { add_labels: labels.join(',') }),
 };

@@ -69,6 +69,10 @@ export class PullRequests {
     await this.#forge.update(this.#api, open.number, wanted);
     return { request: { ...open, ...wanted }, action: 'updated' };
   }
+
+  async addLabels({ number }: PullRequest, labels: readonly string[]): Promise<void> {
+    if (labels.length > 0) await this.#forge.addLabels(this.#api, number, labels);
+  }
 }
 
 function descriptionOf(message: string): Description {

@@ -1,0 +1,74 @@
+import type { KubeObject } from '../src/base/objects.ts';
+
+const PREFIX = 'argocd-image-updater.argoproj.io/';
+
+/** Stand-ins for Argo CD's CRDs that take any fields. Like the real ones, they have no status subresource. */
+export const argoCrds: KubeObject[] = ['Application', 'AppProject'].map((kind) => ({
+  apiVersion: 'apiextensions.k8s.io/v1',
+  kind: 'CustomResourceDefinition',
+  metadata: { name: `${kind.toLowerCase()}s.argoproj.io` },
+  spec: {
+    group: 'argoproj.io',
+    scope: 'Namespaced',
+    names: { kind, plural: `${kind.toLowerCase()}s` },
+    versions: [
+      {
+        name: 'v1alpha1',
+        served: true,
+        storage: true,
+        schema: { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } },
+      },
+    ],
+  },
+}));
+
+export interface ApplicationOptions {
+  namespace?: string;
+  /** Without their prefix. */
+  annotations?: Record<string, string>;
+  labels?: Record<string, string>;
+  project?: string;
+  source?: object;
+  sources?: object[];
+  /** Argo CD doesn't run here, so these stand in for what it would report. */
+  running?: string[];
+  types?: string[];
+}
+
+export function application(name: string, options: ApplicationOptions = {}): KubeObject {
+  const {
+    namespace,
+    annotations = {},
+    labels,
+    project = 'default',
+    running = [],
+    types = ['Helm'],
+  } = options;
+  const complete = (source: object = {}) => ({
+    repoURL: 'https://git.test/shop.git',
+    path: 'shop',
+    ...source,
+  });
+  const sources = options.sources?.map(complete);
+  return {
+    apiVersion: 'argoproj.io/v1alpha1',
+    kind: 'Application',
+    metadata: {
+      name,
+      namespace,
+      labels,
+      annotations: Object.fromEntries(
+        Object.entries(annotations).map(([key, value]) => [PREFIX + key, value]),
+      ),
+    },
+    spec: {
+      project,
+      destination: { name: 'in-cluster' },
+      ...(sources ? { sources } : { source: complete(options.source) }),
+    },
+    status: {
+      summary: { images: running },
+      ...(sources ? { sourceTypes: types } : { sourceType: types[0] }),
+    },
+  };
+}

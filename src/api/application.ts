@@ -1,0 +1,43 @@
+/** The parts of Argo CD's kinds that Fairlead reads. Their CRDs are Argo CD's to install. */
+import { z } from 'zod';
+
+const ARGO = 'argoproj.io/v1alpha1';
+
+const block = z.record(z.string(), z.unknown()).nullish();
+
+const source = z.object({
+  repoURL: z.string().default(''),
+  path: z.string().optional(),
+  targetRevision: z.string().optional(),
+  chart: z.string().optional(),
+  ref: z.string().optional(),
+  helm: z.looseObject({ valueFiles: z.array(z.string()).nullish() }).nullish(),
+  kustomize: block,
+  plugin: block,
+});
+export type ApplicationSource = z.infer<typeof source>;
+
+export const applicationSpec = z.object({
+  project: z.string().optional(),
+  source: source.optional(),
+  sources: z.array(source).optional(),
+  sourceHydrator: z.object({ drySource: source }).optional(),
+});
+
+export const applicationStatus = z
+  .object({
+    sourceType: z.string().optional(),
+    sourceTypes: z.array(z.string()).optional(),
+    summary: z.object({ images: z.array(z.string()).optional() }).optional(),
+  })
+  .catch({});
+
+export const Application = { apiVersion: ARGO, kind: 'Application', namespaced: true };
+
+export const AppProject = { apiVersion: ARGO, kind: 'AppProject', namespaced: true };
+
+const patterns = z.array(z.string()).catch([]);
+export const appProjectSpec = z
+  .object({ sourceRepos: patterns, sourceNamespaces: patterns })
+  .catch({ sourceRepos: [], sourceNamespaces: [] });
+export type AppProjectSpec = z.infer<typeof appProjectSpec>;

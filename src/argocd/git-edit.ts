@@ -1,0 +1,78 @@
+import { posix } from 'node:path';
+import { Failure } from '../base/failure.ts';
+import type { FileTree } from '../base/file-tree.ts';
+import { parseYaml } from '../dialects/yaml.ts';
+import { type Assignment, getValue, setValue } from '../edit/set-value.ts';
+import { bytesOf, nodeAt, readYaml, type YamlFile } from '../edit/yaml-file.ts';
+import { DamagedClone } from '../git/failures.ts';
+import type { App } from './application.ts';
+import { type InGit, KUSTOMIZATION_NAMES } from './git-destination.ts';
+import { assignmentsOf, nodeIn, readerOf } from './json-path.ts';
+import { type Change, changeFor } from './placement.ts';
+import type { Choice } from './run.ts';
+import { lists } from './slots.ts';
+
+export type FileChange = Change & { file: string };
+
+/** The files of one Application's commit, edited one image after another. */
+export class Draft {
+  readonly files = new Map<string, Buffer>();
+  readonly #tree: FileTree;
+  readonly #app: App;
+
+  constructor(tree: FileTree, app: App) {
+    this.#tree = tree;
+    this.#app = app;
+  }
+
+  /** What the image needs, and a function that makes it so. */
+  async propose(target: InGit & Choice): Promise<{ change: FileChange; accept(): void } | undefined> {
+    const file = this.#fileOf(target);
+    try {
+      let yaml = await readYaml((await this.#read(file)) ?? Buffer.alloc(0));
+      const inherited = await this.#inherited(target, yaml);
+      const change = changeFor(
+        target,
+        inherited ? readerOf(inherited.from) : (path) => getValue(yaml, path),
+        this.#app,
+      );
+      if (!change) return undefined;
+      for (const assignment of [...(inherited?.copy ?? []), ...change.assignments])
+        yaml = await setValue(yaml, assignment);
+      return { change: { ...change, file }, accept: () => this.files.set(file, bytesOf(yaml)) };
+    } catch (error) {
+      throw error instanceof Failure && !(error instanceof DamagedClone) ? error.within(file) : error;
+    }
+  }
+
+  #fileOf({ layout, path }: InGit): string {
+    if (layout !== 'kustomization') return path;
+    const file = KUSTOMIZATION_NAMES.map((name) => posix.join(path, name)).find((name) =>
+      this.#tree.entry(name),
+    );
+    if (file) return file;
+    throw new Failure('NotFound', `the repository has no kustomization file in ${JSON.stringify(path)}`, {
+      fix: 'Add one, or correct the write-back target',
+    });
+  }
+
+  async #read(file: string): Promise<Buffer | undefined> {
+    return this.files.get(file) ?? (this.#tree.entry(file) && (await this.#tree.read(file)));
+  }
+
+  /** Argo CD lets a list in a file of overrides replace the whole list below it, so a new one starts as a copy. */
+  async #inherited(
+    { layout, source, path }: InGit,
+    yaml: YamlFile,
+  ): Promise<{ from: unknown; copy: Assignment[] } | undefined> {
+    if (
+      layout === 'values' ||
+      layout === 'kustomization' ||
+      nodeAt(yaml.documents[0]?.contents, lists[layout])
+    )
+      return undefined;
+    const general = await this.#read(posix.join(posix.dirname(path), '.argocd-source.yaml'));
+    const from = [general && parseYaml(general), source].find((layer) => nodeIn(layer, lists[layout]));
+    return { from, copy: assignmentsOf(nodeIn(from, lists[layout]), lists[layout]) };
+  }
+}

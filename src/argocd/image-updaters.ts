@@ -1,0 +1,173 @@
+import { Application } from '../api/application.ts';
+import { ImageUpdater } from '../api/image-updater.ts';
+import { matchesSelector } from '../api/selectors.ts';
+import { type KubeObject, keyOf } from '../base/objects.ts';
+import { count, some } from '../base/text.ts';
+import { formatDuration } from '../dialects/duration.ts';
+import { matchesPattern } from '../dialects/patterns.ts';
+import type { RunContext } from '../runtime/context.ts';
+import { coreKinds } from '../runtime/core-kinds.ts';
+import type { RuntimeSettings } from '../runtime/environment.ts';
+import { guardedPatch } from '../runtime/guarded-write.ts';
+import type { LoopDefinition } from '../runtime/loop.ts';
+import { defineMemory } from '../runtime/memory.ts';
+import { progressing, ready, waiting } from '../runtime/outcome.ts';
+import { defineReconciler } from '../runtime/reconciler.ts';
+import { watchedApplications } from './application.ts';
+import { entryFor, otherNamespacesOf, versionOf } from './claims.ts';
+import type { Report, Reports } from './reports.ts';
+import type { ArgoSettings } from './settings.ts';
+import { FIELD_MANAGER } from './write-application.ts';
+
+const UPSTREAM_FINALIZER = 'resources-finalizer.argocd-image-updater.argoproj.io';
+const MOST_RECENT_UPDATES = 50;
+
+type Outcome = Report & { application: string };
+
+/** An ImageUpdater only reports. Each Application does its own work, so that it is handled once. */
+export function imageUpdaters(
+  settings: ArgoSettings,
+  reports: Reports,
+  instance: RuntimeSettings,
+): LoopDefinition {
+  const reading = defineMemory<{ wake?: () => void }>(
+    () => ({}),
+    ({ wake }) => wake && reports.stopReading(wake),
+  );
+
+  return defineReconciler(ImageUpdater, {
+    controller: FIELD_MANAGER,
+    interval: () => formatDuration(settings.intervalMs),
+    needsFinalizer: () => false,
+
+    async reconcile(updater, ctx) {
+      await releaseFinalizer(updater, ctx);
+      const selected = await selectedBy(updater, instance, ctx);
+      ctx.memory(reading).wake = ctx.wake;
+      const all = reports
+        .read(selected.map(keyOf), ctx.wake)
+        .map((report, index) => report && { ...report, application: keyOf(selected[index] ?? ctx.self) });
+      const isMine = (report: Report) => report.by === keyOf(ctx.self);
+      const current = all
+        .filter((report) => report !== undefined)
+        .filter((report) => !isMine(report) || report.version === versionOf(updater));
+      if (current.length < all.length) return progressing('Checking the Applications');
+
+      const mine = current.filter(isMine);
+      ctx.record(statusOf(mine));
+      await requireAccess(updater, selected, ctx);
+      const problems = mine.flatMap(({ application, problems }) =>
+        problems.map((one) => ({ ...one, message: `${application}: ${one.message}` })),
+      );
+      // Each is already a Warning on its Application, which also retries.
+      if (problems[0])
+        return waiting(
+          problems[0].reason,
+          some(
+            problems.map(({ message }) => message),
+            3,
+            '; ',
+          ),
+          { quiet: true },
+        );
+      const lost = current
+        .filter((report) => !isMine(report))
+        .map(({ application, by }) => `${application} by ${by}`);
+      const overlap = lost.length > 0 ? `; another ImageUpdater handles ${some(lost)}` : '';
+      return ready(
+        `Following ${count(imagesIn(mine), 'image')} in ${count(mine.length, 'Application')}${overlap}`,
+        { reason: 'ReconcileSucceeded' },
+      );
+    },
+  });
+}
+
+/** Argo CD Image Updater leaves one that nothing else would ever remove. */
+async function releaseFinalizer(updater: ImageUpdater, ctx: RunContext): Promise<void> {
+  const without = ({ metadata: { finalizers = [] } }: KubeObject) =>
+    finalizers.includes(UPSTREAM_FINALIZER)
+      ? { metadata: { finalizers: finalizers.filter((name) => name !== UPSTREAM_FINALIZER) } }
+      : undefined;
+  await guardedPatch(ctx.kube, { ...updater }, without, { fieldManager: FIELD_MANAGER });
+}
+
+function selectionView(updater: ImageUpdater, { namespaces, shard }: RuntimeSettings) {
+  return ({ metadata }: KubeObject) => {
+    const { name, namespace = '', labels, deletionTimestamp } = metadata;
+    const isOurs = !deletionTimestamp && namespaces.matches(namespace) && matchesSelector(labels, shard);
+    return isOurs && entryFor(updater, metadata) ? { kind: Application.kind, name, namespace } : undefined;
+  };
+}
+
+/** Those that it may write to. Of any others it learns nothing. */
+async function selectedBy(updater: ImageUpdater, instance: RuntimeSettings, ctx: RunContext) {
+  // A malformed pattern or selector is reported also while there is no Application to try it on.
+  otherNamespacesOf(updater);
+  for (const { namePattern, labelSelectors = {} } of updater.spec.applicationRefs) {
+    matchesPattern(namePattern, '');
+    matchesSelector({}, labelSelectors);
+  }
+  const allowed = [];
+  for (const app of await ctx.observations.all(
+    watchedApplications,
+    undefined,
+    selectionView(updater, instance),
+  )) {
+    if ((await ctx.decide(app, { use: 'write' })).allowed) allowed.push(app);
+  }
+  return allowed;
+}
+
+const nameView = ({ metadata }: KubeObject) => metadata.name;
+
+/** Refuses a namespace that is asked for and grants nothing, in words that don't depend on what it holds. */
+async function requireAccess(
+  updater: ImageUpdater,
+  selected: ReadonlyArray<{ namespace: string }>,
+  ctx: RunContext,
+): Promise<void> {
+  const patterns = otherNamespacesOf(updater);
+  const asked =
+    patterns.exactNames ??
+    (await ctx.observations.all(coreKinds.Namespace, undefined, nameView).catch(() => []));
+  for (const namespace of asked.filter(
+    (name) => patterns.matches(name) && !selected.some((app) => app.namespace === name),
+  )) {
+    const wanted = updater.spec.applicationRefs.map(({ namePattern }) => ({
+      kind: Application.kind,
+      name: namePattern,
+      namespace,
+    }));
+    const decisions = await Promise.all(wanted.map((target) => ctx.decide(target, { use: 'write' })));
+    if (wanted[0] && !decisions.some(({ allowed }) => allowed)) await ctx.access(wanted[0], { use: 'write' });
+  }
+}
+
+function imagesIn(outcomes: readonly Outcome[]): number {
+  return outcomes.reduce((sum, { images }) => sum + images, 0);
+}
+
+function statusOf(outcomes: readonly Outcome[]): ImageUpdater['status'] {
+  const updates = outcomes
+    .flatMap(({ updates }) => updates)
+    .sort((a, b) => b.updatedAt.localeCompare(a.updatedAt));
+  const recent = new Map<string, NonNullable<ImageUpdater['status']['recentUpdates']>[number]>();
+  for (const update of updates) {
+    const key = [update.alias, update.image, update.newVersion].join(' ');
+    const entry = recent.get(key) ?? { ...update, applicationsUpdated: 0 };
+    recent.set(key, { ...entry, applicationsUpdated: entry.applicationsUpdated + 1 });
+  }
+  return {
+    applicationsMatched: outcomes.length,
+    imagesManaged: imagesIn(outcomes),
+    lastCheckedAt: outcomes
+      .map(({ checkedAt }) => checkedAt)
+      .sort()
+      .at(-1),
+    // After a restart there are none to tell, and the stored ones stay.
+    ...(updates[0] && {
+      lastUpdatedAt: updates[0].updatedAt,
+      recentUpdates: [...recent.values()].slice(0, MOST_RECENT_UPDATES),
+    }),
+  };
+}

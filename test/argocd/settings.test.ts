@@ -1,0 +1,114 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { application } from '../../lab/argocd.ts';
+import { readAnnotations } from '../../src/argocd/annotations.ts';
+import { parseCredentialSource } from '../../src/argocd/credential-source.ts';
+import { followedImage } from '../../src/argocd/followed-image.ts';
+import { listsRepository } from '../../src/argocd/git-credentials.ts';
+import { readRegistriesConf, route } from '../../src/argocd/registries-conf.ts';
+import { describe } from '../../src/base/failure.ts';
+import { withScratch } from '../../src/base/scratch.ts';
+import { canonicalName, parseImage } from '../../src/oci/name.ts';
+
+const read = (annotations: Record<string, string>) =>
+  readAnnotations(application('shop', { annotations }).metadata.annotations);
+
+test("an alias's annotations override the Application's, and a leftover alias is only noted", () => {
+  const { images, leftovers } = read({
+    'image-list': ' shop/cart = hub.test:8443/cart:~1.2,\n  nginx:>=1.27, ',
+    'update-strategy': 'semver',
+    'ignore-tags': 'a, b*',
+    'shop_cart.update-strategy': 'name',
+    'shop_cart.tag-match': 'regexp:^1',
+    'gone.allow-tags': 'any',
+  });
+  const [cart, nginx] = images.map(followedImage);
+  expect(cart).toMatchObject({
+    alias: 'shop/cart',
+    image: { name: 'hub.test:8443/cart' },
+    strategy: 'alphabetical',
+  });
+  expect(nginx).toMatchObject({ alias: '', constraint: '>=1.27', strategy: 'semver' });
+  expect([cart, nginx].map((image) => ['1', '2', 'a', 'bb'].filter((tag) => image?.accepts(tag)))).toEqual([
+    ['1'],
+    ['1', '2'],
+  ]);
+  expect(leftovers.map((leftover) => describe(leftover))).toEqual([
+    expect.stringContaining('gone.allow-tags is for an alias'),
+  ]);
+});
+
+test.each([
+  [{ 'cart.allow-tag': 'regexp:^1' }, 'cart.allow-tag is unknown'],
+  [{ 'image-list': ' ' }, 'lists no image'],
+  [{ 'force-update': 'yes' }, 'has the value "yes"'],
+  [{ 'update-strategy': 'newest' }, 'is not an update strategy'],
+  [{ 'update-strategy': 'digest' }, 'needs a tag to follow'],
+  [{ 'allow-tags': '^1' }, 'is not a rule for allowed tags'],
+  [{ 'cart.platforms': 'arm64' }, 'is not a platform'],
+])('%j is an error', (annotations, fault) => {
+  expect(() =>
+    read({ 'image-list': 'cart=hub.test/cart', ...annotations }).images.map(followedImage),
+  ).toThrow(fault);
+});
+
+test('a required signature is refused rather than skipped', () => {
+  const entry = { alias: 'cart', imageName: 'cart', imagesVerification: { enabled: true } };
+  expect(() => followedImage(entry)).toThrow('imagesVerification is not supported');
+});
+
+test('a script is judged by its resolved path, and a password in place of a source is not echoed', () => {
+  expect(parseCredentialSource('ext:/scripts/../opt/login')).toEqual({ type: 'ext', name: '/opt/login' });
+  expect(() => parseCredentialSource('ann:hunter2')).toThrow(
+    /^the source of registry credentials is in no known form$/,
+  );
+});
+
+test.each([
+  [['*'], 'https://git.test/a/b.git', true],
+  [['https://git.test/a/*'], 'https://GIT.test/a/b.git', true],
+  [['https://git.test/*'], 'https://git.test/a/b', false],
+  [['https://git.test/**'], 'https://git.test/a/b', true],
+  [['https://git.test/a/{b,c}'], 'https://git.test/a/c/', true],
+  [['git@git.test:a/b.git'], 'ssh://git@git.test/a/b', true],
+  [['ssh://git@git.test:2222/a/b'], 'ssh://git@git.test/a/b', false],
+  [['*', '!https://git.test/a/*'], 'https://git.test/a/b', false],
+  [[], 'https://git.test/a/b', false],
+])('a project with the repositories %j lists %s: %s', (sourceRepos, url, listed) => {
+  expect(listsRepository({ sourceRepos }, url)).toBe(listed);
+});
+
+function conf(content: string | Buffer) {
+  return withScratch('conf', async (folder) => {
+    writeFileSync(join(folder, 'registries.conf'), content);
+    return readRegistriesConf(join(folder, 'registries.conf'));
+  });
+}
+
+test('registries.conf routes by the longest whole prefix, however an editor saved it', async () => {
+  const text = `registries:
+- {name: Hub, prefix: docker.io, api_url: "https://registry-1.docker.io", ping: yes}
+- {name: Own, prefix: hub.test, api_url: "https://a.test", default: true, defaultns: base}
+- {name: Shop, prefix: hub.test/shop, api_url: "https://b.test"}
+`;
+  const routes = {
+    'docker.io/nginx': 'index.docker.io/library/nginx',
+    nginx: 'a.test/base/nginx',
+    'hub.test/shop/cart': 'b.test/shop/cart',
+    'hub.test/shopping/cart': 'a.test/shopping/cart',
+    'hub.test.other.test/cart': 'hub.test.other.test/cart',
+  };
+  for (const saved of [
+    text,
+    `\uFEFF${text.replaceAll('\n', '\r\n')}`,
+    Buffer.from(`\uFEFF${text}`, 'utf16le'),
+  ]) {
+    const endpoints = await conf(saved);
+    expect(
+      Object.keys(routes).map((name) => canonicalName(route(endpoints, parseImage(name)).image)),
+    ).toEqual(Object.values(routes));
+  }
+  expect(await conf('')).toEqual([]);
+  await expect(conf(text.replace('defaultns', 'default_ns'))).rejects.toThrow(/registries\[1\].*default_ns/);
+});
