@@ -1,11 +1,16 @@
 import { join } from 'node:path';
+import { Owners } from '../apply/owners.ts';
 import { argoLoops } from '../argocd/controller.ts';
 import type { Mirrors } from '../base/mirrors.ts';
+import { Clusters } from '../credentials/cluster.ts';
 import { GitWriteQueue } from '../edit/write-queue.ts';
 import { GitCache } from '../git/cache.ts';
 import { grants } from '../grants/grant.ts';
 import { imageUpdateAutomations } from '../images/automation/automation.ts';
 import { imageScanning } from '../images/scanning.ts';
+import { kustomizations } from '../kustomize/kustomization.ts';
+import { Builder } from '../render/build.ts';
+import { NetworkRemotes } from '../render/remotes.ts';
 import type { Environment } from '../runtime/environment.ts';
 import type { LoopDefinition } from '../runtime/loop.ts';
 import { buckets } from '../sources/bucket.ts';
@@ -33,6 +38,8 @@ export interface Host {
 function sharedServices(host: Host) {
   return {
     ...host,
+    clusters: new Clusters(),
+    owners: new Owners(host.env),
     store: openStore(host.storagePath, host.storageListener, host.flags, host.env.tenancy),
     git: new GitCache(join(host.storagePath, 'git'), host.mirrors),
     writes: new GitWriteQueue(join(host.storagePath, 'git-writes'), host.mirrors),
@@ -50,7 +57,12 @@ const controllers: Record<ControllerName, (services: Services) => LoopDefinition
     buckets(services),
   ],
 
-  kustomize: () => [],
+  kustomize: (services) => {
+    const remotes = services.env.tenancy.remoteBases
+      ? new NetworkRemotes(services.git, services.mirrors)
+      : undefined;
+    return [kustomizations({ ...services, builder: new Builder({ remotes }) })];
+  },
 
   helm: () => [],
 

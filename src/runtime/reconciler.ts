@@ -146,7 +146,8 @@ class Reconciliation<Spec, Status> {
       return { metadata: { finalizers: wanted ? [...others, this.#finalizer] : others } };
     };
     const stored = await guardedPatch(env.kube, object, change, {
-      fieldManager: this.#reconciler.controller,
+      // Not the name that applies, or an object that manages itself would take the finalizer for a stray field.
+      fieldManager: this.#reconciler.statusManager ?? this.#reconciler.controller,
     });
     if (stored) env.caches.of(this.#kind).offer(stored);
     else if (wanted) throw new Superseded();

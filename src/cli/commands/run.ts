@@ -1,6 +1,7 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import {
   address,
+  collect,
   durationOption,
   positiveInteger,
   withClusterFlags,
@@ -15,6 +16,17 @@ function controllerList(text: string): ControllerName[] {
     if (!known) throw new InvalidArgumentError(`"${name}" is none of ${controllerNames.join(', ')}.`);
     return known;
   });
+}
+
+function stageKinds(text: string): string[] {
+  return text
+    .split(',')
+    .filter(Boolean)
+    .map((entry) => {
+      const [, group, kind] = /^(?:([a-z\d.-]*)\/)?([A-Z]\w*)$/.exec(entry.trim()) ?? [];
+      if (!kind) throw new InvalidArgumentError(`"${entry}" is not written as group/Kind.`);
+      return group ? `${group}/${kind}` : kind;
+    });
 }
 
 export const runCommand = new Command('run').description('Run the controller');
@@ -57,6 +69,14 @@ runCommand
   .option('--git-commit-message-path <file>', 'a template for their messages');
 
 runCommand
+  .optionsGroup('Kustomizations:')
+  .option(
+    '--override-manager <name>',
+    "undo this field manager's changes, as kubectl's are; repeatable",
+    collect,
+  )
+  .option('--custom-apply-stage-kinds <group/Kind,...>', 'apply these kinds before the rest', stageKinds)
+  .option('--ignore-flux-lockdown', "go on although Flux's Deployments have stricter tenancy flags")
   .optionsGroup('Listeners (by default on loopback outside a cluster):')
   .option('--health-addr <host:port>', '/healthz and /readyz (default port: 9440)', address)
   .option('--metrics-addr <host:port>', '/metrics (default port: 8080)', address)

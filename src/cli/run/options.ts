@@ -1,4 +1,5 @@
 import type { ArgoFlags } from '../../argocd/settings.ts';
+import type { KustomizeFlags } from '../../kustomize/services.ts';
 import type { TenancyFlags } from '../../tenancy/settings.ts';
 import type { Address, ClusterFlags, MirrorFlags } from '../flags.ts';
 
@@ -6,7 +7,7 @@ export const controllerNames = ['source', 'kustomize', 'helm', 'image', 'argocd'
 export type ControllerName = (typeof controllerNames)[number];
 
 /** Durations are in milliseconds. */
-export interface RunFlags extends ClusterFlags, MirrorFlags, TenancyFlags, ArgoFlags {
+export interface RunFlags extends ClusterFlags, MirrorFlags, TenancyFlags, ArgoFlags, KustomizeFlags {
   controllers: readonly ControllerName[];
   watchNamespaces?: string;
   watchAllNamespaces: string;

@@ -1,0 +1,266 @@
+import type { IgnoreRule } from '../api/applier.ts';
+import { mapLimited } from '../base/concurrency.ts';
+import { canonicalJson } from '../base/digest.ts';
+import { Failure } from '../base/failure.ts';
+import { type KubeObject, labelOf, type ObjectRef } from '../base/objects.ts';
+import type { Party } from '../tenancy/decide.ts';
+import { type Change, isWrite } from './change-set.ts';
+import { type CompareOptions, type Comparison, compare, isSkipped } from './compare.ts';
+import { asksTo, ownerLabels, withLabels } from './conventions.ts';
+import { about, wasRefused } from './errors.ts';
+import { displacedManagers, ownEntry } from './field-managers.ts';
+import { untilHealthy } from './health.ts';
+import { byKind, inStages } from './order.ts';
+import { type Acting, type Admission, admit, OwnershipConflict } from './ownership.ts';
+import type { Desired } from './prepare.ts';
+import { waitUpTo } from './wait.ts';
+import { createIfAbsent, unlessConflict, untilGone, update } from './write.ts';
+
+const REQUESTS_AT_ONCE = 4;
+const MOST_CONFLICTS = 8;
+const STAGE_WAIT_MS = 60_000;
+
+export interface ApplyOptions {
+  /** By id, what the inventory held before this run. With none, objects are created with no dry run. */
+  known: ReadonlySet<string>;
+  /** The longest that a repair is held back in a fight. */
+  intervalMs: number;
+  /** How long an object that is recreated may take to go. */
+  timeoutMs: number;
+  force?: boolean | undefined;
+  adopt?: boolean | undefined;
+  ignore?: readonly IgnoreRule[] | undefined;
+  /** As `group/Kind`. They are applied after classes and before the rest. */
+  customStageKinds?: readonly string[] | undefined;
+  /** Compare every object and hold back no repair, as when someone asks for a reconcile. */
+  thorough?: boolean | undefined;
+}
+
+export interface Applied extends Change {
+  /** As the server last showed it, if this run asked. */
+  live?: KubeObject | undefined;
+  /** The same repair was made a moment ago, so it is no news. */
+  repeated?: boolean;
+}
+
+interface Plan extends Admission {
+  desired: Desired;
+  ref: ObjectRef;
+  comparison: Comparison;
+}
+
+/**
+ * One server-side apply of an owner's objects, in stages. An object that is as we left it costs no request.
+ * The rest of a stage is compared in full before any of it is written. What it did can be read after a failure too.
+ */
+export class Apply {
+  readonly changes: Applied[] = [];
+  /** Objects that are ours now, or may be, since a write to them got no clear answer. */
+  readonly touched: ObjectRef[] = [];
+  /** Objects that turned out to be another tenant's. */
+  readonly lost: ObjectRef[] = [];
+  readonly #acting: Acting;
+  readonly #options: ApplyOptions;
+  readonly #comparing: CompareOptions;
+
+  constructor(acting: Acting, options: ApplyOptions) {
+    this.#acting = acting;
+    this.#options = options;
+    const { ignore, force } = options;
+    this.#comparing = { kube: acting.target.kube, conventions: acting.holdings.conventions, ignore, force };
+  }
+
+  async run(objects: readonly Desired[]): Promise<void> {
+    for (const { items, awaited } of inStages(objects, this.#options.customStageKinds ?? [])) {
+      const before = this.changes.length;
+      await (this.#options.known.size === 0 ? this.#createStage(items) : this.#updateStage(items));
+      const written = this.changes.slice(before).filter(isWrite);
+      if (awaited) await untilHealthy(written, this.#acting, { timeoutMs: STAGE_WAIT_MS });
+    }
+  }
+
+  async #createStage(objects: readonly Desired[]): Promise<void> {
+    for (const batch of byKind(objects))
+      await mapLimited(batch, REQUESTS_AT_ONCE, (desired) => this.#create(desired));
+  }
+
+  async #updateStage(objects: readonly Desired[]): Promise<void> {
+    const plans = await mapLimited(objects, REQUESTS_AT_ONCE, (desired) => this.#planIfNeeded(desired));
+    for (const batch of byKind(plans.filter((plan) => plan !== undefined))) {
+      await mapLimited(batch, REQUESTS_AT_ONCE, (plan) => this.#carryOut(plan));
+    }
+  }
+
+  async #create(desired: Desired): Promise<void> {
+    if (isSkipped(desired.object, undefined, this.#comparing)) return this.#leaveAlone(desired);
+    await this.#take(desired);
+    const live = await this.#writing(desired, () => createIfAbsent(desired.object, this.#comparing));
+    if (live) return this.#done(desired, { action: 'created', live });
+    const plan = await this.#plan(desired);
+    if (plan) await this.#carryOut(plan);
+  }
+
+  async #planIfNeeded(desired: Desired): Promise<Plan | undefined> {
+    const { ctx, target, holdings } = this.#acting;
+    const { id, ref, digest } = desired;
+    if (isSkipped(desired.object, undefined, this.#comparing)) return void this.#leaveAlone(desired);
+    const tracked = holdings.drift.get(id);
+    if (tracked?.digest === digest && !this.#options.thorough && !holdings.isAbandoned(id, target)) {
+      const isHeldBack =
+        holdings.isContested(id) && holdings.standing(id, digest, this.#options.intervalMs).holdMs > 0;
+      if (isHeldBack || (await tracked.holds(target.kube, ctx.routine))) {
+        this.changes.push({ ref, action: holdings.ledger.applied.has(id) ? 'unchanged' : 'skipped' });
+        return undefined;
+      }
+    }
+    await this.#take(desired);
+    return this.#plan(desired);
+  }
+
+  /** Undefined if there is nothing to write. */
+  async #plan(desired: Desired): Promise<Plan | undefined> {
+    const { ref, object } = desired;
+    const live = await about(ref, () => this.#comparing.kube.get(ref));
+    if (isSkipped(object, live, this.#comparing))
+      return void this.#done(desired, { action: 'skipped', live }, false);
+    const admission = live ? await this.#admit(desired, live) : { coOwner: undefined, displaced: [] };
+    const { coOwner } = admission;
+    // Two owners who agree on the rest must not take turns at the labels.
+    const shared = coOwner && withLabels(object, ownerLabels(coOwner, this.#comparing.conventions));
+    const agreed = shared && (await compare(shared, live, this.#comparing));
+    const comparison = agreed?.action === 'unchanged' ? agreed : await compare(object, live, this.#comparing);
+    if (comparison.action !== 'unchanged') return { ...admission, desired, ref, comparison };
+    const fieldsOf = (version: KubeObject) =>
+      canonicalJson(ownEntry(version, this.#comparing.conventions)?.fieldsV1);
+    const exact = fieldsOf(comparison.live) === fieldsOf(comparison.merged);
+    this.#done(desired, { action: 'unchanged', live }, exact, coOwner);
+    return undefined;
+  }
+
+  async #admit({ id, ref }: Desired, live: KubeObject): Promise<Admission> {
+    const { adopt = false, known } = this.#options;
+    try {
+      return await admit(live, this.#acting, { adopt, listed: known.has(id) });
+    } catch (error) {
+      if (error instanceof OwnershipConflict) {
+        this.lost.push(ref);
+        this.#acting.holdings.release(id);
+      }
+      throw error;
+    }
+  }
+
+  async #carryOut(first: Plan): Promise<void> {
+    const { desired, ref } = first;
+    const { holdings } = this.#acting;
+    const { intervalMs, thorough } = this.#options;
+    const isRepair = this.#isRepair(first);
+    const standing = holdings.standing(desired.id, desired.digest, intervalMs);
+    if (isRepair && standing.fighting) {
+      holdings.contest(desired.id, { ref, digest: desired.digest, rival: this.#rivalIn(first) });
+      if (standing.holdMs > 0 && !thorough) return void this.changes.push({ ref, action: 'unchanged' });
+    }
+    let plan: Plan | undefined = first;
+    for (let conflicts = 0; plan; conflicts++) {
+      if (conflicts > MOST_CONFLICTS) throw keepsChanging(ref);
+      const { comparison } = plan;
+      const live = await this.#writing(desired, () => this.#write(ref, comparison));
+      if (live) {
+        for (const owner of plan.displaced) holdings.owners.revoke(owner, desired.id);
+        if (isRepair) holdings.repaired(desired.id, desired.digest, intervalMs);
+        return this.#done(desired, {
+          action: comparison.action,
+          live,
+          repeated: isRepair && standing.writes > 0,
+        });
+      }
+      plan = await this.#plan(desired);
+    }
+  }
+
+  /** Whether we have applied this very content before, and something has undone it. */
+  #isRepair({ desired, comparison }: Plan): boolean {
+    const tracked = this.#acting.holdings.drift.get(desired.id);
+    return tracked?.digest === desired.digest && !(tracked.expires && comparison.action === 'created');
+  }
+
+  #rivalIn({ comparison, coOwner, displaced }: Plan): string {
+    const owner = coOwner ?? displaced[0];
+    if (owner) return labelOf(owner);
+    if (!comparison.live) return 'something that deletes it';
+    const managers =
+      'merged' in comparison
+        ? displacedManagers(comparison.live, comparison.merged, this.#comparing.conventions)
+        : [];
+    return managers.length > 0 ? `the field manager ${managers.join(' and ')}` : 'a writer that left no name';
+  }
+
+  /** Undefined if the object is no longer as it was compared. */
+  async #write(ref: ObjectRef, comparison: Comparison): Promise<KubeObject | undefined> {
+    if (comparison.action === 'skipped') return undefined;
+    if (comparison.action === 'recreated') {
+      const { ctx, target } = this.#acting;
+      const { uid, resourceVersion } = comparison.live.metadata;
+      await ctx.confirmCurrent();
+      const deleted = await unlessConflict(() =>
+        target.kube.delete(ref, { preconditions: { uid, resourceVersion } }),
+      );
+      if (deleted === undefined) return undefined;
+      const stuck = () =>
+        new Failure(
+          'ReconciliationFailed',
+          `${labelOf(ref)} was deleted to be recreated, but is still there`,
+          { fix: 'Check its finalizers' },
+        );
+      await waitUpTo(ctx, this.#options.timeoutMs, stuck, (signal) =>
+        untilGone(ref, uid, target.kube.withSignal(signal)),
+      );
+    } else if (comparison.live) return update(comparison, this.#comparing);
+    return createIfAbsent(comparison.send, this.#comparing);
+  }
+
+  async #writing<T>({ ref, object }: Desired, write: () => Promise<T>): Promise<T> {
+    try {
+      return await about(ref, write, object);
+    } catch (error) {
+      if (!wasRefused(error)) this.touched.push(ref);
+      throw error;
+    }
+  }
+
+  async #take({ id, ref }: Desired): Promise<void> {
+    const { target, holdings } = this.#acting;
+    await about(ref, () => target.kube.resolve(ref));
+    await holdings.drift.track(id, ref).take(target);
+  }
+
+  #leaveAlone({ id, ref }: Desired): void {
+    this.#acting.holdings.release(id);
+    this.changes.push({ ref, action: 'skipped' });
+  }
+
+  #done(desired: Desired, result: Omit<Applied, 'ref'>, exact = true, lender?: Party): void {
+    const { id, ref, object } = desired;
+    const { holdings } = this.#acting;
+    const isLeftAsItIs = asksTo('ifNotPresent', holdings.conventions, object);
+    holdings.drift.track(id, ref).settle(desired, result.live, exact || isLeftAsItIs);
+    if (lender) holdings.borrowed.set(id, labelOf(lender));
+    else holdings.borrowed.delete(id);
+    if (result.action === 'skipped') holdings.ledger.applied.delete(id);
+    else {
+      holdings.owners.prove(holdings.ledger, id);
+      this.touched.push(ref);
+    }
+    this.changes.push({ ref, ...result });
+  }
+}
+
+function keepsChanging(ref: ObjectRef): Failure {
+  return new Failure(
+    'ReconciliationFailed',
+    `${labelOf(ref)} changed each time between our reading and writing it`,
+    {
+      fix: 'Find what writes it so often, in its metadata.managedFields',
+    },
+  );
+}

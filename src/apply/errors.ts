@@ -1,0 +1,57 @@
+import { Failure, messageOf } from '../base/failure.ts';
+import { isRecord } from '../base/json.ts';
+import { type KubeObject, labelOf, type ObjectRef } from '../base/objects.ts';
+import { redact } from '../base/redact.ts';
+import { hasStatus, KubeError, UnknownKindError } from '../kube/errors.ts';
+
+/** The ways in which Kubernetes, CEL rules and webhooks say that a field can't change. */
+const IMMUTABLE =
+  /immutable|may not (?:be )?change|cannot (?:be )?change|may not be updated|updates to .+ are forbidden/i;
+
+export function isImmutableError(error: unknown): boolean {
+  if (!hasStatus(error, 400, 403, 422)) return false;
+  const messages =
+    error.causes.length > 0 ? error.causes.map(({ message = '' }) => message) : [error.message];
+  // The rejected value comes first, and is the user's own text.
+  return messages.some((message) => IMMUTABLE.test(message.replace(/"(?:[^"\\]|\\.)*"/g, '')));
+}
+
+function fixFor(error: unknown): string | undefined {
+  if (error instanceof UnknownKindError) return 'Install its CRD first, or correct apiVersion and kind';
+  if (!(error instanceof KubeError)) return undefined;
+  if (isImmutableError(error)) return 'Undo the change, or set spec.force to have the object recreated';
+  if (error.status === 404 && error.message.startsWith('namespaces ')) {
+    return 'Declare the Namespace, or set the annotation fairlead.dev/create-namespace: "true"';
+  }
+  if (error.status === 403 && / cannot |attempting to grant/.test(error.message)) {
+    return 'Give the service account that right, or name another in spec.serviceAccountName';
+  }
+  const isInvalid = [400, 422].includes(error.status) || /typed patch object/.test(error.message);
+  return isInvalid ? 'Correct the manifest' : undefined;
+}
+
+/** Names the object in whatever `request` throws, and adds the fix. */
+export async function about<T>(ref: ObjectRef, request: () => Promise<T>, sent?: KubeObject): Promise<T> {
+  try {
+    return await request();
+  } catch (error) {
+    if (!(error instanceof KubeError || error instanceof UnknownKindError)) throw error;
+    const message = sent?.kind === 'Secret' ? withoutValues(error.message, sent) : messageOf(error);
+    throw new Failure('ReconciliationFailed', `${labelOf(ref)}: ${message}`, {
+      fix: fixFor(error),
+      cause: error,
+    });
+  }
+}
+
+function withoutValues(message: string, { data }: KubeObject): string {
+  const values = Object.values(isRecord(data) ? data : {}).map(String);
+  const decoded = values.map((value) => Buffer.from(value, 'base64').toString());
+  return redact(message.replace(/, got .*/s, ''), [...values, ...decoded]);
+}
+
+/** Whether the API server surely did not do what was asked. After any other error it may have. */
+export function wasRefused(error: unknown): boolean {
+  const cause = error instanceof Failure ? error.cause : error;
+  return cause instanceof UnknownKindError || (cause instanceof KubeError && cause.status < 500);
+}

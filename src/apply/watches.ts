@@ -1,0 +1,127 @@
+import { fingerprint } from '../base/digest.ts';
+import type { Logger } from '../base/log.ts';
+import { type KubeObject, keyOf, type ObjectRef } from '../base/objects.ts';
+import type { Target } from '../credentials/cluster.ts';
+import type { KubeClient } from '../kube/client.ts';
+import { hasStatus } from '../kube/errors.ts';
+import { type ChangeListener, Informer } from '../kube/informer.ts';
+import { asksTo, type Conventions, labelledOwner } from './conventions.ts';
+import { hasOverriddenManagers, ownEntry } from './field-managers.ts';
+
+const STAMP_LENGTH = 16;
+
+/**
+ * All that is kept of an applied object: its name and version, and three marks that its status doesn't move.
+ * - `ownFields` changes when a field that we hold does, since the API server then takes that field from us.
+ * - `content` changes with any field. It stands in where we don't hold all that we set.
+ * - `untidy` says that a manager we override has added fields.
+ */
+export function sightingOf(object: KubeObject, conventions: Conventions): KubeObject {
+  const { apiVersion, kind } = object;
+  const { name, namespace, uid, resourceVersion, generation, labels, annotations } = object.metadata;
+  const own = ownEntry(object, conventions);
+  const standing = [uid, labelledOwner(object, conventions), asksTo('skip', conventions, object)];
+  return {
+    apiVersion,
+    kind,
+    metadata: { name, namespace, uid, resourceVersion },
+    ownFields: stamp([standing, own?.time, own?.fieldsV1]),
+    content: stamp([uid, generation ?? resourceVersion, labels, annotations]),
+    untidy: hasOverriddenManagers(object, conventions),
+  };
+}
+
+function stamp(value: unknown): string {
+  // Copied, because a slice would keep the whole digest alive.
+  return Buffer.from(fingerprint(value), 'hex').toString('base64', 0, STAMP_LENGTH);
+}
+
+export interface Subscription {
+  /** Undefined if the object is gone, lacks the owner label, is too new to have been seen, or can't be watched. */
+  latest(): KubeObject | undefined;
+  close(): void;
+}
+
+interface SharedWatch {
+  informer: Informer;
+  listeners: Map<string, Set<ChangeListener>>;
+  stop(): void;
+}
+
+/** One watch for each cluster and kind, on the metadata of objects that have an owner label. It ends with its last user. */
+export class Watches {
+  readonly conventions: Conventions;
+  readonly #stopping: AbortSignal;
+  readonly #log: Logger;
+  readonly #watches = new Map<string, SharedWatch>();
+
+  constructor(conventions: Conventions, stopping: AbortSignal, log: Logger) {
+    this.conventions = conventions;
+    this.#stopping = stopping;
+    this.#log = log;
+  }
+
+  /** The listener is given sightings. Where we may not watch the whole cluster, the tenant watches the namespace. */
+  async subscribe(target: Target, ref: ObjectRef, listener: ChangeListener): Promise<Subscription> {
+    const { kube, connection } = target;
+    const subscriptions: Subscription[] = [];
+    const close = () => {
+      for (const subscription of subscriptions.splice(0)) subscription.close();
+    };
+    for (const [client, namespace] of [[kube.as(undefined)], [kube, ref.namespace]] as const) {
+      const key = [connection, ref.apiVersion, ref.kind, namespace, client.impersonation?.user].join(' ');
+      const watch = this.#watches.get(key) ?? this.#open(key, client, ref, namespace);
+      subscriptions.push(listen(watch, ref, listener));
+      // A watch that fails keeps trying. Meanwhile its objects are read at each interval.
+      const isForbidden = await watch.informer.synced(kube.signal).then(
+        () => false,
+        (error: unknown) => hasStatus(error, 403),
+      );
+      if (!isForbidden) break;
+    }
+    return { latest: () => subscriptions.at(-1)?.latest(), close };
+  }
+
+  #open(key: string, kube: KubeClient, type: ObjectRef, namespace: string | undefined): SharedWatch {
+    const running = new AbortController();
+    const stop = () => {
+      this.#watches.delete(key);
+      this.#stopping.removeEventListener('abort', stop);
+      running.abort();
+    };
+    this.#stopping.addEventListener('abort', stop);
+    const informer = new Informer(kube.withSignal(running.signal), type, {
+      namespace,
+      labelSelector: `${this.conventions.group}/name`,
+      metadataOnly: true,
+      trim: (object) => sightingOf(object, this.conventions),
+      log: this.#log,
+    });
+    const watch: SharedWatch = { informer, listeners: new Map(), stop };
+    informer.subscribe((before, after) => {
+      const object = after ?? before;
+      for (const listener of (object && watch.listeners.get(keyOf(object.metadata))) ?? [])
+        listener(before, after);
+    });
+    this.#watches.set(key, watch);
+    return watch;
+  }
+}
+
+function listen(
+  { informer, listeners, stop }: SharedWatch,
+  ref: ObjectRef,
+  listener: ChangeListener,
+): Subscription {
+  const key = keyOf(ref);
+  const own: ChangeListener = (before, after) => listener(before, after);
+  const all = (listeners.get(key) ?? new Set()).add(own);
+  listeners.set(key, all);
+  return {
+    latest: () => informer.get(ref),
+    close() {
+      if (all.delete(own) && all.size === 0) listeners.delete(key);
+      if (listeners.size === 0) stop();
+    },
+  };
+}

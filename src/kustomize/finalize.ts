@@ -1,0 +1,72 @@
+import type { Kustomization } from '../api/kustomization.ts';
+import { describeChanges } from '../apply/change-set.ts';
+import { isHopeless, reportLeftBehind } from '../apply/clean-up.ts';
+import { inventoryOf, refsIn } from '../apply/inventory.ts';
+import type { Acting } from '../apply/ownership.ts';
+import { type Pruned, prune } from '../apply/prune.ts';
+import { waitUpTo } from '../apply/wait.ts';
+import { untilGone } from '../apply/write.ts';
+import { Failure } from '../base/failure.ts';
+import { labelOf } from '../base/objects.ts';
+import { some } from '../base/text.ts';
+import type { Services } from './services.ts';
+import { timeoutMsOf } from './spec.ts';
+import type { Context } from './sync.ts';
+
+function deletesObjects({ deletionPolicy = 'MirrorPrune', prune }: Kustomization['spec']): boolean {
+  return deletionPolicy === 'MirrorPrune' ? prune : deletionPolicy !== 'Orphan';
+}
+
+/** Deletes what a deleted Kustomization applied, as its deletionPolicy says. */
+export async function finalize(
+  { spec, status }: Kustomization,
+  ctx: Context,
+  services: Services,
+): Promise<undefined> {
+  if (!deletesObjects(spec)) return;
+  if (status.lastAppliedRevision) ctx.eventMetadata.revision = status.lastAppliedRevision;
+  const refs = refsIn(status.inventory);
+  const target = await services.clusters.targetIfPresent(spec, ctx);
+  if ('missing' in target)
+    return void (await reportLeftBehind(refs, target.missing, ctx, services.env.events));
+
+  const acting = { ctx, target, holdings: await services.keeper.holdingsOf(ctx, target) };
+  acting.holdings.declare(new Set());
+  const { changes, remaining, shielded, failure } = await prune(refs, acting, { final: true });
+  const deleted = changes.filter(({ action }) => action === 'deleted');
+  if (deleted.length > 0) ctx.event('Normal', 'Progressing', describeChanges(deleted));
+  if (shielded.length > 0) ctx.event('Normal', 'PruneSkipped', shielded.join('\n'));
+  if (failure && !(await isHopeless(failure, ctx))) {
+    ctx.record({ inventory: inventoryOf(refs.filter((ref) => remaining.includes(ref))) });
+    throw failure;
+  }
+  if (failure) return void (await reportLeftBehind(remaining, failure.message, ctx, services.env.events));
+  if (spec.deletionPolicy === 'WaitForTermination')
+    await awaitTermination(deleted, timeoutMsOf(spec), acting);
+}
+
+/** As in Flux, the deletion goes on after the timeout. */
+async function awaitTermination(
+  deleted: Pruned['changes'],
+  timeoutMs: number,
+  { ctx, target }: Acting,
+): Promise<void> {
+  const pending = new Set(deleted);
+  const late = () =>
+    new Failure(
+      'PruneFailed',
+      `gave up waiting for ${some([...pending].map(({ ref }) => labelOf(ref)))} to go`,
+      { fix: 'Check the finalizers of what remains' },
+    );
+  try {
+    await waitUpTo(ctx, timeoutMs, late, async (signal) => {
+      for (const change of pending) {
+        await untilGone(change.ref, change.uid, target.kube.withSignal(signal));
+        pending.delete(change);
+      }
+    });
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    ctx.event('Warning', error.reason, ctx.describe(error));
+  }
+}

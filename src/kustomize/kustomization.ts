@@ -1,0 +1,156 @@
+import { conditionOf, isReady } from '../api/conditions.ts';
+import { Kustomization } from '../api/kustomization.ts';
+import { type Objection, unmetDependency } from '../apply/depends-on.ts';
+import { judgeBy } from '../apply/health.ts';
+import { Keeper } from '../apply/holdings.ts';
+import type { Owners } from '../apply/owners.ts';
+import { allowFor } from '../apply/wait.ts';
+import { type OpenSource, openSource } from '../artifacts/open.ts';
+import { asFailure } from '../base/failure.ts';
+import { parseDuration } from '../dialects/duration.ts';
+import { Superseded } from '../runtime/context.ts';
+import type { LoopDefinition } from '../runtime/loop.ts';
+import { type Outcome, ready, waiting } from '../runtime/outcome.ts';
+import { defineReconciler } from '../runtime/reconciler.ts';
+import { finalize } from './finalize.ts';
+import { checkHealth } from './health.ts';
+import { withAttempt } from './history.ts';
+import { Peers } from './peers.ts';
+import type { Services } from './services.ts';
+import { CONTROLLER, kustomizeConventions, sourceOf, unsupportedFields } from './spec.ts';
+import { type Context, SUCCEEDED, Sync } from './sync.ts';
+
+const ORIGIN_REVISION = 'org.opencontainers.image.revision';
+/** A dependency that shares a commit with us is usually a moment behind, which is not worth reporting. */
+const DEPENDENCY_GRACE_MS = 2000;
+/** How often to ask whether an object that waits for its next owner has waited long enough. */
+const HANDOVER_CHECK_MS = 30_000;
+
+export function kustomizations(
+  shared: Omit<Services, 'keeper' | 'peers'> & { owners: Owners },
+): LoopDefinition {
+  const { env, flags, owners } = shared;
+  const keeper = new Keeper(kustomizeConventions(flags.overrideManager), owners, env);
+  const services = { ...shared, keeper, peers: new Peers(env) };
+  return defineReconciler(Kustomization, {
+    controller: CONTROLLER,
+    statusManager: `gotk-${CONTROLLER}`,
+    reconcile: (self, ctx) => reconcile(self, ctx, services),
+    finalize: (self, ctx) => finalize(self, ctx, services),
+  });
+}
+
+async function reconcile(self: Kustomization, ctx: Context, services: Services): Promise<Outcome> {
+  const { peers, store, clusters, keeper } = services;
+  peers.withdraw(self);
+  const [refusal] = unsupportedFields(self.spec);
+  if (refusal) throw refusal;
+  const source = await openSource(ctx, store, self.spec.sourceRef);
+  if (!source.available) return waiting('ArtifactFailed', source.message);
+  Object.assign(ctx.eventMetadata, revisionsOf(source));
+
+  const reach = () => peers.reach(self, source.revision, ctx);
+  try {
+    const target = await clusters.targetOf(self.spec, ctx);
+    const sync = new Sync(
+      self,
+      source,
+      { ctx, target, holdings: await keeper.holdingsOf(ctx, target) },
+      services,
+    );
+    const unmet = await dependencyToWaitFor(self, source, sync, ctx);
+    if (!unmet) return await deploy(self, source, sync, ctx, services);
+    reach();
+    if (isReady(self)) await allowFor(ctx, DEPENDENCY_GRACE_MS, () => false);
+    return waiting('DependencyNotReady', unmet);
+  } catch (error) {
+    if (!(error instanceof Superseded)) reach();
+    throw error;
+  }
+}
+
+async function dependencyToWaitFor(self: Kustomization, { revision }: OpenSource, sync: Sync, ctx: Context) {
+  if (!self.spec.dependsOn?.length) return undefined;
+  const isBuilt = await sync.isBuilt().catch(() => false);
+  // Dependencies order changes. Putting right what is deployed already needn't wait for them.
+  const isDeployed = isBuilt && isReady(self) && self.status.lastAppliedRevision === revision;
+  if (isDeployed && !ctx.routine && !ctx.requested) return undefined;
+  const unmet = await unmetDependency(Kustomization, self, ctx, behindOn(sourceOf(self), revision));
+  // An object may be moving here from the dependency, which must not prune it. A fault is reported in its turn.
+  if (unmet && !isBuilt) await sync.build().catch(() => {});
+  return unmet;
+}
+
+function behindOn(
+  source: string,
+  revision: string,
+): Objection<Kustomization['spec'], Kustomization['status']> {
+  return (dependency) =>
+    sourceOf(dependency) === source && dependency.status.lastAppliedRevision !== revision
+      ? 'revision is not up to date'
+      : undefined;
+}
+
+async function deploy(
+  self: Kustomization,
+  source: OpenSource,
+  sync: Sync,
+  ctx: Context,
+  { peers }: Services,
+): Promise<Outcome> {
+  const { spec, status } = self;
+  const { revision } = source;
+  const metadata = revisionsOf(source);
+  const startedAt = performance.now();
+  const remember = (reason: string) => {
+    if (!sync.digest) return;
+    const attempt = { digest: sync.digest, reason, metadata, tookMs: performance.now() - startedAt };
+    ctx.record({
+      history: withAttempt(status.history, { ...attempt, noteworthy: sync.wrote || ctx.requested }),
+    });
+  };
+
+  const judge = judgeBy(spec.healthCheckExprs);
+  ctx.record({ lastAttemptedRevision: revision });
+  try {
+    await sync.apply();
+    peers.reach(self, revision, ctx);
+    await sync.prune();
+    reportOverlap(sync, ctx);
+    await checkHealth(self, revision, sync, judge, ctx);
+  } catch (error) {
+    if (!(error instanceof Superseded)) remember(asFailure(error, 'ReconciliationFailed').reason);
+    throw error;
+  }
+  remember(SUCCEEDED);
+  if (sync.changes.length === 0 && status.lastAppliedRevision !== revision) await peers.untilLull(ctx);
+  ctx.record({ lastAppliedRevision: revision, lastAppliedOriginRevision: metadata.originRevision });
+  return conclusion(self, revision, sync, ctx);
+}
+
+function conclusion({ spec, status }: Kustomization, revision: string, sync: Sync, ctx: Context): Outcome {
+  const intervalMs = parseDuration(spec.interval);
+  const fight = sync.acting.holdings.fights(intervalMs);
+  if (fight) {
+    if (conditionOf(status, 'Ready')?.message !== fight.message)
+      ctx.event('Warning', 'Reverted', fight.message);
+    return waiting('Reverted', fight.message, { requeueAfterMs: Math.max(fight.againMs, 100), quiet: true });
+  }
+  const isHandingOver = sync.inventory.length > sync.refs.length && intervalMs > HANDOVER_CHECK_MS;
+  ctx.eventMetadata.commit_status = 'update';
+  return ready(`Applied revision: ${revision}`, {
+    reason: SUCCEEDED,
+    requeueAfterMs: isHandingOver ? HANDOVER_CHECK_MS : undefined,
+  });
+}
+
+function reportOverlap({ acting: { holdings, target } }: Sync, ctx: Context): void {
+  const overlap = holdings.overlap(target);
+  if (overlap) ctx.condition('SoleOwner', 'False', 'Overlap', overlap, { warn: true });
+  else ctx.clearCondition('SoleOwner');
+}
+
+function revisionsOf({ revision, metadata }: OpenSource): { revision: string; originRevision?: string } {
+  const originRevision = metadata[ORIGIN_REVISION];
+  return { revision, ...(originRevision && { originRevision }) };
+}

@@ -1,0 +1,117 @@
+import { conditionOf } from '../api/conditions.ts';
+import { Kustomization } from '../api/kustomization.ts';
+import type { Applied } from '../apply/apply.ts';
+import { allowFor } from '../apply/wait.ts';
+import { type KubeObject, keyOf } from '../base/objects.ts';
+import type { Cache } from '../runtime/caches.ts';
+import type { RunContext } from '../runtime/context.ts';
+import type { Environment } from '../runtime/environment.ts';
+import { defineMemory } from '../runtime/memory.ts';
+import { parseCached } from '../runtime/observations.ts';
+import { sourceOf } from './spec.ts';
+
+const LONGEST_PRUNE_WAIT_MS = 30_000;
+const LONGEST_CACHE_LAG_MS = 2000;
+const LONGEST_COURTESY_MS = 2000;
+const LULL_MS = 50;
+
+const departure = defineMemory<{ leave?(): void }>(
+  () => ({}),
+  ({ leave }) => leave?.(),
+);
+
+/** How far the Kustomizations of this instance have got, for those who must let others go first. */
+export class Peers {
+  readonly #env: Environment;
+  /** The generation and revision that each has applied, or has failed or been unable to. */
+  readonly #reached = new Map<string, string>();
+  #working = 0;
+  #lastActiveAt = 0;
+
+  constructor(env: Environment) {
+    this.#env = env;
+  }
+
+  get #cache(): Cache {
+    return this.#env.caches.of(Kustomization);
+  }
+
+  reach({ metadata }: Kustomization, revision: string, ctx: RunContext): void {
+    const key = keyOf(metadata);
+    this.#reached.set(key, `${metadata.generation} ${revision}`);
+    ctx.memory(departure).leave = forgetter(this.#reached, key);
+  }
+
+  /** A Kustomization that was just applied may be an object's next owner, so it must be among the peers. */
+  async untilKnown(changes: readonly Applied[], ctx: RunContext): Promise<void> {
+    const applied = changes
+      .flatMap(({ live }) => (live?.kind === Kustomization.kind ? [live.metadata] : []))
+      .filter(({ namespace }) => this.#cache.covers(namespace));
+    await allowFor(ctx, LONGEST_CACHE_LAG_MS, () =>
+      applied.every(
+        (metadata) => (this.#cache.get(metadata)?.metadata.generation ?? 0) >= (metadata.generation ?? 0),
+      ),
+    );
+  }
+
+  /** Before a prune: an object may have moved to another user of the source, which must get to say so. */
+  untilBuilt(self: Kustomization, revision: string, ctx: RunContext): Promise<void> {
+    const source = sourceOf(self);
+    return allowFor(
+      ctx,
+      LONGEST_PRUNE_WAIT_MS,
+      () => !this.#cache.list().some((peer) => this.#isBehind(peer, source, revision)),
+    );
+  }
+
+  /** Marks a build or an apply, which goes ahead of those who only have a revision to record. */
+  async working<T>(work: () => Promise<T>): Promise<T> {
+    this.#working += 1;
+    try {
+      return await work();
+    } finally {
+      this.#working -= 1;
+    }
+  }
+
+  /** A commit wakes every user of its source. Their status writes must not hold up the one that it changed. */
+  untilLull(ctx: RunContext): Promise<void> {
+    this.#lastActiveAt = performance.now();
+    return allowFor(
+      ctx,
+      LONGEST_COURTESY_MS,
+      () => this.#working === 0 && performance.now() - this.#lastActiveAt >= LULL_MS,
+    );
+  }
+
+  #isBehind(object: KubeObject, source: string, revision: string): boolean {
+    const { generation, deletionTimestamp } = object.metadata;
+    const reached = this.#reached.get(keyOf(object.metadata));
+    if (deletionTimestamp || reached === `${generation} ${revision}`) return false;
+    const peer = parsedOrUndefined(object);
+    if (!peer || peer.spec.suspend || sourceOf(peer) !== source) return false;
+    // Another instance's, or one that stalls before it opens its source: its status is all that we have.
+    const ready = conditionOf(peer.status, 'Ready');
+    if (ready?.observedGeneration !== generation) return true;
+    if (reached !== undefined) return true;
+    return peer.status.lastAttemptedRevision !== revision && !conditionOf(peer.status, 'Stalled');
+  }
+
+  /** For one that can't tell which revision it is at. */
+  withdraw({ metadata }: Kustomization): void {
+    this.#reached.delete(keyOf(metadata));
+  }
+}
+
+function forgetter(reached: Map<string, string>, key: string): () => void {
+  return () => reached.delete(key);
+}
+
+function parsedOrUndefined(object: KubeObject): Kustomization | undefined {
+  try {
+    return parseCached(Kustomization, object);
+  } catch {
+    // Its own reconcile reports that.
+    return undefined;
+  }
+}

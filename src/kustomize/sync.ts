@@ -1,0 +1,206 @@
+import { annotationOf } from '../api/annotations.ts';
+import { conditionOf } from '../api/conditions.ts';
+import type { Kustomization } from '../api/kustomization.ts';
+import { type Applied, Apply } from '../apply/apply.ts';
+import { type Change, describeChanges, isWrite } from '../apply/change-set.ts';
+import { asksTo, ownerLabels } from '../apply/conventions.ts';
+import { idOf, inventoryOf, refsIn, without } from '../apply/inventory.ts';
+import type { Acting } from '../apply/ownership.ts';
+import { type Desired, prepare } from '../apply/prepare.ts';
+import { prune } from '../apply/prune.ts';
+import type { OpenSource } from '../artifacts/open.ts';
+import { fingerprint } from '../base/digest.ts';
+import type { ObjectRef } from '../base/objects.ts';
+import { parseDuration } from '../dialects/duration.ts';
+import { type BuildInputs, type BuildRequest, isCurrent } from '../render/build.ts';
+import { Superseded } from '../runtime/context.ts';
+import { defineMemory } from '../runtime/memory.ts';
+import type { ReconcileContext } from '../runtime/reconcile-context.ts';
+import { buildRequest } from './request.ts';
+import type { Services } from './services.ts';
+import { timeoutMsOf } from './spec.ts';
+
+export type Context = ReconcileContext<Kustomization['status']>;
+
+export const SUCCEEDED = 'ReconciliationSucceeded';
+
+/** What is kept of a build that was applied in full. The objects are not: they are built again when needed. */
+interface Synced {
+  inputs: BuildInputs;
+  holdings: Acting['holdings'];
+  digest: string;
+  refs: readonly ObjectRef[];
+}
+
+interface Built extends Omit<Synced, 'holdings'> {
+  objects: Desired[];
+}
+
+/** `settings` stands for what, beside the build, decided how objects were last applied. */
+const lastSync = defineMemory<{ synced?: Synced | undefined; settings?: string }>(() => ({}));
+
+/** One run's work on the cluster: build, apply and prune, each only as far as something has changed. */
+export class Sync {
+  /** Of the built objects. Absent until there is a build. */
+  digest: string | undefined;
+  /** What the build holds. */
+  refs: readonly ObjectRef[] = [];
+  /** Empty if nothing needed a look. */
+  changes: readonly Applied[] = [];
+  wrote = false;
+  /** What the inventory lists, as this run has recorded it. */
+  inventory: readonly ObjectRef[];
+  readonly acting: Acting;
+  readonly #self: Kustomization;
+  readonly #source: OpenSource;
+  readonly #ctx: Context;
+  readonly #services: Services;
+  readonly #settings: string;
+  #requested: Promise<BuildRequest> | undefined;
+
+  constructor(
+    self: Kustomization,
+    source: OpenSource,
+    acting: Acting & { ctx: Context },
+    services: Services,
+  ) {
+    this.#self = self;
+    this.#source = source;
+    this.acting = acting;
+    this.#ctx = acting.ctx;
+    this.#services = services;
+    this.inventory = refsIn(self.status.inventory);
+    this.#settings = fingerprint([
+      self.spec.ignore,
+      annotationOf(self, 'adopt'),
+      annotationOf(self, 'create-namespace'),
+    ]);
+  }
+
+  /** Whether the last build that was applied is what a build would give now. */
+  async isBuilt(): Promise<boolean> {
+    const synced = this.#synced();
+    return synced !== undefined && isCurrent(synced.inputs, await this.#request());
+  }
+
+  /** Builds, and lets other owners know what this one wants. */
+  async build(): Promise<Built> {
+    const { ctx, target, holdings } = this.acting;
+    const request = await this.#request();
+    const built = await ctx.step('BuildFailed', () => this.#services.builder.build(request, ctx.signal));
+    const objects = await prepare(built.objects, ownerLabels(ctx.self, holdings.conventions), target.kube);
+    const wanted = objects.filter(({ object }) => !asksTo('skip', holdings.conventions, object));
+    holdings.declare(new Set(wanted.map(({ id }) => id)));
+    const digest = `sha256:${fingerprint(objects.map((desired) => desired.digest))}`;
+    return { objects, inputs: built.inputs, digest, refs: objects.map(({ ref }) => ref) };
+  }
+
+  async apply(): Promise<void> {
+    const { target, holdings } = this.acting;
+    const ctx = this.#ctx;
+    const synced = this.#synced();
+    if (synced && !ctx.requested && (await this.isBuilt()) && (await holdings.hold(target, ctx.routine))) {
+      this.digest = synced.digest;
+      this.refs = synced.refs;
+      this.#record([...synced.refs, ...this.inventory]);
+      return;
+    }
+    await this.#services.peers.working(async () => {
+      const memory = ctx.memory(lastSync);
+      memory.synced = undefined;
+      const { objects, ...built } = await this.build();
+      this.digest = built.digest;
+      this.refs = built.refs;
+      await this.#applyAll(objects, ctx.requested || memory.settings !== this.#settings);
+      memory.settings = this.#settings;
+      memory.synced = { ...built, holdings };
+    });
+    if (!target.cluster) await this.#services.peers.untilKnown(this.changes, ctx);
+  }
+
+  /** Deletes what the build no longer holds. What can't be deleted yet stays in the inventory. */
+  async prune(): Promise<void> {
+    const stale = without(this.inventory, this.refs);
+    if (stale.length === 0 || !this.#self.spec.prune) {
+      for (const ref of stale) this.acting.holdings.release(idOf(ref));
+      return this.#record(this.refs);
+    }
+    await this.#services.peers.untilBuilt(this.#self, this.#source.revision, this.#ctx);
+    const { changes, remaining, shielded, failure } = await prune(stale, this.acting);
+    this.#record([...this.refs, ...stale.filter((ref) => remaining.includes(ref))]);
+    this.#report(changes);
+    if (shielded.length > 0) this.#ctx.event('Normal', 'PruneSkipped', shielded.join('\n'));
+    if (failure) throw failure;
+  }
+
+  async #applyAll(objects: readonly Desired[], thorough: boolean): Promise<void> {
+    const { spec } = this.#self;
+    const before = this.inventory;
+    const apply = new Apply(this.acting, {
+      known: new Set(before.map(idOf)),
+      intervalMs: parseDuration(spec.interval),
+      timeoutMs: timeoutMsOf(spec),
+      force: spec.force,
+      ignore: spec.ignore,
+      adopt: annotationOf(this.#self, 'adopt') === 'true',
+      customStageKinds: this.#services.flags.customApplyStageKinds,
+      thorough,
+    });
+    // Recorded first: after a crash mid-apply we must still know what may exist.
+    if (without(this.refs, before).length > 0) {
+      this.#record([...this.refs, ...before]);
+      await this.#announce();
+    }
+    try {
+      await apply.run(objects);
+    } catch (error) {
+      if (!(error instanceof Superseded)) this.#record(without([...before, ...apply.touched], apply.lost));
+      throw error;
+    } finally {
+      this.changes = apply.changes;
+      this.#report(apply.changes.filter(({ repeated }) => !repeated));
+    }
+  }
+
+  /** A retry leaves the last failure showing. */
+  #announce(): Promise<void> {
+    const { revision } = this.#source;
+    return isRetry(this.#self, revision)
+      ? this.#ctx.persist()
+      : this.#ctx.progress(`Applying revision ${revision}`);
+  }
+
+  #record(refs: readonly ObjectRef[]): void {
+    const inventory = inventoryOf(refs);
+    this.inventory = refsIn(inventory);
+    this.#ctx.record({ inventory });
+  }
+
+  #report(changes: readonly Change[]): void {
+    if (!changes.some(isWrite)) return;
+    this.wrote = true;
+    this.#ctx.event('Normal', 'Progressing', describeChanges(changes));
+  }
+
+  #synced(): Synced | undefined {
+    const { synced, settings } = this.#ctx.memory(lastSync);
+    return settings === this.#settings && synced?.holdings === this.acting.holdings ? synced : undefined;
+  }
+
+  #request(): Promise<BuildRequest> {
+    this.#requested ??= buildRequest(this.#self.spec, this.#source.tree, this.#ctx);
+    return this.#requested;
+  }
+}
+
+/** Whether this spec and revision have failed before, other than for want of a dependency or source. */
+export function isRetry({ metadata, status }: Kustomization, revision: string): boolean {
+  const ready = conditionOf(status, 'Ready');
+  const isSameAttempt =
+    ready?.observedGeneration === metadata.generation && status.lastAttemptedRevision === revision;
+  return (
+    isSameAttempt &&
+    ready?.status === 'False' &&
+    !['DependencyNotReady', 'ArtifactFailed'].includes(ready.reason)
+  );
+}
