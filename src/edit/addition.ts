@@ -36,7 +36,7 @@ export function additionTo(
   if (last) return [linesAfter(text, contentEnd(text, last), lines(columnOf(text, node)))];
 
   const step = isMap(parent) ? style[Array.isArray(fresh) ? 'list' : 'map'] : 2;
-  const blanks = start < end ? text.slice(lineStart(text, start), start).search(/[ \t]*$/) : 0;
+  const blanks = start < end ? text.slice(lineStart(text, start), start).trimEnd().length : 0;
   const removal = { start: start < end ? lineStart(text, start) + blanks : start, end, text: '' };
   const emptied = removal.start === lineStart(text, start);
   return [removal, linesAfter(text, end, lines(parent ? columnOf(text, parent) + step : 0), emptied)];

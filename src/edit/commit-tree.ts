@@ -99,8 +99,7 @@ export class CommitTree implements FileTree {
   }
 
   #checkWritable(path: string, alongside: ReadonlyMap<string, Buffer>): void {
-    // A name that isn't UTF-8 was garbled when it was listed, and writing to it would make a second file.
-    if (confine(path) !== path || path.includes('\uFFFD')) throw refusal(path, 'is not a plain UTF-8 path');
+    checkPlainPath(path);
     if (this.entry(path)?.type === 'directory') throw refusal(path, 'is a folder');
     const type = this.#item(path)?.type ?? 'file';
     if (type !== 'file') throw refusal(path, `is a ${type}`);
@@ -109,6 +108,11 @@ export class CommitTree implements FileTree {
       if (obstacle) throw refusal(path, `lies below ${folder}, which is a ${obstacle}`);
     }
   }
+}
+
+export function checkPlainPath(path: string): void {
+  // A name that isn't UTF-8 was garbled when it was listed, and writing to it would make a second file.
+  if (confine(path) !== path || path.includes('\uFFFD')) throw refusal(path, 'is not a plain UTF-8 path');
 }
 
 function refusal(path: string, why: string): Failure {

@@ -15,7 +15,7 @@ import {
 
 const KEYWORD = '$imagepolicy';
 const EXAMPLE = '# {"$imagepolicy": "namespace:policy:tag"}';
-const OPENS_AS_MARKER = /^#+\s*\{?\s*["']?\$imagepolicy["']?\s*:/;
+const OPENS_AS_MARKER = /^#+\s*(?:\{\s*)?["']?\$imagepolicy["']?\s*:/;
 const fields = ['tag', 'name', 'digest'] as const;
 
 /** What a marker asks for: a policy's whole `image`, or one part of it. */
@@ -73,11 +73,12 @@ export async function scanMarkers(bytes: Buffer): Promise<MarkerScan> {
 
 function markersIn(file: YamlFile): MarkerScan {
   const scan: MarkerScan = { markers: [], broken: [] };
+  const objects = file.documents.map((_, document) => identityOf(file, document));
   for (const comment of file.comments) {
     if (!comment.text.includes(KEYWORD)) continue;
     const alone = file.text.slice(lineStart(file.text, comment.offset), comment.offset).trim() === '';
     if (!isMeantAsMarker(comment.text, alone)) continue;
-    const found = resolve(file, comment, alone);
+    const found = resolve(file, objects, comment, alone);
     const last = scan.markers.at(-1);
     if ('message' in found) scan.broken.push(found);
     else if (last?.leaf !== found.leaf) scan.markers.push(found);
@@ -100,7 +101,12 @@ function isMeantAsMarker(comment: string, alone: boolean): boolean {
   return !alone && comment.includes(`"${KEYWORD}"`) && !/^#\s+#/.test(comment);
 }
 
-function resolve(file: YamlFile, comment: Comment, alone: boolean): Marker | BrokenMarker {
+function resolve(
+  file: YamlFile,
+  objects: readonly ObjectIdentity[],
+  comment: Comment,
+  alone: boolean,
+): Marker | BrokenMarker {
   const line = file.lineAt(comment.offset);
   const setter = parseSetter(comment.text);
   if (!setter) {
@@ -117,7 +123,7 @@ function resolve(file: YamlFile, comment: Comment, alone: boolean): Marker | Bro
     setter,
     line,
     value: scalarValue(node) ?? '',
-    object: identityOf(file, document),
+    object: objects[document] ?? identityOf(file, document),
     document,
     path,
     leaf: index,

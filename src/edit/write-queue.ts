@@ -3,7 +3,7 @@ import { fingerprint } from '../base/digest.ts';
 import { Lru } from '../base/lru.ts';
 import type { Mirrors } from '../base/mirrors.ts';
 import { GitCache } from '../git/cache.ts';
-import { parseGitUrl, remoteKey } from '../git/remote.ts';
+import { remoteKey } from '../git/remote.ts';
 import type { Listing } from './commit-tree.ts';
 import { checkDestinations, followedBranch } from './destinations.ts';
 import { type Job, writeBatch } from './write-batch.ts';
@@ -34,7 +34,8 @@ export class GitWriteQueue {
   async write<T>(request: WriteRequest<T>): Promise<Written<T>> {
     checkDestinations(request);
     request.signal.throwIfAborted();
-    const key = `${parseGitUrl(request.remote.url).url.replace(/(?:\.git)?\/*$/, '')} ${request.branch}`;
+    // Other credentials get a queue of their own: they may name a proxy that hangs, and a race is safe anyway.
+    const key = `${remoteKey(request.remote)} ${request.branch}`;
     const { job, written } = jobFor(request);
     const queue = this.#queues.get(key);
     if (queue) queue.add(job);
@@ -90,8 +91,8 @@ export class GitWriteQueue {
 }
 
 function jobFor<T>(request: WriteRequest<T>): { job: Queued; written: Promise<Written<T>> } {
-  const { remote, checkout, refspec, options, rebuild, signal } = request;
-  const sharing = [remoteKey(remote), checkout, refspec, options, needsHistory(request)];
+  const { checkout, refspec, options, rebuild, signal } = request;
+  const sharing = [checkout, refspec, options, needsHistory(request)];
   const settle = () => {
     signal.removeEventListener('abort', abort);
     job.settled = true;

@@ -104,12 +104,13 @@ export class Round {
     return (await this.tree(tip)).changesFor(files).length === 0;
   }
 
-  /** The latest message of a continued branch, if the branch has anything for the checkout. */
+  /** If a continued branch has anything for the checkout: the latest message of whoever started the branch. */
   async standingProposal(): Promise<string | undefined> {
     const { clone } = this.#place;
     const { base, parent } = this.start;
     if ((await pathsAdded(clone, base.commit, parent)).length === 0) return undefined;
-    return (await log(clone, parent, { most: 1 }))[0]?.message;
+    const commits = await log(clone, `${base.commit}..${parent}`, { most: 1000 });
+    return commits.find(({ author }) => author.email === commits.at(-1)?.author.email)?.message;
   }
 
   /** Resolves with false if someone else moved the branch first. */

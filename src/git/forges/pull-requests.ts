@@ -18,6 +18,8 @@ import { gitea } from './gitea.ts';
 import { github } from './github.ts';
 import { gitlab } from './gitlab.ts';
 
+const DRAFT = /^(?:(?:draft|wip):|\[(?:draft|wip)\]) */i;
+
 const forges = { github, gitlab, gitea } satisfies Record<string, Forge>;
 export type ForgeName = keyof typeof forges;
 
@@ -64,10 +66,15 @@ export class PullRequests {
     const wanted = descriptionOf(proposal);
     if (!open)
       return { request: await this.#forge.open(this.#api, this.#branches, wanted), action: 'opened' };
-    if (open.title === wanted.title && open.body.trim() === wanted.body)
-      return { request: open, action: 'kept' };
-    await this.#forge.update(this.#api, open.number, wanted);
-    return { request: { ...open, ...wanted }, action: 'updated' };
+    // People put a draft's mark before the title, and bots add to the body.
+    const [draft = ''] = DRAFT.exec(open.title) ?? [];
+    const isCurrent =
+      open.title.replace(DRAFT, '') === wanted.title.replace(DRAFT, '') &&
+      (wanted.body === '' || `${open.body.replaceAll('\r\n', '\n')}\n`.startsWith(`${wanted.body}\n`));
+    if (isCurrent) return { request: open, action: 'kept' };
+    const description = { ...wanted, title: draft + wanted.title.replace(DRAFT, '') };
+    await this.#forge.update(this.#api, open.number, description);
+    return { request: { ...open, ...description }, action: 'updated' };
   }
 
   async addLabels({ number }: PullRequest, labels: readonly string[]): Promise<void> {

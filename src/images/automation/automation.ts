@@ -11,6 +11,7 @@ import { keyOf, timestamp } from '../../base/objects.ts';
 import { inScope } from '../../base/paths.ts';
 import { some } from '../../base/text.ts';
 import { parseDuration } from '../../dialects/duration.ts';
+import { followedBranch } from '../../edit/destinations.ts';
 import type { GitWriteQueue } from '../../edit/write-queue.ts';
 import type { Checkout, Edit, Written } from '../../edit/write-request.ts';
 import type { Author } from '../../git/commit.ts';
@@ -129,12 +130,18 @@ async function edit(
 
 /** Without this, a team's annotation could aim its own policy at another team's overlay. */
 async function checkSteering(
-  { repository: { source }, ctx }: Run,
-  policy: PolicyName,
+  { repository, ctx }: Run,
+  { namespace, name }: PolicyName,
   file: string,
 ): Promise<void> {
-  const from = { kind: ImagePolicy.kind, namespace: policy.namespace, name: policy.name };
-  const access = await ctx.access({ ...source, kind: GitRepository.kind }, { use: 'write', from });
+  const { source, target } = repository;
+  const from = { kind: ImagePolicy.kind, namespace, name };
+  // Judged where the change is meant to land, not on the push branch that carries it there.
+  const push = {
+    branch: followedBranch(target.checkout) ?? target.branch,
+    ownBranch: followedBranch(target.home),
+  };
+  const access = await ctx.access({ ...source, kind: GitRepository.kind }, { use: 'write', from, push });
   if (!inScope(file, access.paths)) throw access.refuse(file);
 }
 
@@ -189,7 +196,7 @@ function conclude(
 ): Outcome {
   const { plan, fought, rival } = result;
   if (reverts && fought.length > 0) throw reverts.failure(fought, rival);
-  const denied = plan.faults.find(({ failure }) => failure.reason === 'AccessDenied' && failure.terminal);
+  const denied = plan.faults.find(({ failure, steering }) => failure.reason === 'AccessDenied' && !steering);
   if (denied) throw denied.failure.within(`${denied.file}:${denied.line}`);
 
   const sentences = [

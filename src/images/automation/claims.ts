@@ -27,8 +27,9 @@ export interface Position {
 export interface Claim extends Position {
   document: number;
   path: readonly Step[];
-  /** For a marker, the position in `YamlFile.leaves`. */
+  /** Its position in `YamlFile.leaves`, if the value exists. */
   leaf?: number;
+  by: 'marker' | 'annotation';
   /** For a digest, the path of the tag that it belongs with: the two are one place. */
   place?: readonly Step[];
   object: ObjectIdentity;
@@ -47,6 +48,8 @@ export type Change = Claim & { wanted: string };
 /** Why a marker or an annotation has no effect. */
 export interface Fault extends Position {
   failure: Failure;
+  /** It refuses the policy's namespace, and says nothing of the automation's own rights. */
+  steering?: boolean;
 }
 
 export function policyKey({ namespace, name }: PolicyName): string {

@@ -6,14 +6,7 @@ import { isWithin } from '../../base/paths.ts';
 import { isExactName } from '../../dialects/patterns.ts';
 import { isYamlPath, type Marker } from '../../edit/markers.ts';
 import { joinImage } from '../../oci/name.ts';
-import {
-  type ChosenPolicy,
-  type Claim,
-  type Fault,
-  type PolicyName,
-  type Position,
-  policyKey,
-} from './claims.ts';
+import { type ChosenPolicy, type Claim, type Fault, type PolicyName, policyKey } from './claims.ts';
 import type { FileCache } from './file-cache.ts';
 import { type Idle, PolicyIndex, type PolicyScope } from './policy-index.ts';
 import type { Annotated, FileScan } from './scan.ts';
@@ -45,6 +38,7 @@ export class ClaimFinder {
   readonly #index: PolicyIndex;
   readonly #claims: Claim[] = [];
   readonly #faults: Fault[] = [];
+  readonly #pace = pacer();
 
   constructor(search: Search, targets: Targets) {
     this.#search = search;
@@ -59,11 +53,9 @@ export class ClaimFinder {
         fix: 'Set spec.update.path to a folder or file that exists and is no symlink',
       });
     }
-    const pace = pacer();
     for (const [file, scan] of await scans.all(tree, [...filesIn(tree, path)].filter(isYamlPath), signal)) {
       if (scan instanceof Failure) this.#faults.push({ file, line: 1, failure: scan });
       else await this.#inFile(file, scan);
-      await pace();
     }
     return { claims: this.#claims, faults: this.#faults, idle: this.#index.idle };
   }
@@ -86,6 +78,7 @@ export class ClaimFinder {
     this.#claims.push({
       ...place,
       file,
+      by: 'marker',
       policy: policyKey(setter),
       setter: setter.text,
       current: value,
@@ -136,7 +129,12 @@ export class ClaimFinder {
         },
       );
     }
-    if (file !== annotated) await this.#search.checkSteering?.(chosen, file);
+    if (file !== annotated) {
+      const position = { file: annotated, line: manifest.annotation.line, steering: true };
+      const faults = this.#faults.length;
+      await this.#attempt(position, async () => this.#search.checkSteering?.(chosen, file));
+      if (this.#faults.length > faults) return;
+    }
     const { document, object } = outline;
     const policy = policyKey(chosen);
     for (const { field, found, ...place } of places) {
@@ -146,6 +144,8 @@ export class ClaimFinder {
         ...place,
         file,
         line,
+        by: 'annotation',
+        leaf: found?.leaf,
         document,
         object,
         policy,
@@ -155,7 +155,9 @@ export class ClaimFinder {
     }
   }
 
-  async #attempt<T>(position: Position, step: () => Promise<T>): Promise<T | undefined> {
+  async #attempt<T>(position: Omit<Fault, 'failure'>, step: () => Promise<T>): Promise<T | undefined> {
+    this.#search.signal.throwIfAborted();
+    await this.#pace();
     try {
       return await step();
     } catch (failure) {
@@ -167,6 +169,6 @@ export class ClaimFinder {
 }
 
 /** Whether an error is about the repository's content, and not about our means of reading it. */
-export function isFault(error: unknown): error is Failure {
+function isFault(error: unknown): error is Failure {
   return error instanceof Failure && error.reason !== 'GitOperationFailed';
 }

@@ -1,12 +1,10 @@
 import { groupBy } from '../../base/collections.ts';
 import { Failure } from '../../base/failure.ts';
 import type { FileTree } from '../../base/file-tree.ts';
-import { replaceValues } from '../../edit/replace.ts';
-import { setValue } from '../../edit/set-value.ts';
-import { bytesOf, type Leaf, readYaml, type YamlFile } from '../../edit/yaml-file.ts';
 import { type Change, type Claim, type Fault, placeOf } from './claims.ts';
+import { editFile } from './edit-file.ts';
 import { FileCache } from './file-cache.ts';
-import { ClaimFinder, type Findings, isFault, type Search } from './find-claims.ts';
+import { ClaimFinder, type Findings, type Search } from './find-claims.ts';
 import { scanFile } from './scan.ts';
 import { Targets } from './targets.ts';
 
@@ -51,9 +49,10 @@ export class Planner {
     );
     for (const { file, changes, bytes } of read) {
       request.signal.throwIfAborted();
-      const before = await readYaml(bytes);
-      const after = await editFile(before, changes, plan);
-      if (after !== before) plan.files.set(file, bytesOf(after));
+      const edited = await editFile(bytes, changes);
+      if (edited.made.length > 0) plan.files.set(file, edited.bytes);
+      for (const change of edited.made) plan.changes.push(change);
+      for (const fault of edited.faults) plan.faults.push(fault);
     }
     return plan;
   }
@@ -86,42 +85,6 @@ function undisputed(claims: readonly Claim[], faults: Fault[]): Claim[] {
   });
 }
 
-function isMarker({ leaf }: Claim): boolean {
-  return leaf !== undefined;
-}
-
-/** Records each change in the plan, as made or as a fault. */
-async function editFile(original: YamlFile, changes: readonly Change[], plan: Plan): Promise<YamlFile> {
-  let file = original;
-  const attempt = async (group: readonly Change[], edit: () => Promise<YamlFile>) => {
-    try {
-      file = await edit();
-      plan.changes.push(...group);
-    } catch (failure) {
-      if (!isFault(failure)) throw failure;
-      plan.faults.push(...group.map(({ file, line }) => ({ file, line, failure })));
-    }
-  };
-
-  // Markers go first and together: they know their values by position, which an added key would shift.
-  const marked = changes.filter(isMarker);
-  const values = new Map<Leaf, string>();
-  for (const { leaf = -1, wanted } of marked) {
-    const found = original.leaves[leaf];
-    if (found) values.set(found, wanted);
-  }
-  if (values.size > 0) await attempt(marked, () => replaceValues(original, values));
-
-  for (const group of groupBy(
-    changes.filter((change) => !isMarker(change)),
-    placeOf,
-  ).values()) {
-    await attempt(group, async () => {
-      let edited = file;
-      for (const { document, path, wanted } of group)
-        edited = await setValue(edited, { document, path, value: wanted });
-      return edited;
-    });
-  }
-  return file;
+function isMarker({ by }: Claim): boolean {
+  return by === 'marker';
 }

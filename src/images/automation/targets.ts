@@ -8,7 +8,7 @@ import { clamp } from '../../base/paths.ts';
 import { readYaml, type YamlPath } from '../../edit/yaml-file.ts';
 import { FileCache } from './file-cache.ts';
 import { isSameImage, listedPlaces, namedPlaces, newEntryPlaces, type Place, valuePlaces } from './places.ts';
-import { type Annotated, type Outline, outlineOf, scalarAt } from './scan.ts';
+import { type Annotated, type Outline, outlinesOf, scalarAt } from './scan.ts';
 import type { Selector } from './selection.ts';
 import { kustomizationIn, UsedImages } from './used-images.ts';
 
@@ -35,7 +35,7 @@ export interface Target {
 
 /** Finds where an annotated Kustomization or HelmRelease takes an image's tag from. */
 export class Targets {
-  readonly #overlays = new FileCache(async (bytes) => outlineOf(await readYaml(bytes), 0));
+  readonly #overlays = new FileCache(async (bytes) => outlinesOf(await readYaml(bytes)).slice(0, 1));
   readonly #used = new UsedImages();
   /** A pattern asks the same of one tree for each policy that it matches. */
   readonly #usedByTree = new WeakMap<FileTree, Map<string, Promise<string[]>>>();
@@ -70,11 +70,12 @@ export class Targets {
   }
 
   async #overlay(file: string, { tree, signal }: TargetRequest): Promise<Outline> {
-    const [outline = new Failure('UpdateFailed', 'it is gone')] = (
-      await this.#overlays.all(tree, [file], signal)
-    ).values();
-    if (outline instanceof Failure) throw outline.within(file);
-    return outline;
+    const outlines = (await this.#overlays.all(tree, [file], signal)).get(file);
+    if (outlines instanceof Failure) throw outlines.within(file);
+    if (outlines?.[0]) return outlines[0];
+    throw new Failure('UpdateFailed', `${file} holds no document`, {
+      fix: 'List manifests under "resources:"',
+    });
   }
 
   #usedIn(folder: string, { tree, signal }: TargetRequest): Promise<string[]> {
