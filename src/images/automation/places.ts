@@ -14,7 +14,7 @@ export interface Place {
   wanted: string;
 }
 
-export const HELM_VALUES = ['spec', 'values'];
+const HELM_VALUES = ['spec', 'values'];
 
 export function isSameImage(text: string | undefined, image: ImageRef): boolean {
   return Boolean(text) && canonicalName(text ?? '') === canonicalName(image.name);

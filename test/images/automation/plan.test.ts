@@ -75,6 +75,12 @@ describe('markers', () => {
     ]);
   });
 
+  test('a change that is held back does not hold back its neighbour', async () => {
+    const file = (web: string) => `- x ${mark('shop:cart:tag')}\n- ${web} ${mark('shop:web:tag')}\n`;
+    const { files } = await plan({ 'a.yaml': file('x') }, { holds: ({ policy }) => policy === 'shop:cart' });
+    expect(files).toEqual({ 'a.yaml': file('"1.10"') });
+  });
+
   test('a second plan reads only the files that changed, and those under the path', async () => {
     const files = Object.fromEntries(Array.from({ length: 3000 }, (_, n) => [`apps/${n}.yaml`, `n: ${n}\n`]));
     const planner = new Planner();
