@@ -9,6 +9,9 @@ export interface Instructions {
   writeBack: WriteBackConfig;
 }
 
+const MOST_IMAGES = 200;
+const MOST_LEFTOVERS = 5;
+
 type Annotations = Readonly<Record<string, string>>;
 
 const settingKeys = [
@@ -51,11 +54,14 @@ function invalid(key: string, fault: string, fix: string): Failure {
 export function readAnnotations(annotations: Annotations = {}): Instructions & { leftovers: Failure[] } {
   const read = (key: string) => annotations[ANNOTATION_PREFIX + key]?.trim() || undefined;
   const entries = (listIn(read('image-list')) ?? []).map((entry) => {
-    const [, alias = '', imageName = entry] = /^([\w./-]*)\s*=\s*(.*)$/s.exec(entry) ?? [];
+    const [, alias = '', imageName = entry] = /^([\w./-]{0,63})\s*=\s*(.*)$/s.exec(entry) ?? [];
     return { alias, imageName, prefix: `${alias.replaceAll('/', '_')}.` };
   });
   if (entries.length === 0)
     throw invalid('image-list', 'lists no image', 'Write it like cart=ghcr.io/shop/cart:1.x');
+
+  if (entries.length > MOST_IMAGES)
+    throw invalid('image-list', `lists over ${MOST_IMAGES} images`, 'Split the Application');
 
   const images = entries.map(({ alias, imageName, prefix }) => {
     const own = (key: string) => read(prefix + key);
@@ -107,19 +113,19 @@ function listIn(text: string | undefined): string[] | undefined {
 
 /** A misspelt filter would let any tag through, so an unknown key stops the Application. */
 function checkKeys(annotations: Annotations, prefixes: readonly string[]): Failure[] {
-  const known = [...applicationKeys, ...prefixes.flatMap((prefix) => aliasKeys.map((key) => prefix + key))];
-  return Object.keys(annotations)
+  const known = new Set([
+    ...applicationKeys,
+    ...prefixes.flatMap((prefix) => aliasKeys.map((key) => prefix + key)),
+  ]);
+  const strangers = Object.keys(annotations)
     .filter((key) => key.startsWith(ANNOTATION_PREFIX))
     .map((key) => key.slice(ANNOTATION_PREFIX.length))
-    .filter((key) => !known.includes(key))
-    .map((key) => {
-      const suggestion = `${nearest(key, known)}?`;
-      if (!aliasKeys.some((suffix) => key.endsWith(`.${suffix}`)))
-        throw invalid(key, 'is unknown', `Did you mean ${suggestion}`);
-      return invalid(
-        key,
-        'is for an alias that image-list does not have',
-        `Remove it, or did you mean ${suggestion}`,
-      );
-    });
+    .filter((key) => !known.has(key));
+  const unknown = strangers.find((key) => !aliasKeys.some((suffix) => key.endsWith(`.${suffix}`)));
+  if (unknown) throw invalid(unknown, 'is unknown', `Did you mean ${nearest(unknown, known)}?`);
+  return strangers
+    .slice(0, MOST_LEFTOVERS)
+    .map((key) =>
+      invalid(key, 'is for an alias that image-list does not have', 'Remove it, or correct the alias'),
+    );
 }

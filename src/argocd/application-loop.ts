@@ -1,6 +1,7 @@
 import { checkAnnotations, REQUESTED_AT } from '../api/annotations.ts';
 import { Failure } from '../base/failure.ts';
 import { type KubeObject, keyOf, labelOf, timestamp } from '../base/objects.ts';
+import { some } from '../base/text.ts';
 import { RunContext } from '../runtime/context.ts';
 import type { LoopDefinition, Next } from '../runtime/loop.ts';
 import { defineMemory } from '../runtime/memory.ts';
@@ -16,6 +17,7 @@ import { FIELD_MANAGER } from './write-application.ts';
 
 /** Applications that run within this time of each other share a tag list. */
 const LIST_LASTS_MS = 10_000;
+const NOT_FOLLOWED = 'Its image-list is not followed, because --application-namespaces lacks its namespace';
 
 interface Past {
   key?: string;
@@ -48,10 +50,11 @@ export function applications(
       const past = Object.assign(ctx.memory(memory), { key });
       const isGoing = object.metadata.deletionTimestamp !== undefined;
       const claim = isGoing ? undefined : await winningClaim(object.metadata, ctx);
-      const isAnnotated =
-        hasImageList(object.metadata.annotations) &&
-        settings.applicationNamespaces.matches(ctx.self.namespace);
-      if (!claim && (isGoing || !isAnnotated)) {
+      const isAnnotated = !isGoing && hasImageList(object.metadata.annotations);
+      if (!claim && !(isAnnotated && settings.applicationNamespaces.matches(ctx.self.namespace))) {
+        // Only logged: nothing is written to a namespace that isn't ours to handle, not even an event.
+        if (isAnnotated && !past.told.has(NOT_FOLLOWED)) ctx.log.info({}, NOT_FOLLOWED);
+        past.told = new Set(isAnnotated ? [NOT_FOLLOWED] : []);
         reports.publish(key, undefined);
         return {};
       }
@@ -104,14 +107,16 @@ function instructionsFor(
 }
 
 /** Events are all that an Application shows of us. A problem is told once, until it changes or has been away. */
-function announce({ updates, problems }: Tally, past: Past, ctx: RunContext): Report['problems'] {
+function announce({ updates, problems, skipped }: Tally, past: Past, ctx: RunContext): Report['problems'] {
   if (updates.length > 0) ctx.event('Normal', 'ImagesUpdated', `Set ${updates.map(summaryOf).join('; ')}`);
   const described = problems
     .map((problem) => ({ reason: problem.reason, message: ctx.describe(problem) }))
     .sort((a, b) => a.message.localeCompare(b.message));
   for (const { reason, message } of described)
     if (!past.told.has(message)) ctx.event('Warning', reason, message);
-  past.told = new Set(described.map(({ message }) => message));
+  const skip = `Skipped ${some(skipped)}, which Argo CD does not report among the Application's images. Set force-update if no Pod shows it, as for a CronJob`;
+  if (skipped.length > 0 && !past.told.has(skip)) ctx.event('Normal', 'ImageNotInUse', skip);
+  past.told = new Set([skip, ...described.map(({ message }) => message)]);
   return described;
 }
 
@@ -125,7 +130,7 @@ function reportOf(
   return {
     by: keyOf(claim.by),
     version: claim.version,
-    images: instructions?.images.length ?? 0,
+    images: (instructions?.images.length ?? 0) - tally.skipped.length,
     problems,
     updates: tally.updates.map(({ followed, version }) => ({
       alias: nameOf(followed),

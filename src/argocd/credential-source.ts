@@ -18,9 +18,9 @@ export function parseCredentialSource(text: string): CredentialSource {
   const [, namespace, name, key] = /^([a-z0-9-]+)\/([a-z0-9.-]+)(?:#([\w.-]+))?$/.exec(rest) ?? [];
   if (namespace && name && type === (key ? 'secret' : 'pullsecret'))
     return { type: 'secret', namespace, name, key };
-  if (type === 'env') return { type, name: rest };
+  if (type === 'env' && /^\w+$/.test(rest)) return { type, name: rest };
   // Normalised, so that `..` can't lead out of a folder that is allowed.
-  if (type === 'ext' && rest.startsWith('/')) return { type, name: posix.normalize(rest) };
+  if (type === 'ext' && /^\/[^=]+$/.test(rest)) return { type, name: posix.normalize(rest) };
   throw new Failure('InvalidSpec', 'the source of registry credentials is in no known form', {
     fix: 'Write pullsecret:<namespace>/<name>, secret:<namespace>/<name>#<key>, env:<VARIABLE> or ext:/<script>',
     terminal: true,

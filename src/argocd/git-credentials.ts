@@ -14,6 +14,8 @@ import { permit } from './permissions.ts';
 import type { AppRun } from './run.ts';
 
 const SECRET_TYPE = 'argocd.argoproj.io/secret-type';
+/** Ways to reach a repository under a name that a project's patterns would judge differently. */
+const OTHER_SPELLING = /[/:]\.\.?(?:\/|$)|[^:]\/\/|[?#]|%(?!20)/;
 
 /** Argo CD's names for the keys of a Secret, and Flux's, which the Git client reads. */
 const fluxKeys = {
@@ -103,9 +105,9 @@ async function repositoryCredentials(url: string, { app, settings, ctx }: AppRun
   if (!project || (app.namespace !== namespace && !listsNamespace(project, app.namespace))) {
     throw denied(`the namespace ${app.namespace}`, 'sourceNamespaces');
   }
-  // The server sees the path after `..` is resolved, so that is the one to judge.
+
   const address = parseGitUrl(url);
-  if (/(?:^|[/:])\.\.(?:\/|$)|%/.test(address.url) || !listsRepository(project, address.url)) {
+  if (OTHER_SPELLING.test(address.url) || !listsRepository(project, address.url)) {
     throw denied(`the repository ${address.url}`, 'sourceRepos');
   }
 

@@ -35,11 +35,16 @@ const ownPlatform: Platform = { os: 'linux', architecture: process.arch === 'x64
 const ranks: Record<Exclude<Strategy, 'digest'>, Rank> = {
   alphabetical: (tags) => tags.sort(descending),
 
-  semver(tags, { constraint }) {
+  async semver(tags, { constraint }) {
     const range = parseRange(constraint || '*');
-    return tags
-      .flatMap((tag) => parseVersion(tag) ?? [])
-      .filter((version) => range.matches(version))
+    const versions = [];
+    const pace = pacer();
+    for (const tag of tags) {
+      const version = parseVersion(tag);
+      if (version && range.matches(version)) versions.push(version);
+      await pace();
+    }
+    return versions
       .sort((a, b) => compareVersions(b, a) || descending(a.original, b.original))
       .map(({ original }) => original);
   },

@@ -17,6 +17,8 @@ export class Tally {
   readonly problems: Failure[] = [];
   /** Confirmed writes that are news, so not those that only undo a revert. */
   readonly updates: Change[] = [];
+  /** Images that Argo CD doesn't see running. It is no fault: the Application may be new, or scaled to zero. */
+  readonly skipped: string[] = [];
   /** When a write that is held back may be tried again. */
   heldMs: number | undefined;
   readonly #fights: Fights;

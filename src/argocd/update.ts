@@ -1,4 +1,3 @@
-import { Failure } from '../base/failure.ts';
 import type { Cache } from '../runtime/caches.ts';
 import type { Instructions } from './annotations.ts';
 import { runningAs } from './application.ts';
@@ -45,7 +44,9 @@ async function updateWith<P extends Placed>(
 ) {
   try {
     const placed = await each(images, (followed) =>
-      tally.attempt(nameOf(followed), () => (isInUse(followed, run) ? writer.place(followed) : undefined)),
+      tally.attempt(nameOf(followed), () =>
+        isInUse(followed, run, tally) ? writer.place(followed) : undefined,
+      ),
     );
     const targets = await each(placed, (one) =>
       tally.attempt(nameOf(one.followed), async () => {
@@ -71,19 +72,12 @@ async function each<T, R>(items: readonly T[], task: (item: T) => Promise<R | un
   return results.filter((result) => result !== undefined);
 }
 
-/** False until Argo CD has reported on the Application, which wakes it again. */
-function isInUse({ image, targets, force }: FollowedImage, { app }: AppRun): boolean {
+function isInUse({ image, targets, force }: FollowedImage, { app }: AppRun, tally: Tally): boolean {
   if (force || [image.name, targets.kustomize?.name].some((name) => name && runningAs(app, name).length > 0))
     return true;
-  if (!app.running?.length) return false;
-  throw new Failure(
-    'ImageNotInUse',
-    `${image.name} is not among the images that Argo CD reports for the Application`,
-    {
-      fix: 'Correct its name, or set force-update if no Pod shows it, as for a CronJob',
-      terminal: true,
-    },
-  );
+  // Argo CD's first report will wake the Application again.
+  if (app.running) tally.skipped.push(image.name);
+  return false;
 }
 
 function requireSole(one: Placed, all: readonly Placed[]): void {

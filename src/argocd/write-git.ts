@@ -195,7 +195,7 @@ async function edit(
   checkout: Checkout,
   tally: Tally,
 ): Promise<Edit<Edited>> {
-  const { rights, requests } = route;
+  const { rights, branch, base } = route;
   const tree = rights
     ? restrictTree(checkout.tree, rights.paths, (path) => rights.refuse({ path }))
     : checkout.tree;
@@ -208,8 +208,8 @@ async function edit(
     });
     if (!proposal) continue;
     const { change, accept } = proposal;
-    // A pull request is drafted from the base at every run, and the base lacks the change until it is merged.
-    if (!requests && tally.wasUndone(change)) {
+    // Another branch may start again from the base, which lacks the change until it is merged.
+    if (branch === base && tally.wasUndone(change)) {
       const author = await checkout.lastAuthor([change.file]);
       result.undone.push({
         change,

@@ -5,7 +5,7 @@ import { Lru } from '../base/lru.ts';
 import { type HttpRequest, request } from '../http/client.ts';
 import type { Connection } from '../http/connection.ts';
 import { isLoopback } from '../http/proxy.ts';
-import { type HttpResponse, retryAfterMs } from '../http/response.ts';
+import { type HttpResponse, retryAfterMs, statusFailure } from '../http/response.ts';
 import { type Challenge, challengeIn, directAuth, fetchToken, type RegistryCredentials } from './auth.ts';
 
 const REQUESTS_AT_ONCE = 32;
@@ -39,6 +39,8 @@ export class Session {
   readonly #slots = new Semaphore(REQUESTS_AT_ONCE);
   #origin: string | undefined;
   #challenge: Challenge | undefined;
+  /** Its root asked for no credentials. */
+  #isOpen = false;
   #nextRequestAt = 0;
   #limit = { until: 0, refusals: 0 };
 
@@ -64,6 +66,8 @@ export class Session {
           ? this.#authenticated(repository, call, send)
           : send(call));
         this.#noteLimit(response);
+        // That is how a TLS server answers plain HTTP.
+        if (response.status === 400) this.#origin = undefined;
         return response;
       } catch (error) {
         // It may be back with TLS switched on or off.
@@ -142,14 +146,42 @@ export class Session {
       if ('refusal' in proof) return { response: proof.refusal };
       return { response: await send({ ...call, credentials: proof.credentials }), token: proof.token };
     };
-    const { response, token } = await attempt(this.#challenge);
+    const { response, token } = await attempt(this.#challenge ?? (await this.#ping(call)));
     // A host that we were redirected to has no say in where the password goes.
     if (response.status !== 401 || response.url.origin !== call.url.origin) return response;
     const challenge = challengeIn(response);
     if (!challenge) return response;
-    // The scope is this repository's alone.
-    this.#challenge = challenge.scheme === 'bearer' ? { ...challenge, scope: undefined } : challenge;
+    this.#remember(challenge);
     return (await attempt(challenge, token)).response;
+  }
+
+  /** Some registries answer a stranger with 404 and no challenge, so credentials would never be offered. */
+  async #ping({
+    url,
+    signal,
+    connection,
+    timeoutMs,
+  }: HttpRequest & { url: URL }): Promise<Challenge | undefined> {
+    const ask = async () => {
+      if (this.#challenge || this.#isOpen) return;
+      const root = new URL(url.pathname.replace(/\/v2\/.*/s, '/v2/'), url.origin);
+      const response = await request({ url: root, signal, connection, timeoutMs });
+      if (response.status === 429 || response.status >= 500) {
+        this.#noteLimit(response);
+        throw statusFailure(response);
+      }
+      const challenge =
+        response.status === 401 && response.url.origin === url.origin ? challengeIn(response) : undefined;
+      if (challenge) this.#remember(challenge);
+      else this.#isOpen = true;
+    };
+    if (this.#identity.credentials) await this.#locks.run('/ping', ask, signal);
+    return this.#challenge;
+  }
+
+  /** Without its scope, which is one repository's alone. */
+  #remember(challenge: Challenge): void {
+    this.#challenge = challenge.scheme === 'bearer' ? { ...challenge, scope: undefined } : challenge;
   }
 
   async #prove(

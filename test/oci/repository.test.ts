@@ -129,3 +129,12 @@ test('content that does not match its digest is refused', async () => {
   });
   await expect(repository.manifest('../../x', signal)).rejects.toThrow('neither a tag nor a digest');
 });
+
+test('credentials are offered to a registry that hides its repositories from strangers', async () => {
+  const registry = await serve(({ url, headers }, response) => {
+    if (headers.authorization) response.end('{"tags":["1"]}');
+    else
+      response.writeHead(url === '/docker/v2/' ? 401 : 404, { 'www-authenticate': 'Basic realm="x"' }).end();
+  });
+  expect(await open(registry, { credentials: login, basePath: '/docker' }).tags(signal)).toEqual(['1']);
+});
