@@ -1,0 +1,110 @@
+import { z } from 'zod';
+import { Grant } from '../api/grant.ts';
+import { ImageRepository } from '../api/image-repository.ts';
+import { describe } from '../base/failure.ts';
+import { type KubeObject, labelOf } from '../base/objects.ts';
+import type { PathScope } from '../base/paths.ts';
+import { storedCondition } from '../runtime/status.ts';
+import {
+  decide,
+  type Evidence,
+  type Party,
+  type Permission,
+  type Reference,
+  type Use,
+} from '../tenancy/decide.ts';
+import { grantFor, refusal } from '../tenancy/refusal.ts';
+import { type TenancySettings, tenancySettings } from '../tenancy/settings.ts';
+import type { Snapshot } from './snapshot.ts';
+
+/**
+ * How a reference into another namespace stands.
+ * - `ungranted`: no Grant covers it and nothing has refused it, so references are open or its namespace is an admin's.
+ * - `unknown`: nothing has refused it, and the user may not read what would allow it.
+ */
+export type Crossing = { use: Use } & (
+  | { state: 'allowed'; by: Permission['by']; grants: readonly string[]; paths: PathScope }
+  | { state: 'refused'; message: string; grant: object }
+  | { state: 'ungranted' | 'unknown' }
+);
+
+export interface Refusal {
+  message: string;
+  /** What was asked for, and the Grant that would allow it. Absent where no Grant can. */
+  remedy?: { to: Party; use: Use; grant: object };
+}
+
+const OPEN = tenancySettings();
+const CLOSED = tenancySettings({ multiTenant: true });
+
+const proposedGrant = z.object({
+  apiVersion: z.literal(Grant.apiVersion),
+  kind: z.literal(Grant.kind),
+  metadata: z.object({ name: z.string(), namespace: z.string() }),
+  spec: Grant.spec,
+});
+
+/** What the controller has refused an object, by the object's own account. */
+export function refusalOf(object: KubeObject | undefined): Refusal | undefined {
+  const { status, reason, message = '' } = (object && storedCondition(object, 'Ready')) ?? {};
+  if (status !== 'False' || reason !== 'AccessDenied') return undefined;
+  const grant = proposedGrant.safeParse(jsonEnding(message)).data;
+  const [resource] = grant?.spec.resources ?? [];
+  if (!grant || !resource) return { message };
+  const to = { kind: resource.kind, namespace: grant.metadata.namespace, name: resource.name };
+  return { message, remedy: { to, use: resource.access, grant } };
+}
+
+function jsonEnding(message: string): unknown {
+  try {
+    return JSON.parse(message.slice(message.indexOf('{"apiVersion"')));
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * Judges references with the controller's own `decide`. A cluster doesn't tell the controller's flags, so
+ * without `settings` only the controller's own word counts as a refusal.
+ */
+export function crossingsIn(snapshot: Snapshot, settings?: TenancySettings) {
+  return (reference: Reference): Crossing | undefined => {
+    const { from, to, use } = reference;
+    if (from.namespace === to.namespace) return undefined;
+    const { message = '', remedy } = refusalOf(snapshot.get(from)) ?? {};
+    if (remedy && labelOf(remedy.to) === labelOf(to))
+      return { use, state: 'refused', message, grant: remedy.grant };
+
+    const evidence = evidenceOn(reference, snapshot);
+    const decision = decide(reference, { ...evidence, settings: settings ?? CLOSED });
+    if (decision.allowed)
+      return { use, state: 'allowed', by: decision.by, grants: decision.grants, paths: decision.paths };
+    const ifOpen = settings ? decision : decide(reference, { ...evidence, settings: OPEN });
+    if (ifOpen.allowed && ifOpen.by === 'accessFrom')
+      return { use, state: 'allowed', by: ifOpen.by, grants: [], paths: 'all' };
+
+    const lacksLabels =
+      !evidence.namespaceLabels && evidence.grants.some(({ spec }) => spec.to.namespaceSelector);
+    if (lacksLabels || !snapshot.covers({ kind: Grant.kind, namespace: to.namespace }))
+      return { use, state: 'unknown' };
+    if (!settings) return { use, state: 'ungranted' };
+    return {
+      use,
+      state: 'refused',
+      message: describe(refusal(reference, settings)),
+      grant: grantFor(reference),
+    };
+  };
+}
+
+function evidenceOn({ from, to }: Reference, snapshot: Snapshot): Omit<Evidence, 'settings'> {
+  return {
+    grants: snapshot
+      .resources(Grant, to.namespace)
+      .filter(({ metadata }) => !metadata.deletionTimestamp)
+      .map(({ metadata, spec }) => ({ name: metadata.name, spec })),
+    namespaceLabels: snapshot.get({ kind: 'Namespace', name: from.namespace })?.metadata.labels,
+    accessFrom:
+      to.kind === ImageRepository.kind ? snapshot.resource(ImageRepository, to)?.spec.accessFrom : undefined,
+  };
+}

@@ -1,0 +1,131 @@
+import { Alert } from '../api/alert.ts';
+import { ArtifactGenerator } from '../api/artifact-generator.ts';
+import { GitRepository } from '../api/git-repository.ts';
+import { HelmChart } from '../api/helm-chart.ts';
+import { HelmRelease } from '../api/helm-release.ts';
+import { ImagePolicy } from '../api/image-policy.ts';
+import { ImageUpdateAutomation } from '../api/image-update-automation.ts';
+import type { Kind } from '../api/kind.ts';
+import { kindOf } from '../api/kinds.ts';
+import { Kustomization } from '../api/kustomization.ts';
+import { Receiver } from '../api/receiver.ts';
+import { labelledOwner } from '../apply/conventions.ts';
+import type { KubeObject, ObjectName } from '../base/objects.ts';
+import type { FieldPath } from '../render/positions.ts';
+import type { Party, Use } from '../tenancy/decide.ts';
+import { parsed } from './snapshot.ts';
+
+/**
+ * - `source` and `needed`: nothing happens without it.
+ * - `watched`: its absence fails nothing.
+ * - `data`: a ConfigMap or a Secret.
+ */
+export type Bond = 'source' | 'needed' | 'watched' | 'data';
+
+/** One reference in a spec. */
+export interface SpecReference {
+  at: FieldPath;
+  to: Party;
+  use: Use;
+  bond: Bond;
+}
+
+type Target = ObjectName & { kind: string };
+type Found = readonly [at: FieldPath, to: Target | undefined, bond: Bond, use?: Use];
+
+/** Reads `name` or `namespace/name`, as `substituteFrom` and `valuesFrom` take them. */
+export function sharedName(qualified: string, ownNamespace: string): Required<ObjectName> {
+  const slash = qualified.indexOf('/');
+  return {
+    namespace: slash > 0 ? qualified.slice(0, slash) : ownNamespace,
+    name: qualified.slice(slash + 1),
+  };
+}
+
+function each<T>(
+  at: FieldPath,
+  items: readonly T[] | undefined,
+  link: (item: T) => [Target, Bond, Use?],
+): Found[] {
+  return (items ?? []).map((item, index) => [[...at, index], ...link(item)]);
+}
+
+function dependencies(
+  kind: string,
+  items: readonly (ObjectName & { readyExpr?: string })[] | undefined,
+): Found[] {
+  return each(['dependsOn'], items, (item) => [
+    { ...item, kind },
+    'needed',
+    item.readyExpr ? 'read' : 'wait',
+  ]);
+}
+
+function sharedData(at: FieldPath, items: readonly Target[] | undefined): Found[] {
+  return each(at, items, ({ kind, name }) => [{ kind, ...sharedName(name, '') }, 'data']);
+}
+
+function row<Spec, Status>(kind: Kind<Spec, Status>, find: (spec: Spec) => Found[]) {
+  const findIn = (object: KubeObject) => {
+    const resource = parsed(kind, object);
+    return resource ? find(resource.spec) : [];
+  };
+  return [kind, findIn] as const;
+}
+
+const finders = new Map<Kind | undefined, (object: KubeObject) => Found[]>([
+  row(Kustomization, (spec) => [
+    [['sourceRef'], spec.sourceRef, 'source'],
+    ...dependencies(Kustomization.kind, spec.dependsOn),
+    ...sharedData(['postBuild', 'substituteFrom'], spec.postBuild?.substituteFrom),
+  ]),
+  row(HelmRelease, (spec) => [
+    [['chart', 'spec', 'sourceRef'], spec.chart?.spec.sourceRef, 'source'],
+    [['chartRef'], spec.chartRef, 'source'],
+    ...dependencies(HelmRelease.kind, spec.dependsOn),
+    ...sharedData(['valuesFrom'], spec.valuesFrom),
+  ]),
+  row(HelmChart, (spec) => [[['sourceRef'], spec.sourceRef, 'source']]),
+  row(GitRepository, (spec) =>
+    each(['include'], spec.include, ({ repository }) => [
+      { ...repository, kind: GitRepository.kind },
+      'source',
+    ]),
+  ),
+  row(ArtifactGenerator, (spec) => each(['sources'], spec.sources, (source) => [source, 'source'])),
+  row(ImagePolicy, (spec) => [
+    [['imageRepositoryRef'], { ...spec.imageRepositoryRef, kind: 'ImageRepository' }, 'needed'],
+  ]),
+  row(ImageUpdateAutomation, (spec) => [[['sourceRef'], spec.sourceRef, 'source', 'write']]),
+  row(Alert, (spec) => [
+    [['providerRef'], { ...spec.providerRef, kind: 'Provider' }, 'needed'],
+    ...each(['eventSources'], spec.eventSources, (source) => [source, 'watched']),
+  ]),
+  row(Receiver, (spec) => each(['resources'], spec.resources, (resource) => [resource, 'watched'])),
+]);
+
+/** What an object's spec refers to. The name of a `watched` target may be `*`. */
+export function referencesOf(object: KubeObject): SpecReference[] {
+  const found = finders.get(kindOf(object))?.(object) ?? [];
+  return found.flatMap(([at, target, bond, use = 'read']) => {
+    if (!target) return [];
+    const namespace = target.namespace || object.metadata.namespace || '';
+    return [{ at: ['spec', ...at], to: { kind: target.kind, namespace, name: target.name }, use, bond }];
+  });
+}
+
+/** The HelmChart that was generated for a HelmRelease. */
+export function generatedChartOf(object: KubeObject): Party | undefined {
+  const release = object.kind === HelmRelease.kind ? parsed(HelmRelease, object) : undefined;
+  const key = release?.spec.chart && release.status.helmChart;
+  return key ? { kind: HelmChart.kind, ...sharedName(key, release.metadata.namespace) } : undefined;
+}
+
+/** The Kustomization or HelmRelease that an object's labels name. Whoever may edit the object can set them. */
+export function ownerOf(object: Pick<KubeObject, 'metadata'>): Party | undefined {
+  for (const kind of [Kustomization, HelmRelease]) {
+    const owner = labelledOwner(object, kind);
+    if (owner) return { kind: kind.kind, namespace: owner.namespace ?? '', name: owner.name };
+  }
+  return undefined;
+}
