@@ -135,7 +135,7 @@ export function applicationStories(test: ArgoTest): void {
     ]);
   });
 
-  test('endless conflicts end in one error, and a passing one is overcome', async ({
+  test('endless conflicts end in one error, and success needs a reply that holds the value', async ({
     cluster,
     proxy,
     folder,
@@ -164,10 +164,13 @@ export function applicationStories(test: ArgoTest): void {
     await cluster.untilEvent(app, /Conflict: .* each of 9 attempts met a conflict. Find/);
     expect(api.requests.filter(({ method, path }) => patches.test(`${method} ${path}`))).toHaveLength(9);
     api.heal();
+    api.inject({ status: 200, body: JSON.stringify(await cluster.get(app)) }, { when: patches, times: 1 });
+    await cluster.patch(app, { metadata: { labels: { attempt: 'second' } } });
+    await cluster.untilEvent(app, 'UpdateNotStored');
     api.inject(conflict, { when: patches, times: 2 });
     await cluster.requestReconcile(app);
     await cluster.untilEvent(app, 'ImagesUpdated');
-    expect(await reasonsOf(cluster, app)).toEqual(['Conflict', 'ImagesUpdated']);
+    expect(await reasonsOf(cluster, app)).toEqual(['Conflict', 'UpdateNotStored', 'ImagesUpdated']);
   });
 
   test('each image of a multi-source Application goes to its own source, and a bad one stops no other', async ({
@@ -214,6 +217,9 @@ export function applicationStories(test: ArgoTest): void {
       ),
       entry('job', job, {}, { plugin: { spec: 'JOB_IMAGE' } }),
       entry('typo', job, { updateStrategy: 'newest' }),
+      entry('idle', registry.image('idle'), {}),
+      entry('x', cart, {}),
+      entry('y', job, {}),
     ];
     const updater = imageUpdater('shop', { applicationRefs: [{ namePattern: 'shop', images }] });
     await cluster.apply(app, updater);
@@ -224,9 +230,11 @@ export function applicationStories(test: ArgoTest): void {
     );
     expect(failed.status).toMatchObject({
       applicationsMatched: 1,
-      imagesManaged: 4,
+      imagesManaged: 6,
       recentUpdates: { length: 3 },
     });
+    await cluster.untilEvent(app, 'x: y also claims the Helm parameter image.tag');
+    await cluster.untilEvent(app, /ImageNotInUse: .*\/idle/);
     expect((await cluster.get(app)).spec?.sources).toMatchObject([
       { helm: { parameters: [replicas, { name: 'cart.image', value: `${cart}:new`, forceString: true }] } },
       { kustomize: { images: ['redis:7', `web=${web}:r-2`] } },

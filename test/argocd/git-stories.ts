@@ -2,6 +2,7 @@ import { writeFile } from 'node:fs/promises';
 import { request as forward } from 'node:http';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
+import { onTestFinished } from 'vitest';
 import { parse } from 'yaml';
 import { type ApplicationOptions, application } from '../../lab/argocd.ts';
 import { StandInRegistry } from '../../lab/stand-in-registry.ts';
@@ -16,6 +17,13 @@ function writingToGit(name: string, image: string, { annotations, ...options }: 
     annotations: { 'image-list': `cart=${image}`, 'write-back-method': 'git:secret:git', ...annotations },
     ...options,
   });
+}
+
+async function cartAt(tag: string) {
+  const registry = await StandInRegistry.start();
+  onTestFinished(() => registry[Symbol.asyncDispose]());
+  registry.push('cart', tag);
+  return { registry, image: `${registry.host}/cart` };
 }
 
 export function gitStories(test: ArgoTest): void {
@@ -114,9 +122,7 @@ export function gitStories(test: ArgoTest): void {
     cluster,
     git,
   }) => {
-    await using registry = await StandInRegistry.start();
-    const image = `${registry.host}/cart`;
-    registry.push('cart', '1.1.0');
+    const { image } = await cartAt('1.1.0');
     const old = `image:\n  name: ${image}\n  tag: 1.0.0\n`;
     await git.push({ 'a/values.yaml': old, 'b/values.yaml': old });
     const app = (path: string, more = {}) =>
@@ -145,9 +151,7 @@ export function gitStories(test: ArgoTest): void {
     cluster,
     git,
   }) => {
-    await using registry = await StandInRegistry.start();
-    const image = `${registry.host}/cart`;
-    registry.push('cart', '1.1.0');
+    const { image } = await cartAt('1.1.0');
     await git.push({ 'shop/values.yaml': '', 'bank/values.yaml': '' });
     await git.branch('release');
     const before = await git.head();
@@ -198,9 +202,7 @@ export function gitStories(test: ArgoTest): void {
   });
 
   test('one pull request is opened, labelled and kept current', async ({ cluster, git, gitea }) => {
-    await using registry = await StandInRegistry.start();
-    const image = `${registry.host}/cart`;
-    registry.push('cart', '1.1.0');
+    const { registry, image } = await cartAt('1.1.0');
     const base = await git.push({ 'shop/values.yaml': 'image:\n  tag: 1.0.0\n' });
     // A stand-in for GitHub Enterprise: Git goes on to Gitea, and the API is answered here.
     const pulls: Array<Record<string, unknown>> = [];
