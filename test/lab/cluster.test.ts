@@ -9,6 +9,7 @@ import {
   expect,
   job,
   labTest,
+  manifest,
   ref,
   roleBinding,
 } from '../support/index.ts';
@@ -35,6 +36,18 @@ test('Pods become ready, complete, fail or wait, as their image or annotation sa
   const held = ref('Pod', (await podOf('slow'))?.metadata.name ?? '');
   await cluster.patch(held, { metadata: { annotations: { [POD_OUTCOME]: 'ready' } } });
   await cluster.until(slow, ({ status }) => status?.availableReplicas === 1);
+});
+
+test('a deleted Pod goes, also one that names a node', async ({ cluster }) => {
+  const pod = manifest('v1', 'Pod', 'placed', {
+    spec: { nodeName: 'node', containers: [{ name: 'app', image: 'app' }] },
+  });
+  await cluster.until(ref('ServiceAccount', 'default'));
+  await cluster.apply(pod);
+  await cluster.until(pod, ({ status }) => status?.phase === 'Running');
+
+  await cluster.delete(pod);
+  await cluster.untilGone(pod);
 });
 
 test('a service account may do only what it is bound to', async ({ cluster }) => {
