@@ -81,14 +81,6 @@ export async function giteaApi(
   return reply ? JSON.parse(reply) : undefined;
 }
 
-/** A user who may read what is public, and nothing else. */
-export async function createGiteaUser(gitea: GiteaAddress): Promise<Credentials> {
-  const user = { username: `user-${randomName()}`, password: randomName(12) };
-  const email = `${user.username}@example.com`;
-  await giteaApi(gitea, 'POST', '/admin/users', { ...user, email, must_change_password: false });
-  return user;
-}
-
 export function basicAuth({ username, password }: Credentials): string {
   return `Basic ${btoa(`${username}:${password}`)}`;
 }
