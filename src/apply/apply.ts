@@ -3,6 +3,7 @@ import { mapLimited } from '../base/concurrency.ts';
 import { canonicalJson } from '../base/digest.ts';
 import { Failure } from '../base/failure.ts';
 import { type KubeObject, labelOf, type ObjectRef } from '../base/objects.ts';
+import { isNewer } from '../kube/informer.ts';
 import type { Party } from '../tenancy/decide.ts';
 import { type Change, isWrite } from './change-set.ts';
 import { type CompareOptions, type Comparison, compare, isSkipped } from './compare.ts';
@@ -118,7 +119,7 @@ export class Apply {
   }
 
   /** Undefined if there is nothing to write. */
-  async #plan(desired: Desired): Promise<Plan | undefined> {
+  async #plan(desired: Desired, rereads = 0): Promise<Plan | undefined> {
     const { ref, object } = desired;
     const live = await about(ref, () => this.#comparing.kube.get(ref));
     if (isSkipped(object, live, this.#comparing))
@@ -129,10 +130,15 @@ export class Apply {
     const shared = coOwner && withLabels(object, ownerLabels(coOwner, this.#comparing.conventions));
     const agreed = shared && (await compare(shared, live, this.#comparing));
     const comparison = agreed?.action === 'unchanged' ? agreed : await compare(object, live, this.#comparing);
+    // If it changed between the read and the dry run, the difference may be someone else's harmless write.
+    const hasMoved = comparison.action === 'configured' && isNewer(comparison.merged, comparison.live);
+    if (hasMoved && rereads < MOST_CONFLICTS) return this.#plan(desired, rereads + 1);
     if (comparison.action !== 'unchanged') return { ...admission, desired, ref, comparison };
     const fieldsOf = (version: KubeObject) =>
       canonicalJson(ownEntry(version, this.#comparing.conventions)?.fieldsV1);
     const exact = fieldsOf(comparison.live) === fieldsOf(comparison.merged);
+    // New ignore rules may have settled a fight.
+    if (this.#options.thorough) this.#acting.holdings.endContest(desired.id);
     this.#done(desired, { action: 'unchanged', live }, exact, coOwner);
     return undefined;
   }

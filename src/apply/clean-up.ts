@@ -1,15 +1,14 @@
 import type { Failure } from '../base/failure.ts';
 import { labelOf, type ObjectRef } from '../base/objects.ts';
 import { some } from '../base/text.ts';
-import { hasStatus } from '../kube/errors.ts';
+import { hasStatus, unlessForbidden } from '../kube/errors.ts';
 import type { RunContext } from '../runtime/context.ts';
 import type { EventRecorder } from '../runtime/events.ts';
+import { namespaceRef, readNamespace } from './namespace-records.ts';
 
 async function terminatingNamespace({ kube, self }: RunContext) {
-  const ref = { apiVersion: 'v1', kind: 'Namespace', name: self.namespace };
-  const namespace = await kube.get(ref, { metadataOnly: true }).catch((error: unknown) => {
-    if (!hasStatus(error, 403)) throw error;
-  });
+  const ref = namespaceRef(self.namespace);
+  const namespace = await unlessForbidden(readNamespace(ref.name, kube));
   return namespace?.metadata.deletionTimestamp ? { ...ref, uid: namespace.metadata.uid } : undefined;
 }
 

@@ -99,6 +99,10 @@ export class Holdings {
     this.#contests.set(id, contest);
   }
 
+  endContest(id: string): void {
+    this.#contests.delete(id);
+  }
+
   isContested(id: string): boolean {
     return this.#contests.has(id);
   }

@@ -1,4 +1,4 @@
-import { valueAt } from '../base/json.ts';
+import { listAt, valueAt } from '../base/json.ts';
 import type { KubeObject } from '../base/objects.ts';
 import { groupKindOf } from './order.ts';
 
@@ -42,11 +42,6 @@ function conditionIs({ status: all }: KubeObject, type: string, status: string) 
   if (!entry) return undefined;
   const reason = String(valueAt(entry, 'reason') ?? '');
   return { reason, message: String(valueAt(entry, 'message') || reason || type) };
-}
-
-function listAt(value: unknown, ...path: string[]): unknown[] {
-  const list = valueAt(value, ...path);
-  return Array.isArray(list) ? list : [];
 }
 
 function numberAt(value: unknown, field: string, fallback = 0): number {

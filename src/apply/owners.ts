@@ -1,9 +1,9 @@
 import { HelmRelease } from '../api/helm-release.ts';
 import { Kustomization } from '../api/kustomization.ts';
-import { valueAt } from '../base/json.ts';
+import { listAt, valueAt } from '../base/json.ts';
 import { type KubeObject, labelOf, refOf } from '../base/objects.ts';
 import { type Identity, type IdentitySpec, identityOf } from '../credentials/cluster.ts';
-import { hasStatus } from '../kube/errors.ts';
+import { unlessForbidden } from '../kube/errors.ts';
 import type { Environment } from '../runtime/environment.ts';
 import type { Party } from '../tenancy/decide.ts';
 import { labelledOwner } from './conventions.ts';
@@ -56,7 +56,7 @@ export class Owners {
       cache.subscribe({}, (before, after) => this.#onChange(before, after));
     }
     this.#following = true;
-    for (const kind of ownerKinds) await caches.of(kind).synced(kube.signal).catch(unlessForbidden);
+    for (const kind of ownerKinds) await unlessForbidden(caches.of(kind).synced(kube.signal));
   }
 
   open(owner: Party, wake: () => void): Ledger {
@@ -109,7 +109,7 @@ export class Owners {
       const name = labelledOwner(live, kind);
       if (!name || this.#env.caches.of(kind).covers(name.namespace)) continue;
       const ref = { apiVersion: kind.apiVersion, kind: kind.kind, ...name };
-      const claim = this.#claim(id, await this.#env.kube.get(ref).catch(unlessForbidden), live);
+      const claim = this.#claim(id, await unlessForbidden(this.#env.kube.get(ref)), live);
       if (claim?.listed && claim.identity.cluster === cluster) claims.push(claim);
     }
     return claims;
@@ -159,13 +159,7 @@ export class Owners {
 }
 
 function idsIn(owner: KubeObject | undefined): string[] {
-  const entries = valueAt(owner, 'status', 'inventory', 'entries');
-  return Array.isArray(entries) ? entries.map((entry) => String(valueAt(entry, 'id'))) : [];
-}
-
-function unlessForbidden(error: unknown): undefined {
-  if (hasStatus(error, 403)) return undefined;
-  throw error;
+  return listAt(owner, 'status', 'inventory', 'entries').map((entry) => String(valueAt(entry, 'id')));
 }
 
 /** Nearly every key has one value, for which a list is far smaller than a set. */

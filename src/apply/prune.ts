@@ -15,7 +15,7 @@ import { unlessConflict } from './write.ts';
 const REQUESTS_AT_ONCE = 4;
 const MOST_CONFLICTS = 8;
 /** How long an object waits for an owner who has built it, but can't apply it yet. */
-export const HANDOVER_MS = 10 * 60_000;
+const HANDOVER_MS = 10 * 60_000;
 
 export interface PruneOptions {
   /** A further reason to leave a live object. */
@@ -79,7 +79,7 @@ async function remove(listed: ObjectRef, acting: Acting, options: PruneOptions):
   const { kube } = acting.target;
   const ref = await inServedVersion(listed, kube);
   for (let conflicts = 0; conflicts <= MOST_CONFLICTS; conflicts++) {
-    const live = ref && (await kube.get(ref, { metadataOnly: true }));
+    const live = ref && (await kube.get(ref));
     if (!live) return { action: 'gone' };
     const verdict = await reasonToLeave(live, acting, options);
     if (verdict) return verdict;

@@ -10,6 +10,12 @@ export function valueAt(value: unknown, ...path: readonly string[]): unknown {
   return current;
 }
 
+/** The list at a path of keys; empty if something else is there. */
+export function listAt(value: unknown, ...path: readonly string[]): unknown[] {
+  const list = valueAt(value, ...path);
+  return Array.isArray(list) ? list : [];
+}
+
 /** `JSON.stringify` that writes a bigint as a number: Kubernetes has 64-bit integers, and a double doesn't. */
 export function stringifyJson(value: unknown): string {
   try {

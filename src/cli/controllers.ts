@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { Namespaces } from '../apply/namespaces.ts';
 import { Owners } from '../apply/owners.ts';
 import { argoLoops } from '../argocd/controller.ts';
 import type { Mirrors } from '../base/mirrors.ts';
@@ -6,6 +7,7 @@ import { Clusters } from '../credentials/cluster.ts';
 import { GitWriteQueue } from '../edit/write-queue.ts';
 import { GitCache } from '../git/cache.ts';
 import { grants } from '../grants/grant.ts';
+import { namespaceGrants } from '../grants/namespace-grant.ts';
 import { imageUpdateAutomations } from '../images/automation/automation.ts';
 import { imageScanning } from '../images/scanning.ts';
 import { kustomizations } from '../kustomize/kustomization.ts';
@@ -40,6 +42,7 @@ function sharedServices(host: Host) {
     ...host,
     clusters: new Clusters(),
     owners: new Owners(host.env),
+    namespaces: new Namespaces(host.env),
     store: openStore(host.storagePath, host.storageListener, host.flags, host.env.tenancy),
     git: new GitCache(join(host.storagePath, 'git'), host.mirrors),
     writes: new GitWriteQueue(join(host.storagePath, 'git-writes'), host.mirrors),
@@ -75,5 +78,7 @@ const controllers: Record<ControllerName, (services: Services) => LoopDefinition
 
 export function loopDefinitions(host: Host): LoopDefinition[] {
   const services = sharedServices(host);
-  return [grants, ...host.flags.controllers.flatMap((name) => controllers[name](services))];
+  // An instance with a plain list of namespaces may hold only Roles, which can't watch a cluster-scoped kind.
+  const clusterWide = host.env.settings.namespaces.exactNames ? [] : [namespaceGrants];
+  return [grants, ...clusterWide, ...host.flags.controllers.flatMap((name) => controllers[name](services))];
 }

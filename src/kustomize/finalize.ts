@@ -2,6 +2,8 @@ import type { Kustomization } from '../api/kustomization.ts';
 import { describeChanges } from '../apply/change-set.ts';
 import { isHopeless, reportLeftBehind } from '../apply/clean-up.ts';
 import { inventoryOf, refsIn } from '../apply/inventory.ts';
+import { namespaceRef } from '../apply/namespace-records.ts';
+import { requestedNamespaces } from '../apply/namespaces.ts';
 import type { Acting } from '../apply/ownership.ts';
 import { type Pruned, prune } from '../apply/prune.ts';
 import { waitUpTo } from '../apply/wait.ts';
@@ -9,6 +11,7 @@ import { untilGone } from '../apply/write.ts';
 import { Failure } from '../base/failure.ts';
 import { labelOf } from '../base/objects.ts';
 import { some } from '../base/text.ts';
+import { sparingFlux } from './flux.ts';
 import type { Services } from './services.ts';
 import { timeoutMsOf } from './spec.ts';
 import type { Context } from './sync.ts';
@@ -26,13 +29,22 @@ export async function finalize(
   if (!deletesObjects(spec)) return;
   if (status.lastAppliedRevision) ctx.eventMetadata.revision = status.lastAppliedRevision;
   const refs = refsIn(status.inventory);
+  const namespaces = requestedNamespaces(status);
   const target = await services.clusters.targetIfPresent(spec, ctx);
   if ('missing' in target)
-    return void (await reportLeftBehind(refs, target.missing, ctx, services.env.events));
+    return void (await reportLeftBehind(
+      [...refs, ...namespaces.map(namespaceRef)],
+      target.missing,
+      ctx,
+      services.env.events,
+    ));
 
   const acting = { ctx, target, holdings: await services.keeper.holdingsOf(ctx, target) };
   acting.holdings.declare(new Set());
-  const { changes, remaining, shielded, failure } = await prune(refs, acting, { final: true });
+  const { changes, remaining, shielded, failure } = await prune(refs, acting, {
+    ...sparingFlux(target),
+    final: true,
+  });
   const deleted = changes.filter(({ action }) => action === 'deleted');
   if (deleted.length > 0) ctx.event('Normal', 'Progressing', describeChanges(deleted));
   if (shielded.length > 0) ctx.event('Normal', 'PruneSkipped', shielded.join('\n'));
@@ -43,6 +55,7 @@ export async function finalize(
   if (failure) return void (await reportLeftBehind(remaining, failure.message, ctx, services.env.events));
   if (spec.deletionPolicy === 'WaitForTermination')
     await awaitTermination(deleted, timeoutMsOf(spec), acting);
+  for (const name of namespaces) await services.namespaces.release(name, acting, timeoutMsOf(spec));
 }
 
 /** As in Flux, the deletion goes on after the timeout. */

@@ -116,6 +116,7 @@ async function deploy(
     await sync.apply();
     peers.reach(self, revision, ctx);
     await sync.prune();
+    await sync.namespaces.releaseUnused(sync.inventory);
     reportOverlap(sync, ctx);
     await checkHealth(self, revision, sync, judge, ctx);
   } catch (error) {

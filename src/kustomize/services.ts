@@ -1,4 +1,5 @@
 import type { Keeper } from '../apply/holdings.ts';
+import type { Namespaces } from '../apply/namespaces.ts';
 import type { ArtifactStore } from '../artifacts/store.ts';
 import type { Clusters } from '../credentials/cluster.ts';
 import type { Builder } from '../render/build.ts';
@@ -20,5 +21,6 @@ export interface Services {
   builder: Builder;
   clusters: Clusters;
   keeper: Keeper;
+  namespaces: Namespaces;
   peers: Peers;
 }

@@ -10,12 +10,15 @@ import { type Desired, prepare } from '../apply/prepare.ts';
 import { prune } from '../apply/prune.ts';
 import type { OpenSource } from '../artifacts/open.ts';
 import { fingerprint } from '../base/digest.ts';
-import type { ObjectRef } from '../base/objects.ts';
+import { labelOf, type ObjectRef, refOf } from '../base/objects.ts';
+import { some } from '../base/text.ts';
 import { parseDuration } from '../dialects/duration.ts';
 import { type BuildInputs, type BuildRequest, isCurrent } from '../render/build.ts';
 import { Superseded } from '../runtime/context.ts';
 import { defineMemory } from '../runtime/memory.ts';
 import type { ReconcileContext } from '../runtime/reconcile-context.ts';
+import { isFluxItself, lostLockdown, sparingFlux } from './flux.ts';
+import { namespacesOf, RequestedNamespaces } from './namespaces.ts';
 import { buildRequest } from './request.ts';
 import type { Services } from './services.ts';
 import { timeoutMsOf } from './spec.ts';
@@ -30,6 +33,8 @@ interface Synced {
   holdings: Acting['holdings'];
   digest: string;
   refs: readonly ObjectRef[];
+  /** The parts of Flux that were left out. */
+  withheld: readonly ObjectRef[];
 }
 
 interface Built extends Omit<Synced, 'holdings'> {
@@ -51,6 +56,7 @@ export class Sync {
   /** What the inventory lists, as this run has recorded it. */
   inventory: readonly ObjectRef[];
   readonly acting: Acting;
+  readonly namespaces: RequestedNamespaces;
   readonly #self: Kustomization;
   readonly #source: OpenSource;
   readonly #ctx: Context;
@@ -69,6 +75,7 @@ export class Sync {
     this.acting = acting;
     this.#ctx = acting.ctx;
     this.#services = services;
+    this.namespaces = new RequestedNamespaces(self, acting, services.namespaces);
     this.inventory = refsIn(self.status.inventory);
     this.#settings = fingerprint([
       self.spec.ignore,
@@ -86,13 +93,27 @@ export class Sync {
   /** Builds, and lets other owners know what this one wants. */
   async build(): Promise<Built> {
     const { ctx, target, holdings } = this.acting;
+    ctx.memory(lastSync).synced = undefined;
     const request = await this.#request();
     const built = await ctx.step('BuildFailed', () => this.#services.builder.build(request, ctx.signal));
-    const objects = await prepare(built.objects, ownerLabels(ctx.self, holdings.conventions), target.kube);
+    const flux = target.cluster ? [] : built.objects.filter((object) => isFluxItself(object, built.objects));
+    const lockdown = this.#services.flags.ignoreFluxLockdown ? undefined : lostLockdown(flux, ctx.tenancy);
+    if (lockdown) throw lockdown;
+    const objects = await prepare(
+      built.objects.filter((object) => !flux.includes(object)),
+      ownerLabels(ctx.self, holdings.conventions),
+      target.kube,
+    );
     const wanted = objects.filter(({ object }) => !asksTo('skip', holdings.conventions, object));
     holdings.declare(new Set(wanted.map(({ id }) => id)));
     const digest = `sha256:${fingerprint(objects.map((desired) => desired.digest))}`;
-    return { objects, inputs: built.inputs, digest, refs: objects.map(({ ref }) => ref) };
+    return {
+      objects,
+      inputs: built.inputs,
+      digest,
+      refs: objects.map(({ ref }) => ref),
+      withheld: flux.map(refOf),
+    };
   }
 
   async apply(): Promise<void> {
@@ -100,17 +121,15 @@ export class Sync {
     const ctx = this.#ctx;
     const synced = this.#synced();
     if (synced && !ctx.requested && (await this.isBuilt()) && (await holdings.hold(target, ctx.routine))) {
-      this.digest = synced.digest;
-      this.refs = synced.refs;
+      this.#use(synced);
       this.#record([...synced.refs, ...this.inventory]);
       return;
     }
     await this.#services.peers.working(async () => {
       const memory = ctx.memory(lastSync);
-      memory.synced = undefined;
+
       const { objects, ...built } = await this.build();
-      this.digest = built.digest;
-      this.refs = built.refs;
+      this.#use(built);
       await this.#applyAll(objects, ctx.requested || memory.settings !== this.#settings);
       memory.settings = this.#settings;
       memory.synced = { ...built, holdings };
@@ -126,32 +145,57 @@ export class Sync {
       return this.#record(this.refs);
     }
     await this.#services.peers.untilBuilt(this.#self, this.#source.revision, this.#ctx);
-    const { changes, remaining, shielded, failure } = await prune(stale, this.acting);
+    const { changes, remaining, shielded, failure } = await prune(
+      stale,
+      this.acting,
+      sparingFlux(this.acting.target),
+    );
     this.#record([...this.refs, ...stale.filter((ref) => remaining.includes(ref))]);
     this.#report(changes);
     if (shielded.length > 0) this.#ctx.event('Normal', 'PruneSkipped', shielded.join('\n'));
     if (failure) throw failure;
   }
 
+  #use({ digest, refs, withheld }: Omit<Synced, 'holdings'>): void {
+    this.digest = digest;
+    this.refs = refs;
+    this.inventory = without(this.inventory, withheld);
+    if (withheld.length === 0) this.#ctx.clearCondition('FluxSkipped');
+    else {
+      const names = some(withheld.toSorted((a, b) => b.kind.localeCompare(a.kind)).map(labelOf), 8);
+      this.#ctx.condition(
+        'FluxSkipped',
+        'True',
+        'FluxInRepository',
+        `Flux itself is neither applied nor pruned: ${names}`,
+      );
+    }
+  }
+
   async #applyAll(objects: readonly Desired[], thorough: boolean): Promise<void> {
     const { spec } = this.#self;
     const before = this.inventory;
+    const adopt = annotationOf(this.#self, 'adopt') === 'true';
+    const { namespaces } = this.#services;
+    await namespaces.refuseOthersGranted(namespacesOf(this.#self, this.refs), this.acting, { adopt });
+    const missing = await this.namespaces.survey(this.refs);
     const apply = new Apply(this.acting, {
       known: new Set(before.map(idOf)),
       intervalMs: parseDuration(spec.interval),
       timeoutMs: timeoutMsOf(spec),
       force: spec.force,
       ignore: spec.ignore,
-      adopt: annotationOf(this.#self, 'adopt') === 'true',
+      adopt,
       customStageKinds: this.#services.flags.customApplyStageKinds,
       thorough,
     });
     // Recorded first: after a crash mid-apply we must still know what may exist.
-    if (without(this.refs, before).length > 0) {
+    if (without(this.refs, before).length > 0 || missing.length > 0) {
       this.#record([...this.refs, ...before]);
       await this.#announce();
     }
     try {
+      for (const name of missing) await namespaces.create(name, this.acting);
       await apply.run(objects);
     } catch (error) {
       if (!(error instanceof Superseded)) this.#record(without([...before, ...apply.touched], apply.lost));

@@ -1,7 +1,7 @@
 import { Grant } from '../api/grant.ts';
 import { ImageRepository } from '../api/image-repository.ts';
 import type { KubeObject } from '../base/objects.ts';
-import { hasStatus } from '../kube/errors.ts';
+import { unlessForbidden } from '../kube/errors.ts';
 import { type Evidence, type Reference, takesAccessFrom } from '../tenancy/decide.ts';
 import type { GrantRules } from '../tenancy/grants.ts';
 import type { TenancySettings } from '../tenancy/settings.ts';
@@ -25,10 +25,11 @@ export class EvidenceGatherer {
     const { from, to } = reference;
     const settings = this.#settings;
     const grants = await once(this.#grants, to.namespace, () =>
-      unlessForbidden(this.#observations.all(Grant, to.namespace, rulesOf), []),
+      // An instance that holds only Roles can't see other namespaces' consent, and so doesn't have it.
+      unlessForbidden(this.#observations.all(Grant, to.namespace, rulesOf)).then((found) => found ?? []),
     );
     const accessFrom = takesAccessFrom(reference, settings)
-      ? await unlessForbidden(this.#observations.one(ImageRepository, to, accessFromOf), undefined)
+      ? await unlessForbidden(this.#observations.one(ImageRepository, to, accessFromOf))
       : undefined;
     const needsLabels = accessFrom !== undefined || grants.some(({ spec }) => spec.to.namespaceSelector);
     const namespaceLabels = needsLabels ? await this.#labelsOf(from.namespace) : undefined;
@@ -39,7 +40,6 @@ export class EvidenceGatherer {
     return once(this.#labels, name, () =>
       unlessForbidden(
         this.#observations.one(coreKinds.Namespace, { name }, (object) => object?.metadata.labels),
-        undefined,
       ),
     );
   }
@@ -53,16 +53,6 @@ function rulesOf(object: KubeObject): GrantRules | undefined {
 
 function accessFromOf(object: KubeObject | undefined): Evidence['accessFrom'] {
   return object && parseCached(ImageRepository, object).spec.accessFrom;
-}
-
-/** An instance that holds only Roles can't see other namespaces' consent, and so doesn't have it. */
-async function unlessForbidden<T>(read: Promise<T>, nothing: T): Promise<T> {
-  try {
-    return await read;
-  } catch (error) {
-    if (hasStatus(error, 403)) return nothing;
-    throw error;
-  }
 }
 
 function once<T>(results: Map<string, T>, key: string, compute: () => T): T {

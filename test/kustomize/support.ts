@@ -51,3 +51,11 @@ export function configMapRights(name: string, verbs: readonly string[], namespac
 export async function uidOf(cluster: Cluster, object: KubeObject): Promise<string | undefined> {
   return (await cluster.get(object)).metadata.uid;
 }
+
+export const creating: Meta = { annotations: { 'fairlead.dev/create-namespace': 'true' } };
+
+/** Whether a namespace exists and nobody has deleted it. Its removal takes Kubernetes some seconds more. */
+export async function isStanding(cluster: Cluster, name: string): Promise<boolean> {
+  const live = await cluster.find(manifest('v1', 'Namespace', name));
+  return live !== undefined && live.metadata.deletionTimestamp === undefined;
+}

@@ -9,6 +9,7 @@ import type { Logger } from '../../base/log.ts';
 import { Mirrors } from '../../base/mirrors.ts';
 import { KubeClient } from '../../kube/client.ts';
 import { loadClusterConfig } from '../../kube/config.ts';
+import { checkLiveLockdown } from '../../kustomize/flux.ts';
 import { Caches } from '../../runtime/caches.ts';
 import type { Environment } from '../../runtime/environment.ts';
 import { EventRecorder } from '../../runtime/events.ts';
@@ -59,6 +60,7 @@ export async function run(flags: RunFlags): Promise<never> {
 
   const lease = flags.enableLeaderElection ? leaseOf(flags, env) : undefined;
   try {
+    if (!flags.ignoreFluxLockdown) await checkLiveLockdown(kube, tenancy);
     if (lease) await lead(lease, stopping, env);
     const storagePath = storageFolder(flags.storagePath);
     const host = {

@@ -1,0 +1,233 @@
+import { annotationOf } from '../api/annotations.ts';
+import { type CommonStatus, conditionOf } from '../api/conditions.ts';
+import { backoffMs, KeyedMutex, sleep } from '../base/concurrency.ts';
+import { Failure, messageOf } from '../base/failure.ts';
+import { valueAt } from '../base/json.ts';
+import { type KubeObject, labelOf, refOf } from '../base/objects.ts';
+import { some } from '../base/text.ts';
+import { type IdentitySpec, identityOf } from '../credentials/cluster.ts';
+import type { KubeClient } from '../kube/client.ts';
+import { KubeError, unlessForbidden } from '../kube/errors.ts';
+import type { Environment } from '../runtime/environment.ts';
+import type { ReconcileContext } from '../runtime/reconcile-context.ts';
+import { storedCondition } from '../runtime/status.ts';
+import { about } from './errors.ts';
+import { complete, createUnderGrant, firstRequester, grantedAmong } from './granted-namespaces.ts';
+import { idOf } from './inventory.ts';
+import { contentsOf } from './namespace-contents.ts';
+import { namespaceRef, readNamespace } from './namespace-records.ts';
+import { ownerKinds } from './owners.ts';
+import { type Acting, may } from './ownership.ts';
+import { waitUpTo } from './wait.ts';
+import { unlessConflict } from './write.ts';
+
+/** On a Namespace: Fairlead made it, and may delete it. The value says for which object. */
+const CREATED_FOR = 'fairlead.dev/created-for';
+const REQUESTED = 'NamespacesRequested';
+const NAMESPACE_NAME = /^[a-z\d](?:[a-z\d-]{0,61}[a-z\d])?$/;
+/** Time enough for Pods to end. */
+const LONGEST_EMPTYING_MS = 120_000;
+const SHORTEST_EMPTYING_MS = 30_000;
+
+/** The namespaces that an owner has asked for and may have to clean up. It is a list to check, never a right. */
+export function requestedNamespaces(status: CommonStatus): string[] {
+  return namesIn(conditionOf(status, REQUESTED)?.message);
+}
+
+/** Persist it before creating them, so that a crash loses none. */
+export function recordRequested(
+  ctx: Pick<ReconcileContext, 'condition' | 'clearCondition'>,
+  names: readonly string[],
+): void {
+  if (names.length === 0) ctx.clearCondition(REQUESTED);
+  else ctx.condition(REQUESTED, 'True', 'CreateNamespace', [...new Set(names)].sort().join(', '));
+}
+
+function namesIn(message = ''): string[] {
+  return message.split(', ').filter((name) => NAMESPACE_NAME.test(name));
+}
+
+export interface Survey {
+  missing: string[];
+  /** Those that exist because Fairlead made them, to be cleaned up. */
+  made: string[];
+}
+
+/** Creates and cleans up namespaces for Kustomizations and HelmReleases. One serves the whole process. */
+export class Namespaces {
+  readonly #env: Environment;
+  readonly #locks = new KeyedMutex();
+
+  constructor(env: Environment) {
+    this.#env = env;
+  }
+
+  /** Call before applying into any namespaces: a tenant that was granted one first could read all that lands in it. */
+  async refuseOthersGranted(names: readonly string[], acting: Acting, { adopt = false } = {}): Promise<void> {
+    const { ctx, target } = acting;
+    if (target.cluster || (adopt && ctx.tenancy.adminNamespaces.matches(ctx.self.namespace))) return;
+    const others = names.filter((name) => name !== ctx.self.namespace);
+    for (const granted of await grantedAmong(others, ctx)) {
+      if (granted.requester !== (await firstRequester(ctx.self.namespace, ctx))) {
+        throw new Failure(
+          'AccessDenied',
+          `the namespace ${granted.name} was created for another tenant, under NamespaceGrant/${granted.grant}`,
+          {
+            fix: 'Use another namespace',
+            terminal: true,
+          },
+        );
+      }
+      // A crash came between its creation and its binding.
+      if (!granted.uid) await complete(granted, acting);
+    }
+  }
+
+  /** One that we may not read counts as present: if it isn't, the apply says so. */
+  async survey(names: readonly string[], { target }: Acting): Promise<Survey> {
+    const survey: Survey = { missing: [], made: [] };
+    for (const name of new Set(names)) {
+      const live = await unlessForbidden(
+        readNamespace(name, target.kube.as(undefined)).then((found) => found ?? null),
+      );
+      if (live?.metadata.deletionTimestamp) {
+        throw new Failure('ReconciliationFailed', `the namespace ${name} is being deleted`, {
+          fix: 'Wait: it is created again once it is gone',
+        });
+      }
+      if (live === null) survey.missing.push(name);
+      else if (live?.metadata.annotations?.[CREATED_FOR]) survey.made.push(name);
+    }
+    return survey;
+  }
+
+  /** With the tenant's own rights if those suffice, else under a NamespaceGrant. `cleanUp: false` makes it for good. */
+  async create(name: string, acting: Acting, { cleanUp = true } = {}): Promise<void> {
+    const { ctx, target } = acting;
+    const ref = namespaceRef(name);
+    const annotations = cleanUp ? { [CREATED_FOR]: labelOf(ctx.self) } : undefined;
+    const manifest = { apiVersion: ref.apiVersion, kind: ref.kind, metadata: { name, annotations } };
+    const create = async () => {
+      if (await readNamespace(name, target.kube.as(undefined))) return;
+      if (
+        !NAMESPACE_NAME.test(name) ||
+        target.cluster ||
+        !target.serviceAccount ||
+        (await may(target.kube, 'create', ref))
+      ) {
+        await unlessConflict(() => target.kube.create(manifest, { fieldManager: 'fairlead' }));
+      } else await createUnderGrant(manifest, acting);
+      ctx.event('Normal', 'NamespaceCreated', `${labelOf(ref)} created`);
+    };
+    await this.#locks.run(`${target.connection} ${name}`, () => about(ref, create), ctx.signal);
+  }
+
+  /** The owner no longer asks for a namespace. It is deleted if Fairlead made it, nobody else asks, and it is empty. */
+  async release(name: string, acting: Acting, timeoutMs: number): Promise<void> {
+    const { ctx } = acting;
+    const label = labelOf(namespaceRef(name));
+    // It could never be empty while this object is in it. Whoever made this object cleans it up.
+    if (name === ctx.self.namespace && !acting.target.cluster) return;
+    try {
+      if (await this.#deleteIfUnused(name, acting, Math.min(timeoutMs, LONGEST_EMPTYING_MS))) {
+        ctx.event('Normal', 'NamespaceDeleted', `${label} deleted`);
+      }
+    } catch (error) {
+      if (error instanceof Kept)
+        ctx.event(error.type, 'NamespaceKept', `${label} is kept, because ${error.message}`);
+      else if (error instanceof KubeError)
+        ctx.event(
+          'Warning',
+          'NamespaceKept',
+          `${label} is kept, because a request failed: ${messageOf(error)}`,
+        );
+      else throw error;
+    }
+  }
+
+  async #deleteIfUnused(name: string, acting: Acting, timeoutMs: number): Promise<boolean> {
+    const { ctx, target } = acting;
+    const ref = namespaceRef(name);
+    const reader = target.kube.as(undefined);
+    const live = await readNamespace(name, reader);
+    if (!live?.metadata.annotations?.[CREATED_FOR] || live.metadata.deletionTimestamp) return false;
+    const deleter = await deleterOf(name, acting);
+    await this.#refuseIfWanted(name, acting);
+    await untilEmpty(name, reader, acting, timeoutMs);
+    await ctx.confirmCurrent();
+    const remove = async () => {
+      await this.#refuseIfWanted(name, acting);
+      return deleter.delete(ref, { preconditions: { uid: live.metadata.uid } });
+    };
+    return this.#locks.run(`${target.connection} ${name}`, remove, ctx.signal);
+  }
+
+  async #refuseIfWanted(name: string, { ctx, target, holdings }: Acting): Promise<void> {
+    const id = idOf(namespaceRef(name));
+    const [claim] = holdings.owners.claimsOn(id, ctx.self, target.cluster);
+    if (claim || holdings.ledger.declared?.has(id))
+      throw new Kept('Normal', `${labelOf(claim?.owner ?? ctx.self)} declares it`);
+    for (const cached of ownerKinds.flatMap((kind) => this.#env.caches.of(kind).list())) {
+      const label = labelOf(refOf(cached));
+      if (label === labelOf(ctx.self) || !asksFor(cached, name)) continue;
+      const { cluster } = identityOf(
+        (cached.spec ?? {}) as IdentitySpec,
+        cached.metadata.namespace ?? '',
+        ctx.tenancy,
+      );
+      // It may have been deleted a moment ago, by this very run.
+      if (cluster === target.cluster && asksFor(await ctx.kube.get(refOf(cached)), name)) {
+        throw new Kept('Normal', `${label} still asks for it`);
+      }
+    }
+  }
+}
+
+class Kept extends Error {
+  readonly type: 'Normal' | 'Warning';
+
+  constructor(type: 'Normal' | 'Warning', because: string) {
+    super(because);
+    this.type = type;
+  }
+}
+
+function asksFor(owner: KubeObject | undefined, name: string): boolean {
+  if (!owner || owner.metadata.deletionTimestamp || annotationOf(owner, 'create-namespace') !== 'true')
+    return false;
+  return (
+    valueAt(owner.spec, 'targetNamespace') === name ||
+    namesIn(storedCondition(owner, REQUESTED)?.message).includes(name)
+  );
+}
+
+/** Our own rights serve only for a namespace that a NamespaceGrant's record gives to this tenant. */
+async function deleterOf(name: string, { ctx, target }: Acting): Promise<KubeClient> {
+  const [granted] = target.cluster ? [] : await grantedAmong([name], ctx);
+  if (granted && granted.requester === (await firstRequester(ctx.self.namespace, ctx))) return ctx.kube;
+  if (granted) throw new Kept('Warning', 'it was created for another tenant');
+  // The API server takes a Namespace to be inside itself.
+  if (await may(target.kube, 'delete', { ...namespaceRef(name), namespace: name })) return target.kube;
+  throw new Kept('Warning', 'the service account may not delete it, and no NamespaceGrant records it');
+}
+
+/** What is on its way out may take more with it, so nothing is judged before it has gone. */
+async function untilEmpty(name: string, kube: KubeClient, { ctx }: Acting, timeoutMs: number): Promise<void> {
+  let left: KubeObject[] = [];
+  const kept = () => {
+    const objects = some(left.map((object) => `${object.kind}/${object.metadata.name}`));
+    return new Kept(
+      'Warning',
+      left.length > 0 ? `it still holds ${objects}` : 'listing what it holds took too long',
+    );
+  };
+  await waitUpTo(ctx, Math.max(timeoutMs, SHORTEST_EMPTYING_MS), kept, async (signal) => {
+    for (let attempt = 0; ; attempt++) {
+      const { going, staying } = await contentsOf(name, kube.withSignal(signal));
+      left = [...staying, ...going];
+      if (going.length === 0) return;
+      await sleep(backoffMs(attempt, 250, 5000), signal);
+    }
+  });
+  if (left.length > 0) throw kept();
+}

@@ -1,0 +1,129 @@
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { FaultProxy } from '../../lab/fault-proxy.ts';
+import { kubeconfigOf } from '../../lab/kube-client.ts';
+import {
+  type Cluster,
+  configMap,
+  deployment,
+  expect,
+  labTest,
+  secret,
+  serviceAccount,
+} from '../support/index.ts';
+import { app, inventoried, service, source } from './support.ts';
+
+const test = labTest({ controller: false });
+
+/** Requests for single objects of the kinds that the tests apply, as `METHOD name`. It empties the log. */
+function workloadRequests({ requests }: FaultProxy): string[] {
+  return requests.splice(0).flatMap(({ method, path }) => {
+    const [, name] = /\/(?:configmaps|deployments|services|serviceaccounts)\/([^?/]+)/.exec(path) ?? [];
+    return name ? [`${path.includes('dryRun') ? 'TRY' : method} ${name}`] : [];
+  });
+}
+
+async function kubeconfigThrough(api: FaultProxy, { address }: Cluster, folder: string): Promise<string> {
+  const path = join(folder, 'kubeconfig');
+  await writeFile(path, kubeconfigOf({ ...address, server: api.url }));
+  return path;
+}
+
+test('work follows change: on a first sync, after a commit, while idle and after a restart', async ({
+  cluster,
+  git,
+  proxy,
+  folder,
+  startController,
+}) => {
+  const api = await proxy(cluster.address.server, { ca: cluster.address.ca });
+  const controller = await startController({ kubeconfig: await kubeconfigThrough(api, cluster, folder) });
+  const vars = { substituteFrom: [{ kind: 'Secret', name: 'vars', optional: true }] };
+  const [shop, blog] = [app('shop'), app('blog', { interval: '100ms', wait: true, postBuild: vars })];
+  const workloads = [
+    deployment('web', 'app:1.0.0', { replicas: 0 }),
+    service('front'),
+    serviceAccount('runner'),
+  ];
+  await git.push({
+    'shop/app.yaml': workloads,
+    'shop/cart.yaml': configMap('cart'),
+    'blog/post.yaml': configMap('post'),
+  });
+  await cluster.apply(source(git.url), shop);
+  await cluster.untilReady(shop);
+  expect(workloadRequests(api)).toEqual(['PATCH runner', 'PATCH cart', 'PATCH front', 'PATCH web']);
+
+  await cluster.apply(blog);
+  await cluster.untilReady(blog);
+  await cluster.untilEvent(blog, 'ReconciliationSucceeded');
+  // Each run reads the Secret, which shows that intervals pass.
+  const idle = async () => {
+    api.requests.length = 0;
+    await expect
+      .poll(() => api.requests.filter(({ path }) => path.endsWith('/secrets/vars')).length)
+      .toBeGreaterThan(5);
+  };
+  await idle();
+  await idle();
+  expect(api.requests.filter(({ method }) => method !== 'GET')).toEqual([]);
+  expect(workloadRequests(api)).toEqual([]);
+
+  const revision = await git.push({ 'shop/cart.yaml': configMap('cart', { size: '2' }) });
+  await cluster.untilReady(shop, { revision });
+  await cluster.untilReady(blog, { revision });
+  expect(workloadRequests(api)).toEqual(['GET cart', 'TRY cart', 'PATCH cart']);
+
+  await controller.daemon.restart();
+  await cluster.reconcile(shop);
+  await cluster.reconcile(blog);
+  expect(workloadRequests(api).filter((request) => !/^(?:GET|TRY) /.test(request))).toEqual([]);
+});
+
+test('an object created just before a kill -9 is pruned by the next process', async ({
+  cluster,
+  git,
+  proxy,
+  folder,
+  startController,
+}) => {
+  const api = await proxy(cluster.address.server, { ca: cluster.address.ca });
+  const controller = await startController({ kubeconfig: await kubeconfigThrough(api, cluster, folder) });
+  api.inject('hang', { when: /^PATCH .*\/services\// });
+  await git.push({ 'shop/promo.yaml': configMap('promo'), 'shop/front.yaml': service('front') });
+  await cluster.apply(source(git.url), app('shop'));
+  await cluster.until(configMap('promo'));
+  await controller.daemon.stop();
+
+  api.heal();
+  const revision = await git.push({ 'shop/promo.yaml': null });
+  await controller.daemon.start();
+  expect(inventoried(await cluster.untilReady(app('shop'), { revision }))).toEqual(['front']);
+  expect(await cluster.names('ConfigMap')).toEqual([]);
+});
+
+test('a kubeconfig Secret leads to another cluster, but may not run a program', async ({
+  cluster,
+  git,
+  proxy,
+  startController,
+}) => {
+  const remote = await proxy(cluster.address.server, { ca: cluster.address.ca });
+  const access = { ...cluster.address, server: remote.url };
+  const shop = app('shop', { kubeConfig: { secretRef: { name: 'remote' } } });
+  await startController();
+  await git.push({ 'shop/cart.yaml': configMap('cart') });
+  const withProgram = kubeconfigOf(access, { user: { exec: { command: 'true' } } });
+  await cluster.apply(source(git.url), secret('remote', { value: withProgram }), shop);
+  await cluster.untilFailed(shop, undefined, /exec/);
+  expect(remote.requests).toEqual([]);
+
+  await cluster.apply(secret('remote', { 'value.yaml': kubeconfigOf(access) }));
+  await cluster.untilReady(shop);
+  expect(workloadRequests(remote)).toEqual(['PATCH cart']);
+  await cluster.delete(configMap('cart'));
+  await cluster.until(configMap('cart'));
+
+  await cluster.apply(app('cloud', { kubeConfig: { configMapRef: { name: 'identity' } } }));
+  expect(await cluster.untilFailed(app('cloud'), 'Unsupported')).toMatch('spec.kubeConfig.configMapRef');
+});
