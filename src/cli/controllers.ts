@@ -11,6 +11,10 @@ import { namespaceGrants } from '../grants/namespace-grant.ts';
 import { imageUpdateAutomations } from '../images/automation/automation.ts';
 import { imageScanning } from '../images/scanning.ts';
 import { kustomizations } from '../kustomize/kustomization.ts';
+import { alerts } from '../notify/alert/alert.ts';
+import { providers } from '../notify/providers/provider.ts';
+import { receivers } from '../notify/receiver/receiver.ts';
+import { WebhookServer } from '../notify/receiver/server.ts';
 import { Builder } from '../render/build.ts';
 import { NetworkRemotes } from '../render/remotes.ts';
 import type { Environment } from '../runtime/environment.ts';
@@ -73,7 +77,11 @@ const controllers: Record<ControllerName, (services: Services) => LoopDefinition
 
   argocd: argoLoops,
 
-  notification: () => [],
+  notification: ({ env, mirrors, flags, receiverListener }) => {
+    const webhooks = new WebhookServer(env.log);
+    if (receiverListener) receiverListener.handler = webhooks.handler;
+    return [receivers(env, webhooks), alerts(env, mirrors, flags.rateLimitInterval), providers(mirrors)];
+  },
 };
 
 export function loopDefinitions(host: Host): LoopDefinition[] {

@@ -29,6 +29,8 @@ export interface LoopDefinition {
   controller: string;
   /** Default: the `--concurrent` flag. */
   concurrency?: number;
+  /** Every shard handles these objects, whatever their labels, as each sends its own events to an Alert. */
+  unsharded?: boolean;
   /** Narrows the objects of this instance further. */
   handles?(object: KubeObject): boolean;
   /** The part of its own object whose change wakes it. Default: `intentOf`. */
@@ -102,7 +104,8 @@ export class Loop {
     const { namespaces, shard } = this.#env.settings;
     const { namespace, labels } = object.metadata;
     const watched = namespace === undefined || namespaces.matches(namespace);
-    return watched && matchesSelector(labels, shard) && (this.definition.handles?.(object) ?? true);
+    const inShard = this.definition.unsharded || matchesSelector(labels, shard);
+    return watched && inShard && (this.definition.handles?.(object) ?? true);
   }
 
   #onChange(before: KubeObject | undefined, after: KubeObject | undefined): void {

@@ -90,6 +90,9 @@ runCommand
   .option('--concurrent <number>', 'workers for each kind', positiveInteger, 16)
   .addOption(durationOption('--min-retry-delay <duration>', 'the wait before a first retry', '750ms'))
   .addOption(durationOption('--max-retry-delay <duration>', 'the longest wait between retries', '15m'))
+  .addOption(
+    durationOption('--rate-limit-interval <duration>', 'how long an Alert omits a repeated event', '5m'),
+  )
   .option('--enable-leader-election', 'work only while holding a Lease')
   .addOption(durationOption('--leader-election-lease-duration <duration>', 'how long a standby waits', '35s'))
   .addOption(

@@ -15,6 +15,7 @@ export interface RunFlags extends ClusterFlags, MirrorFlags, TenancyFlags, ArgoF
   concurrent: number;
   minRetryDelay: number;
   maxRetryDelay: number;
+  rateLimitInterval: number;
   storagePath?: string;
   storageAddr?: Address;
   storageAdvAddr?: string;

@@ -89,9 +89,9 @@ function descriptionOf(message: string): Description {
   return { title: shorten(title.trim(), 240), body: shorten(body.trim(), 60_000) };
 }
 
-function apiOf({ forge: name, remote, own, mirrors, ...limits }: ForgeAccess): ForgeApi {
-  const forge = forges[name];
-  const address = parseGitUrl(mirrors.rewrite(remote.url));
+/** Where a forge serves the repository at a Git URL: the root of its API, and the repository's path below that. */
+export function locateRepository(name: ForgeName, url: string) {
+  const address = parseGitUrl(url);
   const path = address.url.includes('://')
     ? new URL(address.url).pathname
     : address.url.replace(/^[^:]*:/, '');
@@ -104,7 +104,12 @@ function apiOf({ forge: name, remote, own, mirrors, ...limits }: ForgeAccess): F
   const origin = address.transport === 'http' ? address.origin : `https://${address.host}`;
   // Gitea may be served below a path. On GitLab such a path can't be told from a group.
   const server = [origin, ...(name === 'gitea' ? parts.slice(0, -2) : [])].join('/');
-  const root = own?.address ? mirrors.rewrite(own.address.replace(/\/+$/, '')) : forge.apiRoot(server);
+  return { address, parts, apiRoot: forges[name].apiRoot(server), path: forges[name].repositoryPath(parts) };
+}
+
+function apiOf({ forge: name, remote, own, mirrors, ...limits }: ForgeAccess): ForgeApi {
+  const { address, parts, apiRoot, path } = locateRepository(name, mirrors.rewrite(remote.url));
+  const root = own?.address ? mirrors.rewrite(own.address.replace(/\/+$/, '')) : apiRoot;
   const connection = own?.address
     ? own.connection
     : { ...remote.tls, proxy: remote.proxy, ...own?.connection };
@@ -113,7 +118,7 @@ function apiOf({ forge: name, remote, own, mirrors, ...limits }: ForgeAccess): F
     : authorizationOf(name, { ...address, ...definedIn(remote) });
   return new ForgeApi(parts, {
     ...limits,
-    url: root + forge.repositoryPath(parts),
+    url: root + path,
     connection,
     credentials: { authorization },
   });
