@@ -20,10 +20,17 @@ export function parseResource<Spec, Status>(
   };
 }
 
+function trySpec<Spec>(kind: Kind<Spec>, spec: unknown) {
+  return kind.spec.safeParse(normalize(openApiOf(kind.spec), spec ?? {}), { error: describeMissing });
+}
+
+/** Each fault that `parseResource` would name, with its path below `spec`. */
+export function specIssues(kind: Kind, spec: unknown): Array<{ path: PropertyKey[]; message: string }> {
+  return trySpec(kind, spec).error?.issues ?? [];
+}
+
 function parseSpec<Spec>(kind: Kind<Spec>, spec: unknown): Spec {
-  const result = kind.spec.safeParse(normalize(openApiOf(kind.spec), spec ?? {}), {
-    error: describeMissing,
-  });
+  const result = trySpec(kind, spec);
   if (result.success) return result.data;
   const faults = result.error.issues.map(
     (issue) => `${fieldPath(['spec', ...issue.path])}: ${issue.message}`,

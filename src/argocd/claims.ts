@@ -61,6 +61,19 @@ function specificityOf({ namePattern, labelSelectors }: ApplicationRef): number 
   return (literal === namePattern ? 1e6 : 0) + (labelSelectors ? 1e4 + 100 * tests : 0) + literal.length;
 }
 
+/** An entry's images, with the settings that they inherit. */
+export function imagesOf(spec: ImageUpdater['spec'], entry: ApplicationRef): Instructions['images'] {
+  return (entry.images ?? []).map((image) => ({
+    ...image,
+    commonUpdateSettings: {
+      ...spec.commonUpdateSettings,
+      ...entry.commonUpdateSettings,
+      ...image.commonUpdateSettings,
+    },
+    imagesVerification: image.imagesVerification ?? entry.imagesVerification ?? spec.imagesVerification,
+  }));
+}
+
 function claimOf(object: KubeObject, app: Selectable): Claim | undefined {
   const updater = parseCached(ImageUpdater, object);
   const entry = updater.metadata.deletionTimestamp ? undefined : entryFor(updater, app);
@@ -73,15 +86,7 @@ function claimOf(object: KubeObject, app: Selectable): Claim | undefined {
     verification: entry.imagesVerification ?? spec.imagesVerification,
     specificity: specificityOf(entry),
     fault: faultOf(object),
-    images: (entry.images ?? []).map((image) => ({
-      ...image,
-      commonUpdateSettings: {
-        ...spec.commonUpdateSettings,
-        ...entry.commonUpdateSettings,
-        ...image.commonUpdateSettings,
-      },
-      imagesVerification: image.imagesVerification ?? entry.imagesVerification ?? spec.imagesVerification,
-    })),
+    images: imagesOf(spec, entry),
     writeBack: {
       method: entry.writeBackConfig?.method ?? spec.writeBackConfig?.method,
       gitConfig: { ...spec.writeBackConfig?.gitConfig, ...entry.writeBackConfig?.gitConfig },

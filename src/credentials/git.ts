@@ -12,6 +12,15 @@ interface SignInOptions {
 
 type RepositorySpec = Pick<GitRepository['spec'], 'url' | 'provider' | 'secretRef' | 'proxySecretRef'>;
 
+export function checkGitProvider({ provider }: RepositorySpec): void {
+  if (provider === 'aws' || provider === 'azure') {
+    throw unsupported(
+      `spec.provider: ${provider}`,
+      'Remove spec.provider, and name credentials in spec.secretRef',
+    );
+  }
+}
+
 /** How to reach a GitRepository. `readSecret` reads from that object's own namespace, and throws if it can't. */
 export async function remoteOfRepository(
   spec: RepositorySpec,
@@ -19,12 +28,7 @@ export async function remoteOfRepository(
   options: SignInOptions,
 ): Promise<GitRemote> {
   const { provider = 'generic' } = spec;
-  if (provider === 'aws' || provider === 'azure') {
-    throw unsupported(
-      `spec.provider: ${provider}`,
-      'Remove spec.provider, and name credentials in spec.secretRef',
-    );
-  }
+  checkGitProvider(spec);
   const data = spec.secretRef ? await readSecret(spec.secretRef.name) : {};
   if ((provider === 'github') !== 'githubAppID' in data) {
     throw new Failure(

@@ -99,18 +99,22 @@ export function chooseLogin(
   };
 }
 
+export function checkRegistryProvider({ provider = 'generic', serviceAccountName }: RegistrySpec): void {
+  if (serviceAccountName && provider !== 'generic') {
+    throw unsupported(
+      `spec.serviceAccountName with spec.provider ${provider} (a cloud identity for one object)`,
+      "Remove spec.serviceAccountName to use Fairlead's own identity, or use a pull Secret with provider generic",
+    );
+  }
+}
+
 async function cloudLogin(
   provider: keyof typeof clouds,
   image: ImageName,
   spec: RegistrySpec,
   context: RegistryContext,
 ): Promise<LoginAccess> {
-  if (spec.serviceAccountName) {
-    throw unsupported(
-      `spec.serviceAccountName with spec.provider ${provider} (a cloud identity for one object)`,
-      "Remove spec.serviceAccountName to use Fairlead's own identity, or use a pull Secret with provider generic",
-    );
-  }
+  checkRegistryProvider(spec);
   await context.requireOwnIdentity();
   const { helper, hosts, example } = clouds[provider];
   const inCloud = ({ registry }: RepositoryName) => hosts.test(registry);

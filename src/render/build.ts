@@ -48,6 +48,9 @@ export interface BuildInputs {
 /** For a build with no cluster, where the keys and some variables are out of reach. */
 export interface Preview {
   standIn?: StandIn | undefined;
+  remotes: Remotes | undefined;
+  /** Told of each file that a real build would decrypt before kustomize runs. */
+  onEncrypted(file: string): void;
 }
 
 export interface PreviewBuild extends Build {
@@ -94,8 +97,8 @@ export class Builder {
   async #build(request: BuildRequest, signal: AbortSignal, preview?: Preview): Promise<PreviewBuild> {
     const { spec } = request;
     const tree = new RecordingTree(request.tree);
-    const remotes = new RemoteLoader(this.#remotes, signal);
-    const decryptor = new Decryptor(spec, preview ? 'unknown' : (request.keys ?? {}), this.#outputs, signal);
+    const remotes = new RemoteLoader(preview ? preview.remotes : this.#remotes, signal);
+    const decryptor = new Decryptor(spec, preview ?? { keys: request.keys ?? {} }, this.#outputs, signal);
     const variables = variablesOf(spec, request.variables, preview?.standIn !== undefined);
     const render = (stage: Stage) => this.#render(stage, signal);
 

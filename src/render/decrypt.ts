@@ -13,27 +13,33 @@ import { type Content, contentOf } from './stage.ts';
 
 const OPT_OUT = 'kustomize.toolkit.fluxcd.io/decrypt';
 
+/** The keys; or, where they are out of reach, whom to tell of a file that stays encrypted. */
+type Means = { keys: Strings } | { onEncrypted(file: string): void };
+
 /** Decrypts what one build meets. Whatever needs no decryption is returned as it is, the same object. */
 export class Decryptor {
   readonly #enabled: boolean;
-  /** Absent if nothing is to be decrypted. */
-  readonly #keys: Strings | undefined;
+  readonly #means: Means;
   readonly #cache: Lru<string, Buffer>;
   readonly #signal: AbortSignal;
 
-  constructor(spec: BuildSpec, keys: Strings | 'unknown', cache: Lru<string, Buffer>, signal: AbortSignal) {
+  constructor(spec: BuildSpec, means: Means, cache: Lru<string, Buffer>, signal: AbortSignal) {
     this.#enabled = spec.decryption !== undefined;
-    this.#keys = this.#enabled && keys !== 'unknown' ? keys : undefined;
+    this.#means = means;
     this.#cache = cache;
     this.#signal = signal;
   }
 
   /** A generator's file or a patch, before the build. */
   async file(content: Content, format: SopsFormat, name: string): Promise<Content> {
-    if (!this.#keys || content.size > limits.inputBytes) return content;
+    if (!this.#enabled || content.size > limits.inputBytes) return content;
     const text = (await content.read()).toString();
     if (!sopsFormats[format].marker.test(text)) return content;
-    return { ...contentOf(await this.#decrypt(name, text, format, format)), secret: true };
+    if ('keys' in this.#means) {
+      return { ...contentOf(await this.#decrypt(name, text, format, format)), secret: true };
+    }
+    this.#means.onEncrypted(name);
+    return content;
   }
 
   /** An object after the build: encrypted as a whole, or a Secret whose values are encrypted files. */
@@ -49,7 +55,7 @@ export class Decryptor {
         },
       );
     }
-    if (!this.#keys) return object;
+    if (!this.#enabled || !('keys' in this.#means)) return object;
     if (!valueAt(object, 'sops', 'mac')) return isSecret ? this.#secretValues(object) : object;
     const plain = await this.#decrypt(nameOfObject(object), stringifyJson(object), 'json', 'json');
     return asKubeObject(parseJson(plain.toString()));
@@ -77,7 +83,7 @@ export class Decryptor {
         },
       );
     }
-    const job = { text, from, to, keys: this.#keys ?? {} };
+    const job = { text, from, to, keys: 'keys' in this.#means ? this.#means.keys : {} };
     // The keys are part of the name, so nobody is given what another's keys decrypted.
     const name = fingerprint(job);
     try {

@@ -1,7 +1,7 @@
 import { pacer } from '../base/concurrency.ts';
 import { isRecord, valueAt } from '../base/json.ts';
 import { parseYamlDocuments, YamlFailure } from '../dialects/yaml.ts';
-import { BuildFault, type Place } from './faults.ts';
+import { BuildFault, MisfitFault, type Place, YamlFault } from './faults.ts';
 import { nameOf } from './location.ts';
 import { type FieldPath, Positions } from './positions.ts';
 import { interpret } from './refusals.ts';
@@ -22,12 +22,8 @@ export async function refuseAliasBombs(stage: Stage): Promise<void> {
   for (const file of stage.files.values()) {
     await pace();
     const failure = file.holds === 'data' ? undefined : checkAliases(await file.content.read());
-    if (failure) throw invalidYaml(failure, file);
+    if (failure) throw new YamlFault(failure, placeIn(file, failure.line));
   }
-}
-
-function invalidYaml({ problem, line, fix }: YamlFailure, file: StagedFile): BuildFault {
-  return new BuildFault(`invalid YAML: ${problem}`, placeIn(file, line), { fix });
 }
 
 function parseFailure(text: string | Buffer): YamlFailure | undefined {
@@ -62,7 +58,7 @@ export async function explainRefusal(stderr: string, stage: Stage): Promise<Buil
   const line = source && clue && !file ? lineWith(source.text, clue) : undefined;
   const inKustomization = source && { file: nameOf(source.location), line };
   const inFile = clue && line === undefined ? await findClue(suspects, clue) : undefined;
-  return new BuildFault(problem, inFile ?? (file ? placeIn(file) : inKustomization), { fix });
+  return new MisfitFault(problem, inFile ?? (file ? placeIn(file) : inKustomization), { fix });
 }
 
 /** The first place in these files that fits `clue`. */
@@ -83,7 +79,7 @@ function lineWith(text: string, clue: RegExp): number | undefined {
 async function faultIn(file: StagedFile): Promise<BuildFault | undefined> {
   const bytes = await file.content.read();
   const failure = parseFailure(bytes);
-  if (failure) return invalidYaml(failure, file);
+  if (failure) return new YamlFault(failure, placeIn(file, failure.line));
   if (file.holds !== 'objects') return undefined;
   for (const [index, document] of parseYamlDocuments(bytes).entries()) {
     const flaw = flawOf(document);

@@ -1,5 +1,5 @@
 import { Failure, type FailureOptions } from '../base/failure.ts';
-import { YamlFailure } from '../dialects/yaml.ts';
+import type { YamlFailure } from '../dialects/yaml.ts';
 
 /** A place in a source. Lines count from 1. */
 export interface Place {
@@ -23,6 +23,15 @@ export class BuildFault extends Failure {
   }
 }
 
+/** Every file was there and well formed, but kustomize could not put them together. */
+export class MisfitFault extends BuildFault {}
+
+export class YamlFault extends BuildFault {
+  constructor({ problem, fix }: YamlFailure, place: Place | undefined) {
+    super(`invalid YAML: ${problem}`, place, { fix });
+  }
+}
+
 /** Reasons that say more than "the build failed", and so outlive being given a place. */
 const KEPT_REASONS = new Set(['Unsupported', 'AccessDenied']);
 
@@ -37,10 +46,4 @@ export function placed(error: unknown, place: () => Place | undefined): unknown 
     retryAfterMs: error.retryAfterMs,
     cause: error,
   });
-}
-
-/** A YAML error as a fault of `file`. Any other error is returned as it is. */
-export function yamlFault(error: unknown, file: string): unknown {
-  if (!(error instanceof YamlFailure)) return error;
-  return new BuildFault(`invalid YAML: ${error.problem}`, { file, line: error.line }, { fix: error.fix });
 }

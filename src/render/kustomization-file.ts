@@ -1,7 +1,7 @@
 import { joinPath } from '../artifacts/snapshot.ts';
 import { isRecord } from '../base/json.ts';
-import { decodeText, parseYamlDocuments } from '../dialects/yaml.ts';
-import { BuildFault, type Place, placed, yamlFault } from './faults.ts';
+import { decodeText, parseYamlDocuments, YamlFailure } from '../dialects/yaml.ts';
+import { BuildFault, type Place, placed, YamlFault } from './faults.ts';
 import { limits, MIB } from './limits.ts';
 import { type Location, nameOf } from './location.ts';
 import { type FieldPath, Positions } from './positions.ts';
@@ -69,7 +69,7 @@ function parse(bytes: Buffer, file: string): { text: string; document: Record<st
     const [document = {}] = parseYamlDocuments(text);
     if (isRecord(document)) return { text, document };
   } catch (error) {
-    throw yamlFault(error, file);
+    throw error instanceof YamlFailure ? new YamlFault(error, { file, line: error.line }) : error;
   }
   throw new BuildFault(
     'the file is not a map of fields',

@@ -16,13 +16,17 @@ import { defineSource, failingAs, type SourceServices, Unverified } from './sour
 const PULL_FAILED = 'OCIArtifactPullFailed';
 const LAYER_FAILED = 'OCIArtifactLayerOperationFailed';
 
+export function refuseVerification(spec: OCIRepository['spec']): void {
+  if (spec.verify) {
+    const { reason, message, fix } = unsupported(`spec.verify (a ${spec.verify.provider} signature)`);
+    throw new Unverified(reason, message, { fix, terminal: true });
+  }
+}
+
 export function ociRepositories({ store, mirrors }: SourceServices) {
   return defineSource(OCIRepository, store, async ({ spec }, ctx, { current }) => {
     const { signal } = ctx;
-    if (spec.verify) {
-      const { reason, message, fix } = unsupported(`spec.verify (a ${spec.verify.provider} signature)`);
-      throw new Unverified(reason, message, { fix, terminal: true });
-    }
+    refuseVerification(spec);
     const repository = await failingAs('AuthenticationFailed', () =>
       openRepository(imageOf(spec.url), spec, registryContext(ctx, mirrors), parseDuration(spec.timeout)),
     );
@@ -50,7 +54,7 @@ export function ociRepositories({ store, mirrors }: SourceServices) {
   });
 }
 
-function imageOf(url: string): ImageName {
+export function imageOf(url: string): ImageName {
   try {
     return parseRepository(url.replace(/^oci:\/\//, '').replace(/\/$/, ''));
   } catch (error) {

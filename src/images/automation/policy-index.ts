@@ -24,6 +24,17 @@ export interface Idle {
   undecided: Set<string>;
 }
 
+export class PolicyNotFound extends Failure {
+  readonly policy: PolicyName;
+
+  constructor(policy: PolicyName, like: string | undefined) {
+    super('PolicyNotFound', `there is no ImagePolicy ${policy.namespace}/${policy.name}`, {
+      fix: `Create it, or correct the name${like ? `; the nearest is ${like}` : ''}`,
+    });
+    this.policy = policy;
+  }
+}
+
 /** Resolves references to policies, and keeps count of those that lead nowhere yet. */
 export class PolicyIndex {
   readonly idle: Idle = { unfollowed: new Map(), excluded: new Set(), undecided: new Set() };
@@ -52,9 +63,7 @@ export class PolicyIndex {
     await this.#scope.checkAccess?.(name);
     const like =
       this.#suggestions++ < MOST_SUGGESTIONS && nearest(policyKey(name).slice(0, 100), this.#byKey.keys());
-    throw new Failure('PolicyNotFound', `there is no ImagePolicy ${name.namespace}/${name.name}`, {
-      fix: `Create it, or correct the name${like ? `; the nearest is ${like}` : ''}`,
-    });
+    throw new PolicyNotFound(name, like || undefined);
   }
 
   matching(test: (policy: PolicyName) => boolean): Policy[] {
