@@ -12,6 +12,11 @@ export interface MirrorFlags {
   mirror?: string[];
 }
 
+export interface CheckoutFlags {
+  path?: string[];
+  json?: boolean;
+}
+
 export interface Address {
   host: string;
   port: number;
@@ -29,6 +34,13 @@ export function withMirrorFlag(command: Command): Command {
     'fetch URLs and images that start with FROM from TO; repeatable',
     collect,
   );
+}
+
+export function withCheckoutArguments(command: Command): Command {
+  return command
+    .argument('<dir>', 'the root of the repository')
+    .option('--path <folder>', 'an entry point, from that root; repeatable (default: found)', collect)
+    .option('--json', 'print one JSON object');
 }
 
 /** They fill `TenancyFlags`. */

@@ -4,11 +4,13 @@ import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { codeOf, describe, Failure } from '../base/failure.ts';
 import { valueAt } from '../base/json.ts';
+import { checkCommand } from './commands/check.ts';
 import { crdsCommand } from './commands/crds.ts';
 import { runCommand } from './commands/run.ts';
+import { updateCommand } from './commands/update.ts';
 import { withoutSwitchValues } from './flags.ts';
 
-const commands = [runCommand, crdsCommand];
+const commands = [runCommand, crdsCommand, checkCommand, updateCommand];
 
 const FAILURE = 1;
 const BAD_USAGE = 2;

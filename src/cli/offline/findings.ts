@@ -1,0 +1,31 @@
+import { stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { Failure } from '../../base/failure.ts';
+import type { Finding, Severity } from '../../inspect/check/findings.ts';
+import { formatPlace } from '../../render/faults.ts';
+import { type Paint, printable, type Style } from '../terminal.ts';
+
+const styles: Record<Severity, Style> = { error: ['red', 'bold'], warning: ['yellow', 'bold'], note: 'cyan' };
+
+/** The place comes first, and from the current folder, so that an editor or a terminal can open it. */
+export function formatFinding(finding: Finding, folder: string, paint: Paint): string {
+  const { severity, object, message, fix } = finding;
+  const place = formatPlace({ ...finding, file: join(folder, finding.file) });
+  const lines = [
+    `${paint('bold', printable(place))}: ${paint(styles[severity], severity)}: ${printable(message)}`,
+    ...(object ? [`    ${paint('dim', 'in')}   ${printable(object)}`] : []),
+    ...(fix ? [`    ${paint('green', 'fix')}  ${printable(fix)}`] : []),
+  ];
+  return `${lines.join('\n')}\n\n`;
+}
+
+export function countOf(findings: readonly Finding[], severity: Severity): number {
+  return findings.filter((finding) => finding.severity === severity).length;
+}
+
+export async function requireFolder(folder: string): Promise<void> {
+  if ((await stat(folder).catch(() => undefined))?.isDirectory()) return;
+  throw new Failure('InvalidUsage', `${JSON.stringify(folder)} is not a folder`, {
+    fix: 'Name the root of the repository',
+  });
+}

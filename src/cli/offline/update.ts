@@ -1,0 +1,68 @@
+import { Mirrors } from '../../base/mirrors.ts';
+import { count } from '../../base/text.ts';
+import { type UpdateOptions, type UpdateReport, update } from '../../inspect/update/update.ts';
+import { joinImage } from '../../oci/name.ts';
+import type { CheckoutFlags, MirrorFlags } from '../flags.ts';
+import { interruptible, type Paint, painterFor, printable } from '../terminal.ts';
+import { countOf, formatFinding, requireFolder } from './findings.ts';
+
+export type UpdateFlags = CheckoutFlags & MirrorFlags & { dryRun?: boolean };
+
+const CLEAR_LINE = '\r\x1b[K';
+
+/** The diff alone goes to stdout, so that it can be saved or piped to `git apply`. */
+export async function runUpdate(folder: string, flags: UpdateFlags): Promise<void> {
+  await requireFolder(folder);
+  const { path: paths, dryRun = false } = flags;
+  const mirrors = new Mirrors(flags.mirror);
+  const report = await interruptible((signal) =>
+    update(folder, { paths, dryRun, mirrors, signal, onProgress }),
+  );
+  if (flags.json) process.stdout.write(`${JSON.stringify({ written: !dryRun, ...report }, undefined, 2)}\n`);
+  else {
+    process.stdout.write(
+      process.stdout.isTTY ? coloured(report.diff, painterFor(process.stdout)) : report.diff,
+    );
+    const paint = painterFor(process.stderr);
+    const findings = report.findings.map((finding) => formatFinding(finding, folder, paint));
+    process.stderr.write(`\n${findings.join('')}${summary(report, dryRun)}\n`);
+  }
+  if (countOf(report.findings, 'error') > 0) process.exitCode = 1;
+}
+
+/** A line for each policy and, on a terminal, a last line that counts them. */
+const onProgress: UpdateOptions['onProgress'] = ({ done, total, last }) => {
+  const { stderr } = process;
+  const paint = painterFor(stderr);
+  if (stderr.isTTY) stderr.write(CLEAR_LINE);
+  if (last) {
+    const outcome = last.image ? printable(joinImage(last.image)) : paint('red', 'failed');
+    stderr.write(`${paint('dim', `[${done}/${total}]`)} ${printable(last.policy)}  ${outcome}\n`);
+  }
+  if (stderr.isTTY && done < total)
+    stderr.write(`Scanning for ${count(total - done, 'policy', 'policies')}…`);
+};
+
+function coloured(diff: string, paint: Paint): string {
+  const styles = [
+    [/^(?:--- a|\+\+\+ b)\//, 'bold'],
+    [/^@/, 'cyan'],
+    [/^-/, 'red'],
+    [/^\+/, 'green'],
+  ] as const;
+  const lines = diff.split(/\r?\n/).map((line) => {
+    const style = styles.find(([pattern]) => pattern.test(line))?.[1];
+    return style ? paint(style, printable(line)) : printable(line);
+  });
+  return lines.join('\n');
+}
+
+function summary({ choices, changes, findings }: UpdateReport, dryRun: boolean): string {
+  const errors = countOf(findings, 'error');
+  const tail = errors > 0 ? `; ${count(errors, 'error')}` : '';
+  if (choices.length === 0)
+    return `No value follows a policy through an automation${tail}. "fairlead check" says why`;
+  if (changes.length === 0) return errors > 0 ? `Nothing changed${tail}` : 'Everything is up to date';
+  const files = new Set(changes.map(({ file }) => file)).size;
+  return `${dryRun ? 'Would change' : 'Changed'} ${count(changes.length, 'value')} in ${count(files, 'file')}${tail}`;
+}

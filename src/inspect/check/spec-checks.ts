@@ -1,0 +1,92 @@
+import { Bucket } from '../../api/bucket.ts';
+import { GitRepository } from '../../api/git-repository.ts';
+import { Grant } from '../../api/grant.ts';
+import { HelmRelease } from '../../api/helm-release.ts';
+import { HelmRepository } from '../../api/helm-repository.ts';
+import { ImagePolicy } from '../../api/image-policy.ts';
+import { ImageRepository } from '../../api/image-repository.ts';
+import { ImageUpdateAutomation } from '../../api/image-update-automation.ts';
+import { ImageUpdater } from '../../api/image-updater.ts';
+import type { Kind, Resource } from '../../api/kind.ts';
+import { Kustomization } from '../../api/kustomization.ts';
+import { OCIRepository } from '../../api/oci-repository.ts';
+import { imagesOf } from '../../argocd/claims.ts';
+import { followedImage } from '../../argocd/followed-image.ts';
+import { Failure } from '../../base/failure.ts';
+import { checkGitProvider } from '../../credentials/git.ts';
+import { checkRegistryProvider } from '../../credentials/registry.ts';
+import { compileCel } from '../../dialects/cel.ts';
+import { parseRange } from '../../dialects/semver.ts';
+import { parseGitUrl } from '../../git/remote.ts';
+import { followingOf } from '../../images/automation/followed-policies.ts';
+import { checkTemplate } from '../../images/automation/message.ts';
+import { chooserFor } from '../../images/choose.ts';
+import { excluder } from '../../images/scan.ts';
+import { unsupportedFields as unsupportedInKustomization } from '../../kustomize/spec.ts';
+import { parseRepository } from '../../oci/name.ts';
+import { refuseBucket } from '../../sources/bucket.ts';
+import { imageOf, refuseVerification } from '../../sources/oci-repository.ts';
+import { faultOf } from '../../tenancy/grants.ts';
+
+export interface SpecCheck {
+  kind: Kind;
+  /** Where to point, below `spec`, if a message names no field. */
+  field: readonly string[];
+  failuresOf(resource: Resource): Failure[];
+}
+
+/** `check` throws or returns a Failure, or returns a list of them. Any other result is a pass. */
+function row<Spec, Status>(
+  kind: Kind<Spec, Status>,
+  field: string,
+  check: (resource: Resource<Spec, Status>) => unknown,
+): SpecCheck {
+  const failuresOf = (resource: Resource) => failuresFrom(() => check(resource as Resource<Spec, Status>));
+  return { kind, field: field.split('.').filter(Boolean), failuresOf };
+}
+
+export function failuresFrom(check: () => unknown): Failure[] {
+  try {
+    return [check()].flat().filter((result) => result instanceof Failure);
+  } catch (error) {
+    if (error instanceof Failure) return [error];
+    throw error;
+  }
+}
+
+const compileAll = (sources: readonly (string | undefined)[]) =>
+  sources.map((source) => source && compileCel(source));
+
+/** The controllers' own judgements of a spec that need nothing but the spec. */
+export const specChecks: readonly SpecCheck[] = [
+  row(GitRepository, 'provider', ({ spec }) => checkGitProvider(spec)),
+  row(GitRepository, 'url', ({ spec }) => parseGitUrl(spec.url)),
+  row(GitRepository, 'ref.semver', ({ spec }) => spec.ref?.semver && parseRange(spec.ref.semver)),
+  row(OCIRepository, 'verify', ({ spec }) => refuseVerification(spec)),
+  row(OCIRepository, 'provider', ({ spec }) => checkRegistryProvider(spec)),
+  row(OCIRepository, 'url', ({ spec }) => imageOf(spec.url)),
+  row(OCIRepository, 'ref.semver', ({ spec }) => spec.ref?.semver && parseRange(spec.ref.semver)),
+  row(Bucket, '', refuseBucket),
+  row(Kustomization, '', ({ spec }) => unsupportedInKustomization(spec)),
+  row(HelmRepository, 'provider', ({ spec }) => checkRegistryProvider(spec)),
+  row(ImageRepository, 'provider', ({ spec }) => checkRegistryProvider(spec)),
+  row(ImageRepository, 'image', ({ spec }) => parseRepository(spec.image)),
+  row(ImageRepository, 'exclusionList', ({ spec }) => excluder(spec)),
+  row(ImagePolicy, 'policy', ({ spec }) => chooserFor(spec)),
+  row(ImageUpdateAutomation, 'git.commit', ({ spec }) => checkTemplate(spec.git?.commit.messageTemplate)),
+  row(ImageUpdateAutomation, '', followingOf),
+  row(ImageUpdater, 'applicationRefs', ({ spec }) =>
+    spec.applicationRefs
+      .filter(({ useAnnotations }) => !useAnnotations)
+      .flatMap((entry) => imagesOf(spec, entry).map(followedImage)),
+  ),
+  row(Grant, '', ({ spec }) => faultOf(spec)),
+  ...[Kustomization, HelmRelease].flatMap((kind: Kind<Kustomization['spec'] | HelmRelease['spec']>) => [
+    row(kind, 'dependsOn', ({ spec }) =>
+      compileAll((spec.dependsOn ?? []).map(({ readyExpr }) => readyExpr)),
+    ),
+    row(kind, 'healthCheckExprs', ({ spec }) =>
+      compileAll((spec.healthCheckExprs ?? []).flatMap((it) => [it.current, it.failed, it.inProgress])),
+    ),
+  ]),
+];

@@ -1,0 +1,52 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { folderTree } from '../../artifacts/folder.ts';
+import { Failure } from '../../base/failure.ts';
+import type { FileTree } from '../../base/file-tree.ts';
+import { parseYamlDocuments } from '../../dialects/yaml.ts';
+
+/** An automation edits the repository itself, where no ignore rule applies. */
+const EVERY_YAML_FILE = ['*', '!*.yaml', '!*.yml', '!Kustomization', 'node_modules/'].join('\n');
+
+/** A working tree on disk, read once. */
+export class Checkout {
+  readonly root: string;
+  /** The files that its artifact would hold. */
+  readonly tree: FileTree;
+  /** The files that an automation would look at. */
+  readonly yamlFiles: FileTree;
+  /** The URLs of its Git remotes. */
+  readonly remoteUrls: readonly string[];
+  readonly #documents = new Map<string, Promise<unknown[]>>();
+
+  static async open(root: string): Promise<Checkout> {
+    const tree = await folderTree(root);
+    return new Checkout(root, tree, await folderTree(root, EVERY_YAML_FILE), await remoteUrlsOf(root));
+  }
+
+  private constructor(root: string, tree: FileTree, yamlFiles: FileTree, remoteUrls: readonly string[]) {
+    this.root = root;
+    this.tree = tree;
+    this.yamlFiles = yamlFiles;
+    this.remoteUrls = remoteUrls;
+  }
+
+  /** A file's YAML documents as written. One that is broken has none: its build reports it. */
+  documentsOf(path: string): Promise<unknown[]> {
+    const documents =
+      this.#documents.get(path) ??
+      this.yamlFiles
+        .read(path)
+        .then(parseYamlDocuments)
+        .catch((error: unknown) => (error instanceof Failure ? [] : Promise.reject(error)));
+    this.#documents.set(path, documents);
+    return documents;
+  }
+}
+
+/** Only a hint, so the file is read rather than `git` run, and a folder that is no clone has none. */
+async function remoteUrlsOf(root: string): Promise<string[]> {
+  const config = await readFile(join(root, '.git', 'config'), 'utf8').catch(() => '');
+  const remotes = config.split(/^(?=\[)/m).filter((section) => section.startsWith('[remote '));
+  return remotes.flatMap((section) => /^\s*url\s*=\s*(\S+)/m.exec(section)?.[1] ?? []);
+}

@@ -1,0 +1,81 @@
+import { Grant } from '../../api/grant.ts';
+import { ImageRepository } from '../../api/image-repository.ts';
+import type { Kind, Resource } from '../../api/kind.ts';
+import type { ObjectName } from '../../base/objects.ts';
+import { type Decision, decide, type Reference } from '../../tenancy/decide.ts';
+import type { TenancySettings } from '../../tenancy/settings.ts';
+import type { Cluster, Declared, Parsed, TypeName } from './cluster.ts';
+import type { Sources } from './sources.ts';
+import type { Walked } from './walk.ts';
+
+/**
+ * What one entry point's objects can refer to. Entry points that were only guessed may be parts of one
+ * cluster, so each also sees the others, after its own.
+ */
+export class World {
+  readonly cluster: Cluster;
+  readonly sources: Sources;
+  readonly settings: TenancySettings;
+  readonly clusters: readonly Cluster[];
+
+  static allOf(walked: readonly Walked[], settings: TenancySettings): World[] {
+    const guessed = walked.map(({ cluster }) => cluster).filter(({ entryPoint }) => !entryPoint.bootstrapped);
+    return walked.map((own) => new World(own, guessed.includes(own.cluster) ? guessed : [], settings));
+  }
+
+  private constructor({ cluster, sources }: Walked, peers: readonly Cluster[], settings: TenancySettings) {
+    this.cluster = cluster;
+    this.sources = sources;
+    this.settings = settings;
+    this.clusters = [...new Set([cluster, ...peers])];
+  }
+
+  /** An object with no namespace gets one from a Kustomization that is declared elsewhere, so it may have any. */
+  find(type: TypeName, name: ObjectName): Declared | undefined {
+    for (const namespace of [name.namespace, '']) {
+      for (const cluster of this.clusters) {
+        const declared = cluster.find(type, { ...name, namespace });
+        if (declared) return declared;
+      }
+    }
+    return name.namespace
+      ? undefined
+      : this.named(type).find(({ object }) => object.metadata.name === name.name);
+  }
+
+  get<Spec, Status>(kind: Kind<Spec, Status>, name: ObjectName): Parsed<Resource<Spec, Status>> | undefined {
+    const declared = this.find(kind, name);
+    return declared && this.cluster.parse(kind, declared);
+  }
+
+  /** One for each namespace and name. */
+  named(type: TypeName): Declared[] {
+    return this.clusters.flatMap((cluster, index) =>
+      cluster
+        .named(type)
+        .filter(
+          ({ object }) =>
+            !this.clusters.slice(0, index).some((earlier) => earlier.find(type, object.metadata)),
+        ),
+    );
+  }
+
+  /** The controller's own decision, on the Grants and labels that the checkout declares. */
+  decide(reference: Reference): Decision {
+    const { from, to } = reference;
+    const grants = this.named(Grant)
+      .filter(({ object }) => object.metadata.namespace === to.namespace)
+      .flatMap((declared) => this.cluster.parse(Grant, declared)?.resource ?? [])
+      .map(({ metadata, spec }) => ({ name: metadata.name, spec }));
+    const namespace = this.find({ group: '', kind: 'Namespace' }, { name: from.namespace })?.object;
+    return decide(reference, {
+      settings: this.settings,
+      grants,
+      namespaceLabels: { ...namespace?.metadata.labels, 'kubernetes.io/metadata.name': from.namespace },
+      accessFrom:
+        to.kind === ImageRepository.kind
+          ? this.get(ImageRepository, to)?.resource.spec.accessFrom
+          : undefined,
+    });
+  }
+}

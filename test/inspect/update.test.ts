@@ -1,0 +1,134 @@
+import { writeFileSync } from 'node:fs';
+import { chmod, readFile, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { type StandInOptions, StandInRegistry } from '../../lab/stand-in-registry.ts';
+import { Mirrors } from '../../src/base/mirrors.ts';
+import { run } from '../../src/exec/run.ts';
+import { type UpdateOptions, update } from '../../src/inspect/update/update.ts';
+import { signal } from '../render/support.ts';
+import { fairlead } from '../support/cli.ts';
+import {
+  appended,
+  checkoutOf,
+  edited,
+  type Files,
+  fleet,
+  imagePolicy,
+  imageRepository,
+  marker,
+  podWith,
+} from './fleet.ts';
+
+const POD = 'shop/base/pod.yaml';
+
+async function setUp(changes: Files = {}, options?: StandInOptions) {
+  const registry = await StandInRegistry.start(options);
+  onTestFinished(() => registry[Symbol.asyncDispose]());
+  const digest = registry.push('shop/cart', ['1.0.0', '1.2.0', '2.0.0']);
+  const folder = await checkoutOf({ ...fleet, ...changes });
+  const mirror = `hub.test=${registry.host}`;
+  const read = (file: string) => readFile(join(folder, file), 'utf8');
+  const updated = (more: Partial<UpdateOptions> = {}) =>
+    update(folder, { dryRun: false, mirrors: new Mirrors([mirror]), signal, onProgress: () => {}, ...more });
+  return { registry, digest, folder, mirror, read, updated };
+}
+
+test("the command signs in with the user's Docker login, prints a diff that Git takes, and writes only that", async () => {
+  const login = { username: 'dev', password: 'hunter2' };
+  const windows = `\ufeff${fleet[POD].replaceAll('\n', '\r\n')}`;
+  const { registry, folder, mirror, read } = await setUp({ [POD]: windows }, { auth: 'token', login });
+  const docker = await checkoutOf({ 'config.json': JSON.stringify({ auths: { [registry.host]: login } }) });
+  const command = (DOCKER_CONFIG: string, ...flags: string[]) =>
+    fairlead(['update', '.', '--mirror', mirror, ...flags], { cwd: folder, env: { DOCKER_CONFIG } });
+
+  const refused = await command(folder);
+  expect(refused).toMatchObject({ code: 1, stdout: '' });
+  expect(refused.stderr).toMatch(/shop\/base\/policy.yaml:3: error: cannot scan .*docker login/s);
+
+  const dry = await command(docker, '--dry-run');
+  expect(dry).toMatchObject({
+    code: 0,
+    stderr: '[1/1] shop:cart  hub.test/shop/cart:1.2.0\n\nWould change 1 value in 1 file\n',
+  });
+  expect(await read(POD)).toBe(windows);
+
+  await chmod(join(folder, POD), 0o750);
+  const done = await command(docker, '--json');
+  expect(JSON.parse(done.stdout)).toMatchObject({
+    written: true,
+    diff: dry.stdout,
+    changes: [
+      {
+        file: POD,
+        line: 7,
+        policy: 'shop:cart',
+        from: 'hub.test/shop/cart:1.0.0',
+        to: 'hub.test/shop/cart:1.2.0',
+      },
+    ],
+  });
+  expect(await read(POD)).toBe(windows.replace('1.0.0', '1.2.0'));
+  expect((await stat(join(folder, POD))).mode & 0o777).toBe(0o750);
+  await run('git', ['apply', '--reverse'], { cwd: folder, stdin: dry.stdout, signal });
+  expect(await read(POD)).toBe(windows);
+});
+
+test('an annotation needs no marker, a digest is pinned, and a second run changes nothing', async () => {
+  const { digest, read, updated } = await setUp({
+    [POD]: podWith('hub.test/shop/cart:1.0.0'),
+    ...edited(
+      'clusters/prod/shop.yaml',
+      'name: shop,',
+      'name: shop, annotations: {fairlead.dev/image-policies: "shop:*"},',
+    ),
+    ...edited('shop/base/automation.yaml', './shop', './'),
+    ...appended('shop/base/policy.yaml', '  digestReflectionPolicy: IfNotPresent\n'),
+  });
+  expect((await updated()).findings).toEqual([]);
+  expect(await read('shop/prod/kustomization.yaml')).toMatch(
+    new RegExp(`images:\\n *- name: hub.test/shop/cart\\n *newTag: 1.2.0\\n *digest: ${digest}\\n`),
+  );
+  expect(await updated()).toMatchObject({ changes: [], diff: '' });
+});
+
+test('one failing scan stops no other, and a policy that nothing uses is not scanned for', async () => {
+  const policyFor = (name: string) =>
+    `---\n${imageRepository(name, `image: hub.test/shop/${name}`, 'interval: 1h')}---\n${imagePolicy(name, `imageRepositoryRef: {name: ${name}}`, 'policy: {alphabetical: {}}')}`;
+  const { registry, updated } = await setUp(
+    appended(
+      POD,
+      '---\n',
+      podWith(`hub.test/shop/gone:a ${marker('shop:gone')}`, 'gone'),
+      policyFor('gone'),
+      policyFor('unused'),
+    ),
+  );
+  const { changes, findings } = await updated();
+  expect(changes.map(({ to }) => to)).toEqual(['hub.test/shop/cart:1.2.0']);
+  expect(findings).toMatchObject([{ severity: 'error', object: 'ImagePolicy/shop/gone' }]);
+  expect(registry.requests.join()).not.toContain('unused');
+});
+
+test('a tag that the list omits is kept until the registry says that it is gone', async () => {
+  const { registry, updated } = await setUp(edited(POD, '1.0.0', '1.2.0'));
+  registry.unlisted.add('1.2.0');
+  expect((await updated()).changes).toEqual([]);
+  registry.deleteTag('shop/cart', '1.2.0');
+  expect((await updated()).changes).toMatchObject([{ to: 'hub.test/shop/cart:1.0.0' }]);
+});
+
+test.each<[string, Files, number]>([
+  ['outside its path', edited('shop/base/automation.yaml', './shop', './clusters'), 0],
+  ['while it is suspended', appended('shop/base/automation.yaml', '  suspend: true\n'), 0],
+  ['everywhere if there is none', edited('shop/base/kustomization.yaml', '  - automation.yaml\n', ''), 1],
+])('markers are followed as the automation would: %s', async (_name, files, changes) => {
+  expect((await (await setUp(files)).updated()).changes).toHaveLength(changes);
+});
+
+test('a file that is saved during the scan is not overwritten', async () => {
+  const { folder, read, updated } = await setUp();
+  const onProgress = () => writeFileSync(join(folder, POD), 'mine');
+  await expect(updated({ onProgress })).rejects.toThrow('changed while the registries were scanned');
+  expect(await read(POD)).toBe('mine');
+});
