@@ -119,6 +119,23 @@ export async function withDeadline<T>(
   }
 }
 
+/** Runs `task` with a signal that aborts when `parent` does, when the task says so, or when it ends. */
+export async function withAbort<T>(
+  parent: AbortSignal,
+  task: (signal: AbortSignal, abort: (why: Error) => void) => Promise<T>,
+): Promise<T> {
+  parent.throwIfAborted();
+  const controller = new AbortController();
+  const follow = () => controller.abort(parent.reason);
+  parent.addEventListener('abort', follow, { once: true });
+  try {
+    return await task(controller.signal, (why) => controller.abort(why));
+  } finally {
+    parent.removeEventListener('abort', follow);
+    controller.abort();
+  }
+}
+
 /** Node fires a timer at once if its delay overflows 32 bits, as `interval: 1000h` would. */
 export function timerMs(ms: number): number {
   return Math.min(Math.max(ms, 0), 2 ** 31 - 1);

@@ -5,6 +5,8 @@ export interface FailureOptions {
   fix?: string;
   /** Only a changed spec or input can help, so retrying on a timer is pointless. */
   terminal?: boolean;
+  /** The reason of the Stalled condition of a terminal failure, where it differs from that of Ready. */
+  stalledReason?: string;
   /** The other side asked us not to come back sooner than this. */
   retryAfterMs?: number;
   cause?: unknown;
@@ -17,6 +19,7 @@ export class Failure extends Error {
   readonly reason: string;
   readonly fix: string | undefined;
   readonly terminal: boolean;
+  readonly stalledReason: string | undefined;
   readonly retryAfterMs: number | undefined;
 
   constructor(reason: string, message: string, options: FailureOptions = {}) {
@@ -24,6 +27,7 @@ export class Failure extends Error {
     this.reason = reason;
     this.fix = options.fix;
     this.terminal = options.terminal ?? false;
+    this.stalledReason = options.stalledReason;
     this.retryAfterMs = options.retryAfterMs;
   }
 

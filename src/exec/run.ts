@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { availableParallelism } from 'node:os';
 import { basename } from 'node:path';
+import { Duplex } from 'node:stream';
 import { Semaphore, withDeadline } from '../base/concurrency.ts';
 import { Failure } from '../base/failure.ts';
 import { shorten } from '../base/text.ts';
@@ -27,6 +28,8 @@ export interface RunOptions {
   env?: Readonly<Record<string, string | undefined>>;
   /** Secrets go here, in `env` or in a private file; never in arguments, which any process can read. */
   stdin?: string | Uint8Array;
+  /** Gets our end of a socket that the program, and those it starts, have as descriptor 3. */
+  onChannel?(channel: Duplex): void;
   pool?: keyof typeof pools;
   maxOutputBytes?: number;
   maxMemoryBytes?: number;
@@ -111,11 +114,14 @@ function supervise(program: string, args: readonly string[], options: RunOptions
       env: { PATH: process.env.PATH, HOME: '/nonexistent', LC_ALL: 'C', ...options.env },
       // Its own process group, so that helpers such as ssh end with it.
       detached: true,
+      stdio: options.onChannel && ['pipe', 'pipe', 'pipe', 'pipe'],
     });
     child.on('error', reject);
     const { pid } = child;
     if (pid === undefined) return;
     liveGroups.add(pid);
+    const channel = child.stdio[3];
+    if (channel instanceof Duplex) options.onChannel?.(channel.on('error', () => {}));
 
     const stdout: Buffer[] = [];
     let stdoutBytes = 0;
@@ -129,8 +135,7 @@ function supervise(program: string, args: readonly string[], options: RunOptions
       killTimer = setTimeout(() => {
         signalGroup(pid, 'SIGKILL');
         // A daemon that left the group may still hold the pipes open.
-        child.stdout.destroy();
-        child.stderr.destroy();
+        for (const stream of child.stdio) stream?.destroy();
       }, GRACE_MS);
     };
     const abort = () => stop(signal.reason);

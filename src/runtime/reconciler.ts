@@ -173,7 +173,12 @@ class Reconciliation<Spec, Status> {
 
   async #fail(failure: Failure): Promise<Next> {
     const ready = { status: 'False', reason: failure.reason, message: this.#ctx.describe(failure) } as const;
-    await this.#report(ready, failure.terminal ? 'Stalled' : 'ProgressingWithRetry', 'Warning');
+    await this.#report(
+      ready,
+      failure.terminal ? 'Stalled' : 'ProgressingWithRetry',
+      'Warning',
+      failure.stalledReason,
+    );
     // The interval still brings a stalled object round, for inputs that no watch covers.
     if (failure.terminal && !this.#parts.object.metadata.deletionTimestamp)
       return { afterMs: this.#jitteredInterval() };
@@ -191,11 +196,15 @@ class Reconciliation<Spec, Status> {
     ready: ConditionState,
     abnormal: 'Stalled' | 'Progressing' | 'ProgressingWithRetry' | undefined,
     eventType: 'Normal' | 'Warning' | undefined,
+    stalledReason = ready.reason,
   ): Promise<void> {
     const { object } = this.#parts;
     const reconciling = abnormal !== undefined && abnormal !== 'Stalled';
     this.#draft.setCondition('Ready', ready);
-    this.#draft.setCondition('Stalled', abnormal === 'Stalled' ? { ...ready, status: 'True' } : undefined);
+    this.#draft.setCondition(
+      'Stalled',
+      abnormal === 'Stalled' ? { ...ready, status: 'True', reason: stalledReason } : undefined,
+    );
     this.#draft.setCondition(
       'Reconciling',
       reconciling ? { ...ready, status: 'True', reason: abnormal } : undefined,

@@ -9,7 +9,7 @@ import type { LoopDefinition } from '../runtime/loop.ts';
 import { defineMemory } from '../runtime/memory.ts';
 import { type Outcome, ready } from '../runtime/outcome.ts';
 import type { ReconcileContext } from '../runtime/reconcile-context.ts';
-import { defineReconciler } from '../runtime/reconciler.ts';
+import { defineReconciler, type Reconciler } from '../runtime/reconciler.ts';
 
 export interface SourceServices {
   store: ArtifactStore;
@@ -34,6 +34,8 @@ export interface Produced<Status> {
   announcement?: string;
   /** What spec.verify found, if there is one. */
   verified?: string;
+  /** For Ready, where the kind has words of its own. */
+  success?: { reason: string; message: string };
 }
 
 const FAILURE_CONDITIONS = [
@@ -55,6 +57,7 @@ export function defineSource<Spec, Status extends SourceStatus>(
     ctx: ReconcileContext<Status>,
     stored: Stored,
   ) => Promise<Produced<Status> | Outcome>,
+  options: Pick<Reconciler<Spec, Status>, 'interval' | 'needsFinalizer'> = {},
 ): LoopDefinition {
   // Unlike a finalizer, this also runs for a source that is deleted while suspended, or moves to another instance.
   const cleanUp = defineMemory<{ run?: () => void }>(
@@ -62,6 +65,7 @@ export function defineSource<Spec, Status extends SourceStatus>(
     ({ run }) => run?.(),
   );
   return defineReconciler(kind, {
+    ...options,
     controller: 'source-controller',
     async reconcile(source, ctx) {
       ctx.memory(cleanUp).run ??= remover(store, ctx.self, ctx.log);
@@ -111,14 +115,15 @@ function publish(
   const { artifact, status, verified, announcement } = produced;
   const { revision, digest } = artifact;
   const isNew = before?.revision !== revision || before.digest !== digest;
-  const message = `stored artifact for revision '${revision}'`;
+  const { reason = 'Succeeded', message = `stored artifact for revision '${revision}'` } =
+    produced.success ?? {};
   ctx.record({ ...status, artifact: isNew ? artifact : before });
-  ctx.condition('ArtifactInStorage', 'True', 'Succeeded', message);
+  ctx.condition('ArtifactInStorage', 'True', reason, message);
   if (verified) ctx.condition('SourceVerified', 'True', 'Succeeded', verified);
   else ctx.clearCondition('SourceVerified');
   Object.assign(ctx.eventMetadata, { revision, digest });
   if (isNew) ctx.event('Normal', 'NewArtifact', announcement ?? message);
-  return ready(message, { quiet: isNew });
+  return ready(message, { reason, quiet: isNew });
 }
 
 function markFailed(failure: Failure, ctx: ReconcileContext<SourceStatus>): void {
