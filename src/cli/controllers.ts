@@ -8,6 +8,8 @@ import { GitWriteQueue } from '../edit/write-queue.ts';
 import { GitCache } from '../git/cache.ts';
 import { grants } from '../grants/grant.ts';
 import { namespaceGrants } from '../grants/namespace-grant.ts';
+import { helmReleases } from '../helm/helm-release.ts';
+
 import { imageUpdateAutomations } from '../images/automation/automation.ts';
 import { imageScanning } from '../images/scanning.ts';
 import { kustomizations } from '../kustomize/kustomization.ts';
@@ -22,6 +24,8 @@ import type { LoopDefinition } from '../runtime/loop.ts';
 import { buckets } from '../sources/bucket.ts';
 import { artifactGenerators } from '../sources/generator/artifact-generator.ts';
 import { gitRepositories } from '../sources/git-repository.ts';
+import { helmCharts } from '../sources/helm/helm-chart.ts';
+import { helmRepositories } from '../sources/helm/helm-repository.ts';
 import { ociRepositories } from '../sources/oci-repository.ts';
 import type { ControllerName, RunFlags } from './run/options.ts';
 import type { Listener } from './run/servers.ts';
@@ -62,6 +66,8 @@ const controllers: Record<ControllerName, (services: Services) => LoopDefinition
     ociRepositories(services),
     artifactGenerators(services),
     buckets(services),
+    helmRepositories(services),
+    helmCharts(services),
   ],
 
   kustomize: (services) => {
@@ -71,7 +77,7 @@ const controllers: Record<ControllerName, (services: Services) => LoopDefinition
     return [kustomizations({ ...services, builder: new Builder({ remotes }) })];
   },
 
-  helm: () => [],
+  helm: (services) => [helmReleases(services)],
 
   image: (services) => [...imageScanning(services), imageUpdateAutomations(services)],
 

@@ -1,0 +1,141 @@
+import { annotationOf, FORCE_AT, REQUESTED_AT, RESET_AT } from '../api/annotations.ts';
+import { HelmRelease } from '../api/helm-release.ts';
+import { unmetDependency } from '../apply/depends-on.ts';
+import { judgeBy } from '../apply/health.ts';
+import { Keeper } from '../apply/holdings.ts';
+import type { Owners } from '../apply/owners.ts';
+import type { Acting } from '../apply/ownership.ts';
+import { canonicalJson } from '../base/digest.ts';
+import { valueAt } from '../base/json.ts';
+import type { LoopDefinition } from '../runtime/loop.ts';
+import { type Outcome, waiting } from '../runtime/outcome.ts';
+import { defineReconciler } from '../runtime/reconciler.ts';
+import { type WantedChart, wantedChart } from './chart-source.ts';
+import { valuesDigest } from './digests.ts';
+import { finalize, heldPlace, retire } from './finalize.ts';
+import { type ReleasePlace, releasePlace, unsupportedFields } from './place.ts';
+import type { Wanted } from './release/actions.ts';
+import { Release } from './release/release.ts';
+import { Settling } from './release/settle.ts';
+import { ReleaseStorage } from './release/storage.ts';
+import { exclusively } from './release/turns.ts';
+import { type Claim, canBeAdopted, collide, holderOf, recordedPlace, releaseConflict } from './rivals.ts';
+import { CONTROLLER, type Context, helmConventions, type Services } from './services.ts';
+import { composeValues } from './values/compose.ts';
+
+export function helmReleases(shared: Omit<Services, 'keeper'> & { owners: Owners }): LoopDefinition {
+  const services = { ...shared, keeper: new Keeper(helmConventions, shared.owners, shared.env) };
+  return defineReconciler(HelmRelease, {
+    controller: CONTROLLER,
+    reconcile: (self, ctx) => reconcile(self, ctx, services),
+    finalize: (self, ctx) => finalize(self, ctx, services),
+  });
+}
+
+async function reconcile(self: HelmRelease, ctx: Context, services: Services): Promise<Outcome> {
+  const { spec } = self;
+  const [refusal] = unsupportedFields(spec);
+  if (refusal) throw refusal;
+  judgeBy(spec.healthCheckExprs);
+  const place = releasePlace(self);
+  // First, so that the chart is fetched while the dependencies are waited for.
+  const chart = await ctx.step('ArtifactFailed', () => wantedChart(self, ctx, services.store));
+  const unmet = await unmetDependency(HelmRelease, self, ctx);
+  if (unmet) return waiting('DependencyNotReady', unmet);
+  if ('state' in chart) return chart;
+  const values = await ctx.step('ValuesError', () => composeValues(spec, ctx));
+  const digest = valuesDigest(values);
+  Object.assign(
+    ctx.eventMetadata,
+    { revision: chart.version, token: digest },
+    chart.ociDigest && { 'oci-digest': chart.ociDigest },
+  );
+
+  const target = await services.clusters.targetOf(spec, ctx);
+  const run = { ctx, target, holdings: await services.keeper.holdingsOf(ctx, target) };
+  const release = await afterMoving(self, place, chart, run);
+  return exclusively(release, async () => {
+    const adopted = await claim(release);
+    const wanted = {
+      chart,
+      values: { values, digest },
+      forced: isAsked(self, FORCE_AT, 'lastHandledForceAt') || adopted,
+    };
+    beginAttempt(release, wanted);
+    return ctx.step('StateError', () => new Settling(release, wanted).run());
+  });
+}
+
+/** The release at `place`, once any that this HelmRelease had elsewhere, or of another chart, is uninstalled. */
+async function afterMoving(
+  self: HelmRelease,
+  place: ReleasePlace,
+  chart: WantedChart,
+  run: Acting & { ctx: Context },
+) {
+  const held = await run.ctx.step('StateError', () => heldPlace(self, run));
+  const [latest] = self.status.history ?? [];
+  const isOtherChart =
+    latest &&
+    latest.chartName !== chart.name &&
+    self.spec.upgrade?.chartNameChangeStrategy !== 'InPlaceUpdate';
+  if (!held || (canonicalJson(held) === canonicalJson(place) && !isOtherChart))
+    return new Release(self, place, run);
+  const old = new Release(self, held, run);
+  // Nothing is uninstalled for a move that would be refused.
+  await holderToAdoptFrom(new Release(self, place, run));
+  await run.ctx.step('UninstallFailed', () => retire(old));
+  await run.ctx.persist();
+  const status = { ...old.status, conditions: [] };
+  return new Release({ ...self, status }, place, run);
+}
+
+/** Throws unless the release is free, ours, or may be adopted. */
+async function holderToAdoptFrom(release: Release): Promise<Claim | undefined> {
+  const { self, place, target, ctx } = release;
+  const holder = await holderOf(place, self, target, ctx);
+  if (!holder) return undefined;
+  if (annotationOf(self, 'adopt') === 'true' && canBeAdopted(holder, place)) {
+    await ctx.access(holder.owner, { use: 'adopt' });
+    return holder;
+  }
+  const recorded = recordedPlace(self);
+  if (recorded && collide(recorded, holder.place)) release.letGo();
+  throw releaseConflict(holder, place);
+}
+
+/** Whether the release is being adopted. That takes an upgrade, which is what ends the other's claim. */
+async function claim(release: Release): Promise<boolean> {
+  const holder = await holderToAdoptFrom(release);
+  const { storageNamespace } = release.place;
+  if (holder && holder.place.storageNamespace !== storageNamespace)
+    await new ReleaseStorage(release.target.kube, holder.place).moveTo(storageNamespace);
+  return holder !== undefined;
+}
+
+/** As in Flux, it counts only together with a request to reconcile, and only once. */
+function isAsked(
+  { metadata, status }: HelmRelease,
+  annotation: string,
+  handled: 'lastHandledForceAt' | 'lastHandledResetAt',
+): boolean {
+  const value = metadata.annotations?.[annotation];
+  return value !== undefined && value === metadata.annotations?.[REQUESTED_AT] && value !== status[handled];
+}
+
+function beginAttempt(release: Release, { chart, values }: Wanted): void {
+  const { metadata, status } = release.self;
+  const attempt = {
+    lastAttemptedGeneration: metadata.generation,
+    lastAttemptedRevision: chart.version,
+    lastAttemptedConfigDigest: values.digest,
+  };
+  const isRepeat = Object.entries(attempt).every(([field, value]) => valueAt(status, field) === value);
+  if (!isRepeat || isAsked(release.self, RESET_AT, 'lastHandledResetAt')) release.clearFailures();
+  release.record({
+    ...attempt,
+    lastAttemptedRevisionDigest: chart.ociDigest,
+    lastHandledForceAt: metadata.annotations?.[FORCE_AT] ?? status.lastHandledForceAt,
+    lastHandledResetAt: metadata.annotations?.[RESET_AT] ?? status.lastHandledResetAt,
+  });
+}

@@ -1,0 +1,58 @@
+/** The YAML that goes to Helm and comes from it. */
+import { pacer } from '../base/concurrency.ts';
+import { isRecord } from '../base/json.ts';
+import type { KubeObject } from '../base/objects.ts';
+import { parseYamlDocuments, stringifyYaml } from '../dialects/yaml.ts';
+import { asKubeObject } from '../render/objects.ts';
+import type { ReleasePlace } from './place.ts';
+
+export function isHook({ metadata }: KubeObject): boolean {
+  return metadata.annotations?.['helm.sh/hook'] !== undefined;
+}
+
+export const RELEASE_NAME_ANNOTATION = 'meta.helm.sh/release-name';
+
+/** With what Helm adds to an object as it applies it, and leaves out of the manifest. */
+export function withHelmMetadata(object: KubeObject, { name, namespace }: ReleasePlace): KubeObject {
+  const { labels, annotations } = object.metadata;
+  const metadata = {
+    ...object.metadata,
+    labels: { ...labels, 'app.kubernetes.io/managed-by': 'Helm' },
+    annotations: {
+      ...annotations,
+      [RELEASE_NAME_ANNOTATION]: name,
+      'meta.helm.sh/release-namespace': namespace,
+    },
+  };
+  return { ...object, metadata };
+}
+
+/** Split as Helm splits it. A List gives its items. */
+export async function parseManifest(manifest: string): Promise<KubeObject[]> {
+  const objects: KubeObject[] = [];
+  const pace = pacer();
+  for (const text of manifest.split(/^---/m)) {
+    await pace();
+    for (const document of parseYamlDocuments(text)) objects.push(...itemsOf(document).map(asKubeObject));
+  }
+  return objects;
+}
+
+function itemsOf(document: unknown): unknown[] {
+  if (!isRecord(document) || !String(document.kind).endsWith('List') || !('items' in document))
+    return [document];
+  return Array.isArray(document.items) ? document.items.flatMap(itemsOf) : [];
+}
+
+export async function writeManifest(objects: readonly KubeObject[]): Promise<string> {
+  let manifest = '';
+  const pace = pacer();
+  for (const { metadata, ...rest } of objects) {
+    await pace();
+    const { name, ...others } = metadata;
+    // Helm trims and pads the end of a document, which would change a last value that spans lines.
+    manifest += `---\n${stringifyYaml({ ...rest, metadata: { ...others, name } })}`;
+  }
+  // Helm takes no output for a failure, but a chart may render nothing.
+  return manifest || '# No objects\n';
+}

@@ -1,0 +1,130 @@
+/** The actions that make a revision: install, upgrade and rollback. */
+import type { ReleaseSnapshot } from '../../api/helm-release.ts';
+import { about } from '../../apply/errors.ts';
+import { untilHealthy } from '../../apply/health.ts';
+import { without } from '../../apply/inventory.ts';
+import { prepare } from '../../apply/prepare.ts';
+import { createIfAbsent } from '../../apply/write.ts';
+import { mapLimited } from '../../base/concurrency.ts';
+import { type KubeObject, type ObjectRef, refOf } from '../../base/objects.ts';
+import type { Chart } from '../../charts/chart.ts';
+import { releaseLabels } from '../../charts/generated.ts';
+import type { Values } from '../../charts/values.ts';
+import { formatDuration } from '../../dialects/duration.ts';
+import { Superseded } from '../../runtime/context.ts';
+import { crdPolicy, crdsOf } from '../crds.ts';
+import { appliesOnServer, flagsFor, timeoutMsOf } from '../driver/flags.ts';
+import { Lens } from '../driver/lens.ts';
+import { isHook } from '../manifest.ts';
+import { postRender } from '../post-render.ts';
+import { checkSchemas } from '../schema.ts';
+import { CONTROLLER, helmConventions } from '../services.ts';
+import { judgeThrough } from './health.ts';
+import { helm } from './helm.ts';
+import { admitAll, asApplied, inheritFields, shield } from './objects.ts';
+import { type Observed, objectsOf } from './observe.ts';
+import type { Release } from './release.ts';
+import type { Deployment } from './state.ts';
+
+const CRD_WAIT_MS = 60_000;
+
+export interface Deploying {
+  verb: Deployment;
+  chart: Chart;
+  values: Values;
+  observed: Observed;
+  /** The name is in use by an install that was cut short. */
+  resumes: boolean;
+}
+
+export async function deploy(release: Release, deploying: Deploying): Promise<void> {
+  const { spec, self, ctx } = release;
+  const { verb, chart, values, observed } = deploying;
+  if (!spec[verb]?.disableSchemaValidation) checkSchemas(chart);
+  const crds = await crdsOf(chart, values);
+  await applyCrds(crds, crdPolicy(spec, verb), release);
+
+  const onServer = appliesOnServer(verb, spec, observed.latest?.applyMethod);
+  const lens = new Lens(release.target.kube);
+  const beforeApplying = async (rendered: KubeObject[]) => {
+    const objects = await postRender(rendered, self, ctx.signal);
+    const refsOf = async (some: KubeObject[]) => (await asApplied(some, release)).map(refOf);
+    const refs = await refsOf(objects.filter((object) => !isHook(object)));
+    await admitAll(await refsOf(objects.filter(isHook)), release);
+    await makeWayFor(refs, [...release.inventory, ...observed.refs], onServer, lens, release);
+    // Recorded first: after a crash we must still know what may exist, and where its records are.
+    release.recordInventory([...refs, ...crds.map(refOf), ...release.inventory, ...observed.refs]);
+    release.record({ storageNamespace: release.place.storageNamespace });
+    await announce(verb, release);
+    return objects;
+  };
+  const labels = Object.entries(releaseLabels(ctx.self)).map((pair) => pair.join('='));
+  const replace = verb === 'install' && (deploying.resumes || spec.install?.replace);
+  const flags = flagsFor(verb, spec, onServer, { labels: labels.join(','), replace });
+  await helm(release, { verb, flags, lens, rendering: { chart, values, postRender: beforeApplying } });
+}
+
+export async function rollBack(release: Release, to: ReleaseSnapshot): Promise<void> {
+  const entry = (await release.storage.list()).find(({ version }) => version === to.version);
+  if (!entry) throw new Superseded();
+  const record = await release.storage.read(entry);
+  const { refs } = await objectsOf(record, release);
+  const onServer = appliesOnServer('rollback', release.spec, record.apply_method);
+  const lens = new Lens(release.target.kube);
+  await makeWayFor(refs, release.inventory, onServer, lens, release);
+  release.recordInventory([...refs, ...release.inventory]);
+  await announce('rollback', release);
+  await helm(release, {
+    verb: 'rollback',
+    revision: to.version,
+    flags: flagsFor('rollback', release.spec, onServer),
+    lens,
+  });
+}
+
+export function announce(
+  verb: 'install' | 'upgrade' | 'rollback' | 'test',
+  { ctx, spec }: Release,
+): Promise<void> {
+  return ctx.progress(`Running '${verb}' action with timeout of ${formatDuration(timeoutMsOf(verb, spec))}`);
+}
+
+async function makeWayFor(
+  refs: readonly ObjectRef[],
+  before: readonly ObjectRef[],
+  onServer: boolean,
+  lens: Lens,
+  release: Release,
+): Promise<void> {
+  const existing = await admitAll(refs, release);
+  if (onServer) await inheritFields(existing, release);
+  await shield(without(before, refs), lens, release);
+  await judgeThrough(lens, refs, release);
+}
+
+async function applyCrds(
+  crds: KubeObject[],
+  policy: ReturnType<typeof crdPolicy>,
+  release: Release,
+): Promise<void> {
+  if (policy === 'Skip' || crds.length === 0) return;
+  const { kube } = release.target;
+  const desired = await prepare(crds, releaseLabels(release.ctx.self), kube);
+  if (policy === 'CreateReplace') await inheritFields(await admitAll(crds.map(refOf), release), release);
+  const write = async (crd: KubeObject) => {
+    if (policy === 'CreateReplace')
+      return (await kube.apply(crd, { fieldManager: CONTROLLER, force: true })).object;
+    // Asked first, since a tenant may use a CRD that it may not write.
+    const exists = await kube.as(undefined).get(refOf(crd), { metadataOnly: true });
+    return exists ? undefined : createIfAbsent(crd, { kube, conventions: helmConventions });
+  };
+  const written = await mapLimited(desired, 4, async ({ ref, object }) => ({
+    ref,
+    live: await about(ref, () => write(object)),
+  }));
+  await untilHealthy(
+    written.filter(({ live }) => live),
+    release,
+    { timeoutMs: CRD_WAIT_MS },
+  );
+}

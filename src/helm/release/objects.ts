@@ -1,0 +1,135 @@
+/** What Helm doesn't know of a release's objects: that they may have other owners. */
+import { annotationOf } from '../../api/annotations.ts';
+import { withLabels } from '../../apply/conventions.ts';
+import { about } from '../../apply/errors.ts';
+import { cleanUpPatch } from '../../apply/field-managers.ts';
+import { idOf } from '../../apply/inventory.ts';
+import { admit, credibleClaims } from '../../apply/ownership.ts';
+import { type Pruned, prune } from '../../apply/prune.ts';
+import { servedAs } from '../../apply/served.ts';
+import { mapLimited } from '../../base/concurrency.ts';
+import { Failure } from '../../base/failure.ts';
+import { type KubeObject, keyOf, labelOf, type ObjectRef, refOf } from '../../base/objects.ts';
+import { labelledRelease, releaseLabels } from '../../charts/generated.ts';
+import { hasStatus, UnknownKindError } from '../../kube/errors.ts';
+import { guardedPatch } from '../../runtime/guarded-write.ts';
+import type { Lens } from '../driver/lens.ts';
+import { RELEASE_NAME_ANNOTATION, withHelmMetadata } from '../manifest.ts';
+import { CONTROLLER, helmConventions } from '../services.ts';
+import type { Release } from './release.ts';
+
+const REQUESTS_AT_ONCE = 4;
+
+/** As Helm sends them: in the release's namespace unless they name one or have none, and the last of namesakes. */
+export async function asApplied(objects: readonly KubeObject[], release: Release): Promise<KubeObject[]> {
+  const { place, target, ctx } = release;
+  const applied = new Map<string, KubeObject>();
+  for (const object of objects) {
+    const resource = await target.kube.resolve(object).catch((error: unknown) => {
+      if (!(error instanceof UnknownKindError)) throw error;
+    });
+    const namespace =
+      resource?.namespaced === false ? undefined : object.metadata.namespace || place.namespace;
+    const placed = { ...object, metadata: { ...object.metadata, namespace } };
+    applied.set(idOf(refOf(placed)), withLabels(withHelmMetadata(placed, place), releaseLabels(ctx.self)));
+  }
+  return [...applied.values()];
+}
+
+export function hasOwnerLabels({ metadata }: Pick<KubeObject, 'metadata'>, { ctx }: Release): boolean {
+  const owner = labelledRelease(metadata);
+  return owner !== undefined && keyOf(owner) === keyOf(ctx.self);
+}
+
+/** Those that exist. One that the tenant may not read is left for Helm to report. */
+async function liveObjects(refs: readonly ObjectRef[], { target }: Release): Promise<KubeObject[]> {
+  const found = await mapLimited(refs, REQUESTS_AT_ONCE, (ref) =>
+    target.kube.get(ref, { metadataOnly: true }).catch((error: unknown) => {
+      if (!hasStatus(error, 403)) throw error;
+    }),
+  );
+  return found.flatMap((object) => object ?? []);
+}
+
+/** Throws if Helm may not apply one of these. Returns those that exist. */
+export async function admitAll(refs: readonly ObjectRef[], release: Release): Promise<KubeObject[]> {
+  const { self, target, holdings } = release;
+  if (!target.cluster && refs.some((ref) => idOf(ref) === idOf(refOf(self)))) {
+    throw new Failure(
+      'ReleaseConflict',
+      `the chart would replace ${labelOf(refOf(self))}, which installs it`,
+      {
+        fix: "Give the chart's HelmRelease another name or namespace",
+        terminal: true,
+      },
+    );
+  }
+  const listed = new Set(release.inventory.map(idOf));
+  const adopt = annotationOf(self, 'adopt') === 'true';
+  const existing = await liveObjects(refs, release);
+  for (const live of existing) {
+    const id = idOf(refOf(live));
+    const { displaced } = await admit(live, release, { adopt, listed: listed.has(id) });
+    for (const owner of displaced) holdings.owners.revoke(owner, id);
+  }
+  return existing;
+}
+
+/** Server-side apply drops only the fields of its own manager, so it is given those that Helm set under any name. */
+export async function inheritFields(existing: readonly KubeObject[], { target }: Release): Promise<void> {
+  const conventions = { ...helmConventions, overriddenManagers: ['helm'] };
+  const patchFor = (live: KubeObject) => {
+    const patch = cleanUpPatch(live, live, conventions);
+    return patch && { ...patch };
+  };
+  await mapLimited(existing, REQUESTS_AT_ONCE, (live) =>
+    about(refOf(live), () => guardedPatch(target.kube, live, patchFor, { fieldManager: CONTROLLER })),
+  );
+}
+
+/** For a revision that was rendered without them. An object that another owner shares keeps its labels. */
+export async function addOwnerLabels(refs: readonly ObjectRef[], release: Release): Promise<void> {
+  const patch = { metadata: { labels: releaseLabels(release.ctx.self) } };
+  for (const live of await admitAll(refs, release)) {
+    if (hasOwnerLabels(live, release)) continue;
+    if (
+      (await credibleClaims(live, release)).some(
+        ({ labelled, owner }) => labelled && owner.kind === release.self.kind,
+      )
+    )
+      continue;
+    await about(refOf(live), () =>
+      release.target.kube.patch(refOf(live), 'merge', patch, { fieldManager: CONTROLLER }),
+    );
+  }
+}
+
+/** Hides from Helm those of the objects that it is about to delete which another owner still declares. */
+export async function shield(doomed: readonly ObjectRef[], lens: Lens, release: Release): Promise<void> {
+  const served = await mapLimited(doomed, 1, async (ref) => {
+    const resource = await servedAs(ref, release.target.kube);
+    return resource ? [{ ...ref, apiVersion: resource.apiVersion }] : [];
+  });
+  for (const live of await liveObjects(served.flat(), release)) {
+    const [heir] = await credibleClaims(live, release);
+    if (!heir) continue;
+    await lens.hide(refOf(live));
+    release.ctx.event(
+      'Normal',
+      'PruneSkipped',
+      `${labelOf(refOf(live))} is left to ${labelOf(heir.owner)}, which still declares it`,
+    );
+  }
+}
+
+/**
+ * Deletes what Helm has lost track of: the objects of a failed revision, or of a release whose records are gone.
+ * Like Helm, it leaves what is marked to be kept, and the CRDs of the crds folders.
+ */
+export function sweep(refs: readonly ObjectRef[], release: Release): Promise<Pruned> {
+  const spares = ({ metadata: { annotations = {} } }: KubeObject) =>
+    annotations[RELEASE_NAME_ANNOTATION] !== release.place.name ||
+    annotations['helm.sh/resource-policy']?.trim().toLowerCase() === 'keep';
+  for (const ref of refs) release.holdings.release(idOf(ref));
+  return prune(refs, release, { final: true, spares });
+}

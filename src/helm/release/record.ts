@@ -1,0 +1,69 @@
+/** One revision of a release, as Helm keeps it in a Secret. */
+import { promisify } from 'node:util';
+import { gunzip, gzip } from 'node:zlib';
+import { z } from 'zod';
+import { isRecord, valueAt } from '../../base/json.ts';
+
+const MOST_RECORD_BYTES = 64 * 1024 * 1024;
+
+const text = z.string().default('');
+const texts = z.array(z.string()).catch([]);
+const anyMap = z.custom<Record<string, unknown>>(isRecord);
+
+const hook = z.object({
+  name: text,
+  kind: text,
+  path: text,
+  manifest: text,
+  events: texts,
+  last_run: z.object({ started_at: text, completed_at: text, phase: text }).prefault({}),
+  weight: z.number().default(0),
+  delete_policies: texts,
+  output_log_policies: texts,
+});
+export type Hook = z.infer<typeof hook>;
+
+const storedRelease = z.object({
+  name: z.string(),
+  namespace: text,
+  version: z.int(),
+  info: z.object({
+    first_deployed: text,
+    last_deployed: text,
+    deleted: text,
+    description: text,
+    status: z.string(),
+    notes: text,
+  }),
+  // The metadata stays as it is: its order is part of the release's digest.
+  chart: z.object({ metadata: anyMap }),
+  config: anyMap.default({}),
+  manifest: text,
+  hooks: z.array(hook).default([]),
+  apply_method: text,
+});
+export type StoredRelease = z.infer<typeof storedRelease>;
+
+export function isTest({ events }: Hook): boolean {
+  return events.includes('test');
+}
+
+/** `data` is the Secret's `data.release`, which is in base64 twice. */
+export async function decodeRecord(data: string): Promise<StoredRelease> {
+  return storedRelease.parse(await decode(data));
+}
+
+/** The same record with another status, and all else untouched. */
+export async function withStatus(data: string, status: string, description: string): Promise<string> {
+  const release = anyMap.parse(await decode(data));
+  const info = { ...anyMap.parse(valueAt(release, 'info')), status, description };
+  const zipped = await promisify(gzip)(JSON.stringify({ ...release, info }));
+  return Buffer.from(zipped.toString('base64')).toString('base64');
+}
+
+async function decode(data: string): Promise<unknown> {
+  const bytes = Buffer.from(Buffer.from(data, 'base64').toString(), 'base64');
+  const json =
+    bytes[0] === 0x1f ? await promisify(gunzip)(bytes, { maxOutputLength: MOST_RECORD_BYTES }) : bytes;
+  return JSON.parse(json.toString());
+}

@@ -1,0 +1,82 @@
+import { type Condition, conditionOf } from '../../api/conditions.ts';
+import type { HelmRelease } from '../../api/helm-release.ts';
+import { inventoryOf, refsIn } from '../../apply/inventory.ts';
+import type { Acting } from '../../apply/ownership.ts';
+import type { ObjectRef } from '../../base/objects.ts';
+import type { ReleasePlace } from '../place.ts';
+import type { Context } from '../services.ts';
+import { ReleaseStorage } from './storage.ts';
+
+type Status = HelmRelease['status'];
+type Told = 'Released' | 'TestSuccess' | 'Remediated' | 'Drifted';
+export type Verdict = Pick<Condition, 'reason' | 'message'>;
+
+/** One run's work on one release. Its status is what the run has recorded so far, over what was stored. */
+export class Release implements Acting {
+  readonly self: HelmRelease;
+  readonly spec: HelmRelease['spec'];
+  readonly place: ReleasePlace;
+  readonly storage: ReleaseStorage;
+  readonly ctx: Context;
+  readonly target: Acting['target'];
+  readonly holdings: Acting['holdings'];
+  readonly status: Status;
+  readonly #told = new Map<Told, Pick<Condition, 'status' | 'reason' | 'message'> | undefined>();
+
+  constructor(self: HelmRelease, place: ReleasePlace, acting: Acting & { ctx: Context }) {
+    this.self = self;
+    this.spec = self.spec;
+    this.place = place;
+    this.storage = new ReleaseStorage(acting.target.kube, place);
+    this.ctx = acting.ctx;
+    this.target = acting.target;
+    this.holdings = acting.holdings;
+    this.status = { ...self.status };
+  }
+
+  get inventory(): ObjectRef[] {
+    return refsIn(this.status.inventory);
+  }
+
+  record(fields: Status): void {
+    Object.assign(this.status, fields);
+    this.ctx.record(fields);
+  }
+
+  recordInventory(refs: readonly ObjectRef[]): void {
+    this.record({ inventory: inventoryOf(refs) });
+  }
+
+  condition(type: Told) {
+    return this.#told.has(type) ? this.#told.get(type) : conditionOf(this.status, type);
+  }
+
+  tell(type: Told, status: Condition['status'], { reason, message }: Verdict): void {
+    this.#told.set(type, { status, reason, message });
+    this.ctx.condition(type, status, reason, message);
+  }
+
+  retract(...types: readonly Told[]): void {
+    for (const type of types) this.#told.set(type, undefined);
+    this.ctx.clearCondition(...types);
+  }
+
+  /** The release is gone, or another's. */
+  letGo(): void {
+    for (const id of this.holdings.ledger.applied) this.holdings.release(id);
+    this.holdings.drift.keepOnly(new Set());
+    this.record({ history: undefined, inventory: undefined, storageNamespace: undefined });
+    this.clearFailures();
+    this.retract('Released', 'TestSuccess', 'Remediated', 'Drifted');
+  }
+
+  clearFailures(): void {
+    this.record({ failures: undefined, installFailures: undefined, upgradeFailures: undefined });
+  }
+
+  /** One that stored nothing uses up no retry. */
+  countFailure(against?: 'install' | 'upgrade'): void {
+    for (const counter of ['failures', ...(against ? [`${against}Failures` as const] : [])] as const)
+      this.record({ [counter]: (this.status[counter] ?? 0) + 1 });
+  }
+}

@@ -1,0 +1,111 @@
+import { Failure } from '../../base/failure.ts';
+import { valueAt } from '../../base/json.ts';
+import { type KubeObject, labelOf, type ObjectMeta, refOf } from '../../base/objects.ts';
+import type { KubeClient } from '../../kube/client.ts';
+import { hasStatus } from '../../kube/errors.ts';
+import type { ReleasePlace } from '../place.ts';
+import { CONTROLLER } from '../services.ts';
+import { decodeRecord, type StoredRelease, withStatus } from './record.ts';
+
+const SECRET = { apiVersion: 'v1', kind: 'Secret' };
+
+/** A revision, as far as the labels of its Secret tell. */
+export interface RecordEntry {
+  version: number;
+  status: string;
+  metadata: ObjectMeta;
+}
+
+/** Helm's records of one release, read without starting Helm. */
+export class ReleaseStorage {
+  readonly #kube: KubeClient;
+  readonly #namespace: string;
+  readonly #selector: string;
+
+  constructor(kube: KubeClient, { name, storageNamespace }: ReleasePlace) {
+    this.#kube = kube;
+    this.#namespace = storageNamespace;
+    this.#selector = `owner=helm,name=${name}`;
+  }
+
+  /** Newest first. */
+  list(): Promise<RecordEntry[]> {
+    return listRecords(this.#kube, this.#namespace, this.#selector);
+  }
+
+  read(entry: RecordEntry): Promise<StoredRelease> {
+    return readRecord(this.#kube, entry);
+  }
+
+  /** Fails if the record has changed since it was listed, as it would under a Helm that is still at work. */
+  async setStatus(entry: RecordEntry, status: string, description: string): Promise<void> {
+    const secret = await secretOf(this.#kube, entry);
+    const patch = {
+      metadata: { resourceVersion: entry.metadata.resourceVersion, labels: { status } },
+      data: { release: await withStatus(dataOf(secret), status, description) },
+    };
+    await this.#kube.patch(refOf(secret), 'merge', patch, { fieldManager: CONTROLLER });
+  }
+
+  /** Copies every record before it deletes any, so that it can be repeated after a crash. */
+  async moveTo(namespace: string): Promise<void> {
+    const entries = await this.list();
+    for (const entry of entries) {
+      const { data, type, metadata } = await secretOf(this.#kube, entry);
+      const copy = {
+        ...SECRET,
+        type,
+        data,
+        metadata: { name: metadata.name, labels: metadata.labels, namespace },
+      };
+      await this.#kube.create(copy, { fieldManager: CONTROLLER }).catch((error: unknown) => {
+        if (!hasStatus(error, 409)) throw error;
+      });
+    }
+    await this.purge();
+  }
+
+  async purge(): Promise<void> {
+    for (const { metadata } of (await this.list()).reverse())
+      await this.#kube.delete(refOf({ ...SECRET, metadata }));
+  }
+}
+
+export async function listRecords(
+  kube: KubeClient,
+  namespace: string,
+  labelSelector: string,
+): Promise<RecordEntry[]> {
+  const secrets = await kube.list(SECRET, { namespace, labelSelector, metadataOnly: true });
+  return secrets
+    .map(({ metadata }) => ({
+      version: Number(metadata.labels?.version),
+      status: metadata.labels?.status ?? '',
+      metadata,
+    }))
+    .filter(({ version }) => Number.isInteger(version))
+    .sort((a, b) => b.version - a.version);
+}
+
+export async function readRecord(kube: KubeClient, entry: RecordEntry): Promise<StoredRelease> {
+  const secret = await secretOf(kube, entry);
+  return decodeRecord(dataOf(secret)).catch(() => {
+    // A parser's message would quote the record, which holds the values.
+    throw new Failure('StateError', `${labelOf(refOf(secret))} is not a record that Helm wrote`, {
+      fix: 'Restore it from a backup, or delete it',
+    });
+  });
+}
+
+async function secretOf(kube: KubeClient, { metadata }: RecordEntry): Promise<KubeObject> {
+  const ref = refOf({ ...SECRET, metadata });
+  const secret = await kube.get(ref);
+  if (secret) return secret;
+  throw new Failure('StateError', `${labelOf(ref)} was deleted while it was read`, {
+    fix: 'Check that nothing else works on this release',
+  });
+}
+
+function dataOf(secret: KubeObject): string {
+  return String(valueAt(secret, 'data', 'release') ?? '');
+}

@@ -1,0 +1,101 @@
+import { describeChanges } from '../../apply/change-set.ts';
+import { asFailure, Failure, messageOf } from '../../base/failure.ts';
+import type { ObjectRef } from '../../base/objects.ts';
+import { hasStatus } from '../../kube/errors.ts';
+import { Superseded } from '../../runtime/context.ts';
+import { flagsFor } from '../driver/flags.ts';
+import { Lens } from '../driver/lens.ts';
+import { helm } from './helm.ts';
+import { shield, sweep } from './objects.ts';
+import { objectsOf } from './observe.ts';
+import type { Release } from './release.ts';
+
+/** Removes the release's objects: by Helm, and then by the inventory whatever Helm couldn't. */
+export async function uninstall(release: Release): Promise<void> {
+  const { ctx } = release;
+  await ctx.confirmCurrent();
+  const abandoned = await uninstallByHelm(release).then(
+    () => false,
+    (error: unknown) => goOnWithoutHelm(error, release),
+  );
+  const { changes, remaining, failure } = await sweep(await outsideDeletedNamespaces(release), release);
+  const deleted = describeChanges(changes);
+  if (deleted) ctx.event('Normal', 'Progressing', deleted);
+  if (failure) {
+    release.recordInventory(remaining);
+    throw failure.within(`the release ${release.place.namespace}/${release.place.name}`, 'UninstallFailed');
+  }
+  release.record({ inventory: undefined });
+  if (abandoned) await closeRecords(release);
+}
+
+async function uninstallByHelm(release: Release): Promise<void> {
+  const { storage, spec, place } = release;
+  const [latest] = await storage.list();
+  if (!latest || (latest.status === 'uninstalled' && spec.uninstall?.keepHistory)) return;
+  const record = await storage.read(latest);
+  // The name has since been given to a release elsewhere.
+  if (record.namespace !== place.namespace) return;
+  const { refs } = await objectsOf(record, release);
+  release.recordInventory([...refs, ...release.inventory]);
+  const lens = new Lens(release.target.kube);
+  await shield(refs, lens, release);
+  await helm(release, { verb: 'uninstall', flags: flagsFor('uninstall', spec, true), lens });
+}
+
+/** Throws while another try could still run the hooks that must come first. */
+async function goOnWithoutHelm(error: unknown, release: Release): Promise<true> {
+  const { ctx, place, storage } = release;
+  if (error instanceof Superseded || ctx.signal.aborted) throw error;
+  const message = `Helm uninstall failed for release ${place.namespace}/${place.name}: ${messageOf(error)}`;
+  const namespaces = new Set([
+    place.namespace,
+    place.storageNamespace,
+    ...(release.target.cluster ? [] : [ctx.self.namespace]),
+  ]);
+  const isGoing = (await deletedOf([...namespaces], release)).size > 0;
+  const isPastHooks = async () => {
+    const [latest] = await storage.list();
+    return !latest || latest.status.startsWith('uninstall');
+  };
+  if (!isGoing && !(await isPastHooks())) {
+    throw new Failure('UninstallFailed', message, {
+      fix:
+        asFailure(error, '').fix ??
+        'Put right what Helm names, or set spec.uninstall.disableHooks if a hook is at fault',
+      cause: error,
+    });
+  }
+  ctx.event('Warning', 'UninstallFailed', `${message}. Its objects are deleted by the inventory instead`);
+  return true;
+}
+
+async function closeRecords(release: Release): Promise<void> {
+  const { storage, spec, place } = release;
+  if ((await deletedOf([place.storageNamespace], release)).size > 0) return;
+  if (!spec.uninstall?.keepHistory) return storage.purge();
+  const [latest] = await storage.list();
+  if (latest) await storage.setStatus(latest, 'uninstalled', 'Uninstallation complete');
+}
+
+/** The rest goes with its namespace, as may have the tenant's right to delete it. */
+async function outsideDeletedNamespaces(release: Release): Promise<ObjectRef[]> {
+  const refs = release.inventory;
+  const deleted = await deletedOf([...new Set(refs.flatMap(({ namespace }) => namespace ?? []))], release);
+  return refs.filter(({ namespace = '' }) => !deleted.has(namespace));
+}
+
+async function deletedOf(namespaces: readonly string[], { target }: Release): Promise<Set<string>> {
+  const deleted = new Set<string>();
+  for (const name of namespaces) {
+    try {
+      const live = await target.kube
+        .as(undefined)
+        .get({ apiVersion: 'v1', kind: 'Namespace', name }, { metadataOnly: true });
+      if (!live || live.metadata.deletionTimestamp) deleted.add(name);
+    } catch (error) {
+      if (!hasStatus(error, 403)) throw error;
+    }
+  }
+  return deleted;
+}

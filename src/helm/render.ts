@@ -1,0 +1,71 @@
+import type { HelmRelease } from '../api/helm-release.ts';
+import { asFailure } from '../base/failure.ts';
+import type { KubeObject } from '../base/objects.ts';
+import type { Chart } from '../charts/chart.ts';
+import { releaseLabels } from '../charts/generated.ts';
+import { addCommonMetadata } from '../render/objects.ts';
+import { crdPolicy, crdsOf } from './crds.ts';
+import { runHelm } from './driver/run-helm.ts';
+import { isHook, withHelmMetadata } from './manifest.ts';
+import { releasePlace } from './place.ts';
+import { postRender } from './post-render.ts';
+import { checkSchemas } from './schema.ts';
+import { composeValues, type ValuesSource } from './values/compose.ts';
+
+export interface RenderRequest {
+  release: HelmRelease;
+  chart: Chart;
+  values: ValuesSource;
+  /** What `.Capabilities` holds. Default: Helm's own. */
+  cluster?: { kubeVersion: string; apiVersions: readonly string[] };
+  /** Renders as an upgrade, for `.Release.IsUpgrade`. */
+  upgrade?: boolean;
+}
+
+export interface RenderedRelease {
+  /** As Helm applies them, but a namespaced object that names no namespace is still without the release's. */
+  objects: KubeObject[];
+  hooks: KubeObject[];
+  /** From the crds folders, unless the policy is Skip. */
+  crds: KubeObject[];
+}
+
+/** Renders a HelmRelease as the controller would, with no cluster: a template's `lookup` finds nothing. */
+export async function renderRelease(request: RenderRequest, signal: AbortSignal): Promise<RenderedRelease> {
+  const { release, chart, cluster } = request;
+  const deployment = request.upgrade ? 'upgrade' : 'install';
+  const place = releasePlace(release);
+  const values = await composeValues(release.spec, request.values);
+  const validates = !release.spec[deployment]?.disableSchemaValidation;
+  if (validates) checkSchemas(chart);
+  const flags = [
+    ...(validates ? [] : ['--skip-schema-validation']),
+    ...(request.upgrade ? ['--is-upgrade'] : []),
+    ...(cluster
+      ? [`--kube-version=${cluster.kubeVersion}`, `--api-versions=${cluster.apiVersions.join(',')}`]
+      : []),
+  ];
+  let rendered: KubeObject[] = [];
+  const keep = async (objects: KubeObject[]) => {
+    rendered = await postRender(objects, release, signal);
+    return [];
+  };
+  const rendering = { chart, values, postRender: keep };
+  await runHelm({
+    verb: 'template',
+    operands: [place.name],
+    namespace: place.namespace,
+    flags,
+    rendering,
+    signal,
+  }).catch((error: unknown) => {
+    throw asFailure(error, 'BuildFailed');
+  });
+  const crds = crdPolicy(release.spec, deployment) === 'Skip' ? [] : await crdsOf(chart, values);
+  for (const crd of crds) addCommonMetadata(crd, { labels: releaseLabels(release.metadata) });
+  return {
+    objects: rendered.filter((object) => !isHook(object)).map((object) => withHelmMetadata(object, place)),
+    hooks: rendered.filter(isHook),
+    crds,
+  };
+}
