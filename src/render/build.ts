@@ -5,14 +5,13 @@ import { Lru } from '../base/lru.ts';
 import type { KubeObject } from '../base/objects.ts';
 import { parseYaml, stringifyYaml } from '../dialects/yaml.ts';
 import { Decryptor } from './decrypt.ts';
-import { findClue } from './diagnose.ts';
-import { BuildFault } from './faults.ts';
+import { explainVariableFault } from './diagnose.ts';
 import { RecordingTree, readsHold, type SourceReads } from './inputs.ts';
 import { runKustomize } from './kustomize.ts';
 import { MIB } from './limits.ts';
 import { addCommonMetadata, asKubeObject, splitDocuments } from './objects.ts';
 import { dropOrigin, sourceFileOf, unstageAnnotations } from './origins.ts';
-import { type StandIn, substituteInto, VariableFault, variablesOf } from './post-build.ts';
+import { type StandIn, substituteInto, VariableFault, type Variables, variablesOf } from './post-build.ts';
 import type { Remotes } from './remote-address.ts';
 import { RemoteLoader } from './remote-loader.ts';
 import { rootKustomization } from './root.ts';
@@ -100,6 +99,7 @@ export class Builder {
     const remotes = new RemoteLoader(preview ? preview.remotes : this.#remotes, signal);
     const decryptor = new Decryptor(spec, preview ?? { keys: request.keys ?? {} }, this.#outputs, signal);
     const variables = variablesOf(spec, request.variables, preview?.standIn !== undefined);
+    const substitution = variables && { variables, standIn: preview?.standIn };
     const render = (stage: Stage) => this.#render(stage, signal);
 
     const root = await rootKustomization(tree, spec);
@@ -112,13 +112,7 @@ export class Builder {
     const pace = pacer();
     for (const text of splitDocuments(await render(stage))) {
       await pace();
-      const built = asKubeObject(parseYaml(text));
-      const plain = await decryptor.object(built);
-      const object = await locatingVariables(stage, () =>
-        variables
-          ? substituteInto(plain, plain === built ? text : stringifyYaml(plain), variables, preview?.standIn)
-          : plain,
-      );
+      const object = await finish(text, stage, decryptor, substitution);
       if (preview) files.push(sourceFileOf(object, stage));
       if (preview && !wanted.includes('originAnnotations')) dropOrigin(object);
       unstageAnnotations(object, stage);
@@ -139,16 +133,21 @@ export class Builder {
   }
 }
 
-/** Points a variable's fault at a line that uses the variable. */
-async function locatingVariables(stage: Stage, substitute: () => KubeObject): Promise<KubeObject> {
+/** One document of kustomize's output, decrypted and then substituted. */
+async function finish(
+  text: string,
+  stage: Stage,
+  decryptor: Decryptor,
+  substitution: { variables: Variables; standIn: StandIn | undefined } | undefined,
+): Promise<KubeObject> {
+  const built = asKubeObject(parseYaml(text));
+  const plain = await decryptor.object(built);
+  if (!substitution) return plain;
+  const { variables, standIn } = substitution;
   try {
-    return substitute();
+    return substituteInto(plain, plain === built ? text : stringifyYaml(plain), variables, standIn);
   } catch (error) {
-    if (!(error instanceof VariableFault) || !error.variable) throw error;
-    const place = await findClue(
-      stage.files.values(),
-      new RegExp(`(?<!\\$)\\$\\{#?${error.variable}(?!\\w|:?=|:-)`),
-    );
-    throw new BuildFault(error.problem, place, { fix: error.fix });
+    if (!(error instanceof VariableFault)) throw error;
+    throw await explainVariableFault(error, stage, { variables, decrypted: plain !== built });
   }
 }

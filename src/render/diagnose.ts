@@ -4,6 +4,7 @@ import { parseYamlDocuments, YamlFailure } from '../dialects/yaml.ts';
 import { BuildFault, MisfitFault, type Place, YamlFault } from './faults.ts';
 import { nameOf } from './location.ts';
 import { type FieldPath, Positions } from './positions.ts';
+import type { VariableFault, Variables } from './post-build.ts';
 import { interpret } from './refusals.ts';
 import { Stage, type StagedFile } from './stage.ts';
 
@@ -61,8 +62,24 @@ export async function explainRefusal(stderr: string, stage: Stage): Promise<Buil
   return new MisfitFault(problem, inFile ?? (file ? placeIn(file) : inKustomization), { fix });
 }
 
+/** Points at a line that uses the variable. A password may hold `${`, so what follows one is never named. */
+export async function explainVariableFault(
+  { problem, fix, subject, variable }: VariableFault,
+  stage: Stage,
+  { variables, decrypted }: { variables: Variables; decrypted: boolean },
+): Promise<BuildFault> {
+  const files = [...stage.files.values()];
+  const use = variable && new RegExp(`(?<!\\$)\\$\\{#?${variable}(?!\\w|:?=|:-)`);
+  const place = use ? await findClue(files.filter(({ content }) => !content.secret), use) : undefined;
+  const maybeSecret = decrypted || files.some(({ holds, content }) => holds !== 'data' && content.secret);
+  if (place || variables.has(variable ?? '') || !maybeSecret) return new BuildFault(problem, place, { fix });
+  return new BuildFault(`${subject}: a \${...} in decrypted text is malformed, or names no variable`, undefined, {
+    fix: 'Set the variable, write $${ to keep the text, or turn substitution off for the object',
+  });
+}
+
 /** The first place in these files that fits `clue`. */
-export async function findClue(files: Iterable<StagedFile>, clue: RegExp): Promise<Place | undefined> {
+async function findClue(files: Iterable<StagedFile>, clue: RegExp): Promise<Place | undefined> {
   for (const file of files) {
     const line = lineWith((await file.content.read()).toString(), clue);
     if (line !== undefined) return placeIn(file, line);

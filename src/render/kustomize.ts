@@ -1,7 +1,8 @@
+import { Failure } from '../base/failure.ts';
 import { withScratch } from '../base/scratch.ts';
 import { ExitError, run } from '../exec/run.ts';
 import { explainRefusal, refuseAliasBombs } from './diagnose.ts';
-import { limits } from './limits.ts';
+import { limits, overLimit } from './limits.ts';
 import { OFFLINE_ENV } from './offline.ts';
 import { Stage } from './stage.ts';
 
@@ -21,6 +22,7 @@ export async function runKustomize(stage: Stage, signal: AbortSignal): Promise<B
       });
       return stdout;
     } catch (error) {
+      if (error instanceof Failure && error.reason === 'Timeout' && !signal.aborted) throw overLimit(error.message);
       throw error instanceof ExitError ? await explainRefusal(error.stderr, stage) : error;
     }
   });

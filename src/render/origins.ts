@@ -21,7 +21,8 @@ function originOf({ folder = Stage.root, file }: Parts, stage: Stage): Location 
 }
 
 /** Makes the annotations of `buildMetadata` name the source's files instead of their staged copies. */
-export function unstageAnnotations({ metadata: { annotations = {} } }: KubeObject, stage: Stage): void {
+export function unstageAnnotations({ metadata: { annotations } }: KubeObject, stage: Stage): void {
+  if (!annotations) return;
   const root = `/${stage.folders.get(Stage.root)?.folder.path}`;
   for (const name of [ORIGIN, TRANSFORMATIONS]) {
     const text = annotations[name];

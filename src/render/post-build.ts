@@ -14,12 +14,14 @@ export type Variables = ReadonlyMap<string, string>;
 /** Gives a value to a variable that has none, or leaves it unset. */
 export type StandIn = (name: string) => string | undefined;
 
-/** A fault that one variable causes. */
+/** A fault in the substitution of one object. */
 export class VariableFault extends BuildFault {
+  readonly subject: string;
   readonly variable: string | undefined;
 
   constructor(object: KubeObject, problem: string, fix: string | undefined, variable?: string) {
     super(`${nameOfObject(object)}: ${problem}`, undefined, { fix });
+    this.subject = nameOfObject(object);
     this.variable = variable;
   }
 }

@@ -127,6 +127,7 @@ describe('a planted fault is found, at its file and line', () => {
       appended(SHOP, '  kubeConfig:\n    configMapRef: {name: other}\n'),
       [`${SHOP}:11 error: spec.kubeConfig.configMapRef`],
     ],
+    ['an unsupported Provider', { 'clusters/prod/x.yaml': manifest('notification.toolkit.fluxcd.io/v1beta3', 'Provider', 'a/x', 'spec:\n  type: nats') }, ['clusters/prod/x.yaml:5 error: spec.type nats is not supported']],
     [
       'a marker with no policy',
       edited(POD, 'shop:cart', 'shop:crat'),

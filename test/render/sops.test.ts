@@ -172,5 +172,9 @@ test('an error shows nothing that is or was encrypted', async () => {
       'e.env': await encrypt('e.env', 'A=hunter2\n'),
     },
   ];
-  for (const files of cases) expect(await refusalOf(build(files, spec, { keys }))).not.toMatch('hunter2');
+  cases.push({ 'db.yaml': await encrypt('db.yaml', secret({ password: 'a${hunter2}' }), ...DATA_ONLY) });
+  const substituting = { ...spec, postBuild: { substitute: { A: 'b' } } };
+  for (const files of cases) {
+    expect(await refusalOf(build(files, substituting, { keys }))).not.toMatch('hunter2');
+  }
 });

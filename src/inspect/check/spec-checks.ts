@@ -12,6 +12,10 @@ import { Kustomization } from '../../api/kustomization.ts';
 import { OCIRepository } from '../../api/oci-repository.ts';
 import { imagesOf } from '../../argocd/claims.ts';
 import { followedImage } from '../../argocd/followed-image.ts';
+import { Provider } from '../../api/provider.ts';
+import { Receiver } from '../../api/receiver.ts';
+import { serviceOf } from '../../notify/providers/services.ts';
+import { senderOf } from '../../notify/receiver/senders.ts';
 import { Failure } from '../../base/failure.ts';
 import { checkGitProvider } from '../../credentials/git.ts';
 import { checkRegistryProvider } from '../../credentials/registry.ts';
@@ -80,6 +84,8 @@ export const specChecks: readonly SpecCheck[] = [
       .filter(({ useAnnotations }) => !useAnnotations)
       .flatMap((entry) => imagesOf(spec, entry).map(followedImage)),
   ),
+  row(Provider, 'type', ({ spec }) => serviceOf(spec)),
+  row(Receiver, 'type', ({ spec }) => senderOf(spec)),
   row(Grant, '', ({ spec }) => faultOf(spec)),
   ...[Kustomization, HelmRelease].flatMap((kind: Kind<Kustomization['spec'] | HelmRelease['spec']>) => [
     row(kind, 'dependsOn', ({ spec }) =>

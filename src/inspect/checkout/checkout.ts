@@ -31,12 +31,15 @@ export class Checkout {
     this.remoteUrls = remoteUrls;
   }
 
+  read(path: string): Promise<Buffer> {
+    return (this.tree.entry(path) ? this.tree : this.yamlFiles).read(path);
+  }
+
   /** A file's YAML documents as written. One that is broken has none: its build reports it. */
   documentsOf(path: string): Promise<unknown[]> {
     const documents =
       this.#documents.get(path) ??
-      this.yamlFiles
-        .read(path)
+      this.read(path)
         .then(parseYamlDocuments)
         .catch((error: unknown) => (error instanceof Failure ? [] : Promise.reject(error)));
     this.#documents.set(path, documents);

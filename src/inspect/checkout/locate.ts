@@ -62,7 +62,7 @@ export class Locator {
 
   async #place(file: string, documentIndex: number, at: FieldPath): Promise<Place> {
     const positions =
-      this.#positions.get(file) ?? new Positions(decodeText(await this.#checkout.tree.read(file)));
+      this.#positions.get(file) ?? new Positions(decodeText(await this.#checkout.read(file)));
     this.#positions.set(file, positions);
     return { file, line: positions.lineOf(at, documentIndex) };
   }
