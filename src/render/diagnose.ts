@@ -70,12 +70,21 @@ export async function explainVariableFault(
 ): Promise<BuildFault> {
   const files = [...stage.files.values()];
   const use = variable && new RegExp(`(?<!\\$)\\$\\{#?${variable}(?!\\w|:?=|:-)`);
-  const place = use ? await findClue(files.filter(({ content }) => !content.secret), use) : undefined;
+  const place = use
+    ? await findClue(
+        files.filter(({ content }) => !content.secret),
+        use,
+      )
+    : undefined;
   const maybeSecret = decrypted || files.some(({ holds, content }) => holds !== 'data' && content.secret);
   if (place || variables.has(variable ?? '') || !maybeSecret) return new BuildFault(problem, place, { fix });
-  return new BuildFault(`${subject}: a \${...} in decrypted text is malformed, or names no variable`, undefined, {
-    fix: 'Set the variable, write $${ to keep the text, or turn substitution off for the object',
-  });
+  return new BuildFault(
+    `${subject}: a \${...} in decrypted text is malformed, or names no variable`,
+    undefined,
+    {
+      fix: 'Set the variable, write $${ to keep the text, or turn substitution off for the object',
+    },
+  );
 }
 
 /** The first place in these files that fits `clue`. */

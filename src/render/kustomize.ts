@@ -22,7 +22,8 @@ export async function runKustomize(stage: Stage, signal: AbortSignal): Promise<B
       });
       return stdout;
     } catch (error) {
-      if (error instanceof Failure && error.reason === 'Timeout' && !signal.aborted) throw overLimit(error.message);
+      if (error instanceof Failure && error.reason === 'Timeout' && !signal.aborted)
+        throw overLimit(error.message);
       throw error instanceof ExitError ? await explainRefusal(error.stderr, stage) : error;
     }
   });

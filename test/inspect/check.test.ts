@@ -127,7 +127,18 @@ describe('a planted fault is found, at its file and line', () => {
       appended(SHOP, '  kubeConfig:\n    configMapRef: {name: other}\n'),
       [`${SHOP}:11 error: spec.kubeConfig.configMapRef`],
     ],
-    ['an unsupported Provider', { 'clusters/prod/x.yaml': manifest('notification.toolkit.fluxcd.io/v1beta3', 'Provider', 'a/x', 'spec:\n  type: nats') }, ['clusters/prod/x.yaml:5 error: spec.type nats is not supported']],
+    [
+      'an unsupported Provider',
+      {
+        'clusters/prod/x.yaml': manifest(
+          'notification.toolkit.fluxcd.io/v1beta3',
+          'Provider',
+          'a/x',
+          'spec:\n  type: nats',
+        ),
+      },
+      ['clusters/prod/x.yaml:5 error: spec.type nats is not supported'],
+    ],
     [
       'a marker with no policy',
       edited(POD, 'shop:cart', 'shop:crat'),
@@ -237,6 +248,11 @@ describe('a planted fault is found, at its file and line', () => {
       [
         'shop/base/db.yaml:15 error: dependsOn forms a cycle, so none of these would ever run: shop/db -> shop/cache -> shop/db',
       ],
+    ],
+    [
+      'a release collision',
+      appended('shop/base/db.yaml', '---\n', helmRelease('other', 'releaseName: db', 'interval: 1h', CHART)),
+      ['shop/base/db.yaml:12 error: HelmRelease/shop/db also claims the release db'],
     ],
   ])('%s', (_name, changes, expected) => expectFindings(changes, expected));
 });

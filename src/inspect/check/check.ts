@@ -12,6 +12,7 @@ import { type Finding, Findings } from './findings.ts';
 import { linksIn } from './links.ts';
 import { MarkerCheck } from './markers.ts';
 import { checkCycles, checkReferences } from './references.ts';
+import { checkReleases } from './releases.ts';
 import { checkSchemas } from './schema.ts';
 
 export interface CheckOptions {
@@ -40,6 +41,7 @@ export async function check(folder: string, { paths, tenancy, signal }: CheckOpt
     checkSchemas(world, findings);
     checkReferences(links, world, findings);
     checkCycles(links, findings);
+    checkReleases(world, findings);
     checkAccess(links, world, findings);
   }
   // Given some entry points, markers elsewhere may belong to another cluster.

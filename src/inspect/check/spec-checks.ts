@@ -10,23 +10,24 @@ import { ImageUpdater } from '../../api/image-updater.ts';
 import type { Kind, Resource } from '../../api/kind.ts';
 import { Kustomization } from '../../api/kustomization.ts';
 import { OCIRepository } from '../../api/oci-repository.ts';
-import { imagesOf } from '../../argocd/claims.ts';
-import { followedImage } from '../../argocd/followed-image.ts';
 import { Provider } from '../../api/provider.ts';
 import { Receiver } from '../../api/receiver.ts';
-import { serviceOf } from '../../notify/providers/services.ts';
-import { senderOf } from '../../notify/receiver/senders.ts';
+import { imagesOf } from '../../argocd/claims.ts';
+import { followedImage } from '../../argocd/followed-image.ts';
 import { Failure } from '../../base/failure.ts';
 import { checkGitProvider } from '../../credentials/git.ts';
 import { checkRegistryProvider } from '../../credentials/registry.ts';
 import { compileCel } from '../../dialects/cel.ts';
 import { parseRange } from '../../dialects/semver.ts';
 import { parseGitUrl } from '../../git/remote.ts';
+import { unsupportedFields as unsupportedInRelease } from '../../helm/place.ts';
 import { followingOf } from '../../images/automation/followed-policies.ts';
 import { checkTemplate } from '../../images/automation/message.ts';
 import { chooserFor } from '../../images/choose.ts';
 import { excluder } from '../../images/scan.ts';
 import { unsupportedFields as unsupportedInKustomization } from '../../kustomize/spec.ts';
+import { serviceOf } from '../../notify/providers/services.ts';
+import { senderOf } from '../../notify/receiver/senders.ts';
 import { parseRepository } from '../../oci/name.ts';
 import { refuseBucket } from '../../sources/bucket.ts';
 import { imageOf, refuseVerification } from '../../sources/oci-repository.ts';
@@ -73,6 +74,7 @@ export const specChecks: readonly SpecCheck[] = [
   row(Bucket, '', refuseBucket),
   row(Kustomization, '', ({ spec }) => unsupportedInKustomization(spec)),
   row(HelmRepository, 'provider', ({ spec }) => checkRegistryProvider(spec)),
+  row(HelmRelease, '', ({ spec }) => unsupportedInRelease(spec)),
   row(ImageRepository, 'provider', ({ spec }) => checkRegistryProvider(spec)),
   row(ImageRepository, 'image', ({ spec }) => parseRepository(spec.image)),
   row(ImageRepository, 'exclusionList', ({ spec }) => excluder(spec)),

@@ -61,8 +61,7 @@ export class Locator {
   }
 
   async #place(file: string, documentIndex: number, at: FieldPath): Promise<Place> {
-    const positions =
-      this.#positions.get(file) ?? new Positions(decodeText(await this.#checkout.read(file)));
+    const positions = this.#positions.get(file) ?? new Positions(decodeText(await this.#checkout.read(file)));
     this.#positions.set(file, positions);
     return { file, line: positions.lineOf(at, documentIndex) };
   }
