@@ -20,6 +20,8 @@ export interface ControllerOptions {
   /** More flags of `fairlead run`. */
   args?: readonly string[];
   env?: Readonly<Record<string, string | undefined>>;
+  /** Default: the command line built in this checkout. */
+  bin?: string;
 }
 
 export interface Controller {
@@ -36,6 +38,7 @@ export async function startController({
   kubeconfig,
   args = [],
   env,
+  bin = fairleadBin,
 }: ControllerOptions): Promise<Controller> {
   const folder = temporaryFolder('controller');
   const storagePath = join(folder.path, 'storage');
@@ -51,16 +54,7 @@ export async function startController({
   const addresses = Object.entries(urls).flatMap(([name, url]) => [`--${name}-addr`, new URL(url).host]);
   const daemon = new Daemon({
     program: process.execPath,
-    args: [
-      fairleadBin,
-      'run',
-      '--kubeconfig',
-      kubeconfig,
-      '--storage-path',
-      storagePath,
-      ...addresses,
-      ...args,
-    ],
+    args: [bin, 'run', '--kubeconfig', kubeconfig, '--storage-path', storagePath, ...addresses, ...args],
     env: { HOME: folder.path, TMPDIR: scratch, ...env },
     logFile: join(folder.path, 'controller.log'),
     isReady: () => answersOk(`${urls.health}/readyz`),

@@ -1,12 +1,16 @@
 import { crdOf } from '../api/crd.ts';
 import { kinds } from '../api/kinds.ts';
+import type { KubeObject } from '../base/objects.ts';
 import { stringifyYaml } from '../dialects/yaml.ts';
 
-export function printCrds({ json }: { json?: boolean }): void {
-  const items = kinds.map(crdOf);
+export function printCrds(options: { json?: boolean }): void {
+  printManifests(kinds.map(crdOf), options);
+}
+
+export function printManifests(items: readonly KubeObject[], { json }: { json?: boolean }): void {
   process.stdout.write(
     json
       ? `${JSON.stringify({ apiVersion: 'v1', kind: 'List', items }, null, 2)}\n`
-      : items.map((crd) => `---\n${stringifyYaml(crd)}`).join(''),
+      : items.map((item) => `---\n${stringifyYaml(item)}`).join(''),
   );
 }

@@ -6,11 +6,12 @@ import { codeOf, describe, Failure } from '../base/failure.ts';
 import { valueAt } from '../base/json.ts';
 import { checkCommand } from './commands/check.ts';
 import { crdsCommand } from './commands/crds.ts';
+import { installCommand, uninstallCommand } from './commands/install.ts';
 import { runCommand } from './commands/run.ts';
 import { updateCommand } from './commands/update.ts';
 import { withoutSwitchValues } from './flags.ts';
 
-const commands = [runCommand, crdsCommand, checkCommand, updateCommand];
+const commands = [runCommand, crdsCommand, installCommand, uninstallCommand, checkCommand, updateCommand];
 
 const FAILURE = 1;
 const BAD_USAGE = 2;

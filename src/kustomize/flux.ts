@@ -23,12 +23,12 @@ function isPartOfFlux({ metadata }: KubeObject): boolean {
   return metadata.labels?.[PART_OF] === 'flux';
 }
 
-function containersOf({ spec }: KubeObject): unknown[] {
+export function containersOf({ spec }: KubeObject): unknown[] {
   return listAt(spec, 'template', 'spec', 'containers');
 }
 
 /** Which of Flux's controllers a Deployment runs, if any. */
-function controllerIn(deployment: KubeObject): string | undefined {
+export function controllerIn(deployment: KubeObject): string | undefined {
   const images = containersOf(deployment).map((container) => String(valueAt(container, 'image')));
   const { name, labels } = deployment.metadata;
   const clues = isPartOfFlux(deployment)

@@ -18,6 +18,8 @@ export interface RuntimeSettings {
 
 export interface RunReport {
   kind: string;
+  name: string;
+  namespace: string;
   seconds: number;
   result: 'success' | 'error';
 }

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { sleep, withDeadline } from '../base/concurrency.ts';
 import { messageOf } from '../base/failure.ts';
 import type { Logger } from '../base/log.ts';
-import { type KubeObject, type ObjectRef, refOf } from '../base/objects.ts';
+import { type KubeObject, type ObjectMeta, type ObjectRef, refOf } from '../base/objects.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { hasStatus } from '../kube/errors.ts';
 
@@ -10,6 +10,8 @@ export interface LeaseOptions {
   name: string;
   namespace: string;
   identity: string;
+  /** Written with each claim, for other processes to read. */
+  metadata?: Pick<ObjectMeta, 'labels' | 'annotations'>;
   /** How long others wait after the last renewal that they saw. */
   durationMs: number;
   /** How long we go on without a renewal. Shorter than `durationMs`, so that we stop before another starts. */
@@ -33,6 +35,7 @@ export class Lease {
   readonly #ref: ObjectRef;
   #seen = { version: '', at: 0 };
   #renewedAt = 0;
+  #holder: ObjectMeta | undefined;
 
   constructor(kube: KubeClient, options: LeaseOptions) {
     this.#kube = kube;
@@ -43,6 +46,11 @@ export class Lease {
       name: options.name,
       namespace: options.namespace,
     };
+  }
+
+  /** The Lease's metadata when we last found it held by another. */
+  get holder(): ObjectMeta | undefined {
+    return this.#holder;
   }
 
   async acquire(signal: AbortSignal): Promise<void> {
@@ -86,7 +94,7 @@ export class Lease {
   }
 
   async #take(kube: KubeClient): Promise<boolean> {
-    const { identity, durationMs, name, namespace } = this.#options;
+    const { identity, durationMs, name, namespace, metadata } = this.#options;
     const now = new Date().toISOString().replace('Z', '000Z');
     const claim = {
       holderIdentity: identity,
@@ -99,7 +107,7 @@ export class Lease {
       await kube.create({
         apiVersion,
         kind,
-        metadata: { name, namespace },
+        metadata: { ...metadata, name, namespace },
         spec: { ...claim, acquireTime: now },
       });
       return true;
@@ -112,12 +120,14 @@ export class Lease {
     const version = lease.metadata.resourceVersion ?? '';
     if (version !== this.#seen.version) this.#seen = { version, at: performance.now() };
     const ours = holderIdentity === identity;
+    if (!ours && holderIdentity) this.#holder = lease.metadata;
     if (!ours && holderIdentity && performance.now() - this.#seen.at < leaseDurationSeconds * 1000)
       return false;
     await update(
       kube,
       lease,
       ours ? claim : { ...claim, acquireTime: now, leaseTransitions: leaseTransitions + 1 },
+      metadata,
     );
     return true;
   }
@@ -132,9 +142,9 @@ export class Lease {
   }
 }
 
-function update(kube: KubeClient, lease: KubeObject, spec: object): Promise<KubeObject> {
+function update(kube: KubeClient, lease: KubeObject, spec: object, metadata?: object): Promise<KubeObject> {
   return kube.patch(refOf(lease), 'merge', {
-    metadata: { resourceVersion: lease.metadata.resourceVersion },
+    metadata: { ...metadata, resourceVersion: lease.metadata.resourceVersion },
     spec,
   });
 }

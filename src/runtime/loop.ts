@@ -145,7 +145,14 @@ export class Loop {
       wake,
     });
     const seconds = (performance.now() - startedAt) / 1000;
-    this.#env.onRun?.({ kind: type.kind, seconds, result: 'failed' in next ? 'error' : 'success' });
+    const { name, namespace = '' } = object.metadata;
+    this.#env.onRun?.({
+      kind: type.kind,
+      name,
+      namespace,
+      seconds,
+      result: 'failed' in next ? 'error' : 'success',
+    });
     this.#schedule(key, tracked, next);
   }
 

@@ -8,6 +8,7 @@ import {
   withMirrorFlag,
   withTenancyFlags,
 } from '../flags.ts';
+import { flagsWithoutEffect, unmetGates } from '../flux-flags.ts';
 import { type ControllerName, controllerNames, type RunFlags } from '../run/options.ts';
 
 function controllerList(text: string): ControllerName[] {
@@ -29,7 +30,25 @@ function stageKinds(text: string): string[] {
     });
 }
 
+function metGates(text: string): string {
+  const unmet = unmetGates(text);
+  if (unmet.length === 0) return text;
+  throw new InvalidArgumentError(`Fairlead doesn't do ${unmet.join(', ')}; see docs/migrating.md.`);
+}
+
 export const runCommand = new Command('run').description('Run the controller');
+
+for (const name of [...flagsWithoutEffect, 'feature-gates']) {
+  const option = new Option(`--${name} [value]`).hideHelp();
+  runCommand
+    .addOption(name === 'feature-gates' ? option.argParser(metGates) : option)
+    .on(`option:${name}`, () => {
+      runCommand.setOptionValue(
+        'withoutEffect',
+        collect(`--${name}`, runCommand.getOptionValue('withoutEffect')),
+      );
+    });
+}
 
 withMirrorFlag(withClusterFlags(runCommand.optionsGroup('Connections:')));
 
@@ -94,6 +113,10 @@ runCommand
     durationOption('--rate-limit-interval <duration>', 'how long an Alert omits a repeated event', '5m'),
   )
   .option('--enable-leader-election', 'work only while holding a Lease')
+  .option(
+    '--advertise-host <host>',
+    "where standbys reach this replica's listeners (default: their addresses)",
+  )
   .addOption(durationOption('--leader-election-lease-duration <duration>', 'how long a standby waits', '35s'))
   .addOption(
     durationOption('--leader-election-renew-deadline <duration>', 'how long a leader lasts unrenewed', '30s'),

@@ -1,33 +1,133 @@
 import type { RequestListener } from 'node:http';
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
+import { valueAt } from '../../base/json.ts';
+import { type KubeObject, labelOf, refOf } from '../../base/objects.ts';
 import { processesStarted } from '../../exec/run.ts';
 import type { RunReport } from '../../runtime/environment.ts';
 import type { Loop } from '../../runtime/loop.ts';
+import { storedCondition } from '../../runtime/status.ts';
+import type { Election } from './election.ts';
 import { answer } from './servers.ts';
+
+const BUCKETS = [0.01, 0.05, 0.25, 1, 5, 30, 120, 600];
+/** Without scrapes, the series of deleted objects are dropped after this many new ones. */
+const NEW_SERIES_PER_SWEEP = 1000;
+const objectLabels = ['kind', 'name', 'namespace'] as const;
 
 export interface Metrics {
   onRun(report: RunReport): void;
   handler: RequestListener;
 }
 
+interface Subjects {
+  loops(): readonly Loop[];
+  election(): Election | undefined;
+}
+
 /** Prometheus metrics, under Flux's and controller-runtime's names where they have one. */
-export function createMetrics(loops: () => readonly Loop[]): Metrics {
+export function createMetrics(subjects: Subjects): Metrics {
   const register = new Registry();
-  const registers = [register];
+  const objects = () => subjects.loops().flatMap((loop) => loop.objects());
   collectDefaultMetrics({ register, eventLoopMonitoringPrecision: 100 });
+  registerProcessState(register, subjects);
+  registerObjectState(register, objects);
+  const observers = [kindRuns(register), objectRuns(register, objects)];
+  return {
+    onRun(report) {
+      for (const observe of observers) observe(report);
+    },
+    handler(request, response) {
+      if (request.url?.split('?')[0] !== '/metrics') return answer(response, 404, 'not found');
+      register.metrics().then(
+        (text) => answer(response, 200, text, register.contentType),
+        () => answer(response, 500, 'the metrics could not be collected'),
+      );
+    },
+  };
+}
+
+function kindRuns(register: Registry): Metrics['onRun'] {
+  const common = { labelNames: ['controller'], registers: [register] };
   const runs = new Counter({
+    ...common,
     name: 'controller_runtime_reconcile_total',
     help: 'Runs, by kind and result.',
     labelNames: ['controller', 'result'],
-    registers,
   });
+  const errors = new Counter({
+    ...common,
+    name: 'controller_runtime_reconcile_errors_total',
+    help: 'Runs that will be retried.',
+  });
+  const times = new Histogram({
+    ...common,
+    name: 'controller_runtime_reconcile_time_seconds',
+    help: 'How long runs took, by kind.',
+    buckets: BUCKETS,
+  });
+  return ({ kind, seconds, result }) => {
+    const controller = kind.toLowerCase();
+    runs.inc({ controller, result });
+    errors.inc({ controller }, result === 'error' ? 1 : 0);
+    times.observe({ controller }, seconds);
+  };
+}
+
+function objectRuns(register: Registry, objects: () => KubeObject[]): Metrics['onRun'] {
+  const series = new Map<string, Record<(typeof objectLabels)[number], string>>();
+  let sweepAt = NEW_SERIES_PER_SWEEP;
+  const sweep = () => {
+    const live = new Set(objects().map((object) => labelOf(refOf(object))));
+    for (const [key, labels] of series) if (!live.has(key) && series.delete(key)) durations.remove(labels);
+    sweepAt = series.size + NEW_SERIES_PER_SWEEP;
+  };
   const durations = new Histogram({
     name: 'gotk_reconcile_duration_seconds',
-    help: 'How long runs took, by kind.',
-    labelNames: ['kind'],
-    buckets: [0.01, 0.05, 0.25, 1, 5, 30, 120, 600],
-    registers,
+    help: 'How long runs took, by object.',
+    labelNames: objectLabels,
+    buckets: BUCKETS,
+    registers: [register],
+    collect: sweep,
   });
+  return ({ kind, name, namespace, seconds }) => {
+    const labels = { kind, name, namespace };
+    series.set(labelOf(labels), labels);
+    durations.observe(labels, seconds);
+    if (series.size > sweepAt) sweep();
+  };
+}
+
+function registerObjectState(register: Registry, objects: () => KubeObject[]): void {
+  const labelsOf = ({ kind, metadata: { name, namespace = '' } }: KubeObject) => ({ kind, name, namespace });
+  new Gauge({
+    name: 'gotk_reconcile_condition',
+    help: "1 for the status that an object's Ready condition has, and 0 for the others.",
+    labelNames: [...objectLabels, 'type', 'status'],
+    registers: [register],
+    collect() {
+      this.reset();
+      for (const object of objects()) {
+        const ready = storedCondition(object, 'Ready');
+        for (const status of ready ? ['True', 'False', 'Unknown'] : [])
+          this.set({ ...labelsOf(object), type: 'Ready', status }, Number(ready?.status === status));
+      }
+    },
+  });
+  new Gauge({
+    name: 'gotk_suspend_status',
+    help: '1 if the object is suspended.',
+    labelNames: objectLabels,
+    registers: [register],
+    collect() {
+      this.reset();
+      for (const object of objects())
+        this.set(labelsOf(object), Number(valueAt(object, 'spec', 'suspend') === true));
+    },
+  });
+}
+
+function registerProcessState(register: Registry, { loops, election }: Subjects): void {
+  const registers = [register];
   new Gauge({
     name: 'workqueue_depth',
     help: 'Objects that wait for a worker, by kind.',
@@ -35,6 +135,16 @@ export function createMetrics(loops: () => readonly Loop[]): Metrics {
     registers,
     collect() {
       for (const loop of loops()) this.set({ name: loop.definition.type.kind.toLowerCase() }, loop.depth);
+    },
+  });
+  new Gauge({
+    name: 'leader_election_master_status',
+    help: '1 while this replica holds the Lease.',
+    labelNames: ['name'],
+    registers,
+    collect() {
+      const { name, isLeading } = election() ?? {};
+      if (name) this.set({ name }, Number(isLeading));
     },
   });
   new Counter({
@@ -47,18 +157,4 @@ export function createMetrics(loops: () => readonly Loop[]): Metrics {
       for (const [program, started] of processesStarted()) this.inc({ program }, started);
     },
   });
-
-  return {
-    onRun({ kind, seconds, result }) {
-      runs.inc({ controller: kind.toLowerCase(), result });
-      durations.observe({ kind }, seconds);
-    },
-    handler(request, response) {
-      if (request.url?.split('?')[0] !== '/metrics') return answer(response, 404, 'not found');
-      register.metrics().then(
-        (text) => answer(response, 200, text, register.contentType),
-        () => answer(response, 500, 'the metrics could not be collected'),
-      );
-    },
-  };
 }

@@ -25,9 +25,12 @@ export interface RunFlags extends ClusterFlags, MirrorFlags, TenancyFlags, ArgoF
   metricsAddr?: Address;
   receiverAddr?: Address;
   enableLeaderElection?: boolean;
+  advertiseHost?: string;
   leaderElectionLeaseDuration: number;
   leaderElectionRenewDeadline: number;
   leaderElectionRetryPeriod: number;
   gracefulShutdownTimeout: number;
   logLevel: string;
+  /** Those of Flux's flags that were given and change nothing. */
+  withoutEffect?: string[];
 }

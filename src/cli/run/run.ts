@@ -1,7 +1,6 @@
-import { randomUUID } from 'node:crypto';
 import { once, setMaxListeners } from 'node:events';
 import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
-import { hostname, tmpdir } from 'node:os';
+import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { destination, pino, stdTimeFunctions } from 'pino';
 import { describe } from '../../base/failure.ts';
@@ -13,14 +12,15 @@ import { checkLiveLockdown } from '../../kustomize/flux.ts';
 import { Caches } from '../../runtime/caches.ts';
 import type { Environment } from '../../runtime/environment.ts';
 import { EventRecorder } from '../../runtime/events.ts';
-import { Lease } from '../../runtime/leader.ts';
 import { Manager } from '../../runtime/manager.ts';
 import { tenancySettings } from '../../tenancy/settings.ts';
 import { loopDefinitions } from '../controllers.ts';
+import { Election } from './election.ts';
 import { createMetrics } from './metrics.ts';
+import { logStartupNotices } from './notices.ts';
 import type { ControllerName, RunFlags } from './options.ts';
 import { healthHandler, Listener } from './servers.ts';
-import { checkLeaseTimes, fromFlag, leaseName, runtimeSettings } from './settings.ts';
+import { checkLeaseTimes, fromFlag, runtimeSettings } from './settings.ts';
 
 /** `fairlead run`: works until SIGTERM or SIGINT, then drains and exits. */
 export async function run(flags: RunFlags): Promise<never> {
@@ -36,7 +36,7 @@ export async function run(flags: RunFlags): Promise<never> {
 
   const working = new AbortController();
   const kube = KubeClient.connect(config, working.signal);
-  const metrics = createMetrics(() => manager.loops);
+  const metrics = createMetrics({ loops: () => manager.loops, election: () => election });
   const caches = new Caches(kube, settings.namespaces, log);
   const events = new EventRecorder(kube, log);
   const env: Environment = { kube, caches, events, log, settings, tenancy, onRun: metrics.onRun };
@@ -51,25 +51,28 @@ export async function run(flags: RunFlags): Promise<never> {
       ? await Listener.open('receiver', flags.receiverAddr, config.inCluster)
       : undefined,
   };
-  listeners.health.handler = healthHandler(() => manager.whyNotReady);
+  const { storage, receiver } = listeners;
+  const election = flags.enableLeaderElection ? new Election(flags, env, { storage, receiver }) : undefined;
+  listeners.health.handler = healthHandler(() => (election?.isStandingBy ? undefined : manager.whyNotReady));
   listeners.metrics.handler = metrics.handler;
   log.info(
     Object.fromEntries(Object.entries(listeners).map(([name, open]) => [name, open?.address])),
     'Listening',
   );
 
-  const lease = flags.enableLeaderElection ? leaseOf(flags, env) : undefined;
+  logStartupNotices(flags, log);
+
   try {
     if (!flags.ignoreFluxLockdown) await checkLiveLockdown(kube, tenancy);
-    if (lease) await lead(lease, stopping, env);
+    await election?.lead(stopping, () => manager.loops);
     const storagePath = storageFolder(flags.storagePath);
     const host = {
       flags,
       env,
       mirrors,
       storagePath,
-      storageListener: listeners.storage,
-      receiverListener: listeners.receiver,
+      storageListener: storage,
+      receiverListener: receiver,
     };
     await manager.start(loopDefinitions(host), stopping);
     log.info({ server: config.server.origin, controllers: flags.controllers }, 'Started');
@@ -81,9 +84,7 @@ export async function run(flags: RunFlags): Promise<never> {
     }
   }
   await manager.stop(flags.gracefulShutdownTimeout);
-  await lease
-    ?.release()
-    .catch((error: unknown) => log.warn({ error: describe(error) }, 'The Lease was not released'));
+  await election?.resign();
   process.exit(0);
 }
 
@@ -109,32 +110,6 @@ function stopOnSignals(log: Logger): AbortSignal {
   // A promise that one object's run left behind must not end the process for all the others.
   process.on('unhandledRejection', (error) => log.error({ error: describe(error) }, 'Unhandled rejection'));
   return stopping.signal;
-}
-
-function leaseOf(flags: RunFlags, { kube, settings, log }: Environment): Lease {
-  return new Lease(kube, {
-    name: leaseName(flags, settings),
-    namespace: kube.config.namespace,
-    identity: `${hostname()}_${randomUUID()}`,
-    durationMs: flags.leaderElectionLeaseDuration,
-    renewDeadlineMs: flags.leaderElectionRenewDeadline,
-    retryMs: flags.leaderElectionRetryPeriod,
-    log,
-  });
-}
-
-/** Returns once we lead. From then on, losing the Lease ends the process with no draining: another may be working. */
-async function lead(lease: Lease, stopping: AbortSignal, { kube, log }: Environment): Promise<void> {
-  log.info({}, 'Waiting for the Lease');
-  await lease.acquire(stopping);
-  log.info({}, 'Leading');
-  lease.hold(kube.signal).then(
-    () => {
-      log.error({}, 'Lost the Lease');
-      process.exit(1);
-    },
-    () => log.debug({}, 'Stopped renewing the Lease'),
-  );
 }
 
 function storageFolder(given: string | undefined): string {

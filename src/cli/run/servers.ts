@@ -3,7 +3,7 @@ import { createServer, type RequestListener, type Server, type ServerResponse } 
 import { Failure, messageOf } from '../../base/failure.ts';
 import type { Address } from '../flags.ts';
 
-const defaultPorts = { health: 9440, metrics: 8080, storage: 9090, receiver: 9292 };
+export const defaultPorts = { health: 9440, metrics: 8080, storage: 9090, receiver: 9292 };
 export type ListenerName = keyof typeof defaultPorts;
 
 /** An HTTP listener that answers 503 until it is given a handler, as on a replica that doesn't lead. */

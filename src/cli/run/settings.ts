@@ -4,6 +4,7 @@ import { asFailure, Failure } from '../../base/failure.ts';
 import { Patterns } from '../../dialects/patterns.ts';
 import type { RuntimeSettings } from '../../runtime/environment.ts';
 import { controllerNames, type RunFlags } from './options.ts';
+import { shareOf } from './share.ts';
 
 /** Reports a fault in a flag's value as bad usage, under the flag's name. */
 export function fromFlag<T>(flag: string, parse: () => T): T {
@@ -15,10 +16,10 @@ export function fromFlag<T>(flag: string, parse: () => T): T {
 }
 
 export function runtimeSettings(flags: RunFlags, ownNamespace: string): RuntimeSettings {
-  const watched = flags.watchNamespaces || (flags.watchAllNamespaces === 'false' ? ownNamespace : '*');
+  const share = shareOf(flags, ownNamespace);
   return {
-    namespaces: fromFlag('--watch-namespaces', () => Patterns.parse(watched)),
-    shard: fromFlag('--watch-label-selector', () => parseSelector(flags.watchLabelSelector ?? '')),
+    namespaces: fromFlag('--watch-namespaces', () => Patterns.parse(share.namespaces)),
+    shard: fromFlag('--watch-label-selector', () => parseSelector(share.selector)),
     concurrency: flags.concurrent,
     firstRetryMs: flags.minRetryDelay,
     longestRetryMs: flags.maxRetryDelay,

@@ -1,0 +1,63 @@
+/** What becomes of the flags and feature gates on Flux's Deployments. It is loaded for `--help`, so it stays light. */
+
+/** They tune something that Fairlead doesn't have or decides itself, so `run` accepts them and says so. */
+export const flagsWithoutEffect = [
+  'artifact-retention-records',
+  'artifact-retention-ttl',
+  'concurrent-ssa',
+  'events-addr',
+  'helm-cache-max-size',
+  'helm-cache-purge-interval',
+  'helm-cache-ttl',
+  'http-retry',
+  'interval-jitter-percentage',
+  'kube-api-burst',
+  'kube-api-qps',
+  'leader-election-release-on-cancel',
+  'log-encoding',
+  'oom-watch-interval',
+  'oom-watch-memory-threshold',
+  'requeue-dependency',
+  'watch-configs-label-selector',
+];
+
+/** Each gate's value that describes Fairlead, or `either` where it changes only cost or a harmless refusal. */
+const gates = new Map<string, boolean | 'either'>([
+  ['AdditiveCELDependencyCheck', false],
+  ['AdoptLegacyReleases', false],
+  ['AllowDNSLookups', false],
+  ['CacheSecretsAndConfigMaps', 'either'],
+  ['CancelHealthCheckOnNewRevision', 'either'],
+  ['CorrectDrift', false],
+  ['DefaultToRetryOnFailure', false],
+  ['DetectDrift', false],
+  ['DirectSourceFetch', 'either'],
+  ['DisableChartDigestTracking', false],
+  ['DisableConfigWatchers', 'either'],
+  ['DisableFailFastBehavior', false],
+  ['DisableStatusPollerCache', 'either'],
+  ['ExternalArtifact', 'either'],
+  ['FluxStorage', 'either'],
+  ['GitAllBranchReferences', true],
+  ['GitForcePushBranch', 'either'],
+  ['GitShallowClone', 'either'],
+  ['GitSparseCheckout', 'either'],
+  ['GroupChangeLog', 'either'],
+  ['MigrateAPIVersion', false],
+  ['ObjectLevelWorkloadIdentity', false],
+  ['OOMWatch', 'either'],
+  ['StrictPostBuildSubstitutions', true],
+  ['UseHelm3Defaults', false],
+]);
+
+/** The entries of a `--feature-gates` value that ask for something Fairlead doesn't do. */
+export function unmetGates(list: string): string[] {
+  return list
+    .split(',')
+    .map((entry) => entry.trim())
+    .filter((entry) => {
+      const [name = '', value = ''] = entry.split('=');
+      const ours = gates.get(name);
+      return entry !== '' && ours !== 'either' && ours !== /^(?:true|t|1)$/i.test(value);
+    });
+}

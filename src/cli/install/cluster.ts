@@ -1,0 +1,28 @@
+import { sleep, withDeadline } from '../../base/concurrency.ts';
+import { Failure } from '../../base/failure.ts';
+import { KubeClient } from '../../kube/client.ts';
+import { loadClusterConfig } from '../../kube/config.ts';
+import type { ClusterFlags } from '../flags.ts';
+
+const LONGEST_WAIT_MS = 180_000;
+const POLL_MS = 250;
+
+export async function withCluster(
+  flags: ClusterFlags,
+  task: (kube: KubeClient) => Promise<void>,
+): Promise<void> {
+  const kube = KubeClient.connect(await loadClusterConfig(flags), new AbortController().signal);
+  try {
+    await task(kube);
+  } finally {
+    kube.close();
+  }
+}
+
+export function waitUntil(what: string, isDone: () => Promise<boolean>): Promise<void> {
+  const timedOut = () =>
+    new Failure('Timeout', `gave up waiting until ${what}`, { fix: 'Run this command again' });
+  return withDeadline(undefined, LONGEST_WAIT_MS, timedOut, async (signal) => {
+    while (!(await isDone())) await sleep(POLL_MS, signal);
+  });
+}

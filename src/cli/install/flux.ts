@@ -1,0 +1,125 @@
+/** What stands in the way on a cluster that Flux or Argo CD Image Updater runs. */
+import { Failure } from '../../base/failure.ts';
+import { listAt, valueAt } from '../../base/json.ts';
+import { type KubeObject, labelOf, refOf } from '../../base/objects.ts';
+import { containersOf, controllerIn, isFluxItself, lostLockdown } from '../../kustomize/flux.ts';
+import { tenancySettings } from '../../tenancy/settings.ts';
+import { unmetGates } from '../flux-flags.ts';
+import type { ControllerName, RunFlags } from '../run/options.ts';
+import { membershipOf, shareOf } from '../run/share.ts';
+import type { Instance } from './instance.ts';
+
+const MIGRATING = 'see docs/migrating.md';
+
+/** Flags that change what happens to objects, each with whether ours does the same for that value. */
+const mattering: Readonly<Record<string, (value: string, ours: RunFlags) => boolean>> = {
+  'override-manager': (value, ours) => ours.overrideManager?.includes(value) ?? false,
+  'custom-apply-stage-kinds': (_value, ours) => ours.customApplyStageKinds !== undefined,
+  'watch-label-selector': (_value, ours) => ours.watchLabelSelector !== undefined,
+  'watch-all-namespaces': (value, ours) => value !== 'false' || shareOf(ours, '').namespaces !== '*',
+  // Having none at all is a lost lockdown, which is reported as that.
+  'default-service-account': (value, ours) =>
+    (tenancySettings(ours).defaultServiceAccount ?? value) === value,
+};
+
+/** Flags that Fairlead lacks, each with the value at which nothing is lost. */
+const lacking: Readonly<Record<string, string>> = {
+  'default-decryption-service-account': '',
+  'default-kubeconfig-service-account': '',
+  'insecure-allow-http': 'true',
+  'insecure-kubeconfig-exec': 'false',
+  'insecure-kubeconfig-tls': 'false',
+  'sops-age-secret': '',
+  'sops-vault-configmap': '',
+  'ssh-hostkey-algos': '',
+  'ssh-kex-algos': '',
+};
+
+/** `objects` are those of our kinds that this instance would handle. */
+export function fluxFindings(
+  instance: Instance,
+  deployments: readonly KubeObject[],
+  objects: readonly KubeObject[],
+): Failure[] {
+  const { flags } = instance;
+  const rivals = deployments.filter((one) => sharesWork(one, instance, objects));
+  const lockdown = flags.ignoreFluxLockdown
+    ? undefined
+    : lostLockdown(
+        deployments.filter((one) => isFluxItself(one)),
+        tenancySettings(flags),
+      );
+  return [
+    ...deployments
+      .filter((one) => runsImage(one, /(?:^|\/)flux-operator(?:$|[:@])/) && isRunning(one))
+      .map((one) => stillRunning(one, 'would start Flux again')),
+    ...rivals.filter(isRunning).map((one) => stillRunning(one, 'would work on the same objects')),
+    ...(lockdown ? [lockdown] : []),
+    ...rivals.flatMap((one) => lostSettings(one, flags)),
+  ];
+}
+
+function runsImage(deployment: KubeObject, image: RegExp): boolean {
+  return containersOf(deployment).some((container) => image.test(String(valueAt(container, 'image'))));
+}
+
+function counterpartOf(deployment: KubeObject): ControllerName | undefined {
+  if (runsImage(deployment, /(?:^|\/)argocd-image-updater(?:$|[:@])/)) return 'argocd';
+  return controllerIn(deployment)?.split('-')[0] as ControllerName | undefined;
+}
+
+/** One that keeps to a shard or a namespace is a rival only if an object of ours is in it. */
+function sharesWork(deployment: KubeObject, { flags }: Instance, objects: readonly KubeObject[]): boolean {
+  const controller = counterpartOf(deployment);
+  if (!controller || !flags.controllers.includes(controller)) return false;
+  const theirs = new Map(flagsOf(deployment));
+  const namespaces =
+    theirs.get('watch-all-namespaces') === 'false' ? (deployment.metadata.namespace ?? '') : '*';
+  const selector = theirs.get('watch-label-selector') ?? '';
+  if (namespaces === '*' && selector === '') return true;
+  return objects.some(membershipOf({ controllers: [controller], namespaces, selector }));
+}
+
+function isRunning({ spec, status }: KubeObject): boolean {
+  return valueAt(spec, 'replicas') !== 0 || Boolean(valueAt(status, 'replicas'));
+}
+
+function stillRunning(deployment: KubeObject, consequence: string): Failure {
+  const { name, namespace } = deployment.metadata;
+  return new Failure('StillRunning', `${labelOf(refOf(deployment))} is running, and ${consequence}`, {
+    fix: `Stop it with "kubectl -n ${namespace} scale deployment ${name} --replicas=0", and wait for its Pods to go`,
+  });
+}
+
+/** Names and values, whether written `--a=b`, `--a b` or `--a`. */
+function flagsOf(deployment: KubeObject): Array<[string, string]> {
+  const args = containersOf(deployment)
+    .flatMap((container) => listAt(container, 'args'))
+    .map(String);
+  return args.flatMap((arg, index): Array<[string, string]> => {
+    const [, name, value] = /^--([a-z-]+)(?:=(.*))?$/s.exec(arg) ?? [];
+    const next = args[index + 1];
+    return name ? [[name, value ?? (next === undefined || next.startsWith('-') ? 'true' : next)]] : [];
+  });
+}
+
+function lostSettings(deployment: KubeObject, ours: RunFlags): Failure[] {
+  const controller = counterpartOf(deployment);
+  if (controller === 'argocd') return [];
+  const lost = (reason: string, setting: string, fix: string) =>
+    new Failure(reason, `${labelOf(refOf(deployment))} has ${setting}, which would be lost`, { fix });
+  const applies = controller === 'kustomize' || controller === 'helm';
+  return flagsOf(deployment).flatMap(([name, value]) => {
+    const flag = `--${name}=${value}`;
+    if (name === 'feature-gates')
+      return unmetGates(value).map((gate) =>
+        lost('FeatureGateLost', `the feature gate ${gate}`, `Check that nothing relies on it; ${MIGRATING}`),
+      );
+    if ((lacking[name] ?? value) !== value)
+      return [lost('FlagLost', flag, `Check that nothing relies on it; ${MIGRATING}`)];
+    if (name === 'default-service-account' && !applies) return [];
+    return mattering[name]?.(value, ours) === false
+      ? [lost('FlagLost', flag, `Add "-- ${flag}" to this command`)]
+      : [];
+  });
+}

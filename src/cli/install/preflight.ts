@@ -1,0 +1,110 @@
+import type { Kind } from '../../api/kind.ts';
+import { kinds } from '../../api/kinds.ts';
+import { parseResource, unknownFields } from '../../api/parse.ts';
+import { groupBy } from '../../base/collections.ts';
+import { Failure, unsupported } from '../../base/failure.ts';
+import { listAt, valueAt } from '../../base/json.ts';
+import { type KubeObject, labelOf, refOf } from '../../base/objects.ts';
+import { some } from '../../base/text.ts';
+import { failuresFrom, specChecks } from '../../inspect/check/spec-checks.ts';
+import type { KubeClient } from '../../kube/client.ts';
+import { unlessForbidden } from '../../kube/errors.ts';
+import { membershipOf, shareOf } from '../run/share.ts';
+import { fluxFindings } from './flux.ts';
+import type { Instance } from './instance.ts';
+
+const CRD = { apiVersion: 'apiextensions.k8s.io/v1', kind: 'CustomResourceDefinition' };
+
+export interface Preflight {
+  findings: Failure[];
+  /** The names of the CRDs that Flux or Argo CD installed. They stay as they are, so that those can come back. */
+  foreignCrds: ReadonlySet<string>;
+}
+
+/** Reads the cluster, and changes nothing. */
+export async function preflight(kube: KubeClient, instance: Instance): Promise<Preflight> {
+  const findings: Failure[] = [];
+  const foreignCrds = new Set<string>();
+  const objects: KubeObject[] = [];
+  const unchecked: string[] = [];
+  const read = async <T>(what: string, reading: Promise<T>) => {
+    const result = await unlessForbidden(reading.then((value) => ({ value })));
+    if (!result) unchecked.push(what);
+    return result?.value;
+  };
+
+  const isOurs = membershipOf(shareOf(instance.flags, instance.namespace));
+  const absent: string[] = [];
+  for (const kind of kinds) {
+    const crd = await read('CRDs', kube.get({ ...CRD, name: `${kind.plural}.${kind.group}` }));
+    if (!crd) {
+      absent.push(kind.kind);
+      continue;
+    }
+    if (isForeign(crd)) foreignCrds.add(crd.metadata.name);
+    findings.push(...versionFindings(kind, crd));
+    if (!serves(crd, kind)) continue;
+    const ours = ((await read(kind.plural, kube.list(kind))) ?? []).filter(isOurs);
+    objects.push(...ours);
+    findings.push(...unsupportedAmong(kind, ours));
+  }
+  const deployments = await read('Deployments', kube.list({ apiVersion: 'apps/v1', kind: 'Deployment' }));
+  findings.unshift(...fluxFindings(instance, deployments ?? [], objects));
+
+  if (unchecked.length > 0) {
+    const message = `you may not list the cluster's ${some([...new Set(unchecked)])}, so they were not checked`;
+    findings.push(new Failure('NotChecked', message, { fix: 'Install as a cluster admin' }));
+  } else if (instance.confinedTo && absent.length > 0) {
+    const message = `the cluster has no CRD for ${some(absent)}, and an instance with only Roles brings none`;
+    findings.push(new Failure('MissingCRDs', message, { fix: 'Apply those that "fairlead crds" prints' }));
+  }
+  return { findings, foreignCrds };
+}
+
+function isForeign({ metadata: { annotations, labels } }: KubeObject): boolean {
+  return (
+    annotations?.['controller-gen.kubebuilder.io/version'] !== undefined ||
+    labels?.['app.kubernetes.io/part-of'] === 'flux'
+  );
+}
+
+function serves(crd: KubeObject, { version }: Kind): boolean {
+  return listAt(crd, 'spec', 'versions').some(
+    (one) => valueAt(one, 'name') === version && valueAt(one, 'served'),
+  );
+}
+
+function versionFindings(kind: Kind, crd: KubeObject): Failure[] {
+  const stored = listAt(crd, 'status', 'storedVersions').filter((version) => version !== kind.version);
+  const isServed = serves(crd, kind);
+  if (stored.length === 0 && isServed) return [];
+  const message = `${crd.metadata.name} ${stored.length > 0 ? `may hold objects stored as ${stored.join(', ')}` : `doesn't serve ${kind.version}`}, and Fairlead reads ${kind.version}`;
+  const fix = isServed
+    ? 'Run "flux migrate", and "flux migrate -f ." in each repository'
+    : `Upgrade Flux to a release that serves ${kind.apiVersion}, then run "flux migrate"`;
+  return [new Failure('OldStoredVersion', message, { fix })];
+}
+
+/** One finding for each cause, since a hundred objects often share it. A suspended object is never judged. */
+function unsupportedAmong(kind: Kind, objects: readonly KubeObject[]): Failure[] {
+  const faults = objects
+    .filter((object) => valueAt(object, 'spec', 'suspend') !== true)
+    .flatMap((object) => unsupportedIn(kind, object).map((failure) => ({ object, failure })));
+  return [...groupBy(faults, ({ failure }) => failure.message).values()].map((group) =>
+    group[0].failure.within(
+      some(
+        group.map(({ object }) => labelOf(refOf(object))),
+        20,
+      ),
+    ),
+  );
+}
+
+function unsupportedIn(kind: Kind, object: KubeObject): Failure[] {
+  const checks = specChecks.filter((row) => row.kind === kind);
+  const failures = failuresFrom(() => checks.flatMap((row) => row.failuresOf(parseResource(kind, object))));
+  return [
+    ...unknownFields(kind, object).map((field) => unsupported(field)),
+    ...failures.filter(({ reason }) => reason === 'Unsupported'),
+  ];
+}

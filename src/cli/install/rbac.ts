@@ -1,0 +1,105 @@
+import { kinds } from '../../api/kinds.ts';
+import { groupBy } from '../../base/collections.ts';
+import type { KubeObject, ObjectMeta } from '../../base/objects.ts';
+import type { Instance, InstanceName } from './instance.ts';
+
+const GROUP = 'rbac.authorization.k8s.io';
+export const RBAC = `${GROUP}/v1`;
+
+const READ = ['get', 'list', 'watch'];
+const WRITE = ['create', 'update', 'patch', 'delete', 'deletecollection'];
+const namespacedKinds = kinds.filter(({ namespaced }) => namespaced);
+
+/** Each resource by name, since `*` would take in `status`, and a forged status can redirect a prune. */
+function rulesFor(verbs: readonly string[], subresource = '') {
+  return [...groupBy(namespacedKinds, ({ group }) => group)].map(([group, members]) => ({
+    apiGroups: [group],
+    resources: members.map(({ plural }) => plural + subresource),
+    verbs,
+  }));
+}
+
+export function serviceAccount(metadata: InstanceName): KubeObject {
+  return {
+    apiVersion: 'v1',
+    kind: 'ServiceAccount',
+    metadata: { name: metadata.name, namespace: metadata.namespace },
+  };
+}
+
+function binding(
+  metadata: ObjectMeta,
+  role: { kind: string; name: string },
+  { name, namespace }: InstanceName,
+): KubeObject {
+  return {
+    apiVersion: RBAC,
+    kind: metadata.namespace ? 'RoleBinding' : 'ClusterRoleBinding',
+    metadata,
+    roleRef: { apiGroup: GROUP, ...role },
+    subjects: [{ kind: 'ServiceAccount', name, namespace }],
+  };
+}
+
+function role(metadata: ObjectMeta, rules: readonly object[]): KubeObject {
+  return { apiVersion: RBAC, kind: metadata.namespace ? 'Role' : 'ClusterRole', metadata, rules };
+}
+
+function ownRole(
+  name: string,
+  namespace: string,
+  rules: readonly object[],
+  account: InstanceName,
+): KubeObject[] {
+  return [role({ name, namespace }, rules), binding({ name, namespace }, { kind: 'Role', name }, account)];
+}
+
+/** Unique in the cluster, since no namespace or account has a colon in its name. */
+function qualified({ name, namespace }: InstanceName, purpose: string): string {
+  return `${name}:${namespace}:${purpose}`;
+}
+
+/** Lets an account apply whatever Git holds: anywhere, or as an admin of some namespaces. */
+export function rightsToApply(account: InstanceName, confinedTo: Instance['confinedTo']): KubeObject[] {
+  const name = qualified(account, 'apply');
+  if (!confinedTo) return [binding({ name }, { kind: 'ClusterRole', name: 'cluster-admin' }, account)];
+  // A Role with `*` would also let it relabel the Namespace, and so lift its Pod Security level.
+  return confinedTo.flatMap((namespace) => [
+    binding({ name, namespace }, { kind: 'ClusterRole', name: 'admin' }, account),
+    ...ownRole(qualified(account, 'kinds'), namespace, rulesFor([...READ, ...WRITE]), account),
+  ]);
+}
+
+export function rbacOf(instance: Instance): KubeObject[] {
+  const { confinedTo } = instance;
+  return [
+    serviceAccount(instance),
+    ...rightsToApply(instance, confinedTo),
+    ...(confinedTo ? controllerRoles(instance, confinedTo) : tenantRoles(instance)),
+  ];
+}
+
+function controllerRoles(instance: Instance, watched: readonly string[]): KubeObject[] {
+  const everywhere = [
+    { apiGroups: [''], resources: ['events'], verbs: ['create'] },
+    { apiGroups: ['coordination.k8s.io'], resources: ['leases'], verbs: [...READ, 'create', 'patch'] },
+  ];
+  const whereWatched = [
+    ...rulesFor(['get', 'patch'], '/status'),
+    { apiGroups: ['argoproj.io'], resources: ['applications'], verbs: [...READ, 'patch'] },
+  ];
+  return [...new Set([...watched, instance.namespace])].flatMap((namespace) => {
+    const rules = watched.includes(namespace) ? [...everywhere, ...whereWatched] : everywhere;
+    return ownRole(qualified(instance, 'controller'), namespace, rules, instance);
+  });
+}
+
+/** Adds our kinds to Kubernetes' own `view`, `edit` and `admin`. NamespaceGrants stay with cluster admins. */
+function tenantRoles(instance: Instance): KubeObject[] {
+  const addedTo = (...roles: string[]) =>
+    Object.fromEntries(roles.map((name) => [`${GROUP}/aggregate-to-${name}`, 'true']));
+  return [
+    role({ name: qualified(instance, 'view'), labels: addedTo('view', 'edit', 'admin') }, rulesFor(READ)),
+    role({ name: qualified(instance, 'edit'), labels: addedTo('edit', 'admin') }, rulesFor(WRITE)),
+  ];
+}

@@ -1,0 +1,33 @@
+import { describe, type Failure } from '../../base/failure.ts';
+import { labelOf, type ObjectRef } from '../../base/objects.ts';
+
+/** Prints each line as it comes or, for `--json`, all of it at the end. */
+export class Report {
+  readonly #json: boolean;
+  readonly #findings: object[] = [];
+  readonly #changes: object[] = [];
+
+  constructor(json = false) {
+    this.#json = json;
+  }
+
+  finding(failure: Failure): void {
+    this.#findings.push({ reason: failure.reason, message: describe(failure.message), fix: failure.fix });
+    this.#print(`${failure.reason}: ${describe(failure)}`);
+  }
+
+  change(ref: ObjectRef, action: string): void {
+    this.#changes.push({ object: labelOf(ref), action });
+    this.#print(`${labelOf(ref)} ${action}`);
+  }
+
+  close(summary: string): void {
+    this.#print(summary);
+    const all = { findings: this.#findings, changes: this.#changes, summary };
+    if (this.#json) process.stdout.write(`${JSON.stringify(all, null, 2)}\n`);
+  }
+
+  #print(line: string): void {
+    if (!this.#json) process.stdout.write(`${line}\n`);
+  }
+}

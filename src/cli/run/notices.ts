@@ -1,0 +1,26 @@
+import { describe } from '../../base/failure.ts';
+import type { Logger } from '../../base/log.ts';
+import { requireTool } from '../../exec/tools.ts';
+import type { ControllerName, RunFlags } from './options.ts';
+
+const programs: Record<ControllerName, readonly string[]> = {
+  source: ['git'],
+  kustomize: ['kustomize', 'sops'],
+  helm: ['helm'],
+  image: ['git'],
+  argocd: ['git'],
+  notification: [],
+};
+
+/** Neither stops the process: a missing program fails only the objects that need it. */
+export function logStartupNotices({ controllers, withoutEffect = [] }: RunFlags, log: Logger): void {
+  for (const program of new Set(controllers.flatMap((name) => programs[name]))) {
+    try {
+      requireTool(program);
+    } catch (error) {
+      log.warn({}, describe(error));
+    }
+  }
+  if (withoutEffect.length > 0)
+    log.info({ flags: withoutEffect }, "These flags of Flux's have no effect here");
+}

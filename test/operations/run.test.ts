@@ -1,0 +1,118 @@
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Controller } from '../../lab/controller.ts';
+import { kubeconfigOf } from '../../lab/kube-client.ts';
+import { receiver } from '../notify/support.ts';
+import {
+  deployment,
+  expect,
+  gitRepository,
+  imageOf,
+  imagePolicy,
+  imageRepository,
+  imageUpdateAutomation,
+  kustomization,
+  labTest,
+  secret,
+} from '../support/index.ts';
+
+const test = labTest({ controller: false });
+
+const election = [
+  '--enable-leader-election',
+  '--leader-election-lease-duration=7s',
+  '--leader-election-renew-deadline=6s',
+  '--leader-election-retry-period=500ms',
+];
+
+async function metricsOf({ urls }: Controller): Promise<string> {
+  return (await fetch(`${urls.metrics}/metrics`)).text();
+}
+
+test('a standby is ready and forwards, and a leader killed in mid-push hands over with no commit lost or doubled', async ({
+  cluster,
+  git,
+  registry,
+  folder,
+  proxy,
+  startController,
+}) => {
+  const kubeconfig = join(folder, 'kubeconfig');
+  await writeFile(kubeconfig, kubeconfigOf(cluster.address, { namespace: cluster.namespace }));
+  const leader = await startController({ kubeconfig, args: election });
+  const standby = await startController({ kubeconfig, args: election });
+  expect(await metricsOf(leader)).toMatch(/^leader_election_master_status\{.*\} 1$/m);
+  expect(await metricsOf(standby)).toMatch(/^leader_election_master_status\{.*\} 0$/m);
+
+  const [image, gate] = [registry.image('shop'), await proxy(git.url)];
+  await registry.push('shop', '1.0.0');
+  const first = await git.push({
+    'app.yaml': deployment('shop', 'app'),
+    'kustomization.yaml': `resources: [app.yaml]\nimages:\n  - name: app\n    newName: ${image}\n    newTag: 1.0.0 # {"$imagepolicy": "${cluster.namespace}:shop:tag"}\n`,
+  });
+  const source = gitRepository('shop', gate.through(git.url), { secretRef: { name: 'git' } });
+  const [app, automation] = [kustomization('shop'), imageUpdateAutomation('shop')];
+  const hook = receiver('hook', 'generic', [{ kind: 'ImageRepository', name: 'shop' }]);
+  await cluster.apply(secret('git', git.credentials), secret('token', { token: 'a-token-for-tests' }));
+  await cluster.apply(source, imageRepository('shop', image), imagePolicy('shop'), app, automation, hook);
+  await cluster.untilReady(app, { revision: first });
+  await cluster.untilReady(automation);
+
+  const artifact = (await cluster.get(source)).status?.artifact as { path: string; size: number };
+  const archive = await fetch(`${standby.urls.storage}/${artifact.path}`);
+  expect((await archive.arrayBuffer()).byteLength).toBe(artifact.size);
+
+  // The push lands, and its sender dies before it can learn that.
+  gate.inject({ before: () => leader.daemon.stop() }, { when: /^POST .*git-receive-pack/, times: 1 });
+  const webhook = standby.urls.receiver + (await cluster.untilReady(hook)).status?.webhookPath;
+  await registry.push('shop', '1.1.0', { notify: false });
+  await fetch(webhook, { method: 'POST' });
+  await expect.poll(() => leader.daemon.pid).toBeUndefined();
+
+  await cluster.until(deployment('shop'), (live) => imageOf(live) === `${image}:1.1.0`);
+  await registry.push('shop', '1.2.0', { notify: false });
+  await expect.poll(async () => (await fetch(webhook, { method: 'POST' })).status).toBe(200);
+  await cluster.until(deployment('shop'), (live) => imageOf(live) === `${image}:1.2.0`);
+  await cluster.reconcile(automation);
+  expect(await git.log(`${first}..main`)).toHaveLength(2);
+
+  const labels = `kind="Kustomization",name="shop",namespace="${cluster.namespace}"`;
+  await cluster.untilReady(app, { revision: await git.head() });
+  await expect
+    .poll(() => metricsOf(standby))
+    .toContain(`gotk_reconcile_condition{${labels},type="Ready",status="True"} 1`);
+  expect(await metricsOf(standby)).toContain(`gotk_reconcile_duration_seconds_count{${labels}}`);
+  await cluster.delete(app);
+  await expect.poll(() => metricsOf(standby)).not.toContain(labels);
+});
+
+test("missing programs are named at the start and at first use, and Flux's tuning flags are accepted", async ({
+  cluster,
+  git,
+  folder,
+  startController,
+}) => {
+  const args = ['--log-encoding=json', '--requeue-dependency=5s', '--feature-gates=OOMWatch=true'];
+  const { daemon } = await startController({ args, env: { PATH: folder } });
+  const messages = daemon
+    .log()
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  for (const program of ['git', 'kustomize', 'helm', 'sops'])
+    expect(messages).toContainEqual(
+      expect.objectContaining({
+        level: 'warn',
+        msg: expect.stringMatching(`program ${program} was not found. Install .*https://`),
+      }),
+    );
+  expect(messages.find(({ flags }) => flags)?.flags).toEqual([
+    '--log-encoding',
+    '--requeue-dependency',
+    '--feature-gates',
+  ]);
+
+  const source = gitRepository('shop', git.url);
+  await cluster.apply(source);
+  expect(await cluster.untilFailed(source)).toMatch(/git was not found. Install Git/);
+});
