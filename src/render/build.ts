@@ -5,7 +5,7 @@ import { Lru } from '../base/lru.ts';
 import type { KubeObject } from '../base/objects.ts';
 import { parseYaml, stringifyYaml } from '../dialects/yaml.ts';
 import { Decryptor } from './decrypt.ts';
-import { explainVariableFault } from './diagnose.ts';
+import { explainVariableFault, findIncompleteObject } from './diagnose.ts';
 import { RecordingTree, readsHold, type SourceReads } from './inputs.ts';
 import { runKustomize } from './kustomize.ts';
 import { MIB } from './limits.ts';
@@ -133,6 +133,14 @@ export class Builder {
   }
 }
 
+async function objectIn(text: string, stage: Stage): Promise<KubeObject> {
+  try {
+    return asKubeObject(parseYaml(text));
+  } catch (error) {
+    throw (await findIncompleteObject(stage)) ?? error;
+  }
+}
+
 /** One document of kustomize's output, decrypted and then substituted. */
 async function finish(
   text: string,
@@ -140,7 +148,7 @@ async function finish(
   decryptor: Decryptor,
   substitution: { variables: Variables; standIn: StandIn | undefined } | undefined,
 ): Promise<KubeObject> {
-  const built = asKubeObject(parseYaml(text));
+  const built = await objectIn(text, stage);
   const plain = await decryptor.object(built);
   if (!substitution) return plain;
   const { variables, standIn } = substitution;

@@ -3,7 +3,7 @@ import { isRecord, valueAt } from '../base/json.ts';
 import { parseYamlDocuments, YamlFailure } from '../dialects/yaml.ts';
 import { BuildFault, MisfitFault, type Place, YamlFault } from './faults.ts';
 import { nameOf } from './location.ts';
-import { type FieldPath, Positions } from './positions.ts';
+import { type FieldPath, lineOfRepeatedKey, Positions } from './positions.ts';
 import type { VariableFault, Variables } from './post-build.ts';
 import { interpret } from './refusals.ts';
 import { Stage, type StagedFile } from './stage.ts';
@@ -49,6 +49,9 @@ export async function explainRefusal(stderr: string, stage: Stage): Promise<Buil
   const folder = [...message.matchAll(/ path '[^']*(fairlead-d\d+)'/g)].at(-1)?.[1] ?? Stage.root;
   const fault = file && file.holds !== 'data' ? await faultIn(file) : undefined;
   if (fault) return fault;
+  const repeated = /mapping key .* already defined/.test(message) && (await findRepeatedKey(stage));
+  if (repeated)
+    return new BuildFault('a key is written twice in one map', repeated, { fix: 'Keep only one' });
 
   const holdsSecrets = [...stage.files.values()].some(({ content }) => content.secret);
   const { problem, fix, clue } = interpret(message, holdsSecrets);
@@ -101,6 +104,27 @@ function lineWith(text: string, clue: RegExp): number | undefined {
   return index < 0 ? undefined : index + 1;
 }
 
+async function findRepeatedKey(stage: Stage): Promise<Place | undefined> {
+  const pace = pacer();
+  for (const file of [...stage.files.values()].filter(({ holds }) => holds !== 'data')) {
+    await pace();
+    const line = lineOfRepeatedKey((await file.content.read()).toString());
+    if (line !== undefined) return placeIn(file, line);
+  }
+  return undefined;
+}
+
+/** Finds the source of an object that kustomize let through without a proper identity. */
+export async function findIncompleteObject(stage: Stage): Promise<BuildFault | undefined> {
+  const pace = pacer();
+  for (const file of [...stage.files.values()].filter(({ holds }) => holds === 'objects')) {
+    await pace();
+    const fault = await faultIn(file);
+    if (fault) return fault;
+  }
+  return undefined;
+}
+
 /** kustomize counts lines from each document's start, and gives none for an incomplete object. */
 async function faultIn(file: StagedFile): Promise<BuildFault | undefined> {
   const bytes = await file.content.read();
@@ -121,7 +145,11 @@ async function faultIn(file: StagedFile): Promise<BuildFault | undefined> {
 function flawOf(document: unknown): { problem: string; at: FieldPath } | undefined {
   if (!isRecord(document)) return { problem: 'it is not a map of fields', at: [] };
   if (Object.keys(document).length === 0) return undefined;
-  if (!document.kind) return { problem: 'it has no kind', at: [] };
-  const named = String(document.kind).endsWith('List') || valueAt(document, 'metadata', 'name');
-  return named ? undefined : { problem: 'it has no metadata.name', at: ['metadata'] };
+  if (String(document.kind).endsWith('List')) return undefined;
+  for (const at of [['kind'], ['apiVersion'], ['metadata', 'name']]) {
+    const value = valueAt(document, ...at) ?? '';
+    if (value === '') return { problem: `it has no ${at.join('.')}`, at };
+    if (typeof value !== 'string') return { problem: `its ${at.join('.')} is not a string`, at };
+  }
+  return undefined;
 }

@@ -26,6 +26,12 @@ export class Positions {
   }
 }
 
+/** Kubernetes lets the last of two equal keys win, and kustomize refuses them. */
+export function lineOfRepeatedKey(text: string): number | undefined {
+  const errors = parseAllDocuments(text).flatMap((document) => document.errors);
+  return errors.find(({ code }) => code === 'DUPLICATE_KEY')?.linePos?.[0].line;
+}
+
 function childOf(node: unknown, key: string | number): { label?: unknown; value?: unknown } {
   if (isSeq(node) && typeof key === 'number') return { label: node.items[key], value: node.items[key] };
   if (!isMap(node)) return {};

@@ -97,6 +97,15 @@ const fieldsByFoldedName = new Map(Object.keys(kustomizationFields).map((field) 
 /** The usual spelling of a field of a kustomization file. Throws for one that we don't know or don't run. */
 export function kustomizationField(key: string, value: unknown): string {
   const field = fieldsByFoldedName.get(fold(key));
+  if (key === 'spec') {
+    throw new BuildFault(
+      "kustomize reads a file of this name as its own, and this one holds Flux's kind",
+      undefined,
+      {
+        fix: 'Give the file another name',
+      },
+    );
+  }
   if (field === undefined) {
     // The key stays out of the message: in a file that is no kustomization at all, it may be anything.
     throw new BuildFault('a kustomization file has no such field', undefined, {

@@ -17,7 +17,7 @@ function objectIn({ kind = '', name = '', namespace }: Parts): string {
   return labelOf({ kind, name, namespace: namespace === '[noNs]' ? undefined : namespace });
 }
 
-export function escapeRegExp(text = ''): string {
+function escapeRegExp(text = ''): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 }
 
@@ -46,7 +46,7 @@ const refusals: ReadonlyArray<readonly [RegExp, (parts: Parts) => Refusal]> = [
     }),
   ],
   [
-    /(?:(?<op>\w+) operation does not apply:[^"]*?|(?<test>testing) value |error in \w+ for path: ')(?<path>\/[^\s:'"]*)/,
+    /(?:(?<op>\w+) operation does not apply:[^"]*?"?|(?<test>testing) value |error in \w+ for path: ')(?<path>\/[^\s:'"]*)/,
     ({ op, test, path }) => ({
       problem: `the JSON patch ${test ? 'test' : (op ?? 'operation')} at ${path} does not apply to its target`,
       fix: 'Correct the path, or narrow the target to objects that have it',
@@ -81,10 +81,6 @@ const refusals: ReadonlyArray<readonly [RegExp, (parts: Parts) => Refusal]> = [
     }),
   ],
   [
-    /mapping key "(?<field>[^"]{1,253})" already defined/,
-    ({ field }) => ({ problem: 'a key is written twice in one map', fix: 'Keep only one', clue: key(field) }),
-  ],
-  [
     /Kind:"(?<kind>\w+)".*?Name:"(?<name>[^"]*)".*? (?<state>does not exist|exists); /,
     ({ kind, name, state }) => ({
       problem: `the generated ${kind}/${name} ${state === 'exists' ? 'exists already' : 'has nothing to merge with or replace'}`,
@@ -113,6 +109,38 @@ const refusals: ReadonlyArray<readonly [RegExp, (parts: Parts) => Refusal]> = [
     }),
   ],
   [
+    /options\.index -?\d+ is out of bounds/,
+    () => ({
+      problem: "a replacement's options.index is past the end of its value",
+      fix: 'Correct the index or the delimiter',
+      clue: key('index'),
+    }),
+  ],
+  [
+    /patch and path can't be set at the same time|must specify one of patch and path/,
+    () => ({ problem: 'an entry of patches has both patch and path, or neither', fix: 'Set exactly one' }),
+  ],
+  [
+    /(?<field>kind|apiVersion)(?: for \w+)? should be (?<wanted>[\w./]+)/,
+    ({ field, wanted }) => ({
+      problem: `this is not the ${field} of a kustomization file`,
+      fix: `Set it to ${wanted}`,
+      clue: key(field),
+    }),
+  ],
+  [
+    /new root cannot be empty/,
+    () => ({ problem: 'a list of paths has an empty item', fix: 'Remove it', clue: /^\s*-\s*$/ }),
+  ],
+  [
+    /\bvar '\{(?<name>\w+) /,
+    ({ name }) => ({
+      problem: `the var ${name} names no field of an object in the build`,
+      fix: 'Correct its objref or fieldref',
+      clue: named(name),
+    }),
+  ],
+  [
     /namespace transformation produces ID conflict/,
     () => ({
       problem: 'two objects get the same name once they are put in one namespace',
@@ -131,11 +159,14 @@ export function interpret(message: string, holdsSecrets: boolean): Refusal {
     const match = pattern.exec(message);
     if (match) return explain(match.groups ?? {});
   }
-  // Content follows a quote, a bracket or a line break, so the words before them are kustomize's own.
+  // Content follows a quote, a bracket, a line break or the word "value", so the words before them are kustomize's own.
   const words = holdsSecrets
     ? ''
     : (/^[\w ,.:;()-]*(?=$|[^\w/])/.exec(message.replace(WRAPPING, ''))?.[0] ?? '');
-  const cause = shorten(words.replace(/ ?fairlead-[df]\d+.*/, '').replace(/[ ,.:;(]+$/, ''), 200);
+  const cause = shorten(
+    words.replace(/ ?fairlead-[df]\d+.*|(?<=\bvalues?)\b.*/, '').replace(/[ ,.:;(]+$/, ''),
+    200,
+  );
   return {
     problem: `kustomize failed${cause ? `: ${cause}` : ''}`,
     fix: 'Run "kustomize build --load-restrictor LoadRestrictionsNone" on the folder for the whole message',

@@ -26,7 +26,7 @@ export interface StagedFile {
   inlineAt?: (() => Place | undefined) | undefined;
 }
 
-export const KUSTOMIZATION_FILE = 'kustomization.yaml';
+const KUSTOMIZATION_FILE = 'kustomization.yaml';
 
 export function contentOf(bytes: Buffer): Content {
   return { digest: sha256(bytes), size: bytes.length, read: async () => bytes };

@@ -150,6 +150,37 @@ describe('an error names the source file and line, and echoes no content', () =>
       'base/a.yaml:8: this is not a Kubernetes object: it has no kind',
     ],
     [
+      'a repeated key',
+      { 'base/a.yaml': `${good}  password: hunter2\n` },
+      'base/a.yaml:7: a key is written twice',
+    ],
+    [
+      'a number for a name',
+      { 'base/a.yaml': good.replace('good', '12') },
+      'base/a.yaml:4: this is not a Kubernetes object: its metadata.name is not a string',
+    ],
+    [
+      "Flux's Kustomization under kustomize's name",
+      { 'base/kustomization.yaml': 'kind: Kustomization\nspec: {}' },
+      'base/kustomization.yaml:2: kustomize reads a file of this name',
+    ],
+    [
+      'a JSON patch that adds to nothing',
+      {
+        'base/kustomization.yaml':
+          'resources: [a.yaml]\npatches:\n- target: {kind: ConfigMap}\n  patch: "- {op: add, path: /a/b, value: hunter2}"',
+      },
+      'base/kustomization.yaml:4: the JSON patch add at /a/b does not apply',
+    ],
+    [
+      'a replacement past the end',
+      {
+        'base/kustomization.yaml':
+          'resources: [a.yaml]\nreplacements:\n- source: {kind: ConfigMap, fieldPath: data.password, options: {delimiter: "-", index: 4}}\n  targets: [{select: {kind: ConfigMap}}]',
+      },
+      "base/kustomization.yaml:3: a replacement's options.index",
+    ],
+    [
       'a missing file',
       { 'base/kustomization.yaml': 'resources:\n- a.yaml\n- b.yaml' },
       'base/kustomization.yaml:3: base/b.yaml is not in the source',
