@@ -21,7 +21,7 @@ export interface Claim {
   place: ReleasePlace;
   identity: Identity;
   adopts: boolean;
-  /** Of two claims the higher stands: the later deployment, then `adopt`, then the older HelmRelease. */
+  /** Of two claims the higher stands: `adopt`, then the later deployment, then the older HelmRelease. */
   rank: readonly number[];
 }
 
@@ -48,8 +48,8 @@ function claimOf(release: HelmRelease, tenancy: TenancySettings): Claim | undefi
     identity: identityOf(spec, metadata.namespace, tenancy),
     adopts,
     rank: [
-      Date.parse(latest?.lastDeployed ?? '') || 0,
       Number(adopts),
+      Date.parse(latest?.lastDeployed ?? '') || 0,
       -Date.parse(metadata.creationTimestamp ?? ''),
     ],
   };
