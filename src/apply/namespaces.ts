@@ -102,11 +102,15 @@ export class Namespaces {
   }
 
   /** With the tenant's own rights if those suffice, else under a NamespaceGrant. `cleanUp: false` makes it for good. */
-  async create(name: string, acting: Acting, { cleanUp = true } = {}): Promise<void> {
+  async create(
+    name: string,
+    acting: Acting,
+    { cleanUp = true, labels }: { cleanUp?: boolean; labels?: Record<string, string> } = {},
+  ): Promise<void> {
     const { ctx, target } = acting;
     const ref = namespaceRef(name);
     const annotations = cleanUp ? { [CREATED_FOR]: labelOf(ctx.self) } : undefined;
-    const manifest = { apiVersion: ref.apiVersion, kind: ref.kind, metadata: { name, annotations } };
+    const manifest = { apiVersion: ref.apiVersion, kind: ref.kind, metadata: { name, annotations, labels } };
     const create = async () => {
       if (await readNamespace(name, target.kube.as(undefined))) return;
       if (

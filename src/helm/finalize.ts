@@ -1,35 +1,42 @@
 import type { HelmRelease } from '../api/helm-release.ts';
 import { isHopeless, reportLeftBehind } from '../apply/clean-up.ts';
 import { refsIn } from '../apply/inventory.ts';
-import type { Acting } from '../apply/ownership.ts';
+import { namespaceRef } from '../apply/namespace-records.ts';
+import { requestedNamespaces } from '../apply/namespaces.ts';
 import { asFailure, Failure } from '../base/failure.ts';
 import { releaseLabels } from '../charts/generated.ts';
 import { Superseded } from '../runtime/context.ts';
 import { deleteGeneratedChart } from './generated-chart.ts';
 import { checkedPlace, type ReleasePlace } from './place.ts';
-import { Release } from './release/release.ts';
+import { Release, type Run, runAs } from './release/release.ts';
 import { listRecords, readRecord } from './release/storage.ts';
+import { releaseNamespaces } from './release/target-namespace.ts';
 import { exclusively } from './release/turns.ts';
 import { uninstall } from './release/uninstall.ts';
 import { holderOf, recordedPlace } from './rivals.ts';
 import type { Context, Services } from './services.ts';
-
-type Run = Acting & { ctx: Context };
+import { composeValues } from './values/compose.ts';
 
 /** Uninstalls the release of a deleted HelmRelease, or says what is left if its rights went first. */
-export async function finalize(
-  self: HelmRelease,
-  ctx: Context,
-  { clusters, keeper, env }: Services,
-): Promise<undefined> {
-  const leave = (why: string) => reportLeftBehind(refsIn(self.status.inventory), why, ctx, env.events);
+export async function finalize(self: HelmRelease, ctx: Context, services: Services): Promise<undefined> {
+  const { clusters, env } = services;
+  const leave = (why: string) =>
+    reportLeftBehind(
+      [...refsIn(self.status.inventory), ...requestedNamespaces(self.status).map(namespaceRef)],
+      why,
+      ctx,
+      env.events,
+    );
   const target = await clusters.targetIfPresent(self.spec, ctx);
   if ('missing' in target) await leave(target.missing);
   else {
-    const run = { ctx, target, holdings: await keeper.holdingsOf(ctx, target) };
+    const run = await runAs(target, ctx, services);
+    // Read only so that the secrets in them are kept out of Helm's errors.
+    await composeValues(self.spec, ctx).catch(() => {});
     try {
       const place = await heldPlace(self, run);
       if (place) await retire(new Release(self, place, run));
+      await releaseNamespaces(self, run);
     } catch (error) {
       if (error instanceof Superseded) throw error;
       const failure = asFailure(error, 'UninstallFailed');

@@ -4,7 +4,6 @@ import { unmetDependency } from '../apply/depends-on.ts';
 import { judgeBy } from '../apply/health.ts';
 import { Keeper } from '../apply/holdings.ts';
 import type { Owners } from '../apply/owners.ts';
-import type { Acting } from '../apply/ownership.ts';
 import { canonicalJson } from '../base/digest.ts';
 import { valueAt } from '../base/json.ts';
 import type { LoopDefinition } from '../runtime/loop.ts';
@@ -15,9 +14,10 @@ import { valuesDigest } from './digests.ts';
 import { finalize, heldPlace, retire } from './finalize.ts';
 import { type ReleasePlace, releasePlace, unsupportedFields } from './place.ts';
 import type { Wanted } from './release/actions.ts';
-import { Release } from './release/release.ts';
+import { Release, type Run, runAs } from './release/release.ts';
 import { Settling } from './release/settle.ts';
 import { ReleaseStorage } from './release/storage.ts';
+import { provideNamespace } from './release/target-namespace.ts';
 import { exclusively } from './release/turns.ts';
 import { type Claim, canBeAdopted, collide, holderOf, recordedPlace, releaseConflict } from './rivals.ts';
 import { CONTROLLER, type Context, helmConventions, type Services } from './services.ts';
@@ -51,15 +51,18 @@ async function reconcile(self: HelmRelease, ctx: Context, services: Services): P
     chart.ociDigest && { 'oci-digest': chart.ociDigest },
   );
 
-  const target = await services.clusters.targetOf(spec, ctx);
-  const run = { ctx, target, holdings: await services.keeper.holdingsOf(ctx, target) };
+  const run = await runAs(await services.clusters.targetOf(spec, ctx), ctx, services);
   const release = await afterMoving(self, place, chart, run);
   return exclusively(release, async () => {
-    const adopted = await claim(release);
+    const holder = await holderToAdoptFrom(release);
+    await provideNamespace(release);
+    if (holder) await takeRecords(holder, release);
+    // Only an upgrade ends the claim of the HelmRelease that is adopted from.
+    const forced = holder !== undefined || isAsked(self, FORCE_AT, 'lastHandledForceAt');
     const wanted = {
       chart,
       values: { values, digest },
-      forced: isAsked(self, FORCE_AT, 'lastHandledForceAt') || adopted,
+      forced,
     };
     beginAttempt(release, wanted);
     return ctx.step('StateError', () => new Settling(release, wanted).run());
@@ -67,12 +70,7 @@ async function reconcile(self: HelmRelease, ctx: Context, services: Services): P
 }
 
 /** The release at `place`, once any that this HelmRelease had elsewhere, or of another chart, is uninstalled. */
-async function afterMoving(
-  self: HelmRelease,
-  place: ReleasePlace,
-  chart: WantedChart,
-  run: Acting & { ctx: Context },
-) {
+async function afterMoving(self: HelmRelease, place: ReleasePlace, chart: WantedChart, run: Run) {
   const held = await run.ctx.step('StateError', () => heldPlace(self, run));
   const [latest] = self.status.history ?? [];
   const isOtherChart =
@@ -86,8 +84,7 @@ async function afterMoving(
   await holderToAdoptFrom(new Release(self, place, run));
   await run.ctx.step('UninstallFailed', () => retire(old));
   await run.ctx.persist();
-  const status = { ...old.status, conditions: [] };
-  return new Release({ ...self, status }, place, run);
+  return old.movedTo(place);
 }
 
 /** Throws unless the release is free, ours, or may be adopted. */
@@ -104,13 +101,9 @@ async function holderToAdoptFrom(release: Release): Promise<Claim | undefined> {
   throw releaseConflict(holder, place);
 }
 
-/** Whether the release is being adopted. That takes an upgrade, which is what ends the other's claim. */
-async function claim(release: Release): Promise<boolean> {
-  const holder = await holderToAdoptFrom(release);
-  const { storageNamespace } = release.place;
-  if (holder && holder.place.storageNamespace !== storageNamespace)
-    await new ReleaseStorage(release.target.kube, holder.place).moveTo(storageNamespace);
-  return holder !== undefined;
+async function takeRecords(holder: Claim, { place, target }: Release): Promise<void> {
+  if (holder.place.storageNamespace === place.storageNamespace) return;
+  await new ReleaseStorage(target.kube, holder.place).moveTo(place.storageNamespace);
 }
 
 /** As in Flux, it counts only together with a request to reconcile, and only once. */

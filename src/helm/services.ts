@@ -1,6 +1,7 @@
 import { HelmRelease } from '../api/helm-release.ts';
 import type { Conventions } from '../apply/conventions.ts';
 import type { Keeper } from '../apply/holdings.ts';
+import type { Namespaces } from '../apply/namespaces.ts';
 import type { ArtifactStore } from '../artifacts/store.ts';
 import type { Clusters } from '../credentials/cluster.ts';
 import type { Environment } from '../runtime/environment.ts';
@@ -23,4 +24,5 @@ export interface Services {
   store: ArtifactStore;
   clusters: Clusters;
   keeper: Keeper;
+  namespaces: Namespaces;
 }

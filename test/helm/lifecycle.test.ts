@@ -303,12 +303,15 @@ test('post-rendering changes no value that an identity post-renderer would keep'
     quoted(workload).replace('"MODE"', '0644').replace('"LONG"', '9007199254740993'),
   );
   await publish(cluster, charts, chart);
-  const [patched, untouched] = [await cluster.addNamespace('patched'), await cluster.addNamespace('untouched')];
+  const [patched, untouched] = [
+    await cluster.addNamespace('patched'),
+    await cluster.addNamespace('untouched'),
+  ];
   await helm('install', 'web', await helm.file(chart), '-n', untouched);
   const contentIn = async (namespace: string) => ({
- data: (await cluster.get(ref('ConfigMap', 'texts', namespace))).data,
- pod: valueAt(await cluster.get(ref('Deployment', 'web', namespace)), 'spec', 'template'),
-});
+    data: (await cluster.get(ref('ConfigMap', 'texts', namespace))).data,
+    pod: valueAt(await cluster.get(ref('Deployment', 'web', namespace)), 'spec', 'template'),
+  });
   const apps = [
     releaseOf('plain'),
     releaseOf('patched', {
@@ -320,7 +323,10 @@ test('post-rendering changes no value that an identity post-renderer would keep'
   for (const app of apps) await cluster.untilReady(app);
 
   const expected = await contentIn(untouched);
-  expect(expected).toMatchObject({ data: { k300: data.k300 }, pod: { spec: { volumes: [{ secret: { defaultMode: 420 } }] } } });
+  expect(expected).toMatchObject({
+    data: { k300: data.k300 },
+    pod: { spec: { volumes: [{ secret: { defaultMode: 420 } }] } },
+  });
   expect(await contentIn(cluster.namespace)).toEqual(expected);
   expect(await contentIn(patched)).toEqual(expected);
   for (const name of ['plain', `${patched}-patched`])

@@ -1,5 +1,15 @@
 import { ChartServer, chartArchive, chartFiles, pushChart } from '../../lab/charts.ts';
-import { configMap, expect, gitRepository, helmRelease, helmRepository, manifest, ociRepository, ref, secret } from '../support/index.ts';
+import {
+  configMap,
+  expect,
+  gitRepository,
+  helmRelease,
+  helmRepository,
+  manifest,
+  ociRepository,
+  ref,
+  secret,
+} from '../support/index.ts';
 import { helmTest, releaseOf, settings, web } from './support.ts';
 
 const test = helmTest({ controller: false });
@@ -9,7 +19,11 @@ function helmChart(name: string, spec: object) {
   return manifest('source.toolkit.fluxcd.io/v1', 'HelmChart', name, { spec: { ...defaults, ...spec } });
 }
 
-test('a private repository gives its highest version, and its password to no other host', async ({ cluster, startController, onTestFinished }) => {
+test('a private repository gives its highest version, and its password to no other host', async ({
+  cluster,
+  startController,
+  onTestFinished,
+}) => {
   const controller = await startController();
   const credentials = { username: 'reader', password: 'open-sesame' };
   const [locked, other] = [await ChartServer.start(credentials), await ChartServer.start(credentials)];
@@ -22,10 +36,17 @@ test('a private repository gives its highest version, and its password to no oth
   await cluster.untilReady(chart, { revision: '1.10.0' });
   await cluster.reconcile(repository);
   await cluster.reconcile(chart);
-  expect(locked.requests.filter((line) => !line.endsWith('401'))).toEqual(['/index.yaml 200', '/web-1.10.0.tgz 200', '/index.yaml 304']);
+  expect(locked.requests.filter((line) => !line.endsWith('401'))).toEqual([
+    '/index.yaml 200',
+    '/web-1.10.0.tgz 200',
+    '/index.yaml 304',
+  ]);
 
   await other.publish(web('1.11.0'));
-  locked.files.set('/index.yaml', Buffer.from(String(other.files.get('/index.yaml')).replace('web-1', `${other.url}/web-1`)));
+  locked.files.set(
+    '/index.yaml',
+    Buffer.from(String(other.files.get('/index.yaml')).replace('web-1', `${other.url}/web-1`)),
+  );
   await cluster.reconcile(repository);
   expect(await cluster.untilFailed(chart, 'AuthenticationFailed')).toMatch(other.url);
   other.files.set('/web-1.11.0.tgz', await chartArchive(web('1.11.0', settings())));
@@ -34,7 +55,11 @@ test('a private repository gives its highest version, and its password to no oth
   expect(controller.daemon.log()).not.toContain(credentials.password);
 });
 
-test('charts come from a registry by range or by chartRef, where a tag that is pushed again upgrades', async ({ cluster, registry, startController }) => {
+test('charts come from a registry by range or by chartRef, where a tag that is pushed again upgrades', async ({
+  cluster,
+  registry,
+  startController,
+}) => {
   await startController();
   const chart = (version: string, said: string) => web(version, configMap('{{ .Release.Name }}', { said }));
   await pushChart(registry, chart('1.0.0', 'old'));
@@ -42,7 +67,12 @@ test('charts come from a registry by range or by chartRef, where a tag that is p
   const ranged = releaseOf('ranged', { of: { version: '1.x' } });
   const pinned = helmRelease('pinned', { chartRef: { kind: 'OCIRepository', name: 'web' } });
   const source = ociRepository('web', registry.image('web'), { ref: { tag: '1.0.0' } });
-  await cluster.apply(helmRepository('charts', `oci://${registry.prefix}`, { type: 'oci' }), source, ranged, pinned);
+  await cluster.apply(
+    helmRepository('charts', `oci://${registry.prefix}`, { type: 'oci' }),
+    source,
+    ranged,
+    pinned,
+  );
   await cluster.untilReady(ranged, { revision: '1.1.0+build' });
   await cluster.untilReady(pinned);
 
@@ -52,9 +82,17 @@ test('charts come from a registry by range or by chartRef, where a tag that is p
   expect((await cluster.get(ref('ConfigMap', 'pinned'))).data).toEqual({ said: 'again' });
 });
 
-test('a chart in Git gets its dependencies through mirrors, its values files, and each commit if it asks', async ({ cluster, charts, git, startController }) => {
+test('a chart in Git gets its dependencies through mirrors, its values files, and each commit if it asks', async ({
+  cluster,
+  charts,
+  git,
+  startController,
+}) => {
   await startController({ args: [`--mirror=https://charts.invalid=${charts.url}`] });
-  const part = (name: string, version: string) => ({ ...web(version, configMap('{{ .Chart.Name }}', { version })), name });
+  const part = (name: string, version: string) => ({
+    ...web(version, configMap('{{ .Chart.Name }}', { version })),
+    name,
+  });
   await charts.publish(part('db', '1.0.0'), part('db', '1.5.0'));
   const dependencies = [
     { name: 'db', version: '1.x', repository: 'https://charts.invalid', alias: 'store' },
@@ -67,13 +105,26 @@ test('a chart in Git gets its dependencies through mirrors, its values files, an
     'templates/settings.yaml': settings(),
     'values.yaml': { data: { a: 'default', b: 'default' } },
   };
-  await git.push({ ...chartFiles({ name: 'web', version: '1.0.0', metadata: { dependencies }, files }), ...chartFiles(part('cache', '0.1.0')), 'prod.yaml': { data: { b: 'prod' } } });
-  const of = { chart: './web', sourceRef: { kind: 'GitRepository', name: 'fleet' }, valuesFiles: ['web/values.yaml', 'prod.yaml'], reconcileStrategy: 'Revision' };
+  await git.push({
+    ...chartFiles({ name: 'web', version: '1.0.0', metadata: { dependencies }, files }),
+    ...chartFiles(part('cache', '0.1.0')),
+    'prod.yaml': { data: { b: 'prod' } },
+  });
+  const of = {
+    chart: './web',
+    sourceRef: { kind: 'GitRepository', name: 'fleet' },
+    valuesFiles: ['web/values.yaml', 'prod.yaml'],
+    reconcileStrategy: 'Revision',
+  };
   const app = releaseOf('web', { of });
   await cluster.apply(gitRepository('fleet', git.url), app);
   await cluster.untilReady(app);
   const dataOf = async (name: string) => (await cluster.get(ref('ConfigMap', name))).data;
-  expect(await Promise.all(['web', 'store', 'cache'].map(dataOf))).toEqual([{ a: 'default', b: 'prod' }, { version: '1.0.0' }, { version: '0.1.0' }]);
+  expect(await Promise.all(['web', 'store', 'cache'].map(dataOf))).toEqual([
+    { a: 'default', b: 'prod' },
+    { version: '1.0.0' },
+    { version: '0.1.0' },
+  ]);
 
   const commit = await git.push({ 'prod.yaml': { data: { b: 'newer' } } });
   await cluster.untilReady(app, { revision: `1.0.0+${commit.slice(0, 12)}.1` });

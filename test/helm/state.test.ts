@@ -4,11 +4,14 @@ import { actionFor, type Facts, stateOf } from '../../src/helm/release/state.ts'
 
 /** `history` holds statuses, newest first. A `!` after one says that its test failed. */
 function decide(history: string, spec: Partial<HelmRelease['spec']> = {}, more: Partial<Facts> = {}): string {
-  const snapshots = history.split(' ').filter(Boolean).map((status, index, all) => ({
-    version: all.length - index,
-    status: status.replace('!', ''),
-    testHooks: status.endsWith('!') ? { check: { phase: 'Failed' } } : undefined,
-  }));
+  const snapshots = history
+    .split(' ')
+    .filter(Boolean)
+    .map((status, index, all) => ({
+      version: all.length - index,
+      status: status.replace('!', ''),
+      testHooks: status.endsWith('!') ? { check: { phase: 'Failed' } } : undefined,
+    }));
   const facts: Facts = {
     spec: { interval: '1h', ...spec },
     history: snapshots as ReleaseSnapshot[],
@@ -25,7 +28,10 @@ function decide(history: string, spec: Partial<HelmRelease['spec']> = {}, more: 
 }
 
 const failedUpgrades = (upgrade: number) => ({ failures: { install: 0, upgrade } });
-const failedInstalls = (install: number) => ({ failures: { install, upgrade: 0 }, lastAttempt: 'install' as const });
+const failedInstalls = (install: number) => ({
+  failures: { install, upgrade: 0 },
+  lastAttempt: 'install' as const,
+});
 const retries = (count: number) => ({ remediation: { retries: count } });
 
 test('a release with no failure is installed, upgraded, tested or left alone', () => {
@@ -40,7 +46,9 @@ test('a release with no failure is installed, upgraded, tested or left alone', (
 
 test('what a crash left is finished, and never by uninstalling a release that was deployed', () => {
   expect(decide('pending-upgrade deployed')).toBe('unlock');
-  expect(decide('failed deployed', { upgrade: { remediation: { strategy: 'uninstall', retries: 3 } } })).toBe('upgrade');
+  expect(decide('failed deployed', { upgrade: { remediation: { strategy: 'uninstall', retries: 3 } } })).toBe(
+    'upgrade',
+  );
   expect(decide('failed', {}, { interrupted: true })).toBe('install');
   expect(decide('uninstalling')).toBe('finishUninstall');
 });
@@ -49,10 +57,24 @@ test('a failure is remedied while retries last, and the last one only as the spe
   expect(decide('failed deployed', {}, failedUpgrades(1))).toBe('RetriesExceeded');
   expect(decide('failed deployed', {}, { ...failedUpgrades(1), forced: true })).toBe('upgrade');
   expect(decide('failed failed deployed', { upgrade: retries(1) }, failedUpgrades(2))).toBe('rollback to 1');
-  expect(decide('failed deployed', { upgrade: retries(1) }, { ...failedUpgrades(2), remediated: true })).toBe('RetriesExceeded');
+  expect(decide('failed deployed', { upgrade: retries(1) }, { ...failedUpgrades(2), remediated: true })).toBe(
+    'RetriesExceeded',
+  );
   expect(decide('failed failed', { upgrade: retries(1) }, failedUpgrades(1))).toBe('MissingRollbackTarget');
-  expect(decide('deployed! superseded! superseded', { test: { enable: true }, upgrade: retries(-1) }, failedUpgrades(99))).toBe('rollback to 1');
-  expect(decide('failed deployed', { upgrade: { remediation: { retries: 1, strategy: 'uninstall' } } }, failedUpgrades(1))).toBe('uninstall');
+  expect(
+    decide(
+      'deployed! superseded! superseded',
+      { test: { enable: true }, upgrade: retries(-1) },
+      failedUpgrades(99),
+    ),
+  ).toBe('rollback to 1');
+  expect(
+    decide(
+      'failed deployed',
+      { upgrade: { remediation: { retries: 1, strategy: 'uninstall' } } },
+      failedUpgrades(1),
+    ),
+  ).toBe('uninstall');
   expect(decide('failed', { install: retries(1) }, failedInstalls(1))).toBe('uninstall');
   expect(decide('failed', { install: retries(1) }, failedInstalls(2))).toBe('RetriesExceeded');
   expect(decide('', { install: retries(1) }, failedInstalls(2))).toBe('RetriesExceeded');

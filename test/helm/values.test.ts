@@ -7,13 +7,20 @@ import { decodeRecord } from '../../src/helm/release/record.ts';
 import { composeValues } from '../../src/helm/values/compose.ts';
 
 /** Each reference names a Secret whose one key holds the text beside it. */
-async function compose(refs: Array<[Partial<ValuesRef>, string | undefined]>, values = {}, concealed: string[] = []) {
+async function compose(
+  refs: Array<[Partial<ValuesRef>, string | undefined]>,
+  values = {},
+  concealed: string[] = [],
+) {
   const valuesFrom = refs.map(([ref], index) => ({ kind: 'Secret' as const, name: String(index), ...ref }));
   const sharedData = async (_kind: string, name: string) => {
     const text = refs[Number(name)]?.[1];
     return text === undefined ? undefined : { 'values.yaml': Buffer.from(text) };
   };
-  return composeValues({ values, valuesFrom }, { sharedData, conceal: (...texts) => concealed.push(...texts) });
+  return composeValues(
+    { values, valuesFrom },
+    { sharedData, conceal: (...texts) => concealed.push(...texts) },
+  );
 }
 
 test('later references win, inline values win over all, and each secret line is concealed', async () => {
@@ -51,8 +58,8 @@ test('a literal stays whole, and a path wins over inline values where it does in
   expect(await compose([[{ targetPath: 'a', literal: true }, text]])).toEqual({ a: text });
   const inline = { top: 'inline', map: { key: 'inline' } };
   const paths: Parameters<typeof compose>[0] = [
-    [{ targetPath: 'top' }, 'path'],
     [{ targetPath: 'map.key' }, 'path'],
+    [{ targetPath: 'top' }, 'path'],
     [{ targetPath: '__proto__.polluted' }, 'path'],
   ];
   expect(await compose(paths, inline)).toMatchObject({ top: 'inline', map: { key: 'path' } });
@@ -76,7 +83,9 @@ test.for([
 test("digests are of the texts that Flux's encoders write", async () => {
   const digest = (text: string) => `sha256:${sha256(text)}`;
   expect(valuesDigest({})).toBe(digest(''));
-  expect(valuesDigest({ b: [{ y: 1, x: '1' }], a10: null, a9: {} })).toBe(digest('a10: null\na9: {}\nb:\n- x: "1"\n  "y": 1\n'));
+  expect(valuesDigest({ b: [{ y: 1, x: '1' }], a10: null, a9: {} })).toBe(
+    digest('a10: null\na9: {}\nb:\n- x: "1"\n  "y": 1\n'),
+  );
 
   const writtenByHelm3 = {
     name: 'web',

@@ -6,11 +6,13 @@ import { without } from '../../apply/inventory.ts';
 import { prepare } from '../../apply/prepare.ts';
 import { createIfAbsent } from '../../apply/write.ts';
 import { mapLimited } from '../../base/concurrency.ts';
+import { valueAt } from '../../base/json.ts';
 import { type KubeObject, type ObjectRef, refOf } from '../../base/objects.ts';
 import type { Chart } from '../../charts/chart.ts';
 import { releaseLabels } from '../../charts/generated.ts';
 import type { Values } from '../../charts/values.ts';
 import { formatDuration } from '../../dialects/duration.ts';
+import type { KubeClient } from '../../kube/client.ts';
 import { Superseded } from '../../runtime/context.ts';
 import { crdPolicy, crdsOf } from '../crds.ts';
 import { appliesOnServer, flagsFor, timeoutMsOf } from '../driver/flags.ts';
@@ -109,14 +111,16 @@ async function applyCrds(
 ): Promise<void> {
   if (policy === 'Skip' || crds.length === 0) return;
   const { kube } = release.target;
-  const desired = await prepare(crds, releaseLabels(release.ctx.self), kube);
+  const desired = await prepare(
+    policy === 'Create' ? await unserved(crds, kube) : crds,
+    releaseLabels(release.ctx.self),
+    kube,
+  );
   if (policy === 'CreateReplace') await inheritFields(await admitAll(crds.map(refOf), release), release);
   const write = async (crd: KubeObject) => {
     if (policy === 'CreateReplace')
       return (await kube.apply(crd, { fieldManager: CONTROLLER, force: true })).object;
-    // Asked first, since a tenant may use a CRD that it may not write.
-    const exists = await kube.as(undefined).get(refOf(crd), { metadataOnly: true });
-    return exists ? undefined : createIfAbsent(crd, { kube, conventions: helmConventions });
+    return createIfAbsent(crd, { kube, conventions: helmConventions });
   };
   const written = await mapLimited(desired, 4, async ({ ref, object }) => ({
     ref,
@@ -127,4 +131,13 @@ async function applyCrds(
     release,
     { timeoutMs: CRD_WAIT_MS },
   );
+}
+
+/** Told by discovery, since a tenant may use a CRD that it may neither read nor write. */
+async function unserved(crds: KubeObject[], kube: KubeClient): Promise<KubeObject[]> {
+  const served = new Set<string>();
+  for (const group of new Set(crds.map(({ spec }) => String(valueAt(spec, 'group'))))) {
+    for (const { plural } of await kube.discover(group)) served.add(`${plural}.${group}`);
+  }
+  return crds.filter(({ metadata }) => !served.has(metadata.name));
 }

@@ -4,6 +4,7 @@ import { withLabels } from '../../apply/conventions.ts';
 import { about } from '../../apply/errors.ts';
 import { cleanUpPatch } from '../../apply/field-managers.ts';
 import { idOf } from '../../apply/inventory.ts';
+import { groupKindOf } from '../../apply/order.ts';
 import { admit, credibleClaims } from '../../apply/ownership.ts';
 import { type Pruned, prune } from '../../apply/prune.ts';
 import { servedAs } from '../../apply/served.ts';
@@ -11,12 +12,13 @@ import { mapLimited } from '../../base/concurrency.ts';
 import { Failure } from '../../base/failure.ts';
 import { type KubeObject, keyOf, labelOf, type ObjectRef, refOf } from '../../base/objects.ts';
 import { labelledRelease, releaseLabels } from '../../charts/generated.ts';
-import { hasStatus, UnknownKindError } from '../../kube/errors.ts';
+import { UnknownKindError, unlessForbidden } from '../../kube/errors.ts';
 import { guardedPatch } from '../../runtime/guarded-write.ts';
 import type { Lens } from '../driver/lens.ts';
 import { RELEASE_NAME_ANNOTATION, withHelmMetadata } from '../manifest.ts';
 import { CONTROLLER, helmConventions } from '../services.ts';
 import type { Release } from './release.ts';
+import { refuseOthersGranted } from './target-namespace.ts';
 
 const REQUESTS_AT_ONCE = 4;
 
@@ -44,9 +46,7 @@ export function hasOwnerLabels({ metadata }: Pick<KubeObject, 'metadata'>, { ctx
 /** Those that exist. One that the tenant may not read is left for Helm to report. */
 async function liveObjects(refs: readonly ObjectRef[], { target }: Release): Promise<KubeObject[]> {
   const found = await mapLimited(refs, REQUESTS_AT_ONCE, (ref) =>
-    target.kube.get(ref, { metadataOnly: true }).catch((error: unknown) => {
-      if (!hasStatus(error, 403)) throw error;
-    }),
+    unlessForbidden(target.kube.get(ref, { metadataOnly: true })),
   );
   return found.flatMap((object) => object ?? []);
 }
@@ -64,6 +64,8 @@ export async function admitAll(refs: readonly ObjectRef[], release: Release): Pr
       },
     );
   }
+  const declared = refs.filter((ref) => groupKindOf(ref) === 'Namespace').map(({ name }) => name);
+  await refuseOthersGranted([...declared, ...refs.flatMap(({ namespace }) => namespace ?? [])], release);
   const listed = new Set(release.inventory.map(idOf));
   const adopt = annotationOf(self, 'adopt') === 'true';
   const existing = await liveObjects(refs, release);
@@ -126,10 +128,20 @@ export async function shield(doomed: readonly ObjectRef[], lens: Lens, release: 
  * Deletes what Helm has lost track of: the objects of a failed revision, or of a release whose records are gone.
  * Like Helm, it leaves what is marked to be kept, and the CRDs of the crds folders.
  */
-export function sweep(refs: readonly ObjectRef[], release: Release): Promise<Pruned> {
-  const spares = ({ metadata: { annotations = {} } }: KubeObject) =>
-    annotations[RELEASE_NAME_ANNOTATION] !== release.place.name ||
-    annotations['helm.sh/resource-policy']?.trim().toLowerCase() === 'keep';
+export function sweep(
+  refs: readonly ObjectRef[],
+  release: Release,
+  wanted: readonly ObjectRef[] = [],
+): Promise<Pruned> {
+  // An entry may be another spelling of a wanted object, as with a namespace on a cluster-scoped one.
+  const ids = new Set(wanted.map(idOf));
+  const spares = (live: KubeObject) => {
+    const { [RELEASE_NAME_ANNOTATION]: name, 'helm.sh/resource-policy': policy } =
+      live.metadata.annotations ?? {};
+    return (
+      ids.has(idOf(refOf(live))) || name !== release.place.name || policy?.trim().toLowerCase() === 'keep'
+    );
+  };
   for (const ref of refs) release.holdings.release(idOf(ref));
   return prune(refs, release, { final: true, spares });
 }

@@ -1,18 +1,33 @@
 import { type Condition, conditionOf } from '../../api/conditions.ts';
 import type { HelmRelease } from '../../api/helm-release.ts';
 import { inventoryOf, refsIn } from '../../apply/inventory.ts';
+import type { Namespaces } from '../../apply/namespaces.ts';
 import type { Acting } from '../../apply/ownership.ts';
 import type { ObjectRef } from '../../base/objects.ts';
 import type { ReleasePlace } from '../place.ts';
-import type { Context } from '../services.ts';
+import type { Context, Services } from '../services.ts';
 import { ReleaseStorage } from './storage.ts';
 
 type Status = HelmRelease['status'];
 type Told = 'Released' | 'TestSuccess' | 'Remediated' | 'Drifted';
 export type Verdict = Pick<Condition, 'reason' | 'message'>;
 
+/** One run of one HelmRelease, as its tenant. */
+export interface Run extends Acting {
+  ctx: Context;
+  namespaces: Namespaces;
+}
+
+export async function runAs(
+  target: Run['target'],
+  ctx: Context,
+  { keeper, namespaces }: Services,
+): Promise<Run> {
+  return { ctx, target, namespaces, holdings: await keeper.holdingsOf(ctx, target) };
+}
+
 /** One run's work on one release. Its status is what the run has recorded so far, over what was stored. */
-export class Release implements Acting {
+export class Release implements Run {
   readonly self: HelmRelease;
   readonly spec: HelmRelease['spec'];
   readonly place: ReleasePlace;
@@ -20,10 +35,11 @@ export class Release implements Acting {
   readonly ctx: Context;
   readonly target: Acting['target'];
   readonly holdings: Acting['holdings'];
+  readonly namespaces: Namespaces;
   readonly status: Status;
   readonly #told = new Map<Told, Pick<Condition, 'status' | 'reason' | 'message'> | undefined>();
 
-  constructor(self: HelmRelease, place: ReleasePlace, acting: Acting & { ctx: Context }) {
+  constructor(self: HelmRelease, place: ReleasePlace, acting: Run) {
     this.self = self;
     this.spec = self.spec;
     this.place = place;
@@ -31,6 +47,7 @@ export class Release implements Acting {
     this.ctx = acting.ctx;
     this.target = acting.target;
     this.holdings = acting.holdings;
+    this.namespaces = acting.namespaces;
     this.status = { ...self.status };
   }
 
@@ -68,6 +85,13 @@ export class Release implements Acting {
     this.record({ history: undefined, inventory: undefined, storageNamespace: undefined });
     this.clearFailures();
     this.retract('Released', 'TestSuccess', 'Remediated', 'Drifted');
+  }
+
+  /** Goes on with what has been recorded, at another place. */
+  movedTo(place: ReleasePlace): Release {
+    const moved = new Release({ ...this.self, status: this.status }, place, this);
+    for (const [type, told] of this.#told) moved.#told.set(type, told);
+    return moved;
   }
 
   clearFailures(): void {

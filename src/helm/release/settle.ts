@@ -161,7 +161,7 @@ export class Settling implements Stage {
     if (others.some((ref) => groupKindOf(ref) === CRD) && without(others, memory.refs).length > 0)
       memory.refs = (await crdsOf(await wanted.chart.open(), wanted.values.values)).map(refOf);
     const stale = without(others, memory.refs);
-    const { remaining, failure } = await sweep(stale, release);
+    const { remaining, failure } = await sweep(stale, release, refs);
     release.recordInventory(without(release.inventory, without(stale, remaining)));
     if (failure) throw failure;
   }

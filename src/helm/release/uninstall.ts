@@ -1,7 +1,8 @@
 import { describeChanges } from '../../apply/change-set.ts';
+import { readNamespace } from '../../apply/namespace-records.ts';
 import { asFailure, Failure, messageOf } from '../../base/failure.ts';
 import type { ObjectRef } from '../../base/objects.ts';
-import { hasStatus } from '../../kube/errors.ts';
+import { unlessForbidden } from '../../kube/errors.ts';
 import { Superseded } from '../../runtime/context.ts';
 import { flagsFor } from '../driver/flags.ts';
 import { Lens } from '../driver/lens.ts';
@@ -88,14 +89,11 @@ async function outsideDeletedNamespaces(release: Release): Promise<ObjectRef[]> 
 async function deletedOf(namespaces: readonly string[], { target }: Release): Promise<Set<string>> {
   const deleted = new Set<string>();
   for (const name of namespaces) {
-    try {
-      const live = await target.kube
-        .as(undefined)
-        .get({ apiVersion: 'v1', kind: 'Namespace', name }, { metadataOnly: true });
-      if (!live || live.metadata.deletionTimestamp) deleted.add(name);
-    } catch (error) {
-      if (!hasStatus(error, 403)) throw error;
-    }
+    // One that we may not read counts as present.
+    const isDeleted = readNamespace(name, target.kube.as(undefined)).then(
+      (live) => !live || live.metadata.deletionTimestamp,
+    );
+    if (await unlessForbidden(isDeleted)) deleted.add(name);
   }
   return deleted;
 }

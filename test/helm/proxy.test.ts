@@ -1,0 +1,23 @@
+import { Lens } from '../../src/helm/driver/lens.ts';
+import { withProxy } from '../../src/helm/driver/proxy.ts';
+import { request } from '../../src/http/client.ts';
+import { KubeClient } from '../../src/kube/client.ts';
+import { loadClusterConfig } from '../../src/kube/config.ts';
+import { expect, labTest } from '../support/index.ts';
+
+const test = labTest({ controller: false });
+
+test("Helm's proxy answers only with its password, and only during its run", async ({ cluster, signal }) => {
+  const kube = KubeClient.connect(await loadClusterConfig({ kubeconfig: cluster.kubeconfig }), signal);
+  const place = { name: 'web', namespace: cluster.namespace, storageNamespace: cluster.namespace };
+  const status = async (server: string) => (await request({ url: `${server}/version`, signal })).status;
+  const options = { kube, place, fieldManager: 'test', lens: new Lens(kube), onWatch: () => {} };
+  const ended = await withProxy(options, async (server) => {
+    expect(await status(server)).toBe(200);
+    expect(await status(server.replace(/helm:.*@/, ''))).toBe(401);
+    expect(await status(server.replace(/helm:.*@/, 'helm:guess@'))).toBe(401);
+    return server;
+  });
+  await expect(status(ended)).rejects.toThrow(/refused|ECONNREFUSED/);
+  kube.close();
+});
