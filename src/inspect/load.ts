@@ -67,11 +67,12 @@ export async function followSnapshot(
   kube: KubeClient,
   request: SnapshotRequest,
   onChange: (before: KubeObject | undefined, after: KubeObject | undefined) => void,
+  onOutage?: (error: unknown) => void,
 ): Promise<() => Snapshot> {
   const { coverage } = await loadSnapshot(kube, request);
   const informers = listingsOf(coverage.read, typesOf(request)).map(
     ({ type, namespace }) =>
-      new Informer(kube, type, { namespace, labelSelector: request.labelSelector, trim }),
+      new Informer(kube, type, { namespace, labelSelector: request.labelSelector, trim, onOutage }),
   );
   await Promise.all(informers.map((informer) => informer.synced(kube.signal)));
   let current: Snapshot | undefined;

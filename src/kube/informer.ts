@@ -13,6 +13,8 @@ export interface InformerOptions extends ListOptions {
   /** Cuts an object down to what is worth keeping. It must keep name, namespace, uid and resourceVersion. */
   trim?: (object: KubeObject) => KubeObject;
   log?: Logger;
+  /** Hears that the copy may have gone stale: a list or a watch failed, and so did the try after it. */
+  onOutage?: ((error: unknown) => void) | undefined;
 }
 
 /** `before` is absent for a new object, `after` for a deleted one. */
@@ -97,6 +99,7 @@ export class Informer {
         else if (!signal.aborted) {
           const level = failures === 0 && this.#listed ? 'debug' : 'warn';
           this.#log[level]({ error: messageOf(error) }, 'The watch failed and will be tried again');
+          if (failures > 0) this.#options.onOutage?.(error);
         }
         attempted();
       }
