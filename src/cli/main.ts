@@ -8,10 +8,19 @@ import { checkCommand } from './commands/check.ts';
 import { crdsCommand } from './commands/crds.ts';
 import { installCommand, uninstallCommand } from './commands/install.ts';
 import { runCommand } from './commands/run.ts';
+import { uiCommand } from './commands/ui.ts';
 import { updateCommand } from './commands/update.ts';
 import { withoutSwitchValues } from './flags.ts';
 
-const commands = [runCommand, crdsCommand, installCommand, uninstallCommand, checkCommand, updateCommand];
+const commands = [
+  runCommand,
+  crdsCommand,
+  installCommand,
+  uninstallCommand,
+  checkCommand,
+  updateCommand,
+  uiCommand,
+];
 
 const FAILURE = 1;
 const BAD_USAGE = 2;

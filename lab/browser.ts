@@ -1,0 +1,18 @@
+import { type Browser, chromium } from 'playwright-core';
+import { requireTool } from '../src/exec/tools.ts';
+
+/** The Chromium on PATH, headless, and kept from calling home. */
+export function startBrowser(): Promise<Browser> {
+  return chromium.launch({
+    executablePath: requireTool('chromium'),
+    args: [
+      '--disable-gpu',
+      '--disable-quic',
+      '--no-first-run',
+      '--disable-background-networking',
+      '--disable-component-update',
+      '--disable-sync',
+      '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+    ],
+  });
+}

@@ -1,0 +1,80 @@
+import { Grant } from '../api/grant.ts';
+import { kindOf } from '../api/kinds.ts';
+import { isRecord, valueAt } from '../base/json.ts';
+import type { KubeObject } from '../base/objects.ts';
+import { redact } from '../base/redact.ts';
+import { shorten } from '../base/text.ts';
+import { parsed } from '../inspect/snapshot.ts';
+import { isApplication } from '../inspect/summary.ts';
+import { imagesRunBy } from './items.ts';
+import type { Detail } from './protocol.ts';
+
+const LONGEST_VALUE = 2000;
+
+/** The fields worth a glance, of whichever kind has them. Values and variables are not among them. */
+const fields = {
+  Image: 'spec.image',
+  Tags: 'status.lastScanResult.tagCount',
+  'Last scan': 'status.lastScanResult.scanTime',
+  Chosen: 'status.latestRef.tag',
+  Before: 'status.observedPreviousRef.tag',
+  Policy: 'spec.policy',
+  Filter: 'spec.filterTags',
+  URL: 'spec.url',
+  Ref: 'spec.ref',
+  Revision: 'status.artifact.revision',
+  Repository: 'spec.source.repoURL',
+  Path: 'spec.path',
+  Edits: 'spec.update.path',
+  'Pushes to': 'spec.git.push.branch',
+  'Last commit': 'status.lastPushCommit',
+  Pushed: 'status.lastPushTime',
+  Chart: 'spec.chart.spec.chart',
+  Versions: 'spec.chart.spec.version',
+  Applied: 'status.lastAppliedRevision',
+  Target: 'spec.targetNamespace',
+  'Acts as': 'spec.serviceAccountName',
+  Prunes: 'spec.prune',
+  Interval: 'spec.interval',
+  'Given to': 'spec.to',
+};
+
+export function factsOf(object: KubeObject): Detail['facts'] {
+  const facts = kindOf(object) || isApplication(object) ? ownFacts(object) : workloadFacts(object);
+  return facts
+    .filter(([, value]) => value)
+    .map(([label, value]) => [label, shorten(redact(value), LONGEST_VALUE)]);
+}
+
+function ownFacts(object: KubeObject): Detail['facts'] {
+  const shared = object.kind === Grant.kind ? (parsed(Grant, object)?.spec.resources ?? []) : [];
+  const shares = shared.map(
+    ({ kind, name, access, paths }) => `${access} ${kind}/${name}${paths ? `: ${paths.join(', ')}` : ''}`,
+  );
+  return [
+    ...Object.entries(fields).map(
+      ([label, path]) => [label, inWords(valueAt(object, ...path.split('.')))] as const,
+    ),
+    ['Shares', shares.join('\n')],
+  ];
+}
+
+function workloadFacts(object: KubeObject): Detail['facts'] {
+  const wanted = valueAt(object, 'spec', 'replicas');
+  return [
+    ['Runs', imagesRunBy(object).join('\n')],
+    [
+      'Replicas',
+      wanted === undefined ? '' : `${valueAt(object, 'status', 'readyReplicas') ?? 0} of ${wanted} ready`,
+    ],
+  ];
+}
+
+/** `{semver: {range: '1.x'}}` reads as `semver range 1.x`. */
+function inWords(value: unknown): string {
+  if (Array.isArray(value)) return value.map(inWords).join(', ');
+  if (!isRecord(value)) return String(value ?? '');
+  return Object.entries(value)
+    .map(([key, entry]) => `${key} ${inWords(entry)}`.trim())
+    .join('\n');
+}

@@ -1,0 +1,139 @@
+import { once } from 'node:events';
+import { request as httpRequest, type IncomingMessage } from 'node:http';
+import { createInterface } from 'node:readline';
+import { text } from 'node:stream/consumers';
+import type { Ui } from '../../lab/ui.ts';
+import { Model } from '../../src/ui/page/model.ts';
+import type { Delta, Detail } from '../../src/ui/protocol.ts';
+import { expect, fairlead, gitRepository, kustomization, labTest } from '../support/index.ts';
+import { tenantRights, tenantThrough, uiFor } from './support.ts';
+
+const test = labTest({ controller: false });
+
+const READ = ['get', 'list', 'watch'];
+
+const bearer = (key: string) => ({ authorization: `Bearer ${key}` });
+const tokenOf = (ui: Ui) => new URL(ui.link()).hash.replace('#token=', '');
+
+/** Not `fetch`, which neither sends another Host nor leaves a path as it is. */
+async function send(ui: Ui, route: string, headers = {}): Promise<IncomingMessage> {
+  const [method, path] = route.split(' ');
+  const request = httpRequest(new URL(ui.link()).origin, { method, path, headers, agent: false }).end();
+  const [response] = await once(request, 'response');
+  return response;
+}
+
+const statusOf = async (...call: Parameters<typeof send>) => (await send(...call)).destroy().statusCode;
+const signIn = async (ui: Ui) => bearer(await text(await send(ui, 'POST /api/session', bearer(tokenOf(ui)))));
+
+/** The lines of a stream, in a list that grows as they come. */
+async function linesOf<T>(...call: Parameters<typeof send>): Promise<T[]> {
+  const lines: T[] = [];
+  createInterface(await send(...call))
+    .on('line', (line) => lines.push(JSON.parse(line)))
+    .on('error', () => {});
+  return lines;
+}
+
+const modelOf = (deltas: readonly Delta[]) =>
+  deltas.reduce((model, delta) => model.after(delta), new Model());
+
+test('only a browser that opened a link gets in, and only from the page itself', async ({ cluster }) => {
+  const ui = await uiFor(cluster.kubeconfig, '-n', cluster.namespace);
+  const { port } = new URL(ui.link());
+  const token = bearer(tokenOf(ui));
+
+  const page = await send(ui, 'GET /');
+  expect(page.headers['content-security-policy']).toMatch(/^default-src 'none'; script-src 'self';/);
+  expect(await text(page)).not.toMatch(/https?:/);
+  for (const path of ['/../../package.json', '/%2e%2e/serve.js', '//etc/passwd', '/preact.LICENSE'])
+    expect(await statusOf(ui, `GET ${path}`), path).toBe(404);
+
+  const actions = ['reconcile', 'suspend', 'resume', 'refresh'].map((action) => `POST /api/${action}`);
+  for (const route of ['GET /api/feed', 'GET /api/detail', ...actions])
+    for (const headers of [{}, bearer('guess'), token])
+      expect(await statusOf(ui, route, headers), route).toBe(401);
+  expect(await statusOf(ui, 'POST /api/session')).toBe(401);
+
+  const opened = await send(ui, 'POST /api/session', token);
+  const session = bearer(await text(opened));
+  expect(opened.headers['set-cookie']).toBeUndefined();
+  expect(await statusOf(ui, 'POST /api/session', token)).toBe(401);
+  expect(await statusOf(ui, 'POST /api/session', session)).toBe(401);
+  expect(await statusOf(ui, 'GET /api/feed', await signIn(ui))).toBe(200);
+  expect(await statusOf(ui, 'GET /api/feed', { ...session, host: `localhost:${port}` })).toBe(200);
+  expect(await statusOf(ui, 'GET /api/suspend', session)).toBe(404);
+
+  const strangers = [
+    { host: `rebound.example:${port}` },
+    { host: `127.0.0.1.rebound.example:${port}` },
+    { host: '127.0.0.1:1' },
+    { origin: 'http://127.0.0.1:1' },
+    { origin: 'null' },
+  ];
+  for (const headers of strangers)
+    for (const route of ['GET /', 'GET /api/feed', 'POST /api/refresh'])
+      expect(await statusOf(ui, route, { ...session, ...headers }), JSON.stringify(headers)).toBe(403);
+
+  const second = await fairlead(['ui', '--kubeconfig', cluster.kubeconfig, '--port', port]);
+  expect(second).toMatchObject({ code: 1, stderr: expect.stringMatching('Choose another port') });
+});
+
+test('a tenant is sent their own namespace, then only changes, and acts with their own rights', async ({
+  cluster,
+  proxy,
+  folder,
+}) => {
+  const [own, other] = [cluster.namespace, await cluster.addNamespace('platform')];
+  const [shop, cart, fleet] = [
+    `Kustomization/${own}/shop`,
+    `Kustomization/${own}/cart`,
+    `GitRepository/${other}/fleet`,
+  ];
+  const spec = { sourceRef: { kind: 'GitRepository', name: 'fleet', namespace: other } };
+  await cluster.apply(
+    ...tenantRights(cluster, READ),
+    gitRepository('fleet', 'https://git.example.com/fleet.git', {}, { namespace: other }),
+    kustomization('theirs', spec, { namespace: other }),
+    gitRepository('own', 'https://robot:hunter2hunter2@git.example.com/own.git'),
+    kustomization('shop', spec),
+  );
+  const api = await proxy(cluster.address.server, { ca: cluster.address.ca });
+  const ui = await uiFor(await tenantThrough(api.url, cluster, folder));
+  const session = await signIn(ui);
+  const feed = await linesOf<Delta>(ui, 'GET /api/feed', session);
+  const status = () => feed.at(-1)?.status;
+
+  await expect.poll(status).toMatchObject({ loaded: true, forbidden: false });
+  expect([...modelOf(feed).items.keys()].sort()).toEqual([fleet, `GitRepository/${own}/own`, shop].sort());
+  expect(modelOf(feed).items.get(fleet)?.state).toBe('unseen');
+  expect(status()?.gaps.join()).toMatch(other);
+
+  const source = await linesOf<Detail>(ui, `GET /api/detail?id=GitRepository/${own}/own`, session);
+  await expect
+    .poll(() => source.at(-1))
+    .toMatchObject({ events: [], actions: ['reconcile', 'suspend'], mayAct: false });
+  expect(source.at(-1)?.facts).toContainEqual(['URL', 'https://***@git.example.com/own.git']);
+
+  await cluster.apply(kustomization('cart', spec));
+  await expect.poll(() => feed.at(-1)?.items.put.map(({ id }) => id)).toEqual([cart]);
+  await cluster.delete(kustomization('cart'));
+  await expect.poll(() => feed.at(-1)?.items).toEqual({ put: [], removed: [cart] });
+
+  expect(await statusOf(ui, `POST /api/suspend?id=${shop}`, session)).toBe(403);
+  expect(await statusOf(ui, `POST /api/suspend?id=${fleet}`, session)).toBe(404);
+  await cluster.apply(...tenantRights(cluster, [...READ, 'patch']));
+  await expect.poll(() => statusOf(ui, `POST /api/suspend?id=${shop}`, session)).toBe(204);
+  await expect.poll(() => modelOf(feed).items.get(shop)?.state).toBe('suspended');
+  expect(await statusOf(ui, `POST /api/reconcile?id=${shop}`, session)).toBe(400);
+
+  api.inject({ status: 500 });
+  api.dropConnections();
+  await expect.poll(() => status()?.trouble).toMatch('500');
+  expect(modelOf(feed).items.has(shop)).toBe(true);
+
+  await cluster.delete(...tenantRights(cluster, READ));
+  api.heal();
+  await expect.poll(() => [status()?.trouble, status()?.forbidden]).toEqual([undefined, true]);
+  expect(modelOf(feed).items.size).toBe(0);
+});
