@@ -14,6 +14,7 @@ import { Repository } from './repository.ts';
 import { IMAGE, mirrorFlags, playStory, type Stage } from './story.ts';
 import { fact, heading, paint } from './terminal.ts';
 import { provideTools } from './tools.ts';
+import { startUi, type Ui } from './ui.ts';
 
 const { once } = new Command('npm start --')
   .description(
@@ -47,13 +48,16 @@ async function main(): Promise<void> {
     args: mirrorFlags(stage),
   });
   running.unshift(controller);
+  const ui = await startUi(lab.address.cluster.kubeconfig);
+  running.unshift(ui);
+  console.log(`\nWatch it in the page: ${ui.link()}`);
 
   await playStory(stage).catch((error) => {
     console.error(`\nFairlead's log ends:\n${controller.daemon.logTail()}`);
     throw error;
   });
   if (once) return;
-  await invite(lab.address, stage, controller);
+  await invite(lab.address, stage, controller, ui);
   await interruption();
 }
 
@@ -71,12 +75,15 @@ async function invite(
   { cluster, gitea }: LabAddress,
   { git, registry }: Stage,
   controller: Controller,
+  ui: Ui,
 ): Promise<void> {
   const docker = temporaryFolder('docker');
   running.unshift({ stop: docker.remove });
   await writeFile(join(docker.path, 'config.json'), registry.dockerConfig());
 
   heading('Your turn. It all keeps running until Ctrl-C');
+  fact('Page', ui.link());
+  fact('', paint('dim', `A link works once. The next one is in ${ui.daemon.logFile}`));
   fact('Gitea', `${git.url.replace(/\.git$/, '')} (user ${gitea.username}, password ${gitea.password})`);
   fact('Log', controller.daemon.logFile);
   console.log(`

@@ -27,6 +27,9 @@ test('npm start plays its story, its suggestions work, and kill -9 leaves nothin
     /File +monitoring\/kustomization\.yaml\n +- +newTag: v3\.4\.0 .*\n +\+ +newTag: v3\.5\.0 .*\n\n/,
   );
   expect(output).toMatch(/Running +registry\.example\.com\/prometheus:v3\.5\.0\n/);
+  const page = /Page +(\S+)/.exec(output)?.[1] ?? '';
+  expect(page).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/#token=/);
+  expect(await (await fetch(page)).text()).toMatch('<title>Fairlead</title>');
 
   const suggested = output.match(/^ +(?:export|crane) .*/gm)?.join('\n');
   const arrival =
