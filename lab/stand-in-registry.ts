@@ -32,7 +32,7 @@ export class StandInRegistry {
   readonly #options: StandInOptions;
   readonly #server = createServer((request, response) => {
     this.requests.push(`${request.method} ${request.url}`);
-    setTimeout(() => this.#answer(request, response), this.#options.delayMs);
+    setTimeout(() => this.#server.listening && this.#answer(request, response), this.#options.delayMs);
   });
 
   static async start(options: StandInOptions = {}): Promise<StandInRegistry> {

@@ -13,7 +13,10 @@ export function some(items: readonly string[], most = 5, separator = ', '): stri
 export function shorten(text: string, most: number): string {
   if (text.length <= most) return text;
   const half = Math.floor((most - 3) / 2);
-  return `${text.slice(0, half)} … ${text.slice(-half)}`;
+  // Half of a surrogate pair would come back from the API server as another character.
+  const start = text.slice(0, half).replace(/[\ud800-\udbff]$/, '');
+  const end = text.slice(-half).replace(/^[\udc00-\udfff]/, '');
+  return `${start} … ${end}`;
 }
 
 /** The candidate that is the fewest edits away from `word`. */

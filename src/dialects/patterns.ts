@@ -1,5 +1,6 @@
 import { RE2JS } from 're2js';
 import { Failure, messageOf } from '../base/failure.ts';
+import { Lru } from '../base/lru.ts';
 
 const LONGEST_PATTERN = 1024;
 const MOST_COMPILED = 2000;
@@ -57,7 +58,7 @@ export function isExactName(pattern: string): boolean {
   return !/^[/!]|[*?[]/.test(pattern);
 }
 
-const compiled = new Map<string, Test>();
+const compiled = new Lru<string, RE2JS>(MOST_COMPILED);
 
 function compile(pattern: string): Test {
   if (pattern === '' || (!pattern.startsWith('/') && /\s|^!/.test(pattern))) {
@@ -68,13 +69,8 @@ function compile(pattern: string): Test {
     );
   }
   if (isExactName(pattern)) return (name) => name === pattern;
-  const known = compiled.get(pattern);
-  if (known) return known;
-  const regex = regexOf(pattern);
-  const test: Test = (name) => regex.matches(name);
-  if (compiled.size >= MOST_COMPILED) compiled.clear();
-  compiled.set(pattern, test);
-  return test;
+  const regex = compiled.obtain(pattern, () => regexOf(pattern));
+  return (name) => regex.matches(name);
 }
 
 function regexOf(pattern: string): RE2JS {

@@ -5,9 +5,9 @@ import { canonicalJson } from '../base/digest.ts';
 import type { Mirrors } from '../base/mirrors.ts';
 import { keyOf } from '../base/objects.ts';
 import { registryContext } from '../credentials/registry-context.ts';
-import { parseDuration } from '../dialects/duration.ts';
 import { canonicalName, joinImage } from '../oci/name.ts';
 import type { RunContext } from '../runtime/context.ts';
+import { parseInterval } from '../runtime/interval.ts';
 import type { LoopDefinition } from '../runtime/loop.ts';
 import { defineMemory } from '../runtime/memory.ts';
 import { ready, waiting } from '../runtime/outcome.ts';
@@ -94,7 +94,7 @@ export function imagePolicies(scans: Scans, mirrors: Mirrors): LoopDefinition {
       ctx.record({ latestRef: image, observedPreviousRef: previous });
       if (!unlisted) return ready(messageFor(image, previous));
       // Its deletion would change no list, so nothing would wake us.
-      const requeueAfterMs = Math.max(parseDuration(spec.interval ?? source.spec.interval), 1000);
+      const requeueAfterMs = Math.max(parseInterval(spec.interval ?? source.spec.interval), 1000);
       return ready(`${messageFor(image, previous)}; the registry has this tag but does not list it`, {
         requeueAfterMs,
       });

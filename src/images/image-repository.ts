@@ -3,8 +3,8 @@ import type { Mirrors } from '../base/mirrors.ts';
 import { timestamp } from '../base/objects.ts';
 import { count } from '../base/text.ts';
 import { registryContext } from '../credentials/registry-context.ts';
-import { parseDuration } from '../dialects/duration.ts';
 import { canonicalName } from '../oci/name.ts';
+import { parseInterval, SHORTEST_INTERVAL_MS } from '../runtime/interval.ts';
 import type { LoopDefinition } from '../runtime/loop.ts';
 import { defineMemory } from '../runtime/memory.ts';
 import { ready } from '../runtime/outcome.ts';
@@ -13,7 +13,6 @@ import { exclusionsOf, repositoryOf, scanTags } from './scan.ts';
 import type { Scans } from './scans.ts';
 
 const SAMPLE_SIZE = 10;
-const SHORTEST_INTERVAL_MS = 100;
 /** Objects that are made or changed within this time share a scan, and then one more to catch up. */
 const BURST_MS = 10_000;
 
@@ -39,7 +38,7 @@ export function imageRepositories(scans: Scans, mirrors: Mirrors): LoopDefinitio
       const fresh = Object.assign(ctx.memory(freshness), { uid });
       if (!ctx.routine) fresh.changedAt = now;
       if (ctx.requested) fresh.notBefore = now;
-      const intervalMs = Math.max(parseDuration(spec.interval), SHORTEST_INTERVAL_MS);
+      const intervalMs = parseInterval(spec.interval);
       const lifetimeOf = (startedAt: number) =>
         startedAt < fresh.changedAt ? Math.min(BURST_MS, intervalMs) : intervalMs;
 

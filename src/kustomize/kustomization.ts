@@ -7,8 +7,8 @@ import type { Owners } from '../apply/owners.ts';
 import { allowFor } from '../apply/wait.ts';
 import { type OpenSource, openSource } from '../artifacts/open.ts';
 import { asFailure } from '../base/failure.ts';
-import { parseDuration } from '../dialects/duration.ts';
 import { Superseded } from '../runtime/context.ts';
+import { parseInterval } from '../runtime/interval.ts';
 import type { LoopDefinition } from '../runtime/loop.ts';
 import { type Outcome, ready, waiting } from '../runtime/outcome.ts';
 import { defineReconciler } from '../runtime/reconciler.ts';
@@ -130,7 +130,7 @@ async function deploy(
 }
 
 function conclusion({ spec, status }: Kustomization, revision: string, sync: Sync, ctx: Context): Outcome {
-  const intervalMs = parseDuration(spec.interval);
+  const intervalMs = parseInterval(spec.interval);
   const fight = sync.acting.holdings.fights(intervalMs);
   if (fight) {
     if (conditionOf(status, 'Ready')?.message !== fight.message)

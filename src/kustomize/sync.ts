@@ -12,9 +12,9 @@ import type { OpenSource } from '../artifacts/open.ts';
 import { fingerprint } from '../base/digest.ts';
 import { labelOf, type ObjectRef, refOf } from '../base/objects.ts';
 import { some } from '../base/text.ts';
-import { parseDuration } from '../dialects/duration.ts';
 import { type BuildInputs, type BuildRequest, isCurrent } from '../render/build.ts';
 import { Superseded } from '../runtime/context.ts';
+import { parseInterval } from '../runtime/interval.ts';
 import { defineMemory } from '../runtime/memory.ts';
 import type { ReconcileContext } from '../runtime/reconcile-context.ts';
 import { isFluxItself, lostLockdown, sparingFlux } from './flux.ts';
@@ -181,7 +181,7 @@ export class Sync {
     const missing = await this.namespaces.survey(this.refs);
     const apply = new Apply(this.acting, {
       known: new Set(before.map(idOf)),
-      intervalMs: parseDuration(spec.interval),
+      intervalMs: parseInterval(spec.interval),
       timeoutMs: timeoutMsOf(spec),
       force: spec.force,
       ignore: spec.ignore,

@@ -3,7 +3,7 @@ import { sleep, withDeadline } from '../base/concurrency.ts';
 import { messageOf } from '../base/failure.ts';
 import type { Logger } from '../base/log.ts';
 import { type KubeObject, type ObjectMeta, type ObjectRef, refOf } from '../base/objects.ts';
-import type { KubeClient } from '../kube/client.ts';
+import { KubeClient } from '../kube/client.ts';
 import { hasStatus } from '../kube/errors.ts';
 
 export interface LeaseOptions {
@@ -38,7 +38,8 @@ export class Lease {
   #holder: ObjectMeta | undefined;
 
   constructor(kube: KubeClient, options: LeaseOptions) {
-    this.#kube = kube;
+    // Connections of its own: behind requests that wait on a slow webhook, a renewal would come too late.
+    this.#kube = KubeClient.connect(kube.config, kube.signal).as(kube.impersonation);
     this.#options = options;
     this.#ref = {
       apiVersion: 'coordination.k8s.io/v1',

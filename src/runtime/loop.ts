@@ -1,10 +1,10 @@
 import { matchesSelector } from '../api/selectors.ts';
 import { backoffMs } from '../base/concurrency.ts';
 import { canonicalJson } from '../base/digest.ts';
-import { describe } from '../base/failure.ts';
+import { asFailure, describe } from '../base/failure.ts';
 import { type KubeObject, keyOf, type ObjectName } from '../base/objects.ts';
 import type { Cache, Watchable } from './caches.ts';
-import { type RunParts, Superseded } from './context.ts';
+import { RunContext, type RunParts, Superseded } from './context.ts';
 import type { Environment } from './environment.ts';
 import { Memory } from './memory.ts';
 import { Observations } from './observations.ts';
@@ -52,6 +52,8 @@ interface Tracked {
   wake(): void;
   observations?: Observations;
   failures: number;
+  /** What the last run threw, if it did. */
+  thrown?: string;
 }
 
 /** Keeps one kind's objects reconciled. */
@@ -135,15 +137,8 @@ export class Loop {
     const startedAt = performance.now();
     const { controller, type } = this.definition;
     const { memory, wake } = tracked;
-    const next = await this.#attempt({
-      env: this.#env,
-      controller,
-      object,
-      turn,
-      observations,
-      memory,
-      wake,
-    });
+    const parts = { env: this.#env, controller, object, turn, observations, memory, wake };
+    const next = await this.#attempt(parts, tracked);
     const seconds = (performance.now() - startedAt) / 1000;
     const { name, namespace = '' } = object.metadata;
     this.#env.onRun?.({
@@ -156,17 +151,19 @@ export class Loop {
     this.#schedule(key, tracked, next);
   }
 
-  async #attempt(parts: RunParts): Promise<Next> {
+  /** What a run throws has reached no status, so it is a Warning event: once, until it changes. */
+  async #attempt(parts: RunParts, tracked: Tracked): Promise<Next> {
+    const thrownBefore = tracked.thrown;
+    tracked.thrown = undefined;
     try {
       return await this.definition.run(parts);
     } catch (error) {
       if (error instanceof Superseded || this.#env.kube.signal.aborted)
         return { afterMs: SUPERSEDED_RETRY_MS };
-      const { kind, metadata } = parts.object;
-      this.#env.log.error(
-        { controller: parts.controller, object: `${kind}/${keyOf(metadata)}` },
-        describe(error),
-      );
+      const ctx = new RunContext(parts);
+      tracked.thrown = describe(error);
+      if (tracked.thrown === thrownBefore) ctx.log.error({}, tracked.thrown);
+      else ctx.event('Warning', asFailure(error, 'ReconciliationFailed').reason, tracked.thrown);
       return { failed: true };
     }
   }

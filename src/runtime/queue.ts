@@ -24,6 +24,8 @@ interface Run {
 
 /** Under a steady stream of changes, one routine run still starts this often. */
 const ROUTINE_PATIENCE_MS = 5000;
+/** Timers may fire a little early. */
+const TIMER_SLACK_MS = 100;
 /** The ceiling on workers, as a multiple of `concurrency`, when busy namespaces hold all the usual ones. */
 const OVERDRAFT = 4;
 
@@ -74,6 +76,7 @@ export class WorkQueue {
   #state: 'held' | 'open' | 'stopped' = 'held';
   #dispatchPlanned = false;
   #lastRoutineAt = performance.now();
+  #patience: NodeJS.Timeout | undefined;
 
   /** `work` must not reject. */
   constructor(concurrency: number, work: (key: string, turn: Turn) => Promise<void>) {
@@ -117,6 +120,7 @@ export class WorkQueue {
   /** Starts nothing more, ends waits, and resolves when the runs under way are done. */
   async stop(): Promise<void> {
     this.#state = 'stopped';
+    clearTimeout(this.#patience);
     for (const key of [...this.#timers.keys()]) this.#clearTimer(key);
     for (const run of this.#runs.values()) run.supersede.abort();
     await Promise.all([...this.#runs.values()].map((run) => run.done));
@@ -134,7 +138,20 @@ export class WorkQueue {
     setImmediate(() => {
       this.#dispatchPlanned = false;
       while (this.#state === 'open' && this.#startNext());
+      this.#planForRoutine();
     });
+  }
+
+  /** Patience runs out with time alone, when no run may end and no key arrive to prompt a dispatch. */
+  #planForRoutine(): void {
+    clearTimeout(this.#patience);
+    const remainingMs = this.#patienceLeftMs();
+    if (this.#state === 'open' && this.#lanes.routine.size > 0 && remainingMs > -TIMER_SLACK_MS)
+      this.#patience = setTimeout(() => this.#planDispatch(), timerMs(remainingMs + TIMER_SLACK_MS));
+  }
+
+  #patienceLeftMs(): number {
+    return this.#lastRoutineAt + ROUTINE_PATIENCE_MS - performance.now();
   }
 
   #startNext(): boolean {
@@ -148,8 +165,7 @@ export class WorkQueue {
     );
     if (change !== undefined) return this.#start(change, 'change');
 
-    const starved =
-      changes.length === working.length && performance.now() - this.#lastRoutineAt > ROUTINE_PATIENCE_MS;
+    const starved = changes.length === working.length && this.#patienceLeftMs() <= 0;
     const routine = this.#lanes.routine.take(
       (namespace) =>
         starved ||

@@ -1,21 +1,20 @@
 import { checkAnnotations, FINALIZER } from '../api/annotations.ts';
 import type { Kind, Resource } from '../api/kind.ts';
 import { unknownFields } from '../api/parse.ts';
-import { asFailure, describe, type Failure, unsupported } from '../base/failure.ts';
+import { asFailure, describe, Failure, unsupported } from '../base/failure.ts';
 import { isRecord, valueAt } from '../base/json.ts';
 import { type KubeObject, refOf } from '../base/objects.ts';
 import { some } from '../base/text.ts';
-import { parseDuration } from '../dialects/duration.ts';
+import { KubeError } from '../kube/errors.ts';
 import { type RunParts, Superseded } from './context.ts';
 import { guardedPatch } from './guarded-write.ts';
+import { parseInterval } from './interval.ts';
 import type { LoopDefinition, Next } from './loop.ts';
 import { parseCached } from './observations.ts';
 import type { Outcome } from './outcome.ts';
 import { pendingRequest, ReconcileContext } from './reconcile-context.ts';
 import { type ConditionState, StatusDraft, storedCondition } from './status.ts';
 
-/** `interval: 0s` is valid in the CRDs, and must not become a hot loop. */
-const SHORTEST_INTERVAL_MS = 100;
 /** So that objects made together don't stay in step. */
 const JITTER = 0.05;
 
@@ -65,6 +64,7 @@ class Reconciliation<Spec, Status> {
   readonly #draft: StatusDraft;
   readonly #ctx: ReconcileContext<Status>;
   #intervalMs: number | undefined;
+  #retryIntervalMs: number | undefined;
 
   constructor(kind: Kind<Spec, Status>, reconciler: Reconciler<Spec, Status>, parts: RunParts) {
     const { env, object } = parts;
@@ -99,7 +99,12 @@ class Reconciliation<Spec, Status> {
       result = asFailure(error, 'ReconciliationFailed');
     }
     if (!result) return {};
-    return 'state' in result ? this.#conclude(result) : this.#fail(result);
+    try {
+      return await ('state' in result ? this.#conclude(result) : this.#fail(result));
+    } catch (error) {
+      if (error instanceof KubeError) return this.#failToStore(error);
+      throw error;
+    }
   }
 
   async #reconcile(): Promise<Outcome> {
@@ -108,8 +113,9 @@ class Reconciliation<Spec, Status> {
     const interval = this.#reconciler.interval
       ? this.#reconciler.interval(resource)
       : valueAt(resource.spec, 'interval');
-    if (typeof interval === 'string')
-      this.#intervalMs = Math.max(parseDuration(interval), SHORTEST_INTERVAL_MS);
+    if (typeof interval === 'string') this.#intervalMs = parseInterval(interval);
+    const retryInterval = valueAt(resource.spec, 'retryInterval');
+    if (typeof retryInterval === 'string') this.#retryIntervalMs = parseInterval(retryInterval);
     checkAnnotations(object);
     const unknown = unknownFields(this.#kind, object);
     if (unknown.length > 0) throw unsupported(some(unknown));
@@ -182,14 +188,24 @@ class Reconciliation<Spec, Status> {
     // The interval still brings a stalled object round, for inputs that no watch covers.
     if (failure.terminal && !this.#parts.object.metadata.deletionTimestamp)
       return { afterMs: this.#jitteredInterval() };
-    const retryInterval = valueAt(this.#parts.object, 'spec', 'retryInterval');
-    if (typeof retryInterval !== 'string')
-      return { failed: true, atLeastMs: failure.retryAfterMs, atMostMs: this.#intervalMs };
     return {
       failed: true,
       atLeastMs: failure.retryAfterMs,
-      atMostMs: Math.max(parseDuration(retryInterval), SHORTEST_INTERVAL_MS),
+      atMostMs: this.#retryIntervalMs ?? this.#intervalMs,
     };
+  }
+
+  /** Else the Ready of an earlier run would stand. What this run recorded is left out, since that may be the cause. */
+  async #failToStore(error: KubeError): Promise<Next> {
+    const failure = new Failure(
+      'StatusNotStored',
+      `the API server refused the status: ${this.#ctx.describe(error)}`,
+      {
+        fix: "Check Fairlead's right to patch it, and that the CRDs are current. If it is too large, split the object",
+      },
+    );
+    this.#draft.discard();
+    return this.#fail(failure).catch(() => Promise.reject(failure));
   }
 
   async #report(

@@ -26,7 +26,7 @@ export class StatusDraft {
   readonly #fieldManager: string;
   /** The one that the run read, even if the object has moved on by the time we write. */
   readonly #generation: number | undefined;
-  readonly #fields: Record<string, unknown> = {};
+  #fields: Record<string, unknown> = {};
   readonly #conditions = new Map<string, ConditionState | undefined>();
   #stored: KubeObject;
 
@@ -46,6 +46,12 @@ export class StatusDraft {
   /** Undefined removes it. */
   setCondition(type: string, state: ConditionState | undefined): void {
     this.#conditions.set(type, state && { ...state, message: shorten(state.message, LONGEST_MESSAGE) });
+  }
+
+  /** Drops all that was set. */
+  discard(): void {
+    this.#fields = {};
+    this.#conditions.clear();
   }
 
   /** Whether the draft holds another reason or message for a condition than `object` does. */

@@ -1,3 +1,4 @@
+import { fingerprint } from '../base/digest.ts';
 import { Failure } from '../base/failure.ts';
 import { labelOf } from '../base/objects.ts';
 import { needsWrite, type Reference, takesAccessFrom, type Use } from './decide.ts';
@@ -14,10 +15,13 @@ export function grantFor({ from, to, use, push }: Reference, path?: string) {
     ...(path && { paths: [path] }),
     ...(push && push.branch !== push.ownBranch && { branches: [push.branch] }),
   };
+  // A name for each need, so that applying one suggestion never replaces an earlier one. `to.name` may be a pattern.
+  const words = `${to.name} for ${from.namespace}`.toLowerCase().match(/[a-z0-9]+/g) ?? [];
+  const name = `${words.join('-').slice(0, 200)}-${fingerprint([from.namespace, resource]).slice(0, 6)}`;
   return {
     apiVersion: 'fairlead.dev/v1',
     kind: 'Grant',
-    metadata: { name: `${to.name}-for-${from.namespace}`.slice(-253), namespace: to.namespace },
+    metadata: { name, namespace: to.namespace },
     spec: { to: { namespaces: [from.namespace] }, resources: [resource] },
   };
 }

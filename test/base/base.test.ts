@@ -3,6 +3,7 @@ import { parseJson, stringifyJson } from '../../src/base/json.ts';
 import { Mirrors } from '../../src/base/mirrors.ts';
 import { clamp, confine } from '../../src/base/paths.ts';
 import { redact } from '../../src/base/redact.ts';
+import { shorten } from '../../src/base/text.ts';
 
 test('a path stays under its root and out of .git', () => {
   expect(confine('../base/./app.yaml', 'apps/shop')).toBe('apps/base/app.yaml');
@@ -47,4 +48,8 @@ test('JSON keeps 64-bit integers, and leaves long digits in strings alone', () =
     list: [-9223372036854775808n, 1.5, 7],
   });
   expect(stringifyJson(parseJson(text))).toBe(text);
+});
+
+test('a shortened text has no half of a character, which would not come back from a server as it was sent', () => {
+  expect(shorten('🚀'.repeat(20), 9)).toBe('🚀 … 🚀');
 });

@@ -40,3 +40,16 @@ test('a released Lease is taken without waiting for it to expire', async ({ clus
     leaseTransitions: 1,
   });
 });
+
+test('requests that hold every connection cost no Lease', async ({ cluster, proxy }) => {
+  const { kube, faults } = await connectThroughProxy(cluster, proxy);
+  const leader = candidate('first', kube, cluster.namespace, 3_600_000);
+  faults.inject('hang', { when: /configmaps/ });
+  const slow = { apiVersion: 'v1', kind: 'ConfigMap', name: 'slow', namespace: cluster.namespace };
+  let ended = 0;
+  for (let sent = 0; sent < 100; sent++) kube.get(slow).catch(() => ended++);
+  await expect.poll(() => faults.requests.length).toBeGreaterThan(64);
+
+  await leader.acquire(kube.signal);
+  expect(ended).toBe(0);
+});

@@ -1,5 +1,5 @@
 import { setImmediate as turn } from 'node:timers/promises';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { Fights } from '../../src/runtime/fights.ts';
 import { WorkQueue } from '../../src/runtime/queue.ts';
 
@@ -43,6 +43,19 @@ test('changes go ahead of routine work, even of routine work that holds every wo
   queue.add('a/change');
   await settle();
   expect(started).toEqual(['a/slow', 'a/change']);
+});
+
+test('routine work gets its turn behind changes that never end, with nothing else to prompt it', async () => {
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'performance'] });
+  onTestFinished(() => void vi.useRealTimers());
+  const { queue, started } = manualQueue(1);
+  queue.add('a/hangs');
+  queue.add('b/due', 'routine');
+  await settle();
+  expect(started).toEqual(['a/hangs']);
+  vi.advanceTimersByTime(6000);
+  await settle();
+  expect(started).toEqual(['a/hangs', 'b/due']);
 });
 
 test('namespaces take turns', async () => {

@@ -40,20 +40,25 @@ test('our own writes wake nothing, an annotation does, and an unchanged status i
   proxy,
 }) => {
   const { kube, faults } = await connectThroughProxy(cluster, proxy);
-  const runs = { calm: 0, busy: 0 };
+  const runs = { calm: 0, busy: 0, once: 0 };
   const reconcile = async ({ metadata }) => {
     runs[metadata.name] += 1;
     return ready('Fine');
   };
   await manage(cluster, { reconcile }, { client: kube });
-  await cluster.apply(widget('calm'), widget('busy', { interval: '100ms' }));
+  await cluster.apply(
+    widget('calm'),
+    widget('busy', { interval: '100ms' }),
+    widget('once', { interval: '0s' }),
+  );
+  await cluster.untilEvent(widget('once'), 'Fine');
   await cluster.untilEvent(widget('calm'), 'Fine');
   await cluster.untilEvent(widget('busy'), 'Fine');
 
   const writes = () => faults.requests.filter(({ method }) => method !== 'GET').length;
   const [writesBefore, runsBefore] = [writes(), runs.busy];
   await expect.poll(() => runs.busy).toBeGreaterThan(runsBefore + 3);
-  expect([writes(), runs.calm]).toEqual([writesBefore, 1]);
+  expect([writes(), runs.calm, runs.once]).toEqual([writesBefore, 1, 1]);
 
   await cluster.reconcile(widget('calm'));
   expect(runs.calm).toBe(2);
@@ -96,6 +101,28 @@ test('a status write whose answer was lost is not made twice', async ({ cluster,
   const { metadata } = await cluster.untilReady(widget('app'));
   await cluster.untilEvent(widget('app'), 'Fine');
   expect((await cluster.get(widget('app'))).metadata.resourceVersion).toBe(metadata.resourceVersion);
+});
+
+test('a status that the server refuses is no success, and is told even if no status can be written', async ({
+  cluster,
+  proxy,
+}) => {
+  const { kube, faults } = await connectThroughProxy(cluster, proxy);
+  faults.inject({ status: 403, body: '{"message":"not yours"}' }, { when: /^PATCH .*\/locked\/status/ });
+  const reconcile = async ({ spec }, ctx) => {
+    if (spec.colour) ctx.record({ notes: 'not a map' });
+    return ready('Fine');
+  };
+  await manage(cluster, { reconcile }, { client: kube });
+  await cluster.apply(widget('app'), widget('locked'));
+  await cluster.untilReady(widget('app'));
+
+  await cluster.apply(widget('app', { colour: 'red' }));
+  expect(await cluster.untilFailed(widget('app'), 'StatusNotStored')).toMatch('notes');
+  await cluster.untilEvent(widget('locked'), /StatusNotStored: .*not yours/);
+  const attempts = () => faults.requests.filter(({ path }) => path.includes('locked/status')).length;
+  await expect.poll(attempts).toBeGreaterThan(attempts() + 4);
+  expect(await cluster.events(widget('locked'))).toHaveLength(1);
 });
 
 test('the finalizer comes before any work, and goes only after clean-up has succeeded', async ({
@@ -209,6 +236,28 @@ test('a Grant takes effect at once, in both directions, and so does a label that
   await cluster.apply({ ...suggested, spec });
   await cluster.apply(manifest('v1', 'Namespace', cluster.namespace, {}, { labels: { tier: 'gold' } }));
   await cluster.untilReady(app);
+});
+
+test('the Grants that refusals suggest can all be applied, and none replaces another', async ({
+  cluster,
+}) => {
+  const namespace = await cluster.addNamespace('other');
+  const needs = [
+    [{ kind: 'GitRepository', name: 'shop' }, 'read'],
+    [{ kind: 'ImagePolicy', name: 'shop' }, 'read'],
+    [{ kind: 'Application', name: '*' }, 'write'],
+  ];
+  const reconcile = async (_, ctx) => {
+    for (const [target, use] of needs) await ctx.access({ ...target, namespace }, { use });
+    return ready('Fine');
+  };
+  await manage(cluster, { reconcile }, { flags: { multiTenant: true } });
+  await cluster.apply(widget('app'));
+  for (const [{ kind }] of needs) {
+    const refusal = await cluster.untilFailed(widget('app'), 'AccessDenied', new RegExp(`${kind}/`));
+    await cluster.apply(JSON.parse(refusal.match(/\{.*\}/)[0]));
+  }
+  await cluster.untilReady(widget('app'));
 });
 
 test('nothing is deleted on a stale read', async ({ cluster, proxy }) => {

@@ -9,7 +9,7 @@ import { mapLimited } from '../../base/concurrency.ts';
 import { fingerprint } from '../../base/digest.ts';
 import { type KubeObject, labelOf } from '../../base/objects.ts';
 import { some } from '../../base/text.ts';
-import { parseDuration } from '../../dialects/duration.ts';
+import { parseInterval } from '../../runtime/interval.ts';
 import { defineMemory } from '../../runtime/memory.ts';
 import { type Outcome, waiting } from '../../runtime/outcome.ts';
 import { timeoutMsOf } from '../driver/flags.ts';
@@ -91,7 +91,7 @@ async function correct(desired: readonly Desired[], release: Release, thorough: 
   const { ctx, spec, self } = release;
   const apply = new Apply(release, {
     known: new Set(desired.map(({ id }) => id)),
-    intervalMs: parseDuration(spec.interval),
+    intervalMs: parseInterval(spec.interval),
     timeoutMs: timeoutMsOf('upgrade', spec),
     ignore: spec.driftDetection?.ignore,
     adopt: annotationOf(self, 'adopt') === 'true',
@@ -115,7 +115,7 @@ function describeDrift(changes: readonly Change[], { place }: Release): string {
 }
 
 function fightOf({ ctx, self, spec, holdings }: Release): Outcome | undefined {
-  const fight = holdings.fights(parseDuration(spec.interval));
+  const fight = holdings.fights(parseInterval(spec.interval));
   if (!fight) return undefined;
   if (conditionOf(self.status, 'Ready')?.message !== fight.message)
     ctx.event('Warning', 'Reverted', fight.message);

@@ -10,11 +10,11 @@ import type { Mirrors } from '../../base/mirrors.ts';
 import { keyOf, timestamp } from '../../base/objects.ts';
 import { inScope } from '../../base/paths.ts';
 import { some } from '../../base/text.ts';
-import { parseDuration } from '../../dialects/duration.ts';
 import { followedBranch } from '../../edit/destinations.ts';
 import type { GitWriteQueue } from '../../edit/write-queue.ts';
 import type { Checkout, Edit, Written } from '../../edit/write-request.ts';
 import type { Author } from '../../git/commit.ts';
+import { parseInterval } from '../../runtime/interval.ts';
 import type { LoopDefinition } from '../../runtime/loop.ts';
 import { type Outcome, ready, waiting } from '../../runtime/outcome.ts';
 import type { ReconcileContext } from '../../runtime/reconcile-context.ts';
@@ -76,7 +76,7 @@ export function imageUpdateAutomations({ writes, mirrors }: Services): LoopDefin
       const signer = await signerOf(git, ctx);
       const requests = await pullRequestsOf(automation, repository, mirrors, ctx);
       const standing = await requests?.standing().catch(forgeFailed);
-      const reverts = requests ? undefined : new Reverts(ctx, parseDuration(interval));
+      const reverts = requests ? undefined : new Reverts(ctx, parseInterval(interval));
       const run = { automation, repository, policies, reverts, ctx };
       const written = await ctx.step('GitOperationFailed', () =>
         ctx.idle(() =>
