@@ -94,7 +94,15 @@ function claimOf(object: KubeObject, app: Selectable): Claim | undefined {
   };
 }
 
+const faults = new WeakMap<KubeObject, string | undefined>();
+
+/** Found once for each version, since every Application asks whenever the ImageUpdater's status is written. */
 function faultOf(object: KubeObject): string | undefined {
+  if (!faults.has(object)) faults.set(object, findFault(object));
+  return faults.get(object);
+}
+
+function findFault(object: KubeObject): string | undefined {
   try {
     checkAnnotations(object);
     const unknown = unknownFields(ImageUpdater, object);

@@ -54,6 +54,27 @@ export function pathFrom(folder: string | undefined, path: string): string {
     : confine(path, confine((folder ?? '').replace(/^\/+/, '')));
 }
 
+/** Where an entry of a source's `valueFiles` is: `$name/` starts at the root of the source with that `ref`. */
+function valueFile(entry: string, owner: Source, { sources }: App): { source?: Source; path: string } {
+  const [, ref, file = entry] = /^\$([^/]+)(\/.*)$/.exec(entry) ?? [];
+  return {
+    source: ref ? sources.find((one) => one.ref === ref) : owner,
+    path: posix.resolve('/', owner.path ?? '', file).slice(1),
+  };
+}
+
+/** Whether Argo CD could take Helm values from this file. What a plugin reads can't be told. */
+export function mayReadValues(app: App, { url, path }: Pick<InGit, 'url' | 'path'>): boolean {
+  const there = sourcesIn(app, url);
+  return app.sources.some(
+    (owner) =>
+      owner.type === 'Plugin' ||
+      [...(owner.type === 'Directory' ? [] : ['values.yaml']), ...(owner.helm?.valueFiles ?? [])]
+        .map((entry) => valueFile(entry, owner, app))
+        .some((file) => file.path === path && there.some((source) => source === file.source)),
+  );
+}
+
 /** Where in Git an image is written. */
 export function placeInGit(
   followed: FollowedImage,
@@ -73,10 +94,7 @@ export function placeInGit(
 
   const home = homeOf(source, layout, app, config);
   const instance = app.namespace === argoNamespace ? app.name : `${app.namespace}_${app.name}`;
-  const path = pathFrom(
-    source.chart ? home.source?.path : source.path,
-    target.path ?? `.argocd-source-${instance}.yaml`,
-  );
+  const path = pathFrom(source.path, target.path ?? `.argocd-source-${instance}.yaml`);
   return {
     followed,
     layout,
@@ -125,7 +143,8 @@ function homeOf(
       source: there.includes(source) ? source : (there[0] ?? (source.chart ? undefined : source)),
     };
   }
-  const inGit = source.chart ? app.sources.find(({ ref }) => ref) : source;
+  const valuesFrom = (source.helm?.valueFiles ?? []).map((file) => valueFile(file, source, app).source);
+  const inGit = source.chart ? [...valuesFrom, ...app.sources].find((one) => one?.ref) : source;
   if (inGit) return { url: inGit.repoURL, source: inGit };
   throw invalidSetting(
     'the Application has no source in Git',

@@ -6,7 +6,7 @@ import { type Assignment, getValue, setValue } from '../edit/set-value.ts';
 import { bytesOf, nodeAt, readYaml, type YamlFile } from '../edit/yaml-file.ts';
 import { DamagedClone } from '../git/failures.ts';
 import type { App } from './application.ts';
-import { type InGit, KUSTOMIZATION_NAMES } from './git-destination.ts';
+import { type InGit, KUSTOMIZATION_NAMES, mayReadValues } from './git-destination.ts';
 import { assignmentsOf, nodeIn, readerOf } from './json-path.ts';
 import { type Change, changeFor } from './placement.ts';
 import type { Choice } from './run.ts';
@@ -45,7 +45,13 @@ export class Draft {
     }
   }
 
-  #fileOf({ layout, path }: InGit): string {
+  #fileOf({ layout, url, path }: InGit): string {
+    if (layout === 'values' && !this.#tree.entry(path) && !mayReadValues(this.#app, { url, path })) {
+      const message = `the repository has no file ${JSON.stringify(path)}, and the Application would not read it`;
+      throw new Failure('NotFound', message, {
+        fix: "Correct the write-back target, which starts at the source's path or, after /, at the root; or the Git repository",
+      });
+    }
     if (layout !== 'kustomization') return path;
     const file = KUSTOMIZATION_NAMES.map((name) => posix.join(path, name)).find((name) =>
       this.#tree.entry(name),

@@ -34,12 +34,18 @@ export async function commitMessage(template: string, app: App, changes: readonl
   return render('commit message', template, { AppName: app.name, AppChanges });
 }
 
-export function pushBranch(template: string, app: App, steps: readonly Step[]): string {
+export function pushBranch(
+  template: string,
+  app: App,
+  steps: readonly Step[],
+  { url, base, path }: { url: string; base: string; path: string },
+): string {
   const images = steps.map((step) => ({ ...fieldsOf(step), Alias: step.followed.alias }));
   return render('branch', template, {
     AppNamespace: app.namespace,
     AppName: app.name,
     Images: images.map(({ name, ...rest }) => new Struct('image', { Name: name, ...rest })),
+    TargetKey: sha256(`${url}|${base}|${path}`).slice(0, 8),
     SHA256: sha256(images.map(({ name, OldTag, NewTag }) => `${name}-${OldTag}-${NewTag},`).join('')),
   }).slice(0, LONGEST_BRANCH);
 }

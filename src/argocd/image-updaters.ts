@@ -8,7 +8,6 @@ import { matchesPattern } from '../dialects/patterns.ts';
 import type { RunContext } from '../runtime/context.ts';
 import { coreKinds } from '../runtime/core-kinds.ts';
 import type { RuntimeSettings } from '../runtime/environment.ts';
-import { guardedPatch } from '../runtime/guarded-write.ts';
 import type { LoopDefinition } from '../runtime/loop.ts';
 import { defineMemory } from '../runtime/memory.ts';
 import { progressing, ready, waiting } from '../runtime/outcome.ts';
@@ -19,6 +18,7 @@ import type { Report, Reports } from './reports.ts';
 import type { ArgoSettings } from './settings.ts';
 import { FIELD_MANAGER } from './write-application.ts';
 
+/** Argo CD Image Updater leaves it, and nothing else would ever remove it. */
 const UPSTREAM_FINALIZER = 'resources-finalizer.argocd-image-updater.argoproj.io';
 const MOST_RECENT_UPDATES = 50;
 
@@ -38,10 +38,10 @@ export function imageUpdaters(
   return defineReconciler(ImageUpdater, {
     controller: FIELD_MANAGER,
     interval: () => formatDuration(settings.intervalMs),
+    finalizer: UPSTREAM_FINALIZER,
     needsFinalizer: () => false,
 
     async reconcile(updater, ctx) {
-      await releaseFinalizer(updater, ctx);
       const selected = await selectedBy(updater, instance, ctx);
       ctx.memory(reading).wake = ctx.wake;
       const all = reports
@@ -80,15 +80,6 @@ export function imageUpdaters(
       );
     },
   });
-}
-
-/** Argo CD Image Updater leaves one that nothing else would ever remove. */
-async function releaseFinalizer(updater: ImageUpdater, ctx: RunContext): Promise<void> {
-  const without = ({ metadata: { finalizers = [] } }: KubeObject) =>
-    finalizers.includes(UPSTREAM_FINALIZER)
-      ? { metadata: { finalizers: finalizers.filter((name) => name !== UPSTREAM_FINALIZER) } }
-      : undefined;
-  await guardedPatch(ctx.kube, { ...updater }, without, { fieldManager: FIELD_MANAGER });
 }
 
 function selectionView(updater: ImageUpdater, { namespaces, shard }: RuntimeSettings) {

@@ -1,4 +1,5 @@
 import { valueAt } from '../base/json.ts';
+import { parseYaml } from '../dialects/yaml.ts';
 import type { Assignment } from '../edit/set-value.ts';
 import { type App, runningAs, type Source, type SourceType } from './application.ts';
 import { type FollowedImage, invalidSetting } from './followed-image.ts';
@@ -21,8 +22,13 @@ export function placeOf({ slot, document }: Placed): string {
   return `${slot.id} in ${document}`;
 }
 
+interface Candidate {
+  source: Source;
+  type: SourceType;
+}
+
 /** The source that deploys an image: one of the type that its settings name, and of those the one that names it. */
-export function sourceFor(followed: FollowedImage, { sources }: App): { source: Source; type: SourceType } {
+export function sourceFor(followed: FollowedImage, { sources }: App): Candidate {
   const named = sourceTypes.filter((type) => valueAt(followed.targets, type.toLowerCase()));
   const candidates = sources.flatMap((source) => {
     const type =
@@ -31,17 +37,39 @@ export function sourceFor(followed: FollowedImage, { sources }: App): { source: 
         : sourceTypes.find((known) => known === source.type);
     return type && (named.length === 0 || named.includes(type)) ? [{ source, type }] : [];
   });
-  const holdsIt = ({ source, type }: (typeof candidates)[number]) =>
-    (type !== 'Plugin' || named.includes(type)) &&
-    textOf(slotFor(type, followed, []).read(readerOf(source))) !== '';
   const first = candidates.filter(({ type }) => type === candidates[0]?.type);
+  const showing = (among: Candidate[], test: (slot: Slot, get: Reader) => boolean) =>
+    among.find((one) => placesIn(one, followed).some(([slot, get]) => test(slot, get)));
   const found =
-    first.find(holdsIt) ?? first.find(({ source, type }) => valueAt(source, type.toLowerCase())) ?? first[0];
+    candidates.length < 2
+      ? candidates[0]
+      : (showing(candidates, (slot, get) => slot.isNamed(get)) ??
+        showing(first, (slot, get) => textOf(slot.read(get)) !== '') ??
+        first.find(({ source, type }) => valueAt(source, type.toLowerCase())) ??
+        first[0]);
   if (found) return found;
   throw invalidSetting(
     `the Application has no source of type ${(named.length > 0 ? named : sourceTypes).join(' or ')}`,
     'Name a target of the type that Argo CD reports for its source; plain manifests have no place for an image',
   );
+}
+
+/** Where a source's own spec may name an image: in its overrides and, for Helm, in its inline values. */
+function placesIn({ source, type }: Candidate, followed: FollowedImage): Array<[Slot, Reader]> {
+  if (type === 'Plugin' && !followed.targets.plugin) return [];
+  const overrides: [Slot, Reader] = [slotFor(type, followed, []), readerOf(source)];
+  return type === 'Helm'
+    ? [overrides, [slotFor('values', followed, []), readerOf(inlineValues(source))]]
+    : [overrides];
+}
+
+function inlineValues({ helm }: Source): unknown {
+  try {
+    return helm?.valuesObject ?? (typeof helm?.values === 'string' ? parseYaml(helm.values) : undefined);
+  } catch {
+    // Argo CD reports that itself, and it must not stop the images of other sources.
+    return undefined;
+  }
 }
 
 /** The others that would be written to the same place. */

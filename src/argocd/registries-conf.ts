@@ -1,16 +1,22 @@
 import { readFileSync } from 'node:fs';
 import { z } from 'zod';
 import { fieldPath } from '../api/parse.ts';
+import { groupBy } from '../base/collections.ts';
 import { asFailure, Failure } from '../base/failure.ts';
+import { isRecord } from '../base/json.ts';
+import { isCertificate } from '../credentials/connection.ts';
 import { parseDuration } from '../dialects/duration.ts';
 import { parseYaml } from '../dialects/yaml.ts';
 import { canonicalName, canonicalRegistry, DOCKER_HUB, type ImageName } from '../oci/name.ts';
 import { type CredentialSource, parseCredentialSource } from './credential-source.ts';
 
-const entry = z.strictObject({
+const keys = z.strictObject({
   name: z.string().min(1),
   api_url: z.url({ protocol: /^https?$/ }),
-  prefix: z.string().nullish(),
+  prefix: z
+    .string()
+    .refine((text) => !text.includes('://'), 'is the start of an image name, with no scheme')
+    .optional(),
   default: z.boolean().optional(),
   defaultns: z.string().optional(),
   credentials: z.string().optional(),
@@ -23,6 +29,12 @@ const entry = z.strictObject({
   /** Has no effect: the first request finds out how the registry authenticates. */
   ping: z.boolean().optional(),
 });
+/** Charts that write this file leave keys without a value. */
+const entry = z.preprocess(
+  (given) =>
+    isRecord(given) ? Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null)) : given,
+  keys,
+);
 const configuration = z.strictObject({ registries: z.array(entry).nullish() }).nullable();
 
 /** One entry of registries.conf. */
@@ -46,7 +58,15 @@ export function readRegistriesConf(path: string): Endpoint[] {
     const { data, error } = configuration.safeParse(parseYaml(readFileSync(path)));
     if (error)
       throw invalid(error.issues.map((issue) => `${fieldPath(issue.path)}: ${issue.message}`).join('; '));
-    const endpoints = (data?.registries ?? []).map(endpointOf);
+    const endpoints = (data?.registries ?? []).map((fields) => {
+      try {
+        return endpointOf(fields);
+      } catch (error) {
+        throw asFailure(error, 'InvalidUsage').within(fields.name);
+      }
+    });
+    for (const [prefix, sharing] of groupBy(endpoints, (endpoint) => endpoint.prefix))
+      if (prefix && sharing.length > 1) throw invalid(`two registries have the prefix ${prefix}`);
     if (endpoints.filter(({ isDefault }) => isDefault).length > 1)
       throw invalid('two registries are the default, or have no prefix');
     return endpoints;
@@ -62,6 +82,8 @@ function invalid(fault: string): Failure {
 function endpointOf(fields: z.infer<typeof entry>): Endpoint {
   const [host = '', ...path] = (fields.prefix ?? '').replace(/\/+$/, '').split('/');
   const authorities = [fields.ca_data, fields.ca_file && readFileSync(fields.ca_file, 'utf8')];
+  if (authorities.some((pem) => pem && !isCertificate(pem)))
+    throw invalid('ca_data or ca_file holds no certificate in PEM');
   return {
     url: new URL(fields.api_url),
     prefix: [canonicalRegistry(host), ...path].join('/'),

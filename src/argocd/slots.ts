@@ -13,6 +13,8 @@ export interface Slot {
   id: string;
   /** The tag and digest that it holds. */
   read(get: Reader): Partial<Version>;
+  /** Whether it holds this image's own name, and not only a tag that could be any image's. */
+  isNamed(get: Reader): boolean;
   /** What it must hold for this version, whether or not it already does. */
   assign(get: Reader, version: Version): Assignment[];
 }
@@ -114,16 +116,16 @@ function keyedSlot(store: KeyedStore, keys: Keys, { image }: FollowedImage): Slo
       ? []
       : [{ path: store.pathOf(key, get), value }, ...(store.besides?.(key, get) ?? [])];
   /** Another spelling of the name stays, and so does a name without its host, which a chart keeps in a value of its own. */
-  const spelling = (held: string | undefined) =>
-    held && (canonicalName(held) === canonicalName(image) || image.name.endsWith(`/${held}`))
-      ? held
-      : image.name;
+  const isOurs = (held: string | undefined): held is string =>
+    !!held && (canonicalName(held) === canonicalName(image) || image.name.endsWith(`/${held}`));
+  const spelling = (held: string | undefined) => (isOurs(held) ? held : image.name);
 
   if ('spec' in keys) {
     const read = (get: Reader) => splitImage(valueAt(get, keys.spec) ?? '');
     return {
       id: `the ${store.noun} ${keys.spec}`,
       read,
+      isNamed: (get) => isOurs(read(get).name),
       assign: (get, version) =>
         set(get, keys.spec, joinImage({ name: spelling(read(get).name), ...keepingPin(read(get), version) })),
     };
@@ -132,6 +134,7 @@ function keyedSlot(store: KeyedStore, keys: Keys, { image }: FollowedImage): Slo
   return {
     id: `the ${store.noun} ${keys.tag}`,
     read,
+    isNamed: (get) => isOurs(keys.name && valueAt(get, keys.name)),
     assign: (get, version) => [
       ...(keys.name ? set(get, keys.name, spelling(valueAt(get, keys.name))) : []),
       ...set(get, keys.tag, textOf(keepingPin(read(get), version))),
@@ -205,6 +208,7 @@ function kustomizeSlot(
   return {
     id: `the kustomize image ${name}`,
     read: (get) => find(get).held ?? {},
+    isNamed: (get) => find(get).held !== undefined,
     assign(get, version) {
       const { held, index } = find(get);
       const renames = replaces !== undefined && !same(held?.newName ?? name, image.name);

@@ -3,6 +3,7 @@ import { joinImage } from '../oci/name.ts';
 import { type RunContext, Superseded } from '../runtime/context.ts';
 import { type FightRules, Fights } from '../runtime/fights.ts';
 import { defineMemory } from '../runtime/memory.ts';
+import { inArgoTerms } from './advice.ts';
 import type { FollowedImage } from './followed-image.ts';
 import { type Change, placeOf } from './placement.ts';
 import { textOf } from './slots.ts';
@@ -35,7 +36,7 @@ export class Tally {
       return await step();
     } catch (error) {
       if (error instanceof Superseded) throw error;
-      const failure = asFailure(error, 'UpdateFailed');
+      const failure = inArgoTerms(asFailure(error, 'UpdateFailed'));
       this.problems.push(subject ? failure.within(subject) : failure);
       return undefined;
     }

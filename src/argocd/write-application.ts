@@ -68,14 +68,18 @@ async function withoutReverts(run: AppRun, targets: readonly Target[], tally: Ta
   if (!live) throw new Superseded();
   requireSameShape(live, run);
   for (const change of undoneIn(live)) {
-    const pointer = `/${[...change.source.at, ...change.list].join('/')}`;
-    tally.reverted(
-      change,
-      culpritIn(live, change),
-      `If a parent Application manages this one, add ${pointer} to its ignoreDifferences and set the sync option RespectIgnoreDifferences=true; or write to Git instead, with the write-back method git`,
-    );
+    tally.reverted(change, culpritIn(live, change), waysOut(live, change));
   }
   return live;
+}
+
+function waysOut({ metadata }: KubeObject, { source, list }: InSource): string {
+  const pointer = `/${[...source.at, ...list].join('/')}`;
+  const set = metadata.ownerReferences?.find(({ kind }) => kind === 'ApplicationSet');
+  const ignore = set
+    ? `Add ${pointer} to the ignoreApplicationDifferences of the ApplicationSet ${set.name}`
+    : `If a parent Application manages this one, add ${pointer} to its ignoreDifferences and set the sync option RespectIgnoreDifferences=true`;
+  return `${ignore}; or write to Git instead, with the write-back method git`;
 }
 
 /** The manager that owns the list now or, where the list was removed, the last to write to the spec. */

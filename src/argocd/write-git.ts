@@ -119,7 +119,8 @@ async function routeOf(
   return {
     remote,
     base,
-    branch: proposalBranch ?? (pushTemplate ? pushBranch(pushTemplate, app, steps) : base),
+    branch:
+      proposalBranch ?? (pushTemplate ? pushBranch(pushTemplate, app, steps, { url, base, path }) : base),
     rights: confined
       ? rightsOf(app, {
           url,

@@ -36,7 +36,7 @@ function tlsFrom(data: SecretData, field: string): Connection {
 }
 
 /** Node passes over an authority that it can't parse, and the handshake would then blame the server. */
-function isCertificate(pem: string): boolean {
+export function isCertificate(pem: string): boolean {
   try {
     return Boolean(new X509Certificate(pem));
   } catch {

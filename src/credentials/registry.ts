@@ -44,7 +44,7 @@ export interface RegistryContext {
   requireOwnIdentity(): void | Promise<void>;
 }
 
-/** The repository of `image`, reached as `spec` says. `timeoutMs` bounds each request. */
+/** The repository of `image`, reached as `spec` says. A Secret comes before a provider. `timeoutMs` bounds each request. */
 export async function openRepository(
   image: ImageName,
   spec: RegistrySpec,
@@ -57,7 +57,7 @@ export async function openRepository(
     proxy: await read(spec.proxySecretRef),
   });
   const { provider = 'generic', insecure } = spec;
-  const login = await (provider === 'generic'
+  const login = await (provider === 'generic' || spec.secretRef
     ? secretLogin(image, spec, context)
     : cloudLogin(provider, image, spec, context));
   return new Repository(image, { ...login, connection, insecure, timeoutMs, mirrors: context.mirrors });
@@ -129,8 +129,11 @@ async function cloudLogin(
       },
     );
   }
+  const credentials = await askHelper(helper, target.registry, context.signal);
   return {
-    credentials: await askHelper(helper, target.registry, context.signal),
-    loginFix: `Give Fairlead's ${provider} identity the right to read ${image.name}`,
+    credentials,
+    loginFix: credentials
+      ? `Give Fairlead's ${provider} identity the right to read ${image.name}`
+      : `Give Fairlead an identity in ${provider}: docker-credential-${helper} found none`,
   };
 }

@@ -42,8 +42,10 @@ export function excluder(spec: Pick<Spec, 'exclusionList'>): (tag: string) => bo
 /** The repository that an ImageRepository names, with its credentials. */
 export async function repositoryOf(spec: Spec, context: RegistryContext): Promise<Repository> {
   const timeoutMs = spec.timeout ? parseDuration(spec.timeout) : undefined;
+  // As in Flux, and unlike on a source, a provider comes before a Secret.
+  const secretRef = (spec.provider ?? 'generic') === 'generic' ? spec.secretRef : undefined;
   try {
-    return await openRepository(parseRepository(spec.image), spec, context, timeoutMs);
+    return await openRepository(parseRepository(spec.image), { ...spec, secretRef }, context, timeoutMs);
   } catch (error) {
     const failure = asFailure(error, 'AuthenticationFailed');
     throw failure.terminal

@@ -2,9 +2,10 @@ import { createHash } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { z } from 'zod';
 import { Failure } from '../base/failure.ts';
+import { valueAt } from '../base/json.ts';
 import type { Mirrors } from '../base/mirrors.ts';
 import { download, request } from '../http/client.ts';
-import { type HttpResponse, nextPage, statusFailure } from '../http/response.ts';
+import { type HttpResponse, jsonOf, nextPage, statusFailure } from '../http/response.ts';
 import { type Descriptor, MANIFEST_TYPES, type Manifest, manifestSchema, parseAnswer } from './manifest.ts';
 import { canonicalName, type ImageName, isDigest, isTag, locate } from './name.ts';
 import { type Identity, type RegistryRequest, type Session, sessionFor } from './session.ts';
@@ -26,6 +27,16 @@ export interface RegistryAccess extends Identity {
 }
 
 const tagPage = z.object({ tags: z.array(z.string()).nullable() });
+
+/** The registry itself says that an image, or a part of it, can't be had. `digest` is set where that will last. */
+export class Unpullable extends Failure {
+  readonly digest: string | undefined;
+
+  constructor(message: string, fix: string, digest?: string) {
+    super('NotFound', message, { fix });
+    this.digest = digest;
+  }
+}
 
 /** Reads one repository of an OCI registry. Cheap to make: tokens and connections outlive it. */
 export class Repository {
@@ -63,12 +74,13 @@ export class Repository {
     const visited = new Set<string>();
     let target: string | undefined = `${this.#root}/tags/list?n=${PAGE_SIZE}`;
     while (target) {
-      if (visited.has(target) || visited.size >= MOST_PAGES || tags.size > MOST_TAGS) throw this.#endless();
+      if (visited.has(target) || visited.size >= MOST_PAGES) throw this.#endless();
       visited.add(target);
       const page = this.#expectOk(await this.#get(target, { signal, maxBytes: 64 * MIB }));
+      const listed = parseAnswer(tagPage, 'a list of tags', page).tags ?? [];
+      if (tags.size + listed.length > MOST_TAGS) throw this.#endless();
       // What is no tag can't be pulled, and must never reach a manifest or a commit message.
-      for (const tag of parseAnswer(tagPage, 'a list of tags', page).tags ?? [])
-        if (isTag(tag)) tags.add(tag);
+      for (const tag of listed) if (isTag(tag)) tags.add(tag);
       const next = nextPage(page);
       // Behind a proxy that ends TLS, a registry may link to itself with the wrong scheme.
       if (next && page.url.protocol === 'https:') next.protocol = 'https:';
@@ -92,12 +104,10 @@ export class Repository {
   async manifest(reference: string, signal: AbortSignal): Promise<Manifest> {
     const manifest = await this.findManifest(reference, signal);
     if (manifest) return manifest;
-    throw new Failure(
-      'NotFound',
-      `${this.image.name} has no ${isDigest(reference) ? 'digest' : 'tag'} ${reference}`,
-      {
-        fix: 'Push it, or name one that exists',
-      },
+    const what = isDigest(reference) ? 'digest' : 'tag';
+    throw new Unpullable(
+      `${this.image.name} has no ${what} ${reference}`,
+      'Push it, or name one that exists',
     );
   }
 
@@ -108,6 +118,14 @@ export class Repository {
     const pinned = isDigest(reference);
     const digest = digestOfBytes(response.body, pinned ? algorithmOf(reference) : 'sha256');
     if (pinned && digest !== reference) throw this.#corrupt(reference, digest);
+    if (valueAt(jsonOf(response), 'schemaVersion') === 1) {
+      const message = `${response.label} is in Docker's retired schema 1`;
+      throw new Unpullable(
+        message,
+        'Push it again with a current tool',
+        response.headers['docker-content-digest'],
+      );
+    }
     return { ...parseAnswer(manifestSchema, 'a manifest', response), digest };
   }
 
@@ -117,7 +135,11 @@ export class Repository {
     signal: AbortSignal,
     maxBytes = 16 * MIB,
   ): Promise<Buffer> {
-    const { body } = this.#expectOk(await this.#get(this.#blobPath(blob, maxBytes), { signal, maxBytes }));
+    const path = this.#blobPath(blob, maxBytes);
+    const response = await this.#get(path, { signal, maxBytes });
+    if (response.status === 404 && response.label.endsWith(path))
+      throw new Unpullable(`${this.image.name} lacks the blob ${blob.digest}`, 'Push the image again');
+    const { body } = this.#expectOk(response);
     const digest = digestOfBytes(body, algorithmOf(blob.digest));
     if (digest !== blob.digest) throw this.#corrupt(blob.digest, digest);
     return body;

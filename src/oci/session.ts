@@ -23,6 +23,8 @@ export type RegistryRequest = Pick<HttpRequest, 'method' | 'headers' | 'signal' 
 type Send<R> = (request: HttpRequest) => Promise<R>;
 
 const sessions = new Lru<string, Session>(1024);
+/** By registry: a configured rate is for all logins together. */
+const nextRequestAt = new Lru<string, number>(1024);
 
 export function sessionFor(registry: string, identity: Identity): Session {
   const key = fingerprint([registry, identity]);
@@ -41,7 +43,6 @@ export class Session {
   #challenge: Challenge | undefined;
   /** Its root asked for no credentials. */
   #isOpen = false;
-  #nextRequestAt = 0;
   #limit = { until: 0, refusals: 0 };
 
   constructor(key: string, registry: string, identity: Identity) {
@@ -87,8 +88,8 @@ export class Session {
     }
     const { requestsPerSecond } = this.#identity;
     if (!requestsPerSecond) return;
-    const turn = Math.max(this.#nextRequestAt, performance.now());
-    this.#nextRequestAt = turn + 1000 / requestsPerSecond;
+    const turn = Math.max(nextRequestAt.get(this.#registry) ?? 0, performance.now());
+    nextRequestAt.set(this.#registry, turn + 1000 / requestsPerSecond);
     await sleep(turn - performance.now(), signal);
   }
 

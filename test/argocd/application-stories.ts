@@ -127,7 +127,10 @@ export function applicationStories(test: ArgoTest): void {
       /field manager argocd-controller.*\/spec\/source\/helm\/parameters to its ignoreDifferences.*write to Git/,
     );
     await selfHeal();
+    const owner = { apiVersion: 'argoproj.io/v1alpha1', kind: 'ApplicationSet', name: 'shops', uid: 'none' };
+    await cluster.patch(app, { metadata: { ownerReferences: [owner] } });
     await selfHeal();
+    await cluster.untilEvent(app, /Reverted: .*ignoreApplicationDifferences of the ApplicationSet shops/);
     await untilParameter(cluster, app, 'image.tag', '1.1.0');
     await afterRuns(registry, 'tags/list', 1);
     expect((await reasonsOf(cluster, app)).filter((reason) => reason !== 'Reverted')).toEqual([
@@ -259,6 +262,12 @@ export function applicationStories(test: ArgoTest): void {
       { namePattern: 'shop', images: [{ alias: 'cart', imageName: `${image}:1.x` }] },
     ];
     const updater = imageUpdater('all', { applicationRefs }, { 'fairlead.dev/application-namespaces': team });
+    const finalizers = ['resources-finalizer.argocd-image-updater.argoproj.io'];
+    const leftBehind = imageUpdater('old', { applicationRefs }, { 'fairlead.dev/typo': 'true' });
+    await cluster.apply({ ...leftBehind, metadata: { ...leftBehind.metadata, finalizers } });
+    await cluster.delete(leftBehind);
+    await cluster.untilGone(leftBehind);
+
     await cluster.apply(updater, theirs);
     expect(await cluster.untilFailed(updater, 'AccessDenied')).toMatch('"kind":"Application"');
 

@@ -112,3 +112,29 @@ test('registries.conf routes by the longest whole prefix, however an editor save
   expect(await conf('')).toEqual([]);
   await expect(conf(text.replace('defaultns', 'default_ns'))).rejects.toThrow(/registries\[1\].*default_ns/);
 });
+
+const hub = 'name: Hub, api_url: "https://hub.test"';
+
+test('every setting of registries.conf reaches its endpoint, and an empty one is absent', async () => {
+  const [full, empty] = await conf(`registries:
+- {${hub}, prefix: a.test, limit: 5, tagsortmode: latest-last, credsexpire: 1h30m, credentials: "env:A", insecure: yes}
+- {${hub}, prefix: b.test, limit: , tagsortmode: , credsexpire: , credentials: , defaultns: }
+`);
+  expect(full).toMatchObject({
+    requestsPerSecond: 5,
+    order: 'latest-last',
+    credentialsLastMs: 5_400_000,
+    credentials: { type: 'env', name: 'A' },
+    skipVerify: true,
+  });
+  expect(empty).toMatchObject({ prefix: 'b.test', order: undefined, credentials: undefined });
+});
+
+test.each([
+  [`{${hub}, prefix: "https://hub.test"}`, 'registries[0].prefix'],
+  [`{${hub}, prefix: docker.io}, {${hub}, prefix: index.docker.io/}`, 'two registries have the prefix'],
+  [`{${hub}, ca_data: LS0tLS1CRUdJTg==}`, 'Hub: ca_data or ca_file holds no certificate'],
+  [`{${hub}, credsexpire: 1d}`, 'Hub: "1d" is not a duration'],
+])('an entry that would have no effect stops the start: %s', async (entries, fault) => {
+  await expect(conf(`registries: [${entries}]`)).rejects.toThrow(fault);
+});

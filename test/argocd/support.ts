@@ -20,7 +20,10 @@ export function argoTest(crds: () => Promise<KubeObject[]>) {
       '--argocd-allow-credentials=env:ALLOWED_*',
     ],
     env: { ALLOWED_LOGIN: 'ann:open-sesame', OTHER_LOGIN: 'ann:open-sesame' },
-    privateCluster: { crds: async () => [...(await crds()), ...(await ownCrds('grants'))] },
+    privateCluster: {
+      controllerManager: false,
+      crds: async () => [...(await crds()), ...(await ownCrds('grants'))],
+    },
   });
 }
 export type ArgoTest = ReturnType<typeof argoTest>;

@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { StandInRegistry } from '../../lab/stand-in-registry.ts';
 import { describe } from '../../src/base/failure.ts';
@@ -9,6 +10,7 @@ import { loginFor, loginsInSecret } from '../../src/credentials/docker-config.ts
 import { userLogin } from '../../src/credentials/docker-helper.ts';
 import { openRepository, type RegistrySpec } from '../../src/credentials/registry.ts';
 import { parseImage } from '../../src/oci/name.ts';
+import { serve } from '../http/serve.ts';
 
 const { signal } = new AbortController();
 const login = { username: 'ann', password: 'open:sesame' };
@@ -79,3 +81,46 @@ test("a cloud's helper is asked once, only for that cloud's hosts, and a user's 
     expect(await userLogin(parseImage('other.test/cart'), signal)).toBeUndefined();
   });
 });
+
+test.each([
+  [
+    'azure',
+    'acr-env',
+    'shop.azurecr.io',
+    { Username: '<token>', Secret: 'refresh' },
+    'refresh_token=refresh',
+  ],
+  ['gcp', 'gcr', 'europe-docker.pkg.dev', { Username: '_token', Secret: 'access' }, btoa('_token:access')],
+] as const)(
+  "%s's helper signs in, says when it has no identity, and yields to a Secret",
+  async (provider, helper, host, answer, proof) => {
+    const registry = await serve(async (request, response) => {
+      const sent = `${request.headers.authorization} ${await text(request)}`;
+      if (sent.includes(proof) || sent.includes(btoa('ann:open:sesame'))) response.end('{"token":"t"}');
+      else if (sent.startsWith('Bearer t')) response.end('{"tags":["1"]}');
+      else response.writeHead(401, { 'www-authenticate': 'Bearer realm="/token"' }).end();
+    });
+    const context = {
+      signal,
+      mirrors: new Mirrors([`${host}=${registry.host}`]),
+      secret: async () => ({ username: Buffer.from(login.username), password: Buffer.from(login.password) }),
+      pullSecretsOf: async () => [],
+      requireOwnIdentity: () => {},
+    };
+    const tags = async (spec: RegistrySpec = {}) =>
+      (await openRepository(parseImage(`${host}/cart`), { provider, ...spec }, context)).tags(signal);
+
+    await withScratch('helper', async (folder) => {
+      const install = (script: string) =>
+        writeFileSync(join(folder, `docker-credential-${helper}`), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+      vi.stubEnv('PATH', `${folder}${delimiter}${process.env.PATH}`);
+      onTestFinished(() => void vi.unstubAllEnvs());
+
+      install('echo credentials not found in native keychain; exit 1');
+      expect(await tags({ secretRef: { name: 'pull' } })).toEqual(['1']);
+      expect(await tags().catch(describe)).toMatch(`docker-credential-${helper} found none`);
+      install(`[ "$(cat)" = ${host} ] && echo '${JSON.stringify(answer)}'`);
+      expect(await tags()).toEqual(['1']);
+    });
+  },
+);

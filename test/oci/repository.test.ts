@@ -138,3 +138,26 @@ test('credentials are offered to a registry that hides its repositories from str
   });
   expect(await open(registry, { credentials: login, basePath: '/docker' }).tags(signal)).toEqual(['1']);
 });
+
+test("a registry's limit on requests holds for all logins together", async () => {
+  const registry = await serve((_, response) => response.end('{"tags":["1"]}'));
+  const as = (username: string) =>
+    open(registry, { credentials: { username, password: 'x' }, requestsPerSecond: 0.001 });
+  const impatient = new AbortController();
+  await as('ann').tags(signal);
+  const second = as('bob').tags(impatient.signal);
+  // Had it not been made to wait, it would have ended before these.
+  for (let round = 0; round < 5; round++) await open(registry).tags(signal);
+  impatient.abort();
+  await expect(second).rejects.toThrow('aborted');
+});
+
+test('one page with too many tags is refused like many', async () => {
+  const tags = Array.from({ length: 250_001 }, (_, index) => `${index}`);
+  const registry = await serve((_, response) => response.end(JSON.stringify({ tags })));
+  expect(
+    await open(registry)
+      .tags(signal)
+      .then(() => 'listed', describe),
+  ).toMatch('over 250000 tags');
+});
