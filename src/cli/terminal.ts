@@ -6,7 +6,7 @@ export type Paint = (style: Style, text: string) => string;
 /** Colours on a terminal, unless NO_COLOR is set. */
 export function painterFor(stream: NodeJS.WriteStream): Paint {
   const coloured = stream.isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
-  return (style, text) => (coloured ? styleText(style, text, { stream }) : text);
+  return (style, text) => (coloured ? styleText(style, text, { validateStream: false }) : text);
 }
 
 /** Text from a repository or a cluster, with nothing left in it that a terminal or a CI log would obey. */
