@@ -11,10 +11,12 @@ import {
   Parser,
   type Range,
   Scalar,
+  visit,
 } from 'yaml';
 import { pacer } from '../base/concurrency.ts';
 import { Failure } from '../base/failure.ts';
 import { type Encoding, encodingOf } from './encoding.ts';
+import { standardSpelling } from './loose-yaml.ts';
 
 const MOST_CHARACTERS = 4 * 1024 * 1024;
 const MOST_DEPTH = 200;
@@ -71,12 +73,11 @@ export function bytesOf(file: YamlFile): Buffer {
 
 export async function parseForEditing(text: string, encoding: Encoding): Promise<YamlFile> {
   if (text.length > MOST_CHARACTERS) throw unreadable('is larger than 4 MiB', 'Split the file');
-  const lines = new LineCounter();
-  lines.addNewLine(0);
+  // A lone CR ends a line for Kubernetes but not for this parser. The swap moves no offset.
+  const source = text.replace(/\r(?!\n)/g, '\n');
+  const strict = await compose(source);
+  const { documents, comments, lines, error } = (strict.error && (await composeLoose(source))) ?? strict;
   const lineAt = (offset: number) => lines.linePos(offset).line;
-  const { documents, comments } = await compose(text, lines);
-
-  const [error] = documents.flatMap((document) => document.errors);
   if (error) {
     // The parser's own message may quote the file, and the file may hold secrets.
     const what = error.code.toLowerCase().replaceAll('_', ' ');
@@ -92,7 +93,9 @@ export async function parseForEditing(text: string, encoding: Encoding): Promise
 }
 
 /** Feeds the parser a token at a time, to see every comment and to share the event loop. */
-async function compose(text: string, lines: LineCounter) {
+async function compose(text: string) {
+  const lines = new LineCounter();
+  lines.addNewLine(0);
   const parser = new Parser(lines.addNewLine);
   const composer = new Composer({ schema: 'failsafe', uniqueKeys: false, strict: false });
   const documents: Document.Parsed[] = [];
@@ -102,8 +105,7 @@ async function compose(text: string, lines: LineCounter) {
   };
   const pace = pacer();
   let previous = '';
-  // A lone CR ends a line for Kubernetes but not for this parser. The swap moves no offset.
-  for (const lexeme of new Lexer().lex(text.replace(/\r(?!\n)/g, '\n'))) {
+  for (const lexeme of new Lexer().lex(text)) {
     if (lexeme.startsWith('#') && previous !== CST.SCALAR) {
       comments.push({ offset: parser.offset, text: lexeme.trimEnd() });
     }
@@ -116,7 +118,27 @@ async function compose(text: string, lines: LineCounter) {
   take(parser.end());
   documents.push(...composer.end(true, text.length));
   for (const document of documents) document.contents ??= nothingAt(text.length);
-  return { documents, comments };
+  const [error] = documents.flatMap((document) => document.errors);
+  return { documents, comments, lines, error };
+}
+
+/** Parses the standard spelling of what Kubernetes alone accepts, and moves each position back to `text`. */
+async function composeLoose(text: string) {
+  const standard = standardSpelling(text);
+  const parsed = standard && (await compose(standard.text));
+  if (!parsed || parsed.error) return undefined;
+  const { originOf } = standard;
+  for (const document of parsed.documents) {
+    visit(document, {
+      Node(_key, node) {
+        const [start, valueEnd, end] = node.range ?? [0, 0, 0];
+        node.range = [originOf(start), originOf(valueEnd), originOf(end)];
+      },
+    });
+  }
+  for (const comment of parsed.comments) comment.offset = originOf(comment.offset);
+  parsed.lines.lineStarts = parsed.lines.lineStarts.map(originOf);
+  return parsed;
 }
 
 /** Stands for the contents of a file that has only comments, so that it can be filled like any empty value. */

@@ -200,6 +200,22 @@ web:
     expect(await edit(before, 'v2')).toBe(after);
   });
 
+  test.each([
+    'pod:\n  args: [\n  a, # first\n  b\n  ]\n',
+    'pod:\n  env: {\n"a": [\n 1]\n}\n',
+    'pod:\n  note: "one\n  two"\n',
+    "pod:\n  note: 'one\ntwo'\n",
+    'args: [apply, -f, -]\n',
+    'args: [a,\n\tb]\n',
+  ])('YAML that is looser than the standard, which Kubernetes reads, is edited too: %j', async (loose) => {
+    const file = (tag: string) =>
+      `tag: ${tag} ${MARK}\n${loose}more:\n  images: [\n  ${tag}, ${MARK}\n  ]\n  tag: "${tag}" ${MARK}\n`;
+    for (const save of Object.values(savedAs)) {
+      expect(await setMarked(save(file('v1')), 'v2.0.0')).toEqual(save(file('v2.0.0')));
+    }
+    expect((await scan(file('v1'))).markers.at(-1)?.line).toBe(file('v1').split('\n').length - 1);
+  });
+
   test('for any file, tag and way of saving, only the value changes and it reads back as that string', async () => {
     const neighbour = fc.constantFrom(
       '',
