@@ -13,6 +13,7 @@ interface Stored {
   body: string;
   state: 'open' | 'closed' | 'merged';
   fork?: boolean;
+  updated?: number;
 }
 
 type Fields = Record<string, string | undefined>;
@@ -22,10 +23,9 @@ const standIns = {
   github: {
     path: '/api/v3/repos/team/fleet/pulls',
     update: 'PATCH',
+    // The fork has the same owner, as an organisation's may, so `head` doesn't tell it apart.
     lists: (one: Stored, { state = 'open', head, base }: Fields) =>
-      (one.state === 'open') === (state === 'open') &&
-      head === `${one.fork ? 'other' : 'team'}:${one.head}` &&
-      base === one.base,
+      (one.state === 'open') === (state === 'open') && head === `team:${one.head}` && base === one.base,
     read: ({ head, base, title, body, state }: Fields) => ({ head, base, title, body, state }),
     show: (one: Stored) => ({
       number: one.id,
@@ -68,13 +68,10 @@ async function standIn(forge: keyof typeof standIns, stored: Stored[]) {
     if (request.headers.authorization !== 'Bearer the-token')
       return answer(401, { message: 'Bad credentials' });
     if (request.method === 'GET' && url.pathname === path) {
-      return answer(
-        200,
-        stored
-          .filter((one) => lists(one, Object.fromEntries(url.searchParams)))
-          .reverse()
-          .map(show),
-      );
+      const query = Object.fromEntries(url.searchParams);
+      const newestFirst = stored.filter((one) => lists(one, query)).reverse();
+      if (query.order_by === 'updated_at') newestFirst.sort((a, b) => (b.updated ?? 0) - (a.updated ?? 0));
+      return answer(200, newestFirst.slice(0, Number(query.per_page ?? 20)).map(show));
     }
     const fields = JSON.parse(JSON.stringify(read((await json(request)) as Fields)));
     if (request.method === 'POST' && url.pathname === path) {
@@ -112,6 +109,10 @@ test.each(['github', 'gitlab'] as const)(
     expect(await requests.standing()).toEqual({ spentTip: 'tip-of-2' });
     expect([await keep('Three'), await keep()]).toEqual(['opened', 'closed']);
     expect(stored.map(({ state }) => state)).toEqual(['open', 'merged', 'closed']);
+
+    // Someone comments on the older request.
+    Object.assign(stored[1] ?? {}, { updated: 1 });
+    expect(await requests.standing()).toEqual({ spentTip: 'tip-of-3' });
   },
 );
 

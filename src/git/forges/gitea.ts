@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Branches, Forge, ForgeApi } from './forge.ts';
-import { github, pull } from './github.ts';
+import { findBetween, github, pull } from './github.ts';
 
 const MOST_OPEN_PAGES = 100;
 const refs = z.array(z.object({ object: z.object({ sha: z.string() }) }));
@@ -31,10 +31,7 @@ async function search(api: ForgeApi, branches: Branches, state: string, mostPage
       page: String(page),
     };
     const pulls = await api.get(z.array(pull), '/pulls', query);
-    const ours = pulls.find(
-      ({ head, base }) =>
-        head.ref === branches.head && base.ref === branches.base && head.repo?.id === base.repo?.id,
-    );
+    const ours = findBetween(pulls, branches);
     if (ours || pulls.length === 0) return ours;
   }
   return undefined;

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Forge, optionalText } from './forge.ts';
+import { type Branches, type Forge, optionalText } from './forge.ts';
 
 const side = z.object({ ref: z.string(), sha: optionalText, repo: z.object({ id: z.number() }).nullish() });
 
@@ -14,6 +14,14 @@ export const pull = z
   })
   .transform(({ html_url, ...rest }) => ({ ...rest, url: html_url }));
 
+/** The first that leads from one of these branches to the other, and not from a fork's branch of that name. */
+export function findBetween(pulls: ReadonlyArray<z.infer<typeof pull>>, branches: Branches) {
+  return pulls.find(
+    ({ head, base }) =>
+      head.ref === branches.head && base.ref === branches.base && head.repo?.id === base.repo?.id,
+  );
+}
+
 export const github: Forge = {
   apiRoot(server) {
     const [, cloud] = /^https:\/\/(?:ssh\.)?(github\.com|[\w-]+\.ghe\.com)$/.exec(server) ?? [];
@@ -22,17 +30,11 @@ export const github: Forge = {
 
   repositoryPath: (parts) => `/repos/${parts.slice(-2).map(encodeURIComponent).join('/')}`,
 
-  async standing(api, { head, base }) {
-    // With the owner before it, `head` matches no fork's branch of the same name.
+  async standing(api, branches) {
+    // Newest first. GitHub drops a filter that it can't read, and a fork may have the same owner.
+    const filters = { base: branches.base, head: `${api.parts.at(-2)}:${branches.head}`, per_page: '30' };
     const latest = async (state: string) =>
-      (
-        await api.get(z.array(pull), '/pulls', {
-          state,
-          base,
-          head: `${api.parts.at(-2)}:${head}`,
-          per_page: '1',
-        })
-      )[0];
+      findBetween(await api.get(z.array(pull), '/pulls', { state, ...filters }), branches);
     const open = await latest('open');
     return open ? { open } : { spentTip: (await latest('closed'))?.head.sha };
   },

@@ -25,7 +25,7 @@ export const gitlab: Forge = {
   repositoryPath: (parts) => `/projects/${encodeURIComponent(parts.join('/'))}`,
 
   async standing(api, { head, base }) {
-    const query = { source_branch: head, target_branch: base, order_by: 'updated_at', per_page: '100' };
+    const query = { source_branch: head, target_branch: base, order_by: 'created_at', per_page: '100' };
     const all = await api.get(z.array(mergeRequest), '/merge_requests', query);
     const ours = all.filter((one) => one.source_project_id === one.target_project_id);
     // A request is locked while it is being merged.
