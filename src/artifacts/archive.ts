@@ -1,33 +1,72 @@
 import { Readable } from 'node:stream';
 import { createGunzip, createGzip } from 'node:zlib';
 import { Header, Parser, Pax, type ReadEntry } from 'tar';
+import { pacer } from '../base/concurrency.ts';
+import { sha256 } from '../base/digest.ts';
 import { Failure, messageOf } from '../base/failure.ts';
+import { Lru } from '../base/lru.ts';
 import { fileOf, MOST_BYTES, Snapshot, type SnapshotFile, tooLarge, walk } from './snapshot.ts';
 
 const BLOCK = 512;
 const CHUNK_BYTES = 256 * 1024;
+const LONGEST_RUN_BYTES = 2 * 1024 * 1024;
 const ZEROS = Buffer.alloc(2 * BLOCK);
 /** Headers and padding come on top of the content. */
 const MOST_TAR_BYTES = 2 * MOST_BYTES;
 
-/** A tar.gz that depends on nothing but paths, content and the executable bit. */
+/** A file, or else a folder. */
+type Entry = readonly [path: string, file: SnapshotFile | undefined];
+
+/** Runs of entries, compressed, by what they hold. */
+const members = new Lru<string, Buffer>(32 * 1024 * 1024, ({ length }) => length + 200);
+
+/**
+ * A tar.gz that depends on nothing but paths, content and the executable bit. A gzip file may be a series of
+ * members, so only the runs of entries that a commit changed are compressed again.
+ */
 export async function pack(snapshot: Snapshot, signal: AbortSignal): Promise<Buffer> {
-  const tar = Readable.from(inChunks(tarBlocks(snapshot)));
+  const parts: Buffer[] = [];
+  const pace = pacer();
+  for (const { entries, isLast } of runsOf(snapshot)) {
+    const key = sha256(
+      JSON.stringify([isLast, entries.map(([path, file]) => [path, file?.digest, file?.executable])]),
+    );
+    parts.push(members.get(key) ?? members.set(key, await compress(tarBlocks(entries, isLast), signal)));
+    await pace();
+  }
+  return Buffer.concat(parts);
+}
+
+/** A run ends at one file in 256, picked by its content, so a change elsewhere doesn't move the cut. */
+function* runsOf(snapshot: Snapshot): Generator<{ entries: Entry[]; isLast: boolean }> {
+  let [entries, size]: [Entry[], number] = [[], 0];
+  for (const [path] of walk(snapshot)) {
+    if (path === '') continue;
+    const file = snapshot.files.get(path);
+    entries.push([path, file]);
+    size += BLOCK + (file?.size ?? 0);
+    if (size < LONGEST_RUN_BYTES && !file?.digest.startsWith('00')) continue;
+    yield { entries, isLast: false };
+    [entries, size] = [[], 0];
+  }
+  yield { entries, isLast: true };
+}
+
+async function compress(blocks: Iterable<Buffer>, signal: AbortSignal): Promise<Buffer> {
+  const tar = Readable.from(inChunks(blocks));
   const gzip = createGzip({ level: 3, chunkSize: CHUNK_BYTES });
   tar.on('error', (error) => gzip.destroy(error));
   return Buffer.concat(await tar.pipe(gzip).toArray({ signal }));
 }
 
-function* tarBlocks(snapshot: Snapshot): Generator<Buffer> {
-  for (const [path] of walk(snapshot)) {
-    if (path === '') continue;
-    const file = snapshot.files.get(path);
+function* tarBlocks(entries: readonly Entry[], isLast: boolean): Generator<Buffer> {
+  for (const [path, file] of entries) {
     yield* headerBlocks(path, file);
     if (!file) continue;
     yield file.content;
     yield ZEROS.subarray(0, (BLOCK - (file.size % BLOCK)) % BLOCK);
   }
-  yield ZEROS;
+  if (isLast) yield ZEROS;
 }
 
 function headerBlocks(name: string, file: SnapshotFile | undefined): Buffer[] {
@@ -68,7 +107,7 @@ export async function unpack(archive: Buffer, signal: AbortSignal): Promise<Snap
     for await (const chunk of createGunzip({ chunkSize: CHUNK_BYTES }).end(archive)) {
       signal.throwIfAborted();
       // The parser would unzip a second layer by itself, out of sight of our limit.
-      if (size === 0 && chunk[0] === 0x1f) throw new Error('it is compressed twice');
+      if (size === 0 && chunk[0] === 0x1f && chunk[1] === 0x8b) throw new Error('it is compressed twice');
       size += chunk.length;
       if (size > MOST_TAR_BYTES) throw tooLarge();
       // Two zero blocks are a whole, empty archive, which the parser takes for garbage.

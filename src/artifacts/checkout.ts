@@ -120,9 +120,10 @@ async function listPart(clone: Clone, commit: string, folder: string, options: C
     return wanted ? [{ path, url, commit: id }] : [];
   });
 
-  const items = own
-    .map((item) => ({ ...item, path: joinPath(folder, item.path) }))
-    .filter(({ type, path }) => type !== 'submodule' && sparse.some((only) => isWithin(path, only)));
+  const placed = folder ? own.map((item) => ({ ...item, path: joinPath(folder, item.path) })) : own;
+  const items = placed.filter(
+    ({ type, path }) => type !== 'submodule' && sparse.some((only) => isWithin(path, only)),
+  );
   const rules = items.filter(({ type, path }) => type === 'file' && isRuleFile(path));
   requireFewRules(rules.map(({ size }) => size));
   const texts = await clone.readObjects(rules.map(({ id }) => id));

@@ -17,7 +17,8 @@ export function hasWildcards(pattern: string): boolean {
 /** Matches one name against `*`, `?`, `[a-z]` and `\` escapes. */
 export function nameMatcher(pattern: string): Test {
   if (!/[*?[\\]/.test(pattern)) return (name) => name === pattern;
-  if (/^\*[^*?[\\]*$/.test(pattern)) return (name) => name.endsWith(pattern.slice(1));
+  const ending = pattern.slice(1);
+  if (/^\*[^*?[\\]*$/.test(pattern)) return (name) => name.endsWith(ending);
   const steps = Array.from(pattern.matchAll(TOKEN), ([token]) => stepOf(token));
   return (name) => follows(steps, [...name]);
 }

@@ -1,7 +1,7 @@
 import { pacer } from '../base/concurrency.ts';
 import { Failure } from '../base/failure.ts';
 import type { FileTree } from '../base/file-tree.ts';
-import { pathMatcher } from './glob.ts';
+import { nameMatcher, pathMatcher } from './glob.ts';
 import { fileAt, parentOf, Snapshot, walk } from './snapshot.ts';
 
 const MOST_RULES = 5000;
@@ -70,13 +70,22 @@ function parseRule(line: string, folder: string): Rule {
   const negated = line.startsWith('!');
   const text = (line.endsWith('\\ ') ? line : line.trimEnd()).slice(negated ? 1 : 0);
   const pattern = text.replace(/\/$/, '');
+  const foldersOnly = text.endsWith('/');
+  if (folder === '' && !pattern.includes('/') && pattern !== '**') {
+    // Most rules are a name at any depth, and every file of every commit meets them.
+    const isName = nameMatcher(pattern);
+    return {
+      negated,
+      matches: (path, isFolder) =>
+        path.some((name, depth) => isName(name) && (!foldersOnly || isFolder || depth < path.length - 1)),
+    };
+  }
   const steps = [
     ...(folder ? folder.split('/').map((name) => name.replace(/[*?[\\]/g, '\\$&')) : []),
     ...(pattern.includes('/') ? pattern.split('/').filter(Boolean) : ['**', pattern]),
   ];
   const itselfOrBelow = pathMatcher([...steps, '**']);
   const below = pathMatcher([...steps, '*', '**']);
-  const foldersOnly = text.endsWith('/');
   return { negated, matches: (path, isFolder) => (foldersOnly && !isFolder ? below : itselfOrBelow)(path) };
 }
 

@@ -1,11 +1,15 @@
 import { posix } from 'node:path';
 import { Failure } from './failure.ts';
 
+/** Names that don't start with a dot, between single slashes. Every file of every commit comes this way. */
+const PLAINLY_CONFINED = /^[^./\0][^/\0]*(?:\/[^./\0][^/\0]*)*$/;
+
 /**
  * The one confined path function. Resolves `path` against `base`, both relative to some root, to a
  * normal path under that root: no `.`, `..` or outer slashes, and '' for the root itself.
  */
 export function confine(path: string, base = ''): string {
+  if (base === '' && PLAINLY_CONFINED.test(path)) return path;
   const refuse = (why: string) =>
     new Failure('InvalidPath', `the path ${JSON.stringify(path)} ${why}`, {
       fix: 'Use a relative path that stays inside the source',

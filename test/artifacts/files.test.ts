@@ -36,6 +36,30 @@ test('equal files give equal archives, which tar and we read back', async () => 
   expect(await textsIn(await unpack(await pack(new Snapshot(), signal), signal))).toEqual({});
 });
 
+test('an archive after a small change is mostly the last one', async () => {
+  const files = Object.fromEntries(Array.from({ length: 3000 }, (_, n) => [`${n % 7}/${n}.yaml`, `n: ${n}`]));
+  const before = snapshotOf(files);
+  await pack(before, signal);
+  const changed = { ...files, '\x1f': 'first', '3/3.yaml': 'edited' };
+  const after = new Snapshot();
+  const read = new Set<string>();
+  for (const [path, file] of snapshotOf(changed).files) {
+    after.addFile(path, {
+      ...file,
+      get content() {
+        read.add(path);
+        return file.content;
+      },
+    });
+  }
+  const archive = await pack(after, signal);
+  expect(read.size).toBeLessThan(1500);
+  expect(await textsIn(await unpack(archive, signal))).toEqual(changed);
+  const folder = await temporaryFolder();
+  execFileSync('tar', ['-xzf', '-', '-C', folder, '3/3.yaml', '6/6.yaml'], { input: archive });
+  expect(await textsIn(await folderTree(folder))).toEqual({ '3/3.yaml': 'edited', '6/6.yaml': 'n: 6' });
+});
+
 test('an archive cannot leave its root, and its links are dropped', async () => {
   for (const path of ['../out', '/etc/out', 'a/../../out']) {
     await expect(unpack(archiveOf({ path }), signal), path).rejects.toMatchObject({ reason: 'InvalidPath' });
