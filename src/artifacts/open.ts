@@ -7,7 +7,7 @@ import { HelmRepository } from '../api/helm-repository.ts';
 import type { Kind, Resource } from '../api/kind.ts';
 import { OCIRepository } from '../api/oci-repository.ts';
 import type { Artifact } from '../api/status.ts';
-import { asFailure, unsupported } from '../base/failure.ts';
+import { asFailure, Failure, unsupported } from '../base/failure.ts';
 import { type FileTree, restrictTree } from '../base/file-tree.ts';
 import { valueAt } from '../base/json.ts';
 import { labelOf } from '../base/objects.ts';
@@ -71,12 +71,12 @@ export async function openSource(
 ): Promise<OpenSource | SourceUnavailable> {
   const found = await observeSource(ctx, ref, options);
   if (!found.available) return found;
-  const { refuse, ...facts } = found;
+  const { refuse, explain, ...facts } = found;
   try {
     const snapshot = await store.snapshot(facts.source, facts.artifact, ctx.signal);
     return { ...facts, tree: restrictTree(snapshot, facts.paths, refuse) };
   } catch (error) {
-    const failure = asFailure(error, 'ArtifactFailed').within(labelOf(facts.source), 'ArtifactFailed');
+    const failure = await explain(error);
     if (error instanceof ArtifactLost) return unavailable('NoArtifact', ctx.describe(failure));
     throw failure;
   }
@@ -91,11 +91,11 @@ export async function openArchive(
 ): Promise<SourceArchive | SourceUnavailable> {
   const found = await observeSource(ctx, ref, options);
   if (!found.available) return found;
-  const { refuse, ...facts } = found;
+  const { refuse, explain, ...facts } = found;
   if (facts.paths !== 'all') throw refuse('');
   const read = () =>
-    store.archive(facts.source, facts.artifact, ctx.signal).catch((error: unknown) => {
-      throw asFailure(error, 'ArtifactFailed').within(labelOf(facts.source), 'ArtifactFailed');
+    store.archive(facts.source, facts.artifact, ctx.signal).catch(async (error: unknown) => {
+      throw await explain(error);
     });
   return { ...facts, read };
 }
@@ -109,7 +109,21 @@ async function observeSource(ctx: RunContext, ref: SourceRef, options: AccessOpt
   const state = await ctx.observe(kind, source, usableArtifact, options);
   if ('why' in state) return unavailable(state.why, `${labelOf(source)} ${state.message}`);
   const { revision, metadata = {} } = state;
-  return { available: true as const, source, artifact: state, revision, metadata, paths, refuse };
+  const explain = async (error: unknown) =>
+    error instanceof ArtifactLost && (await ctx.observe(kind, source, isSuspended, options))
+      ? new Failure(
+          'ArtifactFailed',
+          `${labelOf(source)} is suspended, and its artifact is gone from storage`,
+          {
+            fix: 'Resume it; to stay at the same revision, pin that in its spec first',
+          },
+        )
+      : asFailure(error, 'ArtifactFailed').within(labelOf(source), 'ArtifactFailed');
+  return { available: true as const, source, artifact: state, revision, metadata, paths, refuse, explain };
+}
+
+function isSuspended(source: Resource<unknown, SourceStatus> | undefined): boolean {
+  return valueAt(source?.spec, 'suspend') === true;
 }
 
 function unavailable(why: SourceUnavailable['why'], message: string): SourceUnavailable {
@@ -125,10 +139,11 @@ function usableArtifact(source: Resource<unknown, SourceStatus> | undefined): Ar
 }
 
 /** An artifact from before the present spec.verify, or from before a check failed, is not to be deployed. */
-function isVerified({ metadata, spec, status }: Resource<unknown, SourceStatus>): boolean {
+function isVerified(source: Resource<unknown, SourceStatus>): boolean {
+  const { metadata, spec, status } = source;
   if (valueAt(spec, 'verify') === undefined) return true;
   const verified = conditionOf(status, 'SourceVerified');
   // Suspending raises the generation by one, and nothing checks the source after that.
-  const since = (metadata.generation ?? 0) - (valueAt(spec, 'suspend') === true ? 1 : 0);
+  const since = (metadata.generation ?? 0) - (isSuspended(source) ? 1 : 0);
   return verified?.status === 'True' && (verified.observedGeneration ?? -1) >= since;
 }

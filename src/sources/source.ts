@@ -5,6 +5,7 @@ import type { ArtifactStore } from '../artifacts/store.ts';
 import { describe, Failure } from '../base/failure.ts';
 import type { Mirrors } from '../base/mirrors.ts';
 import type { GitCache } from '../git/cache.ts';
+import type { RunParts } from '../runtime/context.ts';
 import type { LoopDefinition } from '../runtime/loop.ts';
 import { defineMemory } from '../runtime/memory.ts';
 import { type Outcome, ready } from '../runtime/outcome.ts';
@@ -64,11 +65,10 @@ export function defineSource<Spec, Status extends SourceStatus>(
     () => ({}),
     ({ run }) => run?.(),
   );
-  return defineReconciler(kind, {
+  const loop = defineReconciler(kind, {
     ...options,
     controller: 'source-controller',
     async reconcile(source, ctx) {
-      ctx.memory(cleanUp).run ??= remover(store, ctx.self, ctx.log);
       store.onLoss(ctx.self, ctx.wake);
       const stored = await storedArtifact(source, ctx, store);
       ctx.clearCondition(...FAILURE_CONDITIONS);
@@ -85,9 +85,18 @@ export function defineSource<Spec, Status extends SourceStatus>(
       return undefined;
     },
   });
+  return {
+    ...loop,
+    run(parts) {
+      // Here and not in `reconcile`, which a source that was suspended before we started never reaches.
+      parts.memory.of(cleanUp).run ??= remover(store, parts);
+      return loop.run(parts);
+    },
+  };
 }
 
-function remover(store: ArtifactStore, owner: ReconcileContext['self'], log: ReconcileContext['log']) {
+function remover(store: ArtifactStore, { object: { kind, metadata }, env: { log } }: RunParts) {
+  const owner = { kind, name: metadata.name, namespace: metadata.namespace ?? '' };
   return () => void store.remove(owner).catch((error: unknown) => log.warn({}, describe(error)));
 }
 

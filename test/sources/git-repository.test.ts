@@ -1,4 +1,5 @@
 import { generateKeyPairSync, verify } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { createSshKey, randomName } from '../../lab/keys.ts';
@@ -7,7 +8,7 @@ import { localRepository } from '../git/backend.ts';
 import { socksProxy } from '../git/socks-proxy.ts';
 import { selfSigned, serve } from '../http/serve.ts';
 import { command, conditionIn, expect, gitRepository, manifest, secret, test } from '../support/index.ts';
-import { artifactOf, servedFiles } from './support.ts';
+import { artifactOf, generator, servedFiles } from './support.ts';
 
 const secretRef = { name: 'login' };
 
@@ -124,6 +125,32 @@ test('a wiped storage folder fills again when an artifact is asked for', async (
   const after = await cluster.untilReady(shop);
   expect(artifactOf(after).digest).toBe(artifactOf(before).digest);
   expect(await servedFiles(after)).toEqual({ 'a.yaml': 'a' });
+});
+
+test('after a restart, a suspended source says that its archive is lost, or removes it when deleted', async ({
+  cluster,
+  git,
+  controller,
+}) => {
+  const [kept, wiped] = [gitRepository('kept', git.url), gitRepository('wiped', git.url)];
+  await git.push({ 'a.yaml': 'a' });
+  await cluster.apply(kept, wiped);
+  const archiveOf = async (source: typeof kept) =>
+    join(controller.storagePath, 'artifacts', artifactOf(await cluster.untilReady(source)).path);
+  const archive = await archiveOf(kept);
+  await rm(await archiveOf(wiped));
+  for (const source of [kept, wiped]) await cluster.patch(source, { spec: { suspend: true } });
+  await controller.daemon.restart('SIGKILL');
+
+  const user = generator('wiped', 'GitRepository');
+  await cluster.apply(user);
+  await cluster.untilFailed(user, 'SourceFetchFailed', /is suspended, and its artifact is gone.*Resume it/);
+  await cluster.patch(wiped, { spec: { suspend: false } });
+  await cluster.untilReady(user);
+
+  expect(existsSync(archive)).toBe(true);
+  await cluster.delete(kept);
+  await expect.poll(() => existsSync(archive)).toBe(false);
 });
 
 test('ignore rules and a sparse checkout choose the files', async ({ cluster, git }) => {
