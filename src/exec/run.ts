@@ -33,6 +33,8 @@ export interface RunOptions {
   pool?: keyof typeof pools;
   maxOutputBytes?: number;
   maxMemoryBytes?: number;
+  /** For each file that it writes. Default: no limit. */
+  maxFileBytes?: number;
   /** Exit codes that are results rather than errors. Default: 0 alone. */
   okCodes?: readonly number[];
 }
@@ -89,13 +91,19 @@ export async function run(tool: string, args: readonly string[], options: RunOpt
 }
 
 /** Wraps a command so that it dies with us and can't take the machine's memory, where Linux allows. */
-function confined(program: string, args: readonly string[], maxMemoryBytes: number): string[] {
+function confined(
+  program: string,
+  args: readonly string[],
+  maxMemoryBytes: number,
+  maxFileBytes?: number,
+): string[] {
+  const fileLimit = maxFileBytes ? [`--fsize=${maxFileBytes}`] : [];
   const setpriv = findTool('setpriv');
   const prlimit = findTool('prlimit');
   return [
     ...(setpriv ? [setpriv, '--pdeathsig', 'KILL', '--'] : []),
     // The data limit, not the address space: Go programs reserve far more than they use.
-    ...(prlimit ? [prlimit, `--data=${maxMemoryBytes}`, '--core=0', '--'] : []),
+    ...(prlimit ? [prlimit, `--data=${maxMemoryBytes}`, '--core=0', ...fileLimit, '--'] : []),
     program,
     ...args,
   ];
@@ -105,7 +113,7 @@ function confined(program: string, args: readonly string[], maxMemoryBytes: numb
 function supervise(program: string, args: readonly string[], options: RunOptions): Promise<RunResult> {
   const { signal, maxOutputBytes = 128 * MIB, maxMemoryBytes = 2048 * MIB } = options;
   const name = basename(program);
-  const [command = program, ...commandArgs] = confined(program, args, maxMemoryBytes);
+  const [command = program, ...commandArgs] = confined(program, args, maxMemoryBytes, options.maxFileBytes);
   started.set(name, (started.get(name) ?? 0) + 1);
 
   return new Promise((resolve, reject) => {

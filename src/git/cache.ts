@@ -5,7 +5,7 @@ import { Failure, messageOf } from '../base/failure.ts';
 import { Lru } from '../base/lru.ts';
 import { Mirrors } from '../base/mirrors.ts';
 import { Clone } from './clone.ts';
-import { Connection, type GitLimits } from './connection.ts';
+import { Connection, type GitLimits, MOST_CLONE_BYTES } from './connection.ts';
 import { DamagedClone, DISK_FULL } from './failures.ts';
 import { type GitRemote, remoteKey } from './remote.ts';
 
@@ -69,6 +69,7 @@ export class GitCache {
       try {
         return await attempt();
       } catch (error) {
+        await refuseIfCutOff(clone, limits);
         const full = error instanceof Failure && error.reason === DISK_FULL;
         if (!full && !(error instanceof DamagedClone)) throw error;
         await remove(clone.folder);
@@ -101,11 +102,7 @@ export class GitCache {
 /** Makes sure of a bare repository at `folder`. Three entries are all that git asks of one. */
 async function prepare(folder: string): Promise<void> {
   try {
-    const packs = await namesIn(join(folder, 'objects', 'pack'));
-    const interrupted = packs.some((name) => name.startsWith('tmp_'));
-    if (packs.length > 0 && packs.length <= MOST_PACK_FILES && !interrupted) {
-      return await utimes(folder, new Date(), new Date());
-    }
+    if (await isWorthKeeping(folder)) return await utimes(folder, new Date(), new Date());
     await remove(folder);
     await mkdir(join(folder, 'objects', 'pack'), { recursive: true, mode: 0o700 });
     await mkdir(join(folder, 'refs'));
@@ -117,6 +114,36 @@ async function prepare(folder: string): Promise<void> {
       cause: error,
     });
   }
+}
+
+async function isWorthKeeping(folder: string): Promise<boolean> {
+  const files = await packFiles(folder);
+  const bytes = files.reduce((sum, { size }) => sum + size, 0);
+  const isSmall = files.length <= MOST_PACK_FILES && bytes <= MOST_CLONE_BYTES;
+  return files.length > 0 && isSmall && !files.some(({ isPartial }) => isPartial);
+}
+
+/** Git doesn't say that a pack met the limit on file size, but what it leaves behind does. */
+async function refuseIfCutOff(clone: Clone, { maxFileBytes = MOST_CLONE_BYTES }: GitLimits): Promise<void> {
+  if (!(await packFiles(clone.folder)).some(({ isPartial, size }) => isPartial && size >= maxFileBytes))
+    return;
+  await remove(clone.folder);
+  throw new Failure(
+    'LimitExceeded',
+    `${clone.url} sent more than ${maxFileBytes / 1024 ** 2} MiB in one fetch`,
+    {
+      fix: 'Keep the manifests in a smaller repository, or publish them to an OCI registry',
+    },
+  );
+}
+
+async function packFiles(clone: string): Promise<Array<{ size: number; isPartial: boolean }>> {
+  const folder = join(clone, 'objects', 'pack');
+  const describe = async (name: string) => ({
+    size: (await stat(join(folder, name)).catch(() => undefined))?.size ?? 0,
+    isPartial: name.startsWith('tmp_'),
+  });
+  return Promise.all((await namesIn(folder)).map(describe));
 }
 
 function namesIn(folder: string): Promise<string[]> {

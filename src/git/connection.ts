@@ -9,7 +9,11 @@ export interface GitLimits {
   signal: AbortSignal;
   /** For each command. Default: one minute. */
   timeoutMs?: number;
+  /** For what one fetch brings. Default: `MOST_CLONE_BYTES`. */
+  maxFileBytes?: number;
 }
+
+export const MOST_CLONE_BYTES = 2 * 1024 ** 3;
 
 export type CommandOptions = Pick<RunOptions, 'stdin' | 'env' | 'okCodes' | 'maxOutputBytes'>;
 
@@ -43,7 +47,7 @@ export class Connection {
 
   constructor(remote: GitRemote, mirrors: Mirrors, limits: GitLimits) {
     this.#remote = remote;
-    this.#limits = limits;
+    this.#limits = { maxFileBytes: MOST_CLONE_BYTES, ...limits };
     this.#address = parseGitUrl(mirrors.rewrite(remote.url));
   }
 

@@ -19,7 +19,8 @@ const OPERATION = 'GitOperationFailed';
 /** The first row that matches what git printed wins. */
 const causes: ReadonlyArray<{ pattern: RegExp; reason: string; what: string; fix: string }> = [
   {
-    pattern: /^(?!remote:).*(?:No space left on device|Disk quota exceeded|Out of diskspace)/im,
+    pattern:
+      /^(?!remote:|fatal: remote error:).*(?:No space left on device|Disk quota exceeded|Out of diskspace)/im,
     reason: DISK_FULL,
     what: 'does not fit on the disk',
     fix: 'Give the volume behind --storage-path more room',

@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { readdir, rm, utimes, writeFile } from 'node:fs/promises';
 import type { RequestListener } from 'node:http';
@@ -202,4 +203,27 @@ test.runIf(existsSync('/dev/full'))('a full disk is named, and other clones make
   });
   expect(await failureOf(writing)).toMatch(/^StorageOperationFailed: .*--storage-path more room/);
   expect(await readdir(folder)).toHaveLength(1);
+});
+
+test('a repository that is too large fails alone, and leaves nothing on the disk', async () => {
+  const { repo, cache, folder } = await setUp();
+  await repo.commit({ large: randomBytes(2 * 2 ** 20).toString('base64') });
+  const remote = { url: `${(await serve(repo.handler)).url}/repo` };
+  const fetching = cache.use(remote, { ...limits, maxFileBytes: 2 ** 20 }, (clone) =>
+    clone.fetch('refs/heads/main'),
+  );
+  expect(await failureOf(fetching)).toMatch(/^LimitExceeded: .*\/repo sent more than 1 MiB/);
+  expect(await readdir(folder)).toEqual([]);
+});
+
+test("a server's full disk is not taken for ours", async () => {
+  const { cache } = await setUp();
+  const packet = (text: string) => (text.length + 4).toString(16).padStart(4, '0') + text;
+  const { url } = await serve((_request, response) => {
+    response.writeHead(200, { 'content-type': 'application/x-git-upload-pack-advertisement' });
+    response.end(packet('ERR No space left on device'));
+  });
+  expect(await failureOf(read(cache, { url: `${url}/repo` }))).toMatch(
+    /^GitOperationFailed: .*No space left/,
+  );
 });
