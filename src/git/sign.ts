@@ -1,10 +1,13 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { fingerprint } from '../base/digest.ts';
 import { Failure } from '../base/failure.ts';
+import { Lru } from '../base/lru.ts';
 import { withScratch } from '../base/scratch.ts';
 import { shorten } from '../base/text.ts';
 import { ExitError, run } from '../exec/run.ts';
 import type { Signer } from './commit.ts';
+import { runWithKey } from './key-tool.ts';
 import { writeSshKey } from './ssh-key.ts';
 
 export interface SigningKey {
@@ -18,8 +21,7 @@ type Sign = (key: SigningKey, payload: Buffer, folder: string, signal: AbortSign
 const withSsh: Sign = async (key, payload, folder, signal) => {
   const path = join(folder, 'key');
   await writeSshKey(path, key, signal);
-  return (await run('ssh-keygen', ['-Y', 'sign', '-n', 'git', '-f', path], { signal, stdin: payload }))
-    .stdout;
+  return runWithKey('ssh-keygen', ['-Y', 'sign', '-n', 'git', '-f', path], { signal, stdin: payload });
 };
 
 const withGpg: Sign = async (key, payload, folder, signal) => {
@@ -29,8 +31,8 @@ const withGpg: Sign = async (key, payload, folder, signal) => {
   // The key is stored for one signature only, so the agent needn't spend a second on stretching its passphrase.
   await writeFile(join(folder, 'gpg-agent.conf'), 's2k-count 65536\ndisable-scdaemon\n');
   const flags = ['--batch', '--quiet', '--disable-dirmngr', '--pinentry-mode=loopback'];
-  const gpg = async (args: string[], stdin?: string | Buffer) =>
-    (await run('gpg', [...flags, '--passphrase-file', passphrase, ...args], { signal, env, stdin })).stdout;
+  const gpg = (args: string[], stdin?: string | Buffer) =>
+    runWithKey('gpg', [...flags, '--passphrase-file', passphrase, ...args], { signal, env, stdin });
   try {
     await gpg(['--import'], key.privateKey);
     const keys = (await gpg(['--with-colons', '--list-secret-keys'])).toString().match(/^sec:/gm) ?? [];
@@ -44,7 +46,17 @@ const withGpg: Sign = async (key, payload, folder, signal) => {
 
 const signers = { gpg: withGpg, ssh: withSsh };
 
-export function signerFor(key: SigningKey): Signer {
+const proven = new Lru<string, true>(1024);
+
+/** A new key signs once on trial, so that a wrong or slow one fails here and not in a queue that others share. */
+export async function signerFor(key: SigningKey, signal: AbortSignal): Promise<Signer> {
+  const [id, signer] = [fingerprint(key), signingWith(key)];
+  if (!proven.get(id)) await signer(Buffer.from('trial'), signal);
+  proven.set(id, true);
+  return signer;
+}
+
+function signingWith(key: SigningKey): Signer {
   return (payload, signal) =>
     withScratch('sign', async (folder) => {
       try {

@@ -1,35 +1,47 @@
 import { createPrivateKey } from 'node:crypto';
-import { writeFile } from 'node:fs/promises';
+import { readFile, writeFile } from 'node:fs/promises';
+import { fingerprint } from '../base/digest.ts';
 import { Failure } from '../base/failure.ts';
-import { ExitError, run } from '../exec/run.ts';
+import { Lru } from '../base/lru.ts';
+import { ExitError } from '../exec/run.ts';
+import { runWithKey } from './key-tool.ts';
+
+interface SshKey {
+  privateKey: string;
+  passphrase?: string;
+}
+
+/** Unlocking is slow by design, and every command over SSH needs the key. */
+const unlocked = new Lru<string, string>(4 * 1024 * 1024, ({ length }) => length);
 
 /** Writes a private key where, and as, `ssh` can load it without asking anything. */
-export async function writeSshKey(
-  path: string,
-  key: { privateKey: string; passphrase?: string },
-  signal: AbortSignal,
-): Promise<void> {
+export async function writeSshKey(path: string, key: SshKey, signal: AbortSignal): Promise<void> {
+  const id = fingerprint([key.privateKey, key.passphrase]);
+  const known = unlocked.get(id);
+  if (known) return writeFile(path, known, { mode: 0o600 });
+  await writeAndUnlock(path, key, signal);
+  unlocked.set(id, await readFile(path, 'utf8'));
+}
+
+async function writeAndUnlock(path: string, key: SshKey, signal: AbortSignal): Promise<void> {
   const text = `${key.privateKey.replaceAll('\r\n', '\n').trim()}\n`;
   await writeFile(path, ed25519ForOpenSsh(text) ?? text, { mode: 0o600 });
   try {
     // With no terminal, ssh-keygen reads the old passphrase from its input.
-    await run('ssh-keygen', ['-q', '-p', '-N', '', '-f', path], {
-      signal,
-      stdin: `${key.passphrase ?? ''}\n`,
-    });
+    const stdin = `${key.passphrase ?? ''}\n`;
+    await runWithKey('ssh-keygen', ['-q', '-p', '-N', '', '-f', path], { signal, stdin });
   } catch (error) {
     if (!(error instanceof ExitError)) throw error;
-    throw /passphrase/i.test(error.stderr)
-      ? new Failure(
-          'AuthenticationFailed',
-          'the SSH key is encrypted and its passphrase is missing or wrong',
-          {
-            fix: 'Put the passphrase in the Secret, under password',
-          },
-        )
-      : new Failure('AuthenticationFailed', 'the SSH key is not a private key in PEM or OpenSSH form', {
-          fix: 'Put the whole private key in the Secret, with its BEGIN and END lines',
-        });
+    const [fault, fix] = /passphrase/i.test(error.stderr)
+      ? [
+          'is encrypted and its passphrase is missing or wrong',
+          'Put the passphrase in the Secret, under password',
+        ]
+      : [
+          'is not a private key in PEM or OpenSSH form',
+          'Put the whole private key in the Secret, with its BEGIN and END lines',
+        ];
+    throw new Failure('AuthenticationFailed', `the SSH key ${fault}`, { fix });
   }
 }
 

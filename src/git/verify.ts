@@ -1,8 +1,8 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { withScratch } from '../base/scratch.ts';
-import { run } from '../exec/run.ts';
 import type { Clone } from './clone.ts';
+import { runWithKey } from './key-tool.ts';
 import { checkedObjectId } from './names.ts';
 
 export interface TrustedKeys {
@@ -40,7 +40,8 @@ export async function verifySignature(
     const env = { GNUPGHOME: home };
     // One file that is no key ring must not keep the others from counting.
     const imported = format === 'PGP' ? keys.pgp : [];
-    for (const stdin of imported) await run('gpg', ['--import'], { signal, env, stdin, okCodes: [0, 2] });
+    for (const stdin of imported)
+      await runWithKey('gpg', ['--import'], { signal, env, stdin, okCodes: [0, 2] });
 
     const verify = [`verify-${object.type}`, '--raw', checkedObjectId(object.id)];
     const options = { env, okCodes: [0, 1, 128] };

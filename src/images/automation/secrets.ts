@@ -22,7 +22,7 @@ export async function signerOf(
   const { type = 'gpg', secretRef } = signingKey;
   const data = await ctx.secret(secretRef.name);
   const privateKey = required(data, signingKeys[type].privateKey, secretRef.name, `the private ${type} key`);
-  return signerFor({ type, privateKey, passphrase: read(data, signingKeys[type].passphrase) });
+  return signerFor({ type, privateKey, passphrase: read(data, signingKeys[type].passphrase) }, ctx.signal);
 }
 
 export async function forgeTokenOf(
