@@ -10,6 +10,7 @@ import { type Job, writeBatch } from './write-batch.ts';
 import type { WriteRequest, Written } from './write-request.ts';
 
 const MOST_COMMITS_PER_PUSH = 250;
+const MOST_LISTED_FILES = 100_000;
 
 interface Queued extends Job {
   /** Equal for jobs that can share a push. */
@@ -20,14 +21,15 @@ interface Queued extends Job {
 /** The one way to write to Git: a queue for each repository and branch, where waiting writes share a push. */
 export class GitWriteQueue {
   /** Apart from the sources' clones and from each other, because a shallow fetch cuts a clone's history. */
-  readonly #clones: { shallow: GitCache; deep: GitCache };
-  readonly #listings = new Lru<string, Listing>(8);
+  readonly #clones: Record<'shallow' | 'deep' | 'lookups', GitCache>;
+  readonly #listings = new Lru<string, Listing>(MOST_LISTED_FILES, ({ items }) => items.size + 100);
   readonly #queues = new Map<string, Set<Queued>>();
 
   constructor(folder: string, mirrors?: Mirrors) {
     this.#clones = {
       shallow: new GitCache(join(folder, 'shallow'), mirrors),
       deep: new GitCache(join(folder, 'deep'), mirrors),
+      lookups: new GitCache(join(folder, 'lookups'), mirrors),
     };
   }
 
@@ -77,11 +79,14 @@ export class GitWriteQueue {
 
     const { request } = admit(first);
     const deep = needsHistory(request);
-    const cache = this.#clones[deep ? 'deep' : 'shallow'];
     const limits = { signal: abandoned.signal, timeoutMs: request.timeoutMs };
     try {
-      await cache.use(request.remote, limits, (clone) =>
-        writeBatch({ cache, clone, deep, limits, listings: this.#listings }, request, jobs),
+      await this.#clones[deep ? 'deep' : 'shallow'].use(request.remote, limits, (clone) =>
+        writeBatch(
+          { cache: this.#clones.lookups, clone, deep, limits, listings: this.#listings },
+          request,
+          jobs,
+        ),
       );
     } catch (error) {
       // Those still waiting would meet the same remote, each for a timeout of its own.

@@ -33,6 +33,8 @@ export interface WriteRights {
 export interface Rebuild {
   /** The writer's part of the repository. A branch that changes anything else is continued, not replaced. */
   area: PathScope;
+  /** Where writers may share a branch and an author: this one's last commit, which alone is its own. '' for none. */
+  ownTip?: string;
   /** A tip that may be replaced whatever it holds, such as the head of a request that was merged. */
   spentTip?: string;
 }

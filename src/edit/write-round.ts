@@ -5,7 +5,7 @@ import type { GitCache } from '../git/cache.ts';
 import type { Clone } from '../git/clone.ts';
 import { type Author, type FileChange, recorded } from '../git/commit.ts';
 import type { GitLimits } from '../git/connection.ts';
-import { changedPaths, isAncestor, log, pathsAdded } from '../git/history.ts';
+import { changedPaths, isAncestor, type LogEntry, log, pathsAdded } from '../git/history.ts';
 import { push, type RefUpdate } from '../git/push.ts';
 import { type ResolvedRef, resolveRef } from '../git/refs.ts';
 import { CommitTree, type Listing, listCommit } from './commit-tree.ts';
@@ -16,6 +16,7 @@ import type { WriteRequest } from './write-request.ts';
 const RECENT_COMMITS = 50;
 
 export interface Workplace {
+  /** For looking references up. It isn't `clone`'s own, whose lock we hold and a look-up may need. */
   cache: GitCache;
   clone: Clone;
   /** Whether the clone keeps whole histories. */
@@ -188,5 +189,8 @@ async function isReplaceable(clone: Clone, { rebuild, author, rights }: Request,
   // A forge that the writer chose may have named the spent tip, so the grant still bounds what is lost.
   if (tip === rebuild.spentTip) return within(rights?.paths ?? 'all');
   const commits = await log(clone, `${base}..${tip}`, { most: 1000 });
-  return within(rebuild.area) && commits.every((commit) => commit.author.email === recorded(author).email);
+  const { email } = recorded(author);
+  const isOwn = ({ commit, author, committer }: LogEntry) =>
+    author.email === email && committer === email && commit === (rebuild.ownTip ?? commit);
+  return within(rebuild.area) && commits.every(isOwn);
 }

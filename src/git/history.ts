@@ -4,6 +4,8 @@ import type { Author } from './commit.ts';
 export interface LogEntry {
   commit: string;
   author: Required<Author>;
+  /** The address of whoever made it last, as by amending or rebasing. */
+  committer: string;
   message: string;
 }
 
@@ -13,11 +15,11 @@ export async function log(
   range: string,
   { most, paths = [] }: { most: number; paths?: readonly string[] },
 ): Promise<LogEntry[]> {
-  const args = ['log', '-z', '--format=%H%n%an%n%ae%n%B', `--max-count=${most}`, range, '--', ...paths];
+  const args = ['log', '-z', '--format=%H%n%an%n%ae%n%ce%n%B', `--max-count=${most}`, range, '--', ...paths];
   const entries = (await clone.git(args)).stdout.toString().split('\0').slice(0, -1);
   return entries.map((entry) => {
-    const [commit = '', name = '', email = '', ...lines] = entry.split('\n');
-    return { commit, author: { name, email }, message: lines.join('\n') };
+    const [commit = '', name = '', email = '', committer = '', ...lines] = entry.split('\n');
+    return { commit, author: { name, email }, committer, message: lines.join('\n') };
   });
 }
 

@@ -31,7 +31,8 @@ export async function push(
   const [, verdict] = /^!\t\S+\t(.*)$/m.exec(stdout.toString()) ?? [];
   // Gerrit's way to say that it has the commit already.
   if (verdict?.includes('(no new changes)')) return;
-  const remarks = stderr.match(verdict ? /(?<=^remote: ).*\S/gm : /^(?!hint:).*\S/gm) ?? [];
+  const lines = stderr.match(verdict ? /(?<=^remote: ).*\S/gm : /^(?!hint:).*\S/gm) ?? [];
+  const remarks = lines.map((line) => line.replace(/^error: */, '')).filter(Boolean);
   const detail = shorten(redact([verdict ?? [], remarks].flat().join('; ')), 1000);
   const Kind = verdict ? PushRejected : Failure;
   throw new Kind('GitOperationFailed', `${clone.url} did not take the push to ${ref}: ${detail}`, {

@@ -124,10 +124,13 @@ test('a push that loses a race is edited again, and a lost answer is not a secon
 });
 
 test('a commit that the server refuses does not hold back the others', async ({ git, write }) => {
-  await installHook(git, 'read old new ref; git log --format=%s $old..$new | grep secret || exit 0; exit 1');
+  await installHook(
+    git,
+    'read old new ref; git log --format=%s $old..$new | grep -q secret || exit 0; printf "error:\\nerror: no secrets\\n"; exit 1',
+  );
   const [refused, taken] = await Promise.allSettled([write({ secret: '' }), write({ fine: '' })]);
   expect(refused).toMatchObject({
-    reason: { message: expect.stringMatching(/hook declined.*Write secret/) },
+    reason: { message: expect.stringMatching(/hook declined\); no secrets$/) },
   });
   expect(taken).toMatchObject({ value: { commit: await git.head() } });
   expect(await git.files()).not.toContain('secret');
@@ -251,4 +254,39 @@ test('a rebuilt branch stays one commit above its base until someone else adds t
   expect(await propose('4', tip)).toMatchObject({ commit: undefined, proposal: undefined });
   await propose('5', tip);
   expect(await git.head('bumps^')).toBe(await git.head());
+});
+
+test("a reviewer's amendment of the proposed commit is never replaced", async ({ git, write }) => {
+  const propose = (text: string) =>
+    write({ 'a/app.yaml': text }, { branch: 'bumps', rebuild: { area: ['a'] } });
+  await propose('2');
+  const people = 'author Bot <bot@example.com> 0 +0000\ncommitter Reviewer <reviewer@example.com> 0 +0000';
+  const amended = `commit refs/heads/bumps\n${people}\ndata 0\nfrom refs/heads/main^0\nM 100644 inline a/fix.yaml\ndata 0\n`;
+  await git.git(['fast-import', '--quiet', '--force'], amended);
+  await propose('3');
+  expect(await git.files('bumps')).toContain('a/fix.yaml');
+});
+
+test('a checkout of a range whose best version has two tags does not wait for its own clone', async ({
+  git,
+  write,
+}) => {
+  await git.tag('1.0.0');
+  await git.commit({ 'b/app.yaml': 'released' });
+  await git.tag('v1.0.0');
+  await write({ 'a/app.yaml': '2' }, { checkout: { semver: '1.x' }, branch: 'bumps' });
+  expect(await git.head('bumps^')).toBe(await git.head('v1.0.0'));
+});
+
+test("two writers with one author and one area never replace each other's proposal", async ({
+  git,
+  write,
+}) => {
+  const propose = async (files: Record<string, string>, ownTip = '') =>
+    (await write(files, { branch: 'bumps', rebuild: { area: 'all', ownTip } })).commit;
+  const first = await propose({ 'a/app.yaml': '3' }, await propose({ 'a/app.yaml': '2' }));
+  expect((await git.log('main..bumps')).map(({ sha }) => sha)).toEqual([first]);
+
+  await propose({ 'b/app.yaml': '3' }, await propose({ 'b/app.yaml': '2' }));
+  expect([await git.read('a/app.yaml', 'bumps'), await git.read('b/app.yaml', 'bumps')]).toEqual(['3', '3']);
 });
