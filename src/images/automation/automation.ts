@@ -76,14 +76,19 @@ export function imageUpdateAutomations({ writes, mirrors }: Services): LoopDefin
       const signer = await signerOf(git, ctx);
       const requests = await pullRequestsOf(automation, repository, mirrors, ctx);
       const standing = await requests?.standing().catch(forgeFailed);
-      const reverts = requests ? undefined : new Reverts(ctx, parseInterval(interval));
+      const reverts = requests ? undefined : new Reverts(ctx, repository.target, parseInterval(interval));
+      const { lastPushCommit = '' } = automation.status;
       const run = { automation, repository, policies, reverts, ctx };
       const written = await ctx.step('GitOperationFailed', () =>
         ctx.idle(() =>
           writes.write({
             ...repository.target,
-            rebuild: standing && { area: [repository.path], spentTip: standing.spentTip },
-            lastDelivered: automation.status.lastPushCommit,
+            rebuild: standing && {
+              area: [repository.path],
+              ownTip: lastPushCommit,
+              spentTip: standing.spentTip,
+            },
+            lastDelivered: lastPushCommit,
             author: git.commit.author,
             signer,
             signal: ctx.signal,
@@ -91,7 +96,8 @@ export function imageUpdateAutomations({ writes, mirrors }: Services): LoopDefin
           }),
         ),
       );
-      await record(run, written);
+      record(run, written);
+      await announce(run, written);
 
       const kept = await requests?.keep(standing?.open, written.proposal).catch(forgeFailed);
       if (kept && kept.action !== 'kept')
@@ -121,6 +127,7 @@ async function edit(
     checkSteering: (policy, file) => checkSteering(run, policy, file),
     holds: (change) => (reverts?.standing(change).holdMs ?? 0) > 0,
     signal: ctx.signal,
+    timeoutMs: repository.target.timeoutMs,
   });
   const fought = [...plan.changes, ...plan.held].filter((change) => reverts?.standing(change).fighting);
   const rival = fought.length > 0 ? await lastAuthor(fought.map(({ file }) => file)) : undefined;
@@ -145,7 +152,7 @@ async function checkSteering(
   if (!inScope(file, access.paths)) throw access.refuse(file);
 }
 
-async function record(run: Run, { commit, revision, result }: Written<Update>): Promise<void> {
+function record(run: Run, { commit, revision, result }: Written<Update>): void {
   const { automation, repository, policies, reverts, ctx } = run;
   const { status, metadata } = automation;
   const observedPolicies = choicesOf(policies, metadata.namespace);
@@ -165,8 +172,13 @@ async function record(run: Run, { commit, revision, result }: Written<Update>): 
   reverts?.wrote(changes);
   ctx.record({ lastPushCommit: commit, lastPushTime: timestamp() });
   if (!isRepeat) ctx.event('Normal', 'Succeeded', pushSummary(repository, commit, result.message));
+}
+
+/** Also without a new commit, if the source lags: an earlier run may have ended between its push and this step. */
+async function announce({ repository, ctx }: Run, { commit, tip }: Written<Update>): Promise<void> {
+  if (!tip || !(commit || repository.lags(tip))) return;
   // The push stands either way, and the source's own interval will find it.
-  await announcePush(repository, commit, ctx).catch((error: unknown) =>
+  await announcePush(repository, tip, ctx).catch((error: unknown) =>
     ctx.log.warn({}, `The GitRepository was not told of the push: ${ctx.describe(error)}`),
   );
 }

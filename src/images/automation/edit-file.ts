@@ -15,11 +15,16 @@ export interface EditedFile {
 }
 
 /** Makes the changes of one file. One that can't be made is a fault, and doesn't stop the others. */
-export async function editFile(bytes: Buffer, changes: readonly Change[]): Promise<EditedFile> {
+export async function editFile(
+  bytes: Buffer,
+  changes: readonly Change[],
+  signal: AbortSignal,
+): Promise<EditedFile> {
   let file = await readYaml(bytes);
   const made: Array<readonly Change[]> = [];
   const faults: Fault[] = [];
   const attempt = async (group: readonly Change[], edit: () => Promise<YamlFile>) => {
+    signal.throwIfAborted();
     try {
       for (const change of group.slice(0, 1)) checkPlainPath(change.file);
       file = await edit();

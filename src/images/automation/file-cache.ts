@@ -4,7 +4,8 @@ import type { FileTree } from '../../base/file-tree.ts';
 import { Lru } from '../../base/lru.ts';
 
 const MIB = 1024 * 1024;
-const MOST_FILES = 200_000;
+/** Files, and the values that are kept of them. */
+const MOST_REMEMBERED = 400_000;
 const LARGEST_FILE = 64 * MIB;
 /** Files that are read together share a process, and are in memory together. */
 const GROUP = { files: 2000, bytes: 32 * MIB };
@@ -17,10 +18,11 @@ interface Unread {
 
 /** What `derive` makes of each file, remembered by content, so that a run reads only the files that changed. */
 export class FileCache<T extends object> {
-  readonly #known = new Lru<string, T | Failure>(MOST_FILES);
+  readonly #known: Lru<string, T | Failure>;
   readonly #derive: (bytes: Buffer) => Promise<T> | T;
 
-  constructor(derive: (bytes: Buffer) => Promise<T> | T) {
+  constructor(derive: (bytes: Buffer) => Promise<T> | T, valuesIn: (derived: T) => number) {
+    this.#known = new Lru(MOST_REMEMBERED, (known) => 1 + (known instanceof Failure ? 0 : valuesIn(known)));
     this.#derive = derive;
   }
 

@@ -53,6 +53,11 @@ export class ClaimFinder {
         fix: 'Set spec.update.path to a folder or file that exists and is no symlink',
       });
     }
+    if (tree.entry(path)?.type === 'file' && !isYamlPath(path)) {
+      throw new Failure('UpdateFailed', `${JSON.stringify(path)} is not a YAML file by its name`, {
+        fix: 'Set spec.update.path to a folder, or to a file that ends in .yaml or .yml',
+      });
+    }
     for (const [file, scan] of await scans.all(tree, [...filesIn(tree, path)].filter(isYamlPath), signal)) {
       if (scan instanceof Failure) this.#faults.push({ file, line: 1, failure: scan });
       else await this.#inFile(file, scan);

@@ -20,8 +20,16 @@ export function isSameImage(text: string | undefined, image: ImageRef): boolean 
   return Boolean(text) && canonicalName(text ?? '') === canonicalName(image.name);
 }
 
-/** The entries of a kustomize `images` list that decide the tag of an image. */
-export function listedPlaces(outline: Outline, list: YamlPath, image: ImageRef): Place[] {
+/**
+ * The entries of a kustomize `images` list that decide the tag of an image; undefined if none names it.
+ * `isMeant` says that the user named its policy outright.
+ */
+export function listedPlaces(
+  outline: Outline,
+  list: YamlPath,
+  image: ImageRef,
+  isMeant: boolean,
+): Place[] | undefined {
   const entries = scalarsUnder(outline, list)
     .filter(({ path }) => path.length === list.length + 2 && path.at(-1) === 'name')
     .map(({ path, value: name }) => {
@@ -29,12 +37,20 @@ export function listedPlaces(outline: Outline, list: YamlPath, image: ImageRef):
       return { at, name, newName: scalarAt(outline, [...at, 'newName'])?.value };
     });
   const producing = entries.filter(({ name, newName }) => isSameImage(newName || name, image));
-  // An entry that renames the image, as to a mirror, still takes its tags.
-  const chosen = producing.length > 0 ? producing : entries.filter(({ name }) => isSameImage(name, image));
-  return chosen.flatMap(({ at }) => {
+  const renaming = entries.filter(({ name }) => isSameImage(name, image));
+  if (producing.length + renaming.length === 0) return undefined;
+  // A mirror's copy keeps the last part of the name, and has the same tags. A replacement has its own.
+  const copies = renaming.filter(
+    ({ name, newName = '' }) => isMeant || lastPartOf(newName) === lastPartOf(name),
+  );
+  return (producing.length > 0 ? producing : copies).flatMap(({ at }) => {
     const [tag, digest] = ['newTag', 'digest'].map((key) => scalarAt(outline, [...at, key]));
     return entryPlaces(at, image, { tag, digest });
   });
+}
+
+function lastPartOf(image: string): string | undefined {
+  return splitImage(image).name.split('/').at(-1);
 }
 
 /** `name` must be spelled as the manifests spell it, since kustomize compares text. */

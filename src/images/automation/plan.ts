@@ -1,16 +1,19 @@
 import { groupBy } from '../../base/collections.ts';
+import { withDeadline } from '../../base/concurrency.ts';
 import { Failure } from '../../base/failure.ts';
 import type { FileTree } from '../../base/file-tree.ts';
 import { type Change, type Claim, type Fault, placeOf } from './claims.ts';
 import { editFile } from './edit-file.ts';
 import { FileCache } from './file-cache.ts';
 import { ClaimFinder, type Findings, type Search } from './find-claims.ts';
-import { scanFile } from './scan.ts';
+import { scalarsIn, scanFile } from './scan.ts';
 import { Targets } from './targets.ts';
 
 export interface PlanRequest extends Search {
   /** Leaves a change out for now. */
   holds?(change: Change): boolean;
+  /** For a plan that others wait behind. What it has read by then speeds up the next. */
+  timeoutMs?: number;
 }
 
 export interface Plan extends Findings {
@@ -25,10 +28,21 @@ export interface Plan extends Findings {
  * Share one: it remembers what it found in each file's content.
  */
 export class Planner {
-  readonly #scans = new FileCache(scanFile);
+  readonly #scans = new FileCache(
+    scanFile,
+    (scan) => scan.markers.length + scan.broken.length + scalarsIn(scan.annotated),
+  );
   readonly #targets = new Targets();
 
-  async plan(request: PlanRequest): Promise<Plan> {
+  plan({ timeoutMs = Infinity, ...request }: PlanRequest): Promise<Plan> {
+    const timedOut = () =>
+      new Failure('UpdateFailed', `planning the edits took more than ${timeoutMs / 1000}s`, {
+        fix: "Narrow spec.update.path, split large files, or raise the GitRepository's spec.timeout",
+      });
+    return withDeadline(request.signal, timeoutMs, timedOut, (signal) => this.#plan({ ...request, signal }));
+  }
+
+  async #plan(request: PlanRequest): Promise<Plan> {
     // A tree of its own identity, since one that is being written to may hold other files by the next plan.
     const tree: FileTree = {
       entry: (path) => request.tree.entry(path),
@@ -48,8 +62,7 @@ export class Planner {
       [...byFile].map(async ([file, changes]) => ({ file, changes, bytes: await tree.read(file) })),
     );
     for (const { file, changes, bytes } of read) {
-      request.signal.throwIfAborted();
-      const edited = await editFile(bytes, changes);
+      const edited = await editFile(bytes, changes, request.signal);
       if (edited.made.length > 0) plan.files.set(file, edited.bytes);
       for (const change of edited.made) plan.changes.push(change);
       for (const fault of edited.faults) plan.faults.push(fault);

@@ -85,7 +85,14 @@ export class PolicyIndex {
 /** Whoever can edit a policy's status must not be able to write arbitrary text into the repository. */
 function checkChoice(policy: ChosenPolicy): void {
   try {
-    parseImage(joinImage(policy.latest));
+    const { name, tag, digest } = policy.latest;
+    const parsed = parseImage(joinImage(policy.latest));
+    // Each part may be written alone, so each must be what it claims to be.
+    if (parsed.tag !== tag || parsed.digest !== (digest || undefined)) {
+      throw new Failure('InvalidPolicy', `${JSON.stringify(tag)} is not a tag of ${name}`, {
+        fix: 'Reconcile the policy, so that it chooses again',
+      });
+    }
   } catch (error) {
     throw asFailure(error, 'InvalidPolicy').within(`the choice of ${policyKey(policy)}`, 'InvalidPolicy');
   }

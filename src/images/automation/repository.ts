@@ -19,6 +19,8 @@ export interface Repository {
   /** `spec.update.path`, confined. */
   path: string;
   readable: Access;
+  /** Whether the GitRepository follows the push branch, and has fetched another commit of it than `tip`. */
+  lags(tip: string): boolean;
   target: Pick<
     WriteRequest<unknown>,
     'remote' | 'home' | 'checkout' | 'branch' | 'refspec' | 'options' | 'rights' | 'timeoutMs'
@@ -62,6 +64,7 @@ export async function repositoryOf(
     source,
     path,
     readable: await ctx.access(spec.sourceRef),
+    lags: (tip) => followedBranch(home) === branch && repository.revision?.endsWith(tip) === false,
     target: { ...destinations, remote, rights, timeoutMs },
   };
 }
@@ -99,14 +102,14 @@ function intersection(a: PathScope, b: PathScope): PathScope {
 
 /**
  * Asks the GitRepositories that follow what was pushed to fetch it, as a webhook would. It goes through the API, so
- * it also reaches another process; and a tenant gets one fetch for one real push, of sources that it may read.
+ * it also reaches another process; and a tenant gets one fetch for one new commit, of sources that it may read.
  */
 export async function announcePush(
   { source, target }: Repository,
   commit: string,
   ctx: RunContext,
 ): Promise<void> {
-  const view = followerView(target.remote.url, destinationsOf(target));
+  const view = followerView(target.remote.url, destinationsOf(target), commit);
   const lists = await Promise.all([
     ctx.observeAll(GitRepository, view, source.namespace),
     ctx.observeAll(GitRepository, view),
@@ -121,9 +124,11 @@ export async function announcePush(
 
 export const CONTROLLER = 'image-automation-controller';
 
-function followerView(url: string, branches: readonly string[]) {
-  return ({ metadata: { namespace, name }, spec }: GitRepository) =>
-    spec.url === url && !spec.suspend && branches.includes(followedBranch(spec.ref ?? {}) ?? '')
+function followerView(url: string, branches: readonly string[], commit: string) {
+  return ({ metadata: { namespace, name, annotations }, spec }: GitRepository) => {
+    const follows = spec.url === url && branches.includes(followedBranch(spec.ref ?? {}) ?? '');
+    return follows && !spec.suspend && annotations?.[REQUESTED_AT] !== commit
       ? { namespace, name }
       : undefined;
+  };
 }

@@ -6,6 +6,7 @@ import type { RunContext } from '../../runtime/context.ts';
 import { type FightRules, Fights, type Standing } from '../../runtime/fights.ts';
 import { defineMemory } from '../../runtime/memory.ts';
 import type { Change } from './claims.ts';
+import type { Repository } from './repository.ts';
 
 const CALM_MS = 10 * 60_000;
 const fightsSlot = defineMemory(() => new Fights());
@@ -14,21 +15,24 @@ const fightsSlot = defineMemory(() => new Fights());
 export class Reverts {
   readonly #fights: Fights;
   readonly #rules: FightRules;
+  readonly #keyOf: (change: Change) => string;
 
-  constructor(ctx: RunContext, intervalMs: number) {
+  constructor(ctx: RunContext, { remote, branch }: Repository['target'], intervalMs: number) {
+    // Not the path: the other side may remove a list entry that we then add again at another position.
+    this.#keyOf = ({ file, object, setter }) => JSON.stringify([remote.url, branch, file, object, setter]);
     this.#fights = ctx.memory(fightsSlot);
     // One revert may be a slip, such as a bad merge, and is simply put right.
     this.#rules = { freeWrites: 2, longestHoldMs: intervalMs, calmMs: intervalMs + CALM_MS };
   }
 
   standing(change: Change): Standing {
-    return this.#fights.standing(keyOf(change), change.wanted, this.#rules);
+    return this.#fights.standing(this.#keyOf(change), change.wanted, this.#rules);
   }
 
   wrote(changes: readonly Change[]): void {
     // A file may hold one setter many times, and that is still one write.
-    for (const [change] of groupBy(changes, keyOf).values())
-      this.#fights.wrote(keyOf(change), change.wanted, this.#rules);
+    for (const [change] of groupBy(changes, this.#keyOf).values())
+      this.#fights.wrote(this.#keyOf(change), change.wanted, this.#rules);
   }
 
   failure(fought: readonly Change[], author: Required<Author> | undefined): Failure {
@@ -39,9 +43,4 @@ export class Reverts {
       retryAfterMs: fought.reduce((least, change) => Math.min(least, this.standing(change).holdMs), Infinity),
     });
   }
-}
-
-function keyOf({ file, object, setter }: Change): string {
-  // Not the path: the other side may remove a list entry that we then add again at another position.
-  return JSON.stringify([file, object, setter]);
 }

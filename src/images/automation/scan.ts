@@ -84,6 +84,10 @@ export function outlinesOf(file: YamlFile): Outline[] {
   return structuredClone(outlines);
 }
 
+export function scalarsIn(outlines: readonly Outline[]): number {
+  return outlines.reduce((sum, { scalars }) => sum + scalars.size, 0);
+}
+
 export function scalarsUnder({ scalars }: Outline, prefix: YamlPath): Scalar[] {
   return [...scalars.values()].filter(({ path }) => prefix.every((step, index) => path[index] === step));
 }

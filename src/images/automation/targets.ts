@@ -8,7 +8,7 @@ import { clamp } from '../../base/paths.ts';
 import { readYaml, type YamlPath } from '../../edit/yaml-file.ts';
 import { FileCache } from './file-cache.ts';
 import { isSameImage, listedPlaces, namedPlaces, newEntryPlaces, type Place, valuePlaces } from './places.ts';
-import { type Annotated, type Outline, outlinesOf, scalarAt } from './scan.ts';
+import { type Annotated, type Outline, outlinesOf, scalarAt, scalarsIn } from './scan.ts';
 import type { Selector } from './selection.ts';
 import { kustomizationIn, UsedImages } from './used-images.ts';
 
@@ -35,7 +35,10 @@ export interface Target {
 
 /** Finds where an annotated Kustomization or HelmRelease takes an image's tag from. */
 export class Targets {
-  readonly #overlays = new FileCache(async (bytes) => outlinesOf(await readYaml(bytes)).slice(0, 1));
+  readonly #overlays = new FileCache(
+    async (bytes) => outlinesOf(await readYaml(bytes)).slice(0, 1),
+    scalarsIn,
+  );
   readonly #used = new UsedImages();
   /** A pattern asks the same of one tree for each policy that it matches. */
   readonly #usedByTree = new WeakMap<FileTree, Map<string, Promise<string[]>>>();
@@ -51,16 +54,16 @@ export class Targets {
         fix: 'Remove it',
       });
     }
-    const own = listedPlaces(manifest, SPEC_IMAGES, image);
-    if (own.length > 0) return { file, outline: manifest, places: own };
+    const own = listedPlaces(manifest, SPEC_IMAGES, image, selector.exact);
+    if (own) return { file, outline: manifest, places: own };
 
     const folder = folderBuilt(request);
     const overlay = folder === undefined ? undefined : kustomizationIn(tree, folder);
     const [target, list] = overlay
       ? [{ file: overlay, outline: await this.#overlay(overlay, request) }, IMAGES]
       : [{ file, outline: manifest }, SPEC_IMAGES];
-    const listed = listedPlaces(target.outline, list, image);
-    if (listed.length > 0) return { ...target, places: listed };
+    const listed = listedPlaces(target.outline, list, image, selector.exact);
+    if (listed) return { ...target, places: listed };
 
     const used = folder === undefined ? [] : await this.#usedIn(folder, request);
     const spellings = used.filter((name) => isSameImage(name, image));

@@ -25,7 +25,7 @@ export function kustomizationIn(tree: FileTree, path: string): string | undefine
 
 /** Finds the images that a folder's build would hold, without running it. Remote bases are not fetched. */
 export class UsedImages {
-  readonly #cache = new FileCache(usageOf);
+  readonly #cache = new FileCache(usageOf, ({ images, references }) => images.length + references.length);
 
   /** The names, as they are spelled. */
   async in(tree: FileTree, folder: string, signal: AbortSignal): Promise<string[]> {

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { Failure } from '../../../src/base/failure.ts';
 import type { Policy } from '../../../src/images/automation/claims.ts';
+import { FileCache } from '../../../src/images/automation/file-cache.ts';
 import { Planner, type PlanRequest } from '../../../src/images/automation/plan.ts';
 import { describeFault } from '../../../src/images/automation/report.ts';
 import { snapshotOf } from '../../artifacts/trees.ts';
@@ -75,6 +76,36 @@ describe('markers', () => {
     ]);
   });
 
+  test('a file as the path is updated alone, and one that is never looked at is an error', async () => {
+    const marked = `x ${mark('shop:cart:tag')}`;
+    const files = { 'a.yaml': marked, 'b.yaml': marked, 'c.tpl': marked };
+    expect(Object.keys((await plan(files, { path: 'a.yaml' })).files)).toEqual(['a.yaml']);
+    await expect(plan(files, { path: 'c.tpl' })).rejects.toThrow('"c.tpl" is not a YAML file');
+  });
+
+  test.each([
+    { name: 'nginx', tag: '5000/other/image:1' },
+    { name: 'nginx', tag: `1@${DIGEST}` },
+    { name: 'nginx', tag: '' },
+  ])('a choice whose parts are valid only when joined is not written: %j', async (latest) => {
+    const forged = { policies: [{ namespace: 'shop', name: 'web', latest }] };
+    expect(await plan({ 'a.yaml': `x ${mark('shop:web:tag')}` }, forged)).toMatchObject({
+      files: {},
+      faults: [expect.stringContaining('the choice of shop:web')],
+    });
+  });
+
+  test('what is remembered of files is bounded by its size, not by their number', async () => {
+    let reads = 0;
+    const cache = new FileCache(
+      () => ({ reads: ++reads }),
+      () => 150_000,
+    );
+    const tree = snapshotOf({ a: 'a', b: 'b', c: 'c', d: 'd' });
+    for (const path of 'aabcda') await cache.all(tree, [path], new AbortController().signal);
+    expect(reads).toBe(5);
+  });
+
   test('a change that is held back does not hold back its neighbour', async () => {
     const file = (web: string) => `- x ${mark('shop:cart:tag')}\n- ${web} ${mark('shop:web:tag')}\n`;
     const { files } = await plan({ 'a.yaml': file('x') }, { holds: ({ policy }) => policy === 'shop:cart' });
@@ -141,6 +172,28 @@ spec:
         '    digest: ""\n    newTag: 3.2.1\n',
         `    newTag: v2 # ours\n    digest: ${DIGEST}\n`,
       ),
+    });
+  });
+
+  test("a pattern does not give one image's tag to another that replaces it", async () => {
+    const replacing = '  images:\n    - {name: nginx, newName: hub.test/caddy, newTag: v2}\n';
+    const inOverlay = {
+      'sync.yaml': sync('shop:*'),
+      'prod/kustomization.yaml': overlay + replacing.slice(2),
+    };
+    for (const files of [inOverlay, { 'sync.yaml': sync('shop:*') + replacing }]) {
+      expect(await plan({ ...app, ...files })).toEqual({ files: {}, faults: [], idle: expect.anything() });
+    }
+  });
+
+  test('a plan that takes too long is called off, also in the middle of one file', async () => {
+    const places = Array.from({ length: 200 }, (_, n) => `shop:cart#image${n}.tag`).join(', ');
+    const manifest = release(places, Array.from({ length: 500 }, (_, n) => `    key${n}: x\n`).join(''));
+    const planner = new Planner();
+    await planner.plan(request({ 'a.yaml': manifest }, { holds: () => true }));
+    await expect(planner.plan(request({ 'a.yaml': manifest }, { timeoutMs: 100 }))).rejects.toMatchObject({
+      reason: 'UpdateFailed',
+      message: 'planning the edits took more than 0.1s',
     });
   });
 

@@ -1,4 +1,4 @@
-import { readFile, writeFile } from 'node:fs/promises';
+import { readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { command, conditionIn, expect, secret, test } from '../../support/index.ts';
@@ -17,6 +17,8 @@ test('one pull request stays open and current, and after its merge the next star
   registry,
 }) => {
   const git = await plain.another({ hooks: true });
+  // Each hook starts Gitea once more, and only the last tells it of a push.
+  for (const hook of ['pre-receive', 'update']) await rm(join(git.folder, 'hooks', hook));
   const web = (tag: string) => marked(tag, `${cluster.namespace}:web:tag`);
   await git.push({ 'web.yaml': web('1.0.0') });
   await follow({ cluster, registry }, 'web', '1.1.0');
