@@ -4,16 +4,17 @@ import { canonicalJson } from '../base/digest.ts';
 import { Failure } from '../base/failure.ts';
 import { type KubeObject, labelOf, type ObjectRef } from '../base/objects.ts';
 import { isNewer } from '../kube/informer.ts';
-import type { Party } from '../tenancy/decide.ts';
+
 import { type Change, isWrite } from './change-set.ts';
 import { type CompareOptions, type Comparison, compare, isSkipped } from './compare.ts';
 import { asksTo, ownerLabels, withLabels } from './conventions.ts';
 import { about, wasRefused } from './errors.ts';
 import { displacedManagers, ownEntry } from './field-managers.ts';
 import { untilHealthy } from './health.ts';
-import { byKind, inStages } from './order.ts';
+import { byKind, CRD, groupKindOf, inStages } from './order.ts';
 import { type Acting, type Admission, admit, OwnershipConflict } from './ownership.ts';
-import type { Desired } from './prepare.ts';
+import { type Desired, definedKind } from './prepare.ts';
+import { allowToBeServed } from './served.ts';
 import { waitUpTo } from './wait.ts';
 import { createIfAbsent, unlessConflict, untilGone, update } from './write.ts';
 
@@ -76,7 +77,19 @@ export class Apply {
       const before = this.changes.length;
       await (this.#options.known.size === 0 ? this.#createStage(items) : this.#updateStage(items));
       const written = this.changes.slice(before).filter(isWrite);
-      if (awaited) await untilHealthy(written, this.#acting, { timeoutMs: STAGE_WAIT_MS });
+      if (!awaited) continue;
+      await untilHealthy(written, this.#acting, { timeoutMs: STAGE_WAIT_MS });
+      await this.#discoverNewKinds(written, objects);
+    }
+  }
+
+  /** Discovery lists a kind a moment after its CRD is established. */
+  async #discoverNewKinds(written: readonly Applied[], objects: readonly Desired[]): Promise<void> {
+    const defined = new Set(
+      written.flatMap(({ live }) => (live && groupKindOf(live) === CRD ? [definedKind(live)] : [])),
+    );
+    for (const { ref } of objects) {
+      if (defined.delete(groupKindOf(ref))) await allowToBeServed(ref, this.#comparing.kube);
     }
   }
 
@@ -123,7 +136,7 @@ export class Apply {
     const { ref, object } = desired;
     const live = await about(ref, () => this.#comparing.kube.get(ref));
     if (isSkipped(object, live, this.#comparing))
-      return void this.#done(desired, { action: 'skipped', live }, false);
+      return void this.#done(desired, { action: 'skipped', live }, { exact: false });
     const admission = live ? await this.#admit(desired, live) : { coOwner: undefined, displaced: [] };
     const { coOwner } = admission;
     // Two owners who agree on the rest must not take turns at the labels.
@@ -139,7 +152,7 @@ export class Apply {
     const exact = fieldsOf(comparison.live) === fieldsOf(comparison.merged);
     // New ignore rules may have settled a fight.
     if (this.#options.thorough) this.#acting.holdings.endContest(desired.id);
-    this.#done(desired, { action: 'unchanged', live }, exact, coOwner);
+    this.#done(desired, { action: 'unchanged', live }, { ...admission, exact: exact && !coOwner });
     return undefined;
   }
 
@@ -172,13 +185,13 @@ export class Apply {
       const { comparison } = plan;
       const live = await this.#writing(desired, () => this.#write(ref, comparison));
       if (live) {
-        for (const owner of plan.displaced) holdings.owners.revoke(owner, desired.id);
         if (isRepair) holdings.repaired(desired.id, desired.digest, intervalMs);
-        return this.#done(desired, {
-          action: comparison.action,
-          live,
-          repeated: isRepair && standing.writes > 0,
-        });
+        const repeated = isRepair && standing.writes > 0;
+        return this.#done(
+          desired,
+          { action: comparison.action, live, repeated },
+          { displaced: plan.displaced },
+        );
       }
       plan = await this.#plan(desired);
     }
@@ -205,24 +218,24 @@ export class Apply {
   async #write(ref: ObjectRef, comparison: Comparison): Promise<KubeObject | undefined> {
     if (comparison.action === 'skipped') return undefined;
     if (comparison.action === 'recreated') {
-      const { ctx, target } = this.#acting;
-      const { uid, resourceVersion } = comparison.live.metadata;
-      await ctx.confirmCurrent();
-      const deleted = await unlessConflict(() =>
-        target.kube.delete(ref, { preconditions: { uid, resourceVersion } }),
-      );
-      if (deleted === undefined) return undefined;
-      const stuck = () =>
-        new Failure(
-          'ReconciliationFailed',
-          `${labelOf(ref)} was deleted to be recreated, but is still there`,
-          { fix: 'Check its finalizers' },
-        );
-      await waitUpTo(ctx, this.#options.timeoutMs, stuck, (signal) =>
-        untilGone(ref, uid, target.kube.withSignal(signal)),
-      );
+      if (!(await this.#makeWay(ref, comparison.live))) return undefined;
     } else if (comparison.live) return update(comparison, this.#comparing);
     return createIfAbsent(comparison.send, this.#comparing);
+  }
+
+  /** Deletes an object that is to be recreated. False if it has changed since it was compared. */
+  async #makeWay(ref: ObjectRef, { metadata: { uid, resourceVersion } }: KubeObject): Promise<boolean> {
+    const { ctx, target } = this.#acting;
+    await ctx.confirmCurrent();
+    const preconditions = { uid, resourceVersion };
+    if ((await unlessConflict(() => target.kube.delete(ref, { preconditions }))) === undefined) return false;
+    await waitUpTo(
+      ctx,
+      this.#options.timeoutMs,
+      () => lingers(ref),
+      (signal) => untilGone(ref, uid, target.kube.withSignal(signal)),
+    );
+    return true;
   }
 
   async #writing<T>({ ref, object }: Desired, write: () => Promise<T>): Promise<T> {
@@ -245,12 +258,18 @@ export class Apply {
     this.changes.push({ ref, action: 'skipped' });
   }
 
-  #done(desired: Desired, result: Omit<Applied, 'ref'>, exact = true, lender?: Party): void {
+  /** `exact` says that we alone hold every field that we set. `coOwner` is whose labels were left on it. */
+  #done(
+    desired: Desired,
+    result: Omit<Applied, 'ref'>,
+    { exact = true, coOwner, displaced = [] }: Partial<Admission> & { exact?: boolean } = {},
+  ): void {
     const { id, ref, object } = desired;
     const { holdings } = this.#acting;
     const isLeftAsItIs = asksTo('ifNotPresent', holdings.conventions, object);
     holdings.drift.track(id, ref).settle(desired, result.live, exact || isLeftAsItIs);
-    if (lender) holdings.borrowed.set(id, labelOf(lender));
+    for (const owner of displaced) holdings.owners.revoke(owner, id);
+    if (coOwner) holdings.borrowed.set(id, labelOf(coOwner));
     else holdings.borrowed.delete(id);
     if (result.action === 'skipped') holdings.ledger.applied.delete(id);
     else {
@@ -269,4 +288,9 @@ function keepsChanging(ref: ObjectRef): Failure {
       fix: 'Find what writes it so often, in its metadata.managedFields',
     },
   );
+}
+
+function lingers(ref: ObjectRef): Failure {
+  const message = `${labelOf(ref)} was deleted to be recreated, but is still there`;
+  return new Failure('ReconciliationFailed', message, { fix: 'Check its finalizers' });
 }

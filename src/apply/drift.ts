@@ -117,6 +117,7 @@ export class Tracked {
     if (!after) this.#deletedUid = before?.metadata.uid;
     if (this.#inHand) return;
     if (this.unhealthy || (after ? this.#departs(after) : this.#wasDeleted())) this.#wake();
+    this.unhealthy = false;
   }
 }
 

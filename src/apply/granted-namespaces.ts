@@ -56,8 +56,8 @@ export async function firstRequester(namespace: string, ctx: RunContext): Promis
   return granted?.requester ?? namespace;
 }
 
-/** Creates a namespace with our own rights, if a NamespaceGrant lets the tenant ask for it. */
-export async function createUnderGrant(manifest: KubeObject, acting: Acting): Promise<void> {
+/** Creates a namespace with our own rights, if a NamespaceGrant lets the tenant ask for it. False if it exists. */
+export async function createUnderGrant(manifest: KubeObject, acting: Acting): Promise<boolean> {
   const { ctx, target } = acting;
   const { name } = manifest.metadata;
   const requester = await firstRequester(ctx.self.namespace, ctx);
@@ -90,10 +90,12 @@ export async function createUnderGrant(manifest: KubeObject, acting: Acting): Pr
   const created = await unlessConflict(() =>
     ctx.kube.create({ ...manifest, metadata }, { fieldManager: 'fairlead' }),
   );
-  if (created) return complete({ ...record, grant: grant.name }, acting);
-  await editRecords(grant.name, ctx.kube, (namespaces) =>
-    namespaces.filter((other) => other.name !== name || other.uid),
-  );
+  if (created) await complete({ ...record, grant: grant.name }, acting);
+  else
+    await editRecords(grant.name, ctx.kube, (namespaces) =>
+      namespaces.filter((other) => other.name !== name || other.uid),
+    );
+  return created !== undefined;
 }
 
 /** Binds the role in a namespace that was just made under a grant, and records its UID, which closes the matter. */

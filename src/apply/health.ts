@@ -63,7 +63,7 @@ export interface HealthOptions {
 }
 
 /**
- * Waits, as the tenant and with no worker, until all are healthy at once. It throws HealthCheckFailed at the
+ * Waits, as the tenant and with no worker, until each has been healthy. It throws HealthCheckFailed at the
  * timeout or as soon as one has failed, and ends the run when a change has queued another.
  */
 export async function untilHealthy(

@@ -11,8 +11,15 @@ import { KubeError, unlessForbidden } from '../kube/errors.ts';
 import type { Environment } from '../runtime/environment.ts';
 import type { ReconcileContext } from '../runtime/reconcile-context.ts';
 import { storedCondition } from '../runtime/status.ts';
+import { asksTo } from './conventions.ts';
 import { about } from './errors.ts';
-import { complete, createUnderGrant, firstRequester, grantedAmong } from './granted-namespaces.ts';
+import {
+  complete,
+  createUnderGrant,
+  firstRequester,
+  type Granted,
+  grantedAmong,
+} from './granted-namespaces.ts';
 import { idOf } from './inventory.ts';
 import { contentsOf } from './namespace-contents.ts';
 import { namespaceRef, readNamespace } from './namespace-records.ts';
@@ -112,18 +119,17 @@ export class Namespaces {
     const annotations = cleanUp ? { [CREATED_FOR]: labelOf(ctx.self) } : undefined;
     const manifest = { apiVersion: ref.apiVersion, kind: ref.kind, metadata: { name, annotations, labels } };
     const create = async () => {
-      if (await readNamespace(name, target.kube.as(undefined))) return;
-      if (
-        !NAMESPACE_NAME.test(name) ||
-        target.cluster ||
-        !target.serviceAccount ||
-        (await may(target.kube, 'create', ref))
-      ) {
-        await unlessConflict(() => target.kube.create(manifest, { fieldManager: 'fairlead' }));
-      } else await createUnderGrant(manifest, acting);
-      ctx.event('Normal', 'NamespaceCreated', `${labelOf(ref)} created`);
+      if (await readNamespace(name, target.kube.as(undefined))) return false;
+      const mayBeGranted = NAMESPACE_NAME.test(name) && !target.cluster && target.serviceAccount;
+      if (mayBeGranted && !(await may(target.kube, 'create', { ...ref, name: undefined })))
+        return createUnderGrant(manifest, acting);
+      return (
+        (await unlessConflict(() => target.kube.create(manifest, { fieldManager: 'fairlead' }))) !== undefined
+      );
     };
-    await this.#locks.run(`${target.connection} ${name}`, () => about(ref, create), ctx.signal);
+    if (await this.#locks.run(`${target.connection} ${name}`, () => about(ref, create), ctx.signal)) {
+      ctx.event('Normal', 'NamespaceCreated', `${labelOf(ref)} created`);
+    } else await this.refuseOthersGranted([name], acting);
   }
 
   /** The owner no longer asks for a namespace. It is deleted if Fairlead made it, nobody else asks, and it is empty. */
@@ -155,18 +161,25 @@ export class Namespaces {
     const reader = target.kube.as(undefined);
     const live = await readNamespace(name, reader);
     if (!live?.metadata.annotations?.[CREATED_FOR] || live.metadata.deletionTimestamp) return false;
-    const deleter = await deleterOf(name, acting);
-    await this.#refuseIfWanted(name, acting);
+    if (asksTo('keep', acting.holdings.conventions, live))
+      throw new Kept('Normal', 'it is marked not to be pruned');
+    const [granted] = target.cluster ? [] : await grantedAmong([name], ctx);
+    const deleter = await deleterOf(name, granted, acting);
+    await this.#refuseIfWanted(name, granted, acting);
     await untilEmpty(name, reader, acting, timeoutMs);
     await ctx.confirmCurrent();
     const remove = async () => {
-      await this.#refuseIfWanted(name, acting);
+      await this.#refuseIfWanted(name, granted, acting);
       return deleter.delete(ref, { preconditions: { uid: live.metadata.uid } });
     };
     return this.#locks.run(`${target.connection} ${name}`, remove, ctx.signal);
   }
 
-  async #refuseIfWanted(name: string, { ctx, target, holdings }: Acting): Promise<void> {
+  async #refuseIfWanted(
+    name: string,
+    granted: Granted | undefined,
+    { ctx, target, holdings }: Acting,
+  ): Promise<void> {
     const id = idOf(namespaceRef(name));
     const [claim] = holdings.owners.claimsOn(id, ctx.self, target.cluster);
     if (claim || holdings.ledger.declared?.has(id))
@@ -179,6 +192,9 @@ export class Namespaces {
         cached.metadata.namespace ?? '',
         ctx.tenancy,
       );
+      // Another tenant is refused there, and must not be able to use up this one's limit.
+      if (granted && granted.requester !== (await firstRequester(cached.metadata.namespace ?? '', ctx)))
+        continue;
       // It may have been deleted a moment ago, by this very run.
       if (cluster === target.cluster && asksFor(await ctx.kube.get(refOf(cached)), name)) {
         throw new Kept('Normal', `${label} still asks for it`);
@@ -206,8 +222,11 @@ function asksFor(owner: KubeObject | undefined, name: string): boolean {
 }
 
 /** Our own rights serve only for a namespace that a NamespaceGrant's record gives to this tenant. */
-async function deleterOf(name: string, { ctx, target }: Acting): Promise<KubeClient> {
-  const [granted] = target.cluster ? [] : await grantedAmong([name], ctx);
+async function deleterOf(
+  name: string,
+  granted: Granted | undefined,
+  { ctx, target }: Acting,
+): Promise<KubeClient> {
   if (granted && granted.requester === (await firstRequester(ctx.self.namespace, ctx))) return ctx.kube;
   if (granted) throw new Kept('Warning', 'it was created for another tenant');
   // The API server takes a Namespace to be inside itself.

@@ -147,13 +147,15 @@ export class Owners {
     for (const id of ids) this.#listing.add(id, name);
     for (const id of idsIn(before).filter((known) => !ids.has(known))) {
       this.#listing.remove(id, name);
-      this.#wakeOthers(id, name);
+      // Each failed apply lists an object and takes it back. Two that fail on one object must not wake each other.
+      this.#wakeOthers(id, name, ({ applied }) => applied.has(id));
     }
   }
 
-  #wakeOthers(id: string, self: string): void {
+  #wakeOthers(id: string, self: string, cares: (ledger: Ledger) => boolean = () => true): void {
     for (const name of new Set([...this.#declaring.get(id), ...this.#listing.get(id)])) {
-      if (name !== self) this.#ledgers.get(name)?.wake();
+      const ledger = this.#ledgers.get(name);
+      if (name !== self && ledger && cares(ledger)) ledger.wake();
     }
   }
 }

@@ -1,7 +1,10 @@
+import { backoffMs, sleep } from '../base/concurrency.ts';
 import { groupOf, type ObjectType } from '../base/objects.ts';
 import type { KubeClient } from '../kube/client.ts';
 import type { ApiResource } from '../kube/discovery.ts';
 import { UnknownKindError } from '../kube/errors.ts';
+
+const DISCOVERY_ATTEMPTS = 8;
 
 /** A kind in the given version, or else in one that is still served. Undefined if the whole kind is absent. */
 export async function servedAs(type: ObjectType, kube: KubeClient): Promise<ApiResource | undefined> {
@@ -10,5 +13,12 @@ export async function servedAs(type: ObjectType, kube: KubeClient): Promise<ApiR
   } catch (error) {
     if (!(error instanceof UnknownKindError)) throw error;
     return (await kube.discover(groupOf(type.apiVersion))).find(({ kind }) => kind === type.kind);
+  }
+}
+
+/** Gives discovery a few seconds to list a new kind. If it doesn't, the first request for that kind says so. */
+export async function allowToBeServed(type: ObjectType, kube: KubeClient): Promise<void> {
+  for (let attempt = 0; attempt < DISCOVERY_ATTEMPTS && !(await servedAs(type, kube)); attempt++) {
+    await sleep(backoffMs(attempt, 25, 1000), kube.signal);
   }
 }

@@ -1,5 +1,6 @@
 import { fingerprint } from '../base/digest.ts';
 import type { Logger } from '../base/log.ts';
+import { Lru } from '../base/lru.ts';
 import { type KubeObject, keyOf, type ObjectRef } from '../base/objects.ts';
 import type { Target } from '../credentials/cluster.ts';
 import type { KubeClient } from '../kube/client.ts';
@@ -54,6 +55,7 @@ export class Watches {
   readonly #stopping: AbortSignal;
   readonly #log: Logger;
   readonly #watches = new Map<string, SharedWatch>();
+  readonly #forbidden = new Lru<string, true>(1000);
 
   constructor(conventions: Conventions, stopping: AbortSignal, log: Logger) {
     this.conventions = conventions;
@@ -63,23 +65,20 @@ export class Watches {
 
   /** The listener is given sightings. Where we may not watch the whole cluster, the tenant watches the namespace. */
   async subscribe(target: Target, ref: ObjectRef, listener: ChangeListener): Promise<Subscription> {
-    const { kube, connection } = target;
-    const subscriptions: Subscription[] = [];
-    const close = () => {
-      for (const subscription of subscriptions.splice(0)) subscription.close();
-    };
-    for (const [client, namespace] of [[kube.as(undefined)], [kube, ref.namespace]] as const) {
-      const key = [connection, ref.apiVersion, ref.kind, namespace, client.impersonation?.user].join(' ');
-      const watch = this.#watches.get(key) ?? this.#open(key, client, ref, namespace);
-      subscriptions.push(listen(watch, ref, listener));
-      // A watch that fails keeps trying. Meanwhile its objects are read at each interval.
-      const isForbidden = await watch.informer.synced(kube.signal).then(
-        () => false,
-        (error: unknown) => hasStatus(error, 403),
-      );
-      if (!isForbidden) break;
+    const everywhere = [target.connection, ref.apiVersion, ref.kind].join(' ');
+    if (!this.#forbidden.get(everywhere)) {
+      const watch =
+        this.#watches.get(everywhere) ?? this.#open(everywhere, target.kube.as(undefined), ref, undefined);
+      const subscription = listen(watch, ref, listener);
+      if (!hasStatus(await firstFault(watch, target), 403)) return subscription;
+      subscription.close();
+      this.#forbidden.set(everywhere, true);
     }
-    return { latest: () => subscriptions.at(-1)?.latest(), close };
+    const key = [everywhere, ref.namespace, target.kube.impersonation?.user].join(' ');
+    const watch = this.#watches.get(key) ?? this.#open(key, target.kube, ref, ref.namespace);
+    const subscription = listen(watch, ref, listener);
+    await firstFault(watch, target);
+    return subscription;
   }
 
   #open(key: string, kube: KubeClient, type: ObjectRef, namespace: string | undefined): SharedWatch {
@@ -108,6 +107,11 @@ export class Watches {
   }
 }
 
+/** Waits for the first list. A watch that fails keeps trying, and meanwhile its objects are read at each interval. */
+function firstFault({ informer }: SharedWatch, { kube }: Target): Promise<unknown> {
+  return informer.synced(kube.signal).catch((error: unknown) => error);
+}
+
 function listen(
   { informer, listeners, stop }: SharedWatch,
   ref: ObjectRef,
@@ -120,7 +124,8 @@ function listen(
   return {
     latest: () => informer.get(ref),
     close() {
-      if (all.delete(own) && all.size === 0) listeners.delete(key);
+      if (!all.delete(own)) return;
+      if (all.size === 0) listeners.delete(key);
       if (listeners.size === 0) stop();
     },
   };

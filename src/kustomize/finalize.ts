@@ -8,6 +8,7 @@ import type { Acting } from '../apply/ownership.ts';
 import { type Pruned, prune } from '../apply/prune.ts';
 import { waitUpTo } from '../apply/wait.ts';
 import { untilGone } from '../apply/write.ts';
+import { openSource } from '../artifacts/open.ts';
 import { Failure } from '../base/failure.ts';
 import { labelOf } from '../base/objects.ts';
 import { some } from '../base/text.ts';
@@ -21,11 +22,8 @@ function deletesObjects({ deletionPolicy = 'MirrorPrune', prune }: Kustomization
 }
 
 /** Deletes what a deleted Kustomization applied, as its deletionPolicy says. */
-export async function finalize(
-  { spec, status }: Kustomization,
-  ctx: Context,
-  services: Services,
-): Promise<undefined> {
+export async function finalize(self: Kustomization, ctx: Context, services: Services): Promise<undefined> {
+  const { spec, status } = self;
   if (!deletesObjects(spec)) return;
   if (status.lastAppliedRevision) ctx.eventMetadata.revision = status.lastAppliedRevision;
   const refs = refsIn(status.inventory);
@@ -41,6 +39,7 @@ export async function finalize(
 
   const acting = { ctx, target, holdings: await services.keeper.holdingsOf(ctx, target) };
   acting.holdings.declare(new Set());
+  await letHeirsBuild(self, ctx, services);
   const { changes, remaining, shielded, failure } = await prune(refs, acting, {
     ...sparingFlux(target),
     final: true,
@@ -56,6 +55,13 @@ export async function finalize(
   if (spec.deletionPolicy === 'WaitForTermination')
     await awaitTermination(deleted, timeoutMsOf(spec), acting);
   for (const name of namespaces) await services.namespaces.release(name, acting, timeoutMsOf(spec));
+}
+
+/** The commit that removed this Kustomization may have given its objects to another, as when it is renamed. */
+async function letHeirsBuild(self: Kustomization, ctx: Context, { store, peers }: Services): Promise<void> {
+  // A source that is gone, broken or no longer ours to read must not hold up a deletion.
+  const source = await openSource(ctx, store, self.spec.sourceRef).catch(() => undefined);
+  if (source?.available) await peers.untilBuilt(self, source.revision, ctx);
 }
 
 /** As in Flux, the deletion goes on after the timeout. */

@@ -36,7 +36,7 @@ test('a Namespace that two declare is reported, and survives until neither does'
   expect(await isStanding(cluster, shared.metadata.name)).toBe(false);
 });
 
-test('an object keeps its UID when a commit moves it to a sibling, a dependent or a new child', async ({
+test('an object keeps its UID when a commit moves it to a sibling, a dependent or a new child, or renames its owner', async ({
   cluster,
   git,
 }) => {
@@ -66,6 +66,11 @@ test('an object keeps its UID when a commit moves it to a sibling, a dependent o
   await cluster.until(old, (live) => inventoried(live).join() === 'child');
   expect(await uids()).toEqual(before);
   expect(await cluster.names('ConfigMap')).toEqual(['to-child', 'to-dependent', 'to-sibling']);
+
+  await git.push({ 'old/all.yaml': app('renamed', { path: 'child' }) });
+  await cluster.untilGone(app('child'));
+  await cluster.until(configMap('to-child'), ({ metadata }) => metadata.labels?.[`${K}/name`] === 'renamed');
+  expect(await uids()).toEqual(before);
 });
 
 test('two owners who disagree on a value back off, and one names the other', async ({ cluster, git }) => {

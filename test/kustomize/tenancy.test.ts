@@ -91,7 +91,7 @@ test('a team gets the namespaces that a NamespaceGrant allows, and no others', a
     source('', { namespace: preview }),
     ref('RoleBinding', 'deployer-admin', preview),
   ];
-  await cluster.delete(...inside, into('', 'visitor', b), into(preview));
+  await cluster.delete(...inside, into(preview));
   await cluster.untilGone(namespace(preview));
   await cluster.untilReady(into('', 'over-limit'));
   expect(await isStanding(cluster, `${a}--second`)).toBe(true);
