@@ -26,7 +26,7 @@ export async function unmetDependency<Spec extends Dependent, Status extends Com
   for (const [index, { name, namespace, readyExpr }] of (self.spec.dependsOn ?? []).entries()) {
     const ref = { name, namespace: namespace || self.metadata.namespace };
     const view = readyExpr
-      ? byExpression(compilePredicate(readyExpr, `spec.dependsOn[${index}].readyExpr`), self)
+      ? byExpression(compilePredicate(readyExpr, `spec.dependsOn[${index}].readyExpr`, ['self', 'dep']), self)
       : byCondition(objection);
     // An expression can tell more of an object than whether it is Ready.
     const problem = await ctx.observe(kind, ref, view, { use: readyExpr ? 'read' : 'wait' });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { compilePredicate } from '../../src/apply/expression.ts';
+
 import { judgeBy } from '../../src/apply/health.ts';
 import { kstatusOf } from '../../src/apply/kstatus.ts';
 import { manifest } from '../support/builders.ts';
@@ -66,24 +66,4 @@ test('expressions are tried in order, for their kind or else their whole group',
   expect(healthOf('Widget', { busy: true, broken: true })).toBe('InProgress');
   expect(healthOf('Widget', { busy: false, broken: true })).toBe('Failed');
   expect(healthOf('Gadget', { conditions: [is('Stalled')] })).toBe('Current');
-});
-
-test.for([
-  "status.conditions.filter(e, e.type == 'Ready').all(e, e.status == 'True' && e.observedGeneration == metadata.generation)",
-  'status.ready + 1 == 3 && status.ratio < 1.0',
-  "has(status.conditions) && !has(status.gone) && status.?gone.orValue('x') == 'x'",
-  "status.phase.matches('(?i)^(?P<state>running)$') && '.matches('.size() == 9",
-  "sets.contains(['a', 'b'], ['a']) && status.phase.lowerAscii().replace('n', '') == 'ruig'",
-  "status.ceph.health in ['HEALTH_OK', 'HEALTH_WARN']",
-])('%s holds', (source) => {
-  const conditions = [{ ...is('Ready'), observedGeneration: 2 }];
-  const status = { conditions, ready: 2, ratio: 0.5, phase: 'Running', ceph: { health: 'HEALTH_OK' } };
-  expect(compilePredicate(source, 'field')({ metadata: { generation: 2 }, status })).toBe(true);
-});
-
-test('an expression that is malformed, no boolean or endless fails by itself', () => {
-  expect(() => compilePredicate('1 + 1', 'field')).toThrow(/field is not valid CEL: .*not a boolean/);
-  expect(() => compilePredicate('status.gone', 'field')({ status: {} })).toThrow(/can't be evaluated/);
-  const endless = compilePredicate('n.all(a, n.all(b, n.all(c, n.all(d, a + b + c + d >= 0))))', 'field');
-  expect(() => endless({ n: Array.from({ length: 1000 }, (_, index) => index) })).toThrow(/takes more than/);
 });

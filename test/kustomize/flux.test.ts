@@ -14,7 +14,7 @@ import {
 import { app, inventoried, K, source } from './support.ts';
 
 // A locked-down Flux stops every controller that starts in its cluster.
-const test = labTest({ privateCluster: {} });
+const test = labTest({ privateCluster: { controllerManager: false } });
 
 const partOfFlux = { labels: { 'app.kubernetes.io/part-of': 'flux' } };
 

@@ -1,4 +1,7 @@
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import {
+  command,
   conditionIn,
   configMap,
   deployment,
@@ -7,6 +10,7 @@ import {
   manifest,
   secret,
   test,
+  toYaml,
 } from '../support/index.ts';
 import { app, configMapRights, inventoried, K, source } from './support.ts';
 
@@ -127,4 +131,31 @@ test('what kubectl applied before is taken over in place, and loses the fields t
     'kustomize-controller',
     'operator',
   ]);
+});
+
+test('an encrypted Secret is applied once its key arrives', async ({ cluster, git, folder }) => {
+  const identity = await command('age-keygen', []);
+  const login = secret('login', { password: 'correct horse' }, { namespace: cluster.namespace });
+  const file = join(folder, 'login.yaml');
+  await writeFile(file, toYaml(login));
+  const recipient = /age1\w+/.exec(identity)?.[0] ?? '';
+  await git.push({
+    'shop/login.yaml': await command('sops', [
+      'encrypt',
+      '--age',
+      recipient,
+      '--encrypted-regex',
+      '^data$',
+      file,
+    ]),
+  });
+  await cluster.apply(
+    source(git.url),
+    app('shop', { decryption: { provider: 'sops', secretRef: { name: 'keys' } } }),
+  );
+  await cluster.untilFailed(app('shop'), 'SecretNotFound');
+
+  await cluster.apply(secret('keys', { 'team.agekey': identity }));
+  await cluster.untilReady(app('shop'));
+  expect((await cluster.get(login)).data).toEqual(login.data);
 });
