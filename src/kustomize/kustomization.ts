@@ -58,6 +58,13 @@ async function reconcile(self: Kustomization, ctx: Context, services: Services):
       { ctx, target, holdings: await keeper.holdingsOf(ctx, target) },
       services,
     );
+    const isNewRevision =
+      !ctx.routine && isReady(self) && self.status.lastAppliedRevision !== source.revision;
+    if (isNewRevision && peers.shouldGiveWay(self) && (await sync.isInSync())) {
+      reach();
+      // It runs again in a moment as routine work, which any change goes ahead of.
+      throw new Superseded();
+    }
     const unmet = await dependencyToWaitFor(self, source, sync, ctx);
     if (!unmet) return await deploy(self, source, sync, ctx, services);
     reach();
@@ -124,7 +131,7 @@ async function deploy(
     throw error;
   }
   remember(SUCCEEDED);
-  if (sync.changes.length === 0 && status.lastAppliedRevision !== revision) await peers.untilLull(ctx);
+
   ctx.record({ lastAppliedRevision: revision, lastAppliedOriginRevision: metadata.originRevision });
   return conclusion(self, revision, sync, ctx);
 }

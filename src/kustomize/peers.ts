@@ -2,6 +2,7 @@ import { conditionOf } from '../api/conditions.ts';
 import { Kustomization } from '../api/kustomization.ts';
 import type { Applied } from '../apply/apply.ts';
 import { allowFor } from '../apply/wait.ts';
+import { Lru } from '../base/lru.ts';
 import { type KubeObject, keyOf } from '../base/objects.ts';
 import type { Cache } from '../runtime/caches.ts';
 import type { RunContext } from '../runtime/context.ts';
@@ -12,8 +13,8 @@ import { sourceOf } from './spec.ts';
 
 const LONGEST_PRUNE_WAIT_MS = 30_000;
 const LONGEST_CACHE_LAG_MS = 2000;
-const LONGEST_COURTESY_MS = 2000;
-const LULL_MS = 50;
+const CROWD = 25;
+const MOST_DEPENDENCIES = 10_000;
 
 const departure = defineMemory<{ leave?(): void }>(
   () => ({}),
@@ -25,8 +26,8 @@ export class Peers {
   readonly #env: Environment;
   /** The generation and revision that each has applied, or has failed or been unable to. */
   readonly #reached = new Map<string, string>();
-  #working = 0;
-  #lastActiveAt = 0;
+  /** Those that some Kustomization depends on, or did. */
+  readonly #dependencies = new Lru<string, true>(MOST_DEPENDENCIES);
 
   constructor(env: Environment) {
     this.#env = env;
@@ -36,9 +37,11 @@ export class Peers {
     return this.#env.caches.of(Kustomization);
   }
 
-  reach({ metadata }: Kustomization, revision: string, ctx: RunContext): void {
+  reach({ metadata, spec }: Kustomization, revision: string, ctx: RunContext): void {
     const key = keyOf(metadata);
     this.#reached.set(key, `${metadata.generation} ${revision}`);
+    for (const { name, namespace } of spec.dependsOn ?? [])
+      this.#dependencies.set(keyOf({ name, namespace: namespace || metadata.namespace }), true);
     ctx.memory(departure).leave = forgetter(this.#reached, key);
   }
 
@@ -64,24 +67,12 @@ export class Peers {
     );
   }
 
-  /** Marks a build or an apply, which goes ahead of those who only have a revision to record. */
-  async working<T>(work: () => Promise<T>): Promise<T> {
-    this.#working += 1;
-    try {
-      return await work();
-    } finally {
-      this.#working -= 1;
-    }
-  }
-
-  /** A commit wakes every user of its source. Their status writes must not hold up the one that it changed. */
-  untilLull(ctx: RunContext): Promise<void> {
-    this.#lastActiveAt = performance.now();
-    return allowFor(
-      ctx,
-      LONGEST_COURTESY_MS,
-      () => this.#working === 0 && performance.now() - this.#lastActiveAt >= LULL_MS,
-    );
+  /**
+   * A commit wakes every user of its source. Where there are many, the status writes of those that it didn't
+   * change would hold up the one that it did. Only a dependency must record its revision at once.
+   */
+  shouldGiveWay({ metadata }: Kustomization): boolean {
+    return this.#reached.size >= CROWD && !this.#dependencies.get(keyOf(metadata));
   }
 
   #isBehind(object: KubeObject, source: string, revision: string): boolean {

@@ -90,6 +90,12 @@ export class Sync {
     return synced !== undefined && isCurrent(synced.inputs, await this.#request());
   }
 
+  /** Whether there is nothing to build or apply. */
+  async isInSync(): Promise<boolean> {
+    const { target, holdings } = this.acting;
+    return !this.#ctx.requested && (await this.isBuilt()) && holdings.hold(target, this.#ctx.routine);
+  }
+
   /** Builds, and lets other owners know what this one wants. */
   async build(): Promise<Built> {
     const { ctx, target, holdings } = this.acting;
@@ -120,20 +126,18 @@ export class Sync {
     const { target, holdings } = this.acting;
     const ctx = this.#ctx;
     const synced = this.#synced();
-    if (synced && !ctx.requested && (await this.isBuilt()) && (await holdings.hold(target, ctx.routine))) {
+    if (synced && (await this.isInSync())) {
       this.#use(synced);
       this.#record([...synced.refs, ...this.inventory]);
       return;
     }
-    await this.#services.peers.working(async () => {
-      const memory = ctx.memory(lastSync);
+    const memory = ctx.memory(lastSync);
 
-      const { objects, ...built } = await this.build();
-      this.#use(built);
-      await this.#applyAll(objects, ctx.requested || memory.settings !== this.#settings);
-      memory.settings = this.#settings;
-      memory.synced = { ...built, holdings };
-    });
+    const { objects, ...built } = await this.build();
+    this.#use(built);
+    await this.#applyAll(objects, ctx.requested || memory.settings !== this.#settings);
+    memory.settings = this.#settings;
+    memory.synced = { ...built, holdings };
     if (!target.cluster) await this.#services.peers.untilKnown(this.changes, ctx);
   }
 

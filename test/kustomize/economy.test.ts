@@ -127,3 +127,33 @@ test('a kubeconfig Secret leads to another cluster, but may not run a program', 
   await cluster.apply(app('cloud', { kubeConfig: { configMapRef: { name: 'identity' } } }));
   expect(await cluster.untilFailed(app('cloud'), 'Unsupported')).toMatch('spec.kubeConfig.configMapRef');
 });
+
+test('among many, a commit is applied before the others record its revision', async ({
+  cluster,
+  git,
+  proxy,
+  folder,
+  startController,
+}) => {
+  const api = await proxy(cluster.address.server, { ca: cluster.address.ca });
+  await startController({
+    kubeconfig: await kubeconfigThrough(api, cluster, folder),
+    args: ['--concurrent=1'],
+  });
+  const others = Array.from({ length: 30 }, (_, index) => app(`other-${index}`, { path: 'empty' }));
+  const allReady = async (revision: string) => {
+    for (const one of [...others, app('shop')]) await cluster.untilReady(one, { revision });
+  };
+  const first = await git.push({ 'empty/README.md': '', 'shop/cart.yaml': configMap('cart') });
+  await cluster.apply(source(git.url), ...others);
+  await cluster.apply(app('shop'));
+  await allReady(first);
+
+  api.requests.length = 0;
+  await allReady(await git.push({ 'shop/cart.yaml': configMap('cart', { size: '2' }) }));
+  const writes = api.requests.filter(
+    ({ method, path }) => method === 'PATCH' && /configmaps|kustomizations/.test(path),
+  );
+  expect(writes[0]?.path).toMatch('/configmaps/cart');
+  expect(writes.filter(({ path }) => path.includes('/other-'))).toHaveLength(others.length);
+});
