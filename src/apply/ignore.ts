@@ -8,10 +8,7 @@ import { compileRegex } from '../dialects/regex.ts';
 
 type Path = readonly string[];
 
-export function matchesTarget(
-  { apiVersion, kind, metadata }: KubeObject,
-  target: TargetSelector = {},
-): boolean {
+function matchesTarget({ apiVersion, kind, metadata }: KubeObject, target: TargetSelector = {}): boolean {
   const { name, namespace = '' } = metadata;
   const parts = { group: groupOf(apiVersion), version: versionOf(apiVersion), kind, name, namespace };
   // All are tried, so that a malformed one fails whatever the object is.

@@ -10,7 +10,7 @@ export function idOf({ apiVersion, kind, name, namespace = '' }: ObjectRef): str
 }
 
 /** Undefined for an entry that names no object. */
-export function refOfEntry({ id, v }: InventoryEntry): ObjectRef | undefined {
+function refOfEntry({ id, v }: InventoryEntry): ObjectRef | undefined {
   const [, namespace, name, group, kind] = /^([^_]*)_(.+)_([^_]*)_([^_]+)$/.exec(id) ?? [];
   if (!name || !kind || /[/%]/.test(id) || /^\.\.?$/.test(name)) return undefined;
   return {

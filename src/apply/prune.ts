@@ -111,7 +111,7 @@ async function reasonToLeave(
   if (holdings.ledger.declared?.has(id) || holdings.drift.hasUid(live.metadata.uid))
     return { action: 'gone' };
   const named = labelledOwner(live, holdings.conventions);
-  const label = named && labelOf({ kind: ctx.self.kind, ...named });
+  const label = named && labelOf({ kind: holdings.conventions.kind, ...named });
   const isOurs = label !== undefined && (label === labelOf(ctx.self) || label === holdings.borrowed.get(id));
   if (!isOurs || asksTo('keep', holdings.conventions, live) || options.spares?.(live))
     return { action: 'skipped' };
