@@ -8,6 +8,13 @@ export interface ClusterFlags {
   context?: string;
 }
 
+export interface SessionFlags extends ClusterFlags {
+  namespace?: string;
+  /** In milliseconds. */
+  timeout: number;
+  json?: boolean;
+}
+
 export interface MirrorFlags {
   mirror?: string[];
 }
@@ -26,6 +33,45 @@ export function withClusterFlags(command: Command): Command {
   return command
     .option('--kubeconfig <file>', 'the kubeconfig (default: $KUBECONFIG, the Pod, or ~/.kube/config)')
     .option('--context <name>', "the kubeconfig's context");
+}
+
+/** For the commands that ask or tell a cluster something as the user. */
+export function withSessionFlags(command: Command): Command {
+  command
+    .option('--json', 'print one JSON object')
+    .optionsGroup('Cluster:')
+    .option('-n, --namespace <name>', "(default: the context's, else flux-system, else default)");
+  return withClusterFlags(command).addOption(
+    durationOption('--timeout <duration>', 'when to give up; 0s is never', '5m'),
+  );
+}
+
+export const KINDS_HELP = [
+  'Kinds:',
+  '  ks, hr, receiver, alert, alert-provider',
+  '  source git | oci | bucket | helm | chart | external',
+  '  image repository | policy | update',
+  '  or as kubectl names them: gitrepo, imagepolicy, grant, imageupdater',
+].join('\n');
+
+export function withExamples(command: Command, examples: readonly string[], preface?: string): Command {
+  const lines = examples.map((example) => `  fairlead ${example}`);
+  return command.addHelpText(
+    'after',
+    ['', ...(preface ? [preface, ''] : []), 'Examples:', ...lines].join('\n'),
+  );
+}
+
+/** Those who come from kubectl and flux also write `-n shop get ks`. */
+export function withCommandFirst(argv: readonly string[]): string[] {
+  const args = argv.slice(2);
+  let at = 0;
+  for (;;) {
+    const match = /^(?:-n|--namespace|--kubeconfig|--context|--timeout)(=.*)?$/s.exec(args[at] ?? '');
+    if (!match) break;
+    at += match[1] ? 1 : 2;
+  }
+  return [...argv.slice(0, 2), ...args.slice(at, at + 1), ...args.slice(0, at), ...args.slice(at + 1)];
 }
 
 export function withMirrorFlag(command: Command): Command {
@@ -59,7 +105,7 @@ export function withTenancyFlags(command: Command): Command {
 }
 
 /** commander would read a name that starts with `--no-` as the negation of another flag. */
-function plainSwitch(flag: string, description: string): Option {
+export function plainSwitch(flag: string, description: string): Option {
   return Object.assign(new Option(flag, description), { negate: false });
 }
 

@@ -4,15 +4,31 @@ import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { codeOf, describe, Failure } from '../base/failure.ts';
 import { valueAt } from '../base/json.ts';
+import { accessCommand } from './commands/access.ts';
+import { buildCommand, diffCommand } from './commands/build.ts';
 import { checkCommand } from './commands/check.ts';
+import { reconcileCommand, resumeCommand, suspendCommand } from './commands/control.ts';
 import { crdsCommand } from './commands/crds.ts';
+import { getCommand } from './commands/get.ts';
 import { installCommand, uninstallCommand } from './commands/install.ts';
 import { runCommand } from './commands/run.ts';
+import { traceCommand } from './commands/trace.ts';
+import { treeCommand } from './commands/tree.ts';
 import { uiCommand } from './commands/ui.ts';
 import { updateCommand } from './commands/update.ts';
-import { withoutSwitchValues } from './flags.ts';
+import { withCommandFirst, withoutSwitchValues } from './flags.ts';
+import { printable } from './terminal.ts';
 
 const commands = [
+  getCommand,
+  treeCommand,
+  traceCommand,
+  accessCommand,
+  reconcileCommand,
+  suspendCommand,
+  resumeCommand,
+  buildCommand,
+  diffCommand,
   runCommand,
   crdsCommand,
   installCommand,
@@ -39,7 +55,7 @@ function throwOnExit(command: Command): Command {
 function report(error: unknown): number {
   // commander has printed its own message, or the help or the version that was asked for.
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : BAD_USAGE;
-  process.stderr.write(`error: ${describe(error)}\n`);
+  process.stderr.write(`error: ${describe(error).split('\n').map(printable).join('\n')}\n`);
   return error instanceof Failure && error.reason === 'InvalidUsage' ? BAD_USAGE : FAILURE;
 }
 
@@ -55,7 +71,7 @@ const program = new Command('fairlead')
 for (const command of commands) program.addCommand(command);
 
 try {
-  await throwOnExit(program).parseAsync(withoutSwitchValues(process.argv, program));
+  await throwOnExit(program).parseAsync(withoutSwitchValues(withCommandFirst(process.argv), program));
 } catch (error) {
   process.exitCode = report(error);
 }

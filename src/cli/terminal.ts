@@ -11,10 +11,10 @@ export function painterFor(stream: NodeJS.WriteStream): Paint {
 
 /** Text from a repository or a cluster, with nothing left in it that a terminal or a CI log would obey. */
 export function printable(text: string): string {
-  return text.replace(
-    /[^\P{Cc}\t]/gu,
-    (character) => `\\x${character.charCodeAt(0).toString(16).padStart(2, '0')}`,
-  );
+  return text.replace(/[^\P{Cc}\t]|[\p{Bidi_Control}\p{Zl}\p{Zp}]/gu, (character) => {
+    const code = character.charCodeAt(0).toString(16);
+    return code.length > 2 ? `\\u${code.padStart(4, '0')}` : `\\x${code.padStart(2, '0')}`;
+  });
 }
 
 /** Runs a command that Ctrl-C should end in good order, with its temporary files removed. */

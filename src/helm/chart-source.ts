@@ -101,8 +101,8 @@ async function describeChart(source: SourceArchive, ctx: Context): Promise<Wante
 }
 
 /** A tag can be pushed again, so as in Flux the digest becomes part of the version. */
-function versionAt(
-  { source, revision }: SourceArchive,
+export function versionAt(
+  { source, revision }: Pick<SourceArchive, 'source' | 'revision'>,
   version: string,
 ): Pick<WantedChart, 'version' | 'ociDigest'> {
   const [, tag = '', digest, hash] = /^(?:(.*)@)?([^:@]+:([\da-f]{12})[\da-f]*)$/.exec(revision) ?? [];

@@ -48,6 +48,7 @@ export async function renderRelease(request: RenderRequest, signal: AbortSignal)
   let rendered: KubeObject[] = [];
   const keep = async (objects: KubeObject[]) => {
     rendered = await postRender(objects, release, signal);
+    for (const object of rendered) dropFileName(object);
     return [];
   };
   const rendering = { chart, values, postRender: keep };
@@ -68,4 +69,10 @@ export async function renderRelease(request: RenderRequest, signal: AbortSignal)
     hooks: rendered.filter(isHook),
     crds,
   };
+}
+
+/** Helm lends a post-renderer this annotation, and takes it off again before it applies. */
+function dropFileName({ metadata }: KubeObject): void {
+  delete metadata.annotations?.['postrenderer.helm.sh/postrender-filename'];
+  if (Object.keys(metadata.annotations ?? {}).length === 0) delete metadata.annotations;
 }

@@ -1,5 +1,7 @@
 import { refusalOf } from './crossing.ts';
 import type { Graph, GraphNode } from './graph.ts';
+import { workloadTypes } from './load.ts';
+import type { Summary } from './summary.ts';
 
 export interface Cause {
   /** From the object that was asked about to the one where the trouble starts. */
@@ -70,17 +72,29 @@ function explain(node: GraphNode, graph: Graph): Omit<Cause, 'chain'> {
     const fix = `Run: fairlead resume ${kind.toLowerCase()} ${name} -n ${namespace}`;
     return { reason: 'Suspended', message: 'it is suspended', fix };
   }
-  const { message, fix } = splitFix(summary.message);
   const grant = refusalOf(graph.snapshot.get(node))?.remedy?.grant;
-  if (grant) return { reason: summary.reason, message, fix: fix?.replace(/: \{"apiVersion".*/s, ''), grant };
-  const hidden = suspectsByReason
-    .get(summary.reason)?.(graph, node.id)
-    .find(({ presence }) => presence === 'unseen');
-  return {
-    reason: summary.reason,
-    message,
-    fix: fix ?? (hidden && `Ask someone who may read ${hidden.id} to trace it`),
-  };
+  const { message, fix = fallbackFix(node, graph) } = splitFix(
+    grant ? withoutGrant(summary.message) : summary.message,
+  );
+  return { reason: summary.reason, message, fix, ...(grant && { grant }) };
+}
+
+function fallbackFix({ id, kind, name, namespace, summary }: GraphNode, graph: Graph): string | undefined {
+  if (workloadTypes.some((type) => type.kind === kind))
+    return `Look at its Pods: kubectl describe ${kind.toLowerCase()} ${name} -n ${namespace}`;
+  const suspects = suspectsByReason.get(summary?.reason ?? '')?.(graph, id);
+  const hidden = suspects?.find(({ presence }) => presence === 'unseen');
+  return hidden && `Ask someone who may read ${hidden.id} to trace it`;
+}
+
+/** For a refusal whose Grant is shown apart. */
+export function withoutGrant(message: string): string {
+  return message.replace(/: \{"apiVersion".*/s, '');
+}
+
+/** Whether it has not failed by itself, but waits for a source or a dependency. */
+export function isWaiting({ reason }: Summary): boolean {
+  return suspectsByReason.has(reason) && reason !== 'HealthCheckFailed';
 }
 
 /** A fix is an imperative sentence at the end. These words open a sentence that is none. */

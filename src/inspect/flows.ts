@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import { Application } from '../api/application.ts';
-import { ExternalArtifact } from '../api/external-artifact.ts';
 import { ImagePolicy } from '../api/image-policy.ts';
 import { ImageRepository } from '../api/image-repository.ts';
 import { ImageUpdateAutomation } from '../api/image-update-automation.ts';
@@ -14,7 +13,7 @@ import type { KubeObject } from '../base/objects.ts';
 import { followingOf } from '../images/automation/followed-policies.ts';
 import { canonicalName } from '../oci/name.ts';
 import type { Party, Reference } from '../tenancy/decide.ts';
-import { type Bond, generatedChartOf, ownerOf, referencesOf } from './references.ts';
+import { type Bond, generatedChartOf, generatorOf, ownerOf, referencesOf } from './references.ts';
 import { partyOf, type Snapshot, unlessInvalid } from './snapshot.ts';
 import { textAt } from './summary.ts';
 
@@ -46,14 +45,8 @@ export const IMAGE = 'Image';
 
 export function flowsIn(snapshot: Snapshot): Flow[] {
   return [
-    ...snapshot.objects.flatMap((object) => [
-      ...intoRelease(object),
-      ...bySpec(object),
-      ...fromOwner(object),
-    ]),
-    ...[fromRegistries, fromGenerators, fromPolicies, fromUpdaters, byApplications].flatMap((find) =>
-      find(snapshot),
-    ),
+    ...snapshot.objects.flatMap((object) => [...fromMaker(object), ...bySpec(object), ...fromOwner(object)]),
+    ...[fromRegistries, fromPolicies, fromUpdaters, byApplications].flatMap((find) => find(snapshot)),
   ];
 }
 
@@ -87,9 +80,9 @@ function bySpec(object: KubeObject): Flow[] {
   });
 }
 
-function intoRelease(object: KubeObject): Flow[] {
-  const chart = generatedChartOf(object);
-  return chart ? [{ from: chart, to: partyOf(object), relation: 'source' }] : [];
+function fromMaker(object: KubeObject): Flow[] {
+  const from = generatedChartOf(object) ?? generatorOf(object);
+  return from ? [{ from, to: partyOf(object), relation: 'source' }] : [];
 }
 
 function fromOwner(object: KubeObject): Flow[] {
@@ -105,15 +98,6 @@ function fromRegistries(snapshot: Snapshot): Flow[] {
     to: partyOf(repository),
     relation: 'image',
   }));
-}
-
-function fromGenerators(snapshot: Snapshot): Flow[] {
-  return snapshot.resources(ExternalArtifact).flatMap((artifact) => {
-    const { kind = '', name = '', namespace = artifact.metadata.namespace } = artifact.spec.sourceRef ?? {};
-    return kind === 'ArtifactGenerator'
-      ? [{ from: { kind, namespace, name }, to: partyOf(artifact), relation: 'source' }]
-      : [];
-  });
 }
 
 function fromPolicies(snapshot: Snapshot): Flow[] {

@@ -6,7 +6,7 @@ import { mapLimited } from '../base/concurrency.ts';
 import type { KubeObject, ObjectType } from '../base/objects.ts';
 import { some } from '../base/text.ts';
 import type { KubeClient } from '../kube/client.ts';
-import { hasStatus, UnknownKindError } from '../kube/errors.ts';
+import { UnknownKindError, unlessForbidden } from '../kube/errors.ts';
 import { Informer } from '../kube/informer.ts';
 import { generatedChartOf, ownerOf, referencesOf } from './references.ts';
 import { type Coverage, type Scope, Snapshot, scopeKey } from './snapshot.ts';
@@ -129,17 +129,16 @@ class Loader {
     const scope = { kind: type.kind, namespace: type.namespaced ? namespace : undefined };
     if (this.#complete.has(type.kind) || this.#settled.has(scopeKey(scope))) return [];
     this.#settled.add(scopeKey(scope));
-    const objects = await this.#kube
-      .list(type, { namespace, labelSelector: this.#labelSelector })
-      .catch((error: unknown) => (error instanceof UnknownKindError ? [] : unlessForbidden(error)));
+    const listing = this.#kube.list(type, { namespace, labelSelector: this.#labelSelector });
+    const objects = await unlessForbidden(listing).catch(unlessUninstalled);
     this.coverage[objects ? 'read' : 'forbidden'].push(scope);
     if (objects && !scope.namespace) this.#complete.add(type.kind);
     return objects?.map(trim) ?? [];
   }
 }
 
-export function unlessForbidden(error: unknown): undefined {
-  if (hasStatus(error, 403)) return undefined;
+function unlessUninstalled(error: unknown): KubeObject[] {
+  if (error instanceof UnknownKindError) return [];
   throw error;
 }
 

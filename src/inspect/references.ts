@@ -1,5 +1,6 @@
 import { Alert } from '../api/alert.ts';
 import { ArtifactGenerator } from '../api/artifact-generator.ts';
+import { ExternalArtifact } from '../api/external-artifact.ts';
 import { GitRepository } from '../api/git-repository.ts';
 import { HelmChart } from '../api/helm-chart.ts';
 import { HelmRelease } from '../api/helm-release.ts';
@@ -119,6 +120,14 @@ export function generatedChartOf(object: KubeObject): Party | undefined {
   const release = object.kind === HelmRelease.kind ? parsed(HelmRelease, object) : undefined;
   const key = release?.spec.chart && release.status.helmChart;
   return key ? { kind: HelmChart.kind, ...sharedName(key, release.metadata.namespace) } : undefined;
+}
+
+/** The ArtifactGenerator that made an ExternalArtifact. */
+export function generatorOf(object: KubeObject): Party | undefined {
+  const artifact = object.kind === ExternalArtifact.kind ? parsed(ExternalArtifact, object) : undefined;
+  const ref = artifact?.spec.sourceRef;
+  if (!artifact || ref?.kind !== ArtifactGenerator.kind) return undefined;
+  return { kind: ref.kind, namespace: ref.namespace || artifact.metadata.namespace, name: ref.name };
 }
 
 /** The Kustomization or HelmRelease that an object's labels name. Whoever may edit the object can set them. */

@@ -30,6 +30,8 @@ export interface ClusterConfig {
   impersonate?: Impersonation;
   /** The context's, or the Pod's own. */
   namespace: string;
+  /** False where `namespace` is `default` only because the context names none. */
+  namespaceIsGiven?: boolean;
   inCluster: boolean;
 }
 
@@ -105,6 +107,7 @@ async function inClusterConfig(host: string, port: string, folder: string): Prom
     ca: await read('ca.crt'),
     credentials: tokenFile(join(folder, 'token')),
     namespace: (await read('namespace')).trim(),
+    namespaceIsGiven: true,
     inCluster: true,
   };
 }
@@ -129,6 +132,7 @@ async function configOf(context: SelectedContext): Promise<ClusterConfig> {
     credentials: await credentialsOf(context, ca),
     impersonate: user.as ? { user: user.as, groups: user['as-groups'] } : undefined,
     namespace: context.namespace ?? 'default',
+    namespaceIsGiven: context.namespace !== undefined,
     inCluster: false,
   };
 }

@@ -10,7 +10,7 @@ import { buildSpecOf } from './spec.ts';
 export async function buildRequest(
   spec: Kustomization['spec'],
   tree: FileTree,
-  ctx: RunContext,
+  ctx: Pick<RunContext, 'sharedData' | 'secret'>,
 ): Promise<BuildRequest> {
   const variables: Record<string, string> = {};
   for (const { kind, name, optional } of spec.postBuild?.substituteFrom ?? []) {

@@ -38,10 +38,7 @@ export function ociRepositories({ store, mirrors }: SourceServices) {
     };
     if (current?.revision === revision) return { artifact: current, status };
 
-    const manifest = await failingAs(PULL_FAILED, () => artifactManifest(repository, digest, signal));
-    const layer = selectLayer(manifest, spec.layerSelector?.mediaType);
-    const blob = await failingAs(PULL_FAILED, () => repository.blob(layer, signal, MOST_BYTES));
-    const { annotations } = manifest;
+    const { blob, annotations } = await pullLayer(repository, digest, spec, signal);
     const facts = { revision, metadata: Object.keys(annotations).length > 0 ? annotations : undefined };
     const extract = () =>
       failingAs(LAYER_FAILED, async () => withoutIgnored(await unpack(blob, signal), spec.ignore));
@@ -60,6 +57,18 @@ export function imageOf(url: string): ImageName {
   } catch (error) {
     throw asFailure(error, 'URLInvalid').within('spec.url', 'URLInvalid');
   }
+}
+
+export async function pullLayer(
+  repository: Repository,
+  digest: string,
+  spec: OCIRepository['spec'],
+  signal: AbortSignal,
+) {
+  const manifest = await failingAs(PULL_FAILED, () => artifactManifest(repository, digest, signal));
+  const layer = selectLayer(manifest, spec.layerSelector?.mediaType);
+  const blob = await failingAs(PULL_FAILED, () => repository.blob(layer, signal, MOST_BYTES));
+  return { blob, annotations: manifest.annotations };
 }
 
 /** An index stands for its linux/amd64 entry, as in Flux. */

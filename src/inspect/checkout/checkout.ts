@@ -6,7 +6,7 @@ import type { FileTree } from '../../base/file-tree.ts';
 import { parseYamlDocuments } from '../../dialects/yaml.ts';
 
 /** An automation edits the repository itself, where no ignore rule applies. */
-const EVERY_YAML_FILE = ['*', '!*.yaml', '!*.yml', '!Kustomization', 'node_modules/'].join('\n');
+export const EVERY_YAML_FILE = ['*', '!*.yaml', '!*.yml', '!Kustomization', 'node_modules/'].join('\n');
 
 /** A working tree on disk, read once. */
 export class Checkout {

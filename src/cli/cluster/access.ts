@@ -1,0 +1,119 @@
+import type { Grantees } from '../../api/grant.ts';
+import { keyOf, labelOf } from '../../base/objects.ts';
+import { some } from '../../base/text.ts';
+import { type AccessReport, accessIn, type Refused } from '../../inspect/access.ts';
+import { splitFix, withoutGrant } from '../../inspect/cause.ts';
+import { loadSnapshot, pipelineTypes } from '../../inspect/load.ts';
+import { type TenancyFlags, tenancySettings } from '../../tenancy/settings.ts';
+import type { SessionFlags } from '../flags.ts';
+import { fromFlag } from '../run/settings.ts';
+import { type Paint, painterFor } from '../terminal.ts';
+import {
+  type Cell,
+  describeCrossing,
+  headings,
+  indented,
+  markOf,
+  oneLine,
+  paragraphs,
+  table,
+  yamlLines,
+} from './layout.ts';
+import { withProgress } from './progress.ts';
+import { note, noteGaps, print, printJson, withSession } from './session.ts';
+
+export interface AccessFlags extends SessionFlags, TenancyFlags {
+  allNamespaces?: boolean;
+}
+
+export async function runAccess(flags: AccessFlags): Promise<void> {
+  const isSupposed = flags.multiTenant || flags.noCrossNamespaceRefs || flags.adminNamespaces !== undefined;
+  const settings = isSupposed ? fromFlag('--admin-namespaces', () => tenancySettings(flags)) : undefined;
+  await withSession(flags, async ({ kube, namespace }) => {
+    const request = { types: pipelineTypes, namespaces: [namespace], everywhere: true, follow: true };
+    const snapshot = await withProgress('reading the cluster', () => loadSnapshot(kube, request));
+    const report = accessIn(snapshot, { namespace: flags.allNamespaces ? undefined : namespace, settings });
+    if (flags.json) return printJson({ ...report, forbidden: snapshot.coverage.forbidden });
+    const lines = format(report, painterFor(process.stdout));
+    print(lines);
+    if (lines.length === 0)
+      note(
+        `nothing is shared, used or refused across namespaces${flags.allNamespaces ? '' : ` for ${namespace}`}`,
+      );
+    if (report.references.some(({ state }) => state === 'ungranted'))
+      note(
+        'a reference with no Grant works only while references are open, or from an admin namespace. Add --multi-tenant to see what closing them would refuse',
+      );
+    noteGaps(snapshot.coverage);
+  });
+}
+
+function format({ grants, namespaceGrants, references, refused }: AccessReport, paint: Paint): string[] {
+  const section = (title: string, names: string[], rows: Cell[][]) =>
+    rows.length === 0
+      ? []
+      : [paint(['bold', 'underline'], title), ...table([headings(...names), ...rows], paint)];
+  const shared = grants.flatMap((grant) =>
+    grant.resources.map(({ kind, name, access, paths, branches }): Cell[] => [
+      grant.kind === 'Grant' ? keyOf(grant) : `${keyOf(grant)} (accessFrom)`,
+      describeGrantees(grant.to),
+      grant.fault ? { text: 'none', style: 'red' } : access,
+      `${kind}/${name}`,
+      `${paths?.join(', ') ?? 'all'}${branches ? ` on ${branches.join(', ')}` : ''}`,
+    ]),
+  );
+  const faults = grants.flatMap((it) =>
+    it.fault ? [`${markOf('failed', paint)} ${oneLine(`${labelOf(it)} gives nothing: ${it.fault}`)}`] : [],
+  );
+  const creatable = namespaceGrants.map(({ name, to, names, limit, clusterRole, namespaces = [] }) => [
+    name,
+    describeGrantees(to),
+    names.join(', '),
+    String(limit ?? '-'),
+    clusterRole ?? '-',
+    some(namespaces.map((it) => `${it.name} for ${it.requester}`)) || '-',
+  ]);
+  const used = references.map((it) => [
+    labelOf(it.from),
+    it.use,
+    labelOf(it.to),
+    describeCrossing(it),
+    it.state !== 'allowed' ? '-' : it.paths === 'all' ? 'all' : it.paths.join(', '),
+  ]);
+  return paragraphs([
+    [...section('Shared', ['GRANT', 'TO', 'ACCESS', 'OBJECT', 'PATHS'], shared), ...faults],
+    section(
+      'Namespaces on request',
+      ['NAMESPACEGRANT', 'TO', 'NAMES', 'LIMIT', 'ROLE', 'CREATED'],
+      creatable,
+    ),
+    section('In use', ['USER', 'ACCESS', 'OBJECT', 'THROUGH', 'PATHS'], used),
+    ...refused.map((it, index) => [
+      ...(index === 0 ? [paint(['bold', 'underline'], 'Refused')] : []),
+      ...describeRefusal(it, paint),
+    ]),
+  ]);
+}
+
+function describeRefusal({ from, message, grant }: Refused, paint: Paint): string[] {
+  const { message: cause, fix } = splitFix(grant ? withoutGrant(message) : message);
+  return [
+    `${markOf('failed', paint)} ${paint('bold', oneLine(labelOf(from)))}: ${oneLine(cause)}`,
+    ...indented([
+      ...(fix ? [`${paint('green', 'fix')}  ${oneLine(fix)}`] : []),
+      ...indented(grant ? yamlLines(grant) : [], '     '),
+    ]),
+  ];
+}
+
+function describeGrantees({ namespaces = [], namespaceSelector }: Grantees): string {
+  if (!namespaceSelector) return namespaces.join(', ');
+  const { matchLabels = {}, matchExpressions = [] } = namespaceSelector;
+  const tests = [
+    ...Object.entries(matchLabels).map(([key, value]) => `${key}=${value}`),
+    ...matchExpressions.map(
+      ({ key, operator, values }) => `${key} ${operator}${values?.length ? ` (${values.join(',')})` : ''}`,
+    ),
+  ];
+  return [...namespaces, tests.length > 0 ? `labelled ${tests.join(',')}` : '*'].join(', ');
+}

@@ -1,0 +1,92 @@
+import { withDeadline } from '../../base/concurrency.ts';
+import { Failure } from '../../base/failure.ts';
+import { stringifyJson } from '../../base/json.ts';
+import type { KubeObject, ObjectRef } from '../../base/objects.ts';
+import { formatDuration } from '../../dialects/duration.ts';
+import { notFound } from '../../inspect/actions.ts';
+import { describeGaps, isNamespaceName } from '../../inspect/load.ts';
+import { lookupIn } from '../../inspect/reach.ts';
+import type { Coverage } from '../../inspect/snapshot.ts';
+import { KubeClient } from '../../kube/client.ts';
+import { loadClusterConfig } from '../../kube/config.ts';
+import { unlessForbidden } from '../../kube/errors.ts';
+import type { SessionFlags } from '../flags.ts';
+import { interruptible, painterFor, printable } from '../terminal.ts';
+
+const FLUX_NAMESPACE = 'flux-system';
+
+/** One command's connection to the cluster, as the user. */
+export interface Session {
+  kube: KubeClient;
+  namespace: string;
+}
+
+export function usage(message: string, fix: string): Failure {
+  return new Failure('InvalidUsage', message, { fix });
+}
+
+/** Runs `task` until it ends, `--timeout` passes or Ctrl-C is pressed. A timeout of 0 is none. */
+export function withTimeout<T>(
+  { timeout }: SessionFlags,
+  task: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const timedOut = () =>
+    new Failure('Timeout', `gave up after ${formatDuration(timeout)}`, {
+      fix: 'Raise --timeout',
+    });
+  return interruptible((signal) => withDeadline(signal, timeout || Infinity, timedOut, task));
+}
+
+export function withSession<T>(flags: SessionFlags, task: (session: Session) => Promise<T>): Promise<T> {
+  return withTimeout(flags, (signal) => connected(flags, signal, task));
+}
+
+export async function connected<T>(
+  flags: SessionFlags,
+  signal: AbortSignal,
+  task: (session: Session) => Promise<T>,
+): Promise<T> {
+  if (flags.namespace !== undefined && !isNamespaceName(flags.namespace))
+    throw usage(`${JSON.stringify(flags.namespace)} is not the name of a namespace`, 'Correct --namespace');
+  const kube = KubeClient.connect(await loadClusterConfig(flags), signal);
+  try {
+    return await task({ kube, namespace: flags.namespace ?? (await defaultNamespace(kube)) });
+  } finally {
+    kube.close();
+  }
+}
+
+/** kubectl's, but where the context names none, Flux's: that is what those who come from `flux` leave out. */
+async function defaultNamespace(kube: KubeClient): Promise<string> {
+  const { namespace, namespaceIsGiven } = kube.config;
+  if (namespaceIsGiven) return namespace;
+  const flux = await unlessForbidden(kube.get({ apiVersion: 'v1', kind: 'Namespace', name: FLUX_NAMESPACE }));
+  return flux ? FLUX_NAMESPACE : namespace;
+}
+
+export async function requireObject(kube: KubeClient, ref: ObjectRef): Promise<KubeObject> {
+  const object = await lookupIn(kube)(ref);
+  if (object) return object;
+  throw notFound(ref);
+}
+
+export function print(lines: readonly string[]): void {
+  if (lines.length > 0) process.stdout.write(`${lines.join('\n')}\n`);
+}
+
+/** JSON leaves some control characters as they are. Escaped, they mean the same. */
+export function printJson(value: unknown, indent = 2): void {
+  const text = JSON.stringify(JSON.parse(stringifyJson(value)), undefined, indent);
+  print([text.replace(/[\u007f-\u009f]/g, (character) => `\\u00${character.charCodeAt(0).toString(16)}`)]);
+}
+
+/** Notes go to stderr, so that a pipe gets only the answer. */
+export function note(...sentences: readonly string[]): void {
+  const paint = painterFor(process.stderr);
+  for (const sentence of sentences)
+    process.stderr.write(`${paint('cyan', 'note')}: ${printable(sentence)}\n`);
+}
+
+export function noteGaps(coverage: Coverage): void {
+  note(...describeGaps(coverage));
+}

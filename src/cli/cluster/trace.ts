@@ -1,0 +1,108 @@
+import { mapLimited } from '../../base/concurrency.ts';
+import { Mirrors } from '../../base/mirrors.ts';
+import { groupOf, type KubeObject, type ObjectType } from '../../base/objects.ts';
+import { nearest } from '../../base/text.ts';
+import { Graph } from '../../inspect/graph.ts';
+import { lookupIn, Reach } from '../../inspect/reach.ts';
+import { ownerOf } from '../../inspect/references.ts';
+import { loadForTrace, pushMessage } from '../../inspect/trace/load.ts';
+import { trace } from '../../inspect/trace/trace.ts';
+import type { KubeClient } from '../../kube/client.ts';
+import type { MirrorFlags, SessionFlags } from '../flags.ts';
+import { painterFor } from '../terminal.ts';
+import { findSelection } from './kinds.ts';
+import { paragraphs } from './layout.ts';
+import { withProgress } from './progress.ts';
+import { note, print, printJson, requireObject, type Session, usage, withSession } from './session.ts';
+import { formatTrace } from './trace-format.ts';
+
+/** A source may have an address that only the cluster can reach, and the rest of the answer shouldn't wait long for it. */
+const FETCH_TIMEOUT_MS = 20_000;
+
+export interface TraceFlags extends SessionFlags, MirrorFlags {
+  offline?: boolean;
+  allTags?: boolean;
+  kind?: string;
+  apiVersion?: string;
+}
+
+export async function runTrace(words: string[], flags: TraceFlags): Promise<void> {
+  const mirrors = new Mirrors(flags.mirror);
+  const { items, forbidden } = await withSession(flags, (session) =>
+    withProgress('reading the cluster', async (update) => {
+      const { kube } = session;
+      const objects = await objectsNamed(flags.kind ? [flags.kind, ...words] : words, session, flags);
+      const namespaces = [
+        session.namespace,
+        ...objects.flatMap((object) => ownerOf(object)?.namespace ?? []),
+      ];
+      const snapshot = await loadForTrace(kube, namespaces);
+      const [graph, lookup] = [new Graph(snapshot), lookupIn(kube)];
+      update('reading the sources and registries; --offline skips them');
+      const traces = await Reach.with(
+        { lookup, mirrors, signal: kube.signal, timeoutMs: FETCH_TIMEOUT_MS },
+        (reach) =>
+          mapLimited(objects, 1, (object) =>
+            trace(object, {
+              graph,
+              lookup,
+              reach: flags.offline ? undefined : reach,
+              pushMessageOf: (automation, commit) => pushMessage(kube, automation, commit),
+            }),
+          ),
+      );
+      return { items: traces, forbidden: snapshot.coverage.forbidden };
+    }),
+  );
+  if (flags.json) return printJson({ items, forbidden });
+  const view = { paint: painterFor(process.stdout), allTags: flags.allTags, seesAll: forbidden.length === 0 };
+  print(paragraphs(items.map((item) => formatTrace(item, view))));
+  note(...new Set(items.flatMap(({ notes }) => notes)));
+}
+
+/** Reads `deploy/a cm/b`, `deploy a b` and `image policy a`. */
+async function objectsNamed(
+  words: readonly string[],
+  { kube, namespace }: Session,
+  flags: TraceFlags,
+): Promise<KubeObject[]> {
+  const groups = words.every((word) => word.includes('/'))
+    ? words.map((word) => word.split(/\/(.*)/s, 2))
+    : [words];
+  const found = await mapLimited(groups, 1, async (group) => {
+    const ours = flags.apiVersion ? undefined : findSelection(group);
+    const [word = '', ...rest] = group;
+    const names = ours?.names ?? rest;
+    if (names.length === 0 || names.includes('') || (ours && ours.types.length !== 1))
+      throw usage('trace takes a kind and a name', 'Write it like deployment/cart');
+    const type = ours?.types[0] ?? (await servedType(word, kube, flags.apiVersion));
+    const { apiVersion, kind } = type;
+    return mapLimited(names, 4, (name) =>
+      requireObject(kube, { apiVersion, kind, name, namespace: type.namespaced ? namespace : undefined }),
+    );
+  });
+  return found.flat();
+}
+
+/** As kubectl reads `deploy`, `Deployment` or `certificates.cert-manager.io`. */
+async function servedType(
+  word: string,
+  kube: KubeClient,
+  apiVersion: string | undefined,
+): Promise<ObjectType & { namespaced: boolean }> {
+  const [name = '', group = apiVersion && groupOf(apiVersion)] = word.toLowerCase().split(/\.(.*)/s, 2);
+  const known: string[] = [];
+  // The common groups first, since any other may be down and fail the whole discovery.
+  for (const only of group === undefined ? ['apps', '', 'batch', undefined] : [group]) {
+    for (const resource of await kube.discover(only)) {
+      const names = [resource.kind.toLowerCase(), resource.plural, ...resource.shortNames];
+      if (names.includes(name)) return { ...resource, apiVersion: apiVersion ?? resource.apiVersion };
+      known.push(...names);
+    }
+  }
+  const like = nearest(name.slice(0, 100), known);
+  throw usage(
+    `the cluster has no kind ${JSON.stringify(word)}`,
+    like ? `Did you mean ${like}?` : 'Check its group',
+  );
+}

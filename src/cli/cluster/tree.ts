@@ -1,0 +1,48 @@
+import { labelOf } from '../../base/objects.ts';
+import { refTo } from '../../inspect/actions.ts';
+import { type TreeNode, treeOf } from '../../inspect/tree.ts';
+import type { SessionFlags } from '../flags.ts';
+import { type Paint, painterFor } from '../terminal.ts';
+import { oneKind, oneName } from './kinds.ts';
+import { markOf, marks, oneLine, shortRevision, yamlLines } from './layout.ts';
+import { withProgress } from './progress.ts';
+import { print, printJson, requireObject, withSession } from './session.ts';
+
+export interface TreeFlags extends SessionFlags {
+  compact?: boolean;
+  output?: 'json' | 'yaml';
+}
+
+const roots = ['Kustomization', 'HelmRelease', 'ArtifactGenerator'];
+
+export async function runTree(words: string[], flags: TreeFlags): Promise<void> {
+  const selection = oneKind(words, 'show the tree of', ({ kind }) => roots.includes(kind));
+  const name = oneName(selection);
+  const tree = await withSession(flags, async ({ kube, namespace }) => {
+    const root = await requireObject(kube, refTo(selection.kind, { namespace, name }));
+    return withProgress('reading the tree', () => treeOf(root, kube, flags));
+  });
+  if (flags.json || flags.output === 'json') printJson(tree);
+  else if (flags.output === 'yaml') print(yamlLines(JSON.parse(JSON.stringify(tree))));
+  else print(linesOf(tree, painterFor(process.stdout)));
+}
+
+function linesOf(node: TreeNode, paint: Paint): string[] {
+  const branches = node.children.flatMap((child, index) => {
+    const [first, later] = index === node.children.length - 1 ? ['└── ', '    '] : ['├── ', '│   '];
+    return linesOf(child, paint).map((line, at) => paint('dim', at === 0 ? first : later) + line);
+  });
+  return [describeNode(node, paint), ...branches];
+}
+
+function describeNode({ summary, note, ...ref }: TreeNode, paint: Paint): string {
+  const parts = [oneLine(labelOf(ref))];
+  if (summary) {
+    const { state, revision, message, reason } = summary;
+    const trouble = state === 'suspended' ? state : shortRevision(message) || reason;
+    parts.push(markOf(state, paint));
+    if (state !== 'ready') parts.push(paint(marks[state].style, oneLine(trouble)));
+    else if (revision) parts.push(paint('dim', oneLine(shortRevision(revision))));
+  }
+  return [...parts, ...(note ? [paint('dim', `(${note})`)] : [])].join(' ');
+}

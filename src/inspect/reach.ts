@@ -1,0 +1,183 @@
+import { join } from 'node:path';
+import { z } from 'zod';
+import type { GitRepository } from '../api/git-repository.ts';
+import type { OCIRepository } from '../api/oci-repository.ts';
+import { checkout } from '../artifacts/checkout.ts';
+import { canonicalJson } from '../base/digest.ts';
+import { Failure } from '../base/failure.ts';
+import type { FileTree } from '../base/file-tree.ts';
+import type { Mirrors } from '../base/mirrors.ts';
+import { type KubeObject, labelOf, type ObjectRef } from '../base/objects.ts';
+import { withScratch } from '../base/scratch.ts';
+import type { SecretData } from '../credentials/connection.ts';
+import { userLogin } from '../credentials/docker-helper.ts';
+import { remoteOfRepository } from '../credentials/git.ts';
+import { openRepository, type RegistryContext, type RegistrySpec } from '../credentials/registry.ts';
+import { GitCache } from '../git/cache.ts';
+import { fetchRef, type RefSelector, resolveRef } from '../git/refs.ts';
+import type { KubeClient } from '../kube/client.ts';
+import { hasStatus } from '../kube/errors.ts';
+import { type ImageName, locate } from '../oci/name.ts';
+import { Repository } from '../oci/repository.ts';
+import { NetworkRemotes } from '../render/remotes.ts';
+import { resolveOciRef } from '../sources/oci-ref.ts';
+import { imageOf, pullLayer } from '../sources/oci-repository.ts';
+import { sharedName } from './references.ts';
+
+/** Undefined if there is no such object. Throws `Unreadable` if that can't be told. */
+export type Lookup = (ref: ObjectRef) => Promise<KubeObject | undefined>;
+
+/** The object may well exist, but not for us to read. */
+export class Unreadable extends Failure {}
+
+export function lookupIn(kube: KubeClient): Lookup {
+  return (ref) =>
+    kube.get(ref).catch((error: unknown) => {
+      if (!hasStatus(error, 403)) throw error;
+      throw new Unreadable('Forbidden', `you may not read ${labelOf(ref)}`, {
+        fix: 'Ask for the right to get it',
+      });
+    });
+}
+
+export function unlessUnreadable(error: unknown): undefined {
+  if (error instanceof Unreadable) return undefined;
+  throw error;
+}
+
+export interface ReachOptions {
+  lookup: Lookup;
+  mirrors: Mirrors;
+  signal: AbortSignal;
+  /** For each request to Git or a registry. */
+  timeoutMs: number;
+}
+
+const texts = z.record(z.string(), z.coerce.string()).catch({});
+const names = z.array(z.object({ name: z.string() })).catch([]);
+
+/**
+ * Reads what the controller reads, but from the user's machine and with their rights. A Secret that they may
+ * not read is gone without, which is enough for what is public.
+ */
+export class Reach {
+  readonly signal: AbortSignal;
+  readonly lookup: Lookup;
+  /** The values of the Secrets that were read, to keep out of what is shown. */
+  readonly secrets: Set<string>;
+  readonly #options: ReachOptions;
+  readonly #git: GitCache;
+  readonly #trees = new Map<string, Promise<FileTree>>();
+
+  /** What it fetches is removed when `task` ends. */
+  static with<T>(options: ReachOptions, task: (reach: Reach) => Promise<T>): Promise<T> {
+    return withScratch('reach', (folder) =>
+      task(new Reach(options, new GitCache(join(folder, 'git'), options.mirrors))),
+    );
+  }
+
+  private constructor(options: ReachOptions, git: GitCache, secrets = new Set<string>()) {
+    this.signal = options.signal;
+    this.lookup = options.lookup;
+    this.secrets = secrets;
+    this.#options = options;
+    this.#git = git;
+  }
+
+  through(lookup: Lookup): Reach {
+    return new Reach({ ...this.#options, lookup }, this.#git, this.secrets);
+  }
+
+  remotes(): NetworkRemotes {
+    return new NetworkRemotes(this.#git, this.#options.mirrors);
+  }
+
+  /** The ConfigMaps and Secrets that an object in `namespace` names. */
+  dataIn(namespace: string) {
+    const sharedData = async (kind: 'ConfigMap' | 'Secret', qualifiedName: string) => {
+      const object = await this.lookup({ apiVersion: 'v1', kind, ...sharedName(qualifiedName, namespace) });
+      const data = object && dataOf(object);
+      if (kind === 'Secret') conceal(...Object.values(data ?? {}).map(String));
+      return data;
+    };
+    const secret = async (name: string): Promise<SecretData> => {
+      const data = await sharedData('Secret', `${namespace}/${name}`);
+      if (data) return data;
+      throw new Failure('SecretNotFound', `the Secret ${namespace}/${name} doesn't exist`, {
+        fix: 'Create it, or correct the reference to it',
+      });
+    };
+    const conceal = (...values: readonly string[]) => {
+      for (const value of values) this.secrets.add(value);
+    };
+    return { sharedData, secret, conceal };
+  }
+
+  registryContext(namespace: string): RegistryContext {
+    return {
+      signal: this.signal,
+      mirrors: this.#options.mirrors,
+      secret: this.dataIn(namespace).secret,
+      pullSecretsOf: async (name) => {
+        const account = await this.lookup({ apiVersion: 'v1', kind: 'ServiceAccount', namespace, name });
+        return names.parse(account?.imagePullSecrets).map((secret) => secret.name);
+      },
+      // The identity is the user's own here.
+      requireOwnIdentity() {},
+    };
+  }
+
+  /** With the object's own credentials or, if it has none that the user may read, with their Docker login. */
+  async repository(image: ImageName, spec: RegistrySpec, namespace: string): Promise<Repository> {
+    const { mirrors, timeoutMs } = this.#options;
+    const context = this.registryContext(namespace);
+    const isSignedIn = spec.secretRef || spec.serviceAccountName || spec.certSecretRef;
+    const own = isSignedIn && (await openRepository(image, spec, context, timeoutMs).catch(unlessUnreadable));
+    if (own) return own;
+    const fetchedFrom = locate(image, mirrors);
+    return new Repository(image, {
+      credentials: await userLogin(fetchedFrom, this.signal),
+      loginFix: `Run "docker login ${fetchedFrom.registry}"`,
+      insecure: spec.insecure,
+      timeoutMs,
+      mirrors,
+    });
+  }
+
+  /** `ignore` defaults to the GitRepository's own rules. */
+  gitTree({ metadata, spec }: GitRepository, ref: RefSelector, ignore = spec.ignore): Promise<FileTree> {
+    const { mirrors, signal, timeoutMs } = this.#options;
+    const limits = { signal, timeoutMs };
+    const fetch = async () => {
+      const { secret } = this.dataIn(metadata.namespace);
+      const remote = (await remoteOfRepository(spec, secret, { mirrors, signal }).catch(
+        unlessUnreadable,
+      )) ?? { url: spec.url };
+      const resolved = await resolveRef(this.#git, remote, ref, limits);
+      const { commit } = await this.#git.use(remote, limits, (clone) => fetchRef(clone, resolved));
+      return checkout(this.#git, remote, commit, {
+        ...limits,
+        ignore,
+        recurseSubmodules: spec.recurseSubmodules,
+      });
+    };
+    const key = canonicalJson([metadata.namespace, metadata.name, ref, ignore]);
+    const tree = this.#trees.get(key) ?? fetch();
+    this.#trees.set(key, tree);
+    return tree;
+  }
+
+  /** The layer that an OCIRepository selects, at `digest` or else at its own reference. */
+  async ociLayer({ metadata, spec }: OCIRepository, digest?: string) {
+    const repository = await this.repository(imageOf(spec.url), spec, metadata.namespace);
+    const resolved = await resolveOciRef(repository, digest ? { ref: { digest } } : spec, this.signal);
+    return { ...resolved, ...(await pullLayer(repository, resolved.digest, spec, this.signal)) };
+  }
+}
+
+function dataOf({ kind, data, binaryData, stringData }: KubeObject): SecretData {
+  const decoded = (fields: unknown, encoding: BufferEncoding) =>
+    Object.entries(texts.parse(fields)).map(([key, value]) => [key, Buffer.from(value, encoding)] as const);
+  const [encoded, plain] = kind === 'Secret' ? [data, stringData] : [binaryData, data];
+  return Object.fromEntries([...decoded(encoded, 'base64'), ...decoded(plain, 'utf8')]);
+}

@@ -1,0 +1,85 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { kinds } from '../../src/api/kinds.ts';
+import type { KubeObject } from '../../src/base/objects.ts';
+import { type Cluster, fairlead, manifest, roleBinding, toYaml } from '../support/index.ts';
+
+const RBAC = 'rbac.authorization.k8s.io';
+
+/** Runs a command line, given as one text, as some user. The test's namespace reads as NS in what it prints. */
+export type User = (
+  line: string,
+  options?: { cwd?: string },
+) => Promise<{ code: number; stdout: string; stderr: string }>;
+
+function userWith(kubeconfig: string, cluster: Cluster, ...more: string[]): User {
+  return async (line, options) => {
+    const args = line.replaceAll('NS', cluster.namespace).split(' ');
+    const given = args.includes('-n') ? [] : more;
+    const result = await fairlead([...args, ...given], { ...options, env: { KUBECONFIG: kubeconfig } });
+    // Whether there are lines of progress depends on how busy the machine is.
+    const news = result.stderr.replace(/^◌ .*\n/gm, '');
+    const plain = (text: string) => text.replaceAll(cluster.namespace, 'NS');
+    return { code: result.code, stdout: plain(result.stdout), stderr: plain(news) };
+  };
+}
+
+/** An administrator, and a tenant who has every right in the test's namespace and none elsewhere. */
+export async function users(cluster: Cluster): Promise<{ admin: User; tenant: User }> {
+  const apiGroups = [...new Set(kinds.map(({ group }) => group)), 'argoproj.io', '', 'apps', 'batch'];
+  const rules = [{ apiGroups, resources: ['*'], verbs: ['*'] }];
+  const binding = {
+    roleRef: { apiGroup: RBAC, kind: 'Role', name: 'tenant' },
+    subjects: ['tenant', 'default'].map((name) => ({ kind: 'ServiceAccount', name })),
+  };
+  await cluster.apply(
+    manifest(`${RBAC}/v1`, 'Role', 'tenant', { rules }),
+    manifest(`${RBAC}/v1`, 'RoleBinding', 'tenant', binding),
+  );
+  return {
+    admin: userWith(cluster.kubeconfig, cluster, '-n', cluster.namespace),
+    tenant: userWith(await cluster.kubeconfigFor('tenant'), cluster),
+  };
+}
+
+/** May read what Kubernetes' `view` role may, which leaves out Secrets, and Fairlead's kinds. */
+export async function viewer(cluster: Cluster): Promise<User> {
+  const rules = [
+    {
+      apiGroups: [...new Set(kinds.map(({ group }) => group))],
+      resources: ['*'],
+      verbs: ['get', 'list', 'watch'],
+    },
+  ];
+  const binding = {
+    roleRef: { apiGroup: RBAC, kind: 'Role', name: 'viewer' },
+    subjects: [{ kind: 'ServiceAccount', name: 'viewer' }],
+  };
+  await cluster.apply(
+    roleBinding({ name: 'viewer' }, 'view'),
+    manifest(`${RBAC}/v1`, 'Role', 'viewer', { rules }),
+    manifest(`${RBAC}/v1`, 'RoleBinding', 'viewer', binding),
+  );
+  return userWith(await cluster.kubeconfigFor('viewer'), cluster);
+}
+
+/** Rows of a table, with the padding between cells made one bar. */
+export function rows(text: string): string[] {
+  return text
+    .trimEnd()
+    .split('\n')
+    .map((line) => line.trim().replace(/ {2,}/g, ' | '));
+}
+
+export async function writeFiles(
+  root: string,
+  files: Record<string, string | Buffer | KubeObject | KubeObject[]>,
+): Promise<void> {
+  for (const [path, content] of Object.entries(files)) {
+    await mkdir(dirname(join(root, path)), { recursive: true });
+    await writeFile(
+      join(root, path),
+      typeof content === 'string' || Buffer.isBuffer(content) ? content : toYaml(...[content].flat()),
+    );
+  }
+}
