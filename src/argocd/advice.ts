@@ -6,6 +6,11 @@ const equivalents: ReadonlyArray<readonly [string, string]> = [
   ['use an http:// URL, or set spec.insecure', 'give it an api_url with http:// in registries.conf'],
   ['in the Secret, under ca.crt', "in argocd-tls-certs-cm, under the server's name"],
   [' known_hosts', ' argocd-ssh-known-hosts-cm'],
+  ['Push that branch, or name one that exists', 'Set git-branch (gitConfig.branch) to a branch that exists'],
+  [
+    'Name a branch or tag, or write a full name such as refs/heads/main',
+    'Set git-branch (gitConfig.branch) to a branch; in its template, use .SHA256 in place of a digest',
+  ],
   ['spec.interval', '--argocd-interval'],
   [', or raise spec.timeout', ''],
 ];

@@ -11,6 +11,8 @@ export interface Instructions {
 
 const MOST_IMAGES = 200;
 const MOST_LEFTOVERS = 5;
+/** A comma before an operator is inside a constraint. Cut there, `>=1, <2` would let version 2 through. */
+const BETWEEN_IMAGES = /,(?!\s*=?[<>!~^])/;
 
 type Annotations = Readonly<Record<string, string>>;
 
@@ -53,7 +55,7 @@ function invalid(key: string, fault: string, fix: string): Failure {
 /** `leftovers` are annotations for an alias that isn't listed. They are common and do no harm, so they stop nothing. */
 export function readAnnotations(annotations: Annotations = {}): Instructions & { leftovers: Failure[] } {
   const read = (key: string) => annotations[ANNOTATION_PREFIX + key]?.trim() || undefined;
-  const entries = (listIn(read('image-list')) ?? []).map((entry) => {
+  const entries = (listIn(read('image-list'), BETWEEN_IMAGES) ?? []).map((entry) => {
     const [, alias = '', imageName = entry] = /^([\w./-]{0,63})\s*=\s*(.*)$/s.exec(entry) ?? [];
     return { alias, imageName, prefix: `${alias.replaceAll('/', '_')}.` };
   });
@@ -104,9 +106,9 @@ function settingsIn(read: (key: string) => string | undefined): UpdateSettings {
   };
 }
 
-function listIn(text: string | undefined): string[] | undefined {
+function listIn(text: string | undefined, separator = /,/): string[] | undefined {
   return text
-    ?.split(',')
+    ?.split(separator)
     .map((entry) => entry.trim())
     .filter(Boolean);
 }

@@ -61,6 +61,8 @@ export function followedImage(entry: UpdaterImage): FollowedImage {
   }
   const allows = allowedBy(allowTags);
   const ignored = ignoreTags.map((glob) => glob.trim()).filter(Boolean);
+  if (ignored.some((glob) => /^regexp:/i.test(glob)))
+    throw invalidSetting('ignored tags are globs, so regexp: would ignore none', 'Write them like dev-*');
   return {
     alias: entry.alias,
     image: parseRepository(name),

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { Failure } from '../base/failure.ts';
 import type { FileTree } from '../base/file-tree.ts';
+import { confine } from '../base/paths.ts';
 import { parseYaml } from '../dialects/yaml.ts';
 import { type Assignment, getValue, setValue } from '../edit/set-value.ts';
 import { bytesOf, nodeAt, readYaml, type YamlFile } from '../edit/yaml-file.ts';
@@ -45,20 +46,31 @@ export class Draft {
     }
   }
 
-  #fileOf({ layout, url, path }: InGit): string {
-    if (layout === 'values' && !this.#tree.entry(path) && !mayReadValues(this.#app, { url, path })) {
-      const message = `the repository has no file ${JSON.stringify(path)}, and the Application would not read it`;
-      throw new Failure('NotFound', message, {
-        fix: "Correct the write-back target, which starts at the source's path or, after /, at the root; or the Git repository",
-      });
+  #fileOf(target: InGit): string {
+    const { layout, path } = target;
+    if (layout !== 'kustomization') {
+      if (!this.#tree.entry(path)) this.#requireReader(target);
+      return path;
     }
-    if (layout !== 'kustomization') return path;
     const file = KUSTOMIZATION_NAMES.map((name) => posix.join(path, name)).find((name) =>
       this.#tree.entry(name),
     );
     if (file) return file;
     throw new Failure('NotFound', `the repository has no kustomization file in ${JSON.stringify(path)}`, {
       fix: 'Add one, or correct the write-back target',
+    });
+  }
+
+  /** A new file that Argo CD never reads would be reported as an update, and change nothing. */
+  #requireReader(target: InGit): void {
+    const folder = confine(posix.dirname(target.path));
+    if (target.layout === 'values' ? mayReadValues(this.#app, target) : this.#tree.entry(folder)) return;
+    const lacks =
+      target.layout === 'values'
+        ? `no file ${JSON.stringify(target.path)}, and the Application would not read it`
+        : `no folder ${JSON.stringify(folder)}`;
+    throw new Failure('NotFound', `the repository has ${lacks}`, {
+      fix: "Correct the Git repository, the branch, or the write-back target, which starts at the source's path or, after /, at the root",
     });
   }
 

@@ -134,7 +134,10 @@ export function gitStories(test: ArgoTest): void {
       app('a'),
       app('b', { 'git-branch': 'main:bump{{ range .Images }}-{{ .Alias }}-{{ .NewTag }}{{ end }}' }),
     ];
-    await cluster.apply(secret('git', git.credentials), direct, beside);
+    const onTag = writingToGit('tag', image, { source: { repoURL: git.url, targetRevision: 'v1.0.0' } });
+    await cluster.apply(secret('git', git.credentials), direct, beside, onTag);
+    await cluster.untilEvent(onTag, /has no branch "v1.0.0". Set git-branch .*main/);
+    await cluster.delete(onTag);
     await cluster.untilEvent(direct, 'ImagesUpdated');
     await cluster.untilEvent(beside, 'ImagesUpdated');
     expect(await git.read('b/values.yaml', 'bump-cart-1.1.0')).toBe(old.replace('1.0.0', '1.1.0'));

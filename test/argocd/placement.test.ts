@@ -95,6 +95,12 @@ test('a values file is made only where the Application would read it', async () 
   }
 });
 
+test("overrides are written only into a folder that exists, since any other is no source's", async () => {
+  expect(await written('', [{}], { 'shop/Chart.yaml': '' })).toHaveLength(1);
+  expect(await written('', [{ path: '.' }], { 'Chart.yaml': '' })).toHaveLength(1);
+  await expect(written('', [{}], { 'Chart.yaml': '' })).rejects.toThrow('has no folder "shop"');
+});
+
 test("a branch template has each of Argo CD Image Updater's fields", () => {
   const { app, followed } = setUp({});
   const template =

@@ -46,11 +46,17 @@ test.each([
   [{ 'update-strategy': 'newest' }, 'is not an update strategy'],
   [{ 'update-strategy': 'digest' }, 'needs a tag to follow'],
   [{ 'allow-tags': '^1' }, 'is not a rule for allowed tags'],
+  [{ 'ignore-tags': 'regexp:^dev' }, 'ignored tags are globs'],
   [{ 'cart.platforms': 'arm64' }, 'is not a platform'],
 ])('%j is an error', (annotations, fault) => {
   expect(() =>
     read({ 'image-list': 'cart=hub.test/cart', ...annotations }).images.map(followedImage),
   ).toThrow(fault);
+});
+
+test('a comma inside a constraint does not cut off its upper bound', () => {
+  const { images } = read({ 'image-list': 'a=cart:>=1.0, <2.0,!=1.3.0, b=web:^1,job' });
+  expect(images.map((image) => followedImage(image).constraint)).toEqual(['>=1.0, <2.0,!=1.3.0', '^1', '']);
 });
 
 test('a required signature is refused rather than skipped', () => {
