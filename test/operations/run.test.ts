@@ -1,6 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Controller } from '../../lab/controller.ts';
+import type { SeenRequest } from '../../lab/fault-proxy.ts';
 import { kubeconfigOf } from '../../lab/kube-client.ts';
 import { receiver } from '../notify/support.ts';
 import {
@@ -63,7 +64,9 @@ test('a standby is ready and forwards, and a leader killed in mid-push hands ove
   expect((await archive.arrayBuffer()).byteLength).toBe(artifact.size);
 
   // The push lands, and its sender dies before it can learn that.
-  gate.inject({ before: () => leader.daemon.stop() }, { when: /^POST .*git-receive-pack/, times: 1 });
+  const isPush = ({ method, path }: SeenRequest) => method === 'POST' && path.endsWith('git-receive-pack');
+  gate.inject('lose-reply', { when: isPush, times: 1 });
+  gate.inject({ before: () => leader.daemon.stop() }, { when: () => gate.requests.some(isPush), times: 1 });
   const webhook = standby.urls.receiver + (await cluster.untilReady(hook)).status?.webhookPath;
   await registry.push('shop', '1.1.0', { notify: false });
   await fetch(webhook, { method: 'POST' });
