@@ -7,10 +7,21 @@ const test = helmTest({ controller: false, privateCluster: { crds: async () => [
 
 function crd(group: string, kind: string, plural: string, scope: string) {
   const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
-  const spec = { group, scope, names: { kind, plural }, versions: [{ name: 'v1', served: true, storage: true, schema }] };
+  const spec = {
+    group,
+    scope,
+    names: { kind, plural },
+    versions: [{ name: 'v1', served: true, storage: true, schema }],
+  };
   // The API server wants this of every CRD in a group of Kubernetes' own.
   const annotations = { 'api-approved.kubernetes.io': 'unapproved, a stand-in' };
-  return manifest('apiextensions.k8s.io/v1', 'CustomResourceDefinition', `${plural}.${group}`, { spec }, { annotations });
+  return manifest(
+    'apiextensions.k8s.io/v1',
+    'CustomResourceDefinition',
+    `${plural}.${group}`,
+    { spec },
+    { annotations },
+  );
 }
 
 const GATEWAY = 'gateway.networking.k8s.io';
@@ -45,9 +56,20 @@ const podinfo: LabChart = {
   },
 };
 
-test("the staging cluster of Flux's example becomes Ready unchanged, from one install", async ({ cluster, git, registry, charts, folder, startController }) => {
+test("the staging cluster of Flux's example becomes Ready unchanged, from one install", async ({
+  cluster,
+  git,
+  registry,
+  charts,
+  folder,
+  startController,
+}) => {
   await git.push(await readFolder(sharedPath('upstream/flux2-kustomize-helm-example')));
-  await Promise.all([pushChart(registry, certManager), pushChart(registry, gateway), charts.publish(podinfo)]);
+  await Promise.all([
+    pushChart(registry, certManager),
+    pushChart(registry, gateway),
+    charts.publish(podinfo),
+  ]);
   const mirrors = [
     `--mirror=quay.io/jetstack/charts/cert-manager=${registry.image(certManager.name)}`,
     `--mirror=docker.io/envoyproxy/gateway-helm=${registry.image(gateway.name)}`,
@@ -60,9 +82,13 @@ test("the staging cluster of Flux's example becomes Ready unchanged, from one in
   for (const name of ['flux-system', 'infra-controllers', 'infra-configs', 'apps'])
     await cluster.untilReady(ref('Kustomization', name, 'flux-system'));
   await cluster.untilReady(ref('HelmRelease', 'podinfo', 'podinfo'), { revision: podinfo.version });
-  const route = await cluster.get(manifest(`${GATEWAY}/v1`, 'HTTPRoute', 'podinfo', {}, { namespace: 'podinfo' }));
+  const route = await cluster.get(
+    manifest(`${GATEWAY}/v1`, 'HTTPRoute', 'podinfo', {}, { namespace: 'podinfo' }),
+  );
   expect(route.spec).toEqual({ hostnames: ['podinfo.staging'] });
-  expect((await cluster.get(manifest('cert-manager.io/v1', 'ClusterIssuer', 'letsencrypt'))).spec).toMatchObject({
+  expect(
+    (await cluster.get(manifest('cert-manager.io/v1', 'ClusterIssuer', 'letsencrypt'))).spec,
+  ).toMatchObject({
     acme: { server: expect.stringContaining('staging') },
   });
 });

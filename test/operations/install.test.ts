@@ -13,6 +13,7 @@ import {
   expect,
   fairlead,
   gitRepository,
+  helmRelease,
   kustomization,
   labTest,
   manifest,
@@ -147,12 +148,15 @@ test('install reports all that stands in the way before it changes anything', as
     { subresource: 'status' },
   );
   await cluster.apply(flux, provider('pager', 'pagerduty'), provider('resting', 'zoom', { suspend: true }));
+  const operator = helmRelease('operator', { chartRef: { kind: 'OCIRepository', name: 'flux-operator' } });
+  await cluster.apply(operator);
   const before = await cluster.get(central);
 
   const refused = await runIn(cluster, 'install', IMAGE, '--json');
   expect(refused.code).toBe(1);
   const said = (text: string) => expect.stringContaining(text);
   expect(JSON.parse(refused.stdout).findings).toEqual([
+    { reason: 'InstallsFlux', message: said('/operator'), fix: said('suspend helmrelease operator') },
     {
       reason: 'StillRunning',
       message: said('/flux is running'),
@@ -169,7 +173,7 @@ test('install reports all that stands in the way before it changes anything', as
   expect((await cluster.get(central)).metadata.generation).toBe(before.metadata.generation);
 
   await cluster.patch(receivers, { status: { storedVersions: ['v1'] } }, { subresource: 'status' });
-  await cluster.delete(provider('pager', 'pagerduty'));
+  await cluster.delete(provider('pager', 'pagerduty'), operator);
   const beside = await runIn(
     cluster,
     'install',

@@ -53,6 +53,9 @@ export function fluxFindings(
     ...deployments
       .filter((one) => runsImage(one, /(?:^|\/)flux-operator(?:$|[:@])/) && isRunning(one))
       .map((one) => stillRunning(one, 'would start Flux again')),
+    ...objects
+      .filter((one) => isFluxItself(one, objects) && valueAt(one.spec, 'suspend') !== true)
+      .map(installsFlux),
     ...rivals.filter(isRunning).map((one) => stillRunning(one, 'would work on the same objects')),
     ...(lockdown ? [lockdown] : []),
     ...rivals.flatMap((one) => lostSettings(one, flags)),
@@ -88,6 +91,14 @@ function stillRunning(deployment: KubeObject, consequence: string): Failure {
   const { name, namespace } = deployment.metadata;
   return new Failure('StillRunning', `${labelOf(refOf(deployment))} is running, and ${consequence}`, {
     fix: `Stop it with "kubectl -n ${namespace} scale deployment ${name} --replicas=0", and wait for its Pods to go`,
+  });
+}
+
+/** It is no longer applied from Git, but the live one would still be upgraded and its drift corrected. */
+function installsFlux(release: KubeObject): Failure {
+  const { name, namespace } = release.metadata;
+  return new Failure('InstallsFlux', `${labelOf(refOf(release))} installs Flux, and would start it again`, {
+    fix: `Suspend it with "flux -n ${namespace} suspend helmrelease ${name}"`,
   });
 }
 

@@ -5,6 +5,7 @@ import { asFailure, Failure } from '../../base/failure.ts';
 import type { Mirrors } from '../../base/mirrors.ts';
 import { labelOf } from '../../base/objects.ts';
 import { count } from '../../base/text.ts';
+import type { Patterns } from '../../dialects/patterns.ts';
 import { compileRegex } from '../../dialects/regex.ts';
 import type { RunContext } from '../../runtime/context.ts';
 import type { Environment } from '../../runtime/environment.ts';
@@ -36,7 +37,7 @@ export function alerts(env: Environment, mirrors: Mirrors, repeatAfterMs: number
     const outbox = router.outboxOf(self);
     outbox.wake = ctx.wake;
     const passes = messageFilter(self);
-    const isAllowed = await checkSources(self, ctx);
+    const areSound = await checkSources(self, env.settings.namespaces, ctx);
     const provider = await providerOf(self, ctx);
     if (provider.spec.suspend) {
       outbox.clear();
@@ -47,7 +48,7 @@ export function alerts(env: Environment, mirrors: Mirrors, repeatAfterMs: number
     });
     const next = await ctx.idle(() => drain({ ...opened, self, outbox, ctx, passes }));
     reportLost(outbox.takeLost(), ctx);
-    return next ?? (isAllowed ? {} : { afterMs: REPEAT_WARNING_MS });
+    return next ?? (areSound ? {} : { afterMs: REPEAT_WARNING_MS });
   });
   return { ...loop, unsharded: true };
 }
@@ -69,16 +70,26 @@ function messageFilter({ spec }: Alert): Dispatch['passes'] {
     !(await matchesAny(excluded, message));
 }
 
-/** Warns of each source that is refused. The others go on. */
-async function checkSources({ spec }: Alert, ctx: RunContext): Promise<boolean> {
-  let isAllowed = true;
+/** Warns of each source that can bring no events. The others go on. */
+async function checkSources({ spec }: Alert, watched: Patterns, ctx: RunContext): Promise<boolean> {
+  let areSound = true;
   for (const source of spec.eventSources) {
-    await ctx.access(source).catch((error: unknown) => {
+    try {
+      const { namespace } = await ctx.access(source);
+      if (watched.matches(namespace)) continue;
+      throw new Failure(
+        'SourceNotWatched',
+        `the instance that handles this Alert sees no events of ${namespace}`,
+        {
+          fix: 'Put an Alert in that namespace',
+        },
+      );
+    } catch (error) {
       warn(ctx, error, 'AccessDenied');
-      isAllowed = false;
-    });
+      areSound = false;
+    }
   }
-  return isAllowed;
+  return areSound;
 }
 
 async function providerOf({ spec: { providerRef } }: Alert, ctx: RunContext): Promise<Provider> {
