@@ -10,6 +10,7 @@ import { type RunParts, Superseded } from './context.ts';
 import { guardedPatch } from './guarded-write.ts';
 import { parseInterval } from './interval.ts';
 import type { LoopDefinition, Next } from './loop.ts';
+import { defineMemory } from './memory.ts';
 import { parseCached } from './observations.ts';
 import type { Outcome } from './outcome.ts';
 import { pendingRequest, ReconcileContext } from './reconcile-context.ts';
@@ -17,6 +18,8 @@ import { type ConditionState, StatusDraft, storedCondition } from './status.ts';
 
 /** So that objects made together don't stay in step. */
 const JITTER = 0.05;
+
+const lastFailure = defineMemory<{ revision?: string }>(() => ({}));
 
 export interface Reconciler<Spec, Status> {
   /** Flux's name for the controller, such as `source-controller`. */
@@ -229,8 +232,17 @@ class Reconciliation<Spec, Status> {
     // As in Flux, a generation counts as observed once nothing more will be tried for it.
     if (!reconciling) this.#stamp('observedGeneration', object.metadata.generation);
     const isNews = this.#draft.isNews('Ready', object);
-    if ((await this.#draft.write()) && isNews && eventType)
-      this.#ctx.event(eventType, ready.reason, ready.message);
+    if (!(await this.#draft.write()) || !eventType) return;
+    const failsAnew = eventType === 'Warning' && this.#isAnotherRevision();
+    if (isNews || failsAnew) this.#ctx.event(eventType, ready.reason, ready.message);
+  }
+
+  /** A second commit that fails in the same words needs its own event, or it would get no commit status. */
+  #isAnotherRevision(): boolean {
+    const last = this.#ctx.memory(lastFailure);
+    const before = last.revision;
+    last.revision = this.#ctx.eventMetadata.revision;
+    return before !== undefined && before !== last.revision;
   }
 
   /** Not every kind's status has these fields, and writing one that the server drops would never settle. */

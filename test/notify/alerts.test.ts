@@ -252,6 +252,9 @@ test('a commit shows whether it was applied: on Gitea, and on stand-ins for GitH
       .join();
   await expect.poll(inChat).toMatch(/cart created.*cart\.yaml/s);
   expect(inChat()).not.toContain('Applied revision');
+
+  const stillBroken = await git.push({ 'README.md': 'The same fault, in the same words.' });
+  await expect.poll(() => statusesOf(stillBroken)).toMatchObject([{ status: 'failure' }]);
 });
 
 test("a Provider that holds Flux's finalizer can be deleted", async ({ cluster }) => {

@@ -12,7 +12,9 @@ const test = labTest({ controller: false });
 
 /** A Debian from debootstrap, with this machine's Node, npm, micromamba and certificate authorities. */
 async function makeBase(root: string): Promise<void> {
-  await longCommand('debootstrap', ['--variant=minbase', 'bookworm', root]);
+  const kept = process.env.FAIRLEAD_DEBIAN_ROOT;
+  if (kept) await longCommand('cp', ['-a', kept, root]);
+  else await longCommand('debootstrap', ['--variant=minbase', 'bookworm', root]);
   const npm = dirname(dirname(await realpath(requireTool('npm'))));
   await cp(npm, join(root, 'usr/local/lib/npm'), { recursive: true, verbatimSymlinks: true });
   await symlink('../lib/npm/bin/npm-cli.js', join(root, 'usr/local/bin/npm'));
