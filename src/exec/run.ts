@@ -15,7 +15,8 @@ const GRACE_MS = 2000;
 /** Separate pools, so that a hung server or a slow rollout can't starve builds. */
 const pools = {
   compute: new Semaphore(availableParallelism() + 1),
-  network: new Semaphore(32),
+  // Several times the workers that one namespace can hold, so its hanging servers can't take them all.
+  network: new Semaphore(192),
   waiting: new Semaphore(64),
 };
 

@@ -3,6 +3,7 @@ import { isIPv6 } from 'node:net';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { codeOf, messageOf } from '../base/failure.ts';
+import { proxyFromEnvironment } from '../http/proxy.ts';
 import { type CredentialSource, execPlugin, fixedCredential, tokenFile } from './credentials.ts';
 import {
   invalidKubeconfig,
@@ -63,7 +64,7 @@ export async function loadClusterConfig(options: ConfigOptions = {}): Promise<Cl
       'Pass --kubeconfig or set KUBECONFIG',
     );
   }
-  return configOf(selectContext(files, options.context));
+  return configOf(selectContext(files, options.context), env);
 }
 
 const unsafeClusterFields = ['certificate-authority', 'proxy-url', 'insecure-skip-tls-verify'] as const;
@@ -82,7 +83,7 @@ export function inlineClusterConfig(source: string, name: string): Promise<Clust
       'Use only server, certificate-authority-data, and either token or client-certificate-data with client-key-data',
     );
   }
-  return configOf(context);
+  return configOf(context, process.env);
 }
 
 async function readKubeconfig(path: string): Promise<KubeconfigFile | undefined> {
@@ -112,7 +113,7 @@ async function inClusterConfig(host: string, port: string, folder: string): Prom
   };
 }
 
-async function configOf(context: SelectedContext): Promise<ClusterConfig> {
+async function configOf(context: SelectedContext, env: NodeJS.ProcessEnv): Promise<ClusterConfig> {
   const { cluster, clusterFolder, user } = context;
   const address = cluster.server.includes('://') ? cluster.server : `https://${cluster.server}`;
   if (!URL.canParse(address) || !/^https?:/.test(address)) {
@@ -128,7 +129,7 @@ async function configOf(context: SelectedContext): Promise<ClusterConfig> {
     ca,
     serverName: cluster['tls-server-name'],
     skipTlsVerify: cluster['insecure-skip-tls-verify'],
-    proxyUrl: cluster['proxy-url'],
+    proxyUrl: cluster['proxy-url'] ?? proxyFromEnvironment(new URL(address), env),
     credentials: await credentialsOf(context, ca),
     impersonate: user.as ? { user: user.as, groups: user['as-groups'] } : undefined,
     namespace: context.namespace ?? 'default',

@@ -91,6 +91,17 @@ test('KUBECONFIG merges files, the first one winning, and a wrong context lists 
   );
 });
 
+test("as in kubectl, a kubeconfig's server is reached through HTTPS_PROXY unless it is exempt", async ({
+  folder,
+}) => {
+  const kubeconfig = join(folder, 'kubeconfig');
+  await writeFile(kubeconfig, kubeconfigOf({ server: 'https://api.cluster.test', ca: '', token: '' }));
+  const proxyOf = async (env) => (await loadClusterConfig({ kubeconfig, env })).proxyUrl;
+  const env = { HTTPS_PROXY: 'http://127.0.0.1:3128' };
+  expect(await proxyOf(env)).toBe('http://127.0.0.1:3128');
+  expect(await proxyOf({ ...env, NO_PROXY: '.cluster.test' })).toBeUndefined();
+});
+
 test.for([
   { exec: { command: 'true' } },
   { tokenFile: '/token' },
