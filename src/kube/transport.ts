@@ -1,3 +1,4 @@
+import { createSecureContext } from 'node:tls';
 import { type Dispatcher, Pool, ProxyAgent } from 'undici';
 import { backoffMs, sleep } from '../base/concurrency.ts';
 import { codeOf, Failure, messageOf } from '../base/failure.ts';
@@ -106,9 +107,8 @@ export class Transport {
     this.close();
     const { server, ca, serverName, skipTlsVerify, proxyUrl } = this.config;
     const tls = {
-      ca,
-      cert,
-      key,
+      // Made once: each watch opens a connection, and parsing certificates costs as much as its handshake.
+      secureContext: createSecureContext({ ca, cert, key }),
       rejectUnauthorized: !skipTlsVerify,
       ...(serverName && { servername: serverName }),
     };
