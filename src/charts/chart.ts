@@ -44,7 +44,7 @@ const chartYaml = z.object({
 });
 export type ChartMetadata = z.infer<typeof chartYaml>;
 
-export function invalidChart(problem: string, fix = 'Correct the chart'): Failure {
+function invalidChart(problem: string, fix = 'Correct the chart'): Failure {
   return new Failure('InvalidChart', problem, { fix });
 }
 

@@ -8,6 +8,7 @@ import { valueAt } from '../base/json.ts';
 import { type KubeObject, keyOf, labelOf, type ObjectName, refOf } from '../base/objects.ts';
 import { clamp, inScope } from '../base/paths.ts';
 import { generatedChartName, generatorOf, releaseLabels } from '../charts/generated.ts';
+import { formatDuration, parseDuration } from '../dialects/duration.ts';
 import { defineMemory } from '../runtime/memory.ts';
 import { CONTROLLER, type Context } from './services.ts';
 
@@ -53,7 +54,12 @@ function chartFor({ metadata, spec }: HelmRelease, template: Template, namespace
       annotations: template.metadata?.annotations,
     },
     spec: {
-      ...{ chart, version, reconcileStrategy, interval, verify },
+      chart,
+      version,
+      reconcileStrategy,
+      verify,
+      // Spelled as Flux does. Another spelling would raise the generation, which can be part of the chart's version.
+      interval: formatDuration(parseDuration(interval)),
       sourceRef: { kind: sourceRef.kind, name: sourceRef.name },
       valuesFiles: valuesFiles?.length ? valuesFiles : undefined,
       ignoreMissingValuesFiles: ignoreMissingValuesFiles || undefined,

@@ -132,6 +132,13 @@ test('releases that wait hold up no other, show no value, and end when they are 
   expect(await cluster.names('Deployment')).toEqual([]);
 });
 
+test('a field that the API server does not know is refused', async ({ cluster, charts }) => {
+  await publish(cluster, charts, web('1.0.0', deployment('web', 'app:1', { replicaz: 2 })));
+  const app = releaseOf('web');
+  await cluster.apply(app);
+  expect(await cluster.untilFailed(app, 'InstallFailed')).toMatch('replicaz');
+});
+
 async function helmProcessesIn(namespace: string): Promise<string[]> {
   const ids = (await readdir('/proc')).filter((name) => /^\d+$/.test(name));
   const commands = await Promise.all(

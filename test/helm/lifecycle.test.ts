@@ -54,6 +54,36 @@ test('a release is stored in one namespace, installed in another, upgraded and r
   await cluster.untilGone(manifest('source.toolkit.fluxcd.io/v1', 'HelmChart', `${cluster.namespace}-web`));
 });
 
+test('values follow their ConfigMap, nulls included, and are dropped unless they are preserved', async ({
+  cluster,
+  charts,
+  helm,
+}) => {
+  await publish(cluster, charts, {
+    name: 'web',
+    version: '1.0.0',
+    files: { 'values.yaml': { data: { own: 'x' } }, 'templates/a.yaml': settings() },
+  });
+  const from = (text: string) => configMap('values', { 'values.yaml': text });
+  const app = releaseOf('web', { valuesFrom: [{ kind: 'ConfigMap', name: 'values' }] });
+  const dataAfter = async (version: number, text: string) => {
+    await cluster.apply(from(text));
+    await cluster.until(app, ({ status }) =>
+      JSON.stringify(status?.history ?? []).includes(`"version":${version}`),
+    );
+    await cluster.untilReady(app);
+    return (await cluster.get(ref('ConfigMap', 'web'))).data;
+  };
+  await cluster.apply(app);
+  expect(await dataAfter(1, 'data: {own: null, a: "1"}\nlong: 12345678901234567890')).toEqual({ a: '1' });
+  expect(await dataAfter(2, '')).toEqual({ own: 'x' });
+  await cluster.patch(app, { spec: { upgrade: { preserveValues: true } } });
+  await dataAfter(3, 'data: {a: "1"}');
+  expect(await dataAfter(4, 'data: {b: "2"}')).toEqual({ own: 'x', a: '1', b: '2' });
+  await cluster.reconcile(app);
+  expect(await helm.history('web')).toHaveLength(4);
+});
+
 test('a change of target leaves one release; deletion spares what is suspended, kept or shared', async ({
   cluster,
   charts,

@@ -1,4 +1,12 @@
-import { configMap, deployment, expect, gitRepository, kustomization, ref } from '../support/index.ts';
+import {
+  configMap,
+  deployment,
+  expect,
+  gitRepository,
+  kustomization,
+  manifest,
+  ref,
+} from '../support/index.ts';
 import { helmTest, publish, releaseOf, settings, web } from './support.ts';
 
 const test = helmTest();
@@ -94,8 +102,18 @@ test('a release as Flux leaves it is taken over with no write to its objects, an
     driftDetection: { mode: 'enabled' },
     upgrade: { serverSideApply: 'enabled' },
   });
+  const spec = { chart: 'web', interval: '1h0m0s', sourceRef: { kind: 'HelmRepository', name: 'charts' } };
+  const generated = manifest(
+    'source.toolkit.fluxcd.io/v1',
+    'HelmChart',
+    `${cluster.namespace}-web`,
+    { spec },
+    { labels },
+  );
+  await cluster.applyAs('helm-controller', generated);
   await cluster.apply(app);
   await cluster.untilReady(app);
+  expect((await cluster.get(generated)).metadata.generation).toBe(1);
   expect((await cluster.get(workload)).metadata.resourceVersion).toBe(before.metadata.resourceVersion);
   expect(await helm.history('web')).toEqual(['1 deployed']);
 

@@ -11,7 +11,14 @@ test("Helm's proxy answers only with its password, and only during its run", asy
   const kube = KubeClient.connect(await loadClusterConfig({ kubeconfig: cluster.kubeconfig }), signal);
   const place = { name: 'web', namespace: cluster.namespace, storageNamespace: cluster.namespace };
   const status = async (server: string) => (await request({ url: `${server}/version`, signal })).status;
-  const options = { kube, place, fieldManager: 'test', lens: new Lens(kube), onWatch: () => {} };
+  const options = {
+    kube,
+    connection: '',
+    place,
+    fieldManager: 'test',
+    lens: new Lens(kube),
+    onWatch: () => {},
+  };
   const ended = await withProxy(options, async (server) => {
     expect(await status(server)).toBe(200);
     expect(await status(server.replace(/helm:.*@/, ''))).toBe(401);

@@ -244,6 +244,8 @@ test('a kubeconfig Secret sends the release, and its records, to the cluster tha
     app,
   );
   await cluster.untilReady(app);
+  // Helm falls back to this if the trimmed documents don't tell it that the server validates.
+  expect(gateway.requests.filter(({ path }) => path.startsWith('/openapi/v2'))).toEqual([]);
   const writes = gateway.requests.filter(({ method, path }) => method !== 'GET' && path.includes(remote));
   expect(
     writes.map(({ method, path }) => `${method} ${path.replace(/.*namespaces\/[^/]+|\?.*/g, '')}`),

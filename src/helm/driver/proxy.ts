@@ -15,14 +15,18 @@ import { readJson, readJsonLines } from '../../kube/response.ts';
 import type { KubeResponse } from '../../kube/transport.ts';
 import type { ReleasePlace } from '../place.ts';
 import type { Lens, View } from './lens.ts';
+import { isOpenApiDocument, patchParameters } from './openapi.ts';
 import { route } from './routes.ts';
 
 const REQUEST_HEADERS = ['accept', 'content-type'];
 const RESPONSE_HEADERS = ['content-type', 'content-length', 'retry-after'];
+const JSON_TYPE = { 'content-type': 'application/json' };
 
 export interface ProxyOptions {
   /** Helm acts as this client's identity, whose credentials it never sees. */
   kube: KubeClient;
+  /** Equal for clients of one server with the same credentials. */
+  connection: string;
   place: ReleasePlace;
   fieldManager: string;
   lens: Lens;
@@ -65,6 +69,10 @@ async function forward(
   const { method = 'GET', url = '/' } = request;
   const { path, target, watch } = route(method, url, options.place, options.fieldManager);
   if (target && options.lens.hides(target)) return refuse(response, 404, 'NotFound');
+  if (isOpenApiDocument(path)) {
+    const document = await patchParameters(path, options);
+    return void response.writeHead(200, JSON_TYPE).end(document);
+  }
   if (watch) options.onWatch();
   const view = target && method === 'GET' && !target.name ? options.lens.viewOf(target) : undefined;
   const answer = await options.kube.send({
@@ -77,12 +85,12 @@ async function forward(
   });
   response.once('close', () => answer.body.on('error', () => {}).destroy());
   if (view && answer.statusCode === 200) {
-    response.writeHead(200, { 'content-type': 'application/json' }).flushHeaders();
+    response.writeHead(200, JSON_TYPE).flushHeaders();
     return pipeline(watch ? viewedEvents(answer, view) : viewedList(answer, view), response);
   }
   response.writeHead(answer.statusCode, pick(answer.headers, RESPONSE_HEADERS));
   if (watch) response.flushHeaders();
-  await pipeline(answer.body, response);
+  answer.body.on('error', () => response.destroy()).pipe(response);
 }
 
 async function* viewedList(answer: KubeResponse, view: View): AsyncGenerator<string> {
@@ -106,5 +114,5 @@ function pick(headers: IncomingMessage['headers'], names: readonly string[]): Re
 
 function refuse(response: ServerResponse, code: number, reason: string, message = reason): void {
   const status = { apiVersion: 'v1', kind: 'Status', status: 'Failure', code, reason, message };
-  response.writeHead(code, { 'content-type': 'application/json' }).end(JSON.stringify(status));
+  response.writeHead(code, JSON_TYPE).end(JSON.stringify(status));
 }

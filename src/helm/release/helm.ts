@@ -59,7 +59,7 @@ function supervised(release: Release, action: HelmAction): Promise<void> {
     };
     const operands = revision === undefined ? [place.name] : [place.name, String(revision)];
     const timeoutMs = timeoutMsOf(verb, spec) * MOST_STEPS + SLACK_MS;
-    return withProxy({ kube: target.kube, place, fieldManager: CONTROLLER, lens, onWatch }, (server) =>
+    return withProxy({ ...target, place, fieldManager: CONTROLLER, lens, onWatch }, (server) =>
       runHelm({
         verb,
         operands,

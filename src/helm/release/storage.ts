@@ -1,3 +1,4 @@
+import { about } from '../../apply/errors.ts';
 import { Failure } from '../../base/failure.ts';
 import { valueAt } from '../../base/json.ts';
 import { type KubeObject, labelOf, type ObjectMeta, refOf } from '../../base/objects.ts';
@@ -76,7 +77,9 @@ export async function listRecords(
   namespace: string,
   labelSelector: string,
 ): Promise<RecordEntry[]> {
-  const secrets = await kube.list(SECRET, { namespace, labelSelector, metadataOnly: true });
+  const secrets = await about({ ...SECRET, namespace, name: 'sh.helm.release.v1.*' }, () =>
+    kube.list(SECRET, { namespace, labelSelector, metadataOnly: true }),
+  );
   return secrets
     .map(({ metadata }) => ({
       version: Number(metadata.labels?.version),
