@@ -115,7 +115,8 @@ export function withoutSwitchValues(args: readonly string[], program: Command): 
   return args.flatMap((arg) => {
     const [, flag, value] = /^(--[a-z-]+)=(true|false)$/.exec(arg) ?? [];
     if (!flag || !options.some((option) => option.long === flag && option.isBoolean())) return [arg];
-    return value === 'true' ? [flag] : [];
+    const opposite = options.find((option) => option.negate && option.long === flag.replace('--', '--no-'));
+    return value === 'true' ? [flag] : (opposite?.long ?? []);
   });
 }
 

@@ -1,18 +1,14 @@
 import { z } from 'zod';
 import { Grant } from '../api/grant.ts';
 import { ImageRepository } from '../api/image-repository.ts';
+import { groupBy } from '../base/collections.ts';
 import { describe } from '../base/failure.ts';
 import { type KubeObject, labelOf } from '../base/objects.ts';
 import type { PathScope } from '../base/paths.ts';
+import { Patterns } from '../dialects/patterns.ts';
 import { storedCondition } from '../runtime/status.ts';
-import {
-  decide,
-  type Evidence,
-  type Party,
-  type Permission,
-  type Reference,
-  type Use,
-} from '../tenancy/decide.ts';
+import { decide, type Party, type Permission, type Reference, type Use } from '../tenancy/decide.ts';
+import { faultOf, type GrantRules } from '../tenancy/grants.ts';
 import { grantFor, refusal } from '../tenancy/refusal.ts';
 import { type TenancySettings, tenancySettings } from '../tenancy/settings.ts';
 import type { Snapshot } from './snapshot.ts';
@@ -68,6 +64,7 @@ function jsonEnding(message: string): unknown {
  * without `settings` only the controller's own word counts as a refusal.
  */
 export function crossingsIn(snapshot: Snapshot, settings?: TenancySettings) {
+  const grantsFor = grantIndex(snapshot);
   return (reference: Reference): Crossing | undefined => {
     const { from, to, use } = reference;
     if (from.namespace === to.namespace) return undefined;
@@ -75,7 +72,10 @@ export function crossingsIn(snapshot: Snapshot, settings?: TenancySettings) {
     if (remedy && labelOf(remedy.to) === labelOf(to))
       return { use, state: 'refused', message, grant: remedy.grant };
 
-    const evidence = evidenceOn(reference, snapshot);
+    const namespaceLabels = snapshot.get({ kind: 'Namespace', name: from.namespace })?.metadata.labels;
+    const accessFrom =
+      to.kind === ImageRepository.kind ? snapshot.resource(ImageRepository, to)?.spec.accessFrom : undefined;
+    const evidence = { grants: grantsFor(reference), namespaceLabels, accessFrom };
     const decision = decide(reference, { ...evidence, settings: settings ?? CLOSED });
     if (decision.allowed)
       return { use, state: 'allowed', by: decision.by, grants: decision.grants, paths: decision.paths };
@@ -97,14 +97,22 @@ export function crossingsIn(snapshot: Snapshot, settings?: TenancySettings) {
   };
 }
 
-function evidenceOn({ from, to }: Reference, snapshot: Snapshot): Omit<Evidence, 'settings'> {
-  return {
-    grants: snapshot
-      .resources(Grant, to.namespace)
-      .filter(({ metadata }) => !metadata.deletionTimestamp)
-      .map(({ metadata, spec }) => ({ name: metadata.name, spec })),
-    namespaceLabels: snapshot.get({ kind: 'Namespace', name: from.namespace })?.metadata.labels,
-    accessFrom:
-      to.kind === ImageRepository.kind ? snapshot.resource(ImageRepository, to)?.spec.accessFrom : undefined,
-  };
+/** `decide` compiles every Grant that it is given, so with thousands of references it gets only those that may matter. */
+function grantIndex(snapshot: Snapshot) {
+  const byNamespace = groupBy(
+    snapshot
+      .resources(Grant)
+      .filter(({ metadata, spec }) => !metadata.deletionTimestamp && !faultOf(spec))
+      .map(({ metadata: { name, namespace }, spec }) => ({
+        name,
+        namespace,
+        spec,
+        named: spec.to.namespaces && new Patterns(spec.to.namespaces),
+      })),
+    ({ namespace }) => namespace,
+  );
+  return ({ from, to }: Reference): GrantRules[] =>
+    (byNamespace.get(to.namespace) ?? []).filter(
+      ({ spec, named }) => spec.to.namespaceSelector || named?.matches(from.namespace),
+    );
 }

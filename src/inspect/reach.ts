@@ -136,7 +136,8 @@ export class Reach {
     if (own) return own;
     const fetchedFrom = locate(image, mirrors);
     return new Repository(image, {
-      credentials: await userLogin(fetchedFrom, this.signal),
+      // Someone else's `insecure` must not send the user's password in the clear.
+      credentials: spec.insecure ? undefined : await userLogin(fetchedFrom, this.signal),
       loginFix: `Run "docker login ${fetchedFrom.registry}"`,
       insecure: spec.insecure,
       timeoutMs,

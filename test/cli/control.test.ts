@@ -81,6 +81,7 @@ test('suspend stops the work, and resume waits for what was missed, also where a
 
   expect((await tenant('resume ks --all --wait')).code).toBe(0);
   expect(await cluster.names('ConfigMap')).toEqual(['cart', 'db', 'promo']);
+  expect((await tenant('resume ks cart --wait=false')).stdout).toBe('✔ Kustomization/NS/cart: resumed\n');
   expect(await admin('resume ks db')).toMatchObject({
     code: 0,
     stdout: expect.stringContaining('resumed; Applied revision'),

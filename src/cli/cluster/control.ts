@@ -12,13 +12,13 @@ import {
   refTo,
   requestReconcile,
   setSuspended,
-  untilConcluded,
 } from '../../inspect/actions.ts';
 import type { Cause } from '../../inspect/cause.ts';
 import { describeGaps, loadSnapshot } from '../../inspect/load.ts';
 import { generatedChartOf, generatorOf, referencesOf } from '../../inspect/references.ts';
 import { partyOf } from '../../inspect/snapshot.ts';
 import { isStatic, type Summary, summarize } from '../../inspect/summary.ts';
+import { untilConcluded } from '../../inspect/wait.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import type { Party } from '../../tenancy/decide.ts';
 import type { SessionFlags } from '../flags.ts';

@@ -110,7 +110,13 @@ function requireFound(
     });
   const missing = names.find((name) => !objects.some(({ metadata }) => metadata.name === name));
   if (missing === undefined || flags.labelSelector) return;
-  throw notFound({ kind: types.length === 1 ? (types[0]?.kind ?? '') : 'all', namespace, name: missing });
+  const [type, ...others] = types;
+  if (type && others.length === 0) throw notFound({ kind: type.kind, namespace, name: missing });
+  throw new Failure(
+    'NotFound',
+    `nothing is named ${JSON.stringify(missing)}${namespace ? ` in ${namespace}` : ''}`,
+    { fix: 'Check the name and the namespace' },
+  );
 }
 
 function tables(objects: readonly KubeObject[], withKind: boolean, flags: GetFlags): string[] {

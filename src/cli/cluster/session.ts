@@ -9,7 +9,7 @@ import { lookupIn } from '../../inspect/reach.ts';
 import type { Coverage } from '../../inspect/snapshot.ts';
 import { KubeClient } from '../../kube/client.ts';
 import { loadClusterConfig } from '../../kube/config.ts';
-import { unlessForbidden } from '../../kube/errors.ts';
+import { hasStatus, unlessForbidden } from '../../kube/errors.ts';
 import type { SessionFlags } from '../flags.ts';
 import { interruptible, painterFor, printable } from '../terminal.ts';
 
@@ -51,6 +51,11 @@ export async function connected<T>(
   const kube = KubeClient.connect(await loadClusterConfig(flags), signal);
   try {
     return await task({ kube, namespace: flags.namespace ?? (await defaultNamespace(kube)) });
+  } catch (error) {
+    if (!hasStatus(error, 401)) throw error;
+    throw new Failure('Unauthorized', `${kube.config.server.origin} doesn't accept your credentials`, {
+      fix: 'Sign in again, or choose another --context',
+    });
   } finally {
     kube.close();
   }
