@@ -94,6 +94,11 @@ export class KubeClient {
     return this.#write(object, object, 'application/apply-patch+yaml', options, { force: 'true' });
   }
 
+  /** Has the server judge an apply, and store nothing. */
+  dryRun(object: KubeObject): Promise<LiveObject> {
+    return this.#write(object, object, 'application/apply-patch+yaml', {}, { force: 'true', dryRun: 'All' });
+  }
+
   /** A merge patch, or a JSON patch if given a list. */
   patch(target: Target, patch: object, options: WriteOptions = {}): Promise<LiveObject> {
     const type = Array.isArray(patch) ? 'application/json-patch+json' : 'application/merge-patch+json';

@@ -1,0 +1,75 @@
+import { readdir, readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { Command } from 'commander';
+import { projectRoot } from '../../lab/tools.ts';
+import type { Excerpt, Page } from './markdown.ts';
+
+/** Flags of other programs, which these pages name outside a command of theirs. */
+const foreignFlags: Record<string, string> = {
+  'docs/compatibility.md': '--ignore-paths --local-sources --strict-substitute',
+  'docs/kustomizations.md': '--field-manager',
+  'docs/migrating.md': `--receiverAddr --sops-age-secret --sops-vault-configmap --insecure-kubeconfig-exec
+    --insecure-kubeconfig-tls --default-decryption-service-account --default-kubeconfig-service-account
+    --insecure-allow-http --ssh-hostkey-algos --ssh-kex-algos`,
+};
+
+const commandsFolder = join(projectRoot, 'src/cli/commands');
+const modules = await Promise.all(
+  (await readdir(commandsFolder)).map((file) => import(join(commandsFolder, file))),
+);
+const commands = modules.flatMap(Object.values).filter((value) => value instanceof Command);
+const { scripts } = JSON.parse(await readFile(join(projectRoot, 'package.json'), 'utf8'));
+
+/** Commands, flags and npm scripts that a page shows and that don't exist. */
+export function commandFaults(page: Page): string[] {
+  const foreign = foreignFlags[page.path]?.split(/\s+/) ?? [];
+  return [...page.spans, ...page.blocks.flatMap(typedLines)].flatMap(({ text, line }) =>
+    text
+      .replace(/'[^']*'|"[^"]*"/g, 'QUOTED')
+      .replace(/\s#.*/, '')
+      .split(/&&|\s\|\s|;|\$\(|\)/)
+      .flatMap((command) => faultsOf(command.trim().split(/\s+/), foreign))
+      .map((fault) => `${page.path}:${line}: ${fault}`),
+  );
+}
+
+function typedLines({ language, text, line }: Page['blocks'][number]): Excerpt[] {
+  const lines = text.replaceAll('\\\n', ' ').split('\n');
+  if (language === 'sh') return lines.map((typed) => ({ text: typed, line }));
+  return lines.filter((typed) => typed.startsWith('$ ')).map((typed) => ({ text: typed.slice(2), line }));
+}
+
+function faultsOf(words: readonly string[], foreign: readonly string[]): string[] {
+  const start = words.findIndex((word) => !/^[A-Z_]+=/.test(word));
+  const [first = '', ...rest] = words.slice(start);
+  if (first === 'fairlead') return usageFaults(rest);
+  if (first === 'npm' && rest[0] === 'run') {
+    const script = rest.slice(1).find((word) => !word.startsWith('-'));
+    return script && !(script in scripts) ? [`there is no script ${script}`] : [];
+  }
+  if (commands.some((command) => command.name() === first)) return usageFaults(words);
+  if (!first.startsWith('--')) return [];
+  return flagsIn(words)
+    .filter((flag) => !foreign.includes(flag) && !commands.some((command) => takes(command, flag)))
+    .map((flag) => `no command takes ${flag}`);
+}
+
+function usageFaults([name = '', ...args]: readonly string[]): string[] {
+  if (/^(?:|[A-Z]+|--help|--version)$/.test(name)) return [];
+  const command = commands.find((candidate) => candidate.name() === name);
+  if (!command) return [`there is no command ${name}`];
+  const end = args.includes('--') ? args.indexOf('--') : args.length;
+  const unknown = flagsIn(args.slice(0, end)).filter((flag) => !takes(command, flag));
+  const passedOn = end < args.length ? usageFaults(['run', ...args.slice(end + 1)]) : [];
+  return [...unknown.map((flag) => `${name} doesn't take ${flag}`), ...passedOn];
+}
+
+function flagsIn(words: readonly string[]): string[] {
+  return words.flatMap((word) => /^\[?(--?[a-z][\w*-]*)/i.exec(word)?.[1] ?? []);
+}
+
+/** `--helm-cache-*` stands for all that start so. */
+function takes({ options }: Command, flag: string): boolean {
+  const names = ['--help', ...options.flatMap(({ long, short }) => [long, short])];
+  return names.some((name) => (flag.endsWith('*') ? name?.startsWith(flag.slice(0, -1)) : name === flag));
+}
