@@ -1,9 +1,9 @@
 import { abortable, backoffMs, sleep } from '../base/concurrency.ts';
-import { messageOf } from '../base/failure.ts';
+import { Failure, messageOf } from '../base/failure.ts';
 import { type Logger, silentLogger } from '../base/log.ts';
 import { type KubeObject, keyOf, type ObjectName, type ObjectType } from '../base/objects.ts';
 import type { KubeClient, ListOptions } from './client.ts';
-import { hasStatus, UnknownKindError } from './errors.ts';
+import { hasStatus, KubeError, UnknownKindError } from './errors.ts';
 
 const LONGEST_BACKOFF_MS = 10_000;
 /** A watch that lasted this long was healthy, and its end is routine. */
@@ -13,7 +13,7 @@ export interface InformerOptions extends ListOptions {
   /** Cuts an object down to what is worth keeping. It must keep name, namespace, uid and resourceVersion. */
   trim?: (object: KubeObject) => KubeObject;
   log?: Logger;
-  /** Hears that the copy may have gone stale: a list or a watch failed, and so did the try after it. */
+  /** Hears that the copy may have gone stale: the server refuses a list or a watch, or can't be reached. */
   onOutage?: ((error: unknown) => void) | undefined;
 }
 
@@ -99,7 +99,8 @@ export class Informer {
         else if (!signal.aborted) {
           const level = failures === 0 && this.#listed ? 'debug' : 'warn';
           this.#log[level]({ error: messageOf(error) }, 'The watch failed and will be tried again');
-          if (failures > 0) this.#options.onOutage?.(error);
+          // Any other error is a stream that broke off, which is routine.
+          if (error instanceof KubeError || error instanceof Failure) this.#options.onOutage?.(error);
         }
         attempted();
       }

@@ -55,6 +55,7 @@ function causeOf(graph: Graph, id: string): Cause | undefined {
 function conditionsOf(object: KubeObject | undefined): Condition[] {
   return storedConditions
     .parse(valueAt(object, 'status', 'conditions'))
+    .sort((a, b) => Number(b.type === 'Ready') - Number(a.type === 'Ready'))
     .map(({ lastTransitionTime, message, ...rest }) => ({
       ...rest,
       message: withoutGrant(redact(message)),

@@ -15,7 +15,7 @@ const RETRY_MS = { first: 250, longest: 10_000 };
 const NOTHING = new Snapshot([], { read: [], forbidden: [] });
 
 /**
- * What the user may see of the cluster, kept up by watches. It sends `change`. When a watch keeps failing it
+ * What the user may see of the cluster, kept up by watches. It sends `change`. When a watch can't go on, it
  * says why and reads everything anew, since the cause may be a right that was taken away.
  */
 export class LiveCluster extends EventTarget {

@@ -38,6 +38,7 @@ test.for(Object.entries(origins))(
     expect(await longCommand(bin, ['install', '--export', '--image=fairlead:test'], folder)).toContain(
       'kind: Deployment',
     );
+    expect(await readdir(join(project, 'node_modules/fairlead/dist/ui/page'))).toContain('main.js');
     await startController({ bin });
     await playMainJob({ cluster, git, registry });
   },

@@ -115,10 +115,15 @@ test('a tenant is sent their own namespace, then only changes, and acts with the
     .toMatchObject({ events: [], actions: ['reconcile', 'suspend'], mayAct: false });
   expect(source.at(-1)?.facts).toContainEqual(['URL', 'https://***@git.example.com/own.git']);
 
+  api.dropConnections();
   await cluster.apply(kustomization('cart', spec));
   await expect.poll(() => feed.at(-1)?.items.put.map(({ id }) => id)).toEqual([cart]);
   await cluster.delete(kustomization('cart'));
   await expect.poll(() => feed.at(-1)?.items).toEqual({ put: [], removed: [cart] });
+  expect(
+    feed.filter(({ status }) => status.trouble),
+    'a reset is no outage',
+  ).toEqual([]);
 
   expect(await statusOf(ui, `POST /api/suspend?id=${shop}`, session)).toBe(403);
   expect(await statusOf(ui, `POST /api/suspend?id=${fleet}`, session)).toBe(404);

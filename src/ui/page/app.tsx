@@ -1,11 +1,11 @@
 import { useEffect, useMemo, useState } from 'preact/hooks';
 import type { ClusterStatus, Delta, Item } from '../protocol.ts';
-import { type Connection, follow, readAgain } from './api.ts';
+import { type Connection, follow } from './api.ts';
 import { Graph } from './graph.tsx';
 import { List } from './list.tsx';
 import { Model } from './model.ts';
 import { Panel } from './panel.tsx';
-import { Blank, Icon, sentence } from './parts.tsx';
+import { Blank, CheckAgain, Icon, sentence } from './parts.tsx';
 import { go, hrefTo, type Route, unfiltered, useRoute } from './route.ts';
 import { focusView } from './scrolling.ts';
 import { graphed, searched, tallyOf, worstFirst } from './selection.ts';
@@ -122,9 +122,7 @@ function obstacleIn({ model, status, connection }: Cluster) {
 function troubleOf(status: ClusterStatus | undefined, connection: Connection): string | undefined {
   if (connection === 'lost')
     return 'The command fairlead ui is not answering. If it has stopped, start it again and open its new link.';
-  return (
-    status?.trouble && `The cluster is not answering: ${status.trouble.replace(/\.$/, '')}. Trying again.`
-  );
+  return status?.trouble && `The cluster can't be read: ${status.trouble.replace(/\.$/, '')}. Trying again.`;
 }
 
 function Notices({ status, connection }: { status: ClusterStatus; connection: Connection }) {
@@ -148,15 +146,6 @@ function Notices({ status, connection }: { status: ClusterStatus; connection: Co
       </span>
       <CheckAgain />
     </p>
-  );
-}
-
-function CheckAgain() {
-  // If the call fails, so has the feed, and that is shown.
-  return (
-    <button type="button" class="button" onClick={() => readAgain().catch(() => {})}>
-      Check again
-    </button>
   );
 }
 

@@ -155,7 +155,7 @@ export function Conditions({ conditions }: { conditions: readonly Condition[] })
     <section aria-label="Conditions">
       <h3>Conditions</h3>
       <ul class="entries">
-        {conditions.map(({ type, status, reason, message, time }) => (
+        {conditions.map(({ type, status, reason, message, time }, index) => (
           <li key={type}>
             <p class="entry-head">
               <b>
@@ -164,7 +164,7 @@ export function Conditions({ conditions }: { conditions: readonly Condition[] })
               <span>{reason}</span>
               <Ago time={time} />
             </p>
-            <p class="text">{shortRevision(message)}</p>
+            {message !== conditions[index - 1]?.message && <p class="text">{shortRevision(message)}</p>}
           </li>
         ))}
       </ul>

@@ -3,7 +3,7 @@ import type { Action, Detail, Item } from '../protocol.ts';
 import { act, follow } from './api.ts';
 import type { Model } from './model.ts';
 import { Conditions, Events, Facts, FirstCause, Relations } from './panel-sections.tsx';
-import { Ago, Icon, State, sentence } from './parts.tsx';
+import { Ago, CheckAgain, Icon, State, sentence } from './parts.tsx';
 import { go, hrefTo, type Route } from './route.ts';
 import { focusView } from './scrolling.ts';
 
@@ -60,9 +60,13 @@ export function Panel({ model, route, isLive }: { model: Model; route: Route; is
       </div>
       {!item && <p class="remark">It doesn't exist, or you may not see it.</p>}
       {item?.state === 'unseen' && (
-        <p class="remark">
-          Something refers to it. You may not list it, or it is of a kind that this page never reads.
-        </p>
+        <div class="remark">
+          <p>
+            Something refers to it, but it was not read: you may not list it, or the reference is newer than
+            the page. Secrets and ConfigMaps are never read.
+          </p>
+          <CheckAgain />
+        </div>
       )}
       {item && detail && (
         <>
@@ -83,7 +87,7 @@ function Actions({ item, detail, isLive }: { item: Item; detail: Detail | undefi
   const run = (action: Action) =>
     act(action, item.id).then(
       () => setOutcome({ text: wording[action].done, failed: false }),
-      (error: unknown) => setOutcome({ text: sentence(messageOf(error)), failed: true }),
+      (error: Error) => setOutcome({ text: sentence(error.message), failed: true }),
     );
   return (
     <>
@@ -111,8 +115,4 @@ function Actions({ item, detail, isLive }: { item: Item; detail: Detail | undefi
       </p>
     </>
   );
-}
-
-function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
 }

@@ -2,6 +2,7 @@
 import type { ComponentChildren } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { Access, ItemState } from '../protocol.ts';
+import { readAgain } from './api.ts';
 
 const CIRCLE = 'M8 1.75a6.25 6.25 0 1 0 0 12.5 6.25 6.25 0 0 0 0-12.5z';
 
@@ -105,6 +106,15 @@ export function Blank({ icon, title, children }: BlankProps) {
       <h2>{title}</h2>
       {children}
     </div>
+  );
+}
+
+export function CheckAgain() {
+  // If the call fails, so has the feed, and that is shown.
+  return (
+    <button type="button" class="button" onClick={() => readAgain().catch(() => {})}>
+      Check again
+    </button>
   );
 }
 
