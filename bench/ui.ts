@@ -13,6 +13,7 @@ import * as make from '../test/support/builders.ts';
 const APPLICATIONS = 1000;
 const PER_NAMESPACE = 10;
 const ROUNDS = 5;
+const LOAD = 'Load the page';
 const platform = { namespace: 'flux-system' };
 const rolledOut = [
   { type: 'Available', status: 'True' },
@@ -80,7 +81,7 @@ function steps(page: Page, round: number): Record<string, () => Promise<unknown>
   const visit = (hash: string, selector: string) =>
     page.goto(new URL(hash, page.url()).href).then(() => page.locator(selector).first().waitFor());
   return {
-    'Load the page': () => after(page.reload(), 'team-0/app-0'),
+    [LOAD]: () => after(page.reload(), 'team-0/app-0'),
     'A change reaches its card': async () => {
       const { policy, image } = application(0);
       await setStatus(policy, { latestRef: { name: image, tag: `2.${round}.0` } });
@@ -111,7 +112,9 @@ async function measure(page: Page): Promise<void> {
       const [cpuBefore, started] = [await cpuMs(), performance.now()];
       await step();
       sample.wall.push(performance.now() - started);
-      sample.cpu.push((await cpuMs()) - cpuBefore);
+      // The counter starts again when the page loads.
+      const cpuAfter = await cpuMs();
+      sample.cpu.push(name === LOAD ? cpuAfter : cpuAfter - cpuBefore);
       samples.set(name, sample);
     }
   }
