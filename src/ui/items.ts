@@ -1,26 +1,22 @@
 /** Cuts the graph down to what the page draws and searches. */
-import { z } from 'zod';
 import { Grant } from '../api/grant.ts';
 import { ImageRepository } from '../api/image-repository.ts';
-import { valueAt } from '../base/json.ts';
+import { kindOf } from '../api/kinds.ts';
 import { type KubeObject, labelOf } from '../base/objects.ts';
 import { shorten } from '../base/text.ts';
 import { IMAGE } from '../inspect/flows.ts';
 import type { Graph, GraphEdge, GraphNode } from '../inspect/graph.ts';
-import { textAt } from '../inspect/summary.ts';
+import { isApplication, textAt } from '../inspect/summary.ts';
+import { containersIn } from '../inspect/trace/images.ts';
 import { canonicalName, splitImage } from '../oci/name.ts';
 import type { Access, Item, Link } from './protocol.ts';
 
 const LONGEST_MESSAGE = 300;
 
-const containers = z.array(z.object({ image: z.string() })).catch([]);
-
-export function imagesRunBy({ spec }: KubeObject): string[] {
-  const pod = valueAt(valueAt(spec, 'jobTemplate', 'spec') ?? spec, 'template', 'spec');
-  const all = ['containers', 'initContainers'].flatMap((field) =>
-    containers.parse(valueAt(pod, field) ?? []),
-  );
-  return [...new Set(all.map(({ image }) => image))];
+/** A release's values may hold containers too, but only a workload runs them. */
+export function imagesRunBy(object: KubeObject): string[] {
+  if (kindOf(object) || isApplication(object)) return [];
+  return [...new Set([...containersIn(object.spec)].map(({ image }) => image))];
 }
 
 /** An item depends on its object alone, and objects never change. */

@@ -70,7 +70,7 @@ export async function imagesOf(
 }
 
 /** Wherever a kind keeps its Pod template. */
-function* containersIn(value: unknown): Generator<{ container: string; image: string }> {
+export function* containersIn(value: unknown): Generator<{ container: string; image: string }> {
   if (!isRecord(value)) return;
   for (const [key, entry] of Object.entries(value)) {
     if (!['containers', 'initContainers'].includes(key) || !Array.isArray(entry)) yield* containersIn(entry);
