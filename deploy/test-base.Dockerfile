@@ -2,6 +2,4 @@
 FROM scratch
 COPY . /
 ENV PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin \
-  NODE_EXTRA_CA_CERTS=/etc/host-ca.crt \
-  SSL_CERT_FILE=/etc/host-ca.crt \
-  CONDA_SSL_VERIFY=/etc/host-ca.crt
+  NODE_EXTRA_CA_CERTS=/etc/ssl/certs/ca-certificates.crt

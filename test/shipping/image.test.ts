@@ -8,6 +8,8 @@ import { playMainJob } from '../main-job.ts';
 import { expect, labTest } from '../support/index.ts';
 import { longCommand } from './support.ts';
 
+const AUTHORITIES = '/etc/ssl/certs/ca-certificates.crt';
+
 const test = labTest({ controller: false });
 
 /** A Debian from debootstrap, with this machine's Node, npm, micromamba and certificate authorities. */
@@ -20,7 +22,7 @@ async function makeBase(root: string): Promise<void> {
   await symlink('../lib/npm/bin/npm-cli.js', join(root, 'usr/local/bin/npm'));
   await copyFile(process.execPath, join(root, 'usr/local/bin/node'));
   await copyFile(requireTool('micromamba'), join(root, 'usr/local/bin/micromamba'));
-  await copyFile('/etc/ssl/certs/ca-certificates.crt', join(root, 'etc/host-ca.crt'));
+  await cp(AUTHORITIES, join(root, AUTHORITIES), { dereference: true });
 }
 
 test('the image holds the pinned programs, and does the main job as a user who can write only to its volumes', {
