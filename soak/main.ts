@@ -1,0 +1,94 @@
+/** `npm run soak`: random commits and tags through the whole loop, with faults at every step. */
+import { randomInt } from 'node:crypto';
+import { copyFile, mkdir, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { Command, Option } from 'commander';
+import { projectRoot, provideTools } from '../lab/tools.ts';
+import { groupBy } from '../src/base/collections.ts';
+import { positiveInteger } from '../src/cli/flags.ts';
+import { dealFaults } from './faults.ts';
+import { type Finding, Oracle } from './oracle.ts';
+import { Random } from './random.ts';
+import { playRound, settle, type Trial } from './round.ts';
+import { type Sabotage, sabotages } from './sabotage.ts';
+import { type Keep, type Stage, setStage } from './stage.ts';
+
+const FAULTS_A_ROUND = 20;
+
+const options = new Command('npm run soak --')
+  .description('Pushes random commits and tags while faults strike, and checks the cluster and Git')
+  .option('--seed <text>', 'decides the changes and the faults', String(randomInt(1_000_000)))
+  .option('--faults <count>', 'go on until this many have struck', positiveInteger, 200)
+  .option('--patience <seconds>', 'how long a round may make no progress', positiveInteger, 90)
+  .addOption(
+    new Option(
+      '--sabotage <check>',
+      'break a copy of the product, and pass only if this check fails',
+    ).choices(Object.keys(sabotages)),
+  )
+  .parse()
+  .opts<{ seed: string; faults: number; patience: number; sabotage?: Sabotage }>();
+
+/** Last started first. */
+const running: { stop(): Promise<void> }[] = [];
+const keep: Keep = (part) => {
+  running.unshift(part);
+  return part;
+};
+
+try {
+  process.exitCode = (await main()) ? 0 : 1;
+} catch (error) {
+  console.error(error);
+  process.exitCode = 1;
+} finally {
+  for (const part of running) await part.stop();
+}
+// After an error, a part may still have been starting.
+process.exit();
+
+async function main(): Promise<boolean> {
+  const { seed, sabotage, patience } = options;
+  provideTools();
+  console.log(`Seed ${seed}`);
+  const stage = await setStage(keep, sabotage);
+  if (!stage.disk.canFill) console.log('No tmpfs could be mounted, so the disk is never filled.');
+  const findings = await soak({ stage, oracle: keep(new Oracle(stage)), patienceMs: patience * 1000 });
+  for (const { check, detail } of findings) console.log(`FAILED ${check}: ${detail}`);
+  console.log(`Log and history: ${await saveEvidence(stage)}`);
+  if (!sabotage) return findings.length === 0;
+  const isCaught = findings.length > 0 && findings.every(({ check }) => check === sabotage);
+  console.log(isCaught ? 'The sabotage was caught.' : `The ${sabotage} check, and no other, had to fail.`);
+  return isCaught;
+}
+
+async function soak(trial: Trial): Promise<Finding[]> {
+  const random = new Random(options.seed);
+  const deck = dealFaults(trial.stage, random.fork('deck'));
+  const all: string[] = [];
+  let findings = await settle(trial);
+  for (let round = 1; findings.length === 0 && all.length < options.faults; round++) {
+    const startedAt = new Date();
+    const hand = Array.from({ length: FAULTS_A_ROUND }, () => deck.next().value);
+    const result = await playRound(trial, hand, random.fork(`round ${round}`));
+    findings = result.findings;
+    all.push(...result.struck);
+    const seconds = Math.round((Date.now() - startedAt.getTime()) / 1000);
+    console.log(`${startedAt.toISOString()} Round ${round}, ${seconds} s: ${result.struck.join('; ')}`);
+  }
+  for (const [name, { length }] of groupBy(all.toSorted(), (name) => name))
+    console.log(`${String(length).padStart(5)} ${name}`);
+  const [commits, byPeople] = [(await trial.stage.git.log()).length, trial.stage.pushed.length];
+  console.log(
+    `${all.length} faults; ${byPeople} commits by people, ${commits - byPeople} by the automation.`,
+  );
+  return findings;
+}
+
+async function saveEvidence({ daemon, git }: Stage): Promise<string> {
+  const folder = join(projectRoot, '.lab', 'soak', encodeURIComponent(`seed-${options.seed}`));
+  await mkdir(folder, { recursive: true });
+  await copyFile(daemon.logFile, join(folder, 'controller.log'));
+  await writeFile(join(folder, 'history.patch'), await git.git(['log', '--patch', '--date=iso']));
+  return folder;
+}

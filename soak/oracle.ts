@@ -1,0 +1,193 @@
+/** Judges the cluster and the branch by the soak's own model. It runs none of the product's logic. */
+import { createHash } from 'node:crypto';
+import { isPassing, type LiveObject } from '../lab/kube-client.ts';
+import { currentReady, imageOf } from '../lab/objects.ts';
+import type { Stage } from './stage.ts';
+import { CONTROL, FIRST_VERSION, WORKLOADS } from './world.ts';
+
+export type Check = 'content' | 'pruning' | 'tags' | 'status' | 'uids' | 'commits' | 'crashes';
+
+export interface Finding {
+  check: Check;
+  detail: string;
+}
+
+const WORKLOAD_KINDS = ['ConfigMap', 'Deployment'];
+const CONTROL_KINDS = [
+  'GitRepository',
+  'OCIRepository',
+  'ImageRepository',
+  'ImagePolicy',
+  'ImageUpdateAutomation',
+  'Kustomization',
+  'HelmRelease',
+];
+
+export class Oracle {
+  readonly #stage: Stage;
+  /** Every UID that each name has had. A watch fills it, so that short lives count too. */
+  readonly #uids = new Map<string, Set<string | undefined>>();
+  readonly #seenCommits = new Set<string>();
+  readonly #stopping = new AbortController();
+  readonly #watching: Promise<unknown>;
+
+  constructor(stage: Stage) {
+    this.#stage = stage;
+    this.#watching = Promise.all(WORKLOAD_KINDS.map((kind) => this.#watch(kind)));
+  }
+
+  /** What is not yet as it should be. A glance ends at the first comparison that finds something. */
+  async differences(depth: 'glance' | 'all'): Promise<Finding[]> {
+    const found: Finding[] = [];
+    for (const compare of [this.#compareCluster, this.#compareBranch, this.#unready]) {
+      found.push(...(await compare.call(this).catch(asUnreachable)));
+      if (depth === 'glance' && found.length > 0) break;
+    }
+    return found;
+  }
+
+  /** What no wait can put right. */
+  async damage(): Promise<Finding[]> {
+    const recreated = [...this.#uids].filter(([, uids]) => uids.size > 1);
+    return [
+      ...findings(
+        'uids',
+        recreated.map(([name, uids]) => `${name} has had ${uids.size} UIDs`),
+      ),
+      ...findings('commits', await this.#historyFaults()),
+      ...findings('crashes', this.#stage.supervisor.crashes),
+    ];
+  }
+
+  async stop(): Promise<void> {
+    this.#stopping.abort();
+    await this.#watching;
+  }
+
+  async #watch(kind: string): Promise<void> {
+    const observations = this.#stage.cluster.kube.observe(
+      { kind, namespace: WORKLOADS },
+      this.#stopping.signal,
+    );
+    for await (const { changed } of observations) this.#note(changed);
+  }
+
+  #note(objects: readonly LiveObject[]): void {
+    for (const object of objects)
+      this.#uids.set(nameOf(object), (this.#uids.get(nameOf(object)) ?? new Set()).add(object.metadata.uid));
+  }
+
+  async #list(kinds: readonly string[], namespace: string): Promise<LiveObject[]> {
+    return (
+      await Promise.all(kinds.map((kind) => this.#stage.cluster.kube.list({ kind, namespace })))
+    ).flat();
+  }
+
+  async #compareCluster(): Promise<Finding[]> {
+    const objects = await this.#list(WORKLOAD_KINDS, WORKLOADS);
+    this.#note(objects);
+    const live = new Map(objects.map((object) => [nameOf(object), summaryOf(object)]));
+    const wanted = this.#stage.world.objects();
+    const wrong = [...wanted]
+      .filter(([name, summary]) => live.get(name) !== summary)
+      .map(([name, summary]) => `${name} should be "${summary}", and is "${live.get(name) ?? 'missing'}"`);
+    const unwanted = [...live].filter(([name]) => !wanted.has(name));
+    return [
+      ...findings('content', wrong),
+      ...findings(
+        'pruning',
+        unwanted.map(([name, summary]) => `${name} ("${summary}") remains`),
+      ),
+    ];
+  }
+
+  async #compareBranch(): Promise<Finding[]> {
+    const { git, world } = this.#stage;
+    const listing = await git.git(['ls-tree', '-r', git.defaultBranch]);
+    const actual = new Map(Array.from(listing.matchAll(/(\w+)\t(.+)/g), ([, id, path = '']) => [path, id]));
+    const wanted = new Map(Object.entries(world.files()).map(([path, text]) => [path, blobId(text)]));
+    const paths = [...new Set([...actual.keys(), ...wanted.keys()])];
+    return findings(
+      'tags',
+      paths.filter((path) => actual.get(path) !== wanted.get(path)).map((path) => `${path} differs in Git`),
+    );
+  }
+
+  async #unready(): Promise<Finding[]> {
+    const head = await this.#stage.git.head();
+    const faults = (await this.#list(CONTROL_KINDS, CONTROL)).flatMap((object) => {
+      const ready = currentReady(object);
+      if (ready?.status !== 'True')
+        return `${nameOf(object)} is not Ready: ${ready?.reason}: ${ready?.message}`;
+      const applied = String(object.status?.lastAppliedRevision);
+      return object.kind === 'Kustomization' && !applied.endsWith(head)
+        ? `${nameOf(object)} is at ${applied}, not ${head}`
+        : [];
+    });
+    return findings('status', this.#stage.supervisor.isReady ? faults : ['the controller is not ready']);
+  }
+
+  async #historyFaults(): Promise<string[]> {
+    const { git, pushed } = this.#stage;
+    const known = [...pushed, ...this.#seenCommits];
+    const log = await git.git([
+      'log',
+      '--reverse',
+      '--patch',
+      '--unified=0',
+      '--format=%x00%H %an',
+      git.defaultBranch,
+    ]);
+    const commits = log.split('\0').slice(1);
+    const present = new Set(commits.map((commit) => commit.slice(0, 40)));
+    for (const sha of present) this.#seenCommits.add(sha);
+    return [
+      ...[...new Set(known)].filter((sha) => !present.has(sha)).map((sha) => `${sha} is lost`),
+      ...needlessUpdates(commits.filter((commit) => /^\w+ Fairlead\n/.test(commit))),
+    ];
+  }
+}
+
+/** Tags only ever rise here, so each line that the automation writes must raise one. */
+function needlessUpdates(patches: readonly string[]): string[] {
+  const written = new Map<string, string>();
+  return patches.flatMap((patch) => {
+    const sha = patch.slice(0, 40);
+    const lines = patch.match(/^\+(?!\+\+ ).*/gm) ?? [];
+    if (lines.length === 0) return `${sha} changes nothing`;
+    return lines.flatMap((line) => {
+      const [, image, tag] = /image: (\S+):(1\.\d+\.0) #/.exec(line) ?? [];
+      if (!image || !tag) return `${sha} writes ${line}`;
+      const before = written.get(image) ?? FIRST_VERSION;
+      written.set(image, tag);
+      return tag.localeCompare(before, 'en', { numeric: true }) > 0
+        ? []
+        : `${sha} writes ${image}:${tag} after ${before}`;
+    });
+  });
+}
+
+function findings(check: Check, details: readonly string[]): Finding[] {
+  return details.map((detail) => ({ check, detail }));
+}
+
+function asUnreachable(error: unknown): Finding[] {
+  if (!isPassing(error)) throw error;
+  return findings('status', [String(error)]);
+}
+
+function nameOf({ kind, metadata }: LiveObject): string {
+  return `${kind}/${metadata.name}`;
+}
+
+function summaryOf(object: LiveObject): string {
+  const { labels = {} } = object.metadata;
+  const owner = labels['kustomize.toolkit.fluxcd.io/name'] ?? labels['helm.toolkit.fluxcd.io/name'];
+  return `${owner} ${object.data?.value ?? imageOf(object)}`;
+}
+
+function blobId(text: string): string {
+  return createHash('sha1')
+    .update(`blob ${Buffer.byteLength(text)}\0${text}`)
+    .digest('hex');
+}

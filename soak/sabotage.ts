@@ -1,0 +1,41 @@
+/** Ways to break a copy of the built product, to show that the checks can fail. */
+import { cp, readFile, symlink, writeFile } from 'node:fs/promises';
+import { join, relative } from 'node:path';
+import { fairleadBin } from '../lab/controller.ts';
+import { projectRoot } from '../lab/tools.ts';
+import type { Check } from './oracle.ts';
+
+/** Each is named for the check that must catch it. */
+export const sabotages = {
+  // Forgets what it should delete.
+  pruning: { file: 'apply/prune.js', find: 'if (refs.length === 0)', put: 'if (true)' },
+  // Deletes an object where it should update it.
+  uids: {
+    file: 'apply/write.js',
+    find: 'const patch = cleanUpPatch(',
+    put: 'if (await kube.delete(refOf(live))) return undefined; const patch = cleanUpPatch(',
+  },
+  // Makes each commit twice.
+  commits: {
+    file: 'edit/write-batch.js',
+    find: 'round.start.parent, changing)',
+    put: 'round.start.parent, [...changing, ...changing])',
+  },
+} satisfies Partial<Record<Check, { file: string; find: string; put: string }>>;
+
+export type Sabotage = keyof typeof sabotages;
+
+/** Copies the build into `folder`, so that a later build can't change it mid-run. Returns its command line. */
+export async function buildWith(sabotage: Sabotage | undefined, folder: string): Promise<string> {
+  for (const name of ['dist', 'package.json'])
+    await cp(join(projectRoot, name), join(folder, name), { recursive: true });
+  await symlink(join(projectRoot, 'node_modules'), join(folder, 'node_modules'));
+  if (sabotage) {
+    const { file, find, put } = sabotages[sabotage];
+    const path = join(folder, 'dist', file);
+    const parts = (await readFile(path, 'utf8')).split(find);
+    if (parts.length !== 2) throw new Error(`dist/${file} must hold "${find}" once: update soak/sabotage.ts`);
+    await writeFile(path, parts.join(put));
+  }
+  return join(folder, relative(projectRoot, fairleadBin));
+}
