@@ -15,7 +15,7 @@ import { defineReconciler } from '../runtime/reconciler.ts';
 import { finalize } from './finalize.ts';
 import { checkHealth } from './health.ts';
 import { withAttempt } from './history.ts';
-import { Peers } from './peers.ts';
+import { isMishap, Peers } from './peers.ts';
 import type { Services } from './services.ts';
 import { CONTROLLER, kustomizeConventions, sourceOf, unsupportedFields } from './spec.ts';
 import { type Context, SUCCEEDED, Sync } from './sync.ts';
@@ -50,14 +50,11 @@ async function reconcile(self: Kustomization, ctx: Context, services: Services):
   Object.assign(ctx.eventMetadata, revisionsOf(source));
 
   const reach = () => peers.reach(self, source.revision, ctx);
+  let sync: Sync | undefined;
   try {
     const target = await clusters.targetOf(self.spec, ctx);
-    const sync = new Sync(
-      self,
-      source,
-      { ctx, target, holdings: await keeper.holdingsOf(ctx, target) },
-      services,
-    );
+    const holdings = await keeper.holdingsOf(ctx, target);
+    sync = new Sync(self, source, { ctx, target, holdings }, services);
     const isNewRevision =
       !ctx.routine && isReady(self) && self.status.lastAppliedRevision !== source.revision;
     if (isNewRevision && peers.shouldGiveWay(self) && (await sync.isInSync())) {
@@ -71,7 +68,8 @@ async function reconcile(self: Kustomization, ctx: Context, services: Services):
     if (isReady(self)) await allowFor(ctx, DEPENDENCY_GRACE_MS, () => false);
     return waiting('DependencyNotReady', unmet);
   } catch (error) {
-    if (!(error instanceof Superseded)) reach();
+    if (!sync?.digest && isMishap(error)) peers.stumble(self, source.revision, ctx);
+    else if (!(error instanceof Superseded)) reach();
     throw error;
   }
 }
@@ -84,7 +82,11 @@ async function dependencyToWaitFor(self: Kustomization, { revision }: OpenSource
   if (isDeployed && !ctx.routine && !ctx.requested) return undefined;
   const unmet = await unmetDependency(Kustomization, self, ctx, behindOn(sourceOf(self), revision));
   // An object may be moving here from the dependency, which must not prune it. A fault is reported in its turn.
-  if (unmet && !isBuilt) await sync.build().catch(() => {});
+  if (unmet && !isBuilt) {
+    await sync.build().catch((error: unknown) => {
+      if (isMishap(error)) throw error;
+    });
+  }
   return unmet;
 }
 

@@ -2,8 +2,10 @@ import { conditionOf } from '../api/conditions.ts';
 import { Kustomization } from '../api/kustomization.ts';
 import type { Applied } from '../apply/apply.ts';
 import { allowFor } from '../apply/wait.ts';
+import { codeOf, Failure } from '../base/failure.ts';
 import { Lru } from '../base/lru.ts';
 import { type KubeObject, keyOf } from '../base/objects.ts';
+import { KubeError } from '../kube/errors.ts';
 import type { Cache } from '../runtime/caches.ts';
 import type { RunContext } from '../runtime/context.ts';
 import type { Environment } from '../runtime/environment.ts';
@@ -13,6 +15,7 @@ import { sourceOf } from './spec.ts';
 
 const LONGEST_PRUNE_WAIT_MS = 30_000;
 const LONGEST_CACHE_LAG_MS = 2000;
+const MISHAP_REASONS = ['Timeout', 'GitOperationFailed', 'StorageOperationFailed'];
 const CROWD = 25;
 const MOST_DEPENDENCIES = 10_000;
 
@@ -26,6 +29,8 @@ export class Peers {
   readonly #env: Environment;
   /** The generation and revision that each has applied, or has failed or been unable to. */
   readonly #reached = new Map<string, string>();
+  /** The revision that each could not build through no fault of its own, and so will try again. */
+  readonly #stumbled = new Map<string, string>();
   /** Those that some Kustomization depends on, or did. */
   readonly #dependencies = new Lru<string, true>(MOST_DEPENDENCIES);
 
@@ -40,9 +45,15 @@ export class Peers {
   reach({ metadata, spec }: Kustomization, revision: string, ctx: RunContext): void {
     const key = keyOf(metadata);
     this.#reached.set(key, `${metadata.generation} ${revision}`);
+    this.#stumbled.delete(key);
     for (const { name, namespace } of spec.dependsOn ?? [])
       this.#dependencies.set(keyOf({ name, namespace: namespace || metadata.namespace }), true);
     ctx.memory(departure).leave = forgetter(this.#reached, key);
+  }
+
+  stumble({ metadata }: Kustomization, revision: string, ctx: RunContext): void {
+    this.#stumbled.set(keyOf(metadata), revision);
+    ctx.memory(departure).leave = forgetter(this.#stumbled, keyOf(metadata));
   }
 
   /** A Kustomization that was just applied may be an object's next owner, so it must be among the peers. */
@@ -81,6 +92,7 @@ export class Peers {
     if (deletionTimestamp || reached === `${generation} ${revision}`) return false;
     const peer = parsedOrUndefined(object);
     if (!peer || peer.spec.suspend || sourceOf(peer) !== source) return false;
+    if (this.#stumbled.get(keyOf(object.metadata)) === revision) return true;
     // Another instance's, or one that stalls before it opens its source: its status is all that we have.
     const ready = conditionOf(peer.status, 'Ready');
     if (ready?.observedGeneration !== generation) return true;
@@ -92,6 +104,13 @@ export class Peers {
   withdraw({ metadata }: Kustomization): void {
     this.#reached.delete(keyOf(metadata));
   }
+}
+
+/** Whether the disk, the network or the API server failed. That says nothing about what a build would hold. */
+export function isMishap(error: unknown): boolean {
+  if (error instanceof KubeError) return error.status === 429 || error.status >= 500;
+  if (error instanceof Failure && MISHAP_REASONS.includes(error.reason)) return true;
+  return error instanceof Error && (codeOf(error) !== undefined || isMishap(error.cause));
 }
 
 function forgetter(reached: Map<string, string>, key: string): () => void {

@@ -1,3 +1,4 @@
+import { ChartServer } from '../../lab/charts.ts';
 import { conditionIn, configMap, expect, namespace, test } from '../support/index.ts';
 import { app, inventoried, isStanding, K, source, uidOf } from './support.ts';
 
@@ -71,6 +72,36 @@ test('an object keeps its UID when a commit moves it to a sibling, a dependent o
   await cluster.untilGone(app('child'));
   await cluster.until(configMap('to-child'), ({ metadata }) => metadata.labels?.[`${K}/name`] === 'renamed');
   expect(await uids()).toEqual(before);
+});
+
+test('an object keeps its UID when it moves to an owner whose first builds meet an outage', async ({
+  cluster,
+  git,
+  proxy,
+  onTestFinished,
+}) => {
+  const server = await ChartServer.start();
+  onTestFinished(() => server.stop());
+  const remote = await proxy(server.url);
+  const [old, heir, cart] = [app('old'), app('heir'), configMap('cart')];
+  await git.push({ 'old/cart.yaml': cart, 'old/README.md': '', 'heir/README.md': '' });
+  await cluster.apply(source(git.url), old, heir);
+  for (const owner of [old, heir]) await cluster.untilReady(owner);
+  const uid = await uidOf(cluster, cart);
+
+  remote.inject('reset');
+  server.files.set('/cart.yaml', Buffer.from(await git.read('old/cart.yaml')));
+  const revision = await git.push({
+    'old/cart.yaml': null,
+    'heir/kustomization.yaml': `resources: [${remote.url}/cart.yaml]\n`,
+  });
+  await cluster.untilFailed(heir, 'BuildFailed');
+  const tried = remote.requests.length;
+  await expect.poll(() => remote.requests.length).toBeGreaterThan(tried);
+  remote.heal();
+
+  for (const owner of [heir, old]) await cluster.untilReady(owner, { revision });
+  expect(await uidOf(cluster, cart)).toBe(uid);
 });
 
 test('two owners who disagree on a value back off, and one names the other', async ({ cluster, git }) => {
