@@ -3,6 +3,7 @@ import { abortable, Semaphore, sleep } from '../base/concurrency.ts';
 import { Failure, messageOf } from '../base/failure.ts';
 import { groupOf, type KubeObject, labelOf, type ObjectRef } from '../base/objects.ts';
 import { shorten, some } from '../base/text.ts';
+import { LimitExceeded } from '../dialects/budget.ts';
 import { formatDuration } from '../dialects/duration.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { Informer, isNewer } from '../kube/informer.ts';
@@ -183,7 +184,9 @@ class Probe {
     try {
       this.health = live ? this.#judge(live) : { status: this.#tracked?.expires ? 'Current' : 'NotFound' };
     } catch (error) {
-      this.health = { status: 'Unknown', detail: messageOf(error) };
+      // A missing field may yet appear, but waiting doesn't help an expression that runs away.
+      const isRunaway = error instanceof Failure && error.cause instanceof LimitExceeded;
+      this.health = { status: isRunaway ? 'Failed' : 'Unknown', detail: messageOf(error) };
     }
     if (this.#tracked)
       this.#tracked.healthyAt = this.health.status === 'Current' ? live?.metadata.resourceVersion : undefined;

@@ -71,7 +71,7 @@ function evaluate({ source, variables, run }: Program, given: CelVariables): unk
     const context = new Map(present.map((name) => [name, toCel(given[name])]));
     return withBudget(() => run(context));
   } catch (error) {
-    throw failed(source, problemOf(error), fixFor(error, given));
+    throw failed(source, problemOf(error), fixFor(error, given), error);
   }
 }
 
@@ -105,8 +105,9 @@ function invalid(source: string, problem: string, fix: string): Failure {
   return new Failure('InvalidCELExpression', message, { fix, terminal: true });
 }
 
-function failed(source: string, problem: string, fix: string | undefined): Failure {
-  return new Failure('CELEvaluationFailed', `CEL expression ${excerpt(source)} failed: ${problem}`, { fix });
+function failed(source: string, problem: string, fix: string | undefined, cause?: unknown): Failure {
+  const message = `CEL expression ${excerpt(source)} failed: ${problem}`;
+  return new Failure('CELEvaluationFailed', message, { fix, cause });
 }
 
 function excerpt(source: string): string {
