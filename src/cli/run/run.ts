@@ -6,6 +6,7 @@ import { destination, pino, stdTimeFunctions } from 'pino';
 import { describe } from '../../base/failure.ts';
 import type { Logger } from '../../base/log.ts';
 import { Mirrors } from '../../base/mirrors.ts';
+import { removeAbandonedScratch } from '../../base/scratch.ts';
 import { KubeClient } from '../../kube/client.ts';
 import { loadClusterConfig } from '../../kube/config.ts';
 import { checkLiveLockdown } from '../../kustomize/flux.ts';
@@ -29,6 +30,7 @@ export async function run(flags: RunFlags): Promise<never> {
   checkLeaseTimes(flags);
   const mirrors = new Mirrors(flags.mirror);
   const tenancy = fromFlag('--admin-namespaces', () => tenancySettings(flags));
+  await removeAbandonedScratch();
   const config = await loadClusterConfig(flags);
   const settings = runtimeSettings(flags, config.namespace);
   const log = createLogger(flags.logLevel);
