@@ -23,7 +23,7 @@ const MOST_CONFLICTS = 8;
 const STAGE_WAIT_MS = 60_000;
 
 export interface ApplyOptions {
-  /** By id, what the inventory held before this run. With none, objects are created with no dry run. */
+  /** By id, what the inventory held before this run. With none, missing objects are created with no dry run. */
   known: ReadonlySet<string>;
   /** The longest that a repair is held back in a fight. */
   intervalMs: number;
@@ -93,9 +93,15 @@ export class Apply {
     }
   }
 
+  /** Once an object turns out to exist, something may be running that half a stage would break. */
   async #createStage(objects: readonly Desired[]): Promise<void> {
-    for (const batch of byKind(objects))
-      await mapLimited(batch, REQUESTS_AT_ONCE, (desired) => this.#create(desired));
+    const pending = new Set(objects);
+    for (const batch of byKind(objects)) {
+      await mapLimited(batch, REQUESTS_AT_ONCE, async (desired) => {
+        if (await this.#create(desired)) pending.delete(desired);
+      });
+      if (batch.some((desired) => pending.has(desired))) return this.#updateStage([...pending]);
+    }
   }
 
   async #updateStage(objects: readonly Desired[]): Promise<void> {
@@ -105,13 +111,16 @@ export class Apply {
     }
   }
 
-  async #create(desired: Desired): Promise<void> {
-    if (isSkipped(desired.object, undefined, this.#comparing)) return this.#leaveAlone(desired);
+  /** False if it exists, and so is still to be compared. */
+  async #create(desired: Desired): Promise<boolean> {
+    if (isSkipped(desired.object, undefined, this.#comparing)) {
+      this.#leaveAlone(desired);
+      return true;
+    }
     await this.#take(desired);
     const live = await this.#writing(desired, () => createIfAbsent(desired.object, this.#comparing));
-    if (live) return this.#done(desired, { action: 'created', live });
-    const plan = await this.#plan(desired);
-    if (plan) await this.#carryOut(plan);
+    if (live) this.#done(desired, { action: 'created', live });
+    return live !== undefined;
   }
 
   async #planIfNeeded(desired: Desired): Promise<Plan | undefined> {

@@ -7,19 +7,22 @@ import type { Change } from './change-set.ts';
 import { asksTo, labelledOwner } from './conventions.ts';
 import { about } from './errors.ts';
 import { idOf } from './inventory.ts';
-import { byKind } from './order.ts';
+import { byKind, CRD, groupKindOf } from './order.ts';
 import { type Acting, credibleClaims } from './ownership.ts';
+import { definedKind } from './prepare.ts';
 import { servedAs } from './served.ts';
 import { unlessConflict } from './write.ts';
 
 const REQUESTS_AT_ONCE = 4;
 const MOST_CONFLICTS = 8;
 /** How long an object waits for an owner who has built it, but can't apply it yet. */
-const HANDOVER_MS = 10 * 60_000;
+export const HANDOVER_MS = 10 * 60_000;
 
 export interface PruneOptions {
   /** A further reason to leave a live object. */
   spares?(live: KubeObject): boolean;
+  /** What the owner goes on applying. A Namespace or CRD that would take any of it along is kept. */
+  staying?: readonly ObjectRef[];
   /** The owner is going, so nothing can wait in its inventory: what another has built is left to it. */
   final?: boolean;
 }
@@ -28,7 +31,7 @@ export interface Pruned {
   changes: Array<Change & { uid?: string | undefined }>;
   /** What must stay in the inventory: it could not be deleted, or waits for its next owner. */
   remaining: ObjectRef[];
-  /** A sentence for each object that was left to another owner. */
+  /** A sentence for each object that was left to another owner, or for the sake of another object. */
   shielded: string[];
   failure: Failure | undefined;
 }
@@ -100,6 +103,12 @@ async function inServedVersion(ref: ObjectRef, kube: KubeClient): Promise<Object
   return { ...ref, apiVersion: resource.apiVersion };
 }
 
+function dependentOf(live: KubeObject, refs: readonly ObjectRef[]): ObjectRef | undefined {
+  if (groupKindOf(live) === 'Namespace')
+    return refs.find(({ namespace }) => namespace === live.metadata.name);
+  return groupKindOf(live) === CRD ? refs.find((ref) => groupKindOf(ref) === definedKind(live)) : undefined;
+}
+
 async function reasonToLeave(
   live: KubeObject,
   acting: Acting,
@@ -115,6 +124,11 @@ async function reasonToLeave(
   const isOurs = label !== undefined && (label === labelOf(ctx.self) || label === holdings.borrowed.get(id));
   if (!isOurs || asksTo('keep', holdings.conventions, live) || options.spares?.(live))
     return { action: 'skipped' };
+  const dependent = dependentOf(live, options.staying ?? []);
+  if (dependent) {
+    const note = `${labelOf(refOf(live))} is kept, because deleting it would delete ${labelOf(dependent)}`;
+    return { action: 'skipped', note };
+  }
 
   const claims = await credibleClaims(live, acting);
   const since = holdings.leaving.get(id) ?? Date.now();

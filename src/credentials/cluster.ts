@@ -9,6 +9,7 @@ import type { TenancySettings } from '../tenancy/settings.ts';
 
 /** One that is forgotten needs no closing: its idle sockets time out. */
 const MOST_CONNECTIONS = 256;
+const DEFAULT_KEYS = ['value', 'value.yaml'];
 
 /** The fields that say as whom, and where, an object applies. */
 export interface IdentitySpec {
@@ -34,8 +35,9 @@ export interface Target extends Identity {
 export function identityOf(spec: IdentitySpec, namespace: string, tenancy: TenancySettings): Identity {
   const name = spec.serviceAccountName || tenancy.defaultServiceAccount;
   const { secretRef, configMapRef } = spec.kubeConfig ?? {};
+  const key = secretRef?.key || DEFAULT_KEYS[0];
   return {
-    cluster: spec.kubeConfig ? [namespace, (secretRef ?? configMapRef)?.name, secretRef?.key].join('/') : '',
+    cluster: spec.kubeConfig ? [namespace, (secretRef ?? configMapRef)?.name, key].join('/') : '',
     serviceAccount: name ? { namespace, name } : undefined,
   };
 }
@@ -94,7 +96,7 @@ export class Clusters {
   ): Promise<Pick<Target, 'kube' | 'connection'>> {
     const { name = '', key } = secretRef ?? {};
     const data = await ctx.secret(name);
-    const keys = key ? [key] : ['value', 'value.yaml'];
+    const keys = key ? [key] : DEFAULT_KEYS;
     const source = keys.map((candidate) => data[candidate]).find(Buffer.isBuffer);
     const label = `the Secret ${ctx.self.namespace}/${name}`;
     if (!source) {

@@ -1,10 +1,12 @@
 import { conditionOf } from '../api/conditions.ts';
 import { Kustomization } from '../api/kustomization.ts';
 import type { Applied } from '../apply/apply.ts';
+import { HANDOVER_MS } from '../apply/prune.ts';
 import { allowFor } from '../apply/wait.ts';
 import { codeOf, Failure } from '../base/failure.ts';
 import { Lru } from '../base/lru.ts';
-import { type KubeObject, keyOf } from '../base/objects.ts';
+import { type KubeObject, keyOf, type ObjectRef, refOf } from '../base/objects.ts';
+import { identityOf, isSameTenant } from '../credentials/cluster.ts';
 import { KubeError } from '../kube/errors.ts';
 import type { Cache } from '../runtime/caches.ts';
 import type { RunContext } from '../runtime/context.ts';
@@ -33,6 +35,8 @@ export class Peers {
   readonly #stumbled = new Map<string, string>();
   /** Those that some Kustomization depends on, or did. */
   readonly #dependencies = new Lru<string, true>(MOST_DEPENDENCIES);
+  /** Since when each has failed to build. */
+  readonly #brokenSince = new Map<string, number>();
 
   constructor(env: Environment) {
     this.#env = env;
@@ -48,12 +52,33 @@ export class Peers {
     this.#stumbled.delete(key);
     for (const { name, namespace } of spec.dependsOn ?? [])
       this.#dependencies.set(keyOf({ name, namespace: namespace || metadata.namespace }), true);
-    ctx.memory(departure).leave = forgetter(this.#reached, key);
+    ctx.memory(departure).leave = forgetter(key, this.#reached, this.#brokenSince);
+  }
+
+  noteBuild({ metadata }: Kustomization, { broken }: { broken: boolean }): void {
+    const key = keyOf(metadata);
+    if (broken) this.#brokenSince.set(key, this.#brokenSince.get(key) ?? Date.now());
+    else this.#brokenSince.delete(key);
+  }
+
+  /** The tenant's other users of the source whose builds broke lately, and so can't say what has moved to them. */
+  unheard(self: Kustomization): ObjectRef[] {
+    const identity = ({ metadata, spec }: Kustomization) =>
+      identityOf(spec, metadata.namespace, this.#env.tenancy);
+    return [...this.#brokenSince].flatMap(([key, since]) => {
+      const [namespace, name = ''] = key.split('/');
+      const object = Date.now() - since < HANDOVER_MS ? this.#cache.get({ namespace, name }) : undefined;
+      const peer = object && parsedOrUndefined(object);
+      if (!peer || peer.metadata.deletionTimestamp || peer.spec.suspend) return [];
+      return sourceOf(peer) === sourceOf(self) && isSameTenant(identity(peer), identity(self))
+        ? [refOf(peer)]
+        : [];
+    });
   }
 
   stumble({ metadata }: Kustomization, revision: string, ctx: RunContext): void {
     this.#stumbled.set(keyOf(metadata), revision);
-    ctx.memory(departure).leave = forgetter(this.#stumbled, keyOf(metadata));
+    ctx.memory(departure).leave = forgetter(keyOf(metadata), this.#stumbled, this.#brokenSince);
   }
 
   /** A Kustomization that was just applied may be an object's next owner, so it must be among the peers. */
@@ -113,8 +138,10 @@ export function isMishap(error: unknown): boolean {
   return error instanceof Error && (codeOf(error) !== undefined || isMishap(error.cause));
 }
 
-function forgetter(reached: Map<string, string>, key: string): () => void {
-  return () => reached.delete(key);
+function forgetter(key: string, ...maps: ReadonlyArray<Map<string, unknown>>): () => void {
+  return () => {
+    for (const map of maps) map.delete(key);
+  };
 }
 
 function parsedOrUndefined(object: KubeObject): Kustomization | undefined {

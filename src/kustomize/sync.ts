@@ -7,12 +7,14 @@ import { asksTo, ownerLabels } from '../apply/conventions.ts';
 import { idOf, inventoryOf, refsIn, without } from '../apply/inventory.ts';
 import type { Acting } from '../apply/ownership.ts';
 import { type Desired, prepare } from '../apply/prepare.ts';
-import { prune } from '../apply/prune.ts';
+import { HANDOVER_MS, prune } from '../apply/prune.ts';
 import type { OpenSource } from '../artifacts/open.ts';
 import { fingerprint } from '../base/digest.ts';
+import { Failure } from '../base/failure.ts';
 import { labelOf, type ObjectRef, refOf } from '../base/objects.ts';
 import { some } from '../base/text.ts';
-import { type BuildInputs, type BuildRequest, isCurrent } from '../render/build.ts';
+import { formatDuration } from '../dialects/duration.ts';
+import { type Build, type BuildInputs, type BuildRequest, isCurrent } from '../render/build.ts';
 import { Superseded } from '../runtime/context.ts';
 import { parseInterval } from '../runtime/interval.ts';
 import { defineMemory } from '../runtime/memory.ts';
@@ -43,6 +45,8 @@ interface Built extends Omit<Synced, 'holdings'> {
 
 /** `settings` stands for what, beside the build, decided how objects were last applied. */
 const lastSync = defineMemory<{ synced?: Synced | undefined; settings?: string }>(() => ({}));
+/** The last delay of a prune that was reported. */
+const lastDelay = defineMemory<{ message?: string | undefined }>(() => ({}));
 
 /** One run's work on the cluster: build, apply and prune, each only as far as something has changed. */
 export class Sync {
@@ -100,8 +104,7 @@ export class Sync {
   async build(): Promise<Built> {
     const { ctx, target, holdings } = this.acting;
     ctx.memory(lastSync).synced = undefined;
-    const request = await this.#request();
-    const built = await ctx.step('BuildFailed', () => this.#services.builder.build(request, ctx.signal));
+    const built = await this.#render();
     const flux = target.cluster ? [] : built.objects.filter((object) => isFluxItself(object, built.objects));
     const lockdown = this.#services.flags.ignoreFluxLockdown ? undefined : lostLockdown(flux, ctx.tenancy);
     if (lockdown) throw lockdown;
@@ -149,15 +152,43 @@ export class Sync {
       return this.#record(this.refs);
     }
     await this.#services.peers.untilBuilt(this.#self, this.#source.revision, this.#ctx);
-    const { changes, remaining, shielded, failure } = await prune(
-      stale,
-      this.acting,
-      sparingFlux(this.acting.target),
-    );
+    if (this.#isDelayed(stale)) return this.#record([...this.refs, ...stale]);
+    const { changes, remaining, shielded, failure } = await prune(stale, this.acting, {
+      ...sparingFlux(this.acting.target),
+      staying: this.refs,
+    });
     this.#record([...this.refs, ...stale.filter((ref) => remaining.includes(ref))]);
     this.#report(changes);
     if (shielded.length > 0) this.#ctx.event('Normal', 'PruneSkipped', shielded.join('\n'));
     if (failure) throw failure;
+  }
+
+  /** A commit that moves objects may also break the build that they moved to. */
+  #isDelayed(stale: readonly ObjectRef[]): boolean {
+    const [peer] = without(this.#services.peers.unheard(this.#self), stale);
+    const message =
+      peer &&
+      `${labelOf(peer)} fails to build, so objects may have moved to it unseen. Pruning of ${some(stale.map(labelOf))} waits until it builds, for up to ${formatDuration(HANDOVER_MS)}`;
+    const reported = this.#ctx.memory(lastDelay);
+    if (message && message !== reported.message) this.#ctx.event('Normal', 'PruneDelayed', message);
+    reported.message = message;
+    return peer !== undefined;
+  }
+
+  async #render(): Promise<Build> {
+    const { builder, peers } = this.#services;
+    const ctx = this.#ctx;
+    try {
+      const request = await this.#request();
+      const built = await ctx.step('BuildFailed', () => builder.build(request, ctx.signal));
+      peers.noteBuild(this.#self, { broken: false });
+      return built;
+    } catch (error) {
+      // Nothing can have moved into a folder that is missing or forbidden.
+      if (error instanceof Failure)
+        peers.noteBuild(this.#self, { broken: !['ArtifactFailed', 'AccessDenied'].includes(error.reason) });
+      throw error;
+    }
   }
 
   #use({ digest, refs, withheld }: Omit<Synced, 'holdings'>): void {

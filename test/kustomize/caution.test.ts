@@ -1,0 +1,96 @@
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { kubeconfigOf } from '../../lab/kube-client.ts';
+import { configMap, expect, labTest, manifest, namespace, test } from '../support/index.ts';
+import { app, creating, inventoried, isStanding, service, source, uidOf } from './support.ts';
+
+const shop = app('shop');
+
+test('a Namespace or CRD that leaves the build is kept while the build has objects that need it', async ({
+  cluster,
+  git,
+}) => {
+  const [home, group] = [cluster.name('home'), `${cluster.namespace}.example.com`];
+  const schema = { openAPIV3Schema: { type: 'object' } };
+  const versions = [{ name: 'v1', served: true, storage: true, schema }];
+  const crd = manifest('apiextensions.k8s.io/v1', 'CustomResourceDefinition', `gears.${group}`, {
+    spec: { group, scope: 'Namespaced', names: { kind: 'Gear', plural: 'gears' }, versions },
+  });
+  const gear = manifest(`${group}/v1`, 'Gear', 'first', {}, { namespace: home });
+  await git.push({ 'shop/ground.yaml': [namespace(home), crd], 'shop/gear.yaml': gear });
+  await cluster.apply(source(git.url), shop);
+  await cluster.untilReady(shop);
+  const uid = await uidOf(cluster, gear);
+
+  const revision = await git.push({ 'shop/ground.yaml': null });
+  const { message } = await cluster.untilEvent(shop, /PruneSkipped|deleted/);
+  expect(message).toMatch(`Namespace/${home} is kept, because deleting it would delete Gear/${home}/first`);
+  expect(inventoried(await cluster.untilReady(shop, { revision }))).toEqual(['first']);
+  expect([await isStanding(cluster, home), await uidOf(cluster, gear)]).toEqual([true, uid]);
+  expect((await cluster.get(crd)).metadata.deletionTimestamp).toBeUndefined();
+  await cluster.delete(shop, crd);
+});
+
+test('an object that moves to a Kustomization whose build breaks waits for the mending commit', async ({
+  cluster,
+  git,
+}) => {
+  const [cart, blog] = [configMap('cart'), app('blog')];
+  await git.push({ 'shop/all.yaml': [cart, configMap('promo')], 'shop/README.md': '', 'blog/README.md': '' });
+  await cluster.apply(source(git.url), shop, blog);
+  await cluster.untilReady(shop);
+  const uid = await uidOf(cluster, cart);
+
+  const broken = { 'shop/all.yaml': null, 'blog/cart.yaml': cart, 'blog/post.yaml': 'kind: [oops' };
+  await cluster.untilReady(shop, { revision: await git.push(broken) });
+  expect(await cluster.names('ConfigMap')).toEqual(['cart', 'promo']);
+  await cluster.untilEvent(shop, `PruneDelayed: Kustomization/${cluster.namespace}/blog fails to build`);
+
+  await cluster.untilReady(blog, { revision: await git.push({ 'blog/post.yaml': null }) });
+  await cluster.until(shop, (live) => inventoried(live).length === 0);
+  expect([await cluster.names('ConfigMap'), await uidOf(cluster, cart)]).toEqual([['cart'], uid]);
+});
+
+test('a first sync changes nothing that exists until the rest of its stage is known to be valid', async ({
+  cluster,
+  git,
+}) => {
+  await git.push({
+    'shop/all.yaml': [configMap('cart', { by: 'git' }), service('web', { type: 'Sideways' })],
+  });
+  await cluster.apply(configMap('cart', { by: 'hand' }), source(git.url), shop);
+  await cluster.untilFailed(shop, 'ReconciliationFailed', /Sideways/);
+  expect((await cluster.get(configMap('cart'))).data).toEqual({ by: 'hand' });
+});
+
+labTest({ controller: false })(
+  'a failed fetch prunes nothing, and a failed list keeps a namespace',
+  async ({ cluster, git, proxy, folder, startController }) => {
+    const [api, forge] = [
+      await proxy(cluster.address.server, { ca: cluster.address.ca }),
+      await proxy(git.url),
+    ];
+    const kubeconfig = join(folder, 'kubeconfig');
+    await writeFile(kubeconfig, kubeconfigOf({ ...cluster.address, server: api.url }));
+    await startController({ kubeconfig });
+    const targetNamespace = cluster.name('made');
+    const fleet = source(forge.through(git.url));
+    await git.push({ 'shop/cart.yaml': configMap('cart') });
+    await cluster.apply(fleet, app('shop', { targetNamespace }, creating));
+    await cluster.untilReady(shop);
+
+    forge.inject({ status: 404 });
+    await cluster.requestReconcile(fleet);
+    await cluster.untilFailed(fleet);
+    await cluster.reconcile(shop);
+    await cluster.delete(fleet);
+    await cluster.untilFailed(shop, 'ArtifactFailed');
+    expect(await cluster.names('ConfigMap', targetNamespace)).toEqual(['cart']);
+
+    api.inject({ status: 403 }, { when: new RegExp(`^GET .*/${targetNamespace}/persistentvolumeclaims`) });
+    await cluster.delete(shop);
+    await cluster.untilEvent(shop, `Namespace/${targetNamespace} is kept, because a request failed`);
+    await cluster.untilGone(shop);
+    expect(await isStanding(cluster, targetNamespace)).toBe(true);
+  },
+);
