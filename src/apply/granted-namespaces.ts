@@ -60,6 +60,7 @@ export async function firstRequester(namespace: string, ctx: RunContext): Promis
 export async function createUnderGrant(manifest: KubeObject, acting: Acting): Promise<boolean> {
   const { ctx, target } = acting;
   const { name } = manifest.metadata;
+  if (ctx.tenancy.adminNamespaces.matches(name)) throw adminNamespaceRefusal(name);
   const requester = await firstRequester(ctx.self.namespace, ctx);
   const labels = await unlessForbidden(
     ctx.observations.one(coreKinds.Namespace, { name: requester }, labelsOf),
@@ -96,6 +97,18 @@ export async function createUnderGrant(manifest: KubeObject, acting: Acting): Pr
       namespaces.filter((other) => other.name !== name || other.uid),
     );
   return created !== undefined;
+}
+
+/** Whoever ran objects in it could use every other namespace's sources and Secrets. */
+function adminNamespaceRefusal(name: string): Failure {
+  return new Failure(
+    'AccessDenied',
+    `the namespace ${name} matches --admin-namespaces, so no NamespaceGrant covers it`,
+    {
+      fix: 'Choose another name',
+      terminal: true,
+    },
+  );
 }
 
 /** Binds the role in a namespace that was just made under a grant, and records its UID, which closes the matter. */

@@ -1,6 +1,6 @@
 import { labelOf, type ObjectRef } from '../base/objects.ts';
 import { some } from '../base/text.ts';
-import { impersonationOf, type Target } from '../credentials/cluster.ts';
+import { impersonationOf, isSameTenant, type Target } from '../credentials/cluster.ts';
 import type { RunContext } from '../runtime/context.ts';
 import type { Environment } from '../runtime/environment.ts';
 import { type FightRules, Fights, type Standing } from '../runtime/fights.ts';
@@ -74,13 +74,16 @@ export class Holdings {
       .some(({ owner }) => labelOf(owner) === lender);
   }
 
-  /** A sentence on the objects that other owners apply too, if there are any. */
-  overlap({ cluster }: Target): string | undefined {
+  /** A sentence on the objects that other owners apply too, if there are any. Another tenant's status is no evidence. */
+  overlap(target: Target): string | undefined {
     const shared = [...this.ledger.applied].sort().flatMap((id) => {
       const ref = this.drift.get(id)?.ref;
       const others = this.owners
-        .claimsOn(id, this.ledger.owner, cluster)
-        .filter(({ proven, listed, declared }) => proven || (listed && !declared))
+        .claimsOn(id, this.ledger.owner, target.cluster)
+        .filter(
+          ({ proven, listed, declared, identity }) =>
+            proven || (listed && !declared && isSameTenant(identity, target)),
+        )
         .map(({ owner }) => labelOf(owner));
       return ref && others.length > 0 ? [`${labelOf(ref)} is also declared by ${some(others)}`] : [];
     });

@@ -24,7 +24,7 @@ import { idOf } from './inventory.ts';
 import { contentsOf } from './namespace-contents.ts';
 import { namespaceRef, readNamespace } from './namespace-records.ts';
 import { ownerKinds } from './owners.ts';
-import { type Acting, may } from './ownership.ts';
+import { type Acting, credibleClaims, may } from './ownership.ts';
 import { waitUpTo } from './wait.ts';
 import { unlessConflict } from './write.ts';
 
@@ -165,23 +165,21 @@ export class Namespaces {
       throw new Kept('Normal', 'it is marked not to be pruned');
     const [granted] = target.cluster ? [] : await grantedAmong([name], ctx);
     const deleter = await deleterOf(name, granted, acting);
-    await this.#refuseIfWanted(name, granted, acting);
+    await this.#refuseIfWanted(live, granted, acting);
     await untilEmpty(name, reader, acting, timeoutMs);
     await ctx.confirmCurrent();
     const remove = async () => {
-      await this.#refuseIfWanted(name, granted, acting);
+      await this.#refuseIfWanted(live, granted, acting);
       return deleter.delete(ref, { preconditions: { uid: live.metadata.uid } });
     };
     return this.#locks.run(`${target.connection} ${name}`, remove, ctx.signal);
   }
 
-  async #refuseIfWanted(
-    name: string,
-    granted: Granted | undefined,
-    { ctx, target, holdings }: Acting,
-  ): Promise<void> {
+  async #refuseIfWanted(live: KubeObject, granted: Granted | undefined, acting: Acting): Promise<void> {
+    const { ctx, target, holdings } = acting;
+    const { name } = live.metadata;
     const id = idOf(namespaceRef(name));
-    const [claim] = holdings.owners.claimsOn(id, ctx.self, target.cluster);
+    const [claim] = await credibleClaims(live, acting);
     if (claim || holdings.ledger.declared?.has(id))
       throw new Kept('Normal', `${labelOf(claim?.owner ?? ctx.self)} declares it`);
     for (const cached of ownerKinds.flatMap((kind) => this.#env.caches.of(kind).list())) {
@@ -229,8 +227,7 @@ async function deleterOf(
 ): Promise<KubeClient> {
   if (granted && granted.requester === (await firstRequester(ctx.self.namespace, ctx))) return ctx.kube;
   if (granted) throw new Kept('Warning', 'it was created for another tenant');
-  // The API server takes a Namespace to be inside itself.
-  if (await may(target.kube, 'delete', { ...namespaceRef(name), namespace: name })) return target.kube;
+  if (await may(target.kube, 'delete', namespaceRef(name))) return target.kube;
   throw new Kept('Warning', 'the service account may not delete it, and no NamespaceGrant records it');
 }
 

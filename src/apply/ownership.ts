@@ -8,6 +8,7 @@ import type { RunContext } from '../runtime/context.ts';
 import type { Party } from '../tenancy/decide.ts';
 import type { Holdings } from './holdings.ts';
 import { idOf } from './inventory.ts';
+import { groupKindOf } from './order.ts';
 import type { Claim } from './owners.ts';
 
 /** One run of one owner. */
@@ -39,7 +40,9 @@ export async function may(
   ref: Omit<ObjectRef, 'name'> & { name?: string },
 ): Promise<boolean> {
   const { plural: resource } = await kube.resolve(ref);
-  const { name, namespace } = ref;
+  const { name } = ref;
+  // The API server takes a Namespace to be inside itself.
+  const namespace = groupKindOf(ref) === 'Namespace' ? name : ref.namespace;
   const review = await kube.create({
     apiVersion: 'authorization.k8s.io/v1',
     kind: 'SelfSubjectAccessReview',
