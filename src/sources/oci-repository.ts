@@ -2,7 +2,7 @@ import { OCIRepository } from '../api/oci-repository.ts';
 import { unpack } from '../artifacts/archive.ts';
 import { withoutIgnored } from '../artifacts/ignore.ts';
 import { MOST_BYTES } from '../artifacts/snapshot.ts';
-import { asFailure, Failure, unsupported } from '../base/failure.ts';
+import { asFailure, Failure } from '../base/failure.ts';
 import { some } from '../base/text.ts';
 import { openRepository } from '../credentials/registry.ts';
 import { registryContext } from '../credentials/registry-context.ts';
@@ -11,17 +11,10 @@ import { type Descriptor, type Manifest, servesPlatform } from '../oci/manifest.
 import { type ImageName, parseRepository } from '../oci/name.ts';
 import type { Repository } from '../oci/repository.ts';
 import { resolveOciRef } from './oci-ref.ts';
-import { defineSource, failingAs, type SourceServices, Unverified } from './source.ts';
+import { defineSource, failingAs, refuseVerification, type SourceServices } from './source.ts';
 
 const PULL_FAILED = 'OCIArtifactPullFailed';
 const LAYER_FAILED = 'OCIArtifactLayerOperationFailed';
-
-export function refuseVerification(spec: OCIRepository['spec']): void {
-  if (spec.verify) {
-    const { reason, message, fix } = unsupported(`spec.verify (a ${spec.verify.provider} signature)`);
-    throw new Unverified(reason, message, { fix, terminal: true });
-  }
-}
 
 export function ociRepositories({ store, mirrors }: SourceServices) {
   return defineSource(OCIRepository, store, async ({ spec }, ctx, { current }) => {

@@ -2,7 +2,7 @@ import { type CommonStatus, conditionOf } from '../api/conditions.ts';
 import type { Kind, Resource } from '../api/kind.ts';
 import type { Artifact } from '../api/status.ts';
 import type { ArtifactStore } from '../artifacts/store.ts';
-import { describe, Failure } from '../base/failure.ts';
+import { describe, Failure, unsupported } from '../base/failure.ts';
 import type { Mirrors } from '../base/mirrors.ts';
 import type { GitCache } from '../git/cache.ts';
 import type { RunParts } from '../runtime/context.ts';
@@ -151,5 +151,13 @@ export async function failingAs<T>(reason: string, action: () => Promise<T>): Pr
     if (!(error instanceof Failure) || error.terminal || kept.includes(error.reason)) throw error;
     const { fix, retryAfterMs } = error;
     throw new Failure(reason, error.message, { fix, retryAfterMs, cause: error });
+  }
+}
+
+/** Fairlead checks no cosign or notation signature, and what asks for one must not be deployed without. */
+export function refuseVerification(spec: { verify?: { provider: string } | undefined }): void {
+  if (spec.verify) {
+    const { reason, message, fix } = unsupported(`spec.verify (a ${spec.verify.provider} signature)`);
+    throw new Unverified(reason, message, { fix, terminal: true });
   }
 }

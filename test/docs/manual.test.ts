@@ -53,13 +53,20 @@ test('every command, flag and script that the manual shows exists', () => {
 test('each kind of mistake in a manifest is found', async ({ cluster, folder }) => {
   const object = (apiVersion: string, kind: string, spec: string, metadata = '') =>
     `{ apiVersion: ${apiVersion}, kind: ${kind}, metadata: { name: a, ${metadata} }, spec: { ${spec} } }`;
+  const source = (kind: string, spec: string, metadata?: string) =>
+    object('source.toolkit.fluxcd.io/v1', kind, spec, metadata);
   const git = (spec: string, metadata?: string) =>
-    object('source.toolkit.fluxcd.io/v1', 'GitRepository', `url: "https://a.test/a", ${spec}`, metadata);
+    source('GitRepository', `url: "https://a.test/a", ${spec}`, metadata);
   const mistakes: [yaml: string, fault: string][] = [
     ['a: [b', 'invalid YAML'],
     [git(''), 'spec.interval'],
     [git('interval: 1m, reff: {}'), 'spec.reff'],
     [git('interval: 1m, provider: aws'), 'not supported'],
+    [source('HelmRepository', 'url: "https://a.test", provider: aws'), 'not supported'],
+    [
+      source('HelmChart', 'chart: a, interval: 1m, sourceRef: { kind: HelmRepository, name: a }, verify: {}'),
+      'not supported',
+    ],
     [git('interval: 1m', 'annotations: { fairlead.dev/adop: "true" }'), 'fairlead.dev/adop is unknown'],
     [object('source.toolkit.fluxcd.io/v1beta2', 'GitRepository', ''), 'has no kind'],
     [object('apps/v1', 'Deployment', 'replica: 1'), 'spec.replica'],

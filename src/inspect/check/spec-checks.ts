@@ -1,6 +1,7 @@
 import { Bucket } from '../../api/bucket.ts';
 import { GitRepository } from '../../api/git-repository.ts';
 import { Grant } from '../../api/grant.ts';
+import { HelmChart } from '../../api/helm-chart.ts';
 import { HelmRelease } from '../../api/helm-release.ts';
 import { HelmRepository } from '../../api/helm-repository.ts';
 import { ImagePolicy } from '../../api/image-policy.ts';
@@ -30,7 +31,9 @@ import { serviceOf } from '../../notify/providers/services.ts';
 import { senderOf } from '../../notify/receiver/senders.ts';
 import { parseRepository } from '../../oci/name.ts';
 import { refuseBucket } from '../../sources/bucket.ts';
-import { imageOf, refuseVerification } from '../../sources/oci-repository.ts';
+import { refuseProvider } from '../../sources/helm/repository.ts';
+import { imageOf } from '../../sources/oci-repository.ts';
+import { refuseVerification } from '../../sources/source.ts';
 import { faultOf } from '../../tenancy/grants.ts';
 
 export interface SpecCheck {
@@ -73,7 +76,10 @@ export const specChecks: readonly SpecCheck[] = [
   row(OCIRepository, 'ref.semver', ({ spec }) => spec.ref?.semver && parseRange(spec.ref.semver)),
   row(Bucket, '', refuseBucket),
   row(Kustomization, '', ({ spec }) => unsupportedInKustomization(spec)),
-  row(HelmRepository, 'provider', ({ spec }) => checkRegistryProvider(spec)),
+  row(HelmRepository, 'provider', ({ spec }) =>
+    spec.type === 'oci' ? checkRegistryProvider(spec) : refuseProvider(spec),
+  ),
+  row(HelmChart, 'verify', ({ spec }) => refuseVerification(spec)),
   row(HelmRelease, '', ({ spec }) => unsupportedInRelease(spec)),
   row(ImageRepository, 'provider', ({ spec }) => checkRegistryProvider(spec)),
   row(ImageRepository, 'image', ({ spec }) => parseRepository(spec.image)),

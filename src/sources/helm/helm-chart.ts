@@ -1,7 +1,7 @@
 import { HelmChart } from '../../api/helm-chart.ts';
 import { HelmRepository } from '../../api/helm-repository.ts';
 import { openArchive, openSource, type SourceArchive } from '../../artifacts/open.ts';
-import { Failure, unsupported } from '../../base/failure.ts';
+import { Failure } from '../../base/failure.ts';
 import { Lru } from '../../base/lru.ts';
 import { keyOf } from '../../base/objects.ts';
 import { clamp, inScope } from '../../base/paths.ts';
@@ -10,7 +10,7 @@ import { generatorOf } from '../../charts/generated.ts';
 import { registryContext } from '../../credentials/registry-context.ts';
 import { type AccessOptions, type RunContext, Superseded } from '../../runtime/context.ts';
 import { type Outcome, waiting } from '../../runtime/outcome.ts';
-import { defineSource, failingAs, type SourceServices, Unverified } from '../source.ts';
+import { defineSource, failingAs, refuseVerification, type SourceServices } from '../source.ts';
 import {
   type ChartPlan,
   planFromRepository,
@@ -35,10 +35,7 @@ export function helmCharts(services: SourceServices) {
   const planner = new Planner(services);
   return defineSource(HelmChart, store, async (helmChart, ctx, { current }) => {
     const { spec, status } = helmChart;
-    if (spec.verify) {
-      const { reason, message, fix } = unsupported(`spec.verify (a ${spec.verify.provider} signature)`);
-      throw new Unverified(reason, message, { fix, terminal: true });
-    }
+    refuseVerification(spec);
     const planned = await planner.plan(helmChart, ctx);
     if ('state' in planned) return planned;
     const { plan, sourceRevision } = planned;

@@ -111,12 +111,17 @@ async function downloadListedImage(
   return (await registry.find(chart, tag?.replaceAll('_', '+') ?? entry.version)).download();
 }
 
+/** For a repository that is no registry. */
+export function refuseProvider({ provider = 'generic' }: RepositorySpec): void {
+  if (provider !== 'generic') throw unsupported('spec.provider without spec.type: oci');
+}
+
 async function requestFor(
   address: string,
   spec: RepositorySpec,
   context: RegistryContext,
 ): Promise<HttpRequest> {
-  if ((spec.provider ?? 'generic') !== 'generic') throw unsupported('spec.provider without spec.type: oci');
+  refuseProvider(spec);
   const url = resolve(address, spec.url);
   const secret = spec.secretRef && (await context.secret(spec.secretRef.name));
   const [username, password] = [secret?.username?.toString(), secret?.password?.toString()];
