@@ -1,6 +1,7 @@
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Command } from 'commander';
+import { readFolder } from '../../lab/manifests.ts';
 import { projectRoot } from '../../lab/tools.ts';
 import type { Excerpt, Page } from './markdown.ts';
 
@@ -19,6 +20,17 @@ const modules = await Promise.all(
 );
 const commands = modules.flatMap(Object.values).filter((value) => value instanceof Command);
 const { scripts } = JSON.parse(await readFile(join(projectRoot, 'package.json'), 'utf8'));
+
+/** A script starts work when it is imported, so its flags are read from its text. */
+const scriptTexts = await Promise.all(
+  ['bench', 'lab', 'soak'].map((name) => readFolder(join(projectRoot, name))),
+);
+const scriptFlags = new Set(
+  scriptTexts
+    .flatMap(Object.values)
+    .join('')
+    .match(/(?<=option\(\s*')--[a-z-]+/gi),
+);
 
 /** Commands, flags and npm scripts that a page shows and that don't exist. */
 export function commandFaults(page: Page): string[] {
@@ -43,15 +55,21 @@ function faultsOf(words: readonly string[], foreign: readonly string[]): string[
   const start = words.findIndex((word) => !/^[A-Z_]+=/.test(word));
   const [first = '', ...rest] = words.slice(start);
   if (first === 'fairlead') return usageFaults(rest);
-  if (first === 'npm' && rest[0] === 'run') {
-    const script = rest.slice(1).find((word) => !word.startsWith('-'));
-    return script && !(script in scripts) ? [`there is no script ${script}`] : [];
-  }
+  if (first === 'npm') return scriptFaults(rest);
   if (commands.some((command) => command.name() === first)) return usageFaults(words);
   if (!first.startsWith('--')) return [];
   return flagsIn(words)
-    .filter((flag) => !foreign.includes(flag) && !commands.some((command) => takes(command, flag)))
+    .filter((flag) => !foreign.includes(flag) && !scriptFlags.has(flag))
+    .filter((flag) => !commands.some((command) => takes(command, flag)))
     .map((flag) => `no command takes ${flag}`);
+}
+
+function scriptFaults([verb = '', ...args]: readonly string[]): string[] {
+  if (verb !== 'run' && verb !== 'start') return [];
+  const script = verb === 'run' ? args.find((word) => !word.startsWith('-')) : verb;
+  if (script && !(script in scripts)) return [`there is no script ${script}`];
+  const passedOn = args.includes('--') ? flagsIn(args.slice(args.indexOf('--') + 1)) : [];
+  return passedOn.filter((flag) => !scriptFlags.has(flag)).map((flag) => `no script takes ${flag}`);
 }
 
 function usageFaults([name = '', ...args]: readonly string[]): string[] {

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { projectRoot } from '../../lab/tools.ts';
 import type { Page } from './markdown.ts';
 
-const PROJECT_PATH = /^(?:bench|docs|examples|lab|src|test)\/[\w./-]*$/;
+const PROJECT_PATH = /^(?:bench|docs|examples|lab|soak|src|test)\/[\w./-]*$/;
 
 /** Relative links that lead nowhere, and files of the project that a page names but that don't exist. */
 export function linkFaults(page: Page, pages: readonly Page[]): string[] {

@@ -102,7 +102,7 @@ test('each kind of mistake in a page is found', () => {
     'docs/draft.md',
     [
       '[a](gone.md), [b](cli.md#gone), [c](cli.md#shared-flags), `lab/gone.ts`',
-      '`fairlead sync`, `--no-such-flag`, `npm run gone`, `kubectl get --their-own`',
+      '`fairlead sync`, `--no-such-flag`, `npm run gone`, `npm start -- --twice`, `kubectl get --their-own`',
       '```sh',
       'true && fairlead install --image a \\',
       '  --port 1 -- --replicas=2',
@@ -117,6 +117,7 @@ test('each kind of mistake in a page is found', () => {
     'docs/draft.md:2: there is no command sync',
     'docs/draft.md:2: no command takes --no-such-flag',
     'docs/draft.md:2: there is no script gone',
+    'docs/draft.md:2: no script takes --twice',
     "docs/draft.md:3: install doesn't take --port",
     "docs/draft.md:3: run doesn't take --replicas",
   ]);
