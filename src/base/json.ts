@@ -29,6 +29,18 @@ export function stringifyJson(value: unknown): string {
   }
 }
 
+/** Characters that JSON may hold raw, but that YAML refuses or takes for a line break. */
+const RAW_IN_JSON_ONLY = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
+
+/** JSON that a YAML parser reads as the same value. */
+export function jsonAsYaml(value: unknown): string {
+  return stringifyJson(value).replace(RAW_IN_JSON_ONLY, unicodeEscape);
+}
+
+export function unicodeEscape(character: string): string {
+  return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+}
+
 const MAY_HOLD_LONG_INTEGER = /[:,[]\s*-?\d{16}/;
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?/g;
 

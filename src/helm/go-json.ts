@@ -1,4 +1,4 @@
-import { isRecord } from '../base/json.ts';
+import { isRecord, unicodeEscape } from '../base/json.ts';
 
 /** The order of Go's strings. JavaScript's own differs beyond U+FFFF. */
 export function compareBytes(a: string, b: string): number {
@@ -7,8 +7,7 @@ export function compareBytes(a: string, b: string): number {
 
 /** One line as Go's JSON encoder writes it. Keys keep their order, and undefined fields are left out. */
 export function goJson(value: unknown): string {
-  const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return `${write(value).replace(/[<>&\u2028\u2029]/g, escaped)}\n`;
+  return `${write(value).replace(/[<>&\u2028\u2029]/g, unicodeEscape)}\n`;
 }
 
 function write(value: unknown): string {

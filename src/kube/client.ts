@@ -1,5 +1,5 @@
 import { Failure } from '../base/failure.ts';
-import { stringifyJson } from '../base/json.ts';
+import { jsonAsYaml, stringifyJson } from '../base/json.ts';
 import { type KubeObject, labelOf, type ObjectRef, type ObjectType, refOf } from '../base/objects.ts';
 import type { ClusterConfig, Impersonation } from './config.ts';
 import { type ApiResource, apiPath, Discovery } from './discovery.ts';
@@ -245,10 +245,11 @@ export class KubeClient {
 
   async #call(target: Target, call: Call): Promise<KubeResponse> {
     const { method, body, stream, repeatable = true } = call;
+    const encode = call.contentType === patchTypes.apply ? jsonAsYaml : stringifyJson;
     const response = await this.send({
       method,
       path: pathOf(await this.resolve(target), target, call),
-      body: body === undefined ? undefined : stringifyJson(body),
+      body: body === undefined ? undefined : encode(body),
       headers: {
         ...(call.accept && { accept: call.accept }),
         ...(body !== undefined && { 'content-type': call.contentType ?? 'application/json' }),

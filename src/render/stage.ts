@@ -2,7 +2,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { mapLimited } from '../base/concurrency.ts';
 import { sha256 } from '../base/digest.ts';
-import { stringifyJson } from '../base/json.ts';
+import { jsonAsYaml } from '../base/json.ts';
 import type { Place } from './faults.ts';
 import type { KustomizationFile } from './kustomization-file.ts';
 import { limits, MIB, overLimit } from './limits.ts';
@@ -32,14 +32,10 @@ export function contentOf(bytes: Buffer): Content {
   return { digest: sha256(bytes), size: bytes.length, read: async () => bytes };
 }
 
-/** Characters that JSON may hold raw, but that YAML refuses or takes for a line break. */
-const RAW_IN_JSON_ONLY = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
-
 /** JSON leaves two YAML parsers nothing to disagree on, so kustomize reads exactly what we checked. */
 export function jsonContent(documents: readonly unknown[]): Content {
-  const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  const text = documents.map(stringifyJson).join('\n---\n');
-  return contentOf(Buffer.from(text.replace(RAW_IN_JSON_ONLY, escaped)));
+  // Kubernetes' YAML reader, which Helm uses, drops an unended last line of a multiple of 4096 bytes.
+  return contentOf(Buffer.from(documents.map((document) => `${jsonAsYaml(document)}\n`).join('---\n')));
 }
 
 /**

@@ -179,3 +179,12 @@ test('the release name and unsupported fields are known without a cluster', () =
     'spec.chart.spec.verify (a cosign signature) is not supported',
   ]);
 });
+
+test('values reach the chart when their text fills the buffer that Helm reads it with', async () => {
+  const values = { a: 'x'.repeat(4096 - '{"a":""}'.length) };
+  const { objects } = await render(
+    { 'templates/a.yaml': configMap('a', { a: '{{ .Values.a }}' }) },
+    { values },
+  );
+  expect(objects[0]?.data).toEqual(values);
+});

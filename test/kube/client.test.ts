@@ -79,3 +79,11 @@ test("a name can't lead to another resource", async ({ cluster }) => {
   }
   expect(await kube.get({ apiVersion: '../api/v1', kind: 'Namespace', name: 'default' })).toBeUndefined();
 });
+
+test('an apply changes no character, though the server reads it as YAML', async ({ cluster, proxy }) => {
+  const { kube } = await connectThroughProxy(cluster, proxy);
+  const codes = [...Array(0xa1).keys(), 0x2028, 0x2029, 0xfeff, 0xfffd, 0xfffe, 0xffff, 0x1f600, 0x10ffff];
+  const data = Object.fromEntries(codes.map((code) => [`k${code}`, `a ${String.fromCodePoint(code)} b`]));
+  const texts = configMap('texts', data, { namespace: cluster.namespace });
+  expect((await kube.apply(texts, { fieldManager: 'test' })).object.data).toEqual(data);
+});
