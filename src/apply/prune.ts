@@ -2,7 +2,7 @@ import { mapLimited } from '../base/concurrency.ts';
 import { asFailure, Failure } from '../base/failure.ts';
 import { type KubeObject, labelOf, type ObjectRef, refOf } from '../base/objects.ts';
 import { some } from '../base/text.ts';
-import type { KubeClient } from '../kube/client.ts';
+import type { DeleteOptions, KubeClient } from '../kube/client.ts';
 import type { Change } from './change-set.ts';
 import { asksTo, labelledOwner } from './conventions.ts';
 import { about } from './errors.ts';
@@ -18,7 +18,7 @@ const MOST_CONFLICTS = 8;
 /** How long an object waits for an owner who has built it, but can't apply it yet. */
 export const HANDOVER_MS = 10 * 60_000;
 
-export interface PruneOptions {
+export interface PruneOptions extends Pick<DeleteOptions, 'propagationPolicy'> {
   /** A further reason to leave a live object. */
   spares?(live: KubeObject): boolean;
   /** What the owner goes on applying. A Namespace or CRD that would take any of it along is kept. */
@@ -87,7 +87,8 @@ async function remove(listed: ObjectRef, acting: Acting, options: PruneOptions):
     const verdict = await reasonToLeave(live, acting, options);
     if (verdict) return verdict;
     const { uid, resourceVersion } = live.metadata;
-    const deleted = await unlessConflict(() => kube.delete(ref, { preconditions: { uid, resourceVersion } }));
+    const how = { preconditions: { uid, resourceVersion }, propagationPolicy: options.propagationPolicy };
+    const deleted = await unlessConflict(() => kube.delete(ref, how));
     if (deleted !== undefined) return { action: deleted ? 'deleted' : 'gone', uid };
   }
   throw new Failure(

@@ -16,8 +16,9 @@ import { type ReleasePlace, releasePlace, unsupportedFields } from './place.ts';
 import type { Wanted } from './release/actions.ts';
 import { Release, type Run, runAs } from './release/release.ts';
 import { Settling } from './release/settle.ts';
+import { isOfOtherChart, retryIntervalOf } from './release/state.ts';
 import { ReleaseStorage } from './release/storage.ts';
-import { provideNamespace } from './release/target-namespace.ts';
+import { provideNamespace, refuseOthersGranted } from './release/target-namespace.ts';
 import { exclusively } from './release/turns.ts';
 import { type Claim, canBeAdopted, collide, holderOf, recordedPlace, releaseConflict } from './rivals.ts';
 import { CONTROLLER, type Context, helmConventions, type Services } from './services.ts';
@@ -27,6 +28,7 @@ export function helmReleases(shared: Omit<Services, 'keeper'> & { owners: Owners
   const services = { ...shared, keeper: new Keeper(helmConventions, shared.owners, shared.env) };
   return defineReconciler(HelmRelease, {
     controller: CONTROLLER,
+    retryInterval: ({ spec }) => retryIntervalOf(spec, 'upgrade') ?? retryIntervalOf(spec, 'install'),
     reconcile: (self, ctx) => reconcile(self, ctx, services),
     finalize: (self, ctx) => finalize(self, ctx, services),
   });
@@ -72,16 +74,14 @@ async function reconcile(self: HelmRelease, ctx: Context, services: Services): P
 /** The release at `place`, once any that this HelmRelease had elsewhere, or of another chart, is uninstalled. */
 async function afterMoving(self: HelmRelease, place: ReleasePlace, chart: WantedChart, run: Run) {
   const held = await run.ctx.step('StateError', () => heldPlace(self, run));
-  const [latest] = self.status.history ?? [];
-  const isOtherChart =
-    latest &&
-    latest.chartName !== chart.name &&
-    self.spec.upgrade?.chartNameChangeStrategy !== 'InPlaceUpdate';
+  const isOtherChart = isOfOtherChart(self.status.history ?? [], chart.name, self.spec);
   if (!held || (canonicalJson(held) === canonicalJson(place) && !isOtherChart))
     return new Release(self, place, run);
   const old = new Release(self, held, run);
   // Nothing is uninstalled for a move that would be refused.
-  await holderToAdoptFrom(new Release(self, place, run));
+  const next = new Release(self, place, run);
+  await holderToAdoptFrom(next);
+  await refuseOthersGranted([place.namespace, place.storageNamespace], next);
   await run.ctx.step('UninstallFailed', () => retire(old));
   await run.ctx.persist();
   return old.movedTo(place);

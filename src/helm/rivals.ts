@@ -11,6 +11,7 @@ import {
   isSameTenant,
   type Target,
 } from '../credentials/cluster.ts';
+import type { KubeClient } from '../kube/client.ts';
 import type { RunContext } from '../runtime/context.ts';
 import type { Party } from '../tenancy/decide.ts';
 import type { TenancySettings } from '../tenancy/settings.ts';
@@ -101,11 +102,12 @@ async function isCredible(
   if (isSameTenant(identity, target)) return true;
   const namespace =
     theirs.storageNamespace === place.storageNamespace ? place.storageNamespace : place.namespace;
-  return may(target.kube.as(impersonationOf(identity)), 'create', {
-    apiVersion: 'v1',
-    kind: 'Secret',
-    namespace,
-  });
+  return hasRightsIn(namespace, target.kube.as(impersonationOf(identity)));
+}
+
+/** Whether the client's identity could keep a release in the namespace. */
+export function hasRightsIn(namespace: string, kube: KubeClient): Promise<boolean> {
+  return may(kube, 'create', { apiVersion: 'v1', kind: 'Secret', namespace });
 }
 
 export function canBeAdopted(holder: Claim, place: ReleasePlace): boolean {

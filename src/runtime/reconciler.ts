@@ -29,6 +29,8 @@ export interface Reconciler<Spec, Status> {
   concurrency?: number;
   /** Default: `spec.interval`. Without one, only changes and retries bring a run. */
   interval?(object: Resource<Spec, Status>): string | undefined;
+  /** The longest wait after a failure. Default: `spec.retryInterval`, or else the interval. */
+  retryInterval?(object: Resource<Spec, Status>): string | undefined;
   /** Default: the one that nearly all of Flux's kinds have. */
   finalizer?: string;
   /** Whether to hold Flux's finalizer on it. Default: true. One that Flux left is always released. */
@@ -117,7 +119,8 @@ class Reconciliation<Spec, Status> {
       ? this.#reconciler.interval(resource)
       : valueAt(resource.spec, 'interval');
     if (typeof interval === 'string') this.#intervalMs = parseInterval(interval);
-    const retryInterval = valueAt(resource.spec, 'retryInterval');
+    const retryInterval =
+      this.#reconciler.retryInterval?.(resource) ?? valueAt(resource.spec, 'retryInterval');
     if (typeof retryInterval === 'string') this.#retryIntervalMs = parseInterval(retryInterval);
     checkAnnotations(object);
     const unknown = unknownFields(this.#kind, object);

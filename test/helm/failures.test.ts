@@ -39,9 +39,10 @@ test("an upgrade whose Pods fail is rolled back, in Helm's words, until it is re
   expect(await helm.history('web')).toHaveLength(5);
 });
 
-test('an install whose test fails is uninstalled and tried again, and filters choose the tests', async ({
+test('an install whose test fails is uninstalled and tried again over its kept history, and filters choose the tests', async ({
   cluster,
   charts,
+  helm,
 }) => {
   const check = (name: string, image: string) =>
     manifest(
@@ -56,7 +57,11 @@ test('an install whose test fails is uninstalled and tried again, and filters ch
     charts,
     web('1.0.0', settings(), check('good', 'check:1'), check('sour', 'check:broken')),
   );
-  const app = releaseOf('web', { test: { enable: true }, install: { remediation: { retries: 1 } } });
+  const app = releaseOf('web', {
+    test: { enable: true },
+    install: { remediation: { retries: 1 } },
+    uninstall: { keepHistory: true },
+  });
   await cluster.apply(app);
   expect(await cluster.untilFailed(app, 'TestFailed', /after 2 attempts/)).toMatch(/Helm test failed .*sour/);
   await cluster.untilEvent(app, 'UninstallSucceeded: Helm uninstall remediation');
@@ -64,6 +69,10 @@ test('an install whose test fails is uninstalled and tried again, and filters ch
   await cluster.patch(app, { spec: { test: { filters: [{ name: 'sour', exclude: true }] } } });
   const ready = await cluster.untilReady(app);
   expect(conditionIn(ready, 'Ready')?.message).toMatch('1 test hook completed successfully');
+  await cluster.delete(app);
+  await cluster.untilGone(app);
+  expect(await helm.history('web')).toEqual(['1 superseded', '2 superseded', '3 uninstalled']);
+  expect(await cluster.names('ConfigMap')).toEqual([]);
 });
 
 test('after kill -9 in an install and in an upgrade it recovers unaided, with no uninstall', async ({
@@ -132,11 +141,20 @@ test('releases that wait hold up no other, show no value, and end when they are 
   expect(await cluster.names('Deployment')).toEqual([]);
 });
 
-test('a field that the API server does not know is refused', async ({ cluster, charts }) => {
+test('a field that the API server does not know is refused, and RetryOnFailure keeps to its interval', async ({
+  cluster,
+  charts,
+}) => {
   await publish(cluster, charts, web('1.0.0', deployment('web', 'app:1', { replicaz: 2 })));
-  const app = releaseOf('web');
+  const retrying = { strategy: { name: 'RetryOnFailure', retryInterval: '100ms' } };
+  const app = releaseOf('web', { install: retrying, upgrade: retrying });
   await cluster.apply(app);
-  expect(await cluster.untilFailed(app, 'InstallFailed')).toMatch('replicaz');
+  await cluster.untilEvent(app, /InstallFailed: .*replicaz/s);
+  // The usual backoff would take minutes to get this far.
+  await cluster.until(app, ({ status }) => Number(status?.failures) >= 9);
+  await publish(cluster, charts, web('1.0.1', settings()));
+  await cluster.untilReady(app, { revision: '1.0.1' });
+  expect((await cluster.events(app)).map(({ reason }) => reason).join()).not.toMatch(/Uninstall|Rollback/);
 });
 
 async function helmProcessesIn(namespace: string): Promise<string[]> {

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { valueAt } from '../../src/base/json.ts';
-import { configMap, deployment, expect, job, manifest, ref, secret } from '../support/index.ts';
+import { conditionIn, configMap, deployment, expect, job, manifest, ref, secret } from '../support/index.ts';
 import { helmTest, hook, publish, releaseOf, settings, web } from './support.ts';
 
 const test = helmTest();
@@ -116,7 +116,7 @@ test('a change of target leaves one release; deletion spares what is suspended, 
   expect(await helm.history(`${second}-web`)).toEqual(['1 deployed']);
 });
 
-test("deleting the releases' own namespace removes their objects, though the records go first", async ({
+test("deleting the releases' own namespace removes their objects as the spec says, though the records go first", async ({
   cluster,
   charts,
 }) => {
@@ -126,15 +126,25 @@ test("deleting the releases' own namespace removes their objects, though the rec
   const apps = ['a', 'b'].map((name) =>
     releaseOf(
       name,
-      { of: { sourceRef }, targetNamespace: cluster.namespace, releaseName: name },
+      {
+        of: { sourceRef },
+        targetNamespace: cluster.namespace,
+        releaseName: name,
+        uninstall: { deletionPropagation: 'orphan' },
+      },
       { namespace: admin },
     ),
   );
   await cluster.apply(...apps);
   for (const app of apps) await cluster.untilReady(app);
+  const { uid = '' } = (await cluster.get(ref('ConfigMap', 'a'))).metadata;
+  const ownerReferences = [{ apiVersion: 'v1', kind: 'ConfigMap', name: 'a', uid }];
+  const dependent = configMap('dependent', {}, { ownerReferences });
+  await cluster.apply(dependent);
   await cluster.delete(ref('Secret', 'sh.helm.release.v1.a.v1', admin), ref('Namespace', admin));
   for (const app of apps) await cluster.untilGone(app);
-  expect(await cluster.names('ConfigMap')).toEqual([]);
+  await cluster.until(dependent, ({ metadata }) => !metadata.ownerReferences?.length);
+  await expect.poll(() => cluster.names('ConfigMap')).toEqual(['dependent']);
   await expect.poll(() => cluster.names('HelmChart')).toEqual([]);
 });
 
@@ -175,7 +185,7 @@ test('a chart of HelmReleases installs a tree, which goes with its root, and may
   }
 });
 
-test('drift is reported or put right with no new revision, and idle intervals cost no write and no process', async ({
+test('drift is reported or put right with no new revision, a fight is named, and idle intervals cost no write and no process', async ({
   cluster,
   charts,
   controller,
@@ -216,6 +226,14 @@ test('drift is reported or put right with no new revision, and idle intervals co
   await cluster.untilReady(app);
   await cluster.delete(object);
   await cluster.until(object);
+  const isFighting = async () => conditionIn(await cluster.get(app), 'Ready')?.reason === 'Reverted';
+  await expect
+    .poll(async () => {
+      await cluster.patch(object, { data: { a: '2' } }, { fieldManager: 'meddler' });
+      return isFighting();
+    })
+    .toBe(true);
+  await cluster.untilEvent(app, /Reverted: .*the field manager meddler/);
   expect(await cluster.names('Secret')).toEqual(['sh.helm.release.v1.web.v1']);
 });
 

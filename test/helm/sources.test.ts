@@ -1,4 +1,5 @@
 import { ChartServer, chartArchive, chartFiles, pushChart } from '../../lab/charts.ts';
+import { sha256 } from '../../src/base/digest.ts';
 import {
   configMap,
   expect,
@@ -55,8 +56,9 @@ test('a private repository gives its highest version, and its password to no oth
   expect(controller.daemon.log()).not.toContain(credentials.password);
 });
 
-test('charts come from a registry by range or by chartRef, where a tag that is pushed again upgrades', async ({
+test('charts come from a registry by range or by chartRef, where a tag that is pushed again upgrades, and from an ExternalArtifact', async ({
   cluster,
+  charts,
   registry,
   startController,
 }) => {
@@ -80,6 +82,24 @@ test('charts come from a registry by range or by chartRef, where a tag that is p
   const { status } = await cluster.untilReady(pinned, { revision: `1.0.0+${digest.slice(7, 19)}` });
   expect(status?.history).toMatchObject([{ ociDigest: digest }, { version: 1 }]);
   expect((await cluster.get(ref('ConfigMap', 'pinned'))).data).toEqual({ said: 'again' });
+
+  const archive = await chartArchive(chart('1.0.0', 'external'));
+  charts.files.set('/web.tgz', archive);
+  const hash = `sha256:${sha256(archive)}`;
+  const lastUpdateTime = '2030-01-01T00:00:00Z';
+  const artifact = {
+    url: `${charts.url}/web.tgz`,
+    path: 'web.tgz',
+    revision: hash,
+    digest: hash,
+    lastUpdateTime,
+  };
+  const external = manifest('source.toolkit.fluxcd.io/v1', 'ExternalArtifact', 'web', { spec: {} });
+  await cluster.apply(external);
+  await cluster.patch(external, { status: { artifact } }, { subresource: 'status' });
+  await cluster.patch(pinned, { spec: { chartRef: { kind: external.kind } } });
+  await cluster.untilReady(pinned, { revision: `1.0.0+${hash.slice(7, 19)}` });
+  expect((await cluster.get(ref('ConfigMap', 'pinned'))).data).toEqual({ said: 'external' });
 });
 
 test('a chart in Git gets its dependencies through mirrors, its values files, and each commit if it asks', async ({

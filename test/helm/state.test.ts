@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import type { HelmRelease, ReleaseSnapshot } from '../../src/api/helm-release.ts';
-import { actionFor, type Facts, stateOf } from '../../src/helm/release/state.ts';
+import { actionFor, type Facts, isOfOtherChart, stateOf } from '../../src/helm/release/state.ts';
 
 /** `history` holds statuses, newest first. A `!` after one says that its test failed. */
 function decide(history: string, spec: Partial<HelmRelease['spec']> = {}, more: Partial<Facts> = {}): string {
@@ -84,4 +84,17 @@ test('RetryOnFailure undoes nothing and never gives up', () => {
   const strategy = { name: 'RetryOnFailure' } as const;
   expect(decide('failed deployed', { upgrade: { strategy } }, failedUpgrades(9))).toBe('upgrade');
   expect(decide('failed', { install: { strategy } }, failedInstalls(9))).toBe('upgrade');
+});
+
+test('a rollback to the chart that a release was taken over with is no reason to reinstall it', () => {
+  const isOther = (history: Array<Partial<ReleaseSnapshot>>, spec = {}) =>
+    isOfOtherChart(history as ReleaseSnapshot[], 'new', { interval: '1h', ...spec });
+  const rolledBack = { chartName: 'old', action: 'rollback' };
+  expect(isOther([rolledBack, { chartName: 'new' }, { chartName: 'old' }])).toBe(false);
+  expect(isOther([rolledBack, { chartName: 'old' }])).toBe(true);
+  expect(isOther([{ chartName: 'old' }, { chartName: 'new' }])).toBe(true);
+  expect(isOther([{ chartName: 'old' }], { upgrade: { chartNameChangeStrategy: 'InPlaceUpdate' } })).toBe(
+    false,
+  );
+  expect(isOther([])).toBe(false);
 });

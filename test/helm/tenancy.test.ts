@@ -4,6 +4,7 @@ import type { KubeObject } from '../../src/base/objects.ts';
 import {
   type Cluster,
   configMap,
+  deployment,
   expect,
   gitRepository,
   manifest,
@@ -139,15 +140,17 @@ test("a team changes only what its service account may, and neither takes nor bl
   charts,
 }) => {
   const [a, b] = [await team(cluster, 'a'), await team(cluster, 'b')];
-  await publish(cluster, charts, web('1.0.0', settings('site')), { ...web('1.0.0'), name: 'empty' });
+  const slow = deployment('slow', 'app:pending', {}, { namespace: b });
+  await publish(cluster, charts, web('1.0.0', settings('site')), { ...web('1.0.0', slow), name: 'slow' });
   const squatter = teamRelease(cluster, b, 'squatter', {
-    of: { chart: 'empty' },
+    of: { chart: 'slow' },
+    timeout: '1h',
     releaseName: 'web',
     targetNamespace: a,
   });
   const intruder = teamRelease(cluster, b, 'intruder', { targetNamespace: a });
   await cluster.apply(grant(cluster, chartsGranted), squatter, intruder);
-  await cluster.untilReady(squatter);
+  await cluster.until(slow);
   expect(await cluster.untilFailed(intruder, 'InstallFailed')).toMatch(
     `system:serviceaccount:${b}:deployer" cannot get`,
   );
@@ -155,6 +158,8 @@ test("a team changes only what its service account may, and neither takes nor bl
   await cluster.apply(app);
   await cluster.untilReady(app);
 
+  await cluster.patch(slow, { spec: { replicas: 0 } });
+  await cluster.untilReady(squatter);
   await cluster.delete(squatter);
   await cluster.untilGone(squatter);
   await cluster.apply(roleBinding({ name: 'deployer', namespace: b }, 'edit', { namespace: a }));
@@ -194,6 +199,14 @@ test('a NamespaceGrant gives a team its namespace, which goes with the release u
   await cluster.untilFailed(greedy, 'AccessDenied', /may not create the namespace/);
   expect(await cluster.names('ConfigMap', preview)).toEqual(['site']);
 
+  const b = await team(cluster, 'b');
+  const mover = teamRelease(cluster, b, 'mover');
+  await cluster.apply(mover);
+  await cluster.untilReady(mover);
+  await cluster.patch(mover, { spec: { targetNamespace: preview } });
+  await cluster.untilFailed(mover, 'AccessDenied', /created for another tenant/);
+  expect(await cluster.names('ConfigMap', b)).toEqual(['site']);
+
   await cluster.delete(...apps);
   for (const app of apps) await cluster.untilGone(app);
   const isStanding = async (name: string) => {
@@ -223,7 +236,7 @@ test("a team's namespace is deleted, service account first: it ends, and says wh
   await expect.poll(() => cluster.names('HelmChart')).toEqual([]);
 });
 
-test('a kubeconfig Secret sends the release, and its records, to the cluster that it names', async ({
+test('a kubeconfig Secret sends the release, its records and its drift corrections to the cluster that it names, as the tenant', async ({
   cluster,
   charts,
   proxy,
@@ -236,6 +249,7 @@ test('a kubeconfig Secret sends the release, and its records, to the cluster tha
     kubeConfig: { secretRef: { name: 'remote' } },
     targetNamespace: remote,
     storageNamespace: remote,
+    driftDetection: { mode: 'enabled' },
   });
   const account = { name: 'default', namespace: cluster.namespace };
   await cluster.apply(
@@ -246,10 +260,20 @@ test('a kubeconfig Secret sends the release, and its records, to the cluster tha
   await cluster.untilReady(app);
   // Helm falls back to this if the trimmed documents don't tell it that the server validates.
   expect(gateway.requests.filter(({ path }) => path.startsWith('/openapi/v2'))).toEqual([]);
-  const writes = gateway.requests.filter(({ method, path }) => method !== 'GET' && path.includes(remote));
+  const site = ref('ConfigMap', 'site', remote);
+  await cluster.delete(site);
+  await cluster.until(site);
+  const writes = gateway.requests.filter(
+    ({ method, path }) => method !== 'GET' && path.includes(remote) && !path.includes('dryRun'),
+  );
   expect(
     writes.map(({ method, path }) => `${method} ${path.replace(/.*namespaces\/[^/]+|\?.*/g, '')}`),
-  ).toEqual(['POST /secrets', 'PATCH /configmaps/site', `PUT /secrets/sh.helm.release.v1.${remote}-web.v1`]);
+  ).toEqual([
+    'POST /secrets',
+    'PATCH /configmaps/site',
+    `PUT /secrets/sh.helm.release.v1.${remote}-web.v1`,
+    'PATCH /configmaps/site',
+  ]);
   expect(new Set(writes.map(({ headers }) => headers['impersonate-user']))).toEqual(
     new Set([`system:serviceaccount:${cluster.namespace}:default`]),
   );

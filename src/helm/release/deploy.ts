@@ -23,7 +23,7 @@ import { checkSchemas } from '../schema.ts';
 import { CONTROLLER, helmConventions } from '../services.ts';
 import { judgeThrough } from './health.ts';
 import { helm } from './helm.ts';
-import { admitAll, asApplied, inheritFields, shield } from './objects.ts';
+import { admitAll, asApplied, hasOwnerLabels, inheritFields, shield } from './objects.ts';
 import { type Observed, objectsOf } from './observe.ts';
 import type { Release } from './release.ts';
 import type { Deployment } from './state.ts';
@@ -61,9 +61,15 @@ export async function deploy(release: Release, deploying: Deploying): Promise<vo
     return objects;
   };
   const labels = Object.entries(releaseLabels(ctx.self)).map((pair) => pair.join('='));
-  const replace = verb === 'install' && (deploying.resumes || spec.install?.replace);
+  const replace =
+    verb === 'install' && (deploying.resumes || spec.install?.replace || isOwnHistory(observed, release));
   const flags = flagsFor(verb, spec, onServer, { labels: labels.join(','), replace });
   await helm(release, { verb, flags, lens, rendering: { chart, values, postRender: beforeApplying } });
+}
+
+/** What `keepHistory` kept of our own uninstall must not stop the install that the uninstall was for. */
+function isOwnHistory({ latest }: Observed, release: Release): boolean {
+  return latest?.entry.status === 'uninstalled' && hasOwnerLabels(latest.entry, release);
 }
 
 export async function rollBack(release: Release, to: ReleaseSnapshot): Promise<void> {

@@ -6,7 +6,7 @@ import { cleanUpPatch } from '../../apply/field-managers.ts';
 import { idOf } from '../../apply/inventory.ts';
 import { groupKindOf } from '../../apply/order.ts';
 import { admit, credibleClaims } from '../../apply/ownership.ts';
-import { type Pruned, prune } from '../../apply/prune.ts';
+import { type Pruned, type PruneOptions, prune } from '../../apply/prune.ts';
 import { servedAs } from '../../apply/served.ts';
 import { mapLimited } from '../../base/concurrency.ts';
 import { Failure } from '../../base/failure.ts';
@@ -131,7 +131,10 @@ export async function shield(doomed: readonly ObjectRef[], lens: Lens, release: 
 export function sweep(
   refs: readonly ObjectRef[],
   release: Release,
-  wanted: readonly ObjectRef[] = [],
+  {
+    wanted = [],
+    propagationPolicy,
+  }: { wanted?: readonly ObjectRef[] } & Pick<PruneOptions, 'propagationPolicy'>,
 ): Promise<Pruned> {
   // An entry may be another spelling of a wanted object, as with a namespace on a cluster-scoped one.
   const ids = new Set(wanted.map(idOf));
@@ -143,5 +146,5 @@ export function sweep(
     );
   };
   for (const ref of refs) release.holdings.release(idOf(ref));
-  return prune(refs, release, { final: true, spares });
+  return prune(refs, release, { final: true, spares, propagationPolicy });
 }

@@ -62,6 +62,8 @@ export async function observe(release: Release, wanted: WantedValues, acted?: Ac
   const refs = [...latest.refs];
   for (const entry of older) {
     const snapshot = knownAt(entry);
+    // Helm marks it superseded when its name is reused, but it is nothing to roll back to.
+    if (snapshot?.status === 'uninstalled') break;
     const isPredecessor =
       entry.status === 'deployed' || (!snapshot && made?.action === 'upgrade' && entry === older[0]);
     if (snapshot?.status === entry.status) history.push(snapshot);

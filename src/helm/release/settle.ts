@@ -74,7 +74,7 @@ export class Settling implements Stage {
       release.retract('Remediated', 'TestSuccess');
       release.record({ observedPostRenderersDigest: undefined, observedCommonMetadataDigest: undefined });
     }
-    if (latest && isOurs) this.#recordHistory();
+    if (isOurs && latest?.snapshot.namespace === release.place.namespace) this.#recordHistory();
   }
 
   #recordHistory(): void {
@@ -161,7 +161,7 @@ export class Settling implements Stage {
     if (others.some((ref) => groupKindOf(ref) === CRD) && without(others, memory.refs).length > 0)
       memory.refs = (await crdsOf(await wanted.chart.open(), wanted.values.values)).map(refOf);
     const stale = without(others, memory.refs);
-    const { remaining, failure } = await sweep(stale, release, refs);
+    const { remaining, failure } = await sweep(stale, release, { wanted: refs });
     release.recordInventory(without(release.inventory, without(stale, remaining)));
     if (failure) throw failure;
   }

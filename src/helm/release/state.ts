@@ -93,7 +93,18 @@ export function ignoresTests(spec: Spec, deployment: Deployment): boolean {
 }
 
 /** Undefined unless the strategy is RetryOnFailure. */
-export function retryIntervalMs(spec: Spec, deployment: Deployment): number | undefined {
+export function retryIntervalOf(spec: Spec, deployment: Deployment): string | undefined {
   const { name, retryInterval = '5m' } = spec[deployment]?.strategy ?? {};
-  return name === 'RetryOnFailure' ? parseDuration(retryInterval) : undefined;
+  return name === 'RetryOnFailure' ? retryInterval : undefined;
+}
+
+export function retryIntervalMs(spec: Spec, deployment: Deployment): number | undefined {
+  const interval = retryIntervalOf(spec, deployment);
+  return interval === undefined ? undefined : parseDuration(interval);
+}
+
+/** Whether the release must be reinstalled. Not if we put the wanted chart on it ourselves, and rolled that back. */
+export function isOfOtherChart([latest, before]: Facts['history'], chartName: string, spec: Spec): boolean {
+  if (!latest || spec.upgrade?.chartNameChangeStrategy === 'InPlaceUpdate') return false;
+  return latest.chartName !== chartName && !(latest.action === 'rollback' && before?.chartName === chartName);
 }

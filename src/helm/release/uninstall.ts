@@ -11,6 +11,8 @@ import { shield, sweep } from './objects.ts';
 import { objectsOf } from './observe.ts';
 import type { Release } from './release.ts';
 
+const PROPAGATION = { background: 'Background', foreground: 'Foreground', orphan: 'Orphan' } as const;
+
 /** Removes the release's objects: by Helm, and then by the inventory whatever Helm couldn't. */
 export async function uninstall(release: Release): Promise<void> {
   const { ctx } = release;
@@ -19,7 +21,10 @@ export async function uninstall(release: Release): Promise<void> {
     () => false,
     (error: unknown) => goOnWithoutHelm(error, release),
   );
-  const { changes, remaining, failure } = await sweep(await outsideDeletedNamespaces(release), release);
+  // Also for what Helm has just deleted: a second delete with another policy would replace the first's.
+  const propagationPolicy = PROPAGATION[release.spec.uninstall?.deletionPropagation ?? 'background'];
+  const left = await outsideDeletedNamespaces(release);
+  const { changes, remaining, failure } = await sweep(left, release, { propagationPolicy });
   const deleted = describeChanges(changes);
   if (deleted) ctx.event('Normal', 'Progressing', deleted);
   if (failure) {
