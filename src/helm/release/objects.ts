@@ -146,5 +146,5 @@ export function sweep(
     );
   };
   for (const ref of refs) release.holdings.release(idOf(ref));
-  return prune(refs, release, { final: true, spares, propagationPolicy });
+  return prune(refs, release, { final: true, spares, staying: wanted, propagationPolicy });
 }
