@@ -2,6 +2,7 @@ import { once, setMaxListeners } from 'node:events';
 import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { destination, pino, stdTimeFunctions } from 'pino';
 import { describe } from '../../base/failure.ts';
 import type { Logger } from '../../base/log.ts';
@@ -27,6 +28,8 @@ import { checkLeaseTimes, fromFlag, runtimeSettings } from './settings.ts';
 export async function run(flags: RunFlags): Promise<never> {
   // Every run and request listens on the same few signals, by design.
   setMaxListeners(0);
+  // On a node with much memory, V8 lets the heap grow to four times what is live before it collects.
+  setFlagsFromString('--heap-growing-percent=30');
   checkLeaseTimes(flags);
   const mirrors = new Mirrors(flags.mirror);
   const tenancy = fromFlag('--admin-namespaces', () => tenancySettings(flags));
