@@ -23,11 +23,12 @@ export function kustomizeConventions(overrideManagers: readonly string[] = []): 
 
 /** What a spec asks for that Fairlead doesn't do. It needs no cluster. */
 export function unsupportedFields(spec: Spec): Failure[] {
-  const cloudKeys = unsupported(
-    'spec.decryption.serviceAccountName',
-    'Put age or PGP keys in spec.decryption.secretRef',
-  );
-  return [...unsupportedIdentityFields(spec), ...(spec.decryption?.serviceAccountName ? [cloudKeys] : [])];
+  const refusals = unsupportedIdentityFields(spec);
+  if (!spec.decryption?.serviceAccountName) return refusals;
+  return [
+    ...refusals,
+    unsupported('spec.decryption.serviceAccountName', 'Put age or PGP keys in spec.decryption.secretRef'),
+  ];
 }
 
 export function timeoutMsOf({ timeout, interval }: Spec): number {

@@ -42,6 +42,7 @@ export async function guardedPatch(
 
 /** The JSON merge patch that turns `before` into `after`, or undefined if they are equal. */
 export function mergePatchOf(before: unknown, after: unknown): unknown {
+  if (before === after) return undefined;
   if (!isRecord(before) || !isRecord(after)) {
     return canonicalJson(before) === canonicalJson(after) ? undefined : (after ?? null);
   }

@@ -99,7 +99,7 @@ class Reconciliation<Spec, Status> {
         (this.#ctx.superseded.aborted && error === this.#ctx.superseded.reason)
       ) {
         await this.#draft.write();
-        throw new Superseded();
+        throw error instanceof Superseded ? error : new Superseded();
       }
       result = asFailure(error, 'ReconciliationFailed');
     }

@@ -66,6 +66,7 @@ export class StatusDraft {
 
   /** Writes, unless that would change nothing. False if the object is gone. */
   async write(): Promise<boolean> {
+    if (this.#conditions.size === 0 && Object.keys(this.#fields).length === 0) return true;
     const cached = this.#cache.get(this.#stored.metadata);
     const base = cached?.metadata.uid === this.#stored.metadata.uid && cached ? cached : this.#stored;
     const stored = await guardedPatch(this.#kube, base, (latest) => this.#patchFor(latest), {
