@@ -1,30 +1,25 @@
 /** The page with 1,000 applications in 100 namespaces. No controller runs: this writes each status itself. */
 import type { Page } from 'playwright-core';
 import { startBrowser } from '../lab/browser.ts';
-import { startCluster } from '../lab/cluster.ts';
-import { command } from '../lab/command.ts';
-import { fairleadCrds, installCrds } from '../lab/controller.ts';
-import { provideTools } from '../lab/tools.ts';
+import type { KubeClient } from '../lab/kube-client.ts';
 import { startUi } from '../lab/ui.ts';
 import { mapLimited } from '../src/base/concurrency.ts';
 import { type KubeObject, timestamp } from '../src/base/objects.ts';
 import * as make from '../test/support/builders.ts';
+import { duration, type Figure, mebibytes, median, upTo } from './figures.ts';
+import { memoryOf, pidOf } from './probes.ts';
+import { platform, Rig } from './rig.ts';
+import type { Session } from './session.ts';
 
 const APPLICATIONS = 1000;
 const PER_NAMESPACE = 10;
-const ROUNDS = 5;
 const LOAD = 'Load the page';
-const platform = { namespace: 'flux-system' };
 const rolledOut = [
   { type: 'Available', status: 'True' },
   { type: 'Progressing', status: 'True', reason: 'NewReplicaSetAvailable' },
 ];
 
-provideTools();
-const cluster = await startCluster({ controllerManager: false });
-const { kube } = cluster;
-
-async function setStatus(object: KubeObject, status: object): Promise<void> {
+async function setStatus(kube: KubeClient, object: KubeObject, status: object): Promise<void> {
   await kube.patch(object, { status }, { subresource: 'status' });
 }
 
@@ -33,9 +28,9 @@ function readyWith(fields: object = {}) {
   return { conditions: [{ ...ready, lastTransitionTime: timestamp() }], ...fields };
 }
 
-async function create(object: KubeObject, status?: object): Promise<void> {
+async function create(kube: KubeClient, object: KubeObject, status?: object): Promise<void> {
   await kube.apply(object);
-  if (status) await setStatus(object, status);
+  if (status) await setStatus(kube, object, status);
 }
 
 function application(index: number) {
@@ -56,26 +51,29 @@ function application(index: number) {
   };
 }
 
-async function fill(): Promise<void> {
-  await installCrds(kube, await fairleadCrds());
-  const applications = Array.from({ length: APPLICATIONS }, (_, index) => application(index));
-  for (const name of new Set([platform, ...applications].map(({ namespace }) => namespace)))
-    await create(make.namespace(name));
+async function fill(kube: KubeClient): Promise<void> {
+  const applications = upTo(APPLICATIONS).map(application);
+  for (const name of new Set(applications.map(({ namespace }) => namespace)))
+    await create(kube, make.namespace(name));
   const spec = { to: { namespaces: ['team-*'] }, resources: [{ kind: 'GitRepository', name: 'fleet' }] };
   const annotations = { 'fairlead.dev/policy-namespaces': 'team-*' };
-  await create(make.manifest('fairlead.dev/v1', 'Grant', 'teams', { spec }, platform), readyWith());
-  await create(make.gitRepository('fleet', 'https://git.example.com/fleet.git', {}, platform), readyWith());
-  await create(make.imageUpdateAutomation('fleet', {}, { ...platform, annotations }), readyWith());
+  await create(kube, make.manifest('fairlead.dev/v1', 'Grant', 'teams', { spec }, platform), readyWith());
+  await create(
+    kube,
+    make.gitRepository('fleet', 'https://git.example.com/fleet.git', {}, platform),
+    readyWith(),
+  );
+  await create(kube, make.imageUpdateAutomation('fleet', {}, { ...platform, annotations }), readyWith());
   await mapLimited(applications, 16, async ({ image, repository, policy, sync, workload }) => {
-    await create(repository, readyWith());
-    await create(policy, readyWith({ latestRef: { name: image, tag: '1.0.0' } }));
-    await create(sync, readyWith());
-    await create(workload, { observedGeneration: 1, conditions: rolledOut });
+    await create(kube, repository, readyWith());
+    await create(kube, policy, readyWith({ latestRef: { name: image, tag: '1.0.0' } }));
+    await create(kube, sync, readyWith());
+    await create(kube, workload, { observedGeneration: 1, conditions: rolledOut });
   });
 }
 
 /** Each step ends when its result is on the page, and leaves the page as the next one needs it. */
-function steps(page: Page, round: number): Record<string, () => Promise<unknown>> {
+function steps(kube: KubeClient, page: Page, round: number): Record<string, () => Promise<unknown>> {
   const shown = (text: string) => page.locator(`main a[href*="${text}"]`).first().waitFor();
   const after = (action: Promise<unknown>, text: string) => action.then(() => shown(text));
   const visit = (hash: string, selector: string) =>
@@ -84,7 +82,7 @@ function steps(page: Page, round: number): Record<string, () => Promise<unknown>
     [LOAD]: () => after(page.reload(), 'team-0/app-0'),
     'A change reaches its card': async () => {
       const { policy, image } = application(0);
-      await setStatus(policy, { latestRef: { name: image, tag: `2.${round}.0` } });
+      await setStatus(kube, policy, { latestRef: { name: image, tag: `2.${round}.0` } });
       await page.getByText(`2.${round}.0`).waitFor();
     },
     'Jump to the end': () => after(page.locator('main [tabindex="0"]').press('End'), 'team-99/app-999'),
@@ -98,7 +96,7 @@ function steps(page: Page, round: number): Record<string, () => Promise<unknown>
   };
 }
 
-async function measure(page: Page): Promise<void> {
+async function measure(kube: KubeClient, page: Page, rounds: number): Promise<Figure[]> {
   const devtools = await page.context().newCDPSession(page);
   await devtools.send('Performance.enable', { timeDomain: 'threadTicks' });
   const cpuMs = async () => {
@@ -106,8 +104,8 @@ async function measure(page: Page): Promise<void> {
     return (metrics.find(({ name }) => name === 'ThreadTime')?.value ?? Number.NaN) * 1000;
   };
   const samples = new Map<string, { wall: number[]; cpu: number[] }>();
-  for (let round = 0; round < ROUNDS; round++) {
-    for (const [name, step] of Object.entries(steps(page, round))) {
+  for (const round of upTo(rounds)) {
+    for (const [name, step] of Object.entries(steps(kube, page, round))) {
       const sample = samples.get(name) ?? { wall: [], cpu: [] };
       const [cpuBefore, started] = [await cpuMs(), performance.now()];
       await step();
@@ -118,31 +116,26 @@ async function measure(page: Page): Promise<void> {
       samples.set(name, sample);
     }
   }
-  const median = (values: number[]) =>
-    Math.round(values.sort((a, b) => a - b)[values.length >> 1] ?? Number.NaN);
-  const rows = [...samples].map(([step, { wall, cpu }]) => ({
-    step,
-    ms: median(wall),
-    'page CPU ms': median(cpu),
+  return [...samples].map(([what, { wall, cpu }]) => ({
+    what,
+    measured: `median ${duration(median(wall))}, with ${duration(median(cpu))} on the page's main thread`,
   }));
-  console.table(rows);
 }
 
-const running: { stop(): Promise<void> }[] = [cluster];
-try {
-  await fill();
-  const ui = await startUi(cluster.address.kubeconfig);
-  const browser = await startBrowser();
-  running.unshift({ stop: () => browser.close() }, ui);
+export async function* ui(session: Session): AsyncGenerator<Figure> {
+  await session.clear();
+  await using rig = await Rig.start(session.options, { controllerManager: false });
+  await fill(rig.kube);
+  const server = rig.own(await startUi(rig.cluster.address.kubeconfig));
+  await using browser = await startBrowser();
   const page = await browser.newPage({ viewport: { width: 1440, height: 860 } });
   page.setDefaultTimeout(120_000);
-  await page.goto(ui.link());
-  console.log(await page.getByRole('button', { name: 'Ready' }).textContent());
-  await measure(page);
-  const kibibytes = Number(await command('ps', ['-o', 'rss=', '-p', `${ui.daemon.pid}`]));
-  console.log(
-    `${await page.locator('*').count()} elements; fairlead ui holds ${Math.round(kibibytes / 1024)} MiB`,
-  );
-} finally {
-  for (const part of running) await part.stop();
+  await page.goto(server.link());
+  await page.getByRole('button', { name: 'Ready' }).waitFor();
+  yield* await measure(rig.kube, page, session.options.rounds);
+  yield { what: 'Elements on the page', measured: `${await page.locator('*').count()}` };
+  yield {
+    what: 'Resident memory of fairlead ui',
+    measured: mebibytes(memoryOf(pidOf(server.daemon)).residentMib),
+  };
 }

@@ -22,6 +22,8 @@ export interface ControllerOptions {
   env?: Readonly<Record<string, string | undefined>>;
   /** Default: the command line built in this checkout. */
   bin?: string;
+  /** Flags of Node itself. */
+  nodeArgs?: readonly string[];
 }
 
 export interface Controller {
@@ -39,6 +41,7 @@ export async function startController({
   args = [],
   env,
   bin = fairleadBin,
+  nodeArgs = [],
 }: ControllerOptions): Promise<Controller> {
   const folder = temporaryFolder('controller');
   const storagePath = join(folder.path, 'storage');
@@ -54,7 +57,17 @@ export async function startController({
   const addresses = Object.entries(urls).flatMap(([name, url]) => [`--${name}-addr`, new URL(url).host]);
   const daemon = new Daemon({
     program: process.execPath,
-    args: [bin, 'run', '--kubeconfig', kubeconfig, '--storage-path', storagePath, ...addresses, ...args],
+    args: [
+      ...nodeArgs,
+      bin,
+      'run',
+      '--kubeconfig',
+      kubeconfig,
+      '--storage-path',
+      storagePath,
+      ...addresses,
+      ...args,
+    ],
     env: { HOME: folder.path, TMPDIR: scratch, ...env },
     logFile: join(folder.path, 'controller.log'),
     isReady: () => answersOk(`${urls.health}/readyz`),

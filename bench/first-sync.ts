@@ -1,0 +1,47 @@
+import { duration, type Figure, mebibytes } from './figures.ts';
+import { cpuOf, memoryOf, type Tally, watchChildren } from './probes.ts';
+import { isReady, type Rig } from './rig.ts';
+
+export interface FirstSync {
+  /** From the launch of the controller until every object is Ready. */
+  ms: number;
+  cpu: { ownMs: number; childrenMs: number; apiServerMs: number };
+  peakMib: number;
+  childrenPeakMib: number;
+  writes: Tally;
+  processes: Tally;
+}
+
+/** Starts the controller on objects that are waiting for it. */
+export async function firstSync(rig: Rig, kind: string, count: number): Promise<FirstSync> {
+  await rig.untilQuiet();
+  const before = await rig.writes();
+  const [apiServerBefore, launchedAt] = [rig.apiServerCpuMs, performance.now()];
+  await rig.startController();
+  using children = watchChildren(rig.pid);
+  await rig.untilMany({ kind }, count, isReady);
+  const ms = performance.now() - launchedAt;
+  await rig.untilQuiet();
+  return {
+    ms,
+    cpu: { ...cpuOf(rig.pid), apiServerMs: rig.apiServerCpuMs - apiServerBefore },
+    peakMib: memoryOf(rig.pid).peakMib,
+    childrenPeakMib: children.peakMib,
+    writes: (await rig.writes()).since(before),
+    processes: (await rig.counts()).processes,
+  };
+}
+
+export function costsOf({ cpu, peakMib, childrenPeakMib, writes, processes }: FirstSync): Figure[] {
+  return [
+    {
+      what: 'Its processor time',
+      measured: `${duration(cpu.ownMs)}, ${duration(cpu.childrenMs)} in child processes (${processes}) and ${duration(cpu.apiServerMs)} in the API server`,
+    },
+    {
+      what: 'Its peak memory',
+      measured: `${mebibytes(peakMib)}, and ${mebibytes(childrenPeakMib)} in child processes`,
+    },
+    { what: "Its writes, and Kubernetes' own", measured: `${writes}` },
+  ];
+}

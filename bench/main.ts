@@ -1,0 +1,87 @@
+import { availableParallelism, cpus, loadavg, totalmem } from 'node:os';
+import { Argument, Command } from 'commander';
+import { provideTools } from '../lab/tools.ts';
+import { positiveInteger } from '../src/cli/flags.ts';
+import { argocd } from './argocd.ts';
+import { commit, drift, webhook } from './changes.ts';
+import { type Figure, print } from './figures.ts';
+import { openFleet } from './fleet.ts';
+import { helm, openReleases } from './helm.ts';
+import { memory } from './memory.ts';
+import { neighbour } from './neighbour.ts';
+import { policies } from './policies.ts';
+import { type Deployed, idle, restart } from './rest.ts';
+import { type Options, Session } from './session.ts';
+import { startup } from './startup.ts';
+import { scale, sync } from './sync.ts';
+import { ui } from './ui.ts';
+
+type Benchmark = (session: Session) => AsyncIterable<Figure>;
+
+function on(
+  opener: (options: Options) => Promise<Deployed & AsyncDisposable>,
+  measure: (deployed: Deployed) => AsyncIterable<Figure>,
+): Benchmark {
+  return async function* (session) {
+    yield* measure(await session.shared(opener));
+  };
+}
+
+/** In this order, neighbours share a cluster. */
+const benchmarks: Record<string, Benchmark> = {
+  sync,
+  commit,
+  drift,
+  webhook,
+  memory,
+  idle: on(openFleet, idle),
+  restart: on(openFleet, restart),
+  helm,
+  'helm-idle': on(openReleases, idle),
+  'helm-restart': on(openReleases, restart),
+  policies,
+  neighbour,
+  argocd,
+  startup,
+  ui,
+  scale,
+};
+
+async function runAll(names: readonly string[], options: Options): Promise<void> {
+  provideTools();
+  const memoryGib = Math.round(totalmem() / 2 ** 30);
+  console.log(
+    `${availableParallelism()} cores of ${cpus()[0]?.model}, ${memoryGib} GiB, Node ${process.version}`,
+  );
+  console.log(
+    `The load average is ${loadavg()[0]?.toFixed(1)}; times mean little unless the machine is quiet`,
+  );
+  const session = new Session(options);
+  try {
+    for (const [name, benchmark] of Object.entries(benchmarks)) {
+      if (names.length > 0 && !names.includes(name)) continue;
+      console.log(`\n== ${name}`);
+      for await (const figure of benchmark(session)) {
+        print(figure);
+        if (figure.target?.met === false) process.exitCode = 1;
+      }
+    }
+  } finally {
+    await session.clear();
+  }
+}
+
+await new Command('npm run bench --')
+  .description('Prints each figure beside its baseline and target, and exits with 1 if a target is missed.')
+  .addArgument(new Argument('[names...]', 'default: all').choices(Object.keys(benchmarks)))
+  .option('--size <count>', 'applications or policies; HelmReleases are a fifth of it', positiveInteger, 1000)
+  .option('--rounds <count>', 'samples of each latency', positiveInteger, 5)
+  .option('--minutes <count>', 'the length of the memory run', positiveInteger, 20)
+  .option(
+    '--sample <count>',
+    'run the kubectl and helm baselines on this many, and scale up',
+    positiveInteger,
+  )
+  .option('--profile <folder>', "write the controller's CPU profiles there")
+  .action(runAll)
+  .parseAsync();

@@ -1,0 +1,47 @@
+import { sleep } from '../src/base/concurrency.ts';
+import { oneOf } from './applications.ts';
+import { type Figure, mebibytes, median, upTo } from './figures.ts';
+import { openFleet } from './fleet.ts';
+import { memoryOf, watchChildren } from './probes.ts';
+import type { Session } from './session.ts';
+
+const LIMIT_MIB = 300;
+const COMMIT_EVERY_MS = 30_000;
+const SAMPLE_MS = 1000;
+const MOST_GROWTH = 1.05;
+
+export async function* memory(session: Session): AsyncGenerator<Figure> {
+  const { size, minutes } = session.options;
+  const fleet = await session.shared(openFleet);
+  const { pid } = fleet.rig;
+  const samples: number[] = [];
+  const sampler = setInterval(() => samples.push(memoryOf(pid).residentMib), SAMPLE_MS).unref();
+  using children = watchChildren(pid);
+  let commits = 0;
+  for (const endAt = Date.now() + minutes * 60_000; Date.now() < endAt; commits++) {
+    const pause = sleep(COMMIT_EVERY_MS);
+    await fleet.bump(oneOf(size, commits, size));
+    await fleet.notify();
+    await Promise.all([fleet.untilSettled(), pause]);
+  }
+  clearInterval(sampler);
+
+  const { peakMib } = memoryOf(pid);
+  const quarter = samples.length / 4;
+  const quarters = upTo(4).map((index) => median(samples.slice(index * quarter, (index + 1) * quarter)));
+  const [, second = Number.NaN, , last = Number.NaN] = quarters;
+  yield {
+    what: `Peak resident memory with ${size} Kustomizations, from launch through ${commits} commits`,
+    measured: mebibytes(peakMib),
+    target: { text: `under ${mebibytes(LIMIT_MIB)}`, met: peakMib < LIMIT_MIB },
+  };
+  yield {
+    what: `Its median in each quarter of the ${minutes} minutes`,
+    measured: quarters.map(mebibytes).join(', '),
+    target: { text: 'flat: the last at most 5% above the second', met: last <= second * MOST_GROWTH },
+  };
+  yield {
+    what: 'Child processes together, at their peak',
+    measured: `${mebibytes(children.peakMib)}, and ${mebibytes(fleet.first.childrenPeakMib)} in the first sync`,
+  };
+}

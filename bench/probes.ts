@@ -1,0 +1,101 @@
+/** What the kernel and Prometheus counters say about a running process. Needs Linux's /proc. */
+import { readFileSync } from 'node:fs';
+import type { Daemon } from '../lab/daemon.ts';
+
+const TICKS_PER_SECOND = 100;
+const SAMPLE_MS = 100;
+
+export type Labels = Readonly<Record<string, string>>;
+
+/** Counts by name. What is absent is 0. */
+export class Tally {
+  readonly #counts = new Map<string, number>();
+
+  /** Sums one metric of a Prometheus page, under the names that `nameOf` gives. */
+  static of(page: string, metric: string, nameOf: (labels: Labels) => string | undefined): Tally {
+    const tally = new Tally();
+    for (const [, labels = '', value] of page.matchAll(new RegExp(`^${metric}\\{(.*)\\} (\\S+)$`, 'gm'))) {
+      const pairs = [...labels.matchAll(/(\w+)="([^"]*)"/g)].map(([, key, text]) => [key, text]);
+      const name = nameOf(Object.fromEntries(pairs));
+      if (name) tally.#add(name, Number(value));
+    }
+    return tally;
+  }
+
+  get total(): number {
+    return [...this.#counts.values()].reduce((sum, count) => sum + count, 0);
+  }
+
+  get(name: string): number {
+    return this.#counts.get(name) ?? 0;
+  }
+
+  since(earlier: Tally): Tally {
+    const tally = new Tally();
+    for (const [name, count] of this.#counts) tally.#add(name, count - earlier.get(name));
+    return tally;
+  }
+
+  matching(pattern: RegExp): Tally {
+    const tally = new Tally();
+    for (const [name, count] of this.#counts) if (pattern.test(name)) tally.#add(name, count);
+    return tally;
+  }
+
+  toString(): string {
+    return [...this.#counts].map(([name, count]) => `${count} ${name}`).join(', ') || 'none';
+  }
+
+  #add(name: string, count: number): void {
+    if (count !== 0) this.#counts.set(name, this.get(name) + count);
+  }
+}
+
+export function pidOf(daemon: Daemon): number {
+  if (!daemon.pid) throw new Error(`a process has ended:\n${daemon.logTail()}`);
+  return daemon.pid;
+}
+
+/** Empty if the process has ended. */
+function procFile(pid: number | string, name: string): string {
+  try {
+    return readFileSync(`/proc/${pid}/${name}`, 'utf8');
+  } catch {
+    return '';
+  }
+}
+
+function mebibytesIn(status: string, field: string): number {
+  return Number(new RegExp(`^${field}:\\s+(\\d+) kB`, 'm').exec(status)?.[1] ?? 0) / 1024;
+}
+
+export function memoryOf(pid: number): { residentMib: number; peakMib: number } {
+  const status = readFileSync(`/proc/${pid}/status`, 'utf8');
+  return { residentMib: mebibytesIn(status, 'VmRSS'), peakMib: mebibytesIn(status, 'VmHWM') };
+}
+
+/** Children count once they have ended. */
+export function cpuOf(pid: number): { ownMs: number; childrenMs: number } {
+  const fields = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ').at(-1)?.split(' ') ?? [];
+  const msAt = (index: number) =>
+    ((Number(fields[index]) + Number(fields[index + 1])) * 1000) / TICKS_PER_SECOND;
+  return { ownMs: msAt(11), childrenMs: msAt(13) };
+}
+
+function descendantsOf(pid: number | string): string[] {
+  const children = procFile(pid, `task/${pid}/children`).split(' ').filter(Boolean);
+  return children.flatMap((child) => [child, ...descendantsOf(child)]);
+}
+
+/** Samples the resident memory of all of a process's descendants together. */
+export function watchChildren(pid: number): Disposable & { peakMib: number } {
+  const watch = { peakMib: 0, [Symbol.dispose]: () => clearInterval(timer) };
+  const timer = setInterval(() => {
+    const statuses = descendantsOf(pid).map((child) => procFile(child, 'status'));
+    // Between fork and exec a child shows its parent's pages, under its parent's name.
+    const started = statuses.filter((status) => !status.startsWith('Name:\tnode\n'));
+    const resident = started.reduce((sum, status) => sum + mebibytesIn(status, 'VmRSS'), 0);
+    watch.peakMib = Math.max(watch.peakMib, resident);
+  }, SAMPLE_MS);
+  return watch;
+}
