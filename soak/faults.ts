@@ -1,7 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Fault as ProxyFault, SeenRequest } from '../lab/fault-proxy.ts';
+import { configMap } from '../test/support/builders.ts';
 import type { Random } from './random.ts';
 import type { Server, Stage } from './stage.ts';
+import { CONTROL } from './world.ts';
 
 interface Scene extends Stage {
   random: Random;
@@ -130,6 +132,8 @@ const faults: readonly Fault[] = [
       proxies['API server'].inject('reset', { when: ({ path }) => isCutOff && WATCH.test(path) });
       proxies['API server'].dropConnections();
       await sleep(2000);
+      // There must be something new to compact.
+      await cluster.kube.apply(configMap('clock', { now: String(Date.now()) }, { namespace: CONTROL }));
       await cluster.compact();
       isCutOff = false;
       struck();

@@ -69,7 +69,7 @@ async function soak(trial: Trial): Promise<Finding[]> {
   let findings = await settle(trial);
   for (let round = 1; findings.length === 0 && all.length < options.faults; round++) {
     const startedAt = new Date();
-    const hand = Array.from({ length: FAULTS_A_ROUND }, () => deck.next().value);
+    const hand = Array.from({ length: Math.min(FAULTS_A_ROUND, options.faults) }, () => deck.next().value);
     const result = await playRound(trial, hand, random.fork(`round ${round}`));
     findings = result.findings;
     all.push(...result.struck);
