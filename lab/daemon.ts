@@ -1,5 +1,6 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { randomInt } from 'node:crypto';
+import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
 import { appendFileSync, closeSync, mkdtempSync, openSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
@@ -126,8 +127,6 @@ export function temporaryFolder(purpose: string): TemporaryFolder {
   };
 }
 
-const handedOut = new Set<number>();
-
 /**
  * A free loopback port. It lies below the range that systems give to outgoing connections, so
  * nothing takes it by chance before its server listens, or while that server restarts.
@@ -135,10 +134,17 @@ const handedOut = new Set<number>();
 export async function freePort(): Promise<number> {
   for (;;) {
     const port = randomInt(10_000, 32_000);
-    if (handedOut.has(port)) continue;
-    handedOut.add(port);
-    if (await canListen(port)) return port;
+    if ((await reserve(port)) && (await canListen(port))) return port;
   }
+}
+
+/** Holds the UDP port of the same number while we live, so that no other lab process picks it meanwhile. */
+function reserve(port: number): Promise<boolean> {
+  return new Promise((resolve) => {
+    const socket = createSocket('udp4').unref();
+    socket.on('error', () => socket.close(() => resolve(false)));
+    socket.bind(port, '127.0.0.1', () => resolve(true));
+  });
 }
 
 function canListen(port: number): Promise<boolean> {
