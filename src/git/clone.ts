@@ -96,8 +96,9 @@ export class Clone {
     const { stdout } = await this.git(['ls-tree', '-r', '-l', '-z', '--full-tree', checkedObjectId(id)], {
       maxOutputBytes: MOST_LISTING_BYTES,
     });
-    const rows = stdout.toString().matchAll(/(\d+) \w+ (\w+) +(\S+)\t([^\0]*)\0/g);
-    return Array.from(rows, ([, mode = '', blob = '', size = '', path = '']) => {
+    return Array.from(rowsOf(stdout), (row) => {
+      const [, mode = '', blob = '', size = '', path = ''] =
+        /^(\d+) \w+ (\w+) +(\S+)\t(.*)$/s.exec(row) ?? [];
       if (size === 'BAD') throw new DamagedClone(`object ${blob} is missing`);
       return { path, mode, id: blob, type: typeOfMode[mode] ?? 'file', size: Number(size) || 0 };
     });
@@ -128,4 +129,10 @@ export class Clone {
     const [content = Buffer.alloc(0)] = (await this.readObjects([id], MOST_OBJECT_BYTES)).values();
     return content;
   }
+}
+
+/** Each is decoded by itself. As a slice of one string, a file's id that is kept would keep the whole listing. */
+function* rowsOf(listing: Buffer): Generator<string> {
+  for (let start = 0, end = listing.indexOf(0); end >= 0; start = end + 1, end = listing.indexOf(0, start))
+    yield listing.toString('utf8', start, end);
 }
