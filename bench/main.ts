@@ -47,6 +47,10 @@ const benchmarks: Record<string, Benchmark> = {
   scale,
 };
 
+function counts(text: string): number[] {
+  return text.split(',').map(positiveInteger);
+}
+
 async function runAll(names: readonly string[], options: Options): Promise<void> {
   provideTools();
   const memoryGib = Math.round(totalmem() / 2 ** 30);
@@ -75,6 +79,7 @@ await new Command('npm run bench --')
   .description('Prints each figure beside its baseline and target, and exits with 1 if a target is missed.')
   .addArgument(new Argument('[names...]', 'default: all').choices(Object.keys(benchmarks)))
   .option('--size <count>', 'applications or policies; HelmReleases are a fifth of it', positiveInteger, 1000)
+  .option('--scales <counts>', 'the sizes that scale compares', counts, [100, 1000, 5000])
   .option('--rounds <count>', 'samples of each latency', positiveInteger, 5)
   .option('--minutes <count>', 'the length of the memory run', positiveInteger, 20)
   .option(

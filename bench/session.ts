@@ -1,6 +1,8 @@
 export interface Options {
   /** Applications or policies. Other counts are in proportion. */
   size: number;
+  /** The counts of applications that `scale` compares. */
+  scales: readonly number[];
   rounds: number;
   minutes: number;
   /** The most items that a bare-tool baseline runs on. Its time is scaled up to the rest. */

@@ -8,7 +8,6 @@ import { openFleet } from './fleet.ts';
 import type { Session } from './session.ts';
 
 const LEAST_SPEED_UP = 3;
-const SCALES = [0.1, 1, 5];
 
 const pipeline: Loop = {
   name: 'kustomize build | kubectl apply --server-side',
@@ -50,12 +49,12 @@ export async function* sync(session: Session): AsyncGenerator<Figure> {
 export async function* scale(session: Session): AsyncGenerator<Figure> {
   await session.clear();
   let last: { size: number; first: FirstSync } | undefined;
-  for (const size of SCALES.map((factor) => Math.ceil(factor * session.options.size))) {
+  for (const size of session.options.scales) {
     await using fleet = await openFleet({ ...session.options, size });
     const { first } = fleet;
     const figure = {
       what: `First sync of ${size} Kustomizations`,
-      measured: `${duration(first.ms)}, at most ${mebibytes(first.peakMib)} resident`,
+      measured: `${duration(first.ms)}, ${duration(first.cpu.ownMs)} of processor time, at most ${mebibytes(first.peakMib)} resident`,
     };
     yield last ? { ...figure, ...growth(last.first, first, size / last.size) } : figure;
     last = { size, first };
