@@ -19,7 +19,7 @@ export async function install(flags: InstallFlags, runArgs: readonly string[]): 
 
   const report = new Report(flags.json);
   await withCluster(flags, async (kube) => {
-    const { findings, foreignCrds } = await preflight(kube, instance);
+    const { findings, foreignCrds } = await preflight(kube, instance, manifests);
     for (const finding of findings) report.finding(finding);
     // Forced past a lost lockdown, the controller would only refuse to start.
     const obstacles = flags.force ? findings.filter(({ reason }) => reason === 'FluxLockdown') : findings;

@@ -12,6 +12,7 @@ import { unlessForbidden } from '../../kube/errors.ts';
 import { membershipOf, shareOf } from '../run/share.ts';
 import { fluxFindings } from './flux.ts';
 import type { Instance } from './instance.ts';
+import { rootFindings } from './root-findings.ts';
 
 const CRD = { apiVersion: 'apiextensions.k8s.io/v1', kind: 'CustomResourceDefinition' };
 
@@ -22,7 +23,11 @@ export interface Preflight {
 }
 
 /** Reads the cluster, and changes nothing. */
-export async function preflight(kube: KubeClient, instance: Instance): Promise<Preflight> {
+export async function preflight(
+  kube: KubeClient,
+  instance: Instance,
+  manifests: readonly KubeObject[],
+): Promise<Preflight> {
   const findings: Failure[] = [];
   const foreignCrds = new Set<string>();
   const objects: KubeObject[] = [];
@@ -50,6 +55,7 @@ export async function preflight(kube: KubeClient, instance: Instance): Promise<P
   }
   const deployments = await read('Deployments', kube.list({ apiVersion: 'apps/v1', kind: 'Deployment' }));
   findings.unshift(...fluxFindings(instance, deployments ?? [], objects));
+  findings.push(...rootFindings(manifests, objects));
 
   if (unchecked.length > 0) {
     const message = `you may not list the cluster's ${some([...new Set(unchecked)])}, so they were not checked`;

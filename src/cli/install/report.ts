@@ -1,5 +1,6 @@
 import { describe, type Failure } from '../../base/failure.ts';
 import { labelOf, type ObjectRef } from '../../base/objects.ts';
+import { printable } from '../terminal.ts';
 
 /** Prints each line as it comes or, for `--json`, all of it at the end. */
 export class Report {
@@ -28,6 +29,6 @@ export class Report {
   }
 
   #print(line: string): void {
-    if (!this.#json) process.stdout.write(`${line}\n`);
+    if (!this.#json) process.stdout.write(`${printable(line)}\n`);
   }
 }
