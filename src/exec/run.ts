@@ -169,9 +169,17 @@ function supervise(program: string, args: readonly string[], options: RunOptions
       else if (code !== 0 && /^(?:fatal|runtime)\b.*(?:out of|cannot allocate) memory/im.test(stderr)) {
         reject(overLimit(`${name} needed more than ${maxMemoryBytes / MIB} MiB of memory`));
       } else if (code === null) reject(new Error(`${name} was ended by ${killedBy}`));
-      else resolve({ code, stdout: Buffer.concat(stdout), stderr });
+      else resolve({ code, stdout: joined(stdout, stdoutBytes), stderr });
     });
   });
+}
+
+/** Not `Buffer.concat`: a short result would share a pooled 8 KiB, which a cache would keep and not count. */
+function joined(chunks: readonly Buffer[], size: number): Buffer {
+  const whole = Buffer.allocUnsafeSlow(size);
+  let offset = 0;
+  for (const chunk of chunks) offset += chunk.copy(whole, offset);
+  return whole;
 }
 
 function overLimit(message: string): Failure {

@@ -71,3 +71,10 @@ test.runIf(process.platform === 'linux')(
     await expect.poll(() => isRunning(pid)).toBe(false);
   },
 );
+
+test('output is whole, and holds no more memory than its length', async () => {
+  for (const stdin of ['short', 'long '.repeat(100_000)]) {
+    const { stdout } = await run('cat', [], { signal, stdin });
+    expect([`${stdout}`, stdout.buffer.byteLength]).toEqual([stdin, stdin.length]);
+  }
+});
