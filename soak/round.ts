@@ -30,12 +30,13 @@ export async function playRound(trial: Trial, faults: readonly Fault[], random: 
   };
   await Promise.all([makeChanges(stage, random.fork('changes')), ...faults.map(inject)]);
   // Traps stay set meanwhile, so that recovery meets faults too.
-  const findings = await settle(trial);
+  await untilNoDifference(trial.oracle, trial.patienceMs);
   for (const proxy of Object.values(stage.proxies)) {
     proxy.heal();
     proxy.requests.length = 0;
   }
-  return { struck, findings };
+  // Only the wait that follows is judged: until now, traps may have been what held the controller up.
+  return { struck, findings: await settle(trial) };
 }
 
 /** Resolves to nothing once all is right, or to what is wrong. Nothing prompts the controller. */
