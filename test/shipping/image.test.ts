@@ -69,7 +69,8 @@ test('the image holds the pinned programs, and does the main job as a user who c
   const daemon = new Daemon({
     program: 'buildah',
     args: [
-      ...[...storage, 'run', '--isolation=chroot', `--volume=${access}:/access:ro`, container, ...Entrypoint],
+      ...[...storage, 'run', '--isolation=chroot', `--volume=${access}:/access:ro`, container],
+      ...['sh', '-c', 'echo "pid $$"; exec "$@"', 'sh', ...Entrypoint],
       ...['run', '--kubeconfig=/access/kubeconfig', '--storage-path=/data', `--health-addr=${health}`],
       ...['metrics', 'storage', 'receiver'].map((name) => `--${name}-addr=127.0.0.1:0`),
       `--watch-namespaces=${cluster.namespace},${cluster.namespace}-*`,
@@ -79,5 +80,12 @@ test('the image holds the pinned programs, and does the main job as a user who c
   });
   onTestFinished(async () => void (await daemon.stop()));
   await daemon.start();
-  await playMainJob({ cluster, git, registry }, 'SSH');
+  const pid = Number(/^pid (\d+)$/m.exec(daemon.log())?.[1]);
+  try {
+    await playMainJob({ cluster, git, registry }, 'SSH');
+  } finally {
+    // The controller would outlive buildah. A chroot shares our process ids, so it is ended through its own init.
+    process.kill(pid, 'SIGTERM');
+    await expect.poll(() => answersOk(`http://${health}/healthz`).catch(() => false)).toBe(false);
+  }
 });
