@@ -49,11 +49,11 @@ export async function timeLoop(loop: Loop, count: number, options: Options) {
       if (ms < best.ms) best = { parallelism, ms };
     }
     const scale = count / measured;
-    const before = { toolsMs: cpuOf(process.pid).childrenMs, apiServerMs: rig.apiServerCpuMs };
+    const before = { toolsMs: cpuOf(process.pid).childrenMs, clusterMs: rig.clusterCpuMs };
     const ms = scale * (await timeNext(measured, best.parallelism));
     const tools = duration(scale * (cpuOf(process.pid).childrenMs - before.toolsMs));
-    const apiServer = duration(scale * (rig.apiServerCpuMs - before.apiServerMs));
-    const cpu = `processor time: ${tools} in the tools and ${apiServer} in the API server`;
+    const cluster = duration(scale * (rig.clusterCpuMs - before.clusterMs));
+    const cpu = `processor time: ${tools} in the tools and ${cluster} in Kubernetes`;
     const scaled = measured < count ? `, scaled up from ${measured}` : '';
     return { ms, text: `${duration(ms)} for ${loop.name}, ${best.parallelism} at once${scaled} (${cpu})` };
   } finally {

@@ -1,11 +1,11 @@
 import { duration, type Figure, mebibytes } from './figures.ts';
-import { cpuOf, memoryOf, type Tally, watchChildren } from './probes.ts';
+import { controllerCpuOf, memoryOf, type Tally, watchChildren } from './probes.ts';
 import { isReady, type Rig } from './rig.ts';
 
 export interface FirstSync {
   /** From the launch of the controller until every object is Ready. */
   ms: number;
-  cpu: { ownMs: number; childrenMs: number; apiServerMs: number };
+  cpu: { ownMs: number; childrenMs: number; clusterMs: number };
   peakMib: number;
   childrenPeakMib: number;
   writes: Tally;
@@ -16,7 +16,7 @@ export interface FirstSync {
 export async function firstSync(rig: Rig, kind: string, count: number): Promise<FirstSync> {
   await rig.untilQuiet();
   const before = await rig.writes();
-  const [apiServerBefore, launchedAt] = [rig.apiServerCpuMs, performance.now()];
+  const [clusterBefore, launchedAt] = [rig.clusterCpuMs, performance.now()];
   await rig.startController();
   using children = watchChildren(rig.pid);
   await rig.untilMany({ kind }, count, isReady);
@@ -24,7 +24,7 @@ export async function firstSync(rig: Rig, kind: string, count: number): Promise<
   await rig.untilQuiet();
   return {
     ms,
-    cpu: { ...cpuOf(rig.pid), apiServerMs: rig.apiServerCpuMs - apiServerBefore },
+    cpu: { ...controllerCpuOf(rig.pid), clusterMs: rig.clusterCpuMs - clusterBefore },
     peakMib: memoryOf(rig.pid).peakMib,
     childrenPeakMib: children.peakMib,
     writes: (await rig.writes()).since(before),
@@ -36,7 +36,7 @@ export function costsOf({ cpu, peakMib, childrenPeakMib, writes, processes }: Fi
   return [
     {
       what: 'Its processor time',
-      measured: `${duration(cpu.ownMs)}, ${duration(cpu.childrenMs)} in child processes (${processes}) and ${duration(cpu.apiServerMs)} in the API server`,
+      measured: `${duration(cpu.ownMs)}, ${duration(cpu.childrenMs)} in child processes (${processes}) and ${duration(cpu.clusterMs)} in Kubernetes`,
     },
     {
       what: 'Its peak memory',

@@ -75,27 +75,41 @@ export function memoryOf(pid: number): { residentMib: number; peakMib: number } 
 }
 
 /** Children count once they have ended. */
-export function cpuOf(pid: number): { ownMs: number; childrenMs: number } {
+export function cpuOf(pid: number | string): { ownMs: number; childrenMs: number } {
   const fields = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ').at(-1)?.split(' ') ?? [];
   const msAt = (index: number) =>
     ((Number(fields[index]) + Number(fields[index + 1])) * 1000) / TICKS_PER_SECOND;
   return { ownMs: msAt(11), childrenMs: msAt(13) };
 }
 
-function descendantsOf(pid: number | string): string[] {
-  const children = procFile(pid, `task/${pid}/children`).split(' ').filter(Boolean);
-  return children.flatMap((child) => [child, ...descendantsOf(child)]);
+function childrenOf(pid: number | string): string[] {
+  return procFile(pid, `task/${pid}/children`).split(' ').filter(Boolean);
+}
+
+/** The controller's processor time. Its children are the launcher, and all programs that have ended. */
+export function controllerCpuOf(pid: number): { ownMs: number; childrenMs: number } {
+  const { ownMs, childrenMs } = cpuOf(pid);
+  const launcher = childrenOf(pid).find((child) => procFile(child, 'comm').startsWith('fairlead-launch'));
+  if (!launcher) throw new Error('the controller has no launcher');
+  const launched = cpuOf(launcher);
+  return { ownMs, childrenMs: childrenMs + launched.ownMs + launched.childrenMs };
+}
+
+function descendantsMibOf(pid: number | string): number {
+  const own = procFile(pid, 'cmdline');
+  // Between fork and exec a child shows its parent's pages, under its parent's command line.
+  const started = childrenOf(pid).filter((child) => procFile(child, 'cmdline') !== own);
+  return started.reduce(
+    (sum, child) => sum + mebibytesIn(procFile(child, 'status'), 'VmRSS') + descendantsMibOf(child),
+    0,
+  );
 }
 
 /** Samples the resident memory of all of a process's descendants together. */
 export function watchChildren(pid: number): Disposable & { peakMib: number } {
   const watch = { peakMib: 0, [Symbol.dispose]: () => clearInterval(timer) };
   const timer = setInterval(() => {
-    const statuses = descendantsOf(pid).map((child) => procFile(child, 'status'));
-    // Between fork and exec a child shows its parent's pages, under its parent's name.
-    const started = statuses.filter((status) => !status.startsWith('Name:\tnode\n'));
-    const resident = started.reduce((sum, status) => sum + mebibytesIn(status, 'VmRSS'), 0);
-    watch.peakMib = Math.max(watch.peakMib, resident);
+    watch.peakMib = Math.max(watch.peakMib, descendantsMibOf(pid));
   }, SAMPLE_MS);
   return watch;
 }

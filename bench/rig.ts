@@ -67,8 +67,9 @@ export class Rig {
     return pidOf(this.controller.daemon);
   }
 
-  get apiServerCpuMs(): number {
-    return cpuOf(pidOf(this.cluster.apiServer)).ownMs;
+  /** Of etcd, the API server and the controller manager together. */
+  get clusterCpuMs(): number {
+    return this.cluster.daemons.reduce((sum, daemon) => sum + cpuOf(pidOf(daemon)).ownMs, 0);
   }
 
   /** Ends it with the rig. */

@@ -2,7 +2,7 @@ import { command } from '../lab/command.ts';
 import { inNamespace } from '../test/support/builders.ts';
 import { filesOf, objectsOf } from './applications.ts';
 import { type Loop, timeLoop } from './baseline.ts';
-import { duration, type Figure, mebibytes, times } from './figures.ts';
+import { duration, type Figure, times } from './figures.ts';
 import { costsOf, type FirstSync } from './first-sync.ts';
 import { openFleet } from './fleet.ts';
 import type { Session } from './session.ts';
@@ -52,11 +52,9 @@ export async function* scale(session: Session): AsyncGenerator<Figure> {
   for (const size of session.options.scales) {
     await using fleet = await openFleet({ ...session.options, size });
     const { first } = fleet;
-    const figure = {
-      what: `First sync of ${size} Kustomizations`,
-      measured: `${duration(first.ms)}, ${duration(first.cpu.ownMs)} of processor time, at most ${mebibytes(first.peakMib)} resident`,
-    };
+    const figure = { what: `First sync of ${size} Kustomizations`, measured: duration(first.ms) };
     yield last ? { ...figure, ...growth(last.first, first, size / last.size) } : figure;
+    yield* costsOf(first);
     last = { size, first };
   }
 }

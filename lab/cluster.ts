@@ -19,6 +19,8 @@ export interface RunningCluster {
   address: ClusterAddress;
   kube: KubeClient;
   apiServer: Daemon;
+  /** etcd, the API server and any controller manager. */
+  daemons: readonly Daemon[];
   compact(): Promise<void>;
   stop(): Promise<void>;
 }
@@ -72,7 +74,7 @@ export async function startCluster(options: ClusterOptions = {}): Promise<Runnin
         console.error('The Pod simulator stopped:', error),
       );
     }
-    return { address, kube, apiServer, compact: () => compactEtcd(etcd.url), stop };
+    return { address, kube, apiServer, daemons, compact: () => compactEtcd(etcd.url), stop };
   } catch (error) {
     await stop();
     throw error;

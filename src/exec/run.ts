@@ -1,10 +1,12 @@
-import { spawn } from 'node:child_process';
 import { availableParallelism } from 'node:os';
 import { basename } from 'node:path';
-import { Duplex } from 'node:stream';
+import type { Duplex } from 'node:stream';
+import { StringDecoder } from 'node:string_decoder';
 import { Semaphore, withDeadline } from '../base/concurrency.ts';
 import { Failure } from '../base/failure.ts';
 import { shorten } from '../base/text.ts';
+import { type Child, type Launch, type Observer, startChild } from './child.ts';
+import { Launcher } from './launcher.ts';
 import { findTool, requireTool } from './tools.ts';
 
 const MIB = 1024 * 1024;
@@ -62,10 +64,12 @@ export class ExitError extends Error {
 }
 
 const started = new Map<string, number>();
-const liveGroups = new Set<number>();
-process.on('exit', () => {
-  for (const pid of liveGroups) signalGroup(pid, 'SIGKILL');
-});
+let launcher: Launcher | undefined;
+
+/** For a process that grows large. It must then end by `process.exit`. */
+export function useLauncher(): void {
+  launcher ??= new Launcher();
+}
 
 /** How many processes of each program were started, for metrics. */
 export function processesStarted(): ReadonlyMap<string, number> {
@@ -116,62 +120,61 @@ function supervise(program: string, args: readonly string[], options: RunOptions
   const name = basename(program);
   const [command = program, ...commandArgs] = confined(program, args, maxMemoryBytes, options.maxFileBytes);
   started.set(name, (started.get(name) ?? 0) + 1);
+  const env = { PATH: process.env.PATH, HOME: '/nonexistent', LC_ALL: 'C', ...options.env };
+  const launch = { command, args: commandArgs, cwd: options.cwd, env, stdin: options.stdin };
 
   return new Promise((resolve, reject) => {
-    const child = spawn(command, commandArgs, {
-      cwd: options.cwd,
-      env: { PATH: process.env.PATH, HOME: '/nonexistent', LC_ALL: 'C', ...options.env },
-      // Its own process group, so that helpers such as ssh end with it.
-      detached: true,
-      stdio: options.onChannel && ['pipe', 'pipe', 'pipe', 'pipe'],
-    });
-    child.on('error', reject);
-    const { pid } = child;
-    if (pid === undefined) return;
-    liveGroups.add(pid);
-    const channel = child.stdio[3];
-    if (channel instanceof Duplex) options.onChannel?.(channel.on('error', () => {}));
-
     const stdout: Buffer[] = [];
     let stdoutBytes = 0;
+    const decoder = new StringDecoder();
     let stderr = '';
     let stoppedBy: unknown;
     let killTimer: NodeJS.Timeout | undefined;
     const stop = (why: unknown) => {
       if (killTimer) return;
       stoppedBy = why;
-      signalGroup(pid, 'SIGTERM');
-      killTimer = setTimeout(() => {
-        signalGroup(pid, 'SIGKILL');
-        // A daemon that left the group may still hold the pipes open.
-        for (const stream of child.stdio) stream?.destroy();
-      }, GRACE_MS);
+      child.end('SIGTERM');
+      killTimer = setTimeout(() => child.end('SIGKILL'), GRACE_MS);
     };
     const abort = () => stop(signal.reason);
-    signal.addEventListener('abort', abort, { once: true });
-
-    child.stdout.on('data', (chunk: Buffer) => {
-      stdoutBytes += chunk.length;
-      if (stdoutBytes <= maxOutputBytes) stdout.push(chunk);
-      else stop(overLimit(`${name} printed more than ${maxOutputBytes / MIB} MiB`));
-    });
-    child.stderr.setEncoding('utf8').on('data', (chunk: string) => {
-      stderr = shorten(stderr + chunk, STDERR_KEPT_BYTES);
-    });
-    // A program may exit without reading its input; its exit code tells that story.
-    child.stdin.on('error', () => {}).end(options.stdin);
-
-    child.on('close', (code, killedBy) => {
-      liveGroups.delete(pid);
+    const stopWatching = () => {
       clearTimeout(killTimer);
       signal.removeEventListener('abort', abort);
-      if (killTimer) reject(stoppedBy);
-      else if (code !== 0 && /^(?:fatal|runtime)\b.*(?:out of|cannot allocate) memory/im.test(stderr)) {
-        reject(overLimit(`${name} needed more than ${maxMemoryBytes / MIB} MiB of memory`));
-      } else if (code === null) reject(new Error(`${name} was ended by ${killedBy}`));
-      else resolve({ code, stdout: joined(stdout, stdoutBytes), stderr });
-    });
+    };
+
+    const observer: Observer = {
+      output(stream, chunk) {
+        if (stream === 'stderr') {
+          stderr = shorten(stderr + decoder.write(chunk), STDERR_KEPT_BYTES);
+          return;
+        }
+        stdoutBytes += chunk.length;
+        if (stdoutBytes <= maxOutputBytes) stdout.push(chunk);
+        else stop(overLimit(`${name} printed more than ${maxOutputBytes / MIB} MiB`));
+      },
+      ended(code, killedBy) {
+        stopWatching();
+        if (killTimer) reject(stoppedBy);
+        else if (code !== 0 && /^(?:fatal|runtime)\b.*(?:out of|cannot allocate) memory/im.test(stderr)) {
+          reject(overLimit(`${name} needed more than ${maxMemoryBytes / MIB} MiB of memory`));
+        } else if (code === null) reject(new Error(`${name} was ended by ${killedBy}`));
+        else resolve({ code, stdout: joined(stdout, stdoutBytes), stderr });
+      },
+      failed(error) {
+        stopWatching();
+        reject(error);
+      },
+    };
+    const child = start(launch, observer, options.onChannel);
+    signal.addEventListener('abort', abort, { once: true });
   });
+}
+
+function start(launch: Launch, observer: Observer, onChannel: RunOptions['onChannel']): Child {
+  // A channel is a socket between us and the program, so we must be its parent.
+  if (!launcher || onChannel) return startChild(launch, observer, onChannel);
+  if (launcher.isGone) launcher = new Launcher();
+  return launcher.start(launch, observer);
 }
 
 /** Not `Buffer.concat`: a short result would share a pooled 8 KiB, which a cache would keep and not count. */
@@ -186,12 +189,4 @@ function overLimit(message: string): Failure {
   return new Failure('LimitExceeded', message, {
     fix: 'Look for a loop in the input, or split it into smaller parts',
   });
-}
-
-function signalGroup(pid: number, signal: NodeJS.Signals): void {
-  try {
-    process.kill(-pid, signal);
-  } catch {
-    // It has already ended.
-  }
 }

@@ -8,6 +8,7 @@ import { describe } from '../../base/failure.ts';
 import type { Logger } from '../../base/log.ts';
 import { Mirrors } from '../../base/mirrors.ts';
 import { removeAbandonedScratch } from '../../base/scratch.ts';
+import { useLauncher } from '../../exec/run.ts';
 import { KubeClient } from '../../kube/client.ts';
 import { loadClusterConfig } from '../../kube/config.ts';
 import { checkLiveLockdown } from '../../kustomize/flux.ts';
@@ -33,6 +34,7 @@ export async function run(flags: RunFlags): Promise<never> {
   checkLeaseTimes(flags);
   const mirrors = new Mirrors(flags.mirror);
   const tenancy = fromFlag('--admin-namespaces', () => tenancySettings(flags));
+  useLauncher();
   await removeAbandonedScratch();
   const config = await loadClusterConfig(flags);
   const settings = runtimeSettings(flags, config.namespace);
