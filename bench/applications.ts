@@ -4,7 +4,7 @@ import type { KubeObject } from '../src/base/objects.ts';
 import * as make from '../test/support/builders.ts';
 import { upTo } from './figures.ts';
 
-const PER_NAMESPACE = 10;
+export const PER_NAMESPACE = 10;
 
 /** The names under which the API server counts writes to an application's objects. */
 export const WORKLOADS = /^(?:deployments|services|serviceaccounts|ingresses)$/;
@@ -47,12 +47,18 @@ export function objectsOf(name: string): Record<string, KubeObject> {
 
 /** A folder for each, with a kustomization. No two are alike, so no build can stand for another. */
 export function filesOf(all: readonly Application[]): Record<string, string> {
-  const entries = all.flatMap(({ name, namespace, path }) => {
-    const objects = objectsOf(name);
-    const files = { ...objects, 'kustomization.yaml': { namespace, resources: Object.keys(objects) } };
-    return Object.entries(files).map(([file, content]) => [`${path}/${file}`, toYaml(content)]);
-  });
-  return Object.fromEntries(entries);
+  return Object.fromEntries(all.flatMap((one) => Object.entries(folderOf(one, objectsOf(one.name)))));
+}
+
+/** An application's folder, holding these objects by file name. */
+export function folderOf(
+  { namespace, path }: Application,
+  objects: Record<string, KubeObject>,
+): Record<string, string> {
+  const files = { ...objects, 'kustomization.yaml': { namespace, resources: Object.keys(objects) } };
+  return Object.fromEntries(
+    Object.entries(files).map(([file, content]) => [`${path}/${file}`, toYaml(content)]),
+  );
 }
 
 /** The Deployment's file at another image, with a marker if a `namespace:name` policy is given. */

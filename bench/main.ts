@@ -15,6 +15,7 @@ import { type Options, Session } from './session.ts';
 import { startup } from './startup.ts';
 import { scale, sync } from './sync.ts';
 import { ui } from './ui.ts';
+import { upheaval } from './upheaval.ts';
 
 type Benchmark = (session: Session) => AsyncIterable<Figure>;
 
@@ -36,6 +37,7 @@ const benchmarks: Record<string, Benchmark> = {
   memory,
   idle: on(openFleet, idle),
   restart: on(openFleet, restart),
+  upheaval,
   helm,
   'helm-idle': on(openReleases, idle),
   'helm-restart': on(openReleases, restart),
