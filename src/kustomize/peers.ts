@@ -14,8 +14,8 @@ import type { Environment } from '../runtime/environment.ts';
 import { defineMemory } from '../runtime/memory.ts';
 import { parseCached } from '../runtime/observations.ts';
 import { sourceOf } from './spec.ts';
+import { Stragglers } from './stragglers.ts';
 
-const LONGEST_PRUNE_WAIT_MS = 30_000;
 const LONGEST_CACHE_LAG_MS = 2000;
 const MISHAP_REASONS = ['Timeout', 'GitOperationFailed', 'StorageOperationFailed'];
 const CROWD = 25;
@@ -37,6 +37,7 @@ export class Peers {
   readonly #dependencies = new Lru<string, true>(MOST_DEPENDENCIES);
   /** Since when each has failed to build. */
   readonly #brokenSince = new Map<string, number>();
+  readonly #stragglers = new Stragglers();
 
   constructor(env: Environment) {
     this.#env = env;
@@ -96,11 +97,8 @@ export class Peers {
   /** Before a prune: an object may have moved to another user of the source, which must get to say so. */
   untilBuilt(self: Kustomization, revision: string, ctx: RunContext): Promise<void> {
     const source = sourceOf(self);
-    return allowFor(
-      ctx,
-      LONGEST_PRUNE_WAIT_MS,
-      () => !this.#cache.list().some((peer) => this.#isBehind(peer, source, revision)),
-    );
+    const count = () => this.#cache.list().filter((peer) => this.#isBehind(peer, source, revision)).length;
+    return allowFor(ctx, HANDOVER_MS, this.#stragglers.awaited(`${source} ${revision}`, count));
   }
 
   /**
