@@ -2,11 +2,11 @@ import type { IgnoreRule } from '../api/applier.ts';
 import { canonicalJson } from '../base/digest.ts';
 import { type KubeObject, refOf } from '../base/objects.ts';
 import type { KubeClient } from '../kube/client.ts';
-import { hasStatus } from '../kube/errors.ts';
 import { asksTo, type Conventions } from './conventions.ts';
 import { about, isImmutableError } from './errors.ts';
 import { cleanUpPatch } from './field-managers.ts';
 import { ignoredPaths, sparing } from './ignore.ts';
+import { checkSuccessor } from './successor.ts';
 
 export interface CompareOptions {
   kube: KubeClient;
@@ -61,7 +61,7 @@ async function dryRun(
   } catch (error) {
     if (!live || !isImmutableError(error) || !(force || asksTo('force', conventions, desired, live)))
       throw error;
-    await checkCreatable(desired, options);
+    await checkSuccessor(desired, live, kube, fieldManager);
     return { action: 'recreated', live, send: desired };
   }
 }
@@ -76,19 +76,4 @@ function contentOf({ metadata, status, ...rest }: KubeObject, desired: KubeObjec
     rest,
     'status' in desired && status,
   ]);
-}
-
-/** An object is deleted only for a successor that is valid. The server validates before it sees that the name is taken. */
-async function checkCreatable(desired: KubeObject, { kube, conventions }: CompareOptions): Promise<void> {
-  try {
-    await kube.create(desired, {
-      fieldManager: conventions.fieldManager,
-      dryRun: true,
-      fieldValidation: 'Strict',
-    });
-  } catch (error) {
-    const isHeldByPredecessor =
-      hasStatus(error, 403, 422) && /already allocated|exceeded quota/.test(error.message);
-    if (!hasStatus(error, 409) && !isHeldByPredecessor) throw error;
-  }
 }

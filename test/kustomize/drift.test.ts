@@ -1,4 +1,4 @@
-import { valueAt } from '../../src/base/json.ts';
+import { listAt, valueAt } from '../../src/base/json.ts';
 import {
   conditionIn,
   configMap,
@@ -9,6 +9,7 @@ import {
   type LiveObject,
   labTest,
   manifest,
+  roleBinding,
 } from '../support/index.ts';
 import { app, inventoried, K, service, source, uidOf } from './support.ts';
 
@@ -96,6 +97,72 @@ test('force recreates for an immutable field, and never for an invalid object', 
   await git.push({ 'shop/web.yaml': service('web', { clusterIP: 'None', ports: [{ port: 99999 }] }) });
   await cluster.untilFailed(shop, 'ReconciliationFailed', /99999/);
   expect(await uidOf(cluster, web)).toBe(webUid);
+});
+
+test('force deletes nothing whose successor a dry run would pass and the API server then refuse', async ({
+  cluster,
+  git,
+}) => {
+  const [other] = await cluster.apply(service('other', { type: 'NodePort' }));
+  const portOf = (live?: LiveObject) => valueAt(listAt(live, 'spec', 'ports')[0], 'nodePort');
+  const web = service('web', { type: 'NodePort' });
+  const forced = app('shop', { force: true });
+  await git.push({ 'shop/web.yaml': web });
+  await cluster.apply(source(git.url), forced);
+  await cluster.untilReady(forced);
+  const before = await cluster.get(web);
+  // Kubernetes hands out the lowest addresses last.
+  const moved = (nodePort: unknown, spec = {}) =>
+    service('web', { type: 'NodePort', clusterIP: '127.1.0.77', ports: [{ port: 80, nodePort }], ...spec });
+
+  for (const [successor, cause] of [
+    [moved(portOf(before), { clusterIP: other?.spec?.clusterIP }), /another Service has the address/],
+    [moved(portOf(before), { clusterIP: '10.9.9.9' }), /10\.9\.9\.9/],
+    [moved(portOf(before), { sessionAffinity: 'Sticky' }), /Sticky/],
+    [moved(portOf(other)), /already allocated/],
+    [moved(81), /node port 81/],
+  ] as const) {
+    await git.push({ 'shop/web.yaml': successor });
+    await cluster.untilFailed(forced, 'ReconciliationFailed', cause);
+    expect((await cluster.find(web))?.metadata.uid).toBe(before.metadata.uid);
+  }
+  await cluster.untilReady(forced, { revision: await git.push({ 'shop/web.yaml': moved(portOf(before)) }) });
+  const after = await cluster.get(web);
+  expect([after.spec?.clusterIP, portOf(after)]).toEqual(['127.1.0.77', portOf(before)]);
+  await cluster.delete(forced, service('other'));
+  await cluster.untilGone(web);
+});
+
+test('force keeps a claim whose successor exceeds a quota, and the binding that it acts under', async ({
+  cluster,
+  git,
+}) => {
+  const claim = (storageClassName: string, storage: string) =>
+    manifest('v1', 'PersistentVolumeClaim', 'data', {
+      spec: { storageClassName, accessModes: ['ReadWriteOnce'], resources: { requests: { storage } } },
+    });
+  const binding = (role: string) => ({
+    ...roleBinding({ name: 'deployer', namespace: cluster.namespace }, role),
+    metadata: { name: 'deployer' },
+  });
+  const forced = app('shop', { force: true, serviceAccountName: 'deployer' });
+  await git.push({ 'shop/data.yaml': claim('slow', '1Gi'), 'shop/rights.yaml': binding('admin') });
+  await cluster.apply(binding('admin'), source(git.url), forced);
+  await cluster.untilReady(forced);
+  const uids = () => Promise.all([claim('', ''), binding('')].map((object) => uidOf(cluster, object)));
+  const before = await uids();
+
+  await git.push({ 'shop/rights.yaml': binding('edit') });
+  await cluster.untilFailed(forced, 'ReconciliationFailed', /binds the service account.*new name/);
+
+  // The lab runs no quota controller.
+  const hard = { 'requests.storage': '1Gi' };
+  const quota = manifest('v1', 'ResourceQuota', 'disk', { spec: { hard } });
+  await cluster.apply(quota);
+  await cluster.patch(quota, { status: { hard, used: hard } }, { subresource: 'status' });
+  await git.push({ 'shop/data.yaml': claim('fast', '5Gi'), 'shop/rights.yaml': binding('admin') });
+  await cluster.untilFailed(forced, 'ReconciliationFailed', /exceeded quota.*Raise the quota/);
+  expect(await uids()).toEqual(before);
 });
 
 test('the behaviour annotations and deletionPolicy decide what is written and deleted', async ({
