@@ -79,3 +79,9 @@ function omitEmpty<T extends object>(struct: T, ...fields: ReadonlyArray<keyof T
     fields.map((field) => [field, struct[field]]).filter(([, value]) => !isEmpty(value)),
   );
 }
+
+/** Equal to the digests of no spec, so a release that has them is upgraded. */
+export const UNKNOWN_POST_RENDERING = {
+  observedPostRenderersDigest: 'unknown',
+  observedCommonMetadataDigest: undefined,
+};

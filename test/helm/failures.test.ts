@@ -39,6 +39,31 @@ test("an upgrade whose Pods fail is rolled back, in Helm's words, until it is re
   expect(await helm.history('web')).toHaveLength(5);
 });
 
+test('a post-renderer that was rolled back for failing a test is tried again on a reset', async ({
+  cluster,
+  charts,
+  helm,
+}) => {
+  const spec = { restartPolicy: 'Never', containers: [{ name: 'check', image: 'check:1' }] };
+  await publish(
+    cluster,
+    charts,
+    web('1.0.0', settings(), manifest('v1', 'Pod', 'check', { spec }, hook('test'))),
+  );
+  const app = releaseOf('web', {
+    test: { enable: true },
+    upgrade: { remediation: { remediateLastFailure: true } },
+  });
+  await cluster.apply(app);
+  await cluster.untilReady(app);
+
+  const postRenderers = [{ kustomize: { images: [{ name: 'check', newTag: 'broken' }] } }];
+  await cluster.patch(app, { spec: { postRenderers } });
+  await cluster.untilFailed(app, 'RollbackSucceeded');
+  expect(conditionIn(await cluster.reconcile(app, 'resetAt'), 'Ready')?.reason).toBe('RollbackSucceeded');
+  expect(await helm.history('web')).toHaveLength(5);
+});
+
 test('an install whose test fails is uninstalled and tried again over its kept history, and filters choose the tests', async ({
   cluster,
   charts,

@@ -4,7 +4,7 @@ import { asFailure, Failure } from '../../base/failure.ts';
 import { formatDuration } from '../../dialects/duration.ts';
 import { Superseded } from '../../runtime/context.ts';
 import type { WantedChart } from '../chart-source.ts';
-import { postRenderDigests } from '../digests.ts';
+import { postRenderDigests, UNKNOWN_POST_RENDERING } from '../digests.ts';
 import { flagsFor } from '../driver/flags.ts';
 import { announce, deploy, rollBack } from './deploy.ts';
 import { helm } from './helm.ts';
@@ -126,6 +126,8 @@ async function remedy(
 
 async function rollBackTo(target: ReleaseSnapshot, stage: Stage): Promise<void> {
   const { release } = stage;
+  // The digests are of the revision that was deployed last, such as one that then failed its tests.
+  if (target.status !== 'deployed') release.record(UNKNOWN_POST_RENDERING);
   await remedy(release, 'Rollback', `Helm rollback to previous release ${describeSnapshot(target)}`, () =>
     rollBack(release, target),
   );

@@ -5,7 +5,7 @@ import { type ObjectRef, refOf } from '../../base/objects.ts';
 import { defineMemory } from '../../runtime/memory.ts';
 import { type Outcome, ready, waiting } from '../../runtime/outcome.ts';
 import { crdsOf } from '../crds.ts';
-import { postRenderDigests } from '../digests.ts';
+import { postRenderDigests, UNKNOWN_POST_RENDERING } from '../digests.ts';
 import { INTERRUPTED_INSTALL, perform, type Stage, type Wanted } from './actions.ts';
 import { checkDrift } from './drift.ts';
 import { describeSnapshot, type Provenance, testResultOf, truncated } from './history.ts';
@@ -72,7 +72,9 @@ export class Settling implements Stage {
     if (observed.origin === 'foreign') {
       release.clearFailures();
       release.retract('Remediated', 'TestSuccess');
-      release.record({ observedPostRenderersDigest: undefined, observedCommonMetadataDigest: undefined });
+      // It may be a rollback to a revision with post-rendering that the spec has since dropped.
+      const { observedPostRenderersDigest, observedCommonMetadataDigest } = release.status;
+      if (observedPostRenderersDigest ?? observedCommonMetadataDigest) release.record(UNKNOWN_POST_RENDERING);
     }
     if (isOurs && latest?.snapshot.namespace === release.place.namespace) this.#recordHistory();
   }
