@@ -42,8 +42,16 @@ export class Failure extends Error {
   }
 }
 
-export function unsupported(field: string, fix = `Remove ${field}; see docs/compatibility.md`): Failure {
+export function unsupported(
+  field: string,
+  fix = 'Remove it; docs/compatibility.md lists what is supported',
+): Failure {
   return new Failure('Unsupported', `${field} is not supported`, { fix, terminal: true });
+}
+
+/** `field` asks for a signature by `provider`, such as cosign. */
+export function unsupportedSignature(field: string, provider: string): Failure {
+  return unsupported(`${field} (a ${provider} signature)`, `To deploy without that check, remove ${field}`);
 }
 
 export function messageOf(error: unknown): string {

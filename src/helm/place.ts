@@ -1,6 +1,6 @@
 import type { HelmRelease } from '../api/helm-release.ts';
 import { sha256 } from '../base/digest.ts';
-import { Failure, unsupported } from '../base/failure.ts';
+import { Failure, unsupportedSignature } from '../base/failure.ts';
 import { unsupportedIdentityFields } from '../credentials/cluster.ts';
 
 const LONGEST_NAME = 53;
@@ -49,6 +49,6 @@ export function checkedPlace(place: ReleasePlace): ReleasePlace {
 /** A Failure for each field that would stall the HelmRelease as `Unsupported`. */
 export function unsupportedFields(spec: HelmRelease['spec']): Failure[] {
   const { verify } = spec.chart?.spec ?? {};
-  const signature = verify ? [unsupported(`spec.chart.spec.verify (a ${verify.provider} signature)`)] : [];
+  const signature = verify ? [unsupportedSignature('spec.chart.spec.verify', verify.provider)] : [];
   return [...signature, ...unsupportedIdentityFields(spec)];
 }
