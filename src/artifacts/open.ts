@@ -109,17 +109,20 @@ async function observeSource(ctx: RunContext, ref: SourceRef, options: AccessOpt
   const state = await ctx.observe(kind, source, usableArtifact, options);
   if ('why' in state) return unavailable(state.why, `${labelOf(source)} ${state.message}`);
   const { revision, metadata = {} } = state;
-  const explain = async (error: unknown) =>
-    error instanceof ArtifactLost && (await ctx.observe(kind, source, isSuspended, options))
-      ? new Failure(
-          'ArtifactFailed',
-          `${labelOf(source)} is suspended, and its artifact is gone from storage`,
-          {
-            fix: 'Resume it; to stay at the same revision, pin that in its spec first',
-          },
-        )
-      : asFailure(error, 'ArtifactFailed').within(labelOf(source), 'ArtifactFailed');
+  const explain = async (error: unknown) => {
+    const obstacle = await ctx.observe(kind, source, obstacleToRestoring, options);
+    if (!obstacle) return asFailure(error, 'ArtifactFailed').within(labelOf(source), 'ArtifactFailed');
+    const message = `${labelOf(source)} is suspended, and its artifact is gone from storage: ${obstacle}`;
+    return new Failure('ArtifactFailed', message, {
+      fix: 'Resume it; to choose the revision, pin one in its spec first',
+    });
+  };
   return { available: true as const, source, artifact: state, revision, metadata, paths, refuse, explain };
+}
+
+function obstacleToRestoring(source: Resource<unknown, SourceStatus> | undefined): string | undefined {
+  const stored = source && isSuspended(source) ? conditionOf(source.status, 'ArtifactInStorage') : undefined;
+  return stored?.status === 'False' ? stored.message : undefined;
 }
 
 function isSuspended(source: Resource<unknown, SourceStatus> | undefined): boolean {

@@ -8,40 +8,61 @@ import { openRepository } from '../credentials/registry.ts';
 import { registryContext } from '../credentials/registry-context.ts';
 import { parseDuration } from '../dialects/duration.ts';
 import { type Descriptor, type Manifest, servesPlatform } from '../oci/manifest.ts';
-import { type ImageName, parseRepository } from '../oci/name.ts';
+import { type ImageName, isDigest, parseRepository } from '../oci/name.ts';
 import type { Repository } from '../oci/repository.ts';
+import type { RunContext } from '../runtime/context.ts';
 import { resolveOciRef } from './oci-ref.ts';
+import { cannotRestore, requireSameFilters } from './restore.ts';
 import { defineSource, failingAs, refuseVerification, type SourceServices } from './source.ts';
 
 const PULL_FAILED = 'OCIArtifactPullFailed';
 const LAYER_FAILED = 'OCIArtifactLayerOperationFailed';
 
+type Spec = OCIRepository['spec'];
+
 export function ociRepositories({ store, mirrors }: SourceServices) {
-  return defineSource(OCIRepository, store, async ({ spec }, ctx, { current }) => {
-    const { signal } = ctx;
+  const open = (spec: Spec, ctx: RunContext) => {
     refuseVerification(spec);
-    const repository = await failingAs('AuthenticationFailed', () =>
+    return failingAs('AuthenticationFailed', () =>
       openRepository(imageOf(spec.url), spec, registryContext(ctx, mirrors), parseDuration(spec.timeout)),
     );
-    const { revision, digest } = await failingAs(PULL_FAILED, () => resolveOciRef(repository, spec, signal));
-    const status = {
-      url: store.latestUrl(ctx.self),
-      observedIgnore: spec.ignore,
-      observedLayerSelector: spec.layerSelector,
-    };
-    if (current?.revision === revision) return { artifact: current, status };
-
+  };
+  const pull = async (repository: Repository, revision: string, spec: Spec, { self, signal }: RunContext) => {
+    const digest = revision.slice(revision.lastIndexOf('@') + 1);
     const { blob, annotations } = await pullLayer(repository, digest, spec, signal);
     const facts = { revision, metadata: Object.keys(annotations).length > 0 ? annotations : undefined };
-    const extract = () =>
-      failingAs(LAYER_FAILED, async () => withoutIgnored(await unpack(blob, signal), spec.ignore));
-    const artifact =
-      spec.layerSelector?.operation === 'copy'
-        ? await store.putArchive(ctx.self, blob, facts, signal)
-        : await store.put(ctx.self, await extract(), facts, signal);
-    const announcement = `stored artifact with revision '${revision}' from '${spec.url}'${originIn(annotations)}`;
-    return { artifact, status, announcement };
-  });
+    if (spec.layerSelector?.operation === 'copy') return store.putArchive(self, blob, facts, signal);
+    const files = await failingAs(LAYER_FAILED, async () =>
+      withoutIgnored(await unpack(blob, signal), spec.ignore),
+    );
+    return store.put(self, files, facts, signal);
+  };
+  return defineSource(
+    OCIRepository,
+    store,
+    async ({ spec }, ctx, { current }) => {
+      const repository = await open(spec, ctx);
+      const { revision } = await failingAs(PULL_FAILED, () => resolveOciRef(repository, spec, ctx.signal));
+      const status = { url: store.latestUrl(ctx.self), ...observed(spec) };
+      if (current?.revision === revision) return { artifact: current, status };
+
+      const artifact = await pull(repository, revision, spec, ctx);
+      const announcement = `stored artifact with revision '${revision}' from '${spec.url}'${originIn(artifact.metadata)}`;
+      return { artifact, status, announcement };
+    },
+    {
+      async refetch({ spec, status }, { revision }, ctx) {
+        requireSameFilters(status, observed(spec));
+        if (!isDigest(revision.slice(revision.lastIndexOf('@') + 1)))
+          throw cannotRestore('it holds no digest');
+        return pull(await open(spec, ctx), revision, spec, ctx);
+      },
+    },
+  );
+}
+
+function observed({ ignore, layerSelector }: Spec) {
+  return { observedIgnore: ignore, observedLayerSelector: layerSelector };
 }
 
 export function imageOf(url: string): ImageName {
@@ -52,12 +73,7 @@ export function imageOf(url: string): ImageName {
   }
 }
 
-export async function pullLayer(
-  repository: Repository,
-  digest: string,
-  spec: OCIRepository['spec'],
-  signal: AbortSignal,
-) {
+export async function pullLayer(repository: Repository, digest: string, spec: Spec, signal: AbortSignal) {
   const manifest = await failingAs(PULL_FAILED, () => artifactManifest(repository, digest, signal));
   const layer = selectLayer(manifest, spec.layerSelector?.mediaType);
   const blob = await failingAs(PULL_FAILED, () => repository.blob(layer, signal, MOST_BYTES));
@@ -85,7 +101,7 @@ function selectLayer({ layers, digest }: Manifest, mediaType: string | undefined
   });
 }
 
-function originIn(annotations: Readonly<Record<string, string>>): string {
+function originIn(annotations: Readonly<Record<string, string>> = {}): string {
   const source = annotations['org.opencontainers.image.source'];
   const revision = annotations['org.opencontainers.image.revision'];
   return source && revision ? `, origin source '${source}', origin revision '${revision}'` : '';

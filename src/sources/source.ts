@@ -1,8 +1,9 @@
-import { type CommonStatus, conditionOf } from '../api/conditions.ts';
+import { conditionOf } from '../api/conditions.ts';
 import type { Kind, Resource } from '../api/kind.ts';
 import type { Artifact } from '../api/status.ts';
 import type { ArtifactStore } from '../artifacts/store.ts';
-import { describe, Failure, unsupported } from '../base/failure.ts';
+import { describe, Failure, unsupportedSignature } from '../base/failure.ts';
+import { valueAt } from '../base/json.ts';
 import type { Mirrors } from '../base/mirrors.ts';
 import type { GitCache } from '../git/cache.ts';
 import type { RunParts } from '../runtime/context.ts';
@@ -11,14 +12,13 @@ import { defineMemory } from '../runtime/memory.ts';
 import { type Outcome, ready } from '../runtime/outcome.ts';
 import type { ReconcileContext } from '../runtime/reconcile-context.ts';
 import { defineReconciler, type Reconciler } from '../runtime/reconciler.ts';
+import { type Refetch, restore, type SourceStatus } from './restore.ts';
 
 export interface SourceServices {
   store: ArtifactStore;
   git: GitCache;
   mirrors: Mirrors;
 }
-
-type SourceStatus = CommonStatus & { artifact?: Artifact };
 
 /** What a source has on our disk from earlier runs. */
 export interface Stored {
@@ -37,6 +37,10 @@ export interface Produced<Status> {
   verified?: string;
   /** For Ready, where the kind has words of its own. */
   success?: { reason: string; message: string };
+}
+
+interface SourceOptions<Spec, Status> extends Pick<Reconciler<Spec, Status>, 'interval' | 'needsFinalizer'> {
+  refetch?: Refetch<Spec, Status>;
 }
 
 const FAILURE_CONDITIONS = [
@@ -58,7 +62,7 @@ export function defineSource<Spec, Status extends SourceStatus>(
     ctx: ReconcileContext<Status>,
     stored: Stored,
   ) => Promise<Produced<Status> | Outcome>,
-  options: Pick<Reconciler<Spec, Status>, 'interval' | 'needsFinalizer'> = {},
+  { refetch, ...options }: SourceOptions<Spec, Status> = {},
 ): LoopDefinition {
   // Unlike a finalizer, this also runs for a source that is deleted while suspended, or moves to another instance.
   const cleanUp = defineMemory<{ run?: () => void }>(
@@ -90,7 +94,9 @@ export function defineSource<Spec, Status extends SourceStatus>(
     run(parts) {
       // Here and not in `reconcile`, which a source that was suspended before we started never reaches.
       parts.memory.of(cleanUp).run ??= remover(store, parts);
-      return loop.run(parts);
+      const { spec, metadata } = parts.object;
+      const isResting = valueAt(spec, 'suspend') === true && !metadata.deletionTimestamp;
+      return isResting && refetch ? restore(kind, store, refetch, parts) : loop.run(parts);
     },
   };
 }
@@ -157,7 +163,7 @@ export async function failingAs<T>(reason: string, action: () => Promise<T>): Pr
 /** Fairlead checks no cosign or notation signature, and what asks for one must not be deployed without. */
 export function refuseVerification(spec: { verify?: { provider: string } | undefined }): void {
   if (spec.verify) {
-    const { reason, message, fix } = unsupported(`spec.verify (a ${spec.verify.provider} signature)`);
+    const { reason, message, fix } = unsupportedSignature('spec.verify', spec.verify.provider);
     throw new Unverified(reason, message, { fix, terminal: true });
   }
 }

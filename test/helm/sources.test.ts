@@ -1,11 +1,17 @@
+import { rm } from 'node:fs/promises';
 import { ChartServer, chartArchive, chartFiles, pushChart } from '../../lab/charts.ts';
+import { pack } from '../../src/artifacts/archive.ts';
 import { sha256 } from '../../src/base/digest.ts';
+import { snapshotOf } from '../artifacts/trees.ts';
+import { artifactOf, servedFiles } from '../sources/support.ts';
 import {
+  conditionIn,
   configMap,
   expect,
   gitRepository,
   helmRelease,
   helmRepository,
+  kustomization,
   manifest,
   ociRepository,
   ref,
@@ -149,4 +155,63 @@ test('a chart in Git gets its dependencies through mirrors, its values files, an
   const commit = await git.push({ 'prod.yaml': { data: { b: 'newer' } } });
   await cluster.untilReady(app, { revision: `1.0.0+${commit.slice(0, 12)}.1` });
   expect(await dataOf('web')).toEqual({ a: 'default', b: 'newer' });
+});
+
+test('on an empty disk, suspended sources fetch their own revisions again, and drift is still corrected', async ({
+  cluster,
+  git,
+  registry,
+  charts,
+  startController,
+}) => {
+  const { daemon, storagePath } = await startController();
+  const cart = configMap('cart', { size: '1' });
+  await git.push({ 'cart.yaml': cart });
+  const publishFile = async (text: string) => {
+    const content = await pack(snapshotOf({ 'a.yaml': text }), new AbortController().signal);
+    // Gitea drops a manifest that loses its last tag.
+    await registry.pushArtifact('app', ['latest', text], {
+      config: { mediaType: 'application/vnd.cncf.flux.config.v1+json', content: '{}' },
+      layers: [{ mediaType: 'application/vnd.cncf.flux.content.v1.tar+gzip', content }],
+    });
+  };
+  await publishFile('one');
+  await charts.publish(web('1.0.0', settings()));
+  const [shop, stale] = [kustomization('shop'), helmRepository('stale', charts.url)];
+  const sources = [
+    gitRepository('shop', git.url),
+    ociRepository('app', registry.image('app')),
+    helmChart('web', {}),
+  ];
+  await cluster.apply(helmRepository('charts', charts.url), stale, ...sources, shop);
+  await cluster.untilReady(shop);
+  const before = [];
+  for (const source of [...sources, stale]) {
+    before.push(artifactOf(await cluster.untilReady(source)));
+    await cluster.patch(source, { spec: { suspend: true } });
+  }
+
+  await daemon.stop();
+  await rm(storagePath, { recursive: true, force: true });
+  await git.push({ 'cart.yaml': configMap('cart', { size: '2' }) });
+  await publishFile('two');
+  await charts.publish(web('1.1.0', settings()));
+  await cluster.delete(cart);
+  await daemon.start();
+
+  expect((await cluster.until(cart)).data).toEqual({ size: '1' });
+  for (const [index, source] of sources.entries()) {
+    const { revision, digest, lastUpdateTime } = before[index] ?? {};
+    const restored = await cluster.until(
+      source,
+      (live) => artifactOf(live).lastUpdateTime !== lastUpdateTime,
+    );
+    expect(artifactOf(restored)).toMatchObject({ revision, digest });
+    expect(await servedFiles(restored)).not.toEqual({});
+  }
+  const refused = await cluster.until(
+    stale,
+    (live) => conditionIn(live, 'ArtifactInStorage')?.status === 'False',
+  );
+  expect(conditionIn(refused, 'ArtifactInStorage')?.message).toMatch('the index has changed');
 });

@@ -231,6 +231,8 @@ test('an OCI artifact is chosen by tag, range or digest, and a layer by its type
   await cluster.apply(user);
   await cluster.untilReady(external('app-copy'), { revision: one });
   await cluster.patch(app, { spec: { verify: { provider: 'cosign' } } });
-  expect(await cluster.untilFailed(app, 'Unsupported')).toMatch('spec.verify (a cosign signature)');
+  expect(await cluster.untilFailed(app, 'Unsupported')).toBe(
+    'spec.verify (a cosign signature) is not supported. To deploy without that check, remove spec.verify',
+  );
   await cluster.untilFailed(user, 'SourceFetchFailed', /has not passed its spec.verify/);
 });

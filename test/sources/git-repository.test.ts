@@ -127,7 +127,7 @@ test('a wiped storage folder fills again when an artifact is asked for', async (
   expect(await servedFiles(after)).toEqual({ 'a.yaml': 'a' });
 });
 
-test('after a restart, a suspended source says that its archive is lost, or removes it when deleted', async ({
+test('after a restart, a suspended source says why its lost archive cannot be restored, or removes it when deleted', async ({
   cluster,
   git,
   controller,
@@ -140,11 +140,16 @@ test('after a restart, a suspended source says that its archive is lost, or remo
   const archive = await archiveOf(kept);
   await rm(await archiveOf(wiped));
   for (const source of [kept, wiped]) await cluster.patch(source, { spec: { suspend: true } });
+  await cluster.patch(wiped, { spec: { ignore: 'b.yaml' } });
   await controller.daemon.restart('SIGKILL');
 
   const user = generator('wiped', 'GitRepository');
   await cluster.apply(user);
-  await cluster.untilFailed(user, 'SourceFetchFailed', /is suspended, and its artifact is gone.*Resume it/);
+  await cluster.untilFailed(
+    user,
+    'SourceFetchFailed',
+    /is suspended, and its artifact is gone.*other files.*Resume it/,
+  );
   await cluster.patch(wiped, { spec: { suspend: false } });
   await cluster.untilReady(user);
 

@@ -1,5 +1,6 @@
 import { HelmChart } from '../../api/helm-chart.ts';
 import { HelmRepository } from '../../api/helm-repository.ts';
+import { digestOf } from '../../artifacts/download.ts';
 import { openArchive, openSource, type SourceArchive } from '../../artifacts/open.ts';
 import { Failure } from '../../base/failure.ts';
 import { Lru } from '../../base/lru.ts';
@@ -10,6 +11,7 @@ import { generatorOf } from '../../charts/generated.ts';
 import { registryContext } from '../../credentials/registry-context.ts';
 import { type AccessOptions, type RunContext, Superseded } from '../../runtime/context.ts';
 import { type Outcome, waiting } from '../../runtime/outcome.ts';
+import { cannotRestore, type Refetch } from '../restore.ts';
 import { defineSource, failingAs, refuseVerification, type SourceServices } from '../source.ts';
 import {
   type ChartPlan,
@@ -33,35 +35,62 @@ interface Planned {
 export function helmCharts(services: SourceServices) {
   const { store } = services;
   const planner = new Planner(services);
-  return defineSource(HelmChart, store, async (helmChart, ctx, { current }) => {
-    const { spec, status } = helmChart;
-    refuseVerification(spec);
-    const planned = await planner.plan(helmChart, ctx);
-    if ('state' in planned) return planned;
-    const { plan, sourceRevision } = planned;
-    const build = buildMetadata(helmChart, sourceRevision);
-    const revision = build ? versionWith(plan.version, build) : plan.version;
-    const seen = { url: store.latestUrl(ctx.self), observedSourceArtifactRevision: sourceRevision };
-    const packaged = spec.sourceRef.kind !== 'HelmRepository' || build !== '';
-    const success = {
-      reason: packaged ? 'ChartPackageSucceeded' : 'ChartPullSucceeded',
-      message: `${packaged ? 'packaged' : 'pulled'} '${plan.name}' chart with version '${revision}'`,
-    };
-    if (current?.revision === revision && status.observedChartName === plan.name)
-      return { artifact: current, status: seen, success };
+  return defineSource(
+    HelmChart,
+    store,
+    async (helmChart, ctx, { current }) => {
+      const { spec, status } = helmChart;
+      refuseVerification(spec);
+      const planned = await planner.plan(helmChart, ctx);
+      if ('state' in planned) return planned;
+      const { plan, sourceRevision } = planned;
+      const build = buildMetadata(helmChart, sourceRevision);
+      const revision = build ? versionWith(plan.version, build) : plan.version;
+      const seen = { url: store.latestUrl(ctx.self), observedSourceArtifactRevision: sourceRevision };
+      const packaged = spec.sourceRef.kind !== 'HelmRepository' || build !== '';
+      const success = {
+        reason: packaged ? 'ChartPackageSucceeded' : 'ChartPullSucceeded',
+        message: `${packaged ? 'packaged' : 'pulled'} '${plan.name}' chart with version '${revision}'`,
+      };
+      if (current?.revision === revision && status.observedChartName === plan.name)
+        return { artifact: current, status: seen, success };
 
-    const { chart, valuesFiles } = await plan.build();
-    const archive = await packChart(build ? withVersion(chart, revision) : chart, ctx.signal);
-    return {
-      artifact: await store.putArchive(ctx.self, archive, { revision }, ctx.signal),
-      status: {
-        ...seen,
-        observedChartName: plan.name,
-        observedValuesFiles: valuesFiles.length > 0 ? valuesFiles : undefined,
-      },
-      success,
-    };
-  });
+      const { chart, valuesFiles } = await plan.build();
+      const archive = await packChart(build ? withVersion(chart, revision) : chart, ctx.signal);
+      return {
+        artifact: await store.putArchive(ctx.self, archive, { revision }, ctx.signal),
+        status: {
+          ...seen,
+          observedChartName: plan.name,
+          observedValuesFiles: valuesFiles.length > 0 ? valuesFiles : undefined,
+        },
+        success,
+      };
+    },
+    { refetch: refetcher(planner, services) },
+  );
+}
+
+/** A version may be published again with other content, so only the very same archive will do. */
+function refetcher(
+  planner: Planner,
+  { store }: SourceServices,
+): Refetch<HelmChart['spec'], HelmChart['status']> {
+  return async (helmChart, { revision, digest }, ctx) => {
+    refuseVerification(helmChart.spec);
+    const planned = await planner.plan(
+      { ...helmChart, spec: { ...helmChart.spec, version: revision.replace(/\+.*/, '') } },
+      ctx,
+    );
+    if ('state' in planned) throw cannotRestore(planned.message);
+    const { chart } = await planned.plan.build();
+    const archive = await packChart(
+      planned.plan.version === revision ? chart : withVersion(chart, revision),
+      ctx.signal,
+    );
+    if ((await digestOf(archive)) !== digest) throw cannotRestore('the chart has changed');
+    return store.putArchive(ctx.self, archive, { revision }, ctx.signal);
+  };
 }
 
 /** What Flux adds to the version so that a change which Chart.yaml doesn't show still makes an upgrade. */

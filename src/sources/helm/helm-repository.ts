@@ -5,6 +5,7 @@ import { valueAt } from '../../base/json.ts';
 import { registryContext } from '../../credentials/registry-context.ts';
 import { defineMemory } from '../../runtime/memory.ts';
 import { inert } from '../../runtime/outcome.ts';
+import { cannotRestore } from '../restore.ts';
 import { defineSource, failingAs, type SourceServices } from '../source.ts';
 import { condenseIndex } from './chart-index.ts';
 import { fetchIndex, plainUrl } from './repository.ts';
@@ -37,6 +38,11 @@ export function helmRepositories({ store, mirrors }: SourceServices) {
     {
       interval: ({ spec }) => (spec.type === 'oci' ? undefined : (spec.interval ?? '1m')),
       needsFinalizer: (object) => valueAt(object, 'spec', 'type') !== 'oci',
+      async refetch({ spec }, { revision }, ctx) {
+        const { body } = await fetchIndex(spec, registryContext(ctx, mirrors), undefined);
+        if ((await digestOf(body)) !== revision) throw cannotRestore('the index has changed');
+        return store.putArchive(ctx.self, await condenseIndex(body), { revision }, ctx.signal);
+      },
     },
   );
 }
