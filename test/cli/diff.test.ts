@@ -33,7 +33,7 @@ test('diff ks shows changes and prunes, masks secrets, and writes nothing', asyn
   const files = {
     'app/cart.yaml': deployment('cart', 'app:1.0.0'),
     'app/login.yaml': secret('login', { user: 'cart', token: 'first-token' }),
-    'app/url.yaml': configMap('url', { url: `db://${PASSWORD}` }),
+    'app/url.yaml': configMap('url', { url: `db://${PASSWORD}`, [`user.${PASSWORD}`]: 'cart' }),
     'app/old.yaml': [configMap('promo'), kept],
   };
   const postBuild = { substituteFrom: [{ kind: 'Secret', name: 'vars' }] };

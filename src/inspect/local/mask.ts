@@ -26,17 +26,37 @@ export function masked(
       const hides = hidden || key === LAST_APPLIED || (isSecret && atRoot && secretFields.has(key));
       return [key, walk([childOf(pair[0], key), childOf(pair[1], key)], hides)] as const;
     });
+    const names = maskedKeys(pair, [...keys], secrets);
     const rebuild = (index: 0 | 1) => {
       const side = pair[index];
       if (!isTree(side)) return walk([side, side], hidden)[0];
       const own = children
         .filter(([key]) => Object.hasOwn(side, key))
-        .map(([key, child]) => [key, child[index]] as const);
+        .map(([key, child]) => [names.get(key) ?? key, child[index]] as const);
       return Array.isArray(side) ? own.map(([, value]) => value) : Object.fromEntries(own);
     };
     return [rebuild(0), rebuild(1)];
   };
   return walk([before, after], false, true);
+}
+
+/** New names for the keys that hold a secret, and for those that such a key may have replaced. Each is unique. */
+function maskedKeys([before, after]: Pair, keys: readonly string[], secrets: ReadonlySet<string>) {
+  const names = new Map<string, string>();
+  if (![before, after].some(isRecord)) return names;
+  const isOnlyIn = (side: unknown, other: unknown, key: string) =>
+    childOf(side, key) !== undefined && childOf(other, key) === undefined;
+  const hasNewSecret = keys.some((key) => isOnlyIn(after, before, key) && redact(key, secrets) !== key);
+  const taken = new Set(keys);
+  for (const key of keys) {
+    const mask = hasNewSecret && isOnlyIn(before, after, key) ? `${MASK} (before)` : redact(key, secrets);
+    if (mask === key) continue;
+    let name = mask;
+    for (let number = 2; taken.has(name); number++) name = `${mask} (${number})`;
+    taken.add(name);
+    names.set(key, name);
+  }
+  return names;
 }
 
 function maskedValues(pair: Pair, mask: (value: unknown) => unknown): Pair {
