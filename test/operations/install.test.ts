@@ -184,7 +184,18 @@ test('install reports all that stands in the way before it changes anything', as
     '--controllers=image',
   );
   expect(beside).toMatchObject({ code: 0, stdout: said('Nothing stands in the way') });
-  await cluster.delete(flux);
+
+  const sharded = {
+    ...template,
+    spec: { containers: [{ ...containers[0], args: ['--watch-label-selector=!shard,tier!=db'] }] },
+  };
+  await cluster.apply(deployment('flux', '', { template: sharded }), kustomization('shop'));
+  const lostWith = async (selector: string) =>
+    (
+      await runIn(cluster, 'install', IMAGE, '--dry-run', '--', `--watch-label-selector=${selector}`)
+    ).stdout.includes('FlagLost');
+  expect(await Promise.all(['!other', 'tier notin (db), !shard'].map(lostWith))).toEqual([true, false]);
+  await cluster.delete(flux, kustomization('shop'));
 });
 
 test('with --url the root applies the repository under --multi-tenant, and uninstall leaves it all running', async ({
@@ -208,7 +219,13 @@ test('with --url the root applies the repository under --multi-tenant, and unins
   const running = await cluster.until(shop, ({ status }) => status?.readyReplicas === 1);
 
   await controller.daemon.stop('SIGTERM');
-  expect(await runIn(cluster, 'uninstall')).toMatchObject({ code: 0 });
+  const rootRights = expect.stringMatching(
+    /RootRightsKept: .*cluster admin.*delete clusterrolebinding fairlead-root:flux-system:apply/,
+  );
+  const narrowing = ['--multi-tenant', '-n', SYSTEM, `--watch-namespaces=${cluster.namespace}`];
+  expect(await runIn(cluster, 'install', IMAGE, ...narrowing)).toMatchObject({ code: 0, stdout: rootRights });
+  expect(await runIn(cluster, 'install', IMAGE, ...flags)).toMatchObject({ code: 0 });
+  expect(await runIn(cluster, 'uninstall')).toMatchObject({ code: 0, stdout: rootRights });
   for (const kind of ['Deployment', 'Service', 'ServiceAccount', 'NetworkPolicy', 'PodDisruptionBudget'])
     expect(await cluster.names(kind, SYSTEM)).toEqual([]);
   expect(await can(cluster, `${SYSTEM}:fairlead`, 'list', 'secrets')).toBe(false);
@@ -223,7 +240,42 @@ test('with --url the root applies the repository under --multi-tenant, and unins
   });
 });
 
+test("a team's admin uninstalls the Roles that it can see, and is told of those that it can't", async ({
+  cluster,
+}) => {
+  const [home, second, closed] = [
+    cluster.namespace,
+    await cluster.addNamespace('b'),
+    await cluster.addNamespace('c'),
+  ];
+  const flags = [`--watch-namespaces=${home},${second},${closed}`, '--image-pull-secret=pull,spare'];
+  expect(await runIn(cluster, 'install', IMAGE, ...flags)).toMatchObject({ code: 0 });
+  expect((await cluster.get(ref('Deployment', 'fairlead'))).spec).toMatchObject({
+    template: { spec: { imagePullSecrets: [{ name: 'pull' }, { name: 'spare' }] } },
+  });
+  const lead = { name: 'lead', namespace: home };
+  await cluster.apply(roleBinding(lead, 'admin'), roleBinding(lead, 'admin', { namespace: second }));
+  await expect.poll(() => can(cluster, `${home}:lead`, '-n', second, 'list', 'roles')).toBe(true);
+
+  const { code, stdout } = await fairlead([
+    'uninstall',
+    '--kubeconfig',
+    await cluster.kubeconfigFor('lead'),
+    '-n',
+    home,
+    '--json',
+  ]);
+  expect([code, JSON.parse(stdout).warnings]).toMatchObject([
+    1,
+    [{ reason: 'NotChecked', message: expect.stringContaining(`Roles in ${closed}`) }],
+  ]);
+  expect(await cluster.names('Role', second)).toEqual([]);
+  expect(await runIn(cluster, 'uninstall', '-n', home)).toMatchObject({ code: 0 });
+  expect(await cluster.names('Role', closed)).toEqual([]);
+});
+
 test.for([
+  [['--image-pull-secret=shop/pull'], '--image-pull-secret'],
   [['--', '--concurent=4'], '--concurent'],
   [['--', '--feature-gates=UseHelm3Defaults=true'], 'UseHelm3Defaults'],
   [['--url=https://user:hunter2@git.test/fleet'], '--secret-ref'],

@@ -8,6 +8,10 @@ export const installCommand = withTenancyFlags(withClusterFlags(new Command('ins
   .description('Check a cluster, then install or upgrade Fairlead in it')
   .argument('[run flags...]', 'more flags of "fairlead run", after --')
   .requiredOption('--image <ref>', 'the container image to run')
+  .option(
+    '--image-pull-secret <names>',
+    "Secrets in the controller's namespace to pull it with, comma-separated",
+  )
   .option('-n, --namespace <name>', 'default: fairlead-system, or the first of a plain --watch-namespaces')
   .option(...NAME)
   .option('--replicas <number>', 'all but one stand by', positiveInteger, 1)

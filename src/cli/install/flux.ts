@@ -1,4 +1,5 @@
 /** What stands in the way on a cluster that Flux or Argo CD Image Updater runs. */
+import { parseSelector } from '../../api/selectors.ts';
 import { Failure } from '../../base/failure.ts';
 import { listAt, valueAt } from '../../base/json.ts';
 import { type KubeObject, labelOf, refOf } from '../../base/objects.ts';
@@ -14,8 +15,10 @@ const MIGRATING = 'see docs/migrating.md';
 /** Flags that change what happens to objects, each with whether ours does the same for that value. */
 const mattering: Readonly<Record<string, (value: string, ours: RunFlags) => boolean>> = {
   'override-manager': (value, ours) => ours.overrideManager?.includes(value) ?? false,
-  'custom-apply-stage-kinds': (_value, ours) => ours.customApplyStageKinds !== undefined,
-  'watch-label-selector': (_value, ours) => ours.watchLabelSelector !== undefined,
+  'custom-apply-stage-kinds': (value, ours) =>
+    (value.match(/[^\s,/][^\s,]*/g) ?? []).every((kind) => ours.customApplyStageKinds?.includes(kind)),
+  'watch-label-selector': (value, ours) =>
+    value === '' || testsIn(value) === testsIn(ours.watchLabelSelector ?? ''),
   'watch-all-namespaces': (value, ours) => value !== 'false' || shareOf(ours, '').namespaces !== '*',
   // Having none at all is a lost lockdown, which is reported as that.
   'default-service-account': (value, ours) =>
@@ -62,6 +65,15 @@ export function fluxFindings(
   ];
 }
 
+/** The same for two spellings of one selector. */
+function testsIn(selector: string): string {
+  const { matchExpressions = [] } = parseSelector(selector);
+  const tests = matchExpressions.map(
+    ({ key, operator, values = [] }) => `${key} ${operator} ${values.toSorted()}`,
+  );
+  return [...new Set(tests)].sort().join(';');
+}
+
 function runsImage(deployment: KubeObject, image: RegExp): boolean {
   return containersOf(deployment).some((container) => image.test(String(valueAt(container, 'image'))));
 }
@@ -103,7 +115,7 @@ function installsFlux(release: KubeObject): Failure {
 }
 
 /** Names and values, whether written `--a=b`, `--a b` or `--a`. */
-function flagsOf(deployment: KubeObject): Array<[string, string]> {
+export function flagsOf(deployment: KubeObject): Array<[string, string]> {
   const args = containersOf(deployment)
     .flatMap((container) => listAt(container, 'args'))
     .map(String);

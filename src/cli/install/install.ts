@@ -8,9 +8,9 @@ import { waitUntil, withCluster } from './cluster.ts';
 import { type Instance, instanceOf } from './instance.ts';
 import { manifestsOf } from './manifests.ts';
 import type { InstallFlags } from './options.ts';
+import { type Installed, installedParts, remove, rootRightsLeft } from './parts.ts';
 import { preflight } from './preflight.ts';
 import { Report } from './report.ts';
-import { installedParts, remove } from './uninstall.ts';
 
 export async function install(flags: InstallFlags, runArgs: readonly string[]): Promise<void> {
   const instance = instanceOf(flags, runArgs);
@@ -30,11 +30,13 @@ export async function install(flags: InstallFlags, runArgs: readonly string[]): 
     }
     if (flags.dryRun) return report.close('Nothing stands in the way, and nothing was changed.');
 
+    // Read first, since the old Deployment tells where it has rights.
+    const installed = await installedParts(kube, instance);
     for (const object of manifests) {
       const isKept = object.kind === 'CustomResourceDefinition' && foreignCrds.has(object.metadata.name);
       report.change(refOf(object), isKept ? 'kept' : await apply(kube, object));
     }
-    await removeOutdated(kube, instance, manifests, report);
+    await removeOutdated(kube, instance, installed, manifests, report);
     report.close(
       `Follow the start with "kubectl -n ${instance.namespace} rollout status deployment ${instance.name}".`,
     );
@@ -59,10 +61,14 @@ async function apply(kube: KubeClient, object: KubeObject): Promise<string> {
 async function removeOutdated(
   kube: KubeClient,
   instance: Instance,
+  { parts, unseen, hasDeployment }: Installed,
   wanted: readonly KubeObject[],
   report: Report,
 ) {
   const names = new Set(wanted.map((object) => labelOf(refOf(object))));
-  const outdated = (await installedParts(kube, instance)).filter((ref) => !names.has(labelOf(ref)));
+  const outdated = parts.filter((ref) => !names.has(labelOf(ref)));
+  const left = await rootRightsLeft(kube, instance, outdated, parts);
   await remove(kube, outdated, report);
+  for (const warning of left) report.warning(warning);
+  if (unseen && hasDeployment) report.incomplete(unseen);
 }

@@ -27,6 +27,7 @@ export interface InstanceName {
 /** One Deployment of Fairlead, as it is to be installed. */
 export interface Instance extends InstanceName {
   image: string;
+  pullSecrets: readonly string[];
   replicas: number;
   /** The flags of `run` that the user chose. */
   args: readonly string[];
@@ -60,11 +61,21 @@ export function instanceOf(given: InstallFlags, runArgs: readonly string[]): Ins
     name: given.name,
     namespace,
     image: given.image,
+    pullSecrets: pullSecretsIn(given.imagePullSecret),
     replicas: given.replicas,
     args,
     flags,
     confinedTo,
   };
+}
+
+function pullSecretsIn(list: string | undefined): string[] {
+  const names = list?.split(',').map((name) => name.trim()) ?? [];
+  if (names.every((name) => /^[a-z\d](?:[a-z\d.-]{0,251}[a-z\d])?$/.test(name))) return names;
+  throw usage(
+    '--image-pull-secret is not a list of names',
+    "Name Secrets in the controller's namespace, with commas between them",
+  );
 }
 
 function asArgument(key: string, value: string | boolean | undefined): string[] {

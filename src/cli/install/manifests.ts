@@ -13,7 +13,8 @@ import { rbacOf, rightsToApply, serviceAccount } from './rbac.ts';
 import { workloadOf } from './workload.ts';
 
 /** A Flux repository's Kustomizations name their source so, and look for it in that namespace. */
-const ROOT = 'flux-system';
+export const ROOT = 'flux-system';
+export const ROOT_ACCOUNT = 'fairlead-root';
 
 /** All that an installation consists of, in the order to apply it. */
 export function manifestsOf(instance: Instance, flags: InstallFlags): KubeObject[] {
@@ -50,7 +51,7 @@ function rootOf(instance: Instance, { url, branch, path, secretRef }: InstallFla
   }
   const { confinedTo } = instance;
   const metadata = { name: ROOT, namespace: confinedTo?.[0] ?? ROOT };
-  const account = { name: 'fairlead-root', namespace: metadata.namespace };
+  const account = { name: ROOT_ACCOUNT, namespace: metadata.namespace };
   const source = {
     apiVersion: GitRepository.apiVersion,
     kind: GitRepository.kind,

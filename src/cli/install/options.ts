@@ -13,6 +13,7 @@ export interface UninstallFlags extends InstanceFlags {
 
 export interface InstallFlags extends InstanceFlags, TenancyFlags {
   image: string;
+  imagePullSecret?: string;
   namespace?: string;
   replicas: number;
   watchNamespaces?: string;

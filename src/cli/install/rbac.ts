@@ -59,9 +59,13 @@ function qualified({ name, namespace }: InstanceName, purpose: string): string {
   return `${name}:${namespace}:${purpose}`;
 }
 
+export function applyBindingName(account: InstanceName): string {
+  return qualified(account, 'apply');
+}
+
 /** Lets an account apply whatever Git holds: anywhere, or as an admin of some namespaces. */
 export function rightsToApply(account: InstanceName, confinedTo: Instance['confinedTo']): KubeObject[] {
-  const name = qualified(account, 'apply');
+  const name = applyBindingName(account);
   if (!confinedTo) return [binding({ name }, { kind: 'ClusterRole', name: 'cluster-admin' }, account)];
   // A Role with `*` would also let it relabel the Namespace, and so lift its Pod Security level.
   return confinedTo.flatMap((namespace) => [

@@ -6,6 +6,7 @@ import { printable } from '../terminal.ts';
 export class Report {
   readonly #json: boolean;
   readonly #findings: object[] = [];
+  readonly #warnings: object[] = [];
   readonly #changes: object[] = [];
 
   constructor(json = false) {
@@ -13,8 +14,18 @@ export class Report {
   }
 
   finding(failure: Failure): void {
-    this.#findings.push({ reason: failure.reason, message: describe(failure.message), fix: failure.fix });
-    this.#print(`${failure.reason}: ${describe(failure)}`);
+    this.#tell(this.#findings, failure);
+  }
+
+  /** Unlike a finding, it stops nothing. */
+  warning(failure: Failure): void {
+    this.#tell(this.#warnings, failure);
+  }
+
+  /** Some of the work may be left undone. */
+  incomplete(failure: Failure): void {
+    this.warning(failure);
+    process.exitCode = 1;
   }
 
   change(ref: ObjectRef, action: string): void {
@@ -24,8 +35,13 @@ export class Report {
 
   close(summary: string): void {
     this.#print(summary);
-    const all = { findings: this.#findings, changes: this.#changes, summary };
+    const all = { findings: this.#findings, changes: this.#changes, warnings: this.#warnings, summary };
     if (this.#json) process.stdout.write(`${JSON.stringify(all, null, 2)}\n`);
+  }
+
+  #tell(list: object[], failure: Failure): void {
+    list.push({ reason: failure.reason, message: describe(failure.message), fix: failure.fix });
+    this.#print(`${failure.reason}: ${describe(failure)}`);
   }
 
   #print(line: string): void {

@@ -21,11 +21,12 @@ export function workloadOf(instance: Instance): KubeObject[] {
 }
 
 function deployment(instance: Instance): KubeObject {
-  const { name, namespace, replicas, flags } = instance;
+  const { name, namespace, replicas, flags, pullSecrets } = instance;
   const labels = labelsOf(instance);
   const apart = { labelSelector: { matchLabels: labels }, topologyKey: 'kubernetes.io/hostname' };
   const pod = {
     serviceAccountName: name,
+    ...(pullSecrets.length > 0 && { imagePullSecrets: pullSecrets.map((name) => ({ name })) }),
     nodeSelector: { 'kubernetes.io/os': 'linux' },
     topologySpreadConstraints: [{ ...apart, maxSkew: 1, whenUnsatisfiable: 'ScheduleAnyway' }],
     terminationGracePeriodSeconds: Math.ceil(flags.gracefulShutdownTimeout / 1000) + SHUTDOWN_MARGIN_SECONDS,
