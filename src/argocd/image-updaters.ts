@@ -6,7 +6,6 @@ import { count, some } from '../base/text.ts';
 import { formatDuration } from '../dialects/duration.ts';
 import { matchesPattern } from '../dialects/patterns.ts';
 import type { RunContext } from '../runtime/context.ts';
-import { coreKinds } from '../runtime/core-kinds.ts';
 import type { RuntimeSettings } from '../runtime/environment.ts';
 import type { LoopDefinition } from '../runtime/loop.ts';
 import { defineMemory } from '../runtime/memory.ts';
@@ -14,6 +13,7 @@ import { progressing, ready, waiting } from '../runtime/outcome.ts';
 import { defineReconciler } from '../runtime/reconciler.ts';
 import { watchedApplications } from './application.ts';
 import { entryFor, otherNamespacesOf, versionOf } from './claims.ts';
+import { requireAccess } from './namespace-access.ts';
 import type { Report, Reports } from './reports.ts';
 import type { ArgoSettings } from './settings.ts';
 import { FIELD_MANAGER } from './write-application.ts';
@@ -107,31 +107,6 @@ async function selectedBy(updater: ImageUpdater, instance: RuntimeSettings, ctx:
     if ((await ctx.decide(app, { use: 'write' })).allowed) allowed.push(app);
   }
   return allowed;
-}
-
-const nameView = ({ metadata }: KubeObject) => metadata.name;
-
-/** Refuses a namespace that is asked for and grants nothing, in words that don't depend on what it holds. */
-async function requireAccess(
-  updater: ImageUpdater,
-  selected: ReadonlyArray<{ namespace: string }>,
-  ctx: RunContext,
-): Promise<void> {
-  const patterns = otherNamespacesOf(updater);
-  const asked =
-    patterns.exactNames ??
-    (await ctx.observations.all(coreKinds.Namespace, undefined, nameView).catch(() => []));
-  for (const namespace of asked.filter(
-    (name) => patterns.matches(name) && !selected.some((app) => app.namespace === name),
-  )) {
-    const wanted = updater.spec.applicationRefs.map(({ namePattern }) => ({
-      kind: Application.kind,
-      name: namePattern,
-      namespace,
-    }));
-    const decisions = await Promise.all(wanted.map((target) => ctx.decide(target, { use: 'write' })));
-    if (wanted[0] && !decisions.some(({ allowed }) => allowed)) await ctx.access(wanted[0], { use: 'write' });
-  }
 }
 
 function imagesIn(outcomes: readonly Outcome[]): number {

@@ -268,6 +268,22 @@ export function applicationStories(test: ArgoTest): void {
     await cluster.delete(leftBehind);
     await cluster.untilGone(leftBehind);
 
+    const pattern = cluster.name('else*');
+    const curious = imageUpdater(
+      'curious',
+      { applicationRefs },
+      { 'fairlead.dev/application-namespaces': pattern },
+    );
+    await cluster.apply(curious);
+    const refusal = await cluster.untilFailed(curious, 'AccessDenied');
+    expect(refusal).not.toContain(team);
+    const vain = cluster.name('none*');
+    await cluster.patch(curious, {
+      metadata: { annotations: { 'fairlead.dev/application-namespaces': vain } },
+    });
+    expect(await cluster.untilFailed(curious, 'AccessDenied', /none\*/)).toBe(refusal.replace(pattern, vain));
+    await cluster.delete(curious);
+
     await cluster.apply(updater, theirs);
     expect(await cluster.untilFailed(updater, 'AccessDenied')).toMatch('"kind":"Application"');
 
@@ -282,6 +298,15 @@ export function applicationStories(test: ArgoTest): void {
     );
     await untilParameter(cluster, theirs, 'image.tag', '1.1.0');
     expect((await cluster.untilReady(updater)).status).toMatchObject({ applicationsMatched: 2 });
+    await cluster.addNamespace('else-closed');
+    await cluster.apply(
+      imageUpdater(
+        'all',
+        { applicationRefs: applicationRefs.slice(1) },
+        { 'fairlead.dev/application-namespaces': pattern },
+      ),
+    );
+    await cluster.untilReady(updater);
     await cluster.delete(updater);
     await untilParameter(cluster, own, 'image.tag', '2.0.0');
   });
