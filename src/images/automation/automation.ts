@@ -19,6 +19,7 @@ import type { LoopDefinition } from '../../runtime/loop.ts';
 import { type Outcome, ready, waiting } from '../../runtime/outcome.ts';
 import type { ReconcileContext } from '../../runtime/reconcile-context.ts';
 import { defineReconciler } from '../../runtime/reconciler.ts';
+import { awaitedAmong } from './awaited-policies.ts';
 import type { Change, Fault, Policy, PolicyName } from './claims.ts';
 import { choicesOf, followingOf, settledPolicies } from './followed-policies.ts';
 import { checkTemplate, commitMessage } from './message.ts';
@@ -97,12 +98,14 @@ export function imageUpdateAutomations({ writes, mirrors }: Services): LoopDefin
         ),
       );
       record(run, written);
+      const awaitedMs = await reportMarkers(run, written);
       await announce(run, written);
 
       const kept = await requests?.keep(standing?.open, written.proposal).catch(forgeFailed);
       if (kept && kept.action !== 'kept')
         ctx.event('Normal', 'Succeeded', `${kept.action} pull request ${kept.request.url}`);
-      return conclude(run, written, kept?.action === 'closed' ? undefined : kept?.request.url);
+      const outcome = conclude(run, written, kept?.action === 'closed' ? undefined : kept?.request.url);
+      return { ...outcome, requeueAfterMs: awaitedMs && Math.min(awaitedMs, parseInterval(interval)) };
     },
   });
 }
@@ -164,7 +167,6 @@ function record(run: Run, { commit, revision, result }: Written<Update>): void {
   if (commit || ctx.requested || !isSame) {
     ctx.record({ observedPolicies, observedSourceRevision: revision, lastAutomationRunTime: timestamp() });
   }
-  reportMarkers(result.plan.faults, ctx);
   if (!commit) return;
 
   const { changes } = result.plan;
@@ -188,17 +190,21 @@ function pushSummary({ target: { branch, refspec } }: Repository, commit: string
   return `pushed commit '${commit.slice(0, 7)}' to branch '${branch}'${also}\n${message}`.trimEnd();
 }
 
-function reportMarkers(faults: readonly Fault[], ctx: Context): void {
+/** Resolves to the time until a missing policy that it keeps quiet about is due. */
+async function reportMarkers(
+  { automation, repository: { source }, ctx }: Run,
+  { revision, result: { plan } }: Written<Update>,
+): Promise<number | undefined> {
+  const awaited = await awaitedAmong(plan.faults, automation, { source, revision }, ctx);
+  const faults = plan.faults.filter((fault) => !awaited.faults.has(fault));
+  const listed = (all: readonly Fault[]) => some(all.map(describeFault), 10, '\n');
   const [first] = faults;
-  if (!first) ctx.condition('MarkersResolved', 'True', 'Succeeded', 'no marker or annotation has a fault');
-  else
-    ctx.condition(
-      'MarkersResolved',
-      'False',
-      first.failure.reason,
-      some(faults.map(describeFault), 10, '\n'),
-      { warn: true },
-    );
+  if (first) ctx.condition('MarkersResolved', 'False', first.failure.reason, listed(faults), { warn: true });
+  else if (awaited.faults.size > 0) {
+    const message = `waiting for the source's Kustomizations to apply ${revision}\n${listed(plan.faults)}`;
+    ctx.condition('MarkersResolved', 'Unknown', 'Progressing', message);
+  } else ctx.condition('MarkersResolved', 'True', 'Succeeded', 'no marker or annotation has a fault');
+  return awaited.waitMs;
 }
 
 function conclude(

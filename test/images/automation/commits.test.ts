@@ -316,3 +316,26 @@ test('with only the annotation, a new tag lands in an overlay, in spec.images an
   await cluster.until(release, ({ spec }) => JSON.stringify(spec?.values).includes('"tag":"1.2.0"'));
   expect(Object.values(await git.diff()).map((lines) => lines.length)).toEqual([2, 2, 2]);
 });
+
+test('a policy that the same commit declares is waited for, and one that it lacks is reported', async ({
+  cluster,
+  git,
+}) => {
+  const bot = automation();
+  await git.push({
+    'policies/web.yaml': imagePolicy('web'),
+    'values.yaml':
+      marked('1.0.0', `${cluster.namespace}:web:tag`) +
+      marked('1.0.0', `${cluster.namespace}:typo:tag`).replace('tag:', 'other:'),
+  });
+  const policies = kustomization('fleet', { path: 'policies', dependsOn: [{ name: 'first' }] });
+  await cluster.apply(...fleet(git), policies, bot);
+  expect(conditionIn(await cluster.untilReady(bot), 'MarkersResolved')?.status).toBe('Unknown');
+
+  await cluster.patch(policies, { spec: { dependsOn: null } });
+  await cluster.untilEvent(bot, 'PolicyNotFound');
+  const warnings = (await cluster.events(bot)).filter(({ type }) => type === 'Warning');
+  expect(warnings.flatMap(({ message }) => message.match(/no ImagePolicy \S+/g))).toEqual([
+    `no ImagePolicy ${cluster.namespace}/typo.`,
+  ]);
+});
