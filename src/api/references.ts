@@ -37,6 +37,9 @@ export const reconciledFluxKinds = [
   'ExternalArtifact',
 ] as const;
 
+/** The Flux Operator adds its own kinds to the CRDs of Alert and Receiver, so its users' manifests name them. */
+export const operatorKinds = ['FluxInstance', 'ResourceSet', 'ResourceSetInputProvider'] as const;
+
 export const certSecretRef = localRef(
   'A Secret with a CA to trust (ca.crt), a client certificate (tls.crt, tls.key), or both.',
 ).optional();
@@ -59,7 +62,7 @@ export const accessFrom = (description: string) =>
 
 /** One object by name, or with the name `*` all of a kind. */
 export const fluxObjects = z.object({
-  ...typedRef('', z.enum(reconciledFluxKinds)).shape,
+  ...typedRef('', z.enum([...reconciledFluxKinds, ...operatorKinds])).shape,
   name: text('The name of the object, or * for all of that kind.').min(1).max(253),
   namespace: referentNamespace.min(1).max(253).optional(),
   matchLabels: textMap('With the name *, the labels that an object must have.').optional(),

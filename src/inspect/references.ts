@@ -7,7 +7,7 @@ import { HelmRelease } from '../api/helm-release.ts';
 import { ImagePolicy } from '../api/image-policy.ts';
 import { ImageUpdateAutomation } from '../api/image-update-automation.ts';
 import type { Kind } from '../api/kind.ts';
-import { kindOf } from '../api/kinds.ts';
+import { findKind, kindOf } from '../api/kinds.ts';
 import { Kustomization } from '../api/kustomization.ts';
 import { Receiver } from '../api/receiver.ts';
 import { labelledOwner } from '../apply/conventions.ts';
@@ -46,7 +46,7 @@ export function sharedName(qualified: string, ownNamespace: string): Required<Ob
 function each<T>(
   at: FieldPath,
   items: readonly T[] | undefined,
-  link: (item: T) => [Target, Bond, Use?],
+  link: (item: T) => [Target | undefined, Bond, Use?],
 ): Found[] {
   return (items ?? []).map((item, index) => [[...at, index], ...link(item)]);
 }
@@ -100,7 +100,7 @@ const finders = new Map<Kind | undefined, (object: KubeObject) => Found[]>([
   row(ImageUpdateAutomation, (spec) => [[['sourceRef'], spec.sourceRef, 'source', 'write']]),
   row(Alert, (spec) => [
     [['providerRef'], { ...spec.providerRef, kind: 'Provider' }, 'needed'],
-    ...each(['eventSources'], spec.eventSources, (source) => [source, 'watched']),
+    ...each(['eventSources'], spec.eventSources, (source) => [findKind(source.kind) && source, 'watched']),
   ]),
   row(Receiver, (spec) => each(['resources'], spec.resources, (resource) => [resource, 'watched'])),
 ]);

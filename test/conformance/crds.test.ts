@@ -51,9 +51,18 @@ test('we serve every kind of Flux, and the ImageUpdater', () => {
   expect(borrowedKinds.map(({ kind }) => kind).sort()).toEqual(upstreamCrds.map(kindName).sort());
 });
 
-test.each(borrowedKinds)("the CRD of $kind says all that upstream's says, and no more", (kind) => {
-  expect(differences(kind)).toEqual([]);
-});
+const patchedByOperator: Record<string, string> = { Alert: 'eventSources', Receiver: 'resources' };
+
+test.each(borrowedKinds)(
+  "the CRD of $kind says all that upstream's says, and adds only what the Flux Operator does",
+  (kind) => {
+    const field = patchedByOperator[kind.kind];
+    const added = field ? ['FluxInstance', 'ResourceSet', 'ResourceSetInputProvider'] : [];
+    expect(differences(kind)).toEqual(
+      added.map((name) => `added .spec.${field}.items.kind.enum[] = "${name}"`),
+    );
+  },
+);
 
 test('the comparison notices a change to a field, a type, a default, an enum, a bound, a rule or a name', () => {
   const { spec } = ImagePolicy;

@@ -104,7 +104,7 @@ test('severity, names, labels and patterns choose the events, and a repeat is le
 }) => {
   const server = await standIn();
   const rules = {
-    errors: alert('errors', sources, { eventSeverity: 'error' }),
+    errors: alert('errors', [{ kind: 'FluxInstance', name: '*' }, ...sources], { eventSeverity: 'error' }),
     labelled: alert('labelled', [{ ...sources[0], matchLabels: { tier: 'web' } }]),
     patterns: alert('patterns', sources, { inclusionList: ['absent'], exclusionList: ['(?i)ABSENT-TOO'] }),
     // The shard's selector doesn't match it, and it still gets the shard's events.
@@ -131,6 +131,7 @@ test('severity, names, labels and patterns choose the events, and a repeat is le
   await expect
     .poll(() => Object.keys(rules).map(namesAt))
     .toEqual([['bad', 'bad', 'last'], ['good', 'last'], ['bad', 'last'], ['last']]);
+  await cluster.untilEvent(rules.errors, /Unsupported: .*FluxInstance/);
 });
 
 test('faults are Warning events that show no address or token', async ({ cluster }) => {

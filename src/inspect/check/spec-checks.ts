@@ -29,6 +29,7 @@ import { excluder } from '../../images/scan.ts';
 import { unsupportedFields as unsupportedInKustomization } from '../../kustomize/spec.ts';
 import { serviceOf } from '../../notify/providers/services.ts';
 import { senderOf } from '../../notify/receiver/senders.ts';
+import { apiVersionOf } from '../../notify/receiver/targets.ts';
 import { parseRepository } from '../../oci/name.ts';
 import { refuseBucket } from '../../sources/bucket.ts';
 import { refuseProvider } from '../../sources/helm/repository.ts';
@@ -94,6 +95,9 @@ export const specChecks: readonly SpecCheck[] = [
   ),
   row(Provider, 'type', ({ spec }) => serviceOf(spec)),
   row(Receiver, 'type', ({ spec }) => senderOf(spec)),
+  row(Receiver, 'resources', ({ spec }) =>
+    spec.resources.map(({ kind }, index) => apiVersionOf(kind, index)),
+  ),
   row(Grant, '', ({ spec }) => faultOf(spec)),
   ...[Kustomization, HelmRelease].flatMap((kind: Kind<Kustomization['spec'] | HelmRelease['spec']>) => [
     row(kind, 'dependsOn', ({ spec }) =>

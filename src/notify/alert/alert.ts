@@ -1,7 +1,8 @@
 import { Alert } from '../../api/alert.ts';
+import { findKind } from '../../api/kinds.ts';
 import { Provider } from '../../api/provider.ts';
 import { pacer } from '../../base/concurrency.ts';
-import { asFailure, Failure } from '../../base/failure.ts';
+import { asFailure, Failure, unsupported } from '../../base/failure.ts';
 import type { Mirrors } from '../../base/mirrors.ts';
 import { labelOf } from '../../base/objects.ts';
 import { count } from '../../base/text.ts';
@@ -75,6 +76,12 @@ async function checkSources({ spec }: Alert, watched: Patterns, ctx: RunContext)
   let areSound = true;
   for (const source of spec.eventSources) {
     try {
+      if (!findKind(source.kind)) {
+        throw unsupported(
+          `an event source of the kind ${source.kind}`,
+          'Remove it from spec.eventSources; the other sources work',
+        );
+      }
       const { namespace } = await ctx.access(source);
       if (watched.matches(namespace)) continue;
       throw new Failure(

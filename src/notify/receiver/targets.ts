@@ -18,12 +18,17 @@ export interface Target {
   filters: readonly CelExpression[];
 }
 
+export function apiVersionOf(kind: string, index: number): string {
+  const known = findKind(kind);
+  if (known) return known.apiVersion;
+  throw unsupported(`spec.resources[${index}].kind ${kind}`, 'Remove that entry');
+}
+
 /** Throws unless the Receiver may use them all. */
 export async function targetsOf({ spec }: Receiver, ctx: RunContext): Promise<Target[]> {
   const targets: Target[] = [];
   for (const [index, { kind, name, namespace, matchLabels, filter }] of spec.resources.entries()) {
-    const apiVersion = findKind(kind)?.apiVersion;
-    if (!apiVersion) throw unsupported(`spec.resources[${index}].kind ${kind}`);
+    const apiVersion = apiVersionOf(kind, index);
     if (name === '*' && !matchLabels) {
       throw new Failure('InvalidSpec', `spec.resources[${index}] has the name * and no matchLabels`, {
         fix: 'Set matchLabels; {} selects every object of the kind',
