@@ -116,6 +116,24 @@ test.each(['github', 'gitlab'] as const)(
   },
 );
 
+test.each([
+  ['github', 'POST /api/v3/repos/team/fleet/issues/7/labels', { labels: ['bot', 'needs review'] }],
+  ['gitlab', 'PUT /api/v4/projects/team%2Ffleet/merge_requests/7', { add_labels: 'bot,needs review' }],
+] as const)('%s adds labels, and leaves those that a request has', async (forge, call, body) => {
+  const calls: unknown[] = [];
+  const { url } = await serve(async (request, response) => {
+    calls.push([`${request.method} ${request.url}`, await json(request)]);
+    response.end('{}');
+  });
+  const remote = { url: `${url}/team/fleet.git`, password: 'the-token' };
+  const requests = new PullRequests({ ...basics, forge, remote }, branches);
+  const request = { number: 7, url: '', title: '', body: '' };
+  // To GitHub an empty list means that all are to be removed.
+  await requests.addLabels(request, []);
+  await requests.addLabels(request, ['bot', 'needs review']);
+  expect(calls).toEqual([[call, body]]);
+});
+
 test('an address of its own gets its own token, and a missing or wrong token is explained', async () => {
   const { url, requests } = await standIn('gitlab', []);
   const remote = { url: 'ssh://git@127.0.0.1:2222/team/fleet' };
