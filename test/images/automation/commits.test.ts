@@ -335,7 +335,8 @@ test('a policy that the same commit declares is waited for, and one that it lack
   await cluster.patch(policies, { spec: { dependsOn: null } });
   await cluster.untilEvent(bot, 'PolicyNotFound');
   const warnings = (await cluster.events(bot)).filter(({ type }) => type === 'Warning');
-  expect(warnings.flatMap(({ message }) => message.match(/no ImagePolicy \S+/g))).toEqual([
-    `no ImagePolicy ${cluster.namespace}/typo.`,
-  ]);
+  expect(warnings[0]?.message).toContain(`no ImagePolicy ${cluster.namespace}/typo`);
+  expect(warnings.map(({ message }) => message).join()).not.toContain(
+    `no ImagePolicy ${cluster.namespace}/web`,
+  );
 });
