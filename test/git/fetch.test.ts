@@ -3,6 +3,8 @@ import { existsSync } from 'node:fs';
 import { readdir, rm, utimes, writeFile } from 'node:fs/promises';
 import type { RequestListener } from 'node:http';
 import { join } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
 import { expect, test } from 'vitest';
 import { describe } from '../../src/base/failure.ts';
 import { Mirrors } from '../../src/base/mirrors.ts';
@@ -11,7 +13,7 @@ import { fetchRef, type RefSelector, resolveRef, revisionOf } from '../../src/gi
 import { type GitRemote, parseGitUrl } from '../../src/git/remote.ts';
 import { basicAuth } from '../../src/http/client.ts';
 import { selfSigned, serve } from '../http/serve.ts';
-import { localRepository, temporaryFolder } from './backend.ts';
+import { localRepository, temporaryFolder, writeFiles } from './backend.ts';
 
 const limits = { signal: new AbortController().signal };
 const main = { branch: 'main' };
@@ -226,4 +228,30 @@ test("a server's full disk is not taken for ours", async () => {
   expect(await failureOf(read(cache, { url: `${url}/repo` }))).toMatch(
     /^GitOperationFailed: .*No space left/,
   );
+});
+
+test("keeping one file's id does not keep the commit's whole listing", async () => {
+  setFlagsFromString('--expose-gc');
+  const collectGarbage = runInNewContext('gc');
+  const heapUsed = () => {
+    collectGarbage();
+    return process.memoryUsage().heapUsed;
+  };
+  const { repo, cache } = await setUp();
+  const folder = `${'f'.repeat(200)}/`.repeat(4);
+  const paths = Array.from({ length: 500 }, (_, index) => `${folder}${index}`);
+  await writeFiles(repo.folder, Object.fromEntries(paths.map((path) => [path, ''])));
+  await repo.commit({});
+  const remote = { url: `${(await serve(repo.handler)).url}/repo` };
+  const resolved = await resolveRef(cache, remote, main, limits);
+  await cache.use(remote, limits, async (clone) => {
+    const { commit } = await fetchRef(clone, resolved);
+    const firstId = async () => (await clone.listTree(commit))[0].id;
+    const kept = [await firstId()];
+    const before = heapUsed();
+    while (kept.length <= 30) kept.push(await firstId());
+    // Thirty listings are 13 MB.
+    expect(heapUsed() - before).toBeLessThan(4_000_000);
+    expect(new Set(kept).size).toBe(1);
+  });
 });
