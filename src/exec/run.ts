@@ -6,6 +6,7 @@ import { Semaphore, withDeadline } from '../base/concurrency.ts';
 import { Failure } from '../base/failure.ts';
 import { shorten } from '../base/text.ts';
 import { type Child, type Launch, type Observer, startChild } from './child.ts';
+import { FairPool } from './fair-pool.ts';
 import { Launcher } from './launcher.ts';
 import { findTool, requireTool } from './tools.ts';
 
@@ -16,14 +17,22 @@ const GRACE_MS = 2000;
 
 /** Separate pools, so that a hung server or a slow rollout can't starve builds. */
 const pools = {
-  compute: new Semaphore(availableParallelism() + 1),
+  compute: new FairPool(availableParallelism() + 1),
+  // A fetch needs several of these, and must not queue behind builds for each.
+  brief: new Semaphore(availableParallelism() + 1),
   // Several times the workers that one namespace can hold, so its hanging servers can't take them all.
   network: new Semaphore(192),
   waiting: new Semaphore(64),
 };
 
-export interface RunOptions {
+/** On whose behalf a program runs. */
+export interface Caller {
   signal: AbortSignal;
+  /** Namespaces take turns in the pool `compute`, so that one's slow builds can't hold up another's. */
+  namespace?: string | undefined;
+}
+
+export interface RunOptions extends Caller {
   /** Counted from when the process starts, not while it queues. Default: one minute. */
   timeoutMs?: number;
   cwd?: string;
@@ -84,12 +93,14 @@ export async function run(tool: string, args: readonly string[], options: RunOpt
     new Failure('Timeout', `${basename(tool)} did not finish within ${timeoutMs / 1000}s`, {
       fix: 'Check that what it waits for is reachable, or raise spec.timeout',
     });
-  const result = await pools[pool].run(
+  const places: Pick<FairPool, 'run'> = pools[pool];
+  const result = await places.run(
     () =>
       withDeadline(options.signal, timeoutMs, timedOut, (signal) =>
         supervise(program, args, { ...options, signal }),
       ),
     options.signal,
+    options.namespace,
   );
   if (!okCodes.includes(result.code)) throw new ExitError(basename(tool), result);
   return result;

@@ -104,7 +104,7 @@ export class Connection {
       ...options,
       ...this.#limits,
       cwd: '/',
-      pool: transport ? 'network' : 'compute',
+      pool: transport ? 'network' : 'brief',
       env: {
         ...options.env,
         ...transport?.env,

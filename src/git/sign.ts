@@ -40,7 +40,7 @@ const withGpg: Sign = async (key, payload, folder, signal) => {
     return await gpg(['--armor', '--detach-sign'], payload);
   } finally {
     // The agent leaves our process group. Should this fail, it still ends once its folder is gone.
-    await run('gpgconf', ['--kill', 'gpg-agent'], { signal, env }).catch(() => {});
+    await run('gpgconf', ['--kill', 'gpg-agent'], { signal, env, pool: 'brief' }).catch(() => {});
   }
 };
 

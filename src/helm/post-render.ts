@@ -33,7 +33,8 @@ async function renderGroup(group: KubeObject[], { metadata, spec }: Release, sig
     if (!kustomize || objects.length === 0) continue;
     const tree = new Snapshot();
     tree.addFile('helm-output.yaml', fileOf(await jsonContent(objects).read()));
-    ({ objects } = await builder.build({ tree, spec: kustomize }, signal).catch((error: unknown) => {
+    const request = { tree, spec: kustomize, namespace: metadata.namespace };
+    ({ objects } = await builder.build(request, signal).catch((error: unknown) => {
       throw asFailure(error, 'BuildFailed').within(`spec.postRenderers[${index}]`);
     }));
   }

@@ -179,7 +179,7 @@ export class Sync {
     const { builder, peers } = this.#services;
     const ctx = this.#ctx;
     try {
-      const request = await this.#request();
+      const request = { ...(await this.#request()), namespace: ctx.self.namespace };
       const built = await ctx.step('BuildFailed', () => builder.build(request, ctx.signal));
       peers.noteBuild(this.#self, { broken: false });
       return built;

@@ -4,6 +4,7 @@ import type { FileTree } from '../base/file-tree.ts';
 import { Lru } from '../base/lru.ts';
 import type { KubeObject } from '../base/objects.ts';
 import { parseYaml, stringifyYaml } from '../dialects/yaml.ts';
+import type { Caller } from '../exec/run.ts';
 import { Decryptor } from './decrypt.ts';
 import { explainVariableFault, findIncompleteObject } from './diagnose.ts';
 import { RecordingTree, readsHold, type SourceReads } from './inputs.ts';
@@ -27,6 +28,8 @@ export interface BuildRequest {
   variables?: Strings | undefined;
   /** The data of `decryption.secretRef`. */
   keys?: Strings | undefined;
+  /** Whose turn the programs run in. It has no effect on the objects. */
+  namespace?: string | undefined;
 }
 
 export interface Build {
@@ -94,13 +97,14 @@ export class Builder {
   }
 
   async #build(request: BuildRequest, signal: AbortSignal, preview?: Preview): Promise<PreviewBuild> {
-    const { spec } = request;
+    const { spec, namespace } = request;
+    const caller = { signal, namespace };
     const tree = new RecordingTree(request.tree);
     const remotes = new RemoteLoader(preview ? preview.remotes : this.#remotes, signal);
-    const decryptor = new Decryptor(spec, preview ?? { keys: request.keys ?? {} }, this.#outputs, signal);
+    const decryptor = new Decryptor(spec, preview ?? { keys: request.keys ?? {} }, this.#outputs, caller);
     const variables = variablesOf(spec, request.variables, preview?.standIn !== undefined);
     const substitution = variables && { variables, standIn: preview?.standIn };
-    const render = (stage: Stage) => this.#render(stage, signal);
+    const render = (stage: Stage) => this.#render(stage, caller);
 
     const root = await rootKustomization(tree, spec);
     const wanted = Array.isArray(root.fields.buildMetadata) ? root.fields.buildMetadata : [];
@@ -127,9 +131,9 @@ export class Builder {
     return { objects, files, inputs: { digest, settings, reads, unpinned: remotes.unpinned } };
   }
 
-  async #render(stage: Stage, signal: AbortSignal): Promise<string> {
+  async #render(stage: Stage, caller: Caller): Promise<string> {
     const key = stage.digest();
-    return (this.#outputs.get(key) ?? this.#outputs.set(key, await runKustomize(stage, signal))).toString();
+    return (this.#outputs.get(key) ?? this.#outputs.set(key, await runKustomize(stage, caller))).toString();
   }
 }
 

@@ -3,6 +3,7 @@ import { Failure } from '../base/failure.ts';
 import { isRecord, parseJson, stringifyJson, valueAt } from '../base/json.ts';
 import type { Lru } from '../base/lru.ts';
 import type { KubeObject } from '../base/objects.ts';
+import type { Caller } from '../exec/run.ts';
 import { BuildFault } from './faults.ts';
 import { limits, MIB } from './limits.ts';
 import { asKubeObject, nameOfObject } from './objects.ts';
@@ -21,13 +22,13 @@ export class Decryptor {
   readonly #enabled: boolean;
   readonly #means: Means;
   readonly #cache: Lru<string, Buffer>;
-  readonly #signal: AbortSignal;
+  readonly #caller: Caller;
 
-  constructor(spec: BuildSpec, means: Means, cache: Lru<string, Buffer>, signal: AbortSignal) {
+  constructor(spec: BuildSpec, means: Means, cache: Lru<string, Buffer>, caller: Caller) {
     this.#enabled = spec.decryption !== undefined;
     this.#means = means;
     this.#cache = cache;
-    this.#signal = signal;
+    this.#caller = caller;
   }
 
   /** A generator's file or a patch, before the build. */
@@ -87,7 +88,7 @@ export class Decryptor {
     // The keys are part of the name, so nobody is given what another's keys decrypted.
     const name = fingerprint(job);
     try {
-      return this.#cache.get(name) ?? this.#cache.set(name, await runSops(job, this.#signal));
+      return this.#cache.get(name) ?? this.#cache.set(name, await runSops(job, this.#caller));
     } catch (error) {
       throw error instanceof Failure ? error.within(subject) : error;
     }

@@ -1,19 +1,20 @@
 import { Failure } from '../base/failure.ts';
 import { withScratch } from '../base/scratch.ts';
-import { ExitError, run } from '../exec/run.ts';
+import { type Caller, ExitError, run } from '../exec/run.ts';
 import { explainRefusal, refuseAliasBombs } from './diagnose.ts';
 import { limits, overLimit } from './limits.ts';
 import { OFFLINE_ENV } from './offline.ts';
 import { Stage } from './stage.ts';
 
 /** Runs kustomize with its defaults: its restrictor on, and no Helm, functions or plugins. */
-export async function runKustomize(stage: Stage, signal: AbortSignal): Promise<Buffer> {
+export async function runKustomize(stage: Stage, caller: Caller): Promise<Buffer> {
+  const { signal } = caller;
   await refuseAliasBombs(stage);
   return withScratch('build', async (scratch) => {
     await stage.writeTo(scratch, signal);
     try {
       const { stdout } = await run('kustomize', ['build', Stage.root], {
-        signal,
+        ...caller,
         cwd: scratch,
         // One build is one thread's work, and most end before a collection would pay.
         env: { ...OFFLINE_ENV, GOMAXPROCS: '1', GOGC: '400', GOMEMLIMIT: '512MiB' },

@@ -2,7 +2,7 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { unsupported } from '../base/failure.ts';
 import { withScratch } from '../base/scratch.ts';
-import { ExitError, run } from '../exec/run.ts';
+import { type Caller, ExitError, run } from '../exec/run.ts';
 import { BuildFault } from './faults.ts';
 import { limits } from './limits.ts';
 import { OFFLINE_ENV } from './offline.ts';
@@ -24,7 +24,8 @@ export interface SopsJob {
 }
 
 /** Runs sops with the given keys and no others. As in Flux the MAC is ignored, since kustomize edits the object. */
-export async function runSops({ text, from, to, keys }: SopsJob, signal: AbortSignal): Promise<Buffer> {
+export async function runSops({ text, from, to, keys }: SopsJob, caller: Caller): Promise<Buffer> {
+  const { signal } = caller;
   const encrypted = withLocalKeysOnly(text, from);
   return withScratch('sops', async (scratch) => {
     // sops reads this keyring itself, so neither gpg nor its agent is started.
@@ -36,7 +37,7 @@ export async function runSops({ text, from, to, keys }: SopsJob, signal: AbortSi
         'sops',
         ['--config', '/dev/null', 'decrypt', '--ignore-mac', ...formats, 'encrypted'],
         {
-          signal,
+          ...caller,
           cwd: scratch,
           env: {
             ...OFFLINE_ENV,
