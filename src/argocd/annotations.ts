@@ -56,6 +56,8 @@ function invalid(key: string, fault: string, fix: string): Failure {
 export function readAnnotations(annotations: Annotations = {}): Instructions & { leftovers: Failure[] } {
   const read = (key: string) => annotations[ANNOTATION_PREFIX + key]?.trim() || undefined;
   const entries = (listIn(read('image-list'), BETWEEN_IMAGES) ?? []).map((entry) => {
+    if (/^[\w./-]{64,}\s*=/.test(entry))
+      throw invalid('image-list', 'has an alias of over 63 characters', 'Shorten it');
     const [, alias = '', imageName = entry] = /^([\w./-]{0,63})\s*=\s*(.*)$/s.exec(entry) ?? [];
     return { alias, imageName, prefix: `${alias.replaceAll('/', '_')}.` };
   });

@@ -1,18 +1,19 @@
 import { Readable } from 'node:stream';
 import { createGunzip, createGzip } from 'node:zlib';
-import { Header, Parser, Pax, type ReadEntry } from 'tar';
+import { Header, Pax } from 'tar';
 import { pacer } from '../base/concurrency.ts';
 import { sha256 } from '../base/digest.ts';
 import { Failure, messageOf } from '../base/failure.ts';
 import { Lru } from '../base/lru.ts';
 import { fileOf, MOST_BYTES, Snapshot, type SnapshotFile, tooLarge, walk } from './snapshot.ts';
+import { BLOCK, tarEntries } from './tar-reader.ts';
 
-const BLOCK = 512;
 const CHUNK_BYTES = 256 * 1024;
 const LONGEST_RUN_BYTES = 2 * 1024 * 1024;
 const ZEROS = Buffer.alloc(2 * BLOCK);
 /** Headers and padding come on top of the content. */
 const MOST_TAR_BYTES = 2 * MOST_BYTES;
+const FILE_TYPES = ['File', 'OldFile', 'ContiguousFile'];
 
 /** A file, or else a folder. */
 type Entry = readonly [path: string, file: SnapshotFile | undefined];
@@ -93,45 +94,47 @@ function* inChunks(pieces: Iterable<Buffer>): Generator<Buffer> {
 
 /**
  * Reads a tar.gz into memory, so nothing in it can reach the disk. Links and devices are dropped, as in Flux.
- * A path that leaves the root fails the whole archive.
+ * A path that leaves the root fails the whole archive. `spend` is told of the bytes as they come, and may throw.
  */
-export async function unpack(archive: Buffer, signal: AbortSignal): Promise<Snapshot> {
+export async function unpack(
+  archive: Buffer,
+  signal: AbortSignal,
+  spend?: (bytes: number) => void,
+): Promise<Snapshot> {
   const snapshot = new Snapshot();
-  const parser = new Parser({ strict: true, zstd: false, brotli: false });
-  parser.on('entry', (entry: ReadEntry) => collect(entry, snapshot));
-  parser.on('error', (error) => {
-    throw error;
-  });
+  const chunks = decompress(archive, signal, spend);
+  const pace = pacer();
   try {
-    let size = 0;
-    for await (const chunk of createGunzip({ chunkSize: CHUNK_BYTES }).end(archive)) {
-      signal.throwIfAborted();
-      // The parser would unzip a second layer by itself, out of sight of our limit.
-      if (size === 0 && chunk[0] === 0x1f && chunk[1] === 0x8b) throw new Error('it is compressed twice');
-      size += chunk.length;
-      if (size > MOST_TAR_BYTES) throw tooLarge();
-      // Two zero blocks are a whole, empty archive, which the parser takes for garbage.
-      if (size === ZEROS.length && ZEROS.equals(chunk)) return snapshot;
-      parser.write(chunk);
+    for await (const { path, type, mode, size, read } of tarEntries(chunks)) {
+      await pace();
+      if (size > MOST_BYTES) throw tooLarge();
+      if (/(?:^|\/)\.git(?:\/|$)/i.test(path)) continue;
+      if (type === 'Directory') snapshot.addFolder(path);
+      else if (FILE_TYPES.includes(type)) snapshot.addFile(path, fileOf(await read(), (mode & 0o111) !== 0));
     }
-    parser.end();
     return snapshot;
   } catch (error) {
     if (error instanceof Failure || signal.aborted) throw error;
     throw new Failure('InvalidArchive', `the archive is not a valid tar.gz (${messageOf(error)})`, {
       fix: 'Publish it again as a gzip-compressed tar archive',
     });
+  } finally {
+    await chunks.return();
   }
 }
 
-function collect(entry: ReadEntry, snapshot: Snapshot): void {
-  const isFile = ['File', 'OldFile', 'ContiguousFile'].includes(entry.type);
-  if (entry.size > MOST_BYTES) throw tooLarge();
-  const inGitFolder = /(?:^|\/)\.git(?:\/|$)/i.test(entry.path);
-  if (entry.type === 'Directory' && !inGitFolder) snapshot.addFolder(entry.path);
-  if (!isFile || inGitFolder) return void entry.resume();
-  const chunks: Buffer[] = [];
-  const executable = ((entry.mode ?? 0) & 0o111) !== 0;
-  entry.on('end', () => snapshot.addFile(entry.path, fileOf(Buffer.concat(chunks), executable)));
-  entry.on('data', (chunk) => chunks.push(chunk));
+async function* decompress(
+  archive: Buffer,
+  signal: AbortSignal,
+  spend?: (bytes: number) => void,
+): AsyncGenerator<Buffer, void> {
+  let size = 0;
+  for await (const chunk of createGunzip({ chunkSize: CHUNK_BYTES }).end(archive)) {
+    signal.throwIfAborted();
+    if (size === 0 && chunk[0] === 0x1f && chunk[1] === 0x8b) throw new Error('it is compressed twice');
+    size += chunk.length;
+    if (size > MOST_TAR_BYTES) throw tooLarge();
+    spend?.(chunk.length);
+    yield chunk;
+  }
 }

@@ -8,7 +8,7 @@ import type { GitLimits } from '../git/connection.ts';
 import { fetchRef } from '../git/refs.ts';
 import type { GitRemote } from '../git/remote.ts';
 import { submoduleRemote, submoduleUrls } from '../git/submodules.ts';
-import { type Ignored, ignoreRules, isRuleFile, requireFewRules } from './ignore.ts';
+import { type Ignored, ignoreRules, isRuleFile, matchingPacer, requireFewRules } from './ignore.ts';
 import {
   fileAt,
   fileOf,
@@ -91,8 +91,12 @@ async function listParts(cache: GitCache, remote: GitRemote, head: string, optio
   const parts: Part[] = [await list(remote, head, '')];
   // The list grows as it is read.
   for (const parent of parts) {
+    if (parts.flatMap(({ submodules }) => submodules).length > MOST_SUBMODULES) {
+      throw new Failure('LimitExceeded', `the repository has more than ${MOST_SUBMODULES} submodules`, {
+        fix: 'Name the folders that you need in spec.sparseCheckout',
+      });
+    }
     for (const { path, url, commit } of parent.submodules) {
-      if (parts.length > MOST_SUBMODULES) throw tooLarge(`${MOST_SUBMODULES} submodules`);
       try {
         parts.push(await list(submoduleRemote(parent.remote, url), commit, path));
       } catch (error) {
@@ -149,12 +153,13 @@ async function keptFiles(
 ): Promise<TreeItem[]> {
   const kept: TreeItem[] = [];
   const seen = new Set(['']);
-  const pace = pacer();
+  const pace = matchingPacer();
   for (const item of items) {
     await pace();
     requireShortPath(item.path);
     for (let folder = parentOf(item.path); !seen.has(folder); folder = parentOf(folder)) {
       seen.add(folder);
+      await pace();
       if (!ignored(folder, true)) snapshot.addFolder(folder);
     }
     if (item.type === 'file' && !ignored(item.path)) kept.push(item);

@@ -68,7 +68,8 @@ export function expandBraces(pattern: string): string[] {
     else
       for (const choice of (group[1] ?? '').split(','))
         pending.push(text.slice(0, group.index) + choice + text.slice(group.index + group[0].length));
-    if (pending.length > MOST_CHOICES) {
+    // The list also holds each pattern on the way to a choice, and there are fewer of those than choices.
+    if (expanded.length > MOST_CHOICES || pending.length > 2 * MOST_CHOICES) {
       throw new Failure('LimitExceeded', `a pattern offers more than ${MOST_CHOICES} choices in braces`, {
         fix: 'Use wildcards instead',
         terminal: true,

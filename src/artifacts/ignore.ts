@@ -6,6 +6,7 @@ import { fileAt, parentOf, Snapshot, walk } from './snapshot.ts';
 
 const MOST_RULES = 5000;
 const MOST_RULE_BYTES = 256 * 1024;
+const LONGEST_MATCHING_MS = 60_000;
 
 const ALWAYS = ['.git/', '.gitignore', '.gitmodules', '.gitattributes'];
 const UNLESS_ANY_RULE = [
@@ -31,7 +32,7 @@ export function isRuleFile(path: string): boolean {
  * path or one of its folders wins, so, unlike in Git, `!` can bring a file back from an ignored folder.
  */
 export function ignoreRules(ruleFiles: ReadonlyMap<string, Buffer>, specIgnore = ''): Ignored {
-  requireFewRules([...ruleFiles.values()].map(({ length }) => length));
+  requireFewRules([...ruleFiles.values(), specIgnore].map(({ length }) => length));
   const outerFirst = [...ruleFiles].sort(([a], [b]) => a.length - b.length);
   const lines = [...outerFirst, ['', specIgnore] as const].flatMap(([path, text]) =>
     linesOf(text.toString()).map((line) => ({ line, folder: parentOf(path) })),
@@ -57,6 +58,23 @@ function tooManyRules(limit: string): Failure {
   return new Failure('LimitExceeded', `the source has more than ${limit} ignore rules`, {
     fix: 'Ignore whole folders, or use wildcards',
   });
+}
+
+/** A `pacer` for a loop that holds each path against the rules. Both are bounded, but their product is too large. */
+export function matchingPacer(): () => Promise<void> | undefined {
+  const pace = pacer();
+  const deadline = performance.now() + LONGEST_MATCHING_MS;
+  return () =>
+    pace()?.then(() => {
+      if (performance.now() < deadline) return;
+      throw new Failure(
+        'LimitExceeded',
+        `the ignore rules take more than ${LONGEST_MATCHING_MS / 1000}s to match`,
+        {
+          fix: 'Ignore whole folders, with fewer and shorter rules',
+        },
+      );
+    });
 }
 
 function linesOf(text: string): string[] {
@@ -100,7 +118,7 @@ export async function withoutIgnored(tree: FileTree, specIgnore?: string): Promi
 
 export async function without(tree: FileTree, ignored: Ignored): Promise<Snapshot> {
   const kept = new Snapshot();
-  const pace = pacer();
+  const pace = matchingPacer();
   for (const [path, { type }] of walk(tree)) {
     await pace();
     if (ignored(path, type === 'directory')) continue;

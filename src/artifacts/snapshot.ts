@@ -87,10 +87,11 @@ export class Snapshot implements FileTree {
 
   #link(path: string): void {
     requireShortPath(path);
-    if (this.#files.size + this.#folders.size >= MOST_ENTRIES)
-      throw tooLarge(`${MOST_ENTRIES} files and folders`);
     const parent = parentOf(path);
     this.addFolder(parent);
+    // The root is among the folders, and stands in for the entry to come.
+    if (this.#files.size + this.#folders.size > MOST_ENTRIES)
+      throw tooLarge(`${MOST_ENTRIES} files and folders`);
     const folder = this.#folders.get(parent);
     if (!folder) return;
     folder.names.push(posix.basename(path));

@@ -2,6 +2,11 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
+/** In a schema, this fails once where `z.array(z.string())` fails for each item. */
+export function isTextList(value: unknown): value is string[] {
+  return Array.isArray(value) && value.every((item) => typeof item === 'string');
+}
+
 /** The value at a path of keys in data of unknown shape. */
 export function valueAt(value: unknown, ...path: readonly string[]): unknown {
   let current = value;

@@ -19,6 +19,12 @@ export function shorten(text: string, most: number): string {
   return `${start} … ${end}`;
 }
 
+export function countLineBreaks(text: string): number {
+  let breaks = 0;
+  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) breaks++;
+  return breaks;
+}
+
 /** The candidate that is the fewest edits away from `word`. */
 export function nearest(word: string, candidates: Iterable<string>): string | undefined {
   let best: { candidate: string; distance: number } | undefined;

@@ -13,6 +13,7 @@ const MIB = 1024 * 1024;
 const MOST_CHART_BYTES = 100 * MIB;
 const DEEPEST_SUBCHART = 16;
 const MOST_SUBCHARTS = 1000;
+const LARGEST_METADATA_BYTES = 256 * 1024;
 
 /** A chart in memory. Every subchart is unpacked, so nothing in it is out of sight. */
 export interface Chart {
@@ -52,6 +53,7 @@ function invalidChart(problem: string, fix = 'Correct the chart'): Failure {
 export class ChartReader {
   readonly #signal: AbortSignal;
   #bytes = 0;
+  #unpackedBytes = 0;
   #charts = 0;
 
   constructor(signal: AbortSignal) {
@@ -59,7 +61,20 @@ export class ChartReader {
   }
 
   async archive(archive: Buffer, depth = 0): Promise<Chart> {
-    return this.packaged(await unpack(archive, this.#signal), depth);
+    let streamed = 0;
+    const tree = await unpack(archive, this.#signal, (bytes) => {
+      streamed += bytes;
+      this.#spendOnUnpacking(bytes);
+    });
+    // A path can imply hundreds of folders, which cost memory and no bytes of the archive.
+    this.#spendOnUnpacking(Math.max(tree.weight - streamed, 0));
+    return this.packaged(tree, depth);
+  }
+
+  /** Also for what is no part of the chart, or each nested archive could hold as much as an artifact. */
+  #spendOnUnpacking(bytes: number): void {
+    this.#unpackedBytes += bytes;
+    if (this.#unpackedBytes > MOST_CHART_BYTES) throw tooLarge();
   }
 
   /** An unpacked archive, which holds the chart at its root or in its one folder. */
@@ -77,7 +92,7 @@ export class ChartReader {
     ignored: (path: string) => boolean,
     depth = 0,
   ): Promise<Chart> {
-    if (depth > DEEPEST_SUBCHART || ++this.#charts > MOST_SUBCHARTS)
+    if (depth > DEEPEST_SUBCHART || this.#charts++ > MOST_SUBCHARTS)
       throw overLimit(
         `has more than ${MOST_SUBCHARTS} subcharts, or nests them deeper than ${DEEPEST_SUBCHART}`,
       );
@@ -109,9 +124,13 @@ export class ChartReader {
     if (path.includes('\\')) throw invalidChart(`the file name ${JSON.stringify(path)} holds a backslash`);
     const file = await fileAt(tree, path);
     this.#bytes += file.size;
-    if (this.#bytes > MOST_CHART_BYTES) throw overLimit(`holds more than ${MOST_CHART_BYTES / MIB} MiB`);
+    if (this.#bytes > MOST_CHART_BYTES) throw tooLarge();
     return file;
   }
+}
+
+function tooLarge(): Failure {
+  return overLimit(`holds more than ${MOST_CHART_BYTES / MIB} MiB`);
 }
 
 function overLimit(problem: string): Failure {
@@ -143,6 +162,11 @@ function readFile<T>(files: Chart['files'], name: string, schema: z.ZodType<T>, 
   const file = files.get(name);
   if (!file) return undefined;
   const path = joinPath(folder, name);
+  if (file.size > LARGEST_METADATA_BYTES)
+    throw invalidChart(
+      `${path} is larger than ${LARGEST_METADATA_BYTES / 1024} KiB`,
+      'Shorten its annotations',
+    );
   const { data, error } = schema.safeParse(parseYaml(file.content, path) ?? {});
   if (!error) return data;
   const [issue] = error.issues;

@@ -1,8 +1,11 @@
 import { RE2JS } from 're2js';
 import { Failure, messageOf } from '../base/failure.ts';
 import { Lru } from '../base/lru.ts';
+import { shorten } from '../base/text.ts';
+import { expandedLength } from './regex.ts';
 
 const LONGEST_PATTERN = 1024;
+const MOST_ENTRIES = 1000;
 const MOST_COMPILED = 2000;
 /** A /regex/ may hold commas, so it is tried first. */
 const LIST_ENTRY = /\s*(!?\s*\/(?:\\.|[^\\/])*\/\s*(?=,|$)|[^,]+)/g;
@@ -18,6 +21,12 @@ export class Patterns {
   readonly entries: readonly string[];
 
   constructor(entries: readonly string[]) {
+    if (entries.length > MOST_ENTRIES) {
+      throw new Failure('InvalidPattern', `the list has more than ${MOST_ENTRIES} names and patterns`, {
+        fix: 'Use a glob such as team-*',
+        terminal: true,
+      });
+    }
     const included = entries.filter((entry) => !entry.startsWith('!'));
     if (included.length === 0 && entries.length > 0) {
       throw invalid(
@@ -76,9 +85,14 @@ function compile(pattern: string): Test {
 function regexOf(pattern: string): RE2JS {
   const fix =
     'Write a name, a glob such as team-*, or an RE2 expression between slashes such as /team-[0-9]+/';
-  if (pattern.length > LONGEST_PATTERN)
-    throw invalid(pattern.slice(0, 40), `is over ${LONGEST_PATTERN} characters`, fix);
+  if (pattern.length > LONGEST_PATTERN) throw invalid(pattern, `is over ${LONGEST_PATTERN} characters`, fix);
   const isRegex = pattern.startsWith('/');
+  if (isRegex && expandedLength(pattern) > LONGEST_PATTERN)
+    throw invalid(
+      pattern,
+      `is over ${LONGEST_PATTERN} characters with its repeats written out`,
+      'Use + or * for long repeats',
+    );
   if (isRegex && (pattern.length < 3 || !pattern.endsWith('/')))
     throw invalid(pattern, 'has no closing slash', fix);
   try {
@@ -98,7 +112,7 @@ function globToRegex(glob: string): string {
 }
 
 function invalid(pattern: string, fault: string, fix: string): Failure {
-  return new Failure('InvalidPattern', `the pattern ${JSON.stringify(pattern)} ${fault}`, {
+  return new Failure('InvalidPattern', `the pattern ${JSON.stringify(shorten(pattern, 200))} ${fault}`, {
     fix,
     terminal: true,
   });

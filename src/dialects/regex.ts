@@ -115,7 +115,7 @@ const PATTERN_TOKEN =
   /\\Q.*?(?:\\E|$)|\\[pPx]\{[^}]*\}|\\.|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]\\])*(?:\]|\\?$)|\{(?:\d*,)?(\d+),?\}|./gs;
 
 /** The length of a pattern with each `{n}` written out. Compiling first and measuring after would take seconds. */
-function expandedLength(pattern: string): number {
+export function expandedLength(pattern: string): number {
   const groupStarts: number[] = [];
   let [length, last] = [0, 0];
   for (const [token, times] of pattern.matchAll(PATTERN_TOKEN)) {

@@ -50,7 +50,7 @@ function substring(value: string, args: string[]): string | undefined {
 function trimmer(which: 'shortest' | 'longest', side: 'prefix' | 'suffix'): Operator {
   const oriented = (characters: string[]) => (side === 'prefix' ? characters : characters.toReversed());
   return (value, [pattern = ''], spend) => {
-    spend(value.length * pattern.length);
+    spend(Math.max(value.length, pattern.length) * pattern.length);
     const characters = oriented([...value]);
     const lengths = matchingPrefixes(characters, oriented([...pattern]).join('')).filter(Boolean);
     return oriented(characters.slice(lengths.at(which === 'shortest' ? 0 : -1) ?? 0)).join('');

@@ -1,5 +1,5 @@
 import { Failure } from '../base/failure.ts';
-import { shorten } from '../base/text.ts';
+import { countLineBreaks, shorten } from '../base/text.ts';
 import { OPERATORS } from './substitute-operators.ts';
 
 const MAX_NESTING = 32;
@@ -56,12 +56,6 @@ export function substitute(
 /** Flux refuses to define a variable under any other name. */
 export function isVariableName(name: string): boolean {
   return /^[A-Za-z_]\w*$/.test(name);
-}
-
-function countLineBreaks(text: string): number {
-  let breaks = 0;
-  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) breaks++;
-  return breaks;
 }
 
 type Part = string | Expression;

@@ -1,9 +1,8 @@
 import { type Event, parseEvents, YAMLException } from 'js-yaml';
+import { MAX_WEIGHT, weightOf } from './yaml-size.ts';
 
 export const MAX_DEPTH = 200;
 const MAX_REPAIRS = 1000;
-/** How much text may be read again, since each repair starts the parser over. */
-const MAX_REREAD = 16 * 2 ** 20;
 
 /** The text on either side of the place that js-yaml refused. */
 interface Fault {
@@ -27,13 +26,20 @@ const REPAIRS: Array<(fault: Fault) => string | undefined> = [
 /** The parser's events, and the repaired text that their positions refer to. */
 export function readEvents(text: string): { source: string; events: Event[] } {
   let source = text.replace(/^\uFEFF/, '');
+  let affordable: number | undefined;
   for (let repairs = 0; ; repairs++) {
     try {
       return { source, events: parseEvents(source, { maxDepth: MAX_DEPTH }) };
     } catch (error) {
-      const affordable = repairs < MAX_REPAIRS && repairs * source.length < MAX_REREAD;
-      const repaired = affordable && error instanceof YAMLException ? repair(source, error) : undefined;
+      if (!(error instanceof YAMLException)) throw error;
+      const repaired = repair(source, error);
       if (repaired === undefined) throw error;
+      // Each repair starts the parser over.
+      affordable ??= Math.min(MAX_REPAIRS, Math.ceil(MAX_WEIGHT / weightOf(source)));
+      if (repairs === affordable) {
+        const reason = `${error.reason}, after ${affordable} such places, the most that are mended in a text of its size`;
+        throw new YAMLException(reason, error.mark);
+      }
       source = repaired;
     }
   }

@@ -1,13 +1,20 @@
 import { constructFromEvents, dump, EVENT_ID, YAMLException } from 'js-yaml';
+import { pacer } from '../base/concurrency.ts';
 import { Failure } from '../base/failure.ts';
 import { isRecord } from '../base/json.ts';
+import { countLineBreaks } from '../base/text.ts';
 import { MAX_DEPTH, readEvents } from './yaml-events.ts';
 import { kubernetesSchema, portableSchema } from './yaml-schema.ts';
+import { MAX_WEIGHT, NODE_SIZE, weightOf } from './yaml-size.ts';
 
 /** What aliases may add to a text, with each value counted as its length plus `NODE_SIZE`. */
 const MAX_ALIAS_GROWTH = 8 * 2 ** 20;
-const NODE_SIZE = 16;
 const MAX_MERGED_KEYS = 500_000;
+const MAX_SERIES_WEIGHT = 128 * 2 ** 20;
+/** A long file is cut at the first document after this many characters. */
+const PART_LENGTH = 256 * 1024;
+/** Not after a directive, which belongs to the document that follows. */
+const DOCUMENT_START = /\n---(?=\s)(?<!\n%.*\r?\n---)/g;
 
 interface Place {
   line: number;
@@ -30,6 +37,9 @@ export class YamlFailure extends Failure {
   }
 }
 
+/** The text may be valid, but is past a limit. */
+export class YamlTooLarge extends YamlFailure {}
+
 /** A file's text without its byte order mark, whether it was saved as UTF-8 or UTF-16. */
 export function decodeText(bytes: Uint8Array, fileName?: string): string {
   const mark = Buffer.from(bytes.subarray(0, 2)).toString('hex');
@@ -43,51 +53,96 @@ export function decodeText(bytes: Uint8Array, fileName?: string): string {
 
 /** Each document as Kubernetes reads it, leaving out the empty ones. No two values share an object. */
 export function parseYamlDocuments(input: string | Uint8Array, fileName?: string): unknown[] {
-  const text = typeof input === 'string' ? input : decodeText(input, fileName);
-  try {
-    const { source, events } = readEvents(text);
-    const documents = constructFromEvents(events, {
-      source,
-      schema: kubernetesSchema,
-      json: true,
-      maxTotalMergeKeys: MAX_MERGED_KEYS,
-    }).filter((document) => document !== null && document !== undefined);
-    if (!events.some((event) => event.type === EVENT_ID.ALIAS)) return documents;
-    return documents.map(aliasExpander(source.length + events.length * NODE_SIZE, fileName));
-  } catch (error) {
-    if (!(error instanceof YAMLException)) throw error;
-    const place = error.mark && { line: error.mark.line + 1, column: error.mark.column + 1 };
-    throw new YamlFailure(withoutContent(error.reason), fileName, place, likelyFix(text));
-  }
+  return new YamlSeries().documents(textOf(input, fileName), fileName);
 }
 
 /** The only document, or null if there is none. */
 export function parseYaml(input: string | Uint8Array, fileName?: string): unknown {
-  const [document = null, ...others] = parseYamlDocuments(input, fileName);
-  if (others.length === 0) return document;
-  throw new YamlFailure('there is more than one document', fileName, undefined, 'Keep only one');
+  return new YamlSeries().document(textOf(input, fileName), fileName);
+}
+
+/** As `parseYamlDocuments`, in turns with other work, for a file that may be a large bundle of manifests. */
+export async function* readYamlDocuments(input: string | Uint8Array): AsyncGenerator<unknown> {
+  const text = textOf(input);
+  const series = new YamlSeries();
+  const pace = pacer();
+  for (let start = 0, line = 1; start < text.length; ) {
+    DOCUMENT_START.lastIndex = start + PART_LENGTH;
+    const part = text.slice(start, (DOCUMENT_START.exec(text)?.index ?? text.length) + 1);
+    yield* series.documents(part, undefined, line);
+    start += part.length;
+    line += countLineBreaks(part);
+    await pace();
+  }
+}
+
+function textOf(input: string | Uint8Array, fileName?: string): string {
+  return typeof input === 'string' ? input : decodeText(input, fileName);
+}
+
+/** Reads texts that belong together, under one limit on their size and on what their aliases add. */
+export class YamlSeries {
+  #weight = 0;
+  #aliasRoom = MAX_ALIAS_GROWTH;
+
+  documents(text: string, fileName?: string, firstLine = 1): unknown[] {
+    this.#weigh(text, fileName);
+    try {
+      const { source, events } = readEvents(text);
+      const documents = constructFromEvents(events, {
+        source,
+        schema: kubernetesSchema,
+        json: true,
+        maxTotalMergeKeys: MAX_MERGED_KEYS,
+      }).filter((document) => document !== null && document !== undefined);
+      if (!events.some((event) => event.type === EVENT_ID.ALIAS)) return documents;
+      return this.#expandAliases(documents, source.length + events.length * NODE_SIZE, fileName);
+    } catch (error) {
+      if (!(error instanceof YAMLException)) throw error;
+      const place = error.mark && { line: error.mark.line + firstLine, column: error.mark.column + 1 };
+      throw new YamlFailure(withoutContent(error.reason), fileName, place, likelyFix(text));
+    }
+  }
+
+  document(text: string, fileName?: string): unknown {
+    const [document = null, ...others] = this.documents(text, fileName);
+    if (others.length === 0) return document;
+    throw new YamlFailure('there is more than one document', fileName, undefined, 'Keep only one');
+  }
+
+  #weigh(text: string, fileName: string | undefined): void {
+    const weight = weightOf(text);
+    this.#weight += weight;
+    if (weight <= MAX_WEIGHT && this.#weight <= MAX_SERIES_WEIGHT) return;
+    const [what, most] =
+      weight > MAX_WEIGHT ? ['it holds', MAX_WEIGHT] : ['all documents hold', MAX_SERIES_WEIGHT];
+    const problem = `${what} more than ${most / 2 ** 20} MiB, or ${most / NODE_SIZE} lines and values`;
+    throw new YamlTooLarge(problem, fileName, undefined, 'Split it into smaller parts');
+  }
+
+  /** Copies what aliases share, so that a change to one place stays there and a bomb goes off here. */
+  #expandAliases(documents: unknown[], writtenSize: number, fileName: string | undefined): unknown[] {
+    let room = writtenSize + this.#aliasRoom;
+    const refuse = (problem: string) => new YamlTooLarge(problem, fileName, undefined, 'Use fewer aliases');
+    const copy = (value: unknown, depth: number): unknown => {
+      room -= NODE_SIZE + (typeof value === 'string' ? value.length : 0);
+      if (room < 0) throw refuse(`aliases expand to more than ${MAX_ALIAS_GROWTH / 2 ** 20} MiB`);
+      if (depth > MAX_DEPTH) throw refuse(`aliases nest deeper than ${MAX_DEPTH} levels`);
+      if (Array.isArray(value)) return value.map((item) => copy(item, depth + 1));
+      if (!isRecord(value)) return value;
+      return Object.fromEntries(
+        Object.entries(value).map(([key, item]) => [copy(key, depth), copy(item, depth + 1)]),
+      );
+    };
+    const expanded = documents.map((document) => copy(document, 0));
+    this.#aliasRoom = Math.min(this.#aliasRoom, room);
+    return expanded;
+  }
 }
 
 /** One document, which reads back the same in YAML 1.1, YAML 1.2 and Kubernetes. */
 export function stringifyYaml(value: unknown, { sortKeys = false } = {}): string {
   return dump(value, { schema: portableSchema, noRefs: true, lineWidth: -1, seqNoIndent: true, sortKeys });
-}
-
-/** Copies what aliases share, so that a change to one place stays there and a bomb goes off here. */
-function aliasExpander(writtenSize: number, fileName: string | undefined): (document: unknown) => unknown {
-  let room = writtenSize + MAX_ALIAS_GROWTH;
-  const refuse = (problem: string) => new YamlFailure(problem, fileName, undefined, 'Use fewer aliases');
-  const copy = (value: unknown, depth: number): unknown => {
-    room -= NODE_SIZE + (typeof value === 'string' ? value.length : 0);
-    if (room < 0) throw refuse(`aliases expand to more than ${MAX_ALIAS_GROWTH / 2 ** 20} MiB`);
-    if (depth > MAX_DEPTH) throw refuse(`aliases nest deeper than ${MAX_DEPTH} levels`);
-    if (Array.isArray(value)) return value.map((item) => copy(item, depth + 1));
-    if (!isRecord(value)) return value;
-    return Object.fromEntries(
-      Object.entries(value).map(([key, item]) => [copy(key, depth), copy(item, depth + 1)]),
-    );
-  };
-  return (document) => copy(document, 0);
 }
 
 /** Text that was pasted from a web page fails with errors that don't point at the cause. */
@@ -100,6 +155,8 @@ function likelyFix(text: string): string | undefined {
 /** js-yaml quotes the names of aliases and tags, and a password that starts with `*` or `!` is read as one. */
 function withoutContent(reason: string): string {
   if (reason.includes('maxDepth')) return `it nests deeper than ${MAX_DEPTH} levels`;
+  if (reason.includes('maxTotalMergeKeys')) return `it merges more than ${MAX_MERGED_KEYS} keys with <<`;
+  if (reason.includes('merge sequence size')) return 'one << merges more than 100 maps';
   if (reason.startsWith('unidentified alias')) return 'a value starts with * but names no anchor';
   if (reason.startsWith('cannot resolve')) return 'a value does not fit its tag';
   return reason.replace(/ ?(?:"|!<|: ).*/s, '');

@@ -44,6 +44,8 @@ export interface RunOptions extends Caller {
   onChannel?(channel: Duplex): void;
   pool?: keyof typeof pools;
   maxOutputBytes?: number;
+  /** The error for more output than that, where the caller knows the cause and the fix. */
+  tooMuchOutput?(limit: string): Failure;
   maxMemoryBytes?: number;
   /** For each file that it writes. Default: no limit. */
   maxFileBytes?: number;
@@ -129,6 +131,7 @@ function confined(
 function supervise(program: string, args: readonly string[], options: RunOptions): Promise<RunResult> {
   const { signal, maxOutputBytes = 128 * MIB, maxMemoryBytes = 2048 * MIB } = options;
   const name = basename(program);
+  const { tooMuchOutput = (limit) => overLimit(`${name} printed more than ${limit}`) } = options;
   const [command = program, ...commandArgs] = confined(program, args, maxMemoryBytes, options.maxFileBytes);
   started.set(name, (started.get(name) ?? 0) + 1);
   const env = { PATH: process.env.PATH, HOME: '/nonexistent', LC_ALL: 'C', ...options.env };
@@ -161,7 +164,7 @@ function supervise(program: string, args: readonly string[], options: RunOptions
         }
         stdoutBytes += chunk.length;
         if (stdoutBytes <= maxOutputBytes) stdout.push(chunk);
-        else stop(overLimit(`${name} printed more than ${maxOutputBytes / MIB} MiB`));
+        else stop(tooMuchOutput(`${maxOutputBytes / MIB} MiB`));
       },
       ended(code, killedBy) {
         stopWatching();

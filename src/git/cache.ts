@@ -5,7 +5,7 @@ import { Failure, messageOf } from '../base/failure.ts';
 import { Lru } from '../base/lru.ts';
 import { Mirrors } from '../base/mirrors.ts';
 import { Clone } from './clone.ts';
-import { Connection, type GitLimits, MOST_CLONE_BYTES } from './connection.ts';
+import { atMost, Connection, type GitLimits, MOST_CLONE_BYTES } from './connection.ts';
 import { DamagedClone, DISK_FULL } from './failures.ts';
 import { type GitRemote, remoteKey } from './remote.ts';
 
@@ -13,6 +13,7 @@ const HOUR_MS = 3_600_000;
 const LONGEST_IDLE_MS = 24 * HOUR_MS;
 /** Each fetch adds a pack and its index. Starting afresh costs one shallow fetch, and drops all garbage. */
 const MOST_PACK_FILES = 300;
+const REFS_LIMIT = atMost(16, 'the list of references', 'Name one branch or tag, or delete old ones');
 
 /** Bare clones on disk, one for each URL and credential identity. Any of them may vanish at any time. */
 export class GitCache {
@@ -33,7 +34,11 @@ export class GitCache {
     // Only these flags make the server filter; without them it sends a ref for every pull request.
     const filters = ['heads', 'tags'].filter((kind) => patterns.every((p) => p.startsWith(`refs/${kind}/`)));
     const args = ['ls-remote', ...filters.map((kind) => `--${kind}`), '--', 'origin', ...patterns];
-    const { stdout } = await new Connection(remote, this.#mirrors, limits).online(undefined, args);
+    const { stdout } = await new Connection(remote, this.#mirrors, limits).online(
+      undefined,
+      args,
+      REFS_LIMIT,
+    );
     const rows = stdout.toString().matchAll(/^(\w+)\t(.+)$/gm);
     return new Map(Array.from(rows, ([, id = '', name = '']) => [name, id]));
   }

@@ -1,7 +1,7 @@
 import { sha256 } from '../base/digest.ts';
 import { Failure } from '../base/failure.ts';
 import type { RunResult } from '../exec/run.ts';
-import type { CommandOptions, Connection } from './connection.ts';
+import { atMost, type CommandOptions, type Connection } from './connection.ts';
 import { DamagedClone } from './failures.ts';
 import { checkedObjectId, checkedRef } from './names.ts';
 
@@ -23,9 +23,17 @@ export interface Fetched {
 
 /** Git's own value for "no limit"; unlike --unshallow it also suits a clone that is already whole. */
 const WHOLE_HISTORY = 2 ** 31 - 1;
-const MOST_LISTING_BYTES = 32 * 1024 * 1024;
-const MOST_READ_BYTES = 512 * 1024 * 1024;
-const MOST_OBJECT_BYTES = 16 * 1024 * 1024;
+const LISTING_LIMIT = atMost(
+  32,
+  "the listing of the commit's files",
+  'Keep the manifests in a repository with fewer files',
+);
+const FILES_LIMIT = atMost(
+  512,
+  'the content of the files to read',
+  'Narrow the path, or move large files out of it',
+);
+const OBJECT_LIMIT = atMost(16, 'the commit or tag object', 'Make a new one with a shorter message');
 const typeOfMode: Readonly<Record<string, TreeItem['type']>> = { '120000': 'symlink', '160000': 'submodule' };
 
 /** A bare repository, held under its lock. It may be new and empty each time, so fetch what you need. */
@@ -93,9 +101,10 @@ export class Clone {
 
   /** Every file, symlink and submodule of a commit or tree. Paths are the repository's own: confine them. */
   async listTree(id: string): Promise<TreeItem[]> {
-    const { stdout } = await this.git(['ls-tree', '-r', '-l', '-z', '--full-tree', checkedObjectId(id)], {
-      maxOutputBytes: MOST_LISTING_BYTES,
-    });
+    const { stdout } = await this.git(
+      ['ls-tree', '-r', '-l', '-z', '--full-tree', checkedObjectId(id)],
+      LISTING_LIMIT,
+    );
     return Array.from(rowsOf(stdout), (row) => {
       const [, mode = '', blob = '', size = '', path = ''] =
         /^(\d+) \w+ (\w+) +(\S+)\t(.*)$/s.exec(row) ?? [];
@@ -105,13 +114,13 @@ export class Clone {
   }
 
   /** The content of blobs, commits or tags by id, read with one process. */
-  async readObjects(ids: Iterable<string>, maxOutputBytes = MOST_READ_BYTES): Promise<Map<string, Buffer>> {
+  async readObjects(ids: Iterable<string>, limit = FILES_LIMIT): Promise<Map<string, Buffer>> {
     const wanted = [...new Set(ids)].map(checkedObjectId);
     const objects = new Map<string, Buffer>();
     if (wanted.length === 0) return objects;
     const { stdout } = await this.git(['cat-file', '--batch', '--buffer'], {
       stdin: `${wanted.join('\n')}\n`,
-      maxOutputBytes,
+      ...limit,
     });
     let offset = 0;
     for (const id of wanted) {
@@ -126,7 +135,7 @@ export class Clone {
 
   /** One small object, such as a commit. */
   async readObject(id: string): Promise<Buffer> {
-    const [content = Buffer.alloc(0)] = (await this.readObjects([id], MOST_OBJECT_BYTES)).values();
+    const [content = Buffer.alloc(0)] = (await this.readObjects([id], OBJECT_LIMIT)).values();
     return content;
   }
 }

@@ -15,7 +15,18 @@ export interface GitLimits {
 
 export const MOST_CLONE_BYTES = 2 * 1024 ** 3;
 
-export type CommandOptions = Pick<RunOptions, 'stdin' | 'env' | 'okCodes' | 'maxOutputBytes'>;
+export type CommandOptions = Pick<
+  RunOptions,
+  'stdin' | 'env' | 'okCodes' | 'maxOutputBytes' | 'tooMuchOutput'
+>;
+
+/** Bounds a command's output. `what` is that output in the user's words. */
+export function atMost(mebibytes: number, what: string, fix: string): CommandOptions {
+  return {
+    maxOutputBytes: mebibytes * 1024 ** 2,
+    tooMuchOutput: (limit) => new Failure('LimitExceeded', `${what} is larger than ${limit}`, { fix }),
+  };
+}
 
 const NO_REPOSITORY = '/nonexistent';
 const MOST_REDIRECTS = 3;
@@ -73,7 +84,16 @@ export class Connection {
           return await this.#run(gitDir ?? NO_REPOSITORY, args, options, transport);
         } catch (error) {
           const redirected = error instanceof ExitError && REDIRECTED.test(error.stderr);
-          if (!redirected || redirects === MOST_REDIRECTS) throw this.#explained(args, error);
+          if (!redirected) throw this.#explained(args, error);
+          if (redirects === MOST_REDIRECTS) {
+            throw new Failure(
+              'GitOperationFailed',
+              `${this.url} redirects more than ${MOST_REDIRECTS} times`,
+              {
+                fix: 'Use the final address as the URL',
+              },
+            );
+          }
           await this.#followRedirect(transport);
         }
       }

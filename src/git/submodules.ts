@@ -1,14 +1,15 @@
 import { posix } from 'node:path';
 import type { Clone } from './clone.ts';
+import { atMost } from './connection.ts';
 import { checkedObjectId } from './names.ts';
 import { type GitRemote, parseGitUrl } from './remote.ts';
 
-const MOST_SETTINGS_BYTES = 1024 * 1024;
+const SETTINGS_LIMIT = atMost(1, '.gitmodules', 'Remove the entries that name no submodule');
 
 /** The URL of each submodule by its path, as the blob of a .gitmodules gives them. */
 export async function submoduleUrls(clone: Clone, blob: string): Promise<Map<string, string>> {
   const list = ['config', '--no-includes', '--null', '--list', '--blob', checkedObjectId(blob)];
-  const { stdout } = await clone.git(list, { maxOutputBytes: MOST_SETTINGS_BYTES });
+  const { stdout } = await clone.git(list, SETTINGS_LIMIT);
   const entries = stdout.toString().split('\0');
   const valuesOf = (field: string) =>
     entries.flatMap((entry) => {

@@ -5,7 +5,7 @@ import { isRecord, valueAt } from '../base/json.ts';
 import type { KubeObject } from '../base/objects.ts';
 import { type Chart, type ChartDependency, defaultValues, satisfies } from '../charts/chart.ts';
 import { mergeValues, type Values } from '../charts/values.ts';
-import { decodeText } from '../dialects/yaml.ts';
+import { decodeText, YamlSeries } from '../dialects/yaml.ts';
 import { parseManifest } from './manifest.ts';
 
 const CRD_FILE = /^crds\/.*\.(?:ya?ml|json)$/i;
@@ -17,10 +17,11 @@ export function crdPolicy(spec: HelmRelease['spec'], deployment: 'install' | 'up
 /** Of the chart and the subcharts that `values` leave on. Anything there that is no CRD is dropped, as in Flux. */
 export async function crdsOf(chart: Chart, values: Values): Promise<KubeObject[]> {
   const crds: KubeObject[] = [];
+  const series = new YamlSeries();
   for (const { files, metadata } of hasCrds(chart) ? enabledCharts(chart, values) : []) {
     for (const [path, { content }] of files) {
       if (!CRD_FILE.test(path)) continue;
-      const objects = await parseManifest(decodeText(content, path)).catch((error: unknown) => {
+      const objects = await parseManifest(decodeText(content, path), series).catch((error: unknown) => {
         throw asFailure(error, 'InvalidChart').within(`${metadata.name}/${path}`);
       });
       crds.push(...objects.filter(({ kind }) => kind === 'CustomResourceDefinition'));

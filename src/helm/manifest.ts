@@ -2,7 +2,7 @@
 import { pacer } from '../base/concurrency.ts';
 import { isRecord } from '../base/json.ts';
 import type { KubeObject } from '../base/objects.ts';
-import { parseYamlDocuments, stringifyYaml } from '../dialects/yaml.ts';
+import { stringifyYaml, YamlSeries } from '../dialects/yaml.ts';
 import { asKubeObject } from '../render/objects.ts';
 import type { ReleasePlace } from './place.ts';
 
@@ -28,12 +28,12 @@ export function withHelmMetadata(object: KubeObject, { name, namespace }: Releas
 }
 
 /** Split as Helm splits it. A List gives its items. */
-export async function parseManifest(manifest: string): Promise<KubeObject[]> {
+export async function parseManifest(manifest: string, series = new YamlSeries()): Promise<KubeObject[]> {
   const objects: KubeObject[] = [];
   const pace = pacer();
   for (const text of manifest.split(/^---/m)) {
     await pace();
-    for (const document of parseYamlDocuments(text)) objects.push(...itemsOf(document).map(asKubeObject));
+    for (const document of series.documents(text)) objects.push(...itemsOf(document).map(asKubeObject));
   }
   return objects;
 }

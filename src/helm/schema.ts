@@ -1,6 +1,7 @@
 /** Helm loads whatever a chart's values.schema.json refers to, from its disk or the network. */
 import { Failure } from '../base/failure.ts';
 import { isRecord } from '../base/json.ts';
+import { requireFewValues } from '../base/json-size.ts';
 import { shorten } from '../base/text.ts';
 import type { Chart } from '../charts/chart.ts';
 
@@ -12,9 +13,11 @@ const UNREACHABLE = /^https?:\/\/(?:[a-z\d-]+\.)+[a-z]{2,}\//;
 
 export function checkSchemas(chart: Chart): void {
   const file = chart.files.get('values.schema.json');
+  const name = `values.schema.json of the chart ${chart.metadata.name}`;
+  if (file) requireFewValues(file.content, name, 'Refer to shared parts with $ref');
   const problem = file && problemIn(file.content.toString().replace(/^\uFEFF/, ''));
   if (problem) {
-    throw new Failure('InvalidChart', `values.schema.json of the chart ${chart.metadata.name} ${problem}`, {
+    throw new Failure('InvalidChart', `${name} ${problem}`, {
       fix: 'Put the whole schema in that file, or set disableSchemaValidation under spec.install and spec.upgrade',
       terminal: true,
     });

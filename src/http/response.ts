@@ -1,6 +1,7 @@
 import { STATUS_CODES } from 'node:http';
 import { Failure } from '../base/failure.ts';
 import { valueAt } from '../base/json.ts';
+import { requireFewValues } from '../base/json-size.ts';
 import { shorten } from '../base/text.ts';
 
 /** Beyond this, a Retry-After is more likely a server's mistake than its wish. */
@@ -58,7 +59,9 @@ function explanationIn(body: Buffer): string | undefined {
 }
 
 /** The body as JSON, or a Failure if it is something else. */
-export function jsonOf(response: Pick<HttpResponse, 'label' | 'body'>): unknown {
+export function jsonOf(response: Pick<HttpResponse, 'label' | 'body'>, mostValues?: number): unknown {
+  const fix = 'Check the address, or make what it serves smaller';
+  requireFewValues(response.body, response.label, fix, mostValues);
   const value = tryJson(response.body);
   if (value !== undefined) return value;
   throw new Failure('InvalidResponse', `${response.label} did not answer with JSON`, {

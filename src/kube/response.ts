@@ -1,11 +1,14 @@
 import { Failure } from '../base/failure.ts';
 import { parseJson } from '../base/json.ts';
+import { requireFewValues } from '../base/json-size.ts';
 import { KubeError } from './errors.ts';
 import type { KubeResponse } from './transport.ts';
 
 /** A kubeconfig Secret can name any server, so even an API server's answers are bounded. */
 const LARGEST_ANSWER_BYTES = 256 * 1024 * 1024;
 const LONGEST_LINE = 32 * 1024 * 1024;
+const MOST_VALUES = 10_000_000;
+const SIZE_FIX = 'Check that the kubeconfig names a Kubernetes API server';
 
 /** The JSON of a successful answer; any other is thrown as a KubeError. */
 export async function readJson(response: KubeResponse): Promise<unknown> {
@@ -13,10 +16,12 @@ export async function readJson(response: KubeResponse): Promise<unknown> {
   let size = 0;
   for await (const chunk of response.body as AsyncIterable<Buffer>) {
     size += chunk.length;
-    if (size > LARGEST_ANSWER_BYTES) throw tooLarge();
+    if (size > LARGEST_ANSWER_BYTES) throw tooLarge('answer', LARGEST_ANSWER_BYTES);
     chunks.push(chunk);
   }
-  const body = parseOrUndefined(Buffer.concat(chunks).toString());
+  const json = Buffer.concat(chunks);
+  requireFewValues(json, "the API server's answer", SIZE_FIX, MOST_VALUES);
+  const body = parseOrUndefined(json.toString());
   if (response.statusCode >= 300) throw new KubeError(response.statusCode, body);
   if (body === undefined) throw new KubeError(502, { message: "the API server's answer is not JSON" });
   return body;
@@ -31,7 +36,7 @@ export async function* readJsonLines(response: KubeResponse): AsyncGenerator<unk
     const lines = decoder.decode(chunk, { stream: true }).split('\n');
     lines[0] = partial + lines[0];
     partial = lines.pop() ?? '';
-    if (partial.length > LONGEST_LINE) throw tooLarge();
+    if (partial.length > LONGEST_LINE) throw tooLarge('event', LONGEST_LINE);
     for (const line of lines) if (line) yield parseJson(line);
   }
 }
@@ -44,8 +49,8 @@ function parseOrUndefined(text: string): unknown {
   }
 }
 
-function tooLarge(): Failure {
-  return new Failure('LimitExceeded', "the API server's answer is too large", {
-    fix: 'Check that the kubeconfig names a Kubernetes API server',
+function tooLarge(what: string, bytes: number): Failure {
+  return new Failure('LimitExceeded', `the API server's ${what} is larger than ${bytes / 2 ** 20} MiB`, {
+    fix: SIZE_FIX,
   });
 }

@@ -57,8 +57,9 @@ export function parseAnswer<T>(
   schema: z.ZodType<T>,
   what: string,
   answer: { label: string; body: Buffer },
+  mostValues?: number,
 ): T {
-  const result = schema.safeParse(jsonOf(answer));
+  const result = schema.safeParse(jsonOf(answer, mostValues));
   if (result.success) return result.data;
   const field = result.error.issues[0]?.path.join('.');
   throw new Failure(

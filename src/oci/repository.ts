@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { z } from 'zod';
 import { Failure } from '../base/failure.ts';
-import { valueAt } from '../base/json.ts';
+import { isTextList, valueAt } from '../base/json.ts';
 import type { Mirrors } from '../base/mirrors.ts';
 import { download, request } from '../http/client.ts';
 import { type HttpResponse, jsonOf, nextPage, statusFailure } from '../http/response.ts';
@@ -15,6 +15,8 @@ const MIB = 1024 * 1024;
 const PAGE_SIZE = 1000;
 const MOST_PAGES = 5000;
 const MOST_TAGS = 250_000;
+/** Google's registries describe each image beside the tags. */
+const MOST_PAGE_VALUES = 2_000_000;
 
 export interface RegistryAccess extends Identity {
   mirrors?: Mirrors;
@@ -26,7 +28,7 @@ export interface RegistryAccess extends Identity {
   loginFix?: string;
 }
 
-const tagPage = z.object({ tags: z.array(z.string()).nullable() });
+const tagPage = z.object({ tags: z.custom<string[]>(isTextList).nullable() });
 
 /** The registry itself says that an image, or a part of it, can't be had. `digest` is set where that will last. */
 export class Unpullable extends Failure {
@@ -77,7 +79,7 @@ export class Repository {
       if (visited.has(target) || visited.size >= MOST_PAGES) throw this.#endless();
       visited.add(target);
       const page = this.#expectOk(await this.#get(target, { signal, maxBytes: 64 * MIB }));
-      const listed = parseAnswer(tagPage, 'a list of tags', page).tags ?? [];
+      const listed = parseAnswer(tagPage, 'a list of tags', page, MOST_PAGE_VALUES).tags ?? [];
       if (tags.size + listed.length > MOST_TAGS) throw this.#endless();
       // What is no tag can't be pulled, and must never reach a manifest or a commit message.
       for (const tag of listed) if (isTag(tag)) tags.add(tag);

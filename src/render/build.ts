@@ -3,7 +3,7 @@ import { fingerprint } from '../base/digest.ts';
 import type { FileTree } from '../base/file-tree.ts';
 import { Lru } from '../base/lru.ts';
 import type { KubeObject } from '../base/objects.ts';
-import { parseYaml, stringifyYaml } from '../dialects/yaml.ts';
+import { parseYaml, stringifyYaml, YamlSeries } from '../dialects/yaml.ts';
 import type { Caller } from '../exec/run.ts';
 import { Decryptor } from './decrypt.ts';
 import { explainVariableFault, findIncompleteObject } from './diagnose.ts';
@@ -12,7 +12,7 @@ import { runKustomize } from './kustomize.ts';
 import { MIB } from './limits.ts';
 import { addCommonMetadata, asKubeObject, splitDocuments } from './objects.ts';
 import { dropOrigin, sourceFileOf, unstageAnnotations } from './origins.ts';
-import { type StandIn, substituteInto, VariableFault, type Variables, variablesOf } from './post-build.ts';
+import { type StandIn, type Substituter, substituteInto, VariableFault, variablesOf } from './post-build.ts';
 import type { Remotes } from './remote-address.ts';
 import { RemoteLoader } from './remote-loader.ts';
 import { rootKustomization } from './root.ts';
@@ -103,7 +103,7 @@ export class Builder {
     const remotes = new RemoteLoader(preview ? preview.remotes : this.#remotes, signal);
     const decryptor = new Decryptor(spec, preview ?? { keys: request.keys ?? {} }, this.#outputs, caller);
     const variables = variablesOf(spec, request.variables, preview?.standIn !== undefined);
-    const substitution = variables && { variables, standIn: preview?.standIn };
+    const substitution = variables && { variables, standIn: preview?.standIn, results: new YamlSeries() };
     const render = (stage: Stage) => this.#render(stage, caller);
 
     const root = await rootKustomization(tree, spec);
@@ -150,14 +150,14 @@ async function finish(
   text: string,
   stage: Stage,
   decryptor: Decryptor,
-  substitution: { variables: Variables; standIn: StandIn | undefined } | undefined,
+  substitution: Substituter | undefined,
 ): Promise<KubeObject> {
   const built = await objectIn(text, stage);
   const plain = await decryptor.object(built);
   if (!substitution) return plain;
-  const { variables, standIn } = substitution;
+  const { variables } = substitution;
   try {
-    return substituteInto(plain, plain === built ? text : stringifyYaml(plain), variables, standIn);
+    return substituteInto(plain, plain === built ? text : stringifyYaml(plain), substitution);
   } catch (error) {
     if (!(error instanceof VariableFault)) throw error;
     throw await explainVariableFault(error, stage, { variables, decrypted: plain !== built });

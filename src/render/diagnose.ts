@@ -1,35 +1,49 @@
 import { pacer } from '../base/concurrency.ts';
 import { isRecord, valueAt } from '../base/json.ts';
-import { parseYamlDocuments, YamlFailure } from '../dialects/yaml.ts';
+import { readYamlDocuments, YamlFailure } from '../dialects/yaml.ts';
 import { BuildFault, MisfitFault, type Place, YamlFault } from './faults.ts';
+import { MIB } from './limits.ts';
 import { nameOf } from './location.ts';
 import { type FieldPath, lineOfRepeatedKey, Positions } from './positions.ts';
 import type { VariableFault, Variables } from './post-build.ts';
 import { interpret } from './refusals.ts';
 import { Stage, type StagedFile } from './stage.ts';
 
-const ANCHOR = /(?<!\w)&[\w-]/;
-const ALIAS = /(?<!\w)\*[\w-]/;
+/** A zero byte may lie between the characters, in UTF-16. */
+const ANCHOR = /(?<!\w\0?)&\0?[\w-]/;
+const ALIAS = /(?<!\w\0?)\*\0?[\w-]/;
+/** A larger file is not searched for the line of a fault. */
+const LARGEST_SEARCHED_BYTES = 16 * MIB;
 
 /** kustomize expands aliases without limit, so text that may hold some is expanded here first. */
-export function checkAliases(input: string | Buffer): YamlFailure | undefined {
-  // Dropping the zero bytes makes UTF-16 searchable too.
-  const text = input.toString().replaceAll('\0', '');
-  return ANCHOR.test(text) && ALIAS.test(text) ? parseFailure(input) : undefined;
+export async function checkAliases(input: string | Buffer): Promise<YamlFailure | undefined> {
+  const text = input.toString();
+  if (!ANCHOR.test(text) || !ALIAS.test(text)) return undefined;
+  const found = await findDocument(input, () => undefined);
+  return found instanceof YamlFailure ? found : undefined;
 }
 
 export async function refuseAliasBombs(stage: Stage): Promise<void> {
   const pace = pacer();
   for (const file of stage.files.values()) {
     await pace();
-    const failure = file.holds === 'data' ? undefined : checkAliases(await file.content.read());
+    const failure = file.holds === 'data' ? undefined : await checkAliases(await file.content.read());
     if (failure) throw new YamlFault(failure, placeIn(file, failure.line));
   }
 }
 
-function parseFailure(text: string | Buffer): YamlFailure | undefined {
+/** The first thing that `pick` finds in a document, unless the text fails to parse before that. */
+async function findDocument<T>(
+  input: string | Buffer,
+  pick: (document: unknown) => T | undefined,
+): Promise<{ found: T; index: number } | YamlFailure | undefined> {
+  let index = 0;
   try {
-    parseYamlDocuments(text);
+    for await (const document of readYamlDocuments(input)) {
+      const found = pick(document);
+      if (found !== undefined) return { found, index };
+      index += 1;
+    }
     return undefined;
   } catch (error) {
     if (error instanceof YamlFailure) return error;
@@ -93,6 +107,7 @@ export async function explainVariableFault(
 /** The first place in these files that fits `clue`. */
 async function findClue(files: Iterable<StagedFile>, clue: RegExp): Promise<Place | undefined> {
   for (const file of files) {
+    if (file.content.size > LARGEST_SEARCHED_BYTES) continue;
     const line = lineWith((await file.content.read()).toString(), clue);
     if (line !== undefined) return placeIn(file, line);
   }
@@ -128,18 +143,15 @@ export async function findIncompleteObject(stage: Stage): Promise<BuildFault | u
 /** kustomize counts lines from each document's start, and gives none for an incomplete object. */
 async function faultIn(file: StagedFile): Promise<BuildFault | undefined> {
   const bytes = await file.content.read();
-  const failure = parseFailure(bytes);
-  if (failure) return new YamlFault(failure, placeIn(file, failure.line));
-  if (file.holds !== 'objects') return undefined;
-  for (const [index, document] of parseYamlDocuments(bytes).entries()) {
-    const flaw = flawOf(document);
-    if (!flaw) continue;
-    const line = new Positions(bytes.toString()).lineOf(flaw.at, index);
-    return new BuildFault(`this is not a Kubernetes object: ${flaw.problem}`, placeIn(file, line), {
-      fix: 'Correct it, or keep the file out of the build with a kustomization.yaml or .sourceignore',
-    });
-  }
-  return undefined;
+  const fault = await findDocument(bytes, (document) =>
+    file.holds === 'objects' ? flawOf(document) : undefined,
+  );
+  if (fault instanceof YamlFailure) return new YamlFault(fault, placeIn(file, fault.line));
+  if (!fault) return undefined;
+  const line = new Positions(bytes.toString()).lineOf(fault.found.at, fault.index);
+  return new BuildFault(`this is not a Kubernetes object: ${fault.found.problem}`, placeIn(file, line), {
+    fix: 'Correct it, or keep the file out of the build with a kustomization.yaml or .sourceignore',
+  });
 }
 
 function flawOf(document: unknown): { problem: string; at: FieldPath } | undefined {

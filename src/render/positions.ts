@@ -1,4 +1,8 @@
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments } from 'yaml';
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments, visit } from 'yaml';
+import { weightOf } from '../dialects/yaml-size.ts';
+
+/** This parser is slow and can't pause, so a fault in a heavier text is reported without its line. */
+const MAX_WEIGHT = 2 * 2 ** 20;
 
 export type FieldPath = readonly (string | number)[];
 
@@ -8,7 +12,7 @@ export class Positions {
   readonly #documents: readonly Document.Parsed[];
 
   constructor(text: string) {
-    this.#documents = parseAllDocuments(text, { lineCounter: this.#lines, uniqueKeys: false }).filter(
+    this.#documents = documentsOf(text, this.#lines).filter(
       ({ contents }) => contents !== null && !(isScalar(contents) && contents.value === null),
     );
   }
@@ -28,8 +32,23 @@ export class Positions {
 
 /** Kubernetes lets the last of two equal keys win, and kustomize refuses them. */
 export function lineOfRepeatedKey(text: string): number | undefined {
-  const errors = parseAllDocuments(text).flatMap((document) => document.errors);
-  return errors.find(({ code }) => code === 'DUPLICATE_KEY')?.linePos?.[0].line;
+  const lines = new LineCounter();
+  let first = Infinity;
+  // The parser's own check compares each key with every other.
+  for (const document of documentsOf(text, lines)) {
+    visit(document, {
+      Map(_, { items }) {
+        const seen = new Set<unknown>();
+        const repeated = items.find(({ key }) => isScalar(key) && seen.size === seen.add(key.value).size);
+        first = Math.min(first, startOf(repeated?.key) ?? Infinity);
+      },
+    });
+  }
+  return first === Infinity ? undefined : lines.linePos(first).line;
+}
+
+function documentsOf(text: string, lineCounter: LineCounter): readonly Document.Parsed[] {
+  return weightOf(text) > MAX_WEIGHT ? [] : parseAllDocuments(text, { lineCounter, uniqueKeys: false });
 }
 
 function childOf(node: unknown, key: string | number): { label?: unknown; value?: unknown } {

@@ -2,7 +2,7 @@ import { Failure } from '../base/failure.ts';
 import type { KubeObject } from '../base/objects.ts';
 import { shorten, some } from '../base/text.ts';
 import { isVariableName, type Substitution, substitute, UnsetVariable } from '../dialects/substitute.ts';
-import { parseYaml, YamlFailure } from '../dialects/yaml.ts';
+import { YamlFailure, type YamlSeries, YamlTooLarge } from '../dialects/yaml.ts';
 import { BuildFault } from './faults.ts';
 import { asKubeObject, nameOfObject } from './objects.ts';
 import type { BuildSpec, Strings } from './spec.ts';
@@ -13,6 +13,14 @@ export type Variables = ReadonlyMap<string, string>;
 
 /** Gives a value to a variable that has none, or leaves it unset. */
 export type StandIn = (name: string) => string | undefined;
+
+/** What substitutes in the objects of one build. */
+export interface Substituter {
+  variables: Variables;
+  standIn: StandIn | undefined;
+  /** Bounds what they all grow to. */
+  results: YamlSeries;
+}
 
 /** A fault in the substitution of one object. */
 export class VariableFault extends BuildFault {
@@ -48,8 +56,7 @@ export function variablesOf(
 export function substituteInto(
   object: KubeObject,
   text: string,
-  variables: Variables,
-  standIn?: StandIn,
+  { variables, standIn, results }: Substituter,
 ): KubeObject {
   const { labels, annotations } = object.metadata;
   if (!text.includes('$') || labels?.[OPT_OUT] === 'disabled' || annotations?.[OPT_OUT] === 'disabled') {
@@ -58,8 +65,14 @@ export function substituteInto(
   let result: Substitution | undefined;
   try {
     result = substituteOrStandIn(text, variables, standIn);
-    return asKubeObject(parseYaml(result.text));
+    return asKubeObject(results.document(result.text));
   } catch (error) {
+    if (error instanceof YamlTooLarge)
+      throw new VariableFault(
+        object,
+        `after substitution, ${error.problem}`,
+        'Use shorter values, or use them less often',
+      );
     if (error instanceof YamlFailure && result) throw brokenYaml(object, result, error);
     if (!(error instanceof Failure)) throw error;
     // The line is one of kustomize's output, which the user never sees.

@@ -1,6 +1,6 @@
 import { Failure } from '../base/failure.ts';
 import { isRecord } from '../base/json.ts';
-import { parseYamlDocuments } from '../dialects/yaml.ts';
+import { readYamlDocuments } from '../dialects/yaml.ts';
 import { BuildFault } from './faults.ts';
 import { RecordingTree } from './inputs.ts';
 import { limits, overLimit } from './limits.ts';
@@ -34,12 +34,12 @@ export class RemoteLoader {
     if (kind !== 'either') return kind === 'file' ? this.file(reference) : undefined;
     try {
       const bytes = await this.file(reference);
-      return parseYamlDocuments(bytes).every((document) => isRecord(document) && document.kind)
-        ? bytes
-        : undefined;
+      for await (const document of readYamlDocuments(bytes))
+        if (!isRecord(document) || !document.kind) return undefined;
+      return bytes;
     } catch (error) {
       // A repository's address answers with a web page or an error. Any real fault recurs when it is cloned.
-      if (error instanceof Failure) return undefined;
+      if (error instanceof Failure && error.reason !== 'LimitExceeded') return undefined;
       throw error;
     }
   }

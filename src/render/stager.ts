@@ -59,7 +59,7 @@ class Stager {
         ? this.#inline(reference, context)
         : this.#file(reference.value, 'yaml', context, formatOf(reference.value)),
     inlinePatch: async ({ value }) => {
-      const failure = checkAliases(value);
+      const failure = await checkAliases(value);
       if (failure) throw failure.within('an inline patch');
       return value;
     },

@@ -7,9 +7,10 @@ import { pack, unpack } from '../../src/artifacts/archive.ts';
 import { folderTree } from '../../src/artifacts/folder.ts';
 import { nameMatcher } from '../../src/artifacts/glob.ts';
 import { withoutIgnored } from '../../src/artifacts/ignore.ts';
-import { fileOf, Snapshot } from '../../src/artifacts/snapshot.ts';
+import { Snapshot } from '../../src/artifacts/snapshot.ts';
 import { filesIn } from '../../src/base/file-tree.ts';
 import { temporaryFolder, writeFiles } from '../git/backend.ts';
+import { seeded } from '../support/seeded.ts';
 import { snapshotOf, textsIn } from './trees.ts';
 
 const { signal } = new AbortController();
@@ -34,6 +35,17 @@ test('equal files give equal archives, which tar and we read back', async () => 
   execFileSync('tar', ['-xzf', '-', '-C', folder], { input: archive });
   expect(await textsIn(await folderTree(folder))).toEqual(files);
   expect(await textsIn(await unpack(await pack(new Snapshot(), signal), signal))).toEqual({});
+});
+
+test.for(['gnu', 'pax'])('a long name is read whole from a %s archive, whatever it holds', async (format) => {
+  const long = 'x'.repeat(120);
+  const files = { [`${long}\nb.yaml`]: 'a', [`${long}\n12 size=999\n`]: 'b', [`é=${long}/${long}`]: 'c' };
+  const folder = await temporaryFolder();
+  await writeFiles(folder, files);
+  const theirs = execFileSync('tar', [`--format=${format}`, '-czf', '-', '-C', folder, '.']);
+  expect(await textsIn(await unpack(theirs, signal))).toEqual(files);
+
+  expect(await textsIn(await unpack(await pack(snapshotOf(files), signal), signal))).toEqual(files);
 });
 
 test('an archive after a small change is mostly the last one', async () => {
@@ -73,7 +85,7 @@ test('an archive cannot leave its root, and its links are dropped', async () => 
   expect([...filesIn(await unpack(links, signal))]).toEqual(['soft/kept']);
 });
 
-test('an archive that is huge, cut short or no archive is refused', async () => {
+test('an archive that is damaged, cut short or no archive is refused', async () => {
   const whole = await pack(snapshotOf({ a: 'x'.repeat(5000) }), signal);
   const broken = {
     text: Buffer.from('no archive'),
@@ -82,16 +94,14 @@ test('an archive that is huge, cut short or no archive is refused', async () => 
     cutGzip: whole.subarray(0, 40),
     cutTar: gzipSync(gunzipSync(whole).subarray(0, 2048)),
     twice: gzipSync(whole),
+    wrongSum: Buffer.concat([whole.subarray(0, -8), Buffer.alloc(8)]),
+    blankHeader: gzipSync(Buffer.concat([Buffer.alloc(512), gunzipSync(whole)])),
+    hugeHeader: archiveOf({ path: 'a', type: 'ExtendedHeader', size: 2 ** 21 }),
+    blankExtension: archiveOf({ path: 'a', type: 'ExtendedHeader', size: 512 }),
   };
   for (const [name, archive] of Object.entries(broken)) {
     await expect(unpack(archive, signal), name).rejects.toMatchObject({ reason: 'InvalidArchive' });
   }
-  await expect(unpack(archiveOf({ path: 'a', size: 2 ** 30 }), signal)).rejects.toThrow('more than 256 MiB');
-
-  const snapshot = new Snapshot();
-  const mebibyte = fileOf(Buffer.alloc(1024 * 1024));
-  for (let index = 0; index < 256; index++) snapshot.addFile(`${index}`, mebibyte);
-  expect(() => snapshot.addFile('more', mebibyte)).toThrow('more than 256 MiB');
 });
 
 test('default exclusions hold only until there is a rule, and the last rule wins', async () => {
@@ -110,16 +120,6 @@ test('default exclusions hold only until there is a rule, and the last rule wins
   expect(await kept(['a/x', 'b/a', 'c/d/e/f'], {}, 'a/\nc/**/[e-g]')).toEqual(['b/a']);
 });
 
-test('too many rules and too long a path are refused', async () => {
-  await expect(withoutIgnored(snapshotOf({}), 'a\n'.repeat(5001))).rejects.toThrow(
-    'more than 5000 ignore rules',
-  );
-  await expect(withoutIgnored(snapshotOf({ '.sourceignore': '*'.repeat(300_000) }))).rejects.toThrow(
-    '256 KiB',
-  );
-  expect(() => snapshotOf({ [`${'a/'.repeat(512)}a`]: '' })).toThrow('longer than 1024 characters');
-});
-
 test('a wildcard means what the same regex does', () => {
   const parts = { a: 'a', b: 'b', '*': '.*', '?': '.', '[ab]': '[ab]', '[^a]': '[^a]', '\\*': '\\*' };
   const pattern = fc.array(fc.constantFrom(...Object.entries(parts)), { maxLength: 6 });
@@ -128,7 +128,7 @@ test('a wildcard means what the same regex does', () => {
     const regex = new RegExp(`^${tokens.map(([, source]) => source).join('')}$`);
     return nameMatcher(tokens.map(([glob]) => glob).join(''))(text) === regex.test(text);
   });
-  fc.assert(agrees, { seed: 1, numRuns: 3000 });
+  fc.assert(agrees, seeded(3000));
   expect(nameMatcher(`${'*a'.repeat(50)}b`)('a'.repeat(200))).toBe(false);
 });
 

@@ -1,4 +1,5 @@
 import fc, { type Arbitrary } from 'fast-check';
+import { seeded } from '../support/seeded.ts';
 
 type Text = Arbitrary<string>;
 
@@ -8,7 +9,7 @@ export const several = (part: Text, most: number, separator = '', minLength = 1)
 export const quoted = (text: Text): Text => text.map((value) => JSON.stringify(value));
 
 export function sample(texts: Text, numRuns: number): string[] {
-  return fc.sample(texts, { seed: Number(process.env.SEED ?? 1), numRuns, unbiased: true });
+  return fc.sample(texts, { ...seeded(numRuns), unbiased: true });
 }
 
 /** Fills each hole of a template literal from its generator. */

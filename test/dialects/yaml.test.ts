@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { parseYaml, parseYamlDocuments, stringifyYaml } from '../../src/dialects/yaml.ts';
+import { seeded } from '../support/seeded.ts';
 
 test.each<[string, unknown]>([
   ['yes', true],
@@ -91,7 +92,7 @@ test('what is written reads back the same in Kubernetes, YAML 1.1 and YAML 1.2',
       for (const read of [parseYaml(written), parse(written, { version: '1.1' }), parse(written)])
         expect(read).toEqual({ [key]: [value] });
     }),
-    { seed: 1, numRuns: 1500 },
+    seeded(1500),
   );
   expect(stringifyYaml({ big: 2n ** 63n - 1n, absent: undefined })).toBe('big: 9223372036854775807\n');
 });

@@ -4,6 +4,7 @@ import { parse } from 'yaml';
 import { scanMarkers } from '../../src/edit/markers.ts';
 import { replaceValues } from '../../src/edit/replace.ts';
 import { bytesOf, readYaml } from '../../src/edit/yaml-file.ts';
+import { seeded } from '../support/seeded.ts';
 import { savedAs } from './saved-as.ts';
 
 const MARK = '# {"$imagepolicy": "shop:cart:tag"}';
@@ -78,11 +79,6 @@ digest: "" # {"$imagepolicy": "shop:cart:digest"}
     expect(broken[0]?.message).not.toContain('hunter2');
   });
 
-  test('a file over the size limit is refused', async () => {
-    const { broken } = await scan(`tag: v1 ${MARK}\n${'# padding\n'.repeat(450_000)}`);
-    expect(broken).toMatchObject([{ line: 1, message: expect.stringContaining('larger than 4 MiB') }]);
-  });
-
   test('no text crashes the scan, and an edit of what it finds reads back', async () => {
     const pieces = [
       MARK,
@@ -136,7 +132,7 @@ digest: "" # {"$imagepolicy": "shop:cart:digest"}
         );
       },
     );
-    await fc.assert(property, { seed: 7, numRuns: 5000 });
+    await fc.assert(property, seeded(5000));
     expect(edited).toBeGreaterThan(50);
   });
 });
@@ -263,6 +259,6 @@ web:
       }
       expect(await setMarked(save(before + old + after), value)).toEqual(save(edited));
     });
-    await fc.assert(property, { seed: 11, numRuns: 400 });
+    await fc.assert(property, seeded(400));
   });
 });

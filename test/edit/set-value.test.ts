@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { type Assignment, parseDottedPath, setValue } from '../../src/edit/set-value.ts';
 import { bytesOf, readYaml, type Step } from '../../src/edit/yaml-file.ts';
+import { seeded } from '../support/seeded.ts';
 import { savedAs } from './saved-as.ts';
 
 async function set(bytes: Buffer, assignment: Assignment): Promise<Buffer> {
@@ -115,5 +116,5 @@ test('in any document, a new key adds lines, removes none and changes no other v
     expect(parse(after)).toEqual({ top: { ...data, new: [{ name: 'y', tag: '007' }] }, after: 1 });
     expect(after.replace(/^ *new:\n.*\n.*\n/m, '')).toBe(before);
   });
-  await fc.assert(property, { seed: 3, numRuns: 300 });
+  await fc.assert(property, seeded(300));
 });

@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { Failure } from '../../src/base/failure.ts';
 import { Mirrors } from '../../src/base/mirrors.ts';
 import { canonicalName, joinImage, locate, parseImage, parseRepository } from '../../src/oci/name.ts';
+import { seeded } from '../support/seeded.ts';
 
 test.each([
   ['nginx', 'index.docker.io/library/nginx', undefined],
@@ -67,7 +68,7 @@ test('any text is refused with a Failure, or reads back as itself and stays one 
       expect(canonicalName(parseImage(canonicalName(image)))).toBe(canonicalName(text));
       expect(new URL(`https://${canonicalName(image)}`).pathname).toBe(`/${image.repository}`);
     }),
-    { seed: 1, numRuns: 5000 },
+    seeded(5000),
   );
   expect(accepted).toBeGreaterThan(100);
 });

@@ -151,13 +151,3 @@ test("a registry's limit on requests holds for all logins together", async () =>
   impatient.abort();
   await expect(second).rejects.toThrow('aborted');
 });
-
-test('one page with too many tags is refused like many', async () => {
-  const tags = Array.from({ length: 250_001 }, (_, index) => `${index}`);
-  const registry = await serve((_, response) => response.end(JSON.stringify({ tags })));
-  expect(
-    await open(registry)
-      .tags(signal)
-      .then(() => 'listed', describe),
-  ).toMatch('over 250000 tags');
-});

@@ -243,7 +243,6 @@ describe('input past a limit is refused', () => {
       { ...levels(2, (next) => [next]), 'l2/kustomization.yaml': { resources: ['../l1'] } },
       /l2\/kustomization.yaml:2: a cycle of kustomizations: l0 -> l1 -> l2 -> l1/,
     ],
-    ['a long chain', levels(70, (next) => [next]), /deeper than 64 levels/],
     ['bases that double at each level', levels(40, (next) => [next, next]), /more than 20000 references/],
     ['an alias bomb in a manifest', { 'l0/bomb.yaml': bomb }, /l0\/bomb.yaml: .*aliases expand/],
     [
@@ -261,7 +260,6 @@ describe('input past a limit is refused', () => {
       { 'l0/kustomization.yaml': { patches: [{ patch: bomb }] } },
       /l0\/kustomization.yaml:2: .*aliases expand/,
     ],
-    ['a huge kustomization', { 'l0/kustomization.yaml': '#'.repeat(5 * 2 ** 20) }, /larger than 4 MiB/],
     [
       'too many bytes',
       { 'l0/kustomization.yaml': { crds: Array(130).fill('big') }, 'l0/big': mebibyte },

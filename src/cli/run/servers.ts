@@ -6,12 +6,13 @@ import type { Address } from '../flags.ts';
 export const defaultPorts = { health: 9440, metrics: 8080, storage: 9090, receiver: 9292 };
 export type ListenerName = keyof typeof defaultPorts;
 
+/** By default Node looks for overdue requests only twice a minute. */
+const TIMEOUTS = { requestTimeout: 30_000, connectionsCheckingInterval: 1000 };
+
 /** An HTTP listener that answers 503 until it is given a handler, as on a replica that doesn't lead. */
 export class Listener {
   handler: RequestListener = (_request, response) => answer(response, 503, 'not serving');
-  readonly #server: Server = createServer({ requestTimeout: 30_000 }, (request, response) =>
-    this.handler(request, response),
-  );
+  readonly #server: Server = createServer(TIMEOUTS, (request, response) => this.handler(request, response));
 
   static async open(name: ListenerName, given: Address | undefined, inCluster: boolean): Promise<Listener> {
     const { host, port } = given ?? { host: inCluster ? '' : '127.0.0.1', port: defaultPorts[name] };

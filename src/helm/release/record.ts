@@ -2,9 +2,12 @@
 import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
 import { z } from 'zod';
+import { codeOf, Failure } from '../../base/failure.ts';
 import { isRecord, valueAt } from '../../base/json.ts';
+import { requireFewValues } from '../../base/json-size.ts';
 
 const MOST_RECORD_BYTES = 64 * 1024 * 1024;
+const SIZE_FIX = 'Delete it, and split the chart into several releases';
 
 const text = z.string().default('');
 const texts = z.array(z.string()).catch([]);
@@ -63,7 +66,18 @@ export async function withStatus(data: string, status: string, description: stri
 
 async function decode(data: string): Promise<unknown> {
   const bytes = Buffer.from(Buffer.from(data, 'base64').toString(), 'base64');
-  const json =
-    bytes[0] === 0x1f ? await promisify(gunzip)(bytes, { maxOutputLength: MOST_RECORD_BYTES }) : bytes;
+  const json = bytes[0] === 0x1f ? await unzip(bytes) : bytes;
+  requireFewValues(json, 'the record', SIZE_FIX);
   return JSON.parse(json.toString());
+}
+
+async function unzip(bytes: Buffer): Promise<Buffer> {
+  try {
+    return await promisify(gunzip)(bytes, { maxOutputLength: MOST_RECORD_BYTES });
+  } catch (error) {
+    if (codeOf(error) !== 'ERR_BUFFER_TOO_LARGE') throw error;
+    throw new Failure('LimitExceeded', `the record unpacks to more than ${MOST_RECORD_BYTES / 2 ** 20} MiB`, {
+      fix: SIZE_FIX,
+    });
+  }
 }

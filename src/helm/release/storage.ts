@@ -92,7 +92,8 @@ export async function listRecords(
 
 export async function readRecord(kube: KubeClient, entry: RecordEntry): Promise<StoredRelease> {
   const secret = await secretOf(kube, entry);
-  return decodeRecord(dataOf(secret)).catch(() => {
+  return decodeRecord(dataOf(secret)).catch((error: unknown) => {
+    if (error instanceof Failure) throw error.within(labelOf(refOf(secret)), 'StateError');
     // A parser's message would quote the record, which holds the values.
     throw new Failure('StateError', `${labelOf(refOf(secret))} is not a record that Helm wrote`, {
       fix: 'Restore it from a backup, or delete it',

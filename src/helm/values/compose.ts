@@ -1,7 +1,9 @@
 import type { HelmRelease, ValuesRef } from '../../api/helm-release.ts';
+import { pacer } from '../../base/concurrency.ts';
 import { asFailure, Failure } from '../../base/failure.ts';
 import { isRecord, stringifyJson } from '../../base/json.ts';
 import { mergeValues, parseValues, type Values } from '../../charts/values.ts';
+import { MAX_WEIGHT, weightOf } from '../../dialects/yaml-size.ts';
 import type { RunContext } from '../../runtime/context.ts';
 import { setValue } from './set.ts';
 
@@ -15,11 +17,16 @@ export async function composeValues(
 ): Promise<Values> {
   const inline = asHelmReads(spec.values ?? {});
   let values: Values = {};
+  let weight = 0;
+  const pace = pacer();
   for (const ref of spec.valuesFrom ?? []) {
+    await pace();
     const content = await contentOf(ref, source);
     if (!content) continue;
     try {
       const own = valuesIn(ref, content, {});
+      weight += weightOf(stringifyJson(own));
+      if (weight > MAX_WEIGHT) throw tooManyValues();
       if (ref.kind === 'Secret') source.conceal(...textsIn(own));
       // Flux's own steps. The path wins over `values` wherever the merge shares a map or a list with them.
       values = ref.targetPath
@@ -31,6 +38,16 @@ export async function composeValues(
     }
   }
   return asHelmReads(mergeValues(values, inline));
+}
+
+function tooManyValues(): Failure {
+  return new Failure(
+    'LimitExceeded',
+    `with it, spec.valuesFrom gives more than ${MAX_WEIGHT / 2 ** 20} MiB of values`,
+    {
+      fix: 'Keep large data out of the values; a release must fit in one Secret',
+    },
+  );
 }
 
 function valuesIn({ targetPath, literal, valuesKey }: ValuesRef, content: Buffer, into: Values): Values {

@@ -1,10 +1,12 @@
 /** Helm's `--set`, which is how a `targetPath` is read. No error repeats the value. */
 import { Failure, unsupported } from '../../base/failure.ts';
 import { isRecord } from '../../base/json.ts';
-import type { Values } from '../../charts/values.ts';
+import { setOwn, type Values } from '../../charts/values.ts';
 
 const MOST_INDEX = 65_536;
 const MOST_DEPTH = 30;
+/** An index fills its list up to there, so a short text could fill the memory. */
+const MOST_FILLED = 1_000_000;
 /** From here on, Helm prints a number that it read from a file as 1e+06. */
 const FIRST_MISPRINTED = 1_000_000n;
 
@@ -19,7 +21,8 @@ export function setValue(values: Values, path: string, text: string, literal = f
       ? text.replace(/^["']+|["']+$/g, '')
       : text;
   const reader = new Assignments(`${path}=${value}`, literal || quoted ? (plain) => plain : typed);
-  while (!reader.done) assign(values, reader.path(), reader.value());
+  const filled = { entries: 0 };
+  while (!reader.done) assign(values, reader.path(), reader.value(), filled);
 }
 
 function invalid(problem: string): Failure {
@@ -56,11 +59,15 @@ class Assignments {
 
   path(): Step[] {
     const steps: Step[] = [];
+    const descend = (step: Step) => {
+      if (steps.length > MOST_DEPTH) throw invalid(`a path nests deeper than ${MOST_DEPTH} levels`);
+      steps.push(step);
+    };
     for (let stop: string | undefined = '.'; stop !== '='; ) {
       const part: { text: string; stop?: string } = this.#until('=[,.');
-      if (!part.text || steps.length > MOST_DEPTH) throw invalid('a key is empty, or nests too deep');
-      steps.push(part.text);
-      for (stop = part.stop; stop === '['; stop = this.#text[this.#at++]) steps.push(this.#index());
+      if (!part.text) throw invalid('a key is empty');
+      descend(part.text);
+      for (stop = part.stop; stop === '['; stop = this.#text[this.#at++]) descend(this.#index());
       if (stop !== '=' && stop !== '.') throw invalid('the text after a comma is not key=value');
     }
     return steps;
@@ -97,23 +104,24 @@ class Assignments {
   }
 }
 
-function assign(container: unknown, [step, ...rest]: readonly Step[], value: unknown): unknown {
+function assign(
+  container: unknown,
+  [step, ...rest]: readonly Step[],
+  value: unknown,
+  filled: { entries: number },
+): unknown {
   if (step === undefined) return value;
   if (typeof step === 'number') {
     const list = container ?? [];
     if (!Array.isArray(list)) throw invalid('the path has an index into something that is no list');
+    filled.entries += Math.max(step - list.length, 0);
+    if (filled.entries > MOST_FILLED) throw invalid(`its indexes skip more than ${MOST_FILLED} list entries`);
     while (list.length <= step) list.push(null);
-    list[step] = assign(list[step], rest, value);
+    list[step] = assign(list[step], rest, value, filled);
     return list;
   }
   const map = container ?? {};
   if (!isRecord(map)) throw invalid('the path has a key into something that is no map');
-  const inner = assign(Object.hasOwn(map, step) ? map[step] : undefined, rest, value);
-  // Plain assignment would take the key __proto__ for the prototype.
-  return Object.defineProperty(map, step, {
-    value: inner,
-    enumerable: true,
-    writable: true,
-    configurable: true,
-  });
+  const inner = assign(Object.hasOwn(map, step) ? map[step] : undefined, rest, value, filled);
+  return setOwn(map, step, inner);
 }

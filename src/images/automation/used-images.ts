@@ -3,7 +3,7 @@ import { Failure } from '../../base/failure.ts';
 import { type FileTree, filesIn } from '../../base/file-tree.ts';
 import { isRecord } from '../../base/json.ts';
 import { confine } from '../../base/paths.ts';
-import { parseYamlDocuments } from '../../dialects/yaml.ts';
+import { readYamlDocuments } from '../../dialects/yaml.ts';
 import { isYamlPath } from '../../edit/markers.ts';
 import { splitImage } from '../../oci/name.ts';
 import { FILE_NAMES } from '../../render/kustomization-file.ts';
@@ -56,12 +56,16 @@ function localPaths(references: readonly string[], base: string): string[] {
   return references.filter((text) => !/[:?\n]/.test(text)).map((text) => confine(text, base));
 }
 
-function usageOf(bytes: Buffer): Usage {
-  const documents = parseYamlDocuments(bytes);
-  const [first] = documents;
+async function usageOf(bytes: Buffer): Promise<Usage> {
+  const images = new Set<string>();
+  let first: unknown;
+  for await (const document of readYamlDocuments(bytes)) {
+    first ??= document;
+    for (const image of imagesIn(document)) images.add(image);
+  }
   const references = isRecord(first) ? referencesOfKustomization(first) : [];
   return structuredClone({
-    images: [...new Set(imagesIn(documents))],
+    images: [...images],
     references: references.filter(({ role }) => MANIFEST_ROLES.has(role)).map(({ value }) => value),
   });
 }

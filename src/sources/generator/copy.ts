@@ -7,6 +7,7 @@ import { asFailure, Failure } from '../../base/failure.ts';
 import type { FileTree } from '../../base/file-tree.ts';
 import { isRecord } from '../../base/json.ts';
 import { confine } from '../../base/paths.ts';
+import { absorb } from '../../charts/values.ts';
 import { parseYamlDocuments, stringifyYaml } from '../../dialects/yaml.ts';
 import { namesIn, type Output, sourceNamed } from './outputs.ts';
 
@@ -141,14 +142,5 @@ function mergedYaml(...files: Array<[path: string, content: Buffer]>): Buffer {
       });
     }),
   );
-  return Buffer.from(stringifyYaml(documents.reduce(merged, {}), { sortKeys: true }));
-}
-
-function merged(base: Record<string, unknown>, overlay: Record<string, unknown>): Record<string, unknown> {
-  const result = new Map(Object.entries(base));
-  for (const [key, value] of Object.entries(overlay)) {
-    const old = result.get(key);
-    result.set(key, isRecord(old) && isRecord(value) ? merged(old, value) : value);
-  }
-  return Object.fromEntries(result);
+  return Buffer.from(stringifyYaml(documents.reduce(absorb, {}), { sortKeys: true }));
 }

@@ -1,19 +1,23 @@
 import { z } from 'zod';
 import { pacer } from '../../base/concurrency.ts';
 import { Failure } from '../../base/failure.ts';
+import { isTextList } from '../../base/json.ts';
 import { compareVersions, parseRange, parseTagVersion, type Version } from '../../dialects/semver.ts';
 import { parseYaml, YamlFailure } from '../../dialects/yaml.ts';
 import { jsonParts, UnusualLayout, yamlParts } from './index-parts.ts';
 
 const MIB = 1024 * 1024;
-export const MOST_INDEX_BYTES = 64 * MIB;
+export const MOST_INDEX_BYTES = 128 * MIB;
+const MOST_VERSIONS = 250_000;
+/** Each version is stored with its chart's name. */
+const LONGEST_NAME = 253;
 /** The most that is parsed in one go. */
 const MOST_WHOLE_BYTES = MIB;
 const ALWAYS_WHOLE_BYTES = 32 * 1024;
 
 const chartVersion = z.object({
   version: z.union([z.string(), z.number()]).transform(String),
-  urls: z.array(z.string()).catch([]),
+  urls: z.custom<string[]>(isTextList).catch([]),
   digest: z.string().optional().catch(undefined),
   created: z.string().optional().catch(undefined),
 });
@@ -26,13 +30,23 @@ function versionsIn(list: unknown): ChartVersion[] {
   return Array.isArray(list) ? list.flatMap((entry) => chartVersion.safeParse(entry).data ?? []) : [];
 }
 
-/** Versions by chart, each already in the form that it is stored in. */
-type Listing = Map<string, string[]>;
+class Listing {
+  /** Versions by chart, each already in the form that it is stored in. */
+  readonly charts = new Map<string, string[]>();
+  #versions = 0;
 
-function list(listing: Listing, name: string, versions: unknown): void {
-  const entries = listing.get(name) ?? [];
-  listing.set(name, entries);
-  for (const version of versionsIn(versions)) entries.push(JSON.stringify({ name, ...version }));
+  add(name: string, versions: unknown): void {
+    this.#versions += Array.isArray(versions) ? versions.length : 0;
+    if (this.#versions > MOST_VERSIONS) {
+      throw new Failure('LimitExceeded', `the index lists more than ${MOST_VERSIONS} versions`, {
+        fix: 'Remove old versions from it, or take the chart from an OCI registry',
+      });
+    }
+    if (name.length > LONGEST_NAME) return;
+    const entries = this.charts.get(name) ?? [];
+    this.charts.set(name, entries);
+    for (const version of versionsIn(versions)) entries.push(JSON.stringify({ name, ...version }));
+  }
 }
 
 /**
@@ -41,17 +55,19 @@ function list(listing: Listing, name: string, versions: unknown): void {
  */
 export async function condenseIndex(index: Buffer): Promise<Buffer> {
   const listing = (index.length > ALWAYS_WHOLE_BYTES && (await readInParts(index))) || readWhole(index);
-  const lines = [...listing].map(([name, entries]) => `\n${JSON.stringify(name)}:[${entries.join(',')}]`);
+  const lines = [...listing.charts].map(
+    ([name, entries]) => `\n${JSON.stringify(name)}:[${entries.join(',')}]`,
+  );
   return Buffer.from(`{"apiVersion":"v1","entries":{${lines.join('\n,')}\n}}\n`);
 }
 
 async function readInParts(index: Buffer): Promise<Listing | undefined> {
   const isJson = /^\s*\{/.test(index.toString('utf8', 0, 64));
-  const listing: Listing = new Map();
+  const listing = new Listing();
   try {
     for await (const { chart, text } of (isJson ? jsonParts : yamlParts)(index)) {
       if (text.length > MOST_WHOLE_BYTES) return undefined;
-      list(listing, chart, isJson ? JSON.parse(text) : parseYaml(text));
+      listing.add(chart, isJson ? JSON.parse(text) : parseYaml(text));
     }
     return listing;
   } catch (error) {
@@ -63,9 +79,13 @@ async function readInParts(index: Buffer): Promise<Listing | undefined> {
 
 function readWhole(index: Buffer): Listing {
   if (index.length > MOST_WHOLE_BYTES) {
-    throw new Failure('IndexationFailed', 'the index is broken, or is neither JSON nor YAML in block style', {
-      fix: 'Check spec.url, or write the index again with helm repo index',
-    });
+    throw new Failure(
+      'IndexationFailed',
+      `the index is broken, or is larger than ${MOST_WHOLE_BYTES / MIB} MiB and is YAML in flow style or with aliases`,
+      {
+        fix: 'Check spec.url, or write the index again with helm repo index',
+      },
+    );
   }
   const { data } = wholeIndex.safeParse(parseYaml(index, 'index.yaml'));
   if (!data) {
@@ -73,8 +93,8 @@ function readWhole(index: Buffer): Listing {
       fix: 'Check spec.url; a registry needs spec.type: oci',
     });
   }
-  const listing: Listing = new Map();
-  for (const [name, versions] of Object.entries(data.entries ?? {})) list(listing, name, versions);
+  const listing = new Listing();
+  for (const [name, versions] of Object.entries(data.entries ?? {})) listing.add(name, versions);
   return listing;
 }
 

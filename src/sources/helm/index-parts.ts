@@ -1,5 +1,6 @@
 /** Cuts a large index into parts that are each quick to parse: the whole would hold the event loop for seconds. */
 import { pacer } from '../../base/concurrency.ts';
+import { endOfString } from '../../base/json-size.ts';
 
 /** Some of one chart's versions, as a YAML or JSON list. */
 export interface IndexPart {
@@ -87,7 +88,7 @@ class YamlCutter {
   }
 }
 
-const [QUOTE, BACKSLASH, OPEN_MAP, CLOSE_MAP, OPEN_LIST, CLOSE_LIST] = Buffer.from('"\\{}[]');
+const [QUOTE, OPEN_MAP, CLOSE_MAP, OPEN_LIST, CLOSE_LIST] = Buffer.from('"{}[]');
 /** The document, its entries, one chart's list, and then a version. */
 const VERSION_DEPTH = 4;
 
@@ -116,10 +117,4 @@ export async function* jsonParts(index: Buffer): AsyncGenerator<IndexPart> {
     }
   }
   if (depth !== 0 || !found) throw new UnusualLayout();
-}
-
-function endOfString(index: Buffer, start: number): number {
-  let at = start + 1;
-  while (at < index.length && index[at] !== QUOTE) at += index[at] === BACKSLASH ? 2 : 1;
-  return at;
 }

@@ -1,7 +1,5 @@
-import { gzipSync } from 'node:zlib';
-import { Header } from 'tar';
-import { toYaml } from '../lab/manifests.ts';
-import { app, source } from './kustomize/support.ts';
+import { toYaml } from '../../lab/manifests.ts';
+import { app, source } from '../kustomize/support.ts';
 import {
   configMap,
   deployment,
@@ -11,9 +9,8 @@ import {
   imageUpdateAutomation,
   ociRepository,
   test,
-} from './support/index.ts';
-
-const MIB = 2 ** 20;
+} from '../support/index.ts';
+import { MIB, zippedEntry } from './support.ts';
 
 /** Ten to the twelfth strings, once expanded. */
 function aliasBomb(): string {
@@ -22,13 +19,6 @@ function aliasBomb(): string {
     (_, n) => `  l${n + 1}: &l${n + 1} [${Array(10).fill(`*l${n}`)}]`,
   );
   return `${toYaml(configMap('bomb'))}extra:\n  l0: &l0 x\n${levels.join('\n')}\n`;
-}
-
-/** One file of 1 GiB, in about a megabyte. */
-function hugeArchive(): Buffer {
-  const header = Buffer.alloc(512);
-  new Header({ path: 'huge.yaml', type: 'File', size: 1024 * MIB }).encode(header);
-  return Buffer.concat([gzipSync(header), ...Array(1025).fill(gzipSync(Buffer.alloc(MIB)))]);
 }
 
 function endlessCel(): string {
@@ -46,7 +36,12 @@ test('input past each main limit fails its own object, and the others carry on',
   await registry.push('web', '1.1.0');
   await registry.pushArtifact('huge', 'latest', {
     config: { mediaType: 'application/vnd.cncf.flux.config.v1+json', content: '{}' },
-    layers: [{ mediaType: 'application/vnd.cncf.flux.content.v1.tar+gzip', content: hugeArchive() }],
+    layers: [
+      {
+        mediaType: 'application/vnd.cncf.flux.content.v1.tar+gzip',
+        content: zippedEntry('huge.yaml', 1024 * MIB),
+      },
+    ],
   });
   await git.push({
     'healthy/cart.yaml': configMap('cart'),
@@ -54,6 +49,7 @@ test('input past each main limit fails its own object, and the others carry on',
     'cycle/kustomization.yaml': 'resources: [../cycle-back]\n',
     'cycle-back/kustomization.yaml': 'resources: [../cycle]\n',
     'large/kustomization.yaml': `resources: []\n${'# padding\n'.repeat(MIB / 2)}`,
+    'dense/list.yaml': `kind: &a A\nmetadata: {name: *a}\nspec: [${'1,'.repeat(2 * MIB)}]`,
     'cel/checked.yaml': configMap('checked'),
     'marked/web.yaml': toYaml(deployment('web', image)).replace(
       image,
@@ -69,6 +65,7 @@ test('input past each main limit fails its own object, and the others carry on',
     [app('aliases'), /aliases\/bomb.yaml.*alias/],
     [app('cycle'), /a cycle of kustomizations/],
     [app('large'), /4 MiB/],
+    [app('dense'), /lines and values/],
     [ociRepository('huge', registry.image('huge')), /256 MiB/],
     [app('cel', { wait: true, healthCheckExprs }), /steps/],
     [imageUpdateAutomation('fleet', { git: { commit }, update: { path: 'marked' } }), /steps/],

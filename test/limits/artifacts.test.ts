@@ -1,0 +1,93 @@
+import { truncate } from 'node:fs/promises';
+import { join } from 'node:path';
+import { onTestFinished, test, vi } from 'vitest';
+import { unpack } from '../../src/artifacts/archive.ts';
+import { downloadArtifact } from '../../src/artifacts/download.ts';
+import { folderTree } from '../../src/artifacts/folder.ts';
+import { expandBraces } from '../../src/artifacts/glob.ts';
+import { withoutIgnored } from '../../src/artifacts/ignore.ts';
+import { fileOf, Snapshot } from '../../src/artifacts/snapshot.ts';
+import { outputsOf } from '../../src/sources/generator/outputs.ts';
+import { snapshotOf } from '../artifacts/trees.ts';
+import { temporaryFolder, writeFiles } from '../git/backend.ts';
+import { serve } from '../http/serve.ts';
+import {
+  endless,
+  expectRefusal,
+  KIB,
+  MIB,
+  signal,
+  testAtAndPast,
+  testPast,
+  times,
+  zippedEntry,
+} from './support.ts';
+
+function filled(files: number, size = 0): Snapshot {
+  const [snapshot, file] = [new Snapshot(), fileOf(Buffer.alloc(size))];
+  for (let index = 0; index < files; index++) snapshot.addFile(`${index}`, file);
+  return snapshot;
+}
+
+function generate(folders: number) {
+  const tree = new Snapshot();
+  for (let index = 0; index < folders; index++) tree.addFolder(`app${index}`);
+  const spec = { sources: [], pathPattern: '@src/{app}', artifacts: [{ name: '{app}', copy: [] }] };
+  return outputsOf(spec, new Map([['src', { tree }]]));
+}
+
+const ruleFile = (length: number) => snapshotOf({ '.sourceignore': '#'.repeat(length) });
+
+testAtAndPast([
+  ['MiB in an artifact', 256, (n) => filled(n, MIB), 'more than 256 MiB'],
+  ['files in an artifact', 200_000, filled, 'more than 200000 files and folders'],
+  ['a path', 1024, (n) => snapshotOf({ ['a'.repeat(n)]: '' }), 'longer than 1024 characters'],
+  [
+    'ignore rules',
+    5000,
+    (n) => withoutIgnored(new Snapshot(), 'a\n'.repeat(n)),
+    'more than 5000 ignore rules',
+  ],
+  ['a .sourceignore', 256 * KIB, (n) => withoutIgnored(ruleFile(n)), '256 KiB'],
+  ['spec.ignore', 256 * KIB, (n) => withoutIgnored(new Snapshot(), '#'.repeat(n)), '256 KiB'],
+  ['choices', 256, (n) => expandBraces(`{${times(n, String)}}`), 'more than 256 choices'],
+  ['pairs of choices', 8, (n) => expandBraces('{a,b}'.repeat(n)), 'more than 256 choices'],
+  ["a generator's artifacts", 5000, generate, 'more than 5000 artifacts'],
+]);
+
+testPast([
+  ['a huge file in an archive', () => unpack(zippedEntry('a', 256 * MIB + 1), signal), 'more than 256 MiB'],
+  [
+    'an archive that is huge in what is skipped',
+    () => unpack(Buffer.concat(times(3, () => zippedEntry('.git/a', 200 * MIB))), signal),
+    'more than 256 MiB',
+  ],
+  [
+    "an endless artifact of another controller's",
+    async () => {
+      const owner = { kind: 'ExternalArtifact', namespace: 'team', name: 'app' };
+      const url = `${(await serve(endless)).url}/externalartifact/team/app/a.tar.gz`;
+      const artifact = { url, path: '', revision: '', digest: '', lastUpdateTime: '' };
+      return downloadArtifact(owner, artifact, { signal });
+    },
+    'larger than 256 MiB',
+  ],
+  [
+    'a huge file in a working tree',
+    async () => {
+      const folder = await temporaryFolder();
+      await writeFiles(folder, { huge: '' });
+      await truncate(join(folder, 'huge'), 256 * MIB + 1);
+      return folderTree(folder);
+    },
+    'more than 256 MiB',
+  ],
+]);
+
+test('ignore rules that are slow to match are given a minute', async () => {
+  const tree = snapshotOf(Object.fromEntries(times(2000, (n) => [`${n}`.padEnd(200, 'a'), ''])));
+  const realNow = performance.now.bind(performance);
+  const clock = vi.spyOn(performance, 'now').mockImplementation(() => realNow() * 1000);
+  onTestFinished(() => clock.mockRestore());
+  await expectRefusal(() => withoutIgnored(tree, `*${'a'.repeat(90)}?b\n`.repeat(100)), 'more than 60s');
+});

@@ -1,0 +1,56 @@
+import { expect, test } from 'vitest';
+import { scanMarkers } from '../../src/edit/markers.ts';
+import { readYaml } from '../../src/edit/yaml-file.ts';
+import type { Change } from '../../src/images/automation/claims.ts';
+import { editFile } from '../../src/images/automation/edit-file.ts';
+import { FileCache } from '../../src/images/automation/file-cache.ts';
+import { MIB, signal, testAtAndPast, times } from './support.ts';
+
+async function scanned(size: number) {
+  const tree = {
+    entry: () => ({ type: 'file' as const, digest: '', size }),
+    read: async () => Buffer.alloc(0),
+  };
+  const [result] = (
+    await new FileCache(
+      () => ({}),
+      () => 0,
+    ).all(tree, ['a.yaml'], signal)
+  ).values();
+  if (result instanceof Error) throw result;
+}
+
+testAtAndPast([
+  ['a file under spec.update.path', 64 * MIB, scanned, 'larger than 64 MiB'],
+  ['a file to edit', 4 * MIB, (n) => readYaml(Buffer.alloc(n, '#')), 'larger than 4 MiB'],
+  [
+    'nesting in a file to edit',
+    200,
+    (n) => readYaml(Buffer.from(`${'['.repeat(n - 1)}1${']'.repeat(n - 1)}`)),
+    'over 200 levels',
+  ],
+]);
+
+test('a marker in a file that is too large is reported', async () => {
+  const { broken } = await scanMarkers(
+    Buffer.from('tag: v1 # {"$imagepolicy": "a:b"}\n'.padEnd(4 * MIB + 1, '#')),
+  );
+  expect(broken).toMatchObject([{ line: 1, message: expect.stringContaining('larger than 4 MiB') }]);
+});
+
+test('one run adds 200 values to a file, and names the rest', async () => {
+  const object = { apiVersion: '', kind: '', namespace: '', name: '' };
+  const common = {
+    file: 'a.yaml',
+    document: 0,
+    by: 'annotation' as const,
+    object,
+    policy: '',
+    setter: '',
+    current: '',
+  };
+  const changes = times(201, (line): Change => ({ ...common, line, path: ['tag'], wanted: `v${line}` }));
+  const { made, faults } = await editFile(Buffer.from('a: 1\n'), changes, signal);
+  expect(made).toHaveLength(200);
+  expect(faults).toMatchObject([{ line: 200, failure: { message: expect.stringContaining('at most 200') } }]);
+});

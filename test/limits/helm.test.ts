@@ -1,0 +1,130 @@
+import { gzipSync } from 'node:zlib';
+import { expect, test } from 'vitest';
+import { pack } from '../../src/artifacts/archive.ts';
+import { fileOf, type Snapshot } from '../../src/artifacts/snapshot.ts';
+import { Mirrors } from '../../src/base/mirrors.ts';
+import { ChartReader } from '../../src/charts/chart.ts';
+import { parseValues } from '../../src/charts/values.ts';
+import type { RegistryContext } from '../../src/credentials/registry.ts';
+import { crdsOf } from '../../src/helm/crds.ts';
+import { decodeRecord } from '../../src/helm/release/record.ts';
+import { checkSchemas } from '../../src/helm/schema.ts';
+import { composeValues } from '../../src/helm/values/compose.ts';
+import { setValue } from '../../src/helm/values/set.ts';
+import { condenseIndex } from '../../src/sources/helm/chart-index.ts';
+import { openChartRepository } from '../../src/sources/helm/repository.ts';
+import { snapshotOf } from '../artifacts/trees.ts';
+import { serve } from '../http/serve.ts';
+import {
+  endless,
+  KIB,
+  MIB,
+  signal,
+  testAtAndPast,
+  testPast,
+  times,
+  zippedEntry,
+  zippedZeros,
+} from './support.ts';
+
+const CHART = 'name: web\nversion: 1.0.0\n';
+const read = (tree: Snapshot) => new ChartReader(signal).packaged(tree);
+const chartWith = (files: Record<string, string | Buffer>) =>
+  read(snapshotOf({ 'Chart.yaml': CHART, ...files }));
+const subchartsIn = (folders: string[]) =>
+  chartWith(Object.fromEntries(folders.map((folder) => [`${folder}Chart.yaml`, CHART])));
+const record = (zipped: Buffer) => decodeRecord(Buffer.from(zipped.toString('base64')).toString('base64'));
+const index = (text: string) => condenseIndex(Buffer.from(text));
+
+function chartOfSize(mebibytes: number) {
+  const tree = snapshotOf({ 'Chart.yaml': CHART.padEnd(KIB) });
+  const file = fileOf(Buffer.alloc(MIB - KIB));
+  for (let n = 0; n < mebibytes; n++) tree.addFile(`${n}`, file);
+  return read(tree);
+}
+
+async function download(listed: string | undefined) {
+  const server = await serve((request, response) =>
+    listed && request.url === '/index.yaml' ? response.end(listed) : endless(request, response),
+  );
+  const context = { signal, mirrors: new Mirrors() } as RegistryContext;
+  return (await openChartRepository({ url: server.url }, context).find('web', '*')).download();
+}
+
+function valuesFrom(references: number, text: string) {
+  const refs = times(references, (n) => ({ kind: 'ConfigMap' as const, name: 'a', targetPath: `k${n}` }));
+  const sharedData = async () => ({ 'values.yaml': Buffer.from(text) });
+  return composeValues({ valuesFrom: refs }, { sharedData, conceal: () => {} });
+}
+
+testAtAndPast([
+  ['MiB in a chart', 100, chartOfSize, 'more than 100 MiB'],
+  ['subcharts', 1000, (n) => subchartsIn(times(n, (i) => `charts/${i}/`)), 'more than 1000 subcharts'],
+  ['nested subcharts', 16, (n) => subchartsIn(times(n, (i) => 'charts/a/'.repeat(i + 1))), 'deeper than 16'],
+  ['Chart.yaml', 256 * KIB, (n) => chartWith({ 'Chart.yaml': CHART.padEnd(n, '#') }), 'larger than 256 KiB'],
+  ['an index in flow style', MIB, (n) => index('---\n{apiVersion: v1} '.padEnd(n, '#')), 'larger than 1 MiB'],
+  ['keys in a path', 30, (n) => setValue({}, `a${'.a'.repeat(n)}`, 'x'), 'deeper than 30 levels'],
+  ['indexes in a path', 30, (n) => setValue({}, `a${'[0]'.repeat(n)}`, 'x'), 'deeper than 30 levels'],
+  ['an index in a path', 65_536, (n) => setValue({}, `a[${n}]`, 'x'), 'up to 65536'],
+  [
+    'skipped list entries, in 50,000s',
+    20,
+    (n) => setValue({}, 'a', `x,${times(n, (i) => `k${i}[50000]=x`)}`),
+    'more than 1000000 list entries',
+  ],
+]);
+
+testPast([
+  ['an endless index', () => download(undefined), 'larger than 128 MiB'],
+  [
+    'an endless chart',
+    () => download('{apiVersion: v1, entries: {web: [{version: 1.0.0, urls: [web.tgz]}]}}'),
+    'larger than 32 MiB',
+  ],
+  [
+    'an index of too many versions',
+    () => index(`---\n{apiVersion: v1, entries: {web: [${'1,'.repeat(250_001)}]}}`),
+    'more than 250000 versions',
+  ],
+  [
+    'a chart whose subcharts are huge beside their files',
+    async () => {
+      const files = await pack(snapshotOf({ 'web/Chart.yaml': CHART }), signal);
+      const subchart = Buffer.concat([zippedEntry('beside', 60 * MIB), files]);
+      return chartWith({ 'charts/a.tgz': subchart, 'charts/b.tgz': subchart });
+    },
+    'more than 100 MiB',
+  ],
+  [
+    'a chart whose CRDs are each a small alias bomb',
+    async () => {
+      const head = 'apiVersion: v1\nkind: Other\nmetadata: {name: a}\n';
+      const bomb = `${head}spec:\n- &a ${'a'.repeat(64 * KIB)}\n${'- *a\n'.repeat(100)}`;
+      return crdsOf(await chartWith({ 'crds/a.yaml': bomb, 'crds/b.yaml': bomb }), {});
+    },
+    'aliases expand to more than 8 MiB',
+  ],
+  [
+    'a dense schema',
+    async () => checkSchemas(await chartWith({ 'values.schema.json': `[${'1,'.repeat(200_000)}1]` })),
+    'more than 200000 JSON values',
+  ],
+  ['too much from valuesFrom', () => valuesFrom(17, `a,b[${2 ** 16}]=1`), 'more than 16 MiB of values'],
+  ['a huge record', () => record(zippedZeros(64 * MIB + 1)), 'more than 64 MiB'],
+  [
+    'a dense record',
+    () => record(gzipSync(`{"hooks":[${'1,'.repeat(200_000)}1]}`)),
+    'more than 200000 JSON values',
+  ],
+]);
+
+test('a chart whose name no object can have is left out of the index, which would repeat it', async () => {
+  const entries = { web: [{ version: '1' }], ['a'.repeat(254)]: [{ version: '1' }] };
+  const condensed = await index(JSON.stringify({ apiVersion: 'v1', entries }));
+  expect(Object.keys(JSON.parse(condensed.toString()).entries)).toEqual(['web']);
+});
+
+test('a values file of very many documents is merged', () => {
+  const text = times(20_000, (n) => `a: {k${n}: 1, __proto__: {b: 1}}`).join('\n---\n');
+  expect(Object.keys(Object(parseValues(Buffer.from(text), 'values.yaml').a))).toHaveLength(20_001);
+});

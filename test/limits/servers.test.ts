@@ -1,0 +1,112 @@
+import type { RequestListener } from 'node:http';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { request } from '../../src/http/client.ts';
+import { retryAfterMs } from '../../src/http/response.ts';
+import { readJson, readJsonLines } from '../../src/kube/response.ts';
+import { Transport } from '../../src/kube/transport.ts';
+import { parseImage } from '../../src/oci/name.ts';
+import { Repository } from '../../src/oci/repository.ts';
+import { serve } from '../http/serve.ts';
+import { endless, expectRefusal, MIB, signal, testAtAndPast, testPast, times } from './support.ts';
+
+const DIGEST = `sha256:${'0'.repeat(64)}`;
+const answering =
+  (body: string): RequestListener =>
+  (_, response) =>
+    response.end(body);
+
+async function registry(handler: RequestListener): Promise<Repository> {
+  const { host } = await serve((request, response) =>
+    request.url === '/v2/' ? response.end() : handler(request, response),
+  );
+  return new Repository(parseImage(`${host}/app`));
+}
+
+const tags = async (handler: RequestListener) => (await registry(handler)).tags(signal);
+const manifest = async (handler: RequestListener) => (await registry(handler)).manifest('1', signal);
+const config = async (size: number) => (await registry(endless)).blob({ digest: DIGEST, size }, signal);
+
+async function endlessToken() {
+  const { host, url } = await serve((request, response) =>
+    request.url?.startsWith('/token')
+      ? endless(request, response)
+      : response.writeHead(401, { 'www-authenticate': `Bearer realm="${url}/token"` }).end(),
+  );
+  return new Repository(parseImage(`${host}/app`)).tags(signal);
+}
+
+function endlessPages() {
+  let page = 0;
+  return tags((_, response) => response.setHeader('link', `<?page=${page++}>; rel=next`).end('{"tags":[]}'));
+}
+
+async function redirected(hops: number) {
+  const { url } = await serve((request, response) => {
+    const left = Number(request.url?.slice(1));
+    response.writeHead(left > 0 ? 302 : 200, { location: `/${left - 1}` }).end();
+  });
+  return request({ url: `${url}/${hops}`, signal });
+}
+
+async function apiServer(handler: RequestListener) {
+  const { url, requests } = await serve(handler);
+  const credentials = { current: async () => ({}), refuse: () => false };
+  const transport = new Transport({ server: new URL(url), credentials });
+  onTestFinished(() => transport.close());
+  return { requests, response: await transport.send({ method: 'GET', path: '/', repeatable: true, signal }) };
+}
+
+testAtAndPast([
+  ['redirects', 10, redirected, 'more than 10 times'],
+  ['tags', 250_000, (n) => tags(answering(JSON.stringify({ tags: times(n, String) }))), 'over 250000 tags'],
+  [
+    'values in a manifest',
+    200_000,
+    (n) => manifest(answering(JSON.stringify({ schemaVersion: 2, a: times(n - 2, () => '",[{') }))),
+    'more than 200000 JSON values',
+  ],
+]);
+
+testPast([
+  ['an endless page of tags', () => tags(endless), 'larger than 64 MiB'],
+  ['a dense page of tags', () => tags(answering(`[${'1,'.repeat(2e6)}1]`)), 'more than 2000000 JSON values'],
+  ['a list of tags with no last page', endlessPages, '5000 pages'],
+  ['an endless manifest', () => manifest(endless), 'larger than 4 MiB'],
+  ['a config that is said to be huge', () => config(16 * MIB + 1), `@${DIGEST} is larger than 16 MiB`],
+  ['an endless config that is said to be small', () => config(1), 'larger than 16 MiB'],
+  ['an endless token', endlessToken, 'larger than 1 MiB'],
+  [
+    'an endless answer of an API server',
+    async () => readJson((await apiServer(endless)).response),
+    'larger than 256 MiB',
+  ],
+  [
+    'a dense answer of an API server',
+    async () => readJson((await apiServer(answering(`[${'1,'.repeat(1e7)}1]`))).response),
+    'more than 10000000 JSON values',
+  ],
+  [
+    'an endless event of a watch',
+    async () => readJsonLines((await apiServer(endless)).response).next(),
+    'larger than 32 MiB',
+  ],
+]);
+
+test('a request that is never answered is given a minute', async () => {
+  const { url } = await serve(() => {});
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+  const waiting = request({ url, signal });
+  vi.advanceTimersByTime(60_000).useRealTimers();
+  await expectRefusal(() => waiting, 'within 60s');
+});
+
+test('an API server that always throttles is asked 8 more times', async () => {
+  const { requests, response } = await apiServer((_, answer) =>
+    answer.writeHead(429, { 'retry-after': '0' }).end(),
+  );
+  expect([response.statusCode, requests.length]).toEqual([429, 9]);
+});
+
+test('a Retry-After counts for at most 6 hours', () => {
+  expect(retryAfterMs({ headers: { 'retry-after': '99999999' } })).toBe(6 * 3600_000);
+});
