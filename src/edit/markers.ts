@@ -16,6 +16,9 @@ import {
 const KEYWORD = '$imagepolicy';
 const EXAMPLE = '# {"$imagepolicy": "namespace:policy:tag"}';
 const OPENS_AS_MARKER = /^#+\s*(?:\{\s*)?["']?\$imagepolicy["']?\s*:/;
+/** Of a file that can't be parsed, which may be huge. */
+const MOST_REPORTED = 10_000;
+const LONGEST_MARKER = 4096;
 const fields = ['tag', 'name', 'digest'] as const;
 
 /** What a marker asks for: a policy's whole `image`, or one part of it. */
@@ -141,7 +144,7 @@ function parseSetter(comment: string): Setter | undefined {
 
 function parseJsonOrNothing(text: string): unknown {
   try {
-    return JSON.parse(text);
+    return text.length > LONGEST_MARKER ? undefined : JSON.parse(text);
   } catch {
     return undefined;
   }
@@ -174,10 +177,20 @@ function firstAfter(leaves: readonly Leaf[], offset: number): number {
 
 /** Without a parse we can still tell which lines were meant to be updated. */
 function markersByLine(text: string, message: string): BrokenMarker[] {
-  return text.split(/\r\n?|\n/).flatMap((line, index) => {
-    const keyword = line.indexOf(KEYWORD);
-    const hash = keyword < 0 ? -1 : line.lastIndexOf('#', keyword);
-    if (hash < 0 || line.trimStart().startsWith('#') || !OPENS_AS_MARKER.test(line.slice(hash))) return [];
-    return [{ line: index + 1, setter: parseSetter(line.slice(hash)), message }];
-  });
+  const broken: BrokenMarker[] = [];
+  for (let start = 0, number = 1; start < text.length && broken.length < MOST_REPORTED; number++) {
+    let end = start;
+    while (end < text.length && text[end] !== '\n' && text[end] !== '\r') end++;
+    const comment = end > start + KEYWORD.length && markerOn(text.slice(start, end));
+    if (comment) broken.push({ line: number, setter: parseSetter(comment), message });
+    start = end + (text.startsWith('\r\n', end) ? 2 : 1);
+  }
+  return broken;
+}
+
+function markerOn(line: string): string | undefined {
+  const keyword = line.indexOf(KEYWORD);
+  const hash = keyword < 0 ? -1 : line.lastIndexOf('#', keyword);
+  if (hash < 0 || line.trimStart().startsWith('#')) return undefined;
+  return OPENS_AS_MARKER.test(line.slice(hash)) ? line.slice(hash) : undefined;
 }

@@ -15,10 +15,11 @@ import {
 } from 'yaml';
 import { pacer } from '../base/concurrency.ts';
 import { Failure } from '../base/failure.ts';
+import { NODE_SIZE, weightOf } from '../dialects/yaml-size.ts';
 import { type Encoding, encodingOf } from './encoding.ts';
 import { standardSpelling } from './loose-yaml.ts';
 
-const MOST_CHARACTERS = 4 * 1024 * 1024;
+const MOST_WEIGHT = 4 * 1024 * 1024;
 const MOST_DEPTH = 200;
 
 /** Keys and list positions, from the top of a document. */
@@ -72,7 +73,11 @@ export function bytesOf(file: YamlFile): Buffer {
 }
 
 export async function parseForEditing(text: string, encoding: Encoding): Promise<YamlFile> {
-  if (text.length > MOST_CHARACTERS) throw unreadable('is larger than 4 MiB', 'Split the file');
+  if (weightOf(text) > MOST_WEIGHT)
+    throw unreadable(
+      `is larger than 4 MiB, or ${MOST_WEIGHT / NODE_SIZE} lines and values`,
+      'Split the file',
+    );
   // A lone CR ends a line for Kubernetes but not for this parser. The swap moves no offset.
   const source = text.replace(/\r(?!\n)/g, '\n');
   const strict = await compose(source);

@@ -4,7 +4,7 @@ import { readYaml } from '../../src/edit/yaml-file.ts';
 import type { Change } from '../../src/images/automation/claims.ts';
 import { editFile } from '../../src/images/automation/edit-file.ts';
 import { FileCache } from '../../src/images/automation/file-cache.ts';
-import { MIB, signal, testAtAndPast, times } from './support.ts';
+import { MIB, signal, testAtAndPast, testPast, times } from './support.ts';
 
 async function scanned(size: number) {
   const tree = {
@@ -30,6 +30,19 @@ testAtAndPast([
     'over 200 levels',
   ],
 ]);
+
+testPast([
+  [
+    'a dense file to edit',
+    () => readYaml(Buffer.from(`[${'1,'.repeat(2 ** 18)}]`)),
+    '262144 lines and values',
+  ],
+]);
+
+test('of a file that is nothing but markers, the first 10,000 are reported', async () => {
+  const { broken } = await scanMarkers(Buffer.from('a: b # {"$imagepolicy": "a:b"}\r\n'.repeat(200_000)));
+  expect([broken.length, broken.at(-1)?.line]).toEqual([10_000, 10_000]);
+});
 
 test('a marker in a file that is too large is reported', async () => {
   const { broken } = await scanMarkers(
