@@ -30,7 +30,7 @@ export type ArtifactFacts = Pick<Artifact, 'revision' | 'metadata'>;
 export class ArtifactLost extends Failure {
   constructor() {
     super('ArtifactFailed', 'its artifact is gone from storage and is being made again', {
-      fix: 'If this lasts, check that the source is Ready',
+      fix: 'If this lasts, check that the source is Ready, and that no generator of it is paused',
     });
   }
 }
