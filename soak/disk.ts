@@ -3,10 +3,8 @@ import { once } from 'node:events';
 import { appendFile, mkdir, rm, statfs } from 'node:fs/promises';
 import { join } from 'node:path';
 
-/** The controller's cache and temporary files, on a small tmpfs where we may mount one. */
+/** The replicas' caches and temporary files, on a small tmpfs where we may mount one. */
 export class Disk {
-  readonly storage: string;
-  readonly scratch: string;
   /** Only a volume of our own is ever filled. */
   readonly canFill: boolean;
   readonly #folder: string;
@@ -14,15 +12,11 @@ export class Disk {
 
   static async create(folder: string): Promise<Disk> {
     await mkdir(folder);
-    const disk = new Disk(folder);
-    await mkdir(disk.scratch);
-    return disk;
+    return new Disk(folder);
   }
 
   private constructor(folder: string) {
     this.#folder = folder;
-    this.storage = join(folder, 'storage');
-    this.scratch = join(folder, 'tmp');
     this.canFill = spawnSync('mount', ['-t', 'tmpfs', '-o', 'size=16m', 'tmpfs', folder]).status === 0;
     // It unmounts when its input closes, which happens however we end.
     this.#janitor = this.canFill
@@ -31,6 +25,12 @@ export class Disk {
           detached: true,
         })
       : undefined;
+  }
+
+  async foldersFor(replica: string): Promise<{ storage: string; scratch: string }> {
+    const scratch = join(this.#folder, 'tmp', replica);
+    await mkdir(scratch, { recursive: true });
+    return { storage: join(this.#folder, 'storage', replica), scratch };
   }
 
   async fill(spareBytes: number): Promise<void> {
@@ -46,9 +46,9 @@ export class Disk {
     return rm(join(this.#folder, 'ballast'), { force: true });
   }
 
-  /** The controller may be writing there, hence the retries. */
+  /** The leader may be writing there, hence the retries. */
   wipeCache(): Promise<void> {
-    return rm(this.storage, { recursive: true, force: true, maxRetries: 10 });
+    return rm(join(this.#folder, 'storage'), { recursive: true, force: true, maxRetries: 10 });
   }
 
   async stop(): Promise<void> {

@@ -1,30 +1,27 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Fault as ProxyFault, SeenRequest } from '../lab/fault-proxy.ts';
+import type { Fault as ProxyFault } from '../lab/fault-proxy.ts';
 import { configMap } from '../test/support/builders.ts';
 import type { Random } from './random.ts';
-import type { Server, Stage } from './stage.ts';
+import type { Stage } from './stage.ts';
+import { depose, killOn, signalLeader } from './takeovers.ts';
+import { READ, RENEWAL, type Scene, type Server, setTrap, WATCH, WRITE } from './traps.ts';
 import { CONTROL } from './world.ts';
-
-interface Scene extends Stage {
-  random: Random;
-  /** Only a fault that calls this is counted: a trap that no request meets proves nothing. */
-  struck(): void;
-}
 
 export interface Fault {
   name: string;
   /** How many of it a deck holds. */
   copies: number;
   /** Faults of one lane take turns. */
-  lane?: 'cluster' | 'disk';
+  lane?: 'cluster' | 'disk' | 'leader';
+  /** It may cost over a minute, so the first rounds do without. */
+  slow?: boolean;
   inject(scene: Scene): Promise<void> | void;
 }
 
 const ANY = /./;
 const PUSH = /^POST .*git-receive-pack$/;
-const WRITE = /^(?:POST|PUT|PATCH|DELETE) (?!.*\/events)/;
 const RELEASE_RECORD = /^(?:POST|PUT) .*\/secrets/;
-const WATCH = /[?&]watch=/;
+const CLEAN_UP = /^DELETE /;
 
 const replies = {
   hangs: 'hang',
@@ -34,29 +31,11 @@ const replies = {
   'answers 500': { status: 500 },
 } satisfies Record<string, ProxyFault>;
 
-interface Trap {
-  on: RegExp;
-  /** Matching requests that pass first, so that each step of an exchange gets its turn. */
-  skip?: number;
-  times?: number;
-  sprung?(): void;
-}
-
-function setTrap({ proxies }: Stage, server: Server, fault: ProxyFault, trap: Trap): void {
-  const { on, skip = 0, times = 1, sprung } = trap;
-  let seen = 0;
-  const when = ({ method, path }: SeenRequest) => {
-    if (!on.test(`${method} ${path}`) || seen++ < skip) return false;
-    if (seen === skip + 1) sprung?.();
-    return true;
-  };
-  proxies[server].inject(fault, { when, times });
-}
-
-function badReplies(server: Server, on: RegExp, kinds: Record<string, ProxyFault>): Fault[] {
+function badReplies(server: Server, on: RegExp, kinds: Record<string, ProxyFault>, request = ''): Fault[] {
   return Object.entries(kinds).map(([what, reply]) => ({
-    name: `${server} ${what}`,
-    copies: 2,
+    name: `${server} ${what}${request && ` (${request})`}`,
+    copies: on === ANY || (on === WRITE && reply !== 'hang') ? 2 : 1,
+    slow: reply === 'hang' && (on === READ || on === WRITE),
     inject(scene) {
       const times = reply === 'hang' ? 1 : 1 + scene.random.below(3);
       setTrap(scene, server, reply, { on, skip: scene.random.below(8), times, sprung: scene.struck });
@@ -64,24 +43,15 @@ function badReplies(server: Server, on: RegExp, kinds: Record<string, ProxyFault
   }));
 }
 
-function killOn(scene: Scene, server: Server, trap: Trap): void {
-  const before = async () => (await scene.supervisor.kill('SIGKILL')) && scene.struck();
-  setTrap(scene, server, { before }, trap);
-}
-
-function signalling(signal: NodeJS.Signals): Fault['inject'] {
-  return async ({ supervisor, struck }) => {
-    if (await supervisor.kill(signal)) struck();
-  };
-}
-
-const { hangs: _, ...promptReplies } = replies;
+const { hangs, resets, 'loses a reply': lost, 'answers 500': error } = replies;
 
 const faults: readonly Fault[] = [
   ...badReplies('Git', ANY, replies),
   ...badReplies('registry', ANY, replies),
-  // The deadline of a request to the API server is longer than a round.
-  ...badReplies('API server', WRITE, promptReplies),
+  ...badReplies('API server', WRITE, replies, 'write'),
+  ...badReplies('API server', READ, replies, 'read'),
+  ...badReplies('API server', WATCH, { resets, 'answers 500': error }, 'watch'),
+  ...badReplies('API server', RENEWAL, { hangs, 'loses a reply': lost }, 'Lease'),
   {
     name: 'Git loses the reply to a push',
     copies: 2,
@@ -95,8 +65,25 @@ const faults: readonly Fault[] = [
       setTrap(scene, 'Git', { before }, { on: PUSH, sprung: scene.struck });
     },
   },
-  { name: 'SIGKILL', copies: 1, inject: signalling('SIGKILL') },
-  { name: 'SIGTERM', copies: 1, inject: signalling('SIGTERM') },
+  { name: 'SIGKILL', copies: 1, lane: 'leader', inject: (scene) => signalLeader(scene, 'SIGKILL') },
+  { name: 'SIGTERM', copies: 1, lane: 'leader', inject: (scene) => signalLeader(scene, 'SIGTERM') },
+  {
+    name: 'leader is frozen',
+    copies: 2,
+    lane: 'leader',
+    inject: (scene) => depose(scene, (leader) => leader.freeze()),
+  },
+  {
+    name: 'leader is cut off',
+    copies: 1,
+    lane: 'leader',
+    inject: (scene) => depose(scene, (leader) => leader.cutOff()),
+  },
+  {
+    name: 'SIGKILL at a deletion',
+    copies: 1,
+    inject: (scene) => killOn(scene, 'API server', { on: CLEAN_UP, skip: scene.random.below(3) }),
+  },
   {
     name: 'SIGKILL at a write to the cluster',
     copies: 2,
@@ -126,11 +113,13 @@ const faults: readonly Fault[] = [
     name: 'etcd is compacted',
     copies: 2,
     lane: 'cluster',
-    async inject({ cluster, proxies, struck }) {
+    async inject({ cluster, replicas, struck }) {
       // Watches are kept away meanwhile, so that they come back for a version that is gone.
       let isCutOff = true;
-      proxies['API server'].inject('reset', { when: ({ path }) => isCutOff && WATCH.test(path) });
-      proxies['API server'].dropConnections();
+      for (const { link } of replicas) {
+        link.inject('reset', { when: ({ path }) => isCutOff && WATCH.test(path) });
+        link.dropConnections();
+      }
       await sleep(2000);
       // There must be something new to compact.
       await cluster.kube.apply(configMap('clock', { now: String(Date.now()) }, { namespace: CONTROL }));
@@ -166,8 +155,19 @@ const fullDisk: Fault = {
   },
 };
 
+export const FAULTS_A_ROUND = 25;
+const QUICK_ROUNDS = 2;
+
 /** Deals from shuffled decks, so that even a short run meets most kinds. */
-export function* dealFaults({ disk }: Stage, random: Random): Generator<Fault, never> {
-  const kinds = disk.canFill ? [...faults, fullDisk] : faults;
-  for (;;) yield* random.shuffled(kinds.flatMap((fault) => Array<Fault>(fault.copies).fill(fault)));
+export function* dealFaults({ disk }: Stage, random: Random, only: RegExp): Generator<Fault, never> {
+  const kinds = (disk.canFill ? [...faults, fullDisk] : faults).filter(({ name }) => only.test(name));
+  if (kinds.length === 0) throw new Error(`No fault's name matches ${only}: see soak/faults.ts`);
+  const canAvoidSlow = kinds.some(({ slow }) => !slow);
+  for (let dealt = 0; ; ) {
+    for (const fault of random.shuffled(kinds.flatMap((kind) => Array<Fault>(kind.copies).fill(kind)))) {
+      if (fault.slow && canAvoidSlow && dealt < QUICK_ROUNDS * FAULTS_A_ROUND) continue;
+      dealt++;
+      yield fault;
+    }
+  }
 }

@@ -6,20 +6,23 @@ import { Command, Option } from 'commander';
 import { projectRoot, provideTools } from '../lab/tools.ts';
 import { groupBy } from '../src/base/collections.ts';
 import { positiveInteger } from '../src/cli/flags.ts';
-import { dealFaults } from './faults.ts';
+import { dealFaults, FAULTS_A_ROUND } from './faults.ts';
 import { type Finding, Oracle } from './oracle.ts';
 import { Random } from './random.ts';
 import { playRound, settle, type Trial } from './round.ts';
 import { type Sabotage, sabotages } from './sabotage.ts';
 import { type Keep, type Stage, setStage } from './stage.ts';
 
-const FAULTS_A_ROUND = 20;
+/** Some traps meet no request. */
+const DEALT_PER_STRIKE = 1.25;
 
 const options = new Command('npm run soak --')
   .description('Pushes random commits and tags while faults strike, and checks the cluster and Git')
   .option('--seed <text>', 'decides the changes and the faults', String(randomInt(1_000_000)))
   .option('--faults <count>', 'go on until this many have struck', positiveInteger, 200)
   .option('--patience <seconds>', 'how long a round may make no progress', positiveInteger, 90)
+  .option('--lease <seconds>', "the Lease's duration", positiveInteger, 5)
+  .option('--only <regex>', 'deal only the faults whose names match', '')
   .addOption(
     new Option(
       '--sabotage <check>',
@@ -27,7 +30,14 @@ const options = new Command('npm run soak --')
     ).choices(Object.keys(sabotages)),
   )
   .parse()
-  .opts<{ seed: string; faults: number; patience: number; sabotage?: Sabotage }>();
+  .opts<{
+    seed: string;
+    faults: number;
+    patience: number;
+    lease: number;
+    only: string;
+    sabotage?: Sabotage;
+  }>();
 
 /** Last started first. */
 const running: { stop(): Promise<void> }[] = [];
@@ -51,11 +61,11 @@ async function main(): Promise<boolean> {
   const { seed, sabotage, patience } = options;
   provideTools();
   console.log(`Seed ${seed}`);
-  const stage = await setStage(keep, sabotage);
+  const stage = await setStage(keep, sabotage, options.lease * 1000);
   if (!stage.disk.canFill) console.log('No tmpfs could be mounted, so the disk is never filled.');
   const findings = await soak({ stage, oracle: keep(new Oracle(stage)), patienceMs: patience * 1000 });
   for (const { check, detail } of findings) console.log(`FAILED ${check}: ${detail}`);
-  console.log(`Log and history: ${await saveEvidence(stage)}`);
+  console.log(`Logs and history: ${await saveEvidence(stage)}`);
   if (!sabotage) return findings.length === 0;
   const isCaught = findings.length > 0 && findings.every(({ check }) => check === sabotage);
   console.log(isCaught ? 'The sabotage was caught.' : `The ${sabotage} check, and no other, had to fail.`);
@@ -64,12 +74,15 @@ async function main(): Promise<boolean> {
 
 async function soak(trial: Trial): Promise<Finding[]> {
   const random = new Random(options.seed);
-  const deck = dealFaults(trial.stage, random.fork('deck'));
+  const deck = dealFaults(trial.stage, random.fork('deck'), new RegExp(options.only));
   const all: string[] = [];
   let findings = await settle(trial);
   for (let round = 1; findings.length === 0 && all.length < options.faults; round++) {
     const startedAt = new Date();
-    const hand = Array.from({ length: Math.min(FAULTS_A_ROUND, options.faults) }, () => deck.next().value);
+    const hand = Array.from(
+      { length: Math.min(FAULTS_A_ROUND, Math.ceil(options.faults * DEALT_PER_STRIKE)) },
+      () => deck.next().value,
+    );
     const result = await playRound(trial, hand, random.fork(`round ${round}`));
     findings = result.findings;
     all.push(...result.struck);
@@ -82,13 +95,15 @@ async function soak(trial: Trial): Promise<Finding[]> {
   console.log(
     `${all.length} faults; ${byPeople} commits by people, ${commits - byPeople} by the automation.`,
   );
+  const lost = trial.stage.replicas.reduce((sum, { leasesLost }) => sum + leasesLost, 0);
+  console.log(`Leaders that ended for want of the Lease: ${lost}.`);
   return findings;
 }
 
-async function saveEvidence({ daemon, git }: Stage): Promise<string> {
+async function saveEvidence({ replicas, git }: Stage): Promise<string> {
   const folder = join(projectRoot, '.lab', 'soak', encodeURIComponent(`seed-${options.seed}`));
   await mkdir(folder, { recursive: true });
-  await copyFile(daemon.logFile, join(folder, 'controller.log'));
+  for (const { name, daemon } of replicas) await copyFile(daemon.logFile, join(folder, `${name}.log`));
   await writeFile(join(folder, 'history.patch'), await git.git(['log', '--patch', '--date=iso']));
   return folder;
 }

@@ -2,17 +2,21 @@
 import { createHash } from 'node:crypto';
 import { isPassing, type LiveObject } from '../lab/kube-client.ts';
 import { currentReady, imageOf } from '../lab/objects.ts';
+import { listAt, valueAt } from '../src/base/json.ts';
+import { untilLeader } from './replica.ts';
 import type { Stage } from './stage.ts';
-import { CONTROL, FIRST_VERSION, WORKLOADS } from './world.ts';
+import { nameOf, Witness } from './witness.ts';
+import { CONTROL, FIRST_VERSION, MARKED_IMAGES, TEAMS, WORKLOAD_KINDS, WORKLOADS } from './world.ts';
 
-export type Check = 'content' | 'pruning' | 'tags' | 'status' | 'uids' | 'commits' | 'crashes';
+export type Check =
+  'content' | 'pruning' | 'tags' | 'status' | 'uids' | 'commits' | 'waits' | 'leaders' | 'crashes';
 
 export interface Finding {
   check: Check;
   detail: string;
 }
 
-const WORKLOAD_KINDS = ['ConfigMap', 'Deployment'];
+const LASTING = [...MARKED_IMAGES, TEAMS];
 const CONTROL_KINDS = [
   'GitRepository',
   'OCIRepository',
@@ -25,15 +29,12 @@ const CONTROL_KINDS = [
 
 export class Oracle {
   readonly #stage: Stage;
-  /** Every UID that each name has had. A watch fills it, so that short lives count too. */
-  readonly #uids = new Map<string, Set<string | undefined>>();
+  readonly #witness: Witness;
   readonly #seenCommits = new Set<string>();
-  readonly #stopping = new AbortController();
-  readonly #watching: Promise<unknown>;
 
   constructor(stage: Stage) {
     this.#stage = stage;
-    this.#watching = Promise.all(WORKLOAD_KINDS.map((kind) => this.#watch(kind)));
+    this.#witness = new Witness(stage);
   }
 
   /** What is not yet as it should be. A glance ends at the first comparison that finds something. */
@@ -48,33 +49,22 @@ export class Oracle {
 
   /** What no wait can put right. */
   async damage(): Promise<Finding[]> {
-    const recreated = [...this.#uids].filter(([, uids]) => uids.size > 1);
+    const offences = (check: 'leaders' | 'crashes') =>
+      findings(
+        check,
+        this.#stage.replicas.flatMap((replica) => replica.offences[check]),
+      );
     return [
-      ...findings(
-        'uids',
-        recreated.map(([name, uids]) => `${name} has had ${uids.size} UIDs`),
-      ),
+      ...findings('uids', this.#witness.recreated()),
+      ...findings('waits', await this.#witness.skippedWaits()),
       ...findings('commits', await this.#historyFaults()),
-      ...findings('crashes', this.#stage.supervisor.crashes),
+      ...offences('leaders'),
+      ...offences('crashes'),
     ];
   }
 
-  async stop(): Promise<void> {
-    this.#stopping.abort();
-    await this.#watching;
-  }
-
-  async #watch(kind: string): Promise<void> {
-    const observations = this.#stage.cluster.kube.observe(
-      { kind, namespace: WORKLOADS },
-      this.#stopping.signal,
-    );
-    for await (const { changed } of observations) this.#note(changed);
-  }
-
-  #note(objects: readonly LiveObject[]): void {
-    for (const object of objects)
-      this.#uids.set(nameOf(object), (this.#uids.get(nameOf(object)) ?? new Set()).add(object.metadata.uid));
+  stop(): Promise<void> {
+    return this.#witness.stop();
   }
 
   async #list(kinds: readonly string[], namespace: string): Promise<LiveObject[]> {
@@ -84,8 +74,13 @@ export class Oracle {
   }
 
   async #compareCluster(): Promise<Finding[]> {
-    const objects = await this.#list(WORKLOAD_KINDS, WORKLOADS);
-    this.#note(objects);
+    const objects = [
+      ...(await this.#list(WORKLOAD_KINDS, WORKLOADS)),
+      ...(await this.#list(['Kustomization', 'Application'], CONTROL)).filter(
+        ({ metadata }) => ![...LASTING, 'through-git'].includes(metadata.name),
+      ),
+    ];
+    this.#witness.note(objects);
     const live = new Map(objects.map((object) => [nameOf(object), summaryOf(object)]));
     const wanted = this.#stage.world.objects();
     const wrong = [...wanted]
@@ -114,8 +109,11 @@ export class Oracle {
   }
 
   async #unready(): Promise<Finding[]> {
-    const head = await this.#stage.git.head();
+    const { git, world, replicas } = this.#stage;
+    const head = await git.head();
+    const wanted = [...LASTING, ...world.teams];
     const faults = (await this.#list(CONTROL_KINDS, CONTROL)).flatMap((object) => {
+      if (object.kind === 'Kustomization' && !wanted.includes(object.metadata.name)) return [];
       const ready = currentReady(object);
       if (ready?.status !== 'True')
         return `${nameOf(object)} is not Ready: ${ready?.reason}: ${ready?.message}`;
@@ -124,7 +122,9 @@ export class Oracle {
         ? `${nameOf(object)} is at ${applied}, not ${head}`
         : [];
     });
-    return findings('status', this.#stage.supervisor.isReady ? faults : ['the controller is not ready']);
+    for (const { name, isReady } of replicas) if (!isReady) faults.push(`${name} is not ready`);
+    if (!(await untilLeader(replicas, 0))) faults.push('no replica leads');
+    return findings('status', faults);
   }
 
   async #historyFaults(): Promise<string[]> {
@@ -176,14 +176,14 @@ function asUnreachable(error: unknown): Finding[] {
   return findings('status', [String(error)]);
 }
 
-function nameOf({ kind, metadata }: LiveObject): string {
-  return `${kind}/${metadata.name}`;
-}
-
 function summaryOf(object: LiveObject): string {
+  if (object.kind === 'Application')
+    return listAt(object, 'spec', 'source', 'helm', 'parameters')
+      .map((entry) => valueAt(entry, 'value'))
+      .join();
   const { labels = {} } = object.metadata;
   const owner = labels['kustomize.toolkit.fluxcd.io/name'] ?? labels['helm.toolkit.fluxcd.io/name'];
-  return `${owner} ${object.data?.value ?? imageOf(object)}`;
+  return `${owner} ${object.data?.value ?? object.spec?.path ?? imageOf(object)}`;
 }
 
 function blobId(text: string): string {

@@ -7,7 +7,7 @@ import type { Random } from './random.ts';
 import type { Stage } from './stage.ts';
 
 /** About as long as a round's changes take. */
-const FAULT_WINDOW_MS = 7000;
+const FAULT_WINDOW_MS = 12_000;
 const LOOK_EVERY_MS = 1000;
 
 export interface Trial {
@@ -31,7 +31,7 @@ export async function playRound(trial: Trial, faults: readonly Fault[], random: 
   await Promise.all([makeChanges(stage, random.fork('changes')), ...faults.map(inject)]);
   // Traps stay set meanwhile, so that recovery meets faults too.
   await untilNoDifference(trial.oracle, trial.patienceMs);
-  for (const proxy of Object.values(stage.proxies)) {
+  for (const proxy of [...Object.values(stage.proxies), ...stage.replicas.map(({ link }) => link)]) {
     proxy.heal();
     proxy.requests.length = 0;
   }

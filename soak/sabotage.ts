@@ -21,6 +21,10 @@ export const sabotages = {
     find: 'round.start.parent, changing)',
     put: 'round.start.parent, [...changing, ...changing])',
   },
+  // Takes every object for healthy.
+  waits: { file: 'kustomize/health.js', find: 'if (subjects.length === 0)', put: 'if (true)' },
+  // Works on without the Lease.
+  leaders: { file: 'cli/run/election.js', find: 'process.exit(1);', put: '' },
 } satisfies Partial<Record<Check, { file: string; find: string; put: string }>>;
 
 export type Sabotage = keyof typeof sabotages;

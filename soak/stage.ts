@@ -1,10 +1,11 @@
 /** A private lab, with a fault proxy before each server that the controller talks to. */
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { application, argoCrds } from '../lab/argocd.ts';
 import { pushChart } from '../lab/charts.ts';
 import { type RunningCluster, startCluster } from '../lab/cluster.ts';
 import { fairleadCrds, installCrds, startController } from '../lab/controller.ts';
-import { type Daemon, temporaryFolder } from '../lab/daemon.ts';
+import { temporaryFolder } from '../lab/daemon.ts';
 import { FaultProxy } from '../lab/fault-proxy.ts';
 import { startGitea } from '../lab/gitea.ts';
 import { issueCertificate } from '../lab/keys.ts';
@@ -14,11 +15,22 @@ import { Repository } from '../lab/repository.ts';
 import type { KubeObject } from '../src/base/objects.ts';
 import * as make from '../test/support/builders.ts';
 import { Disk } from './disk.ts';
+import { Replica } from './replica.ts';
+import { Rollouts } from './rollouts.ts';
 import { buildWith, type Sabotage } from './sabotage.ts';
-import { Supervisor } from './supervisor.ts';
-import { CONTROL, FIRST_VERSION, IMAGES, REGISTRY, RELEASE, WORKLOADS, World } from './world.ts';
-
-export type Server = 'Git' | 'registry' | 'API server';
+import {
+  BLOG,
+  CONTROL,
+  FIRST_VERSION,
+  IMAGES,
+  kustomizationOf,
+  MARKED_IMAGES,
+  REGISTRY,
+  RELEASE,
+  TEAMS,
+  WORKLOADS,
+  World,
+} from './world.ts';
 
 export interface Stage {
   world: World;
@@ -26,10 +38,13 @@ export interface Stage {
   git: Repository;
   registry: Registry;
   charts: Registry;
-  proxies: Record<Server, FaultProxy>;
+  proxies: Record<'Git' | 'registry', FaultProxy>;
   disk: Disk;
-  daemon: Daemon;
-  supervisor: Supervisor;
+  replicas: Replica[];
+  leaseMs: number;
+  rollouts: Rollouts;
+  /** The UIDs of the objects that people have deleted from the cluster. */
+  deletedByHand: Set<string | undefined>;
   /** The commits that people have pushed, oldest first. */
   pushed: string[];
 }
@@ -37,7 +52,7 @@ export interface Stage {
 /** Takes a part that must be stopped at the end. */
 export type Keep = <T extends { stop(): Promise<void> }>(part: T) => T;
 
-export async function setStage(keep: Keep, sabotage: Sabotage | undefined): Promise<Stage> {
+export async function setStage(keep: Keep, sabotage: Sabotage | undefined, leaseMs: number): Promise<Stage> {
   const folder = temporaryFolder('soak');
   keep({ stop: folder.remove });
   const [cluster, { address: gitea }, crds, bin] = await Promise.all([
@@ -52,7 +67,6 @@ export async function setStage(keep: Keep, sabotage: Sabotage | undefined): Prom
   const proxies = {
     Git: keep(await FaultProxy.start(gitea.url)),
     registry: keep(await FaultProxy.start(gitea.url)),
-    'API server': keep(await FaultProxy.start(address.server, tls)),
   };
 
   const world = new World();
@@ -62,26 +76,43 @@ export async function setStage(keep: Keep, sabotage: Sabotage | undefined): Prom
   for (const image of IMAGES) await registry.push(image, FIRST_VERSION);
   const charts = new Registry(gitea, { folder: 'charts' });
   await pushChart(charts, world.chart());
-  await installCrds(kube, crds);
+  await installCrds(kube, [...crds, ...argoCrds]);
   for (const object of controlObjects(git, proxies.Git)) await kube.apply(make.inNamespace(object, CONTROL));
 
   const disk = keep(await Disk.create(join(folder.path, 'disk')));
-  const kubeconfig = join(folder.path, 'kubeconfig');
-  await writeFile(kubeconfig, kubeconfigOf({ ...address, server: proxies['API server'].url }));
-  const args = [
-    `--storage-path=${disk.storage}`,
-    `--mirror=${REGISTRY}=${proxies.registry.through(registry.prefix)}`,
-    '--max-retry-delay=2s',
-  ];
-  const { daemon } = keep(await startController({ bin, kubeconfig, args, env: { TMPDIR: disk.scratch } }));
-  const supervisor = keep(new Supervisor(daemon));
-  return { world, cluster, git, registry, charts, proxies, disk, daemon, supervisor, pushed };
+  const rollouts = keep(new Rollouts(kube));
+  let service: string | undefined;
+  const startReplica = async (name: string) => {
+    const link = keep(await FaultProxy.start(address.server, tls));
+    const kubeconfig = join(folder.path, `${name}.kubeconfig`);
+    await writeFile(kubeconfig, kubeconfigOf({ ...address, server: link.url }));
+    const { storage, scratch } = await disk.foldersFor(name);
+    const args = [
+      `--storage-path=${storage}`,
+      `--mirror=${REGISTRY}=${proxies.registry.through(registry.prefix)}`,
+      ...(service ? [`--storage-adv-addr=${service}`] : []),
+      '--max-retry-delay=2s',
+      '--enable-leader-election',
+      `--leader-election-lease-duration=${leaseMs}ms`,
+      `--leader-election-renew-deadline=${leaseMs * 0.8}ms`,
+      '--leader-election-retry-period=500ms',
+      `--argocd-namespace=${CONTROL}`,
+      '--argocd-interval=4s',
+      '--git-commit-user=Fairlead',
+    ];
+    const controller = keep(await startController({ bin, kubeconfig, args, env: { TMPDIR: scratch } }));
+    // As behind the Service of an installation, artifacts have one address whoever leads.
+    service ??= new URL(controller.urls.storage).host;
+    return keep(new Replica(name, controller, link));
+  };
+  const replicas = [await startReplica('replica-1'), await startReplica('replica-2')];
+  const records = { pushed, deletedByHand: new Set<string | undefined>() };
+  return { world, cluster, git, registry, charts, proxies, disk, replicas, leaseMs, rollouts, ...records };
 }
 
 /** Only what asks Git or the registry has a short interval. Every other step must be woken, or retry by itself. */
 function controlObjects(git: Repository, proxy: FaultProxy): KubeObject[] {
   const polling = { interval: '4s', timeout: '8s' };
-  const sourceRef = { kind: 'GitRepository', name: 'fleet' };
   const ref = { semver: '1.x' };
   return [
     make.namespace(CONTROL),
@@ -90,10 +121,31 @@ function controlObjects(git: Repository, proxy: FaultProxy): KubeObject[] {
     make.gitRepository('fleet', proxy.through(git.url), { ...polling, secretRef: { name: 'fleet' } }),
     make.ociRepository(RELEASE, `${REGISTRY}/charts/${RELEASE}`, { ...polling, ref }),
     make.imageUpdateAutomation('fleet'),
-    ...IMAGES.flatMap((name) => [
-      make.kustomization(name, { sourceRef, path: `./${name}` }),
+    kustomizationOf(TEAMS),
+    ...applications(proxy.through(git.url)),
+    ...MARKED_IMAGES.flatMap((name) => [
+      kustomizationOf(name),
       make.imageRepository(name, `${REGISTRY}/${name}`, polling),
       make.imagePolicy(name, { policy: { semver: { range: '1.x' } } }),
     ]),
+  ];
+}
+
+function applications(repoURL: string): KubeObject[] {
+  const image = `${REGISTRY}/${BLOG}`;
+  const running = [`${image}:${FIRST_VERSION}`];
+  const annotations = { 'image-list': `app=${image}:1.x`, 'app.helm.image-spec': 'image' };
+  const toGit = { 'write-back-method': 'git:secret:fleet', 'write-back-target': 'helmvalues:values.yaml' };
+  return [
+    application('in-place', {
+      running,
+      annotations,
+      source: { helm: { parameters: [{ name: 'image', value: running[0] }] } },
+    }),
+    application('through-git', {
+      running,
+      annotations: { ...annotations, ...toGit },
+      source: { repoURL, path: BLOG, targetRevision: 'main' },
+    }),
   ];
 }

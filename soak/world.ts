@@ -2,19 +2,43 @@
 import type { LabChart } from '../lab/charts.ts';
 import { toYaml } from '../lab/manifests.ts';
 import type { KubeObject } from '../src/base/objects.ts';
-import { configMap, deployment, helmRelease, manifest } from '../test/support/builders.ts';
+import { configMap, deployment, helmRelease, kustomization, manifest } from '../test/support/builders.ts';
 
 /** Holds the sources, Kustomizations and policies, and the HelmRelease. */
 export const CONTROL = 'flux-system';
 /** Holds all that they deploy. */
 export const WORKLOADS = 'shop';
+export const WORKLOAD_KINDS = ['ConfigMap', 'Deployment'];
 export const REGISTRY = 'registry.example.com';
 /** Each has a Kustomization, and a Deployment whose image has the folder's name. */
 export const FOLDERS = ['cart', 'search', 'web'];
+/** Whose Kustomization waits for whose. */
+export const DEPENDENCIES: Readonly<Record<string, string>> = { web: 'cart' };
+/** Names the folder and Kustomization that hold the Kustomizations which come and go. */
+export const TEAMS = 'teams';
+/** Names the image that two Argo CD Applications follow, and the folder that one of them writes to. */
+export const BLOG = 'blog';
 /** Names the HelmRelease, its chart and image, and the folder and Kustomization that hold it. */
 export const RELEASE = 'billing';
-export const IMAGES = [...FOLDERS, RELEASE];
+export const MARKED_IMAGES = [...FOLDERS, RELEASE];
+export const IMAGES = [...MARKED_IMAGES, BLOG];
 export const FIRST_VERSION = '1.0.0';
+
+/** The serial number in the first allowed tag that `text` holds, or -1. */
+export function releaseIn(text: string): number {
+  return Number(/:1\.(\d+)\.0/.exec(text)?.[1] ?? -1);
+}
+
+export function kustomizationOf(folder: string): KubeObject {
+  const dependency = DEPENDENCIES[folder];
+  const spec = {
+    sourceRef: { kind: 'GitRepository', name: 'fleet' },
+    path: `./${folder}`,
+    wait: true,
+    ...(dependency && { dependsOn: [{ name: dependency }] }),
+  };
+  return kustomization(folder, spec, { namespace: CONTROL });
+}
 
 /** A ConfigMap. No name is used twice, so each must only ever have one UID. */
 export interface Item {
@@ -29,11 +53,24 @@ export class World {
   readonly items = new Set<Item>();
   /** The newest tag that each image's policy allows. */
   readonly tags = new Map(IMAGES.map((image) => [image, FIRST_VERSION]));
+  /** Folders whose Kustomizations are themselves in Git. */
+  readonly teams = new Set<string>();
   chartVersion = FIRST_VERSION;
   #serial = 0;
 
   constructor() {
-    for (const home of [...IMAGES, ...IMAGES]) this.add(home);
+    for (const home of [...MARKED_IMAGES, ...MARKED_IMAGES, this.addTeam()]) this.add(home);
+  }
+
+  /** The folders that items may be in. */
+  get folders(): string[] {
+    return [...FOLDERS, ...this.teams];
+  }
+
+  addTeam(): string {
+    const team = `team-${this.serial()}`;
+    this.teams.add(team);
+    return team;
   }
 
   serial(): number {
@@ -54,12 +91,17 @@ export class World {
   handwrittenFiles(): Record<string, string> {
     const items = Object.fromEntries(this.itemsIn(RELEASE).map(({ name, value }) => [name, value]));
     const patch = JSON.stringify([{ op: 'add', path: '/spec/values/items', value: items }]);
-    const files = this.itemsIn(...FOLDERS).map(({ name, home, value, broken }) => [
-      `${home}/${name}.yaml`,
-      broken ? 'kind: [oops\n' : toYaml(configMap(name, { value }, { namespace: WORKLOADS })),
-    ]);
+    const files = [...this.itemsIn(...this.folders), ...this.#anchors()].map(
+      ({ name, home, value, broken }) => [
+        `${home}/${name}.yaml`,
+        broken ? 'kind: [oops\n' : toYaml(configMap(name, { value }, { namespace: WORKLOADS })),
+      ],
+    );
     return {
       ...Object.fromEntries(files),
+      ...Object.fromEntries(
+        [...this.teams].map((team) => [`${TEAMS}/${team}.yaml`, toYaml(kustomizationOf(team))]),
+      ),
       [`${RELEASE}/kustomization.yaml`]: toYaml({
         resources: ['release.yaml'],
         patches: [{ target: { kind: 'HelmRelease' }, patch }],
@@ -73,21 +115,26 @@ export class World {
       toYaml(object).replace(this.#image(name), `$& # {"$imagepolicy": "${CONTROL}:${name}"}`);
     const deployments = FOLDERS.map((name) => [
       `${name}/deployment.yaml`,
-      marked(name, deployment(name, this.#image(name), { replicas: 0 }, { namespace: WORKLOADS })),
+      marked(name, deployment(name, this.#image(name), { replicas: 1 }, { namespace: WORKLOADS })),
     ]);
     return {
       ...this.handwrittenFiles(),
       ...Object.fromEntries(deployments),
       [`${RELEASE}/release.yaml`]: marked(RELEASE, release(this.#image(RELEASE))),
+      [`${BLOG}/values.yaml`]: `image: ${this.#image(BLOG)} # Argo CD reads this\n`,
     };
   }
 
   /** By `Kind/name`: the owner of each wanted object, and its content. */
   objects(): Map<string, string> {
     return new Map([
-      ...[...this.items].map(({ name, home, value }) => [`ConfigMap/${name}`, `${home} ${value}`] as const),
+      ...[...this.items, ...this.#anchors()].map(
+        ({ name, home, value }) => [`ConfigMap/${name}`, `${home} ${value}`] as const,
+      ),
       ...FOLDERS.map((name) => [`Deployment/${name}`, `${name} ${this.#image(name)}`] as const),
       [`ConfigMap/${RELEASE}`, `${RELEASE} ${this.#image(RELEASE)} from chart ${this.chartVersion}`],
+      ...[...this.teams].map((team) => [`Kustomization/${team}`, `${TEAMS} ./${team}`] as const),
+      ['Application/in-place', this.#image(BLOG)],
     ]);
   }
 
@@ -106,6 +153,11 @@ export class World {
     };
   }
 
+  /** Git has no empty folders. */
+  #anchors(): Item[] {
+    return [TEAMS, ...this.teams].map((home) => ({ name: `about-${home}`, home, value: 'anchor' }));
+  }
+
   #image(name: string): string {
     return `${REGISTRY}/${name}:${this.tags.get(name)}`;
   }
@@ -117,6 +169,7 @@ function release(image: string): KubeObject {
   const spec = {
     chartRef: { kind: 'OCIRepository', name: RELEASE },
     targetNamespace: WORKLOADS,
+    driftDetection: { mode: 'enabled' },
     install: action,
     upgrade: action,
     values: { image },

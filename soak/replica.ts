@@ -1,0 +1,103 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Controller } from '../lab/controller.ts';
+import type { Daemon } from '../lab/daemon.ts';
+import type { FaultProxy } from '../lab/fault-proxy.ts';
+
+const RESTART_PAUSE_MS = 1000;
+
+/** One `fairlead run`, started again whenever it ends, as a kubelet would. */
+export class Replica {
+  readonly name: string;
+  readonly daemon: Daemon;
+  /** Its own way to the API server, so that it can be cut off alone. */
+  readonly link: FaultProxy;
+  /** What it did that it never may, by the check that reports it. */
+  readonly offences = { crashes: [] as string[], leaders: [] as string[] };
+  /** How often it ended itself for want of the Lease. */
+  leasesLost = 0;
+  readonly #metrics: string;
+  readonly #supervising: Promise<void>;
+  #state: 'ready' | 'starting' | 'stopped' = 'ready';
+  #killed: number | undefined;
+
+  constructor(name: string, { daemon, urls }: Controller, link: FaultProxy) {
+    this.name = name;
+    this.daemon = daemon;
+    this.link = link;
+    this.#metrics = `${urls.metrics}/metrics`;
+    this.#supervising = this.#supervise();
+  }
+
+  get isReady(): boolean {
+    return this.#state === 'ready' && this.#isAlive;
+  }
+
+  get #isAlive(): boolean {
+    return this.daemon.pid !== undefined && this.daemon.pid !== this.#killed;
+  }
+
+  /** By its own account. */
+  async leads(): Promise<boolean> {
+    const metrics = await fetch(this.#metrics, { signal: AbortSignal.timeout(5000) })
+      .then((response) => response.text())
+      .catch(() => '');
+    return this.#isAlive && /^leader_election_master_status\S* 1$/m.test(metrics);
+  }
+
+  /** Resolves to false if there was nothing to kill. */
+  async kill(signal: NodeJS.Signals): Promise<boolean> {
+    if (!this.#isAlive) return false;
+    this.#killed = this.daemon.pid;
+    await this.daemon.stop(signal);
+    return true;
+  }
+
+  /** Returns what thaws it. */
+  freeze(): () => void {
+    const { pid } = this.daemon;
+    const send = (signal: NodeJS.Signals) => {
+      if (pid !== undefined && pid === this.daemon.pid) process.kill(pid, signal);
+    };
+    send('SIGSTOP');
+    return () => send('SIGCONT');
+  }
+
+  /** Its requests to the API server get no answer. Returns what mends the link. */
+  cutOff(): () => void {
+    let isCutOff = true;
+    this.link.inject('hang', { when: () => isCutOff });
+    this.link.dropConnections();
+    return () => {
+      isCutOff = false;
+      this.link.dropConnections();
+    };
+  }
+
+  async stop(): Promise<void> {
+    this.#state = 'stopped';
+    await this.daemon.stop();
+    await this.#supervising;
+  }
+
+  async #supervise(): Promise<void> {
+    for (let pid = this.daemon.pid; this.#state !== 'stopped'; await sleep(50)) {
+      if (this.daemon.pid !== undefined) continue;
+      if (this.daemon.logTail(1).includes('Lost the Lease')) this.leasesLost++;
+      else if (this.#state === 'ready' && pid !== this.#killed)
+        this.offences.crashes.push(this.daemon.logTail(15));
+      this.#state = 'starting';
+      // It may refuse to start while the API server is down.
+      await this.daemon.start().catch(() => sleep(RESTART_PAUSE_MS));
+      pid = this.daemon.pid;
+      if (pid !== undefined && this.#state === 'starting') this.#state = 'ready';
+    }
+  }
+}
+
+/** The first of `replicas` to say that it leads, or undefined if none has after `ms`. */
+export async function untilLeader(replicas: readonly Replica[], ms: number): Promise<Replica | undefined> {
+  for (const deadline = Date.now() + ms; ; await sleep(250)) {
+    for (const replica of replicas) if (await replica.leads()) return replica;
+    if (Date.now() >= deadline) return undefined;
+  }
+}
