@@ -64,6 +64,8 @@ export class FaultProxy {
     this.#target = target;
     this.#agent = target.protocol === 'https:' ? new https.Agent({ ca }) : new http.Agent();
     this.#server = certificate ? https.createServer(certificate, handle) : http.createServer(handle);
+    // As long as the API server's. Node's own few seconds would drop what a paused client sends next.
+    this.#server.keepAliveTimeout = 90_000;
   }
 
   /** A URL or image name of the target, as reached through the proxy. */

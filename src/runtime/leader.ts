@@ -54,6 +54,15 @@ export class Lease {
     return this.#holder;
   }
 
+  /** Whether so long has passed since we last renewed it that another may soon lead. */
+  get hasLapsed(): boolean {
+    return this.#remainingMs <= 0;
+  }
+
+  get #remainingMs(): number {
+    return this.#renewedAt + this.#options.renewDeadlineMs - performance.now();
+  }
+
   async acquire(signal: AbortSignal): Promise<void> {
     while ((await this.#claim(signal, this.#options.renewDeadlineMs)) !== 'held') {
       await sleep(this.#options.retryMs * (1 + Math.random() / 5), signal);
@@ -63,10 +72,11 @@ export class Lease {
   /** Renews until `signal` aborts, which rejects. Resolves when the Lease is lost. */
   async hold(signal: AbortSignal): Promise<void> {
     const { renewDeadlineMs, retryMs } = this.#options;
-    const remainingMs = () => this.#renewedAt + renewDeadlineMs - performance.now();
     for (;;) {
-      await sleep(Math.min(retryMs, remainingMs()), signal);
-      if (remainingMs() <= 0 || (await this.#claim(signal, remainingMs())) === 'taken') return;
+      await sleep(Math.min(retryMs, this.#remainingMs), signal);
+      // One request that hangs must leave time for another.
+      const timeoutMs = Math.min(this.#remainingMs, renewDeadlineMs / 2);
+      if (timeoutMs <= 0 || (await this.#claim(signal, timeoutMs)) === 'taken') return;
     }
   }
 

@@ -5,6 +5,7 @@ import type { SeenRequest } from '../../lab/fault-proxy.ts';
 import { kubeconfigOf } from '../../lab/kube-client.ts';
 import { receiver } from '../notify/support.ts';
 import {
+  configMap,
   deployment,
   expect,
   gitRepository,
@@ -87,6 +88,38 @@ test('a standby is ready and forwards, and a leader killed in mid-push hands ove
   expect(await metricsOf(standby)).toContain(`gotk_reconcile_duration_seconds_count{${labels}}`);
   await cluster.delete(app);
   await expect.poll(() => metricsOf(standby)).not.toContain(labels);
+});
+
+test('a leader that was frozen past its deadline sends nothing when it thaws', async ({
+  cluster,
+  git,
+  folder,
+  proxy,
+  startController,
+}) => {
+  const api = await proxy(cluster.address.server, { ca: cluster.address.ca });
+  const kubeconfig = join(folder, 'kubeconfig');
+  await writeFile(
+    kubeconfig,
+    kubeconfigOf({ ...cluster.address, server: api.url }, { namespace: cluster.namespace }),
+  );
+  // It stands still between deciding on a write and sending it, where no timer can step in.
+  const freezer = join(folder, 'freezer.cjs');
+  await writeFile(
+    freezer,
+    `require('node:diagnostics_channel').subscribe('undici:client:sendHeaders', ({ request }) => {
+      if (request.method !== 'PATCH' || !request.path.includes('/configmaps/cart')) return;
+      console.error('Frozen');
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 6100);
+    });`,
+  );
+  const { daemon } = await startController({ kubeconfig, args: election, nodeArgs: ['--require', freezer] });
+  await git.push({ 'cart.yaml': configMap('cart') });
+  await cluster.apply(gitRepository('shop', git.url), kustomization('shop'));
+
+  await expect.poll(() => daemon.pid).toBeUndefined();
+  expect(daemon.log()).toMatch(/Frozen\n.*Lost the Lease/s);
+  expect(api.requests.filter(({ path }) => path.includes('/configmaps/cart'))).toEqual([]);
 });
 
 test("missing programs are named at the start and at first use, and Flux's tuning flags are accepted", async ({

@@ -26,6 +26,19 @@ test('a leader that is cut off stops before its successor starts', async ({ clus
   expect((await cluster.get(ref('Lease', 'leader'))).spec.holderIdentity).toBe('second');
 });
 
+test('one renewal that hangs costs no Lease', async ({ cluster, proxy }) => {
+  const { kube, faults } = await connectThroughProxy(cluster, proxy);
+  const leader = candidate('first', kube, cluster.namespace, 8000);
+  await leader.acquire(kube.signal);
+  const renewedAt = async () => (await cluster.get(ref('Lease', 'leader'))).spec.renewTime;
+  const acquiredAt = await renewedAt();
+  faults.inject('hang', { times: 1 });
+
+  const renewed = cluster.until(ref('Lease', 'leader'), ({ spec }) => spec.renewTime !== acquiredAt);
+  const lost = leader.hold(kube.signal).then(() => 'lost');
+  expect(await Promise.race([renewed.then(() => 'renewed'), lost])).toBe('renewed');
+});
+
 test('a released Lease is taken without waiting for it to expire', async ({ cluster }) => {
   const kube = await connect(cluster);
   const [first, second] = ['first', 'second'].map((name) =>

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { subscribe } from 'node:diagnostics_channel';
 import { isIPv6 } from 'node:net';
 import { hostname } from 'node:os';
 import { describe } from '../../base/failure.ts';
@@ -12,6 +13,9 @@ import { reportOverlaps } from './overlap.ts';
 import type { Listener } from './servers.ts';
 import { leaseName } from './settings.ts';
 import { shareOf } from './share.ts';
+
+/** undici announces here that it is about to write a request's first byte. */
+const BEFORE_EACH_REQUEST = 'undici:client:sendHeaders';
 
 /** This replica's part in leader election. Until it leads, `listeners` forward to the replica that does. */
 export class Election {
@@ -58,13 +62,13 @@ export class Election {
     await this.#lease.acquire(stopping);
     this.#leading = true;
     log.info({}, 'Leading');
-    this.#lease.hold(kube.signal).then(
-      () => {
-        log.error({}, 'Lost the Lease');
-        process.exit(1);
-      },
-      () => log.debug({}, 'Stopped renewing the Lease'),
-    );
+    const abdicate = () => {
+      log.error({}, 'Lost the Lease');
+      process.exit(1);
+    };
+    this.#lease.hold(kube.signal).then(abdicate, () => log.debug({}, 'Stopped renewing the Lease'));
+    // A process that was paused resumes its work before its timers fire, so each request asks for itself.
+    subscribe(BEFORE_EACH_REQUEST, () => this.#lease.hasLapsed && !kube.signal.aborted && abdicate());
     reportOverlaps(this.#env, { name: this.name, namespace: kube.config.namespace }, loops);
   }
 
