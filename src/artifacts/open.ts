@@ -100,6 +100,13 @@ export async function openArchive(
   return { ...facts, read };
 }
 
+/** A source's revision, with no need of its files: '' while it has no artifact, and undefined if it is missing or unverified. */
+export async function revisionOfSource(ctx: RunContext, ref: SourceRef): Promise<string | undefined> {
+  const found = await observeSource(ctx, ref, {});
+  if (found.available) return found.revision;
+  return found.why === 'NoArtifact' ? '' : undefined;
+}
+
 async function observeSource(ctx: RunContext, ref: SourceRef, options: AccessOptions) {
   const kind = sourceKinds.find((candidate) => candidate.kind === ref.kind);
   if (!kind)

@@ -1,21 +1,25 @@
 import type { Kustomization } from '../api/kustomization.ts';
 import { describeChanges } from '../apply/change-set.ts';
 import { isHopeless, reportLeftBehind } from '../apply/clean-up.ts';
-import { inventoryOf, refsIn } from '../apply/inventory.ts';
+import { idOf, inventoryOf, refsIn } from '../apply/inventory.ts';
 import { namespaceRef } from '../apply/namespace-records.ts';
 import { requestedNamespaces } from '../apply/namespaces.ts';
 import type { Acting } from '../apply/ownership.ts';
-import { type Pruned, prune } from '../apply/prune.ts';
-import { waitUpTo } from '../apply/wait.ts';
+import { HANDOVER_MS, type Pruned, prune } from '../apply/prune.ts';
+import { allowFor, waitUpTo } from '../apply/wait.ts';
 import { untilGone } from '../apply/write.ts';
-import { openSource } from '../artifacts/open.ts';
+import { revisionOfSource } from '../artifacts/open.ts';
 import { Failure } from '../base/failure.ts';
-import { labelOf } from '../base/objects.ts';
+import { labelOf, type ObjectRef } from '../base/objects.ts';
 import { some } from '../base/text.ts';
+import { isSameTenant } from '../credentials/cluster.ts';
 import { sparingFlux } from './flux.ts';
+import { isMishap } from './peers.ts';
 import type { Services } from './services.ts';
 import { timeoutMsOf } from './spec.ts';
 import type { Context } from './sync.ts';
+
+const LONGEST_HEIR_WAIT_MS = 30_000;
 
 function deletesObjects({ deletionPolicy = 'MirrorPrune', prune }: Kustomization['spec']): boolean {
   return deletionPolicy === 'MirrorPrune' ? prune : deletionPolicy !== 'Orphan';
@@ -39,7 +43,11 @@ export async function finalize(self: Kustomization, ctx: Context, services: Serv
 
   const acting = { ctx, target, holdings: await services.keeper.holdingsOf(ctx, target) };
   acting.holdings.declare(new Set());
-  await letHeirsBuild(self, ctx, services);
+  // Each change of the source starts these waits afresh, which must not hold up a deletion for ever.
+  if (refs.length > 0 && Date.now() - Date.parse(self.metadata.deletionTimestamp ?? '') < HANDOVER_MS) {
+    await letHeirsBuild(self, ctx, services);
+    await letHeirsApply(refs, acting);
+  }
   const { changes, remaining, shielded, failure } = await prune(refs, acting, {
     ...sparingFlux(target),
     final: true,
@@ -58,10 +66,22 @@ export async function finalize(self: Kustomization, ctx: Context, services: Serv
 }
 
 /** The commit that removed this Kustomization may have given its objects to another, as when it is renamed. */
-async function letHeirsBuild(self: Kustomization, ctx: Context, { store, peers }: Services): Promise<void> {
-  // A source that is gone, broken or no longer ours to read must not hold up a deletion.
-  const source = await openSource(ctx, store, self.spec.sourceRef).catch(() => undefined);
-  if (source?.available) await peers.untilBuilt(self, source.revision, ctx);
+async function letHeirsBuild(self: Kustomization, ctx: Context, { peers }: Services): Promise<void> {
+  // A source that is gone or no longer ours to read must not hold up a deletion.
+  const revision = await revisionOfSource(ctx, self.spec.sourceRef).catch((error: unknown) => {
+    if (isMishap(error)) throw error;
+  });
+  // A new leader has no artifact at first. Until it does, every peer counts as behind.
+  if (revision !== undefined) await peers.untilBuilt(self, revision, ctx);
+}
+
+/** Until its heir applies it, an object is in no other inventory: if the heir then dropped it, nobody would prune it. */
+function letHeirsApply(refs: readonly ObjectRef[], { ctx, target, holdings }: Acting): Promise<void> {
+  const isAwaited = (ref: ObjectRef) =>
+    holdings.owners
+      .claimsOn(idOf(ref), ctx.self, target.cluster)
+      .some(({ declared, proven, identity }) => declared && !proven && isSameTenant(identity, target));
+  return allowFor(ctx, LONGEST_HEIR_WAIT_MS, () => !refs.some(isAwaited));
 }
 
 /** As in Flux, the deletion goes on after the timeout. */

@@ -6,7 +6,7 @@ import { Keeper } from '../apply/holdings.ts';
 import type { Owners } from '../apply/owners.ts';
 import { allowFor } from '../apply/wait.ts';
 import { type OpenSource, openSource } from '../artifacts/open.ts';
-import { asFailure } from '../base/failure.ts';
+import { asFailure, Failure } from '../base/failure.ts';
 import { Superseded } from '../runtime/context.ts';
 import { parseInterval } from '../runtime/interval.ts';
 import type { LoopDefinition } from '../runtime/loop.ts';
@@ -15,7 +15,7 @@ import { defineReconciler } from '../runtime/reconciler.ts';
 import { finalize } from './finalize.ts';
 import { checkHealth } from './health.ts';
 import { withAttempt } from './history.ts';
-import { isMishap, Peers } from './peers.ts';
+import { isKustomization, isMishap, Peers } from './peers.ts';
 import type { Services } from './services.ts';
 import { CONTROLLER, kustomizeConventions, sourceOf, unsupportedFields } from './spec.ts';
 import { type Context, SUCCEEDED, Sync } from './sync.ts';
@@ -41,11 +41,9 @@ export function kustomizations(
 }
 
 async function reconcile(self: Kustomization, ctx: Context, services: Services): Promise<Outcome> {
-  const { peers, store, clusters, keeper } = services;
+  const { peers, clusters, keeper } = services;
   peers.withdraw(self);
-  const [refusal] = unsupportedFields(self.spec);
-  if (refusal) throw refusal;
-  const source = await openSource(ctx, store, self.spec.sourceRef);
+  const source = await openOwnSource(self, ctx, services);
   if (!source.available) return waiting('ArtifactFailed', source.message);
   Object.assign(ctx.eventMetadata, revisionsOf(source));
 
@@ -68,8 +66,21 @@ async function reconcile(self: Kustomization, ctx: Context, services: Services):
     if (isReady(self)) await allowFor(ctx, DEPENDENCY_GRACE_MS, () => false);
     return waiting('DependencyNotReady', unmet);
   } catch (error) {
-    if (!sync?.digest && isMishap(error)) peers.stumble(self, source.revision, ctx);
-    else if (!(error instanceof Superseded)) reach();
+    // After an outage, what it would build is unknown, and so are the peers that it would create.
+    const isUnheard = isMishap(error) && (!sync?.digest || sync.refs.some(isKustomization));
+    if (!isUnheard && !(error instanceof Superseded)) reach();
+    throw error;
+  }
+}
+
+async function openOwnSource(self: Kustomization, ctx: Context, { store, peers }: Services) {
+  try {
+    const [refusal] = unsupportedFields(self.spec);
+    if (refusal) throw refusal;
+    return await openSource(ctx, store, self.spec.sourceRef);
+  } catch (error) {
+    if (error instanceof Failure && (error.terminal || error.reason === 'AccessDenied'))
+      peers.excuse(self, ctx);
     throw error;
   }
 }

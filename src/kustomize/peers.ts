@@ -1,11 +1,12 @@
 import { conditionOf } from '../api/conditions.ts';
 import { Kustomization } from '../api/kustomization.ts';
+import { matchesSelector } from '../api/selectors.ts';
 import type { Applied } from '../apply/apply.ts';
 import { HANDOVER_MS } from '../apply/prune.ts';
 import { allowFor } from '../apply/wait.ts';
 import { codeOf, Failure } from '../base/failure.ts';
 import { Lru } from '../base/lru.ts';
-import { type KubeObject, keyOf, type ObjectRef, refOf } from '../base/objects.ts';
+import { groupOf, type KubeObject, keyOf, type ObjectRef, refOf } from '../base/objects.ts';
 import { identityOf, isSameTenant } from '../credentials/cluster.ts';
 import { KubeError } from '../kube/errors.ts';
 import type { Cache } from '../runtime/caches.ts';
@@ -16,7 +17,10 @@ import { parseCached } from '../runtime/observations.ts';
 import { sourceOf } from './spec.ts';
 import { Stragglers } from './stragglers.ts';
 
-const LONGEST_CACHE_LAG_MS = 2000;
+/** A watch that was cut off may take 10 s to try again. */
+const LONGEST_CACHE_LAG_MS = 30_000;
+/** Reached by one that may not or cannot open its source, so that nothing can move to it. */
+const ANY_REVISION = '*';
 const MISHAP_REASONS = ['Timeout', 'GitOperationFailed', 'StorageOperationFailed'];
 const CROWD = 25;
 const MOST_DEPENDENCIES = 10_000;
@@ -31,8 +35,6 @@ export class Peers {
   readonly #env: Environment;
   /** The generation and revision that each has applied, or has failed or been unable to. */
   readonly #reached = new Map<string, string>();
-  /** The revision that each could not build through no fault of its own, and so will try again. */
-  readonly #stumbled = new Map<string, string>();
   /** Those that some Kustomization depends on, or did. */
   readonly #dependencies = new Lru<string, true>(MOST_DEPENDENCIES);
   /** Since when each has failed to build. */
@@ -50,55 +52,64 @@ export class Peers {
   reach({ metadata, spec }: Kustomization, revision: string, ctx: RunContext): void {
     const key = keyOf(metadata);
     this.#reached.set(key, `${metadata.generation} ${revision}`);
-    this.#stumbled.delete(key);
     for (const { name, namespace } of spec.dependsOn ?? [])
       this.#dependencies.set(keyOf({ name, namespace: namespace || metadata.namespace }), true);
     ctx.memory(departure).leave = forgetter(key, this.#reached, this.#brokenSince);
   }
 
-  noteBuild({ metadata }: Kustomization, { broken }: { broken: boolean }): void {
+  excuse(self: Kustomization, ctx: RunContext): void {
+    this.reach(self, ANY_REVISION, ctx);
+  }
+
+  noteBuild({ metadata }: Kustomization, { broken }: { broken: boolean }, ctx: RunContext): void {
     const key = keyOf(metadata);
+    ctx.memory(departure).leave = forgetter(key, this.#reached, this.#brokenSince);
     if (broken) this.#brokenSince.set(key, this.#brokenSince.get(key) ?? Date.now());
     else this.#brokenSince.delete(key);
   }
 
   /** The tenant's other users of the source whose builds broke lately, and so can't say what has moved to them. */
   unheard(self: Kustomization): ObjectRef[] {
-    const identity = ({ metadata, spec }: Kustomization) =>
-      identityOf(spec, metadata.namespace, this.#env.tenancy);
     return [...this.#brokenSince].flatMap(([key, since]) => {
       const [namespace, name = ''] = key.split('/');
       const object = Date.now() - since < HANDOVER_MS ? this.#cache.get({ namespace, name }) : undefined;
       const peer = object && parsedOrUndefined(object);
       if (!peer || peer.metadata.deletionTimestamp || peer.spec.suspend) return [];
-      return sourceOf(peer) === sourceOf(self) && isSameTenant(identity(peer), identity(self))
-        ? [refOf(peer)]
-        : [];
+      return sourceOf(peer) === sourceOf(self) && this.#areOneTenant(peer, self) ? [refOf(peer)] : [];
     });
-  }
-
-  stumble({ metadata }: Kustomization, revision: string, ctx: RunContext): void {
-    this.#stumbled.set(keyOf(metadata), revision);
-    ctx.memory(departure).leave = forgetter(keyOf(metadata), this.#stumbled, this.#brokenSince);
   }
 
   /** A Kustomization that was just applied may be an object's next owner, so it must be among the peers. */
   async untilKnown(changes: readonly Applied[], ctx: RunContext): Promise<void> {
-    const applied = changes
-      .flatMap(({ live }) => (live?.kind === Kustomization.kind ? [live.metadata] : []))
-      .filter(({ namespace }) => this.#cache.covers(namespace));
+    const applied = changes.filter(
+      ({ ref, action }) => isKustomization(ref) && action !== 'skipped' && this.#cache.covers(ref.namespace),
+    );
     await allowFor(ctx, LONGEST_CACHE_LAG_MS, () =>
       applied.every(
-        (metadata) => (this.#cache.get(metadata)?.metadata.generation ?? 0) >= (metadata.generation ?? 0),
+        ({ ref, live }) =>
+          (this.#cache.get(ref)?.metadata.generation ?? 0) >= (live?.metadata.generation ?? 1),
       ),
     );
   }
 
-  /** Before a prune: an object may have moved to another user of the source, which must get to say so. */
-  untilBuilt(self: Kustomization, revision: string, ctx: RunContext): Promise<void> {
+  /**
+   * Before a prune: an object may have moved to another user of the source, which must get to say so.
+   * Returns the tenant's own that this instance runs, and that an outage has kept from doing so.
+   */
+  async untilBuilt(self: Kustomization, revision: string, ctx: RunContext): Promise<ObjectRef[]> {
     const source = sourceOf(self);
-    const count = () => this.#cache.list().filter((peer) => this.#isBehind(peer, source, revision)).length;
-    return allowFor(ctx, HANDOVER_MS, this.#stragglers.awaited(`${source} ${revision}`, count));
+    const goal = `${source} ${revision}`;
+    const behind = () => this.#cache.list().filter((peer) => this.#isBehind(peer, source, revision));
+    const isOver = this.#stragglers.awaited(goal, () => behind().length);
+    let haveAllBuilt = false;
+    await allowFor(ctx, HANDOVER_MS, () => {
+      if (!isOver()) return false;
+      haveAllBuilt = !this.#stragglers.remain(goal);
+      return true;
+    });
+    return (haveAllBuilt ? [] : behind())
+      .filter((peer) => this.#runsHere(peer) && this.#areOneTenant(parseCached(Kustomization, peer), self))
+      .map(refOf);
   }
 
   /**
@@ -113,20 +124,38 @@ export class Peers {
     const { generation, deletionTimestamp } = object.metadata;
     const reached = this.#reached.get(keyOf(object.metadata));
     if (deletionTimestamp || reached === `${generation} ${revision}`) return false;
+    if (reached === `${generation} ${ANY_REVISION}`) return false;
     const peer = parsedOrUndefined(object);
     if (!peer || peer.spec.suspend || sourceOf(peer) !== source) return false;
-    if (this.#stumbled.get(keyOf(object.metadata)) === revision) return true;
-    // Another instance's, or one that stalls before it opens its source: its status is all that we have.
+    // It has not run since we started, is running now, or is another instance's: its status is all that we have.
     const ready = conditionOf(peer.status, 'Ready');
-    if (ready?.observedGeneration !== generation) return true;
-    if (reached !== undefined) return true;
-    return peer.status.lastAttemptedRevision !== revision && !conditionOf(peer.status, 'Stalled');
+    if (reached !== undefined || ready?.observedGeneration !== generation) return true;
+    if (peer.status.lastAppliedRevision === revision) return false;
+    const isStalled = conditionOf(peer.status, 'Stalled') !== undefined;
+    // A failed attempt may have left what moved out of its inventory, so one of ours must build again.
+    if (this.#runsHere(object)) return !isStalled || ready?.reason === 'BuildFailed';
+    return peer.status.lastAttemptedRevision !== revision && !isStalled;
+  }
+
+  #runsHere({ metadata: { namespace = '', labels } }: KubeObject): boolean {
+    const { namespaces, shard } = this.#env.settings;
+    return namespaces.matches(namespace) && matchesSelector(labels, shard);
+  }
+
+  #areOneTenant(one: Kustomization, other: Kustomization): boolean {
+    const identity = ({ metadata, spec }: Kustomization) =>
+      identityOf(spec, metadata.namespace, this.#env.tenancy);
+    return isSameTenant(identity(one), identity(other));
   }
 
   /** For one that can't tell which revision it is at. */
   withdraw({ metadata }: Kustomization): void {
     this.#reached.delete(keyOf(metadata));
   }
+}
+
+export function isKustomization({ apiVersion, kind }: ObjectRef): boolean {
+  return kind === Kustomization.kind && groupOf(apiVersion) === groupOf(Kustomization.apiVersion);
 }
 
 /** Whether the disk, the network or the API server failed. That says nothing about what a build would hold. */

@@ -23,4 +23,9 @@ export class Stragglers {
       return behind === 0 || now - fewest.at >= LONGEST_STANDSTILL_MS;
     };
   }
+
+  /** Whether the last count found any. */
+  remain(goal: string): boolean {
+    return this.#counts.get(goal)?.behind !== 0;
+  }
 }

@@ -45,8 +45,8 @@ interface Built extends Omit<Synced, 'holdings'> {
 
 /** `settings` stands for what, beside the build, decided how objects were last applied. */
 const lastSync = defineMemory<{ synced?: Synced | undefined; settings?: string }>(() => ({}));
-/** The last delay of a prune that was reported. */
-const lastDelay = defineMemory<{ message?: string | undefined }>(() => ({}));
+/** The last delay of a prune that was reported, and since when peers have been late. */
+const lastDelay = defineMemory<{ message?: string | undefined; lateSince?: number | undefined }>(() => ({}));
 
 /** One run's work on the cluster: build, apply and prune, each only as far as something has changed. */
 export class Sync {
@@ -140,19 +140,20 @@ export class Sync {
     this.#use(built);
     await this.#applyAll(objects, ctx.requested || memory.settings !== this.#settings);
     memory.settings = this.#settings;
-    memory.synced = { ...built, holdings };
     if (!target.cluster) await this.#services.peers.untilKnown(this.changes, ctx);
+    memory.synced = { ...built, holdings };
   }
 
   /** Deletes what the build no longer holds. What can't be deleted yet stays in the inventory. */
   async prune(): Promise<void> {
     const stale = without(this.inventory, this.refs);
     if (stale.length === 0 || !this.#self.spec.prune) {
+      this.#ctx.memory(lastDelay).lateSince = undefined;
       for (const ref of stale) this.acting.holdings.release(idOf(ref));
       return this.#record(this.refs);
     }
-    await this.#services.peers.untilBuilt(this.#self, this.#source.revision, this.#ctx);
-    if (this.#isDelayed(stale)) return this.#record([...this.refs, ...stale]);
+    const late = await this.#services.peers.untilBuilt(this.#self, this.#source.revision, this.#ctx);
+    if (this.#isDelayed(stale, late)) return this.#record([...this.refs, ...stale]);
     const { changes, remaining, shielded, failure } = await prune(stale, this.acting, {
       ...sparingFlux(this.acting.target),
       staying: this.refs,
@@ -163,13 +164,16 @@ export class Sync {
     if (failure) throw failure;
   }
 
-  /** A commit that moves objects may also break the build that they moved to. */
-  #isDelayed(stale: readonly ObjectRef[]): boolean {
-    const [peer] = without(this.#services.peers.unheard(this.#self), stale);
+  /** A commit that moves objects may also break the build that they moved to, or an outage may hold that up. */
+  #isDelayed(stale: readonly ObjectRef[], late: readonly ObjectRef[]): boolean {
+    const reported = this.#ctx.memory(lastDelay);
+    reported.lateSince = late.length > 0 ? (reported.lateSince ?? Date.now()) : undefined;
+    const awaited = Date.now() - (reported.lateSince ?? 0) < HANDOVER_MS ? late : [];
+    const [broken] = without(this.#services.peers.unheard(this.#self), stale);
+    const peer = broken ?? without(awaited, stale)[0];
     const message =
       peer &&
-      `${labelOf(peer)} fails to build, so objects may have moved to it unseen. Pruning of ${some(stale.map(labelOf))} waits until it builds, for up to ${formatDuration(HANDOVER_MS)}`;
-    const reported = this.#ctx.memory(lastDelay);
+      `${labelOf(peer)} ${broken ? 'fails to build' : 'has not got through this revision'}, so objects may have moved to it unseen. Pruning of ${some(stale.map(labelOf))} waits until it builds, for up to ${formatDuration(HANDOVER_MS)}`;
     if (message && message !== reported.message) this.#ctx.event('Normal', 'PruneDelayed', message);
     reported.message = message;
     return peer !== undefined;
@@ -181,12 +185,16 @@ export class Sync {
     try {
       const request = { ...(await this.#request()), namespace: ctx.self.namespace };
       const built = await ctx.step('BuildFailed', () => builder.build(request, ctx.signal));
-      peers.noteBuild(this.#self, { broken: false });
+      peers.noteBuild(this.#self, { broken: false }, ctx);
       return built;
     } catch (error) {
       // Nothing can have moved into a folder that is missing or forbidden.
       if (error instanceof Failure)
-        peers.noteBuild(this.#self, { broken: !['ArtifactFailed', 'AccessDenied'].includes(error.reason) });
+        peers.noteBuild(
+          this.#self,
+          { broken: !['ArtifactFailed', 'AccessDenied'].includes(error.reason) },
+          ctx,
+        );
       throw error;
     }
   }
