@@ -21,7 +21,7 @@ const options = new Command('npm run soak --')
   .option('--seed <text>', 'decides the changes and the faults', String(randomInt(1_000_000)))
   .option('--faults <count>', 'go on until this many have struck', positiveInteger, 200)
   .option('--patience <seconds>', 'how long a round may make no progress', positiveInteger, 90)
-  .option('--lease <seconds>', "the Lease's duration", positiveInteger, 5)
+  .option('--lease <seconds>', "the Lease's duration", positiveInteger, 10)
   .option('--only <regex>', 'deal only the faults whose names match', '')
   .addOption(
     new Option(

@@ -77,7 +77,6 @@ export async function setStage(keep: Keep, sabotage: Sabotage | undefined, lease
   const charts = new Registry(gitea, { folder: 'charts' });
   await pushChart(charts, world.chart());
   await installCrds(kube, [...crds, ...argoCrds]);
-  for (const object of controlObjects(git, proxies.Git)) await kube.apply(make.inNamespace(object, CONTROL));
 
   const disk = keep(await Disk.create(join(folder.path, 'disk')));
   const rollouts = keep(new Rollouts(kube));
@@ -106,6 +105,7 @@ export async function setStage(keep: Keep, sabotage: Sabotage | undefined, lease
     return keep(new Replica(name, controller, link));
   };
   const replicas = [await startReplica('replica-1'), await startReplica('replica-2')];
+  for (const object of controlObjects(git, proxies.Git)) await kube.apply(make.inNamespace(object, CONTROL));
   const records = { pushed, deletedByHand: new Set<string | undefined>() };
   return { world, cluster, git, registry, charts, proxies, disk, replicas, leaseMs, rollouts, ...records };
 }
