@@ -1,5 +1,5 @@
 import { duration, type Figure, mebibytes } from './figures.ts';
-import { controllerCpuOf, memoryOf, type Tally, watchChildren } from './probes.ts';
+import { type ChildMemory, controllerCpuOf, memoryOf, type Tally, watchChildren } from './probes.ts';
 import { isReady, type Rig } from './rig.ts';
 
 export interface FirstSync {
@@ -7,7 +7,7 @@ export interface FirstSync {
   ms: number;
   cpu: { ownMs: number; childrenMs: number; clusterMs: number };
   peakMib: number;
-  childrenPeakMib: number;
+  children: ChildMemory;
   writes: Tally;
   processes: Tally;
 }
@@ -26,13 +26,13 @@ export async function firstSync(rig: Rig, kind: string, count: number): Promise<
     ms,
     cpu: { ...controllerCpuOf(rig.pid), clusterMs: rig.clusterCpuMs - clusterBefore },
     peakMib: memoryOf(rig.pid).peakMib,
-    childrenPeakMib: children.peakMib,
+    children: { ...children.peak },
     writes: (await rig.writes()).since(before),
     processes: (await rig.counts()).processes,
   };
 }
 
-export function costsOf({ cpu, peakMib, childrenPeakMib, writes, processes }: FirstSync): Figure[] {
+export function costsOf({ cpu, peakMib, children, writes, processes }: FirstSync): Figure[] {
   return [
     {
       what: 'Its processor time',
@@ -40,8 +40,12 @@ export function costsOf({ cpu, peakMib, childrenPeakMib, writes, processes }: Fi
     },
     {
       what: 'Its peak memory',
-      measured: `${mebibytes(peakMib)}, and ${mebibytes(childrenPeakMib)} in child processes`,
+      measured: `${mebibytes(peakMib)}, and in child processes ${sizeOf(children)}`,
     },
     { what: "Its writes, and Kubernetes' own", measured: `${writes}` },
   ];
+}
+
+export function sizeOf({ residentMib, privateMib }: ChildMemory): string {
+  return `${mebibytes(residentMib)} resident, ${mebibytes(privateMib)} of it private`;
 }

@@ -18,6 +18,7 @@ export interface Fleet extends AsyncDisposable {
   git: Repository;
   source: KubeObject;
   owners: readonly KubeObject[];
+  others: readonly KubeObject[];
   first: FirstSync;
   /** Calls the repository's webhook. */
   notify(): Promise<void>;
@@ -47,6 +48,7 @@ export async function openFleet(options: Options): Promise<Fleet> {
       git,
       source: repository,
       owners,
+      others: [repository],
       first: await firstSync(rig, 'Kustomization', all.length),
       notify: await rig.webhook('git', [source]),
       async bump(application) {

@@ -46,7 +46,7 @@ export async function openReleases(
     );
     await rig.create([source, ...owners]);
     const first = await firstSync(rig, 'HelmRelease', owners.length);
-    return { rig, source, owners, first, [Symbol.asyncDispose]: () => rig[Symbol.asyncDispose]() };
+    return { rig, owners, others: [source], first, [Symbol.asyncDispose]: () => rig[Symbol.asyncDispose]() };
   });
 }
 

@@ -9,7 +9,7 @@ import { openFleet } from './fleet.ts';
 import { helm, openReleases } from './helm.ts';
 import { memory } from './memory.ts';
 import { neighbour } from './neighbour.ts';
-import { policies } from './policies.ts';
+import { openPolicies, policies } from './policies.ts';
 import { type Deployed, idle, restart } from './rest.ts';
 import { type Options, Session } from './session.ts';
 import { startup } from './startup.ts';
@@ -42,6 +42,7 @@ const benchmarks: Record<string, Benchmark> = {
   'helm-idle': on(openReleases, idle),
   'helm-restart': on(openReleases, restart),
   policies,
+  'policies-idle': on(openPolicies, idle),
   neighbour,
   argocd,
   startup,

@@ -1,6 +1,7 @@
 import { sleep } from '../src/base/concurrency.ts';
 import { oneOf } from './applications.ts';
 import { type Figure, mebibytes, median, upTo } from './figures.ts';
+import { sizeOf } from './first-sync.ts';
 import { openFleet } from './fleet.ts';
 import { memoryOf, watchChildren } from './probes.ts';
 import type { Session } from './session.ts';
@@ -22,7 +23,9 @@ export async function* memory(session: Session): AsyncGenerator<Figure> {
     const pause = sleep(COMMIT_EVERY_MS);
     await fleet.bump(oneOf(size, commits, size));
     await fleet.notify();
-    await Promise.all([fleet.untilSettled(), pause]);
+    await fleet.untilSettled();
+    // A scrape, as Prometheus would make.
+    await Promise.all([fleet.rig.counts(), pause]);
   }
   clearInterval(sampler);
 
@@ -42,6 +45,6 @@ export async function* memory(session: Session): AsyncGenerator<Figure> {
   };
   yield {
     what: 'Child processes together, at their peak',
-    measured: `${mebibytes(children.peakMib)}, and ${mebibytes(fleet.first.childrenPeakMib)} in the first sync`,
+    measured: `${sizeOf(children.peak)}; in the first sync ${sizeOf(fleet.first.children)}`,
   };
 }

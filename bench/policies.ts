@@ -7,7 +7,7 @@ import * as make from '../test/support/builders.ts';
 import { type Application, applications, deploymentFile, filesOf } from './applications.ts';
 import { duration, type Figure, median, spread, upTo } from './figures.ts';
 import { isReady, platform, Rig } from './rig.ts';
-import type { Session } from './session.ts';
+import type { Options, Session } from './session.ts';
 
 const TARGET_MS = 5000;
 /** With an application's own five, ten files for each policy. */
@@ -25,35 +25,53 @@ function markedFiles(all: readonly Application[], host: string): Record<string, 
   return files;
 }
 
-async function startAutomation(rig: Rig, git: Repository, all: readonly Application[], host: string) {
-  const annotations = { 'fairlead.dev/policy-namespaces': 'team-*' };
-  const automation = make.imageUpdateAutomation(git.name, {}, { ...platform, annotations });
-  await rig.create([
-    make.secret('push', git.credentials, platform),
-    make.gitRepository(git.name, git.url, { secretRef: { name: 'push' } }, platform),
-    automation,
-    ...all.flatMap(({ name, namespace }) => [
-      make.imageRepository(name, `${host}/${name}`, {}, { namespace }),
-      make.imagePolicy(name, {}, { namespace }),
-    ]),
-  ]);
-  await rig.startController();
-  await rig.untilMany({ kind: 'ImagePolicy' }, all.length, isReady);
-  await rig.until(automation, isReady);
-  return automation;
+/** One automation that follows a policy for each application. */
+export async function openPolicies(options: Options) {
+  const rig = await Rig.start(options);
+  return rig.prepare(async () => {
+    const registry = await StandInRegistry.start({ auth: 'token' });
+    rig.own({ stop: () => registry[Symbol.asyncDispose]() });
+    const all = applications(options.size);
+    for (const { name } of all) registry.push(name, '1.0.0');
+    const files = markedFiles(all, registry.host);
+    const git = await new Repository(await rig.startGitea(), 'fleet').create();
+    await git.commit(files);
+    const annotations = { 'fairlead.dev/policy-namespaces': 'team-*' };
+    const automation = make.imageUpdateAutomation(git.name, {}, { ...platform, annotations });
+    const others = [
+      make.gitRepository(git.name, git.url, { secretRef: { name: 'push' } }, platform),
+      automation,
+    ];
+    const owners = all.map(({ name, namespace }) =>
+      make.imageRepository(name, `${registry.host}/${name}`, {}, { namespace }),
+    );
+    await rig.create([
+      make.secret('push', git.credentials, platform),
+      ...others,
+      ...owners,
+      ...all.map(({ name, namespace }) => make.imagePolicy(name, {}, { namespace })),
+    ]);
+    await rig.startController();
+    await rig.untilMany({ kind: 'ImagePolicy' }, all.length, isReady);
+    await rig.until(automation, isReady);
+    const fileCount = Object.keys(files).length;
+    return {
+      rig,
+      registry,
+      git,
+      automation,
+      owners,
+      others,
+      fileCount,
+      [Symbol.asyncDispose]: () => rig[Symbol.asyncDispose](),
+    };
+  });
 }
 
 export async function* policies(session: Session): AsyncGenerator<Figure> {
   const { size, rounds } = session.options;
-  await session.clear();
-  await using rig = await Rig.start(session.options);
-  await using registry = await StandInRegistry.start({ auth: 'token' });
+  const { rig, registry, git, automation, fileCount } = await session.shared(openPolicies);
   const all = applications(size);
-  for (const { name } of all) registry.push(name, '1.0.0');
-  const files = markedFiles(all, registry.host);
-  const git = await new Repository(await rig.startGitea(), 'fleet').create();
-  await git.commit(files);
-  const automation = await startAutomation(rig, git, all, registry.host);
   const moving = all.filter((_, index) => index % POLICIES_PER_NEW_TAG === 0);
   const resources = moving.map(({ name, namespace }) => ({ kind: 'ImageRepository', name, namespace }));
   const notify = await rig.webhook('registry', resources);
@@ -77,7 +95,7 @@ export async function* policies(session: Session): AsyncGenerator<Figure> {
   }
   const commits = (await git.log()).filter(({ author }) => author.startsWith('Fairlead')).length;
   yield {
-    what: `${size} policies, ${Object.keys(files).length} files, ${moving.length} new tags: from the last scan to the push`,
+    what: `${size} policies, ${fileCount} files, ${moving.length} new tags: from the last scan to the push`,
     measured: `${spread(commitMs)}; ${commits} commits`,
     baseline: `${duration(median(scanMs))} for the scans`,
     target: {

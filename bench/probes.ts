@@ -95,21 +95,29 @@ export function controllerCpuOf(pid: number): { ownMs: number; childrenMs: numbe
   return { ownMs, childrenMs: childrenMs + launched.ownMs + launched.childrenMs };
 }
 
-function descendantsMibOf(pid: number | string): number {
+function descendantsOf(pid: number | string): string[] {
   const own = procFile(pid, 'cmdline');
   // Between fork and exec a child shows its parent's pages, under its parent's command line.
   const started = childrenOf(pid).filter((child) => procFile(child, 'cmdline') !== own);
-  return started.reduce(
-    (sum, child) => sum + mebibytesIn(procFile(child, 'status'), 'VmRSS') + descendantsMibOf(child),
-    0,
-  );
+  return started.flatMap((child) => [child, ...descendantsOf(child)]);
 }
 
-/** Samples the resident memory of all of a process's descendants together. */
-export function watchChildren(pid: number): Disposable & { peakMib: number } {
-  const watch = { peakMib: 0, [Symbol.dispose]: () => clearInterval(timer) };
+/** The peaks of sums over processes. */
+export interface ChildMemory {
+  /** It counts a program's code once for each process that runs it. */
+  residentMib: number;
+  /** Without the files that they map, such as their code. */
+  privateMib: number;
+}
+
+/** Samples the memory of all of a process's descendants together. */
+export function watchChildren(pid: number): Disposable & { peak: ChildMemory } {
+  const peak = { residentMib: 0, privateMib: 0 };
   const timer = setInterval(() => {
-    watch.peakMib = Math.max(watch.peakMib, descendantsMibOf(pid));
+    const statuses = descendantsOf(pid).map((child) => procFile(child, 'status'));
+    const sumOf = (field: string) => statuses.reduce((sum, status) => sum + mebibytesIn(status, field), 0);
+    peak.residentMib = Math.max(peak.residentMib, sumOf('VmRSS'));
+    peak.privateMib = Math.max(peak.privateMib, sumOf('RssAnon'));
   }, SAMPLE_MS);
-  return watch;
+  return { peak, [Symbol.dispose]: () => clearInterval(timer) };
 }

@@ -9,11 +9,14 @@ import { isReady, type Rig } from './rig.ts';
 const INTERVALS = 10;
 const SHORT_INTERVAL = '5s';
 
-/** Kustomizations or HelmReleases that are Ready, and their source. */
+const SCAN_TIMES = 'imagerepositories/status';
+
+/** Objects of one kind that are Ready. */
 export interface Deployed {
   rig: Rig;
-  source: KubeObject;
   owners: readonly KubeObject[];
+  /** Whatever else has an interval, such as their source. */
+  others: readonly KubeObject[];
 }
 
 function kindOf({ owners }: Deployed): string {
@@ -25,10 +28,10 @@ async function untilRuns(deployed: Deployed, total: number): Promise<void> {
 }
 
 async function setIntervals(deployed: Deployed, interval: string): Promise<void> {
-  const { rig, source, owners } = deployed;
-  await mapLimited([source, ...owners], 8, (object) => rig.kube.patch(object, { spec: { interval } }));
+  const { rig, owners, others } = deployed;
+  await mapLimited([...others, ...owners], 8, (object) => rig.kube.patch(object, { spec: { interval } }));
   await rig.untilMany({ kind: kindOf(deployed) }, owners.length, isReady);
-  await rig.untilQuiet();
+  await rig.untilQuiet(SCAN_TIMES);
 }
 
 export async function* idle(deployed: Deployed): AsyncGenerator<Figure> {
@@ -42,11 +45,11 @@ export async function* idle(deployed: Deployed): AsyncGenerator<Figure> {
   const cpuMs = cpuOf(rig.pid).ownMs - before.ownMs;
   await setIntervals(deployed, '1h');
   yield {
-    what: `${INTERVALS} idle intervals of ${owners.length} ${kind}s`,
+    what: `${INTERVALS} idle intervals of ${owners.length} objects of the kind ${kind}`,
     measured: `writes: ${writes}; processes: ${processes}; ${duration(cpuMs)} of processor time`,
     target: {
-      text: 'no write but Leases, and no kustomize or helm process',
-      met: writes.total + processes.matching(/^(?:kustomize|helm)$/).total === 0,
+      text: 'no write but Leases and scan times, and no kustomize or helm process',
+      met: writes.total - writes.get(SCAN_TIMES) + processes.matching(/^(?:kustomize|helm)$/).total === 0,
     },
   };
 }

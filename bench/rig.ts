@@ -114,12 +114,13 @@ export class Rig {
     return this.untilMany(only(target), 1, test);
   }
 
-  /** Waits until the API server has had no write for a moment. */
-  async untilQuiet(): Promise<void> {
+  /** Waits until the API server has had no write for a moment, except to the resource `ignored`. */
+  async untilQuiet(ignored = ''): Promise<void> {
     for (let before = await this.writes(); ; ) {
       await sleep(QUIET_MS);
       const now = await this.writes();
-      if (now.since(before).total === 0) return;
+      const lately = now.since(before);
+      if (lately.total === lately.get(ignored)) return;
       before = now;
     }
   }
