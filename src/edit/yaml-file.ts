@@ -15,11 +15,12 @@ import {
 } from 'yaml';
 import { pacer } from '../base/concurrency.ts';
 import { Failure } from '../base/failure.ts';
-import { NODE_SIZE, weightOf } from '../dialects/yaml-size.ts';
+import { MAX_WEIGHT, weightOf } from '../dialects/yaml-size.ts';
 import { type Encoding, encodingOf } from './encoding.ts';
 import { standardSpelling } from './loose-yaml.ts';
 
-const MOST_WEIGHT = 4 * 1024 * 1024;
+/** This parser keeps far more of each node than the one that builds use. */
+const NODE_SIZE = 64;
 const MOST_DEPTH = 200;
 
 /** Keys and list positions, from the top of a document. */
@@ -73,9 +74,9 @@ export function bytesOf(file: YamlFile): Buffer {
 }
 
 export async function parseForEditing(text: string, encoding: Encoding): Promise<YamlFile> {
-  if (weightOf(text) > MOST_WEIGHT)
+  if (weightOf(text, NODE_SIZE) > MAX_WEIGHT)
     throw unreadable(
-      `is larger than 4 MiB, or ${MOST_WEIGHT / NODE_SIZE} lines and values`,
+      `is larger than ${MAX_WEIGHT / 2 ** 20} MiB, or ${MAX_WEIGHT / NODE_SIZE} lines and values`,
       'Split the file',
     );
   // A lone CR ends a line for Kubernetes but not for this parser. The swap moves no offset.

@@ -8,6 +8,7 @@ import { folderTree } from '../../src/artifacts/folder.ts';
 import { nameMatcher } from '../../src/artifacts/glob.ts';
 import { withoutIgnored } from '../../src/artifacts/ignore.ts';
 import { Snapshot } from '../../src/artifacts/snapshot.ts';
+import { Failure } from '../../src/base/failure.ts';
 import { filesIn } from '../../src/base/file-tree.ts';
 import { temporaryFolder, writeFiles } from '../git/backend.ts';
 import { seeded } from '../support/seeded.ts';
@@ -46,6 +47,19 @@ test.for(['gnu', 'pax'])('a long name is read whole from a %s archive, whatever 
   expect(await textsIn(await unpack(theirs, signal))).toEqual(files);
 
   expect(await textsIn(await unpack(await pack(snapshotOf(files), signal), signal))).toEqual(files);
+});
+
+test('any names survive packing, and a damaged archive is read or refused', async () => {
+  const unit = fc.constantFrom('a', 'é', '😀', '\n', ' ', '=', '\\', 'long'.repeat(12));
+  const path = fc.array(fc.string({ unit, minLength: 1, maxLength: 5 }), { minLength: 1, maxLength: 4 });
+  const holds = fc.asyncProperty(path, fc.nat(2000), fc.nat(255), async (names, position, byte) => {
+    const files = { [names.join('/')]: 'text' };
+    const archive = await pack(snapshotOf(files), signal);
+    expect(await textsIn(await unpack(archive, signal))).toEqual(files);
+    const damaged = gunzipSync(archive).fill(byte, position, position + 1);
+    await unpack(gzipSync(damaged), signal).catch((error) => expect(error).toBeInstanceOf(Failure));
+  });
+  await fc.assert(holds, seeded(100));
 });
 
 test('an archive after a small change is mostly the last one', async () => {

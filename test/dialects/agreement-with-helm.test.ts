@@ -5,6 +5,7 @@ import { renderTemplate } from '../../src/dialects/template/index.ts';
 import { parseYaml } from '../../src/dialects/yaml.ts';
 import {
   controlFlow,
+  damaged,
   extract,
   functionCall,
   gen,
@@ -66,6 +67,7 @@ test('the same ranges and versions are malformed', async () => {
   const roughVersion = several(fc.oneof(version, oneOf('. - + 0 01 v x 18446744073709551616')), 3);
   const check = fc.oneof(
     gen`{{ semverCompare ${quoted(roughRange)} "1.0.0" }}`,
+    gen`{{ semverCompare ${quoted(damaged(range))} "1.0.0" }}`,
     gen`{{ semver ${quoted(roughVersion)} }}`,
   );
   await expectAgreement(check, 800, 150);
@@ -83,8 +85,8 @@ test('functions give the same results', () => expectAgreement(functionCall, 5000
 test('branches, loops, variables and trim markers act alike', () => expectAgreement(controlFlow, 800, 600));
 
 test('the same templates are malformed', () => {
-  // Helm, unlike Flux, makes a field of a missing key an error.
-  const comparable = roughTemplate.filter((text) => !/\.a\w*\.a/.test(text));
+  // Helm, unlike Flux, makes a field of a missing key an error. A definition can't stand inside the oracle's own.
+  const comparable = roughTemplate.filter((text) => !/\.\w+\)?\.\w|(?:define|block) +["`]/.test(text));
   return expectAgreement(comparable, 1500, 30);
 });
 

@@ -8,16 +8,17 @@ import { parseRange } from '../../src/dialects/semver.ts';
 import { substitute } from '../../src/dialects/substitute.ts';
 import { renderTemplate } from '../../src/dialects/template/index.ts';
 import { parseYamlDocuments } from '../../src/dialects/yaml.ts';
-import { controlFlow, functionCall, gen, oneOf, range, sample, several, tagPattern } from './generators.ts';
-
-/** Mostly well-formed text with a stretch replaced, which reaches deeper than noise does. */
-function damaged(text: Arbitrary<string>): Arbitrary<string> {
-  const noise = fc.oneof(fc.string({ maxLength: 2 }), fc.string({ unit: 'binary', maxLength: 1 }));
-  return fc.tuple(text, fc.nat(), fc.nat(3), noise).map(([whole, position, length, inserted]) => {
-    const at = position % (whole.length + 1);
-    return whole.slice(0, at) + inserted + whole.slice(at + length);
-  });
-}
+import {
+  controlFlow,
+  damaged,
+  functionCall,
+  gen,
+  oneOf,
+  range,
+  sample,
+  several,
+  tagPattern,
+} from './generators.ts';
 
 const awkward = oneOf(
   'nil¦.gone¦0¦-1¦9223372036854775807¦-9223372036854775808¦1e308¦5e-324¦(round 1 999)¦""¦"a"¦"\\xff"¦"("¦"%*.*[3]v"¦true¦(list)¦(list nil 1)¦(dict "a" nil)¦(semver "1")',

@@ -19,6 +19,15 @@ export function gen(fixed: TemplateStringsArray, ...holes: Text[]): Text {
     .map((values) => fixed.map((text, index) => text + (values[index] ?? '')).join(''));
 }
 
+/** Mostly well-formed text with a stretch replaced, which reaches deeper than noise does. */
+export function damaged(text: Text): Text {
+  const noise = fc.oneof(fc.string({ maxLength: 2 }), fc.string({ unit: 'binary', maxLength: 1 }));
+  return fc.tuple(text, fc.nat(), fc.nat(3), noise).map(([whole, position, length, inserted]) => {
+    const at = position % (whole.length + 1);
+    return whole.slice(0, at) + inserted + whole.slice(at + length);
+  });
+}
+
 const number = oneOf('0 0 0 1 1 1 2 2 3 10 01 9007199254740993');
 const suffix = oneOf('|||||||-0|-1|-rc.1|-rc.10|-rc.2|-rc|-alpha.beta|-B|+build|-rc.1+7', '|');
 const prefix = oneOf('|||v', '|');

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { parseYamlDocuments } from '../../src/dialects/yaml.ts';
 import { scanMarkers } from '../../src/edit/markers.ts';
 import { replaceValues } from '../../src/edit/replace.ts';
 import { bytesOf, readYaml } from '../../src/edit/yaml-file.ts';
@@ -19,6 +20,24 @@ async function setMarked(bytes: Buffer, value: string): Promise<Buffer> {
 }
 
 const edit = async (text: string, value: string) => (await setMarked(Buffer.from(text), value)).toString();
+
+function asKubernetesReads(bytes: Buffer): unknown[] | undefined {
+  try {
+    return parseYamlDocuments(bytes);
+  } catch {
+    return undefined;
+  }
+}
+
+/** `old`, but with `value` wherever `now` has that in place of a scalar. A block scalar keeps its line breaks. */
+function withNewValues(old: unknown, now: unknown, value: string): unknown {
+  if (typeof old !== 'object' || old === null) return String(now).trimEnd() === value ? now : old;
+  const entries = Object.entries(old).map(([key, item]) => [
+    key,
+    withNewValues(item, Object(now)[key], value),
+  ]);
+  return Array.isArray(old) ? entries.map(([, item]) => item) : Object.fromEntries(entries);
+}
 
 describe('finding markers', () => {
   test('each of the four forms is found with its line, value and object', async () => {
@@ -79,7 +98,7 @@ digest: "" # {"$imagepolicy": "shop:cart:digest"}
     expect(broken[0]?.message).not.toContain('hunter2');
   });
 
-  test('no text crashes the scan, and an edit of what it finds reads back', async () => {
+  test('no text crashes the scan, and an edit of what it finds reads back and changes nothing else', async () => {
     const pieces = [
       MARK,
       ` ${MARK}\n`,
@@ -130,6 +149,8 @@ digest: "" # {"$imagepolicy": "shop:cart:digest"}
         expect((await scanMarkers(after)).markers.map(({ value }) => value)).toEqual(
           markers.map(() => '1.10'),
         );
+        const [old, now] = [bytes, after].map(asKubernetesReads);
+        if (old) expect(now, after.toString()).toEqual(withNewValues(old, now, '1.10'));
       },
     );
     await fc.assert(property, seeded(5000));

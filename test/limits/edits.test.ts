@@ -22,7 +22,7 @@ async function scanned(size: number) {
 
 testAtAndPast([
   ['a file under spec.update.path', 64 * MIB, scanned, 'larger than 64 MiB'],
-  ['a file to edit', 4 * MIB, (n) => readYaml(Buffer.alloc(n, '#')), 'larger than 4 MiB'],
+  ['a file to edit', 16 * MIB, (n) => readYaml(Buffer.alloc(n, '#')), 'larger than 16 MiB'],
   [
     'nesting in a file to edit',
     200,
@@ -40,15 +40,15 @@ testPast([
 ]);
 
 test('of a file that is nothing but markers, the first 10,000 are reported', async () => {
-  const { broken } = await scanMarkers(Buffer.from('a: b # {"$imagepolicy": "a:b"}\r\n'.repeat(200_000)));
+  const { broken } = await scanMarkers(Buffer.from('a: [b] # {"$imagepolicy": "a:b"}\r\n'.repeat(140_000)));
   expect([broken.length, broken.at(-1)?.line]).toEqual([10_000, 10_000]);
 });
 
 test('a marker in a file that is too large is reported', async () => {
   const { broken } = await scanMarkers(
-    Buffer.from('tag: v1 # {"$imagepolicy": "a:b"}\n'.padEnd(4 * MIB + 1, '#')),
+    Buffer.from('tag: v1 # {"$imagepolicy": "a:b"}\n'.padEnd(16 * MIB + 1, '#')),
   );
-  expect(broken).toMatchObject([{ line: 1, message: expect.stringContaining('larger than 4 MiB') }]);
+  expect(broken).toMatchObject([{ line: 1, message: expect.stringContaining('larger than 16 MiB') }]);
 });
 
 test('one run adds 200 values to a file, and names the rest', async () => {

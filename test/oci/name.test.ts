@@ -73,6 +73,21 @@ test('any text is refused with a Failure, or reads back as itself and stays one 
   expect(accepted).toBeGreaterThan(100);
 });
 
+test('a name that is put together from valid parts comes apart into the same', () => {
+  const word = fc.stringMatching(/^[a-z0-9]{1,3}(?:(?:\.|_|__|-{1,3})[a-z0-9]{1,3}){0,2}$/);
+  const parts = fc.record({
+    registry: fc.stringMatching(/^(?:localhost|[a-z]{1,3}\.test|10\.0\.0\.1|\[::1\])(?::[1-9]\d{0,3})?$/),
+    repository: fc.array(word, { minLength: 1, maxLength: 3 }).map((words) => words.join('/')),
+    tag: fc.option(fc.stringMatching(/^\w[\w.-]{0,8}$/), { nil: undefined }),
+    digest: fc.constantFrom(undefined, `sha256:${'a'.repeat(64)}`, `sha512:${'0'.repeat(128)}`),
+  });
+  const holds = fc.property(parts, (given) => {
+    const name = `${given.registry}/${given.repository}`;
+    expect(parseImage(joinImage({ ...given, name }))).toEqual({ ...given, name });
+  });
+  fc.assert(holds, seeded(500));
+});
+
 test.each([
   ['nginx', 'm.test/hub/library/nginx'],
   ['index.docker.io/grafana/loki', 'm.test/hub/grafana/loki'],
