@@ -25,12 +25,12 @@ export async function* tarEntries(chunks: AsyncIterator<Buffer>): AsyncGenerator
   const input = new ByteReader(chunks);
   let extension: Extension = {};
   do {
-    const header = new Header(await input.take(BLOCK));
+    // Without the whole name, one that was cut after a slash would read as a folder's.
+    const header = new Header(await input.take(BLOCK), 0, extension);
     if (header.nullBlock) return await readEnd(input);
     if (!header.cksumValid) throw new Error('a header fails its checksum');
-    const { type, mode = 0 } = header;
+    const { type, mode = 0, size = 0 } = header;
     const start = input.position;
-    let size = header.size ?? 0;
     if (type === 'ExtendedHeader' || type === 'OldExtendedHeader' || type === 'NextFileHasLongPath') {
       if (size > LARGEST_EXTENSION_BYTES) throw new Error('a header is larger than 1 MiB');
       const body = await input.take(size);
@@ -38,7 +38,6 @@ export async function* tarEntries(chunks: AsyncIterator<Buffer>): AsyncGenerator
         type === 'NextFileHasLongPath' ? { path: body.toString().split('\0', 1)[0] } : paxFields(body);
       extension = { ...extension, ...said };
     } else if (type !== 'GlobalExtendedHeader' && type !== 'NextFileHasLongLinkpath') {
-      if (type !== 'Directory') size = extension.size ?? size;
       yield { path: extension.path || header.path || '', type, mode, size, read: () => input.take(size) };
       extension = {};
     }

@@ -40,7 +40,13 @@ test('equal files give equal archives, which tar and we read back', async () => 
 
 test.for(['gnu', 'pax'])('a long name is read whole from a %s archive, whatever it holds', async (format) => {
   const long = 'x'.repeat(120);
-  const files = { [`${long}\nb.yaml`]: 'a', [`${long}\n12 size=999\n`]: 'b', [`é=${long}/${long}`]: 'c' };
+  const files = {
+    [`${long}\nb.yaml`]: 'a',
+    [`${long}\n12 size=999\n`]: 'b',
+    [`é=${long}/${long}`]: 'c',
+    [`${'x'.repeat(97)}/${long}`]: 'cut after a slash by tar',
+    [`${'é'.repeat(28)}x/${'x'.repeat(97)}/aa`]: 'cut after a slash by us',
+  };
   const folder = await temporaryFolder();
   await writeFiles(folder, files);
   const theirs = execFileSync('tar', [`--format=${format}`, '-czf', '-', '-C', folder, '.']);

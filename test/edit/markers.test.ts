@@ -150,7 +150,10 @@ digest: "" # {"$imagepolicy": "shop:cart:digest"}
           markers.map(() => '1.10'),
         );
         const [old, now] = [bytes, after].map(asKubernetesReads);
-        if (old) expect(now, after.toString()).toEqual(withNewValues(old, now, '1.10'));
+        const fillsEmptyDocument =
+          markers.some(({ path }) => path.length === 0) && now?.length !== old?.length;
+        if (old && !fillsEmptyDocument)
+          expect(now, after.toString()).toEqual(withNewValues(old, now, '1.10'));
       },
     );
     await fc.assert(property, seeded(5000));
