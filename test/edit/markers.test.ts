@@ -29,9 +29,9 @@ function asKubernetesReads(bytes: Buffer): unknown[] | undefined {
   }
 }
 
-/** `old`, but with `value` wherever `now` has that in place of a scalar. A block scalar keeps its line breaks. */
+/** `old`, but with `value` wherever `now` has that in place of a scalar. A block scalar keeps its white space. */
 function withNewValues(old: unknown, now: unknown, value: string): unknown {
-  if (typeof old !== 'object' || old === null) return String(now).trimEnd() === value ? now : old;
+  if (typeof old !== 'object' || old === null) return String(now).trim() === value ? now : old;
   const entries = Object.entries(old).map(([key, item]) => [
     key,
     withNewValues(item, Object(now)[key], value),
