@@ -36,6 +36,10 @@ export class Replica {
     return this.daemon.pid !== undefined && this.daemon.pid !== this.#killed;
   }
 
+  wasKilled(pid: number | undefined): boolean {
+    return pid === this.#killed;
+  }
+
   /** By its own account. */
   async leads(): Promise<boolean> {
     const metrics = await fetch(this.#metrics, { signal: AbortSignal.timeout(5000) })

@@ -120,7 +120,6 @@ function controlObjects(git: Repository, proxy: FaultProxy): KubeObject[] {
     make.secret('fleet', git.credentials),
     make.gitRepository('fleet', proxy.through(git.url), { ...polling, secretRef: { name: 'fleet' } }),
     make.ociRepository(RELEASE, `${REGISTRY}/charts/${RELEASE}`, { ...polling, ref }),
-    make.imageUpdateAutomation('fleet'),
     kustomizationOf(TEAMS),
     ...applications(proxy.through(git.url)),
     ...MARKED_IMAGES.flatMap((name) => [
@@ -128,6 +127,7 @@ function controlObjects(git: Repository, proxy: FaultProxy): KubeObject[] {
       make.imageRepository(name, `${REGISTRY}/${name}`, polling),
       make.imagePolicy(name, { policy: { semver: { range: '1.x' } } }),
     ]),
+    make.imageUpdateAutomation('fleet'),
   ];
 }
 

@@ -49,9 +49,10 @@ export async function depose(scene: Scene, disable: (leader: Replica) => () => v
   const sent = link.requests.slice(sentBefore).map(({ method, path }) => `${method} ${path}`);
   const write = sent.find((request) => WRITE.test(request));
   if (write) offences.leaders.push(`${leader.name} sent ${write} while another led`);
+  // If another fault killed it meanwhile, it never had the chance to do harm.
+  if (!leader.wasKilled(pid)) scene.struck();
   if (daemon.pid === pid) {
     offences.leaders.push(`${leader.name} went on without the Lease`);
     await leader.kill('SIGKILL');
   }
-  scene.struck();
 }
