@@ -159,13 +159,12 @@ export const FAULTS_A_ROUND = 25;
 const QUICK_ROUNDS = 2;
 
 /** Deals from shuffled decks, so that even a short run meets most kinds. */
-export function* dealFaults({ disk }: Stage, random: Random, only: RegExp): Generator<Fault, never> {
-  const kinds = (disk.canFill ? [...faults, fullDisk] : faults).filter(({ name }) => only.test(name));
+export function* dealFaults({ disk }: Stage, random: Random, only?: string): Generator<Fault, never> {
+  const kinds = (disk.canFill ? [...faults, fullDisk] : faults).filter(({ name }) => name.match(only ?? ''));
   if (kinds.length === 0) throw new Error(`No fault's name matches ${only}: see soak/faults.ts`);
-  const canAvoidSlow = kinds.some(({ slow }) => !slow);
   for (let dealt = 0; ; ) {
     for (const fault of random.shuffled(kinds.flatMap((kind) => Array<Fault>(kind.copies).fill(kind)))) {
-      if (fault.slow && canAvoidSlow && dealt < QUICK_ROUNDS * FAULTS_A_ROUND) continue;
+      if (fault.slow && !only && dealt < QUICK_ROUNDS * FAULTS_A_ROUND) continue;
       dealt++;
       yield fault;
     }

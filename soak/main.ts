@@ -22,7 +22,7 @@ const options = new Command('npm run soak --')
   .option('--faults <count>', 'go on until this many have struck', positiveInteger, 200)
   .option('--patience <seconds>', 'how long a round may make no progress', positiveInteger, 90)
   .option('--lease <seconds>', "the Lease's duration", positiveInteger, 10)
-  .option('--only <regex>', 'deal only the faults whose names match', '')
+  .option('--only <regex>', 'deal only the faults whose names match')
   .addOption(
     new Option(
       '--sabotage <check>',
@@ -35,7 +35,7 @@ const options = new Command('npm run soak --')
     faults: number;
     patience: number;
     lease: number;
-    only: string;
+    only?: string;
     sabotage?: Sabotage;
   }>();
 
@@ -74,7 +74,7 @@ async function main(): Promise<boolean> {
 
 async function soak(trial: Trial): Promise<Finding[]> {
   const random = new Random(options.seed);
-  const deck = dealFaults(trial.stage, random.fork('deck'), new RegExp(options.only));
+  const deck = dealFaults(trial.stage, random.fork('deck'), options.only);
   const all: string[] = [];
   let findings = await settle(trial);
   for (let round = 1; findings.length === 0 && all.length < options.faults; round++) {
