@@ -207,7 +207,10 @@ class Reconciliation<Spec, Status> {
       'StatusNotStored',
       `the API server refused the status: ${this.#ctx.describe(error)}`,
       {
-        fix: "Check Fairlead's right to patch it, and that the CRDs are current. If it is too large, split the object",
+        fix:
+          error.status === 429 || error.status >= 500
+            ? 'If this lasts, check the health of the API server. If the status is too large, split the object'
+            : "Check Fairlead's right to patch it, and that the CRDs are current. If it is too large, split the object",
       },
     );
     this.#draft.discard();

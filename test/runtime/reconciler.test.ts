@@ -109,17 +109,19 @@ test('a status that the server refuses is no success, and is told even if no sta
 }) => {
   const { kube, faults } = await connectThroughProxy(cluster, proxy);
   faults.inject({ status: 403, body: '{"message":"not yours"}' }, { when: /^PATCH .*\/locked\/status/ });
+  faults.inject({ status: 500 }, { when: /^PATCH .*\/unlucky\/status/, times: 1 });
   const reconcile = async ({ spec }, ctx) => {
     if (spec.colour) ctx.record({ notes: 'not a map' });
     return ready('Fine');
   };
   await manage(cluster, { reconcile }, { client: kube });
-  await cluster.apply(widget('app'), widget('locked'));
+  await cluster.apply(widget('app'), widget('locked'), widget('unlucky'));
   await cluster.untilReady(widget('app'));
 
   await cluster.apply(widget('app', { colour: 'red' }));
   expect(await cluster.untilFailed(widget('app'), 'StatusNotStored')).toMatch('notes');
-  await cluster.untilEvent(widget('locked'), /StatusNotStored: .*not yours/);
+  await cluster.untilEvent(widget('locked'), /StatusNotStored: .*not yours.*right to patch/);
+  await cluster.untilEvent(widget('unlucky'), /StatusNotStored: .*health of the API server/);
   const attempts = () => faults.requests.filter(({ path }) => path.includes('locked/status')).length;
   await expect.poll(attempts).toBeGreaterThan(attempts() + 4);
   expect(await cluster.events(widget('locked'))).toHaveLength(1);
