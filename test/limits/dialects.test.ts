@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { readAnnotations } from '../../src/argocd/annotations.ts';
-import { ANNOTATION_PREFIX } from '../../src/argocd/application.ts';
+import { ANNOTATION_PREFIX, type App } from '../../src/argocd/application.ts';
+import { pushBranch } from '../../src/argocd/git-templates.ts';
 import { compileCel } from '../../src/dialects/cel.ts';
 import { Patterns } from '../../src/dialects/patterns.ts';
 import { compileRegex } from '../../src/dialects/regex.ts';
@@ -9,6 +10,7 @@ import { substitute } from '../../src/dialects/substitute.ts';
 import { renderTemplate } from '../../src/dialects/template/index.ts';
 import { parseYaml, readYamlDocuments, YamlSeries } from '../../src/dialects/yaml.ts';
 import { parseImage } from '../../src/oci/name.ts';
+import { parseInterval } from '../../src/runtime/interval.ts';
 import { expectRefusal, KIB, MIB, testAtAndPast, testPast, times } from './support.ts';
 
 const a = (length: number) => 'a'.repeat(length);
@@ -62,6 +64,12 @@ testPast([
 
 test('a longer text than 256 characters is no version', () => {
   expect([256, 257].map((n) => parseVersion('1.0.0-'.padEnd(n, 'a'))?.major)).toEqual([1n, undefined]);
+});
+
+test('an interval and a branch name are brought within their bounds', () => {
+  expect(['1ms', '10000h'].map(parseInterval)).toEqual([100, 2 ** 31 - 1]);
+  const app = { name: 'shop', namespace: 'argocd' } as App;
+  expect(pushBranch(a(256), app, [], { url: '', base: '', path: '' })).toBe(a(255));
 });
 
 test('texts that belong together share their limits', async () => {

@@ -44,6 +44,13 @@ test('of a file that is nothing but markers, the first 10,000 are reported', asy
   expect([broken.length, broken.at(-1)?.line]).toEqual([10_000, 10_000]);
 });
 
+test('a comment of over 4,096 characters is no marker', async () => {
+  const scan = (length: number) =>
+    scanMarkers(Buffer.from(`a: b #${'{"$imagepolicy": "a:b"}'.padStart(length)}`));
+  expect((await scan(4096)).markers).toHaveLength(1);
+  expect((await scan(4097)).broken).toMatchObject([{ message: expect.stringContaining('malformed') }]);
+});
+
 test('a marker in a file that is too large is reported', async () => {
   const { broken } = await scanMarkers(
     Buffer.from('tag: v1 # {"$imagepolicy": "a:b"}\n'.padEnd(16 * MIB + 1, '#')),

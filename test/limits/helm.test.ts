@@ -1,5 +1,5 @@
 import { gzipSync } from 'node:zlib';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { pack } from '../../src/artifacts/archive.ts';
 import { fileOf, type Snapshot } from '../../src/artifacts/snapshot.ts';
 import { Mirrors } from '../../src/base/mirrors.ts';
@@ -7,6 +7,7 @@ import { ChartReader } from '../../src/charts/chart.ts';
 import { parseValues } from '../../src/charts/values.ts';
 import type { RegistryContext } from '../../src/credentials/registry.ts';
 import { crdsOf } from '../../src/helm/crds.ts';
+import { runHelm } from '../../src/helm/driver/run-helm.ts';
 import { decodeRecord } from '../../src/helm/release/record.ts';
 import { checkSchemas } from '../../src/helm/schema.ts';
 import { composeValues } from '../../src/helm/values/compose.ts';
@@ -17,6 +18,7 @@ import { snapshotOf } from '../artifacts/trees.ts';
 import { serve } from '../http/serve.ts';
 import {
   endless,
+  expectRefusal,
   KIB,
   MIB,
   signal,
@@ -55,6 +57,12 @@ function valuesFrom(references: number, text: string) {
   const refs = times(references, (n) => ({ kind: 'ConfigMap' as const, name: 'a', targetPath: `k${n}` }));
   const sharedData = async () => ({ 'values.yaml': Buffer.from(text) });
   return composeValues({ valuesFrom: refs }, { sharedData, conceal: () => {} });
+}
+
+async function render(template: string) {
+  const chart = await chartWith({ 'Chart.yaml': `apiVersion: v2\n${CHART}`, 'templates/a.yaml': template });
+  const rendering = { chart, values: {}, postRender: async () => [] };
+  return runHelm({ verb: 'template', operands: ['web'], namespace: 'shop', flags: [], rendering, signal });
 }
 
 testAtAndPast([
@@ -117,6 +125,23 @@ testPast([
     'more than 200000 JSON values',
   ],
 ]);
+
+test.runIf(process.platform === 'linux')('a template that needs too much memory is refused', () =>
+  expectRefusal(() => render('{{ repeat 3000000000 "a" }}'), 'more than 2048 MiB of memory'),
+);
+
+test('a template that never ends is given two minutes', async () => {
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+  // One timer is for the whole run, and the second for rendering.
+  const clock = setInterval(() => vi.getTimerCount() >= 2 && vi.advanceTimersByTime(120_000), 10);
+  onTestFinished(() => {
+    clearInterval(clock);
+    vi.useRealTimers();
+  });
+  const loops =
+    '{{ $l := until 10000 }}{{ range $l }}{{ range $l }}{{ range $l }}{{ end }}{{ end }}{{ end }}';
+  await expectRefusal(() => render(loops), 'takes over 120s to render');
+});
 
 test('a chart whose name no object can have is left out of the index, which would repeat it', async () => {
   const entries = { web: [{ version: '1' }], ['a'.repeat(254)]: [{ version: '1' }] };

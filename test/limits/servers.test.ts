@@ -1,11 +1,17 @@
 import type { RequestListener } from 'node:http';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import type { Provider } from '../../src/api/provider.ts';
+import { buildOf } from '../../src/argocd/builds.ts';
+import { sha256 } from '../../src/base/digest.ts';
+import { Mirrors } from '../../src/base/mirrors.ts';
 import { request } from '../../src/http/client.ts';
 import { retryAfterMs } from '../../src/http/response.ts';
 import { readJson, readJsonLines } from '../../src/kube/response.ts';
 import { Transport } from '../../src/kube/transport.ts';
+import { Endpoint } from '../../src/notify/providers/endpoint.ts';
 import { parseImage } from '../../src/oci/name.ts';
 import { Repository } from '../../src/oci/repository.ts';
+import type { RunContext } from '../../src/runtime/context.ts';
 import { serve } from '../http/serve.ts';
 import { endless, expectRefusal, MIB, signal, testAtAndPast, testPast, times } from './support.ts';
 
@@ -56,6 +62,12 @@ async function apiServer(handler: RequestListener) {
   return { requests, response: await transport.send({ method: 'GET', path: '/', repeatable: true, signal }) };
 }
 
+async function endlessProvider() {
+  const provider = { spec: { address: (await serve(endless)).url } } as Provider;
+  const endpoint = await Endpoint.of(provider, new Mirrors(), { signal, conceal() {} } as RunContext);
+  return endpoint.call(endpoint.url(), {}, {});
+}
+
 testAtAndPast([
   ['redirects', 10, redirected, 'more than 10 times'],
   ['tags', 250_000, (n) => tags(answering(JSON.stringify({ tags: times(n, String) }))), 'over 250000 tags'],
@@ -74,6 +86,7 @@ testPast([
   ['an endless manifest', () => manifest(endless), 'larger than 4 MiB'],
   ['a config that is said to be huge', () => config(16 * MIB + 1), `@${DIGEST} is larger than 16 MiB`],
   ['an endless config that is said to be small', () => config(1), 'larger than 16 MiB'],
+  ['an endless answer of a Provider', endlessProvider, 'larger than 1 MiB'],
   ['an endless token', endlessToken, 'larger than 1 MiB'],
   [
     'an endless answer of an API server',
@@ -105,6 +118,20 @@ test('an API server that always throttles is asked 8 more times', async () => {
     answer.writeHead(429, { 'retry-after': '0' }).end(),
   );
   expect([response.statusCode, requests.length]).toEqual([429, 9]);
+});
+
+test('of an index, 16 images are looked at', async () => {
+  const member = '{"schemaVersion":2}';
+  const platform = { os: 'linux', architecture: 'amd64' };
+  const manifests = times(17, () => ({ digest: `sha256:${sha256(member)}`, size: member.length, platform }));
+  let asked = 0;
+  const repository = await registry(({ url }, response) => {
+    const isMember = url?.includes('sha256:');
+    if (isMember) asked += 1;
+    response.end(isMember ? member : JSON.stringify({ schemaVersion: 2, manifests }));
+  });
+  await buildOf(repository, '1', [], signal);
+  expect(asked).toBe(16);
 });
 
 test('a Retry-After counts for at most 6 hours', () => {

@@ -38,7 +38,7 @@ export interface HelmCommand extends Pick<RunOptions, 'signal' | 'timeoutMs' | '
 
 /** Rejects with Helm's own error, unless the post-renderer failed first. */
 export function runHelm(command: HelmCommand): Promise<void> {
-  const { verb, operands, namespace, flags, rendering, timeoutMs, pool } = command;
+  const { verb, operands, namespace, flags, rendering, timeoutMs = 2 * RENDER_TIMEOUT_MS, pool } = command;
   return withAbort(command.signal, (signal, abort) =>
     withScratch('helm', async (home) => {
       const relay = rendering && new Relay(rendering.postRender, abort);
