@@ -1,11 +1,12 @@
 import { writeFileSync } from 'node:fs';
-import { chmod, readFile, stat } from 'node:fs/promises';
+import { chmod, chown, mkdir, readdir, readFile, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { type StandInOptions, StandInRegistry } from '../../lab/stand-in-registry.ts';
 import { Mirrors } from '../../src/base/mirrors.ts';
 import { run } from '../../src/exec/run.ts';
 import { type UpdateOptions, update } from '../../src/inspect/update/update.ts';
+import { writeEdits } from '../../src/inspect/update/write.ts';
 import { signal } from '../render/support.ts';
 import { fairlead } from '../support/cli.ts';
 import {
@@ -16,8 +17,11 @@ import {
   fleet,
   imagePolicy,
   imageRepository,
+  kustomization,
   marker,
+  OWN_SOURCE,
   podWith,
+  ROUTINE,
 } from './fleet.ts';
 
 const POD = 'shop/base/pod.yaml';
@@ -54,6 +58,8 @@ test("the command signs in with the user's Docker login, prints a diff that Git 
   expect(await read(POD)).toBe(windows);
 
   await chmod(join(folder, POD), 0o750);
+  if (process.getuid?.() === 0) await chown(join(folder, POD), 1234, 1234);
+  const { mode, uid, gid } = await stat(join(folder, POD));
   const done = await command(docker, '--json');
   expect(JSON.parse(done.stdout)).toMatchObject({
     written: true,
@@ -69,7 +75,8 @@ test("the command signs in with the user's Docker login, prints a diff that Git 
     ],
   });
   expect(await read(POD)).toBe(windows.replace('1.0.0', '1.2.0'));
-  expect((await stat(join(folder, POD))).mode & 0o777).toBe(0o750);
+  expect(await stat(join(folder, POD))).toMatchObject({ mode, uid, gid });
+  expect(JSON.parse((await command(docker, '--json')).stdout)).toMatchObject({ written: false, changes: [] });
   await run('git', ['apply', '--reverse'], { cwd: folder, stdin: dry.stdout, signal });
   expect(await read(POD)).toBe(windows);
 });
@@ -131,4 +138,82 @@ test('a file that is saved during the scan is not overwritten', async () => {
   const onProgress = () => writeFileSync(join(folder, POD), 'mine');
   await expect(updated({ onProgress })).rejects.toThrow('changed while the registries were scanned');
   expect(await read(POD)).toBe('mine');
+});
+
+test('a file that cannot be written leaves all the others as they were', async () => {
+  const root = await checkoutOf({ 'a.yaml': 'old' });
+  // A path with room for the file's name but not for a longer one stops even root.
+  let deep = '';
+  while (
+    await writeFile(join(root, deep, 'x'.repeat(40)), '').then(
+      () => true,
+      () => false,
+    )
+  ) {
+    deep = join(deep, 'd'.repeat(20));
+    await mkdir(join(root, deep));
+  }
+  await writeFile(join(root, deep, 'b.yaml'), 'old');
+  const edits = ['a.yaml', join(deep, 'b.yaml')].map((file) => ({
+    file,
+    before: Buffer.from('old'),
+    after: Buffer.from('new'),
+  }));
+  await expect(writeEdits(root, edits)).rejects.toThrow('b.yaml, so nothing was written');
+  expect(await readFile(join(root, 'a.yaml'), 'utf8')).toBe('old');
+  expect((await readdir(root)).join()).not.toContain('.fairlead');
+});
+
+test('Git takes the diff of a first line after a byte order mark, and another repository inside is left alone', async () => {
+  const values = `\ufefftag: 1.0.0 ${marker('shop:cart:tag')}\n`;
+  const { folder, read, updated } = await setUp({
+    'shop/mes données.yaml': values,
+    'shop/vendor/.git': 'gitdir: ../../.git/modules/vendor',
+    'shop/vendor/values.yaml': values,
+  });
+  const { diff, changes } = await updated({ dryRun: true });
+  await run('git', ['apply'], { cwd: folder, stdin: diff, signal });
+  expect(await read('shop/mes données.yaml')).toBe(values.replace('1.0.0', '1.2.0'));
+  expect(changes.map(({ file }) => file)).toEqual([POD, 'shop/mes données.yaml']);
+});
+
+test.each<[string, Files, string]>([
+  ['is invalid', edited('shop/base/automation.yaml', '1h', 'hourly'), 'shop/base/automation.yaml'],
+  [
+    'is in a build that fails',
+    {
+      ...edited('shop/base/kustomization.yaml', '  - automation.yaml\n', ''),
+      'shop/base/automation.yaml': null,
+      'clusters/prod/bots.yaml': kustomization('flux-system/bots', 'path: bots', OWN_SOURCE, ...ROUTINE),
+      'bots/automation.yaml': `${fleet['shop/base/automation.yaml']}  suspend: true\n`,
+      'bots/broken.yaml': 'kind: [',
+    },
+    'bots/automation.yaml',
+  ],
+])('an automation that %s is an error, and nothing edits in its place', async (_name, files, file) => {
+  const { changes, findings } = await (await setUp(files)).updated();
+  expect(changes).toEqual([]);
+  expect(findings).toContainEqual(
+    expect.objectContaining({ file, severity: 'error', reason: 'UpdateFailed' }),
+  );
+});
+
+test("with no automation, one cluster's choice never reaches another's files", async () => {
+  const clusterOf = (name: string, range: string) => ({
+    [`${name}/app.yaml`]: [
+      podWith(`hub.test/shop/cart:1.0.0 ${marker('shop:cart')}`),
+      imageRepository('shop/cart', 'image: hub.test/shop/cart', 'interval: 1h'),
+      imagePolicy('shop/cart', 'imageRepositoryRef: {name: cart}', `policy: {semver: {range: ${range}}}`),
+    ].join('---\n'),
+  });
+  const { updated } = await setUp({
+    ...Object.fromEntries(Object.keys(fleet).map((file) => [file, null])),
+    ...clusterOf('prod', '^1'),
+    ...clusterOf('staging', '^2'),
+  });
+  expect(await updated()).toMatchObject({ changes: [], findings: [{ reason: 'PolicyConflict' }] });
+  expect(await updated({ paths: ['staging'] })).toMatchObject({
+    changes: [{ file: 'staging/app.yaml', to: 'hub.test/shop/cart:2.0.0' }],
+    findings: [],
+  });
 });

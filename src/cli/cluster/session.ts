@@ -11,7 +11,7 @@ import { KubeClient } from '../../kube/client.ts';
 import { loadClusterConfig } from '../../kube/config.ts';
 import { hasStatus, unlessForbidden } from '../../kube/errors.ts';
 import type { SessionFlags } from '../flags.ts';
-import { interruptible, painterFor, printable } from '../terminal.ts';
+import { interruptible, painterFor, printable, printableJson } from '../terminal.ts';
 
 const FLUX_NAMESPACE = 'flux-system';
 
@@ -79,10 +79,8 @@ export function print(lines: readonly string[]): void {
   if (lines.length > 0) process.stdout.write(`${lines.join('\n')}\n`);
 }
 
-/** JSON leaves some control characters as they are. Escaped, they mean the same. */
 export function printJson(value: unknown, indent = 2): void {
-  const text = JSON.stringify(JSON.parse(stringifyJson(value)), undefined, indent);
-  print([text.replace(/[\u007f-\u009f]/g, (character) => `\\u00${character.charCodeAt(0).toString(16)}`)]);
+  print([printableJson(JSON.parse(stringifyJson(value)), indent)]);
 }
 
 /** Notes go to stderr, so that a pipe gets only the answer. */

@@ -3,7 +3,7 @@ import { type CheckReport, check } from '../../inspect/check/check.ts';
 import { type TenancyFlags, tenancySettings } from '../../tenancy/settings.ts';
 import type { CheckoutFlags } from '../flags.ts';
 import { fromFlag } from '../run/settings.ts';
-import { interruptible, painterFor, printable } from '../terminal.ts';
+import { interruptible, painterFor, printable, printableJson } from '../terminal.ts';
 import { countOf, formatFinding, requireFolder } from './findings.ts';
 
 export type CheckFlags = CheckoutFlags & TenancyFlags;
@@ -12,7 +12,7 @@ export async function runCheck(folder: string, flags: CheckFlags): Promise<void>
   await requireFolder(folder);
   const tenancy = fromFlag('--admin-namespaces', () => tenancySettings(flags));
   const report = await interruptible((signal) => check(folder, { paths: flags.path, tenancy, signal }));
-  process.stdout.write(flags.json ? `${JSON.stringify(report, undefined, 2)}\n` : format(report, folder));
+  process.stdout.write(flags.json ? `${printableJson(report)}\n` : format(report, folder));
   if (countOf(report.findings, 'error') > 0) process.exitCode = 1;
 }
 

@@ -3,7 +3,7 @@ import { count } from '../../base/text.ts';
 import { type UpdateOptions, type UpdateReport, update } from '../../inspect/update/update.ts';
 import { joinImage } from '../../oci/name.ts';
 import type { CheckoutFlags, MirrorFlags } from '../flags.ts';
-import { interruptible, type Paint, painterFor, printable } from '../terminal.ts';
+import { interruptible, type Paint, painterFor, printable, printableJson } from '../terminal.ts';
 import { countOf, formatFinding, requireFolder } from './findings.ts';
 
 export type UpdateFlags = CheckoutFlags & MirrorFlags & { dryRun?: boolean };
@@ -18,7 +18,8 @@ export async function runUpdate(folder: string, flags: UpdateFlags): Promise<voi
   const report = await interruptible((signal) =>
     update(folder, { paths, dryRun, mirrors, signal, onProgress }),
   );
-  if (flags.json) process.stdout.write(`${JSON.stringify({ written: !dryRun, ...report }, undefined, 2)}\n`);
+  const written = !dryRun && report.changes.length > 0;
+  if (flags.json) process.stdout.write(`${printableJson({ written, ...report })}\n`);
   else {
     process.stdout.write(
       process.stdout.isTTY ? coloured(report.diff, painterFor(process.stdout)) : report.diff,

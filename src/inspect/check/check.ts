@@ -1,11 +1,9 @@
-import { Failure } from '../../base/failure.ts';
-import { isWithin } from '../../base/paths.ts';
 import { YamlFault } from '../../render/faults.ts';
 import type { TenancySettings } from '../../tenancy/settings.ts';
 import { Checkout } from '../checkout/checkout.ts';
 import { Locator } from '../checkout/locate.ts';
 import { walkCheckout } from '../checkout/walk.ts';
-import { World } from '../checkout/world.ts';
+import { filesBuilt, World } from '../checkout/world.ts';
 import { checkAccess } from './access.ts';
 import { checkBuilds } from './builds.ts';
 import { type Finding, Findings } from './findings.ts';
@@ -66,15 +64,4 @@ function unreadableFiles(worlds: readonly World[]): Set<string> {
       outcome instanceof YamlFault ? (source.checkoutPath(outcome.place?.file ?? '') ?? []) : [],
     ),
   );
-}
-
-function filesBuilt(worlds: readonly World[]): (file: string) => boolean {
-  const read = new Set(
-    worlds
-      .flatMap(({ cluster }) => cluster.builds)
-      .flatMap(({ outcome, source }) =>
-        outcome instanceof Failure ? [] : [...outcome.inputs.reads.entries.keys()].map(source.checkoutPath),
-      ),
-  );
-  return (file) => read.has(file) || worlds.some(({ cluster }) => isWithin(file, cluster.entryPoint.path));
 }

@@ -64,8 +64,17 @@ export function policiesOf(world: World, markers: MarkersByFile): KnownPolicy[] 
 }
 
 /** The automations that write to this repository. One with a fault in its own spec is left out. */
-export function followersOf(world: World, policies: readonly KnownPolicy[]): Follower[] {
-  return world.cluster.all(ImageUpdateAutomation).flatMap((automation) => {
+export function followersOf(
+  world: World,
+  policies: readonly KnownPolicy[],
+  onInvalid?: (automation: Declared) => void,
+): Follower[] {
+  return world.cluster.named(ImageUpdateAutomation).flatMap((declared) => {
+    const automation = world.cluster.parse(ImageUpdateAutomation, declared);
+    if (!automation) {
+      onInvalid?.(declared);
+      return [];
+    }
     const { resource } = automation;
     const source = referent(resource.spec.sourceRef, resource);
     if (world.sources.isElsewhere(source)) return [];
@@ -82,8 +91,9 @@ export function followersOf(world: World, policies: readonly KnownPolicy[]): Fol
         { automation, source, path: clamp(resource.spec.update.path ?? ''), follows, policies: followed },
       ];
     } catch (error) {
-      if (error instanceof Failure) return [];
-      throw error;
+      if (!(error instanceof Failure)) throw error;
+      onInvalid?.(declared);
+      return [];
     }
   });
 }

@@ -1,6 +1,7 @@
-import { readFile } from 'node:fs/promises';
+import { lstat, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { folderTree } from '../../artifacts/folder.ts';
+import { copyTree, Snapshot, walk } from '../../artifacts/snapshot.ts';
 import { Failure } from '../../base/failure.ts';
 import type { FileTree } from '../../base/file-tree.ts';
 import { parseYamlDocuments } from '../../dialects/yaml.ts';
@@ -21,7 +22,7 @@ export class Checkout {
 
   static async open(root: string): Promise<Checkout> {
     const tree = await folderTree(root);
-    return new Checkout(root, tree, await folderTree(root, EVERY_YAML_FILE), await remoteUrlsOf(root));
+    return new Checkout(root, tree, await ownYamlFiles(root), await remoteUrlsOf(root));
   }
 
   private constructor(root: string, tree: FileTree, yamlFiles: FileTree, remoteUrls: readonly string[]) {
@@ -45,6 +46,25 @@ export class Checkout {
     this.#documents.set(path, documents);
     return documents;
   }
+}
+
+/** A submodule, or another clone or worktree below the root, is no part of what an automation checks out. */
+async function ownYamlFiles(root: string): Promise<FileTree> {
+  const tree = await folderTree(root, EVERY_YAML_FILE);
+  const folders = [...walk(tree)].filter(([path, { type }]) => path && type === 'directory');
+  const nested = new Set(
+    await Promise.all(
+      folders.map(([path]) =>
+        lstat(join(root, path, '.git')).then(
+          () => path,
+          () => undefined,
+        ),
+      ),
+    ),
+  );
+  const own = new Snapshot();
+  await copyTree(tree, '', own, '', (path) => nested.has(path));
+  return own;
 }
 
 /** Only a hint, so the file is read rather than `git` run, and a folder that is no clone has none. */

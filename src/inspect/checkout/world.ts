@@ -1,7 +1,9 @@
 import { Grant } from '../../api/grant.ts';
 import { ImageRepository } from '../../api/image-repository.ts';
 import type { Kind, Resource } from '../../api/kind.ts';
+import { Failure } from '../../base/failure.ts';
 import type { ObjectName } from '../../base/objects.ts';
+import { isWithin } from '../../base/paths.ts';
 import { type Decision, decide, type Reference } from '../../tenancy/decide.ts';
 import type { TenancySettings } from '../../tenancy/settings.ts';
 import type { Cluster, Declared, Parsed, TypeName } from './cluster.ts';
@@ -78,4 +80,16 @@ export class World {
           : undefined,
     });
   }
+}
+
+/** Whether a build reads a file, or an entry point holds it. */
+export function filesBuilt(worlds: readonly World[]): (file: string) => boolean {
+  const read = new Set(
+    worlds
+      .flatMap(({ cluster }) => cluster.builds)
+      .flatMap(({ outcome, source }) =>
+        outcome instanceof Failure ? [] : [...outcome.inputs.reads.entries.keys()].map(source.checkoutPath),
+      ),
+  );
+  return (file) => read.has(file) || worlds.some(({ cluster }) => isWithin(file, cluster.entryPoint.path));
 }

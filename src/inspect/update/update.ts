@@ -1,6 +1,6 @@
+import { isUtf8 } from 'node:buffer';
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import type { ImageRef } from '../../api/image-policy.ts';
-import { ImageUpdateAutomation } from '../../api/image-update-automation.ts';
 import { copyTree, fileOf, Snapshot } from '../../artifacts/snapshot.ts';
 import { groupBy } from '../../base/collections.ts';
 import { mapLimited } from '../../base/concurrency.ts';
@@ -9,26 +9,18 @@ import type { Mirrors } from '../../base/mirrors.ts';
 import { textOf } from '../../edit/encoding.ts';
 import { type Claim, placeOf, policyKey } from '../../images/automation/claims.ts';
 import { Planner } from '../../images/automation/plan.ts';
+import { joinImage } from '../../oci/name.ts';
 import { tenancySettings } from '../../tenancy/settings.ts';
 import { checkBuilds } from '../check/builds.ts';
 import { type Finding, Findings } from '../check/findings.ts';
-import { hasYaml } from '../check/update-path.ts';
-import {
-  anyChoice,
-  everything,
-  type Follower,
-  followersOf,
-  type KnownPolicy,
-  markersIn,
-  planRequest,
-  policiesOf,
-} from '../checkout/automations.ts';
+import { anyChoice, type Follower, type KnownPolicy, planRequest } from '../checkout/automations.ts';
 import { Checkout } from '../checkout/checkout.ts';
 import type { Declared } from '../checkout/cluster.ts';
 import { Locator } from '../checkout/locate.ts';
 import { walkCheckout } from '../checkout/walk.ts';
 import { World } from '../checkout/world.ts';
 import { Chooser } from './choices.ts';
+import { scopeOfUpdate, type UpdateScope } from './scope.ts';
 import { type FileEdit, writeEdits } from './write.ts';
 
 const PARALLEL_SCANS = 8;
@@ -82,42 +74,35 @@ class Update {
   }
 
   async plan(): Promise<UpdateReport> {
-    const followers = await this.#followers();
-    const choices = await this.#choose(followers);
-    const changes = await this.#edit(followers);
+    const scope = await this.#scope();
+    const choices = await this.#choose(scope);
+    for (const follower of scope.followers) this.#dropDisputed(follower);
+    const changes = await this.#edit(scope);
     const diff = this.edits.map(diffOf).join('');
     const findings = (await this.#findings.all()).filter(({ severity }) => severity !== 'note');
     return { choices, changes, diff, findings };
   }
 
-  /** With no automation in the checkout, the user who runs the command is the automation. */
-  async #followers(): Promise<Follower[]> {
+  async #scope(): Promise<UpdateScope> {
     const { paths, signal } = this.#options;
     const worlds = World.allOf(
       await walkCheckout(this.#checkout, { paths, remoteBases: true, signal }),
       tenancySettings(),
     );
     for (const world of worlds) checkBuilds(world, this.#findings);
-    const markers = await markersIn(this.#checkout.yamlFiles);
-    const scopes = worlds.map((world) => ({ world, policies: policiesOf(world, markers) }));
-    const hasAutomation = worlds.some(({ cluster }) => cluster.named(ImageUpdateAutomation).length > 0);
-    if (!hasAutomation) {
-      const policies = scopes.flatMap((scope) => scope.policies);
-      return scopes.slice(0, 1).map(({ world }) => everything(world, policies));
-    }
-    return scopes
-      .flatMap(({ world, policies }) => followersOf(world, policies))
-      .filter(({ automation }) => !automation?.resource.spec.suspend)
-      .filter((follower) => hasYaml(follower, this.#checkout, this.#findings));
+    return scopeOfUpdate(this.#checkout, worlds, Boolean(paths?.length), this.#findings);
   }
 
   /** Only the policies that some value follows are scanned for. */
-  async #choose(followers: readonly Follower[]): Promise<Choice[]> {
+  async #choose({ followers, covers }: UpdateScope): Promise<Choice[]> {
     const used = new Map<Declared, { policy: KnownPolicy; claims: Claim[] }>();
     for (const follower of followers) {
       const request = planRequest(follower, anyChoice, { ...this.#options, tree: this.#checkout.yamlFiles });
       const plan = await this.#planner.plan({ ...request, holds: () => true });
-      const claimsByPolicy = groupBy(plan.claims, ({ policy }) => policy);
+      const claimsByPolicy = groupBy(
+        plan.claims.filter(({ file }) => covers(file)),
+        ({ policy }) => policy,
+      );
       for (const policy of follower.policies.filter(isActive)) {
         const claims = [
           ...(used.get(policy.declared)?.claims ?? []),
@@ -144,8 +129,24 @@ class Update {
     });
   }
 
+  /** Clusters may each have a policy of one name, and with no automation nothing tells whose a marker is. */
+  #dropDisputed({ policies }: Follower): void {
+    for (const [key, namesakes] of groupBy(policies, policyKey)) {
+      const images = namesakes
+        .map(({ declared }) => this.#chosen.get(declared))
+        .map((it) => it && joinImage(it));
+      if (new Set(images).size === 1) continue;
+      for (const { declared } of namesakes) this.#chosen.delete(declared);
+      this.#findings.on(namesakes[0].declared, ['metadata', 'name'], 'error', {
+        reason: 'PolicyConflict',
+        message: `the entry points have policies named ${key} that don't choose alike, so its values are left alone`,
+        fix: 'Name one entry point at a time with --path',
+      });
+    }
+  }
+
   /** Each automation plans on the result of the one before. A value that one has settled, a later one may not change. */
-  async #edit(followers: readonly Follower[]): Promise<UpdateReport['changes']> {
+  async #edit({ followers, covers }: UpdateScope): Promise<UpdateReport['changes']> {
     const tree = new Snapshot();
     await copyTree(this.#checkout.yamlFiles, '', tree, '');
     const settled = new Set<string>();
@@ -155,13 +156,15 @@ class Update {
         ...this.#options,
         tree,
       });
-      const plan = await this.#planner.plan({ ...request, holds: (change) => settled.has(placeOf(change)) });
+      const holds = (change: Claim) => !covers(change.file) || settled.has(placeOf(change));
+      const plan = await this.#planner.plan({ ...request, holds });
       for (const [file, bytes] of plan.files) tree.addFile(file, fileOf(bytes));
       for (const claim of plan.claims) if (claim.wanted !== undefined) settled.add(placeOf(claim));
       for (const { file, line, policy, current, wanted } of plan.changes)
         changes.push({ file, line, policy, from: current, to: wanted });
-      for (const { failure, ...place } of plan.faults) this.#findings.at(place, 'error', failure);
-      for (const change of plan.held) {
+      for (const { failure, ...place } of plan.faults)
+        if (covers(place.file)) this.#findings.at(place, 'error', failure);
+      for (const change of plan.held.filter(({ file }) => covers(file))) {
         this.#findings.at(change, 'error', {
           reason: 'PolicyConflict',
           message: `two automations want different values here: ${change.current} and ${change.wanted}`,
@@ -184,13 +187,18 @@ function isActive({ excluded, policy, repository }: Follower['policies'][number]
   return !excluded && !policy?.resource.spec.suspend && !repository?.resource.spec.suspend;
 }
 
+/** To Git, a byte order mark is part of the first line. */
+function diffText(bytes: Buffer): string {
+  return isUtf8(bytes) ? bytes.toString() : textOf(bytes);
+}
+
 function diffOf({ file, before, after }: FileEdit): string {
   const options = { context: 3, headerOptions: FILE_HEADERS_ONLY };
   return createTwoFilesPatch(
     `a/${file}`,
     `b/${file}`,
-    textOf(before),
-    textOf(after),
+    diffText(before),
+    diffText(after),
     undefined,
     undefined,
     options,
