@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { Application } from '../api/application.ts';
 import { Grant } from '../api/grant.ts';
 import { kinds } from '../api/kinds.ts';
@@ -48,18 +49,17 @@ interface Listing {
   namespace?: string | undefined;
 }
 
+/** The objects of one listing, or that the cluster doesn't serve their kind. It rejects as the server does. */
+type Lister = (listing: Listing) => Promise<KubeObject[] | 'uninstalled'>;
+
 /** Reads with the user's own rights. What they may not list is noted in `coverage`, and is no error. */
 export async function loadSnapshot(kube: KubeClient, request: SnapshotRequest): Promise<Snapshot> {
-  const loader = new Loader(kube, request);
-  const types = typesOf(request);
-  await loader.list(
-    types.filter(({ namespaced }) => request.everywhere || !namespaced).map((type) => ({ type })),
+  const { objects, coverage } = await load(request, ({ type, namespace }) =>
+    kube
+      .list(type, { namespace, labelSelector: request.labelSelector })
+      .then((listed) => listed.map(trim), orUninstalled),
   );
-  await loader.list(types.flatMap((type) => request.namespaces.map((namespace) => ({ type, namespace }))));
-  for (let found = loader.objects; request.follow && found.length > 0; ) {
-    found = await loader.list(listingsOf(found.flatMap(scopesUsedBy), types));
-  }
-  return new Snapshot(loader.objects, loader.coverage);
+  return new Snapshot(objects, coverage);
 }
 
 /** Keeps what a snapshot covers up to date by watches, until the client's signal aborts. */
@@ -67,14 +67,33 @@ export async function followSnapshot(
   kube: KubeClient,
   request: SnapshotRequest,
   onChange: (before: KubeObject | undefined, after: KubeObject | undefined) => void,
-  onOutage?: (error: unknown) => void,
+  onOutage: (error: unknown) => void,
 ): Promise<() => Snapshot> {
-  const { coverage } = await loadSnapshot(kube, request);
-  const informers = listingsOf(coverage.read, typesOf(request)).map(
-    ({ type, namespace }) =>
-      new Informer(kube, type, { namespace, labelSelector: request.labelSelector, trim, onOutage }),
-  );
-  await Promise.all(informers.map((informer) => informer.synced(kube.signal)));
+  setMaxListeners(0, kube.signal);
+  const informers: Informer[] = [];
+  const { coverage } = await load(request, async ({ type, namespace }) => {
+    kube.signal.throwIfAborted();
+    // An informer never gives up, so one whose first list fails has to be stopped.
+    const own = new AbortController();
+    kube.signal.addEventListener('abort', () => own.abort(kube.signal.reason), { signal: own.signal });
+    const informer: Informer = new Informer(kube.withSignal(own.signal), type, {
+      namespace,
+      labelSelector: request.labelSelector,
+      trim,
+      // A first list that fails is no outage: `synced` reports it.
+      onOutage: (error) =>
+        void informer.synced().then(
+          () => onOutage(error),
+          () => {},
+        ),
+    });
+    await informer.synced().catch((error: unknown) => {
+      own.abort();
+      throw error;
+    });
+    informers.push(informer);
+    return informer.installed ? [...informer.values()] : 'uninstalled';
+  });
   let current: Snapshot | undefined;
   for (const informer of informers) {
     informer.subscribe((before, after) => {
@@ -89,6 +108,19 @@ export async function followSnapshot(
     );
     return current;
   };
+}
+
+async function load(request: SnapshotRequest, lister: Lister): Promise<Loader> {
+  const loader = new Loader(lister);
+  const types = request.types ?? [...pipelineTypes, ...workloadTypes];
+  await loader.list(
+    types.filter(({ namespaced }) => request.everywhere || !namespaced).map((type) => ({ type })),
+  );
+  await loader.list(types.flatMap((type) => request.namespaces.map((namespace) => ({ type, namespace }))));
+  for (let found = loader.objects; request.follow && found.length > 0; ) {
+    found = await loader.list(listingsOf(found.flatMap(scopesUsedBy), types));
+  }
+  return loader;
 }
 
 /** A sentence for each place where the user may not look. */
@@ -106,16 +138,14 @@ export function describeGaps({ forbidden }: Pick<Coverage, 'forbidden'>): string
 
 class Loader {
   readonly objects: KubeObject[] = [];
-  readonly coverage = { read: [] as Scope[], forbidden: [] as Scope[] };
-  readonly #kube: KubeClient;
-  readonly #labelSelector: string | undefined;
+  readonly coverage = { read: [] as Scope[], forbidden: [] as Scope[], uninstalled: new Set<string>() };
+  readonly #lister: Lister;
   readonly #settled = new Set<string>();
   /** The kinds of which no namespace can tell more. */
   readonly #complete = new Set<string>();
 
-  constructor(kube: KubeClient, { labelSelector }: SnapshotRequest) {
-    this.#kube = kube;
-    this.#labelSelector = labelSelector;
+  constructor(lister: Lister) {
+    this.#lister = lister;
   }
 
   /** Returns the objects that are new. */
@@ -129,21 +159,18 @@ class Loader {
     const scope = { kind: type.kind, namespace: type.namespaced ? namespace : undefined };
     if (this.#complete.has(type.kind) || this.#settled.has(scopeKey(scope))) return [];
     this.#settled.add(scopeKey(scope));
-    const listing = this.#kube.list(type, { namespace, labelSelector: this.#labelSelector });
-    const objects = await unlessForbidden(listing).catch(unlessUninstalled);
+    const objects = await unlessForbidden(this.#lister({ type, namespace: scope.namespace }));
     this.coverage[objects ? 'read' : 'forbidden'].push(scope);
     if (objects && !scope.namespace) this.#complete.add(type.kind);
-    return objects?.map(trim) ?? [];
+    if (objects !== 'uninstalled') return objects ?? [];
+    this.coverage.uninstalled.add(type.kind);
+    return [];
   }
 }
 
-function unlessUninstalled(error: unknown): KubeObject[] {
-  if (error instanceof UnknownKindError) return [];
+function orUninstalled(error: unknown): 'uninstalled' {
+  if (error instanceof UnknownKindError) return 'uninstalled';
   throw error;
-}
-
-function typesOf(request: SnapshotRequest): readonly ListedType[] {
-  return request.types ?? [...pipelineTypes, ...workloadTypes];
 }
 
 function listingsOf(scopes: readonly Scope[], types: readonly ListedType[]): Listing[] {

@@ -16,6 +16,8 @@ export interface Coverage {
   read: readonly Scope[];
   /** What the user may not list. */
   forbidden: readonly Scope[];
+  /** The kinds that the cluster doesn't serve, or not in our version. */
+  uninstalled?: ReadonlySet<string>;
 }
 
 export function partyOf({ kind, metadata }: Pick<KubeObject, 'kind' | 'metadata'>): Party {

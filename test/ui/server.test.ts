@@ -108,6 +108,8 @@ test('a tenant is sent their own namespace, then only changes, and acts with the
   expect([...modelOf(feed).items.keys()].sort()).toEqual([fleet, `GitRepository/${own}/own`, shop].sort());
   expect(modelOf(feed).items.get(fleet)?.state).toBe('unseen');
   expect(status()?.gaps.join()).toMatch(other);
+  const lists = api.requests.filter(({ path }) => path.includes('limit=')).map(({ path }) => path);
+  expect(lists.filter((path) => path.includes(`/${own}/kustomizations`))).toHaveLength(1);
 
   const source = await linesOf<Detail>(ui, `GET /api/detail?id=GitRepository/${own}/own`, session);
   await expect

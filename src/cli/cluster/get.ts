@@ -1,15 +1,17 @@
 import { once } from 'node:events';
 import { parseSelector } from '../../api/selectors.ts';
 import { groupBy } from '../../base/collections.ts';
-import { Failure } from '../../base/failure.ts';
-import type { KubeObject } from '../../base/objects.ts';
-import { count } from '../../base/text.ts';
+import { withAbort } from '../../base/concurrency.ts';
+import { describe, Failure } from '../../base/failure.ts';
+import { valueAt } from '../../base/json.ts';
+import { type KubeObject, labelOf } from '../../base/objects.ts';
+import { count, some } from '../../base/text.ts';
 import { notFound } from '../../inspect/actions.ts';
 import { describeGaps, followSnapshot, loadSnapshot, type SnapshotRequest } from '../../inspect/load.ts';
 import { referencesOf } from '../../inspect/references.ts';
-import type { Snapshot } from '../../inspect/snapshot.ts';
+import { type Coverage, partyOf, type Snapshot } from '../../inspect/snapshot.ts';
 import { summarize, textAt } from '../../inspect/summary.ts';
-import { storedCondition } from '../../runtime/status.ts';
+import { hasStatus } from '../../kube/errors.ts';
 import type { SessionFlags } from '../flags.ts';
 import { fromFlag } from '../run/settings.ts';
 import { painterFor } from '../terminal.ts';
@@ -25,6 +27,8 @@ export interface GetFlags extends SessionFlags {
   showSource?: boolean;
   watch?: boolean;
 }
+
+const OUTAGE_REMINDER_MS = 60_000;
 
 type Column = readonly [heading: string, read: (object: KubeObject) => string];
 
@@ -62,9 +66,9 @@ const source: Column = [
 
 export async function runGet(words: string[], flags: GetFlags): Promise<void> {
   const selection = selectionOf(words);
-  const hasStatus = statusTest(flags.statusSelector);
+  const isInState = statusTest(flags.statusSelector);
   const isWanted = (object: KubeObject) =>
-    (selection.names.length === 0 || selection.names.includes(object.metadata.name)) && hasStatus(object);
+    (selection.names.length === 0 || selection.names.includes(object.metadata.name)) && isInState(object);
   fromFlag('--label-selector', () => parseSelector(flags.labelSelector ?? ''));
 
   await withSession(flags.watch ? { ...flags, timeout: 0 } : flags, async (session) => {
@@ -72,6 +76,7 @@ export async function runGet(words: string[], flags: GetFlags): Promise<void> {
     const request = { types: selection.types, namespaces: [session.namespace], everywhere, labelSelector };
     if (flags.watch) return watch(session, request, isWanted, flags);
     const snapshot = await loadSnapshot(session.kube, request);
+    requireRead(snapshot);
     requireFound(snapshot, selection, flags.allNamespaces ? undefined : session.namespace, flags);
     const objects = selection.types.flatMap((type) => snapshot.list(type)).filter(isWanted);
     if (flags.json)
@@ -92,10 +97,34 @@ function statusTest(selector: string | undefined): (object: KubeObject) => boole
   if (selector === undefined) return () => true;
   const [, type = '', not, status = ''] = /^([a-z]+)(!?)=(true|false|unknown)$/i.exec(selector) ?? [];
   if (!type) throw usage(`${JSON.stringify(selector)} is not a status selector`, 'Write it like ready=false');
-  const name = type.charAt(0).toUpperCase() + type.slice(1);
   const statusOf = (object: KubeObject) =>
-    name === 'Ready' ? summarize(object).ready : storedCondition(object, name)?.status;
-  return (object) => (statusOf(object)?.toLowerCase() === status.toLowerCase()) === !not;
+    isSameWord(type, 'Ready')
+      ? summarize(object).ready
+      : textAt(
+          [valueAt(object, 'status', 'conditions')].flat().find((it) => isSameWord(textAt(it, 'type'), type)),
+          'status',
+        );
+  return (object) => isSameWord(statusOf(object), status) === !not;
+}
+
+function isSameWord(a: string, b: string): boolean {
+  return a.toLowerCase() === b.toLowerCase();
+}
+
+/** An empty answer must not stand for one that could not be had. */
+function requireRead({ coverage }: Snapshot): void {
+  const { read, forbidden, uninstalled = new Set() } = coverage;
+  if (read.some(({ kind }) => !uninstalled.has(kind))) return;
+  if (forbidden.length > 0) throw refusal(coverage);
+  throw new Failure('NotFound', `the cluster doesn't serve ${some([...uninstalled].sort(), 4)}`, {
+    fix: 'Check --context, and that the CRDs are installed and up to date',
+  });
+}
+
+function refusal(coverage: Coverage, prefix = ''): Failure {
+  return new Failure('Forbidden', prefix + describeGaps(coverage).join('; '), {
+    fix: 'Name a namespace of yours with -n',
+  });
 }
 
 function requireFound(
@@ -104,12 +133,9 @@ function requireFound(
   namespace: string | undefined,
   flags: GetFlags,
 ): void {
-  if (coverage.read.length === 0)
-    throw new Failure('Forbidden', describeGaps(coverage).join('; '), {
-      fix: 'Name a namespace of yours with -n',
-    });
   const missing = names.find((name) => !objects.some(({ metadata }) => metadata.name === name));
   if (missing === undefined || flags.labelSelector) return;
+  if (coverage.forbidden.length > 0) throw refusal(coverage, `found no ${JSON.stringify(missing)}, but `);
   const [type, ...others] = types;
   if (type && others.length === 0) throw notFound({ kind: type.kind, namespace, name: missing });
   throw new Failure(
@@ -153,7 +179,7 @@ function hintAtTrace(objects: readonly KubeObject[]): void {
   note(`${count(failed.length, 'object is', 'objects are')} failing. For the cause and the fix: ${command}`);
 }
 
-/** Prints what there is, then a row for each change that shows, until Ctrl-C. */
+/** Prints what there is, then a row for each change that shows, until Ctrl-C or a refusal. */
 async function watch(
   { kube }: Session,
   request: SnapshotRequest,
@@ -165,14 +191,40 @@ async function watch(
     if (flags.json) for (const object of objects) printJson(summarize(object), 0);
     else print(tables(objects, withKind, { ...flags, noHeader }));
   };
-  const viewOf = (object: KubeObject | undefined) => object && JSON.stringify(summarize(object));
-  const current = await followSnapshot(kube, request, (before, after) => {
-    if (after && isWanted(after) && viewOf(after) !== viewOf(before)) show([after], true);
-    if (before && !after && isWanted(before)) note(`${before.kind}/${before.metadata.name} was deleted`);
+  const viewOf = (object: KubeObject | undefined) =>
+    object && JSON.stringify([summarize(object), isWanted(object)]);
+  const onChange = (before: KubeObject | undefined, after: KubeObject | undefined) => {
+    // The change that takes an object out of the selection is shown too, or its last row would stay wrong.
+    if (![before, after].some((object) => object && isWanted(object))) return;
+    if (after && viewOf(after) !== viewOf(before)) show([after], true);
+    if (after || !before) return;
+    if (flags.json) printJson({ ...summarize(before), deleted: true }, 0);
+    else note(`${labelOf(partyOf(before))} was deleted`);
+  };
+
+  await withAbort(kube.signal, async (signal, abort) => {
+    let failure: unknown;
+    let notedAt = -Infinity;
+    const stop = () => abort(new Error('the watch has ended'));
+    const onOutage = (error: unknown) => {
+      if (hasStatus(error, 401, 403)) {
+        failure = error;
+        stop();
+      } else if (performance.now() - notedAt > OUTAGE_REMINDER_MS) {
+        notedAt = performance.now();
+        note(`changes may be late, as the watch has to be tried again: ${describe(error)}`);
+      }
+    };
+    // A reader such as `head` has left.
+    process.stdout.once('error', stop);
+    const current = await followSnapshot(kube.withSignal(signal), request, onChange, onOutage).catch(
+      (error: unknown) => Promise.reject(failure ?? error),
+    );
+    const snapshot = current();
+    requireRead(snapshot);
+    noteGaps(snapshot.coverage);
+    show(snapshot.objects.filter(isWanted), flags.noHeader);
+    if (!signal.aborted) await once(signal, 'abort');
+    if (failure) throw failure;
   });
-  const { coverage, objects } = current();
-  requireFound(current(), { types: [], names: [] }, undefined, flags);
-  noteGaps(coverage);
-  show(objects.filter(isWanted), flags.noHeader);
-  if (!kube.signal.aborted) await once(kube.signal, 'abort');
 }

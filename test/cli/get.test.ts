@@ -1,0 +1,91 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { onTestFinished } from 'vitest';
+import { fairleadBin } from '../../lab/controller.ts';
+import { expect, kustomization, labTest } from '../support/index.ts';
+import { tenantRights, tenantThrough } from '../ui/support.ts';
+import { users } from './support.ts';
+
+const test = labTest({ controller: false });
+
+const withConditions = (...conditions: [type: string, status: string][]) => ({
+  status: {
+    conditions: conditions.map(([type, status]) => ({
+      ...{ type, status, reason: 'Test', message: '' },
+      lastTransitionTime: '2020-01-01T00:00:00Z',
+    })),
+  },
+});
+
+function watching(KUBECONFIG: string, ...args: string[]) {
+  const child = spawn(process.execPath, [fairleadBin, 'get', '--watch', '--json', ...args], {
+    env: { KUBECONFIG },
+  });
+  onTestFinished(() => void child.kill('SIGKILL'));
+  const output = { stdout: '', stderr: '' };
+  for (const name of ['stdout', 'stderr'] as const) {
+    child[name].on('data', (text) => {
+      output[name] += text;
+    });
+  }
+  const lines = (): unknown[] =>
+    output.stdout
+      .split('\n')
+      .slice(0, -1)
+      .map((line) => JSON.parse(line));
+  return { child, output, lines, closed: once(child, 'close') };
+}
+
+test('what could not be listed is never reported as absent', async ({ cluster }) => {
+  const { admin, tenant } = await users(cluster);
+  const other = await cluster.addNamespace('other');
+  const theirs = kustomization('theirs', {}, { namespace: other });
+  await cluster.apply(theirs);
+  await cluster.patch(theirs, withConditions(['HealthyEnough', 'True']), { subresource: 'status' });
+  const [named, all, uninstalled, selected] = await Promise.all([
+    tenant('get ks theirs -A'),
+    tenant('get all -n NS-other --status-selector ready=false'),
+    admin('get app'),
+    admin('get ks -n NS-other --status-selector healthyenough=true'),
+  ]);
+  const failure = (text: string) => ({ code: 1, stdout: '', stderr: expect.stringContaining(text) });
+  expect(named).toEqual(failure('found no "theirs", but you may not list Kustomization across the cluster'));
+  expect(all).toEqual(failure('in NS-other'));
+  expect(uninstalled).toEqual(failure("the cluster doesn't serve Application"));
+  expect(selected.stdout).toContain('theirs');
+});
+
+test('a watch tells of a recovery, a deletion and an outage, and ends with its reader or its rights', async ({
+  cluster,
+  proxy,
+  folder,
+}) => {
+  const [cart, shop] = [kustomization('cart'), kustomization('shop')];
+  await cluster.apply(...tenantRights(cluster, ['list', 'watch']), cart, shop);
+  for (const app of [cart, shop])
+    await cluster.patch(app, withConditions(['Ready', 'False']), { subresource: 'status' });
+  const api = await proxy(cluster.address.server, { ca: cluster.address.ca });
+  const kubeconfig = await tenantThrough(api.url, cluster, folder);
+  const failing = watching(kubeconfig, 'ks', '--status-selector', 'ready=false');
+  const piped = watching(cluster.kubeconfig, 'all', '-n', cluster.namespace);
+  await expect.poll(() => [failing.lines().length, piped.lines().length]).toEqual([2, 2]);
+
+  piped.child.stdout.destroy();
+  await cluster.patch(cart, withConditions(['Ready', 'True']), { subresource: 'status' });
+  await cluster.delete(shop);
+  await expect
+    .poll(() => failing.lines().slice(2))
+    .toMatchObject([
+      { name: 'cart', ready: 'True' },
+      { name: 'shop', deleted: true },
+    ]);
+  expect([await piped.closed, piped.output.stderr]).toEqual([[0, null], '']);
+
+  api.inject({ status: 500 });
+  api.dropConnections();
+  await expect.poll(() => failing.output.stderr).toMatch(/^note: changes may be late.*500/);
+  await cluster.delete(...tenantRights(cluster, []));
+  api.heal();
+  expect(await failing.closed).toEqual([1, null]);
+  expect(failing.output.stderr).toMatch(/error: .*cannot watch/);
+});
