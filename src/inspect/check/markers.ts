@@ -52,6 +52,9 @@ export interface Coverage {
 export class MarkerCheck {
   readonly #checkout: Checkout;
   readonly #worlds: readonly World[];
+  /** One of each set of worlds that see the same objects. */
+  readonly #distinctWorlds: readonly World[];
+  readonly #hasInvalidAutomation: boolean;
   readonly #findings: Findings;
   readonly #signal: AbortSignal;
   readonly #planner = new Planner();
@@ -65,6 +68,11 @@ export class MarkerCheck {
   constructor(checkout: Checkout, worlds: readonly World[], findings: Findings, signal: AbortSignal) {
     this.#checkout = checkout;
     this.#worlds = worlds;
+    this.#distinctWorlds = [...new Map(worlds.map((world) => [world.clusters, world])).values()];
+    this.#hasInvalidAutomation = worlds.some(
+      ({ cluster }) =>
+        cluster.named(ImageUpdateAutomation).length > cluster.all(ImageUpdateAutomation).length,
+    );
     this.#findings = findings;
     this.#signal = signal;
   }
@@ -75,9 +83,9 @@ export class MarkerCheck {
       for (const { line } of markers.get(file)?.broken ?? []) this.#reported.add(`${file}:${line}`);
     }
     for (const world of this.#worlds) {
-      const policies = policiesOf(world, markers);
-      for (const policy of policies) this.#policies.set(policyKey(policy), [...this.#known(policy), policy]);
-      for (const follower of followersOf(world, policies)) await this.#asAutomation(follower, world);
+      for (const policy of policiesOf(world, markers))
+        this.#policies.set(policyKey(policy), [...this.#known(policy), policy]);
+      for (const follower of followersOf(world, markers)) await this.#asAutomation(follower, world);
     }
     const { claims, faults } = await this.#planEverything();
     const ties = [...tiesOf(markers), ...claims.filter(isAnnotation).map(annotationTie)];
@@ -178,7 +186,7 @@ export class MarkerCheck {
 
   #noPolicy(failure: PolicyNotFound): Verdict {
     const isExpected = this.#policies.size > 0 || this.#isBootstrapped();
-    const isSure = isExpected && !this.#worlds.some((world) => mayBeElsewhere(failure.policy, world));
+    const isSure = isExpected && !this.#distinctWorlds.some((world) => mayBeElsewhere(failure.policy, world));
     return isSure ? ['error', failure] : elsewhere(failure.policy);
   }
 
@@ -190,10 +198,8 @@ export class MarkerCheck {
       message: `no automation would follow ${policyKey(tie.policy)} here`,
       fix,
     };
-    const hasGap = (world: World) =>
-      mayBeUnseen(tie.policy.namespace, world) ||
-      world.cluster.named(ImageUpdateAutomation).length > world.cluster.all(ImageUpdateAutomation).length;
-    if (this.#worlds.some(hasGap)) return ['note', problem];
+    const hasGap = (world: World) => mayBeUnseen(tie.policy.namespace, world);
+    if (this.#hasInvalidAutomation || this.#distinctWorlds.some(hasGap)) return ['note', problem];
     // A team's repository may rely on an automation that the platform declares.
     return [this.#followers.length > 0 || this.#isBootstrapped() ? 'error' : 'warning', problem];
   }

@@ -2,6 +2,7 @@ import { ImagePolicy, type ImageRef } from '../../api/image-policy.ts';
 import { ImageRepository } from '../../api/image-repository.ts';
 import { ImageUpdateAutomation } from '../../api/image-update-automation.ts';
 import { matchesSelector } from '../../api/selectors.ts';
+import { groupBy } from '../../base/collections.ts';
 import { Failure } from '../../base/failure.ts';
 import { type FileTree, filesIn } from '../../base/file-tree.ts';
 import { clamp } from '../../base/paths.ts';
@@ -46,19 +47,35 @@ function isSettled(namespace: string | undefined): namespace is string {
   return Boolean(namespace) && !isUnknown(namespace);
 }
 
+const markedNamespaces = new WeakMap<MarkersByFile, ReadonlyMap<string, string[]>>();
+
+/** The namespaces that markers give for a policy's name. */
+function namespacesMarked(name: string, markers: MarkersByFile): string[] {
+  if (!markedNamespaces.has(markers)) {
+    const setters = [...markers.values()].flatMap((scan) => scan.markers.map(({ setter }) => setter));
+    const entries = [...groupBy(setters, (setter) => setter.name)].map(([key, same]): [string, string[]] => [
+      key,
+      [...new Set(same.map(({ namespace }) => namespace))],
+    ]);
+    markedNamespaces.set(markers, new Map(entries));
+  }
+  return markedNamespaces.get(markers)?.get(name) ?? [];
+}
+
 /** A policy whose namespace is set outside the checkout is taken to be in those that markers give for its name. */
-export function policiesOf(world: World, markers: MarkersByFile): KnownPolicy[] {
-  const setters = [...markers.values()].flatMap((scan) => scan.markers.map(({ setter }) => setter));
-  return world.named(ImagePolicy).flatMap((declared) => {
+export function policiesOf(
+  world: World,
+  markers: MarkersByFile,
+  among = world.cluster.named(ImagePolicy),
+): KnownPolicy[] {
+  return among.flatMap((declared) => {
     const { namespace, name } = declared.object.metadata;
     const policy = world.cluster.parse(ImagePolicy, declared);
     const repository =
       policy &&
       world.get(ImageRepository, referent(policy.resource.spec.imageRepositoryRef, policy.resource));
-    const marked = isSettled(namespace)
-      ? []
-      : setters.filter((setter) => setter.name === name).map((it) => it.namespace);
-    const namespaces = marked.length > 0 ? [...new Set(marked)] : [namespace ?? ''];
+    const marked = isSettled(namespace) ? [] : namespacesMarked(name, markers);
+    const namespaces = marked.length > 0 ? marked : [namespace ?? ''];
     return namespaces.map((guess) => ({ namespace: guess, name, declared, policy, repository }));
   });
 }
@@ -66,9 +83,10 @@ export function policiesOf(world: World, markers: MarkersByFile): KnownPolicy[] 
 /** The automations that write to this repository. One with a fault in its own spec is left out. */
 export function followersOf(
   world: World,
-  policies: readonly KnownPolicy[],
+  markers: MarkersByFile,
   onInvalid?: (automation: Declared) => void,
 ): Follower[] {
+  const visible = world.named(ImagePolicy);
   return world.cluster.named(ImageUpdateAutomation).flatMap((declared) => {
     const automation = world.cluster.parse(ImageUpdateAutomation, declared);
     if (!automation) {
@@ -81,7 +99,14 @@ export function followersOf(
     try {
       const following = followingOf(resource);
       const follows = isSettled(resource.metadata.namespace) ? following.follows : () => true;
-      const followed = policies
+      const candidates = visible.filter(
+        ({
+          object: {
+            metadata: { namespace },
+          },
+        }) => !isSettled(namespace) || follows(namespace),
+      );
+      const followed = policiesOf(world, markers, candidates)
         .filter(({ namespace }) => follows(namespace))
         .map((policy) => ({
           ...policy,

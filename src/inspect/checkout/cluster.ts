@@ -42,17 +42,38 @@ export function labelOfDeclared({ object }: Declared): string {
   return labelOf(refOf(object));
 }
 
+/** Objects by type, namespace and name. The last one that is added under a name stands. */
+export class Catalogue {
+  readonly #byType = new Map<string, Map<string, Declared>>();
+
+  put(declared: Declared): void {
+    const { kind, apiVersion, metadata } = declared.object;
+    const type = typeKey({ kind, group: groupOf(apiVersion) });
+    this.#byType.set(type, (this.#byType.get(type) ?? new Map()).set(nameKey(metadata), declared));
+  }
+
+  find(type: TypeName, name: ObjectName): Declared | undefined {
+    return this.#byType.get(typeKey(type))?.get(nameKey(name));
+  }
+
+  /** One for each namespace and name, valid or not. */
+  named(type: TypeName): Declared[] {
+    return [...(this.#byType.get(typeKey(type))?.values() ?? [])];
+  }
+}
+
+const parsedObjects = new WeakMap<Declared, Parsed<Resource> | undefined>();
+
 /** What one entry point would put into its cluster. */
-export class Cluster {
+export class Cluster extends Catalogue {
   readonly entryPoint: EntryPoint;
   readonly builds: LocalBuild[] = [];
   readonly declared: Declared[] = [];
   /** Kustomizations that build files which the checkout doesn't hold. */
   readonly foreign: Parsed<Kustomization>[] = [];
-  readonly #byType = new Map<string, Map<string, Declared>>();
-  readonly #parsed = new WeakMap<Declared, Parsed<Resource> | undefined>();
 
   constructor(entryPoint: EntryPoint) {
+    super();
     this.entryPoint = entryPoint;
   }
 
@@ -63,19 +84,9 @@ export class Cluster {
     for (const [index, object] of objects.entries()) {
       const file = files[index];
       const declared = { object, build, file: file && build.source.checkoutPath(file) };
-      const type = typeKey({ kind: object.kind, group: groupOf(object.apiVersion) });
       this.declared.push(declared);
-      this.#byType.set(type, (this.#byType.get(type) ?? new Map()).set(nameKey(object.metadata), declared));
+      this.put(declared);
     }
-  }
-
-  find(type: TypeName, name: ObjectName): Declared | undefined {
-    return this.#byType.get(typeKey(type))?.get(nameKey(name));
-  }
-
-  /** One for each namespace and name, valid or not. */
-  named(type: TypeName): Declared[] {
-    return [...(this.#byType.get(typeKey(type))?.values() ?? [])];
   }
 
   get<Spec, Status>(kind: Kind<Spec, Status>, name: ObjectName): Parsed<Resource<Spec, Status>> | undefined {
@@ -93,8 +104,8 @@ export class Cluster {
     declared: Declared,
   ): Parsed<Resource<Spec, Status>> | undefined {
     if (kindOf(declared.object) !== kind) return undefined;
-    if (!this.#parsed.has(declared)) this.#parsed.set(declared, parseDeclared(kind, declared));
-    return this.#parsed.get(declared) as Parsed<Resource<Spec, Status>> | undefined;
+    if (!parsedObjects.has(declared)) parsedObjects.set(declared, parseDeclared(kind, declared));
+    return parsedObjects.get(declared) as Parsed<Resource<Spec, Status>> | undefined;
   }
 }
 

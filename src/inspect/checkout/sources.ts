@@ -39,7 +39,7 @@ export class Sources {
   readonly #generators = new Set<unknown>();
   readonly #generated = new Set<string>();
   #byDigest: Map<string, [string, unknown][]> | undefined;
-  #evidence = { declared: -1, sources: new Set<string>() };
+  #evidence = { declared: -1, withPaths: new Set<string>(), withPathsHere: new Set<string>() };
 
   constructor(checkout: Checkout, cluster: Cluster, entry: Kustomization | undefined, signal: AbortSignal) {
     this.#checkout = checkout;
@@ -84,14 +84,12 @@ export class Sources {
   isCheckout(ref: SourceRef): boolean {
     if (this.isBootstrap(ref)) return true;
     if (ref.kind !== GitRepository.kind) return false;
-    return this.#isCheckoutByUrl(ref) ?? this.#sourcesWithPathsHere().has(labelOf(ref));
+    return this.#isCheckoutByUrl(ref) ?? this.#sourcesByPaths().withPathsHere.has(labelOf(ref));
   }
 
   /** Whether anything speaks against it being the checkout: its URL, or paths that aren't here. */
   isElsewhere(ref: SourceRef): boolean {
-    const namesPaths = this.#pathsUsed().some(
-      (use) => labelOf(use.ref) === labelOf(ref) && /[^./]/.test(use.path),
-    );
+    const namesPaths = this.#sourcesByPaths().withPaths.has(labelOf(ref));
     return !this.isCheckout(ref) && (this.#isCheckoutByUrl(ref) === false || namesPaths);
   }
 
@@ -110,20 +108,26 @@ export class Sources {
     return twins.length > 1 || this.#cluster.entryPoint.bootstrapped ? undefined : true;
   }
 
-  /** The sources of which some object names a folder that the checkout has. */
-  #sourcesWithPathsHere(): ReadonlySet<string> {
+  /** The sources of which some object names a folder, and a folder that the checkout has. */
+  #sourcesByPaths(): Record<'withPaths' | 'withPathsHere', ReadonlySet<string>> {
     const { declared } = this.#cluster;
     if (this.#evidence.declared !== declared.length) {
-      const uses = this.#pathsUsed().filter(({ path }) => {
+      const uses = this.#pathsUsed().filter(({ path }) => /[^./]/.test(path));
+      const usesHere = uses.filter(({ path }) => {
         const parts = path.split('/').filter((part) => !/^\.{0,2}$/.test(part));
         // With no bootstrap to go by, the parent will do, or a misspelt folder would pass for another repository's.
         const depth = this.#cluster.entryPoint.bootstrapped ? parts.length : Math.max(parts.length - 1, 1);
         const folder = parts.slice(0, depth).join('/');
         return folder !== '' && this.#checkout.tree.entry(folder) !== undefined;
       });
-      this.#evidence = { declared: declared.length, sources: new Set(uses.map(({ ref }) => labelOf(ref))) };
+      const sourcesOf = (some: typeof uses) => new Set(some.map(({ ref }) => labelOf(ref)));
+      this.#evidence = {
+        declared: declared.length,
+        withPaths: sourcesOf(uses),
+        withPathsHere: sourcesOf(usesHere),
+      };
     }
-    return this.#evidence.sources;
+    return this.#evidence;
   }
 
   #pathsUsed(): { ref: SourceRef; path: string }[] {

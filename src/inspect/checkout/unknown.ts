@@ -9,6 +9,6 @@ export function standInFor(variable: string): string {
 
 /** Whether a value holds something that only the cluster would know: a stand-in, a variable or encrypted text. */
 export function isUnknown(value: unknown): boolean {
-  const text = stringifyJson(value ?? null);
+  const text = typeof value === 'string' ? value : stringifyJson(value ?? null);
   return text.includes(MARK) || /\$\{\w|ENC\[AES256_GCM,/.test(text);
 }

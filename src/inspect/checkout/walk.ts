@@ -34,10 +34,8 @@ export interface Walked {
 export async function walkCheckout(checkout: Checkout, options: WalkOptions): Promise<Walked[]> {
   const walker = new Walker(checkout, options);
   const given = [...new Set(options.paths?.map(clamp))].map((path) => entryPointAt(checkout, path));
-  const walked: Walked[] = [];
-  for (const entryPoint of given.length > 0 ? given : await findEntryPoints(checkout)) {
-    walked.push(await walker.walk(entryPoint));
-  }
+  const entryPoints = given.length > 0 ? given : await findEntryPoints(checkout);
+  const walked = await mapLimited(entryPoints, PARALLEL_BUILDS, (entryPoint) => walker.walk(entryPoint));
   if (walked.length > 0) return given.length > 0 ? walked : withoutReached(walked);
   throw new Failure('NotFound', `found no manifests in ${checkout.root}`, {
     fix: 'Name the root of the repository, and check .sourceignore; or give an entry point with --path',

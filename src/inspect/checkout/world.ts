@@ -6,7 +6,7 @@ import type { ObjectName } from '../../base/objects.ts';
 import { isWithin } from '../../base/paths.ts';
 import { type Decision, decide, type Reference } from '../../tenancy/decide.ts';
 import type { TenancySettings } from '../../tenancy/settings.ts';
-import type { Cluster, Declared, Parsed, TypeName } from './cluster.ts';
+import { Catalogue, type Cluster, type Declared, type Parsed, type TypeName } from './cluster.ts';
 import type { Sources } from './sources.ts';
 import type { Walked } from './walk.ts';
 
@@ -18,27 +18,40 @@ export class World {
   readonly cluster: Cluster;
   readonly sources: Sources;
   readonly settings: TenancySettings;
+  /** Its own and its peers. All the peers hold the same list. */
   readonly clusters: readonly Cluster[];
+  readonly #shared: Catalogue;
 
   static allOf(walked: readonly Walked[], settings: TenancySettings): World[] {
     const guessed = walked.map(({ cluster }) => cluster).filter(({ entryPoint }) => !entryPoint.bootstrapped);
-    return walked.map((own) => new World(own, guessed.includes(own.cluster) ? guessed : [], settings));
+    const shared = new Catalogue();
+    for (const cluster of guessed.toReversed()) for (const declared of cluster.declared) shared.put(declared);
+    return walked.map((own) =>
+      own.cluster.entryPoint.bootstrapped
+        ? new World(own, [own.cluster], new Catalogue(), settings)
+        : new World(own, guessed, shared, settings),
+    );
   }
 
-  private constructor({ cluster, sources }: Walked, peers: readonly Cluster[], settings: TenancySettings) {
-    this.cluster = cluster;
-    this.sources = sources;
+  private constructor(
+    own: Walked,
+    clusters: readonly Cluster[],
+    shared: Catalogue,
+    settings: TenancySettings,
+  ) {
+    this.cluster = own.cluster;
+    this.sources = own.sources;
     this.settings = settings;
-    this.clusters = [...new Set([cluster, ...peers])];
+    this.clusters = clusters;
+    this.#shared = shared;
   }
 
   /** An object with no namespace gets one from a Kustomization that is declared elsewhere, so it may have any. */
   find(type: TypeName, name: ObjectName): Declared | undefined {
     for (const namespace of [name.namespace, '']) {
-      for (const cluster of this.clusters) {
-        const declared = cluster.find(type, { ...name, namespace });
-        if (declared) return declared;
-      }
+      const key = { name: name.name, namespace };
+      const declared = this.cluster.find(type, key) ?? this.#shared.find(type, key);
+      if (declared) return declared;
     }
     return name.namespace
       ? undefined
@@ -52,14 +65,9 @@ export class World {
 
   /** One for each namespace and name. */
   named(type: TypeName): Declared[] {
-    return this.clusters.flatMap((cluster, index) =>
-      cluster
-        .named(type)
-        .filter(
-          ({ object }) =>
-            !this.clusters.slice(0, index).some((earlier) => earlier.find(type, object.metadata)),
-        ),
-    );
+    const own = this.cluster.named(type);
+    const hidden = new Set(own.map(({ object }) => this.#shared.find(type, object.metadata)));
+    return [...own, ...this.#shared.named(type).filter((declared) => !hidden.has(declared))];
   }
 
   /** The controller's own decision, on the Grants and labels that the checkout declares. */

@@ -31,7 +31,7 @@ export async function scopeOfUpdate(
         fix: 'Run "fairlead check" to see why',
       });
     const followers = worlds
-      .flatMap((world) => followersOf(world, policiesOf(world, markers), onInvalid))
+      .flatMap((world) => followersOf(world, markers, onInvalid))
       .filter(({ automation }) => !automation?.resource.spec.suspend)
       .filter((follower) => hasYaml(follower, checkout, findings));
     return { followers, covers: () => true };
