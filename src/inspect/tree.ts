@@ -29,11 +29,11 @@ export function treeOf(root: KubeObject, kube: KubeClient, { compact = false } =
   const expanded = new Set([labelOf(refOf(root))]);
 
   const expand = async (object: KubeObject): Promise<TreeNode> => {
-    const { refs, remote } = contentsOf(object);
+    const { refs, remote, unknown } = contentsOf(object);
     const shown = refs.filter((ref) => !compact || kindOf(ref)).sort(byLabel);
     const children = await Promise.all(shown.map((ref) => (remote ? leaf(ref) : visit(ref))));
-    const note = remote && { note: 'applies to another cluster' };
-    return { ...refOf(object), summary: summarize(object), ...note, children };
+    const note = unknown ?? (remote && 'applies to another cluster');
+    return { ...refOf(object), summary: summarize(object), ...(note && { note }), children };
   };
 
   const visit = async (ref: ObjectRef): Promise<TreeNode> => {
@@ -64,7 +64,7 @@ function byLabel(a: ObjectRef, b: ObjectRef): number {
   return labelOf(a) < labelOf(b) ? -1 : 1;
 }
 
-function contentsOf(object: KubeObject): { refs: ObjectRef[]; remote?: true } {
+function contentsOf(object: KubeObject): { refs: ObjectRef[]; remote?: true; unknown?: string } {
   const kind = kindOf(object);
   if (kind === ArtifactGenerator) {
     const made = parsed(ArtifactGenerator, object)?.status.inventory ?? [];
@@ -72,5 +72,7 @@ function contentsOf(object: KubeObject): { refs: ObjectRef[]; remote?: true } {
   }
   if (kind !== Kustomization && kind !== HelmRelease) return { refs: [] };
   const applier = kind === Kustomization ? parsed(Kustomization, object) : parsed(HelmRelease, object);
-  return { refs: refsIn(applier?.status.inventory), ...(applier?.spec.kubeConfig && { remote: true }) };
+  if (!applier) return { refs: [], unknown: 'its spec is invalid, so its inventory was not read' };
+  if (!applier.status.inventory) return { refs: [], unknown: 'has recorded no inventory' };
+  return { refs: refsIn(applier.status.inventory), ...(applier.spec.kubeConfig && { remote: true }) };
 }

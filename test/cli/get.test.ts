@@ -42,17 +42,19 @@ test('what could not be listed is never reported as absent', async ({ cluster })
   const theirs = kustomization('theirs', {}, { namespace: other });
   await cluster.apply(theirs);
   await cluster.patch(theirs, withConditions(['HealthyEnough', 'True']), { subresource: 'status' });
-  const [named, all, uninstalled, selected] = await Promise.all([
+  const [named, all, uninstalled, selected, tree] = await Promise.all([
     tenant('get ks theirs -A'),
     tenant('get all -n NS-other --status-selector ready=false'),
     admin('get app'),
     admin('get ks -n NS-other --status-selector healthyenough=true'),
+    admin('tree ks theirs -n NS-other'),
   ]);
   const failure = (text: string) => ({ code: 1, stdout: '', stderr: expect.stringContaining(text) });
   expect(named).toEqual(failure('found no "theirs", but you may not list Kustomization across the cluster'));
   expect(all).toEqual(failure('in NS-other'));
   expect(uninstalled).toEqual(failure("the cluster doesn't serve Application"));
   expect(selected.stdout).toContain('theirs');
+  expect(tree.stdout).toContain('(has recorded no inventory)');
 });
 
 test('a watch tells of a recovery, a deletion and an outage, and ends with its reader or its rights', async ({

@@ -475,3 +475,11 @@ test('the command prints place, cause and fix, and only an error makes it fail',
     stderr: expect.stringContaining('is not a folder'),
   });
 });
+
+test('JSON holds no character that a terminal would obey', async () => {
+  const file = 'shop/\x9b\u202e.yaml';
+  const folder = await checkoutOf({ ...fleet, [file]: `tag: a ${marker('shop:gone')}\n` });
+  const { stdout } = await fairlead(['check', folder, '--json']);
+  expect(stdout).toMatch(/^[\n -~]+$/);
+  expect(JSON.parse(stdout).findings).toMatchObject([{ file }]);
+});
