@@ -48,16 +48,23 @@ function isNearMiss({ object }: Declared, { to, from }: Link): boolean {
   );
 }
 
+const unseenNamespaces = new WeakMap<World['clusters'], ReadonlySet<string | undefined> | 'any'>();
+
 /** Whether something that we could not build may be what declares an object of this namespace. */
 export function mayBeUnseen(namespace: string, { clusters }: World): boolean {
-  return clusters.some(
-    ({ builds, foreign }) =>
-      builds.some(({ outcome }) => outcome instanceof Failure) ||
-      [
-        ...foreign,
-        ...builds.flatMap(({ owner, gaps }) => (owner && gaps.remotes.length > 0 ? owner : [])),
-      ].some(({ resource }) => resource.spec.targetNamespace === namespace),
-  );
+  const unseen = unseenNamespaces.get(clusters) ?? findUnseen(clusters);
+  unseenNamespaces.set(clusters, unseen);
+  return unseen === 'any' || unseen.has(namespace);
+}
+
+function findUnseen(clusters: World['clusters']) {
+  const builds = clusters.flatMap((cluster) => cluster.builds);
+  if (builds.some(({ outcome }) => outcome instanceof Failure)) return 'any';
+  const incomplete = [
+    ...clusters.flatMap(({ foreign }) => foreign),
+    ...builds.flatMap(({ owner, gaps }) => (owner && gaps.remotes.length > 0 ? owner : [])),
+  ];
+  return new Set(incomplete.map(({ resource }) => resource.spec.targetNamespace));
 }
 
 function severityOf(

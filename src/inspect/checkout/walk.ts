@@ -51,15 +51,15 @@ function withoutReached(walked: readonly Walked[]): Walked[] {
         !(outcome instanceof Failure) &&
         outcome.files.some((file) => file && source.checkoutPath(file)?.startsWith(`${folder}/`)),
     );
-  return walked.reduce<Walked[]>(
-    (kept, candidate) => {
-      const { bootstrapped, path } = candidate.cluster.entryPoint;
-      const reached =
-        !bootstrapped && kept.some((other) => other !== candidate && isBuiltIn(other.cluster, path));
-      return reached ? kept.filter((other) => other !== candidate) : kept;
-    },
-    [...walked],
-  );
+  const builders = walked.filter(({ cluster }) => cluster.builds.some(({ owner }) => owner));
+  const kept = new Set(walked);
+  for (const candidate of walked) {
+    const { bootstrapped, path } = candidate.cluster.entryPoint;
+    const reaches = (other: Walked) =>
+      other !== candidate && kept.has(other) && isBuiltIn(other.cluster, path);
+    if (!bootstrapped && builders.some(reaches)) kept.delete(candidate);
+  }
+  return [...kept];
 }
 
 class Walker {
