@@ -3,6 +3,8 @@ import type { Controller } from '../lab/controller.ts';
 import type { Daemon } from '../lab/daemon.ts';
 import type { FaultProxy } from '../lab/fault-proxy.ts';
 
+/** A leader's last words when it could not renew. */
+export const LEASE_LOST = 'Lost the Lease';
 const RESTART_PAUSE_MS = 1000;
 
 /** One `fairlead run`, started again whenever it ends, as a kubelet would. */
@@ -86,7 +88,7 @@ export class Replica {
   async #supervise(): Promise<void> {
     for (let pid = this.daemon.pid; this.#state !== 'stopped'; await sleep(50)) {
       if (this.daemon.pid !== undefined) continue;
-      if (this.daemon.logTail(1).includes('Lost the Lease')) this.leasesLost++;
+      if (this.daemon.logTail(1).includes(LEASE_LOST)) this.leasesLost++;
       else if (this.#state === 'ready' && pid !== this.#killed)
         this.offences.crashes.push(this.daemon.logTail(15));
       this.#state = 'starting';

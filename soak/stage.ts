@@ -4,7 +4,13 @@ import { join } from 'node:path';
 import { application, argoCrds } from '../lab/argocd.ts';
 import { pushChart } from '../lab/charts.ts';
 import { type RunningCluster, startCluster } from '../lab/cluster.ts';
-import { fairleadCrds, installCrds, startController } from '../lab/controller.ts';
+import {
+  type Controller,
+  type ControllerOptions,
+  fairleadCrds,
+  installCrds,
+  startController,
+} from '../lab/controller.ts';
 import { temporaryFolder } from '../lab/daemon.ts';
 import { FaultProxy } from '../lab/fault-proxy.ts';
 import { startGitea } from '../lab/gitea.ts';
@@ -15,7 +21,7 @@ import { Repository } from '../lab/repository.ts';
 import type { KubeObject } from '../src/base/objects.ts';
 import * as make from '../test/support/builders.ts';
 import { Disk } from './disk.ts';
-import { Replica } from './replica.ts';
+import { LEASE_LOST, Replica } from './replica.ts';
 import { Rollouts } from './rollouts.ts';
 import { buildWith, type Sabotage } from './sabotage.ts';
 import {
@@ -99,7 +105,7 @@ export async function setStage(keep: Keep, sabotage: Sabotage | undefined, lease
       '--argocd-interval=4s',
       '--git-commit-user=Fairlead',
     ];
-    const controller = keep(await startController({ bin, kubeconfig, args, env: { TMPDIR: scratch } }));
+    const controller = keep(await startPatiently({ bin, kubeconfig, args, env: { TMPDIR: scratch } }));
     // As behind the Service of an installation, artifacts have one address whoever leads.
     service ??= new URL(controller.urls.storage).host;
     return keep(new Replica(name, controller, link));
@@ -108,6 +114,16 @@ export async function setStage(keep: Keep, sabotage: Sabotage | undefined, lease
   for (const object of controlObjects(git, proxies.Git)) await kube.apply(make.inNamespace(object, CONTROL));
   const records = { pushed, deletedByHand: new Set<string | undefined>() };
   return { world, cluster, git, registry, charts, proxies, disk, replicas, leaseMs, rollouts, ...records };
+}
+
+/** On a busy machine, starting up can cost a leader its short Lease. */
+async function startPatiently(options: ControllerOptions, retries = 3): Promise<Controller> {
+  try {
+    return await startController(options);
+  } catch (error) {
+    if (retries === 0 || !String(error).includes(LEASE_LOST)) throw error;
+    return startPatiently(options, retries - 1);
+  }
 }
 
 /** Only what asks Git or the registry has a short interval. Every other step must be woken, or retry by itself. */
