@@ -1,7 +1,7 @@
 /** Most repositories that Flux ran also install Flux. Applying that would start a second set of controllers. */
 import { CRD, groupKindOf } from '../apply/order.ts';
 import type { PruneOptions } from '../apply/prune.ts';
-import { Failure } from '../base/failure.ts';
+import { asFailure, Failure } from '../base/failure.ts';
 import { listAt, valueAt } from '../base/json.ts';
 import { type KubeObject, labelOf, refOf } from '../base/objects.ts';
 import type { Identity } from '../credentials/cluster.ts';
@@ -141,8 +141,13 @@ export async function checkLiveLockdown(kube: KubeClient, ours: TenancySettings)
     { apiVersion: 'apps/v1', kind: 'Deployment' },
     { labelSelector: `${PART_OF}=flux` },
   );
+  const deployments = await unlessForbidden(listing).catch((error: unknown) => {
+    throw asFailure(error, 'ClusterUnreachable').within(
+      "cannot list Flux's Deployments, to compare their lockdown flags",
+    );
+  });
   const failure = lostLockdown(
-    ((await unlessForbidden(listing)) ?? []).filter((object) => isFluxItself(object)),
+    (deployments ?? []).filter((object) => isFluxItself(object)),
     ours,
   );
   if (failure) throw failure;

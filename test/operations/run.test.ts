@@ -3,6 +3,9 @@ import { join } from 'node:path';
 import type { Controller } from '../../lab/controller.ts';
 import type { SeenRequest } from '../../lab/fault-proxy.ts';
 import { kubeconfigOf } from '../../lab/kube-client.ts';
+import { checkLiveLockdown } from '../../src/kustomize/flux.ts';
+import { tenancySettings } from '../../src/tenancy/settings.ts';
+import { connectThroughProxy } from '../kube/connect.ts';
 import { receiver } from '../notify/support.ts';
 import {
   configMap,
@@ -151,4 +154,12 @@ test("missing programs are named at the start and at first use, and Flux's tunin
   const source = gitRepository('shop', git.url);
   await cluster.apply(source);
   expect(await cluster.untilFailed(source)).toMatch(/git was not found. Install Git/);
+});
+
+test('an outage that stops the start says which request it met', async ({ cluster, proxy }) => {
+  const { kube, faults } = await connectThroughProxy(cluster, proxy);
+  faults.inject({ status: 500 });
+  await expect(checkLiveLockdown(kube, tenancySettings({}))).rejects.toThrow(
+    /Flux's Deployments.*answered 500/,
+  );
 });
