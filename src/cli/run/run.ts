@@ -31,6 +31,8 @@ export async function run(flags: RunFlags): Promise<never> {
   setMaxListeners(0);
   // On a node with much memory, V8 lets the heap grow to four times what is live before it collects.
   setFlagsFromString('--heap-growing-percent=30');
+  // Each commit replaces a little of what is kept for every object. Without compaction the holes add up.
+  setFlagsFromString('--optimize-for-size');
   checkLeaseTimes(flags);
   const mirrors = new Mirrors(flags.mirror);
   const tenancy = fromFlag('--admin-namespaces', () => tenancySettings(flags));
