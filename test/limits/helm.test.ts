@@ -130,6 +130,9 @@ test.runIf(process.platform === 'linux')('a template that needs too much memory 
   expectRefusal(() => render('{{ repeat 3000000000 "a" }}'), 'more than 2048 MiB of memory'),
 );
 
+test('a chart may render 64 MiB', () =>
+  expectRefusal(() => render('kind: A\ndata: {{ repeat 67108864 "a" }}'), 'renders more than 64 MiB'));
+
 test('a template that never ends is given two minutes', async () => {
   vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
   // One timer is for the whole run, and the second for rendering.
