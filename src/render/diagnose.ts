@@ -7,6 +7,7 @@ import { nameOf } from './location.ts';
 import { type FieldPath, lineOfRepeatedKey, Positions } from './positions.ts';
 import type { VariableFault, Variables } from './post-build.ts';
 import { interpret } from './refusals.ts';
+import { findUnreadText } from './separators.ts';
 import { Stage, type StagedFile } from './stage.ts';
 
 /** A zero byte may lie between the characters, in UTF-16. */
@@ -23,11 +24,14 @@ export async function checkAliases(input: string | Buffer): Promise<YamlFailure 
   return found instanceof YamlFailure ? found : undefined;
 }
 
-export async function refuseAliasBombs(stage: Stage): Promise<void> {
+/** Refuses what kustomize would not survive, or would read only in part. */
+export async function refuseHazards(stage: Stage): Promise<void> {
   const pace = pacer();
   for (const file of stage.files.values()) {
     await pace();
-    const failure = file.holds === 'data' ? undefined : await checkAliases(await file.content.read());
+    if (file.holds === 'data') continue;
+    const bytes = await file.content.read();
+    const failure = (await checkAliases(bytes)) ?? (await findUnreadText(bytes));
     if (failure) throw new YamlFault(failure, placeIn(file, failure.line));
   }
 }

@@ -1,7 +1,7 @@
 import { Failure } from '../base/failure.ts';
 import { withScratch } from '../base/scratch.ts';
 import { type Caller, ExitError, run } from '../exec/run.ts';
-import { explainRefusal, refuseAliasBombs } from './diagnose.ts';
+import { explainRefusal, refuseHazards } from './diagnose.ts';
 import { limits, overLimit } from './limits.ts';
 import { OFFLINE_ENV } from './offline.ts';
 import { Stage } from './stage.ts';
@@ -9,7 +9,7 @@ import { Stage } from './stage.ts';
 /** Runs kustomize with its defaults: its restrictor on, and no Helm, functions or plugins. */
 export async function runKustomize(stage: Stage, caller: Caller): Promise<Buffer> {
   const { signal } = caller;
-  await refuseAliasBombs(stage);
+  await refuseHazards(stage);
   return withScratch('build', async (scratch) => {
     await stage.writeTo(scratch, signal);
     try {

@@ -7,6 +7,7 @@ import type { Place } from './faults.ts';
 import type { KustomizationFile } from './kustomization-file.ts';
 import { limits, MIB, overLimit } from './limits.ts';
 import type { Location } from './location.ts';
+import { withPlainSeparators } from './separators.ts';
 
 export interface Content {
   digest: string;
@@ -30,6 +31,11 @@ const KUSTOMIZATION_FILE = 'kustomization.yaml';
 
 export function contentOf(bytes: Buffer): Content {
   return { digest: sha256(bytes), size: bytes.length, read: async () => bytes };
+}
+
+/** The digest still tells contents apart, since equal bytes are converted alike. */
+function asPlainYaml(content: Content): Content {
+  return { ...content, read: async () => withPlainSeparators(await content.read()) };
 }
 
 /** JSON leaves two YAML parsers nothing to disagree on, so kustomize reads exactly what we checked. */
@@ -65,8 +71,9 @@ export class Stage {
 
   addFile(folder: string, file: StagedFile): string {
     const name = `fairlead-f${this.files.size}`;
-    this.files.set(name, { ...file, folder });
-    this.#put(`${folder}/${name}`, file.content);
+    const content = file.holds === 'data' ? file.content : asPlainYaml(file.content);
+    this.files.set(name, { ...file, content, folder });
+    this.#put(`${folder}/${name}`, content);
     return name;
   }
 

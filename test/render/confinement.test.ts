@@ -218,7 +218,7 @@ test('a reference that staging missed would still fail', async () => {
     { resources: [join(outside, 'file.yaml')] },
   );
   stage.sealFolder(stage.addFolder(unchecked), unchecked);
-  expect(await refusalOf(runKustomize(stage, signal))).toMatch('kustomize failed');
+  expect(await refusalOf(runKustomize(stage, { signal }))).toMatch('kustomize failed');
 });
 
 describe('input past a limit is refused', () => {
