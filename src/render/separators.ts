@@ -12,6 +12,9 @@ const UTF16_MARKS = ['fffe', 'feff'];
 const RARE_BREAKS = /[\u0085\u2028\u2029]/g;
 const UNSEEN_MARKER = /(?:^|\n)\.\.\.\s|[\u0085\u2028\u2029](?:---|\.\.\.)/;
 const FIRST_CONTENT = /^(?!---)( *)([^\s#])/m;
+const CONTENT_AFTER_DASHES = /^---[ \t]+[^\s#]/;
+/** They belong to the next document. */
+const DIRECTIVES = /(?<=^|\n)%(?:YAML|TAG) .*/g;
 
 /** The same YAML, with the encoding and line ends in which kustomize finds its separators. */
 export function withPlainSeparators(bytes: Buffer): Buffer {
@@ -48,13 +51,14 @@ export async function findUnreadText(bytes: Buffer): Promise<YamlFailure | undef
 /** Spares ordinary files a second parse: a map that starts in the first column ends only at a marker. */
 function mayEndEarly(piece: string): boolean {
   const [, indent = '', first = ''] = FIRST_CONTENT.exec(piece) ?? [];
-  if (UNSEEN_MARKER.test(piece) || first === '{' || first === '[') return true;
+  if (UNSEEN_MARKER.test(piece) || CONTENT_AFTER_DASHES.test(piece) || /[{[&!]/.test(first)) return true;
   return indent !== '' && new RegExp(`^(?!---) {0,${indent.length - 1}}[^\\s#]`, 'm').test(piece);
 }
 
 function faultOf(piece: string, line: number): YamlFailure | undefined {
   try {
-    const documents = new YamlSeries().documents(piece.replaceAll(RARE_BREAKS, '\n'), undefined, line);
+    const text = piece.replaceAll(RARE_BREAKS, '\n').replaceAll(DIRECTIVES, '');
+    const documents = new YamlSeries().documents(text, undefined, line);
     if (documents.length <= 1) return undefined;
     const problem = 'kustomize would read only the first of the documents that follow';
     return new YamlFailure(problem, undefined, { line, column: 1 }, 'Put a line with --- between them');

@@ -14,6 +14,7 @@ test.for([
   ['carriage returns alone', both.replaceAll('\n', '\r')],
   ['one stray carriage return', `${a}\r---\n${b}`.replace('\n\r', '\r')],
   ['end markers', `${a}...\n---\n${b}...\n`],
+  ['a directive', `${a}...\n%YAML 1.1\n---\n${b}`],
   ['indented documents', `---\n${indented(a)}# between\n---\n${indented(b)}`],
 ])('every object of a file is built: %s', async ([, file]) => {
   const objects = await build({ 'all.yaml': file });
@@ -24,10 +25,15 @@ test.for([
   ['only an end marker between them', `${a}...\n${b}`, /all.yaml:3: .*only the first.*Put a line with ---/],
   ['a line separator before the dashes', `${a.trimEnd()}\u2028---\n${b}`, /all.yaml:3: .*only the first/],
   ['a JSON object on each line', json('a') + json('b'), /all.yaml:5: invalid YAML/],
+  ['JSON after JSON with an anchor', `&x ${json('a')}${json('b')}`, /all.yaml:5: invalid YAML/],
   ['YAML after JSON', json('a') + b, /all.yaml:5: invalid YAML/],
   ['a second object that is indented less', indented(a) + b, /all.yaml:12: invalid YAML/],
 ])('objects that kustomize would drop in silence fail the build: %s', async ([, text, refusal]) => {
   expect(await refusalOf(build({ 'all.yaml': `# header\n\n---\n${text}` }))).toMatch(refusal);
+});
+
+test('so does an object after one that shares a line with the first dashes', async () => {
+  expect(await refusalOf(build({ 'all.yaml': `--- ${json('a')}${b}` }))).toMatch('all.yaml:2: invalid YAML');
 });
 
 test("every patch of a file is applied, and a generator's file stays as it is", async () => {
