@@ -5,7 +5,7 @@ import { idOf, inventoryOf, refsIn } from '../apply/inventory.ts';
 import { namespaceRef } from '../apply/namespace-records.ts';
 import { requestedNamespaces } from '../apply/namespaces.ts';
 import type { Acting } from '../apply/ownership.ts';
-import { HANDOVER_MS, type Pruned, prune } from '../apply/prune.ts';
+import { type Pruned, prune } from '../apply/prune.ts';
 import { allowFor, waitUpTo } from '../apply/wait.ts';
 import { untilGone } from '../apply/write.ts';
 import { revisionOfSource } from '../artifacts/open.ts';
@@ -13,7 +13,9 @@ import { Failure } from '../base/failure.ts';
 import { labelOf, type ObjectRef } from '../base/objects.ts';
 import { some } from '../base/text.ts';
 import { isSameTenant } from '../credentials/cluster.ts';
+import { type Outcome, waiting } from '../runtime/outcome.ts';
 import { sparingFlux } from './flux.ts';
+import { delayMessage, patienceMs } from './patience.ts';
 import { isMishap } from './peers.ts';
 import type { Services } from './services.ts';
 import { timeoutMsOf } from './spec.ts';
@@ -26,9 +28,13 @@ function deletesObjects({ deletionPolicy = 'MirrorPrune', prune }: Kustomization
 }
 
 /** Deletes what a deleted Kustomization applied, as its deletionPolicy says. */
-export async function finalize(self: Kustomization, ctx: Context, services: Services): Promise<undefined> {
+export async function finalize(
+  self: Kustomization,
+  ctx: Context,
+  services: Services,
+): Promise<Outcome | undefined> {
   const { spec, status } = self;
-  if (!deletesObjects(spec)) return;
+  if (!deletesObjects(spec)) return undefined;
   if (status.lastAppliedRevision) ctx.eventMetadata.revision = status.lastAppliedRevision;
   const refs = refsIn(status.inventory);
   const namespaces = requestedNamespaces(status);
@@ -43,9 +49,9 @@ export async function finalize(self: Kustomization, ctx: Context, services: Serv
 
   const acting = { ctx, target, holdings: await services.keeper.holdingsOf(ctx, target) };
   acting.holdings.declare(new Set());
-  // Each change of the source starts these waits afresh, which must not hold up a deletion for ever.
-  if (refs.length > 0 && Date.now() - Date.parse(self.metadata.deletionTimestamp ?? '') < HANDOVER_MS) {
-    await letHeirsBuild(self, ctx, services);
+  if (patienceMs(refs, ctx) > 0) {
+    const late = await letHeirsBuild(self, refs, ctx, services);
+    if (late) return waiting('PruneDelayed', delayMessage(late, 'late', refs), { requeueAfterMs: 100 });
     await letHeirsApply(refs, acting);
   }
   const { changes, remaining, shielded, failure } = await prune(refs, acting, {
@@ -63,16 +69,22 @@ export async function finalize(self: Kustomization, ctx: Context, services: Serv
   if (spec.deletionPolicy === 'WaitForTermination')
     await awaitTermination(deleted, timeoutMsOf(spec), acting);
   for (const name of namespaces) await services.namespaces.release(name, acting, timeoutMsOf(spec));
+  return undefined;
 }
 
 /** The commit that removed this Kustomization may have given its objects to another, as when it is renamed. */
-async function letHeirsBuild(self: Kustomization, ctx: Context, { peers }: Services): Promise<void> {
+async function letHeirsBuild(
+  self: Kustomization,
+  refs: readonly ObjectRef[],
+  ctx: Context,
+  { peers }: Services,
+): Promise<ObjectRef | undefined> {
   // A source that is gone or no longer ours to read must not hold up a deletion.
   const revision = await revisionOfSource(ctx, self.spec.sourceRef).catch((error: unknown) => {
     if (isMishap(error)) throw error;
   });
   // A new leader has no artifact at first. Until it does, every peer counts as behind.
-  if (revision !== undefined) await peers.untilBuilt(self, revision, ctx);
+  return revision === undefined ? undefined : peers.untilBuilt(self, revision, refs, ctx);
 }
 
 /** Until its heir applies it, an object is in no other inventory: if the heir then dropped it, nobody would prune it. */

@@ -2,6 +2,7 @@ import { conditionOf } from '../api/conditions.ts';
 import { Kustomization } from '../api/kustomization.ts';
 import { matchesSelector } from '../api/selectors.ts';
 import type { Applied } from '../apply/apply.ts';
+import { idOf } from '../apply/inventory.ts';
 import { HANDOVER_MS } from '../apply/prune.ts';
 import { allowFor } from '../apply/wait.ts';
 import { codeOf, Failure } from '../base/failure.ts';
@@ -14,6 +15,7 @@ import type { RunContext } from '../runtime/context.ts';
 import type { Environment } from '../runtime/environment.ts';
 import { defineMemory } from '../runtime/memory.ts';
 import { parseCached } from '../runtime/observations.ts';
+import { patienceMs } from './patience.ts';
 import { sourceOf } from './spec.ts';
 import { Stragglers } from './stragglers.ts';
 
@@ -21,6 +23,8 @@ import { Stragglers } from './stragglers.ts';
 const LONGEST_CACHE_LAG_MS = 30_000;
 /** Reached by one that may not or cannot open its source, so that nothing can move to it. */
 const ANY_REVISION = '*';
+/** The commit that adds a Kustomization may also add the Grant that it lacks at first. */
+const GRANT_GRACE_MS = 10_000;
 const MISHAP_REASONS = ['Timeout', 'GitOperationFailed', 'StorageOperationFailed'];
 const CROWD = 25;
 const MOST_DEPENDENCIES = 10_000;
@@ -39,7 +43,9 @@ export class Peers {
   readonly #dependencies = new Lru<string, true>(MOST_DEPENDENCIES);
   /** Since when each has failed to build. */
   readonly #brokenSince = new Map<string, number>();
-  readonly #stragglers = new Stragglers();
+  /** Since when each has been unable to open its source. */
+  readonly #excusedSince = new Map<string, number>();
+  readonly #stragglers = new Stragglers<KubeObject>();
 
   constructor(env: Environment) {
     this.#env = env;
@@ -52,9 +58,11 @@ export class Peers {
   reach({ metadata, spec }: Kustomization, revision: string, ctx: RunContext): void {
     const key = keyOf(metadata);
     this.#reached.set(key, `${metadata.generation} ${revision}`);
+    if (revision !== ANY_REVISION) this.#excusedSince.delete(key);
+    else if (!this.#excusedSince.has(key)) this.#excusedSince.set(key, Date.now());
     for (const { name, namespace } of spec.dependsOn ?? [])
       this.#dependencies.set(keyOf({ name, namespace: namespace || metadata.namespace }), true);
-    ctx.memory(departure).leave = forgetter(key, this.#reached, this.#brokenSince);
+    ctx.memory(departure).leave = forgetter(key, this.#reached, this.#brokenSince, this.#excusedSince);
   }
 
   excuse(self: Kustomization, ctx: RunContext): void {
@@ -63,7 +71,7 @@ export class Peers {
 
   noteBuild({ metadata }: Kustomization, { broken }: { broken: boolean }, ctx: RunContext): void {
     const key = keyOf(metadata);
-    ctx.memory(departure).leave = forgetter(key, this.#reached, this.#brokenSince);
+    ctx.memory(departure).leave = forgetter(key, this.#reached, this.#brokenSince, this.#excusedSince);
     if (broken) this.#brokenSince.set(key, this.#brokenSince.get(key) ?? Date.now());
     else this.#brokenSince.delete(key);
   }
@@ -94,22 +102,31 @@ export class Peers {
 
   /**
    * Before a prune: an object may have moved to another user of the source, which must get to say so.
-   * Returns the tenant's own that this instance runs, and that an outage has kept from doing so.
+   * Returns one of the tenant's own that this instance runs, and that an outage has kept from doing so.
    */
-  async untilBuilt(self: Kustomization, revision: string, ctx: RunContext): Promise<ObjectRef[]> {
+  async untilBuilt(
+    self: Kustomization,
+    revision: string,
+    leaving: readonly ObjectRef[],
+    ctx: RunContext,
+  ): Promise<ObjectRef | undefined> {
     const source = sourceOf(self);
-    const goal = `${source} ${revision}`;
-    const behind = () => this.#cache.list().filter((peer) => this.#isBehind(peer, source, revision));
-    const isOver = this.#stragglers.awaited(goal, () => behind().length);
-    let haveAllBuilt = false;
-    await allowFor(ctx, HANDOVER_MS, () => {
-      if (!isOver()) return false;
-      haveAllBuilt = !this.#stragglers.remain(goal);
-      return true;
+    const look = this.#stragglers.awaited(`${source} ${revision}`, () =>
+      this.#cache.list().filter((peer) => this.#isBehind(peer, source, revision)),
+    );
+    let behind: readonly KubeObject[] | undefined;
+    await allowFor(ctx, patienceMs(leaving, ctx), () => {
+      behind = look();
+      return behind !== undefined;
     });
-    return (haveAllBuilt ? [] : behind())
-      .filter((peer) => this.#runsHere(peer) && this.#areOneTenant(parseCached(Kustomization, peer), self))
-      .map(refOf);
+    const leavingIds = new Set(leaving.map(idOf));
+    const late = behind?.find(
+      (peer) =>
+        this.#runsHere(peer) &&
+        !leavingIds.has(idOf(refOf(peer))) &&
+        this.#areOneTenant(parseCached(Kustomization, peer), self),
+    );
+    return late && refOf(late);
   }
 
   /**
@@ -124,9 +141,10 @@ export class Peers {
     const { generation, deletionTimestamp } = object.metadata;
     const reached = this.#reached.get(keyOf(object.metadata));
     if (deletionTimestamp || reached === `${generation} ${revision}`) return false;
-    if (reached === `${generation} ${ANY_REVISION}`) return false;
     const peer = parsedOrUndefined(object);
     if (!peer || peer.spec.suspend || sourceOf(peer) !== source) return false;
+    if (reached === `${generation} ${ANY_REVISION}`)
+      return Date.now() - (this.#excusedSince.get(keyOf(object.metadata)) ?? 0) < GRANT_GRACE_MS;
     // It has not run since we started, is running now, or is another instance's: its status is all that we have.
     const ready = conditionOf(peer.status, 'Ready');
     if (reached !== undefined || ready?.observedGeneration !== generation) return true;

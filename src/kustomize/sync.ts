@@ -7,13 +7,12 @@ import { asksTo, ownerLabels } from '../apply/conventions.ts';
 import { idOf, inventoryOf, refsIn, without } from '../apply/inventory.ts';
 import type { Acting } from '../apply/ownership.ts';
 import { type Desired, prepare } from '../apply/prepare.ts';
-import { HANDOVER_MS, prune } from '../apply/prune.ts';
+import { prune } from '../apply/prune.ts';
 import type { OpenSource } from '../artifacts/open.ts';
 import { fingerprint } from '../base/digest.ts';
 import { Failure } from '../base/failure.ts';
 import { labelOf, type ObjectRef, refOf } from '../base/objects.ts';
 import { some } from '../base/text.ts';
-import { formatDuration } from '../dialects/duration.ts';
 import { type Build, type BuildInputs, type BuildRequest, isCurrent } from '../render/build.ts';
 import { Superseded } from '../runtime/context.ts';
 import { parseInterval } from '../runtime/interval.ts';
@@ -21,6 +20,7 @@ import { defineMemory } from '../runtime/memory.ts';
 import type { ReconcileContext } from '../runtime/reconcile-context.ts';
 import { isFluxItself, lostLockdown, sparingFlux } from './flux.ts';
 import { namespacesOf, RequestedNamespaces } from './namespaces.ts';
+import { delayMessage, resetPatience } from './patience.ts';
 import { buildRequest } from './request.ts';
 import type { Services } from './services.ts';
 import { timeoutMsOf } from './spec.ts';
@@ -45,8 +45,8 @@ interface Built extends Omit<Synced, 'holdings'> {
 
 /** `settings` stands for what, beside the build, decided how objects were last applied. */
 const lastSync = defineMemory<{ synced?: Synced | undefined; settings?: string }>(() => ({}));
-/** The last delay of a prune that was reported, and since when peers have been late. */
-const lastDelay = defineMemory<{ message?: string | undefined; lateSince?: number | undefined }>(() => ({}));
+/** The last delay of a prune that was reported. */
+const lastDelay = defineMemory<{ message?: string | undefined }>(() => ({}));
 
 /** One run's work on the cluster: build, apply and prune, each only as far as something has changed. */
 export class Sync {
@@ -148,11 +148,11 @@ export class Sync {
   async prune(): Promise<void> {
     const stale = without(this.inventory, this.refs);
     if (stale.length === 0 || !this.#self.spec.prune) {
-      this.#ctx.memory(lastDelay).lateSince = undefined;
+      resetPatience(this.#ctx);
       for (const ref of stale) this.acting.holdings.release(idOf(ref));
       return this.#record(this.refs);
     }
-    const late = await this.#services.peers.untilBuilt(this.#self, this.#source.revision, this.#ctx);
+    const late = await this.#services.peers.untilBuilt(this.#self, this.#source.revision, stale, this.#ctx);
     if (this.#isDelayed(stale, late)) return this.#record([...this.refs, ...stale]);
     const { changes, remaining, shielded, failure } = await prune(stale, this.acting, {
       ...sparingFlux(this.acting.target),
@@ -165,15 +165,11 @@ export class Sync {
   }
 
   /** A commit that moves objects may also break the build that they moved to, or an outage may hold that up. */
-  #isDelayed(stale: readonly ObjectRef[], late: readonly ObjectRef[]): boolean {
+  #isDelayed(stale: readonly ObjectRef[], late: ObjectRef | undefined): boolean {
     const reported = this.#ctx.memory(lastDelay);
-    reported.lateSince = late.length > 0 ? (reported.lateSince ?? Date.now()) : undefined;
-    const awaited = Date.now() - (reported.lateSince ?? 0) < HANDOVER_MS ? late : [];
     const [broken] = without(this.#services.peers.unheard(this.#self), stale);
-    const peer = broken ?? without(awaited, stale)[0];
-    const message =
-      peer &&
-      `${labelOf(peer)} ${broken ? 'fails to build' : 'has not got through this revision'}, so objects may have moved to it unseen. Pruning of ${some(stale.map(labelOf))} waits until it builds, for up to ${formatDuration(HANDOVER_MS)}`;
+    const peer = broken ?? late;
+    const message = peer && delayMessage(peer, broken ? 'broken' : 'late', stale);
     if (message && message !== reported.message) this.#ctx.event('Normal', 'PruneDelayed', message);
     reported.message = message;
     return peer !== undefined;

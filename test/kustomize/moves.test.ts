@@ -86,3 +86,33 @@ test('a deleted owner hands over what its heir still wants and deletes the rest,
   await cluster.untilGone(old);
   expect([await cluster.names('ConfigMap'), await uidOf(cluster, cart)]).toEqual([['cart'], uid]);
 });
+
+test('a deleted owner waits out an outage that keeps its heir from building, and says so', async ({
+  cluster,
+  git,
+  proxy,
+  folder,
+  startController,
+}) => {
+  const api = await proxy(cluster.address.server, { ca: cluster.address.ca });
+  const kubeconfig = join(folder, 'kubeconfig');
+  await writeFile(kubeconfig, kubeconfigOf({ ...cluster.address, server: api.url }));
+  await startController({ kubeconfig, args: ['--max-retry-delay=1s'] });
+  await git.push({ 'old/cart.yaml': cart });
+  await cluster.apply(source(git.url), old, configMap('vars'));
+  await cluster.untilReady(old);
+  const uid = await uidOf(cluster, cart);
+
+  api.inject({ status: 500 }, { when: /configmaps\/vars/ });
+  const heir = app('heir', {
+    path: 'old',
+    postBuild: { substituteFrom: [{ kind: 'ConfigMap', name: 'vars' }] },
+  });
+  await cluster.apply(heir);
+  await cluster.untilFailed(heir);
+  await cluster.kube.delete(await cluster.get(old));
+  await cluster.untilEvent(old, 'PruneDelayed');
+  api.heal();
+  await cluster.untilGone(old);
+  expect([inventoried(await cluster.untilReady(heir)), await uidOf(cluster, cart)]).toEqual([['cart'], uid]);
+});
