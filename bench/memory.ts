@@ -3,7 +3,7 @@ import { oneOf } from './applications.ts';
 import { type Figure, mebibytes, median, upTo } from './figures.ts';
 import { sizeOf } from './first-sync.ts';
 import { openFleet } from './fleet.ts';
-import { memoryOf, watchChildren } from './probes.ts';
+import { launcherOf, memoryOf, watchChildren } from './probes.ts';
 import type { Session } from './session.ts';
 
 const LIMIT_MIB = 300;
@@ -15,8 +15,11 @@ export async function* memory(session: Session): AsyncGenerator<Figure> {
   const { size, minutes } = session.options;
   const fleet = await session.shared(openFleet);
   const { pid } = fleet.rig;
+  const ours = [pid, launcherOf(pid)];
+  const total = (field: 'residentMib' | 'peakMib') =>
+    ours.reduce((sum, one) => sum + memoryOf(one)[field], 0);
   const samples: number[] = [];
-  const sampler = setInterval(() => samples.push(memoryOf(pid).residentMib), SAMPLE_MS).unref();
+  const sampler = setInterval(() => samples.push(total('residentMib')), SAMPLE_MS).unref();
   using children = watchChildren(pid);
   let commits = 0;
   for (const endAt = Date.now() + minutes * 60_000; Date.now() < endAt; commits++) {
@@ -29,13 +32,13 @@ export async function* memory(session: Session): AsyncGenerator<Figure> {
   }
   clearInterval(sampler);
 
-  const { peakMib } = memoryOf(pid);
+  const peakMib = total('peakMib');
   const quarter = samples.length / 4;
   const quarters = upTo(4).map((index) => median(samples.slice(index * quarter, (index + 1) * quarter)));
   const [, second = Number.NaN, , last = Number.NaN] = quarters;
   yield {
     what: `Peak resident memory with ${size} Kustomizations, from launch through ${commits} commits`,
-    measured: mebibytes(peakMib),
+    measured: `${mebibytes(peakMib)}: ${mebibytes(memoryOf(pid).peakMib)} in the controller, and the rest in its launcher`,
     target: { text: `under ${mebibytes(LIMIT_MIB)}`, met: peakMib < LIMIT_MIB },
   };
   yield {

@@ -75,7 +75,7 @@ export function memoryOf(pid: number): { residentMib: number; peakMib: number } 
 }
 
 /** Children count once they have ended. */
-export function cpuOf(pid: number | string): { ownMs: number; childrenMs: number } {
+export function cpuOf(pid: number): { ownMs: number; childrenMs: number } {
   const fields = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ').at(-1)?.split(' ') ?? [];
   const msAt = (index: number) =>
     ((Number(fields[index]) + Number(fields[index + 1])) * 1000) / TICKS_PER_SECOND;
@@ -86,12 +86,16 @@ function childrenOf(pid: number | string): string[] {
   return procFile(pid, `task/${pid}/children`).split(' ').filter(Boolean);
 }
 
+export function launcherOf(pid: number): number {
+  const launcher = childrenOf(pid).find((child) => procFile(child, 'comm').startsWith('fairlead-launch'));
+  if (!launcher) throw new Error('the controller has no launcher');
+  return Number(launcher);
+}
+
 /** The controller's processor time. Its children are the launcher, and all programs that have ended. */
 export function controllerCpuOf(pid: number): { ownMs: number; childrenMs: number } {
   const { ownMs, childrenMs } = cpuOf(pid);
-  const launcher = childrenOf(pid).find((child) => procFile(child, 'comm').startsWith('fairlead-launch'));
-  if (!launcher) throw new Error('the controller has no launcher');
-  const launched = cpuOf(launcher);
+  const launched = cpuOf(launcherOf(pid));
   return { ownMs, childrenMs: childrenMs + launched.ownMs + launched.childrenMs };
 }
 
