@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pushChart } from '../lab/charts.ts';
 import { isPassing, KubeError } from '../lab/kube-client.ts';
+import { codeOf } from '../src/base/failure.ts';
 import { ref } from '../test/support/builders.ts';
 import type { Random } from './random.ts';
 import type { Stage } from './stage.ts';
@@ -95,7 +96,11 @@ const deleteByHand: Change = ({ cluster, world, random, deletedByHand }) => {
     const live = await cluster.kube.find(target);
     if (!live) return;
     deletedByHand.add(live.metadata.uid);
-    await cluster.kube.delete(live);
+    await cluster.kube.delete(live).catch((error: unknown) => {
+      // The request never left, so any deletion of this object is the product's.
+      if (codeOf(error) === 'ECONNREFUSED') deletedByHand.delete(live.metadata.uid);
+      throw error;
+    });
   });
 };
 

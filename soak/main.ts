@@ -10,7 +10,7 @@ import { dealFaults, FAULTS_A_ROUND } from './faults.ts';
 import { type Finding, Oracle } from './oracle.ts';
 import { Random } from './random.ts';
 import { playRound, settle, type Trial } from './round.ts';
-import { type Sabotage, sabotages } from './sabotage.ts';
+import { isCaught, type Sabotage, sabotages } from './sabotage.ts';
 import { type Keep, type Stage, setStage } from './stage.ts';
 
 /** Some traps meet no request. */
@@ -67,9 +67,12 @@ async function main(): Promise<boolean> {
   for (const { check, detail } of findings) console.log(`FAILED ${check}: ${detail}`);
   console.log(`Logs and history: ${await saveEvidence(stage)}`);
   if (!sabotage) return findings.length === 0;
-  const isCaught = findings.length > 0 && findings.every(({ check }) => check === sabotage);
-  console.log(isCaught ? 'The sabotage was caught.' : `The ${sabotage} check, and no other, had to fail.`);
-  return isCaught;
+  const wasCaught = isCaught(
+    sabotage,
+    findings.map(({ check }) => check),
+  );
+  console.log(wasCaught ? 'The sabotage was caught.' : `The ${sabotage} check, and no other, had to fail.`);
+  return wasCaught;
 }
 
 async function soak(trial: Trial): Promise<Finding[]> {

@@ -5,8 +5,29 @@ import { fairleadBin } from '../lab/controller.ts';
 import { projectRoot } from '../lab/tools.ts';
 import type { Check } from './oracle.ts';
 
+interface Edit {
+  file: string;
+  find: string;
+  put: string;
+  /** Another check that fails as a consequence. */
+  also?: Check;
+}
+
 /** Each is named for the check that must catch it. */
 export const sabotages = {
+  // Says that it has updated a ConfigMap's data, and hasn't.
+  content: {
+    file: 'apply/write.js',
+    find: 'const patch = cleanUpPatch(',
+    put: 'if (live.data) send = { ...send, data: live.data }; const patch = cleanUpPatch(',
+  },
+  // Never leaves the first tag, so the cluster doesn't either.
+  tags: {
+    file: 'images/choose.js',
+    find: 'bySemver(semver.range)',
+    put: "bySemver('1.0.0')",
+    also: 'content',
+  },
   // Forgets what it should delete.
   pruning: { file: 'apply/prune.js', find: 'if (refs.length === 0)', put: 'if (true)' },
   // Deletes an object where it should update it.
@@ -25,9 +46,15 @@ export const sabotages = {
   waits: { file: 'kustomize/health.js', find: 'if (subjects.length === 0)', put: 'if (true)' },
   // Works on without the Lease.
   leaders: { file: 'cli/run/election.js', find: 'process.exit(1);', put: '' },
-} satisfies Partial<Record<Check, { file: string; find: string; put: string }>>;
+} satisfies Partial<Record<Check, Edit>>;
 
 export type Sabotage = keyof typeof sabotages;
+
+/** Whether its own check failed, and no check that has nothing to do with it. */
+export function isCaught(sabotage: Sabotage, failed: readonly Check[]): boolean {
+  const { also }: Edit = sabotages[sabotage];
+  return failed.includes(sabotage) && failed.every((check) => check === sabotage || check === also);
+}
 
 /** Copies the build into `folder`, so that a later build can't change it mid-run. Returns its command line. */
 export async function buildWith(sabotage: Sabotage | undefined, folder: string): Promise<string> {
