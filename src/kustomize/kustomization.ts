@@ -19,6 +19,7 @@ import { isKustomization, isMishap, Peers } from './peers.ts';
 import type { Services } from './services.ts';
 import { CONTROLLER, kustomizeConventions, sourceOf, unsupportedFields } from './spec.ts';
 import { type Context, SUCCEEDED, Sync } from './sync.ts';
+import { Triage } from './triage.ts';
 
 const ORIGIN_REVISION = 'org.opencontainers.image.revision';
 /** A dependency that shares a commit with us is usually a moment behind, which is not worth reporting. */
@@ -27,11 +28,11 @@ const DEPENDENCY_GRACE_MS = 2000;
 const HANDOVER_CHECK_MS = 30_000;
 
 export function kustomizations(
-  shared: Omit<Services, 'keeper' | 'peers'> & { owners: Owners },
+  shared: Omit<Services, 'keeper' | 'peers' | 'triage'> & { owners: Owners },
 ): LoopDefinition {
   const { env, flags, owners } = shared;
   const keeper = new Keeper(kustomizeConventions(flags.overrideManager), owners, env);
-  const services = { ...shared, keeper, peers: new Peers(env) };
+  const services = { ...shared, keeper, peers: new Peers(env), triage: new Triage() };
   return defineReconciler(Kustomization, {
     controller: CONTROLLER,
     statusManager: `gotk-${CONTROLLER}`,
@@ -41,11 +42,14 @@ export function kustomizations(
 }
 
 async function reconcile(self: Kustomization, ctx: Context, services: Services): Promise<Outcome> {
-  const { peers, clusters, keeper } = services;
+  const { peers, clusters, keeper, store, triage } = services;
   peers.withdraw(self);
   const source = await openOwnSource(self, ctx, services);
   if (!source.available) return waiting('ArtifactFailed', source.message);
   Object.assign(ctx.eventMetadata, revisionsOf(source));
+  // Not `source.tree`, which a Grant may have narrowed to this one's own folder.
+  const wholeTree = store.remembered(source.source);
+  if (wholeTree) triage.examine(sourceOf(self), wholeTree);
 
   const reach = () => peers.reach(self, source.revision, ctx);
   let sync: Sync | undefined;

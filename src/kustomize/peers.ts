@@ -18,6 +18,7 @@ import { parseCached } from '../runtime/observations.ts';
 import { patienceMs } from './patience.ts';
 import { sourceOf } from './spec.ts';
 import { Stragglers } from './stragglers.ts';
+import { CROWD } from './triage.ts';
 
 /** A watch that was cut off may take 10 s to try again. */
 const LONGEST_CACHE_LAG_MS = 30_000;
@@ -26,7 +27,6 @@ const ANY_REVISION = '*';
 /** The commit that adds a Kustomization may also add the Grant that it lacks at first. */
 const GRANT_GRACE_MS = 10_000;
 const MISHAP_REASONS = ['Timeout', 'GitOperationFailed', 'StorageOperationFailed'];
-const CROWD = 25;
 const MOST_DEPENDENCIES = 10_000;
 
 const departure = defineMemory<{ leave?(): void }>(

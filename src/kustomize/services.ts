@@ -5,6 +5,7 @@ import type { Clusters } from '../credentials/cluster.ts';
 import type { Builder } from '../render/build.ts';
 import type { Environment } from '../runtime/environment.ts';
 import type { Peers } from './peers.ts';
+import type { Triage } from './triage.ts';
 
 export interface KustomizeFlags {
   overrideManager?: string[];
@@ -23,4 +24,5 @@ export interface Services {
   keeper: Keeper;
   namespaces: Namespaces;
   peers: Peers;
+  triage: Triage;
 }

@@ -23,7 +23,7 @@ import { namespacesOf, RequestedNamespaces } from './namespaces.ts';
 import { delayMessage, resetPatience } from './patience.ts';
 import { buildRequest } from './request.ts';
 import type { Services } from './services.ts';
-import { timeoutMsOf } from './spec.ts';
+import { sourceOf, timeoutMsOf } from './spec.ts';
 
 export type Context = ReconcileContext<Kustomization['status']>;
 
@@ -142,6 +142,7 @@ export class Sync {
     memory.settings = this.#settings;
     if (!target.cluster) await this.#services.peers.untilKnown(this.changes, ctx);
     memory.synced = { ...built, holdings };
+    this.#services.triage.enrol(sourceOf(this.#self), built.inputs.reads, ctx);
   }
 
   /** Deletes what the build no longer holds. What can't be deleted yet stays in the inventory. */

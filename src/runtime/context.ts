@@ -51,6 +51,7 @@ export interface RunParts {
   observations: Observations;
   memory: Memory;
   wake(): void;
+  hurry(): void;
 }
 
 /** Thrown to end a run whose inputs are out of date. It is no failure: the object just runs again. */
@@ -85,6 +86,8 @@ export class RunContext {
   readonly superseded: AbortSignal;
   /** Runs this object again, as a change. It may be kept, and holds on to nothing of this run. */
   readonly wake: () => void;
+  /** Puts this object's pending change ahead of others'. It may be kept, like `wake`. */
+  readonly hurry: () => void;
   /** Untyped reads with no access check, for kinds that api/ doesn't define. */
   readonly observations: Observations;
   /** Attached to each event of this run, such as `revision`. */
@@ -105,6 +108,7 @@ export class RunContext {
     this.routine = turn.priority === 'routine';
     this.superseded = turn.superseded;
     this.wake = parts.wake;
+    this.hurry = parts.hurry;
     this.observations = parts.observations;
   }
 

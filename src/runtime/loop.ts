@@ -50,6 +50,7 @@ interface Tracked {
   uid: string | undefined;
   memory: Memory;
   wake(): void;
+  hurry(): void;
   observations?: Observations;
   failures: number;
   /** What the last run threw, if it did. */
@@ -136,8 +137,8 @@ export class Loop {
 
     const startedAt = performance.now();
     const { controller, type } = this.definition;
-    const { memory, wake } = tracked;
-    const parts = { env: this.#env, controller, object, turn, observations, memory, wake };
+    const { memory, wake, hurry } = tracked;
+    const parts = { env: this.#env, controller, object, turn, observations, memory, wake, hurry };
     const next = await this.#attempt(parts, tracked);
     const seconds = (performance.now() - startedAt) / 1000;
     const { name, namespace = '' } = object.metadata;
@@ -184,7 +185,13 @@ export class Loop {
   }
 
   #track(key: string, uid: string | undefined): Tracked {
-    const tracked = { uid, memory: new Memory(), wake: () => this.#queue.add(key), failures: 0 };
+    const tracked = {
+      uid,
+      memory: new Memory(),
+      wake: () => this.#queue.add(key),
+      hurry: () => this.#queue.hurry(key),
+      failures: 0,
+    };
     this.#tracked.set(key, tracked);
     return tracked;
   }

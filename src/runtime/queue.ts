@@ -28,6 +28,9 @@ const ROUTINE_PATIENCE_MS = 5000;
 const TIMER_SLACK_MS = 100;
 /** The ceiling on workers, as a multiple of `concurrency`, when busy namespaces hold all the usual ones. */
 const OVERDRAFT = 4;
+/** The longest that others are held back for hurried runs, and the least time between two such holds. */
+const HEAD_START_MS = 400;
+const HEAD_START_EVERY_MS = 2000;
 
 /** Keys by namespace. The namespace that was just served goes to the back. */
 class Lane {
@@ -77,6 +80,8 @@ export class WorkQueue {
   #dispatchPlanned = false;
   #lastRoutineAt = performance.now();
   #patience: NodeJS.Timeout | undefined;
+  readonly #hurried = new Set<string>();
+  #headStartAt = -Infinity;
 
   /** `work` must not reject. */
   constructor(concurrency: number, work: (key: string, turn: Turn) => Promise<void>) {
@@ -105,6 +110,22 @@ export class WorkQueue {
     if (priority === 'change') this.#lanes.routine.delete(key);
     if (!this.#lanes.change.has(key)) this.#lanes[priority].add(key);
     this.#planDispatch();
+  }
+
+  /** Gives a change that is waiting or running a head start: it starts now, and for a moment nothing else does. */
+  hurry(key: string): void {
+    const isWaiting = this.#lanes.change.has(key);
+    if (this.#state !== 'open' || !(isWaiting || this.#runs.has(key))) return;
+    if (performance.now() - this.#headStartAt >= HEAD_START_EVERY_MS) {
+      this.#headStartAt = performance.now();
+      setTimeout(() => {
+        this.#hurried.clear();
+        this.#planDispatch();
+      }, HEAD_START_MS).unref();
+    } else if (this.#hurried.size === 0) return;
+    this.#hurried.add(key);
+    this.#lanes.change.delete(key);
+    if (isWaiting) this.#start(key, 'change');
   }
 
   /** Replaces the key's earlier timer. Any run of the key cancels it. */
@@ -155,6 +176,7 @@ export class WorkQueue {
   }
 
   #startNext(): boolean {
+    if (this.#hurried.size > 0) return false;
     const working = [...this.#working];
     if (working.length >= this.#concurrency * OVERDRAFT) return false;
     const changes = working.filter((run) => run.priority === 'change');
@@ -187,6 +209,7 @@ export class WorkQueue {
       .then(() => this.#work(key, turn))
       .finally(() => {
         this.#runs.delete(key);
+        this.#hurried.delete(key);
         this.#working.delete(run);
         if (run.again) this.add(key, run.again);
         this.#planDispatch();
@@ -199,6 +222,7 @@ export class WorkQueue {
 
   async #idle<T>(key: string, run: Run, wait: () => Promise<T>): Promise<T> {
     run.waits += 1;
+    this.#hurried.delete(key);
     this.#working.delete(run);
     this.#planDispatch();
     try {

@@ -103,3 +103,31 @@ test('a write that keeps being undone is held back for longer, up to the interva
   now += 75_000;
   expect(fights.standing('replicas', '3', rules)).toEqual({ writes: 0, fighting: false, holdMs: 0 });
 });
+
+test('a hurried change starts at once, and the others when it has ended or waits', async () => {
+  const { queue, started, running, finish } = manualQueue(1);
+  for (const key of ['a/1', 'a/2', 'a/3', 'a/4']) queue.add(key);
+  await settle();
+  for (const key of ['a/3', 'a/4', 'a/absent']) queue.hurry(key);
+  await settle();
+  queue.add('b/1');
+  for (const key of ['a/1', 'a/3']) await finish(key);
+  expect(started).toEqual(['a/1', 'a/3', 'a/4']);
+  void running.get('a/4').turn.idle(() => new Promise(() => {}));
+  await settle();
+  expect(started).toEqual(['a/1', 'a/3', 'a/4', 'a/2', 'b/1']);
+});
+
+test('a slow hurried change holds the others for a moment only, and not again soon', async () => {
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'performance'] });
+  onTestFinished(() => void vi.useRealTimers());
+  const { queue, started } = manualQueue(1);
+  for (const key of ['a/1', 'a/2', 'b/1']) queue.add(key);
+  queue.hurry('a/1');
+  await settle();
+  expect(started).toEqual(['a/1']);
+  vi.advanceTimersByTime(400);
+  queue.hurry('a/2');
+  await settle();
+  expect(started).toEqual(['a/1', 'b/1']);
+});

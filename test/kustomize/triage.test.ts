@@ -1,0 +1,39 @@
+import { expect, test } from 'vitest';
+import { Triage } from '../../src/kustomize/triage.ts';
+import { RecordingTree } from '../../src/render/inputs.ts';
+import { Memory } from '../../src/runtime/memory.ts';
+import { treeOf } from '../render/support.ts';
+
+/** Each of `count` Kustomizations has read the file with its number. */
+function fleetOf(count: number) {
+  const triage = new Triage();
+  const numbers = Array.from({ length: count }, (_, number) => number);
+  const treeWith = (changed: number[]) =>
+    treeOf(Object.fromEntries(numbers.map((number) => [number, changed.includes(number) ? 'new' : 'old'])));
+  const hurried: number[] = [];
+  const memories = numbers.map((number) => {
+    const [memory, reads] = [new Memory(), new RecordingTree(treeWith([]))];
+    reads.entry(`${number}`);
+    triage.enrol('fleet', reads, { memory: (slot) => memory.of(slot), hurry: () => hurried.push(number) });
+    return memory;
+  });
+  const commit = (changed: number[], source = 'fleet') => {
+    const tree = treeWith(changed);
+    for (const _ of numbers) triage.examine(source, tree);
+    return hurried.splice(0);
+  };
+  return { commit, memories };
+}
+
+test('a commit hurries the few that it changed, once', () => {
+  const { commit, memories } = fleetOf(30);
+  expect(commit([7, 29])).toEqual([7, 29]);
+  expect(commit([7], 'another')).toEqual([]);
+  memories[7].dispose();
+  expect(commit([7, 8])).toEqual([8]);
+});
+
+test('nobody is hurried by a commit that changes many, or among a few', () => {
+  expect(fleetOf(30).commit([1, 2, 3, 4, 5, 6, 7, 8, 9])).toEqual([]);
+  expect(fleetOf(24).commit([1])).toEqual([]);
+});
