@@ -11,6 +11,7 @@ import { memory } from './memory.ts';
 import { neighbour } from './neighbour.ts';
 import { openPolicies, policies } from './policies.ts';
 import { type Deployed, idle, restart } from './rest.ts';
+import { services } from './services.ts';
 import { type Options, Session } from './session.ts';
 import { startup } from './startup.ts';
 import { scale, sync } from './sync.ts';
@@ -48,6 +49,7 @@ const benchmarks: Record<string, Benchmark> = {
   startup,
   ui,
   scale,
+  services,
 };
 
 function counts(text: string): number[] {
