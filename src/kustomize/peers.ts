@@ -62,7 +62,7 @@ export class Peers {
     else if (!this.#excusedSince.has(key)) this.#excusedSince.set(key, Date.now());
     for (const { name, namespace } of spec.dependsOn ?? [])
       this.#dependencies.set(keyOf({ name, namespace: namespace || metadata.namespace }), true);
-    ctx.memory(departure).leave = forgetter(key, this.#reached, this.#brokenSince, this.#excusedSince);
+    this.#forgetOnDeparture(key, ctx);
   }
 
   excuse(self: Kustomization, ctx: RunContext): void {
@@ -71,7 +71,7 @@ export class Peers {
 
   noteBuild({ metadata }: Kustomization, { broken }: { broken: boolean }, ctx: RunContext): void {
     const key = keyOf(metadata);
-    ctx.memory(departure).leave = forgetter(key, this.#reached, this.#brokenSince, this.#excusedSince);
+    this.#forgetOnDeparture(key, ctx);
     if (broken) this.#brokenSince.set(key, this.#brokenSince.get(key) ?? Date.now());
     else this.#brokenSince.delete(key);
   }
@@ -153,6 +153,10 @@ export class Peers {
     // A failed attempt may have left what moved out of its inventory, so one of ours must build again.
     if (this.#runsHere(object)) return !isStalled || ready?.reason === 'BuildFailed';
     return peer.status.lastAttemptedRevision !== revision && !isStalled;
+  }
+
+  #forgetOnDeparture(key: string, ctx: RunContext): void {
+    ctx.memory(departure).leave = forgetter(key, this.#reached, this.#brokenSince, this.#excusedSince);
   }
 
   #runsHere({ metadata: { namespace = '', labels } }: KubeObject): boolean {

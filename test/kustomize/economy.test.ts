@@ -1,9 +1,6 @@
-import { writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
 import type { FaultProxy } from '../../lab/fault-proxy.ts';
 import { kubeconfigOf } from '../../lab/kube-client.ts';
 import {
-  type Cluster,
   configMap,
   deployment,
   expect,
@@ -12,7 +9,7 @@ import {
   secret,
   serviceAccount,
 } from '../support/index.ts';
-import { app, creating, inventoried, service, source } from './support.ts';
+import { app, creating, inventoried, kubeconfigThrough, service, source } from './support.ts';
 
 const test = labTest({ controller: false });
 
@@ -22,12 +19,6 @@ function workloadRequests({ requests }: FaultProxy): string[] {
     const [, name] = /\/(?:configmaps|deployments|services|serviceaccounts)\/([^?/]+)/.exec(path) ?? [];
     return name ? [`${path.includes('dryRun') ? 'TRY' : method} ${name}`] : [];
   });
-}
-
-async function kubeconfigThrough(api: FaultProxy, { address }: Cluster, folder: string): Promise<string> {
-  const path = join(folder, 'kubeconfig');
-  await writeFile(path, kubeconfigOf({ ...address, server: api.url }));
-  return path;
 }
 
 test('work follows change: on a first sync, after a commit, while idle and after a restart', async ({

@@ -1,8 +1,6 @@
-import { rm, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
-import { kubeconfigOf } from '../../lab/kube-client.ts';
+import { rm } from 'node:fs/promises';
 import { configMap, expect, labTest } from '../support/index.ts';
-import { app, inventoried, source, uidOf } from './support.ts';
+import { app, inventoried, kubeconfigThrough, source, uidOf } from './support.ts';
 
 const test = labTest({ controller: false });
 
@@ -18,8 +16,7 @@ test('a move survives an outage that keeps its new owner from being created, and
   startController,
 }) => {
   const api = await proxy(cluster.address.server, { ca: cluster.address.ca });
-  const kubeconfig = join(folder, 'kubeconfig');
-  await writeFile(kubeconfig, kubeconfigOf({ ...cluster.address, server: api.url }));
+  const kubeconfig = await kubeconfigThrough(api, cluster, folder);
   const { daemon } = await startController({ kubeconfig, args: ['--min-retry-delay=200ms'] });
   const promo = configMap('promo');
   const heir = app('heir', { postBuild: { substituteFrom: [{ kind: 'ConfigMap', name: 'vars' }] } });
@@ -95,8 +92,7 @@ test('a deleted owner waits out an outage that keeps its heir from building, and
   startController,
 }) => {
   const api = await proxy(cluster.address.server, { ca: cluster.address.ca });
-  const kubeconfig = join(folder, 'kubeconfig');
-  await writeFile(kubeconfig, kubeconfigOf({ ...cluster.address, server: api.url }));
+  const kubeconfig = await kubeconfigThrough(api, cluster, folder);
   await startController({ kubeconfig, args: ['--max-retry-delay=1s'] });
   await git.push({ 'old/cart.yaml': cart });
   await cluster.apply(source(git.url), old, configMap('vars'));
