@@ -2,7 +2,6 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { application } from '../../lab/argocd.ts';
 import { issueCertificate } from '../../lab/keys.ts';
-import { kubeconfigOf } from '../../lab/kube-client.ts';
 import { StandInRegistry } from '../../lab/stand-in-registry.ts';
 import type { KubeObject } from '../../src/base/objects.ts';
 import { conditionIn, expect, secret, toYaml } from '../support/index.ts';
@@ -141,15 +140,13 @@ export function applicationStories(test: ArgoTest): void {
   test('endless conflicts end in one error, and success needs a reply that holds the value', async ({
     cluster,
     proxy,
-    folder,
     startController,
   }) => {
     await using registry = await StandInRegistry.start();
     registry.push('cart', '1.1.0');
     const certificate = await issueCertificate(cluster.address.authority);
     const api = await proxy(cluster.address.server, { certificate, ca: cluster.address.ca });
-    const kubeconfig = join(folder, 'kubeconfig');
-    await writeFile(kubeconfig, kubeconfigOf({ ...cluster.address, server: api.url }));
+    const kubeconfig = await cluster.kubeconfigThrough(api);
     const patches = /^PATCH .*\/applications\//;
     const conflict = { status: 409, body: '{"reason":"Conflict"}' };
     api.inject(conflict, { when: patches });

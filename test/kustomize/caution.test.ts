@@ -1,6 +1,3 @@
-import { writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
-import { kubeconfigOf } from '../../lab/kube-client.ts';
 import { configMap, expect, labTest, manifest, namespace, test } from '../support/index.ts';
 import { app, creating, inventoried, isStanding, service, source, uidOf } from './support.ts';
 
@@ -65,13 +62,12 @@ test('a first sync changes nothing that exists until the rest of its stage is kn
 
 labTest({ controller: false })(
   'a failed fetch prunes nothing, and a failed list keeps a namespace',
-  async ({ cluster, git, proxy, folder, startController }) => {
+  async ({ cluster, git, proxy, startController }) => {
     const [api, forge] = [
       await proxy(cluster.address.server, { ca: cluster.address.ca }),
       await proxy(git.url),
     ];
-    const kubeconfig = join(folder, 'kubeconfig');
-    await writeFile(kubeconfig, kubeconfigOf({ ...cluster.address, server: api.url }));
+    const kubeconfig = await cluster.kubeconfigThrough(api);
     await startController({ kubeconfig });
     const targetNamespace = cluster.name('made');
     const fleet = source(forge.through(git.url));

@@ -9,7 +9,7 @@ import {
   secret,
   serviceAccount,
 } from '../support/index.ts';
-import { app, creating, inventoried, kubeconfigThrough, service, source } from './support.ts';
+import { app, creating, inventoried, service, source } from './support.ts';
 
 const test = labTest({ controller: false });
 
@@ -25,11 +25,10 @@ test('work follows change: on a first sync, after a commit, while idle and after
   cluster,
   git,
   proxy,
-  folder,
   startController,
 }) => {
   const api = await proxy(cluster.address.server, { ca: cluster.address.ca });
-  const controller = await startController({ kubeconfig: await kubeconfigThrough(api, cluster, folder) });
+  const controller = await startController({ kubeconfig: await cluster.kubeconfigThrough(api) });
   const vars = { substituteFrom: [{ kind: 'Secret', name: 'vars', optional: true }] };
   const [shop, blog] = [app('shop'), app('blog', { interval: '100ms', wait: true, postBuild: vars })];
   const workloads = [
@@ -76,11 +75,10 @@ test('an object created just before a kill -9 is pruned by the next process', as
   cluster,
   git,
   proxy,
-  folder,
   startController,
 }) => {
   const api = await proxy(cluster.address.server, { ca: cluster.address.ca });
-  const controller = await startController({ kubeconfig: await kubeconfigThrough(api, cluster, folder) });
+  const controller = await startController({ kubeconfig: await cluster.kubeconfigThrough(api) });
   api.inject('hang', { when: /^PATCH .*\/services\// });
   await git.push({ 'shop/promo.yaml': configMap('promo'), 'shop/front.yaml': service('front') });
   await cluster.apply(source(git.url), app('shop'));
@@ -124,12 +122,11 @@ test('among many, a commit is applied before the others record its revision', as
   cluster,
   git,
   proxy,
-  folder,
   startController,
 }) => {
   const api = await proxy(cluster.address.server, { ca: cluster.address.ca });
   await startController({
-    kubeconfig: await kubeconfigThrough(api, cluster, folder),
+    kubeconfig: await cluster.kubeconfigThrough(api),
     args: ['--concurrent=1'],
   });
   const others = Array.from({ length: 30 }, (_, index) => app(`other-${index}`, { path: 'empty' }));

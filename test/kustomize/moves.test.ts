@@ -1,6 +1,6 @@
 import { rm } from 'node:fs/promises';
 import { configMap, expect, labTest } from '../support/index.ts';
-import { app, inventoried, kubeconfigThrough, source, uidOf } from './support.ts';
+import { app, inventoried, source, uidOf } from './support.ts';
 
 const test = labTest({ controller: false });
 
@@ -12,11 +12,10 @@ test('a move survives an outage that keeps its new owner from being created, and
   cluster,
   git,
   proxy,
-  folder,
   startController,
 }) => {
   const api = await proxy(cluster.address.server, { ca: cluster.address.ca });
-  const kubeconfig = await kubeconfigThrough(api, cluster, folder);
+  const kubeconfig = await cluster.kubeconfigThrough(api);
   const { daemon } = await startController({ kubeconfig, args: ['--min-retry-delay=200ms'] });
   const promo = configMap('promo');
   const heir = app('heir', { postBuild: { substituteFrom: [{ kind: 'ConfigMap', name: 'vars' }] } });
@@ -88,11 +87,10 @@ test('a deleted owner waits out an outage that keeps its heir from building, and
   cluster,
   git,
   proxy,
-  folder,
   startController,
 }) => {
   const api = await proxy(cluster.address.server, { ca: cluster.address.ca });
-  const kubeconfig = await kubeconfigThrough(api, cluster, folder);
+  const kubeconfig = await cluster.kubeconfigThrough(api);
   await startController({ kubeconfig, args: ['--max-retry-delay=1s'] });
   await git.push({ 'old/cart.yaml': cart });
   await cluster.apply(source(git.url), old, configMap('vars'));

@@ -1,7 +1,3 @@
-import { writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
-import type { FaultProxy } from '../../lab/fault-proxy.ts';
-import { kubeconfigOf } from '../../lab/kube-client.ts';
 import { valueAt } from '../../src/base/json.ts';
 import type { KubeObject } from '../../src/base/objects.ts';
 import {
@@ -62,14 +58,4 @@ export const creating: Meta = { annotations: { 'fairlead.dev/create-namespace': 
 export async function isStanding(cluster: Cluster, name: string): Promise<boolean> {
   const live = await cluster.find(manifest('v1', 'Namespace', name));
   return live !== undefined && live.metadata.deletionTimestamp === undefined;
-}
-
-export async function kubeconfigThrough(
-  api: FaultProxy,
-  { address }: Cluster,
-  folder: string,
-): Promise<string> {
-  const path = join(folder, 'kubeconfig');
-  await writeFile(path, kubeconfigOf({ ...address, server: api.url }));
-  return path;
 }

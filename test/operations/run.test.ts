@@ -101,11 +101,7 @@ test('a leader that was frozen past its deadline sends nothing when it thaws', a
   startController,
 }) => {
   const api = await proxy(cluster.address.server, { ca: cluster.address.ca });
-  const kubeconfig = join(folder, 'kubeconfig');
-  await writeFile(
-    kubeconfig,
-    kubeconfigOf({ ...cluster.address, server: api.url }, { namespace: cluster.namespace }),
-  );
+  const kubeconfig = await cluster.kubeconfigThrough(api);
   // It stands still between deciding on a write and sending it, where no timer can step in.
   const freezer = join(folder, 'freezer.cjs');
   await writeFile(

@@ -1,6 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { ClusterAddress } from '../../lab/cluster.ts';
+import type { FaultProxy } from '../../lab/fault-proxy.ts';
 import { randomName } from '../../lab/keys.ts';
 import {
   KubeClient,
@@ -198,9 +199,17 @@ export class Cluster {
 
   /** The path of a kubeconfig that acts as a service account. */
   async kubeconfigFor(serviceAccount: string, namespace = this.namespace): Promise<string> {
-    const token = await this.tokenFor(serviceAccount, namespace);
+    return this.#kubeconfigWith({ token: await this.tokenFor(serviceAccount, namespace) }, namespace);
+  }
+
+  /** The path of an administrator's kubeconfig that goes through a proxy. */
+  kubeconfigThrough({ url }: FaultProxy): Promise<string> {
+    return this.#kubeconfigWith({ server: url }, this.namespace);
+  }
+
+  async #kubeconfigWith(changes: Partial<ClusterAddress>, namespace: string): Promise<string> {
     const path = join(this.#context.folder, `kubeconfig-${randomName()}`);
-    await writeFile(path, kubeconfigOf({ ...this.address, token }, { namespace }), { mode: 0o600 });
+    await writeFile(path, kubeconfigOf({ ...this.address, ...changes }, { namespace }), { mode: 0o600 });
     return path;
   }
 
