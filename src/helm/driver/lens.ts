@@ -1,6 +1,9 @@
 import { groupOf, type KubeObject, keyOf, type ObjectRef, type ObjectType } from '../../base/objects.ts';
 import type { KubeClient } from '../../kube/client.ts';
+import { KubeError } from '../../kube/errors.ts';
 import type { ApiTarget } from './routes.ts';
+
+const NOT_FOUND = new KubeError(404, { reason: 'NotFound', message: 'NotFound' });
 
 /** What Helm sees of an object in a list or a watch; undefined if it doesn't see it. */
 export type View = (object: KubeObject) => KubeObject | undefined;
@@ -8,8 +11,9 @@ export type View = (object: KubeObject) => KubeObject | undefined;
 /** Changes what one run of Helm sees of the cluster, for what it has no flag for. */
 export class Lens {
   readonly #kube: KubeClient;
-  /** Both by `group/plural`. */
+  /** All by `group/plural`. */
   readonly #hidden = new Map<string, Set<string>>();
+  readonly #barred = new Map<string, Map<string, KubeError>>();
   readonly #alterations = new Map<string, (object: KubeObject) => KubeObject>();
 
   constructor(kube: KubeClient) {
@@ -22,15 +26,23 @@ export class Lens {
     this.#hidden.set(resource, (this.#hidden.get(resource) ?? new Set<string>()).add(keyOf(ref)));
   }
 
+  /** Helm gets this refusal whatever it asks of the object, also if the right to it comes during the run. */
+  async bar(ref: ObjectRef, refusal: KubeError): Promise<void> {
+    const resource = await this.#resourceOf(ref);
+    const barred = this.#barred.get(resource) ?? new Map<string, KubeError>();
+    this.#barred.set(resource, barred.set(keyOf(ref), refusal));
+  }
+
   /** For the objects of a kind that Helm waits on. */
   async alter(type: ObjectType, alteration: (object: KubeObject) => KubeObject): Promise<void> {
     this.#alterations.set(await this.#resourceOf(type), alteration);
   }
 
-  hides({ group, plural, namespace, name }: ApiTarget): boolean {
-    return (
-      name !== undefined && this.#hidden.get(`${group}/${plural}`)?.has(keyOf({ namespace, name })) === true
-    );
+  /** The answer to give in place of the API server's, if any. */
+  refusalOf({ group, plural, namespace, name }: ApiTarget): KubeError | undefined {
+    if (name === undefined) return undefined;
+    const [resource, key] = [`${group}/${plural}`, keyOf({ namespace, name })];
+    return this.#hidden.get(resource)?.has(key) ? NOT_FOUND : this.#barred.get(resource)?.get(key);
   }
 
   /** Undefined if Helm sees the collection as it is. */

@@ -68,7 +68,8 @@ async function forward(
 ): Promise<void> {
   const { method = 'GET', url = '/' } = request;
   const { path, target, watch } = route(method, url, options.place, options.fieldManager);
-  if (target && options.lens.hides(target)) return refuse(response, 404, 'NotFound');
+  const refusal = target && options.lens.refusalOf(target);
+  if (refusal) return refuse(response, refusal.status, refusal.reason, refusal.message);
   if (isOpenApiDocument(path)) {
     const document = await patchParameters(path, options);
     return void response.writeHead(200, JSON_TYPE).end(document);

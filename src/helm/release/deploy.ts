@@ -52,7 +52,7 @@ export async function deploy(release: Release, deploying: Deploying): Promise<vo
     const objects = await postRender(rendered, self, ctx.signal);
     const refsOf = async (some: KubeObject[]) => (await asApplied(some, release)).map(refOf);
     const refs = await refsOf(objects.filter((object) => !isHook(object)));
-    await admitAll(await refsOf(objects.filter(isHook)), release);
+    await admitAll(await refsOf(objects.filter(isHook)), release, lens);
     await makeWayFor(refs, [...release.inventory, ...observed.refs], onServer, lens, release);
     // Recorded first: after a crash we must still know what may exist, and where its records are.
     release.recordInventory([...refs, ...crds.map(refOf), ...release.inventory, ...observed.refs]);
@@ -104,7 +104,7 @@ async function makeWayFor(
   lens: Lens,
   release: Release,
 ): Promise<void> {
-  const existing = await admitAll(refs, release);
+  const existing = await admitAll(refs, release, lens);
   if (onServer) await inheritFields(existing, release);
   await shield(without(before, refs), lens, release);
   await judgeThrough(lens, refs, release);

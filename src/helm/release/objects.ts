@@ -12,7 +12,7 @@ import { mapLimited } from '../../base/concurrency.ts';
 import { Failure } from '../../base/failure.ts';
 import { type KubeObject, keyOf, labelOf, type ObjectRef, refOf } from '../../base/objects.ts';
 import { labelledRelease, releaseLabels } from '../../charts/generated.ts';
-import { UnknownKindError, unlessForbidden } from '../../kube/errors.ts';
+import { hasStatus, UnknownKindError } from '../../kube/errors.ts';
 import { guardedPatch } from '../../runtime/guarded-write.ts';
 import type { Lens } from '../driver/lens.ts';
 import { RELEASE_NAME_ANNOTATION, withHelmMetadata } from '../manifest.ts';
@@ -43,16 +43,30 @@ export function hasOwnerLabels({ metadata }: Pick<KubeObject, 'metadata'>, { ctx
   return owner !== undefined && keyOf(owner) === keyOf(ctx.self);
 }
 
-/** Those that exist. One that the tenant may not read is left for Helm to report. */
-async function liveObjects(refs: readonly ObjectRef[], { target }: Release): Promise<KubeObject[]> {
-  const found = await mapLimited(refs, REQUESTS_AT_ONCE, (ref) =>
-    unlessForbidden(target.kube.get(ref, { metadataOnly: true })),
-  );
+/**
+ * Those that exist. One that the tenant may not read could be anyone's, so nothing may write to it. With a lens that
+ * fails only the run of Helm that needs the object, which a hook that never runs does not.
+ */
+async function liveObjects(
+  refs: readonly ObjectRef[],
+  { target }: Release,
+  lens?: Lens,
+): Promise<KubeObject[]> {
+  const read = (ref: ObjectRef) =>
+    target.kube.get(ref, { metadataOnly: true }).catch((error: unknown) => {
+      if (!lens || !hasStatus(error, 403)) throw error;
+      return lens.bar(ref, error);
+    });
+  const found = await mapLimited(refs, REQUESTS_AT_ONCE, (ref) => about(ref, () => read(ref)));
   return found.flatMap((object) => object ?? []);
 }
 
 /** Throws if Helm may not apply one of these. Returns those that exist. */
-export async function admitAll(refs: readonly ObjectRef[], release: Release): Promise<KubeObject[]> {
+export async function admitAll(
+  refs: readonly ObjectRef[],
+  release: Release,
+  lens?: Lens,
+): Promise<KubeObject[]> {
   const { self, target, holdings } = release;
   if (!target.cluster && refs.some((ref) => idOf(ref) === idOf(refOf(self)))) {
     throw new Failure(
@@ -68,7 +82,7 @@ export async function admitAll(refs: readonly ObjectRef[], release: Release): Pr
   await refuseOthersGranted([...declared, ...refs.flatMap(({ namespace }) => namespace ?? [])], release);
   const listed = new Set(release.inventory.map(idOf));
   const adopt = annotationOf(self, 'adopt') === 'true';
-  const existing = await liveObjects(refs, release);
+  const existing = await liveObjects(refs, release, lens);
   for (const live of existing) {
     const id = idOf(refOf(live));
     const { displaced } = await admit(live, release, { adopt, listed: listed.has(id) });
@@ -112,7 +126,7 @@ export async function shield(doomed: readonly ObjectRef[], lens: Lens, release: 
     const resource = await servedAs(ref, release.target.kube);
     return resource ? [{ ...ref, apiVersion: resource.apiVersion }] : [];
   });
-  for (const live of await liveObjects(served.flat(), release)) {
+  for (const live of await liveObjects(served.flat(), release, lens)) {
     const [heir] = await credibleClaims(live, release);
     if (!heir) continue;
     await lens.hide(refOf(live));
