@@ -38,8 +38,9 @@ export async function writeBatch(place: Workplace, target: WriteRequest<unknown>
     try {
       if (await publish(place, round, drafts)) return;
     } catch (error) {
-      if (!(error instanceof PushRejected) || drafts.length < 2) throw error;
-      return writeEachAlone(place, drafts);
+      if (!(error instanceof PushRejected)) throw error;
+      // Thrown, it would also fail the jobs that have queued since.
+      return drafts.length === 1 ? drafts[0]?.job.reject(error) : writeEachAlone(place, drafts);
     }
     // A round that a job's failure cut short says nothing about how busy the branch is.
     if (drafts.some(({ job }) => job.settled)) continue;

@@ -123,7 +123,7 @@ test('a push that loses a race is edited again, and a lost answer is not a secon
   await expect(append('never')).rejects.toThrow('moved during each of 6 pushes');
 });
 
-test('a commit that the server refuses does not hold back the others', async ({ git, write }) => {
+test('a commit that the server refuses does not hold back the others', async ({ git, write, proxy }) => {
   await installHook(
     git,
     'read old new ref; git log --format=%s $old..$new | grep -q secret || exit 0; printf "error:\\nerror: no secrets\\n"; exit 1',
@@ -134,6 +134,16 @@ test('a commit that the server refuses does not hold back the others', async ({ 
   });
   expect(taken).toMatchObject({ value: { commit: await git.head() } });
   expect(await git.files()).not.toContain('secret');
+
+  const server = await proxy(git.url);
+  const remote = { url: server.through(git.url), ...git.credentials };
+  let late: ReturnType<Write> | undefined;
+  const queueAnother = async () => {
+    late = write({ late: '' }, { remote });
+  };
+  server.inject({ before: queueAnother }, { when: PUSH, times: 1 });
+  await expect(write({ secret: '' }, { remote })).rejects.toThrow('no secrets');
+  expect(await late).toMatchObject({ commit: await git.head() });
 });
 
 test('modes are kept, and symlinks and submodules are neither read nor written', async ({ git, write }) => {
