@@ -1,5 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { check } from '../../src/inspect/check/check.ts';
+import { Checkout } from '../../src/inspect/checkout/checkout.ts';
+import { walkCheckout } from '../../src/inspect/checkout/walk.ts';
 import { type TenancyFlags, tenancySettings } from '../../src/tenancy/settings.ts';
 import { serve } from '../http/serve.ts';
 import { signal } from '../render/support.ts';
@@ -425,6 +427,31 @@ describe('entry points', () => {
       ).replace('name: a', 'name: "${N:=a}"'),
     };
     expect((await checked(files)).lines).toContainEqual(expect.stringMatching(/error: .* over 32 levels/));
+  });
+});
+
+describe('spec.ignore', () => {
+  const ignoring = (rules: string) =>
+    edited('clusters/prod/flux-system/gotk-sync.yaml', 'interval: 1m', `interval: 1m\n  ignore: ${rules}`);
+
+  test.each([
+    ['a manifest', kustomization('flux-system/old', 'path: ./gone', OWN_SOURCE, ...ROUTINE)],
+    ['a broken file', 'kind: ['],
+  ])('keeps %s out of the entry point too', (_name, text) =>
+    expectFindings({ ...ignoring('old.yaml'), 'clusters/prod/old.yaml': text }, []),
+  );
+
+  test('that several sources share costs one reading of the checkout', async () => {
+    const prod = ignoring('"*.md"')['clusters/prod/flux-system/gotk-sync.yaml'];
+    const folder = await checkoutOf({
+      ...fleet,
+      ...ignoring('"*.md"'),
+      'clusters/test/flux-system/gotk-sync.yaml': String(prod).replace('clusters/prod', 'clusters/test'),
+      'clusters/test/shop.yaml': fleet[SHOP],
+    });
+    const walked = await walkCheckout(await Checkout.open(folder), { remoteBases: true, signal });
+    const trees = walked.map(({ cluster }) => cluster.builds.at(-1)?.source.tree);
+    expect([trees.length, new Set(trees).size]).toEqual([2, 1]);
   });
 });
 

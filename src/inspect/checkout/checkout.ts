@@ -19,6 +19,7 @@ export class Checkout {
   /** The URLs of its Git remotes. */
   readonly remoteUrls: readonly string[];
   readonly #documents = new Map<string, Promise<unknown[]>>();
+  readonly #trees = new Map<string, Promise<FileTree>>();
 
   static async open(root: string): Promise<Checkout> {
     const tree = await folderTree(root);
@@ -30,6 +31,14 @@ export class Checkout {
     this.tree = tree;
     this.yamlFiles = yamlFiles;
     this.remoteUrls = remoteUrls;
+  }
+
+  /** The files of a source with this `spec.ignore`. They may be more than `tree`, since any rule ends the default ones. */
+  async treeIgnoring(rules: string | undefined): Promise<FileTree> {
+    if (!rules) return this.tree;
+    const tree = this.#trees.get(rules) ?? folderTree(this.root, rules);
+    this.#trees.set(rules, tree);
+    return tree;
   }
 
   read(path: string): Promise<Buffer> {

@@ -32,7 +32,8 @@ export function entryPointAt(checkout: Checkout, path: string): EntryPoint {
   return { path, bootstrapped: checkout.tree.entry(joinPath(path, BOOTSTRAP_FILE)) !== undefined };
 }
 
-const BOOTSTRAP_FILE = 'flux-system/gotk-sync.yaml';
+export const BOOTSTRAP_FOLDER = 'flux-system';
+const BOOTSTRAP_FILE = `${BOOTSTRAP_FOLDER}/gotk-sync.yaml`;
 
 async function readManifests(checkout: Checkout): Promise<Manifests> {
   const isForeign = (path: string) =>

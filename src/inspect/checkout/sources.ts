@@ -2,7 +2,6 @@ import { ArtifactGenerator } from '../../api/artifact-generator.ts';
 import { GitRepository } from '../../api/git-repository.ts';
 import { ImageUpdateAutomation } from '../../api/image-update-automation.ts';
 import { Kustomization } from '../../api/kustomization.ts';
-import { folderTree } from '../../artifacts/folder.ts';
 import { walk } from '../../artifacts/snapshot.ts';
 import { groupBy } from '../../base/collections.ts';
 import { canonicalJson } from '../../base/digest.ts';
@@ -58,9 +57,8 @@ export class Sources {
         include = [],
         recurseSubmodules,
       } = this.#cluster.get(GitRepository, ref)?.resource.spec ?? {};
-      const tree = ignore ? await folderTree(this.#checkout.root, ignore) : this.#checkout.tree;
       this.#files.set(labelOf(ref), {
-        ...wholeCheckout(tree),
+        ...wholeCheckout(await this.#checkout.treeIgnoring(ignore)),
         partial: include.length > 0 || recurseSubmodules === true,
       });
     }

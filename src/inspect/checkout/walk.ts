@@ -1,12 +1,14 @@
+import { GitRepository } from '../../api/git-repository.ts';
 import { Kustomization } from '../../api/kustomization.ts';
+import { joinPath } from '../../artifacts/snapshot.ts';
 import { mapLimited } from '../../base/concurrency.ts';
 import { Failure } from '../../base/failure.ts';
 import { clamp } from '../../base/paths.ts';
 import { Builder, type BuildRequest, type PreviewBuild } from '../../render/build.ts';
 import type { Remotes } from '../../render/remote-address.ts';
 import type { Checkout } from './checkout.ts';
-import { Cluster, type LocalBuild, type Parsed } from './cluster.ts';
-import { type EntryPoint, entryPointAt, findEntryPoints } from './entry-points.ts';
+import { Cluster, type LocalBuild, type Parsed, referent } from './cluster.ts';
+import { BOOTSTRAP_FOLDER, type EntryPoint, entryPointAt, findEntryPoints } from './entry-points.ts';
 import { type SourceFiles, wholeCheckout } from './source-files.ts';
 import { Sources } from './sources.ts';
 import { isUnknown, standInFor } from './unknown.ts';
@@ -98,13 +100,27 @@ class Walker {
 
   /** The entry point usually declares the Kustomization that builds it, and is then built again as that one says. */
   async #buildEntryPoint(entryPoint: EntryPoint): Promise<LocalBuild> {
-    const source = wholeCheckout(this.#checkout.tree);
-    const request = { tree: source.tree, spec: { path: entryPoint.path, decryption: { provider: 'sops' } } };
-    const first = await this.#build({ owner: undefined, source, request }, false);
+    const first = await this.#buildFolder(entryPoint.path);
+    // What broke the build may be a file that the source ignores, which the bootstrap's own folder tells.
+    const hasFailed = first.outcome instanceof Failure;
+    const bootstrap = joinPath(entryPoint.path, BOOTSTRAP_FOLDER);
     const provisional = new Cluster(entryPoint);
-    provisional.add(first);
+    provisional.add(
+      hasFailed && this.#checkout.tree.entry(bootstrap) ? await this.#buildFolder(bootstrap) : first,
+    );
     const own = provisional.all(Kustomization).find(({ resource }) => describes(resource, entryPoint));
-    return own ? this.#buildOwned(own, source, provisional, 0) : first;
+    if (!own) return first;
+    const ref = referent(own.resource.spec.sourceRef, own.resource);
+    const ignore =
+      ref.kind === GitRepository.kind ? provisional.get(GitRepository, ref)?.resource.spec.ignore : undefined;
+    if (hasFailed && !ignore) return first;
+    return this.#buildOwned(own, wholeCheckout(await this.#checkout.treeIgnoring(ignore)), provisional, 0);
+  }
+
+  #buildFolder(path: string): Promise<LocalBuild> {
+    const source = wholeCheckout(this.#checkout.tree);
+    const request = { tree: source.tree, spec: { path, decryption: { provider: 'sops' } } };
+    return this.#build({ owner: undefined, source, request }, false);
   }
 
   async #buildOwned(
