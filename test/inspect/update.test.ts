@@ -117,6 +117,25 @@ test('one failing scan stops no other, and a policy that nothing uses is not sca
   expect(registry.requests.join()).not.toContain('unused');
 });
 
+test('a group in braces is no variable, and a variable among the exclusions stops the choice', async () => {
+  const braced = (name: string) => `\${${name}}`;
+  const filter = `{pattern: '^(?P<major>1)\\.(\\d+)', extract: '${braced('major')}.${braced('2')}.0'}`;
+  const grouped = await setUp(appended('shop/base/policy.yaml', `  filterTags: ${filter}\n`));
+  expect(await grouped.updated()).toMatchObject({
+    changes: [{ to: 'hub.test/shop/cart:1.2.0' }],
+    findings: [],
+  });
+
+  const excluding = await setUp({
+    ...appended('shop/base/repository.yaml', `  exclusionList: ['${braced('withdrawn')}']\n`),
+    ...appended('clusters/prod/shop.yaml', '  postBuild: {substituteFrom: [{kind: Secret, name: vars}]}\n'),
+  });
+  expect(await excluding.updated()).toMatchObject({
+    changes: [],
+    findings: [{ message: expect.stringContaining('it uses a variable') }],
+  });
+});
+
 test('a tag that the list omits is kept until the registry says that it is gone', async () => {
   const { registry, updated } = await setUp(edited(POD, '1.0.0', '1.2.0'));
   registry.unlisted.add('1.2.0');

@@ -1,4 +1,4 @@
-import type { ImageRef } from '../../api/image-policy.ts';
+import type { ImagePolicy, ImageRef } from '../../api/image-policy.ts';
 import type { ImageRepository } from '../../api/image-repository.ts';
 import { canonicalJson } from '../../base/digest.ts';
 import { Failure } from '../../base/failure.ts';
@@ -35,7 +35,9 @@ export class Chooser {
         'Declare it here, or run "fairlead check"',
       );
     const [spec, sourceSpec] = [policy.resource.spec, source.resource.spec];
-    if (isUnknown([spec.policy, spec.filterTags, sourceSpec.image])) {
+    if (
+      isUnknown([spec.policy, withoutGroups(spec.filterTags), sourceSpec.image, sourceSpec.exclusionList])
+    ) {
       throw unusable(
         'it uses a variable whose value is not in this checkout',
         'Set the variable in spec.postBuild, or in a ConfigMap here',
@@ -75,6 +77,12 @@ export class Chooser {
       mirrors: this.#mirrors,
     });
   }
+}
+
+/** In `extract`, a group of the pattern may be spelled like a variable. With `$$` it still awaits a substitution. */
+function withoutGroups({ pattern = '', extract = '' }: ImagePolicy['spec']['filterTags'] = {}): string[] {
+  const isGroup = (name: string) => /^\d+$/.test(name) || pattern.includes(`<${name}>`);
+  return [pattern, extract.replace(/(?<!\$)\$\{(\w+)\}/g, (whole, name) => (isGroup(name) ? '' : whole))];
 }
 
 function unusable(message: string, fix: string): Failure {
