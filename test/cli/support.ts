@@ -42,21 +42,19 @@ export async function users(cluster: Cluster): Promise<{ admin: User; tenant: Us
   };
 }
 
-/** May read what Kubernetes' `view` role may, which leaves out Secrets, and Fairlead's kinds. */
-export async function viewer(cluster: Cluster): Promise<User> {
+/** May read Fairlead's kinds, and `only` those core resources or else what the `view` role may, which leaves out Secrets. */
+export async function viewer(cluster: Cluster, only?: string[]): Promise<User> {
+  const verbs = ['get', 'list', 'watch'];
   const rules = [
-    {
-      apiGroups: [...new Set(kinds.map(({ group }) => group))],
-      resources: ['*'],
-      verbs: ['get', 'list', 'watch'],
-    },
+    { apiGroups: [...new Set(kinds.map(({ group }) => group))], resources: ['*'], verbs },
+    ...(only ? [{ apiGroups: [''], resources: only, verbs }] : []),
   ];
   const binding = {
     roleRef: { apiGroup: RBAC, kind: 'Role', name: 'viewer' },
     subjects: [{ kind: 'ServiceAccount', name: 'viewer' }],
   };
   await cluster.apply(
-    roleBinding({ name: 'viewer' }, 'view'),
+    ...(only ? [] : [roleBinding({ name: 'viewer' }, 'view')]),
     manifest(`${RBAC}/v1`, 'Role', 'viewer', { rules }),
     manifest(`${RBAC}/v1`, 'RoleBinding', 'viewer', binding),
   );

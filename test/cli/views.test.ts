@@ -12,7 +12,7 @@ import {
   manifest,
   toYaml,
 } from '../support/index.ts';
-import { rows, users } from './support.ts';
+import { rows, users, viewer } from './support.ts';
 
 const test = labTest({ args: ['--multi-tenant'] });
 
@@ -210,6 +210,7 @@ test('trace follows a failed health check to the workload, and says when a sourc
   proxy,
 }) => {
   const { tenant } = await users(cluster);
+  const blind = await viewer(cluster, ['pods']);
   const faulty = await proxy(git.url);
   const app = kustomization('shop', { wait: true, timeout: '1s' });
   await git.push({ 'cart.yaml': deployment('cart', 'app:broken') });
@@ -217,10 +218,16 @@ test('trace follows a failed health check to the workload, and says when a sourc
   await cluster.untilFailed(app, 'HealthCheckFailed');
   faulty.inject({ status: 500 });
 
-  const [owner, workload] = await Promise.all([
+  await expect.poll(() => cluster.names('Pod')).toHaveLength(1);
+  const [pod] = await cluster.names('Pod');
+  const [owner, workload, blindOwner, blindPod] = await Promise.all([
     tenant('trace ks shop --json'),
     tenant('trace deployment cart'),
+    blind('trace ks shop --json --offline'),
+    blind(`trace pod ${pod} --offline`),
   ]);
+  expect(JSON.parse(blindOwner.stdout).forbidden).toContainEqual({ kind: 'Deployment', namespace: 'NS' });
+  expect(blindPod.stderr).toMatch(/note: you may not read ReplicaSet\/NS\/cart-/);
   expect(JSON.parse(owner.stdout).items[0].causes).toMatchObject([
     { chain: [{ name: 'shop' }, { id: 'Deployment/NS/cart' }] },
   ]);

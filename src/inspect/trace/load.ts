@@ -39,5 +39,9 @@ export async function loadForTrace(kube: KubeClient, namespaces: readonly string
     types: workloadTypes,
     namespaces: [...new Set(places)].filter(isNamespaceName),
   });
-  return new Snapshot([...pipeline.objects, ...workloads.objects], pipeline.coverage);
+  return new Snapshot([...pipeline.objects, ...workloads.objects], {
+    ...pipeline.coverage,
+    read: [...pipeline.coverage.read, ...workloads.coverage.read],
+    forbidden: [...pipeline.coverage.forbidden, ...workloads.coverage.forbidden],
+  });
 }

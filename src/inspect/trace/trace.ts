@@ -3,7 +3,7 @@ import { describe, Failure } from '../../base/failure.ts';
 import { type KubeObject, labelOf, refOf } from '../../base/objects.ts';
 import { type Cause, firstCause } from '../cause.ts';
 import type { Graph, GraphNode } from '../graph.ts';
-import { type Lookup, type Reach, unlessUnreadable } from '../reach.ts';
+import { type Lookup, type Reach, Unreadable } from '../reach.ts';
 import { ownerOf } from '../references.ts';
 import { partyOf } from '../snapshot.ts';
 import { isApplication, summarize } from '../summary.ts';
@@ -48,7 +48,7 @@ export interface Tracing extends Tracer {
 export async function trace(object: KubeObject, tracer: Tracer): Promise<Trace> {
   const tracing = tracingWith(tracer);
   const { graph } = tracer;
-  const parents = await parentsOf(object, tracer.lookup);
+  const parents = await parentsOf(object, tracing);
   const self = nodeFor(object);
   const isOurs = kindOf(object) !== undefined || isApplication(object);
   const owners = await deliveriesOf(parents.at(-1) ?? object, tracing);
@@ -97,14 +97,18 @@ function nodeFor(object: KubeObject): GraphNode {
 }
 
 /** Climbs owner references to the object that was applied. A Pod's labels may name an owner that never saw it. */
-async function parentsOf(object: KubeObject, lookup: Lookup): Promise<KubeObject[]> {
+async function parentsOf(object: KubeObject, { lookup, notes }: Tracing): Promise<KubeObject[]> {
+  const noteIfUnreadable = (error: unknown): undefined => {
+    if (!(error instanceof Unreadable)) throw error;
+    notes.add(`${error.message}, so who applied that is not known`);
+  };
   const parents: KubeObject[] = [];
   for (let child = object; parents.length < MOST_PARENTS; ) {
     const { ownerReferences = [], namespace } = child.metadata;
     const reference =
       ownerReferences.find(({ controller }) => controller) ??
       (ownerOf(child) ? undefined : ownerReferences[0]);
-    const parent = reference && (await lookup({ ...reference, namespace }).catch(unlessUnreadable));
+    const parent = reference && (await lookup({ ...reference, namespace }).catch(noteIfUnreadable));
     if (!parent) break;
     parents.push(parent);
     child = parent;
