@@ -157,6 +157,34 @@ test('diff accepts objects whose namespace or kind is as new as they are', async
   expect(stdout).toMatch(/✗ ConfigMap\/NS-undeclared\/lost refused.*4 to create, 1 refused\n$/s);
 });
 
+test('diff --recursive goes on past a child for another cluster, and names one that is invalid', async ({
+  cluster,
+  folder,
+}) => {
+  const { admin } = await users(cluster);
+  const { namespace } = cluster;
+  const sourceRef = { kind: 'GitRepository', name: 'fleet' };
+  const child = (name: string, spec = {}) =>
+    kustomization(name, { sourceRef, path: './app', targetNamespace: namespace, ...spec }, { namespace });
+  await writeFiles(folder, {
+    'ks.yaml': [
+      child('root', { path: './root' }),
+      gitRepository('fleet', 'https://git.test/fleet', { ignore: '*.md' }),
+    ],
+    'root/all.yaml': [child('far', { kubeConfig: { secretRef: { name: 'far' } } }), child('near')],
+    // An artifact leaves pictures out unless its source has rules of its own.
+    'app/kustomization.yaml': 'configMapGenerator: [{name: logo, files: [logo.png]}]',
+    'app/logo.png': 'picture',
+  });
+  const diff = () => admin(`diff ks root -r --file ${folder}/ks.yaml --checkout ${folder}`);
+  expect((await diff()).stdout).toMatch(
+    /· Kustomization\/NS\/far left alone: it applies to another cluster.*\+ ConfigMap\/NS\/logo-\w+ to create/s,
+  );
+
+  await writeFiles(folder, { 'root/bad.yaml': child('bad', { interval: 'hourly' }) });
+  expect((await diff()).stderr).toContain('Kustomization/NS/bad: spec.interval');
+});
+
 test('build needs no cluster: it finds the object in the checkout, and its chart there or in a registry', async ({
   folder,
   registry,

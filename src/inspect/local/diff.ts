@@ -1,4 +1,6 @@
 import { structuredPatch } from 'diff';
+import { HelmRelease } from '../../api/helm-release.ts';
+import { Kustomization } from '../../api/kustomization.ts';
 import { compare } from '../../apply/compare.ts';
 import { labelledOwner } from '../../apply/conventions.ts';
 import { without } from '../../apply/inventory.ts';
@@ -12,6 +14,7 @@ import { type KubeObject, keyOf, labelOf, type ObjectRef, refOf } from '../../ba
 import { stringifyYaml } from '../../dialects/yaml.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import { hasStatus, KubeError, UnknownKindError } from '../../kube/errors.ts';
+import { refTo } from '../actions.ts';
 import { masked } from './mask.ts';
 import type { Rendered } from './render.ts';
 
@@ -31,7 +34,7 @@ export interface Difference extends ObjectRef {
 export interface Comparing {
   kube: KubeClient;
   secrets: ReadonlySet<string>;
-  /** All that is being compared: an object may move between them, or need a Namespace or CRD of another. */
+  /** All that is being compared, the one that was named first: an object may move between them, or need a Namespace or CRD of another. */
   all: readonly Rendered[];
 }
 
@@ -39,6 +42,11 @@ export interface Comparing {
 export async function differencesOf(rendered: Rendered, comparing: Comparing): Promise<Difference[]> {
   const { kube, all } = comparing;
   const { owner, shortfall, remote } = rendered;
+  if (remote && rendered !== all[0]) {
+    const message = 'it applies to another cluster, so what it builds is not compared';
+    const kind = owner.kind === HelmRelease.kind ? HelmRelease : Kustomization;
+    return [{ ...refTo(kind, owner), action: 'skipped', message }];
+  }
   if (shortfall) throw shortfall.within(`cannot compare ${labelOf(owner)}`);
   if (remote) {
     throw new Failure('Unsupported', `${labelOf(owner)} applies to another cluster`, {
@@ -51,7 +59,7 @@ export async function differencesOf(rendered: Rendered, comparing: Comparing): P
   );
   const stale = without(rendered.prunable, [
     ...desired.map(({ ref }) => ref),
-    ...all.flatMap(({ objects }) => objects.map(refOf)),
+    ...all.flatMap((other) => (other.remote ? [] : other.objects.map(refOf))),
   ]);
   const pruned = await mapLimited(stale, REQUESTS_AT_ONCE, (ref) =>
     orFailed(ref, comparing, () => pruning(ref, rendered, kube)),

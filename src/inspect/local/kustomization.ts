@@ -1,6 +1,5 @@
 import { findKind } from '../../api/kinds.ts';
 import type { Kustomization } from '../../api/kustomization.ts';
-import { withoutIgnored } from '../../artifacts/ignore.ts';
 import type { Failure } from '../../base/failure.ts';
 import type { FileTree } from '../../base/file-tree.ts';
 import { listAt } from '../../base/json.ts';
@@ -79,7 +78,7 @@ async function sourceFiles(
   { metadata, spec: { sourceRef } }: Kustomization,
   workspace: Workspace,
 ): Promise<FileTree> {
-  const { tree } = await workspace.checkout();
+  const checkout = await workspace.checkout();
   const kind = findKind(sourceRef.kind);
   const ref =
     kind && refTo(kind, { name: sourceRef.name, namespace: sourceRef.namespace || metadata.namespace });
@@ -88,6 +87,5 @@ async function sourceFiles(
     workspace.notes.add(
       `${sourceRef.kind}/${sourceRef.name} includes other repositories, which the checkout must hold itself`,
     );
-  const ignore = textAt(source, 'spec', 'ignore');
-  return ignore ? withoutIgnored(tree, ignore) : tree;
+  return checkout.treeIgnoring(textAt(source, 'spec', 'ignore'));
 }

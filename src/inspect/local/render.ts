@@ -14,6 +14,7 @@ import { releasePlace } from '../../helm/place.ts';
 import { helmConventions } from '../../helm/services.ts';
 import { isFluxItself, sparingFlux } from '../../kustomize/flux.ts';
 import { kustomizeConventions, sourceOf } from '../../kustomize/spec.ts';
+import { parseReferent } from '../../runtime/observations.ts';
 import type { Party } from '../../tenancy/decide.ts';
 import { refTo } from '../actions.ts';
 import { parsed, partyOf } from '../snapshot.ts';
@@ -78,7 +79,7 @@ function childrenOf(parent: KubeObject, { objects, remote }: Rendered, { notes }
   return objects.filter((object) => {
     if (!owner || remote) return false;
     if (kindOf(object) !== Kustomization) return kindOf(object) === HelmRelease;
-    const isLocal = sourceOf(parseResource(Kustomization, object)) === sourceOf(owner);
+    const isLocal = sourceOf(parseReferent(Kustomization, object)) === sourceOf(owner);
     if (!isLocal) notes.add(`${labelOf(refOf(object))} has another source, and is not built`);
     return isLocal;
   });
