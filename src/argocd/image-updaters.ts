@@ -6,7 +6,7 @@ import { count, some } from '../base/text.ts';
 import { formatDuration } from '../dialects/duration.ts';
 import { matchesPattern } from '../dialects/patterns.ts';
 import type { RunContext } from '../runtime/context.ts';
-import type { RuntimeSettings } from '../runtime/environment.ts';
+import { type RuntimeSettings, runsHere } from '../runtime/environment.ts';
 import type { LoopDefinition } from '../runtime/loop.ts';
 import { defineMemory } from '../runtime/memory.ts';
 import { progressing, ready, waiting } from '../runtime/outcome.ts';
@@ -82,10 +82,11 @@ export function imageUpdaters(
   });
 }
 
-function selectionView(updater: ImageUpdater, { namespaces, shard }: RuntimeSettings) {
-  return ({ metadata }: KubeObject) => {
-    const { name, namespace = '', labels, deletionTimestamp } = metadata;
-    const isOurs = !deletionTimestamp && namespaces.matches(namespace) && matchesSelector(labels, shard);
+function selectionView(updater: ImageUpdater, settings: RuntimeSettings) {
+  return (object: KubeObject) => {
+    const { metadata } = object;
+    const { name, namespace = '', deletionTimestamp } = metadata;
+    const isOurs = !deletionTimestamp && runsHere(object, settings);
     return isOurs && entryFor(updater, metadata) ? { kind: Application.kind, name, namespace } : undefined;
   };
 }

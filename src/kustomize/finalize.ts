@@ -15,7 +15,7 @@ import { some } from '../base/text.ts';
 import { isSameTenant } from '../credentials/cluster.ts';
 import { type Outcome, waiting } from '../runtime/outcome.ts';
 import { sparingFlux } from './flux.ts';
-import { delayMessage, patienceMs } from './patience.ts';
+import { delayMessage, type Holdout, patienceMs } from './patience.ts';
 import { isMishap } from './peers.ts';
 import type { Services } from './services.ts';
 import { timeoutMsOf } from './spec.ts';
@@ -51,7 +51,7 @@ export async function finalize(
   acting.holdings.declare(new Set());
   if (patienceMs(refs, ctx) > 0) {
     const late = await letHeirsBuild(self, refs, ctx, services);
-    if (late) return waiting('PruneDelayed', delayMessage(late, 'late', refs), { requeueAfterMs: 100 });
+    if (late) return waiting('PruneDelayed', delayMessage(late, refs), { requeueAfterMs: 100 });
     await letHeirsApply(refs, acting);
   }
   const { changes, remaining, shielded, failure } = await prune(refs, acting, {
@@ -78,7 +78,7 @@ async function letHeirsBuild(
   refs: readonly ObjectRef[],
   ctx: Context,
   { peers }: Services,
-): Promise<ObjectRef | undefined> {
+): Promise<Holdout | undefined> {
   // A source that is gone or no longer ours to read must not hold up a deletion.
   const revision = await revisionOfSource(ctx, self.spec.sourceRef).catch((error: unknown) => {
     if (isMishap(error)) throw error;

@@ -7,6 +7,7 @@ import type { Owners } from '../apply/owners.ts';
 import { allowFor } from '../apply/wait.ts';
 import { type OpenSource, openSource } from '../artifacts/open.ts';
 import { asFailure, Failure } from '../base/failure.ts';
+import type { KubeObject } from '../base/objects.ts';
 import { Superseded } from '../runtime/context.ts';
 import { parseInterval } from '../runtime/interval.ts';
 import type { LoopDefinition } from '../runtime/loop.ts';
@@ -65,6 +66,7 @@ async function reconcile(self: Kustomization, ctx: Context, services: Services):
       throw new Superseded();
     }
     const unmet = await dependencyToWaitFor(self, source, sync, ctx);
+    peers.noteHeldBack(self, unmet ? await buildAhead(sync) : [], ctx);
     if (!unmet) return await deploy(self, source, sync, ctx, services);
     reach();
     if (isReady(self)) await allowFor(ctx, DEPENDENCY_GRACE_MS, () => false);
@@ -95,14 +97,22 @@ async function dependencyToWaitFor(self: Kustomization, { revision }: OpenSource
   // Dependencies order changes. Putting right what is deployed already needn't wait for them.
   const isDeployed = isBuilt && isReady(self) && self.status.lastAppliedRevision === revision;
   if (isDeployed && !ctx.routine && !ctx.requested) return undefined;
-  const unmet = await unmetDependency(Kustomization, self, ctx, behindOn(sourceOf(self), revision));
-  // An object may be moving here from the dependency, which must not prune it. A fault is reported in its turn.
-  if (unmet && !isBuilt) {
-    await sync.build().catch((error: unknown) => {
-      if (isMishap(error)) throw error;
-    });
+  return unmetDependency(Kustomization, self, ctx, behindOn(sourceOf(self), revision));
+}
+
+/**
+ * An object may be moving here from the dependency, which must not prune it. Returns what a new build would apply
+ * to our own cluster. A fault is reported in its turn.
+ */
+async function buildAhead(sync: Sync): Promise<KubeObject[]> {
+  if (await sync.isBuilt().catch(() => false)) return [];
+  try {
+    const { objects } = await sync.build();
+    return sync.acting.target.cluster ? [] : objects.map(({ object }) => object);
+  } catch (error) {
+    if (isMishap(error)) throw error;
+    return [];
   }
-  return unmet;
 }
 
 function behindOn(
@@ -141,7 +151,7 @@ async function deploy(
     peers.reach(self, revision, ctx);
     await sync.prune();
     await sync.namespaces.releaseUnused(sync.inventory);
-    reportOverlap(sync, ctx);
+    await reportOverlap(self, revision, sync, ctx, peers);
     await checkHealth(self, revision, sync, judge, ctx);
   } catch (error) {
     if (!(error instanceof Superseded)) remember(asFailure(error, 'ReconciliationFailed').reason);
@@ -169,7 +179,16 @@ function conclusion({ spec, status }: Kustomization, revision: string, sync: Syn
   });
 }
 
-function reportOverlap({ acting: { holdings, target } }: Sync, ctx: Context): void {
+async function reportOverlap(
+  self: Kustomization,
+  revision: string,
+  { acting: { holdings, target } }: Sync,
+  ctx: Context,
+  peers: Peers,
+): Promise<void> {
+  const isShared = () => holdings.overlap(target) !== undefined;
+  if (!conditionOf(self.status, 'SoleOwner') && isShared())
+    await peers.untilLetGo(self, revision, isShared, ctx);
   const overlap = holdings.overlap(target);
   if (overlap) ctx.condition('SoleOwner', 'False', 'Overlap', overlap, { warn: true });
   else ctx.clearCondition('SoleOwner');

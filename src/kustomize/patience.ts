@@ -25,7 +25,18 @@ export function resetPatience(ctx: Pick<RunContext, 'memory'>): void {
   ctx.memory(leaving).since.clear();
 }
 
-export function delayMessage(peer: ObjectRef, state: 'broken' | 'late', refs: readonly ObjectRef[]): string {
-  const problem = state === 'broken' ? 'fails to build' : 'has not got through this revision';
-  return `${labelOf(peer)} ${problem}, so objects may have moved to it unseen. Pruning of ${some(refs.map(labelOf))} waits until it builds, for up to ${formatDuration(HANDOVER_MS)}`;
+const PROBLEMS = {
+  broken: 'fails to build, so objects may have moved to it unseen',
+  late: 'has not got through this revision, so objects may have moved to it unseen',
+  waiting: 'waits for a dependency before it applies a Kustomization that objects may have moved to',
+};
+
+/** A Kustomization for whose sake a prune waits. */
+export interface Holdout {
+  peer: ObjectRef;
+  state: keyof typeof PROBLEMS;
+}
+
+export function delayMessage({ peer, state }: Holdout, refs: readonly ObjectRef[]): string {
+  return `${labelOf(peer)} ${PROBLEMS[state]}. Pruning of ${some(refs.map(labelOf))} waits for it, for up to ${formatDuration(HANDOVER_MS)}`;
 }

@@ -1,21 +1,21 @@
 import { conditionOf } from '../api/conditions.ts';
 import { Kustomization } from '../api/kustomization.ts';
-import { matchesSelector } from '../api/selectors.ts';
 import type { Applied } from '../apply/apply.ts';
 import { idOf } from '../apply/inventory.ts';
 import { HANDOVER_MS } from '../apply/prune.ts';
 import { allowFor } from '../apply/wait.ts';
 import { codeOf, Failure } from '../base/failure.ts';
+import { valueAt } from '../base/json.ts';
 import { Lru } from '../base/lru.ts';
-import { groupOf, type KubeObject, keyOf, type ObjectRef, refOf } from '../base/objects.ts';
+import { groupOf, type KubeObject, keyOf, type ObjectRef, type ObjectType, refOf } from '../base/objects.ts';
 import { identityOf, isSameTenant } from '../credentials/cluster.ts';
 import { KubeError } from '../kube/errors.ts';
 import type { Cache } from '../runtime/caches.ts';
 import type { RunContext } from '../runtime/context.ts';
-import type { Environment } from '../runtime/environment.ts';
+import { type Environment, runsHere } from '../runtime/environment.ts';
 import { defineMemory } from '../runtime/memory.ts';
 import { parseCached } from '../runtime/observations.ts';
-import { patienceMs } from './patience.ts';
+import { type Holdout, patienceMs } from './patience.ts';
 import { sourceOf } from './spec.ts';
 import { Stragglers } from './stragglers.ts';
 import { CROWD } from './triage.ts';
@@ -26,6 +26,7 @@ const LONGEST_CACHE_LAG_MS = 30_000;
 const ANY_REVISION = '*';
 /** The commit that adds a Kustomization may also add the Grant that it lacks at first. */
 const GRANT_GRACE_MS = 10_000;
+const LONGEST_OVERLAP_WAIT_MS = 60_000;
 const MISHAP_REASONS = ['Timeout', 'GitOperationFailed', 'StorageOperationFailed'];
 const MOST_DEPENDENCIES = 10_000;
 
@@ -41,8 +42,8 @@ export class Peers {
   readonly #reached = new Map<string, string>();
   /** Those that some Kustomization depends on, or did. */
   readonly #dependencies = new Lru<string, true>(MOST_DEPENDENCIES);
-  /** Since when each has failed to build. */
-  readonly #brokenSince = new Map<string, number>();
+  /** Since when each has been unable to say what has moved to it, or to those that it makes. */
+  readonly #unheardSince = { broken: new Map<string, number>(), waiting: new Map<string, number>() };
   /** Since when each has been unable to open its source. */
   readonly #excusedSince = new Map<string, number>();
   readonly #stragglers = new Stragglers<KubeObject>();
@@ -69,22 +70,32 @@ export class Peers {
     this.reach(self, ANY_REVISION, ctx);
   }
 
-  noteBuild({ metadata }: Kustomization, { broken }: { broken: boolean }, ctx: RunContext): void {
-    const key = keyOf(metadata);
-    this.#forgetOnDeparture(key, ctx);
-    if (broken) this.#brokenSince.set(key, this.#brokenSince.get(key) ?? Date.now());
-    else this.#brokenSince.delete(key);
+  noteBuild(self: Kustomization, { broken }: { broken: boolean }, ctx: RunContext): void {
+    this.#noteUnheard(self, 'broken', broken, ctx);
   }
 
-  /** The tenant's other users of the source whose builds broke lately, and so can't say what has moved to them. */
-  unheard(self: Kustomization): ObjectRef[] {
-    return [...this.#brokenSince].flatMap(([key, since]) => {
-      const [namespace, name = ''] = key.split('/');
-      const object = Date.now() - since < HANDOVER_MS ? this.#cache.get({ namespace, name }) : undefined;
-      const peer = object && parsedOrUndefined(object);
-      if (!peer || peer.metadata.deletionTimestamp || peer.spec.suspend) return [];
-      return sourceOf(peer) === sourceOf(self) && this.#areOneTenant(peer, self) ? [refOf(peer)] : [];
-    });
+  /** `objects` are built, but wait for a dependency. An object may be moving to a Kustomization among them. */
+  noteHeldBack(self: Kustomization, objects: readonly KubeObject[], ctx: RunContext): void {
+    const isNewOwner = (object: KubeObject) => {
+      const live = this.#cache.get(object.metadata);
+      return !live || valueAt(live.spec, 'path') !== valueAt(object.spec, 'path');
+    };
+    const holdsOwner = objects.filter(isKustomization).some(isNewOwner);
+    this.#noteUnheard(self, 'waiting', holdsOwner, ctx);
+  }
+
+  /** The tenant's other users of the source who have lately been unable to say what has moved to them. */
+  unheard(self: Kustomization): Holdout[] {
+    return (['broken', 'waiting'] as const).flatMap((state) =>
+      [...this.#unheardSince[state]].flatMap(([key, since]) => {
+        const [namespace, name = ''] = key.split('/');
+        const object = Date.now() - since < HANDOVER_MS ? this.#cache.get({ namespace, name }) : undefined;
+        const peer = object && parsedOrUndefined(object);
+        if (!peer || peer.metadata.deletionTimestamp || peer.spec.suspend) return [];
+        const counts = sourceOf(peer) === sourceOf(self) && this.#areOneTenant(peer, self);
+        return counts ? [{ peer: refOf(peer), state }] : [];
+      }),
+    );
   }
 
   /** A Kustomization that was just applied may be an object's next owner, so it must be among the peers. */
@@ -109,11 +120,8 @@ export class Peers {
     revision: string,
     leaving: readonly ObjectRef[],
     ctx: RunContext,
-  ): Promise<ObjectRef | undefined> {
-    const source = sourceOf(self);
-    const look = this.#stragglers.awaited(`${source} ${revision}`, () =>
-      this.#cache.list().filter((peer) => this.#isBehind(peer, source, revision)),
-    );
+  ): Promise<Holdout | undefined> {
+    const look = this.#awaitedOn(sourceOf(self), revision);
     let behind: readonly KubeObject[] | undefined;
     await allowFor(ctx, patienceMs(leaving, ctx), () => {
       behind = look();
@@ -122,11 +130,22 @@ export class Peers {
     const leavingIds = new Set(leaving.map(idOf));
     const late = behind?.find(
       (peer) =>
-        this.#runsHere(peer) &&
+        runsHere(peer, this.#env.settings) &&
         !leavingIds.has(idOf(refOf(peer))) &&
         this.#areOneTenant(parseCached(Kustomization, peer), self),
     );
-    return late && refOf(late);
+    return late && { peer: refOf(late), state: 'late' };
+  }
+
+  /** An object that has just moved here seems shared until its last owner has built the revision too. */
+  async untilLetGo(
+    self: Kustomization,
+    revision: string,
+    isShared: () => boolean,
+    ctx: RunContext,
+  ): Promise<void> {
+    const look = this.#awaitedOn(sourceOf(self), revision);
+    await allowFor(ctx, LONGEST_OVERLAP_WAIT_MS, () => !isShared() || look() !== undefined);
   }
 
   /**
@@ -135,6 +154,24 @@ export class Peers {
    */
   shouldGiveWay({ metadata }: Kustomization): boolean {
     return this.#reached.size >= CROWD && !this.#dependencies.get(keyOf(metadata));
+  }
+
+  #awaitedOn(source: string, revision: string): () => readonly KubeObject[] | undefined {
+    return this.#stragglers.awaited(`${source} ${revision}`, () =>
+      this.#cache.list().filter((peer) => this.#isBehind(peer, source, revision)),
+    );
+  }
+
+  #noteUnheard(
+    { metadata }: Kustomization,
+    state: 'broken' | 'waiting',
+    holds: boolean,
+    ctx: RunContext,
+  ): void {
+    const [key, since] = [keyOf(metadata), this.#unheardSince[state]];
+    this.#forgetOnDeparture(key, ctx);
+    if (holds) since.set(key, since.get(key) ?? Date.now());
+    else since.delete(key);
   }
 
   #isBehind(object: KubeObject, source: string, revision: string): boolean {
@@ -151,17 +188,17 @@ export class Peers {
     if (peer.status.lastAppliedRevision === revision) return false;
     const isStalled = conditionOf(peer.status, 'Stalled') !== undefined;
     // A failed attempt may have left what moved out of its inventory, so one of ours must build again.
-    if (this.#runsHere(object)) return !isStalled || ready?.reason === 'BuildFailed';
+    if (runsHere(object, this.#env.settings)) return !isStalled || ready?.reason === 'BuildFailed';
     return peer.status.lastAttemptedRevision !== revision && !isStalled;
   }
 
   #forgetOnDeparture(key: string, ctx: RunContext): void {
-    ctx.memory(departure).leave = forgetter(key, this.#reached, this.#brokenSince, this.#excusedSince);
-  }
-
-  #runsHere({ metadata: { namespace = '', labels } }: KubeObject): boolean {
-    const { namespaces, shard } = this.#env.settings;
-    return namespaces.matches(namespace) && matchesSelector(labels, shard);
+    ctx.memory(departure).leave = forgetter(
+      key,
+      this.#reached,
+      this.#excusedSince,
+      ...Object.values(this.#unheardSince),
+    );
   }
 
   #areOneTenant(one: Kustomization, other: Kustomization): boolean {
@@ -176,7 +213,7 @@ export class Peers {
   }
 }
 
-export function isKustomization({ apiVersion, kind }: ObjectRef): boolean {
+export function isKustomization({ apiVersion, kind }: ObjectType): boolean {
   return kind === Kustomization.kind && groupOf(apiVersion) === groupOf(Kustomization.apiVersion);
 }
 

@@ -20,7 +20,7 @@ import { defineMemory } from '../runtime/memory.ts';
 import type { ReconcileContext } from '../runtime/reconcile-context.ts';
 import { isFluxItself, lostLockdown, sparingFlux } from './flux.ts';
 import { namespacesOf, RequestedNamespaces } from './namespaces.ts';
-import { delayMessage, resetPatience } from './patience.ts';
+import { delayMessage, type Holdout, resetPatience } from './patience.ts';
 import { buildRequest } from './request.ts';
 import type { Services } from './services.ts';
 import { sourceOf, timeoutMsOf } from './spec.ts';
@@ -165,15 +165,15 @@ export class Sync {
     if (failure) throw failure;
   }
 
-  /** A commit that moves objects may also break the build that they moved to, or an outage may hold that up. */
-  #isDelayed(stale: readonly ObjectRef[], late: ObjectRef | undefined): boolean {
+  /** A commit that moves objects may also break the build that they moved to, or something may hold that up. */
+  #isDelayed(stale: readonly ObjectRef[], late: Holdout | undefined): boolean {
     const reported = this.#ctx.memory(lastDelay);
-    const [broken] = without(this.#services.peers.unheard(this.#self), stale);
-    const peer = broken ?? late;
-    const message = peer && delayMessage(peer, broken ? 'broken' : 'late', stale);
+    const isStaying = ({ peer }: Holdout) => without([peer], stale).length > 0;
+    const holdout = this.#services.peers.unheard(this.#self).find(isStaying) ?? late;
+    const message = holdout && delayMessage(holdout, stale);
     if (message && message !== reported.message) this.#ctx.event('Normal', 'PruneDelayed', message);
     reported.message = message;
-    return peer !== undefined;
+    return holdout !== undefined;
   }
 
   async #render(): Promise<Build> {

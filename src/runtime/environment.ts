@@ -1,5 +1,6 @@
-import type { LabelSelector } from '../api/selectors.ts';
+import { type LabelSelector, matchesSelector } from '../api/selectors.ts';
 import type { Logger } from '../base/log.ts';
+import type { KubeObject } from '../base/objects.ts';
 import type { Patterns } from '../dialects/patterns.ts';
 import type { KubeClient } from '../kube/client.ts';
 import type { TenancySettings } from '../tenancy/settings.ts';
@@ -34,4 +35,16 @@ export interface Environment {
   settings: RuntimeSettings;
   tenancy: TenancySettings;
   onRun?(report: RunReport): void;
+}
+
+/** Whether an object is this instance's to reconcile. Every shard has its turn at one that is `unsharded`. */
+export function runsHere(
+  { metadata: { namespace, labels } }: KubeObject,
+  { namespaces, shard }: RuntimeSettings,
+  { unsharded = false } = {},
+): boolean {
+  return (
+    (namespace === undefined || namespaces.matches(namespace)) &&
+    (unsharded || matchesSelector(labels, shard))
+  );
 }

@@ -1,11 +1,10 @@
-import { matchesSelector } from '../api/selectors.ts';
 import { backoffMs } from '../base/concurrency.ts';
 import { canonicalJson } from '../base/digest.ts';
 import { asFailure, describe } from '../base/failure.ts';
 import { type KubeObject, keyOf, type ObjectName } from '../base/objects.ts';
 import type { Cache, Watchable } from './caches.ts';
 import { RunContext, type RunParts, Superseded } from './context.ts';
-import type { Environment } from './environment.ts';
+import { type Environment, runsHere } from './environment.ts';
 import { Memory } from './memory.ts';
 import { Observations } from './observations.ts';
 import { type Priority, type Turn, WorkQueue } from './queue.ts';
@@ -104,11 +103,8 @@ export class Loop {
   }
 
   #handles(object: KubeObject): boolean {
-    const { namespaces, shard } = this.#env.settings;
-    const { namespace, labels } = object.metadata;
-    const watched = namespace === undefined || namespaces.matches(namespace);
-    const inShard = this.definition.unsharded || matchesSelector(labels, shard);
-    return watched && inShard && (this.definition.handles?.(object) ?? true);
+    const { unsharded } = this.definition;
+    return runsHere(object, this.#env.settings, { unsharded }) && (this.definition.handles?.(object) ?? true);
   }
 
   #onChange(before: KubeObject | undefined, after: KubeObject | undefined): void {

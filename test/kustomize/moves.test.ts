@@ -50,6 +50,39 @@ test('a move survives an outage that keeps its new owner from being created, and
   expect(await uids()).toEqual(before);
 });
 
+test('a move survives a parent that creates the new owner only after the old one, and warns of no overlap', async ({
+  cluster,
+  git,
+  proxy,
+  startController,
+}) => {
+  const api = await proxy(cluster.address.server, { ca: cluster.address.ca });
+  await startController({ kubeconfig: await cluster.kubeconfigThrough(api) });
+  const [promo, heir] = [configMap('promo'), app('heir')];
+  const first = app('old', { postBuild: { substituteFrom: [{ kind: 'ConfigMap', name: 'vars' }] } });
+  const parent = app('parent', { dependsOn: [{ name: 'old' }] });
+  await git.push({ 'old/all.yaml': [cart, promo], 'old/README.md': '', 'parent/README.md': '' });
+  await cluster.apply(source(git.url), configMap('vars'), first, parent);
+  await cluster.untilReady(parent);
+  const uid = await uidOf(cluster, cart);
+
+  const revision = await git.push({
+    'old/all.yaml': promo,
+    'heir/cart.yaml': cart,
+    'parent/heir.yaml': heir,
+  });
+  await cluster.untilEvent(first, /PruneDelayed: .*parent waits for a dependency/);
+  await cluster.untilReady(heir, { revision });
+  await cluster.reconcile(first);
+  await cluster.until(first, (object) => inventoried(object).join() === 'promo');
+  expect(await uidOf(cluster, cart)).toBe(uid);
+
+  api.inject(slow, { when: /configmaps\/vars/ });
+  const last = await git.push({ 'old/all.yaml': null, 'heir/promo.yaml': promo });
+  await cluster.untilEvent(heir, new RegExp(`ReconciliationSucceeded: .*${last}`));
+  expect((await cluster.events(heir)).filter(({ type }) => type === 'Warning')).toEqual([]);
+});
+
 test('a deleted owner hands over what its heir still wants and deletes the rest, also with its artifact lost', async ({
   cluster,
   git,
