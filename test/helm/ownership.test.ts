@@ -36,7 +36,13 @@ test('a second HelmRelease of one release is refused and uninstalls nothing, unl
   await cluster.untilGone(second);
   expect(await helm.history('web')).toEqual(['1 deployed']);
 
+  await helm('install', 'web', await helm.file(web('0.1.0')), '-n', elsewhere);
+  await helm('uninstall', 'web', '--keep-history', '-n', elsewhere);
   await cluster.patch(third, { metadata: adopt });
+  await cluster.untilFailed(third, 'ReleaseConflict', /web.v1 is a record of another release/);
+  expect(await helm.history('web')).toEqual(['1 deployed']);
+  await cluster.delete(ref('Secret', 'sh.helm.release.v1.web.v1', elsewhere));
+  await cluster.requestReconcile(third);
   await cluster.untilReady(third);
   expect(await cluster.untilFailed(first, 'ReleaseConflict')).toMatch('/third');
   await cluster.delete(first);

@@ -3,7 +3,6 @@ import { Failure } from '../../base/failure.ts';
 import { valueAt } from '../../base/json.ts';
 import { type KubeObject, labelOf, type ObjectMeta, refOf } from '../../base/objects.ts';
 import type { KubeClient } from '../../kube/client.ts';
-import { hasStatus } from '../../kube/errors.ts';
 import type { ReleasePlace } from '../place.ts';
 import { CONTROLLER } from '../services.ts';
 import { decodeRecord, type StoredRelease, withStatus } from './record.ts';
@@ -51,7 +50,17 @@ export class ReleaseStorage {
   /** Copies every record before it deletes any, so that it can be repeated after a crash. */
   async moveTo(namespace: string): Promise<void> {
     const entries = await this.list();
+    const [newest] = entries;
+    if (!newest) return;
+    const copied = await listRecords(this.#kube, namespace, this.#selector);
+    for (const there of copied) {
+      const own = entries.find(({ version }) => version === there.version);
+      // An older one may be the copy of a record that a cut-off move has deleted.
+      const isCopy = own ? await this.#areEqual(own, there) : there.version < newest.version;
+      if (!isCopy) throw inTheWay(there);
+    }
     for (const entry of entries) {
+      if (copied.some(({ version }) => version === entry.version)) continue;
       const { data, type, metadata } = await secretOf(this.#kube, entry);
       const copy = {
         ...SECRET,
@@ -59,17 +68,26 @@ export class ReleaseStorage {
         data,
         metadata: { name: metadata.name, labels: metadata.labels, namespace },
       };
-      await this.#kube.create(copy, { fieldManager: CONTROLLER }).catch((error: unknown) => {
-        if (!hasStatus(error, 409)) throw error;
-      });
+      await about(refOf(copy), () => this.#kube.create(copy, { fieldManager: CONTROLLER }), copy);
     }
     await this.purge();
+  }
+
+  async #areEqual(one: RecordEntry, other: RecordEntry): Promise<boolean> {
+    return dataOf(await secretOf(this.#kube, one)) === dataOf(await secretOf(this.#kube, other));
   }
 
   async purge(): Promise<void> {
     for (const { metadata } of (await this.list()).reverse())
       await this.#kube.delete(refOf({ ...SECRET, metadata }));
   }
+}
+
+function inTheWay({ metadata }: RecordEntry): Failure {
+  const record = labelOf(refOf({ ...SECRET, metadata }));
+  return new Failure('ReleaseConflict', `${record} is a record of another release with the same name`, {
+    fix: "Delete that release's records, or choose another spec.storageNamespace",
+  });
 }
 
 export async function listRecords(
