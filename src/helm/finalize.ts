@@ -15,7 +15,7 @@ import { exclusively } from './release/turns.ts';
 import { uninstall } from './release/uninstall.ts';
 import { holderOf, recordedPlace } from './rivals.ts';
 import type { Context, Services } from './services.ts';
-import { composeValues } from './values/compose.ts';
+import { concealValues } from './values/compose.ts';
 
 /** Uninstalls the release of a deleted HelmRelease, or says what is left if its rights went first. */
 export async function finalize(self: HelmRelease, ctx: Context, services: Services): Promise<undefined> {
@@ -31,8 +31,7 @@ export async function finalize(self: HelmRelease, ctx: Context, services: Servic
   if ('missing' in target) await leave(target.missing);
   else {
     const run = await runAs(target, ctx, services);
-    // Read only so that the secrets in them are kept out of Helm's errors.
-    await composeValues(self.spec, ctx).catch(() => {});
+    await concealValues(self.spec, ctx);
     try {
       const place = await heldPlace(self, run);
       if (place) await retire(new Release(self, place, run));

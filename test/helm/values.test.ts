@@ -4,7 +4,7 @@ import { sha256 } from '../../src/base/digest.ts';
 import { describe } from '../../src/base/failure.ts';
 import { releaseDigest, valuesDigest } from '../../src/helm/digests.ts';
 import { decodeRecord } from '../../src/helm/release/record.ts';
-import { composeValues } from '../../src/helm/values/compose.ts';
+import { composeValues, concealValues } from '../../src/helm/values/compose.ts';
 
 /** Each reference names a Secret whose one key holds the text beside it. */
 async function compose(
@@ -22,6 +22,15 @@ async function compose(
     { sharedData, conceal: (...texts) => concealed.push(...texts) },
   );
 }
+
+test('a secret is concealed also when a reference before it is gone', async () => {
+  const concealed: string[] = [];
+  const valuesFrom = ['gone', 'db'].map((name) => ({ kind: 'Secret' as const, name }));
+  const sharedData = async (_kind: string, name: string) =>
+    name === 'db' ? { 'values.yaml': Buffer.from('password: horse') } : undefined;
+  await concealValues({ valuesFrom }, { sharedData, conceal: (...texts) => concealed.push(...texts) });
+  expect(concealed).toEqual(['horse']);
+});
 
 test('later references win, inline values win over all, and each secret line is concealed', async () => {
   const concealed: string[] = [];

@@ -40,6 +40,14 @@ export async function composeValues(
   return asHelmReads(mergeValues(values, inline));
 }
 
+/** Keeps the secrets in `valuesFrom` out of messages, as far as each entry can still be read. */
+export async function concealValues(
+  { valuesFrom = [] }: Pick<HelmRelease['spec'], 'valuesFrom'>,
+  source: ValuesSource,
+): Promise<void> {
+  for (const ref of valuesFrom) await composeValues({ valuesFrom: [ref] }, source).catch(() => {});
+}
+
 function tooManyValues(): Failure {
   return new Failure(
     'LimitExceeded',
