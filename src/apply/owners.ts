@@ -1,9 +1,10 @@
 import { HelmRelease } from '../api/helm-release.ts';
 import { Kustomization } from '../api/kustomization.ts';
+import { Failure } from '../base/failure.ts';
 import { listAt, valueAt } from '../base/json.ts';
-import { type KubeObject, labelOf, refOf } from '../base/objects.ts';
+import { type KubeObject, labelOf, type ObjectType, refOf } from '../base/objects.ts';
 import { type Identity, type IdentitySpec, identityOf } from '../credentials/cluster.ts';
-import { unlessForbidden } from '../kube/errors.ts';
+import { hasStatus, unlessForbidden } from '../kube/errors.ts';
 import type { Environment } from '../runtime/environment.ts';
 import type { Party } from '../tenancy/decide.ts';
 import { labelledOwner } from './conventions.ts';
@@ -34,6 +35,15 @@ export interface Claim {
   labelled: boolean;
 }
 
+function unknownOwners({ kind }: ObjectType): (error: unknown) => never {
+  return (error) => {
+    if (!hasStatus(error, 403)) throw error;
+    throw new Failure('ReconciliationFailed', `cannot tell which objects a ${kind} owns: ${error.message}`, {
+      fix: "Allow it in Fairlead's RBAC, or narrow --controllers or --watch-namespaces",
+    });
+  };
+}
+
 /** Knows which Kustomizations and HelmReleases want each object. One serves the whole process. */
 export class Owners {
   readonly #env: Environment;
@@ -41,13 +51,16 @@ export class Owners {
   /** From the id of an object to the names of owners. */
   readonly #declaring = new Index();
   readonly #listing = new Index();
+  readonly #reconciled: readonly ObjectType[];
   #following = false;
 
-  constructor(env: Environment) {
+  /** `reconciled` are the owner kinds whose controllers run here. */
+  constructor(env: Environment, reconciled: readonly ObjectType[]) {
     this.#env = env;
+    this.#reconciled = reconciled;
   }
 
-  /** Await it before asking for claims. A kind that we may not list has no owners that we know of. */
+  /** Await it before asking for claims. Only a kind whose controller runs elsewhere may be closed to us. */
   async synced(): Promise<void> {
     const { caches, kube } = this.#env;
     for (const cache of ownerKinds.map((kind) => caches.of(kind))) {
@@ -56,7 +69,10 @@ export class Owners {
       cache.subscribe({}, (before, after) => this.#onChange(before, after));
     }
     this.#following = true;
-    for (const kind of ownerKinds) await unlessForbidden(caches.of(kind).synced(kube.signal));
+    for (const kind of ownerKinds) {
+      const listed = caches.of(kind).synced(kube.signal);
+      await (this.#reconciled.includes(kind) ? listed.catch(unknownOwners(kind)) : unlessForbidden(listed));
+    }
   }
 
   open(owner: Party, wake: () => void): Ledger {

@@ -1,8 +1,11 @@
 import { join } from 'node:path';
+import { HelmRelease } from '../api/helm-release.ts';
+import { Kustomization } from '../api/kustomization.ts';
 import { Namespaces } from '../apply/namespaces.ts';
 import { Owners } from '../apply/owners.ts';
 import { argoLoops } from '../argocd/controller.ts';
 import type { Mirrors } from '../base/mirrors.ts';
+import type { ObjectType } from '../base/objects.ts';
 import { Clusters } from '../credentials/cluster.ts';
 import { GitWriteQueue } from '../edit/write-queue.ts';
 import { GitCache } from '../git/cache.ts';
@@ -44,12 +47,18 @@ export interface Host {
   receiverListener: Listener | undefined;
 }
 
+const ownerKindOf: Partial<Record<ControllerName, ObjectType>> = {
+  kustomize: Kustomization,
+  helm: HelmRelease,
+};
+
 /** The mechanisms that controllers share, made once. */
 function sharedServices(host: Host) {
+  const reconciled = host.flags.controllers.flatMap((name) => ownerKindOf[name] ?? []);
   return {
     ...host,
     clusters: new Clusters(),
-    owners: new Owners(host.env),
+    owners: new Owners(host.env, reconciled),
     namespaces: new Namespaces(host.env),
     store: openStore(host.storagePath, host.storageListener, host.flags, host.env.tenancy),
     git: new GitCache(join(host.storagePath, 'git'), host.mirrors),

@@ -42,7 +42,9 @@ export class Cache {
   /** Of one namespace or all. Rejects with the reason while they can't be listed. */
   async synced(signal: AbortSignal, namespace?: string): Promise<void> {
     const informers = namespace === undefined ? [...this.#informers.values()] : [this.#informerOf(namespace)];
-    for (const informer of informers) await informer?.synced(signal);
+    // A caller may go on without one namespace, but must then have the others.
+    const results = await Promise.allSettled(informers.map((informer) => informer?.synced(signal)));
+    for (const result of results) if (result.status === 'rejected') throw result.reason;
   }
 
   get(name: ObjectName): KubeObject | undefined {

@@ -90,3 +90,23 @@ labTest({ controller: false })(
     expect(await isStanding(cluster, targetNamespace)).toBe(true);
   },
 );
+
+labTest({ controller: false })(
+  'nothing is applied or pruned while the other owners may not be listed',
+  async ({ cluster, git, proxy, startController }) => {
+    const api = await proxy(cluster.address.server, { ca: cluster.address.ca });
+    const args = ['--max-retry-delay=1s'];
+    const { daemon } = await startController({ kubeconfig: await cluster.kubeconfigThrough(api), args });
+    await daemon.stop();
+    api.inject({ status: 403 }, { when: /helmreleases/ });
+    await git.push({ 'shop/cart.yaml': configMap('cart') });
+    await cluster.apply(source(git.url), app('shop'));
+    // It is not ready until it may list them.
+    const starting = daemon.start();
+    await cluster.untilFailed(app('shop'), 'ReconciliationFailed', /which objects a HelmRelease owns/);
+    expect(await cluster.names('ConfigMap')).toEqual([]);
+    api.heal();
+    await starting;
+    await cluster.untilReady(app('shop'));
+  },
+);
