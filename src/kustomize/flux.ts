@@ -3,6 +3,7 @@ import { CRD, groupKindOf } from '../apply/order.ts';
 import type { PruneOptions } from '../apply/prune.ts';
 import { asFailure, Failure } from '../base/failure.ts';
 import { listAt, valueAt } from '../base/json.ts';
+import type { Logger } from '../base/log.ts';
 import { type KubeObject, labelOf, refOf } from '../base/objects.ts';
 import type { Identity } from '../credentials/cluster.ts';
 import type { KubeClient } from '../kube/client.ts';
@@ -136,7 +137,7 @@ export function lostLockdown(flux: readonly KubeObject[], ours: TenancySettings)
 }
 
 /** Throws if Flux's Deployments in the cluster, running or not, are stricter than we are. */
-export async function checkLiveLockdown(kube: KubeClient, ours: TenancySettings): Promise<void> {
+export async function checkLiveLockdown(kube: KubeClient, ours: TenancySettings, log: Logger): Promise<void> {
   const listing = kube.list(
     { apiVersion: 'apps/v1', kind: 'Deployment' },
     { labelSelector: `${PART_OF}=flux` },
@@ -146,6 +147,11 @@ export async function checkLiveLockdown(kube: KubeClient, ours: TenancySettings)
       "cannot list Flux's Deployments, to compare their lockdown flags",
     );
   });
+  if (!deployments)
+    log.warn(
+      {},
+      "Flux's lockdown flags were not compared with ours: we may not list Deployments in all namespaces",
+    );
   const failure = lostLockdown(
     (deployments ?? []).filter((object) => isFluxItself(object)),
     ours,

@@ -155,7 +155,7 @@ test('an instance with rights in one namespace alone still sees drift', async ({
 }) => {
   const { namespace } = cluster;
   await cluster.apply(roleBinding({ name: 'fairlead', namespace }, 'cluster-admin'));
-  await startController({
+  const { daemon } = await startController({
     kubeconfig: await cluster.kubeconfigFor('fairlead'),
     args: [`--watch-namespaces=${namespace}`],
   });
@@ -164,4 +164,5 @@ test('an instance with rights in one namespace alone still sees drift', async ({
   await cluster.untilReady(app('shop'));
   await cluster.delete(configMap('cart'));
   expect((await cluster.until(configMap('cart'))).data).toEqual({ name: 'cart' });
+  expect(daemon.log()).toContain("Flux's lockdown flags were not compared");
 });

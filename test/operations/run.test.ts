@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { Controller } from '../../lab/controller.ts';
 import type { SeenRequest } from '../../lab/fault-proxy.ts';
 import { kubeconfigOf } from '../../lab/kube-client.ts';
+import { silentLogger } from '../../src/base/log.ts';
 import { checkLiveLockdown } from '../../src/kustomize/flux.ts';
 import { tenancySettings } from '../../src/tenancy/settings.ts';
 import { connectThroughProxy } from '../kube/connect.ts';
@@ -155,7 +156,7 @@ test("missing programs are named at the start and at first use, and Flux's tunin
 test('an outage that stops the start says which request it met', async ({ cluster, proxy }) => {
   const { kube, faults } = await connectThroughProxy(cluster, proxy);
   faults.inject({ status: 500 });
-  await expect(checkLiveLockdown(kube, tenancySettings({}))).rejects.toThrow(
+  await expect(checkLiveLockdown(kube, tenancySettings({}), silentLogger)).rejects.toThrow(
     /Flux's Deployments.*answered 500/,
   );
 });

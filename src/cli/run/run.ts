@@ -72,7 +72,7 @@ export async function run(flags: RunFlags): Promise<never> {
   logStartupNotices(flags, log);
 
   try {
-    if (!flags.ignoreFluxLockdown) await checkLiveLockdown(kube, tenancy);
+    if (!flags.ignoreFluxLockdown) await checkLiveLockdown(kube, tenancy, log);
     await election?.lead(stopping, () => manager.loops);
     const storagePath = storageFolder(flags.storagePath);
     const host = {
