@@ -104,7 +104,8 @@ async function inServedVersion(ref: ObjectRef, kube: KubeClient): Promise<Object
   return { ...ref, apiVersion: resource.apiVersion };
 }
 
-function dependentOf(live: KubeObject, refs: readonly ObjectRef[]): ObjectRef | undefined {
+/** One of `refs` that would go with this Namespace or CRD. */
+export function dependentOf(live: KubeObject, refs: readonly ObjectRef[]): ObjectRef | undefined {
   if (groupKindOf(live) === 'Namespace')
     return refs.find(({ namespace }) => namespace === live.metadata.name);
   return groupKindOf(live) === CRD ? refs.find((ref) => groupKindOf(ref) === definedKind(live)) : undefined;

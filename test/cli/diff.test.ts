@@ -15,9 +15,10 @@ import {
   manifest,
   ociRepository,
   parseManifests,
+  roleBinding,
   secret,
 } from '../support/index.ts';
-import { users, viewer, writeFiles } from './support.ts';
+import { users, userWith, viewer, writeFiles } from './support.ts';
 
 const test = helmTest();
 const PASSWORD = ['$', '{password}'].join('');
@@ -134,6 +135,34 @@ test("diff hr takes the HelmRelease and its values from the checkout, through it
   expect(parseManifests(built.stdout)).toMatchObject([
     { metadata: { name: 'web' }, data: { colour: 'blue' } },
   ]);
+});
+
+test('diff keeps a Namespace that is still in use, and says when it could not read the source', async ({
+  cluster,
+  git,
+  folder,
+}) => {
+  const namespace = cluster.name('made');
+  const cart = configMap('cart', {}, { namespace });
+  const app = kustomization('shop', { path: './app' });
+  await git.push({ 'app/all.yaml': [manifest('v1', 'Namespace', namespace), cart] });
+  await cluster.apply(gitRepository('shop', git.url), app);
+  await cluster.untilReady(app);
+  await writeFiles(folder, { 'app/all.yaml': cart });
+  const { admin } = await users(cluster);
+  const { stdout } = await admin(`diff ks shop --checkout ${folder}`);
+  expect(stdout).toContain('1 left alone');
+  expect(stdout).not.toContain('to prune');
+
+  const rules = [{ apiGroups: ['kustomize.toolkit.fluxcd.io'], resources: ['*'], verbs: ['get'] }];
+  const role = manifest('rbac.authorization.k8s.io/v1', 'ClusterRole', cluster.name('narrow'), { rules });
+  await cluster.apply(
+    role,
+    roleBinding({ name: 'narrow', namespace: cluster.namespace }, role.metadata.name),
+  );
+  const narrow = userWith(await cluster.kubeconfigFor('narrow'), cluster);
+  const built = await narrow(`build ks shop --checkout ${folder}`);
+  expect(built.stderr).toContain('you may not read GitRepository/NS/shop, so any spec.ignore');
 });
 
 test('diff accepts objects whose namespace or kind is as new as they are', async ({ cluster, folder }) => {

@@ -12,7 +12,7 @@ export type User = (
   options?: { cwd?: string },
 ) => Promise<{ code: number; stdout: string; stderr: string }>;
 
-function userWith(kubeconfig: string, cluster: Cluster, ...more: string[]): User {
+export function userWith(kubeconfig: string, cluster: Cluster, ...more: string[]): User {
   return async (line, options) => {
     const args = line.replaceAll('NS', cluster.namespace).split(' ');
     const given = args.includes('-n') ? [] : more;

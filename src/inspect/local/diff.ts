@@ -6,6 +6,7 @@ import { labelledOwner } from '../../apply/conventions.ts';
 import { without } from '../../apply/inventory.ts';
 import { CRD, groupKindOf } from '../../apply/order.ts';
 import { definedKind, prepare } from '../../apply/prepare.ts';
+import { dependentOf } from '../../apply/prune.ts';
 import { servedAs } from '../../apply/served.ts';
 import { mapLimited } from '../../base/concurrency.ts';
 import { describe, Failure } from '../../base/failure.ts';
@@ -57,12 +58,13 @@ export async function differencesOf(rendered: Rendered, comparing: Comparing): P
   const applied = await mapLimited(desired, REQUESTS_AT_ONCE, ({ ref, object }) =>
     orFailed(ref, comparing, () => applying(object, rendered, comparing)),
   );
+  const staying = desired.map(({ ref }) => ref);
   const stale = without(rendered.prunable, [
-    ...desired.map(({ ref }) => ref),
+    ...staying,
     ...all.flatMap((other) => (other.remote ? [] : other.objects.map(refOf))),
   ]);
   const pruned = await mapLimited(stale, REQUESTS_AT_ONCE, (ref) =>
-    orFailed(ref, comparing, () => pruning(ref, rendered, kube)),
+    orFailed(ref, comparing, () => pruning(ref, rendered, staying, kube)),
   );
   return [...applied, ...pruned].filter((difference) => difference !== undefined);
 }
@@ -146,13 +148,16 @@ function awaitsItsBasis(
 async function pruning(
   ref: ObjectRef,
   { owner, rules, spares }: Rendered,
+  staying: readonly ObjectRef[],
   kube: KubeClient,
 ): Promise<Difference | undefined> {
   const served = await servedAs(ref, kube);
   const live = served && (await kube.get({ ...ref, apiVersion: served.apiVersion }));
   if (!live) return undefined;
   const labelled = labelledOwner(live, rules.conventions);
-  if (labelled && keyOf(labelled) === keyOf(owner) && !spares(live)) return { ...ref, action: 'deleted' };
+  // Helm deletes a Namespace or CRD that its chart drops, whatever goes with it.
+  const isKept = spares(live) || (owner.kind === Kustomization.kind && dependentOf(live, staying));
+  if (labelled && keyOf(labelled) === keyOf(owner) && !isKept) return { ...ref, action: 'deleted' };
   return { ...ref, action: 'skipped', message: 'it is no longer declared, but would not be pruned' };
 }
 

@@ -82,7 +82,12 @@ async function sourceFiles(
   const kind = findKind(sourceRef.kind);
   const ref =
     kind && refTo(kind, { name: sourceRef.name, namespace: sourceRef.namespace || metadata.namespace });
-  const source = ref && (await workspace.reach.lookup(ref).catch(unlessUnreadable));
+  const goWithout = (error: unknown) => {
+    if (error instanceof Unreadable && error.reason === 'Forbidden')
+      workspace.notes.add(`${error.message}, so any spec.ignore of it is not applied`);
+    return unlessUnreadable(error);
+  };
+  const source = ref && (await workspace.reach.lookup(ref).catch(goWithout));
   if (listAt(source, 'spec', 'include').length > 0)
     workspace.notes.add(
       `${sourceRef.kind}/${sourceRef.name} includes other repositories, which the checkout must hold itself`,
