@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { silentLogger as log } from '../../src/base/log.ts';
 import { Lease } from '../../src/runtime/leader.ts';
 import { connect, connectThroughProxy } from '../kube/connect.ts';
@@ -59,6 +60,7 @@ test('requests that hold every connection cost no Lease', async ({ cluster, prox
   const leader = candidate('first', kube, cluster.namespace, 3_600_000);
   faults.inject('hang', { when: /configmaps/ });
   const slow = { apiVersion: 'v1', kind: 'ConfigMap', name: 'slow', namespace: cluster.namespace };
+  setMaxListeners(0, kube.signal);
   let ended = 0;
   for (let sent = 0; sent < 100; sent++) kube.get(slow).catch(() => ended++);
   await expect.poll(() => faults.requests.length).toBeGreaterThan(64);
