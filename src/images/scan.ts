@@ -5,6 +5,7 @@ import { asFailure, Failure } from '../base/failure.ts';
 import { openRepository, type RegistryContext } from '../credentials/registry.ts';
 import { formatDuration, parseDuration } from '../dialects/duration.ts';
 import { compileRegex } from '../dialects/regex.ts';
+import { UNREACHABLE } from '../kube/errors.ts';
 import { parseRepository } from '../oci/name.ts';
 import { recentTags, type TagList } from '../oci/recent-tags.ts';
 import type { Repository } from '../oci/repository.ts';
@@ -48,7 +49,7 @@ export async function repositoryOf(spec: Spec, context: RegistryContext): Promis
     return await openRepository(parseRepository(spec.image), { ...spec, secretRef }, context, timeoutMs);
   } catch (error) {
     const failure = asFailure(error, 'AuthenticationFailed');
-    throw failure.terminal
+    throw failure.terminal || failure.reason === UNREACHABLE
       ? failure
       : failure.within(`cannot sign in for ${spec.image}`, 'AuthenticationFailed');
   }

@@ -101,6 +101,11 @@ export class KubeClient {
     this.#connection.transport.close();
   }
 
+  /** Also ends a read of discovery, which no signal does, and which would keep the process alive. */
+  destroy(): void {
+    this.#connection.transport.destroy();
+  }
+
   /** Throws UnknownKindError if the server doesn't serve it. */
   resolve(type: ObjectType): Promise<ApiResource> {
     return this.#connection.discovery.resolve(type, this.signal);

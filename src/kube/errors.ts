@@ -1,6 +1,9 @@
 import { z } from 'zod';
 import type { ObjectType } from '../base/objects.ts';
 
+/** The reason of a Failure for which the API server gave no answer. It says nothing of what was asked. */
+export const UNREACHABLE = 'ClusterUnreachable';
+
 const statusBody = z.object({
   message: z.string().default(''),
   reason: z.string().default(''),

@@ -1,8 +1,8 @@
-import { Failure } from '../base/failure.ts';
+import { codeOf, Failure } from '../base/failure.ts';
 import { parseJson } from '../base/json.ts';
 import { requireFewValues } from '../base/json-size.ts';
 import { KubeError } from './errors.ts';
-import type { KubeResponse } from './transport.ts';
+import { type KubeResponse, STREAM_IDLE_MS, tooSlow } from './transport.ts';
 
 /** A kubeconfig Secret can name any server, so even an API server's answers are bounded. */
 const LARGEST_ANSWER_BYTES = 256 * 1024 * 1024;
@@ -14,7 +14,8 @@ const SIZE_FIX = 'Check that the kubeconfig names a Kubernetes API server';
 export async function readJson(response: KubeResponse): Promise<unknown> {
   const chunks: Buffer[] = [];
   let size = 0;
-  for await (const chunk of response.body as AsyncIterable<Buffer>) {
+  const stalled = (cause: unknown) => tooSlow("the API server's answer stopped halfway for", cause);
+  for await (const chunk of chunksOf(response, stalled)) {
     size += chunk.length;
     if (size > LARGEST_ANSWER_BYTES) throw tooLarge('answer', LARGEST_ANSWER_BYTES);
     chunks.push(chunk);
@@ -32,12 +33,23 @@ export async function* readJsonLines(response: KubeResponse): AsyncGenerator<unk
   if (response.statusCode >= 300) await readJson(response);
   const decoder = new TextDecoder();
   let partial = '';
-  for await (const chunk of response.body as AsyncIterable<Buffer>) {
+  // No Failure, since it is no outage: a kind that the server doesn't cache, such as Event, gets no bookmarks.
+  const stalled = (cause: unknown) =>
+    new Error(`the API server sent nothing on a watch for ${STREAM_IDLE_MS / 1000}s`, { cause });
+  for await (const chunk of chunksOf(response, stalled)) {
     const lines = decoder.decode(chunk, { stream: true }).split('\n');
     lines[0] = partial + lines[0];
     partial = lines.pop() ?? '';
     if (partial.length > LONGEST_LINE) throw tooLarge('event', LONGEST_LINE);
     for (const line of lines) if (line) yield parseJson(line);
+  }
+}
+
+async function* chunksOf({ body }: KubeResponse, stalled: (cause: unknown) => Error): AsyncGenerator<Buffer> {
+  try {
+    yield* body;
+  } catch (error) {
+    throw codeOf(error) === 'UND_ERR_BODY_TIMEOUT' ? stalled(error) : error;
   }
 }
 

@@ -4,6 +4,7 @@ import { backoffMs, sleep } from '../base/concurrency.ts';
 import { codeOf, Failure, messageOf } from '../base/failure.ts';
 import type { ClusterConfig, Impersonation } from './config.ts';
 import type { Credential } from './credentials.ts';
+import { UNREACHABLE } from './errors.ts';
 
 const MOST_RESETS = 3;
 const MOST_THROTTLES = 8;
@@ -11,7 +12,7 @@ const LONGEST_RETRY_AFTER_MS = 30_000;
 /** The API server gives up on a request after 60 s. */
 const ANSWER_TIMEOUT_MS = 70_000;
 /** Bookmarks come every minute, so a watch that is silent for longer has lost its connection. */
-const STREAM_IDLE_MS = 150_000;
+export const STREAM_IDLE_MS = 150_000;
 
 export interface KubeRequest {
   method: string;
@@ -78,6 +79,12 @@ export class Transport {
     this.#pools = undefined;
   }
 
+  /** Ends the requests under way too. */
+  destroy(): void {
+    for (const pool of [this.#pools?.requests, this.#pools?.streams]) pool?.destroy().catch(() => {});
+    this.#pools = undefined;
+  }
+
   #sendOnce(request: KubeRequest, credential: Credential): Promise<KubeResponse> {
     const { server } = this.config;
     const impersonate = request.impersonate ?? this.config.impersonate;
@@ -123,12 +130,20 @@ export class Transport {
   }
 
   #unreachable(error: unknown): Failure {
-    const message = `the API server at ${this.config.server.origin} can't be reached: ${messageOf(error)}`;
-    return new Failure('ClusterUnreachable', message, {
+    const server = `the API server at ${this.config.server.origin}`;
+    if (codeOf(error) === 'UND_ERR_HEADERS_TIMEOUT') return tooSlow(`${server} did not answer within`, error);
+    return new Failure(UNREACHABLE, `${server} can't be reached: ${messageOf(error)}`, {
       fix: 'Check that the cluster is up, and the address and certificates in the kubeconfig',
       cause: error,
     });
   }
+}
+
+export function tooSlow(problem: string, cause: unknown): Failure {
+  return new Failure(UNREACHABLE, `${problem} ${ANSWER_TIMEOUT_MS / 1000}s`, {
+    fix: 'Check the load on the API server, and any proxy or firewall on the way to it',
+    cause,
+  });
 }
 
 function mayResend(error: unknown, request: KubeRequest): boolean {
@@ -139,7 +154,10 @@ function mayResend(error: unknown, request: KubeRequest): boolean {
   );
 }
 
-function requestedPauseMs({ statusCode, headers }: KubeResponse): number | undefined {
+export function requestedPauseMs({
+  statusCode,
+  headers,
+}: Pick<KubeResponse, 'statusCode' | 'headers'>): number | undefined {
   const seconds = Number(headers['retry-after'] ?? (statusCode === 429 ? 1 : Number.NaN));
   if (Number.isNaN(seconds) || (statusCode !== 429 && statusCode < 500)) return undefined;
   return Math.min(seconds * 1000, LONGEST_RETRY_AFTER_MS) * (1 + Math.random() / 4);

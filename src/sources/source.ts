@@ -6,6 +6,7 @@ import { describe, Failure, unsupportedSignature } from '../base/failure.ts';
 import { valueAt } from '../base/json.ts';
 import type { Mirrors } from '../base/mirrors.ts';
 import type { GitCache } from '../git/cache.ts';
+import { UNREACHABLE } from '../kube/errors.ts';
 import type { RunParts } from '../runtime/context.ts';
 import type { LoopDefinition } from '../runtime/loop.ts';
 import { defineMemory } from '../runtime/memory.ts';
@@ -150,7 +151,12 @@ function markFailed(failure: Failure, ctx: ReconcileContext<SourceStatus>): void
 
 /** Gives Flux's reason to what `action` throws, unless the failure is of a kind that any step may meet. */
 export async function failingAs<T>(reason: string, action: () => Promise<T>): Promise<T> {
-  const kept = ['AuthenticationFailed', 'InvalidProviderConfiguration', 'StorageOperationFailed'];
+  const kept = [
+    'AuthenticationFailed',
+    'InvalidProviderConfiguration',
+    'StorageOperationFailed',
+    UNREACHABLE,
+  ];
   try {
     return await action();
   } catch (error) {

@@ -57,7 +57,7 @@ export async function connected<T>(
       fix: 'Sign in again, or choose another --context',
     });
   } finally {
-    kube.close();
+    kube.destroy();
   }
 }
 
