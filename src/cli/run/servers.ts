@@ -6,8 +6,11 @@ import type { Address } from '../flags.ts';
 export const defaultPorts = { health: 9440, metrics: 8080, storage: 9090, receiver: 9292 };
 export type ListenerName = keyof typeof defaultPorts;
 
-/** By default Node looks for overdue requests only twice a minute. */
-const TIMEOUTS = { requestTimeout: 30_000, connectionsCheckingInterval: 1000 };
+/**
+ * Node's refusal gives no cause, so a webhook's own 30 s must run out first.
+ * By default Node looks for overdue requests only twice a minute.
+ */
+const TIMEOUTS = { headersTimeout: 30_000, requestTimeout: 35_000, connectionsCheckingInterval: 1000 };
 
 /** An HTTP listener that answers 503 until it is given a handler, as on a replica that doesn't lead. */
 export class Listener {
