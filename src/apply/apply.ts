@@ -10,7 +10,7 @@ import { type CompareOptions, type Comparison, compare, isSkipped } from './comp
 import { asksTo, ownerLabels, withLabels } from './conventions.ts';
 import { about, wasRefused } from './errors.ts';
 import { displacedManagers, ownEntry } from './field-managers.ts';
-import { untilHealthy } from './health.ts';
+import { untilUsable } from './health.ts';
 import { byKind, CRD, groupKindOf, inStages } from './order.ts';
 import { type Acting, type Admission, admit, OwnershipConflict } from './ownership.ts';
 import { type Desired, definedKind } from './prepare.ts';
@@ -20,7 +20,6 @@ import { createIfAbsent, unlessConflict, untilGone, update } from './write.ts';
 
 const REQUESTS_AT_ONCE = 4;
 const MOST_CONFLICTS = 8;
-const STAGE_WAIT_MS = 60_000;
 
 export interface ApplyOptions {
   /** By id, what the inventory held before this run. With none, missing objects are created with no dry run. */
@@ -78,7 +77,7 @@ export class Apply {
       await (this.#options.known.size === 0 ? this.#createStage(items) : this.#updateStage(items));
       const written = this.changes.slice(before).filter(isWrite);
       if (!awaited) continue;
-      await untilHealthy(written, this.#acting, { timeoutMs: STAGE_WAIT_MS });
+      await untilUsable(written, this.#acting);
       await this.#discoverNewKinds(written, objects);
     }
   }

@@ -20,6 +20,8 @@ const READS_AT_ONCE = 4;
 const LOOK_AGAIN_MS = 5000;
 /** A wait that ends sooner than this is not worth a status write. */
 const SLOW_MS = 2000;
+const FOUNDATION_WAIT_MS = 60_000;
+const RAISE_TIMEOUT = 'Look at the events of those objects, or raise spec.timeout if they only need longer';
 
 export type Judge = (object: KubeObject) => Health;
 
@@ -61,6 +63,8 @@ export interface HealthOptions {
   judge?: Judge;
   /** Called once if the wait turns out not to be short. */
   onSlow?(): Promise<void>;
+  /** For a `timeoutMs` that is not spec.timeout. */
+  fix?: string;
 }
 
 /**
@@ -72,7 +76,7 @@ export async function untilHealthy(
   acting: Acting,
   options: HealthOptions,
 ): Promise<void> {
-  const { timeoutMs, judge = kstatusOf, onSlow } = options;
+  const { timeoutMs, judge = kstatusOf, onSlow, fix = RAISE_TIMEOUT } = options;
   const probes = subjects.map((subject) => new Probe(subject, acting, judge));
   const reads = new Semaphore(READS_AT_ONCE);
   const lookAtAll = (signal: AbortSignal) =>
@@ -89,7 +93,7 @@ export async function untilHealthy(
     try {
       for (let waiting = unhealthy(); waiting.length > 0; waiting = unhealthy()) {
         const broken = waiting.filter(({ health }) => health.status === 'Failed');
-        if (broken.length > 0) throw failureOf('health check failed', broken);
+        if (broken.length > 0) throw failureOf('health check failed', broken, fix);
         for (const probe of waiting) await probe.follow(() => alarm.ring(), following.signal);
         const slowInMs = SLOW_MS - (performance.now() - startedAt);
         if (announce && slowInMs <= 0) {
@@ -107,21 +111,27 @@ export async function untilHealthy(
 
   await lookAtAll(acting.ctx.signal);
   if (unhealthy().length === 0) return;
-  const late = () => failureOf(`health check timed out after ${formatDuration(timeoutMs)}`, unhealthy());
+  const late = () => failureOf(`health check timed out after ${formatDuration(timeoutMs)}`, unhealthy(), fix);
   await waitUpTo(acting.ctx, timeoutMs, late, wait).catch((error: unknown) => {
     if (error instanceof Failure) for (const probe of unhealthy()) probe.wakeOwnerOnChange();
     throw error;
   });
 }
 
-function failureOf(what: string, probes: readonly Probe[]): Failure {
+/** For what other objects can't be applied without: CRDs, Namespaces and classes. */
+export function untilUsable(subjects: readonly Subject[], acting: Acting): Promise<void> {
+  return untilHealthy(subjects, acting, {
+    timeoutMs: FOUNDATION_WAIT_MS,
+    fix: 'Look at the status of those objects: the rest is applied only once they are ready',
+  });
+}
+
+function failureOf(what: string, probes: readonly Probe[], fix: string): Failure {
   const lines = probes.map(
     ({ ref, health: { status, detail } }) =>
       `${labelOf(ref)} is ${status}${detail ? ` (${shorten(detail, 300)})` : ''}`,
   );
-  return new Failure('HealthCheckFailed', `${what}: ${some(lines, 5, '; ')}`, {
-    fix: 'Look at the events of those objects, or raise spec.timeout if they only need longer',
-  });
+  return new Failure('HealthCheckFailed', `${what}: ${some(lines, 5, '; ')}`, { fix });
 }
 
 /** The health of one object, read again only when it has changed. */

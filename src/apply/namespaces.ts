@@ -6,6 +6,7 @@ import { valueAt } from '../base/json.ts';
 import { type KubeObject, labelOf, refOf } from '../base/objects.ts';
 import { some } from '../base/text.ts';
 import { type IdentitySpec, identityOf } from '../credentials/cluster.ts';
+import { formatDuration } from '../dialects/duration.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { KubeError, unlessForbidden } from '../kube/errors.ts';
 import type { Environment } from '../runtime/environment.ts';
@@ -234,14 +235,17 @@ async function deleterOf(
 /** What is on its way out may take more with it, so nothing is judged before it has gone. */
 async function untilEmpty(name: string, kube: KubeClient, { ctx }: Acting, timeoutMs: number): Promise<void> {
   let left: KubeObject[] = [];
-  const kept = () => {
-    const objects = some(left.map((object) => `${object.kind}/${object.metadata.name}`));
+  const waitMs = Math.max(timeoutMs, SHORTEST_EMPTYING_MS);
+  const holds = () =>
+    `it still holds ${some(left.map((object) => `${object.kind}/${object.metadata.name}`))}`;
+  const late = () => {
+    const problem = left.length > 0 ? holds() : 'what it holds was not yet listed';
     return new Kept(
       'Warning',
-      left.length > 0 ? `it still holds ${objects}` : 'listing what it holds took too long',
+      `${problem} after ${formatDuration(waitMs)}. Delete it yourself once it is empty`,
     );
   };
-  await waitUpTo(ctx, Math.max(timeoutMs, SHORTEST_EMPTYING_MS), kept, async (signal) => {
+  await waitUpTo(ctx, waitMs, late, async (signal) => {
     for (let attempt = 0; ; attempt++) {
       const { going, staying } = await contentsOf(name, kube.withSignal(signal));
       left = [...staying, ...going];
@@ -249,5 +253,5 @@ async function untilEmpty(name: string, kube: KubeClient, { ctx }: Acting, timeo
       await sleep(backoffMs(attempt, 250, 5000), signal);
     }
   });
-  if (left.length > 0) throw kept();
+  if (left.length > 0) throw new Kept('Warning', holds());
 }

@@ -140,6 +140,11 @@ export class Connection {
     if (error instanceof Failure && error.reason === 'Timeout') {
       return error.within(this.url, 'GitOperationFailed');
     }
+    if (error instanceof Failure && error.message.endsWith('of memory')) {
+      return new Failure(error.reason, `${this.url}: ${error.message}`, {
+        fix: 'Keep the manifests in a repository without huge files, or publish them to an OCI registry',
+      });
+    }
     if (!(error instanceof ExitError)) return error;
     return explain(args[0] ?? '', this.url, error.stderr, secretsOf(this.#remote, this.#address));
   }

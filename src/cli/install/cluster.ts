@@ -19,9 +19,11 @@ export async function withCluster(
   }
 }
 
-export function waitUntil(what: string, isDone: () => Promise<boolean>): Promise<void> {
+export function waitUntil(what: string, fix: string, isDone: () => Promise<boolean>): Promise<void> {
   const timedOut = () =>
-    new Failure('Timeout', `gave up waiting until ${what}`, { fix: 'Run this command again' });
+    new Failure('Timeout', `gave up after ${LONGEST_WAIT_MS / 60_000} minutes of waiting until ${what}`, {
+      fix: `${fix}, then run this command again`,
+    });
   return withDeadline(undefined, LONGEST_WAIT_MS, timedOut, async (signal) => {
     while (!(await isDone())) await sleep(POLL_MS, signal);
   });

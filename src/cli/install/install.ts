@@ -47,7 +47,7 @@ async function apply(kube: KubeClient, object: KubeObject): Promise<string> {
   const kind = kindOf(object);
   try {
     if (kind)
-      await waitUntil(`the cluster serves ${kind.plural}`, () =>
+      await waitUntil(`the cluster serves ${kind.plural}`, 'Look at the status of that CRD', () =>
         kube.resolve(kind).then(Boolean, () => false),
       );
     const { created } = await kube.apply(object, { fieldManager: 'fairlead-install', force: true });

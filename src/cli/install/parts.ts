@@ -78,7 +78,12 @@ export async function remove(kube: KubeClient, refs: readonly ObjectRef[], repor
     // The controller must be gone first: it finishes its work with its rights, and can't put back what we remove.
     const isController = ref.kind === 'Deployment';
     await kube.delete(ref, { propagationPolicy: isController ? 'Foreground' : 'Background' });
-    if (isController) await waitUntil(`${labelOf(ref)} is gone`, async () => !(await kube.get(ref)));
+    if (isController)
+      await waitUntil(
+        `${labelOf(ref)} is gone`,
+        'Look at its finalizers and its Pods',
+        async () => !(await kube.get(ref)),
+      );
     report.change(ref, 'deleted');
   }
 }

@@ -1,7 +1,7 @@
 /** The actions that make a revision: install, upgrade and rollback. */
 import type { ReleaseSnapshot } from '../../api/helm-release.ts';
 import { about } from '../../apply/errors.ts';
-import { untilHealthy } from '../../apply/health.ts';
+import { untilUsable } from '../../apply/health.ts';
 import { without } from '../../apply/inventory.ts';
 import { prepare } from '../../apply/prepare.ts';
 import { createIfAbsent } from '../../apply/write.ts';
@@ -27,8 +27,6 @@ import { admitAll, asApplied, hasOwnerLabels, inheritFields, shield } from './ob
 import { type Observed, objectsOf } from './observe.ts';
 import type { Release } from './release.ts';
 import type { Deployment } from './state.ts';
-
-const CRD_WAIT_MS = 60_000;
 
 export interface Deploying {
   verb: Deployment;
@@ -132,10 +130,9 @@ async function applyCrds(
     ref,
     live: await about(ref, () => write(object)),
   }));
-  await untilHealthy(
+  await untilUsable(
     written.filter(({ live }) => live),
     release,
-    { timeoutMs: CRD_WAIT_MS },
   );
 }
 

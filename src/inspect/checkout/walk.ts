@@ -131,15 +131,8 @@ class Walker {
   ): Promise<LocalBuild> {
     const { values, open } = variablesFor(owner.resource, cluster);
     const request = { tree: source.tree, spec: owner.resource.spec, variables: values };
-    if (nestingOf(owner) <= MOST_NESTING && begun <= MOST_BUILDS)
-      return this.#build({ owner, source, request }, open);
-    const outcome = new Failure(
-      'BuildFailed',
-      `there are over ${MOST_BUILDS} Kustomizations, or over ${MOST_NESTING} levels of them`,
-      {
-        fix: 'Look for one that builds the folder it is declared in, under a new name',
-      },
-    );
+    const outcome = overLimit(nestingOf(owner), begun);
+    if (!outcome) return this.#build({ owner, source, request }, open);
     return { owner, source, request, outcome, gaps: { variables: [], remotes: [], encrypted: [] } };
   }
 
@@ -171,6 +164,16 @@ class Walker {
       throw error;
     }
   }
+}
+
+function overLimit(nesting: number, begun: number): Failure | undefined {
+  const fix = 'Look for one that builds the folder it is declared in, under a new name';
+  if (nesting > MOST_NESTING)
+    return new Failure('BuildFailed', `there are over ${MOST_NESTING} levels of Kustomizations`, { fix });
+  if (begun <= MOST_BUILDS) return undefined;
+  return new Failure('BuildFailed', `one entry point leads to over ${MOST_BUILDS} Kustomizations`, {
+    fix: `${fix}, or give entry points further down with --path`,
+  });
 }
 
 /** Those that lack nothing go first, since what they declare may be what the others are waiting for. */

@@ -67,8 +67,8 @@ export async function renderAll(
         definitions.set(labelOf(refOf(object)), { object, beside });
     }
     if (definitions.size > MOST_BUILDS)
-      throw new Failure('LimitExceeded', `that is more than ${MOST_BUILDS} builds`, {
-        fix: 'Start further down',
+      throw new Failure('LimitExceeded', `--recursive leads to more than ${MOST_BUILDS} builds`, {
+        fix: 'Name a Kustomization further down, or leave out --recursive',
       });
   }
   return results;
