@@ -1,9 +1,15 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { ImagePolicy } from '../../src/api/image-policy.ts';
+import { ImageUpdateAutomation } from '../../src/api/image-update-automation.ts';
+import { parseResource } from '../../src/api/parse.ts';
 import { scanMarkers } from '../../src/edit/markers.ts';
 import { readYaml } from '../../src/edit/yaml-file.ts';
 import type { Change } from '../../src/images/automation/claims.ts';
 import { editFile } from '../../src/images/automation/edit-file.ts';
 import { FileCache } from '../../src/images/automation/file-cache.ts';
+import { followingOf, settledPolicies } from '../../src/images/automation/followed-policies.ts';
+import type { RunContext } from '../../src/runtime/context.ts';
+import { imageUpdateAutomation, inNamespace } from '../support/builders.ts';
 import { MIB, signal, testAtAndPast, testPast, times } from './support.ts';
 
 async function scanned(size: number) {
@@ -73,4 +79,24 @@ test('one run adds 200 values to a file, and names the rest', async () => {
   const { made, faults } = await editFile(Buffer.from('a: 1\n'), changes, signal);
   expect(made).toHaveLength(200);
   expect(faults).toMatchObject([{ line: 200, failure: { message: expect.stringContaining('at most 200') } }]);
+});
+
+test('policies that never stop changing are waited for 10 seconds', async () => {
+  vi.useFakeTimers({ toFake: ['Date'], now: 0 });
+  onTestFinished(() => void vi.useRealTimers());
+  const automation = parseResource(
+    ImageUpdateAutomation,
+    inNamespace(imageUpdateAutomation('fleet'), 'shop'),
+  );
+  const policy = () => ({ namespace: 'shop', name: 'web', repository: {}, latest: { tag: `${Date.now()}` } });
+  const ctx = {
+    self: automation.metadata,
+    tenancy: {},
+    decide: async () => ({ allowed: true }),
+    observeAll: async (kind: unknown) => (kind === ImagePolicy && Date.now() < 60_000 ? [policy()] : []),
+    observe: async (_kind: unknown, _name: unknown, view: (object: unknown) => unknown) => view(automation),
+    idle: async () => void vi.advanceTimersByTime(1000),
+  };
+  const settled = await settledPolicies(automation, followingOf(automation), ctx as unknown as RunContext);
+  expect(settled).toMatchObject([{ latest: { tag: '10000' } }]);
 });

@@ -1,12 +1,16 @@
 import { execFileSync } from 'node:child_process';
+import { readdir, stat, truncate, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { checkout } from '../../src/artifacts/checkout.ts';
+import { GitWriteQueue } from '../../src/edit/write-queue.ts';
+import { findTool } from '../../src/exec/tools.ts';
 import { GitCache } from '../../src/git/cache.ts';
 import type { Clone } from '../../src/git/clone.ts';
 import type { GitRemote } from '../../src/git/remote.ts';
 import { localRepository, temporaryFolder } from '../git/backend.ts';
 import { serve } from '../http/serve.ts';
-import { expectRefusal, MIB, signal, testAtAndPast, testPast, times } from './support.ts';
+import { expectRefusal, GIB, MIB, signal, standIn, testAtAndPast, testPast, times } from './support.ts';
 
 /** Writes objects straight into a repository, where a few small trees can name millions of files. */
 async function setUp() {
@@ -27,7 +31,7 @@ async function setUp() {
   const files = (id: string) => checkout(cache, remote, id, { signal, recurseSubmodules: true });
   const inClone = (id: string, task: (clone: Clone) => Promise<unknown>) =>
     cache.use(remote, { signal }, (clone) => clone.fetch(id).then(() => task(clone)));
-  return { blob, tree, commit, files, inClone };
+  return { repo, remote, cache, blob, tree, commit, files, inClone };
 }
 
 const copies = (amount: number, entry: string) =>
@@ -106,3 +110,93 @@ async function redirected(hops: number) {
 }
 
 testAtAndPast([['redirects of Git with credentials', 3, redirected, 'redirects more than 3 times']]);
+
+/** It takes no room on the disk. */
+async function sparseFile(path: string, size: number): Promise<void> {
+  await writeFile(path, '');
+  await truncate(path, size);
+}
+
+test('a clone of 2 GiB is kept, and a larger one is fetched afresh', async () => {
+  const { remote, cache, commit, inClone } = await setUp();
+  const id = commit([]);
+  const isKeptAt = async (bytes: number) => {
+    await inClone(id, async ({ folder }) => {
+      const packs = join(folder, 'objects', 'pack');
+      await sparseFile(join(packs, 'ballast'), 0);
+      let room = bytes;
+      for (const name of await readdir(packs)) room -= (await stat(join(packs, name))).size;
+      await sparseFile(join(packs, 'ballast'), room);
+    });
+    return cache.use(remote, { signal }, (clone) => clone.has(id));
+  };
+  expect([await isKeptAt(2 * GIB), await isKeptAt(2 * GIB + 1)]).toEqual([true, false]);
+  expect(await inClone(id, (clone) => clone.has(id))).toBe(true);
+});
+
+test('more than 512 MiB of files are not read at once', async () => {
+  const { remote, cache } = await setUp();
+  const path = join(await temporaryFolder(), 'huge');
+  await sparseFile(path, 512 * MIB + 1);
+  await cache.use(remote, { signal, timeoutMs: 240_000 }, async (clone) => {
+    const { stdout } = await clone.git(['hash-object', '-w', '--no-filters', path]);
+    await expectRefusal(
+      () => clone.readObjects([stdout.toString().trim()]),
+      'files to read is larger than 512 MiB',
+    );
+  });
+});
+
+/** With a script in place of Git, which would take minutes to get there. */
+async function fetchWith(script: string) {
+  const remote = { url: `${(await serve(() => {})).url}/repo` };
+  const cache = new GitCache(await temporaryFolder());
+  await standIn('git', script);
+  return cache.use(remote, { signal }, (clone) => clone.fetchRefspecs(['main'], 1));
+}
+
+test.runIf(findTool('prlimit'))('one fetch may bring 2 GiB', async () => {
+  const bringing = (bytes: number) =>
+    fetchWith(
+      `cd "$GIT_DIR/objects/pack" && truncate -s ${bytes - 1} tmp_pack && (printf x >> tmp_pack) || exit 128`,
+    );
+  await bringing(2 * GIB);
+  await expectRefusal(() => bringing(2 * GIB + 1), 'sent more than 2048 MiB in one fetch');
+});
+
+test.runIf(findTool('prlimit'))('Git has 2 GiB of memory', () =>
+  expectRefusal(
+    () =>
+      fetchWith('[ "$(ulimit -d)" = 2097152 ] && echo "fatal: Out of memory, malloc failed" >&2; exit 128'),
+    /repo: git needed more than 2048 MiB of memory. Keep the manifests/,
+  ),
+);
+
+test('250 commits share a push, and the next has its own', async () => {
+  const { repo, remote, commit } = await setUp();
+  commit([]);
+  await repo.git('config', 'http.receivepack', 'true');
+  await repo.git('config', 'receive.denyCurrentBranch', 'ignore');
+  const queue = new GitWriteQueue(await temporaryFolder());
+  const main = { branch: 'main' };
+  const write = (n: number) =>
+    queue.write({
+      remote,
+      home: main,
+      checkout: main,
+      branch: 'main',
+      author: { name: 'Bot', email: 'bot@example.com' },
+      signal: new AbortController().signal,
+      edit: async () => ({
+        files: new Map([['a', Buffer.from(`${n}`)]]),
+        message: `${n}`,
+        result: undefined,
+      }),
+    });
+  await Promise.all(times(251, write));
+  // The log of a reference has one entry for each time it moved.
+  expect((await repo.git('log', '--walk-reflogs', '-2', '--format=%s', 'main')).split('\n')).toEqual([
+    '250',
+    '249',
+  ]);
+});

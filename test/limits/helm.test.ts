@@ -3,7 +3,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { pack } from '../../src/artifacts/archive.ts';
 import { fileOf, type Snapshot } from '../../src/artifacts/snapshot.ts';
 import { Mirrors } from '../../src/base/mirrors.ts';
-import { ChartReader } from '../../src/charts/chart.ts';
+import { ChartReader, lockedDependencies } from '../../src/charts/chart.ts';
 import { parseValues } from '../../src/charts/values.ts';
 import type { RegistryContext } from '../../src/credentials/registry.ts';
 import { crdsOf } from '../../src/helm/crds.ts';
@@ -20,8 +20,10 @@ import {
   endless,
   expectRefusal,
   KIB,
+  type Limit,
   MIB,
   signal,
+  stopClock,
   testAtAndPast,
   testPast,
   times,
@@ -70,6 +72,20 @@ testAtAndPast([
   ['subcharts', 1000, (n) => subchartsIn(times(n, (i) => `charts/${i}/`)), 'more than 1000 subcharts'],
   ['nested subcharts', 16, (n) => subchartsIn(times(n, (i) => 'charts/a/'.repeat(i + 1))), 'deeper than 16'],
   ['Chart.yaml', 256 * KIB, (n) => chartWith({ 'Chart.yaml': CHART.padEnd(n, '#') }), 'larger than 256 KiB'],
+  ...['requirements.yaml', 'Chart.lock', 'requirements.lock'].map(
+    (name): Limit => [
+      name,
+      256 * KIB,
+      async (n) => lockedDependencies(await chartWith({ [name]: '#'.repeat(n) })),
+      `${name} is larger than 256 KiB`,
+    ],
+  ),
+  [
+    'a values file',
+    16 * MIB,
+    (n) => parseValues(Buffer.from('a: 1\n---\nb: 1 '.padEnd(n - 1, '#').concat('\n')), 'values.yaml'),
+    'more than 16 MiB',
+  ],
   ['an index in flow style', MIB, (n) => index('---\n{apiVersion: v1} '.padEnd(n, '#')), 'larger than 1 MiB'],
   ['keys in a path', 30, (n) => setValue({}, `a${'.a'.repeat(n)}`, 'x'), 'deeper than 30 levels'],
   ['indexes in a path', 30, (n) => setValue({}, `a${'[0]'.repeat(n)}`, 'x'), 'deeper than 30 levels'],
@@ -88,6 +104,11 @@ testPast([
     'an endless chart',
     () => download('{apiVersion: v1, entries: {web: [{version: 1.0.0, urls: [web.tgz]}]}}'),
     'larger than 32 MiB',
+  ],
+  [
+    'a large index with aliases',
+    () => index(`apiVersion: v1\nentries:\n  a: &a []\n${times(150_000, (n) => `  c${n}: *a\n`).join('')}`),
+    'larger than 1 MiB',
   ],
   [
     'an index of too many versions',
@@ -134,13 +155,10 @@ test('a chart may render 64 MiB', () =>
   expectRefusal(() => render('kind: A\ndata: {{ repeat 67108864 "a" }}'), 'renders more than 64 MiB'));
 
 test('a template that never ends is given two minutes', async () => {
-  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
-  // One timer is for the whole run, and the second for rendering.
+  stopClock();
+  // One timer is for the whole run. The second is for rendering, and then for killing a Helm that ignores SIGTERM.
   const clock = setInterval(() => vi.getTimerCount() >= 2 && vi.advanceTimersByTime(120_000), 10);
-  onTestFinished(() => {
-    clearInterval(clock);
-    vi.useRealTimers();
-  });
+  onTestFinished(() => clearInterval(clock));
   const loops =
     '{{ $l := until 10000 }}{{ range $l }}{{ range $l }}{{ range $l }}{{ end }}{{ end }}{{ end }}';
   await expectRefusal(() => render(loops), 'takes over 120s to render');

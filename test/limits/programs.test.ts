@@ -1,39 +1,19 @@
 /** A script stands in for each program, since the real one would take minutes or gigabytes to get there. */
-import { writeFile } from 'node:fs/promises';
-import { delimiter, join } from 'node:path';
-import { onTestFinished, test, vi } from 'vitest';
+import { setMaxListeners } from 'node:events';
+import { availableParallelism } from 'node:os';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { expect, onTestFinished, test } from 'vitest';
 import { loginsFrom } from '../../src/argocd/credential-source.ts';
 import { askHelper } from '../../src/credentials/docker-helper.ts';
+import { processesStarted, run } from '../../src/exec/run.ts';
 import { requireTool } from '../../src/exec/tools.ts';
 import { runWithKey } from '../../src/git/key-tool.ts';
-import { temporaryFolder } from '../git/backend.ts';
+import { helm } from '../../src/helm/release/helm.ts';
+import type { Release } from '../../src/helm/release/release.ts';
 import { build, configMap } from '../render/support.ts';
-import { expectRefusal, signal } from './support.ts';
+import { expectRefusal, HANGS, letPass, signal, standIn, times } from './support.ts';
 
-const HANGS = `exec '${requireTool('sleep')}' 600`;
 const FLOODS = `exec '${requireTool('cat')}' /dev/zero`;
-
-async function standIn(program: string, script: string): Promise<string> {
-  const folder = await temporaryFolder();
-  await writeFile(join(folder, program), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
-  vi.stubEnv('PATH', `${folder}${delimiter}${process.env.PATH}`);
-  onTestFinished(() => void vi.unstubAllEnvs());
-  return join(folder, program);
-}
-
-/** Moves the clock on by `ms` once, as soon as a deadline is set. */
-function letPass(ms: number): void {
-  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
-  const clock = setInterval(() => {
-    if (vi.getTimerCount() === 0) return;
-    clearInterval(clock);
-    vi.advanceTimersByTime(ms);
-  }, 10);
-  onTestFinished(() => {
-    clearInterval(clock);
-    vi.useRealTimers();
-  });
-}
 
 const builds = () => build({ 'a.yaml': configMap('a') });
 
@@ -56,4 +36,67 @@ test('kustomize may print 128 MiB', async () => {
 test.runIf(process.platform === 'linux')('kustomize has 2 GiB of memory', async () => {
   await standIn('kustomize', '[ "$(ulimit -d)" = 2097152 ] && echo "fatal error: out of memory" >&2; exit 2');
   await expectRefusal(builds, 'more than 2048 MiB of memory');
+});
+
+/** As much of a release as it takes to start a Helm that calls no API server. */
+function uninstall(namespace: string, spec: object, signal: AbortSignal) {
+  const release = {
+    ctx: { self: { namespace }, signal, idle: (wait: () => Promise<void>) => wait() },
+    holdings: { drift: { keepOnly() {} } },
+    target: { kube: { signal, withSignal() {} } },
+    place: { name: 'web', namespace },
+    spec,
+  };
+  return helm(release as unknown as Release, { verb: 'uninstall', flags: [] });
+}
+
+test.for([
+  [{}, 10 * 300 + 180],
+  [{ timeout: '1h', uninstall: { timeout: '1m' } }, 10 * 60 + 180],
+] as const)('one run of Helm with %j is given %i seconds', async ([spec, seconds]) => {
+  await standIn('helm', HANGS);
+  letPass(seconds * 1000);
+  await expectRefusal(() => uninstall('shop', spec, signal), `helm did not finish within ${seconds}s`);
+});
+
+/** Runs of a program that hangs until the test ends. */
+async function hanging(program: string) {
+  await standIn(program, HANGS);
+  const stop = new AbortController();
+  setMaxListeners(0, stop.signal);
+  const runs: Promise<unknown>[] = [];
+  onTestFinished(async () => {
+    stop.abort();
+    await Promise.all(runs);
+  });
+  const before = processesStarted().get(program) ?? 0;
+  return {
+    ask: (amount: number, start: (signal: AbortSignal) => Promise<unknown>) =>
+      runs.push(...times(amount, () => start(stop.signal).catch(() => {}))),
+    running: () => (processesStarted().get(program) ?? 0) - before,
+  };
+}
+
+test('Helm runs 32 times at once for one namespace, and 64 times in all', async () => {
+  const { ask, running } = await hanging('helm');
+  for (const [namespace, asked, total] of [
+    ['a', 40, 32],
+    ['b', 1, 33],
+    ['c', 40, 64],
+  ] as const) {
+    ask(asked, (signal) => uninstall(namespace, {}, signal));
+    await expect.poll(running).toBe(total);
+  }
+});
+
+test('builds run one more at once than there are cores, and twice that for namespaces with none', async () => {
+  const { ask, running } = await hanging('kustomize');
+  const places = availableParallelism() + 1;
+  const runningAfter = async (namespaces: string[]) => {
+    for (const namespace of namespaces) ask(1, (signal) => run('kustomize', [], { signal, namespace }));
+    await nextTurn();
+    return running();
+  };
+  expect(await runningAfter(times(places + 1, () => 'busy'))).toBe(places);
+  expect(await runningAfter(times(places + 1, String))).toBe(2 * places);
 });

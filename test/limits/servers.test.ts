@@ -1,19 +1,22 @@
-import type { RequestListener } from 'node:http';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import type { RequestListener, ServerResponse } from 'node:http';
+import { expect, onTestFinished, test } from 'vitest';
 import type { Provider } from '../../src/api/provider.ts';
 import { buildOf } from '../../src/argocd/builds.ts';
 import { sha256 } from '../../src/base/digest.ts';
 import { Mirrors } from '../../src/base/mirrors.ts';
+import { ForgeApi } from '../../src/git/forges/forge.ts';
+import { gitea } from '../../src/git/forges/gitea.ts';
 import { request } from '../../src/http/client.ts';
 import { retryAfterMs } from '../../src/http/response.ts';
+import { scanTags } from '../../src/images/scan.ts';
 import { readJson, readJsonLines } from '../../src/kube/response.ts';
-import { Transport } from '../../src/kube/transport.ts';
+import { requestedPauseMs, Transport } from '../../src/kube/transport.ts';
 import { Endpoint } from '../../src/notify/providers/endpoint.ts';
 import { parseImage } from '../../src/oci/name.ts';
 import { Repository } from '../../src/oci/repository.ts';
 import type { RunContext } from '../../src/runtime/context.ts';
 import { serve } from '../http/serve.ts';
-import { endless, expectRefusal, MIB, signal, testAtAndPast, testPast, times } from './support.ts';
+import { endless, expectRefusal, letPass, MIB, signal, testAtAndPast, testPast, times } from './support.ts';
 
 const DIGEST = `sha256:${'0'.repeat(64)}`;
 const answering =
@@ -107,10 +110,51 @@ testPast([
 
 test('a request that is never answered is given a minute', async () => {
   const { url } = await serve(() => {});
-  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
-  const waiting = request({ url, signal });
-  vi.advanceTimersByTime(60_000).useRealTimers();
-  await expectRefusal(() => waiting, 'within 60s');
+  letPass(60_000);
+  await expectRefusal(() => request({ url, signal }), 'within 60s');
+});
+
+test.for([
+  [{ interval: '1h', timeout: '40s' }, 40],
+  [{ interval: '50s' }, 50],
+  [{ interval: '1s' }, 15],
+] as const)('a scan with %j is given %i seconds', async ([timing, seconds]) => {
+  const silent = await registry(() => {});
+  const spec = { image: 'app', exclusionList: [], ...timing };
+  letPass(seconds * 1000);
+  await expectRefusal(() => scanTags(silent, spec, signal), `did not list all tags within ${seconds}s`);
+});
+
+test('a registry gets 32 requests at once, and the next when one is answered', async () => {
+  const held: ServerResponse[] = [];
+  const repository = await registry((_, response) => held.push(response));
+  const lists = times(40, () => repository.tags(new AbortController().signal));
+  for (let answered = 0; answered < 40; answered++) {
+    await expect.poll(() => held.length, { interval: 5 }).toBe(Math.min(answered + 32, 40));
+    held[answered]?.end('{"tags":[]}');
+  }
+  await Promise.all(lists);
+});
+
+test('on Gitea, 100 pages of open pull requests are searched', async () => {
+  const other = { number: 1, html_url: '', title: '', head: { ref: 'other' }, base: { ref: 'main' } };
+  const { url, requests } = await serve(answering(JSON.stringify([other])));
+  await gitea.standing(new ForgeApi([], { url, signal }), { head: 'updates', base: 'main' });
+  expect(requests.filter((one) => one.url?.includes('state=open'))).toHaveLength(100);
+});
+
+test("a call to a forge is given the repository's timeout", async () => {
+  const api = new ForgeApi([], { url: (await serve(() => {})).url, signal, timeoutMs: 45_000 });
+  letPass(45_000);
+  await expectRefusal(() => gitea.standing(api, { head: 'updates', base: 'main' }), 'within 45s');
+});
+
+test("an API server's Retry-After counts for 30 seconds, and up to a quarter more", () => {
+  const pauses = times(
+    1000,
+    () => requestedPauseMs({ statusCode: 429, headers: { 'retry-after': '3600' } }) ?? 0,
+  );
+  expect(pauses.filter((ms) => ms < 30_000 || ms > 37_500)).toEqual([]);
 });
 
 test('an API server that always throttles is asked 8 more times', async () => {

@@ -1,11 +1,16 @@
+import { writeFile } from 'node:fs/promises';
 import type { RequestListener } from 'node:http';
+import { delimiter, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { Header, type HeaderData } from 'tar';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { describe, Failure } from '../../src/base/failure.ts';
+import { requireTool } from '../../src/exec/tools.ts';
+import { temporaryFolder } from '../git/backend.ts';
 
 export const KIB = 2 ** 10;
 export const MIB = 2 ** 20;
+export const GIB = 2 ** 30;
 export const { signal } = new AbortController();
 
 export const times = <T>(amount: number, make: (index: number) => T): T[] =>
@@ -56,3 +61,42 @@ export const endless: RequestListener = (_, response) => {
   response.on('drain', write);
   write();
 };
+
+export const HANGS = `exec '${requireTool('sleep')}' 600`;
+
+/** Puts a script on PATH in place of a program, until the test ends. */
+export async function standIn(program: string, script: string): Promise<string> {
+  const folder = await temporaryFolder();
+  await writeFile(join(folder, program), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+  vi.stubEnv('PATH', `${folder}${delimiter}${process.env.PATH}`);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  return join(folder, program);
+}
+
+/** Until the test ends, `setTimeout` goes by a clock that only the test moves. */
+export function stopClock(): void {
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+  onTestFinished(() => void vi.useRealTimers());
+}
+
+/** Moves the clock on by `ms` once, as soon as a deadline is set. */
+export function letPass(ms: number): void {
+  stopClock();
+  const clock = setInterval(() => {
+    if (vi.getTimerCount() === 0) return;
+    clearInterval(clock);
+    vi.advanceTimersByTime(ms);
+  }, 10);
+  onTestFinished(() => clearInterval(clock));
+}
+
+/** The environment of a Node process that runs this module first. */
+export function preloading(code: string): Record<string, string> {
+  return { NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(code)}` };
+}
+
+/** The environment of a Node process in which each deadline of exactly `ms` passes at once, and no other. */
+export function skipping(ms: number): Record<string, string> {
+  return preloading(`const real = setTimeout;
+    globalThis.setTimeout = (run, delay, ...rest) => real(run, delay === ${ms} ? 0 : delay, ...rest);`);
+}
