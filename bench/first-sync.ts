@@ -1,3 +1,4 @@
+import { profileApiServer } from './api-profile.ts';
 import { duration, type Figure, mebibytes } from './figures.ts';
 import { type ChildMemory, controllerCpuOf, memoryOf, type Tally, watchChildren } from './probes.ts';
 import { isReady, type Rig } from './rig.ts';
@@ -5,7 +6,7 @@ import { isReady, type Rig } from './rig.ts';
 export interface FirstSync {
   /** From the launch of the controller until every object is Ready. */
   ms: number;
-  cpu: { ownMs: number; childrenMs: number; clusterMs: number };
+  cpu: { ownMs: number; childrenMs: number; clusterMs: number; apiServerMs: number };
   peakMib: number;
   children: ChildMemory;
   writes: Tally;
@@ -16,7 +17,13 @@ export interface FirstSync {
 export async function firstSync(rig: Rig, kind: string, count: number): Promise<FirstSync> {
   await rig.untilQuiet();
   const before = await rig.writes();
-  const [clusterBefore, launchedAt] = [rig.clusterCpuMs, performance.now()];
+  const { profile } = rig.options;
+  await using _profiles = profile ? await profileApiServer(rig, profile, `${count}-${kind}`) : undefined;
+  const [clusterBefore, apiServerBefore, launchedAt] = [
+    rig.clusterCpuMs,
+    rig.apiServerCpuMs,
+    performance.now(),
+  ];
   await rig.startController();
   using children = watchChildren(rig.pid);
   await rig.untilMany({ kind }, count, isReady);
@@ -24,7 +31,11 @@ export async function firstSync(rig: Rig, kind: string, count: number): Promise<
   await rig.untilQuiet();
   return {
     ms,
-    cpu: { ...controllerCpuOf(rig.pid), clusterMs: rig.clusterCpuMs - clusterBefore },
+    cpu: {
+      ...controllerCpuOf(rig.pid),
+      clusterMs: rig.clusterCpuMs - clusterBefore,
+      apiServerMs: rig.apiServerCpuMs - apiServerBefore,
+    },
     peakMib: memoryOf(rig.pid).peakMib,
     children: { ...children.peak },
     writes: (await rig.writes()).since(before),
@@ -36,7 +47,7 @@ export function costsOf({ cpu, peakMib, children, writes, processes }: FirstSync
   return [
     {
       what: 'Its processor time',
-      measured: `${duration(cpu.ownMs)}, ${duration(cpu.childrenMs)} in child processes (${processes}) and ${duration(cpu.clusterMs)} in Kubernetes`,
+      measured: `${duration(cpu.ownMs)}, ${duration(cpu.childrenMs)} in child processes (${processes}) and ${duration(cpu.clusterMs)} in Kubernetes, of which the API server has ${duration(cpu.apiServerMs)}`,
     },
     {
       what: 'Its peak memory',

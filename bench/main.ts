@@ -92,6 +92,9 @@ await new Command('npm run bench --')
     'run the kubectl and helm baselines on this many, and scale up',
     positiveInteger,
   )
-  .option('--profile <folder>', "write the controller's CPU profiles there")
+  .option(
+    '--profile <folder>',
+    'write CPU profiles of the controller, and of the API server in a first sync, there',
+  )
   .action(runAll)
   .parseAsync();

@@ -28,12 +28,13 @@ export function isReady(object: LiveObject): boolean {
 export class Rig {
   readonly cluster: RunningCluster;
   readonly kube: KubeClient;
-  readonly #options: Options;
+  readonly options: Options;
   readonly #running: Stoppable[];
   #controller: Controller | undefined;
 
   static async start(options: Options, cluster?: ClusterOptions): Promise<Rig> {
-    const rig = new Rig(await startCluster(cluster), options);
+    const apiServerArgs = [...(cluster?.apiServerArgs ?? []), `--profiling=${Boolean(options.profile)}`];
+    const rig = new Rig(await startCluster({ ...cluster, apiServerArgs }), options);
     return rig.prepare(async () => {
       await installCrds(rig.kube, await fairleadCrds());
       await rig.kube.apply(make.namespace(platform.namespace));
@@ -44,7 +45,7 @@ export class Rig {
   private constructor(cluster: RunningCluster, options: Options) {
     this.cluster = cluster;
     this.kube = cluster.kube;
-    this.#options = options;
+    this.options = options;
     this.#running = [cluster];
   }
 
@@ -72,6 +73,10 @@ export class Rig {
     return this.cluster.daemons.reduce((sum, daemon) => sum + cpuOf(pidOf(daemon)).ownMs, 0);
   }
 
+  get apiServerCpuMs(): number {
+    return cpuOf(pidOf(this.cluster.apiServer)).ownMs;
+  }
+
   /** Ends it with the rig. */
   own<T extends Stoppable>(part: T): T {
     this.#running.unshift(part);
@@ -83,7 +88,7 @@ export class Rig {
   }
 
   async startController(args: readonly string[] = []): Promise<void> {
-    const { profile } = this.#options;
+    const { profile } = this.options;
     const nodeArgs = profile ? ['--cpu-prof', `--cpu-prof-dir=${resolve(profile)}`] : [];
     this.#controller = await startController({ kubeconfig: this.cluster.address.kubeconfig, args, nodeArgs });
     this.#running.unshift(this.#controller);
@@ -159,7 +164,7 @@ export class Rig {
 
   async [Symbol.asyncDispose](): Promise<void> {
     // A profile is written only on an orderly exit.
-    if (this.#options.profile) await this.#controller?.daemon.stop('SIGTERM');
+    if (this.options.profile) await this.#controller?.daemon.stop('SIGTERM');
     for (const part of this.#running) await part.stop();
     this.kube.close();
   }

@@ -48,14 +48,21 @@ export async function* sync(session: Session): AsyncGenerator<Figure> {
 
 export async function* scale(session: Session): AsyncGenerator<Figure> {
   await session.clear();
-  let last: { size: number; first: FirstSync } | undefined;
+  let last: { size: number; first: FirstSync; floorMs: number } | undefined;
   for (const size of session.options.scales) {
+    const least = await timeLoop(floor, size, session.options);
     await using fleet = await openFleet({ ...session.options, size });
     const { first } = fleet;
     const figure = { what: `First sync of ${size} Kustomizations`, measured: duration(first.ms) };
     yield last ? { ...figure, ...growth(last.first, first, size / last.size) } : figure;
+    const grown = last ? `; the floor takes ${times(least.ms / last.floorMs)} as long as before` : '';
+    yield {
+      what: 'Its ratio to the floor',
+      measured: times(first.ms / least.ms) + grown,
+      baseline: least.text,
+    };
     yield* costsOf(first);
-    last = { size, first };
+    last = { size, first, floorMs: least.ms };
   }
 }
 
