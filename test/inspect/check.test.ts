@@ -441,6 +441,15 @@ describe('spec.ignore', () => {
     expectFindings({ ...ignoring('old.yaml'), 'clusters/prod/old.yaml': text }, []),
   );
 
+  test('past its limit is an error of its source, and the rest is still checked', async () => {
+    const rules = JSON.stringify('*.md\n'.repeat(5001));
+    const { lines } = await checked({ ...fleet, ...ignoring(rules), ...appended(POD, '   oops: [\n') });
+    expect(lines).toEqual([
+      expect.stringMatching(/^clusters\/prod\/flux-system\/gotk-sync.yaml:\d+ error: .*5000/),
+      expect.stringContaining('shop/base/pod.yaml:8 error: invalid YAML'),
+    ]);
+  });
+
   test('that several sources share costs one reading of the checkout', async () => {
     const prod = ignoring('"*.md"')['clusters/prod/flux-system/gotk-sync.yaml'];
     const folder = await checkoutOf({

@@ -12,8 +12,8 @@ export function checkBuilds({ cluster, sources }: World, findings: Findings): vo
     if (build.outcome instanceof Failure) reportFailure(build, build.outcome, findings);
     noteGaps(build, findings);
   }
-  for (const { generator, failure } of sources.faults)
-    findings.on(generator, ['spec', 'artifacts'], 'error', failure);
+  for (const { culprit, field, failure } of sources.faults)
+    findings.on(culprit, ['spec', field], 'error', failure);
   for (const owner of cluster.foreign) {
     const source = labelOf(referent(owner.resource.spec.sourceRef, owner.resource));
     findings.on(owner, ['spec', 'sourceRef'], 'note', {

@@ -41,6 +41,16 @@ export class Checkout {
     return tree;
   }
 
+  /** Rules that pass a limit give the default files, so that the rest of the checkout can still be looked at. */
+  async tryIgnoring(rules: string | undefined): Promise<{ tree: FileTree; failure?: Failure }> {
+    try {
+      return { tree: await this.treeIgnoring(rules) };
+    } catch (failure) {
+      if (!(failure instanceof Failure)) throw failure;
+      return { tree: this.tree, failure };
+    }
+  }
+
   read(path: string): Promise<Buffer> {
     return (this.tree.entry(path) ? this.tree : this.yamlFiles).read(path);
   }

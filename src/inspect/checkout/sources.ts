@@ -11,7 +11,7 @@ import { labelOf, type ObjectName } from '../../base/objects.ts';
 import { buildOutput } from '../../sources/generator/copy.ts';
 import { outputsOf } from '../../sources/generator/outputs.ts';
 import type { Checkout } from './checkout.ts';
-import { type Cluster, type Parsed, referent } from './cluster.ts';
+import { type Cluster, type Declared, type Parsed, referent } from './cluster.ts';
 import { type SourceFiles, wholeCheckout } from './source-files.ts';
 
 export interface SourceRef extends ObjectName {
@@ -27,8 +27,8 @@ const BOOTSTRAP_KINDS = ['GitRepository', 'OCIRepository', 'Kustomization'];
 
 /** Tells which of a cluster's sources are the checkout, or are made from it. */
 export class Sources {
-  /** The ArtifactGenerators that would fail. */
-  readonly faults: { generator: Parsed<ArtifactGenerator>; failure: Failure }[] = [];
+  /** The sources and ArtifactGenerators that would fail, each with the field of its spec that is at fault. */
+  readonly faults: { culprit: Declared; field: string; failure: Failure }[] = [];
   readonly #checkout: Checkout;
   readonly #cluster: Cluster;
   /** The source of the Kustomization that builds the entry point. */
@@ -52,13 +52,12 @@ export class Sources {
     const ref = referent(reference, from);
     if (ref.kind === 'ExternalArtifact') await this.runGenerators();
     else if (!this.#files.has(labelOf(ref)) && this.isCheckout(ref)) {
-      const {
-        ignore,
-        include = [],
-        recurseSubmodules,
-      } = this.#cluster.get(GitRepository, ref)?.resource.spec ?? {};
+      const repository = this.#cluster.get(GitRepository, ref);
+      const { ignore, include = [], recurseSubmodules } = repository?.resource.spec ?? {};
+      const { tree, failure } = await this.#checkout.tryIgnoring(ignore);
+      if (repository && failure) this.faults.push({ culprit: repository, field: 'ignore', failure });
       this.#files.set(labelOf(ref), {
-        ...wholeCheckout(await this.#checkout.treeIgnoring(ignore)),
+        ...wholeCheckout(tree),
         partial: include.length > 0 || recurseSubmodules === true,
       });
     }
@@ -159,7 +158,7 @@ export class Sources {
         if (!(await this.#run(generator.resource))) this.#generators.delete(generator);
       } catch (failure) {
         if (!(failure instanceof Failure)) throw failure;
-        this.faults.push({ generator, failure });
+        this.faults.push({ culprit: generator, field: 'artifacts', failure });
       }
     }
   }

@@ -82,6 +82,8 @@ class Walker {
     });
     const sources = new Sources(this.#checkout, cluster, root.owner?.resource, this.#options.signal);
     cluster.add(root);
+    // For the faults of its source, which nothing else may use.
+    if (root.owner) await sources.filesOf(root.owner.resource.spec.sourceRef, root.owner.resource);
     const done = new Set(root.owner ? [keyOfOwner(root.owner)] : []);
     const pending = () => cluster.all(Kustomization).filter((owner) => !done.has(keyOfOwner(owner)));
 
@@ -114,7 +116,8 @@ class Walker {
     const ignore =
       ref.kind === GitRepository.kind ? provisional.get(GitRepository, ref)?.resource.spec.ignore : undefined;
     if (hasFailed && !ignore) return first;
-    return this.#buildOwned(own, wholeCheckout(await this.#checkout.treeIgnoring(ignore)), provisional, 0);
+    const { tree } = await this.#checkout.tryIgnoring(ignore);
+    return this.#buildOwned(own, wholeCheckout(tree), provisional, 0);
   }
 
   #buildFolder(path: string): Promise<LocalBuild> {
