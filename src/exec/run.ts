@@ -14,8 +14,6 @@ const MIB = 1024 * 1024;
 const STDERR_KEPT_BYTES = 64 * 1024;
 /** Time to drop locks and temporary files between SIGTERM and SIGKILL. */
 const GRACE_MS = 2000;
-/** Other programs have a fixed deadline. */
-const TIMED_BY_SPEC = ['git', 'helm'];
 
 /** Separate pools, so that a hung server or a slow rollout can't starve builds. */
 const pools = {
@@ -37,6 +35,8 @@ export interface Caller {
 export interface RunOptions extends Caller {
   /** Counted from when the process starts, not while it queues. Default: one minute. */
   timeoutMs?: number;
+  /** Users can raise `timeoutMs` through `spec.timeout`. */
+  timedBySpec?: boolean;
   cwd?: string;
   /** The whole environment, beside PATH, a neutral locale and a HOME that doesn't exist. */
   env?: Readonly<Record<string, string | undefined>>;
@@ -95,7 +95,7 @@ export async function run(tool: string, args: readonly string[], options: RunOpt
   const { timeoutMs = 60_000, pool = 'compute', okCodes = [0] } = options;
   const timedOut = () =>
     new Failure('Timeout', `${basename(tool)} did not finish within ${timeoutMs / 1000}s`, {
-      fix: `Check that what it waits for is reachable${TIMED_BY_SPEC.includes(tool) ? ', or raise spec.timeout' : ''}`,
+      fix: `Check that what it waits for is reachable${options.timedBySpec ? ', or raise spec.timeout' : ''}`,
     });
   const places: Pick<FairPool, 'run'> = pools[pool];
   const result = await places.run(

@@ -123,6 +123,7 @@ export class Connection {
     return run('git', args, {
       ...options,
       ...this.#limits,
+      timedBySpec: true,
       cwd: '/',
       pool: transport ? 'network' : 'brief',
       env: {

@@ -50,6 +50,7 @@ export function runHelm(command: HelmCommand): Promise<void> {
         await run('helm', [verb, `--namespace=${namespace}`, ...flags, ...inputs], {
           signal,
           timeoutMs,
+          timedBySpec: command.timeoutMs !== undefined,
           pool,
           cwd: home,
           env: environment(home, command.server),
