@@ -6,6 +6,7 @@ import { argocd } from './argocd.ts';
 import { commit, drift, webhook } from './changes.ts';
 import { type Figure, print } from './figures.ts';
 import { openFleet } from './fleet.ts';
+import { grant } from './grant.ts';
 import { helm, openReleases } from './helm.ts';
 import { memory } from './memory.ts';
 import { neighbour } from './neighbour.ts';
@@ -45,6 +46,7 @@ const benchmarks: Record<string, Benchmark> = {
   policies,
   'policies-idle': on(openPolicies, idle),
   neighbour,
+  grant,
   argocd,
   startup,
   ui,
