@@ -41,7 +41,11 @@ test('a second HelmRelease of one release is refused and uninstalls nothing, unl
   await cluster.patch(third, { metadata: adopt });
   await cluster.untilFailed(third, 'ReleaseConflict', /web.v1 is a record of another release/);
   expect(await helm.history('web')).toEqual(['1 deployed']);
-  await cluster.delete(ref('Secret', 'sh.helm.release.v1.web.v1', elsewhere));
+  const stranger = ref('Secret', 'sh.helm.release.v1.web.v1', elsewhere);
+  await cluster.patch(stranger, { metadata: { labels: { version: '0' } } });
+  await cluster.reconcile(third);
+  expect(await helm.history('web')).toEqual(['1 deployed']);
+  await cluster.delete(stranger);
   await cluster.requestReconcile(third);
   await cluster.untilReady(third);
   expect(await cluster.untilFailed(first, 'ReleaseConflict')).toMatch('/third');

@@ -50,17 +50,16 @@ export class ReleaseStorage {
   /** Copies every record before it deletes any, so that it can be repeated after a crash. */
   async moveTo(namespace: string): Promise<void> {
     const entries = await this.list();
-    const [newest] = entries;
-    if (!newest) return;
+    if (entries.length === 0) return;
     const copied = await listRecords(this.#kube, namespace, this.#selector);
+    const missing = entries.filter((entry) => !copied.some(({ version }) => version === entry.version));
     for (const there of copied) {
       const own = entries.find(({ version }) => version === there.version);
-      // An older one may be the copy of a record that a cut-off move has deleted.
-      const isCopy = own ? await this.#areEqual(own, there) : there.version < newest.version;
+      // A move that was cut off deleted originals only once all were copied.
+      const isCopy = own ? await this.#areEqual(own, there) : missing.length === 0;
       if (!isCopy) throw inTheWay(there);
     }
-    for (const entry of entries) {
-      if (copied.some(({ version }) => version === entry.version)) continue;
+    for (const entry of missing) {
       const { data, type, metadata } = await secretOf(this.#kube, entry);
       const copy = {
         ...SECRET,
