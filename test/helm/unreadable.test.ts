@@ -17,6 +17,7 @@ const lookAt =
 test('Helm neither takes nor deletes an object whose owner could not be read', async ({
   cluster,
   charts,
+  helm,
   proxy,
   startController,
 }) => {
@@ -25,6 +26,7 @@ test('Helm neither takes nor deletes an object whose owner could not be read', a
   const site = ref('ConfigMap', 'site');
   const asHook = manifest('v1', 'ConfigMap', 'site', { data: { of: 'hook' } }, hook('pre-install'));
   const unused = manifest('v1', 'ConfigMap', 'site', {}, hook('test'));
+  const manual = { ...web('1.0.0', settings()), name: 'manual' };
   await publish(
     cluster,
     charts,
@@ -32,6 +34,7 @@ test('Helm neither takes nor deletes an object whose owner could not be read', a
     web('2.0.0', configMap('other')),
     { ...web('1.0.0', asHook), name: 'hooked' },
     { ...web('1.0.0', unused), name: 'untested' },
+    manual,
   );
   const spec = { of: { version: '1.0.0' }, values: { data: { of: 'both' } } };
   const [staying, leaving] = [releaseOf('staying', spec), releaseOf('leaving', spec)];
@@ -49,8 +52,17 @@ test('Helm neither takes nor deletes an object whose owner could not be read', a
   await cluster.untilFailed(taker, 'InstallFailed', /the team cannot get that/);
   await cluster.untilFailed(hooked, 'InstallFailed', /the team cannot get that/);
   await cluster.untilReady(untested);
+  await cluster.patch(untested, { spec: { test: { enable: true } } });
+  await cluster.untilEvent(untested, /TestFailed: .*the team cannot get that/s);
 
   await cluster.patch(leaving, { spec: { chart: { spec: { version: '2.0.0' } } } });
   await cluster.untilReady(leaving, { revision: '2.0.0' });
   expect(await cluster.get(site)).toMatchObject({ metadata: { uid }, data: { of: 'both' } });
+
+  await helm('install', 'manual', await helm.file(manual));
+  api.inject(forbidden, { when: lookAt('configmaps/manual') });
+  const takeover = releaseOf('manual', { of: { chart: 'manual' } });
+  await cluster.apply(takeover);
+  await cluster.untilReady(takeover);
+  expect(await helm.history('manual')).toEqual(['1 deployed']);
 });

@@ -6,9 +6,11 @@ import { Superseded } from '../../runtime/context.ts';
 import type { WantedChart } from '../chart-source.ts';
 import { postRenderDigests, UNKNOWN_POST_RENDERING } from '../digests.ts';
 import { flagsFor } from '../driver/flags.ts';
+import { Lens } from '../driver/lens.ts';
 import { announce, deploy, rollBack } from './deploy.ts';
 import { helm } from './helm.ts';
 import { describeSnapshot, type Provenance, snapshotOf, testHooksOf, testResultOf } from './history.ts';
+import { admitHooks } from './objects.ts';
 import type { Observed, WantedValues } from './observe.ts';
 import type { Release, Verdict } from './release.ts';
 import { type Action, type Deployment, type Facts, ignoresTests, retryIntervalMs } from './state.ts';
@@ -164,9 +166,11 @@ async function test({ lastAttempt }: Facts, stage: Stage): Promise<void> {
   const { latest, history } = stage.observed;
   if (!latest) return;
   await announce('test', release);
-  const failure = await failureOf(release, () =>
-    helm(release, { verb: 'test', flags: flagsFor('test', spec, true) }),
-  );
+  const failure = await failureOf(release, async () => {
+    const lens = new Lens(release.target.kube);
+    await admitHooks(await release.storage.read(latest.entry), 'test', lens, release);
+    await helm(release, { verb: 'test', flags: flagsFor('test', spec, true), lens });
+  });
   const record = await release.storage.read(latest.entry);
   const snapshot = snapshotOf(record, { ...history[0], testHooks: testHooksOf(record, spec.test) });
   release.record({ history: [snapshot, ...history.slice(1)] });

@@ -23,7 +23,7 @@ import { checkSchemas } from '../schema.ts';
 import { CONTROLLER, helmConventions } from '../services.ts';
 import { judgeThrough } from './health.ts';
 import { helm } from './helm.ts';
-import { admitAll, asApplied, hasOwnerLabels, inheritFields, shield } from './objects.ts';
+import { admitAll, admitHooks, asApplied, hasOwnerLabels, inheritFields, shield } from './objects.ts';
 import { type Observed, objectsOf } from './observe.ts';
 import type { Release } from './release.ts';
 import type { Deployment } from './state.ts';
@@ -77,6 +77,7 @@ export async function rollBack(release: Release, to: ReleaseSnapshot): Promise<v
   const { refs } = await objectsOf(record, release);
   const onServer = appliesOnServer('rollback', release.spec, record.apply_method);
   const lens = new Lens(release.target.kube);
+  await admitHooks(record, 'rollback', lens, release);
   await makeWayFor(refs, release.inventory, onServer, lens, release);
   release.recordInventory([...refs, ...release.inventory]);
   await announce('rollback', release);

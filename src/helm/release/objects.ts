@@ -15,12 +15,16 @@ import { labelledRelease, releaseLabels } from '../../charts/generated.ts';
 import { hasStatus, UnknownKindError } from '../../kube/errors.ts';
 import { guardedPatch } from '../../runtime/guarded-write.ts';
 import type { Lens } from '../driver/lens.ts';
-import { RELEASE_NAME_ANNOTATION, withHelmMetadata } from '../manifest.ts';
+import { parseManifest, RELEASE_NAME_ANNOTATION, withHelmMetadata } from '../manifest.ts';
 import { CONTROLLER, helmConventions } from '../services.ts';
+import type { StoredRelease } from './record.ts';
 import type { Release } from './release.ts';
 import { refuseOthersGranted } from './target-namespace.ts';
 
 const REQUESTS_AT_ONCE = 4;
+
+/** Told of each object that the tenant may not read. */
+type Barrier = Pick<Lens, 'bar'>;
 
 /** As Helm sends them: in the release's namespace unless they name one or have none, and the last of namesakes. */
 export async function asApplied(objects: readonly KubeObject[], release: Release): Promise<KubeObject[]> {
@@ -50,7 +54,7 @@ export function hasOwnerLabels({ metadata }: Pick<KubeObject, 'metadata'>, { ctx
 async function liveObjects(
   refs: readonly ObjectRef[],
   { target }: Release,
-  lens?: Lens,
+  lens?: Barrier,
 ): Promise<KubeObject[]> {
   const read = (ref: ObjectRef) =>
     target.kube.get(ref, { metadataOnly: true }).catch((error: unknown) => {
@@ -65,7 +69,7 @@ async function liveObjects(
 export async function admitAll(
   refs: readonly ObjectRef[],
   release: Release,
-  lens?: Lens,
+  lens?: Barrier,
 ): Promise<KubeObject[]> {
   const { self, target, holdings } = release;
   if (!target.cluster && refs.some((ref) => idOf(ref) === idOf(refOf(self)))) {
@@ -91,6 +95,20 @@ export async function admitAll(
   return existing;
 }
 
+/** For the hooks of a stored revision, which Helm deletes and makes again when it runs them. */
+export async function admitHooks(
+  record: StoredRelease,
+  verb: 'test' | 'rollback' | 'uninstall',
+  lens: Lens,
+  release: Release,
+): Promise<void> {
+  if (verb !== 'test' && release.spec[verb]?.disableHooks) return;
+  const event = verb === 'uninstall' ? 'delete' : verb;
+  const hooks = record.hooks.filter(({ events }) => events.some((name) => name.endsWith(event)));
+  const objects = await parseManifest(hooks.map(({ manifest }) => manifest).join('\n---\n'));
+  await admitAll((await asApplied(objects, release)).map(refOf), release, lens);
+}
+
 /** Server-side apply drops only the fields of its own manager, so it is given those that Helm set under any name. */
 export async function inheritFields(existing: readonly KubeObject[], { target }: Release): Promise<void> {
   const conventions = { ...helmConventions, overriddenManagers: ['helm'] };
@@ -106,7 +124,8 @@ export async function inheritFields(existing: readonly KubeObject[], { target }:
 /** For a revision that was rendered without them. An object that another owner shares keeps its labels. */
 export async function addOwnerLabels(refs: readonly ObjectRef[], release: Release): Promise<void> {
   const patch = { metadata: { labels: releaseLabels(release.ctx.self) } };
-  for (const live of await admitAll(refs, release)) {
+  // It writes only to what was read, so it can pass over the rest.
+  for (const live of await admitAll(refs, release, { bar: async () => {} })) {
     if (hasOwnerLabels(live, release)) continue;
     if (
       (await credibleClaims(live, release)).some(

@@ -7,7 +7,7 @@ import { Superseded } from '../../runtime/context.ts';
 import { flagsFor } from '../driver/flags.ts';
 import { Lens } from '../driver/lens.ts';
 import { helm } from './helm.ts';
-import { shield, sweep } from './objects.ts';
+import { admitHooks, shield, sweep } from './objects.ts';
 import { objectsOf } from './observe.ts';
 import type { Release } from './release.ts';
 
@@ -45,6 +45,7 @@ async function uninstallByHelm(release: Release): Promise<void> {
   const { refs } = await objectsOf(record, release);
   release.recordInventory([...refs, ...release.inventory]);
   const lens = new Lens(release.target.kube);
+  await admitHooks(record, 'uninstall', lens, release);
   await shield(refs, lens, release);
   await helm(release, { verb: 'uninstall', flags: flagsFor('uninstall', spec, true), lens });
 }
