@@ -187,8 +187,7 @@ async function reportOverlap(
   peers: Peers,
 ): Promise<void> {
   const isShared = () => holdings.overlap(target) !== undefined;
-  if (!conditionOf(self.status, 'SoleOwner') && isShared())
-    await peers.untilLetGo(self, revision, isShared, ctx);
+  if (!conditionOf(self.status, 'SoleOwner')) await peers.untilLetGo(self, revision, isShared, ctx);
   const overlap = holdings.overlap(target);
   if (overlap) ctx.condition('SoleOwner', 'False', 'Overlap', overlap, { warn: true });
   else ctx.clearCondition('SoleOwner');

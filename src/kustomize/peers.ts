@@ -35,6 +35,8 @@ const departure = defineMemory<{ leave?(): void }>(
   ({ leave }) => leave?.(),
 );
 
+const overlapWait = defineMemory<{ endsAt?: number | undefined }>(() => ({}));
+
 /** How far the Kustomizations of this instance have got, for those who must let others go first. */
 export class Peers {
   readonly #env: Environment;
@@ -144,8 +146,15 @@ export class Peers {
     isShared: () => boolean,
     ctx: RunContext,
   ): Promise<void> {
-    const look = this.#awaitedOn(sourceOf(self), revision);
-    await allowFor(ctx, LONGEST_OVERLAP_WAIT_MS, () => !isShared() || look() !== undefined);
+    // Counted over runs, since each commit ends the one that waits.
+    const memory = ctx.memory(overlapWait);
+    if (isShared()) {
+      memory.endsAt ??= performance.now() + LONGEST_OVERLAP_WAIT_MS;
+      const look = this.#awaitedOn(sourceOf(self), revision);
+      const leftMs = memory.endsAt - performance.now();
+      if (leftMs > 0) await allowFor(ctx, leftMs, () => !isShared() || look() !== undefined);
+    }
+    memory.endsAt = undefined;
   }
 
   /**

@@ -111,3 +111,18 @@ test("an object waits 10 minutes for a next owner that can't apply it", async ({
   await cluster.reconcile(old);
   await cluster.untilGone(configMap('cart'));
 });
+
+test('an overlap is reported in the end, though a user of the source never builds', async ({
+  cluster,
+  git,
+  startController,
+}) => {
+  const env = preloading(`const real = performance.now.bind(performance);
+    performance.now = () => real() * 10;`);
+  await startController({ env, args: ['--watch-label-selector=!shard'] });
+  await git.push({ 'first/cart.yaml': configMap('cart'), 'second/cart.yaml': configMap('cart') });
+  const stopped = app('stopped', {}, { labels: { shard: 'other' } });
+  await cluster.apply(stopped, gitRepository('fleet', git.url), app('first'), app('second'));
+  await cluster.untilEvent(app('second'), /Overlap: ConfigMap\S+ is also declared by/);
+  await cluster.untilReady(app('second'));
+});
