@@ -28,8 +28,8 @@ export const sabotages = {
     put: "bySemver('1.0.0')",
     also: 'content',
   },
-  // Forgets what it should delete.
-  pruning: { file: 'apply/prune.js', find: 'if (refs.length === 0)', put: 'if (true)' },
+  // Forgets what it should delete. A Kustomization that stays keeps its labels on what has moved out of it.
+  pruning: { file: 'apply/prune.js', find: 'if (refs.length === 0)', put: 'if (true)', also: 'content' },
   // Deletes an object where it should update it.
   uids: {
     file: 'apply/write.js',
