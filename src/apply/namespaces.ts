@@ -246,11 +246,15 @@ async function untilEmpty(name: string, kube: KubeClient, { ctx }: Acting, timeo
     );
   };
   await waitUpTo(ctx, waitMs, late, async (signal) => {
-    for (let attempt = 0; ; attempt++) {
+    for (let attempt = 0, wasSettled = false; ; attempt++) {
       const { going, staying } = await contentsOf(name, kube.withSignal(signal));
+      const uids = new Set(staying.map(({ metadata }) => metadata.uid));
+      const hasLostNone = wasSettled && left.every(({ metadata }) => uids.has(metadata.uid));
       left = [...staying, ...going];
-      if (going.length === 0) return;
-      await sleep(backoffMs(attempt, 250, 5000), signal);
+      wasSettled = going.length === 0;
+      // Kinds are listed one after another, so an object may have gone, with its owner, during a single look.
+      if (wasSettled && (left.length === 0 || hasLostNone)) return;
+      if (!wasSettled) await sleep(backoffMs(attempt, 250, 5000), signal);
     }
   });
   if (left.length > 0) throw new Kept('Warning', holds());

@@ -1,3 +1,4 @@
+import { vi } from 'vitest';
 import { configMap, expect, labTest, manifest, namespace, test } from '../support/index.ts';
 import { app, creating, inventoried, isStanding, service, source, uidOf } from './support.ts';
 
@@ -108,5 +109,28 @@ labTest({ controller: false })(
     api.heal();
     await starting;
     await cluster.untilReady(app('shop'));
+  },
+);
+
+labTest({ controller: false })(
+  'a namespace is not kept for what went while its kinds were being listed',
+  async ({ cluster, git, proxy, startController }) => {
+    const api = await proxy(cluster.address.server, { ca: cluster.address.ca });
+    await startController({ kubeconfig: await cluster.kubeconfigThrough(api) });
+    const made = { namespace: cluster.name('made') };
+    const sourceRef = { kind: 'GitRepository', name: 'fleet', namespace: cluster.namespace };
+    const [root, child] = [app('root', { wait: true }, creating), app('child', { sourceRef }, made)];
+    await git.push({ 'root/child.yaml': child, 'child/note.yaml': configMap('note', {}, made) });
+    await cluster.apply(source(git.url), root);
+    await cluster.untilReady(root);
+
+    // The note goes after ConfigMaps are listed, and its owner before Kustomizations are.
+    const listing = new RegExp(`^GET .*/${made.namespace}/kustomizations\\?`);
+    const isListing = () => api.requests.some(({ method, path }) => listing.test(`${method} ${path}`));
+    api.inject({ before: () => vi.waitUntil(isListing, 60_000) }, { when: /^DELETE .*\/note/, times: 1 });
+    api.inject({ before: () => cluster.untilGone(child) }, { when: listing, times: 1 });
+    await cluster.delete(root);
+    await cluster.untilGone(root);
+    expect(await isStanding(cluster, made.namespace)).toBe(false);
   },
 );
