@@ -7,7 +7,7 @@ import { secretsOf, type Transport, withTransport } from './transport.ts';
 
 export interface GitLimits {
   signal: AbortSignal;
-  /** For each command. Default: one minute. */
+  /** A source's `spec.timeout`, for each command. Without one it is a minute, and users aren't told to raise it. */
   timeoutMs?: number;
   /** For what one fetch brings. Default: `MOST_CLONE_BYTES`. */
   maxFileBytes?: number;
@@ -123,7 +123,7 @@ export class Connection {
     return run('git', args, {
       ...options,
       ...this.#limits,
-      timedBySpec: true,
+      timedBySpec: this.#limits.timeoutMs !== undefined,
       cwd: '/',
       pool: transport ? 'network' : 'brief',
       env: {

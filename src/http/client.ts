@@ -26,7 +26,10 @@ export interface HttpRequest {
   credentials?: Readonly<Record<string, string>>;
   body?: string | Uint8Array;
   connection?: Connection;
-  /** For the whole exchange, with redirects and the body. Default: one minute. */
+  /**
+   * An object's `spec.timeout`, for the whole exchange with redirects and the body. Without one it is a minute, and
+   * users aren't told to raise it.
+   */
   timeoutMs?: number;
   /** Default: 16 MiB. */
   maxBytes?: number;
@@ -104,7 +107,7 @@ async function exchange<T>(options: HttpRequest, read: (answer: Answer) => Promi
   const { timeoutMs = 60_000, label = url.origin + url.pathname } = options;
   const timedOut = () =>
     new Failure('Timeout', `${label} did not answer in full within ${timeoutMs / 1000}s`, {
-      fix: 'Check that the server is reachable from here, or raise spec.timeout',
+      fix: `Check that the server is reachable from here${options.timeoutMs === undefined ? '' : ', or raise spec.timeout'}`,
     });
   return withDeadline(options.signal, timeoutMs, timedOut, async (signal) => {
     let answer: Answer | undefined;

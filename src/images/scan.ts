@@ -42,7 +42,7 @@ export function excluder(spec: Pick<Spec, 'exclusionList'>): (tag: string) => bo
 
 /** The repository that an ImageRepository names, with its credentials. */
 export async function repositoryOf(spec: Spec, context: RegistryContext): Promise<Repository> {
-  const timeoutMs = spec.timeout ? parseDuration(spec.timeout) : undefined;
+  const timeoutMs = parseDuration(spec.timeout ?? '60s');
   // As in Flux, and unlike on a source, a provider comes before a Secret.
   const secretRef = (spec.provider ?? 'generic') === 'generic' ? spec.secretRef : undefined;
   try {

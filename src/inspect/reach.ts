@@ -49,8 +49,8 @@ export interface ReachOptions {
   lookup: Lookup;
   mirrors: Mirrors;
   signal: AbortSignal;
-  /** For each request to Git or a registry. */
-  timeoutMs: number;
+  /** For each request to Git or a registry. Default: one minute. */
+  timeoutMs?: number;
 }
 
 const texts = z.record(z.string(), z.coerce.string()).catch({});

@@ -53,11 +53,13 @@ test.for([
   expect(await fairlead(args, { cwd: folder })).toMatchObject(failure(ending));
 });
 
-test('build gives a request a minute', async () => {
+test('build gives a request a minute, which no spec.timeout changes', async () => {
   const { url } = await serve(() => {});
   const folder = await fleetOf([], { 'clusters/prod/kustomization.yaml': `resources: [${url}/a.yaml]` });
   const args = ['build', 'ks', 'flux-system', '--dry-run', '--file', join(folder, SYNC)];
-  expect(await fairlead(args, { cwd: folder, env: skipping(60_000) })).toMatchObject(failure(/within 60s/));
+  expect(await fairlead(args, { cwd: folder, env: skipping(60_000) })).toMatchObject(
+    failure(/within 60s.*reachable from here\s*$/s),
+  );
 });
 
 test('trace gives a request 20 seconds, and tells the rest', async ({ cluster }) => {

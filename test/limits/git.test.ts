@@ -10,7 +10,17 @@ import type { Clone } from '../../src/git/clone.ts';
 import type { GitRemote } from '../../src/git/remote.ts';
 import { localRepository, temporaryFolder } from '../git/backend.ts';
 import { serve } from '../http/serve.ts';
-import { expectRefusal, GIB, MIB, signal, standIn, testAtAndPast, testPast, times } from './support.ts';
+import {
+  expectRefusal,
+  GIB,
+  letPass,
+  MIB,
+  signal,
+  standIn,
+  testAtAndPast,
+  testPast,
+  times,
+} from './support.ts';
 
 /** Writes objects straight into a repository, where a few small trees can name millions of files. */
 async function setUp() {
@@ -154,6 +164,16 @@ async function fetchWith(script: string) {
   await standIn('git', script);
   return cache.use(remote, { signal }, (clone) => clone.fetchRefspecs(['main'], 1));
 }
+
+test.for([
+  [undefined, /within 60s.*is reachable$/],
+  [90_000, /within 90s.*or raise spec.timeout$/],
+] as const)('a Git command with the timeout %s that hangs ends in %s', async ([timeoutMs, refusal]) => {
+  const remote = { url: `${(await serve(() => {})).url}/repo` };
+  const cache = new GitCache(await temporaryFolder());
+  letPass(timeoutMs ?? 60_000);
+  await expectRefusal(() => cache.listRefs(remote, ['refs/heads/*'], { signal, timeoutMs }), refusal);
+});
 
 test.runIf(findTool('prlimit'))('one fetch may bring 2 GiB', async () => {
   const bringing = (bytes: number) =>

@@ -108,11 +108,17 @@ testPast([
   ],
 ]);
 
-test('a request that is never answered is given a minute', async () => {
-  const { url } = await serve(() => {});
-  letPass(60_000);
-  await expectRefusal(() => request({ url, signal }), 'within 60s');
-});
+test.for([
+  [undefined, /within 60s.*reachable from here$/],
+  [90_000, /within 90s.*or raise spec.timeout$/],
+] as const)(
+  'a request with the timeout %s that is never answered ends in %s',
+  async ([timeoutMs, refusal]) => {
+    const { url } = await serve(() => {});
+    letPass(timeoutMs ?? 60_000);
+    await expectRefusal(() => request({ url, signal, timeoutMs }), refusal);
+  },
+);
 
 test.for([
   [{ interval: '1h', timeout: '40s' }, 40],

@@ -22,8 +22,6 @@ import { oneKind, oneName } from './kinds.ts';
 import { withProgress } from './progress.ts';
 import { note, printJson, withSession, withTimeout } from './session.ts';
 
-const FETCH_TIMEOUT_MS = 60_000;
-
 export interface BuildFlags extends SessionFlags, MirrorFlags, Folders {
   file?: string;
   kustomizationFile?: string;
@@ -101,12 +99,7 @@ export function builderFor(
       anyNamespace: !flags.namespace,
       entryPoint: flags.entryPoint,
     };
-    const options = {
-      lookup: kube ? lookupIn(kube) : noCluster,
-      mirrors,
-      signal,
-      timeoutMs: FETCH_TIMEOUT_MS,
-    };
+    const options = { lookup: kube ? lookupIn(kube) : noCluster, mirrors, signal };
     return Reach.with(options, (reach) =>
       withProgress(`building ${name}`, () => build(wanted, flags, kube, reach)).catch((error: unknown) => {
         // A tool's message may quote a value.

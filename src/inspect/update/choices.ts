@@ -73,7 +73,7 @@ export class Chooser {
       credentials,
       loginFix: `Check the image's name, and run "docker login ${fetchedFrom.registry}"`,
       insecure,
-      timeoutMs: timeout ? parseDuration(timeout) : undefined,
+      timeoutMs: parseDuration(timeout ?? '60s'),
       mirrors: this.#mirrors,
     });
   }
