@@ -17,9 +17,11 @@ const PROPAGATION = { background: 'Background', foreground: 'Foreground', orphan
 export async function uninstall(release: Release): Promise<void> {
   const { ctx } = release;
   await ctx.confirmCurrent();
+  // Helm runs the hooks again, which may by now lack what an earlier try deleted. A fault here comes up again below.
+  const wasPastHooks = await isPastHooks(release).catch(() => false);
   const abandoned = await uninstallByHelm(release).then(
     () => false,
-    (error: unknown) => goOnWithoutHelm(error, release),
+    (error: unknown) => goOnWithoutHelm(error, wasPastHooks, release),
   );
   // Also for what Helm has just deleted: a second delete with another policy would replace the first's.
   const propagationPolicy = PROPAGATION[release.spec.uninstall?.deletionPropagation ?? 'background'];
@@ -50,9 +52,20 @@ async function uninstallByHelm(release: Release): Promise<void> {
   await helm(release, { verb: 'uninstall', flags: flagsFor('uninstall', spec, true), lens });
 }
 
+/** The status alone does not tell: Helm stores `uninstalling` as it starts the first `pre-delete` hook. */
+async function isPastHooks({ storage, spec }: Release): Promise<boolean> {
+  const [latest] = await storage.list();
+  if (latest?.status !== 'uninstalling') return !latest || latest.status === 'uninstalled';
+  if (spec.uninstall?.disableHooks) return true;
+  const { hooks } = await storage.read(latest);
+  return hooks.every(
+    ({ events, last_run: run }) => !events.includes('pre-delete') || run.phase === 'Succeeded',
+  );
+}
+
 /** Throws while another try could still run the hooks that must come first. */
-async function goOnWithoutHelm(error: unknown, release: Release): Promise<true> {
-  const { ctx, place, storage } = release;
+async function goOnWithoutHelm(error: unknown, wasPastHooks: boolean, release: Release): Promise<true> {
+  const { ctx, place } = release;
   if (error instanceof Superseded || ctx.signal.aborted) throw error;
   const message = `Helm uninstall failed for release ${place.namespace}/${place.name}: ${messageOf(error)}`;
   const namespaces = new Set([
@@ -61,11 +74,7 @@ async function goOnWithoutHelm(error: unknown, release: Release): Promise<true> 
     ...(release.target.cluster ? [] : [ctx.self.namespace]),
   ]);
   const isGoing = (await deletedOf([...namespaces], release)).size > 0;
-  const isPastHooks = async () => {
-    const [latest] = await storage.list();
-    return !latest || latest.status.startsWith('uninstall');
-  };
-  if (!isGoing && !(await isPastHooks())) {
+  if (!isGoing && !wasPastHooks && !(await isPastHooks(release))) {
     throw new Failure('UninstallFailed', message, {
       fix:
         asFailure(error, '').fix ??
