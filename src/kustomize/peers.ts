@@ -35,7 +35,7 @@ const departure = defineMemory<{ leave?(): void }>(
   ({ leave }) => leave?.(),
 );
 
-const overlapWait = defineMemory<{ endsAt?: number | undefined }>(() => ({}));
+const overlapWait = defineMemory(() => ({ spentMs: 0 }));
 
 /** How far the Kustomizations of this instance have got, for those who must let others go first. */
 export class Peers {
@@ -148,13 +148,15 @@ export class Peers {
   ): Promise<void> {
     // Counted over runs, since each commit ends the one that waits.
     const memory = ctx.memory(overlapWait);
-    if (isShared()) {
-      memory.endsAt ??= performance.now() + LONGEST_OVERLAP_WAIT_MS;
+    const leftMs = LONGEST_OVERLAP_WAIT_MS - memory.spentMs;
+    if (leftMs > 0 && isShared()) {
       const look = this.#awaitedOn(sourceOf(self), revision);
-      const leftMs = memory.endsAt - performance.now();
-      if (leftMs > 0) await allowFor(ctx, leftMs, () => !isShared() || look() !== undefined);
+      const startedAt = performance.now();
+      await allowFor(ctx, leftMs, () => !isShared() || look() !== undefined).finally(() => {
+        memory.spentMs += performance.now() - startedAt;
+      });
     }
-    memory.endsAt = undefined;
+    memory.spentMs = 0;
   }
 
   /**

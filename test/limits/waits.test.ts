@@ -1,6 +1,7 @@
 /** The waits of a real controller, in which the deadline under test passes at once. */
 import { truncate, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { helmTest, releaseOf, settings } from '../helm/support.ts';
 import { app, creating, isStanding } from '../kustomize/support.ts';
 import { configMap, expect, gitRepository, helmRepository, manifest } from '../support/index.ts';
@@ -112,17 +113,27 @@ test("an object waits 10 minutes for a next owner that can't apply it", async ({
   await cluster.untilGone(configMap('cart'));
 });
 
-test('an overlap is reported in the end, though a user of the source never builds', async ({
-  cluster,
-  git,
-  startController,
-}) => {
-  const env = preloading(`const real = performance.now.bind(performance);
-    performance.now = () => real() * 10;`);
-  await startController({ env, args: ['--watch-label-selector=!shard'] });
-  await git.push({ 'first/cart.yaml': configMap('cart'), 'second/cart.yaml': configMap('cart') });
-  const stopped = app('stopped', {}, { labels: { shard: 'other' } });
-  await cluster.apply(stopped, gitRepository('fleet', git.url), app('first'), app('second'));
-  await cluster.untilEvent(app('second'), /Overlap: ConfigMap\S+ is also declared by/);
-  await cluster.untilReady(app('second'));
-});
+test.for([
+  ['no more commits come', false],
+  ['each wait is cut short by a commit', true],
+] as const)(
+  'an overlap is reported in the end, though a user of the source never builds and %s',
+  async ([, isBusy], { cluster, git, startController }) => {
+    const env = preloading(`const real = performance.now.bind(performance);
+      performance.now = () => real() * 10;`);
+    await startController({ env, args: ['--watch-label-selector=!shard'] });
+    await git.push({ 'first/cart.yaml': configMap('cart'), 'second/cart.yaml': configMap('cart') });
+    const stopped = app('stopped', {}, { labels: { shard: 'other' } });
+    const fleet = gitRepository('fleet', git.url);
+    await cluster.apply(stopped, fleet, app('first'), app('second'));
+    const isReported = async () =>
+      (await cluster.events(app('second'))).some(({ reason }) => reason === 'Overlap');
+    for (let commits = 0; isBusy && !(await isReported()); commits++) {
+      await git.push({ 'notes.txt': String(commits) });
+      await cluster.reconcile(fleet);
+      await sleep(500);
+    }
+    await cluster.untilEvent(app('second'), /Overlap: ConfigMap\S+ is also declared by/);
+    await cluster.untilReady(app('second'));
+  },
+);
