@@ -1,6 +1,6 @@
 /** The YAML that goes to Helm and comes from it. */
 import { pacer } from '../base/concurrency.ts';
-import { isRecord } from '../base/json.ts';
+import { isRecord, valueAt } from '../base/json.ts';
 import type { KubeObject } from '../base/objects.ts';
 import { stringifyYaml, YamlSeries } from '../dialects/yaml.ts';
 import { asKubeObject } from '../render/objects.ts';
@@ -27,15 +27,25 @@ export function withHelmMetadata(object: KubeObject, { name, namespace }: Releas
   return { ...object, metadata };
 }
 
-/** Split as Helm splits it. A List gives its items. */
 export async function parseManifest(manifest: string, series = new YamlSeries()): Promise<KubeObject[]> {
-  const objects: KubeObject[] = [];
+  return (await splitManifest(manifest, series)).map(asKubeObject);
+}
+
+/** Leaves out those with only a `generateName`, which can replace nothing. */
+export async function parseNamedHooks(manifests: readonly string[]): Promise<KubeObject[]> {
+  const hooks = await splitManifest(manifests.join('\n---\n'), new YamlSeries());
+  return hooks.filter((hook) => valueAt(hook, 'metadata', 'name')).map(asKubeObject);
+}
+
+/** As Helm splits it. A List gives its items. */
+async function splitManifest(manifest: string, series: YamlSeries): Promise<unknown[]> {
+  const items: unknown[] = [];
   const pace = pacer();
   for (const text of manifest.split(/^---/m)) {
     await pace();
-    for (const document of series.documents(text)) objects.push(...itemsOf(document).map(asKubeObject));
+    for (const document of series.documents(text)) items.push(...itemsOf(document));
   }
-  return objects;
+  return items;
 }
 
 function itemsOf(document: unknown): unknown[] {

@@ -44,6 +44,7 @@ test('a second HelmRelease of one release is refused and uninstalls nothing, unl
   const stranger = ref('Secret', 'sh.helm.release.v1.web.v1', elsewhere);
   await cluster.patch(stranger, { metadata: { labels: { version: '0' } } });
   await cluster.reconcile(third);
+  await cluster.untilFailed(third, 'ReleaseConflict', /web.v1 is a record of another release/);
   expect(await helm.history('web')).toEqual(['1 deployed']);
   await cluster.delete(stranger);
   await cluster.requestReconcile(third);
@@ -81,6 +82,22 @@ test.for([
     expect((await cluster.get(ref('ConfigMap', 'web'))).data).toEqual({ a: '1' });
   },
 );
+
+test('a release that was taken over runs its tests, though one has no name', async ({
+  cluster,
+  charts,
+  helm,
+}) => {
+  const annotations = { 'helm.sh/hook': 'test', 'helm.sh/hook-delete-policy': 'hook-failed' };
+  const metadata = { generateName: 'check-', annotations };
+  const chart = web('1.0.0', settings(), { apiVersion: 'v1', kind: 'ConfigMap', metadata });
+  await publish(cluster, charts, chart);
+  await helm('install', 'web', await helm.file(chart), '--server-side=false');
+  const app = releaseOf('web', { test: { enable: true } });
+  await cluster.apply(app);
+  await cluster.untilReady(app);
+  expect(await cluster.names('ConfigMap')).toEqual([expect.stringMatching(/^check-/), 'web']);
+});
 
 test('a release as Flux leaves it is taken over with no write to its objects, and later drops its fields', async ({
   cluster,

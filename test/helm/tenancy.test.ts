@@ -13,7 +13,7 @@ import {
   secret,
   serviceAccount,
 } from '../support/index.ts';
-import { helmTest, publish, releaseOf, settings, web } from './support.ts';
+import { helmTest, hook, publish, releaseOf, settings, web } from './support.ts';
 
 const test = helmTest({ args: ['--multi-tenant'] });
 
@@ -174,6 +174,49 @@ test("a team changes only what its service account may, and neither takes nor bl
   await cluster.untilGone(intruder);
   expect((await cluster.get(ref('ConfigMap', 'site', a))).data).toEqual({ of: 'a' });
 });
+
+test.for(['rollback', 'uninstall'] as const)(
+  "a stored %s hook does not replace what has since become another team's",
+  async (verb, { cluster, charts }) => {
+    const [a, b] = [await team(cluster, 'a'), await team(cluster, 'b')];
+    const site = ref('ConfigMap', 'site', a);
+    const asHook = manifest('v1', 'ConfigMap', 'site', {}, hook('pre-rollback,post-delete'));
+    await publish(
+      cluster,
+      charts,
+      web('1.0.0', settings('site')),
+      { ...web('1.0.0', configMap('own'), asHook), name: 'hooked' },
+      { ...web('2.0.0', configMap('own', { 'not a key': '' })), name: 'hooked' },
+    );
+    const guest = teamRelease(cluster, b, 'guest', {
+      of: { chart: 'hooked', version: '1.0.0' },
+      targetNamespace: a,
+      upgrade: { remediation: { remediateLastFailure: true } },
+    });
+    await cluster.apply(
+      grant(cluster, chartsGranted),
+      roleBinding({ name: 'deployer', namespace: b }, 'edit', { namespace: a }),
+      guest,
+    );
+    await cluster.untilReady(guest);
+    const app = teamRelease(cluster, a, 'web', { values: { data: { of: 'a' } } });
+    await cluster.apply(app);
+    await cluster.untilReady(app);
+    const { uid } = (await cluster.get(site)).metadata;
+
+    if (verb === 'uninstall') await cluster.delete(guest);
+    else await cluster.patch(guest, { spec: { chart: { spec: { version: '2.0.0' } } } });
+    await cluster.untilEvent(
+      guest,
+      new RegExp(`belongs to HelmRelease/${a}/web.*spec.${verb}.disableHooks`, 's'),
+    );
+
+    await cluster.patch(guest, { spec: { [verb]: { disableHooks: true } } });
+    if (verb === 'uninstall') await cluster.untilGone(guest);
+    else await cluster.untilEvent(guest, /RollbackSucceeded/);
+    expect(await cluster.get(site)).toMatchObject({ metadata: { uid }, data: { of: 'a' } });
+  },
+);
 
 test('a NamespaceGrant gives a team its namespace, which goes with the release unless Helm was to create it', async ({
   cluster,

@@ -17,7 +17,6 @@ const lookAt =
 test('Helm neither takes nor deletes an object whose owner could not be read', async ({
   cluster,
   charts,
-  helm,
   proxy,
   startController,
 }) => {
@@ -26,7 +25,6 @@ test('Helm neither takes nor deletes an object whose owner could not be read', a
   const site = ref('ConfigMap', 'site');
   const asHook = manifest('v1', 'ConfigMap', 'site', { data: { of: 'hook' } }, hook('pre-install'));
   const unused = manifest('v1', 'ConfigMap', 'site', {}, hook('test'));
-  const manual = { ...web('1.0.0', settings()), name: 'manual' };
   await publish(
     cluster,
     charts,
@@ -34,7 +32,6 @@ test('Helm neither takes nor deletes an object whose owner could not be read', a
     web('2.0.0', configMap('other')),
     { ...web('1.0.0', asHook), name: 'hooked' },
     { ...web('1.0.0', unused), name: 'untested' },
-    manual,
   );
   const spec = { of: { version: '1.0.0' }, values: { data: { of: 'both' } } };
   const [staying, leaving] = [releaseOf('staying', spec), releaseOf('leaving', spec)];
@@ -58,11 +55,37 @@ test('Helm neither takes nor deletes an object whose owner could not be read', a
   await cluster.patch(leaving, { spec: { chart: { spec: { version: '2.0.0' } } } });
   await cluster.untilReady(leaving, { revision: '2.0.0' });
   expect(await cluster.get(site)).toMatchObject({ metadata: { uid }, data: { of: 'both' } });
+});
 
-  await helm('install', 'manual', await helm.file(manual));
-  api.inject(forbidden, { when: lookAt('configmaps/manual') });
-  const takeover = releaseOf('manual', { of: { chart: 'manual' } });
+test('a takeover neither passes tests that it could not run, nor forgets an object that it could not read', async ({
+  cluster,
+  charts,
+  helm,
+  proxy,
+  startController,
+}) => {
+  const api = await proxy(cluster.address.server, { ca: cluster.address.ca });
+  await startController({ kubeconfig: await cluster.kubeconfigThrough(api) });
+  const tests = ['check', 'probe'].map((name) => configMap(name, {}, hook('test')));
+  const chart = web('1.0.0', settings(), ...tests);
+  await publish(cluster, charts, chart);
+  await helm('install', 'web', await helm.file(chart));
+  await helm('test', 'web');
+
+  api.inject(forbidden, { when: lookAt('configmaps/probe') });
+  api.inject(forbidden, { when: lookAt('configmaps/web') });
+  const takeover = releaseOf('web', { test: { enable: true } });
   await cluster.apply(takeover);
+  await cluster.untilFailed(takeover, 'TestFailed', /the team cannot get that/);
+
+  await cluster.patch(takeover, { spec: { test: { filters: [{ name: 'probe', exclude: true }] } } });
   await cluster.untilReady(takeover);
-  expect(await helm.history('manual')).toEqual(['1 deployed']);
+  expect(await helm.history('web')).toEqual(['1 deployed']);
+  const owner = async () =>
+    (await cluster.get(ref('ConfigMap', 'web'))).metadata.labels?.['helm.toolkit.fluxcd.io/name'];
+  expect(await owner()).toBeUndefined();
+
+  api.heal();
+  await cluster.reconcile(takeover);
+  expect(await owner()).toBe('web');
 });

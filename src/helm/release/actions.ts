@@ -12,6 +12,7 @@ import { helm } from './helm.ts';
 import { describeSnapshot, type Provenance, snapshotOf, testHooksOf, testResultOf } from './history.ts';
 import { admitHooks } from './objects.ts';
 import type { Observed, WantedValues } from './observe.ts';
+import { withRunsSince } from './record.ts';
 import type { Release, Verdict } from './release.ts';
 import { type Action, type Deployment, type Facts, ignoresTests, retryIntervalMs } from './state.ts';
 import { uninstall } from './uninstall.ts';
@@ -166,13 +167,16 @@ async function test({ lastAttempt }: Facts, stage: Stage): Promise<void> {
   const { latest, history } = stage.observed;
   if (!latest) return;
   await announce('test', release);
+  const before = await release.storage.read(latest.entry);
   const failure = await failureOf(release, async () => {
     const lens = new Lens(release.target.kube);
-    await admitHooks(await release.storage.read(latest.entry), 'test', lens, release);
+    await admitHooks(before, 'test', lens, release);
     await helm(release, { verb: 'test', flags: flagsFor('test', spec, true), lens });
   });
   const record = await release.storage.read(latest.entry);
-  const snapshot = snapshotOf(record, { ...history[0], testHooks: testHooksOf(record, spec.test) });
+  // A run that fails early leaves the results of an earlier one in the record.
+  const testHooks = testHooksOf(failure ? withRunsSince(before, record) : record, spec.test);
+  const snapshot = snapshotOf(record, { ...history[0], testHooks });
   release.record({ history: [snapshot, ...history.slice(1)] });
   await stage.observe();
   if (!failure) return succeed('TestSuccess', tested(snapshot), release);

@@ -2,7 +2,7 @@
 import type { HelmRelease, ReleaseSnapshot } from '../../api/helm-release.ts';
 import { timestamp } from '../../base/objects.ts';
 import { releaseDigest, valuesDigest } from '../digests.ts';
-import { isTest, type StoredRelease } from './record.ts';
+import { type StoredRelease, testsOf } from './record.ts';
 
 const MOST_SNAPSHOTS = 5;
 
@@ -53,20 +53,14 @@ export function testHooksOf(
   release: StoredRelease,
   test: HelmRelease['spec']['test'],
 ): ReleaseSnapshot['testHooks'] {
-  const named = (exclude: boolean) =>
-    (test?.filters ?? []).filter((filter) => (filter.exclude ?? false) === exclude).map(({ name }) => name);
-  const [included, excluded] = [named(false), named(true)];
-  const results = release.hooks
-    .filter((hook) => isTest(hook) && !excluded.includes(hook.name))
-    .filter(({ name }) => included.length === 0 || included.includes(name))
-    .map(({ name, last_run: run }) => [
-      name,
-      {
-        phase: run.phase || undefined,
-        lastStarted: timeOf(run.started_at),
-        lastCompleted: timeOf(run.completed_at),
-      },
-    ]);
+  const results = testsOf(release, test).map(({ name, last_run: run }) => [
+    name,
+    {
+      phase: run.phase || undefined,
+      lastStarted: timeOf(run.started_at),
+      lastCompleted: timeOf(run.completed_at),
+    },
+  ]);
   return Object.fromEntries(results);
 }
 

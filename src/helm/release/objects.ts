@@ -5,7 +5,7 @@ import { about } from '../../apply/errors.ts';
 import { cleanUpPatch } from '../../apply/field-managers.ts';
 import { idOf } from '../../apply/inventory.ts';
 import { groupKindOf } from '../../apply/order.ts';
-import { admit, credibleClaims } from '../../apply/ownership.ts';
+import { admit, credibleClaims, OwnershipConflict } from '../../apply/ownership.ts';
 import { type Pruned, type PruneOptions, prune } from '../../apply/prune.ts';
 import { servedAs } from '../../apply/served.ts';
 import { mapLimited } from '../../base/concurrency.ts';
@@ -15,9 +15,9 @@ import { labelledRelease, releaseLabels } from '../../charts/generated.ts';
 import { hasStatus, UnknownKindError } from '../../kube/errors.ts';
 import { guardedPatch } from '../../runtime/guarded-write.ts';
 import type { Lens } from '../driver/lens.ts';
-import { parseManifest, RELEASE_NAME_ANNOTATION, withHelmMetadata } from '../manifest.ts';
+import { parseNamedHooks, RELEASE_NAME_ANNOTATION, withHelmMetadata } from '../manifest.ts';
 import { CONTROLLER, helmConventions } from '../services.ts';
-import type { StoredRelease } from './record.ts';
+import { type StoredRelease, testsOf } from './record.ts';
 import type { Release } from './release.ts';
 import { refuseOthersGranted } from './target-namespace.ts';
 
@@ -104,9 +104,19 @@ export async function admitHooks(
 ): Promise<void> {
   if (verb !== 'test' && release.spec[verb]?.disableHooks) return;
   const event = verb === 'uninstall' ? 'delete' : verb;
-  const hooks = record.hooks.filter(({ events }) => events.some((name) => name.endsWith(event)));
-  const objects = await parseManifest(hooks.map(({ manifest }) => manifest).join('\n---\n'));
-  await admitAll((await asApplied(objects, release)).map(refOf), release, lens);
+  const hooks =
+    verb === 'test'
+      ? testsOf(record, release.spec.test)
+      : record.hooks.filter(({ events }) => events.some((name) => name.endsWith(event)));
+  const objects = await parseNamedHooks(hooks.map(({ manifest }) => manifest));
+  await admitAll((await asApplied(objects, release)).map(refOf), release, lens).catch((error: unknown) => {
+    if (verb === 'test' || !(error instanceof OwnershipConflict)) throw error;
+    // The usual advice is to change the chart, which a stored revision does not follow.
+    throw new Failure(error.reason, `the hook ${error.message}`, {
+      fix: `To go on without hooks, set spec.${verb}.disableHooks`,
+      cause: error,
+    });
+  });
 }
 
 /** Server-side apply drops only the fields of its own manager, so it is given those that Helm set under any name. */
@@ -121,11 +131,15 @@ export async function inheritFields(existing: readonly KubeObject[], { target }:
   );
 }
 
-/** For a revision that was rendered without them. An object that another owner shares keeps its labels. */
-export async function addOwnerLabels(refs: readonly ObjectRef[], release: Release): Promise<void> {
+/**
+ * For a revision that was rendered without them. An object that another owner shares keeps its labels.
+ * Returns those that the tenant may not read.
+ */
+export async function addOwnerLabels(refs: readonly ObjectRef[], release: Release): Promise<ObjectRef[]> {
+  const unread: ObjectRef[] = [];
   const patch = { metadata: { labels: releaseLabels(release.ctx.self) } };
   // It writes only to what was read, so it can pass over the rest.
-  for (const live of await admitAll(refs, release, { bar: async () => {} })) {
+  for (const live of await admitAll(refs, release, { bar: async (ref) => void unread.push(ref) })) {
     if (hasOwnerLabels(live, release)) continue;
     if (
       (await credibleClaims(live, release)).some(
@@ -137,6 +151,7 @@ export async function addOwnerLabels(refs: readonly ObjectRef[], release: Releas
       release.target.kube.patch(refOf(live), 'merge', patch, { fieldManager: CONTROLLER }),
     );
   }
+  return unread;
 }
 
 /** Hides from Helm those of the objects that it is about to delete which another owner still declares. */

@@ -2,6 +2,7 @@
 import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
 import { z } from 'zod';
+import type { HelmRelease } from '../../api/helm-release.ts';
 import { codeOf, Failure } from '../../base/failure.ts';
 import { isRecord, valueAt } from '../../base/json.ts';
 import { requireFewValues } from '../../base/json-size.ts';
@@ -49,6 +50,28 @@ export type StoredRelease = z.infer<typeof storedRelease>;
 
 export function isTest({ events }: Hook): boolean {
   return events.includes('test');
+}
+
+/** The tests that `filters` select. */
+export function testsOf({ hooks }: StoredRelease, test: HelmRelease['spec']['test']): Hook[] {
+  const named = (exclude: boolean) =>
+    (test?.filters ?? []).filter((filter) => (filter.exclude ?? false) === exclude).map(({ name }) => name);
+  const [included, excluded] = [named(false), named(true)];
+  return hooks
+    .filter((hook) => isTest(hook) && !excluded.includes(hook.name))
+    .filter(({ name }) => included.length === 0 || included.includes(name));
+}
+
+/** Forgets the result of each hook that has not started again since `before`. */
+export function withRunsSince(before: StoredRelease, record: StoredRelease): StoredRelease {
+  const earlier = new Set(before.hooks.map(runOf));
+  const never = { started_at: '', completed_at: '', phase: '' };
+  const hooks = record.hooks.map((hook) => (earlier.has(runOf(hook)) ? { ...hook, last_run: never } : hook));
+  return { ...record, hooks };
+}
+
+function runOf({ kind, name, last_run: run }: Hook): string {
+  return `${kind} ${name} ${run.started_at}`;
 }
 
 /** `data` is the Secret's `data.release`, which is in base64 twice. */

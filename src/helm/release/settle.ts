@@ -151,8 +151,8 @@ export class Settling implements Stage {
   async #label({ labelled, refs, entry }: Revision): Promise<void> {
     const memory = this.release.ctx.memory(lastLabelled);
     if (labelled || memory.uid === entry.metadata.uid) return;
-    await addOwnerLabels(refs, this.release);
-    memory.uid = entry.metadata.uid;
+    const unread = await addOwnerLabels(refs, this.release);
+    if (unread.length === 0) memory.uid = entry.metadata.uid;
   }
 
   /** Leaves the inventory with the objects of the deployed revision and the CRDs of its chart. */
