@@ -77,6 +77,7 @@ test('trace gives a request 20 seconds, and tells the rest', async ({ cluster })
   const { stdout, stderr } = await fairlead(args, { env: skipping(20_000) });
   expect(stdout).toContain('Kustomization');
   expect(stdout + stderr).toMatch(/within\s+20s/);
+  expect(stdout + stderr).not.toContain('spec.timeout');
 });
 
 test('a command gives up after 5 minutes', async ({ cluster, proxy }) => {

@@ -1,7 +1,6 @@
 /** The waits of a real controller, in which the deadline under test passes at once. */
 import { truncate, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { helmTest, releaseOf, settings } from '../helm/support.ts';
 import { app, creating, isStanding } from '../kustomize/support.ts';
 import { configMap, expect, gitRepository, helmRepository, manifest } from '../support/index.ts';
@@ -126,13 +125,13 @@ test.for([
     const stopped = app('stopped', {}, { labels: { shard: 'other' } });
     const fleet = gitRepository('fleet', git.url);
     await cluster.apply(stopped, fleet, app('first'), app('second'));
-    const isReported = async () =>
-      (await cluster.events(app('second'))).some(({ reason }) => reason === 'Overlap');
-    for (let commits = 0; isBusy && !(await isReported()); commits++) {
-      await git.push({ 'notes.txt': String(commits) });
+    let commits = 0;
+    const reasonsAfterCommit = async () => {
+      await git.push({ 'notes.txt': String(commits++) });
       await cluster.reconcile(fleet);
-      await sleep(500);
-    }
+      return (await cluster.events(app('second'))).map(({ reason }) => reason);
+    };
+    if (isBusy) await expect.poll(reasonsAfterCommit, { interval: 500 }).toContain('Overlap');
     await cluster.untilEvent(app('second'), /Overlap: ConfigMap\S+ is also declared by/);
     await cluster.untilReady(app('second'));
   },
