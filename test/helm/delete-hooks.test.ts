@@ -1,4 +1,4 @@
-import { configMap, expect, job } from '../support/index.ts';
+import { configMap, expect, job, ref } from '../support/index.ts';
 import { helmTest, hook, publish, releaseOf, settings, web } from './support.ts';
 
 const test = helmTest({ controller: false });
@@ -29,28 +29,86 @@ test('a failed pre-delete hook keeps the release until hooks are turned off, and
   expect(await cluster.names('Secret')).toEqual([]);
 });
 
-test('a pre-delete hook that has passed holds nothing up when it fails after a crash', async ({
+test('after a crash, a pre-delete hook that has passed does not run again, and a post-delete hook still runs', async ({
   cluster,
   charts,
-  proxy,
   startController,
 }) => {
-  const api = await proxy(cluster.address.server, { ca: cluster.address.ca });
-  const controller = await startController({ kubeconfig: await cluster.kubeconfigThrough(api) });
+  const controller = await startController();
   const slow = configMap('slow', {}, { finalizers: ['lab.test/stuck'] });
-  await publish(cluster, charts, web('1.0.0', slow, job('backup', 'backup:1', {}, hook('pre-delete'))));
+  const backup = job('backup', 'backup:1', {}, hook('pre-delete'));
+  const report = job('report', 'report:1', {}, hook('post-delete'));
+  await publish(cluster, charts, web('1.0.0', slow, backup, report));
   const app = releaseOf('web');
   await cluster.apply(app);
   await cluster.untilReady(app);
 
   await cluster.delete(app);
   await cluster.until(slow, ({ metadata }) => metadata.deletionTimestamp !== undefined);
+  const { uid } = (await cluster.get(backup)).metadata;
   await controller.daemon.stop();
   await cluster.patch(slow, { metadata: { finalizers: null } });
-  const invalid = { status: 422, body: JSON.stringify({ message: 'its service account is gone' }) };
-  api.inject(invalid, { when: /^PATCH .*jobs\/backup/ });
   await controller.daemon.start();
-  await cluster.untilEvent(app, /UninstallFailed: .*deleted by the inventory instead/s);
   await cluster.untilGone(app);
+  expect((await cluster.get(backup)).metadata.uid).toBe(uid);
+  expect((await cluster.get(report)).status).toMatchObject({ succeeded: 1 });
   expect(await cluster.names('Secret')).toEqual([]);
+});
+
+test('a move that a pre-delete hook has stopped can be taken back, and nothing is deleted', async ({
+  cluster,
+  charts,
+  helm,
+  startController,
+}) => {
+  await startController();
+  const backup = job('backup', '{{ .Values.backup }}', {}, hook('pre-delete'));
+  await publish(cluster, charts, web('1.0.0', settings(), backup));
+  const app = releaseOf('web', { values: { backup: 'backup:broken' } });
+  await cluster.apply(app);
+  await cluster.untilReady(app);
+  const { uid } = (await cluster.get(ref('ConfigMap', 'web'))).metadata;
+
+  await cluster.patch(app, { spec: { releaseName: 'other' } });
+  await cluster.untilFailed(app, 'UninstallFailed', /backup/);
+  await cluster.patch(app, { spec: { releaseName: null, uninstall: { disableHooks: true } } });
+  await cluster.untilReady(app);
+  expect((await cluster.get(ref('ConfigMap', 'web'))).metadata.uid).toBe(uid);
+  expect(await helm.history('web')).toEqual(['1 superseded', '2 deployed']);
+});
+
+test('a failed install that its pre-delete hook keeps from being uninstalled says both, and new values mend it', async ({
+  cluster,
+  charts,
+  startController,
+}) => {
+  await startController();
+  const seed = job('seed', '{{ .Values.image }}', {}, hook('post-install'));
+  const backup = job('backup', '{{ .Values.image }}', {}, hook('pre-delete'));
+  await publish(cluster, charts, web('1.0.0', settings(), seed, backup));
+  const app = releaseOf('web', { values: { image: 'app:broken' }, install: { remediation: { retries: 1 } } });
+  await cluster.apply(app);
+  await cluster.untilFailed(app, 'UninstallFailed', /backup.*Helm install failed.*seed/s);
+
+  await cluster.patch(app, { spec: { values: { image: 'app:1' } } });
+  await cluster.untilReady(app);
+});
+
+test('a deletion that cuts a chosen test short still runs the pre-delete hook', async ({
+  cluster,
+  charts,
+  startController,
+}) => {
+  await startController();
+  const other = job('other', 'check:broken', {}, hook('test'));
+  const smoke = job('smoke', 'check:pending', {}, hook('test'));
+  const backup = job('backup', 'backup:1', {}, hook('pre-delete'));
+  await publish(cluster, charts, web('1.0.0', settings(), other, smoke, backup));
+  const app = releaseOf('web', { test: { enable: true, filters: [{ name: 'smoke' }] } });
+  await cluster.apply(app);
+  await cluster.until(smoke, () => true);
+
+  await cluster.delete(app);
+  await cluster.untilGone(app);
+  expect(await cluster.names('Job')).toEqual(['backup', 'smoke']);
 });

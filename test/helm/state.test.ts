@@ -17,6 +17,7 @@ function decide(history: string, spec: Partial<HelmRelease['spec']> = {}, more: 
     history: snapshots as ReleaseSnapshot[],
     upToDate: true,
     interrupted: false,
+    heldByHook: false,
     lastAttempt: 'upgrade',
     failures: { install: 0, upgrade: 0 },
     remediated: false,
@@ -51,6 +52,7 @@ test('what a crash left is finished, and never by uninstalling a release that wa
   );
   expect(decide('failed', {}, { interrupted: true })).toBe('install');
   expect(decide('uninstalling')).toBe('finishUninstall');
+  expect(decide('uninstalling', {}, { heldByHook: true })).toBe('unlock');
 });
 
 test('a failure is remedied while retries last, and the last one only as the spec says', () => {

@@ -71,13 +71,17 @@ const flagsByVerb: Record<Verb, (spec: Spec, onServer: boolean) => Flags> = {
     'keep-history': spec.uninstall?.keepHistory,
     cascade: spec.uninstall?.deletionPropagation,
   }),
-  test: ({ test }) => ({
-    // Helm reads the list as CSV.
-    filter: test?.filters
-      ?.map(({ name, exclude }) => `"${exclude ? '!' : ''}name=${name.replaceAll('"', '""')}"`)
-      .join(','),
-  }),
+  test: () => ({}),
 };
+
+/**
+ * Never the tests to include: while they run, Helm stores the record with only the hooks that the filter lets
+ * through, so a run that is cut short would lose those for deletion and rollback.
+ */
+export function skipping(tests: readonly string[]): Flags {
+  // Helm reads the list as CSV.
+  return { filter: tests.map((name) => `"!name=${name.replaceAll('"', '""')}"`).join(',') };
+}
 
 export function flagsFor(verb: Verb, spec: Spec, onServer: boolean, more: Flags = {}): string[] {
   const flags: Flags = {

@@ -5,14 +5,14 @@ import { formatDuration } from '../../dialects/duration.ts';
 import { Superseded } from '../../runtime/context.ts';
 import type { WantedChart } from '../chart-source.ts';
 import { postRenderDigests, UNKNOWN_POST_RENDERING } from '../digests.ts';
-import { flagsFor } from '../driver/flags.ts';
+import { flagsFor, skipping } from '../driver/flags.ts';
 import { Lens } from '../driver/lens.ts';
 import { announce, deploy, rollBack } from './deploy.ts';
 import { helm } from './helm.ts';
 import { describeSnapshot, type Provenance, snapshotOf, testHooksOf, testResultOf } from './history.ts';
 import { admitHooks } from './objects.ts';
 import type { Observed, WantedValues } from './observe.ts';
-import { withRunsSince } from './record.ts';
+import { skippedTestsOf, withRunsSince } from './record.ts';
 import type { Release, Verdict } from './release.ts';
 import { type Action, type Deployment, type Facts, ignoresTests, retryIntervalMs } from './state.ts';
 import { uninstall } from './uninstall.ts';
@@ -156,7 +156,9 @@ async function unlock(stage: Stage): Promise<void> {
   const { status } = latest.snapshot;
   await release.storage.setStatus(latest.entry, 'failed', unlockedFrom(status));
   const message = `Unlocked Helm release ${describeSnapshot(latest.snapshot)} in ${status} state`;
-  release.tell('Released', 'False', { reason: 'PendingRelease', message });
+  // The failure that an uninstall was to remedy is still what the user must put right.
+  if (status !== 'uninstalling' || !causeOf(release))
+    release.tell('Released', 'False', { reason: 'PendingRelease', message });
   release.ctx.event('Normal', 'PendingRelease', message);
   await stage.observe();
 }
@@ -171,7 +173,8 @@ async function test({ lastAttempt }: Facts, stage: Stage): Promise<void> {
   const failure = await failureOf(release, async () => {
     const lens = new Lens(release.target.kube);
     await admitHooks(before, 'test', lens, release);
-    await helm(release, { verb: 'test', flags: flagsFor('test', spec, true), lens });
+    const flags = flagsFor('test', spec, true, skipping(skippedTestsOf(before, spec.test)));
+    await helm(release, { verb: 'test', flags, lens });
   });
   const record = await release.storage.read(latest.entry);
   // A run that fails early leaves the results of an earlier one in the record.

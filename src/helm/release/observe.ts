@@ -8,7 +8,7 @@ import { defineMemory } from '../../runtime/memory.ts';
 import { parseManifest } from '../manifest.ts';
 import { isSameRevision, type Provenance, snapshotOf } from './history.ts';
 import { asApplied, hasOwnerLabels } from './objects.ts';
-import type { StoredRelease } from './record.ts';
+import { isHeldByHook, type StoredRelease } from './record.ts';
 import type { Release } from './release.ts';
 import type { RecordEntry } from './storage.ts';
 
@@ -18,6 +18,7 @@ export interface Revision {
   snapshot: ReleaseSnapshot;
   description: string;
   applyMethod: string;
+  heldByHook: boolean;
   refs: readonly ObjectRef[];
   /** Its manifest has this HelmRelease's owner labels. */
   labelled: boolean;
@@ -93,6 +94,7 @@ async function revisionOf(
     snapshot: provenance ? snapshotOf(record, provenance) : plain,
     description: record.info.description.slice(0, 100),
     applyMethod: record.apply_method,
+    heldByHook: isHeldByHook(record),
     includesValues: includes(record.config, wanted.values),
     ...(await objectsOf(record, release)),
   };

@@ -62,6 +62,24 @@ export function testsOf({ hooks }: StoredRelease, test: HelmRelease['spec']['tes
     .filter(({ name }) => included.length === 0 || included.includes(name));
 }
 
+/** The names of the tests that `filters` leave out. */
+export function skippedTestsOf(record: StoredRelease, test: HelmRelease['spec']['test']): string[] {
+  const chosen = new Set(testsOf(record, test));
+  return record.hooks.filter((hook) => isTest(hook) && !chosen.has(hook)).map(({ name }) => name);
+}
+
+export function preDeleteHooksOf({ hooks }: StoredRelease): Hook[] {
+  return hooks.filter(({ events }) => events.includes('pre-delete'));
+}
+
+/** The status alone does not tell: Helm stores `uninstalling` as it starts the first `pre-delete` hook. */
+export function isHeldByHook(record: StoredRelease): boolean {
+  return (
+    record.info.status === 'uninstalling' &&
+    preDeleteHooksOf(record).some(({ last_run: run }) => run.phase !== 'Succeeded')
+  );
+}
+
 /** Forgets the result of each hook that has not started again since `before`. */
 export function withRunsSince(before: StoredRelease, record: StoredRelease): StoredRelease {
   const earlier = new Set(before.hooks.map(runOf));
@@ -83,7 +101,21 @@ export async function decodeRecord(data: string): Promise<StoredRelease> {
 export async function withStatus(data: string, status: string, description: string): Promise<string> {
   const release = anyMap.parse(await decode(data));
   const info = { ...anyMap.parse(valueAt(release, 'info')), status, description };
-  const zipped = await promisify(gzip)(JSON.stringify({ ...release, info }));
+  return encode({ ...release, info });
+}
+
+/** The same record, in which no hook runs on `event`. */
+export async function withoutEvent(data: string, event: string): Promise<string> {
+  const release = anyMap.parse(await decode(data));
+  const hooks = z
+    .array(anyMap)
+    .parse(release.hooks)
+    .map((hook) => ({ ...hook, events: texts.parse(hook.events).filter((name) => name !== event) }));
+  return encode({ ...release, hooks });
+}
+
+async function encode(release: Record<string, unknown>): Promise<string> {
+  const zipped = await promisify(gzip)(JSON.stringify(release));
   return Buffer.from(zipped.toString('base64')).toString('base64');
 }
 

@@ -98,6 +98,7 @@ export class Settling implements Stage {
       history,
       upToDate: latest !== undefined && this.#isUpToDate(latest),
       interrupted: latest?.description === INTERRUPTED_INSTALL,
+      heldByHook: latest?.heldByHook ?? false,
       lastAttempt: status.lastAttemptedReleaseAction ?? 'upgrade',
       failures: { install: status.installFailures ?? 0, upgrade: status.upgradeFailures ?? 0 },
       remediated: this.release.condition('Remediated') !== undefined,

@@ -14,6 +14,8 @@ export interface Facts {
   upToDate: boolean;
   /** The newest is an install that was cut short, so its hooks may never have run. */
   interrupted: boolean;
+  /** An uninstall got no further than its `pre-delete` hooks, so the release is still whole. */
+  heldByHook: boolean;
   lastAttempt: Deployment;
   /** For the present spec, chart and values. */
   failures: Readonly<Record<Deployment, number>>;
@@ -34,7 +36,7 @@ export type Action =
 export function stateOf(facts: Facts): State {
   const [latest] = facts.history;
   if (!latest || latest.status === 'uninstalled') return 'Absent';
-  if (latest.status.startsWith('pending-')) return 'Locked';
+  if (latest.status.startsWith('pending-') || facts.heldByHook) return 'Locked';
   if (latest.status === 'uninstalling') return 'Uninstalling';
   if (latest.status !== 'deployed') return 'Failed';
   if (!facts.upToDate || (latest.action === 'rollback' && facts.failures.upgrade > 0)) return 'OutOfSync';

@@ -5,7 +5,7 @@ import { type KubeObject, labelOf, type ObjectMeta, refOf } from '../../base/obj
 import type { KubeClient } from '../../kube/client.ts';
 import type { ReleasePlace } from '../place.ts';
 import { CONTROLLER } from '../services.ts';
-import { decodeRecord, type StoredRelease, withStatus } from './record.ts';
+import { decodeRecord, type StoredRelease, withoutEvent, withStatus } from './record.ts';
 
 const SECRET = { apiVersion: 'v1', kind: 'Secret' };
 
@@ -37,12 +37,20 @@ export class ReleaseStorage {
     return readRecord(this.#kube, entry);
   }
 
+  setStatus(entry: RecordEntry, status: string, description: string): Promise<void> {
+    return this.#rewrite(entry, status, (data) => withStatus(data, status, description));
+  }
+
+  dropHookEvent(entry: RecordEntry, event: string): Promise<void> {
+    return this.#rewrite(entry, entry.status, (data) => withoutEvent(data, event));
+  }
+
   /** Fails if the record has changed since it was listed, as it would under a Helm that is still at work. */
-  async setStatus(entry: RecordEntry, status: string, description: string): Promise<void> {
+  async #rewrite(entry: RecordEntry, status: string, edit: (data: string) => Promise<string>): Promise<void> {
     const secret = await secretOf(this.#kube, entry);
     const patch = {
       metadata: { resourceVersion: entry.metadata.resourceVersion, labels: { status } },
-      data: { release: await withStatus(dataOf(secret), status, description) },
+      data: { release: await edit(dataOf(secret)) },
     };
     await this.#kube.patch(refOf(secret), 'merge', patch, { fieldManager: CONTROLLER });
   }

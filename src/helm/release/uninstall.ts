@@ -9,6 +9,7 @@ import { Lens } from '../driver/lens.ts';
 import { helm } from './helm.ts';
 import { admitHooks, shield, sweep } from './objects.ts';
 import { objectsOf } from './observe.ts';
+import { isHeldByHook, preDeleteHooksOf } from './record.ts';
 import type { Release } from './release.ts';
 
 const PROPAGATION = { background: 'Background', foreground: 'Foreground', orphan: 'Orphan' } as const;
@@ -17,11 +18,9 @@ const PROPAGATION = { background: 'Background', foreground: 'Foreground', orphan
 export async function uninstall(release: Release): Promise<void> {
   const { ctx } = release;
   await ctx.confirmCurrent();
-  // Helm runs the hooks again, which may by now lack what an earlier try deleted. A fault here comes up again below.
-  const wasPastHooks = await isPastHooks(release).catch(() => false);
   const abandoned = await uninstallByHelm(release).then(
     () => false,
-    (error: unknown) => goOnWithoutHelm(error, wasPastHooks, release),
+    (error: unknown) => goOnWithoutHelm(error, release),
   );
   // Also for what Helm has just deleted: a second delete with another policy would replace the first's.
   const propagationPolicy = PROPAGATION[release.spec.uninstall?.deletionPropagation ?? 'background'];
@@ -41,9 +40,14 @@ async function uninstallByHelm(release: Release): Promise<void> {
   const { storage, spec, place } = release;
   const [latest] = await storage.list();
   if (!latest || (latest.status === 'uninstalled' && spec.uninstall?.keepHistory)) return;
-  const record = await storage.read(latest);
+  let record = await storage.read(latest);
   // The name has since been given to a release elsewhere.
   if (record.namespace !== place.namespace) return;
+  if (latest.status === 'uninstalling' && preDeleteHooksOf(record).length > 0 && !isHeldByHook(record)) {
+    // Helm would run them again on what an earlier try has half deleted, and forget that they passed.
+    await storage.dropHookEvent(latest, 'pre-delete');
+    record = await storage.read(latest);
+  }
   const { refs } = await objectsOf(record, release);
   release.recordInventory([...refs, ...release.inventory]);
   const lens = new Lens(release.target.kube);
@@ -52,19 +56,14 @@ async function uninstallByHelm(release: Release): Promise<void> {
   await helm(release, { verb: 'uninstall', flags: flagsFor('uninstall', spec, true), lens });
 }
 
-/** The status alone does not tell: Helm stores `uninstalling` as it starts the first `pre-delete` hook. */
 async function isPastHooks({ storage, spec }: Release): Promise<boolean> {
   const [latest] = await storage.list();
   if (latest?.status !== 'uninstalling') return !latest || latest.status === 'uninstalled';
-  if (spec.uninstall?.disableHooks) return true;
-  const { hooks } = await storage.read(latest);
-  return hooks.every(
-    ({ events, last_run: run }) => !events.includes('pre-delete') || run.phase === 'Succeeded',
-  );
+  return spec.uninstall?.disableHooks || !isHeldByHook(await storage.read(latest));
 }
 
 /** Throws while another try could still run the hooks that must come first. */
-async function goOnWithoutHelm(error: unknown, wasPastHooks: boolean, release: Release): Promise<true> {
+async function goOnWithoutHelm(error: unknown, release: Release): Promise<true> {
   const { ctx, place } = release;
   if (error instanceof Superseded || ctx.signal.aborted) throw error;
   const message = `Helm uninstall failed for release ${place.namespace}/${place.name}: ${messageOf(error)}`;
@@ -74,11 +73,11 @@ async function goOnWithoutHelm(error: unknown, wasPastHooks: boolean, release: R
     ...(release.target.cluster ? [] : [ctx.self.namespace]),
   ]);
   const isGoing = (await deletedOf([...namespaces], release)).size > 0;
-  if (!isGoing && !wasPastHooks && !(await isPastHooks(release))) {
+  if (!isGoing && !(await isPastHooks(release))) {
     throw new Failure('UninstallFailed', message, {
       fix:
         asFailure(error, '').fix ??
-        'Put right what Helm names, or set spec.uninstall.disableHooks if a hook is at fault',
+        'Put right what Helm names. If a hook failed, delete its Job or Pod to run it again, or set spec.uninstall.disableHooks',
       cause: error,
     });
   }
