@@ -94,6 +94,103 @@ test('a failed install that its pre-delete hook keeps from being uninstalled say
   await cluster.untilReady(app);
 });
 
+test('a restart during the pre-delete hook of a failed install goes on with the uninstall', async ({
+  cluster,
+  charts,
+  helm,
+  startController,
+}) => {
+  const controller = await startController();
+  const seed = job('seed', 'seed:broken', {}, hook('post-install'));
+  const backup = job('backup', 'backup:pending', {}, hook('pre-delete'));
+  await publish(cluster, charts, web('1.0.0', settings(), seed, backup));
+  const app = releaseOf('web', { install: { remediation: { retries: 1 } } });
+  await cluster.apply(app);
+  const { uid } = (await cluster.until(backup, () => true)).metadata;
+
+  await controller.daemon.stop();
+  expect((await cluster.get(app)).status).toMatchObject({ installFailures: 1 });
+  await controller.daemon.start();
+  await cluster.until(backup, ({ metadata }) => metadata.uid !== uid);
+  expect(await helm.history('web')).toEqual(['1 uninstalling']);
+  await cluster.patch(app, { spec: { uninstall: { disableHooks: true } } });
+});
+
+test.for([
+  ['never ran', true],
+  ['had failed', false],
+])(
+  'an uninstall without hooks that is cut short is finished, though its pre-delete hook %s',
+  async ([, disableHooks], { cluster, charts, helm, startController }) => {
+    const controller = await startController();
+    const slow = configMap('slow', {}, { finalizers: ['lab.test/stuck'] });
+    await publish(
+      cluster,
+      charts,
+      web('1.0.0', slow, job('backup', 'backup:broken', {}, hook('pre-delete'))),
+    );
+    const app = releaseOf('web', { uninstall: { disableHooks } });
+    await cluster.apply(app);
+    await cluster.untilReady(app);
+
+    await cluster.patch(app, { spec: { releaseName: 'other' } });
+    if (!disableHooks) await cluster.untilFailed(app, 'UninstallFailed', /backup/);
+    await cluster.patch(app, { spec: { uninstall: { disableHooks: true } } });
+    await cluster.until(slow, ({ metadata }) => metadata.deletionTimestamp !== undefined);
+    await controller.daemon.stop();
+    await cluster.patch(app, { spec: { releaseName: null } });
+    await cluster.patch(slow, { metadata: { finalizers: null } });
+    await controller.daemon.start();
+    await cluster.untilReady(app);
+    expect(await helm.history('web')).toEqual(['1 deployed']);
+    await cluster.patch(slow, { metadata: { finalizers: null } });
+  },
+);
+
+test('a revision whose uninstall a pre-delete hook has stopped can still be rolled back to', async ({
+  cluster,
+  charts,
+  helm,
+  startController,
+}) => {
+  await startController();
+  const migrate = job('migrate', 'migrate:broken', {}, hook('pre-upgrade'));
+  const backup = job('backup', 'backup:broken', {}, hook('pre-delete'));
+  await publish(cluster, charts, web('1.0.0', settings(), migrate, backup));
+  const app = releaseOf('web', { upgrade: { remediation: { remediateLastFailure: true } } });
+  await cluster.apply(app);
+  await cluster.untilReady(app);
+
+  await cluster.patch(app, { spec: { releaseName: 'other' } });
+  await cluster.untilFailed(app, 'UninstallFailed', /backup/);
+  await cluster.patch(app, { spec: { releaseName: null, uninstall: { disableHooks: true } } });
+  await cluster.untilFailed(app, 'RollbackSucceeded', /migrate/);
+  expect(await helm.history('web')).toEqual(['1 superseded', '2 failed', '3 deployed']);
+});
+
+test('an uninstall by hand that a hook has stopped is undone, whatever failed before the release worked', async ({
+  cluster,
+  charts,
+  helm,
+  startController,
+}) => {
+  await startController();
+  await publish(
+    cluster,
+    charts,
+    web('1.0.0', settings(), job('backup', 'backup:broken', {}, hook('pre-delete'))),
+  );
+  const app = releaseOf('web', { install: { remediation: { retries: 1 } } });
+  await cluster.apply(app);
+  await cluster.untilReady(app);
+  await cluster.patch(app, { status: { installFailures: 1 } }, { subresource: 'status' });
+
+  await expect(helm('uninstall', 'web', '--wait')).rejects.toThrow(/backup/);
+  await cluster.reconcile(app);
+  expect(await helm.history('web')).toEqual(['1 superseded', '2 deployed']);
+  await cluster.patch(app, { spec: { uninstall: { disableHooks: true } } });
+});
+
 test('a deletion that cuts a chosen test short still runs the pre-delete hook', async ({
   cluster,
   charts,

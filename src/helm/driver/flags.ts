@@ -1,4 +1,4 @@
-/** A HelmRelease's settings for each action, as Helm's flags. No value of the chart is among them. */
+/** A HelmRelease's settings for each action, as Helm's flags. They hold names, but none of the release's values. */
 import type { HelmRelease } from '../../api/helm-release.ts';
 import { formatDuration, parseDuration } from '../../dialects/duration.ts';
 

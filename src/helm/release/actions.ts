@@ -142,6 +142,8 @@ async function uninstallFailed(stage: Stage): Promise<void> {
   const [failed] = stage.observed.history;
   if (!failed) return;
   const subject = `Helm uninstall remediation for release ${describeSnapshot(failed)}`;
+  // After a restart that had lost the count, the failed install would be upgraded, without its hooks.
+  await release.ctx.persist();
   const isGone = await remedy(release, 'Uninstall', subject, () => uninstall(release));
   await stage.observe();
   if (isGone && !stage.observed.latest)
@@ -151,14 +153,19 @@ async function uninstallFailed(stage: Stage): Promise<void> {
 /** No Helm of ours is at work on it: we hold the release's lock, and none outlives its proxy. */
 async function unlock(stage: Stage): Promise<void> {
   const { release } = stage;
-  const { latest } = stage.observed;
+  const { latest, origin } = stage.observed;
   if (!latest) return;
   const { status } = latest.snapshot;
-  await release.storage.setStatus(latest.entry, 'failed', unlockedFrom(status));
+  const isUninstall = status === 'uninstalling';
+  const hadWorked = isUninstall && origin === 'known' && release.condition('Released')?.status === 'True';
+  // Either leads to an upgrade, which puts back what may be missing, but a rollback returns to only one of them.
+  await release.storage.setStatus(latest.entry, hadWorked ? 'superseded' : 'failed', unlockedFrom(status));
   const message = `Unlocked Helm release ${describeSnapshot(latest.snapshot)} in ${status} state`;
   // The failure that an uninstall was to remedy is still what the user must put right.
-  if (status !== 'uninstalling' || !causeOf(release))
-    release.tell('Released', 'False', { reason: 'PendingRelease', message });
+  const isRemedy = isUninstall && causeOf(release) !== undefined;
+  if (!isRemedy) release.tell('Released', 'False', { reason: 'PendingRelease', message });
+  // Failures from before it worked call for no remedy now.
+  if (hadWorked && !isRemedy) release.clearFailures();
   release.ctx.event('Normal', 'PendingRelease', message);
   await stage.observe();
 }

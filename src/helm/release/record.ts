@@ -72,11 +72,14 @@ export function preDeleteHooksOf({ hooks }: StoredRelease): Hook[] {
   return hooks.filter(({ events }) => events.includes('pre-delete'));
 }
 
-/** The status alone does not tell: Helm stores `uninstalling` as it starts the first `pre-delete` hook. */
+/**
+ * The status alone does not tell: Helm stores `uninstalling` as it starts the first `pre-delete` hook. A hook with
+ * no phase holds nothing, as it never started: the uninstall may have gone on without hooks.
+ */
 export function isHeldByHook(record: StoredRelease): boolean {
   return (
     record.info.status === 'uninstalling' &&
-    preDeleteHooksOf(record).some(({ last_run: run }) => run.phase !== 'Succeeded')
+    preDeleteHooksOf(record).some(({ last_run: run }) => run.phase !== '' && run.phase !== 'Succeeded')
   );
 }
 
