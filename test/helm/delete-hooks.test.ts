@@ -147,40 +147,56 @@ test.for([
   },
 );
 
-test('a revision whose uninstall a pre-delete hook has stopped can still be rolled back to', async ({
+test('a revision whose uninstall a hook has stopped can be rolled back to, and that hook holds no later uninstall', async ({
   cluster,
   charts,
   helm,
   startController,
 }) => {
-  await startController();
+  const controller = await startController();
+  const slow = configMap('slow', {}, { finalizers: ['lab.test/stuck'] });
   const migrate = job('migrate', 'migrate:broken', {}, hook('pre-upgrade'));
   const backup = job('backup', 'backup:broken', {}, hook('pre-delete'));
-  await publish(cluster, charts, web('1.0.0', settings(), migrate, backup));
+  const typo = '{{ if .Values.typo }}{{ fail "typo" }}{{ end }}';
+  await publish(cluster, charts, web('1.0.0', slow, migrate, backup, typo));
   const app = releaseOf('web', { upgrade: { remediation: { remediateLastFailure: true } } });
   await cluster.apply(app);
   await cluster.untilReady(app);
+  await cluster.patch(app, { spec: { values: { typo: true } } });
+  await cluster.untilFailed(app, 'UpgradeFailed', /typo/);
 
-  await cluster.patch(app, { spec: { releaseName: 'other' } });
+  await cluster.patch(app, { spec: { releaseName: 'other', values: null } });
   await cluster.untilFailed(app, 'UninstallFailed', /backup/);
   await cluster.patch(app, { spec: { releaseName: null, uninstall: { disableHooks: true } } });
   await cluster.untilFailed(app, 'RollbackSucceeded', /migrate/);
   expect(await helm.history('web')).toEqual(['1 superseded', '2 failed', '3 deployed']);
+
+  // The rollback has copied the hook's last run.
+  await cluster.patch(app, { spec: { releaseName: 'other' } });
+  await cluster.until(slow, ({ metadata }) => metadata.deletionTimestamp !== undefined);
+  await controller.daemon.stop();
+  await cluster.patch(app, { spec: { releaseName: null } });
+  await cluster.patch(slow, { metadata: { finalizers: null } });
+  await controller.daemon.start();
+  await cluster.untilReady(app);
+  expect(await helm.history('web')).toEqual(['1 deployed']);
+  await cluster.patch(slow, { metadata: { finalizers: null } });
 });
 
-test('an uninstall by hand that a hook has stopped is undone, whatever failed before the release worked', async ({
+test('an uninstall by hand that a hook has stopped is undone, whatever failures no longer count', async ({
   cluster,
   charts,
   helm,
   startController,
 }) => {
   await startController();
-  await publish(
-    cluster,
-    charts,
-    web('1.0.0', settings(), job('backup', 'backup:broken', {}, hook('pre-delete'))),
-  );
-  const app = releaseOf('web', { install: { remediation: { retries: 1 } } });
+  const smoke = job('smoke', 'check:broken', {}, hook('test'));
+  const backup = job('backup', 'backup:broken', {}, hook('pre-delete'));
+  await publish(cluster, charts, web('1.0.0', settings(), smoke, backup));
+  const app = releaseOf('web', {
+    install: { remediation: { retries: 1 } },
+    test: { enable: true, ignoreFailures: true },
+  });
   await cluster.apply(app);
   await cluster.untilReady(app);
   await cluster.patch(app, { status: { installFailures: 1 } }, { subresource: 'status' });

@@ -9,7 +9,14 @@ import { flagsFor, skipping } from '../driver/flags.ts';
 import { Lens } from '../driver/lens.ts';
 import { announce, deploy, rollBack } from './deploy.ts';
 import { helm } from './helm.ts';
-import { describeSnapshot, type Provenance, snapshotOf, testHooksOf, testResultOf } from './history.ts';
+import {
+  describeSnapshot,
+  isSameRevision,
+  type Provenance,
+  snapshotOf,
+  testHooksOf,
+  testResultOf,
+} from './history.ts';
 import { admitHooks } from './objects.ts';
 import type { Observed, WantedValues } from './observe.ts';
 import { skippedTestsOf, withRunsSince } from './record.ts';
@@ -48,7 +55,7 @@ export async function perform(action: Action, facts: Facts, stage: Stage): Promi
       await uninstall(stage.release);
       return stage.observe();
     case 'unlock':
-      return unlock(stage);
+      return unlock(facts, stage);
     case 'test':
       return test(facts, stage);
   }
@@ -151,21 +158,22 @@ async function uninstallFailed(stage: Stage): Promise<void> {
 }
 
 /** No Helm of ours is at work on it: we hold the release's lock, and none outlives its proxy. */
-async function unlock(stage: Stage): Promise<void> {
+async function unlock({ spec, lastAttempt }: Facts, stage: Stage): Promise<void> {
   const { release } = stage;
-  const { latest, origin } = stage.observed;
+  const { latest } = stage.observed;
   if (!latest) return;
   const { status } = latest.snapshot;
-  const isUninstall = status === 'uninstalling';
-  const hadWorked = isUninstall && origin === 'known' && release.condition('Released')?.status === 'True';
+  const [before] = release.self.status.history ?? [];
+  const hadWorked = before?.status === 'deployed' && isSameRevision(before, latest.snapshot);
   // Either leads to an upgrade, which puts back what may be missing, but a rollback returns to only one of them.
   await release.storage.setStatus(latest.entry, hadWorked ? 'superseded' : 'failed', unlockedFrom(status));
   const message = `Unlocked Helm release ${describeSnapshot(latest.snapshot)} in ${status} state`;
+  const cause = ignoresTests(spec, lastAttempt) ? causeOf(release, ['Released']) : causeOf(release);
   // The failure that an uninstall was to remedy is still what the user must put right.
-  const isRemedy = isUninstall && causeOf(release) !== undefined;
-  if (!isRemedy) release.tell('Released', 'False', { reason: 'PendingRelease', message });
+  if (status !== 'uninstalling' || !cause)
+    release.tell('Released', 'False', { reason: 'PendingRelease', message });
   // Failures from before it worked call for no remedy now.
-  if (hadWorked && !isRemedy) release.clearFailures();
+  if (hadWorked && !cause) release.clearFailures();
   release.ctx.event('Normal', 'PendingRelease', message);
   await stage.observe();
 }

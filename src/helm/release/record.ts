@@ -73,14 +73,14 @@ export function preDeleteHooksOf({ hooks }: StoredRelease): Hook[] {
 }
 
 /**
- * The status alone does not tell: Helm stores `uninstalling` as it starts the first `pre-delete` hook. A hook with
- * no phase holds nothing, as it never started: the uninstall may have gone on without hooks.
+ * The status alone does not tell: Helm stores `uninstalling` as it starts the first `pre-delete` hook. Only a run
+ * of the latest uninstall counts, since that may have gone on without hooks.
  */
 export function isHeldByHook(record: StoredRelease): boolean {
-  return (
-    record.info.status === 'uninstalling' &&
-    preDeleteHooksOf(record).some(({ last_run: run }) => run.phase !== '' && run.phase !== 'Succeeded')
-  );
+  const { status, deleted } = record.info;
+  const holds = ({ last_run: run }: Hook) =>
+    run.phase !== 'Succeeded' && Date.parse(run.started_at) >= Date.parse(deleted);
+  return status === 'uninstalling' && preDeleteHooksOf(record).some(holds);
 }
 
 /** Forgets the result of each hook that has not started again since `before`. */

@@ -9,7 +9,7 @@ import { Lens } from '../driver/lens.ts';
 import { helm } from './helm.ts';
 import { admitHooks, shield, sweep } from './objects.ts';
 import { objectsOf } from './observe.ts';
-import { isHeldByHook, preDeleteHooksOf, type StoredRelease } from './record.ts';
+import { isHeldByHook, preDeleteHooksOf } from './record.ts';
 import type { Release } from './release.ts';
 
 const PROPAGATION = { background: 'Background', foreground: 'Foreground', orphan: 'Orphan' } as const;
@@ -43,9 +43,8 @@ async function uninstallByHelm(release: Release): Promise<void> {
   let record = await storage.read(latest);
   // The name has since been given to a release elsewhere.
   if (record.namespace !== place.namespace) return;
-  if (latest.status === 'uninstalling' && preDeleteHooksOf(record).length > 0 && !isHeld(record, spec)) {
+  if (latest.status === 'uninstalling' && preDeleteHooksOf(record).length > 0 && !isHeldByHook(record)) {
     // Helm would run them again on what an earlier try has half deleted, and forget that they passed.
-    // And one that had failed would go on saying that the release is whole.
     await storage.dropHookEvent(latest, 'pre-delete');
     record = await storage.read(latest);
   }
@@ -60,11 +59,7 @@ async function uninstallByHelm(release: Release): Promise<void> {
 async function isPastHooks({ storage, spec }: Release): Promise<boolean> {
   const [latest] = await storage.list();
   if (latest?.status !== 'uninstalling') return !latest || latest.status === 'uninstalled';
-  return !isHeld(await storage.read(latest), spec);
-}
-
-function isHeld(record: StoredRelease, spec: Release['spec']): boolean {
-  return !spec.uninstall?.disableHooks && isHeldByHook(record);
+  return spec.uninstall?.disableHooks || !isHeldByHook(await storage.read(latest));
 }
 
 /** Throws while another try could still run the hooks that must come first. */

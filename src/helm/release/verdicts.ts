@@ -33,10 +33,11 @@ export function testFailed(snapshot: ReleaseSnapshot, cause: string): Verdict {
 }
 
 /** Why the last install, upgrade or test failed, in Helm's words. */
-export function causeOf(release: Release): Verdict | undefined {
-  return [release.condition('Released'), release.condition('TestSuccess')].find(
-    (told) => told?.status === 'False',
-  );
+export function causeOf(
+  release: Release,
+  among: ReadonlyArray<'Released' | 'TestSuccess'> = ['Released', 'TestSuccess'],
+): Verdict | undefined {
+  return among.map((type) => release.condition(type)).find((told) => told?.status === 'False');
 }
 
 /** For a run that ends with the release failed. Without `stall`, it will be tried again. */
