@@ -7,6 +7,7 @@ dependencies:
   - age=1.3.1
   - crane=0.21.6
   - etcd=3.4.16
+  - flux=2.8.8
   - gitea=1.25.5
   - go-sops=3.13.1
   - kubernetes-client=1.34.3

@@ -13,6 +13,7 @@ const labPrograms = [
   'age',
   'crane',
   'etcd',
+  'flux',
   'gitea',
   'helm',
   'kube-apiserver',
