@@ -23,6 +23,8 @@ export interface StagedFile {
   holds: 'objects' | 'yaml' | 'data';
   /** A file in a source, or a URL. */
   origin: Location | string;
+  /** It was made from its origin, and is no copy of it. */
+  derived?: boolean;
   /** Where it is written, for text that stood inline in another file. */
   inlineAt?: (() => Place | undefined) | undefined;
 }
@@ -69,8 +71,8 @@ export class Stage {
     this.#put(`${name}/${KUSTOMIZATION_FILE}`, jsonContent([fields]));
   }
 
-  addFile(folder: string, file: StagedFile): string {
-    const name = `fairlead-f${this.files.size}`;
+  /** Given the name of an earlier file, it takes that one's place. */
+  addFile(folder: string, file: StagedFile, name = `fairlead-f${this.files.size}`): string {
     const content = file.holds === 'data' ? file.content : asPlainYaml(file.content);
     this.files.set(name, { ...file, content, folder });
     this.#put(`${folder}/${name}`, content);
@@ -91,7 +93,7 @@ export class Stage {
   }
 
   #put(path: string, content: Content): void {
-    this.#bytes += content.size;
+    this.#bytes += content.size - (this.#contents.get(path)?.size ?? 0);
     if (this.#bytes > limits.inputBytes) {
       throw overLimit(`the build reads more than ${limits.inputBytes / MIB} MiB`);
     }

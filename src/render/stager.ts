@@ -37,7 +37,23 @@ interface Context {
 export async function stageBuild(root: KustomizationFile, tools: StagingTools): Promise<Stage> {
   const stage = new Stage();
   await new Stager(tools).stageKustomization(stage, root, [root.folder]);
+  shareDecrypted(stage);
   return stage;
+}
+
+/** Flux decrypts a file in place, so whatever else reads that file gets the plain text too. */
+function shareDecrypted(stage: Stage): void {
+  const decrypted = [...stage.files.values()].filter(({ content }) => content.secret);
+  for (const [name, file] of stage.files) {
+    if (file.content.secret || file.inlineAt || file.derived) continue;
+    const plain = decrypted.find(({ origin }) => isSameFile(origin, file.origin));
+    if (plain) stage.addFile(file.folder, { ...file, content: plain.content }, name);
+  }
+}
+
+function isSameFile(a: StagedFile['origin'], b: StagedFile['origin']): boolean {
+  if (typeof a === 'string' || typeof b === 'string') return a === b;
+  return a.tree === b.tree && a.path === b.path;
 }
 
 class Stager {
@@ -212,6 +228,7 @@ class Stager {
       content: jsonContent(configs),
       holds: 'data',
       origin: first?.origin ?? file.folder,
+      derived: true,
     });
   }
 }

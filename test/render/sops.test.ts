@@ -178,3 +178,26 @@ test('an error shows nothing that is or was encrypted', async () => {
     expect(await refusalOf(build(files, substituting, { keys }))).not.toMatch('hunter2');
   }
 });
+
+test('a file that is decrypted for one use is plain text for every other, but its copy is not', async () => {
+  const sealed = await encrypt('app.env', 'PASSWORD=hunter2\n');
+  const options = { disableNameSuffixHash: true };
+  const files = {
+    'kustomization.yaml': {
+      configMapGenerator: [{ name: 'early', envs: ['app.env'], files: ['app.env', 'copy.env'], options }],
+      resources: ['base'],
+    },
+    'base/kustomization.yaml': {
+      secretGenerator: [{ name: 'db', envs: ['../app.env'], options }],
+      configMapGenerator: [{ name: 'late', envs: ['../app.env'], options }],
+    },
+    'app.env': sealed,
+    'copy.env': sealed,
+  };
+  const built = await build(files, spec, { keys });
+  expect(Object.fromEntries(built.map(({ metadata, data }) => [metadata.name, data]))).toEqual({
+    early: { PASSWORD: 'hunter2', 'app.env': 'PASSWORD=hunter2\n', 'copy.env': sealed },
+    late: { PASSWORD: 'hunter2' },
+    db: { PASSWORD: btoa('hunter2') },
+  });
+});
