@@ -19,7 +19,13 @@ export function helmRepositories({ store, mirrors }: SourceServices) {
     async ({ spec }, ctx, { current }) => {
       checkType(spec);
       if (spec.type === 'oci') {
-        ctx.record({ artifact: undefined, url: undefined });
+        // As in Flux, the status is emptied. The CRD's default of -1 would tell tools to wait for a controller.
+        ctx.record({
+          artifact: undefined,
+          url: undefined,
+          observedGeneration: undefined,
+          lastHandledReconcileAt: undefined,
+        });
         ctx.clearCondition('ArtifactInStorage');
         return inert();
       }
