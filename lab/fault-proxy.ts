@@ -10,6 +10,8 @@ export interface SeenRequest {
   /** With its query. */
   path: string;
   headers: http.IncomingHttpHeaders;
+  /** With `keepBodies`, what was passed on. */
+  body?: Buffer;
 }
 
 export type Fault =
@@ -36,6 +38,7 @@ export interface ProxyOptions {
   certificate?: Certificate;
   /** The authority to trust, if the target speaks HTTPS. */
   ca?: string;
+  keepBodies?: boolean;
 }
 
 /** A loopback proxy in front of an HTTP server. It logs requests, and fails those it is told to. */
@@ -45,6 +48,7 @@ export class FaultProxy {
   readonly requests: SeenRequest[] = [];
   readonly #target: URL;
   readonly #agent: http.Agent;
+  readonly #keepBodies: boolean;
   readonly #server: http.Server;
   #rules: ({ fault: Fault; times: number } & FaultScope)[] = [];
 
@@ -55,13 +59,14 @@ export class FaultProxy {
     return proxy;
   }
 
-  private constructor(target: URL, port: number, { certificate, ca }: ProxyOptions) {
+  private constructor(target: URL, port: number, { certificate, ca, keepBodies = false }: ProxyOptions) {
     const handle: http.RequestListener = (request, response) => {
       this.#handle(request, response).catch(() => response.destroy());
     };
     this.host = `127.0.0.1:${port}`;
     this.url = `${certificate ? 'https' : 'http'}://${this.host}`;
     this.#target = target;
+    this.#keepBodies = keepBodies;
     this.#agent = target.protocol === 'https:' ? new https.Agent({ ca }) : new http.Agent();
     this.#server = certificate ? https.createServer(certificate, handle) : http.createServer(handle);
     // As long as the API server's. Node's own few seconds would drop what a paused client sends next.
@@ -95,7 +100,11 @@ export class FaultProxy {
   }
 
   async #handle(request: http.IncomingMessage, response: http.ServerResponse): Promise<void> {
-    const seen = { method: request.method ?? '', path: request.url ?? '', headers: request.headers };
+    const seen: SeenRequest = {
+      method: request.method ?? '',
+      path: request.url ?? '',
+      headers: request.headers,
+    };
     this.requests.push(seen);
     const fault = this.#faultFor(seen);
     if (fault === 'hang') return;
@@ -103,6 +112,11 @@ export class FaultProxy {
     if (typeof fault === 'object') {
       if ('status' in fault) return void response.writeHead(fault.status, fault.headers).end(fault.body);
       await ('delayMs' in fault ? sleep(fault.delayMs) : fault.before(seen));
+    }
+    if (this.#keepBodies) {
+      request.on('data', (chunk: Buffer) => {
+        seen.body = Buffer.concat([seen.body ?? Buffer.alloc(0), chunk]);
+      });
     }
     const reply = await this.#forward(request, response);
     reply.on('error', () => response.destroy());

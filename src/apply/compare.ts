@@ -2,11 +2,17 @@ import type { IgnoreRule } from '../api/applier.ts';
 import { canonicalJson } from '../base/digest.ts';
 import { type KubeObject, refOf } from '../base/objects.ts';
 import type { KubeClient } from '../kube/client.ts';
+import { hasStatus } from '../kube/errors.ts';
 import { asksTo, type Conventions } from './conventions.ts';
-import { about, isImmutableError } from './errors.ts';
+import { about, failureOf, isImmutableError } from './errors.ts';
 import { cleanUpPatch } from './field-managers.ts';
 import { ignoredPaths, sparing } from './ignore.ts';
-import { checkSuccessor } from './successor.ts';
+import { withAssignedFields } from './normalize/assigned.ts';
+import { outdatedStrategy, withStrategyOf } from './strategy.ts';
+import { checkSuccessor, isValidAlone } from './successor.ts';
+
+const MISFIT_FIX =
+  'The manifest is valid, but not as a change to the live object. Undo the change, correct that field on the live object, or set spec.force to have it recreated';
 
 export interface CompareOptions {
   kube: KubeClient;
@@ -49,21 +55,47 @@ async function dryRun(
   live: KubeObject | undefined,
   options: CompareOptions,
 ): Promise<Comparison> {
-  const { kube, conventions, ignore = [], force } = options;
-  const { fieldManager } = conventions;
-  const send = live ? sparing(desired, live, ignoredPaths(desired, ignore), fieldManager) : desired;
+  const { conventions, ignore = [] } = options;
+  if (!live) return { action: 'created', send: desired, merged: await tryApply(desired, options) };
+  const spared = sparing(desired, live, ignoredPaths(desired, ignore), conventions.fieldManager);
+  const send = withAssignedFields(spared, live, conventions);
   try {
-    const { object: merged } = await kube.apply(send, { fieldManager, force: true, dryRun: true });
-    if (!live) return { action: 'created', send, merged };
+    const merged = await tryUpdate(send, live, options);
     const isSame =
       contentOf(live, desired) === contentOf(merged, desired) && !cleanUpPatch(desired, live, conventions);
     return { action: isSame ? 'unchanged' : 'configured', live, send, merged };
   } catch (error) {
-    if (!live || !isImmutableError(error) || !(force || asksTo('force', conventions, desired, live)))
-      throw error;
-    await checkSuccessor(desired, live, kube, fieldManager);
+    return recreation(desired, live, error, options);
+  }
+}
+
+async function tryApply(object: KubeObject, { kube, conventions }: CompareOptions): Promise<KubeObject> {
+  const { fieldManager } = conventions;
+  return (await kube.apply(object, { fieldManager, force: true, dryRun: true })).object;
+}
+
+/** A dry run can't take over a field first, as `update` will, so it tries all but the new strategy. */
+async function tryUpdate(send: KubeObject, live: KubeObject, options: CompareOptions): Promise<KubeObject> {
+  const strategy = outdatedStrategy(send, live);
+  if (!strategy) return tryApply(send, options);
+  return withStrategyOf(send, strategy, await tryApply(withStrategyOf(live, strategy, send), options));
+}
+
+/** Throws unless the update was refused only for what the live object holds, and `force` allows replacing that. */
+async function recreation(
+  desired: KubeObject,
+  live: KubeObject,
+  refusal: unknown,
+  { kube, conventions, force }: CompareOptions,
+): Promise<Comparison> {
+  const isImmutable = isImmutableError(refusal);
+  if (!isImmutable && !hasStatus(refusal, 422)) throw refusal;
+  if (force || asksTo('force', conventions, desired, live)) {
+    await checkSuccessor(desired, live, kube, conventions.fieldManager);
     return { action: 'recreated', live, send: desired };
   }
+  if (isImmutable || !(await isValidAlone(desired, live, kube, conventions.fieldManager))) throw refusal;
+  throw failureOf(refOf(desired), refusal, desired, MISFIT_FIX);
 }
 
 function contentOf({ metadata, status, ...rest }: KubeObject, desired: KubeObject): string {

@@ -36,12 +36,13 @@ export async function about<T>(ref: ObjectRef, request: () => Promise<T>, sent?:
     return await request();
   } catch (error) {
     if (!(error instanceof KubeError || error instanceof UnknownKindError)) throw error;
-    const message = sent?.kind === 'Secret' ? withoutValues(error.message, sent) : messageOf(error);
-    throw new Failure('ReconciliationFailed', `${labelOf(ref)}: ${message}`, {
-      fix: fixFor(error),
-      cause: error,
-    });
+    throw failureOf(ref, error, sent);
   }
+}
+
+export function failureOf(ref: ObjectRef, error: unknown, sent?: KubeObject, fix = fixFor(error)): Failure {
+  const message = sent?.kind === 'Secret' ? withoutValues(messageOf(error), sent) : messageOf(error);
+  return new Failure('ReconciliationFailed', `${labelOf(ref)}: ${message}`, { fix, cause: error });
 }
 
 function withoutValues(message: string, { data }: KubeObject): string {

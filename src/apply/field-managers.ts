@@ -1,5 +1,5 @@
 import { canonicalJson } from '../base/digest.ts';
-import { isRecord } from '../base/json.ts';
+import { isRecord, valueAt } from '../base/json.ts';
 import type { KubeObject, ManagedFieldsEntry } from '../base/objects.ts';
 import { asksTo, type Conventions } from './conventions.ts';
 
@@ -71,6 +71,27 @@ function foldedEntries(live: KubeObject, conventions: Conventions): ManagedField
     ...entries.filter((entry) => !folded.includes(entry)),
     { ...(own ?? folded[0]), manager: conventions.fieldManager, operation: 'Apply', fieldsV1 },
   ];
+}
+
+/** The merge patch that makes us the only holder of a strategy's `rollingUpdate`. It changes no value. */
+export function rollingUpdatePatch(live: KubeObject, strategy: string, conventions: Conventions): object {
+  const own = ownEntry(live, conventions);
+  const others = structuredClone(live.metadata.managedFields?.filter((entry) => entry !== own) ?? []);
+  for (const { fieldsV1 } of others) {
+    const held = valueAt(fieldsV1, 'f:spec', `f:${strategy}`);
+    if (isRecord(held)) delete held['f:rollingUpdate'];
+  }
+  const children = Object.keys(Object(valueAt(live.spec, strategy, 'rollingUpdate')));
+  const whole = Object.fromEntries(['.', ...children.map((name) => `f:${name}`)].map((key) => [key, {}]));
+  const taken = {
+    apiVersion: live.apiVersion,
+    manager: conventions.fieldManager,
+    operation: 'Apply',
+    fieldsType: 'FieldsV1',
+    ...own,
+    fieldsV1: union(own?.fieldsV1 ?? {}, { 'f:spec': { [`f:${strategy}`]: { 'f:rollingUpdate': whole } } }),
+  };
+  return { metadata: { managedFields: [...others, taken], resourceVersion: live.metadata.resourceVersion } };
 }
 
 function union(a: Record<string, unknown>, b: Record<string, unknown>): Record<string, unknown> {

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { Failure } from '../base/failure.ts';
 import { type KubeObject, labelOf, refOf } from '../base/objects.ts';
 import type { KubeClient } from '../kube/client.ts';
-import { hasStatus, unlessForbidden } from '../kube/errors.ts';
+import { hasStatus, KubeError, unlessForbidden } from '../kube/errors.ts';
 import { groupKindOf } from './order.ts';
 
 const SERVICE = 'Service';
@@ -45,6 +45,17 @@ export async function checkSuccessor(
     await checkAddresses(successor, live, kube);
   }
   if (BINDINGS.includes(groupKindOf(live))) checkKeepsRights(live, kube);
+}
+
+/** Whether the manifest would be accepted for a new object. A refusal of any kind counts as no. */
+export async function isValidAlone(...successor: Parameters<typeof checkSuccessor>): Promise<boolean> {
+  try {
+    await checkSuccessor(...successor);
+    return true;
+  } catch (error) {
+    if (error instanceof KubeError || error instanceof Failure) return false;
+    throw error;
+  }
 }
 
 function kept(live: KubeObject, why: string, fix: string): Failure {

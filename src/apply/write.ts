@@ -3,7 +3,8 @@ import { type KubeObject, type ObjectRef, refOf } from '../base/objects.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { hasStatus } from '../kube/errors.ts';
 import type { CompareOptions, Comparison } from './compare.ts';
-import { cleanUpPatch } from './field-managers.ts';
+import { cleanUpPatch, rollingUpdatePatch } from './field-managers.ts';
+import { outdatedStrategy } from './strategy.ts';
 
 /** An apply at this version creates a missing object and conflicts with any other: etcd's first write is its second. */
 const NO_OBJECT = '1';
@@ -22,12 +23,13 @@ export async function update(
   options: CompareOptions,
 ): Promise<KubeObject | undefined> {
   const { kube, conventions } = options;
-  const patch = cleanUpPatch(send, live, conventions);
+  const patched = async (object: KubeObject, patch: object | undefined) =>
+    patch ? kube.patch(refOf(object), 'merge', patch, { fieldManager: conventions.fieldManager }) : object;
+  const strategy = outdatedStrategy(send, live);
   return unlessConflict(async () => {
-    const tidy = patch
-      ? await kube.patch(refOf(live), 'merge', patch, { fieldManager: conventions.fieldManager })
-      : live;
-    return applyAt(tidy.metadata.resourceVersion, send, options);
+    const tidy = await patched(live, cleanUpPatch(send, live, conventions));
+    const held = await patched(tidy, strategy ? rollingUpdatePatch(tidy, strategy, conventions) : undefined);
+    return applyAt(held.metadata.resourceVersion, send, options);
   });
 }
 

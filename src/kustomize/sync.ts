@@ -19,6 +19,7 @@ import { parseInterval } from '../runtime/interval.ts';
 import { defineMemory } from '../runtime/memory.ts';
 import type { ReconcileContext } from '../runtime/reconcile-context.ts';
 import { isFluxItself, lostLockdown, sparingFlux } from './flux.ts';
+import { reportIgnored } from './ignored.ts';
 import { namespacesOf, RequestedNamespaces } from './namespaces.ts';
 import { delayMessage, type Holdout, resetPatience } from './patience.ts';
 import { buildRequest } from './request.ts';
@@ -113,6 +114,7 @@ export class Sync {
       ownerLabels(ctx.self, holdings.conventions),
       target.kube,
     );
+    reportIgnored(built, objects, this.#ctx);
     const wanted = objects.filter(({ object }) => !asksTo('skip', holdings.conventions, object));
     holdings.declare(new Set(wanted.map(({ id }) => id)));
     const digest = `sha256:${fingerprint(objects.map((desired) => desired.digest))}`;

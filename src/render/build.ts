@@ -9,6 +9,7 @@ import { Decryptor } from './decrypt.ts';
 import { explainVariableFault, findIncompleteObject } from './diagnose.ts';
 import { RecordingTree, readsHold, type SourceReads } from './inputs.ts';
 import { runKustomize } from './kustomize.ts';
+import { describeLeftovers, isKustomizeConfig } from './leftovers.ts';
 import { MIB } from './limits.ts';
 import { addCommonMetadata, asKubeObject, splitDocuments } from './objects.ts';
 import { dropOrigin, sourceFileOf, unstageAnnotations } from './origins.ts';
@@ -37,6 +38,8 @@ export interface Build {
   objects: KubeObject[];
   /** Small, and free of secrets: keep it, and give it to `isCurrent`. */
   inputs: BuildInputs;
+  /** One sentence for each document that was left out. */
+  warnings?: readonly string[] | undefined;
 }
 
 export interface BuildInputs {
@@ -87,8 +90,8 @@ export class Builder {
   }
 
   async build(request: BuildRequest, signal: AbortSignal): Promise<Build> {
-    const { objects, inputs } = await this.#build(request, signal);
-    return { objects, inputs };
+    const { objects, inputs, warnings } = await this.#build(request, signal);
+    return { objects, inputs, warnings };
   }
 
   /** As `build`, but it leaves encrypted data as it is, and says where each object comes from. */
@@ -113,10 +116,15 @@ export class Builder {
 
     const objects: KubeObject[] = [];
     const files: (string | undefined)[] = [];
+    const leftovers: KubeObject[] = [];
     const pace = pacer();
     for (const text of splitDocuments(await render(stage))) {
       await pace();
       const object = await finish(text, stage, decryptor, substitution);
+      if (isKustomizeConfig(object)) {
+        leftovers.push(object);
+        continue;
+      }
       if (preview) files.push(sourceFileOf(object, stage));
       if (preview && !wanted.includes('originAnnotations')) dropOrigin(object);
       unstageAnnotations(object, stage);
@@ -128,7 +136,8 @@ export class Builder {
     const reads = { entries: tree.entries, listings: tree.listings };
     // File names reach the objects only through the annotations of buildMetadata.
     const digest = fingerprint([stage.digest(), settings, wanted.length > 0 && [...tree.entries.keys()]]);
-    return { objects, files, inputs: { digest, settings, reads, unpinned: remotes.unpinned } };
+    const warnings = await describeLeftovers(leftovers, stage);
+    return { objects, files, warnings, inputs: { digest, settings, reads, unpinned: remotes.unpinned } };
   }
 
   async #render(stage: Stage, caller: Caller): Promise<string> {

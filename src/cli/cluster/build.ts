@@ -1,3 +1,4 @@
+import { normalize } from '../../apply/normalize/normalize.ts';
 import { describe, Failure } from '../../base/failure.ts';
 import { stringifyJson } from '../../base/json.ts';
 import { Mirrors } from '../../base/mirrors.ts';
@@ -56,6 +57,8 @@ export async function runBuild(words: string[], flags: BuildFlags): Promise<void
     : await withTimeout(flags, (signal) =>
         build({ kube: undefined, namespace: flags.namespace ?? 'flux-system', signal }),
       );
+  const applied = all.filter(({ owner }) => owner.kind === 'Kustomization').flatMap(({ objects }) => objects);
+  for (const { message } of applied.flatMap((object) => normalize(object).dropped)) notes.push(message);
   const built = all.flatMap(({ objects, hooks }) => [...objects, ...hooks]).map(inUsualOrder);
   const objects = flags.showSecrets ? built : built.map((object) => masked(undefined, object, secrets)[1]);
   if (stringifyJson(objects) !== stringifyJson(built))

@@ -24,10 +24,11 @@ export async function runDiff(words: string[], flags: BuildFlags): Promise<void>
   const build = builderFor(words, 'diff', flags);
   const { items, notes } = await withSession(flags, async ({ kube, namespace }) => {
     const { all, secrets, notes } = await build({ kube, namespace, signal: kube.signal });
+    const warn = (message: string) => void notes.push(message);
     const compared = await withProgress('comparing', (update) =>
       mapLimited(all, 1, async (rendered) => {
         update(`comparing ${labelOf(rendered.owner)}`);
-        const differences = await differencesOf(rendered, { kube, secrets, all });
+        const differences = await differencesOf(rendered, { kube, secrets, all, warn });
         return differences.map((difference) => ({ ...difference, owner: rendered.owner }));
       }),
     );

@@ -1,6 +1,7 @@
 import { Failure } from '../../base/failure.ts';
 import { labelOf } from '../../base/objects.ts';
 import { some } from '../../base/text.ts';
+import type { Build } from '../../render/build.ts';
 import { BuildFault, MisfitFault } from '../../render/faults.ts';
 import { type LocalBuild, referent } from '../checkout/cluster.ts';
 import type { World } from '../checkout/world.ts';
@@ -10,6 +11,7 @@ import { type Findings, fieldNamedIn, type Problem, type Severity } from './find
 export function checkBuilds({ cluster, sources }: World, findings: Findings): void {
   for (const build of cluster.builds) {
     if (build.outcome instanceof Failure) reportFailure(build, build.outcome, findings);
+    else warnOfLeftovers(build, build.outcome, findings);
     noteGaps(build, findings);
   }
   for (const { culprit, field, failure } of sources.faults)
@@ -42,6 +44,11 @@ function reportFailure(build: LocalBuild, failure: Failure, findings: Findings):
       problem,
       build.owner,
     );
+}
+
+function warnOfLeftovers(build: LocalBuild, { warnings = [] }: Build, findings: Findings): void {
+  for (const message of warnings)
+    onBuild(build, ['spec', 'path'], 'warning', { reason: 'ContentIgnored', message }, findings);
 }
 
 function noteGaps(build: LocalBuild, findings: Findings): void {

@@ -3,6 +3,7 @@ import type { Kind } from '../../api/kind.ts';
 import { kindOf, kinds } from '../../api/kinds.ts';
 import { type OpenApiSchema, openApiOf } from '../../api/openapi.ts';
 import { fieldPath, specIssues, unknownFields } from '../../api/parse.ts';
+import { normalize } from '../../apply/normalize/normalize.ts';
 import { isRecord } from '../../base/json.ts';
 import { groupOf } from '../../base/objects.ts';
 import { nearest } from '../../base/text.ts';
@@ -21,6 +22,14 @@ type Fault = readonly [at: FieldPath, problem: Problem];
 export function checkSchemas(world: World, findings: Findings): void {
   for (const declared of world.cluster.declared) {
     for (const [at, problem] of faultsOf(declared, world)) findings.on(declared, at, 'error', problem);
+    warnOfDropped(declared, findings);
+  }
+}
+
+function warnOfDropped(declared: Declared, findings: Findings): void {
+  for (const { path, message } of normalize(declared.object).dropped) {
+    const fix = 'Correct or remove it, unless your Kubernetes is newer than Fairlead and has it';
+    findings.on(declared, path, 'warning', { reason: 'ContentIgnored', message, fix });
   }
 }
 

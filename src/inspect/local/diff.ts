@@ -37,6 +37,8 @@ export interface Comparing {
   secrets: ReadonlySet<string>;
   /** All that is being compared, the one that was named first: an object may move between them, or need a Namespace or CRD of another. */
   all: readonly Rendered[];
+  /** Told of each field that would not be sent. */
+  warn(message: string): void;
 }
 
 /** What applying would change, by the controller's own dry run, with the user's rights. It writes nothing. */
@@ -54,7 +56,10 @@ export async function differencesOf(rendered: Rendered, comparing: Comparing): P
       fix: 'Pipe "fairlead build" to "kubectl diff --server-side -f -" with a kubeconfig for that cluster',
     });
   }
-  const desired = await prepare(inNamespace(rendered), {}, kube);
+  // Helm sends a chart's unknown fields, and fails on them.
+  const keepUnknownFields = owner.kind === HelmRelease.kind;
+  const desired = await prepare(inNamespace(rendered), {}, kube, { keepUnknownFields });
+  for (const warning of desired.flatMap(({ warnings = [] }) => warnings)) comparing.warn(warning);
   const applied = await mapLimited(desired, REQUESTS_AT_ONCE, ({ ref, object }) =>
     orFailed(ref, comparing, () => applying(object, rendered, comparing)),
   );

@@ -5,7 +5,7 @@ import type { FileTree } from '../../base/file-tree.ts';
 import { listAt } from '../../base/json.ts';
 import type { KubeObject } from '../../base/objects.ts';
 import { buildRequest } from '../../kustomize/request.ts';
-import { Builder, type BuildRequest, type Preview } from '../../render/build.ts';
+import { type Build, Builder, type BuildRequest, type Preview } from '../../render/build.ts';
 import { refTo } from '../actions.ts';
 import { type Reach, Unreadable, unlessUnreadable } from '../reach.ts';
 import { textAt } from '../summary.ts';
@@ -60,14 +60,16 @@ export async function renderKustomization(
     reach,
   );
   const builder = new Builder({ remotes: preview.remotes });
-  if (gaps.variables.length + gaps.keys.length === 0) return builder.build(request, reach.signal);
+  const noted = <T extends Build>(built: T) => {
+    for (const warning of built.warnings ?? []) notes.add(warning);
+    return built;
+  };
+  if (gaps.variables.length + gaps.keys.length === 0) return builder.build(request, reach.signal).then(noted);
 
   const encrypted: string[] = [];
-  const { objects } = await builder.preview(
-    request,
-    { ...preview, onEncrypted: (file) => void encrypted.push(file) },
-    reach.signal,
-  );
+  const { objects } = await builder
+    .preview(request, { ...preview, onEncrypted: (file) => void encrypted.push(file) }, reach.signal)
+    .then(noted);
   for (const { message } of gaps.variables) notes.add(`${message}, so its variables are left as they are`);
   if (encrypted.length > 0 || objects.some((object) => 'sops' in object))
     notes.add(`${gaps.keys[0]?.message ?? 'the build lacks variables'}, so nothing is decrypted`);

@@ -54,6 +54,8 @@ export function commitStatus(forge: ForgeName): Service {
   const { listing, nameField, failure, pending } = dialects[forge];
   const stateOf = ({ reason, severity }: Notification) => {
     if (reason === 'Progressing') return pending;
+    // A warning about a commit that is applied all the same.
+    if (reason === 'ContentIgnored') return undefined;
     return severity === 'error' ? failure : 'success';
   };
   return {

@@ -1,0 +1,33 @@
+import { mkdtemp, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { run } from '../src/exec/run.ts';
+import type { ClusterAddress } from './cluster.ts';
+import { kubeconfigOf } from './kube-client.ts';
+
+export interface FluxResult {
+  code: number;
+  stdout: string;
+  stderr: string;
+}
+
+/**
+ * Runs the real `flux` against the lab's cluster, with its home in `folder`. Its kubeconfig names no other server.
+ * Don't use the commands that ask GitHub for a release: `install`, `bootstrap` and `check`.
+ */
+export async function flux(
+  address: ClusterAddress,
+  folder: string,
+  args: readonly string[],
+): Promise<FluxResult> {
+  const home = await mkdtemp(join(folder, 'flux-'));
+  const kubeconfig = join(home, 'kubeconfig');
+  await writeFile(kubeconfig, kubeconfigOf(address), { mode: 0o600 });
+  const { code, stdout, stderr } = await run('flux', [...args, `--kubeconfig=${kubeconfig}`], {
+    env: { HOME: home, TMPDIR: home },
+    signal: new AbortController().signal,
+    timeoutMs: 120_000,
+    pool: 'waiting',
+    okCodes: [0, 1, 2],
+  });
+  return { code, stdout: stdout.toString(), stderr };
+}
