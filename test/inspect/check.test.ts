@@ -519,3 +519,19 @@ test('JSON holds no character that a terminal would obey', async () => {
   expect(stdout).toMatch(/^[\n -~]+$/);
   expect(JSON.parse(stdout).findings).toMatchObject([{ file }]);
 });
+
+test('what the controller would ignore is a warning at its place', async () => {
+  const { lines } = await checked(
+    {
+      'app/cart.yaml': 'apiVersion: v1\nkind: ConfigMap\nmetadata: { name: cart }\ndate: { a: b }\n',
+      'app/kustomization.old.yaml':
+        'apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\nmetadata: { name: old }\n',
+    },
+    {},
+    ['app'],
+  );
+  expect(lines).toEqual([
+    expect.stringContaining('warning: Kustomization/old in app/kustomization.old.yaml is ignored'),
+    expect.stringContaining('app/cart.yaml:4 warning: date of ConfigMap/cart is ignored'),
+  ]);
+});

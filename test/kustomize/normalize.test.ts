@@ -73,17 +73,22 @@ test('built-in kinds with blanks are built, applied and owned as by Flux', async
   const certificate = await issueCertificate(address.authority);
   const recorder = await proxy(address.server, { ca: address.ca, certificate, keepBodies: true });
   const target = ['kustomization', 'shop', '-n', namespace, '--path', join(folder, 'checkout', 'shop')];
-  const [diff, theirs, ours] = await Promise.all([
+  const own = (...args: string[]) =>
+    fairlead([...args, ...target.slice(0, 4), '--kubeconfig', cluster.kubeconfig], {
+      cwd: join(folder, 'checkout'),
+    });
+  const [diff, theirs, ours, ourDiff] = await Promise.all([
     flux({ ...address, server: recorder.url }, folder, ['diff', ...target, '--progress-bar=false']),
     flux(address, folder, ['build', ...target]),
-    fairlead(['build', ...target.slice(0, 4), '--show-secrets', '--kubeconfig', cluster.kubeconfig], {
-      cwd: join(folder, 'checkout'),
-    }),
+    own('build', '--show-secrets'),
+    own('diff'),
   ]);
   expect(diff).toMatchObject({ code: 0, stdout: '' });
   const built = parseManifests(theirs.stdout);
   expect(parseManifests(ours.stdout)).toEqual(built);
-  expect(ours.stderr).toMatch(/kustomization\.old\.yaml is ignored.*date of ConfigMap\S+typo is ignored/s);
+  expect(ourDiff.code).toBe(0);
+  for (const { stderr } of [ours, ourDiff])
+    expect(stderr).toMatch(/kustomization\.old\.yaml is ignored.*date of ConfigMap\S+typo is ignored/s);
 
   // What Flux sent for its dry runs is what it would apply.
   const sent = recorder.requests.flatMap(({ method, body }) =>
