@@ -1,7 +1,15 @@
-import { constructFromEvents, dump, EVENT_ID, YAMLException } from 'js-yaml';
+import {
+  constructFromEvents,
+  DEFAULT_SCALAR_STYLE_RULES,
+  dump,
+  EVENT_ID,
+  SCALAR_STYLE,
+  type ScalarStyleRule,
+  YAMLException,
+} from 'js-yaml';
 import { pacer } from '../base/concurrency.ts';
 import { Failure } from '../base/failure.ts';
-import { isRecord } from '../base/json.ts';
+import { isRecord, parseJson, stringifyJson } from '../base/json.ts';
 import { countLineBreaks } from '../base/text.ts';
 import { MAX_DEPTH, readEvents } from './yaml-events.ts';
 import { kubernetesSchema, portableSchema } from './yaml-schema.ts';
@@ -87,6 +95,16 @@ export class YamlSeries {
 
   documents(text: string, fileName?: string, firstLine = 1): unknown[] {
     this.#weigh(text, fileName);
+    if (!/[\u0085\u2028\u2029]/.test(text)) return this.#read(text, fileName, firstLine);
+    // Go takes these three for line breaks, and indents after them. The last two stay in the value.
+    const mark = crypto.randomUUID();
+    const broken = text.replaceAll('\u0085', '\n').replace(/[\u2028\u2029](?=[^\S\n])/g, `$&${mark}\n`);
+    const added = new RegExp(String.raw`${mark}(?:\\n| )?`, 'g');
+    const documents = this.#read(broken, fileName, firstLine);
+    return documents.map((document) => parseJson(stringifyJson(document).replace(added, '')));
+  }
+
+  #read(text: string, fileName: string | undefined, firstLine: number): unknown[] {
     try {
       const { source, events } = readEvents(text);
       const documents = constructFromEvents(events, {
@@ -141,9 +159,24 @@ export class YamlSeries {
 }
 
 /** One document, which reads back the same in YAML 1.1, YAML 1.2 and Kubernetes. */
-export function stringifyYaml(value: unknown, { sortKeys = false } = {}): string {
-  return dump(value, { schema: portableSchema, noRefs: true, lineWidth: -1, seqNoIndent: true, sortKeys });
+export function stringifyYaml(value: unknown, { sortKeys = false, quoteLines = false } = {}): string {
+  const scalarStyleRules = [
+    ...(quoteLines ? [quoteLineBreaks] : []),
+    ...Object.values(DEFAULT_SCALAR_STYLE_RULES),
+  ];
+  return dump(value, {
+    schema: portableSchema,
+    noRefs: true,
+    lineWidth: -1,
+    seqNoIndent: true,
+    sortKeys,
+    scalarStyleRules,
+  });
 }
+
+const quoteLineBreaks: ScalarStyleRule = (layout) => {
+  if (/[\n\u0085\u2028\u2029]/.test(layout.node.value)) layout.style = SCALAR_STYLE.DOUBLE_QUOTED;
+};
 
 /** Text that was pasted from a web page fails with errors that don't point at the cause. */
 function likelyFix(text: string): string | undefined {

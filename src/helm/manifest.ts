@@ -41,7 +41,7 @@ export async function parseNamedHooks(manifests: readonly string[]): Promise<Kub
 async function splitManifest(manifest: string, series: YamlSeries): Promise<unknown[]> {
   const items: unknown[] = [];
   const pace = pacer();
-  for (const text of manifest.split(/^---/m)) {
+  for (const text of manifest.split(/(?<=^|\n)---/)) {
     await pace();
     for (const document of series.documents(text)) items.push(...itemsOf(document));
   }
@@ -57,11 +57,10 @@ function itemsOf(document: unknown): unknown[] {
 export async function writeManifest(objects: readonly KubeObject[]): Promise<string> {
   let manifest = '';
   const pace = pacer();
-  for (const { metadata, ...rest } of objects) {
+  for (const object of objects) {
     await pace();
-    const { name, ...others } = metadata;
-    // Helm trims and pads the end of a document, which would change a last value that spans lines.
-    manifest += `---\n${stringifyYaml({ ...rest, metadata: { ...others, name } })}`;
+    // Helm parses and trims this once more, which a block scalar doesn't always survive, and a quoted one does.
+    manifest += `---\n${stringifyYaml(object, { quoteLines: true })}`;
   }
   // Helm takes no output for a failure, but a chart may render nothing.
   return manifest || '# No objects\n';

@@ -5,7 +5,8 @@ import type { Chart } from '../charts/chart.ts';
 import { releaseLabels } from '../charts/generated.ts';
 import { addCommonMetadata } from '../render/objects.ts';
 import { crdPolicy, crdsOf } from './crds.ts';
-import { runHelm } from './driver/run-helm.ts';
+import { FILE_ANNOTATION } from './driver/plain-output.ts';
+import { helmTemplate } from './driver/run-helm.ts';
 import { isHook, withHelmMetadata } from './manifest.ts';
 import { releasePlace } from './place.ts';
 import { postRender } from './post-render.ts';
@@ -45,23 +46,13 @@ export async function renderRelease(request: RenderRequest, signal: AbortSignal)
       ? [`--kube-version=${cluster.kubeVersion}`, `--api-versions=${cluster.apiVersions.join(',')}`]
       : []),
   ];
-  let rendered: KubeObject[] = [];
-  const keep = async (objects: KubeObject[]) => {
-    rendered = await postRender(objects, release, signal);
-    for (const object of rendered) dropFileName(object);
-    return [];
-  };
-  const rendering = { chart, values, postRender: keep };
-  await runHelm({
-    verb: 'template',
-    operands: [place.name],
-    namespace: place.namespace,
-    flags,
-    rendering,
-    signal,
-  }).catch((error: unknown) => {
-    throw asFailure(error, 'BuildFailed');
-  });
+  const command = { operands: [place.name], namespace: place.namespace, flags, signal };
+  const rendered = await helmTemplate(command, { chart, values })
+    .then((objects) => postRender(objects, release, signal))
+    .catch((error: unknown) => {
+      throw asFailure(error, 'BuildFailed');
+    });
+  for (const object of rendered) dropFileName(object);
   const crds = crdPolicy(release.spec, deployment) === 'Skip' ? [] : await crdsOf(chart, values);
   for (const crd of crds) addCommonMetadata(crd, { labels: releaseLabels(release.metadata) });
   return {
@@ -71,8 +62,7 @@ export async function renderRelease(request: RenderRequest, signal: AbortSignal)
   };
 }
 
-/** Helm lends a post-renderer this annotation, and takes it off again before it applies. */
 function dropFileName({ metadata }: KubeObject): void {
-  delete metadata.annotations?.['postrenderer.helm.sh/postrender-filename'];
+  delete metadata.annotations?.[FILE_ANNOTATION];
   if (Object.keys(metadata.annotations ?? {}).length === 0) delete metadata.annotations;
 }

@@ -7,7 +7,7 @@ import { ChartReader, lockedDependencies } from '../../src/charts/chart.ts';
 import { parseValues } from '../../src/charts/values.ts';
 import type { RegistryContext } from '../../src/credentials/registry.ts';
 import { crdsOf } from '../../src/helm/crds.ts';
-import { runHelm } from '../../src/helm/driver/run-helm.ts';
+import { helmTemplate } from '../../src/helm/driver/run-helm.ts';
 import { decodeRecord } from '../../src/helm/release/record.ts';
 import { checkSchemas } from '../../src/helm/schema.ts';
 import { composeValues } from '../../src/helm/values/compose.ts';
@@ -63,8 +63,7 @@ function valuesFrom(references: number, text: string) {
 
 async function render(template: string) {
   const chart = await chartWith({ 'Chart.yaml': `apiVersion: v2\n${CHART}`, 'templates/a.yaml': template });
-  const rendering = { chart, values: {}, postRender: async () => [] };
-  return runHelm({ verb: 'template', operands: ['web'], namespace: 'shop', flags: [], rendering, signal });
+  return helmTemplate({ operands: ['web'], namespace: 'shop', flags: [], signal }, { chart, values: {} });
 }
 
 testAtAndPast([
@@ -156,8 +155,8 @@ test('a chart may render 64 MiB', () =>
 
 test('a template that never ends is given two minutes', async () => {
   stopClock();
-  // One timer is for the whole run. The second is for rendering, and then for killing a Helm that ignores SIGTERM.
-  const clock = setInterval(() => vi.getTimerCount() >= 2 && vi.advanceTimersByTime(120_000), 10);
+  // The timer is for rendering, and then for killing a Helm that ignores SIGTERM.
+  const clock = setInterval(() => vi.getTimerCount() >= 1 && vi.advanceTimersByTime(120_000), 10);
   onTestFinished(() => clearInterval(clock));
   const loops =
     '{{ $l := until 10000 }}{{ range $l }}{{ range $l }}{{ range $l }}{{ end }}{{ end }}{{ end }}';

@@ -12,12 +12,19 @@ import { requireTool } from '../../exec/tools.ts';
 import { OFFLINE_ENV } from '../../render/offline.ts';
 import { jsonContent } from '../../render/stage.ts';
 import { parseManifest, writeManifest } from '../manifest.ts';
+import {
+  mayBeAltered,
+  objectsOfDryRun,
+  objectsOfTemplate,
+  withEndMark,
+  withWhiteSpaceOf,
+} from './plain-output.ts';
 
 const MOST_MANIFEST_MIB = 64;
 /** For a template that never ends. The deadline of the whole command has to allow for waits. */
 const RENDER_TIMEOUT_MS = 120_000;
 
-/** What `install`, `upgrade` and `template` take. */
+/** What `install` and `upgrade` take. */
 export interface Rendering {
   chart: Chart;
   values: Values;
@@ -36,32 +43,99 @@ export interface HelmCommand extends Pick<RunOptions, 'signal' | 'timeoutMs' | '
   server?: string;
 }
 
+type Inputs = Pick<Rendering, 'chart' | 'values'>;
+
 /** Rejects with Helm's own error, unless the post-renderer failed first. */
 export function runHelm(command: HelmCommand): Promise<void> {
-  const { verb, operands, namespace, flags, rendering, timeoutMs = 2 * RENDER_TIMEOUT_MS, pool } = command;
-  return withAbort(command.signal, (signal, abort) =>
-    withScratch('helm', async (home) => {
-      const relay = rendering && new Relay(rendering.postRender, abort);
-      if (rendering) await stage(home, rendering.chart, signal);
-      const inputs = rendering
-        ? ['--values=-', '--post-renderer=relay', '--', ...operands, './chart.tgz']
-        : ['--', ...operands];
-      try {
-        await run('helm', [verb, `--namespace=${namespace}`, ...flags, ...inputs], {
-          signal,
-          timeoutMs,
-          timedBySpec: command.timeoutMs !== undefined,
-          pool,
-          cwd: home,
-          env: environment(home, command.server),
-          stdin: rendering && (await jsonContent([rendering.values]).read()),
-          onChannel: relay?.serve,
-        });
-      } catch (error) {
-        throw relay?.failure ?? (error instanceof ExitError ? new Error(errorIn(error)) : error);
-      }
-    }),
-  );
+  const { rendering } = command;
+  return withAbort(command.signal, async (signal, abort) => {
+    if (!rendering) return void (await start({ ...command, signal }));
+    const relay = new Relay(async (rewritten) => {
+      const objects = await asPlainlyRendered(rewritten, { ...command, signal }, rendering);
+      return writeManifest(await rendering.postRender(objects));
+    }, abort);
+    await start({ ...command, signal }, rendering, { onChannel: relay.serve }).catch((error: unknown) => {
+      throw relay.failure ?? error;
+    });
+  });
+}
+
+/** The objects and hooks that the chart renders with no cluster. */
+export async function helmTemplate(
+  command: Pick<HelmCommand, 'operands' | 'namespace' | 'flags' | 'signal'>,
+  { chart, values }: Inputs,
+): Promise<KubeObject[]> {
+  const output = await render({ ...command, verb: 'template' }, { chart: withEndMark(chart), values }, 1);
+  return objectsOfTemplate(output);
+}
+
+/** Renders again, with no post-renderer, unless what Helm sent us is sure to be exact. */
+async function asPlainlyRendered(
+  rewritten: string,
+  command: HelmCommand,
+  inputs: Inputs,
+): Promise<KubeObject[]> {
+  if (!mayBeAltered(rewritten)) return parseManifest(rewritten);
+  const { verb, operands, namespace, server, signal } = command;
+  const release = { operands, namespace, signal };
+  const flags = [...command.flags, '--dry-run=server', '--output=json'];
+  // The output holds the chart too, in base64.
+  const output = await render({ ...release, verb, flags, server }, inputs, 4).catch(unlessRefused);
+  if (output) return objectsOfDryRun(output);
+  // A dry run prints nothing if the cluster refuses an object, which a post-renderer may yet remove or correct.
+  const offline = ['--skip-schema-validation', ...(verb === 'upgrade' ? ['--is-upgrade'] : [])];
+  const plain = await helmTemplate({ ...release, flags: offline }, inputs).catch(unlessRefused);
+  return withWhiteSpaceOf(plain ?? [], await parseManifest(rewritten));
+}
+
+/** Helm ran to its end, and reported this. */
+class HelmError extends Error {}
+
+function unlessRefused(error: unknown): undefined {
+  if (!(error instanceof HelmError)) throw error;
+}
+
+/** Runs a command that only prints. It may print `times` the largest manifest. */
+function render(command: HelmCommand, inputs: Inputs, times: number): Promise<string> {
+  const limits = { maxOutputBytes: times * MOST_MANIFEST_MIB * 2 ** 20, tooMuchOutput: tooLarge };
+  return start({ ...command, timeoutMs: RENDER_TIMEOUT_MS }, inputs, limits).catch((error: unknown) => {
+    throw error instanceof Failure && error.reason === 'Timeout' && !command.signal.aborted
+      ? tooSlow()
+      : error;
+  });
+}
+
+/** Returns what Helm prints. With a channel, we are its post-renderer. */
+function start(
+  command: HelmCommand,
+  inputs?: Inputs,
+  options: Pick<RunOptions, 'onChannel' | 'maxOutputBytes' | 'tooMuchOutput'> = {},
+): Promise<string> {
+  const { verb, operands, namespace, flags, signal, timeoutMs, pool } = command;
+  return withScratch('helm', async (home) => {
+    if (inputs) await writeFile(join(home, 'chart.tgz'), await packChart(inputs.chart, signal));
+    if (options.onChannel) await stageRelay(home);
+    const args = [
+      ...[verb, `--namespace=${namespace}`, ...flags],
+      ...(options.onChannel ? ['--post-renderer=relay'] : []),
+      ...(inputs ? ['--values=-', '--', ...operands, './chart.tgz'] : ['--', ...operands]),
+    ];
+    try {
+      const { stdout } = await run('helm', args, {
+        ...options,
+        signal,
+        timeoutMs,
+        timedBySpec: true,
+        pool,
+        cwd: home,
+        env: environment(home, command.server),
+        stdin: inputs && (await jsonContent([inputs.values]).read()),
+      });
+      return stdout.toString();
+    } catch (error) {
+      throw error instanceof ExitError ? new HelmError(errorIn(error)) : error;
+    }
+  });
 }
 
 function environment(home: string, server: string | undefined) {
@@ -81,7 +155,7 @@ function environment(home: string, server: string | undefined) {
 }
 
 /** The post-renderer only copies bytes to us and back: one that starts Node would cost as much as Helm itself. */
-async function stage(home: string, chart: Chart, signal: AbortSignal): Promise<void> {
+async function stageRelay(home: string): Promise<void> {
   const cat = `'${requireTool('cat').replaceAll("'", String.raw`'\''`)}'`;
   const script = String.raw`${cat} >&3 && printf '\0' >&3 && exec ${cat} <&3`;
   const plugin = {
@@ -94,16 +168,15 @@ async function stage(home: string, chart: Chart, signal: AbortSignal): Promise<v
   };
   await mkdir(join(home, 'relay'));
   await writeFile(join(home, 'relay', 'plugin.yaml'), JSON.stringify(plugin));
-  await writeFile(join(home, 'chart.tgz'), await packChart(chart, signal));
 }
 
 /** Our end of the post-renderer. A NUL, which YAML can't hold, ends what Helm sends. */
 class Relay {
   failure: unknown;
-  readonly #postRender: Rendering['postRender'];
+  readonly #postRender: (manifest: string) => Promise<string>;
   readonly #abort: (why: Error) => void;
 
-  constructor(postRender: Rendering['postRender'], abort: (why: Error) => void) {
+  constructor(postRender: (manifest: string) => Promise<string>, abort: (why: Error) => void) {
     this.#abort = abort;
     this.#postRender = postRender;
   }
@@ -111,10 +184,7 @@ class Relay {
   readonly serve = (channel: Duplex): void => {
     const chunks: Buffer[] = [];
     let size = 0;
-    const timer = setTimeout(
-      () => this.#abort(overLimit(`takes over ${RENDER_TIMEOUT_MS / 1000}s to render`)),
-      RENDER_TIMEOUT_MS,
-    );
+    const timer = setTimeout(() => this.#abort(tooSlow()), RENDER_TIMEOUT_MS);
     for (const event of ['data', 'close']) channel.once(event, () => clearTimeout(timer));
     channel.on('data', (chunk: Buffer) => {
       size += chunk.length;
@@ -127,15 +197,21 @@ class Relay {
   /** An empty answer makes Helm fail before it changes anything. */
   async #answer(rendered: Buffer, size: number): Promise<string> {
     try {
-      if (size > rendered.length) throw overLimit(`renders more than ${MOST_MANIFEST_MIB} MiB`);
-      return await writeManifest(
-        await this.#postRender(await parseManifest(rendered.toString('utf8', 0, size - 1))),
-      );
+      if (size > rendered.length) throw tooLarge();
+      return await this.#postRender(rendered.toString('utf8', 0, size - 1));
     } catch (error) {
       this.failure = error;
       return '';
     }
   }
+}
+
+function tooSlow(): Failure {
+  return overLimit(`takes over ${RENDER_TIMEOUT_MS / 1000}s to render`);
+}
+
+function tooLarge(): Failure {
+  return overLimit(`renders more than ${MOST_MANIFEST_MIB} MiB`);
 }
 
 function overLimit(problem: string): Failure {
