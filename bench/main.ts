@@ -8,6 +8,7 @@ import { type Figure, print } from './figures.ts';
 import { openFleet } from './fleet.ts';
 import { grant } from './grant.ts';
 import { helm, openReleases } from './helm.ts';
+import { helmWaiting } from './helm-waiting.ts';
 import { memory } from './memory.ts';
 import { neighbour } from './neighbour.ts';
 import { openPolicies, policies } from './policies.ts';
@@ -43,6 +44,7 @@ const benchmarks: Record<string, Benchmark> = {
   helm,
   'helm-idle': on(openReleases, idle),
   'helm-restart': on(openReleases, restart),
+  'helm-waiting': helmWaiting,
   policies,
   'policies-idle': on(openPolicies, idle),
   neighbour,

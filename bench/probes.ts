@@ -106,6 +106,18 @@ function descendantsOf(pid: number | string): string[] {
   return started.flatMap((child) => [child, ...descendantsOf(child)]);
 }
 
+/** What a container would be charged for a process and its descendants: a page that they share counts once. */
+export function treeMemoryMib(pid: number): number {
+  const sizes = [pid, ...descendantsOf(pid)].map((each) =>
+    mebibytesIn(procFile(each, 'smaps_rollup'), 'Pss'),
+  );
+  return sizes.reduce((sum, size) => sum + size, 0);
+}
+
+export function countDescendants(pid: number, program: string): number {
+  return descendantsOf(pid).filter((child) => procFile(child, 'comm').trim() === program).length;
+}
+
 /** The peaks of sums over processes. */
 export interface ChildMemory {
   /** It counts a program's code once for each process that runs it. */

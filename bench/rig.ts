@@ -87,9 +87,12 @@ export class Rig {
     return this.own(await startGitea()).address;
   }
 
-  async startController(args: readonly string[] = []): Promise<void> {
+  async startController(args: readonly string[] = [], ownNodeArgs: readonly string[] = []): Promise<void> {
     const { profile } = this.options;
-    const nodeArgs = profile ? ['--cpu-prof', `--cpu-prof-dir=${resolve(profile)}`] : [];
+    const nodeArgs = [
+      ...ownNodeArgs,
+      ...(profile ? ['--cpu-prof', `--cpu-prof-dir=${resolve(profile)}`] : []),
+    ];
     this.#controller = await startController({ kubeconfig: this.cluster.address.kubeconfig, args, nodeArgs });
     this.#running.unshift(this.#controller);
   }

@@ -203,6 +203,11 @@ export function withVersion(chart: Chart, version: string): Chart {
   return { ...withFile(chart, 'Chart.yaml', yaml), metadata: { ...chart.metadata, version } };
 }
 
+export function sizeOf({ files, subcharts }: Chart): number {
+  const sizes = [...[...files.values()].map(({ size }) => size), ...subcharts.map(sizeOf)];
+  return sizes.reduce((sum, size) => sum + size, 0);
+}
+
 /** The tar.gz that Helm loads. Equal charts give equal bytes. */
 export function packChart(chart: Chart, signal: AbortSignal): Promise<Buffer> {
   const snapshot = new Snapshot();

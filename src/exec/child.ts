@@ -12,6 +12,7 @@ export interface Launch {
 }
 
 export interface Observer {
+  started(pid: number): void;
   /** No more of that stream is read until a returned promise settles. */
   output(stream: 'stdout' | 'stderr', chunk: Buffer): Promise<void> | void;
   /** The process is gone, and all of its output has been reported. */
@@ -44,6 +45,7 @@ export function startChild(launch: Launch, observer: Observer, onChannel?: (chan
   const { pid } = child;
   if (pid === undefined) return { end() {} };
   liveGroups.add(pid);
+  observer.started(pid);
   const channel = child.stdio[3];
   if (channel instanceof Duplex) onChannel?.(channel.on('error', () => {}));
 

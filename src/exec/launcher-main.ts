@@ -26,6 +26,7 @@ function start(id: number, launch: Launch): void {
   const failed = (error: unknown) => conclude({ id, error: messageOf(error), errorCode: codeOf(error) });
   try {
     const child = startChild(launch, {
+      started: (pid) => void send({ id, pid }),
       output: (stream, chunk) => send({ id, stream, chunk }),
       ended: (code, signal) => conclude({ id, code, signal }),
       failed,

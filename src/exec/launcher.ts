@@ -4,6 +4,7 @@ import type { Child, Ending, Launch, Observer } from './child.ts';
 export type Order = { id: number } & ({ launch: Launch } | { end: Ending });
 
 export type Report = { id: number } & (
+  | { pid: number }
   | { stream: 'stdout' | 'stderr'; chunk: Buffer }
   | { code: number | null; signal: string | null }
   | { error: string; errorCode: string | undefined }
@@ -54,6 +55,7 @@ export class Launcher {
 
   #deliver(report: Report): void {
     const observer = this.#observers.get(report.id);
+    if ('pid' in report) return void observer?.started(report.pid);
     if ('chunk' in report) return void observer?.output(report.stream, report.chunk);
     this.#observers.delete(report.id);
     if ('error' in report)

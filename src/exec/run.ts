@@ -1,13 +1,14 @@
-import { availableParallelism } from 'node:os';
 import { basename } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { StringDecoder } from 'node:string_decoder';
-import { Semaphore, withDeadline } from '../base/concurrency.ts';
+import { withDeadline } from '../base/concurrency.ts';
 import { Failure } from '../base/failure.ts';
 import { shorten } from '../base/text.ts';
+import type { Request } from './admission.ts';
 import { type Child, type Launch, type Observer, startChild } from './child.ts';
-import { FairPool } from './fair-pool.ts';
 import { Launcher } from './launcher.ts';
+import { admission, goEnvironment, maxProgramBytes, type PoolName, pools, reservedBytesOf } from './pools.ts';
+import { usageOf } from './resources.ts';
 import { findTool, requireTool } from './tools.ts';
 
 const MIB = 1024 * 1024;
@@ -15,24 +16,14 @@ const STDERR_KEPT_BYTES = 64 * 1024;
 /** Time to drop locks and temporary files between SIGTERM and SIGKILL. */
 const GRACE_MS = 2000;
 
-/** Separate pools, so that a hung server or a slow rollout can't starve builds. */
-const pools = {
-  compute: new FairPool(availableParallelism() + 1),
-  // A fetch needs several of these, and must not queue behind builds for each.
-  brief: new Semaphore(availableParallelism() + 1),
-  // Several times the workers that one namespace can hold, so its hanging servers can't take them all.
-  network: new Semaphore(192),
-  waiting: new Semaphore(64),
-};
-
 /** On whose behalf a program runs. */
 export interface Caller {
   signal: AbortSignal;
-  /** Namespaces take turns in the pool `compute`, so that one's slow builds can't hold up another's. */
+  /** Namespaces take turns, so that one's slow builds or rollouts can't hold up another's. */
   namespace?: string | undefined;
 }
 
-export interface RunOptions extends Caller {
+export interface RunOptions extends Caller, Pick<Request, 'whileQueued'> {
   /** Counted from when the process starts, not while it queues. Default: one minute. */
   timeoutMs?: number;
   /** Users can raise `timeoutMs` through `spec.timeout`. */
@@ -44,7 +35,9 @@ export interface RunOptions extends Caller {
   stdin?: string | Uint8Array;
   /** Gets our end of a socket that the program, and those it starts, have as descriptor 3. */
   onChannel?(channel: Duplex): void;
-  pool?: keyof typeof pools;
+  pool?: PoolName;
+  /** The size of what it loads, where that decides how much memory it needs. */
+  inputBytes?: number | undefined;
   maxOutputBytes?: number;
   /** The error for more output than that, where the caller knows the cause and the fix. */
   tooMuchOutput?(limit: string): Failure;
@@ -76,6 +69,8 @@ export class ExitError extends Error {
   }
 }
 
+const GO_PROGRAMS = new Set(['helm', 'kustomize', 'sops']);
+
 const started = new Map<string, number>();
 let launcher: Launcher | undefined;
 
@@ -97,14 +92,19 @@ export async function run(tool: string, args: readonly string[], options: RunOpt
     new Failure('Timeout', `${basename(tool)} did not finish within ${timeoutMs / 1000}s`, {
       fix: `Check that what it waits for is reachable${options.timedBySpec ? ', or raise spec.timeout' : ''}`,
     });
-  const places: Pick<FairPool, 'run'> = pools[pool];
-  const result = await places.run(
-    () =>
-      withDeadline(options.signal, timeoutMs, timedOut, (signal) =>
-        supervise(program, args, { ...options, signal }),
-      ),
-    options.signal,
-    options.namespace,
+  const reservedBytes = reservedBytesOf(pool, options.inputBytes);
+  const env = { ...(GO_PROGRAMS.has(tool) && goEnvironment(reservedBytes)), ...options.env };
+  let pid: number | undefined;
+  const onStart = (id: number) => {
+    pid = id;
+  };
+  const usage = () => (pid === undefined ? undefined : usageOf(pid));
+  const { signal, namespace, whileQueued } = options;
+  const request = { pool: pools[pool], namespace, reservedBytes, signal, whileQueued, usage };
+  const result = await admission.run(request, () =>
+    withDeadline(options.signal, timeoutMs, timedOut, (signal) =>
+      supervise(program, args, { ...options, env, signal }, onStart),
+    ),
   );
   if (!okCodes.includes(result.code)) throw new ExitError(basename(tool), result);
   return result;
@@ -130,8 +130,13 @@ function confined(
 }
 
 /** Settles only once the process is gone, so that a caller's lock covers its whole life. */
-function supervise(program: string, args: readonly string[], options: RunOptions): Promise<RunResult> {
-  const { signal, maxOutputBytes = 128 * MIB, maxMemoryBytes = 2048 * MIB } = options;
+function supervise(
+  program: string,
+  args: readonly string[],
+  options: RunOptions,
+  onStart: Observer['started'],
+): Promise<RunResult> {
+  const { signal, maxOutputBytes = 128 * MIB, maxMemoryBytes = maxProgramBytes } = options;
   const name = basename(program);
   const { tooMuchOutput = (limit) => overLimit(`${name} printed more than ${limit}`) } = options;
   const [command = program, ...commandArgs] = confined(program, args, maxMemoryBytes, options.maxFileBytes);
@@ -159,6 +164,7 @@ function supervise(program: string, args: readonly string[], options: RunOptions
     };
 
     const observer: Observer = {
+      started: onStart,
       output(stream, chunk) {
         if (stream === 'stderr') {
           stderr = shorten(stderr + decoder.write(chunk), STDERR_KEPT_BYTES);

@@ -10,7 +10,7 @@ export async function runWithKey(
   options: Pick<RunOptions, 'signal' | 'env' | 'stdin' | 'okCodes'>,
 ): Promise<Buffer> {
   try {
-    return (await run(tool, args, { ...options, pool: 'waiting', timeoutMs: TIMEOUT_MS })).stdout;
+    return (await run(tool, args, { ...options, pool: 'network', timeoutMs: TIMEOUT_MS })).stdout;
   } catch (error) {
     if (!(error instanceof Failure && error.reason === 'Timeout') || options.signal.aborted) throw error;
     throw new Failure('LimitExceeded', `${tool} needed more than ${TIMEOUT_MS / 1000}s for the key`, {

@@ -16,8 +16,8 @@ export async function runKustomize(stage: Stage, caller: Caller): Promise<Buffer
       const { stdout } = await run('kustomize', ['build', Stage.root], {
         ...caller,
         cwd: scratch,
-        // One build is one thread's work, and most end before a collection would pay.
-        env: { ...OFFLINE_ENV, GOMAXPROCS: '1', GOGC: '400', GOMEMLIMIT: '512MiB' },
+        // One build is one thread's work.
+        env: { ...OFFLINE_ENV, GOMAXPROCS: '1' },
         timeoutMs: limits.timeoutMs,
         maxOutputBytes: limits.outputBytes,
       });

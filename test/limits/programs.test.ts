@@ -1,10 +1,10 @@
 /** A script stands in for each program, since the real one would take minutes or gigabytes to get there. */
 import { setMaxListeners } from 'node:events';
-import { availableParallelism } from 'node:os';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { loginsFrom } from '../../src/argocd/credential-source.ts';
 import { askHelper } from '../../src/credentials/docker-helper.ts';
+import { cpuLimit } from '../../src/exec/resources.ts';
 import { processesStarted, run } from '../../src/exec/run.ts';
 import { requireTool } from '../../src/exec/tools.ts';
 import { runWithKey } from '../../src/git/key-tool.ts';
@@ -77,21 +77,15 @@ async function hanging(program: string) {
   };
 }
 
-test('Helm runs 32 times at once for one namespace, and 64 times in all', async () => {
+test('runs of Helm that hold little are not held to a count', async () => {
   const { ask, running } = await hanging('helm');
-  for (const [namespace, asked, total] of [
-    ['a', 40, 32],
-    ['b', 1, 33],
-    ['c', 40, 64],
-  ] as const) {
-    ask(asked, (signal) => uninstall(namespace, {}, signal));
-    await expect.poll(running).toBe(total);
-  }
+  ask(70, (signal) => uninstall('shop', {}, signal));
+  await expect.poll(running).toBe(70);
 });
 
 test('builds run one more at once than there are cores, and twice that for namespaces with none', async () => {
   const { ask, running } = await hanging('kustomize');
-  const places = availableParallelism() + 1;
+  const places = cpuLimit() + 1;
   const runningAfter = async (namespaces: string[]) => {
     for (const namespace of namespaces) ask(1, (signal) => run('kustomize', [], { signal, namespace }));
     await nextTurn();

@@ -75,7 +75,7 @@ function container({ name, namespace, image, args }: Instance) {
     ports: Object.entries(defaultPorts).map(([port, containerPort]) => ({ name: port, containerPort })),
     livenessProbe: { ...probe('/healthz'), failureThreshold: 6 },
     readinessProbe: { ...probe('/readyz'), periodSeconds: 5 },
-    // The limit also covers kustomize and helm, several of which run at once.
+    // The limit also covers kustomize and helm, as many of which run at once as fit in it.
     resources: { requests: { cpu: '100m', memory: '256Mi' }, limits: { memory: '2Gi' } },
     securityContext: {
       allowPrivilegeEscalation: false,

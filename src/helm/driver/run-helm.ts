@@ -5,7 +5,7 @@ import { withAbort } from '../../base/concurrency.ts';
 import { Failure } from '../../base/failure.ts';
 import type { KubeObject } from '../../base/objects.ts';
 import { withScratch } from '../../base/scratch.ts';
-import { type Chart, packChart } from '../../charts/chart.ts';
+import { type Chart, packChart, sizeOf } from '../../charts/chart.ts';
 import type { Values } from '../../charts/values.ts';
 import { ExitError, type RunOptions, run } from '../../exec/run.ts';
 import { requireTool } from '../../exec/tools.ts';
@@ -32,7 +32,9 @@ export interface Rendering {
   postRender(objects: KubeObject[]): Promise<KubeObject[]>;
 }
 
-export interface HelmCommand extends Pick<RunOptions, 'signal' | 'timeoutMs' | 'pool'> {
+export interface HelmCommand extends Pick<RunOptions, 'signal' | 'timeoutMs' | 'pool' | 'whileQueued'> {
+  /** The namespace whose turn it runs in. */
+  tenant?: string | undefined;
   verb: string;
   /** The release's name, and for a rollback the revision. */
   operands: readonly string[];
@@ -62,7 +64,7 @@ export function runHelm(command: HelmCommand): Promise<void> {
 
 /** The objects and hooks that the chart renders with no cluster. */
 export async function helmTemplate(
-  command: Pick<HelmCommand, 'operands' | 'namespace' | 'flags' | 'signal'>,
+  command: Pick<HelmCommand, 'operands' | 'namespace' | 'flags' | 'signal' | 'tenant'>,
   { chart, values }: Inputs,
 ): Promise<KubeObject[]> {
   const output = await render({ ...command, verb: 'template' }, { chart: withEndMark(chart), values }, 1);
@@ -76,8 +78,9 @@ async function asPlainlyRendered(
   inputs: Inputs,
 ): Promise<KubeObject[]> {
   if (!mayBeAltered(rewritten)) return parseManifest(rewritten);
-  const { verb, operands, namespace, server, signal } = command;
-  const release = { operands, namespace, signal };
+  const { verb, operands, namespace, server, signal, tenant } = command;
+  // Not in the pool of the Helm that waits for it.
+  const release = { operands, namespace, signal, tenant };
   const flags = [...command.flags, '--dry-run=server', '--output=json'];
   // The output holds the chart too, in base64.
   const output = await render({ ...release, verb, flags, server }, inputs, 4).catch(unlessRefused);
@@ -111,7 +114,7 @@ function start(
   inputs?: Inputs,
   options: Pick<RunOptions, 'onChannel' | 'maxOutputBytes' | 'tooMuchOutput'> = {},
 ): Promise<string> {
-  const { verb, operands, namespace, flags, signal, timeoutMs, pool } = command;
+  const { verb, operands, namespace, flags, signal, timeoutMs, pool, whileQueued } = command;
   return withScratch('helm', async (home) => {
     if (inputs) await writeFile(join(home, 'chart.tgz'), await packChart(inputs.chart, signal));
     if (options.onChannel) await stageRelay(home);
@@ -127,6 +130,9 @@ function start(
         timeoutMs,
         timedBySpec: true,
         pool,
+        whileQueued,
+        namespace: command.tenant,
+        inputBytes: inputs && sizeOf(inputs.chart),
         cwd: home,
         env: environment(home, command.server),
         stdin: inputs && (await jsonContent([inputs.values]).read()),
@@ -148,9 +154,6 @@ function environment(home: string, server: string | undefined) {
     KUBECACHEDIR: '/dev/null',
     // The API server throttles; Helm's client would add pauses of its own.
     HELM_QPS: '-1',
-    // Most runs end before a collection would pay.
-    GOGC: '400',
-    GOMEMLIMIT: '512MiB',
   };
 }
 

@@ -1,6 +1,5 @@
 /** Runs one of Helm's actions on a release, through the proxy. */
-import { Semaphore, sleep, withAbort } from '../../base/concurrency.ts';
-import { Lru } from '../../base/lru.ts';
+import { sleep, withAbort } from '../../base/concurrency.ts';
 import { refOf } from '../../base/objects.ts';
 import { Superseded } from '../../runtime/context.ts';
 import { timeoutMsOf, type Verb } from '../driver/flags.ts';
@@ -9,7 +8,6 @@ import { withProxy } from '../driver/proxy.ts';
 import { type Rendering, runHelm } from '../driver/run-helm.ts';
 import { CONTROLLER } from '../services.ts';
 import type { Release } from './release.ts';
-import { idleUntilStarted } from './turns.ts';
 
 /** Until a wait has lasted this long, Helm is likely to be at work again soon, and keeps its worker. */
 const SHORT_WAIT_MS = 500;
@@ -17,10 +15,6 @@ const SHORT_WAIT_MS = 500;
 const MOST_STEPS = 10;
 const SLACK_MS = 180_000;
 const DELETION_CHECK_MS = 2000;
-/** Half of the processes that may wait at once, so that one tenant can't hold them all. */
-const MOST_PER_NAMESPACE = 32;
-
-const shares = new Lru<string, Semaphore>(1024);
 
 export interface HelmAction {
   verb: Verb;
@@ -32,18 +26,8 @@ export interface HelmAction {
 }
 
 export function helm(release: Release, action: HelmAction): Promise<void> {
-  const { ctx } = release;
-  const share = shares.obtain(ctx.self.namespace, () => new Semaphore(MOST_PER_NAMESPACE));
   // What Helm changes is no drift.
   release.holdings.drift.keepOnly(new Set());
-  return idleUntilStarted(
-    ctx,
-    (start) => share.run(start, ctx.signal),
-    () => supervised(release, action),
-  );
-}
-
-function supervised(release: Release, action: HelmAction): Promise<void> {
   const { ctx, place, spec, target } = release;
   const { verb, flags, revision, rendering, lens = new Lens(target.kube) } = action;
   return withAbort(ctx.signal, (signal, abort) => {
@@ -70,6 +54,8 @@ function supervised(release: Release, action: HelmAction): Promise<void> {
         signal,
         timeoutMs,
         pool: 'waiting',
+        tenant: ctx.self.namespace,
+        whileQueued: (wait) => ctx.idle(wait),
       }),
     );
   });
