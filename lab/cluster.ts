@@ -1,4 +1,4 @@
-import { writeFile } from 'node:fs/promises';
+import { cp, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Daemon, freePort, temporaryFolder } from './daemon.ts';
 import { compactEtcd, startEtcd } from './etcd.ts';
@@ -22,6 +22,8 @@ export interface RunningCluster {
   /** etcd, the API server and any controller manager. */
   daemons: readonly Daemon[];
   compact(): Promise<void>;
+  /** Copies etcd's data. The function that it returns takes the cluster down, and brings it up from that copy. */
+  snapshot(): Promise<() => Promise<void>>;
   stop(): Promise<void>;
 }
 
@@ -74,11 +76,26 @@ export async function startCluster(options: ClusterOptions = {}): Promise<Runnin
         console.error('The Pod simulator stopped:', error),
       );
     }
-    return { address, kube, apiServer, daemons, compact: () => compactEtcd(etcd.url), stop };
+    const snapshot = () => takeSnapshot(join(folder.path, 'etcd'), etcd.daemon, apiServer);
+    return { address, kube, apiServer, daemons, compact: () => compactEtcd(etcd.url), snapshot, stop };
   } catch (error) {
     await stop();
     throw error;
   }
+}
+
+async function takeSnapshot(data: string, etcd: Daemon, apiServer: Daemon): Promise<() => Promise<void>> {
+  const copy = `${data}-${randomName()}`;
+  await etcd.stop();
+  await cp(data, copy, { recursive: true });
+  await etcd.start();
+  return async () => {
+    await Promise.all([apiServer.stop(), etcd.stop()]);
+    await rm(data, { recursive: true });
+    await rename(copy, data);
+    await etcd.start();
+    await apiServer.start();
+  };
 }
 
 async function writeCredentials(folder: string, etcd: string): Promise<ClusterAddress> {

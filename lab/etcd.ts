@@ -6,7 +6,7 @@ const MOST_OPERATIONS = 100_000;
 
 const rangeReply = z.object({
   header: z.object({ revision: z.string() }),
-  kvs: z.array(z.object({ key: z.string() })).default([]),
+  kvs: z.array(z.object({ key: z.string(), value: z.string().optional() })).default([]),
 });
 
 export async function startEtcd(folder: string): Promise<{ url: string; daemon: Daemon }> {
@@ -51,6 +51,13 @@ export async function eraseFromEtcd(url: string, prefix: string): Promise<void> 
   const isOurs = (part: string) => part === prefix || part.startsWith(`${prefix}-`);
   const doomed = kvs.filter(({ key }) => atob(key).split('/').some(isOurs));
   await call(url, 'txn', { success: doomed.map(({ key }) => ({ request_delete_range: { key } })) });
+}
+
+/** Changes a stored object behind the API server's back. The two texts must be of one length. */
+export async function editInEtcd(url: string, path: string, from: string, to: string): Promise<void> {
+  const key = btoa(`/registry/${path}`);
+  const [stored] = rangeReply.parse(await call(url, 'range', { key })).kvs;
+  await call(url, 'put', { key, value: btoa(atob(stored?.value ?? '').replace(from, to)) });
 }
 
 async function call(url: string, method: string, body: object): Promise<unknown> {

@@ -1,4 +1,3 @@
-import { fingerprint } from '../base/digest.ts';
 import type { Logger } from '../base/log.ts';
 import { Lru } from '../base/lru.ts';
 import { type KubeObject, keyOf, type ObjectRef } from '../base/objects.ts';
@@ -8,8 +7,7 @@ import { hasStatus } from '../kube/errors.ts';
 import { type ChangeListener, Informer } from '../kube/informer.ts';
 import { asksTo, type Conventions, labelledOwner } from './conventions.ts';
 import { hasOverriddenManagers, ownEntry } from './field-managers.ts';
-
-const STAMP_LENGTH = 16;
+import { stamp } from './stamps.ts';
 
 /**
  * All that is kept of an applied object: its name and version, and three marks that its status doesn't move.
@@ -32,14 +30,11 @@ export function sightingOf(object: KubeObject, conventions: Conventions): KubeOb
   };
 }
 
-function stamp(value: unknown): string {
-  // Copied, because a slice would keep the whole digest alive.
-  return Buffer.from(fingerprint(value), 'hex').toString('base64', 0, STAMP_LENGTH);
-}
-
 export interface Subscription {
   /** Undefined if the object is gone, lacks the owner label, is too new to have been seen, or can't be watched. */
   latest(): KubeObject | undefined;
+  /** For when the API server has shown the watch to be wrong. */
+  relist(): void;
   close(): void;
 }
 
@@ -123,6 +118,7 @@ function listen(
   listeners.set(key, all);
   return {
     latest: () => informer.get(ref),
+    relist: () => informer.relist(),
     close() {
       if (!all.delete(own)) return;
       if (all.size === 0) listeners.delete(key);

@@ -1,9 +1,10 @@
-import { abortable, backoffMs, sleep } from '../base/concurrency.ts';
+import { isDeepStrictEqual } from 'node:util';
+import { abortable, backoffMs, sleep, withAbort } from '../base/concurrency.ts';
 import { Failure, messageOf } from '../base/failure.ts';
 import { type Logger, silentLogger } from '../base/log.ts';
 import { type KubeObject, keyOf, type ObjectName, type ObjectType } from '../base/objects.ts';
 import type { KubeClient, ListOptions } from './client.ts';
-import { hasStatus, KubeError, UnknownKindError } from './errors.ts';
+import { hasStatus, KubeError, UNREACHABLE, UnknownKindError } from './errors.ts';
 
 const LONGEST_BACKOFF_MS = 10_000;
 /** A watch that lasted this long was healthy, and its end is routine. */
@@ -22,7 +23,10 @@ export type ChangeListener = (before: KubeObject | undefined, after: KubeObject 
 
 /** Whether `object` was written after `other`. Versions of one kind are increasing integers. */
 export function isNewer(object: KubeObject, other: KubeObject): boolean {
-  const [mine = '', theirs = ''] = [object.metadata.resourceVersion, other.metadata.resourceVersion];
+  return isLater(object.metadata.resourceVersion, other.metadata.resourceVersion);
+}
+
+function isLater(mine = '', theirs = ''): boolean {
   return mine.length === theirs.length ? mine > theirs : mine.length > theirs.length;
 }
 
@@ -39,6 +43,9 @@ export class Informer {
   readonly #listeners = new Set<ChangeListener>();
   /** Settles once the first list has succeeded or failed. */
   readonly #firstAttempt: Promise<void>;
+  /** Where the next watch starts. Empty if a list must come first. */
+  #version = '';
+  #endWatch: ((why: Error) => void) | undefined;
   #listed = false;
   #installed = true;
   #error: unknown;
@@ -81,22 +88,27 @@ export class Informer {
     if (this.get(object.metadata)?.metadata.uid === object.metadata.uid) this.#store(this.#trim(object));
   }
 
+  /** Drops a watch that has missed something. */
+  relist(): void {
+    this.#endWatch?.(outOfDate());
+  }
+
   async #follow(attempted: () => void): Promise<void> {
     const { signal } = this.#kube;
-    const position = { version: '' };
     let failures = 0;
     while (!signal.aborted) {
       let watchedSince = Infinity;
       try {
-        position.version ||= await this.#list();
+        if (!this.#version || (await this.#isAheadOfServer())) this.#version = await this.#list();
         attempted();
         watchedSince = performance.now();
-        await this.#watch(position);
+        await this.#watch();
       } catch (error) {
         this.#error = error;
         if (error instanceof UnknownKindError) this.#replace([], false);
-        if (error instanceof UnknownKindError || isExpired(error)) position.version = '';
-        else if (!signal.aborted) {
+        const isRoutine = error instanceof UnknownKindError || isExpired(error);
+        if (isRoutine || mayHaveBeenDown(error)) this.#version = '';
+        if (!isRoutine && !signal.aborted) {
           const level = failures === 0 && this.#listed ? 'debug' : 'warn';
           this.#log[level]({ error: messageOf(error) }, 'The watch failed and will be tried again');
           // Any other error is a stream that broke off, which is routine.
@@ -122,22 +134,37 @@ export class Informer {
     return version;
   }
 
-  async #watch(position: { version: string }): Promise<void> {
-    for await (const { type, object } of this.#kube.watch(this.#type, position.version, this.#options)) {
-      if (type === 'DELETED') this.#remove(keyOf(object.metadata));
-      else if (type !== 'BOOKMARK') this.#store(this.#trim(object));
-      position.version = object.metadata.resourceVersion ?? position.version;
-    }
+  /** As after etcd was restored. A watch from such a version is accepted, and stays silent. */
+  async #isAheadOfServer(): Promise<boolean> {
+    // With no label selector, which would have the server search for the one item.
+    const options = { namespace: this.#options.namespace, fieldSelector: this.#options.fieldSelector };
+    for await (const page of this.#kube.pages(this.#type, { ...options, metadataOnly: true, limit: 1 }))
+      return isLater(this.#version, page.resourceVersion);
+    return false;
+  }
+
+  #watch(): Promise<void> {
+    return withAbort(this.#kube.signal, async (signal, abort) => {
+      this.#endWatch = (why) => {
+        this.#version = '';
+        abort(why);
+      };
+      const events = this.#kube.withSignal(signal).watch(this.#type, this.#version, this.#options);
+      for await (const { type, object } of events) {
+        signal.throwIfAborted();
+        this.#version = object.metadata.resourceVersion ?? this.#version;
+        if (type === 'DELETED') this.#remove(keyOf(object.metadata));
+        else if (type !== 'BOOKMARK') this.#store(this.#trim(object));
+      }
+    });
   }
 
   #replace(objects: readonly KubeObject[], installed: boolean): void {
     const present = new Set(objects.map((object) => keyOf(object.metadata)));
     for (const key of [...this.#objects.keys()]) if (!present.has(key)) this.#remove(key);
-    // A list is the truth even where it is older than our copy, as after etcd was restored.
-    for (const object of objects) {
-      if (this.get(object.metadata)?.metadata.resourceVersion !== object.metadata.resourceVersion)
-        this.#put(object);
-    }
+    // A list is the truth even where its version is older than our copy's or the same, as after etcd was restored.
+    for (const object of objects)
+      if (!isDeepStrictEqual(this.get(object.metadata), object)) this.#put(object);
     this.#listed = true;
     this.#installed = installed;
   }
@@ -178,4 +205,13 @@ function isExpired(error: unknown): boolean {
   return (
     hasStatus(error, 410) || (hasStatus(error, 504) && /too large resource version/i.test(error.message))
   );
+}
+
+function outOfDate(): KubeError {
+  return new KubeError(410, { message: 'the watch has missed a change' });
+}
+
+/** It may then come back from a snapshot, and give the versions that we have seen to other changes. */
+function mayHaveBeenDown(error: unknown): boolean {
+  return (error instanceof Failure && error.reason === UNREACHABLE) || hasStatus(error, 502, 503, 504);
 }

@@ -19,7 +19,7 @@ async function follow(kube, namespace) {
   return changes;
 }
 
-test('a watch outlasts resets and errors, from where it was and with no new list', async ({
+test('a watch outlasts a broken stream and errors, from where it was and with no new list', async ({
   cluster,
   proxy,
 }) => {
@@ -29,13 +29,13 @@ test('a watch outlasts resets and errors, from where it was and with no new list
   await expect.poll(() => changes).toEqual(['added cart']);
 
   faults.inject({ status: 500 }, { when: WATCH, times: 2 });
-  faults.inject('reset', { when: WATCH, times: 2 });
+  faults.inject({ status: 429 }, { when: WATCH, times: 2 });
   faults.dropConnections();
   await cluster.apply(configMap('cart', { size: 'large' }));
   await expect.poll(() => changes).toEqual(['added cart', 'changed cart']);
 
   const reads = faults.requests.filter(({ path }) => path.includes('/configmaps'));
-  expect(reads.filter(({ path }) => !WATCH.test(path))).toHaveLength(1);
+  expect(reads.filter(({ path }) => !WATCH.test(path) && !/limit=1\b/.test(path))).toHaveLength(1);
   expect(reads.at(-1).path).toMatch(/allowWatchBookmarks=true&resourceVersion=\d+&timeoutSeconds=\d+/);
 });
 
@@ -73,6 +73,29 @@ test('after the API server restarts, its 410 inside the stream brings a new list
   faults.dropConnections();
   await expect.poll(() => changes).toEqual(['deleted promo', 'added gift']);
   expect(faults.requests.filter(({ path }) => /configmaps\?limit/.test(path)).length).toBeGreaterThan(1);
+});
+
+test.for([
+  ['has fewer versions than we have seen', 0],
+  ['was down, and may have used our versions again', 1],
+] as const)('it lists again when the server %s', async ([, outages], { cluster, proxy }) => {
+  const { kube, faults } = await connectThroughProxy(cluster, proxy);
+  const cart = await cluster.kube.apply(
+    configMap('cart', { size: 'small' }, { namespace: cluster.namespace }),
+  );
+  const resourceVersion = outages ? cart.metadata.resourceVersion : '999999999';
+  const lost = { metadata: { resourceVersion }, items: [{ ...cart, data: { size: 'large' } }] };
+  const headers = { 'content-type': 'application/json' };
+  faults.inject(
+    { status: 200, headers, body: JSON.stringify(lost) },
+    { when: /configmaps\?limit/, times: 1 },
+  );
+  const changes = await follow(kube, cluster.namespace);
+  await expect.poll(() => faults.requests.some(({ path }) => WATCH.test(path))).toBe(true);
+
+  faults.inject({ status: 503 }, { when: /configmaps/, times: outages });
+  faults.dropConnections();
+  await expect.poll(() => changes).toEqual(['changed cart']);
 });
 
 test('one that may not list says why', async ({ cluster }) => {
