@@ -1,7 +1,7 @@
+import { Concealer } from '../base/concealer.ts';
 import { Failure, messageOf } from '../base/failure.ts';
 import { isRecord } from '../base/json.ts';
 import { type KubeObject, labelOf, type ObjectRef } from '../base/objects.ts';
-import { redact } from '../base/redact.ts';
 import { hasStatus, KubeError, UnknownKindError } from '../kube/errors.ts';
 
 /** The ways in which Kubernetes, CEL rules and webhooks say that a field can't change. */
@@ -45,10 +45,12 @@ export function failureOf(ref: ObjectRef, error: unknown, sent?: KubeObject, fix
   return new Failure('ReconciliationFailed', `${labelOf(ref)}: ${message}`, { fix, cause: error });
 }
 
-function withoutValues(message: string, { data }: KubeObject): string {
-  const values = Object.values(isRecord(data) ? data : {}).map(String);
-  const decoded = values.map((value) => Buffer.from(value, 'base64').toString());
-  return redact(message.replace(/, got .*/s, ''), [...values, ...decoded]);
+function withoutValues(message: string, { data, stringData }: KubeObject): string {
+  const valuesOf = (field: unknown) => Object.values(isRecord(field) ? field : {}).map(String);
+  const secrets = new Concealer();
+  const decoded = valuesOf(data).map((value) => Buffer.from(value, 'base64').toString());
+  for (const value of [...valuesOf(data), ...decoded, ...valuesOf(stringData)]) secrets.addContent(value);
+  return secrets.clean(message.replace(/, got .*/s, ''));
 }
 
 /** Whether the API server surely did not do what was asked. After any other error it may have. */

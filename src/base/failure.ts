@@ -71,7 +71,12 @@ export function asFailure(error: unknown, reason: string): Failure {
 
 /** The cause and the fix in one text, with secrets removed. */
 export function describe(error: unknown, secrets: Iterable<string> = []): string {
+  return redact(causeAndFix(error), secrets);
+}
+
+/** Still with any secrets. */
+export function causeAndFix(error: unknown): string {
   const message = messageOf(error).trim();
   const fix = error instanceof Failure ? error.fix : undefined;
-  return redact(fix ? `${message.replace(/\.$/, '')}. ${fix}` : message, secrets);
+  return fix ? `${message.replace(/\.$/, '')}. ${fix}` : message;
 }

@@ -16,3 +16,16 @@ export const silentLogger: Logger = {
   error: ignore,
   child: () => silentLogger,
 };
+
+/** Passes each message, and each text among its fields, through `clean`. */
+export function cleaning(log: Logger, clean: (text: string) => string): Logger {
+  const at = (level: Exclude<keyof Logger, 'child'>) => (fields: object, message: string) => {
+    const entries = Object.entries(fields).map(([key, value]) => [
+      key,
+      typeof value === 'string' ? clean(value) : value,
+    ]);
+    log[level](Object.fromEntries(entries), clean(message));
+  };
+  const child = (fields: object) => cleaning(log.child(fields), clean);
+  return { debug: at('debug'), info: at('info'), warn: at('warn'), error: at('error'), child };
+}

@@ -1,4 +1,4 @@
-const MASK = '***';
+export const MASK = '***';
 
 /** Masking "true" or "80" everywhere would wreck messages and reveal the value by where the masks fall. */
 const SHORTEST_SECRET = 6;
@@ -12,19 +12,17 @@ const credentialShapes: ReadonlyArray<readonly [RegExp, string]> = [
   [/AGE-SECRET-KEY-[A-Z0-9-]+/g, MASK],
 ];
 
-/** The one place where secrets leave a text: the given values, and anything shaped like a credential. */
+/** Masks the given values where they stand whole, and anything shaped like a credential. */
 export function redact(text: string, secrets: Iterable<string> = []): string {
-  const spellings = [...secrets]
-    .map((secret) => secret.trim())
-    .filter((secret) => secret.length >= SHORTEST_SECRET)
-    .flatMap((secret) => [
-      secret,
-      Buffer.from(secret).toString('base64'),
-      JSON.stringify(secret).slice(1, -1),
-    ])
-    .sort((a, b) => b.length - a.length);
+  const spellings = [...secrets].flatMap(spellingsOf).sort((a, b) => b.length - a.length);
   let clean = text;
   for (const spelling of spellings) clean = clean.replaceAll(spelling, MASK);
   for (const [shape, replacement] of credentialShapes) clean = clean.replace(shape, replacement);
   return clean;
+}
+
+export function spellingsOf(untrimmed: string): string[] {
+  const secret = untrimmed.trim();
+  if (secret.length < SHORTEST_SECRET) return [];
+  return [secret, Buffer.from(secret).toString('base64'), JSON.stringify(secret).slice(1, -1)];
 }

@@ -10,7 +10,7 @@ import { buildSpecOf } from './spec.ts';
 export async function buildRequest(
   spec: Kustomization['spec'],
   tree: FileTree,
-  ctx: Pick<RunContext, 'sharedData' | 'secret'>,
+  ctx: Pick<RunContext, 'sharedData' | 'secret'> & Partial<Pick<RunContext, 'concealContent'>>,
 ): Promise<BuildRequest> {
   const variables: Record<string, string> = {};
   for (const { kind, name, optional } of spec.postBuild?.substituteFrom ?? []) {
@@ -24,7 +24,13 @@ export async function buildRequest(
   }
   const keysName = spec.decryption?.secretRef?.name;
   const keys = keysName === undefined ? undefined : asStrings(await ctx.secret(keysName));
-  return { tree, spec: buildSpecOf(spec), variables, keys };
+  return {
+    tree,
+    spec: buildSpecOf(spec),
+    variables,
+    keys,
+    conceal: (secret) => ctx.concealContent?.(secret),
+  };
 }
 
 function asStrings(data: SecretData): Strings {

@@ -29,6 +29,8 @@ export interface BuildRequest {
   variables?: Strings | undefined;
   /** The data of `decryption.secretRef`. */
   keys?: Strings | undefined;
+  /** Told of each value that is decrypted, to keep it out of messages. */
+  conceal?: ((secret: string) => void) | undefined;
   /** Whose turn the programs run in. It has no effect on the objects. */
   namespace?: string | undefined;
 }
@@ -104,7 +106,12 @@ export class Builder {
     const caller = { signal, namespace };
     const tree = new RecordingTree(request.tree);
     const remotes = new RemoteLoader(preview ? preview.remotes : this.#remotes, signal);
-    const decryptor = new Decryptor(spec, preview ?? { keys: request.keys ?? {} }, this.#outputs, caller);
+    const decryptor = new Decryptor(
+      spec,
+      preview ?? { keys: request.keys ?? {}, conceal: request.conceal },
+      this.#outputs,
+      caller,
+    );
     const variables = variablesOf(spec, request.variables, preview?.standIn !== undefined);
     const substitution = variables && { variables, standIn: preview?.standIn, results: new YamlSeries() };
     const render = (stage: Stage) => this.#render(stage, caller);

@@ -1,3 +1,4 @@
+import { valuesIn } from '../base/concealer.ts';
 import { fingerprint } from '../base/digest.ts';
 import { Failure } from '../base/failure.ts';
 import { isRecord, parseJson, stringifyJson, valueAt } from '../base/json.ts';
@@ -15,7 +16,8 @@ import { type Content, contentOf } from './stage.ts';
 const OPT_OUT = 'kustomize.toolkit.fluxcd.io/decrypt';
 
 /** The keys; or, where they are out of reach, whom to tell of a file that stays encrypted. */
-type Means = { keys: Strings } | { onEncrypted(file: string): void };
+type Means =
+  { keys: Strings; conceal?: ((secret: string) => void) | undefined } | { onEncrypted(file: string): void };
 
 /** Decrypts what one build meets. Whatever needs no decryption is returned as it is, the same object. */
 export class Decryptor {
@@ -88,9 +90,18 @@ export class Decryptor {
     // The keys are part of the name, so nobody is given what another's keys decrypted.
     const name = fingerprint(job);
     try {
-      return this.#cache.get(name) ?? this.#cache.set(name, await runSops(job, this.#caller));
+      const plain = this.#cache.get(name) ?? this.#cache.set(name, await runSops(job, this.#caller));
+      const conceal = 'keys' in this.#means ? this.#means.conceal : undefined;
+      if (conceal) for (const value of valuesOnlyIn(plain.toString(), text)) conceal(value);
+      return plain;
     } catch (error) {
       throw error instanceof Failure ? error.within(subject) : error;
     }
   }
+}
+
+/** What SOPS left in the clear, such as an object's name, is no secret. */
+function valuesOnlyIn(plain: string, encrypted: string): string[] {
+  const clear = new Set(valuesIn(encrypted));
+  return valuesIn(plain).filter((value) => !clear.has(value));
 }

@@ -1,7 +1,9 @@
 import { z } from 'zod';
 import type { Kind, Resource } from '../api/kind.ts';
-import { asFailure, describe, Failure } from '../base/failure.ts';
-import type { Logger } from '../base/log.ts';
+import { Concealer } from '../base/concealer.ts';
+import { asFailure, causeAndFix, Failure } from '../base/failure.ts';
+import { stringifyJson } from '../base/json.ts';
+import { cleaning, type Logger } from '../base/log.ts';
 import { type KubeObject, labelOf, type ObjectName, refOf } from '../base/objects.ts';
 import type { PathScope } from '../base/paths.ts';
 import type { KubeClient } from '../kube/client.ts';
@@ -94,7 +96,7 @@ export class RunContext {
   readonly eventMetadata: Record<string, string> = {};
   readonly #parts: RunParts;
   readonly #evidence: EvidenceGatherer;
-  readonly #secrets = new Set<string>();
+  readonly #secrets = new Concealer();
 
   constructor(parts: RunParts) {
     const { env, object, turn } = parts;
@@ -102,7 +104,8 @@ export class RunContext {
     this.#evidence = new EvidenceGatherer(parts.observations, env.tenancy);
     this.kube = env.kube;
     this.signal = env.kube.signal;
-    this.log = env.log.child({ controller: parts.controller, object: labelOf(refOf(object)) });
+    const log = env.log.child({ controller: parts.controller, object: labelOf(refOf(object)) });
+    this.log = cleaning(log, (text) => this.mention(text));
     this.tenancy = env.tenancy;
     this.self = { kind: object.kind, namespace: object.metadata.namespace ?? '', name: object.metadata.name };
     this.routine = turn.priority === 'routine';
@@ -182,17 +185,31 @@ export class RunContext {
       name,
       namespace: qualifiedName.slice(0, Math.max(slash, 0)),
     });
-    return this.#data(kind, { name, namespace });
+    const data = await this.#data(kind, { name, namespace });
+    if (kind === 'Secret') this.concealContent(...Object.values(data ?? {}).map(String));
+    return data;
   }
 
   /** Keeps a value out of this run's failures and warnings. Secrets read through this context already are. */
   conceal(...secrets: readonly string[]): void {
-    for (const secret of secrets) this.#secrets.add(secret);
+    for (const secret of secrets) this.#secrets.addCredential(secret);
+  }
+
+  /** As `conceal`, for what goes into manifests, and so may come back in parts or in another form. */
+  concealContent(...secrets: readonly string[]): void {
+    for (const secret of secrets) this.#secrets.addContent(secret);
   }
 
   /** An error's cause and fix, with this run's secrets removed. */
   describe(error: unknown): string {
-    return describe(error, this.#secrets);
+    return this.#secrets.clean(causeAndFix(error));
+  }
+
+  /** As `describe`, for news that is no failure. What the object's own name or spec says is no secret. */
+  mention(message: string): string {
+    const { metadata, spec } = this.#parts.object;
+    const own = stringifyJson([metadata.name, metadata.namespace, spec]);
+    return this.#secrets.clean(message.trim(), (secret) => own.includes(secret));
   }
 
   /** Gives `reason` to whatever `action` throws that isn't a Failure already. */
@@ -235,7 +252,7 @@ export class RunContext {
       object: { ...refOf(object), uid, labels, annotations },
       type,
       reason,
-      message: type === 'Warning' ? this.describe(message) : describe(message),
+      message: type === 'Warning' ? this.describe(message) : this.mention(message),
       metadata: { ...this.eventMetadata, ...metadata },
       controller,
     });

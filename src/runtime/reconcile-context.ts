@@ -1,6 +1,5 @@
 import { REQUESTED_AT } from '../api/annotations.ts';
 import type { Condition } from '../api/conditions.ts';
-import { describe } from '../base/failure.ts';
 import { valueAt } from '../base/json.ts';
 import type { KubeObject } from '../base/objects.ts';
 import { RunContext, type RunParts, Superseded } from './context.ts';
@@ -49,7 +48,7 @@ export class ReconcileContext<Status = unknown> extends RunContext {
     { warn = false } = {},
   ): void {
     const clean =
-      status === 'True' && !warn && !type.endsWith('Failed') ? describe(message) : this.describe(message);
+      status === 'True' && !warn && !type.endsWith('Failed') ? this.mention(message) : this.describe(message);
     this.#draft.setCondition(type, { status, reason, message: clean });
     if (warn && this.#draft.isNews(type, this.#object)) this.event('Warning', reason, message);
   }
