@@ -32,7 +32,7 @@ export async function* helmWaiting(session: Session): AsyncGenerator<Figure> {
   await server.publish(chart);
   const source = make.helmRepository('charts', server.url, {}, platform);
   const sourceRef = { kind: source.kind, ...source.metadata };
-  const spec = { timeout: '2m', chart: { spec: { chart: chart.name, sourceRef } } };
+  const spec = { timeout: '1m', chart: { spec: { chart: chart.name, sourceRef } } };
   const releases = applications(RELEASES).map(({ name, namespace }) =>
     make.helmRelease(name, spec, { namespace }),
   );

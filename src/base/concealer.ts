@@ -88,20 +88,12 @@ function unquote(item: string): string {
   return /^(["']).*\1$/.test(item) ? unescaped(item.slice(1, -1)) : item;
 }
 
-const ESCAPES: Readonly<Record<string, string>> = {
-  a: '\x07',
-  b: '\b',
-  f: '\f',
-  n: '\n',
-  r: '\r',
-  t: '\t',
-  v: '\v',
-};
-
 /** Undoes the quoting of JSON, and of Go's `%q`. */
 function unescaped(text: string): string {
   return text.replace(/\\(x[\da-f]{2}|u[\da-fA-F]{4}|U000[\da-f]{5}|.)/g, (_, code: string) =>
-    code.length > 1 ? String.fromCodePoint(Number.parseInt(code.slice(1), 16)) : (ESCAPES[code] ?? code),
+    code.length > 1
+      ? String.fromCodePoint(Number.parseInt(code.slice(1), 16))
+      : ('\x07\b\f\n\r\t\v'['abfnrtv'.indexOf(code)] ?? code),
   );
 }
 
