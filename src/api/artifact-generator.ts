@@ -81,3 +81,6 @@ export const ArtifactGenerator = defineKind({
   }),
 });
 export type ArtifactGenerator = ResourceOf<typeof ArtifactGenerator>;
+
+/** With the value `disabled`, it stands for the `suspend` that this kind lacks. */
+export const RECONCILE_ANNOTATION = 'source.extensions.fluxcd.io/reconcile';

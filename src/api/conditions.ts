@@ -37,3 +37,14 @@ export function isReady(object: { metadata: { generation?: number }; status: Com
   const generation = ready?.observedGeneration ?? object.status.observedGeneration;
   return ready?.status === 'True' && (generation === undefined || generation === object.metadata.generation);
 }
+
+/** The reason of Ready=False where all was applied, and something keeps undoing part of it. */
+export const REVERTED = 'Reverted';
+
+/** Whether its current spec was applied and is healthy. A fight over a field holds back nothing that depends on it. */
+export function isDeployed(object: { metadata: { generation?: number }; status: CommonStatus }): boolean {
+  const ready = conditionOf(object.status, 'Ready');
+  return (
+    isReady(object) || (ready?.reason === REVERTED && ready.observedGeneration === object.metadata.generation)
+  );
+}

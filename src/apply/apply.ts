@@ -2,19 +2,24 @@ import type { IgnoreRule } from '../api/applier.ts';
 import { mapLimited } from '../base/concurrency.ts';
 import { canonicalJson } from '../base/digest.ts';
 import { Failure } from '../base/failure.ts';
-import { type KubeObject, labelOf, type ObjectRef } from '../base/objects.ts';
+import { type KubeObject, labelOf, type ObjectRef, refOf } from '../base/objects.ts';
 import { isNewer } from '../kube/informer.ts';
-
+import type { ApplyContext } from './applied-state.ts';
 import { type Change, isWrite } from './change-set.ts';
 import { type CompareOptions, type Comparison, compare, isSkipped } from './compare.ts';
-import { asksTo, ownerLabels, withLabels } from './conventions.ts';
+import { asksTo, type Conventions, ownerLabels, withLabels } from './conventions.ts';
 import { about, wasRefused } from './errors.ts';
 import { displacedManagers, ownEntry } from './field-managers.ts';
 import { untilUsable } from './health.ts';
+import { idOf } from './inventory.ts';
 import { byKind, CRD, groupKindOf, inStages } from './order.ts';
-import { type Acting, type Admission, admit, OwnershipConflict } from './ownership.ts';
+import { type Admission, admit, OwnershipConflict } from './ownership/admission.ts';
+import { isAbandoned } from './ownership/claims.ts';
+import type { Deletion, KeepReason } from './ownership/decide.ts';
+import { DeletionReview } from './ownership/review.ts';
 import { type Desired, definedKind } from './prepare.ts';
 import { allowToBeServed } from './served.ts';
+import { followUp, refuseIfDelayed } from './spared.ts';
 import { waitUpTo } from './wait.ts';
 import { createIfAbsent, unlessConflict, untilGone, update } from './write.ts';
 
@@ -60,18 +65,25 @@ export class Apply {
   readonly touched: ObjectRef[] = [];
   /** Objects that turned out to be another tenant's. */
   readonly lost: ObjectRef[] = [];
-  readonly #acting: Acting;
+  readonly #acting: ApplyContext;
   readonly #options: ApplyOptions;
   readonly #comparing: CompareOptions;
+  readonly #newlyProven: string[] = [];
 
-  constructor(acting: Acting, options: ApplyOptions) {
+  constructor(acting: ApplyContext, options: ApplyOptions) {
     this.#acting = acting;
     this.#options = options;
     const { ignore, force } = options;
-    this.#comparing = { kube: acting.target.kube, conventions: acting.holdings.conventions, ignore, force };
+    this.#comparing = { kube: acting.target.kube, conventions: acting.state.conventions, ignore, force };
   }
 
   async run(objects: readonly Desired[]): Promise<void> {
+    const { registry, record } = this.#acting.run;
+    // Once, or an owner that hands over thousands of objects would run again for each.
+    await this.#runStages(objects).finally(() => registry.announce(record, this.#newlyProven.splice(0)));
+  }
+
+  async #runStages(objects: readonly Desired[]): Promise<void> {
     for (const { items, awaited } of inStages(objects, this.#options.customStageKinds ?? [])) {
       const before = this.changes.length;
       await (this.#options.known.size === 0 ? this.#createStage(items) : this.#updateStage(items));
@@ -95,7 +107,12 @@ export class Apply {
   /** Once an object turns out to exist, something may be running that half a stage would break. */
   async #createStage(objects: readonly Desired[]): Promise<void> {
     const pending = new Set(objects);
+    const { registry } = this.#acting.run;
+    const isListed = ({ id }: Desired) =>
+      registry.ownersOf(id).some((owner) => owner.metadata.uid !== this.#acting.ctx.object.metadata.uid);
     for (const batch of byKind(objects)) {
+      // What another owner has is likely to exist, and trying to create it would cost a request.
+      if (batch.some(isListed)) return this.#updateStage([...pending]);
       await mapLimited(batch, REQUESTS_AT_ONCE, async (desired) => {
         if (await this.#create(desired)) pending.delete(desired);
       });
@@ -123,15 +140,15 @@ export class Apply {
   }
 
   async #planIfNeeded(desired: Desired): Promise<Plan | undefined> {
-    const { ctx, target, holdings } = this.#acting;
+    const { ctx, target, run, state } = this.#acting;
     const { id, ref, digest } = desired;
     if (isSkipped(desired.object, undefined, this.#comparing)) return void this.#leaveAlone(desired);
-    const tracked = holdings.drift.get(id);
-    if (tracked?.digest === digest && !this.#options.thorough && !holdings.isAbandoned(id, target)) {
+    const tracked = state.drift.get(id);
+    if (tracked?.digest === digest && !this.#options.thorough && !isAbandoned(id, this.#acting)) {
       const isHeldBack =
-        holdings.isContested(id) && holdings.standing(id, digest, this.#options.intervalMs).holdMs > 0;
+        state.isContested(id) && state.standing(id, digest, this.#options.intervalMs).holdMs > 0;
       if (isHeldBack || (await tracked.holds(target.kube, ctx.routine))) {
-        this.changes.push({ ref, action: holdings.ledger.applied.has(id) ? 'unchanged' : 'skipped' });
+        this.changes.push({ ref, action: run.record.applied.has(id) ? 'unchanged' : 'skipped' });
         return undefined;
       }
     }
@@ -159,7 +176,7 @@ export class Apply {
       canonicalJson(ownEntry(version, this.#comparing.conventions)?.fieldsV1);
     const exact = fieldsOf(comparison.live) === fieldsOf(comparison.merged);
     // New ignore rules may have settled a fight.
-    if (this.#options.thorough) this.#acting.holdings.endContest(desired.id);
+    if (this.#options.thorough) this.#acting.state.endContest(desired.id);
     this.#done(desired, { action: 'unchanged', live }, { ...admission, exact: exact && !coOwner });
     return undefined;
   }
@@ -171,7 +188,7 @@ export class Apply {
     } catch (error) {
       if (error instanceof OwnershipConflict) {
         this.lost.push(ref);
-        this.#acting.holdings.release(id);
+        this.#acting.state.release(id);
       }
       throw error;
     }
@@ -179,21 +196,21 @@ export class Apply {
 
   async #carryOut(first: Plan): Promise<void> {
     const { desired, ref } = first;
-    const { holdings } = this.#acting;
+    const { state } = this.#acting;
     const { intervalMs, thorough } = this.#options;
     const isRepair = this.#isRepair(first);
-    const standing = holdings.standing(desired.id, desired.digest, intervalMs);
+    const standing = state.standing(desired.id, desired.digest, intervalMs);
     if (isRepair && standing.fighting) {
-      holdings.contest(desired.id, { ref, digest: desired.digest, rival: this.#rivalIn(first) });
+      state.contest(desired.id, { ref, digest: desired.digest, rival: this.#rivalIn(first) });
       if (standing.holdMs > 0 && !thorough) return void this.changes.push({ ref, action: 'unchanged' });
     }
     let plan: Plan | undefined = first;
     for (let conflicts = 0; plan; conflicts++) {
       if (conflicts > MOST_CONFLICTS) throw keepsChanging(ref);
       const { comparison } = plan;
-      const live = await this.#writing(desired, () => this.#write(ref, comparison));
+      const live = await this.#writing(desired, () => this.#write(comparison));
       if (live) {
-        if (isRepair) holdings.repaired(desired.id, desired.digest, intervalMs);
+        if (isRepair) state.repaired(desired.id, desired.digest, intervalMs);
         const repeated = isRepair && standing.writes > 0;
         return this.#done(
           desired,
@@ -207,7 +224,7 @@ export class Apply {
 
   /** Whether we have applied this very content before, and something has undone it. */
   #isRepair({ desired, comparison }: Plan): boolean {
-    const tracked = this.#acting.holdings.drift.get(desired.id);
+    const tracked = this.#acting.state.drift.get(desired.id);
     return tracked?.digest === desired.digest && !(tracked.expires && comparison.action === 'created');
   }
 
@@ -223,18 +240,26 @@ export class Apply {
   }
 
   /** Undefined if the object is no longer as it was compared. */
-  async #write(ref: ObjectRef, comparison: Comparison): Promise<KubeObject | undefined> {
+  async #write(comparison: Comparison): Promise<KubeObject | undefined> {
     if (comparison.action === 'skipped') return undefined;
     if (comparison.action === 'recreated') {
-      if (!(await this.#makeWay(ref, comparison.live))) return undefined;
+      if (!(await this.#makeWay(comparison))) return undefined;
     } else if (comparison.live) return update(comparison, this.#comparing);
     return createIfAbsent(comparison.send, this.#comparing);
   }
 
   /** Deletes an object that is to be recreated. False if it has changed since it was compared. */
-  async #makeWay(ref: ObjectRef, { metadata: { uid, resourceVersion } }: KubeObject): Promise<boolean> {
-    const { ctx, target } = this.#acting;
-    await ctx.confirmCurrent();
+  async #makeWay({ live, send }: Extract<Comparison, { action: 'recreated' }>): Promise<boolean> {
+    const { ctx, target, state } = this.#acting;
+    const [ref, { uid, resourceVersion }] = [refOf(send), live.metadata];
+    const review = await DeletionReview.open([ref], this.#acting, { cause: 'recreate' });
+    const deletion = await review.decide(live, send);
+    if (deletion.action !== 'wait') state.leaving.delete(idOf(ref));
+    if (deletion.action === 'keep') throw notRecreated(ref, deletion, state.conventions);
+    if (deletion.action === 'wait') {
+      followUp([{ ref, deletion }], review);
+      refuseIfDelayed([{ ref, deletion }]);
+    }
     const preconditions = { uid, resourceVersion };
     if ((await unlessConflict(() => target.kube.delete(ref, { preconditions }))) === undefined) return false;
     await waitUpTo(
@@ -256,13 +281,15 @@ export class Apply {
   }
 
   async #take({ id, ref }: Desired): Promise<void> {
-    const { target, holdings } = this.#acting;
+    const { target, state } = this.#acting;
     await about(ref, () => target.kube.resolve(ref));
-    await holdings.drift.track(id, ref).take(target);
+    await state.drift.track(id, ref).take(target);
   }
 
   #leaveAlone({ id, ref }: Desired): void {
-    this.#acting.holdings.release(id);
+    const { state, run } = this.#acting;
+    state.release(id);
+    run.registry.noteWritten(run.record, id, undefined);
     this.changes.push({ ref, action: 'skipped' });
   }
 
@@ -273,19 +300,37 @@ export class Apply {
     { exact = true, coOwner, displaced = [] }: Partial<Admission> & { exact?: boolean } = {},
   ): void {
     const { id, ref, object } = desired;
-    const { holdings } = this.#acting;
-    const isLeftAsItIs = asksTo('ifNotPresent', holdings.conventions, object);
-    holdings.drift.track(id, ref).settle(desired, result.live, exact || isLeftAsItIs);
-    for (const owner of displaced) holdings.owners.revoke(owner, id);
-    if (coOwner) holdings.borrowed.set(id, labelOf(coOwner));
-    else holdings.borrowed.delete(id);
-    if (result.action === 'skipped') holdings.ledger.applied.delete(id);
+    const { state, run } = this.#acting;
+    const { registry, record } = run;
+    const isLeftAsItIs = asksTo('ifNotPresent', state.conventions, object);
+    state.drift.track(id, ref).settle(desired, result.live, exact || isLeftAsItIs);
+    for (const owner of displaced) registry.revoke(owner, id);
+    if (coOwner) state.borrowed.set(id, labelOf(coOwner));
+    else state.borrowed.delete(id);
+    if (result.action === 'skipped') record.applied.delete(id);
     else {
-      holdings.owners.prove(holdings.ledger, id);
+      if (!record.applied.has(id)) this.#newlyProven.push(id);
+      record.applied.add(id);
       this.touched.push(ref);
     }
+    if (record.pending.get(id)?.digest === desired.digest) registry.noteWritten(record, id, result.live);
     this.changes.push({ ref, ...result });
   }
+}
+
+function notRecreated(
+  ref: ObjectRef,
+  { reason, why }: Extract<Deletion, { action: 'keep' }>,
+  { group }: Conventions,
+) {
+  const fixes: Partial<Record<KeepReason, string>> = {
+    protected: `remove ${group}/prune: disabled from the manifest and the live object`,
+    data: `give the object itself the annotation ${group}/force: enabled`,
+  };
+  const message = `${labelOf(ref)} changes a field that is immutable, and was not deleted to be recreated, because ${why}`;
+  return new Failure('ReconciliationFailed', message, {
+    fix: `Undo the change or, to have it recreated, ${fixes[reason] ?? 'put that right'}`,
+  });
 }
 
 function keepsChanging(ref: ObjectRef): Failure {

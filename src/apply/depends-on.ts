@@ -1,5 +1,5 @@
 import type { Dependency } from '../api/applier.ts';
-import { type CommonStatus, isReady } from '../api/conditions.ts';
+import { type CommonStatus, isDeployed } from '../api/conditions.ts';
 import type { Kind, Resource } from '../api/kind.ts';
 import { Failure, messageOf } from '../base/failure.ts';
 import { keyOf, type ObjectName } from '../base/objects.ts';
@@ -42,7 +42,7 @@ const NOT_FOUND = 'was not found. Create it, or remove it from spec.dependsOn';
 function byCondition<Spec, Status extends CommonStatus>(objection: Objection<Spec, Status> | undefined) {
   return (dependency: Resource<Spec, Status> | undefined) => {
     if (!dependency) return NOT_FOUND;
-    return isReady(dependency) ? objection?.(dependency) : 'is not ready';
+    return isDeployed(dependency) ? objection?.(dependency) : 'is not ready';
   };
 }
 

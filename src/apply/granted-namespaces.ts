@@ -12,8 +12,9 @@ import {
   type NamespaceRules,
   namespaceRefusal,
 } from '../tenancy/namespace-grants.ts';
+import type { ApplyContext } from './applied-state.ts';
 import { dropGone, editRecords, isRecordOf, readNamespace } from './namespace-records.ts';
-import { type Acting, may } from './ownership.ts';
+import { may } from './rights.ts';
 import { unlessConflict } from './write.ts';
 
 export const GRANT_BINDING = 'fairlead-namespace-grant';
@@ -57,7 +58,7 @@ export async function firstRequester(namespace: string, ctx: RunContext): Promis
 }
 
 /** Creates a namespace with our own rights, if a NamespaceGrant lets the tenant ask for it. False if it exists. */
-export async function createUnderGrant(manifest: KubeObject, acting: Acting): Promise<boolean> {
+export async function createUnderGrant(manifest: KubeObject, acting: ApplyContext): Promise<boolean> {
   const { ctx, target } = acting;
   const { name } = manifest.metadata;
   if (ctx.tenancy.adminNamespaces.matches(name)) throw adminNamespaceRefusal(name);
@@ -112,7 +113,7 @@ function adminNamespaceRefusal(name: string): Failure {
 }
 
 /** Binds the role in a namespace that was just made under a grant, and records its UID, which closes the matter. */
-export async function complete({ grant, ...record }: Granted, { ctx, target }: Acting): Promise<void> {
+export async function complete({ grant, ...record }: Granted, { ctx, target }: ApplyContext): Promise<void> {
   const namespace = await readNamespace(record.name, ctx.kube);
   const clusterRole = await ctx.observe(NamespaceGrant, { name: grant }, clusterRoleOf);
   const [accountNamespace, account] = record.serviceAccount?.split('/') ?? [];

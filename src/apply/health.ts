@@ -1,4 +1,5 @@
 import type { HealthCheckExpr } from '../api/applier.ts';
+import { REVERTED } from '../api/conditions.ts';
 import { abortable, Semaphore, sleep } from '../base/concurrency.ts';
 import { Failure, messageOf } from '../base/failure.ts';
 import { groupOf, type KubeObject, labelOf, type ObjectRef } from '../base/objects.ts';
@@ -7,12 +8,14 @@ import { LimitExceeded } from '../dialects/budget.ts';
 import { formatDuration } from '../dialects/duration.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { Informer, isNewer } from '../kube/informer.ts';
+import { storedCondition } from '../runtime/status.ts';
+import type { ApplyContext } from './applied-state.ts';
 import { labelledOwner } from './conventions.ts';
 import type { Tracked } from './drift.ts';
 import { compilePredicate } from './expression.ts';
 import { idOf } from './inventory.ts';
 import { type Health, kstatusOf, unobserved } from './kstatus.ts';
-import type { Acting } from './ownership.ts';
+import { isOwner } from './ownership/inputs.ts';
 import { waitUpTo } from './wait.ts';
 
 const READS_AT_ONCE = 4;
@@ -45,11 +48,17 @@ export function judgeBy(expressions: readonly HealthCheckExpr[] = []): Judge {
   return (object) => {
     const ofGroup = rules.filter(({ group }) => group === groupOf(object.apiVersion));
     const rule = ofGroup.find(({ kind }) => kind === object.kind) ?? ofGroup.find(({ kind }) => !kind);
-    if (!rule) return kstatusOf(object);
+    if (!rule) return isFighting(object) ? { status: 'Current' } : kstatusOf(object);
     return (
       unobserved(object) ?? { status: rule.tests.find(({ holds }) => holds(object))?.status ?? 'InProgress' }
     );
   };
+}
+
+/** That is the owner's own to report. Its parent would otherwise hold back all that depends on the parent. */
+function isFighting(object: KubeObject): boolean {
+  const ready = isOwner(object) ? storedCondition(object, 'Ready') : undefined;
+  return ready?.reason === REVERTED && ready.observedGeneration === object.metadata.generation;
 }
 
 export interface Subject {
@@ -73,7 +82,7 @@ export interface HealthOptions {
  */
 export async function untilHealthy(
   subjects: readonly Subject[],
-  acting: Acting,
+  acting: ApplyContext,
   options: HealthOptions,
 ): Promise<void> {
   const { timeoutMs, judge = kstatusOf, onSlow, fix = RAISE_TIMEOUT } = options;
@@ -119,7 +128,7 @@ export async function untilHealthy(
 }
 
 /** For what other objects can't be applied without: CRDs, Namespaces and classes. */
-export function untilUsable(subjects: readonly Subject[], acting: Acting): Promise<void> {
+export function untilUsable(subjects: readonly Subject[], acting: ApplyContext): Promise<void> {
   return untilHealthy(subjects, acting, {
     timeoutMs: FOUNDATION_WAIT_MS,
     fix: 'Look at the status of those objects: the rest is applied only once they are ready',
@@ -139,17 +148,17 @@ class Probe {
   readonly ref: ObjectRef;
   health: Health = { status: 'Current' };
   stale = false;
-  readonly #acting: Acting;
+  readonly #acting: ApplyContext;
   readonly #judge: Judge;
   readonly #tracked: Tracked | undefined;
   #live: KubeObject | undefined;
   #following = false;
 
-  constructor({ ref, live }: Subject, acting: Acting, judge: Judge) {
+  constructor({ ref, live }: Subject, acting: ApplyContext, judge: Judge) {
     this.ref = ref;
     this.#acting = acting;
     this.#judge = judge;
-    this.#tracked = acting.holdings.drift.get(idOf(ref));
+    this.#tracked = acting.state.drift.get(idOf(ref));
     if (this.#tracked) this.#tracked.unhealthy = false;
     if (live) this.#see(live);
     else
@@ -170,16 +179,16 @@ class Probe {
   async follow(ring: () => void, until: AbortSignal): Promise<void> {
     if (this.#following) return;
     this.#following = true;
-    const { target, holdings } = this.#acting;
+    const { target, state } = this.#acting;
     const onChange = (_before: KubeObject | undefined, after: KubeObject | undefined) => {
       if (after && this.#live && !isNewer(after, this.#live)) return;
       this.stale = true;
       ring();
     };
-    if (!this.#live || !labelledOwner(this.#live, holdings.conventions)) {
+    if (!this.#live || !labelledOwner(this.#live, state.conventions)) {
       return void watchOne(this.ref, target.kube.withSignal(until)).subscribe(onChange);
     }
-    const subscription = await holdings.watches.subscribe(target, this.ref, onChange);
+    const subscription = await state.watches.subscribe(target, this.ref, onChange);
     until.addEventListener('abort', subscription.close);
     const latest = subscription.latest();
     if (latest) onChange(undefined, latest);

@@ -21,6 +21,11 @@ function refOfEntry({ id, v }: InventoryEntry): ObjectRef | undefined {
   };
 }
 
+/** Its version is unknown, so it serves to name the object but not to ask for it. */
+export function refOfId(id: string): ObjectRef | undefined {
+  return refOfEntry({ id, v: '' });
+}
+
 export function refsIn(inventory: Inventory | undefined): ObjectRef[] {
   return (inventory?.entries ?? []).flatMap((entry) => refOfEntry(entry) ?? []);
 }

@@ -12,6 +12,7 @@ import { KubeError, unlessForbidden } from '../kube/errors.ts';
 import type { Environment } from '../runtime/environment.ts';
 import type { ReconcileContext } from '../runtime/reconcile-context.ts';
 import { storedCondition } from '../runtime/status.ts';
+import type { ApplyContext } from './applied-state.ts';
 import { asksTo } from './conventions.ts';
 import { about } from './errors.ts';
 import {
@@ -24,8 +25,9 @@ import {
 import { idOf } from './inventory.ts';
 import { contentsOf } from './namespace-contents.ts';
 import { namespaceRef, readNamespace } from './namespace-records.ts';
-import { ownerKinds } from './owners.ts';
-import { type Acting, credibleClaims, may } from './ownership.ts';
+import { credibleClaims } from './ownership/claims.ts';
+import { ownerKinds } from './ownership/inputs.ts';
+import { may } from './rights.ts';
 import { waitUpTo } from './wait.ts';
 import { unlessConflict } from './write.ts';
 
@@ -71,7 +73,11 @@ export class Namespaces {
   }
 
   /** Call before applying into any namespaces: a tenant that was granted one first could read all that lands in it. */
-  async refuseOthersGranted(names: readonly string[], acting: Acting, { adopt = false } = {}): Promise<void> {
+  async refuseOthersGranted(
+    names: readonly string[],
+    acting: ApplyContext,
+    { adopt = false } = {},
+  ): Promise<void> {
     const { ctx, target } = acting;
     if (target.cluster || (adopt && ctx.tenancy.adminNamespaces.matches(ctx.self.namespace))) return;
     const others = names.filter((name) => name !== ctx.self.namespace);
@@ -92,7 +98,7 @@ export class Namespaces {
   }
 
   /** One that we may not read counts as present: if it isn't, the apply says so. */
-  async survey(names: readonly string[], { target }: Acting): Promise<Survey> {
+  async survey(names: readonly string[], { target }: ApplyContext): Promise<Survey> {
     const survey: Survey = { missing: [], made: [] };
     for (const name of new Set(names)) {
       const live = await unlessForbidden(
@@ -112,7 +118,7 @@ export class Namespaces {
   /** With the tenant's own rights if those suffice, else under a NamespaceGrant. `cleanUp: false` makes it for good. */
   async create(
     name: string,
-    acting: Acting,
+    acting: ApplyContext,
     { cleanUp = true, labels }: { cleanUp?: boolean; labels?: Record<string, string> } = {},
   ): Promise<void> {
     const { ctx, target } = acting;
@@ -134,7 +140,7 @@ export class Namespaces {
   }
 
   /** The owner no longer asks for a namespace. It is deleted if Fairlead made it, nobody else asks, and it is empty. */
-  async release(name: string, acting: Acting, timeoutMs: number): Promise<void> {
+  async release(name: string, acting: ApplyContext, timeoutMs: number): Promise<void> {
     const { ctx } = acting;
     const label = labelOf(namespaceRef(name));
     // It could never be empty while this object is in it. Whoever made this object cleans it up.
@@ -156,13 +162,13 @@ export class Namespaces {
     }
   }
 
-  async #deleteIfUnused(name: string, acting: Acting, timeoutMs: number): Promise<boolean> {
+  async #deleteIfUnused(name: string, acting: ApplyContext, timeoutMs: number): Promise<boolean> {
     const { ctx, target } = acting;
     const ref = namespaceRef(name);
     const reader = target.kube.as(undefined);
     const live = await readNamespace(name, reader);
     if (!live?.metadata.annotations?.[CREATED_FOR] || live.metadata.deletionTimestamp) return false;
-    if (asksTo('keep', acting.holdings.conventions, live))
+    if (asksTo('keep', acting.state.conventions, live))
       throw new Kept('Normal', 'it is marked not to be pruned');
     const [granted] = target.cluster ? [] : await grantedAmong([name], ctx);
     const deleter = await deleterOf(name, granted, acting);
@@ -176,12 +182,12 @@ export class Namespaces {
     return this.#locks.run(`${target.connection} ${name}`, remove, ctx.signal);
   }
 
-  async #refuseIfWanted(live: KubeObject, granted: Granted | undefined, acting: Acting): Promise<void> {
-    const { ctx, target, holdings } = acting;
+  async #refuseIfWanted(live: KubeObject, granted: Granted | undefined, acting: ApplyContext): Promise<void> {
+    const { ctx, target, run } = acting;
     const { name } = live.metadata;
     const id = idOf(namespaceRef(name));
     const [claim] = await credibleClaims(live, acting);
-    if (claim || holdings.ledger.declared?.has(id))
+    if (claim || run.record.declared?.has(id))
       throw new Kept('Normal', `${labelOf(claim?.owner ?? ctx.self)} declares it`);
     for (const cached of ownerKinds.flatMap((kind) => this.#env.caches.of(kind).list())) {
       const label = labelOf(refOf(cached));
@@ -224,7 +230,7 @@ function asksFor(owner: KubeObject | undefined, name: string): boolean {
 async function deleterOf(
   name: string,
   granted: Granted | undefined,
-  { ctx, target }: Acting,
+  { ctx, target }: ApplyContext,
 ): Promise<KubeClient> {
   if (granted && granted.requester === (await firstRequester(ctx.self.namespace, ctx))) return ctx.kube;
   if (granted) throw new Kept('Warning', 'it was created for another tenant');
@@ -233,7 +239,12 @@ async function deleterOf(
 }
 
 /** What is on its way out may take more with it, so nothing is judged before it has gone. */
-async function untilEmpty(name: string, kube: KubeClient, { ctx }: Acting, timeoutMs: number): Promise<void> {
+async function untilEmpty(
+  name: string,
+  kube: KubeClient,
+  { ctx }: ApplyContext,
+  timeoutMs: number,
+): Promise<void> {
   let left: KubeObject[] = [];
   const waitMs = Math.max(timeoutMs, SHORTEST_EMPTYING_MS);
   const holds = () =>

@@ -3,62 +3,56 @@ import { asFailure, Failure } from '../base/failure.ts';
 import { type KubeObject, labelOf, type ObjectRef, refOf } from '../base/objects.ts';
 import { some } from '../base/text.ts';
 import type { DeleteOptions, KubeClient } from '../kube/client.ts';
+import { hasStatus } from '../kube/errors.ts';
+import type { ApplyContext } from './applied-state.ts';
 import type { Change } from './change-set.ts';
-import { asksTo, labelledOwner } from './conventions.ts';
+import { labelledOwner } from './conventions.ts';
 import { about } from './errors.ts';
 import { idOf } from './inventory.ts';
-import { byKind, CRD, groupKindOf } from './order.ts';
-import { type Acting, credibleClaims } from './ownership.ts';
-import { definedKind } from './prepare.ts';
+import { byKind } from './order.ts';
+import { DeletionReview, type ReviewOptions } from './ownership/review.ts';
 import { servedAs } from './served.ts';
+import { followUp, type Spared, staysListed } from './spared.ts';
 import { unlessConflict } from './write.ts';
 
 const REQUESTS_AT_ONCE = 4;
-const MOST_CONFLICTS = 8;
-/** How long an object waits for an owner who has built it, but can't apply it yet. */
-export const HANDOVER_MS = 10 * 60_000;
+const MAX_CONFLICTS = 8;
 
-export interface PruneOptions extends Pick<DeleteOptions, 'propagationPolicy'> {
-  /** A further reason to leave a live object. */
-  spares?(live: KubeObject): boolean;
-  /** What the owner goes on applying. A Namespace or CRD that would take any of it along is kept. */
-  staying?: readonly ObjectRef[];
-  /** The owner is going, so nothing can wait in its inventory: what another has built is left to it. */
-  final?: boolean;
-}
+export interface PruneOptions extends ReviewOptions, Pick<DeleteOptions, 'propagationPolicy'> {}
 
 export interface Pruned {
-  changes: Array<Change & { uid?: string | undefined }>;
-  /** What must stay in the inventory: it could not be deleted, or waits for its next owner. */
+  deleted: Array<Change & { uid: string | undefined }>;
+  spared: Spared[];
+  /** What must stay in the inventory: it could not be deleted, or is to be decided again. */
   remaining: ObjectRef[];
-  /** A sentence for each object that was left to another owner, or for the sake of another object. */
-  shielded: string[];
   failure: Failure | undefined;
 }
 
-type Verdict = {
-  action: 'deleted' | 'skipped' | 'gone' | 'waiting';
-  uid?: string | undefined;
-  note?: string;
-};
+type Result = Spared['deletion'] | { action: 'deleted'; uid: string | undefined } | { action: 'gone' };
 
-/** Deletes objects in reverse order, as the tenant, once the API server confirms that the run's inputs are current. */
+/** Deletes, in reverse order and as the tenant, those of the objects for which that is the decision. */
 export async function prune(
   refs: readonly ObjectRef[],
-  acting: Acting,
-  options: PruneOptions = {},
+  acting: ApplyContext,
+  options: PruneOptions,
 ): Promise<Pruned> {
-  const pruned: Pruned = { changes: [], remaining: [], shielded: [], failure: undefined };
+  const pruned: Pruned = { deleted: [], spared: [], remaining: [], failure: undefined };
   if (refs.length === 0) return pruned;
-  await acting.ctx.confirmCurrent();
+  const review = await DeletionReview.open(refs, acting, {
+    owns: (live) => hasOwnLabels(live, acting),
+    ...options,
+  });
+  const staying = new Set(options.staying?.map(idOf));
   const failures: Failure[] = [];
   const pruneOne = async ({ ref }: { ref: ObjectRef }) => {
     try {
-      const { action, uid, note } = await about(ref, () => remove(ref, acting, options));
-      if (action === 'waiting') return void pruned.remaining.push(ref);
-      acting.holdings.release(idOf(ref));
-      if (action !== 'gone') pruned.changes.push({ ref, action, uid });
-      if (note) pruned.shielded.push(note);
+      const result = await about(ref, () => remove(ref, review, acting, staying, options));
+      const spared =
+        result.action === 'keep' || result.action === 'wait' ? { ref, deletion: result } : undefined;
+      if (spared) pruned.spared.push(spared);
+      if (result.action === 'deleted') pruned.deleted.push({ ref, ...result });
+      if (spared && staysListed(spared)) pruned.remaining.push(ref);
+      else acting.state.release(idOf(ref));
     } catch (error) {
       acting.ctx.signal.throwIfAborted();
       pruned.remaining.push(ref);
@@ -67,6 +61,7 @@ export async function prune(
   };
   for (const batch of byKind(refs.map((ref) => ({ ref }))).reverse())
     await mapLimited(batch, REQUESTS_AT_ONCE, pruneOne);
+  followUp(pruned.spared, review);
   const [first] = failures;
   if (first) {
     const causes = some(failures.map(({ message }) => message).sort(), 3, '; ');
@@ -78,18 +73,30 @@ export async function prune(
   return pruned;
 }
 
-async function remove(listed: ObjectRef, acting: Acting, options: PruneOptions): Promise<Verdict> {
-  const { kube } = acting.target;
-  const ref = await inServedVersion(listed, kube);
-  for (let conflicts = 0; conflicts <= MOST_CONFLICTS; conflicts++) {
-    const live = ref && (await kube.get(ref));
-    if (!live) return { action: 'gone' };
-    const verdict = await reasonToLeave(live, acting, options);
-    if (verdict) return verdict;
+async function remove(
+  listed: ObjectRef,
+  review: DeletionReview,
+  acting: ApplyContext,
+  staying: ReadonlySet<string>,
+  { propagationPolicy }: PruneOptions,
+): Promise<Result> {
+  const { ctx, target, state } = acting;
+  const moved = review.decideMoved(listed);
+  if (moved && moved.action !== 'delete') return moved;
+  const ref = await inServedVersion(listed, target.kube);
+  for (let conflicts = 0; conflicts <= MAX_CONFLICTS; conflicts++) {
+    const live = ref && (await target.kube.get(ref));
+    // An entry may be another spelling of an object that is still wanted.
+    if (!live || staying.has(idOf(refOf(live))) || state.drift.hasUid(live.metadata.uid))
+      return { action: 'gone' };
+    const deletion = await review.decide(live);
+    const heir = deletion.action === 'keep' ? deletion.heir : undefined;
+    if (heir?.applied && heir.owner.kind !== ctx.self.kind) await handOver(live, acting);
+    if (deletion.action !== 'delete') return deletion;
     const { uid, resourceVersion } = live.metadata;
-    const how = { preconditions: { uid, resourceVersion }, propagationPolicy: options.propagationPolicy };
-    const deleted = await unlessConflict(() => kube.delete(ref, how));
-    if (deleted !== undefined) return { action: deleted ? 'deleted' : 'gone', uid };
+    const how = { preconditions: { uid, resourceVersion }, propagationPolicy };
+    const deleted = await unlessConflict(() => target.kube.delete(ref, how));
+    if (deleted !== undefined) return deleted ? { action: 'deleted', uid } : { action: 'gone' };
   }
   throw new Failure(
     'PruneFailed',
@@ -97,53 +104,34 @@ async function remove(listed: ObjectRef, acting: Acting, options: PruneOptions):
   );
 }
 
+/** Whether an object's labels name this owner, or the co-owner whose labels we left on it. */
+export function hasOwnLabels(live: KubeObject, { ctx, state }: ApplyContext): boolean {
+  const named = labelledOwner(live, state.conventions);
+  const label = named && labelOf({ kind: state.conventions.kind, ...named });
+  return (
+    label !== undefined && (label === labelOf(ctx.self) || label === state.borrowed.get(idOf(refOf(live))))
+  );
+}
+
+/**
+ * An heir of the other kind applies under another field manager, so our labels, and the fields that it doesn't set,
+ * would stay for good. Applying nothing gives them up. Where one of them can't be removed, all stay.
+ */
+async function handOver(live: KubeObject, acting: ApplyContext): Promise<void> {
+  if (!hasOwnLabels(live, acting)) return;
+  const { apiVersion, kind } = live;
+  const { name, namespace, uid } = live.metadata;
+  const { fieldManager } = acting.state.conventions;
+  await acting.target.kube
+    .apply({ apiVersion, kind, metadata: { name, namespace, uid } }, { fieldManager })
+    .catch((error: unknown) => {
+      if (!hasStatus(error, 400, 403, 404, 409, 422)) throw error;
+    });
+}
+
 /** An object outlives the API version that the inventory names. Undefined if its whole kind is gone. */
 async function inServedVersion(ref: ObjectRef, kube: KubeClient): Promise<ObjectRef | undefined> {
   const resource = await servedAs(ref, kube);
   if (!resource || (resource.namespaced && !ref.namespace)) return undefined;
   return { ...ref, apiVersion: resource.apiVersion };
-}
-
-/** One of `refs` that would go with this Namespace or CRD. */
-export function dependentOf(live: KubeObject, refs: readonly ObjectRef[]): ObjectRef | undefined {
-  if (groupKindOf(live) === 'Namespace')
-    return refs.find(({ namespace }) => namespace === live.metadata.name);
-  return groupKindOf(live) === CRD ? refs.find((ref) => groupKindOf(ref) === definedKind(live)) : undefined;
-}
-
-async function reasonToLeave(
-  live: KubeObject,
-  acting: Acting,
-  options: PruneOptions,
-): Promise<Verdict | undefined> {
-  const { ctx, holdings } = acting;
-  const id = idOf(refOf(live));
-  // An entry may be another spelling of an object that is still wanted.
-  if (holdings.ledger.declared?.has(id) || holdings.drift.hasUid(live.metadata.uid))
-    return { action: 'gone' };
-  const named = labelledOwner(live, holdings.conventions);
-  const label = named && labelOf({ kind: holdings.conventions.kind, ...named });
-  const isOurs = label !== undefined && (label === labelOf(ctx.self) || label === holdings.borrowed.get(id));
-  if (!isOurs || asksTo('keep', holdings.conventions, live) || options.spares?.(live))
-    return { action: 'skipped' };
-  const dependent = dependentOf(live, options.staying ?? []);
-  if (dependent) {
-    const note = `${labelOf(refOf(live))} is kept, because deleting it would delete ${labelOf(dependent)}`;
-    return { action: 'skipped', note };
-  }
-
-  const claims = await credibleClaims(live, acting);
-  const since = holdings.leaving.get(id) ?? Date.now();
-  const mayWait = !options.final && Date.now() - since < HANDOVER_MS;
-  const heir = claims.find(
-    ({ proven, listed, declared }) => proven || (declared ? options.final || (listed && !mayWait) : listed),
-  );
-  if (heir)
-    return {
-      action: 'skipped',
-      note: `${labelOf(refOf(live))} is left to ${labelOf(heir.owner)}, which still declares it`,
-    };
-  if (claims.length === 0 || !mayWait) return undefined;
-  holdings.leaving.set(id, since);
-  return { action: 'waiting' };
 }

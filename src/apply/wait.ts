@@ -20,16 +20,14 @@ export async function waitUpTo<T>(
   }
 }
 
-const GLANCE_MS = 25;
-
-/** Gives something in memory up to `ms` to come true, and goes on either way. */
-export async function allowFor(ctx: RunContext, ms: number, isDone: () => boolean): Promise<void> {
-  if (isDone()) return;
+/** As `waitUpTo`, but it goes on when the time is over. Without `wait`, it is a pause that a change cuts short. */
+export async function waitAtMost(
+  ctx: RunContext,
+  ms: number,
+  wait = (signal: AbortSignal) => sleep(Infinity, signal),
+): Promise<void> {
   const late = new Error('the wait is over');
-  const watch = async (signal: AbortSignal) => {
-    for (let glances = 1; !isDone(); glances++) await sleep(GLANCE_MS * Math.min(glances, 10), signal);
-  };
-  await waitUpTo(ctx, ms, () => late, watch).catch((error: unknown) => {
+  await waitUpTo(ctx, ms, () => late, wait).catch((error: unknown) => {
     if (error !== late) throw error;
   });
 }

@@ -7,6 +7,7 @@ import { HelmRepository } from '../api/helm-repository.ts';
 import type { Kind, Resource } from '../api/kind.ts';
 import { OCIRepository } from '../api/oci-repository.ts';
 import type { Artifact } from '../api/status.ts';
+import { fingerprint } from '../base/digest.ts';
 import { asFailure, Failure, unsupported } from '../base/failure.ts';
 import { type FileTree, restrictTree } from '../base/file-tree.ts';
 import { valueAt } from '../base/json.ts';
@@ -16,9 +17,9 @@ import type { AccessOptions, RunContext } from '../runtime/context.ts';
 import type { ArtifactOwner } from './access.ts';
 import { ArtifactLost, type ArtifactStore } from './store.ts';
 
-type SourceStatus = CommonStatus & { artifact?: Artifact };
+export type SourceStatus = CommonStatus & { artifact?: Artifact };
 
-const sourceKinds: ReadonlyArray<Kind<unknown, SourceStatus>> = [
+export const sourceKinds: ReadonlyArray<Kind<unknown, SourceStatus>> = [
   GitRepository,
   OCIRepository,
   ExternalArtifact,
@@ -55,6 +56,10 @@ interface SourceFacts {
 export interface OpenSource extends SourceFacts {
   /** It throws AccessDenied for any path outside `paths`. */
   tree: FileTree;
+  /** The whole artifact, to compare and to share. Only `restrict` of it may be built. */
+  unrestricted: FileTree;
+  /** Limits any artifact of this source to `paths`. */
+  restrict(tree: FileTree): FileTree;
 }
 
 export interface SourceArchive extends SourceFacts {
@@ -74,7 +79,8 @@ export async function openSource(
   const { refuse, explain, ...facts } = found;
   try {
     const snapshot = await store.snapshot(facts.source, facts.artifact, ctx.signal);
-    return { ...facts, tree: restrictTree(snapshot, facts.paths, refuse) };
+    const restrict = (tree: FileTree) => restrictTree(tree, facts.paths, refuse);
+    return { ...facts, tree: restrict(snapshot), unrestricted: snapshot, restrict };
   } catch (error) {
     const failure = await explain(error);
     if (error instanceof ArtifactLost) return unavailable('NoArtifact', ctx.describe(failure));
@@ -100,11 +106,9 @@ export async function openArchive(
   return { ...facts, read };
 }
 
-/** A source's revision, with no need of its files: '' while it has no artifact, and undefined if it is missing or unverified. */
-export async function revisionOfSource(ctx: RunContext, ref: SourceRef): Promise<string | undefined> {
-  const found = await observeSource(ctx, ref, {});
-  if (found.available) return found.revision;
-  return found.why === 'NoArtifact' ? '' : undefined;
+/** Stands for the artifacts that an ArtifactGenerator has read, each under its alias. */
+export function sourcesDigest(artifacts: ReadonlyArray<readonly [string, Artifact | undefined]>): string {
+  return `sha256:${fingerprint(artifacts.map(([alias, artifact]) => [alias, artifact?.digest, artifact?.revision]))}`;
 }
 
 async function observeSource(ctx: RunContext, ref: SourceRef, options: AccessOptions) {

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { HelmRelease } from '../api/helm-release.ts';
 import { Kustomization } from '../api/kustomization.ts';
 import { Namespaces } from '../apply/namespaces.ts';
-import { Owners } from '../apply/owners.ts';
+import { OwnerRegistry } from '../apply/ownership/registry.ts';
 import { argoLoops } from '../argocd/controller.ts';
 import type { Mirrors } from '../base/mirrors.ts';
 import type { ObjectType } from '../base/objects.ts';
@@ -58,7 +58,7 @@ function sharedServices(host: Host) {
   return {
     ...host,
     clusters: new Clusters(),
-    owners: new Owners(host.env, reconciled),
+    registry: new OwnerRegistry(host.env, reconciled),
     namespaces: new Namespaces(host.env),
     store: openStore(host.storagePath, host.storageListener, host.flags, host.env.tenancy),
     git: new GitCache(join(host.storagePath, 'git'), host.mirrors),

@@ -3,22 +3,32 @@ import { isHopeless, reportLeftBehind } from '../apply/clean-up.ts';
 import { refsIn } from '../apply/inventory.ts';
 import { namespaceRef } from '../apply/namespace-records.ts';
 import { requestedNamespaces } from '../apply/namespaces.ts';
+import type { OwnerRun } from '../apply/ownership/owner-run.ts';
+import { DeletionReview } from '../apply/ownership/review.ts';
+import { followUp, refuseIfDelayed } from '../apply/spared.ts';
+import { canonicalJson } from '../base/digest.ts';
 import { asFailure, Failure } from '../base/failure.ts';
 import { releaseLabels } from '../charts/generated.ts';
 import { Superseded } from '../runtime/context.ts';
 import { deleteGeneratedChart } from './generated-chart.ts';
-import { checkedPlace, type ReleasePlace } from './place.ts';
+import { checkedPlace, type ReleasePlace, releasePlace } from './place.ts';
+import { sweep } from './release/deletion.ts';
 import { Release, type Run, runAs } from './release/release.ts';
 import { listRecords, readRecord } from './release/storage.ts';
 import { releaseNamespaces } from './release/target-namespace.ts';
 import { exclusively } from './release/turns.ts';
 import { uninstall } from './release/uninstall.ts';
-import { holderOf, recordedPlace } from './rivals.ts';
+import { heirsOf, holderOf, recordedPlace } from './release-claims.ts';
 import type { Context, Services } from './services.ts';
 import { concealValues } from './values/compose.ts';
 
 /** Uninstalls the release of a deleted HelmRelease, or says what is left if its rights went first. */
-export async function finalize(self: HelmRelease, ctx: Context, services: Services): Promise<undefined> {
+export async function finalize(
+  self: HelmRelease,
+  ctx: Context,
+  ownerRun: OwnerRun,
+  services: Services,
+): Promise<undefined> {
   const { clusters, env } = services;
   const leave = (why: string) =>
     reportLeftBehind(
@@ -30,11 +40,13 @@ export async function finalize(self: HelmRelease, ctx: Context, services: Servic
   const target = await clusters.targetIfPresent(self.spec, ctx);
   if ('missing' in target) await leave(target.missing);
   else {
-    const run = await runAs(target, ctx, services);
+    const run = runAs(target, ctx, ownerRun, services);
+    run.applier.declare([]);
     await concealValues(self.spec, ctx);
     try {
       const place = await heldPlace(self, run);
-      if (place) await retire(new Release(self, place, run));
+      if (place) await retire(new Release(self, place, run), 'finalize');
+      else if (self.status.inventory) await sweepLeftovers(self, run);
       await releaseNamespaces(self, run);
     } catch (error) {
       if (error instanceof Superseded) throw error;
@@ -67,18 +79,38 @@ export async function heldPlace(self: HelmRelease, { target }: Run): Promise<Rel
   return checkedPlace({ name, namespace, storageNamespace });
 }
 
-/** Gives a release up: it is uninstalled, unless another HelmRelease holds it. */
-export function retire(release: Release): Promise<void> {
+/** What a reinstall kept for a release that was then never installed. */
+async function sweepLeftovers(self: HelmRelease, run: Run): Promise<void> {
+  const release = new Release(self, releasePlace(self), run);
+  const { spared, failure } = await sweep(release.inventory, release, { cause: 'finalize' });
+  if (failure) throw failure;
+  refuseIfDelayed(spared);
+}
+
+/** Gives a release up: it is uninstalled, unless another HelmRelease holds it or is about to. */
+export async function retire(release: Release, cause: 'finalize' | 'reinstall'): Promise<void> {
   const { self, place, target, ctx } = release;
+  const name = `${place.namespace}/${place.name}`;
+  const ref = { apiVersion: 'helm.sh/v3', kind: 'Release', name: place.name, namespace: place.namespace };
+  // Before the lock, which an heir needs in order to say what it wants.
+  const review = await DeletionReview.open([ref, ...release.inventory], release, { cause });
   return exclusively(release, async () => {
-    if (!(await holderOf(place, self, target, ctx))) {
-      await uninstall(release);
-      ctx.event(
-        'Normal',
-        'UninstallSucceeded',
-        `Helm uninstall succeeded for release ${place.namespace}/${place.name}`,
-      );
+    const staysInPlace = cause === 'reinstall' && canonicalJson(place) === canonicalJson(releasePlace(self));
+    const deletion = review.decideOn(ref, {
+      owned: !(await holderOf(place, self, target, ctx)),
+      heirs: staysInPlace ? [] : await heirsOf(place, release),
+    });
+    if (deletion.action === 'wait') {
+      followUp([{ ref, deletion }], review);
+      refuseIfDelayed([{ ref, deletion }]);
     }
-    release.letGo();
+    if (deletion.action !== 'delete') {
+      if (deletion.why)
+        ctx.event('Normal', 'UninstallSkipped', `The release ${name} is kept, because ${deletion.why}`);
+      return release.letGo();
+    }
+    await uninstall(release, cause);
+    ctx.event('Normal', 'UninstallSucceeded', `Helm uninstall succeeded for release ${name}`);
+    release.letGo(release.inventory);
   });
 }

@@ -2,8 +2,8 @@ import { annotationOf, FORCE_AT, REQUESTED_AT, RESET_AT } from '../api/annotatio
 import { HelmRelease } from '../api/helm-release.ts';
 import { unmetDependency } from '../apply/depends-on.ts';
 import { judgeBy } from '../apply/health.ts';
-import { Keeper } from '../apply/holdings.ts';
-import type { Owners } from '../apply/owners.ts';
+import { OwnerRun } from '../apply/ownership/owner-run.ts';
+import { Watches } from '../apply/watches.ts';
 import { canonicalJson } from '../base/digest.ts';
 import { valueAt } from '../base/json.ts';
 import type { LoopDefinition } from '../runtime/loop.ts';
@@ -18,23 +18,39 @@ import { Release, type Run, runAs } from './release/release.ts';
 import { Settling } from './release/settle.ts';
 import { isOfOtherChart, retryIntervalOf } from './release/state.ts';
 import { ReleaseStorage } from './release/storage.ts';
-import { provideNamespace, refuseOthersGranted } from './release/target-namespace.ts';
+import { leaveOtherNamespaces, provideNamespace, refuseOthersGranted } from './release/target-namespace.ts';
 import { exclusively } from './release/turns.ts';
-import { type Claim, canBeAdopted, collide, holderOf, recordedPlace, releaseConflict } from './rivals.ts';
+import {
+  type Claim,
+  canBeAdopted,
+  collide,
+  holderOf,
+  isLeaving,
+  isPredecessor,
+  recordedPlace,
+  releaseConflict,
+} from './release-claims.ts';
 import { CONTROLLER, type Context, helmConventions, type Services } from './services.ts';
 import { composeValues } from './values/compose.ts';
 
-export function helmReleases(shared: Omit<Services, 'keeper'> & { owners: Owners }): LoopDefinition {
-  const services = { ...shared, keeper: new Keeper(helmConventions, shared.owners, shared.env) };
+export function helmReleases(shared: Omit<Services, 'watches'>): LoopDefinition {
+  const { env, registry } = shared;
+  const services = { ...shared, watches: new Watches(helmConventions, env.kube.signal, env.log) };
   return defineReconciler(HelmRelease, {
     controller: CONTROLLER,
     retryInterval: ({ spec }) => retryIntervalOf(spec, 'upgrade') ?? retryIntervalOf(spec, 'install'),
-    reconcile: (self, ctx) => reconcile(self, ctx, services),
-    finalize: (self, ctx) => finalize(self, ctx, services),
+    hasDeployed: ({ status }) => status.storageNamespace !== undefined,
+    reconcile: (self, ctx) => OwnerRun.around(ctx, registry, (run) => reconcile(self, ctx, run, services)),
+    finalize: (self, ctx) => OwnerRun.around(ctx, registry, (run) => finalize(self, ctx, run, services)),
   });
 }
 
-async function reconcile(self: HelmRelease, ctx: Context, services: Services): Promise<Outcome> {
+async function reconcile(
+  self: HelmRelease,
+  ctx: Context,
+  ownerRun: OwnerRun,
+  services: Services,
+): Promise<Outcome> {
   const { spec } = self;
   const [refusal] = unsupportedFields(spec);
   if (refusal) throw refusal;
@@ -43,9 +59,13 @@ async function reconcile(self: HelmRelease, ctx: Context, services: Services): P
   // First, so that the chart is fetched while the dependencies are waited for.
   const chart = await ctx.step('ArtifactFailed', () => wantedChart(self, ctx, services.store));
   const unmet = await unmetDependency(HelmRelease, self, ctx);
-  if (unmet) return waiting('DependencyNotReady', unmet);
+  if (unmet) {
+    if (!('state' in chart) && (await isDeployedAsWanted(self, chart, ctx))) ownerRun.declareUnchanged();
+    return waiting('DependencyNotReady', unmet);
+  }
   if ('state' in chart) return chart;
-  const values = await ctx.step('ValuesError', () => composeValues(spec, ctx));
+  ownerRun.resume();
+  const values = await ownerRun.settled(() => ctx.step('ValuesError', () => composeValues(spec, ctx)));
   const digest = valuesDigest(values);
   Object.assign(
     ctx.eventMetadata,
@@ -53,22 +73,29 @@ async function reconcile(self: HelmRelease, ctx: Context, services: Services): P
     chart.ociDigest && { 'oci-digest': chart.ociDigest },
   );
 
-  const run = await runAs(await services.clusters.targetOf(spec, ctx), ctx, services);
+  const run = runAs(await services.clusters.targetOf(spec, ctx), ctx, ownerRun, services);
   const release = await afterMoving(self, place, chart, run);
   return exclusively(release, async () => {
     const holder = await holderToAdoptFrom(release);
-    await provideNamespace(release);
+    const namespaces = await provideNamespace(release);
     if (holder) await takeRecords(holder, release);
-    // Only an upgrade ends the claim of the HelmRelease that is adopted from.
-    const forced = holder !== undefined || isAsked(self, FORCE_AT, 'lastHandledForceAt');
-    const wanted = {
-      chart,
-      values: { values, digest },
-      forced,
-    };
+    // Only an upgrade ends the claim of a HelmRelease that is adopted from, and that stays.
+    const forced = (holder && !isLeaving(holder, release)) || isAsked(self, FORCE_AT, 'lastHandledForceAt');
+    const wanted = { chart, values: { values, digest }, forced };
     beginAttempt(release, wanted);
-    return ctx.step('StateError', () => new Settling(release, wanted).run());
+    const outcome = await ctx.step('StateError', () => new Settling(release, wanted).run());
+    await leaveOtherNamespaces(release, namespaces);
+    return outcome;
   });
+}
+
+/** Whether its inventory is what it would render, so that no other owner needs to wait for it to say so. */
+async function isDeployedAsWanted({ metadata, spec, status }: HelmRelease, chart: WantedChart, ctx: Context) {
+  const [latest] = status.history ?? [];
+  if (status.lastAttemptedGeneration !== metadata.generation || latest?.chartVersion !== chart.version)
+    return false;
+  // A fault in them is reported in its turn.
+  return (await composeValues(spec, ctx).then(valuesDigest, () => undefined)) === latest.configDigest;
 }
 
 /** The release at `place`, once any that this HelmRelease had elsewhere, or of another chart, is uninstalled. */
@@ -82,7 +109,7 @@ async function afterMoving(self: HelmRelease, place: ReleasePlace, chart: Wanted
   const next = new Release(self, place, run);
   await holderToAdoptFrom(next);
   await refuseOthersGranted([place.namespace, place.storageNamespace], next);
-  await run.ctx.step('UninstallFailed', () => retire(old));
+  await run.ctx.step('UninstallFailed', () => retire(old, 'reinstall'));
   await run.ctx.persist();
   return old.movedTo(place);
 }
@@ -92,12 +119,16 @@ async function holderToAdoptFrom(release: Release): Promise<Claim | undefined> {
   const { self, place, target, ctx } = release;
   const holder = await holderOf(place, self, target, ctx);
   if (!holder) return undefined;
+  if (await isPredecessor(holder, place, release)) return holder;
   if (annotationOf(self, 'adopt') === 'true' && canBeAdopted(holder, place)) {
     await ctx.access(holder.owner, { use: 'adopt' });
     return holder;
   }
   const recorded = recordedPlace(self);
   if (recorded && collide(recorded, holder.place)) release.letGo();
+  // It can deploy nothing, so nothing can have moved to it.
+  release.applier.declare(release.inventory);
+  if (!isLeaving(holder, release)) release.run.wakeWhen(() => isLeaving(holder, release));
   throw releaseConflict(holder, place);
 }
 

@@ -11,6 +11,7 @@ export function isHook({ metadata }: KubeObject): boolean {
 }
 
 export const RELEASE_NAME_ANNOTATION = 'meta.helm.sh/release-name';
+export const RELEASE_NAMESPACE_ANNOTATION = 'meta.helm.sh/release-namespace';
 
 /** With what Helm adds to an object as it applies it, and leaves out of the manifest. */
 export function withHelmMetadata(object: KubeObject, { name, namespace }: ReleasePlace): KubeObject {
@@ -21,7 +22,7 @@ export function withHelmMetadata(object: KubeObject, { name, namespace }: Releas
     annotations: {
       ...annotations,
       [RELEASE_NAME_ANNOTATION]: name,
-      'meta.helm.sh/release-namespace': namespace,
+      [RELEASE_NAMESPACE_ANNOTATION]: namespace,
     },
   };
   return { ...object, metadata };

@@ -1,7 +1,8 @@
 import { HelmRelease } from '../api/helm-release.ts';
 import type { Conventions } from '../apply/conventions.ts';
-import type { Keeper } from '../apply/holdings.ts';
 import type { Namespaces } from '../apply/namespaces.ts';
+import type { OwnerRegistry } from '../apply/ownership/registry.ts';
+import type { Watches } from '../apply/watches.ts';
 import type { ArtifactStore } from '../artifacts/store.ts';
 import type { Clusters } from '../credentials/cluster.ts';
 import type { Environment } from '../runtime/environment.ts';
@@ -23,6 +24,7 @@ export interface Services {
   env: Environment;
   store: ArtifactStore;
   clusters: Clusters;
-  keeper: Keeper;
+  registry: OwnerRegistry;
+  watches: Watches;
   namespaces: Namespaces;
 }

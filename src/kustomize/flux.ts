@@ -64,7 +64,7 @@ export function isFluxItself(object: KubeObject, beside: readonly KubeObject[] =
   return kind === INSTANCE || (kind === CRD && FLUX_CRD.test(object.metadata.name) && isPartOfFlux(object));
 }
 
-export function sparingFlux({ cluster }: Identity): PruneOptions {
+export function sparingFlux({ cluster }: Identity): Pick<PruneOptions, 'spares'> {
   return cluster ? {} : { spares: isNeverPruned };
 }
 

@@ -20,7 +20,7 @@ export async function checkHealth(
   judge: Judge,
   ctx: Context,
 ): Promise<void> {
-  const ownId = sync.acting.target.cluster ? undefined : idOf(refOf(self));
+  const ownId = sync.applier.target.cluster ? undefined : idOf(refOf(self));
   const subjects = (await subjectsOf(self, sync)).filter(({ ref }) => idOf(ref) !== ownId);
   if (subjects.length === 0) return ctx.clearCondition('Healthy');
 
@@ -36,7 +36,7 @@ export async function checkHealth(
   };
   const startedAt = performance.now();
   try {
-    await untilHealthy(subjects, sync.acting, { timeoutMs, judge, onSlow });
+    await untilHealthy(subjects, sync.applier, { timeoutMs, judge, onSlow });
   } catch (error) {
     if (error instanceof Failure) ctx.condition('Healthy', 'False', error.reason, ctx.describe(error));
     throw error;
@@ -47,13 +47,13 @@ export async function checkHealth(
 
 async function subjectsOf(
   { metadata, spec }: Kustomization,
-  { acting, refs, changes }: Sync,
+  { applier, refs, changes }: Sync,
 ): Promise<Subject[]> {
   const fresh = new Map(changes.map(({ ref, live }) => [idOf(ref), live]));
   const checked = spec.wait
-    ? refs.filter((ref) => acting.holdings.ledger.applied.has(idOf(ref)))
+    ? refs.filter((ref) => applier.run.record.applied.has(idOf(ref)))
     : await Promise.all(
-        (spec.healthChecks ?? []).map((check) => refOfCheck(check, metadata.namespace, acting.target.kube)),
+        (spec.healthChecks ?? []).map((check) => refOfCheck(check, metadata.namespace, applier.target.kube)),
       );
   return checked.map((ref) => ({ ref, live: fresh.get(idOf(ref)) }));
 }

@@ -1,22 +1,24 @@
-import { conditionOf, isReady } from '../api/conditions.ts';
+import { isReady } from '../api/conditions.ts';
 import { Kustomization } from '../api/kustomization.ts';
+import { Applier } from '../apply/applier.ts';
 import { type Objection, unmetDependency } from '../apply/depends-on.ts';
 import { judgeBy } from '../apply/health.ts';
-import { Keeper } from '../apply/holdings.ts';
-import type { Owners } from '../apply/owners.ts';
-import { allowFor } from '../apply/wait.ts';
+import { OwnerRun, Waiting } from '../apply/ownership/owner-run.ts';
+import { artifactVersion } from '../apply/ownership/record.ts';
+import { waitAtMost } from '../apply/wait.ts';
+import { Watches } from '../apply/watches.ts';
 import { type OpenSource, openSource } from '../artifacts/open.ts';
-import { asFailure, Failure } from '../base/failure.ts';
-import type { KubeObject } from '../base/objects.ts';
+import { asFailure } from '../base/failure.ts';
 import { Superseded } from '../runtime/context.ts';
 import { parseInterval } from '../runtime/interval.ts';
 import type { LoopDefinition } from '../runtime/loop.ts';
 import { type Outcome, ready, waiting } from '../runtime/outcome.ts';
 import { defineReconciler } from '../runtime/reconciler.ts';
+import { DeployedRevisions, type SourceRevision } from './deployed-revisions.ts';
 import { finalize } from './finalize.ts';
 import { checkHealth } from './health.ts';
 import { withAttempt } from './history.ts';
-import { isKustomization, isMishap, Peers } from './peers.ts';
+import { buildRequest } from './request.ts';
 import type { Services } from './services.ts';
 import { CONTROLLER, kustomizeConventions, sourceOf, unsupportedFields } from './spec.ts';
 import { type Context, SUCCEEDED, Sync } from './sync.ts';
@@ -25,94 +27,108 @@ import { Triage } from './triage.ts';
 const ORIGIN_REVISION = 'org.opencontainers.image.revision';
 /** A dependency that shares a commit with us is usually a moment behind, which is not worth reporting. */
 const DEPENDENCY_GRACE_MS = 2000;
-/** How often to ask whether an object that waits for its next owner has waited long enough. */
-const HANDOVER_CHECK_MS = 30_000;
 
-export function kustomizations(
-  shared: Omit<Services, 'keeper' | 'peers' | 'triage'> & { owners: Owners },
-): LoopDefinition {
-  const { env, flags, owners } = shared;
-  const keeper = new Keeper(kustomizeConventions(flags.overrideManager), owners, env);
-  const services = { ...shared, keeper, peers: new Peers(env), triage: new Triage() };
+type Source = OpenSource & SourceRevision;
+
+export function kustomizations(shared: Omit<Services, 'watches' | 'deployed' | 'triage'>): LoopDefinition {
+  const { env, flags, registry } = shared;
+  const watches = new Watches(kustomizeConventions(flags.overrideManager), env.kube.signal, env.log);
+  const services = { ...shared, watches, deployed: new DeployedRevisions(), triage: new Triage() };
   return defineReconciler(Kustomization, {
     controller: CONTROLLER,
     statusManager: `gotk-${CONTROLLER}`,
-    reconcile: (self, ctx) => reconcile(self, ctx, services),
-    finalize: (self, ctx) => finalize(self, ctx, services),
+    hasDeployed: ({ status }) => status.inventory !== undefined,
+    reconcile: (self, ctx) => OwnerRun.around(ctx, registry, (run) => reconcile(self, ctx, run, services)),
+    finalize: (self, ctx) => OwnerRun.around(ctx, registry, (run) => finalize(self, ctx, run, services)),
   });
 }
 
-async function reconcile(self: Kustomization, ctx: Context, services: Services): Promise<Outcome> {
-  const { peers, clusters, keeper, store, triage } = services;
-  peers.withdraw(self);
+async function reconcile(
+  self: Kustomization,
+  ctx: Context,
+  run: OwnerRun,
+  services: Services,
+): Promise<Outcome> {
   const source = await openOwnSource(self, ctx, services);
-  if (!source.available) return waiting('ArtifactFailed', source.message);
+  const sync = await declare(self, source, ctx, run, services);
+  if (await shouldGiveWay(self, sync, services)) throw new Superseded();
+  const unmet = await dependencyToWaitFor(self, sync);
+  if (unmet) return waitForDependency(self, source, sync, unmet, services);
+
+  run.resume();
+  await deploy(self, source, sync, services, async () => {
+    await sync.apply();
+    await sync.prune();
+    await sync.namespaces.releaseUnused(sync.inventory);
+    sync.applier.reportOverlap();
+  });
+  const fight = sync.applier.fight(parseInterval(self.spec.interval));
+  if (fight) return fight;
+  ctx.eventMetadata.commit_status = 'update';
+  return ready(`Applied revision: ${source.revision}`, { reason: SUCCEEDED });
+}
+
+async function openOwnSource(
+  self: Kustomization,
+  ctx: Context,
+  { store, triage }: Services,
+): Promise<Source> {
+  const [refusal] = unsupportedFields(self.spec);
+  if (refusal) throw refusal;
+  const latestAt = performance.now();
+  const source = await openSource(ctx, store, self.spec.sourceRef);
+  if (!source.available) throw new Waiting(waiting('ArtifactFailed', source.message));
   Object.assign(ctx.eventMetadata, revisionsOf(source));
-  // Not `source.tree`, which a Grant may have narrowed to this one's own folder.
-  const wholeTree = store.remembered(source.source);
-  if (wholeTree) triage.examine(sourceOf(self), wholeTree);
-
-  const reach = () => peers.reach(self, source.revision, ctx);
-  let sync: Sync | undefined;
-  try {
-    const target = await clusters.targetOf(self.spec, ctx);
-    const holdings = await keeper.holdingsOf(ctx, target);
-    sync = new Sync(self, source, { ctx, target, holdings }, services);
-    const isNewRevision =
-      !ctx.routine && isReady(self) && self.status.lastAppliedRevision !== source.revision;
-    if (isNewRevision && peers.shouldGiveWay(self) && (await sync.isInSync())) {
-      reach();
-      // It runs again in a moment as routine work, which any change goes ahead of.
-      throw new Superseded();
-    }
-    const unmet = await dependencyToWaitFor(self, source, sync, ctx);
-    peers.noteHeldBack(self, unmet ? await buildAhead(sync) : [], ctx);
-    if (!unmet) return await deploy(self, source, sync, ctx, services);
-    reach();
-    if (isReady(self)) await allowFor(ctx, DEPENDENCY_GRACE_MS, () => false);
-    return waiting('DependencyNotReady', unmet);
-  } catch (error) {
-    // After an outage, what it would build is unknown, and so are the peers that it would create.
-    const isUnheard = isMishap(error) && (!sync?.digest || sync.refs.some(isKustomization));
-    if (!isUnheard && !(error instanceof Superseded)) reach();
-    throw error;
-  }
+  triage.examine(sourceOf(self), source.unrestricted, artifactVersion(source.artifact));
+  return { ...source, latestAt };
 }
 
-async function openOwnSource(self: Kustomization, ctx: Context, { store, peers }: Services) {
+/** It comes before the dependencies: an object may be moving here from one of them, which must not prune it. */
+async function declare(self: Kustomization, source: Source, ctx: Context, run: OwnerRun, services: Services) {
+  const { revision } = source;
   try {
-    const [refusal] = unsupportedFields(self.spec);
-    if (refusal) throw refusal;
-    return await openSource(ctx, store, self.spec.sourceRef);
+    const request = await run.settled(() => buildRequest(self.spec, source.tree, ctx));
+    services.deployed.noteSettled(self, source, ctx, run);
+    const target = await services.clusters.targetOf(self.spec, ctx);
+    const sync = new Sync(
+      self,
+      { revision, request },
+      new Applier(ctx, run, target, services.watches),
+      services,
+    );
+    await sync.declare();
+    return sync;
   } catch (error) {
-    if (error instanceof Failure && (error.terminal || error.reason === 'AccessDenied'))
-      peers.excuse(self, ctx);
+    if (error instanceof Superseded) throw error;
+    // What the build lacks may be the dependency's to create.
+    const unmet = await unmetDependency(Kustomization, self, ctx, behindOn(sourceOf(self), revision));
+    if (unmet) throw new Waiting(waiting('DependencyNotReady', unmet), run.lagAfter(error));
+    ctx.record({ lastAttemptedRevision: revision });
     throw error;
   }
-}
-
-async function dependencyToWaitFor(self: Kustomization, { revision }: OpenSource, sync: Sync, ctx: Context) {
-  if (!self.spec.dependsOn?.length) return undefined;
-  const isBuilt = await sync.isBuilt().catch(() => false);
-  // Dependencies order changes. Putting right what is deployed already needn't wait for them.
-  const isDeployed = isBuilt && isReady(self) && self.status.lastAppliedRevision === revision;
-  if (isDeployed && !ctx.routine && !ctx.requested) return undefined;
-  return unmetDependency(Kustomization, self, ctx, behindOn(sourceOf(self), revision));
 }
 
 /**
- * An object may be moving here from the dependency, which must not prune it. Returns what a new build would apply
- * to our own cluster. A fault is reported in its turn.
+ * A commit wakes every user of its source. Where there are many, those that it didn't change run again in a moment
+ * as routine work, which any change goes ahead of. Only a dependency must record its revision at once.
  */
-async function buildAhead(sync: Sync): Promise<KubeObject[]> {
-  if (await sync.isBuilt().catch(() => false)) return [];
-  try {
-    const { objects } = await sync.build();
-    return sync.acting.target.cluster ? [] : objects.map(({ object }) => object);
-  } catch (error) {
-    if (isMishap(error)) throw error;
-    return [];
-  }
+async function shouldGiveWay(
+  self: Kustomization,
+  sync: Sync,
+  { triage, deployed }: Services,
+): Promise<boolean> {
+  const isNewRevision =
+    !sync.applier.ctx.routine && isReady(self) && self.status.lastAppliedRevision !== sync.revision;
+  return isNewRevision && triage.isCrowded() && !deployed.isDependency(self) && sync.isInSync();
+}
+
+async function dependencyToWaitFor(self: Kustomization, sync: Sync): Promise<string | undefined> {
+  if (!self.spec.dependsOn?.length) return undefined;
+  const { ctx } = sync.applier;
+  // Dependencies order changes. Correcting what is deployed already needn't wait for them.
+  const isDeployed = sync.isBuilt() && isReady(self) && self.status.lastAppliedRevision === sync.revision;
+  if (isDeployed && !ctx.routine && !ctx.requested) return undefined;
+  return unmetDependency(Kustomization, self, ctx, behindOn(sourceOf(self), sync.revision));
 }
 
 function behindOn(
@@ -125,14 +141,38 @@ function behindOn(
       : undefined;
 }
 
+/** Meanwhile it deploys the revision that its dependencies have got to, if that is newer than its own. */
+async function waitForDependency(
+  self: Kustomization,
+  source: Source,
+  { applier, request }: Sync,
+  unmet: string,
+  services: Services,
+): Promise<Outcome> {
+  const { ctx } = applier;
+  const next = await services.deployed.nextFor(self, ctx);
+  if (next && next.revision !== source.revision) {
+    const inputs = {
+      revision: next.revision,
+      request: { ...request, tree: source.restrict(next.unrestricted) },
+    };
+    const sync = new Sync(self, inputs, applier, services);
+    Object.assign(ctx.eventMetadata, revisionsOf(next));
+    await deploy(self, next, sync, services, () => sync.applyOutdated());
+  } else if (isReady(self)) await waitAtMost(ctx, DEPENDENCY_GRACE_MS);
+  return waiting('DependencyNotReady', unmet);
+}
+
+/** Runs `steps`, waits for health, and records the attempt. */
 async function deploy(
   self: Kustomization,
-  source: OpenSource,
+  source: SourceRevision,
   sync: Sync,
-  ctx: Context,
-  { peers }: Services,
-): Promise<Outcome> {
+  { deployed }: Services,
+  steps: () => Promise<void>,
+): Promise<void> {
   const { spec, status } = self;
+  const { ctx } = sync.applier;
   const { revision } = source;
   const metadata = revisionsOf(source);
   const startedAt = performance.now();
@@ -147,53 +187,21 @@ async function deploy(
   const judge = judgeBy(spec.healthCheckExprs);
   ctx.record({ lastAttemptedRevision: revision });
   try {
-    await sync.apply();
-    peers.reach(self, revision, ctx);
-    await sync.prune();
-    await sync.namespaces.releaseUnused(sync.inventory);
-    await reportOverlap(self, revision, sync, ctx, peers);
+    await steps();
     await checkHealth(self, revision, sync, judge, ctx);
   } catch (error) {
     if (!(error instanceof Superseded)) remember(asFailure(error, 'ReconciliationFailed').reason);
     throw error;
   }
   remember(SUCCEEDED);
-
   ctx.record({ lastAppliedRevision: revision, lastAppliedOriginRevision: metadata.originRevision });
-  return conclusion(self, revision, sync, ctx);
+  deployed.noteDeployed(self, source, ctx);
 }
 
-function conclusion({ spec, status }: Kustomization, revision: string, sync: Sync, ctx: Context): Outcome {
-  const intervalMs = parseInterval(spec.interval);
-  const fight = sync.acting.holdings.fights(intervalMs);
-  if (fight) {
-    if (conditionOf(status, 'Ready')?.message !== fight.message)
-      ctx.event('Warning', 'Reverted', fight.message);
-    return waiting('Reverted', fight.message, { requeueAfterMs: Math.max(fight.againMs, 100), quiet: true });
-  }
-  const isHandingOver = sync.inventory.length > sync.refs.length && intervalMs > HANDOVER_CHECK_MS;
-  ctx.eventMetadata.commit_status = 'update';
-  return ready(`Applied revision: ${revision}`, {
-    reason: SUCCEEDED,
-    requeueAfterMs: isHandingOver ? HANDOVER_CHECK_MS : undefined,
-  });
-}
-
-async function reportOverlap(
-  self: Kustomization,
-  revision: string,
-  { acting: { holdings, target } }: Sync,
-  ctx: Context,
-  peers: Peers,
-): Promise<void> {
-  const isShared = () => holdings.overlap(target) !== undefined;
-  if (!conditionOf(self.status, 'SoleOwner')) await peers.untilLetGo(self, revision, isShared, ctx);
-  const overlap = holdings.overlap(target);
-  if (overlap) ctx.condition('SoleOwner', 'False', 'Overlap', overlap, { warn: true });
-  else ctx.clearCondition('SoleOwner');
-}
-
-function revisionsOf({ revision, metadata }: OpenSource): { revision: string; originRevision?: string } {
+function revisionsOf({ revision, metadata }: Pick<OpenSource, 'revision' | 'metadata'>): {
+  revision: string;
+  originRevision?: string;
+} {
   const originRevision = metadata[ORIGIN_REVISION];
   return { revision, ...(originRevision && { originRevision }) };
 }

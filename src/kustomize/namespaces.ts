@@ -1,13 +1,13 @@
 import { annotationOf } from '../api/annotations.ts';
 import type { Kustomization } from '../api/kustomization.ts';
+import type { ApplyContext } from '../apply/applied-state.ts';
 import { type Namespaces, recordRequested, requestedNamespaces } from '../apply/namespaces.ts';
 import { groupKindOf } from '../apply/order.ts';
-import type { Acting } from '../apply/ownership.ts';
 import type { ObjectRef } from '../base/objects.ts';
 import type { ReconcileContext } from '../runtime/reconcile-context.ts';
 import { timeoutMsOf } from './spec.ts';
 
-type Run = Acting & { ctx: ReconcileContext<Kustomization['status']> };
+type Run = ApplyContext & { ctx: ReconcileContext<Kustomization['status']> };
 
 /** The namespaces that a Kustomization with these objects puts things in, or declares. */
 export function namespacesOf({ spec }: Kustomization, refs: readonly ObjectRef[]): string[] {

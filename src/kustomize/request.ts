@@ -1,9 +1,14 @@
-import type { Kustomization } from '../api/kustomization.ts';
+import { Kustomization } from '../api/kustomization.ts';
+import { asksTo } from '../apply/conventions.ts';
+import { parsedAs } from '../apply/ownership/inputs.ts';
+import { canonicalJson } from '../base/digest.ts';
 import { Failure } from '../base/failure.ts';
 import type { FileTree } from '../base/file-tree.ts';
+import { type KubeObject, keyOf, type ObjectType } from '../base/objects.ts';
 import type { BuildRequest } from '../render/build.ts';
 import type { Strings } from '../render/spec.ts';
 import type { RunContext, SecretData } from '../runtime/context.ts';
+import { coreKinds, dataOf } from '../runtime/core-kinds.ts';
 import { buildSpecOf } from './spec.ts';
 
 /** All that a build needs. Each ConfigMap and Secret is read now, and wakes the Kustomization when it changes. */
@@ -31,6 +36,42 @@ export async function buildRequest(
     keys,
     conceal: (secret) => ctx.concealContent?.(secret),
   };
+}
+
+/**
+ * A Kustomization may apply its own spec, or a ConfigMap or Secret that it takes variables from. Its build then has
+ * the commit's files and the variables of the one before. This gives the request with the commit's variables.
+ */
+export async function requestAfterApplying(
+  objects: readonly KubeObject[],
+  self: Kustomization,
+  tree: FileTree,
+  ctx: Pick<RunContext, 'sharedData' | 'secret' | 'conceal'>,
+): Promise<BuildRequest | undefined> {
+  const declared = ({ apiVersion, kind }: ObjectType, name: string) => {
+    const key = name.includes('/') ? name : keyOf({ name, namespace: self.metadata.namespace });
+    return objects.find(
+      (object) =>
+        object.kind === kind &&
+        object.apiVersion === apiVersion &&
+        keyOf(object.metadata) === key &&
+        !(['skip', 'ifNotPresent'] as const).some((wish) => asksTo(wish, Kustomization, object)),
+    );
+  };
+  const own = parsedAs(Kustomization, declared(self, self.metadata.name));
+  const { postBuild } = own?.spec ?? self.spec;
+  const suppliesData = postBuild?.substituteFrom?.some(({ kind, name }) => declared(coreKinds[kind], name));
+  if (!suppliesData && canonicalJson(postBuild) === canonicalJson(self.spec.postBuild)) return undefined;
+  const sharedData: RunContext['sharedData'] = async (kind, name) => {
+    const object = declared(coreKinds[kind], name);
+    // Keys that others have added stay, and reading it subscribes.
+    const live = await ctx.sharedData(kind, name);
+    if (!object) return live;
+    const data = dataOf(object);
+    if (kind === 'Secret') ctx.conceal(...Object.values(asStrings(data)));
+    return { ...live, ...data };
+  };
+  return buildRequest({ ...self.spec, postBuild }, tree, { sharedData, secret: (name) => ctx.secret(name) });
 }
 
 function asStrings(data: SecretData): Strings {

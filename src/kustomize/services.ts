@@ -1,10 +1,11 @@
-import type { Keeper } from '../apply/holdings.ts';
 import type { Namespaces } from '../apply/namespaces.ts';
+import type { OwnerRegistry } from '../apply/ownership/registry.ts';
+import type { Watches } from '../apply/watches.ts';
 import type { ArtifactStore } from '../artifacts/store.ts';
 import type { Clusters } from '../credentials/cluster.ts';
 import type { Builder } from '../render/build.ts';
 import type { Environment } from '../runtime/environment.ts';
-import type { Peers } from './peers.ts';
+import type { DeployedRevisions } from './deployed-revisions.ts';
 import type { Triage } from './triage.ts';
 
 export interface KustomizeFlags {
@@ -21,8 +22,9 @@ export interface Services {
   store: ArtifactStore;
   builder: Builder;
   clusters: Clusters;
-  keeper: Keeper;
+  registry: OwnerRegistry;
+  watches: Watches;
   namespaces: Namespaces;
-  peers: Peers;
+  deployed: DeployedRevisions;
   triage: Triage;
 }

@@ -1,28 +1,27 @@
 import { annotationOf } from '../api/annotations.ts';
 import { conditionOf } from '../api/conditions.ts';
 import type { Kustomization } from '../api/kustomization.ts';
+import type { AppliedState } from '../apply/applied-state.ts';
+import type { Applier } from '../apply/applier.ts';
 import { type Applied, Apply } from '../apply/apply.ts';
-import { type Change, describeChanges, isWrite } from '../apply/change-set.ts';
-import { asksTo, ownerLabels } from '../apply/conventions.ts';
+import { describeChanges, isWrite } from '../apply/change-set.ts';
+import { asksTo } from '../apply/conventions.ts';
 import { idOf, inventoryOf, refsIn, without } from '../apply/inventory.ts';
-import type { Acting } from '../apply/ownership.ts';
-import { type Desired, prepare } from '../apply/prepare.ts';
-import { prune } from '../apply/prune.ts';
-import type { OpenSource } from '../artifacts/open.ts';
+import { claimsOn } from '../apply/ownership/claims.ts';
+import { inputKindOf, inputsOf } from '../apply/ownership/inputs.ts';
+import type { OwnerRun } from '../apply/ownership/owner-run.ts';
+import type { Desired } from '../apply/prepare.ts';
 import { fingerprint } from '../base/digest.ts';
-import { Failure } from '../base/failure.ts';
-import { labelOf, type ObjectRef, refOf } from '../base/objects.ts';
+import { labelOf, type ObjectRef } from '../base/objects.ts';
 import { some } from '../base/text.ts';
-import { type Build, type BuildInputs, type BuildRequest, isCurrent } from '../render/build.ts';
+import { type BuildRequest, isCurrent } from '../render/build.ts';
 import { Superseded } from '../runtime/context.ts';
 import { parseInterval } from '../runtime/interval.ts';
 import { defineMemory } from '../runtime/memory.ts';
 import type { ReconcileContext } from '../runtime/reconcile-context.ts';
-import { isFluxItself, lostLockdown, sparingFlux } from './flux.ts';
-import { reportIgnored } from './ignored.ts';
+import { type Built, buildDesired } from './build.ts';
+import { sparingFlux } from './flux.ts';
 import { namespacesOf, RequestedNamespaces } from './namespaces.ts';
-import { delayMessage, type Holdout, resetPatience } from './patience.ts';
-import { buildRequest } from './request.ts';
 import type { Services } from './services.ts';
 import { sourceOf, timeoutMsOf } from './spec.ts';
 
@@ -31,23 +30,12 @@ export type Context = ReconcileContext<Kustomization['status']>;
 export const SUCCEEDED = 'ReconciliationSucceeded';
 
 /** What is kept of a build that was applied in full. The objects are not: they are built again when needed. */
-interface Synced {
-  inputs: BuildInputs;
-  holdings: Acting['holdings'];
-  digest: string;
-  refs: readonly ObjectRef[];
-  /** The parts of Flux that were left out. */
-  withheld: readonly ObjectRef[];
-}
-
-interface Built extends Omit<Synced, 'holdings'> {
-  objects: Desired[];
+interface Synced extends Omit<Built, 'objects'> {
+  state: AppliedState;
 }
 
 /** `settings` stands for what, beside the build, decided how objects were last applied. */
 const lastSync = defineMemory<{ synced?: Synced | undefined; settings?: string }>(() => ({}));
-/** The last delay of a prune that was reported. */
-const lastDelay = defineMemory<{ message?: string | undefined }>(() => ({}));
 
 /** One run's work on the cluster: build, apply and prune, each only as far as something has changed. */
 export class Sync {
@@ -60,27 +48,29 @@ export class Sync {
   wrote = false;
   /** What the inventory lists, as this run has recorded it. */
   inventory: readonly ObjectRef[];
-  readonly acting: Acting;
+  readonly revision: string;
+  readonly request: BuildRequest;
+  readonly applier: Applier<Kustomization['status']>;
   readonly namespaces: RequestedNamespaces;
   readonly #self: Kustomization;
-  readonly #source: OpenSource;
   readonly #ctx: Context;
   readonly #services: Services;
   readonly #settings: string;
-  #requested: Promise<BuildRequest> | undefined;
+  #built: Built | undefined;
 
   constructor(
     self: Kustomization,
-    source: OpenSource,
-    acting: Acting & { ctx: Context },
+    inputs: Pick<Sync, 'revision' | 'request'>,
+    applier: Sync['applier'],
     services: Services,
   ) {
     this.#self = self;
-    this.#source = source;
-    this.acting = acting;
-    this.#ctx = acting.ctx;
+    this.revision = inputs.revision;
+    this.request = inputs.request;
+    this.applier = applier;
+    this.#ctx = applier.ctx;
     this.#services = services;
-    this.namespaces = new RequestedNamespaces(self, acting, services.namespaces);
+    this.namespaces = new RequestedNamespaces(self, applier, services.namespaces);
     this.inventory = refsIn(self.status.inventory);
     this.#settings = fingerprint([
       self.spec.ignore,
@@ -90,115 +80,86 @@ export class Sync {
   }
 
   /** Whether the last build that was applied is what a build would give now. */
-  async isBuilt(): Promise<boolean> {
+  isBuilt(): boolean {
     const synced = this.#synced();
-    return synced !== undefined && isCurrent(synced.inputs, await this.#request());
+    return synced !== undefined && isCurrent(synced.inputs, this.request);
   }
 
   /** Whether there is nothing to build or apply. */
   async isInSync(): Promise<boolean> {
-    const { target, holdings } = this.acting;
-    return !this.#ctx.requested && (await this.isBuilt()) && holdings.hold(target, this.#ctx.routine);
+    return !this.#ctx.requested && this.isBuilt() && this.applier.holds();
   }
 
-  /** Builds, and lets other owners know what this one wants. */
-  async build(): Promise<Built> {
-    const { ctx, target, holdings } = this.acting;
-    ctx.memory(lastSync).synced = undefined;
-    const built = await this.#render();
-    const flux = target.cluster ? [] : built.objects.filter((object) => isFluxItself(object, built.objects));
-    const lockdown = this.#services.flags.ignoreFluxLockdown ? undefined : lostLockdown(flux, ctx.tenancy);
-    if (lockdown) throw lockdown;
-    const objects = await prepare(
-      built.objects.filter((object) => !flux.includes(object)),
-      ownerLabels(ctx.self, holdings.conventions),
-      target.kube,
-    );
-    reportIgnored(built, objects, this.#ctx);
-    const wanted = objects.filter(({ object }) => !asksTo('skip', holdings.conventions, object));
-    holdings.declare(new Set(wanted.map(({ id }) => id)));
-    const digest = `sha256:${fingerprint(objects.map((desired) => desired.digest))}`;
-    return {
-      objects,
-      inputs: built.inputs,
-      digest,
-      refs: objects.map(({ ref }) => ref),
-      withheld: flux.map(refOf),
-    };
+  /** Lets other owners know what this one wants. That takes a build, unless nothing that it reads has changed. */
+  async declare(): Promise<void> {
+    if (this.isBuilt()) this.applier.run.declareUnchanged();
+    else this.#built = await this.#buildAndDeclare();
   }
 
   async apply(): Promise<void> {
-    const { target, holdings } = this.acting;
-    const ctx = this.#ctx;
     const synced = this.#synced();
     if (synced && (await this.isInSync())) {
       this.#use(synced);
       this.#record([...synced.refs, ...this.inventory]);
       return;
     }
-    const memory = ctx.memory(lastSync);
-
-    const { objects, ...built } = await this.build();
+    const memory = this.#ctx.memory(lastSync);
+    const { objects, ...built } = this.#built ?? (await this.#buildAndDeclare());
+    this.#built = undefined;
     this.#use(built);
-    await this.#applyAll(objects, ctx.requested || memory.settings !== this.#settings);
+    if (this.#self.spec.prune) await this.applier.beforeDropping(without(this.inventory, this.refs));
+    await this.#applyAll(objects, this.#ctx.requested || memory.settings !== this.#settings);
     memory.settings = this.#settings;
-    if (!target.cluster) await this.#services.peers.untilKnown(this.changes, ctx);
-    memory.synced = { ...built, holdings };
-    this.#services.triage.enrol(sourceOf(this.#self), built.inputs.reads, ctx);
+    memory.synced = { ...built, state: this.applier.state };
+  }
+
+  /** For a revision that the source has moved on from. What other owners have since taken or read is left alone. */
+  async applyOutdated(): Promise<void> {
+    const { applier } = this;
+    const { pending, declared } = applier.run.record;
+    const { objects, ...built } = await this.#build();
+    const isFinal = ({ id, ref }: Desired) => inputKindOf(ref) && declared?.has(id) && !pending.has(id);
+    const hasMoved = ({ id }: Desired) => !declared?.has(id) && claimsOn(id, applier).length > 0;
+    this.#use({ ...built, refs: objects.filter((one) => !hasMoved(one)).map(({ ref }) => ref) });
+    await this.#applyAll(
+      objects.filter((one) => !isFinal(one) && !hasMoved(one)),
+      false,
+    );
   }
 
   /** Deletes what the build no longer holds. What can't be deleted yet stays in the inventory. */
   async prune(): Promise<void> {
-    const stale = without(this.inventory, this.refs);
-    if (stale.length === 0 || !this.#self.spec.prune) {
-      resetPatience(this.#ctx);
-      for (const ref of stale) this.acting.holdings.release(idOf(ref));
-      return this.#record(this.refs);
-    }
-    const late = await this.#services.peers.untilBuilt(this.#self, this.#source.revision, stale, this.#ctx);
-    if (this.#isDelayed(stale, late)) return this.#record([...this.refs, ...stale]);
-    const { changes, remaining, shielded, failure } = await prune(stale, this.acting, {
-      ...sparingFlux(this.acting.target),
-      staying: this.refs,
-    });
-    this.#record([...this.refs, ...stale.filter((ref) => remaining.includes(ref))]);
-    this.#report(changes);
-    if (shielded.length > 0) this.#ctx.event('Normal', 'PruneSkipped', shielded.join('\n'));
+    const { applier, refs } = this;
+    const stale = without(this.inventory, refs);
+    const isPruning = this.#self.spec.prune;
+    if (!isPruning) for (const ref of stale) applier.state.release(idOf(ref));
+    const options = { cause: 'prune', staying: refs, ...sparingFlux(applier.target) } as const;
+    const { deleted, remaining, failure } = await applier.prune(isPruning ? stale : [], options);
+    this.#record([...refs, ...without(stale, without(stale, remaining))]);
+    this.wrote ||= deleted.length > 0;
     if (failure) throw failure;
   }
 
-  /** A commit that moves objects may also break the build that they moved to, or something may hold that up. */
-  #isDelayed(stale: readonly ObjectRef[], late: Holdout | undefined): boolean {
-    const reported = this.#ctx.memory(lastDelay);
-    const isStaying = ({ peer }: Holdout) => without([peer], stale).length > 0;
-    const holdout = this.#services.peers.unheard(this.#self).find(isStaying) ?? late;
-    const message = holdout && delayMessage(holdout, stale);
-    if (message && message !== reported.message) this.#ctx.event('Normal', 'PruneDelayed', message);
-    reported.message = message;
-    return holdout !== undefined;
+  #build(): Promise<Built> {
+    this.#ctx.memory(lastSync).synced = undefined;
+    return buildDesired(this.#self, this.request, this.applier, this.#services);
   }
 
-  async #render(): Promise<Build> {
-    const { builder, peers } = this.#services;
-    const ctx = this.#ctx;
-    try {
-      const request = { ...(await this.#request()), namespace: ctx.self.namespace };
-      const built = await ctx.step('BuildFailed', () => builder.build(request, ctx.signal));
-      peers.noteBuild(this.#self, { broken: false }, ctx);
-      return built;
-    } catch (error) {
-      // Nothing can have moved into a folder that is missing or forbidden.
-      if (error instanceof Failure)
-        peers.noteBuild(
-          this.#self,
-          { broken: !['ArtifactFailed', 'AccessDenied'].includes(error.reason) },
-          ctx,
-        );
-      throw error;
-    }
+  async #buildAndDeclare(): Promise<Built> {
+    const { applier } = this;
+    const built = await this.#build();
+    const wanted = built.objects.filter(({ object }) => !asksTo('skip', applier.state.conventions, object));
+    applier.declare(
+      wanted.map(({ ref }) => ref),
+      wanted,
+    );
+    const [source] = inputsOf(this.#ctx.object);
+    const onUnaffected = carrierOver(applier.run, built.inputs.unpinned ? undefined : source);
+    this.#services.triage.enrol(sourceOf(this.#self), { reads: built.inputs.reads, onUnaffected }, this.#ctx);
+    return built;
   }
 
-  #use({ digest, refs, withheld }: Omit<Synced, 'holdings'>): void {
+  #use({ digest, refs, withheld }: Omit<Built, 'objects'>): void {
     this.digest = digest;
     this.refs = refs;
     this.inventory = without(this.inventory, withheld);
@@ -219,9 +180,9 @@ export class Sync {
     const before = this.inventory;
     const adopt = annotationOf(this.#self, 'adopt') === 'true';
     const { namespaces } = this.#services;
-    await namespaces.refuseOthersGranted(namespacesOf(this.#self, this.refs), this.acting, { adopt });
+    await namespaces.refuseOthersGranted(namespacesOf(this.#self, this.refs), this.applier, { adopt });
     const missing = await this.namespaces.survey(this.refs);
-    const apply = new Apply(this.acting, {
+    const apply = new Apply(this.applier, {
       known: new Set(before.map(idOf)),
       intervalMs: parseInterval(spec.interval),
       timeoutMs: timeoutMsOf(spec),
@@ -237,7 +198,7 @@ export class Sync {
       await this.#announce();
     }
     try {
-      for (const name of missing) await namespaces.create(name, this.acting);
+      for (const name of missing) await namespaces.create(name, this.applier);
       await apply.run(objects);
     } catch (error) {
       if (!(error instanceof Superseded)) this.#record(without([...before, ...apply.touched], apply.lost));
@@ -250,7 +211,7 @@ export class Sync {
 
   /** A retry leaves the last failure showing. */
   #announce(): Promise<void> {
-    const { revision } = this.#source;
+    const { revision } = this;
     return isRetry(this.#self, revision)
       ? this.#ctx.persist()
       : this.#ctx.progress(`Applying revision ${revision}`);
@@ -262,7 +223,7 @@ export class Sync {
     this.#ctx.record({ inventory });
   }
 
-  #report(changes: readonly Change[]): void {
+  #report(changes: readonly Applied[]): void {
     if (!changes.some(isWrite)) return;
     this.wrote = true;
     this.#ctx.event('Normal', 'Progressing', describeChanges(changes));
@@ -270,13 +231,13 @@ export class Sync {
 
   #synced(): Synced | undefined {
     const { synced, settings } = this.#ctx.memory(lastSync);
-    return settings === this.#settings && synced?.holdings === this.acting.holdings ? synced : undefined;
+    return settings === this.#settings && synced?.state === this.applier.state ? synced : undefined;
   }
+}
 
-  #request(): Promise<BuildRequest> {
-    this.#requested ??= buildRequest(this.#self.spec, this.#source.tree, this.#ctx);
-    return this.#requested;
-  }
+/** What this makes outlives the run, so it is made where it can't capture the run's context and secrets. */
+function carrierOver({ registry, record }: OwnerRun, source: ObjectRef | undefined) {
+  return (version: string) => source && registry.carryOver(record, source, version);
 }
 
 /** Whether this spec and revision have failed before, other than for want of a dependency or source. */

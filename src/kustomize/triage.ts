@@ -4,13 +4,15 @@ import type { RunContext } from '../runtime/context.ts';
 import { defineMemory } from '../runtime/memory.ts';
 
 /** Fewer users of a source are through in a moment. */
-export const CROWD = 25;
+const CROWD = 25;
 /** A commit that changes more than this is no quick one, and takes its turn. */
 const MOST_HURRIED = 8;
 
 interface Reader {
   reads: SourceReads;
   hurry(): void;
+  /** Hears of each artifact, by its version, in which all that it read is as it was. */
+  onUnaffected(version: string): void;
 }
 
 const enrolment = defineMemory<{ withdraw?(): void }>(
@@ -20,27 +22,37 @@ const enrolment = defineMemory<{ withdraw?(): void }>(
 
 /**
  * A commit wakes every user of its source, and even finding that nothing has changed takes each a moment. This puts
- * the few whose files it changed first. It decides only the order of runs, never what one does.
+ * the few whose files it changed first, and spares them a wait for the rest to say that they build the same.
  */
 export class Triage {
   readonly #readers = new Map<string, Set<Reader>>();
-  readonly #examined = new WeakSet<FileTree>();
+  readonly #examined = new WeakMap<FileTree, string>();
 
   /** Notes what a Kustomization's last build read of `source`. */
-  enrol(source: string, reads: SourceReads, ctx: Pick<RunContext, 'memory' | 'hurry'>): void {
+  enrol(source: string, reader: Omit<Reader, 'hurry'>, ctx: Pick<RunContext, 'memory' | 'hurry'>): void {
     const memory = ctx.memory(enrolment);
     memory.withdraw?.();
-    memory.withdraw = this.#add(source, { reads, hurry: ctx.hurry });
+    memory.withdraw = this.#add(source, { ...reader, hurry: ctx.hurry });
   }
 
-  /** Only the first call for a tree does anything. */
-  examine(source: string, tree: FileTree): void {
-    if (this.#examined.has(tree)) return;
-    this.#examined.add(tree);
+  /** Only the first call for an artifact does anything. */
+  examine(source: string, tree: FileTree, version: string): void {
+    if (this.#examined.get(tree) === `${source} ${version}`) return;
+    this.#examined.set(tree, `${source} ${version}`);
     const readers = [...(this.#readers.get(source) ?? [])];
-    if (readers.length < CROWD) return;
-    const changed = readers.filter(({ reads }) => !readsHold(reads, tree));
-    if (changed.length <= MOST_HURRIED) for (const { hurry } of changed) hurry();
+    const changed = new Set(readers.filter(({ reads }) => !readsHold(reads, tree)));
+    for (const reader of readers) if (!changed.has(reader)) reader.onUnaffected(version);
+    if (readers.length >= CROWD && changed.size <= MOST_HURRIED) for (const { hurry } of changed) hurry();
+  }
+
+  /** Whether the status writes of the users that a commit didn't change would hold up the one that it did. */
+  isCrowded(): boolean {
+    let count = 0;
+    for (const { size } of this.#readers.values()) {
+      count += size;
+      if (count >= CROWD) return true;
+    }
+    return false;
   }
 
   #add(source: string, reader: Reader): () => void {

@@ -1,4 +1,3 @@
-import { z } from 'zod';
 import type { Kind, Resource } from '../api/kind.ts';
 import { Concealer } from '../base/concealer.ts';
 import { asFailure, causeAndFix, Failure } from '../base/failure.ts';
@@ -17,7 +16,7 @@ import {
 } from '../tenancy/decide.ts';
 import { refusal } from '../tenancy/refusal.ts';
 import type { TenancySettings } from '../tenancy/settings.ts';
-import { coreKinds } from './core-kinds.ts';
+import { coreKinds, dataOf } from './core-kinds.ts';
 import type { Environment } from './environment.ts';
 import type { ObjectEvent } from './events.ts';
 import { EvidenceGatherer } from './evidence.ts';
@@ -71,7 +70,6 @@ const publicKeys = new Set([
   'tls.crt',
   'certFile',
 ]);
-const stringMap = z.record(z.string(), z.string()).catch({});
 
 /** One run's view of the world. Whatever is read through it wakes the object when it changes. */
 export class RunContext {
@@ -82,6 +80,8 @@ export class RunContext {
   readonly log: Logger;
   readonly tenancy: TenancySettings;
   readonly self: Party;
+  /** As it was when the run began. */
+  readonly object: KubeObject;
   /** A timer or a restart brought this run, not a change. */
   readonly routine: boolean;
   /** Aborts when a change has queued another run. Long waits should end on it. */
@@ -108,6 +108,7 @@ export class RunContext {
     this.log = cleaning(log, (text) => this.mention(text));
     this.tenancy = env.tenancy;
     this.self = { kind: object.kind, namespace: object.metadata.namespace ?? '', name: object.metadata.name };
+    this.object = object;
     this.routine = turn.priority === 'routine';
     this.superseded = turn.superseded;
     this.wake = parts.wake;
@@ -273,16 +274,10 @@ export class RunContext {
   async #data(kind: 'ConfigMap' | 'Secret', name: ObjectName): Promise<SecretData | undefined> {
     const object = await this.observations.live(coreKinds[kind], name);
     if (!object) return undefined;
-    const decode = (field: unknown, encoding: BufferEncoding) =>
-      Object.entries(stringMap.parse(field)).map(
-        ([key, value]) => [key, Buffer.from(value, encoding)] as const,
-      );
-    if (kind === 'ConfigMap') {
-      return Object.fromEntries([...decode(object.data, 'utf8'), ...decode(object.binaryData, 'base64')]);
-    }
-    const entries = decode(object.data, 'base64');
-    for (const [key, value] of entries) if (!publicKeys.has(key)) this.conceal(value.toString());
-    return Object.fromEntries(entries);
+    const data = dataOf(object);
+    for (const [key, value] of kind === 'Secret' ? Object.entries(data) : [])
+      if (!publicKeys.has(key)) this.conceal(value.toString());
+    return data;
   }
 }
 

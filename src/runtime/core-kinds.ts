@@ -1,18 +1,23 @@
+import { z } from 'zod';
 import type { KubeObject } from '../base/objects.ts';
 import type { Watchable } from './caches.ts';
 
-function versionOnly({ apiVersion, kind, metadata }: KubeObject): KubeObject {
+const OWNER_LABEL = /^(?:kustomize|helm)\.toolkit\.fluxcd\.io\/name(?:space)?$/;
+
+function versionAndOwner({ apiVersion, kind, metadata }: KubeObject): KubeObject {
   const { name, namespace, uid, resourceVersion } = metadata;
-  return { apiVersion, kind, metadata: { name, namespace, uid, resourceVersion } };
+  const owner = Object.entries(metadata.labels ?? {}).filter(([key]) => OWNER_LABEL.test(key));
+  const labels = owner.length > 0 ? Object.fromEntries(owner) : undefined;
+  return { apiVersion, kind, metadata: { name, namespace, uid, resourceVersion, labels } };
 }
 
-/** Watched only to learn that one changed. The content is read when a run needs it, and never cached. */
+/** Watched only to learn that one changed, and who applies it. The content is read when a run needs it, and never cached. */
 const changesOf = (kind: string): Watchable => ({
   apiVersion: 'v1',
   kind,
   namespaced: true,
   metadataOnly: true,
-  trim: versionOnly,
+  trim: versionAndOwner,
 });
 
 export const coreKinds = {
@@ -21,3 +26,16 @@ export const coreKinds = {
   ServiceAccount: changesOf('ServiceAccount'),
   Namespace: { apiVersion: 'v1', kind: 'Namespace', namespaced: false, metadataOnly: true },
 } satisfies Record<string, Watchable>;
+
+const stringMap = z.record(z.string(), z.string()).catch({});
+
+/** The keys of a ConfigMap or Secret, live or as a manifest. */
+export function dataOf(object: KubeObject): Record<string, Buffer> {
+  const [text, binary] =
+    object.kind === 'Secret' ? [object.stringData, object.data] : [object.data, object.binaryData];
+  const decode = (field: unknown, encoding: BufferEncoding) =>
+    Object.entries(stringMap.parse(field)).map(
+      ([key, value]) => [key, Buffer.from(value, encoding)] as const,
+    );
+  return Object.fromEntries([...decode(binary, 'base64'), ...decode(text, 'utf8')]);
+}

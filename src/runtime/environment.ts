@@ -6,6 +6,7 @@ import type { KubeClient } from '../kube/client.ts';
 import type { TenancySettings } from '../tenancy/settings.ts';
 import type { Caches } from './caches.ts';
 import type { EventRecorder } from './events.ts';
+import type { Queues } from './queues.ts';
 
 export interface RuntimeSettings {
   /** This instance reconciles the objects in these namespaces that match `shard`. It may read any. */
@@ -30,6 +31,7 @@ export interface Environment {
   /** The controller's own identity. Its signal aborts when the process stops for good. */
   kube: KubeClient;
   caches: Caches;
+  queues: Queues;
   events: EventRecorder;
   log: Logger;
   settings: RuntimeSettings;

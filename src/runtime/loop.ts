@@ -37,6 +37,8 @@ export interface LoopDefinition {
   /** Whether an object that is there at start-up has work pending, and so goes ahead of the others. */
   isPending?(object: KubeObject): boolean;
   run(parts: RunParts): Promise<Next>;
+  /** An object went at once, with no finalizer to hold it for a last run. */
+  onVanished?(env: Environment): void;
 }
 
 /** All that a user can change. It leaves out the status, so our own writes don't wake us. */
@@ -71,6 +73,7 @@ export class Loop {
     this.#queue = new WorkQueue(definition.concurrency ?? env.settings.concurrency, (key, turn) =>
       this.#work(key, turn),
     );
+    env.queues.register(definition.type.kind, this.#queue);
   }
 
   get depth(): number {
@@ -112,6 +115,7 @@ export class Loop {
     const [was, is] = [before, after].map((object) => (object && this.#handles(object) ? object : undefined));
     const object = is ?? was;
     if (!object || (was && is && canonicalJson(trigger(was)) === canonicalJson(trigger(is)))) return;
+    if (!after && !object.metadata.deletionTimestamp) this.definition.onVanished?.(this.#env);
     const tracked = this.#tracked.get(keyOf(object.metadata));
     if (tracked) tracked.failures = 0;
     this.#enqueue(object, 'change');

@@ -100,13 +100,15 @@ export class Observations {
     }
     const object = await this.#kube.get(refTo(type, name));
     read = object && (type.trim?.(object) ?? object);
+    this.#seen.push({ ref: refTo(type, name), view: versionOf, summary: summarize(versionOf, read) });
     return object;
   }
 
-  /** Whether the API server still agrees with each single object that was read from a cache. */
+  /** Whether the API server still agrees with each single object that was read. */
   async stillHold(): Promise<boolean> {
     for (const { ref, view, summary } of this.#seen) {
-      if (summarize(view, await this.#kube.get(ref)) !== summary) return false;
+      if (summarize(view, await this.#kube.get(ref, { metadataOnly: view === versionOf })) !== summary)
+        return false;
     }
     return true;
   }
@@ -134,6 +136,8 @@ export class Observations {
     }
   }
 }
+
+const versionOf: View<unknown> = (object) => object?.metadata.resourceVersion ?? null;
 
 function refTo({ apiVersion, kind }: Watchable, { name, namespace }: ObjectName): ObjectRef {
   return { apiVersion, kind, name, namespace };

@@ -70,6 +70,7 @@ class Lane {
 
 /** Runs `namespace/name` keys: one run per key at a time, and exactly one more for whatever arrived meanwhile. */
 export class WorkQueue {
+  onRunEnd: (() => void) | undefined;
   readonly #concurrency: number;
   readonly #work: (key: string, turn: Turn) => Promise<void>;
   readonly #lanes = { change: new Lane(), routine: new Lane() };
@@ -91,6 +92,12 @@ export class WorkQueue {
 
   get depth(): number {
     return this.#lanes.change.size + this.#lanes.routine.size;
+  }
+
+  /** Whether a change to the key waits or is being worked on. */
+  hasChange(key: string): boolean {
+    const run = this.#runs.get(key);
+    return this.#lanes.change.has(key) || run?.priority === 'change' || run?.again === 'change';
   }
 
   start(): void {
@@ -212,6 +219,7 @@ export class WorkQueue {
         this.#hurried.delete(key);
         this.#working.delete(run);
         if (run.again) this.add(key, run.again);
+        this.onRunEnd?.();
         this.#planDispatch();
       });
     const run: Run = { namespace: namespaceOf(key), priority, supersede, waits: 0, done };

@@ -5,8 +5,10 @@ import { asFailure, describe, Failure, unsupported } from '../base/failure.ts';
 import { isRecord, valueAt } from '../base/json.ts';
 import { type KubeObject, refOf } from '../base/objects.ts';
 import { some } from '../base/text.ts';
+import { formatDuration } from '../dialects/duration.ts';
 import { KubeError } from '../kube/errors.ts';
 import { type RunParts, Superseded } from './context.ts';
+import { crdDeletionNotice, crdDeletionReporter, isCrdBeingDeleted } from './crd-deletion.ts';
 import { guardedPatch } from './guarded-write.ts';
 import { parseInterval } from './interval.ts';
 import type { LoopDefinition, Next } from './loop.ts';
@@ -19,6 +21,10 @@ import { type ConditionState, StatusDraft, storedCondition } from './status.ts';
 /** So that objects made together don't stay in step. */
 const JITTER = 0.05;
 
+/** An uninstaller strips finalizers, then deletes CRDs and namespaces. That has long been done after this time. */
+const STRIPPED_FINALIZER_MS = 10 * 60_000;
+
+const stripped = defineMemory<{ at?: number }>(() => ({}));
 const lastFailure = defineMemory<{ revision?: string }>(() => ({}));
 
 export interface Reconciler<Spec, Status> {
@@ -35,11 +41,14 @@ export interface Reconciler<Spec, Status> {
   finalizer?: string;
   /** Whether to hold Flux's finalizer on it. Default: true. One that Flux left is always released. */
   needsFinalizer?(object: KubeObject): boolean;
+  /** Whether it has deployed something that its finalizer would delete. Such a finalizer is not put back at once. */
+  hasDeployed?(object: Resource<Spec, Status>): boolean;
   /** Throws a Failure to fail. A terminal one is Stalled, and waits for a change instead of being retried. */
   reconcile(object: Resource<Spec, Status>, ctx: ReconcileContext<Status>): Promise<Outcome>;
   /**
    * Cleans up after a deleted object, which was read from the API server just before. Returning an outcome
-   * keeps the object waiting. As in Flux it is skipped for a suspended one; `ctx.memory` is disposed either way.
+   * keeps the object waiting. It is skipped for a suspended one, as in Flux, and when the CRD is being deleted.
+   * `ctx.memory` is disposed either way.
    */
   finalize?(object: Resource<Spec, Status>, ctx: ReconcileContext<Status>): Promise<Outcome | undefined>;
 }
@@ -58,6 +67,7 @@ export function defineReconciler<Spec, Status>(
       pendingRequest(object) !== undefined ||
       storedCondition(object, 'Ready')?.observedGeneration !== object.metadata.generation,
     run: (parts) => new Reconciliation(kind, reconciler, parts).run(),
+    onVanished: reconciler.hasDeployed && crdDeletionReporter(kind),
   };
 }
 
@@ -125,8 +135,26 @@ class Reconciliation<Spec, Status> {
     checkAnnotations(object);
     const unknown = unknownFields(this.#kind, object);
     if (unknown.length > 0) throw unsupported(some(unknown));
-    await this.#setFinalizer(object, this.#reconciler.needsFinalizer?.(object) ?? true);
+    const heldOffMs = this.#finalizerHeldOffMs(resource);
+    if (heldOffMs > 0) this.#intervalMs = Math.min(this.#intervalMs ?? Infinity, heldOffMs);
+    else await this.#setFinalizer(object, this.#reconciler.needsFinalizer?.(object) ?? true);
     return this.#reconciler.reconcile(resource, this.#ctx);
+  }
+
+  /** Whoever strips a finalizer means to delete the object and keep what it deployed. */
+  #finalizerHeldOffMs(resource: Resource<Spec, Status>): number {
+    const wasStripped = !this.#hasFinalizer(this.#parts.object) && this.#reconciler.hasDeployed?.(resource);
+    const memory = this.#ctx.memory(stripped);
+    if (!wasStripped) {
+      memory.at = undefined;
+      return 0;
+    }
+    if (memory.at === undefined) {
+      memory.at = Date.now();
+      const message = `Its finalizer was removed, so deleting it now leaves what it deployed. The finalizer is put back in ${formatDuration(STRIPPED_FINALIZER_MS)}`;
+      this.#ctx.event('Normal', 'FinalizerRemoved', message);
+    }
+    return memory.at + STRIPPED_FINALIZER_MS - Date.now();
   }
 
   async #finalize(): Promise<Outcome | undefined> {
@@ -134,8 +162,12 @@ class Reconciliation<Spec, Status> {
     const live = await this.#ctx.kube.get(refOf(object));
     if (!live || live.metadata.uid !== object.metadata.uid || !this.#hasFinalizer(live)) return undefined;
     if (this.#reconciler.finalize && !isSuspended(live)) {
-      const outcome = await this.#reconciler.finalize(parseCached(this.#kind, live), this.#ctx);
-      if (outcome) return outcome;
+      if (await isCrdBeingDeleted(this.#kind, this.#ctx.kube))
+        this.#ctx.event('Warning', 'CRDDeleted', crdDeletionNotice(this.#kind));
+      else {
+        const outcome = await this.#reconciler.finalize(parseCached(this.#kind, live), this.#ctx);
+        if (outcome) return outcome;
+      }
     }
     await this.#setFinalizer(live, false);
     return undefined;

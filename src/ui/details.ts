@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { may } from '../apply/ownership.ts';
+import { may } from '../apply/rights.ts';
 import { valueAt } from '../base/json.ts';
 import { type KubeObject, refOf } from '../base/objects.ts';
 import { redact } from '../base/redact.ts';

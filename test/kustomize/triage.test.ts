@@ -11,18 +11,20 @@ function fleetOf(count: number) {
   const treeWith = (changed: number[]) =>
     treeOf(Object.fromEntries(numbers.map((number) => [number, changed.includes(number) ? 'new' : 'old'])));
   const hurried: number[] = [];
+  const unaffected: number[] = [];
   const memories = numbers.map((number) => {
     const [memory, reads] = [new Memory(), new RecordingTree(treeWith([]))];
     reads.entry(`${number}`);
-    triage.enrol('fleet', reads, { memory: (slot) => memory.of(slot), hurry: () => hurried.push(number) });
+    const reader = { reads, onUnaffected: () => unaffected.push(number) };
+    triage.enrol('fleet', reader, { memory: (slot) => memory.of(slot), hurry: () => hurried.push(number) });
     return memory;
   });
   const commit = (changed: number[], source = 'fleet') => {
     const tree = treeWith(changed);
-    for (const _ of numbers) triage.examine(source, tree);
+    for (const _ of numbers) triage.examine(source, tree, 'next');
     return hurried.splice(0);
   };
-  return { commit, memories };
+  return { commit, memories, unaffected };
 }
 
 test('a commit hurries the few that it changed, once', () => {
@@ -36,4 +38,10 @@ test('a commit hurries the few that it changed, once', () => {
 test('nobody is hurried by a commit that changes many, or among a few', () => {
   expect(fleetOf(30).commit([1, 2, 3, 4, 5, 6, 7, 8, 9])).toEqual([]);
   expect(fleetOf(24).commit([1])).toEqual([]);
+});
+
+test('those whose files a commit left alone are told so', () => {
+  const { commit, unaffected } = fleetOf(3);
+  commit([1]);
+  expect(unaffected).toEqual([0, 2]);
 });

@@ -8,6 +8,7 @@ import { Caches } from '../../src/runtime/caches.ts';
 import { EventRecorder } from '../../src/runtime/events.ts';
 import { Manager } from '../../src/runtime/manager.ts';
 import { ready, waiting } from '../../src/runtime/outcome.ts';
+import { Queues } from '../../src/runtime/queues.ts';
 import { defineReconciler } from '../../src/runtime/reconciler.ts';
 import { tenancySettings } from '../../src/tenancy/settings.ts';
 import { connect, connectThroughProxy } from '../kube/connect.ts';
@@ -25,7 +26,7 @@ async function manage(cluster, reconciler, { client, flags } = {}) {
   const caches = new Caches(kube, namespaces, log);
   const events = new EventRecorder(kube, log);
   const manager = new Manager(
-    { kube, caches, events, log, settings, tenancy: tenancySettings(flags) },
+    { kube, caches, queues: new Queues(), events, log, settings, tenancy: tenancySettings(flags) },
     working,
   );
   onTestFinished(() => manager.stop(0));

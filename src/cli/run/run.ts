@@ -16,6 +16,7 @@ import { Caches } from '../../runtime/caches.ts';
 import type { Environment } from '../../runtime/environment.ts';
 import { EventRecorder } from '../../runtime/events.ts';
 import { Manager } from '../../runtime/manager.ts';
+import { Queues } from '../../runtime/queues.ts';
 import { tenancySettings } from '../../tenancy/settings.ts';
 import { loopDefinitions } from '../controllers.ts';
 import { Election } from './election.ts';
@@ -48,7 +49,16 @@ export async function run(flags: RunFlags): Promise<never> {
   const metrics = createMetrics({ loops: () => manager.loops, election: () => election });
   const caches = new Caches(kube, settings.namespaces, log);
   const events = new EventRecorder(kube, log);
-  const env: Environment = { kube, caches, events, log, settings, tenancy, onRun: metrics.onRun };
+  const env: Environment = {
+    kube,
+    caches,
+    queues: new Queues(),
+    events,
+    log,
+    settings,
+    tenancy,
+    onRun: metrics.onRun,
+  };
   const manager = new Manager(env, working);
 
   const runs = (name: ControllerName) => flags.controllers.includes(name);

@@ -16,6 +16,8 @@ export class Lens {
   readonly #barred = new Map<string, Map<string, KubeError>>();
   readonly #alterations = new Map<string, (object: KubeObject) => KubeObject>();
 
+  #applying: { resources: Set<string>; hasBegun: boolean; onApplied(): void } | undefined;
+
   constructor(kube: KubeClient) {
     this.#kube = kube;
   }
@@ -36,6 +38,24 @@ export class Lens {
   /** For the objects of a kind that Helm waits on. */
   async alter(type: ObjectType, alteration: (object: KubeObject) => KubeObject): Promise<void> {
     this.#alterations.set(await this.#resourceOf(type), alteration);
+  }
+
+  /** Helm applies all of a release before it waits, so its first watch after a write to one of `types` says that it has. */
+  async onApplied(types: readonly ObjectType[], onApplied: () => void): Promise<void> {
+    const resources = new Set<string>();
+    // A kind that isn't served fails Helm itself, with a better message.
+    for (const type of types) resources.add(await this.#resourceOf(type).catch(() => ''));
+    this.#applying = { resources, hasBegun: false, onApplied };
+  }
+
+  noteRequest(method: string, { group, plural }: ApiTarget, watch: boolean): void {
+    const applying = this.#applying;
+    if (!applying) return;
+    applying.hasBegun ||=
+      method !== 'GET' && method !== 'DELETE' && applying.resources.has(`${group}/${plural}`);
+    if (!watch || !applying.hasBegun) return;
+    this.#applying = undefined;
+    applying.onApplied();
   }
 
   /** The answer to give in place of the API server's, if any. */

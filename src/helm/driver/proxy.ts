@@ -74,6 +74,7 @@ async function forward(
     const document = await patchParameters(path, options);
     return void response.writeHead(200, JSON_TYPE).end(document);
   }
+  if (target) options.lens.noteRequest(method, target, watch);
   if (watch) options.onWatch();
   const view = target && method === 'GET' && !target.name ? options.lens.viewOf(target) : undefined;
   const answer = await options.kube.send({

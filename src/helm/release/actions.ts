@@ -52,7 +52,7 @@ export async function perform(action: Action, facts: Facts, stage: Stage): Promi
     case 'uninstall':
       return uninstallFailed(stage);
     case 'finishUninstall':
-      await uninstall(stage.release);
+      await uninstall(stage.release, 'remediate');
       return stage.observe();
     case 'unlock':
       return unlock(facts, stage);
@@ -151,7 +151,7 @@ async function uninstallFailed(stage: Stage): Promise<void> {
   const subject = `Helm uninstall remediation for release ${describeSnapshot(failed)}`;
   // After a restart that had lost the count, the failed install would be upgraded, without its hooks.
   await release.ctx.persist();
-  const isGone = await remedy(release, 'Uninstall', subject, () => uninstall(release));
+  const isGone = await remedy(release, 'Uninstall', subject, () => uninstall(release, 'remediate'));
   await stage.observe();
   if (isGone && !stage.observed.latest)
     release.record({ history: [{ ...failed, status: 'uninstalled', action: 'uninstall-remediation' }] });

@@ -2,7 +2,7 @@
 import type { ReleaseSnapshot } from '../../api/helm-release.ts';
 import { about } from '../../apply/errors.ts';
 import { untilUsable } from '../../apply/health.ts';
-import { without } from '../../apply/inventory.ts';
+import { idOf, without } from '../../apply/inventory.ts';
 import { prepare } from '../../apply/prepare.ts';
 import { createIfAbsent } from '../../apply/write.ts';
 import { mapLimited } from '../../base/concurrency.ts';
@@ -21,9 +21,10 @@ import { isHook } from '../manifest.ts';
 import { postRender } from '../post-render.ts';
 import { checkSchemas } from '../schema.ts';
 import { CONTROLLER, helmConventions } from '../services.ts';
+import { adopted, type Reason, remediating, shield } from './deletion.ts';
 import { judgeThrough } from './health.ts';
 import { helm } from './helm.ts';
-import { admitAll, admitHooks, asApplied, hasOwnerLabels, inheritFields, shield } from './objects.ts';
+import { admitAll, admitHooks, asApplied, hasOwnerLabels, inheritFields } from './objects.ts';
 import { type Observed, objectsOf } from './observe.ts';
 import type { Release } from './release.ts';
 import type { Deployment } from './state.ts';
@@ -38,7 +39,7 @@ export interface Deploying {
 }
 
 export async function deploy(release: Release, deploying: Deploying): Promise<void> {
-  const { spec, self, ctx } = release;
+  const { spec, self, ctx, applier } = release;
   const { verb, chart, values, observed } = deploying;
   if (!spec[verb]?.disableSchemaValidation) checkSchemas(chart);
   const crds = await crdsOf(chart, values);
@@ -46,14 +47,26 @@ export async function deploy(release: Release, deploying: Deploying): Promise<vo
 
   const onServer = appliesOnServer(verb, spec, observed.latest?.applyMethod);
   const lens = new Lens(release.target.kube);
+  let applied: readonly ObjectRef[] | undefined;
   const beforeApplying = async (rendered: KubeObject[]) => {
     const objects = await postRender(rendered, self, ctx.signal);
     const refsOf = async (some: KubeObject[]) => (await asApplied(some, release)).map(refOf);
     const refs = await refsOf(objects.filter((object) => !isHook(object)));
+    const staying = [...refs, ...crds.map(refOf)];
+    const before = [...release.inventory, ...observed.refs];
+    applier.declare(
+      staying,
+      refs.map((ref) => ({ ref })),
+    );
+    await applier.beforeDropping(without(observed.refs, staying));
     await admitAll(await refsOf(objects.filter(isHook)), release, lens);
-    await makeWayFor(refs, [...release.inventory, ...observed.refs], onServer, lens, release);
+    await makeWayFor(refs, before, onServer, lens, release, { cause: 'prune', staying });
+    // An owner that the chart holds must not wait for us while Helm waits for it to be ready.
+    const awaited = [...applier.run.record.pending.values()].map(({ ref }) => ref);
+    await lens.onApplied(awaited, () => void applier.noteWritten());
+    applied = refs;
     // Recorded first: after a crash we must still know what may exist, and where its records are.
-    release.recordInventory([...refs, ...crds.map(refOf), ...release.inventory, ...observed.refs]);
+    release.recordInventory([...staying, ...before]);
     release.record({ storageNamespace: release.place.storageNamespace });
     await announce(verb, release);
     return objects;
@@ -62,7 +75,12 @@ export async function deploy(release: Release, deploying: Deploying): Promise<vo
   const replace =
     verb === 'install' && (deploying.resumes || spec.install?.replace || isOwnHistory(observed, release));
   const flags = flagsFor(verb, spec, onServer, { labels: labels.join(','), replace });
-  await helm(release, { verb, flags, lens, rendering: { chart, values, postRender: beforeApplying } });
+  try {
+    await helm(release, { verb, flags, lens, rendering: { chart, values, postRender: beforeApplying } });
+    applier.prove(applied ?? []);
+  } finally {
+    if (applied) await applier.noteWritten();
+  }
 }
 
 /** What `keepHistory` kept of our own uninstall must not stop the install that the uninstall was for. */
@@ -71,14 +89,19 @@ function isOwnHistory({ latest }: Observed, release: Release): boolean {
 }
 
 export async function rollBack(release: Release, to: ReleaseSnapshot): Promise<void> {
-  const entry = (await release.storage.list()).find(({ version }) => version === to.version);
+  const entries = await release.storage.list();
+  const entry = entries.find(({ version }) => version === to.version);
   if (!entry) throw new Superseded();
   const record = await release.storage.read(entry);
   const { refs } = await objectsOf(record, release);
   const onServer = appliesOnServer('rollback', release.spec, record.apply_method);
   const lens = new Lens(release.target.kube);
   await admitHooks(record, 'rollback', lens, release);
-  await makeWayFor(refs, release.inventory, onServer, lens, release);
+  const undone = entries.findLast(({ version }) => version > to.version);
+  await makeWayFor(refs, release.inventory, onServer, lens, release, {
+    ...remediating(undone, release),
+    staying: refs,
+  });
   release.recordInventory([...refs, ...release.inventory]);
   await announce('rollback', release);
   await helm(release, {
@@ -102,10 +125,14 @@ async function makeWayFor(
   onServer: boolean,
   lens: Lens,
   release: Release,
+  reason: Reason & { staying: readonly ObjectRef[] },
 ): Promise<void> {
   const existing = await admitAll(refs, release, lens);
+  const known = new Set(before.map(idOf));
+  for (const live of existing)
+    if (!known.has(idOf(refOf(live)))) release.ctx.memory(adopted).add(live.metadata.uid);
   if (onServer) await inheritFields(existing, release);
-  await shield(without(before, refs), lens, release);
+  await shield(without(before, reason.staying), lens, release, reason);
   await judgeThrough(lens, refs, release);
 }
 

@@ -1,5 +1,4 @@
 import { annotationOf } from '../../api/annotations.ts';
-import { conditionOf } from '../../api/conditions.ts';
 import { Apply } from '../../apply/apply.ts';
 import { type Change, isWrite } from '../../apply/change-set.ts';
 import { compare } from '../../apply/compare.ts';
@@ -11,7 +10,7 @@ import { type KubeObject, labelOf } from '../../base/objects.ts';
 import { some } from '../../base/text.ts';
 import { parseInterval } from '../../runtime/interval.ts';
 import { defineMemory } from '../../runtime/memory.ts';
-import { type Outcome, waiting } from '../../runtime/outcome.ts';
+import type { Outcome } from '../../runtime/outcome.ts';
 import { timeoutMsOf } from '../driver/flags.ts';
 import { parseManifest } from '../manifest.ts';
 import { helmConventions } from '../services.ts';
@@ -26,22 +25,23 @@ const lastCheck = defineMemory<{ settled?: string; firstId?: string }>(() => ({}
 
 /** Compares the objects with the release, and as `mode` says puts them right. An outcome means a fight. */
 export async function checkDrift(release: Release, revision: Revision): Promise<Outcome | undefined> {
-  const { ctx, spec, target, holdings } = release;
+  const { ctx, spec, applier, state } = release;
   const { mode = 'disabled' } = spec.driftDetection ?? {};
   if (mode === 'disabled') {
-    holdings.drift.keepOnly(new Set());
+    state.drift.keepOnly(new Set());
     return void release.retract('Drifted');
   }
   const memory = ctx.memory(lastCheck);
   const settled = fingerprint([revision.entry.metadata.uid, spec.driftDetection]);
   // Running Helm, or acting as someone else, ends the tracking.
   const isTracked =
-    memory.settled === settled && (!memory.firstId || holdings.drift.get(memory.firstId) !== undefined);
-  if (isTracked && !ctx.requested && (await holdings.hold(target, ctx.routine))) return fightOf(release);
+    memory.settled === settled && (!memory.firstId || state.drift.get(memory.firstId) !== undefined);
+  if (isTracked && !ctx.requested && (await applier.holds()))
+    return applier.fight(parseInterval(spec.interval));
 
   memory.settled = undefined;
   const desired = await desiredOf(revision, release);
-  holdings.drift.keepOnly(new Set(desired.map(({ id }) => id)));
+  state.drift.keepOnly(new Set(desired.map(({ id }) => id)));
   const drifted = await (mode === 'warn'
     ? report(desired, release)
     : correct(desired, release, ctx.requested || !isTracked));
@@ -52,7 +52,7 @@ export async function checkDrift(release: Release, revision: Revision): Promise<
     });
     Object.assign(memory, { settled, firstId: desired[0]?.id });
   }
-  return fightOf(release);
+  return applier.fight(parseInterval(spec.interval));
 }
 
 async function desiredOf({ entry }: Revision, release: Release): Promise<Desired[]> {
@@ -70,11 +70,11 @@ async function desiredOf({ entry }: Revision, release: Release): Promise<Desired
 }
 
 async function report(desired: readonly Desired[], release: Release): Promise<boolean> {
-  const { ctx, spec, target, holdings } = release;
+  const { ctx, spec, target, state } = release;
   const options = { kube: target.kube, conventions: helmConventions, ignore: spec.driftDetection?.ignore };
   const changes = await mapLimited(desired, 4, async (wanted): Promise<Change> => {
     const { id, ref, object } = wanted;
-    const tracked = holdings.drift.track(id, ref);
+    const tracked = state.drift.track(id, ref);
     await tracked.take(target);
     const live = await about(ref, () => target.kube.get(ref));
     const { action } = await compare(object, live, options);
@@ -112,12 +112,4 @@ function describeDrift(changes: readonly Change[], { place }: Release): string {
     ({ ref, action }) => `${labelOf(ref)} ${action === 'created' ? 'removed' : 'changed'}`,
   );
   return `Cluster state of release ${place.namespace}/${place.name} has drifted from the desired state: ${some(lines, 20)}`;
-}
-
-function fightOf({ ctx, self, spec, holdings }: Release): Outcome | undefined {
-  const fight = holdings.fights(parseInterval(spec.interval));
-  if (!fight) return undefined;
-  if (conditionOf(self.status, 'Ready')?.message !== fight.message)
-    ctx.event('Warning', 'Reverted', fight.message);
-  return waiting('Reverted', fight.message, { requeueAfterMs: Math.max(fight.againMs, 100), quiet: true });
 }

@@ -27,7 +27,7 @@ export interface HelmAction {
 
 export function helm(release: Release, action: HelmAction): Promise<void> {
   // What Helm changes is no drift.
-  release.holdings.drift.keepOnly(new Set());
+  release.state.drift.keepOnly(new Set());
   const { ctx, place, spec, target } = release;
   const { verb, flags, revision, rendering, lens = new Lens(target.kube) } = action;
   return withAbort(ctx.signal, (signal, abort) => {

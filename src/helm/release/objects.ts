@@ -4,10 +4,9 @@ import { withLabels } from '../../apply/conventions.ts';
 import { about } from '../../apply/errors.ts';
 import { cleanUpPatch } from '../../apply/field-managers.ts';
 import { idOf } from '../../apply/inventory.ts';
-import { groupKindOf } from '../../apply/order.ts';
-import { admit, credibleClaims, OwnershipConflict } from '../../apply/ownership.ts';
-import { type Pruned, type PruneOptions, prune } from '../../apply/prune.ts';
-import { servedAs } from '../../apply/served.ts';
+import { CRD, groupKindOf } from '../../apply/order.ts';
+import { admit, OwnershipConflict } from '../../apply/ownership/admission.ts';
+import { credibleClaims } from '../../apply/ownership/claims.ts';
 import { mapLimited } from '../../base/concurrency.ts';
 import { Failure } from '../../base/failure.ts';
 import { type KubeObject, keyOf, labelOf, type ObjectRef, refOf } from '../../base/objects.ts';
@@ -15,7 +14,7 @@ import { labelledRelease, releaseLabels } from '../../charts/generated.ts';
 import { hasStatus, UnknownKindError } from '../../kube/errors.ts';
 import { guardedPatch } from '../../runtime/guarded-write.ts';
 import type { Lens } from '../driver/lens.ts';
-import { parseNamedHooks, RELEASE_NAME_ANNOTATION, withHelmMetadata } from '../manifest.ts';
+import { parseNamedHooks, withHelmMetadata } from '../manifest.ts';
 import { CONTROLLER, helmConventions } from '../services.ts';
 import { type StoredRelease, testsOf } from './record.ts';
 import type { Release } from './release.ts';
@@ -51,13 +50,13 @@ export function hasOwnerLabels({ metadata }: Pick<KubeObject, 'metadata'>, { ctx
  * Those that exist. One that the tenant may not read could be anyone's, so nothing may write to it. With a lens that
  * fails only the run of Helm that needs the object, which a hook that never runs does not.
  */
-async function liveObjects(
+export async function liveObjects(
   refs: readonly ObjectRef[],
   { target }: Release,
   lens?: Barrier,
 ): Promise<KubeObject[]> {
   const read = (ref: ObjectRef) =>
-    target.kube.get(ref, { metadataOnly: true }).catch((error: unknown) => {
+    target.kube.get(ref, { metadataOnly: groupKindOf(ref) !== CRD }).catch((error: unknown) => {
       if (!lens || !hasStatus(error, 403)) throw error;
       return lens.bar(ref, error);
     });
@@ -71,7 +70,7 @@ export async function admitAll(
   release: Release,
   lens?: Barrier,
 ): Promise<KubeObject[]> {
-  const { self, target, holdings } = release;
+  const { self, target, run } = release;
   if (!target.cluster && refs.some((ref) => idOf(ref) === idOf(refOf(self)))) {
     throw new Failure(
       'ReleaseConflict',
@@ -90,7 +89,7 @@ export async function admitAll(
   for (const live of existing) {
     const id = idOf(refOf(live));
     const { displaced } = await admit(live, release, { adopt, listed: listed.has(id) });
-    for (const owner of displaced) holdings.owners.revoke(owner, id);
+    for (const owner of displaced) run.registry.revoke(owner, id);
   }
   return existing;
 }
@@ -152,47 +151,4 @@ export async function addOwnerLabels(refs: readonly ObjectRef[], release: Releas
     );
   }
   return unread;
-}
-
-/** Hides from Helm those of the objects that it is about to delete which another owner still declares. */
-export async function shield(doomed: readonly ObjectRef[], lens: Lens, release: Release): Promise<void> {
-  const served = await mapLimited(doomed, 1, async (ref) => {
-    const resource = await servedAs(ref, release.target.kube);
-    return resource ? [{ ...ref, apiVersion: resource.apiVersion }] : [];
-  });
-  for (const live of await liveObjects(served.flat(), release, lens)) {
-    const [heir] = await credibleClaims(live, release);
-    if (!heir) continue;
-    await lens.hide(refOf(live));
-    release.ctx.event(
-      'Normal',
-      'PruneSkipped',
-      `${labelOf(refOf(live))} is left to ${labelOf(heir.owner)}, which still declares it`,
-    );
-  }
-}
-
-/**
- * Deletes what Helm has lost track of: the objects of a failed revision, or of a release whose records are gone.
- * Like Helm, it leaves what is marked to be kept, and the CRDs of the crds folders.
- */
-export function sweep(
-  refs: readonly ObjectRef[],
-  release: Release,
-  {
-    wanted = [],
-    propagationPolicy,
-  }: { wanted?: readonly ObjectRef[] } & Pick<PruneOptions, 'propagationPolicy'>,
-): Promise<Pruned> {
-  // An entry may be another spelling of a wanted object, as with a namespace on a cluster-scoped one.
-  const ids = new Set(wanted.map(idOf));
-  const spares = (live: KubeObject) => {
-    const { [RELEASE_NAME_ANNOTATION]: name, 'helm.sh/resource-policy': policy } =
-      live.metadata.annotations ?? {};
-    return (
-      ids.has(idOf(refOf(live))) || name !== release.place.name || policy?.trim().toLowerCase() === 'keep'
-    );
-  };
-  for (const ref of refs) release.holdings.release(idOf(ref));
-  return prune(refs, release, { final: true, spares, staying: wanted, propagationPolicy });
 }

@@ -1,8 +1,10 @@
 import { type Condition, conditionOf } from '../../api/conditions.ts';
 import type { HelmRelease } from '../../api/helm-release.ts';
+import type { ApplyContext } from '../../apply/applied-state.ts';
+import { Applier } from '../../apply/applier.ts';
 import { inventoryOf, refsIn } from '../../apply/inventory.ts';
 import type { Namespaces } from '../../apply/namespaces.ts';
-import type { Acting } from '../../apply/ownership.ts';
+import type { OwnerRun } from '../../apply/ownership/owner-run.ts';
 import type { ObjectRef } from '../../base/objects.ts';
 import type { ReleasePlace } from '../place.ts';
 import type { Context, Services } from '../services.ts';
@@ -13,17 +15,20 @@ type Told = 'Released' | 'TestSuccess' | 'Remediated' | 'Drifted';
 export type Verdict = Pick<Condition, 'reason' | 'message'>;
 
 /** One run of one HelmRelease, as its tenant. */
-export interface Run extends Acting {
+export interface Run extends ApplyContext {
   ctx: Context;
+  applier: Applier<Status>;
   namespaces: Namespaces;
 }
 
-export async function runAs(
+export function runAs(
   target: Run['target'],
   ctx: Context,
-  { keeper, namespaces }: Services,
-): Promise<Run> {
-  return { ctx, target, namespaces, holdings: await keeper.holdingsOf(ctx, target) };
+  run: OwnerRun,
+  { watches, namespaces }: Services,
+): Run {
+  const applier = new Applier(ctx, run, target, watches);
+  return { ctx, target, run, state: applier.state, applier, namespaces };
 }
 
 /** One run's work on one release. Its status is what the run has recorded so far, over what was stored. */
@@ -33,8 +38,10 @@ export class Release implements Run {
   readonly place: ReleasePlace;
   readonly storage: ReleaseStorage;
   readonly ctx: Context;
-  readonly target: Acting['target'];
-  readonly holdings: Acting['holdings'];
+  readonly target: Run['target'];
+  readonly run: OwnerRun;
+  readonly state: Run['state'];
+  readonly applier: Run['applier'];
   readonly namespaces: Namespaces;
   readonly status: Status;
   readonly #told = new Map<Told, Pick<Condition, 'status' | 'reason' | 'message'> | undefined>();
@@ -46,7 +53,9 @@ export class Release implements Run {
     this.storage = new ReleaseStorage(acting.target.kube, place);
     this.ctx = acting.ctx;
     this.target = acting.target;
-    this.holdings = acting.holdings;
+    this.run = acting.run;
+    this.state = acting.state;
+    this.applier = acting.applier;
     this.namespaces = acting.namespaces;
     this.status = { ...self.status };
   }
@@ -78,11 +87,13 @@ export class Release implements Run {
     this.ctx.clearCondition(...types);
   }
 
-  /** The release is gone, or another's. */
-  letGo(): void {
-    for (const id of this.holdings.ledger.applied) this.holdings.release(id);
-    this.holdings.drift.keepOnly(new Set());
-    this.record({ history: undefined, inventory: undefined, storageNamespace: undefined });
+  /** The release is gone, or another's. `kept` are objects that its uninstall spared, and that stay ours. */
+  letGo(kept: readonly ObjectRef[] = []): void {
+    this.run.registry.retract(this.run.record);
+    this.state.keepOnly(new Set());
+    this.state.leaving.clear();
+    const inventory = kept.length > 0 ? inventoryOf(kept) : undefined;
+    this.record({ history: undefined, inventory, storageNamespace: undefined });
     this.clearFailures();
     this.retract('Released', 'TestSuccess', 'Remediated', 'Drifted');
   }

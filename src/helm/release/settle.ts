@@ -1,4 +1,4 @@
-import { without } from '../../apply/inventory.ts';
+import { refOfId, without } from '../../apply/inventory.ts';
 import { CRD, groupKindOf } from '../../apply/order.ts';
 import { Failure } from '../../base/failure.ts';
 import { type ObjectRef, refOf } from '../../base/objects.ts';
@@ -7,9 +7,10 @@ import { type Outcome, ready, waiting } from '../../runtime/outcome.ts';
 import { crdsOf } from '../crds.ts';
 import { postRenderDigests, UNKNOWN_POST_RENDERING } from '../digests.ts';
 import { INTERRUPTED_INSTALL, perform, type Stage, type Wanted } from './actions.ts';
+import { adopted, sweep } from './deletion.ts';
 import { checkDrift } from './drift.ts';
 import { describeSnapshot, type Provenance, testResultOf, truncated } from './history.ts';
-import { addOwnerLabels, hasOwnerLabels, sweep } from './objects.ts';
+import { addOwnerLabels, hasOwnerLabels } from './objects.ts';
 import { type Observed, observe, type Revision } from './observe.ts';
 import type { Release } from './release.ts';
 import { type Action, actionFor, type Facts, ignoresTests, stateOf } from './state.ts';
@@ -38,11 +39,19 @@ export class Settling implements Stage {
       const action = actionFor(stateOf(facts), facts);
       const { latest } = this.observed;
       if (action.do === 'nothing' && latest) return this.#conclude(latest);
-      if (action.do === 'stall') throw setback(this.release, facts, action);
-      if (!this.#mayDo(action)) throw setback(this.release, facts);
+      if (action.do === 'stall' || !this.#mayDo(action)) {
+        this.#declareFailed();
+        throw setback(this.release, facts, action.do === 'stall' ? action : undefined);
+      }
       this.#done.add(action.do);
       await perform(action, facts, this);
     }
+  }
+
+  /** After a failure it has what it had before, and still wants what it tried. */
+  #declareFailed(): void {
+    const { applier, inventory, run } = this.release;
+    applier.declare([...inventory, ...[...(run.record.declared ?? [])].flatMap((id) => refOfId(id) ?? [])]);
   }
 
   /** Anything more waits for the next run, and so for the backoff. */
@@ -138,13 +147,13 @@ export class Settling implements Stage {
     else if (!hasFailedTests) release.tell('TestSuccess', 'True', tested(snapshot));
 
     const fight = await ctx.step('DriftCorrectionFailed', () => checkDrift(release, latest));
-    if (fight) return fight;
     const testsCount = spec.test?.enable && !spec.test.ignoreFailures;
     if (testsCount && hasFailedTests) {
       const { reason, message } =
         release.condition('TestSuccess') ?? testFailed(snapshot, 'a test hook failed');
       return waiting(reason, message, { quiet: true });
     }
+    if (fight) return fight;
     const { reason, message } = testsCount ? tested(snapshot) : released(snapshot);
     return ready(message, { reason, quiet: isTakeover || this.#done.size > 0 });
   }
@@ -164,7 +173,10 @@ export class Settling implements Stage {
     if (others.some((ref) => groupKindOf(ref) === CRD) && without(others, memory.refs).length > 0)
       memory.refs = (await crdsOf(await wanted.chart.open(), wanted.values.values)).map(refOf);
     const stale = without(others, memory.refs);
-    const { remaining, failure } = await sweep(stale, release, { wanted: refs });
+    const staying = [...refs, ...without(others, stale)];
+    release.applier.declare(staying);
+    release.ctx.memory(adopted).clear();
+    const { remaining, failure } = await sweep(stale, release, { cause: 'prune', staying });
     release.recordInventory(without(release.inventory, without(stale, remaining)));
     if (failure) throw failure;
   }

@@ -9,12 +9,12 @@ function asks(self: HelmRelease): boolean {
   return annotationOf(self, 'create-namespace') === 'true';
 }
 
-/** Before Helm's records are read: a tenant has no rights in a namespace until it is granted. */
-export async function provideNamespace(release: Release): Promise<void> {
+/** Before Helm's records are read: a tenant has no rights in a namespace until it is granted. Returns those that it asks for. */
+export async function provideNamespace(release: Release): Promise<string[]> {
   const { self, spec, ctx, status, place, namespaces } = release;
   await refuseOthersGranted([place.namespace, place.storageNamespace], release);
   const requested = asks(self) ? requestedNamespaces(self.status) : [];
-  const isInstalled = status.inventory !== undefined;
+  const isInstalled = status.inventory !== undefined && status.storageNamespace !== undefined;
   const wanted =
     asks(self) || (spec.install?.createNamespace && !isInstalled) ? spec.targetNamespace : undefined;
   const { missing, made } = await namespaces.survey(wanted ? [wanted] : [], release);
@@ -25,8 +25,25 @@ export async function provideNamespace(release: Release): Promise<void> {
     // Helm gives the namespaces that it creates this label, and network policies select by it.
     await namespaces.create(name, release, asks(self) ? {} : { cleanUp: false, labels: { name } });
   }
-  await releaseNamespaces(self, release, [place.namespace, place.storageNamespace]);
-  recordRequested(ctx, current);
+  return current;
+}
+
+/** Once the release is deployed, since what an earlier one left in another namespace is deleted only then. */
+export async function leaveOtherNamespaces(release: Release, current: readonly string[]): Promise<void> {
+  const { self, ctx, place, inventory } = release;
+  const inUse = [
+    place.namespace,
+    place.storageNamespace,
+    ...inventory.flatMap(({ namespace }) => namespace ?? []),
+  ];
+  await releaseNamespaces(self, release, inUse);
+  const awaited = asks(self)
+    ? requestedNamespaces(self.status).filter((name) => name !== place.namespace)
+    : [];
+  recordRequested(ctx, [
+    ...current,
+    ...awaited.filter((name) => inventory.some(({ namespace }) => namespace === name)),
+  ]);
 }
 
 /** A tenant that was granted a namespace first could read all that lands in it. */

@@ -3,7 +3,7 @@ import { KeyedMutex } from '../../base/concurrency.ts';
 import { impersonationOf } from '../../credentials/cluster.ts';
 import type { RunContext } from '../../runtime/context.ts';
 import { defineMemory } from '../../runtime/memory.ts';
-import { hasRightsIn } from '../rivals.ts';
+import { hasRightsIn } from '../release-claims.ts';
 import type { Release } from './release.ts';
 
 const locks = new KeyedMutex();

@@ -1,42 +1,44 @@
-import { describeChanges } from '../../apply/change-set.ts';
 import { readNamespace } from '../../apply/namespace-records.ts';
+import type { DeletionCause } from '../../apply/ownership/decide.ts';
+import { refuseIfDelayed } from '../../apply/spared.ts';
 import { asFailure, Failure, messageOf } from '../../base/failure.ts';
 import type { ObjectRef } from '../../base/objects.ts';
 import { unlessForbidden } from '../../kube/errors.ts';
 import { Superseded } from '../../runtime/context.ts';
 import { flagsFor } from '../driver/flags.ts';
 import { Lens } from '../driver/lens.ts';
+import { type Reason, remediating, shield, sweep } from './deletion.ts';
 import { helm } from './helm.ts';
-import { admitHooks, shield, sweep } from './objects.ts';
+import { admitHooks } from './objects.ts';
 import { objectsOf } from './observe.ts';
 import { isHeldByHook, preDeleteHooksOf } from './record.ts';
 import type { Release } from './release.ts';
 
 const PROPAGATION = { background: 'Background', foreground: 'Foreground', orphan: 'Orphan' } as const;
 
-/** Removes the release's objects: by Helm, and then by the inventory whatever Helm couldn't. */
-export async function uninstall(release: Release): Promise<void> {
-  const { ctx } = release;
+/** Removes the release's objects: by Helm, and then by the inventory whatever Helm couldn't. What is kept stays listed. */
+export async function uninstall(release: Release, cause: DeletionCause): Promise<void> {
+  const { ctx, storage } = release;
   await ctx.confirmCurrent();
-  const abandoned = await uninstallByHelm(release).then(
+  const installation = async () => (await storage.list()).find(({ version }) => version === 1);
+  const reason = cause === 'remediate' ? remediating(await installation(), release) : { cause };
+  const abandoned = await uninstallByHelm(release, reason).then(
     () => false,
     (error: unknown) => goOnWithoutHelm(error, release),
   );
   // Also for what Helm has just deleted: a second delete with another policy would replace the first's.
   const propagationPolicy = PROPAGATION[release.spec.uninstall?.deletionPropagation ?? 'background'];
   const left = await outsideDeletedNamespaces(release);
-  const { changes, remaining, failure } = await sweep(left, release, { propagationPolicy });
-  const deleted = describeChanges(changes);
-  if (deleted) ctx.event('Normal', 'Progressing', deleted);
-  if (failure) {
-    release.recordInventory(remaining);
+  const { spared, remaining, failure } = await sweep(left, release, { ...reason, propagationPolicy });
+  if (remaining.length > 0) release.recordInventory(remaining);
+  else release.record({ inventory: undefined });
+  if (failure)
     throw failure.within(`the release ${release.place.namespace}/${release.place.name}`, 'UninstallFailed');
-  }
-  release.record({ inventory: undefined });
+  refuseIfDelayed(spared);
   if (abandoned) await closeRecords(release);
 }
 
-async function uninstallByHelm(release: Release): Promise<void> {
+async function uninstallByHelm(release: Release, reason: Reason): Promise<void> {
   const { storage, spec, place } = release;
   const [latest] = await storage.list();
   if (!latest || (latest.status === 'uninstalled' && spec.uninstall?.keepHistory)) return;
@@ -52,7 +54,7 @@ async function uninstallByHelm(release: Release): Promise<void> {
   release.recordInventory([...refs, ...release.inventory]);
   const lens = new Lens(release.target.kube);
   await admitHooks(record, 'uninstall', lens, release);
-  await shield(refs, lens, release);
+  refuseIfDelayed(await shield(refs, lens, release, reason));
   await helm(release, { verb: 'uninstall', flags: flagsFor('uninstall', spec, true), lens });
 }
 

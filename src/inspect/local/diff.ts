@@ -5,8 +5,8 @@ import { compare } from '../../apply/compare.ts';
 import { labelledOwner } from '../../apply/conventions.ts';
 import { without } from '../../apply/inventory.ts';
 import { CRD, groupKindOf } from '../../apply/order.ts';
+import { dependentOf } from '../../apply/ownership/review.ts';
 import { definedKind, prepare } from '../../apply/prepare.ts';
-import { dependentOf } from '../../apply/prune.ts';
 import { servedAs } from '../../apply/served.ts';
 import { mapLimited } from '../../base/concurrency.ts';
 import { describe, Failure } from '../../base/failure.ts';
@@ -160,8 +160,7 @@ async function pruning(
   const live = served && (await kube.get({ ...ref, apiVersion: served.apiVersion }));
   if (!live) return undefined;
   const labelled = labelledOwner(live, rules.conventions);
-  // Helm deletes a Namespace or CRD that its chart drops, whatever goes with it.
-  const isKept = spares(live) || (owner.kind === Kustomization.kind && dependentOf(live, staying));
+  const isKept = spares(live) || dependentOf(live, staying);
   if (labelled && keyOf(labelled) === keyOf(owner) && !isKept) return { ...ref, action: 'deleted' };
   return { ...ref, action: 'skipped', message: 'it is no longer declared, but would not be pruned' };
 }

@@ -1,8 +1,7 @@
 import { posix } from 'node:path';
-import { ArtifactGenerator } from '../../api/artifact-generator.ts';
-import { type OpenSource, openSource, type SourceUnavailable } from '../../artifacts/open.ts';
+import { ArtifactGenerator, RECONCILE_ANNOTATION } from '../../api/artifact-generator.ts';
+import { type OpenSource, openSource, type SourceUnavailable, sourcesDigest } from '../../artifacts/open.ts';
 import type { ArtifactStore } from '../../artifacts/store.ts';
-import { fingerprint } from '../../base/digest.ts';
 import { some } from '../../base/text.ts';
 import type { RunContext } from '../../runtime/context.ts';
 import { ready, waiting } from '../../runtime/outcome.ts';
@@ -12,7 +11,6 @@ import { buildOutput } from './copy.ts';
 import { CONTROLLER, ExternalArtifacts } from './external-artifacts.ts';
 import { type Output, outputsOf, requireDistinct, sourceNamed } from './outputs.ts';
 
-const RECONCILE_ANNOTATION = 'source.extensions.fluxcd.io/reconcile';
 const ORIGIN_REVISION = 'org.opencontainers.image.revision';
 
 type Sources = ReadonlyMap<string, OpenSource>;
@@ -49,7 +47,10 @@ export function artifactGenerators({ store }: SourceServices) {
       }
       await made.prune(new Set(inventory.map(({ name }) => name)));
 
-      ctx.record({ inventory, observedSourcesDigest: digestOf(sources) });
+      ctx.record({
+        inventory,
+        observedSourcesDigest: sourcesDigest([...sources].map(([alias, { artifact }]) => [alias, artifact])),
+      });
       const before = new Map(status.inventory?.map(({ name, digest }) => [name, digest]));
       const changed = inventory
         .filter(({ name, digest }) => before.get(name) !== digest)
@@ -92,8 +93,4 @@ function factsOf({ revision, originRevision }: Output, sources: Sources) {
     revision: revision ? sourceNamed(revision, sources).source.revision : undefined,
     metadata: origin && { [ORIGIN_REVISION]: origin.metadata[ORIGIN_REVISION] ?? origin.revision },
   };
-}
-
-function digestOf(sources: Sources): string {
-  return `sha256:${fingerprint([...sources].map(([alias, { artifact }]) => [alias, artifact.digest, artifact.revision]))}`;
 }

@@ -1,9 +1,12 @@
 /** Which HelmRelease holds a release, where two resolve to the same one. */
 import { annotationKey, annotationOf } from '../api/annotations.ts';
 import { HelmRelease } from '../api/helm-release.ts';
-import { may } from '../apply/ownership.ts';
+import type { ApplyContext } from '../apply/applied-state.ts';
+import type { Heir } from '../apply/ownership/decide.ts';
+import { parsedAs } from '../apply/ownership/inputs.ts';
+import { may } from '../apply/rights.ts';
 import { Failure } from '../base/failure.ts';
-import { keyOf, labelOf } from '../base/objects.ts';
+import { keyOf, labelOf, type ObjectRef } from '../base/objects.ts';
 import {
   type Identity,
   identityOf,
@@ -18,7 +21,7 @@ import type { TenancySettings } from '../tenancy/settings.ts';
 import { type ReleasePlace, releaseName } from './place.ts';
 
 export interface Claim {
-  owner: Party;
+  owner: Party & ObjectRef;
   place: ReleasePlace;
   identity: Identity;
   adopts: boolean;
@@ -44,7 +47,7 @@ function claimOf(release: HelmRelease, tenancy: TenancySettings): Claim | undefi
   const namespace = spec.targetNamespace ?? metadata.namespace;
   const adopts = annotationOf(release, 'adopt') === 'true';
   return {
-    owner: { kind: HelmRelease.kind, namespace: metadata.namespace, name: metadata.name },
+    owner: partyOf(release),
     place: recordedPlace(release) ?? { name: releaseName(release), namespace, storageNamespace },
     identity: identityOf(spec, metadata.namespace, tenancy),
     adopts,
@@ -54,6 +57,10 @@ function claimOf(release: HelmRelease, tenancy: TenancySettings): Claim | undefi
       -Date.parse(metadata.creationTimestamp ?? ''),
     ],
   };
+}
+
+function partyOf({ apiVersion, kind, metadata: { name, namespace } }: HelmRelease): Claim['owner'] {
+  return { apiVersion, kind, name, namespace };
 }
 
 /** One name in one namespace means the same objects; in one storage namespace, the same records. */
@@ -95,7 +102,7 @@ function compare(a: Claim, b: Claim): number {
 
 /** A status is a tenant's own word, and an empty chart installs anywhere. So a stranger must have rights in the place. */
 async function isCredible(
-  { identity, place: theirs }: Claim,
+  { identity, place: theirs }: Pick<Claim, 'identity' | 'place'>,
   place: ReleasePlace,
   target: Target,
 ): Promise<boolean> {
@@ -108,6 +115,63 @@ async function isCredible(
 /** Whether the client's identity could keep a release in the namespace. */
 export function hasRightsIn(namespace: string, kube: KubeClient): Promise<boolean> {
   return may(kube, 'create', { apiVersion: 'v1', kind: 'Secret', namespace });
+}
+
+/** Whether a release passes from one HelmRelease to the other with no `adopt`: the same people wrote both. */
+function areKin(other: Pick<Claim, 'owner' | 'identity'>, { ctx, target }: ApplyContext): boolean {
+  const { owner, identity } = other;
+  return (
+    isSameTenant(identity, target) ||
+    (identity.cluster === target.cluster && owner.namespace === ctx.self.namespace)
+  );
+}
+
+export function isLeaving(
+  { owner }: Pick<Claim, 'owner'>,
+  { run: { survey } }: Pick<ApplyContext, 'run'>,
+): boolean {
+  return survey.graph.isLeaving(survey.graph.node(owner));
+}
+
+/** Whether the holder is about to go and leave the release to us, as when one commit renames a HelmRelease. */
+export async function isPredecessor(
+  holder: Claim,
+  place: ReleasePlace,
+  acting: ApplyContext,
+): Promise<boolean> {
+  if (!areKin(holder, acting) || holder.place.namespace !== place.namespace) return false;
+  // Its parent may be a moment behind ours.
+  const { run } = acting;
+  await run.untilQuiet(() => (isLeaving(holder, acting) ? [] : run.survey.inputBlockers(holder.owner)));
+  return isLeaving(holder, acting);
+}
+
+/** The other HelmReleases whose specs name the release at `place`, and that may have it once we let go. */
+export async function heirsOf(place: ReleasePlace, acting: ApplyContext): Promise<Heir[]> {
+  const { ctx, target, run } = acting;
+  const heirs: Heir[] = [];
+  for (const object of run.registry.owners()) {
+    const other = parsedAs(HelmRelease, object);
+    if (!other || keyOf(other.metadata) === keyOf(ctx.self) || releaseName(other) !== place.name) continue;
+    const { targetNamespace = other.metadata.namespace, storageNamespace = other.metadata.namespace } =
+      other.spec;
+    const heir = { owner: partyOf(other), identity: run.registry.identityOf(object) };
+    if (
+      targetNamespace !== place.namespace ||
+      heir.identity.cluster !== target.cluster ||
+      isLeaving(heir, acting)
+    )
+      continue;
+    const adopts = annotationOf(other, 'adopt') === 'true';
+    const wish = { identity: heir.identity, place: { ...place, storageNamespace } };
+    if (!areKin(heir, acting) && !(adopts && (await isCredible(wish, place, target)))) continue;
+    const held = claimOf(other, ctx.tenancy)?.place;
+    // Records that stay where they are need no handing over.
+    const applied =
+      storageNamespace === place.storageNamespace || (held !== undefined && collide(held, place));
+    heirs.push({ owner: heir.owner, applied, declared: true, listed: false, current: true });
+  }
+  return heirs;
 }
 
 export function canBeAdopted(holder: Claim, place: ReleasePlace): boolean {
