@@ -29,8 +29,13 @@ export function chartFiles({ name, version, metadata, files }: LabChart, folder 
 }
 
 export function chartArchive(chart: LabChart): Promise<Buffer> {
+  return archiveOf(chartFiles(chart));
+}
+
+/** A `.tar.gz` of these files, by path. */
+export function archiveOf(files: Readonly<Record<string, string | Uint8Array>>): Promise<Buffer> {
   const snapshot = new Snapshot();
-  for (const [path, content] of Object.entries(chartFiles(chart))) snapshot.addFile(path, fileOf(content));
+  for (const [path, content] of Object.entries(files)) snapshot.addFile(path, fileOf(Buffer.from(content)));
   return pack(snapshot, new AbortController().signal);
 }
 

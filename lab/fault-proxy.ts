@@ -50,6 +50,12 @@ export class FaultProxy {
   readonly #agent: http.Agent;
   readonly #keepBodies: boolean;
   readonly #server: http.Server;
+  /** The replies that are being passed on, such as watches, each with its `METHOD /path?query`. */
+  readonly #flowing = new Set<{
+    request: string;
+    reply: http.IncomingMessage;
+    response: http.ServerResponse;
+  }>();
   #rules: ({ fault: Fault; times: number } & FaultScope)[] = [];
 
   static async start(target: string, options: ProxyOptions = {}): Promise<FaultProxy> {
@@ -92,6 +98,28 @@ export class FaultProxy {
     this.#server.closeAllConnections();
   }
 
+  /** Holds back the rest of each open reply whose request matches, as when a watch lags. Returns their number. */
+  stallReplies(when: RegExp, ms: number): number {
+    const flows = [...this.#flowing].filter(({ request }) => when.test(request));
+    for (const flow of flows) {
+      this.#flowing.delete(flow);
+      flow.reply.unpipe(flow.response);
+      setTimeout(() => {
+        if (flow.response.destroyed) return;
+        this.#flowing.add(flow);
+        flow.reply.pipe(flow.response);
+      }, ms);
+    }
+    return flows.length;
+  }
+
+  /** Drops the connection of each open reply whose request matches. Returns their number. */
+  cutReplies(when: RegExp): number {
+    const flows = [...this.#flowing].filter(({ request }) => when.test(request));
+    for (const { response } of flows) response.destroy();
+    return flows.length;
+  }
+
   async stop(): Promise<void> {
     const closed = once(this.#server.close(), 'close');
     this.dropConnections();
@@ -123,6 +151,9 @@ export class FaultProxy {
     if (fault === 'lose-reply') return void reply.resume().on('end', () => response.destroy());
     response.writeHead(reply.statusCode ?? 502, this.#ownHeaders(reply.headers)).flushHeaders();
     reply.pipe(response);
+    const flow = { request: `${seen.method} ${seen.path}`, reply, response };
+    this.#flowing.add(flow);
+    response.on('close', () => this.#flowing.delete(flow));
   }
 
   #faultFor(seen: SeenRequest): Fault | undefined {

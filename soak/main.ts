@@ -4,14 +4,16 @@ import { copyFile, mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Command, Option } from 'commander';
 import { projectRoot, provideTools } from '../lab/tools.ts';
-import { groupBy } from '../src/base/collections.ts';
 import { positiveInteger } from '../src/cli/flags.ts';
 import { dealFaults, FAULTS_A_ROUND } from './faults.ts';
 import { type Finding, Oracle } from './oracle.ts';
 import { Random } from './random.ts';
+import { history } from './refactoring/operations.ts';
+import { reportOn } from './refactoring/play.ts';
 import { playRound, settle, type Trial } from './round.ts';
 import { isCaught, type Sabotage, sabotages } from './sabotage.ts';
-import { type Keep, type Stage, setStage } from './stage.ts';
+import { type Keep, printCounts, runScript } from './script.ts';
+import { type Stage, setStage } from './stage.ts';
 
 /** Some traps meet no request. */
 const DEALT_PER_STRIKE = 1.25;
@@ -23,6 +25,7 @@ const options = new Command('npm run soak --')
   .option('--patience <seconds>', 'how long a round may make no progress', positiveInteger, 90)
   .option('--lease <seconds>', "the Lease's duration", positiveInteger, 10)
   .option('--only <regex>', 'deal only the faults whose names match')
+  .option('--refactorings <regex>', 'refactor only with the operations whose names match')
   .addOption(
     new Option(
       '--sabotage <check>',
@@ -36,34 +39,27 @@ const options = new Command('npm run soak --')
     patience: number;
     lease: number;
     only?: string;
+    refactorings?: string;
     sabotage?: Sabotage;
   }>();
 
-/** Last started first. */
-const running: { stop(): Promise<void> }[] = [];
-const keep: Keep = (part) => {
-  running.unshift(part);
-  return part;
-};
+await runScript(main);
 
-try {
-  process.exitCode = (await main()) ? 0 : 1;
-} catch (error) {
-  console.error(error);
-  process.exitCode = 1;
-} finally {
-  for (const part of running) await part.stop();
-}
-// After an error, a part may still have been starting.
-process.exit();
-
-async function main(): Promise<boolean> {
+async function main(keep: Keep): Promise<boolean> {
   const { seed, sabotage, patience } = options;
   provideTools();
   console.log(`Seed ${seed}`);
-  const stage = await setStage(keep, sabotage, options.lease * 1000);
+  const steps = history(new Random(seed).fork('refactorings'), { operations: options.refactorings });
+  const stage = await setStage(keep, sabotage, options.lease * 1000, steps.next().value);
   if (!stage.disk.canFill) console.log('No tmpfs could be mounted, so the disk is never filled.');
-  const findings = await soak({ stage, oracle: keep(new Oracle(stage)), patienceMs: patience * 1000 });
+  // A sabotaged product would fail a refactoring in more ways than the one that is to be shown.
+  const refactorings = sabotage ? undefined : steps;
+  const findings = await soak({
+    stage,
+    oracle: keep(new Oracle(stage)),
+    refactorings,
+    patienceMs: patience * 1000,
+  });
   for (const { check, detail } of findings) console.log(`FAILED ${check}: ${detail}`);
   console.log(`Logs and history: ${await saveEvidence(stage)}`);
   if (!sabotage) return findings.length === 0;
@@ -92,21 +88,22 @@ async function soak(trial: Trial): Promise<Finding[]> {
     const seconds = Math.round((Date.now() - startedAt.getTime()) / 1000);
     console.log(`${startedAt.toISOString()} Round ${round}, ${seconds} s: ${result.struck.join('; ')}`);
   }
-  for (const [name, { length }] of groupBy(all.toSorted(), (name) => name))
-    console.log(`${String(length).padStart(5)} ${name}`);
+  printCounts(all);
   const [commits, byPeople] = [(await trial.stage.git.log()).length, trial.stage.pushed.length];
   console.log(
-    `${all.length} faults; ${byPeople} commits by people, ${commits - byPeople} by the automation.`,
+    `${all.length} faults; ${byPeople} commits by people, ${commits - byPeople} by the automation; ${trial.stage.refactoring.step.number} refactorings.`,
   );
   const lost = trial.stage.replicas.reduce((sum, { leasesLost }) => sum + leasesLost, 0);
   console.log(`Leaders that ended for want of the Lease: ${lost}.`);
   return findings;
 }
 
-async function saveEvidence({ replicas, git }: Stage): Promise<string> {
+async function saveEvidence({ replicas, git, refactoring }: Stage): Promise<string> {
   const folder = join(projectRoot, '.lab', 'soak', encodeURIComponent(`seed-${options.seed}`));
   await mkdir(folder, { recursive: true });
   for (const { name, daemon } of replicas) await copyFile(daemon.logFile, join(folder, `${name}.log`));
   await writeFile(join(folder, 'history.patch'), await git.git(['log', '--patch', '--date=iso']));
+  const findings = [...refactoring.witness.violations, ...refactoring.differences()];
+  await writeFile(join(folder, 'refactoring.txt'), reportOn(refactoring, findings, []));
   return folder;
 }

@@ -9,7 +9,16 @@ import { nameOf, Witness } from './witness.ts';
 import { CONTROL, FIRST_VERSION, MARKED_IMAGES, TEAMS, WORKLOAD_KINDS, WORKLOADS } from './world.ts';
 
 export type Check =
-  'content' | 'pruning' | 'tags' | 'status' | 'uids' | 'commits' | 'waits' | 'leaders' | 'crashes';
+  | 'content'
+  | 'pruning'
+  | 'tags'
+  | 'status'
+  | 'uids'
+  | 'versions'
+  | 'commits'
+  | 'waits'
+  | 'leaders'
+  | 'crashes';
 
 export interface Finding {
   check: Check;
@@ -40,7 +49,12 @@ export class Oracle {
   /** What is not yet as it should be. A glance ends at the first comparison that finds something. */
   async differences(depth: 'glance' | 'all'): Promise<Finding[]> {
     const found: Finding[] = [];
-    for (const compare of [this.#compareCluster, this.#compareBranch, this.#unready]) {
+    for (const compare of [
+      this.#compareRefactoring,
+      this.#compareCluster,
+      this.#compareBranch,
+      this.#unready,
+    ]) {
       found.push(...(await compare.call(this).catch(asUnreachable)));
       if (depth === 'glance' && found.length > 0) break;
     }
@@ -56,6 +70,7 @@ export class Oracle {
       );
     return [
       ...findings('uids', this.#witness.recreated()),
+      ...this.#stage.refactoring.witness.violations,
       ...findings('waits', await this.#witness.skippedWaits()),
       ...findings('commits', await this.#historyFaults()),
       ...offences('leaders'),
@@ -71,6 +86,10 @@ export class Oracle {
     return (
       await Promise.all(kinds.map((kind) => this.#stage.cluster.kube.list({ kind, namespace })))
     ).flat();
+  }
+
+  async #compareRefactoring(): Promise<Finding[]> {
+    return this.#stage.refactoring.differences();
   }
 
   async #compareCluster(): Promise<Finding[]> {

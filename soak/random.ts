@@ -23,6 +23,10 @@ export class Random {
     );
   }
 
+  oneIn(count: number): boolean {
+    return this.below(count) === 0;
+  }
+
   pick<T>(items: readonly T[]): T {
     const item = items[this.below(items.length)];
     if (item === undefined) throw new Error('there is nothing to pick from');

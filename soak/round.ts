@@ -1,18 +1,24 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { KeyedMutex } from '../src/base/concurrency.ts';
 import { makeChanges } from './changes.ts';
+import { untilNoDifference } from './convergence.ts';
 import type { Fault } from './faults.ts';
 import type { Finding, Oracle } from './oracle.ts';
 import type { Random } from './random.ts';
+import type { Step } from './refactoring/operations.ts';
 import type { Stage } from './stage.ts';
 
 /** About as long as a round's changes take. */
 const FAULT_WINDOW_MS = 12_000;
 const LOOK_EVERY_MS = 1000;
+const MAX_REFACTORINGS_A_ROUND = 4;
+const MAX_REFACTORING_PAUSE_MS = 2000;
 
 export interface Trial {
   stage: Stage;
   oracle: Oracle;
+  /** The steps that the refactoring world has yet to take, if it takes any. */
+  refactorings?: Iterator<Step, never>;
   /** How long differences may stay just as they are. */
   patienceMs: number;
 }
@@ -28,9 +34,13 @@ export async function playRound(trial: Trial, faults: readonly Fault[], random: 
     const scene = { ...stage, random: own, struck: () => void struck.push(fault.name) };
     await lanes.run(fault.lane ?? fault.name, async () => fault.inject(scene));
   };
-  await Promise.all([makeChanges(stage, random.fork('changes')), ...faults.map(inject)]);
+  await Promise.all([
+    makeChanges(stage, random.fork('changes')),
+    refactor(trial, random.fork('refactorings')),
+    ...faults.map(inject),
+  ]);
   // Traps stay set meanwhile, so that recovery meets faults too.
-  await untilNoDifference(trial.oracle, trial.patienceMs);
+  await untilRight(trial);
   for (const proxy of [...Object.values(stage.proxies), ...stage.replicas.map(({ link }) => link)]) {
     proxy.heal();
     proxy.requests.length = 0;
@@ -40,21 +50,23 @@ export async function playRound(trial: Trial, faults: readonly Fault[], random: 
 }
 
 /** Resolves to nothing once all is right, or to what is wrong. Nothing prompts the controller. */
-export async function settle({ oracle, patienceMs }: Trial): Promise<Finding[]> {
-  const hasSettled = await untilNoDifference(oracle, patienceMs);
+export async function settle(trial: Trial): Promise<Finding[]> {
+  const { oracle } = trial;
+  const hasSettled = await untilRight(trial);
   return [...(await oracle.damage()), ...(hasSettled ? [] : await oracle.differences('all'))];
 }
 
-async function untilNoDifference(oracle: Oracle, patienceMs: number): Promise<boolean> {
-  const seen = new Set<string>();
-  // For a failure whose message keeps changing.
-  const latest = Date.now() + 5 * patienceMs;
-  for (let deadline = latest; Date.now() < deadline; await sleep(LOOK_EVERY_MS)) {
-    const differences = await oracle.differences('glance');
-    if (differences.length === 0) return true;
-    const state = JSON.stringify(differences);
-    if (!seen.has(state)) deadline = Math.min(Date.now() + patienceMs, latest);
-    seen.add(state);
+function untilRight({ oracle, patienceMs }: Trial): Promise<boolean> {
+  return untilNoDifference(() => oracle.differences('glance'), patienceMs, LOOK_EVERY_MS);
+}
+
+/** Pushes refactorings while faults strike. Each waits for the last to roll out, as it is judged by two commits. */
+async function refactor({ stage: { refactoring }, refactorings }: Trial, random: Random): Promise<void> {
+  const end = Date.now() + FAULT_WINDOW_MS;
+  for (let pushed = 0; refactorings && pushed < MAX_REFACTORINGS_A_ROUND && Date.now() < end; ) {
+    await sleep(random.below(MAX_REFACTORING_PAUSE_MS));
+    if (refactoring.differences().length > 0 || refactoring.witness.violations.length > 0) continue;
+    await refactoring.push(refactorings.next().value);
+    pushed++;
   }
-  return false;
 }

@@ -21,9 +21,12 @@ import { Repository } from '../lab/repository.ts';
 import type { KubeObject } from '../src/base/objects.ts';
 import * as make from '../test/support/builders.ts';
 import { Disk } from './disk.ts';
+import type { Step } from './refactoring/operations.ts';
+import { RefactoringWorld } from './refactoring/world.ts';
 import { LEASE_LOST, Replica } from './replica.ts';
 import { Rollouts } from './rollouts.ts';
 import { buildWith, type Sabotage } from './sabotage.ts';
+import type { Keep } from './script.ts';
 import {
   BLOG,
   CONTROL,
@@ -38,8 +41,17 @@ import {
   World,
 } from './world.ts';
 
+const API_SERVER_ARGS = [
+  // With its watch cache, the API server would hide a compaction.
+  '--watch-cache=false',
+  // No controller manager runs to take that finalizer off a claim.
+  '--disable-admission-plugins=StorageObjectInUseProtection',
+];
+
 export interface Stage {
   world: World;
+  /** A second world, with a namespace and a repository of its own. */
+  refactoring: RefactoringWorld;
   cluster: RunningCluster;
   git: Repository;
   registry: Registry;
@@ -55,15 +67,16 @@ export interface Stage {
   pushed: string[];
 }
 
-/** Takes a part that must be stopped at the end. */
-export type Keep = <T extends { stop(): Promise<void> }>(part: T) => T;
-
-export async function setStage(keep: Keep, sabotage: Sabotage | undefined, leaseMs: number): Promise<Stage> {
+export async function setStage(
+  keep: Keep,
+  sabotage: Sabotage | undefined,
+  leaseMs: number,
+  firstStep: Step,
+): Promise<Stage> {
   const folder = temporaryFolder('soak');
   keep({ stop: folder.remove });
   const [cluster, { address: gitea }, crds, bin] = await Promise.all([
-    // With its watch cache, the API server would hide a compaction.
-    startCluster({ controllerManager: false, apiServerArgs: ['--watch-cache=false'] }).then(keep),
+    startCluster({ controllerManager: false, apiServerArgs: API_SERVER_ARGS }).then(keep),
     startGitea().then(keep),
     fairleadCrds(),
     buildWith(sabotage, folder.path),
@@ -112,8 +125,23 @@ export async function setStage(keep: Keep, sabotage: Sabotage | undefined, lease
   };
   const replicas = [await startReplica('replica-1'), await startReplica('replica-2')];
   for (const object of controlObjects(git, proxies.Git)) await kube.apply(make.inNamespace(object, CONTROL));
+  const site = { kube, gitea, namespace: 'refactoring', retriesHelm: true, proxies };
+  const refactoring = keep(await RefactoringWorld.start(site, firstStep));
   const records = { pushed, deletedByHand: new Set<string | undefined>() };
-  return { world, cluster, git, registry, charts, proxies, disk, replicas, leaseMs, rollouts, ...records };
+  return {
+    world,
+    refactoring,
+    cluster,
+    git,
+    registry,
+    charts,
+    proxies,
+    disk,
+    replicas,
+    leaseMs,
+    rollouts,
+    ...records,
+  };
 }
 
 /** On a busy machine, starting up can cost a leader its short Lease. */
