@@ -14,7 +14,7 @@ import type { Desired } from '../apply/prepare.ts';
 import { fingerprint } from '../base/digest.ts';
 import { labelOf, type ObjectRef } from '../base/objects.ts';
 import { some } from '../base/text.ts';
-import { type BuildRequest, isCurrent } from '../render/build.ts';
+import { type BuildInputs, type BuildRequest, isCurrent } from '../render/build.ts';
 import { Superseded } from '../runtime/context.ts';
 import { parseInterval } from '../runtime/interval.ts';
 import { defineMemory } from '../runtime/memory.ts';
@@ -92,8 +92,12 @@ export class Sync {
 
   /** Lets other owners know what this one wants. That takes a build, unless nothing that it reads has changed. */
   async declare(): Promise<void> {
-    if (this.isBuilt()) this.applier.run.declareUnchanged();
-    else this.#built = await this.#buildAndDeclare();
+    const synced = this.isBuilt() ? this.#synced() : undefined;
+    if (synced) {
+      this.applier.run.declareUnchanged();
+      // Another source may give the same files.
+      this.#enrol(synced.inputs);
+    } else this.#built = await this.#buildAndDeclare();
   }
 
   async apply(): Promise<void> {
@@ -153,10 +157,14 @@ export class Sync {
       wanted.map(({ ref }) => ref),
       wanted,
     );
-    const [source] = inputsOf(this.#ctx.object);
-    const onUnaffected = carrierOver(applier.run, built.inputs.unpinned ? undefined : source);
-    this.#services.triage.enrol(sourceOf(this.#self), { reads: built.inputs.reads, onUnaffected }, this.#ctx);
+    this.#enrol(built.inputs);
     return built;
+  }
+
+  #enrol({ reads, unpinned }: BuildInputs): void {
+    const [source] = inputsOf(this.#ctx.object);
+    const onUnaffected = carrierOver(this.applier.run, unpinned ? undefined : source);
+    this.#services.triage.enrol(sourceOf(this.#self), { reads, onUnaffected }, this.#ctx);
   }
 
   #use({ digest, refs, withheld }: Omit<Built, 'objects'>): void {

@@ -2,6 +2,8 @@ import { abortable } from '../../base/concurrency.ts';
 
 /** Testing takes at most one part in this many of the time, however many wait and however much changes. */
 const TIME_SHARE = 8;
+/** A test that was slow only because the process was held up must not delay the next for long. */
+const MAX_PAUSE_MS = 500;
 
 /** Tells those who wait on shared state when it may have changed. Changes that come together are one. */
 export class Changes {
@@ -42,6 +44,6 @@ export class Changes {
     this.#planned = false;
     const startedAt = performance.now();
     for (const watcher of [...this.#watchers]) watcher();
-    this.#nextAt = startedAt + (performance.now() - startedAt) * TIME_SHARE;
+    this.#nextAt = startedAt + Math.min((performance.now() - startedAt) * TIME_SHARE, MAX_PAUSE_MS);
   }
 }

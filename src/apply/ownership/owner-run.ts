@@ -105,6 +105,7 @@ export class OwnerRun {
     // The status would name those who apply them.
     for (const input of inputsOf(this.#ctx.object).filter(isData)) await this.#ctx.access(input);
     await this.#untilSettled({ dropsObjects: false });
+    this.record.repositories = this.survey.repositoriesOf(this.ref);
     try {
       return await read();
     } finally {
@@ -121,12 +122,11 @@ export class OwnerRun {
 
   /** Waits a short while, with no worker, for those who are at work. */
   untilQuiet(blockers: () => readonly Blocker[], since = Date.now()): Promise<void> {
-    const isQuiet = () => {
+    return this.#waitQuietly(() => {
       const working = blockers().filter(({ cause }) => cause === 'working');
       this.survey.expedite(working);
-      return working.length === 0 || working.some((one) => this.survey.isOwnWrite(this.ref, one));
-    };
-    return this.#waitQuietly(isQuiet, since);
+      return working.some((one) => this.survey.isOwnWrite(this.ref, one)) ? undefined : working[0];
+    }, since);
   }
 
   /** Runs this owner again once `test` passes, or at `deadline`. The next run cancels that. */
@@ -164,7 +164,7 @@ export class OwnerRun {
     memory.waitingSince ??= Date.now();
     const since = memory.waitingSince;
     const isAtWork = (blocker?: Blocker) => blocker?.cause === 'working' || blocker?.cause === 'removal';
-    await this.#waitQuietly(() => !isAtWork(this.#hold(dropsObjects, since)?.blocker), since);
+    await this.#waitQuietly(() => [this.#hold(dropsObjects, since)?.blocker].find(isAtWork), since);
     const hold = this.#hold(dropsObjects, since);
     if (!hold) {
       if (!this.#hold(dropsObjects, Date.now())) memory.waitingSince = undefined;
@@ -197,7 +197,15 @@ export class OwnerRun {
     throw new Superseded();
   }
 
-  async #waitQuietly(isOver: () => boolean, since: number): Promise<void> {
+  async #waitQuietly(awaited: () => Blocker | undefined, since: number): Promise<void> {
+    let last: string | undefined;
+    const isOver = () => {
+      const blocker = awaited();
+      const message = blocker && `Waiting: ${describeBlocker(blocker)}`;
+      if (message && message !== last) this.#ctx.log.debug({}, message);
+      last = message;
+      return !blocker;
+    };
     const leftMs = since + QUIET_WAIT_MS - Date.now();
     if (isOver() || leftMs <= 0) return;
     await waitAtMost(this.#ctx, leftMs, (signal) => this.registry.changes.until(isOver, signal));

@@ -42,6 +42,8 @@ export interface OwnerRecord {
   declared?: ReadonlySet<string> | undefined;
   /** By id, what it has applied with success. */
   readonly applied: Set<string>;
+  /** Those that fed it when it last built. Once it is being deleted, its source and its parent may be gone. */
+  repositories?: readonly string[] | undefined;
   /** Where it has applied other owners or their inputs. */
   readonly supplies: Set<string>;
   readonly pending: Map<string, PendingWrite>;

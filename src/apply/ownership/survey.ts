@@ -1,10 +1,9 @@
 import { Kustomization } from '../../api/kustomization.ts';
 import { type KubeObject, type ObjectRef, refOf } from '../../base/objects.ts';
 import { storedCondition } from '../../runtime/status.ts';
-import { labelledOwner } from '../conventions.ts';
 import type { Blocker } from './blocker.ts';
 import { branchOf, type Node, SupplyGraph } from './graph.ts';
-import { inputsOf, isOwner, ownerKinds } from './inputs.ts';
+import { inputsOf, isOwner } from './inputs.ts';
 import { activityOf, artifactOf, inputVersionsOf, isSuspended, lagOf } from './progress.ts';
 import { areSameVersions } from './record.ts';
 import type { OwnerRegistry } from './registry.ts';
@@ -106,8 +105,11 @@ export class Survey {
     const { graph } = this;
     const self = graph.node(owner);
     const upstream = graph.upstreamOf(self);
-    const repositories = new Set(graph.repositoriesIn(upstream));
-    const isOrphan = [...upstream].some((node) => this.#hasLostSupply(node));
+    const remembered =
+      self.object?.metadata.deletionTimestamp && this.#registry.recordOf(self.object)?.repositories;
+    const repositories = new Set([...this.repositoriesOf(owner), ...(remembered || [])]);
+    // Deleted while we weren't running, there is no telling which commits fed it.
+    const isOrphan = self.object?.metadata.deletionTimestamp !== undefined && !remembered;
     const sharesCommit = ({ peer, blocker }: PeerBlocker) =>
       (isOrphan && this.#registry.runsHere(peer)) ||
       graph.repositoriesIn(graph.upstreamOf(graph.node(blocker.ref))).some((one) => repositories.has(one));
@@ -116,6 +118,10 @@ export class Survey {
       ...this.#laggingPeers().filter((lag) => !isOwnWork(lag) && sharesCommit(lag)),
       ...this.#peersBehindOnFetch(upstream),
     ];
+  }
+
+  repositoriesOf(owner: ObjectRef): string[] {
+    return [...new Set(this.graph.repositoriesIn(this.graph.upstreamOf(this.graph.node(owner))))];
   }
 
   /** Whether an owner has built the latest commit. */
@@ -215,16 +221,6 @@ export class Survey {
         ? this.#pendingAt(parent, id)
         : [],
     );
-  }
-
-  /** Its source or its parent has gone, so there is no telling which commits fed it. */
-  #hasLostSupply({ object }: Node): boolean {
-    if (!object?.metadata.deletionTimestamp) return false;
-    const parents = ownerKinds.flatMap(({ apiVersion, kind, group }) => {
-      const name = labelledOwner(object, { group });
-      return name ? [{ apiVersion, kind, ...name }] : [];
-    });
-    return [...inputsOf(object).slice(0, 1), ...parents].some((ref) => !this.graph.node(ref).object);
   }
 
   #peersBehindOnFetch(upstream: ReadonlySet<Node>): PeerBlocker[] {
