@@ -1,4 +1,5 @@
 /** How soon one change among many applications is live. */
+import { toYaml } from '../lab/manifests.ts';
 import { imageOf } from '../lab/objects.ts';
 import { Registry } from '../lab/registry.ts';
 import * as make from '../test/support/builders.ts';
@@ -40,6 +41,22 @@ export async function* commit(session: Session): AsyncGenerator<Figure> {
     },
   };
   yield { what: 'Until every Kustomization has recorded the commit', measured: spread(settledMs) };
+}
+
+/** As `commit`, where a parent applies all the Kustomizations, so that each must know the parent to be through it. */
+export async function* nestedCommit(session: Session): AsyncGenerator<Figure> {
+  const fleet = await session.shared(openFleet);
+  const { rig, git, owners } = fleet;
+  await git.commit({ 'cluster/applications.yaml': toYaml(...owners) });
+  const sourceRef = { kind: fleet.source.kind, name: fleet.source.metadata.name };
+  const parent = make.kustomization('cluster', { sourceRef, path: 'cluster' }, platform);
+  await fleet.notify();
+  await fleet.untilSettled();
+  await rig.create([parent]);
+  await rig.until(parent, isReady);
+  await rig.untilQuiet();
+  for await (const figure of commit(session)) yield { ...figure, what: `Under a parent: ${figure.what}` };
+  await session.clear();
 }
 
 export async function* drift(session: Session): AsyncGenerator<Figure> {

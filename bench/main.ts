@@ -3,7 +3,8 @@ import { Argument, Command } from 'commander';
 import { provideTools } from '../lab/tools.ts';
 import { positiveInteger } from '../src/cli/flags.ts';
 import { argocd } from './argocd.ts';
-import { commit, drift, webhook } from './changes.ts';
+import { chain } from './chain.ts';
+import { commit, drift, nestedCommit, webhook } from './changes.ts';
 import { type Figure, print } from './figures.ts';
 import { openFleet } from './fleet.ts';
 import { grant } from './grant.ts';
@@ -12,6 +13,7 @@ import { helmWaiting } from './helm-waiting.ts';
 import { memory } from './memory.ts';
 import { neighbour } from './neighbour.ts';
 import { openPolicies, policies } from './policies.ts';
+import { rename } from './rename.ts';
 import { type Deployed, idle, restart } from './rest.ts';
 import { services } from './services.ts';
 import { type Options, Session } from './session.ts';
@@ -41,6 +43,9 @@ const benchmarks: Record<string, Benchmark> = {
   idle: on(openFleet, idle),
   restart: on(openFleet, restart),
   upheaval,
+  'commit-nested': nestedCommit,
+  rename,
+  chain,
   helm,
   'helm-idle': on(openReleases, idle),
   'helm-restart': on(openReleases, restart),

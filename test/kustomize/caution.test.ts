@@ -29,6 +29,38 @@ test('a Namespace or CRD that leaves the build is kept while the build has objec
   await cluster.delete(shop, crd);
 });
 
+test('a Namespace stays for as long as another owner declares something in it', async ({ cluster, git }) => {
+  const [home, blog] = [cluster.name('home'), app('blog')];
+  const post = configMap('post', {}, { namespace: home });
+  await git.push({ 'shop/home.yaml': namespace(home), 'shop/README.md': '', 'blog/README.md': '' });
+  await cluster.apply(source(git.url), shop, blog);
+  await cluster.untilReady(shop);
+  await cluster.untilReady(blog, { revision: await git.push({ 'blog/post.yaml': post }) });
+
+  await git.push({ 'shop/home.yaml': null });
+  await cluster.untilEvent(shop, /PruneDelayed: .*would delete ConfigMap.*post, which .*blog declares/);
+  expect(await isStanding(cluster, home)).toBe(true);
+  await cluster.untilReady(shop, { revision: await git.push({ 'blog/post.yaml': null }) });
+  await expect.poll(() => isStanding(cluster, home)).toBe(false);
+});
+
+test('a renamed Kustomization whose new path is mistyped deletes nothing', async ({ cluster, git }) => {
+  const cart = configMap('cart');
+  await git.push({ 'root/owner.yaml': shop, 'shop/cart.yaml': cart });
+  await cluster.apply(source(git.url), app('root'));
+  await cluster.untilReady(shop);
+  const uid = await uidOf(cluster, cart);
+
+  await git.push({ 'root/owner.yaml': app('store', { path: 'shpo' }) });
+  await cluster.untilEvent(app('root'), /PruneDelayed: .*store fails to build/);
+  await git.push({ 'root/owner.yaml': app('store', { path: 'shop' }) });
+  await cluster.untilGone(shop);
+  expect([inventoried(await cluster.untilReady(app('store'))), await uidOf(cluster, cart)]).toEqual([
+    ['cart'],
+    uid,
+  ]);
+});
+
 test('an object that moves to a Kustomization whose build breaks waits for the mending commit', async ({
   cluster,
   git,

@@ -59,3 +59,14 @@ export async function isStanding(cluster: Cluster, name: string): Promise<boolea
   const live = await cluster.find(manifest('v1', 'Namespace', name));
   return live !== undefined && live.metadata.deletionTimestamp === undefined;
 }
+
+export function claim(name: string, spec: Record<string, unknown> = {}, meta?: Meta): KubeObject {
+  const wanted = { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } }, ...spec };
+  return manifest('v1', 'PersistentVolumeClaim', name, { spec: wanted }, meta);
+}
+
+/** The UID of an object that nobody has deleted. A finalizer keeps a claim for a moment. */
+export async function liveUidOf(cluster: Cluster, object: KubeObject): Promise<string | undefined> {
+  const { uid, deletionTimestamp } = (await cluster.find(object))?.metadata ?? {};
+  return deletionTimestamp ? undefined : uid;
+}
