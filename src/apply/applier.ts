@@ -65,9 +65,9 @@ export class Applier<Status = unknown> implements ApplyContext {
   }
 
   /** Whether every object is as we left it, and no labels that we left belong to an owner who has gone. */
-  async holds(): Promise<boolean> {
+  async holds(intervalMs: number): Promise<boolean> {
     if ([...this.state.borrowed.keys()].some((id) => isAbandoned(id, this))) return false;
-    return this.state.drift.holds(this.target.kube, this.ctx.routine);
+    return this.state.drift.holds(this.target.kube, this.ctx.routine, intervalMs);
   }
 
   /** Another program has made the writes that were declared, or never will. */

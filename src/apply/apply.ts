@@ -147,7 +147,7 @@ export class Apply {
     if (tracked?.digest === digest && !this.#options.thorough && !isAbandoned(id, this.#acting)) {
       const isHeldBack =
         state.isContested(id) && state.standing(id, digest, this.#options.intervalMs).holdMs > 0;
-      if (isHeldBack || (await tracked.holds(target.kube, ctx.routine))) {
+      if (isHeldBack || (await tracked.holds(target.kube, ctx.routine, this.#options.intervalMs))) {
         this.changes.push({ ref, action: run.record.applied.has(id) ? 'unchanged' : 'skipped' });
         return undefined;
       }

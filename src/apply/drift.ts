@@ -109,7 +109,7 @@ export class Tracked {
   }
 
   /** Whether it is as we left it. A routine run asks the API server; any other believes the watch. Never a write. */
-  async holds(kube: KubeClient, routine: boolean, intervalMs?: number): Promise<boolean> {
+  async holds(kube: KubeClient, routine: boolean, intervalMs: number): Promise<boolean> {
     if (this.isDue(routine, intervalMs)) {
       await this.read(kube);
       return !this.#hasDeparted;
@@ -121,13 +121,13 @@ export class Tracked {
   }
 
   /**
-   * Whether the API server must be asked. Given the interval, that doesn't follow each commit, which also brings
+   * Whether the API server must be asked. That doesn't follow each commit, which also brings
    * a routine run, and isn't put off by a stream of changes, which leaves none.
    */
-  isDue(routine: boolean, intervalMs?: number): boolean {
+  isDue(routine: boolean, intervalMs: number): boolean {
     if (!this.#baseline?.sighting || this.#inHand || this.#hasDeparted) return false;
     const ageMs = performance.now() - this.#baseline.readAt;
-    return ageMs >= (routine ? (intervalMs ?? 0) / 2 : (intervalMs ?? Number.POSITIVE_INFINITY));
+    return ageMs >= (routine ? intervalMs / 2 : intervalMs);
   }
 
   /** Call before the request whose answer goes to `confirm`. */
@@ -241,7 +241,7 @@ export class Drift {
   }
 
   /** As `Tracked.holds` for all, in few requests. */
-  async holds(kube: KubeClient, routine: boolean, intervalMs?: number): Promise<boolean> {
+  async holds(kube: KubeClient, routine: boolean, intervalMs: number): Promise<boolean> {
     const due: Tracked[] = [];
     for (const tracked of this.#tracked.values()) {
       if (tracked.isDue(routine, intervalMs)) due.push(tracked);

@@ -46,7 +46,7 @@ export async function requestAfterApplying(
   objects: readonly KubeObject[],
   self: Kustomization,
   tree: FileTree,
-  ctx: Pick<RunContext, 'sharedData' | 'secret' | 'conceal'>,
+  ctx: Pick<RunContext, 'sharedData' | 'secret' | 'concealContent'>,
 ): Promise<BuildRequest | undefined> {
   const declared = ({ apiVersion, kind }: ObjectType, name: string) => {
     const key = name.includes('/') ? name : keyOf({ name, namespace: self.metadata.namespace });
@@ -68,10 +68,14 @@ export async function requestAfterApplying(
     const live = await ctx.sharedData(kind, name);
     if (!object) return live;
     const data = dataOf(object);
-    if (kind === 'Secret') ctx.conceal(...Object.values(asStrings(data)));
+    if (kind === 'Secret') for (const value of Object.values(asStrings(data))) ctx.concealContent(value);
     return { ...live, ...data };
   };
-  return buildRequest({ ...self.spec, postBuild }, tree, { sharedData, secret: (name) => ctx.secret(name) });
+  return buildRequest({ ...self.spec, postBuild }, tree, {
+    sharedData,
+    secret: (name) => ctx.secret(name),
+    concealContent: (value) => ctx.concealContent(value),
+  });
 }
 
 function asStrings(data: SecretData): Strings {

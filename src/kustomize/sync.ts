@@ -87,7 +87,9 @@ export class Sync {
 
   /** Whether there is nothing to build or apply. */
   async isInSync(): Promise<boolean> {
-    return !this.#ctx.requested && this.isBuilt() && this.applier.holds();
+    return (
+      !this.#ctx.requested && this.isBuilt() && this.applier.holds(parseInterval(this.#self.spec.interval))
+    );
   }
 
   /** Lets other owners know what this one wants. That takes a build, unless nothing that it reads has changed. */

@@ -1,7 +1,7 @@
 import { checkAnnotations, FINALIZER } from '../api/annotations.ts';
 import type { Kind, Resource } from '../api/kind.ts';
 import { unknownFields } from '../api/parse.ts';
-import { asFailure, describe, Failure, unsupported } from '../base/failure.ts';
+import { asFailure, Failure, unsupported } from '../base/failure.ts';
 import { isRecord, valueAt } from '../base/json.ts';
 import { type KubeObject, refOf } from '../base/objects.ts';
 import { some } from '../base/text.ts';
@@ -208,7 +208,7 @@ class Reconciliation<Spec, Status> {
     const ready = {
       status,
       reason,
-      message: state === 'ready' ? describe(message) : this.#ctx.describe(message),
+      message: state === 'ready' ? this.#ctx.mention(message) : this.#ctx.describe(message),
     };
     const retrying = state === 'waiting' ? 'ProgressingWithRetry' : 'Progressing';
     await this.#report(ready, state === 'ready' ? undefined : retrying, quiet ? undefined : 'Normal');

@@ -36,7 +36,7 @@ export async function checkDrift(release: Release, revision: Revision): Promise<
   // Running Helm, or acting as someone else, ends the tracking.
   const isTracked =
     memory.settled === settled && (!memory.firstId || state.drift.get(memory.firstId) !== undefined);
-  if (isTracked && !ctx.requested && (await applier.holds()))
+  if (isTracked && !ctx.requested && (await applier.holds(parseInterval(spec.interval))))
     return applier.fight(parseInterval(spec.interval));
 
   memory.settled = undefined;
