@@ -2,26 +2,22 @@ import type { IgnoreRule } from '../api/applier.ts';
 import { mapLimited } from '../base/concurrency.ts';
 import { canonicalJson } from '../base/digest.ts';
 import { Failure } from '../base/failure.ts';
-import { type KubeObject, labelOf, type ObjectRef, refOf } from '../base/objects.ts';
+import { type KubeObject, labelOf, type ObjectRef } from '../base/objects.ts';
 import { isNewer } from '../kube/informer.ts';
 import type { ApplyContext } from './applied-state.ts';
 import { type Change, isWrite } from './change-set.ts';
 import { type CompareOptions, type Comparison, compare, isSkipped } from './compare.ts';
-import { asksTo, type Conventions, ownerLabels, withLabels } from './conventions.ts';
+import { asksTo, ownerLabels, withLabels } from './conventions.ts';
 import { about, wasRefused } from './errors.ts';
 import { displacedManagers, ownEntry } from './field-managers.ts';
 import { untilUsable } from './health.ts';
-import { idOf } from './inventory.ts';
 import { byKind, CRD, groupKindOf, inStages } from './order.ts';
 import { type Admission, admit, OwnershipConflict } from './ownership/admission.ts';
 import { isAbandoned } from './ownership/claims.ts';
-import type { Deletion, KeepReason } from './ownership/decide.ts';
-import { DeletionReview } from './ownership/review.ts';
 import { type Desired, definedKind } from './prepare.ts';
+import { makeWay } from './recreate.ts';
 import { allowToBeServed } from './served.ts';
-import { followUp, refuseIfDelayed } from './spared.ts';
-import { waitUpTo } from './wait.ts';
-import { createIfAbsent, unlessConflict, untilGone, update } from './write.ts';
+import { createIfAbsent, update } from './write.ts';
 
 const REQUESTS_AT_ONCE = 4;
 const MOST_CONFLICTS = 8;
@@ -243,32 +239,9 @@ export class Apply {
   async #write(comparison: Comparison): Promise<KubeObject | undefined> {
     if (comparison.action === 'skipped') return undefined;
     if (comparison.action === 'recreated') {
-      if (!(await this.#makeWay(comparison))) return undefined;
+      if (!(await makeWay(comparison, this.#acting, this.#options.timeoutMs))) return undefined;
     } else if (comparison.live) return update(comparison, this.#comparing);
     return createIfAbsent(comparison.send, this.#comparing);
-  }
-
-  /** Deletes an object that is to be recreated. False if it has changed since it was compared. */
-  async #makeWay({ live, send }: Extract<Comparison, { action: 'recreated' }>): Promise<boolean> {
-    const { ctx, target, state } = this.#acting;
-    const [ref, { uid, resourceVersion }] = [refOf(send), live.metadata];
-    const review = await DeletionReview.open([ref], this.#acting, { cause: 'recreate' });
-    const deletion = await review.decide(live, send);
-    if (deletion.action !== 'wait') state.leaving.delete(idOf(ref));
-    if (deletion.action === 'keep') throw notRecreated(ref, deletion, state.conventions);
-    if (deletion.action === 'wait') {
-      followUp([{ ref, deletion }], review);
-      refuseIfDelayed([{ ref, deletion }]);
-    }
-    const preconditions = { uid, resourceVersion };
-    if ((await unlessConflict(() => target.kube.delete(ref, { preconditions }))) === undefined) return false;
-    await waitUpTo(
-      ctx,
-      this.#options.timeoutMs,
-      () => lingers(ref),
-      (signal) => untilGone(ref, uid, target.kube.withSignal(signal)),
-    );
-    return true;
   }
 
   async #writing<T>({ ref, object }: Desired, write: () => Promise<T>): Promise<T> {
@@ -318,21 +291,6 @@ export class Apply {
   }
 }
 
-function notRecreated(
-  ref: ObjectRef,
-  { reason, why }: Extract<Deletion, { action: 'keep' }>,
-  { group }: Conventions,
-) {
-  const fixes: Partial<Record<KeepReason, string>> = {
-    protected: `remove ${group}/prune: disabled from the manifest and the live object`,
-    data: `give the object itself the annotation ${group}/force: enabled`,
-  };
-  const message = `${labelOf(ref)} changes a field that is immutable, and was not deleted to be recreated, because ${why}`;
-  return new Failure('ReconciliationFailed', message, {
-    fix: `Undo the change or, to have it recreated, ${fixes[reason] ?? 'put that right'}`,
-  });
-}
-
 function keepsChanging(ref: ObjectRef): Failure {
   return new Failure(
     'ReconciliationFailed',
@@ -341,9 +299,4 @@ function keepsChanging(ref: ObjectRef): Failure {
       fix: 'Find what writes it so often, in its metadata.managedFields',
     },
   );
-}
-
-function lingers(ref: ObjectRef): Failure {
-  const message = `${labelOf(ref)} was deleted to be recreated, but is still there`;
-  return new Failure('ReconciliationFailed', message, { fix: 'Check its finalizers' });
 }

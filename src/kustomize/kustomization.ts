@@ -39,6 +39,7 @@ export function kustomizations(shared: Omit<Services, 'watches' | 'deployed' | '
     statusManager: `gotk-${CONTROLLER}`,
     hasDeployed: ({ status }) => status.inventory !== undefined,
     reconcile: (self, ctx) => OwnerRun.around(ctx, registry, (run) => reconcile(self, ctx, run, services)),
+    whileSuspended: (self, ctx) => declareIfAwaited(self, ctx, services),
     finalize: (self, ctx) => OwnerRun.around(ctx, registry, (run) => finalize(self, ctx, run, services)),
   });
 }
@@ -106,6 +107,15 @@ async function declare(self: Kustomization, source: Source, ctx: Context, run: O
     ctx.record({ lastAttemptedRevision: revision });
     throw error;
   }
+}
+
+/** A suspended Kustomization applies nothing, but what a commit moves to it must not be pruned by another. */
+async function declareIfAwaited(self: Kustomization, ctx: Context, services: Services): Promise<void> {
+  if (!OwnerRun.isAwaited(ctx, services.registry)) return;
+  await OwnerRun.around(ctx, services.registry, async (run) => {
+    await declare(self, await openOwnSource(self, ctx, services), ctx, run, services);
+    return undefined;
+  });
 }
 
 /**

@@ -45,6 +45,8 @@ export interface Reconciler<Spec, Status> {
   hasDeployed?(object: Resource<Spec, Status>): boolean;
   /** Throws a Failure to fail. A terminal one is Stalled, and waits for a change instead of being retried. */
   reconcile(object: Resource<Spec, Status>, ctx: ReconcileContext<Status>): Promise<Outcome>;
+  /** Runs in place of `reconcile`. Nothing that it records or throws reaches the status. */
+  whileSuspended?(object: Resource<Spec, Status>, ctx: ReconcileContext<Status>): Promise<unknown>;
   /**
    * Cleans up after a deleted object, which was read from the API server just before. Returning an outcome
    * keeps the object waiting. It is skipped for a suspended one, as in Flux, and when the CRD is being deleted.
@@ -98,7 +100,8 @@ class Reconciliation<Spec, Status> {
   async run(): Promise<Next> {
     const { object } = this.#parts;
     const deleted = object.metadata.deletionTimestamp !== undefined;
-    if (deleted ? !this.#hasFinalizer(object) : isSuspended(object)) return {};
+    if (deleted && !this.#hasFinalizer(object)) return {};
+    if (!deleted && isSuspended(object)) return this.#rest();
     let result: Outcome | Failure | undefined;
     try {
       result = await (deleted ? this.#finalize() : this.#reconcile());
@@ -120,6 +123,16 @@ class Reconciliation<Spec, Status> {
       if (error instanceof KubeError) return this.#failToStore(error);
       throw error;
     }
+  }
+
+  async #rest(): Promise<Next> {
+    try {
+      await this.#reconciler.whileSuspended?.(parseCached(this.#kind, this.#parts.object), this.#ctx);
+    } catch (error) {
+      // A suspended object is never judged.
+      if (error instanceof Superseded) throw error;
+    }
+    return {};
   }
 
   async #reconcile(): Promise<Outcome> {

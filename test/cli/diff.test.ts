@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { chartFiles, pushChart } from '../../lab/charts.ts';
 import type { KubeObject } from '../../src/base/objects.ts';
 import { helmTest, publish, releaseOf, settings, web } from '../helm/support.ts';
+import { claim } from '../kustomize/support.ts';
 import {
   configMap,
   deployment,
@@ -268,4 +269,20 @@ test('build needs no cluster: it finds the object in the checkout, and its chart
     stdout: '',
     stderr: expect.stringContaining('there is no Kustomization/nope in'),
   });
+});
+
+test('diff fails a claim that force may not recreate, as the controller would', async ({
+  cluster,
+  git,
+  folder,
+}) => {
+  const { admin } = await users(cluster);
+  const app = kustomization('shop', { targetNamespace: cluster.namespace, force: true });
+  await git.push({ 'claim.yaml': claim('data', { storageClassName: 'slow' }) });
+  await cluster.apply(gitRepository('shop', git.url), app);
+  await cluster.untilReady(app);
+  await writeFiles(folder, { 'claim.yaml': claim('data', { storageClassName: 'fast' }) });
+  await mkdir(join(folder, '.git'));
+  const { stdout, stderr } = await admin('diff ks shop', { cwd: folder });
+  expect(stdout + stderr).toMatch('that would destroy the data that it holds');
 });

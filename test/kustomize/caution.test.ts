@@ -44,6 +44,27 @@ test('a Namespace stays for as long as another owner declares something in it', 
   await expect.poll(() => isStanding(cluster, home)).toBe(false);
 });
 
+test('an object that moves to a suspended Kustomization stays, and the rest is pruned', async ({
+  cluster,
+  git,
+}) => {
+  const [cart, blog] = [configMap('cart'), app('blog', { suspend: true })];
+  await git.push({ 'shop/all.yaml': [cart, configMap('promo')], 'shop/README.md': '', 'blog/README.md': '' });
+  await cluster.apply(source(git.url), shop, blog);
+  await cluster.untilReady(shop);
+  const uid = await uidOf(cluster, cart);
+
+  const revision = await git.push({ 'shop/all.yaml': null, 'blog/all.yaml': [cart, configMap('post')] });
+  expect(inventoried(await cluster.untilReady(shop, { revision }))).toEqual(['cart']);
+  expect([await cluster.names('ConfigMap'), (await cluster.get(blog)).status?.conditions]).toEqual([
+    ['cart'],
+    undefined,
+  ]);
+  await cluster.patch(blog, { spec: { suspend: false } });
+  await cluster.until(shop, (live) => inventoried(live).length === 0);
+  expect(await uidOf(cluster, cart)).toBe(uid);
+});
+
 test('a renamed Kustomization whose new path is mistyped deletes nothing', async ({ cluster, git }) => {
   const cart = configMap('cart');
   await git.push({ 'root/owner.yaml': shop, 'shop/cart.yaml': cart });

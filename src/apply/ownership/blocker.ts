@@ -10,7 +10,7 @@ const CAUSES = {
   dependency: 'waits for a dependency',
   outage: 'cannot go on for now',
   failure: 'fails to build or apply',
-  suspended: 'is suspended at an earlier revision',
+  suspended: 'is suspended, and has not built the latest change',
   removal: 'no longer declares',
 };
 

@@ -8,7 +8,7 @@ import type { ApplyContext } from '../applied-state.ts';
 import { labelledOwner } from '../conventions.ts';
 import { idOf } from '../inventory.ts';
 import { may } from '../rights.ts';
-import { ownerKinds } from './inputs.ts';
+import { isSuspended, ownerKinds } from './inputs.ts';
 import { idsIn } from './registry.ts';
 
 export interface Claim {
@@ -86,7 +86,7 @@ function claimOf(
     owner: { ...refOf(owner), namespace: owner.metadata.namespace ?? '' },
     identity: run.registry.identityOf(owner),
     proven: record?.applied.has(id) ?? false,
-    declared: record?.declared !== undefined,
+    declared: record?.declared !== undefined && !(listed && isSuspended(owner)),
     listed,
     labelled: named !== undefined && keyOf(named) === keyOf(owner.metadata),
   };

@@ -63,6 +63,21 @@ export type Deletion =
   | { action: 'keep'; reason: KeepReason; listed: boolean; why?: string; heir?: Heir }
   | { action: 'wait'; why: string; until: number; stuck: boolean };
 
+/** The facts of an object that is this owner's, and that nothing speaks for. */
+export function unhindered(cause: DeletionCause, type: ObjectType, now: number): DeletionFacts {
+  const marks = { owned: true, protected: false, forced: false, preexisting: false };
+  return {
+    cause,
+    holdsData: holdsData(type),
+    ...marks,
+    heirs: [],
+    inputBlockers: [],
+    peerBlockers: [],
+    since: now,
+    now,
+  };
+}
+
 export function decideDeletion(facts: DeletionFacts): Deletion {
   return facts.cause === 'recreate' ? decideRecreation(facts) : decideRemoval(facts);
 }

@@ -7,6 +7,7 @@ import { HelmRelease } from '../../api/helm-release.ts';
 import type { Kind, Resource } from '../../api/kind.ts';
 import { Kustomization } from '../../api/kustomization.ts';
 import { sourceKinds } from '../../artifacts/open.ts';
+import { valueAt } from '../../base/json.ts';
 import { groupOf, type KubeObject, type ObjectRef, type ObjectType } from '../../base/objects.ts';
 import { generatedChartName } from '../../charts/generated.ts';
 import type { Watchable } from '../../runtime/caches.ts';
@@ -36,6 +37,10 @@ export function isOwner(type: ObjectType): boolean {
 /** Whether it is a ConfigMap or Secret. */
 export function isData(type: ObjectType): boolean {
   return dataKinds.some((kind) => kind === inputKindOf(type));
+}
+
+export function isSuspended(object: KubeObject): boolean {
+  return valueAt(object.spec, 'suspend') === true;
 }
 
 /** Undefined for one that doesn't parse, which its own reconcile reports. */

@@ -12,7 +12,7 @@ import { type Blocker, describeBlocker, MAX_WAIT_MS, QUIET_WAIT_MS } from './blo
 import { decideInputs } from './decide.ts';
 import { inputsOf, isData } from './inputs.ts';
 import { inputVersionsOf } from './progress.ts';
-import { areSameVersions, type OwnerRecord } from './record.ts';
+import { areSameVersions, keyOfVersions, type OwnerRecord } from './record.ts';
 import type { OwnerRegistry } from './registry.ts';
 import { Survey } from './survey.ts';
 
@@ -94,6 +94,11 @@ export class OwnerRun {
       if (!(error instanceof Superseded)) run.#end(run.lagAfter(error));
       throw error;
     }
+  }
+
+  /** Whether another owner waits to hear what this one's present inputs give. */
+  static isAwaited({ object }: RunContext, registry: OwnerRegistry): boolean {
+    return registry.wasExpedited(refOf(object), keyOfVersions(inputVersionsOf(object, registry)));
   }
 
   get survey(): Survey {

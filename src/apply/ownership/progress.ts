@@ -11,7 +11,7 @@ import { valueAt } from '../../base/json.ts';
 import { type KubeObject, refOf } from '../../base/objects.ts';
 import { storedCondition } from '../../runtime/status.ts';
 import type { Blocker } from './blocker.ts';
-import { inputsOf, isData, isOwner, parsedAs } from './inputs.ts';
+import { inputsOf, isData, isOwner, isSuspended, parsedAs } from './inputs.ts';
 import { areSameVersions, artifactVersion, type InputVersions, type OwnerRecord } from './record.ts';
 import type { OwnerRegistry } from './registry.ts';
 
@@ -23,10 +23,6 @@ const REFUSED_SPEC = ['InvalidSpec', 'Unsupported'];
 
 export function artifactOf(source: KubeObject | undefined): Artifact | undefined {
   return valueAt(source, 'status', 'artifact') as Artifact | undefined;
-}
-
-export function isSuspended(object: KubeObject): boolean {
-  return valueAt(object.spec, 'suspend') === true;
 }
 
 export function inputVersionsOf(owner: KubeObject, registry: OwnerRegistry): InputVersions {
@@ -44,6 +40,22 @@ export function lagOf(object: KubeObject, registry: OwnerRegistry): Blocker | un
   return lag && { ref: refOf(object), ...lag };
 }
 
+/**
+ * An object may move to a suspended owner too. A Kustomization builds when it is asked to, and holds nothing up if
+ * that fails. Of any other we can tell only that it is new.
+ */
+export function lagWhileSuspended(owner: KubeObject, registry: OwnerRegistry): Blocker | undefined {
+  const ref = refOf(owner);
+  if (parsedAs(Kustomization, owner) && registry.runsHere(owner))
+    return lagByRecord(owner, registry)?.cause === 'working' ? { ref, ...WORKING } : undefined;
+  const isNew = valueAt(owner.status, 'inventory') === undefined && !storedCondition(owner, 'Ready');
+  return isNew ? { ref, cause: 'suspended', since: createdAt(owner) } : undefined;
+}
+
+function createdAt({ metadata }: KubeObject): number {
+  return Date.parse(metadata.creationTimestamp ?? '') || 0;
+}
+
 /** Why an owner that this instance runs has not done what is left of its work. */
 export function activityOf({ stuck, trouble }: OwnerRecord): Lag {
   return stuck && trouble ? trouble : WORKING;
@@ -52,7 +64,10 @@ export function activityOf({ stuck, trouble }: OwnerRecord): Lag {
 function ownerLag(owner: KubeObject, registry: OwnerRegistry): Lag | undefined {
   if (isSuspended(owner))
     return isAtSourceRevision(owner, registry) ? undefined : { cause: 'suspended', since: -Infinity };
-  if (!registry.runsHere(owner)) return lagByStatus(owner, registry);
+  return registry.runsHere(owner) ? lagByRecord(owner, registry) : lagByStatus(owner, registry);
+}
+
+function lagByRecord(owner: KubeObject, registry: OwnerRegistry): Lag | undefined {
   const record = registry.recordOf(owner);
   const versions = inputVersionsOf(owner, registry);
   if (areSameVersions(record?.built, versions)) return undefined;
@@ -81,7 +96,7 @@ function isAtSourceRevision(
 function lagByStatus(owner: KubeObject, registry: OwnerRegistry): Lag | undefined {
   const ready = storedCondition(owner, 'Ready');
   // There may be no instance that runs it.
-  if (!ready) return { cause: 'outage', since: Date.parse(owner.metadata.creationTimestamp ?? '') || 0 };
+  if (!ready) return { cause: 'outage', since: createdAt(owner) };
   if (ready.observedGeneration !== owner.metadata.generation) return WORKING;
   if (owner.kind !== Kustomization.kind) {
     if (ready.status === 'True') return undefined;

@@ -14,6 +14,10 @@ export function areSameVersions(a: InputVersions | undefined, b: InputVersions |
   return a !== undefined && a.source === b?.source && a.rest === b.rest;
 }
 
+export function keyOfVersions({ source, rest }: InputVersions): string {
+  return `${source} ${rest}`;
+}
+
 export function artifactVersion(artifact: unknown): string {
   return `${valueAt(artifact, 'revision')} ${valueAt(artifact, 'digest')}`;
 }

@@ -10,7 +10,7 @@ import { type Environment, runsHere } from '../../runtime/environment.ts';
 import type { Party } from '../../tenancy/decide.ts';
 import { idOf } from '../inventory.ts';
 import { Changes } from './changes.ts';
-import { inputKindOf, isData, isOwner, ownerKinds } from './inputs.ts';
+import { inputKindOf, isData, isOwner, isSuspended, ownerKinds } from './inputs.ts';
 import { areSameVersions, artifactVersion, type OwnerRecord, type PendingWrite } from './record.ts';
 
 /** Knows what every Kustomization and HelmRelease declares, and for which inputs. One serves the whole process. */
@@ -94,7 +94,9 @@ export class OwnerRegistry {
   /** Whether its last build holds the object or, if we have seen none, its inventory does. */
   wants(owner: KubeObject, id: string): boolean {
     if (owner.metadata.deletionTimestamp) return false;
-    return this.recordOf(owner)?.declared?.has(id) ?? this.lists(owner, id);
+    const declared = this.recordOf(owner)?.declared?.has(id);
+    // A suspended one keeps what it has, whatever it would build.
+    return isSuspended(owner) ? declared || this.lists(owner, id) : (declared ?? this.lists(owner, id));
   }
 
   open(owner: Party, uid: string | undefined, wake: () => void): OwnerRecord {
@@ -172,9 +174,13 @@ export class OwnerRegistry {
 
   /** Wakes an object that others wait for, once for each `goal`, in case nothing else has or it is not due yet. */
   expedite(ref: ObjectRef, goal: string): void {
-    if (this.#woken.get(labelOf(ref)) === goal) return;
+    if (this.wasExpedited(ref, goal)) return;
     this.#woken.set(labelOf(ref), goal);
     this.env.queues.wake(ref);
+  }
+
+  wasExpedited(ref: ObjectRef, goal: string): boolean {
+    return this.#woken.get(labelOf(ref)) === goal;
   }
 
   #replaceDeclared(record: OwnerRecord, ids: ReadonlySet<string> | undefined): void {

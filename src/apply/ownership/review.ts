@@ -18,7 +18,7 @@ import {
   type DeletionFacts,
   decideDeletion,
   type Heir,
-  holdsData,
+  unhindered,
 } from './decide.ts';
 import { isData, isOwner } from './inputs.ts';
 import { idsIn } from './registry.ts';
@@ -90,15 +90,13 @@ export class DeletionReview {
     return this.decideOn(ref, { heirs: claims.map((claim) => this.#heirOf(claim)) });
   }
 
-  /** `desired` is what `force` would put in its place. */
-  async decide(live: KubeObject, ...desired: KubeObject[]): Promise<Deletion> {
+  async decide(live: KubeObject): Promise<Deletion> {
     const { conventions } = this.#acting.state;
     const { owns, spares, preexisting } = this.#options;
     const claims = await credibleClaims(live, this.#acting);
     return this.decideOn(refOf(live), {
       owned: owns?.(live) ?? true,
-      protected: asksTo('keep', conventions, live, ...desired) || (spares?.(live) ?? false),
-      forced: asksTo('force', conventions, live, ...desired),
+      protected: asksTo('keep', conventions, live) || (spares?.(live) ?? false),
       preexisting: preexisting?.(live) ?? false,
       contains: this.#wantedIn(live),
       heirs: claims.map((claim) => this.#heirOf(claim)),
@@ -115,13 +113,10 @@ export class DeletionReview {
       ({ cause, pending }) => cause === 'removal' && pending && idOf(pending) === id,
     );
     return decideDeletion({
-      cause: this.#options.cause,
-      holdsData: holdsData(ref),
-      ...{ owned: true, protected: false, forced: false, preexisting: false, heirs: [] },
+      ...unhindered(this.#options.cause, ref, now),
       inputBlockers,
       peerBlockers: isAwaited ? peerBlockers.filter(({ cause }) => cause !== 'removal') : peerBlockers,
       since: this.#acting.state.leaving.get(id) ?? now,
-      now,
       ...facts,
     });
   }

@@ -3,9 +3,9 @@ import { type KubeObject, type ObjectRef, refOf } from '../../base/objects.ts';
 import { storedCondition } from '../../runtime/status.ts';
 import type { Blocker } from './blocker.ts';
 import { branchOf, type Node, SupplyGraph } from './graph.ts';
-import { inputsOf, isOwner } from './inputs.ts';
-import { activityOf, artifactOf, inputVersionsOf, isSuspended, lagOf } from './progress.ts';
-import { areSameVersions } from './record.ts';
+import { inputsOf, isOwner, isSuspended } from './inputs.ts';
+import { activityOf, artifactOf, inputVersionsOf, lagOf, lagWhileSuspended } from './progress.ts';
+import { areSameVersions, keyOfVersions } from './record.ts';
 import type { OwnerRegistry } from './registry.ts';
 
 /** An owner that has not said what it wants at the latest commit, and what holds it up. */
@@ -150,7 +150,7 @@ export class Survey {
       if (cause !== 'working' || !object || !isOwner(ref) || !this.#registry.runsHere(object)) continue;
       const versions = inputVersionsOf(object, this.#registry);
       if (!areSameVersions(this.#registry.recordOf(object)?.attempted, versions))
-        this.#registry.expedite(ref, `${versions.source} ${versions.rest}`);
+        this.#registry.expedite(ref, keyOfVersions(versions));
     }
   }
 
@@ -158,24 +158,30 @@ export class Survey {
     return this.#registry.owners().map((owner) => this.graph.node(refOf(owner)));
   }
 
-  #activePeers(): Array<Node & { object: KubeObject }> {
+  #stayingOwners(): Array<Node & { object: KubeObject }> {
     return this.#owners().filter(
       (node): node is Node & { object: KubeObject } =>
-        node.object !== undefined && !isSuspended(node.object) && !this.graph.isLeaving(node),
+        node.object !== undefined && !this.graph.isLeaving(node),
     );
   }
 
   #laggingPeers(): readonly PeerBlocker[] {
-    this.#lagging ??= this.#activePeers().flatMap((node) => {
-      const blockers = [...this.graph.upstreamOf(node)].flatMap((one) => this.#blockersAt(one));
-      const removals = blockers.filter(({ cause }) => cause === 'removal');
-      // Until its input has gone it builds nothing, so the rest says no more.
-      return [...(removals.length > 0 ? removals : blockers), ...this.#unbornOwners(node)].map((blocker) => ({
-        peer: node.object,
-        blocker,
-      }));
-    });
+    this.#lagging ??= this.#stayingOwners().flatMap((node) =>
+      this.#lagsOf(node).map((blocker) => ({ peer: node.object, blocker })),
+    );
     return this.#lagging;
+  }
+
+  /** All that keeps it unknown what an owner wants at the latest commit. */
+  #lagsOf(node: Node & { object: KubeObject }): Blocker[] {
+    const blockers = [...this.graph.upstreamOf(node)].flatMap((one) => this.#blockersAt(one));
+    if (isSuspended(node.object)) {
+      const own = lagWhileSuspended(node.object, this.#registry);
+      return [...blockers.filter(({ cause }) => cause === 'working'), ...(own ? [own] : [])];
+    }
+    const removals = blockers.filter(({ cause }) => cause === 'removal');
+    // Until its input has gone it builds nothing, so the rest says no more.
+    return [...(removals.length > 0 ? removals : blockers), ...this.#unbornOwners(node)];
   }
 
   /** Its own lag, and what its suppliers are about to do to it. */
@@ -224,7 +230,7 @@ export class Survey {
   }
 
   #peersBehindOnFetch(upstream: ReadonlySet<Node>): PeerBlocker[] {
-    return this.#activePeers().flatMap((node) =>
+    return this.#stayingOwners().flatMap((node) =>
       this.#staleFetches(this.graph.upstreamOf(node), upstream).map((blocker) => ({
         peer: node.object,
         blocker,

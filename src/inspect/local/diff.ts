@@ -7,6 +7,7 @@ import { without } from '../../apply/inventory.ts';
 import { CRD, groupKindOf } from '../../apply/order.ts';
 import { dependentOf } from '../../apply/ownership/review.ts';
 import { definedKind, prepare } from '../../apply/prepare.ts';
+import { checkRecreatable } from '../../apply/recreate.ts';
 import { servedAs } from '../../apply/served.ts';
 import { mapLimited } from '../../base/concurrency.ts';
 import { describe, Failure } from '../../base/failure.ts';
@@ -119,6 +120,7 @@ async function applying(
   try {
     const comparison = await compare(object, live, { kube, ...rendered.rules });
     if (comparison.action === 'created') return created();
+    if (comparison.action === 'recreated') checkRecreatable(comparison, rendered.rules.conventions);
     if (comparison.action === 'skipped' || comparison.action === 'unchanged')
       return { ...ref, action: comparison.action };
     const diff = diffOf(
