@@ -15,9 +15,15 @@ interface Fault {
 /** What Kubernetes reads and the standard forbids. Each repair keeps the meaning and the line numbers. */
 const REPAIRS: Array<(fault: Fault) => string | undefined> = [
   indentContinuation,
-  // `"text"# comment`
+  indentBlockHeader,
+  // `"text"# comment`, `[one,# comment` and `|# comment`
   ({ before, after }) =>
-    after.startsWith('#') && /["'\]}]/.test(before.slice(-1)) ? `${before} ${after}` : undefined,
+    after.startsWith('#') && /(?:["'\]}[{,]|[|>][\d+-]{0,2})$/.test(before.slice(-3))
+      ? `${before} ${after}`
+      : undefined,
+  // `"it\'s"`
+  ({ reason, before, after }) =>
+    reason === 'unknown escape sequence' && after.startsWith("'") ? before.slice(0, -1) + after : undefined,
   // `[apply, -f, -]`
   ({ reason, before, after }) =>
     reason.startsWith('missed comma') && /^-[,\]}]/.test(after) ? `${before}"-"${after.slice(1)}` : undefined,
@@ -61,4 +67,16 @@ function indentContinuation({ reason, before, after, column }: Fault): string | 
   const indents = earlier.match(/^[ ?:-]+(?![\t ?:-])/gm) ?? [];
   const deepest = indents.reduce((most, indent) => Math.max(most, indent.length), 0);
   return `${earlier}${' '.repeat(deepest + 1)}\t${before.slice(earlier.length)}${after}`;
+}
+
+/** The `|` or `>` of a block scalar may stand right below its key, as a chart's `toYaml | indent` often puts it. */
+function indentBlockHeader({ before, after, column }: Fault): string | undefined {
+  if (!/^[|>][\d+-]{0,2}(?:\s|$)/.test(after)) return undefined;
+  const earlier = before.slice(0, before.length - column);
+  if (before.slice(earlier.length).trim() !== '') return undefined;
+  const parent = earlier.split('\n').findLast((line) => !/^\s*(?:#|$)/.test(line)) ?? '';
+  const isAwaited =
+    /[:-](?:\s+[#&!].*|\s*)$/.test(parent) &&
+    parent.replace(/- +(?=[^\s#])/g, (dash) => ' '.repeat(dash.length)).search(/\S/) === column;
+  return isAwaited ? `${before} ${after}` : undefined;
 }

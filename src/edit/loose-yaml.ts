@@ -11,13 +11,15 @@ export interface Respelled {
 export function standardSpelling(original: string): Respelled | undefined {
   const text = mended(original);
   if (text === undefined || text.length <= original.length) return undefined;
-  // Mending only inserts, so whatever doesn't match the original's next character is new.
+  // Where mending only inserts, whatever doesn't match the original's next character is new.
   const origins = new Uint32Array(text.length + 1);
   let matched = 0;
   for (let offset = 0; offset <= text.length; offset++) {
     origins[offset] = matched;
     if (text[offset] === original[matched]) matched += 1;
   }
+  // It also removed something, so an edit could land in the wrong place.
+  if (matched < original.length) return undefined;
   return { text, originOf: (offset) => origins[offset] ?? original.length };
 }
 

@@ -227,6 +227,7 @@ web:
     "pod:\n  note: 'one\ntwo'\n",
     'args: [apply, -f, -]\n',
     'args: [a,\n\tb]\n',
+    'pod:\n  note:\n  |\n    one\n',
   ])('YAML that is looser than the standard, which Kubernetes reads, is edited too: %j', async (loose) => {
     const file = (tag: string) =>
       `tag: ${tag} ${MARK}\n${loose}more:\n  images: [\n  ${tag}, ${MARK}\n  ]\n  tag: "${tag}" ${MARK}\n`;
@@ -234,6 +235,13 @@ web:
       expect(await setMarked(save(file('v1')), 'v2.0.0')).toEqual(save(file('v2.0.0')));
     }
     expect((await scan(file('v1'))).markers.at(-1)?.line).toBe(file('v1').split('\n').length - 1);
+  });
+
+  test('a file that only reads with an escape removed is reported, and not edited in the wrong place', async () => {
+    expect(await scan(`note: "it\\'s"\nargs: [a,\nb]\ntag: v1 ${MARK}\n`)).toMatchObject({
+      markers: [],
+      broken: [{ line: 4 }],
+    });
   });
 
   test('for any file, tag and way of saving, only the value changes and it reads back as that string', async () => {

@@ -26,6 +26,11 @@ const endings = [
   'plain\n    continued',
   '|\n    one\u2028    two\u0085    three\u2029    four',
   "'one\u2028    two'",
+  // YAML forbids these, and Helm reads them.
+  '\n  |\n    one\n    two',
+  '# note\n\n  >2-\n      one',
+  '|# note\n    one',
+  String.raw`"it\'s"`,
   '!!binary aGkK',
   '!!str 010',
   ...['2001-12-14', '12:30:45', '=', '"yes"', '"0o17"', '"1_000"', '"1e3"', '"<<"', '"~"', '1.2.3'],
@@ -154,4 +159,12 @@ test('the last newline stays where only a post-renderer makes the chart fit the 
   await cluster.apply(release);
   await cluster.untilReady(release);
   expect((await cluster.get(configMap('shop-a'))).data).toEqual({ last: 'one\n' });
+});
+
+test('a chart with more loose YAML than is mended is still installed', async ({ cluster, charts }) => {
+  const keys = Array.from({ length: 100 }, (_, n) => `  key-${n}:\n  |-\n    ${'x'.repeat(4000)}\n`);
+  await publish(cluster, charts, web('1.0.0', documentOf('a', `data:\n${keys.join('')}`)));
+  await cluster.apply(releaseOf('shop'));
+  await cluster.untilReady(releaseOf('shop'));
+  expect((await cluster.get(configMap('shop-a'))).data).toHaveProperty('key-99', 'x'.repeat(4000));
 });

@@ -7,6 +7,7 @@ import type { KubeObject } from '../../base/objects.ts';
 import { withScratch } from '../../base/scratch.ts';
 import { type Chart, packChart, sizeOf } from '../../charts/chart.ts';
 import type { Values } from '../../charts/values.ts';
+import { YamlFailure } from '../../dialects/yaml.ts';
 import { ExitError, type RunOptions, run } from '../../exec/run.ts';
 import { requireTool } from '../../exec/tools.ts';
 import { OFFLINE_ENV } from '../../render/offline.ts';
@@ -53,7 +54,13 @@ export function runHelm(command: HelmCommand): Promise<void> {
   return withAbort(command.signal, async (signal, abort) => {
     if (!rendering) return void (await start({ ...command, signal }));
     const relay = new Relay(async (rewritten) => {
-      const objects = await asPlainlyRendered(rewritten, { ...command, signal }, rendering);
+      const objects = await asPlainlyRendered(rewritten, { ...command, signal }, rendering).catch(
+        (error: unknown) => {
+          // Helm reads looser YAML than we do, and what it has rewritten is standard.
+          if (error instanceof YamlFailure) return parseManifest(rewritten);
+          throw error;
+        },
+      );
       return writeManifest(await rendering.postRender(objects));
     }, abort);
     await start({ ...command, signal }, rendering, { onChannel: relay.serve }).catch((error: unknown) => {
