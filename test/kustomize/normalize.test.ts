@@ -140,14 +140,19 @@ test('objects whose blanks were once applied as written keep what they were give
   cluster,
   git,
 }) => {
+  const containers = [{ name: 'app', image: 'app:1', volumeMounts: null }];
   const objects = (mark: string) =>
     [
       claim('data', { storageClassName: null, volumeName: '' }),
       service('web', { type: 'NodePort', clusterIP: '', ports: [{ port: 80, nodePort: null }] }),
       deployment('web', 'app:1', { replicas: null, strategy: {}, paused: false }),
       job('once', 'app:1', { selector: null, suspend: true }),
+      job('unlabelled', 'app:1', {
+        suspend: true,
+        template: { metadata: { labels: {} }, spec: { restartPolicy: 'Never', containers } },
+      }),
       manifest('v1', 'Pod', 'alone', {
-        spec: { priority: null, serviceAccountName: '', containers: [{ name: 'app', image: 'app:1' }] },
+        spec: { priority: null, serviceAccountName: '', volumes: null, containers },
       }),
     ].map((object) => {
       const labels = { [`${K}/name`]: 'shop', [`${K}/namespace`]: cluster.namespace, mark };
