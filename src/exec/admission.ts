@@ -16,6 +16,8 @@ export interface Pool {
   size: number;
   /** Its programs may wait for minutes, on a server or a rollout. */
   waits: boolean;
+  /** How many may run at once though no memory is left. Default: one. */
+  minSize?: number;
 }
 
 export interface Request {
@@ -157,7 +159,7 @@ function bytesOf({ running }: Share): number {
 function mayStart({ chargedBytes }: Entry, share: Share, load: Load, roomBytes: number): boolean {
   const { pool } = share;
   const running = load.running.get(pool) ?? 0;
-  if (running === 0) return true;
+  if (running < (pool.minSize ?? 1)) return true;
   if (running >= pool.size * (share.running.size === 0 ? OVERDRAFT : 1)) return false;
   const forWaiting = pool.waits ? roomBytes * (1 - KEPT_FOR_WORK) - load.waitingBytes : roomBytes;
   const leftBytes = Math.min(roomBytes - load.bytes, forWaiting) - chargedBytes;

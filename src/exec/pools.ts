@@ -18,7 +18,8 @@ export const pools = {
   // A fetch needs several of these, and must not queue behind builds for each.
   brief: { size: cpus + 1, waits: false, baseBytes: 16 * MIB },
   // Several times the workers that one namespace can hold, so its hanging servers can't take them all.
-  network: { size: 192, waits: true, baseBytes: 16 * MIB },
+  // They are small, so a few always run: one server that hangs must not stop every source where memory is short.
+  network: { size: 192, minSize: 4, waits: true, baseBytes: 16 * MIB },
   waiting: { size: Number.POSITIVE_INFINITY, waits: true, baseBytes: partOfMemory(1 / 16) },
 } satisfies Record<string, Pool & { baseBytes: number }>;
 

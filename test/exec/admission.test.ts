@@ -5,6 +5,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { withScratch } from '../../src/base/scratch.ts';
 import { Admission, type Pool, type Request, SAMPLE_MS, type Usage } from '../../src/exec/admission.ts';
+import { pools } from '../../src/exec/pools.ts';
 import { cpuLimit, usageOf } from '../../src/exec/resources.ts';
 
 const rollouts: Pool = { size: Number.POSITIVE_INFINITY, waits: true };
@@ -96,6 +97,10 @@ test('with no memory to spare, a rollout still runs, and so does the build that 
   const pool = poolOf(8, 0);
   expect(await pool.add('a1 b1', { pool: rollouts })).toBe('a1');
   expect(await pool.add('a2 b2')).toBe('a1 a2');
+});
+
+test('with no memory to spare, a fetch that hangs holds up no other', async () => {
+  expect(await poolOf(8, 0).add('a1 a2 b1 b2 b3', { pool: pools.network })).toBe('a1 a2 b1 b2');
 });
 
 test.each<[string, (ticks: number) => Usage, string]>([
