@@ -12,8 +12,11 @@ const QUOTED = String.raw`"(?:[^"\\\n]|\\.)*"`;
 const ECHO =
   /\b(?:(?:Invalid|Unsupported|Duplicate) value: |Not found: |got:? (?!an? )|invalid character |invalid map key: )/g;
 /** How Go starts to print a map, a struct or a slice. */
-const COMPOSITE = /&?\b(?:map\[|\w+\.[A-Z]\w*\{)|\[\][\w.]+(?: \{\})?\{|&\{/g;
-const TYPE_NAME = /^"?(?:string|number|integer|boolean|object|array|null)"?$/;
+const COMPOSITE =
+  /&?\b(?:map\[(?!string\]interface \{\}(?![{(]))|\w+\.[A-Z]\w*\{)|\[\][\w.]+(?: \{\})?\{|&\{/g;
+/** As JSON Schema and Go's templates name them. */
+const TYPE_NAME =
+  /^"?(?:string|number|integer|boolean|object|array|null|bool|int|int64|float64|(?:map\[string\]|\[\])?interface \{\})"?$/;
 /** Also where one message quotes another, or is cut short. */
 const QUOTATIONS = [
   /(\\")(.*?)(\\")/g,

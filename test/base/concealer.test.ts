@@ -31,6 +31,9 @@ test.each([
     'spec.a: Invalid value: ***: field is immutable',
   ],
   ['x', "at '/replicas': got string, want integer", "at '/replicas': got string, want integer"],
+  ['x', 'expected string; got float64', 'expected string; got float64'],
+  ['x', 'expected string; got map[string]interface {}', 'expected string; got map[string]interface {}'],
+  ['x', 'cannot use map[string]interface {}{"pw":"x"} here', 'cannot use *** here'],
   ['*hunter', "yaml: unknown anchor 'hunter' referenced", "yaml: unknown anchor '***' referenced"],
   ['*ab', "yaml: unknown anchor 'ab' referenced", "yaml: unknown anchor '***' referenced"],
   [
