@@ -1,16 +1,17 @@
 import { REVERTED } from '../api/conditions.ts';
 import { mapLimited } from '../base/concurrency.ts';
-import type { ObjectRef } from '../base/objects.ts';
+import type { KubeObject, ObjectRef } from '../base/objects.ts';
 import { impersonationOf, type Target } from '../credentials/cluster.ts';
 import { defineMemory } from '../runtime/memory.ts';
 import { type Outcome, waiting } from '../runtime/outcome.ts';
 import type { ReconcileContext } from '../runtime/reconcile-context.ts';
 import { storedCondition } from '../runtime/status.ts';
 import { AppliedState, type ApplyContext } from './applied-state.ts';
-import { describeChanges } from './change-set.ts';
+import { describeChanges, isWrite } from './change-set.ts';
+import { type CompareOptions, compare } from './compare.ts';
 import { idOf } from './inventory.ts';
 import { claimsOn, isAbandoned, overlapOf } from './ownership/claims.ts';
-import { inputKindOf, isData } from './ownership/inputs.ts';
+import { inputKindOf, isData, isOwner } from './ownership/inputs.ts';
 import type { OwnerRun } from './ownership/owner-run.ts';
 import type { PendingWrite } from './ownership/record.ts';
 import { type Pruned, type PruneOptions, prune } from './prune.ts';
@@ -25,7 +26,7 @@ const held = defineMemory<{ tenant?: string; state?: AppliedState }>(
 );
 
 /** An object that is about to be written. Helm's have no digest. */
-type Write = { ref: ObjectRef; digest?: string };
+type Write = { ref: ObjectRef; object: KubeObject; digest?: string };
 
 /** The steps of one run that touch objects. All coordination with other owners lies behind them. */
 export class Applier<Status = unknown> implements ApplyContext {
@@ -68,6 +69,24 @@ export class Applier<Status = unknown> implements ApplyContext {
   async holds(intervalMs: number): Promise<boolean> {
     if ([...this.state.borrowed.keys()].some((id) => isAbandoned(id, this))) return false;
     return this.state.drift.holds(this.target.kube, this.ctx.routine, intervalMs);
+  }
+
+  /** For a build that can't be applied yet. After a restart, only a dry run tells which of it others must wait for. */
+  async comparePending(writes: readonly Write[], options: Pick<CompareOptions, 'ignore'>): Promise<void> {
+    const { registry, record } = this.run;
+    const { kube } = this.target;
+    await mapLimited(writes, REQUESTS_AT_ONCE, async ({ ref, object }) => {
+      const write = record.pending.get(idOf(ref));
+      if (!write || write.certain || write.written || (isData(ref) && !this.run.survey.isRead(ref))) return;
+      // A failure is the apply's to report, and leaves the write in doubt.
+      const comparison = await kube
+        .get(ref)
+        .then((live) => compare(object, live, { ...options, kube, conventions: this.state.conventions }))
+        .catch(() => undefined);
+      if (!comparison) return;
+      if (isWrite(comparison)) registry.expectWrites(record, [{ ...write, certain: true }]);
+      else registry.noteWritten(record, idOf(ref), comparison.live);
+    });
   }
 
   /** Another program has made the writes that were declared, or never will. */
@@ -134,12 +153,15 @@ export class Applier<Status = unknown> implements ApplyContext {
   /** The writes to other owners, and to what those may read. */
   #pendingAmong(writes: readonly Write[]): PendingWrite[] {
     if (this.target.cluster) return [];
-    return writes.flatMap(({ ref, digest }) => {
+    return writes.flatMap(({ ref, object, digest }) => {
       if (!inputKindOf(ref)) return [];
       const applied = this.state.drift.get(idOf(ref))?.digest;
       if (digest !== undefined && digest === applied) return [];
       const isListed = this.run.registry.lists(this.ctx.object, idOf(ref));
-      return [{ ref, digest, certain: !isListed || (digest !== undefined && applied !== undefined) }];
+      const certain = !isListed || (digest !== undefined && applied !== undefined);
+      return [
+        { ref, digest, certain, manifest: isOwner(ref) && !this.run.registry.get(ref) ? object : undefined },
+      ];
     });
   }
 }

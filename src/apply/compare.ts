@@ -4,7 +4,7 @@ import { type KubeObject, refOf } from '../base/objects.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { hasStatus } from '../kube/errors.ts';
 import { asksTo, type Conventions } from './conventions.ts';
-import { about, failureOf, isImmutableError } from './errors.ts';
+import { about, failureOf, forceAdvice, isImmutableError } from './errors.ts';
 import { cleanUpPatch } from './field-managers.ts';
 import { ignoredPaths, sparing } from './ignore.ts';
 import { withAssignedFields } from './normalize/assigned.ts';
@@ -12,7 +12,7 @@ import { outdatedStrategy, withStrategyOf } from './strategy.ts';
 import { checkSuccessor, isValidAlone } from './successor.ts';
 
 const MISFIT_FIX =
-  'The manifest is valid, but not as a change to the live object. Undo the change, correct that field on the live object, or set spec.force to have it recreated';
+  'The manifest is valid, but not as a change to the live object. Undo the change, correct that field on the live object';
 
 export interface CompareOptions {
   kube: KubeClient;
@@ -95,7 +95,7 @@ async function recreation(
     return { action: 'recreated', live, send: desired };
   }
   if (isImmutable || !(await isValidAlone(desired, live, kube, conventions.fieldManager))) throw refusal;
-  throw failureOf(refOf(desired), refusal, desired, MISFIT_FIX);
+  throw failureOf(refOf(desired), refusal, desired, `${MISFIT_FIX}, or ${forceAdvice(desired)}`);
 }
 
 function contentOf({ metadata, status, ...rest }: KubeObject, desired: KubeObject): string {

@@ -1,8 +1,10 @@
+import { Kustomization } from '../api/kustomization.ts';
 import { Concealer } from '../base/concealer.ts';
 import { Failure, messageOf } from '../base/failure.ts';
 import { isRecord } from '../base/json.ts';
-import { type KubeObject, labelOf, type ObjectRef } from '../base/objects.ts';
+import { type KubeObject, labelOf, type ObjectRef, type ObjectType } from '../base/objects.ts';
 import { hasStatus, KubeError, UnknownKindError } from '../kube/errors.ts';
+import { holdsData } from './ownership/data.ts';
 
 /** The ways in which Kubernetes, CEL rules and webhooks say that a field can't change. */
 const IMMUTABLE =
@@ -16,10 +18,17 @@ export function isImmutableError(error: unknown): boolean {
   return messages.some((message) => IMMUTABLE.test(message.replace(/"(?:[^"\\]|\\.)*"/g, '')));
 }
 
-function fixFor(error: unknown): string | undefined {
+/** What allows an object to be recreated. */
+export function forceAdvice(type: ObjectType): string {
+  return holdsData(type)
+    ? `give the object the annotation ${Kustomization.group}/force: enabled to have it recreated, which destroys the data that it holds`
+    : 'set spec.force to have the object recreated';
+}
+
+function fixFor(error: unknown, ref: ObjectRef): string | undefined {
   if (error instanceof UnknownKindError) return 'Install its CRD first, or correct apiVersion and kind';
   if (!(error instanceof KubeError)) return undefined;
-  if (isImmutableError(error)) return 'Undo the change, or set spec.force to have the object recreated';
+  if (isImmutableError(error)) return `Undo the change, or ${forceAdvice(ref)}`;
   if (error.status === 404 && error.message.startsWith('namespaces ')) {
     return 'Declare the Namespace, or set the annotation fairlead.dev/create-namespace: "true"';
   }
@@ -40,7 +49,12 @@ export async function about<T>(ref: ObjectRef, request: () => Promise<T>, sent?:
   }
 }
 
-export function failureOf(ref: ObjectRef, error: unknown, sent?: KubeObject, fix = fixFor(error)): Failure {
+export function failureOf(
+  ref: ObjectRef,
+  error: unknown,
+  sent?: KubeObject,
+  fix = fixFor(error, ref),
+): Failure {
   const message = sent?.kind === 'Secret' ? withoutValues(messageOf(error), sent) : messageOf(error);
   return new Failure('ReconciliationFailed', `${labelOf(ref)}: ${message}`, { fix, cause: error });
 }

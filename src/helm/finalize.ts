@@ -9,12 +9,13 @@ import { followUp, refuseIfDelayed } from '../apply/spared.ts';
 import { canonicalJson } from '../base/digest.ts';
 import { asFailure, Failure } from '../base/failure.ts';
 import { releaseLabels } from '../charts/generated.ts';
+import { unlessForbidden } from '../kube/errors.ts';
 import { Superseded } from '../runtime/context.ts';
 import { deleteGeneratedChart } from './generated-chart.ts';
 import { checkedPlace, type ReleasePlace, releasePlace } from './place.ts';
 import { sweep } from './release/deletion.ts';
 import { Release, type Run, runAs } from './release/release.ts';
-import { listRecords, readRecord } from './release/storage.ts';
+import { listRecords, ReleaseStorage, readRecord } from './release/storage.ts';
 import { releaseNamespaces } from './release/target-namespace.ts';
 import { exclusively } from './release/turns.ts';
 import { uninstall } from './release/uninstall.ts';
@@ -44,7 +45,7 @@ export async function finalize(
     run.applier.declare([]);
     await concealValues(self.spec, ctx);
     try {
-      const place = await heldPlace(self, run);
+      const place = (await heldPlace(self, run)) ?? (await inheritedPlace(self, run));
       if (place) await retire(new Release(self, place, run), 'finalize');
       else if (self.status.inventory) await sweepLeftovers(self, run);
       await releaseNamespaces(self, run);
@@ -79,6 +80,18 @@ export async function heldPlace(self: HelmRelease, { target }: Run): Promise<Rel
   return checkedPlace({ name, namespace, storageNamespace });
 }
 
+/** Where a release was left to this HelmRelease, which then never got as far as taking it. */
+async function inheritedPlace(self: HelmRelease, { ctx, target }: Run): Promise<ReleasePlace | undefined> {
+  try {
+    const place = releasePlace(self);
+    return (await new ReleaseStorage(target.kube, place).heirUid()) === self.metadata.uid ? place : undefined;
+  } catch {
+    // Most often it has never run because of its names, its rights or its cluster. That must not block its deletion.
+    ctx.signal.throwIfAborted();
+    return undefined;
+  }
+}
+
 /** What a reinstall kept for a release that was then never installed. */
 async function sweepLeftovers(self: HelmRelease, run: Run): Promise<void> {
   const release = new Release(self, releasePlace(self), run);
@@ -105,6 +118,9 @@ export async function retire(release: Release, cause: 'finalize' | 'reinstall'):
       refuseIfDelayed([{ ref, deletion }]);
     }
     if (deletion.action !== 'delete') {
+      const heir = deletion.action === 'keep' && deletion.heir?.owner;
+      const uid = heir && release.run.registry.get({ apiVersion: self.apiVersion, ...heir })?.metadata.uid;
+      if (uid) await unlessForbidden(release.storage.leaveTo(uid));
       if (deletion.why)
         ctx.event('Normal', 'UninstallSkipped', `The release ${name} is kept, because ${deletion.why}`);
       return release.letGo();

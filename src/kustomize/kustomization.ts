@@ -54,7 +54,10 @@ async function reconcile(
   const sync = await declare(self, source, ctx, run, services);
   if (await shouldGiveWay(self, sync, services)) throw new Superseded();
   const unmet = await dependencyToWaitFor(self, sync);
-  if (unmet) return waitForDependency(self, source, sync, unmet, services);
+  if (unmet) {
+    await sync.postpone();
+    return waitForDependency(self, source, sync, unmet, services);
+  }
 
   run.resume();
   await deploy(self, source, sync, services, async () => {

@@ -102,6 +102,11 @@ export class Sync {
     } else this.#built = await this.#buildAndDeclare();
   }
 
+  /** Call instead of `apply` when that has to wait. */
+  postpone(): Promise<void> {
+    return this.applier.comparePending(this.#built?.objects ?? [], { ignore: this.#self.spec.ignore });
+  }
+
   async apply(): Promise<void> {
     const synced = this.#synced();
     if (synced && (await this.isInSync())) {
@@ -211,7 +216,9 @@ export class Sync {
       for (const name of missing) await namespaces.create(name, this.applier);
       await apply.run(objects);
     } catch (error) {
-      if (!(error instanceof Superseded)) this.#record(without([...before, ...apply.touched], apply.lost));
+      if (error instanceof Superseded) throw error;
+      this.#record(without([...before, ...apply.touched], apply.lost));
+      await this.applier.comparePending(objects, { ignore: spec.ignore });
       throw error;
     } finally {
       this.changes = apply.changes;

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { decideDeletion, decideInputs, holdsData } from '../../src/apply/ownership/decide.ts';
+import { holdsData, takesDataAlong } from '../../src/apply/ownership/data.ts';
+import { decideDeletion, decideInputs } from '../../src/apply/ownership/decide.ts';
 
 const MINUTE = 60_000;
 const now = 100 * MINUTE;
@@ -153,6 +154,27 @@ test.for([
 ] as const)('%s %s holds data: %s', ([apiVersion, kind, expected]) =>
   expect(holdsData({ apiVersion, kind })).toBe(expected),
 );
+
+describe('deleting an owner', () => {
+  const owner = (spec: object, ...ids: string[]) => ({
+    ...{ apiVersion: ref.apiVersion, kind: ref.kind, metadata: { name: 'blog', namespace: 'apps' }, spec },
+    status: { inventory: { entries: ids.map((id) => ({ id, v: 'v1' })) } },
+  });
+  const [claim, page] = ['apps_data__PersistentVolumeClaim', 'apps_page__ConfigMap'];
+  const child = (name: string) => `apps_${name}_kustomize.toolkit.fluxcd.io_Kustomization`;
+  const prune = true;
+  const children = { db: owner({ prune }, claim), self: owner({ prune }, child('self')) };
+  const registry = { get: ({ name }) => children[name], covers: ({ name }) => name !== 'unwatched' };
+  test.for([
+    ['it lists a claim', owner({ prune }, page, claim), true],
+    ['it lists none', owner({ prune }, page), false],
+    ['it would orphan the claim', owner({ prune, deletionPolicy: 'Orphan' }, claim), false],
+    ['it would delete it, though it never prunes', owner({ deletionPolicy: 'Delete' }, claim), true],
+    ['its child lists a claim', owner({ prune }, child('db')), true],
+    ['its child applies only itself', owner({ prune }, child('self')), false],
+    ["its child can't be seen", owner({ prune }, child('unwatched')), true],
+  ] as const)('%s', ([, live, expected]) => expect(takesDataAlong(live, registry)).toBe(expected));
+});
 
 describe('an owner that is about to apply', () => {
   const outage = { ref, cause: 'outage', since: ago(1) };

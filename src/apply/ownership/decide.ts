@@ -1,15 +1,8 @@
 /** The decisions that come before an apply and before a deletion. Nothing here has an effect. */
 import { labelOf, type ObjectRef, type ObjectType } from '../../base/objects.ts';
 import type { Party } from '../../tenancy/decide.ts';
-import { CRD, groupKindOf } from '../order.ts';
 import { type Blocker, deadlineOf, describeBlocker, MAX_WAIT_MS, QUIET_WAIT_MS } from './blocker.ts';
-
-const DATA_KINDS = ['PersistentVolumeClaim', 'PersistentVolume', 'Namespace', CRD];
-
-/** Whether deleting it destroys something that Git can't bring back. */
-export function holdsData(type: ObjectType): boolean {
-  return DATA_KINDS.includes(groupKindOf(type));
-}
+import { holdsData } from './data.ts';
 
 /**
  * - `prune`: it has left the build or the chart.

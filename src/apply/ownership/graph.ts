@@ -30,6 +30,7 @@ export interface Supply {
 export class SupplyGraph {
   readonly #registry: OwnerRegistry;
   readonly #nodes = new Map<string, Node>();
+  readonly #nodesByRef = new WeakMap<ObjectRef, Node>();
   readonly #supplies = new Map<Node, Supply>();
   readonly #upstreams = new Map<Node, ReadonlySet<Node>>();
 
@@ -38,10 +39,18 @@ export class SupplyGraph {
   }
 
   node(ref: ObjectRef): Node {
+    // Each of a thousand owners may ask about the blockers of all the others.
+    const known = this.#nodesByRef.get(ref);
+    if (known) return known;
     const id = idOf(ref);
     const node = this.#nodes.get(id) ?? { id, ref, object: this.#registry.get(ref) };
     this.#nodes.set(id, node);
+    this.#nodesByRef.set(ref, node);
     return node;
+  }
+
+  owners(): Node[] {
+    return this.#registry.owners().map((owner) => this.node(refOf(owner)));
   }
 
   inputsOf({ object }: Node): Node[] {
@@ -98,7 +107,7 @@ export class SupplyGraph {
     const parentsOf = (node: Node) => this.supplyOf(node).owners;
     // Between an owner and one that it applies, each may supply the other. Then the child is the one that waits.
     const ancestors = reach(awaited, parentsOf);
-    const next = (node: Node): Node[] => [
+    const needs = (node: Node): Node[] => [
       ...parentsOf(node),
       ...(ancestors.has(owner) ? [] : this.inputsOf(node)),
       ...(node.object ? dependenciesOf(node.object) : []).flatMap((ref) => {
@@ -106,6 +115,12 @@ export class SupplyGraph {
         return checksHealthOf(dependency, ancestors) ? [dependency, awaited] : [dependency];
       }),
     ];
+    // One that is leaving applies nothing more, so it needs only to be deleted.
+    const next = (node: Node) => {
+      if (node.object?.metadata.deletionTimestamp) return [];
+      const { remover } = this.supplyOf(node);
+      return remover && isOwner(node.ref) ? [remover] : needs(node);
+    };
     return reach(owner, next).has(awaited);
   }
 
@@ -149,8 +164,13 @@ function checksHealthOf(dependency: Node, owners: ReadonlySet<Node>): boolean {
   );
 }
 
+const branches = new WeakMap<KubeObject, string>();
+
 /** Equal for GitRepositories that follow the same commits, and that only poll at different times. */
 export function branchOf(source: KubeObject | undefined): string | undefined {
   const { url, ref } = parsedAs(GitRepository, source)?.spec ?? {};
-  return url && `${url.replace(/(?:\.git)?\/?$/, '')} ${canonicalJson(ref ?? {})}`;
+  if (!source || !url) return undefined;
+  const branch = branches.get(source) ?? `${url.replace(/(?:\.git)?\/?$/, '')} ${canonicalJson(ref ?? {})}`;
+  branches.set(source, branch);
+  return branch;
 }

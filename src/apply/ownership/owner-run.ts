@@ -36,6 +36,7 @@ interface Remembered {
   record?: OwnerRecord;
   /** Since when its inputs have been unsettled. */
   waitingSince?: number | undefined;
+  supplyAtReady?: string | undefined;
   readonly alarms: Array<() => void>;
 }
 
@@ -57,6 +58,8 @@ export class OwnerRun {
   readonly #isUnchanged: boolean;
   /** A supplier was stuck when the inputs were read. */
   #isInDoubt = false;
+  /** The versions of all that other owners can supply, as this run read them. */
+  #supply: string | undefined;
 
   private constructor(ctx: RunContext, registry: OwnerRegistry) {
     this.ref = refOf(ctx.object);
@@ -69,6 +72,8 @@ export class OwnerRun {
     this.#isUnchanged = areSameVersions(this.record.built, versions);
     if (areSameVersions(this.record.attempted, versions)) return;
     Object.assign(this.record, { attempted: versions, stuck: false });
+    // A wait that has run out was for the last commit. This one gets its own.
+    if (Date.now() >= (this.#memory.waitingSince ?? 0) + MAX_WAIT_MS) this.#memory.waitingSince = undefined;
     if (!this.#isUnchanged || this.record.pending.size > 0) registry.changes.notify();
   }
 
@@ -83,6 +88,7 @@ export class OwnerRun {
     const run = new OwnerRun(ctx, registry);
     try {
       const outcome = await steps(run);
+      if (outcome?.state === 'ready') run.#memory.supplyAtReady = run.#supply;
       if (outcome && outcome.state !== 'progressing')
         run.#end(outcome.reason === 'DependencyNotReady' ? 'dependency' : 'outage');
       return outcome;
@@ -110,7 +116,7 @@ export class OwnerRun {
     // The status would name those who apply them.
     for (const input of inputsOf(this.#ctx.object).filter(isData)) await this.#ctx.access(input);
     await this.#untilSettled({ dropsObjects: false });
-    this.record.repositories = this.survey.repositoriesOf(this.ref);
+    this.#noteSupply();
     try {
       return await read();
     } finally {
@@ -160,6 +166,15 @@ export class OwnerRun {
     return isTransient(error) || this.survey.lacksInput(this.ref, { required: true }) ? 'outage' : 'failure';
   }
 
+  #noteSupply(): void {
+    const { record, survey, ref } = this;
+    const sources = [...survey.graph.readBy(survey.graph.node(ref))].filter((node) => !isData(node.ref));
+    const specs = sources.map(({ object }) => `${object?.metadata.uid} ${object?.metadata.generation}`);
+    this.#supply = [record.attempted?.rest, ...specs].join();
+    record.hasSameSupply = this.#supply === this.#memory.supplyAtReady;
+    record.repositories = survey.repositoriesOf(ref);
+  }
+
   async #untilSettled({ dropsObjects }: { dropsObjects: boolean }): Promise<void> {
     const memory = this.#memory;
     if (!this.#hold(dropsObjects, Date.now())) {
@@ -186,7 +201,7 @@ export class OwnerRun {
     const { metadata, status } = this.#ctx.object;
     // Only for a new spec, or each commit would wait for all others wherever an optional input is left out.
     const isNewSpec = valueAt(status, 'observedGeneration') !== metadata.generation && !this.#isUnchanged;
-    const blockers = [...survey.awaitedBy(ref), ...(isNewSpec ? survey.possibleSuppliers(ref) : [])];
+    const blockers = [...survey.awaitedBy(ref), ...(isNewSpec ? survey.peers.possibleSuppliers(ref) : [])];
     survey.expedite(blockers);
     return decideInputs({ blockers, unchanged: this.#isUnchanged, dropsObjects, since, now: Date.now() });
   }

@@ -27,6 +27,8 @@ export interface PendingWrite {
   ref: ObjectRef;
   /** Of what is to be applied. Helm's objects have none. */
   digest?: string | undefined;
+  /** Of an owner that doesn't exist yet. */
+  manifest?: KubeObject | undefined;
   /** False if what the cluster holds is unknown, as after a restart, so it may need no write at all. */
   certain: boolean;
   /** Set once it is written, while the watch has yet to deliver that version. */
@@ -44,6 +46,10 @@ export interface OwnerRecord {
   built?: InputVersions | undefined;
   /** By id, what its last build holds. Absent until it has built. */
   declared?: ReadonlySet<string> | undefined;
+  /** Its spec, its sources' specs, its ConfigMaps and its Secrets are as they were when it was last Ready. */
+  hasSameSupply?: boolean | undefined;
+  /** By id, what left its build while only its source's files changed. No supplier's commit has moved those. */
+  droppedBySource?: ReadonlySet<string> | undefined;
   /** By id, what it has applied with success. */
   readonly applied: Set<string>;
   /** Those that fed it when it last built. Once it is being deleted, its source and its parent may be gone. */

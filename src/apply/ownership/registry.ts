@@ -118,7 +118,10 @@ export class OwnerRegistry {
     ids: ReadonlySet<string> | undefined,
     writes: readonly PendingWrite[] = [],
   ): void {
-    if (ids) this.#replaceDeclared(record, ids);
+    if (ids) {
+      record.droppedBySource = this.#droppedBySource(record, ids);
+      this.#replaceDeclared(record, ids);
+    }
     if (!areSameVersions(record.built, record.attempted) && record.trouble?.cause !== 'dependency')
       record.trouble = undefined;
     record.built = record.attempted;
@@ -181,6 +184,16 @@ export class OwnerRegistry {
 
   wasExpedited(ref: ObjectRef, goal: string): boolean {
     return this.#woken.get(labelOf(ref)) === goal;
+  }
+
+  #droppedBySource(
+    { owner, declared, hasSameSupply, droppedBySource }: OwnerRecord,
+    ids: ReadonlySet<string>,
+  ) {
+    const dropped = [...(droppedBySource ?? []), ...((hasSameSupply && declared) || [])].filter(
+      (id) => !ids.has(id) && this.#listing.get(id).includes(labelOf(owner)),
+    );
+    return dropped.length > 0 ? new Set(dropped) : undefined;
   }
 
   #replaceDeclared(record: OwnerRecord, ids: ReadonlySet<string> | undefined): void {

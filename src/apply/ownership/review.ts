@@ -10,8 +10,9 @@ import { idOf, refOfId } from '../inventory.ts';
 import { CRD, groupKindOf } from '../order.ts';
 import { definedKind } from '../prepare.ts';
 import { may } from '../rights.ts';
-import { type Blocker, describeBlocker } from './blocker.ts';
+import { describeBlocker } from './blocker.ts';
 import { type Claim, claimsOn, credibleClaims, isRival } from './claims.ts';
+import { takesDataAlong } from './data.ts';
 import {
   type Deletion,
   type DeletionCause,
@@ -21,6 +22,7 @@ import {
   unhindered,
 } from './decide.ts';
 import { isData, isOwner } from './inputs.ts';
+import type { PeerBlocker, Scope } from './peers.ts';
 import { idsIn } from './registry.ts';
 
 export interface ReviewOptions {
@@ -48,6 +50,7 @@ export class DeletionReview {
   readonly #acting: ApplyContext;
   readonly #refs: readonly ObjectRef[];
   readonly #options: ReviewOptions;
+  readonly #scope: Scope;
   /** By user, whether another tenant may change these objects, and so could be their next owner. */
   readonly #rights = new Map<string | undefined, boolean>();
   readonly #current = new Map<string, boolean>();
@@ -57,6 +60,9 @@ export class DeletionReview {
     this.#acting = acting;
     this.#refs = refs;
     this.#options = options;
+    const { droppedBySource } = acting.run.record;
+    const isSourceOnly = options.cause === 'prune' && refs.every((ref) => droppedBySource?.has(idOf(ref)));
+    this.#scope = isSourceOnly ? 'read' : 'upstream';
   }
 
   /** Lets those who are at work on the commit get through it, then has the API server confirm this run's inputs. */
@@ -95,6 +101,7 @@ export class DeletionReview {
     const { owns, spares, preexisting } = this.#options;
     const claims = await credibleClaims(live, this.#acting);
     return this.decideOn(refOf(live), {
+      holdsData: takesDataAlong(live, this.#acting.run.registry),
       owned: owns?.(live) ?? true,
       protected: asksTo('keep', conventions, live) || (spares?.(live) ?? false),
       preexisting: preexisting?.(live) ?? false,
@@ -108,14 +115,10 @@ export class DeletionReview {
     const id = idOf(ref);
     const now = Date.now();
     const { inputBlockers, peerBlockers } = this.#blockers;
-    // Owners wait for this input to go before they build, so it can't wait for them.
-    const isAwaited = peerBlockers.some(
-      ({ cause, pending }) => cause === 'removal' && pending && idOf(pending) === id,
-    );
     return decideDeletion({
       ...unhindered(this.#options.cause, ref, now),
       inputBlockers,
-      peerBlockers: isAwaited ? peerBlockers.filter(({ cause }) => cause !== 'removal') : peerBlockers,
+      peerBlockers: this.#acting.run.survey.peers.holdingUp(ref, peerBlockers),
       since: this.#acting.state.leaving.get(id) ?? now,
       ...facts,
     });
@@ -142,18 +145,22 @@ export class DeletionReview {
     if (cause === 'recreate' || cause === 'reinstall')
       return { inputBlockers: survey.awaitedBy(ref), peerBlockers: [] };
     const suppliers = survey.inputBlockers(ref);
-    const peers = survey
-      .peerBlockers(ref)
-      .flatMap(({ peer, blocker }) => (this.#counts(peer, blocker) ? [blocker] : []));
+    const peers = this.#laggingPeers()
+      .filter((lag) => this.#counts(lag))
+      .map(({ blocker }) => blocker);
     if (cause === 'prune') return { inputBlockers: suppliers, peerBlockers: peers };
     // A deleted owner builds nothing, but those who applied it may be about to create its heir.
     const parents = suppliers.filter((blocker) => isOwner(blocker.ref) && blocker.cause !== 'removal');
     return { inputBlockers: [], peerBlockers: [...parents, ...peers] };
   }
 
+  #laggingPeers(): PeerBlocker[] {
+    const { survey, ref } = this.#acting.run;
+    return survey.peers.blockers(ref, this.#scope);
+  }
+
   /** Another tenant's trouble holds nothing up, unless it may change these objects and has asked to adopt. */
-  #counts(peer: KubeObject, { cause }: Blocker): boolean {
-    const identity = this.#acting.run.registry.identityOf(peer);
+  #counts({ peer, identity, blocker: { cause } }: PeerBlocker): boolean {
     if (this.#isOurs(identity)) return true;
     const mayInherit =
       this.#isStranger(identity) && this.#rights.get(impersonationOf(identity)?.user) === true;
@@ -172,11 +179,9 @@ export class DeletionReview {
 
   /** The other tenants that have not got through the commit, and whose rights are still to be asked for. */
   #strangers(): Identity[] {
-    const { survey, ref, registry } = this.#acting.run;
     if (this.#options.cause !== 'prune' && this.#options.cause !== 'finalize') return [];
-    return survey
-      .peerBlockers(ref)
-      .map(({ peer }) => registry.identityOf(peer))
+    return this.#laggingPeers()
+      .map(({ identity }) => identity)
       .filter((identity) => this.#isStranger(identity) && !this.#rights.has(impersonationOf(identity)?.user));
   }
 

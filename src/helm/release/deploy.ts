@@ -50,16 +50,19 @@ export async function deploy(release: Release, deploying: Deploying): Promise<vo
   let applied: readonly ObjectRef[] | undefined;
   const beforeApplying = async (rendered: KubeObject[]) => {
     const objects = await postRender(rendered, self, ctx.signal);
-    const refsOf = async (some: KubeObject[]) => (await asApplied(some, release)).map(refOf);
-    const refs = await refsOf(objects.filter((object) => !isHook(object)));
+    const lasting = await asApplied(
+      objects.filter((object) => !isHook(object)),
+      release,
+    );
+    const refs = lasting.map(refOf);
     const staying = [...refs, ...crds.map(refOf)];
     const before = [...release.inventory, ...observed.refs];
     applier.declare(
       staying,
-      refs.map((ref) => ({ ref })),
+      lasting.map((object) => ({ ref: refOf(object), object })),
     );
     await applier.beforeDropping(without(observed.refs, staying));
-    await admitAll(await refsOf(objects.filter(isHook)), release, lens);
+    await admitAll((await asApplied(objects.filter(isHook), release)).map(refOf), release, lens);
     await makeWayFor(refs, before, onServer, lens, release, { cause: 'prune', staying });
     // An owner that the chart holds must not wait for us while Helm waits for it to be ready.
     const awaited = [...applier.run.record.pending.values()].map(({ ref }) => ref);

@@ -8,6 +8,8 @@ import { CONTROLLER } from '../services.ts';
 import { decodeRecord, type StoredRelease, withoutEvent, withStatus } from './record.ts';
 
 const SECRET = { apiVersion: 'v1', kind: 'Secret' };
+/** The UID of the HelmRelease that a release was left to. Helm drops it when it next writes the record. */
+const HEIR = 'fairlead.dev/heir';
 
 /** A revision, as far as the labels of its Secret tell. */
 export interface RecordEntry {
@@ -43,6 +45,20 @@ export class ReleaseStorage {
 
   dropHookEvent(entry: RecordEntry, event: string): Promise<void> {
     return this.#rewrite(entry, entry.status, (data) => withoutEvent(data, event));
+  }
+
+  async leaveTo(uid: string): Promise<void> {
+    const [latest] = await this.list();
+    if (!latest) return;
+    const patch = { metadata: { annotations: { [HEIR]: uid } } };
+    await this.#kube.patch(refOf({ ...SECRET, metadata: latest.metadata }), 'merge', patch, {
+      fieldManager: CONTROLLER,
+    });
+  }
+
+  async heirUid(): Promise<string | undefined> {
+    const [latest] = await this.list();
+    return latest?.metadata.annotations?.[HEIR];
   }
 
   /** Fails if the record has changed since it was listed, as it would under a Helm that is still at work. */
