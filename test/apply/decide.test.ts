@@ -164,7 +164,10 @@ describe('deleting an owner', () => {
   const child = (name: string) => `apps_${name}_kustomize.toolkit.fluxcd.io_Kustomization`;
   const prune = true;
   const children = { db: owner({ prune }, claim), self: owner({ prune }, child('self')) };
-  const registry = { get: ({ name }) => children[name], covers: ({ name }) => name !== 'unwatched' };
+  const registryWith = (blog: object) => ({
+    get: ({ name }) => ({ ...children, blog })[name],
+    covers: ({ name }) => name !== 'unwatched',
+  });
   test.for([
     ['it lists a claim', owner({ prune }, page, claim), true],
     ['it lists none', owner({ prune }, page), false],
@@ -173,7 +176,11 @@ describe('deleting an owner', () => {
     ['its child lists a claim', owner({ prune }, child('db')), true],
     ['its child applies only itself', owner({ prune }, child('self')), false],
     ["its child can't be seen", owner({ prune }, child('unwatched')), true],
-  ] as const)('%s', ([, live, expected]) => expect(takesDataAlong(live, registry)).toBe(expected));
+  ] as const)('%s', ([, live, expected]) => expect(takesDataAlong(ref, registryWith(live))).toBe(expected));
+
+  test('in another cluster, an owner may list anything', () => {
+    expect([ref, settings].map((one) => takesDataAlong(one, undefined))).toEqual([true, false]);
+  });
 });
 
 describe('an owner that is about to apply', () => {

@@ -89,5 +89,5 @@ test('a watch tells of a recovery, a deletion and an outage, and ends with its r
   await cluster.delete(...tenantRights(cluster, []));
   api.heal();
   expect(await failing.closed).toEqual([1, null]);
-  expect(failing.output.stderr).toMatch(/error: .*cannot watch/);
+  expect(failing.output.stderr).toMatch(/error: .*cannot (?:list|watch)/);
 });

@@ -146,3 +146,60 @@ test('a restart does not end the wait for variables that are built but not appli
   expect(await cluster.untilFailed(reading('shop'), 'DependencyNotReady')).toMatch('has yet to apply');
   expect((await cluster.get(configMap('shop-page'))).data).toEqual({ text: 'old old' });
 });
+
+test('a claim moves to a Kustomization that an earlier commit to the fleet has yet to create', async ({
+  cluster,
+  git,
+}) => {
+  const appGit = await git.another();
+  const [shop, db] = ['shop', 'db'].map((name) =>
+    app(name, { sourceRef: { kind: 'GitRepository', name: 'app' } }),
+  );
+  const tenants = app('tenants', after('infra'));
+  await appGit.push({ 'shop/README.md': '', 'db/README.md': '', 'shop/data.yaml': data });
+  await git.push({ 'infra/README.md': '', 'tenants/all.yaml': [gitRepository('app', appGit.url), shop] });
+  await cluster.apply(source(git.url), app('infra', { wait: true }), tenants);
+  for (const one of [shop, tenants]) await cluster.untilReady(one);
+  const uid = await liveUidOf(cluster, data);
+  await git.push({ 'infra/rollout.yaml': rollout, 'tenants/db.yaml': db });
+  await cluster.untilFailed(tenants, 'DependencyNotReady');
+
+  const revision = await appGit.push({ 'shop/data.yaml': null, 'db/data.yaml': data });
+  expect(inventoried(await cluster.untilReady(shop, { revision }))).toEqual(['data']);
+  await git.push({ 'infra/rollout.yaml': null });
+  await cluster.until(shop, (live) => inventoried(live).length === 0);
+  expect(await liveUidOf(cluster, data)).toBe(uid);
+});
+
+test('the Kustomization that applies an optional ConfigMap is removed', async ({ cluster, git }) => {
+  const shop = app('shop', optionally);
+  await git.push({
+    'root/all.yaml': [app('settings'), shop],
+    'settings/all.yaml': [vars, data],
+    'shop/README.md': '',
+  });
+  await cluster.apply(source(git.url), app('root'));
+  for (const one of [app('settings'), shop]) await cluster.untilReady(one);
+
+  const revision = await git.push({ 'root/all.yaml': shop, 'settings/all.yaml': null });
+  await cluster.untilGone(app('settings'));
+  await cluster.untilReady(shop, { revision });
+  expect(await cluster.names('ConfigMap')).toEqual([]);
+});
+
+test("a ConfigMap that moves to its reader's dependent stays while that fails to build", async ({
+  cluster,
+  git,
+}) => {
+  const owners = [app('infra', optionally), app('apps', after('infra'))];
+  await git.push({ 'root/all.yaml': [...owners, vars], 'infra/README.md': '', 'apps/README.md': '' });
+  await cluster.apply(source(git.url), app('root'));
+  await cluster.untilReady(app('apps'));
+
+  const revision = await git.push({
+    'root/all.yaml': owners,
+    'apps/vars.yaml': vars,
+    'apps/typo.yaml': 'kind: [oops',
+  });
+  expect(inventoried(await cluster.untilReady(app('root'), { revision }))).toContain('vars');
+});

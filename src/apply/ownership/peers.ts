@@ -17,7 +17,11 @@ export interface PeerBlocker {
   blocker: Blocker;
 }
 
-/** Whose commits count: those of the repositories that an owner reads, or also of those that its suppliers read. */
+/**
+ * - `read`: the commit is in a repository that the owner reads. Of its suppliers' commits, only what they are known
+ *   to change counts, since an heir may have been declared there first.
+ * - `upstream`: the commit may be a supplier's.
+ */
 export type Scope = 'read' | 'upstream';
 
 type Owner = Node & { object: KubeObject };
@@ -40,13 +44,13 @@ export class Peers {
   blockers(owner: ObjectRef, scope: Scope): PeerBlocker[] {
     const { graph } = this.#survey;
     const self = graph.node(owner);
-    const nodes = scope === 'read' ? graph.readBy(self) : graph.upstreamOf(self);
     const deleted = self.object?.metadata.deletionTimestamp ? self.object : undefined;
     const remembered = deleted && this.#registry.recordOf(deleted)?.repositories;
-    const sharing = this.#sharing(
-      [...graph.repositoriesIn(nodes), ...(remembered ?? [])],
-      fetchesAmong(nodes),
-    );
+    const upstream = this.#sharing(graph.upstreamOf(self), remembered);
+    const sharing =
+      scope === 'upstream'
+        ? upstream
+        : [...this.#sharing(graph.readBy(self)), ...upstream.filter(({ blocker }) => blocker.pending)];
     // Deleted while we weren't running, there is no telling which commits fed it.
     const possible =
       deleted && !remembered ? this.#allLagging().filter(({ peer }) => this.#registry.runsHere(peer)) : [];
@@ -72,21 +76,24 @@ export class Peers {
     });
   }
 
-  /** Owners wait for an input to go before they build. So its deletion waits neither for them, nor for who waits for them. */
+  /** Owners wait for an input or supplier to go before they build. So its deletion waits neither for them, nor for who waits for them. */
   holdingUp(doomed: ObjectRef, blockers: readonly Blocker[]): readonly Blocker[] {
     const { graph } = this.#survey;
-    if (!this.#survey.isRead(doomed)) return blockers;
+    if (!isOwner(doomed) && !this.#survey.isRead(doomed)) return blockers;
     const removals = this.#allLagging().filter(({ blocker }) => blocker.cause === 'removal');
     const node = graph.node(doomed);
     if (!removals.some(({ blocker }) => blocker.pending && graph.node(blocker.pending) === node))
       return blockers;
     const readers = [...new Set(removals.map(({ peer }) => graph.node(refOf(peer))))];
-    const waitsForReader = ({ ref }: Blocker) =>
+    const waitsForReader = ({ ref, cause }: Blocker) =>
+      (cause === 'dependency' || cause === 'outage') &&
       readers.some((reader) => graph.waitsFor(graph.node(ref), reader));
     return blockers.filter((blocker) => blocker.cause !== 'removal' && !waitsForReader(blocker));
   }
 
-  #sharing(repositories: readonly string[], fetches: readonly Fetch[]): readonly PeerBlocker[] {
+  #sharing(nodes: ReadonlySet<Node>, remembered: readonly string[] = []): readonly PeerBlocker[] {
+    const repositories = [...this.#survey.graph.repositoriesIn(nodes), ...remembered];
+    const fetches = fetchesAmong(nodes);
     const key = [...repositories, ...fetches.map(({ node }) => node.id)].join();
     const answer = this.#answers.get(key) ?? [
       ...new Set(repositories.flatMap((repository) => this.#laggingAt(repository))),

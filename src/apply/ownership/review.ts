@@ -97,13 +97,13 @@ export class DeletionReview {
   }
 
   async decide(live: KubeObject): Promise<Deletion> {
-    const { conventions } = this.#acting.state;
+    const { state, target, run } = this.#acting;
     const { owns, spares, preexisting } = this.#options;
     const claims = await credibleClaims(live, this.#acting);
     return this.decideOn(refOf(live), {
-      holdsData: takesDataAlong(live, this.#acting.run.registry),
+      holdsData: takesDataAlong(refOf(live), target.cluster ? undefined : run.registry),
       owned: owns?.(live) ?? true,
-      protected: asksTo('keep', conventions, live) || (spares?.(live) ?? false),
+      protected: asksTo('keep', state.conventions, live) || (spares?.(live) ?? false),
       preexisting: preexisting?.(live) ?? false,
       contains: this.#wantedIn(live),
       heirs: claims.map((claim) => this.#heirOf(claim)),
