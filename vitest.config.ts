@@ -1,8 +1,24 @@
 import { defineConfig } from 'vitest/config';
 
-export default defineConfig({
+/** These restart the controller, start clusters of their own, or run the command line again and again. */
+const heavy = [
+  'test/{lab,limits,operations}/**/*.test.ts',
+  'test/cli/{control,diff,views}.test.ts',
+  'test/helm/{delete-hooks,failures}.test.ts',
+  'test/kustomize/{economy,flux,moves,unseen-drift}.test.ts',
+];
+const all = ['test/**/*.test.ts'];
+const withOwnScript = ['test/{conformance,shipping,ui/browser}/**'];
+
+/** By `--mode`. With none, any file can be named. */
+const suites: Record<string, { include: string[]; exclude?: string[] }> = {
+  main: { include: all, exclude: [...heavy, ...withOwnScript] },
+  heavy: { include: heavy },
+};
+
+export default defineConfig(({ mode }) => ({
   test: {
-    include: ['test/**/*.test.ts'],
+    ...(suites[mode] ?? { include: all }),
     globalSetup: 'test/support/global-setup.ts',
     // Generous, for crowded machines. A wait gives up well before this, and says what it saw.
     testTimeout: 300_000,
@@ -11,4 +27,4 @@ export default defineConfig({
     // Most tests wait on other processes, so even two cores carry several files.
     maxWorkers: 3,
   },
-});
+}));
