@@ -42,7 +42,7 @@ test.runIf(process.platform === 'linux')('kustomize has 2 GiB of memory', async 
 function uninstall(namespace: string, spec: object, signal: AbortSignal) {
   const release = {
     ctx: { self: { namespace }, signal, idle: (wait: () => Promise<void>) => wait() },
-    holdings: { drift: { keepOnly() {} } },
+    state: { drift: { keepOnly() {} } },
     target: { kube: { signal, withSignal() {} } },
     place: { name: 'web', namespace },
     spec,

@@ -3,7 +3,7 @@ import { truncate, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { helmTest, releaseOf, settings } from '../helm/support.ts';
 import { app, creating, isStanding } from '../kustomize/support.ts';
-import { configMap, expect, gitRepository, helmRepository, manifest } from '../support/index.ts';
+import { conditionIn, configMap, expect, gitRepository, helmRepository, manifest } from '../support/index.ts';
 import { preloading, skipping } from './support.ts';
 
 const test = helmTest({ controller: false });
@@ -78,7 +78,7 @@ test.for([
   },
 );
 
-test("an object waits 10 minutes for a next owner that can't apply it", async ({
+test("after 10 minutes, an object whose next owner can't apply it stays until Git drops it", async ({
   cluster,
   git,
   folder,
@@ -101,14 +101,19 @@ test("an object waits 10 minutes for a next owner that can't apply it", async ({
   await cluster.untilReady(old);
   const revision = await git.push({ 'old/cart.yaml': null, 'next/cart.yaml': configMap('cart') });
   await cluster.untilReady(old, { revision });
+  const whyNotPruned = async () => conditionIn(await cluster.get(old), 'Pruned')?.message;
 
   // Real time passes too, but the test would end before 5 minutes of it had.
   await truncate(minutes, 5);
   await cluster.reconcile(old);
-  expect(await cluster.names('ConfigMap')).toEqual(['cart', 'promo']);
+  expect(await whyNotPruned()).toMatch(/next has yet to apply .* Pruning of ConfigMap\S+cart waits/);
 
   await truncate(minutes, 10);
   await cluster.reconcile(old);
+  expect(await whyNotPruned()).toMatch(/cart is kept, because \S+next has yet to apply/);
+  expect(await cluster.names('ConfigMap')).toEqual(['cart', 'promo']);
+
+  await git.push({ 'next/cart.yaml': null });
   await cluster.untilGone(configMap('cart'));
 });
 
