@@ -18,8 +18,8 @@ export const sabotages = {
   // Says that it has updated a ConfigMap's data, and hasn't.
   content: {
     file: 'apply/write.js',
-    find: 'const patch = cleanUpPatch(',
-    put: 'if (live.data) send = { ...send, data: live.data }; const patch = cleanUpPatch(',
+    find: 'const strategy = outdatedStrategy(',
+    put: 'if (live.data) send = { ...send, data: live.data }; const strategy = outdatedStrategy(',
   },
   // Never leaves the first tag, so the cluster doesn't either.
   tags: {
@@ -33,8 +33,8 @@ export const sabotages = {
   // Deletes an object where it should update it.
   uids: {
     file: 'apply/write.js',
-    find: 'const patch = cleanUpPatch(',
-    put: 'if (await kube.delete(refOf(live))) return undefined; const patch = cleanUpPatch(',
+    find: 'const strategy = outdatedStrategy(',
+    put: 'if (await kube.delete(refOf(live))) return undefined; const strategy = outdatedStrategy(',
   },
   // Makes each commit twice.
   commits: {
