@@ -30,11 +30,11 @@ export const sabotages = {
   },
   // Forgets what it should delete. A Kustomization that stays keeps its labels on what has moved out of it.
   pruning: { file: 'apply/prune.js', find: 'if (refs.length === 0)', put: 'if (true)', also: 'content' },
-  // Deletes an object where it should update it.
+  // Deletes a ConfigMap where it should update it. Deleting owners too would fail most other checks.
   uids: {
     file: 'apply/write.js',
     find: 'const strategy = outdatedStrategy(',
-    put: 'if (await kube.delete(refOf(live))) return undefined; const strategy = outdatedStrategy(',
+    put: 'if (live.kind === "ConfigMap" && await kube.delete(refOf(live))) return undefined; const strategy = outdatedStrategy(',
   },
   // Makes each commit twice.
   commits: {
