@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { projectRoot } from '../../lab/tools.ts';
 import { buildWith, type Sabotage, sabotages } from '../../soak/sabotage.ts';
 import { test } from '../support/index.ts';
 
@@ -11,7 +12,7 @@ test.for(Object.keys(sabotages) as Sabotage[])(
     const { file } = sabotages[name];
     await buildWith(name, folder);
     expect(await readFile(join(folder, 'dist', file), 'utf8')).not.toBe(
-      await readFile(join('dist', file), 'utf8'),
+      await readFile(join(projectRoot, 'dist', file), 'utf8'),
     );
   },
 );

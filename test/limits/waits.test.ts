@@ -107,6 +107,7 @@ test("after 10 minutes, an object whose next owner can't apply it stays until Gi
   await truncate(minutes, 5);
   await cluster.reconcile(old);
   expect(await whyNotPruned()).toMatch(/next has yet to apply .* Pruning of ConfigMap\S+cart waits/);
+  expect(await cluster.names('ConfigMap')).toEqual(['cart', 'promo']);
 
   await truncate(minutes, 10);
   await cluster.reconcile(old);
