@@ -4,8 +4,8 @@ import { defineConfig } from 'vitest/config';
 const heavy = [
   'test/{lab,limits,operations}/**/*.test.ts',
   'test/cli/{control,diff,views}.test.ts',
-  'test/helm/{delete-hooks,failures}.test.ts',
-  'test/kustomize/{economy,flux,moves,unseen-drift}.test.ts',
+  'test/controllers/helm/{delete-hooks,failures}.test.ts',
+  'test/controllers/kustomize/{economy,flux,moves,unseen-drift}.test.ts',
 ];
 const all = ['test/**/*.test.ts'];
 const withOwnScript = ['test/{conformance,shipping,ui/browser}/**'];

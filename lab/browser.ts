@@ -1,5 +1,5 @@
 import { type Browser, chromium } from 'playwright-core';
-import { requireTool } from '../src/exec/tools.ts';
+import { requireTool } from '../src/clients/exec/tools.ts';
 
 /** The Chromium on PATH, headless, and kept from calling home. */
 export function startBrowser(): Promise<Browser> {

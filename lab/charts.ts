@@ -1,9 +1,9 @@
 /** Charts made from a few files, and the places that serve them. */
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
-import { pack } from '../src/artifacts/archive.ts';
-import { fileOf, Snapshot } from '../src/artifacts/snapshot.ts';
 import { sha256 } from '../src/base/digest.ts';
+import { pack } from '../src/engine/artifacts/archive.ts';
+import { fileOf, Snapshot } from '../src/engine/artifacts/snapshot.ts';
 import { freePort } from './daemon.ts';
 import { basicAuth, type Credentials } from './gitea.ts';
 import { toYaml } from './manifests.ts';

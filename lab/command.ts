@@ -1,4 +1,4 @@
-import { type RunOptions, run } from '../src/exec/run.ts';
+import { type RunOptions, run } from '../src/clients/exec/run.ts';
 
 export type CommandOptions = Partial<RunOptions>;
 

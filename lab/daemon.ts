@@ -7,7 +7,7 @@ import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { sleep } from '../src/base/concurrency.ts';
-import { requireTool } from '../src/exec/tools.ts';
+import { requireTool } from '../src/clients/exec/tools.ts';
 
 const START_TIMEOUT_MS = 180_000;
 

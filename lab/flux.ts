@@ -1,6 +1,6 @@
 import { mkdtemp, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { run } from '../src/exec/run.ts';
+import { run } from '../src/clients/exec/run.ts';
 import type { ClusterAddress } from './cluster.ts';
 import { kubeconfigOf } from './kube-client.ts';
 

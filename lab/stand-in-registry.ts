@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { sha256 } from '../src/base/digest.ts';
-import { basicAuth } from '../src/http/client.ts';
+import { basicAuth } from '../src/clients/http/client.ts';
 
 export interface StandInOptions {
   /** Default: open to all. */

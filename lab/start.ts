@@ -3,7 +3,7 @@ import { writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { Command } from 'commander';
 import { describe } from '../src/base/failure.ts';
-import { requireTool } from '../src/exec/tools.ts';
+import { requireTool } from '../src/clients/exec/tools.ts';
 import { type Controller, fairleadBin, fairleadCrds, installCrds, startController } from './controller.ts';
 import { temporaryFolder } from './daemon.ts';
 import { interruption } from './interruption.ts';

@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { parse } from 'yaml';
 import { z } from 'zod';
 import { Failure } from '../src/base/failure.ts';
-import { findTool, requireTool } from '../src/exec/tools.ts';
+import { findTool, requireTool } from '../src/clients/exec/tools.ts';
 
 export const projectRoot = fileURLToPath(new URL('..', import.meta.url));
 

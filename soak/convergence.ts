@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Finding } from './oracle.ts';
+import type { Finding } from './check.ts';
 
 /** Resolves to false if `look` has found nothing new, and still something, for `patienceMs`. */
 export async function untilNoDifference(

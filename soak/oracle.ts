@@ -3,27 +3,12 @@ import { createHash } from 'node:crypto';
 import { isPassing, type LiveObject } from '../lab/kube-client.ts';
 import { currentReady, imageOf } from '../lab/objects.ts';
 import { listAt, valueAt } from '../src/base/json.ts';
+import type { Check, Finding } from './check.ts';
+import { nameOf } from './object-name.ts';
 import { untilLeader } from './replica.ts';
 import type { Stage } from './stage.ts';
-import { nameOf, Witness } from './witness.ts';
+import { Witness } from './witness.ts';
 import { CONTROL, FIRST_VERSION, MARKED_IMAGES, TEAMS, WORKLOAD_KINDS, WORKLOADS } from './world.ts';
-
-export type Check =
-  | 'content'
-  | 'pruning'
-  | 'tags'
-  | 'status'
-  | 'uids'
-  | 'versions'
-  | 'commits'
-  | 'waits'
-  | 'leaders'
-  | 'crashes';
-
-export interface Finding {
-  check: Check;
-  detail: string;
-}
 
 const LASTING = [...MARKED_IMAGES, TEAMS];
 const CONTROL_KINDS = [

@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { KeyedMutex } from '../src/base/concurrency.ts';
 import { makeChanges } from './changes.ts';
+import type { Finding } from './check.ts';
 import { untilNoDifference } from './convergence.ts';
 import type { Fault } from './faults.ts';
-import type { Finding, Oracle } from './oracle.ts';
+import type { Oracle } from './oracle.ts';
 import type { Random } from './random.ts';
 import type { Step } from './refactoring/operations.ts';
 import type { Stage } from './stage.ts';

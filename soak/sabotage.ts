@@ -3,7 +3,7 @@ import { cp, readFile, symlink, writeFile } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { fairleadBin } from '../lab/controller.ts';
 import { projectRoot } from '../lab/tools.ts';
-import type { Check } from './oracle.ts';
+import type { Check } from './check.ts';
 
 interface Edit {
   file: string;
@@ -17,33 +17,38 @@ interface Edit {
 export const sabotages = {
   // Says that it has updated a ConfigMap's data, and hasn't.
   content: {
-    file: 'apply/write.js',
+    file: 'engine/apply/ssa/write.js',
     find: 'const strategy = outdatedStrategy(',
     put: 'if (live.data) send = { ...send, data: live.data }; const strategy = outdatedStrategy(',
   },
   // Never leaves the first tag, so the cluster doesn't either.
   tags: {
-    file: 'images/choose.js',
+    file: 'engine/images/select/choose.js',
     find: 'bySemver(semver.range)',
     put: "bySemver('1.0.0')",
     also: 'content',
   },
   // Forgets what it should delete. A Kustomization that stays keeps its labels on what has moved out of it.
-  pruning: { file: 'apply/prune.js', find: 'if (refs.length === 0)', put: 'if (true)', also: 'content' },
+  pruning: {
+    file: 'engine/apply/prune.js',
+    find: 'if (refs.length === 0)',
+    put: 'if (true)',
+    also: 'content',
+  },
   // Deletes a ConfigMap where it should update it. Deleting owners too would fail most other checks.
   uids: {
-    file: 'apply/write.js',
+    file: 'engine/apply/ssa/write.js',
     find: 'const strategy = outdatedStrategy(',
     put: 'if (live.kind === "ConfigMap" && await kube.delete(refOf(live))) return undefined; const strategy = outdatedStrategy(',
   },
   // Makes each commit twice.
   commits: {
-    file: 'edit/write-batch.js',
+    file: 'engine/writeback/write-batch.js',
     find: 'round.start.parent, changing)',
     put: 'round.start.parent, [...changing, ...changing])',
   },
   // Takes every object for healthy.
-  waits: { file: 'kustomize/health.js', find: 'if (subjects.length === 0)', put: 'if (true)' },
+  waits: { file: 'controllers/kustomize/health.js', find: 'if (subjects.length === 0)', put: 'if (true)' },
   // Works on without the Lease.
   leaders: { file: 'cli/run/election.js', find: 'process.exit(1);', put: '' },
 } satisfies Partial<Record<Check, Edit>>;

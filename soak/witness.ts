@@ -1,4 +1,5 @@
 import type { LiveObject } from '../lab/kube-client.ts';
+import { nameOf } from './object-name.ts';
 import type { Stage } from './stage.ts';
 import { CONTROL, DEPENDENCIES, FOLDERS, releaseIn, WORKLOAD_KINDS, WORKLOADS } from './world.ts';
 
@@ -75,8 +76,4 @@ export class Witness {
     const observations = this.#stage.cluster.kube.observe({ kind, namespace }, this.#stopping.signal);
     for await (const { changed } of observations) this.note(changed);
   }
-}
-
-export function nameOf({ kind, metadata }: LiveObject): string {
-  return `${kind}/${metadata.name}`;
 }

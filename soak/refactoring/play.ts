@@ -1,6 +1,7 @@
 /** Plays a history in a world, one commit at a time. */
+
+import type { Finding } from '../check.ts';
 import { untilNoDifference } from '../convergence.ts';
-import type { Finding } from '../oracle.ts';
 import type { Step } from './operations.ts';
 import { RefactoringWorld, type WorldOptions } from './world.ts';
 

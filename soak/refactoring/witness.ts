@@ -5,8 +5,8 @@ import type { KubeClient, LiveObject } from '../../lab/kube-client.ts';
 import { parseManifests } from '../../lab/manifests.ts';
 import { currentReady } from '../../lab/objects.ts';
 import type { KubeObject } from '../../src/base/objects.ts';
-import type { Check, Finding } from '../oracle.ts';
-import { nameOf } from '../witness.ts';
+import type { Check, Finding } from '../check.ts';
+import { nameOf } from '../object-name.ts';
 import { emptyRendering, type Release, type Rendering, type Wanted } from './render.ts';
 import { CONTENT } from './templates.ts';
 

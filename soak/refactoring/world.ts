@@ -6,7 +6,7 @@ import { isPassing, type KubeClient } from '../../lab/kube-client.ts';
 import { Registry } from '../../lab/registry.ts';
 import { Repository } from '../../lab/repository.ts';
 import * as make from '../../test/support/builders.ts';
-import type { Finding } from '../oracle.ts';
+import type { Finding } from '../check.ts';
 import type { Step } from './operations.ts';
 import {
   type Artifact,

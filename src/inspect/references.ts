@@ -10,11 +10,11 @@ import type { Kind } from '../api/kind.ts';
 import { findKind, kindOf } from '../api/kinds.ts';
 import { Kustomization } from '../api/kustomization.ts';
 import { Receiver } from '../api/receiver.ts';
-import { labelledOwner } from '../apply/conventions.ts';
 import type { KubeObject, ObjectName } from '../base/objects.ts';
-import type { FieldPath } from '../render/positions.ts';
-import type { Party, Use } from '../tenancy/decide.ts';
-import { parsed } from './snapshot.ts';
+import { labelledOwner } from '../engine/apply/conventions.ts';
+import type { FieldPath } from '../engine/render/kustomize/positions.ts';
+import type { Party, Use } from '../runtime/access/decide.ts';
+import { parsed } from './cluster/snapshot.ts';
 
 /**
  * - `source` and `needed`: nothing happens without it.

@@ -1,8 +1,8 @@
 import type { Logger } from '../base/log.ts';
 import { type KubeObject, keyOf, type ObjectName, type ObjectType } from '../base/objects.ts';
+import type { KubeClient } from '../clients/kube/client.ts';
+import { type ChangeListener, Informer, type InformerOptions } from '../clients/kube/informer.ts';
 import type { Patterns } from '../dialects/patterns.ts';
-import type { KubeClient } from '../kube/client.ts';
-import { type ChangeListener, Informer, type InformerOptions } from '../kube/informer.ts';
 
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 

@@ -5,7 +5,7 @@ import { stringifyJson } from '../base/json.ts';
 import { cleaning, type Logger } from '../base/log.ts';
 import { type KubeObject, labelOf, type ObjectName, refOf } from '../base/objects.ts';
 import type { PathScope } from '../base/paths.ts';
-import type { KubeClient } from '../kube/client.ts';
+import type { KubeClient } from '../clients/kube/client.ts';
 import {
   allowedOutright,
   type Decision,
@@ -13,9 +13,9 @@ import {
   type Party,
   type Reference,
   type Use,
-} from '../tenancy/decide.ts';
-import { refusal } from '../tenancy/refusal.ts';
-import type { TenancySettings } from '../tenancy/settings.ts';
+} from './access/decide.ts';
+import { refusal } from './access/refusal.ts';
+import type { TenancySettings } from './access/settings.ts';
 import { coreKinds, dataOf } from './core-kinds.ts';
 import type { Environment } from './environment.ts';
 import type { ObjectEvent } from './events.ts';

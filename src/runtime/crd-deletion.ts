@@ -1,6 +1,6 @@
 import type { Kind } from '../api/kind.ts';
-import type { KubeClient } from '../kube/client.ts';
-import { hasStatus } from '../kube/errors.ts';
+import type { KubeClient } from '../clients/kube/client.ts';
+import { hasStatus } from '../clients/kube/errors.ts';
 import type { Environment } from './environment.ts';
 
 /** Asks the API server whether a kind's CRD is being deleted, which deletes every object of that kind. */

@@ -1,9 +1,9 @@
 import { type LabelSelector, matchesSelector } from '../api/selectors.ts';
 import type { Logger } from '../base/log.ts';
 import type { KubeObject } from '../base/objects.ts';
+import type { KubeClient } from '../clients/kube/client.ts';
 import type { Patterns } from '../dialects/patterns.ts';
-import type { KubeClient } from '../kube/client.ts';
-import type { TenancySettings } from '../tenancy/settings.ts';
+import type { TenancySettings } from './access/settings.ts';
 import type { Caches } from './caches.ts';
 import type { EventRecorder } from './events.ts';
 import type { Queues } from './queues.ts';

@@ -4,7 +4,7 @@ import { messageOf } from '../base/failure.ts';
 import type { Logger } from '../base/log.ts';
 import { groupOf, type KubeObject, labelOf, type ObjectRef, timestamp } from '../base/objects.ts';
 import { shorten } from '../base/text.ts';
-import type { KubeClient } from '../kube/client.ts';
+import type { KubeClient } from '../clients/kube/client.ts';
 
 const MOST_PENDING = 5000;
 const LONGEST_MESSAGE = 4000;

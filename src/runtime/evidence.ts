@@ -1,10 +1,10 @@
 import { Grant } from '../api/grant.ts';
 import { ImageRepository } from '../api/image-repository.ts';
 import type { KubeObject } from '../base/objects.ts';
-import { unlessForbidden } from '../kube/errors.ts';
-import { type Evidence, type Reference, takesAccessFrom } from '../tenancy/decide.ts';
-import type { GrantRules } from '../tenancy/grants.ts';
-import type { TenancySettings } from '../tenancy/settings.ts';
+import { unlessForbidden } from '../clients/kube/errors.ts';
+import { type Evidence, type Reference, takesAccessFrom } from './access/decide.ts';
+import type { GrantRules } from './access/grants.ts';
+import type { TenancySettings } from './access/settings.ts';
 import { coreKinds } from './core-kinds.ts';
 import { type Observations, parseCached } from './observations.ts';
 

@@ -2,8 +2,8 @@ import { backoffMs, sleep } from '../base/concurrency.ts';
 import { canonicalJson } from '../base/digest.ts';
 import { isRecord } from '../base/json.ts';
 import { type KubeObject, refOf } from '../base/objects.ts';
-import type { KubeClient, WriteOptions } from '../kube/client.ts';
-import { hasStatus } from '../kube/errors.ts';
+import type { KubeClient, WriteOptions } from '../clients/kube/client.ts';
+import { hasStatus } from '../clients/kube/errors.ts';
 
 const MOST_CONFLICTS = 8;
 

@@ -3,8 +3,8 @@ import { sleep, withDeadline } from '../base/concurrency.ts';
 import { messageOf } from '../base/failure.ts';
 import type { Logger } from '../base/log.ts';
 import { type KubeObject, type ObjectMeta, type ObjectRef, refOf } from '../base/objects.ts';
-import { KubeClient } from '../kube/client.ts';
-import { hasStatus } from '../kube/errors.ts';
+import { KubeClient } from '../clients/kube/client.ts';
+import { hasStatus } from '../clients/kube/errors.ts';
 
 export interface LeaseOptions {
   name: string;

@@ -1,6 +1,6 @@
 import { abortable, sleep } from '../base/concurrency.ts';
 import { describe } from '../base/failure.ts';
-import { hasStatus } from '../kube/errors.ts';
+import { hasStatus } from '../clients/kube/errors.ts';
 import type { Environment } from './environment.ts';
 import { Loop, type LoopDefinition } from './loop.ts';
 

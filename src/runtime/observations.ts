@@ -3,9 +3,9 @@ import { parseResource } from '../api/parse.ts';
 import { canonicalJson } from '../base/digest.ts';
 import { asFailure } from '../base/failure.ts';
 import { type KubeObject, keyOf, labelOf, type ObjectName, type ObjectRef, refOf } from '../base/objects.ts';
-import type { KubeClient } from '../kube/client.ts';
-import { UnknownKindError } from '../kube/errors.ts';
-import { isNewer } from '../kube/informer.ts';
+import type { KubeClient } from '../clients/kube/client.ts';
+import { UnknownKindError } from '../clients/kube/errors.ts';
+import { isNewer } from '../clients/kube/informer.ts';
 import type { Caches, Watchable } from './caches.ts';
 
 /** The part of an object that a run depends on, as plain JSON. It must be pure, since changes are run through it. */

@@ -3,7 +3,7 @@ import type { Condition } from '../api/conditions.ts';
 import { isRecord, valueAt } from '../base/json.ts';
 import { type KubeObject, timestamp } from '../base/objects.ts';
 import { shorten } from '../base/text.ts';
-import type { KubeClient } from '../kube/client.ts';
+import type { KubeClient } from '../clients/kube/client.ts';
 import type { Cache } from './caches.ts';
 import { guardedPatch, mergePatchOf } from './guarded-write.ts';
 

@@ -2,9 +2,14 @@ import { kindOf } from '../api/kinds.ts';
 import { Failure } from '../base/failure.ts';
 import { valueAt } from '../base/json.ts';
 import { type KubeObject, refOf } from '../base/objects.ts';
-import { acknowledgesRequests, canSuspend, requestReconcile, setSuspended } from '../inspect/actions.ts';
-import type { Graph } from '../inspect/graph.ts';
-import { isStatic } from '../inspect/summary.ts';
+import {
+  acknowledgesRequests,
+  canSuspend,
+  requestReconcile,
+  setSuspended,
+} from '../inspect/cluster/actions.ts';
+import type { Graph } from '../inspect/cluster/graph.ts';
+import { isStatic } from '../inspect/cluster/summary.ts';
 import type { Call } from './call.ts';
 import type { Action } from './protocol.ts';
 

@@ -1,4 +1,4 @@
-import type { KubeClient } from '../kube/client.ts';
+import type { KubeClient } from '../clients/kube/client.ts';
 import type { LiveCluster } from './live-cluster.ts';
 
 /** A request from a browser that has a session. */

@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import { may } from '../apply/rights.ts';
 import { valueAt } from '../base/json.ts';
 import { type KubeObject, refOf } from '../base/objects.ts';
 import { redact } from '../base/redact.ts';
 import { stringifyYaml } from '../dialects/yaml.ts';
-import { firstCause } from '../inspect/cause.ts';
-import type { Graph } from '../inspect/graph.ts';
+import { may } from '../engine/apply/rights.ts';
+import { firstCause } from '../inspect/cluster/cause.ts';
+import type { Graph } from '../inspect/cluster/graph.ts';
 import { actionsFor, objectAt } from './actions.ts';
 import type { Call } from './call.ts';
 import { LiveEvents } from './events.ts';

@@ -4,8 +4,8 @@ import { isRecord, valueAt } from '../base/json.ts';
 import type { KubeObject } from '../base/objects.ts';
 import { redact } from '../base/redact.ts';
 import { shorten } from '../base/text.ts';
-import { parsed } from '../inspect/snapshot.ts';
-import { isApplication } from '../inspect/summary.ts';
+import { parsed } from '../inspect/cluster/snapshot.ts';
+import { isApplication } from '../inspect/cluster/summary.ts';
 import { imagesRunBy } from './items.ts';
 import type { Detail } from './protocol.ts';
 

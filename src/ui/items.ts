@@ -4,11 +4,11 @@ import { ImageRepository } from '../api/image-repository.ts';
 import { kindOf } from '../api/kinds.ts';
 import { type KubeObject, labelOf } from '../base/objects.ts';
 import { shorten } from '../base/text.ts';
-import { IMAGE } from '../inspect/flows.ts';
-import type { Graph, GraphEdge, GraphNode } from '../inspect/graph.ts';
-import { isApplication, textAt } from '../inspect/summary.ts';
-import { containersIn } from '../inspect/trace/images.ts';
-import { canonicalName, splitImage } from '../oci/name.ts';
+import { canonicalName, splitImage } from '../clients/oci/name.ts';
+import { IMAGE } from '../inspect/cluster/flows.ts';
+import type { Graph, GraphEdge, GraphNode } from '../inspect/cluster/graph.ts';
+import { isApplication, textAt } from '../inspect/cluster/summary.ts';
+import { containersIn } from '../inspect/cluster/trace/images.ts';
 import type { Access, Item, Link } from './protocol.ts';
 
 const LONGEST_MESSAGE = 300;

@@ -3,11 +3,11 @@ import { kindOf } from '../api/kinds.ts';
 import { Kustomization } from '../api/kustomization.ts';
 import { backoffMs, sleep } from '../base/concurrency.ts';
 import { describe } from '../base/failure.ts';
-import { Graph } from '../inspect/graph.ts';
-import { describeGaps, followSnapshot, type SnapshotRequest } from '../inspect/load.ts';
-import { type Scope, Snapshot } from '../inspect/snapshot.ts';
-import { isApplication } from '../inspect/summary.ts';
-import type { KubeClient } from '../kube/client.ts';
+import type { KubeClient } from '../clients/kube/client.ts';
+import { Graph } from '../inspect/cluster/graph.ts';
+import { describeGaps, followSnapshot, type SnapshotRequest } from '../inspect/cluster/load.ts';
+import { type Scope, Snapshot } from '../inspect/cluster/snapshot.ts';
+import { isApplication } from '../inspect/cluster/summary.ts';
 import type { ClusterStatus } from './protocol.ts';
 import { announceChange } from './turns.ts';
 

@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
 import { pipeline } from 'node:stream/promises';
 import { describe, Failure } from '../base/failure.ts';
-import type { KubeClient } from '../kube/client.ts';
+import type { KubeClient } from '../clients/kube/client.ts';
 import { perform } from './actions.ts';
 import type { Call } from './call.ts';
 import { deltas } from './deltas.ts';

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { fairleadBin } from '../../lab/controller.ts';
-import { helmTest, publish, releaseOf, settings, web } from '../helm/support.ts';
+import { helmTest, publish, releaseOf, settings, web } from '../controllers/helm/support.ts';
 import { configMap, expect, gitRepository, kustomization } from '../support/index.ts';
 import { users, viewer } from './support.ts';
 

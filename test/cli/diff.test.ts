@@ -2,8 +2,8 @@ import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { chartFiles, pushChart } from '../../lab/charts.ts';
 import type { KubeObject } from '../../src/base/objects.ts';
-import { helmTest, publish, releaseOf, settings, web } from '../helm/support.ts';
-import { claim } from '../kustomize/support.ts';
+import { helmTest, publish, releaseOf, settings, web } from '../controllers/helm/support.ts';
+import { claim } from '../controllers/kustomize/support.ts';
 import {
   configMap,
   deployment,

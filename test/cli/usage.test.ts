@@ -5,7 +5,7 @@ import { findSelection } from '../../src/cli/cluster/kinds.ts';
 import { table } from '../../src/cli/cluster/layout.ts';
 
 import { painterFor } from '../../src/cli/terminal.ts';
-import { masked } from '../../src/inspect/local/mask.ts';
+import { masked } from '../../src/inspect/checkout/diff/mask.ts';
 import { configMap, expect, fairlead, secret, test } from '../support/index.ts';
 
 test('docs/cli.md has a section for each command, with its flags and no others', async () => {

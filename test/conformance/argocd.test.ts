@@ -1,6 +1,6 @@
-import { applicationStories } from '../argocd/application-stories.ts';
-import { gitStories } from '../argocd/git-stories.ts';
-import { argoTest } from '../argocd/support.ts';
+import { applicationStories } from '../controllers/argocd/application-stories.ts';
+import { gitStories } from '../controllers/argocd/git-stories.ts';
+import { argoTest } from '../controllers/argocd/support.ts';
 import { parseManifests, readFolder, sharedPath } from '../support/index.ts';
 
 const test = argoTest(async () =>

@@ -3,16 +3,16 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Kustomization } from '../../src/api/kustomization.ts';
 import { parseResource } from '../../src/api/parse.ts';
-import { folderTree } from '../../src/artifacts/folder.ts';
 import { type FileTree, filesIn } from '../../src/base/file-tree.ts';
 import { valueAt } from '../../src/base/json.ts';
 import type { KubeObject } from '../../src/base/objects.ts';
+import { run } from '../../src/clients/exec/run.ts';
 import { parseYamlDocuments } from '../../src/dialects/yaml.ts';
-import { run } from '../../src/exec/run.ts';
-import { Builder } from '../../src/render/build.ts';
-import type { BuildSpec } from '../../src/render/spec.ts';
-import { temporaryFolder } from '../git/backend.ts';
-import { signal } from '../render/support.ts';
+import { folderTree } from '../../src/engine/artifacts/folder.ts';
+import { Builder } from '../../src/engine/render/kustomize/build.ts';
+import type { BuildSpec } from '../../src/engine/render/kustomize/spec.ts';
+import { temporaryFolder } from '../clients/git/backend.ts';
+import { signal } from '../engine/render/kustomize/support.ts';
 import { sharedPath } from '../support/shared.ts';
 
 /** Each Flux Kustomization that builds this repository, each kustomization file, and the given entry points. */

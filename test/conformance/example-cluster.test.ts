@@ -1,5 +1,5 @@
 import { type LabChart, pushChart } from '../../lab/charts.ts';
-import { helmTest } from '../helm/support.ts';
+import { helmTest } from '../controllers/helm/support.ts';
 import { IMAGE, podOf, runIn } from '../operations/support.ts';
 import { deployment, expect, manifest, readFolder, ref, sharedPath } from '../support/index.ts';
 

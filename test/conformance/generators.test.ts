@@ -2,12 +2,12 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ArtifactGenerator } from '../../src/api/artifact-generator.ts';
-import { folderTree } from '../../src/artifacts/folder.ts';
 import { valueAt } from '../../src/base/json.ts';
 import { parseYaml } from '../../src/dialects/yaml.ts';
-import { buildOutput } from '../../src/sources/generator/copy.ts';
-import { outputsOf } from '../../src/sources/generator/outputs.ts';
-import { textsIn } from '../artifacts/trees.ts';
+import { folderTree } from '../../src/engine/artifacts/folder.ts';
+import { buildOutput } from '../../src/engine/artifacts/generator/copy.ts';
+import { outputsOf } from '../../src/engine/artifacts/generator/outputs.ts';
+import { textsIn } from '../engine/artifacts/trees.ts';
 import { sharedPath } from '../support/index.ts';
 
 test("the generator of Flux's own example splits its repository by folder", async () => {

@@ -1,4 +1,4 @@
-import { app, creating, isStanding, source } from '../kustomize/support.ts';
+import { app, creating, isStanding, source } from '../controllers/kustomize/support.ts';
 import {
   conditionIn,
   deployment,

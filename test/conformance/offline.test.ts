@@ -2,11 +2,11 @@ import { cp, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { StandInRegistry } from '../../lab/stand-in-registry.ts';
-import { run } from '../../src/exec/run.ts';
-import { check } from '../../src/inspect/check/check.ts';
-import { tenancySettings } from '../../src/tenancy/settings.ts';
-import { temporaryFolder } from '../git/backend.ts';
-import { signal } from '../render/support.ts';
+import { run } from '../../src/clients/exec/run.ts';
+import { check } from '../../src/inspect/checkout/check/check.ts';
+import { tenancySettings } from '../../src/runtime/access/settings.ts';
+import { temporaryFolder } from '../clients/git/backend.ts';
+import { signal } from '../engine/render/kustomize/support.ts';
 import { fairlead } from '../support/cli.ts';
 import { sharedPath } from '../support/shared.ts';
 

@@ -2,7 +2,7 @@ import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { sha256 } from '../../src/base/digest.ts';
 import { groupOf, type KubeObject, timestamp, versionOf } from '../../src/base/objects.ts';
-import { helmTest, releaseOf, web } from '../helm/support.ts';
+import { helmTest, releaseOf, web } from '../controllers/helm/support.ts';
 import { IMAGE, podOf, runIn } from '../operations/support.ts';
 import {
   type Cluster,

@@ -1,7 +1,7 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { withScratch } from '../../src/base/scratch.ts';
-import { run } from '../../src/exec/run.ts';
+import { run } from '../../src/clients/exec/run.ts';
 
 const CHART = 'apiVersion: v2\nname: oracle\nversion: 1.0.0\n';
 

@@ -6,9 +6,9 @@ import { type OpenApiSchema, openApiOf } from '../../src/api/openapi.ts';
 import { fieldPath, specIssues, unknownFields } from '../../src/api/parse.ts';
 import { isRecord } from '../../src/base/json.ts';
 import type { KubeObject } from '../../src/base/objects.ts';
+import { checkTemplate } from '../../src/controllers/image/automation/message.ts';
 import { compileCel } from '../../src/dialects/cel.ts';
-import { checkTemplate } from '../../src/images/automation/message.ts';
-import { failuresFrom } from '../../src/inspect/check/spec-checks.ts';
+import { failuresFrom } from '../../src/inspect/checkout/check/spec-checks.ts';
 
 type Fragment = Record<string, unknown>;
 

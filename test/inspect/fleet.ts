@@ -1,6 +1,6 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { temporaryFolder } from '../git/backend.ts';
+import { temporaryFolder } from '../clients/git/backend.ts';
 
 export type Files = Record<string, string | Buffer | null>;
 

@@ -1,16 +1,16 @@
 import { truncate } from 'node:fs/promises';
 import { join } from 'node:path';
 import { onTestFinished, test, vi } from 'vitest';
-import { unpack } from '../../src/artifacts/archive.ts';
-import { downloadArtifact } from '../../src/artifacts/download.ts';
-import { folderTree } from '../../src/artifacts/folder.ts';
-import { expandBraces } from '../../src/artifacts/glob.ts';
-import { withoutIgnored } from '../../src/artifacts/ignore.ts';
-import { fileOf, Snapshot } from '../../src/artifacts/snapshot.ts';
-import { outputsOf } from '../../src/sources/generator/outputs.ts';
-import { snapshotOf } from '../artifacts/trees.ts';
-import { temporaryFolder, writeFiles } from '../git/backend.ts';
-import { serve } from '../http/serve.ts';
+import { unpack } from '../../src/engine/artifacts/archive.ts';
+import { downloadArtifact } from '../../src/engine/artifacts/download.ts';
+import { folderTree } from '../../src/engine/artifacts/folder.ts';
+import { outputsOf } from '../../src/engine/artifacts/generator/outputs.ts';
+import { expandBraces } from '../../src/engine/artifacts/glob.ts';
+import { withoutIgnored } from '../../src/engine/artifacts/ignore.ts';
+import { fileOf, Snapshot } from '../../src/engine/artifacts/snapshot.ts';
+import { temporaryFolder, writeFiles } from '../clients/git/backend.ts';
+import { serve } from '../clients/http/serve.ts';
+import { snapshotOf } from '../engine/artifacts/trees.ts';
 import {
   endless,
   expectRefusal,

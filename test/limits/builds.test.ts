@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
 import { Mirrors } from '../../src/base/mirrors.ts';
-import { GitCache } from '../../src/git/cache.ts';
-import { Builder } from '../../src/render/build.ts';
-import { lineOfRepeatedKey, Positions } from '../../src/render/positions.ts';
-import { NetworkRemotes } from '../../src/render/remotes.ts';
-import { temporaryFolder } from '../git/backend.ts';
-import { serve } from '../http/serve.ts';
-import { build, configMap, treeOf } from '../render/support.ts';
+import { GitCache } from '../../src/clients/git/cache.ts';
+import { Builder } from '../../src/engine/render/kustomize/build.ts';
+import { lineOfRepeatedKey, Positions } from '../../src/engine/render/kustomize/positions.ts';
+import { NetworkRemotes } from '../../src/engine/render/kustomize/remotes.ts';
+import { temporaryFolder } from '../clients/git/backend.ts';
+import { serve } from '../clients/http/serve.ts';
+import { build, configMap, treeOf } from '../engine/render/kustomize/support.ts';
 import { endless, KIB, MIB, signal, testAtAndPast, testPast, times } from './support.ts';
 
 function nested(levels: number) {

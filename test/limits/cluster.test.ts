@@ -1,7 +1,7 @@
 /** A real controller, whose requests meet faults. */
 import type { FaultProxy } from '../../lab/fault-proxy.ts';
-import { serve } from '../http/serve.ts';
-import { app, source } from '../kustomize/support.ts';
+import { serve } from '../clients/http/serve.ts';
+import { app, source } from '../controllers/kustomize/support.ts';
 import {
   configMap,
   expect,

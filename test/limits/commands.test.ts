@@ -1,7 +1,7 @@
 /** The built command line. Where a test is about a deadline, that one passes at once. */
 import { join } from 'node:path';
 import { labelsOf } from '../../src/cli/install/instance.ts';
-import { serve } from '../http/serve.ts';
+import { serve } from '../clients/http/serve.ts';
 import * as yaml from '../inspect/fleet.ts';
 import { fairlead } from '../support/cli.ts';
 import { configMap, deployment, expect, gitRepository, kustomization, labTest } from '../support/index.ts';

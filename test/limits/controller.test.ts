@@ -1,5 +1,5 @@
 import { toYaml } from '../../lab/manifests.ts';
-import { app, source } from '../kustomize/support.ts';
+import { app, source } from '../controllers/kustomize/support.ts';
 import {
   configMap,
   deployment,

@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
-import { readAnnotations } from '../../src/argocd/annotations.ts';
-import { ANNOTATION_PREFIX, type App } from '../../src/argocd/application.ts';
-import { pushBranch } from '../../src/argocd/git-templates.ts';
+import { parseImage } from '../../src/clients/oci/name.ts';
+import { readAnnotations } from '../../src/controllers/argocd/annotations.ts';
+import { ANNOTATION_PREFIX, type App } from '../../src/controllers/argocd/application.ts';
+import { pushBranch } from '../../src/controllers/argocd/git-templates.ts';
 import { compileCel } from '../../src/dialects/cel.ts';
 import { Patterns } from '../../src/dialects/patterns.ts';
 import { compileRegex } from '../../src/dialects/regex.ts';
@@ -9,7 +10,6 @@ import { parseRange, parseVersion } from '../../src/dialects/semver.ts';
 import { substitute } from '../../src/dialects/substitute.ts';
 import { renderTemplate } from '../../src/dialects/template/index.ts';
 import { parseYaml, readYamlDocuments, YamlSeries } from '../../src/dialects/yaml.ts';
-import { parseImage } from '../../src/oci/name.ts';
 import { parseInterval } from '../../src/runtime/interval.ts';
 import { expectRefusal, KIB, MIB, testAtAndPast, testPast, times } from './support.ts';
 

@@ -2,14 +2,14 @@ import { execFileSync } from 'node:child_process';
 import { readdir, stat, truncate, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { checkout } from '../../src/artifacts/checkout.ts';
-import { GitWriteQueue } from '../../src/edit/write-queue.ts';
-import { findTool } from '../../src/exec/tools.ts';
-import { GitCache } from '../../src/git/cache.ts';
-import type { Clone } from '../../src/git/clone.ts';
-import type { GitRemote } from '../../src/git/remote.ts';
-import { localRepository, temporaryFolder } from '../git/backend.ts';
-import { serve } from '../http/serve.ts';
+import { findTool } from '../../src/clients/exec/tools.ts';
+import { GitCache } from '../../src/clients/git/cache.ts';
+import type { Clone } from '../../src/clients/git/clone.ts';
+import type { GitRemote } from '../../src/clients/git/remote.ts';
+import { checkout } from '../../src/engine/artifacts/checkout.ts';
+import { GitWriteQueue } from '../../src/engine/writeback/write-queue.ts';
+import { localRepository, temporaryFolder } from '../clients/git/backend.ts';
+import { serve } from '../clients/http/serve.ts';
 import {
   expectRefusal,
   GIB,

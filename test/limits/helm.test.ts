@@ -1,21 +1,21 @@
 import { gzipSync } from 'node:zlib';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { pack } from '../../src/artifacts/archive.ts';
-import { fileOf, type Snapshot } from '../../src/artifacts/snapshot.ts';
 import { Mirrors } from '../../src/base/mirrors.ts';
-import { ChartReader, lockedDependencies } from '../../src/charts/chart.ts';
-import { parseValues } from '../../src/charts/values.ts';
-import type { RegistryContext } from '../../src/credentials/registry.ts';
-import { crdsOf } from '../../src/helm/crds.ts';
-import { helmTemplate } from '../../src/helm/driver/run-helm.ts';
-import { decodeRecord } from '../../src/helm/release/record.ts';
-import { checkSchemas } from '../../src/helm/schema.ts';
-import { composeValues } from '../../src/helm/values/compose.ts';
-import { setValue } from '../../src/helm/values/set.ts';
-import { condenseIndex } from '../../src/sources/helm/chart-index.ts';
-import { openChartRepository } from '../../src/sources/helm/repository.ts';
-import { snapshotOf } from '../artifacts/trees.ts';
-import { serve } from '../http/serve.ts';
+import { decodeRecord } from '../../src/controllers/helm/release/record.ts';
+import { pack } from '../../src/engine/artifacts/archive.ts';
+import { fileOf, type Snapshot } from '../../src/engine/artifacts/snapshot.ts';
+import type { RegistryContext } from '../../src/engine/credentials/registry.ts';
+import { ChartReader, lockedDependencies } from '../../src/engine/render/helm/charts/chart.ts';
+import { condenseIndex } from '../../src/engine/render/helm/charts/chart-index.ts';
+import { openChartRepository } from '../../src/engine/render/helm/charts/repository.ts';
+import { crdsOf } from '../../src/engine/render/helm/crds.ts';
+import { helmTemplate } from '../../src/engine/render/helm/driver/run-helm.ts';
+import { checkSchemas } from '../../src/engine/render/helm/schema.ts';
+import { composeValues } from '../../src/engine/render/helm/values/compose.ts';
+import { parseValues } from '../../src/engine/render/helm/values/merge.ts';
+import { setValue } from '../../src/engine/render/helm/values/set.ts';
+import { serve } from '../clients/http/serve.ts';
+import { snapshotOf } from '../engine/artifacts/trees.ts';
 import {
   endless,
   expectRefusal,

@@ -1,5 +1,5 @@
-import { helmTest, publish, releaseOf, web } from '../helm/support.ts';
-import { app, claim, inventoried, liveUidOf, service, source } from '../kustomize/support.ts';
+import { helmTest, publish, releaseOf, web } from '../controllers/helm/support.ts';
+import { app, claim, inventoried, liveUidOf, service, source } from '../controllers/kustomize/support.ts';
 import { conditionIn, configMap, expect } from '../support/index.ts';
 import { preloading } from './support.ts';
 

@@ -2,15 +2,15 @@
 import { setMaxListeners } from 'node:events';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
-import { loginsFrom } from '../../src/argocd/credential-source.ts';
-import { askHelper } from '../../src/credentials/docker-helper.ts';
-import { cpuLimit } from '../../src/exec/resources.ts';
-import { processesStarted, run } from '../../src/exec/run.ts';
-import { requireTool } from '../../src/exec/tools.ts';
-import { runWithKey } from '../../src/git/key-tool.ts';
-import { helm } from '../../src/helm/release/helm.ts';
-import type { Release } from '../../src/helm/release/release.ts';
-import { build, configMap } from '../render/support.ts';
+import { cpuLimit } from '../../src/clients/exec/resources.ts';
+import { processesStarted, run } from '../../src/clients/exec/run.ts';
+import { requireTool } from '../../src/clients/exec/tools.ts';
+import { runWithKey } from '../../src/clients/git/key-tool.ts';
+import { loginsFrom } from '../../src/controllers/argocd/credential-source.ts';
+import { helm } from '../../src/controllers/helm/release/helm.ts';
+import type { Release } from '../../src/controllers/helm/release/release.ts';
+import { askHelper } from '../../src/engine/credentials/docker-helper.ts';
+import { build, configMap } from '../engine/render/kustomize/support.ts';
 import { expectRefusal, HANGS, letPass, signal, standIn, times } from './support.ts';
 
 const FLOODS = `exec '${requireTool('cat')}' /dev/zero`;

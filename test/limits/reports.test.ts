@@ -4,20 +4,20 @@ import type { Alert } from '../../src/api/alert.ts';
 import { sleep } from '../../src/base/concurrency.ts';
 import { silentLogger } from '../../src/base/log.ts';
 import type { KubeObject } from '../../src/base/objects.ts';
-import { Graph } from '../../src/inspect/graph.ts';
-import { pipelineTypes } from '../../src/inspect/load.ts';
+import type { KubeClient } from '../../src/clients/kube/client.ts';
+import { withAttempt } from '../../src/controllers/kustomize/history.ts';
+import { notificationOf } from '../../src/controllers/notification/notification.ts';
+import { Graph } from '../../src/inspect/cluster/graph.ts';
+import { pipelineTypes } from '../../src/inspect/cluster/load.ts';
+import { Snapshot } from '../../src/inspect/cluster/snapshot.ts';
+import { trace } from '../../src/inspect/cluster/trace/trace.ts';
 import type { Lookup } from '../../src/inspect/reach.ts';
-import { Snapshot } from '../../src/inspect/snapshot.ts';
-import { trace } from '../../src/inspect/trace/trace.ts';
-import type { KubeClient } from '../../src/kube/client.ts';
-import { withAttempt } from '../../src/kustomize/history.ts';
-import { notificationOf } from '../../src/notify/notification.ts';
 import { EventRecorder, type ObjectEvent } from '../../src/runtime/events.ts';
 import { LiveEvents } from '../../src/ui/events.ts';
 import { factsOf } from '../../src/ui/facts.ts';
 import { itemsOf } from '../../src/ui/items.ts';
 import { announceChange, turns } from '../../src/ui/turns.ts';
-import { connect } from '../kube/connect.ts';
+import { connect } from '../clients/kube/connect.ts';
 import {
   deployment,
   imagePolicy,

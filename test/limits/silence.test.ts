@@ -6,10 +6,10 @@ import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { kubeconfigOf } from '../../lab/kube-client.ts';
 import { describe, type Failure } from '../../src/base/failure.ts';
 import { withSession } from '../../src/cli/cluster/session.ts';
-import { readJson, readJsonLines } from '../../src/kube/response.ts';
-import { Transport } from '../../src/kube/transport.ts';
-import { temporaryFolder, writeFiles } from '../git/backend.ts';
-import { serve } from '../http/serve.ts';
+import { readJson, readJsonLines } from '../../src/clients/kube/response.ts';
+import { Transport } from '../../src/clients/kube/transport.ts';
+import { temporaryFolder, writeFiles } from '../clients/git/backend.ts';
+import { serve } from '../clients/http/serve.ts';
 import { expectRefusal, signal } from './support.ts';
 
 // One clock for the file: undici has one timer for all its deadlines, which it makes once and keeps.

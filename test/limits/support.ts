@@ -5,8 +5,8 @@ import { gzipSync } from 'node:zlib';
 import { Header, type HeaderData } from 'tar';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { describe, Failure } from '../../src/base/failure.ts';
-import { requireTool } from '../../src/exec/tools.ts';
-import { temporaryFolder } from '../git/backend.ts';
+import { requireTool } from '../../src/clients/exec/tools.ts';
+import { temporaryFolder } from '../clients/git/backend.ts';
 
 export const KIB = 2 ** 10;
 export const MIB = 2 ** 20;

@@ -1,8 +1,8 @@
 /** The waits of a real controller, in which the deadline under test passes at once. */
 import { truncate, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { helmTest, releaseOf, settings } from '../helm/support.ts';
-import { app, creating, isStanding } from '../kustomize/support.ts';
+import { helmTest, releaseOf, settings } from '../controllers/helm/support.ts';
+import { app, creating, isStanding } from '../controllers/kustomize/support.ts';
 import { conditionIn, configMap, expect, gitRepository, helmRepository, manifest } from '../support/index.ts';
 import { preloading, skipping } from './support.ts';
 

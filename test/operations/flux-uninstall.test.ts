@@ -1,7 +1,7 @@
 import { chartFiles } from '../../lab/charts.ts';
 import { fairleadCrds, installCrds } from '../../lab/controller.ts';
 import { flux } from '../../lab/flux.ts';
-import { app, source } from '../kustomize/support.ts';
+import { app, source } from '../controllers/kustomize/support.ts';
 import { configMap, expect, helmRelease, labTest, manifest, roleBinding } from '../support/index.ts';
 
 /** As Flux leaves them, and as `flux uninstall` finds them. */

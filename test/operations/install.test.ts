@@ -2,9 +2,9 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { crdOf } from '../../src/api/crd.ts';
 import { Receiver } from '../../src/api/receiver.ts';
-import { run } from '../../src/exec/run.ts';
+import { run } from '../../src/clients/exec/run.ts';
+import { provider } from '../controllers/notification/support.ts';
 import { playMainJob } from '../main-job.ts';
-import { provider } from '../notify/support.ts';
 import {
   type Cluster,
   command,

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { silentLogger as log } from '../../src/base/log.ts';
 import { Lease } from '../../src/runtime/leader.ts';
-import { connect, connectThroughProxy } from '../kube/connect.ts';
+import { connect, connectThroughProxy } from '../clients/kube/connect.ts';
 import { expect, labTest, ref } from '../support/index.ts';
 
 const test = labTest({ controller: false });

@@ -4,14 +4,14 @@ import { crdOf } from '../../src/api/crd.ts';
 import { Failure } from '../../src/base/failure.ts';
 import { silentLogger as log } from '../../src/base/log.ts';
 import { Patterns } from '../../src/dialects/patterns.ts';
+import { tenancySettings } from '../../src/runtime/access/settings.ts';
 import { Caches } from '../../src/runtime/caches.ts';
 import { EventRecorder } from '../../src/runtime/events.ts';
 import { Manager } from '../../src/runtime/manager.ts';
 import { ready, waiting } from '../../src/runtime/outcome.ts';
 import { Queues } from '../../src/runtime/queues.ts';
 import { defineReconciler } from '../../src/runtime/reconciler.ts';
-import { tenancySettings } from '../../src/tenancy/settings.ts';
-import { connect, connectThroughProxy } from '../kube/connect.ts';
+import { connect, connectThroughProxy } from '../clients/kube/connect.ts';
 import { conditionIn, expect, labTest, manifest, secret } from '../support/index.ts';
 import { Widget, widget } from './widget.ts';
 

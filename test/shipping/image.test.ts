@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { answersOk, Daemon, freePort } from '../../lab/daemon.ts';
 import { projectRoot } from '../../lab/tools.ts';
-import { requireTool } from '../../src/exec/tools.ts';
+import { requireTool } from '../../src/clients/exec/tools.ts';
 import { playMainJob } from '../main-job.ts';
 import { expect, labTest } from '../support/index.ts';
 import { longCommand } from './support.ts';

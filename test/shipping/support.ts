@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { messageOf } from '../../src/base/failure.ts';
 import { valueAt } from '../../src/base/json.ts';
-import { requireTool } from '../../src/exec/tools.ts';
+import { requireTool } from '../../src/clients/exec/tools.ts';
 
 /** Runs an installer or a builder with this shell's environment, which holds its mirrors and authorities. */
 export async function longCommand(program: string, args: readonly string[], cwd?: string): Promise<string> {

@@ -1,5 +1,5 @@
 import { fairleadBin } from '../../lab/controller.ts';
-import { type RunOptions, run } from '../../src/exec/run.ts';
+import { type RunOptions, run } from '../../src/clients/exec/run.ts';
 
 export interface CliResult {
   code: number;

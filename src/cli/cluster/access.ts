@@ -1,10 +1,10 @@
 import type { Grantees } from '../../api/grant.ts';
 import { keyOf, labelOf } from '../../base/objects.ts';
 import { some } from '../../base/text.ts';
-import { type AccessReport, accessIn, type Refused } from '../../inspect/access.ts';
-import { splitFix, withoutGrant } from '../../inspect/cause.ts';
-import { loadSnapshot, pipelineTypes } from '../../inspect/load.ts';
-import { type TenancyFlags, tenancySettings } from '../../tenancy/settings.ts';
+import { type AccessReport, accessIn, type Refused } from '../../inspect/cluster/access.ts';
+import { splitFix, withoutGrant } from '../../inspect/cluster/cause.ts';
+import { loadSnapshot, pipelineTypes } from '../../inspect/cluster/load.ts';
+import { type TenancyFlags, tenancySettings } from '../../runtime/access/settings.ts';
 import type { SessionFlags } from '../flags.ts';
 import { fromFlag } from '../run/settings.ts';
 import { type Paint, painterFor } from '../terminal.ts';

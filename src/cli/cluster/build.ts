@@ -1,23 +1,23 @@
-import { normalize } from '../../apply/normalize/normalize.ts';
 import { describe, Failure } from '../../base/failure.ts';
 import { stringifyJson } from '../../base/json.ts';
 import { Mirrors } from '../../base/mirrors.ts';
 import { type KubeObject, labelOf, refOf } from '../../base/objects.ts';
+import type { KubeClient } from '../../clients/kube/client.ts';
+import { loadClusterConfig } from '../../clients/kube/config.ts';
 import { stringifyYaml } from '../../dialects/yaml.ts';
-import { refTo } from '../../inspect/actions.ts';
+import { normalize } from '../../engine/apply/ssa/normalize/normalize.ts';
 import {
   definitionInCheckout,
   definitionInFile,
   definitionOfLive,
   type Wanted,
-} from '../../inspect/local/definition.ts';
-import { masked } from '../../inspect/local/mask.ts';
-import { type Rendered, renderAll } from '../../inspect/local/render.ts';
-import { type Folders, openFolders } from '../../inspect/local/workspace.ts';
+} from '../../inspect/checkout/diff/definition.ts';
+import { masked } from '../../inspect/checkout/diff/mask.ts';
+import { type Rendered, renderAll } from '../../inspect/checkout/diff/render.ts';
+import { type Folders, openFolders } from '../../inspect/checkout/diff/workspace.ts';
+import { refTo } from '../../inspect/cluster/actions.ts';
+import { textAt } from '../../inspect/cluster/summary.ts';
 import { type Lookup, lookupIn, Reach, Unreadable } from '../../inspect/reach.ts';
-import { textAt } from '../../inspect/summary.ts';
-import type { KubeClient } from '../../kube/client.ts';
-import { loadClusterConfig } from '../../kube/config.ts';
 import type { MirrorFlags, SessionFlags } from '../flags.ts';
 import { oneKind, oneName } from './kinds.ts';
 import { withProgress } from './progress.ts';

@@ -5,6 +5,7 @@ import { findKind } from '../../api/kinds.ts';
 import { mapLimited } from '../../base/concurrency.ts';
 import { describe, Failure, messageOf } from '../../base/failure.ts';
 import { type KubeObject, labelOf, type ObjectRef, refOf } from '../../base/objects.ts';
+import type { KubeClient } from '../../clients/kube/client.ts';
 import {
   acknowledgesRequests,
   canSuspend,
@@ -12,15 +13,14 @@ import {
   refTo,
   requestReconcile,
   setSuspended,
-} from '../../inspect/actions.ts';
-import type { Cause } from '../../inspect/cause.ts';
-import { describeGaps, loadSnapshot } from '../../inspect/load.ts';
+} from '../../inspect/cluster/actions.ts';
+import type { Cause } from '../../inspect/cluster/cause.ts';
+import { describeGaps, loadSnapshot } from '../../inspect/cluster/load.ts';
+import { partyOf } from '../../inspect/cluster/snapshot.ts';
+import { isStatic, type Summary, summarize } from '../../inspect/cluster/summary.ts';
+import { untilConcluded } from '../../inspect/cluster/wait.ts';
 import { generatedChartOf, generatorOf, referencesOf } from '../../inspect/references.ts';
-import { partyOf } from '../../inspect/snapshot.ts';
-import { isStatic, type Summary, summarize } from '../../inspect/summary.ts';
-import { untilConcluded } from '../../inspect/wait.ts';
-import type { KubeClient } from '../../kube/client.ts';
-import type { Party } from '../../tenancy/decide.ts';
+import type { Party } from '../../runtime/access/decide.ts';
 import type { SessionFlags } from '../flags.ts';
 import { painterFor } from '../terminal.ts';
 import { oneKind, oneName } from './kinds.ts';

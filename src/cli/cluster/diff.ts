@@ -1,7 +1,7 @@
 import { groupBy } from '../../base/collections.ts';
 import { mapLimited } from '../../base/concurrency.ts';
 import { labelOf } from '../../base/objects.ts';
-import { type Difference, differencesOf } from '../../inspect/local/diff.ts';
+import { type Difference, differencesOf } from '../../inspect/checkout/diff/diff.ts';
 import { type Paint, painterFor, printable, type Style } from '../terminal.ts';
 import { type BuildFlags, builderFor } from './build.ts';
 import { indented, oneLine, paragraphs } from './layout.ts';

@@ -6,12 +6,17 @@ import { describe, Failure } from '../../base/failure.ts';
 import { valueAt } from '../../base/json.ts';
 import { type KubeObject, labelOf } from '../../base/objects.ts';
 import { count, some } from '../../base/text.ts';
-import { notFound } from '../../inspect/actions.ts';
-import { describeGaps, followSnapshot, loadSnapshot, type SnapshotRequest } from '../../inspect/load.ts';
+import { hasStatus } from '../../clients/kube/errors.ts';
+import { notFound } from '../../inspect/cluster/actions.ts';
+import {
+  describeGaps,
+  followSnapshot,
+  loadSnapshot,
+  type SnapshotRequest,
+} from '../../inspect/cluster/load.ts';
+import { type Coverage, partyOf, type Snapshot } from '../../inspect/cluster/snapshot.ts';
+import { summarize, textAt } from '../../inspect/cluster/summary.ts';
 import { referencesOf } from '../../inspect/references.ts';
-import { type Coverage, partyOf, type Snapshot } from '../../inspect/snapshot.ts';
-import { summarize, textAt } from '../../inspect/summary.ts';
-import { hasStatus } from '../../kube/errors.ts';
 import type { SessionFlags } from '../flags.ts';
 import { fromFlag } from '../run/settings.ts';
 import { painterFor } from '../terminal.ts';

@@ -2,7 +2,7 @@ import { Application } from '../../api/application.ts';
 import type { Kind } from '../../api/kind.ts';
 import { findKind, kinds } from '../../api/kinds.ts';
 import { nearest } from '../../base/text.ts';
-import type { ListedType } from '../../inspect/load.ts';
+import type { ListedType } from '../../inspect/cluster/load.ts';
 import { usage } from './session.ts';
 
 /** The two-word names of the `flux` command line. Each word may also be a plural. */

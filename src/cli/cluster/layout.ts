@@ -1,6 +1,6 @@
 import { stringifyYaml } from '../../dialects/yaml.ts';
-import type { Crossing } from '../../inspect/crossing.ts';
-import type { State } from '../../inspect/summary.ts';
+import type { Crossing } from '../../inspect/cluster/crossing.ts';
+import type { State } from '../../inspect/cluster/summary.ts';
 import { type Paint, printable, type Style } from '../terminal.ts';
 
 const GAP = '  ';

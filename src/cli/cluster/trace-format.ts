@@ -1,10 +1,10 @@
-import type { Cause } from '../../inspect/cause.ts';
-import type { GraphNode } from '../../inspect/graph.ts';
-import type { Delivery, Step } from '../../inspect/trace/delivery.ts';
-import type { AutomationTrace, ImageTrace, PolicyTrace } from '../../inspect/trace/images.ts';
-import type { Tags } from '../../inspect/trace/tags.ts';
-import type { Trace } from '../../inspect/trace/trace.ts';
-import { formatPlace } from '../../render/faults.ts';
+import { formatPlace } from '../../engine/render/kustomize/faults.ts';
+import type { Cause } from '../../inspect/cluster/cause.ts';
+import type { GraphNode } from '../../inspect/cluster/graph.ts';
+import type { Delivery, Step } from '../../inspect/cluster/trace/delivery.ts';
+import type { AutomationTrace, ImageTrace, PolicyTrace } from '../../inspect/cluster/trace/images.ts';
+import type { Tags } from '../../inspect/cluster/trace/tags.ts';
+import type { Trace } from '../../inspect/cluster/trace/trace.ts';
 import { type Paint, printable } from '../terminal.ts';
 import {
   ago,

@@ -1,6 +1,6 @@
 import { labelOf } from '../../base/objects.ts';
-import { refTo } from '../../inspect/actions.ts';
-import { type TreeNode, treeOf } from '../../inspect/tree.ts';
+import { refTo } from '../../inspect/cluster/actions.ts';
+import { type TreeNode, treeOf } from '../../inspect/cluster/tree.ts';
 import type { SessionFlags } from '../flags.ts';
 import { type Paint, painterFor } from '../terminal.ts';
 import { oneKind, oneName } from './kinds.ts';

@@ -1,7 +1,7 @@
 import { sleep, withDeadline } from '../../base/concurrency.ts';
 import { Failure } from '../../base/failure.ts';
-import { KubeClient } from '../../kube/client.ts';
-import { loadClusterConfig } from '../../kube/config.ts';
+import { KubeClient } from '../../clients/kube/client.ts';
+import { loadClusterConfig } from '../../clients/kube/config.ts';
 import type { ClusterFlags } from '../flags.ts';
 
 const LONGEST_WAIT_MS = 180_000;

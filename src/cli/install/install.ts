@@ -2,7 +2,7 @@ import { kindOf } from '../../api/kinds.ts';
 import { asFailure } from '../../base/failure.ts';
 import { type KubeObject, labelOf, refOf } from '../../base/objects.ts';
 import { count } from '../../base/text.ts';
-import type { KubeClient } from '../../kube/client.ts';
+import type { KubeClient } from '../../clients/kube/client.ts';
 import { printManifests } from '../crds.ts';
 import { waitUntil, withCluster } from './cluster.ts';
 import { type Instance, instanceOf } from './instance.ts';

@@ -1,6 +1,6 @@
 import { Failure } from '../../base/failure.ts';
 import type { KubeObject } from '../../base/objects.ts';
-import { tenancySettings } from '../../tenancy/settings.ts';
+import { tenancySettings } from '../../runtime/access/settings.ts';
 import { runCommand } from '../commands/run.ts';
 import type { RunFlags } from '../run/options.ts';
 import { checkLeaseTimes, fromFlag, runtimeSettings } from '../run/settings.ts';

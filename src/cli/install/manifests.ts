@@ -4,7 +4,7 @@ import { kinds } from '../../api/kinds.ts';
 import { Kustomization } from '../../api/kustomization.ts';
 import { parseResource } from '../../api/parse.ts';
 import type { KubeObject } from '../../base/objects.ts';
-import { parseGitUrl } from '../../git/remote.ts';
+import { parseGitUrl } from '../../clients/git/remote.ts';
 import { fromFlag } from '../run/settings.ts';
 import { membershipOf, shareOf } from '../run/share.ts';
 import { type Instance, partOf, usage } from './instance.ts';

@@ -1,4 +1,4 @@
-import type { TenancyFlags } from '../../tenancy/settings.ts';
+import type { TenancyFlags } from '../../runtime/access/settings.ts';
 import type { ClusterFlags } from '../flags.ts';
 
 interface InstanceFlags extends ClusterFlags {

@@ -2,9 +2,9 @@
 import { Failure } from '../../base/failure.ts';
 import { labelOf, type ObjectRef, refOf } from '../../base/objects.ts';
 import { some } from '../../base/text.ts';
+import type { KubeClient } from '../../clients/kube/client.ts';
+import { unlessForbidden } from '../../clients/kube/errors.ts';
 import { Patterns } from '../../dialects/patterns.ts';
-import type { KubeClient } from '../../kube/client.ts';
-import { unlessForbidden } from '../../kube/errors.ts';
 import { waitUntil } from './cluster.ts';
 import { flagsOf } from './flux.ts';
 import { type InstanceName, labelsOf } from './instance.ts';

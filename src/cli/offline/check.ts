@@ -1,6 +1,6 @@
 import { count, some } from '../../base/text.ts';
-import { type CheckReport, check } from '../../inspect/check/check.ts';
-import { type TenancyFlags, tenancySettings } from '../../tenancy/settings.ts';
+import { type CheckReport, check } from '../../inspect/checkout/check/check.ts';
+import { type TenancyFlags, tenancySettings } from '../../runtime/access/settings.ts';
 import type { CheckoutFlags } from '../flags.ts';
 import { fromFlag } from '../run/settings.ts';
 import { interruptible, painterFor, printable, printableJson } from '../terminal.ts';

@@ -1,8 +1,8 @@
 import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Failure } from '../../base/failure.ts';
-import type { Finding, Severity } from '../../inspect/check/findings.ts';
-import { formatPlace } from '../../render/faults.ts';
+import { formatPlace } from '../../engine/render/kustomize/faults.ts';
+import type { Finding, Severity } from '../../inspect/checkout/check/findings.ts';
 import { type Paint, printable, type Style } from '../terminal.ts';
 
 const styles: Record<Severity, Style> = { error: ['red', 'bold'], warning: ['yellow', 'bold'], note: 'cyan' };

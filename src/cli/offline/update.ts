@@ -1,7 +1,7 @@
 import { Mirrors } from '../../base/mirrors.ts';
 import { count } from '../../base/text.ts';
-import { type UpdateOptions, type UpdateReport, update } from '../../inspect/update/update.ts';
-import { joinImage } from '../../oci/name.ts';
+import { joinImage } from '../../clients/oci/name.ts';
+import { type UpdateOptions, type UpdateReport, update } from '../../inspect/checkout/update/update.ts';
 import type { CheckoutFlags, MirrorFlags } from '../flags.ts';
 import { interruptible, type Paint, painterFor, printable, printableJson } from '../terminal.ts';
 import { countOf, formatFinding, requireFolder } from './findings.ts';

@@ -2,7 +2,7 @@ import type { RequestListener } from 'node:http';
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
 import { valueAt } from '../../base/json.ts';
 import { type KubeObject, labelOf, refOf } from '../../base/objects.ts';
-import { processesStarted } from '../../exec/run.ts';
+import { processesStarted } from '../../clients/exec/run.ts';
 import type { RunReport } from '../../runtime/environment.ts';
 import type { Loop } from '../../runtime/loop.ts';
 import { storedCondition } from '../../runtime/status.ts';

@@ -1,6 +1,6 @@
 import { describe } from '../../base/failure.ts';
 import type { Logger } from '../../base/log.ts';
-import { requireTool } from '../../exec/tools.ts';
+import { requireTool } from '../../clients/exec/tools.ts';
 import type { ControllerName, RunFlags } from './options.ts';
 
 const programs: Record<ControllerName, readonly string[]> = {

@@ -1,6 +1,6 @@
-import type { ArgoFlags } from '../../argocd/settings.ts';
-import type { KustomizeFlags } from '../../kustomize/services.ts';
-import type { TenancyFlags } from '../../tenancy/settings.ts';
+import type { ArgoFlags } from '../../controllers/argocd/index.ts';
+import type { KustomizeFlags } from '../../controllers/kustomize/index.ts';
+import type { TenancyFlags } from '../../runtime/access/settings.ts';
 import type { Address, ClusterFlags, MirrorFlags } from '../flags.ts';
 
 export const controllerNames = ['source', 'kustomize', 'helm', 'image', 'argocd', 'notification'] as const;

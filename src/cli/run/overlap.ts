@@ -3,7 +3,7 @@ import { valueAt } from '../../base/json.ts';
 import { Lru } from '../../base/lru.ts';
 import { type KubeObject, keyOf, labelOf, type ObjectName, refOf } from '../../base/objects.ts';
 import { some } from '../../base/text.ts';
-import { Informer } from '../../kube/informer.ts';
+import { Informer } from '../../clients/kube/informer.ts';
 import type { Environment } from '../../runtime/environment.ts';
 import type { Loop } from '../../runtime/loop.ts';
 import { LEASE, LEASE_LABELS, SHARE } from './lease-metadata.ts';

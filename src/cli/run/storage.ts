@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { artifactServer } from '../../artifacts/serve.ts';
-import { ArtifactStore } from '../../artifacts/store.ts';
 import { Failure, messageOf } from '../../base/failure.ts';
-import type { TenancySettings } from '../../tenancy/settings.ts';
+import { artifactServer } from '../../engine/artifacts/serve.ts';
+import { ArtifactStore } from '../../engine/artifacts/store.ts';
+import type { TenancySettings } from '../../runtime/access/settings.ts';
 import type { RunFlags } from './options.ts';
 import type { Listener } from './servers.ts';
 

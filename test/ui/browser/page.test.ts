@@ -2,7 +2,7 @@
 import type { Browser, Locator, Page } from 'playwright-core';
 import { startBrowser } from '../../../lab/browser.ts';
 import { mapLimited } from '../../../src/base/concurrency.ts';
-import { author, automation, fleet, follow } from '../../images/automation/story.ts';
+import { author, automation, fleet, follow } from '../../controllers/image/automation/story.ts';
 import {
   deployment,
   expect,

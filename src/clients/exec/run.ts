@@ -1,0 +1,214 @@
+import { basename } from 'node:path';
+import type { Duplex } from 'node:stream';
+import { StringDecoder } from 'node:string_decoder';
+import { withDeadline } from '../../base/concurrency.ts';
+import { Failure } from '../../base/failure.ts';
+import { shorten } from '../../base/text.ts';
+import type { Request } from './admission.ts';
+import { type Child, type Launch, type Observer, startChild } from './child.ts';
+import { Launcher } from './launcher.ts';
+import { admission, goEnvironment, maxProgramBytes, type PoolName, pools, reservedBytesOf } from './pools.ts';
+import { usageOf } from './resources.ts';
+import { findTool, requireTool } from './tools.ts';
+
+const MIB = 1024 * 1024;
+const STDERR_KEPT_BYTES = 64 * 1024;
+/** Time to drop locks and temporary files between SIGTERM and SIGKILL. */
+const GRACE_MS = 2000;
+
+/** On whose behalf a program runs. */
+export interface Caller {
+  signal: AbortSignal;
+  /** Namespaces take turns, so that one's slow builds or rollouts can't hold up another's. */
+  namespace?: string | undefined;
+}
+
+export interface RunOptions extends Caller, Pick<Request, 'whileQueued'> {
+  /** Counted from when the process starts, not while it queues. Default: one minute. */
+  timeoutMs?: number;
+  /** Users can raise `timeoutMs` through `spec.timeout`. */
+  timedBySpec?: boolean;
+  cwd?: string;
+  /** The whole environment, beside PATH, a neutral locale and a HOME that doesn't exist. */
+  env?: Readonly<Record<string, string | undefined>>;
+  /** Secrets go here, in `env` or in a private file; never in arguments, which any process can read. */
+  stdin?: string | Uint8Array;
+  /** Gets our end of a socket that the program, and those it starts, have as descriptor 3. */
+  onChannel?(channel: Duplex): void;
+  pool?: PoolName;
+  /** The size of what it loads, where that decides how much memory it needs. */
+  inputBytes?: number | undefined;
+  maxOutputBytes?: number;
+  /** The error for more output than that, where the caller knows the cause and the fix. */
+  tooMuchOutput?(limit: string): Failure;
+  maxMemoryBytes?: number;
+  /** For each file that it writes. Default: no limit. */
+  maxFileBytes?: number;
+  /** Exit codes that are results rather than errors. Default: 0 alone. */
+  okCodes?: readonly number[];
+}
+
+export interface RunResult {
+  code: number;
+  stdout: Buffer;
+  stderr: string;
+}
+
+/** A program ended badly. It is no Failure: the caller knows the reason and the fix. */
+export class ExitError extends Error {
+  override readonly name = 'ExitError';
+  readonly code: number;
+  readonly stdout: Buffer;
+  readonly stderr: string;
+
+  constructor(tool: string, { code, stdout, stderr }: RunResult) {
+    super(shorten(stderr.trim(), 4000) || `${tool} exited with code ${code}`);
+    this.code = code;
+    this.stdout = stdout;
+    this.stderr = stderr;
+  }
+}
+
+const GO_PROGRAMS = new Set(['helm', 'kustomize', 'sops']);
+
+const started = new Map<string, number>();
+let launcher: Launcher | undefined;
+
+/** For a process that grows large. It must then end by `process.exit`. */
+export function useLauncher(): void {
+  launcher ??= new Launcher();
+}
+
+/** How many processes of each program were started, for metrics. */
+export function processesStarted(): ReadonlyMap<string, number> {
+  return started;
+}
+
+/** The one way to run a program: no shell, a clean environment, a deadline and limits. */
+export async function run(tool: string, args: readonly string[], options: RunOptions): Promise<RunResult> {
+  const program = requireTool(tool);
+  const { timeoutMs = 60_000, pool = 'compute', okCodes = [0] } = options;
+  const timedOut = () =>
+    new Failure('Timeout', `${basename(tool)} did not finish within ${timeoutMs / 1000}s`, {
+      fix: `Check that what it waits for is reachable${options.timedBySpec ? ', or raise spec.timeout' : ''}`,
+    });
+  const reservedBytes = reservedBytesOf(pool, options.inputBytes);
+  const env = { ...(GO_PROGRAMS.has(tool) && goEnvironment(reservedBytes)), ...options.env };
+  let pid: number | undefined;
+  const onStart = (id: number) => {
+    pid = id;
+  };
+  const usage = () => (pid === undefined ? undefined : usageOf(pid));
+  const { signal, namespace, whileQueued } = options;
+  const request = { pool: pools[pool], namespace, reservedBytes, signal, whileQueued, usage };
+  const result = await admission.run(request, () =>
+    withDeadline(options.signal, timeoutMs, timedOut, (signal) =>
+      supervise(program, args, { ...options, env, signal }, onStart),
+    ),
+  );
+  if (!okCodes.includes(result.code)) throw new ExitError(basename(tool), result);
+  return result;
+}
+
+/** Wraps a command so that it dies with us and can't take the machine's memory, where Linux allows. */
+function confined(
+  program: string,
+  args: readonly string[],
+  maxMemoryBytes: number,
+  maxFileBytes?: number,
+): string[] {
+  const fileLimit = maxFileBytes ? [`--fsize=${maxFileBytes}`] : [];
+  const setpriv = findTool('setpriv');
+  const prlimit = findTool('prlimit');
+  return [
+    ...(setpriv ? [setpriv, '--pdeathsig', 'KILL', '--'] : []),
+    // The data limit, not the address space: Go programs reserve far more than they use.
+    ...(prlimit ? [prlimit, `--data=${maxMemoryBytes}`, '--core=0', ...fileLimit, '--'] : []),
+    program,
+    ...args,
+  ];
+}
+
+/** Settles only once the process is gone, so that a caller's lock covers its whole life. */
+function supervise(
+  program: string,
+  args: readonly string[],
+  options: RunOptions,
+  onStart: Observer['started'],
+): Promise<RunResult> {
+  const { signal, maxOutputBytes = 128 * MIB, maxMemoryBytes = maxProgramBytes } = options;
+  const name = basename(program);
+  const { tooMuchOutput = (limit) => overLimit(`${name} printed more than ${limit}`) } = options;
+  const [command = program, ...commandArgs] = confined(program, args, maxMemoryBytes, options.maxFileBytes);
+  started.set(name, (started.get(name) ?? 0) + 1);
+  const env = { PATH: process.env.PATH, HOME: '/nonexistent', LC_ALL: 'C', ...options.env };
+  const launch = { command, args: commandArgs, cwd: options.cwd, env, stdin: options.stdin };
+
+  return new Promise((resolve, reject) => {
+    const stdout: Buffer[] = [];
+    let stdoutBytes = 0;
+    const decoder = new StringDecoder();
+    let stderr = '';
+    let stoppedBy: unknown;
+    let killTimer: NodeJS.Timeout | undefined;
+    const stop = (why: unknown) => {
+      if (killTimer) return;
+      stoppedBy = why;
+      child.end('SIGTERM');
+      killTimer = setTimeout(() => child.end('SIGKILL'), GRACE_MS);
+    };
+    const abort = () => stop(signal.reason);
+    const stopWatching = () => {
+      clearTimeout(killTimer);
+      signal.removeEventListener('abort', abort);
+    };
+
+    const observer: Observer = {
+      started: onStart,
+      output(stream, chunk) {
+        if (stream === 'stderr') {
+          stderr = shorten(stderr + decoder.write(chunk), STDERR_KEPT_BYTES);
+          return;
+        }
+        stdoutBytes += chunk.length;
+        if (stdoutBytes <= maxOutputBytes) stdout.push(chunk);
+        else stop(tooMuchOutput(`${maxOutputBytes / MIB} MiB`));
+      },
+      ended(code, killedBy) {
+        stopWatching();
+        if (killTimer) reject(stoppedBy);
+        else if (code !== 0 && /^(?:fatal|runtime)\b.*(?:out of|cannot allocate) memory/im.test(stderr)) {
+          reject(overLimit(`${name} needed more than ${maxMemoryBytes / MIB} MiB of memory`));
+        } else if (code === null) reject(new Error(`${name} was ended by ${killedBy}`));
+        else resolve({ code, stdout: joined(stdout, stdoutBytes), stderr });
+      },
+      failed(error) {
+        stopWatching();
+        reject(error);
+      },
+    };
+    const child = start(launch, observer, options.onChannel);
+    signal.addEventListener('abort', abort, { once: true });
+  });
+}
+
+function start(launch: Launch, observer: Observer, onChannel: RunOptions['onChannel']): Child {
+  // A channel is a socket between us and the program, so we must be its parent.
+  if (!launcher || onChannel) return startChild(launch, observer, onChannel);
+  if (launcher.isGone) launcher = new Launcher();
+  return launcher.start(launch, observer);
+}
+
+/** Not `Buffer.concat`: a short result would share a pooled 8 KiB, which a cache would keep and not count. */
+function joined(chunks: readonly Buffer[], size: number): Buffer {
+  const whole = Buffer.allocUnsafeSlow(size);
+  let offset = 0;
+  for (const chunk of chunks) offset += chunk.copy(whole, offset);
+  return whole;
+}
+
+function overLimit(message: string): Failure {
+  return new Failure('LimitExceeded', message, {
+    fix: 'Look for a loop in the input, or split it into smaller parts',
+  });
+}

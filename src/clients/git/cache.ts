@@ -1,0 +1,160 @@
+import { mkdir, readdir, rm, stat, utimes, writeFile } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { KeyedMutex } from '../../base/concurrency.ts';
+import { Failure, messageOf } from '../../base/failure.ts';
+import { Lru } from '../../base/lru.ts';
+import { Mirrors } from '../../base/mirrors.ts';
+import { Clone } from './clone.ts';
+import { atMost, Connection, type GitLimits, MOST_CLONE_BYTES } from './connection.ts';
+import { DamagedClone, DISK_FULL } from './failures.ts';
+import { type GitRemote, remoteKey } from './remote.ts';
+
+const HOUR_MS = 3_600_000;
+const LONGEST_IDLE_MS = 24 * HOUR_MS;
+/** Each fetch adds a pack and its index. Starting afresh costs one shallow fetch, and drops all garbage. */
+const MOST_PACK_FILES = 300;
+const REFS_LIMIT = atMost(16, 'the list of references', 'Name one branch or tag, or delete old ones');
+
+/** Bare clones on disk, one for each URL and credential identity. Any of them may vanish at any time. */
+export class GitCache {
+  readonly #folder: string;
+  readonly #mirrors: Mirrors;
+  readonly #locks = new KeyedMutex();
+  readonly #busy = new Set<string>();
+  readonly #defaultBranches = new Lru<string, { name: string; at: number }>(1024);
+  #sweptAt = 0;
+
+  constructor(folder: string, mirrors = new Mirrors()) {
+    this.#folder = resolve(folder);
+    this.#mirrors = mirrors;
+  }
+
+  /** The remote's references that match, by full name; `<tag>^{}` is a tag's commit. It needs no clone and no lock. */
+  async listRefs(remote: GitRemote, patterns: readonly string[], limits: GitLimits) {
+    // Only these flags make the server filter; without them it sends a ref for every pull request.
+    const filters = ['heads', 'tags'].filter((kind) => patterns.every((p) => p.startsWith(`refs/${kind}/`)));
+    const args = ['ls-remote', ...filters.map((kind) => `--${kind}`), '--', 'origin', ...patterns];
+    const { stdout } = await new Connection(remote, this.#mirrors, limits).online(
+      undefined,
+      args,
+      REFS_LIMIT,
+    );
+    const rows = stdout.toString().matchAll(/^(\w+)\t(.+)$/gm);
+    return new Map(Array.from(rows, ([, id = '', name = '']) => [name, id]));
+  }
+
+  /** The branch that the remote's HEAD names. It is remembered for a minute, since many ask at once. */
+  defaultBranch(remote: GitRemote, limits: GitLimits): Promise<string> {
+    const key = `HEAD ${remoteKey(remote)}`;
+    const ask = async () => {
+      const known = this.#defaultBranches.get(key);
+      if (known && Date.now() - known.at < 60_000) return known.name;
+      const args = ['ls-remote', '--symref', '--', 'origin', 'HEAD'];
+      const { stdout } = await new Connection(remote, this.#mirrors, limits).online(undefined, args);
+      const [, name] = /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(stdout.toString()) ?? [];
+      if (name) return this.#defaultBranches.set(key, { name, at: Date.now() }).name;
+      throw new Failure('GitOperationFailed', 'the repository has no default branch', {
+        fix: 'Name a branch',
+      });
+    };
+    return this.#locks.run(key, ask, limits.signal);
+  }
+
+  /** Runs `task` with the remote's clone to itself. If the clone proves damaged, `task` runs again on a new one. */
+  async use<T>(remote: GitRemote, limits: GitLimits, task: (clone: Clone) => Promise<T>): Promise<T> {
+    const connection = new Connection(remote, this.#mirrors, limits);
+    const key = remoteKey(remote);
+    const clone = new Clone(join(this.#folder, key), connection);
+    if (Date.now() - this.#sweptAt > HOUR_MS) await this.#sweep(LONGEST_IDLE_MS);
+    const attempt = async () => {
+      await prepare(clone.folder);
+      return task(clone);
+    };
+    return this.#holding(key, limits.signal, async () => {
+      try {
+        return await attempt();
+      } catch (error) {
+        await refuseIfCutOff(clone, limits);
+        const full = error instanceof Failure && error.reason === DISK_FULL;
+        if (!full && !(error instanceof DamagedClone)) throw error;
+        await remove(clone.folder);
+        if (full) await this.#sweep(0);
+        return attempt();
+      }
+    });
+  }
+
+  #holding<T>(key: string, signal: AbortSignal | undefined, task: () => Promise<T>): Promise<T> {
+    const tracked = () => {
+      this.#busy.add(key);
+      return task().finally(() => this.#busy.delete(key));
+    };
+    return this.#locks.run(key, tracked, signal);
+  }
+
+  /** Removes the clones that nobody has used for `idleMs`. */
+  async #sweep(idleMs: number): Promise<void> {
+    this.#sweptAt = Date.now();
+    for (const key of await namesIn(this.#folder)) {
+      const folder = join(this.#folder, key);
+      const usedAt = (await stat(folder).catch(() => undefined))?.mtimeMs ?? 0;
+      if (!/^[\da-f]{64}$/.test(key) || this.#busy.has(key) || Date.now() - usedAt < idleMs) continue;
+      await this.#holding(key, undefined, () => remove(folder));
+    }
+  }
+}
+
+/** Makes sure of a bare repository at `folder`. Three entries are all that git asks of one. */
+async function prepare(folder: string): Promise<void> {
+  try {
+    if (await isWorthKeeping(folder)) return await utimes(folder, new Date(), new Date());
+    await remove(folder);
+    await mkdir(join(folder, 'objects', 'pack'), { recursive: true, mode: 0o700 });
+    await mkdir(join(folder, 'refs'));
+    await writeFile(join(folder, 'HEAD'), 'ref: refs/heads/unborn\n');
+    await writeFile(join(folder, 'config'), '[core]\n\trepositoryformatversion = 0\n\tbare = true\n');
+  } catch (error) {
+    throw new Failure(DISK_FULL, `cannot make a clone on disk: ${messageOf(error)}`, {
+      fix: 'Check that the volume behind --storage-path is writable and has room',
+      cause: error,
+    });
+  }
+}
+
+async function isWorthKeeping(folder: string): Promise<boolean> {
+  const files = await packFiles(folder);
+  const bytes = files.reduce((sum, { size }) => sum + size, 0);
+  const isSmall = files.length <= MOST_PACK_FILES && bytes <= MOST_CLONE_BYTES;
+  return files.length > 0 && isSmall && !files.some(({ isPartial }) => isPartial);
+}
+
+/** Git doesn't say that a pack met the limit on file size, but what it leaves behind does. */
+async function refuseIfCutOff(clone: Clone, { maxFileBytes = MOST_CLONE_BYTES }: GitLimits): Promise<void> {
+  if (!(await packFiles(clone.folder)).some(({ isPartial, size }) => isPartial && size >= maxFileBytes))
+    return;
+  await remove(clone.folder);
+  throw new Failure(
+    'LimitExceeded',
+    `${clone.url} sent more than ${maxFileBytes / 1024 ** 2} MiB in one fetch`,
+    {
+      fix: 'Keep the manifests in a smaller repository, or publish them to an OCI registry',
+    },
+  );
+}
+
+async function packFiles(clone: string): Promise<Array<{ size: number; isPartial: boolean }>> {
+  const folder = join(clone, 'objects', 'pack');
+  const describe = async (name: string) => ({
+    size: (await stat(join(folder, name)).catch(() => undefined))?.size ?? 0,
+    isPartial: name.startsWith('tmp_'),
+  });
+  return Promise.all((await namesIn(folder)).map(describe));
+}
+
+function namesIn(folder: string): Promise<string[]> {
+  return readdir(folder).catch(() => []);
+}
+
+function remove(folder: string): Promise<void> {
+  return rm(folder, { recursive: true, force: true, maxRetries: 3 });
+}

@@ -1,0 +1,163 @@
+import { Failure } from '../../base/failure.ts';
+import type { Mirrors } from '../../base/mirrors.ts';
+import { ExitError, type RunOptions, type RunResult, run } from '../exec/run.ts';
+import { explain } from './failures.ts';
+import { type GitAddress, type GitRemote, parseGitUrl } from './remote.ts';
+import { secretsOf, type Transport, withTransport } from './transport.ts';
+
+export interface GitLimits {
+  signal: AbortSignal;
+  /** A source's `spec.timeout`, for each command. Without one it is a minute, and users aren't told to raise it. */
+  timeoutMs?: number;
+  /** For what one fetch brings. Default: `MOST_CLONE_BYTES`. */
+  maxFileBytes?: number;
+}
+
+export const MOST_CLONE_BYTES = 2 * 1024 ** 3;
+
+export type CommandOptions = Pick<
+  RunOptions,
+  'stdin' | 'env' | 'okCodes' | 'maxOutputBytes' | 'tooMuchOutput'
+>;
+
+/** Bounds a command's output. `what` is that output in the user's words. */
+export function atMost(mebibytes: number, what: string, fix: string): CommandOptions {
+  return {
+    maxOutputBytes: mebibytes * 1024 ** 2,
+    tooMuchOutput: (limit) => new Failure('LimitExceeded', `${what} is larger than ${limit}`, { fix }),
+  };
+}
+
+const NO_REPOSITORY = '/nonexistent';
+const MOST_REDIRECTS = 3;
+const REDIRECTED = /returned error: 30\d/;
+
+const fixedConfig = {
+  'core.hooksPath': '/dev/null',
+  'protocol.version': '2',
+  'gc.auto': '0',
+  'maintenance.auto': 'false',
+  // A pack appears whole or not at all, and is one file however many objects it holds.
+  'fetch.unpackLimit': '1',
+};
+
+const fixedEnv = {
+  GIT_CONFIG_NOSYSTEM: '1',
+  GIT_CONFIG_GLOBAL: '/dev/null',
+  GIT_ATTR_NOSYSTEM: '1',
+  GIT_TERMINAL_PROMPT: '0',
+  GIT_NO_REPLACE_OBJECTS: '1',
+  GIT_LITERAL_PATHSPECS: '1',
+};
+
+/** Runs `git` for one remote, which commands know as `origin`. */
+export class Connection {
+  readonly #remote: GitRemote;
+  readonly #limits: GitLimits;
+  #address: GitAddress;
+
+  constructor(remote: GitRemote, mirrors: Mirrors, limits: GitLimits) {
+    this.#remote = remote;
+    this.#limits = { maxFileBytes: MOST_CLONE_BYTES, ...limits };
+    this.#address = parseGitUrl(mirrors.rewrite(remote.url));
+  }
+
+  /** Where we connect, with no password. */
+  get url(): string {
+    return this.#address.url;
+  }
+
+  /** Runs a command that can reach no server. */
+  async local(gitDir: string, args: readonly string[], options: CommandOptions = {}): Promise<RunResult> {
+    try {
+      return await this.#run(gitDir, args, options);
+    } catch (error) {
+      throw this.#explained(args, error);
+    }
+  }
+
+  /** Runs a command with the remote's credentials. */
+  online(gitDir: string | undefined, args: readonly string[], options: CommandOptions = {}) {
+    return withTransport(this.#remote, this.#address, this.#limits.signal, async (transport) => {
+      for (let redirects = 0; ; redirects++) {
+        try {
+          return await this.#run(gitDir ?? NO_REPOSITORY, args, options, transport);
+        } catch (error) {
+          const redirected = error instanceof ExitError && REDIRECTED.test(error.stderr);
+          if (!redirected) throw this.#explained(args, error);
+          if (redirects === MOST_REDIRECTS) {
+            throw new Failure(
+              'GitOperationFailed',
+              `${this.url} redirects more than ${MOST_REDIRECTS} times`,
+              {
+                fix: 'Use the final address as the URL',
+              },
+            );
+          }
+          await this.#followRedirect(transport);
+        }
+      }
+    });
+  }
+
+  /** Git can't be told to follow redirects within one origin only, so we read the target from its trace. */
+  async #followRedirect(transport: Transport): Promise<void> {
+    const options = { env: { GIT_TRACE_CURL: '1', GIT_TRACE_CURL_NO_DATA: '1' }, okCodes: [0, 2, 128] };
+    const { stderr } = await this.#run(NO_REPOSITORY, ['ls-remote', 'origin', 'HEAD'], options, transport);
+    const [, location] = /Recv header: location: *(\S+)/i.exec(stderr) ?? [];
+    const from = `${this.url.replace(/\/$/, '')}/info/refs`;
+    if (!location || !URL.canParse(location, from)) return;
+    const target = parseGitUrl(new URL(location, from).href.replace(/(?:\/info\/refs)?(?:\?.*)?$/, ''));
+    if (target.origin !== this.#address.origin) {
+      throw new Failure(
+        'GitOperationFailed',
+        `${this.url} redirects to ${target.url}, and credentials are not sent to another origin`,
+        { fix: 'If you trust that address, use it as the URL' },
+      );
+    }
+    this.#address = { ...this.#address, url: target.url };
+  }
+
+  #run(gitDir: string, args: readonly string[], options: CommandOptions, transport?: Transport) {
+    const config = { ...fixedConfig, 'remote.origin.url': this.url, ...transport?.config };
+    return run('git', args, {
+      ...options,
+      ...this.#limits,
+      timedBySpec: this.#limits.timeoutMs !== undefined,
+      cwd: '/',
+      pool: transport ? 'network' : 'brief',
+      env: {
+        ...options.env,
+        ...transport?.env,
+        ...fixedEnv,
+        ...configVariables(config),
+        GIT_DIR: gitDir,
+        GIT_ALLOW_PROTOCOL: transport ? 'http:https:ssh' : 'none',
+      },
+    });
+  }
+
+  #explained(args: readonly string[], error: unknown): unknown {
+    if (error instanceof Failure && error.reason === 'Timeout') {
+      return error.within(this.url, 'GitOperationFailed');
+    }
+    if (error instanceof Failure && error.message.endsWith('of memory')) {
+      return new Failure(error.reason, `${this.url}: ${error.message}`, {
+        fix: 'Keep the manifests in a repository without huge files, or publish them to an OCI registry',
+      });
+    }
+    if (!(error instanceof ExitError)) return error;
+    return explain(args[0] ?? '', this.url, error.stderr, secretsOf(this.#remote, this.#address));
+  }
+}
+
+function configVariables(config: Transport['config']): Record<string, string | undefined> {
+  const settings = Object.entries(config).filter(([, value]) => value !== undefined);
+  return Object.fromEntries([
+    ['GIT_CONFIG_COUNT', String(settings.length)],
+    ...settings.flatMap(([key, value], index) => [
+      [`GIT_CONFIG_KEY_${index}`, key],
+      [`GIT_CONFIG_VALUE_${index}`, value],
+    ]),
+  ]);
+}

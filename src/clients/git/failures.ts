@@ -1,0 +1,113 @@
+import { Failure } from '../../base/failure.ts';
+import { redact } from '../../base/redact.ts';
+import { shorten } from '../../base/text.ts';
+
+/** The clone on disk can't be used. The cache answers by making a new one. */
+export class DamagedClone extends Failure {
+  constructor(detail: string) {
+    super('GitOperationFailed', `the local clone is damaged (${detail})`, {
+      fix: 'Check the volume behind --storage-path',
+    });
+  }
+}
+
+export const DISK_FULL = 'StorageOperationFailed';
+
+const AUTHENTICATION = 'AuthenticationFailed';
+const OPERATION = 'GitOperationFailed';
+
+/** The first row that matches what git printed wins. */
+const causes: ReadonlyArray<{ pattern: RegExp; reason: string; what: string; fix: string }> = [
+  {
+    pattern:
+      /^(?!remote:|fatal: remote error:).*(?:No space left on device|Disk quota exceeded|Out of diskspace)/im,
+    reason: DISK_FULL,
+    what: 'does not fit on the disk',
+    fix: 'Give the volume behind --storage-path more room',
+  },
+  {
+    pattern: /HOST IDENTIFICATION HAS CHANGED/,
+    reason: AUTHENTICATION,
+    what: 'presented a host key that differs from the one in known_hosts',
+    fix: "Confirm the new key with the server's owner, then update known_hosts",
+  },
+  {
+    pattern: /Host key verification failed/,
+    reason: AUTHENTICATION,
+    what: 'presented a host key that is not in known_hosts',
+    fix: 'Add the output of ssh-keyscan for this host and port to known_hosts',
+  },
+  {
+    pattern: /Permission denied \(|Too many authentication failures/,
+    reason: AUTHENTICATION,
+    what: 'refused the SSH key',
+    fix: 'Add the public key to the repository as a deploy key',
+  },
+  {
+    pattern: /(?:error:|code|response) 407/,
+    reason: AUTHENTICATION,
+    what: 'is behind a proxy that refused us',
+    fix: "Check the username and password in the proxy's Secret",
+  },
+  {
+    pattern: /could not read (?:Username|Password)|Authentication failed|(?:error:|HTTP) 401/,
+    reason: AUTHENTICATION,
+    what: 'wants valid credentials',
+    fix: 'Check the URL, and the username and password or token in the Secret',
+  },
+  {
+    pattern: /(?:error:|HTTP) 403/,
+    reason: AUTHENTICATION,
+    what: 'denied access',
+    fix: 'Give the credentials access to this repository',
+  },
+  {
+    pattern: /certificate verif|SSL certificate (?:problem|OpenSSL)|certificate subject name|CA cert/i,
+    reason: OPERATION,
+    what: 'has a certificate that we do not trust',
+    fix: 'Put the certificate of its authority in the Secret, under ca.crt',
+  },
+  {
+    pattern: /repository .*not found|Repository not found|does not appear to be a git|Cannot find repository/,
+    reason: OPERATION,
+    what: 'was not found',
+    fix: 'Check the URL, and that the credentials may see the repository',
+  },
+  {
+    pattern: /(?:error:|HTTP) (?:429|5\d\d)/,
+    reason: OPERATION,
+    what: 'is overloaded or failing',
+    fix: 'Check the server if this lasts',
+  },
+  {
+    pattern:
+      /Could not resolve|(?:Failed to|Couldn't) connect|Connection (?:refused|reset|timed|closed)|unreachable|Empty reply/i,
+    reason: OPERATION,
+    what: 'is unreachable',
+    fix: 'Check the host and port, and that the network lets us through',
+  },
+];
+
+const DAMAGE =
+  /^(?!remote:).*(?:\.lock': File exists|not a git repository|corrupt|bad (?:object|config|tree|shallow)|invalid shallow|shallow file has changed|unable to (?:read|unpack)|not a tree object|packfile|index file|unresolved delta|did not send all necessary|cannot lock ref|unable to create temporary|No such file or directory).*/im;
+
+/** Turns what a failed `git` printed into a cause and a fix. */
+export function explain(command: string, url: string, stderr: string, secrets: readonly string[]): Failure {
+  const text = redact(stderr, secrets);
+  const cause = causes.find(({ pattern }) => pattern.test(text));
+  const lines = text
+    .split(/[\r\n]+/)
+    .map((line) => line.replace(/^(?:fatal|error): /, '').trim())
+    .filter((line) => line && !line.startsWith('hint:'));
+  if (cause) {
+    const line = lines.find((candidate) => cause.pattern.test(candidate)) ?? '';
+    const detail = line.replace(/^unable to access '.*?': /, '');
+    const telling = cause.reason === OPERATION && detail ? ` (${shorten(detail, 300)})` : '';
+    return new Failure(cause.reason, `${url} ${cause.what}${telling}`, { fix: cause.fix });
+  }
+  const [damage] = DAMAGE.exec(text) ?? [];
+  if (damage) return new DamagedClone(shorten(damage, 300));
+  return new Failure(OPERATION, `git ${command} failed for ${url}: ${shorten(lines.join('; '), 1000)}`, {
+    fix: 'Check the URL and the reference, and the logs of the Git server',
+  });
+}

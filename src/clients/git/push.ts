@@ -1,0 +1,62 @@
+import { Failure } from '../../base/failure.ts';
+import { redact } from '../../base/redact.ts';
+import { shorten } from '../../base/text.ts';
+import type { Clone } from './clone.ts';
+import { checkedObjectId, checkedRef } from './names.ts';
+
+export interface RefUpdate {
+  /** A full name. */
+  ref: string;
+  commit: string;
+  /**
+   * What the remote's reference must be for the update to happen: a commit, or absent. Whether that loses
+   * commits is for the caller to know. `ancestor` and `anything` are git's plain and forced pushes.
+   */
+  expect: { commit: string } | 'absent' | 'ancestor' | 'anything';
+}
+
+/** The server answered, and said no. */
+export class PushRejected extends Failure {}
+
+export async function push(
+  clone: Clone,
+  { ref, commit, expect }: RefUpdate,
+  options: Readonly<Record<string, string>> = {},
+): Promise<void> {
+  const flags = ['--porcelain', '--no-verify', ...guardOf(checkedRef(ref), expect), ...optionFlags(options)];
+  const args = ['push', ...flags, '--', 'origin', `${checkedObjectId(commit)}:${ref}`];
+  const { code, stdout, stderr } = await clone.gitOnline(args, { okCodes: [0, 1] });
+  if (code === 0) return;
+
+  const [, verdict] = /^!\t\S+\t(.*)$/m.exec(stdout.toString()) ?? [];
+  // Gerrit's way to say that it has the commit already.
+  if (verdict?.includes('(no new changes)')) return;
+  const lines = stderr.match(verdict ? /(?<=^remote: ).*\S/gm : /^(?!hint:).*\S/gm) ?? [];
+  const remarks = lines.map((line) => line.replace(/^error: */, '')).filter(Boolean);
+  const detail = shorten(redact([verdict ?? [], remarks].flat().join('; ')), 1000);
+  const Kind = verdict ? PushRejected : Failure;
+  throw new Kind('GitOperationFailed', `${clone.url} did not take the push to ${ref}: ${detail}`, {
+    fix: 'Check that the credentials may push and the rules that protect the branch, or push to another branch',
+  });
+}
+
+function guardOf(ref: string, expect: RefUpdate['expect']): string[] {
+  if (expect === 'ancestor') return [];
+  if (expect === 'anything') return ['--force'];
+  return [`--force-with-lease=${ref}:${expect === 'absent' ? '' : checkedObjectId(expect.commit)}`];
+}
+
+function optionFlags(options: Readonly<Record<string, string>>): string[] {
+  return Object.entries(options).map(([key, value]) => {
+    const option = value === '' ? key : `${key}=${value}`;
+    if (option !== '' && !/\p{Cc}/u.test(option)) return `--push-option=${option}`;
+    throw new Failure(
+      'GitOperationFailed',
+      `the push option ${JSON.stringify(key)} is not one line of text`,
+      {
+        fix: 'Remove the line break or control character',
+        terminal: true,
+      },
+    );
+  });
+}

@@ -1,0 +1,144 @@
+import { Failure } from '../../base/failure.ts';
+import { some } from '../../base/text.ts';
+import { compareVersions, parseRange, parseTagVersion } from '../../dialects/semver.ts';
+import type { GitCache } from './cache.ts';
+import type { Clone, Fetched } from './clone.ts';
+import type { GitLimits } from './connection.ts';
+import { checkedObjectId, checkedRef } from './names.ts';
+import { type GitRemote, parseGitUrl } from './remote.ts';
+
+const TAGS = 'refs/tags/';
+
+/** What to check out. The first that is set wins: commit, name, tag, semver, branch. */
+export interface RefSelector {
+  /** With `branch`, the commit must be in that branch's history. */
+  commit?: string;
+  /** A full name, such as `refs/pull/1/head`. */
+  name?: string;
+  tag?: string;
+  semver?: string;
+  /** Default: master. */
+  branch?: string;
+}
+
+export interface ResolvedRef extends Fetched {
+  /** The full name; absent for a commit alone. */
+  ref?: string;
+  /** What precedes the `@` in a revision. */
+  label?: string;
+  /** The commit was given, so it need not be the tip of `ref`. */
+  pinned?: boolean;
+}
+
+/** Such as `main@sha1:5d12…`. */
+export function revisionOf({ label, commit }: ResolvedRef): string {
+  return label ? `${label}@sha1:${commit}` : `sha1:${commit}`;
+}
+
+/** Where a selector points now. It costs one listing of references at most, and fetches nothing. */
+export async function resolveRef(
+  cache: GitCache,
+  remote: GitRemote,
+  selector: RefSelector,
+  limits: GitLimits,
+): Promise<ResolvedRef> {
+  const { commit, name, tag, semver, branch } = selector;
+  if (commit) {
+    const ref = branch ? checkedRef(`refs/heads/${branch}`) : undefined;
+    return { commit: checkedObjectId(commit), ref, label: branch, pinned: true };
+  }
+  if (semver && !name && !tag) return highestTag(cache, remote, semver, limits);
+  const label = name?.replace(/\^\{\}$/, '') || tag || branch || 'master';
+  const ref = checkedRef(name ? label : `refs/${tag ? 'tags' : 'heads'}/${label}`);
+  const found = targetOf(ref, await cache.listRefs(remote, [ref, `${ref}^{}`], limits));
+  if (found) return { ...found, ref, label };
+
+  const kind = name ? 'reference' : tag ? 'tag' : 'branch';
+  const prefix = ref.slice(0, ref.length - label.length);
+  const others = name ? [] : namesUnder(prefix, await cache.listRefs(remote, [`${prefix}*`], limits));
+  throw new Failure('GitOperationFailed', `${urlOf(remote)} has no ${kind} ${JSON.stringify(label)}`, {
+    fix: `Push that ${kind}, or name one that exists${others.length > 0 ? `: ${some(others)}` : ''}`,
+  });
+}
+
+async function highestTag(
+  cache: GitCache,
+  remote: GitRemote,
+  semver: string,
+  limits: GitLimits,
+): Promise<ResolvedRef> {
+  const range = parseRange(semver);
+  const refs = await cache.listRefs(remote, [`${TAGS}*`], limits);
+  const versions = namesUnder(TAGS, refs)
+    .flatMap((tag) => parseTagVersion(tag) ?? [])
+    .filter((version) => range.matches(version))
+    .sort((a, b) => compareVersions(b, a));
+  const [best] = versions;
+  const equals = versions.filter((version) => best && compareVersions(version, best) === 0);
+  const [first, ...others] = equals.flatMap(({ original: label }) => {
+    const target = targetOf(TAGS + label, refs);
+    return target ? { ...target, ref: TAGS + label, label } : [];
+  });
+  if (!first) {
+    throw new Failure('GitOperationFailed', `${urlOf(remote)} has no tag in ${JSON.stringify(semver)}`, {
+      fix: 'Push a tag such as v1.2.3 that is in the range, or change the range',
+    });
+  }
+  if (others.every(({ commit }) => commit === first.commit)) return first;
+  return cache.use(remote, limits, (clone) => newestOf(clone, [first, ...others]));
+}
+
+/** Versions that differ only in their build metadata are equal, so the time of the commit decides. */
+async function newestOf(clone: Clone, tags: [ResolvedRef, ...ResolvedRef[]]): Promise<ResolvedRef> {
+  let newest = { tag: tags[0], time: -1 };
+  for (const candidate of tags) {
+    const tag = await fetchRef(clone, candidate);
+    const time = Number((await clone.git(['log', '-1', '--format=%ct', tag.commit])).stdout.toString());
+    if (time >= newest.time) newest = { tag, time };
+  }
+  return newest.tag;
+}
+
+function targetOf(ref: string, refs: ReadonlyMap<string, string>): Fetched | undefined {
+  const [id, peeled] = [refs.get(ref), refs.get(`${ref}^{}`)];
+  if (!id) return undefined;
+  return peeled ? { commit: peeled, tag: id } : { commit: id };
+}
+
+function namesUnder(prefix: string, refs: ReadonlyMap<string, string>): string[] {
+  return [...refs.keys()]
+    .filter((ref) => ref.startsWith(prefix) && !ref.endsWith('^{}'))
+    .map((ref) => ref.slice(prefix.length));
+}
+
+function urlOf(remote: GitRemote): string {
+  return parseGitUrl(remote.url).url;
+}
+
+/** Brings a resolved reference into the clone. If it has moved since, the result says where to. */
+export async function fetchRef(clone: Clone, resolved: ResolvedRef): Promise<ResolvedRef> {
+  const { ref, label, commit, pinned } = resolved;
+  if (ref && !pinned) return { ref, label, ...(await clone.fetch(ref, { known: resolved })) };
+  if (await (ref ? fetchFromBranch(clone, commit, ref) : fetchCommit(clone, commit))) return resolved;
+  const where = ref ? `the branch ${JSON.stringify(label)} of ${clone.url}` : clone.url;
+  throw new Failure('GitOperationFailed', `${where} has no commit ${commit}`, {
+    fix: 'Push that commit, or name one that exists there',
+  });
+}
+
+async function fetchFromBranch(clone: Clone, commit: string, ref: string): Promise<boolean> {
+  const tip = await clone.fetch(ref, { depth: 'all' });
+  const isAncestor = ['merge-base', '--is-ancestor', commit, tip.commit];
+  return (await clone.git(isAncestor, { okCodes: [0, 1, 128] })).code === 0;
+}
+
+async function fetchCommit(clone: Clone, commit: string): Promise<boolean> {
+  try {
+    return (await clone.fetch(commit, { known: { commit } })).commit === commit;
+  } catch (error) {
+    if (!(error instanceof Failure && /not our ref|unadvertised object/.test(error.message))) throw error;
+  }
+  // Some servers hand out only what a reference points to.
+  await clone.fetchRefspecs(['+refs/heads/*:refs/all/heads/*', '+refs/tags/*:refs/all/tags/*'], 'all');
+  return clone.has(commit);
+}

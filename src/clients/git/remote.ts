@@ -1,0 +1,79 @@
+import { fingerprint } from '../../base/digest.ts';
+import { Failure } from '../../base/failure.ts';
+
+/** A repository and what it takes to reach it. The URL's scheme decides which of the other fields apply. */
+export interface GitRemote {
+  /** `https://…`, `http://…`, `ssh://…` or `user@host:path`. */
+  url: string;
+  username?: string;
+  password?: string;
+  bearerToken?: string;
+  ssh?: { privateKey: string; knownHosts: string; passphrase?: string };
+  /** PEM. `ca` is trusted beside the public authorities. */
+  tls?: { ca?: string; cert?: string; key?: string };
+  /** An http, https or socks5 URL, with its user and password if it has any. */
+  proxy?: string;
+  /** Stands for credentials that rotate, such as an app's tokens, so that they keep one clone. */
+  identity?: string;
+}
+
+/** A checked URL that is safe to show and to hand to `git`. */
+export interface GitAddress {
+  /** Without a password. */
+  url: string;
+  transport: 'http' | 'ssh';
+  host: string;
+  /** Absent for the scheme's own. */
+  port?: number;
+  /** Scheme, host and port: what credentials are bound to. */
+  origin: string;
+  username?: string;
+  password?: string;
+}
+
+const SCP_STYLE = /^(?:(\w[\w.+-]*)@)?(\w[\w.-]*):(?!\/\/|[:-])([\w~/.%+=@, -]+)$/;
+const HOST = /^(?:\w[\w.-]*|\[[\da-f:.]+\])$/i;
+
+export function parseGitUrl(text: string): GitAddress {
+  const [, scpUser, scpHost] = SCP_STYLE.exec(text) ?? [];
+  if (scpHost) {
+    return { url: text, transport: 'ssh', host: scpHost, origin: `ssh://${scpHost}`, username: scpUser };
+  }
+  const url = URL.canParse(text) && !/\p{Cc}/u.test(text) ? new URL(text) : undefined;
+  if (!url || !['http:', 'https:', 'ssh:'].includes(url.protocol) || !HOST.test(url.hostname)) {
+    throw invalidUrl(text);
+  }
+  const [username, password] = [url.username, url.password].map((part) => decoded(part, text));
+  const transport = url.protocol === 'ssh:' ? 'ssh' : 'http';
+  if (transport === 'ssh' && username && !isSshUser(username)) throw invalidUrl(text);
+  url.password = '';
+  if (transport === 'http') url.username = '';
+  const port = (transport === 'ssh' && url.port === '22' ? 0 : Number(url.port)) || undefined;
+  const origin = `${url.protocol}//${port ? url.host : url.hostname}`;
+  return { url: url.href, transport, host: url.hostname, port, origin, username, password };
+}
+
+export function isSshUser(name: string): boolean {
+  return /^\w[\w.+@-]*$/.test(name);
+}
+
+function decoded(part: string, url: string): string | undefined {
+  try {
+    return decodeURIComponent(part) || undefined;
+  } catch {
+    throw invalidUrl(url);
+  }
+}
+
+function invalidUrl(text: string): Failure {
+  const shown = text.replace(/\/\/.*@/s, '//');
+  return new Failure('URLInvalid', `${JSON.stringify(shown)} is not the URL of a Git repository`, {
+    fix: 'Write https://host/path or ssh://git@host/path, with a slash and not a colon before the path',
+    terminal: true,
+  });
+}
+
+/** Equal only for the same repository reached with the same rights, so one tenant's clone never serves another. */
+export function remoteKey(remote: GitRemote): string {
+  return fingerprint(remote.identity ? { ...remote, password: undefined, bearerToken: undefined } : remote);
+}

@@ -1,0 +1,76 @@
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { fingerprint } from '../../base/digest.ts';
+import { Failure } from '../../base/failure.ts';
+import { Lru } from '../../base/lru.ts';
+import { withScratch } from '../../base/scratch.ts';
+import { shorten } from '../../base/text.ts';
+import { ExitError, run } from '../exec/run.ts';
+import type { Signer } from './commit.ts';
+import { runWithKey } from './key-tool.ts';
+import { writeSshKey } from './ssh-key.ts';
+
+export interface SigningKey {
+  type: keyof typeof signers;
+  privateKey: string;
+  passphrase?: string;
+}
+
+type Sign = (key: SigningKey, payload: Buffer, folder: string, signal: AbortSignal) => Promise<Buffer>;
+
+const withSsh: Sign = async (key, payload, folder, signal) => {
+  const path = join(folder, 'key');
+  await writeSshKey(path, key, signal);
+  return runWithKey('ssh-keygen', ['-Y', 'sign', '-n', 'git', '-f', path], { signal, stdin: payload });
+};
+
+const withGpg: Sign = async (key, payload, folder, signal) => {
+  const env = { GNUPGHOME: folder };
+  const passphrase = join(folder, 'passphrase');
+  await writeFile(passphrase, key.passphrase ?? '', { mode: 0o600 });
+  // The key is stored for one signature only, so the agent needn't spend a second on stretching its passphrase.
+  await writeFile(join(folder, 'gpg-agent.conf'), 's2k-count 65536\ndisable-scdaemon\n');
+  const flags = ['--batch', '--quiet', '--disable-dirmngr', '--pinentry-mode=loopback'];
+  const gpg = (args: string[], stdin?: string | Buffer) =>
+    runWithKey('gpg', [...flags, '--passphrase-file', passphrase, ...args], { signal, env, stdin });
+  try {
+    await gpg(['--import'], key.privateKey);
+    const keys = (await gpg(['--with-colons', '--list-secret-keys'])).toString().match(/^sec:/gm) ?? [];
+    if (keys.length !== 1) throw cannotSign(`it holds ${keys.length} private keys, not one`);
+    return await gpg(['--armor', '--detach-sign'], payload);
+  } finally {
+    // The agent leaves our process group. Should this fail, it still ends once its folder is gone.
+    await run('gpgconf', ['--kill', 'gpg-agent'], { signal, env, pool: 'brief' }).catch(() => {});
+  }
+};
+
+const signers = { gpg: withGpg, ssh: withSsh };
+
+const proven = new Lru<string, true>(1024);
+
+/** A new key signs once on trial, so that a wrong or slow one fails here and not in a queue that others share. */
+export async function signerFor(key: SigningKey, signal: AbortSignal): Promise<Signer> {
+  const [id, signer] = [fingerprint(key), signingWith(key)];
+  if (!proven.get(id)) await signer(Buffer.from('trial'), signal);
+  proven.set(id, true);
+  return signer;
+}
+
+function signingWith(key: SigningKey): Signer {
+  return (payload, signal) =>
+    withScratch('sign', async (folder) => {
+      try {
+        return (await signers[key.type](key, payload, folder, signal)).toString();
+      } catch (error) {
+        throw error instanceof ExitError
+          ? cannotSign(shorten(error.message.replace(/\s+/g, ' '), 300))
+          : error;
+      }
+    });
+}
+
+function cannotSign(why: string): Failure {
+  return new Failure('GitOperationFailed', `cannot sign with the signing key: ${why}`, {
+    fix: 'Put one private key that can sign in its Secret, with its passphrase if it has one',
+  });
+}

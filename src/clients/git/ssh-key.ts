@@ -1,0 +1,90 @@
+import { createPrivateKey } from 'node:crypto';
+import { readFile, writeFile } from 'node:fs/promises';
+import { fingerprint } from '../../base/digest.ts';
+import { Failure } from '../../base/failure.ts';
+import { Lru } from '../../base/lru.ts';
+import { ExitError } from '../exec/run.ts';
+import { runWithKey } from './key-tool.ts';
+
+interface SshKey {
+  privateKey: string;
+  passphrase?: string;
+}
+
+/** Unlocking is slow by design, and every command over SSH needs the key. */
+const unlocked = new Lru<string, string>(4 * 1024 * 1024, ({ length }) => length);
+
+/** Writes a private key where, and as, `ssh` can load it without asking anything. */
+export async function writeSshKey(path: string, key: SshKey, signal: AbortSignal): Promise<void> {
+  const id = fingerprint([key.privateKey, key.passphrase]);
+  const known = unlocked.get(id);
+  if (known) return writeFile(path, known, { mode: 0o600 });
+  await writeAndUnlock(path, key, signal);
+  unlocked.set(id, await readFile(path, 'utf8'));
+}
+
+async function writeAndUnlock(path: string, key: SshKey, signal: AbortSignal): Promise<void> {
+  const text = `${key.privateKey.replaceAll('\r\n', '\n').trim()}\n`;
+  await writeFile(path, ed25519ForOpenSsh(text) ?? text, { mode: 0o600 });
+  try {
+    // With no terminal, ssh-keygen reads the old passphrase from its input.
+    const stdin = `${key.passphrase ?? ''}\n`;
+    await runWithKey('ssh-keygen', ['-q', '-p', '-N', '', '-f', path], { signal, stdin });
+  } catch (error) {
+    if (!(error instanceof ExitError)) throw error;
+    const [fault, fix] = /passphrase/i.test(error.stderr)
+      ? [
+          'is encrypted and its passphrase is missing or wrong',
+          'Put the passphrase in the Secret, under password',
+        ]
+      : [
+          'is not a private key in PEM or OpenSSH form',
+          'Put the whole private key in the Secret, with its BEGIN and END lines',
+        ];
+    throw new Failure('AuthenticationFailed', `the SSH key ${fault}`, { fix });
+  }
+}
+
+/** The Flux CLI writes Ed25519 keys as PKCS #8, which OpenSSH reads only from 9.6 on. */
+function ed25519ForOpenSsh(pem: string): string | undefined {
+  const pair = ed25519Pair(pem);
+  if (!pair) return undefined;
+  const publicKey = fields('ssh-ed25519', pair.publicKey);
+  const checkNumbers = Buffer.alloc(8);
+  const secret = Buffer.concat([
+    checkNumbers,
+    publicKey,
+    fields(Buffer.concat([pair.seed, pair.publicKey]), ''),
+  ]);
+  const padding = Buffer.from([1, 2, 3, 4, 5, 6, 7]).subarray(0, (8 - (secret.length % 8)) % 8);
+  const body = Buffer.concat([
+    Buffer.from('openssh-key-v1\0'),
+    fields('none', 'none', ''),
+    uint32(1),
+    fields(publicKey, Buffer.concat([secret, padding])),
+  ]);
+  const label = 'OPENSSH PRIVATE KEY';
+  return `-----BEGIN ${label}-----\n${body.toString('base64')}\n-----END ${label}-----\n`;
+}
+
+function ed25519Pair(pem: string): { seed: Buffer; publicKey: Buffer } | undefined {
+  if (!pem.startsWith('-----BEGIN PRIVATE KEY-----')) return undefined;
+  try {
+    const { crv, d, x } = createPrivateKey(pem).export({ format: 'jwk' });
+    if (crv !== 'Ed25519' || !d || !x) return undefined;
+    return { seed: Buffer.from(d, 'base64url'), publicKey: Buffer.from(x, 'base64url') };
+  } catch {
+    // ssh-keygen has the last word on whether this is a key.
+    return undefined;
+  }
+}
+
+function fields(...values: Array<string | Buffer>): Buffer {
+  return Buffer.concat(values.flatMap((value) => [uint32(Buffer.byteLength(value)), Buffer.from(value)]));
+}
+
+function uint32(value: number): Buffer {
+  const bytes = Buffer.alloc(4);
+  bytes.writeUInt32BE(value);
+  return bytes;
+}

@@ -1,0 +1,130 @@
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { rootCertificates } from 'node:tls';
+import { Failure, unsupported } from '../../base/failure.ts';
+import { withScratch } from '../../base/scratch.ts';
+import { requireTool } from '../exec/tools.ts';
+import { proxyFromEnvironment } from '../http/proxy.ts';
+import { type GitAddress, type GitRemote, isSshUser } from './remote.ts';
+import { withSocksTunnel } from './socks.ts';
+import { writeSshKey } from './ssh-key.ts';
+
+/** What one `git` process needs to reach a remote. None of it appears in arguments. */
+export interface Transport {
+  config: Record<string, string | undefined>;
+  env: Record<string, string | undefined>;
+}
+
+/** Sets a remote's credentials up for the length of `task`. Those that must be files live in a private folder. */
+export async function withTransport<T>(
+  remote: GitRemote,
+  address: GitAddress,
+  signal: AbortSignal,
+  task: (transport: Transport) => Promise<T>,
+): Promise<T> {
+  if (address.transport === 'ssh') {
+    const viaPort = (tunnelPort?: number) =>
+      withScratch('ssh', async (folder) =>
+        task(await overSsh(remote, address, { folder, tunnelPort, signal })),
+      );
+    if (!remote.proxy) return viaPort();
+    if (!remote.proxy.startsWith('socks5:'))
+      throw unsupported('an HTTP proxy for an SSH URL', 'Use a socks5:// proxy, or an https:// URL');
+    return withSocksTunnel(new URL(remote.proxy), { host: address.host, port: address.port ?? 22 }, viaPort);
+  }
+  if (!remote.tls) return task(overHttp(remote, address, {}));
+  const { tls } = remote;
+  return withScratch('tls', async (folder) => task(overHttp(remote, address, await tlsFiles(tls, folder))));
+}
+
+/** The values that must not appear in a message about this remote. */
+export function secretsOf(remote: GitRemote, address: GitAddress): string[] {
+  const header = authorization(remote, address)?.split(' ')[1];
+  return [remote.password, address.password, remote.ssh?.passphrase, header].flatMap((value) => value ?? []);
+}
+
+function authorization(remote: GitRemote, address: GitAddress): string | undefined {
+  if (remote.bearerToken) return `Bearer ${remote.bearerToken.trim()}`;
+  const username = remote.username ?? address.username;
+  const password = remote.password ?? address.password;
+  if (!username && !password) return undefined;
+  return `Basic ${Buffer.from(`${username ?? ''}:${password ?? ''}`).toString('base64')}`;
+}
+
+function overHttp(remote: GitRemote, address: GitAddress, tls: Transport['config']): Transport {
+  const header = authorization(remote, address);
+  if (header && /\p{Cc}/u.test(header)) {
+    throw new Failure('AuthenticationFailed', 'the bearer token holds a line break or control character', {
+      fix: 'Put the token alone in the Secret',
+    });
+  }
+  const proxy = remote.proxy ?? proxyFromEnvironment(new URL(address.url), process.env);
+  return {
+    config: {
+      'http.sslCAInfo': process.env.SSL_CERT_FILE,
+      'http.sslCAPath': process.env.SSL_CERT_DIR,
+      ...tls,
+      'http.extraHeader': header && `Authorization: ${header}`,
+      // After a redirect, git sends its headers and client certificate to the new host.
+      'http.followRedirects': header || remote.tls?.cert ? 'false' : 'initial',
+      // socks5h lets the proxy resolve names, as Go's socks5 does.
+      'http.proxy': proxy?.replace(/^socks5:/, 'socks5h:'),
+      'http.proxyAuthMethod': 'basic',
+    },
+    env: {},
+  };
+}
+
+async function tlsFiles(tls: NonNullable<GitRemote['tls']>, folder: string): Promise<Transport['config']> {
+  const contents = {
+    'http.sslCAInfo': tls.ca && [tls.ca, ...rootCertificates].join('\n'),
+    'http.sslCert': tls.cert,
+    'http.sslKey': tls.key,
+  };
+  const config: Transport['config'] = {};
+  for (const [setting, pem] of Object.entries(contents)) {
+    if (!pem) continue;
+    const path = join(folder, `${setting}.pem`);
+    await writeFile(path, pem, { mode: 0o600 });
+    config[setting] = path;
+  }
+  return config;
+}
+
+async function overSsh(
+  remote: GitRemote,
+  { host, port }: GitAddress,
+  { folder, tunnelPort, signal }: { folder: string; tunnelPort?: number; signal: AbortSignal },
+): Promise<Transport> {
+  const { ssh, username = 'git' } = remote;
+  if (!ssh?.privateKey || !ssh.knownHosts) {
+    throw new Failure('AuthenticationFailed', "an SSH URL needs a private key and the server's host keys", {
+      fix: 'Name a Secret that holds identity and known_hosts, or use an https:// URL',
+    });
+  }
+  requireTool('ssh');
+  const path = (name: string) => join(folder, name);
+  const settings = [
+    `User ${isSshUser(username) ? username : 'git'}`,
+    `IdentityFile "${path('key')}"`,
+    `UserKnownHostsFile "${path('known_hosts')}"`,
+    'GlobalKnownHostsFile /dev/null',
+    'StrictHostKeyChecking yes',
+    'UpdateHostKeys no',
+    'IdentitiesOnly yes',
+    'IdentityAgent none',
+    'PreferredAuthentications publickey',
+    'BatchMode yes',
+    'LogLevel ERROR',
+    ...(tunnelPort ? ['HostName 127.0.0.1', `HostKeyAlias ${port ? `[${host}]:${port}` : host}`] : []),
+  ];
+  await writeFile(path('config'), `${settings.join('\n')}\n`);
+  await writeFile(path('known_hosts'), `${ssh.knownHosts.replaceAll('\r\n', '\n')}\n`);
+  await writeSshKey(path('key'), ssh, signal);
+  // Of several ports, ssh takes the first, and git adds the URL's after ours.
+  const command = `ssh -F "$SSH_SETTINGS"${tunnelPort ? ` -p ${tunnelPort}` : ''}`;
+  return {
+    config: {},
+    env: { GIT_SSH_COMMAND: command, GIT_SSH_VARIANT: 'ssh', SSH_SETTINGS: path('config') },
+  };
+}

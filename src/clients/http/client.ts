@@ -1,0 +1,217 @@
+import { createHash } from 'node:crypto';
+import { open, rm } from 'node:fs/promises';
+import { unescape as percentDecode } from 'node:querystring';
+import type { Dispatcher } from 'undici';
+import { abortable, sleep, withDeadline } from '../../base/concurrency.ts';
+import { Failure } from '../../base/failure.ts';
+import { type Connection, poolFor } from './connection.ts';
+import { isReset, networkFailure } from './network-failure.ts';
+import { type HttpResponse, retryAfterMs, statusFailure } from './response.ts';
+
+const MIB = 1024 * 1024;
+const MOST_REDIRECTS = 10;
+const MOST_RETRIES = 2;
+/** A longer Retry-After goes to the caller, so that no worker sits it out. */
+const LONGEST_PAUSE_MS = 2000;
+const ERROR_BODY_BYTES = 64 * 1024;
+
+export interface HttpRequest {
+  url: string | URL;
+  signal: AbortSignal;
+  /** Default: GET. */
+  method?: 'GET' | 'HEAD' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+  /** Sent to wherever a redirect leads, so nothing secret belongs here. */
+  headers?: Readonly<Record<string, string>>;
+  /** Headers such as `authorization`, sent only to the origin of `url`. */
+  credentials?: Readonly<Record<string, string>>;
+  body?: string | Uint8Array;
+  connection?: Connection;
+  /**
+   * An object's `spec.timeout`, for the whole exchange with redirects and the body. Without one it is a minute, and
+   * users aren't told to raise it.
+   */
+  timeoutMs?: number;
+  /** Default: 16 MiB. */
+  maxBytes?: number;
+  /** Names the target in messages. Default: `url` without its query. Set it when the path is a secret. */
+  label?: string;
+}
+
+export interface Download extends HttpResponse {
+  size: number;
+  /** `<algorithm>:<hex>` of the file. */
+  digest: string;
+}
+
+type Head = Omit<HttpResponse, 'body'>;
+type Answer = { head: Head; body: Dispatcher.ResponseData['body'] };
+
+export function basicAuth(username: string, password: string): string {
+  return `Basic ${Buffer.from(`${username}:${password}`).toString('base64')}`;
+}
+
+/** Resolves with any status. It rejects, with a Failure, when there is no complete answer. */
+export function request(options: HttpRequest): Promise<HttpResponse> {
+  return exchange(options, async (answer) => {
+    if (!answer.head.ok) return errorResponse(answer);
+    const chunks: Buffer[] = [];
+    for await (const chunk of bounded(answer, options)) chunks.push(chunk);
+    return { ...answer.head, body: Buffer.concat(chunks) };
+  });
+}
+
+/** As `request`, but a status outside 2xx is a Failure too. */
+export async function requestOk(options: HttpRequest): Promise<HttpResponse> {
+  const response = await request(options);
+  if (!response.ok) throw statusFailure(response);
+  return response;
+}
+
+/** As `request`, but streams a successful body to `file`. Unless the result is `ok`, no file is left. */
+export function download(options: HttpRequest, file: string, algorithm = 'sha256'): Promise<Download> {
+  return exchange(options, async (answer) => {
+    if (!answer.head.ok) return { ...(await errorResponse(answer)), size: 0, digest: '' };
+    const hash = createHash(algorithm);
+    let size = 0;
+    const handle = await open(file, 'w', 0o600).catch(cannotStore);
+    try {
+      for await (const chunk of bounded(answer, options)) {
+        hash.update(chunk);
+        size += chunk.length;
+        await handle.appendFile(chunk).catch(cannotStore);
+      }
+    } catch (error) {
+      await rm(file, { force: true });
+      throw error;
+    } finally {
+      await handle.close();
+    }
+    return { ...answer.head, body: Buffer.alloc(0), size, digest: `${algorithm}:${hash.digest('hex')}` };
+  });
+}
+
+function cannotStore(error: Error): never {
+  throw new Failure('StorageOperationFailed', `cannot store a download: ${error.message}`, {
+    fix: 'Check that the disk is writable and has room',
+    cause: error,
+  });
+}
+
+async function exchange<T>(options: HttpRequest, read: (answer: Answer) => Promise<T>): Promise<T> {
+  const url = httpUrl(options.url);
+  if (!url) {
+    throw new Failure('InvalidURL', `${options.label ?? JSON.stringify(options.url)} is not an HTTP URL`, {
+      fix: 'Write an address that starts with https:// or http://',
+    });
+  }
+  const { timeoutMs = 60_000, label = url.origin + url.pathname } = options;
+  const timedOut = () =>
+    new Failure('Timeout', `${label} did not answer in full within ${timeoutMs / 1000}s`, {
+      fix: `Check that the server is reachable from here${options.timeoutMs === undefined ? '' : ', or raise spec.timeout'}`,
+    });
+  return withDeadline(options.signal, timeoutMs, timedOut, async (signal) => {
+    let answer: Answer | undefined;
+    try {
+      answer = await followRedirects({ ...options, url, label, signal });
+      return await read(answer);
+    } catch (error) {
+      throw networkFailure(label, error);
+    } finally {
+      answer?.body.destroy();
+    }
+  });
+}
+
+function httpUrl(address: string | URL, base?: URL): URL | undefined {
+  const url = URL.canParse(String(address), base?.href) ? new URL(address, base) : undefined;
+  return url && /^https?:$/.test(url.protocol) ? url : undefined;
+}
+
+type Hop = HttpRequest & { url: URL; label: string };
+
+async function followRedirects(first: Hop): Promise<Answer> {
+  const credentials = { ...credentialsIn(first.url), ...first.credentials };
+  let hop: Hop = { ...first, credentials };
+  for (let redirects = 0; ; redirects++) {
+    const answer = await sendPatiently(hop);
+    const { status, headers } = answer.head;
+    if (![301, 302, 303, 307, 308].includes(status) || headers.location === undefined) return answer;
+    await answer.body.dump();
+    const refuse = (why: string) =>
+      new Failure('RequestFailed', `${first.label} redirects ${why}`, { fix: 'Use the final address' });
+    const url = httpUrl(headers.location, hop.url);
+    if (!url) throw refuse('to something that is not an HTTP URL');
+    if (redirects === MOST_REDIRECTS) throw refuse(`more than ${MOST_REDIRECTS} times`);
+    if (hop.url.protocol === 'https:' && url.protocol === 'http:') throw refuse('from HTTPS to plain HTTP');
+    const sameOrigin = url.origin === first.url.origin;
+    // Turned into a GET, a write would seem to succeed; sent elsewhere, its body could give a secret away.
+    if (!isRead(hop) && (status < 307 || !sameOrigin)) throw refuse(`a ${hop.method} to ${url.origin}`);
+    hop = { ...hop, url, credentials: sameOrigin ? credentials : undefined };
+  }
+}
+
+function credentialsIn({ username, password }: URL): Record<string, string> {
+  if (!username && !password) return {};
+  return { authorization: basicAuth(percentDecode(username), percentDecode(password)) };
+}
+
+function isRead({ method = 'GET' }: HttpRequest): boolean {
+  return method === 'GET' || method === 'HEAD';
+}
+
+/** Repeats a request only where that can't do its work twice. */
+async function sendPatiently(hop: Hop): Promise<Answer> {
+  for (let retries = 0; retries < MOST_RETRIES; retries++) {
+    const answer = await send(hop).catch((error: unknown) => {
+      if (!isRead(hop) || !isReset(error)) throw error;
+    });
+    if (!answer) continue;
+    const { status } = answer.head;
+    const pause = status === 429 || (status === 503 && isRead(hop)) ? retryAfterMs(answer.head) : undefined;
+    if (pause === undefined || pause > LONGEST_PAUSE_MS) return answer;
+    await answer.body.dump();
+    await sleep(pause, hop.signal);
+  }
+  return send(hop);
+}
+
+async function send({ url, label, method = 'GET', signal, ...hop }: Hop): Promise<Answer> {
+  const sending = poolFor(url, hop.connection).request({
+    origin: url.origin,
+    path: url.pathname + url.search,
+    method,
+    headers: { 'user-agent': 'fairlead', ...hop.headers, ...hop.credentials },
+    body: hop.body,
+    signal,
+  });
+  // undici heeds the signal only once it has a connection.
+  const { statusCode: status, headers, body } = await abortable(sending, signal);
+  // Whoever reads the body sees its errors; one that is dropped unread must not end the process.
+  body.on('error', () => {});
+  const joined = Object.entries(headers).map(([name, value]) => [name, [value].flat().join(', ')]);
+  const ok = status >= 200 && status < 300;
+  return { head: { url, label, status, ok, headers: Object.fromEntries(joined) }, body };
+}
+
+async function* bounded({ head, body }: Answer, { maxBytes = 16 * MIB }: HttpRequest): AsyncIterable<Buffer> {
+  let size = 0;
+  for await (const chunk of body) {
+    size += chunk.length;
+    if (size > maxBytes) {
+      const limit = maxBytes >= MIB ? `${Math.round(maxBytes / MIB)} MiB` : `${maxBytes} bytes`;
+      throw new Failure('LimitExceeded', `${head.label} is larger than ${limit}`, {
+        fix: 'Check the address, or make what it serves smaller; see docs/limits.md',
+      });
+    }
+    yield chunk;
+  }
+}
+
+async function errorResponse({ head, body }: Answer): Promise<HttpResponse> {
+  let start = Buffer.alloc(0);
+  for await (const chunk of body) {
+    start = Buffer.concat([start, chunk]);
+    if (start.length > ERROR_BODY_BYTES) break;
+  }
+  return { ...head, body: start };
+}

@@ -1,0 +1,38 @@
+import { codeOf, Failure, messageOf } from '../../base/failure.ts';
+
+const advice: ReadonlyArray<readonly [RegExp, string]> = [
+  [/ENOTFOUND|EAI_AGAIN/, 'Check the host name, and that DNS works from here'],
+  [
+    /WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG/,
+    'The server speaks plain HTTP: use an http:// URL, or set spec.insecure',
+  ],
+  [/CERT_HAS_EXPIRED|CERT_NOT_YET_VALID/, "Renew the server's certificate, or correct this machine's clock"],
+  [/ALTNAME_INVALID/, "Use a host name that the server's certificate lists"],
+  [
+    /ALERT_.*(?:CERTIFICATE|UNKNOWN_CA)/,
+    'Give a client certificate that the server accepts, as tls.crt and tls.key',
+  ],
+  [
+    /SELF_SIGNED|UNABLE_TO_(?:VERIFY|GET_ISSUER)/,
+    "Give the server's certificate authority as ca.crt in the Secret for TLS (certSecretRef)",
+  ],
+  [/\bProxy\b/, "Check the proxy's address and credentials"],
+  [/UND_ERR_INVALID_ARG/, 'Remove line breaks and other control characters from the credentials and headers'],
+];
+
+/** Says why a request got no answer, and what usually helps. */
+export function networkFailure(label: string, error: unknown): Failure {
+  if (error instanceof Failure) return error;
+  const cause = messageOf(error).trim();
+  const symptom = `${codeOf(error)} ${cause}`;
+  const fix = advice.find(([pattern]) => pattern.test(symptom))?.[1];
+  return new Failure('ConnectionFailed', `cannot reach ${label}: ${cause}`, {
+    fix: fix ?? 'Check the address, and that the server is up and reachable from here',
+    cause: error,
+  });
+}
+
+/** A pooled connection that the server closed as we reused it ends this way. */
+export function isReset(error: unknown): boolean {
+  return ['ECONNRESET', 'EPIPE', 'UND_ERR_SOCKET'].includes(codeOf(error) ?? '');
+}

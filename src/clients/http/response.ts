@@ -1,0 +1,91 @@
+import { STATUS_CODES } from 'node:http';
+import { Failure } from '../../base/failure.ts';
+import { valueAt } from '../../base/json.ts';
+import { requireFewValues } from '../../base/json-size.ts';
+import { shorten } from '../../base/text.ts';
+
+/** Beyond this, a Retry-After is more likely a server's mistake than its wish. */
+const LONGEST_RETRY_AFTER_MS = 6 * 3600_000;
+
+export interface HttpResponse {
+  /** Where the answer came from, after redirects. */
+  url: URL;
+  /** How messages name what was asked for. */
+  label: string;
+  status: number;
+  ok: boolean;
+  /** Names are in lower case, and repeated headers are joined with commas. */
+  headers: Readonly<Record<string, string | undefined>>;
+  body: Buffer;
+}
+
+export function retryAfterMs({ headers }: Pick<HttpResponse, 'headers'>): number | undefined {
+  const value = headers['retry-after']?.trim() ?? '';
+  const ms = /^\d+$/.test(value) ? Number(value) * 1000 : Date.parse(value) - Date.now();
+  return Number.isNaN(ms) ? undefined : Math.min(Math.max(ms, 0), LONGEST_RETRY_AFTER_MS);
+}
+
+const refused = { reason: 'AuthenticationFailed', fix: 'Check the credentials and what they may access' };
+const byStatus: Readonly<Record<number, { reason: string; fix: string }>> = {
+  401: refused,
+  403: refused,
+  404: { reason: 'NotFound', fix: 'Check the address, and that the credentials may see it' },
+  407: { reason: 'AuthenticationFailed', fix: "Check the proxy's user name and password" },
+  429: { reason: 'RateLimited', fix: 'Raise spec.interval, or use credentials with a higher limit' },
+};
+
+/** Why `response` is no success. `fixes` replaces the advice for a status where the caller knows better. */
+export function statusFailure(response: HttpResponse, fixes: Readonly<Record<number, string>> = {}): Failure {
+  const { status, label } = response;
+  const { reason, fix } = byStatus[status] ?? {
+    reason: 'RequestFailed',
+    fix: status >= 500 ? 'Check the health of the server' : 'Check the address and the settings for it',
+  };
+  const answer = `${label} answered ${status} ${STATUS_CODES[status] ?? ''}`.trimEnd();
+  const detail = explanationIn(response.body);
+  return new Failure(reason, detail ? `${answer} (${detail})` : answer, {
+    fix: fixes[status] ?? fix,
+    retryAfterMs: retryAfterMs(response),
+  });
+}
+
+/** Only an API's own error message is repeated: a whole body could show a user a page that only we can reach. */
+function explanationIn(body: Buffer): string | undefined {
+  const answer = tryJson(body);
+  const errors = valueAt(answer, 'errors');
+  const message =
+    valueAt(Array.isArray(errors) ? errors[0] : undefined, 'message') ?? valueAt(answer, 'message');
+  return typeof message === 'string' ? shorten(message.replace(/\s+/g, ' ').trim(), 300) : undefined;
+}
+
+/** The body as JSON, or a Failure if it is something else. */
+export function jsonOf(response: Pick<HttpResponse, 'label' | 'body'>, mostValues?: number): unknown {
+  const fix = 'Check the address, or make what it serves smaller';
+  requireFewValues(response.body, response.label, fix, mostValues);
+  const value = tryJson(response.body);
+  if (value !== undefined) return value;
+  throw new Failure('InvalidResponse', `${response.label} did not answer with JSON`, {
+    fix: 'Check the address, and that no proxy or login page stands in the way',
+  });
+}
+
+function tryJson(body: Buffer): unknown {
+  try {
+    return JSON.parse(body.toString());
+  } catch {
+    return undefined;
+  }
+}
+
+/** The target of the `Link` header's `rel="next"`. It may be on another origin, which gets no credentials. */
+export function nextPage({ headers, url, label }: HttpResponse): URL | undefined {
+  for (const [, target = '', parameters = ''] of (headers.link ?? '').matchAll(/<([^<>]*)>([^<]*)/g)) {
+    const [, quoted, bare] = /;\s*rel\s*=\s*(?:"([^"]*)"|([^\s;,]+))/i.exec(parameters) ?? [];
+    if (!(quoted ?? bare ?? '').toLowerCase().split(' ').includes('next')) continue;
+    if (URL.canParse(target, url.href)) return new URL(target, url);
+    throw new Failure('InvalidResponse', `${label} links to a next page that is not a URL`, {
+      fix: 'Check the server, and any proxy in front of it',
+    });
+  }
+  return undefined;
+}

@@ -1,0 +1,324 @@
+import { Failure } from '../../base/failure.ts';
+import { jsonAsYaml, stringifyJson } from '../../base/json.ts';
+import { type KubeObject, labelOf, type ObjectRef, type ObjectType, refOf } from '../../base/objects.ts';
+import type { ClusterConfig, Impersonation } from './config.ts';
+import { type ApiResource, apiPath, Discovery } from './discovery.ts';
+import { hasStatus, KubeError, UnknownKindError } from './errors.ts';
+import { readJson, readJsonLines } from './response.ts';
+import { type KubeRequest, type KubeResponse, Transport } from './transport.ts';
+
+const PAGE_SIZE = 250;
+
+export interface ListOptions {
+  /** Default: all. */
+  namespace?: string;
+  labelSelector?: string;
+  fieldSelector?: string;
+  metadataOnly?: boolean;
+  /** Objects a page. */
+  limit?: number;
+}
+
+export interface WriteOptions {
+  fieldManager?: string;
+  dryRun?: boolean;
+  subresource?: string;
+  fieldValidation?: 'Strict' | 'Warn' | 'Ignore';
+}
+
+export interface DeleteOptions {
+  propagationPolicy?: 'Background' | 'Foreground' | 'Orphan';
+  preconditions?: { uid?: string; resourceVersion?: string };
+  dryRun?: boolean;
+}
+
+export interface WatchEvent {
+  type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK';
+  object: KubeObject;
+}
+
+interface ListBody {
+  metadata: { resourceVersion: string; continue?: string };
+  items: KubeObject[] | null;
+}
+
+const patchTypes = {
+  merge: 'application/merge-patch+json',
+  json: 'application/json-patch+json',
+  strategic: 'application/strategic-merge-patch+json',
+  apply: 'application/apply-patch+yaml',
+};
+
+type Query = Record<string, string | number | boolean | undefined>;
+
+interface Call {
+  method: string;
+  subresource?: string;
+  query?: Query;
+  body?: unknown;
+  contentType?: string;
+  accept?: string;
+  repeatable?: boolean;
+  stream?: boolean;
+}
+
+interface Connection {
+  transport: Transport;
+  discovery: Discovery;
+}
+
+/** A thin client for any kind. It is bound to a signal and an identity; copies share connections. */
+export class KubeClient {
+  readonly signal: AbortSignal;
+  readonly impersonation: Impersonation | undefined;
+  readonly #connection: Connection;
+
+  private constructor(connection: Connection, signal: AbortSignal, impersonation?: Impersonation) {
+    this.#connection = connection;
+    this.signal = signal;
+    this.impersonation = impersonation;
+  }
+
+  static connect(config: ClusterConfig, signal: AbortSignal): KubeClient {
+    const transport = new Transport(config);
+    return new KubeClient({ transport, discovery: new Discovery(transport) }, signal);
+  }
+
+  get config(): ClusterConfig {
+    return this.#connection.transport.config;
+  }
+
+  withSignal(signal: AbortSignal): KubeClient {
+    return new KubeClient(this.#connection, signal, this.impersonation);
+  }
+
+  /** Acts as another user or, given none, as ourselves again. */
+  as(impersonation: Impersonation | undefined): KubeClient {
+    return new KubeClient(this.#connection, this.signal, impersonation);
+  }
+
+  close(): void {
+    this.#connection.transport.close();
+  }
+
+  /** Also ends a read of discovery, which no signal does, and which would keep the process alive. */
+  destroy(): void {
+    this.#connection.transport.destroy();
+  }
+
+  /** Throws UnknownKindError if the server doesn't serve it. */
+  resolve(type: ObjectType): Promise<ApiResource> {
+    return this.#connection.discovery.resolve(type, this.signal);
+  }
+
+  /** Every kind that the server has now, or those of one group. Fails if any group can't be read. */
+  discover(group?: string): Promise<ApiResource[]> {
+    return this.#connection.discovery.all(this.signal, group);
+  }
+
+  /** Undefined if the object, or its whole kind, is absent. */
+  async get(ref: ObjectRef, { metadataOnly = false } = {}): Promise<KubeObject | undefined> {
+    try {
+      const accept = metadataOnly ? metadataAs('PartialObjectMetadata') : undefined;
+      return withType(ref, (await this.#json(ref, { method: 'GET', accept })) as KubeObject);
+    } catch (error) {
+      if (isAbsent(error)) return undefined;
+      throw error;
+    }
+  }
+
+  async list(type: ObjectType, options: ListOptions = {}): Promise<KubeObject[]> {
+    const objects: KubeObject[] = [];
+    for await (const { items } of this.pages(type, options)) objects.push(...items);
+    return objects;
+  }
+
+  async *pages(
+    type: ObjectType,
+    options: ListOptions = {},
+  ): AsyncGenerator<{ items: KubeObject[]; resourceVersion: string }> {
+    const { namespace, labelSelector, fieldSelector, metadataOnly, limit = PAGE_SIZE } = options;
+    const accept = metadataOnly ? metadataAs('PartialObjectMetadataList') : undefined;
+    let next: string | undefined;
+    do {
+      const query = { labelSelector, fieldSelector, limit, continue: next };
+      const page = (await this.#json(collectionOf(type, namespace), {
+        method: 'GET',
+        accept,
+        query,
+      })) as ListBody;
+      next = page.metadata.continue || undefined;
+      const items = (page.items ?? []).map((item) => withType(type, item));
+      yield { items, resourceVersion: page.metadata.resourceVersion };
+    } while (next);
+  }
+
+  /** One watch request, until the server ends it. An error inside the stream is thrown like any other. */
+  async *watch(
+    type: ObjectType,
+    resourceVersion: string,
+    options: ListOptions = {},
+  ): AsyncGenerator<WatchEvent> {
+    const { namespace, labelSelector, fieldSelector, metadataOnly } = options;
+    // Spread out, so that all watches don't reconnect together.
+    const timeoutSeconds = 300 + Math.floor(Math.random() * 300);
+    const response = await this.#call(collectionOf(type, namespace), {
+      method: 'GET',
+      stream: true,
+      accept: metadataOnly ? metadataAs('PartialObjectMetadata') : undefined,
+      query: {
+        watch: true,
+        allowWatchBookmarks: true,
+        resourceVersion,
+        timeoutSeconds,
+        labelSelector,
+        fieldSelector,
+      },
+    });
+    for await (const line of readJsonLines(response)) {
+      const event = line as WatchEvent | { type: 'ERROR'; object: { code?: number } };
+      if (event.type === 'ERROR') throw new KubeError(event.object.code ?? 500, event.object);
+      yield { type: event.type, object: withType(type, event.object) };
+    }
+  }
+
+  /** Never sent twice: after a reset the caller must look whether it landed. */
+  async create(object: KubeObject, options: WriteOptions = {}): Promise<KubeObject> {
+    const { subresource } = options;
+    const target = subresource ? refOf(object) : collectionOf(object, object.metadata.namespace);
+    const call = { method: 'POST', subresource, body: object, query: writeQuery(options), repeatable: false };
+    return (await this.#json(target, call)) as KubeObject;
+  }
+
+  /** Server-side apply. `created` tells a new object from one that was there. */
+  async apply(
+    object: KubeObject,
+    options: WriteOptions & { fieldManager: string; force?: boolean },
+  ): Promise<{ object: KubeObject; created: boolean }> {
+    const response = await this.#call(refOf(object), {
+      method: 'PATCH',
+      subresource: options.subresource,
+      contentType: patchTypes.apply,
+      body: object,
+      query: { ...writeQuery(options), force: options.force },
+    });
+    return { object: (await readJson(response)) as KubeObject, created: response.statusCode === 201 };
+  }
+
+  /** To guard a merge patch, put `metadata.resourceVersion` in it. */
+  async patch(
+    ref: ObjectRef,
+    type: Exclude<keyof typeof patchTypes, 'apply'>,
+    body: unknown,
+    options: WriteOptions = {},
+  ): Promise<KubeObject> {
+    return (await this.#json(ref, {
+      method: 'PATCH',
+      subresource: options.subresource,
+      contentType: patchTypes[type],
+      body,
+      query: writeQuery(options),
+      repeatable: type !== 'json',
+    })) as KubeObject;
+  }
+
+  /** False if it was already gone. */
+  async delete(ref: ObjectRef, options: DeleteOptions = {}): Promise<boolean> {
+    const { propagationPolicy = 'Background', preconditions, dryRun } = options;
+    const body = { propagationPolicy, preconditions, dryRun: dryRun ? ['All'] : undefined };
+    try {
+      await this.#json(ref, { method: 'DELETE', body });
+      return true;
+    } catch (error) {
+      if (isAbsent(error)) return false;
+      throw error;
+    }
+  }
+
+  /** Any request, as this client's identity. The caller must read or dump the answer's body. */
+  send(request: Omit<KubeRequest, 'impersonate' | 'signal'>): Promise<KubeResponse> {
+    return this.#connection.transport.send({
+      ...request,
+      impersonate: this.impersonation,
+      signal: this.signal,
+    });
+  }
+
+  async #json(target: Target, call: Call): Promise<unknown> {
+    return readJson(await this.#call(target, call));
+  }
+
+  async #call(target: Target, call: Call): Promise<KubeResponse> {
+    const { method, body, stream, repeatable = true } = call;
+    const encode = call.contentType === patchTypes.apply ? jsonAsYaml : stringifyJson;
+    const response = await this.send({
+      method,
+      path: pathOf(await this.resolve(target), target, call),
+      body: body === undefined ? undefined : encode(body),
+      headers: {
+        ...(call.accept && { accept: call.accept }),
+        ...(body !== undefined && { 'content-type': call.contentType ?? 'application/json' }),
+      },
+      repeatable,
+      stream,
+    });
+    // A missing object is told in JSON. Plain text means that the whole kind went away.
+    if (response.statusCode === 404 && !response.headers['content-type']?.includes('json')) {
+      await response.body.dump();
+      this.#connection.discovery.forget(target.apiVersion);
+      throw new UnknownKindError(target);
+    }
+    return response;
+  }
+}
+
+type Target = ObjectType & { name?: string; namespace?: string };
+
+function collectionOf({ apiVersion, kind }: ObjectType, namespace: string | undefined): Target {
+  return { apiVersion, kind, namespace };
+}
+
+function pathOf(resource: ApiResource, { name, namespace, kind }: Target, call: Call): string {
+  if (resource.namespaced && name !== undefined && !namespace) {
+    throw new Failure('InvalidObject', `${labelOf({ kind, name })} has no namespace`, {
+      fix: 'Set its metadata.namespace, or a targetNamespace',
+    });
+  }
+  const segments = [
+    ...(resource.namespaced && namespace ? ['namespaces', namespace] : []),
+    resource.plural,
+    ...(name === undefined ? [] : [name]),
+    ...(call.subresource ? [call.subresource] : []),
+  ];
+  const query = new URLSearchParams();
+  for (const [key, value] of Object.entries(call.query ?? {}))
+    if (value !== undefined) query.set(key, `${value}`);
+  return `${apiPath(resource.apiVersion)}/${segments.map(pathSegment).join('/')}${query.size > 0 ? `?${query}` : ''}`;
+}
+
+/** The server decodes a path before routing it, so escaping alone would let a name reach another resource. */
+function pathSegment(segment: string): string {
+  if (/^\.{0,2}$|[/%]/.test(segment)) {
+    throw new Failure('InvalidObject', `${JSON.stringify(segment)} is not a Kubernetes name`, {
+      fix: 'Use a name that is not empty, "." or "..", and has no "/" or "%"',
+    });
+  }
+  return encodeURIComponent(segment);
+}
+
+function writeQuery({ fieldManager, dryRun, fieldValidation }: WriteOptions): Query {
+  return { fieldManager, fieldValidation, dryRun: dryRun ? 'All' : undefined };
+}
+
+function metadataAs(kind: string): string {
+  return `application/json;as=${kind};g=meta.k8s.io;v=v1,application/json`;
+}
+
+/** List items and metadata-only answers don't say what they are. */
+function withType({ apiVersion, kind }: ObjectType, object: KubeObject): KubeObject {
+  return Object.assign(object, { apiVersion, kind });
+}
+
+function isAbsent(error: unknown): boolean {
+  return hasStatus(error, 404) || error instanceof UnknownKindError;
+}

@@ -1,0 +1,186 @@
+import { readFile } from 'node:fs/promises';
+import { isIPv6 } from 'node:net';
+import { homedir } from 'node:os';
+import { delimiter, dirname, join, resolve } from 'node:path';
+import { codeOf, messageOf } from '../../base/failure.ts';
+import { proxyFromEnvironment } from '../http/proxy.ts';
+import { type CredentialSource, execPlugin, fixedCredential, tokenFile } from './credentials.ts';
+import {
+  invalidKubeconfig,
+  type KubeconfigFile,
+  parseKubeconfig,
+  type SelectedContext,
+  selectContext,
+} from './kubeconfig.ts';
+
+const SERVICE_ACCOUNT_FOLDER = '/var/run/secrets/kubernetes.io/serviceaccount';
+
+export interface Impersonation {
+  user: string;
+  groups?: readonly string[];
+}
+
+/** Where an API server is and how to prove who we are. */
+export interface ClusterConfig {
+  server: URL;
+  ca?: string;
+  serverName?: string;
+  skipTlsVerify?: boolean;
+  proxyUrl?: string;
+  credentials: CredentialSource;
+  impersonate?: Impersonation;
+  /** The context's, or the Pod's own. */
+  namespace: string;
+  /** False where `namespace` is `default` only because the context names none. */
+  namespaceIsGiven?: boolean;
+  inCluster: boolean;
+}
+
+export interface ConfigOptions {
+  kubeconfig?: string;
+  context?: string;
+  env?: NodeJS.ProcessEnv;
+  serviceAccountFolder?: string;
+}
+
+/** In order: `--kubeconfig`, `KUBECONFIG`, the Pod's service account, `~/.kube/config`. */
+export async function loadClusterConfig(options: ConfigOptions = {}): Promise<ClusterConfig> {
+  const { env = process.env, serviceAccountFolder = SERVICE_ACCOUNT_FOLDER } = options;
+  const named = options.kubeconfig
+    ? [options.kubeconfig]
+    : (env.KUBECONFIG ?? '').split(delimiter).filter(Boolean);
+  if (named.length === 0 && !options.context && env.KUBERNETES_SERVICE_HOST) {
+    return inClusterConfig(
+      env.KUBERNETES_SERVICE_HOST,
+      env.KUBERNETES_SERVICE_PORT ?? '443',
+      serviceAccountFolder,
+    );
+  }
+  const paths = named.length > 0 ? named : [join(homedir(), '.kube', 'config')];
+  const files = (await Promise.all(paths.map(readKubeconfig))).filter((file) => file !== undefined);
+  if (files.length === 0) {
+    throw invalidKubeconfig(
+      `there is no kubeconfig at ${paths.join(' or ')}`,
+      'Pass --kubeconfig or set KUBECONFIG',
+    );
+  }
+  return configOf(selectContext(files, options.context), env);
+}
+
+const unsafeClusterFields = ['certificate-authority', 'proxy-url', 'insecure-skip-tls-verify'] as const;
+const unsafeUserFields = ['exec', 'auth-provider', 'tokenFile', 'client-certificate', 'client-key'] as const;
+
+/** For a kubeconfig that a tenant wrote: it may run no program and name no file of ours. */
+export function inlineClusterConfig(source: string, name: string): Promise<ClusterConfig> {
+  const context = selectContext([{ folder: '', content: parseKubeconfig(source, name) }]);
+  const unsafe = [
+    ...unsafeClusterFields.filter((field) => context.cluster[field]),
+    ...unsafeUserFields.filter((field) => context.user[field]),
+  ];
+  if (unsafe.length > 0) {
+    throw invalidKubeconfig(
+      `${name} uses ${unsafe.join(', ')}, which a kubeconfig in a Secret may not`,
+      'Use only server, certificate-authority-data, and either token or client-certificate-data with client-key-data',
+    );
+  }
+  return configOf(context, process.env);
+}
+
+async function readKubeconfig(path: string): Promise<KubeconfigFile | undefined> {
+  try {
+    return { folder: dirname(resolve(path)), content: parseKubeconfig(await readFile(path, 'utf8'), path) };
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') return undefined;
+    throw error;
+  }
+}
+
+async function inClusterConfig(host: string, port: string, folder: string): Promise<ClusterConfig> {
+  const read = (file: string) =>
+    readFile(join(folder, file), 'utf8').catch((error: unknown) => {
+      throw invalidKubeconfig(
+        `the Pod's service account can't be read: ${messageOf(error)}`,
+        'Set automountServiceAccountToken: true, or pass --kubeconfig',
+      );
+    });
+  return {
+    server: new URL(`https://${isIPv6(host) ? `[${host}]` : host}:${port}`),
+    ca: await read('ca.crt'),
+    credentials: tokenFile(join(folder, 'token')),
+    namespace: (await read('namespace')).trim(),
+    namespaceIsGiven: true,
+    inCluster: true,
+  };
+}
+
+async function configOf(context: SelectedContext, env: NodeJS.ProcessEnv): Promise<ClusterConfig> {
+  const { cluster, clusterFolder, user } = context;
+  const address = cluster.server.includes('://') ? cluster.server : `https://${cluster.server}`;
+  if (!URL.canParse(address) || !/^https?:/.test(address)) {
+    throw invalidKubeconfig("the kubeconfig's server is not a URL", 'Write it as https://host:port');
+  }
+  const ca = await pem(
+    cluster['certificate-authority-data'],
+    cluster['certificate-authority'],
+    clusterFolder,
+  );
+  return {
+    server: new URL(address),
+    ca,
+    serverName: cluster['tls-server-name'],
+    skipTlsVerify: cluster['insecure-skip-tls-verify'],
+    proxyUrl: cluster['proxy-url'] ?? proxyFromEnvironment(new URL(address), env),
+    credentials: await credentialsOf(context, ca),
+    impersonate: user.as ? { user: user.as, groups: user['as-groups'] } : undefined,
+    namespace: context.namespace ?? 'default',
+    namespaceIsGiven: context.namespace !== undefined,
+    inCluster: false,
+  };
+}
+
+async function credentialsOf(
+  { cluster, user, userFolder }: SelectedContext,
+  ca?: string,
+): Promise<CredentialSource> {
+  const certificate = {
+    cert: await pem(user['client-certificate-data'], user['client-certificate'], userFolder),
+    key: await pem(user['client-key-data'], user['client-key'], userFolder),
+  };
+  if (user.tokenFile) return tokenFile(resolve(userFolder, user.tokenFile), certificate);
+  if (user.token) return fixedCredential({ ...certificate, authorization: `Bearer ${user.token.trim()}` });
+  if (user.exec) {
+    const { command, env, provideClusterInfo } = user.exec;
+    const caData = ca && Buffer.from(ca).toString('base64');
+    const plugin = {
+      ...user.exec,
+      command: command.includes('/') ? resolve(userFolder, command) : command,
+      env: Object.fromEntries(env.map(({ name, value }) => [name, value])),
+      cluster: provideClusterInfo ? { ...cluster, 'certificate-authority-data': caData } : undefined,
+    };
+    return execPlugin(plugin, certificate);
+  }
+  if (user['auth-provider']) {
+    throw invalidKubeconfig(
+      `the kubeconfig's auth-provider ${user['auth-provider'].name} is not supported`,
+      "Use that provider's exec plugin instead",
+    );
+  }
+  const basic =
+    user.username && `Basic ${Buffer.from(`${user.username}:${user.password ?? ''}`).toString('base64')}`;
+  return fixedCredential({ ...certificate, authorization: basic || undefined });
+}
+
+async function pem(
+  data: string | undefined,
+  path: string | undefined,
+  folder: string,
+): Promise<string | undefined> {
+  if (data) return Buffer.from(data, 'base64').toString();
+  if (!path) return undefined;
+  return readFile(resolve(folder, path), 'utf8').catch((error: unknown) => {
+    throw invalidKubeconfig(
+      `a file that the kubeconfig names can't be read: ${messageOf(error)}`,
+      'Correct its path',
+    );
+  });
+}

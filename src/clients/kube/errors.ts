@@ -1,0 +1,64 @@
+import { z } from 'zod';
+import type { ObjectType } from '../../base/objects.ts';
+
+/** The reason of a Failure for which the API server gave no answer. It says nothing of what was asked. */
+export const UNREACHABLE = 'ClusterUnreachable';
+
+const statusBody = z.object({
+  message: z.string().default(''),
+  reason: z.string().default(''),
+  details: z
+    .object({
+      causes: z
+        .array(
+          z.object({
+            reason: z.string().optional(),
+            message: z.string().optional(),
+            field: z.string().optional(),
+          }),
+        )
+        .default([]),
+    })
+    .default({ causes: [] }),
+});
+
+/** The API server said no. It is no Failure: the caller knows the reason and the fix. */
+export class KubeError extends Error {
+  override readonly name = 'KubeError';
+  readonly status: number;
+  /** Kubernetes' own, such as `Invalid`, `Conflict` or `AlreadyExists`. */
+  readonly reason: string;
+  readonly causes: z.infer<typeof statusBody>['details']['causes'];
+
+  constructor(status: number, body: unknown) {
+    const { data } = statusBody.safeParse(body);
+    super(data?.message || `the API server answered ${status}`);
+    this.status = status;
+    this.reason = data?.reason ?? '';
+    this.causes = data?.details.causes ?? [];
+  }
+}
+
+export class UnknownKindError extends Error {
+  override readonly name = 'UnknownKindError';
+  readonly type: ObjectType;
+
+  constructor({ apiVersion, kind }: ObjectType) {
+    super(`the cluster serves no kind ${kind} in ${apiVersion}`);
+    this.type = { apiVersion, kind };
+  }
+}
+
+export function hasStatus(error: unknown, ...statuses: readonly number[]): error is KubeError {
+  return error instanceof KubeError && statuses.includes(error.status);
+}
+
+/** Undefined where RBAC refuses the read, as it may for an instance that holds only Roles. */
+export async function unlessForbidden<T>(read: Promise<T>): Promise<T | undefined> {
+  try {
+    return await read;
+  } catch (error) {
+    if (hasStatus(error, 403)) return undefined;
+    throw error;
+  }
+}

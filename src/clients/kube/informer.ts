@@ -1,0 +1,217 @@
+import { isDeepStrictEqual } from 'node:util';
+import { abortable, backoffMs, sleep, withAbort } from '../../base/concurrency.ts';
+import { Failure, messageOf } from '../../base/failure.ts';
+import { type Logger, silentLogger } from '../../base/log.ts';
+import { type KubeObject, keyOf, type ObjectName, type ObjectType } from '../../base/objects.ts';
+import type { KubeClient, ListOptions } from './client.ts';
+import { hasStatus, KubeError, UNREACHABLE, UnknownKindError } from './errors.ts';
+
+const LONGEST_BACKOFF_MS = 10_000;
+/** A watch that lasted this long was healthy, and its end is routine. */
+const HEALTHY_WATCH_MS = 1000;
+
+export interface InformerOptions extends ListOptions {
+  /** Cuts an object down to what is worth keeping. It must keep name, namespace, uid and resourceVersion. */
+  trim?: (object: KubeObject) => KubeObject;
+  log?: Logger;
+  /** Hears that the copy may have gone stale: the server refuses a list or a watch, or can't be reached. */
+  onOutage?: ((error: unknown) => void) | undefined;
+}
+
+/** `before` is absent for a new object, `after` for a deleted one. */
+export type ChangeListener = (before: KubeObject | undefined, after: KubeObject | undefined) => void;
+
+/** Whether `object` was written after `other`. Versions of one kind are increasing integers. */
+export function isNewer(object: KubeObject, other: KubeObject): boolean {
+  return isLater(object.metadata.resourceVersion, other.metadata.resourceVersion);
+}
+
+function isLater(mine = '', theirs = ''): boolean {
+  return mine.length === theirs.length ? mine > theirs : mine.length > theirs.length;
+}
+
+/**
+ * A live copy of one kind's objects: list, then watch, until the client's signal aborts. It never gives up.
+ * A kind that isn't installed reads as empty until it is.
+ */
+export class Informer {
+  readonly #kube: KubeClient;
+  readonly #type: ObjectType;
+  readonly #options: InformerOptions;
+  readonly #log: Logger;
+  readonly #objects = new Map<string, KubeObject>();
+  readonly #listeners = new Set<ChangeListener>();
+  /** Settles once the first list has succeeded or failed. */
+  readonly #firstAttempt: Promise<void>;
+  /** Where the next watch starts. Empty if a list must come first. */
+  #version = '';
+  #endWatch: ((why: Error) => void) | undefined;
+  #listed = false;
+  #installed = true;
+  #error: unknown;
+
+  constructor(kube: KubeClient, type: ObjectType, options: InformerOptions = {}) {
+    this.#kube = kube;
+    this.#type = { apiVersion: type.apiVersion, kind: type.kind };
+    this.#options = options;
+    this.#log = (options.log ?? silentLogger).child({ watch: type.kind, namespace: options.namespace });
+    this.#firstAttempt = new Promise((attempted) => void this.#follow(attempted));
+  }
+
+  /** Resolves once the copy is whole. While no list has succeeded, rejects with the reason. */
+  async synced(signal?: AbortSignal): Promise<void> {
+    if (this.#listed) return;
+    await abortable(this.#firstAttempt, signal);
+    if (!this.#listed) throw this.#error;
+  }
+
+  get installed(): boolean {
+    return this.#installed;
+  }
+
+  get(name: ObjectName): KubeObject | undefined {
+    return this.#objects.get(keyOf(name));
+  }
+
+  values(): IterableIterator<KubeObject> {
+    return this.#objects.values();
+  }
+
+  /** Returns the function that unsubscribes. */
+  subscribe(listener: ChangeListener): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  /** Takes in the answer to our own write, so that the next read needn't wait for the watch. */
+  offer(object: KubeObject): void {
+    if (this.get(object.metadata)?.metadata.uid === object.metadata.uid) this.#store(this.#trim(object));
+  }
+
+  /** Drops a watch that has missed something. */
+  relist(): void {
+    this.#endWatch?.(outOfDate());
+  }
+
+  async #follow(attempted: () => void): Promise<void> {
+    const { signal } = this.#kube;
+    let failures = 0;
+    while (!signal.aborted) {
+      let watchedSince = Infinity;
+      try {
+        if (!this.#version || (await this.#isAheadOfServer())) this.#version = await this.#list();
+        attempted();
+        watchedSince = performance.now();
+        await this.#watch();
+      } catch (error) {
+        this.#error = error;
+        if (error instanceof UnknownKindError) this.#replace([], false);
+        const isRoutine = error instanceof UnknownKindError || isExpired(error);
+        if (isRoutine || mayHaveBeenDown(error)) this.#version = '';
+        if (!isRoutine && !signal.aborted) {
+          const level = failures === 0 && this.#listed ? 'debug' : 'warn';
+          this.#log[level]({ error: messageOf(error) }, 'The watch failed and will be tried again');
+          // Any other error is a stream that broke off, which is routine.
+          if (error instanceof KubeError || error instanceof Failure) this.#options.onOutage?.(error);
+        }
+        attempted();
+      }
+      if (performance.now() - watchedSince > HEALTHY_WATCH_MS) failures = 0;
+      await sleep(backoffMs(failures++, 50, LONGEST_BACKOFF_MS), signal).catch(() => {});
+    }
+    this.#error ??= signal.reason;
+    attempted();
+  }
+
+  async #list(): Promise<string> {
+    const objects: KubeObject[] = [];
+    let version = '';
+    for await (const page of this.#kube.pages(this.#type, this.#options)) {
+      for (const item of page.items) objects.push(this.#trim(item));
+      version = page.resourceVersion;
+    }
+    this.#replace(objects, true);
+    return version;
+  }
+
+  /** As after etcd was restored. A watch from such a version is accepted, and stays silent. */
+  async #isAheadOfServer(): Promise<boolean> {
+    // With no label selector, which would have the server search for the one item.
+    const options = { namespace: this.#options.namespace, fieldSelector: this.#options.fieldSelector };
+    for await (const page of this.#kube.pages(this.#type, { ...options, metadataOnly: true, limit: 1 }))
+      return isLater(this.#version, page.resourceVersion);
+    return false;
+  }
+
+  #watch(): Promise<void> {
+    return withAbort(this.#kube.signal, async (signal, abort) => {
+      this.#endWatch = (why) => {
+        this.#version = '';
+        abort(why);
+      };
+      const events = this.#kube.withSignal(signal).watch(this.#type, this.#version, this.#options);
+      for await (const { type, object } of events) {
+        signal.throwIfAborted();
+        this.#version = object.metadata.resourceVersion ?? this.#version;
+        if (type === 'DELETED') this.#remove(keyOf(object.metadata));
+        else if (type !== 'BOOKMARK') this.#store(this.#trim(object));
+      }
+    });
+  }
+
+  #replace(objects: readonly KubeObject[], installed: boolean): void {
+    const present = new Set(objects.map((object) => keyOf(object.metadata)));
+    for (const key of [...this.#objects.keys()]) if (!present.has(key)) this.#remove(key);
+    // A list is the truth even where its version is older than our copy's or the same, as after etcd was restored.
+    for (const object of objects)
+      if (!isDeepStrictEqual(this.get(object.metadata), object)) this.#put(object);
+    this.#listed = true;
+    this.#installed = installed;
+  }
+
+  #store(object: KubeObject): void {
+    const held = this.get(object.metadata);
+    if (!held || isNewer(object, held)) this.#put(object);
+  }
+
+  #put(object: KubeObject): void {
+    const before = this.get(object.metadata);
+    this.#objects.set(keyOf(object.metadata), object);
+    this.#notify(before, object);
+  }
+
+  #remove(key: string): void {
+    const before = this.#objects.get(key);
+    if (this.#objects.delete(key)) this.#notify(before, undefined);
+  }
+
+  #notify(before: KubeObject | undefined, after: KubeObject | undefined): void {
+    for (const listener of this.#listeners) {
+      try {
+        listener(before, after);
+      } catch (error) {
+        this.#log.error({ error: messageOf(error) }, 'A watch listener failed');
+      }
+    }
+  }
+
+  #trim(object: KubeObject): KubeObject {
+    return this.#options.trim?.(object) ?? object;
+  }
+}
+
+/** The server no longer has our version (410), or doesn't have it yet, as after etcd was restored. */
+function isExpired(error: unknown): boolean {
+  return (
+    hasStatus(error, 410) || (hasStatus(error, 504) && /too large resource version/i.test(error.message))
+  );
+}
+
+function outOfDate(): KubeError {
+  return new KubeError(410, { message: 'the watch has missed a change' });
+}
+
+/** It may then come back from a snapshot, and give the versions that we have seen to other changes. */
+function mayHaveBeenDown(error: unknown): boolean {
+  return (error instanceof Failure && error.reason === UNREACHABLE) || hasStatus(error, 502, 503, 504);
+}

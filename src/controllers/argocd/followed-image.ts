@@ -1,0 +1,90 @@
+import type { UpdaterImage } from '../../api/image-updater.ts';
+import { Failure, unsupported } from '../../base/failure.ts';
+import { type Platform, parsePlatform } from '../../clients/oci/manifest.ts';
+import { type ImageName, isTag, parseRepository, splitImage } from '../../clients/oci/name.ts';
+import { matchesPattern } from '../../dialects/patterns.ts';
+import { compileRegex } from '../../dialects/regex.ts';
+
+export type Strategy = 'semver' | 'newest-build' | 'alphabetical' | 'digest';
+
+const strategyNames = new Map<string, Strategy>([
+  ['semver', 'semver'],
+  ['newest-build', 'newest-build'],
+  ['latest', 'newest-build'],
+  ['alphabetical', 'alphabetical'],
+  ['name', 'alphabetical'],
+  ['digest', 'digest'],
+]);
+
+/** One entry of an image list, checked. */
+export interface FollowedImage {
+  alias: string;
+  image: ImageName;
+  /** A range for `semver`, the tag for `digest`; the other strategies have no use for it. */
+  constraint: string;
+  strategy: Strategy;
+  accepts(tag: string): boolean;
+  platforms: readonly Platform[];
+  force: boolean;
+  pullSecret: string | undefined;
+  targets: NonNullable<UpdaterImage['manifestTargets']>;
+}
+
+export function invalidSetting(message: string, fix: string): Failure {
+  return new Failure('InvalidSpec', message, { fix, terminal: true });
+}
+
+export function followedImage(entry: UpdaterImage): FollowedImage {
+  const {
+    updateStrategy = 'semver',
+    allowTags,
+    ignoreTags = [],
+    platforms = [],
+    ...settings
+  } = entry.commonUpdateSettings ?? {};
+  if (entry.imagesVerification?.enabled) {
+    throw unsupported(
+      'imagesVerification',
+      'Set enabled to false, and verify signatures at admission instead',
+    );
+  }
+  const strategy = strategyNames.get(updateStrategy.trim().toLowerCase());
+  if (!strategy) {
+    throw invalidSetting(
+      `${JSON.stringify(updateStrategy)} is not an update strategy`,
+      'Use semver, newest-build, alphabetical or digest',
+    );
+  }
+  const { name, tag: constraint = '' } = splitImage(entry.imageName.trim());
+  if (strategy === 'digest' && !isTag(constraint)) {
+    throw invalidSetting('the digest strategy needs a tag to follow', `Write the image like ${name}:latest`);
+  }
+  const allows = allowedBy(allowTags);
+  const ignored = ignoreTags.map((glob) => glob.trim()).filter(Boolean);
+  if (ignored.some((glob) => /^regexp:/i.test(glob)))
+    throw invalidSetting('ignored tags are globs, so regexp: would ignore none', 'Write them like dev-*');
+  return {
+    alias: entry.alias,
+    image: parseRepository(name),
+    constraint,
+    strategy,
+    accepts: (tag) => allows(tag) && !ignored.some((glob) => matchesPattern(glob, tag)),
+    platforms: platforms.map(parsePlatform),
+    force: settings.forceUpdate ?? false,
+    pullSecret: settings.pullSecret?.trim() || undefined,
+    targets: entry.manifestTargets ?? {},
+  };
+}
+
+function allowedBy(rule = ''): (tag: string) => boolean {
+  if (/^(?:any)?$/i.test(rule.trim())) return () => true;
+  const [, pattern] = /^regexp:(.*)$/is.exec(rule.trim()) ?? [];
+  if (pattern === undefined) {
+    throw invalidSetting(
+      `${JSON.stringify(rule)} is not a rule for allowed tags`,
+      `Write any, or regexp:${rule}`,
+    );
+  }
+  const regex = compileRegex(pattern);
+  return (tag) => regex.test(tag);
+}

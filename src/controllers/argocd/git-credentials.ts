@@ -1,0 +1,171 @@
+import { z } from 'zod';
+import { AppProject, type AppProjectSpec, appProjectSpec } from '../../api/application.ts';
+import { Failure, unsupported } from '../../base/failure.ts';
+import type { KubeObject } from '../../base/objects.ts';
+import { type GitRemote, parseGitUrl } from '../../clients/git/remote.ts';
+import { Patterns } from '../../dialects/patterns.ts';
+import { compileRegex, quoteRegex } from '../../dialects/regex.ts';
+import { remoteFromSecret } from '../../engine/credentials/git.ts';
+import type { SecretData } from '../../runtime/context.ts';
+import { coreKinds } from '../../runtime/core-kinds.ts';
+import { invalidSetting } from './followed-image.ts';
+import { normalUrl } from './git-destination.ts';
+import { permit } from './permissions.ts';
+import type { AppRun } from './run.ts';
+
+const SECRET_TYPE = 'argocd.argoproj.io/secret-type';
+/** Ways to reach a repository under a name that a project's patterns would judge differently. */
+const OTHER_SPELLING = /[/:]\.\.?(?:\/|$)|[^:]\/\/|[?#]|%(?!20)/;
+
+/** Argo CD's names for the keys of a Secret, and Flux's, which the Git client reads. */
+const fluxKeys = {
+  username: 'username',
+  password: 'password',
+  bearerToken: 'bearerToken',
+  sshPrivateKey: 'identity',
+  tlsClientCertData: 'tls.crt',
+  tlsClientCertKey: 'tls.key',
+  githubAppID: 'githubAppID',
+  githubAppInstallationID: 'githubAppInstallationID',
+  githubAppPrivateKey: 'githubAppPrivateKey',
+  githubAppEnterpriseBaseUrl: 'githubAppBaseURL',
+};
+const proofs = ['password', 'bearerToken', 'sshPrivateKey', 'githubAppPrivateKey', 'tlsClientCertKey'];
+const cloudKeys = ['gcpServiceAccountKey', 'useAzureWorkloadIdentity'];
+const stringMap = z.record(z.string(), z.string()).catch({});
+
+/** How to reach `url` with the credentials that a write-back method names, and whether they are another's. */
+export async function gitAccess(
+  method: string,
+  url: string,
+  run: AppRun,
+): Promise<{ remote: GitRemote; shared: boolean }> {
+  if (method === 'git' || method === 'git:repocreds') {
+    return { remote: await remoteWith(await repositoryCredentials(url, run), url, run), shared: true };
+  }
+  const [, namespace = run.app.namespace, name] =
+    /^git:secret:(?:([a-z0-9-]+)\/)?([a-z0-9.-]+)$/.exec(method) ?? [];
+  if (!name) {
+    throw invalidSetting(
+      `${JSON.stringify(method)} is not a write-back method`,
+      'Use argocd, git, or git:secret:[<namespace>/]<name>',
+    );
+  }
+  const { shared } = await permit({ type: 'secret', namespace, name }, parseGitUrl(url).host, run);
+  const data = await run.ctx.secret(name, { namespace });
+  if (hasProof(data)) return { remote: await remoteWith(data, url, run), shared };
+  throw new Failure('AuthenticationFailed', `the Secret ${namespace}/${name} holds no Git credentials`, {
+    fix: 'Give it username and password, sshPrivateKey, or the three keys of a GitHub App',
+  });
+}
+
+function hasProof(data: SecretData): boolean {
+  const cloudKey = cloudKeys.find((key) => data[key]?.length && data[key].toString() !== 'false');
+  if (cloudKey)
+    throw unsupported(`${cloudKey} in a Secret for Git`, 'Use a token, an SSH key or a GitHub App');
+  return proofs.some((key) => data[key]?.length);
+}
+
+/** Servers are always verified, with what Argo CD itself trusts. */
+async function remoteWith(data: SecretData, url: string, { ctx, settings }: AppRun): Promise<GitRemote> {
+  const { transport, host } = parseGitUrl(url);
+  const [name, key, fluxKey] =
+    transport === 'ssh'
+      ? ['argocd-ssh-known-hosts-cm', 'ssh_known_hosts', 'known_hosts']
+      : ['argocd-tls-certs-cm', host, 'ca.crt'];
+  const trusted = await ctx.observations.live(coreKinds.ConfigMap, { name, namespace: settings.namespace });
+  const trust = stringMap.parse(trusted?.data)[key];
+  if (transport === 'ssh' && !trust) {
+    throw new Failure('AuthenticationFailed', `the host key of ${host} is unknown`, {
+      fix: `Add it to ${key} in the ConfigMap ${settings.namespace}/${name}`,
+    });
+  }
+  const entries = Object.entries(fluxKeys).flatMap(([from, to]) =>
+    data[from]?.length ? [[to, data[from]] as const] : [],
+  );
+  const translated = { ...Object.fromEntries(entries), ...(trust && { [fluxKey]: Buffer.from(trust) }) };
+  const proxy = data.proxy?.length ? { address: data.proxy } : undefined;
+  return remoteFromSecret(url, translated, { proxy, mirrors: settings.mirrors, signal: ctx.signal });
+}
+
+const projectView = (object: KubeObject | undefined) => object && appProjectSpec.parse(object.spec);
+
+async function repositoryCredentials(url: string, { app, settings, ctx }: AppRun): Promise<SecretData> {
+  const { namespace } = settings;
+  const project = await ctx.observations.one(AppProject, { name: app.project, namespace }, projectView);
+  const denied = (what: string, field: string) =>
+    new Failure(
+      'AccessDenied',
+      `Argo CD's repository credentials need the AppProject ${namespace}/${app.project} to list ${what}`,
+      {
+        fix: `Add it to the project's spec.${field}, or use git:secret:<name>`,
+        terminal: true,
+      },
+    );
+  if (!project || (app.namespace !== namespace && !listsNamespace(project, app.namespace))) {
+    throw denied(`the namespace ${app.namespace}`, 'sourceNamespaces');
+  }
+
+  const address = parseGitUrl(url);
+  if (OTHER_SPELLING.test(address.url) || !listsRepository(project, address.url)) {
+    throw denied(`the repository ${address.url}`, 'sourceRepos');
+  }
+
+  const labelSelector = `${SECRET_TYPE} in (repository,repo-creds)`;
+  const secrets = await ctx.kube.list(coreKinds.Secret, { namespace, labelSelector });
+  const [best] = secrets
+    .map((secret) => ({
+      data: decoded(secret),
+      isTemplate: secret.metadata.labels?.[SECRET_TYPE] === 'repo-creds',
+    }))
+    .map(({ data, isTemplate }) => ({ data, fit: fitOf(data, isTemplate, address.url, app.project) }))
+    .filter(({ data, fit }) => fit > 0 && hasProof(data))
+    .sort((a, b) => b.fit - a.fit);
+  if (best) {
+    ctx.conceal(...proofs.flatMap((key) => best.data[key]?.toString() ?? []));
+    return best.data;
+  }
+  throw new Failure('AuthenticationFailed', `Argo CD has no credentials for ${address.url}`, {
+    fix: 'Add them to Argo CD with the right to push, or use git:secret:<name>',
+  });
+}
+
+function decoded(secret: KubeObject): SecretData {
+  return Object.fromEntries(
+    Object.entries(stringMap.parse(secret.data)).map(([key, value]) => [key, Buffer.from(value, 'base64')]),
+  );
+}
+
+/** 0 if it doesn't apply. The project's own entry is best, then one for all, then the template with the longest prefix. */
+function fitOf(data: SecretData, isTemplate: boolean, url: string, project: string): number {
+  const [own, wanted] = [normalUrl(data.url?.toString() ?? ''), normalUrl(url)];
+  const scope = data.project?.toString().trim();
+  if (!own || (scope && scope !== project)) return 0;
+  // By whole parts, or a prefix that is a host would also match a longer host.
+  if (isTemplate) return `${wanted}/`.startsWith(`${own}/`) ? own.length : 0;
+  return own === wanted ? 1e6 + Number(Boolean(scope)) : 0;
+}
+
+function listsNamespace({ sourceNamespaces }: AppProjectSpec, namespace: string): boolean {
+  return new Patterns(sourceNamespaces).matches(namespace);
+}
+
+/** Argo CD's globs: `*` stops at a slash unless it stands alone, `**` doesn't, and `!` excludes. */
+export function listsRepository({ sourceRepos }: Pick<AppProjectSpec, 'sourceRepos'>, url: string): boolean {
+  const tokens: Record<string, string> = {
+    '**': '.*',
+    '*': '[^/]*',
+    '?': '[^/]',
+    '{': '(?:',
+    '}': ')',
+    ',': '|',
+  };
+  const matches = (glob: string) => {
+    const source = normalUrl(glob).replace(/\*\*|\[[^\]]+\]|./g, (token) =>
+      token.length > 2 ? token.replace(/^\[!/, '[^') : (tokens[token] ?? quoteRegex(token)),
+    );
+    return glob === '*' || compileRegex(`^(?:${source})$`).test(normalUrl(url));
+  };
+  const excluded = sourceRepos.filter((glob) => glob.startsWith('!')).map((glob) => glob.slice(1));
+  return !excluded.some(matches) && (excluded.length > 0 || sourceRepos.some(matches));
+}

@@ -1,0 +1,119 @@
+import { readFileSync } from 'node:fs';
+import { z } from 'zod';
+import { fieldPath } from '../../api/parse.ts';
+import { groupBy } from '../../base/collections.ts';
+import { asFailure, Failure } from '../../base/failure.ts';
+import { isRecord } from '../../base/json.ts';
+import { canonicalName, canonicalRegistry, DOCKER_HUB, type ImageName } from '../../clients/oci/name.ts';
+import { parseDuration } from '../../dialects/duration.ts';
+import { parseYaml } from '../../dialects/yaml.ts';
+import { isCertificate } from '../../engine/credentials/connection.ts';
+import { type CredentialSource, parseCredentialSource } from './credential-source.ts';
+
+const keys = z.strictObject({
+  name: z.string().min(1),
+  api_url: z.url({ protocol: /^https?$/ }),
+  prefix: z
+    .string()
+    .refine((text) => !text.includes('://'), 'is the start of an image name, with no scheme')
+    .optional(),
+  default: z.boolean().optional(),
+  defaultns: z.string().optional(),
+  credentials: z.string().optional(),
+  credsexpire: z.string().optional(),
+  insecure: z.boolean().optional(),
+  ca_file: z.string().optional(),
+  ca_data: z.string().optional(),
+  limit: z.number().optional(),
+  tagsortmode: z.enum(['', 'none', 'latest-first', 'latest-last']).optional(),
+  /** Has no effect: the first request finds out how the registry authenticates. */
+  ping: z.boolean().optional(),
+});
+/** Charts that write this file leave keys without a value. */
+const entry = z.preprocess(
+  (given) =>
+    isRecord(given) ? Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null)) : given,
+  keys,
+);
+const configuration = z.strictObject({ registries: z.array(entry).nullish() }).nullable();
+
+/** One entry of registries.conf. */
+export interface Endpoint {
+  url: URL;
+  /** `host[/path]`, or '' for an entry that serves only names without a host. */
+  prefix: string;
+  isDefault: boolean;
+  defaultNamespace: string | undefined;
+  credentials: CredentialSource | undefined;
+  credentialsLastMs: number | undefined;
+  skipVerify: boolean | undefined;
+  ca: string | undefined;
+  requestsPerSecond: number | undefined;
+  order: 'latest-first' | 'latest-last' | undefined;
+}
+
+/** Read once, at start-up, so that a fault in it stops the process before anything is updated. */
+export function readRegistriesConf(path: string): Endpoint[] {
+  try {
+    const { data, error } = configuration.safeParse(parseYaml(readFileSync(path)));
+    if (error)
+      throw invalid(error.issues.map((issue) => `${fieldPath(issue.path)}: ${issue.message}`).join('; '));
+    const endpoints = (data?.registries ?? []).map((fields) => {
+      try {
+        return endpointOf(fields);
+      } catch (error) {
+        throw asFailure(error, 'InvalidUsage').within(fields.name);
+      }
+    });
+    for (const [prefix, sharing] of groupBy(endpoints, (endpoint) => endpoint.prefix))
+      if (prefix && sharing.length > 1) throw invalid(`two registries have the prefix ${prefix}`);
+    if (endpoints.filter(({ isDefault }) => isDefault).length > 1)
+      throw invalid('two registries are the default, or have no prefix');
+    return endpoints;
+  } catch (error) {
+    throw asFailure(error, 'InvalidUsage').within(`--registries-conf-path ${path}`);
+  }
+}
+
+function invalid(fault: string): Failure {
+  return new Failure('InvalidUsage', fault, { fix: 'Correct the file; docs/argocd.md lists its keys' });
+}
+
+function endpointOf(fields: z.infer<typeof entry>): Endpoint {
+  const [host = '', ...path] = (fields.prefix ?? '').replace(/\/+$/, '').split('/');
+  const authorities = [fields.ca_data, fields.ca_file && readFileSync(fields.ca_file, 'utf8')];
+  if (authorities.some((pem) => pem && !isCertificate(pem)))
+    throw invalid('ca_data or ca_file holds no certificate in PEM');
+  return {
+    url: new URL(fields.api_url),
+    prefix: [canonicalRegistry(host), ...path].join('/'),
+    isDefault: fields.default || !host,
+    defaultNamespace: fields.defaultns,
+    credentials: fields.credentials ? parseCredentialSource(fields.credentials) : undefined,
+    credentialsLastMs: (fields.credsexpire && parseDuration(fields.credsexpire)) || undefined,
+    skipVerify: fields.insecure || undefined,
+    ca: authorities.filter(Boolean).join('\n') || undefined,
+    requestsPerSecond: fields.limit && fields.limit > 0 ? fields.limit : undefined,
+    order: fields.tagsortmode === 'none' ? undefined : fields.tagsortmode || undefined,
+  };
+}
+
+/** The entry for an image, and the image as that entry's server knows it. */
+export function route(
+  endpoints: readonly Endpoint[],
+  image: ImageName,
+): { endpoint?: Endpoint; image: ImageName } {
+  const [first = '', ...rest] = image.name.split('/');
+  const hasHost = rest.length > 0 && canonicalRegistry(first) === image.registry;
+  const byPrefix = endpoints
+    .filter(({ prefix }) => prefix && `${canonicalName(image)}/`.startsWith(`${prefix}/`))
+    .sort((a, b) => b.prefix.length - a.prefix.length)[0];
+  const endpoint = (hasHost ? undefined : endpoints.find(({ isDefault }) => isDefault)) ?? byPrefix;
+  if (!endpoint) return { image };
+  const registry = canonicalRegistry(endpoint.url.host);
+  const path = hasHost ? rest.join('/') : image.name;
+  const namespace =
+    endpoint.defaultNamespace ?? ([registry, endpoint.prefix].includes(DOCKER_HUB) ? 'library' : undefined);
+  const repository = namespace && !path.includes('/') ? `${namespace}/${path}` : path;
+  return { endpoint, image: { name: image.name, registry, repository } };
+}

@@ -1,0 +1,63 @@
+import { readFileSync } from 'node:fs';
+import { asFailure } from '../../base/failure.ts';
+import type { Mirrors } from '../../base/mirrors.ts';
+import { Patterns } from '../../dialects/patterns.ts';
+import { validateTemplate } from '../../dialects/template/index.ts';
+import { decodeText } from '../../dialects/yaml.ts';
+import { type Endpoint, readRegistriesConf } from './registries-conf.ts';
+
+const DEFAULT_MESSAGE = `build: automatic update of {{ .AppName }}
+
+{{ range .AppChanges }}updates image {{ .Image }} tag '{{ .OldTag }}' to '{{ .NewTag }}'
+{{ end }}`;
+
+export interface ArgoFlags {
+  argocdNamespace: string;
+  applicationNamespaces?: string;
+  /** In milliseconds. */
+  argocdInterval: number;
+  argocdAllowCredentials?: string;
+  registriesConfPath?: string;
+  gitCommitUser: string;
+  gitCommitEmail: string;
+  gitCommitMessagePath?: string;
+  multiTenant?: boolean;
+}
+
+export interface ArgoSettings {
+  /** Argo CD's own. */
+  namespace: string;
+  /** Where annotations alone are enough. */
+  applicationNamespaces: Patterns;
+  intervalMs: number;
+  allowedCredentials: Patterns;
+  multiTenant: boolean;
+  endpoints: readonly Endpoint[];
+  author: { name: string; email: string };
+  messageTemplate: string;
+  mirrors: Mirrors;
+}
+
+export function argoSettings(flags: ArgoFlags, mirrors: Mirrors): ArgoSettings {
+  return {
+    namespace: flags.argocdNamespace,
+    applicationNamespaces: Patterns.parse(flags.applicationNamespaces ?? flags.argocdNamespace),
+    intervalMs: Math.max(flags.argocdInterval, 100),
+    allowedCredentials: Patterns.parse(flags.argocdAllowCredentials ?? ''),
+    multiTenant: flags.multiTenant ?? false,
+    endpoints: flags.registriesConfPath ? readRegistriesConf(flags.registriesConfPath) : [],
+    author: { name: flags.gitCommitUser, email: flags.gitCommitEmail },
+    messageTemplate: flags.gitCommitMessagePath ? readTemplate(flags.gitCommitMessagePath) : DEFAULT_MESSAGE,
+    mirrors,
+  };
+}
+
+function readTemplate(path: string): string {
+  try {
+    const template = decodeText(readFileSync(path)).replaceAll('\r\n', '\n');
+    validateTemplate(template);
+    return template;
+  } catch (error) {
+    throw asFailure(error, 'InvalidUsage').within(`--git-commit-message-path ${path}`);
+  }
+}

@@ -1,0 +1,117 @@
+import { type CommonStatus, conditionOf } from '../../api/conditions.ts';
+import { HelmChart } from '../../api/helm-chart.ts';
+import type { HelmRelease } from '../../api/helm-release.ts';
+import type { Kind, Resource } from '../../api/kind.ts';
+import { OCIRepository } from '../../api/oci-repository.ts';
+import { asFailure, Failure } from '../../base/failure.ts';
+import { valueAt } from '../../base/json.ts';
+import { labelOf } from '../../base/objects.ts';
+import { compareVersions, parseVersion } from '../../dialects/semver.ts';
+import { openArchive, type SourceArchive, type SourceRef } from '../../engine/artifacts/open.ts';
+import type { ArtifactStore } from '../../engine/artifacts/store.ts';
+import { type Chart, ChartReader, versionWith, withVersion } from '../../engine/render/helm/charts/chart.ts';
+import type { AccessOptions } from '../../runtime/context.ts';
+import { defineMemory } from '../../runtime/memory.ts';
+import { type Outcome, progressing, waiting } from '../../runtime/outcome.ts';
+import { deleteGeneratedChart, generateChart } from './generated-chart.ts';
+import type { Context } from './services.ts';
+
+export interface WantedChart {
+  name: string;
+  version: string;
+  ociDigest: string | undefined;
+  /** Only an install or an upgrade needs the files. */
+  open(): Promise<Chart>;
+}
+
+const lastRead = defineMemory<{ digest?: string; name: string; version: string }>(() => ({
+  name: '',
+  version: '',
+}));
+
+const reconciledKinds: Readonly<Record<string, Kind<unknown, CommonStatus>>> = { HelmChart, OCIRepository };
+
+/** The chart to deploy, or why the HelmRelease must wait for it. */
+export async function wantedChart(
+  self: HelmRelease,
+  ctx: Context,
+  store: ArtifactStore,
+): Promise<WantedChart | Outcome> {
+  const { chart: template, chartRef } = self.spec;
+  if (chartRef) {
+    await deleteGeneratedChart(self, ctx);
+    return chartOf(chartRef, {}, ctx, store);
+  }
+  if (!template)
+    throw new Failure('InvalidSpec', 'there is no chart', {
+      fix: 'Set spec.chart or spec.chartRef',
+      terminal: true,
+    });
+  const { changed, ...name } = await generateChart(self, template, ctx);
+  const ref = { kind: HelmChart.kind, ...name };
+  // It was made with this HelmRelease's rights, so it needs no Grant of its own.
+  return changed ? awaiting(ref) : chartOf(ref, { from: ref }, ctx, store);
+}
+
+function awaiting(ref: SourceRef): Outcome {
+  return progressing(`Waiting for ${labelOf(ref)}`);
+}
+
+async function chartOf(ref: SourceRef, rights: AccessOptions, ctx: Context, store: ArtifactStore) {
+  const source = await openArchive(ctx, store, ref, rights);
+  const kind = reconciledKinds[ref.kind];
+  const lag = kind && (await ctx.observe(kind, ref, lagOf, rights));
+  const label = labelOf({ ...ref, namespace: ref.namespace || ctx.self.namespace });
+  if (lag === 'busy') return awaiting(ref);
+  if (lag?.reason === 'AccessDenied')
+    throw new Failure(lag.reason, `${label}: ${lag.message}`, { terminal: true });
+  if (lag) return waiting('SourceNotReady', `${label} is not ready: ${lag.message}`);
+  return source.available ? describeChart(source, ctx) : waiting('SourceNotReady', source.message);
+}
+
+/** New values may need the new chart, so an artifact of the source's earlier spec won't do. */
+function lagOf(source: Resource<unknown, CommonStatus> | undefined) {
+  if (!source) return undefined;
+  const { generation } = source.metadata;
+  const ready = conditionOf(source.status, 'Ready');
+  const failure = ready?.status === 'False' ? { reason: ready.reason, message: ready.message } : undefined;
+  if (valueAt(source.spec, 'suspend') === true) return undefined;
+  if (ready?.observedGeneration !== generation) return 'busy';
+  const isCurrent = conditionOf(source.status, 'ArtifactInStorage')?.observedGeneration === generation;
+  return isCurrent && !conditionOf(source.status, 'Stalled') ? undefined : (failure ?? 'busy');
+}
+
+async function describeChart(source: SourceArchive, ctx: Context): Promise<WantedChart> {
+  let reading: Promise<Chart> | undefined;
+  const read = () => {
+    reading ??= source.read().then((archive) =>
+      new ChartReader(ctx.signal).archive(archive).catch((error: unknown) => {
+        throw asFailure(error, 'ArtifactFailed').within(labelOf(source.source), 'ArtifactFailed');
+      }),
+    );
+    return reading;
+  };
+  const known = ctx.memory(lastRead);
+  if (known.digest !== source.artifact.digest) {
+    const { name, version } = (await read()).metadata;
+    Object.assign(known, { digest: source.artifact.digest, name, version });
+  }
+  const { version, ociDigest } = versionAt(source, known.version);
+  return { name: known.name, version, ociDigest, open: async () => withVersion(await read(), version) };
+}
+
+/** A tag can be pushed again, so as in Flux the digest becomes part of the version. */
+export function versionAt(
+  { source, revision }: Pick<SourceArchive, 'source' | 'revision'>,
+  version: string,
+): Pick<WantedChart, 'version' | 'ociDigest'> {
+  const [, tag = '', digest, hash] = /^(?:(.*)@)?([^:@]+:([\da-f]{12})[\da-f]*)$/.exec(revision) ?? [];
+  if (source.kind === HelmChart.kind || !hash) return { version, ociDigest: undefined };
+  const [tagged, declared] = [parseVersion(tag.replaceAll('_', '+')), parseVersion(version)];
+  if (tagged && declared && compareVersions(tagged, declared) !== 0) {
+    throw new Failure('ChartMutateError', `the tag ${tag} holds a chart of the version ${version}`, {
+      fix: 'Push each chart under its own version',
+    });
+  }
+  return { version: versionWith(version, hash), ociDigest: tagged ? digest : revision };
+}

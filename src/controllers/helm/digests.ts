@@ -1,0 +1,87 @@
+/** The digests in a HelmRelease's status, as Flux computes them, so that it can take a release back. */
+import type { HelmRelease } from '../../api/helm-release.ts';
+import { sha256 } from '../../base/digest.ts';
+import { compareBytes, goJson } from '../../engine/render/helm/go-json.ts';
+import { goYaml } from '../../engine/render/helm/values/go-yaml.ts';
+import type { Values } from '../../engine/render/helm/values/merge.ts';
+import { isTest, type StoredRelease } from './release/record.ts';
+
+const digest = (text: string) => `sha256:${sha256(text)}`;
+
+export function valuesDigest(values: Values): string {
+  return digest(Object.keys(values).length === 0 ? '' : goYaml(values));
+}
+
+export function releaseDigest(release: StoredRelease, ociDigest: string | undefined): string {
+  const { name, version, info, chart, config, manifest, namespace } = release;
+  const hooks = release.hooks
+    .filter((hook) => !isTest(hook))
+    .map((hook) => ({
+      ...omitEmpty(hook, 'name', 'kind', 'path', 'manifest', 'events'),
+      last_run: { ...omitEmpty(hook.last_run, 'started_at', 'completed_at'), phase: hook.last_run.phase },
+      ...omitEmpty(hook, 'weight', 'delete_policies', 'output_log_policies'),
+    }));
+  return digest(
+    goJson({
+      name,
+      version,
+      info: omitEmpty(info, 'first_deployed', 'last_deployed', 'deleted', 'description', 'status', 'notes'),
+      chartMetadata: chart.metadata,
+      config: Object.keys(config).length > 0 ? config : null,
+      manifest,
+      hooks: hooks.length > 0 ? hooks : null,
+      namespace,
+      ociDigest,
+    }),
+  );
+}
+
+const TARGET_FIELDS = [
+  'group',
+  'version',
+  'kind',
+  'namespace',
+  'name',
+  'annotationSelector',
+  'labelSelector',
+] as const;
+
+/** What shapes the objects after Helm has rendered them. */
+export function postRenderDigests({ postRenderers, commonMetadata }: HelmRelease['spec']) {
+  const renderers = postRenderers?.map(({ kustomize }) => {
+    const patches = kustomize?.patches?.map(({ patch, target }) => ({
+      patch,
+      target: target && omitEmpty(target, ...TARGET_FIELDS),
+    }));
+    const images = kustomize?.images?.map((image) => omitEmpty(image, 'name', 'newName', 'newTag', 'digest'));
+    return { kustomize: kustomize && omitEmpty({ patches, images }, 'patches', 'images') };
+  });
+  const metadata = {
+    annotations: sorted(commonMetadata?.annotations),
+    labels: sorted(commonMetadata?.labels),
+  };
+  return {
+    observedPostRenderersDigest: renderers && digest(goJson(renderers)),
+    observedCommonMetadataDigest:
+      commonMetadata && digest(goJson(omitEmpty(metadata, 'annotations', 'labels'))),
+  };
+}
+
+function sorted(map: Readonly<Record<string, string>> = {}): Record<string, string> {
+  return Object.fromEntries(Object.entries(map).sort(([a], [b]) => compareBytes(a, b)));
+}
+
+/** The fields in this order, as Go writes those marked `omitempty`. */
+function omitEmpty<T extends object>(struct: T, ...fields: ReadonlyArray<keyof T>): Record<string, unknown> {
+  const isEmpty = (value: unknown) =>
+    !value || (typeof value === 'object' && Object.keys(value).length === 0);
+  return Object.fromEntries(
+    fields.map((field) => [field, struct[field]]).filter(([, value]) => !isEmpty(value)),
+  );
+}
+
+/** Equal to the digests of no spec, so a release that has them is upgraded. */
+export const UNKNOWN_POST_RENDERING = {
+  observedPostRenderersDigest: 'unknown',
+  observedCommonMetadataDigest: undefined,
+};

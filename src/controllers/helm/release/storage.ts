@@ -1,0 +1,156 @@
+import { Failure } from '../../../base/failure.ts';
+import { valueAt } from '../../../base/json.ts';
+import { type KubeObject, labelOf, type ObjectMeta, refOf } from '../../../base/objects.ts';
+import type { KubeClient } from '../../../clients/kube/client.ts';
+import { about } from '../../../engine/apply/ssa/errors.ts';
+import type { ReleasePlace } from '../../../engine/render/helm/place.ts';
+import { CONTROLLER } from '../services.ts';
+import { decodeRecord, type StoredRelease, withoutEvent, withStatus } from './record.ts';
+
+const SECRET = { apiVersion: 'v1', kind: 'Secret' };
+/** The UID of the HelmRelease that a release was left to. Helm drops it when it next writes the record. */
+const HEIR = 'fairlead.dev/heir';
+
+/** A revision, as far as the labels of its Secret tell. */
+export interface RecordEntry {
+  version: number;
+  status: string;
+  metadata: ObjectMeta;
+}
+
+/** Helm's records of one release, read without starting Helm. */
+export class ReleaseStorage {
+  readonly #kube: KubeClient;
+  readonly #namespace: string;
+  readonly #selector: string;
+
+  constructor(kube: KubeClient, { name, storageNamespace }: ReleasePlace) {
+    this.#kube = kube;
+    this.#namespace = storageNamespace;
+    this.#selector = `owner=helm,name=${name}`;
+  }
+
+  /** Newest first. */
+  list(): Promise<RecordEntry[]> {
+    return listRecords(this.#kube, this.#namespace, this.#selector);
+  }
+
+  read(entry: RecordEntry): Promise<StoredRelease> {
+    return readRecord(this.#kube, entry);
+  }
+
+  setStatus(entry: RecordEntry, status: string, description: string): Promise<void> {
+    return this.#rewrite(entry, status, (data) => withStatus(data, status, description));
+  }
+
+  dropHookEvent(entry: RecordEntry, event: string): Promise<void> {
+    return this.#rewrite(entry, entry.status, (data) => withoutEvent(data, event));
+  }
+
+  async leaveTo(uid: string): Promise<void> {
+    const [latest] = await this.list();
+    if (!latest) return;
+    const patch = { metadata: { annotations: { [HEIR]: uid } } };
+    await this.#kube.patch(refOf({ ...SECRET, metadata: latest.metadata }), 'merge', patch, {
+      fieldManager: CONTROLLER,
+    });
+  }
+
+  async heirUid(): Promise<string | undefined> {
+    const [latest] = await this.list();
+    return latest?.metadata.annotations?.[HEIR];
+  }
+
+  /** Fails if the record has changed since it was listed, as it would under a Helm that is still at work. */
+  async #rewrite(entry: RecordEntry, status: string, edit: (data: string) => Promise<string>): Promise<void> {
+    const secret = await secretOf(this.#kube, entry);
+    const patch = {
+      metadata: { resourceVersion: entry.metadata.resourceVersion, labels: { status } },
+      data: { release: await edit(dataOf(secret)) },
+    };
+    await this.#kube.patch(refOf(secret), 'merge', patch, { fieldManager: CONTROLLER });
+  }
+
+  /** Copies every record before it deletes any, so that it can be repeated after a crash. */
+  async moveTo(namespace: string): Promise<void> {
+    const entries = await this.list();
+    if (entries.length === 0) return;
+    const copied = await listRecords(this.#kube, namespace, this.#selector);
+    const missing = entries.filter((entry) => !copied.some(({ version }) => version === entry.version));
+    for (const there of copied) {
+      const own = entries.find(({ version }) => version === there.version);
+      // A move that was cut off deleted originals only once all were copied.
+      const isCopy = own ? await this.#areEqual(own, there) : missing.length === 0;
+      if (!isCopy) throw inTheWay(there);
+    }
+    for (const entry of missing) {
+      const { data, type, metadata } = await secretOf(this.#kube, entry);
+      const copy = {
+        ...SECRET,
+        type,
+        data,
+        metadata: { name: metadata.name, labels: metadata.labels, namespace },
+      };
+      await about(refOf(copy), () => this.#kube.create(copy, { fieldManager: CONTROLLER }), copy);
+    }
+    await this.purge();
+  }
+
+  async #areEqual(one: RecordEntry, other: RecordEntry): Promise<boolean> {
+    return dataOf(await secretOf(this.#kube, one)) === dataOf(await secretOf(this.#kube, other));
+  }
+
+  async purge(): Promise<void> {
+    for (const { metadata } of (await this.list()).reverse())
+      await this.#kube.delete(refOf({ ...SECRET, metadata }));
+  }
+}
+
+function inTheWay({ metadata }: RecordEntry): Failure {
+  const record = labelOf(refOf({ ...SECRET, metadata }));
+  return new Failure('ReleaseConflict', `${record} is a record of another release with the same name`, {
+    fix: "Delete that release's records, or choose another spec.storageNamespace",
+  });
+}
+
+export async function listRecords(
+  kube: KubeClient,
+  namespace: string,
+  labelSelector: string,
+): Promise<RecordEntry[]> {
+  const secrets = await about({ ...SECRET, namespace, name: 'sh.helm.release.v1.*' }, () =>
+    kube.list(SECRET, { namespace, labelSelector, metadataOnly: true }),
+  );
+  return secrets
+    .map(({ metadata }) => ({
+      version: Number(metadata.labels?.version),
+      status: metadata.labels?.status ?? '',
+      metadata,
+    }))
+    .filter(({ version }) => Number.isInteger(version))
+    .sort((a, b) => b.version - a.version);
+}
+
+export async function readRecord(kube: KubeClient, entry: RecordEntry): Promise<StoredRelease> {
+  const secret = await secretOf(kube, entry);
+  return decodeRecord(dataOf(secret)).catch((error: unknown) => {
+    if (error instanceof Failure) throw error.within(labelOf(refOf(secret)), 'StateError');
+    // A parser's message would quote the record, which holds the values.
+    throw new Failure('StateError', `${labelOf(refOf(secret))} is not a record that Helm wrote`, {
+      fix: 'Restore it from a backup, or delete it',
+    });
+  });
+}
+
+async function secretOf(kube: KubeClient, { metadata }: RecordEntry): Promise<KubeObject> {
+  const ref = refOf({ ...SECRET, metadata });
+  const secret = await kube.get(ref);
+  if (secret) return secret;
+  throw new Failure('StateError', `${labelOf(ref)} was deleted while it was read`, {
+    fix: 'Check that nothing else works on this release',
+  });
+}
+
+function dataOf(secret: KubeObject): string {
+  return String(valueAt(secret, 'data', 'release') ?? '');
+}

@@ -1,0 +1,52 @@
+import { annotationKey, annotationOf } from '../../../api/annotations.ts';
+import type { ImageUpdateAutomation } from '../../../api/image-update-automation.ts';
+import { Failure } from '../../../base/failure.ts';
+import type { ForgeAccess } from '../../../clients/forge/pull-requests.ts';
+import type { Signer } from '../../../clients/git/commit.ts';
+import { signerFor } from '../../../clients/git/sign.ts';
+import { connectionFrom } from '../../../engine/credentials/connection.ts';
+import type { RunContext, SecretData } from '../../../runtime/context.ts';
+import type { GitSpec } from './repository.ts';
+
+/** Flux's names for the keys of a signing Secret. */
+const signingKeys = {
+  gpg: { privateKey: 'git.asc', passphrase: 'passphrase' },
+  ssh: { privateKey: 'identity', passphrase: 'password' },
+};
+
+export async function signerOf(
+  { commit: { signingKey } }: GitSpec,
+  ctx: RunContext,
+): Promise<Signer | undefined> {
+  if (!signingKey) return undefined;
+  const { type = 'gpg', secretRef } = signingKey;
+  const data = await ctx.secret(secretRef.name);
+  const privateKey = required(data, signingKeys[type].privateKey, secretRef.name, `the private ${type} key`);
+  return signerFor({ type, privateKey, passphrase: read(data, signingKeys[type].passphrase) }, ctx.signal);
+}
+
+export async function forgeTokenOf(
+  automation: ImageUpdateAutomation,
+  ctx: RunContext,
+): Promise<ForgeAccess['own']> {
+  const name = annotationOf(automation, 'pull-request-secret');
+  if (!name) return undefined;
+  const data = await ctx.secret(name);
+  return {
+    token: required(data, 'token', name, "a token for the forge's API").trim(),
+    address: read(data, 'address')?.trim(),
+    connection: connectionFrom({ cert: data['ca.crt'] && data }, annotationKey('pull-request-secret')),
+  };
+}
+
+function read(data: SecretData, key: string): string | undefined {
+  return data[key]?.toString().replace(/\r?\n$/, '') || undefined;
+}
+
+function required(data: SecretData, key: string, secret: string, what: string): string {
+  const value = read(data, key);
+  if (value) return value;
+  throw new Failure('SourceManagerFailed', `the Secret ${secret} has no key ${key}`, {
+    fix: `Put ${what} there`,
+  });
+}

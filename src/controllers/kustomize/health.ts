@@ -1,0 +1,75 @@
+import { conditionOf } from '../../api/conditions.ts';
+import type { Kustomization } from '../../api/kustomization.ts';
+import { Failure } from '../../base/failure.ts';
+import { type ObjectRef, refOf } from '../../base/objects.ts';
+import type { KubeClient } from '../../clients/kube/client.ts';
+import { formatDuration } from '../../dialects/duration.ts';
+import { type Judge, type Subject, untilHealthy } from '../../engine/apply/health/health.ts';
+import { idOf } from '../../engine/apply/inventory.ts';
+import { servedAs } from '../../engine/apply/ssa/served.ts';
+import { timeoutMsOf } from './spec.ts';
+import { type Context, isRetry, type Sync } from './sync.ts';
+
+type Check = NonNullable<Kustomization['spec']['healthChecks']>[number];
+
+/** Waits for what `wait` or `healthChecks` names, and keeps the condition Healthy. */
+export async function checkHealth(
+  self: Kustomization,
+  revision: string,
+  sync: Sync,
+  judge: Judge,
+  ctx: Context,
+): Promise<void> {
+  const ownId = sync.applier.target.cluster ? undefined : idOf(refOf(self));
+  const subjects = (await subjectsOf(self, sync)).filter(({ ref }) => idOf(ref) !== ownId);
+  if (subjects.length === 0) return ctx.clearCondition('Healthy');
+
+  const timeoutMs = timeoutMsOf(self.spec);
+  const before = conditionOf(self.status, 'Healthy');
+  let isNews = before?.status !== 'True' || (sync.wrote && self.status.lastAppliedRevision !== revision);
+  const onSlow = async () => {
+    if (before?.status === 'False' && isRetry(self, revision)) return;
+    isNews = true;
+    const message = `Running health checks for revision ${revision} with a timeout of ${formatDuration(timeoutMs)}`;
+    ctx.condition('Healthy', 'Unknown', 'Progressing', message);
+    await ctx.progress(message);
+  };
+  const startedAt = performance.now();
+  try {
+    await untilHealthy(subjects, sync.applier, { timeoutMs, judge, onSlow });
+  } catch (error) {
+    if (error instanceof Failure) ctx.condition('Healthy', 'False', error.reason, ctx.describe(error));
+    throw error;
+  }
+  const passed = `Health check passed in ${formatDuration(Math.round(performance.now() - startedAt))}`;
+  ctx.condition('Healthy', 'True', 'Succeeded', isNews ? passed : (before?.message ?? passed));
+}
+
+async function subjectsOf(
+  { metadata, spec }: Kustomization,
+  { applier, refs, changes }: Sync,
+): Promise<Subject[]> {
+  const fresh = new Map(changes.map(({ ref, live }) => [idOf(ref), live]));
+  const checked = spec.wait
+    ? refs.filter((ref) => applier.run.record.applied.has(idOf(ref)))
+    : await Promise.all(
+        (spec.healthChecks ?? []).map((check) => refOfCheck(check, metadata.namespace, applier.target.kube)),
+      );
+  return checked.map((ref) => ({ ref, live: fresh.get(idOf(ref)) }));
+}
+
+/** As in Flux, a check with no apiVersion means apps/v1, and the version doesn't matter. */
+async function refOfCheck(check: Check, ownNamespace: string, kube: KubeClient): Promise<ObjectRef> {
+  const ref = {
+    ...check,
+    apiVersion: check.apiVersion || 'apps/v1',
+    namespace: check.namespace || ownNamespace,
+  };
+  const resource = await servedAs(ref, kube);
+  if (!resource) return ref;
+  return {
+    ...ref,
+    apiVersion: resource.apiVersion,
+    namespace: resource.namespaced ? ref.namespace : undefined,
+  };
+}

@@ -1,0 +1,18 @@
+import type { Mirrors } from '../../base/mirrors.ts';
+import type { GitCache } from '../../clients/git/cache.ts';
+import { Builder } from '../../engine/render/kustomize/build.ts';
+import { NetworkRemotes } from '../../engine/render/kustomize/remotes.ts';
+import type { LoopDefinition } from '../../runtime/loop.ts';
+import { kustomizations } from './kustomization.ts';
+
+export { buildRequest } from './request.ts';
+export type { KustomizeFlags } from './services.ts';
+export { kustomizeConventions, sourceOf, unsupportedFields } from './spec.ts';
+
+type Shared = Omit<Parameters<typeof kustomizations>[0], 'builder'> & { git: GitCache; mirrors: Mirrors };
+
+export function loops(services: Shared): LoopDefinition[] {
+  const { env, git, mirrors } = services;
+  const remotes = env.tenancy.remoteBases ? new NetworkRemotes(git, mirrors) : undefined;
+  return [kustomizations({ ...services, builder: new Builder({ remotes }) })];
+}

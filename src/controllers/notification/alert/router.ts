@@ -1,0 +1,92 @@
+import { Alert } from '../../../api/alert.ts';
+import { matchesSelector } from '../../../api/selectors.ts';
+import { groupBy } from '../../../base/collections.ts';
+import { type KubeObject, keyOf } from '../../../base/objects.ts';
+import type { Cache } from '../../../runtime/caches.ts';
+import type { Environment } from '../../../runtime/environment.ts';
+import type { ObjectEvent } from '../../../runtime/events.ts';
+import { parseCached } from '../../../runtime/observations.ts';
+import { notificationOf } from '../notification.ts';
+import { Outbox } from './outbox.ts';
+
+const MOST_EARLY_EVENTS = 5000;
+
+interface Subscription {
+  alert: Alert;
+  source: Alert['spec']['eventSources'][number];
+}
+
+/** Puts each event in the outbox of every Alert that names its object. It does no I/O and runs no user's pattern. */
+export class Router {
+  readonly #env: Environment;
+  readonly #cache: Cache;
+  readonly #repeatAfterMs: number;
+  readonly #outboxes = new Map<string, Outbox>();
+  /** By `namespace/kind`. Made again after any Alert has changed. */
+  #subscriptions: Map<string, Subscription[]> | undefined;
+  /** Events that came before the Alerts were listed. */
+  #early: ObjectEvent[] | undefined = [];
+
+  constructor(env: Environment, repeatAfterMs: number) {
+    this.#env = env;
+    this.#cache = env.caches.of(Alert);
+    this.#repeatAfterMs = repeatAfterMs;
+    this.#cache.subscribe({}, (before, after) => {
+      this.#subscriptions = undefined;
+      if (before && before.metadata.uid !== after?.metadata.uid)
+        this.#outboxes.delete(before.metadata.uid ?? '');
+    });
+    env.events.subscribe((event) => {
+      if (!this.#early) this.#route(event);
+      else if (this.#early.length < MOST_EARLY_EVENTS) this.#early.push(event);
+    });
+    // If they can't be listed, the Alerts' loop says so.
+    const open = () => {
+      for (const event of this.#early ?? []) this.#route(event);
+      this.#early = undefined;
+    };
+    this.#cache.synced(env.kube.signal).then(open, open);
+  }
+
+  outboxOf({ metadata: { uid = '' } }: Alert): Outbox {
+    const outbox = this.#outboxes.get(uid) ?? new Outbox(this.#repeatAfterMs);
+    this.#outboxes.set(uid, outbox);
+    return outbox;
+  }
+
+  #route(event: ObjectEvent): void {
+    const { kind, namespace } = event.object;
+    this.#subscriptions ??= groupBy(
+      this.#cache.list().flatMap((object) => this.#subscriptionsOf(object)),
+      ({ alert, source }) =>
+        keyOf({ namespace: source.namespace ?? alert.metadata.namespace, name: source.kind }),
+    );
+    const matching = (this.#subscriptions.get(keyOf({ namespace, name: kind })) ?? []).filter((one) =>
+      matches(one, event),
+    );
+    for (const alert of new Set(matching.map((one) => one.alert)))
+      this.outboxOf(alert).add(notificationOf(event, alert));
+  }
+
+  #subscriptionsOf(object: KubeObject): Subscription[] {
+    if (!this.#env.settings.namespaces.matches(object.metadata.namespace ?? '')) return [];
+    try {
+      const alert = parseCached(Alert, object);
+      return alert.spec.suspend ? [] : alert.spec.eventSources.map((source) => ({ alert, source }));
+    } catch {
+      // Its own run reports that.
+      return [];
+    }
+  }
+}
+
+function matches(
+  { alert, source: { name, matchLabels } }: Subscription,
+  { type, object }: ObjectEvent,
+): boolean {
+  return (
+    (type === 'Warning' || alert.spec.eventSeverity === 'info') &&
+    (name === '*' || name === object.name) &&
+    matchesSelector(object.labels, { matchLabels })
+  );
+}

@@ -1,0 +1,141 @@
+import { z } from 'zod';
+import type { Alert } from '../../../api/alert.ts';
+import type { Provider } from '../../../api/provider.ts';
+import { Failure } from '../../../base/failure.ts';
+import { type ForgeName, locateRepository } from '../../../clients/forge/pull-requests.ts';
+import { jsonOf } from '../../../clients/http/response.ts';
+import { compileCel } from '../../../dialects/cel.ts';
+import { githubAppToken } from '../../../engine/credentials/github-app.ts';
+import { isStatusUpdate, type Notification } from '../notification.ts';
+import { type Endpoint, invalidProvider, type Service } from './endpoint.ts';
+
+const statusList = z
+  .array(
+    z.object({
+      id: z.number().default(0),
+      context: z.string().optional(),
+      name: z.string().optional(),
+      state: z.string().optional(),
+      status: z.string().optional(),
+      description: z.string().nullish(),
+    }),
+  )
+  .catch([]);
+
+interface StatusDialect {
+  /** The path that lists a commit's statuses, with the latest of this name among them. */
+  listing(commit: string, name: string): string;
+  nameField: 'context' | 'name';
+  failure: string;
+  /** Absent where Flux reports no progress. */
+  pending?: string;
+}
+
+const dialects: Record<ForgeName, StatusDialect> = {
+  github: {
+    listing: (commit) => `/commits/${commit}/statuses?per_page=100`,
+    nameField: 'context',
+    failure: 'failure',
+  },
+  gitlab: {
+    listing: (commit, name) => `/repository/commits/${commit}/statuses?${new URLSearchParams({ name })}`,
+    nameField: 'name',
+    failure: 'failed',
+  },
+  gitea: {
+    listing: (commit) => `/commits/${commit}/statuses?sort=leastindex&limit=50`,
+    nameField: 'context',
+    failure: 'failure',
+    pending: 'pending',
+  },
+};
+
+export function commitStatus(forge: ForgeName): Service {
+  const { listing, nameField, failure, pending } = dialects[forge];
+  const stateOf = ({ reason, severity }: Notification) => {
+    if (reason === 'Progressing') return pending;
+    // A warning about a commit that is applied all the same.
+    if (reason === 'ContentIgnored') return undefined;
+    return severity === 'error' ? failure : 'success';
+  };
+  return {
+    setsState: true,
+    wants: (notification) =>
+      stateOf(notification) !== undefined &&
+      (isStatusUpdate(notification) ||
+        notification.severity === 'error' ||
+        'commit' in notification.metadata),
+    open(endpoint) {
+      const call = repositoryApi(forge, endpoint);
+      const nameOf = statusNamer(endpoint.provider);
+      return async (notification, alert) => {
+        const [commit, name, state] = [
+          commitOf(notification),
+          nameOf(notification, alert),
+          stateOf(notification),
+        ];
+        const description = notification.reason
+          .replace(/(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])/g, ' ')
+          .toLowerCase();
+        const [latest] = statusList
+          .parse(jsonOf(await call(listing(commit, name))))
+          .filter((entry) => entry[nameField] === name)
+          .sort((a, b) => b.id - a.id);
+        // GitHub allows a commit only so many statuses.
+        if ((latest?.state ?? latest?.status) === state && latest?.description === description) return;
+        await call(`/statuses/${commit}`, { state, [nameField]: name, description });
+      };
+    },
+  };
+}
+
+export const githubDispatch: Service = {
+  open(endpoint) {
+    const call = repositoryApi('github', endpoint);
+    return async (notification) => {
+      const { kind, name, namespace } = notification.involvedObject;
+      await call('/dispatches', { event_type: `${kind}/${name}.${namespace}`, client_payload: notification });
+    };
+  },
+};
+
+function repositoryApi(forge: ForgeName, endpoint: Endpoint) {
+  const { secret, connection, mirrors, ctx } = endpoint;
+  const { parts, apiRoot, path } = locateRepository(forge, endpoint.address);
+  if (parts.length < (forge === 'gitlab' ? 1 : 2))
+    throw invalidProvider(
+      'has an address that names no repository',
+      'Write it as https://host/owner/repository',
+    );
+  const token = endpoint.text('token') ?? endpoint.text('password');
+  if (!token && !(forge === 'github' && secret.githubAppID))
+    throw invalidProvider('has no token', 'Set "token" in the Secret of spec.secretRef');
+
+  return async (subpath: string, body?: object) => {
+    const bearer = token ?? (await githubAppToken(secret, { connection, mirrors, signal: ctx.signal })).token;
+    ctx.conceal(bearer);
+    return endpoint.call(apiRoot + path + subpath, { authorization: `Bearer ${bearer}` }, body);
+  };
+}
+
+function statusNamer(provider: Provider): (event: Notification, alert: Alert) => string {
+  const { commitStatusExpr } = provider.spec;
+  const expression = commitStatusExpr
+    ? compileCel(commitStatusExpr, ['event', 'alert', 'provider'])
+    : undefined;
+  // The Provider's UID keeps apart the statuses of clusters that follow one repository.
+  const cluster = provider.metadata.uid?.split('-')[0];
+  return (event, alert) =>
+    expression?.evaluateString({ event, alert, provider }) ??
+    `${event.involvedObject.kind}/${event.involvedObject.name}/${cluster}`.toLowerCase();
+}
+
+function commitOf({ metadata }: Notification): string {
+  const revision = metadata.commit ?? metadata.originRevision ?? metadata.revision ?? '';
+  const [commit] = /(?<=^|[:/])(?:[\da-f]{40}|[\da-f]{64})$/.exec(revision) ?? [];
+  if (commit) return commit;
+  throw new Failure('NoCommit', 'the event names no Git commit to set a status on', {
+    fix: 'Keep spec.eventSources to Kustomizations, or annotate the object with event.toolkit.fluxcd.io/commit',
+    terminal: true,
+  });
+}

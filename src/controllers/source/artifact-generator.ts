@@ -1,0 +1,106 @@
+import { posix } from 'node:path';
+import { ArtifactGenerator, RECONCILE_ANNOTATION } from '../../api/artifact-generator.ts';
+import { some } from '../../base/text.ts';
+import { buildOutput } from '../../engine/artifacts/generator/copy.ts';
+import {
+  type Output,
+  outputsOf,
+  requireDistinct,
+  sourceNamed,
+} from '../../engine/artifacts/generator/outputs.ts';
+import {
+  type OpenSource,
+  openSource,
+  type SourceUnavailable,
+  sourcesDigest,
+} from '../../engine/artifacts/open.ts';
+import type { ArtifactStore } from '../../engine/artifacts/store.ts';
+import type { RunContext } from '../../runtime/context.ts';
+import { ready, waiting } from '../../runtime/outcome.ts';
+import { defineReconciler } from '../../runtime/reconciler.ts';
+import { CONTROLLER, ExternalArtifacts } from './external-artifacts.ts';
+import type { SourceServices } from './source.ts';
+
+const ORIGIN_REVISION = 'org.opencontainers.image.revision';
+
+type Sources = ReadonlyMap<string, OpenSource>;
+
+export function artifactGenerators({ store }: SourceServices) {
+  return defineReconciler(ArtifactGenerator, {
+    controller: CONTROLLER,
+    finalizer: 'source.extensions.fluxcd.io/finalizer',
+    interval: () => '1h',
+
+    async reconcile(generator, ctx) {
+      const { metadata, spec, status } = generator;
+      if (metadata.annotations?.[RECONCILE_ANNOTATION]?.toLowerCase() === 'disabled') {
+        return ready(`${RECONCILE_ANNOTATION} is disabled`, { reason: 'ReconciliationDisabled' });
+      }
+      const made = await ExternalArtifacts.observe(generator, ctx, store);
+      const sources = await openSources(spec.sources, ctx, store);
+      if ('why' in sources) {
+        // They hold that source's files, which may no longer be deployed.
+        if (sources.why === 'Unverified') await made.withdrawAll(sources.message);
+        return waiting('SourceFetchFailed', sources.message);
+      }
+
+      const inventory = [];
+      for (const output of outputsOf(spec, sources)) {
+        const files = await buildOutput(output, sources, ctx.signal);
+        const { digest, path } = await made.publish(output, files, factsOf(output, sources));
+        inventory.push({
+          name: output.name,
+          namespace: metadata.namespace,
+          digest,
+          filename: posix.basename(path),
+        });
+      }
+      await made.prune(new Set(inventory.map(({ name }) => name)));
+
+      ctx.record({
+        inventory,
+        observedSourcesDigest: sourcesDigest([...sources].map(([alias, { artifact }]) => [alias, artifact])),
+      });
+      const before = new Map(status.inventory?.map(({ name, digest }) => [name, digest]));
+      const changed = inventory
+        .filter(({ name, digest }) => before.get(name) !== digest)
+        .map(({ name }) => name);
+      if (changed.length > 0)
+        ctx.event('Normal', 'Ready', `external artifacts reconciled: ${some(changed, 20)}`);
+      return ready(`reconciliation succeeded, generated ${inventory.length} artifact(s)`, {
+        quiet: changed.length > 0,
+      });
+    },
+
+    async finalize(generator, ctx) {
+      await (await ExternalArtifacts.observe(generator, ctx, store)).prune(new Set());
+      return undefined;
+    },
+  });
+}
+
+async function openSources(
+  references: ArtifactGenerator['spec']['sources'],
+  ctx: RunContext,
+  store: ArtifactStore,
+): Promise<Sources | SourceUnavailable> {
+  requireDistinct(
+    references.map(({ alias }) => alias),
+    'alias',
+  );
+  const sources = new Map<string, OpenSource>();
+  for (const reference of references) {
+    const source = await openSource(ctx, store, reference);
+    if (!source.available) return source;
+    sources.set(reference.alias, source);
+  }
+  return sources;
+}
+
+function factsOf({ revision, originRevision }: Output, sources: Sources) {
+  const origin = originRevision ? sourceNamed(originRevision, sources).source : undefined;
+  return {
+    revision: revision ? sourceNamed(revision, sources).source.revision : undefined,
+    metadata: origin && { [ORIGIN_REVISION]: origin.metadata[ORIGIN_REVISION] ?? origin.revision },
+  };
+}

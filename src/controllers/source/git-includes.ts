@@ -1,0 +1,72 @@
+import { GitRepository } from '../../api/git-repository.ts';
+import { Failure } from '../../base/failure.ts';
+import { labelOf } from '../../base/objects.ts';
+import { clamp } from '../../base/paths.ts';
+import { type OpenSource, openSource, type SourceUnavailable } from '../../engine/artifacts/open.ts';
+import { copyTree, Snapshot } from '../../engine/artifacts/snapshot.ts';
+import type { ArtifactStore } from '../../engine/artifacts/store.ts';
+import type { RunContext } from '../../runtime/context.ts';
+
+type Include = NonNullable<GitRepository['spec']['include']>[number];
+
+export interface OpenInclude extends OpenSource {
+  include: Include;
+}
+
+export async function openIncludes(
+  includes: readonly Include[],
+  ctx: RunContext,
+  store: ArtifactStore,
+): Promise<OpenInclude[] | SourceUnavailable> {
+  await refuseCycle([ctx.self.name], namesIn(includes), ctx, new Set());
+  const opened: OpenInclude[] = [];
+  for (const include of includes) {
+    const source = await openSource(ctx, store, { kind: GitRepository.kind, name: include.repository.name });
+    if (!source.available) return source;
+    opened.push({ ...source, include });
+  }
+  return opened;
+}
+
+/** In a cycle each new artifact would cause the next, larger one. */
+async function refuseCycle(
+  trail: string[],
+  names: string[],
+  ctx: RunContext,
+  seen: Set<string>,
+): Promise<void> {
+  for (const name of names) {
+    if (name === trail[0]) {
+      throw new Failure('IncludeCycle', `spec.include goes round: ${[...trail, name].join(' → ')}`, {
+        fix: 'Remove one of these includes',
+        terminal: true,
+      });
+    }
+    if (seen.has(name)) continue;
+    seen.add(name);
+    await refuseCycle([...trail, name], await ctx.observe(GitRepository, { name }, includedNames), ctx, seen);
+  }
+}
+
+function includedNames(source: GitRepository | undefined): string[] {
+  return namesIn(source?.spec.include ?? []);
+}
+
+function namesIn(includes: readonly Include[]): string[] {
+  return includes.map(({ repository }) => repository.name);
+}
+
+/** The included files, where they go in the artifact. */
+export async function includedFiles(includes: readonly OpenInclude[]): Promise<Snapshot> {
+  const files = new Snapshot();
+  for (const { include, tree, source } of includes) {
+    const from = clamp(include.fromPath ?? '');
+    if (!tree.entry(from)) {
+      throw new Failure('CopyFailure', `${labelOf(source)} has no ${JSON.stringify(from)} to include`, {
+        fix: 'Correct fromPath, and check that no ignore rule of that source leaves it out',
+      });
+    }
+    await copyTree(tree, from, files, clamp(include.toPath || source.name));
+  }
+  return files;
+}

@@ -1,0 +1,116 @@
+import { GitRepository } from '../../api/git-repository.ts';
+import { canonicalJson } from '../../base/digest.ts';
+import { shorten } from '../../base/text.ts';
+import type { Clone } from '../../clients/git/clone.ts';
+import { checkedObjectId } from '../../clients/git/names.ts';
+import { fetchRef, resolveRef, revisionOf } from '../../clients/git/refs.ts';
+import { parseDuration } from '../../dialects/duration.ts';
+import { checkout } from '../../engine/artifacts/checkout.ts';
+import type { SourceUnavailable } from '../../engine/artifacts/open.ts';
+import { remoteOfRepository } from '../../engine/credentials/git.ts';
+import { type Outcome, waiting } from '../../runtime/outcome.ts';
+import type { ReconcileContext } from '../../runtime/reconcile-context.ts';
+import { includedFiles, type OpenInclude, openIncludes } from './git-includes.ts';
+import { alreadyVerified, verificationOf, verifyRevision } from './git-verification.ts';
+import { cannotRestore, type Refetch, requireSameFilters } from './restore.ts';
+import { defineSource, failingAs, type SourceServices } from './source.ts';
+
+export function gitRepositories(services: SourceServices) {
+  const { store, git, mirrors } = services;
+  return defineSource(
+    GitRepository,
+    store,
+    async ({ spec, status }, ctx, { current }) => {
+      const { signal } = ctx;
+      const limits = { signal, timeoutMs: parseDuration(spec.timeout) };
+      const verification = await verificationOf(spec, ctx);
+      const remote = await failingAs('AuthenticationFailed', () =>
+        remoteOfRepository(spec, (name) => ctx.secret(name), { mirrors, signal }),
+      );
+      const includes = await openIncludes(spec.include ?? [], ctx, store);
+      if ('why' in includes) return waitForInclude(includes, ctx);
+      const includedArtifacts = spec.include?.length ? includes.map(({ artifact }) => artifact) : undefined;
+
+      const resolved = await resolveRef(git, remote, spec.ref ?? {}, limits);
+      const isUpToDate =
+        current?.revision === revisionOf(resolved) &&
+        canonicalJson(includedArtifacts) === canonicalJson(status.includedArtifacts);
+      const passed = verification && alreadyVerified(resolved, verification, ctx);
+      if (isUpToDate && (passed || !verification)) return { artifact: current, verified: passed };
+
+      const { target, verified, subject } = await git.use(remote, limits, async (clone) => {
+        const target = await fetchRef(clone, resolved);
+        const verified = verification && (await verifyRevision(clone, target, verification, ctx));
+        return { target, verified, subject: await subjectOf(clone, target.commit) };
+      });
+      const files = await checkout(git, remote, target.commit, {
+        ...limits,
+        ...(await selectionOf(spec, includes)),
+        previous: store.remembered(ctx.self),
+      });
+      return {
+        artifact: await store.put(ctx.self, files, { revision: revisionOf(target) }, signal),
+        status: { ...observed(spec), includedArtifacts, sourceVerificationMode: verification?.mode },
+        announcement: `stored artifact for commit '${subject}'`,
+        verified,
+      };
+    },
+    { refetch: refetcher(services) },
+  );
+}
+
+/** A commit's id stands for its files, so a signature that was checked still holds. */
+function refetcher({
+  store,
+  git,
+  mirrors,
+}: SourceServices): Refetch<GitRepository['spec'], GitRepository['status']> {
+  return async ({ spec, status }, { revision }, ctx) => {
+    const { signal } = ctx;
+    requireSameFilters(status, observed(spec));
+    const includes = await openIncludes(spec.include ?? [], ctx, store);
+    if ('why' in includes) throw cannotRestore(includes.message);
+    const isSame = ({ artifact }: OpenInclude, index: number) =>
+      artifact.digest === status.includedArtifacts?.[index]?.digest;
+    if (!includes.every(isSame)) throw cannotRestore('a repository that it includes has changed');
+
+    const limits = { signal, timeoutMs: parseDuration(spec.timeout) };
+    const remote = await remoteOfRepository(spec, (name) => ctx.secret(name), { mirrors, signal });
+    const commit = checkedObjectId(revision.slice(revision.lastIndexOf(':') + 1));
+    await git.use(remote, limits, (clone) => fetchRef(clone, { commit }));
+    const files = await checkout(git, remote, commit, { ...limits, ...(await selectionOf(spec, includes)) });
+    return store.put(ctx.self, files, { revision }, signal);
+  };
+}
+
+async function selectionOf(spec: GitRepository['spec'], includes: readonly OpenInclude[]) {
+  const { recurseSubmodules, sparseCheckout: sparse, ignore } = spec;
+  return { recurseSubmodules, sparse, ignore, overlay: await includedFiles(includes) };
+}
+
+function waitForInclude(
+  { why, message }: SourceUnavailable,
+  ctx: ReconcileContext<GitRepository['status']>,
+): Outcome {
+  if (why === 'Unverified') {
+    // Our artifact holds that source's files, which may no longer be deployed.
+    ctx.record({ artifact: undefined });
+    ctx.clearCondition('ArtifactInStorage');
+  }
+  ctx.condition('IncludeUnavailable', 'True', why, message);
+  return waiting(why, message);
+}
+
+async function subjectOf(clone: Clone, commit: string): Promise<string> {
+  const [, subject = ''] = /\n\n(.*)/.exec((await clone.readObject(commit)).toString()) ?? [];
+  return shorten(subject, 80);
+}
+
+function observed(spec: GitRepository['spec']): Partial<GitRepository['status']> {
+  return {
+    observedIgnore: spec.ignore,
+    observedInclude: spec.include,
+    observedRecurseSubmodules: spec.recurseSubmodules || undefined,
+    observedSparseCheckout: spec.sparseCheckout,
+  };
+}

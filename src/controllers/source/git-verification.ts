@@ -1,0 +1,105 @@
+import type { GitRepository } from '../../api/git-repository.ts';
+import { fingerprint } from '../../base/digest.ts';
+import { Failure } from '../../base/failure.ts';
+import type { Clone } from '../../clients/git/clone.ts';
+import { type ResolvedRef, revisionOf } from '../../clients/git/refs.ts';
+import { type TrustedKeys, verifySignature } from '../../engine/verify/git-signatures.ts';
+import type { RunContext } from '../../runtime/context.ts';
+import { defineMemory } from '../../runtime/memory.ts';
+import { Unverified } from './source.ts';
+
+const FIX = 'Sign it with a trusted key, or add its public key to the Secret of spec.verify';
+
+export interface Verification {
+  mode: 'HEAD' | 'Tag' | 'TagAndHEAD';
+  keys: TrustedKeys;
+}
+
+const lastPassed = defineMemory<{ subject?: string; report?: string }>(() => ({}));
+
+export async function verificationOf(
+  { verify }: GitRepository['spec'],
+  ctx: RunContext,
+): Promise<Verification | undefined> {
+  if (!verify) return undefined;
+  const data = await ctx.secret(verify.secretRef.name).catch((error: unknown) => {
+    if (!(error instanceof Failure && error.reason === 'SecretNotFound')) throw error;
+    throw new Unverified('VerificationError', error.message, { fix: error.fix });
+  });
+  const files = (ssh: boolean) =>
+    Object.entries(data).flatMap(([name, value]) =>
+      name.endsWith('.sshpub') === ssh ? value.toString() : [],
+    );
+  return {
+    mode: verify.mode === 'head' ? 'HEAD' : verify.mode,
+    keys: { pgp: files(false), ssh: files(true) },
+  };
+}
+
+/** The report of the last check, if that was of these very objects and keys. */
+export function alreadyVerified(target: ResolvedRef, verification: Verification, ctx: RunContext) {
+  const { subject, report } = ctx.memory(lastPassed);
+  return subject === fingerprint([target, verification]) ? report : undefined;
+}
+
+/** Checks the signatures that the mode asks for, and reports who made them. */
+export async function verifyRevision(
+  clone: Clone,
+  target: ResolvedRef,
+  verification: Verification,
+  ctx: RunContext,
+): Promise<string> {
+  const { mode, keys } = verification;
+  const commit = {
+    type: 'commit',
+    id: target.commit,
+    name: target.commit,
+    reason: 'InvalidCommitSignature',
+  } as const;
+  const objects = [
+    ...(mode === 'HEAD' ? [] : [await tagOf(clone, target)]),
+    ...(mode === 'Tag' ? [] : [commit]),
+  ];
+  let report = 'verified signature of';
+  for (const object of objects) {
+    const verdict = await verifySignature(clone, object, keys, ctx.signal).catch(couldNotCheck);
+    const subject = `${object.type} '${object.name}'`;
+    if ('fault' in verdict) throw new Unverified(object.reason, `${subject} ${verdict.fault}`, { fix: FIX });
+    report += `\n\t- ${subject} with key '${verdict.key}'`;
+  }
+  Object.assign(ctx.memory(lastPassed), { subject: fingerprint([target, verification]), report });
+  return report;
+}
+
+function couldNotCheck(error: unknown): never {
+  if (!(error instanceof Failure && error.reason === 'MissingTool')) throw error;
+  throw new Unverified('VerificationError', error.message, { fix: error.fix });
+}
+
+async function tagOf(clone: Clone, target: ResolvedRef) {
+  const [, name] = /^refs\/tags\/(.+)$/.exec(target.ref ?? '') ?? [];
+  if (!name) {
+    throw new Unverified(
+      'InvalidVerificationMode',
+      `spec.verify wants a tag, and ${revisionOf(target)} is none`,
+      {
+        fix: 'Set spec.ref.tag or spec.ref.semver, or spec.verify.mode to HEAD',
+        terminal: true,
+      },
+    );
+  }
+  if (!target.tag) throw new Unverified('InvalidGitObject', `tag '${name}' is not signed`, { fix: FIX });
+  // Otherwise an old, signed release could be pushed again as the newest one.
+  const [, signedName] = /^tag (.*)$/m.exec((await clone.readObject(target.tag)).toString()) ?? [];
+  if (signedName !== name) {
+    throw new Unverified('InvalidTagSignature', `tag '${name}' was made as '${signedName}'`, {
+      fix: 'Sign a new tag under this name',
+    });
+  }
+  return {
+    type: 'tag',
+    id: target.tag,
+    name: `${name}@${target.tag}`,
+    reason: 'InvalidTagSignature',
+  } as const;
+}

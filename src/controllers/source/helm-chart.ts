@@ -1,0 +1,191 @@
+import { generatorOf } from '../../api/generated-chart.ts';
+import { HelmChart } from '../../api/helm-chart.ts';
+import { HelmRepository } from '../../api/helm-repository.ts';
+import { Failure } from '../../base/failure.ts';
+import { Lru } from '../../base/lru.ts';
+import { keyOf } from '../../base/objects.ts';
+import { clamp, inScope } from '../../base/paths.ts';
+import { digestOf } from '../../engine/artifacts/download.ts';
+import { openArchive, openSource, type SourceArchive } from '../../engine/artifacts/open.ts';
+import { registryContext } from '../../engine/credentials/registry-context.ts';
+import {
+  type ChartPlan,
+  planFromRepository,
+  planFromTree,
+  type RepositoryAt,
+  valuesFilesOf,
+} from '../../engine/render/helm/charts/build.ts';
+import { packChart, versionWith, withVersion } from '../../engine/render/helm/charts/chart.ts';
+import { type ChartVersion, versionsOf } from '../../engine/render/helm/charts/chart-index.ts';
+import {
+  type ChartRepository,
+  openChartRepository,
+  plainUrl,
+} from '../../engine/render/helm/charts/repository.ts';
+import { type AccessOptions, type RunContext, Superseded } from '../../runtime/context.ts';
+import { type Outcome, waiting } from '../../runtime/outcome.ts';
+import { checkType } from './helm-repository.ts';
+import { cannotRestore, type Refetch } from './restore.ts';
+import { defineSource, failingAs, refuseVerification, type SourceServices } from './source.ts';
+
+const MOST_CACHED_VERSIONS = 20_000;
+
+interface Planned {
+  plan: ChartPlan;
+  /** Of the source's artifact; a registry has none. */
+  sourceRevision?: string;
+}
+
+export function helmCharts(services: SourceServices) {
+  const { store } = services;
+  const planner = new Planner(services);
+  return defineSource(
+    HelmChart,
+    store,
+    async (helmChart, ctx, { current }) => {
+      const { spec, status } = helmChart;
+      refuseVerification(spec);
+      const planned = await planner.plan(helmChart, ctx);
+      if ('state' in planned) return planned;
+      const { plan, sourceRevision } = planned;
+      const build = buildMetadata(helmChart, sourceRevision);
+      const revision = build ? versionWith(plan.version, build) : plan.version;
+      const seen = { url: store.latestUrl(ctx.self), observedSourceArtifactRevision: sourceRevision };
+      const packaged = spec.sourceRef.kind !== 'HelmRepository' || build !== '';
+      const success = {
+        reason: packaged ? 'ChartPackageSucceeded' : 'ChartPullSucceeded',
+        message: `${packaged ? 'packaged' : 'pulled'} '${plan.name}' chart with version '${revision}'`,
+      };
+      if (current?.revision === revision && status.observedChartName === plan.name)
+        return { artifact: current, status: seen, success };
+
+      const { chart, valuesFiles } = await plan.build();
+      const archive = await packChart(build ? withVersion(chart, revision) : chart, ctx.signal);
+      return {
+        artifact: await store.putArchive(ctx.self, archive, { revision }, ctx.signal),
+        status: {
+          ...seen,
+          observedChartName: plan.name,
+          observedValuesFiles: valuesFiles.length > 0 ? valuesFiles : undefined,
+        },
+        success,
+      };
+    },
+    { refetch: refetcher(planner, services) },
+  );
+}
+
+/** A version may be published again with other content, so only the very same archive will do. */
+function refetcher(
+  planner: Planner,
+  { store }: SourceServices,
+): Refetch<HelmChart['spec'], HelmChart['status']> {
+  return async (helmChart, { revision, digest }, ctx) => {
+    refuseVerification(helmChart.spec);
+    const planned = await planner.plan(
+      { ...helmChart, spec: { ...helmChart.spec, version: revision.replace(/\+.*/, '') } },
+      ctx,
+    );
+    if ('state' in planned) throw cannotRestore(planned.message);
+    const { chart } = await planned.plan.build();
+    const archive = await packChart(
+      planned.plan.version === revision ? chart : withVersion(chart, revision),
+      ctx.signal,
+    );
+    if ((await digestOf(archive)) !== digest) throw cannotRestore('the chart has changed');
+    return store.putArchive(ctx.self, archive, { revision }, ctx.signal);
+  };
+}
+
+/** What Flux adds to the version so that a change which Chart.yaml doesn't show still makes an upgrade. */
+function buildMetadata({ metadata, spec }: HelmChart, sourceRevision = ''): string {
+  const followsRevision = spec.reconcileStrategy === 'Revision' && spec.sourceRef.kind !== 'HelmRepository';
+  const hash = sourceRevision.slice(sourceRevision.lastIndexOf(':') + 1).slice(0, 12);
+  return [followsRevision && hash, valuesFilesOf(spec).length > 0 && metadata.generation]
+    .filter(Boolean)
+    .join('.');
+}
+
+/** Finds a HelmChart's chart, with the rights of the HelmRelease that it was generated for, if any. */
+class Planner {
+  readonly #services: SourceServices;
+  /** So that many HelmCharts of one chart read its repository's index once. */
+  readonly #versions = new Lru<string, ChartVersion[]>(MOST_CACHED_VERSIONS, ({ length }) => length + 1);
+
+  constructor(services: SourceServices) {
+    this.#services = services;
+  }
+
+  plan(helmChart: HelmChart, ctx: RunContext): Promise<Planned | Outcome> {
+    const release = generatorOf(helmChart.metadata);
+    const rights = { from: release && { kind: 'HelmRelease', ...release } };
+    return helmChart.spec.sourceRef.kind === 'HelmRepository'
+      ? this.#fromRepository(helmChart, ctx, rights)
+      : this.#fromFiles(helmChart, ctx, rights);
+  }
+
+  async #fromRepository(
+    { spec }: HelmChart,
+    ctx: RunContext,
+    rights: AccessOptions,
+  ): Promise<Planned | Outcome> {
+    const { paths, refuse } = await ctx.access(spec.sourceRef, rights);
+    if (spec.chart !== clamp(spec.chart)) {
+      throw new Failure('InvalidChartReference', `${JSON.stringify(spec.chart)} is not the name of a chart`, {
+        fix: 'Name the chart as its repository lists it',
+        terminal: true,
+      });
+    }
+    if (!inScope(spec.chart, paths)) throw refuse(spec.chart);
+    const repository = await ctx.observe(HelmRepository, spec.sourceRef, (found) => found?.spec, rights);
+    const index =
+      repository?.type === 'oci' ? undefined : await openArchive(ctx, this.#services.store, spec.sourceRef);
+    if (index && !index.available) return waiting('SourceUnavailable', index.message);
+    if (!repository) throw new Superseded();
+    checkType(repository);
+    const context = registryContext(ctx, this.#services.mirrors);
+    const charts = openChartRepository(
+      repository,
+      context,
+      index && ((chart) => this.#versionsIn(index, chart)),
+    );
+    const plan = await planFromRepository(charts, spec, ctx.signal);
+    const build = () => failingAs('ChartPullError', plan.build);
+    return { plan: { ...plan, build }, sourceRevision: index?.revision };
+  }
+
+  async #versionsIn(index: SourceArchive, chart: string): Promise<ChartVersion[]> {
+    const key = `${keyOf(index.source)} ${index.artifact.digest} ${chart}`;
+    return this.#versions.get(key) ?? this.#versions.set(key, versionsOf(await index.read(), chart));
+  }
+
+  async #fromFiles({ spec }: HelmChart, ctx: RunContext, rights: AccessOptions): Promise<Planned | Outcome> {
+    const source = await openSource(ctx, this.#services.store, spec.sourceRef, rights);
+    if (!source.available) return waiting('SourceUnavailable', source.message);
+    const plan = await planFromTree(source.tree, spec, this.#dependencySources(ctx, rights), ctx.signal);
+    return { plan, sourceRevision: source.revision };
+  }
+
+  /** A HelmRepository beside the HelmChart lends its credentials to its URL, if it may be used in full. */
+  #dependencySources(ctx: RunContext, rights: AccessOptions): RepositoryAt {
+    const opened = new Map<string, ChartRepository>();
+    const open = async (url: string) => {
+      const context = registryContext(ctx, this.#services.mirrors);
+      for (const { name, spec } of await ctx.observeAll(HelmRepository, atUrl(url), ctx.self.namespace)) {
+        const decision = await ctx.decide({ kind: HelmRepository.kind, name }, rights);
+        if (decision.allowed && decision.paths === 'all') return openChartRepository(spec, context);
+      }
+      return openChartRepository({ url }, context);
+    };
+    return async (url) => {
+      const repository = opened.get(url) ?? (await open(url));
+      opened.set(url, repository);
+      return repository;
+    };
+  }
+}
+
+function atUrl(url: string) {
+  return ({ metadata, spec }: HelmRepository) =>
+    plainUrl(spec.url) === plainUrl(url) ? { name: metadata.name, spec } : undefined;
+}

@@ -1,0 +1,175 @@
+import { conditionOf } from '../../api/conditions.ts';
+import type { Kind, Resource } from '../../api/kind.ts';
+import type { Artifact } from '../../api/status.ts';
+import { describe, Failure, unsupportedSignature } from '../../base/failure.ts';
+import { valueAt } from '../../base/json.ts';
+import type { Mirrors } from '../../base/mirrors.ts';
+import type { GitCache } from '../../clients/git/cache.ts';
+import { UNREACHABLE } from '../../clients/kube/errors.ts';
+import type { ArtifactStore } from '../../engine/artifacts/store.ts';
+import type { RunParts } from '../../runtime/context.ts';
+import type { LoopDefinition } from '../../runtime/loop.ts';
+import { defineMemory } from '../../runtime/memory.ts';
+import { type Outcome, ready } from '../../runtime/outcome.ts';
+import type { ReconcileContext } from '../../runtime/reconcile-context.ts';
+import { defineReconciler, type Reconciler } from '../../runtime/reconciler.ts';
+import { type Refetch, restore, type SourceStatus } from './restore.ts';
+
+export interface SourceServices {
+  store: ArtifactStore;
+  git: GitCache;
+  mirrors: Mirrors;
+}
+
+/** What a source has on our disk from earlier runs. */
+export interface Stored {
+  artifact: Artifact | undefined;
+  /** The same, but only if it was made for the present spec. */
+  current: Artifact | undefined;
+}
+
+export interface Produced<Status> {
+  artifact: Artifact;
+  /** The other fields of the status. They are recorded with the artifact, or not at all. */
+  status?: Partial<Status>;
+  /** For the event of a new artifact. */
+  announcement?: string;
+  /** What spec.verify found, if there is one. */
+  verified?: string;
+  /** For Ready, where the kind has words of its own. */
+  success?: { reason: string; message: string };
+}
+
+interface SourceOptions<Spec, Status> extends Pick<Reconciler<Spec, Status>, 'interval' | 'needsFinalizer'> {
+  refetch?: Refetch<Spec, Status>;
+}
+
+const FAILURE_CONDITIONS = [
+  'FetchFailed',
+  'StorageOperationFailed',
+  'IncludeUnavailable',
+  'ArtifactOutdated',
+];
+
+/** The source's spec.verify was not met, or could not be checked. */
+export class Unverified extends Failure {}
+
+/** Gives a kind of source Flux's conditions and events, and ties its artifacts to its life. */
+export function defineSource<Spec, Status extends SourceStatus>(
+  kind: Kind<Spec, Status>,
+  store: ArtifactStore,
+  produce: (
+    source: Resource<Spec, Status>,
+    ctx: ReconcileContext<Status>,
+    stored: Stored,
+  ) => Promise<Produced<Status> | Outcome>,
+  { refetch, ...options }: SourceOptions<Spec, Status> = {},
+): LoopDefinition {
+  // Unlike a finalizer, this also runs for a source that is deleted while suspended, or moves to another instance.
+  const cleanUp = defineMemory<{ run?: () => void }>(
+    () => ({}),
+    ({ run }) => run?.(),
+  );
+  const loop = defineReconciler(kind, {
+    ...options,
+    controller: 'source-controller',
+    async reconcile(source, ctx) {
+      store.onLoss(ctx.self, ctx.wake);
+      const stored = await storedArtifact(source, ctx, store);
+      ctx.clearCondition(...FAILURE_CONDITIONS);
+      try {
+        const result = await produce(source, ctx, stored);
+        return 'state' in result ? result : publish(result, stored.artifact, ctx);
+      } catch (error) {
+        if (error instanceof Failure) markFailed(error, ctx);
+        throw error;
+      }
+    },
+    async finalize(_source, ctx) {
+      await store.remove(ctx.self);
+      return undefined;
+    },
+  });
+  return {
+    ...loop,
+    run(parts) {
+      // Here and not in `reconcile`, which a source that was suspended before we started never reaches.
+      parts.memory.of(cleanUp).run ??= remover(store, parts);
+      const { spec, metadata } = parts.object;
+      const isResting = valueAt(spec, 'suspend') === true && !metadata.deletionTimestamp;
+      return isResting && refetch ? restore(kind, store, refetch, parts) : loop.run(parts);
+    },
+  };
+}
+
+function remover(store: ArtifactStore, { object: { kind, metadata }, env: { log } }: RunParts) {
+  const owner = { kind, name: metadata.name, namespace: metadata.namespace ?? '' };
+  return () => void store.remove(owner).catch((error: unknown) => log.warn({}, describe(error)));
+}
+
+async function storedArtifact(
+  { metadata, status }: Resource<unknown, SourceStatus>,
+  ctx: ReconcileContext<SourceStatus>,
+  store: ArtifactStore,
+): Promise<Stored> {
+  const artifact = await store.held(ctx.self, status.artifact);
+  if (status.artifact && !artifact) {
+    // Written now, so that the artifact's return is a change that wakes its users, even if it comes back equal.
+    ctx.clearCondition('ArtifactInStorage');
+    await ctx.progress('building artifact: disappeared from storage', { artifact: undefined });
+  }
+  ctx.record({ artifact });
+  const madeFor = conditionOf(status, 'ArtifactInStorage')?.observedGeneration;
+  return { artifact, current: madeFor === metadata.generation ? artifact : undefined };
+}
+
+function publish(
+  produced: Produced<object>,
+  before: Artifact | undefined,
+  ctx: ReconcileContext<SourceStatus>,
+) {
+  const { artifact, status, verified, announcement } = produced;
+  const { revision, digest } = artifact;
+  const isNew = before?.revision !== revision || before.digest !== digest;
+  const { reason = 'Succeeded', message = `stored artifact for revision '${revision}'` } =
+    produced.success ?? {};
+  ctx.record({ ...status, artifact: isNew ? artifact : before });
+  ctx.condition('ArtifactInStorage', 'True', reason, message);
+  if (verified) ctx.condition('SourceVerified', 'True', 'Succeeded', verified);
+  else ctx.clearCondition('SourceVerified');
+  Object.assign(ctx.eventMetadata, { revision, digest });
+  if (isNew) ctx.event('Normal', 'NewArtifact', announcement ?? message);
+  return ready(message, { reason, quiet: isNew });
+}
+
+function markFailed(failure: Failure, ctx: ReconcileContext<SourceStatus>): void {
+  const { reason } = failure;
+  const message = ctx.describe(failure);
+  if (failure instanceof Unverified) ctx.condition('SourceVerified', 'False', reason, message);
+  else ctx.condition(reason === 'StorageOperationFailed' ? reason : 'FetchFailed', 'True', reason, message);
+}
+
+/** Gives Flux's reason to what `action` throws, unless the failure is of a kind that any step may meet. */
+export async function failingAs<T>(reason: string, action: () => Promise<T>): Promise<T> {
+  const kept = [
+    'AuthenticationFailed',
+    'InvalidProviderConfiguration',
+    'StorageOperationFailed',
+    UNREACHABLE,
+  ];
+  try {
+    return await action();
+  } catch (error) {
+    if (!(error instanceof Failure) || error.terminal || kept.includes(error.reason)) throw error;
+    const { fix, retryAfterMs } = error;
+    throw new Failure(reason, error.message, { fix, retryAfterMs, cause: error });
+  }
+}
+
+/** Fairlead checks no cosign or notation signature, and what asks for one must not be deployed without. */
+export function refuseVerification(spec: { verify?: { provider: string } | undefined }): void {
+  if (spec.verify) {
+    const { reason, message, fix } = unsupportedSignature('spec.verify', spec.verify.provider);
+    throw new Unverified(reason, message, { fix, terminal: true });
+  }
+}

@@ -1,0 +1,89 @@
+import { groupOf, type ObjectRef, type ObjectType } from '../../base/objects.ts';
+
+/** Flux's order of kinds. `*` stands for all that aren't listed. */
+const kindOrder = [
+  'CustomResourceDefinition',
+  'Namespace',
+  'ClusterRole',
+  'ClusterClass',
+  'RuntimeClass',
+  'PriorityClass',
+  'StorageClass',
+  'VolumeSnapshotClass',
+  'IngressClass',
+  'GatewayClass',
+  'ClusterRoleBinding',
+  'ResourceQuota',
+  'ServiceAccount',
+  'Role',
+  'RoleBinding',
+  'ConfigMap',
+  'Secret',
+  'Service',
+  'LimitRange',
+  'Deployment',
+  'StatefulSet',
+  'CronJob',
+  'PodDisruptionBudget',
+  '*',
+  'MutatingWebhookConfiguration',
+  'ValidatingWebhookConfiguration',
+];
+
+export const CRD = 'apiextensions.k8s.io/CustomResourceDefinition';
+const definitions = new Set([CRD, 'Namespace', 'rbac.authorization.k8s.io/ClusterRole']);
+
+/** `group/Kind`, or the kind alone in the core group. */
+export function groupKindOf({ apiVersion, kind }: ObjectType): string {
+  const group = groupOf(apiVersion);
+  return group ? `${group}/${kind}` : kind;
+}
+
+export interface Stage<T> {
+  items: T[];
+  /** The next stage needs these to be ready. */
+  awaited: boolean;
+}
+
+export function inStages<T extends { ref: ObjectRef }>(
+  items: readonly T[],
+  customKinds: readonly string[],
+): Stage<T>[] {
+  const stageOf = ({ ref }: T) => {
+    if (definitions.has(groupKindOf(ref))) return 0;
+    if (ref.kind.endsWith('Class')) return 1;
+    return customKinds.includes(groupKindOf(ref)) ? 2 : 3;
+  };
+  return [0, 1, 2, 3]
+    .map((stage) => ({ items: items.filter((item) => stageOf(item) === stage), awaited: stage < 2 }))
+    .filter((stage) => stage.items.length > 0);
+}
+
+/** In order, a batch for each kind: objects of one kind don't need each other, so they may go together. */
+export function byKind<T extends { ref: ObjectRef }>(items: readonly T[]): T[][] {
+  const batches = new Map<string, T[]>();
+  for (const item of items.toSorted((a, b) => compareRefs(a.ref, b.ref))) {
+    const batch = batches.get(groupKindOf(item.ref)) ?? [];
+    batches.set(groupKindOf(item.ref), batch);
+    batch.push(item);
+  }
+  return [...batches.values()];
+}
+
+function compareRefs(a: ObjectRef, b: ObjectRef): number {
+  return (
+    rankOf(a.kind) - rankOf(b.kind) ||
+    compareText(groupOf(a.apiVersion), groupOf(b.apiVersion)) ||
+    compareText(a.kind, b.kind) ||
+    compareText(a.namespace ?? '', b.namespace ?? '') ||
+    compareText(a.name, b.name)
+  );
+}
+
+function rankOf(kind: string): number {
+  return kindOrder.indexOf(kindOrder.includes(kind) ? kind : '*');
+}
+
+function compareText(a: string, b: string): number {
+  return Number(a > b) - Number(a < b);
+}

@@ -1,0 +1,87 @@
+/** What is left of an object that Go reads into the struct of its kind and writes out again, as Flux has it do. */
+import { isRecord } from '../../../../base/json.ts';
+import type { KubeObject } from '../../../../base/objects.ts';
+import { GO_KINDS, GO_STRUCTS } from './go-types.ts';
+
+export type FieldPath = readonly (string | number)[];
+
+interface GoField {
+  type: string;
+  /** The marks of go-types.ts. */
+  mark: '' | '?' | '!';
+}
+
+/** Told of each field that no struct has, and says whether it stays. */
+export type KeepsUnknown = (path: FieldPath) => boolean;
+
+const zeroValues: Record<string, unknown> = {
+  string: '',
+  int: 0,
+  bool: false,
+  IntOrString: 0,
+  Quantity: '0',
+};
+const structs = new Map<string, ReadonlyMap<string, GoField>>();
+
+/** An object of any other kind is returned as it is. So is a value of the wrong type, for the API server to refuse. */
+export function roundTrip(object: KubeObject, keepsUnknown: KeepsUnknown): KubeObject {
+  const type = GO_KINDS[`${object.apiVersion} ${object.kind}`];
+  return type ? (converted(object, type, [], keepsUnknown) as KubeObject) : object;
+}
+
+function fieldsOf(type: string): ReadonlyMap<string, GoField> | undefined {
+  const line = GO_STRUCTS[type];
+  if (line !== undefined && !structs.has(type)) {
+    const fields = [...line.matchAll(/([\w-]+)([?!]?)(?::(\S+))?/g)].map(
+      ([, name = '', mark, fieldType = 'string']) => [name, { type: fieldType, mark } as GoField] as const,
+    );
+    structs.set(type, new Map(fields));
+  }
+  return structs.get(type);
+}
+
+function converted(value: unknown, type: string, path: FieldPath, keepsUnknown: KeepsUnknown): unknown {
+  const fields = fieldsOf(type);
+  if (fields) {
+    const struct = value ?? {};
+    return isRecord(struct) ? convertedStruct(struct, fields, path, keepsUnknown) : struct;
+  }
+  if (value === undefined || value === null) return zeroValues[type] ?? null;
+  if (type.startsWith('*')) return converted(value, type.slice(1), path, keepsUnknown);
+  const item = (child: unknown, key: string | number) =>
+    converted(child, type.slice(2), [...path, key], keepsUnknown);
+  if (type.startsWith('[]') && Array.isArray(value)) return value.map(item);
+  if (type.startsWith('{}') && isRecord(value))
+    return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, item(child, key)]));
+  return value;
+}
+
+function convertedStruct(
+  struct: Record<string, unknown>,
+  fields: ReadonlyMap<string, GoField>,
+  path: FieldPath,
+  keepsUnknown: KeepsUnknown,
+): Record<string, unknown> {
+  const entries = Object.entries(struct).filter(
+    ([name, value]) =>
+      !fields.has(name) && value !== undefined && keepsUnknown([...path, name]) && value !== null,
+  );
+  // A manifest that lacks a required field adds to someone else's object. Go's zero values would wipe that one's fields.
+  let isPartial = false;
+  for (const [name, { mark }] of fields) isPartial ||= mark === '!' && struct[name] === undefined;
+  for (const [name, { type, mark }] of fields) {
+    const written = struct[name];
+    if (written === undefined && (isPartial || mark !== '?')) continue;
+    if (mark === '' && isEmpty(written, type)) continue;
+    entries.push([name, converted(written, type, [...path, name], keepsUnknown)]);
+  }
+  return Object.fromEntries(entries);
+}
+
+/** As `omitempty` sees it. A pointer to a zero value is not empty, which keeps `replicas: 0`. */
+function isEmpty(value: unknown, type: string): boolean {
+  if (value === null || value === zeroValues[type]) return true;
+  if (type.startsWith('[]')) return Array.isArray(value) && value.length === 0;
+  if (type.startsWith('{}')) return isRecord(value) && Object.keys(value).length === 0;
+  return type === 'bytes' && value === '';
+}

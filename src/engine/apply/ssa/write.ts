@@ -1,0 +1,61 @@
+import { backoffMs, sleep } from '../../../base/concurrency.ts';
+import { type KubeObject, type ObjectRef, refOf } from '../../../base/objects.ts';
+import type { KubeClient } from '../../../clients/kube/client.ts';
+import { hasStatus } from '../../../clients/kube/errors.ts';
+import type { CompareOptions, Comparison } from './compare.ts';
+import { cleanUpPatch, rollingUpdatePatch } from './field-managers.ts';
+import { outdatedStrategy } from './strategy.ts';
+
+/** An apply at this version creates a missing object and conflicts with any other: etcd's first write is its second. */
+const NO_OBJECT = '1';
+
+/** Creates an object in one request, with no read before it. Undefined if it exists. */
+export async function createIfAbsent(
+  object: KubeObject,
+  options: CompareOptions,
+): Promise<KubeObject | undefined> {
+  return unlessConflict(() => applyAt(NO_OBJECT, object, options));
+}
+
+/** Makes the write that a comparison found. Undefined if the object has changed since: then compare again. */
+export async function update(
+  { live, send }: Extract<Comparison, { action: 'unchanged' | 'configured' }>,
+  options: CompareOptions,
+): Promise<KubeObject | undefined> {
+  const { kube, conventions } = options;
+  const patched = async (object: KubeObject, patch: object | undefined) =>
+    patch ? kube.patch(refOf(object), 'merge', patch, { fieldManager: conventions.fieldManager }) : object;
+  const strategy = outdatedStrategy(send, live);
+  return unlessConflict(async () => {
+    const tidy = await patched(live, cleanUpPatch(send, live, conventions));
+    const held = await patched(tidy, strategy ? rollingUpdatePatch(tidy, strategy, conventions) : undefined);
+    return applyAt(held.metadata.resourceVersion, send, options);
+  });
+}
+
+async function applyAt(
+  resourceVersion: string | undefined,
+  object: KubeObject,
+  { kube, conventions }: CompareOptions,
+) {
+  const guarded = { ...object, metadata: { ...object.metadata, resourceVersion } };
+  return (await kube.apply(guarded, { fieldManager: conventions.fieldManager, force: true })).object;
+}
+
+export async function unlessConflict<T>(write: () => Promise<T>): Promise<T | undefined> {
+  try {
+    return await write();
+  } catch (error) {
+    if (hasStatus(error, 409)) return undefined;
+    throw error;
+  }
+}
+
+/** Resolves once the object with this UID is gone. Bound it by the client's signal. */
+export async function untilGone(ref: ObjectRef, uid: string | undefined, kube: KubeClient): Promise<void> {
+  for (let attempt = 0; ; attempt++) {
+    const live = await kube.get(ref, { metadataOnly: true });
+    if (!live || live.metadata.uid !== uid) return;
+    await sleep(backoffMs(attempt, 50, 2000), kube.signal);
+  }
+}

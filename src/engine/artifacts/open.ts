@@ -1,0 +1,163 @@
+import { Bucket } from '../../api/bucket.ts';
+import { type CommonStatus, conditionOf } from '../../api/conditions.ts';
+import { ExternalArtifact } from '../../api/external-artifact.ts';
+import { GitRepository } from '../../api/git-repository.ts';
+import { HelmChart } from '../../api/helm-chart.ts';
+import { HelmRepository } from '../../api/helm-repository.ts';
+import type { Kind, Resource } from '../../api/kind.ts';
+import { OCIRepository } from '../../api/oci-repository.ts';
+import type { Artifact } from '../../api/status.ts';
+import { fingerprint } from '../../base/digest.ts';
+import { asFailure, Failure, unsupported } from '../../base/failure.ts';
+import { type FileTree, restrictTree } from '../../base/file-tree.ts';
+import { valueAt } from '../../base/json.ts';
+import { labelOf } from '../../base/objects.ts';
+import type { PathScope } from '../../base/paths.ts';
+import type { AccessOptions, RunContext } from '../../runtime/context.ts';
+import type { ArtifactOwner } from './access.ts';
+import { ArtifactLost, type ArtifactStore } from './store.ts';
+
+export type SourceStatus = CommonStatus & { artifact?: Artifact };
+
+export const sourceKinds: ReadonlyArray<Kind<unknown, SourceStatus>> = [
+  GitRepository,
+  OCIRepository,
+  ExternalArtifact,
+  HelmChart,
+  HelmRepository,
+  Bucket,
+];
+
+export interface SourceRef {
+  kind: string;
+  name: string;
+  /** Default: that of the object being reconciled. */
+  namespace?: string;
+}
+
+/** There is nothing to use yet. The caller is woken when there is, so it returns `waiting(…, message)`. */
+export interface SourceUnavailable {
+  available: false;
+  why: 'NotFound' | 'NoArtifact' | 'Unverified';
+  /** Names the source, the cause and the fix. */
+  message: string;
+}
+
+interface SourceFacts {
+  available: true;
+  source: ArtifactOwner;
+  artifact: Artifact;
+  revision: string;
+  metadata: Readonly<Record<string, string>>;
+  /** What the caller may read. A cache of anything built from the source must not outlive a change in it. */
+  paths: PathScope;
+}
+
+export interface OpenSource extends SourceFacts {
+  /** It throws AccessDenied for any path outside `paths`. */
+  tree: FileTree;
+  /** The whole artifact, to compare and to share. Only `restrict` of it may be built. */
+  unrestricted: FileTree;
+  /** Limits any artifact of this source to `paths`. */
+  restrict(tree: FileTree): FileTree;
+}
+
+export interface SourceArchive extends SourceFacts {
+  /** The bytes as stored: a packaged chart, or a repository's index. Reading them needs access to all paths. */
+  read(): Promise<Buffer>;
+}
+
+/** The files of a source, as far as the caller may read them. A new artifact wakes the caller. */
+export async function openSource(
+  ctx: RunContext,
+  store: ArtifactStore,
+  ref: SourceRef,
+  options: AccessOptions = {},
+): Promise<OpenSource | SourceUnavailable> {
+  const found = await observeSource(ctx, ref, options);
+  if (!found.available) return found;
+  const { refuse, explain, ...facts } = found;
+  try {
+    const snapshot = await store.snapshot(facts.source, facts.artifact, ctx.signal);
+    const restrict = (tree: FileTree) => restrictTree(tree, facts.paths, refuse);
+    return { ...facts, tree: restrict(snapshot), unrestricted: snapshot, restrict };
+  } catch (error) {
+    const failure = await explain(error);
+    if (error instanceof ArtifactLost) return unavailable('NoArtifact', ctx.describe(failure));
+    throw failure;
+  }
+}
+
+/** As `openSource`, for a caller that wants the artifact whole, and perhaps not at all. */
+export async function openArchive(
+  ctx: RunContext,
+  store: ArtifactStore,
+  ref: SourceRef,
+  options: AccessOptions = {},
+): Promise<SourceArchive | SourceUnavailable> {
+  const found = await observeSource(ctx, ref, options);
+  if (!found.available) return found;
+  const { refuse, explain, ...facts } = found;
+  if (facts.paths !== 'all') throw refuse('');
+  const read = () =>
+    store.archive(facts.source, facts.artifact, ctx.signal).catch(async (error: unknown) => {
+      throw await explain(error);
+    });
+  return { ...facts, read };
+}
+
+/** Stands for the artifacts that an ArtifactGenerator has read, each under its alias. */
+export function sourcesDigest(artifacts: ReadonlyArray<readonly [string, Artifact | undefined]>): string {
+  return `sha256:${fingerprint(artifacts.map(([alias, artifact]) => [alias, artifact?.digest, artifact?.revision]))}`;
+}
+
+async function observeSource(ctx: RunContext, ref: SourceRef, options: AccessOptions) {
+  const kind = sourceKinds.find((candidate) => candidate.kind === ref.kind);
+  if (!kind)
+    throw unsupported(`a source of the kind ${ref.kind}`, 'Refer to a GitRepository or OCIRepository');
+  const { namespace, paths, refuse } = await ctx.access(ref, options);
+  const source = { kind: ref.kind, namespace, name: ref.name };
+  const state = await ctx.observe(kind, source, usableArtifact, options);
+  if ('why' in state) return unavailable(state.why, `${labelOf(source)} ${state.message}`);
+  const { revision, metadata = {} } = state;
+  const explain = async (error: unknown) => {
+    const obstacle = await ctx.observe(kind, source, obstacleToRestoring, options);
+    if (!obstacle) return asFailure(error, 'ArtifactFailed').within(labelOf(source), 'ArtifactFailed');
+    const message = `${labelOf(source)} is suspended, and its artifact is gone from storage: ${obstacle}`;
+    return new Failure('ArtifactFailed', message, {
+      fix: 'Resume it; to choose the revision, pin one in its spec first',
+    });
+  };
+  return { available: true as const, source, artifact: state, revision, metadata, paths, refuse, explain };
+}
+
+function obstacleToRestoring(source: Resource<unknown, SourceStatus> | undefined): string | undefined {
+  const stored = source && isSuspended(source) ? conditionOf(source.status, 'ArtifactInStorage') : undefined;
+  return stored?.status === 'False' ? stored.message : undefined;
+}
+
+function isSuspended(source: Resource<unknown, SourceStatus> | undefined): boolean {
+  return valueAt(source?.spec, 'suspend') === true;
+}
+
+function unavailable(why: SourceUnavailable['why'], message: string): SourceUnavailable {
+  return { available: false, why, message };
+}
+
+function usableArtifact(source: Resource<unknown, SourceStatus> | undefined): Artifact | SourceUnavailable {
+  if (!source) return unavailable('NotFound', 'was not found. Create it, or correct the reference to it');
+  const ready = conditionOf(source.status, 'Ready');
+  const cause = ready?.status === 'False' ? `: ${ready.message}` : ' yet';
+  if (!isVerified(source)) return unavailable('Unverified', `has not passed its spec.verify${cause}`);
+  return source.status.artifact ?? unavailable('NoArtifact', `has no artifact${cause}`);
+}
+
+/** An artifact from before the present spec.verify, or from before a check failed, is not to be deployed. */
+function isVerified(source: Resource<unknown, SourceStatus>): boolean {
+  const { metadata, spec, status } = source;
+  if (valueAt(spec, 'verify') === undefined) return true;
+  const verified = conditionOf(status, 'SourceVerified');
+  // Suspending raises the generation by one, and nothing checks the source after that.
+  const since = (metadata.generation ?? 0) - (isSuspended(source) ? 1 : 0);
+  return verified?.status === 'True' && (verified.observedGeneration ?? -1) >= since;
+}

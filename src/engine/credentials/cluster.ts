@@ -1,0 +1,116 @@
+import type { KubeConfigRef } from '../../api/applier.ts';
+import { sha256 } from '../../base/digest.ts';
+import { Failure, unsupported } from '../../base/failure.ts';
+import { Lru } from '../../base/lru.ts';
+import { KubeClient } from '../../clients/kube/client.ts';
+import { type Impersonation, inlineClusterConfig } from '../../clients/kube/config.ts';
+import type { TenancySettings } from '../../runtime/access/settings.ts';
+import type { RunContext } from '../../runtime/context.ts';
+
+/** One that is forgotten needs no closing: its idle sockets time out. */
+const MOST_CONNECTIONS = 256;
+const DEFAULT_KEYS = ['value', 'value.yaml'];
+
+/** The fields that say as whom, and where, an object applies. */
+export interface IdentitySpec {
+  serviceAccountName?: string | undefined;
+  kubeConfig?: KubeConfigRef | undefined;
+}
+
+/** A tenant. It follows from the spec alone, so it is known of any object with no Secret read. */
+export interface Identity {
+  /** '' for our own cluster; otherwise it names the kubeconfig. */
+  cluster: string;
+  /** Absent where the connection's own rights are used. */
+  serviceAccount: { namespace: string; name: string } | undefined;
+}
+
+export interface Target extends Identity {
+  /** Acts as the tenant. */
+  kube: KubeClient;
+  /** Equal for clients that share a server and credentials, before impersonation. '' for our own. */
+  connection: string;
+}
+
+export function identityOf(spec: IdentitySpec, namespace: string, tenancy: TenancySettings): Identity {
+  const name = spec.serviceAccountName || tenancy.defaultServiceAccount;
+  const { secretRef, configMapRef } = spec.kubeConfig ?? {};
+  const key = secretRef?.key || DEFAULT_KEYS[0];
+  return {
+    cluster: spec.kubeConfig ? [namespace, (secretRef ?? configMapRef)?.name, key].join('/') : '',
+    serviceAccount: name ? { namespace, name } : undefined,
+  };
+}
+
+export function impersonationOf({ serviceAccount }: Identity): Impersonation | undefined {
+  return (
+    serviceAccount && { user: `system:serviceaccount:${serviceAccount.namespace}:${serviceAccount.name}` }
+  );
+}
+
+export function isSameTenant(a: Identity, b: Identity): boolean {
+  return a.cluster === b.cluster && impersonationOf(a)?.user === impersonationOf(b)?.user;
+}
+
+export function unsupportedIdentityFields(spec: IdentitySpec): Failure[] {
+  if (!spec.kubeConfig?.configMapRef) return [];
+  return [
+    unsupported(
+      'spec.kubeConfig.configMapRef',
+      'Put a kubeconfig in a Secret, and set spec.kubeConfig.secretRef',
+    ),
+  ];
+}
+
+/** Gives each object the client that applies for it. Share one, since it keeps the connections. */
+export class Clusters {
+  readonly #connections = new Lru<string, KubeClient>(MOST_CONNECTIONS);
+
+  async targetOf(spec: IdentitySpec, ctx: RunContext): Promise<Target> {
+    const [refusal] = unsupportedIdentityFields(spec);
+    if (refusal) throw refusal;
+    const identity = identityOf(spec, ctx.self.namespace, ctx.tenancy);
+    const { kube, connection } = spec.kubeConfig
+      ? await this.#connect(spec.kubeConfig, ctx)
+      : { kube: ctx.kube, connection: '' };
+    return { ...identity, connection, kube: kube.as(impersonationOf(identity)) };
+  }
+
+  /** For a clean-up, which must end even if the identity went first, as when a namespace is deleted. */
+  async targetIfPresent(spec: IdentitySpec, ctx: RunContext): Promise<Target | { missing: string }> {
+    const { namespace } = ctx.self;
+    const { serviceAccount } = identityOf(spec, namespace, ctx.tenancy);
+    if (spec.kubeConfig?.configMapRef) return { missing: 'spec.kubeConfig.configMapRef is not supported' };
+    const [kind, name] = spec.kubeConfig
+      ? ['Secret', spec.kubeConfig.secretRef?.name]
+      : ['ServiceAccount', serviceAccount?.name];
+    if (name && !(await ctx.kube.get({ apiVersion: 'v1', kind, namespace, name }, { metadataOnly: true }))) {
+      return { missing: `the ${kind} ${namespace}/${name} is gone` };
+    }
+    return this.targetOf(spec, ctx);
+  }
+
+  async #connect(
+    { secretRef }: KubeConfigRef,
+    ctx: RunContext,
+  ): Promise<Pick<Target, 'kube' | 'connection'>> {
+    const { name = '', key } = secretRef ?? {};
+    const data = await ctx.secret(name);
+    const keys = key ? [key] : DEFAULT_KEYS;
+    const source = keys.map((candidate) => data[candidate]).find(Buffer.isBuffer);
+    const label = `the Secret ${ctx.self.namespace}/${name}`;
+    if (!source) {
+      throw new Failure('InvalidKubeconfig', `${label} has no key ${keys.join(' or ')}`, {
+        fix: 'Put the kubeconfig under that key, or set spec.kubeConfig.secretRef.key',
+      });
+    }
+    const connection = sha256(source);
+    const kube =
+      this.#connections.get(connection) ??
+      this.#connections.set(
+        connection,
+        KubeClient.connect(await inlineClusterConfig(source.toString(), label), ctx.signal),
+      );
+    return { kube, connection };
+  }
+}

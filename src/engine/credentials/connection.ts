@@ -1,0 +1,57 @@
+import { X509Certificate } from 'node:crypto';
+import { Failure } from '../../base/failure.ts';
+import type { Connection } from '../../clients/http/connection.ts';
+
+/** A Secret's `data`, decoded. */
+export type SecretData = Readonly<Record<string, Buffer>>;
+
+/** The Connection that the Secrets of `certSecretRef` and `proxySecretRef` describe. Either may be absent. */
+export function connectionFrom(
+  secrets: { cert?: SecretData; proxy?: SecretData },
+  certField = 'certSecretRef',
+): Connection {
+  return {
+    ...(secrets.cert && tlsFrom(secrets.cert, certField)),
+    ...(secrets.proxy && { proxy: proxyFrom(secrets.proxy) }),
+  };
+}
+
+function invalid(field: string, fault: string, fix: string): Failure {
+  return new Failure('AuthenticationFailed', `the Secret of ${field} ${fault}`, { fix });
+}
+
+function tlsFrom(data: SecretData, field: string): Connection {
+  // The second spellings are Flux's deprecated ones, which it still reads.
+  const read = (name: string, oldName: string) => (data[name] ?? data[oldName])?.toString() || undefined;
+  const tls = {
+    ca: read('ca.crt', 'caFile'),
+    cert: read('tls.crt', 'certFile'),
+    key: read('tls.key', 'keyFile'),
+  };
+  const fix = 'Give it ca.crt, or tls.crt with tls.key, or all three, in PEM';
+  if (!tls.cert !== !tls.key) throw invalid(field, 'has only one of tls.crt and tls.key', fix);
+  if (!tls.ca && !tls.cert) throw invalid(field, 'holds no certificate', fix);
+  if (tls.ca && !isCertificate(tls.ca)) throw invalid(field, 'has a ca.crt that is no certificate', fix);
+  return tls;
+}
+
+/** Node passes over an authority that it can't parse, and the handshake would then blame the server. */
+export function isCertificate(pem: string): boolean {
+  try {
+    return Boolean(new X509Certificate(pem));
+  } catch {
+    return false;
+  }
+}
+
+function proxyFrom(data: SecretData): string {
+  const address = data.address?.toString().trim() ?? '';
+  if (!/^(?:https?|socks5):\/\//.test(address) || !URL.canParse(address)) {
+    const fix = 'Set its key "address" to a URL such as http://proxy.example.com:3128';
+    throw invalid('proxySecretRef', 'has no http, https or socks5 address', fix);
+  }
+  const url = new URL(address);
+  if (data.username) url.username = encodeURIComponent(data.username.toString().trim());
+  if (data.password) url.password = encodeURIComponent(data.password.toString().replace(/\r?\n$/, ''));
+  return url.href;
+}

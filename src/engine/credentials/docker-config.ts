@@ -1,0 +1,109 @@
+import { z } from 'zod';
+import { Failure } from '../../base/failure.ts';
+import { valueAt } from '../../base/json.ts';
+import type { RegistryCredentials } from '../../clients/oci/auth.ts';
+import { canonicalRegistry, type RepositoryName } from '../../clients/oci/name.ts';
+import type { SecretData } from './connection.ts';
+
+/** Credentials, and the registries they are for: `host[:port][/path]`, with `*` in the host, or '' for any. */
+export interface Login {
+  scope: string;
+  credentials: RegistryCredentials;
+}
+
+const text = z.string().nullish();
+const entry = z.object({
+  auth: text,
+  username: text,
+  password: text,
+  identitytoken: text,
+  registrytoken: text,
+});
+const entries = z.record(z.string(), entry);
+
+/** The logins in a pull Secret: `.dockerconfigjson`, the older `.dockercfg`, or `username` and `password`. */
+export function loginsInSecret(name: string, data: SecretData): Login[] {
+  const config = data['.dockerconfigjson'] ?? data['.dockercfg'];
+  if (config) return loginsInConfig(`the Secret ${name}`, parseConfig(`the Secret ${name}`, config));
+  if (data.username && data.password) {
+    const [username, password] = [
+      data.username.toString().trim(),
+      data.password.toString().replace(/\r?\n$/, ''),
+    ];
+    return [{ scope: '', credentials: { username, password } }];
+  }
+  throw unreadable(`the Secret ${name}`, 'has neither .dockerconfigjson nor username and password');
+}
+
+function unreadable(source: string, fault: string): Failure {
+  return new Failure('AuthenticationFailed', `${source} ${fault}`, {
+    fix: 'Make it again with "kubectl create secret docker-registry" or "docker login"',
+  });
+}
+
+export function parseConfig(source: string, json: Buffer): unknown {
+  try {
+    return JSON.parse(json.toString().replace(/^\uFEFF/, ''));
+  } catch {
+    // The parser's own message would quote the secret.
+    throw unreadable(source, 'holds a Docker config that is not JSON');
+  }
+}
+
+export function loginsInConfig(source: string, config: unknown): Login[] {
+  const parsed = entries.safeParse(valueAt(config, 'auths') ?? config);
+  if (!parsed.success) throw unreadable(source, 'holds a Docker config with no valid "auths"');
+  return Object.entries(parsed.data).flatMap(([address, fields]) => {
+    const credentials = credentialsIn(source, fields);
+    const scope = address.replace(/^\w+:\/\//, '').replace(/^([^/]*)\/v[12](?=\/|$)/, '$1');
+    return credentials && scope ? [{ scope, credentials }] : [];
+  });
+}
+
+function credentialsIn(source: string, fields: z.infer<typeof entry>): RegistryCredentials | undefined {
+  if (fields.registrytoken) return { registryToken: fields.registrytoken };
+  if (fields.identitytoken) return { identityToken: fields.identitytoken };
+  if (fields.auth) {
+    const credentials = splitLogin(Buffer.from(fields.auth, 'base64').toString());
+    if (credentials) return credentials;
+    throw unreadable(source, 'has an "auth" that is not user:password in base64');
+  }
+  return fields.password ? { username: fields.username ?? '', password: fields.password } : undefined;
+}
+
+/** Reads `user:password`. The password may hold colons, and `echo` leaves a line break after it. */
+export function splitLogin(pair: string): RegistryCredentials | undefined {
+  const colon = pair.indexOf(':');
+  if (colon < 0) return undefined;
+  return { username: pair.slice(0, colon), password: pair.slice(colon + 1).replace(/\r?\n$/, '') };
+}
+
+/** The most specific login for a repository, by the kubelet's rules. Among equals the first wins. */
+export function loginFor(logins: readonly Login[], target: RepositoryName): RegistryCredentials | undefined {
+  const rank = ({ scope }: Login) =>
+    pathOf(scope).length * 4 + (scope === '' ? 0 : scope.includes('*') ? 1 : 2);
+  return logins.filter(({ scope }) => covers(scope, target)).sort((a, b) => rank(b) - rank(a))[0]
+    ?.credentials;
+}
+
+function pathOf(scope: string): string[] {
+  return scope.split('/').slice(1).filter(Boolean);
+}
+
+function covers(scope: string, { registry, repository }: RepositoryName): boolean {
+  if (scope === '') return true;
+  const labels = (host: string) => host.replace(/:443$/, '').split(/\.|(?=:)/);
+  const [wanted, actual] = [labels(canonicalRegistry(scope.split('/')[0] ?? '')), labels(registry)];
+  const path = repository.split('/');
+  return (
+    wanted.length === actual.length &&
+    wanted.every((label, index) => matchesLabel(label, actual[index] ?? '')) &&
+    pathOf(scope).every((part, index) => part === path[index])
+  );
+}
+
+function matchesLabel(pattern: string, label: string): boolean {
+  const [start = '', end] = pattern.split(/\*(.*)/);
+  if (end === undefined) return pattern === label;
+  return !label.startsWith(':') && label.startsWith(start) && label.slice(start.length).endsWith(end);
+}

@@ -1,0 +1,69 @@
+import type { GitRepository } from '../../api/git-repository.ts';
+import { Failure, unsupported } from '../../base/failure.ts';
+import type { Mirrors } from '../../base/mirrors.ts';
+import type { GitRemote } from '../../clients/git/remote.ts';
+import { connectionFrom, type SecretData } from './connection.ts';
+import { githubAppToken } from './github-app.ts';
+
+interface SignInOptions {
+  mirrors: Mirrors;
+  signal: AbortSignal;
+}
+
+type RepositorySpec = Pick<GitRepository['spec'], 'url' | 'provider' | 'secretRef' | 'proxySecretRef'>;
+
+export function checkGitProvider({ provider }: RepositorySpec): void {
+  if (provider === 'aws' || provider === 'azure') {
+    throw unsupported(
+      `spec.provider: ${provider}`,
+      'Remove spec.provider, and name credentials in spec.secretRef',
+    );
+  }
+}
+
+/** How to reach a GitRepository. `readSecret` reads from that object's own namespace, and throws if it can't. */
+export async function remoteOfRepository(
+  spec: RepositorySpec,
+  readSecret: (name: string) => Promise<SecretData>,
+  options: SignInOptions,
+): Promise<GitRemote> {
+  const { provider = 'generic' } = spec;
+  checkGitProvider(spec);
+  const data = spec.secretRef ? await readSecret(spec.secretRef.name) : {};
+  if ((provider === 'github') !== 'githubAppID' in data) {
+    throw new Failure(
+      'InvalidProviderConfiguration',
+      provider === 'github'
+        ? 'spec.provider is github, but spec.secretRef names no Secret with githubAppID'
+        : 'the Secret describes a GitHub App, but spec.provider is not github',
+      { fix: 'Set spec.provider to github exactly when the Secret describes a GitHub App' },
+    );
+  }
+  const proxy = spec.proxySecretRef && (await readSecret(spec.proxySecretRef.name));
+  return remoteFromSecret(spec.url, data, { ...options, proxy });
+}
+
+/** How to reach `url` with a Secret that has Flux's keys. */
+export async function remoteFromSecret(
+  url: string,
+  data: SecretData,
+  options: SignInOptions & { proxy?: SecretData },
+): Promise<GitRemote> {
+  const hasTls = ['ca.crt', 'caFile', 'tls.crt', 'tls.key'].some((key) => data[key]?.length);
+  const connection = connectionFrom({ cert: hasTls ? data : undefined, proxy: options.proxy }, 'secretRef');
+  const { ca, cert, key, proxy } = connection;
+  const remote = { url, proxy, tls: hasTls ? { ca, cert, key } : undefined };
+  if ('githubAppID' in data) {
+    const { token, identity } = await githubAppToken(data, { ...options, connection });
+    return { ...remote, username: 'x-access-token', password: token, identity };
+  }
+
+  // `echo` and YAML block scalars end a value with a line break that nobody means.
+  const read = (name: string) => data[name]?.toString().replace(/\r?\n$/, '') || undefined;
+  const [username, password, privateKey] = [read('username'), read('password'), read('identity')];
+  if (!privateKey || /^https?:/.test(url)) {
+    return { ...remote, username, password, bearerToken: read('bearerToken') };
+  }
+  const ssh = { privateKey, knownHosts: read('known_hosts') ?? '', passphrase: password };
+  return { ...remote, username, ssh };
+}

@@ -1,0 +1,41 @@
+import { z } from 'zod';
+import { Failure } from '../../base/failure.ts';
+import type { Mirrors } from '../../base/mirrors.ts';
+import { mayUseCloudIdentity } from '../../runtime/access/settings.ts';
+import type { RunContext } from '../../runtime/context.ts';
+import { coreKinds } from '../../runtime/core-kinds.ts';
+import type { RegistryContext } from './registry.ts';
+
+const pullSecrets = z.array(z.object({ name: z.string() })).catch([]);
+
+/** What `openRepository` needs, from a run. `owner` is the object whose spec names the credentials. */
+export function registryContext(
+  ctx: RunContext,
+  mirrors: Mirrors,
+  owner: { namespace: string } = ctx.self,
+): RegistryContext {
+  const { namespace } = owner;
+  return {
+    signal: ctx.signal,
+    mirrors,
+    secret: (name) => ctx.secret(name, owner),
+    async pullSecretsOf(name) {
+      const account = await ctx.observations.live(coreKinds.ServiceAccount, { name, namespace });
+      if (account) return pullSecrets.parse(account.imagePullSecrets).map((secret) => secret.name);
+      throw new Failure('AuthenticationFailed', `the ServiceAccount ${namespace}/${name} doesn't exist`, {
+        fix: 'Create it, or correct spec.serviceAccountName',
+      });
+    },
+    requireOwnIdentity() {
+      if (mayUseCloudIdentity(ctx.tenancy, namespace)) return;
+      throw new Failure(
+        'AccessDenied',
+        `the namespace ${namespace} may not use Fairlead's own cloud identity`,
+        {
+          fix: 'Use a pull Secret with provider generic, or keep this object in one of --admin-namespaces',
+          terminal: true,
+        },
+      );
+    },
+  };
+}

@@ -1,0 +1,139 @@
+import { Failure, unsupported } from '../../base/failure.ts';
+import type { Mirrors } from '../../base/mirrors.ts';
+import { some } from '../../base/text.ts';
+import { type ImageName, locate, type RepositoryName } from '../../clients/oci/name.ts';
+import { type RegistryAccess, Repository } from '../../clients/oci/repository.ts';
+import { connectionFrom, type SecretData } from './connection.ts';
+import { type Login, loginFor, loginsInSecret } from './docker-config.ts';
+import { askHelper } from './docker-helper.ts';
+
+/** The controller's cloud token opens every registry of its account, so it goes only to that cloud's hosts. */
+const clouds = {
+  aws: {
+    helper: 'ecr-login',
+    example: '123456789012.dkr.ecr.eu-west-1.amazonaws.com',
+    hosts:
+      /^(?:public\.ecr\.aws|\d{12}\.dkr[.-]ecr(?:-fips)?\.[a-z]+(?:-[a-z]+)+-\d+\.(?:amazonaws\.(?:com|com\.cn|eu)|on\.aws|sc2s\.sgov\.gov|c2s\.ic\.gov|cloud\.adc-e\.uk|csp\.hci\.ic\.gov))$/,
+  },
+  azure: { helper: 'acr-env', example: 'name.azurecr.io', hosts: /^[a-z0-9.-]+\.azurecr\.(?:io|cn|de|us)$/ },
+  gcp: {
+    helper: 'gcr',
+    example: 'europe-docker.pkg.dev',
+    hosts: /^(?:(?:[a-z0-9-]+\.)?gcr\.io|[a-z0-9-]+-docker\.pkg\.dev)$/,
+  },
+};
+
+/** The fields that ImageRepository, OCIRepository and HelmRepository share. */
+export interface RegistrySpec {
+  provider?: 'generic' | keyof typeof clouds;
+  secretRef?: { name: string };
+  serviceAccountName?: string;
+  certSecretRef?: { name: string };
+  proxySecretRef?: { name: string };
+  insecure?: boolean;
+}
+
+/** What the object may use. Names are in its own namespace. */
+export interface RegistryContext {
+  signal: AbortSignal;
+  mirrors: Mirrors;
+  secret(name: string): Promise<SecretData>;
+  /** The names in a service account's `imagePullSecrets`. */
+  pullSecretsOf(serviceAccount: string): Promise<readonly string[]>;
+  /** Throws unless the object may use the controller's own cloud identity. */
+  requireOwnIdentity(): void | Promise<void>;
+}
+
+/** The repository of `image`, reached as `spec` says. A Secret comes before a provider. `timeoutMs` bounds each request. */
+export async function openRepository(
+  image: ImageName,
+  spec: RegistrySpec,
+  context: RegistryContext,
+  timeoutMs?: number,
+): Promise<Repository> {
+  const read = (ref: { name: string } | undefined) => ref && context.secret(ref.name);
+  const connection = connectionFrom({
+    cert: await read(spec.certSecretRef),
+    proxy: await read(spec.proxySecretRef),
+  });
+  const { provider = 'generic', insecure } = spec;
+  const login = await (provider === 'generic' || spec.secretRef
+    ? secretLogin(image, spec, context)
+    : cloudLogin(provider, image, spec, context));
+  return new Repository(image, { ...login, connection, insecure, timeoutMs, mirrors: context.mirrors });
+}
+
+type LoginAccess = Pick<RegistryAccess, 'credentials' | 'loginFix'>;
+
+async function secretLogin(
+  image: ImageName,
+  spec: RegistrySpec,
+  context: RegistryContext,
+): Promise<LoginAccess> {
+  const names = [
+    ...(spec.secretRef ? [spec.secretRef.name] : []),
+    ...(spec.serviceAccountName ? await context.pullSecretsOf(spec.serviceAccountName) : []),
+  ];
+  if (names.length === 0) {
+    return { loginFix: "Check the image's name; if it is private, name a pull Secret in spec.secretRef" };
+  }
+  const logins = await Promise.all(
+    names.map(async (name) => loginsInSecret(name, await context.secret(name))),
+  );
+  return chooseLogin(logins.flat(), `the Secret ${some(names, 3, ' or ')}`, image, context.mirrors);
+}
+
+/** A login for the mirror comes first; without one, the mirror gets the login for the registry it stands for. */
+export function chooseLogin(
+  logins: readonly Login[],
+  source: string,
+  image: ImageName,
+  mirrors: Mirrors,
+): LoginAccess {
+  const credentials = loginFor(logins, locate(image, mirrors)) ?? loginFor(logins, image);
+  return {
+    credentials,
+    loginFix: credentials
+      ? `Check the user name and password in ${source}, and that they may pull ${image.name}`
+      : `Add a login for ${image.registry} to ${source}, which has none for it`,
+  };
+}
+
+export function checkRegistryProvider({ provider = 'generic', serviceAccountName }: RegistrySpec): void {
+  if (serviceAccountName && provider !== 'generic') {
+    throw unsupported(
+      `spec.serviceAccountName with spec.provider ${provider} (a cloud identity for one object)`,
+      "Remove spec.serviceAccountName to use Fairlead's own identity, or use a pull Secret with provider generic",
+    );
+  }
+}
+
+async function cloudLogin(
+  provider: keyof typeof clouds,
+  image: ImageName,
+  spec: RegistrySpec,
+  context: RegistryContext,
+): Promise<LoginAccess> {
+  checkRegistryProvider(spec);
+  await context.requireOwnIdentity();
+  const { helper, hosts, example } = clouds[provider];
+  const inCloud = ({ registry }: RepositoryName) => hosts.test(registry);
+  const target = [locate(image, context.mirrors), image].find(inCloud);
+  if (!target) {
+    throw new Failure(
+      'AuthenticationFailed',
+      `${image.registry} is not a registry of the provider ${provider}`,
+      {
+        fix: `Use a host like ${example}, or set spec.provider to generic`,
+        terminal: true,
+      },
+    );
+  }
+  const credentials = await askHelper(helper, target.registry, context.signal);
+  return {
+    credentials,
+    loginFix: credentials
+      ? `Give Fairlead's ${provider} identity the right to read ${image.name}`
+      : `Give Fairlead an identity in ${provider}: docker-credential-${helper} found none`,
+  };
+}

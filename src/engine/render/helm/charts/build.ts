@@ -1,0 +1,198 @@
+/** Makes the chart that a HelmChart describes. It needs no cluster. */
+import { posix } from 'node:path';
+import ignore from 'ignore';
+import type { HelmChart } from '../../../../api/helm-chart.ts';
+import { asFailure, Failure, unsupported } from '../../../../base/failure.ts';
+import type { FileTree } from '../../../../base/file-tree.ts';
+import { clamp } from '../../../../base/paths.ts';
+import { stringifyYaml } from '../../../../dialects/yaml.ts';
+import { joinPath } from '../../../artifacts/snapshot.ts';
+import { mergeValues, parseValues, type Values } from '../values/merge.ts';
+import {
+  type Chart,
+  type ChartDependency,
+  ChartReader,
+  lockedDependencies,
+  satisfies,
+  withFile,
+} from './chart.ts';
+import type { ChartRepository } from './repository.ts';
+
+export type ChartSpec = Pick<
+  HelmChart['spec'],
+  'chart' | 'version' | 'valuesFiles' | 'ignoreMissingValuesFiles'
+>;
+
+export interface BuiltChart {
+  chart: Chart;
+  /** Those that were merged. */
+  valuesFiles: string[];
+}
+
+/** A chart whose version is known, and whose downloads are still to do. */
+export interface ChartPlan {
+  name: string;
+  version: string;
+  build(): Promise<BuiltChart>;
+}
+
+/** Where the dependencies at a URL come from. */
+export type RepositoryAt = (url: string) => Promise<ChartRepository>;
+
+export async function planFromRepository(
+  repository: ChartRepository,
+  spec: ChartSpec,
+  signal: AbortSignal,
+): Promise<ChartPlan> {
+  const { version, download } = await repository.find(spec.chart, spec.version);
+  const build = async () => {
+    const chart = await new ChartReader(signal).archive(await download());
+    return withValuesFiles(
+      chart,
+      await readValuesFiles(spec, async (path) => chart.files.get(path)?.content),
+    );
+  };
+  return { name: posix.basename(spec.chart), version, build };
+}
+
+/** It reads every file that the chart takes from `tree`, so a path that is refused fails the plan. */
+export async function planFromTree(
+  tree: FileTree,
+  spec: ChartSpec,
+  repositoryAt: RepositoryAt,
+  signal: AbortSignal,
+): Promise<ChartPlan> {
+  const local = await new LocalCharts(tree, repositoryAt, new ChartReader(signal)).plan(clamp(spec.chart));
+  const valuesFiles = await readValuesFiles(spec, async (path) =>
+    tree.entry(path)?.type === 'file' ? tree.read(path) : undefined,
+  );
+  const { name, version } = local.metadata;
+  return { name, version, build: async () => withValuesFiles(await local.complete(), valuesFiles) };
+}
+
+/** Naming only the chart's own values.yaml is the same as naming none. */
+export function valuesFilesOf({ valuesFiles = [] }: ChartSpec): string[] {
+  return valuesFiles.length === 1 && posix.normalize(valuesFiles[0] ?? '') === 'values.yaml'
+    ? []
+    : valuesFiles;
+}
+
+async function readValuesFiles(spec: ChartSpec, read: (path: string) => Promise<Buffer | undefined>) {
+  const files: Array<{ path: string; values: Values }> = [];
+  for (const path of valuesFilesOf(spec)) {
+    const content = await read(clamp(path));
+    if (content) files.push({ path, values: parseValues(content, path) });
+    else if (!spec.ignoreMissingValuesFiles) {
+      throw new Failure('ValuesFilesError', `there is no values file ${JSON.stringify(path)}`, {
+        fix: "Give its path from the source's root (in a packaged chart, from the chart's), or set ignoreMissingValuesFiles",
+      });
+    }
+  }
+  return files;
+}
+
+function withValuesFiles(chart: Chart, files: ReadonlyArray<{ path: string; values: Values }>): BuiltChart {
+  if (files.length === 0) return { chart, valuesFiles: [] };
+  const merged = files.map(({ values }) => values).reduce(mergeValues);
+  return {
+    chart: withFile(chart, 'values.yaml', stringifyYaml(merged)),
+    valuesFiles: files.map(({ path }) => path),
+  };
+}
+
+interface LocalChart {
+  metadata: Chart['metadata'];
+  /** With the dependencies that its charts folder lacks. */
+  complete(): Promise<Chart>;
+}
+
+class LocalCharts {
+  readonly #tree: FileTree;
+  readonly #repositoryAt: RepositoryAt;
+  readonly #reader: ChartReader;
+
+  constructor(tree: FileTree, repositoryAt: RepositoryAt, reader: ChartReader) {
+    this.#tree = tree;
+    this.#repositoryAt = repositoryAt;
+    this.#reader = reader;
+  }
+
+  async plan(path: string, depth = 0): Promise<LocalChart> {
+    const type = this.#tree.entry(path)?.type;
+    if (!type) {
+      throw new Failure(
+        'InvalidChartReference',
+        `there is no chart at ${JSON.stringify(path)} in the source`,
+        {
+          fix: "Correct the path, and check that the source's ignore rules keep it",
+        },
+      );
+    }
+    if (type === 'file') {
+      const packaged = await this.#reader.archive(await this.#tree.read(path), depth);
+      return { metadata: packaged.metadata, complete: async () => packaged };
+    }
+    const chart = await this.#reader.folder(this.#tree, path, await this.#helmIgnore(path), depth);
+    const fetches: Array<() => Promise<Chart>> = [];
+    for (const dependency of missingDependencies(chart)) {
+      const fetch = await asDependency(dependency, () => this.#dependency(dependency, path, depth + 1));
+      fetches.push(() => asDependency(dependency, fetch));
+    }
+    const complete = async () => {
+      const subcharts = [...chart.subcharts];
+      for (const fetch of fetches) subcharts.push(await fetch());
+      return { ...chart, subcharts };
+    };
+    return { metadata: chart.metadata, complete };
+  }
+
+  async #dependency(dependency: ChartDependency, from: string, depth: number): Promise<() => Promise<Chart>> {
+    const { name, version, repository } = dependency;
+    if (/^(?:https?|oci):\/\//.test(repository)) {
+      return async () => {
+        const remote = await (await this.#repositoryAt(repository)).find(name, version);
+        return this.#reader.archive(await remote.download(), depth);
+      };
+    }
+    if (repository && !repository.startsWith('file://'))
+      throw unsupported(`the repository ${JSON.stringify(repository)}`, 'Write its URL in Chart.yaml');
+    const relative = repository ? repository.slice('file://'.length) : `charts/${name}`;
+    const local = await this.plan(clamp(posix.join(from, relative)), depth);
+    if (satisfies(local.metadata, dependency)) return local.complete;
+    const found = `${local.metadata.name} ${local.metadata.version}`;
+    throw new Failure('DependencyBuildError', `${relative} holds ${found}, not ${name} ${version}`, {
+      fix: 'Correct the dependency in Chart.yaml, and in Chart.lock if there is one',
+    });
+  }
+
+  async #helmIgnore(folder: string): Promise<(path: string) => boolean> {
+    const file = joinPath(folder, '.helmignore');
+    const rules = ignore({ ignorecase: false, allowRelativePaths: true }).add('/templates/.?*');
+    if (this.#tree.entry(file)?.type === 'file') rules.add((await this.#tree.read(file)).toString());
+    return (path) => rules.ignores(folder ? path.slice(folder.length + 1) : path);
+  }
+}
+
+async function asDependency<T>({ name }: ChartDependency, step: () => Promise<T>): Promise<T> {
+  try {
+    return await step();
+  } catch (error) {
+    const failure = asFailure(error, 'DependencyBuildError');
+    throw failure.within(
+      `the dependency ${name}`,
+      failure.terminal ? failure.reason : 'DependencyBuildError',
+    );
+  }
+}
+
+/** Each at the version that the lock file pins, unless Chart.yaml has moved on. Aliases of one chart need it once. */
+function missingDependencies(chart: Chart): ChartDependency[] {
+  const locked = lockedDependencies(chart);
+  const missing = chart.metadata.dependencies
+    .filter((dependency) => !chart.subcharts.some(({ metadata }) => metadata.name === dependency.name))
+    .map((dependency) => ({
+      ...dependency,
+      version: (locked.find((pin) => satisfies(pin, dependency)) ?? dependency).version,
+    }));
+  return [...new Map(missing.map((entry) => [`${entry.name} ${entry.version}`, entry])).values()];
+}

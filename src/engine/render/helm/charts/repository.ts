@@ -1,0 +1,191 @@
+import type { HelmRepository } from '../../../../api/helm-repository.ts';
+import { Failure, unsupported } from '../../../../base/failure.ts';
+import { basicAuth, type HttpRequest, request, requestOk } from '../../../../clients/http/client.ts';
+import { statusFailure } from '../../../../clients/http/response.ts';
+import { parseRepository } from '../../../../clients/oci/name.ts';
+import { parseDuration } from '../../../../dialects/duration.ts';
+import { parseTagVersion } from '../../../../dialects/semver.ts';
+import { digestOf } from '../../../artifacts/download.ts';
+import { connectionFrom } from '../../../credentials/connection.ts';
+import { openRepository, type RegistryContext } from '../../../credentials/registry.ts';
+import {
+  type ChartVersion,
+  chooseVersion,
+  condenseIndex,
+  MOST_INDEX_BYTES,
+  versionsOf,
+} from './chart-index.ts';
+
+const MOST_ARCHIVE_BYTES = 32 * 1024 * 1024;
+const CHART_LAYERS = ['application/vnd.cncf.helm.chart.content.v1.tar+gzip', 'application/tar+gzip'];
+
+/** A dependency that no HelmRepository describes has only a URL. */
+export type RepositorySpec = Pick<HelmRepository['spec'], 'url'> & Partial<HelmRepository['spec']>;
+
+export interface RemoteChart {
+  version: string;
+  download(): Promise<Buffer>;
+}
+
+export interface ChartRepository {
+  /** The chart's best version for a range. */
+  find(chart: string, range: string): Promise<RemoteChart>;
+}
+
+/** `versionsInIndex` is for a caller that holds the index already. */
+export function openChartRepository(
+  spec: RepositorySpec,
+  context: RegistryContext,
+  versionsInIndex?: (chart: string) => Promise<ChartVersion[]>,
+): ChartRepository {
+  if (spec.url.startsWith('oci://')) return registryRepository(spec, context);
+  let index: Promise<Buffer> | undefined;
+  const fetchVersions = async (chart: string) => {
+    index ??= fetchIndex(spec, context).then(({ body }) => condenseIndex(body));
+    return versionsOf(await index, chart);
+  };
+  return {
+    async find(chart, range) {
+      const entry = await choose(await (versionsInIndex ?? fetchVersions)(chart), chart, range, spec);
+      return { version: entry.version, download: () => downloadListed(entry, spec, context) };
+    },
+  };
+}
+
+/** The URL without the credentials that may be in it, and with one spelling of its end. */
+export function plainUrl(url: string): string {
+  return url.replace(/(?<=:\/\/)[^/]*@/, '').replace(/\/+$/, '');
+}
+
+async function choose(versions: ChartVersion[], chart: string, range: string, { url }: RepositorySpec) {
+  const entry = await chooseVersion(versions, range);
+  if (entry) return entry;
+  const [problem, fix] =
+    versions.length === 0
+      ? [`no chart named ${JSON.stringify(chart)}`, "Correct the chart's name"]
+      : [
+          `no version of ${chart} in ${JSON.stringify(range)}`,
+          'Publish one, or change the range of versions',
+        ];
+  throw new Failure('InvalidChartReference', `${plainUrl(url)} has ${problem}`, { fix });
+}
+
+/** With the `etag` of an earlier answer, the status may be 304. */
+export async function fetchIndex(spec: RepositorySpec, context: RegistryContext, etag?: string) {
+  const response = await request({
+    ...(await requestFor('index.yaml', spec, context)),
+    headers: etag ? { 'if-none-match': etag } : undefined,
+    maxBytes: MOST_INDEX_BYTES,
+  });
+  if (response.ok || (etag && response.status === 304)) return response;
+  throw statusFailure(response);
+}
+
+async function downloadListed(entry: ChartVersion, spec: RepositorySpec, context: RegistryContext) {
+  const [url = ''] = entry.urls;
+  if (url.startsWith('oci://')) return downloadListedImage(url, entry, spec, context);
+  const { body, label } = await requestOk({
+    ...(await requestFor(url, spec, context)),
+    maxBytes: MOST_ARCHIVE_BYTES,
+  });
+  const [, listed] = /^(?:sha256:)?([\da-f]{64})$/.exec(entry.digest ?? '') ?? [];
+  if (!listed || (await digestOf(body)) === `sha256:${listed}`) return body;
+  throw new Failure('DigestMismatch', `${label} does not match its digest in the index`, {
+    fix: "Write the repository's index again, and check any mirror or proxy on the way",
+  });
+}
+
+/** An index may point into a registry, for which the repository's password was not meant. */
+async function downloadListedImage(
+  url: string,
+  entry: ChartVersion,
+  spec: RepositorySpec,
+  context: RegistryContext,
+) {
+  const [, folder = '', chart = '', tag] = /^(.*)\/([^/:]+)(?::([^/]+))?$/.exec(url) ?? [];
+  const { timeout, passCredentials, secretRef } = spec;
+  const registry = registryRepository(
+    { url: folder, timeout, ...(passCredentials && { secretRef }) },
+    context,
+  );
+  return (await registry.find(chart, tag?.replaceAll('_', '+') ?? entry.version)).download();
+}
+
+/** For a repository that is no registry. */
+export function refuseProvider({ provider = 'generic' }: RepositorySpec): void {
+  if (provider !== 'generic') throw unsupported('spec.provider without spec.type: oci');
+}
+
+async function requestFor(
+  address: string,
+  spec: RepositorySpec,
+  context: RegistryContext,
+): Promise<HttpRequest> {
+  refuseProvider(spec);
+  const url = resolve(address, spec.url);
+  const secret = spec.secretRef && (await context.secret(spec.secretRef.name));
+  const [username, password] = [secret?.username?.toString(), secret?.password?.toString()];
+  if (!username !== !password) {
+    throw new Failure(
+      'AuthenticationFailed',
+      'the Secret of secretRef has only one of username and password',
+      {
+        fix: 'Give it both',
+      },
+    );
+  }
+  // Flux still reads certificates from secretRef where there is no certSecretRef.
+  const legacyCert = secret?.caFile || secret?.certFile ? secret : undefined;
+  const cert = spec.certSecretRef ? await context.secret(spec.certSecretRef.name) : legacyCert;
+  const trusted = spec.passCredentials || url.origin === new URL(spec.url).origin;
+  return {
+    url: context.mirrors.rewrite(url.href),
+    credentials:
+      trusted && username && password ? { authorization: basicAuth(username, password) } : undefined,
+    connection: connectionFrom({ cert }),
+    timeoutMs: timeoutOf(spec),
+    signal: context.signal,
+  };
+}
+
+/** As Helm: the repository's URL is a folder, and its query goes with whatever is relative to it. */
+function resolve(address: string, repositoryUrl: string): URL {
+  if (!address || !URL.canParse(address, repositoryUrl)) {
+    throw new Failure('URLInvalid', `${JSON.stringify(address)} in ${plainUrl(repositoryUrl)} is not a URL`, {
+      fix: "Correct the repository's URL, or its index",
+    });
+  }
+  if (URL.canParse(address)) return new URL(address);
+  const base = new URL(repositoryUrl);
+  base.pathname = base.pathname.replace(/\/*$/, '/');
+  const url = new URL(address, base);
+  if (url.origin === base.origin) url.search ||= base.search;
+  return url;
+}
+
+function registryRepository(spec: RepositorySpec, context: RegistryContext): ChartRepository {
+  const { signal } = context;
+  return {
+    async find(chart, range) {
+      const image = parseRepository(`${plainUrl(spec.url).slice('oci://'.length)}/${chart}`);
+      const repository = await openRepository(image, spec, context, timeoutOf(spec));
+      // A tag can't hold a plus, so Helm pushes build metadata after an underscore.
+      const tags = parseTagVersion(range) ? [range] : await repository.tags(signal);
+      const versions = tags.map((tag) => ({ version: tag.replaceAll('_', '+'), urls: [] }));
+      const { version } = await choose(versions, chart, range, spec);
+      const download = async () => {
+        const { layers } = await repository.manifest(version.replaceAll('+', '_'), signal);
+        const layer = layers.find(({ mediaType }) => CHART_LAYERS.includes(mediaType));
+        if (layer) return repository.blob(layer, signal, MOST_ARCHIVE_BYTES);
+        throw new Failure('ChartPullError', `${image.name}:${version} is not a chart`, {
+          fix: 'Push it with helm push',
+        });
+      };
+      return { version, download };
+    },
+  };
+}
+
+function timeoutOf({ timeout = '60s' }: RepositorySpec): number {
+  return parseDuration(timeout);
+}

@@ -1,0 +1,38 @@
+/**
+ * Helm downloads megabytes of OpenAPI on each run, and spends most of its time parsing them, only to learn
+ * that the API server validates fields itself. It gets the part that says so. Validation is as strict as before.
+ */
+import { isRecord, valueAt } from '../../../../base/json.ts';
+import { Lru } from '../../../../base/lru.ts';
+import { readJson } from '../../../../clients/kube/response.ts';
+import type { Target } from '../../../credentials/cluster.ts';
+
+const KIND = 'x-kubernetes-group-version-kind';
+const documents = new Lru<string, string>(4 * 1024 * 1024, ({ length }) => length);
+
+/** With a hash in its URL, a document never changes. */
+export function isOpenApiDocument(path: string): boolean {
+  return /^\/openapi\/v3\/[^?]+\?(?:.*&)?hash=\w/.test(path);
+}
+
+export async function patchParameters(
+  path: string,
+  { kube, connection }: Pick<Target, 'kube' | 'connection'>,
+) {
+  const key = `${connection} ${path}`;
+  const known = documents.get(key);
+  if (known) return known;
+  // Without the hash, since one that has just gone out of date would be answered with a redirect.
+  const document = await readJson(
+    await kube.send({ method: 'GET', path: path.replace(/\?.*/, ''), repeatable: true }),
+  );
+  const paths = valueAt(document, 'paths');
+  const patches = Object.entries(isRecord(paths) ? paths : {}).flatMap(([url, operations]) => {
+    const patch = valueAt(operations, 'patch');
+    const parameters = valueAt(patch, 'parameters');
+    return patch ? [[url, { patch: { [KIND]: valueAt(patch, KIND), parameters } }]] : [];
+  });
+  const components = { parameters: valueAt(document, 'components', 'parameters') };
+  const trimmed = { openapi: valueAt(document, 'openapi'), paths: Object.fromEntries(patches), components };
+  return documents.set(key, JSON.stringify(trimmed));
+}

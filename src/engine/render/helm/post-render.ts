@@ -1,0 +1,46 @@
+import { releaseLabels } from '../../../api/generated-chart.ts';
+import type { HelmRelease } from '../../../api/helm-release.ts';
+import { asFailure } from '../../../base/failure.ts';
+import type { KubeObject } from '../../../base/objects.ts';
+import { fileOf, Snapshot } from '../../artifacts/snapshot.ts';
+import { Builder } from '../kustomize/build.ts';
+import { addCommonMetadata } from '../kustomize/objects.ts';
+import { jsonContent } from '../kustomize/stage.ts';
+import { isHook } from './manifest.ts';
+
+/** It keeps nothing: the objects hold secret values, and Helm renders only when something has changed. */
+const builder = new Builder({ cacheBytes: 0 });
+
+type Release = Pick<HelmRelease, 'metadata' | 'spec'>;
+
+/** The post-renderers in order, then `commonMetadata`, then the owner labels. */
+export async function postRender(
+  objects: KubeObject[],
+  release: Release,
+  signal: AbortSignal,
+): Promise<KubeObject[]> {
+  const { postRenderStrategy = 'combined' } = release.spec;
+  const render = (group: KubeObject[]) => renderGroup(group, release, signal);
+  if (postRenderStrategy === 'combined') return render(objects);
+  const hooks = objects.filter(isHook);
+  const others = await render(objects.filter((object) => !isHook(object)));
+  return [...(postRenderStrategy === 'separate' ? await render(hooks) : hooks), ...others];
+}
+
+async function renderGroup(group: KubeObject[], { metadata, spec }: Release, signal: AbortSignal) {
+  let objects = group;
+  for (const [index, { kustomize }] of (spec.postRenderers ?? []).entries()) {
+    if (!kustomize || objects.length === 0) continue;
+    const tree = new Snapshot();
+    tree.addFile('helm-output.yaml', fileOf(await jsonContent(objects).read()));
+    const request = { tree, spec: kustomize, namespace: metadata.namespace };
+    ({ objects } = await builder.build(request, signal).catch((error: unknown) => {
+      throw asFailure(error, 'BuildFailed').within(`spec.postRenderers[${index}]`);
+    }));
+  }
+  for (const object of objects) {
+    addCommonMetadata(object, spec.commonMetadata);
+    addCommonMetadata(object, { labels: releaseLabels(metadata) });
+  }
+  return objects;
+}

@@ -1,0 +1,68 @@
+import { releaseLabels } from '../../../api/generated-chart.ts';
+import type { HelmRelease } from '../../../api/helm-release.ts';
+import { asFailure } from '../../../base/failure.ts';
+import type { KubeObject } from '../../../base/objects.ts';
+import { addCommonMetadata } from '../kustomize/objects.ts';
+import type { Chart } from './charts/chart.ts';
+import { crdPolicy, crdsOf } from './crds.ts';
+import { FILE_ANNOTATION } from './driver/plain-output.ts';
+import { helmTemplate } from './driver/run-helm.ts';
+import { isHook, withHelmMetadata } from './manifest.ts';
+import { releasePlace } from './place.ts';
+import { postRender } from './post-render.ts';
+import { checkSchemas } from './schema.ts';
+import { composeValues, type ValuesSource } from './values/compose.ts';
+
+export interface RenderRequest {
+  release: HelmRelease;
+  chart: Chart;
+  values: ValuesSource;
+  /** What `.Capabilities` holds. Default: Helm's own. */
+  cluster?: { kubeVersion: string; apiVersions: readonly string[] };
+  /** Renders as an upgrade, for `.Release.IsUpgrade`. */
+  upgrade?: boolean;
+}
+
+export interface RenderedRelease {
+  /** As Helm applies them, but a namespaced object that names no namespace is still without the release's. */
+  objects: KubeObject[];
+  hooks: KubeObject[];
+  /** From the crds folders, unless the policy is Skip. */
+  crds: KubeObject[];
+}
+
+/** Renders a HelmRelease as the controller would, with no cluster: a template's `lookup` finds nothing. */
+export async function renderRelease(request: RenderRequest, signal: AbortSignal): Promise<RenderedRelease> {
+  const { release, chart, cluster } = request;
+  const deployment = request.upgrade ? 'upgrade' : 'install';
+  const place = releasePlace(release);
+  const values = await composeValues(release.spec, request.values);
+  const validates = !release.spec[deployment]?.disableSchemaValidation;
+  if (validates) checkSchemas(chart);
+  const flags = [
+    ...(validates ? [] : ['--skip-schema-validation']),
+    ...(request.upgrade ? ['--is-upgrade'] : []),
+    ...(cluster
+      ? [`--kube-version=${cluster.kubeVersion}`, `--api-versions=${cluster.apiVersions.join(',')}`]
+      : []),
+  ];
+  const command = { operands: [place.name], namespace: place.namespace, flags, signal };
+  const rendered = await helmTemplate(command, { chart, values })
+    .then((objects) => postRender(objects, release, signal))
+    .catch((error: unknown) => {
+      throw asFailure(error, 'BuildFailed');
+    });
+  for (const object of rendered) dropFileName(object);
+  const crds = crdPolicy(release.spec, deployment) === 'Skip' ? [] : await crdsOf(chart, values);
+  for (const crd of crds) addCommonMetadata(crd, { labels: releaseLabels(release.metadata) });
+  return {
+    objects: rendered.filter((object) => !isHook(object)).map((object) => withHelmMetadata(object, place)),
+    hooks: rendered.filter(isHook),
+    crds,
+  };
+}
+
+function dropFileName({ metadata }: KubeObject): void {
+  delete metadata.annotations?.[FILE_ANNOTATION];
+  if (Object.keys(metadata.annotations ?? {}).length === 0) delete metadata.annotations;
+}

@@ -1,0 +1,56 @@
+/** Helm loads whatever a chart's values.schema.json refers to, from its disk or the network. */
+import { Failure } from '../../../base/failure.ts';
+import { isRecord } from '../../../base/json.ts';
+import { requireFewValues } from '../../../base/json-size.ts';
+import { shorten } from '../../../base/text.ts';
+import type { Chart } from './charts/chart.ts';
+
+const REFERENCES = new Set(['$ref', '$dynamicRef', '$recursiveRef', '$schema']);
+/** Helm has these built in. */
+const DIALECT = /^https?:\/\/json-schema\.org\/(?:draft-0[467]\/|draft\/(?:2019-09|2020-12)\/)?schema(?:#|$)/;
+/** Go sends any such address to the proxy, and Helm runs with one that doesn't exist. */
+const UNREACHABLE = /^https?:\/\/(?:[a-z\d-]+\.)+[a-z]{2,}\//;
+
+export function checkSchemas(chart: Chart): void {
+  const file = chart.files.get('values.schema.json');
+  const name = `values.schema.json of the chart ${chart.metadata.name}`;
+  if (file) requireFewValues(file.content, name, 'Refer to shared parts with $ref');
+  const problem = file && problemIn(file.content.toString().replace(/^\uFEFF/, ''));
+  if (problem) {
+    throw new Failure('InvalidChart', `${name} ${problem}`, {
+      fix: 'Put the whole schema in that file, or set disableSchemaValidation under spec.install and spec.upgrade',
+      terminal: true,
+    });
+  }
+  for (const subchart of chart.subcharts) checkSchemas(subchart);
+}
+
+function problemIn(text: string): string | undefined {
+  let schema: unknown;
+  try {
+    schema = JSON.parse(text);
+  } catch {
+    return 'is not JSON';
+  }
+  const references: string[] = [];
+  const bundled = new Set<string>();
+  // The list grows as it is read.
+  const nodes = [schema];
+  for (const node of nodes) {
+    if (!isRecord(node) && !Array.isArray(node)) continue;
+    for (const [key, value] of Object.entries(node)) {
+      if (typeof value !== 'string') nodes.push(value);
+      else if (REFERENCES.has(key)) references.push(value);
+      else if (key === '$id' && UNREACHABLE.test(value)) bundled.add(documentOf(value));
+    }
+  }
+  const outside = references.find(
+    (reference) =>
+      !/^(?:#|urn:|$)/.test(reference) && !DIALECT.test(reference) && !bundled.has(documentOf(reference)),
+  );
+  return outside && `refers to ${JSON.stringify(shorten(outside, 200))}, outside itself`;
+}
+
+function documentOf(reference: string): string {
+  return reference.replace(/#.*/s, '');
+}

@@ -1,0 +1,91 @@
+import type { HelmRelease, ValuesRef } from '../../../../api/helm-release.ts';
+import { pacer } from '../../../../base/concurrency.ts';
+import { asFailure, Failure } from '../../../../base/failure.ts';
+import { isRecord, stringifyJson } from '../../../../base/json.ts';
+import { MAX_WEIGHT, weightOf } from '../../../../dialects/yaml-size.ts';
+import type { RunContext } from '../../../../runtime/context.ts';
+import { mergeValues, parseValues, type Values } from './merge.ts';
+import { setValue } from './set.ts';
+
+/** Where `valuesFrom` is read, and who is told of the secrets in it. */
+export type ValuesSource = Pick<RunContext, 'sharedData' | 'conceal'>;
+
+/** `valuesFrom` in order, then `values`. */
+export async function composeValues(
+  spec: Pick<HelmRelease['spec'], 'values' | 'valuesFrom'>,
+  source: ValuesSource,
+): Promise<Values> {
+  const inline = asHelmReads(spec.values ?? {});
+  let values: Values = {};
+  let weight = 0;
+  const pace = pacer();
+  for (const ref of spec.valuesFrom ?? []) {
+    await pace();
+    const content = await contentOf(ref, source);
+    if (!content) continue;
+    try {
+      const own = valuesIn(ref, content, {});
+      weight += weightOf(stringifyJson(own));
+      if (weight > MAX_WEIGHT) throw tooManyValues();
+      if (ref.kind === 'Secret') source.conceal(...textsIn(own));
+      // Flux's own steps. The path wins over `values` wherever the merge shares a map or a list with them.
+      values = ref.targetPath
+        ? valuesIn(ref, content, mergeValues(values, inline))
+        : mergeValues(values, own);
+    } catch (error) {
+      const failure = asFailure(error, 'ValuesError');
+      throw failure.within(`${ref.kind} ${ref.name}`, failure.terminal ? failure.reason : 'ValuesError');
+    }
+  }
+  return asHelmReads(mergeValues(values, inline));
+}
+
+/** Keeps the secrets in `valuesFrom` out of messages, as far as each entry can still be read. */
+export async function concealValues(
+  { valuesFrom = [] }: Pick<HelmRelease['spec'], 'valuesFrom'>,
+  source: ValuesSource,
+): Promise<void> {
+  for (const ref of valuesFrom) await composeValues({ valuesFrom: [ref] }, source).catch(() => {});
+}
+
+function tooManyValues(): Failure {
+  return new Failure(
+    'LimitExceeded',
+    `with it, spec.valuesFrom gives more than ${MAX_WEIGHT / 2 ** 20} MiB of values`,
+    {
+      fix: 'Keep large data out of the values; a release must fit in one Secret',
+    },
+  );
+}
+
+function valuesIn({ targetPath, literal, valuesKey }: ValuesRef, content: Buffer, into: Values): Values {
+  if (!targetPath) return parseValues(content, valuesKey ?? 'values.yaml');
+  setValue(into, targetPath, content.toString(), literal);
+  return into;
+}
+
+async function contentOf(ref: ValuesRef, source: ValuesSource): Promise<Buffer | undefined> {
+  const { kind, name, valuesKey = 'values.yaml', optional } = ref;
+  const data = await source.sharedData(kind, name);
+  const content = data && Object.hasOwn(data, valuesKey) ? data[valuesKey] : undefined;
+  if (content || optional) return content;
+  throw new Failure(
+    'ValuesError',
+    `the ${kind} ${name} ${data ? `has no key ${valuesKey}` : "doesn't exist"}`,
+    {
+      fix: `${data ? 'Add it' : 'Create it'}, or correct spec.valuesFrom, or mark the entry optional`,
+    },
+  );
+}
+
+/** A copy in which every number is a double. */
+function asHelmReads(values: Values): Values {
+  return JSON.parse(stringifyJson(values)) as Values;
+}
+
+/** An error may quote a value whole, or one line of it. */
+function textsIn(value: unknown): string[] {
+  if (Array.isArray(value)) return value.flatMap(textsIn);
+  if (isRecord(value)) return Object.values(value).flatMap(textsIn);
+  return [...new Set([String(value), ...String(value).split('\n')])];
+}

@@ -1,0 +1,39 @@
+import { Failure } from '../../../../base/failure.ts';
+import { isRecord, valueAt } from '../../../../base/json.ts';
+import { parseYamlDocuments } from '../../../../dialects/yaml.ts';
+
+export type Values = Record<string, unknown>;
+
+/** Helm's merge: maps join, and anything else is replaced. A map that only one side has is shared, not copied. */
+export function mergeValues(base: Values, over: Values): Values {
+  const merged = new Map(Object.entries(base));
+  for (const [key, value] of Object.entries(over)) {
+    const under = merged.get(key);
+    merged.set(key, isRecord(under) && isRecord(value) ? mergeValues(under, value) : value);
+  }
+  return Object.fromEntries(merged);
+}
+
+/** `mergeValues` in place, for maps that nothing else holds: a copy for each of many documents takes minutes. */
+export function absorb(base: Values, over: Values): Values {
+  for (const [key, value] of Object.entries(over)) {
+    const under = valueAt(base, key);
+    setOwn(base, key, isRecord(under) && isRecord(value) ? absorb(under, value) : value);
+  }
+  return base;
+}
+
+/** Plain assignment would take the key __proto__ for the prototype. */
+export function setOwn(map: Values, key: string, value: unknown): Values {
+  return Object.defineProperty(map, key, { value, enumerable: true, writable: true, configurable: true });
+}
+
+/** A values file. Its documents are merged in order, as Helm does. */
+export function parseValues(content: Uint8Array, fileName: string): Values {
+  return parseYamlDocuments(content, fileName).reduce<Values>((values, document) => {
+    if (isRecord(document)) return absorb(values, document);
+    throw new Failure('InvalidYaml', `${fileName} holds something other than a map of values`, {
+      fix: 'Write it as YAML with keys and values',
+    });
+  }, {});
+}

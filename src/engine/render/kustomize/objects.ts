@@ -1,0 +1,37 @@
+import { isRecord, valueAt } from '../../../base/json.ts';
+import { type KubeObject, labelOf, refOf } from '../../../base/objects.ts';
+import { BuildFault } from './faults.ts';
+import type { BuildSpec } from './spec.ts';
+
+/** kustomize indents every string, so a line of three dashes only ever parts two objects. */
+export function splitDocuments(output: string): string[] {
+  return output === '' ? [] : output.split(/(?<=\n)---\n/);
+}
+
+const IDENTITY = [['apiVersion'], ['kind'], ['metadata', 'name']];
+
+export function asKubeObject(value: unknown): KubeObject {
+  const [apiVersion, kind, name] = IDENTITY.map((path) => valueAt(value, ...path));
+  const lacking = IDENTITY.find((_, index) => {
+    const part = [apiVersion, kind, name][index];
+    return typeof part !== 'string' || part === '';
+  });
+  const namespace = valueAt(value, 'metadata', 'namespace') ?? '';
+  if (isRecord(value) && !lacking && typeof namespace === 'string') return value as KubeObject;
+  const label = [kind, name].filter((part) => typeof part === 'string' && part).join('/') || 'an object';
+  const field = lacking?.join('.') ?? 'metadata.namespace';
+  throw new BuildFault(`${field} of ${label} is missing or is not a string`, undefined, {
+    fix: `Set ${field}, in quotes if it looks like a number or a boolean`,
+  });
+}
+
+export function nameOfObject(object: KubeObject): string {
+  return labelOf(refOf(object));
+}
+
+export function addCommonMetadata({ metadata }: KubeObject, common: BuildSpec['commonMetadata']): void {
+  for (const field of ['labels', 'annotations'] as const) {
+    const added = common?.[field] ?? {};
+    if (Object.keys(added).length > 0) metadata[field] = { ...metadata[field], ...added };
+  }
+}

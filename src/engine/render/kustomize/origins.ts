@@ -1,0 +1,55 @@
+import { posix } from 'node:path';
+import type { KubeObject } from '../../../base/objects.ts';
+import type { Location } from './location.ts';
+import { Stage } from './stage.ts';
+
+const ORIGIN = 'config.kubernetes.io/origin';
+const TRANSFORMATIONS = 'alpha.config.kubernetes.io/transformations';
+
+/** A line of either annotation that names a staged file. */
+const STAGED_PATH =
+  /^(?<indent>[ -]*)(?<field>path|configuredIn): (?:\.\.\/(?<folder>fairlead-d\d+)\/)?(?:(?<file>fairlead-f\d+)|kustomization\.yaml)$/gm;
+
+type Parts = Partial<Record<string, string>>;
+
+function originOf({ folder = Stage.root, file }: Parts, stage: Stage): Location | string | undefined {
+  if (file) return stage.files.get(file)?.origin;
+  const kustomization = stage.folders.get(folder);
+  if (!kustomization) return undefined;
+  const { source, folder: location } = kustomization;
+  return source?.location ?? { ...location, path: posix.join(location.path, 'kustomization.yaml') };
+}
+
+/** Makes the annotations of `buildMetadata` name the source's files instead of their staged copies. */
+export function unstageAnnotations({ metadata: { annotations } }: KubeObject, stage: Stage): void {
+  if (!annotations) return;
+  const root = `/${stage.folders.get(Stage.root)?.folder.path}`;
+  for (const name of [ORIGIN, TRANSFORMATIONS]) {
+    const text = annotations[name];
+    if (typeof text !== 'string') continue;
+    annotations[name] = text.replace(
+      STAGED_PATH,
+      (line, indent: string, field: string, folder?: string, file?: string) => {
+        const origin = originOf({ folder, file }, stage);
+        if (origin === undefined) return line;
+        if (typeof origin === 'string') return `${indent}${field}: ${origin}`;
+        const { path, repository } = origin;
+        if (!repository) return `${indent}${field}: ${posix.relative(root, `/${path}`)}`;
+        const more = [`repo: ${repository.url}`, ...(repository.ref ? [`ref: ${repository.ref}`] : [])];
+        return [`${indent}${field}: ${path}`, ...more].join(`\n${' '.repeat(indent.length)}`);
+      },
+    );
+  }
+}
+
+/** The file in the build's own source that declares or generates the object. */
+export function sourceFileOf({ metadata }: KubeObject, stage: Stage): string | undefined {
+  const [match] = String(metadata.annotations?.[ORIGIN]).matchAll(STAGED_PATH);
+  const origin = match?.groups && originOf(match.groups, stage);
+  return typeof origin === 'object' && !origin.repository ? origin.path : undefined;
+}
+
+export function dropOrigin({ metadata }: KubeObject): void {
+  delete metadata.annotations?.[ORIGIN];
+  if (Object.keys(metadata.annotations ?? {}).length === 0) delete metadata.annotations;
+}

@@ -1,0 +1,63 @@
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments, visit } from 'yaml';
+import { weightOf } from '../../../dialects/yaml-size.ts';
+
+/** This parser is slow and can't pause, so a fault in a heavier text is reported without its line. */
+const MAX_WEIGHT = 2 * 2 ** 20;
+
+export type FieldPath = readonly (string | number)[];
+
+/** Where the values of a YAML file are written. Slow to make, so it is for reporting only. */
+export class Positions {
+  readonly #lines = new LineCounter();
+  readonly #documents: readonly Document.Parsed[];
+
+  constructor(text: string) {
+    this.#documents = documentsOf(text, this.#lines).filter(
+      ({ contents }) => contents !== null && !(isScalar(contents) && contents.value === null),
+    );
+  }
+
+  /** The line of the field, or of the nearest parent that is written. Empty documents are not counted. */
+  lineOf(path: FieldPath, documentIndex = 0): number | undefined {
+    let node: unknown = this.#documents[documentIndex]?.contents;
+    let offset = startOf(node);
+    for (const key of path) {
+      const { label, value } = childOf(node, key);
+      offset = startOf(label) ?? offset;
+      node = value;
+    }
+    return offset === undefined ? undefined : this.#lines.linePos(offset).line;
+  }
+}
+
+/** Kubernetes lets the last of two equal keys win, and kustomize refuses them. */
+export function lineOfRepeatedKey(text: string): number | undefined {
+  const lines = new LineCounter();
+  let first = Infinity;
+  // The parser's own check compares each key with every other.
+  for (const document of documentsOf(text, lines)) {
+    visit(document, {
+      Map(_, { items }) {
+        const seen = new Set<unknown>();
+        const repeated = items.find(({ key }) => isScalar(key) && seen.size === seen.add(key.value).size);
+        first = Math.min(first, startOf(repeated?.key) ?? Infinity);
+      },
+    });
+  }
+  return first === Infinity ? undefined : lines.linePos(first).line;
+}
+
+function documentsOf(text: string, lineCounter: LineCounter): readonly Document.Parsed[] {
+  return weightOf(text) > MAX_WEIGHT ? [] : parseAllDocuments(text, { lineCounter, uniqueKeys: false });
+}
+
+function childOf(node: unknown, key: string | number): { label?: unknown; value?: unknown } {
+  if (isSeq(node) && typeof key === 'number') return { label: node.items[key], value: node.items[key] };
+  if (!isMap(node)) return {};
+  const pair = node.items.findLast((item) => isScalar(item.key) && String(item.key.value) === String(key));
+  return { label: pair?.key, value: pair?.value };
+}
+
+function startOf(node: unknown): number | undefined {
+  return isNode(node) ? node.range?.[0] : undefined;
+}

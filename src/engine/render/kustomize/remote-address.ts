@@ -1,0 +1,68 @@
+import { unsupported } from '../../../base/failure.ts';
+import type { FileTree } from '../../../base/file-tree.ts';
+import { confine } from '../../../base/paths.ts';
+import { BuildFault } from './faults.ts';
+
+export interface RepositoryAddress {
+  url: string;
+  /** A branch, tag or commit; the default branch if absent. */
+  ref: string | undefined;
+  path: string;
+}
+
+/** How a build gets what lies outside its source. `undefined` leaves the remote out of the build. */
+export interface Remotes {
+  repository(address: RepositoryAddress, signal: AbortSignal): Promise<FileTree | undefined>;
+  file(url: string, signal: AbortSignal): Promise<Buffer | undefined>;
+}
+
+export function isHttpUrl(reference: string): boolean {
+  return /^https?:/i.test(reference);
+}
+
+/** Whether kustomize would fetch this rather than read it. */
+export function isRemote(reference: string): boolean {
+  return /^(?:git::|https?:|(?:ssh|file):\/\/|github\.com[/:]|[a-z][a-z0-9-]*@[^/:]*[/:])/i.test(reference);
+}
+
+/** What an entry of `resources` names, as far as its spelling tells. */
+export function remoteKind(reference: string): 'file' | 'repository' | 'either' {
+  if (!isHttpUrl(reference)) return 'repository';
+  if (/\.(?:ya?ml|json)(?:$|[?#])/i.test(reference)) return 'file';
+  return /[^:]\/\/|\.git(?:$|[/?])|\/_git\/|[?&](?:ref|version)=/.test(reference) ? 'repository' : 'either';
+}
+
+const SERVER_AND_PATH =
+  /^((?:https?|ssh):\/\/[^/]+\/|(?:[a-z][a-z0-9-]*@[^/:]+|github\.com)[/:])(.+?)(?:\?(.*))?$/i;
+
+/** Where the repository ends and the folder begins. The first rule that fits decides. */
+const REPOSITORY_AND_FOLDER = [
+  /^(.*?_git\/[^/]+)(.*)$/,
+  /^(.+?)\/\/(.*)$/,
+  /^(.+?\.git)(\/.*|)$/,
+  /^([^/]+\/[^/]+)(.*)$/,
+];
+
+export function parseRepositoryAddress(reference: string): RepositoryAddress {
+  const address = reference.replace(/^git::/i, '');
+  if (/^file:/i.test(address)) throw unsupported('a file:// base', 'Use a relative path or an https:// URL');
+  const [, server = '', rest = '', query] = SERVER_AND_PATH.exec(address) ?? [];
+  const [, repository, folder = ''] =
+    REPOSITORY_AND_FOLDER.map((rule) => rule.exec(rest)).find(Boolean) ?? [];
+  if (!repository) {
+    throw new BuildFault('this is not the address of a repository', undefined, {
+      fix: 'Write it as https://host/owner/repository//folder?ref=v1.0.0',
+    });
+  }
+  const options = new URLSearchParams(query);
+  return {
+    url: server.replace(/^github\.com[/:]$/i, 'https://github.com/') + repository,
+    ref: options.get('ref') || options.get('version') || undefined,
+    path: confine(folder.replace(/^\/+/, '')),
+  };
+}
+
+/** Only a whole commit hash can never come to mean other files. */
+export function isPinned({ ref = '' }: RepositoryAddress): boolean {
+  return /^(?:[0-9a-f]{40}|[0-9a-f]{64})$/.test(ref);
+}

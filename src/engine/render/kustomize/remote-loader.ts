@@ -1,0 +1,71 @@
+import { Failure } from '../../../base/failure.ts';
+import { isRecord } from '../../../base/json.ts';
+import { readYamlDocuments } from '../../../dialects/yaml.ts';
+import { BuildFault } from './faults.ts';
+import { RecordingTree } from './inputs.ts';
+import { limits, overLimit } from './limits.ts';
+import type { Location } from './location.ts';
+import { isPinned, parseRepositoryAddress, type Remotes, remoteKind } from './remote-address.ts';
+
+/** The remotes of one build. Each is fetched once, so the build sees one version of it. */
+export class RemoteLoader {
+  /** Whether the build used a remote whose content may change. */
+  unpinned = false;
+  readonly #remotes: Remotes | undefined;
+  readonly #signal: AbortSignal;
+  readonly #files = new Map<string, Promise<Buffer | undefined>>();
+  readonly #trees = new Map<string, Promise<RecordingTree | undefined>>();
+
+  constructor(remotes: Remotes | undefined, signal: AbortSignal) {
+    this.#remotes = remotes;
+    this.#signal = signal;
+  }
+
+  async file(url: string): Promise<Buffer> {
+    this.unpinned = true;
+    return (
+      (await this.#once(this.#files, url, (remotes) => remotes.file(url, this.#signal))) ?? Buffer.alloc(0)
+    );
+  }
+
+  /** What an entry of `resources` holds, or `undefined` if it names a repository. */
+  async manifests(reference: string): Promise<Buffer | undefined> {
+    const kind = remoteKind(reference);
+    if (kind !== 'either') return kind === 'file' ? this.file(reference) : undefined;
+    try {
+      const bytes = await this.file(reference);
+      for await (const document of readYamlDocuments(bytes))
+        if (!isRecord(document) || !document.kind) return undefined;
+      return bytes;
+    } catch (error) {
+      // A repository's address answers with a web page or an error. Any real fault recurs when it is cloned.
+      if (error instanceof Failure && error.reason !== 'LimitExceeded') return undefined;
+      throw error;
+    }
+  }
+
+  async repository(reference: string): Promise<Location | undefined> {
+    const repository = parseRepositoryAddress(reference);
+    this.unpinned ||= !isPinned(repository);
+    const key = JSON.stringify([repository.url, repository.ref]);
+    const tree = await this.#once(this.#trees, key, async (remotes) => {
+      const fetched = await remotes.repository(repository, this.#signal);
+      return fetched && new RecordingTree(fetched);
+    });
+    return tree && { tree, path: repository.path, repository };
+  }
+
+  #once<T>(known: Map<string, Promise<T>>, key: string, fetch: (remotes: Remotes) => Promise<T>): Promise<T> {
+    if (!this.#remotes) {
+      throw new BuildFault('remote bases and files are turned off (--no-remote-bases)', undefined, {
+        fix: 'Copy the files into the repository, or give them a source and a Kustomization of their own',
+      });
+    }
+    if (!known.has(key) && this.#files.size + this.#trees.size >= limits.remotes) {
+      throw overLimit(`the build fetches more than ${limits.remotes} remotes`);
+    }
+    const result = known.get(key) ?? fetch(this.#remotes);
+    known.set(key, result);
+    return result;
+  }
+}

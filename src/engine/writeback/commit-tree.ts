@@ -1,0 +1,122 @@
+import { posix } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { pacer } from '../../base/concurrency.ts';
+import { Failure } from '../../base/failure.ts';
+import type { FileTree, TreeEntry } from '../../base/file-tree.ts';
+import { confine } from '../../base/paths.ts';
+import type { Clone, TreeItem } from '../../clients/git/clone.ts';
+import { type FileChange, objectId } from '../../clients/git/commit.ts';
+
+/** What a commit holds. It depends on the commit alone, so it can be cached. */
+export interface Listing {
+  items: ReadonlyMap<string, TreeItem>;
+  /** The names in each folder, leaving out symlinks and submodules. */
+  folders: ReadonlyMap<string, ReadonlySet<string>>;
+}
+
+export async function listCommit(clone: Clone, commit: string): Promise<Listing> {
+  const items = new Map<string, TreeItem>();
+  const folders = new Map<string, Set<string>>([['', new Set()]]);
+  const pace = pacer();
+  for (const item of await clone.listTree(commit)) {
+    items.set(item.path, item);
+    if (item.type === 'file') enter(folders, item.path);
+    await pace();
+  }
+  return { items, folders };
+}
+
+function enter(folders: Map<string, Set<string>>, path: string): void {
+  const slash = path.lastIndexOf('/');
+  const folder = path.slice(0, Math.max(slash, 0));
+  const names = folders.get(folder);
+  folders.set(folder, (names ?? new Set<string>()).add(path.slice(slash + 1)));
+  if (!names && folder !== '') enter(folders, folder);
+}
+
+/** A commit's files, read straight from the clone's objects, under the changes staged so far. */
+export class CommitTree implements FileTree {
+  readonly #clone: Clone;
+  readonly #listing: Listing;
+  readonly #staged = new Map<string, TreeItem & { content: Buffer }>();
+  readonly #stagedFolders = new Map<string, Set<string>>();
+  #reading: { ids: string[]; objects: Promise<Map<string, Buffer>> } | undefined;
+
+  constructor(clone: Clone, listing: Listing) {
+    this.#clone = clone;
+    this.#listing = listing;
+  }
+
+  entry(path: string): TreeEntry | undefined {
+    const item = this.#item(path);
+    if (item) return item.type === 'file' ? { type: 'file', digest: item.id, size: item.size } : undefined;
+    const [listed, staged] = [this.#listing.folders.get(path), this.#stagedFolders.get(path)];
+    if (!listed && !staged) return undefined;
+    return { type: 'directory', children: [...new Set([...(listed ?? []), ...(staged ?? [])])].sort() };
+  }
+
+  /** Reads that start in the same turn share one process. */
+  async read(path: string): Promise<Buffer> {
+    const item = this.#item(path);
+    if (item?.type !== 'file') throw refusal(path, 'is not a file in the repository');
+    const staged = this.#staged.get(path);
+    if (staged) return staged.content;
+    this.#reading ??= { ids: [], objects: nextTurn().then(() => this.#readPending()) };
+    this.#reading.ids.push(item.id);
+    return (await this.#reading.objects).get(item.id) ?? Buffer.alloc(0);
+  }
+
+  #readPending(): Promise<Map<string, Buffer>> {
+    const ids = this.#reading?.ids ?? [];
+    this.#reading = undefined;
+    return this.#clone.readObjects(ids);
+  }
+
+  /** The files that differ from this tree's, each with the mode it has. Throws for a path that can't be written. */
+  changesFor(files: ReadonlyMap<string, Buffer>): FileChange[] {
+    return [...files].flatMap(([path, content]) => {
+      this.#checkWritable(path, files);
+      const item = this.#item(path);
+      return item?.id === objectId('blob', content) ? [] : [{ path, content, mode: item?.mode ?? '100644' }];
+    });
+  }
+
+  stage(changes: readonly FileChange[]): void {
+    for (const change of changes) {
+      const { path, content } = change;
+      this.#staged.set(path, {
+        ...change,
+        type: 'file',
+        id: objectId('blob', content),
+        size: content.length,
+      });
+      enter(this.#stagedFolders, path);
+    }
+  }
+
+  #item(path: string): TreeItem | undefined {
+    return this.#staged.get(path) ?? this.#listing.items.get(path);
+  }
+
+  #checkWritable(path: string, alongside: ReadonlyMap<string, Buffer>): void {
+    checkPlainPath(path);
+    if (this.entry(path)?.type === 'directory') throw refusal(path, 'is a folder');
+    const type = this.#item(path)?.type ?? 'file';
+    if (type !== 'file') throw refusal(path, `is a ${type}`);
+    for (let folder = posix.dirname(path); folder !== '.'; folder = posix.dirname(folder)) {
+      const obstacle = alongside.has(folder) ? 'file' : this.#item(folder)?.type;
+      if (obstacle) throw refusal(path, `lies below ${folder}, which is a ${obstacle}`);
+    }
+  }
+}
+
+export function checkPlainPath(path: string): void {
+  // A name that isn't UTF-8 was garbled when it was listed, and writing to it would make a second file.
+  if (confine(path) !== path || path.includes('\uFFFD')) throw refusal(path, 'is not a plain UTF-8 path');
+}
+
+function refusal(path: string, why: string): Failure {
+  return new Failure('InvalidPath', `${JSON.stringify(path)} ${why}`, {
+    fix: 'Name a regular file by its own path; symlinks and submodules are not followed',
+  });
+}

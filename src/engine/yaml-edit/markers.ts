@@ -1,0 +1,196 @@
+import { describe, Failure } from '../../base/failure.ts';
+import { valueAt } from '../../base/json.ts';
+import { textOf } from './encoding.ts';
+import { isBlockScalar, obstacleTo, scalarValue } from './replace.ts';
+import {
+  type Comment,
+  identityOf,
+  type Leaf,
+  lineStart,
+  type ObjectIdentity,
+  readYaml,
+  type YamlFile,
+  type YamlPath,
+} from './yaml-file.ts';
+
+const KEYWORD = '$imagepolicy';
+const EXAMPLE = '# {"$imagepolicy": "namespace:policy:tag"}';
+const OPENS_AS_MARKER = /^#+\s*(?:\{\s*)?["']?\$imagepolicy["']?\s*:/;
+/** Of a file that can't be parsed, which may be huge. */
+const MOST_REPORTED = 10_000;
+const LONGEST_MARKER = 4096;
+const fields = ['tag', 'name', 'digest'] as const;
+
+/** What a marker asks for: a policy's whole `image`, or one part of it. */
+export interface Setter {
+  /** As written: `namespace:policy[:field]`. */
+  text: string;
+  namespace: string;
+  name: string;
+  field: 'image' | (typeof fields)[number];
+}
+
+export interface Marker {
+  setter: Setter;
+  line: number;
+  /** The marked value as it stands. */
+  value: string;
+  object: ObjectIdentity;
+  document: number;
+  path: YamlPath;
+  /** Its position in `YamlFile.leaves`. */
+  leaf: number;
+}
+
+/** A comment that is meant as a marker but can't work. */
+export interface BrokenMarker {
+  line: number;
+  /** Absent if the comment itself can't be read. */
+  setter?: Setter;
+  /** The cause and the fix. */
+  message: string;
+}
+
+/** Plain data that keeps no hold on the file, so it is cheap to cache. */
+export interface MarkerScan {
+  markers: Marker[];
+  broken: BrokenMarker[];
+}
+
+/** The files that Flux looks at. */
+export function isYamlPath(path: string): boolean {
+  return /\.ya?ml$|(?:^|\/)Kustomization$/.test(path);
+}
+
+export async function scanMarkers(bytes: Buffer): Promise<MarkerScan> {
+  const text = textOf(bytes);
+  if (!text.includes(KEYWORD)) return { markers: [], broken: [] };
+  try {
+    // A slice of a string keeps the whole string alive; a clone doesn't.
+    return structuredClone(markersIn(await readYaml(bytes)));
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    return structuredClone({ markers: [], broken: markersByLine(text, describe(error)) });
+  }
+}
+
+function markersIn(file: YamlFile): MarkerScan {
+  const scan: MarkerScan = { markers: [], broken: [] };
+  const objects = file.documents.map((_, document) => identityOf(file, document));
+  for (const comment of file.comments) {
+    if (!comment.text.includes(KEYWORD)) continue;
+    const alone = file.text.slice(lineStart(file.text, comment.offset), comment.offset).trim() === '';
+    if (!isMeantAsMarker(comment.text, alone)) continue;
+    const found = resolve(file, objects, comment, alone);
+    const last = scan.markers.at(-1);
+    if ('message' in found) scan.broken.push(found);
+    else if (last?.leaf !== found.leaf) scan.markers.push(found);
+    else {
+      // The marker beside a value beats the one above it, as in Flux.
+      scan.markers.splice(-1, 1, found);
+      scan.broken.push({
+        line: last.line,
+        setter: last.setter,
+        message: 'the value has two markers. Remove one',
+      });
+    }
+  }
+  return scan;
+}
+
+/** A commented-out line, a commented-out marker and prose about markers are all inert. */
+function isMeantAsMarker(comment: string, alone: boolean): boolean {
+  if (OPENS_AS_MARKER.test(comment)) return true;
+  return !alone && comment.includes(`"${KEYWORD}"`) && !/^#\s+#/.test(comment);
+}
+
+function resolve(
+  file: YamlFile,
+  objects: readonly ObjectIdentity[],
+  comment: Comment,
+  alone: boolean,
+): Marker | BrokenMarker {
+  const line = file.lineAt(comment.offset);
+  const setter = parseSetter(comment.text);
+  if (!setter) {
+    const message = `the marker is malformed. Write it as ${EXAMPLE} and nothing else, ending in :tag, :name, :digest or the policy`;
+    return { line, message };
+  }
+  const index = markedLeaf(file, comment, alone);
+  const leaf = file.leaves[index];
+  if (!leaf) return { line, setter, message: 'the marker follows no value. Put it right after the value' };
+  const obstacle = obstacleTo(leaf.node);
+  if (obstacle) return { line, setter, message: `the marked value ${obstacle}. Mark a string instead` };
+  const { document, path, node } = leaf;
+  return {
+    setter,
+    line,
+    value: scalarValue(node) ?? '',
+    object: objects[document] ?? identityOf(file, document),
+    document,
+    path,
+    leaf: index,
+  };
+}
+
+function parseSetter(comment: string): Setter | undefined {
+  const text = valueAt(parseJsonOrNothing(comment.replace(/^#+/, '')), KEYWORD);
+  if (typeof text !== 'string') return undefined;
+  const [namespace, name, suffix, ...rest] = text.split(':');
+  const field = suffix === undefined ? 'image' : fields.find((known) => known === suffix);
+  if (!namespace || !name || !field || rest.length > 0 || /[^!-~]/.test(text)) return undefined;
+  return { text, namespace, name, field };
+}
+
+function parseJsonOrNothing(text: string): unknown {
+  try {
+    return text.length > LONGEST_MARKER ? undefined : JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The position of the value just before the comment on its line, or else of the one just below it; or -1. */
+function markedLeaf({ text, leaves }: YamlFile, comment: Comment, alone: boolean): number {
+  const next = firstAfter(leaves, comment.offset);
+  const before = leaves[next - 1]?.node;
+  if (before && !alone) {
+    const end = before.range[1];
+    const beside = end <= comment.offset && /^[ \t]*(?:,[ \t]*)?$/.test(text.slice(end, comment.offset));
+    if (isBlockScalar(before) ? comment.offset < end : beside) return next - 1;
+  }
+  const after = leaves[next]?.node;
+  if (!after || after.range[0] === after.range[1]) return -1;
+  const gap = text.slice(comment.offset + comment.text.length, after.range[0]);
+  return (alone ? /^\s*(?:-\s+)?$/ : /^\s*$/).test(gap) ? next : -1;
+}
+
+function firstAfter(leaves: readonly Leaf[], offset: number): number {
+  let [low, high] = [0, leaves.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if ((leaves[middle]?.node.range[0] ?? 0) > offset) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
+
+/** Without a parse we can still tell which lines were meant to be updated. */
+function markersByLine(text: string, message: string): BrokenMarker[] {
+  const broken: BrokenMarker[] = [];
+  for (let start = 0, number = 1; start < text.length && broken.length < MOST_REPORTED; number++) {
+    let end = start;
+    while (end < text.length && text[end] !== '\n' && text[end] !== '\r') end++;
+    const comment = end > start + KEYWORD.length && markerOn(text.slice(start, end));
+    if (comment) broken.push({ line: number, setter: parseSetter(comment), message });
+    start = end + (text.startsWith('\r\n', end) ? 2 : 1);
+  }
+  return broken;
+}
+
+function markerOn(line: string): string | undefined {
+  const keyword = line.indexOf(KEYWORD);
+  const hash = keyword < 0 ? -1 : line.lastIndexOf('#', keyword);
+  if (hash < 0 || line.trimStart().startsWith('#')) return undefined;
+  return OPENS_AS_MARKER.test(line.slice(hash)) ? line.slice(hash) : undefined;
+}

@@ -1,0 +1,117 @@
+import { isAlias, isMap, isScalar, isSeq, type ParsedNode } from 'yaml';
+import { fieldPath } from '../../api/parse.ts';
+import { additionTo } from './addition.ts';
+import {
+  applyAndConfirm,
+  cannotEdit,
+  describeLeaf,
+  replaceValues,
+  sameLeaves,
+  scalarValue,
+} from './replace.ts';
+import {
+  childrenOf,
+  type Leaf,
+  type Location,
+  nodeAt,
+  type Step,
+  stringOf,
+  type YamlFile,
+  type YamlPath,
+} from './yaml-file.ts';
+
+export interface Assignment {
+  /** Counted from 0, which is the default. */
+  document?: number;
+  path: readonly Step[];
+  value: string | boolean;
+}
+
+/** Reads a path as Helm's `--set` does: `a.b[0].c`, where `\.` is a dot in a key. */
+export function parseDottedPath(text: string): YamlPath {
+  const parts = text.split(/(?<!\\)\./).map((part) => /^([^[\]]+)((?:\[\d{1,6}\])*)$/.exec(part));
+  return parts.flatMap((part) => {
+    if (!part)
+      throw cannotEdit(
+        `${JSON.stringify(text)} is not a path`,
+        'Write it like image.tag or containers[0].tag',
+      );
+    const [, key = '', positions = ''] = part;
+    return [key.replaceAll('\\.', '.'), ...(positions.match(/\d+/g) ?? []).map(Number)];
+  });
+}
+
+export function locate(file: YamlFile, document: number, path: readonly Step[]): Location {
+  let node = file.documents[document]?.contents;
+  if (!node) throw cannotEdit(`the file has no document ${document + 1}`, 'Check the file');
+  const found: Array<string | number> = [];
+  for (const step of path) {
+    const child: [string | number, ParsedNode] | undefined = childrenOf(node).findLast(([key, value]) =>
+      typeof step === 'object'
+        ? isSeq(node) && stringOf(nodeAt(value, [step.key])) === step.value
+        : key === step,
+    );
+    if (!child) break;
+    found.push(child[0]);
+    node = child[1];
+  }
+  return { node, found, missing: path.slice(found.length) };
+}
+
+/** The scalar at a path, as it is spelled; undefined if there is none. */
+export function getValue(file: YamlFile, path: readonly Step[], document = 0): string | undefined {
+  const { node, missing } = locate(file, document, path);
+  return missing.length === 0 ? scalarValue(node) : undefined;
+}
+
+/**
+ * Sets one value with the smallest diff, adding missing keys and list entries in the file's own style.
+ * Gives back the same file if the value is already there.
+ */
+export async function setValue(file: YamlFile, assignment: Assignment): Promise<YamlFile> {
+  const { document = 0, path, value } = assignment;
+  const location = locate(file, document, path);
+  const { node, found, missing } = location;
+  if (missing.length === 0) {
+    const leaf = file.leaves.find((candidate) => candidate.node === node);
+    if (!leaf) throw cannotEdit(`${nameOf(found)} is a map or a list`, 'Name a single value inside it');
+    return scalarValue(node) === String(value) ? file : replaceValues(file, new Map([[leaf, value]]));
+  }
+
+  refuseUnlessExtensible(location);
+  const others = file.leaves.filter((leaf) => leaf.node !== node).map((leaf) => describeLeaf(leaf));
+  return applyAndConfirm(file, additionTo(file, document, location, value), (edited) => {
+    const added = locate(edited, document, path).found.slice(0, found.length + 1);
+    const isOld = (leaf: Leaf) =>
+      leaf.document !== document || added.some((step, index) => leaf.path[index] !== step);
+    return (
+      getValue(edited, path, document) === String(value) && sameLeaves(edited.leaves.filter(isOld), others)
+    );
+  });
+}
+
+function refuseUnlessExtensible({ node, found, missing }: Location): void {
+  const name = nameOf(found);
+  const writeOut = 'Write that part out in full';
+  if (isAlias(node)) throw cannotEdit(`${name} is an alias, so an edit would reach other places`, writeOut);
+  // A merge is shallow: a new key would hide all that the merged key of that name holds.
+  if (missing.length > 1 && nodeAt(node, ['<<'])) throw cannotEdit(`${name} merges another map`, writeOut);
+
+  const next = (index: number) => (index === 0 ? childrenOf(node).length : 0);
+  if (missing.some((step, index) => typeof step === 'number' && step !== next(index))) {
+    throw cannotEdit(
+      `a list at or below ${name} is too short for that position`,
+      'Correct the file or the path',
+    );
+  }
+  const wantsMap = typeof missing[0] === 'string';
+  const isNull =
+    isScalar(node) && node.type === 'PLAIN' && /^(?:|~|null|Null|NULL)$/.test(stringOf(node) ?? '');
+  if (!isNull && !(wantsMap ? isMap(node) : isSeq(node))) {
+    throw cannotEdit(`${name} is not a ${wantsMap ? 'map' : 'list'}`, 'Correct the file or the path');
+  }
+}
+
+function nameOf(path: YamlPath): string {
+  return path.length > 0 ? fieldPath(path) : 'the document';
+}

@@ -1,0 +1,143 @@
+import { checkAnnotations } from '../../../api/annotations.ts';
+import type { Kind } from '../../../api/kind.ts';
+import { kindOf, kinds } from '../../../api/kinds.ts';
+import { type OpenApiSchema, openApiOf } from '../../../api/openapi.ts';
+import { fieldPath, specIssues, unknownFields } from '../../../api/parse.ts';
+import { isRecord } from '../../../base/json.ts';
+import { groupOf } from '../../../base/objects.ts';
+import { nearest } from '../../../base/text.ts';
+import { compileCel } from '../../../dialects/cel.ts';
+import { normalize } from '../../../engine/apply/ssa/normalize/normalize.ts';
+import type { FieldPath } from '../../../engine/render/kustomize/positions.ts';
+import type { Declared } from '../walk/cluster.ts';
+import { fieldAt } from '../walk/locate.ts';
+import { isUnknown } from '../walk/unknown.ts';
+import type { World } from '../walk/world.ts';
+import { type Findings, fieldNamedIn, type Problem, parseFieldPath } from './findings.ts';
+import { failuresFrom, specChecks } from './spec-checks.ts';
+
+type Fault = readonly [at: FieldPath, problem: Problem];
+
+/** Reports what the API server would refuse, and what the controller would refuse on sight. */
+export function checkSchemas(world: World, findings: Findings): void {
+  for (const declared of world.cluster.declared) {
+    for (const [at, problem] of faultsOf(declared, world)) findings.on(declared, at, 'error', problem);
+    warnOfDropped(declared, findings);
+  }
+}
+
+function warnOfDropped(declared: Declared, findings: Findings): void {
+  for (const { path, message } of normalize(declared.object).dropped) {
+    const fix = 'Correct or remove it, unless your Kubernetes is newer than Fairlead and has it';
+    findings.on(declared, path, 'warning', { reason: 'ContentIgnored', message, fix });
+  }
+}
+
+function* faultsOf(declared: Declared, { cluster }: World): Generator<Fault> {
+  const { object, build } = declared;
+  const isKnown = ([at]: Fault) => !isUnknown(fieldAt(object, at));
+  yield* metadataFaults(declared);
+  const kind = kindOf(object);
+  if (!kind) return yield* unknownKind(declared);
+  if (object.apiVersion !== kind.apiVersion) {
+    yield [
+      ['apiVersion'],
+      {
+        reason: 'Unsupported',
+        message: `${object.apiVersion} is not served`,
+        fix: `Change it to ${kind.apiVersion}`,
+      },
+    ];
+  }
+  if (kind.namespaced && !object.metadata.namespace && build.owner) {
+    const fix = 'Set metadata.namespace, or spec.targetNamespace of its Kustomization';
+    yield [['metadata'], invalid('it has no namespace', fix)];
+  }
+  for (const failure of failuresFrom(() => checkAnnotations(object))) {
+    yield [['metadata', 'annotations', /fairlead\.dev\/\S*/.exec(failure.message)?.[0] ?? ''], failure];
+  }
+  yield* unknownFields(kind, object).map((field) => unknownField(kind, field));
+  yield* specIssues(kind, object.spec)
+    .map(({ path, message }): Fault => {
+      const at = ['spec', ...path.filter((key) => typeof key !== 'symbol')];
+      return [
+        at,
+        invalid(`${fieldPath(at)}: ${message}`, `"kubectl explain ${kind.plural}.spec" lists its fields`),
+      ];
+    })
+    .filter(isKnown);
+
+  const resource = cluster.parse(kind, declared)?.resource;
+  if (!resource) return;
+  yield* brokenRules(openApiOf(kind.spec), resource.spec, ['spec']);
+  for (const { field, failuresOf } of specChecks.filter((row) => row.kind === kind)) {
+    for (const failure of failuresOf(resource)) {
+      const fault: Fault = [fieldNamedIn(failure.message) ?? ['spec', ...field], failure];
+      if (failure.reason === 'Unsupported' || isKnown(fault)) yield fault;
+    }
+  }
+}
+
+function invalid(message: string, fix?: string): Problem {
+  return { reason: 'InvalidSpec', message, fix };
+}
+
+/** Substitution easily turns a label into a number, and the API server takes only strings. */
+function metadataFaults({ object }: Declared): Fault[] {
+  return (['labels', 'annotations'] as const).flatMap((field) =>
+    Object.entries(object.metadata[field] ?? {})
+      .filter(([, value]) => typeof value !== 'string' && value !== null)
+      .map(
+        ([key]): Fault => [
+          ['metadata', field, key],
+          invalid(`${key} in metadata.${field} is not a string`, 'Put the value in quotes'),
+        ],
+      ),
+  );
+}
+
+function unknownKind({ object }: Declared): Fault[] {
+  const group = groupOf(object.apiVersion);
+  const ofGroup = kinds.filter((kind) => kind.group === group).map(({ kind }) => kind);
+  if (ofGroup.length === 0) return [];
+  return [
+    [
+      ['kind'],
+      invalid(`${group} has no kind ${object.kind}`, `Did you mean ${nearest(object.kind, ofGroup)}?`),
+    ],
+  ];
+}
+
+function unknownField(kind: Kind, field: string): Fault {
+  const at = parseFieldPath(field);
+  const parent = at
+    .slice(1, -1)
+    .reduce<OpenApiSchema | undefined>(
+      (schema, key) => (typeof key === 'number' ? schema?.items : schema?.properties?.[key]),
+      openApiOf(kind.spec),
+    );
+  const like = nearest(String(at.at(-1)), Object.keys(parent?.properties ?? {}));
+  return [
+    at,
+    invalid(
+      `a ${kind.kind} has no field ${field}`,
+      like ? `Remove it, or did you mean ${like}?` : 'Remove it',
+    ),
+  ];
+}
+
+/** The CEL rules of the CRD, which the API server enforces and the parser doesn't. */
+function* brokenRules(schema: OpenApiSchema | undefined, value: unknown, at: FieldPath): Generator<Fault> {
+  if (!schema || value === undefined) return;
+  const rules = (schema['x-kubernetes-validations'] ?? []) as { rule: string; message: string }[];
+  for (const { rule, message } of rules) {
+    if (!compileCel(rule).evaluateBoolean({ self: value }))
+      yield [at, invalid(`${fieldPath(at)} breaks a rule: ${message}`)];
+  }
+  if (Array.isArray(value)) {
+    for (const [index, item] of value.entries()) yield* brokenRules(schema.items, item, [...at, index]);
+  } else if (isRecord(value)) {
+    for (const [key, field] of Object.entries(schema.properties ?? {}))
+      yield* brokenRules(field, value[key], [...at, key]);
+  }
+}

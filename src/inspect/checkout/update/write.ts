@@ -1,0 +1,61 @@
+import { randomUUID } from 'node:crypto';
+import { lstat, open, readFile, rename, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { Failure, messageOf } from '../../../base/failure.ts';
+import { count } from '../../../base/text.ts';
+
+export interface FileEdit {
+  file: string;
+  before: Buffer;
+  after: Buffer;
+}
+
+/**
+ * Every new file is written beside its old one before any is replaced, so a full disk changes nothing.
+ * Scans take a while, so neither does a file that is no longer as it was read.
+ */
+export async function writeEdits(root: string, edits: readonly FileEdit[]): Promise<void> {
+  const writes = edits.map((edit) => {
+    const path = join(root, edit.file);
+    return { ...edit, path, temporary: join(path, '..', `.fairlead-${randomUUID()}`) };
+  });
+  try {
+    for (const { file, path, temporary, after } of writes)
+      await writeLike(path, temporary, after).catch(cannotWrite(file, 0));
+    for (const { file, path, before } of writes) {
+      if ((await readFile(path).catch(() => undefined))?.equals(before)) continue;
+      const message = `${file} changed while the registries were scanned, so nothing was written`;
+      throw new Failure('UpdateFailed', message, { fix: 'Run the command again' });
+    }
+    for (const [done, { file, path, temporary }] of writes.entries())
+      await rename(temporary, path).catch(cannotWrite(file, done));
+  } catch (error) {
+    await Promise.allSettled(writes.map(({ temporary }) => rm(temporary, { force: true })));
+    throw error;
+  }
+}
+
+async function writeLike(original: string, path: string, content: Buffer): Promise<void> {
+  const { mode, uid, gid } = await lstat(original);
+  const file = await open(path, 'wx', 0o600);
+  try {
+    await file.writeFile(content);
+    // Only root may give a file away, and root in a container is who would otherwise take it from its owner.
+    await file.chown(uid, gid).catch(() => {});
+    await file.chmod(mode);
+    // A power cut could otherwise leave the new name on an empty file.
+    await file.sync();
+  } finally {
+    await file.close();
+  }
+}
+
+function cannotWrite(file: string, done: number) {
+  const outcome = done === 0 ? 'nothing was written' : `only ${count(done, 'file')} changed`;
+  return (error: unknown): never => {
+    throw new Failure('UpdateFailed', `cannot write ${file}, so ${outcome}: ${messageOf(error)}`, {
+      fix: 'Check that its folder is writable, or add --dry-run',
+      cause: error,
+    });
+  };
+}

@@ -1,0 +1,148 @@
+import { posix } from 'node:path';
+import { Kustomization } from '../../../api/kustomization.ts';
+import { isRecord, valueAt } from '../../../base/json.ts';
+import { groupOf } from '../../../base/objects.ts';
+import { isWithin } from '../../../base/paths.ts';
+import { joinPath, parentOf, walk } from '../../../engine/artifacts/snapshot.ts';
+import { FILE_NAMES } from '../../../engine/render/kustomize/kustomization-file.ts';
+import { isYamlPath } from '../../../engine/yaml-edit/markers.ts';
+import type { Checkout } from './checkout.ts';
+
+/** A folder that a cluster is pointed at. */
+export interface EntryPoint {
+  path: string;
+  /** Flux was bootstrapped onto it, so it is all that its cluster is told to run. */
+  bootstrapped: boolean;
+}
+
+type Manifests = ReadonlyMap<string, readonly Record<string, unknown>[]>;
+
+/**
+ * The folders that Flux was bootstrapped onto or, if there are none, the folders of manifests that nothing
+ * else in the checkout refers to.
+ */
+export async function findEntryPoints(checkout: Checkout): Promise<EntryPoint[]> {
+  const manifests = await readManifests(checkout);
+  const bootstrapped = bootstrappedFolders(manifests).filter((path) => checkout.tree.entry(path));
+  const paths = bootstrapped.length > 0 ? bootstrapped : unreferencedFolders(manifests);
+  return [...new Set(paths)].sort().map((path) => ({ path, bootstrapped: bootstrapped.length > 0 }));
+}
+
+export function entryPointAt(checkout: Checkout, path: string): EntryPoint {
+  return { path, bootstrapped: checkout.tree.entry(joinPath(path, BOOTSTRAP_FILE)) !== undefined };
+}
+
+export const BOOTSTRAP_FOLDER = 'flux-system';
+const BOOTSTRAP_FILE = `${BOOTSTRAP_FOLDER}/gotk-sync.yaml`;
+
+async function readManifests(checkout: Checkout): Promise<Manifests> {
+  const isForeign = (path: string) =>
+    /(?:^|\/)(?:\.[^/]*|node_modules)$/.test(path) ||
+    checkout.tree.entry(joinPath(path, 'Chart.yaml')) !== undefined;
+  const manifests = new Map<string, Record<string, unknown>[]>();
+  for (const [path, { type }] of walk(checkout.tree, '', isForeign)) {
+    if (type !== 'file' || !isYamlPath(path)) continue;
+    const documents = (await checkout.documentsOf(path)).filter(isRecord);
+    // A manifest that doesn't parse must still lead to a build, which reports it.
+    const isBroken =
+      documents.length === 0 && /^apiVersion: .*\r?\nkind: /m.test(String(await checkout.tree.read(path)));
+    manifests.set(path, isBroken ? [{ apiVersion: '', kind: '', metadata: {} }] : documents);
+  }
+  return manifests;
+}
+
+/** As `clamp`, but for text that may be anything. */
+function resolved(folder: string, path: unknown): string {
+  return posix.resolve('/', folder, String(path ?? '').replace(/^\/+/, '')).slice(1);
+}
+
+function isFluxKustomization({ apiVersion, kind }: Record<string, unknown>): boolean {
+  return kind === Kustomization.kind && groupOf(String(apiVersion)) === Kustomization.group;
+}
+
+function isKustomizationFile(path: string): boolean {
+  return FILE_NAMES.includes(posix.basename(path));
+}
+
+function bootstrappedFolders(manifests: Manifests): string[] {
+  return [...manifests].flatMap(([file, documents]) => {
+    const synced = documents.flatMap((document) => {
+      const isOwnSync =
+        isFluxKustomization(document) && valueAt(document, 'metadata', 'name') === 'flux-system';
+      // A patch for it has the name too, but no path.
+      if (isOwnSync) return [valueAt(document, 'spec', 'path') ?? []].flat();
+      // The Flux Operator is told what to sync by a FluxInstance, or by the values of its chart.
+      const path =
+        valueAt(document, 'spec', 'sync', 'path') ??
+        valueAt(document, 'spec', 'values', 'instance', 'sync', 'path');
+      return path && (document.kind === 'FluxInstance' || document.kind === 'HelmRelease') ? [path] : [];
+    });
+    if (synced.length > 0) return synced.map((path) => resolved('', path));
+    return `/${file}`.endsWith(`/${BOOTSTRAP_FILE}`) ? [parentOf(parentOf(file))] : [];
+  });
+}
+
+/** The files and folders that a document names, as far as finding roots needs. */
+function namedBy(file: string, document: Record<string, unknown>): string[] {
+  const list = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+  if (isKustomizationFile(file)) {
+    const entries = [
+      'resources',
+      'bases',
+      'components',
+      'generators',
+      'transformers',
+      'patchesStrategicMerge',
+      'patches',
+    ];
+    return entries
+      .flatMap((field) => list(document[field]))
+      .flatMap((entry) => (isRecord(entry) ? (entry.path ?? []) : entry))
+      .map((path) => resolved(parentOf(file), path));
+  }
+  if (!isFluxKustomization(document)) return [];
+  const path = resolved('', valueAt(document, 'spec', 'path'));
+  // The root of a source is more likely that of another repository than this one's.
+  if (path === '' || isWithin(file, path)) return [];
+  return [
+    path,
+    ...list(valueAt(document, 'spec', 'components')).map((component) => resolved(path, component)),
+  ];
+}
+
+function foldersAbove(path: string): string[] {
+  return path === '' ? [] : [parentOf(path), ...foldersAbove(parentOf(path))];
+}
+
+function unreferencedFolders(manifests: Manifests): string[] {
+  const named = new Set(
+    [...manifests].flatMap(([file, documents]) => documents.flatMap((it) => namedBy(file, it))),
+  );
+  const kustomized = new Set([...manifests.keys()].filter(isKustomizationFile).map(parentOf));
+  const isCovered = (path: string) =>
+    named.has(path) || foldersAbove(path).some((folder) => named.has(folder) && !kustomized.has(folder));
+  const isManifest = (file: string) =>
+    manifests.get(file)?.some((it) => 'apiVersion' in it && 'metadata' in it);
+
+  const overlays = [...manifests]
+    .filter(([file, [document]]) => isKustomizationFile(file) && document?.kind !== 'Component')
+    .map(([file]) => parentOf(file))
+    .filter((folder) => !isCovered(folder));
+  const loose = [...manifests.keys()].filter(
+    (file) =>
+      isManifest(file) && !isCovered(file) && !foldersAbove(file).some((folder) => kustomized.has(folder)),
+  );
+  // A folder of loose manifests takes in all below it, unless that would build something twice, or fail.
+  const notOurs = [...manifests].filter(
+    ([file, documents]) => documents.length > 0 && !isManifest(file) && !isKustomizationFile(file),
+  );
+  const blocked = new Set(
+    [...named, ...notOurs.map(([file]) => file)]
+      .filter((path) => !overlays.some((it) => isWithin(path, it)))
+      .flatMap(foldersAbove),
+  );
+  const plain = [...new Set(loose.map(parentOf))];
+  const isTakenIn = (folder: string) =>
+    foldersAbove(folder).some((above) => plain.includes(above) && !blocked.has(above));
+  return [...plain, ...overlays].filter((folder) => !isTakenIn(folder));
+}

@@ -1,0 +1,65 @@
+import { FORCE_AT, REQUESTED_AT, RESET_AT } from '../../api/annotations.ts';
+import type { Kind } from '../../api/kind.ts';
+import { openApiOf } from '../../api/openapi.ts';
+import { Failure } from '../../base/failure.ts';
+import { type KubeObject, labelOf, type ObjectName, type ObjectRef } from '../../base/objects.ts';
+import type { KubeClient } from '../../clients/kube/client.ts';
+import { hasStatus } from '../../clients/kube/errors.ts';
+
+/** Flux's command line uses this name, and the controller leaves such a manager's fields alone. */
+const FIELD_MANAGER = 'flux';
+
+export interface ReconcileOptions {
+  /** For a HelmRelease: upgrade even if nothing changed. */
+  force?: boolean | undefined;
+  /** For a HelmRelease: forget its failures. */
+  reset?: boolean | undefined;
+}
+
+export function canSuspend(kind: Kind): boolean {
+  return openApiOf(kind.spec).properties?.suspend !== undefined;
+}
+
+/** Whether its status tells when a request has been handled. */
+export function acknowledgesRequests(kind: Kind): boolean {
+  return openApiOf(kind.status).properties?.lastHandledReconcileAt !== undefined;
+}
+
+export function refTo({ apiVersion, kind }: Kind, { name, namespace }: ObjectName): ObjectRef {
+  return { apiVersion, kind, name, namespace };
+}
+
+/** Returns the object as the request left it, for `untilConcluded`. */
+export function requestReconcile(
+  kube: KubeClient,
+  ref: ObjectRef,
+  options: ReconcileOptions = {},
+): Promise<KubeObject> {
+  const keys = [REQUESTED_AT, ...(options.force ? [FORCE_AT] : []), ...(options.reset ? [RESET_AT] : [])];
+  const now = new Date().toISOString();
+  return patch(kube, ref, { metadata: { annotations: Object.fromEntries(keys.map((key) => [key, now])) } });
+}
+
+/** Resuming removes the field, so that it is Git's to set again. */
+export function setSuspended(kube: KubeClient, ref: ObjectRef, suspended: boolean): Promise<KubeObject> {
+  return patch(kube, ref, { spec: { suspend: suspended || null } });
+}
+
+async function patch(kube: KubeClient, ref: ObjectRef, body: object): Promise<KubeObject> {
+  try {
+    return await kube.patch(ref, 'merge', body, { fieldManager: FIELD_MANAGER });
+  } catch (error) {
+    if (hasStatus(error, 404)) throw notFound(ref);
+    if (!hasStatus(error, 403)) throw error;
+    throw new Failure('Forbidden', `you may not change ${labelOf(ref)}`, {
+      fix: 'Ask for the right to patch it',
+      cause: error,
+    });
+  }
+}
+
+export function notFound(ref: ObjectName & { kind: string }): Failure {
+  return new Failure('NotFound', `${labelOf(ref)} doesn't exist`, {
+    fix: `Check the name and the namespace with: fairlead get ${ref.kind.toLowerCase()} -A`,
+  });
+}

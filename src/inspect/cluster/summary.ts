@@ -1,0 +1,113 @@
+import { z } from 'zod';
+import { Application } from '../../api/application.ts';
+import { kindOf } from '../../api/kinds.ts';
+import { valueAt } from '../../base/json.ts';
+import { groupOf, type KubeObject } from '../../base/objects.ts';
+import { redact } from '../../base/redact.ts';
+import { kstatusOf } from '../../engine/apply/health/kstatus.ts';
+import type { Party } from '../../runtime/access/decide.ts';
+import { storedCondition } from '../../runtime/status.ts';
+import { partyOf } from './snapshot.ts';
+
+/** `failed` is Ready=False, whether or not it will be tried again. `suspended` hides the other three. */
+export type State = 'ready' | 'failed' | 'progressing' | 'suspended';
+
+interface Readiness {
+  /** For the current spec: a condition about an earlier one counts as Unknown. */
+  ready: 'True' | 'False' | 'Unknown';
+  reason: string;
+  message: string;
+  /** When `ready` last changed. */
+  since?: string | undefined;
+}
+
+export interface Summary extends Party, Readiness {
+  state: State;
+  suspended: boolean;
+  /** What it last fetched, applied, chose or pushed; '' if there is no such thing. */
+  revision: string;
+}
+
+const states = { True: 'ready', False: 'failed', Unknown: 'progressing' } as const;
+
+const revisionFields = [
+  ['lastAppliedRevision'],
+  ['artifact', 'revision'],
+  ['latestRef', 'tag'],
+  ['lastPushCommit'],
+  ['sync', 'revision'],
+];
+
+/** One line's worth of any object: one of ours, an Application or a workload. */
+export function summarize(object: KubeObject): Summary {
+  const isOurs = kindOf(object) !== undefined;
+  const readiness = isOurs ? byCondition(object) : isApplication(object) ? byArgo(object) : byKstatus(object);
+  const suspended = isOurs && valueAt(object, 'spec', 'suspend') === true;
+  return {
+    ...partyOf(object),
+    state: suspended ? 'suspended' : states[readiness.ready],
+    ...readiness,
+    message: redact(readiness.message),
+    suspended,
+    revision: isOurs || isApplication(object) ? revisionOf(object) : '',
+  };
+}
+
+/** The text at a path of keys in data of unknown shape, or ''. */
+export function textAt(value: unknown, ...path: readonly string[]): string {
+  const text = valueAt(value, ...path);
+  return typeof text === 'string' ? text : '';
+}
+
+/** Whether it only holds data, so that no controller reports on it. */
+export function isStatic(object: KubeObject): boolean {
+  if (object.kind === 'HelmRepository') return textAt(object, 'spec', 'type') === 'oci';
+  return kindOf(object)?.hasStatus === false;
+}
+
+export function isApplication({ apiVersion, kind }: KubeObject): boolean {
+  return kind === Application.kind && groupOf(apiVersion) === groupOf(Application.apiVersion);
+}
+
+function revisionOf({ status }: KubeObject): string {
+  const history = valueAt(status, 'history');
+  const chartVersion = Array.isArray(history) ? textAt(history[0], 'chartVersion') : '';
+  return chartVersion || (revisionFields.map((path) => textAt(status, ...path)).find(Boolean) ?? '');
+}
+
+function byCondition(object: KubeObject): Readiness {
+  if (isStatic(object)) return { ready: 'True', reason: 'Static', message: 'holds only settings' };
+  const condition = storedCondition(object, 'Ready');
+  if (!condition?.status) {
+    const message = 'no controller has reported on it. Check that Fairlead runs and watches this namespace';
+    return { ready: 'Unknown', reason: 'Unseen', message };
+  }
+  const { status, reason = '', message = '', lastTransitionTime, observedGeneration } = condition;
+  const isStale = (observedGeneration ?? Infinity) < (object.metadata.generation ?? 0);
+  // Suspending raises the generation too, and nothing reports on that.
+  if (isStale && !valueAt(object, 'spec', 'suspend') && !object.metadata.deletionTimestamp)
+    return { ready: 'Unknown', reason: 'Progressing', message: 'its new spec has yet to be reconciled' };
+  return { ready: status, reason, message, since: lastTransitionTime };
+}
+
+function byKstatus(object: KubeObject): Readiness {
+  const { status, detail = '' } = kstatusOf(object);
+  const ready = status === 'Current' ? 'True' : status === 'Failed' ? 'False' : 'Unknown';
+  return { ready, reason: status, message: detail };
+}
+
+const argoConditions = z.array(z.object({ type: z.string(), message: z.string() })).catch([]);
+
+function byArgo({ status }: KubeObject): Readiness {
+  const error = argoConditions
+    .parse(valueAt(status, 'conditions'))
+    .find(({ type }) => type.endsWith('Error'));
+  if (error) return { ready: 'False', reason: error.type, message: error.message };
+  const [health, sync] = [textAt(status, 'health', 'status'), textAt(status, 'sync', 'status')];
+  if (!health && !sync)
+    return { ready: 'Unknown', reason: 'Unseen', message: 'Argo CD has not reported on it' };
+  const message = [health, sync, textAt(status, 'health', 'message')].filter(Boolean).join(', ');
+  if (health === 'Degraded') return { ready: 'False', reason: health, message };
+  if (health !== 'Healthy') return { ready: 'Unknown', reason: health, message };
+  return { ready: sync === 'Synced' ? 'True' : 'Unknown', reason: sync, message };
+}

@@ -1,0 +1,134 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { beforeAll, describe as group } from 'vitest';
+import { run, useLauncher } from '../../../dist/clients/exec/run.js';
+import { describe } from '../../../dist/base/failure.js';
+import { expect, test } from '../../support/index.ts';
+
+const { signal } = new AbortController();
+
+async function isRunning(pid) {
+  const stat = await readFile(`/proc/${pid}/stat`, 'utf8').catch(() => '');
+  return stat !== '' && !/\) Z /.test(stat);
+}
+
+const pidIn = async (file) => (await readFile(file, 'utf8').catch(() => '')).trim();
+
+const parentPid = async () => Number((await run('sh', ['-c', 'echo $PPID'], { signal })).stdout);
+
+// In this order, since a process that has a launcher keeps it.
+group.each([
+  ['started by this process', false],
+  ['started by the launcher', true],
+])('%s', (_, isLaunched) => {
+  beforeAll(() => void (isLaunched && useLauncher()));
+
+  test('arguments stay text, and nothing of our environment is passed on', async () => {
+    expect(`${(await run('echo', ['$HOME; id', '`id`'], { signal })).stdout}`).toBe('$HOME; id `id`\n');
+    const names = `${(await run('env', [], { signal, env: { GIVEN: '1' } })).stdout}`.match(/^\w+/gm);
+    expect(names.sort()).toEqual(['GIVEN', 'HOME', 'LC_ALL', 'PATH']);
+  });
+
+  test('a failure carries what the program said, and a missing program says how to get it', async () => {
+    await expect(run('sh', ['-c', 'echo why >&2; exit 3'], { signal })).rejects.toMatchObject({
+      code: 3,
+      message: 'why',
+    });
+    expect(await run('no-such-tool', [], { signal }).catch(describe)).toMatch(
+      /no-such-tool was not found. Install/,
+    );
+  });
+
+  test('a deadline and too much output each end the program', async () => {
+    await expect(run('sleep', ['600'], { signal, timeoutMs: 50 })).rejects.toMatchObject({
+      reason: 'Timeout',
+    });
+    await expect(run('yes', [], { signal, maxOutputBytes: 1024 })).rejects.toMatchObject({
+      reason: 'LimitExceeded',
+    });
+  });
+
+  test.runIf(process.platform === 'linux')(
+    'an abort ends what the program started, too',
+    async ({ folder }) => {
+      const stop = new AbortController();
+      const running = run('sh', ['-c', 'sleep 600 & echo $! > pid; wait'], {
+        signal: stop.signal,
+        cwd: folder,
+      });
+      await expect.poll(() => pidIn(join(folder, 'pid'))).not.toBe('');
+      stop.abort(new Error('stopped'));
+      await expect(running).rejects.toThrow('stopped');
+      const pid = await pidIn(join(folder, 'pid'));
+      await expect.poll(() => isRunning(pid)).toBe(false);
+    },
+  );
+
+  test.runIf(process.platform === 'linux')(
+    'a program has a memory limit, and dies when we are killed',
+    async ({ folder }) => {
+      const { stdout } = await run('sh', ['-c', 'ulimit -d'], { signal, maxMemoryBytes: 64 * 1024 * 1024 });
+      expect(`${stdout}`).toBe('65536\n');
+
+      const runner = new URL('../../../dist/clients/exec/run.js', import.meta.url);
+      const script = `import { run, useLauncher } from '${runner}'; ${isLaunched ? 'useLauncher();' : ''} run('sh', ['-c', 'echo $$ > pid; exec sleep 600'], new AbortController())`;
+      const parent = spawn(process.execPath, ['--input-type=module', '-e', script], { cwd: folder });
+      await expect.poll(() => pidIn(join(folder, 'pid'))).not.toBe('');
+      const pid = await pidIn(join(folder, 'pid'));
+      expect(await isRunning(pid)).toBe(true);
+      parent.kill('SIGKILL');
+      await once(parent, 'exit');
+      await expect.poll(() => isRunning(pid)).toBe(false);
+    },
+  );
+
+  test('output is whole, and holds no more memory than its length', async () => {
+    for (const stdin of ['short', 'long '.repeat(100_000)]) {
+      const { stdout } = await run('cat', [], { signal, stdin });
+      expect([`${stdout}`, stdout.buffer.byteLength]).toEqual([stdin, stdin.length]);
+    }
+  });
+
+  test('a program that cannot be started fails alone', async ({ folder }) => {
+    await expect(run('true', [], { signal, cwd: join(folder, 'missing') })).rejects.toMatchObject({
+      code: 'ENOENT',
+    });
+    await expect(run('echo', ['x'.repeat(4 * 1024 * 1024)], { signal })).rejects.toMatchObject({
+      code: 'E2BIG',
+    });
+    expect((await run('true', [], { signal })).code).toBe(0);
+  });
+
+  test('a program that ignores SIGTERM is killed', async ({ folder }) => {
+    const stop = new AbortController();
+    const running = run('sh', ['-c', 'trap "" TERM; echo $$ > pid; sleep 600'], {
+      signal: stop.signal,
+      cwd: folder,
+    });
+    await expect.poll(() => pidIn(join(folder, 'pid'))).not.toBe('');
+    stop.abort(new Error('stopped'));
+    await expect(running).rejects.toThrow('stopped');
+  });
+
+  test('its parent is the launcher, once there is one', async () => {
+    expect((await parentPid()) === process.pid).toBe(!isLaunched);
+  });
+});
+
+test.runIf(process.platform === 'linux')(
+  'a lost launcher fails and ends what it ran, and another takes its place',
+  async ({ folder }) => {
+    useLauncher();
+    const lost = await parentPid();
+    expect(lost).not.toBe(process.pid);
+    const running = run('sh', ['-c', 'echo $$ > pid; exec sleep 600'], { signal, cwd: folder });
+    await expect.poll(() => pidIn(join(folder, 'pid'))).not.toBe('');
+    process.kill(lost, 'SIGKILL');
+    await expect(running).rejects.toThrow("the process that starts Fairlead's programs was lost (SIGKILL)");
+    const pid = await pidIn(join(folder, 'pid'));
+    await expect.poll(() => isRunning(pid)).toBe(false);
+    expect([lost, process.pid]).not.toContain(await parentPid());
+  },
+);

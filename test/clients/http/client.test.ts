@@ -1,0 +1,159 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { connect } from 'node:net';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { sha256 } from '../../../src/base/digest.ts';
+import { describe } from '../../../src/base/failure.ts';
+import { withScratch } from '../../../src/base/scratch.ts';
+import { basicAuth, download, request, requestOk } from '../../../src/clients/http/client.ts';
+import { proxyFromEnvironment } from '../../../src/clients/http/proxy.ts';
+import { nextPage } from '../../../src/clients/http/response.ts';
+import { connectionFrom } from '../../../src/engine/credentials/connection.ts';
+import { selfSigned, serve } from './serve.ts';
+
+const { signal } = new AbortController();
+const secret = (data: Record<string, string>) =>
+  Object.fromEntries(Object.entries(data).map(([key, value]) => [key, Buffer.from(value)]));
+
+test('credentials follow a redirect within their origin, and no further', async () => {
+  const other = await serve((_, response) => response.end('there'));
+  const home = await serve(({ url }, response) =>
+    response.writeHead(302, { location: url === '/a' ? '/b' : other.url }).end(),
+  );
+  const url = `http://ann:p%40ss@${home.host}/a`;
+  const { body } = await requestOk({
+    url,
+    signal,
+    credentials: { 'x-token': 't' },
+    headers: { accept: 'a/b' },
+  });
+
+  expect(body.toString()).toBe('there');
+  expect(home.requests[1]?.headers).toMatchObject({
+    authorization: basicAuth('ann', 'p@ss'),
+    'x-token': 't',
+  });
+  expect(other.requests[0]?.headers.accept).toBe('a/b');
+  expect(other.requests[0]?.headers).not.toHaveProperty('authorization');
+  expect(other.requests[0]?.headers).not.toHaveProperty('x-token');
+});
+
+test('a redirect may not loop, nor turn a write into a read', async () => {
+  const { url } = await serve((_, response) => response.writeHead(302, { location: '/' }).end());
+  await expect(request({ url, signal })).rejects.toThrow('more than 10 times');
+  await expect(request({ url, signal, method: 'POST', body: 'x' })).rejects.toThrow('redirects a POST');
+});
+
+test('a hung, endless or absent server is a failure that says so', async () => {
+  const { url, close } = await serve(({ url }, response) =>
+    response.write(url === '/big' ? 'x'.repeat(999) : 'x'),
+  );
+  await expect(request({ url, signal, timeoutMs: 50 })).rejects.toMatchObject({ reason: 'Timeout' });
+  await expect(request({ url: `${url}/big`, signal, maxBytes: 99 })).rejects.toThrow('larger than 99 bytes');
+  close();
+  const message = await request({ url: `${url}/x?token=hidden`, signal }).catch(describe);
+  expect(message).toMatch(/^cannot reach http:.*\/x: .*ECONNREFUSED.*Check the address/);
+  expect(message).not.toMatch('hidden');
+});
+
+test('a short Retry-After is waited out and a long one is handed on', async () => {
+  const waits = ['0', '120'];
+  const { url, requests } = await serve((_, response) =>
+    response.writeHead(429, { 'retry-after': waits.shift() }).end('{"errors":[{"message":"slow down"}]}'),
+  );
+  await expect(requestOk({ url, signal })).rejects.toMatchObject({
+    reason: 'RateLimited',
+    retryAfterMs: 120_000,
+    message: expect.stringContaining('slow down'),
+  });
+  expect(requests).toHaveLength(2);
+});
+
+test('after a reset a read is repeated, and a write is not', async () => {
+  const { url, requests } = await serve(({ socket }, response) =>
+    requests.length < 3 ? socket.destroy() : response.end('fine'),
+  );
+  await expect(request({ url, signal, method: 'POST' })).rejects.toMatchObject({
+    reason: 'ConnectionFailed',
+  });
+  expect((await requestOk({ url, signal })).body.toString()).toBe('fine');
+  expect(requests.map(({ method }) => method)).toEqual(['POST', 'GET', 'GET']);
+});
+
+test('a download is hashed as it is stored, and a failed one leaves no file', async () => {
+  const content = 'chart'.repeat(100_000);
+  const { url } = await serve((_, response) => response.end(content));
+  await withScratch('test', async (folder) => {
+    const file = join(folder, 'file');
+    expect((await download({ url, signal }, file)).digest).toBe(`sha256:${sha256(content)}`);
+    expect(readFileSync(file, 'utf8')).toBe(content);
+    await expect(download({ url, signal, maxBytes: 100_000 }, file)).rejects.toThrow('larger than');
+    expect(existsSync(file)).toBe(false);
+  });
+});
+
+test('the next page is found among other links', async () => {
+  const link = ['</first>; rel="prev"', '<?last=a,b>; title="x"; rel=next'];
+  const { url } = await serve((_, response) => response.setHeader('link', link).end());
+  expect(nextPage(await request({ url: `${url}/list`, signal }))?.href).toBe(`${url}/list?last=a,b`);
+});
+
+test('Secrets give a private authority, a client certificate and a proxy', async () => {
+  const { cert, key } = await selfSigned();
+  const { url, host } = await serve(
+    ({ url }, response) => response.writeHead(url === '/' ? 200 : 302, { location: proxy.url }).end(),
+    { cert, key, ca: cert, requestCert: true },
+  );
+  const proxy = await serve((_, response) => response.end());
+  const tunnels: unknown[] = [];
+  proxy.server.on('connect', ({ url: target, headers }, client) => {
+    tunnels.push([target, headers['proxy-authorization']]);
+    const upstream = connect(Number(new URL(url).port), '127.0.0.1', () =>
+      client.write('HTTP/1.1 200 OK\r\n\r\n'),
+    );
+    client
+      .on('error', () => {})
+      .pipe(upstream.on('error', () => {}))
+      .pipe(client);
+  });
+
+  expect(await request({ url, signal }).catch(describe)).toMatch('ca.crt');
+  const trusting = connectionFrom({ cert: secret({ 'ca.crt': cert }) });
+  await expect(request({ url, signal, connection: trusting })).rejects.toThrow('cannot reach');
+  const connection = connectionFrom({
+    cert: secret({ 'ca.crt': cert, 'tls.crt': cert, 'tls.key': key }),
+    proxy: secret({ address: proxy.url, username: 'ann', password: '50%:@' }),
+  });
+  expect((await request({ url, signal, connection })).status).toBe(200);
+  expect(tunnels).toEqual([[host, basicAuth('ann', '50%:@')]]);
+  await expect(request({ url: `${url}/down`, signal, connection })).rejects.toThrow(
+    'from HTTPS to plain HTTP',
+  );
+});
+
+test.each([
+  [{ cert: secret({}) }, 'holds no certificate'],
+  [{ cert: secret({ 'tls.crt': 'x' }) }, 'only one of'],
+  [{ cert: secret({ 'ca.crt': 'x' }) }, 'no certificate'],
+  [{ proxy: secret({ address: 'proxy:3128' }) }, 'no http, https or socks5 address'],
+])('an unusable Secret is refused (%#)', (secrets, fault) => {
+  expect(() => connectionFrom(secrets)).toThrow(fault);
+});
+
+test.each([
+  ['https://hub.test', '', true],
+  ['http://hub.test', '', false],
+  ['https://127.0.0.1:5000', '', false],
+  ['https://a.hub.test', 'x.test, hub.test', false],
+  ['https://myhub.test', 'hub.test', true],
+  ['https://hub.test', '.hub.test', true],
+  ['https://hub.test', 'hub.test:443', false],
+  ['https://hub.test:8443', 'hub.test:443', true],
+  ['https://192.0.2.7', '192.0.2.0/24', false],
+  ['https://192.0.2.7', '192.0.2.128/25,bad/99', true],
+  ['https://[2001:db8::1]', '2001:db8::/32', false],
+  ['https://hub.test', '*', false],
+])('%s with NO_PROXY=%j goes through HTTPS_PROXY: %s', (url, NO_PROXY, proxied) => {
+  const proxy = proxyFromEnvironment(new URL(url), { https_proxy: 'proxy.test:3128', NO_PROXY });
+  expect(proxy).toBe(proxied ? 'http://proxy.test:3128' : undefined);
+});

@@ -1,0 +1,77 @@
+import { expect, test } from 'vitest';
+import type { UpdaterImage } from '../../../src/api/image-updater.ts';
+import { followedImage } from '../../../src/controllers/argocd/followed-image.ts';
+import { readerOf, withValue } from '../../../src/controllers/argocd/json-path.ts';
+import { type Layout, slotFor } from '../../../src/controllers/argocd/slots.ts';
+
+const cart = 'hub.test/shop/cart';
+const digest = `sha256:${'0'.repeat(64)}`;
+const follow = (manifestTargets: UpdaterImage['manifestTargets']) =>
+  followedImage({ alias: 'cart', imageName: cart, manifestTargets });
+const images = (...entries: string[]) => ({ kustomize: { images: entries } });
+
+test.each<[string, Layout, UpdaterImage['manifestTargets'], object, object]>([
+  [
+    'a rename of the owner stays',
+    'Kustomize',
+    {},
+    images(`${cart}=copy.test/cart:1`),
+    images(`${cart}=copy.test/cart:2`),
+  ],
+  ['an entry is found by its new name', 'Kustomize', {}, images(`app=${cart}:1`), images(`app=${cart}:2`)],
+  [
+    "another alias's entry stays",
+    'Kustomize',
+    {},
+    images(`canary=${cart}:1`),
+    images(`canary=${cart}:1`, `${cart}:2`),
+  ],
+  [
+    'a namesake on another host stays',
+    'Kustomize',
+    {},
+    images('other.test/shop/cart:1'),
+    images('other.test/shop/cart:1', `${cart}:2`),
+  ],
+  [
+    'a pin of the same tag stays',
+    'Kustomize',
+    {},
+    images(`${cart}:2@${digest}`),
+    images(`${cart}:2@${digest}`),
+  ],
+  [
+    'an old digest no longer pins',
+    'kustomization',
+    {},
+    { images: [{ name: cart, newTag: '1', digest }] },
+    { images: [{ name: cart, newTag: '2', digest: '' }] },
+  ],
+  [
+    'a name whose host is kept apart stays short',
+    'values',
+    { helm: { name: 'image.repository' } },
+    { image: { registry: 'hub.test', repository: 'shop/cart', tag: '1' } },
+    { image: { registry: 'hub.test', repository: 'shop/cart', tag: '2' } },
+  ],
+  [
+    'a missing dotted key is nested',
+    'values',
+    { helm: { tag: 'a.b.tag' } },
+    { a: { x: '1' } },
+    { a: { x: '1', b: { tag: '2' } } },
+  ],
+  [
+    'indexes and escaped dots',
+    'values',
+    { helm: { spec: 'jobs[1].a\\.b' } },
+    { jobs: [{}, {}] },
+    { jobs: [{}, { 'a.b': `${cart}:2` }] },
+  ],
+  ['a key that has dots already', 'values', { helm: { tag: 'a.tag' } }, { 'a.tag': '1' }, { 'a.tag': '2' }],
+])('%s', (_, layout, targets, before, after) => {
+  const slot = slotFor(layout, follow(targets), [follow({ kustomize: { name: 'canary' } })]);
+  const edited = slot.assign(readerOf(before), { tag: '2' }).reduce<unknown>(withValue, before);
+  expect(edited).toEqual(after);
+  expect(slot.read(readerOf(edited)).tag).toBe('2');
+});

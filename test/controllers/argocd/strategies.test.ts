@@ -1,0 +1,56 @@
+import { expect, test } from 'vitest';
+import { StandInRegistry } from '../../../lab/stand-in-registry.ts';
+import { describe } from '../../../src/base/failure.ts';
+import { Repository } from '../../../src/clients/oci/repository.ts';
+import { inArgoTerms } from '../../../src/controllers/argocd/advice.ts';
+import { followedImage } from '../../../src/controllers/argocd/followed-image.ts';
+import { chooseVersion, type Lookup } from '../../../src/controllers/argocd/strategies.ts';
+import { selfSigned, serve } from '../../clients/http/serve.ts';
+
+const { signal } = new AbortController();
+
+async function newestBuild({ host }: { host: string }, order?: Lookup['order']): Promise<string> {
+  const commonUpdateSettings = { updateStrategy: 'newest-build' };
+  const followed = followedImage({ alias: '', imageName: `${host}/cart`, commonUpdateSettings });
+  const lookup = { repository: new Repository(followed.image), order, since: Infinity, current: [], signal };
+  const platforms = [{ os: 'linux', architecture: 'amd64' }];
+  return (await chooseVersion({ ...followed, platforms: order ? [] : platforms }, lookup)).tag;
+}
+
+test('newest-build passes over tags that nothing could pull, but not over an answer that it cannot read', async () => {
+  await using registry = await StandInRegistry.start();
+  registry.push('cart', 'old', new Date('2031-01-01'));
+  registry.push('cart', 'new', new Date('2031-02-01'));
+  const rewrite = (tag: string, manifest: string) =>
+    registry.contents.set(registry.push('cart', tag), manifest);
+  const gone = {
+    digest: `sha256:${'0'.repeat(64)}`,
+    size: 2,
+    platform: { os: 'linux', architecture: 'amd64' },
+  };
+  rewrite('ancient', JSON.stringify({ schemaVersion: 1, fsLayers: [] }));
+  rewrite('cleaned-index', JSON.stringify({ schemaVersion: 2, manifests: [gone] }));
+  rewrite('cleaned-config', JSON.stringify({ schemaVersion: 2, config: gone }));
+  expect(await newestBuild(registry)).toBe('new');
+
+  rewrite('newer', '<html>Sign in</html>');
+  await expect(newestBuild(registry)).rejects.toThrow('did not answer with JSON');
+});
+
+test('with a tagsortmode, newest-build trusts the list and reads no manifest', async () => {
+  const registry = await serve((_, response) => response.end('{"tags":["m","z","a","k"]}'));
+  expect([await newestBuild(registry, 'latest-first'), await newestBuild(registry, 'latest-last')]).toEqual([
+    'm',
+    'k',
+  ]);
+  expect(registry.requests.filter(({ url }) => !url?.includes('/tags/list'))).toEqual([]);
+});
+
+test("advice names registries.conf and flags, since an Application has none of Flux's fields", async () => {
+  const untrusted = await serve((_, response) => response.end(), await selfSigned());
+  const limited = await serve((_, response) => response.writeHead(429, { 'retry-after': '600' }).end());
+  const adviceFor = (registry: { host: string }) =>
+    newestBuild(registry).catch((error) => describe(inArgoTerms(error)));
+  expect(await adviceFor(untrusted)).toMatch(/as ca_file or ca_data in registries.conf$/);
+  expect(await adviceFor(limited)).toMatch('Raise --argocd-interval');
+});

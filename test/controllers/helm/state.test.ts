@@ -1,0 +1,107 @@
+import { expect, test } from 'vitest';
+import type { HelmRelease, ReleaseSnapshot } from '../../../src/api/helm-release.ts';
+import {
+  actionFor,
+  type Facts,
+  isOfOtherChart,
+  stateOf,
+} from '../../../src/controllers/helm/release/state.ts';
+
+/** `history` holds statuses, newest first. A `!` after one says that its test failed. */
+function decide(history: string, spec: Partial<HelmRelease['spec']> = {}, more: Partial<Facts> = {}): string {
+  const snapshots = history
+    .split(' ')
+    .filter(Boolean)
+    .map((status, index, all) => ({
+      version: all.length - index,
+      status: status.replace('!', ''),
+      testHooks: status.endsWith('!') ? { check: { phase: 'Failed' } } : undefined,
+    }));
+  const facts: Facts = {
+    spec: { interval: '1h', ...spec },
+    history: snapshots as ReleaseSnapshot[],
+    upToDate: true,
+    interrupted: false,
+    heldByHook: false,
+    lastAttempt: 'upgrade',
+    failures: { install: 0, upgrade: 0 },
+    remediated: false,
+    forced: false,
+    ...more,
+  };
+  const action = actionFor(stateOf(facts), facts);
+  return 'to' in action ? `rollback to ${action.to.version}` : 'why' in action ? action.why : action.do;
+}
+
+const failedUpgrades = (upgrade: number) => ({ failures: { install: 0, upgrade } });
+const failedInstalls = (install: number) => ({
+  failures: { install, upgrade: 0 },
+  lastAttempt: 'install' as const,
+});
+const retries = (count: number) => ({ remediation: { retries: count } });
+
+test('a release with no failure is installed, upgraded, tested or left alone', () => {
+  expect(decide('')).toBe('install');
+  expect(decide('uninstalled')).toBe('install');
+  expect(decide('deployed')).toBe('nothing');
+  expect(decide('deployed', {}, { forced: true })).toBe('upgrade');
+  expect(decide('deployed', {}, { upToDate: false })).toBe('upgrade');
+  expect(decide('deployed', { test: { enable: true } })).toBe('test');
+  expect(decide('deployed!', { test: { enable: true, ignoreFailures: true } })).toBe('nothing');
+});
+
+test('what a crash left is finished, and never by uninstalling a release that was deployed', () => {
+  expect(decide('pending-upgrade deployed')).toBe('unlock');
+  expect(decide('failed deployed', { upgrade: { remediation: { strategy: 'uninstall', retries: 3 } } })).toBe(
+    'upgrade',
+  );
+  expect(decide('failed', {}, { interrupted: true })).toBe('install');
+  expect(decide('uninstalling')).toBe('finishUninstall');
+  expect(decide('uninstalling', {}, { heldByHook: true })).toBe('unlock');
+});
+
+test('a failure is remedied while retries last, and the last one only as the spec says', () => {
+  expect(decide('failed deployed', {}, failedUpgrades(1))).toBe('RetriesExceeded');
+  expect(decide('failed deployed', {}, { ...failedUpgrades(1), forced: true })).toBe('upgrade');
+  expect(decide('failed failed deployed', { upgrade: retries(1) }, failedUpgrades(2))).toBe('rollback to 1');
+  expect(decide('failed deployed', { upgrade: retries(1) }, { ...failedUpgrades(2), remediated: true })).toBe(
+    'RetriesExceeded',
+  );
+  expect(decide('failed failed', { upgrade: retries(1) }, failedUpgrades(1))).toBe('MissingRollbackTarget');
+  expect(
+    decide(
+      'deployed! superseded! superseded',
+      { test: { enable: true }, upgrade: retries(-1) },
+      failedUpgrades(99),
+    ),
+  ).toBe('rollback to 1');
+  expect(
+    decide(
+      'failed deployed',
+      { upgrade: { remediation: { retries: 1, strategy: 'uninstall' } } },
+      failedUpgrades(1),
+    ),
+  ).toBe('uninstall');
+  expect(decide('failed', { install: retries(1) }, failedInstalls(1))).toBe('uninstall');
+  expect(decide('failed', { install: retries(1) }, failedInstalls(2))).toBe('RetriesExceeded');
+  expect(decide('', { install: retries(1) }, failedInstalls(2))).toBe('RetriesExceeded');
+});
+
+test('RetryOnFailure undoes nothing and never gives up', () => {
+  const strategy = { name: 'RetryOnFailure' } as const;
+  expect(decide('failed deployed', { upgrade: { strategy } }, failedUpgrades(9))).toBe('upgrade');
+  expect(decide('failed', { install: { strategy } }, failedInstalls(9))).toBe('upgrade');
+});
+
+test('a rollback to the chart that a release was taken over with is no reason to reinstall it', () => {
+  const isOther = (history: Array<Partial<ReleaseSnapshot>>, spec = {}) =>
+    isOfOtherChart(history as ReleaseSnapshot[], 'new', { interval: '1h', ...spec });
+  const rolledBack = { chartName: 'old', action: 'rollback' };
+  expect(isOther([rolledBack, { chartName: 'new' }, { chartName: 'old' }])).toBe(false);
+  expect(isOther([rolledBack, { chartName: 'old' }])).toBe(true);
+  expect(isOther([{ chartName: 'old' }, { chartName: 'new' }])).toBe(true);
+  expect(isOther([{ chartName: 'old' }], { upgrade: { chartNameChangeStrategy: 'InPlaceUpdate' } })).toBe(
+    false,
+  );
+  expect(isOther([])).toBe(false);
+});

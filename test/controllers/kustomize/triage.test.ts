@@ -1,0 +1,47 @@
+import { expect, test } from 'vitest';
+import { Triage } from '../../../src/controllers/kustomize/triage.ts';
+import { RecordingTree } from '../../../src/engine/render/kustomize/inputs.ts';
+import { Memory } from '../../../src/runtime/memory.ts';
+import { treeOf } from '../../engine/render/kustomize/support.ts';
+
+/** Each of `count` Kustomizations has read the file with its number. */
+function fleetOf(count: number) {
+  const triage = new Triage();
+  const numbers = Array.from({ length: count }, (_, number) => number);
+  const treeWith = (changed: number[]) =>
+    treeOf(Object.fromEntries(numbers.map((number) => [number, changed.includes(number) ? 'new' : 'old'])));
+  const hurried: number[] = [];
+  const unaffected: number[] = [];
+  const memories = numbers.map((number) => {
+    const [memory, reads] = [new Memory(), new RecordingTree(treeWith([]))];
+    reads.entry(`${number}`);
+    const reader = { reads, onUnaffected: () => unaffected.push(number) };
+    triage.enrol('fleet', reader, { memory: (slot) => memory.of(slot), hurry: () => hurried.push(number) });
+    return memory;
+  });
+  const commit = (changed: number[], source = 'fleet') => {
+    const tree = treeWith(changed);
+    for (const _ of numbers) triage.examine(source, tree, 'next');
+    return hurried.splice(0);
+  };
+  return { commit, memories, unaffected };
+}
+
+test('a commit hurries the few that it changed, once', () => {
+  const { commit, memories } = fleetOf(30);
+  expect(commit([7, 29])).toEqual([7, 29]);
+  expect(commit([7], 'another')).toEqual([]);
+  memories[7].dispose();
+  expect(commit([7, 8])).toEqual([8]);
+});
+
+test('nobody is hurried by a commit that changes many, or among a few', () => {
+  expect(fleetOf(30).commit([1, 2, 3, 4, 5, 6, 7, 8, 9])).toEqual([]);
+  expect(fleetOf(24).commit([1])).toEqual([]);
+});
+
+test('those whose files a commit left alone are told so', () => {
+  const { commit, unaffected } = fleetOf(3);
+  commit([1]);
+  expect(unaffected).toEqual([0, 2]);
+});

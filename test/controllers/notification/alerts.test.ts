@@ -1,0 +1,266 @@
+import { createHmac } from 'node:crypto';
+import { giteaApi } from '../../../lab/gitea.ts';
+import {
+  type Cluster,
+  configMap,
+  expect,
+  gitRepository,
+  kustomization,
+  labTest,
+  manifest,
+  secret,
+} from '../../support/index.ts';
+import { alert, type Call, provider, standIn } from './support.ts';
+
+const test = labTest({ args: ['--no-cross-namespace-refs', '--watch-label-selector=!shard'] });
+
+const sources = [{ kind: 'GitRepository', name: '*' }];
+const jsonIn = (call: Call | undefined) => JSON.parse(call?.body ?? 'null');
+
+/** Fails at once and for good, with one Warning event. */
+const failing = (name: string, meta?: object) =>
+  gitRepository(name, 'http://127.0.0.1/none', { secretRef: { name: 'absent' } }, meta);
+
+/** Returns once the controller has seen every Alert made before. */
+async function alertsAreLive(cluster: Cluster): Promise<void> {
+  const marker = alert(`marker-${(await cluster.names('Alert')).length}`, []);
+  await cluster.apply(marker);
+  await cluster.untilEvent(marker, 'ProviderNotFound');
+}
+
+test("each type of Provider gets Flux's payload, with users' text as text", async ({ cluster }) => {
+  const server = await standIn();
+  const types = ['generic', 'generic-hmac', 'slack', 'discord', 'msteams', 'alertmanager', 'githubdispatch'];
+  await cluster.apply(secret('access', { token: 'a-token-for-tests\n', headers: 'X-Team: shop' }));
+  for (const type of types) {
+    await cluster.apply(
+      provider(type, type, {
+        address: `${server.url}/${type}/hook`,
+        channel: 'ops',
+        secretRef: { name: 'access' },
+      }),
+      alert(type, sources, { summary: 'staging', eventMetadata: { env: 'test' } }),
+    );
+  }
+  await alertsAreLive(cluster);
+  const note = '<!channel> [a](http://x.test) @everyone';
+  const annotations = { 'event.toolkit.fluxcd.io/note': note, 'event.toolkit.fluxcd.io/env': 'overridden' };
+  await cluster.apply(failing('shop', { annotations }));
+  await expect.poll(() => server.calls.length).toBe(types.length);
+
+  const subject = `gitrepository/shop.${cluster.namespace}`;
+  const [generic] = server.posts('/generic/hook');
+  const event = jsonIn(generic);
+  expect(generic?.headers).toMatchObject({ 'gotk-component': 'source-controller', 'x-team': 'shop' });
+  expect(event).toMatchObject({
+    involvedObject: { kind: 'GitRepository', name: 'shop', namespace: cluster.namespace },
+    severity: 'error',
+    message: expect.stringContaining('absent'),
+    metadata: { summary: 'staging', env: 'test', note },
+    reportingController: 'source-controller',
+  });
+
+  const [signed] = server.posts('/generic-hmac/hook');
+  const signature = createHmac('sha256', 'a-token-for-tests').update(signed?.body ?? '');
+  expect(signed?.headers['x-signature']).toBe(`sha256=${signature.digest('hex')}`);
+
+  const [slack] = server.posts('/slack/hook');
+  expect(slack?.headers.authorization).toBe('Bearer a-token-for-tests');
+  expect(jsonIn(slack)).toMatchObject({
+    channel: 'ops',
+    attachments: [{ color: 'danger', author_name: subject }],
+  });
+  expect(jsonIn(slack).attachments[0].fields[2].value).toBe('&lt;!channel&gt; [a](http://x.test) @everyone');
+
+  const escaped = '\\<!channel\\> \\[a\\](http://x.test) @';
+  expect(jsonIn(server.posts('/discord/hook/slack')[0]).attachments[0].fields[2].value).toBe(
+    `${escaped}\u200beveryone`,
+  );
+  expect(jsonIn(server.posts('/msteams/hook')[0]).attachments[0].content.body[0].items).toMatchObject([
+    { text: subject },
+    { color: 'attention' },
+    { facts: [{ title: 'summary' }, { title: 'env' }, { value: `${escaped}everyone` }] },
+  ]);
+
+  expect(jsonIn(server.posts('/alertmanager/hook')[0])).toMatchObject([
+    {
+      labels: {
+        alertname: expect.stringMatching(/^FluxGitRepository[A-Z][a-z]+$/),
+        severity: 'error',
+        env: 'test',
+      },
+      annotations: { summary: 'staging', message: event.message },
+    },
+  ]);
+  expect(jsonIn(server.posts('/api/v3/repos/githubdispatch/hook/dispatches')[0])).toMatchObject({
+    event_type: `GitRepository/shop.${cluster.namespace}`,
+    client_payload: { message: event.message },
+  });
+});
+
+test('severity, names, labels and patterns choose the events, and a repeat is left out', async ({
+  cluster,
+  git,
+}) => {
+  const server = await standIn();
+  const rules = {
+    errors: alert('errors', [{ kind: 'FluxInstance', name: '*' }, ...sources], { eventSeverity: 'error' }),
+    labelled: alert('labelled', [{ ...sources[0], matchLabels: { tier: 'web' } }]),
+    patterns: alert('patterns', sources, { inclusionList: ['absent'], exclusionList: ['(?i)ABSENT-TOO'] }),
+    // The shard's selector doesn't match it, and it still gets the shard's events.
+    named: {
+      ...alert('named', [{ kind: 'GitRepository', name: 'last' }]),
+      metadata: { name: 'named', labels: { shard: 'b' } },
+    },
+  };
+  for (const [name, rule] of Object.entries(rules))
+    await cluster.apply(provider(name, 'generic', { address: `${server.url}/${name}` }), rule);
+  await alertsAreLive(cluster);
+
+  const web = { labels: { tier: 'web' } };
+  await git.push({ 'cart.yaml': configMap('cart') });
+  await cluster.apply(gitRepository('good', git.url, {}, web));
+  await cluster.untilEvent(gitRepository('good', git.url), 'NewArtifact');
+  for (const name of ['absent', 'absent-too', 'absent']) {
+    await cluster.apply(gitRepository('bad', git.url, { secretRef: { name } }));
+    await cluster.untilFailed(failing('bad'));
+  }
+  await cluster.apply(failing('last', web));
+
+  const namesAt = (path: string) => server.posts(`/${path}`).map((call) => jsonIn(call).involvedObject.name);
+  await expect
+    .poll(() => Object.keys(rules).map(namesAt))
+    .toEqual([['bad', 'bad', 'last'], ['good', 'last'], ['bad', 'last'], ['last']]);
+  await cluster.untilEvent(rules.errors, /Unsupported: .*FluxInstance/);
+});
+
+test('faults are Warning events that show no address or token', async ({ cluster }) => {
+  let refusals = 1;
+  const server = await standIn(({ path }) => {
+    if (path.startsWith('/flaky')) return refusals-- > 0 ? [503, {}] : [200, {}];
+    if (path.endsWith('chat.postMessage')) return [200, { ok: false, error: 'channel_not_found' }];
+    return path.startsWith('/silent') ? undefined : [403, { message: `no ${path} for a-token-for-tests` }];
+  });
+  const faults = {
+    pager: [provider('pager', 'pagerduty'), 'Unsupported: Provider pager: spec.type pagerduty'],
+    late: [provider('late', 'generic', { secretRef: { name: 'late' } }), 'SecretNotFound'],
+    refused: [
+      provider('refused', 'slack', { secretRef: { name: 'refused' } }),
+      '403 Forbidden (no *** for ***)',
+    ],
+    bot: [provider('bot', 'slack', { address: `${server.url}/api/chat.postMessage` }), 'channel_not_found'],
+    flaky: [provider('flaky', 'generic', { address: `${server.url}/flaky` }), '503'],
+  } as const;
+  await cluster.apply(
+    secret('refused', { address: `${server.url}/services/hidden-path`, token: 'a-token-for-tests' }),
+    provider('silent', 'generic', { address: `${server.url}/silent`, timeout: '10m' }),
+    alert('silent', sources),
+  );
+  for (const [name, [one]] of Object.entries(faults)) await cluster.apply(one, alert(name, sources));
+  await alertsAreLive(cluster);
+  await cluster.apply(failing('shop'));
+
+  await cluster.untilEvent(faults.pager[0], 'Unsupported: spec.type pagerduty');
+  for (const [name, [, expected]] of Object.entries(faults)) {
+    const { type, message } = await cluster.untilEvent(alert(name, []), expected);
+    expect(type).toBe('Warning');
+    expect(message).not.toMatch(/127\.0\.0\.1|hidden-path|a-token/);
+  }
+
+  // What could not be sent arrives later, and a Provider that never answers holds up nothing.
+  await cluster.apply(secret('late', { address: `${server.url}/flaky/late` }), failing('other'));
+  await cluster.untilFailed(failing('other'));
+  const delivered = (path: string) => server.calls.filter((call) => call.path === path).length;
+  await expect.poll(() => ['/flaky', '/flaky/late', '/silent'].map(delivered)).toEqual([3, 2, 1]);
+});
+
+test("another namespace's events need a Grant", async ({ cluster }) => {
+  const server = await standIn();
+  const namespace = await cluster.addNamespace('owner');
+  const watcher = alert('watcher', [{ ...sources[0], namespace }, ...sources]);
+  await cluster.apply(provider('watcher', 'generic', { address: server.url }), watcher);
+  await cluster.untilEvent(watcher, /AccessDenied: .*"kind":"Grant"/);
+  const names = () => server.calls.map((call) => jsonIn(call).involvedObject.name);
+
+  await cluster.apply(failing('private', { namespace }));
+  await cluster.untilEvent(failing('private', { namespace }), 'absent');
+  await cluster.apply(failing('own'));
+  await expect.poll(names).toEqual(['own']);
+
+  const spec = { to: { namespaces: [cluster.namespace] }, resources: sources };
+  const grant = manifest('fairlead.dev/v1', 'Grant', 'events', { spec }, { namespace });
+  await cluster.apply(grant);
+  await cluster.untilReady(grant);
+  await cluster.apply(failing('shared', { namespace }));
+  await expect.poll(names).toEqual(['own', 'shared']);
+});
+
+test('a commit shows whether it was applied: on Gitea, and on stand-ins for GitHub and GitLab', async ({
+  cluster,
+  git,
+  gitea,
+}) => {
+  const server = await standIn();
+  const request = { name: cluster.namespace, scopes: ['write:repository'] };
+  const { sha1 } = (await giteaApi(gitea, 'POST', `/users/${gitea.username}/tokens`, request)) as {
+    sha1: string;
+  };
+  const forge = (type: string, address: string, spec = {}) => [
+    provider(type, type, { address, secretRef: { name: 'forge' }, ...spec }),
+    alert(type, [{ kind: 'Kustomization', name: 'shop' }], { eventMetadata: { env: 'test' } }),
+  ];
+  await cluster.apply(
+    secret('forge', { token: sha1 }),
+    ...forge('gitea', git.url, {
+      commitStatusExpr: "event.involvedObject.name + '/' + alert.spec.eventMetadata.env",
+    }),
+    ...forge('github', `${server.url}/acme/fleet.git`),
+    ...forge('gitlab', `${server.url}/acme/ops/fleet`),
+    ...forge('slack', `${server.url}/slack`),
+  );
+  await alertsAreLive(cluster);
+  const statusesOf = (commit: string) => git.api('GET', `/commits/${commit}/statuses`);
+
+  const good = await git.push({ 'cart.yaml': configMap('cart') });
+  await cluster.apply(gitRepository('shop', git.url), kustomization('shop'));
+  await expect
+    .poll(() => statusesOf(good))
+    .toMatchObject([{ context: 'shop/test', status: 'success', description: 'reconciliation succeeded' }]);
+  const broken = await git.push({ 'cart.yaml': 'kind: [oops' });
+  await expect
+    .poll(() => statusesOf(broken))
+    .toMatchObject([{ status: 'failure', description: 'build failed' }]);
+
+  const name = expect.stringMatching(/^kustomization\/shop\/[\da-f]{8}$/);
+  const sent = (path: string) =>
+    server.posts(path).map((call) => [call.path.slice(path.length), jsonIn(call)]);
+  await expect
+    .poll(() => sent('/api/v3/repos/acme/fleet/statuses/'))
+    .toMatchObject([
+      [good, { context: name, state: 'success' }],
+      [broken, { state: 'failure' }],
+    ]);
+  await expect
+    .poll(() => sent('/api/v4/projects/acme%2Fops%2Ffleet/statuses/'))
+    .toMatchObject([
+      [good, { name, state: 'success' }],
+      [broken, { state: 'failed' }],
+    ]);
+  const inChat = () =>
+    server
+      .posts('/slack')
+      .map((call) => jsonIn(call).attachments[0].text)
+      .join();
+  await expect.poll(inChat).toMatch(/cart created.*cart\.yaml/s);
+  expect(inChat()).not.toContain('Applied revision');
+
+  const stillBroken = await git.push({ 'README.md': 'The same fault, in the same words.' });
+  await expect.poll(() => statusesOf(stillBroken)).toMatchObject([{ status: 'failure' }]);
+});
+
+test("a Provider that holds Flux's finalizer can be deleted", async ({ cluster }) => {
+  const left = provider('left', 'pagerduty', {}, { finalizers: ['finalizers.fluxcd.io'] });
+  await cluster.apply(left);
+  await cluster.delete(left);
+  await cluster.untilGone(left);
+});

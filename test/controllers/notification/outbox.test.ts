@@ -1,0 +1,59 @@
+import { expect, test } from 'vitest';
+import { Outbox } from '../../../src/controllers/notification/alert/outbox.ts';
+import type { Notification } from '../../../src/controllers/notification/notification.ts';
+
+const note = (message: string | number): Notification => ({
+  involvedObject: { apiVersion: 'v1', kind: 'Kustomization', name: 'shop' },
+  severity: 'info',
+  timestamp: '',
+  message: `${message}`,
+  reason: 'Progressing',
+  metadata: {},
+  reportingController: 'kustomize-controller',
+});
+
+function filled(amount: number) {
+  const clock = { now: 0 };
+  const outbox = new Outbox(300_000, () => clock.now);
+  for (let index = 0; index < amount; index++) outbox.add(note(index));
+  const sendAll = () => {
+    const sent = [];
+    for (let next = outbox.first(); next && outbox.delayMs === 0; next = outbox.first()) {
+      sent.push(next.message);
+      outbox.sent(next);
+    }
+    return sent;
+  };
+  return { clock, outbox, sendAll };
+}
+
+test('a burst leaves at once, the rest at one a second, and a repeat only after the interval', () => {
+  const { clock, outbox, sendAll } = filled(100);
+  expect(sendAll()).toHaveLength(60);
+  clock.now = 3000;
+  expect(sendAll()).toEqual(['60', '61', '62']);
+  expect(outbox.isRepeat(note(0))).toBe(true);
+  clock.now = 300_000;
+  expect(outbox.isRepeat(note(0))).toBe(false);
+});
+
+test('old notifications make room for new ones, and each loss is counted', () => {
+  const { clock, outbox, sendAll } = filled(1005);
+  expect(outbox.takeLost()).toBe(5);
+  expect(sendAll().slice(0, 2)).toEqual(['0', '6']);
+  clock.now = 30 * 60_000;
+  outbox.add(note('fresh'));
+  expect(sendAll()).toEqual(['fresh']);
+  expect(outbox.takeLost()).toBe(940);
+});
+
+test('a notification gets five attempts, no sooner than the server asks', () => {
+  const { clock, outbox } = filled(2);
+  for (let attempt = 1; attempt < 5; attempt++) {
+    outbox.failed(60_000);
+    expect([outbox.first()?.message, outbox.delayMs]).toEqual(['0', 60_000]);
+    clock.now += 60_000;
+  }
+  outbox.failed(0);
+  expect(outbox.first()?.message).toBe('1');
+});

@@ -1,0 +1,191 @@
+import { createHash, createHmac } from 'node:crypto';
+import { Readable } from 'node:stream';
+import type { KubeObject } from '../../../src/base/objects.ts';
+import {
+  type Cluster,
+  configMap,
+  expect,
+  gitRepository,
+  labTest,
+  manifest,
+  secret,
+} from '../../support/index.ts';
+import { receiver } from './support.ts';
+
+const test = labTest({ args: ['--no-cross-namespace-refs'] });
+
+const TOKEN = 'a-token-for-tests';
+const token = secret('token', { token: TOKEN });
+const sign = (body: string, key = TOKEN, algorithm = 'sha256') =>
+  `${algorithm}=${createHmac(algorithm, key).update(body).digest('hex')}`;
+
+/** It fetches nothing, and only collects requests. */
+const idle = (name: string, meta?: object) =>
+  gitRepository(name, 'http://127.0.0.1/none', { suspend: true }, meta);
+const source = (name: string, rest?: object) => ({ kind: 'GitRepository', name, ...rest });
+
+async function requestOn(cluster: Cluster, object: KubeObject) {
+  return (await cluster.get(object)).metadata.annotations?.['reconcile.fluxcd.io/requestedAt'];
+}
+
+async function pathOf(cluster: Cluster, hook: KubeObject): Promise<string> {
+  return String((await cluster.untilReady(hook)).status?.webhookPath);
+}
+
+async function post(url: string, headers: Record<string, string> = {}, body = '{}'): Promise<number> {
+  const response = await fetch(url, { method: 'POST', headers, body });
+  await response.text();
+  return response.status;
+}
+
+test("Gitea's webhook brings a push within an hour's interval", async ({ cluster, git, controller }) => {
+  const hooked = await git.another({ hooks: true });
+  await hooked.push({ 'cart.yaml': configMap('cart') });
+  const repository = gitRepository('shop', hooked.url);
+  const hook = receiver('gitea', 'github', [source('shop')], { events: ['ping', 'push'] });
+  await cluster.apply(token, repository, hook);
+  await cluster.untilReady(repository);
+
+  const path = await pathOf(cluster, hook);
+  expect(path).toBe(
+    `/hook/${createHash('sha256').update(`${TOKEN}gitea${cluster.namespace}`).digest('hex')}`,
+  );
+  const config = { url: controller.urls.receiver + path, content_type: 'json', secret: TOKEN };
+  await hooked.api('POST', '/hooks', { type: 'gitea', active: true, events: ['push'], config });
+
+  const revision = await hooked.push({ 'promo.yaml': configMap('promo') }, { notify: false });
+  await cluster.untilReady(repository, { revision });
+  expect(controller.daemon.logTail()).not.toContain(path);
+});
+
+test('each type takes its own proof, and a refused request prompts nothing', async ({
+  cluster,
+  controller,
+}) => {
+  const push = { 'x-github-event': 'push' };
+  type Attempt = [headers: Record<string, string>, body?: string];
+  const types: Record<string, { good: Attempt; bad: Attempt[] }> = {
+    generic: { good: [{}, 'anything'], bad: [] },
+    'generic-hmac': {
+      good: [{ 'x-signature': sign('{}', TOKEN, 'sha512') }],
+      bad: [[{}], [{ 'x-signature': sign('{}', 'other') }], [{ 'x-signature': sign('{}', TOKEN, 'md5') }]],
+    },
+    github: {
+      good: [{ ...push, 'x-hub-signature': sign('{}', TOKEN, 'sha1') }],
+      bad: [
+        [push],
+        [{ ...push, 'x-hub-signature-256': sign('{"other":1}') }],
+        [{ 'x-github-event': 'issues', 'x-hub-signature-256': sign('{}') }],
+      ],
+    },
+    gitlab: {
+      good: [{ 'x-gitlab-token': TOKEN, 'x-gitlab-event': 'push hook' }],
+      bad: [[{ 'x-gitlab-token': 'other', 'x-gitlab-event': 'Push Hook' }], [{ 'x-gitlab-token': TOKEN }]],
+    },
+    harbor: { good: [{ authorization: TOKEN }], bad: [[{}], [{ authorization: `${TOKEN}x` }]] },
+    dockerhub: { good: [{}, '{"push_data":{"tag":"1.0.0"}}'], bad: [[{}, '{oops']] },
+    quay: { good: [{}, '{"updated_tags":["1.0.0"]}'], bad: [[{}, '']] },
+  };
+  await cluster.apply(token);
+  for (const [type, { good, bad }] of Object.entries(types)) {
+    const hook = receiver(type, type, [source(type)], { events: ['push', 'Push Hook'] });
+    await cluster.apply(idle(type), hook);
+    const url = controller.urls.receiver + (await pathOf(cluster, hook));
+    for (const attempt of bad) expect(await post(url, ...attempt), type).toBe(400);
+    expect(await requestOn(cluster, idle(type)), type).toBeUndefined();
+    expect(await post(url, ...good), type).toBe(200);
+    expect(await requestOn(cluster, idle(type)), type).toBeDefined();
+  }
+});
+
+test('a body over the limit is refused, even if signed or of no stated length', async ({
+  cluster,
+  controller,
+}) => {
+  const hook = receiver('hook', 'generic-hmac', [source('shop')]);
+  await cluster.apply(token, idle('shop'), hook);
+  const url = controller.urls.receiver + (await pathOf(cluster, hook));
+  const largest = 'x'.repeat(3 * 1024 * 1024);
+  const headers = { 'x-signature': sign(`${largest}x`) };
+
+  expect(await post(url, headers, `${largest}x`)).toBe(413);
+  const body = Readable.from([Buffer.from(largest), Buffer.from('x')]);
+  expect((await fetch(url, { method: 'POST', headers, body, duplex: 'half' })).status).toBe(413);
+  expect(await requestOn(cluster, idle('shop'))).toBeUndefined();
+  expect(await post(url, { 'x-signature': sign(largest) }, largest)).toBe(200);
+});
+
+test('labels and filters choose the objects, and a missing one stops no other', async ({
+  cluster,
+  controller,
+}) => {
+  const web = { labels: { tier: 'web' } };
+  const objects = [idle('cart', web), idle('promo', web), idle('cart-db'), idle('always')];
+  const hook = receiver('hook', 'generic', [
+    source('gone'),
+    source('*', { matchLabels: web.labels, filter: 'res.metadata.name.startsWith(req.app)' }),
+    source('always'),
+  ]);
+  await cluster.apply(token, ...objects, hook);
+  const url = controller.urls.receiver + (await pathOf(cluster, hook));
+
+  expect(await post(url, { 'content-type': 'application/json' }, '{"app":"cart"}')).toBe(500);
+  const prompted = await Promise.all(
+    objects.map(async (object) => Boolean(await requestOn(cluster, object))),
+  );
+  expect(prompted).toEqual([true, false, false, true]);
+  await cluster.untilEvent(hook, /ResourceNotFound: .*gone/);
+
+  await cluster.patch(hook, { spec: { resourceFilter: 'body.app' } });
+  await cluster.untilFailed(hook, 'InvalidCELExpression');
+  await cluster.patch(hook, { spec: { type: 'nexus' } });
+  expect(await cluster.untilFailed(hook, 'Unsupported')).toMatch('spec.type nexus');
+});
+
+test('a path follows the token alone, and ends with suspension or deletion', async ({
+  cluster,
+  controller,
+}) => {
+  const ours = receiver('ours', 'generic', [source('shop')]);
+  const copy = receiver('copy', 'generic', [source('other')], { secretRef: { name: 'absent' } });
+  await cluster.apply(token, idle('shop'), idle('other'), ours, copy);
+  const path = await pathOf(cluster, ours);
+  const call = (at: string) => post(controller.urls.receiver + at);
+
+  await cluster.untilFailed(copy, 'SecretNotFound');
+  await cluster.patch(copy, { status: (await cluster.get(ours)).status }, { subresource: 'status' });
+  expect(await call(path)).toBe(200);
+  expect(await requestOn(cluster, idle('other'))).toBeUndefined();
+
+  await cluster.apply(secret('token', { token: 'a-rotated-token' }));
+  const rotated = await cluster.until(ours, ({ status }) => status?.webhookPath !== path);
+  const newPath = String(rotated.status?.webhookPath);
+  expect([await call(path), await call(newPath)]).toEqual([404, 200]);
+
+  await cluster.patch(ours, { spec: { suspend: true } });
+  await expect.poll(() => call(newPath)).toBe(503);
+  await cluster.delete(ours);
+  await expect.poll(() => call(newPath)).toBe(404);
+});
+
+test("another namespace's object needs a Grant, for as long as it is used", async ({
+  cluster,
+  controller,
+}) => {
+  const namespace = await cluster.addNamespace('owner');
+  const shared = idle('fleet', { namespace });
+  const hook = receiver('hook', 'generic', [source('fleet', { namespace })]);
+  await cluster.apply(token, shared, hook);
+  await cluster.untilFailed(hook, 'AccessDenied');
+
+  const spec = { to: { namespaces: [cluster.namespace] }, resources: [source('fleet')] };
+  const grant = manifest('fairlead.dev/v1', 'Grant', 'fleet', { spec }, { namespace });
+  await cluster.apply(grant);
+  const url = controller.urls.receiver + (await pathOf(cluster, hook));
+  expect(await post(url)).toBe(200);
+  expect(await requestOn(cluster, shared)).toBeDefined();
+
+  await cluster.delete(grant);
+  await cluster.untilFailed(hook, 'AccessDenied');
+  expect(await post(url)).toBe(404);
+});

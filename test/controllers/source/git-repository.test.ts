@@ -1,0 +1,296 @@
+import { generateKeyPairSync, verify } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { createSshKey, randomName } from '../../../lab/keys.ts';
+import { basicAuth } from '../../../src/clients/http/client.ts';
+import { localRepository } from '../../clients/git/backend.ts';
+import { socksProxy } from '../../clients/git/socks-proxy.ts';
+import { selfSigned, serve } from '../../clients/http/serve.ts';
+import { command, conditionIn, expect, gitRepository, manifest, secret, test } from '../../support/index.ts';
+import { artifactOf, generator, servedFiles } from './support.ts';
+
+const secretRef = { name: 'login' };
+
+test('a commit becomes an artifact, and nothing is written until the next', async ({ cluster, git }) => {
+  const shop = gitRepository('shop', git.url);
+  const first = await git.push({ 'a.yaml': 'a', 'logo.png': '', link: { symlink: '/etc/hostname' } });
+  await cluster.apply(shop);
+  const stored = await cluster.untilReady(shop);
+  expect(artifactOf(stored).revision).toBe(`main@sha1:${first}`);
+  expect(conditionIn(stored, 'ArtifactInStorage')?.message).toBe(
+    `stored artifact for revision 'main@sha1:${first}'`,
+  );
+  expect(await servedFiles(stored)).toEqual({ 'a.yaml': 'a' });
+  await cluster.untilEvent(shop, "NewArtifact: stored artifact for commit 'Change a.yaml'");
+
+  const { lastHandledReconcileAt, ...unchanged } = (await cluster.reconcile(shop)).status ?? {};
+  expect(unchanged).toEqual(stored.status);
+
+  const second = await git.push({ 'b.yaml': 'b' });
+  expect(await servedFiles(await cluster.untilReady(shop, { revision: second }))).toEqual({
+    'a.yaml': 'a',
+    'b.yaml': 'b',
+  });
+
+  await git.tag('v1.0.0', { from: first, message: 'release' });
+  await cluster.patch(shop, { spec: { ref: { semver: '1.x' } } });
+  const tagged = await cluster.untilReady(shop, { revision: `v1.0.0@sha1:${first}` });
+  expect(artifactOf(tagged).digest).toBe(artifactOf(stored).digest);
+
+  await cluster.delete(shop);
+  await cluster.untilGone(shop);
+  expect((await fetch(artifactOf(tagged).url)).status).toBe(404);
+});
+
+test('a wrong password or a missing branch fails only its object, and keeps its artifact', async ({
+  cluster,
+  git,
+}) => {
+  const locked = await git.another({ private: true });
+  await Promise.all([locked.push({ 'a.yaml': 'a' }), git.push({ 'b.yaml': 'b' })]);
+  const [shop, other] = [gitRepository('shop', locked.url, { secretRef }), gitRepository('other', git.url)];
+  await cluster.apply(shop, other);
+  expect(await cluster.untilFailed(shop, 'AuthenticationFailed')).toMatch(/Secret .*login doesn't exist/);
+  await cluster.apply(secret('login', locked.credentials));
+  await cluster.untilReady(shop);
+
+  await cluster.apply(secret('login', { ...locked.credentials, password: 'not-the-password' }));
+  expect(await cluster.untilFailed(shop, 'AuthenticationFailed')).toMatch(
+    /wants valid credentials.*Check .*password/,
+  );
+  const failed = await cluster.get(shop);
+  expect(conditionIn(failed, 'FetchFailed')?.reason).toBe('AuthenticationFailed');
+  expect(await servedFiles(failed)).toEqual({ 'a.yaml': 'a' });
+  await cluster.untilReady(other, { revision: await git.push({ 'b.yaml': 'new' }) });
+
+  await cluster.patch(other, { spec: { ref: { branch: 'trunk' } } });
+  expect(await cluster.untilFailed(other, 'GitOperationFailed')).toMatch(/no branch "trunk".*main/);
+  expect(await servedFiles(await cluster.get(other))).toEqual({ 'b.yaml': 'new' });
+
+  await cluster.apply(secret('login', locked.credentials));
+  await cluster.untilReady(shop);
+});
+
+test('SSH checks the host key, and takes encrypted and PKCS #8 keys', async ({ cluster, git, folder }) => {
+  const locked = await git.another({ private: true });
+  await locked.push({ 'a.yaml': 'a' });
+  const login = await locked.sshCredentials();
+  const shop = gitRepository('shop', locked.sshUrl, { secretRef });
+  const failsWith = async (values: Record<string, string>, message: RegExp) => {
+    await cluster.apply(secret('login', { ...login, ...values }), shop);
+    await cluster.untilFailed(shop, 'AuthenticationFailed', message);
+  };
+  const stranger = await createSshKey();
+  const keyFile = join(folder, 'key');
+  await writeFile(keyFile, login.identity, { mode: 0o600 });
+  await command('ssh-keygen', ['-q', '-p', '-a', '1', '-N', 'open sesame', '-f', keyFile]);
+  const identity = await readFile(keyFile, 'utf8');
+
+  await failsWith({ known_hosts: `elsewhere.test ${stranger.publicKey}` }, /not in known_hosts.*ssh-keyscan/);
+  await failsWith(
+    { known_hosts: `${login.known_hosts.split(' ')[0]} ${stranger.publicKey}` },
+    /differs from/,
+  );
+  await failsWith({ identity: stranger.privateKey }, /refused the SSH key/);
+  await failsWith({ identity, password: 'guess' }, /passphrase is missing or wrong/);
+  await failsWith({ identity: 'nonsense' }, /not a private key/);
+  await cluster.apply(secret('login', { ...login, identity: identity.trim(), password: 'open sesame' }));
+  expect(await servedFiles(await cluster.untilReady(shop))).toEqual({ 'a.yaml': 'a' });
+
+  const pair = generateKeyPairSync('ed25519');
+  const raw = pair.publicKey.export({ type: 'spki', format: 'der' }).subarray(-32);
+  const key = `ssh-ed25519 ${Buffer.concat([Buffer.from('\0\0\0\x0bssh-ed25519\0\0\0\x20'), raw]).toString('base64')}`;
+  await locked.api('POST', '/keys', { title: randomName(), key });
+  const pkcs8 = pair.privateKey.export({ type: 'pkcs8', format: 'pem' }).toString();
+  await cluster.apply(secret('login', { ...login, identity: pkcs8 }));
+  await cluster.untilReady(shop, { revision: await locked.push({ 'a.yaml': 'new' }) });
+});
+
+test('a wiped storage folder fills again when an artifact is asked for', async ({
+  cluster,
+  git,
+  controller,
+}) => {
+  const shop = gitRepository('shop', git.url);
+  await git.push({ 'a.yaml': 'a' });
+  await cluster.apply(shop);
+  const before = await cluster.untilReady(shop);
+  for (const name of await readdir(controller.storagePath)) {
+    await rm(join(controller.storagePath, name), { recursive: true });
+  }
+  expect((await fetch(artifactOf(before).url)).status).toBe(404);
+
+  await cluster.until(shop, ({ metadata }) => metadata.resourceVersion !== before.metadata.resourceVersion);
+  const after = await cluster.untilReady(shop);
+  expect(artifactOf(after).digest).toBe(artifactOf(before).digest);
+  expect(await servedFiles(after)).toEqual({ 'a.yaml': 'a' });
+});
+
+test('after a restart, a suspended source says why its lost archive cannot be restored, or removes it when deleted', async ({
+  cluster,
+  git,
+  controller,
+}) => {
+  const [kept, wiped] = [gitRepository('kept', git.url), gitRepository('wiped', git.url)];
+  await git.push({ 'a.yaml': 'a' });
+  await cluster.apply(kept, wiped);
+  const archiveOf = async (source: typeof kept) =>
+    join(controller.storagePath, 'artifacts', artifactOf(await cluster.untilReady(source)).path);
+  const archive = await archiveOf(kept);
+  await rm(await archiveOf(wiped));
+  for (const source of [kept, wiped]) await cluster.patch(source, { spec: { suspend: true } });
+  await cluster.patch(wiped, { spec: { ignore: 'b.yaml' } });
+  await controller.daemon.restart('SIGKILL');
+
+  const user = generator('wiped', 'GitRepository');
+  await cluster.apply(user);
+  await cluster.untilFailed(
+    user,
+    'SourceFetchFailed',
+    /is suspended, and its artifact is gone.*other files.*Resume it/,
+  );
+  await cluster.patch(wiped, { spec: { suspend: false } });
+  await cluster.untilReady(user);
+
+  expect(existsSync(archive)).toBe(true);
+  await cluster.delete(kept);
+  await expect.poll(() => existsSync(archive)).toBe(false);
+});
+
+test('ignore rules and a sparse checkout choose the files', async ({ cluster, git }) => {
+  const shop = gitRepository('shop', git.url, { ignore: '!keep.md' });
+  await git.push({ 'app/.sourceignore': '*.md', 'app/a.md': '', 'app/keep.md': '', 'apple/b.png': '' });
+  await cluster.apply(shop);
+  const names = async () => Object.keys(await servedFiles(await cluster.untilReady(shop)));
+  expect(await names()).toEqual(['app/.sourceignore', 'app/keep.md', 'apple/b.png']);
+
+  await cluster.patch(shop, { spec: { sparseCheckout: ['./app/'], ignore: null } });
+  expect(await names()).toEqual(['app/.sourceignore']);
+  await cluster.patch(shop, { spec: { sparseCheckout: ['app', 'gone'] } });
+  expect(await cluster.untilFailed(shop, 'GitOperationFailed')).toMatch('no folder "gone"');
+});
+
+test('an include follows its source through a watch, and a cycle is named', async ({ cluster, git }) => {
+  const shared = await git.another();
+  await Promise.all([git.push({ 'a.yaml': 'a' }), shared.push({ 'base/b.yaml': 'b', 'c.yaml': 'c' })]);
+  const repository = { name: 'lib' };
+  const include = [{ repository, fromPath: './base', toPath: '../../vendor' }, { repository }];
+  const [shop, lib] = [gitRepository('shop', git.url, { include }), gitRepository('lib', shared.url)];
+  await cluster.apply(shop);
+  await cluster.untilFailed(shop, 'NotFound', /GitRepository\/.*\/lib was not found/);
+  expect(conditionIn(await cluster.get(shop), 'IncludeUnavailable')?.status).toBe('True');
+  await cluster.apply(lib);
+  expect(await servedFiles(await cluster.untilReady(shop))).toEqual({
+    'a.yaml': 'a',
+    'lib/base/b.yaml': 'b',
+    'lib/c.yaml': 'c',
+    'vendor/b.yaml': 'b',
+  });
+
+  const next = await shared.push({ 'base/b.yaml': 'new' });
+  const updated = await cluster.until(shop, ({ status }) =>
+    JSON.stringify(status?.includedArtifacts).includes(next),
+  );
+  expect(await servedFiles(updated)).toMatchObject({ 'vendor/b.yaml': 'new' });
+
+  await cluster.patch(lib, { spec: { include: [{ repository: { name: 'shop' } }] } });
+  expect(await cluster.untilFailed(lib, 'IncludeCycle')).toMatch('lib → shop → lib');
+});
+
+test('submodules get the credentials only at the same origin', async ({ cluster, git }) => {
+  const [parent, sibling] = [await git.another({ private: true }), await git.another({ private: true })];
+  const foreign = await localRepository();
+  const elsewhere = await serve(foreign.handler);
+  const declare = (path: string, url: string) => `[submodule "${path}"]\npath = ${path}\nurl = ${url}\n`;
+  const pinned = await sibling.push({
+    'b.yaml': 'b',
+    '.gitmodules': declare('far', `${elsewhere.url}/repo`),
+    far: { submodule: await foreign.commit({ 'c.yaml': 'c' }) },
+  });
+  await sibling.push({ 'b.yaml': 'later' });
+  await parent.push({ '.gitmodules': declare('lib', `../${sibling.name}.git`), lib: { submodule: pinned } });
+  const shop = gitRepository('shop', parent.url, { secretRef, recurseSubmodules: true });
+  await cluster.apply(secret('login', parent.credentials), shop);
+  expect(await servedFiles(await cluster.untilReady(shop))).toEqual({
+    'lib/b.yaml': 'b',
+    'lib/far/c.yaml': 'c',
+  });
+  expect(elsewhere.requests.filter(({ headers }) => headers.authorization)).toEqual([]);
+
+  await parent.push({ '.gitmodules': declare('lib', `file://${foreign.folder}`) });
+  expect(await cluster.untilFailed(shop, 'URLInvalid')).toMatch('the submodule lib');
+});
+
+test('a GitHub App signs in at a stand-in, through its authority, and reuses its token', async ({
+  cluster,
+}) => {
+  const repo = await localRepository();
+  await repo.commit({ 'a.yaml': 'a' });
+  const app = generateKeyPairSync('rsa', { modulusLength: 2048 });
+  const answers: Record<string, object> = {
+    'GET /api/users/ann/installation': { id: 7 },
+    'POST /api/app/installations/7/access_tokens': { token: 'minted', expires_at: '2999-01-01T00:00:00Z' },
+  };
+  const tls = await selfSigned();
+  const github = await serve((request, response) => {
+    const { method, url, headers } = request;
+    if (headers.authorization === basicAuth('x-access-token', 'minted'))
+      return repo.handler(request, response);
+    const [, signed = '', signature = ''] = /^Bearer (.+)\.(.+)$/.exec(headers.authorization ?? '') ?? [];
+    const isApp = verify('sha256', Buffer.from(signed), app.publicKey, Buffer.from(signature, 'base64url'));
+    const answer = answers[`${method} ${url}`];
+    response.writeHead(isApp ? (answer ? 200 : 404) : 401).end(JSON.stringify(answer));
+  }, tls);
+  const login = secret('login', {
+    githubAppID: '1',
+    githubAppInstallationOwner: 'ann',
+    githubAppPrivateKey: app.privateKey.export({ type: 'pkcs1', format: 'pem' }).toString(),
+    githubAppBaseURL: `${github.url}/api`,
+    'ca.crt': tls.cert,
+  });
+  const shop = gitRepository('shop', `${github.url}/repo`, { secretRef });
+  await cluster.apply(login, shop);
+  expect(await cluster.untilFailed(shop, 'InvalidProviderConfiguration')).toMatch(
+    'spec.provider is not github',
+  );
+
+  await cluster.patch(shop, { spec: { provider: 'github' } });
+  await cluster.untilReady(shop);
+  await cluster.reconcile(shop);
+  expect(github.requests.filter(({ url }) => url?.endsWith('/access_tokens'))).toHaveLength(1);
+});
+
+test('a proxy Secret carries the fetch', async ({ cluster }) => {
+  const repo = await localRepository();
+  await repo.commit({ 'a.yaml': 'a' });
+  const [server, proxy] = [await serve(repo.handler), await serve(repo.handler)];
+  const shop = gitRepository('shop', `${server.url}/repo`, { proxySecretRef: { name: 'proxy' } });
+  await cluster.apply(secret('proxy', { address: proxy.url, username: 'ann', password: 'p@ss/word' }), shop);
+  await cluster.untilReady(shop);
+  expect(proxy.requests[0]?.headers['proxy-authorization']).toBe(basicAuth('ann', 'p@ss/word'));
+  expect(server.requests).toEqual([]);
+});
+
+test('SSH goes through a SOCKS proxy', async ({ cluster, git }) => {
+  await git.push({ 'a.yaml': 'a' });
+  const port = Number(new URL(git.sshUrl).port);
+  const proxy = await socksProxy({ username: 'ann', password: 'p@ss/word' }, port);
+  const shop = gitRepository('shop', git.sshUrl, { secretRef, proxySecretRef: { name: 'proxy' } });
+  const settings = { address: proxy.url, username: 'ann', password: 'a-wrong-one' };
+  await cluster.apply(secret('login', await git.sshCredentials()), secret('proxy', settings), shop);
+  await cluster.untilFailed(shop, 'GitOperationFailed', /proxy .* refused the password/);
+  await cluster.apply(secret('proxy', { ...settings, password: 'p@ss/word' }));
+  await cluster.untilReady(shop);
+  expect(new Set(proxy.targets)).toEqual(new Set([`127.0.0.1:${port}`]));
+});
+
+test('a Bucket and a cloud identity stall as Unsupported', async ({ cluster, git }) => {
+  const spec = { bucketName: 'b', endpoint: new URL(git.url).host, interval: '1h' };
+  const bucket = manifest('source.toolkit.fluxcd.io/v1', 'Bucket', 'files', { spec });
+  const cloud = gitRepository('cloud', git.url, { provider: 'azure' });
+  await cluster.apply(bucket, cloud);
+  expect(await cluster.untilFailed(bucket, 'Unsupported')).toMatch('Bucket is not supported');
+  expect(await cluster.untilFailed(cloud, 'Unsupported')).toMatch('spec.provider: azure');
+  expect(conditionIn(await cluster.get(cloud), 'Stalled')?.status).toBe('True');
+});

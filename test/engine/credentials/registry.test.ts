@@ -1,0 +1,126 @@
+import { writeFileSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { StandInRegistry } from '../../../lab/stand-in-registry.ts';
+import { describe } from '../../../src/base/failure.ts';
+import { Mirrors } from '../../../src/base/mirrors.ts';
+import { withScratch } from '../../../src/base/scratch.ts';
+import { parseImage } from '../../../src/clients/oci/name.ts';
+import { loginFor, loginsInSecret } from '../../../src/engine/credentials/docker-config.ts';
+import { userLogin } from '../../../src/engine/credentials/docker-helper.ts';
+import { openRepository, type RegistrySpec } from '../../../src/engine/credentials/registry.ts';
+import { serve } from '../../clients/http/serve.ts';
+
+const { signal } = new AbortController();
+const login = { username: 'ann', password: 'open:sesame' };
+const auth = btoa('ann:open:sesame\n');
+const json = (value: unknown) => Buffer.from(JSON.stringify(value));
+
+test.each([
+  { '.dockerconfigjson': json({ auths: { 'hub.test': login } }) },
+  { '.dockerconfigjson': json({ auths: { 'https://hub.test/v2/': { auth } } }) },
+  { '.dockerconfigjson': Buffer.from(`\uFEFF${json({ auths: { 'HUB.test:443': { auth } } })}\r\n`) },
+  { '.dockercfg': json({ 'hub.test': { auth, email: 'none' } }) },
+  { username: Buffer.from('ann'), password: Buffer.from('open:sesame\n') },
+])('every spelling of a pull Secret gives the login (%#)', (data) => {
+  expect(loginFor(loginsInSecret('pull', data), parseImage('hub.test/cart'))).toEqual(login);
+});
+
+test.each([
+  ['nginx', 'https://index.docker.io/v1/'],
+  ['hub.test/shop/cart', 'hub.test/shop'],
+  ['hub.test/shopping/cart', 'hub.test'],
+  ['eu.hub.test/cart', '*.hub.test'],
+  ['us.hub.test/cart', 'us.hub.test'],
+  ['a.b.hub.test/cart', undefined],
+  ['hub.test:8443/cart', undefined],
+  ['hub.test.other.test/cart', undefined],
+])('%s gets the login for %s', (image, scope) => {
+  const scopes = ['https://index.docker.io/v1/', 'hub.test', 'hub.test/shop', '*.hub.test', 'us.hub.test'];
+  const auths = Object.fromEntries(scopes.map((username) => [username, { username, password: 'x' }]));
+  const found = loginFor(loginsInSecret('pull', { '.dockerconfigjson': json({ auths }) }), parseImage(image));
+  expect(found).toEqual(scope && { username: scope, password: 'x' });
+});
+
+test('a broken Secret is named and never quoted', () => {
+  const read = () => loginsInSecret('pull', { '.dockerconfigjson': Buffer.from('hunter2') });
+  expect(read).toThrow(/^the Secret pull holds a Docker config that is not JSON$/);
+});
+
+test("a cloud's helper is asked once, only for that cloud's hosts, and a user's config can name it", async () => {
+  await using registry = await StandInRegistry.start({ auth: 'basic', login });
+  registry.push('cart', '1');
+  const ecr = '123456789012.dkr.ecr.eu-west-1.amazonaws.com';
+  const context = {
+    signal,
+    mirrors: new Mirrors([`${ecr}=${registry.host}`]),
+    secret: () => Promise.reject(new Error('no Secret')),
+    pullSecretsOf: async () => [],
+    requireOwnIdentity: () => {},
+  };
+  const tags = async (host: string, spec: RegistrySpec) =>
+    (await openRepository(parseImage(`${host}/cart`), { provider: 'aws', ...spec }, context)).tags(signal);
+
+  await withScratch('helper', async (folder) => {
+    const answer = JSON.stringify({ Username: login.username, Secret: login.password });
+    const script = `#!/bin/sh\nmkdir "$0.asked" && [ "$1 $(cat)" = "get ${ecr}" ] && echo '${answer}'\n`;
+    writeFileSync(join(folder, 'docker-credential-ecr-login'), script, { mode: 0o755 });
+    writeFileSync(
+      join(folder, 'config.json'),
+      json({ credHelpers: { [ecr]: 'ecr-login' }, auths: { 'hub.test': { auth } } }),
+    );
+    vi.stubEnv('PATH', `${folder}${delimiter}${process.env.PATH}`).stubEnv('DOCKER_CONFIG', folder);
+    onTestFinished(() => void vi.unstubAllEnvs());
+
+    expect(await Promise.all([tags(ecr, {}), tags(ecr, {})])).toEqual([['1'], ['1']]);
+    expect(await tags(registry.host, {}).catch(describe)).toMatch('is not a registry of the provider aws');
+    await expect(tags(ecr, { serviceAccountName: 'own' })).rejects.toMatchObject({ reason: 'Unsupported' });
+    expect(await userLogin(parseImage(`${ecr}/cart`), signal)).toEqual(login);
+    expect(await userLogin(parseImage('hub.test/cart'), signal)).toEqual(login);
+    expect(await userLogin(parseImage('other.test/cart'), signal)).toBeUndefined();
+  });
+});
+
+test.each([
+  [
+    'azure',
+    'acr-env',
+    'shop.azurecr.io',
+    { Username: '<token>', Secret: 'refresh' },
+    'refresh_token=refresh',
+  ],
+  ['gcp', 'gcr', 'europe-docker.pkg.dev', { Username: '_token', Secret: 'access' }, btoa('_token:access')],
+] as const)(
+  "%s's helper signs in, says when it has no identity, and yields to a Secret",
+  async (provider, helper, host, answer, proof) => {
+    const registry = await serve(async (request, response) => {
+      const sent = `${request.headers.authorization} ${await text(request)}`;
+      if (sent.includes(proof) || sent.includes(btoa('ann:open:sesame'))) response.end('{"token":"t"}');
+      else if (sent.startsWith('Bearer t')) response.end('{"tags":["1"]}');
+      else response.writeHead(401, { 'www-authenticate': 'Bearer realm="/token"' }).end();
+    });
+    const context = {
+      signal,
+      mirrors: new Mirrors([`${host}=${registry.host}`]),
+      secret: async () => ({ username: Buffer.from(login.username), password: Buffer.from(login.password) }),
+      pullSecretsOf: async () => [],
+      requireOwnIdentity: () => {},
+    };
+    const tags = async (spec: RegistrySpec = {}) =>
+      (await openRepository(parseImage(`${host}/cart`), { provider, ...spec }, context)).tags(signal);
+
+    await withScratch('helper', async (folder) => {
+      const install = (script: string) =>
+        writeFileSync(join(folder, `docker-credential-${helper}`), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+      vi.stubEnv('PATH', `${folder}${delimiter}${process.env.PATH}`);
+      onTestFinished(() => void vi.unstubAllEnvs());
+
+      install('echo credentials not found in native keychain; exit 1');
+      expect(await tags({ secretRef: { name: 'pull' } })).toEqual(['1']);
+      expect(await tags().catch(describe)).toMatch(`docker-credential-${helper} found none`);
+      install(`[ "$(cat)" = ${host} ] && echo '${JSON.stringify(answer)}'`);
+      expect(await tags()).toEqual(['1']);
+    });
+  },
+);

@@ -1,0 +1,95 @@
+import { expect, test } from 'vitest';
+import { stringify } from 'yaml';
+import { stringifyYaml } from '../../../../src/dialects/yaml.ts';
+import {
+  chooseVersion,
+  condenseIndex,
+  versionsOf,
+} from '../../../../src/engine/render/helm/charts/chart-index.ts';
+
+function entry(name: string, version: string) {
+  return {
+    annotations: { notes: 'version: 9.9.9\n- urls: [no]\n"{[' },
+    created: '2031-03-09T10:00:00Z',
+    dependencies: [{ name: 'common', version: '2.x' }],
+    description: 'A chart. '.repeat(60),
+    digest: 'ab'.repeat(32),
+    name,
+    urls: [`${name}-${version}.tgz`],
+    version,
+  };
+}
+
+const versions = Array.from({ length: 60 }, (_, index) => `1.${(index * 7) % 60}.0`);
+const entriesOf = (...names: string[]) =>
+  Object.fromEntries(names.map((name) => [name, versions.map((version) => entry(name, version))]));
+const index = {
+  apiVersion: 'v1',
+  entries: { ...entriesOf('web', '123', 'db'), empty: [] },
+  generated: 'now',
+};
+
+test.for([
+  ['as helm writes it', stringifyYaml(index)],
+  ['with indented lists and folded lines', stringify(index, { aliasDuplicateObjects: false })],
+  ['with CRLF and a byte order mark', `\uFEFF${stringifyYaml(index).replaceAll('\n', '\r\n')}`],
+  ['in flow style', stringify(index, { collectionStyle: 'flow' })],
+  [
+    'with an alias',
+    stringifyYaml(index)
+      .replace("created: '", "created: &time '")
+      .replace(/(?<=\n {2}db:.*?)created: [^\n]*/s, 'created: *time'),
+  ],
+  ['in JSON', JSON.stringify(index, null, 1)],
+] as const)('an index %s gives every version', async ([, text]) => {
+  const condensed = await condenseIndex(Buffer.from(text));
+  expect(JSON.parse(condensed.toString()).apiVersion).toBe('v1');
+  for (const name of ['web', '123', 'db']) {
+    const { created, digest } = entry(name, '');
+    expect(versionsOf(condensed, name)).toEqual(
+      versions.map((version) => ({ version, created, digest, urls: [`${name}-${version}.tgz`] })),
+    );
+  }
+  expect(versionsOf(condensed, 'we')).toEqual([]);
+});
+
+test('a 30 MB index is read in turns with other work, and a fraction of it is kept', async () => {
+  const one = stringifyYaml({ entries: entriesOf('NAME') }).slice('entries:\n'.length);
+  const charts = Array.from({ length: Math.ceil(30e6 / one.length) }, (_, number) =>
+    one.replaceAll('NAME', `c${number}`),
+  );
+  const large = Buffer.from(`apiVersion: v1\nentries:\n${charts.join('')}`);
+  let turns = 0;
+  const timer = setInterval(() => turns++, 1);
+  const condensed = await condenseIndex(large).finally(() => clearInterval(timer));
+  expect(turns).toBeGreaterThan(3);
+  expect(condensed.length).toBeLessThan(large.length / 4);
+  expect((await chooseVersion(versionsOf(condensed, 'c400'), '*'))?.version).toBe('1.59.0');
+});
+
+test('a page that is no index is refused without being repeated', async () => {
+  await expect(condenseIndex(Buffer.from('<html>private</html>'))).rejects.toThrow(
+    /^index.yaml is not the index/,
+  );
+  await expect(condenseIndex(Buffer.from('private\n'.repeat(200_000)))).rejects.toThrow(
+    /^the index is broken/,
+  );
+});
+
+test('an exact version wins, then the highest in the range, then the newest build', async () => {
+  const listed = [
+    ['1.10.0+b', '2031-01-02'],
+    ['2.0.0-rc.1'],
+    ['1.9.0'],
+    ['1.10.0+a', '2031-01-01'],
+    ['latest'],
+  ].map(([version = '', created]) => ({ version, created, urls: [] }));
+  const chosen = async (range: string) => (await chooseVersion(listed, range))?.version;
+  expect(await Promise.all(['*', '>=1.0.0-0', '1.10.0+a', '~1.9', '3.x'].map(chosen))).toEqual([
+    '1.10.0+b',
+    '2.0.0-rc.1',
+    '1.10.0+a',
+    '1.9.0',
+    undefined,
+  ]);
+});

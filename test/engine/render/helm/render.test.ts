@@ -1,0 +1,190 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { chartArchive, type LabChart } from '../../../../lab/charts.ts';
+import { HelmRelease } from '../../../../src/api/helm-release.ts';
+import { parseResource } from '../../../../src/api/parse.ts';
+import { valueAt } from '../../../../src/base/json.ts';
+import type { KubeObject } from '../../../../src/base/objects.ts';
+import { ChartReader } from '../../../../src/engine/render/helm/charts/chart.ts';
+import { releasePlace, unsupportedFields } from '../../../../src/engine/render/helm/place.ts';
+import { renderRelease } from '../../../../src/engine/render/helm/render.ts';
+import { goYaml } from '../../../../src/engine/render/helm/values/go-yaml.ts';
+import { configMap, deployment, helmRelease, job, manifest } from '../../../support/builders.ts';
+
+const { signal } = new AbortController();
+const noValuesFrom = { sharedData: async () => undefined, conceal: () => {} };
+const chartRef = { kind: 'OCIRepository', name: 'web' };
+
+function releaseOf(spec: object, name = 'web') {
+  return parseResource(
+    HelmRelease,
+    helmRelease(name, 'chart' in spec ? { ...spec } : { chartRef, ...spec }, { namespace: 'admin' }),
+  );
+}
+
+async function render(files: LabChart['files'], spec: object = {}, metadata?: object) {
+  const archive = await chartArchive({ name: 'web', version: '1.0.0', files, metadata });
+  const chart = await new ChartReader(signal).archive(archive);
+  return renderRelease({ release: releaseOf(spec), chart, values: noValuesFrom }, signal);
+}
+
+const names = (objects: KubeObject[]) => objects.map(({ metadata }) => metadata.name);
+
+test('post-renderers run in order, then common metadata and owner labels, on hooks as the strategy says', async () => {
+  const files = {
+    'templates/all.yaml': [
+      deployment('web', 'app:1.0.0', {}, { annotations: { in: '{{ .Release.Namespace }}' } }),
+      job('migrate', 'app:1.0.0', {}, { annotations: { 'helm.sh/hook': 'pre-install' } }),
+    ],
+  };
+  const spec = {
+    targetNamespace: 'team1',
+    commonMetadata: { labels: { tier: 'front' } },
+    postRenderers: [
+      { kustomize: { images: [{ name: 'app', newName: 'shop' }] } },
+      { kustomize: { images: [{ name: 'shop', newTag: '2.0' }] } },
+    ],
+  };
+  const combined = await render(files, spec);
+  expect(combined.objects[0]?.metadata).toMatchObject({
+    annotations: { in: 'team1', 'meta.helm.sh/release-name': 'team1-web' },
+    labels: {
+      tier: 'front',
+      'helm.toolkit.fluxcd.io/name': 'web',
+      'helm.toolkit.fluxcd.io/namespace': 'admin',
+    },
+  });
+  expect(JSON.stringify(combined.objects)).toContain('"shop:2.0"');
+  expect(JSON.stringify(combined.hooks)).toContain('"shop:2.0"');
+
+  const noHooks = await render(files, { ...spec, postRenderStrategy: 'nohooks' });
+  expect(JSON.stringify(noHooks.objects)).toContain('"shop:2.0"');
+  expect(JSON.stringify(noHooks.hooks)).toContain('"app:1.0.0"');
+});
+
+test('a chart can look up no host, and its schema can refer to nothing outside itself', async () => {
+  const { objects } = await render({
+    'templates/a.yaml': configMap('a', { address: '{{ getHostByName `localhost` }}' }),
+    'values.schema.json': JSON.stringify({
+      $schema: 'http://json-schema.org/draft-07/schema#',
+      $ref: '#/$defs/a',
+      $defs: { a: {} },
+    }),
+  });
+  expect(objects[0]?.data).toEqual({ address: '' });
+
+  const refers = (schema: object) => ({ 'values.schema.json': JSON.stringify(schema) });
+  for (const schema of [
+    { properties: { a: { $ref: 'other.json' } } },
+    { $schema: 'file:///other.json' },
+    { $ref: 'file:///other.json', examples: [{ $id: 'file:///other.json' }] },
+  ]) {
+    await expect(render(refers(schema))).rejects.toThrow(/refers to ".*other.json", outside itself/);
+  }
+  const subchart = await chartArchive({
+    name: 'sub',
+    version: '1.0.0',
+    files: refers({ $ref: 'other.json' }),
+  });
+  await expect(render({ 'charts/sub-1.0.0.tgz': subchart })).rejects.toThrow('of the chart sub refers to');
+  await expect(render({ 'charts\\sub\\values.schema.json': '{}' })).rejects.toThrow('holds a backslash');
+  const unchecked = await render(refers({ $ref: 'other.json' }), {
+    install: { disableSchemaValidation: true },
+  });
+  expect(unchecked.objects).toEqual([]);
+});
+
+test('CRDs come from the chart and from the subcharts that are on', async () => {
+  const crd = (name: string) => manifest('apiextensions.k8s.io/v1', 'CustomResourceDefinition', name);
+  const subchart = (name: string, values = {}) => ({
+    [`charts/${name}/Chart.yaml`]: { apiVersion: 'v2', name, version: '1.0.0' },
+    [`charts/${name}/values.yaml`]: values,
+    [`charts/${name}/crds/crd.yaml`]: crd(name),
+  });
+  const files = {
+    'crds/own.yaml': [crd('own'), configMap('stray')],
+    ...subchart('a', { enabled: false }),
+    ...subchart('b'),
+    ...subchart('c'),
+  };
+  const dependencies = [
+    { name: 'a', version: '1.x', alias: 'first', condition: 'first.enabled' },
+    { name: 'b', version: '1.x', tags: ['extra'] },
+  ];
+  expect(names((await render(files, {}, { dependencies })).crds)).toEqual(['own', 'b', 'c']);
+  const values = { first: { enabled: true }, tags: { extra: false } };
+  expect(names((await render(files, { values }, { dependencies })).crds)).toEqual(['own', 'a', 'c']);
+});
+
+test('values are written for their digest exactly as the library inside Helm writes them', async () => {
+  const words = [
+    'a',
+    'word',
+    ' ',
+    '  ',
+    '\n',
+    ': ',
+    ' #',
+    "'",
+    '"',
+    '-',
+    '1',
+    '1e3',
+    'on',
+    '~',
+    '.inf',
+    '.',
+    '+',
+    '?',
+    '0x1f',
+    '2031-03-09',
+    '1:30',
+    'é',
+    '😀',
+    '\t',
+    '\\',
+    '{',
+    'a few words that make the line long enough to fold ',
+  ];
+  const text = fc.array(fc.constantFrom(...words), { maxLength: 9 }).map((parts) => parts.join(''));
+  const number = fc.constantFrom(0, -7, 1.5, 1e6, 1234567.5, 1e-5, 1e21, 2 ** 53);
+  // Helm's toYaml sorts keys in another way, so each map has one.
+  const { value } = fc.letrec((tie) => ({
+    value: fc.oneof(
+      { maxDepth: 3 },
+      text,
+      fc.oneof(number, fc.boolean(), fc.constant(null)),
+      fc.array(tie('value'), { maxLength: 3 }),
+      fc.dictionary(text, tie('value'), { maxKeys: 1 }),
+    ),
+  }));
+  const samples = fc.sample(value, { seed: 4, numRuns: 1500 }).map((sample) => ({ a: sample, z: 0 }));
+  const template =
+    'apiVersion: v1\nkind: X\nmetadata: {name: x}\ntexts:\n{{- range .Values.samples }}\n- {{ toYaml . | b64enc | quote }}\n{{- end }}';
+  const { objects } = await render({ 'templates/x.yaml': template }, { values: { samples } });
+  const written = (valueAt(objects[0], 'texts') as string[]).map(
+    (encoded) => `${Buffer.from(encoded, 'base64')}\n`,
+  );
+  expect(samples.map(goYaml)).toEqual(written);
+});
+
+test('the release name and unsupported fields are known without a cluster', () => {
+  expect(releasePlace(releaseOf({}))).toEqual({ name: 'web', namespace: 'admin', storageNamespace: 'admin' });
+  const long = releasePlace(releaseOf({ targetNamespace: 'team1' }, 'a'.repeat(50)));
+  expect(long.name).toMatch(/^team1-a{34}-[\da-f]{12}$/);
+  expect(() => releasePlace(releaseOf({ releaseName: '--debug' }))).toThrow('is not valid');
+
+  const chart = { spec: { chart: 'web', sourceRef: { kind: 'HelmRepository', name: 'web' }, verify: {} } };
+  expect(unsupportedFields(releaseOf({ chart }).spec).map(({ message }) => message)).toEqual([
+    'spec.chart.spec.verify (a cosign signature) is not supported',
+  ]);
+});
+
+test('values reach the chart when their text fills the buffer that Helm reads it with', async () => {
+  const values = { a: 'x'.repeat(4096 - '{"a":""}'.length) };
+  const { objects } = await render(
+    { 'templates/a.yaml': configMap('a', { a: '{{ .Values.a }}' }) },
+    { values },
+  );
+  expect(objects[0]?.data).toEqual(values);
+});
