@@ -1,6 +1,6 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { command } from '../lab/command.ts';
+import { runCommand } from '../lab/command.ts';
 import type { Rig } from './rig.ts';
 
 /** A request for a profile must name its length, so a run of unknown length is covered in parts. */
@@ -18,7 +18,7 @@ export async function profileApiServer(
   const recording = (async () => {
     for (let part = 1; !isOver; part++) {
       const file = join(folder, `api-server-${name}-${part}.pprof`);
-      await command('sh', ['-c', 'kubectl get --raw "$1" > "$2"', 'sh', PART, file], { env });
+      await runCommand('sh', ['-c', 'kubectl get --raw "$1" > "$2"', 'sh', PART, file], { env });
     }
   })();
   return {

@@ -1,5 +1,5 @@
 import { ChartServer, chartFiles, type LabChart } from '../lab/charts.ts';
-import { command } from '../lab/command.ts';
+import { runCommand } from '../lab/command.ts';
 import { toYaml } from '../lab/manifests.ts';
 import * as make from '../test/support/builders.ts';
 import { applications, objectsOf } from './applications.ts';
@@ -11,7 +11,7 @@ import { platform, Rig } from './rig.ts';
 import type { Options, Session } from './session.ts';
 
 const APPLICATIONS_PER_RELEASE = 5;
-const MOST_TIMES = 1.5;
+const MAX_TIMES = 1.5;
 
 const templates = Object.entries(objectsOf('NAME')).map(([file, object]) => [
   `templates/${file}`,
@@ -24,7 +24,7 @@ const bareHelm: Loop = {
   slow: true,
   files: () => chartFiles(chart),
   deploy: ({ name, namespace }, { where }) =>
-    command('helm', ['upgrade', '--install', name, `./${chart.name}`, '--namespace', namespace], where),
+    runCommand('helm', ['upgrade', '--install', name, `./${chart.name}`, '--namespace', namespace], where),
 };
 
 function releaseCount({ size }: Options): number {
@@ -59,7 +59,7 @@ export async function* helm(session: Session): AsyncGenerator<Figure> {
     what: `First install of ${count} HelmReleases`,
     measured: `${duration(first.ms)}, ${times(first.ms / bare.ms)} as long`,
     baseline: bare.text,
-    target: { text: `at most ${MOST_TIMES} times as long`, met: first.ms <= MOST_TIMES * bare.ms },
+    target: { text: `at most ${MAX_TIMES} times as long`, met: first.ms <= MAX_TIMES * bare.ms },
   };
   yield* costsOf(first);
 }

@@ -1,7 +1,7 @@
 import { availableParallelism, cpus, loadavg, totalmem } from 'node:os';
 import { Argument, Command } from 'commander';
-import { provideTools } from '../lab/tools.ts';
-import { positiveInteger } from '../src/cli/flags.ts';
+import { ensureTools } from '../lab/tools.ts';
+import { parsePositiveInteger } from '../src/cli/flags.ts';
 import { argocd } from './argocd.ts';
 import { chain } from './chain.ts';
 import { commit, drift, nestedCommit, webhook } from './changes.ts';
@@ -62,11 +62,11 @@ const benchmarks: Record<string, Benchmark> = {
 };
 
 function counts(text: string): number[] {
-  return text.split(',').map(positiveInteger);
+  return text.split(',').map(parsePositiveInteger);
 }
 
 async function runAll(names: readonly string[], options: Options): Promise<void> {
-  provideTools();
+  ensureTools();
   const memoryGib = Math.round(totalmem() / 2 ** 30);
   console.log(
     `${availableParallelism()} cores of ${cpus()[0]?.model}, ${memoryGib} GiB, Node ${process.version}`,
@@ -92,14 +92,19 @@ async function runAll(names: readonly string[], options: Options): Promise<void>
 await new Command('npm run bench --')
   .description('Prints each figure beside its baseline and target, and exits with 1 if a target is missed.')
   .addArgument(new Argument('[names...]', 'default: all').choices(Object.keys(benchmarks)))
-  .option('--size <count>', 'applications or policies; HelmReleases are a fifth of it', positiveInteger, 1000)
+  .option(
+    '--size <count>',
+    'applications or policies; HelmReleases are a fifth of it',
+    parsePositiveInteger,
+    1000,
+  )
   .option('--scales <counts>', 'the sizes that scale compares', counts, [100, 1000, 5000])
-  .option('--rounds <count>', 'samples of each latency', positiveInteger, 5)
-  .option('--minutes <count>', 'the length of the memory run', positiveInteger, 20)
+  .option('--rounds <count>', 'samples of each latency', parsePositiveInteger, 5)
+  .option('--minutes <count>', 'the length of the memory run', parsePositiveInteger, 20)
   .option(
     '--sample <count>',
     'run the kubectl and helm baselines on this many, and scale up',
-    positiveInteger,
+    parsePositiveInteger,
   )
   .option(
     '--profile <folder>',

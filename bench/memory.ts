@@ -9,7 +9,7 @@ import type { Session } from './session.ts';
 const LIMIT_MIB = 300;
 const COMMIT_EVERY_MS = 30_000;
 const SAMPLE_MS = 1000;
-const MOST_GROWTH = 1.05;
+const MAX_GROWTH = 1.05;
 
 export async function* memory(session: Session): AsyncGenerator<Figure> {
   const { size, minutes } = session.options;
@@ -44,7 +44,7 @@ export async function* memory(session: Session): AsyncGenerator<Figure> {
   yield {
     what: `Its median in each quarter of the ${minutes} minutes`,
     measured: quarters.map(mebibytes).join(', '),
-    target: { text: 'flat: the last at most 5% above the second', met: last <= second * MOST_GROWTH },
+    target: { text: 'flat: the last at most 5% above the second', met: last <= second * MAX_GROWTH },
   };
   yield {
     what: 'Child processes together, at their peak',

@@ -10,7 +10,7 @@ import { allWithin, duration, type Figure, median, spread, timeMs, upTo } from '
 import { isReady, Rig } from './rig.ts';
 import type { Session } from './session.ts';
 
-const MOST_DELAY_MS = 2000;
+const MAX_DELAY_MS = 2000;
 const PAUSE_MS = 500;
 
 /** Each gets as far as a run of kustomize. The first fails there, and the second at the API server. */
@@ -85,6 +85,6 @@ export async function* neighbour(session: Session): AsyncGenerator<Figure> {
     what: `The delay of one team's change, while another's ${size} Kustomizations arrive, fail and retry`,
     measured: spread(delaysMs),
     baseline: `${duration(median(aloneMs))} for the change alone`,
-    target: allWithin(MOST_DELAY_MS, delaysMs),
+    target: allWithin(MAX_DELAY_MS, delaysMs),
   };
 }

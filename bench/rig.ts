@@ -2,7 +2,13 @@ import { resolve } from 'node:path';
 import { type ClusterOptions, type RunningCluster, startCluster } from '../lab/cluster.ts';
 import { type Controller, fairleadCrds, installCrds, startController } from '../lab/controller.ts';
 import { type GiteaAddress, startGitea } from '../lab/gitea.ts';
-import { type KubeClient, type LiveObject, only, type Selection, type Target } from '../lab/kube-client.ts';
+import {
+  type KubeClient,
+  type LiveObject,
+  type Selection,
+  selectOne,
+  type Target,
+} from '../lab/kube-client.ts';
 import { currentReady } from '../lab/objects.ts';
 import { mapLimited, sleep } from '../src/base/concurrency.ts';
 import type { KubeObject } from '../src/base/objects.ts';
@@ -10,7 +16,7 @@ import * as make from '../test/support/builders.ts';
 import { cpuOf, type Labels, pidOf, Tally } from './probes.ts';
 import type { Options } from './session.ts';
 
-const LONGEST_WAIT_MS = 30 * 60_000;
+const MAX_WAIT_MS = 30 * 60_000;
 const QUIET_MS = 500;
 const READS = ['GET', 'LIST', 'WATCH'];
 
@@ -110,7 +116,7 @@ export class Rig {
   /** Waits until `count` of the selected objects pass the test at once. */
   async untilMany(selection: Selection, count: number, test: (object: LiveObject) => boolean): Promise<void> {
     const passing = new Set<string | undefined>();
-    for await (const { changed } of this.kube.observe(selection, AbortSignal.timeout(LONGEST_WAIT_MS))) {
+    for await (const { changed } of this.kube.observe(selection, AbortSignal.timeout(MAX_WAIT_MS))) {
       for (const object of changed) passing[test(object) ? 'add' : 'delete'](object.metadata.uid);
       if (passing.size >= count) return;
     }
@@ -119,7 +125,7 @@ export class Rig {
   }
 
   until(target: Target, test: (object: LiveObject) => boolean): Promise<void> {
-    return this.untilMany(only(target), 1, test);
+    return this.untilMany(selectOne(target), 1, test);
   }
 
   /** Waits until the API server has had no write for a moment, except to the resource `ignored`. */

@@ -4,7 +4,7 @@ import { duration, type Figure, median, times, upTo } from './figures.ts';
 import type { Session } from './session.ts';
 
 const ROUNDS = 40;
-const MOST_TIMES = 3;
+const MAX_TIMES = 3;
 
 function nodeMs(args: readonly string[]): number {
   const startedAt = performance.now();
@@ -25,6 +25,6 @@ export async function* startup(session: Session): AsyncGenerator<Figure> {
     what: `fairlead --help, the median of ${ROUNDS}`,
     measured: `${duration(help)}, ${times(help / bare)} as long`,
     baseline: `${duration(bare)} for node -e 0`,
-    target: { text: `at most ${MOST_TIMES} times as long`, met: help <= MOST_TIMES * bare },
+    target: { text: `at most ${MAX_TIMES} times as long`, met: help <= MAX_TIMES * bare },
   };
 }

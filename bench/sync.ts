@@ -1,4 +1,4 @@
-import { command } from '../lab/command.ts';
+import { runCommand } from '../lab/command.ts';
 import { inNamespace } from '../test/support/builders.ts';
 import { filesOf, objectsOf } from './applications.ts';
 import { type Loop, timeLoop } from './baseline.ts';
@@ -14,7 +14,7 @@ const pipeline: Loop = {
   slow: true,
   files: filesOf,
   deploy: ({ path }, { where }) =>
-    command('sh', ['-c', 'kustomize build "$1" | kubectl apply --server-side -f -', 'sh', path], where),
+    runCommand('sh', ['-c', 'kustomize build "$1" | kubectl apply --server-side -f -', 'sh', path], where),
 };
 
 const floor: Loop = {
@@ -22,7 +22,7 @@ const floor: Loop = {
   slow: false,
   files: filesOf,
   async deploy({ name, namespace, path }, { rig, where }) {
-    await command('kustomize', ['build', path], where);
+    await runCommand('kustomize', ['build', path], where);
     const objects = Object.values(objectsOf(name));
     await Promise.all(objects.map((object) => rig.kube.apply(inNamespace(object, namespace))));
   },

@@ -2,7 +2,7 @@ import type { KubeObject } from '../src/base/objects.ts';
 
 const PREFIX = 'argocd-image-updater.argoproj.io/';
 
-/** Stand-ins for Argo CD's CRDs that take any fields. Like the real ones, they have no status subresource. */
+/** Minimal Argo CD CRDs that accept any fields. Like the real ones, they have no status subresource. */
 export const argoCrds: KubeObject[] = ['Application', 'AppProject'].map((kind) => ({
   apiVersion: 'apiextensions.k8s.io/v1',
   kind: 'CustomResourceDefinition',
@@ -24,13 +24,13 @@ export const argoCrds: KubeObject[] = ['Application', 'AppProject'].map((kind) =
 
 export interface ApplicationOptions {
   namespace?: string;
-  /** Without their prefix. */
+  /** The keys omit the Image Updater prefix. */
   annotations?: Record<string, string>;
   labels?: Record<string, string>;
   project?: string;
   source?: object;
   sources?: object[];
-  /** Argo CD doesn't run here, so these stand in for what it would report. */
+  /** Argo CD doesn't run in the lab, so `running` and `types` fill in the status that it would report. */
   running?: string[];
   types?: string[];
 }

@@ -1,7 +1,7 @@
 import { type Browser, chromium } from 'playwright-core';
 import { requireTool } from '../src/clients/exec/tools.ts';
 
-/** The Chromium on PATH, headless, and kept from calling home. */
+/** Starts the Chromium on PATH, headless and with no network access beyond loopback. */
 export function startBrowser(): Promise<Browser> {
   return chromium.launch({
     executablePath: requireTool('chromium'),

@@ -1,9 +1,9 @@
-/** Charts made from a few files, and the places that serve them. */
+/** Builds small test charts, and serves them from a registry or a chart repository. */
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import { sha256 } from '../src/base/digest.ts';
-import { pack } from '../src/engine/artifacts/archive.ts';
-import { fileOf, Snapshot } from '../src/engine/artifacts/snapshot.ts';
+import { packTarGz } from '../src/engine/artifacts/archive.ts';
+import { MemoryTree, memoryFile } from '../src/engine/artifacts/memory-tree.ts';
 import { freePort } from './daemon.ts';
 import { basicAuth, type Credentials } from './gitea.ts';
 import { toYaml } from './manifests.ts';
@@ -14,7 +14,7 @@ export interface LabChart {
   version: string;
   /** More fields of Chart.yaml. */
   metadata?: object;
-  /** By path. What is neither text nor bytes is written as YAML, and a list as several documents. */
+  /** By path. Objects are written as YAML, and arrays as several YAML documents. */
   files: Readonly<Record<string, string | Uint8Array | object>>;
 }
 
@@ -34,9 +34,10 @@ export function chartArchive(chart: LabChart): Promise<Buffer> {
 
 /** A `.tar.gz` of these files, by path. */
 export function archiveOf(files: Readonly<Record<string, string | Uint8Array>>): Promise<Buffer> {
-  const snapshot = new Snapshot();
-  for (const [path, content] of Object.entries(files)) snapshot.addFile(path, fileOf(Buffer.from(content)));
-  return pack(snapshot, new AbortController().signal);
+  const snapshot = new MemoryTree();
+  for (const [path, content] of Object.entries(files))
+    snapshot.addFile(path, memoryFile(Buffer.from(content)));
+  return packTarGz(snapshot, new AbortController().signal);
 }
 
 /** As `helm push` does. Returns the digest. */
@@ -59,7 +60,7 @@ export async function pushChart(registry: Registry, chart: LabChart): Promise<st
 /** A stand-in for a chart repository: a web server with an index that lists versions as they were published. */
 export class ChartServer {
   readonly url: string;
-  /** The path and the status of each answer. */
+  /** The path and response status of each request. */
   readonly requests: string[] = [];
   /** What it serves, by path. */
   readonly files = new Map<string, Buffer>();

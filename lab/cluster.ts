@@ -22,7 +22,7 @@ export interface RunningCluster {
   /** etcd, the API server and any controller manager. */
   daemons: readonly Daemon[];
   compact(): Promise<void>;
-  /** Copies etcd's data. The function that it returns takes the cluster down, and brings it up from that copy. */
+  /** Copies etcd's data. The returned function stops the cluster and restarts it from that copy. */
   snapshot(): Promise<() => Promise<void>>;
   stop(): Promise<void>;
 }
@@ -152,7 +152,10 @@ function apiServerDaemon(
 }
 
 function controllerManagerDaemon(cwd: string, kube: KubeClient): Daemon {
-  const firstFruit = { kind: 'ServiceAccount', metadata: { namespace: 'default', name: 'default' } };
+  const defaultServiceAccount = {
+    kind: 'ServiceAccount',
+    metadata: { namespace: 'default', name: 'default' },
+  };
   return new Daemon({
     program: 'kube-controller-manager',
     args: [
@@ -168,6 +171,6 @@ function controllerManagerDaemon(cwd: string, kube: KubeClient): Daemon {
     cwd,
     env: goEnvironment,
     logFile: join(cwd, 'kube-controller-manager.log'),
-    isReady: async () => Boolean(await kube.find(firstFruit)),
+    isReady: async () => Boolean(await kube.find(defaultServiceAccount)),
   });
 }

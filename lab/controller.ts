@@ -2,8 +2,8 @@ import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fingerprint } from '../src/base/digest.ts';
 import type { KubeObject } from '../src/base/objects.ts';
-import { command } from './command.ts';
-import { answersOk, Daemon, freePort, temporaryFolder } from './daemon.ts';
+import { runCommand } from './command.ts';
+import { Daemon, freePort, respondsOk, temporaryFolder } from './daemon.ts';
 import type { KubeClient, LiveObject } from './kube-client.ts';
 import { parseManifests } from './manifests.ts';
 import { conditionIn } from './objects.ts';
@@ -27,7 +27,7 @@ export interface ControllerOptions {
 }
 
 export interface Controller {
-  /** Stop it, kill it or restart it here: it keeps its flags, addresses and storage. */
+  /** Stops, kills or restarts the process. A restart keeps the flags, addresses and storage. */
   daemon: Daemon;
   storagePath: string;
   urls: Record<'health' | 'metrics' | 'storage' | 'receiver', string>;
@@ -70,7 +70,7 @@ export async function startController({
     ],
     env: { HOME: folder.path, TMPDIR: scratch, ...env },
     logFile: join(folder.path, 'controller.log'),
-    isReady: () => answersOk(`${urls.health}/readyz`),
+    isReady: () => respondsOk(`${urls.health}/readyz`),
   });
   const stop = async () => {
     await daemon.stop();
@@ -87,7 +87,7 @@ export async function startController({
 
 /** What `fairlead crds` prints. */
 export async function fairleadCrds(): Promise<KubeObject[]> {
-  return parseManifests(await command(process.execPath, [fairleadBin, 'crds']));
+  return parseManifests(await runCommand(process.execPath, [fairleadBin, 'crds']));
 }
 
 /** Applies the CRDs that the cluster doesn't already have in this form, and waits until they are served. */

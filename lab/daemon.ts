@@ -12,10 +12,11 @@ import { requireTool } from '../src/clients/exec/tools.ts';
 const START_TIMEOUT_MS = 180_000;
 
 /**
- * Becomes the program, beside a watcher of our end of its standard input. The kernel closes that
- * pipe however we end, `kill -9` included, and the watcher then kills the whole process group.
+ * Execs the program, and starts a background watcher on the stdin pipe. The kernel closes that pipe
+ * when this process exits, even on `kill -9`, and the watcher then kills the whole process group.
  */
-const TETHER = 'exec 3<&0; (read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & exec "$@" </dev/null 3<&-';
+const DIE_WITH_PARENT_SCRIPT =
+  'exec 3<&0; (read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & exec "$@" </dev/null 3<&-';
 
 export interface DaemonOptions {
   program: string;
@@ -24,11 +25,11 @@ export interface DaemonOptions {
   logFile: string;
   cwd?: string;
   env?: Readonly<Record<string, string | undefined>>;
-  /** Asked until it says yes. A rejection counts as no. */
+  /** Polled until it returns true. A rejection counts as false. */
   isReady(): Promise<boolean>;
 }
 
-/** A server process that can be stopped and started again, and that never outlives us. */
+/** A server process that can be stopped and restarted, and never outlives this process. */
 export class Daemon {
   readonly #options: DaemonOptions;
   #child: ChildProcess | undefined;
@@ -88,7 +89,7 @@ export class Daemon {
   #spawn(): ChildProcess {
     const { program, args, logFile, cwd, env } = this.#options;
     const log = openSync(logFile, 'a');
-    const child = spawn('/bin/sh', ['-c', TETHER, 'sh', requireTool(program), ...args], {
+    const child = spawn('/bin/sh', ['-c', DIE_WITH_PARENT_SCRIPT, 'sh', requireTool(program), ...args], {
       cwd,
       env: { PATH: process.env.PATH, ...env },
       stdio: ['pipe', log, log],
@@ -109,27 +110,27 @@ export interface TemporaryFolder {
   remove(): Promise<void>;
 }
 
-/** A folder that goes when we do. The second try is for servers that were still writing to it. */
+/** A folder that is removed when this process exits. `rm` retries in case a server was still writing. */
 export function temporaryFolder(purpose: string): TemporaryFolder {
   const path = mkdtempSync(join(tmpdir(), `fairlead-${purpose}-`));
   const script = 'read -r _; rm -rf "$1" || { sleep 1; rm -rf "$1"; }';
-  const janitor = spawn('/bin/sh', ['-c', script, 'sh', path], {
+  const cleaner = spawn('/bin/sh', ['-c', script, 'sh', path], {
     stdio: ['pipe', 'ignore', 'ignore'],
     detached: true,
   });
-  const exited = once(janitor, 'exit');
+  const exited = once(cleaner, 'exit');
   return {
     path,
     async remove() {
-      janitor.stdin.destroy();
+      cleaner.stdin.destroy();
       await exited;
     },
   };
 }
 
 /**
- * A free loopback port. It lies below the range that systems give to outgoing connections, so
- * nothing takes it by chance before its server listens, or while that server restarts.
+ * A free loopback port below the ephemeral range, so no outgoing connection can take it before its
+ * server listens, or while that server restarts.
  */
 export async function freePort(): Promise<number> {
   for (;;) {
@@ -138,7 +139,7 @@ export async function freePort(): Promise<number> {
   }
 }
 
-/** Holds the UDP port of the same number while we live, so that no other lab process picks it meanwhile. */
+/** Binds the same UDP port until this process exits, so that no other lab process picks the number. */
 function reserve(port: number): Promise<boolean> {
   return new Promise((resolve) => {
     const socket = createSocket('udp4').unref();
@@ -157,7 +158,7 @@ function canListen(port: number): Promise<boolean> {
   });
 }
 
-export async function answersOk(url: string): Promise<boolean> {
+export async function respondsOk(url: string): Promise<boolean> {
   const response = await fetch(url, { signal: AbortSignal.timeout(10_000) });
   await response.arrayBuffer();
   return response.ok;

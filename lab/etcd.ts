@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { z } from 'zod';
-import { answersOk, Daemon, freePort } from './daemon.ts';
+import { Daemon, freePort, respondsOk } from './daemon.ts';
 
-const MOST_OPERATIONS = 100_000;
+const MAX_TXN_OPS = 100_000;
 
 const rangeReply = z.object({
   header: z.object({ revision: z.string() }),
@@ -21,20 +21,20 @@ export async function startEtcd(folder: string): Promise<{ url: string; daemon: 
       `--listen-peer-urls=${peer}`,
       `--initial-advertise-peer-urls=${peer}`,
       `--initial-cluster=default=${peer}`,
-      `--max-txn-ops=${MOST_OPERATIONS}`,
+      `--max-txn-ops=${MAX_TXN_OPS}`,
       '--unsafe-no-fsync',
       '--logger=zap',
       '--log-level=error',
     ],
     env: process.arch === 'arm64' ? { ETCD_UNSUPPORTED_ARCH: 'arm64' } : {},
     logFile: join(folder, 'etcd.log'),
-    isReady: () => answersOk(`${url}/health`),
+    isReady: () => respondsOk(`${url}/health`),
   });
   await daemon.start();
   return { url, daemon };
 }
 
-/** Drops all history, so that old resource versions are gone for whoever has to read them from etcd. */
+/** Drops all history, so that reading an old resource version from etcd fails. */
 export async function compactEtcd(url: string): Promise<void> {
   const { header } = rangeReply.parse(await call(url, 'range', { key: btoa('/') }));
   await call(url, 'compaction', { revision: header.revision, physical: true });
@@ -49,11 +49,11 @@ export async function eraseFromEtcd(url: string, prefix: string): Promise<void> 
   const everything = { key: btoa('/registry/'), range_end: btoa('/registry0'), keys_only: true };
   const { kvs } = rangeReply.parse(await call(url, 'range', everything));
   const isOurs = (part: string) => part === prefix || part.startsWith(`${prefix}-`);
-  const doomed = kvs.filter(({ key }) => atob(key).split('/').some(isOurs));
-  await call(url, 'txn', { success: doomed.map(({ key }) => ({ request_delete_range: { key } })) });
+  const toDelete = kvs.filter(({ key }) => atob(key).split('/').some(isOurs));
+  await call(url, 'txn', { success: toDelete.map(({ key }) => ({ request_delete_range: { key } })) });
 }
 
-/** Changes a stored object behind the API server's back. The two texts must be of one length. */
+/** Edits a stored object directly, bypassing the API server. `from` and `to` must have the same length. */
 export async function editInEtcd(url: string, path: string, from: string, to: string): Promise<void> {
   const key = btoa(`/registry/${path}`);
   const [stored] = rangeReply.parse(await call(url, 'range', { key })).kvs;

@@ -10,7 +10,7 @@ export interface SeenRequest {
   /** With its query. */
   path: string;
   headers: http.IncomingHttpHeaders;
-  /** With `keepBodies`, what was passed on. */
+  /** The forwarded body. Only recorded with `keepBodies`. */
   body?: Buffer;
 }
 
@@ -19,29 +19,29 @@ export type Fault =
   | 'hang'
   /** Drops the connection before the server sees the request. */
   | 'reset'
-  /** Drops the connection after the server has answered: a write lands, but its sender can't know. */
+  /** Drops the connection after the server has answered: a write succeeds, but the client sees an error. */
   | 'lose-reply'
   | { status: number; headers?: Record<string, string>; body?: string }
   | { delayMs: number }
-  /** Holds the request until this has run, to stage a race. */
+  /** Delays the request until `before` has run, to set up a race. */
   | { before(request: SeenRequest): Promise<unknown> };
 
 export interface FaultScope {
   /** A pattern is tested on `METHOD /path?query`. Default: every request. */
   when?: RegExp | ((request: SeenRequest) => boolean);
-  /** Default: until `heal`. */
+  /** Default: until `clearFaults`. */
   times?: number;
 }
 
 export interface ProxyOptions {
   /** Serve HTTPS with this. */
   certificate?: Certificate;
-  /** The authority to trust, if the target speaks HTTPS. */
+  /** The CA to trust, if the target uses HTTPS. */
   ca?: string;
   keepBodies?: boolean;
 }
 
-/** A loopback proxy in front of an HTTP server. It logs requests, and fails those it is told to. */
+/** A loopback proxy in front of an HTTP server. It records requests and injects faults. */
 export class FaultProxy {
   readonly url: string;
   readonly host: string;
@@ -50,8 +50,8 @@ export class FaultProxy {
   readonly #agent: http.Agent;
   readonly #keepBodies: boolean;
   readonly #server: http.Server;
-  /** The replies that are being passed on, such as watches, each with its `METHOD /path?query`. */
-  readonly #flowing = new Set<{
+  /** The replies still being streamed, such as watches, each with its `METHOD /path?query`. */
+  readonly #openReplies = new Set<{
     request: string;
     reply: http.IncomingMessage;
     response: http.ServerResponse;
@@ -75,7 +75,7 @@ export class FaultProxy {
     this.#keepBodies = keepBodies;
     this.#agent = target.protocol === 'https:' ? new https.Agent({ ca }) : new http.Agent();
     this.#server = certificate ? https.createServer(certificate, handle) : http.createServer(handle);
-    // As long as the API server's. Node's own few seconds would drop what a paused client sends next.
+    // Matches the API server. Node's default of a few seconds would drop a paused client's next request.
     this.#server.keepAliveTimeout = 90_000;
   }
 
@@ -89,7 +89,7 @@ export class FaultProxy {
     this.#rules.push({ fault, when, times });
   }
 
-  heal(): void {
+  clearFaults(): void {
     this.#rules = [];
   }
 
@@ -98,15 +98,15 @@ export class FaultProxy {
     this.#server.closeAllConnections();
   }
 
-  /** Holds back the rest of each open reply whose request matches, as when a watch lags. Returns their number. */
+  /** Pauses the open replies whose requests match, to simulate a lagging watch. Returns their count. */
   stallReplies(when: RegExp, ms: number): number {
-    const flows = [...this.#flowing].filter(({ request }) => when.test(request));
+    const flows = [...this.#openReplies].filter(({ request }) => when.test(request));
     for (const flow of flows) {
-      this.#flowing.delete(flow);
+      this.#openReplies.delete(flow);
       flow.reply.unpipe(flow.response);
       setTimeout(() => {
         if (flow.response.destroyed) return;
-        this.#flowing.add(flow);
+        this.#openReplies.add(flow);
         flow.reply.pipe(flow.response);
       }, ms);
     }
@@ -115,7 +115,7 @@ export class FaultProxy {
 
   /** Drops the connection of each open reply whose request matches. Returns their number. */
   cutReplies(when: RegExp): number {
-    const flows = [...this.#flowing].filter(({ request }) => when.test(request));
+    const flows = [...this.#openReplies].filter(({ request }) => when.test(request));
     for (const { response } of flows) response.destroy();
     return flows.length;
   }
@@ -149,11 +149,11 @@ export class FaultProxy {
     const reply = await this.#forward(request, response);
     reply.on('error', () => response.destroy());
     if (fault === 'lose-reply') return void reply.resume().on('end', () => response.destroy());
-    response.writeHead(reply.statusCode ?? 502, this.#ownHeaders(reply.headers)).flushHeaders();
+    response.writeHead(reply.statusCode ?? 502, this.#rewriteHeaders(reply.headers)).flushHeaders();
     reply.pipe(response);
     const flow = { request: `${seen.method} ${seen.path}`, reply, response };
-    this.#flowing.add(flow);
-    response.on('close', () => this.#flowing.delete(flow));
+    this.#openReplies.add(flow);
+    response.on('close', () => this.#openReplies.delete(flow));
   }
 
   #faultFor(seen: SeenRequest): Fault | undefined {
@@ -168,14 +168,14 @@ export class FaultProxy {
     return new Promise((resolve, reject) => {
       const headers = { ...request.headers, host: this.#target.host };
       const options = { method: request.method, path: request.url, headers, agent: this.#agent };
-      const onward = http.request(this.#target.origin, options, resolve).on('error', reject);
-      response.on('close', () => onward.destroy());
-      request.pipe(onward);
+      const upstream = http.request(this.#target.origin, options, resolve).on('error', reject);
+      response.on('close', () => upstream.destroy());
+      request.pipe(upstream);
     });
   }
 
   /** Redirects, paging links and token realms must lead back through the proxy. */
-  #ownHeaders(headers: http.IncomingHttpHeaders): http.IncomingHttpHeaders {
+  #rewriteHeaders(headers: http.IncomingHttpHeaders): http.IncomingHttpHeaders {
     const { connection: _hopByHop, ...own } = headers;
     for (const name of ['location', 'link', 'www-authenticate']) {
       const value = own[name];

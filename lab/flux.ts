@@ -1,6 +1,6 @@
 import { mkdtemp, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { run } from '../src/clients/exec/run.ts';
+import { runProgram } from '../src/clients/exec/run.ts';
 import type { ClusterAddress } from './cluster.ts';
 import { kubeconfigOf } from './kube-client.ts';
 
@@ -22,7 +22,7 @@ export async function flux(
   const home = await mkdtemp(join(folder, 'flux-'));
   const kubeconfig = join(home, 'kubeconfig');
   await writeFile(kubeconfig, kubeconfigOf(address), { mode: 0o600 });
-  const { code, stdout, stderr } = await run('flux', [...args, `--kubeconfig=${kubeconfig}`], {
+  const { code, stdout, stderr } = await runProgram('flux', [...args, `--kubeconfig=${kubeconfig}`], {
     env: { HOME: home, TMPDIR: home },
     signal: new AbortController().signal,
     timeoutMs: 120_000,

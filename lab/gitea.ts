@@ -1,8 +1,8 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
-import { command } from './command.ts';
-import { answersOk, Daemon, freePort, temporaryFolder } from './daemon.ts';
+import { runCommand } from './command.ts';
+import { Daemon, freePort, respondsOk, temporaryFolder } from './daemon.ts';
 import { createSshKey, randomName } from './keys.ts';
 
 export interface Credentials {
@@ -39,7 +39,7 @@ export async function startGitea(): Promise<RunningGitea> {
     cwd: folder.path,
     env,
     logFile: join(folder.path, 'gitea.log'),
-    isReady: () => answersOk(`${address.url}/api/healthz`),
+    isReady: () => respondsOk(`${address.url}/api/healthz`),
   });
   const stop = async () => {
     await daemon.stop();
@@ -55,7 +55,7 @@ export async function startGitea(): Promise<RunningGitea> {
       '--email',
       'lab@example.com',
     ];
-    await command('gitea', ['admin', 'user', 'create', '--admin', ...user, ...common], { env });
+    await runCommand('gitea', ['admin', 'user', 'create', '--admin', ...user, ...common], { env });
     await giteaApi(address, 'POST', '/orgs', { username: PRIVATE_OWNER, visibility: 'private' });
     return { address, daemon, stop };
   } catch (error) {
@@ -100,7 +100,7 @@ async function configure(folder: string): Promise<GiteaAddress> {
   };
 }
 
-/** Offline, on loopback, and with all that costs processor time or guards against power loss turned off. */
+/** Offline and on loopback, with CPU-heavy features and fsync turned off. */
 function settings(folder: string, httpPort: number, sshPort: number): string {
   return `APP_NAME = Fairlead lab
 RUN_MODE = prod

@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { withScratch } from '../src/base/scratch.ts';
-import { command } from './command.ts';
+import { withTempDir } from '../src/base/temp-dir.ts';
+import { runCommand } from './command.ts';
 
 /** Both in PEM. */
 export interface Certificate {
@@ -18,34 +18,41 @@ export interface SshKey {
 const newKey = ['-newkey', 'ec', '-pkeyopt', 'ec_paramgen_curve:prime256v1', '-nodes', '-keyout', 'key.pem'];
 
 export function createAuthority(): Promise<Certificate> {
-  return certify('/CN=Fairlead lab', ['basicConstraints=critical,CA:TRUE', 'keyUsage=critical,keyCertSign']);
+  return createCertificate('/CN=Fairlead lab', [
+    'basicConstraints=critical,CA:TRUE',
+    'keyUsage=critical,keyCertSign',
+  ]);
 }
 
 /** A certificate for a server on loopback, or for a client: `/CN=user/O=group` to an API server. */
 export function issueCertificate(authority: Certificate, subject = '/CN=localhost'): Promise<Certificate> {
   const extensions = ['subjectAltName=IP:127.0.0.1,DNS:localhost', 'extendedKeyUsage=serverAuth,clientAuth'];
-  return certify(subject, extensions, authority);
+  return createCertificate(subject, extensions, authority);
 }
 
-function certify(subject: string, extensions: string[], authority?: Certificate): Promise<Certificate> {
-  return withScratch('certificate', async (cwd) => {
+function createCertificate(
+  subject: string,
+  extensions: string[],
+  authority?: Certificate,
+): Promise<Certificate> {
+  return withTempDir('certificate', async (cwd) => {
     const config = ['[req]', 'distinguished_name=name', '[name]', '[extensions]', ...extensions];
     await writeFile(join(cwd, 'config'), config.join('\n'));
-    const request = await command('openssl', ['req', '-config', 'config', '-subj', subject, ...newKey], {
+    const request = await runCommand('openssl', ['req', '-config', 'config', '-subj', subject, ...newKey], {
       cwd,
     });
     if (authority) await writeFile(join(cwd, 'authority.pem'), authority.cert + authority.key);
     const signer = authority ? ['-CA', 'authority.pem'] : ['-signkey', 'key.pem'];
     const terms = ['-days', '365', '-set_serial', `0x${randomBytes(8).toString('hex')}`];
     const args = ['x509', '-req', '-extfile', 'config', '-extensions', 'extensions', ...terms, ...signer];
-    const cert = await command('openssl', args, { cwd, stdin: request });
+    const cert = await runCommand('openssl', args, { cwd, stdin: request });
     return { cert, key: await readFile(join(cwd, 'key.pem'), 'utf8') };
   });
 }
 
 export function createSshKey(): Promise<SshKey> {
-  return withScratch('ssh-key', async (cwd) => {
-    await command('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-C', '', '-f', 'key'], { cwd });
+  return withTempDir('ssh-key', async (cwd) => {
+    await runCommand('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-C', '', '-f', 'key'], { cwd });
     return {
       privateKey: await readFile(join(cwd, 'key'), 'utf8'),
       publicKey: (await readFile(join(cwd, 'key.pub'), 'utf8')).trim(),

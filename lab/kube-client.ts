@@ -26,7 +26,7 @@ export interface Kind {
   apiVersion?: string;
 }
 
-/** Any manifest will do. The namespace of a cluster-scoped kind is ignored. */
+/** Any manifest fits this type. The namespace of a cluster-scoped kind is ignored. */
 export interface Target extends Kind {
   metadata: ObjectName;
 }
@@ -78,7 +78,7 @@ export class KubeError extends Error {
   }
 }
 
-/** The lab's own client. It shares no code with the product's, so that it is an independent witness. */
+/** The lab's own client. It shares no code with the product's, so tests check the product independently. */
 export class KubeClient {
   readonly access: KubeAccess;
   readonly #agent: Agent;
@@ -94,7 +94,7 @@ export class KubeClient {
     return this.#write(object, object, 'application/apply-patch+yaml', options, { force: 'true' });
   }
 
-  /** Has the server judge an apply, and store nothing. */
+  /** A server-side apply that is validated but not stored. */
   dryRun(object: KubeObject): Promise<LiveObject> {
     return this.#write(object, object, 'application/apply-patch+yaml', {}, { force: 'true', dryRun: 'All' });
   }
@@ -110,33 +110,33 @@ export class KubeClient {
   }
 
   find(target: Target): Promise<LiveObject | undefined> {
-    return this.get(target).catch(unlessMissing);
+    return this.get(target).catch(ignoreNotFound);
   }
 
   /** Asks for the deletion, and doesn't wait for it. */
   async delete(target: Target, options: object = {}): Promise<void> {
     const body = { propagationPolicy: 'Background', ...options };
-    await this.request('DELETE', await this.#pathOf(target), { body }).catch(unlessMissing);
+    await this.request('DELETE', await this.#pathOf(target), { body }).catch(ignoreNotFound);
   }
 
   async list(selection: Selection): Promise<LiveObject[]> {
     return (await this.#list(selection)).items;
   }
 
-  /** Yields the selected objects now and after each change, until `signal` aborts. It outlasts restarts. */
+  /** Yields the selected objects now and after each change, until `signal` aborts. Survives restarts. */
   async *observe(selection: Selection, signal: AbortSignal): AsyncGenerator<Observation> {
     for (;;) {
       try {
         yield* this.#observeOnce(selection, signal);
       } catch (error) {
-        if (!signal.aborted && !isPassing(error)) throw error;
+        if (!signal.aborted && !isTransientError(error)) throw error;
       }
       if (signal.aborted) return;
       await sleep(100);
     }
   }
 
-  /** Resolves to the first thing that `pick` finds among the selected objects, or to undefined in the end. */
+  /** Resolves to the first defined result of `pick` on the selected objects, or undefined on timeout. */
   async waitFor<T>(selection: Selection, pick: (all: LiveObject[]) => T | undefined): Promise<T | undefined> {
     for await (const { objects } of this.observe(selection, AbortSignal.timeout(WAIT_MS))) {
       const picked = pick([...objects.values()]);
@@ -262,8 +262,7 @@ interface Observation {
   changed: readonly LiveObject[];
 }
 
-/** Selects one object. */
-export function only({ apiVersion, kind, metadata }: Target): Selection {
+export function selectOne({ apiVersion, kind, metadata }: Target): Selection {
   return { apiVersion, kind, namespace: metadata.namespace, fieldSelector: `metadata.name=${metadata.name}` };
 }
 
@@ -272,13 +271,13 @@ function collectionPath({ apiVersion, plural, namespaced }: Resource, namespace?
   return `${root}/${apiVersion}${namespaced && namespace ? `/namespaces/${namespace}` : ''}/${plural}`;
 }
 
-function unlessMissing(error: unknown): undefined {
+function ignoreNotFound(error: unknown): undefined {
   if (error instanceof KubeError && error.status === 404) return undefined;
   throw error;
 }
 
-/** What a server that is down or starting causes: a socket error, a line cut short, or a busy status. */
-export function isPassing(error: unknown): boolean {
+/** Errors from a server that is down or starting: a socket error, a truncated line, or a busy status. */
+export function isTransientError(error: unknown): boolean {
   if (error instanceof KubeError) return error.status === 410 || error.status === 429 || error.status >= 500;
   return error instanceof SyntaxError || (error instanceof Error && 'code' in error);
 }

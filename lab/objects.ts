@@ -6,7 +6,7 @@ export function conditionIn(object: LiveObject, type: string): Condition | undef
   return object.status?.conditions?.find((condition) => condition.type === type);
 }
 
-/** The Ready condition, if it speaks of the current spec. */
+/** The Ready condition, if it was observed at the current generation. */
 export function currentReady(object: LiveObject): Condition | undefined {
   const ready = conditionIn(object, 'Ready');
   const generation = ready?.observedGeneration ?? object.status?.observedGeneration;

@@ -1,9 +1,9 @@
 import { sleep } from '../src/base/concurrency.ts';
 import { messageOf } from '../src/base/failure.ts';
 import { timestamp } from '../src/base/objects.ts';
-import { isPassing, type KubeClient, KubeError, type LiveObject } from './kube-client.ts';
+import { isTransientError, type KubeClient, KubeError, type LiveObject } from './kube-client.ts';
 
-/** Set on a Pod to `ready`, `complete`, `failed` or `pending`, this decides what becomes of it. */
+/** A Pod annotation that sets its simulated outcome: `ready`, `complete`, `failed` or `pending`. */
 export const POD_OUTCOME = 'lab.test/outcome';
 
 interface PodSpec {
@@ -33,7 +33,7 @@ const states: Readonly<Record<string, PodState>> = {
   failed: { phase: 'Failed', ready: false, container: exited(1, 'Error') },
 };
 
-/** Stands in for the kubelet, until `signal` aborts. No container ever runs. */
+/** Simulates the kubelet until `signal` aborts. No container ever runs. */
 export async function simulatePods(kube: KubeClient, signal: AbortSignal): Promise<void> {
   for await (const { changed } of kube.observe({ apiVersion: 'v1', kind: 'Pod' }, signal)) {
     await Promise.all(changed.map((pod) => advanceWithRetries(kube, pod, signal)));
@@ -45,9 +45,10 @@ async function advanceWithRetries(kube: KubeClient, pod: LiveObject, signal: Abo
     try {
       return await advance(kube, pod);
     } catch (error) {
-      // The Pod went or changed, and the watch will say so.
+      // The Pod was deleted or changed, and the watch will report that.
       if (error instanceof KubeError && [404, 409].includes(error.status)) return;
-      if (!isPassing(error)) return console.error(`The lab could not advance a Pod: ${messageOf(error)}`);
+      if (!isTransientError(error))
+        return console.error(`The lab could not advance a Pod: ${messageOf(error)}`);
       await sleep(100);
     }
   }

@@ -31,7 +31,7 @@ interface Descriptor {
   size: number;
 }
 
-/** A folder of Gitea's container registry, which speaks plain HTTP and hands out tokens. */
+/** A path in Gitea's container registry, which uses plain HTTP and token authentication. */
 export class Registry {
   readonly host: string;
   /** The host and the folder: what a mirror rule points at. */

@@ -1,6 +1,6 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { command } from './command.ts';
+import { runCommand } from './command.ts';
 import { basicAuth, type Credentials, type GiteaAddress, giteaApi } from './gitea.ts';
 import { createSshKey, randomName } from './keys.ts';
 
@@ -33,7 +33,7 @@ export interface Commit {
 
 const person = { name: 'Lab', email: 'lab@example.com' };
 
-/** A repository in Gitea. It is read and written in Gitea's own storage, at one process a step. */
+/** A repository in Gitea. It is read and written directly on disk, with one git process per step. */
 export class Repository {
   readonly name: string;
   readonly defaultBranch: string;
@@ -159,7 +159,7 @@ export class Repository {
       'http.extraHeader': `Authorization: ${basicAuth(this.credentials)}`,
     };
     const flags = Object.entries(settings).flatMap(([key, value]) => ['-c', `${key}=${value}`]);
-    return command('git', ['--git-dir', this.folder, ...flags, ...args], { stdin });
+    return runCommand('git', ['--git-dir', this.folder, ...flags, ...args], { stdin });
   }
 
   /** `expected` is the hash that the ref must still have: empty if it must not exist. */

@@ -17,8 +17,8 @@ export interface StandInOptions {
 }
 
 /**
- * A read-only registry in memory, for what Gitea's can't do: basic auth, thousands of tags in a
- * moment, a list that omits a tag, and a steady delay.
+ * A read-only in-memory registry for what Gitea's can't do: basic auth, creating thousands of tags
+ * quickly, a list that omits a tag, and a fixed delay.
  */
 export class StandInRegistry {
   /** `METHOD /path?query` of each request. */

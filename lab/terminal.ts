@@ -5,10 +5,10 @@ export function paint(style: keyof typeof styles, text: string): string {
   return process.stdout.isTTY && process.stdout.hasColors() ? `\x1b[${styles[style]}m${text}\x1b[0m` : text;
 }
 
-export function heading(text: string): void {
+export function printHeading(text: string): void {
   console.log(`\n${paint('bold', text)}`);
 }
 
-export function fact(label: string, value: string): void {
+export function printField(label: string, value: string): void {
   console.log(`   ${paint('dim', label.padEnd(12))} ${value}`);
 }

@@ -25,7 +25,7 @@ const labPrograms = [
 const condaClients = ['micromamba', 'mamba', 'conda'];
 
 /** Puts the lab's programs on this process's PATH, and first installs them if they are missing. */
-export function provideTools(prefix = join(projectRoot, '.lab', 'tools')): void {
+export function ensureTools(prefix = join(projectRoot, '.lab', 'tools')): void {
   const bin = join(prefix, 'bin');
   if (existsSync(bin) || !labPrograms.every(findTool)) {
     const packages = pinnedPackages();

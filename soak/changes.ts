@@ -1,14 +1,14 @@
 /** What people and build pipelines do meanwhile. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pushChart } from '../lab/charts.ts';
-import { isPassing, KubeError } from '../lab/kube-client.ts';
-import { codeOf } from '../src/base/failure.ts';
+import { isTransientError, KubeError } from '../lab/kube-client.ts';
+import { errorCode } from '../src/base/failure.ts';
 import { ref } from '../test/support/builders.ts';
 import type { Random } from './random.ts';
 import type { Stage } from './stage.ts';
 import { FOLDERS, IMAGES, type Item, RELEASE, WORKLOADS } from './world.ts';
 
-const LONGEST_PAUSE_MS = 1200;
+const MAX_PAUSE_MS = 1200;
 const BROKEN_MS = 5000;
 
 interface Scene extends Stage {
@@ -98,7 +98,7 @@ const deleteByHand: Change = ({ cluster, world, random, deletedByHand }) => {
     deletedByHand.add(live.metadata.uid);
     await cluster.kube.delete(live).catch((error: unknown) => {
       // The request never left, so any deletion of this object is the product's.
-      if (codeOf(error) === 'ECONNREFUSED') deletedByHand.delete(live.metadata.uid);
+      if (errorCode(error) === 'ECONNREFUSED') deletedByHand.delete(live.metadata.uid);
       throw error;
     });
   });
@@ -124,7 +124,7 @@ const extras = [move, newTag, newChart, editRelease, editRelease, breakAndFix, b
 export async function makeChanges(stage: Stage, random: Random): Promise<void> {
   const scene = { ...stage, random };
   for (const change of random.shuffled([...everyRound, ...random.shuffled(extras).slice(0, 4)])) {
-    await sleep(random.below(LONGEST_PAUSE_MS));
+    await sleep(random.below(MAX_PAUSE_MS));
     await change(scene);
   }
 }
@@ -148,7 +148,7 @@ function moveInto(folder: string, scene: Scene): string {
 /** A person gives up if the API server is down, or the object is not there yet. */
 function byHand(action: () => Promise<void>): Promise<void> {
   return action().catch((error: unknown) => {
-    if (!isPassing(error) && !(error instanceof KubeError && error.status === 404)) throw error;
+    if (!isTransientError(error) && !(error instanceof KubeError && error.status === 404)) throw error;
   });
 }
 

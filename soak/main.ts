@@ -3,8 +3,8 @@ import { randomInt } from 'node:crypto';
 import { copyFile, mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Command, Option } from 'commander';
-import { projectRoot, provideTools } from '../lab/tools.ts';
-import { positiveInteger } from '../src/cli/flags.ts';
+import { ensureTools, projectRoot } from '../lab/tools.ts';
+import { parsePositiveInteger } from '../src/cli/flags.ts';
 import type { Finding } from './check.ts';
 import { dealFaults, FAULTS_A_ROUND } from './faults.ts';
 import { Oracle } from './oracle.ts';
@@ -22,9 +22,9 @@ const DEALT_PER_STRIKE = 1.25;
 const options = new Command('npm run soak --')
   .description('Pushes random commits and tags while faults strike, and checks the cluster and Git')
   .option('--seed <text>', 'decides the changes and the faults', String(randomInt(1_000_000)))
-  .option('--faults <count>', 'go on until this many have struck', positiveInteger, 200)
-  .option('--patience <seconds>', 'how long a round may make no progress', positiveInteger, 90)
-  .option('--lease <seconds>', "the Lease's duration", positiveInteger, 10)
+  .option('--faults <count>', 'go on until this many have struck', parsePositiveInteger, 200)
+  .option('--patience <seconds>', 'how long a round may make no progress', parsePositiveInteger, 90)
+  .option('--lease <seconds>', "the Lease's duration", parsePositiveInteger, 10)
   .option('--only <regex>', 'deal only the faults whose names match')
   .option('--refactorings <regex>', 'refactor only with the operations whose names match')
   .addOption(
@@ -48,7 +48,7 @@ await runScript(main);
 
 async function main(keep: Keep): Promise<boolean> {
   const { seed, sabotage, patience } = options;
-  provideTools();
+  ensureTools();
   console.log(`Seed ${seed}`);
   const steps = history(new Random(seed).fork('refactorings'), { operations: options.refactorings });
   const stage = await setStage(keep, sabotage, options.lease * 1000, steps.next().value);

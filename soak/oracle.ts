@@ -1,6 +1,6 @@
 /** Judges the cluster and the branch by the soak's own model. It runs none of the product's logic. */
 import { createHash } from 'node:crypto';
-import { isPassing, type LiveObject } from '../lab/kube-client.ts';
+import { isTransientError, type LiveObject } from '../lab/kube-client.ts';
 import { currentReady, imageOf } from '../lab/objects.ts';
 import { listAt, valueAt } from '../src/base/json.ts';
 import type { Check, Finding } from './check.ts';
@@ -176,7 +176,7 @@ function findings(check: Check, details: readonly string[]): Finding[] {
 }
 
 function asUnreachable(error: unknown): Finding[] {
-  if (!isPassing(error)) throw error;
+  if (!isTransientError(error)) throw error;
   return findings('status', [String(error)]);
 }
 

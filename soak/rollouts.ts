@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isPassing, type KubeClient, KubeError, type LiveObject } from '../lab/kube-client.ts';
+import { isTransientError, type KubeClient, KubeError, type LiveObject } from '../lab/kube-client.ts';
 import { imageOf } from '../lab/objects.ts';
 import { releaseIn, WORKLOADS } from './world.ts';
 
@@ -56,7 +56,7 @@ export class Rollouts {
         return void (await this.#kube.patch(live, patch, { subresource: 'status' }));
       } catch (error) {
         const hasChanged = error instanceof KubeError && [404, 409].includes(error.status);
-        if (!hasChanged && !isPassing(error)) throw error;
+        if (!hasChanged && !isTransientError(error)) throw error;
       }
     }
   }

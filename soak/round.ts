@@ -43,7 +43,7 @@ export async function playRound(trial: Trial, faults: readonly Fault[], random: 
   // Traps stay set meanwhile, so that recovery meets faults too.
   await untilRight(trial);
   for (const proxy of [...Object.values(stage.proxies), ...stage.replicas.map(({ link }) => link)]) {
-    proxy.heal();
+    proxy.clearFaults();
     proxy.requests.length = 0;
   }
   // Only the wait that follows is judged: until now, traps may have been what held the controller up.

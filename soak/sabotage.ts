@@ -23,7 +23,7 @@ export const sabotages = {
   },
   // Never leaves the first tag, so the cluster doesn't either.
   tags: {
-    file: 'engine/images/select/choose.js',
+    file: 'engine/images/select/tag-selector.js',
     find: 'bySemver(semver.range)',
     put: "bySemver('1.0.0')",
     also: 'content',
@@ -44,13 +44,13 @@ export const sabotages = {
   // Makes each commit twice.
   commits: {
     file: 'engine/writeback/write-batch.js',
-    find: 'round.start.parent, changing)',
-    put: 'round.start.parent, [...changing, ...changing])',
+    find: 'writeAttempt.start.parent, changing)',
+    put: 'writeAttempt.start.parent, [...changing, ...changing])',
   },
   // Takes every object for healthy.
-  waits: { file: 'controllers/kustomize/health.js', find: 'if (subjects.length === 0)', put: 'if (true)' },
+  waits: { file: 'controllers/kustomize/health.js', find: 'if (targets.length === 0)', put: 'if (true)' },
   // Works on without the Lease.
-  leaders: { file: 'cli/run/election.js', find: 'process.exit(1);', put: '' },
+  leaders: { file: 'cli/run/leader-election.js', find: 'process.exit(1);', put: '' },
 } satisfies Partial<Record<Check, Edit>>;
 
 export type Sabotage = keyof typeof sabotages;

@@ -5,7 +5,7 @@ import { type Scene, type Server, setTrap, type Trap, WRITE } from './traps.ts';
 
 /** Beyond the Lease's duration. A replica that is starting may have to sit out a request that hangs. */
 const SUCCESSION_MS = 120_000;
-const LONGEST_AMBUSH_MS = 4000;
+const MAX_AMBUSH_MS = 4000;
 const EXIT_MS = 20_000;
 const WORKLOAD = /\/(?:configmaps|deployments|kustomizations)\//;
 
@@ -36,7 +36,7 @@ export async function depose(scene: Scene, disable: (leader: Replica) => () => v
   const { pid } = daemon;
   await new Promise<void>((sprung) => {
     setTrap(scene, 'API server', { delayMs: 0 }, { on: WORKLOAD, skip: scene.random.below(12), sprung });
-    setTimeout(sprung, LONGEST_AMBUSH_MS);
+    setTimeout(sprung, MAX_AMBUSH_MS);
   });
   if (daemon.pid !== pid) return;
 

@@ -10,8 +10,8 @@ import { FaultProxy } from '../../lab/fault-proxy.ts';
 import { issueCertificate, randomName } from '../../lab/keys.ts';
 import { KubeClient, kubeconfigOf } from '../../lab/kube-client.ts';
 import { type LabAddress, startLab } from '../../lab/lab.ts';
-import { projectRoot, provideTools } from '../../lab/tools.ts';
-import { positiveInteger } from '../../src/cli/flags.ts';
+import { ensureTools, projectRoot } from '../../lab/tools.ts';
+import { parsePositiveInteger } from '../../src/cli/flags.ts';
 import { Random } from '../random.ts';
 import { Replica } from '../replica.ts';
 import { buildWith } from '../sabotage.ts';
@@ -27,14 +27,14 @@ const SLOWEST_SHOWN = 3;
 const options = new Command('npm run soak:refactor --')
   .description('Pushes random refactorings, and checks that each commit is one step')
   .option('--seed <text>', 'decides the refactorings and the faults', String(randomInt(1_000_000)))
-  .option('--count <number>', `refactorings in all, ${STEPS_A_WORLD} to a world`, positiveInteger, 100)
+  .option('--count <number>', `refactorings in all, ${STEPS_A_WORLD} to a world`, parsePositiveInteger, 100)
   .option('--faults', 'inject faults, and restart the controller')
   .option('--bin <file>', "another build's dist/cli/main.js")
-  .option('--patience <seconds>', 'how long a rollout may make no progress', positiveInteger, 45)
-  .option('--parallel <number>', 'worlds side by side', positiveInteger, 5)
-  .option('--world <number>', 'play only this world', positiveInteger)
-  .option('--from <step>', 'set each world up as it is just before this step', positiveInteger, 1)
-  .option('--repeat <number>', 'play each world this many times, to meet a race', positiveInteger, 1)
+  .option('--patience <seconds>', 'how long a rollout may make no progress', parsePositiveInteger, 45)
+  .option('--parallel <number>', 'worlds side by side', parsePositiveInteger, 5)
+  .option('--world <number>', 'play only this world', parsePositiveInteger)
+  .option('--from <step>', 'set each world up as it is just before this step', parsePositiveInteger, 1)
+  .option('--repeat <number>', 'play each world this many times, to meet a race', parsePositiveInteger, 1)
   .option('--only <regex>', `only the operations whose names match: ${OPERATIONS.join(', ')}`)
   .addOption(new Option('--sources <kinds...>', 'only these kinds of source').choices(SOURCES))
   .option('--log-level <level>', "the controller's", 'info')
@@ -76,7 +76,7 @@ const strikes: { name: string; line: string; namespace: string; at: number }[] =
 let namespaces = 0;
 
 await runScript(async (keep) => {
-  provideTools();
+  ensureTools();
   console.log(`Seed ${options.seed}`);
   const plans = planWorlds();
   await mkdir(evidence, { recursive: true });

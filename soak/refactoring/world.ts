@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { createTwoFilesPatch } from 'diff';
 import { archiveOf, pushChart } from '../../lab/charts.ts';
 import type { GiteaAddress } from '../../lab/gitea.ts';
-import { isPassing, type KubeClient } from '../../lab/kube-client.ts';
+import { isTransientError, type KubeClient } from '../../lab/kube-client.ts';
 import { Registry } from '../../lab/registry.ts';
 import { Repository } from '../../lab/repository.ts';
 import * as make from '../../test/support/builders.ts';
@@ -85,7 +85,7 @@ export class RefactoringWorld {
       try {
         return void (await this.#kube.patch(make.ref('GitRepository', FLEET, this.namespace), request));
       } catch (error) {
-        if (!isPassing(error)) throw error;
+        if (!isTransientError(error)) throw error;
         await sleep(250);
       }
     }

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { suspend } from './common.ts';
+import { suspend } from './common-fields.ts';
+import { defineKind, type ResourceOf } from './define-kind.ts';
 import { choice, list, object, text, textMap, texts } from './fields.ts';
-import { defineKind, type ResourceOf } from './kind.ts';
-import { fluxObjects, localRef } from './references.ts';
+import { fluxObjectRef, localRef } from './references.ts';
 import { ageColumn } from './status.ts';
 
 export const Alert = defineKind({
@@ -14,7 +14,7 @@ export const Alert = defineKind({
   columns: [ageColumn],
   spec: object('Sends the events of some objects to a Provider.', {
     providerRef: localRef('The Provider to send to.'),
-    eventSources: list('The objects whose events are sent.', fluxObjects),
+    eventSources: list('The objects whose events are sent.', fluxObjectRef),
     eventSeverity: choice(['info', 'error'], 'Sends every event (info), or errors alone.').default('info'),
     inclusionList: texts('Regular expressions; a message must match one.').optional(),
     exclusionList: texts('Regular expressions; a message must match none.').optional(),

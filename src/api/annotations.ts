@@ -1,5 +1,5 @@
 import { Failure } from '../base/failure.ts';
-import { nearest } from '../base/text.ts';
+import { closestMatch } from '../base/text.ts';
 
 /** Flux's names, which its tools and its users' manifests rely on. */
 export const FINALIZER = 'finalizers.fluxcd.io';
@@ -10,28 +10,28 @@ export const WATCH_LABEL = 'reconcile.fluxcd.io/watch';
 
 const PREFIX = 'fairlead.dev/';
 
-interface Annotation {
+interface AnnotationRule {
   kinds: readonly string[];
   /** Absent where the value is free text, which the code that uses it parses. */
   values?: readonly string[];
 }
 
-const appliers = ['Kustomization', 'HelmRelease'];
+const ownerKinds = ['Kustomization', 'HelmRelease'];
 const booleans = ['true', 'false'];
 
 const annotations = {
   'policy-namespaces': { kinds: ['ImageUpdateAutomation'] },
   'pull-request': { kinds: ['ImageUpdateAutomation'], values: ['github', 'gitlab', 'gitea'] },
   'pull-request-secret': { kinds: ['ImageUpdateAutomation'] },
-  'image-policies': { kinds: appliers },
-  'create-namespace': { kinds: appliers, values: booleans },
-  adopt: { kinds: appliers, values: booleans },
+  'image-policies': { kinds: ownerKinds },
+  'create-namespace': { kinds: ownerKinds, values: booleans },
+  adopt: { kinds: ownerKinds, values: booleans },
   'application-namespaces': { kinds: ['ImageUpdater'] },
-} satisfies Record<string, Annotation>;
+} satisfies Record<string, AnnotationRule>;
 
 export type AnnotationName = keyof typeof annotations;
 
-interface Annotated {
+interface HasAnnotations {
   metadata: { annotations?: Readonly<Record<string, string>> };
 }
 
@@ -40,26 +40,26 @@ export function annotationKey(name: AnnotationName): string {
   return PREFIX + name;
 }
 
-export function annotationOf(object: Annotated, name: AnnotationName): string | undefined {
+export function annotationOf(object: HasAnnotations, name: AnnotationName): string | undefined {
   return object.metadata.annotations?.[annotationKey(name)];
 }
 
-const byKey = new Map<string, Annotation>(
+const byKey = new Map<string, AnnotationRule>(
   Object.entries(annotations).map(([name, entry]) => [PREFIX + name, entry]),
 );
 
-/** Throws for a `fairlead.dev/*` annotation that would otherwise do nothing, in silence. */
-export function checkAnnotations(object: Annotated & { kind: string }): void {
+/** Throws for a `fairlead.dev/*` annotation that would otherwise be silently ignored. */
+export function checkAnnotations(object: HasAnnotations & { kind: string }): void {
   for (const [key, value] of Object.entries(object.metadata.annotations ?? {})) {
     if (key.startsWith(PREFIX)) checkAnnotation(object.kind, key, value);
   }
 }
 
 function checkAnnotation(kind: string, key: string, value: string): void {
-  const invalid = (fault: string, fix: string) =>
-    new Failure('InvalidAnnotation', `the annotation ${key} ${fault}`, { fix, terminal: true });
+  const invalid = (problem: string, fix: string) =>
+    new Failure('InvalidAnnotation', `the annotation ${key} ${problem}`, { fix, terminal: true });
   const annotation = byKey.get(key);
-  if (!annotation) throw invalid('is unknown', `Did you mean ${nearest(key, byKey.keys())}?`);
+  if (!annotation) throw invalid('is unknown', `Did you mean ${closestMatch(key, byKey.keys())}?`);
   if (!annotation.kinds.includes(kind)) {
     throw invalid(`means nothing on this ${kind}`, `Move it to the ${annotation.kinds.join(' or ')}`);
   }

@@ -1,4 +1,4 @@
-/** The parts of Argo CD's kinds that Fairlead reads. Their CRDs are Argo CD's to install. */
+/** The parts of Argo CD's kinds that Fairlead reads. Argo CD installs their CRDs. */
 import { z } from 'zod';
 
 const ARGO = 'argoproj.io/v1alpha1';

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { commonMetadata } from './common.ts';
+import { commonMetadata } from './common-fields.ts';
 import { conditions } from './conditions.ts';
+import { defineKind, type ResourceOf } from './define-kind.ts';
 import { choice, list, matching, object, rules, text, texts } from './fields.ts';
-import { defineKind, type ResourceOf } from './kind.ts';
 import { ageColumn, lastHandledReconcileAt, readyColumns } from './status.ts';
 
 const ALIAS = '[a-z0-9]([a-z0-9_-]*[a-z0-9])?';
@@ -82,5 +82,5 @@ export const ArtifactGenerator = defineKind({
 });
 export type ArtifactGenerator = ResourceOf<typeof ArtifactGenerator>;
 
-/** With the value `disabled`, it stands for the `suspend` that this kind lacks. */
+/** This kind has no `spec.suspend`. Setting this annotation to `disabled` suspends it. */
 export const RECONCILE_ANNOTATION = 'source.extensions.fluxcd.io/reconcile';

@@ -1,8 +1,8 @@
-import { cloudProvider, ignore, suspend } from './common.ts';
+import { cloudProvider, ignore, suspend } from './common-fields.ts';
+import { defineKind, type ResourceOf } from './define-kind.ts';
 import { choice, duration, flag, matching, object, rules, shortDuration, text } from './fields.ts';
-import { defineKind, type ResourceOf } from './kind.ts';
 import { certSecretRef, localRef, proxySecretRef } from './references.ts';
-import { latestUrl } from './source.ts';
+import { latestUrl } from './source-fields.ts';
 import { ageColumn, artifact, column, observedIgnore, readyColumns, reconciledStatus } from './status.ts';
 
 export const Bucket = defineKind({

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { choice, int64, list, text, time } from './fields.ts';
 
-// The patterns are for the API server alone: what it has stored needs no second look on every read.
+// Only the API server checks these patterns, so that stored conditions aren't validated again on every read.
 export const condition = z.object({
   type: text('The aspect that this reports on, such as Ready.').max(316).meta({
     pattern:
@@ -38,10 +38,10 @@ export function isReady(object: { metadata: { generation?: number }; status: Com
   return ready?.status === 'True' && (generation === undefined || generation === object.metadata.generation);
 }
 
-/** The reason of Ready=False where all was applied, and something keeps undoing part of it. */
+/** The reason of Ready=False when everything was applied, but another writer keeps reverting part of it. */
 export const REVERTED = 'Reverted';
 
-/** Whether its current spec was applied and is healthy. A fight over a field holds back nothing that depends on it. */
+/** Whether the current spec was applied and is healthy. `Reverted` counts, so it doesn't block dependents. */
 export function isDeployed(object: { metadata: { generation?: number }; status: CommonStatus }): boolean {
   const ready = conditionOf(object.status, 'Ready');
   return (

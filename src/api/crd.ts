@@ -1,5 +1,5 @@
 import type { KubeObject } from '../base/objects.ts';
-import type { Kind } from './kind.ts';
+import type { Kind } from './define-kind.ts';
 import { type OpenApiSchema, openApiOf } from './openapi.ts';
 
 export function crdOf(kind: Kind): KubeObject {

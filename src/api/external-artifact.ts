@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { conditions } from './conditions.ts';
+import { defineKind, type ResourceOf } from './define-kind.ts';
 import { object } from './fields.ts';
-import { defineKind, type ResourceOf } from './kind.ts';
 import { typedRef } from './references.ts';
 import { ageColumn, artifact, column, readyColumns } from './status.ts';
 
@@ -16,7 +16,7 @@ export const ExternalArtifact = defineKind({
   spec: object('An artifact that an ArtifactGenerator or another controller makes.', {
     sourceRef: typedRef('The object that it is made for.', z.string()).optional(),
   }),
-  status: object('What its maker last wrote.', {
+  status: object('What its controller last wrote.', {
     conditions: conditions.optional(),
     artifact: artifact.optional(),
   }),

@@ -1,4 +1,4 @@
-/** The vocabulary that schemas are written in. Each description becomes the text of `kubectl explain`. */
+/** Builders for schema fields. Each description becomes the text of `kubectl explain`. */
 import { RE2JS } from 're2js';
 import { z } from 'zod';
 
@@ -23,7 +23,7 @@ export const map = <Value extends z.ZodType>(description: string, value: Value) 
 
 export const textMap = (description: string) => map(description, z.string());
 
-/** An object whose content the API server keeps as it is. */
+/** An object whose content the API server stores without validating or pruning it. */
 export const anyObject = (description: string) =>
   map(description, z.unknown()).meta({ 'x-kubernetes-preserve-unknown-fields': true });
 
@@ -50,7 +50,7 @@ export const duration = (description: string) =>
 export const shortDuration = (description: string) =>
   matching('^([0-9]+(\\.[0-9]+)?(ms|s|m))+$', description, 'a duration in ms, s or m, such as 90s');
 
-/** For `.meta()`: CEL rules that the API server enforces, each keyed by the message for breaking it. */
+/** For `.meta()`: CEL rules that the API server enforces, each keyed by its error message. */
 export function rules(byMessage: Record<string, string>) {
   const validations = Object.entries(byMessage).map(([message, rule]) => ({ rule, message }));
   return { 'x-kubernetes-validations': validations };

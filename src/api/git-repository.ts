@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { ignore, suspend } from './common.ts';
+import { ignore, suspend } from './common-fields.ts';
+import { defineKind, type ResourceOf } from './define-kind.ts';
 import {
   choice,
   duration,
@@ -12,7 +13,6 @@ import {
   text,
   texts,
 } from './fields.ts';
-import { defineKind, type ResourceOf } from './kind.ts';
 import { localRef, proxySecretRef } from './references.ts';
 import { ageColumn, artifact, column, observedIgnore, readyColumns, reconciledStatus } from './status.ts';
 

@@ -1,11 +1,11 @@
 import { z } from 'zod';
+import { defineKind, type ResourceOf } from './define-kind.ts';
 import { choice, list, object, rules, text } from './fields.ts';
-import { defineKind, type ResourceOf } from './kind.ts';
 import { reconciledFluxKinds } from './references.ts';
 import { labelSelector } from './selectors.ts';
 import { ageColumn, readyColumns, reconciledStatus } from './status.ts';
 
-/** An empty list could be read as "nothing" or as "everything", so it is refused. */
+/** An empty list could mean "nothing" or "everything", so it is rejected. */
 export const nonEmptyTexts = (description: string) => list(description, z.string().min(1)).min(1);
 
 export const grantees = object('The namespaces that receive the right. Either field may match.', {

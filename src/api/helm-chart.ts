@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { suspend } from './common.ts';
+import { suspend } from './common-fields.ts';
+import { defineKind, type ResourceOf } from './define-kind.ts';
 import { choice, duration, flag, object, rules, text, texts } from './fields.ts';
-import { defineKind, type ResourceOf } from './kind.ts';
 import { typedRef } from './references.ts';
-import { latestUrl, verify } from './source.ts';
+import { latestUrl, verify } from './source-fields.ts';
 import { ageColumn, artifact, column, readyColumns, reconciledStatus } from './status.ts';
 
 export const chartSourceKind = z.enum(['HelmRepository', 'GitRepository', 'Bucket']);

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { dependsOn, healthCheckExprs, ignoreRules, images, kubeConfig, patches } from './applier.ts';
-import { commonMetadata, suspend } from './common.ts';
+import { commonMetadata, suspend } from './common-fields.ts';
+import { defineKind, type ResourceOf } from './define-kind.ts';
 import {
   anyObject,
   choice,
@@ -19,9 +19,9 @@ import {
 } from './fields.ts';
 import { install, rollback, test, uninstall, upgrade } from './helm-actions.ts';
 import { chartFields, chartSourceKind } from './helm-chart.ts';
-import { defineKind, type ResourceOf } from './kind.ts';
+import { dependsOn, healthCheckExprs, ignoreRules, images, kubeConfig, patches } from './owner-fields.ts';
 import { boundedName, boundedNamespace, typedRef } from './references.ts';
-import { verify } from './source.ts';
+import { verify } from './source-fields.ts';
 import { ageColumn, inventory, readyColumns, reconciledStatus } from './status.ts';
 
 const boundedRef = <KindName extends z.ZodType>(description: string, kind: KindName) =>
@@ -100,7 +100,7 @@ const spec = object('A Helm release to keep installed, with its chart and its va
     'An existing source whose artifact is the chart.',
     z.enum(['OCIRepository', 'HelmChart', 'ExternalArtifact']),
   ).optional(),
-  interval: duration('How often to reconcile when nothing prompts it.'),
+  interval: duration('How often to reconcile when nothing changes.'),
   timeout: duration('How long each step of an action may take. Default: 5m.').optional(),
   dependsOn,
   releaseName: text('The name of the release. Default: [<targetNamespace>-]<name>.')
@@ -136,7 +136,7 @@ const spec = object('A Helm release to keep installed, with its chart and its va
   driftDetection: object('What to do when the objects differ from the release.', {
     mode: choice(
       ['enabled', 'warn', 'disabled'],
-      'Put it right, report it, or not look (the default).',
+      'Correct the drift, only report it, or ignore it (the default).',
     ).optional(),
     ignore: ignoreRules,
   }).optional(),
@@ -162,8 +162,8 @@ const status = reconciledStatus({
   lastAttemptedConfigDigest: text('The checksum of the values that were last tried.').optional(),
   lastAttemptedReleaseAction: choice(['install', 'upgrade'], 'The action that was last tried.').optional(),
   lastAttemptedReleaseActionDuration: text('How long it took.').optional(),
-  lastAttemptedValuesChecksum: text('The forerunner of lastAttemptedConfigDigest.').optional(),
-  lastReleaseRevision: integer('The forerunner of history.').optional(),
+  lastAttemptedValuesChecksum: text('Deprecated: replaced by lastAttemptedConfigDigest.').optional(),
+  lastReleaseRevision: integer('Deprecated: replaced by history.').optional(),
   lastHandledForceAt: text(
     'The last value of the annotation reconcile.fluxcd.io/forceAt that was seen.',
   ).optional(),

@@ -1,8 +1,8 @@
-import { cloudProvider, suspend } from './common.ts';
+import { cloudProvider, suspend } from './common-fields.ts';
+import { defineKind, type ResourceOf } from './define-kind.ts';
 import { choice, duration, flag, matching, object, shortDuration } from './fields.ts';
-import { defineKind, type ResourceOf } from './kind.ts';
 import { accessFrom, certSecretRef, localRef } from './references.ts';
-import { latestUrl } from './source.ts';
+import { latestUrl } from './source-fields.ts';
 import { ageColumn, artifact, column, readyColumns, reconciledStatus } from './status.ts';
 
 export const HelmRepository = defineKind({

@@ -1,7 +1,7 @@
 import type { z } from 'zod';
-import { suspend } from './common.ts';
+import { suspend } from './common-fields.ts';
+import { defineKind, type ResourceOf } from './define-kind.ts';
 import { choice, duration, object, rules, text } from './fields.ts';
-import { defineKind, type ResourceOf } from './kind.ts';
 import { referentName, referentNamespace } from './references.ts';
 import { ageColumn, column, readyColumns, reconciledStatus } from './status.ts';
 

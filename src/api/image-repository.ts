@@ -1,6 +1,6 @@
-import { cloudProvider, suspend } from './common.ts';
+import { cloudProvider, suspend } from './common-fields.ts';
+import { defineKind, type ResourceOf } from './define-kind.ts';
 import { duration, flag, integer, object, shortDuration, text, texts, time } from './fields.ts';
-import { defineKind, type ResourceOf } from './kind.ts';
 import { accessFrom, certSecretRef, localRef, proxySecretRef } from './references.ts';
 import { ageColumn, column, readyColumns, reconciledStatus } from './status.ts';
 

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { suspend } from './common.ts';
+import { suspend } from './common-fields.ts';
+import { defineKind, type ResourceOf } from './define-kind.ts';
 import { alsoRequired, choice, duration, map, object, text, textMap, time } from './fields.ts';
 import { gitRef } from './git-repository.ts';
 import { imageRef } from './image-policy.ts';
-import { defineKind, type ResourceOf } from './kind.ts';
 import { localRef, typedRef } from './references.ts';
 import { labelSelector } from './selectors.ts';
 import { ageColumn, column, readyColumns, reconciledStatus } from './status.ts';
@@ -49,7 +49,7 @@ export const ImageUpdateAutomation = defineKind({
       z.enum(['GitRepository']).default('GitRepository').meta(alsoRequired),
     ),
     git: git.optional(),
-    interval: duration('How often to run when nothing prompts it.'),
+    interval: duration('How often to run when nothing changes.'),
     policySelector: labelSelector('The ImagePolicies to follow. Default: all.').optional(),
     update: object('Which files to edit, and how.', {
       path: text('The folder or file to edit. Default: the root of the repository.').optional(),

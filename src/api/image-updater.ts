@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { conditions } from './conditions.ts';
+import { defineKind, type ResourceOf } from './define-kind.ts';
 import {
   atomicList,
   flag,
@@ -14,11 +15,10 @@ import {
   texts,
   time,
 } from './fields.ts';
-import { defineKind, type ResourceOf } from './kind.ts';
 import { labelSelector } from './selectors.ts';
 import { readyColumn } from './status.ts';
 
-const commonUpdateSettings = object('How to choose a tag. Each field overrides the same field further out.', {
+const commonUpdateSettings = object('How to choose a tag. Each field overrides that of an outer level.', {
   updateStrategy: text('semver (the default), newest-build, alphabetical or digest.').optional(),
   allowTags: text('The tags to consider: any, or regexp:<expression>.').optional(),
   ignoreTags: texts('Globs for tags to leave out.').meta(atomicList).optional(),
@@ -31,7 +31,7 @@ const commonUpdateSettings = object('How to choose a tag. Each field overrides t
 export type UpdateSettings = NonNullable<z.infer<typeof commonUpdateSettings>>;
 
 const imagesVerification = object('Requires a trusted signature on a new image.', {
-  enabled: flag('False turns off a requirement from further out.').default(true),
+  enabled: flag('False turns off a requirement from an outer level.').default(true),
   cosignKey: object('The public key to trust.', {
     secretName: text('The Secret that holds it.'),
     key: text('Its key in that Secret.'),
@@ -120,13 +120,13 @@ const applicationRef = z
   );
 export type ApplicationRef = z.infer<typeof applicationRef>;
 
-const amount = (description: string) => integer(description).min(0).meta({ format: 'int32' });
+const counter = (description: string) => integer(description).min(0).meta({ format: 'int32' });
 
 const recentUpdate = z.object({
   alias: text('The alias of the image.'),
   image: text('The image.'),
   newVersion: text('Its new tag or digest.'),
-  applicationsUpdated: amount('How many Applications got it.'),
+  applicationsUpdated: counter('How many Applications got it.'),
   updatedAt: time('When they got it.'),
   message: text('What was done, for people.').optional(),
 });
@@ -153,8 +153,8 @@ export const ImageUpdater = defineKind({
   status: object('What Fairlead last saw and did.', {
     conditions: conditions.meta(keyedBy('type')).optional(),
     observedGeneration: int64('The generation of the spec that was last acted on.').min(0).optional(),
-    applicationsMatched: amount('How many Applications are selected.').optional(),
-    imagesManaged: amount('How many images are followed.').optional(),
+    applicationsMatched: counter('How many Applications are selected.').optional(),
+    imagesManaged: counter('How many images are followed.').optional(),
     lastCheckedAt: time('When the registries were last asked.').optional(),
     lastUpdatedAt: time('When an image was last updated.').optional(),
     recentUpdates: list('The updates of the last run that made any.', recentUpdate)

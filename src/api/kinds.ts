@@ -2,6 +2,7 @@ import { groupOf, type ObjectType } from '../base/objects.ts';
 import { Alert } from './alert.ts';
 import { ArtifactGenerator } from './artifact-generator.ts';
 import { Bucket } from './bucket.ts';
+import type { Kind } from './define-kind.ts';
 import { ExternalArtifact } from './external-artifact.ts';
 import { GitRepository } from './git-repository.ts';
 import { Grant } from './grant.ts';
@@ -12,7 +13,6 @@ import { ImagePolicy } from './image-policy.ts';
 import { ImageRepository } from './image-repository.ts';
 import { ImageUpdateAutomation } from './image-update-automation.ts';
 import { ImageUpdater } from './image-updater.ts';
-import type { Kind } from './kind.ts';
 import { Kustomization } from './kustomization.ts';
 import { NamespaceGrant } from './namespace-grant.ts';
 import { OCIRepository } from './oci-repository.ts';
@@ -41,7 +41,7 @@ export const kinds: readonly Kind[] = [
   NamespaceGrant,
 ];
 
-/** The kind that a person means by its name, plural or short name, in any case. */
+/** Finds a kind by its name, plural or short name, ignoring case. */
 export function findKind(name: string): Kind | undefined {
   const wanted = name.toLowerCase();
   return kinds.find(({ kind, plural, shortNames = [] }) =>

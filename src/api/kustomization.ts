@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { dependsOn, healthCheckExprs, ignoreRules, images, kubeConfig, patches } from './applier.ts';
-import { commonMetadata, suspend } from './common.ts';
+import { commonMetadata, suspend } from './common-fields.ts';
+import { defineKind, type ResourceOf } from './define-kind.ts';
 import { choice, duration, flag, int64, list, object, text, textMap, texts, time } from './fields.ts';
-import { defineKind, type ResourceOf } from './kind.ts';
+import { dependsOn, healthCheckExprs, ignoreRules, images, kubeConfig, patches } from './owner-fields.ts';
 import { boundedName, localRef, typedRef } from './references.ts';
 import { ageColumn, inventory, readyColumns, reconciledStatus } from './status.ts';
 
@@ -46,7 +46,7 @@ export const Kustomization = defineKind({
       z.enum(['OCIRepository', 'GitRepository', 'Bucket', 'ExternalArtifact']),
     ),
     path: text('The folder to build. Default: the root of the source.').optional(),
-    interval: duration('How often to reconcile when nothing prompts it.'),
+    interval: duration('How often to reconcile when nothing changes.'),
     retryInterval: duration('How long to wait after a failure. Default: the interval.').optional(),
     timeout: duration('How long building, applying and health checks may take.').optional(),
     dependsOn,

@@ -1,7 +1,7 @@
 import { z } from 'zod';
+import { defineKind, type ResourceOf } from './define-kind.ts';
 import { integer, list, object, text, textMap } from './fields.ts';
 import { grantees, nonEmptyTexts } from './grant.ts';
-import { defineKind, type ResourceOf } from './kind.ts';
 import { ageColumn, readyColumns, reconciledStatus } from './status.ts';
 
 const grantedNamespace = z.object({

@@ -1,8 +1,8 @@
-import { cloudProvider, ignore, suspend } from './common.ts';
+import { cloudProvider, ignore, suspend } from './common-fields.ts';
+import { defineKind, type ResourceOf } from './define-kind.ts';
 import { choice, duration, flag, matching, object, shortDuration, text } from './fields.ts';
-import { defineKind, type ResourceOf } from './kind.ts';
 import { certSecretRef, localRef, proxySecretRef } from './references.ts';
-import { latestUrl, verify } from './source.ts';
+import { latestUrl, verify } from './source-fields.ts';
 import { ageColumn, artifact, column, observedIgnore, readyColumns, reconciledStatus } from './status.ts';
 
 const layerSelector = object('The layer to take. Default: the first.', {

@@ -2,11 +2,11 @@ import type { z } from 'zod';
 import { Failure } from '../base/failure.ts';
 import { isRecord } from '../base/json.ts';
 import type { KubeObject } from '../base/objects.ts';
-import { some } from '../base/text.ts';
-import type { Kind, Resource } from './kind.ts';
+import { shortList } from '../base/text.ts';
+import type { Kind, Resource } from './define-kind.ts';
 import { type OpenApiSchema, openApiOf } from './openapi.ts';
 
-/** Parses an object at the boundary. A bad spec is a Failure that names the field. */
+/** Validates a raw object and fills in defaults. A bad spec throws a Failure that names the field. */
 export function parseResource<Spec, Status>(
   kind: Kind<Spec, Status>,
   object: KubeObject,
@@ -20,22 +20,22 @@ export function parseResource<Spec, Status>(
   };
 }
 
-function trySpec<Spec>(kind: Kind<Spec>, spec: unknown) {
+function safeParseSpec<Spec>(kind: Kind<Spec>, spec: unknown) {
   return kind.spec.safeParse(normalize(openApiOf(kind.spec), spec ?? {}), { error: describeMissing });
 }
 
-/** Each fault that `parseResource` would name, with its path below `spec`. */
+/** Each validation error that `parseResource` would report, with its path below `spec`. */
 export function specIssues(kind: Kind, spec: unknown): Array<{ path: PropertyKey[]; message: string }> {
-  return trySpec(kind, spec).error?.issues ?? [];
+  return safeParseSpec(kind, spec).error?.issues ?? [];
 }
 
 function parseSpec<Spec>(kind: Kind<Spec>, spec: unknown): Spec {
-  const result = trySpec(kind, spec);
+  const result = safeParseSpec(kind, spec);
   if (result.success) return result.data;
-  const faults = result.error.issues.map(
+  const issues = result.error.issues.map(
     (issue) => `${fieldPath(['spec', ...issue.path])}: ${issue.message}`,
   );
-  throw new Failure('InvalidSpec', some(faults, 5, '; '), {
+  throw new Failure('InvalidSpec', shortList(issues, 5, '; '), {
     fix: `Correct the ${kind.kind}; "kubectl explain ${kind.plural}.spec" lists its fields`,
     terminal: true,
   });
@@ -45,24 +45,24 @@ const describeMissing: z.core.$ZodErrorMap = (issue) =>
   issue.input === undefined ? 'is required' : undefined;
 
 /**
- * A status may date from any version of Flux, and no user can correct it, so it never fails its object.
- * What doesn't fit is left out: the item of a list, or else the field.
+ * Never throws: any version of Flux may have written the status, and users can't correct it.
+ * An invalid part is dropped: the enclosing list item if there is one, or else the top-level field.
  */
 function parseStatus<Status>(schema: z.ZodType<Status>, status: unknown): Status {
   const fields = isRecord(status) ? status : {};
   const result = schema.safeParse(fields);
   if (result.success) return result.data;
-  const faults = result.error.issues.map(({ path }) =>
+  const issues = result.error.issues.map(({ path }) =>
     fieldPath(path.slice(0, path.findLastIndex((key) => typeof key === 'number') + 1 || 1)),
   );
-  return parseStatus(schema, without(new Set(faults), fields, []));
+  return parseStatus(schema, omitPaths(new Set(issues), fields, []));
 }
 
-function without(paths: ReadonlySet<string>, value: unknown, path: readonly PropertyKey[]): unknown {
+function omitPaths(paths: ReadonlySet<string>, value: unknown, path: readonly PropertyKey[]): unknown {
   const kept = <Key extends PropertyKey>(entries: Array<[Key, unknown]>) =>
     entries
       .filter(([key]) => !paths.has(fieldPath([...path, key])))
-      .map(([key, entry]) => [key, without(paths, entry, [...path, key])] as const);
+      .map(([key, entry]) => [key, omitPaths(paths, entry, [...path, key])] as const);
   if (Array.isArray(value)) return kept([...value.entries()]).map(([, item]) => item);
   return isRecord(value) ? Object.fromEntries(kept(Object.entries(value))) : value;
 }
@@ -72,9 +72,9 @@ function fieldSchema({ properties = {}, additionalProperties }: OpenApiSchema, n
 }
 
 /**
- * Accepts what the API server does. It reads a field that is null, such as a bare `dependsOn:`, as absent,
- * and it takes any 64-bit integer, for which the largest safe one is as good a count or limit.
- * Helm values have no type, so they are left as they are.
+ * Makes the schema accept what the API server does. A null field, such as a bare `dependsOn:`, is dropped.
+ * A 64-bit integer is clamped to the safe range, which is equivalent for a count or a limit.
+ * Helm values have no schema, so they are unchanged.
  */
 function normalize(schema: OpenApiSchema | undefined, value: unknown): unknown {
   if (schema?.type === 'integer' && typeof value === 'bigint') {
@@ -91,8 +91,8 @@ function normalize(schema: OpenApiSchema | undefined, value: unknown): unknown {
 }
 
 /**
- * The fields of a spec that our schema lacks, which parsing drops: misspellings in a file, or in a cluster,
- * what the CRDs of a newer Flux let in.
+ * The paths of spec fields that our schema lacks, and that parsing drops: typos in a file or, in a
+ * cluster, fields that the CRDs of a newer Flux allow.
  */
 export function unknownFields(kind: Kind, object: KubeObject): string[] {
   return unknownIn(openApiOf(kind.spec), object.spec, ['spec']);

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { suspend } from './common.ts';
+import { suspend } from './common-fields.ts';
+import { defineKind, type ResourceOf } from './define-kind.ts';
 import { choice, duration, matching, object, rules, shortDuration, text } from './fields.ts';
-import { defineKind, type ResourceOf } from './kind.ts';
 import { certSecretRef, localRef, proxySecretRef } from './references.ts';
 import { ageColumn } from './status.ts';
 

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { suspend } from './common.ts';
+import { suspend } from './common-fields.ts';
+import { defineKind, type ResourceOf } from './define-kind.ts';
 import { choice, duration, keyedBy, list, matching, object, rules, text, texts } from './fields.ts';
-import { defineKind, type ResourceOf } from './kind.ts';
-import { fluxObjects, localRef } from './references.ts';
+import { fluxObjectRef, localRef } from './references.ts';
 import { ageColumn, readyColumns, reconciledStatus } from './status.ts';
 
 const oidcProvider = z.object({
@@ -32,7 +32,7 @@ export const Receiver = defineKind({
   plural: 'receivers',
   categories: ['all', 'fluxcd', 'fluxcd-notifications'],
   columns: [ageColumn, ...readyColumns],
-  spec: object('A webhook that prompts objects to reconcile.', {
+  spec: object('A webhook that triggers a reconcile of objects.', {
     type: choice(
       [
         'generic',
@@ -54,7 +54,7 @@ export const Receiver = defineKind({
     events: texts('The types of event to act on, such as push. Default: all.').optional(),
     resources: list(
       'The objects to reconcile.',
-      fluxObjects.extend({ filter: text('Like spec.resourceFilter, for this entry alone.').optional() }),
+      fluxObjectRef.extend({ filter: text('Like spec.resourceFilter, for this entry alone.').optional() }),
     ),
     resourceFilter: text(
       'A CEL expression over res and req; only objects for which it is true reconcile.',
@@ -63,7 +63,7 @@ export const Receiver = defineKind({
     oidcProviders: list('For generic-oidc, the issuers to trust.', oidcProvider)
       .meta(keyedBy('issuerURL'))
       .optional(),
-    interval: duration('How often to reconcile when nothing prompts it.').default('10m'),
+    interval: duration('How often to reconcile when nothing changes.').default('10m'),
     suspend,
   }).meta(
     rules({

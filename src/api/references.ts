@@ -6,7 +6,7 @@ export const referentNamespace = text(
   'Its namespace. Default: the namespace of the object that refers to it.',
 );
 
-/** Some upstream references bound their lengths and others don't. */
+/** Flux's CRDs limit the length of some references, but not of all. */
 export const boundedName = referentName.min(1).max(253);
 export const boundedNamespace = referentNamespace.min(1).max(63);
 
@@ -61,7 +61,7 @@ export const accessFrom = (description: string) =>
   }).optional();
 
 /** One object by name, or with the name `*` all of a kind. */
-export const fluxObjects = z.object({
+export const fluxObjectRef = z.object({
   ...typedRef('', z.enum([...reconciledFluxKinds, ...operatorKinds])).shape,
   name: text('The name of the object, or * for all of that kind.').min(1).max(253),
   namespace: referentNamespace.min(1).max(253).optional(),

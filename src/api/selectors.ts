@@ -16,27 +16,27 @@ export const labelSelector = (description: string) =>
   }).meta({ 'x-kubernetes-map-type': 'atomic' });
 export type LabelSelector = z.infer<ReturnType<typeof labelSelector>>;
 
-interface Operator {
+interface SelectorOperator {
   takesValues: boolean;
   test(label: string | undefined, values: readonly string[]): boolean;
 }
 
 const INTEGER = /^[+-]?\d+$/;
 
-const isIn: Operator['test'] = (label, values) => label !== undefined && values.includes(label);
+const isIn: SelectorOperator['test'] = (label, values) => label !== undefined && values.includes(label);
 
-const comparison = (holds: (label: bigint, bound: bigint) => boolean): Operator => ({
+const comparison = (holds: (label: bigint, bound: bigint) => boolean): SelectorOperator => ({
   takesValues: true,
   test: (label = '', [bound = '']) =>
     INTEGER.test(label) && INTEGER.test(bound) && holds(BigInt(label), BigInt(bound)),
 });
 
-const operators = new Map<string, Operator>([
+const operators = new Map<string, SelectorOperator>([
   ['In', { takesValues: true, test: isIn }],
   ['NotIn', { takesValues: true, test: (label, values) => !isIn(label, values) }],
   ['Exists', { takesValues: false, test: (label) => label !== undefined }],
   ['DoesNotExist', { takesValues: false, test: (label) => label === undefined }],
-  // These two stand for the `>` and `<` of the string syntax.
+  // Gt and Lt represent the `>` and `<` of the string syntax.
   ['Gt', comparison((label, bound) => label > bound)],
   ['Lt', comparison((label, bound) => label < bound)],
 ]);
@@ -45,7 +45,7 @@ function invalid(message: string, fix: string): Failure {
   return new Failure('InvalidSelector', message, { fix, terminal: true });
 }
 
-function operatorOf({ key, operator: name, values = [] }: Requirement): Operator {
+function operatorOf({ key, operator: name, values = [] }: Requirement): SelectorOperator {
   const operator = operators.get(name);
   const subject = `the selector on ${JSON.stringify(key)} has the operator ${JSON.stringify(name)}`;
   if (!operator) throw invalid(subject, 'Use In, NotIn, Exists or DoesNotExist');

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { conditions } from './conditions.ts';
+import type { PrinterColumn } from './define-kind.ts';
 import { int64, list, object, text, textMap, time } from './fields.ts';
-import type { PrinterColumn } from './kind.ts';
 
 export const lastHandledReconcileAt = text(
   'The last value of the annotation reconcile.fluxcd.io/requestedAt that was acted on.',
@@ -23,7 +23,7 @@ export const artifact = object('The files of one revision of the source.', {
   digest: text('The checksum of the archive, as <algorithm>:<hex>.').meta({
     pattern: '^[a-z0-9]+(?:[.+_-][a-z0-9]+)*:[a-zA-Z0-9=_-]+$',
   }),
-  path: text('Where the archive lies, relative to the storage folder.'),
+  path: text('The path of the archive, relative to the storage folder.'),
   url: text('Where the archive can be downloaded inside the cluster.'),
   size: int64('The size of the archive in bytes.').optional(),
   lastUpdateTime: time('When the archive was stored.'),

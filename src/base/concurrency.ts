@@ -29,15 +29,15 @@ export class Semaphore {
     return new Promise((resolve, reject) => {
       const admit = () => {
         this.#waiting.delete(admit);
-        signal?.removeEventListener('abort', giveUp);
+        signal?.removeEventListener('abort', onAbort);
         resolve();
       };
-      const giveUp = () => {
+      const onAbort = () => {
         this.#waiting.delete(admit);
         reject(signal?.reason);
       };
       this.#waiting.add(admit);
-      signal?.addEventListener('abort', giveUp, { once: true });
+      signal?.addEventListener('abort', onAbort, { once: true });
     });
   }
 }
@@ -83,7 +83,7 @@ export async function mapLimited<T, R>(
   return results;
 }
 
-/** Settles as `promise` does, or rejects once `signal` aborts. The work behind the promise goes on. */
+/** Settles as `promise` does, or rejects once `signal` aborts. The underlying work is not cancelled. */
 export function abortable<T>(promise: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
   if (!signal) return promise;
   return new Promise((resolve, reject) => {
@@ -106,52 +106,52 @@ export async function withDeadline<T>(
 ): Promise<T> {
   parent?.throwIfAborted();
   const controller = new AbortController();
-  const follow = () => controller.abort(parent?.reason);
-  parent?.addEventListener('abort', follow, { once: true });
-  const timer = setTimeout(() => controller.abort(timedOut()), timerMs(timeoutMs));
+  const onParentAbort = () => controller.abort(parent?.reason);
+  parent?.addEventListener('abort', onParentAbort, { once: true });
+  const timer = setTimeout(() => controller.abort(timedOut()), clampTimerMs(timeoutMs));
   try {
     return await task(controller.signal);
   } catch (error) {
     throw controller.signal.aborted ? controller.signal.reason : error;
   } finally {
     clearTimeout(timer);
-    parent?.removeEventListener('abort', follow);
+    parent?.removeEventListener('abort', onParentAbort);
   }
 }
 
-/** Runs `task` with a signal that aborts when `parent` does, when the task says so, or when it ends. */
+/** Runs `task` with a signal that aborts when `parent` does, when the task calls `abort`, or when it ends. */
 export async function withAbort<T>(
   parent: AbortSignal,
   task: (signal: AbortSignal, abort: (why: Error) => void) => Promise<T>,
 ): Promise<T> {
   parent.throwIfAborted();
   const controller = new AbortController();
-  const follow = () => controller.abort(parent.reason);
-  parent.addEventListener('abort', follow, { once: true });
+  const onParentAbort = () => controller.abort(parent.reason);
+  parent.addEventListener('abort', onParentAbort, { once: true });
   try {
     return await task(controller.signal, (why) => controller.abort(why));
   } finally {
-    parent.removeEventListener('abort', follow);
+    parent.removeEventListener('abort', onParentAbort);
     controller.abort();
   }
 }
 
 /** Node fires a timer at once if its delay overflows 32 bits, as `interval: 1000h` would. */
-export function timerMs(ms: number): number {
+export function clampTimerMs(ms: number): number {
   return Math.min(Math.max(ms, 0), 2 ** 31 - 1);
 }
 
 export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
-  return delay(timerMs(ms), undefined, { signal });
+  return delay(clampTimerMs(ms), undefined, { signal });
 }
 
 /** Exponential backoff with jitter, for the `attempt`th retry counted from 0. */
-export function backoffMs(attempt: number, firstMs: number, longestMs: number): number {
-  return Math.min(firstMs * 2 ** attempt, longestMs) * (0.75 + Math.random() / 4);
+export function backoffMs(attempt: number, initialMs: number, maxMs: number): number {
+  return Math.min(initialMs * 2 ** attempt, maxMs) * (0.75 + Math.random() / 4);
 }
 
-/** Await the result inside a long computation: it hands the event loop a turn every 10 ms. */
-export function pacer(): () => Promise<void> | undefined {
+/** Await the returned function inside a long computation: it yields to the event loop every 10 ms. */
+export function createYielder(): () => Promise<void> | undefined {
   let since = performance.now();
   return () => {
     if (performance.now() - since < 10) return undefined;

@@ -16,7 +16,7 @@ export function canonicalJson(value: unknown): string {
   );
 }
 
-/** A cache key that stands for a JSON value. */
+/** A hash of a JSON value that ignores key order, for use as a cache key. */
 export function fingerprint(value: unknown): string {
   return sha256(canonicalJson(value));
 }

@@ -7,12 +7,12 @@ export interface FailureOptions {
   terminal?: boolean;
   /** The reason of the Stalled condition of a terminal failure, where it differs from that of Ready. */
   stalledReason?: string;
-  /** The other side asked us not to come back sooner than this. */
+  /** The minimum delay before a retry, as the server requested. */
   retryAfterMs?: number;
   cause?: unknown;
 }
 
-/** The one error that users see: conditions, events, the CLI and the page all show `describe()` of it. */
+/** The only error type that users see. Conditions, events, the CLI and the UI all use `describeError`. */
 export class Failure extends Error {
   override readonly name: string = 'Failure';
   /** A condition reason, in CamelCase. */
@@ -31,8 +31,8 @@ export class Failure extends Error {
     this.retryAfterMs = options.retryAfterMs;
   }
 
-  /** The same failure, said of `subject` and optionally under another reason. */
-  within(subject: string, reason = this.reason): Failure {
+  /** A copy whose message is prefixed with `subject`, optionally with another reason. */
+  wrap(subject: string, reason = this.reason): Failure {
     return new Failure(reason, `${subject}: ${this.message}`, {
       fix: this.fix,
       terminal: this.terminal,
@@ -60,21 +60,21 @@ export function messageOf(error: unknown): string {
 }
 
 /** The `code` of a system or undici error, such as `ENOENT`. */
-export function codeOf(error: unknown): string | undefined {
+export function errorCode(error: unknown): string | undefined {
   return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
 }
 
-/** Keeps a Failure as it is, and gives any other error this reason. */
+/** Returns a Failure unchanged, and wraps any other error in a Failure with this reason. */
 export function asFailure(error: unknown, reason: string): Failure {
   return error instanceof Failure ? error : new Failure(reason, messageOf(error), { cause: error });
 }
 
 /** The cause and the fix in one text, with secrets removed. */
-export function describe(error: unknown, secrets: Iterable<string> = []): string {
+export function describeError(error: unknown, secrets: Iterable<string> = []): string {
   return redact(causeAndFix(error), secrets);
 }
 
-/** Still with any secrets. */
+/** The cause and the fix in one text. Secrets are NOT removed. */
 export function causeAndFix(error: unknown): string {
   const message = messageOf(error).trim();
   const fix = error instanceof Failure ? error.fix : undefined;

@@ -4,13 +4,13 @@ export type TreeEntry =
   | { type: 'file' /** Equal digests mean equal content. */; digest: string; size: number }
   | { type: 'directory' /** Sorted names. */; children: readonly string[] };
 
-/** A read-only set of files with no symlinks. Paths are as `confine` returns them, with '' for the root. */
+/** A read-only set of files with no symlinks. Paths are as `confinePath` returns them; '' is the root. */
 export interface FileTree {
   entry(path: string): TreeEntry | undefined;
   read(path: string): Promise<Buffer>;
 }
 
-/** A view that throws for any path outside `scope`, present or not, so a denial never reads as "missing". */
+/** A view that throws for any path outside `scope`, even a missing one, so a denial can't look like absence. */
 export function restrictTree(tree: FileTree, scope: PathScope, refuse: (path: string) => Error): FileTree {
   if (scope === 'all') return tree;
   const allowed = (path: string) => {

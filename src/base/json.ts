@@ -2,8 +2,8 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** In a schema, this fails once where `z.array(z.string())` fails for each item. */
-export function isTextList(value: unknown): value is string[] {
+/** In a schema, this gives one error for the list, where `z.array(z.string())` gives one per item. */
+export function isStringArray(value: unknown): value is string[] {
   return Array.isArray(value) && value.every((item) => typeof item === 'string');
 }
 
@@ -34,7 +34,7 @@ export function stringifyJson(value: unknown): string {
   }
 }
 
-/** Characters that JSON may hold raw, but that YAML refuses or takes for a line break. */
+/** Characters that JSON allows unescaped, but that YAML rejects or reads as a line break. */
 const RAW_IN_JSON_ONLY = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
 
 /** JSON that a YAML parser reads as the same value. */

@@ -1,4 +1,4 @@
-/** What every layer needs of a logger. pino's satisfies it. */
+/** The logger interface of every layer. A pino logger satisfies it. */
 export interface Logger {
   debug(fields: object, message: string): void;
   info(fields: object, message: string): void;
@@ -17,8 +17,8 @@ export const silentLogger: Logger = {
   child: () => silentLogger,
 };
 
-/** Passes each message, and each text among its fields, through `clean`. */
-export function cleaning(log: Logger, clean: (text: string) => string): Logger {
+/** Passes each message and each string field through `clean`. */
+export function redactingLogger(log: Logger, clean: (text: string) => string): Logger {
   const at = (level: Exclude<keyof Logger, 'child'>) => (fields: object, message: string) => {
     const entries = Object.entries(fields).map(([key, value]) => [
       key,
@@ -26,6 +26,6 @@ export function cleaning(log: Logger, clean: (text: string) => string): Logger {
     ]);
     log[level](Object.fromEntries(entries), clean(message));
   };
-  const child = (fields: object) => cleaning(log.child(fields), clean);
+  const child = (fields: object) => redactingLogger(log.child(fields), clean);
   return { debug: at('debug'), info: at('info'), warn: at('warn'), error: at('error'), child };
 }

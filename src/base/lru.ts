@@ -1,4 +1,4 @@
-/** A bounded cache: once full, it forgets the entry that was used longest ago. */
+/** A bounded cache that evicts the least recently used entry. */
 export class Lru<K, V extends NonNullable<unknown> | null> {
   readonly #entries = new Map<K, V>();
   readonly #capacity: number;
@@ -29,8 +29,7 @@ export class Lru<K, V extends NonNullable<unknown> | null> {
     return value;
   }
 
-  /** The value for `key`, made and kept if there is none. */
-  obtain(key: K, make: () => V): V {
+  getOrCreate(key: K, make: () => V): V {
     return this.get(key) ?? this.set(key, make());
   }
 

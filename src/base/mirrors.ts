@@ -9,12 +9,12 @@ export class Mirrors {
   }
 
   /**
-   * Rewrites a URL or an image name by the longest prefix that ends between two of its parts.
-   * `respell` brings a rule's FROM to the spelling that `address` uses, where there are several.
+   * Rewrites a URL or an image name by the longest matching prefix that ends at a path boundary.
+   * `normalize` converts a rule's FROM to the form that `address` uses, where several are equivalent.
    */
-  rewrite(address: string, respell = (from: string) => from): string {
+  rewrite(address: string, normalize = (from: string) => from): string {
     const rule = this.#rules
-      .map(({ from, to }) => ({ from: respell(from), to }))
+      .map(({ from, to }) => ({ from: normalize(from), to }))
       .sort((a, b) => b.from.length - a.from.length)
       .find(
         ({ from }) => address.startsWith(from) && /^(?:$|\/|\.git(?:$|\/))/.test(address.slice(from.length)),

@@ -1,4 +1,4 @@
-/** The shapes that every Kubernetes object shares. They sit here because schemas and clients both need them. */
+/** Types that every Kubernetes object shares. They are in `base` because schemas and clients both need them. */
 
 export interface ObjectType {
   apiVersion: string;
@@ -58,7 +58,7 @@ export function keyOf({ name, namespace }: ObjectName): string {
 }
 
 /** `Kind/namespace/name`: how messages name an object, as in Flux. */
-export function labelOf(ref: ObjectName & { kind: string }): string {
+export function formatRef(ref: ObjectName & { kind: string }): string {
   return `${ref.kind}/${keyOf(ref)}`;
 }
 

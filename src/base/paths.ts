@@ -1,15 +1,15 @@
 import { posix } from 'node:path';
 import { Failure } from './failure.ts';
 
-/** Names that don't start with a dot, between single slashes. Every file of every commit comes this way. */
-const PLAINLY_CONFINED = /^[^./\0][^/\0]*(?:\/[^./\0][^/\0]*)*$/;
+/** Fast path, since every file of every commit is checked: single slashes, and no name starts with a dot. */
+const SIMPLE_PATH = /^[^./\0][^/\0]*(?:\/[^./\0][^/\0]*)*$/;
 
 /**
- * The one confined path function. Resolves `path` against `base`, both relative to some root, to a
- * normal path under that root: no `.`, `..` or outer slashes, and '' for the root itself.
+ * Resolves `path` against `base`, both relative to some root, and throws if it escapes that root. All path
+ * confinement uses this. The result has no `.`, `..` or outer slashes, and is '' for the root itself.
  */
-export function confine(path: string, base = ''): string {
-  if (base === '' && PLAINLY_CONFINED.test(path)) return path;
+export function confinePath(path: string, base = ''): string {
+  if (base === '' && SIMPLE_PATH.test(path)) return path;
   const refuse = (why: string) =>
     new Failure('InvalidPath', `the path ${JSON.stringify(path)} ${why}`, {
       fix: 'Use a relative path that stays inside the source',
@@ -27,11 +27,11 @@ export function confine(path: string, base = ''): string {
 }
 
 /** Reads a path in a spec as Flux does: a leading `/` or `../` stops at the root instead of failing. */
-export function clamp(path: string): string {
-  return confine(posix.join('/', path).slice(1));
+export function clampPath(path: string): string {
+  return confinePath(posix.join('/', path).slice(1));
 }
 
-/** Whether the confined `path` is `folder` or lies below it. */
+/** Whether the confined `path` is `folder` or is below it. */
 export function isWithin(path: string, folder: string): boolean {
   return folder === '' || path === folder || path.startsWith(`${folder}/`);
 }

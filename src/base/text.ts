@@ -1,19 +1,19 @@
 /** "1 tag", "3 tags". */
-export function count(amount: number, singular: string, plural = `${singular}s`): string {
+export function pluralize(amount: number, singular: string, plural = `${singular}s`): string {
   return `${amount} ${amount === 1 ? singular : plural}`;
 }
 
-/** The first few items, and how many more there are. */
-export function some(items: readonly string[], most = 5, separator = ', '): string {
-  const shown = items.slice(0, most).join(separator);
-  return items.length > most ? `${shown} and ${items.length - most} more` : shown;
+/** Joins the first `max` items, and counts the rest: "a, b and 3 more". */
+export function shortList(items: readonly string[], max = 5, separator = ', '): string {
+  const shown = items.slice(0, max).join(separator);
+  return items.length > max ? `${shown} and ${items.length - max} more` : shown;
 }
 
 /** Cuts out the middle, because a message opens with its cause and ends with its fix. */
-export function shorten(text: string, most: number): string {
-  if (text.length <= most) return text;
-  const half = Math.floor((most - 3) / 2);
-  // Half of a surrogate pair would come back from the API server as another character.
+export function truncateMiddle(text: string, max: number): string {
+  if (text.length <= max) return text;
+  const half = Math.floor((max - 3) / 2);
+  // Don't split a surrogate pair: the API server would store the half as a different character.
   const start = text.slice(0, half).replace(/[\ud800-\udbff]$/, '');
   const end = text.slice(-half).replace(/^[\udc00-\udfff]/, '');
   return `${start} … ${end}`;
@@ -26,7 +26,7 @@ export function countLineBreaks(text: string): number {
 }
 
 /** The candidate that is the fewest edits away from `word`. */
-export function nearest(word: string, candidates: Iterable<string>): string | undefined {
+export function closestMatch(word: string, candidates: Iterable<string>): string | undefined {
   let best: { candidate: string; distance: number } | undefined;
   for (const candidate of candidates) {
     const distance = editDistance(word, candidate);

@@ -11,22 +11,22 @@ import * as image from '../controllers/image/index.ts';
 import * as kustomize from '../controllers/kustomize/index.ts';
 import * as notification from '../controllers/notification/index.ts';
 import * as source from '../controllers/source/index.ts';
-import { Namespaces } from '../engine/apply/namespaces/namespaces.ts';
+import { NamespaceManager } from '../engine/apply/namespaces/namespaces.ts';
 import { OwnerRegistry } from '../engine/apply/ownership/registry.ts';
-import { Clusters } from '../engine/credentials/cluster.ts';
+import { ClusterClients } from '../engine/credentials/cluster.ts';
 import { GitWriteQueue } from '../engine/writeback/write-queue.ts';
 import type { Environment } from '../runtime/environment.ts';
 import type { LoopDefinition } from '../runtime/loop.ts';
 import type { ControllerName, RunFlags } from './run/options.ts';
 import type { Listener } from './run/servers.ts';
-import { openStore } from './run/storage.ts';
+import { openArtifactStore } from './run/storage.ts';
 
-/** What `fairlead run` has prepared when it starts to lead. */
-export interface Host {
+/** What `fairlead run` passes to the controllers once it is the leader. */
+export interface ControllerHost {
   flags: RunFlags;
   env: Environment;
   mirrors: Mirrors;
-  /** A folder for caches. Each user keeps to a subfolder of its own. */
+  /** A folder for caches. Each cache uses its own subfolder. */
   storagePath: string;
   /** Open if the `source` controller runs. Set its `handler`. */
   storageListener: Listener | undefined;
@@ -40,14 +40,14 @@ const ownerKindOf: Partial<Record<ControllerName, ObjectType>> = {
 };
 
 /** The mechanisms that controllers share, made once. */
-function sharedServices(host: Host) {
+function sharedServices(host: ControllerHost) {
   const reconciled = host.flags.controllers.flatMap((name) => ownerKindOf[name] ?? []);
   return {
     ...host,
-    clusters: new Clusters(),
+    clusters: new ClusterClients(),
     registry: new OwnerRegistry(host.env, reconciled),
-    namespaces: new Namespaces(host.env),
-    store: openStore(host.storagePath, host.storageListener, host.flags, host.env.tenancy),
+    namespaces: new NamespaceManager(host.env),
+    store: openArtifactStore(host.storagePath, host.storageListener, host.flags, host.env.tenancy),
     git: new GitCache(join(host.storagePath, 'git'), host.mirrors),
     writes: new GitWriteQueue(join(host.storagePath, 'git-writes'), host.mirrors),
   };
@@ -58,7 +58,7 @@ const controllers = { source, kustomize, helm, image, argocd, notification } sat
   unknown
 >;
 
-export function loopDefinitions(host: Host): LoopDefinition[] {
+export function loopDefinitions(host: ControllerHost): LoopDefinition[] {
   const services = sharedServices(host);
   return [grant, ...host.flags.controllers.map((name) => controllers[name])].flatMap(({ loops }) =>
     loops(services),

@@ -24,7 +24,7 @@ export interface CheckoutFlags {
   json?: boolean;
 }
 
-export interface Address {
+export interface ListenAddress {
   host: string;
   port: number;
 }
@@ -35,7 +35,7 @@ export function withClusterFlags(command: Command): Command {
     .option('--context <name>', "the kubeconfig's context");
 }
 
-/** For the commands that ask or tell a cluster something as the user. */
+/** For the commands that access a cluster with the user's credentials. */
 export function withSessionFlags(command: Command): Command {
   command
     .option('--json', 'print one JSON object')
@@ -62,7 +62,7 @@ export function withExamples(command: Command, examples: readonly string[], pref
   );
 }
 
-/** Those who come from kubectl and flux also write `-n shop get ks`. */
+/** Moves global flags after the command, since kubectl and flux also accept `-n shop get ks`. */
 export function withCommandFirst(argv: readonly string[]): string[] {
   const args = argv.slice(2);
   let at = 0;
@@ -78,18 +78,18 @@ export function withMirrorFlag(command: Command): Command {
   return command.option(
     '--mirror <FROM=TO>',
     'fetch URLs and images that start with FROM from TO; repeatable',
-    collect,
+    collectRepeated,
   );
 }
 
 export function withCheckoutArguments(command: Command): Command {
   return command
     .argument('<dir>', 'the root of the repository')
-    .option('--path <folder>', 'an entry point, from that root; repeatable (default: found)', collect)
+    .option('--path <folder>', 'an entry point, from that root; repeatable (default: found)', collectRepeated)
     .option('--json', 'print one JSON object');
 }
 
-/** They fill `TenancyFlags`. */
+/** Adds the options of `TenancyFlags`. */
 export function withTenancyFlags(command: Command): Command {
   return command
     .option(
@@ -97,20 +97,20 @@ export function withTenancyFlags(command: Command): Command {
       'short for --no-cross-namespace-refs --no-remote-bases --default-service-account=default',
     )
     .addOption(
-      plainSwitch('--no-cross-namespace-refs', 'allow references across namespaces only under a Grant'),
+      nonNegatingFlag('--no-cross-namespace-refs', 'allow references across namespaces only under a Grant'),
     )
-    .addOption(plainSwitch('--no-remote-bases', 'refuse builds that load from a URL'))
+    .addOption(nonNegatingFlag('--no-remote-bases', 'refuse builds that load from a URL'))
     .option('--default-service-account <name>', 'apply as this service account where an object names none')
     .option('--admin-namespaces <patterns>', 'namespaces whose objects may refer to any other');
 }
 
 /** commander would read a name that starts with `--no-` as the negation of another flag. */
-export function plainSwitch(flag: string, description: string): Option {
+export function nonNegatingFlag(flag: string, description: string): Option {
   return Object.assign(new Option(flag, description), { negate: false });
 }
 
-/** Flux's flags are often written `--flag=true`, which commander doesn't take for a switch. */
-export function withoutSwitchValues(args: readonly string[], program: Command): string[] {
+/** Rewrites `--flag=true` and `--flag=false`: common with Flux, but commander rejects them for a boolean. */
+export function normalizeBooleanFlags(args: readonly string[], program: Command): string[] {
   const options = program.commands.flatMap((command) => command.options);
   return args.flatMap((arg) => {
     const [, flag, value] = /^(--[a-z-]+)=(true|false)$/.exec(arg) ?? [];
@@ -120,7 +120,7 @@ export function withoutSwitchValues(args: readonly string[], program: Command): 
   });
 }
 
-export function collect(value: string, earlier: readonly string[] = []): string[] {
+export function collectRepeated(value: string, earlier: readonly string[] = []): string[] {
   return [...earlier, value];
 }
 
@@ -134,13 +134,13 @@ export function durationOption(flags: string, description: string, fallback: str
   });
 }
 
-export function positiveInteger(text: string): number {
+export function parsePositiveInteger(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Write a whole number from 1 up.');
   return Number(text);
 }
 
 /** `host:port`, `[::1]:port`, or `:port` for every interface. */
-export function address(text: string): Address {
+export function parseListenAddress(text: string): ListenAddress {
   const [, bracketed, host, port] = /^(?:\[([\da-f:.]+)\]|([^:\s]*)):(\d{1,5})$/i.exec(text) ?? [];
   if (port === undefined || Number(port) > 65535)
     throw new InvalidArgumentError('Write host:port, such as 127.0.0.1:8080.');

@@ -1,6 +1,6 @@
-/** What becomes of the flags and feature gates on Flux's Deployments. It is loaded for `--help`, so it stays light. */
+/** How Fairlead treats Flux's flags and feature gates. Loaded for `--help`: avoid heavy imports. */
 
-/** They tune something that Fairlead doesn't have or decides itself, so `run` accepts them and says so. */
+/** These tune something that Fairlead lacks or decides itself. `run` accepts them and logs a notice. */
 export const flagsWithoutEffect = [
   'artifact-retention-records',
   'artifact-retention-ttl',
@@ -21,7 +21,7 @@ export const flagsWithoutEffect = [
   'watch-configs-label-selector',
 ];
 
-/** Each gate's value that describes Fairlead, or `either` where it changes only cost or a harmless refusal. */
+/** The value of each gate that matches Fairlead, or `either` if it affects only cost or a harmless refusal. */
 const gates = new Map<string, boolean | 'either'>([
   ['AdditiveCELDependencyCheck', false],
   ['AdoptLegacyReleases', false],
@@ -51,7 +51,7 @@ const gates = new Map<string, boolean | 'either'>([
 ]);
 
 /** The entries of a `--feature-gates` value that ask for something Fairlead doesn't do. */
-export function unmetGates(list: string): string[] {
+export function unsupportedGates(list: string): string[] {
   return list
     .split(',')
     .map((entry) => entry.trim())

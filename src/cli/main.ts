@@ -2,21 +2,21 @@
 // Keep the static imports light, here and in commands/: each command loads its own code when it runs.
 import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
-import { codeOf, describe, Failure } from '../base/failure.ts';
+import { describeError, errorCode, Failure } from '../base/failure.ts';
 import { valueAt } from '../base/json.ts';
 import { accessCommand } from './commands/access.ts';
 import { buildCommand, diffCommand } from './commands/build.ts';
 import { checkCommand } from './commands/check.ts';
-import { reconcileCommand, resumeCommand, suspendCommand } from './commands/control.ts';
 import { crdsCommand } from './commands/crds.ts';
 import { getCommand } from './commands/get.ts';
 import { installCommand, uninstallCommand } from './commands/install.ts';
+import { reconcileCommand, resumeCommand, suspendCommand } from './commands/reconcile-suspend.ts';
 import { runCommand } from './commands/run.ts';
 import { traceCommand } from './commands/trace.ts';
 import { treeCommand } from './commands/tree.ts';
 import { uiCommand } from './commands/ui.ts';
 import { updateCommand } from './commands/update.ts';
-import { withCommandFirst, withoutSwitchValues } from './flags.ts';
+import { normalizeBooleanFlags, withCommandFirst } from './flags.ts';
 import { printable } from './terminal.ts';
 
 const commands = [
@@ -55,13 +55,13 @@ function throwOnExit(command: Command): Command {
 function report(error: unknown): number {
   // commander has printed its own message, or the help or the version that was asked for.
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : BAD_USAGE;
-  process.stderr.write(`error: ${describe(error).split('\n').map(printable).join('\n')}\n`);
+  process.stderr.write(`error: ${describeError(error).split('\n').map(printable).join('\n')}\n`);
   return error instanceof Failure && error.reason === 'InvalidUsage' ? BAD_USAGE : FAILURE;
 }
 
-// A reader such as `head` may leave early. The command still finishes, so that its exit code is true.
+// A reader such as `head` may close the pipe early. The command still finishes, so its exit code is correct.
 process.stdout.on('error', (error) => {
-  if (codeOf(error) !== 'EPIPE') process.exitCode = report(error);
+  if (errorCode(error) !== 'EPIPE') process.exitCode = report(error);
 });
 
 const program = new Command('fairlead')
@@ -71,7 +71,7 @@ const program = new Command('fairlead')
 for (const command of commands) program.addCommand(command);
 
 try {
-  await throwOnExit(program).parseAsync(withoutSwitchValues(withCommandFirst(process.argv), program));
+  await throwOnExit(program).parseAsync(normalizeBooleanFlags(withCommandFirst(process.argv), program));
 } catch (error) {
   process.exitCode = report(error);
 }

@@ -1,7 +1,7 @@
 import { styleText } from 'node:util';
 
-export type Style = Parameters<typeof styleText>[0];
-export type Paint = (style: Style, text: string) => string;
+export type TextStyle = Parameters<typeof styleText>[0];
+export type Paint = (style: TextStyle, text: string) => string;
 
 /** Colours on a terminal, unless NO_COLOR is set. */
 export function painterFor(stream: NodeJS.WriteStream): Paint {
@@ -9,7 +9,7 @@ export function painterFor(stream: NodeJS.WriteStream): Paint {
   return (style, text) => (coloured ? styleText(style, text, { validateStream: false }) : text);
 }
 
-/** Text from a repository or a cluster, with nothing left in it that a terminal or a CI log would obey. */
+/** Escapes control characters in untrusted text, so that a terminal or a CI log can't interpret them. */
 export function printable(text: string): string {
   return text.replace(/[^\P{Cc}\t]|[\p{Bidi_Control}\p{Zl}\p{Zp}]/gu, (character) => {
     const code = character.charCodeAt(0).toString(16);
@@ -17,7 +17,7 @@ export function printable(text: string): string {
   });
 }
 
-/** Runs a command that Ctrl-C should end in good order, with its temporary files removed. */
+/** Runs `task` with a signal that aborts on Ctrl-C or SIGTERM, so that it can remove its temporary files. */
 export async function interruptible<T>(task: (signal: AbortSignal) => Promise<T>): Promise<T> {
   const controller = new AbortController();
   const interrupt = () => controller.abort(new Error('interrupted'));
@@ -29,7 +29,7 @@ export async function interruptible<T>(task: (signal: AbortSignal) => Promise<T>
   }
 }
 
-/** JSON leaves some control characters as they are. Escaped, they mean the same. */
+/** JSON that also escapes the control characters that `JSON.stringify` leaves raw. */
 export function printableJson(value: unknown, indent = 2): string {
   return JSON.stringify(value, undefined, indent).replace(
     /[\u007f-\u009f\p{Bidi_Control}\p{Zl}\p{Zp}]/gu,

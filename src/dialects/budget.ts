@@ -1,8 +1,8 @@
 import { Failure } from '../base/failure.ts';
 
 /**
- * Bounds a user's template or expression by counting its work, so the verdict doesn't depend on the load of
- * the machine. Evaluation is synchronous, so one running budget serves every function that it calls.
+ * Limits a user's template or expression by counting steps, so the result doesn't depend on machine load.
+ * Evaluation is synchronous, so one module-level budget covers every function that it calls.
  */
 
 const MAX_STEPS = 1_000_000;
@@ -11,16 +11,16 @@ const MAX_TEXT_LENGTH = 2 ** 20;
 const CHARACTERS_PER_STEP = 16;
 const ITEMS_PER_STEP = 4;
 
-interface Account {
+interface Budget {
   steps: number;
   depth: number;
-  paidFor: Set<string>;
+  chargedKeys: Set<string>;
   exhausted?: LimitExceeded;
 }
 
-const emptyAccount = (): Account => ({ steps: 0, depth: 0, paidFor: new Set() });
+const newBudget = (): Budget => ({ steps: 0, depth: 0, chargedKeys: new Set() });
 
-let running = emptyAccount();
+let current = newBudget();
 
 export class LimitExceeded extends Failure {
   constructor(limit: string) {
@@ -32,57 +32,58 @@ export class LimitExceeded extends Failure {
 }
 
 export function withBudget<T>(evaluate: () => T): T {
-  const outer = running;
-  running = emptyAccount();
+  const outer = current;
+  current = newBudget();
   try {
     const result = evaluate();
     // CEL's `||` can swallow the error that said the budget was spent.
-    spend(0);
+    chargeSteps(0);
     return result;
   } finally {
-    running = outer;
+    current = outer;
   }
 }
 
-export function spend(steps: number): void {
-  running.steps += steps;
-  if (running.steps <= MAX_STEPS) return;
-  // CEL goes on after an error in a loop, and making a new one each time would be slow.
-  running.exhausted ??= new LimitExceeded(`${MAX_STEPS} steps`);
-  throw running.exhausted;
+export function chargeSteps(steps: number): void {
+  current.steps += steps;
+  if (current.steps <= MAX_STEPS) return;
+  // CEL continues a loop after an error, and creating a new error each time would be slow.
+  current.exhausted ??= new LimitExceeded(`${MAX_STEPS} steps`);
+  throw current.exhausted;
 }
 
-/** Pays for work whose result is cached, alike whether or not the cache held it. */
-export function spendOnce(key: string, steps: number): void {
-  spend(running.paidFor.has(key) ? 0 : steps);
-  running.paidFor.add(key);
+/** Charges for cacheable work once per evaluation, so the cost doesn't depend on what is cached. */
+export function chargeOnce(key: string, steps: number): void {
+  chargeSteps(current.chargedKeys.has(key) ? 0 : steps);
+  current.chargedKeys.add(key);
 }
 
-/** Pays for one pass over a value, without what it contains. */
-export function spendOn(value: unknown): void {
-  if (typeof value === 'string' || value instanceof Uint8Array) spend(value.length / CHARACTERS_PER_STEP);
-  else if (Array.isArray(value)) spend(value.length / ITEMS_PER_STEP);
-  else if (value instanceof Map) spend(value.size / ITEMS_PER_STEP);
+/** Charges for one pass over a value, not counting nested values. */
+export function chargeForValue(value: unknown): void {
+  if (typeof value === 'string' || value instanceof Uint8Array)
+    chargeSteps(value.length / CHARACTERS_PER_STEP);
+  else if (Array.isArray(value)) chargeSteps(value.length / ITEMS_PER_STEP);
+  else if (value instanceof Map) chargeSteps(value.size / ITEMS_PER_STEP);
 }
 
 /** The `Meter` for a regular expression. */
-export function spendOnSearch(steps: number): void {
-  spend(1 + steps / CHARACTERS_PER_STEP);
+export function chargeForSearch(steps: number): void {
+  chargeSteps(1 + steps / CHARACTERS_PER_STEP);
 }
 
-/** Call it before building a text that can be much longer than its ingredients. */
-export function allowText(length: number): void {
+/** Call this before building a string that can be much longer than its inputs. */
+export function checkTextLength(length: number): void {
   if (length > MAX_TEXT_LENGTH) throw new LimitExceeded(`${MAX_TEXT_LENGTH / 2 ** 20} MiB of text`);
 }
 
-/** One level of a recursion. */
-export function nested<T>(step: () => T): T {
-  spend(1);
-  if (running.depth >= MAX_DEPTH) throw new LimitExceeded(`${MAX_DEPTH} levels of nesting`);
-  running.depth += 1;
+/** Runs one level of a recursion, and enforces the depth limit. */
+export function withDepthLimit<T>(step: () => T): T {
+  chargeSteps(1);
+  if (current.depth >= MAX_DEPTH) throw new LimitExceeded(`${MAX_DEPTH} levels of nesting`);
+  current.depth += 1;
   try {
     return step();
   } finally {
-    running.depth -= 1;
+    current.depth -= 1;
   }
 }

@@ -1,11 +1,18 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Environment, Optional } from '@marcbachmann/cel-js';
 import { isRecord } from '../base/json.ts';
-import { allowText, LimitExceeded, nested, spend, spendOn, spendOnSearch } from './budget.ts';
-import { compileWithinBudget } from './regex.ts';
-import { quote } from './template/literals.ts';
+import {
+  chargeForSearch,
+  chargeForValue,
+  chargeSteps,
+  checkTextLength,
+  LimitExceeded,
+  withDepthLimit,
+} from './budget.ts';
+import { compileRegexWithinBudget } from './regex.ts';
+import { goQuote } from './template/literals.ts';
 
-/** Making an error costs about as much as this many steps, and a loop goes on after one. */
+/** The approximate cost of creating an error. It is charged because a CEL loop continues after one. */
 const ERROR_STEPS = 25;
 const CONVERSION_STEPS = 200;
 const MAX_CONVERTED_LENGTH = 100;
@@ -18,8 +25,8 @@ interface Metered {
 const FUNCTIONS: Record<string, (...args: never[]) => unknown> = {
   'own_has(dyn, string): bool': has,
   'own_matches(string, string): bool': (text: string, pattern: string) =>
-    compileWithinBudget(pattern).test(text, spendOnSearch),
-  'own_short(dyn): dyn': short,
+    compileRegexWithinBudget(pattern).test(text, chargeForSearch),
+  'own_short(dyn): dyn': checkConversionLength,
   'own_join(list): string': (parts: unknown[]) => join(parts, ''),
   'own_join(list, string): string': join,
   'string.charAt(int): string': charAt,
@@ -28,7 +35,7 @@ const FUNCTIONS: Record<string, (...args: never[]) => unknown> = {
     replace(text, from, to, -1n),
   'string.replace(string, string, int): string': replace,
   'string.format(list): string': format,
-  'strings_quote(string): string': (text: string) => quote(text),
+  'strings_quote(string): string': (text: string) => goQuote(text),
   'list.first(): optional<dyn>': (items: unknown[]) => Optional.of(items[0]),
   'list.last(): optional<dyn>': (items: unknown[]) => Optional.of(items.at(-1)),
   'sets_contains(list, list): bool': containsAll,
@@ -44,12 +51,12 @@ const FUNCTIONS: Record<string, (...args: never[]) => unknown> = {
   'int(google.protobuf.Timestamp): int': (time: Date) => BigInt(Math.floor(time.getTime() / 1000)),
 };
 
-export function createEnvironment(): Environment {
+export function createCelEnvironment(): Environment {
   const environment = new Environment({
     unlistedVariablesAreDyn: true,
     enableOptionalTypes: true,
     homogeneousAggregateLiterals: false,
-    // Room for the calls that rewriting adds; `nested` bounds the depth that the user wrote.
+    // Leaves room for the calls that rewriting adds. `withDepthLimit` limits the depth that the user wrote.
     limits: { maxDepth: 700 },
   });
   for (const [signature, handler] of Object.entries(FUNCTIONS))
@@ -77,24 +84,24 @@ function evaluate(
   { operand }: Metered,
   context: unknown,
 ): unknown {
-  spend(1);
+  chargeSteps(1);
   try {
     const value = evaluator.run(operand, context);
-    weigh(value);
+    chargeDeep(value);
     return value;
   } catch (error) {
-    spend(ERROR_STEPS);
+    chargeSteps(ERROR_STEPS);
     throw error;
   }
 }
 
-/** Pays for all of a value, because comparing it may visit all of it, and shared parts once for each use. */
-function weigh(value: unknown): void {
-  spendOn(value);
+/** Charges for a whole value, since a comparison may visit all of it. Shared parts count once per use. */
+function chargeDeep(value: unknown): void {
+  chargeForValue(value);
   const parts = partsOf(value);
   if (!parts) return;
-  nested(() => {
-    for (const part of parts) weigh(part);
+  withDepthLimit(() => {
+    for (const part of parts) chargeDeep(part);
   });
 }
 
@@ -114,16 +121,16 @@ function equalOptionals(a: Optional, b: Optional): boolean {
     : a.hasValue() === b.hasValue();
 }
 
-function short(value: unknown): unknown {
+function checkConversionLength(value: unknown): unknown {
   if (typeof value !== 'string') return value;
-  spend(CONVERSION_STEPS);
+  chargeSteps(CONVERSION_STEPS);
   if (value.length <= MAX_CONVERTED_LENGTH) return value;
   throw new LimitExceeded(`${MAX_CONVERTED_LENGTH} characters for a number, a time or a duration`);
 }
 
 function join(parts: unknown[], separator: string): string {
   if (parts.some((part) => typeof part !== 'string')) throw new Error('join needs a list of strings');
-  allowText(parts.length * separator.length);
+  checkTextLength(parts.length * separator.length);
   return parts.join(separator);
 }
 
@@ -133,9 +140,9 @@ function charAt(text: string, index: bigint): string {
   return characters[Number(index)] ?? '';
 }
 
-function replace(text: string, from: string, to: string, most: bigint): string {
+function replace(text: string, from: string, to: string, limit: bigint): string {
   const parts = from ? text.split(from) : ['', ...text, ''];
-  const replaced = parts.splice(0, most < 0 ? parts.length : Number(most) + 1);
+  const replaced = parts.splice(0, limit < 0 ? parts.length : Number(limit) + 1);
   return [join(replaced, to), ...parts].join(from);
 }
 
@@ -152,8 +159,8 @@ function format(template: string, args: unknown[]): string {
 
 function containsAll(items: unknown[], wanted: unknown[]): boolean {
   return wanted.every((item) => {
-    spend(items.length);
-    weigh(items);
+    chargeSteps(items.length);
+    chargeDeep(items);
     return items.some((candidate) => isDeepStrictEqual(candidate, item));
   });
 }

@@ -1,5 +1,5 @@
 import type { ASTNode } from '@marcbachmann/cel-js';
-import { nested } from './budget.ts';
+import { withDepthLimit } from './budget.ts';
 
 const LOOPS = new Set(['all', 'exists', 'exists_one', 'map', 'filter']);
 const LIBRARY_NAMESPACES = new Set(['cel', 'optional']);
@@ -10,17 +10,17 @@ const REPLACED = new Set(['matches', 'join']);
 const CONVERSIONS = /^(?:u?int|double|duration|timestamp|get[A-Z]\w+)$/;
 
 /**
- * cel-js has no hook for cost and lets no built-in be replaced, so an expression is written out again:
+ * cel-js has no cost hook and doesn't allow overriding built-ins, so the expression is rewritten, with
  * each operand inside `metered(…)`, and some calls under the names that cel-functions.ts defines.
  * `metered` also makes every operand dynamic, which suits Flux: it doesn't type-check most expressions.
  */
-export function rewrite(root: ASTNode): { source: string; variables: ReadonlySet<string> } {
+export function rewriteCel(root: ASTNode): { source: string; variables: ReadonlySet<string> } {
   const variables = new Set<string>();
-  const source = new Writer(variables, []).plain(root);
+  const source = new CelRewriter(variables, []).plain(root);
   return { source, variables };
 }
 
-class Writer {
+class CelRewriter {
   readonly #free: Set<string>;
   readonly #bound: readonly string[];
 
@@ -30,7 +30,7 @@ class Writer {
   }
 
   plain(node: ASTNode): string {
-    return nested(() => this.#write(node));
+    return withDepthLimit(() => this.#write(node));
   }
 
   #metered(node: ASTNode): string {
@@ -94,7 +94,7 @@ class Writer {
     const [variable, ...body] = args;
     if (variable?.op !== 'id' || !(LOOPS.has(name) || namespace === 'cel'))
       return `${target}.${name}(${this.#arguments(name, args)})`;
-    const inner = new Writer(this.#free, [...this.#bound, variable.args]);
+    const inner = new CelRewriter(this.#free, [...this.#bound, variable.args]);
     return `${target}.${name}(${variable.args}, ${inner.#each(body)})`;
   }
 }

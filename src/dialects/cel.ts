@@ -2,10 +2,10 @@ import { EvaluationError, ParseError, TypeError as TypeCheckError } from '@marcb
 import { Failure, messageOf } from '../base/failure.ts';
 import { isRecord } from '../base/json.ts';
 import { Lru } from '../base/lru.ts';
-import { shorten, some } from '../base/text.ts';
+import { shortList, truncateMiddle } from '../base/text.ts';
 import { withBudget } from './budget.ts';
-import { createEnvironment } from './cel-functions.ts';
-import { rewrite } from './cel-rewrite.ts';
+import { createCelEnvironment } from './cel-functions.ts';
+import { rewriteCel } from './cel-rewrite.ts';
 
 const MAX_SOURCE_LENGTH = 16 * 1024;
 const programs = new Lru<string, Program>(256);
@@ -19,11 +19,11 @@ export interface CelExpression {
   evaluateString(variables: CelVariables): string;
 }
 
-const environment = createEnvironment();
+const environment = createCelEnvironment();
 
 /** Throws a terminal Failure for bad syntax, an unknown function, or a variable that is not among `declared`. */
 export function compileCel(source: string, declared?: readonly string[]): CelExpression {
-  const program = programs.obtain(source, () => compile(source));
+  const program = programs.getOrCreate(source, () => compile(source));
   const unknown = declared && program.variables.find((name) => !declared.includes(name));
   if (unknown)
     throw invalid(source, `there is no variable ${unknown}`, `Start from ${declared.join(' or ')}`);
@@ -51,7 +51,7 @@ function compile(source: string): Program {
   if (source.length > MAX_SOURCE_LENGTH)
     throw invalid(source, `it is longer than ${MAX_SOURCE_LENGTH / 1024} KiB`, 'Shorten it');
   try {
-    const rewritten = withBudget(() => rewrite(environment.parse(source).ast));
+    const rewritten = withBudget(() => rewriteCel(environment.parse(source).ast));
     const run = environment.parse(rewritten.source);
     const { error } = run.check();
     if (error) throw error;
@@ -88,7 +88,7 @@ function problemOf(error: unknown): string {
   const fromLibrary =
     error instanceof ParseError || error instanceof TypeCheckError || error instanceof EvaluationError;
   const problem = fromLibrary ? error.summary : messageOf(error);
-  return shorten(problem.replace(/(?<=')own_/, ''), 300);
+  return truncateMiddle(problem.replace(/(?<=')own_/, ''), 300);
 }
 
 function fixFor(error: unknown, given: CelVariables): string | undefined {
@@ -96,7 +96,7 @@ function fixFor(error: unknown, given: CelVariables): string | undefined {
   const code = error instanceof EvaluationError ? error.code : undefined;
   if (code === 'no_such_key') return 'Guard a field that may be absent with has(a.b) or a.?b.orValue(…)';
   if (code === 'unknown_variable')
-    return `Check the name; present now are ${some(Object.keys(given), 8) || 'none'}`;
+    return `Check the name; present now are ${shortList(Object.keys(given), 8) || 'none'}`;
   return 'Check the expression against the types in the object';
 }
 
@@ -111,5 +111,5 @@ function failed(source: string, problem: string, fix: string | undefined, cause?
 }
 
 function excerpt(source: string): string {
-  return JSON.stringify(shorten(source.trim().replace(/\s+/g, ' '), 120));
+  return JSON.stringify(truncateMiddle(source.trim().replace(/\s+/g, ' '), 120));
 }

@@ -1,5 +1,5 @@
 import { Failure } from '../base/failure.ts';
-import { shorten } from '../base/text.ts';
+import { truncateMiddle } from '../base/text.ts';
 
 const SECOND = 1_000_000_000n;
 const NANOSECONDS: Record<string, bigint> = {
@@ -25,7 +25,7 @@ export function parseDuration(text: string): number {
     read += term.length;
   }
   if (read === 0 || read < terms.length || total >= 2n ** 63n) {
-    throw new Failure('InvalidDuration', `${JSON.stringify(shorten(text, 60))} is not a duration`, {
+    throw new Failure('InvalidDuration', `${JSON.stringify(truncateMiddle(text, 60))} is not a duration`, {
       fix: 'Write numbers with the units h, m, s or ms, such as "1h30m", up to 290 years',
       terminal: true,
     });

@@ -1,28 +1,28 @@
 import { RE2JS } from 're2js';
 import { Failure, messageOf } from '../base/failure.ts';
 import { Lru } from '../base/lru.ts';
-import { shorten } from '../base/text.ts';
-import { expandedLength } from './regex.ts';
+import { truncateMiddle } from '../base/text.ts';
+import { expandedRegexLength } from './regex.ts';
 
-const LONGEST_PATTERN = 1024;
-const MOST_ENTRIES = 1000;
-const MOST_COMPILED = 2000;
+const MAX_PATTERN_LENGTH = 1024;
+const MAX_ENTRIES = 1000;
+const MAX_CACHED_PATTERNS = 2000;
 /** A /regex/ may hold commas, so it is tried first. */
 const LIST_ENTRY = /\s*(!?\s*\/(?:\\.|[^\\/])*\/\s*(?=,|$)|[^,]+)/g;
 
-type Test = (name: string) => boolean;
+type NamePredicate = (name: string) => boolean;
 
-/** Names, globs and /regexes/ that must match a whole name. `!pattern` excludes, wherever it stands. */
+/** Names, globs and /regexes/ that must match a whole name. `!pattern` excludes, in any position. */
 export class Patterns {
-  readonly #included: readonly Test[];
-  readonly #excluded: readonly Test[];
-  /** The names that match, where that is a plain list. */
+  readonly #included: readonly NamePredicate[];
+  readonly #excluded: readonly NamePredicate[];
+  /** The matching names, if no including entry is a glob or a regex. */
   readonly exactNames: readonly string[] | undefined;
   readonly entries: readonly string[];
 
   constructor(entries: readonly string[]) {
-    if (entries.length > MOST_ENTRIES) {
-      throw new Failure('InvalidPattern', `the list has more than ${MOST_ENTRIES} names and patterns`, {
+    if (entries.length > MAX_ENTRIES) {
+      throw new Failure('InvalidPattern', `the list has more than ${MAX_ENTRIES} names and patterns`, {
         fix: 'Use a glob such as team-*',
         terminal: true,
       });
@@ -67,9 +67,9 @@ export function isExactName(pattern: string): boolean {
   return !/^[/!]|[*?[]/.test(pattern);
 }
 
-const compiled = new Lru<string, RE2JS>(MOST_COMPILED);
+const compiled = new Lru<string, RE2JS>(MAX_CACHED_PATTERNS);
 
-function compile(pattern: string): Test {
+function compile(pattern: string): NamePredicate {
   if (pattern === '' || (!pattern.startsWith('/') && /\s|^!/.test(pattern))) {
     throw invalid(
       pattern,
@@ -78,19 +78,20 @@ function compile(pattern: string): Test {
     );
   }
   if (isExactName(pattern)) return (name) => name === pattern;
-  const regex = compiled.obtain(pattern, () => regexOf(pattern));
+  const regex = compiled.getOrCreate(pattern, () => regexOf(pattern));
   return (name) => regex.matches(name);
 }
 
 function regexOf(pattern: string): RE2JS {
   const fix =
     'Write a name, a glob such as team-*, or an RE2 expression between slashes such as /team-[0-9]+/';
-  if (pattern.length > LONGEST_PATTERN) throw invalid(pattern, `is over ${LONGEST_PATTERN} characters`, fix);
+  if (pattern.length > MAX_PATTERN_LENGTH)
+    throw invalid(pattern, `is over ${MAX_PATTERN_LENGTH} characters`, fix);
   const isRegex = pattern.startsWith('/');
-  if (isRegex && expandedLength(pattern) > LONGEST_PATTERN)
+  if (isRegex && expandedRegexLength(pattern) > MAX_PATTERN_LENGTH)
     throw invalid(
       pattern,
-      `is over ${LONGEST_PATTERN} characters with its repeats written out`,
+      `is over ${MAX_PATTERN_LENGTH} characters with its repeats written out`,
       'Use + or * for long repeats',
     );
   if (isRegex && (pattern.length < 3 || !pattern.endsWith('/')))
@@ -111,9 +112,13 @@ function globToRegex(glob: string): string {
   });
 }
 
-function invalid(pattern: string, fault: string, fix: string): Failure {
-  return new Failure('InvalidPattern', `the pattern ${JSON.stringify(shorten(pattern, 200))} ${fault}`, {
-    fix,
-    terminal: true,
-  });
+function invalid(pattern: string, problem: string, fix: string): Failure {
+  return new Failure(
+    'InvalidPattern',
+    `the pattern ${JSON.stringify(truncateMiddle(pattern, 200))} ${problem}`,
+    {
+      fix,
+      terminal: true,
+    },
+  );
 }

@@ -1,8 +1,8 @@
 import { RE2JS, RE2JSSyntaxException } from 're2js';
 import { Failure, messageOf } from '../base/failure.ts';
 import { Lru } from '../base/lru.ts';
-import { shorten } from '../base/text.ts';
-import { spendOnce } from './budget.ts';
+import { truncateMiddle } from '../base/text.ts';
+import { chargeOnce } from './budget.ts';
 
 const MAX_PATTERN_LENGTH = 4096;
 const MAX_EXPANDED_LENGTH = 10_000;
@@ -20,7 +20,7 @@ export interface Match {
   expand(template: string): string;
 }
 
-/** Told the most steps that a search can take, before it runs. It throws to stop the search. */
+/** Called before a search with its worst-case number of steps. It throws to prevent the search. */
 export type Meter = (steps: number) => void;
 
 /** A regular expression with Go's syntax and results. It is unanchored, and a search takes linear time. */
@@ -58,7 +58,7 @@ export class Regex {
     }
   }
 
-  /** Replaces each match with a template as `expand` reads it, or with what a function makes of it. */
+  /** Replaces each match with a template (see `Match.expand`), or with a function's result. */
   replaceAll(text: string, replacement: string | ((match: Match) => string), meter?: Meter): string {
     let result = '';
     let copied = 0;
@@ -92,22 +92,22 @@ export class Regex {
   }
 }
 
-/** Returns its failure, so that it is cached too: a long pattern can take a second to fail. */
+/** Returns a Failure instead of throwing, so it is cached too: a long pattern can take a second to fail. */
 function compile(pattern: string): Regex | Failure {
-  if (expandedLength(pattern) > MAX_EXPANDED_LENGTH) {
+  if (expandedRegexLength(pattern) > MAX_EXPANDED_LENGTH) {
     const problem = `its repeats expand to more than ${MAX_EXPANDED_LENGTH} characters`;
-    return refusal(pattern, problem, 'Use smaller repeat counts');
+    return invalidRegex(pattern, problem, 'Use smaller repeat counts');
   }
   try {
     return new Regex(RE2JS.compile(pattern));
   } catch (error) {
     const problem = error instanceof RE2JSSyntaxException ? error.getDescription() : messageOf(error);
-    return refusal(pattern, problem, 'Use RE2 syntax, which has no look-around and no back-references');
+    return invalidRegex(pattern, problem, 'Use RE2 syntax, which has no look-around and no back-references');
   }
 }
 
-function refusal(pattern: string, problem: string, fix: string): Failure {
-  const message = `${JSON.stringify(shorten(pattern, 80))} is not a usable regular expression: ${problem}`;
+function invalidRegex(pattern: string, problem: string, fix: string): Failure {
+  const message = `${JSON.stringify(truncateMiddle(pattern, 80))} is not a usable regular expression: ${problem}`;
   return new Failure('InvalidRegex', message, { fix, terminal: true });
 }
 
@@ -115,7 +115,7 @@ const PATTERN_TOKEN =
   /\\Q.*?(?:\\E|$)|\\[pPx]\{[^}]*\}|\\.|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]\\])*(?:\]|\\?$)|\{(?:\d*,)?(\d+),?\}|./gs;
 
 /** The length of a pattern with each `{n}` written out. Compiling first and measuring after would take seconds. */
-export function expandedLength(pattern: string): number {
+export function expandedRegexLength(pattern: string): number {
   const groupStarts: number[] = [];
   let [length, last] = [0, 0];
   for (const [token, times] of pattern.matchAll(PATTERN_TOKEN)) {
@@ -130,15 +130,15 @@ export function expandedLength(pattern: string): number {
 
 export function compileRegex(pattern: string): Regex {
   if (pattern.length > MAX_PATTERN_LENGTH)
-    throw refusal(pattern, `it is longer than ${MAX_PATTERN_LENGTH} characters`, 'Shorten it');
-  const outcome = patterns.obtain(pattern, () => compile(pattern));
+    throw invalidRegex(pattern, `it is longer than ${MAX_PATTERN_LENGTH} characters`, 'Shorten it');
+  const outcome = patterns.getOrCreate(pattern, () => compile(pattern));
   if (outcome instanceof Failure) throw outcome;
   return outcome;
 }
 
-/** For a template or an expression, which can make new patterns in a loop. Compiling is slow. */
-export function compileWithinBudget(pattern: string): Regex {
-  spendOnce(pattern, STEPS_PER_PATTERN + STEPS_PER_CHARACTER * Math.min(pattern.length, MAX_PATTERN_LENGTH));
+/** Charges the budget for compiling, which is slow: a template or expression can make patterns in a loop. */
+export function compileRegexWithinBudget(pattern: string): Regex {
+  chargeOnce(pattern, STEPS_PER_PATTERN + STEPS_PER_CHARACTER * Math.min(pattern.length, MAX_PATTERN_LENGTH));
   return compileRegex(pattern);
 }
 

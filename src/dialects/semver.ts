@@ -1,8 +1,8 @@
 import { Failure } from '../base/failure.ts';
-import { shorten } from '../base/text.ts';
+import { truncateMiddle } from '../base/text.ts';
 
 /** Versions and ranges as Masterminds/semver reads them, which Flux, Helm and Argo CD all use. */
-export interface Version {
+export interface SemVer {
   major: bigint;
   minor: bigint;
   patch: bigint;
@@ -13,8 +13,8 @@ export interface Version {
   original: string;
 }
 
-export interface Range {
-  matches(version: Version): boolean;
+export interface SemVerRange {
+  matches(version: SemVer): boolean;
 }
 
 const MAX_VERSION_LENGTH = 256;
@@ -31,8 +31,8 @@ const BOUND = `v?${PART}(?:\\.${PART}){0,2}(?:-${IDENTIFIERS})?(?:\\+${IDENTIFIE
 const HYPHEN_RANGE = new RegExp(`\\s*(${BOUND})\\s+-\\s+(${BOUND})\\s*`, 'g');
 const TERM = new RegExp(`(?:^|\\s*,\\s*|\\s+)(?:(!=|>=|=>|<=|=<|~>|[=><~^])\\s*)?(${BOUND})`, 'gy');
 
-/** The lenient reading of Helm and Argo CD: `v1.2` is 1.2.0, and `2024.01.05` is 2024.1.5. */
-export function parseVersion(text: string): Version | undefined {
+/** Parses leniently, like Helm and Argo CD: `v1.2` is 1.2.0, and `2024.01.05` is 2024.1.5. */
+export function parseVersion(text: string): SemVer | undefined {
   const match = text.length <= MAX_VERSION_LENGTH ? VERSION.exec(text) : null;
   if (!match) return undefined;
   const [, , , , prerelease = '', metadata = ''] = match;
@@ -42,13 +42,13 @@ export function parseVersion(text: string): Version | undefined {
   return { major, minor, patch, prerelease, metadata, original: text };
 }
 
-/** Flux's reading of an image tag, Git tag or chart version: it must also hold two dots. */
-export function parseTagVersion(text: string): Version | undefined {
+/** Parses an image tag, Git tag or chart version like Flux, which also requires two dots. */
+export function parseTagVersion(text: string): SemVer | undefined {
   return text.indexOf('.') === text.lastIndexOf('.') ? undefined : parseVersion(text);
 }
 
 /** -1, 0 or 1. */
-export function compareVersions(a: Version, b: Version): number {
+export function compareVersions(a: SemVer, b: SemVer): number {
   return (
     order(a.major, b.major) ||
     order(a.minor, b.minor) ||
@@ -80,47 +80,47 @@ function compareIdentifiers(a: string, b: string): number {
 }
 
 /** A version in a range. `open` is its first part that is a wildcard or missing; that and later parts are 0. */
-interface Bound extends Version {
+interface Bound extends SemVer {
   open?: 'major' | 'minor' | 'patch';
 }
 
-type Comparison = (version: Version, bound: Bound) => boolean;
+type VersionComparator = (version: SemVer, bound: Bound) => boolean;
 
-const atLeast: Comparison = (version, bound) => compareVersions(version, bound) >= 0;
+const atLeast: VersionComparator = (version, bound) => compareVersions(version, bound) >= 0;
 
-const tilde: Comparison = (version, bound) => {
+const tilde: VersionComparator = (version, bound) => {
   if (!atLeast(version, bound)) return false;
   if (bound.open === 'major' || (!bound.open && bound.major + bound.minor + bound.patch === 0n)) return true;
   return version.major === bound.major && (bound.open === 'minor' || version.minor === bound.minor);
 };
 
-const caret: Comparison = (version, bound) => {
+const caret: VersionComparator = (version, bound) => {
   if (!atLeast(version, bound) || version.major !== bound.major) return false;
   if (bound.major > 0n || bound.open === 'minor') return true;
   if (version.minor !== bound.minor) return false;
   return bound.minor > 0n || bound.open === 'patch' || version.patch === bound.patch;
 };
 
-const equal: Comparison = (version, bound) =>
+const equal: VersionComparator = (version, bound) =>
   bound.open ? tilde(version, bound) : compareVersions(version, bound) === 0;
 
-const notEqual: Comparison = (version, bound) => {
+const notEqual: VersionComparator = (version, bound) => {
   if (bound.open === 'minor') return version.major !== bound.major;
   return compareVersions(bound.open === 'patch' ? { ...version, patch: 0n } : version, bound) !== 0;
 };
 
-const above: Comparison = (version, bound) => {
+const above: VersionComparator = (version, bound) => {
   if (!bound.open || bound.open === 'major') return compareVersions(version, bound) > 0;
   return !atMost(version, bound);
 };
 
-const atMost: Comparison = (version, bound) => {
+const atMost: VersionComparator = (version, bound) => {
   if (!bound.open) return compareVersions(version, bound) <= 0;
   if (version.major !== bound.major) return version.major < bound.major;
   return bound.open === 'minor' || version.minor <= bound.minor;
 };
 
-const COMPARISONS: Record<string, Comparison> = {
+const COMPARISONS: Record<string, VersionComparator> = {
   '=': equal,
   '!=': notEqual,
   '>': above,
@@ -134,12 +134,16 @@ const COMPARISONS: Record<string, Comparison> = {
   '^': caret,
 };
 
-export function parseRange(text: string): Range {
+export function parseRange(text: string): SemVerRange {
   const refuse = (detail = '') =>
-    new Failure('InvalidRange', `${JSON.stringify(shorten(text, 80))} is not a semver range${detail}`, {
-      fix: 'Write something like ">=1.0.0 <2.0.0", "1.x" or "^1.2"',
-      terminal: true,
-    });
+    new Failure(
+      'InvalidRange',
+      `${JSON.stringify(truncateMiddle(text, 80))} is not a semver range${detail}`,
+      {
+        fix: 'Write something like ">=1.0.0 <2.0.0", "1.x" or "^1.2"',
+        terminal: true,
+      },
+    );
   if (text.length > MAX_RANGE_LENGTH) throw refuse(`: it is longer than ${MAX_RANGE_LENGTH} characters`);
   const parts = text.replace(HYPHEN_RANGE, '>= $1, <= $2 ').split('||');
   if (parts.length > MAX_ALTERNATIVES) throw refuse(`: it has more than ${MAX_ALTERNATIVES} alternatives`);
@@ -151,8 +155,8 @@ export function parseRange(text: string): Range {
   return { matches: (version) => alternatives.some((alternative) => alternative.matches(version)) };
 }
 
-function parseAlternative(text: string): Range | undefined {
-  const terms: Array<{ holds: Comparison; bound: Bound }> = [];
+function parseAlternative(text: string): SemVerRange | undefined {
+  const terms: Array<{ holds: VersionComparator; bound: Bound }> = [];
   let read = 0;
   for (const [term, operator = '=', written = ''] of text.matchAll(TERM)) {
     const [holds, bound] = [COMPARISONS[operator], parseBound(written)];

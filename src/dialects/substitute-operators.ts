@@ -1,12 +1,16 @@
 /** What each operator in `${name<operator>…}` does to a value. Flux's quirks are kept; they are not bash's. */
 
-/** `spend` is told of work or output that can be far larger than the input. Undefined refuses the arguments. */
-type Operator = (value: string, args: string[], spend: (cost: number) => void) => string | undefined;
+/** Calls `spend` for work or output that can far exceed the input. Returns undefined for bad arguments. */
+type SubstitutionOperator = (
+  value: string,
+  args: string[],
+  spend: (cost: number) => void,
+) => string | undefined;
 
-const orDefault: Operator = (value, args) => value || args.join('');
-const unchanged: Operator = (value) => value;
+const orDefault: SubstitutionOperator = (value, args) => value || args.join('');
+const unchanged: SubstitutionOperator = (value) => value;
 
-export const OPERATORS: Record<string, Operator> = {
+export const OPERATORS: Record<string, SubstitutionOperator> = {
   '': unchanged,
   length: (value) => String(Buffer.byteLength(value)),
   '=': orDefault,
@@ -47,7 +51,7 @@ function substring(value: string, args: string[]): string | undefined {
 }
 
 /** Flux trims a suffix by reversing value and pattern, so `[a-z]` doesn't work there. */
-function trimmer(which: 'shortest' | 'longest', side: 'prefix' | 'suffix'): Operator {
+function trimmer(which: 'shortest' | 'longest', side: 'prefix' | 'suffix'): SubstitutionOperator {
   const oriented = (characters: string[]) => (side === 'prefix' ? characters : characters.toReversed());
   return (value, [pattern = ''], spend) => {
     spend(Math.max(value.length, pattern.length) * pattern.length);

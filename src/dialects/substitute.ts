@@ -1,12 +1,12 @@
 import { Failure } from '../base/failure.ts';
-import { countLineBreaks, shorten } from '../base/text.ts';
+import { countLineBreaks, truncateMiddle } from '../base/text.ts';
 import { OPERATORS } from './substitute-operators.ts';
 
 const MAX_NESTING = 32;
 /** Characters read from variables, written by replacements and compared with patterns, in one text. */
 const MAX_WORK = 16 * 2 ** 20;
 
-/** Where a variable landed in the output. A variable inside another's expression shares that one's place. */
+/** A variable's position in the output. A nested variable gets the position of the outer expression. */
 export interface VariableUse {
   name: string;
   start: number;
@@ -25,7 +25,7 @@ export class UnsetVariable extends Failure {
   readonly variable: string;
 
   constructor(variable: string) {
-    const name = shorten(variable, 80);
+    const name = truncateMiddle(variable, 80);
     super('SubstitutionFailed', `variable ${name} is not set`, {
       fix: `Set it in spec.postBuild, give it a default as in \${${name}:=value}, or write $\${${name}} to keep the text`,
     });
@@ -34,7 +34,7 @@ export class UnsetVariable extends Failure {
 }
 
 /** Flux's `${var}` substitution. Errors name a variable and never its value. */
-export function substitute(
+export function substituteVariables(
   text: string,
   variables: ReadonlyMap<string, string>,
   { strict = true } = {},
@@ -42,7 +42,7 @@ export function substitute(
   const evaluator = new Evaluator(variables, strict);
   const result: Substitution = { text: '', uses: [] };
   let line = 1;
-  for (const part of new Parser(text).parts()) {
+  for (const part of new SubstitutionParser(text).parts()) {
     const names = new Set<string>();
     const output = evaluator.evaluate(part, names);
     const start = result.text.length;
@@ -58,19 +58,19 @@ export function isVariableName(name: string): boolean {
   return /^[A-Za-z_]\w*$/.test(name);
 }
 
-type Part = string | Expression;
+type SubstitutionPart = string | Expression;
 
 interface Expression {
   name: string;
   operator: string;
-  args: Part[];
+  args: SubstitutionPart[];
 }
 
 const NAME = /[\p{L}\p{Nd}_]+/uy;
 const OPERATOR = /:[-=?+]?|=|[,^]{1,2}|\/[/#%]?|##?|%%?/y;
 const DEFAULTING = /^(?:=|:.)$/;
 
-class Parser {
+class SubstitutionParser {
   readonly #text: string;
   #at = 0;
 
@@ -78,8 +78,8 @@ class Parser {
     this.#text = text;
   }
 
-  parts(): Part[] {
-    const parts: Part[] = [];
+  parts(): SubstitutionPart[] {
+    const parts: SubstitutionPart[] = [];
     while (this.#at < this.#text.length) {
       if (this.#take(/\$\{/y)) parts.push(this.#expression(1));
       else parts.push(this.#take(/[^$]+/y) ?? this.#take(/\$\$?/y)?.charAt(0) ?? '');
@@ -98,13 +98,13 @@ class Parser {
     const operator = counts ? 'length' : (this.#take(OPERATOR) ?? '');
     const args = this.#arguments(operator, depth);
     if (args?.every((arg) => arg !== undefined) && this.#take(/\}/y)) return { name, operator, args };
-    throw this.#malformed(start, `the expression for variable ${shorten(name, 80)} is malformed`);
+    throw this.#malformed(start, `the expression for variable ${truncateMiddle(name, 80)} is malformed`);
   }
 
-  #arguments(operator: string, depth: number): Array<Part | undefined> | undefined {
+  #arguments(operator: string, depth: number): Array<SubstitutionPart | undefined> | undefined {
     const argument = (stops: string, escapes = false) => this.#argument(stops, escapes, depth);
     if (DEFAULTING.test(operator)) {
-      const args: Array<Part | undefined> = [];
+      const args: Array<SubstitutionPart | undefined> = [];
       while (this.#at < this.#text.length && !this.#closes()) args.push(argument('}'));
       return args;
     }
@@ -121,7 +121,7 @@ class Parser {
   }
 
   /** One nested expression, or some text up to one of `stops`. */
-  #argument(stops: string, escapes: boolean, depth: number): Part | undefined {
+  #argument(stops: string, escapes: boolean, depth: number): SubstitutionPart | undefined {
     if (this.#take(/\$\{/y)) return this.#expression(depth + 1);
     let text = '';
     while (this.#at < this.#text.length && !this.#text.startsWith('${', this.#at)) {
@@ -161,7 +161,7 @@ class Evaluator {
     this.#strict = strict;
   }
 
-  evaluate(part: Part, used: Set<string>): string {
+  evaluate(part: SubstitutionPart, used: Set<string>): string {
     if (typeof part === 'string') return part;
     const { name, operator } = part;
     used.add(name);

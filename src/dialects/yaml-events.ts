@@ -1,19 +1,19 @@
 import { type Event, parseEvents, YAMLException } from 'js-yaml';
-import { MAX_WEIGHT, weightOf } from './yaml-size.ts';
+import { MAX_PARSE_COST, yamlParseCost } from './yaml-size.ts';
 
 export const MAX_DEPTH = 200;
 const MAX_REPAIRS = 1000;
 
-/** The text on either side of the place that js-yaml refused. */
-interface Fault {
+/** A js-yaml syntax error, with the text before and after its position. */
+interface YamlErrorContext {
   reason: string;
   before: string;
   after: string;
   column: number;
 }
 
-/** What Kubernetes reads and the standard forbids. Each repair keeps the meaning and the line numbers. */
-const REPAIRS: Array<(fault: Fault) => string | undefined> = [
+/** Repairs for invalid YAML that Kubernetes accepts. Each keeps the meaning and the line numbers. */
+const REPAIRS: Array<(context: YamlErrorContext) => string | undefined> = [
   indentContinuation,
   indentBlockHeader,
   // `"text"# comment`, `[one,# comment` and `|# comment`
@@ -30,9 +30,9 @@ const REPAIRS: Array<(fault: Fault) => string | undefined> = [
 ];
 
 /** The parser's events, and the repaired text that their positions refer to. */
-export function readEvents(text: string): { source: string; events: Event[] } {
+export function readYamlEvents(text: string): { source: string; events: Event[] } {
   let source = text.replace(/^\uFEFF/, '');
-  let affordable: number | undefined;
+  let maxRepairs: number | undefined;
   for (let repairs = 0; ; repairs++) {
     try {
       return { source, events: parseEvents(source, { maxDepth: MAX_DEPTH }) };
@@ -41,9 +41,9 @@ export function readEvents(text: string): { source: string; events: Event[] } {
       const repaired = repair(source, error);
       if (repaired === undefined) throw error;
       // Each repair starts the parser over.
-      affordable ??= Math.min(MAX_REPAIRS, Math.ceil(MAX_WEIGHT / weightOf(source)));
-      if (repairs === affordable) {
-        const reason = `${error.reason}, after ${affordable} such places, the most that are mended in a text of its size`;
+      maxRepairs ??= Math.min(MAX_REPAIRS, Math.ceil(MAX_PARSE_COST / yamlParseCost(source)));
+      if (repairs === maxRepairs) {
+        const reason = `${error.reason}, after ${maxRepairs} such places, the most that are repaired in a text of this size`;
         throw new YAMLException(reason, error.mark);
       }
       source = repaired;
@@ -54,29 +54,29 @@ export function readEvents(text: string): { source: string; events: Event[] } {
 function repair(source: string, { reason, mark }: YAMLException): string | undefined {
   if (!mark) return undefined;
   const { position, column } = mark;
-  const fault = { reason, column, before: source.slice(0, position), after: source.slice(position) };
-  return REPAIRS.map((attempt) => attempt(fault)).find((repaired) => repaired !== undefined);
+  const context = { reason, column, before: source.slice(0, position), after: source.slice(position) };
+  return REPAIRS.map((attempt) => attempt(context)).find((repaired) => repaired !== undefined);
 }
 
 /** The later lines of a `[list]`, `{map}` or quoted string may start in any column. */
-function indentContinuation({ reason, before, after, column }: Fault): string | undefined {
+function indentContinuation({ reason, before, after, column }: YamlErrorContext): string | undefined {
   const endsDocument = after === '' || (column === 0 && /^(?:---|\.\.\.)(?:\s|$)/.test(after));
   if (reason !== 'deficient indentation' || endsDocument) return undefined;
   const earlier = before.slice(0, before.length - column);
-  // Lines that were moved before start with a tab after their spaces, and don't count.
+  // Lines indented by an earlier repair have a tab after their spaces, and are not counted.
   const indents = earlier.match(/^[ ?:-]+(?![\t ?:-])/gm) ?? [];
-  const deepest = indents.reduce((most, indent) => Math.max(most, indent.length), 0);
+  const deepest = indents.reduce((max, indent) => Math.max(max, indent.length), 0);
   return `${earlier}${' '.repeat(deepest + 1)}\t${before.slice(earlier.length)}${after}`;
 }
 
-/** The `|` or `>` of a block scalar may stand right below its key, as a chart's `toYaml | indent` often puts it. */
-function indentBlockHeader({ before, after, column }: Fault): string | undefined {
+/** A block scalar's `|` or `>` may be directly below its key, as a chart's `toYaml | indent` often emits. */
+function indentBlockHeader({ before, after, column }: YamlErrorContext): string | undefined {
   if (!/^[|>][\d+-]{0,2}(?:\s|$)/.test(after)) return undefined;
   const earlier = before.slice(0, before.length - column);
   if (before.slice(earlier.length).trim() !== '') return undefined;
   const parent = earlier.split('\n').findLast((line) => !/^\s*(?:#|$)/.test(line)) ?? '';
-  const isAwaited =
+  const parentExpectsValue =
     /[:-](?:\s+[#&!].*|\s*)$/.test(parent) &&
     parent.replace(/- +(?=[^\s#])/g, (dash) => ' '.repeat(dash.length)).search(/\S/) === column;
-  return isAwaited ? `${before} ${after}` : undefined;
+  return parentExpectsValue ? `${before} ${after}` : undefined;
 }

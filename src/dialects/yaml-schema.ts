@@ -18,14 +18,14 @@ const FALSE = /^(?:n|N|no|No|NO|false|False|FALSE|off|Off|OFF)$/;
 const INTEGER = /^([-+]?)(0x[\da-f]+|0o?[0-7]+|0b[01]+|0|[1-9]\d*)$/i;
 const FLOAT = /^[-+]?(?:\.\d+|\d+(?:\.\d*)?)(?:[eE][-+]?\d+)?$/;
 const NOT_FINITE = /^(?:[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN))$/;
-/** Wider than any one reader's idea of a number: they disagree on `e3`, `0:30` and a lone dot. */
+/** Matches anything that some YAML parser reads as a number. They disagree on `e3`, `0:30` and a lone dot. */
 const LOOKS_NUMERIC = /^[-+]?(?:0[xob][\da-f_]+|[\d_:]*(?:\.[\d_]*)?(?:e[-+]?\d+)?)$/i;
 const NUMBER_STARTS = [...'0123456789+-.'];
-const LONGEST_INTEGER = 100;
+const MAX_INTEGER_DIGITS = 100;
 
 function readInteger(source: string): number | bigint | typeof NOT_RESOLVED {
   const [, sign, digits] = INTEGER.exec(source.replaceAll('_', '')) ?? [];
-  if (!digits || digits.length > LONGEST_INTEGER) return NOT_RESOLVED;
+  if (!digits || digits.length > MAX_INTEGER_DIGITS) return NOT_RESOLVED;
   const magnitude = BigInt(digits.replace(/^0(?=\d)/, '0o'));
   const value = sign === '-' ? -magnitude : magnitude;
   if (value < -(2n ** 63n) || value >= 2n ** (sign ? 63n : 64n)) return NOT_RESOLVED;
@@ -75,7 +75,7 @@ export const kubernetesSchema = new Schema([
   scalarTag('int', readInteger, NUMBER_STARTS),
   scalarTag('float', readFloat, NUMBER_STARTS),
   scalarTag('binary', (source) => Buffer.from(source, 'base64').toString()),
-  // Kubernetes passes over a tag that it doesn't know.
+  // Kubernetes ignores unknown tags.
   ...[strTag, sequence, mapping].map((tag) => ({ ...tag, tagName: '', matchByTagPrefix: true })),
 ]);
 

@@ -7,45 +7,45 @@ import {
   type ScalarStyleRule,
   YAMLException,
 } from 'js-yaml';
-import { pacer } from '../base/concurrency.ts';
+import { createYielder } from '../base/concurrency.ts';
 import { Failure } from '../base/failure.ts';
 import { isRecord, parseJson, stringifyJson } from '../base/json.ts';
 import { countLineBreaks } from '../base/text.ts';
-import { MAX_DEPTH, readEvents } from './yaml-events.ts';
+import { MAX_DEPTH, readYamlEvents } from './yaml-events.ts';
 import { kubernetesSchema, portableSchema } from './yaml-schema.ts';
-import { MAX_WEIGHT, NODE_SIZE, weightOf } from './yaml-size.ts';
+import { MAX_PARSE_COST, NODE_SIZE, yamlParseCost } from './yaml-size.ts';
 
 /** What aliases may add to a text, with each value counted as its length plus `NODE_SIZE`. */
 const MAX_ALIAS_GROWTH = 8 * 2 ** 20;
 const MAX_MERGED_KEYS = 500_000;
-const MAX_SERIES_WEIGHT = 128 * 2 ** 20;
-/** A long file is cut at the first document after this many characters. */
+const MAX_BATCH_PARSE_COST = 128 * 2 ** 20;
+/** A long file is split at the first document start after this many characters. */
 const PART_LENGTH = 256 * 1024;
 /** Not after a directive, which belongs to the document that follows. */
 const DOCUMENT_START = /\n---(?=\s)(?<!\n%.*\r?\n---)/g;
 
-interface Place {
+interface YamlPosition {
   line: number;
   column: number;
 }
 
-/** Says where the text is broken and never what it holds, which may be a secret. Lines and columns count from 1. */
+/** Gives the error's position but never the text, which may be a secret. Lines and columns start at 1. */
 export class YamlFailure extends Failure {
   readonly problem: string;
   readonly line: number | undefined;
   readonly column: number | undefined;
 
-  constructor(problem: string, fileName?: string, place?: Place, fix = 'Correct the YAML') {
-    const line = place && (fileName ? `:${place.line}` : `line ${place.line}`);
+  constructor(problem: string, fileName?: string, position?: YamlPosition, fix = 'Correct the YAML') {
+    const line = position && (fileName ? `:${position.line}` : `line ${position.line}`);
     const where = `${fileName ?? ''}${line ?? ''}`;
     super('InvalidYaml', `${where ? `${where}: ` : ''}invalid YAML: ${problem}`, { fix });
     this.problem = problem;
-    this.line = place?.line;
-    this.column = place?.column;
+    this.line = position?.line;
+    this.column = position?.column;
   }
 }
 
-/** The text may be valid, but is past a limit. */
+/** The text may be valid, but exceeds a limit. */
 export class YamlTooLarge extends YamlFailure {}
 
 /** A file's text without its byte order mark, whether it was saved as UTF-8 or UTF-16. */
@@ -61,23 +61,23 @@ export function decodeText(bytes: Uint8Array, fileName?: string): string {
 
 /** Each document as Kubernetes reads it, leaving out the empty ones. No two values share an object. */
 export function parseYamlDocuments(input: string | Uint8Array, fileName?: string): unknown[] {
-  return new YamlSeries().documents(textOf(input, fileName), fileName);
+  return new YamlBatchParser().documents(textOf(input, fileName), fileName);
 }
 
 /** The only document, or null if there is none. */
 export function parseYaml(input: string | Uint8Array, fileName?: string): unknown {
-  return new YamlSeries().document(textOf(input, fileName), fileName);
+  return new YamlBatchParser().document(textOf(input, fileName), fileName);
 }
 
-/** As `parseYamlDocuments`, in turns with other work, for a file that may be a large bundle of manifests. */
+/** Like `parseYamlDocuments`, but yields to the event loop between parts. For large manifest bundles. */
 export async function* readYamlDocuments(input: string | Uint8Array): AsyncGenerator<unknown> {
   const text = textOf(input);
-  const series = new YamlSeries();
-  const pace = pacer();
+  const parser = new YamlBatchParser();
+  const pace = createYielder();
   for (let start = 0, line = 1; start < text.length; ) {
     DOCUMENT_START.lastIndex = start + PART_LENGTH;
     const part = text.slice(start, (DOCUMENT_START.exec(text)?.index ?? text.length) + 1);
-    yield* series.documents(part, undefined, line);
+    yield* parser.documents(part, undefined, line);
     start += part.length;
     line += countLineBreaks(part);
     await pace();
@@ -88,15 +88,15 @@ function textOf(input: string | Uint8Array, fileName?: string): string {
   return typeof input === 'string' ? input : decodeText(input, fileName);
 }
 
-/** Reads texts that belong together, under one limit on their size and on what their aliases add. */
-export class YamlSeries {
-  #weight = 0;
-  #aliasRoom = MAX_ALIAS_GROWTH;
+/** Parses related texts under shared limits on their total size and on alias expansion. */
+export class YamlBatchParser {
+  #totalCost = 0;
+  #aliasBudget = MAX_ALIAS_GROWTH;
 
   documents(text: string, fileName?: string, firstLine = 1): unknown[] {
-    this.#weigh(text, fileName);
+    this.#checkCost(text, fileName);
     if (!/[\u0085\u2028\u2029]/.test(text)) return this.#read(text, fileName, firstLine);
-    // Go takes these three for line breaks, and indents after them. The last two stay in the value.
+    // Go treats these three as line breaks, and indents after them. The last two stay in the value.
     const mark = crypto.randomUUID();
     const broken = text.replaceAll('\u0085', '\n').replace(/[\u2028\u2029](?=[^\S\n])/g, `$&${mark}\n`);
     const added = new RegExp(String.raw`${mark}(?:\\n| )?`, 'g');
@@ -106,7 +106,7 @@ export class YamlSeries {
 
   #read(text: string, fileName: string | undefined, firstLine: number): unknown[] {
     try {
-      const { source, events } = readEvents(text);
+      const { source, events } = readYamlEvents(text);
       const documents = constructFromEvents(events, {
         source,
         schema: kubernetesSchema,
@@ -117,8 +117,8 @@ export class YamlSeries {
       return this.#expandAliases(documents, source.length + events.length * NODE_SIZE, fileName);
     } catch (error) {
       if (!(error instanceof YAMLException)) throw error;
-      const place = error.mark && { line: error.mark.line + firstLine, column: error.mark.column + 1 };
-      throw new YamlFailure(withoutContent(error.reason), fileName, place, likelyFix(text));
+      const position = error.mark && { line: error.mark.line + firstLine, column: error.mark.column + 1 };
+      throw new YamlFailure(withoutContent(error.reason), fileName, position, likelyFix(text));
     }
   }
 
@@ -128,23 +128,23 @@ export class YamlSeries {
     throw new YamlFailure('there is more than one document', fileName, undefined, 'Keep only one');
   }
 
-  #weigh(text: string, fileName: string | undefined): void {
-    const weight = weightOf(text);
-    this.#weight += weight;
-    if (weight <= MAX_WEIGHT && this.#weight <= MAX_SERIES_WEIGHT) return;
-    const [what, most] =
-      weight > MAX_WEIGHT ? ['it holds', MAX_WEIGHT] : ['all documents hold', MAX_SERIES_WEIGHT];
-    const problem = `${what} more than ${most / 2 ** 20} MiB, or ${most / NODE_SIZE} lines and values`;
+  #checkCost(text: string, fileName: string | undefined): void {
+    const weight = yamlParseCost(text);
+    this.#totalCost += weight;
+    if (weight <= MAX_PARSE_COST && this.#totalCost <= MAX_BATCH_PARSE_COST) return;
+    const [what, limit] =
+      weight > MAX_PARSE_COST ? ['it holds', MAX_PARSE_COST] : ['all documents hold', MAX_BATCH_PARSE_COST];
+    const problem = `${what} more than ${limit / 2 ** 20} MiB, or ${limit / NODE_SIZE} lines and values`;
     throw new YamlTooLarge(problem, fileName, undefined, 'Split it into smaller parts');
   }
 
-  /** Copies what aliases share, so that a change to one place stays there and a bomb goes off here. */
+  /** Copies aliased values, so that changing one doesn't change the others, and rejects alias bombs. */
   #expandAliases(documents: unknown[], writtenSize: number, fileName: string | undefined): unknown[] {
-    let room = writtenSize + this.#aliasRoom;
+    let remaining = writtenSize + this.#aliasBudget;
     const refuse = (problem: string) => new YamlTooLarge(problem, fileName, undefined, 'Use fewer aliases');
     const copy = (value: unknown, depth: number): unknown => {
-      room -= NODE_SIZE + (typeof value === 'string' ? value.length : 0);
-      if (room < 0) throw refuse(`aliases expand to more than ${MAX_ALIAS_GROWTH / 2 ** 20} MiB`);
+      remaining -= NODE_SIZE + (typeof value === 'string' ? value.length : 0);
+      if (remaining < 0) throw refuse(`aliases expand to more than ${MAX_ALIAS_GROWTH / 2 ** 20} MiB`);
       if (depth > MAX_DEPTH) throw refuse(`aliases nest deeper than ${MAX_DEPTH} levels`);
       if (Array.isArray(value)) return value.map((item) => copy(item, depth + 1));
       if (!isRecord(value)) return value;
@@ -153,7 +153,7 @@ export class YamlSeries {
       );
     };
     const expanded = documents.map((document) => copy(document, 0));
-    this.#aliasRoom = Math.min(this.#aliasRoom, room);
+    this.#aliasBudget = Math.min(this.#aliasBudget, remaining);
     return expanded;
   }
 }

@@ -1,41 +1,46 @@
 import { Alert } from '../api/alert.ts';
 import { ArtifactGenerator } from '../api/artifact-generator.ts';
+import type { Kind } from '../api/define-kind.ts';
 import { ExternalArtifact } from '../api/external-artifact.ts';
 import { GitRepository } from '../api/git-repository.ts';
 import { HelmChart } from '../api/helm-chart.ts';
 import { HelmRelease } from '../api/helm-release.ts';
 import { ImagePolicy } from '../api/image-policy.ts';
 import { ImageUpdateAutomation } from '../api/image-update-automation.ts';
-import type { Kind } from '../api/kind.ts';
 import { findKind, kindOf } from '../api/kinds.ts';
 import { Kustomization } from '../api/kustomization.ts';
 import { Receiver } from '../api/receiver.ts';
 import type { KubeObject, ObjectName } from '../base/objects.ts';
 import { labelledOwner } from '../engine/apply/conventions.ts';
-import type { FieldPath } from '../engine/render/kustomize/positions.ts';
-import type { Party, Use } from '../runtime/access/decide.ts';
-import { parsed } from './cluster/snapshot.ts';
+import type { YamlFieldPath } from '../engine/render/kustomize/positions.ts';
+import type { AccessMode, ObjectId } from '../runtime/access/decide.ts';
+import { tryParse } from './cluster/snapshot.ts';
 
 /**
- * - `source` and `needed`: nothing happens without it.
- * - `watched`: its absence fails nothing.
+ * - `source` and `needed`: the object can't reconcile without the target.
+ * - `watched`: a missing target is not an error.
  * - `data`: a ConfigMap or a Secret.
  */
-export type Bond = 'source' | 'needed' | 'watched' | 'data';
+export type ReferenceType = 'source' | 'needed' | 'watched' | 'data';
 
 /** One reference in a spec. */
 export interface SpecReference {
-  at: FieldPath;
-  to: Party;
-  use: Use;
-  bond: Bond;
+  at: YamlFieldPath;
+  to: ObjectId;
+  use: AccessMode;
+  type: ReferenceType;
 }
 
-type Target = ObjectName & { kind: string };
-type Found = readonly [at: FieldPath, to: Target | undefined, bond: Bond, use?: Use];
+type ReferenceTarget = ObjectName & { kind: string };
+type FoundReference = readonly [
+  at: YamlFieldPath,
+  to: ReferenceTarget | undefined,
+  type: ReferenceType,
+  use?: AccessMode,
+];
 
-/** Reads `name` or `namespace/name`, as `substituteFrom` and `valuesFrom` take them. */
-export function sharedName(qualified: string, ownNamespace: string): Required<ObjectName> {
+/** Parses `name` or `namespace/name`, as in `substituteFrom` and `valuesFrom`. */
+export function parseQualifiedName(qualified: string, ownNamespace: string): Required<ObjectName> {
   const slash = qualified.indexOf('/');
   return {
     namespace: slash > 0 ? qualified.slice(0, slash) : ownNamespace,
@@ -44,17 +49,17 @@ export function sharedName(qualified: string, ownNamespace: string): Required<Ob
 }
 
 function each<T>(
-  at: FieldPath,
+  at: YamlFieldPath,
   items: readonly T[] | undefined,
-  link: (item: T) => [Target | undefined, Bond, Use?],
-): Found[] {
+  link: (item: T) => [ReferenceTarget | undefined, ReferenceType, AccessMode?],
+): FoundReference[] {
   return (items ?? []).map((item, index) => [[...at, index], ...link(item)]);
 }
 
 function dependencies(
   kind: string,
   items: readonly (ObjectName & { readyExpr?: string })[] | undefined,
-): Found[] {
+): FoundReference[] {
   return each(['dependsOn'], items, (item) => [
     { ...item, kind },
     'needed',
@@ -62,19 +67,19 @@ function dependencies(
   ]);
 }
 
-function sharedData(at: FieldPath, items: readonly Target[] | undefined): Found[] {
-  return each(at, items, ({ kind, name }) => [{ kind, ...sharedName(name, '') }, 'data']);
+function sharedData(at: YamlFieldPath, items: readonly ReferenceTarget[] | undefined): FoundReference[] {
+  return each(at, items, ({ kind, name }) => [{ kind, ...parseQualifiedName(name, '') }, 'data']);
 }
 
-function row<Spec, Status>(kind: Kind<Spec, Status>, find: (spec: Spec) => Found[]) {
+function row<Spec, Status>(kind: Kind<Spec, Status>, find: (spec: Spec) => FoundReference[]) {
   const findIn = (object: KubeObject) => {
-    const resource = parsed(kind, object);
+    const resource = tryParse(kind, object);
     return resource ? find(resource.spec) : [];
   };
   return [kind, findIn] as const;
 }
 
-const finders = new Map<Kind | undefined, (object: KubeObject) => Found[]>([
+const finders = new Map<Kind | undefined, (object: KubeObject) => FoundReference[]>([
   row(Kustomization, (spec) => [
     [['sourceRef'], spec.sourceRef, 'source'],
     ...dependencies(Kustomization.kind, spec.dependsOn),
@@ -108,30 +113,30 @@ const finders = new Map<Kind | undefined, (object: KubeObject) => Found[]>([
 /** What an object's spec refers to. The name of a `watched` target may be `*`. */
 export function referencesOf(object: KubeObject): SpecReference[] {
   const found = finders.get(kindOf(object))?.(object) ?? [];
-  return found.flatMap(([at, target, bond, use = 'read']) => {
+  return found.flatMap(([at, target, type, use = 'read']) => {
     if (!target) return [];
     const namespace = target.namespace || object.metadata.namespace || '';
-    return [{ at: ['spec', ...at], to: { kind: target.kind, namespace, name: target.name }, use, bond }];
+    return [{ at: ['spec', ...at], to: { kind: target.kind, namespace, name: target.name }, use, type }];
   });
 }
 
 /** The HelmChart that was generated for a HelmRelease. */
-export function generatedChartOf(object: KubeObject): Party | undefined {
-  const release = object.kind === HelmRelease.kind ? parsed(HelmRelease, object) : undefined;
+export function generatedChartOf(object: KubeObject): ObjectId | undefined {
+  const release = object.kind === HelmRelease.kind ? tryParse(HelmRelease, object) : undefined;
   const key = release?.spec.chart && release.status.helmChart;
-  return key ? { kind: HelmChart.kind, ...sharedName(key, release.metadata.namespace) } : undefined;
+  return key ? { kind: HelmChart.kind, ...parseQualifiedName(key, release.metadata.namespace) } : undefined;
 }
 
 /** The ArtifactGenerator that made an ExternalArtifact. */
-export function generatorOf(object: KubeObject): Party | undefined {
-  const artifact = object.kind === ExternalArtifact.kind ? parsed(ExternalArtifact, object) : undefined;
+export function generatorOf(object: KubeObject): ObjectId | undefined {
+  const artifact = object.kind === ExternalArtifact.kind ? tryParse(ExternalArtifact, object) : undefined;
   const ref = artifact?.spec.sourceRef;
   if (!artifact || ref?.kind !== ArtifactGenerator.kind) return undefined;
   return { kind: ref.kind, namespace: ref.namespace || artifact.metadata.namespace, name: ref.name };
 }
 
 /** The Kustomization or HelmRelease that an object's labels name. Whoever may edit the object can set them. */
-export function ownerOf(object: Pick<KubeObject, 'metadata'>): Party | undefined {
+export function ownerOf(object: Pick<KubeObject, 'metadata'>): ObjectId | undefined {
   for (const kind of [Kustomization, HelmRelease]) {
     const owner = labelledOwner(object, kind);
     if (owner) return { kind: kind.kind, namespace: owner.namespace ?? '', name: owner.name };

@@ -18,7 +18,7 @@ export class Cache {
   readonly #listeners = new Map<string, Set<ChangeListener>>();
 
   constructor(kube: KubeClient, type: Watchable, namespaces: readonly string[] | undefined, log: Logger) {
-    const { metadataOnly, trim = withoutBookkeeping } = type;
+    const { metadataOnly, trim = withoutBulkyMetadata } = type;
     for (const namespace of (type.namespaced && namespaces) || ['']) {
       const informer = new Informer(kube, type, {
         namespace: namespace || undefined,
@@ -39,10 +39,10 @@ export class Cache {
     return this.#informerOf(namespace) !== undefined;
   }
 
-  /** Of one namespace or all. Rejects with the reason while they can't be listed. */
+  /** Waits for one namespace, or all. Rejects with the cause while the list fails. */
   async synced(signal: AbortSignal, namespace?: string): Promise<void> {
     const informers = namespace === undefined ? [...this.#informers.values()] : [this.#informerOf(namespace)];
-    // A caller may go on without one namespace, but must then have the others.
+    // Wait for all of them: a caller may tolerate one failed namespace, but then needs the others.
     const results = await Promise.allSettled(informers.map((informer) => informer?.synced(signal)));
     for (const result of results) if (result.status === 'rejected') throw result.reason;
   }
@@ -57,10 +57,10 @@ export class Cache {
   }
 
   offer(object: KubeObject): void {
-    this.#informerOf(object.metadata.namespace)?.offer(object);
+    this.#informerOf(object.metadata.namespace)?.recordWrite(object);
   }
 
-  /** To one object, one namespace or, with `{}`, all. Returns the function that unsubscribes. */
+  /** Subscribes to one object, one namespace or, with `{}`, all. Returns the function that unsubscribes. */
   subscribe(scope: Partial<ObjectName>, listener: ChangeListener): () => void {
     const topic = topicOf(scope);
     const listeners = (this.#listeners.get(topic) ?? new Set()).add(listener);
@@ -104,8 +104,8 @@ function topicOf({ name = '*', namespace }: Partial<ObjectName>): string {
   return keyOf({ name, namespace });
 }
 
-/** These two are often most of an object, and no controller reads them from a cache. */
-function withoutBookkeeping(object: KubeObject): KubeObject {
+/** These two fields are often most of an object, and no controller reads them from a cache. */
+function withoutBulkyMetadata(object: KubeObject): KubeObject {
   const { managedFields: _managedFields, ...metadata } = object.metadata;
   if (metadata.annotations?.[LAST_APPLIED] === undefined) return { ...object, metadata };
   const { [LAST_APPLIED]: _lastApplied, ...annotations } = metadata.annotations;

@@ -1,46 +1,46 @@
-import type { Kind, Resource } from '../api/kind.ts';
-import { Concealer } from '../base/concealer.ts';
+import type { Kind, Resource } from '../api/define-kind.ts';
 import { asFailure, causeAndFix, Failure } from '../base/failure.ts';
 import { stringifyJson } from '../base/json.ts';
-import { cleaning, type Logger } from '../base/log.ts';
-import { type KubeObject, labelOf, type ObjectName, refOf } from '../base/objects.ts';
+import { type Logger, redactingLogger } from '../base/log.ts';
+import { formatRef, type KubeObject, type ObjectName, refOf } from '../base/objects.ts';
 import type { PathScope } from '../base/paths.ts';
+import { SecretRedactor } from '../base/secret-redactor.ts';
 import type { KubeClient } from '../clients/kube/client.ts';
+import { accessDenied } from './access/access-denied.ts';
 import {
-  allowedOutright,
-  type Decision,
-  decide,
-  type Party,
-  type Reference,
-  type Use,
+  type AccessDecision,
+  type AccessMode,
+  type AccessRequest,
+  allowedWithoutGrant,
+  decideAccess,
+  type ObjectId,
 } from './access/decide.ts';
-import { refusal } from './access/refusal.ts';
 import type { TenancySettings } from './access/settings.ts';
+import { EvidenceGatherer } from './access-evidence.ts';
 import { coreKinds, dataOf } from './core-kinds.ts';
 import type { Environment } from './environment.ts';
 import type { ObjectEvent } from './events.ts';
-import { EvidenceGatherer } from './evidence.ts';
 import type { Memory, MemorySlot } from './memory.ts';
 import { type Observations, parseCached, parseReferent } from './observations.ts';
-import type { Turn } from './queue.ts';
+import type { WorkerHandle } from './queue.ts';
 
 /** The keys of a Secret or ConfigMap. */
 export type SecretData = Readonly<Record<string, Buffer>>;
 
-export interface Access {
-  /** The target's, with the default filled in. */
+export interface GrantedAccess {
+  /** The target's namespace, with the default filled in. */
   namespace: string;
   paths: PathScope;
-  /** The AccessDenied for a path outside `paths`; '' stands for all of the source. */
+  /** The AccessDenied for a path outside `paths`. '' means the whole source. */
   refuse(path: string): Failure;
 }
 
 export interface AccessOptions {
   /** Default: `read`. */
-  use?: Use;
-  push?: Reference['push'];
-  /** Decide for someone else, as a generated HelmChart has the rights of its HelmRelease. */
-  from?: Party;
+  use?: AccessMode;
+  push?: AccessRequest['push'];
+  /** Decide for another requester: a generated HelmChart has the rights of its HelmRelease. */
+  from?: ObjectId;
 }
 
 /** What the loop gives one run. */
@@ -48,11 +48,11 @@ export interface RunParts {
   env: Environment;
   controller: string;
   object: KubeObject;
-  turn: Turn;
+  worker: WorkerHandle;
   observations: Observations;
   memory: Memory;
   wake(): void;
-  hurry(): void;
+  prioritize(): void;
 }
 
 /** Thrown to end a run whose inputs are out of date. It is no failure: the object just runs again. */
@@ -71,7 +71,7 @@ const publicKeys = new Set([
   'certFile',
 ]);
 
-/** One run's view of the world. Whatever is read through it wakes the object when it changes. */
+/** The context of one run. Whatever is read through it wakes the object when it changes. */
 export class RunContext {
   /** Aborts when the process stops. Pass it to all I/O. */
   readonly signal: AbortSignal;
@@ -79,67 +79,68 @@ export class RunContext {
   readonly kube: KubeClient;
   readonly log: Logger;
   readonly tenancy: TenancySettings;
-  readonly self: Party;
+  readonly self: ObjectId;
   /** As it was when the run began. */
   readonly object: KubeObject;
-  /** A timer or a restart brought this run, not a change. */
+  /** A timer or a restart triggered this run, not a change. */
   readonly routine: boolean;
   /** Aborts when a change has queued another run. Long waits should end on it. */
   readonly superseded: AbortSignal;
-  /** Runs this object again, as a change. It may be kept, and holds on to nothing of this run. */
+  /** Queues this object as a change. Safe to keep after the run: it references none of the run's state. */
   readonly wake: () => void;
-  /** Puts this object's pending change ahead of others'. It may be kept, like `wake`. */
-  readonly hurry: () => void;
+  /** Puts this object's pending change ahead of other objects'. Safe to keep, like `wake`. */
+  readonly prioritize: () => void;
   /** Untyped reads with no access check, for kinds that api/ doesn't define. */
   readonly observations: Observations;
   /** Attached to each event of this run, such as `revision`. */
   readonly eventMetadata: Record<string, string> = {};
   readonly #parts: RunParts;
   readonly #evidence: EvidenceGatherer;
-  readonly #secrets = new Concealer();
+  readonly #secrets = new SecretRedactor();
 
   constructor(parts: RunParts) {
-    const { env, object, turn } = parts;
+    const { env, object, worker } = parts;
     this.#parts = parts;
     this.#evidence = new EvidenceGatherer(parts.observations, env.tenancy);
     this.kube = env.kube;
     this.signal = env.kube.signal;
-    const log = env.log.child({ controller: parts.controller, object: labelOf(refOf(object)) });
-    this.log = cleaning(log, (text) => this.mention(text));
+    const log = env.log.child({ controller: parts.controller, object: formatRef(refOf(object)) });
+    this.log = redactingLogger(log, (text) => this.redactInfo(text));
     this.tenancy = env.tenancy;
     this.self = { kind: object.kind, namespace: object.metadata.namespace ?? '', name: object.metadata.name };
     this.object = object;
-    this.routine = turn.priority === 'routine';
-    this.superseded = turn.superseded;
+    this.routine = worker.priority === 'routine';
+    this.superseded = worker.superseded;
     this.wake = parts.wake;
-    this.hurry = parts.hurry;
+    this.prioritize = parts.prioritize;
     this.observations = parts.observations;
   }
 
   /** Asks tenancy about a reference. A missing namespace is our own. */
-  async decide(to: ObjectName & { kind: string }, options: AccessOptions = {}): Promise<Decision> {
+  async decide(to: ObjectName & { kind: string }, options: AccessOptions = {}): Promise<AccessDecision> {
     const reference = this.#referenceTo(to, options);
     return (
-      allowedOutright(reference, this.tenancy) ?? decide(reference, await this.#evidence.gather(reference))
+      allowedWithoutGrant(reference, this.tenancy) ??
+      decideAccess(reference, await this.#evidence.gather(reference))
     );
   }
 
   /** As `decide`, but throws AccessDenied with the Grant that would allow it. */
-  async access(to: ObjectName & { kind: string }, options: AccessOptions = {}): Promise<Access> {
+  async access(to: ObjectName & { kind: string }, options: AccessOptions = {}): Promise<GrantedAccess> {
     const reference = this.#referenceTo(to, options);
     const decision = await this.decide(to, options);
-    if (!decision.allowed) throw refusal(reference, this.tenancy);
+    if (!decision.allowed) throw accessDenied(reference, this.tenancy);
     return {
       namespace: reference.to.namespace,
       paths: decision.paths,
-      refuse: (path) => refusal(reference, this.tenancy, path),
+      refuse: (path) => accessDenied(reference, this.tenancy, path),
     };
   }
 
   /**
    * Checks access, then returns `view` of a cached object, or of undefined if there is none.
-   * Only a change in what `view` returns wakes us, so it should pick plain JSON and as little as will do.
-   * It doesn't enforce a Grant's `paths`: who reads a source's files asks `access` for them.
+   * Only a change in the view's result wakes the object, so return plain JSON and as little as possible.
+   * It doesn't enforce a Grant's `paths`: to read a source's files, get the paths from `access`.
    */
   async observe<Spec, Status, T>(
     kind: Kind<Spec, Status>,
@@ -154,20 +155,20 @@ export class RunContext {
   }
 
   /**
-   * The views of all objects of a kind, in one namespace or all, without those that are undefined or don't
-   * parse. It checks no access: `decide` on each one that is used from another namespace.
+   * The views of all objects of a kind, in one namespace or all. Skips undefined views and invalid objects.
+   * It checks no access: call `decide` for each object that is used from another namespace.
    */
   observeAll<Spec, Status, T>(
     kind: Kind<Spec, Status>,
     view: (object: Resource<Spec, Status>) => T | undefined,
     namespace?: string,
   ): Promise<T[]> {
-    return this.observations.all(kind, namespace, memberView(kind, view));
+    return this.observations.all(kind, namespace, listItemView(kind, view));
   }
 
   /**
-   * A Secret that a spec names. `owner` is the object with that spec, if it isn't this one: access to
-   * the owner covers using its credentials, though never showing them.
+   * Reads a Secret that a spec names. `owner` is the object with that spec (default: this one). Access to
+   * that object allows using its credentials, but never showing them.
    */
   async secret(name: string, owner: { namespace: string } = this.self): Promise<SecretData> {
     const data = await this.#data('Secret', { name, namespace: owner.namespace });
@@ -191,12 +192,12 @@ export class RunContext {
     return data;
   }
 
-  /** Keeps a value out of this run's failures and warnings. Secrets read through this context already are. */
+  /** Redacts values from this run's failures and warnings. Secrets read through this context already are. */
   conceal(...secrets: readonly string[]): void {
     for (const secret of secrets) this.#secrets.addCredential(secret);
   }
 
-  /** As `conceal`, for what goes into manifests, and so may come back in parts or in another form. */
+  /** As `conceal`, for values that go into manifests, and so may reappear split or encoded. */
   concealContent(...secrets: readonly string[]): void {
     for (const secret of secrets) this.#secrets.addContent(secret);
   }
@@ -206,8 +207,8 @@ export class RunContext {
     return this.#secrets.clean(causeAndFix(error));
   }
 
-  /** As `describe`, for news that is no failure. What the object's own name or spec says is no secret. */
-  mention(message: string): string {
+  /** As `describe`, for non-failure messages. Text in the object's own name or spec is not redacted. */
+  redactInfo(message: string): string {
     const { metadata, spec } = this.#parts.object;
     const own = stringifyJson([metadata.name, metadata.namespace, spec]);
     return this.#secrets.clean(message.trim(), (secret) => own.includes(secret));
@@ -222,25 +223,25 @@ export class RunContext {
     }
   }
 
-  /** Lends this run's worker to other objects while it waits, as for health or for `helm --wait`. */
+  /** Frees this run's worker for other objects during a wait, as for health or for `helm --wait`. */
   idle<T>(wait: () => Promise<T>): Promise<T> {
-    return this.#parts.turn.idle(wait);
+    return this.#parts.worker.idle(wait);
   }
 
   memory<T>(slot: MemorySlot<T>): T {
     return this.#parts.memory.of(slot);
   }
 
-  /** Call before deleting anything. Ends the run unless the API server confirms this object and what it observed. */
+  /** Call before deleting. Ends the run if the API server has a newer state of this object or its reads. */
   async confirmCurrent(): Promise<void> {
     const { object } = this.#parts;
     const live = await this.kube.get(refOf(object), { metadataOnly: true });
     const same =
       live?.metadata.uid === object.metadata.uid && live?.metadata.generation === object.metadata.generation;
-    if (!same || !(await this.observations.stillHold())) throw new Superseded();
+    if (!same || !(await this.observations.areCurrent())) throw new Superseded();
   }
 
-  /** Something that was done, such as a commit. The runtime itself reports changes of Ready. */
+  /** Reports an action, such as a commit. The runtime itself reports changes of Ready. */
   event(
     type: ObjectEvent['type'],
     reason: string,
@@ -253,7 +254,7 @@ export class RunContext {
       object: { ...refOf(object), uid, labels, annotations },
       type,
       reason,
-      message: type === 'Warning' ? this.describe(message) : this.mention(message),
+      message: type === 'Warning' ? this.describe(message) : this.redactInfo(message),
       metadata: { ...this.eventMetadata, ...metadata },
       controller,
     });
@@ -262,7 +263,7 @@ export class RunContext {
   #referenceTo(
     to: ObjectName & { kind: string },
     { use = 'read', push, from = this.self }: AccessOptions,
-  ): Reference {
+  ): AccessRequest {
     return {
       from,
       to: { kind: to.kind, name: to.name, namespace: to.namespace || this.self.namespace },
@@ -281,7 +282,7 @@ export class RunContext {
   }
 }
 
-// These views outlive the run, so they are made where they can't capture its context and secrets.
+// These views outlive the run. They are defined here so that they can't capture its context and secrets.
 
 function referentView<Spec, Status, T>(
   kind: Kind<Spec, Status>,
@@ -290,13 +291,16 @@ function referentView<Spec, Status, T>(
   return (object: KubeObject | undefined) => view(object && parseReferent(kind, object));
 }
 
-function memberView<Spec, Status, T>(kind: Kind<Spec, Status>, view: (object: Resource<Spec, Status>) => T) {
+function listItemView<Spec, Status, T>(
+  kind: Kind<Spec, Status>,
+  view: (object: Resource<Spec, Status>) => T,
+) {
   return (object: KubeObject) => {
     let resource: Resource<Spec, Status>;
     try {
       resource = parseCached(kind, object);
     } catch {
-      // Its own reconcile reports that, and it must not fail everyone who lists the kind.
+      // The invalid object's own reconcile reports the error. It must not fail every run that lists the kind.
       return undefined;
     }
     return view(resource);

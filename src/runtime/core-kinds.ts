@@ -11,8 +11,8 @@ function versionAndOwner({ apiVersion, kind, metadata }: KubeObject): KubeObject
   return { apiVersion, kind, metadata: { name, namespace, uid, resourceVersion, labels } };
 }
 
-/** Watched only to learn that one changed, and who applies it. The content is read when a run needs it, and never cached. */
-const changesOf = (kind: string): Watchable => ({
+/** Caches only the version and the owner labels. The content is read live when a run needs it. */
+const versionOnlyKind = (kind: string): Watchable => ({
   apiVersion: 'v1',
   kind,
   namespaced: true,
@@ -21,9 +21,9 @@ const changesOf = (kind: string): Watchable => ({
 });
 
 export const coreKinds = {
-  Secret: changesOf('Secret'),
-  ConfigMap: changesOf('ConfigMap'),
-  ServiceAccount: changesOf('ServiceAccount'),
+  Secret: versionOnlyKind('Secret'),
+  ConfigMap: versionOnlyKind('ConfigMap'),
+  ServiceAccount: versionOnlyKind('ServiceAccount'),
   Namespace: { apiVersion: 'v1', kind: 'Namespace', namespaced: false, metadataOnly: true },
 } satisfies Record<string, Watchable>;
 

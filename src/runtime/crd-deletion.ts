@@ -1,4 +1,4 @@
-import type { Kind } from '../api/kind.ts';
+import type { Kind } from '../api/define-kind.ts';
 import type { KubeClient } from '../clients/kube/client.ts';
 import { hasStatus } from '../clients/kube/errors.ts';
 import type { Environment } from './environment.ts';
@@ -25,7 +25,7 @@ export function crdDeletionNotice(kind: Kind): string {
   return `The CRD ${crdName(kind)} is being deleted, so its objects go and nothing that they deployed is removed. To go on using Fairlead, install it again`;
 }
 
-/** Objects whose finalizers were stripped go with no run, so only the log can say why. All go together: ask once. */
+/** Logs why objects with stripped finalizers vanished without a run. They go together, so it checks once. */
 export function crdDeletionReporter(kind: Kind): (env: Environment) => Promise<void> {
   let isAsking = false;
   return async ({ kube, log }) => {

@@ -14,8 +14,8 @@ export interface RuntimeSettings {
   shard: LabelSelector;
   /** Workers for each kind. */
   concurrency: number;
-  firstRetryMs: number;
-  longestRetryMs: number;
+  minRetryMs: number;
+  maxRetryMs: number;
 }
 
 export interface RunReport {
@@ -28,7 +28,7 @@ export interface RunReport {
 
 /** What all loops of one process share. */
 export interface Environment {
-  /** The controller's own identity. Its signal aborts when the process stops for good. */
+  /** Uses the controller's own identity. Its signal aborts at the end of shutdown. */
   kube: KubeClient;
   caches: Caches;
   queues: Queues;
@@ -39,7 +39,7 @@ export interface Environment {
   onRun?(report: RunReport): void;
 }
 
-/** Whether an object is this instance's to reconcile. Every shard has its turn at one that is `unsharded`. */
+/** Whether this instance reconciles an object. Every shard reconciles an `unsharded` object. */
 export function runsHere(
   { metadata: { namespace, labels } }: KubeObject,
   { namespaces, shard }: RuntimeSettings,

@@ -2,12 +2,12 @@ import { randomBytes } from 'node:crypto';
 import { Semaphore } from '../base/concurrency.ts';
 import { messageOf } from '../base/failure.ts';
 import type { Logger } from '../base/log.ts';
-import { groupOf, type KubeObject, labelOf, type ObjectRef, timestamp } from '../base/objects.ts';
-import { shorten } from '../base/text.ts';
+import { formatRef, groupOf, type KubeObject, type ObjectRef, timestamp } from '../base/objects.ts';
+import { truncateMiddle } from '../base/text.ts';
 import type { KubeClient } from '../clients/kube/client.ts';
 
-const MOST_PENDING = 5000;
-const LONGEST_MESSAGE = 4000;
+const MAX_PENDING = 5000;
+const MAX_MESSAGE_LENGTH = 4000;
 
 export interface ObjectEvent {
   object: ObjectRef & { uid?: string; labels?: Record<string, string>; annotations?: Record<string, string> };
@@ -20,7 +20,7 @@ export interface ObjectEvent {
   controller: string;
 }
 
-/** Logs events, stores them in Kubernetes and hands them to subscribers, and never holds up the caller. */
+/** Logs events, stores them in Kubernetes and passes them to subscribers. It never blocks the caller. */
 export class EventRecorder {
   readonly #kube: KubeClient;
   readonly #log: Logger;
@@ -39,14 +39,14 @@ export class EventRecorder {
   }
 
   record(event: ObjectEvent): void {
-    const fields = { controller: event.controller, object: labelOf(event.object), reason: event.reason };
+    const fields = { controller: event.controller, object: formatRef(event.object), reason: event.reason };
     this.#log[event.type === 'Warning' ? 'error' : 'info'](fields, event.message);
     for (const listener of this.#listeners) listener(event);
-    if (this.#pending.size >= MOST_PENDING) {
+    if (this.#pending.size >= MAX_PENDING) {
       this.#log.warn(fields, 'The event was not stored, because the API server is too far behind');
       return;
     }
-    const stored = storedForm(event);
+    const stored = toKubeEvent(event);
     const write = this.#writers
       .run(() => this.#kube.create(stored))
       .then(
@@ -63,7 +63,7 @@ export class EventRecorder {
   }
 }
 
-function storedForm({ object, type, reason, message, metadata, controller }: ObjectEvent): KubeObject {
+function toKubeEvent({ object, type, reason, message, metadata, controller }: ObjectEvent): KubeObject {
   const { apiVersion, kind, name, namespace, uid } = object;
   const now = timestamp();
   // The time comes first, so that a listing by name is in order also within one second.
@@ -84,7 +84,7 @@ function storedForm({ object, type, reason, message, metadata, controller }: Obj
     involvedObject: { apiVersion, kind, name, namespace, uid },
     type,
     reason,
-    message: shorten(message, LONGEST_MESSAGE),
+    message: truncateMiddle(message, MAX_MESSAGE_LENGTH),
     source: { component: controller },
     reportingComponent: controller,
     firstTimestamp: now,

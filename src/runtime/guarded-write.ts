@@ -5,12 +5,12 @@ import { type KubeObject, refOf } from '../base/objects.ts';
 import type { KubeClient, WriteOptions } from '../clients/kube/client.ts';
 import { hasStatus } from '../clients/kube/errors.ts';
 
-const MOST_CONFLICTS = 8;
+const MAX_CONFLICTS = 8;
 
 /**
- * Merge-patches an object with what `change` makes of it, guarded by its version. On a conflict, which is also
- * how a write that landed before a reset shows, it reads again and asks again. No patch means no write.
- * Returns the latest object, or undefined if it is gone or was replaced by a namesake.
+ * Merge-patches an object with the result of `change`, guarded by its resourceVersion. No patch means no
+ * write. On a conflict (also caused by our own write landing before a connection reset), it reads the object
+ * and calls `change` again. Returns the latest object, or undefined if it was deleted or has a new UID.
  */
 export async function guardedPatch(
   kube: KubeClient,
@@ -31,7 +31,7 @@ export async function guardedPatch(
       return await kube.patch(ref, 'merge', { ...patch, metadata }, options);
     } catch (error) {
       if (hasStatus(error, 404)) return undefined;
-      if (!hasStatus(error, 409) || conflicts >= MOST_CONFLICTS) throw error;
+      if (!hasStatus(error, 409) || conflicts >= MAX_CONFLICTS) throw error;
     }
     // The first conflict is usually only a stale cache.
     if (conflicts > 0) await sleep(backoffMs(conflicts, 10, 1000), kube.signal);

@@ -1,10 +1,10 @@
-import { timerMs } from '../base/concurrency.ts';
+import { clampTimerMs } from '../base/concurrency.ts';
 import { parseDuration } from '../dialects/duration.ts';
 
 /** The CRDs allow `1ms`, which must not become a hot loop. */
-export const SHORTEST_INTERVAL_MS = 100;
+export const MIN_INTERVAL_MS = 100;
 
-/** The pause that a spec's interval stands for. As in Flux, zero asks for no routine runs, so it is the longest. */
+/** A spec's interval in ms. As in Flux, zero means no routine runs, so it gives the maximum delay. */
 export function parseInterval(text: string): number {
-  return timerMs(Math.max(parseDuration(text) || Infinity, SHORTEST_INTERVAL_MS));
+  return clampTimerMs(Math.max(parseDuration(text) || Infinity, MIN_INTERVAL_MS));
 }

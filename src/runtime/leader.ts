@@ -12,9 +12,9 @@ export interface LeaseOptions {
   identity: string;
   /** Written with each claim, for other processes to read. */
   metadata?: Pick<ObjectMeta, 'labels' | 'annotations'>;
-  /** How long others wait after the last renewal that they saw. */
+  /** How long other candidates wait after the last renewal that they saw. */
   durationMs: number;
-  /** How long we go on without a renewal. Shorter than `durationMs`, so that we stop before another starts. */
+  /** How long we lead without a renewal. Less than `durationMs`, so we stop before a new leader starts. */
   renewDeadlineMs: number;
   retryMs: number;
   log: Logger;
@@ -28,7 +28,7 @@ const leaseSpec = z
   })
   .catch({ leaseTransitions: 0 });
 
-/** Leader election on a Lease. It compares no clocks: a Lease has expired when we saw it unchanged for long enough. */
+/** Leader election. It compares no clocks: a Lease has expired once we saw it unchanged for its duration. */
 export class Lease {
   readonly #kube: KubeClient;
   readonly #options: LeaseOptions;
@@ -38,7 +38,7 @@ export class Lease {
   #holder: ObjectMeta | undefined;
 
   constructor(kube: KubeClient, options: LeaseOptions) {
-    // Connections of its own: behind requests that wait on a slow webhook, a renewal would come too late.
+    // Separate connections, so that a renewal never queues behind requests that wait on a slow webhook.
     this.#kube = KubeClient.connect(kube.config, kube.signal).as(kube.impersonation);
     this.#options = options;
     this.#ref = {
@@ -49,13 +49,13 @@ export class Lease {
     };
   }
 
-  /** The Lease's metadata when we last found it held by another. */
+  /** The Lease's metadata when another process was last seen to hold it. */
   get holder(): ObjectMeta | undefined {
     return this.#holder;
   }
 
-  /** Whether so long has passed since we last renewed it that another may soon lead. */
-  get hasLapsed(): boolean {
+  /** If true, another process may soon become the leader. */
+  get renewDeadlinePassed(): boolean {
     return this.#remainingMs <= 0;
   }
 
@@ -74,7 +74,7 @@ export class Lease {
     const { renewDeadlineMs, retryMs } = this.#options;
     for (;;) {
       await sleep(Math.min(retryMs, this.#remainingMs), signal);
-      // One request that hangs must leave time for another.
+      // A request that hangs must leave time for a retry.
       const timeoutMs = Math.min(this.#remainingMs, renewDeadlineMs / 2);
       if (timeoutMs <= 0 || (await this.#claim(signal, timeoutMs)) === 'taken') return;
     }
@@ -82,10 +82,10 @@ export class Lease {
 
   /** Lets a successor start at once. Call it only when all work has stopped. */
   async release(): Promise<void> {
-    await this.#within(undefined, this.#options.retryMs + 2000, async (kube) => {
+    await this.#withTimeout(undefined, this.#options.retryMs + 2000, async (kube) => {
       const lease = await kube.get(this.#ref);
       if (lease && leaseSpec.parse(lease.spec).holderIdentity === this.#options.identity) {
-        await update(kube, lease, { holderIdentity: null });
+        await patchLease(kube, lease, { holderIdentity: null });
       }
     });
   }
@@ -93,7 +93,7 @@ export class Lease {
   async #claim(signal: AbortSignal, timeoutMs: number): Promise<'held' | 'taken' | 'unknown'> {
     const askedAt = performance.now();
     try {
-      if (!(await this.#within(signal, timeoutMs, (kube) => this.#take(kube)))) return 'taken';
+      if (!(await this.#withTimeout(signal, timeoutMs, (kube) => this.#take(kube)))) return 'taken';
       this.#renewedAt = askedAt;
       return 'held';
     } catch (error) {
@@ -134,7 +134,7 @@ export class Lease {
     if (!ours && holderIdentity) this.#holder = lease.metadata;
     if (!ours && holderIdentity && performance.now() - this.#seen.at < leaseDurationSeconds * 1000)
       return false;
-    await update(
+    await patchLease(
       kube,
       lease,
       ours ? claim : { ...claim, acquireTime: now, leaseTransitions: leaseTransitions + 1 },
@@ -143,7 +143,7 @@ export class Lease {
     return true;
   }
 
-  #within<T>(
+  #withTimeout<T>(
     signal: AbortSignal | undefined,
     timeoutMs: number,
     task: (kube: KubeClient) => Promise<T>,
@@ -153,7 +153,12 @@ export class Lease {
   }
 }
 
-function update(kube: KubeClient, lease: KubeObject, spec: object, metadata?: object): Promise<KubeObject> {
+function patchLease(
+  kube: KubeClient,
+  lease: KubeObject,
+  spec: object,
+  metadata?: object,
+): Promise<KubeObject> {
   return kube.patch(refOf(lease), 'merge', {
     metadata: { ...metadata, resourceVersion: lease.metadata.resourceVersion },
     spec,

@@ -1,26 +1,26 @@
 import { backoffMs } from '../base/concurrency.ts';
 import { canonicalJson } from '../base/digest.ts';
-import { asFailure, describe } from '../base/failure.ts';
+import { asFailure, describeError } from '../base/failure.ts';
 import { type KubeObject, keyOf, type ObjectName } from '../base/objects.ts';
 import type { Cache, Watchable } from './caches.ts';
 import { RunContext, type RunParts, Superseded } from './context.ts';
 import { type Environment, runsHere } from './environment.ts';
 import { Memory } from './memory.ts';
 import { Observations } from './observations.ts';
-import { type Priority, type Turn, WorkQueue } from './queue.ts';
+import { type Priority, type WorkerHandle, WorkQueue } from './queue.ts';
 
 /** So that a run which keeps finding its caches stale doesn't spin. */
 const SUPERSEDED_RETRY_MS = 500;
 
-export type Next =
+export type Requeue =
   /** Run again after this long or, without it, only on a change. */
   | { afterMs?: number }
   /** Retry with exponential backoff, kept between these bounds. */
   | { failed: true; atLeastMs?: number; atMostMs?: number };
 
 /**
- * The layer under `defineReconciler`, for objects whose status isn't ours to write: it queues, watches and
- * retries, and writes nothing. `run` builds its context with `new RunContext(parts)`.
+ * The layer under `defineReconciler`, for objects whose status belongs to someone else. It queues, watches
+ * and retries, and writes nothing. `run` builds its context with `new RunContext(parts)`.
  */
 export interface LoopDefinition {
   type: Watchable;
@@ -28,34 +28,33 @@ export interface LoopDefinition {
   controller: string;
   /** Default: the `--concurrent` flag. */
   concurrency?: number;
-  /** Every shard handles these objects, whatever their labels, as each sends its own events to an Alert. */
+  /** Every shard handles these objects, whatever their labels. Each shard needs all Alerts, for example. */
   unsharded?: boolean;
   /** Narrows the objects of this instance further. */
   handles?(object: KubeObject): boolean;
-  /** The part of its own object whose change wakes it. Default: `intentOf`. */
+  /** The part of the object whose change triggers a run. Default: `userFieldsOf`. */
   trigger?(object: KubeObject): unknown;
   /** Whether an object that is there at start-up has work pending, and so goes ahead of the others. */
   isPending?(object: KubeObject): boolean;
-  run(parts: RunParts): Promise<Next>;
-  /** An object went at once, with no finalizer to hold it for a last run. */
+  run(parts: RunParts): Promise<Requeue>;
+  /** Called when an object without a finalizer is deleted, and so gets no last run. */
   onVanished?(env: Environment): void;
 }
 
-/** All that a user can change. It leaves out the status, so our own writes don't wake us. */
-export function intentOf({ metadata }: KubeObject): unknown {
+/** All that a user can change. The status is left out, so that our own writes trigger no run. */
+export function userFieldsOf({ metadata }: KubeObject): unknown {
   const { uid, generation, annotations, labels, deletionTimestamp } = metadata;
   return { uid, generation, annotations, labels, deletionTimestamp };
 }
 
-interface Tracked {
+interface ObjectState {
   uid: string | undefined;
   memory: Memory;
   wake(): void;
-  hurry(): void;
+  prioritize(): void;
   observations?: Observations;
   failures: number;
-  /** What the last run threw, if it did. */
-  thrown?: string;
+  lastError?: string;
 }
 
 /** Keeps one kind's objects reconciled. */
@@ -64,14 +63,14 @@ export class Loop {
   readonly #env: Environment;
   readonly #cache: Cache;
   readonly #queue: WorkQueue;
-  readonly #tracked = new Map<string, Tracked>();
+  readonly #tracked = new Map<string, ObjectState>();
 
   constructor(definition: LoopDefinition, env: Environment) {
     this.definition = definition;
     this.#env = env;
     this.#cache = env.caches.of(definition.type);
-    this.#queue = new WorkQueue(definition.concurrency ?? env.settings.concurrency, (key, turn) =>
-      this.#work(key, turn),
+    this.#queue = new WorkQueue(definition.concurrency ?? env.settings.concurrency, (key, worker) =>
+      this.#work(key, worker),
     );
     env.queues.register(definition.type.kind, this.#queue);
   }
@@ -111,7 +110,7 @@ export class Loop {
   }
 
   #onChange(before: KubeObject | undefined, after: KubeObject | undefined): void {
-    const { trigger = intentOf } = this.definition;
+    const { trigger = userFieldsOf } = this.definition;
     const [was, is] = [before, after].map((object) => (object && this.#handles(object) ? object : undefined));
     const object = is ?? was;
     if (!object || (was && is && canonicalJson(trigger(was)) === canonicalJson(trigger(is)))) return;
@@ -125,7 +124,7 @@ export class Loop {
     this.#queue.add(keyOf(object.metadata), priority);
   }
 
-  async #work(key: string, turn: Turn): Promise<void> {
+  async #work(key: string, worker: WorkerHandle): Promise<void> {
     const object = this.#cache.get(nameOf(key));
     if (this.#tracked.get(key)?.uid !== object?.metadata.uid) this.#forget(key);
     if (!object || !this.#handles(object)) return this.#forget(key);
@@ -137,8 +136,8 @@ export class Loop {
 
     const startedAt = performance.now();
     const { controller, type } = this.definition;
-    const { memory, wake, hurry } = tracked;
-    const parts = { env: this.#env, controller, object, turn, observations, memory, wake, hurry };
+    const { memory, wake, prioritize } = tracked;
+    const parts = { env: this.#env, controller, object, worker, observations, memory, wake, prioritize };
     const next = await this.#attempt(parts, tracked);
     const seconds = (performance.now() - startedAt) / 1000;
     const { name, namespace = '' } = object.metadata;
@@ -152,30 +151,30 @@ export class Loop {
     this.#schedule(key, tracked, next);
   }
 
-  /** What a run throws has reached no status, so it is a Warning event: once, until it changes. */
-  async #attempt(parts: RunParts, tracked: Tracked): Promise<Next> {
-    const thrownBefore = tracked.thrown;
-    tracked.thrown = undefined;
+  /** A thrown error is in no status, so it becomes a Warning event. A repeat is only logged. */
+  async #attempt(parts: RunParts, tracked: ObjectState): Promise<Requeue> {
+    const previousError = tracked.lastError;
+    tracked.lastError = undefined;
     try {
       return await this.definition.run(parts);
     } catch (error) {
       if (error instanceof Superseded || this.#env.kube.signal.aborted)
         return { afterMs: SUPERSEDED_RETRY_MS };
       const ctx = new RunContext(parts);
-      tracked.thrown = describe(error);
-      if (tracked.thrown === thrownBefore) ctx.log.error({}, tracked.thrown);
-      else ctx.event('Warning', asFailure(error, 'ReconciliationFailed').reason, tracked.thrown);
+      tracked.lastError = describeError(error);
+      if (tracked.lastError === previousError) ctx.log.error({}, tracked.lastError);
+      else ctx.event('Warning', asFailure(error, 'ReconciliationFailed').reason, tracked.lastError);
       return { failed: true };
     }
   }
 
-  #schedule(key: string, tracked: Tracked, next: Next): void {
+  #schedule(key: string, tracked: ObjectState, next: Requeue): void {
     if ('failed' in next) {
-      const { firstRetryMs, longestRetryMs } = this.#env.settings;
+      const { minRetryMs, maxRetryMs } = this.#env.settings;
       const backoff = backoffMs(
         tracked.failures++,
-        firstRetryMs,
-        Math.min(next.atMostMs ?? Infinity, longestRetryMs),
+        minRetryMs,
+        Math.min(next.atMostMs ?? Infinity, maxRetryMs),
       );
       this.#queue.addAfter(key, Math.max(backoff, next.atLeastMs ?? 0));
       return;
@@ -184,12 +183,12 @@ export class Loop {
     if (next.afterMs !== undefined) this.#queue.addAfter(key, next.afterMs);
   }
 
-  #track(key: string, uid: string | undefined): Tracked {
+  #track(key: string, uid: string | undefined): ObjectState {
     const tracked = {
       uid,
       memory: new Memory(),
       wake: () => this.#queue.add(key),
-      hurry: () => this.#queue.hurry(key),
+      prioritize: () => this.#queue.prioritize(key),
       failures: 0,
     };
     this.#tracked.set(key, tracked);

@@ -1,5 +1,5 @@
 import { abortable, sleep } from '../base/concurrency.ts';
-import { describe } from '../base/failure.ts';
+import { describeError } from '../base/failure.ts';
 import { hasStatus } from '../clients/kube/errors.ts';
 import type { Environment } from './environment.ts';
 import { Loop, type LoopDefinition } from './loop.ts';
@@ -12,11 +12,11 @@ const ABORT_GRACE_MS = 3000;
 export class Manager {
   readonly #env: Environment;
   readonly #working: AbortController;
-  readonly #obstacles = new Map<string, string>();
+  readonly #notReadyReasons = new Map<string, string>();
   #state: 'not started' | 'running' | 'stopping' = 'not started';
   #loops: readonly Loop[] = [];
 
-  /** `working` is behind `env.kube.signal`. */
+  /** `working` is the controller of `env.kube.signal`. */
   constructor(env: Environment, working: AbortController) {
     this.#env = env;
     this.#working = working;
@@ -28,10 +28,10 @@ export class Manager {
 
   get whyNotReady(): string | undefined {
     if (this.#state !== 'running') return this.#state;
-    return [...this.#obstacles.values()].join('\n') || undefined;
+    return [...this.#notReadyReasons.values()].join('\n') || undefined;
   }
 
-  /** Resolves when every loop works. One whose kind can't be listed keeps trying, and holds up no other. */
+  /** Resolves when every loop has started. A loop that can't list its kind retries, and blocks no other. */
   async start(definitions: readonly LoopDefinition[], stopping: AbortSignal): Promise<void> {
     this.#loops = definitions.map((definition) => new Loop(definition, this.#env));
     this.#state = 'running';
@@ -49,17 +49,17 @@ export class Manager {
 
   async #startLoop(loop: Loop, stopping: AbortSignal): Promise<void> {
     const { kind } = loop.definition.type;
-    this.#obstacles.set(kind, `${kind}: listing`);
+    this.#notReadyReasons.set(kind, `${kind}: listing`);
     for (;;) {
       try {
         await abortable(loop.start(), stopping);
-        this.#obstacles.delete(kind);
+        this.#notReadyReasons.delete(kind);
         return;
       } catch (error) {
         const fix = hasStatus(error, 403)
           ? '. Allow it in RBAC, or narrow --controllers or --watch-namespaces'
           : '';
-        this.#obstacles.set(kind, `${kind}: ${describe(error)}${fix}`);
+        this.#notReadyReasons.set(kind, `${kind}: ${describeError(error)}${fix}`);
         await sleep(SYNC_RETRY_MS, stopping);
       }
     }

@@ -1,4 +1,4 @@
-/** A kind of state that lasts between one object's runs. It is a cache: a restart loses it. */
+/** A slot for state that lasts between one object's runs. It is a cache: a restart loses it. */
 export interface MemorySlot<T> {
   create(): T;
   /** Called when the object is deleted, replaced or leaves this instance. */

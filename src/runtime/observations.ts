@@ -1,15 +1,22 @@
-import type { Kind, Resource } from '../api/kind.ts';
+import type { Kind, Resource } from '../api/define-kind.ts';
 import { parseResource } from '../api/parse.ts';
 import { canonicalJson } from '../base/digest.ts';
 import { asFailure } from '../base/failure.ts';
-import { type KubeObject, keyOf, labelOf, type ObjectName, type ObjectRef, refOf } from '../base/objects.ts';
+import {
+  formatRef,
+  type KubeObject,
+  keyOf,
+  type ObjectName,
+  type ObjectRef,
+  refOf,
+} from '../base/objects.ts';
 import type { KubeClient } from '../clients/kube/client.ts';
 import { UnknownKindError } from '../clients/kube/errors.ts';
 import { isNewer } from '../clients/kube/informer.ts';
 import type { Caches, Watchable } from './caches.ts';
 
-/** The part of an object that a run depends on, as plain JSON. It must be pure, since changes are run through it. */
-export type View<T> = (object: KubeObject | undefined) => T;
+/** Picks the part of an object that a run depends on, as plain JSON. Must be pure: each change calls it. */
+export type ObjectView<T> = (object: KubeObject | undefined) => T;
 
 const parsed = new WeakMap<KubeObject, Resource>();
 
@@ -23,7 +30,7 @@ export function parseCached<Spec, Status>(
   return resource;
 }
 
-/** Parses an object that a run refers to, so that its faults are reported under its name. */
+/** Parses an object that a run refers to. A parse error names that object. */
 export function parseReferent<Spec, Status>(
   kind: Kind<Spec, Status>,
   object: KubeObject,
@@ -31,20 +38,20 @@ export function parseReferent<Spec, Status>(
   try {
     return parseCached(kind, object);
   } catch (error) {
-    throw asFailure(error, 'InvalidSpec').within(labelOf(refOf(object)));
+    throw asFailure(error, 'InvalidSpec').wrap(formatRef(refOf(object)));
   }
 }
 
 /**
- * What one run has read. Reading subscribes: when any of it changes, appears or goes, the object is woken.
- * So no controller keeps a list of what it depends on, and no such list can be wrong.
+ * Records what one run has read. Reading subscribes: when any of it is created, changed or deleted, the
+ * run's object is woken. So controllers need no separate list of their dependencies.
  */
 export class Observations {
   readonly #caches: Caches;
   readonly #kube: KubeClient;
   readonly #wake: () => void;
   readonly #unsubscribes: Array<() => void> = [];
-  readonly #seen: Array<{ ref: ObjectRef; view: View<unknown>; summary: string }> = [];
+  readonly #seen: Array<{ ref: ObjectRef; view: ObjectView<unknown>; summary: string }> = [];
   #closed = false;
 
   constructor(caches: Caches, kube: KubeClient, wake: () => void) {
@@ -53,8 +60,8 @@ export class Observations {
     this.#wake = wake;
   }
 
-  /** From the cache. Outside the watched namespaces it is read live, and then nothing wakes us. */
-  async one<T>(type: Watchable, name: ObjectName, view: View<T>): Promise<T> {
+  /** Reads from the cache. Outside the watched namespaces it reads live, and does not subscribe. */
+  async one<T>(type: Watchable, name: ObjectName, view: ObjectView<T>): Promise<T> {
     const cache = this.#caches.of(type);
     const ref = refTo(type, name);
     if (!cache.covers(name.namespace)) return view(await this.#kube.get(ref, type));
@@ -84,12 +91,12 @@ export class Observations {
     return views(cache.list(namespace));
   }
 
-  /** Reads from the API server, and is woken by any later version. For content that no cache should hold. */
+  /** Reads from the API server, and subscribes to later versions. For content that must not be cached. */
   async live(type: Watchable, name: ObjectName): Promise<KubeObject | undefined> {
     const cache = this.#caches.of(type);
     // Without the right to watch the kind, a change is still picked up at the next interval.
     await cache.synced(this.#kube.signal, name.namespace ?? '').catch(() => {});
-    // Subscribed first, so that a change during the read isn't missed; only the version is held on to.
+    // Subscribe first, so that a change during the read isn't missed. Only the version is kept.
     let read: KubeObject | undefined;
     if (!this.#closed) {
       this.#unsubscribes.push(
@@ -105,7 +112,7 @@ export class Observations {
   }
 
   /** Whether the API server still agrees with each single object that was read. */
-  async stillHold(): Promise<boolean> {
+  async areCurrent(): Promise<boolean> {
     for (const { ref, view, summary } of this.#seen) {
       if (summarize(view, await this.#kube.get(ref, { metadataOnly: view === versionOf })) !== summary)
         return false;
@@ -118,7 +125,7 @@ export class Observations {
     for (const unsubscribe of this.#unsubscribes.splice(0)) unsubscribe();
   }
 
-  #subscribe(type: Watchable, scope: Partial<ObjectName>, view: View<unknown>): void {
+  #subscribe(type: Watchable, scope: Partial<ObjectName>, view: ObjectView<unknown>): void {
     if (this.#closed) return;
     this.#unsubscribes.push(
       this.#caches.of(type).subscribe(scope, (before, after) => {
@@ -137,17 +144,17 @@ export class Observations {
   }
 }
 
-const versionOf: View<unknown> = (object) => object?.metadata.resourceVersion ?? null;
+const versionOf: ObjectView<unknown> = (object) => object?.metadata.resourceVersion ?? null;
 
 function refTo({ apiVersion, kind }: Watchable, { name, namespace }: ObjectName): ObjectRef {
   return { apiVersion, kind, name, namespace };
 }
 
-function summarize(view: View<unknown>, object: KubeObject | undefined): string {
+function summarize(view: ObjectView<unknown>, object: KubeObject | undefined): string {
   try {
     return canonicalJson(view(object));
   } catch {
-    // The run that is woken meets the same error, and reports it.
+    // The woken run gets the same error, and reports it.
     return `unreadable at ${object?.metadata.resourceVersion}`;
   }
 }

@@ -1,7 +1,7 @@
 export interface OutcomeOptions {
   /** Run again after this long instead of at the interval, as for a deadline. */
   requeueAfterMs?: number;
-  /** Don't make an event of it, as when the run has already told what it did. */
+  /** Emit no event, as when the run has already emitted its own. */
   quiet?: boolean;
 }
 
@@ -22,12 +22,12 @@ export function waiting(reason: string, message: string, options: OutcomeOptions
   return { state: 'waiting', reason, message, ...options };
 }
 
-/** Ready=Unknown: work is under way elsewhere, and will wake us. */
+/** Ready=Unknown: work is in progress elsewhere, and wakes this object when it ends. */
 export function progressing(message: string, options: OutcomeOptions = {}): Outcome {
   return { state: 'progressing', reason: 'Progressing', message, quiet: true, ...options };
 }
 
 /** The object only holds data and has no state to report, as a HelmRepository of type oci. */
-export function inert(): Outcome {
+export function noConditions(): Outcome {
   return { state: 'inert', reason: '', message: '', quiet: true };
 }

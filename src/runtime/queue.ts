@@ -1,39 +1,39 @@
-import { timerMs } from '../base/concurrency.ts';
+import { clampTimerMs } from '../base/concurrency.ts';
 
-/** A change goes ahead of routine work, which is whatever a timer brings. */
+/** Changes run before routine work, which is any run that a timer triggers. */
 export type Priority = 'change' | 'routine';
 
-export interface Turn {
+export interface WorkerHandle {
   priority: Priority;
   /** Aborts when a change queues another run of this key, or the queue stops. */
   superseded: AbortSignal;
-  /** Lends the worker to others while `wait` runs. The key stays ours. */
+  /** Frees the worker for other keys while `wait` runs. No second run of this key starts meanwhile. */
   idle<T>(wait: () => Promise<T>): Promise<T>;
 }
 
-interface Run {
+interface ActiveRun {
   namespace: string;
   priority: Priority;
   supersede: AbortController;
-  /** What arrived during the run. */
-  again?: Priority;
-  /** How many waits it is in. A run that waits holds no worker. */
+  /** Set if the key was added again during the run. */
+  rerun?: Priority;
+  /** The number of `idle` calls in progress. An idle run holds no worker. */
   waits: number;
   done: Promise<void>;
 }
 
 /** Under a steady stream of changes, one routine run still starts this often. */
-const ROUTINE_PATIENCE_MS = 5000;
+const MAX_ROUTINE_DELAY_MS = 5000;
 /** Timers may fire a little early. */
 const TIMER_SLACK_MS = 100;
-/** The ceiling on workers, as a multiple of `concurrency`, when busy namespaces hold all the usual ones. */
-const OVERDRAFT = 4;
-/** The longest that others are held back for hurried runs, and the least time between two such holds. */
+/** The limit on workers, as a multiple of `concurrency`, when busy namespaces hold all the normal workers. */
+const BURST_FACTOR = 4;
+/** How long prioritized runs may block other runs from starting, and the minimum time between such blocks. */
 const HEAD_START_MS = 400;
-const HEAD_START_EVERY_MS = 2000;
+const MIN_HEAD_START_GAP_MS = 2000;
 
-/** Keys by namespace. The namespace that was just served goes to the back. */
-class Lane {
+/** A set of keys, served round-robin by namespace. */
+class FairQueue {
   readonly #namespaces = new Map<string, Set<string>>();
   size = 0;
 
@@ -72,37 +72,37 @@ class Lane {
 export class WorkQueue {
   onRunEnd: (() => void) | undefined;
   readonly #concurrency: number;
-  readonly #work: (key: string, turn: Turn) => Promise<void>;
-  readonly #lanes = { change: new Lane(), routine: new Lane() };
-  readonly #runs = new Map<string, Run>();
-  readonly #working = new Set<Run>();
+  readonly #work: (key: string, worker: WorkerHandle) => Promise<void>;
+  readonly #pending = { change: new FairQueue(), routine: new FairQueue() };
+  readonly #runs = new Map<string, ActiveRun>();
+  readonly #working = new Set<ActiveRun>();
   readonly #timers = new Map<string, NodeJS.Timeout>();
   #state: 'held' | 'open' | 'stopped' = 'held';
-  #dispatchPlanned = false;
+  #dispatchScheduled = false;
   #lastRoutineAt = performance.now();
-  #patience: NodeJS.Timeout | undefined;
-  readonly #hurried = new Set<string>();
+  #routineTimer: NodeJS.Timeout | undefined;
+  readonly #prioritized = new Set<string>();
   #headStartAt = -Infinity;
 
   /** `work` must not reject. */
-  constructor(concurrency: number, work: (key: string, turn: Turn) => Promise<void>) {
+  constructor(concurrency: number, work: (key: string, worker: WorkerHandle) => Promise<void>) {
     this.#concurrency = concurrency;
     this.#work = work;
   }
 
   get depth(): number {
-    return this.#lanes.change.size + this.#lanes.routine.size;
+    return this.#pending.change.size + this.#pending.routine.size;
   }
 
-  /** Whether a change to the key waits or is being worked on. */
+  /** Whether a change to the key is queued or running. */
   hasChange(key: string): boolean {
     const run = this.#runs.get(key);
-    return this.#lanes.change.has(key) || run?.priority === 'change' || run?.again === 'change';
+    return this.#pending.change.has(key) || run?.priority === 'change' || run?.rerun === 'change';
   }
 
   start(): void {
     if (this.#state === 'held') this.#state = 'open';
-    this.#planDispatch();
+    this.#scheduleDispatch();
   }
 
   add(key: string, priority: Priority = 'change'): void {
@@ -110,28 +110,28 @@ export class WorkQueue {
     this.#clearTimer(key);
     const run = this.#runs.get(key);
     if (run) {
-      if (run.again !== 'change') run.again = priority;
+      if (run.rerun !== 'change') run.rerun = priority;
       if (priority === 'change') run.supersede.abort();
       return;
     }
-    if (priority === 'change') this.#lanes.routine.delete(key);
-    if (!this.#lanes.change.has(key)) this.#lanes[priority].add(key);
-    this.#planDispatch();
+    if (priority === 'change') this.#pending.routine.delete(key);
+    if (!this.#pending.change.has(key)) this.#pending[priority].add(key);
+    this.#scheduleDispatch();
   }
 
-  /** Gives a change that is waiting or running a head start: it starts now, and for a moment nothing else does. */
-  hurry(key: string): void {
-    const isWaiting = this.#lanes.change.has(key);
+  /** Starts a queued or running change now, and starts no other runs for up to `HEAD_START_MS`. */
+  prioritize(key: string): void {
+    const isWaiting = this.#pending.change.has(key);
     if (this.#state !== 'open' || !(isWaiting || this.#runs.has(key))) return;
-    if (performance.now() - this.#headStartAt >= HEAD_START_EVERY_MS) {
+    if (performance.now() - this.#headStartAt >= MIN_HEAD_START_GAP_MS) {
       this.#headStartAt = performance.now();
       setTimeout(() => {
-        this.#hurried.clear();
-        this.#planDispatch();
+        this.#prioritized.clear();
+        this.#scheduleDispatch();
       }, HEAD_START_MS).unref();
-    } else if (this.#hurried.size === 0) return;
-    this.#hurried.add(key);
-    this.#lanes.change.delete(key);
+    } else if (this.#prioritized.size === 0) return;
+    this.#prioritized.add(key);
+    this.#pending.change.delete(key);
     if (isWaiting) this.#start(key, 'change');
   }
 
@@ -141,14 +141,14 @@ export class WorkQueue {
     this.#clearTimer(key);
     this.#timers.set(
       key,
-      setTimeout(() => this.add(key, 'routine'), timerMs(delayMs)),
+      setTimeout(() => this.add(key, 'routine'), clampTimerMs(delayMs)),
     );
   }
 
-  /** Starts nothing more, ends waits, and resolves when the runs under way are done. */
+  /** Starts no more runs, aborts waits, and resolves when the active runs are done. */
   async stop(): Promise<void> {
     this.#state = 'stopped';
-    clearTimeout(this.#patience);
+    clearTimeout(this.#routineTimer);
     for (const key of [...this.#timers.keys()]) this.#clearTimer(key);
     for (const run of this.#runs.values()) run.supersede.abort();
     await Promise.all([...this.#runs.values()].map((run) => run.done));
@@ -160,47 +160,50 @@ export class WorkQueue {
   }
 
   /** On the next turn of the event loop, so that events that came together make one run. */
-  #planDispatch(): void {
-    if (this.#dispatchPlanned) return;
-    this.#dispatchPlanned = true;
+  #scheduleDispatch(): void {
+    if (this.#dispatchScheduled) return;
+    this.#dispatchScheduled = true;
     setImmediate(() => {
-      this.#dispatchPlanned = false;
+      this.#dispatchScheduled = false;
       while (this.#state === 'open' && this.#startNext());
-      this.#planForRoutine();
+      this.#scheduleRoutineDispatch();
     });
   }
 
-  /** Patience runs out with time alone, when no run may end and no key arrive to prompt a dispatch. */
-  #planForRoutine(): void {
-    clearTimeout(this.#patience);
-    const remainingMs = this.#patienceLeftMs();
-    if (this.#state === 'open' && this.#lanes.routine.size > 0 && remainingMs > -TIMER_SLACK_MS)
-      this.#patience = setTimeout(() => this.#planDispatch(), timerMs(remainingMs + TIMER_SLACK_MS));
+  /** Overdue routine work needs a timer, since no run may end and no key arrive to trigger a dispatch. */
+  #scheduleRoutineDispatch(): void {
+    clearTimeout(this.#routineTimer);
+    const remainingMs = this.#routineDueInMs();
+    if (this.#state === 'open' && this.#pending.routine.size > 0 && remainingMs > -TIMER_SLACK_MS)
+      this.#routineTimer = setTimeout(
+        () => this.#scheduleDispatch(),
+        clampTimerMs(remainingMs + TIMER_SLACK_MS),
+      );
   }
 
-  #patienceLeftMs(): number {
-    return this.#lastRoutineAt + ROUTINE_PATIENCE_MS - performance.now();
+  #routineDueInMs(): number {
+    return this.#lastRoutineAt + MAX_ROUTINE_DELAY_MS - performance.now();
   }
 
   #startNext(): boolean {
-    if (this.#hurried.size > 0) return false;
+    if (this.#prioritized.size > 0) return false;
     const working = [...this.#working];
-    if (working.length >= this.#concurrency * OVERDRAFT) return false;
+    if (working.length >= this.#concurrency * BURST_FACTOR) return false;
     const changes = working.filter((run) => run.priority === 'change');
     // Neither slow routine work nor another namespace's changes may hold up a namespace's first change.
-    const change = this.#lanes.change.take(
+    const change = this.#pending.change.take(
       (namespace) =>
         changes.length < this.#concurrency || !changes.some((run) => run.namespace === namespace),
     );
     if (change !== undefined) return this.#start(change, 'change');
 
-    const starved = changes.length === working.length && this.#patienceLeftMs() <= 0;
-    const routine = this.#lanes.routine.take(
+    const starved = changes.length === working.length && this.#routineDueInMs() <= 0;
+    const routine = this.#pending.routine.take(
       (namespace) =>
         starved ||
         working.length < this.#concurrency ||
-        // Half of the overdraft stays free for changes.
-        (working.length < (this.#concurrency * OVERDRAFT) / 2 &&
+        // Half of the burst limit stays free for changes.
+        (working.length < (this.#concurrency * BURST_FACTOR) / 2 &&
           changes.length === 0 &&
           !working.some((run) => run.namespace === namespace)),
     );
@@ -211,28 +214,32 @@ export class WorkQueue {
 
   #start(key: string, priority: Priority): true {
     const supersede = new AbortController();
-    const turn: Turn = { priority, superseded: supersede.signal, idle: (wait) => this.#idle(key, run, wait) };
+    const worker: WorkerHandle = {
+      priority,
+      superseded: supersede.signal,
+      idle: (wait) => this.#idle(key, run, wait),
+    };
     const done = Promise.resolve()
-      .then(() => this.#work(key, turn))
+      .then(() => this.#work(key, worker))
       .finally(() => {
         this.#runs.delete(key);
-        this.#hurried.delete(key);
+        this.#prioritized.delete(key);
         this.#working.delete(run);
-        if (run.again) this.add(key, run.again);
+        if (run.rerun) this.add(key, run.rerun);
         this.onRunEnd?.();
-        this.#planDispatch();
+        this.#scheduleDispatch();
       });
-    const run: Run = { namespace: namespaceOf(key), priority, supersede, waits: 0, done };
+    const run: ActiveRun = { namespace: namespaceOf(key), priority, supersede, waits: 0, done };
     this.#runs.set(key, run);
     this.#working.add(run);
     return true;
   }
 
-  async #idle<T>(key: string, run: Run, wait: () => Promise<T>): Promise<T> {
+  async #idle<T>(key: string, run: ActiveRun, wait: () => Promise<T>): Promise<T> {
     run.waits += 1;
-    this.#hurried.delete(key);
+    this.#prioritized.delete(key);
     this.#working.delete(run);
-    this.#planDispatch();
+    this.#scheduleDispatch();
     try {
       return await wait();
     } finally {

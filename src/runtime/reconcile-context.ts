@@ -11,9 +11,9 @@ export function pendingRequest(object: KubeObject): string | undefined {
   return requestedAt === valueAt(object, 'status', 'lastHandledReconcileAt') ? undefined : requestedAt;
 }
 
-/** A run of an object whose status is ours. What it records is written when it ends, also if it fails. */
+/** A run that owns its object's status. Recorded fields are written when the run ends, even on failure. */
 export class ReconcileContext<Status = unknown> extends RunContext {
-  /** Someone asked for this run, with the `requestedAt` annotation, so caches of remote state shouldn't answer. */
+  /** The `requestedAt` annotation triggered this run, so caches of remote state should be bypassed. */
   readonly requested: boolean;
   readonly #draft: StatusDraft;
   readonly #object: KubeObject;
@@ -37,7 +37,7 @@ export class ReconcileContext<Status = unknown> extends RunContext {
   }
 
   /**
-   * Sets a condition beside Ready, Reconciling and Stalled, which are the runtime's. It stays until cleared.
+   * Sets a condition other than the runtime's Ready, Reconciling and Stalled. It stays until cleared.
    * With `warn`, a change in it is also a Warning event.
    */
   condition(
@@ -48,16 +48,18 @@ export class ReconcileContext<Status = unknown> extends RunContext {
     { warn = false } = {},
   ): void {
     const clean =
-      status === 'True' && !warn && !type.endsWith('Failed') ? this.mention(message) : this.describe(message);
+      status === 'True' && !warn && !type.endsWith('Failed')
+        ? this.redactInfo(message)
+        : this.describe(message);
     this.#draft.setCondition(type, { status, reason, message: clean });
-    if (warn && this.#draft.isNews(type, this.#object)) this.event('Warning', reason, message);
+    if (warn && this.#draft.conditionChanged(type, this.#object)) this.event('Warning', reason, message);
   }
 
   clearCondition(...types: readonly string[]): void {
     for (const type of types) this.#draft.setCondition(type, undefined);
   }
 
-  /** Shows Ready=Unknown now, with all that is recorded. It costs a write, so it is for steps that may take long. */
+  /** Writes Ready=Unknown and the recorded fields now. It costs a write, so use it only before slow steps. */
   async progress(message: string, fields: Partial<Status> = {}): Promise<void> {
     this.#draft.setCondition('Stalled', undefined);
     this.#draft.setCondition('Reconciling', { status: 'True', reason: 'Progressing', message });

@@ -1,30 +1,30 @@
 import { checkAnnotations, FINALIZER } from '../api/annotations.ts';
-import type { Kind, Resource } from '../api/kind.ts';
+import type { Kind, Resource } from '../api/define-kind.ts';
 import { unknownFields } from '../api/parse.ts';
 import { asFailure, Failure, unsupported } from '../base/failure.ts';
 import { isRecord, valueAt } from '../base/json.ts';
 import { type KubeObject, refOf } from '../base/objects.ts';
-import { some } from '../base/text.ts';
+import { shortList } from '../base/text.ts';
 import { KubeError } from '../clients/kube/errors.ts';
 import { formatDuration } from '../dialects/duration.ts';
 import { type RunParts, Superseded } from './context.ts';
 import { crdDeletionNotice, crdDeletionReporter, isCrdBeingDeleted } from './crd-deletion.ts';
 import { guardedPatch } from './guarded-write.ts';
 import { parseInterval } from './interval.ts';
-import type { LoopDefinition, Next } from './loop.ts';
+import type { LoopDefinition, Requeue } from './loop.ts';
 import { defineMemory } from './memory.ts';
 import { parseCached } from './observations.ts';
 import type { Outcome } from './outcome.ts';
 import { pendingRequest, ReconcileContext } from './reconcile-context.ts';
 import { type ConditionState, StatusDraft, storedCondition } from './status.ts';
 
-/** So that objects made together don't stay in step. */
+/** Keeps objects that were created together from always running together. */
 const JITTER = 0.05;
 
-/** An uninstaller strips finalizers, then deletes CRDs and namespaces. That has long been done after this time. */
-const STRIPPED_FINALIZER_MS = 10 * 60_000;
+/** Long enough for an uninstaller to strip finalizers and then delete the CRDs and namespaces. */
+const FINALIZER_RESTORE_DELAY_MS = 10 * 60_000;
 
-const stripped = defineMemory<{ at?: number }>(() => ({}));
+const finalizerRemoval = defineMemory<{ at?: number }>(() => ({}));
 const lastFailure = defineMemory<{ revision?: string }>(() => ({}));
 
 export interface Reconciler<Spec, Status> {
@@ -33,29 +33,29 @@ export interface Reconciler<Spec, Status> {
   /** Default: `controller`. */
   statusManager?: string;
   concurrency?: number;
-  /** Default: `spec.interval`. Without one, only changes and retries bring a run. */
+  /** Default: `spec.interval`. Without an interval, only changes and retries trigger a run. */
   interval?(object: Resource<Spec, Status>): string | undefined;
   /** The longest wait after a failure. Default: `spec.retryInterval`, or else the interval. */
   retryInterval?(object: Resource<Spec, Status>): string | undefined;
-  /** Default: the one that nearly all of Flux's kinds have. */
+  /** Default: Flux's usual finalizer. */
   finalizer?: string;
-  /** Whether to hold Flux's finalizer on it. Default: true. One that Flux left is always released. */
+  /** Whether the object gets the finalizer. Default: true. A finalizer that Flux left is always released. */
   needsFinalizer?(object: KubeObject): boolean;
-  /** Whether it has deployed something that its finalizer would delete. Such a finalizer is not put back at once. */
+  /** Whether the finalizer would delete anything. If so, a stripped finalizer is restored after a delay. */
   hasDeployed?(object: Resource<Spec, Status>): boolean;
-  /** Throws a Failure to fail. A terminal one is Stalled, and waits for a change instead of being retried. */
+  /** Throws a Failure to fail. A terminal Failure sets Stalled, and is not retried with backoff. */
   reconcile(object: Resource<Spec, Status>, ctx: ReconcileContext<Status>): Promise<Outcome>;
   /** Runs in place of `reconcile`. Nothing that it records or throws reaches the status. */
   whileSuspended?(object: Resource<Spec, Status>, ctx: ReconcileContext<Status>): Promise<unknown>;
   /**
-   * Cleans up after a deleted object, which was read from the API server just before. Returning an outcome
-   * keeps the object waiting. It is skipped for a suspended one, as in Flux, and when the CRD is being deleted.
+   * Cleans up after a deleted object, freshly read from the API server. Returning an outcome keeps the
+   * finalizer. Skipped if the object is suspended, as in Flux, or if the CRD is being deleted.
    * `ctx.memory` is disposed either way.
    */
   finalize?(object: Resource<Spec, Status>, ctx: ReconcileContext<Status>): Promise<Outcome | undefined>;
 }
 
-/** Gives a reconciler all that objects have in common: finalizers, suspend, conditions, events and retries. */
+/** Wraps a reconciler with the shared handling of finalizers, suspend, conditions, events and retries. */
 export function defineReconciler<Spec, Status>(
   kind: Kind<Spec, Status>,
   reconciler: Reconciler<Spec, Status>,
@@ -97,11 +97,11 @@ class Reconciliation<Spec, Status> {
     this.#ctx = new ReconcileContext(parts, this.#draft);
   }
 
-  async run(): Promise<Next> {
+  async run(): Promise<Requeue> {
     const { object } = this.#parts;
     const deleted = object.metadata.deletionTimestamp !== undefined;
     if (deleted && !this.#hasFinalizer(object)) return {};
-    if (!deleted && isSuspended(object)) return this.#rest();
+    if (!deleted && isSuspended(object)) return this.#runSuspended();
     let result: Outcome | Failure | undefined;
     try {
       result = await (deleted ? this.#finalize() : this.#reconcile());
@@ -118,18 +118,18 @@ class Reconciliation<Spec, Status> {
     }
     if (!result) return {};
     try {
-      return await ('state' in result ? this.#conclude(result) : this.#fail(result));
+      return await ('state' in result ? this.#reportOutcome(result) : this.#fail(result));
     } catch (error) {
       if (error instanceof KubeError) return this.#failToStore(error);
       throw error;
     }
   }
 
-  async #rest(): Promise<Next> {
+  async #runSuspended(): Promise<Requeue> {
     try {
       await this.#reconciler.whileSuspended?.(parseCached(this.#kind, this.#parts.object), this.#ctx);
     } catch (error) {
-      // A suspended object is never judged.
+      // Errors of a suspended object are not reported.
       if (error instanceof Superseded) throw error;
     }
     return {};
@@ -147,27 +147,27 @@ class Reconciliation<Spec, Status> {
     if (typeof retryInterval === 'string') this.#retryIntervalMs = parseInterval(retryInterval);
     checkAnnotations(object);
     const unknown = unknownFields(this.#kind, object);
-    if (unknown.length > 0) throw unsupported(some(unknown));
-    const heldOffMs = this.#finalizerHeldOffMs(resource);
-    if (heldOffMs > 0) this.#intervalMs = Math.min(this.#intervalMs ?? Infinity, heldOffMs);
+    if (unknown.length > 0) throw unsupported(shortList(unknown));
+    const restoreDelayMs = this.#finalizerRestoreDelayMs(resource);
+    if (restoreDelayMs > 0) this.#intervalMs = Math.min(this.#intervalMs ?? Infinity, restoreDelayMs);
     else await this.#setFinalizer(object, this.#reconciler.needsFinalizer?.(object) ?? true);
     return this.#reconciler.reconcile(resource, this.#ctx);
   }
 
   /** Whoever strips a finalizer means to delete the object and keep what it deployed. */
-  #finalizerHeldOffMs(resource: Resource<Spec, Status>): number {
+  #finalizerRestoreDelayMs(resource: Resource<Spec, Status>): number {
     const wasStripped = !this.#hasFinalizer(this.#parts.object) && this.#reconciler.hasDeployed?.(resource);
-    const memory = this.#ctx.memory(stripped);
+    const memory = this.#ctx.memory(finalizerRemoval);
     if (!wasStripped) {
       memory.at = undefined;
       return 0;
     }
     if (memory.at === undefined) {
       memory.at = Date.now();
-      const message = `Its finalizer was removed, so deleting it now leaves what it deployed. The finalizer is put back in ${formatDuration(STRIPPED_FINALIZER_MS)}`;
+      const message = `Its finalizer was removed, so deleting it now leaves what it deployed. The finalizer is put back in ${formatDuration(FINALIZER_RESTORE_DELAY_MS)}`;
       this.#ctx.event('Normal', 'FinalizerRemoved', message);
     }
-    return memory.at + STRIPPED_FINALIZER_MS - Date.now();
+    return memory.at + FINALIZER_RESTORE_DELAY_MS - Date.now();
   }
 
   async #finalize(): Promise<Outcome | undefined> {
@@ -203,14 +203,14 @@ class Reconciliation<Spec, Status> {
       return { metadata: { finalizers: wanted ? [...others, this.#finalizer] : others } };
     };
     const stored = await guardedPatch(env.kube, object, change, {
-      // Not the name that applies, or an object that manages itself would take the finalizer for a stray field.
+      // Not the apply's field manager, or an object that applies itself would remove its own finalizer.
       fieldManager: this.#reconciler.statusManager ?? this.#reconciler.controller,
     });
     if (stored) env.caches.of(this.#kind).offer(stored);
     else if (wanted) throw new Superseded();
   }
 
-  async #conclude({ state, reason, message, quiet, requeueAfterMs }: Outcome): Promise<Next> {
+  async #reportOutcome({ state, reason, message, quiet, requeueAfterMs }: Outcome): Promise<Requeue> {
     const next = { afterMs: requeueAfterMs ?? this.#jitteredInterval() };
     if (state === 'inert') {
       this.#ctx.clearCondition('Ready', 'Reconciling', 'Stalled');
@@ -221,14 +221,14 @@ class Reconciliation<Spec, Status> {
     const ready = {
       status,
       reason,
-      message: state === 'ready' ? this.#ctx.mention(message) : this.#ctx.describe(message),
+      message: state === 'ready' ? this.#ctx.redactInfo(message) : this.#ctx.describe(message),
     };
     const retrying = state === 'waiting' ? 'ProgressingWithRetry' : 'Progressing';
     await this.#report(ready, state === 'ready' ? undefined : retrying, quiet ? undefined : 'Normal');
     return next;
   }
 
-  async #fail(failure: Failure): Promise<Next> {
+  async #fail(failure: Failure): Promise<Requeue> {
     const ready = { status: 'False', reason: failure.reason, message: this.#ctx.describe(failure) } as const;
     await this.#report(
       ready,
@@ -236,7 +236,7 @@ class Reconciliation<Spec, Status> {
       'Warning',
       failure.stalledReason,
     );
-    // The interval still brings a stalled object round, for inputs that no watch covers.
+    // A stalled object still runs at its interval, since some inputs are not watched.
     if (failure.terminal && !this.#parts.object.metadata.deletionTimestamp)
       return { afterMs: this.#jitteredInterval() };
     return {
@@ -246,8 +246,8 @@ class Reconciliation<Spec, Status> {
     };
   }
 
-  /** Else the Ready of an earlier run would stand. What this run recorded is left out, since that may be the cause. */
-  async #failToStore(error: KubeError): Promise<Next> {
+  /** Replaces the previous run's Ready. Drops this run's status fields, which may have caused the error. */
+  async #failToStore(error: KubeError): Promise<Requeue> {
     const failure = new Failure(
       'StatusNotStored',
       `the API server refused the status: ${this.#ctx.describe(error)}`,
@@ -279,16 +279,16 @@ class Reconciliation<Spec, Status> {
       'Reconciling',
       reconciling ? { ...ready, status: 'True', reason: abnormal } : undefined,
     );
-    this.#stamp('lastHandledReconcileAt', pendingRequest(object));
+    this.#setIfSupported('lastHandledReconcileAt', pendingRequest(object));
     // As in Flux, a generation counts as observed once nothing more will be tried for it.
-    if (!reconciling) this.#stamp('observedGeneration', object.metadata.generation);
-    const isNews = this.#draft.isNews('Ready', object);
+    if (!reconciling) this.#setIfSupported('observedGeneration', object.metadata.generation);
+    const readyChanged = this.#draft.conditionChanged('Ready', object);
     if (!(await this.#draft.write()) || !eventType) return;
-    const failsAnew = eventType === 'Warning' && this.#isAnotherRevision();
-    if (isNews || failsAnew) this.#ctx.event(eventType, ready.reason, ready.message);
+    const failsAtNewRevision = eventType === 'Warning' && this.#isAnotherRevision();
+    if (readyChanged || failsAtNewRevision) this.#ctx.event(eventType, ready.reason, ready.message);
   }
 
-  /** A second commit that fails in the same words needs its own event, or it would get no commit status. */
+  /** A new commit that fails with the same message needs its own event, or it gets no commit status. */
   #isAnotherRevision(): boolean {
     const last = this.#ctx.memory(lastFailure);
     const before = last.revision;
@@ -296,8 +296,8 @@ class Reconciliation<Spec, Status> {
     return before !== undefined && before !== last.revision;
   }
 
-  /** Not every kind's status has these fields, and writing one that the server drops would never settle. */
-  #stamp(field: string, value: string | number | undefined): void {
+  /** Not every kind's status has these fields. A field that the server drops would be written in every run. */
+  #setIfSupported(field: string, value: string | number | undefined): void {
     if (value === undefined) return;
     const { data } = this.#kind.status.safeParse({ [field]: value });
     if (isRecord(data) && field in data) this.#draft.set({ [field]: value });

@@ -2,29 +2,29 @@ import { z } from 'zod';
 import type { Condition } from '../api/conditions.ts';
 import { isRecord, valueAt } from '../base/json.ts';
 import { type KubeObject, timestamp } from '../base/objects.ts';
-import { shorten } from '../base/text.ts';
+import { truncateMiddle } from '../base/text.ts';
 import type { KubeClient } from '../clients/kube/client.ts';
 import type { Cache } from './caches.ts';
 import { guardedPatch, mergePatchOf } from './guarded-write.ts';
 
 /** Well under the API's 32768, and still more than anyone reads. */
-const LONGEST_MESSAGE = 8000;
+const MAX_MESSAGE_LENGTH = 8000;
 
 export type ConditionState = Pick<Condition, 'status' | 'reason' | 'message'>;
 
-/** Others' conditions are kept as they are, whatever they hold. */
+/** Conditions that other controllers wrote are kept unchanged. */
 const storedConditions = z.array(z.looseObject({ type: z.string() })).catch([]);
 
 export function storedCondition(object: KubeObject, type: string): Partial<Condition> | undefined {
   return storedConditions.parse(valueAt(object, 'status', 'conditions')).find((entry) => entry.type === type);
 }
 
-/** The changes that a run wants in its object's status. They are laid over whatever is stored when written. */
+/** A run's changes to its object's status. `write` merges them into the stored status. */
 export class StatusDraft {
   readonly #kube: KubeClient;
   readonly #cache: Cache;
   readonly #fieldManager: string;
-  /** The one that the run read, even if the object has moved on by the time we write. */
+  /** The generation that the run read, even if the object has changed by the time of the write. */
   readonly #generation: number | undefined;
   #fields: Record<string, unknown> = {};
   readonly #conditions = new Map<string, ConditionState | undefined>();
@@ -45,17 +45,20 @@ export class StatusDraft {
 
   /** Undefined removes it. */
   setCondition(type: string, state: ConditionState | undefined): void {
-    this.#conditions.set(type, state && { ...state, message: shorten(state.message, LONGEST_MESSAGE) });
+    this.#conditions.set(
+      type,
+      state && { ...state, message: truncateMiddle(state.message, MAX_MESSAGE_LENGTH) },
+    );
   }
 
-  /** Drops all that was set. */
+  /** Drops all pending changes. */
   discard(): void {
     this.#fields = {};
     this.#conditions.clear();
   }
 
-  /** Whether the draft holds another reason or message for a condition than `object` does. */
-  isNews(type: string, object: KubeObject): boolean {
+  /** Whether a condition's status, reason or message differs between the draft and `object`. */
+  conditionChanged(type: string, object: KubeObject): boolean {
     const [stored, wanted] = [storedCondition(object, type), this.#conditions.get(type)];
     return (
       stored?.status !== wanted?.status ||
@@ -81,7 +84,7 @@ export class StatusDraft {
 
   #patchFor(latest: KubeObject): Record<string, unknown> | undefined {
     const before = isRecord(latest.status) ? latest.status : {};
-    const conditions = this.#conditionsOver(storedConditions.parse(before.conditions));
+    const conditions = this.#mergeConditions(storedConditions.parse(before.conditions));
     const status = mergePatchOf(before, {
       ...before,
       ...this.#fields,
@@ -90,7 +93,7 @@ export class StatusDraft {
     return status === undefined ? undefined : { status };
   }
 
-  #conditionsOver(stored: z.infer<typeof storedConditions>): z.infer<typeof storedConditions> {
+  #mergeConditions(stored: z.infer<typeof storedConditions>): z.infer<typeof storedConditions> {
     const byType = new Map(stored.map((entry) => [entry.type, entry]));
     for (const [type, state] of this.#conditions) {
       const old = byType.get(type);
@@ -103,7 +106,7 @@ export class StatusDraft {
   }
 }
 
-/** Flux's order: the summary first, and the rest as they stood. */
+/** Flux's order: Stalled, Reconciling and Ready, then the rest in their stored order. */
 function rankOf(type: string): number {
   const rank = ['Stalled', 'Reconciling', 'Ready'].indexOf(type);
   return rank < 0 ? 3 : rank;

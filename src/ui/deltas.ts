@@ -1,13 +1,13 @@
-import type { Call } from './call.ts';
+import type { ApiRequest } from './api-request.ts';
 import { itemsOf, linksOf } from './items.ts';
-import type { Changes, Delta } from './protocol.ts';
-import { turns } from './turns.ts';
+import type { Delta, ListChanges } from './protocol.ts';
+import { throttledChanges } from './throttle.ts';
 
-/** Everything, and then only what changed. */
-export async function* deltas({ cluster, kube }: Call): AsyncGenerator<Delta> {
-  const [itemChanges, linkChanges] = [tracker(), tracker()];
+/** Yields the full state first, and then only changes. */
+export async function* streamDeltas({ cluster, kube }: ApiRequest): AsyncGenerator<Delta> {
+  const [itemChanges, linkChanges] = [changeTracker(), changeTracker()];
   let lastStatus = '';
-  for await (const _ of turns([cluster], kube.signal)) {
+  for await (const _ of throttledChanges([cluster], kube.signal)) {
     const { graph, status } = cluster;
     const [items, links] = [itemChanges(itemsOf(graph)), linkChanges(linksOf(graph))];
     const hasChanges = [items, links].some(({ put, removed }) => put.length + removed.length > 0);
@@ -16,10 +16,10 @@ export async function* deltas({ cluster, kube }: Call): AsyncGenerator<Delta> {
   }
 }
 
-/** Tells how each list that it is given differs from the one before. */
-function tracker() {
+/** Returns a function that diffs each list against the previous one. */
+function changeTracker() {
   let sent = new Map<string, string>();
-  return <T extends { id: string }>(entries: readonly T[]): Changes<T> => {
+  return <T extends { id: string }>(entries: readonly T[]): ListChanges<T> => {
     const before = sent;
     sent = new Map(entries.map((entry) => [entry.id, JSON.stringify(entry)]));
     return {

@@ -1,15 +1,15 @@
 import { z } from 'zod';
-import { describe } from '../base/failure.ts';
+import { describeError } from '../base/failure.ts';
 import type { KubeObject } from '../base/objects.ts';
 import { redact } from '../base/redact.ts';
 import type { KubeClient } from '../clients/kube/client.ts';
 import { hasStatus } from '../clients/kube/errors.ts';
 import { Informer, isNewer } from '../clients/kube/informer.ts';
-import { withoutGrant } from './items.ts';
-import type { Detail, Happening } from './protocol.ts';
-import { announceChange } from './turns.ts';
+import { elideSuggestedGrant } from './items.ts';
+import type { Detail, DetailEvent } from './protocol.ts';
+import { dispatchChange } from './throttle.ts';
 
-const MOST_EVENTS = 50;
+const MAX_EVENTS = 50;
 
 const optionalText = z.string().optional().catch(undefined);
 const storedEvent = z.object({
@@ -20,12 +20,12 @@ const storedEvent = z.object({
   count: z.number().catch(1),
 });
 
-/** One object's events, kept up by a watch until the client's signal aborts. It sends `change`. */
+/** Watches one object's events until the client's signal aborts. Dispatches `change`. */
 export class LiveEvents extends EventTarget {
   readonly #kube: KubeClient;
   #informer: Informer | undefined;
   #isLoaded = false;
-  #trouble: string | undefined;
+  #error: string | undefined;
 
   constructor(kube: KubeClient) {
     super();
@@ -38,7 +38,7 @@ export class LiveEvents extends EventTarget {
     const namespace = metadata.namespace ?? 'default';
     const fieldSelector = `involvedObject.kind=${kind},involvedObject.name=${metadata.name}`;
     const onOutage = (error: unknown) =>
-      this.#report(hasStatus(error, 403) ? `you may not watch events in ${namespace}` : describe(error));
+      this.#report(hasStatus(error, 403) ? `you may not watch events in ${namespace}` : describeError(error));
     const loaded = () => {
       this.#isLoaded = true;
       this.#report(undefined);
@@ -55,23 +55,23 @@ export class LiveEvents extends EventTarget {
   get current(): Pick<Detail, 'events' | 'eventsTrouble'> {
     const newest = [...(this.#informer?.values() ?? [])]
       .sort((a, b) => (isNewer(a, b) ? -1 : 1))
-      .slice(0, MOST_EVENTS);
-    return { events: this.#isLoaded ? newest.map(happeningOf) : undefined, eventsTrouble: this.#trouble };
+      .slice(0, MAX_EVENTS);
+    return { events: this.#isLoaded ? newest.map(eventEntryOf) : undefined, eventsTrouble: this.#error };
   }
 
-  #report(trouble: string | undefined): void {
-    this.#trouble = trouble;
-    announceChange(this);
+  #report(error: string | undefined): void {
+    this.#error = error;
+    dispatchChange(this);
   }
 }
 
-function happeningOf(event: KubeObject): Happening {
+function eventEntryOf(event: KubeObject): DetailEvent {
   const { type, reason, message, lastTimestamp, count } = storedEvent.parse(event);
   return {
     id: event.metadata.name,
     warning: type === 'Warning',
     reason,
-    message: withoutGrant(redact(message)),
+    message: elideSuggestedGrant(redact(message)),
     time: lastTimestamp ?? event.metadata.creationTimestamp,
     count,
   };

@@ -3,15 +3,15 @@ import { kindOf } from '../api/kinds.ts';
 import { isRecord, valueAt } from '../base/json.ts';
 import type { KubeObject } from '../base/objects.ts';
 import { redact } from '../base/redact.ts';
-import { shorten } from '../base/text.ts';
-import { parsed } from '../inspect/cluster/snapshot.ts';
+import { truncateMiddle } from '../base/text.ts';
+import { tryParse } from '../inspect/cluster/snapshot.ts';
 import { isApplication } from '../inspect/cluster/summary.ts';
 import { imagesRunBy } from './items.ts';
 import type { Detail } from './protocol.ts';
 
-const LONGEST_VALUE = 2000;
+const MAX_VALUE_LENGTH = 2000;
 
-/** The fields worth a glance, of whichever kind has them. Values and variables are not among them. */
+/** The fields that the panel shows, for any kind that has them. Helm values and variables are left out. */
 const fields = {
   Image: 'spec.image',
   Tags: 'status.lastScanResult.tagCount',
@@ -43,17 +43,17 @@ export function factsOf(object: KubeObject): Detail['facts'] {
   const facts = kindOf(object) || isApplication(object) ? ownFacts(object) : workloadFacts(object);
   return facts
     .filter(([, value]) => value)
-    .map(([label, value]) => [label, shorten(redact(value), LONGEST_VALUE)]);
+    .map(([label, value]) => [label, truncateMiddle(redact(value), MAX_VALUE_LENGTH)]);
 }
 
 function ownFacts(object: KubeObject): Detail['facts'] {
-  const shared = object.kind === Grant.kind ? (parsed(Grant, object)?.spec.resources ?? []) : [];
+  const shared = object.kind === Grant.kind ? (tryParse(Grant, object)?.spec.resources ?? []) : [];
   const shares = shared.map(
     ({ kind, name, access, paths }) => `${access} ${kind}/${name}${paths ? `: ${paths.join(', ')}` : ''}`,
   );
   return [
     ...Object.entries(fields).map(
-      ([label, path]) => [label, inWords(valueAt(object, ...path.split('.')))] as const,
+      ([label, path]) => [label, formatValue(valueAt(object, ...path.split('.')))] as const,
     ),
     ['Shares', shares.join('\n')],
   ];
@@ -71,10 +71,10 @@ function workloadFacts(object: KubeObject): Detail['facts'] {
 }
 
 /** `{semver: {range: '1.x'}}` reads as `semver range 1.x`. */
-function inWords(value: unknown): string {
-  if (Array.isArray(value)) return value.map(inWords).join(', ');
+function formatValue(value: unknown): string {
+  if (Array.isArray(value)) return value.map(formatValue).join(', ');
   if (!isRecord(value)) return String(value ?? '');
   return Object.entries(value)
-    .map(([key, entry]) => `${key} ${inWords(entry)}`.trim())
+    .map(([key, entry]) => `${key} ${formatValue(entry)}`.trim())
     .join('\n');
 }

@@ -2,16 +2,16 @@
 import { Grant } from '../api/grant.ts';
 import { ImageRepository } from '../api/image-repository.ts';
 import { kindOf } from '../api/kinds.ts';
-import { type KubeObject, labelOf } from '../base/objects.ts';
-import { shorten } from '../base/text.ts';
-import { canonicalName, splitImage } from '../clients/oci/name.ts';
-import { IMAGE } from '../inspect/cluster/flows.ts';
-import type { Graph, GraphEdge, GraphNode } from '../inspect/cluster/graph.ts';
+import { formatRef, type KubeObject } from '../base/objects.ts';
+import { truncateMiddle } from '../base/text.ts';
+import { canonicalImageName, splitImage } from '../clients/oci/name.ts';
+import { IMAGE_KIND } from '../inspect/cluster/flows.ts';
+import type { GraphEdge, GraphNode, ObjectGraph } from '../inspect/cluster/graph.ts';
 import { isApplication, textAt } from '../inspect/cluster/summary.ts';
 import { containersIn } from '../inspect/cluster/trace/images.ts';
-import type { Access, Item, Link } from './protocol.ts';
+import type { Item, ItemLink, LinkAccess } from './protocol.ts';
 
-const LONGEST_MESSAGE = 300;
+const MAX_MESSAGE_LENGTH = 300;
 
 /** A release's values may hold containers too, but only a workload runs them. */
 export function imagesRunBy(object: KubeObject): string[] {
@@ -19,21 +19,21 @@ export function imagesRunBy(object: KubeObject): string[] {
   return [...new Set([...containersIn(object.spec)].map(({ image }) => image))];
 }
 
-/** An item depends on its object alone, and objects never change. */
-const known = new WeakMap<KubeObject, Item>();
+/** An item depends only on its object, and objects are immutable. */
+const itemCache = new WeakMap<KubeObject, Item>();
 
-export function itemsOf(graph: Graph): Item[] {
+export function itemsOf(graph: ObjectGraph): Item[] {
   const isShown = ({ id, kind }: GraphNode) =>
-    kind !== IMAGE || !graph.outOf(id).every((edge) => isScan(edge, graph));
+    kind !== IMAGE_KIND || !graph.outOf(id).every((edge) => isScan(edge, graph));
   return graph.nodes.filter(isShown).map((node) => {
     const object = graph.snapshot.get(node);
-    const item = (object && known.get(object)) ?? itemOf(node, object);
-    if (object) known.set(object, item);
+    const item = (object && itemCache.get(object)) ?? itemOf(node, object);
+    if (object) itemCache.set(object, item);
     return item;
   });
 }
 
-export function linksOf(graph: Graph): Link[] {
+export function linksOf(graph: ObjectGraph): ItemLink[] {
   return graph.edges
     .filter((edge) => !isScan(edge, graph))
     .map((edge) => {
@@ -42,8 +42,8 @@ export function linksOf(graph: Graph): Link[] {
     });
 }
 
-/** An ImageRepository stands for its image, which so needs no card of its own. */
-function isScan({ to, relation }: GraphEdge, graph: Graph): boolean {
+/** An ImageRepository's card represents its image, so the image needs no card of its own. */
+function isScan({ to, relation }: GraphEdge, graph: ObjectGraph): boolean {
   return relation === 'image' && graph.node(to)?.kind === ImageRepository.kind;
 }
 
@@ -53,7 +53,9 @@ function itemOf(
 ): Item {
   const running = object ? imagesRunBy(object) : [];
   const named =
-    kind === IMAGE ? name : textAt(object, 'spec', 'image') || textAt(object, 'status', 'latestRef', 'name');
+    kind === IMAGE_KIND
+      ? name
+      : textAt(object, 'spec', 'image') || textAt(object, 'status', 'latestRef', 'name');
   return {
     id,
     kind,
@@ -61,28 +63,28 @@ function itemOf(
     name,
     state: presence === 'present' ? (summary?.state ?? 'unseen') : presence,
     reason: summary?.reason ?? '',
-    message: shorten(withoutGrant(summary?.message ?? ''), LONGEST_MESSAGE),
+    message: truncateMiddle(elideSuggestedGrant(summary?.message ?? ''), MAX_MESSAGE_LENGTH),
     since: summary?.since,
     revision: summary?.revision || running.map((image) => splitImage(image).tag ?? 'latest').join(', '),
-    images: [named, ...running].filter(Boolean).map(canonicalName),
+    images: [named, ...running].filter(Boolean).map(canonicalImageName),
   };
 }
 
-/** A refusal ends in the Grant that it asks for, as JSON. The page shows that once, as YAML. */
-export function withoutGrant(message: string): string {
+/** An AccessDenied message ends with a suggested Grant as JSON. The page shows it separately, as YAML. */
+export function elideSuggestedGrant(message: string): string {
   return message.replace(/ this Grant: \{"apiVersion".*/s, ' a Grant');
 }
 
-function accessOf({ from, to, relation, access }: GraphEdge, graph: Graph): Access | undefined {
+function accessOf({ from, to, relation, access }: GraphEdge, graph: ObjectGraph): LinkAccess | undefined {
   if (!access) return undefined;
-  const runsWithReference =
+  const startsAtReferrer =
     access.use === 'write' || (relation === 'notice' && graph.node(from)?.kind === 'Receiver');
-  const [referrer, target] = runsWithReference ? [from, to] : [to, from];
+  const [referrer, target] = startsAtReferrer ? [from, to] : [to, from];
   if (access.state !== 'allowed') return { state: access.state, shownBy: referrer };
   const { state, by, grants, paths } = access;
   const [name] = grants;
   const shownBy = name
-    ? labelOf({ kind: Grant.kind, namespace: graph.node(target)?.namespace, name })
+    ? formatRef({ kind: Grant.kind, namespace: graph.node(target)?.namespace, name })
     : referrer;
   return { state, by, grants, paths, shownBy };
 }

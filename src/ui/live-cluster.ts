@@ -2,39 +2,39 @@ import { once } from 'node:events';
 import { kindOf } from '../api/kinds.ts';
 import { Kustomization } from '../api/kustomization.ts';
 import { backoffMs, sleep } from '../base/concurrency.ts';
-import { describe } from '../base/failure.ts';
+import { describeError } from '../base/failure.ts';
 import type { KubeClient } from '../clients/kube/client.ts';
-import { Graph } from '../inspect/cluster/graph.ts';
-import { describeGaps, followSnapshot, type SnapshotRequest } from '../inspect/cluster/load.ts';
-import { type Scope, Snapshot } from '../inspect/cluster/snapshot.ts';
+import { ObjectGraph } from '../inspect/cluster/graph.ts';
+import { describeForbidden, type SnapshotRequest, watchSnapshot } from '../inspect/cluster/load.ts';
+import { ClusterSnapshot, type ListScope } from '../inspect/cluster/snapshot.ts';
 import { isApplication } from '../inspect/cluster/summary.ts';
 import type { ClusterStatus } from './protocol.ts';
-import { announceChange } from './turns.ts';
+import { dispatchChange } from './throttle.ts';
 
-const RETRY_MS = { first: 250, longest: 10_000 };
-const NOTHING = new Snapshot([], { read: [], forbidden: [] });
+const RETRY_MS = { first: 250, max: 10_000 };
+const EMPTY_SNAPSHOT = new ClusterSnapshot([], { read: [], forbidden: [] });
 
 /**
- * What the user may see of the cluster, kept up by watches. It sends `change`. When a watch can't go on, it
- * says why and reads everything anew, since the cause may be a right that was taken away.
+ * Watches what the user may see of the cluster, and dispatches `change`. When a watch fails, it reports the
+ * error and lists everything again, since a permission may have been revoked.
  */
 export class LiveCluster extends EventTarget {
   readonly #name: string;
-  #snapshot = () => NOTHING;
-  #graph = new Graph(NOTHING);
-  #trouble: string | undefined;
-  #reading = new AbortController();
+  #snapshot = () => EMPTY_SNAPSHOT;
+  #graph = new ObjectGraph(EMPTY_SNAPSHOT);
+  #error: string | undefined;
+  #watches = new AbortController();
 
   constructor(kube: KubeClient, name: string, request: SnapshotRequest) {
     super();
     this.#name = name;
-    void this.#follow(kube, request);
+    void this.#watchWithRetry(kube, request);
   }
 
-  /** Built when asked for, so a cluster that nobody looks at costs only its watches. */
-  get graph(): Graph {
+  /** Built lazily, so that with no browser open only the watches cost anything. */
+  get graph(): ObjectGraph {
     const snapshot = this.#snapshot();
-    if (this.#graph.snapshot !== snapshot) this.#graph = new Graph(snapshot);
+    if (this.#graph.snapshot !== snapshot) this.#graph = new ObjectGraph(snapshot);
     return this.#graph;
   }
 
@@ -42,25 +42,25 @@ export class LiveCluster extends EventTarget {
     const snapshot = this.#snapshot();
     return {
       name: this.#name,
-      loaded: snapshot !== NOTHING,
-      trouble: this.#trouble,
-      gaps: describeGaps(snapshot.coverage),
-      forbidden: seesNothing(snapshot),
+      loaded: snapshot !== EMPTY_SNAPSHOT,
+      trouble: this.#error,
+      gaps: describeForbidden(snapshot.coverage),
+      forbidden: isAllForbidden(snapshot),
     };
   }
 
-  /** Finds out anew what the user may list. */
+  /** Restarts the watches, to pick up changed permissions. */
   refresh(): void {
-    this.#reading.abort();
+    this.#watches.abort();
   }
 
-  async #follow(kube: KubeClient, request: SnapshotRequest): Promise<void> {
+  async #watchWithRetry(kube: KubeClient, request: SnapshotRequest): Promise<void> {
     for (let failures = 0; ; failures++) {
-      this.#reading = new AbortController();
+      this.#watches = new AbortController();
       const started = performance.now();
-      await this.#readUntilStopped(kube, request, this.#reading);
-      if (!this.#trouble || performance.now() - started > RETRY_MS.longest) failures = 0;
-      await sleep(backoffMs(failures, RETRY_MS.first, RETRY_MS.longest));
+      await this.#readUntilStopped(kube, request, this.#watches);
+      if (!this.#error || performance.now() - started > RETRY_MS.max) failures = 0;
+      await sleep(backoffMs(failures, RETRY_MS.first, RETRY_MS.max));
     }
   }
 
@@ -73,13 +73,13 @@ export class LiveCluster extends EventTarget {
     const fail = (error: unknown) => {
       if (signal.aborted) return;
       reading.abort();
-      this.#report(describe(error));
+      this.#report(describeError(error));
     };
     try {
-      const snapshot = await followSnapshot(
+      const snapshot = await watchSnapshot(
         kube.withSignal(signal),
         request,
-        () => announceChange(this),
+        () => dispatchChange(this),
         fail,
       );
       signal.throwIfAborted();
@@ -92,14 +92,14 @@ export class LiveCluster extends EventTarget {
   }
 
   #report(trouble: string | undefined): void {
-    this.#trouble = trouble;
-    announceChange(this);
+    this.#error = trouble;
+    dispatchChange(this);
   }
 }
 
-/** A kind that isn't installed counts as read, so the test is a kind that every installation has. */
-function seesNothing({ coverage, objects }: Snapshot): boolean {
-  const isKustomization = ({ kind }: Scope) => kind === Kustomization.kind;
-  const isBarred = coverage.forbidden.some(isKustomization) && !coverage.read.some(isKustomization);
-  return isBarred && !objects.some((object) => kindOf(object) || isApplication(object));
+/** Tests Kustomization, which is always installed, because a kind that isn't installed counts as read. */
+function isAllForbidden({ coverage, objects }: ClusterSnapshot): boolean {
+  const isKustomization = ({ kind }: ListScope) => kind === Kustomization.kind;
+  const isForbidden = coverage.forbidden.some(isKustomization) && !coverage.read.some(isKustomization);
+  return isForbidden && !objects.some((object) => kindOf(object) || isApplication(object));
 }

@@ -1,6 +1,6 @@
-/** What the server and the page say to each other. It imports nothing, since both compile it. */
+/** The messages between the server and the page. This file imports nothing, since both compile it. */
 
-/** `missing`, `unseen` and `external` are of things that are only referred to. */
+/** `missing`, `unseen` and `external` describe objects that are known only from a reference. */
 export type ItemState = 'failed' | 'missing' | 'progressing' | 'suspended' | 'ready' | 'unseen' | 'external';
 
 export interface Item {
@@ -19,17 +19,17 @@ export interface Item {
   images: readonly string[];
 }
 
-/** How a reference into another namespace stands. */
-export type Access = {
-  /** The id of the object that tells more: the Grant, or else the one that refers. */
+/** The state of a cross-namespace reference. */
+export type LinkAccess = {
+  /** The id of the object that a badge links to: the Grant, or else the referring object. */
   shownBy: string;
 } & (
   | { state: 'allowed'; by: string; grants: readonly string[]; paths: 'all' | readonly string[] }
   | { state: 'refused' | 'ungranted' | 'unknown' }
 );
 
-/** Points the way that change travels. */
-export interface Link {
+/** Points in the direction that changes propagate. */
+export interface ItemLink {
   id: string;
   from: string;
   to: string;
@@ -43,23 +43,23 @@ export interface Link {
     | 'data'
     | 'applies'
     | 'notice';
-  access?: Access | undefined;
+  access?: LinkAccess | undefined;
 }
 
 export interface ClusterStatus {
   /** The context's name, or the API server's host. */
   name: string;
-  /** False until the first reading is whole. */
+  /** False until the first lists are complete. */
   loaded: boolean;
   /** Why what is shown may be out of date. */
   trouble?: string | undefined;
-  /** Where the user may not look, a sentence each. */
+  /** Sentences that say which kinds the user may not list, and where. */
   gaps: readonly string[];
   /** Whether the user may list nothing at all. */
   forbidden: boolean;
 }
 
-export interface Changes<T> {
+export interface ListChanges<T> {
   put: readonly T[];
   removed: readonly string[];
 }
@@ -67,23 +67,23 @@ export interface Changes<T> {
 /** One line of `/api/feed`. The first holds everything, and each later one what changed. */
 export interface Delta {
   status: ClusterStatus;
-  items: Changes<Item>;
-  links: Changes<Link>;
+  items: ListChanges<Item>;
+  links: ListChanges<ItemLink>;
 }
 
-export type Action = 'reconcile' | 'suspend' | 'resume';
+export type UiAction = 'reconcile' | 'suspend' | 'resume';
 
-export interface Cause {
-  /** Ids, from the object itself to the one where the trouble starts. */
+export interface DetailCause {
+  /** Ids, from the object itself to the one that fails first. */
   chain: readonly string[];
   reason: string;
   message: string;
   fix?: string | undefined;
-  /** For a refusal, the Grant that would end it, as YAML. */
+  /** For denied access, the Grant that would allow it, as YAML. */
   grant?: string | undefined;
 }
 
-export interface Condition {
+export interface DetailCondition {
   type: string;
   status: string;
   reason: string;
@@ -91,7 +91,7 @@ export interface Condition {
   time?: string | undefined;
 }
 
-export interface Happening {
+export interface DetailEvent {
   id: string;
   warning: boolean;
   reason: string;
@@ -103,13 +103,13 @@ export interface Happening {
 /** Each line of `/api/detail`. */
 export interface Detail {
   facts: readonly (readonly [label: string, value: string])[];
-  cause?: Cause | undefined;
-  conditions: readonly Condition[];
+  cause?: DetailCause | undefined;
+  conditions: readonly DetailCondition[];
   /** Newest first. Absent while they are being read. */
-  events?: readonly Happening[] | undefined;
+  events?: readonly DetailEvent[] | undefined;
   /** Why the events can't be read. */
   eventsTrouble?: string | undefined;
-  actions: readonly Action[];
+  actions: readonly UiAction[];
   /** Whether the user may patch the object. */
   mayAct: boolean;
 }

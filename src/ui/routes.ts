@@ -1,18 +1,18 @@
 import { readFile } from 'node:fs/promises';
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
 import { pipeline } from 'node:stream/promises';
-import { describe, Failure } from '../base/failure.ts';
+import { describeError, Failure } from '../base/failure.ts';
 import type { KubeClient } from '../clients/kube/client.ts';
-import { perform } from './actions.ts';
-import type { Call } from './call.ts';
-import { deltas } from './deltas.ts';
-import { details } from './details.ts';
-import { checkAddress, guardHeaders, type Sessions } from './guard.ts';
+import { performAction } from './actions.ts';
+import type { ApiRequest } from './api-request.ts';
+import { streamDeltas } from './deltas.ts';
+import { streamDetails } from './details.ts';
 import type { LiveCluster } from './live-cluster.ts';
+import { checkHostAndOrigin, type Sessions, securityHeaders } from './security.ts';
 
 const TEXT = 'text/plain; charset=utf-8';
 
-/** The page's own files, which hold nothing of the cluster. No other path reaches the disk. */
+/** Static files, which contain no cluster data. No other path is served from disk. */
 const files = [
   ['/', 'index.html', 'text/html; charset=utf-8'],
   ['/main.js', 'main.js', 'text/javascript; charset=utf-8'],
@@ -29,7 +29,7 @@ const statusByReason = new Map([
 
 type Page = ReadonlyMap<string, { type: string; body: Buffer }>;
 
-interface Site {
+interface ServerContext {
   page: Page;
   sessions: Sessions;
   kube: KubeClient;
@@ -37,16 +37,16 @@ interface Site {
 }
 
 /** All of these need a session. Each answers with nothing, or with a stream of JSON lines. */
-const api = new Map<string, (call: Call) => AsyncIterable<object> | Promise<void>>([
-  ['GET /api/feed', deltas],
-  ['GET /api/detail', details],
-  ['POST /api/reconcile', (call) => perform('reconcile', call)],
-  ['POST /api/suspend', (call) => perform('suspend', call)],
-  ['POST /api/resume', (call) => perform('resume', call)],
+const api = new Map<string, (call: ApiRequest) => AsyncIterable<object> | Promise<void>>([
+  ['GET /api/feed', streamDeltas],
+  ['GET /api/detail', streamDetails],
+  ['POST /api/reconcile', (call) => performAction('reconcile', call)],
+  ['POST /api/suspend', (call) => performAction('suspend', call)],
+  ['POST /api/resume', (call) => performAction('resume', call)],
   ['POST /api/refresh', async ({ cluster }) => cluster.refresh()],
 ]);
 
-export async function readPage(): Promise<Page> {
+export async function readPageFiles(): Promise<Page> {
   const read = (file: string) => readFile(new URL(`page/${file}`, import.meta.url));
   const entries = files.map(
     async ([path, file, type]) => [`GET ${path}`, { type, body: await read(file) }] as const,
@@ -54,23 +54,23 @@ export async function readPage(): Promise<Page> {
   return new Map(await Promise.all(entries));
 }
 
-export function handler(site: Site): RequestListener {
+export function createRequestHandler(site: ServerContext): RequestListener {
   return (request, response) => {
-    for (const [name, value] of Object.entries(guardHeaders)) response.setHeader(name, value);
-    answer(site, request, response).catch((error: unknown) => {
+    for (const [name, value] of Object.entries(securityHeaders)) response.setHeader(name, value);
+    handleRequest(site, request, response).catch((error: unknown) => {
       if (response.headersSent) return response.destroy();
       const status = (error instanceof Failure && statusByReason.get(error.reason)) || 500;
-      return response.writeHead(status, { 'content-type': TEXT }).end(describe(error));
+      return response.writeHead(status, { 'content-type': TEXT }).end(describeError(error));
     });
   };
 }
 
-async function answer(
-  { page, sessions, kube, cluster }: Site,
+async function handleRequest(
+  { page, sessions, kube, cluster }: ServerContext,
   request: IncomingMessage,
   response: ServerResponse,
 ) {
-  checkAddress(request);
+  checkHostAndOrigin(request);
   const [path, query] = (request.url ?? '').split('?', 2);
   const route = `${request.method} ${path}`;
   const file = page.get(route);
@@ -88,7 +88,7 @@ async function answer(
   const id = new URLSearchParams(query).get('id') ?? '';
   const stream = await respond({ kube: kube.withSignal(gone.signal), cluster, id });
   if (!stream) return response.writeHead(204).end();
-  // A slow reader holds the stream back, so nothing piles up for it.
+  // `pipeline` applies backpressure, so nothing is buffered for a slow reader.
   return pipeline(jsonLines(stream), response.writeHead(200, { 'content-type': 'application/x-ndjson' }));
 }
 

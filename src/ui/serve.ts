@@ -5,9 +5,9 @@ import { Failure, messageOf } from '../base/failure.ts';
 import { KubeClient } from '../clients/kube/client.ts';
 import { type ConfigOptions, loadClusterConfig } from '../clients/kube/config.ts';
 import { isNamespaceName } from '../inspect/cluster/load.ts';
-import { Sessions } from './guard.ts';
 import { LiveCluster } from './live-cluster.ts';
-import { handler, readPage } from './routes.ts';
+import { createRequestHandler, readPageFiles } from './routes.ts';
+import { Sessions } from './security.ts';
 
 const HOST = '127.0.0.1';
 
@@ -17,14 +17,14 @@ export interface UiFlags extends Pick<ConfigOptions, 'kubeconfig' | 'context'> {
   port?: number;
 }
 
-/** `fairlead ui`. It holds nothing worth saving, so it serves until a signal ends the process. */
-export async function serve(flags: UiFlags): Promise<void> {
+/** `fairlead ui`. It has no state to save, so it serves until a signal ends the process. */
+export async function serveUi(flags: UiFlags): Promise<void> {
   // Every watch listens on the same signal, by design.
   setMaxListeners(0);
   const { namespace: namespaces = [], allNamespaces = namespaces.length === 0, port = 0 } = flags;
   namespaces.forEach(checkNamespace);
   const config = await loadClusterConfig(flags);
-  const page = await readPage();
+  const page = await readPageFiles();
 
   const server = createServer();
   await once(server.listen(port, HOST), 'listening').catch((error: unknown) => {
@@ -44,8 +44,8 @@ export async function serve(flags: UiFlags): Promise<void> {
     everywhere: allNamespaces,
     follow: true,
   });
-  server.on('request', handler({ page, sessions, kube, cluster }));
-  sessions.invite();
+  server.on('request', createRequestHandler({ page, sessions, kube, cluster }));
+  sessions.issueToken();
 }
 
 function checkNamespace(name: string): void {

@@ -1,11 +1,11 @@
 import { Alert } from '../../src/api/alert.ts';
 import { crdOf } from '../../src/api/crd.ts';
+import type { Kind } from '../../src/api/define-kind.ts';
 import { GitRepository } from '../../src/api/git-repository.ts';
 import { Grant } from '../../src/api/grant.ts';
 import { HelmRelease } from '../../src/api/helm-release.ts';
 import { ImagePolicy } from '../../src/api/image-policy.ts';
 import { ImageUpdateAutomation } from '../../src/api/image-update-automation.ts';
-import type { Kind } from '../../src/api/kind.ts';
 import { kinds } from '../../src/api/kinds.ts';
 import { type OpenApiSchema, openApiOf } from '../../src/api/openapi.ts';
 import { parseResource } from '../../src/api/parse.ts';

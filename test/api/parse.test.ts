@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { Alert } from '../../src/api/alert.ts';
+import type { Kind } from '../../src/api/define-kind.ts';
 import { GitRepository } from '../../src/api/git-repository.ts';
 import { Grant } from '../../src/api/grant.ts';
 import { HelmRelease } from '../../src/api/helm-release.ts';
-import type { Kind } from '../../src/api/kind.ts';
 import { findKind, kindOf, kinds } from '../../src/api/kinds.ts';
 import { Kustomization } from '../../src/api/kustomization.ts';
 import { parseResource, unknownFields } from '../../src/api/parse.ts';

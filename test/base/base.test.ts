@@ -1,15 +1,15 @@
 import { expect, test } from 'vitest';
 import { parseJson, stringifyJson } from '../../src/base/json.ts';
 import { Mirrors } from '../../src/base/mirrors.ts';
-import { clamp, confine } from '../../src/base/paths.ts';
+import { clampPath, confinePath } from '../../src/base/paths.ts';
 import { redact } from '../../src/base/redact.ts';
-import { shorten } from '../../src/base/text.ts';
+import { truncateMiddle } from '../../src/base/text.ts';
 
 test('a path stays under its root and out of .git', () => {
-  expect(confine('../base/./app.yaml', 'apps/shop')).toBe('apps/base/app.yaml');
+  expect(confinePath('../base/./app.yaml', 'apps/shop')).toBe('apps/base/app.yaml');
   for (const path of ['../../..', '/etc', 'a/.GIT/config', 'a\0b'])
-    expect(() => confine(path, 'apps/shop')).toThrow('the path');
-  expect(['../apps', '/apps/', './', '//apps'].map(clamp)).toEqual(['apps', 'apps', '', 'apps']);
+    expect(() => confinePath(path, 'apps/shop')).toThrow('the path');
+  expect(['../apps', '/apps/', './', '//apps'].map(clampPath)).toEqual(['apps', 'apps', '', 'apps']);
 });
 
 test('a mirror rewrites the longest prefix, and only whole parts', () => {
@@ -51,5 +51,5 @@ test('JSON keeps 64-bit integers, and leaves long digits in strings alone', () =
 });
 
 test('a shortened text has no half of a character, which would not come back from a server as it was sent', () => {
-  expect(shorten('🚀'.repeat(20), 9)).toBe('🚀 … 🚀');
+  expect(truncateMiddle('🚀'.repeat(20), 9)).toBe('🚀 … 🚀');
 });

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { Concealer } from '../../src/base/concealer.ts';
+import { SecretRedactor } from '../../src/base/secret-redactor.ts';
 
 function cleaned(secret: string, message: string): string {
-  const secrets = new Concealer();
+  const secrets = new SecretRedactor();
   secrets.addContent(secret);
   return secrets.clean(message);
 }
@@ -60,7 +60,7 @@ test.each([
 });
 
 test('the parts of a credential, such as the server in a kubeconfig, stay in messages', () => {
-  const secrets = new Concealer();
+  const secrets = new SecretRedactor();
   secrets.addCredential('server: https://prod.test\nnamespace: default\n');
   const message = 'https://prod.test: Invalid value: "default"';
   expect(secrets.clean(message)).toBe(message);

@@ -87,7 +87,7 @@ test('a watch tells of a recovery, a deletion and an outage, and ends with its r
   api.dropConnections();
   await expect.poll(() => failing.output.stderr).toMatch(/^note: changes may be late.*500/);
   await cluster.delete(...tenantRights(cluster, []));
-  api.heal();
+  api.clearFaults();
   expect(await failing.closed).toEqual([1, null]);
   expect(failing.output.stderr).toMatch(/error: .*cannot (?:list|watch)/);
 });

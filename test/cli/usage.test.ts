@@ -1,11 +1,11 @@
 import { readFile } from 'node:fs/promises';
 import fc from 'fast-check';
 import { vi } from 'vitest';
-import { findSelection } from '../../src/cli/cluster/kinds.ts';
-import { table } from '../../src/cli/cluster/layout.ts';
+import { formatTable } from '../../src/cli/cluster/format.ts';
+import { findSelection } from '../../src/cli/cluster/kind-arguments.ts';
 
 import { painterFor } from '../../src/cli/terminal.ts';
-import { masked } from '../../src/inspect/checkout/diff/mask.ts';
+import { maskSecrets } from '../../src/inspect/checkout/diff/mask.ts';
 import { configMap, expect, fairlead, secret, test } from '../support/index.ts';
 
 test('docs/cli.md has a section for each command, with its flags and no others', async () => {
@@ -73,7 +73,9 @@ test('whatever a cell holds, its row stays one line that a terminal obeys nothin
     unit: fc.oneof(fc.constantFrom(...'\x1b\x9b\r\n\t\x07\u202e\u2028'), fc.string()),
   });
   const property = fc.property(text, text, (a, b) => {
-    expect(table([[a, { text: b, style: 'red' }]], plain).join('\n')).not.toMatch(/[\p{Cc}\u202e\u2028]/u);
+    expect(formatTable([[a, { text: b, style: 'red' }]], plain).join('\n')).not.toMatch(
+      /[\p{Cc}\u202e\u2028]/u,
+    );
   });
   fc.assert(property, { seed: 1 });
 });
@@ -83,7 +85,7 @@ test('a masked value shows that it changed, and nothing else', () => {
   const dataOf = (pair: readonly unknown[]) => pair.map((side) => Object(side).data);
   expect(
     dataOf(
-      masked(
+      maskSecrets(
         secret('a', { same: 'x', other: 'x', gone: 'x' }),
         secret('a', { same: 'x', other: 'y' }),
         secrets,
@@ -94,7 +96,9 @@ test('a masked value shows that it changed, and nothing else', () => {
     { same: '***', other: '*** (after)' },
   ]);
   const before = configMap('a', { url: 'db://old-password', size: '1' });
-  expect(dataOf(masked(before, configMap('a', { url: 'db://new-password', size: '2' }), secrets))).toEqual([
+  expect(
+    dataOf(maskSecrets(before, configMap('a', { url: 'db://new-password', size: '2' }), secrets)),
+  ).toEqual([
     { url: '*** (before)', size: '1' },
     { url: '*** (after)', size: '2' },
   ]);

@@ -6,9 +6,9 @@ import { parseResource } from '../../src/api/parse.ts';
 import { type FileTree, filesIn } from '../../src/base/file-tree.ts';
 import { valueAt } from '../../src/base/json.ts';
 import type { KubeObject } from '../../src/base/objects.ts';
-import { run } from '../../src/clients/exec/run.ts';
+import { runProgram } from '../../src/clients/exec/run.ts';
 import { parseYamlDocuments } from '../../src/dialects/yaml.ts';
-import { folderTree } from '../../src/engine/artifacts/folder.ts';
+import { readFolderAsArtifact } from '../../src/engine/artifacts/folder.ts';
 import { Builder } from '../../src/engine/render/kustomize/build.ts';
 import type { BuildSpec } from '../../src/engine/render/kustomize/spec.ts';
 import { temporaryFolder } from '../clients/git/backend.ts';
@@ -36,10 +36,10 @@ async function specsIn(tree: FileTree, entryPoints: string[]): Promise<BuildSpec
 async function plainBuild(repository: string, spec: BuildSpec): Promise<unknown[]> {
   const copy = await temporaryFolder();
   await cp(repository, copy, { recursive: true });
-  await run('chmod', ['-R', 'u+w', copy], { signal });
+  await runProgram('chmod', ['-R', 'u+w', copy], { signal });
   const cwd = join(copy, spec.path ?? '');
   const kustomize = async (...args: string[]) =>
-    (await run('kustomize', args, { cwd, signal })).stdout.toString();
+    (await runProgram('kustomize', args, { cwd, signal })).stdout.toString();
 
   if (!(await readdir(cwd)).includes('kustomization.yaml'))
     await kustomize('create', '--autodetect', '--recursive');
@@ -72,7 +72,7 @@ test.each([
   ['flux-install', ['.'], 1],
 ])('every build of %s equals that of plain kustomize', async (name, entryPoints, builds) => {
   const repository = sharedPath('upstream', name);
-  const tree = await folderTree(repository);
+  const tree = await readFolderAsArtifact(repository);
   const specs = await specsIn(tree, entryPoints);
   expect(specs).toHaveLength(builds);
   for (const spec of specs) {

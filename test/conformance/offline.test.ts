@@ -2,8 +2,8 @@ import { cp, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { StandInRegistry } from '../../lab/stand-in-registry.ts';
-import { run } from '../../src/clients/exec/run.ts';
-import { check } from '../../src/inspect/checkout/check/check.ts';
+import { runProgram } from '../../src/clients/exec/run.ts';
+import { checkCheckout } from '../../src/inspect/checkout/check/check.ts';
 import { tenancySettings } from '../../src/runtime/access/settings.ts';
 import { temporaryFolder } from '../clients/git/backend.ts';
 import { signal } from '../engine/render/kustomize/support.ts';
@@ -16,12 +16,12 @@ const EXAMPLE = 'flux2-kustomize-helm-example';
 async function copyOf(name: string): Promise<string> {
   const folder = await temporaryFolder();
   await cp(sharedPath('upstream', name), folder, { recursive: true });
-  await run('chmod', ['-R', 'u+w', folder], { signal });
+  await runProgram('chmod', ['-R', 'u+w', folder], { signal });
   return folder;
 }
 
 async function alarmsIn(folder: string): Promise<string[]> {
-  const { findings } = await check(folder, { tenancy: tenancySettings(), signal });
+  const { findings } = await checkCheckout(folder, { tenancy: tenancySettings(), signal });
   return findings
     .filter(({ severity }) => severity !== 'note')
     .map(({ file, line, reason }) => `${file}:${line} ${reason}`);
@@ -105,7 +105,7 @@ test(`update changes exactly the expected lines of ${JOURNAL}`, async () => {
   expect(await fairlead(['update', folder, ...mirrors])).toMatchObject({ code: 0 });
 
   const original = sharedPath('upstream', JOURNAL);
-  const { stdout } = await run('diff', ['-r', original, folder], { signal, okCodes: [1] });
+  const { stdout } = await runProgram('diff', ['-r', original, folder], { signal, okCodes: [1] });
   const lines = stdout
     .toString()
     .split('\n')

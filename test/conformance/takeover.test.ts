@@ -6,7 +6,6 @@ import { helmTest, releaseOf, web } from '../controllers/helm/support.ts';
 import { IMAGE, podOf, runIn } from '../operations/support.ts';
 import {
   type Cluster,
-  command,
   deployment,
   expect,
   gitRepository,
@@ -18,6 +17,7 @@ import {
   namespace,
   parseManifests,
   ref,
+  runCommand,
   secret,
   sharedPath,
   toYaml,
@@ -141,7 +141,7 @@ test('taking over from a locked-down Flux changes no workload, release or commit
   const checkout = join(folder, 'checkout');
   await mkdir(checkout);
   for (const [name, text] of Object.entries(files)) await writeFile(join(checkout, name), text);
-  const built = parseManifests(await command('kustomize', ['build', checkout]));
+  const built = parseManifests(await runCommand('kustomize', ['build', checkout]));
   await applyAsFlux(cluster, built, revision);
   await cluster.apply(secret(FLUX, git.credentials, inFlux));
   await helm('install', 'web', await helm.file(chart), '-n', 'shop');
@@ -149,7 +149,7 @@ test('taking over from a locked-down Flux changes no workload, release or commit
 
   const refused = await runIn(cluster, 'install', IMAGE);
   expect(refused.stdout.match(/^StillRunning/gm)).toHaveLength(6);
-  await command('kubectl', [
+  await runCommand('kubectl', [
     '--kubeconfig',
     cluster.kubeconfig,
     '-n',

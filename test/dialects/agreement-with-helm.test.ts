@@ -23,7 +23,7 @@ import {
 import { acceptedByHelm, renderInHelm } from './helm-oracle.ts';
 
 /** Each refusal costs helm a chart of its own. */
-const MOST_REFUSALS = 120;
+const MAX_REFUSALS = 120;
 
 function render(template: string): string | undefined {
   try {
@@ -49,7 +49,7 @@ async function expectAgreement(
   const outputs = await renderInHelm(rendered.map(({ template }) => template));
   const compared = rendered.map((entry, index) => ({ ...entry, helm: outputs[index] }));
   expect.soft(compared.filter(({ ours, helm }) => ours !== helm)).toEqual([]);
-  if (refused.length > 0) expect(await acceptedByHelm(refused.slice(0, MOST_REFUSALS))).toEqual([]);
+  if (refused.length > 0) expect(await acceptedByHelm(refused.slice(0, MAX_REFUSALS))).toEqual([]);
 }
 
 test('the oracle tells a good template from a bad one', async () => {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { describe } from '../../src/base/failure.ts';
+import { describeError } from '../../src/base/failure.ts';
 import { compileCel } from '../../src/dialects/cel.ts';
 
 const object = {
@@ -20,7 +20,7 @@ function failureOf(source: string, declared?: string[]): string {
   try {
     return `gave ${compileCel(source, declared).evaluateBoolean(object)}`;
   } catch (error) {
-    return describe(error);
+    return describeError(error);
   }
 }
 

@@ -5,7 +5,7 @@ import { compileCel } from '../../src/dialects/cel.ts';
 import { parseDuration } from '../../src/dialects/duration.ts';
 import { compileRegex } from '../../src/dialects/regex.ts';
 import { parseRange } from '../../src/dialects/semver.ts';
-import { substitute } from '../../src/dialects/substitute.ts';
+import { substituteVariables } from '../../src/dialects/substitute.ts';
 import { renderTemplate } from '../../src/dialects/template/index.ts';
 import { parseYamlDocuments } from '../../src/dialects/yaml.ts';
 import {
@@ -45,7 +45,7 @@ test.each<[string, Arbitrary<string>, (text: string) => unknown]>([
   ['range', damaged(range), parseRange],
   ['duration', damaged(several(oneOf('1h 0.5m 30s 9ms'), 3)), parseDuration],
   ['pattern', damaged(tagPattern), (text) => compileRegex(text).replaceAll('main-é😀-1', '$1')],
-  ['substitution', damaged(several(expression, 2)), (text) => substitute(text, variables)],
+  ['substitution', damaged(several(expression, 2)), (text) => substituteVariables(text, variables)],
   ['template', damaged(fc.oneof(controlFlow, functionCall)), (text) => renderTemplate(text, {})],
   ['function call', misusedCall, (text) => renderTemplate(text, {})],
   ['YAML text', damaged(yaml), parseYamlDocuments],

@@ -1,17 +1,17 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { withScratch } from '../../src/base/scratch.ts';
-import { run } from '../../src/clients/exec/run.ts';
+import { withTempDir } from '../../src/base/temp-dir.ts';
+import { runProgram } from '../../src/clients/exec/run.ts';
 
 const CHART = 'apiVersion: v2\nname: oracle\nversion: 1.0.0\n';
 
 async function helm(args: string[], files: Array<[string, string]>): Promise<string> {
-  return withScratch('oracle', async (cwd) => {
+  return withTempDir('oracle', async (cwd) => {
     for (const [path, text] of files) {
       await mkdir(dirname(join(cwd, path)), { recursive: true });
       await writeFile(join(cwd, path), text);
     }
-    const { stdout, stderr } = await run('helm', args, {
+    const { stdout, stderr } = await runProgram('helm', args, {
       cwd,
       signal: new AbortController().signal,
       timeoutMs: 240_000,

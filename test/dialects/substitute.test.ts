@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { substitute } from '../../src/dialects/substitute.ts';
+import { substituteVariables } from '../../src/dialects/substitute.ts';
 import { seeded } from '../support/seeded.ts';
 import { gen, oneOf, sample, several } from './generators.ts';
 
@@ -21,23 +21,25 @@ test.each([
   ['${no=a} ${no:=b} ${empty:-c} ${no:?d} ${no:+e} ${env:+f} [${no:=}]', 'a b c d e prod []'],
   ['${no:=x-${no:=${env}}-y} ${no:=$$}', 'x-prod-y $$'],
 ])('%s becomes %s', (text, expected) => {
-  expect(substitute(text, variables).text).toBe(expected);
+  expect(substituteVariables(text, variables).text).toBe(expected);
 });
 
 test.each(['${env-d}', '${env', '${env#}', '${env/a}', '${env:}', '${env:=a', '${env.x}', '${#env:1}'])(
   '%s is refused with its line and variable',
   (text) => {
-    expect(() => substitute(`a\n${text}`, variables)).toThrow('line 2: the expression for variable env');
+    expect(() => substituteVariables(`a\n${text}`, variables)).toThrow(
+      'line 2: the expression for variable env',
+    );
   },
 );
 
 test('an unset variable fails in strict mode only', () => {
-  expect(() => substitute('${env:=${gone}}', variables)).toThrow('variable gone is not set');
-  expect(substitute('[${gone}]', variables, { strict: false }).text).toBe('[]');
+  expect(() => substituteVariables('${env:=${gone}}', variables)).toThrow('variable gone is not set');
+  expect(substituteVariables('[${gone}]', variables, { strict: false }).text).toBe('[]');
 });
 
 test('the caller learns where each variable landed', () => {
-  expect(substitute('a: $$${env}\nb: ${no:=${two}}', variables).uses).toEqual([
+  expect(substituteVariables('a: $$${env}\nb: ${no:=${two}}', variables).uses).toEqual([
     { name: 'env', start: 4, end: 8, line: 1 },
     { name: 'no', start: 12, end: 13, line: 2 },
     { name: 'two', start: 12, end: 13, line: 2 },
@@ -54,14 +56,14 @@ test('input past a limit is refused, and no error holds a value', () => {
     'negative length': '${key:1:-1}',
   };
   for (const [problem, text] of Object.entries(refusals))
-    expect(() => substitute(text, secret)).toThrow(new RegExp(`^(?!.*hunter2).*${problem}`));
+    expect(() => substituteVariables(text, secret)).toThrow(new RegExp(`^(?!.*hunter2).*${problem}`));
 });
 
 test('escaped text and the value of a variable come out as they are', () => {
   const text = several(oneOf('$ $ { } ${ ${a} a := \\ / $& \n é'), 8, '', 0);
   const holds = fc.property(text, text, (literal, value) => {
     const escaped = literal.split('$').join('$$');
-    const result = substitute(`${escaped}\${a}${escaped}\${no:=\${a}}`, new Map([['a', value]]));
+    const result = substituteVariables(`${escaped}\${a}${escaped}\${no:=\${a}}`, new Map([['a', value]]));
     expect(result.text).toBe(literal + value + literal + value);
     expect(result.uses.map(({ start, end }) => result.text.slice(start, end))).toEqual([value, value, value]);
   });
@@ -90,7 +92,7 @@ test('where Flux has no quirk, an expression gives what it does in bash', () => 
   const known = new Map(Object.entries(values));
   const compared = texts.map((text, index) => ({
     text,
-    ours: substitute(text, known).text,
+    ours: substituteVariables(text, known).text,
     bash: inBash[index],
   }));
   expect(compared.filter(({ ours, bash }) => ours !== bash)).toEqual([]);

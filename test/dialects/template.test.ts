@@ -1,6 +1,11 @@
 import { expect, test } from 'vitest';
-import { describe } from '../../src/base/failure.ts';
-import { renderTemplate, StringMap, Struct, validateTemplate } from '../../src/dialects/template/index.ts';
+import { describeError } from '../../src/base/failure.ts';
+import {
+  renderTemplate,
+  Struct,
+  TemplateStringMap,
+  validateTemplate,
+} from '../../src/dialects/template/index.ts';
 
 function object(Kind: string, Name: string): Struct {
   const NameMeta = new Struct('yaml.NameMeta', { Name, Namespace: 'shop' });
@@ -12,7 +17,7 @@ const objects = () => new Map([object('Job', 'b'), object('Job', 'a')].map((key)
 const data = new Struct('source.TemplateData', {
   Automation: new Struct('types.NamespacedName', { Namespace: 'ops', Name: 'bump' }, { text: 'ops/bump' }),
   Changed: new Struct('update.Result', {}, { methods: { Objects: objects } }),
-  Values: new StringMap({ cluster: 'prod' }),
+  Values: new TemplateStringMap({ cluster: 'prod' }),
   First: object('Job', 'a'),
   Json: { count: 2, ratio: 0.5, none: null },
 });
@@ -21,7 +26,7 @@ function failureOf(text: string): string {
   try {
     return `rendered ${renderTemplate(text, data).length} characters`;
   } catch (error) {
-    return describe(error);
+    return describeError(error);
   }
 }
 

@@ -1,19 +1,19 @@
 /** YAML that shows only part of an object. It must fit some place in the schema of one of our kinds. */
 import { checkAnnotations } from '../../src/api/annotations.ts';
-import type { Kind } from '../../src/api/kind.ts';
+import type { Kind } from '../../src/api/define-kind.ts';
 import { kinds } from '../../src/api/kinds.ts';
 import { type OpenApiSchema, openApiOf } from '../../src/api/openapi.ts';
 import { fieldPath, specIssues, unknownFields } from '../../src/api/parse.ts';
 import { isRecord } from '../../src/base/json.ts';
 import type { KubeObject } from '../../src/base/objects.ts';
-import { checkTemplate } from '../../src/controllers/image/automation/message.ts';
+import { checkMessageTemplate } from '../../src/controllers/image/automation/commit-message.ts';
 import { compileCel } from '../../src/dialects/cel.ts';
 import { failuresFrom } from '../../src/inspect/checkout/check/spec-checks.ts';
 
 type Fragment = Record<string, unknown>;
 
 const languages: Record<string, (text: string) => unknown> = {
-  messageTemplate: checkTemplate,
+  messageTemplate: checkMessageTemplate,
   commitStatusExpr: compileCel,
   current: compileCel,
   failed: compileCel,

@@ -8,7 +8,7 @@ import { messageOf } from '../../src/base/failure.ts';
 import { isRecord, listAt } from '../../src/base/json.ts';
 import type { KubeObject } from '../../src/base/objects.ts';
 import { readAnnotations } from '../../src/controllers/argocd/annotations.ts';
-import { followedImage } from '../../src/controllers/argocd/followed-image.ts';
+import { parseFollowedImage } from '../../src/controllers/argocd/followed-image.ts';
 import { readRegistriesConf } from '../../src/controllers/argocd/registries-conf.ts';
 import { parseYamlDocuments } from '../../src/dialects/yaml.ts';
 import { kustomizationField } from '../../src/engine/render/kustomize/references.ts';
@@ -51,8 +51,8 @@ const rules: Record<string, Rule> = {
     judge: (document) => {
       const { metadata, spec = {} } = asObject(document);
       applicationSpec.parse(spec);
-      const { images, leftovers } = readAnnotations(metadata.annotations);
-      images.forEach(followedImage);
+      const { images, warnings: leftovers } = readAnnotations(metadata.annotations);
+      images.forEach(parseFollowedImage);
       return leftovers.map(messageOf);
     },
   },

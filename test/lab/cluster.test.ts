@@ -2,7 +2,6 @@ import { eraseFromEtcd } from '../../lab/etcd.ts';
 import { KubeClient } from '../../lab/kube-client.ts';
 import { POD_OUTCOME } from '../../lab/pods.ts';
 import {
-  command,
   conditionIn,
   configMap,
   deployment,
@@ -12,6 +11,7 @@ import {
   manifest,
   ref,
   roleBinding,
+  runCommand,
 } from '../support/index.ts';
 
 const test = labTest({ controller: false });
@@ -58,7 +58,7 @@ test('a service account may do only what it is bound to', async ({ cluster }) =>
   const flags = ['--kubeconfig', await cluster.kubeconfigFor('reader')];
   await expect
     .poll(() =>
-      command('kubectl', [...flags, 'get', '--raw', `/api/v1/namespaces/${cluster.namespace}/configmaps`]),
+      runCommand('kubectl', [...flags, 'get', '--raw', `/api/v1/namespaces/${cluster.namespace}/configmaps`]),
     )
     .toMatch('mine');
   await expect(reader.list({ kind: 'ConfigMap', namespace: other })).rejects.toMatchObject({ status: 403 });

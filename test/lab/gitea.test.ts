@@ -1,6 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { command, configMap, expect, test } from '../support/index.ts';
+import { configMap, expect, runCommand, test } from '../support/index.ts';
 
 test('what a test pushes is what Git clients fetch, over HTTP and SSH', async ({
   git,
@@ -28,13 +28,13 @@ test('what a test pushes is what Git clients fetch, over HTTP and SSH', async ({
   await writeFile(join(folder, 'identity'), identity, { mode: 0o600 });
   await writeFile(join(folder, 'known_hosts'), known_hosts);
   const ssh = `ssh -F none -i ${folder}/identity -o UserKnownHostsFile=${folder}/known_hosts -o StrictHostKeyChecking=yes`;
-  await command('git', ['clone', git.sshUrl, 'clone'], { cwd: folder, env: { GIT_SSH_COMMAND: ssh } });
-  await command('git', ['push', 'origin', 'main:copy'], {
+  await runCommand('git', ['clone', git.sshUrl, 'clone'], { cwd: folder, env: { GIT_SSH_COMMAND: ssh } });
+  await runCommand('git', ['push', 'origin', 'main:copy'], {
     cwd: join(folder, 'clone'),
     env: { GIT_SSH_COMMAND: ssh },
   });
 
-  const heads = await command('git', ['ls-remote', '--heads', git.url]);
+  const heads = await runCommand('git', ['ls-remote', '--heads', git.url]);
   expect(heads).toBe(`${second}\trefs/heads/copy\n${second}\trefs/heads/main\n${side}\trefs/heads/side\n`);
 });
 
@@ -61,16 +61,16 @@ test('crane reads the images that a test pushes, and needs credentials for priva
   const digest = await registry.push('app', ['1.0.0', '1.1.0'], {
     platforms: ['linux/amd64', 'linux/arm64'],
   });
-  expect(await command('crane', ['digest', `${registry.image('app')}:1.1.0`])).toBe(`${digest}\n`);
+  expect(await runCommand('crane', ['digest', `${registry.image('app')}:1.1.0`])).toBe(`${digest}\n`);
   expect(
-    await command('crane', ['config', '--platform=linux/arm64', `${registry.image('app')}:1.0.0`]),
+    await runCommand('crane', ['config', '--platform=linux/arm64', `${registry.image('app')}:1.0.0`]),
   ).toMatch('arm64');
 
   const closed = registry.private();
   await closed.push('app', '2.0.0');
-  await expect(command('crane', ['ls', closed.image('app')])).rejects.toThrow(/UNAUTHORIZED|401/);
+  await expect(runCommand('crane', ['ls', closed.image('app')])).rejects.toThrow(/UNAUTHORIZED|401/);
   await writeFile(join(folder, 'config.json'), closed.dockerConfig());
-  expect(await command('crane', ['ls', closed.image('app')], { env: { DOCKER_CONFIG: folder } })).toBe(
+  expect(await runCommand('crane', ['ls', closed.image('app')], { env: { DOCKER_CONFIG: folder } })).toBe(
     '2.0.0\n',
   );
 });
@@ -93,7 +93,7 @@ test('the fault proxy fails the chosen requests and passes the rest', async ({ g
   faulty.dropConnections();
   await expect(hung).rejects.toThrow('fetch failed');
 
-  await expect(command('git', ['ls-remote', faulty.through(git.url)])).rejects.toThrow('500');
-  faulty.heal();
-  expect(await command('git', ['ls-remote', faulty.through(git.url)])).toMatch(sha);
+  await expect(runCommand('git', ['ls-remote', faulty.through(git.url)])).rejects.toThrow('500');
+  faulty.clearFaults();
+  expect(await runCommand('git', ['ls-remote', faulty.through(git.url)])).toMatch(sha);
 });

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { vi } from 'vitest';
-import { provideTools } from '../../lab/tools.ts';
+import { ensureTools } from '../../lab/tools.ts';
 import { configMap, expect, labTest } from '../support/index.ts';
 
 const test = labTest({
@@ -28,7 +28,7 @@ test('a wait outlasts a compaction and a restart of the API server', async ({ cl
 test('with no conda client, the lab says what to install', ({ folder }) => {
   vi.stubEnv('PATH', folder);
   try {
-    expect(() => provideTools(join(folder, 'tools'))).toThrow(
+    expect(() => ensureTools(join(folder, 'tools'))).toThrow(
       expect.objectContaining({
         message: expect.stringContaining('etcd'),
         fix: expect.stringContaining('Install micromamba'),

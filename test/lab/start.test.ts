@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { Daemon } from '../../lab/daemon.ts';
 import { projectRoot } from '../../lab/tools.ts';
-import { command, expect, test } from '../support/index.ts';
+import { expect, runCommand, test } from '../support/index.ts';
 
 test('npm start plays its story, its suggestions work, and kill -9 leaves nothing behind', async ({
   folder,
@@ -35,7 +35,7 @@ test('npm start plays its story, its suggestions work, and kill -9 leaves nothin
   const arrival =
     '--for=jsonpath={.spec.template.spec.containers[0].image}=registry.example.com/prometheus:v3.6.0';
   const wait = `kubectl -n monitoring wait deployment/prometheus --timeout=90s '${arrival}'`;
-  expect(await command('sh', ['-ec', `${suggested}\n${wait}`], { env: { HOME: folder } })).toMatch(
+  expect(await runCommand('sh', ['-ec', `${suggested}\n${wait}`], { env: { HOME: folder } })).toMatch(
     'condition met',
   );
 
@@ -56,7 +56,7 @@ async function childrenOf(pid: number | undefined): Promise<number[]> {
 
 /** Zombies are left out: in a container, nothing may be there to collect them. */
 async function processes(): Promise<{ parent: number; group: number }[]> {
-  const table = await command('ps', ['-A', '-o', 'ppid=', '-o', 'pgid=', '-o', 'stat=']);
+  const table = await runCommand('ps', ['-A', '-o', 'ppid=', '-o', 'pgid=', '-o', 'stat=']);
   return [...table.matchAll(/(\d+) +(\d+) +[^Z ]/g)].map(([, parent, group]) => ({
     parent: Number(parent),
     group: Number(group),

@@ -1,13 +1,13 @@
 import { truncate } from 'node:fs/promises';
 import { join } from 'node:path';
 import { onTestFinished, test, vi } from 'vitest';
-import { unpack } from '../../src/engine/artifacts/archive.ts';
+import { unpackTarGz } from '../../src/engine/artifacts/archive.ts';
 import { downloadArtifact } from '../../src/engine/artifacts/download.ts';
-import { folderTree } from '../../src/engine/artifacts/folder.ts';
+import { readFolderAsArtifact } from '../../src/engine/artifacts/folder.ts';
 import { outputsOf } from '../../src/engine/artifacts/generator/outputs.ts';
 import { expandBraces } from '../../src/engine/artifacts/glob.ts';
 import { withoutIgnored } from '../../src/engine/artifacts/ignore.ts';
-import { fileOf, Snapshot } from '../../src/engine/artifacts/snapshot.ts';
+import { MemoryTree, memoryFile } from '../../src/engine/artifacts/memory-tree.ts';
 import { temporaryFolder, writeFiles } from '../clients/git/backend.ts';
 import { serve } from '../clients/http/serve.ts';
 import { snapshotOf } from '../engine/artifacts/trees.ts';
@@ -23,14 +23,14 @@ import {
   zippedEntry,
 } from './support.ts';
 
-function filled(files: number, size = 0): Snapshot {
-  const [snapshot, file] = [new Snapshot(), fileOf(Buffer.alloc(size))];
+function filled(files: number, size = 0): MemoryTree {
+  const [snapshot, file] = [new MemoryTree(), memoryFile(Buffer.alloc(size))];
   for (let index = 0; index < files; index++) snapshot.addFile(`${index}`, file);
   return snapshot;
 }
 
 function generate(folders: number) {
-  const tree = new Snapshot();
+  const tree = new MemoryTree();
   for (let index = 0; index < folders; index++) tree.addFolder(`app${index}`);
   const spec = { sources: [], pathPattern: '@src/{app}', artifacts: [{ name: '{app}', copy: [] }] };
   return outputsOf(spec, new Map([['src', { tree }]]));
@@ -45,21 +45,25 @@ testAtAndPast([
   [
     'ignore rules',
     5000,
-    (n) => withoutIgnored(new Snapshot(), 'a\n'.repeat(n)),
+    (n) => withoutIgnored(new MemoryTree(), 'a\n'.repeat(n)),
     'more than 5000 ignore rules',
   ],
   ['a .sourceignore', 256 * KIB, (n) => withoutIgnored(ruleFile(n)), '256 KiB'],
-  ['spec.ignore', 256 * KIB, (n) => withoutIgnored(new Snapshot(), '#'.repeat(n)), '256 KiB'],
+  ['spec.ignore', 256 * KIB, (n) => withoutIgnored(new MemoryTree(), '#'.repeat(n)), '256 KiB'],
   ['choices', 256, (n) => expandBraces(`{${times(n, String)}}`), 'more than 256 choices'],
   ['pairs of choices', 8, (n) => expandBraces('{a,b}'.repeat(n)), 'more than 256 choices'],
   ["a generator's artifacts", 5000, generate, 'more than 5000 artifacts'],
 ]);
 
 testPast([
-  ['a huge file in an archive', () => unpack(zippedEntry('a', 256 * MIB + 1), signal), 'more than 256 MiB'],
+  [
+    'a huge file in an archive',
+    () => unpackTarGz(zippedEntry('a', 256 * MIB + 1), signal),
+    'more than 256 MiB',
+  ],
   [
     'an archive that is huge in what is skipped',
-    () => unpack(Buffer.concat(times(3, () => zippedEntry('.git/a', 200 * MIB))), signal),
+    () => unpackTarGz(Buffer.concat(times(3, () => zippedEntry('.git/a', 200 * MIB))), signal),
     'more than 256 MiB',
   ],
   [
@@ -78,7 +82,7 @@ testPast([
       const folder = await temporaryFolder();
       await writeFiles(folder, { huge: '' });
       await truncate(join(folder, 'huge'), 256 * MIB + 1);
-      return folderTree(folder);
+      return readFolderAsArtifact(folder);
     },
     'more than 256 MiB',
   ],

@@ -2,8 +2,8 @@ import { expect, test } from 'vitest';
 import { Mirrors } from '../../src/base/mirrors.ts';
 import { GitCache } from '../../src/clients/git/cache.ts';
 import { Builder } from '../../src/engine/render/kustomize/build.ts';
-import { lineOfRepeatedKey, Positions } from '../../src/engine/render/kustomize/positions.ts';
-import { NetworkRemotes } from '../../src/engine/render/kustomize/remotes.ts';
+import { NetworkRemoteFetcher } from '../../src/engine/render/kustomize/network-fetcher.ts';
+import { lineOfRepeatedKey, YamlPositions } from '../../src/engine/render/kustomize/positions.ts';
 import { temporaryFolder } from '../clients/git/backend.ts';
 import { serve } from '../clients/http/serve.ts';
 import { build, configMap, treeOf } from '../engine/render/kustomize/support.ts';
@@ -21,7 +21,7 @@ async function withRemotes(paths: string[]) {
       ? endless(request, response)
       : response.end(JSON.stringify(configMap(`map${request.url?.slice(1)}`))),
   );
-  const remotes = new NetworkRemotes(new GitCache(await temporaryFolder()), new Mirrors());
+  const remotes = new NetworkRemoteFetcher(new GitCache(await temporaryFolder()), new Mirrors());
   const tree = treeOf({ 'kustomization.yaml': { resources: paths.map((path) => `${url}/${path}`) } });
   return new Builder({ remotes }).build({ tree, spec: {} }, signal);
 }
@@ -70,7 +70,7 @@ testPast([
 ]);
 
 test('a fault in a file of over 2 MiB is not traced to its line', () => {
-  const lines = (text: string) => [lineOfRepeatedKey(text), new Positions(text).lineOf(['a'])];
+  const lines = (text: string) => [lineOfRepeatedKey(text), new YamlPositions(text).lineOf(['a'])];
   expect(lines('a: 1\na: 2\n'.padEnd(2 * MIB, '#'))).toEqual([2, 2]);
   expect(lines('a: 1\na: 2\n'.padEnd(2 * MIB + 1, '#'))).toEqual([undefined, undefined]);
 });

@@ -1,6 +1,6 @@
 /** The built command line. Where a test is about a deadline, that one passes at once. */
 import { join } from 'node:path';
-import { labelsOf } from '../../src/cli/install/instance.ts';
+import { instanceLabels } from '../../src/cli/install/instance.ts';
 import { serve } from '../clients/http/serve.ts';
 import * as yaml from '../inspect/fleet.ts';
 import { fairlead } from '../support/cli.ts';
@@ -103,7 +103,7 @@ test('install waits 3 minutes for a kind to be served', async ({ cluster, proxy 
 });
 
 test('uninstall waits 3 minutes for the controller to go', async ({ cluster }) => {
-  const labels = labelsOf({ name: 'fairlead', namespace: cluster.namespace });
+  const labels = instanceLabels({ name: 'fairlead', namespace: cluster.namespace });
   await cluster.apply(
     deployment('fairlead', 'fairlead', { replicas: 0 }, { labels, finalizers: ['lab.test/stuck'] }),
   );

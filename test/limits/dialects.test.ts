@@ -1,22 +1,22 @@
 import { expect, test } from 'vitest';
 import { parseImage } from '../../src/clients/oci/name.ts';
 import { readAnnotations } from '../../src/controllers/argocd/annotations.ts';
-import { ANNOTATION_PREFIX, type App } from '../../src/controllers/argocd/application.ts';
-import { pushBranch } from '../../src/controllers/argocd/git-templates.ts';
+import { ANNOTATION_PREFIX, type ArgoApp } from '../../src/controllers/argocd/application.ts';
+import { renderPushBranch } from '../../src/controllers/argocd/git-templates.ts';
 import { compileCel } from '../../src/dialects/cel.ts';
 import { Patterns } from '../../src/dialects/patterns.ts';
 import { compileRegex } from '../../src/dialects/regex.ts';
 import { parseRange, parseVersion } from '../../src/dialects/semver.ts';
-import { substitute } from '../../src/dialects/substitute.ts';
+import { substituteVariables } from '../../src/dialects/substitute.ts';
 import { renderTemplate } from '../../src/dialects/template/index.ts';
-import { parseYaml, readYamlDocuments, YamlSeries } from '../../src/dialects/yaml.ts';
+import { parseYaml, readYamlDocuments, YamlBatchParser } from '../../src/dialects/yaml.ts';
 import { parseInterval } from '../../src/runtime/interval.ts';
 import { expectRefusal, KIB, MIB, testAtAndPast, testPast, times } from './support.ts';
 
 const a = (length: number) => 'a'.repeat(length);
 const render = (text: string) => renderTemplate(text, {});
 const cel = (text: string) => compileCel(text).evaluateBoolean({});
-const withA = (text: string, value: string) => substitute(text, new Map([['a', value]]));
+const withA = (text: string, value: string) => substituteVariables(text, new Map([['a', value]]));
 const imageList = (list: string) => readAnnotations({ [`${ANNOTATION_PREFIX}image-list`]: list });
 const thousandKeys = `a: &a {${times(1000, (n) => `k${n}: 1`)}}\n`;
 
@@ -68,13 +68,13 @@ test('a longer text than 256 characters is no version', () => {
 
 test('an interval and a branch name are brought within their bounds', () => {
   expect(['1ms', '10000h'].map(parseInterval)).toEqual([100, 2 ** 31 - 1]);
-  const app = { name: 'shop', namespace: 'argocd' } as App;
-  expect(pushBranch(a(256), app, [], { url: '', base: '', path: '' })).toBe(a(255));
+  const app = { name: 'shop', namespace: 'argocd' } as ArgoApp;
+  expect(renderPushBranch(a(256), app, [], { url: '', base: '', path: '' })).toBe(a(255));
 });
 
 test('texts that belong together share their limits', async () => {
   const inSeries = (amount: number, text: string) => () => {
-    const series = new YamlSeries();
+    const series = new YamlBatchParser();
     return times(amount, () => series.document(text));
   };
   const threeMebibytes = `- &a ${a(64 * KIB)}\n${'- *a\n'.repeat(48)}`;

@@ -2,12 +2,15 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { ImagePolicy } from '../../src/api/image-policy.ts';
 import { ImageUpdateAutomation } from '../../src/api/image-update-automation.ts';
 import { parseResource } from '../../src/api/parse.ts';
-import { followingOf, settledPolicies } from '../../src/controllers/image/automation/followed-policies.ts';
-import type { Change } from '../../src/engine/images/fields/claims.ts';
+import {
+  debouncedPolicies,
+  policyFilterOf,
+} from '../../src/controllers/image/automation/followed-policies.ts';
 import { editFile } from '../../src/engine/images/fields/edit-file.ts';
 import { FileCache } from '../../src/engine/images/fields/file-cache.ts';
+import type { PolicyChange } from '../../src/engine/images/fields/policy-claims.ts';
 import { scanMarkers } from '../../src/engine/yaml-edit/markers.ts';
-import { readYaml } from '../../src/engine/yaml-edit/yaml-file.ts';
+import { readYamlFile } from '../../src/engine/yaml-edit/yaml-file.ts';
 import type { RunContext } from '../../src/runtime/context.ts';
 import { imageUpdateAutomation, inNamespace } from '../support/builders.ts';
 import { MIB, signal, testAtAndPast, testPast, times } from './support.ts';
@@ -21,18 +24,18 @@ async function scanned(size: number) {
     await new FileCache(
       () => ({}),
       () => 0,
-    ).all(tree, ['a.yaml'], signal)
+    ).getAll(tree, ['a.yaml'], signal)
   ).values();
   if (result instanceof Error) throw result;
 }
 
 testAtAndPast([
   ['a file under spec.update.path', 64 * MIB, scanned, 'larger than 64 MiB'],
-  ['a file to edit', 16 * MIB, (n) => readYaml(Buffer.alloc(n, '#')), 'larger than 16 MiB'],
+  ['a file to edit', 16 * MIB, (n) => readYamlFile(Buffer.alloc(n, '#')), 'larger than 16 MiB'],
   [
     'nesting in a file to edit',
     200,
-    (n) => readYaml(Buffer.from(`${'['.repeat(n - 1)}1${']'.repeat(n - 1)}`)),
+    (n) => readYamlFile(Buffer.from(`${'['.repeat(n - 1)}1${']'.repeat(n - 1)}`)),
     'over 200 levels',
   ],
 ]);
@@ -40,7 +43,7 @@ testAtAndPast([
 testPast([
   [
     'a dense file to edit',
-    () => readYaml(Buffer.from(`[${'1,'.repeat(2 ** 18)}]`)),
+    () => readYamlFile(Buffer.from(`[${'1,'.repeat(2 ** 18)}]`)),
     '262144 lines and values',
   ],
 ]);
@@ -75,8 +78,11 @@ test('one run adds 200 values to a file, and names the rest', async () => {
     setter: '',
     current: '',
   };
-  const changes = times(201, (line): Change => ({ ...common, line, path: ['tag'], wanted: `v${line}` }));
-  const { made, faults } = await editFile(Buffer.from('a: 1\n'), changes, signal);
+  const changes = times(
+    201,
+    (line): PolicyChange => ({ ...common, line, path: ['tag'], wanted: `v${line}` }),
+  );
+  const { applied: made, faults } = await editFile(Buffer.from('a: 1\n'), changes, signal);
   expect(made).toHaveLength(200);
   expect(faults).toMatchObject([{ line: 200, failure: { message: expect.stringContaining('at most 200') } }]);
 });
@@ -97,6 +103,10 @@ test('policies that never stop changing are waited for 10 seconds', async () => 
     observe: async (_kind: unknown, _name: unknown, view: (object: unknown) => unknown) => view(automation),
     idle: async () => void vi.advanceTimersByTime(1000),
   };
-  const settled = await settledPolicies(automation, followingOf(automation), ctx as unknown as RunContext);
+  const settled = await debouncedPolicies(
+    automation,
+    policyFilterOf(automation),
+    ctx as unknown as RunContext,
+  );
   expect(settled).toMatchObject([{ latest: { tag: '10000' } }]);
 });

@@ -6,7 +6,7 @@ import { findTool } from '../../src/clients/exec/tools.ts';
 import { GitCache } from '../../src/clients/git/cache.ts';
 import type { Clone } from '../../src/clients/git/clone.ts';
 import type { GitRemote } from '../../src/clients/git/remote.ts';
-import { checkout } from '../../src/engine/artifacts/checkout.ts';
+import { checkoutCommit } from '../../src/engine/artifacts/checkout.ts';
 import { GitWriteQueue } from '../../src/engine/writeback/write-queue.ts';
 import { localRepository, temporaryFolder } from '../clients/git/backend.ts';
 import { serve } from '../clients/http/serve.ts';
@@ -38,9 +38,9 @@ async function setUp() {
     write('', 'update-ref', 'refs/heads/main', id);
     return id;
   };
-  const files = (id: string) => checkout(cache, remote, id, { signal, recurseSubmodules: true });
+  const files = (id: string) => checkoutCommit(cache, remote, id, { signal, recurseSubmodules: true });
   const inClone = (id: string, task: (clone: Clone) => Promise<unknown>) =>
-    cache.use(remote, { signal }, (clone) => clone.fetch(id).then(() => task(clone)));
+    cache.withClone(remote, { signal }, (clone) => clone.fetch(id).then(() => task(clone)));
   return { repo, remote, cache, blob, tree, commit, files, inClone };
 }
 
@@ -138,7 +138,7 @@ test('a clone of 2 GiB is kept, and a larger one is fetched afresh', async () =>
       for (const name of await readdir(packs)) room -= (await stat(join(packs, name))).size;
       await sparseFile(join(packs, 'ballast'), room);
     });
-    return cache.use(remote, { signal }, (clone) => clone.has(id));
+    return cache.withClone(remote, { signal }, (clone) => clone.has(id));
   };
   expect([await isKeptAt(2 * GIB), await isKeptAt(2 * GIB + 1)]).toEqual([true, false]);
   expect(await inClone(id, (clone) => clone.has(id))).toBe(true);
@@ -148,7 +148,7 @@ test('more than 512 MiB of files are not read at once', async () => {
   const { remote, cache } = await setUp();
   const path = join(await temporaryFolder(), 'huge');
   await sparseFile(path, 512 * MIB + 1);
-  await cache.use(remote, { signal, timeoutMs: 240_000 }, async (clone) => {
+  await cache.withClone(remote, { signal, timeoutMs: 240_000 }, async (clone) => {
     const { stdout } = await clone.git(['hash-object', '-w', '--no-filters', path]);
     await expectRefusal(
       () => clone.readObjects([stdout.toString().trim()]),
@@ -162,7 +162,7 @@ async function fetchWith(script: string) {
   const remote = { url: `${(await serve(() => {})).url}/repo` };
   const cache = new GitCache(await temporaryFolder());
   await standIn('git', script);
-  return cache.use(remote, { signal }, (clone) => clone.fetchRefspecs(['main'], 1));
+  return cache.withClone(remote, { signal }, (clone) => clone.fetchRefspecs(['main'], 1));
 }
 
 test.for([

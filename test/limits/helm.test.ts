@@ -2,18 +2,18 @@ import { gzipSync } from 'node:zlib';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Mirrors } from '../../src/base/mirrors.ts';
 import { decodeRecord } from '../../src/controllers/helm/release/record.ts';
-import { pack } from '../../src/engine/artifacts/archive.ts';
-import { fileOf, type Snapshot } from '../../src/engine/artifacts/snapshot.ts';
+import { packTarGz } from '../../src/engine/artifacts/archive.ts';
+import { type MemoryTree, memoryFile } from '../../src/engine/artifacts/memory-tree.ts';
 import type { RegistryContext } from '../../src/engine/credentials/registry.ts';
 import { ChartReader, lockedDependencies } from '../../src/engine/render/helm/charts/chart.ts';
 import { condenseIndex } from '../../src/engine/render/helm/charts/chart-index.ts';
 import { openChartRepository } from '../../src/engine/render/helm/charts/repository.ts';
 import { crdsOf } from '../../src/engine/render/helm/crds.ts';
 import { helmTemplate } from '../../src/engine/render/helm/driver/run-helm.ts';
-import { checkSchemas } from '../../src/engine/render/helm/schema.ts';
+import { checkValuesSchemas } from '../../src/engine/render/helm/schema.ts';
 import { composeValues } from '../../src/engine/render/helm/values/compose.ts';
 import { parseValues } from '../../src/engine/render/helm/values/merge.ts';
-import { setValue } from '../../src/engine/render/helm/values/set.ts';
+import { setValueAtPath } from '../../src/engine/render/helm/values/set.ts';
 import { serve } from '../clients/http/serve.ts';
 import { snapshotOf } from '../engine/artifacts/trees.ts';
 import {
@@ -32,7 +32,7 @@ import {
 } from './support.ts';
 
 const CHART = 'name: web\nversion: 1.0.0\n';
-const read = (tree: Snapshot) => new ChartReader(signal).packaged(tree);
+const read = (tree: MemoryTree) => new ChartReader(signal).readUnpacked(tree);
 const chartWith = (files: Record<string, string | Buffer>) =>
   read(snapshotOf({ 'Chart.yaml': CHART, ...files }));
 const subchartsIn = (folders: string[]) =>
@@ -42,7 +42,7 @@ const index = (text: string) => condenseIndex(Buffer.from(text));
 
 function chartOfSize(mebibytes: number) {
   const tree = snapshotOf({ 'Chart.yaml': CHART.padEnd(KIB) });
-  const file = fileOf(Buffer.alloc(MIB - KIB));
+  const file = memoryFile(Buffer.alloc(MIB - KIB));
   for (let n = 0; n < mebibytes; n++) tree.addFile(`${n}`, file);
   return read(tree);
 }
@@ -86,13 +86,13 @@ testAtAndPast([
     'more than 16 MiB',
   ],
   ['an index in flow style', MIB, (n) => index('---\n{apiVersion: v1} '.padEnd(n, '#')), 'larger than 1 MiB'],
-  ['keys in a path', 30, (n) => setValue({}, `a${'.a'.repeat(n)}`, 'x'), 'deeper than 30 levels'],
-  ['indexes in a path', 30, (n) => setValue({}, `a${'[0]'.repeat(n)}`, 'x'), 'deeper than 30 levels'],
-  ['an index in a path', 65_536, (n) => setValue({}, `a[${n}]`, 'x'), 'up to 65536'],
+  ['keys in a path', 30, (n) => setValueAtPath({}, `a${'.a'.repeat(n)}`, 'x'), 'deeper than 30 levels'],
+  ['indexes in a path', 30, (n) => setValueAtPath({}, `a${'[0]'.repeat(n)}`, 'x'), 'deeper than 30 levels'],
+  ['an index in a path', 65_536, (n) => setValueAtPath({}, `a[${n}]`, 'x'), 'up to 65536'],
   [
     'skipped list entries, in 50,000s',
     20,
-    (n) => setValue({}, 'a', `x,${times(n, (i) => `k${i}[50000]=x`)}`),
+    (n) => setValueAtPath({}, 'a', `x,${times(n, (i) => `k${i}[50000]=x`)}`),
     'more than 1000000 list entries',
   ],
 ]);
@@ -117,7 +117,7 @@ testPast([
   [
     'a chart whose subcharts are huge beside their files',
     async () => {
-      const files = await pack(snapshotOf({ 'web/Chart.yaml': CHART }), signal);
+      const files = await packTarGz(snapshotOf({ 'web/Chart.yaml': CHART }), signal);
       const subchart = Buffer.concat([zippedEntry('beside', 60 * MIB), files]);
       return chartWith({ 'charts/a.tgz': subchart, 'charts/b.tgz': subchart });
     },
@@ -134,7 +134,7 @@ testPast([
   ],
   [
     'a dense schema',
-    async () => checkSchemas(await chartWith({ 'values.schema.json': `[${'1,'.repeat(200_000)}1]` })),
+    async () => checkValuesSchemas(await chartWith({ 'values.schema.json': `[${'1,'.repeat(200_000)}1]` })),
     'more than 200000 JSON values',
   ],
   ['too much from valuesFrom', () => valuesFrom(17, `a,b[${2 ** 16}]=1`), 'more than 16 MiB of values'],

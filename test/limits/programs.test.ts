@@ -3,13 +3,13 @@ import { setMaxListeners } from 'node:events';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { cpuLimit } from '../../src/clients/exec/resources.ts';
-import { processesStarted, run } from '../../src/clients/exec/run.ts';
+import { processesStarted, runProgram } from '../../src/clients/exec/run.ts';
 import { requireTool } from '../../src/clients/exec/tools.ts';
-import { runWithKey } from '../../src/clients/git/key-tool.ts';
-import { loginsFrom } from '../../src/controllers/argocd/credential-source.ts';
-import { helm } from '../../src/controllers/helm/release/helm.ts';
+import { runKeyTool } from '../../src/clients/git/key-tool.ts';
+import { readLogins } from '../../src/controllers/argocd/credential-source.ts';
 import type { Release } from '../../src/controllers/helm/release/release.ts';
-import { askHelper } from '../../src/engine/credentials/docker-helper.ts';
+import { runHelmAction } from '../../src/controllers/helm/release/run-action.ts';
+import { credentialsFromHelper } from '../../src/engine/credentials/docker-helper.ts';
 import { build, configMap } from '../engine/render/kustomize/support.ts';
 import { expectRefusal, HANGS, letPass, signal, standIn, times } from './support.ts';
 
@@ -19,9 +19,14 @@ const builds = () => build({ 'a.yaml': configMap('a') });
 
 test.for([
   ['kustomize', 120, builds, 'kustomize did not finish within 120s'],
-  ['gpg', 20, () => runWithKey('gpg', ['--import'], { signal }), 'more than 20s for the key'],
-  ['docker-credential-slow', 60, () => askHelper('slow', 'registry.example.com', signal), 'within 60s'],
-  ['login-script', 30, (name) => loginsFrom({ type: 'ext', name }, { signal }, 0), 'within 30s'],
+  ['gpg', 20, () => runKeyTool('gpg', ['--import'], { signal }), 'more than 20s for the key'],
+  [
+    'docker-credential-slow',
+    60,
+    () => credentialsFromHelper('slow', 'registry.example.com', signal),
+    'within 60s',
+  ],
+  ['login-script', 30, (name) => readLogins({ type: 'ext', name }, { signal }, 0), 'within 30s'],
 ])('%s is given %i seconds', async ([program, seconds, work, refusal]) => {
   const path = await standIn(program, HANGS);
   letPass(seconds * 1000);
@@ -47,7 +52,7 @@ function uninstall(namespace: string, spec: object, signal: AbortSignal) {
     place: { name: 'web', namespace },
     spec,
   };
-  return helm(release as unknown as Release, { verb: 'uninstall', flags: [] });
+  return runHelmAction(release as unknown as Release, { verb: 'uninstall', flags: [] });
 }
 
 test.for([
@@ -87,7 +92,8 @@ test('builds run one more at once than there are cores, and twice that for names
   const { ask, running } = await hanging('kustomize');
   const places = cpuLimit() + 1;
   const runningAfter = async (namespaces: string[]) => {
-    for (const namespace of namespaces) ask(1, (signal) => run('kustomize', [], { signal, namespace }));
+    for (const namespace of namespaces)
+      ask(1, (signal) => runProgram('kustomize', [], { signal, namespace }));
     await nextTurn();
     return running();
   };

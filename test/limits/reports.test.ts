@@ -7,16 +7,16 @@ import type { KubeObject } from '../../src/base/objects.ts';
 import type { KubeClient } from '../../src/clients/kube/client.ts';
 import { withAttempt } from '../../src/controllers/kustomize/history.ts';
 import { notificationOf } from '../../src/controllers/notification/notification.ts';
-import { Graph } from '../../src/inspect/cluster/graph.ts';
+import { ObjectGraph } from '../../src/inspect/cluster/graph.ts';
 import { pipelineTypes } from '../../src/inspect/cluster/load.ts';
-import { Snapshot } from '../../src/inspect/cluster/snapshot.ts';
-import { trace } from '../../src/inspect/cluster/trace/trace.ts';
-import type { Lookup } from '../../src/inspect/reach.ts';
+import { ClusterSnapshot } from '../../src/inspect/cluster/snapshot.ts';
+import { traceObject } from '../../src/inspect/cluster/trace/trace.ts';
+import type { ObjectLookup } from '../../src/inspect/local-reader.ts';
 import { EventRecorder, type ObjectEvent } from '../../src/runtime/events.ts';
 import { LiveEvents } from '../../src/ui/events.ts';
 import { factsOf } from '../../src/ui/facts.ts';
 import { itemsOf } from '../../src/ui/items.ts';
-import { announceChange, turns } from '../../src/ui/turns.ts';
+import { dispatchChange, throttledChanges } from '../../src/ui/throttle.ts';
 import { connect } from '../clients/kube/connect.ts';
 import {
   deployment,
@@ -38,9 +38,9 @@ const eventWith = (message: string): ObjectEvent => ({
   controller: 'test',
 });
 
-function graphOf(objects: KubeObject[]): Graph {
+function graphOf(objects: KubeObject[]): ObjectGraph {
   const placed = objects.map((object) => inNamespace(object, 'shop'));
-  return new Graph(new Snapshot(placed, { read: pipelineTypes, forbidden: [] }));
+  return new ObjectGraph(new ClusterSnapshot(placed, { read: pipelineTypes, forbidden: [] }));
 }
 
 function listed(message: string) {
@@ -103,9 +103,9 @@ labTest({ controller: false })("the page's detail has the newest 50 events", asy
   await expect.poll(() => live.current.events?.map(({ id }) => id)).toEqual(times(50, (n) => `e${50 - n}`));
 });
 
-function traced(subject: KubeObject, others: KubeObject[], lookup: Lookup = async () => undefined) {
+function traced(subject: KubeObject, others: KubeObject[], lookup: ObjectLookup = async () => undefined) {
   const tracer = { graph: graphOf(others), lookup, reach: undefined, pushMessageOf: async () => undefined };
-  return trace(inNamespace(subject, 'shop'), tracer);
+  return traceObject(inNamespace(subject, 'shop'), tracer);
 }
 
 test('trace follows 8 owner references', async () => {
@@ -140,9 +140,9 @@ test.for([
       clock.mockRestore();
     });
     const cluster = new EventTarget();
-    const updates = turns([cluster], stop.signal);
+    const updates = throttledChanges([cluster], stop.signal);
     await updates.next();
-    announceChange(cluster);
+    dispatchChange(cluster);
     clock.mockReturnValue(tookMs);
     // Timers fire in the order of their ends, however late.
     const order: string[] = [];

@@ -5,15 +5,15 @@ import { sha256 } from '../../src/base/digest.ts';
 import { Mirrors } from '../../src/base/mirrors.ts';
 import { ForgeApi } from '../../src/clients/forge/forge.ts';
 import { gitea } from '../../src/clients/forge/gitea.ts';
-import { request } from '../../src/clients/http/client.ts';
+import { httpRequest } from '../../src/clients/http/client.ts';
 import { retryAfterMs } from '../../src/clients/http/response.ts';
 import { readJson, readJsonLines } from '../../src/clients/kube/response.ts';
-import { requestedPauseMs, Transport } from '../../src/clients/kube/transport.ts';
+import { KubeTransport, throttleDelayMs } from '../../src/clients/kube/transport.ts';
 import { parseImage } from '../../src/clients/oci/name.ts';
-import { Repository } from '../../src/clients/oci/repository.ts';
-import { buildOf } from '../../src/controllers/argocd/builds.ts';
-import { Endpoint } from '../../src/controllers/notification/providers/endpoint.ts';
-import { scanTags } from '../../src/engine/images/select/scan.ts';
+import { RegistryRepository } from '../../src/clients/oci/repository.ts';
+import { fetchImageBuild } from '../../src/controllers/argocd/image-builds.ts';
+import { ProviderEndpoint } from '../../src/controllers/notification/providers/endpoint.ts';
+import { scanTags } from '../../src/engine/images/select/scan-tags.ts';
 import type { RunContext } from '../../src/runtime/context.ts';
 import { serve } from '../clients/http/serve.ts';
 import { endless, expectRefusal, letPass, MIB, signal, testAtAndPast, testPast, times } from './support.ts';
@@ -24,11 +24,11 @@ const answering =
   (_, response) =>
     response.end(body);
 
-async function registry(handler: RequestListener): Promise<Repository> {
+async function registry(handler: RequestListener): Promise<RegistryRepository> {
   const { host } = await serve((request, response) =>
     request.url === '/v2/' ? response.end() : handler(request, response),
   );
-  return new Repository(parseImage(`${host}/app`));
+  return new RegistryRepository(parseImage(`${host}/app`));
 }
 
 const tags = async (handler: RequestListener) => (await registry(handler)).tags(signal);
@@ -41,7 +41,7 @@ async function endlessToken() {
       ? endless(request, response)
       : response.writeHead(401, { 'www-authenticate': `Bearer realm="${url}/token"` }).end(),
   );
-  return new Repository(parseImage(`${host}/app`)).tags(signal);
+  return new RegistryRepository(parseImage(`${host}/app`)).tags(signal);
 }
 
 function endlessPages() {
@@ -54,20 +54,20 @@ async function redirected(hops: number) {
     const left = Number(request.url?.slice(1));
     response.writeHead(left > 0 ? 302 : 200, { location: `/${left - 1}` }).end();
   });
-  return request({ url: `${url}/${hops}`, signal });
+  return httpRequest({ url: `${url}/${hops}`, signal });
 }
 
 async function apiServer(handler: RequestListener) {
   const { url, requests } = await serve(handler);
-  const credentials = { current: async () => ({}), refuse: () => false };
-  const transport = new Transport({ server: new URL(url), credentials });
+  const credentials = { current: async () => ({}), invalidate: () => false };
+  const transport = new KubeTransport({ server: new URL(url), credentials });
   onTestFinished(() => transport.close());
   return { requests, response: await transport.send({ method: 'GET', path: '/', repeatable: true, signal }) };
 }
 
 async function endlessProvider() {
   const provider = { spec: { address: (await serve(endless)).url } } as Provider;
-  const endpoint = await Endpoint.of(provider, new Mirrors(), { signal, conceal() {} } as RunContext);
+  const endpoint = await ProviderEndpoint.of(provider, new Mirrors(), { signal, conceal() {} } as RunContext);
   return endpoint.call(endpoint.url(), {}, {});
 }
 
@@ -116,7 +116,7 @@ test.for([
   async ([timeoutMs, refusal]) => {
     const { url } = await serve(() => {});
     letPass(timeoutMs ?? 60_000);
-    await expectRefusal(() => request({ url, signal, timeoutMs }), refusal);
+    await expectRefusal(() => httpRequest({ url, signal, timeoutMs }), refusal);
   },
 );
 
@@ -145,20 +145,20 @@ test('a registry gets 32 requests at once, and the next when one is answered', a
 test('on Gitea, 100 pages of open pull requests are searched', async () => {
   const other = { number: 1, html_url: '', title: '', head: { ref: 'other' }, base: { ref: 'main' } };
   const { url, requests } = await serve(answering(JSON.stringify([other])));
-  await gitea.standing(new ForgeApi([], { url, signal }), { head: 'updates', base: 'main' });
+  await gitea.getState(new ForgeApi([], { url, signal }), { head: 'updates', base: 'main' });
   expect(requests.filter((one) => one.url?.includes('state=open'))).toHaveLength(100);
 });
 
 test("a call to a forge is given the repository's timeout", async () => {
   const api = new ForgeApi([], { url: (await serve(() => {})).url, signal, timeoutMs: 45_000 });
   letPass(45_000);
-  await expectRefusal(() => gitea.standing(api, { head: 'updates', base: 'main' }), 'within 45s');
+  await expectRefusal(() => gitea.getState(api, { head: 'updates', base: 'main' }), 'within 45s');
 });
 
 test("an API server's Retry-After counts for 30 seconds, and up to a quarter more", () => {
   const pauses = times(
     1000,
-    () => requestedPauseMs({ statusCode: 429, headers: { 'retry-after': '3600' } }) ?? 0,
+    () => throttleDelayMs({ statusCode: 429, headers: { 'retry-after': '3600' } }) ?? 0,
   );
   expect(pauses.filter((ms) => ms < 30_000 || ms > 37_500)).toEqual([]);
 });
@@ -180,7 +180,7 @@ test('of an index, 16 images are looked at', async () => {
     if (isMember) asked += 1;
     response.end(isMember ? member : JSON.stringify({ schemaVersion: 2, manifests }));
   });
-  await buildOf(repository, '1', [], signal);
+  await fetchImageBuild(repository, '1', [], signal);
   expect(asked).toBe(16);
 });
 

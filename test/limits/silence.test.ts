@@ -4,10 +4,10 @@ import type { ServerResponse } from 'node:http';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { kubeconfigOf } from '../../lab/kube-client.ts';
-import { describe, type Failure } from '../../src/base/failure.ts';
+import { describeError, type Failure } from '../../src/base/failure.ts';
 import { withSession } from '../../src/cli/cluster/session.ts';
 import { readJson, readJsonLines } from '../../src/clients/kube/response.ts';
-import { Transport } from '../../src/clients/kube/transport.ts';
+import { KubeTransport } from '../../src/clients/kube/transport.ts';
 import { temporaryFolder, writeFiles } from '../clients/git/backend.ts';
 import { serve } from '../clients/http/serve.ts';
 import { expectRefusal, signal } from './support.ts';
@@ -23,8 +23,8 @@ const waitJustOver = (seconds: number) => vi.advanceTimersByTime((seconds + 2) *
 /** Resolves once the server has the request. */
 async function ask({ stream = false } = {}) {
   const { url, server } = await serve(() => {});
-  const credentials = { current: async () => ({}), refuse: () => false };
-  const transport = new Transport({ server: new URL(url), credentials });
+  const credentials = { current: async () => ({}), invalidate: () => false };
+  const transport = new KubeTransport({ server: new URL(url), credentials });
   onTestFinished(() => transport.close());
   const asked = transport.send({ method: 'GET', path: '/', repeatable: true, stream, signal });
   const [, reply] = await once(server, 'request');
@@ -43,7 +43,7 @@ test('after 70 seconds with no answer, the cluster counts as unreachable', async
   waitJustOver(70);
   reply.end('{}');
   const failure = (await asked.catch((error: unknown) => error)) as Failure;
-  expect(`${failure.reason}: ${describe(failure)}`).toMatch(
+  expect(`${failure.reason}: ${describeError(failure)}`).toMatch(
     /^ClusterUnreachable: the API server at \S+ did not answer within 70s. Check the load/,
   );
 });

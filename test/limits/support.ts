@@ -4,7 +4,7 @@ import { delimiter, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { Header, type HeaderData } from 'tar';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { describe, Failure } from '../../src/base/failure.ts';
+import { describeError, Failure } from '../../src/base/failure.ts';
 import { requireTool } from '../../src/clients/exec/tools.ts';
 import { temporaryFolder } from '../clients/git/backend.ts';
 
@@ -20,7 +20,7 @@ export const times = <T>(amount: number, make: (index: number) => T): T[] =>
 export async function expectRefusal(work: () => unknown, expected: string | RegExp): Promise<void> {
   const outcome = await (async () => void (await work()))().catch((error: unknown) => error);
   expect(outcome).toBeInstanceOf(Failure);
-  expect(describe(outcome)).toMatch(expected);
+  expect(describeError(outcome)).toMatch(expected);
   expect(outcome).toHaveProperty('fix', expect.any(String));
 }
 

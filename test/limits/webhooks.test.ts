@@ -4,11 +4,11 @@ import { text } from 'node:stream/consumers';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
 import { silentLogger } from '../../src/base/log.ts';
-import { type Hook, WebhookServer } from '../../src/controllers/notification/receiver/server.ts';
+import { type WebhookHandler, WebhookServer } from '../../src/controllers/notification/receiver/server.ts';
 import { serve } from '../clients/http/serve.ts';
 import { stopClock, times } from './support.ts';
 
-const accept: Hook = async () => ({ status: 200, text: 'ok' });
+const accept: WebhookHandler = async () => ({ status: 200, text: 'ok' });
 
 async function receiving(hook = accept) {
   const webhooks = new WebhookServer(silentLogger);

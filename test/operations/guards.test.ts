@@ -4,7 +4,7 @@ import { type AddressInfo, connect } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { rootFindings } from '../../src/cli/install/root-findings.ts';
-import { forwardTo } from '../../src/cli/run/forward.ts';
+import { forwardToLeader } from '../../src/cli/run/forward.ts';
 
 async function listen(handler: RequestListener): Promise<number> {
   const server = createServer(handler);
@@ -20,7 +20,7 @@ test.each([
   ['an expectation', 'Expect: 100-continue\r\nTrailer: x\r\nContent-Length: 2\r\n\r\n{}'],
 ])('a standby passes on a request with %s', async (_, rest) => {
   const leader = await listen(async (request, response) => response.end(`got ${await text(request)}`));
-  const socket = connect(await listen(forwardTo(() => `127.0.0.1:${leader}`)), '127.0.0.1');
+  const socket = connect(await listen(forwardToLeader(() => `127.0.0.1:${leader}`)), '127.0.0.1');
   socket.write(`POST /hook/a HTTP/1.1\r\nHost: standby\r\nConnection: close\r\n${rest}`);
   expect(await text(socket)).toMatch(/200 OK.*got \{\}/s);
 });

@@ -2,12 +2,11 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { crdOf } from '../../src/api/crd.ts';
 import { Receiver } from '../../src/api/receiver.ts';
-import { run } from '../../src/clients/exec/run.ts';
+import { runProgram } from '../../src/clients/exec/run.ts';
 import { provider } from '../controllers/notification/support.ts';
 import { playMainJob } from '../main-job.ts';
 import {
   type Cluster,
-  command,
   configMap,
   deployment,
   expect,
@@ -21,6 +20,7 @@ import {
   parseManifests,
   ref,
   roleBinding,
+  runCommand,
 } from '../support/index.ts';
 import { IMAGE, podOf, runIn } from './support.ts';
 
@@ -39,7 +39,10 @@ async function can(cluster: Cluster, account: string, ...request: string[]): Pro
     `--as=system:serviceaccount:${account}`,
     ...request,
   ];
-  const { stdout } = await run('kubectl', args, { signal: new AbortController().signal, okCodes: [0, 1] });
+  const { stdout } = await runProgram('kubectl', args, {
+    signal: new AbortController().signal,
+    okCodes: [0, 1],
+  });
   expect(`${stdout}`).toMatch(/^yes|^no/);
   return `${stdout}`.startsWith('yes');
 }
@@ -53,7 +56,7 @@ test('the exported manifests apply, and their Deployment does the main job', asy
 }) => {
   const { stdout } = await fairlead(['install', '--export', IMAGE]);
   await writeFile(join(folder, 'all.yaml'), stdout);
-  await command('kubectl', [
+  await runCommand('kubectl', [
     '--kubeconfig',
     cluster.kubeconfig,
     'apply',

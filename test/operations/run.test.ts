@@ -4,7 +4,7 @@ import type { Controller } from '../../lab/controller.ts';
 import type { SeenRequest } from '../../lab/fault-proxy.ts';
 import { kubeconfigOf } from '../../lab/kube-client.ts';
 import { silentLogger } from '../../src/base/log.ts';
-import { checkLiveLockdown } from '../../src/engine/apply/flux.ts';
+import { checkLiveLockdown } from '../../src/engine/apply/flux-installation.ts';
 import { tenancySettings } from '../../src/runtime/access/settings.ts';
 import { connectThroughProxy } from '../clients/kube/connect.ts';
 import { receiver } from '../controllers/notification/support.ts';

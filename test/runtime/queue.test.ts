@@ -1,7 +1,7 @@
 import { setImmediate as turn } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Fights } from '../../src/runtime/fights.ts';
 import { WorkQueue } from '../../src/runtime/queue.ts';
+import { RevertBackoff } from '../../src/runtime/revert-backoff.ts';
 
 async function settle() {
   for (let turns = 0; turns < 3; turns++) await turn();
@@ -89,26 +89,26 @@ test('a run that waits holds no worker, but keeps its key', async () => {
 
 test('a write that keeps being undone is held back for longer, up to the interval, until it sticks', () => {
   let now = 0;
-  const fights = new Fights(() => now);
-  const rules = { freeWrites: 2, longestHoldMs: 15_000, calmMs: 60_000 };
+  const fights = new RevertBackoff(() => now);
+  const rules = { freeWrites: 2, maxDelayMs: 15_000, resetAfterMs: 60_000 };
   const holds = [];
   for (let round = 0; round < 5; round++) {
-    const { holdMs } = fights.standing('replicas', '3', rules);
+    const { delayMs: holdMs } = fights.statusOf('replicas', '3', rules);
     holds.push(holdMs);
     now += holdMs;
-    fights.wrote('replicas', '3', rules);
+    fights.recordWrite('replicas', '3', rules);
   }
   expect(holds).toEqual([0, 0, 5000, 10_000, 15_000]);
-  expect(fights.standing('replicas', '4', rules).fighting).toBe(false);
+  expect(fights.statusOf('replicas', '4', rules).reverted).toBe(false);
   now += 75_000;
-  expect(fights.standing('replicas', '3', rules)).toEqual({ writes: 0, fighting: false, holdMs: 0 });
+  expect(fights.statusOf('replicas', '3', rules)).toEqual({ writes: 0, reverted: false, delayMs: 0 });
 });
 
 test('a hurried change starts at once, and the others when it has ended or waits', async () => {
   const { queue, started, running, finish } = manualQueue(1);
   for (const key of ['a/1', 'a/2', 'a/3', 'a/4']) queue.add(key);
   await settle();
-  for (const key of ['a/3', 'a/4', 'a/absent']) queue.hurry(key);
+  for (const key of ['a/3', 'a/4', 'a/absent']) queue.prioritize(key);
   await settle();
   queue.add('b/1');
   for (const key of ['a/1', 'a/3']) await finish(key);
@@ -123,11 +123,11 @@ test('a slow hurried change holds the others for a moment only, and not again so
   onTestFinished(() => void vi.useRealTimers());
   const { queue, started } = manualQueue(1);
   for (const key of ['a/1', 'a/2', 'b/1']) queue.add(key);
-  queue.hurry('a/1');
+  queue.prioritize('a/1');
   await settle();
   expect(started).toEqual(['a/1']);
   vi.advanceTimersByTime(400);
-  queue.hurry('a/2');
+  queue.prioritize('a/2');
   await settle();
   expect(started).toEqual(['a/1', 'b/1']);
 });

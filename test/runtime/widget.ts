@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { defineKind } from '../../src/api/kind.ts';
+import { defineKind } from '../../src/api/define-kind.ts';
 import { reconciledStatus } from '../../src/api/status.ts';
 import { manifest } from '../support/builders.ts';
 

@@ -1,7 +1,7 @@
 import { chmod, copyFile, cp, mkdir, readFile, realpath, symlink } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { answersOk, Daemon, freePort } from '../../lab/daemon.ts';
+import { Daemon, freePort, respondsOk } from '../../lab/daemon.ts';
 import { projectRoot } from '../../lab/tools.ts';
 import { requireTool } from '../../src/clients/exec/tools.ts';
 import { playMainJob } from '../main-job.ts';
@@ -76,7 +76,7 @@ test('the image holds the pinned programs, and does the main job as a user who c
       `--watch-namespaces=${cluster.namespace},${cluster.namespace}-*`,
     ],
     logFile: join(folder, 'controller.log'),
-    isReady: () => answersOk(`http://${health}/readyz`),
+    isReady: () => respondsOk(`http://${health}/readyz`),
   });
   onTestFinished(async () => void (await daemon.stop()));
   await daemon.start();
@@ -86,6 +86,6 @@ test('the image holds the pinned programs, and does the main job as a user who c
   } finally {
     // The controller would outlive buildah. A chroot shares our process ids, so it is ended through its own init.
     process.kill(pid, 'SIGTERM');
-    await expect.poll(() => answersOk(`http://${health}/healthz`).catch(() => false)).toBe(false);
+    await expect.poll(() => respondsOk(`http://${health}/healthz`).catch(() => false)).toBe(false);
   }
 });

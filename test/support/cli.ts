@@ -1,5 +1,5 @@
 import { fairleadBin } from '../../lab/controller.ts';
-import { type RunOptions, run } from '../../src/clients/exec/run.ts';
+import { type RunOptions, runProgram } from '../../src/clients/exec/run.ts';
 
 export interface CliResult {
   code: number;
@@ -12,7 +12,7 @@ export async function fairlead(
   args: readonly string[],
   options: Partial<RunOptions> = {},
 ): Promise<CliResult> {
-  const { code, stdout, stderr } = await run(process.execPath, [fairleadBin, ...args], {
+  const { code, stdout, stderr } = await runProgram(process.execPath, [fairleadBin, ...args], {
     signal: new AbortController().signal,
     timeoutMs: 240_000,
     pool: 'waiting',

@@ -7,8 +7,8 @@ import {
   KubeClient,
   kubeconfigOf,
   type LiveObject,
-  only,
   type Selection,
+  selectOne,
   type Target,
   type WriteOptions,
 } from '../../lab/kube-client.ts';
@@ -138,7 +138,7 @@ export class Cluster {
     check: (object: LiveObject) => unknown = () => true,
     what = `${check}`,
   ): Promise<LiveObject> {
-    return this.#wait(target, what, only(this.#placed(target)), (all) => all.find(check));
+    return this.#wait(target, what, selectOne(this.#placed(target)), (all) => all.find(check));
   }
 
   /** Ready for its current spec. `revision` is any part of the revision, chart version or chosen tag. */
@@ -164,7 +164,7 @@ export class Cluster {
     await this.#wait(
       target,
       'its deletion',
-      only(this.#placed(target)),
+      selectOne(this.#placed(target)),
       (all) => all.length === 0 || undefined,
     );
   }

@@ -9,7 +9,7 @@ import { fairleadCrds, installCrds } from '../../lab/controller.ts';
 import { startGitea } from '../../lab/gitea.ts';
 import { KubeClient } from '../../lab/kube-client.ts';
 import type { LabAddress } from '../../lab/lab.ts';
-import { projectRoot, provideTools } from '../../lab/tools.ts';
+import { ensureTools, projectRoot } from '../../lab/tools.ts';
 
 declare module 'vitest' {
   interface ProvidedContext {
@@ -20,7 +20,7 @@ declare module 'vitest' {
 
 /** Each part of the lab starts when a test first asks for it, so tests of pure logic never wait for one. */
 export default async function setup(project: TestProject): Promise<() => Promise<void>> {
-  provideTools();
+  ensureTools();
   execFileSync('npm', ['run', '--silent', 'build'], { cwd: projectRoot, stdio: 'inherit' });
 
   const given = await givenLab();

@@ -1,7 +1,7 @@
 import { labTest } from './fixtures.ts';
 
 export { expect } from 'vitest';
-export { command } from '../../lab/command.ts';
+export { runCommand } from '../../lab/command.ts';
 export type { LiveObject } from '../../lab/kube-client.ts';
 export { parseManifests, readFolder, toYaml } from '../../lab/manifests.ts';
 export { conditionIn, imageOf } from '../../lab/objects.ts';

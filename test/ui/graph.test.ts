@@ -5,9 +5,9 @@ import { Model } from '../../src/ui/page/model.ts';
 import { pathThrough } from '../../src/ui/page/selection.ts';
 import { stages } from '../../src/ui/page/stages.ts';
 import { wiresOf } from '../../src/ui/page/wires.ts';
-import type { Item, Link } from '../../src/ui/protocol.ts';
+import type { Item, ItemLink } from '../../src/ui/protocol.ts';
 
-type Edge = readonly [from: string, relation: Link['relation'], to: string];
+type Edge = readonly [from: string, relation: ItemLink['relation'], to: string];
 
 function modelOf(edges: readonly Edge[]): Model {
   const items = edges
@@ -50,7 +50,7 @@ test('in any graph, cycles included, cards keep to their lane, never overlap, an
       fc.constantFrom('x', 'y'),
     )
     .map((parts) => parts.join('/'));
-  const relation = fc.constantFrom<Link['relation']>('source', 'applies', 'dependency', 'choice');
+  const relation = fc.constantFrom<ItemLink['relation']>('source', 'applies', 'dependency', 'choice');
   const holds = (edges: Edge[]) => {
     const model = modelOf(edges);
     const layout = layOut(model, [...model.items.values()], 1200);

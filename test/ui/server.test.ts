@@ -36,7 +36,7 @@ async function linesOf<T>(...call: Parameters<typeof send>): Promise<T[]> {
 }
 
 const modelOf = (deltas: readonly Delta[]) =>
-  deltas.reduce((model, delta) => model.after(delta), new Model());
+  deltas.reduce((model, delta) => model.withDelta(delta), new Model());
 
 test('only a browser that opened a link gets in, and only from the page itself', async ({ cluster }) => {
   const ui = await uiFor(cluster.kubeconfig, '-n', cluster.namespace);
@@ -140,7 +140,7 @@ test('a tenant is sent their own namespace, then only changes, and acts with the
   expect(modelOf(feed).items.has(shop)).toBe(true);
 
   await cluster.delete(...tenantRights(cluster, READ));
-  api.heal();
+  api.clearFaults();
   await expect.poll(() => [status()?.trouble, status()?.forbidden]).toEqual([undefined, true]);
   expect(modelOf(feed).items.size).toBe(0);
 });

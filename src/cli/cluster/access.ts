@@ -1,50 +1,56 @@
 import type { Grantees } from '../../api/grant.ts';
-import { keyOf, labelOf } from '../../base/objects.ts';
-import { some } from '../../base/text.ts';
-import { type AccessReport, accessIn, type Refused } from '../../inspect/cluster/access.ts';
-import { splitFix, withoutGrant } from '../../inspect/cluster/cause.ts';
+import { formatRef, keyOf } from '../../base/objects.ts';
+import { shortList } from '../../base/text.ts';
+import { type AccessReport, buildAccessReport, type DeniedReference } from '../../inspect/cluster/access.ts';
 import { loadSnapshot, pipelineTypes } from '../../inspect/cluster/load.ts';
+import { splitFix, stripSuggestedGrant } from '../../inspect/cluster/root-cause.ts';
 import { type TenancyFlags, tenancySettings } from '../../runtime/access/settings.ts';
 import type { SessionFlags } from '../flags.ts';
-import { fromFlag } from '../run/settings.ts';
+import { parseFlag } from '../run/settings.ts';
 import { type Paint, painterFor } from '../terminal.ts';
 import {
   type Cell,
-  describeCrossing,
+  describeCrossNamespaceAccess,
+  formatTable,
   headings,
   indented,
-  markOf,
   oneLine,
   paragraphs,
-  table,
+  stateIcon,
   yamlLines,
-} from './layout.ts';
+} from './format.ts';
 import { withProgress } from './progress.ts';
-import { note, noteGaps, print, printJson, withSession } from './session.ts';
+import { printCoverageGaps, printJson, printLines, printNote, withSession } from './session.ts';
 
 export interface AccessFlags extends SessionFlags, TenancyFlags {
   allNamespaces?: boolean;
 }
 
 export async function runAccess(flags: AccessFlags): Promise<void> {
-  const isSupposed = flags.multiTenant || flags.noCrossNamespaceRefs || flags.adminNamespaces !== undefined;
-  const settings = isSupposed ? fromFlag('--admin-namespaces', () => tenancySettings(flags)) : undefined;
+  const hasTenancyFlags =
+    flags.multiTenant || flags.noCrossNamespaceRefs || flags.adminNamespaces !== undefined;
+  const settings = hasTenancyFlags
+    ? parseFlag('--admin-namespaces', () => tenancySettings(flags))
+    : undefined;
   await withSession(flags, async ({ kube, namespace }) => {
     const request = { types: pipelineTypes, namespaces: [namespace], everywhere: true, follow: true };
     const snapshot = await withProgress('reading the cluster', () => loadSnapshot(kube, request));
-    const report = accessIn(snapshot, { namespace: flags.allNamespaces ? undefined : namespace, settings });
+    const report = buildAccessReport(snapshot, {
+      namespace: flags.allNamespaces ? undefined : namespace,
+      settings,
+    });
     if (flags.json) return printJson({ ...report, forbidden: snapshot.coverage.forbidden });
     const lines = format(report, painterFor(process.stdout));
-    print(lines);
+    printLines(lines);
     if (lines.length === 0)
-      note(
+      printNote(
         `nothing is shared, used or refused across namespaces${flags.allNamespaces ? '' : ` for ${namespace}`}`,
       );
     if (report.references.some(({ state }) => state === 'ungranted'))
-      note(
-        'a reference with no Grant works only while references are open, or from an admin namespace. Add --multi-tenant to see what closing them would refuse',
+      printNote(
+        'a reference with no Grant works only while cross-namespace references are enabled, or from an admin namespace. Add --multi-tenant to see what disabling them would refuse',
       );
-    noteGaps(snapshot.coverage);
+    printCoverageGaps(snapshot.coverage);
   });
 }
 
@@ -52,7 +58,7 @@ function format({ grants, namespaceGrants, references, refused }: AccessReport, 
   const section = (title: string, names: string[], rows: Cell[][]) =>
     rows.length === 0
       ? []
-      : [paint(['bold', 'underline'], title), ...table([headings(...names), ...rows], paint)];
+      : [paint(['bold', 'underline'], title), ...formatTable([headings(...names), ...rows], paint)];
   const shared = grants.flatMap((grant) =>
     grant.resources.map(({ kind, name, access, paths, branches }): Cell[] => [
       grant.kind === 'Grant' ? keyOf(grant) : `${keyOf(grant)} (accessFrom)`,
@@ -62,8 +68,10 @@ function format({ grants, namespaceGrants, references, refused }: AccessReport, 
       `${paths?.join(', ') ?? 'all'}${branches ? ` on ${branches.join(', ')}` : ''}`,
     ]),
   );
-  const faults = grants.flatMap((it) =>
-    it.fault ? [`${markOf('failed', paint)} ${oneLine(`${labelOf(it)} gives nothing: ${it.fault}`)}`] : [],
+  const invalidGrants = grants.flatMap((it) =>
+    it.fault
+      ? [`${stateIcon('failed', paint)} ${oneLine(`${formatRef(it)} gives nothing: ${it.fault}`)}`]
+      : [],
   );
   const creatable = namespaceGrants.map(({ name, to, names, limit, clusterRole, namespaces = [] }) => [
     name,
@@ -71,17 +79,17 @@ function format({ grants, namespaceGrants, references, refused }: AccessReport, 
     names.join(', '),
     String(limit ?? '-'),
     clusterRole ?? '-',
-    some(namespaces.map((it) => `${it.name} for ${it.requester}`)) || '-',
+    shortList(namespaces.map((it) => `${it.name} for ${it.requester}`)) || '-',
   ]);
   const used = references.map((it) => [
-    labelOf(it.from),
+    formatRef(it.from),
     it.use,
-    labelOf(it.to),
-    describeCrossing(it),
+    formatRef(it.to),
+    describeCrossNamespaceAccess(it),
     it.state !== 'allowed' ? '-' : it.paths === 'all' ? 'all' : it.paths.join(', '),
   ]);
   return paragraphs([
-    [...section('Shared', ['GRANT', 'TO', 'ACCESS', 'OBJECT', 'PATHS'], shared), ...faults],
+    [...section('Shared', ['GRANT', 'TO', 'ACCESS', 'OBJECT', 'PATHS'], shared), ...invalidGrants],
     section(
       'Namespaces on request',
       ['NAMESPACEGRANT', 'TO', 'NAMES', 'LIMIT', 'ROLE', 'CREATED'],
@@ -95,10 +103,10 @@ function format({ grants, namespaceGrants, references, refused }: AccessReport, 
   ]);
 }
 
-function describeRefusal({ from, message, grant }: Refused, paint: Paint): string[] {
-  const { message: cause, fix } = splitFix(grant ? withoutGrant(message) : message);
+function describeRefusal({ from, message, grant }: DeniedReference, paint: Paint): string[] {
+  const { message: cause, fix } = splitFix(grant ? stripSuggestedGrant(message) : message);
   return [
-    `${markOf('failed', paint)} ${paint('bold', oneLine(labelOf(from)))}: ${oneLine(cause)}`,
+    `${stateIcon('failed', paint)} ${paint('bold', oneLine(formatRef(from)))}: ${oneLine(cause)}`,
     ...indented([
       ...(fix ? [`${paint('green', 'fix')}  ${oneLine(fix)}`] : []),
       ...indented(grant ? yamlLines(grant) : [], '     '),

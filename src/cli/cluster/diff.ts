@@ -1,14 +1,17 @@
 import { groupBy } from '../../base/collections.ts';
 import { mapLimited } from '../../base/concurrency.ts';
-import { labelOf } from '../../base/objects.ts';
+import { formatRef } from '../../base/objects.ts';
 import { type Difference, differencesOf } from '../../inspect/checkout/diff/diff.ts';
-import { type Paint, painterFor, printable, type Style } from '../terminal.ts';
+import { type Paint, painterFor, printable, type TextStyle } from '../terminal.ts';
 import { type BuildFlags, builderFor } from './build.ts';
-import { indented, oneLine, paragraphs } from './layout.ts';
+import { indented, oneLine, paragraphs } from './format.ts';
 import { withProgress } from './progress.ts';
-import { note, print, printJson, withSession } from './session.ts';
+import { printJson, printLines, printNote, withSession } from './session.ts';
 
-const looks: Record<Difference['action'], { sign: string; style: Style; word: string; differs: boolean }> = {
+const actionFormats: Record<
+  Difference['action'],
+  { sign: string; style: TextStyle; word: string; differs: boolean }
+> = {
   created: { sign: '+', style: 'green', word: 'to create', differs: true },
   configured: { sign: '~', style: 'yellow', word: 'to change', differs: true },
   recreated: { sign: '±', style: 'magenta', word: 'to recreate', differs: true },
@@ -18,7 +21,7 @@ const looks: Record<Difference['action'], { sign: string; style: Style; word: st
   unchanged: { sign: '=', style: 'dim', word: 'unchanged', differs: false },
 };
 
-const lineStyles: Record<string, Style> = { '+': 'green', '-': 'red', '@': 'cyan' };
+const lineStyles: Record<string, TextStyle> = { '+': 'green', '-': 'red', '@': 'cyan' };
 
 export async function runDiff(words: string[], flags: BuildFlags): Promise<void> {
   const build = builderFor(words, 'diff', flags);
@@ -27,39 +30,41 @@ export async function runDiff(words: string[], flags: BuildFlags): Promise<void>
     const warn = (message: string) => void notes.push(message);
     const compared = await withProgress('comparing', (update) =>
       mapLimited(all, 1, async (rendered) => {
-        update(`comparing ${labelOf(rendered.owner)}`);
+        update(`comparing ${formatRef(rendered.owner)}`);
         const differences = await differencesOf(rendered, { kube, secrets, all, warn });
         return differences.map((difference) => ({ ...difference, owner: rendered.owner }));
       }),
     );
     return { items: compared.flat(), notes };
   });
-  const differs = items.some(({ action }) => looks[action].differs);
+  const differs = items.some(({ action }) => actionFormats[action].differs);
   if (differs) process.exitCode = 1;
   if (flags.json) return printJson({ differs, items, notes });
   const paint = painterFor(process.stdout);
-  const told = items.filter(({ action, message }) => looks[action].differs || message);
-  print(paragraphs([...told.map((difference) => linesOf(difference, paint)), [tally(items, paint)]]));
-  note(...notes);
+  const shown = items.filter(({ action, message }) => actionFormats[action].differs || message);
+  printLines(
+    paragraphs([...shown.map((difference) => linesOf(difference, paint)), [formatTotals(items, paint)]]),
+  );
+  printNote(...notes);
 }
 
 function linesOf(difference: Difference, paint: Paint): string[] {
   const { action, diff, message } = difference;
-  const { sign, style, word } = looks[action];
+  const { sign, style, word } = actionFormats[action];
   const hunks = (diff?.split('\n') ?? []).flatMap((line) => {
     const colour = lineStyles[line.charAt(0)];
     if (line === '@@ @@') return action === 'created' ? [] : [paint('cyan', '@@')];
     return colour ? paint(colour, printable(line)) : printable(line);
   });
   return [
-    `${paint(style, sign)} ${paint('bold', oneLine(labelOf(difference)))} ${paint(style, word)}${message ? `: ${oneLine(message)}` : ''}`,
+    `${paint(style, sign)} ${paint('bold', oneLine(formatRef(difference)))} ${paint(style, word)}${message ? `: ${oneLine(message)}` : ''}`,
     ...indented(hunks),
   ];
 }
 
-function tally(differences: readonly Difference[], paint: Paint): string {
+function formatTotals(differences: readonly Difference[], paint: Paint): string {
   const byAction = groupBy(differences, ({ action }): string => action);
-  const parts = Object.entries(looks).flatMap(([action, { style, word }]) => {
+  const parts = Object.entries(actionFormats).flatMap(([action, { style, word }]) => {
     const amount = byAction.get(action)?.length;
     return amount ? [paint(style, `${amount} ${word}`)] : [];
   });

@@ -7,25 +7,25 @@ import { loadClusterConfig } from '../../clients/kube/config.ts';
 import { hasStatus, unlessForbidden } from '../../clients/kube/errors.ts';
 import { formatDuration } from '../../dialects/duration.ts';
 import { notFound } from '../../inspect/cluster/actions.ts';
-import { describeGaps, isNamespaceName } from '../../inspect/cluster/load.ts';
-import type { Coverage } from '../../inspect/cluster/snapshot.ts';
-import { lookupIn } from '../../inspect/reach.ts';
+import { describeForbidden, isNamespaceName } from '../../inspect/cluster/load.ts';
+import type { ListCoverage } from '../../inspect/cluster/snapshot.ts';
+import { clusterLookup } from '../../inspect/local-reader.ts';
 import type { SessionFlags } from '../flags.ts';
 import { interruptible, painterFor, printable, printableJson } from '../terminal.ts';
 
 const FLUX_NAMESPACE = 'flux-system';
 
 /** One command's connection to the cluster, as the user. */
-export interface Session {
+export interface ClusterSession {
   kube: KubeClient;
   namespace: string;
 }
 
-export function usage(message: string, fix: string): Failure {
+export function usageError(message: string, fix: string): Failure {
   return new Failure('InvalidUsage', message, { fix });
 }
 
-/** Runs `task` until it ends, `--timeout` passes or Ctrl-C is pressed. A timeout of 0 is none. */
+/** Runs `task` until it ends, `--timeout` passes or Ctrl-C is pressed. 0 means no timeout. */
 export function withTimeout<T>(
   { timeout }: SessionFlags,
   task: (signal: AbortSignal) => Promise<T>,
@@ -37,17 +37,23 @@ export function withTimeout<T>(
   return interruptible((signal) => withDeadline(signal, timeout || Infinity, timedOut, task));
 }
 
-export function withSession<T>(flags: SessionFlags, task: (session: Session) => Promise<T>): Promise<T> {
-  return withTimeout(flags, (signal) => connected(flags, signal, task));
+export function withSession<T>(
+  flags: SessionFlags,
+  task: (session: ClusterSession) => Promise<T>,
+): Promise<T> {
+  return withTimeout(flags, (signal) => withConnection(flags, signal, task));
 }
 
-export async function connected<T>(
+export async function withConnection<T>(
   flags: SessionFlags,
   signal: AbortSignal,
-  task: (session: Session) => Promise<T>,
+  task: (session: ClusterSession) => Promise<T>,
 ): Promise<T> {
   if (flags.namespace !== undefined && !isNamespaceName(flags.namespace))
-    throw usage(`${JSON.stringify(flags.namespace)} is not the name of a namespace`, 'Correct --namespace');
+    throw usageError(
+      `${JSON.stringify(flags.namespace)} is not the name of a namespace`,
+      'Correct --namespace',
+    );
   const kube = KubeClient.connect(await loadClusterConfig(flags), signal);
   try {
     return await task({ kube, namespace: flags.namespace ?? (await defaultNamespace(kube)) });
@@ -61,7 +67,7 @@ export async function connected<T>(
   }
 }
 
-/** kubectl's, but where the context names none, Flux's: that is what those who come from `flux` leave out. */
+/** The context's namespace. If it has none, prefers flux-system, which is the default of the `flux` CLI. */
 async function defaultNamespace(kube: KubeClient): Promise<string> {
   const { namespace, namespaceIsGiven } = kube.config;
   if (namespaceIsGiven) return namespace;
@@ -70,26 +76,26 @@ async function defaultNamespace(kube: KubeClient): Promise<string> {
 }
 
 export async function requireObject(kube: KubeClient, ref: ObjectRef): Promise<KubeObject> {
-  const object = await lookupIn(kube)(ref);
+  const object = await clusterLookup(kube)(ref);
   if (object) return object;
   throw notFound(ref);
 }
 
-export function print(lines: readonly string[]): void {
+export function printLines(lines: readonly string[]): void {
   if (lines.length > 0) process.stdout.write(`${lines.join('\n')}\n`);
 }
 
 export function printJson(value: unknown, indent = 2): void {
-  print([printableJson(JSON.parse(stringifyJson(value)), indent)]);
+  printLines([printableJson(JSON.parse(stringifyJson(value)), indent)]);
 }
 
-/** Notes go to stderr, so that a pipe gets only the answer. */
-export function note(...sentences: readonly string[]): void {
+/** Notes go to stderr, so that a pipe gets only the result. */
+export function printNote(...sentences: readonly string[]): void {
   const paint = painterFor(process.stderr);
   for (const sentence of sentences)
     process.stderr.write(`${paint('cyan', 'note')}: ${printable(sentence)}\n`);
 }
 
-export function noteGaps(coverage: Coverage): void {
-  note(...describeGaps(coverage));
+export function printCoverageGaps(coverage: ListCoverage): void {
+  printNote(...describeForbidden(coverage));
 }

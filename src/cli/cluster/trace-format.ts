@@ -1,36 +1,36 @@
-import { formatPlace } from '../../engine/render/kustomize/faults.ts';
-import type { Cause } from '../../inspect/cluster/cause.ts';
+import { formatPosition } from '../../engine/render/kustomize/failures.ts';
 import type { GraphNode } from '../../inspect/cluster/graph.ts';
-import type { Delivery, Step } from '../../inspect/cluster/trace/delivery.ts';
+import type { RootCause } from '../../inspect/cluster/root-cause.ts';
 import type { AutomationTrace, ImageTrace, PolicyTrace } from '../../inspect/cluster/trace/images.ts';
-import type { Tags } from '../../inspect/cluster/trace/tags.ts';
+import type { OwnerTrace, TraceInput } from '../../inspect/cluster/trace/owners.ts';
+import type { TagTrace } from '../../inspect/cluster/trace/tags.ts';
 import type { Trace } from '../../inspect/cluster/trace/trace.ts';
 import { type Paint, printable } from '../terminal.ts';
 import {
   ago,
   type Cell,
-  describeCrossing,
+  describeCrossNamespaceAccess,
+  formatTable,
   indented,
-  markOf,
-  marks,
   oneLine,
   paragraphs,
   shortRevision,
-  table,
+  stateIcon,
+  stateIcons,
   yamlLines,
-} from './layout.ts';
+} from './format.ts';
 
-const MOST_TAGS = 12;
+const MAX_TAGS = 12;
 const LABEL_WIDTH = 13;
 
-interface View {
+interface TraceFormatOptions {
   paint: Paint;
   allTags?: boolean | undefined;
-  /** Whether "there is none" can be said, rather than "none that you may see". */
+  /** Whether no list was forbidden, so the output can say "none" instead of "none that you may see". */
   seesAll?: boolean;
 }
 
-const roles: Record<Step['role'], string> = {
+const roles: Record<TraceInput['role'], string> = {
   source: 'source',
   dependency: 'waits for',
   data: 'reads',
@@ -42,7 +42,7 @@ const contentLabels: Record<string, string> = {
   Application: 'source',
 };
 
-export function formatTrace(trace: Trace, view: View): string[] {
+export function formatTrace(trace: Trace, view: TraceFormatOptions): string[] {
   const { object, parents, inputs, owners, images, policy, causes } = trace;
   const { paint } = view;
   const own = [
@@ -58,59 +58,68 @@ export function formatTrace(trace: Trace, view: View): string[] {
       deliveryLines(index === 0 ? 'Applied by' : 'That is applied by', delivery, view),
     ),
     owners.length === 0
-      ? [paint('dim', `No Kustomization, HelmRelease or Application${visible(view)} applied it`)]
+      ? [paint('dim', `No Kustomization, HelmRelease or Application${visibilitySuffix(view)} applied it`)]
       : [],
     ...images.map((image) => imageLines(image, view)),
     ...causes.map((cause) => causeLines(cause, view)),
   ]);
 }
 
-function visible({ seesAll }: View): string {
+function visibilitySuffix({ seesAll }: TraceFormatOptions): string {
   return seesAll ? '' : ' that you may see';
 }
 
-/** `value` is laid out already. */
-function field(label: string, value: string, { paint }: View): string {
+/** `value` must already be escaped and styled. */
+function field(label: string, value: string, { paint }: TraceFormatOptions): string {
   return `${paint('dim', label)}${' '.repeat(Math.max(LABEL_WIDTH - label.length, 1))}${value}`;
 }
 
-function describeNode({ id, presence, summary }: GraphNode, { paint }: View): string {
+function describeNode({ id, presence, summary }: GraphNode, { paint }: TraceFormatOptions): string {
   const name = paint('bold', oneLine(id));
-  if (presence === 'missing') return `${name} ${markOf('failed', paint)} ${paint('red', "doesn't exist")}`;
+  if (presence === 'missing') return `${name} ${stateIcon('failed', paint)} ${paint('red', "doesn't exist")}`;
   if (!summary) return name;
   const { state, reason, revision } = summary;
-  const trouble =
-    state === 'ready' ? [] : [paint(marks[state].style, oneLine(state === 'suspended' ? state : reason))];
-  return [name, markOf(state, paint), ...trouble, oneLine(shortRevision(revision))].join(' ').trimEnd();
+  const problem =
+    state === 'ready'
+      ? []
+      : [paint(stateIcons[state].style, oneLine(state === 'suspended' ? state : reason))];
+  return [name, stateIcon(state, paint), ...problem, oneLine(shortRevision(revision))].join(' ').trimEnd();
 }
 
-function stepLines(step: Step, view: View, label = roles[step.role]): string[] {
+function stepLines(step: TraceInput, view: TraceFormatOptions, label = roles[step.role]): string[] {
   const { paint } = view;
-  const crossing = step.access && step.access.use !== 'wait' && describeCrossing(step.access);
+  const access = step.access && step.access.use !== 'wait' && describeCrossNamespaceAccess(step.access);
   const isHidden = step.presence === 'unseen' && step.role !== 'data';
   return [
     field(label, describeNode(step, view) + (isHidden ? paint('dim', ' (you may not read it)') : ''), view),
     ...(step.address ? [field('', oneLine(step.address), view)] : []),
-    ...(crossing
-      ? [field('', `${paint('dim', 'access:')} ${paint(crossing.style, oneLine(crossing.text))}`, view)]
+    ...(access
+      ? [field('', `${paint('dim', 'access:')} ${paint(access.style, oneLine(access.text))}`, view)]
       : []),
   ];
 }
 
-function deliveryLines(title: string, { owner, content, place, sources }: Delivery, view: View): string[] {
+function deliveryLines(
+  title: string,
+  { owner, content, place, sources }: OwnerTrace,
+  view: TraceFormatOptions,
+): string[] {
   const { paint } = view;
   const hidden = owner.presence === 'unseen' ? paint('dim', ' (you may not read it)') : '';
   return [
     `${title} ${describeNode(owner, view)}${hidden}`,
     ...indented([
-      ...(place ? [field('file', paint('cyan', oneLine(formatPlace(place))), view)] : []),
+      ...(place ? [field('file', paint('cyan', oneLine(formatPosition(place))), view)] : []),
       ...(content ? [field(contentLabels[owner.kind] ?? '', oneLine(content), view)] : []),
       ...sources.flatMap((source) => stepLines(source, view)),
     ]),
   ];
 }
 
-function imageLines({ container, image, policies, updaters }: ImageTrace, view: View): string[] {
+function imageLines(
+  { container, image, policies, updaters }: ImageTrace,
+  view: TraceFormatOptions,
+): string[] {
   const { paint } = view;
   const lines = [
     ...policies.flatMap((it) => [
@@ -122,24 +131,26 @@ function imageLines({ container, image, policies, updaters }: ImageTrace, view: 
   ];
   return [
     `Image ${paint('bold', oneLine(image))} ${paint('dim', `in container ${oneLine(container)}`)}`,
-    ...indented(lines.length > 0 ? lines : [paint('dim', `no policy${visible(view)} follows it`)]),
+    ...indented(lines.length > 0 ? lines : [paint('dim', `no policy${visibilitySuffix(view)} follows it`)]),
   ];
 }
 
-function automationLines({ automations }: PolicyTrace, view: View): string[] {
-  if (automations.length > 0) return automations.flatMap((it) => oneAutomation(it, view));
-  return [field('automation', view.paint('yellow', `none${visible(view)} follows this policy`), view)];
+function automationLines({ automations }: PolicyTrace, view: TraceFormatOptions): string[] {
+  if (automations.length > 0) return automations.flatMap((it) => formatAutomation(it, view));
+  return [
+    field('automation', view.paint('yellow', `none${visibilitySuffix(view)} follows this policy`), view),
+  ];
 }
 
-function oneAutomation(
+function formatAutomation(
   { automation, repositories, branch, lastCommit, places }: AutomationTrace,
-  view: View,
+  view: TraceFormatOptions,
 ): string[] {
   const { paint } = view;
   // Its revision is the last commit, which has a line of its own.
   const plain = { ...automation, summary: automation.summary && { ...automation.summary, revision: '' } };
   const written = (places ?? []).map(
-    (it) => `${paint('cyan', oneLine(formatPlace(it)))} ${paint('dim', oneLine(it.value))}`,
+    (it) => `${paint('cyan', oneLine(formatPosition(it)))} ${paint('dim', oneLine(it.value))}`,
   );
   if (places?.length === 0)
     written.push(paint('yellow', 'nowhere: no marker or annotation under its path names this policy'));
@@ -159,17 +170,20 @@ function oneAutomation(
   ];
 }
 
-function tagLines({ from, total, verdicts }: Tags, { paint, allTags }: View): string[] {
-  const shown = allTags ? verdicts : verdicts.slice(0, MOST_TAGS);
+function tagLines({ from, total, verdicts }: TagTrace, { paint, allTags }: TraceFormatOptions): string[] {
+  const shown = allTags ? verdicts : verdicts.slice(0, MAX_TAGS);
   const rows = shown.map(({ tag, chosen, why }): Cell[] =>
-    chosen ? [marks.ready.sign, tag, why].map((text) => ({ text, style: 'green' })) : ['', tag, why],
+    chosen ? [stateIcons.ready.sign, tag, why].map((text) => ({ text, style: 'green' })) : ['', tag, why],
   );
   const sample = from === 'status' ? `, from the last scan's sample` : '; --all-tags shows the rest';
   const extent = shown.length < total ? `${shown.length} of ${total}${sample}` : `all ${total}`;
-  return [`${paint('bold', 'Tags')} ${paint('dim', `(${extent})`)}`, ...indented(table(rows, paint))];
+  return [`${paint('bold', 'Tags')} ${paint('dim', `(${extent})`)}`, ...indented(formatTable(rows, paint))];
 }
 
-export function causeLines({ chain, reason, message, fix, grant }: Cause, view: View): string[] {
+export function causeLines(
+  { chain, reason, message, fix, grant }: RootCause,
+  view: TraceFormatOptions,
+): string[] {
   const { paint } = view;
   const links = chain.map(
     (node, depth) =>

@@ -1,22 +1,30 @@
 import { mapLimited } from '../../base/concurrency.ts';
 import { Mirrors } from '../../base/mirrors.ts';
 import { groupOf, type KubeObject, type ObjectType } from '../../base/objects.ts';
-import { nearest } from '../../base/text.ts';
+import { closestMatch } from '../../base/text.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
-import { Graph } from '../../inspect/cluster/graph.ts';
-import { loadForTrace, pushMessage } from '../../inspect/cluster/trace/load.ts';
-import { trace } from '../../inspect/cluster/trace/trace.ts';
-import { lookupIn, Reach } from '../../inspect/reach.ts';
+import { ObjectGraph } from '../../inspect/cluster/graph.ts';
+import { findPushMessage, loadForTrace } from '../../inspect/cluster/trace/load.ts';
+import { traceObject } from '../../inspect/cluster/trace/trace.ts';
+import { clusterLookup, LocalReader } from '../../inspect/local-reader.ts';
 import { ownerOf } from '../../inspect/references.ts';
 import type { MirrorFlags, SessionFlags } from '../flags.ts';
 import { painterFor } from '../terminal.ts';
-import { findSelection } from './kinds.ts';
-import { paragraphs } from './layout.ts';
+import { paragraphs } from './format.ts';
+import { findSelection } from './kind-arguments.ts';
 import { withProgress } from './progress.ts';
-import { note, print, printJson, requireObject, type Session, usage, withSession } from './session.ts';
+import {
+  type ClusterSession,
+  printJson,
+  printLines,
+  printNote,
+  requireObject,
+  usageError,
+  withSession,
+} from './session.ts';
 import { formatTrace } from './trace-format.ts';
 
-/** A source may have an address that only the cluster can reach, and the rest of the answer shouldn't wait long for it. */
+/** Short, because a source's address may be reachable only from inside the cluster. */
 const FETCH_TIMEOUT_MS = 20_000;
 
 export interface TraceFlags extends SessionFlags, MirrorFlags {
@@ -37,17 +45,17 @@ export async function runTrace(words: string[], flags: TraceFlags): Promise<void
         ...objects.flatMap((object) => ownerOf(object)?.namespace ?? []),
       ];
       const snapshot = await loadForTrace(kube, namespaces);
-      const [graph, lookup] = [new Graph(snapshot), lookupIn(kube)];
+      const [graph, lookup] = [new ObjectGraph(snapshot), clusterLookup(kube)];
       update('reading the sources and registries; --offline skips them');
-      const traces = await Reach.with(
+      const traces = await LocalReader.with(
         { lookup, mirrors, signal: kube.signal, timeoutMs: FETCH_TIMEOUT_MS },
         (reach) =>
           mapLimited(objects, 1, (object) =>
-            trace(object, {
+            traceObject(object, {
               graph,
               lookup,
               reach: flags.offline ? undefined : reach,
-              pushMessageOf: (automation, commit) => pushMessage(kube, automation, commit),
+              pushMessageOf: (automation, commit) => findPushMessage(kube, automation, commit),
             }),
           ),
       );
@@ -56,14 +64,14 @@ export async function runTrace(words: string[], flags: TraceFlags): Promise<void
   );
   if (flags.json) return printJson({ items, forbidden });
   const view = { paint: painterFor(process.stdout), allTags: flags.allTags, seesAll: forbidden.length === 0 };
-  print(paragraphs(items.map((item) => formatTrace(item, view))));
-  note(...new Set(items.flatMap(({ notes }) => notes)));
+  printLines(paragraphs(items.map((item) => formatTrace(item, view))));
+  printNote(...new Set(items.flatMap(({ notes }) => notes)));
 }
 
 /** Reads `deploy/a cm/b`, `deploy a b` and `image policy a`. */
 async function objectsNamed(
   words: readonly string[],
-  { kube, namespace }: Session,
+  { kube, namespace }: ClusterSession,
   flags: TraceFlags,
 ): Promise<KubeObject[]> {
   const groups = words.every((word) => word.includes('/'))
@@ -74,7 +82,7 @@ async function objectsNamed(
     const [word = '', ...rest] = group;
     const names = ours?.names ?? rest;
     if (names.length === 0 || names.includes('') || (ours && ours.types.length !== 1))
-      throw usage('trace takes a kind and a name', 'Write it like deployment/cart');
+      throw usageError('trace takes a kind and a name', 'Write it like deployment/cart');
     const type = ours?.types[0] ?? (await servedType(word, kube, flags.apiVersion));
     const { apiVersion, kind } = type;
     return mapLimited(names, 4, (name) =>
@@ -84,7 +92,7 @@ async function objectsNamed(
   return found.flat();
 }
 
-/** As kubectl reads `deploy`, `Deployment` or `certificates.cert-manager.io`. */
+/** Resolves `deploy`, `Deployment` or `certificates.cert-manager.io`, as kubectl does. */
 async function servedType(
   word: string,
   kube: KubeClient,
@@ -100,8 +108,8 @@ async function servedType(
       known.push(...names);
     }
   }
-  const like = nearest(name.slice(0, 100), known);
-  throw usage(
+  const like = closestMatch(name.slice(0, 100), known);
+  throw usageError(
     `the cluster has no kind ${JSON.stringify(word)}`,
     like ? `Did you mean ${like}?` : 'Check its group',
   );

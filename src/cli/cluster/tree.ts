@@ -1,12 +1,12 @@
-import { labelOf } from '../../base/objects.ts';
+import { formatRef } from '../../base/objects.ts';
 import { refTo } from '../../inspect/cluster/actions.ts';
-import { type TreeNode, treeOf } from '../../inspect/cluster/tree.ts';
+import { loadInventoryTree, type TreeNode } from '../../inspect/cluster/tree.ts';
 import type { SessionFlags } from '../flags.ts';
 import { type Paint, painterFor } from '../terminal.ts';
-import { oneKind, oneName } from './kinds.ts';
-import { markOf, marks, oneLine, shortRevision, yamlLines } from './layout.ts';
+import { oneLine, shortRevision, stateIcon, stateIcons, yamlLines } from './format.ts';
+import { requireOneKind, requireOneName } from './kind-arguments.ts';
 import { withProgress } from './progress.ts';
-import { print, printJson, requireObject, withSession } from './session.ts';
+import { printJson, printLines, requireObject, withSession } from './session.ts';
 
 export interface TreeFlags extends SessionFlags {
   compact?: boolean;
@@ -16,15 +16,15 @@ export interface TreeFlags extends SessionFlags {
 const roots = ['Kustomization', 'HelmRelease', 'ArtifactGenerator'];
 
 export async function runTree(words: string[], flags: TreeFlags): Promise<void> {
-  const selection = oneKind(words, 'show the tree of', ({ kind }) => roots.includes(kind));
-  const name = oneName(selection);
+  const selection = requireOneKind(words, 'show the tree of', ({ kind }) => roots.includes(kind));
+  const name = requireOneName(selection);
   const tree = await withSession(flags, async ({ kube, namespace }) => {
     const root = await requireObject(kube, refTo(selection.kind, { namespace, name }));
-    return withProgress('reading the tree', () => treeOf(root, kube, flags));
+    return withProgress('reading the tree', () => loadInventoryTree(root, kube, flags));
   });
   if (flags.json || flags.output === 'json') printJson(tree);
-  else if (flags.output === 'yaml') print(yamlLines(JSON.parse(JSON.stringify(tree))));
-  else print(linesOf(tree, painterFor(process.stdout)));
+  else if (flags.output === 'yaml') printLines(yamlLines(JSON.parse(JSON.stringify(tree))));
+  else printLines(linesOf(tree, painterFor(process.stdout)));
 }
 
 function linesOf(node: TreeNode, paint: Paint): string[] {
@@ -36,12 +36,12 @@ function linesOf(node: TreeNode, paint: Paint): string[] {
 }
 
 function describeNode({ summary, note, ...ref }: TreeNode, paint: Paint): string {
-  const parts = [oneLine(labelOf(ref))];
+  const parts = [oneLine(formatRef(ref))];
   if (summary) {
     const { state, revision, message, reason } = summary;
-    const trouble = state === 'suspended' ? state : shortRevision(message) || reason;
-    parts.push(markOf(state, paint));
-    if (state !== 'ready') parts.push(paint(marks[state].style, oneLine(trouble)));
+    const problem = state === 'suspended' ? state : shortRevision(message) || reason;
+    parts.push(stateIcon(state, paint));
+    if (state !== 'ready') parts.push(paint(stateIcons[state].style, oneLine(problem)));
     else if (revision) parts.push(paint('dim', oneLine(shortRevision(revision))));
   }
   return [...parts, ...(note ? [paint('dim', `(${note})`)] : [])].join(' ');

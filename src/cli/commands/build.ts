@@ -2,7 +2,7 @@ import { Command, Option } from 'commander';
 import type { BuildFlags } from '../cluster/build.ts';
 import { withExamples, withMirrorFlag, withSessionFlags } from '../flags.ts';
 
-function building(name: string, description: string): Command {
+function buildOrDiffCommand(name: string, description: string): Command {
   const command = new Command(name)
     .description(description)
     .usage('<kind> <name> [options]')
@@ -15,15 +15,15 @@ function building(name: string, description: string): Command {
     .option('-f, --file <file>', 'take the Kustomization or HelmRelease from this manifest')
     .addOption(new Option('--kustomization-file <file>', 'the same as --file').conflicts('file'))
     .option('--entry-point <folder>', "which cluster's objects to look in, where the checkout has several")
-    .option('-r, --recursive', 'go on to the Kustomizations and HelmReleases that it declares');
+    .option('-r, --recursive', 'also build the Kustomizations and HelmReleases that it declares');
   return withMirrorFlag(command);
 }
 
-export const buildCommand = building(
+export const buildCommand = buildOrDiffCommand(
   'build',
   'Print what a Kustomization or HelmRelease would apply, from a checkout',
 )
-  .option('--dry-run', 'ask no cluster, even if there is a kubeconfig')
+  .option('--dry-run', 'use no cluster, even if there is a kubeconfig')
   .option('--show-secrets', "don't mask the values of Secrets")
   .action(async (words: string[], flags: BuildFlags) =>
     (await import('../cluster/build.ts')).runBuild(words, flags),
@@ -35,7 +35,7 @@ withExamples(withSessionFlags(buildCommand), [
   'build ks apps --path ./apps/staging -f ./clusters/staging/apps.yaml',
 ]);
 
-export const diffCommand = building(
+export const diffCommand = buildOrDiffCommand(
   'diff',
   'Show what a checkout would change in the cluster, by a server dry run',
 ).action(async (words: string[], flags: BuildFlags) =>

@@ -5,7 +5,7 @@ import type { CheckFlags } from '../offline/check.ts';
 export const checkCommand = withTenancyFlags(
   withCheckoutArguments(
     new Command('check').description(
-      'Build a repository with no cluster and no network, and report its faults',
+      'Build a repository with no cluster and no network, and report its problems',
     ),
   ).optionsGroup('Report what a controller with these flags would deny:'),
 )

@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { positiveInteger, withClusterFlags, withTenancyFlags } from '../flags.ts';
+import { parsePositiveInteger, withClusterFlags, withTenancyFlags } from '../flags.ts';
 import type { InstallFlags, UninstallFlags } from '../install/options.ts';
 
 const NAME = ['--name <name>', 'tells apart the instances in one namespace', 'fairlead'] as const;
@@ -14,9 +14,9 @@ export const installCommand = withTenancyFlags(withClusterFlags(new Command('ins
   )
   .option('-n, --namespace <name>', 'default: fairlead-system, or the first of a plain --watch-namespaces')
   .option(...NAME)
-  .option('--replicas <number>', 'all but one stand by', positiveInteger, 1)
+  .option('--replicas <number>', 'one leader; the others are standbys', parsePositiveInteger, 1)
   .option('--watch-namespaces <patterns>', 'with plain names, the instance holds only Roles in those')
-  .option('--ignore-flux-lockdown', "go on although Flux's Deployments have stricter tenancy flags")
+  .option('--ignore-flux-lockdown', "continue even if Flux's Deployments have stricter tenancy flags")
   .option('--url <url>', 'also create a GitRepository and a Kustomization that apply this repository')
   .option('--branch <name>', 'its branch (default: main)')
   .option('--path <folder>', 'its folder for this cluster (default: all of it)')

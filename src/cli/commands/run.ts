@@ -1,17 +1,17 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import {
-  address,
-  collect,
+  collectRepeated,
   durationOption,
-  positiveInteger,
+  parseListenAddress,
+  parsePositiveInteger,
   withClusterFlags,
   withMirrorFlag,
   withTenancyFlags,
 } from '../flags.ts';
-import { flagsWithoutEffect, unmetGates } from '../flux-flags.ts';
+import { flagsWithoutEffect, unsupportedGates } from '../flux-flags.ts';
 import { type ControllerName, controllerNames, type RunFlags } from '../run/options.ts';
 
-function controllerList(text: string): ControllerName[] {
+function parseControllers(text: string): ControllerName[] {
   return [...new Set(text.split(',').map((name) => name.trim()))].map((name) => {
     const known = controllerNames.find((candidate) => candidate === name);
     if (!known) throw new InvalidArgumentError(`"${name}" is none of ${controllerNames.join(', ')}.`);
@@ -19,7 +19,7 @@ function controllerList(text: string): ControllerName[] {
   });
 }
 
-function stageKinds(text: string): string[] {
+function parseStageKinds(text: string): string[] {
   return text
     .split(',')
     .filter(Boolean)
@@ -30,10 +30,10 @@ function stageKinds(text: string): string[] {
     });
 }
 
-function metGates(text: string): string {
-  const unmet = unmetGates(text);
-  if (unmet.length === 0) return text;
-  throw new InvalidArgumentError(`Fairlead doesn't do ${unmet.join(', ')}; see docs/migrating.md.`);
+function parseFeatureGates(text: string): string {
+  const unsupported = unsupportedGates(text);
+  if (unsupported.length === 0) return text;
+  throw new InvalidArgumentError(`Fairlead doesn't do ${unsupported.join(', ')}; see docs/migrating.md.`);
 }
 
 export const runCommand = new Command('run').description('Run the controller');
@@ -41,11 +41,11 @@ export const runCommand = new Command('run').description('Run the controller');
 for (const name of [...flagsWithoutEffect, 'feature-gates']) {
   const option = new Option(`--${name} [value]`).hideHelp();
   runCommand
-    .addOption(name === 'feature-gates' ? option.argParser(metGates) : option)
+    .addOption(name === 'feature-gates' ? option.argParser(parseFeatureGates) : option)
     .on(`option:${name}`, () => {
       runCommand.setOptionValue(
         'withoutEffect',
-        collect(`--${name}`, runCommand.getOptionValue('withoutEffect')),
+        collectRepeated(`--${name}`, runCommand.getOptionValue('withoutEffect')),
       );
     });
 }
@@ -57,7 +57,7 @@ runCommand
   .addOption(
     new Option('--controllers <names>', `any of ${controllerNames.join(', ')}`)
       .default(controllerNames, 'all')
-      .argParser(controllerList),
+      .argParser(parseControllers),
   )
   .option('--watch-namespaces <patterns>', 'names, globs or /regexes/; !pattern excludes (default: all)')
   .addOption(
@@ -77,7 +77,7 @@ runCommand
     '--application-namespaces <patterns>',
     'where annotations are followed (default: --argocd-namespace)',
   )
-  .addOption(durationOption('--argocd-interval <duration>', 'how often registries are asked', '2m'))
+  .addOption(durationOption('--argocd-interval <duration>', 'how often to poll registries', '2m'))
   .option(
     '--argocd-allow-credentials <patterns>',
     'env:, ext: and secret: sources that Applications may name',
@@ -92,21 +92,21 @@ runCommand
   .option(
     '--override-manager <name>',
     "undo this field manager's changes, as kubectl's are; repeatable",
-    collect,
+    collectRepeated,
   )
-  .option('--custom-apply-stage-kinds <group/Kind,...>', 'apply these kinds before the rest', stageKinds)
-  .option('--ignore-flux-lockdown', "go on although Flux's Deployments have stricter tenancy flags")
+  .option('--custom-apply-stage-kinds <group/Kind,...>', 'apply these kinds before the rest', parseStageKinds)
+  .option('--ignore-flux-lockdown', "continue even if Flux's Deployments have stricter tenancy flags")
   .optionsGroup('Listeners (by default on loopback outside a cluster):')
-  .option('--health-addr <host:port>', '/healthz and /readyz (default port: 9440)', address)
-  .option('--metrics-addr <host:port>', '/metrics (default port: 8080)', address)
-  .option('--storage-addr <host:port>', 'artifacts (default port: 9090)', address)
+  .option('--health-addr <host:port>', '/healthz and /readyz (default port: 9440)', parseListenAddress)
+  .option('--metrics-addr <host:port>', '/metrics (default port: 8080)', parseListenAddress)
+  .option('--storage-addr <host:port>', 'artifacts (default port: 9090)', parseListenAddress)
   .option('--storage-adv-addr <host>', 'the host in artifact URLs (default: --storage-addr)')
-  .option('--receiver-addr <host:port>', 'webhooks (default port: 9292)', address)
+  .option('--receiver-addr <host:port>', 'webhooks (default port: 9292)', parseListenAddress)
   .optionsGroup('Operation:')
   .option('--storage-key-file <file>', "a key with which instances fetch each other's artifacts")
-  .option('--storage-open', 'serve artifacts to anyone, even though references are closed')
+  .option('--storage-open', 'serve artifacts to anyone, even if cross-namespace references are disabled')
   .option('--storage-path <folder>', 'the cache on disk (default: a temporary folder)')
-  .option('--concurrent <number>', 'workers for each kind', positiveInteger, 16)
+  .option('--concurrent <number>', 'workers for each kind', parsePositiveInteger, 16)
   .addOption(durationOption('--min-retry-delay <duration>', 'the wait before a first retry', '750ms'))
   .addOption(durationOption('--max-retry-delay <duration>', 'the longest wait between retries', '15m'))
   .addOption(
@@ -119,14 +119,14 @@ runCommand
   )
   .addOption(durationOption('--leader-election-lease-duration <duration>', 'how long a standby waits', '35s'))
   .addOption(
-    durationOption('--leader-election-renew-deadline <duration>', 'how long a leader lasts unrenewed', '30s'),
+    durationOption('--leader-election-renew-deadline <duration>', 'how long a leader retries renewal', '30s'),
   )
   .addOption(durationOption('--leader-election-retry-period <duration>', 'the time between renewals', '5s'))
   .addOption(
     durationOption('--graceful-shutdown-timeout <duration>', 'how long work may finish after SIGTERM', '25s'),
   )
   .addOption(
-    new Option('--log-level <level>', 'of the JSON logs on stderr')
+    new Option('--log-level <level>', 'the level of the JSON logs on stderr')
       .choices(['trace', 'debug', 'info', 'error'])
       .default('info'),
   )
@@ -134,4 +134,4 @@ runCommand
     'after',
     '\nExamples:\n  fairlead run\n  fairlead run --multi-tenant --admin-namespaces=flux-system\n  fairlead run --controllers=image,source --mirror docker.io=127.0.0.1:5000',
   )
-  .action(async (flags: RunFlags) => (await import('../run/run.ts')).run(flags));
+  .action(async (flags: RunFlags) => (await import('../run/run.ts')).runControllers(flags));

@@ -7,9 +7,9 @@ export const traceCommand = new Command('trace')
   .usage('<kind>/<name>... [options]')
   .argument('<object...>', 'any kind of the cluster, as kind/name or as a kind and then names')
   .option('--offline', 'ask only the cluster: no files, and only a sample of tags')
-  .option('--all-tags', 'of an ImagePolicy, explain every tag')
+  .option('--all-tags', 'for an ImagePolicy, explain every tag')
   .option('--kind <kind>', 'the kind, where the arguments are only names')
-  .option('--api-version <group/version>', 'tells kinds of one name apart')
+  .option('--api-version <group/version>', 'chooses between kinds with the same name')
   .action(async (words: string[], flags: TraceFlags) =>
     (await import('../cluster/trace.ts')).runTrace(words, flags),
   );

@@ -1,6 +1,6 @@
 import { Command, InvalidArgumentError } from 'commander';
 import type { UiFlags } from '../../ui/serve.ts';
-import { collect, withClusterFlags } from '../flags.ts';
+import { collectRepeated, withClusterFlags } from '../flags.ts';
 
 function port(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65535)
@@ -10,8 +10,8 @@ function port(text: string): number {
 
 export const uiCommand = withClusterFlags(new Command('ui'))
   .description('Show the cluster live in a local web page, with your own rights')
-  .option('-n, --namespace <name>', 'only this namespace and what it refers to; repeatable', collect)
+  .option('-n, --namespace <name>', 'only this namespace and what it refers to; repeatable', collectRepeated)
   .option('-A, --all-namespaces', 'everything that you may list (the default without -n)')
   .option('--port <number>', 'the port on 127.0.0.1 (default: any free one)', port)
   .addHelpText('after', '\nExamples:\n  fairlead ui\n  fairlead ui -n team-a -n team-b --port 8484')
-  .action(async (flags: UiFlags) => (await import('../../ui/serve.ts')).serve(flags));
+  .action(async (flags: UiFlags) => (await import('../../ui/serve.ts')).serveUi(flags));

@@ -4,7 +4,7 @@ import { KubeClient } from '../../clients/kube/client.ts';
 import { loadClusterConfig } from '../../clients/kube/config.ts';
 import type { ClusterFlags } from '../flags.ts';
 
-const LONGEST_WAIT_MS = 180_000;
+const MAX_WAIT_MS = 180_000;
 const POLL_MS = 250;
 
 export async function withCluster(
@@ -21,10 +21,10 @@ export async function withCluster(
 
 export function waitUntil(what: string, fix: string, isDone: () => Promise<boolean>): Promise<void> {
   const timedOut = () =>
-    new Failure('Timeout', `gave up after ${LONGEST_WAIT_MS / 60_000} minutes of waiting until ${what}`, {
+    new Failure('Timeout', `gave up after ${MAX_WAIT_MS / 60_000} minutes of waiting until ${what}`, {
       fix: `${fix}, then run this command again`,
     });
-  return withDeadline(undefined, LONGEST_WAIT_MS, timedOut, async (signal) => {
+  return withDeadline(undefined, MAX_WAIT_MS, timedOut, async (signal) => {
     while (!(await isDone())) await sleep(POLL_MS, signal);
   });
 }

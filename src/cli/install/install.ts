@@ -1,37 +1,44 @@
 import { kindOf } from '../../api/kinds.ts';
 import { asFailure } from '../../base/failure.ts';
-import { type KubeObject, labelOf, refOf } from '../../base/objects.ts';
-import { count } from '../../base/text.ts';
+import { formatRef, type KubeObject, refOf } from '../../base/objects.ts';
+import { pluralize } from '../../base/text.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
 import { printManifests } from '../crds.ts';
 import { waitUntil, withCluster } from './cluster.ts';
-import { type Instance, instanceOf } from './instance.ts';
-import { manifestsOf } from './manifests.ts';
+import {
+  findInstalled,
+  type InstalledObjects,
+  leftoverRootRbac,
+  removeInstalled,
+} from './installed-objects.ts';
+import { type Instance, instanceFromFlags } from './instance.ts';
+import { installManifests } from './manifests.ts';
 import type { InstallFlags } from './options.ts';
-import { type Installed, installedParts, remove, rootRightsLeft } from './parts.ts';
 import { preflight } from './preflight.ts';
-import { Report } from './report.ts';
+import { InstallReport } from './report.ts';
 
 export async function install(flags: InstallFlags, runArgs: readonly string[]): Promise<void> {
-  const instance = instanceOf(flags, runArgs);
-  const manifests = manifestsOf(instance, flags);
+  const instance = instanceFromFlags(flags, runArgs);
+  const manifests = installManifests(instance, flags);
   if (flags.export) return printManifests(manifests, flags);
 
-  const report = new Report(flags.json);
+  const report = new InstallReport(flags.json);
   await withCluster(flags, async (kube) => {
     const { findings, foreignCrds } = await preflight(kube, instance, manifests);
     for (const finding of findings) report.finding(finding);
-    // Forced past a lost lockdown, the controller would only refuse to start.
-    const obstacles = flags.force ? findings.filter(({ reason }) => reason === 'FluxLockdown') : findings;
-    if (obstacles.length > 0) {
+    // --force can't override FluxLockdown, since the controller would refuse to start.
+    const blockers = flags.force ? findings.filter(({ reason }) => reason === 'FluxLockdown') : findings;
+    if (blockers.length > 0) {
       process.exitCode = 1;
-      const advice = flags.force ? '' : ' Mend them, or accept them with --force.';
-      return report.close(`Nothing was changed, because of ${count(obstacles.length, 'finding')}.${advice}`);
+      const advice = flags.force ? '' : ' Fix them, or accept them with --force.';
+      return report.close(
+        `Nothing was changed, because of ${pluralize(blockers.length, 'finding')}.${advice}`,
+      );
     }
     if (flags.dryRun) return report.close('Nothing stands in the way, and nothing was changed.');
 
-    // Read first, since the old Deployment tells where it has rights.
-    const installed = await installedParts(kube, instance);
+    // Read before applying: the old Deployment's flags show which namespaces it has Roles in.
+    const installed = await findInstalled(kube, instance);
     for (const object of manifests) {
       const isKept = object.kind === 'CustomResourceDefinition' && foreignCrds.has(object.metadata.name);
       report.change(refOf(object), isKept ? 'kept' : await apply(kube, object));
@@ -53,7 +60,7 @@ async function apply(kube: KubeClient, object: KubeObject): Promise<string> {
     const { created } = await kube.apply(object, { fieldManager: 'fairlead-install', force: true });
     return created ? 'created' : 'applied';
   } catch (error) {
-    throw asFailure(error, 'InstallFailed').within(labelOf(refOf(object)));
+    throw asFailure(error, 'InstallFailed').wrap(formatRef(refOf(object)));
   }
 }
 
@@ -61,14 +68,14 @@ async function apply(kube: KubeClient, object: KubeObject): Promise<string> {
 async function removeOutdated(
   kube: KubeClient,
   instance: Instance,
-  { parts, unseen, hasDeployment }: Installed,
-  wanted: readonly KubeObject[],
-  report: Report,
+  { objects, listFailure, hasDeployment }: InstalledObjects,
+  desired: readonly KubeObject[],
+  report: InstallReport,
 ) {
-  const names = new Set(wanted.map((object) => labelOf(refOf(object))));
-  const outdated = parts.filter((ref) => !names.has(labelOf(ref)));
-  const left = await rootRightsLeft(kube, instance, outdated, parts);
-  await remove(kube, outdated, report);
-  for (const warning of left) report.warning(warning);
-  if (unseen && hasDeployment) report.incomplete(unseen);
+  const names = new Set(desired.map((object) => formatRef(refOf(object))));
+  const outdated = objects.filter((ref) => !names.has(formatRef(ref)));
+  const rootWarnings = await leftoverRootRbac(kube, instance, outdated, objects);
+  await removeInstalled(kube, outdated, report);
+  for (const warning of rootWarnings) report.warning(warning);
+  if (listFailure && hasDeployment) report.incomplete(listFailure);
 }

@@ -5,24 +5,26 @@ import { Kustomization } from '../../api/kustomization.ts';
 import { parseResource } from '../../api/parse.ts';
 import type { KubeObject } from '../../base/objects.ts';
 import { parseGitUrl } from '../../clients/git/remote.ts';
-import { fromFlag } from '../run/settings.ts';
-import { membershipOf, shareOf } from '../run/share.ts';
-import { type Instance, partOf, usage } from './instance.ts';
+import { instanceScope, scopeMatcher } from '../run/instance-scope.ts';
+import { parseFlag } from '../run/settings.ts';
+import { type Instance, usageError, withInstanceLabels } from './instance.ts';
 import type { InstallFlags } from './options.ts';
-import { rbacOf, rightsToApply, serviceAccount } from './rbac.ts';
-import { workloadOf } from './workload.ts';
+import { applyRbac, rbacManifests, serviceAccount } from './rbac.ts';
+import { workloadManifests } from './workload.ts';
 
-/** A Flux repository's Kustomizations name their source so, and look for it in that namespace. */
-export const ROOT = 'flux-system';
+/** The name and the namespace of the GitRepository that the Kustomizations in a Flux repository refer to. */
+export const ROOT_NAME = 'flux-system';
 export const ROOT_ACCOUNT = 'fairlead-root';
 
-/** All that an installation consists of, in the order to apply it. */
-export function manifestsOf(instance: Instance, flags: InstallFlags): KubeObject[] {
-  const own = [...rbacOf(instance), ...workloadOf(instance)].map((object) => partOf(instance, object));
-  return [...foundationsOf(instance), ...own, ...rootOf(instance, flags)];
+/** All objects of an installation, in apply order. */
+export function installManifests(instance: Instance, flags: InstallFlags): KubeObject[] {
+  const own = [...rbacManifests(instance), ...workloadManifests(instance)].map((object) =>
+    withInstanceLabels(instance, object),
+  );
+  return [...namespaceAndCrds(instance), ...own, ...rootManifests(instance, flags)];
 }
 
-/** If the manifests are kept in Git, removing them must not take with it all that lives in these. */
+/** For namespaces and CRDs: if the manifests leave Git, pruning these would delete their contents. */
 function neverPruned(object: KubeObject): KubeObject {
   const annotations = { ...object.metadata.annotations, 'kustomize.toolkit.fluxcd.io/prune': 'disabled' };
   return { ...object, metadata: { ...object.metadata, annotations } };
@@ -32,9 +34,9 @@ function namespaceOf(name: string, labels?: Record<string, string>): KubeObject 
   return neverPruned({ apiVersion: 'v1', kind: 'Namespace', metadata: { name, ...(labels && { labels }) } });
 }
 
-function foundationsOf({ namespace, confinedTo }: Instance): KubeObject[] {
+function namespaceAndCrds({ namespace, confinedTo }: Instance): KubeObject[] {
   if (confinedTo) return [];
-  // Another namespace may hold Pods that the level would refuse.
+  // Any other namespace may have Pods that the `restricted` level would reject.
   const mode = namespace === 'fairlead-system' ? 'enforce' : 'warn';
   return [
     namespaceOf(namespace, { [`pod-security.kubernetes.io/${mode}`]: 'restricted' }),
@@ -42,15 +44,15 @@ function foundationsOf({ namespace, confinedTo }: Instance): KubeObject[] {
   ];
 }
 
-/** It doesn't carry the instance's labels: like every other Kustomization, it outlives an uninstall. */
-function rootOf(instance: Instance, { url, branch, path, secretRef }: InstallFlags): KubeObject[] {
+/** The root objects don't get the instance's labels, so they survive an uninstall like any Kustomization. */
+function rootManifests(instance: Instance, { url, branch, path, secretRef }: InstallFlags): KubeObject[] {
   if (!url) {
     if (branch ?? path ?? secretRef)
-      throw usage('--branch, --path and --secret-ref need --url', 'Name the repository');
+      throw usageError('--branch, --path and --secret-ref need --url', 'Name the repository');
     return [];
   }
   const { confinedTo } = instance;
-  const metadata = { name: ROOT, namespace: confinedTo?.[0] ?? ROOT };
+  const metadata = { name: ROOT_NAME, namespace: confinedTo?.[0] ?? ROOT_NAME };
   const account = { name: ROOT_ACCOUNT, namespace: metadata.namespace };
   const source = {
     apiVersion: GitRepository.apiVersion,
@@ -69,28 +71,29 @@ function rootOf(instance: Instance, { url, branch, path, secretRef }: InstallFla
     metadata,
     spec: {
       interval: '10m',
-      sourceRef: { kind: source.kind, name: ROOT },
+      sourceRef: { kind: source.kind, name: ROOT_NAME },
       path: path ?? './',
       prune: true,
       serviceAccountName: account.name,
     },
   };
   checkRoot(instance, source, root);
-  const hasNamespace = confinedTo || instance.namespace === ROOT;
+  const hasNamespace = confinedTo || instance.namespace === ROOT_NAME;
   return [
-    ...(hasNamespace ? [] : [namespaceOf(ROOT)]),
+    ...(hasNamespace ? [] : [namespaceOf(ROOT_NAME)]),
     serviceAccount(account),
-    ...rightsToApply(account, confinedTo),
+    ...applyRbac(account, confinedTo),
     source,
     root,
   ];
 }
 
 function checkRoot({ flags, namespace }: Instance, source: KubeObject, root: KubeObject): void {
-  const { password } = fromFlag('--url', () => parseGitUrl(parseResource(GitRepository, source).spec.url));
-  if (password) throw usage('--url holds a password', 'Put it in a Secret, and name that with --secret-ref');
-  if ([source, root].every(membershipOf(shareOf(flags, namespace)))) return;
-  throw usage(
+  const { password } = parseFlag('--url', () => parseGitUrl(parseResource(GitRepository, source).spec.url));
+  if (password)
+    throw usageError('--url holds a password', 'Put it in a Secret, and name that with --secret-ref');
+  if ([source, root].every(scopeMatcher(instanceScope(flags, namespace)))) return;
+  throw usageError(
     `this instance would not handle the objects that --url creates in ${root.metadata.namespace}`,
     'Widen --watch-namespaces, --watch-label-selector or --controllers',
   );

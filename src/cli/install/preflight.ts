@@ -1,24 +1,24 @@
-import type { Kind } from '../../api/kind.ts';
+import type { Kind } from '../../api/define-kind.ts';
 import { kinds } from '../../api/kinds.ts';
 import { parseResource, unknownFields } from '../../api/parse.ts';
 import { groupBy } from '../../base/collections.ts';
 import { Failure, unsupported } from '../../base/failure.ts';
 import { listAt, valueAt } from '../../base/json.ts';
-import { type KubeObject, labelOf, refOf } from '../../base/objects.ts';
-import { some } from '../../base/text.ts';
+import { formatRef, type KubeObject, refOf } from '../../base/objects.ts';
+import { shortList } from '../../base/text.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
 import { unlessForbidden } from '../../clients/kube/errors.ts';
 import { failuresFrom, specChecks } from '../../inspect/checkout/check/spec-checks.ts';
-import { membershipOf, shareOf } from '../run/share.ts';
-import { fluxFindings } from './flux.ts';
+import { instanceScope, scopeMatcher } from '../run/instance-scope.ts';
+import { fluxFindings } from './flux-findings.ts';
 import type { Instance } from './instance.ts';
 import { rootFindings } from './root-findings.ts';
 
 const CRD = { apiVersion: 'apiextensions.k8s.io/v1', kind: 'CustomResourceDefinition' };
 
-export interface Preflight {
+export interface PreflightResult {
   findings: Failure[];
-  /** The names of the CRDs that Flux or Argo CD installed. They stay as they are, so that those can come back. */
+  /** The names of CRDs that Flux or Argo CD installed. They stay unchanged, so the user can go back. */
   foreignCrds: ReadonlySet<string>;
 }
 
@@ -27,7 +27,7 @@ export async function preflight(
   kube: KubeClient,
   instance: Instance,
   manifests: readonly KubeObject[],
-): Promise<Preflight> {
+): Promise<PreflightResult> {
   const findings: Failure[] = [];
   const foreignCrds = new Set<string>();
   const objects: KubeObject[] = [];
@@ -38,7 +38,7 @@ export async function preflight(
     return result?.value;
   };
 
-  const isOurs = membershipOf(shareOf(instance.flags, instance.namespace));
+  const isOurs = scopeMatcher(instanceScope(instance.flags, instance.namespace));
   const absent: string[] = [];
   for (const kind of kinds) {
     const crd = await read('CRDs', kube.get({ ...CRD, name: `${kind.plural}.${kind.group}` }));
@@ -58,10 +58,10 @@ export async function preflight(
   findings.push(...rootFindings(manifests, objects));
 
   if (unchecked.length > 0) {
-    const message = `you may not list the cluster's ${some([...new Set(unchecked)])}, so they were not checked`;
+    const message = `you may not list the cluster's ${shortList([...new Set(unchecked)])}, so they were not checked`;
     findings.push(new Failure('NotChecked', message, { fix: 'Install as a cluster admin' }));
   } else if (instance.confinedTo && absent.length > 0) {
-    const message = `the cluster has no CRD for ${some(absent)}, and an instance with only Roles brings none`;
+    const message = `the cluster has no CRD for ${shortList(absent)}, and an instance with only Roles installs none`;
     findings.push(new Failure('MissingCRDs', message, { fix: 'Apply those that "fairlead crds" prints' }));
   }
   return { findings, foreignCrds };
@@ -91,15 +91,15 @@ function versionFindings(kind: Kind, crd: KubeObject): Failure[] {
   return [new Failure('OldStoredVersion', message, { fix })];
 }
 
-/** One finding for each cause, since a hundred objects often share it. A suspended object is never judged. */
+/** One finding per cause, since a hundred objects often share it. Suspended objects are skipped. */
 function unsupportedAmong(kind: Kind, objects: readonly KubeObject[]): Failure[] {
-  const faults = objects
+  const unsupportedUses = objects
     .filter((object) => valueAt(object, 'spec', 'suspend') !== true)
     .flatMap((object) => unsupportedIn(kind, object).map((failure) => ({ object, failure })));
-  return [...groupBy(faults, ({ failure }) => failure.message).values()].map((group) =>
-    group[0].failure.within(
-      some(
-        group.map(({ object }) => labelOf(refOf(object))),
+  return [...groupBy(unsupportedUses, ({ failure }) => failure.message).values()].map((group) =>
+    group[0].failure.wrap(
+      shortList(
+        group.map(({ object }) => formatRef(refOf(object))),
         20,
       ),
     ),

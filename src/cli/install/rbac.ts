@@ -4,13 +4,13 @@ import type { KubeObject, ObjectMeta } from '../../base/objects.ts';
 import type { Instance, InstanceName } from './instance.ts';
 
 const GROUP = 'rbac.authorization.k8s.io';
-export const RBAC = `${GROUP}/v1`;
+export const RBAC_API_VERSION = `${GROUP}/v1`;
 
 const READ = ['get', 'list', 'watch'];
 const WRITE = ['create', 'update', 'patch', 'delete', 'deletecollection'];
 const namespacedKinds = kinds.filter(({ namespaced }) => namespaced);
 
-/** Each resource by name, since `*` would take in `status`, and a forged status can redirect a prune. */
+/** Lists each resource by name, since `*` would include `status`, and a forged status can redirect a prune. */
 function rulesFor(verbs: readonly string[], subresource = '') {
   return [...groupBy(namespacedKinds, ({ group }) => group)].map(([group, members]) => ({
     apiGroups: [group],
@@ -33,7 +33,7 @@ function binding(
   { name, namespace }: InstanceName,
 ): KubeObject {
   return {
-    apiVersion: RBAC,
+    apiVersion: RBAC_API_VERSION,
     kind: metadata.namespace ? 'RoleBinding' : 'ClusterRoleBinding',
     metadata,
     roleRef: { apiGroup: GROUP, ...role },
@@ -42,10 +42,10 @@ function binding(
 }
 
 function role(metadata: ObjectMeta, rules: readonly object[]): KubeObject {
-  return { apiVersion: RBAC, kind: metadata.namespace ? 'Role' : 'ClusterRole', metadata, rules };
+  return { apiVersion: RBAC_API_VERSION, kind: metadata.namespace ? 'Role' : 'ClusterRole', metadata, rules };
 }
 
-function ownRole(
+function roleWithBinding(
   name: string,
   namespace: string,
   rules: readonly object[],
@@ -55,30 +55,30 @@ function ownRole(
 }
 
 /** Unique in the cluster, since no namespace or account has a colon in its name. */
-function qualified({ name, namespace }: InstanceName, purpose: string): string {
+function qualifiedName({ name, namespace }: InstanceName, purpose: string): string {
   return `${name}:${namespace}:${purpose}`;
 }
 
 export function applyBindingName(account: InstanceName): string {
-  return qualified(account, 'apply');
+  return qualifiedName(account, 'apply');
 }
 
 /** Lets an account apply whatever Git holds: anywhere, or as an admin of some namespaces. */
-export function rightsToApply(account: InstanceName, confinedTo: Instance['confinedTo']): KubeObject[] {
+export function applyRbac(account: InstanceName, confinedTo: Instance['confinedTo']): KubeObject[] {
   const name = applyBindingName(account);
   if (!confinedTo) return [binding({ name }, { kind: 'ClusterRole', name: 'cluster-admin' }, account)];
   // A Role with `*` would also let it relabel the Namespace, and so lift its Pod Security level.
   return confinedTo.flatMap((namespace) => [
     binding({ name, namespace }, { kind: 'ClusterRole', name: 'admin' }, account),
-    ...ownRole(qualified(account, 'kinds'), namespace, rulesFor([...READ, ...WRITE]), account),
+    ...roleWithBinding(qualifiedName(account, 'kinds'), namespace, rulesFor([...READ, ...WRITE]), account),
   ]);
 }
 
-export function rbacOf(instance: Instance): KubeObject[] {
+export function rbacManifests(instance: Instance): KubeObject[] {
   const { confinedTo } = instance;
   return [
     serviceAccount(instance),
-    ...rightsToApply(instance, confinedTo),
+    ...applyRbac(instance, confinedTo),
     ...(confinedTo ? controllerRoles(instance, confinedTo) : tenantRoles(instance)),
   ];
 }
@@ -94,7 +94,7 @@ function controllerRoles(instance: Instance, watched: readonly string[]): KubeOb
   ];
   return [...new Set([...watched, instance.namespace])].flatMap((namespace) => {
     const rules = watched.includes(namespace) ? [...everywhere, ...whereWatched] : everywhere;
-    return ownRole(qualified(instance, 'controller'), namespace, rules, instance);
+    return roleWithBinding(qualifiedName(instance, 'controller'), namespace, rules, instance);
   });
 }
 
@@ -103,7 +103,7 @@ function tenantRoles(instance: Instance): KubeObject[] {
   const addedTo = (...roles: string[]) =>
     Object.fromEntries(roles.map((name) => [`${GROUP}/aggregate-to-${name}`, 'true']));
   return [
-    role({ name: qualified(instance, 'view'), labels: addedTo('view', 'edit', 'admin') }, rulesFor(READ)),
-    role({ name: qualified(instance, 'edit'), labels: addedTo('edit', 'admin') }, rulesFor(WRITE)),
+    role({ name: qualifiedName(instance, 'view'), labels: addedTo('view', 'edit', 'admin') }, rulesFor(READ)),
+    role({ name: qualifiedName(instance, 'edit'), labels: addedTo('edit', 'admin') }, rulesFor(WRITE)),
   ];
 }

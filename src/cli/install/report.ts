@@ -1,9 +1,9 @@
-import { describe, type Failure } from '../../base/failure.ts';
-import { labelOf, type ObjectRef } from '../../base/objects.ts';
+import { describeError, type Failure } from '../../base/failure.ts';
+import { formatRef, type ObjectRef } from '../../base/objects.ts';
 import { printable } from '../terminal.ts';
 
-/** Prints each line as it comes or, for `--json`, all of it at the end. */
-export class Report {
+/** Prints each line immediately or, with `--json`, everything at the end. */
+export class InstallReport {
   readonly #json: boolean;
   readonly #findings: object[] = [];
   readonly #warnings: object[] = [];
@@ -14,23 +14,23 @@ export class Report {
   }
 
   finding(failure: Failure): void {
-    this.#tell(this.#findings, failure);
+    this.#addFailure(this.#findings, failure);
   }
 
-  /** Unlike a finding, it stops nothing. */
+  /** Unlike a finding, a warning doesn't block the command. */
   warning(failure: Failure): void {
-    this.#tell(this.#warnings, failure);
+    this.#addFailure(this.#warnings, failure);
   }
 
-  /** Some of the work may be left undone. */
+  /** Warns that some work may not have been done, and sets a failing exit code. */
   incomplete(failure: Failure): void {
     this.warning(failure);
     process.exitCode = 1;
   }
 
   change(ref: ObjectRef, action: string): void {
-    this.#changes.push({ object: labelOf(ref), action });
-    this.#print(`${labelOf(ref)} ${action}`);
+    this.#changes.push({ object: formatRef(ref), action });
+    this.#print(`${formatRef(ref)} ${action}`);
   }
 
   close(summary: string): void {
@@ -39,9 +39,9 @@ export class Report {
     if (this.#json) process.stdout.write(`${JSON.stringify(all, null, 2)}\n`);
   }
 
-  #tell(list: object[], failure: Failure): void {
-    list.push({ reason: failure.reason, message: describe(failure.message), fix: failure.fix });
-    this.#print(`${failure.reason}: ${describe(failure)}`);
+  #addFailure(list: object[], failure: Failure): void {
+    list.push({ reason: failure.reason, message: describeError(failure.message), fix: failure.fix });
+    this.#print(`${failure.reason}: ${describeError(failure)}`);
   }
 
   #print(line: string): void {

@@ -2,10 +2,10 @@ import { posix } from 'node:path';
 import { canonicalJson } from '../../base/digest.ts';
 import { Failure } from '../../base/failure.ts';
 import { valueAt } from '../../base/json.ts';
-import { type KubeObject, labelOf, refOf } from '../../base/objects.ts';
+import { formatRef, type KubeObject, refOf } from '../../base/objects.ts';
 
 /** The fields that decide what a root applies, and so what it prunes. */
-const decisiveFields = [
+const pruneRelevantFields = [
   ['url'],
   ['ref', 'branch'],
   ['sourceRef', 'kind'],
@@ -14,14 +14,14 @@ const decisiveFields = [
   ['prune'],
 ];
 
-/** A bootstrapped cluster has a root of the same name, and a forgotten `--path` would point it at the whole repository. */
+/** A bootstrapped cluster has a root with the same name. Omitting `--path` would point it at the whole repo. */
 export function rootFindings(manifests: readonly KubeObject[], existing: readonly KubeObject[]): Failure[] {
-  const byLabel = new Map(existing.map((object) => [labelOf(refOf(object)), object]));
-  return manifests.flatMap((wanted) => {
-    const label = labelOf(refOf(wanted));
+  const byLabel = new Map(existing.map((object) => [formatRef(refOf(object)), object]));
+  return manifests.flatMap((desired) => {
+    const label = formatRef(refOf(desired));
     const live = byLabel.get(label);
     const changed = live
-      ? decisiveFields.filter((field) => settingOf(live, field) !== settingOf(wanted, field))
+      ? pruneRelevantFields.filter((field) => settingOf(live, field) !== settingOf(desired, field))
       : [];
     if (changed.length === 0) return [];
     // No values, since a URL may hold a password.

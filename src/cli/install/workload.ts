@@ -1,13 +1,13 @@
 import type { KubeObject } from '../../base/objects.ts';
 import { defaultPorts } from '../run/servers.ts';
-import { type Instance, labelsOf } from './instance.ts';
+import { type Instance, instanceLabels } from './instance.ts';
 
 /** The Dockerfile's user. */
 const USER = 65532;
-/** Beyond the drain: time to abort what is left and to release the Lease. */
+/** Added to the graceful shutdown timeout, to abort remaining work and release the Lease. */
 const SHUTDOWN_MARGIN_SECONDS = 15;
 
-export function workloadOf(instance: Instance): KubeObject[] {
+export function workloadManifests(instance: Instance): KubeObject[] {
   const { name, flags, replicas } = instance;
   return [
     networkPolicy(instance),
@@ -22,13 +22,13 @@ export function workloadOf(instance: Instance): KubeObject[] {
 
 function deployment(instance: Instance): KubeObject {
   const { name, namespace, replicas, flags, pullSecrets } = instance;
-  const labels = labelsOf(instance);
-  const apart = { labelSelector: { matchLabels: labels }, topologyKey: 'kubernetes.io/hostname' };
+  const labels = instanceLabels(instance);
+  const spread = { labelSelector: { matchLabels: labels }, topologyKey: 'kubernetes.io/hostname' };
   const pod = {
     serviceAccountName: name,
     ...(pullSecrets.length > 0 && { imagePullSecrets: pullSecrets.map((name) => ({ name })) }),
     nodeSelector: { 'kubernetes.io/os': 'linux' },
-    topologySpreadConstraints: [{ ...apart, maxSkew: 1, whenUnsatisfiable: 'ScheduleAnyway' }],
+    topologySpreadConstraints: [{ ...spread, maxSkew: 1, whenUnsatisfiable: 'ScheduleAnyway' }],
     terminationGracePeriodSeconds: Math.ceil(flags.gracefulShutdownTimeout / 1000) + SHUTDOWN_MARGIN_SECONDS,
     securityContext: {
       runAsNonRoot: true,
@@ -50,7 +50,7 @@ function deployment(instance: Instance): KubeObject {
     metadata: { name, namespace },
     spec: {
       replicas,
-      // A standby is ready, so the new Pod doesn't wait for a Lease that the old one holds until it is ready.
+      // A standby counts as ready. Otherwise the rollout would deadlock on the Lease that the old Pod holds.
       strategy: { type: 'RollingUpdate', rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } },
       selector: { matchLabels: labels },
       template: { metadata: { labels, annotations }, spec: pod },
@@ -75,7 +75,7 @@ function container({ name, namespace, image, args }: Instance) {
     ports: Object.entries(defaultPorts).map(([port, containerPort]) => ({ name: port, containerPort })),
     livenessProbe: { ...probe('/healthz'), failureThreshold: 6 },
     readinessProbe: { ...probe('/readyz'), periodSeconds: 5 },
-    // The limit also covers kustomize and helm, as many of which run at once as fit in it.
+    // The limit also covers kustomize and helm processes, whose concurrency is sized to fit it.
     resources: { requests: { cpu: '100m', memory: '256Mi' }, limits: { memory: '2Gi' } },
     securityContext: {
       allowPrivilegeEscalation: false,
@@ -94,7 +94,7 @@ function service(instance: Instance, name: string, targetPort: keyof typeof defa
     apiVersion: 'v1',
     kind: 'Service',
     metadata: { name, namespace: instance.namespace },
-    spec: { selector: labelsOf(instance), ports: [{ name: 'http', port: 80, targetPort }] },
+    spec: { selector: instanceLabels(instance), ports: [{ name: 'http', port: 80, targetPort }] },
   };
 }
 
@@ -107,7 +107,7 @@ function networkPolicy(instance: Instance): KubeObject {
     kind: 'NetworkPolicy',
     metadata: { name: instance.name, namespace: instance.namespace },
     spec: {
-      podSelector: { matchLabels: labelsOf(instance) },
+      podSelector: { matchLabels: instanceLabels(instance) },
       policyTypes: ['Ingress'],
       ingress: [
         { ports: Object.values(open).map((port) => ({ port })) },
@@ -122,6 +122,6 @@ function disruptionBudget(instance: Instance): KubeObject {
     apiVersion: 'policy/v1',
     kind: 'PodDisruptionBudget',
     metadata: { name: instance.name, namespace: instance.namespace },
-    spec: { maxUnavailable: 1, selector: { matchLabels: labelsOf(instance) } },
+    spec: { maxUnavailable: 1, selector: { matchLabels: instanceLabels(instance) } },
   };
 }

@@ -1,16 +1,20 @@
 import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Failure } from '../../base/failure.ts';
-import { formatPlace } from '../../engine/render/kustomize/faults.ts';
+import { formatPosition } from '../../engine/render/kustomize/failures.ts';
 import type { Finding, Severity } from '../../inspect/checkout/check/findings.ts';
-import { type Paint, printable, type Style } from '../terminal.ts';
+import { type Paint, printable, type TextStyle } from '../terminal.ts';
 
-const styles: Record<Severity, Style> = { error: ['red', 'bold'], warning: ['yellow', 'bold'], note: 'cyan' };
+const styles: Record<Severity, TextStyle> = {
+  error: ['red', 'bold'],
+  warning: ['yellow', 'bold'],
+  note: 'cyan',
+};
 
-/** The place comes first, and from the current folder, so that an editor or a terminal can open it. */
+/** Starts with the file position, relative to the current folder, so that an editor or terminal can open it. */
 export function formatFinding(finding: Finding, folder: string, paint: Paint): string {
   const { severity, object, message, fix } = finding;
-  const place = formatPlace({ ...finding, file: join(folder, finding.file) });
+  const place = formatPosition({ ...finding, file: join(folder, finding.file) });
   const lines = [
     `${paint('bold', printable(place))}: ${paint(styles[severity], severity)}: ${printable(message)}`,
     ...(object ? [`    ${paint('dim', 'in')}   ${printable(object)}`] : []),
@@ -19,7 +23,7 @@ export function formatFinding(finding: Finding, folder: string, paint: Paint): s
   return `${lines.join('\n')}\n\n`;
 }
 
-export function countOf(findings: readonly Finding[], severity: Severity): number {
+export function countFindings(findings: readonly Finding[], severity: Severity): number {
   return findings.filter((finding) => finding.severity === severity).length;
 }
 

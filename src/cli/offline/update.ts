@@ -1,10 +1,14 @@
 import { Mirrors } from '../../base/mirrors.ts';
-import { count } from '../../base/text.ts';
+import { pluralize } from '../../base/text.ts';
 import { joinImage } from '../../clients/oci/name.ts';
-import { type UpdateOptions, type UpdateReport, update } from '../../inspect/checkout/update/update.ts';
+import {
+  type UpdateOptions,
+  type UpdateReport,
+  updateCheckout,
+} from '../../inspect/checkout/update/update.ts';
 import type { CheckoutFlags, MirrorFlags } from '../flags.ts';
 import { interruptible, type Paint, painterFor, printable, printableJson } from '../terminal.ts';
-import { countOf, formatFinding, requireFolder } from './findings.ts';
+import { countFindings, formatFinding, requireFolder } from './findings.ts';
 
 export type UpdateFlags = CheckoutFlags & MirrorFlags & { dryRun?: boolean };
 
@@ -16,7 +20,7 @@ export async function runUpdate(folder: string, flags: UpdateFlags): Promise<voi
   const { path: paths, dryRun = false } = flags;
   const mirrors = new Mirrors(flags.mirror);
   const report = await interruptible((signal) =>
-    update(folder, { paths, dryRun, mirrors, signal, onProgress }),
+    updateCheckout(folder, { paths, dryRun, mirrors, signal, onProgress }),
   );
   const written = !dryRun && report.changes.length > 0;
   if (flags.json) process.stdout.write(`${printableJson({ written, ...report })}\n`);
@@ -28,7 +32,7 @@ export async function runUpdate(folder: string, flags: UpdateFlags): Promise<voi
     const findings = report.findings.map((finding) => formatFinding(finding, folder, paint));
     process.stderr.write(`\n${findings.join('')}${summary(report, dryRun)}\n`);
   }
-  if (countOf(report.findings, 'error') > 0) process.exitCode = 1;
+  if (countFindings(report.findings, 'error') > 0) process.exitCode = 1;
 }
 
 /** A line for each policy and, on a terminal, a last line that counts them. */
@@ -41,7 +45,7 @@ const onProgress: UpdateOptions['onProgress'] = ({ done, total, last }) => {
     stderr.write(`${paint('dim', `[${done}/${total}]`)} ${printable(last.policy)}  ${outcome}\n`);
   }
   if (stderr.isTTY && done < total)
-    stderr.write(`Scanning for ${count(total - done, 'policy', 'policies')}…`);
+    stderr.write(`Scanning for ${pluralize(total - done, 'policy', 'policies')}…`);
 };
 
 function coloured(diff: string, paint: Paint): string {
@@ -59,11 +63,11 @@ function coloured(diff: string, paint: Paint): string {
 }
 
 function summary({ choices, changes, findings }: UpdateReport, dryRun: boolean): string {
-  const errors = countOf(findings, 'error');
-  const tail = errors > 0 ? `; ${count(errors, 'error')}` : '';
+  const errors = countFindings(findings, 'error');
+  const tail = errors > 0 ? `; ${pluralize(errors, 'error')}` : '';
   if (choices.length === 0)
     return `No value follows a policy through an automation${tail}. "fairlead check" says why`;
   if (changes.length === 0) return errors > 0 ? `Nothing changed${tail}` : 'Everything is up to date';
   const files = new Set(changes.map(({ file }) => file)).size;
-  return `${dryRun ? 'Would change' : 'Changed'} ${count(changes.length, 'value')} in ${count(files, 'file')}${tail}`;
+  return `${dryRun ? 'Would change' : 'Changed'} ${pluralize(changes.length, 'value')} in ${pluralize(files, 'file')}${tail}`;
 }

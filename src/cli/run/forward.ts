@@ -1,41 +1,43 @@
 import { type RequestListener, request as send } from 'node:http';
 import { pipeline } from 'node:stream';
-import { answer } from './servers.ts';
+import { sendText } from './servers.ts';
 
-const FORWARDED = 'fairlead-forwarded';
-const IDLE_MS = 30_000;
+const FORWARDED_HEADER = 'fairlead-forwarded';
+const IDLE_TIMEOUT_MS = 30_000;
 
 /**
- * Passes each request on to the leader. So a standby can be ready and stand behind the same Service, which
- * a rolling update needs: it stops the old leader only once the new Pod is ready.
+ * Proxies each request to the leader, so that a standby can be ready behind the same Service.
+ * A rolling update needs that: it stops the old leader only once the new Pod is ready.
  */
-export function forwardTo(leaderAddress: () => string | undefined): RequestListener {
+export function forwardToLeader(leaderAddress: () => string | undefined): RequestListener {
   return (request, response) => {
-    const unavailable = () => answer(response, 503, 'no leader is serving');
+    const unavailable = () => sendText(response, 503, 'no leader is serving');
     const { method, url: path } = request;
-    // No trailers are passed on, and Node refuses to announce them for a body of a known length.
+    // Trailers aren't forwarded, and Node rejects a `Trailer` header on a body of known length.
     const { trailer, ...headers } = request.headers;
     const leader = `http://${leaderAddress() ?? ''}`;
-    // After a restart the Lease still names our own address.
-    if (headers[FORWARDED] || !URL.canParse(leader)) return unavailable();
+    // Prevent a forwarding loop: after a restart, the Lease still names our own address.
+    if (headers[FORWARDED_HEADER] || !URL.canParse(leader)) return unavailable();
     const options = {
       method,
       path,
-      headers: { ...headers, [FORWARDED]: 'true' },
-      timeout: IDLE_MS,
+      headers: { ...headers, [FORWARDED_HEADER]: 'true' },
+      timeout: IDLE_TIMEOUT_MS,
       agent: false,
     };
     try {
-      const onward = send(leader, options, (reply) => {
+      const upstream = send(leader, options, (reply) => {
         pipeline(reply, response.writeHead(reply.statusCode ?? 502, reply.headers), () => {});
       });
-      onward.on('timeout', () => onward.destroy()).on('error', () => response.headersSent || unavailable());
-      response.on('close', () => onward.destroy());
-      // Node accepts requests that it won't send. Left to the first write, its refusal would end the process.
-      onward.flushHeaders();
-      request.pipe(onward);
+      upstream
+        .on('timeout', () => upstream.destroy())
+        .on('error', () => response.headersSent || unavailable());
+      response.on('close', () => upstream.destroy());
+      // Node accepts some requests that it refuses to send. Throw here: the first write would crash.
+      upstream.flushHeaders();
+      request.pipe(upstream);
     } catch {
-      answer(response, 400, 'the request cannot be passed on to the leader');
+      sendText(response, 400, 'the request cannot be passed on to the leader');
     }
   };
 }

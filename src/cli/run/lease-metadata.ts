@@ -3,8 +3,8 @@
 export const LEASE = { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease' };
 export const LEASE_LABELS = { 'app.kubernetes.io/name': 'fairlead' };
 
-/** A `Share`, as JSON. */
-export const SHARE = 'fairlead.dev/share';
+/** Its value is an `InstanceScope`, as JSON. */
+export const SCOPE_ANNOTATION = 'fairlead.dev/share';
 
 /** The `host:port` of one of the leader's listeners. */
-export const addressKey = (listener: string) => `fairlead.dev/${listener}-addr`;
+export const addressAnnotation = (listener: string) => `fairlead.dev/${listener}-addr`;

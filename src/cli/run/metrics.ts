@@ -1,13 +1,13 @@
 import type { RequestListener } from 'node:http';
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
 import { valueAt } from '../../base/json.ts';
-import { type KubeObject, labelOf, refOf } from '../../base/objects.ts';
+import { formatRef, type KubeObject, refOf } from '../../base/objects.ts';
 import { processesStarted } from '../../clients/exec/run.ts';
 import type { RunReport } from '../../runtime/environment.ts';
 import type { Loop } from '../../runtime/loop.ts';
 import { storedCondition } from '../../runtime/status.ts';
-import type { Election } from './election.ts';
-import { answer } from './servers.ts';
+import type { LeaderElection } from './leader-election.ts';
+import { sendText } from './servers.ts';
 
 const BUCKETS = [0.01, 0.05, 0.25, 1, 5, 30, 120, 600];
 /** Without scrapes, the series of deleted objects are dropped after this many new ones. */
@@ -19,34 +19,34 @@ export interface Metrics {
   handler: RequestListener;
 }
 
-interface Subjects {
+interface MetricSources {
   loops(): readonly Loop[];
-  election(): Election | undefined;
+  election(): LeaderElection | undefined;
 }
 
 /** Prometheus metrics, under Flux's and controller-runtime's names where they have one. */
-export function createMetrics(subjects: Subjects): Metrics {
+export function createMetrics(sources: MetricSources): Metrics {
   const register = new Registry();
-  const objects = () => subjects.loops().flatMap((loop) => loop.objects());
+  const objects = () => sources.loops().flatMap((loop) => loop.objects());
   collectDefaultMetrics({ register, eventLoopMonitoringPrecision: 100 });
-  registerProcessState(register, subjects);
+  registerProcessState(register, sources);
   registerObjectState(register, objects);
-  const observers = [kindRuns(register), objectRuns(register, objects)];
+  const observers = [registerKindRuns(register), registerObjectRuns(register, objects)];
   return {
     onRun(report) {
       for (const observe of observers) observe(report);
     },
     handler(request, response) {
-      if (request.url?.split('?')[0] !== '/metrics') return answer(response, 404, 'not found');
+      if (request.url?.split('?')[0] !== '/metrics') return sendText(response, 404, 'not found');
       register.metrics().then(
-        (text) => answer(response, 200, text, register.contentType),
-        () => answer(response, 500, 'the metrics could not be collected'),
+        (text) => sendText(response, 200, text, register.contentType),
+        () => sendText(response, 500, 'the metrics could not be collected'),
       );
     },
   };
 }
 
-function kindRuns(register: Registry): Metrics['onRun'] {
+function registerKindRuns(register: Registry): Metrics['onRun'] {
   const common = { labelNames: ['controller'], registers: [register] };
   const runs = new Counter({
     ...common,
@@ -73,11 +73,11 @@ function kindRuns(register: Registry): Metrics['onRun'] {
   };
 }
 
-function objectRuns(register: Registry, objects: () => KubeObject[]): Metrics['onRun'] {
+function registerObjectRuns(register: Registry, objects: () => KubeObject[]): Metrics['onRun'] {
   const series = new Map<string, Record<(typeof objectLabels)[number], string>>();
   let sweepAt = NEW_SERIES_PER_SWEEP;
   const sweep = () => {
-    const live = new Set(objects().map((object) => labelOf(refOf(object))));
+    const live = new Set(objects().map((object) => formatRef(refOf(object))));
     for (const [key, labels] of series) if (!live.has(key) && series.delete(key)) durations.remove(labels);
     sweepAt = series.size + NEW_SERIES_PER_SWEEP;
   };
@@ -91,7 +91,7 @@ function objectRuns(register: Registry, objects: () => KubeObject[]): Metrics['o
   });
   return ({ kind, name, namespace, seconds }) => {
     const labels = { kind, name, namespace };
-    series.set(labelOf(labels), labels);
+    series.set(formatRef(labels), labels);
     durations.observe(labels, seconds);
     if (series.size > sweepAt) sweep();
   };
@@ -126,7 +126,7 @@ function registerObjectState(register: Registry, objects: () => KubeObject[]): v
   });
 }
 
-function registerProcessState(register: Registry, { loops, election }: Subjects): void {
+function registerProcessState(register: Registry, { loops, election }: MetricSources): void {
   const registers = [register];
   new Gauge({
     name: 'workqueue_depth',

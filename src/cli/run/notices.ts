@@ -1,4 +1,4 @@
-import { describe } from '../../base/failure.ts';
+import { describeError } from '../../base/failure.ts';
 import type { Logger } from '../../base/log.ts';
 import { requireTool } from '../../clients/exec/tools.ts';
 import type { ControllerName, RunFlags } from './options.ts';
@@ -12,13 +12,13 @@ const programs: Record<ControllerName, readonly string[]> = {
   notification: [],
 };
 
-/** Neither stops the process: a missing program fails only the objects that need it. */
+/** Logs missing programs and ignored flags. A missing program fails only the objects that need it. */
 export function logStartupNotices({ controllers, withoutEffect = [] }: RunFlags, log: Logger): void {
   for (const program of new Set(controllers.flatMap((name) => programs[name]))) {
     try {
       requireTool(program);
     } catch (error) {
-      log.warn({}, describe(error));
+      log.warn({}, describeError(error));
     }
   }
   if (withoutEffect.length > 0)

@@ -1,7 +1,7 @@
 import type { ArgoFlags } from '../../controllers/argocd/index.ts';
 import type { KustomizeFlags } from '../../controllers/kustomize/index.ts';
 import type { TenancyFlags } from '../../runtime/access/settings.ts';
-import type { Address, ClusterFlags, MirrorFlags } from '../flags.ts';
+import type { ClusterFlags, ListenAddress, MirrorFlags } from '../flags.ts';
 
 export const controllerNames = ['source', 'kustomize', 'helm', 'image', 'argocd', 'notification'] as const;
 export type ControllerName = (typeof controllerNames)[number];
@@ -17,13 +17,13 @@ export interface RunFlags extends ClusterFlags, MirrorFlags, TenancyFlags, ArgoF
   maxRetryDelay: number;
   rateLimitInterval: number;
   storagePath?: string;
-  storageAddr?: Address;
+  storageAddr?: ListenAddress;
   storageAdvAddr?: string;
   storageKeyFile?: string;
   storageOpen?: boolean;
-  healthAddr?: Address;
-  metricsAddr?: Address;
-  receiverAddr?: Address;
+  healthAddr?: ListenAddress;
+  metricsAddr?: ListenAddress;
+  receiverAddr?: ListenAddress;
   enableLeaderElection?: boolean;
   advertiseHost?: string;
   leaderElectionLeaseDuration: number;
@@ -31,6 +31,6 @@ export interface RunFlags extends ClusterFlags, MirrorFlags, TenancyFlags, ArgoF
   leaderElectionRetryPeriod: number;
   gracefulShutdownTimeout: number;
   logLevel: string;
-  /** Those of Flux's flags that were given and change nothing. */
+  /** The Flux flags that were passed and have no effect. */
   withoutEffect?: string[];
 }

@@ -4,14 +4,14 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { destination, pino, stdTimeFunctions } from 'pino';
-import { describe } from '../../base/failure.ts';
+import { describeError } from '../../base/failure.ts';
 import type { Logger } from '../../base/log.ts';
 import { Mirrors } from '../../base/mirrors.ts';
-import { removeAbandonedScratch } from '../../base/scratch.ts';
+import { removeStaleTempDirs } from '../../base/temp-dir.ts';
 import { useLauncher } from '../../clients/exec/run.ts';
 import { KubeClient } from '../../clients/kube/client.ts';
 import { loadClusterConfig } from '../../clients/kube/config.ts';
-import { checkLiveLockdown } from '../../engine/apply/flux.ts';
+import { checkLiveLockdown } from '../../engine/apply/flux-installation.ts';
 import { tenancySettings } from '../../runtime/access/settings.ts';
 import { Caches } from '../../runtime/caches.ts';
 import type { Environment } from '../../runtime/environment.ts';
@@ -19,26 +19,26 @@ import { EventRecorder } from '../../runtime/events.ts';
 import { Manager } from '../../runtime/manager.ts';
 import { Queues } from '../../runtime/queues.ts';
 import { loopDefinitions } from '../controllers.ts';
-import { Election } from './election.ts';
+import { LeaderElection } from './leader-election.ts';
 import { createMetrics } from './metrics.ts';
 import { logStartupNotices } from './notices.ts';
 import type { ControllerName, RunFlags } from './options.ts';
 import { healthHandler, Listener } from './servers.ts';
-import { checkLeaseTimes, fromFlag, runtimeSettings } from './settings.ts';
+import { checkLeaseTimes, parseFlag, runtimeSettings } from './settings.ts';
 
 /** `fairlead run`: works until SIGTERM or SIGINT, then drains and exits. */
-export async function run(flags: RunFlags): Promise<never> {
+export async function runControllers(flags: RunFlags): Promise<never> {
   // Every run and request listens on the same few signals, by design.
   setMaxListeners(0);
   // On a node with much memory, V8 lets the heap grow to four times what is live before it collects.
   setFlagsFromString('--heap-growing-percent=30');
-  // Each commit replaces a little of what is kept for every object. Without compaction the holes add up.
+  // Each commit replaces a little of every object's cached state, which fragments the heap unless compacted.
   setFlagsFromString('--optimize-for-size');
   checkLeaseTimes(flags);
   const mirrors = new Mirrors(flags.mirror);
-  const tenancy = fromFlag('--admin-namespaces', () => tenancySettings(flags));
+  const tenancy = parseFlag('--admin-namespaces', () => tenancySettings(flags));
   useLauncher();
-  await removeAbandonedScratch();
+  await removeStaleTempDirs();
   const config = await loadClusterConfig(flags);
   const settings = runtimeSettings(flags, config.namespace);
   const log = createLogger(flags.logLevel);
@@ -71,7 +71,9 @@ export async function run(flags: RunFlags): Promise<never> {
       : undefined,
   };
   const { storage, receiver } = listeners;
-  const election = flags.enableLeaderElection ? new Election(flags, env, { storage, receiver }) : undefined;
+  const election = flags.enableLeaderElection
+    ? new LeaderElection(flags, env, { storage, receiver })
+    : undefined;
   listeners.health.handler = healthHandler(() => (election?.isStandingBy ? undefined : manager.whyNotReady));
   listeners.metrics.handler = metrics.handler;
   log.info(
@@ -83,7 +85,7 @@ export async function run(flags: RunFlags): Promise<never> {
 
   try {
     if (!flags.ignoreFluxLockdown) await checkLiveLockdown(kube, tenancy, log);
-    await election?.lead(stopping, () => manager.loops);
+    await election?.acquire(stopping, () => manager.loops);
     const storagePath = storageFolder(flags.storagePath);
     const host = {
       flags,
@@ -98,12 +100,12 @@ export async function run(flags: RunFlags): Promise<never> {
     if (!stopping.aborted) await once(stopping, 'abort');
   } catch (error) {
     if (!stopping.aborted) {
-      log.error({}, describe(error));
+      log.error({}, describeError(error));
       process.exit(1);
     }
   }
   await manager.stop(flags.gracefulShutdownTimeout);
-  await election?.resign();
+  await election?.release();
   process.exit(0);
 }
 
@@ -126,8 +128,10 @@ function stopOnSignals(log: Logger): AbortSignal {
       stopping.abort();
     });
   }
-  // A promise that one object's run left behind must not end the process for all the others.
-  process.on('unhandledRejection', (error) => log.error({ error: describe(error) }, 'Unhandled rejection'));
+  // An unhandled rejection from one object's reconcile must not crash the process for all objects.
+  process.on('unhandledRejection', (error) =>
+    log.error({ error: describeError(error) }, 'Unhandled rejection'),
+  );
   return stopping.signal;
 }
 

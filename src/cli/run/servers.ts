@@ -1,23 +1,27 @@
 import { once } from 'node:events';
 import { createServer, type RequestListener, type Server, type ServerResponse } from 'node:http';
 import { Failure, messageOf } from '../../base/failure.ts';
-import type { Address } from '../flags.ts';
+import type { ListenAddress } from '../flags.ts';
 
 export const defaultPorts = { health: 9440, metrics: 8080, storage: 9090, receiver: 9292 };
 export type ListenerName = keyof typeof defaultPorts;
 
 /**
- * Node's refusal gives no cause, so a webhook's own 30 s must run out first.
- * By default Node looks for overdue requests only twice a minute.
+ * `requestTimeout` exceeds the webhook server's 30 s, because Node's own timeout response gives no cause.
+ * By default Node checks for timed-out requests only twice a minute.
  */
 const TIMEOUTS = { headersTimeout: 30_000, requestTimeout: 35_000, connectionsCheckingInterval: 1000 };
 
-/** An HTTP listener that answers 503 until it is given a handler, as on a replica that doesn't lead. */
+/** An HTTP listener that responds with 503 until it is given a handler, as on a standby replica. */
 export class Listener {
-  handler: RequestListener = (_request, response) => answer(response, 503, 'not serving');
+  handler: RequestListener = (_request, response) => sendText(response, 503, 'not serving');
   readonly #server: Server = createServer(TIMEOUTS, (request, response) => this.handler(request, response));
 
-  static async open(name: ListenerName, given: Address | undefined, inCluster: boolean): Promise<Listener> {
+  static async open(
+    name: ListenerName,
+    given: ListenAddress | undefined,
+    inCluster: boolean,
+  ): Promise<Listener> {
     const { host, port } = given ?? { host: inCluster ? '' : '127.0.0.1', port: defaultPorts[name] };
     const listener = new Listener();
     try {
@@ -42,13 +46,13 @@ export class Listener {
 export function healthHandler(whyNotReady: () => string | undefined): RequestListener {
   return (request, response) => {
     const path = request.url?.split('?')[0];
-    if (path !== '/healthz' && path !== '/readyz') return answer(response, 404, 'not found');
-    const obstacle = path === '/readyz' ? whyNotReady() : undefined;
-    answer(response, obstacle ? 503 : 200, obstacle ?? 'ok');
+    if (path !== '/healthz' && path !== '/readyz') return sendText(response, 404, 'not found');
+    const notReady = path === '/readyz' ? whyNotReady() : undefined;
+    sendText(response, notReady ? 503 : 200, notReady ?? 'ok');
   };
 }
 
-export function answer(
+export function sendText(
   response: ServerResponse,
   status: number,
   text: string,

@@ -3,35 +3,35 @@ import { fingerprint } from '../../base/digest.ts';
 import { asFailure, Failure } from '../../base/failure.ts';
 import { Patterns } from '../../dialects/patterns.ts';
 import type { RuntimeSettings } from '../../runtime/environment.ts';
+import { instanceScope } from './instance-scope.ts';
 import { controllerNames, type RunFlags } from './options.ts';
-import { shareOf } from './share.ts';
 
-/** Reports a fault in a flag's value as bad usage, under the flag's name. */
-export function fromFlag<T>(flag: string, parse: () => T): T {
+/** Rethrows an error from `parse` as InvalidUsage, prefixed with the flag's name. */
+export function parseFlag<T>(flag: string, parse: () => T): T {
   try {
     return parse();
   } catch (error) {
-    throw asFailure(error, 'InvalidUsage').within(flag, 'InvalidUsage');
+    throw asFailure(error, 'InvalidUsage').wrap(flag, 'InvalidUsage');
   }
 }
 
 export function runtimeSettings(flags: RunFlags, ownNamespace: string): RuntimeSettings {
-  const share = shareOf(flags, ownNamespace);
+  const scope = instanceScope(flags, ownNamespace);
   return {
-    namespaces: fromFlag('--watch-namespaces', () => Patterns.parse(share.namespaces)),
-    shard: fromFlag('--watch-label-selector', () => parseSelector(share.selector)),
+    namespaces: parseFlag('--watch-namespaces', () => Patterns.parse(scope.namespaces)),
+    shard: parseFlag('--watch-label-selector', () => parseSelector(scope.selector)),
     concurrency: flags.concurrent,
-    firstRetryMs: flags.minRetryDelay,
-    longestRetryMs: flags.maxRetryDelay,
+    minRetryMs: flags.minRetryDelay,
+    maxRetryMs: flags.maxRetryDelay,
   };
 }
 
-/** Replicas with the same share of the work compete for one Lease; each other share has its own. */
+/** Replicas with the same `InstanceScope` compete for one Lease. Each scope has its own Lease. */
 export function leaseName(flags: RunFlags, { namespaces, shard }: RuntimeSettings): string {
   const controllers = flags.controllers.length < controllerNames.length ? flags.controllers.toSorted() : [];
-  const share = { controllers, shard, namespaces: namespaces.entries.toSorted() };
-  const isWhole = controllers.length === 0 && !shard.matchExpressions && `${namespaces}` === '*';
-  return isWhole ? 'fairlead' : `fairlead-${fingerprint(share).slice(0, 10)}`;
+  const scope = { controllers, shard, namespaces: namespaces.entries.toSorted() };
+  const isUnscoped = controllers.length === 0 && !shard.matchExpressions && `${namespaces}` === '*';
+  return isUnscoped ? 'fairlead' : `fairlead-${fingerprint(scope).slice(0, 10)}`;
 }
 
 export function checkLeaseTimes(flags: RunFlags): void {

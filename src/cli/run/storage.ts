@@ -7,10 +7,10 @@ import type { TenancySettings } from '../../runtime/access/settings.ts';
 import type { RunFlags } from './options.ts';
 import type { Listener } from './servers.ts';
 
-const SHORTEST_KEY = 16;
+const MIN_KEY_LENGTH = 16;
 
-/** Makes the artifact store, and serves it if this instance has sources of its own. */
-export function openStore(
+/** Creates the artifact store, and serves it if this instance runs the source controller. */
+export function openArtifactStore(
   folder: string,
   listener: Listener | undefined,
   flags: RunFlags,
@@ -21,7 +21,7 @@ export function openStore(
     url: listener && `http://${flags.storageAdvAddr ?? listener.address}`,
     key: flags.storageKeyFile && readKey(flags.storageKeyFile),
   });
-  const toAnyone = flags.storageOpen === true || !tenancy.referencesClosed;
+  const toAnyone = flags.storageOpen === true || !tenancy.crossNamespaceRefsDisabled;
   if (listener) listener.handler = artifactServer(store, { toAnyone });
   return store;
 }
@@ -29,7 +29,7 @@ export function openStore(
 function readKey(file: string): string {
   try {
     const key = readFileSync(file, 'utf8').trim();
-    if (key.length < SHORTEST_KEY) throw new Error(`it holds fewer than ${SHORTEST_KEY} characters`);
+    if (key.length < MIN_KEY_LENGTH) throw new Error(`it holds fewer than ${MIN_KEY_LENGTH} characters`);
     return key;
   } catch (error) {
     throw new Failure('InvalidUsage', `--storage-key-file is not usable: ${messageOf(error)}`, {

@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { Duplex } from 'node:stream';
 
 /** Plain data, so that it can be sent to the launcher. */
-export interface Launch {
+export interface SpawnOptions {
   command: string;
   args: readonly string[];
   cwd: string | undefined;
@@ -11,7 +11,7 @@ export interface Launch {
   stdin: string | Uint8Array | undefined;
 }
 
-export interface Observer {
+export interface ChildObserver {
   started(pid: number): void;
   /** No more of that stream is read until a returned promise settles. */
   output(stream: 'stdout' | 'stderr', chunk: Buffer): Promise<void> | void;
@@ -20,11 +20,11 @@ export interface Observer {
   failed(error: Error): void;
 }
 
-export type Ending = 'SIGTERM' | 'SIGKILL';
+export type KillSignal = 'SIGTERM' | 'SIGKILL';
 
-export interface Child {
-  /** Signals it and all that it started. */
-  end(signal: Ending): void;
+export interface ChildHandle {
+  /** Signals the whole process group. */
+  kill(signal: KillSignal): void;
 }
 
 const liveGroups = new Set<number>();
@@ -33,7 +33,11 @@ process.on('exit', () => {
 });
 
 /** `onChannel` gets our end of a socket that the program has as descriptor 3. */
-export function startChild(launch: Launch, observer: Observer, onChannel?: (channel: Duplex) => void): Child {
+export function startChild(
+  launch: SpawnOptions,
+  observer: ChildObserver,
+  onChannel?: (channel: Duplex) => void,
+): ChildHandle {
   const child = spawn(launch.command, launch.args, {
     cwd: launch.cwd,
     env: launch.env,
@@ -43,7 +47,7 @@ export function startChild(launch: Launch, observer: Observer, onChannel?: (chan
   });
   child.on('error', observer.failed);
   const { pid } = child;
-  if (pid === undefined) return { end() {} };
+  if (pid === undefined) return { kill() {} };
   liveGroups.add(pid);
   observer.started(pid);
   const channel = child.stdio[3];
@@ -58,14 +62,14 @@ export function startChild(launch: Launch, observer: Observer, onChannel?: (chan
       void taken.then(() => stream.resume());
     });
   }
-  // A program may exit without reading its input; its exit code tells that story.
+  // A program may exit without reading its input. Its exit code reports any failure.
   child.stdin.on('error', () => {}).end(launch.stdin);
   child.on('close', (code, signal) => {
     liveGroups.delete(pid);
     observer.ended(code, signal);
   });
   return {
-    end(signal) {
+    kill(signal) {
       signalGroup(pid, signal);
       // A daemon that left the group may still hold the pipes open.
       if (signal === 'SIGKILL') for (const stream of child.stdio) stream?.destroy();
@@ -73,7 +77,7 @@ export function startChild(launch: Launch, observer: Observer, onChannel?: (chan
   };
 }
 
-function signalGroup(pid: number, signal: Ending): void {
+function signalGroup(pid: number, signal: KillSignal): void {
   try {
     process.kill(-pid, signal);
   } catch {

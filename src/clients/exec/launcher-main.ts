@@ -1,34 +1,34 @@
-/** The launcher's process. Whatever it loads or keeps makes every fork slower. */
+/** The launcher's entry point. Keep it small: more memory makes every fork slower. */
 import { setFlagsFromString } from 'node:v8';
-import { codeOf, messageOf } from '../../base/failure.ts';
-import { type Child, type Launch, startChild } from './child.ts';
-import type { Order, Report } from './launcher.ts';
+import { errorCode, messageOf } from '../../base/failure.ts';
+import { type ChildHandle, type SpawnOptions, startChild } from './child.ts';
+import type { LauncherEvent, LauncherRequest } from './launcher.ts';
 
-const children = new Map<number, Child>();
+const children = new Map<number, ChildHandle>();
 
-// Its time goes to the kernel, so the optimizing compiler would only add to its memory. Not set on the command line,
-// where a flag that V8 has dropped would keep it from starting.
+// The launcher spends its time in the kernel, so the optimizing compiler would only add memory.
+// Not set on the command line, where a flag that V8 has removed would prevent startup.
 setFlagsFromString('--max-optimized-bytecode-size=0');
 setFlagsFromString('--optimize-for-size');
 process.title = 'fairlead-launcher';
 // However the controller ends, its programs end too.
 process.on('disconnect', () => process.exit());
-process.on('message', (order: Order) => {
-  if ('launch' in order) start(order.id, order.launch);
-  else children.get(order.id)?.end(order.end);
+process.on('message', (request: LauncherRequest) => {
+  if ('launch' in request) start(request.id, request.launch);
+  else children.get(request.id)?.kill(request.end);
 });
 
-function start(id: number, launch: Launch): void {
-  const conclude = (last: Report) => {
+function start(id: number, launch: SpawnOptions): void {
+  const finish = (last: LauncherEvent) => {
     children.delete(id);
     void send(last);
   };
-  const failed = (error: unknown) => conclude({ id, error: messageOf(error), errorCode: codeOf(error) });
+  const failed = (error: unknown) => finish({ id, error: messageOf(error), errorCode: errorCode(error) });
   try {
     const child = startChild(launch, {
       started: (pid) => void send({ id, pid }),
       output: (stream, chunk) => send({ id, stream, chunk }),
-      ended: (code, signal) => conclude({ id, code, signal }),
+      ended: (code, signal) => finish({ id, code, signal }),
       failed,
     });
     children.set(id, child);
@@ -37,6 +37,6 @@ function start(id: number, launch: Launch): void {
   }
 }
 
-function send(report: Report): Promise<void> {
-  return new Promise((sent) => process.send?.(report, () => sent()));
+function send(event: LauncherEvent): Promise<void> {
+  return new Promise((sent) => process.send?.(event, () => sent()));
 }

@@ -1,9 +1,9 @@
 import { type ChildProcess, fork } from 'node:child_process';
-import type { Child, Ending, Launch, Observer } from './child.ts';
+import type { ChildHandle, ChildObserver, KillSignal, SpawnOptions } from './child.ts';
 
-export type Order = { id: number } & ({ launch: Launch } | { end: Ending });
+export type LauncherRequest = { id: number } & ({ launch: SpawnOptions } | { end: KillSignal });
 
-export type Report = { id: number } & (
+export type LauncherEvent = { id: number } & (
   | { pid: number }
   | { stream: 'stdout' | 'stderr'; chunk: Buffer }
   | { code: number | null; signal: string | null }
@@ -11,62 +11,60 @@ export type Report = { id: number } & (
 );
 
 /**
- * Has a small process of ours start programs. Node starts one by forking, which stops the event loop for a time
- * that grows with the process's memory. In the controller that would make each build cost more, the more
- * objects there are.
+ * Starts programs from a small helper process. Node starts a program by forking, which blocks the event loop
+ * for a time that grows with memory use. In the controller, builds would get slower as objects are added.
  */
 export class Launcher {
   readonly #process: ChildProcess;
-  readonly #observers = new Map<number, Observer>();
+  readonly #observers = new Map<number, ChildObserver>();
   #lastId = 0;
   #isGone = false;
 
   constructor() {
     this.#process = fork(new URL('./launcher-main.js', import.meta.url), {
       execArgv: ['--max-semi-space-size=1', '--v8-pool-size=1'],
-      // These would load a debugger, an agent or certificates that it has no use for.
+      // These would load a debugger, an agent or certificates that the launcher doesn't need.
       env: { ...process.env, NODE_OPTIONS: undefined, NODE_EXTRA_CA_CERTS: undefined },
       serialization: 'advanced',
       stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
-      // Ctrl-C must not reach it, since we finish the work under way.
+      // Ctrl-C must not reach the launcher, because the controller finishes running work before it exits.
       detached: true,
     })
-      .on('message', (report: Report) => this.#deliver(report))
-      .on('error', (error) => this.#abandon(error.message))
-      .on('close', (code, signal) => this.#abandon(signal ?? `exit code ${code}`));
+      .on('message', (event: LauncherEvent) => this.#deliver(event))
+      .on('error', (error) => this.#failAll(error.message))
+      .on('close', (code, signal) => this.#failAll(signal ?? `exit code ${code}`));
   }
 
-  /** Then it starts nothing more, and another must take its place. */
+  /** If true, this launcher can start nothing more and must be replaced. */
   get isGone(): boolean {
     return this.#isGone;
   }
 
-  start(launch: Launch, observer: Observer): Child {
+  start(launch: SpawnOptions, observer: ChildObserver): ChildHandle {
     const id = ++this.#lastId;
     this.#observers.set(id, observer);
     this.#send({ id, launch });
-    return { end: (signal) => this.#send({ id, end: signal }) };
+    return { kill: (signal) => this.#send({ id, end: signal }) };
   }
 
-  #send(order: Order): void {
-    // If it can't be sent, the launcher has ended, which fails every run that it had.
-    if (this.#process.connected) this.#process.send(order, () => {});
+  #send(request: LauncherRequest): void {
+    // If sending fails, the launcher has exited, and `#failAll` fails all of its runs.
+    if (this.#process.connected) this.#process.send(request, () => {});
   }
 
-  #deliver(report: Report): void {
-    const observer = this.#observers.get(report.id);
-    if ('pid' in report) return void observer?.started(report.pid);
-    if ('chunk' in report) return void observer?.output(report.stream, report.chunk);
-    this.#observers.delete(report.id);
-    if ('error' in report)
-      observer?.failed(Object.assign(new Error(report.error), { code: report.errorCode }));
-    else observer?.ended(report.code, report.signal);
+  #deliver(event: LauncherEvent): void {
+    const observer = this.#observers.get(event.id);
+    if ('pid' in event) return void observer?.started(event.pid);
+    if ('chunk' in event) return void observer?.output(event.stream, event.chunk);
+    this.#observers.delete(event.id);
+    if ('error' in event) observer?.failed(Object.assign(new Error(event.error), { code: event.errorCode }));
+    else observer?.ended(event.code, event.signal);
   }
 
-  #abandon(cause: string): void {
+  #failAll(cause: string): void {
     this.#isGone = true;
     const message = `the process that starts Fairlead's programs was lost (${cause}); another takes its place`;
-    // The code marks it as the machine's fault, not the input's.
+    // The code marks this as a system error, not an error in the user's input.
     const error = Object.assign(new Error(message), { code: 'ECHILD' });
     for (const observer of this.#observers.values()) observer.failed(error);
     this.#observers.clear();

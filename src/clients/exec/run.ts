@@ -3,12 +3,19 @@ import type { Duplex } from 'node:stream';
 import { StringDecoder } from 'node:string_decoder';
 import { withDeadline } from '../../base/concurrency.ts';
 import { Failure } from '../../base/failure.ts';
-import { shorten } from '../../base/text.ts';
-import type { Request } from './admission.ts';
-import { type Child, type Launch, type Observer, startChild } from './child.ts';
+import { truncateMiddle } from '../../base/text.ts';
+import { type ChildHandle, type ChildObserver, type SpawnOptions, startChild } from './child.ts';
 import { Launcher } from './launcher.ts';
-import { admission, goEnvironment, maxProgramBytes, type PoolName, pools, reservedBytesOf } from './pools.ts';
-import { usageOf } from './resources.ts';
+import {
+  goEnvironment,
+  maxProgramBytes,
+  type PoolName,
+  pools,
+  processScheduler,
+  reservedBytesOf,
+} from './pools.ts';
+import type { ProcessRequest } from './process-scheduler.ts';
+import { processUsage } from './resources.ts';
 import { findTool, requireTool } from './tools.ts';
 
 const MIB = 1024 * 1024;
@@ -19,11 +26,11 @@ const GRACE_MS = 2000;
 /** On whose behalf a program runs. */
 export interface Caller {
   signal: AbortSignal;
-  /** Namespaces take turns, so that one's slow builds or rollouts can't hold up another's. */
+  /** Namespaces are served round-robin, so one's slow builds or rollouts can't delay another's. */
   namespace?: string | undefined;
 }
 
-export interface RunOptions extends Caller, Pick<Request, 'whileQueued'> {
+export interface RunOptions extends Caller, Pick<ProcessRequest, 'whileQueued'> {
   /** Counted from when the process starts, not while it queues. Default: one minute. */
   timeoutMs?: number;
   /** Users can raise `timeoutMs` through `spec.timeout`. */
@@ -36,10 +43,10 @@ export interface RunOptions extends Caller, Pick<Request, 'whileQueued'> {
   /** Gets our end of a socket that the program, and those it starts, have as descriptor 3. */
   onChannel?(channel: Duplex): void;
   pool?: PoolName;
-  /** The size of what it loads, where that decides how much memory it needs. */
+  /** The size of the program's input, used to estimate how much memory it needs. */
   inputBytes?: number | undefined;
   maxOutputBytes?: number;
-  /** The error for more output than that, where the caller knows the cause and the fix. */
+  /** The error for exceeding `maxOutputBytes`, if the caller knows the cause and the fix. */
   tooMuchOutput?(limit: string): Failure;
   maxMemoryBytes?: number;
   /** For each file that it writes. Default: no limit. */
@@ -54,7 +61,7 @@ export interface RunResult {
   stderr: string;
 }
 
-/** A program ended badly. It is no Failure: the caller knows the reason and the fix. */
+/** An unexpected exit code. Not a Failure, because only the caller knows the reason and the fix. */
 export class ExitError extends Error {
   override readonly name = 'ExitError';
   readonly code: number;
@@ -62,7 +69,7 @@ export class ExitError extends Error {
   readonly stderr: string;
 
   constructor(tool: string, { code, stdout, stderr }: RunResult) {
-    super(shorten(stderr.trim(), 4000) || `${tool} exited with code ${code}`);
+    super(truncateMiddle(stderr.trim(), 4000) || `${tool} exited with code ${code}`);
     this.code = code;
     this.stdout = stdout;
     this.stderr = stderr;
@@ -74,7 +81,7 @@ const GO_PROGRAMS = new Set(['helm', 'kustomize', 'sops']);
 const started = new Map<string, number>();
 let launcher: Launcher | undefined;
 
-/** For a process that grows large. It must then end by `process.exit`. */
+/** Call this in a process that grows large. That process must then end with `process.exit`. */
 export function useLauncher(): void {
   launcher ??= new Launcher();
 }
@@ -85,7 +92,11 @@ export function processesStarted(): ReadonlyMap<string, number> {
 }
 
 /** The one way to run a program: no shell, a clean environment, a deadline and limits. */
-export async function run(tool: string, args: readonly string[], options: RunOptions): Promise<RunResult> {
+export async function runProgram(
+  tool: string,
+  args: readonly string[],
+  options: RunOptions,
+): Promise<RunResult> {
   const program = requireTool(tool);
   const { timeoutMs = 60_000, pool = 'compute', okCodes = [0] } = options;
   const timedOut = () =>
@@ -98,10 +109,10 @@ export async function run(tool: string, args: readonly string[], options: RunOpt
   const onStart = (id: number) => {
     pid = id;
   };
-  const usage = () => (pid === undefined ? undefined : usageOf(pid));
+  const usage = () => (pid === undefined ? undefined : processUsage(pid));
   const { signal, namespace, whileQueued } = options;
   const request = { pool: pools[pool], namespace, reservedBytes, signal, whileQueued, usage };
-  const result = await admission.run(request, () =>
+  const result = await processScheduler.run(request, () =>
     withDeadline(options.signal, timeoutMs, timedOut, (signal) =>
       supervise(program, args, { ...options, env, signal }, onStart),
     ),
@@ -110,8 +121,8 @@ export async function run(tool: string, args: readonly string[], options: RunOpt
   return result;
 }
 
-/** Wraps a command so that it dies with us and can't take the machine's memory, where Linux allows. */
-function confined(
+/** Wraps a command so that it dies with its parent and has resource limits, where Linux allows. */
+function withResourceLimits(
   program: string,
   args: readonly string[],
   maxMemoryBytes: number,
@@ -134,12 +145,17 @@ function supervise(
   program: string,
   args: readonly string[],
   options: RunOptions,
-  onStart: Observer['started'],
+  onStart: ChildObserver['started'],
 ): Promise<RunResult> {
   const { signal, maxOutputBytes = 128 * MIB, maxMemoryBytes = maxProgramBytes } = options;
   const name = basename(program);
   const { tooMuchOutput = (limit) => overLimit(`${name} printed more than ${limit}`) } = options;
-  const [command = program, ...commandArgs] = confined(program, args, maxMemoryBytes, options.maxFileBytes);
+  const [command = program, ...commandArgs] = withResourceLimits(
+    program,
+    args,
+    maxMemoryBytes,
+    options.maxFileBytes,
+  );
   started.set(name, (started.get(name) ?? 0) + 1);
   const env = { PATH: process.env.PATH, HOME: '/nonexistent', LC_ALL: 'C', ...options.env };
   const launch = { command, args: commandArgs, cwd: options.cwd, env, stdin: options.stdin };
@@ -154,8 +170,8 @@ function supervise(
     const stop = (why: unknown) => {
       if (killTimer) return;
       stoppedBy = why;
-      child.end('SIGTERM');
-      killTimer = setTimeout(() => child.end('SIGKILL'), GRACE_MS);
+      child.kill('SIGTERM');
+      killTimer = setTimeout(() => child.kill('SIGKILL'), GRACE_MS);
     };
     const abort = () => stop(signal.reason);
     const stopWatching = () => {
@@ -163,11 +179,11 @@ function supervise(
       signal.removeEventListener('abort', abort);
     };
 
-    const observer: Observer = {
+    const observer: ChildObserver = {
       started: onStart,
       output(stream, chunk) {
         if (stream === 'stderr') {
-          stderr = shorten(stderr + decoder.write(chunk), STDERR_KEPT_BYTES);
+          stderr = truncateMiddle(stderr + decoder.write(chunk), STDERR_KEPT_BYTES);
           return;
         }
         stdoutBytes += chunk.length;
@@ -180,7 +196,7 @@ function supervise(
         else if (code !== 0 && /^(?:fatal|runtime)\b.*(?:out of|cannot allocate) memory/im.test(stderr)) {
           reject(overLimit(`${name} needed more than ${maxMemoryBytes / MIB} MiB of memory`));
         } else if (code === null) reject(new Error(`${name} was ended by ${killedBy}`));
-        else resolve({ code, stdout: joined(stdout, stdoutBytes), stderr });
+        else resolve({ code, stdout: concatUnpooled(stdout, stdoutBytes), stderr });
       },
       failed(error) {
         stopWatching();
@@ -192,15 +208,19 @@ function supervise(
   });
 }
 
-function start(launch: Launch, observer: Observer, onChannel: RunOptions['onChannel']): Child {
+function start(
+  launch: SpawnOptions,
+  observer: ChildObserver,
+  onChannel: RunOptions['onChannel'],
+): ChildHandle {
   // A channel is a socket between us and the program, so we must be its parent.
   if (!launcher || onChannel) return startChild(launch, observer, onChannel);
   if (launcher.isGone) launcher = new Launcher();
   return launcher.start(launch, observer);
 }
 
-/** Not `Buffer.concat`: a short result would share a pooled 8 KiB, which a cache would keep and not count. */
-function joined(chunks: readonly Buffer[], size: number): Buffer {
+/** Not `Buffer.concat`: a short result would retain a pooled 8 KiB buffer, which caches don't count. */
+function concatUnpooled(chunks: readonly Buffer[], size: number): Buffer {
   const whole = Buffer.allocUnsafeSlow(size);
   let offset = 0;
   for (const chunk of chunks) offset += chunk.copy(whole, offset);

@@ -1,38 +1,38 @@
 import { z } from 'zod';
 import { Failure } from '../../base/failure.ts';
-import { type HttpRequest, request } from '../http/client.ts';
-import { jsonOf, statusFailure } from '../http/response.ts';
+import { type HttpRequest, httpRequest } from '../http/client.ts';
+import { parseJsonBody, statusFailure } from '../http/response.ts';
 
-export interface Branches {
+export interface PullRequestBranches {
   head: string;
   base: string;
 }
 
-export interface Description {
+export interface PullRequestText {
   title: string;
   body: string;
 }
 
-export interface PullRequest extends Description {
+export interface PullRequest extends PullRequestText {
   number: number;
   url: string;
 }
 
-export interface Standing {
+export interface PullRequestState {
   open?: PullRequest;
-  /** With none open: the last commit of the latest one that was merged or closed. */
-  spentTip?: string;
+  /** If none is open: the head commit of the latest merged or closed pull request. */
+  closedTip?: string;
 }
 
 /** One vendor's API for pull requests within one repository. */
 export interface Forge {
   /** The API's root, given a server's address. */
   apiRoot(server: string): string;
-  /** The path below the root that stands for the repository, given the parts of its path. */
+  /** The repository's path below the API root, given the segments of its Git path. */
   repositoryPath(parts: readonly string[]): string;
-  standing(api: ForgeApi, branches: Branches): Promise<Standing>;
-  open(api: ForgeApi, branches: Branches, description: Description): Promise<PullRequest>;
-  update(api: ForgeApi, number: number, change: Description | 'close'): Promise<void>;
+  getState(api: ForgeApi, branches: PullRequestBranches): Promise<PullRequestState>;
+  open(api: ForgeApi, branches: PullRequestBranches, description: PullRequestText): Promise<PullRequest>;
+  update(api: ForgeApi, number: number, change: PullRequestText | 'close'): Promise<void>;
   addLabels(api: ForgeApi, number: number, labels: readonly string[]): Promise<unknown>;
 }
 
@@ -69,7 +69,7 @@ export class ForgeApi {
     path: string,
     body?: object,
   ): Promise<T> {
-    const response = await request({
+    const response = await httpRequest({
       ...this.#settings,
       url: this.#settings.url + path,
       method,
@@ -77,7 +77,7 @@ export class ForgeApi {
       body: body && JSON.stringify(body),
     });
     if (!response.ok) throw statusFailure(response, { 401: TOKEN_FIX, 403: TOKEN_FIX });
-    const answer = schema.safeParse(jsonOf(response));
+    const answer = schema.safeParse(parseJsonBody(response));
     if (answer.success) return answer.data;
     throw new Failure('InvalidResponse', `${response.label} did not answer as this kind of forge does`, {
       fix: 'Check the kind of forge and the address of its API',

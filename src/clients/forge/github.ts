@@ -1,21 +1,28 @@
 import { z } from 'zod';
-import { type Branches, type Forge, optionalText } from './forge.ts';
+import { type Forge, optionalText, type PullRequestBranches } from './forge.ts';
 
-const side = z.object({ ref: z.string(), sha: optionalText, repo: z.object({ id: z.number() }).nullish() });
+const branchSchema = z.object({
+  ref: z.string(),
+  sha: optionalText,
+  repo: z.object({ id: z.number() }).nullish(),
+});
 
-export const pull = z
+export const pullSchema = z
   .object({
     number: z.number(),
     html_url: z.string(),
     title: z.string(),
     body: optionalText,
-    head: side,
-    base: side,
+    head: branchSchema,
+    base: branchSchema,
   })
   .transform(({ html_url, ...rest }) => ({ ...rest, url: html_url }));
 
-/** The first that leads from one of these branches to the other, and not from a fork's branch of that name. */
-export function findBetween(pulls: ReadonlyArray<z.infer<typeof pull>>, branches: Branches) {
+/** The first pull request from `head` to `base`, ignoring those from forks. */
+export function findPullRequest(
+  pulls: ReadonlyArray<z.infer<typeof pullSchema>>,
+  branches: PullRequestBranches,
+) {
   return pulls.find(
     ({ head, base }) =>
       head.ref === branches.head && base.ref === branches.base && head.repo?.id === base.repo?.id,
@@ -30,16 +37,16 @@ export const github: Forge = {
 
   repositoryPath: (parts) => `/repos/${parts.slice(-2).map(encodeURIComponent).join('/')}`,
 
-  async standing(api, branches) {
-    // Newest first. GitHub drops a filter that it can't read, and a fork may have the same owner.
+  async getState(api, branches) {
+    // Newest first. Filtered again: GitHub ignores an invalid filter, and a fork may have the same owner.
     const filters = { base: branches.base, head: `${api.parts.at(-2)}:${branches.head}`, per_page: '30' };
     const latest = async (state: string) =>
-      findBetween(await api.get(z.array(pull), '/pulls', { state, ...filters }), branches);
+      findPullRequest(await api.get(z.array(pullSchema), '/pulls', { state, ...filters }), branches);
     const open = await latest('open');
-    return open ? { open } : { spentTip: (await latest('closed'))?.head.sha };
+    return open ? { open } : { closedTip: (await latest('closed'))?.head.sha };
   },
 
-  open: (api, branches, description) => api.post(pull, '/pulls', { ...branches, ...description }),
+  open: (api, branches, description) => api.post(pullSchema, '/pulls', { ...branches, ...description }),
 
   update: (api, number, change) =>
     api.change('PATCH', `/pulls/${number}`, change === 'close' ? { state: 'closed' } : change),

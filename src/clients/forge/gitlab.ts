@@ -24,13 +24,13 @@ export const gitlab: Forge = {
 
   repositoryPath: (parts) => `/projects/${encodeURIComponent(parts.join('/'))}`,
 
-  async standing(api, { head, base }) {
+  async getState(api, { head, base }) {
     const query = { source_branch: head, target_branch: base, order_by: 'created_at', per_page: '100' };
     const all = await api.get(z.array(mergeRequest), '/merge_requests', query);
     const ours = all.filter((one) => one.source_project_id === one.target_project_id);
     // A request is locked while it is being merged.
     const open = ours.find(({ state }) => state === 'opened' || state === 'locked');
-    return open ? { open } : { spentTip: ours[0]?.sha };
+    return open ? { open } : { closedTip: ours[0]?.sha };
   },
 
   open: (api, { head, base }, { title, body }) =>

@@ -1,18 +1,18 @@
 import { unescape as percentDecode } from 'node:querystring';
 import { Failure } from '../../base/failure.ts';
 import type { Mirrors } from '../../base/mirrors.ts';
-import { shorten } from '../../base/text.ts';
+import { truncateMiddle } from '../../base/text.ts';
 import type { GitLimits } from '../git/connection.ts';
 import { type GitRemote, parseGitUrl } from '../git/remote.ts';
 import { basicAuth } from '../http/client.ts';
-import type { Connection } from '../http/connection.ts';
+import type { HttpConnectionOptions } from '../http/connection.ts';
 import {
-  type Branches,
-  type Description,
   type Forge,
   ForgeApi,
   type PullRequest,
-  type Standing,
+  type PullRequestBranches,
+  type PullRequestState,
+  type PullRequestText,
 } from './forge.ts';
 import { gitea } from './gitea.ts';
 import { github } from './github.ts';
@@ -30,35 +30,38 @@ export function isForgeName(name: string): name is ForgeName {
 export interface ForgeAccess extends GitLimits {
   forge: ForgeName;
   remote: GitRemote;
-  /** In place of the remote's credentials. An address comes only with a token, so those never go elsewhere. */
-  own?: { token: string; address?: string; connection?: Connection };
+  /** Replaces the remote's credentials. `address` requires a token, so Git credentials never go there. */
+  apiCredentials?: { token: string; address?: string; connection?: HttpConnectionOptions };
   mirrors: Mirrors;
 }
 
-export interface Kept {
+export interface PullRequestSync {
   request: PullRequest;
   action: 'opened' | 'updated' | 'closed' | 'kept';
 }
 
-/** The one pull request from a branch to its base. */
+/** Manages the one pull request from a branch to its base. */
 export class PullRequests {
   readonly #forge: Forge;
   readonly #api: ForgeApi;
-  readonly #branches: Branches;
+  readonly #branches: PullRequestBranches;
 
-  constructor(access: ForgeAccess, branches: Branches) {
+  constructor(access: ForgeAccess, branches: PullRequestBranches) {
     this.#forge = forges[access.forge];
     this.#api = apiOf(access);
     this.#branches = branches;
   }
 
-  /** Ask before writing the branch: a spent tip may be replaced. */
-  standing(): Promise<Standing> {
-    return this.#forge.standing(this.#api, this.#branches);
+  /** Call before writing the branch, since `closedTip` decides whether the branch may be reset. */
+  getState(): Promise<PullRequestState> {
+    return this.#forge.getState(this.#api, this.#branches);
   }
 
-  /** Makes the open request say what the branch proposes, or closes it if the branch proposes nothing. */
-  async keep(open: PullRequest | undefined, proposal: string | undefined): Promise<Kept | undefined> {
+  /** Opens or updates the pull request to match the commit message `proposal`. Closes it if there is none. */
+  async sync(
+    open: PullRequest | undefined,
+    proposal: string | undefined,
+  ): Promise<PullRequestSync | undefined> {
     if (proposal === undefined) {
       if (open) await this.#forge.update(this.#api, open.number, 'close');
       return open && { request: open, action: 'closed' };
@@ -66,7 +69,7 @@ export class PullRequests {
     const wanted = descriptionOf(proposal);
     if (!open)
       return { request: await this.#forge.open(this.#api, this.#branches, wanted), action: 'opened' };
-    // People put a draft's mark before the title, and bots add to the body.
+    // Users add a draft prefix to the title, and bots append to the body. Neither counts as a difference.
     const [draft = ''] = DRAFT.exec(open.title) ?? [];
     const isCurrent =
       open.title.replace(DRAFT, '') === wanted.title.replace(DRAFT, '') &&
@@ -82,11 +85,11 @@ export class PullRequests {
   }
 }
 
-function descriptionOf(message: string): Description {
+function descriptionOf(message: string): PullRequestText {
   const [title = '', ...lines] = message.trim().split(/\r?\n/);
   // GitLab would run a line that starts with a slash, such as /merge, as a command of the token's owner.
   const body = lines.map((line) => line.replace(/^(\s*)\//, '$1\\/')).join('\n');
-  return { title: shorten(title.trim(), 240), body: shorten(body.trim(), 60_000) };
+  return { title: truncateMiddle(title.trim(), 240), body: truncateMiddle(body.trim(), 60_000) };
 }
 
 /** Where a forge serves the repository at a Git URL: the root of its API, and the repository's path below that. */
@@ -102,12 +105,12 @@ export function locateRepository(name: ForgeName, url: string) {
     .map((part) => percentDecode(part));
 
   const origin = address.transport === 'http' ? address.origin : `https://${address.host}`;
-  // Gitea may be served below a path. On GitLab such a path can't be told from a group.
+  // Gitea may be served under a subpath. On GitLab a subpath is indistinguishable from a group.
   const server = [origin, ...(name === 'gitea' ? parts.slice(0, -2) : [])].join('/');
   return { address, parts, apiRoot: forges[name].apiRoot(server), path: forges[name].repositoryPath(parts) };
 }
 
-function apiOf({ forge: name, remote, own, mirrors, ...limits }: ForgeAccess): ForgeApi {
+function apiOf({ forge: name, remote, apiCredentials: own, mirrors, ...limits }: ForgeAccess): ForgeApi {
   const { address, parts, apiRoot, path } = locateRepository(name, mirrors.rewrite(remote.url));
   const root = own?.address ? mirrors.rewrite(own.address.replace(/\/+$/, '')) : apiRoot;
   const connection = own?.address
@@ -115,7 +118,7 @@ function apiOf({ forge: name, remote, own, mirrors, ...limits }: ForgeAccess): F
     : { ...remote.tls, proxy: remote.proxy, ...own?.connection };
   const authorization = own
     ? `Bearer ${own.token}`
-    : authorizationOf(name, { ...address, ...definedIn(remote) });
+    : authorizationOf(name, { ...address, ...loginOf(remote) });
   return new ForgeApi(parts, {
     ...limits,
     url: root + path,
@@ -124,13 +127,13 @@ function apiOf({ forge: name, remote, own, mirrors, ...limits }: ForgeAccess): F
   });
 }
 
-type Login = Pick<GitRemote, 'username' | 'password' | 'bearerToken'>;
+type ForgeLogin = Pick<GitRemote, 'username' | 'password' | 'bearerToken'>;
 
-function definedIn({ username, password, bearerToken }: GitRemote): Login {
+function loginOf({ username, password, bearerToken }: GitRemote): ForgeLogin {
   return { ...(username && { username }), ...(password && { password }), bearerToken };
 }
 
-function authorizationOf(forge: ForgeName, { username, password, bearerToken }: Login): string {
+function authorizationOf(forge: ForgeName, { username, password, bearerToken }: ForgeLogin): string {
   // Gitea takes an account's password too; the others take only a token, which Git sends as the password.
   if (forge === 'gitea' && username && password && !bearerToken) return basicAuth(username, password);
   const token = bearerToken ?? password;

@@ -5,15 +5,15 @@ import { Failure, messageOf } from '../../base/failure.ts';
 import { Lru } from '../../base/lru.ts';
 import { Mirrors } from '../../base/mirrors.ts';
 import { Clone } from './clone.ts';
-import { atMost, Connection, type GitLimits, MOST_CLONE_BYTES } from './connection.ts';
+import { GitConnection, type GitLimits, MAX_CLONE_BYTES, outputLimit } from './connection.ts';
 import { DamagedClone, DISK_FULL } from './failures.ts';
 import { type GitRemote, remoteKey } from './remote.ts';
 
 const HOUR_MS = 3_600_000;
-const LONGEST_IDLE_MS = 24 * HOUR_MS;
-/** Each fetch adds a pack and its index. Starting afresh costs one shallow fetch, and drops all garbage. */
-const MOST_PACK_FILES = 300;
-const REFS_LIMIT = atMost(16, 'the list of references', 'Name one branch or tag, or delete old ones');
+const MAX_IDLE_MS = 24 * HOUR_MS;
+/** Each fetch adds a pack and its index. Cloning again costs one shallow fetch, and drops all garbage. */
+const MAX_PACK_FILES = 300;
+const REFS_LIMIT = outputLimit(16, 'the list of references', 'Name one branch or tag, or delete old ones');
 
 /** Bare clones on disk, one for each URL and credential identity. Any of them may vanish at any time. */
 export class GitCache {
@@ -34,7 +34,7 @@ export class GitCache {
     // Only these flags make the server filter; without them it sends a ref for every pull request.
     const filters = ['heads', 'tags'].filter((kind) => patterns.every((p) => p.startsWith(`refs/${kind}/`)));
     const args = ['ls-remote', ...filters.map((kind) => `--${kind}`), '--', 'origin', ...patterns];
-    const { stdout } = await new Connection(remote, this.#mirrors, limits).online(
+    const { stdout } = await new GitConnection(remote, this.#mirrors, limits).online(
       undefined,
       args,
       REFS_LIMIT,
@@ -43,14 +43,14 @@ export class GitCache {
     return new Map(Array.from(rows, ([, id = '', name = '']) => [name, id]));
   }
 
-  /** The branch that the remote's HEAD names. It is remembered for a minute, since many ask at once. */
+  /** The branch that the remote's HEAD points to. Cached for a minute, since many callers ask at once. */
   defaultBranch(remote: GitRemote, limits: GitLimits): Promise<string> {
     const key = `HEAD ${remoteKey(remote)}`;
     const ask = async () => {
       const known = this.#defaultBranches.get(key);
       if (known && Date.now() - known.at < 60_000) return known.name;
       const args = ['ls-remote', '--symref', '--', 'origin', 'HEAD'];
-      const { stdout } = await new Connection(remote, this.#mirrors, limits).online(undefined, args);
+      const { stdout } = await new GitConnection(remote, this.#mirrors, limits).online(undefined, args);
       const [, name] = /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(stdout.toString()) ?? [];
       if (name) return this.#defaultBranches.set(key, { name, at: Date.now() }).name;
       throw new Failure('GitOperationFailed', 'the repository has no default branch', {
@@ -60,21 +60,21 @@ export class GitCache {
     return this.#locks.run(key, ask, limits.signal);
   }
 
-  /** Runs `task` with the remote's clone to itself. If the clone proves damaged, `task` runs again on a new one. */
-  async use<T>(remote: GitRemote, limits: GitLimits, task: (clone: Clone) => Promise<T>): Promise<T> {
-    const connection = new Connection(remote, this.#mirrors, limits);
+  /** Runs `task` with the remote's clone locked. If the clone is damaged, `task` runs again on a new one. */
+  async withClone<T>(remote: GitRemote, limits: GitLimits, task: (clone: Clone) => Promise<T>): Promise<T> {
+    const connection = new GitConnection(remote, this.#mirrors, limits);
     const key = remoteKey(remote);
     const clone = new Clone(join(this.#folder, key), connection);
-    if (Date.now() - this.#sweptAt > HOUR_MS) await this.#sweep(LONGEST_IDLE_MS);
+    if (Date.now() - this.#sweptAt > HOUR_MS) await this.#sweep(MAX_IDLE_MS);
     const attempt = async () => {
-      await prepare(clone.folder);
+      await ensureBareRepository(clone.folder);
       return task(clone);
     };
-    return this.#holding(key, limits.signal, async () => {
+    return this.#withLock(key, limits.signal, async () => {
       try {
         return await attempt();
       } catch (error) {
-        await refuseIfCutOff(clone, limits);
+        await throwIfPackTooLarge(clone, limits);
         const full = error instanceof Failure && error.reason === DISK_FULL;
         if (!full && !(error instanceof DamagedClone)) throw error;
         await remove(clone.folder);
@@ -84,7 +84,7 @@ export class GitCache {
     });
   }
 
-  #holding<T>(key: string, signal: AbortSignal | undefined, task: () => Promise<T>): Promise<T> {
+  #withLock<T>(key: string, signal: AbortSignal | undefined, task: () => Promise<T>): Promise<T> {
     const tracked = () => {
       this.#busy.add(key);
       return task().finally(() => this.#busy.delete(key));
@@ -92,22 +92,22 @@ export class GitCache {
     return this.#locks.run(key, tracked, signal);
   }
 
-  /** Removes the clones that nobody has used for `idleMs`. */
+  /** Removes the clones that have been unused for `idleMs`. */
   async #sweep(idleMs: number): Promise<void> {
     this.#sweptAt = Date.now();
     for (const key of await namesIn(this.#folder)) {
       const folder = join(this.#folder, key);
       const usedAt = (await stat(folder).catch(() => undefined))?.mtimeMs ?? 0;
       if (!/^[\da-f]{64}$/.test(key) || this.#busy.has(key) || Date.now() - usedAt < idleMs) continue;
-      await this.#holding(key, undefined, () => remove(folder));
+      await this.#withLock(key, undefined, () => remove(folder));
     }
   }
 }
 
-/** Makes sure of a bare repository at `folder`. Three entries are all that git asks of one. */
-async function prepare(folder: string): Promise<void> {
+/** Git accepts any folder with HEAD, objects and refs as a bare repository, so `git init` isn't needed. */
+async function ensureBareRepository(folder: string): Promise<void> {
   try {
-    if (await isWorthKeeping(folder)) return await utimes(folder, new Date(), new Date());
+    if (await isReusable(folder)) return await utimes(folder, new Date(), new Date());
     await remove(folder);
     await mkdir(join(folder, 'objects', 'pack'), { recursive: true, mode: 0o700 });
     await mkdir(join(folder, 'refs'));
@@ -121,15 +121,18 @@ async function prepare(folder: string): Promise<void> {
   }
 }
 
-async function isWorthKeeping(folder: string): Promise<boolean> {
+async function isReusable(folder: string): Promise<boolean> {
   const files = await packFiles(folder);
   const bytes = files.reduce((sum, { size }) => sum + size, 0);
-  const isSmall = files.length <= MOST_PACK_FILES && bytes <= MOST_CLONE_BYTES;
+  const isSmall = files.length <= MAX_PACK_FILES && bytes <= MAX_CLONE_BYTES;
   return files.length > 0 && isSmall && !files.some(({ isPartial }) => isPartial);
 }
 
-/** Git doesn't say that a pack met the limit on file size, but what it leaves behind does. */
-async function refuseIfCutOff(clone: Clone, { maxFileBytes = MOST_CLONE_BYTES }: GitLimits): Promise<void> {
+/** Git doesn't report that a pack hit the file size limit, but the partial pack on disk shows it. */
+async function throwIfPackTooLarge(
+  clone: Clone,
+  { maxFileBytes = MAX_CLONE_BYTES }: GitLimits,
+): Promise<void> {
   if (!(await packFiles(clone.folder)).some(({ isPartial, size }) => isPartial && size >= maxFileBytes))
     return;
   await remove(clone.folder);

@@ -1,7 +1,7 @@
 import { sha256 } from '../../base/digest.ts';
 import { Failure } from '../../base/failure.ts';
 import type { RunResult } from '../exec/run.ts';
-import { atMost, type CommandOptions, type Connection } from './connection.ts';
+import { type CommandOptions, type GitConnection, outputLimit } from './connection.ts';
 import { DamagedClone } from './failures.ts';
 import { checkedObjectId, checkedRef } from './names.ts';
 
@@ -15,43 +15,43 @@ export interface TreeItem {
   size: number;
 }
 
-export interface Fetched {
+export interface FetchedCommit {
   commit: string;
   /** The tag object, if the reference is an annotated tag. */
   tag?: string;
 }
 
-/** Git's own value for "no limit"; unlike --unshallow it also suits a clone that is already whole. */
-const WHOLE_HISTORY = 2 ** 31 - 1;
-const LISTING_LIMIT = atMost(
+/** Git's depth for "no limit". Unlike --unshallow, it also works on a clone that has full history. */
+const FULL_DEPTH = 2 ** 31 - 1;
+const LISTING_LIMIT = outputLimit(
   32,
   "the listing of the commit's files",
   'Keep the manifests in a repository with fewer files',
 );
-const FILES_LIMIT = atMost(
+const FILES_LIMIT = outputLimit(
   512,
   'the content of the files to read',
   'Narrow the path, or move large files out of it',
 );
-const OBJECT_LIMIT = atMost(16, 'the commit or tag object', 'Make a new one with a shorter message');
+const OBJECT_LIMIT = outputLimit(16, 'the commit or tag object', 'Make a new one with a shorter message');
 const typeOfMode: Readonly<Record<string, TreeItem['type']>> = { '120000': 'symlink', '160000': 'submodule' };
 
 /** A bare repository, held under its lock. It may be new and empty each time, so fetch what you need. */
 export class Clone {
   readonly folder: string;
-  readonly #connection: Connection;
+  readonly #connection: GitConnection;
 
-  constructor(folder: string, connection: Connection) {
+  constructor(folder: string, connection: GitConnection) {
     this.folder = folder;
     this.#connection = connection;
   }
 
-  /** Where the remote is, fit for a message. */
+  /** The remote's URL, safe to show in a message. */
   get url(): string {
     return this.#connection.url;
   }
 
-  /** Runs any git command that stays on this machine. A bad exit becomes a Failure. */
+  /** Runs a git command with no network access. A failing exit code becomes a Failure. */
   git(args: readonly string[], options?: CommandOptions): Promise<RunResult> {
     return this.#connection.local(this.folder, args, options);
   }
@@ -65,13 +65,16 @@ export class Clone {
    * Fetches a full reference name or a commit hash, by default without its history.
    * If the clone already has it at the commit and tag in `known`, the server is not asked.
    */
-  async fetch(source: string, options: { depth?: number | 'all'; known?: Fetched } = {}): Promise<Fetched> {
+  async fetch(
+    source: string,
+    options: { depth?: number | 'all'; known?: FetchedCommit } = {},
+  ): Promise<FetchedCommit> {
     const { depth = 1, known } = options;
     const checked = /^[\da-f]{40}$/i.test(source) ? checkedObjectId(source) : checkedRef(source);
-    // Hashed, because refs/heads/a and refs/heads/a/b may each exist in their time.
+    // Hashed, because a stale refs/heads/a would conflict with a new refs/heads/a/b.
     const local = `refs/fetched/${sha256(checked)}`;
-    const held = known && (await this.#lookUp(local));
-    if (held && held.commit === known.commit && held.tag === known.tag) return held;
+    const cached = known && (await this.#lookUp(local));
+    if (cached && cached.commit === known.commit && cached.tag === known.tag) return cached;
 
     await this.fetchRefspecs([`+${checked}:${local}`], depth);
     const fetched = await this.#lookUp(local);
@@ -83,11 +86,11 @@ export class Clone {
 
   async fetchRefspecs(refspecs: readonly string[], depth: number | 'all'): Promise<void> {
     const flags = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', '--prune'];
-    const deep = `--depth=${depth === 'all' ? WHOLE_HISTORY : depth}`;
+    const deep = `--depth=${depth === 'all' ? FULL_DEPTH : depth}`;
     await this.gitOnline(['fetch', ...flags, deep, '--', 'origin', ...refspecs]);
   }
 
-  async #lookUp(ref: string): Promise<Fetched | undefined> {
+  async #lookUp(ref: string): Promise<FetchedCommit | undefined> {
     const { stdout } = await this.git(['cat-file', '--batch-check'], { stdin: `${ref}\n${ref}^{commit}\n` });
     const [, id, commit] = /^(\w{40}) \w+ \d+\n(\w{40}) commit /.exec(stdout.toString()) ?? [];
     if (!commit) return undefined;
@@ -99,7 +102,7 @@ export class Clone {
     return (await this.git(exists, { okCodes: [0, 1, 128] })).code === 0;
   }
 
-  /** Every file, symlink and submodule of a commit or tree. Paths are the repository's own: confine them. */
+  /** Every file, symlink and submodule of a commit or tree. The paths are untrusted: confine them. */
   async listTree(id: string): Promise<TreeItem[]> {
     const { stdout } = await this.git(
       ['ls-tree', '-r', '-l', '-z', '--full-tree', checkedObjectId(id)],
@@ -140,7 +143,7 @@ export class Clone {
   }
 }
 
-/** Each is decoded by itself. As a slice of one string, a file's id that is kept would keep the whole listing. */
+/** Decodes each row separately: a retained slice of one big string would keep all of it in memory. */
 function* rowsOf(listing: Buffer): Generator<string> {
   for (let start = 0, end = listing.indexOf(0); end >= 0; start = end + 1, end = listing.indexOf(0, start))
     yield listing.toString('utf8', start, end);

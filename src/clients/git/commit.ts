@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { withScratch } from '../../base/scratch.ts';
+import { withTempDir } from '../../base/temp-dir.ts';
 import type { Clone } from './clone.ts';
 import { DamagedClone } from './failures.ts';
 
@@ -45,7 +45,7 @@ export async function writeTrees(
     }
     script.push(`\nls :${index + 1} ""\n`);
   }
-  // Only the trees are wanted, so the reference is dropped. Without `done`, input cut short would pass.
+  // Only the trees are needed, so the ref is dropped. `done` makes git reject truncated input.
   script.push(`reset ${ref}\ndone\n`);
   const stdin = Buffer.concat(script.map((part) => Buffer.from(part)));
   const { stdout } = await clone.git(['fast-import', '--quiet', '--done'], { stdin });
@@ -64,7 +64,7 @@ export async function commitObject(
   signer: Signer | undefined,
   signal: AbortSignal,
 ): Promise<Buffer> {
-  const { name, email } = recorded(author);
+  const { name, email } = sanitizeAuthor(author);
   const identity = `${name} <${email}> ${Math.floor(Date.now() / 1000)} +0000`;
   const header = `tree ${tree}\nparent ${parent}\nauthor ${identity}\ncommitter ${identity}\n`;
   const body = `\n${message.replaceAll('\0', '').replace(/(?<!\n)$/, '\n')}`;
@@ -73,14 +73,14 @@ export async function commitObject(
   return Buffer.from(header + signatureHeader + body);
 }
 
-/** An author as a commit holds it: with a name, and without the characters that would end a header's field. */
-export function recorded(author: Author): Required<Author> {
+/** The author as written in a commit: always with a name, and without characters that break the header. */
+export function sanitizeAuthor(author: Author): Required<Author> {
   const clean = (text = '') => text.replace(/[<>\p{Cc}]/gu, '').trim();
   return { name: clean(author.name) || clean(author.email) || 'Fairlead', email: clean(author.email) };
 }
 
 export function storeCommits(clone: Clone, commits: readonly Buffer[]): Promise<void> {
-  return withScratch('commits', async (folder) => {
+  return withTempDir('commits', async (folder) => {
     const files = commits.map((commit, index) => [join(folder, String(index)), commit] as const);
     await Promise.all(files.map(([path, commit]) => writeFile(path, commit)));
     const stdin = files.map(([path]) => `${path}\n`).join('');

@@ -1,27 +1,27 @@
 import { Failure } from '../../base/failure.ts';
 import type { Mirrors } from '../../base/mirrors.ts';
-import { ExitError, type RunOptions, type RunResult, run } from '../exec/run.ts';
-import { explain } from './failures.ts';
+import { ExitError, type RunOptions, type RunResult, runProgram } from '../exec/run.ts';
+import { explainGitError } from './failures.ts';
 import { type GitAddress, type GitRemote, parseGitUrl } from './remote.ts';
-import { secretsOf, type Transport, withTransport } from './transport.ts';
+import { type GitTransport, secretsOf, withTransport } from './transport.ts';
 
 export interface GitLimits {
   signal: AbortSignal;
-  /** A source's `spec.timeout`, for each command. Without one it is a minute, and users aren't told to raise it. */
+  /** A source's `spec.timeout`, per command. Default: one minute, and errors don't suggest raising it. */
   timeoutMs?: number;
-  /** For what one fetch brings. Default: `MOST_CLONE_BYTES`. */
+  /** The size limit of one fetch. Default: `MAX_CLONE_BYTES`. */
   maxFileBytes?: number;
 }
 
-export const MOST_CLONE_BYTES = 2 * 1024 ** 3;
+export const MAX_CLONE_BYTES = 2 * 1024 ** 3;
 
 export type CommandOptions = Pick<
   RunOptions,
   'stdin' | 'env' | 'okCodes' | 'maxOutputBytes' | 'tooMuchOutput'
 >;
 
-/** Bounds a command's output. `what` is that output in the user's words. */
-export function atMost(mebibytes: number, what: string, fix: string): CommandOptions {
+/** Limits a command's output. `what` names that output in the error message. */
+export function outputLimit(mebibytes: number, what: string, fix: string): CommandOptions {
   return {
     maxOutputBytes: mebibytes * 1024 ** 2,
     tooMuchOutput: (limit) => new Failure('LimitExceeded', `${what} is larger than ${limit}`, { fix }),
@@ -29,7 +29,7 @@ export function atMost(mebibytes: number, what: string, fix: string): CommandOpt
 }
 
 const NO_REPOSITORY = '/nonexistent';
-const MOST_REDIRECTS = 3;
+const MAX_REDIRECTS = 3;
 const REDIRECTED = /returned error: 30\d/;
 
 const fixedConfig = {
@@ -37,7 +37,7 @@ const fixedConfig = {
   'protocol.version': '2',
   'gc.auto': '0',
   'maintenance.auto': 'false',
-  // A pack appears whole or not at all, and is one file however many objects it holds.
+  // Never unpack: a pack is written atomically, and is one file however many objects it holds.
   'fetch.unpackLimit': '1',
 };
 
@@ -50,15 +50,15 @@ const fixedEnv = {
   GIT_LITERAL_PATHSPECS: '1',
 };
 
-/** Runs `git` for one remote, which commands know as `origin`. */
-export class Connection {
+/** Runs `git` for one remote, which is named `origin` in commands. */
+export class GitConnection {
   readonly #remote: GitRemote;
   readonly #limits: GitLimits;
   #address: GitAddress;
 
   constructor(remote: GitRemote, mirrors: Mirrors, limits: GitLimits) {
     this.#remote = remote;
-    this.#limits = { maxFileBytes: MOST_CLONE_BYTES, ...limits };
+    this.#limits = { maxFileBytes: MAX_CLONE_BYTES, ...limits };
     this.#address = parseGitUrl(mirrors.rewrite(remote.url));
   }
 
@@ -67,12 +67,12 @@ export class Connection {
     return this.#address.url;
   }
 
-  /** Runs a command that can reach no server. */
+  /** Runs a command with no network access. */
   async local(gitDir: string, args: readonly string[], options: CommandOptions = {}): Promise<RunResult> {
     try {
       return await this.#run(gitDir, args, options);
     } catch (error) {
-      throw this.#explained(args, error);
+      throw this.#toFailure(args, error);
     }
   }
 
@@ -84,11 +84,11 @@ export class Connection {
           return await this.#run(gitDir ?? NO_REPOSITORY, args, options, transport);
         } catch (error) {
           const redirected = error instanceof ExitError && REDIRECTED.test(error.stderr);
-          if (!redirected) throw this.#explained(args, error);
-          if (redirects === MOST_REDIRECTS) {
+          if (!redirected) throw this.#toFailure(args, error);
+          if (redirects === MAX_REDIRECTS) {
             throw new Failure(
               'GitOperationFailed',
-              `${this.url} redirects more than ${MOST_REDIRECTS} times`,
+              `${this.url} redirects more than ${MAX_REDIRECTS} times`,
               {
                 fix: 'Use the final address as the URL',
               },
@@ -101,7 +101,7 @@ export class Connection {
   }
 
   /** Git can't be told to follow redirects within one origin only, so we read the target from its trace. */
-  async #followRedirect(transport: Transport): Promise<void> {
+  async #followRedirect(transport: GitTransport): Promise<void> {
     const options = { env: { GIT_TRACE_CURL: '1', GIT_TRACE_CURL_NO_DATA: '1' }, okCodes: [0, 2, 128] };
     const { stderr } = await this.#run(NO_REPOSITORY, ['ls-remote', 'origin', 'HEAD'], options, transport);
     const [, location] = /Recv header: location: *(\S+)/i.exec(stderr) ?? [];
@@ -118,9 +118,9 @@ export class Connection {
     this.#address = { ...this.#address, url: target.url };
   }
 
-  #run(gitDir: string, args: readonly string[], options: CommandOptions, transport?: Transport) {
+  #run(gitDir: string, args: readonly string[], options: CommandOptions, transport?: GitTransport) {
     const config = { ...fixedConfig, 'remote.origin.url': this.url, ...transport?.config };
-    return run('git', args, {
+    return runProgram('git', args, {
       ...options,
       ...this.#limits,
       timedBySpec: this.#limits.timeoutMs !== undefined,
@@ -137,9 +137,9 @@ export class Connection {
     });
   }
 
-  #explained(args: readonly string[], error: unknown): unknown {
+  #toFailure(args: readonly string[], error: unknown): unknown {
     if (error instanceof Failure && error.reason === 'Timeout') {
-      return error.within(this.url, 'GitOperationFailed');
+      return error.wrap(this.url, 'GitOperationFailed');
     }
     if (error instanceof Failure && error.message.endsWith('of memory')) {
       return new Failure(error.reason, `${this.url}: ${error.message}`, {
@@ -147,11 +147,11 @@ export class Connection {
       });
     }
     if (!(error instanceof ExitError)) return error;
-    return explain(args[0] ?? '', this.url, error.stderr, secretsOf(this.#remote, this.#address));
+    return explainGitError(args[0] ?? '', this.url, error.stderr, secretsOf(this.#remote, this.#address));
   }
 }
 
-function configVariables(config: Transport['config']): Record<string, string | undefined> {
+function configVariables(config: GitTransport['config']): Record<string, string | undefined> {
   const settings = Object.entries(config).filter(([, value]) => value !== undefined);
   return Object.fromEntries([
     ['GIT_CONFIG_COUNT', String(settings.length)],

@@ -1,8 +1,8 @@
 import { Failure } from '../../base/failure.ts';
 import { redact } from '../../base/redact.ts';
-import { shorten } from '../../base/text.ts';
+import { truncateMiddle } from '../../base/text.ts';
 
-/** The clone on disk can't be used. The cache answers by making a new one. */
+/** The clone on disk is unusable. GitCache catches this and clones again. */
 export class DamagedClone extends Failure {
   constructor(detail: string) {
     super('GitOperationFailed', `the local clone is damaged (${detail})`, {
@@ -77,7 +77,7 @@ const causes: ReadonlyArray<{ pattern: RegExp; reason: string; what: string; fix
     pattern: /(?:error:|HTTP) (?:429|5\d\d)/,
     reason: OPERATION,
     what: 'is overloaded or failing',
-    fix: 'Check the server if this lasts',
+    fix: 'Check the server if this persists',
   },
   {
     pattern:
@@ -92,7 +92,12 @@ const DAMAGE =
   /^(?!remote:).*(?:\.lock': File exists|not a git repository|corrupt|bad (?:object|config|tree|shallow)|invalid shallow|shallow file has changed|unable to (?:read|unpack)|not a tree object|packfile|index file|unresolved delta|did not send all necessary|cannot lock ref|unable to create temporary|No such file or directory).*/im;
 
 /** Turns what a failed `git` printed into a cause and a fix. */
-export function explain(command: string, url: string, stderr: string, secrets: readonly string[]): Failure {
+export function explainGitError(
+  command: string,
+  url: string,
+  stderr: string,
+  secrets: readonly string[],
+): Failure {
   const text = redact(stderr, secrets);
   const cause = causes.find(({ pattern }) => pattern.test(text));
   const lines = text
@@ -102,12 +107,16 @@ export function explain(command: string, url: string, stderr: string, secrets: r
   if (cause) {
     const line = lines.find((candidate) => cause.pattern.test(candidate)) ?? '';
     const detail = line.replace(/^unable to access '.*?': /, '');
-    const telling = cause.reason === OPERATION && detail ? ` (${shorten(detail, 300)})` : '';
-    return new Failure(cause.reason, `${url} ${cause.what}${telling}`, { fix: cause.fix });
+    const suffix = cause.reason === OPERATION && detail ? ` (${truncateMiddle(detail, 300)})` : '';
+    return new Failure(cause.reason, `${url} ${cause.what}${suffix}`, { fix: cause.fix });
   }
   const [damage] = DAMAGE.exec(text) ?? [];
-  if (damage) return new DamagedClone(shorten(damage, 300));
-  return new Failure(OPERATION, `git ${command} failed for ${url}: ${shorten(lines.join('; '), 1000)}`, {
-    fix: 'Check the URL and the reference, and the logs of the Git server',
-  });
+  if (damage) return new DamagedClone(truncateMiddle(damage, 300));
+  return new Failure(
+    OPERATION,
+    `git ${command} failed for ${url}: ${truncateMiddle(lines.join('; '), 1000)}`,
+    {
+      fix: 'Check the URL and the reference, and the logs of the Git server',
+    },
+  );
 }

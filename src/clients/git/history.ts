@@ -4,18 +4,26 @@ import type { Author } from './commit.ts';
 export interface LogEntry {
   commit: string;
   author: Required<Author>;
-  /** The address of whoever made it last, as by amending or rebasing. */
+  /** The committer's email. Amending or rebasing changes it. */
   committer: string;
   message: string;
 }
 
 /** Newest first. `range` is a commit's hash, or two with `..` between them. */
-export async function log(
+export async function gitLog(
   clone: Clone,
   range: string,
-  { most, paths = [] }: { most: number; paths?: readonly string[] },
+  { maxCount, paths = [] }: { maxCount: number; paths?: readonly string[] },
 ): Promise<LogEntry[]> {
-  const args = ['log', '-z', '--format=%H%n%an%n%ae%n%ce%n%B', `--max-count=${most}`, range, '--', ...paths];
+  const args = [
+    'log',
+    '-z',
+    '--format=%H%n%an%n%ae%n%ce%n%B',
+    `--max-count=${maxCount}`,
+    range,
+    '--',
+    ...paths,
+  ];
   const entries = (await clone.git(args)).stdout.toString().split('\0').slice(0, -1);
   return entries.map((entry) => {
     const [commit = '', name = '', email = '', committer = '', ...lines] = entry.split('\n');
@@ -39,8 +47,8 @@ export async function changedPaths(clone: Clone, from: string, to: string): Prom
   return stdout.toString().split('\0').slice(0, -1);
 }
 
-/** The paths that `commit` has changed since it parted from `other`. With no shared history that is the root, ''. */
-export async function pathsAdded(clone: Clone, other: string, commit: string): Promise<string[]> {
+/** The paths that `commit` changed since its merge base with `other`. Without a merge base: the root, ''. */
+export async function changedSinceMergeBase(clone: Clone, other: string, commit: string): Promise<string[]> {
   if (other === commit) return [];
   const { stdout } = await clone.git(['merge-base', '--all', other, commit], { okCodes: [0, 1] });
   const bases = stdout.toString().split('\n').slice(0, -1);

@@ -1,46 +1,51 @@
 import { Failure } from '../../base/failure.ts';
 import { redact } from '../../base/redact.ts';
-import { shorten } from '../../base/text.ts';
+import { truncateMiddle } from '../../base/text.ts';
 import type { Clone } from './clone.ts';
 import { checkedObjectId, checkedRef } from './names.ts';
 
 export interface RefUpdate {
-  /** A full name. */
+  /** A full ref name. */
   ref: string;
   commit: string;
   /**
-   * What the remote's reference must be for the update to happen: a commit, or absent. Whether that loses
-   * commits is for the caller to know. `ancestor` and `anything` are git's plain and forced pushes.
+   * The required state of the remote ref. A commit or `absent` uses --force-with-lease, so the caller must
+   * check that no commits are lost. `ancestor` is a plain push, and `anything` is a force push.
    */
   expect: { commit: string } | 'absent' | 'ancestor' | 'anything';
 }
 
-/** The server answered, and said no. */
+/** The server was reached and rejected the push. */
 export class PushRejected extends Failure {}
 
-export async function push(
+export async function pushRef(
   clone: Clone,
   { ref, commit, expect }: RefUpdate,
   options: Readonly<Record<string, string>> = {},
 ): Promise<void> {
-  const flags = ['--porcelain', '--no-verify', ...guardOf(checkedRef(ref), expect), ...optionFlags(options)];
+  const flags = [
+    '--porcelain',
+    '--no-verify',
+    ...forceFlags(checkedRef(ref), expect),
+    ...optionFlags(options),
+  ];
   const args = ['push', ...flags, '--', 'origin', `${checkedObjectId(commit)}:${ref}`];
   const { code, stdout, stderr } = await clone.gitOnline(args, { okCodes: [0, 1] });
   if (code === 0) return;
 
-  const [, verdict] = /^!\t\S+\t(.*)$/m.exec(stdout.toString()) ?? [];
+  const [, rejection] = /^!\t\S+\t(.*)$/m.exec(stdout.toString()) ?? [];
   // Gerrit's way to say that it has the commit already.
-  if (verdict?.includes('(no new changes)')) return;
-  const lines = stderr.match(verdict ? /(?<=^remote: ).*\S/gm : /^(?!hint:).*\S/gm) ?? [];
+  if (rejection?.includes('(no new changes)')) return;
+  const lines = stderr.match(rejection ? /(?<=^remote: ).*\S/gm : /^(?!hint:).*\S/gm) ?? [];
   const remarks = lines.map((line) => line.replace(/^error: */, '')).filter(Boolean);
-  const detail = shorten(redact([verdict ?? [], remarks].flat().join('; ')), 1000);
-  const Kind = verdict ? PushRejected : Failure;
-  throw new Kind('GitOperationFailed', `${clone.url} did not take the push to ${ref}: ${detail}`, {
+  const detail = truncateMiddle(redact([rejection ?? [], remarks].flat().join('; ')), 1000);
+  const Kind = rejection ? PushRejected : Failure;
+  throw new Kind('GitOperationFailed', `${clone.url} did not accept the push to ${ref}: ${detail}`, {
     fix: 'Check that the credentials may push and the rules that protect the branch, or push to another branch',
   });
 }
 
-function guardOf(ref: string, expect: RefUpdate['expect']): string[] {
+function forceFlags(ref: string, expect: RefUpdate['expect']): string[] {
   if (expect === 'ancestor') return [];
   if (expect === 'anything') return ['--force'];
   return [`--force-with-lease=${ref}:${expect === 'absent' ? '' : checkedObjectId(expect.commit)}`];

@@ -1,8 +1,8 @@
 import { Failure } from '../../base/failure.ts';
-import { some } from '../../base/text.ts';
+import { shortList } from '../../base/text.ts';
 import { compareVersions, parseRange, parseTagVersion } from '../../dialects/semver.ts';
 import type { GitCache } from './cache.ts';
-import type { Clone, Fetched } from './clone.ts';
+import type { Clone, FetchedCommit } from './clone.ts';
 import type { GitLimits } from './connection.ts';
 import { checkedObjectId, checkedRef } from './names.ts';
 import { type GitRemote, parseGitUrl } from './remote.ts';
@@ -21,12 +21,12 @@ export interface RefSelector {
   branch?: string;
 }
 
-export interface ResolvedRef extends Fetched {
+export interface ResolvedRef extends FetchedCommit {
   /** The full name; absent for a commit alone. */
   ref?: string;
   /** What precedes the `@` in a revision. */
   label?: string;
-  /** The commit was given, so it need not be the tip of `ref`. */
+  /** The selector named the commit, so it need not be the tip of `ref`. */
   pinned?: boolean;
 }
 
@@ -57,7 +57,7 @@ export async function resolveRef(
   const prefix = ref.slice(0, ref.length - label.length);
   const others = name ? [] : namesUnder(prefix, await cache.listRefs(remote, [`${prefix}*`], limits));
   throw new Failure('GitOperationFailed', `${urlOf(remote)} has no ${kind} ${JSON.stringify(label)}`, {
-    fix: `Push that ${kind}, or name one that exists${others.length > 0 ? `: ${some(others)}` : ''}`,
+    fix: `Push that ${kind}, or name one that exists${others.length > 0 ? `: ${shortList(others)}` : ''}`,
   });
 }
 
@@ -74,8 +74,8 @@ async function highestTag(
     .filter((version) => range.matches(version))
     .sort((a, b) => compareVersions(b, a));
   const [best] = versions;
-  const equals = versions.filter((version) => best && compareVersions(version, best) === 0);
-  const [first, ...others] = equals.flatMap(({ original: label }) => {
+  const tied = versions.filter((version) => best && compareVersions(version, best) === 0);
+  const [first, ...others] = tied.flatMap(({ original: label }) => {
     const target = targetOf(TAGS + label, refs);
     return target ? { ...target, ref: TAGS + label, label } : [];
   });
@@ -85,7 +85,7 @@ async function highestTag(
     });
   }
   if (others.every(({ commit }) => commit === first.commit)) return first;
-  return cache.use(remote, limits, (clone) => newestOf(clone, [first, ...others]));
+  return cache.withClone(remote, limits, (clone) => newestOf(clone, [first, ...others]));
 }
 
 /** Versions that differ only in their build metadata are equal, so the time of the commit decides. */
@@ -99,7 +99,7 @@ async function newestOf(clone: Clone, tags: [ResolvedRef, ...ResolvedRef[]]): Pr
   return newest.tag;
 }
 
-function targetOf(ref: string, refs: ReadonlyMap<string, string>): Fetched | undefined {
+function targetOf(ref: string, refs: ReadonlyMap<string, string>): FetchedCommit | undefined {
   const [id, peeled] = [refs.get(ref), refs.get(`${ref}^{}`)];
   if (!id) return undefined;
   return peeled ? { commit: peeled, tag: id } : { commit: id };
@@ -115,7 +115,7 @@ function urlOf(remote: GitRemote): string {
   return parseGitUrl(remote.url).url;
 }
 
-/** Brings a resolved reference into the clone. If it has moved since, the result says where to. */
+/** Fetches a resolved ref into the clone. If the ref has moved since, the result has the new commit. */
 export async function fetchRef(clone: Clone, resolved: ResolvedRef): Promise<ResolvedRef> {
   const { ref, label, commit, pinned } = resolved;
   if (ref && !pinned) return { ref, label, ...(await clone.fetch(ref, { known: resolved })) };
@@ -138,7 +138,7 @@ async function fetchCommit(clone: Clone, commit: string): Promise<boolean> {
   } catch (error) {
     if (!(error instanceof Failure && /not our ref|unadvertised object/.test(error.message))) throw error;
   }
-  // Some servers hand out only what a reference points to.
+  // Some servers only allow fetching commits that a ref points to.
   await clone.fetchRefspecs(['+refs/heads/*:refs/all/heads/*', '+refs/tags/*:refs/all/tags/*'], 'all');
   return clone.has(commit);
 }

@@ -1,7 +1,7 @@
 import { fingerprint } from '../../base/digest.ts';
 import { Failure } from '../../base/failure.ts';
 
-/** A repository and what it takes to reach it. The URL's scheme decides which of the other fields apply. */
+/** A repository's URL and connection settings. The URL's scheme decides which of the other fields apply. */
 export interface GitRemote {
   /** `https://…`, `http://…`, `ssh://…` or `user@host:path`. */
   url: string;
@@ -9,11 +9,11 @@ export interface GitRemote {
   password?: string;
   bearerToken?: string;
   ssh?: { privateKey: string; knownHosts: string; passphrase?: string };
-  /** PEM. `ca` is trusted beside the public authorities. */
+  /** PEM. `ca` is trusted in addition to the public CAs. */
   tls?: { ca?: string; cert?: string; key?: string };
   /** An http, https or socks5 URL, with its user and password if it has any. */
   proxy?: string;
-  /** Stands for credentials that rotate, such as an app's tokens, so that they keep one clone. */
+  /** A stable ID for credentials that rotate, such as an app's tokens, so that they reuse one clone. */
   identity?: string;
 }
 
@@ -23,7 +23,7 @@ export interface GitAddress {
   url: string;
   transport: 'http' | 'ssh';
   host: string;
-  /** Absent for the scheme's own. */
+  /** Absent for the scheme's default port. */
   port?: number;
   /** Scheme, host and port: what credentials are bound to. */
   origin: string;

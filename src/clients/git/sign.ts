@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import { fingerprint } from '../../base/digest.ts';
 import { Failure } from '../../base/failure.ts';
 import { Lru } from '../../base/lru.ts';
-import { withScratch } from '../../base/scratch.ts';
-import { shorten } from '../../base/text.ts';
-import { ExitError, run } from '../exec/run.ts';
+import { withTempDir } from '../../base/temp-dir.ts';
+import { truncateMiddle } from '../../base/text.ts';
+import { ExitError, runProgram } from '../exec/run.ts';
 import type { Signer } from './commit.ts';
-import { runWithKey } from './key-tool.ts';
+import { runKeyTool } from './key-tool.ts';
 import { writeSshKey } from './ssh-key.ts';
 
 export interface SigningKey {
@@ -21,7 +21,7 @@ type Sign = (key: SigningKey, payload: Buffer, folder: string, signal: AbortSign
 const withSsh: Sign = async (key, payload, folder, signal) => {
   const path = join(folder, 'key');
   await writeSshKey(path, key, signal);
-  return runWithKey('ssh-keygen', ['-Y', 'sign', '-n', 'git', '-f', path], { signal, stdin: payload });
+  return runKeyTool('ssh-keygen', ['-Y', 'sign', '-n', 'git', '-f', path], { signal, stdin: payload });
 };
 
 const withGpg: Sign = async (key, payload, folder, signal) => {
@@ -32,38 +32,38 @@ const withGpg: Sign = async (key, payload, folder, signal) => {
   await writeFile(join(folder, 'gpg-agent.conf'), 's2k-count 65536\ndisable-scdaemon\n');
   const flags = ['--batch', '--quiet', '--disable-dirmngr', '--pinentry-mode=loopback'];
   const gpg = (args: string[], stdin?: string | Buffer) =>
-    runWithKey('gpg', [...flags, '--passphrase-file', passphrase, ...args], { signal, env, stdin });
+    runKeyTool('gpg', [...flags, '--passphrase-file', passphrase, ...args], { signal, env, stdin });
   try {
     await gpg(['--import'], key.privateKey);
     const keys = (await gpg(['--with-colons', '--list-secret-keys'])).toString().match(/^sec:/gm) ?? [];
     if (keys.length !== 1) throw cannotSign(`it holds ${keys.length} private keys, not one`);
     return await gpg(['--armor', '--detach-sign'], payload);
   } finally {
-    // The agent leaves our process group. Should this fail, it still ends once its folder is gone.
-    await run('gpgconf', ['--kill', 'gpg-agent'], { signal, env, pool: 'brief' }).catch(() => {});
+    // gpg-agent leaves our process group. If this kill fails, the agent still exits once its folder is gone.
+    await runProgram('gpgconf', ['--kill', 'gpg-agent'], { signal, env, pool: 'brief' }).catch(() => {});
   }
 };
 
 const signers = { gpg: withGpg, ssh: withSsh };
 
-const proven = new Lru<string, true>(1024);
+const testedKeys = new Lru<string, true>(1024);
 
-/** A new key signs once on trial, so that a wrong or slow one fails here and not in a queue that others share. */
+/** Tests a new key with one signature, so a bad or slow key fails here, not in the shared write queue. */
 export async function signerFor(key: SigningKey, signal: AbortSignal): Promise<Signer> {
   const [id, signer] = [fingerprint(key), signingWith(key)];
-  if (!proven.get(id)) await signer(Buffer.from('trial'), signal);
-  proven.set(id, true);
+  if (!testedKeys.get(id)) await signer(Buffer.from('trial'), signal);
+  testedKeys.set(id, true);
   return signer;
 }
 
 function signingWith(key: SigningKey): Signer {
   return (payload, signal) =>
-    withScratch('sign', async (folder) => {
+    withTempDir('sign', async (folder) => {
       try {
         return (await signers[key.type](key, payload, folder, signal)).toString();
       } catch (error) {
         throw error instanceof ExitError
-          ? cannotSign(shorten(error.message.replace(/\s+/g, ' '), 300))
+          ? cannotSign(truncateMiddle(error.message.replace(/\s+/g, ' '), 300))
           : error;
       }
     });

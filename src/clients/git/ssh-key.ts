@@ -4,17 +4,17 @@ import { fingerprint } from '../../base/digest.ts';
 import { Failure } from '../../base/failure.ts';
 import { Lru } from '../../base/lru.ts';
 import { ExitError } from '../exec/run.ts';
-import { runWithKey } from './key-tool.ts';
+import { runKeyTool } from './key-tool.ts';
 
 interface SshKey {
   privateKey: string;
   passphrase?: string;
 }
 
-/** Unlocking is slow by design, and every command over SSH needs the key. */
+/** Cached because decrypting a key is slow by design, and every command over SSH needs the key. */
 const unlocked = new Lru<string, string>(4 * 1024 * 1024, ({ length }) => length);
 
-/** Writes a private key where, and as, `ssh` can load it without asking anything. */
+/** Writes a private key to `path`, decrypted and in a format that `ssh` loads without prompting. */
 export async function writeSshKey(path: string, key: SshKey, signal: AbortSignal): Promise<void> {
   const id = fingerprint([key.privateKey, key.passphrase]);
   const known = unlocked.get(id);
@@ -29,10 +29,10 @@ async function writeAndUnlock(path: string, key: SshKey, signal: AbortSignal): P
   try {
     // With no terminal, ssh-keygen reads the old passphrase from its input.
     const stdin = `${key.passphrase ?? ''}\n`;
-    await runWithKey('ssh-keygen', ['-q', '-p', '-N', '', '-f', path], { signal, stdin });
+    await runKeyTool('ssh-keygen', ['-q', '-p', '-N', '', '-f', path], { signal, stdin });
   } catch (error) {
     if (!(error instanceof ExitError)) throw error;
-    const [fault, fix] = /passphrase/i.test(error.stderr)
+    const [problem, fix] = /passphrase/i.test(error.stderr)
       ? [
           'is encrypted and its passphrase is missing or wrong',
           'Put the passphrase in the Secret, under password',
@@ -41,7 +41,7 @@ async function writeAndUnlock(path: string, key: SshKey, signal: AbortSignal): P
           'is not a private key in PEM or OpenSSH form',
           'Put the whole private key in the Secret, with its BEGIN and END lines',
         ];
-    throw new Failure('AuthenticationFailed', `the SSH key ${fault}`, { fix });
+    throw new Failure('AuthenticationFailed', `the SSH key ${problem}`, { fix });
   }
 }
 
@@ -74,7 +74,7 @@ function ed25519Pair(pem: string): { seed: Buffer; publicKey: Buffer } | undefin
     if (crv !== 'Ed25519' || !d || !x) return undefined;
     return { seed: Buffer.from(d, 'base64url'), publicKey: Buffer.from(x, 'base64url') };
   } catch {
-    // ssh-keygen has the last word on whether this is a key.
+    // ssh-keygen reports an invalid key later.
     return undefined;
   }
 }

@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
 import type { Clone } from './clone.ts';
-import { atMost } from './connection.ts';
+import { outputLimit } from './connection.ts';
 import { checkedObjectId } from './names.ts';
 import { type GitRemote, parseGitUrl } from './remote.ts';
 
-const SETTINGS_LIMIT = atMost(1, '.gitmodules', 'Remove the entries that name no submodule');
+const SETTINGS_LIMIT = outputLimit(1, '.gitmodules', 'Remove the entries that name no submodule');
 
 /** The URL of each submodule by its path, as the blob of a .gitmodules gives them. */
 export async function submoduleUrls(clone: Clone, blob: string): Promise<Map<string, string>> {
@@ -22,17 +22,17 @@ export async function submoduleUrls(clone: Clone, blob: string): Promise<Map<str
   );
 }
 
-/** How to reach a submodule. Whoever can commit chooses its URL, so credentials stay with the parent's origin. */
+/** A submodule's remote. Any committer can set its URL, so credentials go only to the parent's origin. */
 export function submoduleRemote(parent: GitRemote, address: string): GitRemote {
-  const home = parseGitUrl(parent.url);
-  const isRelative = /^\.\.?\//.test(address) && URL.canParse(home.url);
-  const url = isRelative ? new URL(address, `${home.url.replace(/\/$/, '')}/`).href : address;
-  if (parseGitUrl(url).origin === home.origin) {
+  const parentAddress = parseGitUrl(parent.url);
+  const isRelative = /^\.\.?\//.test(address) && URL.canParse(parentAddress.url);
+  const url = isRelative ? new URL(address, `${parentAddress.url.replace(/\/$/, '')}/`).href : address;
+  if (parseGitUrl(url).origin === parentAddress.origin) {
     return {
       ...parent,
       url,
-      username: parent.username ?? home.username,
-      password: parent.password ?? home.password,
+      username: parent.username ?? parentAddress.username,
+      password: parent.password ?? parentAddress.password,
     };
   }
   return { url, proxy: parent.proxy, tls: parent.tls?.ca ? { ca: parent.tls.ca } : undefined };

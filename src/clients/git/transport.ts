@@ -2,7 +2,7 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { rootCertificates } from 'node:tls';
 import { Failure, unsupported } from '../../base/failure.ts';
-import { withScratch } from '../../base/scratch.ts';
+import { withTempDir } from '../../base/temp-dir.ts';
 import { requireTool } from '../exec/tools.ts';
 import { proxyFromEnvironment } from '../http/proxy.ts';
 import { type GitAddress, type GitRemote, isSshUser } from './remote.ts';
@@ -10,31 +10,33 @@ import { withSocksTunnel } from './socks.ts';
 import { writeSshKey } from './ssh-key.ts';
 
 /** What one `git` process needs to reach a remote. None of it appears in arguments. */
-export interface Transport {
+export interface GitTransport {
   config: Record<string, string | undefined>;
   env: Record<string, string | undefined>;
 }
 
-/** Sets a remote's credentials up for the length of `task`. Those that must be files live in a private folder. */
+/** Provides a remote's credentials while `task` runs. Those that must be files go in a private folder. */
 export async function withTransport<T>(
   remote: GitRemote,
   address: GitAddress,
   signal: AbortSignal,
-  task: (transport: Transport) => Promise<T>,
+  task: (transport: GitTransport) => Promise<T>,
 ): Promise<T> {
   if (address.transport === 'ssh') {
     const viaPort = (tunnelPort?: number) =>
-      withScratch('ssh', async (folder) =>
-        task(await overSsh(remote, address, { folder, tunnelPort, signal })),
+      withTempDir('ssh', async (folder) =>
+        task(await sshTransport(remote, address, { folder, tunnelPort, signal })),
       );
     if (!remote.proxy) return viaPort();
     if (!remote.proxy.startsWith('socks5:'))
       throw unsupported('an HTTP proxy for an SSH URL', 'Use a socks5:// proxy, or an https:// URL');
     return withSocksTunnel(new URL(remote.proxy), { host: address.host, port: address.port ?? 22 }, viaPort);
   }
-  if (!remote.tls) return task(overHttp(remote, address, {}));
+  if (!remote.tls) return task(httpTransport(remote, address, {}));
   const { tls } = remote;
-  return withScratch('tls', async (folder) => task(overHttp(remote, address, await tlsFiles(tls, folder))));
+  return withTempDir('tls', async (folder) =>
+    task(httpTransport(remote, address, await tlsFiles(tls, folder))),
+  );
 }
 
 /** The values that must not appear in a message about this remote. */
@@ -51,7 +53,7 @@ function authorization(remote: GitRemote, address: GitAddress): string | undefin
   return `Basic ${Buffer.from(`${username ?? ''}:${password ?? ''}`).toString('base64')}`;
 }
 
-function overHttp(remote: GitRemote, address: GitAddress, tls: Transport['config']): Transport {
+function httpTransport(remote: GitRemote, address: GitAddress, tls: GitTransport['config']): GitTransport {
   const header = authorization(remote, address);
   if (header && /\p{Cc}/u.test(header)) {
     throw new Failure('AuthenticationFailed', 'the bearer token holds a line break or control character', {
@@ -75,13 +77,13 @@ function overHttp(remote: GitRemote, address: GitAddress, tls: Transport['config
   };
 }
 
-async function tlsFiles(tls: NonNullable<GitRemote['tls']>, folder: string): Promise<Transport['config']> {
+async function tlsFiles(tls: NonNullable<GitRemote['tls']>, folder: string): Promise<GitTransport['config']> {
   const contents = {
     'http.sslCAInfo': tls.ca && [tls.ca, ...rootCertificates].join('\n'),
     'http.sslCert': tls.cert,
     'http.sslKey': tls.key,
   };
-  const config: Transport['config'] = {};
+  const config: GitTransport['config'] = {};
   for (const [setting, pem] of Object.entries(contents)) {
     if (!pem) continue;
     const path = join(folder, `${setting}.pem`);
@@ -91,11 +93,11 @@ async function tlsFiles(tls: NonNullable<GitRemote['tls']>, folder: string): Pro
   return config;
 }
 
-async function overSsh(
+async function sshTransport(
   remote: GitRemote,
   { host, port }: GitAddress,
   { folder, tunnelPort, signal }: { folder: string; tunnelPort?: number; signal: AbortSignal },
-): Promise<Transport> {
+): Promise<GitTransport> {
   const { ssh, username = 'git' } = remote;
   if (!ssh?.privateKey || !ssh.knownHosts) {
     throw new Failure('AuthenticationFailed', "an SSH URL needs a private key and the server's host keys", {

@@ -4,15 +4,15 @@ import { unescape as percentDecode } from 'node:querystring';
 import type { Dispatcher } from 'undici';
 import { abortable, sleep, withDeadline } from '../../base/concurrency.ts';
 import { Failure } from '../../base/failure.ts';
-import { type Connection, poolFor } from './connection.ts';
-import { isReset, networkFailure } from './network-failure.ts';
+import { connectionPoolFor, type HttpConnectionOptions } from './connection.ts';
+import { isConnectionReset, networkFailure } from './network-failure.ts';
 import { type HttpResponse, retryAfterMs, statusFailure } from './response.ts';
 
 const MIB = 1024 * 1024;
-const MOST_REDIRECTS = 10;
-const MOST_RETRIES = 2;
-/** A longer Retry-After goes to the caller, so that no worker sits it out. */
-const LONGEST_PAUSE_MS = 2000;
+const MAX_REDIRECTS = 10;
+const MAX_RETRIES = 2;
+/** A longer Retry-After is returned to the caller, so that the wait doesn't block a worker. */
+const MAX_RETRY_WAIT_MS = 2000;
 const ERROR_BODY_BYTES = 64 * 1024;
 
 export interface HttpRequest {
@@ -25,10 +25,10 @@ export interface HttpRequest {
   /** Headers such as `authorization`, sent only to the origin of `url`. */
   credentials?: Readonly<Record<string, string>>;
   body?: string | Uint8Array;
-  connection?: Connection;
+  connection?: HttpConnectionOptions;
   /**
-   * An object's `spec.timeout`, for the whole exchange with redirects and the body. Without one it is a minute, and
-   * users aren't told to raise it.
+   * An object's `spec.timeout`. It covers the whole request, including redirects and the body.
+   * Default: one minute, in which case the timeout error doesn't suggest raising `spec.timeout`.
    */
   timeoutMs?: number;
   /** Default: 16 MiB. */
@@ -43,39 +43,39 @@ export interface Download extends HttpResponse {
   digest: string;
 }
 
-type Head = Omit<HttpResponse, 'body'>;
-type Answer = { head: Head; body: Dispatcher.ResponseData['body'] };
+type ResponseHead = Omit<HttpResponse, 'body'>;
+type StreamingResponse = { head: ResponseHead; body: Dispatcher.ResponseData['body'] };
 
 export function basicAuth(username: string, password: string): string {
   return `Basic ${Buffer.from(`${username}:${password}`).toString('base64')}`;
 }
 
-/** Resolves with any status. It rejects, with a Failure, when there is no complete answer. */
-export function request(options: HttpRequest): Promise<HttpResponse> {
+/** Resolves for any status. Rejects with a Failure if there is no complete response. */
+export function httpRequest(options: HttpRequest): Promise<HttpResponse> {
   return exchange(options, async (answer) => {
     if (!answer.head.ok) return errorResponse(answer);
     const chunks: Buffer[] = [];
-    for await (const chunk of bounded(answer, options)) chunks.push(chunk);
+    for await (const chunk of readWithLimit(answer, options)) chunks.push(chunk);
     return { ...answer.head, body: Buffer.concat(chunks) };
   });
 }
 
-/** As `request`, but a status outside 2xx is a Failure too. */
-export async function requestOk(options: HttpRequest): Promise<HttpResponse> {
-  const response = await request(options);
+/** Like `httpRequest`, but a status outside 2xx is a Failure too. */
+export async function httpRequestOk(options: HttpRequest): Promise<HttpResponse> {
+  const response = await httpRequest(options);
   if (!response.ok) throw statusFailure(response);
   return response;
 }
 
-/** As `request`, but streams a successful body to `file`. Unless the result is `ok`, no file is left. */
-export function download(options: HttpRequest, file: string, algorithm = 'sha256'): Promise<Download> {
+/** Like `httpRequest`, but streams a successful body to `file`. No file is left unless the result is `ok`. */
+export function downloadToFile(options: HttpRequest, file: string, algorithm = 'sha256'): Promise<Download> {
   return exchange(options, async (answer) => {
     if (!answer.head.ok) return { ...(await errorResponse(answer)), size: 0, digest: '' };
     const hash = createHash(algorithm);
     let size = 0;
     const handle = await open(file, 'w', 0o600).catch(cannotStore);
     try {
-      for await (const chunk of bounded(answer, options)) {
+      for await (const chunk of readWithLimit(answer, options)) {
         hash.update(chunk);
         size += chunk.length;
         await handle.appendFile(chunk).catch(cannotStore);
@@ -97,7 +97,10 @@ function cannotStore(error: Error): never {
   });
 }
 
-async function exchange<T>(options: HttpRequest, read: (answer: Answer) => Promise<T>): Promise<T> {
+async function exchange<T>(
+  options: HttpRequest,
+  read: (answer: StreamingResponse) => Promise<T>,
+): Promise<T> {
   const url = httpUrl(options.url);
   if (!url) {
     throw new Failure('InvalidURL', `${options.label ?? JSON.stringify(options.url)} is not an HTTP URL`, {
@@ -110,7 +113,7 @@ async function exchange<T>(options: HttpRequest, read: (answer: Answer) => Promi
       fix: `Check that the server is reachable from here${options.timeoutMs === undefined ? '' : ', or raise spec.timeout'}`,
     });
   return withDeadline(options.signal, timeoutMs, timedOut, async (signal) => {
-    let answer: Answer | undefined;
+    let answer: StreamingResponse | undefined;
     try {
       answer = await followRedirects({ ...options, url, label, signal });
       return await read(answer);
@@ -129,11 +132,11 @@ function httpUrl(address: string | URL, base?: URL): URL | undefined {
 
 type Hop = HttpRequest & { url: URL; label: string };
 
-async function followRedirects(first: Hop): Promise<Answer> {
+async function followRedirects(first: Hop): Promise<StreamingResponse> {
   const credentials = { ...credentialsIn(first.url), ...first.credentials };
   let hop: Hop = { ...first, credentials };
   for (let redirects = 0; ; redirects++) {
-    const answer = await sendPatiently(hop);
+    const answer = await sendWithRetries(hop);
     const { status, headers } = answer.head;
     if (![301, 302, 303, 307, 308].includes(status) || headers.location === undefined) return answer;
     await answer.body.dump();
@@ -141,10 +144,10 @@ async function followRedirects(first: Hop): Promise<Answer> {
       new Failure('RequestFailed', `${first.label} redirects ${why}`, { fix: 'Use the final address' });
     const url = httpUrl(headers.location, hop.url);
     if (!url) throw refuse('to something that is not an HTTP URL');
-    if (redirects === MOST_REDIRECTS) throw refuse(`more than ${MOST_REDIRECTS} times`);
+    if (redirects === MAX_REDIRECTS) throw refuse(`more than ${MAX_REDIRECTS} times`);
     if (hop.url.protocol === 'https:' && url.protocol === 'http:') throw refuse('from HTTPS to plain HTTP');
     const sameOrigin = url.origin === first.url.origin;
-    // Turned into a GET, a write would seem to succeed; sent elsewhere, its body could give a secret away.
+    // A write redirected to a GET would seem to succeed. One sent to another origin could leak a secret.
     if (!isRead(hop) && (status < 307 || !sameOrigin)) throw refuse(`a ${hop.method} to ${url.origin}`);
     hop = { ...hop, url, credentials: sameOrigin ? credentials : undefined };
   }
@@ -159,24 +162,24 @@ function isRead({ method = 'GET' }: HttpRequest): boolean {
   return method === 'GET' || method === 'HEAD';
 }
 
-/** Repeats a request only where that can't do its work twice. */
-async function sendPatiently(hop: Hop): Promise<Answer> {
-  for (let retries = 0; retries < MOST_RETRIES; retries++) {
+/** Retries only when the server can't end up executing a write twice. */
+async function sendWithRetries(hop: Hop): Promise<StreamingResponse> {
+  for (let retries = 0; retries < MAX_RETRIES; retries++) {
     const answer = await send(hop).catch((error: unknown) => {
-      if (!isRead(hop) || !isReset(error)) throw error;
+      if (!isRead(hop) || !isConnectionReset(error)) throw error;
     });
     if (!answer) continue;
     const { status } = answer.head;
     const pause = status === 429 || (status === 503 && isRead(hop)) ? retryAfterMs(answer.head) : undefined;
-    if (pause === undefined || pause > LONGEST_PAUSE_MS) return answer;
+    if (pause === undefined || pause > MAX_RETRY_WAIT_MS) return answer;
     await answer.body.dump();
     await sleep(pause, hop.signal);
   }
   return send(hop);
 }
 
-async function send({ url, label, method = 'GET', signal, ...hop }: Hop): Promise<Answer> {
-  const sending = poolFor(url, hop.connection).request({
+async function send({ url, label, method = 'GET', signal, ...hop }: Hop): Promise<StreamingResponse> {
+  const sending = connectionPoolFor(url, hop.connection).request({
     origin: url.origin,
     path: url.pathname + url.search,
     method,
@@ -184,16 +187,19 @@ async function send({ url, label, method = 'GET', signal, ...hop }: Hop): Promis
     body: hop.body,
     signal,
   });
-  // undici heeds the signal only once it has a connection.
+  // undici ignores the signal until it has a connection.
   const { statusCode: status, headers, body } = await abortable(sending, signal);
-  // Whoever reads the body sees its errors; one that is dropped unread must not end the process.
+  // A reader still sees the body's errors. This keeps an unread body's error from crashing the process.
   body.on('error', () => {});
   const joined = Object.entries(headers).map(([name, value]) => [name, [value].flat().join(', ')]);
   const ok = status >= 200 && status < 300;
   return { head: { url, label, status, ok, headers: Object.fromEntries(joined) }, body };
 }
 
-async function* bounded({ head, body }: Answer, { maxBytes = 16 * MIB }: HttpRequest): AsyncIterable<Buffer> {
+async function* readWithLimit(
+  { head, body }: StreamingResponse,
+  { maxBytes = 16 * MIB }: HttpRequest,
+): AsyncIterable<Buffer> {
   let size = 0;
   for await (const chunk of body) {
     size += chunk.length;
@@ -207,7 +213,7 @@ async function* bounded({ head, body }: Answer, { maxBytes = 16 * MIB }: HttpReq
   }
 }
 
-async function errorResponse({ head, body }: Answer): Promise<HttpResponse> {
+async function errorResponse({ head, body }: StreamingResponse): Promise<HttpResponse> {
   let start = Buffer.alloc(0);
   for await (const chunk of body) {
     start = Buffer.concat([start, chunk]);

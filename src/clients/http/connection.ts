@@ -5,9 +5,9 @@ import { Failure, messageOf } from '../../base/failure.ts';
 import { Lru } from '../../base/lru.ts';
 import { proxyFromEnvironment } from './proxy.ts';
 
-/** How to reach a server. `{}` trusts the public authorities and follows the process's proxy variables. */
-export interface Connection {
-  /** PEM certificates to trust beside the public authorities. */
+/** TLS and proxy settings. `{}` trusts the public CAs and follows the process's proxy variables. */
+export interface HttpConnectionOptions {
+  /** PEM certificates to trust in addition to the public CAs. */
   ca?: string;
   /** A client certificate and its key, in PEM. */
   cert?: string;
@@ -18,12 +18,12 @@ export interface Connection {
   skipVerify?: boolean;
 }
 
-/** A forgotten pool needs no closing: its requests finish, and its idle sockets time out. */
+/** An evicted pool needs no closing: its requests finish, and its idle sockets time out. */
 const pools = new Lru<string, Dispatcher>(256);
 
-export function poolFor(url: URL, connection: Connection = {}): Dispatcher {
+export function connectionPoolFor(url: URL, connection: HttpConnectionOptions = {}): Dispatcher {
   const route = { ...connection, proxy: connection.proxy ?? proxyFromEnvironment(url, process.env) };
-  return pools.obtain(fingerprint(route), () => {
+  return pools.getOrCreate(fingerprint(route), () => {
     const tls = tlsOptions(route);
     // Each request has one deadline of its own, which may be longer than undici's defaults.
     const timeouts = { headersTimeout: 0, bodyTimeout: 0 };
@@ -33,11 +33,11 @@ export function poolFor(url: URL, connection: Connection = {}): Dispatcher {
   });
 }
 
-function tlsOptions({ ca, cert, key, skipVerify }: Connection) {
+function tlsOptions({ ca, cert, key, skipVerify }: HttpConnectionOptions) {
   const verification = { rejectUnauthorized: !skipVerify };
   if (!ca && !cert) return verification;
   try {
-    // Made once for the pool: parsing the public authorities costs more than a handshake.
+    // Created once per pool: parsing the public CAs costs more than a handshake.
     const secureContext = createSecureContext({ ca: ca && [...rootCertificates, ca], cert, key });
     return { ...verification, secureContext };
   } catch (error) {

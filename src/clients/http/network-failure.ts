@@ -1,4 +1,4 @@
-import { codeOf, Failure, messageOf } from '../../base/failure.ts';
+import { errorCode, Failure, messageOf } from '../../base/failure.ts';
 
 const advice: ReadonlyArray<readonly [RegExp, string]> = [
   [/ENOTFOUND|EAI_AGAIN/, 'Check the host name, and that DNS works from here'],
@@ -24,7 +24,7 @@ const advice: ReadonlyArray<readonly [RegExp, string]> = [
 export function networkFailure(label: string, error: unknown): Failure {
   if (error instanceof Failure) return error;
   const cause = messageOf(error).trim();
-  const symptom = `${codeOf(error)} ${cause}`;
+  const symptom = `${errorCode(error)} ${cause}`;
   const fix = advice.find(([pattern]) => pattern.test(symptom))?.[1];
   return new Failure('ConnectionFailed', `cannot reach ${label}: ${cause}`, {
     fix: fix ?? 'Check the address, and that the server is up and reachable from here',
@@ -32,7 +32,7 @@ export function networkFailure(label: string, error: unknown): Failure {
   });
 }
 
-/** A pooled connection that the server closed as we reused it ends this way. */
-export function isReset(error: unknown): boolean {
-  return ['ECONNRESET', 'EPIPE', 'UND_ERR_SOCKET'].includes(codeOf(error) ?? '');
+/** These errors occur when the server closes a pooled connection just as it is reused. */
+export function isConnectionReset(error: unknown): boolean {
+  return ['ECONNRESET', 'EPIPE', 'UND_ERR_SOCKET'].includes(errorCode(error) ?? '');
 }

@@ -1,16 +1,16 @@
 import { STATUS_CODES } from 'node:http';
 import { Failure } from '../../base/failure.ts';
 import { valueAt } from '../../base/json.ts';
-import { requireFewValues } from '../../base/json-size.ts';
-import { shorten } from '../../base/text.ts';
+import { checkJsonValueLimit } from '../../base/json-size.ts';
+import { truncateMiddle } from '../../base/text.ts';
 
-/** Beyond this, a Retry-After is more likely a server's mistake than its wish. */
-const LONGEST_RETRY_AFTER_MS = 6 * 3600_000;
+/** A longer Retry-After is probably a server bug, and is capped. */
+const MAX_RETRY_AFTER_MS = 6 * 3600_000;
 
 export interface HttpResponse {
   /** Where the answer came from, after redirects. */
   url: URL;
-  /** How messages name what was asked for. */
+  /** Names the request's target in messages. */
   label: string;
   status: number;
   ok: boolean;
@@ -22,7 +22,7 @@ export interface HttpResponse {
 export function retryAfterMs({ headers }: Pick<HttpResponse, 'headers'>): number | undefined {
   const value = headers['retry-after']?.trim() ?? '';
   const ms = /^\d+$/.test(value) ? Number(value) * 1000 : Date.parse(value) - Date.now();
-  return Number.isNaN(ms) ? undefined : Math.min(Math.max(ms, 0), LONGEST_RETRY_AFTER_MS);
+  return Number.isNaN(ms) ? undefined : Math.min(Math.max(ms, 0), MAX_RETRY_AFTER_MS);
 }
 
 const refused = { reason: 'AuthenticationFailed', fix: 'Check the credentials and what they may access' };
@@ -34,7 +34,7 @@ const byStatus: Readonly<Record<number, { reason: string; fix: string }>> = {
   429: { reason: 'RateLimited', fix: 'Raise spec.interval, or use credentials with a higher limit' },
 };
 
-/** Why `response` is no success. `fixes` replaces the advice for a status where the caller knows better. */
+/** The Failure for an error status. `fixes` overrides the default fix for a status. */
 export function statusFailure(response: HttpResponse, fixes: Readonly<Record<number, string>> = {}): Failure {
   const { status, label } = response;
   const { reason, fix } = byStatus[status] ?? {
@@ -42,26 +42,26 @@ export function statusFailure(response: HttpResponse, fixes: Readonly<Record<num
     fix: status >= 500 ? 'Check the health of the server' : 'Check the address and the settings for it',
   };
   const answer = `${label} answered ${status} ${STATUS_CODES[status] ?? ''}`.trimEnd();
-  const detail = explanationIn(response.body);
+  const detail = apiErrorMessage(response.body);
   return new Failure(reason, detail ? `${answer} (${detail})` : answer, {
     fix: fixes[status] ?? fix,
     retryAfterMs: retryAfterMs(response),
   });
 }
 
-/** Only an API's own error message is repeated: a whole body could show a user a page that only we can reach. */
-function explanationIn(body: Buffer): string | undefined {
+/** Only an API's error message is quoted: a whole body could leak a page that only Fairlead can reach. */
+function apiErrorMessage(body: Buffer): string | undefined {
   const answer = tryJson(body);
   const errors = valueAt(answer, 'errors');
   const message =
     valueAt(Array.isArray(errors) ? errors[0] : undefined, 'message') ?? valueAt(answer, 'message');
-  return typeof message === 'string' ? shorten(message.replace(/\s+/g, ' ').trim(), 300) : undefined;
+  return typeof message === 'string' ? truncateMiddle(message.replace(/\s+/g, ' ').trim(), 300) : undefined;
 }
 
 /** The body as JSON, or a Failure if it is something else. */
-export function jsonOf(response: Pick<HttpResponse, 'label' | 'body'>, mostValues?: number): unknown {
+export function parseJsonBody(response: Pick<HttpResponse, 'label' | 'body'>, maxValues?: number): unknown {
   const fix = 'Check the address, or make what it serves smaller';
-  requireFewValues(response.body, response.label, fix, mostValues);
+  checkJsonValueLimit(response.body, response.label, fix, maxValues);
   const value = tryJson(response.body);
   if (value !== undefined) return value;
   throw new Failure('InvalidResponse', `${response.label} did not answer with JSON`, {
@@ -78,7 +78,7 @@ function tryJson(body: Buffer): unknown {
 }
 
 /** The target of the `Link` header's `rel="next"`. It may be on another origin, which gets no credentials. */
-export function nextPage({ headers, url, label }: HttpResponse): URL | undefined {
+export function nextPageUrl({ headers, url, label }: HttpResponse): URL | undefined {
   for (const [, target = '', parameters = ''] of (headers.link ?? '').matchAll(/<([^<>]*)>([^<]*)/g)) {
     const [, quoted, bare] = /;\s*rel\s*=\s*(?:"([^"]*)"|([^\s;,]+))/i.exec(parameters) ?? [];
     if (!(quoted ?? bare ?? '').toLowerCase().split(' ').includes('next')) continue;

@@ -1,11 +1,11 @@
 import { Failure } from '../../base/failure.ts';
 import { jsonAsYaml, stringifyJson } from '../../base/json.ts';
-import { type KubeObject, labelOf, type ObjectRef, type ObjectType, refOf } from '../../base/objects.ts';
+import { formatRef, type KubeObject, type ObjectRef, type ObjectType, refOf } from '../../base/objects.ts';
 import type { ClusterConfig, Impersonation } from './config.ts';
 import { type ApiResource, apiPath, Discovery } from './discovery.ts';
 import { hasStatus, KubeError, UnknownKindError } from './errors.ts';
 import { readJson, readJsonLines } from './response.ts';
-import { type KubeRequest, type KubeResponse, Transport } from './transport.ts';
+import { type KubeRequest, type KubeResponse, KubeTransport } from './transport.ts';
 
 const PAGE_SIZE = 250;
 
@@ -15,7 +15,7 @@ export interface ListOptions {
   labelSelector?: string;
   fieldSelector?: string;
   metadataOnly?: boolean;
-  /** Objects a page. */
+  /** Objects per page. */
   limit?: number;
 }
 
@@ -51,7 +51,7 @@ const patchTypes = {
 
 type Query = Record<string, string | number | boolean | undefined>;
 
-interface Call {
+interface ResourceRequest {
   method: string;
   subresource?: string;
   query?: Query;
@@ -62,8 +62,8 @@ interface Call {
   stream?: boolean;
 }
 
-interface Connection {
-  transport: Transport;
+interface KubeConnection {
+  transport: KubeTransport;
   discovery: Discovery;
 }
 
@@ -71,16 +71,16 @@ interface Connection {
 export class KubeClient {
   readonly signal: AbortSignal;
   readonly impersonation: Impersonation | undefined;
-  readonly #connection: Connection;
+  readonly #connection: KubeConnection;
 
-  private constructor(connection: Connection, signal: AbortSignal, impersonation?: Impersonation) {
+  private constructor(connection: KubeConnection, signal: AbortSignal, impersonation?: Impersonation) {
     this.#connection = connection;
     this.signal = signal;
     this.impersonation = impersonation;
   }
 
   static connect(config: ClusterConfig, signal: AbortSignal): KubeClient {
-    const transport = new Transport(config);
+    const transport = new KubeTransport(config);
     return new KubeClient({ transport, discovery: new Discovery(transport) }, signal);
   }
 
@@ -92,7 +92,7 @@ export class KubeClient {
     return new KubeClient(this.#connection, signal, this.impersonation);
   }
 
-  /** Acts as another user or, given none, as ourselves again. */
+  /** A copy that impersonates this user or, given undefined, uses the client's own identity. */
   as(impersonation: Impersonation | undefined): KubeClient {
     return new KubeClient(this.#connection, this.signal, impersonation);
   }
@@ -101,7 +101,7 @@ export class KubeClient {
     this.#connection.transport.close();
   }
 
-  /** Also ends a read of discovery, which no signal does, and which would keep the process alive. */
+  /** Also aborts discovery requests, which no signal cancels and which would keep the process alive. */
   destroy(): void {
     this.#connection.transport.destroy();
   }
@@ -182,7 +182,7 @@ export class KubeClient {
     }
   }
 
-  /** Never sent twice: after a reset the caller must look whether it landed. */
+  /** Never retried: after a connection reset, the caller must check whether the object was created. */
   async create(object: KubeObject, options: WriteOptions = {}): Promise<KubeObject> {
     const { subresource } = options;
     const target = subresource ? refOf(object) : collectionOf(object, object.metadata.namespace);
@@ -190,7 +190,7 @@ export class KubeClient {
     return (await this.#json(target, call)) as KubeObject;
   }
 
-  /** Server-side apply. `created` tells a new object from one that was there. */
+  /** Server-side apply. `created` is true if the object didn't exist before. */
   async apply(
     object: KubeObject,
     options: WriteOptions & { fieldManager: string; force?: boolean },
@@ -244,11 +244,11 @@ export class KubeClient {
     });
   }
 
-  async #json(target: Target, call: Call): Promise<unknown> {
+  async #json(target: RequestTarget, call: ResourceRequest): Promise<unknown> {
     return readJson(await this.#call(target, call));
   }
 
-  async #call(target: Target, call: Call): Promise<KubeResponse> {
+  async #call(target: RequestTarget, call: ResourceRequest): Promise<KubeResponse> {
     const { method, body, stream, repeatable = true } = call;
     const encode = call.contentType === patchTypes.apply ? jsonAsYaml : stringifyJson;
     const response = await this.send({
@@ -262,7 +262,7 @@ export class KubeClient {
       repeatable,
       stream,
     });
-    // A missing object is told in JSON. Plain text means that the whole kind went away.
+    // A 404 for a missing object is JSON. A plain-text 404 means that the kind is no longer served.
     if (response.statusCode === 404 && !response.headers['content-type']?.includes('json')) {
       await response.body.dump();
       this.#connection.discovery.forget(target.apiVersion);
@@ -272,15 +272,19 @@ export class KubeClient {
   }
 }
 
-type Target = ObjectType & { name?: string; namespace?: string };
+type RequestTarget = ObjectType & { name?: string; namespace?: string };
 
-function collectionOf({ apiVersion, kind }: ObjectType, namespace: string | undefined): Target {
+function collectionOf({ apiVersion, kind }: ObjectType, namespace: string | undefined): RequestTarget {
   return { apiVersion, kind, namespace };
 }
 
-function pathOf(resource: ApiResource, { name, namespace, kind }: Target, call: Call): string {
+function pathOf(
+  resource: ApiResource,
+  { name, namespace, kind }: RequestTarget,
+  call: ResourceRequest,
+): string {
   if (resource.namespaced && name !== undefined && !namespace) {
-    throw new Failure('InvalidObject', `${labelOf({ kind, name })} has no namespace`, {
+    throw new Failure('InvalidObject', `${formatRef({ kind, name })} has no namespace`, {
       fix: 'Set its metadata.namespace, or a targetNamespace',
     });
   }
@@ -314,7 +318,7 @@ function metadataAs(kind: string): string {
   return `application/json;as=${kind};g=meta.k8s.io;v=v1,application/json`;
 }
 
-/** List items and metadata-only answers don't say what they are. */
+/** List items and metadata-only responses lack the object's own apiVersion and kind. */
 function withType({ apiVersion, kind }: ObjectType, object: KubeObject): KubeObject {
   return Object.assign(object, { apiVersion, kind });
 }

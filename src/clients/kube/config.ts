@@ -2,9 +2,9 @@ import { readFile } from 'node:fs/promises';
 import { isIPv6 } from 'node:net';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
-import { codeOf, messageOf } from '../../base/failure.ts';
+import { errorCode, messageOf } from '../../base/failure.ts';
 import { proxyFromEnvironment } from '../http/proxy.ts';
-import { type CredentialSource, execPlugin, fixedCredential, tokenFile } from './credentials.ts';
+import { execPlugin, fixedCredential, type KubeCredentialSource, tokenFile } from './credentials.ts';
 import {
   invalidKubeconfig,
   type KubeconfigFile,
@@ -20,16 +20,16 @@ export interface Impersonation {
   groups?: readonly string[];
 }
 
-/** Where an API server is and how to prove who we are. */
+/** An API server's address and the credentials for it. */
 export interface ClusterConfig {
   server: URL;
   ca?: string;
   serverName?: string;
   skipTlsVerify?: boolean;
   proxyUrl?: string;
-  credentials: CredentialSource;
+  credentials: KubeCredentialSource;
   impersonate?: Impersonation;
-  /** The context's, or the Pod's own. */
+  /** The namespace of the kubeconfig context, or of the Pod. */
   namespace: string;
   /** False where `namespace` is `default` only because the context names none. */
   namespaceIsGiven?: boolean;
@@ -70,7 +70,7 @@ export async function loadClusterConfig(options: ConfigOptions = {}): Promise<Cl
 const unsafeClusterFields = ['certificate-authority', 'proxy-url', 'insecure-skip-tls-verify'] as const;
 const unsafeUserFields = ['exec', 'auth-provider', 'tokenFile', 'client-certificate', 'client-key'] as const;
 
-/** For a kubeconfig that a tenant wrote: it may run no program and name no file of ours. */
+/** Loads a tenant's kubeconfig, which may not run programs or refer to local files. */
 export function inlineClusterConfig(source: string, name: string): Promise<ClusterConfig> {
   const context = selectContext([{ folder: '', content: parseKubeconfig(source, name) }]);
   const unsafe = [
@@ -90,7 +90,7 @@ async function readKubeconfig(path: string): Promise<KubeconfigFile | undefined>
   try {
     return { folder: dirname(resolve(path)), content: parseKubeconfig(await readFile(path, 'utf8'), path) };
   } catch (error) {
-    if (codeOf(error) === 'ENOENT') return undefined;
+    if (errorCode(error) === 'ENOENT') return undefined;
     throw error;
   }
 }
@@ -141,7 +141,7 @@ async function configOf(context: SelectedContext, env: NodeJS.ProcessEnv): Promi
 async function credentialsOf(
   { cluster, user, userFolder }: SelectedContext,
   ca?: string,
-): Promise<CredentialSource> {
+): Promise<KubeCredentialSource> {
   const certificate = {
     cert: await pem(user['client-certificate-data'], user['client-certificate'], userFolder),
     key: await pem(user['client-key-data'], user['client-key'], userFolder),

@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
 import { abortable } from '../../base/concurrency.ts';
 import { Failure, messageOf } from '../../base/failure.ts';
-import { run } from '../exec/run.ts';
+import { runProgram } from '../exec/run.ts';
 
 const TOKEN_FILE_MAX_AGE_MS = 60_000;
 /** So that a token doesn't expire between our check and the server's. */
@@ -14,18 +14,18 @@ export interface Credential {
   key?: string;
 }
 
-export interface CredentialSource {
+export interface KubeCredentialSource {
   current(signal: AbortSignal): Promise<Credential>;
-  /** The server refused this credential. Returns whether asking again could give another. */
-  refuse(credential: Credential): boolean;
+  /** Call this when the server rejects the credential. Returns whether `current` might give a new one. */
+  invalidate(credential: Credential): boolean;
 }
 
-export function fixedCredential(credential: Credential): CredentialSource {
-  return { current: async () => credential, refuse: () => false };
+export function fixedCredential(credential: Credential): KubeCredentialSource {
+  return { current: async () => credential, invalidate: () => false };
 }
 
-export function tokenFile(path: string, base: Credential = {}): CredentialSource {
-  return expiring(async () => ({
+export function tokenFile(path: string, base: Credential = {}): KubeCredentialSource {
+  return cachedUntilExpiry(async () => ({
     credential: { ...base, authorization: `Bearer ${(await readFile(path, 'utf8')).trim()}` },
     expiresAt: Date.now() + TOKEN_FILE_MAX_AGE_MS,
   }));
@@ -50,9 +50,9 @@ const execCredential = z.object({
   }),
 });
 
-export function execPlugin(plugin: ExecPlugin, base: Credential = {}): CredentialSource {
-  return expiring(async () => {
-    const status = await askPlugin(plugin);
+export function execPlugin(plugin: ExecPlugin, base: Credential = {}): KubeCredentialSource {
+  return cachedUntilExpiry(async () => {
+    const status = await runPlugin(plugin);
     return {
       credential: {
         authorization: status.token ? `Bearer ${status.token}` : undefined,
@@ -66,14 +66,14 @@ export function execPlugin(plugin: ExecPlugin, base: Credential = {}): Credentia
   });
 }
 
-async function askPlugin(plugin: ExecPlugin): Promise<z.infer<typeof execCredential>['status']> {
+async function runPlugin(plugin: ExecPlugin): Promise<z.infer<typeof execCredential>['status']> {
   const { apiVersion, command, cluster } = plugin;
   const failed = (cause: string) =>
     new Failure('AuthenticationFailed', `the kubeconfig's credential plugin ${command} failed: ${cause}`, {
       fix: plugin.installHint ?? 'Check that "kubectl version" works with this kubeconfig',
     });
   const info = JSON.stringify({ apiVersion, kind: 'ExecCredential', spec: { interactive: false, cluster } });
-  const { stdout } = await run(command, plugin.args, {
+  const { stdout } = await runProgram(command, plugin.args, {
     // Many requests wait on one answer, so no single one may cancel it; the runner's deadline bounds it.
     signal: new AbortController().signal,
     pool: 'network',
@@ -89,15 +89,17 @@ async function askPlugin(plugin: ExecPlugin): Promise<z.infer<typeof execCredent
   }
 }
 
-function expiring(load: () => Promise<{ credential: Credential; expiresAt: number }>): CredentialSource {
-  let held: { credential: Credential; expiresAt: number } | undefined;
+function cachedUntilExpiry(
+  load: () => Promise<{ credential: Credential; expiresAt: number }>,
+): KubeCredentialSource {
+  let cached: { credential: Credential; expiresAt: number } | undefined;
   let loading: Promise<Credential> | undefined;
   return {
     async current(signal) {
-      if (held && Date.now() < held.expiresAt) return held.credential;
+      if (cached && Date.now() < cached.expiresAt) return cached.credential;
       loading ??= load()
         .then((loaded) => {
-          held = loaded;
+          cached = loaded;
           return loaded.credential;
         })
         .finally(() => {
@@ -105,8 +107,8 @@ function expiring(load: () => Promise<{ credential: Credential; expiresAt: numbe
         });
       return abortable(loading, signal);
     },
-    refuse(credential) {
-      if (held?.credential === credential) held = undefined;
+    invalidate(credential) {
+      if (cached?.credential === credential) cached = undefined;
       return true;
     },
   };

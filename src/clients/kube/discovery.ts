@@ -3,7 +3,7 @@ import { abortable, mapLimited } from '../../base/concurrency.ts';
 import type { ObjectType } from '../../base/objects.ts';
 import { hasStatus, UnknownKindError } from './errors.ts';
 import { readJson } from './response.ts';
-import type { Transport } from './transport.ts';
+import type { KubeTransport } from './transport.ts';
 
 const API_VERSION = /^(?:[a-z0-9][a-z0-9.-]*\/)?[a-z0-9][a-z0-9-]*$/;
 
@@ -44,11 +44,11 @@ export function apiPath(apiVersion: string): string {
 
 /** What an API server serves, read a group at a time and again whenever a kind is unknown. */
 export class Discovery {
-  readonly #transport: Transport;
+  readonly #transport: KubeTransport;
   readonly #known = new Map<string, readonly ApiResource[]>();
   readonly #loading = new Map<string, Promise<readonly ApiResource[]>>();
 
-  constructor(transport: Transport) {
+  constructor(transport: KubeTransport) {
     this.#transport = transport;
   }
 
@@ -56,7 +56,7 @@ export class Discovery {
     const find = (resources?: readonly ApiResource[]) => resources?.find(({ kind }) => kind === type.kind);
     const known = find(this.#known.get(type.apiVersion));
     if (known) return known;
-    // A read that began before this call may predate the CRD, so only a hit in it counts.
+    // A request that began before this call may predate the CRD, so a miss in it needs a new request.
     const earlier = this.#loading.get(type.apiVersion);
     const resource =
       (earlier && find(await abortable(earlier, signal))) ?? find(await this.#load(type.apiVersion, signal));
@@ -68,7 +68,7 @@ export class Discovery {
     this.#known.delete(apiVersion);
   }
 
-  /** Every kind, once, in its preferred version, read afresh. Fails if any group does. */
+  /** Every kind, once, in its preferred version, bypassing the cache. Fails if any group can't be read. */
   async all(signal: AbortSignal, onlyGroup?: string): Promise<ApiResource[]> {
     const { groups } = groupList.parse(await this.#get('/apis', signal));
     const versionsByGroup = [

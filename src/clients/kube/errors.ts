@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { ObjectType } from '../../base/objects.ts';
 
-/** The reason of a Failure for which the API server gave no answer. It says nothing of what was asked. */
+/** The Failure reason when the API server didn't respond. It implies nothing about the request itself. */
 export const UNREACHABLE = 'ClusterUnreachable';
 
 const statusBody = z.object({
@@ -22,11 +22,11 @@ const statusBody = z.object({
     .default({ causes: [] }),
 });
 
-/** The API server said no. It is no Failure: the caller knows the reason and the fix. */
+/** An error status from the API server. Not a Failure: only the caller knows the reason and the fix. */
 export class KubeError extends Error {
   override readonly name = 'KubeError';
   readonly status: number;
-  /** Kubernetes' own, such as `Invalid`, `Conflict` or `AlreadyExists`. */
+  /** The Kubernetes status reason, such as `Invalid`, `Conflict` or `AlreadyExists`. */
   readonly reason: string;
   readonly causes: z.infer<typeof statusBody>['details']['causes'];
 

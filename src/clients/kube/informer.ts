@@ -6,15 +6,15 @@ import { type KubeObject, keyOf, type ObjectName, type ObjectType } from '../../
 import type { KubeClient, ListOptions } from './client.ts';
 import { hasStatus, KubeError, UNREACHABLE, UnknownKindError } from './errors.ts';
 
-const LONGEST_BACKOFF_MS = 10_000;
+const MAX_BACKOFF_MS = 10_000;
 /** A watch that lasted this long was healthy, and its end is routine. */
 const HEALTHY_WATCH_MS = 1000;
 
 export interface InformerOptions extends ListOptions {
-  /** Cuts an object down to what is worth keeping. It must keep name, namespace, uid and resourceVersion. */
+  /** Reduces an object before it is cached. It must keep name, namespace, uid and resourceVersion. */
   trim?: (object: KubeObject) => KubeObject;
   log?: Logger;
-  /** Hears that the copy may have gone stale: the server refuses a list or a watch, or can't be reached. */
+  /** Called when the cache may be stale: the server rejects a list or a watch, or can't be reached. */
   onOutage?: ((error: unknown) => void) | undefined;
 }
 
@@ -31,7 +31,7 @@ function isLater(mine = '', theirs = ''): boolean {
 }
 
 /**
- * A live copy of one kind's objects: list, then watch, until the client's signal aborts. It never gives up.
+ * A cache of one kind's objects: lists, then watches, and retries until the client's signal aborts.
  * A kind that isn't installed reads as empty until it is.
  */
 export class Informer {
@@ -55,10 +55,10 @@ export class Informer {
     this.#type = { apiVersion: type.apiVersion, kind: type.kind };
     this.#options = options;
     this.#log = (options.log ?? silentLogger).child({ watch: type.kind, namespace: options.namespace });
-    this.#firstAttempt = new Promise((attempted) => void this.#follow(attempted));
+    this.#firstAttempt = new Promise((attempted) => void this.#listAndWatch(attempted));
   }
 
-  /** Resolves once the copy is whole. While no list has succeeded, rejects with the reason. */
+  /** Resolves once a list has filled the cache. Rejects with the last error while no list has succeeded. */
   async synced(signal?: AbortSignal): Promise<void> {
     if (this.#listed) return;
     await abortable(this.#firstAttempt, signal);
@@ -83,17 +83,17 @@ export class Informer {
     return () => this.#listeners.delete(listener);
   }
 
-  /** Takes in the answer to our own write, so that the next read needn't wait for the watch. */
-  offer(object: KubeObject): void {
+  /** Caches the response to our own write, so that the next read doesn't have to wait for the watch. */
+  recordWrite(object: KubeObject): void {
     if (this.get(object.metadata)?.metadata.uid === object.metadata.uid) this.#store(this.#trim(object));
   }
 
-  /** Drops a watch that has missed something. */
+  /** Ends the current watch and lists again. For when the watch has missed a change. */
   relist(): void {
     this.#endWatch?.(outOfDate());
   }
 
-  async #follow(attempted: () => void): Promise<void> {
+  async #listAndWatch(attempted: () => void): Promise<void> {
     const { signal } = this.#kube;
     let failures = 0;
     while (!signal.aborted) {
@@ -111,13 +111,13 @@ export class Informer {
         if (!isRoutine && !signal.aborted) {
           const level = failures === 0 && this.#listed ? 'debug' : 'warn';
           this.#log[level]({ error: messageOf(error) }, 'The watch failed and will be tried again');
-          // Any other error is a stream that broke off, which is routine.
+          // Any other error is an interrupted stream, which is routine.
           if (error instanceof KubeError || error instanceof Failure) this.#options.onOutage?.(error);
         }
         attempted();
       }
       if (performance.now() - watchedSince > HEALTHY_WATCH_MS) failures = 0;
-      await sleep(backoffMs(failures++, 50, LONGEST_BACKOFF_MS), signal).catch(() => {});
+      await sleep(backoffMs(failures++, 50, MAX_BACKOFF_MS), signal).catch(() => {});
     }
     this.#error ??= signal.reason;
     attempted();
@@ -134,9 +134,9 @@ export class Informer {
     return version;
   }
 
-  /** As after etcd was restored. A watch from such a version is accepted, and stays silent. */
+  /** Happens after an etcd restore. The server accepts a watch from a future version, but sends nothing. */
   async #isAheadOfServer(): Promise<boolean> {
-    // With no label selector, which would have the server search for the one item.
+    // Omit the label selector, which would make the server scan for a matching item.
     const options = { namespace: this.#options.namespace, fieldSelector: this.#options.fieldSelector };
     for await (const page of this.#kube.pages(this.#type, { ...options, metadataOnly: true, limit: 1 }))
       return isLater(this.#version, page.resourceVersion);
@@ -162,7 +162,7 @@ export class Informer {
   #replace(objects: readonly KubeObject[], installed: boolean): void {
     const present = new Set(objects.map((object) => keyOf(object.metadata)));
     for (const key of [...this.#objects.keys()]) if (!present.has(key)) this.#remove(key);
-    // A list is the truth even where its version is older than our copy's or the same, as after etcd was restored.
+    // A list wins even if its versions are no newer than the cached ones, as after an etcd restore.
     for (const object of objects)
       if (!isDeepStrictEqual(this.get(object.metadata), object)) this.#put(object);
     this.#listed = true;
@@ -170,8 +170,8 @@ export class Informer {
   }
 
   #store(object: KubeObject): void {
-    const held = this.get(object.metadata);
-    if (!held || isNewer(object, held)) this.#put(object);
+    const cached = this.get(object.metadata);
+    if (!cached || isNewer(object, cached)) this.#put(object);
   }
 
   #put(object: KubeObject): void {
@@ -211,7 +211,7 @@ function outOfDate(): KubeError {
   return new KubeError(410, { message: 'the watch has missed a change' });
 }
 
-/** It may then come back from a snapshot, and give the versions that we have seen to other changes. */
+/** A server that was down may be restored from a snapshot, and reuse resource versions for other changes. */
 function mayHaveBeenDown(error: unknown): boolean {
   return (error instanceof Failure && error.reason === UNREACHABLE) || hasStatus(error, 502, 503, 504);
 }

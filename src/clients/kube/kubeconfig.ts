@@ -84,7 +84,7 @@ export function parseKubeconfig(source: string, name: string): KubeconfigFile['c
   const { data, error } = kubeconfig.safeParse(document ?? {});
   if (data) return data;
   const [issue] = error.issues;
-  throw invalidKubeconfig(`${name} is no kubeconfig: ${issue?.path.join('.')}: ${issue?.message}`, fix);
+  throw invalidKubeconfig(`${name} is not a kubeconfig: ${issue?.path.join('.')}: ${issue?.message}`, fix);
 }
 
 /** As in kubectl, the first file that defines a name wins. */

@@ -1,46 +1,46 @@
-import { codeOf, Failure } from '../../base/failure.ts';
+import { errorCode, Failure } from '../../base/failure.ts';
 import { parseJson } from '../../base/json.ts';
-import { requireFewValues } from '../../base/json-size.ts';
+import { checkJsonValueLimit } from '../../base/json-size.ts';
 import { KubeError } from './errors.ts';
-import { type KubeResponse, STREAM_IDLE_MS, tooSlow } from './transport.ts';
+import { apiServerTimeout, type KubeResponse, STREAM_IDLE_MS } from './transport.ts';
 
 /** A kubeconfig Secret can name any server, so even an API server's answers are bounded. */
-const LARGEST_ANSWER_BYTES = 256 * 1024 * 1024;
-const LONGEST_LINE = 32 * 1024 * 1024;
-const MOST_VALUES = 10_000_000;
+const MAX_RESPONSE_BYTES = 256 * 1024 * 1024;
+const MAX_LINE_LENGTH = 32 * 1024 * 1024;
+const MAX_JSON_VALUES = 10_000_000;
 const SIZE_FIX = 'Check that the kubeconfig names a Kubernetes API server';
 
 /** The JSON of a successful answer; any other is thrown as a KubeError. */
 export async function readJson(response: KubeResponse): Promise<unknown> {
   const chunks: Buffer[] = [];
   let size = 0;
-  const stalled = (cause: unknown) => tooSlow("the API server's answer stopped halfway for", cause);
+  const stalled = (cause: unknown) => apiServerTimeout("the API server's answer stopped halfway for", cause);
   for await (const chunk of chunksOf(response, stalled)) {
     size += chunk.length;
-    if (size > LARGEST_ANSWER_BYTES) throw tooLarge('answer', LARGEST_ANSWER_BYTES);
+    if (size > MAX_RESPONSE_BYTES) throw tooLarge('answer', MAX_RESPONSE_BYTES);
     chunks.push(chunk);
   }
   const json = Buffer.concat(chunks);
-  requireFewValues(json, "the API server's answer", SIZE_FIX, MOST_VALUES);
+  checkJsonValueLimit(json, "the API server's answer", SIZE_FIX, MAX_JSON_VALUES);
   const body = parseOrUndefined(json.toString());
   if (response.statusCode >= 300) throw new KubeError(response.statusCode, body);
   if (body === undefined) throw new KubeError(502, { message: "the API server's answer is not JSON" });
   return body;
 }
 
-/** The JSON values of a watch, one a line. A last line that was cut short is dropped. */
+/** The JSON values of a watch, one per line. A truncated last line is dropped. */
 export async function* readJsonLines(response: KubeResponse): AsyncGenerator<unknown> {
   if (response.statusCode >= 300) await readJson(response);
   const decoder = new TextDecoder();
   let partial = '';
-  // No Failure, since it is no outage: a kind that the server doesn't cache, such as Event, gets no bookmarks.
+  // Not a Failure, since this is not an outage: kinds with no watch cache, such as Event, get no bookmarks.
   const stalled = (cause: unknown) =>
     new Error(`the API server sent nothing on a watch for ${STREAM_IDLE_MS / 1000}s`, { cause });
   for await (const chunk of chunksOf(response, stalled)) {
     const lines = decoder.decode(chunk, { stream: true }).split('\n');
     lines[0] = partial + lines[0];
     partial = lines.pop() ?? '';
-    if (partial.length > LONGEST_LINE) throw tooLarge('event', LONGEST_LINE);
+    if (partial.length > MAX_LINE_LENGTH) throw tooLarge('event', MAX_LINE_LENGTH);
     for (const line of lines) if (line) yield parseJson(line);
   }
 }
@@ -49,7 +49,7 @@ async function* chunksOf({ body }: KubeResponse, stalled: (cause: unknown) => Er
   try {
     yield* body;
   } catch (error) {
-    throw codeOf(error) === 'UND_ERR_BODY_TIMEOUT' ? stalled(error) : error;
+    throw errorCode(error) === 'UND_ERR_BODY_TIMEOUT' ? stalled(error) : error;
   }
 }
 

@@ -1,16 +1,16 @@
 import { createSecureContext } from 'node:tls';
 import { type Dispatcher, Pool, ProxyAgent } from 'undici';
 import { backoffMs, sleep } from '../../base/concurrency.ts';
-import { codeOf, Failure, messageOf } from '../../base/failure.ts';
+import { errorCode, Failure, messageOf } from '../../base/failure.ts';
 import type { ClusterConfig, Impersonation } from './config.ts';
 import type { Credential } from './credentials.ts';
 import { UNREACHABLE } from './errors.ts';
 
-const MOST_RESETS = 3;
-const MOST_THROTTLES = 8;
-const LONGEST_RETRY_AFTER_MS = 30_000;
+const MAX_RESET_RETRIES = 3;
+const MAX_THROTTLE_RETRIES = 8;
+const MAX_RETRY_AFTER_MS = 30_000;
 /** The API server gives up on a request after 60 s. */
-const ANSWER_TIMEOUT_MS = 70_000;
+const RESPONSE_TIMEOUT_MS = 70_000;
 /** Bookmarks come every minute, so a watch that is silent for longer has lost its connection. */
 export const STREAM_IDLE_MS = 150_000;
 
@@ -21,9 +21,9 @@ export interface KubeRequest {
   headers?: Readonly<Record<string, string>>;
   body?: string | Buffer;
   impersonate?: Impersonation;
-  /** Whether sending it twice is harmless. After a reset the first may have landed. */
+  /** Whether sending it twice is harmless. After a connection reset, the first attempt may have succeeded. */
   repeatable: boolean;
-  /** A watch: it holds its connection, so it gets one of its own. */
+  /** True for a watch, which stays open and so gets its own connection. */
   stream?: boolean;
   signal: AbortSignal;
 }
@@ -37,7 +37,7 @@ interface Pools {
 }
 
 /** Authenticated HTTP to one API server, with the retries that every request needs. */
-export class Transport {
+export class KubeTransport {
   readonly config: ClusterConfig;
   #pools: Pools | undefined;
 
@@ -58,28 +58,28 @@ export class Transport {
         response = await this.#sendOnce(request, credential);
       } catch (error) {
         request.signal.throwIfAborted();
-        if (resets >= MOST_RESETS || !mayResend(error, request)) throw this.#unreachable(error);
+        if (resets >= MAX_RESET_RETRIES || !mayResend(error, request)) throw this.#unreachable(error);
         await sleep(backoffMs(resets++, 100, 1000), request.signal);
         continue;
       }
-      const pauseMs = requestedPauseMs(response);
-      if (response.statusCode === 401 && !reauthenticated && credentials.refuse(credential)) {
+      const pauseMs = throttleDelayMs(response);
+      if (response.statusCode === 401 && !reauthenticated && credentials.invalidate(credential)) {
         reauthenticated = true;
         await response.body.dump();
-      } else if (pauseMs !== undefined && throttles++ < MOST_THROTTLES) {
+      } else if (pauseMs !== undefined && throttles++ < MAX_THROTTLE_RETRIES) {
         await response.body.dump();
         await sleep(pauseMs, request.signal);
       } else return response;
     }
   }
 
-  /** Lets requests under way end, and drops the connections. */
+  /** Closes the connections once requests in flight have finished. */
   close(): void {
     for (const pool of [this.#pools?.requests, this.#pools?.streams]) pool?.close().catch(() => {});
     this.#pools = undefined;
   }
 
-  /** Ends the requests under way too. */
+  /** Closes the connections at once, aborting requests in flight. */
   destroy(): void {
     for (const pool of [this.#pools?.requests, this.#pools?.streams]) pool?.destroy().catch(() => {});
     this.#pools = undefined;
@@ -95,8 +95,8 @@ export class Transport {
       method: request.method,
       body: request.body,
       signal: request.signal,
-      headersTimeout: ANSWER_TIMEOUT_MS,
-      bodyTimeout: request.stream ? STREAM_IDLE_MS : ANSWER_TIMEOUT_MS,
+      headersTimeout: RESPONSE_TIMEOUT_MS,
+      bodyTimeout: request.stream ? STREAM_IDLE_MS : RESPONSE_TIMEOUT_MS,
       headers: {
         accept: 'application/json',
         'user-agent': 'fairlead',
@@ -131,7 +131,8 @@ export class Transport {
 
   #unreachable(error: unknown): Failure {
     const server = `the API server at ${this.config.server.origin}`;
-    if (codeOf(error) === 'UND_ERR_HEADERS_TIMEOUT') return tooSlow(`${server} did not answer within`, error);
+    if (errorCode(error) === 'UND_ERR_HEADERS_TIMEOUT')
+      return apiServerTimeout(`${server} did not answer within`, error);
     return new Failure(UNREACHABLE, `${server} can't be reached: ${messageOf(error)}`, {
       fix: 'Check that the cluster is up, and the address and certificates in the kubeconfig',
       cause: error,
@@ -139,26 +140,26 @@ export class Transport {
   }
 }
 
-export function tooSlow(problem: string, cause: unknown): Failure {
-  return new Failure(UNREACHABLE, `${problem} ${ANSWER_TIMEOUT_MS / 1000}s`, {
+export function apiServerTimeout(problem: string, cause: unknown): Failure {
+  return new Failure(UNREACHABLE, `${problem} ${RESPONSE_TIMEOUT_MS / 1000}s`, {
     fix: 'Check the load on the API server, and any proxy or firewall on the way to it',
     cause,
   });
 }
 
 function mayResend(error: unknown, request: KubeRequest): boolean {
-  const code = codeOf(error) ?? '';
+  const code = errorCode(error) ?? '';
   return (
     code === 'ECONNREFUSED' ||
     (request.repeatable && ['ECONNRESET', 'EPIPE', 'UND_ERR_SOCKET'].includes(code))
   );
 }
 
-export function requestedPauseMs({
+export function throttleDelayMs({
   statusCode,
   headers,
 }: Pick<KubeResponse, 'statusCode' | 'headers'>): number | undefined {
   const seconds = Number(headers['retry-after'] ?? (statusCode === 429 ? 1 : Number.NaN));
   if (Number.isNaN(seconds) || (statusCode !== 429 && statusCode < 500)) return undefined;
-  return Math.min(seconds * 1000, LONGEST_RETRY_AFTER_MS) * (1 + Math.random() / 4);
+  return Math.min(seconds * 1000, MAX_RETRY_AFTER_MS) * (1 + Math.random() / 4);
 }

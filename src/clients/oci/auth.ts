@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { Failure } from '../../base/failure.ts';
-import { basicAuth, type HttpRequest, request } from '../http/client.ts';
+import { basicAuth, type HttpRequest, httpRequest } from '../http/client.ts';
 import { isLoopback } from '../http/proxy.ts';
-import { type HttpResponse, jsonOf } from '../http/response.ts';
+import { type HttpResponse, parseJsonBody } from '../http/response.ts';
 
 export type RegistryCredentials =
   | { username: string; password: string }
@@ -17,8 +17,11 @@ export type Challenge =
 /** The specification's lifetime for a token that states none. */
 const DEFAULT_TOKEN_SECONDS = 60;
 
-/** What a 401 asks for, if it is something we can give. */
-export function challengeIn({ headers, url }: Pick<HttpResponse, 'headers' | 'url'>): Challenge | undefined {
+/** Parses a 401's WWW-Authenticate header. Undefined if it offers no supported scheme. */
+export function parseAuthChallenge({
+  headers,
+  url,
+}: Pick<HttpResponse, 'headers' | 'url'>): Challenge | undefined {
   const offers = new Map<string, Map<string, string>>();
   let parameters = new Map<string, string>();
   const items = /([\w-]+)(?:\s*=\s*(?:"((?:[^"\\]|\\.)*)"|([^\s,]*)))?/g;
@@ -35,14 +38,14 @@ export function challengeIn({ headers, url }: Pick<HttpResponse, 'headers' | 'ur
   if (!bearer || !realm) return offers.has('basic') ? { scheme: 'basic' } : undefined;
   return {
     scheme: 'bearer',
-    realm: trusted(realm, url),
+    realm: validateRealm(realm, url),
     service: bearer.get('service'),
     scope: bearer.get('scope'),
   };
 }
 
-/** The token service gets our password, and its answer goes to the registry, so not every address will do. */
-function trusted(address: string, registry: URL): URL {
+/** The token service gets our password, and its response goes to the registry, so its URL is restricted. */
+function validateRealm(address: string, registry: URL): URL {
   const refuse = (why: string) =>
     new Failure('AuthenticationFailed', `${registry.host} names a token service ${why}`, {
       fix: "Correct the registry's external URL in its own settings",
@@ -58,13 +61,13 @@ function isLocal({ hostname }: URL): boolean {
   return isLoopback(hostname) || /^(?:169\.254\.[\d.]+$|0\.0\.0\.0$|\[(?:fe[89ab].:|::))/.test(hostname);
 }
 
-const tokenAnswer = z.object({
+const tokenResponse = z.object({
   token: z.string().nullish(),
   access_token: z.string().nullish(),
   expires_in: z.coerce.number().positive().catch(DEFAULT_TOKEN_SECONDS),
 });
 
-/** Asks the token service for pull rights. Anything but a token comes back as the response. */
+/** Requests a pull token from the token service. On an error status, returns the response instead. */
 export async function fetchToken(
   { realm, service }: Challenge & { scheme: 'bearer' },
   scope: string,
@@ -72,13 +75,13 @@ export async function fetchToken(
   options: Pick<HttpRequest, 'signal' | 'connection' | 'timeoutMs'>,
 ): Promise<{ token: string; lifetimeMs: number } | HttpResponse> {
   const query = new URLSearchParams({ scope, ...(service && { service }) });
-  const response = await request({
+  const response = await httpRequest({
     ...options,
     maxBytes: 1024 * 1024,
     ...tokenRequest(realm, query, credentials),
   });
   if (!response.ok) return response;
-  const answer = tokenAnswer.safeParse(jsonOf(response)).data;
+  const answer = tokenResponse.safeParse(parseJsonBody(response)).data;
   const token = answer?.token || answer?.access_token;
   if (answer && token) return { token, lifetimeMs: answer.expires_in * 1000 };
   throw new Failure('AuthenticationFailed', `${response.label} answered without a token`, {
@@ -105,7 +108,7 @@ function tokenRequest(
   return { url, credentials: directAuth(credentials) };
 }
 
-/** The header that presents these credentials with no token service between. */
+/** The Authorization header that sends these credentials directly, without a token exchange. */
 export function directAuth(credentials: RegistryCredentials | undefined): Record<string, string> {
   if (!credentials || 'identityToken' in credentials) return {};
   if ('registryToken' in credentials) return { authorization: `Bearer ${credentials.registryToken}` };

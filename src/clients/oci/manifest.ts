@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Failure } from '../../base/failure.ts';
-import { jsonOf } from '../http/response.ts';
+import { parseJsonBody } from '../http/response.ts';
 import { isDigest } from './name.ts';
 
 export const MANIFEST_TYPES = [
@@ -53,13 +53,13 @@ export const configSchema = platform.extend({
   config: z.object({ Labels: annotations }).nullish(),
 });
 
-export function parseAnswer<T>(
+export function parseRegistryResponse<T>(
   schema: z.ZodType<T>,
   what: string,
   answer: { label: string; body: Buffer },
-  mostValues?: number,
+  maxValues?: number,
 ): T {
-  const result = schema.safeParse(jsonOf(answer, mostValues));
+  const result = schema.safeParse(parseJsonBody(answer, maxValues));
   if (result.success) return result.data;
   const field = result.error.issues[0]?.path.join('.');
   throw new Failure(
@@ -81,8 +81,8 @@ export function parsePlatform(text: string): Platform {
   });
 }
 
-/** With no platforms wanted any real one will do; `unknown` marks an attestation. An unstated variant matches all. */
-export function servesPlatform(offered: Platform, wanted: readonly Platform[]): boolean {
+/** An empty `wanted` matches all but `unknown`, which marks an attestation. A missing variant matches all. */
+export function matchesPlatform(offered: Platform, wanted: readonly Platform[]): boolean {
   if (wanted.length === 0) return offered.os !== 'unknown';
   return wanted.some(
     ({ os, architecture, variant }) =>

@@ -1,17 +1,17 @@
 import { Failure } from '../../base/failure.ts';
 import type { Mirrors } from '../../base/mirrors.ts';
-import { shorten } from '../../base/text.ts';
+import { truncateMiddle } from '../../base/text.ts';
 
 export const DOCKER_HUB = 'index.docker.io';
 const HUB_ALIASES = new Set([DOCKER_HUB, 'docker.io', 'registry-1.docker.io']);
-const LONGEST_NAME = 512;
+const MAX_NAME_LENGTH = 512;
 
 const HOST = /^(?:[a-z0-9](?:[a-z0-9._-]*[a-z0-9])?|\[[0-9a-f:]+\])(?::\d{1,5})?$/;
 const PATH_PART = /^[a-z0-9]+(?:(?:\.|_{1,2}|-+)[a-z0-9]+)*$/;
 const TAG = /^\w[\w.-]{0,127}$/;
 const DIGEST = /^(?:sha256:[0-9a-f]{64}|sha512:[0-9a-f]{128})$/;
 
-/** Where a repository is. Docker Hub has one spelling here, and its official images have `library/`. */
+/** A normalized name: Docker Hub is always `DOCKER_HUB`, and its official images have `library/`. */
 export interface RepositoryName {
   registry: string;
   repository: string;
@@ -27,7 +27,7 @@ export interface ImageName extends RepositoryName {
 export const isTag = (text: string): boolean => TAG.test(text);
 export const isDigest = (text: string): boolean => DIGEST.test(text);
 
-/** Splits `name[:tag][@digest]` without judging the parts. A colon before the last slash is a port's. */
+/** Splits `name[:tag][@digest]` without validating it. A colon before the last slash starts a port. */
 export function splitImage(text: string): Pick<ImageName, 'name' | 'tag' | 'digest'> {
   const at = text.indexOf('@');
   const [rest, digest] = at < 0 ? [text] : [text.slice(0, at), text.slice(at + 1)];
@@ -41,14 +41,14 @@ export function joinImage({ name, tag, digest }: Pick<ImageName, 'name' | 'tag' 
   return `${name}${tag ? `:${tag}` : ''}${digest ? `@${digest}` : ''}`;
 }
 
-function invalid(text: string, fault: string, fix = 'Write it like registry.example.com:5000/team/app') {
-  const message = `the image ${JSON.stringify(shorten(text, 200))} ${fault}`;
+function invalid(text: string, problem: string, fix = 'Write it like registry.example.com:5000/team/app') {
+  const message = `the image ${JSON.stringify(truncateMiddle(text, 200))} ${problem}`;
   return new Failure('ImageURLInvalid', message, { fix, terminal: true });
 }
 
 /** Reads `[host[:port]/]path[:tag][@digest]` as Docker does. */
 export function parseImage(text: string): ImageName {
-  if (text.length > LONGEST_NAME) throw invalid(text, `is longer than ${LONGEST_NAME} characters`);
+  if (text.length > MAX_NAME_LENGTH) throw invalid(text, `is longer than ${MAX_NAME_LENGTH} characters`);
   if (text.includes('://')) throw invalid(text, 'is a URL', 'Remove the scheme and "://"');
   const { name, tag, digest } = splitImage(text);
   const { registry, repository } = splitName(name);
@@ -61,7 +61,7 @@ export function parseImage(text: string): ImageName {
   return { name, registry, repository, tag, digest };
 }
 
-/** As `parseImage`, where a tag or digest has no place. */
+/** Like `parseImage`, but rejects a tag or digest. */
 export function parseRepository(text: string): ImageName {
   const image = parseImage(text);
   if (image.name === text) return image;
@@ -84,15 +84,18 @@ function splitName(name: string): RepositoryName {
   return { registry, repository: registry === DOCKER_HUB && !path.includes('/') ? `library/${path}` : path };
 }
 
-/** One spelling for each repository: `nginx` is `index.docker.io/library/nginx`. Takes any text. */
-export function canonicalName(image: string | RepositoryName): string {
+/** The normalized repository name: `nginx` is `index.docker.io/library/nginx`. Accepts any text. */
+export function canonicalImageName(image: string | RepositoryName): string {
   const { registry, repository } = typeof image === 'string' ? splitName(splitImage(image).name) : image;
   return `${registry}/${repository}`;
 }
 
 /** Where to fetch a repository from. A mirror whose TO starts with `http://` may be plain HTTP. */
-export function locate(image: RepositoryName, mirrors?: Mirrors): RepositoryName & { plainHttp: boolean } {
-  const address = mirrors?.rewrite(canonicalName(image), canonicalPrefix) ?? canonicalName(image);
+export function resolveMirror(
+  image: RepositoryName,
+  mirrors?: Mirrors,
+): RepositoryName & { plainHttp: boolean } {
+  const address = mirrors?.rewrite(canonicalImageName(image), canonicalPrefix) ?? canonicalImageName(image);
   const { registry, repository } = parseRepository(address.replace(/^(?:https?|oci):\/\//, ''));
   return { registry, repository, plainHttp: address.startsWith('http://') };
 }
@@ -100,5 +103,5 @@ export function locate(image: RepositoryName, mirrors?: Mirrors): RepositoryName
 function canonicalPrefix(prefix: string): string {
   const name = prefix.replace(/^oci:\/\//, '');
   const [first = '', ...rest] = name.split('/');
-  return isHost(first) ? [canonicalRegistry(first), ...rest].join('/') : canonicalName(name);
+  return isHost(first) ? [canonicalRegistry(first), ...rest].join('/') : canonicalImageName(name);
 }

@@ -1,6 +1,6 @@
 import { KeyedMutex } from '../../base/concurrency.ts';
 import { Lru } from '../../base/lru.ts';
-import type { Repository } from './repository.ts';
+import type { RegistryRepository } from './repository.ts';
 
 export interface TagList {
   /** In the registry's order. */
@@ -9,12 +9,16 @@ export interface TagList {
   startedAt: number;
 }
 
-/** Held weakly: a list lasts while some object's memory holds it, so the cache is as large as its users need. */
+/** Weak references: a list stays cached only while some object's in-memory state still holds it. */
 const lists = new Lru<string, WeakRef<TagList>>(20_000);
 const listing = new KeyedMutex();
 
-/** A tag list that was started at `since` or later. All who ask with one identity share it. */
-export function recentTags(repository: Repository, since: number, signal: AbortSignal): Promise<TagList> {
+/** A tag list whose fetch began at `since` or later. Callers with the same identity share it. */
+export function recentTags(
+  repository: RegistryRepository,
+  since: number,
+  signal: AbortSignal,
+): Promise<TagList> {
   const obtain = async () => {
     const known = lists.get(repository.key)?.deref();
     if (known && known.startedAt >= since) return known;

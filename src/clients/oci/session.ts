@@ -1,51 +1,57 @@
 import { backoffMs, KeyedMutex, Semaphore, sleep } from '../../base/concurrency.ts';
 import { fingerprint } from '../../base/digest.ts';
-import { codeOf, Failure } from '../../base/failure.ts';
+import { errorCode, Failure } from '../../base/failure.ts';
 import { Lru } from '../../base/lru.ts';
-import { type HttpRequest, request } from '../http/client.ts';
-import type { Connection } from '../http/connection.ts';
+import { type HttpRequest, httpRequest } from '../http/client.ts';
+import type { HttpConnectionOptions } from '../http/connection.ts';
 import { isLoopback } from '../http/proxy.ts';
 import { type HttpResponse, retryAfterMs, statusFailure } from '../http/response.ts';
-import { type Challenge, challengeIn, directAuth, fetchToken, type RegistryCredentials } from './auth.ts';
+import {
+  type Challenge,
+  directAuth,
+  fetchToken,
+  parseAuthChallenge,
+  type RegistryCredentials,
+} from './auth.ts';
 
-const REQUESTS_AT_ONCE = 32;
+const MAX_CONCURRENT_REQUESTS = 32;
 
-/** All that decides what a registry shows us. Nothing learned under one identity serves another. */
-export interface Identity {
+/** The settings that affect a registry's responses. Nothing cached for one identity is used for another. */
+export interface RegistryIdentity {
   credentials?: RegistryCredentials;
-  connection?: Connection;
+  connection?: HttpConnectionOptions;
   /** Allows plain HTTP to a registry that doesn't speak TLS. */
   insecure?: boolean;
   requestsPerSecond?: number;
 }
 
 export type RegistryRequest = Pick<HttpRequest, 'method' | 'headers' | 'signal' | 'maxBytes' | 'timeoutMs'>;
-type Send<R> = (request: HttpRequest) => Promise<R>;
+type HttpSender<R> = (request: HttpRequest) => Promise<R>;
 
-const sessions = new Lru<string, Session>(1024);
-/** By registry: a configured rate is for all logins together. */
+const sessions = new Lru<string, RegistrySession>(1024);
+/** Keyed by registry, because a configured rate limit covers all credentials together. */
 const nextRequestAt = new Lru<string, number>(1024);
 
-export function sessionFor(registry: string, identity: Identity): Session {
+export function registrySessionFor(registry: string, identity: RegistryIdentity): RegistrySession {
   const key = fingerprint([registry, identity]);
-  return sessions.obtain(key, () => new Session(key, registry, identity));
+  return sessions.getOrCreate(key, () => new RegistrySession(key, registry, identity));
 }
 
-/** What we know of one registry as one identity: its scheme, how it authenticates, its tokens and its limits. */
-export class Session {
+/** The state for one registry and identity: URL scheme, auth challenge, tokens and rate limit. */
+export class RegistrySession {
   readonly key: string;
   readonly #registry: string;
-  readonly #identity: Identity;
+  readonly #identity: RegistryIdentity;
   readonly #tokens = new Lru<string, { token: string; expiresAt: number }>(2048);
   readonly #locks = new KeyedMutex();
-  readonly #slots = new Semaphore(REQUESTS_AT_ONCE);
+  readonly #slots = new Semaphore(MAX_CONCURRENT_REQUESTS);
   #origin: string | undefined;
   #challenge: Challenge | undefined;
-  /** Its root asked for no credentials. */
-  #isOpen = false;
-  #limit = { until: 0, refusals: 0 };
+  /** True once `/v2/` has responded without an auth challenge. */
+  #allowsAnonymous = false;
+  #rateLimit = { until: 0, refusals: 0 };
 
-  constructor(key: string, registry: string, identity: Identity) {
+  constructor(key: string, registry: string, identity: RegistryIdentity) {
     this.key = key;
     this.#registry = registry;
     this.#identity = identity;
@@ -56,30 +62,30 @@ export class Session {
     repository: string,
     target: string,
     options: RegistryRequest,
-    send: Send<R>,
+    send: HttpSender<R>,
   ): Promise<R | HttpResponse> {
     return this.#slots.run(async () => {
-      await this.#awaitTurn(options.signal);
+      await this.#waitForRateLimit(options.signal);
       const origin = await this.#findOrigin(options);
       const call = { ...options, url: new URL(target, origin), connection: this.#identity.connection };
       try {
         const response = await (call.url.origin === origin
           ? this.#authenticated(repository, call, send)
           : send(call));
-        this.#noteLimit(response);
-        // That is how a TLS server answers plain HTTP.
+        this.#recordRateLimit(response);
+        // A TLS server answers plain HTTP with 400, so probe the scheme again.
         if (response.status === 400) this.#origin = undefined;
         return response;
       } catch (error) {
-        // It may be back with TLS switched on or off.
+        // The registry may restart with TLS switched on or off, so probe the scheme again.
         if (error instanceof Failure && error.reason === 'ConnectionFailed') this.#origin = undefined;
         throw error;
       }
     }, options.signal);
   }
 
-  async #awaitTurn(signal: AbortSignal): Promise<void> {
-    const retryAfterMs = this.#limit.until - Date.now();
+  async #waitForRateLimit(signal: AbortSignal): Promise<void> {
+    const retryAfterMs = this.#rateLimit.until - Date.now();
     if (retryAfterMs > 0) {
       throw new Failure('RateLimited', `${this.#registry} has asked us to slow down`, {
         fix: 'Raise spec.interval, or use credentials with a higher limit',
@@ -93,40 +99,40 @@ export class Session {
     await sleep(turn - performance.now(), signal);
   }
 
-  #noteLimit(response: HttpResponse): void {
+  #recordRateLimit(response: HttpResponse): void {
     const asked = response.status === 429 || response.status === 503 ? retryAfterMs(response) : undefined;
-    const { refusals, until } = this.#limit;
-    if (asked === undefined && response.status !== 429) this.#limit.refusals = 0;
-    // Requests that were already on their way when the limit came don't lengthen it.
+    const { refusals, until } = this.#rateLimit;
+    if (asked === undefined && response.status !== 429) this.#rateLimit.refusals = 0;
+    // Requests that were already in flight when the rate limit began don't extend it.
     else if (until <= Date.now()) {
-      this.#limit = {
+      this.#rateLimit = {
         until: Date.now() + (asked ?? backoffMs(refusals, 1000, 300_000)),
         refusals: refusals + 1,
       };
     }
   }
 
-  /** HTTPS, unless plain HTTP is allowed and the registry has no TLS. A bad certificate is never a reason. */
+  /** HTTPS, unless plain HTTP is allowed and the registry has no TLS. A bad certificate never falls back. */
   async #findOrigin({ signal, timeoutMs }: RegistryRequest): Promise<string> {
     const secure = new URL(`https://${this.#registry}`);
     const { insecure, connection } = this.#identity;
     if (!insecure && !isLoopback(secure.hostname)) return secure.origin;
     const probe = async () => {
       try {
-        // Where plain HTTP has a port of its own, a firewall may leave the other one silent.
-        const patience = secure.port ? timeoutMs : 5000;
-        await request({
+        // With default ports, a firewall may silently drop traffic to 443, so the probe gives up early.
+        const probeTimeoutMs = secure.port ? timeoutMs : 5000;
+        await httpRequest({
           url: `${secure.origin}/v2/`,
           method: 'HEAD',
           connection,
           signal,
-          timeoutMs: patience,
+          timeoutMs: probeTimeoutMs,
         });
         return secure.origin;
       } catch (error) {
         if (signal.aborted || !(error instanceof Failure)) throw error;
         if (error.reason === 'Timeout' && secure.port) throw error;
-        if (/CERT|UNABLE_TO|ALERT/.test(codeOf(error.cause) ?? '')) throw error;
+        if (/CERT|UNABLE_TO|ALERT/.test(errorCode(error.cause) ?? '')) throw error;
         return new URL(`http://${this.#registry}`).origin;
       }
     };
@@ -140,23 +146,26 @@ export class Session {
   async #authenticated<R extends HttpResponse>(
     repository: string,
     call: HttpRequest & { url: URL },
-    send: Send<R>,
+    send: HttpSender<R>,
   ) {
-    const attempt = async (challenge: Challenge | undefined, refused?: string) => {
-      const proof = await this.#prove(repository, challenge, call, refused);
-      if ('refusal' in proof) return { response: proof.refusal };
-      return { response: await send({ ...call, credentials: proof.credentials }), token: proof.token };
+    const attempt = async (challenge: Challenge | undefined, rejectedToken?: string) => {
+      const authorization = await this.#authorize(repository, challenge, call, rejectedToken);
+      if ('refusal' in authorization) return { response: authorization.refusal };
+      return {
+        response: await send({ ...call, credentials: authorization.credentials }),
+        token: authorization.token,
+      };
     };
     const { response, token } = await attempt(this.#challenge ?? (await this.#ping(call)));
-    // A host that we were redirected to has no say in where the password goes.
+    // Ignore a challenge from a redirect target: it must not choose where the password is sent.
     if (response.status !== 401 || response.url.origin !== call.url.origin) return response;
-    const challenge = challengeIn(response);
+    const challenge = parseAuthChallenge(response);
     if (!challenge) return response;
-    this.#remember(challenge);
+    this.#cacheChallenge(challenge);
     return (await attempt(challenge, token)).response;
   }
 
-  /** Some registries answer a stranger with 404 and no challenge, so credentials would never be offered. */
+  /** Gets the challenge from `/v2/`, since some registries answer anonymous requests with a bare 404. */
   async #ping({
     url,
     signal,
@@ -164,32 +173,34 @@ export class Session {
     timeoutMs,
   }: HttpRequest & { url: URL }): Promise<Challenge | undefined> {
     const ask = async () => {
-      if (this.#challenge || this.#isOpen) return;
+      if (this.#challenge || this.#allowsAnonymous) return;
       const root = new URL(url.pathname.replace(/\/v2\/.*/s, '/v2/'), url.origin);
-      const response = await request({ url: root, signal, connection, timeoutMs });
+      const response = await httpRequest({ url: root, signal, connection, timeoutMs });
       if (response.status === 429 || response.status >= 500) {
-        this.#noteLimit(response);
+        this.#recordRateLimit(response);
         throw statusFailure(response);
       }
       const challenge =
-        response.status === 401 && response.url.origin === url.origin ? challengeIn(response) : undefined;
-      if (challenge) this.#remember(challenge);
-      else this.#isOpen = true;
+        response.status === 401 && response.url.origin === url.origin
+          ? parseAuthChallenge(response)
+          : undefined;
+      if (challenge) this.#cacheChallenge(challenge);
+      else this.#allowsAnonymous = true;
     };
     if (this.#identity.credentials) await this.#locks.run('/ping', ask, signal);
     return this.#challenge;
   }
 
-  /** Without its scope, which is one repository's alone. */
-  #remember(challenge: Challenge): void {
+  /** Drops the scope, which applies to one repository only. */
+  #cacheChallenge(challenge: Challenge): void {
     this.#challenge = challenge.scheme === 'bearer' ? { ...challenge, scope: undefined } : challenge;
   }
 
-  async #prove(
+  async #authorize(
     repository: string,
     challenge: Challenge | undefined,
     { signal, connection, timeoutMs }: HttpRequest,
-    refused: string | undefined,
+    rejectedToken: string | undefined,
   ): Promise<{ credentials: Record<string, string>; token?: string } | { refusal: HttpResponse }> {
     const { credentials } = this.#identity;
     if (!challenge) return { credentials: {} };
@@ -198,7 +209,7 @@ export class Session {
     }
     const obtain = async () => {
       let known = this.#tokens.get(repository);
-      if (!known || known.token === refused || known.expiresAt <= Date.now()) {
+      if (!known || known.token === rejectedToken || known.expiresAt <= Date.now()) {
         const scope = challenge.scope ?? `repository:${repository}:pull`;
         const answer = await fetchToken(challenge, scope, credentials, { signal, connection, timeoutMs });
         if ('status' in answer) return { refusal: answer };
@@ -209,12 +220,12 @@ export class Session {
       }
       return { credentials: { authorization: `Bearer ${known.token}` }, token: known.token };
     };
-    // Forgotten unless it gives a token, so that a token service that has moved is found again.
-    const proof = await this.#locks.run(repository, obtain, signal).catch((error: unknown) => {
+    // Forget the challenge if it yields no token, so that a token service that has moved is rediscovered.
+    const authorization = await this.#locks.run(repository, obtain, signal).catch((error: unknown) => {
       this.#challenge = undefined;
       throw error;
     });
-    if ('refusal' in proof) this.#challenge = undefined;
-    return proof;
+    if ('refusal' in authorization) this.#challenge = undefined;
+    return authorization;
   }
 }

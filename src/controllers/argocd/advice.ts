@@ -1,7 +1,7 @@
 import { Failure } from '../../base/failure.ts';
 
-/** The shared clients advise in Flux's terms. These are the settings that do the same for an Application. */
-const equivalents: ReadonlyArray<readonly [string, string]> = [
+/** The shared clients word their fixes for Flux. Each pair is that text and its Argo CD equivalent. */
+const argoEquivalents: ReadonlyArray<readonly [string, string]> = [
   ['ca.crt in the Secret for TLS (certSecretRef)', 'ca_file or ca_data in registries.conf'],
   ['use an http:// URL, or set spec.insecure', 'give it an api_url with http:// in registries.conf'],
   ['in the Secret, under ca.crt', "in argocd-tls-certs-cm, under the server's name"],
@@ -15,8 +15,8 @@ const equivalents: ReadonlyArray<readonly [string, string]> = [
   [', or raise spec.timeout', ''],
 ];
 
-export function inArgoTerms(failure: Failure): Failure {
+export function withArgoFix(failure: Failure): Failure {
   const { reason, message, terminal, retryAfterMs } = failure;
-  const fix = equivalents.reduce((text, [flux, argo]) => text?.replace(flux, argo), failure.fix);
+  const fix = argoEquivalents.reduce((text, [flux, argo]) => text?.replace(flux, argo), failure.fix);
   return new Failure(reason, message, { fix, terminal, retryAfterMs, cause: failure });
 }

@@ -1,18 +1,18 @@
 import type { UpdaterImage, UpdateSettings, WriteBackConfig } from '../../api/image-updater.ts';
 import { Failure } from '../../base/failure.ts';
-import { nearest } from '../../base/text.ts';
+import { closestMatch } from '../../base/text.ts';
 import { ANNOTATION_PREFIX } from './application.ts';
 
-/** What an Application is to follow, in the terms of an ImageUpdater, with each image's settings merged. */
-export interface Instructions {
+/** An Application's images and write-back settings, in ImageUpdater form, with inherited settings merged. */
+export interface UpdateConfig {
   images: UpdaterImage[];
   writeBack: WriteBackConfig;
 }
 
-const MOST_IMAGES = 200;
-const MOST_LEFTOVERS = 5;
-/** A comma before an operator is inside a constraint. Cut there, `>=1, <2` would let version 2 through. */
-const BETWEEN_IMAGES = /,(?!\s*=?[<>!~^])/;
+const MAX_IMAGES = 200;
+const MAX_WARNINGS = 5;
+/** A comma before an operator is part of a constraint. Splitting `>=1, <2` there would allow version 2. */
+const IMAGE_SEPARATOR = /,(?!\s*=?[<>!~^])/;
 
 type Annotations = Readonly<Record<string, string>>;
 
@@ -45,17 +45,17 @@ export function hasImageList(annotations: Annotations = {}): boolean {
   return `${ANNOTATION_PREFIX}image-list` in annotations;
 }
 
-function invalid(key: string, fault: string, fix: string): Failure {
-  return new Failure('InvalidAnnotation', `the annotation ${ANNOTATION_PREFIX}${key} ${fault}`, {
+function invalid(key: string, problem: string, fix: string): Failure {
+  return new Failure('InvalidAnnotation', `the annotation ${ANNOTATION_PREFIX}${key} ${problem}`, {
     fix,
     terminal: true,
   });
 }
 
-/** `leftovers` are annotations for an alias that isn't listed. They are common and do no harm, so they stop nothing. */
-export function readAnnotations(annotations: Annotations = {}): Instructions & { leftovers: Failure[] } {
+/** `warnings` are about annotations for an unlisted alias. Those are common and harmless, so not fatal. */
+export function readAnnotations(annotations: Annotations = {}): UpdateConfig & { warnings: Failure[] } {
   const read = (key: string) => annotations[ANNOTATION_PREFIX + key]?.trim() || undefined;
-  const entries = (listIn(read('image-list'), BETWEEN_IMAGES) ?? []).map((entry) => {
+  const entries = (splitList(read('image-list'), IMAGE_SEPARATOR) ?? []).map((entry) => {
     if (/^[\w./-]{64,}\s*=/.test(entry))
       throw invalid('image-list', 'has an alias of over 63 characters', 'Shorten it');
     const [, alias = '', imageName = entry] = /^([\w./-]{0,63})\s*=\s*(.*)$/s.exec(entry) ?? [];
@@ -64,8 +64,8 @@ export function readAnnotations(annotations: Annotations = {}): Instructions & {
   if (entries.length === 0)
     throw invalid('image-list', 'lists no image', 'Write it like cart=ghcr.io/shop/cart:1.x');
 
-  if (entries.length > MOST_IMAGES)
-    throw invalid('image-list', `lists over ${MOST_IMAGES} images`, 'Split the Application');
+  if (entries.length > MAX_IMAGES)
+    throw invalid('image-list', `lists over ${MAX_IMAGES} images`, 'Split the Application');
 
   const images = entries.map(({ alias, imageName, prefix }) => {
     const own = (key: string) => read(prefix + key);
@@ -74,7 +74,7 @@ export function readAnnotations(annotations: Annotations = {}): Instructions & {
     return {
       alias,
       imageName,
-      commonUpdateSettings: settingsIn((key) => own(key) ?? read(key)),
+      commonUpdateSettings: readSettings((key) => own(key) ?? read(key)),
       manifestTargets: {
         helm: Object.values(helm).some(Boolean) ? helm : undefined,
         kustomize: kustomizeName ? { name: kustomizeName } : undefined,
@@ -86,14 +86,14 @@ export function readAnnotations(annotations: Annotations = {}): Instructions & {
     branch: read('git-branch'),
     writeBackTarget: read('write-back-target'),
   };
-  const leftovers = checkKeys(
+  const warnings = checkKeys(
     annotations,
     entries.filter(({ alias }) => alias).map(({ prefix }) => prefix),
   );
-  return { images, writeBack: { method: read('write-back-method'), gitConfig }, leftovers };
+  return { images, writeBack: { method: read('write-back-method'), gitConfig }, warnings };
 }
 
-function settingsIn(read: (key: string) => string | undefined): UpdateSettings {
+function readSettings(read: (key: string) => string | undefined): UpdateSettings {
   const force = read('force-update');
   if (force && !/^(?:true|false|[01tf])$/i.test(force)) {
     throw invalid('force-update', `has the value ${JSON.stringify(force)}`, 'Set it to "true" or "false"');
@@ -101,14 +101,14 @@ function settingsIn(read: (key: string) => string | undefined): UpdateSettings {
   return {
     updateStrategy: read('update-strategy'),
     allowTags: read('allow-tags') ?? read('tag-match'),
-    ignoreTags: listIn(read('ignore-tags')),
-    platforms: listIn(read('platforms')),
+    ignoreTags: splitList(read('ignore-tags')),
+    platforms: splitList(read('platforms')),
     pullSecret: read('pull-secret'),
     forceUpdate: /^[1t]/i.test(force ?? ''),
   };
 }
 
-function listIn(text: string | undefined, separator = /,/): string[] | undefined {
+function splitList(text: string | undefined, separator = /,/): string[] | undefined {
   return text
     ?.split(separator)
     .map((entry) => entry.trim())
@@ -121,14 +121,14 @@ function checkKeys(annotations: Annotations, prefixes: readonly string[]): Failu
     ...applicationKeys,
     ...prefixes.flatMap((prefix) => aliasKeys.map((key) => prefix + key)),
   ]);
-  const strangers = Object.keys(annotations)
+  const unknownKeys = Object.keys(annotations)
     .filter((key) => key.startsWith(ANNOTATION_PREFIX))
     .map((key) => key.slice(ANNOTATION_PREFIX.length))
     .filter((key) => !known.has(key));
-  const unknown = strangers.find((key) => !aliasKeys.some((suffix) => key.endsWith(`.${suffix}`)));
-  if (unknown) throw invalid(unknown, 'is unknown', `Did you mean ${nearest(unknown, known)}?`);
-  return strangers
-    .slice(0, MOST_LEFTOVERS)
+  const unknown = unknownKeys.find((key) => !aliasKeys.some((suffix) => key.endsWith(`.${suffix}`)));
+  if (unknown) throw invalid(unknown, 'is unknown', `Did you mean ${closestMatch(unknown, known)}?`);
+  return unknownKeys
+    .slice(0, MAX_WARNINGS)
     .map((key) =>
       invalid(key, 'is for an alias that image-list does not have', 'Remove it, or correct the alias'),
     );

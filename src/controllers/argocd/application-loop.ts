@@ -1,157 +1,164 @@
 import { checkAnnotations, REQUESTED_AT } from '../../api/annotations.ts';
 import { Failure } from '../../base/failure.ts';
-import { type KubeObject, keyOf, labelOf, timestamp } from '../../base/objects.ts';
-import { some } from '../../base/text.ts';
+import { formatRef, type KubeObject, keyOf, timestamp } from '../../base/objects.ts';
+import { shortList } from '../../base/text.ts';
 import { RunContext } from '../../runtime/context.ts';
-import type { LoopDefinition, Next } from '../../runtime/loop.ts';
+import type { LoopDefinition, Requeue } from '../../runtime/loop.ts';
 import { defineMemory } from '../../runtime/memory.ts';
-import { hasImageList, type Instructions, readAnnotations } from './annotations.ts';
-import { readApp, settingsOf, watchedApplications } from './application.ts';
-import { type Claim, winningClaim } from './claims.ts';
-import type { Report, Reports } from './reports.ts';
+import { hasImageList, readAnnotations, type UpdateConfig } from './annotations.ts';
+import { parseApplication, updaterMetadataOf, watchedApplications } from './application.ts';
+import { formatVersion } from './image-field.ts';
+import type { ApplicationReport, ReportStore } from './reports.ts';
 import type { ArgoSettings } from './settings.ts';
-import { textOf } from './slots.ts';
-import { nameOf, summaryOf, Tally } from './tally.ts';
-import { type UpdateServices, update } from './update.ts';
+import { type UpdateServices, updateApplication } from './update.ts';
+import { describeChange, imageLabel, UpdateResult } from './update-result.ts';
+import { type UpdaterClaim, winningClaim } from './updater-claims.ts';
 import { FIELD_MANAGER } from './write-application.ts';
 
 /** Applications that run within this time of each other share a tag list. */
-const LIST_LASTS_MS = 10_000;
+const TAG_LIST_TTL_MS = 10_000;
 const NOT_FOLLOWED = 'Its image-list is not followed, because --application-namespaces lacks its namespace';
 
-interface Past {
+interface ApplicationMemory {
   key?: string;
-  /** The requests for a run that were last seen, and when they changed. */
+  /** The last seen reconcile request and claim version. `requestedAt` is when they changed. */
   requests?: string;
   requestedAt: number;
-  /** The problems that were already reported. */
-  told: ReadonlySet<string>;
+  /** Messages of the problems that were already reported. */
+  reported: ReadonlySet<string>;
 }
 
-export function applications(
+export function applicationLoop(
   settings: ArgoSettings,
-  reports: Reports,
+  reports: ReportStore,
   services: UpdateServices,
 ): LoopDefinition {
-  const memory = defineMemory<Past>(
-    () => ({ requestedAt: 0, told: new Set() }),
+  const memory = defineMemory<ApplicationMemory>(
+    () => ({ requestedAt: 0, reported: new Set() }),
     ({ key }) => key && reports.publish(key, undefined),
   );
 
   return {
     type: watchedApplications,
     controller: FIELD_MANAGER,
-    trigger: (object) => [settingsOf(object), object.spec, object.status],
+    trigger: (object) => [updaterMetadataOf(object), object.spec, object.status],
 
     async run(parts) {
       const { object } = parts;
       const ctx = new RunContext(parts);
       const key = keyOf(object.metadata);
-      const past = Object.assign(ctx.memory(memory), { key });
-      const isGoing = object.metadata.deletionTimestamp !== undefined;
-      const claim = isGoing ? undefined : await winningClaim(object.metadata, ctx);
-      const isAnnotated = !isGoing && hasImageList(object.metadata.annotations);
+      const state = Object.assign(ctx.memory(memory), { key });
+      const isDeleting = object.metadata.deletionTimestamp !== undefined;
+      const claim = isDeleting ? undefined : await winningClaim(object.metadata, ctx);
+      const isAnnotated = !isDeleting && hasImageList(object.metadata.annotations);
       if (!claim && !(isAnnotated && settings.applicationNamespaces.matches(ctx.self.namespace))) {
-        // Only logged: nothing is written to a namespace that isn't ours to handle, not even an event.
-        if (isAnnotated && !past.told.has(NOT_FOLLOWED)) ctx.log.info({}, NOT_FOLLOWED);
-        past.told = new Set(isAnnotated ? [NOT_FOLLOWED] : []);
+        // Only logged: nothing is written to an unmanaged namespace, not even an event.
+        if (isAnnotated && !state.reported.has(NOT_FOLLOWED)) ctx.log.info({}, NOT_FOLLOWED);
+        state.reported = new Set(isAnnotated ? [NOT_FOLLOWED] : []);
         reports.publish(key, undefined);
         return {};
       }
 
-      const since = oldestList(
-        past,
+      const since = tagListCutoff(
+        state,
         [object.metadata.annotations?.[REQUESTED_AT], claim?.version].join(),
         settings,
       );
-      const tally = new Tally(ctx, settings.intervalMs);
-      const instructions = await tally.attempt(undefined, () => instructionsFor(object, claim, tally));
-      // The waiting is on registries and Git, which bound their own parallelism.
-      const run = () => ({ object, app: readApp(object), author: claim?.by, settings, ctx });
-      if (instructions)
-        await tally.attempt(undefined, () =>
-          ctx.idle(() => update(run(), instructions, since, tally, services)),
+      const result = new UpdateResult(ctx, settings.intervalMs);
+      const config = await result.attempt(undefined, () => updateConfigFor(object, claim, result));
+      // Frees the worker: the registry and Git clients limit their own concurrency.
+      const run = () => ({ object, app: parseApplication(object), updater: claim?.updater, settings, ctx });
+      if (config)
+        await result.attempt(undefined, () =>
+          ctx.idle(() => updateApplication(run(), config, since, result, services)),
         );
       ctx.signal.throwIfAborted();
 
-      const problems = announce(tally, past, ctx);
-      reports.publish(key, claim && reportOf(claim, instructions, problems, tally));
-      return nextAfter(tally, settings.intervalMs);
+      const problems = emitEvents(result, state, ctx);
+      reports.publish(key, claim && reportOf(claim, config, problems, result));
+      return scheduleNext(result, settings.intervalMs);
     },
   };
 }
 
-function oldestList(past: Past, requests: string, { intervalMs }: ArgoSettings): number {
+function tagListCutoff(state: ApplicationMemory, requests: string, { intervalMs }: ArgoSettings): number {
   const now = performance.now();
-  if (past.requests !== undefined && past.requests !== requests) past.requestedAt = now;
-  past.requests = requests;
-  return Math.max(past.requestedAt, now - Math.min(LIST_LASTS_MS, intervalMs / 2));
+  if (state.requests !== undefined && state.requests !== requests) state.requestedAt = now;
+  state.requests = requests;
+  return Math.max(state.requestedAt, now - Math.min(TAG_LIST_TTL_MS, intervalMs / 2));
 }
 
-function instructionsFor(
+function updateConfigFor(
   object: KubeObject,
-  claim: Claim | undefined,
-  tally: Tally,
-): Instructions | undefined {
+  claim: UpdaterClaim | undefined,
+  result: UpdateResult,
+): UpdateConfig | undefined {
   checkAnnotations(object);
-  if (claim?.fault)
-    throw new Failure('InvalidSpec', `${labelOf(claim.by)} is stalled: ${claim.fault}`, { terminal: true });
+  if (claim?.specError)
+    throw new Failure('InvalidSpec', `${formatRef(claim.updater)} is stalled: ${claim.specError}`, {
+      terminal: true,
+    });
   if (claim && !claim.useAnnotations) return claim;
   if (!hasImageList(object.metadata.annotations)) return undefined;
-  const { images, writeBack, leftovers } = readAnnotations(object.metadata.annotations);
-  tally.problems.push(...leftovers);
+  const { images, writeBack, warnings: leftovers } = readAnnotations(object.metadata.annotations);
+  result.problems.push(...leftovers);
   return {
     images: images.map((image) => ({ ...image, imagesVerification: claim?.verification })),
     writeBack,
   };
 }
 
-/** Events are all that an Application shows of us. A problem is told once, until it changes or has been away. */
-function announce({ updates, problems, skipped }: Tally, past: Past, ctx: RunContext): Report['problems'] {
-  if (updates.length > 0) ctx.event('Normal', 'ImagesUpdated', `Set ${updates.map(summaryOf).join('; ')}`);
+/** An Application gets events but no status. A problem is reported again only if it changes or recurs. */
+function emitEvents(
+  { updates, problems, skipped }: UpdateResult,
+  state: ApplicationMemory,
+  ctx: RunContext,
+): ApplicationReport['problems'] {
+  if (updates.length > 0)
+    ctx.event('Normal', 'ImagesUpdated', `Set ${updates.map(describeChange).join('; ')}`);
   const described = problems
     .map((problem) => ({ reason: problem.reason, message: ctx.describe(problem) }))
     .sort((a, b) => a.message.localeCompare(b.message));
   for (const { reason, message } of described)
-    if (!past.told.has(message)) ctx.event('Warning', reason, message);
-  const skip = `Skipped ${some(skipped)}, which Argo CD does not report among the Application's images. Set force-update if no Pod shows it, as for a CronJob`;
-  if (skipped.length > 0 && !past.told.has(skip)) ctx.event('Normal', 'ImageNotInUse', skip);
-  past.told = new Set([skip, ...described.map(({ message }) => message)]);
+    if (!state.reported.has(message)) ctx.event('Warning', reason, message);
+  const skip = `Skipped ${shortList(skipped)}, which Argo CD does not report among the Application's images. Set force-update if no Pod shows it, as for a CronJob`;
+  if (skipped.length > 0 && !state.reported.has(skip)) ctx.event('Normal', 'ImageNotInUse', skip);
+  state.reported = new Set([skip, ...described.map(({ message }) => message)]);
   return described;
 }
 
 function reportOf(
-  claim: Claim,
-  instructions: Instructions | undefined,
-  problems: Report['problems'],
-  tally: Tally,
-): Report {
+  claim: UpdaterClaim,
+  config: UpdateConfig | undefined,
+  problems: ApplicationReport['problems'],
+  result: UpdateResult,
+): ApplicationReport {
   const now = timestamp();
   return {
-    by: keyOf(claim.by),
+    updater: keyOf(claim.updater),
     version: claim.version,
-    images: (instructions?.images.length ?? 0) - tally.skipped.length,
+    images: (config?.images.length ?? 0) - result.skipped.length,
     problems,
-    updates: tally.updates.map(({ followed, version }) => ({
-      alias: nameOf(followed),
+    updates: result.updates.map(({ followed, version }) => ({
+      alias: imageLabel(followed),
       image: followed.image.name,
-      newVersion: textOf(version),
+      newVersion: formatVersion(version),
       updatedAt: now,
     })),
     checkedAt: now,
   };
 }
 
-function nextAfter({ problems, heldMs }: Tally, intervalMs: number): Next {
+function scheduleNext({ problems, backoffMs: heldMs }: UpdateResult, intervalMs: number): Requeue {
   // All Applications come due together, so that they share tag lists and pushes.
-  const untilRound = intervalMs - (Date.now() % intervalMs) + 5;
-  const afterMs = Math.min(heldMs ?? untilRound, untilRound);
-  const passing = problems.filter(({ terminal, reason }) => !terminal && reason !== 'NoMatchingTag');
-  if (passing.length === 0) return { afterMs };
-  // The registry's client refuses by itself until a rate limit ends, so other images needn't wait for that.
+  const untilNextInterval = intervalMs - (Date.now() % intervalMs) + 5;
+  const afterMs = Math.min(heldMs ?? untilNextInterval, untilNextInterval);
+  const transient = problems.filter(({ terminal, reason }) => !terminal && reason !== 'NoMatchingTag');
+  if (transient.length === 0) return { afterMs };
+  // The registry client enforces a rate limit itself, so other images needn't wait for it to end.
   return {
     failed: true,
     atMostMs: intervalMs,
-    atLeastMs: Math.min(afterMs, ...passing.map(({ retryAfterMs }) => retryAfterMs ?? 0)),
+    atLeastMs: Math.min(afterMs, ...transient.map(({ retryAfterMs }) => retryAfterMs ?? 0)),
   };
 }

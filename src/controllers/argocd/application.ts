@@ -8,27 +8,27 @@ import {
 import { fieldPath } from '../../api/parse.ts';
 import { Failure } from '../../base/failure.ts';
 import type { KubeObject } from '../../base/objects.ts';
-import { canonicalName, splitImage } from '../../clients/oci/name.ts';
+import { canonicalImageName, splitImage } from '../../clients/oci/name.ts';
 import type { Watchable } from '../../runtime/caches.ts';
 
 export const ANNOTATION_PREFIX = 'argocd-image-updater.argoproj.io/';
 
 export type SourceType = 'Helm' | 'Kustomize' | 'Plugin';
 
-export interface Source extends ApplicationSource {
-  /** Where it is in the Application. */
+export interface ArgoSource extends ApplicationSource {
+  /** The source's path in the Application object. */
   at: ReadonlyArray<string | number>;
-  /** Such as `Helm` or `Directory`; undefined until Argo CD has looked, unless the spec tells. */
+  /** Such as `Helm` or `Directory`. Undefined until Argo CD reports it, unless the spec implies it. */
   type: string | undefined;
 }
 
-export interface App {
+export interface ArgoApp {
   namespace: string;
   name: string;
   project: string;
-  sources: readonly Source[];
-  /** The images that Argo CD sees running; undefined until it has looked. */
-  running: readonly string[] | undefined;
+  sources: readonly ArgoSource[];
+  /** The running images in Argo CD's status. Undefined until Argo CD has reported them. */
+  runningImages: readonly string[] | undefined;
 }
 
 /** Drops what changes on every sync, such as the list of resources. It is most of an Application. */
@@ -56,13 +56,13 @@ function trim({ apiVersion, kind, metadata, spec, status }: KubeObject): KubeObj
 
 export const watchedApplications: Watchable = { ...Application, trim };
 
-/** What decides which images an Application follows. Its generation is no guide: that rises with the status too. */
-export function settingsOf(object: KubeObject): unknown {
+/** The metadata that configures image updates. Not the generation, which status writes also increase. */
+export function updaterMetadataOf(object: KubeObject): unknown {
   const { resourceVersion: _version, ...metadata } = trim(object).metadata;
   return metadata;
 }
 
-export function readApp(object: KubeObject): App {
+export function parseApplication(object: KubeObject): ArgoApp {
   const { data: spec, error } = applicationSpec.safeParse(object.spec);
   if (!spec) {
     const field = fieldPath(['spec', ...(error.issues[0]?.path ?? [])]);
@@ -72,7 +72,11 @@ export function readApp(object: KubeObject): App {
     });
   }
   const { sourceType, sourceTypes = [], summary } = applicationStatus.parse(object.status);
-  const describe = (source: ApplicationSource, at: Source['at'], seen: string | undefined): Source => ({
+  const describe = (
+    source: ApplicationSource,
+    at: ArgoSource['at'],
+    seen: string | undefined,
+  ): ArgoSource => ({
     ...source,
     at: ['spec', ...at],
     type: declaredType(source) ?? (seen || undefined),
@@ -91,7 +95,7 @@ export function readApp(object: KubeObject): App {
     project: spec.project || 'default',
     sources:
       dry ?? (listed.length > 0 || !spec.source ? listed : [describe(spec.source, ['source'], sourceType)]),
-    running: summary && (summary.images ?? []),
+    runningImages: summary && (summary.images ?? []),
   };
 }
 
@@ -102,6 +106,9 @@ function declaredType({ helm, chart, kustomize, plugin }: ApplicationSource): So
 }
 
 /** The running images that have this name, in any spelling. */
-export function runningAs({ running = [] }: App, name: string): Array<ReturnType<typeof splitImage>> {
-  return running.filter((image) => canonicalName(image) === canonicalName(name)).map(splitImage);
+export function runningImagesNamed(
+  { runningImages: running = [] }: ArgoApp,
+  name: string,
+): Array<ReturnType<typeof splitImage>> {
+  return running.filter((image) => canonicalImageName(image) === canonicalImageName(name)).map(splitImage);
 }

@@ -5,9 +5,9 @@ import { type ImageName, isTag, parseRepository, splitImage } from '../../client
 import { matchesPattern } from '../../dialects/patterns.ts';
 import { compileRegex } from '../../dialects/regex.ts';
 
-export type Strategy = 'semver' | 'newest-build' | 'alphabetical' | 'digest';
+export type UpdateStrategy = 'semver' | 'newest-build' | 'alphabetical' | 'digest';
 
-const strategyNames = new Map<string, Strategy>([
+const strategyNames = new Map<string, UpdateStrategy>([
   ['semver', 'semver'],
   ['newest-build', 'newest-build'],
   ['latest', 'newest-build'],
@@ -16,13 +16,13 @@ const strategyNames = new Map<string, Strategy>([
   ['digest', 'digest'],
 ]);
 
-/** One entry of an image list, checked. */
+/** One validated entry of an image list. */
 export interface FollowedImage {
   alias: string;
   image: ImageName;
-  /** A range for `semver`, the tag for `digest`; the other strategies have no use for it. */
+  /** A range for `semver`, the tag for `digest`. The other strategies ignore it. */
   constraint: string;
-  strategy: Strategy;
+  strategy: UpdateStrategy;
   accepts(tag: string): boolean;
   platforms: readonly Platform[];
   force: boolean;
@@ -34,7 +34,7 @@ export function invalidSetting(message: string, fix: string): Failure {
   return new Failure('InvalidSpec', message, { fix, terminal: true });
 }
 
-export function followedImage(entry: UpdaterImage): FollowedImage {
+export function parseFollowedImage(entry: UpdaterImage): FollowedImage {
   const {
     updateStrategy = 'semver',
     allowTags,
@@ -59,7 +59,7 @@ export function followedImage(entry: UpdaterImage): FollowedImage {
   if (strategy === 'digest' && !isTag(constraint)) {
     throw invalidSetting('the digest strategy needs a tag to follow', `Write the image like ${name}:latest`);
   }
-  const allows = allowedBy(allowTags);
+  const allows = parseAllowTags(allowTags);
   const ignored = ignoreTags.map((glob) => glob.trim()).filter(Boolean);
   if (ignored.some((glob) => /^regexp:/i.test(glob)))
     throw invalidSetting('ignored tags are globs, so regexp: would ignore none', 'Write them like dev-*');
@@ -76,7 +76,7 @@ export function followedImage(entry: UpdaterImage): FollowedImage {
   };
 }
 
-function allowedBy(rule = ''): (tag: string) => boolean {
+function parseAllowTags(rule = ''): (tag: string) => boolean {
   if (/^(?:any)?$/i.test(rule.trim())) return () => true;
   const [, pattern] = /^regexp:(.*)$/is.exec(rule.trim()) ?? [];
   if (pattern === undefined) {

@@ -8,14 +8,14 @@ import { compileRegex, quoteRegex } from '../../dialects/regex.ts';
 import { remoteFromSecret } from '../../engine/credentials/git.ts';
 import type { SecretData } from '../../runtime/context.ts';
 import { coreKinds } from '../../runtime/core-kinds.ts';
+import type { AppRun } from './app-run.ts';
+import { authorizeCredentials } from './credential-access.ts';
 import { invalidSetting } from './followed-image.ts';
-import { normalUrl } from './git-destination.ts';
-import { permit } from './permissions.ts';
-import type { AppRun } from './run.ts';
+import { normalizeRepoUrl } from './git-destination.ts';
 
 const SECRET_TYPE = 'argocd.argoproj.io/secret-type';
-/** Ways to reach a repository under a name that a project's patterns would judge differently. */
-const OTHER_SPELLING = /[/:]\.\.?(?:\/|$)|[^:]\/\/|[?#]|%(?!20)/;
+/** URL forms that reach the same repository but could bypass a project's `sourceRepos` patterns. */
+const NON_CANONICAL_URL = /[/:]\.\.?(?:\/|$)|[^:]\/\/|[?#]|%(?!20)/;
 
 /** Argo CD's names for the keys of a Secret, and Flux's, which the Git client reads. */
 const fluxKeys = {
@@ -30,12 +30,18 @@ const fluxKeys = {
   githubAppPrivateKey: 'githubAppPrivateKey',
   githubAppEnterpriseBaseUrl: 'githubAppBaseURL',
 };
-const proofs = ['password', 'bearerToken', 'sshPrivateKey', 'githubAppPrivateKey', 'tlsClientCertKey'];
+const credentialKeys = [
+  'password',
+  'bearerToken',
+  'sshPrivateKey',
+  'githubAppPrivateKey',
+  'tlsClientCertKey',
+];
 const cloudKeys = ['gcpServiceAccountKey', 'useAzureWorkloadIdentity'];
 const stringMap = z.record(z.string(), z.string()).catch({});
 
-/** How to reach `url` with the credentials that a write-back method names, and whether they are another's. */
-export async function gitAccess(
+/** The remote for `url`, with the write-back method's credentials. `shared`: they aren't the tenant's own. */
+export async function resolveGitCredentials(
   method: string,
   url: string,
   run: AppRun,
@@ -51,22 +57,26 @@ export async function gitAccess(
       'Use argocd, git, or git:secret:[<namespace>/]<name>',
     );
   }
-  const { shared } = await permit({ type: 'secret', namespace, name }, parseGitUrl(url).host, run);
+  const { shared } = await authorizeCredentials(
+    { type: 'secret', namespace, name },
+    parseGitUrl(url).host,
+    run,
+  );
   const data = await run.ctx.secret(name, { namespace });
-  if (hasProof(data)) return { remote: await remoteWith(data, url, run), shared };
+  if (hasCredentials(data)) return { remote: await remoteWith(data, url, run), shared };
   throw new Failure('AuthenticationFailed', `the Secret ${namespace}/${name} holds no Git credentials`, {
     fix: 'Give it username and password, sshPrivateKey, or the three keys of a GitHub App',
   });
 }
 
-function hasProof(data: SecretData): boolean {
+function hasCredentials(data: SecretData): boolean {
   const cloudKey = cloudKeys.find((key) => data[key]?.length && data[key].toString() !== 'false');
   if (cloudKey)
     throw unsupported(`${cloudKey} in a Secret for Git`, 'Use a token, an SSH key or a GitHub App');
-  return proofs.some((key) => data[key]?.length);
+  return credentialKeys.some((key) => data[key]?.length);
 }
 
-/** Servers are always verified, with what Argo CD itself trusts. */
+/** The server is always verified, against Argo CD's own known hosts or certificates. */
 async function remoteWith(data: SecretData, url: string, { ctx, settings }: AppRun): Promise<GitRemote> {
   const { transport, host } = parseGitUrl(url);
   const [name, key, fluxKey] =
@@ -102,12 +112,12 @@ async function repositoryCredentials(url: string, { app, settings, ctx }: AppRun
         terminal: true,
       },
     );
-  if (!project || (app.namespace !== namespace && !listsNamespace(project, app.namespace))) {
+  if (!project || (app.namespace !== namespace && !projectAllowsNamespace(project, app.namespace))) {
     throw denied(`the namespace ${app.namespace}`, 'sourceNamespaces');
   }
 
   const address = parseGitUrl(url);
-  if (OTHER_SPELLING.test(address.url) || !listsRepository(project, address.url)) {
+  if (NON_CANONICAL_URL.test(address.url) || !projectAllowsRepository(project, address.url)) {
     throw denied(`the repository ${address.url}`, 'sourceRepos');
   }
 
@@ -118,11 +128,11 @@ async function repositoryCredentials(url: string, { app, settings, ctx }: AppRun
       data: decoded(secret),
       isTemplate: secret.metadata.labels?.[SECRET_TYPE] === 'repo-creds',
     }))
-    .map(({ data, isTemplate }) => ({ data, fit: fitOf(data, isTemplate, address.url, app.project) }))
-    .filter(({ data, fit }) => fit > 0 && hasProof(data))
+    .map(({ data, isTemplate }) => ({ data, fit: matchScore(data, isTemplate, address.url, app.project) }))
+    .filter(({ data, fit }) => fit > 0 && hasCredentials(data))
     .sort((a, b) => b.fit - a.fit);
   if (best) {
-    ctx.conceal(...proofs.flatMap((key) => best.data[key]?.toString() ?? []));
+    ctx.conceal(...credentialKeys.flatMap((key) => best.data[key]?.toString() ?? []));
     return best.data;
   }
   throw new Failure('AuthenticationFailed', `Argo CD has no credentials for ${address.url}`, {
@@ -136,22 +146,25 @@ function decoded(secret: KubeObject): SecretData {
   );
 }
 
-/** 0 if it doesn't apply. The project's own entry is best, then one for all, then the template with the longest prefix. */
-function fitOf(data: SecretData, isTemplate: boolean, url: string, project: string): number {
-  const [own, wanted] = [normalUrl(data.url?.toString() ?? ''), normalUrl(url)];
+/** 0 if the Secret doesn't apply. Best: the project's own, then unscoped, then the longest template. */
+function matchScore(data: SecretData, isTemplate: boolean, url: string, project: string): number {
+  const [own, wanted] = [normalizeRepoUrl(data.url?.toString() ?? ''), normalizeRepoUrl(url)];
   const scope = data.project?.toString().trim();
   if (!own || (scope && scope !== project)) return 0;
-  // By whole parts, or a prefix that is a host would also match a longer host.
+  // Compares whole path segments, or a host prefix would also match a longer host.
   if (isTemplate) return `${wanted}/`.startsWith(`${own}/`) ? own.length : 0;
   return own === wanted ? 1e6 + Number(Boolean(scope)) : 0;
 }
 
-function listsNamespace({ sourceNamespaces }: AppProjectSpec, namespace: string): boolean {
+function projectAllowsNamespace({ sourceNamespaces }: AppProjectSpec, namespace: string): boolean {
   return new Patterns(sourceNamespaces).matches(namespace);
 }
 
-/** Argo CD's globs: `*` stops at a slash unless it stands alone, `**` doesn't, and `!` excludes. */
-export function listsRepository({ sourceRepos }: Pick<AppProjectSpec, 'sourceRepos'>, url: string): boolean {
+/** Argo CD's globs: `*` stops at a slash unless it is the whole pattern, `**` doesn't, and `!` excludes. */
+export function projectAllowsRepository(
+  { sourceRepos }: Pick<AppProjectSpec, 'sourceRepos'>,
+  url: string,
+): boolean {
   const tokens: Record<string, string> = {
     '**': '.*',
     '*': '[^/]*',
@@ -161,10 +174,10 @@ export function listsRepository({ sourceRepos }: Pick<AppProjectSpec, 'sourceRep
     ',': '|',
   };
   const matches = (glob: string) => {
-    const source = normalUrl(glob).replace(/\*\*|\[[^\]]+\]|./g, (token) =>
+    const source = normalizeRepoUrl(glob).replace(/\*\*|\[[^\]]+\]|./g, (token) =>
       token.length > 2 ? token.replace(/^\[!/, '[^') : (tokens[token] ?? quoteRegex(token)),
     );
-    return glob === '*' || compileRegex(`^(?:${source})$`).test(normalUrl(url));
+    return glob === '*' || compileRegex(`^(?:${source})$`).test(normalizeRepoUrl(url));
   };
   const excluded = sourceRepos.filter((glob) => glob.startsWith('!')).map((glob) => glob.slice(1));
   return !excluded.some(matches) && (excluded.length > 0 || sourceRepos.some(matches));

@@ -1,19 +1,19 @@
 import { posix } from 'node:path';
 import type { WriteBackConfig } from '../../api/image-updater.ts';
-import { confine } from '../../base/paths.ts';
-import type { App, Source } from './application.ts';
+import { confinePath } from '../../base/paths.ts';
+import type { ArgoApp, ArgoSource } from './application.ts';
 import { type FollowedImage, invalidSetting } from './followed-image.ts';
-import { type Placed, sourceFor } from './placement.ts';
-import { type Layout, slotFor } from './slots.ts';
+import { type FieldLayout, imageFieldFor } from './image-field.ts';
+import { type ImageLocation, sourceForImage } from './image-location.ts';
 
 export const KUSTOMIZATION_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 
-type GitConfig = NonNullable<WriteBackConfig['gitConfig']>;
+type WriteBackGitConfig = NonNullable<WriteBackConfig['gitConfig']>;
 
-export interface InGit extends Placed {
-  layout: Layout;
+export interface GitImageLocation extends ImageLocation {
+  layout: FieldLayout;
   /** The source that deploys the image. */
-  source: Source;
+  source: ArgoSource;
   url: string;
   /** Undefined for the repository's default. */
   branch: string | undefined;
@@ -21,8 +21,8 @@ export interface InGit extends Placed {
   path: string;
 }
 
-/** As Argo CD compares them: without case, `.git`, or the difference between the two forms of an SSH URL. */
-export function normalUrl(url: string): string {
+/** Normalizes as Argo CD does: ignores case, `.git`, and the difference between the two SSH URL forms. */
+export function normalizeRepoUrl(url: string): string {
   return url
     .trim()
     .toLowerCase()
@@ -33,29 +33,40 @@ export function normalUrl(url: string): string {
 }
 
 /** The branch that a source follows; undefined for the repository's default. */
-export function branchOf({ targetRevision = '' }: Pick<Source, 'targetRevision'>): string | undefined {
+export function trackedBranchOf({
+  targetRevision = '',
+}: Pick<ArgoSource, 'targetRevision'>): string | undefined {
   return targetRevision === 'HEAD' ? undefined : targetRevision.replace(/^refs\/heads\//, '') || undefined;
 }
 
 /** Reads `base[:template]`. */
-export function branchSetting({ branch = '' }: GitConfig): { base?: string; pushTemplate?: string } {
+export function parseBranchSetting({ branch = '' }: WriteBackGitConfig): {
+  base?: string;
+  pushTemplate?: string;
+} {
   const [base, pushTemplate] = branch.split(/:(.*)/s).map((part) => part.trim() || undefined);
   return { base, pushTemplate };
 }
 
-export function sourcesIn(app: App, url: string): Source[] {
-  return app.sources.filter((source) => !source.chart && normalUrl(source.repoURL) === normalUrl(url));
+export function sourcesInRepository(app: ArgoApp, url: string): ArgoSource[] {
+  return app.sources.filter(
+    (source) => !source.chart && normalizeRepoUrl(source.repoURL) === normalizeRepoUrl(url),
+  );
 }
 
 /** A leading slash means the repository's root. */
-export function pathFrom(folder: string | undefined, path: string): string {
+export function resolveRepoPath(folder: string | undefined, path: string): string {
   return path.startsWith('/')
-    ? confine(path.replace(/^\/+/, ''))
-    : confine(path, confine((folder ?? '').replace(/^\/+/, '')));
+    ? confinePath(path.replace(/^\/+/, ''))
+    : confinePath(path, confinePath((folder ?? '').replace(/^\/+/, '')));
 }
 
 /** Where an entry of a source's `valueFiles` is: `$name/` starts at the root of the source with that `ref`. */
-function valueFile(entry: string, owner: Source, { sources }: App): { source?: Source; path: string } {
+function resolveValueFile(
+  entry: string,
+  owner: ArgoSource,
+  { sources }: ArgoApp,
+): { source?: ArgoSource; path: string } {
   const [, ref, file = entry] = /^\$([^/]+)(\/.*)$/.exec(entry) ?? [];
   return {
     source: ref ? sources.find((one) => one.ref === ref) : owner,
@@ -63,52 +74,53 @@ function valueFile(entry: string, owner: Source, { sources }: App): { source?: S
   };
 }
 
-/** Whether Argo CD could take Helm values from this file. What a plugin reads can't be told. */
-export function mayReadValues(app: App, { url, path }: Pick<InGit, 'url' | 'path'>): boolean {
-  const there = sourcesIn(app, url);
+/** Whether Argo CD could read Helm values from this file. A plugin may read any file. */
+export function mayReadValues(app: ArgoApp, { url, path }: Pick<GitImageLocation, 'url' | 'path'>): boolean {
+  const inRepository = sourcesInRepository(app, url);
   return app.sources.some(
     (owner) =>
       owner.type === 'Plugin' ||
       [...(owner.type === 'Directory' ? [] : ['values.yaml']), ...(owner.helm?.valueFiles ?? [])]
-        .map((entry) => valueFile(entry, owner, app))
-        .some((file) => file.path === path && there.some((source) => source === file.source)),
+        .map((entry) => resolveValueFile(entry, owner, app))
+        .some((file) => file.path === path && inRepository.some((source) => source === file.source)),
   );
 }
 
-/** Where in Git an image is written. */
-export function placeInGit(
+export function locateInGit(
   followed: FollowedImage,
   others: readonly FollowedImage[],
-  { app, config, argoNamespace }: { app: App; config: GitConfig; argoNamespace: string },
-): InGit {
-  const target = targetOf(config.writeBackTarget);
+  { app, config, argoNamespace }: { app: ArgoApp; config: WriteBackGitConfig; argoNamespace: string },
+): GitImageLocation {
+  const target = parseWriteBackTarget(config.writeBackTarget);
   const wanted = { kustomization: 'Kustomize', values: 'Helm' } as const;
   const { source, type } = target.layout
     ? {
         source: app.sources.find((one) => one.type === wanted[target.layout ?? 'values']) ?? app.sources[0],
         type: undefined,
       }
-    : sourceFor(followed, app);
+    : sourceForImage(followed, app);
   const layout = target.layout ?? type;
   if (!source || !layout) throw invalidSetting('the Application has no source', 'Give it one');
 
-  const home = homeOf(source, layout, app, config);
+  const repository = writeRepositoryOf(source, layout, app, config);
   const instance = app.namespace === argoNamespace ? app.name : `${app.namespace}_${app.name}`;
-  const path = pathFrom(source.path, target.path ?? `.argocd-source-${instance}.yaml`);
+  const path = resolveRepoPath(source.path, target.path ?? `.argocd-source-${instance}.yaml`);
   return {
     followed,
     layout,
     source,
-    url: home.url,
-    branch: branchOf({ targetRevision: branchSetting(config).base ?? home.source?.targetRevision }),
+    url: repository.url,
+    branch: trackedBranchOf({
+      targetRevision: parseBranchSetting(config).base ?? repository.source?.targetRevision,
+    }),
     path,
-    slot: slotFor(layout, followed, others),
+    field: imageFieldFor(layout, followed, others),
     document: layout === 'kustomization' ? posix.join(path, 'kustomization.yaml') : path,
   };
 }
 
-/** No layout means that of the source, in a file of overrides. */
-function targetOf(text = ''): { layout?: 'kustomization' | 'values'; path?: string } {
+/** Without a layout, the source's type decides it, and the target is an `.argocd-source` overrides file. */
+function parseWriteBackTarget(text = ''): { layout?: 'kustomization' | 'values'; path?: string } {
   const [kind, path] = text.trim().split(/:(.*)/s);
   if (!kind) return {};
   if (kind === 'kustomization') return { layout: 'kustomization', path: path || '.' };
@@ -123,13 +135,13 @@ function targetOf(text = ''): { layout?: 'kustomization' | 'values'; path?: stri
   );
 }
 
-/** The repository, and the source whose branch counts there. */
-function homeOf(
-  source: Source,
-  layout: Layout,
-  app: App,
-  { repository }: GitConfig,
-): { url: string; source?: Source } {
+/** The repository to write to, and the source whose `targetRevision` gives the branch. */
+function writeRepositoryOf(
+  source: ArgoSource,
+  layout: FieldLayout,
+  app: ArgoApp,
+  { repository }: WriteBackGitConfig,
+): { url: string; source?: ArgoSource } {
   if (source.chart && layout !== 'values') {
     throw invalidSetting(
       'a chart from a Helm repository reads no overrides from Git',
@@ -137,13 +149,17 @@ function homeOf(
     );
   }
   if (repository) {
-    const there = sourcesIn(app, repository);
+    const inRepository = sourcesInRepository(app, repository);
     return {
       url: repository,
-      source: there.includes(source) ? source : (there[0] ?? (source.chart ? undefined : source)),
+      source: inRepository.includes(source)
+        ? source
+        : (inRepository[0] ?? (source.chart ? undefined : source)),
     };
   }
-  const valuesFrom = (source.helm?.valueFiles ?? []).map((file) => valueFile(file, source, app).source);
+  const valuesFrom = (source.helm?.valueFiles ?? []).map(
+    (file) => resolveValueFile(file, source, app).source,
+  );
   const inGit = source.chart ? [...valuesFrom, ...app.sources].find((one) => one?.ref) : source;
   if (inGit) return { url: inGit.repoURL, source: inGit };
   throw invalidSetting(

@@ -1,7 +1,7 @@
 import { Failure } from '../../base/failure.ts';
 import type { WriteRights } from '../../engine/writeback/write-request.ts';
-import type { App, Source } from './application.ts';
-import { branchOf, pathFrom, sourcesIn } from './git-destination.ts';
+import type { ArgoApp, ArgoSource } from './application.ts';
+import { resolveRepoPath, sourcesInRepository, trackedBranchOf } from './git-destination.ts';
 
 export function outsideOwnSources(what: string): Failure {
   return new Failure(
@@ -14,9 +14,9 @@ export function outsideOwnSources(what: string): Failure {
   );
 }
 
-/** What shared credentials may do for an Application: change its sources' files on the branch that they follow. */
-export function rightsOf(
-  app: App,
+/** Shared credentials may change only the files of the Application's sources, on the branch they track. */
+export function sharedCredentialRights(
+  app: ArgoApp,
   {
     url,
     base,
@@ -24,9 +24,9 @@ export function rightsOf(
     proposalBranch,
   }: { url: string; base: string; defaultBranch?: string; proposalBranch?: string },
 ): WriteRights {
-  const inRepository = sourcesIn(app, url);
+  const inRepository = sourcesInRepository(app, url);
   if (inRepository.length === 0) throw outsideOwnSources('that repository');
-  const own = inRepository.filter((source) => (branchOf(source) ?? defaultBranch) === base);
+  const own = inRepository.filter((source) => (trackedBranchOf(source) ?? defaultBranch) === base);
   if (own.length === 0) throw outsideOwnSources(`the branch ${base}`);
   const paths = own.flatMap((source) => pathsOf(source, app));
   return {
@@ -37,13 +37,13 @@ export function rightsOf(
   };
 }
 
-/** A source with a `ref` contributes the value files that others take from it. */
-function pathsOf({ path, ref }: Source, { sources }: App): string[] {
+/** A source with a `ref` also covers the value files that other sources read from it. */
+function pathsOf({ path, ref }: ArgoSource, { sources }: ArgoApp): string[] {
   const prefix = `$${ref}/`;
   const valueFiles = ref
     ? sources.flatMap(({ helm }) => helm?.valueFiles ?? []).filter((file) => file.startsWith(prefix))
     : [];
   return [...(path ? [path] : []), ...valueFiles.map((file) => file.slice(prefix.length))].map((one) =>
-    pathFrom('', one),
+    resolveRepoPath('', one),
   );
 }

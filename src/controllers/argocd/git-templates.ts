@@ -1,15 +1,20 @@
 import { sha256 } from '../../base/digest.ts';
 import { asFailure } from '../../base/failure.ts';
-import { renderTemplate, StringMap, Struct, type TemplateData } from '../../dialects/template/index.ts';
-import type { App } from './application.ts';
-import type { Change } from './placement.ts';
+import {
+  renderTemplate,
+  Struct,
+  type TemplateData,
+  TemplateStringMap,
+} from '../../dialects/template/index.ts';
+import type { ArgoApp } from './application.ts';
+import type { ImageChange } from './image-location.ts';
 
-const LONGEST_BRANCH = 255;
+const MAX_BRANCH_LENGTH = 255;
 
-type Step = Pick<Change, 'followed' | 'version' | 'before'>;
+type VersionChange = Pick<ImageChange, 'followed' | 'version' | 'before'>;
 
-/** The words of Argo CD Image Updater: a name has no host, and a digest stands in for its tag. */
-function fieldsOf({ followed: { image }, version, before }: Step) {
+/** As in Argo CD Image Updater: the name has no host, and a digest is shown instead of the tag. */
+function fieldsOf({ followed: { image }, version, before }: VersionChange) {
   const name = image.name.endsWith(image.repository)
     ? image.repository
     : image.repository.replace(/^library\//, '');
@@ -20,32 +25,36 @@ function render(what: string, template: string, fields: Record<string, TemplateD
   try {
     return renderTemplate(template, new Struct(what, fields));
   } catch (error) {
-    throw asFailure(error, 'InvalidTemplate').within(`the template of the ${what}`);
+    throw asFailure(error, 'InvalidTemplate').wrap(`the template of the ${what}`);
   }
 }
 
-export async function commitMessage(template: string, app: App, changes: readonly Change[]): Promise<string> {
+export async function renderArgoCommitMessage(
+  template: string,
+  app: ArgoApp,
+  changes: readonly ImageChange[],
+): Promise<string> {
   const AppChanges: Struct[] = [];
   for (const change of changes) {
     const { name, ...tags } = fieldsOf(change);
-    const Labels = new StringMap(template.includes('.Labels') ? await change.labels() : {});
+    const Labels = new TemplateStringMap(template.includes('.Labels') ? await change.labels() : {});
     AppChanges.push(new Struct('change', { Image: name, ...tags, Labels }));
   }
   return render('commit message', template, { AppName: app.name, AppChanges });
 }
 
-export function pushBranch(
+export function renderPushBranch(
   template: string,
-  app: App,
-  steps: readonly Step[],
+  app: ArgoApp,
+  changes: readonly VersionChange[],
   { url, base, path }: { url: string; base: string; path: string },
 ): string {
-  const images = steps.map((step) => ({ ...fieldsOf(step), Alias: step.followed.alias }));
+  const images = changes.map((change) => ({ ...fieldsOf(change), Alias: change.followed.alias }));
   return render('branch', template, {
     AppNamespace: app.namespace,
     AppName: app.name,
     Images: images.map(({ name, ...rest }) => new Struct('image', { Name: name, ...rest })),
     TargetKey: sha256(`${url}|${base}|${path}`).slice(0, 8),
     SHA256: sha256(images.map(({ name, OldTag, NewTag }) => `${name}-${OldTag}-${NewTag},`).join('')),
-  }).slice(0, LONGEST_BRANCH);
+  }).slice(0, MAX_BRANCH_LENGTH);
 }

@@ -2,7 +2,7 @@ import { Application } from '../../api/application.ts';
 import { ImageUpdater } from '../../api/image-updater.ts';
 import { matchesSelector } from '../../api/selectors.ts';
 import { type KubeObject, keyOf } from '../../base/objects.ts';
-import { count, some } from '../../base/text.ts';
+import { pluralize, shortList } from '../../base/text.ts';
 import { formatDuration } from '../../dialects/duration.ts';
 import { matchesPattern } from '../../dialects/patterns.ts';
 import type { RunContext } from '../../runtime/context.ts';
@@ -12,27 +12,27 @@ import { defineMemory } from '../../runtime/memory.ts';
 import { progressing, ready, waiting } from '../../runtime/outcome.ts';
 import { defineReconciler } from '../../runtime/reconciler.ts';
 import { watchedApplications } from './application.ts';
-import { entryFor, otherNamespacesOf, versionOf } from './claims.ts';
-import { requireAccess } from './namespace-access.ts';
-import type { Report, Reports } from './reports.ts';
+import { requireNamespaceAccess } from './namespace-access.ts';
+import type { ApplicationReport, ReportStore } from './reports.ts';
 import type { ArgoSettings } from './settings.ts';
+import { claimVersionOf, matchingApplicationRef, otherNamespacesOf } from './updater-claims.ts';
 import { FIELD_MANAGER } from './write-application.ts';
 
-/** Argo CD Image Updater leaves it, and nothing else would ever remove it. */
+/** Argo CD Image Updater adds this finalizer, and nothing else would remove it. */
 const UPSTREAM_FINALIZER = 'resources-finalizer.argocd-image-updater.argoproj.io';
-const MOST_RECENT_UPDATES = 50;
+const MAX_RECENT_UPDATES = 50;
 
-type Outcome = Report & { application: string };
+type NamedReport = ApplicationReport & { application: string };
 
 /** An ImageUpdater only reports. Each Application does its own work, so that it is handled once. */
 export function imageUpdaters(
   settings: ArgoSettings,
-  reports: Reports,
+  reports: ReportStore,
   instance: RuntimeSettings,
 ): LoopDefinition {
-  const reading = defineMemory<{ wake?: () => void }>(
+  const subscription = defineMemory<{ wake?: () => void }>(
     () => ({}),
-    ({ wake }) => wake && reports.stopReading(wake),
+    ({ wake }) => wake && reports.unsubscribe(wake),
   );
 
   return defineReconciler(ImageUpdater, {
@@ -42,20 +42,20 @@ export function imageUpdaters(
     needsFinalizer: () => false,
 
     async reconcile(updater, ctx) {
-      const selected = await selectedBy(updater, instance, ctx);
-      ctx.memory(reading).wake = ctx.wake;
+      const selected = await selectedApplications(updater, instance, ctx);
+      ctx.memory(subscription).wake = ctx.wake;
       const all = reports
-        .read(selected.map(keyOf), ctx.wake)
+        .subscribe(selected.map(keyOf), ctx.wake)
         .map((report, index) => report && { ...report, application: keyOf(selected[index] ?? ctx.self) });
-      const isMine = (report: Report) => report.by === keyOf(ctx.self);
+      const isMine = (report: ApplicationReport) => report.updater === keyOf(ctx.self);
       const current = all
         .filter((report) => report !== undefined)
-        .filter((report) => !isMine(report) || report.version === versionOf(updater));
+        .filter((report) => !isMine(report) || report.version === claimVersionOf(updater));
       if (current.length < all.length) return progressing('Checking the Applications');
 
       const mine = current.filter(isMine);
       ctx.record(statusOf(mine));
-      await requireAccess(updater, selected, ctx);
+      await requireNamespaceAccess(updater, selected, ctx);
       const problems = mine.flatMap(({ application, problems }) =>
         problems.map((one) => ({ ...one, message: `${application}: ${one.message}` })),
       );
@@ -63,19 +63,20 @@ export function imageUpdaters(
       if (problems[0])
         return waiting(
           problems[0].reason,
-          some(
+          shortList(
             problems.map(({ message }) => message),
             3,
             '; ',
           ),
           { quiet: true },
         );
-      const lost = current
+      const handledElsewhere = current
         .filter((report) => !isMine(report))
-        .map(({ application, by }) => `${application} by ${by}`);
-      const overlap = lost.length > 0 ? `; another ImageUpdater handles ${some(lost)}` : '';
+        .map(({ application, updater: by }) => `${application} by ${by}`);
+      const overlap =
+        handledElsewhere.length > 0 ? `; another ImageUpdater handles ${shortList(handledElsewhere)}` : '';
       return ready(
-        `Following ${count(imagesIn(mine), 'image')} in ${count(mine.length, 'Application')}${overlap}`,
+        `Following ${pluralize(countImages(mine), 'image')} in ${pluralize(mine.length, 'Application')}${overlap}`,
         { reason: 'ReconcileSucceeded' },
       );
     },
@@ -87,13 +88,15 @@ function selectionView(updater: ImageUpdater, settings: RuntimeSettings) {
     const { metadata } = object;
     const { name, namespace = '', deletionTimestamp } = metadata;
     const isOurs = !deletionTimestamp && runsHere(object, settings);
-    return isOurs && entryFor(updater, metadata) ? { kind: Application.kind, name, namespace } : undefined;
+    return isOurs && matchingApplicationRef(updater, metadata)
+      ? { kind: Application.kind, name, namespace }
+      : undefined;
   };
 }
 
-/** Those that it may write to. Of any others it learns nothing. */
-async function selectedBy(updater: ImageUpdater, instance: RuntimeSettings, ctx: RunContext) {
-  // A malformed pattern or selector is reported also while there is no Application to try it on.
+/** The selected Applications that the ImageUpdater may write to. The others are not revealed to it. */
+async function selectedApplications(updater: ImageUpdater, instance: RuntimeSettings, ctx: RunContext) {
+  // Validates the patterns and selectors, even if there is no Application to match.
   otherNamespacesOf(updater);
   for (const { namePattern, labelSelectors = {} } of updater.spec.applicationRefs) {
     matchesPattern(namePattern, '');
@@ -110,12 +113,12 @@ async function selectedBy(updater: ImageUpdater, instance: RuntimeSettings, ctx:
   return allowed;
 }
 
-function imagesIn(outcomes: readonly Outcome[]): number {
-  return outcomes.reduce((sum, { images }) => sum + images, 0);
+function countImages(appReports: readonly NamedReport[]): number {
+  return appReports.reduce((sum, { images }) => sum + images, 0);
 }
 
-function statusOf(outcomes: readonly Outcome[]): ImageUpdater['status'] {
-  const updates = outcomes
+function statusOf(appReports: readonly NamedReport[]): ImageUpdater['status'] {
+  const updates = appReports
     .flatMap(({ updates }) => updates)
     .sort((a, b) => b.updatedAt.localeCompare(a.updatedAt));
   const recent = new Map<string, NonNullable<ImageUpdater['status']['recentUpdates']>[number]>();
@@ -125,16 +128,16 @@ function statusOf(outcomes: readonly Outcome[]): ImageUpdater['status'] {
     recent.set(key, { ...entry, applicationsUpdated: entry.applicationsUpdated + 1 });
   }
   return {
-    applicationsMatched: outcomes.length,
-    imagesManaged: imagesIn(outcomes),
-    lastCheckedAt: outcomes
+    applicationsMatched: appReports.length,
+    imagesManaged: countImages(appReports),
+    lastCheckedAt: appReports
       .map(({ checkedAt }) => checkedAt)
       .sort()
       .at(-1),
-    // After a restart there are none to tell, and the stored ones stay.
+    // After a restart no updates are in memory, so the stored ones are kept.
     ...(updates[0] && {
       lastUpdatedAt: updates[0].updatedAt,
-      recentUpdates: [...recent.values()].slice(0, MOST_RECENT_UPDATES),
+      recentUpdates: [...recent.values()].slice(0, MAX_RECENT_UPDATES),
     }),
   };
 }

@@ -4,18 +4,18 @@ import type { GitWriteQueue } from '../../engine/writeback/write-queue.ts';
 import type { Environment } from '../../runtime/environment.ts';
 import type { LoopDefinition } from '../../runtime/loop.ts';
 import { watchedApplications } from './application.ts';
-import { applications } from './application-loop.ts';
-import { Gathering } from './gathering.ts';
+import { applicationLoop } from './application-loop.ts';
 import { imageUpdaters } from './image-updaters.ts';
-import { Reports } from './reports.ts';
+import { PushBatcher } from './push-batcher.ts';
+import { ReportStore } from './reports.ts';
 import { type ArgoFlags, argoSettings } from './settings.ts';
 
 export { hasImageList, readAnnotations } from './annotations.ts';
-export { entryFor, imagesOf, otherNamespacesOf } from './claims.ts';
-export { followedImage } from './followed-image.ts';
+export { parseFollowedImage } from './followed-image.ts';
 export type { ArgoFlags } from './settings.ts';
+export { imagesOf, matchingApplicationRef, otherNamespacesOf } from './updater-claims.ts';
 
-interface Services {
+interface ArgoServices {
   flags: ArgoFlags;
   env: Environment;
   mirrors: Mirrors;
@@ -23,14 +23,14 @@ interface Services {
   writes: GitWriteQueue;
 }
 
-export function loops({ flags, env, mirrors, git, writes }: Services): LoopDefinition[] {
+export function loops({ flags, env, mirrors, git, writes }: ArgoServices): LoopDefinition[] {
   const settings = argoSettings(flags, mirrors);
-  const reports = new Reports();
+  const reports = new ReportStore();
   const services = {
     git,
     writes,
-    gathering: new Gathering(),
+    batcher: new PushBatcher(),
     applications: env.caches.of(watchedApplications),
   };
-  return [applications(settings, reports, services), imageUpdaters(settings, reports, env.settings)];
+  return [applicationLoop(settings, reports, services), imageUpdaters(settings, reports, env.settings)];
 }

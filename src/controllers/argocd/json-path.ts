@@ -1,37 +1,37 @@
-/** The editor's paths, on parsed JSON. */
+/** Reads and writes parsed JSON with the paths that the YAML editor uses. */
 import { isRecord, valueAt } from '../../base/json.ts';
 import type { Assignment } from '../../engine/yaml-edit/set-value.ts';
-import type { Step } from '../../engine/yaml-edit/yaml-file.ts';
-import type { Reader } from './slots.ts';
+import type { PathStep } from '../../engine/yaml-edit/yaml-file.ts';
+import type { ScalarReader } from './image-field.ts';
 
-function positionIn(list: readonly unknown[], step: Exclude<Step, string>): number {
+function indexIn(list: readonly unknown[], step: Exclude<PathStep, string>): number {
   return typeof step === 'number'
     ? step
     : list.findLastIndex((item) => valueAt(item, step.key) === step.value);
 }
 
-export function nodeIn(root: unknown, path: readonly Step[]): unknown {
+export function jsonNodeAt(root: unknown, path: readonly PathStep[]): unknown {
   return path.reduce<unknown>((node, step) => {
     if (typeof step === 'string') return valueAt(node, step);
-    return Array.isArray(node) ? node[positionIn(node, step)] : undefined;
+    return Array.isArray(node) ? node[indexIn(node, step)] : undefined;
   }, root);
 }
 
-export function readerOf(root: unknown): Reader {
+export function jsonReaderOf(root: unknown): ScalarReader {
   return (path) => {
-    const node = nodeIn(root, path);
+    const node = jsonNodeAt(root, path);
     return node === undefined || typeof node === 'object' ? undefined : String(node);
   };
 }
 
-/** A copy of `node` with one value set, and whatever leads to it added. */
+/** A copy of `node` with one value set, and any missing parents created. */
 export function withValue(node: unknown, { path: [step, ...path], value }: Assignment): unknown {
   if (step === undefined) return value;
   if (typeof step === 'string') {
     return { ...(isRecord(node) && node), [step]: withValue(valueAt(node, step), { path, value }) };
   }
   const list: unknown[] = Array.isArray(node) ? node : [];
-  const index = positionIn(list, step);
+  const index = indexIn(list, step);
   if (index in list) return list.with(index, withValue(list[index], { path, value }));
   return [
     ...list,
@@ -40,7 +40,7 @@ export function withValue(node: unknown, { path: [step, ...path], value }: Assig
 }
 
 /** The assignments that would build `node` at `path`. */
-export function assignmentsOf(node: unknown, path: readonly Step[]): Assignment[] {
+export function assignmentsOf(node: unknown, path: readonly PathStep[]): Assignment[] {
   if (Array.isArray(node)) return node.flatMap((item, index) => assignmentsOf(item, [...path, index]));
   if (isRecord(node))
     return Object.entries(node).flatMap(([key, item]) => assignmentsOf(item, [...path, key]));

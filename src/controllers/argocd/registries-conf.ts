@@ -4,11 +4,11 @@ import { fieldPath } from '../../api/parse.ts';
 import { groupBy } from '../../base/collections.ts';
 import { asFailure, Failure } from '../../base/failure.ts';
 import { isRecord } from '../../base/json.ts';
-import { canonicalName, canonicalRegistry, DOCKER_HUB, type ImageName } from '../../clients/oci/name.ts';
+import { canonicalImageName, canonicalRegistry, DOCKER_HUB, type ImageName } from '../../clients/oci/name.ts';
 import { parseDuration } from '../../dialects/duration.ts';
 import { parseYaml } from '../../dialects/yaml.ts';
 import { isCertificate } from '../../engine/credentials/connection.ts';
-import { type CredentialSource, parseCredentialSource } from './credential-source.ts';
+import { parseCredentialSource, type RegistryCredentialSource } from './credential-source.ts';
 
 const keys = z.strictObject({
   name: z.string().min(1),
@@ -38,22 +38,22 @@ const entry = z.preprocess(
 const configuration = z.strictObject({ registries: z.array(entry).nullish() }).nullable();
 
 /** One entry of registries.conf. */
-export interface Endpoint {
+export interface RegistryEndpoint {
   url: URL;
   /** `host[/path]`, or '' for an entry that serves only names without a host. */
   prefix: string;
   isDefault: boolean;
   defaultNamespace: string | undefined;
-  credentials: CredentialSource | undefined;
-  credentialsLastMs: number | undefined;
+  credentials: RegistryCredentialSource | undefined;
+  credentialsTtlMs: number | undefined;
   skipVerify: boolean | undefined;
   ca: string | undefined;
   requestsPerSecond: number | undefined;
   order: 'latest-first' | 'latest-last' | undefined;
 }
 
-/** Read once, at start-up, so that a fault in it stops the process before anything is updated. */
-export function readRegistriesConf(path: string): Endpoint[] {
+/** Read once, at start-up, so that an invalid file stops the process before anything is updated. */
+export function readRegistriesConf(path: string): RegistryEndpoint[] {
   try {
     const { data, error } = configuration.safeParse(parseYaml(readFileSync(path)));
     if (error)
@@ -62,7 +62,7 @@ export function readRegistriesConf(path: string): Endpoint[] {
       try {
         return endpointOf(fields);
       } catch (error) {
-        throw asFailure(error, 'InvalidUsage').within(fields.name);
+        throw asFailure(error, 'InvalidUsage').wrap(fields.name);
       }
     });
     for (const [prefix, sharing] of groupBy(endpoints, (endpoint) => endpoint.prefix))
@@ -71,15 +71,15 @@ export function readRegistriesConf(path: string): Endpoint[] {
       throw invalid('two registries are the default, or have no prefix');
     return endpoints;
   } catch (error) {
-    throw asFailure(error, 'InvalidUsage').within(`--registries-conf-path ${path}`);
+    throw asFailure(error, 'InvalidUsage').wrap(`--registries-conf-path ${path}`);
   }
 }
 
-function invalid(fault: string): Failure {
-  return new Failure('InvalidUsage', fault, { fix: 'Correct the file; docs/argocd.md lists its keys' });
+function invalid(problem: string): Failure {
+  return new Failure('InvalidUsage', problem, { fix: 'Correct the file; docs/argocd.md lists its keys' });
 }
 
-function endpointOf(fields: z.infer<typeof entry>): Endpoint {
+function endpointOf(fields: z.infer<typeof entry>): RegistryEndpoint {
   const [host = '', ...path] = (fields.prefix ?? '').replace(/\/+$/, '').split('/');
   const authorities = [fields.ca_data, fields.ca_file && readFileSync(fields.ca_file, 'utf8')];
   if (authorities.some((pem) => pem && !isCertificate(pem)))
@@ -90,7 +90,7 @@ function endpointOf(fields: z.infer<typeof entry>): Endpoint {
     isDefault: fields.default || !host,
     defaultNamespace: fields.defaultns,
     credentials: fields.credentials ? parseCredentialSource(fields.credentials) : undefined,
-    credentialsLastMs: (fields.credsexpire && parseDuration(fields.credsexpire)) || undefined,
+    credentialsTtlMs: (fields.credsexpire && parseDuration(fields.credsexpire)) || undefined,
     skipVerify: fields.insecure || undefined,
     ca: authorities.filter(Boolean).join('\n') || undefined,
     requestsPerSecond: fields.limit && fields.limit > 0 ? fields.limit : undefined,
@@ -98,15 +98,15 @@ function endpointOf(fields: z.infer<typeof entry>): Endpoint {
   };
 }
 
-/** The entry for an image, and the image as that entry's server knows it. */
-export function route(
-  endpoints: readonly Endpoint[],
+/** The entry that serves an image, and the image's name on that entry's server. */
+export function resolveEndpoint(
+  endpoints: readonly RegistryEndpoint[],
   image: ImageName,
-): { endpoint?: Endpoint; image: ImageName } {
+): { endpoint?: RegistryEndpoint; image: ImageName } {
   const [first = '', ...rest] = image.name.split('/');
   const hasHost = rest.length > 0 && canonicalRegistry(first) === image.registry;
   const byPrefix = endpoints
-    .filter(({ prefix }) => prefix && `${canonicalName(image)}/`.startsWith(`${prefix}/`))
+    .filter(({ prefix }) => prefix && `${canonicalImageName(image)}/`.startsWith(`${prefix}/`))
     .sort((a, b) => b.prefix.length - a.prefix.length)[0];
   const endpoint = (hasHost ? undefined : endpoints.find(({ isDefault }) => isDefault)) ?? byPrefix;
   if (!endpoint) return { image };

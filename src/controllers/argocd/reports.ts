@@ -1,43 +1,43 @@
 import { canonicalJson } from '../../base/digest.ts';
 
-export interface Update {
+export interface ReportedUpdate {
   alias: string;
   image: string;
   newVersion: string;
   updatedAt: string;
 }
 
-/** How an Application's last run under an ImageUpdater went. */
-export interface Report {
+/** The result of an Application's last run under an ImageUpdater. */
+export interface ApplicationReport {
   /** The ImageUpdater, as `namespace/name`, and the version of its claim. */
-  by: string;
+  updater: string;
   version: string;
   images: number;
   problems: ReadonlyArray<{ reason: string; message: string }>;
-  /** Those of the last run that made any. */
-  updates: readonly Update[];
+  /** From the last run that updated anything. */
+  updates: readonly ReportedUpdate[];
   checkedAt: string;
 }
 
-/** Carries results from Applications, whose status isn't ours, to the ImageUpdaters that select them. */
-export class Reports {
-  readonly #reports = new Map<string, Report>();
+/** Passes results from Applications, whose status Argo CD owns, to the ImageUpdaters that select them. */
+export class ReportStore {
+  readonly #reports = new Map<string, ApplicationReport>();
   readonly #readers = new Map<() => void, ReadonlySet<string>>();
 
-  /** By Application, as `namespace/name`. `wake` is called when any of them changes in more than its time. */
-  read(applications: readonly string[], wake: () => void): Array<Report | undefined> {
+  /** Keys are `namespace/name`. `wake` is called when a report changes in more than `checkedAt`. */
+  subscribe(applications: readonly string[], wake: () => void): Array<ApplicationReport | undefined> {
     this.#readers.set(wake, new Set(applications));
     return applications.map((key) => this.#reports.get(key));
   }
 
-  stopReading(wake: () => void): void {
+  unsubscribe(wake: () => void): void {
     this.#readers.delete(wake);
   }
 
-  publish(application: string, report: Report | undefined): void {
+  publish(application: string, report: ApplicationReport | undefined): void {
     const before = this.#reports.get(application);
     const after =
-      report && report.updates.length === 0 && before?.by === report.by
+      report && report.updates.length === 0 && before?.updater === report.updater
         ? { ...report, updates: before.updates }
         : report;
     if (after) this.#reports.set(application, after);

@@ -4,7 +4,7 @@ import type { Mirrors } from '../../base/mirrors.ts';
 import { Patterns } from '../../dialects/patterns.ts';
 import { validateTemplate } from '../../dialects/template/index.ts';
 import { decodeText } from '../../dialects/yaml.ts';
-import { type Endpoint, readRegistriesConf } from './registries-conf.ts';
+import { type RegistryEndpoint, readRegistriesConf } from './registries-conf.ts';
 
 const DEFAULT_MESSAGE = `build: automatic update of {{ .AppName }}
 
@@ -25,14 +25,14 @@ export interface ArgoFlags {
 }
 
 export interface ArgoSettings {
-  /** Argo CD's own. */
+  /** Argo CD's namespace. */
   namespace: string;
-  /** Where annotations alone are enough. */
+  /** Namespaces whose annotated Applications are updated without an ImageUpdater. */
   applicationNamespaces: Patterns;
   intervalMs: number;
   allowedCredentials: Patterns;
   multiTenant: boolean;
-  endpoints: readonly Endpoint[];
+  endpoints: readonly RegistryEndpoint[];
   author: { name: string; email: string };
   messageTemplate: string;
   mirrors: Mirrors;
@@ -58,6 +58,6 @@ function readTemplate(path: string): string {
     validateTemplate(template);
     return template;
   } catch (error) {
-    throw asFailure(error, 'InvalidUsage').within(`--git-commit-message-path ${path}`);
+    throw asFailure(error, 'InvalidUsage').wrap(`--git-commit-message-path ${path}`);
   }
 }

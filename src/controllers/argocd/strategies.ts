@@ -1,23 +1,23 @@
-import { mapLimited, pacer } from '../../base/concurrency.ts';
+import { createYielder, mapLimited } from '../../base/concurrency.ts';
 import { Failure } from '../../base/failure.ts';
 import type { Platform } from '../../clients/oci/manifest.ts';
 import { isTag } from '../../clients/oci/name.ts';
 import { recentTags } from '../../clients/oci/recent-tags.ts';
-import type { Repository } from '../../clients/oci/repository.ts';
+import type { RegistryRepository } from '../../clients/oci/repository.ts';
 import { compareVersions, parseRange, parseVersion } from '../../dialects/semver.ts';
-import { buildOf } from './builds.ts';
-import type { FollowedImage, Strategy } from './followed-image.ts';
+import type { FollowedImage, UpdateStrategy } from './followed-image.ts';
+import { fetchImageBuild } from './image-builds.ts';
 
-export interface Version {
+export interface ImageVersion {
   tag: string;
   digest?: string;
 }
 
-export interface Lookup {
-  repository: Repository;
+export interface TagLookup {
+  repository: RegistryRepository;
   /** Set where the registry is known to list tags by age. */
   order: 'latest-first' | 'latest-last' | undefined;
-  /** The oldest tag list that will do, by `performance.now()`. */
+  /** A cached tag list is used only if it was started at or after this `performance.now()` time. */
   since: number;
   /** Tags in use. One that the list lacks stays a candidate until the registry confirms that it is gone. */
   current: readonly string[];
@@ -25,20 +25,20 @@ export interface Lookup {
 }
 
 /** Best first. */
-type Rank = (tags: string[], followed: FollowedImage, lookup: Lookup) => Promise<string[]> | string[];
+type TagRanker = (tags: string[], followed: FollowedImage, lookup: TagLookup) => Promise<string[]> | string[];
 
 const descending = (a: string, b: string) => Number(a < b) - Number(a > b);
 
 /** Without a setting, a build for another architecture must not count as the newest. */
 const ownPlatform: Platform = { os: 'linux', architecture: process.arch === 'x64' ? 'amd64' : process.arch };
 
-const ranks: Record<Exclude<Strategy, 'digest'>, Rank> = {
+const rankers: Record<Exclude<UpdateStrategy, 'digest'>, TagRanker> = {
   alphabetical: (tags) => tags.sort(descending),
 
   async semver(tags, { constraint }) {
     const range = parseRange(constraint || '*');
     const versions = [];
-    const pace = pacer();
+    const pace = createYielder();
     for (const tag of tags) {
       const version = parseVersion(tag);
       if (version && range.matches(version)) versions.push(version);
@@ -53,7 +53,7 @@ const ranks: Record<Exclude<Strategy, 'digest'>, Rank> = {
     if (order) return order === 'latest-first' ? tags : tags.reverse();
     const wanted = platforms.length > 0 ? platforms : [ownPlatform];
     const dated = await mapLimited(tags, 16, async (tag) => {
-      const build = await buildOf(repository, tag, wanted, signal);
+      const build = await fetchImageBuild(repository, tag, wanted, signal);
       return build ? [{ tag, created: build.created }] : [];
     });
     return dated
@@ -64,23 +64,23 @@ const ranks: Record<Exclude<Strategy, 'digest'>, Rank> = {
 };
 
 /** The version that an image should be at. */
-export async function chooseVersion(followed: FollowedImage, lookup: Lookup): Promise<Version> {
+export async function chooseVersion(followed: FollowedImage, lookup: TagLookup): Promise<ImageVersion> {
   const { image, strategy, constraint, platforms } = followed;
   const { repository, signal } = lookup;
   const servesPlatforms = async (reference: string) =>
-    platforms.length === 0 || (await buildOf(repository, reference, platforms, signal)) !== undefined;
+    platforms.length === 0 || (await fetchImageBuild(repository, reference, platforms, signal)) !== undefined;
 
   if (strategy === 'digest') {
     const digest = followed.accepts(constraint) ? await repository.digestOf(constraint, signal) : undefined;
     if (digest && (await servesPlatforms(digest))) return { tag: constraint, digest };
   } else {
-    for (const tag of await ranks[strategy](await candidates(followed, lookup), followed, lookup)) {
+    for (const tag of await rankers[strategy](await candidates(followed, lookup), followed, lookup)) {
       if (await servesPlatforms(tag)) return { tag };
     }
   }
   throw new Failure(
     'NoMatchingTag',
-    `no tag of ${image.name} suits the strategy ${strategy} ${constraint}`.trimEnd(),
+    `no tag of ${image.name} matches the strategy ${strategy} ${constraint}`.trimEnd(),
     {
       fix: 'Push one, or change the constraint, the tag filters or the platforms',
     },
@@ -89,7 +89,7 @@ export async function chooseVersion(followed: FollowedImage, lookup: Lookup): Pr
 
 async function candidates(
   { accepts }: FollowedImage,
-  { repository, since, current, order, signal }: Lookup,
+  { repository, since, current, order, signal }: TagLookup,
 ): Promise<string[]> {
   const { tags } = await recentTags(repository, since, signal);
   const unlisted: string[] = [];
@@ -98,7 +98,7 @@ async function candidates(
       unlisted.push(tag);
   }
   const accepted: string[] = [];
-  const pace = pacer();
+  const pace = createYielder();
   for (const tag of tags) {
     // Where a signature is kept as a tag, it would sort above most others.
     if (!/^sha256-[0-9a-f]{64}(?:\.\w+)?$/.test(tag) && accepts(tag)) accepted.push(tag);

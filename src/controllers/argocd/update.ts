@@ -1,11 +1,11 @@
 import type { Cache } from '../../runtime/caches.ts';
-import type { Instructions } from './annotations.ts';
-import { runningAs } from './application.ts';
-import { choose } from './choose.ts';
-import { type FollowedImage, followedImage, invalidSetting } from './followed-image.ts';
-import { type Placed, placeOf, rivalsOf } from './placement.ts';
-import type { AppRun, Writer } from './run.ts';
-import { nameOf, type Tally } from './tally.ts';
+import type { UpdateConfig } from './annotations.ts';
+import type { AppRun, ImageWriter } from './app-run.ts';
+import { runningImagesNamed } from './application.ts';
+import { type FollowedImage, invalidSetting, parseFollowedImage } from './followed-image.ts';
+import { conflictsWith, describeLocation, type ImageLocation } from './image-location.ts';
+import { chooseFromRegistry } from './registry-lookup.ts';
+import { imageLabel, type UpdateResult } from './update-result.ts';
 import { applicationWriter } from './write-application.ts';
 import { type GitServices, gitWriter } from './write-git.ts';
 
@@ -14,77 +14,97 @@ export interface UpdateServices extends GitServices {
 }
 
 /** Brings one Application's images up to date. No tag list from before `since` is used. */
-export async function update(
+export async function updateApplication(
   run: AppRun,
-  instructions: Instructions,
+  config: UpdateConfig,
   since: number,
-  tally: Tally,
+  updateResult: UpdateResult,
   services: UpdateServices,
 ) {
-  const images = await each(instructions.images, (entry) =>
-    tally.attempt(entry.alias || entry.imageName, () => followedImage(entry)),
+  const images = await mapDefined(config.images, (entry) =>
+    updateResult.attempt(entry.alias || entry.imageName, () => parseFollowedImage(entry)),
   );
-  const { method = 'argocd' } = instructions.writeBack;
+  const { method = 'argocd' } = config.writeBack;
   if (method === 'argocd')
-    return updateWith(applicationWriter(run, images, services.applications), run, images, since, tally);
+    return updateWith(
+      applicationWriter(run, images, services.applications),
+      run,
+      images,
+      since,
+      updateResult,
+    );
   if (/^git(?::|$)/.test(method))
-    return updateWith(gitWriter(run, images, instructions.writeBack, services), run, images, since, tally);
+    return updateWith(gitWriter(run, images, config.writeBack, services), run, images, since, updateResult);
   throw invalidSetting(
     `${JSON.stringify(method)} is not a write-back method`,
     'Use argocd, git, or git:secret:[<namespace>/]<name>',
   );
 }
 
-async function updateWith<P extends Placed>(
-  writer: Writer<P>,
+async function updateWith<P extends ImageLocation>(
+  writer: ImageWriter<P>,
   run: AppRun,
   images: readonly FollowedImage[],
   since: number,
-  tally: Tally,
+  updateResult: UpdateResult,
 ) {
   try {
-    const placed = await each(images, (followed) =>
-      tally.attempt(nameOf(followed), () =>
-        isInUse(followed, run, tally) ? writer.place(followed) : undefined,
+    const locations = await mapDefined(images, (followed) =>
+      updateResult.attempt(imageLabel(followed), () =>
+        isInUse(followed, run, updateResult) ? writer.locate(followed) : undefined,
       ),
     );
-    const targets = await each(placed, (one) =>
-      tally.attempt(nameOf(one.followed), async () => {
-        requireSole(one, placed);
+    const targets = await mapDefined(locations, (one) =>
+      updateResult.attempt(imageLabel(one.followed), async () => {
+        requireNoConflict(one, locations);
         const current = [
-          writer.held?.(one),
-          ...runningAs(run.app, one.followed.image.name).map(({ tag }) => tag),
+          writer.currentTag?.(one),
+          ...runningImagesNamed(run.app, one.followed.image.name).map(({ tag }) => tag),
         ];
         return {
           ...one,
-          ...(await choose(one.followed, { since, current: current.flatMap((tag) => tag ?? []) }, run)),
+          ...(await chooseFromRegistry(
+            one.followed,
+            { since, current: current.flatMap((tag) => tag ?? []) },
+            run,
+          )),
         };
       }),
     );
-    if (targets.length > 0) await writer.write(targets, tally);
+    if (targets.length > 0) await writer.write(targets, updateResult);
   } finally {
     writer.close?.();
   }
 }
 
-async function each<T, R>(items: readonly T[], task: (item: T) => Promise<R | undefined>): Promise<R[]> {
+async function mapDefined<T, R>(
+  items: readonly T[],
+  task: (item: T) => Promise<R | undefined>,
+): Promise<R[]> {
   const results: Array<R | undefined> = await Promise.all(items.map(task));
   return results.filter((result) => result !== undefined);
 }
 
-function isInUse({ image, targets, force }: FollowedImage, { app }: AppRun, tally: Tally): boolean {
-  if (force || [image.name, targets.kustomize?.name].some((name) => name && runningAs(app, name).length > 0))
+function isInUse(
+  { image, targets, force }: FollowedImage,
+  { app }: AppRun,
+  updateResult: UpdateResult,
+): boolean {
+  if (
+    force ||
+    [image.name, targets.kustomize?.name].some((name) => name && runningImagesNamed(app, name).length > 0)
+  )
     return true;
   // Argo CD's first report will wake the Application again.
-  if (app.running) tally.skipped.push(image.name);
+  if (app.runningImages) updateResult.skipped.push(image.name);
   return false;
 }
 
-function requireSole(one: Placed, all: readonly Placed[]): void {
-  const [rival] = rivalsOf(one, all);
-  if (rival)
+function requireNoConflict(one: ImageLocation, all: readonly ImageLocation[]): void {
+  const [conflict] = conflictsWith(one, all);
+  if (conflict)
     throw invalidSetting(
-      `${nameOf(rival.followed)} also claims ${placeOf(one)}`,
+      `${imageLabel(conflict.followed)} also claims ${describeLocation(one)}`,
       'Give each alias a target of its own',
     );
 }

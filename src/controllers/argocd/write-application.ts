@@ -7,73 +7,88 @@ import { hasStatus } from '../../clients/kube/errors.ts';
 import type { Cache } from '../../runtime/caches.ts';
 import { Superseded } from '../../runtime/context.ts';
 import { guardedPatch, mergePatchOf } from '../../runtime/guarded-write.ts';
-import { readApp, type Source, settingsOf } from './application.ts';
+import type { AppRun, ImageWriter } from './app-run.ts';
+import { type ArgoSource, parseApplication, updaterMetadataOf } from './application.ts';
 import type { FollowedImage } from './followed-image.ts';
-import { nodeIn, readerOf, withValue } from './json-path.ts';
-import { type Change, type Choice, changeFor, type Placed, placeOf, sourceFor } from './placement.ts';
-import type { AppRun, Writer } from './run.ts';
-import { lists, slotFor } from './slots.ts';
-import { nameOf, type Tally } from './tally.ts';
+import { imageFieldFor, overrideLists } from './image-field.ts';
+import {
+  type ChosenImage,
+  changeFor,
+  describeLocation,
+  type ImageChange,
+  type ImageLocation,
+  sourceForImage,
+} from './image-location.ts';
+import { jsonNodeAt, jsonReaderOf, withValue } from './json-path.ts';
+import { imageLabel, type UpdateResult } from './update-result.ts';
 
-/** Argo CD Image Updater's, so that a parent which ignores that manager's fields goes on doing so. */
+/** Same as Argo CD Image Updater's, so a parent Application that ignores that manager's fields still does. */
 export const FIELD_MANAGER = 'argocd-image-updater';
 
-interface InSource extends Placed {
-  source: Source;
+interface SpecImageLocation extends ImageLocation {
+  source: ArgoSource;
   list: readonly string[];
 }
-type Target = InSource & Choice;
+type SpecTarget = SpecImageLocation & ChosenImage;
 
 /** Writes to the Application's own spec. */
 export function applicationWriter(
   run: AppRun,
   images: readonly FollowedImage[],
   cache: Cache,
-): Writer<InSource> {
+): ImageWriter<SpecImageLocation> {
   return {
-    place(followed) {
-      const { source, type } = sourceFor(followed, run.app);
-      const slot = slotFor(
+    locate(followed) {
+      const { source, type } = sourceForImage(followed, run.app);
+      const slot = imageFieldFor(
         type,
         followed,
         images.filter((other) => other !== followed),
       );
-      return { followed, slot, source, list: lists[type], document: fieldPath(source.at) };
+      return { followed, field: slot, source, list: overrideLists[type], document: fieldPath(source.at) };
     },
-    held: ({ slot, source }) => slot.read(readerOf(source)).tag,
-    async write(targets, tally) {
-      const object = await withoutReverts(run, targets, tally);
-      const { stored, changes } = await patch({ ...run, object }, targets, tally);
+    currentTag: ({ field: slot, source }) => slot.read(jsonReaderOf(source)).tag,
+    async write(targets, result) {
+      const object = await reportReverts(run, targets, result);
+      const { stored, changes } = await patch({ ...run, object }, targets, result);
       if (changes.length > 0) cache.offer(stored);
       for (const change of changes) {
-        await tally.attempt(nameOf(change.followed), () => confirm(change, stored, run, tally));
+        await result.attempt(imageLabel(change.followed), () => confirmStored(change, stored, run, result));
       }
     },
   };
 }
 
-function changeIn(object: unknown, target: Target, { app }: AppRun): (Change & InSource) | undefined {
-  const change = changeFor(target, readerOf(nodeIn(object, target.source.at)), app);
+function changeIn(
+  object: unknown,
+  target: SpecTarget,
+  { app }: AppRun,
+): (ImageChange & SpecImageLocation) | undefined {
+  const change = changeFor(target, jsonReaderOf(jsonNodeAt(object, target.source.at)), app);
   return change && { ...target, ...change };
 }
 
-/** Reports each write of ours that was undone. That takes a live copy, since the cache keeps no field managers. */
-async function withoutReverts(run: AppRun, targets: readonly Target[], tally: Tally): Promise<KubeObject> {
-  const undoneIn = (object: KubeObject) =>
+/** Reports reverted writes. That needs the live object, which is returned: the cache has no managedFields. */
+async function reportReverts(
+  run: AppRun,
+  targets: readonly SpecTarget[],
+  result: UpdateResult,
+): Promise<KubeObject> {
+  const revertedIn = (object: KubeObject) =>
     targets
       .flatMap((target) => changeIn(object, target, run) ?? [])
-      .filter((change) => tally.wasUndone(change));
-  if (undoneIn(run.object).length === 0) return run.object;
+      .filter((change) => result.wasReverted(change));
+  if (revertedIn(run.object).length === 0) return run.object;
   const live = await run.ctx.kube.get(refOf(run.object));
   if (!live) throw new Superseded();
-  requireSameShape(live, run);
-  for (const change of undoneIn(live)) {
-    tally.reverted(change, culpritIn(live, change), waysOut(live, change));
+  requireSameInputs(live, run);
+  for (const change of revertedIn(live)) {
+    result.recordRevert(change, describeReverter(live, change), revertFix(live, change));
   }
   return live;
 }
 
-function waysOut({ metadata }: KubeObject, { source, list }: InSource): string {
+function revertFix({ metadata }: KubeObject, { source, list }: SpecImageLocation): string {
   const pointer = `/${[...source.at, ...list].join('/')}`;
   const set = metadata.ownerReferences?.find(({ kind }) => kind === 'ApplicationSet');
   const ignore = set
@@ -83,7 +98,7 @@ function waysOut({ metadata }: KubeObject, { source, list }: InSource): string {
 }
 
 /** The manager that owns the list now or, where the list was removed, the last to write to the spec. */
-function culpritIn({ metadata }: KubeObject, { source, list }: InSource): string {
+function describeReverter({ metadata }: KubeObject, { source, list }: SpecImageLocation): string {
   const path = (source.at[1] === 'sources' ? source.at.slice(0, 2) : [...source.at, ...list]).map(
     (step) => `f:${step}`,
   );
@@ -95,27 +110,27 @@ function culpritIn({ metadata }: KubeObject, { source, list }: InSource): string
   return others[0] ? `another writer, likely the field manager ${others[0].manager},` : 'another writer';
 }
 
-/** The choices and places hold only while the instructions and the sources are what they were made from. */
-function requireSameShape(latest: KubeObject, { object }: AppRun): void {
-  const shapeOf = (one: KubeObject) =>
+/** Throws Superseded if the settings or sources changed, since the versions and fields came from them. */
+function requireSameInputs(latest: KubeObject, { object }: AppRun): void {
+  const inputsOf = (one: KubeObject) =>
     canonicalJson([
-      settingsOf(one),
-      readApp(one).sources.map(({ at, repoURL, path, chart }) => [at, repoURL, path, chart]),
+      updaterMetadataOf(one),
+      parseApplication(one).sources.map(({ at, repoURL, path, chart }) => [at, repoURL, path, chart]),
     ]);
-  if (latest !== object && shapeOf(latest) !== shapeOf(object)) throw new Superseded();
+  if (latest !== object && inputsOf(latest) !== inputsOf(object)) throw new Superseded();
 }
 
-async function patch(run: AppRun, targets: readonly Target[], tally: Tally) {
-  let changes: Array<Change & InSource> = [];
+async function patch(run: AppRun, targets: readonly SpecTarget[], result: UpdateResult) {
+  let changes: Array<ImageChange & SpecImageLocation> = [];
   let attempts = 0;
   const patchFor = (latest: KubeObject) => {
-    requireSameShape(latest, run);
+    requireSameInputs(latest, run);
     attempts += 1;
     changes = [];
     let draft: unknown = { spec: latest.spec };
     for (const target of targets) {
       const change = changeIn(draft, target, run);
-      if (!change || tally.isHeld(change)) continue;
+      if (!change || result.isInBackoff(change)) continue;
       changes.push(change);
       for (const { path, value } of change.assignments)
         draft = withValue(draft, { path: [...target.source.at, ...path], value });
@@ -132,7 +147,7 @@ async function patch(run: AppRun, targets: readonly Target[], tally: Tally) {
         'Conflict',
         `the Application was not updated: each of ${attempts} attempts met a conflict`,
         {
-          fix: 'Find what rewrites it without pause, in its managedFields, or use the write-back method git. The next try is at the next interval',
+          fix: 'Find what keeps rewriting it, in its managedFields, or use the write-back method git. The next try is at the next interval',
           terminal: true,
         },
       );
@@ -144,16 +159,21 @@ async function patch(run: AppRun, targets: readonly Target[], tally: Tally) {
   }
 }
 
-function confirm(change: Change & InSource, stored: KubeObject, run: AppRun, tally: Tally): void {
+function confirmStored(
+  change: ImageChange & SpecImageLocation,
+  stored: KubeObject,
+  run: AppRun,
+  result: UpdateResult,
+): void {
   if (changeIn(stored, change, run)) {
     throw new Failure(
       'UpdateNotStored',
-      `the API server accepted the write, but ${placeOf(change)} does not hold it`,
+      `the API server accepted the write, but ${describeLocation(change)} does not hold it`,
       {
         fix: 'Look for a mutating admission policy or webhook, or for another alias that names the same place',
         terminal: true,
       },
     );
   }
-  tally.wrote(change);
+  result.recordWrite(change);
 }

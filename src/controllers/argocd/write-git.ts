@@ -7,44 +7,51 @@ import type { GitCache } from '../../clients/git/cache.ts';
 import { DamagedClone } from '../../clients/git/failures.ts';
 import type { GitRemote } from '../../clients/git/remote.ts';
 import type { GitWriteQueue } from '../../engine/writeback/write-queue.ts';
-import type { Checkout, Edit, WriteRights } from '../../engine/writeback/write-request.ts';
+import type { Edit, EditCheckout, WriteRights } from '../../engine/writeback/write-request.ts';
 import { defineMemory } from '../../runtime/memory.ts';
-import { runningAs } from './application.ts';
+import type { AppRun, ImageWriter } from './app-run.ts';
+import { runningImagesNamed } from './application.ts';
+import { CommitDraft, type GitImageChange } from './commit-draft.ts';
 import { type FollowedImage, invalidSetting } from './followed-image.ts';
-import type { Gathering, Ticket } from './gathering.ts';
-import { gitAccess } from './git-credentials.ts';
-import { branchOf, branchSetting, type InGit, normalUrl, placeInGit, sourcesIn } from './git-destination.ts';
-import { Draft, type FileChange } from './git-edit.ts';
-import { rightsOf } from './git-rights.ts';
-import { commitMessage, pushBranch } from './git-templates.ts';
-import { type Choice, isRunning, placeOf } from './placement.ts';
-import type { AppRun, Writer } from './run.ts';
-import { nameOf, type Tally } from './tally.ts';
+import { resolveGitCredentials } from './git-credentials.ts';
+import {
+  type GitImageLocation,
+  locateInGit,
+  normalizeRepoUrl,
+  parseBranchSetting,
+  sourcesInRepository,
+  trackedBranchOf,
+} from './git-destination.ts';
+import { sharedCredentialRights } from './git-rights.ts';
+import { renderArgoCommitMessage, renderPushBranch } from './git-templates.ts';
+import { type ChosenImage, describeLocation, isRunning } from './image-location.ts';
+import type { BatchTicket, PushBatcher } from './push-batcher.ts';
+import { imageLabel, type UpdateResult } from './update-result.ts';
 
 export interface GitServices {
   writes: GitWriteQueue;
   git: GitCache;
-  gathering: Gathering;
+  batcher: PushBatcher;
 }
 
-type Target = InGit & Choice;
-type GitConfig = NonNullable<WriteBackConfig['gitConfig']>;
+type GitTarget = GitImageLocation & ChosenImage;
+type GitWriteConfig = NonNullable<WriteBackConfig['gitConfig']>;
 
-interface Route {
+interface PushPlan {
   remote: GitRemote;
   base: string;
   branch: string;
   rights: WriteRights | undefined;
-  requests: PullRequests | undefined;
+  pullRequests: PullRequests | undefined;
 }
 
-interface Edited {
-  changes: FileChange[];
-  undone: Array<{ change: FileChange; culprit: string }>;
+interface EditOutcome {
+  changes: GitImageChange[];
+  reverted: Array<{ change: GitImageChange; culprit: string }>;
   problems: Failure[];
 }
 
-/** What Git was last seen to hold. While that is also what runs, there is no need to look again. */
+/** The versions last confirmed in Git. While they are still wanted and running, Git isn't read again. */
 const confirmed = defineMemory(() => ({ fingerprint: '' }));
 
 /** Writes to the Application's repository. */
@@ -53,83 +60,85 @@ export function gitWriter(
   images: readonly FollowedImage[],
   { method = 'git', gitConfig: config = {} }: WriteBackConfig,
   services: GitServices,
-): Writer<InGit> {
-  let first: InGit | undefined;
-  let ticket: Ticket | undefined;
+): ImageWriter<GitImageLocation> {
+  let first: GitImageLocation | undefined;
+  let ticket: BatchTicket | undefined;
   return {
-    place(followed) {
+    locate(followed) {
       const others = images.filter((other) => other !== followed);
-      const placed = placeInGit(followed, others, {
+      const location = locateInGit(followed, others, {
         app: run.app,
         config,
         argoNamespace: run.settings.namespace,
       });
-      first ??= placed;
-      ticket ??= services.gathering.join(normalUrl(placed.url));
-      if (normalUrl(placed.url) === normalUrl(first.url) && placed.branch === first.branch) return placed;
+      first ??= location;
+      ticket ??= services.batcher.join(normalizeRepoUrl(location.url));
+      if (normalizeRepoUrl(location.url) === normalizeRepoUrl(first.url) && location.branch === first.branch)
+        return location;
       throw invalidSetting(
-        `its source is in another repository or branch than that of ${nameOf(first.followed)}`,
+        `its source is in another repository or branch than that of ${imageLabel(first.followed)}`,
         'Split the Application',
       );
     },
 
-    async write(targets, tally) {
+    async write(targets, updateResult) {
       const seen = run.ctx.memory(confirmed);
       const wanted = fingerprint([
         method,
         config,
-        targets.map((one) => [one.url, one.branch, placeOf(one), one.version]),
+        targets.map((one) => [one.url, one.branch, describeLocation(one), one.version]),
       ]);
       if (!first || (seen.fingerprint === wanted && targets.every((target) => isRunning(target, run.app))))
         return;
-      const route = await routeOf(run, first, targets, { method: method.trim(), config, services });
-      const problemsBefore = tally.problems.length;
-      const isSettled = route && (await commit(run, route, targets, { tally, config, services, ticket }));
-      seen.fingerprint = isSettled && tally.problems.length === problemsBefore ? wanted : '';
+      const plan = await planPush(run, first, targets, { method: method.trim(), config, services });
+      const problemsBefore = updateResult.problems.length;
+      const isOnBase = plan && (await commit(run, plan, targets, { updateResult, config, services, ticket }));
+      seen.fingerprint = isOnBase && updateResult.problems.length === problemsBefore ? wanted : '';
     },
 
     close: () => ticket?.leave(),
   };
 }
 
-/** Undefined if a branch would be named after its changes and there are none. */
-async function routeOf(
+/** Undefined if the push branch is a template and there are no changes to render it with. */
+async function planPush(
   run: AppRun,
-  { url, branch: named, path }: InGit,
-  targets: readonly Target[],
-  { method, config, services }: { method: string; config: GitConfig; services: GitServices },
-): Promise<Route | undefined> {
+  { url, branch: named, path }: GitImageLocation,
+  targets: readonly GitTarget[],
+  { method, config, services }: { method: string; config: GitWriteConfig; services: GitServices },
+): Promise<PushPlan | undefined> {
   const { app, settings, ctx } = run;
-  const { pushTemplate } = branchSetting(config);
+  const { pushTemplate } = parseBranchSetting(config);
   if (pushTemplate && config.pullRequest)
     throw invalidSetting('a pull request has a branch of its own', 'Name only the base branch');
-  const steps = targets
+  const pending = targets
     .filter((target) => !isRunning(target, app))
-    .map((target) => ({ ...target, before: runningAs(app, target.followed.image.name)[0] ?? {} }));
-  if (pushTemplate && steps.length === 0) return undefined;
+    .map((target) => ({ ...target, before: runningImagesNamed(app, target.followed.image.name)[0] ?? {} }));
+  if (pushTemplate && pending.length === 0) return undefined;
 
-  const { remote, shared } = await gitAccess(method, url, run);
+  const { remote, shared } = await resolveGitCredentials(method, url, run);
   const confined = shared && settings.multiTenant;
   const defaultBranch = () => services.git.defaultBranch(remote, { signal: ctx.signal });
   const base = named ?? (await defaultBranch());
   const proposalBranch =
     config.pullRequest && `image-updater-${fingerprint([app.namespace, app.name, base, path]).slice(0, 16)}`;
-  const followsDefault = confined && sourcesIn(app, url).some((source) => !branchOf(source));
+  const followsDefault = confined && sourcesInRepository(app, url).some((source) => !trackedBranchOf(source));
   const forge = config.pullRequest?.gitlab ? 'gitlab' : 'github';
   return {
     remote,
     base,
     branch:
-      proposalBranch ?? (pushTemplate ? pushBranch(pushTemplate, app, steps, { url, base, path }) : base),
+      proposalBranch ??
+      (pushTemplate ? renderPushBranch(pushTemplate, app, pending, { url, base, path }) : base),
     rights: confined
-      ? rightsOf(app, {
+      ? sharedCredentialRights(app, {
           url,
           base,
           proposalBranch,
           defaultBranch: followsDefault ? await defaultBranch() : undefined,
         })
       : undefined,
-    requests: proposalBranch
+    pullRequests: proposalBranch
       ? new PullRequests(
           { forge, remote, mirrors: settings.mirrors, signal: ctx.signal },
           { head: proposalBranch, base },
@@ -141,17 +150,22 @@ async function routeOf(
 /** Resolves with whether the base branch now holds every version. */
 async function commit(
   run: AppRun,
-  route: Route,
-  targets: readonly Target[],
+  plan: PushPlan,
+  targets: readonly GitTarget[],
   {
-    tally,
+    updateResult,
     config,
     services,
     ticket,
-  }: { tally: Tally; config: GitConfig; services: GitServices; ticket: Ticket | undefined },
+  }: {
+    updateResult: UpdateResult;
+    config: GitWriteConfig;
+    services: GitServices;
+    ticket: BatchTicket | undefined;
+  },
 ): Promise<boolean> {
-  const { remote, base, branch, rights, requests } = route;
-  const standing = await requests?.standing();
+  const { remote, base, branch, rights, pullRequests: requests } = plan;
+  const pullState = await requests?.getState();
   await ticket?.ready();
   const written = await services.writes.write({
     remote,
@@ -159,16 +173,16 @@ async function commit(
     rights,
     home: { branch: base },
     checkout: { branch: base },
-    rebuild: standing && { area: rights?.paths ?? 'all', spentTip: standing.spentTip },
+    rebuild: pullState && { paths: rights?.paths ?? 'all', closedTip: pullState.closedTip },
     author: run.settings.author,
     signal: run.ctx.signal,
-    edit: (checkout) => edit(run, route, targets, checkout, tally),
+    edit: (checkout) => edit(run, plan, targets, checkout, updateResult),
   });
 
-  const { changes, undone, problems } = written.result;
-  tally.problems.push(...problems);
+  const { changes, reverted: undone, problems } = written.result;
+  updateResult.problems.push(...problems);
   for (const { change, culprit } of undone) {
-    tally.reverted(
+    updateResult.recordRevert(
       change,
       culprit,
       'Let only one writer set it: change what this Application follows, or stop the other',
@@ -176,54 +190,55 @@ async function commit(
   }
   if (written.commit) {
     run.ctx.eventMetadata.revision = `${branch}@sha1:${written.commit}`;
-    for (const change of changes) tally.wrote(change);
+    for (const change of changes) updateResult.recordWrite(change);
   }
-  // An image that failed is missing from the proposal, which is no reason to close the request.
-  if (requests && (written.proposal !== undefined || tally.problems.length === 0)) {
-    const kept = await requests.keep(standing?.open, written.proposal);
-    if (kept && kept.action !== 'kept')
-      run.ctx.event('Normal', 'PullRequest', `${kept.action} ${kept.request.url}`);
-    if (kept?.action === 'opened') await requests.addLabels(kept.request, config.pullRequest?.labels ?? []);
+  // A failed image is missing from the proposal, which must not close the pull request.
+  if (requests && (written.proposal !== undefined || updateResult.problems.length === 0)) {
+    const synced = await requests.sync(pullState?.open, written.proposal);
+    if (synced && synced.action !== 'kept')
+      run.ctx.event('Normal', 'PullRequest', `${synced.action} ${synced.request.url}`);
+    if (synced?.action === 'opened')
+      await requests.addLabels(synced.request, config.pullRequest?.labels ?? []);
   }
   return branch === base || changes.length === 0;
 }
 
-/** The queue may run it again, so it only reads the tally. */
+/** The write queue may call this again, so it must not modify the UpdateResult. */
 async function edit(
   run: AppRun,
-  route: Route,
-  targets: readonly Target[],
-  checkout: Checkout,
-  tally: Tally,
-): Promise<Edit<Edited>> {
-  const { rights, branch, base } = route;
+  plan: PushPlan,
+  targets: readonly GitTarget[],
+  checkout: EditCheckout,
+  updateResult: UpdateResult,
+): Promise<Edit<EditOutcome>> {
+  const { rights, branch, base } = plan;
   const tree = rights
     ? restrictTree(checkout.tree, rights.paths, (path) => rights.refuse({ path }))
     : checkout.tree;
-  const draft = new Draft(tree, run.app);
-  const result: Edited = { changes: [], undone: [], problems: [] };
+  const draft = new CommitDraft(tree, run.app);
+  const result: EditOutcome = { changes: [], reverted: [], problems: [] };
   for (const target of targets) {
     const proposal = await draft.propose(target).catch((error: unknown) => {
       if (error instanceof DamagedClone) throw error;
-      result.problems.push(asFailure(error, 'UpdateFailed').within(nameOf(target.followed)));
+      result.problems.push(asFailure(error, 'UpdateFailed').wrap(imageLabel(target.followed)));
     });
     if (!proposal) continue;
     const { change, accept } = proposal;
-    // Another branch may start again from the base, which lacks the change until it is merged.
-    if (branch === base && tally.wasUndone(change)) {
+    // Only on the base branch: a push branch may restart from the base, which lacks unmerged changes.
+    if (branch === base && updateResult.wasReverted(change)) {
       const author = await checkout.lastAuthor([change.file]);
-      result.undone.push({
+      result.reverted.push({
         change,
         culprit: author ? `a commit by ${author.name} <${author.email}>` : 'a commit',
       });
-      if (tally.isHeld(change)) continue;
+      if (updateResult.isInBackoff(change)) continue;
     }
     accept();
     result.changes.push(change);
   }
   const message =
     result.changes.length > 0
-      ? await commitMessage(run.settings.messageTemplate, run.app, result.changes)
+      ? await renderArgoCommitMessage(run.settings.messageTemplate, run.app, result.changes)
       : '';
   return { files: draft.files, message, result };
 }

@@ -1,21 +1,24 @@
 import { Grant } from '../../api/grant.ts';
-import { count } from '../../base/text.ts';
-import { faultOf } from '../../runtime/access/grants.ts';
+import { pluralize } from '../../base/text.ts';
+import { grantFailure } from '../../runtime/access/grants.ts';
 import { ready } from '../../runtime/outcome.ts';
 import { defineReconciler } from '../../runtime/reconciler.ts';
 
-/** Tells a Grant's owner what it does. Decisions read the spec and never this status. */
-export const grants = defineReconciler(Grant, {
+/** Reports in a Grant's status what it allows. Access decisions read the spec, never this status. */
+export const grantReconciler = defineReconciler(Grant, {
   controller: 'fairlead',
   needsFinalizer: () => false,
 
   async reconcile({ spec }, ctx) {
     ctx.clearCondition('PathsEnforced');
-    const fault = faultOf(spec);
-    if (fault) throw fault.within('this Grant gives nothing');
+    const fault = grantFailure(spec);
+    if (fault) throw fault.wrap('this Grant gives nothing');
 
-    const shared = `Shares ${count(spec.resources.length, 'resource')}`;
-    if (ctx.tenancy.referencesClosed || !spec.resources.some(({ paths, branches }) => paths ?? branches)) {
+    const shared = `Shares ${pluralize(spec.resources.length, 'resource')}`;
+    if (
+      ctx.tenancy.crossNamespaceRefsDisabled ||
+      !spec.resources.some(({ paths, branches }) => paths ?? branches)
+    ) {
       return ready(shared);
     }
     const warning =

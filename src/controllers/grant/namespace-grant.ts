@@ -1,31 +1,31 @@
 import { type GrantedNamespace, NamespaceGrant } from '../../api/namespace-grant.ts';
 import { Failure } from '../../base/failure.ts';
 import type { KubeObject } from '../../base/objects.ts';
-import { count } from '../../base/text.ts';
-import { dropGone } from '../../engine/apply/namespaces/namespace-records.ts';
-import { namespaceGrantFault } from '../../runtime/access/namespace-grants.ts';
+import { pluralize } from '../../base/text.ts';
+import { dropStaleRecords } from '../../engine/apply/namespaces/namespace-records.ts';
+import { namespaceGrantFailure } from '../../runtime/access/namespace-grants.ts';
 import type { RunContext } from '../../runtime/context.ts';
 import { coreKinds } from '../../runtime/core-kinds.ts';
 import { defineMemory } from '../../runtime/memory.ts';
 import { ready } from '../../runtime/outcome.ts';
 import { defineReconciler } from '../../runtime/reconciler.ts';
 
-/** A name is reserved before its namespace is made. After this long, whoever reserved it has crashed or failed. */
-const RESERVATION_MS = 60_000;
+/** A name is reserved before its namespace is created. An older reservation means a crash or a failure. */
+const RESERVATION_TIMEOUT_MS = 60_000;
 
 const reservedSince = defineMemory(() => new Map<string, number>());
 
-/** Tells a NamespaceGrant's owner what it does, and forgets the namespaces that are gone. */
-export const namespaceGrants = defineReconciler(NamespaceGrant, {
+/** Reports a NamespaceGrant's status, and removes the records of namespaces that no longer exist. */
+export const namespaceGrantReconciler = defineReconciler(NamespaceGrant, {
   controller: 'fairlead',
   needsFinalizer: () => false,
 
   async reconcile({ metadata, spec }, ctx) {
     const records = await ctx.observe(NamespaceGrant, metadata, recordsOf);
-    await dropGone(metadata.name, await suspectsAmong(records, ctx), ctx.kube);
+    await dropStaleRecords(metadata.name, await possiblyStaleRecords(records, ctx), ctx.kube);
 
-    const fault = namespaceGrantFault(spec);
-    if (fault) throw fault.within('this NamespaceGrant gives nothing');
+    const fault = namespaceGrantFailure(spec);
+    if (fault) throw fault.wrap('this NamespaceGrant gives nothing');
     const role = spec.clusterRole && {
       apiVersion: 'rbac.authorization.k8s.io/v1',
       kind: 'ClusterRole',
@@ -36,29 +36,29 @@ export const namespaceGrants = defineReconciler(NamespaceGrant, {
         fix: 'Create it, or correct spec.clusterRole',
       });
     }
-    const made = records.filter(({ uid }) => uid).length;
-    const requeueAfterMs = made < records.length ? RESERVATION_MS : undefined;
-    return ready(`Holds ${count(made, 'namespace')}`, { requeueAfterMs, quiet: true });
+    const created = records.filter(({ uid }) => uid).length;
+    const requeueAfterMs = created < records.length ? RESERVATION_TIMEOUT_MS : undefined;
+    return ready(`Holds ${pluralize(created, 'namespace')}`, { requeueAfterMs, quiet: true });
   },
 });
 
-async function suspectsAmong(
+async function possiblyStaleRecords(
   records: readonly GrantedNamespace[],
   ctx: RunContext,
 ): Promise<GrantedNamespace[]> {
   const since = ctx.memory(reservedSince);
   for (const name of since.keys())
     if (!records.some((record) => record.name === name && !record.uid)) since.delete(name);
-  const suspects: GrantedNamespace[] = [];
+  const stale: GrantedNamespace[] = [];
   for (const record of records) {
     const { name, uid } = record;
     if (!uid && !since.has(name)) since.set(name, Date.now());
-    const isSuspect = uid
+    const mayBeStale = uid
       ? uid !== (await ctx.observations.one(coreKinds.Namespace, { name }, uidOf))
-      : Date.now() - (since.get(name) ?? 0) >= RESERVATION_MS;
-    if (isSuspect) suspects.push(record);
+      : Date.now() - (since.get(name) ?? 0) >= RESERVATION_TIMEOUT_MS;
+    if (mayBeStale) stale.push(record);
   }
-  return suspects;
+  return stale;
 }
 
 function recordsOf(grant: NamespaceGrant | undefined): GrantedNamespace[] {

@@ -1,20 +1,25 @@
 import { type CommonStatus, conditionOf } from '../../api/conditions.ts';
+import type { Kind, Resource } from '../../api/define-kind.ts';
 import { HelmChart } from '../../api/helm-chart.ts';
 import type { HelmRelease } from '../../api/helm-release.ts';
-import type { Kind, Resource } from '../../api/kind.ts';
 import { OCIRepository } from '../../api/oci-repository.ts';
 import { asFailure, Failure } from '../../base/failure.ts';
 import { valueAt } from '../../base/json.ts';
-import { labelOf } from '../../base/objects.ts';
+import { formatRef } from '../../base/objects.ts';
 import { compareVersions, parseVersion } from '../../dialects/semver.ts';
 import { openArchive, type SourceArchive, type SourceRef } from '../../engine/artifacts/open.ts';
 import type { ArtifactStore } from '../../engine/artifacts/store.ts';
-import { type Chart, ChartReader, versionWith, withVersion } from '../../engine/render/helm/charts/chart.ts';
+import {
+  type Chart,
+  ChartReader,
+  withBuildMetadata,
+  withChartVersion,
+} from '../../engine/render/helm/charts/chart.ts';
 import type { AccessOptions } from '../../runtime/context.ts';
 import { defineMemory } from '../../runtime/memory.ts';
 import { type Outcome, progressing, waiting } from '../../runtime/outcome.ts';
 import { deleteGeneratedChart, generateChart } from './generated-chart.ts';
-import type { Context } from './services.ts';
+import type { HelmContext } from './services.ts';
 
 export interface WantedChart {
   name: string;
@@ -34,7 +39,7 @@ const reconciledKinds: Readonly<Record<string, Kind<unknown, CommonStatus>>> = {
 /** The chart to deploy, or why the HelmRelease must wait for it. */
 export async function wantedChart(
   self: HelmRelease,
-  ctx: Context,
+  ctx: HelmContext,
   store: ArtifactStore,
 ): Promise<WantedChart | Outcome> {
   const { chart: template, chartRef } = self.spec;
@@ -49,28 +54,28 @@ export async function wantedChart(
     });
   const { changed, ...name } = await generateChart(self, template, ctx);
   const ref = { kind: HelmChart.kind, ...name };
-  // It was made with this HelmRelease's rights, so it needs no Grant of its own.
-  return changed ? awaiting(ref) : chartOf(ref, { from: ref }, ctx, store);
+  // The HelmChart was created with this HelmRelease's permissions, so it needs no Grant of its own.
+  return changed ? waitingForSource(ref) : chartOf(ref, { from: ref }, ctx, store);
 }
 
-function awaiting(ref: SourceRef): Outcome {
-  return progressing(`Waiting for ${labelOf(ref)}`);
+function waitingForSource(ref: SourceRef): Outcome {
+  return progressing(`Waiting for ${formatRef(ref)}`);
 }
 
-async function chartOf(ref: SourceRef, rights: AccessOptions, ctx: Context, store: ArtifactStore) {
+async function chartOf(ref: SourceRef, rights: AccessOptions, ctx: HelmContext, store: ArtifactStore) {
   const source = await openArchive(ctx, store, ref, rights);
   const kind = reconciledKinds[ref.kind];
-  const lag = kind && (await ctx.observe(kind, ref, lagOf, rights));
-  const label = labelOf({ ...ref, namespace: ref.namespace || ctx.self.namespace });
-  if (lag === 'busy') return awaiting(ref);
-  if (lag?.reason === 'AccessDenied')
-    throw new Failure(lag.reason, `${label}: ${lag.message}`, { terminal: true });
-  if (lag) return waiting('SourceNotReady', `${label} is not ready: ${lag.message}`);
+  const notReady = kind && (await ctx.observe(kind, ref, whyNotReady, rights));
+  const label = formatRef({ ...ref, namespace: ref.namespace || ctx.self.namespace });
+  if (notReady === 'busy') return waitingForSource(ref);
+  if (notReady?.reason === 'AccessDenied')
+    throw new Failure(notReady.reason, `${label}: ${notReady.message}`, { terminal: true });
+  if (notReady) return waiting('SourceNotReady', `${label} is not ready: ${notReady.message}`);
   return source.available ? describeChart(source, ctx) : waiting('SourceNotReady', source.message);
 }
 
-/** New values may need the new chart, so an artifact of the source's earlier spec won't do. */
-function lagOf(source: Resource<unknown, CommonStatus> | undefined) {
+/** New values may need the new chart, so an artifact from the source's previous spec is not used. */
+function whyNotReady(source: Resource<unknown, CommonStatus> | undefined) {
   if (!source) return undefined;
   const { generation } = source.metadata;
   const ready = conditionOf(source.status, 'Ready');
@@ -81,12 +86,12 @@ function lagOf(source: Resource<unknown, CommonStatus> | undefined) {
   return isCurrent && !conditionOf(source.status, 'Stalled') ? undefined : (failure ?? 'busy');
 }
 
-async function describeChart(source: SourceArchive, ctx: Context): Promise<WantedChart> {
+async function describeChart(source: SourceArchive, ctx: HelmContext): Promise<WantedChart> {
   let reading: Promise<Chart> | undefined;
   const read = () => {
     reading ??= source.read().then((archive) =>
-      new ChartReader(ctx.signal).archive(archive).catch((error: unknown) => {
-        throw asFailure(error, 'ArtifactFailed').within(labelOf(source.source), 'ArtifactFailed');
+      new ChartReader(ctx.signal).readArchive(archive).catch((error: unknown) => {
+        throw asFailure(error, 'ArtifactFailed').wrap(formatRef(source.source), 'ArtifactFailed');
       }),
     );
     return reading;
@@ -96,12 +101,12 @@ async function describeChart(source: SourceArchive, ctx: Context): Promise<Wante
     const { name, version } = (await read()).metadata;
     Object.assign(known, { digest: source.artifact.digest, name, version });
   }
-  const { version, ociDigest } = versionAt(source, known.version);
-  return { name: known.name, version, ociDigest, open: async () => withVersion(await read(), version) };
+  const { version, ociDigest } = versionWithOciDigest(source, known.version);
+  return { name: known.name, version, ociDigest, open: async () => withChartVersion(await read(), version) };
 }
 
 /** A tag can be pushed again, so as in Flux the digest becomes part of the version. */
-export function versionAt(
+export function versionWithOciDigest(
   { source, revision }: Pick<SourceArchive, 'source' | 'revision'>,
   version: string,
 ): Pick<WantedChart, 'version' | 'ociDigest'> {
@@ -113,5 +118,5 @@ export function versionAt(
       fix: 'Push each chart under its own version',
     });
   }
-  return { version: versionWith(version, hash), ociDigest: tagged ? digest : revision };
+  return { version: withBuildMetadata(version, hash), ociDigest: tagged ? digest : revision };
 }

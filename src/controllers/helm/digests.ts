@@ -1,10 +1,10 @@
-/** The digests in a HelmRelease's status, as Flux computes them, so that it can take a release back. */
+/** The digests in a HelmRelease's status, computed as in Flux so that a user can switch back to Flux. */
 import type { HelmRelease } from '../../api/helm-release.ts';
 import { sha256 } from '../../base/digest.ts';
 import { compareBytes, goJson } from '../../engine/render/helm/go-json.ts';
 import { goYaml } from '../../engine/render/helm/values/go-yaml.ts';
 import type { Values } from '../../engine/render/helm/values/merge.ts';
-import { isTest, type StoredRelease } from './release/record.ts';
+import { isTestHook, type StoredRelease } from './release/record.ts';
 
 const digest = (text: string) => `sha256:${sha256(text)}`;
 
@@ -15,7 +15,7 @@ export function valuesDigest(values: Values): string {
 export function releaseDigest(release: StoredRelease, ociDigest: string | undefined): string {
   const { name, version, info, chart, config, manifest, namespace } = release;
   const hooks = release.hooks
-    .filter((hook) => !isTest(hook))
+    .filter((hook) => !isTestHook(hook))
     .map((hook) => ({
       ...omitEmpty(hook, 'name', 'kind', 'path', 'manifest', 'events'),
       last_run: { ...omitEmpty(hook.last_run, 'started_at', 'completed_at'), phase: hook.last_run.phase },
@@ -46,7 +46,7 @@ const TARGET_FIELDS = [
   'labelSelector',
 ] as const;
 
-/** What shapes the objects after Helm has rendered them. */
+/** Digests of the spec fields that change the objects after Helm has rendered them. */
 export function postRenderDigests({ postRenderers, commonMetadata }: HelmRelease['spec']) {
   const renderers = postRenderers?.map(({ kustomize }) => {
     const patches = kustomize?.patches?.map(({ patch, target }) => ({
@@ -80,8 +80,8 @@ function omitEmpty<T extends object>(struct: T, ...fields: ReadonlyArray<keyof T
   );
 }
 
-/** Equal to the digests of no spec, so a release that has them is upgraded. */
-export const UNKNOWN_POST_RENDERING = {
+/** Matches no spec's digests, so recording it forces an upgrade. */
+export const UNKNOWN_POST_RENDER_DIGESTS = {
   observedPostRenderersDigest: 'unknown',
   observedCommonMetadataDigest: undefined,
 };

@@ -1,36 +1,36 @@
-/** The HelmChart that stands for `spec.chart`. It lies beside its source, so it is written with our own rights. */
+/** The HelmChart generated from `spec.chart`. It is in its source's namespace, so the controller writes it. */
 
-import { generatedChartName, generatorOf, releaseLabels } from '../../api/generated-chart.ts';
+import { generatedChartName, parentReleaseOf, releaseLabels } from '../../api/generated-chart.ts';
 import { HelmChart } from '../../api/helm-chart.ts';
 import { HelmRelease } from '../../api/helm-release.ts';
 import { KeyedMutex } from '../../base/concurrency.ts';
 import { canonicalJson } from '../../base/digest.ts';
 import { Failure } from '../../base/failure.ts';
 import { valueAt } from '../../base/json.ts';
-import { type KubeObject, keyOf, labelOf, type ObjectName, refOf } from '../../base/objects.ts';
-import { clamp, inScope } from '../../base/paths.ts';
+import { formatRef, type KubeObject, keyOf, type ObjectName, refOf } from '../../base/objects.ts';
+import { clampPath, inScope } from '../../base/paths.ts';
 import { formatDuration, parseDuration } from '../../dialects/duration.ts';
 import { defineMemory } from '../../runtime/memory.ts';
-import { CONTROLLER, type Context } from './services.ts';
+import { HELM_CONTROLLER, type HelmContext } from './services.ts';
 
-type Template = NonNullable<HelmRelease['spec']['chart']>;
+type HelmChartTemplate = NonNullable<HelmRelease['spec']['chart']>;
 
 const TYPE = { apiVersion: HelmChart.apiVersion, kind: HelmChart.kind };
 const writes = new KeyedMutex();
-const written = defineMemory<{ generation?: number }>(() => ({}));
+const lastWritten = defineMemory<{ generation?: number }>(() => ({}));
 
-/** Makes the HelmChart match the template. `changed` says that its status is still to catch up. */
-export async function generateChart(self: HelmRelease, template: Template, ctx: Context) {
+/** Makes the HelmChart match the template. `changed` means that its status is out of date. */
+export async function generateChart(self: HelmRelease, template: HelmChartTemplate, ctx: HelmContext) {
   const { chart, sourceRef } = template.spec;
   const { namespace, paths, refuse } = await ctx.access(sourceRef);
-  if (!inScope(clamp(chart), paths)) throw refuse(clamp(chart));
+  if (!inScope(clampPath(chart), paths)) throw refuse(clampPath(chart));
   const wanted = chartFor(self, template, namespace);
   const name = { namespace, name: wanted.metadata.name };
   if (self.status.helmChart !== keyOf(name)) await deleteGeneratedChart(self, ctx);
 
   const cached = await ctx.observations.one(HelmChart, name, comparedWith(wanted));
-  const memory = ctx.memory(written);
-  // A label that has left the template can't be told from one that someone else added.
+  const memory = ctx.memory(lastWritten);
+  // Write on every spec change: a label removed from the template looks like one that someone else added.
   const isNewSpec = ![self.status.lastAttemptedGeneration, memory.generation].includes(
     self.metadata.generation,
   );
@@ -43,7 +43,11 @@ export async function generateChart(self: HelmRelease, template: Template, ctx: 
   return { ...name, changed: stored.uid !== cached?.uid || stored.generation !== cached?.generation };
 }
 
-function chartFor({ metadata, spec }: HelmRelease, template: Template, namespace: string): KubeObject {
+function chartFor(
+  { metadata, spec }: HelmRelease,
+  template: HelmChartTemplate,
+  namespace: string,
+): KubeObject {
   const { chart, version, reconcileStrategy, valuesFiles, ignoreMissingValuesFiles, verify } = template.spec;
   const { sourceRef, interval = spec.interval } = template.spec;
   return {
@@ -59,7 +63,7 @@ function chartFor({ metadata, spec }: HelmRelease, template: Template, namespace
       version,
       reconcileStrategy,
       verify,
-      // Spelled as Flux does. Another spelling would raise the generation, which can be part of the chart's version.
+      // Formatted as in Flux. Another format would raise the generation, which can be in the chart's version.
       interval: formatDuration(parseDuration(interval)),
       sourceRef: { kind: sourceRef.kind, name: sourceRef.name },
       valuesFiles: valuesFiles?.length ? valuesFiles : undefined,
@@ -69,7 +73,7 @@ function chartFor({ metadata, spec }: HelmRelease, template: Template, namespace
 }
 
 function comparedWith(wanted: KubeObject) {
-  const holds = (live: unknown, fields: object = {}) =>
+  const contains = (live: unknown, fields: object = {}) =>
     Object.entries(fields).every(
       ([key, value]) => canonicalJson(valueAt(live, key)) === canonicalJson(value),
     );
@@ -77,38 +81,38 @@ function comparedWith(wanted: KubeObject) {
     if (!live || live.metadata.deletionTimestamp) return undefined;
     const { uid, generation, labels, annotations } = live.metadata;
     const matches =
-      holds(live.spec, wanted.spec as object) &&
-      holds(labels, wanted.metadata.labels) &&
-      holds(annotations, wanted.metadata.annotations);
+      contains(live.spec, wanted.spec as object) &&
+      contains(labels, wanted.metadata.labels) &&
+      contains(annotations, wanted.metadata.annotations);
     return { uid, generation, matches };
   };
 }
 
-async function write(wanted: KubeObject, ctx: Context): Promise<{ uid?: string; generation?: number }> {
+async function write(wanted: KubeObject, ctx: HelmContext): Promise<{ uid?: string; generation?: number }> {
   const ref = refOf(wanted);
   const live = await ctx.kube.get(ref, { metadataOnly: true });
   if (live && !isGeneratedFor(ctx.self, live)) {
-    await refuseIfWanted(live, ctx);
-    // Its artifact was made with the rights of another.
+    await refuseIfInUse(live, ctx);
+    // Recreate it, because its artifact was built with another HelmRelease's permissions.
     await ctx.kube.delete(ref, { preconditions: { uid: live.metadata.uid } });
     return {};
   }
-  return (await ctx.kube.apply(wanted, { fieldManager: CONTROLLER, force: true })).object.metadata;
+  return (await ctx.kube.apply(wanted, { fieldManager: HELM_CONTROLLER, force: true })).object.metadata;
 }
 
-async function refuseIfWanted(chart: KubeObject, ctx: Context): Promise<void> {
-  const other = generatorOf(chart.metadata);
+async function refuseIfInUse(chart: KubeObject, ctx: HelmContext): Promise<void> {
+  const other = parentReleaseOf(chart.metadata);
   if (
     other &&
     (await ctx.observations.one(HelmRelease, other, chartNamespaceOf)) !== chart.metadata.namespace
   )
     return;
   const owner = other
-    ? `belongs to ${labelOf({ kind: HelmRelease.kind, ...other })}`
+    ? `belongs to ${formatRef({ kind: HelmRelease.kind, ...other })}`
     : 'was not made for a HelmRelease';
   throw new Failure(
     'HelmChartConflict',
-    `this needs ${labelOf(refOf(chart))}, but one of that name ${owner}`,
+    `this needs ${formatRef(refOf(chart))}, but one of that name ${owner}`,
     {
       fix: 'Rename this HelmRelease, and set spec.releaseName if its release must keep its name',
       terminal: true,
@@ -122,12 +126,15 @@ function chartNamespaceOf(release: KubeObject | undefined): unknown {
 }
 
 function isGeneratedFor(release: ObjectName, { metadata }: KubeObject): boolean {
-  const generator = generatorOf(metadata);
+  const generator = parentReleaseOf(metadata);
   return generator !== undefined && keyOf(generator) === keyOf(release);
 }
 
-/** The status only says where to look: a HelmChart is deleted on the word of its own name and labels. */
-export async function deleteGeneratedChart({ metadata, status }: HelmRelease, ctx: Context): Promise<void> {
+/** The status only gives the namespace. The HelmChart's own name and labels decide whether it is deleted. */
+export async function deleteGeneratedChart(
+  { metadata, status }: HelmRelease,
+  ctx: HelmContext,
+): Promise<void> {
   const [namespace] = status.helmChart?.split('/') ?? [];
   if (!namespace) return;
   const ref = { ...TYPE, namespace, name: generatedChartName(metadata) };

@@ -3,60 +3,69 @@ import { HelmRelease } from '../../api/helm-release.ts';
 import { canonicalJson } from '../../base/digest.ts';
 import { valueAt } from '../../base/json.ts';
 import { unmetDependency } from '../../engine/apply/health/depends-on.ts';
-import { judgeBy } from '../../engine/apply/health/health.ts';
+import { healthEvaluator } from '../../engine/apply/health/health.ts';
 import { OwnerRun } from '../../engine/apply/ownership/owner-run.ts';
-import { Watches } from '../../engine/apply/watches.ts';
-import { type ReleasePlace, releasePlace, unsupportedFields } from '../../engine/render/helm/place.ts';
+import { AppliedWatches } from '../../engine/apply/watches.ts';
+import {
+  type ReleasePlace,
+  releasePlace,
+  unsupportedFields,
+} from '../../engine/render/helm/release-place.ts';
 import { composeValues } from '../../engine/render/helm/values/compose.ts';
 import type { LoopDefinition } from '../../runtime/loop.ts';
 import { type Outcome, waiting } from '../../runtime/outcome.ts';
 import { defineReconciler } from '../../runtime/reconciler.ts';
 import { type WantedChart, wantedChart } from './chart-source.ts';
 import { valuesDigest } from './digests.ts';
-import { finalize, heldPlace, retire } from './finalize.ts';
-import type { Wanted } from './release/actions.ts';
-import { Release, type Run, runAs } from './release/release.ts';
-import { Settling } from './release/settle.ts';
-import { isOfOtherChart, retryIntervalOf } from './release/state.ts';
+import { finalizeHelmRelease, installedPlace, uninstallOrHandOver } from './finalize.ts';
+import type { WantedRelease } from './release/actions.ts';
+import { ReleaseReconciler } from './release/reconcile-release.ts';
+import { createHelmRun, type HelmRun, Release } from './release/release.ts';
+import { withReleaseLock } from './release/release-lock.ts';
+import { needsReinstallForChart, retryIntervalOf } from './release/state.ts';
 import { ReleaseStorage } from './release/storage.ts';
-import { leaveOtherNamespaces, provideNamespace, refuseOthersGranted } from './release/target-namespace.ts';
-import { exclusively } from './release/turns.ts';
 import {
-  type Claim,
+  cleanUpUnusedNamespaces,
+  ensureTargetNamespace,
+  refuseOtherTenantsNamespaces,
+} from './release/target-namespace.ts';
+import {
   canBeAdopted,
-  collide,
-  holderOf,
-  isLeaving,
+  isBeingRemoved,
   isPredecessor,
+  placesCollide,
+  type ReleaseClaim,
   recordedPlace,
   releaseConflict,
+  releaseHolderOf,
 } from './release-claims.ts';
-import { CONTROLLER, type Context, helmConventions, type Services } from './services.ts';
+import { HELM_CONTROLLER, type HelmContext, type HelmServices, helmConventions } from './services.ts';
 
-export function helmReleases(shared: Omit<Services, 'watches'>): LoopDefinition {
+export function helmReleases(shared: Omit<HelmServices, 'watches'>): LoopDefinition {
   const { env, registry } = shared;
-  const services = { ...shared, watches: new Watches(helmConventions, env.kube.signal, env.log) };
+  const services = { ...shared, watches: new AppliedWatches(helmConventions, env.kube.signal, env.log) };
   return defineReconciler(HelmRelease, {
-    controller: CONTROLLER,
+    controller: HELM_CONTROLLER,
     retryInterval: ({ spec }) => retryIntervalOf(spec, 'upgrade') ?? retryIntervalOf(spec, 'install'),
     hasDeployed: ({ status }) => status.storageNamespace !== undefined,
     reconcile: (self, ctx) => OwnerRun.around(ctx, registry, (run) => reconcile(self, ctx, run, services)),
-    finalize: (self, ctx) => OwnerRun.around(ctx, registry, (run) => finalize(self, ctx, run, services)),
+    finalize: (self, ctx) =>
+      OwnerRun.around(ctx, registry, (run) => finalizeHelmRelease(self, ctx, run, services)),
   });
 }
 
 async function reconcile(
   self: HelmRelease,
-  ctx: Context,
+  ctx: HelmContext,
   ownerRun: OwnerRun,
-  services: Services,
+  services: HelmServices,
 ): Promise<Outcome> {
   const { spec } = self;
   const [refusal] = unsupportedFields(spec);
   if (refusal) throw refusal;
-  judgeBy(spec.healthCheckExprs);
+  healthEvaluator(spec.healthCheckExprs);
   const place = releasePlace(self);
-  // First, so that the chart is fetched while the dependencies are waited for.
+  // Before dependsOn, so that the chart is fetched during the wait for dependencies.
   const chart = await ctx.step('ArtifactFailed', () => wantedChart(self, ctx, services.store));
   const unmet = await unmetDependency(HelmRelease, self, ctx);
   if (unmet) {
@@ -73,51 +82,56 @@ async function reconcile(
     chart.ociDigest && { 'oci-digest': chart.ociDigest },
   );
 
-  const run = runAs(await services.clusters.targetOf(spec, ctx), ctx, ownerRun, services);
-  const release = await afterMoving(self, place, chart, run);
-  return exclusively(release, async () => {
+  const run = createHelmRun(await services.clusters.targetOf(spec, ctx), ctx, ownerRun, services);
+  const release = await uninstallIfMoved(self, place, chart, run);
+  return withReleaseLock(release, async () => {
     const holder = await holderToAdoptFrom(release);
-    const namespaces = await provideNamespace(release);
-    if (holder) await takeRecords(holder, release);
-    // Only an upgrade ends the claim of a HelmRelease that is adopted from, and that stays.
-    const forced = (holder && !isLeaving(holder, release)) || isAsked(self, FORCE_AT, 'lastHandledForceAt');
+    const namespaces = await ensureTargetNamespace(release);
+    if (holder) await moveRecordsFrom(holder, release);
+    // Adopting from a HelmRelease that stays needs an upgrade, since only that ends its claim.
+    const forced =
+      (holder && !isBeingRemoved(holder, release)) || isRequested(self, FORCE_AT, 'lastHandledForceAt');
     const wanted = { chart, values: { values, digest }, forced };
     beginAttempt(release, wanted);
-    const outcome = await ctx.step('StateError', () => new Settling(release, wanted).run());
-    await leaveOtherNamespaces(release, namespaces);
+    const outcome = await ctx.step('StateError', () => new ReleaseReconciler(release, wanted).run());
+    await cleanUpUnusedNamespaces(release, namespaces);
     return outcome;
   });
 }
 
-/** Whether its inventory is what it would render, so that no other owner needs to wait for it to say so. */
-async function isDeployedAsWanted({ metadata, spec, status }: HelmRelease, chart: WantedChart, ctx: Context) {
+/** Whether the inventory is what it would render, so that other owners need not wait for it to declare. */
+async function isDeployedAsWanted(
+  { metadata, spec, status }: HelmRelease,
+  chart: WantedChart,
+  ctx: HelmContext,
+) {
   const [latest] = status.history ?? [];
   if (status.lastAttemptedGeneration !== metadata.generation || latest?.chartVersion !== chart.version)
     return false;
-  // A fault in them is reported in its turn.
+  // An error in the values is reported later, once the dependencies are ready.
   return (await composeValues(spec, ctx).then(valuesDigest, () => undefined)) === latest.configDigest;
 }
 
-/** The release at `place`, once any that this HelmRelease had elsewhere, or of another chart, is uninstalled. */
-async function afterMoving(self: HelmRelease, place: ReleasePlace, chart: WantedChart, run: Run) {
-  const held = await run.ctx.step('StateError', () => heldPlace(self, run));
-  const isOtherChart = isOfOtherChart(self.status.history ?? [], chart.name, self.spec);
+/** Returns the release at `place`, after uninstalling an earlier one that is elsewhere or of another chart. */
+async function uninstallIfMoved(self: HelmRelease, place: ReleasePlace, chart: WantedChart, run: HelmRun) {
+  const held = await run.ctx.step('StateError', () => installedPlace(self, run));
+  const isOtherChart = needsReinstallForChart(self.status.history ?? [], chart.name, self.spec);
   if (!held || (canonicalJson(held) === canonicalJson(place) && !isOtherChart))
     return new Release(self, place, run);
   const old = new Release(self, held, run);
-  // Nothing is uninstalled for a move that would be refused.
+  // Check first, so that nothing is uninstalled for a move that would be refused.
   const next = new Release(self, place, run);
   await holderToAdoptFrom(next);
-  await refuseOthersGranted([place.namespace, place.storageNamespace], next);
-  await run.ctx.step('UninstallFailed', () => retire(old, 'reinstall'));
+  await refuseOtherTenantsNamespaces([place.namespace, place.storageNamespace], next);
+  await run.ctx.step('UninstallFailed', () => uninstallOrHandOver(old, 'reinstall'));
   await run.ctx.persist();
   return old.movedTo(place);
 }
 
 /** Throws unless the release is free, ours, or may be adopted. */
-async function holderToAdoptFrom(release: Release): Promise<Claim | undefined> {
+async function holderToAdoptFrom(release: Release): Promise<ReleaseClaim | undefined> {
   const { self, place, target, ctx } = release;
-  const holder = await holderOf(place, self, target, ctx);
+  const holder = await releaseHolderOf(place, self, target, ctx);
   if (!holder) return undefined;
   if (await isPredecessor(holder, place, release)) return holder;
   if (annotationOf(self, 'adopt') === 'true' && canBeAdopted(holder, place)) {
@@ -125,20 +139,20 @@ async function holderToAdoptFrom(release: Release): Promise<Claim | undefined> {
     return holder;
   }
   const recorded = recordedPlace(self);
-  if (recorded && collide(recorded, holder.place)) release.letGo();
-  // It can deploy nothing, so nothing can have moved to it.
+  if (recorded && placesCollide(recorded, holder.place)) release.forget();
+  // This HelmRelease can't deploy, so no object can have moved to it.
   release.applier.declare(release.inventory);
-  if (!isLeaving(holder, release)) release.run.wakeWhen(() => isLeaving(holder, release));
+  if (!isBeingRemoved(holder, release)) release.run.wakeWhen(() => isBeingRemoved(holder, release));
   throw releaseConflict(holder, place);
 }
 
-async function takeRecords(holder: Claim, { place, target }: Release): Promise<void> {
+async function moveRecordsFrom(holder: ReleaseClaim, { place, target }: Release): Promise<void> {
   if (holder.place.storageNamespace === place.storageNamespace) return;
   await new ReleaseStorage(target.kube, holder.place).moveTo(place.storageNamespace);
 }
 
-/** As in Flux, it counts only together with a request to reconcile, and only once. */
-function isAsked(
+/** As in Flux, the annotation counts only if it equals `requestedAt`, and only once. */
+function isRequested(
   { metadata, status }: HelmRelease,
   annotation: string,
   handled: 'lastHandledForceAt' | 'lastHandledResetAt',
@@ -147,7 +161,7 @@ function isAsked(
   return value !== undefined && value === metadata.annotations?.[REQUESTED_AT] && value !== status[handled];
 }
 
-function beginAttempt(release: Release, { chart, values }: Wanted): void {
+function beginAttempt(release: Release, { chart, values }: WantedRelease): void {
   const { metadata, status } = release.self;
   const attempt = {
     lastAttemptedGeneration: metadata.generation,
@@ -155,7 +169,7 @@ function beginAttempt(release: Release, { chart, values }: Wanted): void {
     lastAttemptedConfigDigest: values.digest,
   };
   const isRepeat = Object.entries(attempt).every(([field, value]) => valueAt(status, field) === value);
-  if (!isRepeat || isAsked(release.self, RESET_AT, 'lastHandledResetAt')) release.clearFailures();
+  if (!isRepeat || isRequested(release.self, RESET_AT, 'lastHandledResetAt')) release.clearFailures();
   release.record({
     ...attempt,
     lastAttemptedRevisionDigest: chart.ociDigest,

@@ -1,7 +1,7 @@
 import type { LoopDefinition } from '../../runtime/loop.ts';
 import { helmReleases } from './helm-release.ts';
 
-export { versionAt } from './chart-source.ts';
+export { versionWithOciDigest } from './chart-source.ts';
 export { helmConventions } from './services.ts';
 
 export function loops(services: Parameters<typeof helmReleases>[0]): LoopDefinition[] {

@@ -4,25 +4,25 @@ import { ImageRepository } from '../../api/image-repository.ts';
 import { canonicalJson } from '../../base/digest.ts';
 import type { Mirrors } from '../../base/mirrors.ts';
 import { keyOf } from '../../base/objects.ts';
-import { canonicalName, joinImage } from '../../clients/oci/name.ts';
+import { canonicalImageName, joinImage } from '../../clients/oci/name.ts';
 import { registryContext } from '../../engine/credentials/registry-context.ts';
-import { chooserFor } from '../../engine/images/select/choose.ts';
-import { resolveImage } from '../../engine/images/select/resolve.ts';
-import { repositoryOf, type Scan, scanTags } from '../../engine/images/select/scan.ts';
+import { resolveImage } from '../../engine/images/select/resolve-image.ts';
+import { openImageRepository, scanTags, type TagScan } from '../../engine/images/select/scan-tags.ts';
+import { compilePolicy } from '../../engine/images/select/tag-selector.ts';
 import type { RunContext } from '../../runtime/context.ts';
 import { parseInterval } from '../../runtime/interval.ts';
 import type { LoopDefinition } from '../../runtime/loop.ts';
 import { defineMemory } from '../../runtime/memory.ts';
 import { ready, waiting } from '../../runtime/outcome.ts';
 import { defineReconciler } from '../../runtime/reconciler.ts';
-import type { Scans } from './scans.ts';
+import type { ScanStore } from './scan-store.ts';
 
-/** What a policy depends on. It leaves out the time of the scan, so one that finds nothing new wakes nobody. */
+/** What a policy depends on. Omits the scan time, so a scan that finds nothing new wakes no policy. */
 function sourceView(repository: ImageRepository | undefined) {
   if (!repository) return undefined;
   const { metadata, spec, status } = repository;
   const condition = conditionOf(status, 'Ready');
-  const scanned = status.canonicalImageName === canonicalName(spec.image);
+  const scanned = status.canonicalImageName === canonicalImageName(spec.image);
   return {
     uid: metadata.uid,
     namespace: metadata.namespace,
@@ -31,16 +31,16 @@ function sourceView(repository: ImageRepository | undefined) {
     problem: condition?.status === 'False' ? condition.message : undefined,
   };
 }
-type Source = NonNullable<ReturnType<typeof sourceView>>;
+type ImageRepositoryView = NonNullable<ReturnType<typeof sourceView>>;
 
-const ownScan = defineMemory<{ scan?: Scan }>(() => ({}));
+const ownScan = defineMemory<{ scan?: TagScan }>(() => ({}));
 
-export function imagePolicies(scans: Scans, mirrors: Mirrors): LoopDefinition {
-  const open = (source: Source, ctx: RunContext) =>
-    repositoryOf(source.spec, registryContext(ctx, mirrors, source));
+export function imagePolicies(scans: ScanStore, mirrors: Mirrors): LoopDefinition {
+  const open = (source: ImageRepositoryView, ctx: RunContext) =>
+    openImageRepository(source.spec, registryContext(ctx, mirrors, source));
 
-  /** After a restart, or when another instance scans. It shares its requests with the ImageRepository's own scan. */
-  async function scanFor(source: Source, ctx: RunContext): Promise<Scan | undefined> {
+  /** Used after a restart, or if another instance scans. Shares requests with the ImageRepository's scan. */
+  async function scanFor(source: ImageRepositoryView, ctx: RunContext): Promise<TagScan | undefined> {
     if (source.spec.suspend || source.problem) return undefined;
     const askedAt = performance.now();
     const repository = await open(source, ctx);
@@ -56,21 +56,21 @@ export function imagePolicies(scans: Scans, mirrors: Mirrors): LoopDefinition {
 
     async reconcile(policy, ctx) {
       const { spec, status, metadata } = policy;
-      // A policy that could never choose says so whether or not there are tags.
-      chooserFor(spec);
+      // Reports an invalid policy even before there are tags.
+      compilePolicy(spec);
       const source = await ctx.observe(ImageRepository, spec.imageRepositoryRef, sourceView);
       const { name, namespace = metadata.namespace } = spec.imageRepositoryRef;
       const notReady = (why: string) =>
         waiting('DependencyNotReady', `the ImageRepository ${keyOf({ name, namespace })} ${why}`);
       if (!source) return notReady("doesn't exist. Create it, or correct spec.imageRepositoryRef");
 
-      const stands =
+      const currentRef =
         isReady(policy) && status.latestRef?.name === source.spec.image ? status.latestRef : undefined;
-      // The ImageRepository reports a registry that is down; a choice that was already made stays good.
-      const unlessStanding = (error: unknown) => (stands ? undefined : Promise.reject(error));
+      // The ImageRepository reports a registry outage. The policy keeps its current choice.
+      const ignoreIfChosen = (error: unknown) => (currentRef ? undefined : Promise.reject(error));
       const scan =
-        source.revision && (scans.of(source) ?? (await scanFor(source, ctx).catch(unlessStanding)));
-      if (!scan && stands) return ready(messageFor(stands, status.observedPreviousRef));
+        source.revision && (scans.get(source) ?? (await scanFor(source, ctx).catch(ignoreIfChosen)));
+      if (!scan && currentRef) return ready(messageFor(currentRef, status.observedPreviousRef));
       if (!scan)
         return notReady(
           source.spec.suspend
@@ -93,7 +93,7 @@ export function imagePolicies(scans: Scans, mirrors: Mirrors): LoopDefinition {
           : status.latestRef;
       ctx.record({ latestRef: image, observedPreviousRef: previous });
       if (!unlisted) return ready(messageFor(image, previous));
-      // Its deletion would change no list, so nothing would wake us.
+      // Deleting an unlisted tag changes no tag list and so triggers no run. It has to be polled.
       const requeueAfterMs = Math.max(parseInterval(spec.interval ?? source.spec.interval), 1000);
       return ready(`${messageFor(image, previous)}; the registry has this tag but does not list it`, {
         requeueAfterMs,

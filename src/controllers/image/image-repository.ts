@@ -1,33 +1,33 @@
 import { ImageRepository } from '../../api/image-repository.ts';
 import type { Mirrors } from '../../base/mirrors.ts';
 import { timestamp } from '../../base/objects.ts';
-import { count } from '../../base/text.ts';
-import { canonicalName } from '../../clients/oci/name.ts';
+import { pluralize } from '../../base/text.ts';
+import { canonicalImageName } from '../../clients/oci/name.ts';
 import { registryContext } from '../../engine/credentials/registry-context.ts';
-import { exclusionsOf, repositoryOf, scanTags } from '../../engine/images/select/scan.ts';
-import { parseInterval, SHORTEST_INTERVAL_MS } from '../../runtime/interval.ts';
+import { exclusionsOf, openImageRepository, scanTags } from '../../engine/images/select/scan-tags.ts';
+import { MIN_INTERVAL_MS, parseInterval } from '../../runtime/interval.ts';
 import type { LoopDefinition } from '../../runtime/loop.ts';
 import { defineMemory } from '../../runtime/memory.ts';
 import { ready } from '../../runtime/outcome.ts';
 import { defineReconciler } from '../../runtime/reconciler.ts';
-import type { Scans } from './scans.ts';
+import type { ScanStore } from './scan-store.ts';
 
 const SAMPLE_SIZE = 10;
-/** Objects that are made or changed within this time share a scan, and then one more to catch up. */
+/** Objects created or changed within this time share one scan, and later one more to catch up. */
 const BURST_MS = 10_000;
 
 interface Freshness {
   uid?: string;
-  /** When the last change came: a scan must be started after it, though not at once. */
+  /** When the object last changed. A scan from before then is used for at most `BURST_MS`. */
   changedAt: number;
-  /** When the last request or failure came: no scan from before it will do. */
+  /** When the last reconcile request or failure happened. A scan from before then is never reused. */
   notBefore: number;
 }
 
-export function imageRepositories(scans: Scans, mirrors: Mirrors): LoopDefinition {
+export function imageRepositories(scans: ScanStore, mirrors: Mirrors): LoopDefinition {
   const freshness = defineMemory<Freshness>(
     () => ({ changedAt: 0, notBefore: 0 }),
-    ({ uid }) => scans.forget(uid),
+    ({ uid }) => scans.delete(uid),
   );
 
   return defineReconciler(ImageRepository, {
@@ -42,10 +42,10 @@ export function imageRepositories(scans: Scans, mirrors: Mirrors): LoopDefinitio
       const lifetimeOf = (startedAt: number) =>
         startedAt < fresh.changedAt ? Math.min(BURST_MS, intervalMs) : intervalMs;
 
-      const last = scans.of({ uid, spec })?.list.startedAt ?? 0;
+      const last = scans.get({ uid, spec })?.list.startedAt ?? 0;
       // A little short of the lifetime, since timers may fire early.
       const since = Math.max(fresh.notBefore, now - 0.9 * lifetimeOf(last));
-      const repository = await repositoryOf(spec, registryContext(ctx, mirrors));
+      const repository = await openImageRepository(spec, registryContext(ctx, mirrors));
       const scan = await ctx
         .idle(() => scanTags(repository, spec, ctx.signal, since))
         .catch((error: unknown) => {
@@ -53,11 +53,11 @@ export function imageRepositories(scans: Scans, mirrors: Mirrors): LoopDefinitio
           throw error;
         });
 
-      scans.keep({ uid, spec }, scan);
+      scans.set({ uid, spec }, scan);
       const { tags, revision, list } = scan;
       const ageMs = performance.now() - list.startedAt;
       ctx.record({
-        canonicalImageName: canonicalName(repository.image),
+        canonicalImageName: canonicalImageName(repository.image),
         observedExclusionList: exclusionsOf(spec),
         lastScanResult: {
           revision,
@@ -66,9 +66,9 @@ export function imageRepositories(scans: Scans, mirrors: Mirrors): LoopDefinitio
           scanTime: timestamp(new Date(Date.now() - ageMs)),
         },
       });
-      // Counted from the scan, so that all who shared it come due together and share the next.
-      const requeueAfterMs = Math.max(lifetimeOf(list.startedAt) - ageMs, SHORTEST_INTERVAL_MS);
-      return ready(`successful scan: found ${count(tags.length, 'tag')} with checksum ${revision}`, {
+      // Counted from the scan's start, so that objects that shared it come due together and share the next.
+      const requeueAfterMs = Math.max(lifetimeOf(list.startedAt) - ageMs, MIN_INTERVAL_MS);
+      return ready(`successful scan: found ${pluralize(tags.length, 'tag')} with checksum ${revision}`, {
         requeueAfterMs,
       });
     },

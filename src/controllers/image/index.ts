@@ -2,13 +2,13 @@ import type { LoopDefinition } from '../../runtime/loop.ts';
 import { imageUpdateAutomations } from './automation/automation.ts';
 import { imagePolicies } from './image-policy.ts';
 import { imageRepositories } from './image-repository.ts';
-import { Scans } from './scans.ts';
+import { ScanStore } from './scan-store.ts';
 
-export { followingOf } from './automation/followed-policies.ts';
-export { checkTemplate } from './automation/message.ts';
+export { checkMessageTemplate } from './automation/commit-message.ts';
+export { policyFilterOf } from './automation/followed-policies.ts';
 
 export function loops(services: Parameters<typeof imageUpdateAutomations>[0]): LoopDefinition[] {
   const { mirrors } = services;
-  const scans = new Scans();
+  const scans = new ScanStore();
   return [imageRepositories(scans, mirrors), imagePolicies(scans, mirrors), imageUpdateAutomations(services)];
 }

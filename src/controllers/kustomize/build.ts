@@ -3,26 +3,26 @@ import { fingerprint } from '../../base/digest.ts';
 import { type ObjectRef, refOf } from '../../base/objects.ts';
 import type { Applier } from '../../engine/apply/applier.ts';
 import { ownerLabels } from '../../engine/apply/conventions.ts';
-import { isFluxItself, lostLockdown } from '../../engine/apply/flux.ts';
-import { type Desired, prepare } from '../../engine/apply/ssa/prepare.ts';
+import { isFluxItself, lockdownFailure } from '../../engine/apply/flux-installation.ts';
+import { type DesiredObject, prepareObjects } from '../../engine/apply/ssa/prepare.ts';
 import {
-  type Build,
   type BuildInputs,
   type BuildRequest,
-  isCurrent,
+  type BuildResult,
+  isBuildCurrent,
 } from '../../engine/render/kustomize/build.ts';
-import { reportIgnored } from './ignored.ts';
-import { requestAfterApplying } from './request.ts';
-import type { Services } from './services.ts';
+import { requestAfterApplying } from './build-request.ts';
+import { reportIgnored } from './ignored-content.ts';
+import type { KustomizeServices } from './services.ts';
 
-export interface Built {
+export interface KustomizationBuild {
   inputs: BuildInputs;
-  objects: Desired[];
-  /** Of all the objects. */
+  objects: DesiredObject[];
+  /** The digest of all the objects. */
   digest: string;
   refs: readonly ObjectRef[];
   /** The parts of Flux that were left out. */
-  withheld: readonly ObjectRef[];
+  skippedFlux: readonly ObjectRef[];
 }
 
 /** A Kustomization's objects, as they will be sent. */
@@ -30,22 +30,22 @@ export async function buildDesired(
   self: Kustomization,
   request: BuildRequest,
   { ctx, target, state }: Applier<Kustomization['status']>,
-  { builder, flags }: Services,
-): Promise<Built> {
+  { builder, flags }: KustomizeServices,
+): Promise<KustomizationBuild> {
   const render = (asked: BuildRequest) =>
     ctx.step('BuildFailed', () => builder.build({ ...asked, namespace: ctx.self.namespace }, ctx.signal));
-  const withOwnVariables = async (first: Build) => {
+  const withOwnVariables = async (first: BuildResult) => {
     const next = await requestAfterApplying(first.objects, self, request.tree, ctx);
-    return !next || isCurrent(first.inputs, next) ? first : render(next);
+    return !next || isBuildCurrent(first.inputs, next) ? first : render(next);
   };
   const first = await render(request);
-  // The rest of the new spec may be what makes those variables work, and only the first build can apply that.
+  // If the second build fails, use the first: the new variables may need the new spec to be applied first.
   const built = target.cluster ? first : await withOwnVariables(first).catch(() => first);
 
   const flux = target.cluster ? [] : built.objects.filter((object) => isFluxItself(object, built.objects));
-  const lockdown = flags.ignoreFluxLockdown ? undefined : lostLockdown(flux, ctx.tenancy);
+  const lockdown = flags.ignoreFluxLockdown ? undefined : lockdownFailure(flux, ctx.tenancy);
   if (lockdown) throw lockdown;
-  const objects = await prepare(
+  const objects = await prepareObjects(
     built.objects.filter((object) => !flux.includes(object)),
     ownerLabels(ctx.self, state.conventions),
     target.kube,
@@ -56,6 +56,6 @@ export async function buildDesired(
     inputs: built.inputs,
     digest: `sha256:${fingerprint(objects.map((desired) => desired.digest))}`,
     refs: objects.map(({ ref }) => ref),
-    withheld: flux.map(refOf),
+    skippedFlux: flux.map(refOf),
   };
 }

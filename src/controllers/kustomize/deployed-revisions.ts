@@ -16,28 +16,28 @@ export interface SourceRevision {
   revision: string;
   metadata: Readonly<Record<string, string>>;
   unrestricted: FileTree;
-  /** A moment at which it was the source's latest. */
+  /** A time at which this was the source's latest artifact. */
   latestAt: number;
 }
 
-interface Progress {
-  /** The version of its spec and variables, and the first revision that they were seen to go with. */
+interface DeployProgress {
+  /** The version of the spec and variables, and the first revision that was seen with that version. */
   settings?: { version: string | undefined; revision: string; at: number };
   deployedAt?: number;
   forget?(): void;
 }
 
-const progress = defineMemory<Progress>(
+const progress = defineMemory<DeployProgress>(
   () => ({}),
   ({ forget }) => forget?.(),
 );
 
 /**
- * A dependent waits until its dependencies have the source's latest revision. While commits come faster than a chain
- * gets through one, that is never. So each dependency keeps the files that it deployed last, for the next link.
+ * A dependent waits until its dependencies have the source's latest revision, which never happens if commits
+ * arrive faster than the chain deploys. So each dependency keeps its last deployed files for its dependents.
  */
 export class DeployedRevisions {
-  /** Those that some Kustomization depends on, or did. */
+  /** The Kustomizations that are, or were, named in a `dependsOn`. */
   readonly #dependencies = new Lru<string, true>(MAX_DEPENDENCIES);
   readonly #deployed = new Map<string, SourceRevision>();
 
@@ -66,10 +66,10 @@ export class DeployedRevisions {
     if (!this.isDependency(self)) return;
     const { revision, metadata, unrestricted, latestAt } = source;
     this.#deployed.set(keyOf(self.metadata), { revision, metadata, unrestricted, latestAt });
-    memory.forget ??= forgetter(this.#deployed, keyOf(self.metadata));
+    memory.forget ??= deleteCallback(this.#deployed, keyOf(self.metadata));
   }
 
-  /** The oldest revision that a dependency has deployed, if it is news and goes with the present spec and variables. */
+  /** The oldest revision that a dependency has deployed, if it is new and fits the spec and variables. */
   async nextFor(self: Kustomization, ctx: RunContext): Promise<SourceRevision | undefined> {
     const source = sourceOf(self);
     const dependsOn = self.spec.dependsOn ?? [];
@@ -102,18 +102,18 @@ function dependenciesOf({ metadata, spec }: Kustomization): ObjectName[] {
   }));
 }
 
-// These outlive the run, so they are made where they can't capture its context and secrets.
+// These closures outlive the run. They are defined here so that they can't capture its context and secrets.
 
 /** The revision of `source` at which a dependency was last healthy, unless it has failed since. */
 function deployedOf(source: string) {
   return (dependency: Kustomization | undefined) => {
     if (!dependency || sourceOf(dependency) !== source) return undefined;
     const { reason = '' } = conditionOf(dependency.status, 'Ready') ?? {};
-    const isSound = isDeployed(dependency) || ['DependencyNotReady', 'Progressing'].includes(reason);
-    return isSound ? dependency.status.lastAppliedRevision : undefined;
+    const hasNotFailed = isDeployed(dependency) || ['DependencyNotReady', 'Progressing'].includes(reason);
+    return hasNotFailed ? dependency.status.lastAppliedRevision : undefined;
   };
 }
 
-function forgetter(map: Map<string, unknown>, key: string): () => void {
+function deleteCallback(map: Map<string, unknown>, key: string): () => void {
   return () => void map.delete(key);
 }

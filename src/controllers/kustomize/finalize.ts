@@ -1,30 +1,30 @@
 import type { Kustomization } from '../../api/kustomization.ts';
 import { Failure } from '../../base/failure.ts';
-import { labelOf } from '../../base/objects.ts';
-import { some } from '../../base/text.ts';
+import { formatRef } from '../../base/objects.ts';
+import { shortList } from '../../base/text.ts';
 import type { ApplyContext } from '../../engine/apply/applied-state.ts';
 import { Applier } from '../../engine/apply/applier.ts';
-import { sparingFlux } from '../../engine/apply/flux.ts';
+import { fluxPruneProtection } from '../../engine/apply/flux-installation.ts';
 import { inventoryOf, refsIn } from '../../engine/apply/inventory.ts';
-import { isHopeless, reportLeftBehind } from '../../engine/apply/namespaces/clean-up.ts';
+import { lostAccess, reportLeftBehind } from '../../engine/apply/namespaces/left-behind.ts';
 import { namespaceRef } from '../../engine/apply/namespaces/namespace-records.ts';
 import { requestedNamespaces } from '../../engine/apply/namespaces/namespaces.ts';
 import { deletesObjects } from '../../engine/apply/ownership/inputs.ts';
 import type { OwnerRun } from '../../engine/apply/ownership/owner-run.ts';
-import type { Pruned } from '../../engine/apply/prune.ts';
-import { refuseIfDelayed } from '../../engine/apply/spared.ts';
+import type { PruneResult } from '../../engine/apply/prune.ts';
+import { throwIfDelayed } from '../../engine/apply/skipped-deletions.ts';
 import { untilGone } from '../../engine/apply/ssa/write.ts';
-import { waitUpTo } from '../../engine/apply/wait.ts';
-import type { Services } from './services.ts';
+import { waitOrThrow } from '../../engine/apply/wait.ts';
+import type { KustomizeServices } from './services.ts';
 import { timeoutMsOf } from './spec.ts';
-import type { Context } from './sync.ts';
+import type { KustomizationContext } from './sync.ts';
 
 /** Deletes what a deleted Kustomization applied, as its deletionPolicy says. */
-export async function finalize(
+export async function finalizeKustomization(
   self: Kustomization,
-  ctx: Context,
+  ctx: KustomizationContext,
   run: OwnerRun,
-  services: Services,
+  services: KustomizeServices,
 ): Promise<undefined> {
   const { spec, status } = self;
   if (!deletesObjects(self)) return;
@@ -43,38 +43,38 @@ export async function finalize(
 
   const applier = new Applier(ctx, run, target, services.watches);
   applier.declare([]);
-  const { deleted, spared, remaining, failure } = await applier.prune(refs, {
+  const { deleted, skipped, remaining, failure } = await applier.prune(refs, {
     cause: 'finalize',
-    ...sparingFlux(target),
+    ...fluxPruneProtection(target),
   });
-  if (failure && (await isHopeless(failure, ctx)))
+  if (failure && (await lostAccess(failure, ctx)))
     return void (await reportLeftBehind(remaining, failure.message, ctx, events));
   if (remaining.length > 0) {
     const left = new Set(remaining);
     ctx.record({ inventory: inventoryOf(refs.filter((ref) => left.has(ref))) });
   }
   if (failure) throw failure;
-  refuseIfDelayed(spared);
+  throwIfDelayed(skipped);
   if (spec.deletionPolicy === 'WaitForTermination')
     await awaitTermination(deleted, timeoutMsOf(spec), applier);
   for (const name of namespaces) await services.namespaces.release(name, applier, timeoutMsOf(spec));
 }
 
-/** As in Flux, the deletion goes on after the timeout. */
+/** As in Flux, the Kustomization is still deleted after the timeout. */
 async function awaitTermination(
-  deleted: Pruned['deleted'],
+  deleted: PruneResult['deleted'],
   timeoutMs: number,
   { ctx, target }: ApplyContext,
 ): Promise<void> {
   const pending = new Set(deleted);
-  const late = () =>
+  const timeoutError = () =>
     new Failure(
       'PruneFailed',
-      `gave up waiting for ${some([...pending].map(({ ref }) => labelOf(ref)))} to go`,
+      `gave up waiting for ${shortList([...pending].map(({ ref }) => formatRef(ref)))} to go`,
       { fix: 'Check the finalizers of what remains' },
     );
   try {
-    await waitUpTo(ctx, timeoutMs, late, async (signal) => {
+    await waitOrThrow(ctx, timeoutMs, timeoutError, async (signal) => {
       for (const change of pending) {
         await untilGone(change.ref, change.uid, target.kube.withSignal(signal));
         pending.delete(change);

@@ -4,51 +4,52 @@ import { Failure } from '../../base/failure.ts';
 import { type ObjectRef, refOf } from '../../base/objects.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
 import { formatDuration } from '../../dialects/duration.ts';
-import { type Judge, type Subject, untilHealthy } from '../../engine/apply/health/health.ts';
+import { type HealthEvaluator, type HealthTarget, untilHealthy } from '../../engine/apply/health/health.ts';
 import { idOf } from '../../engine/apply/inventory.ts';
-import { servedAs } from '../../engine/apply/ssa/served.ts';
+import { servedAs } from '../../engine/apply/ssa/served-kinds.ts';
 import { timeoutMsOf } from './spec.ts';
-import { type Context, isRetry, type Sync } from './sync.ts';
+import { isRetry, type KustomizationContext, type Sync } from './sync.ts';
 
-type Check = NonNullable<Kustomization['spec']['healthChecks']>[number];
+type HealthCheckRef = NonNullable<Kustomization['spec']['healthChecks']>[number];
 
-/** Waits for what `wait` or `healthChecks` names, and keeps the condition Healthy. */
+/** Waits for the objects that `wait` or `healthChecks` selects, and sets the Healthy condition. */
 export async function checkHealth(
   self: Kustomization,
   revision: string,
   sync: Sync,
-  judge: Judge,
-  ctx: Context,
+  evaluate: HealthEvaluator,
+  ctx: KustomizationContext,
 ): Promise<void> {
   const ownId = sync.applier.target.cluster ? undefined : idOf(refOf(self));
-  const subjects = (await subjectsOf(self, sync)).filter(({ ref }) => idOf(ref) !== ownId);
-  if (subjects.length === 0) return ctx.clearCondition('Healthy');
+  const targets = (await healthTargetsOf(self, sync)).filter(({ ref }) => idOf(ref) !== ownId);
+  if (targets.length === 0) return ctx.clearCondition('Healthy');
 
   const timeoutMs = timeoutMsOf(self.spec);
   const before = conditionOf(self.status, 'Healthy');
-  let isNews = before?.status !== 'True' || (sync.wrote && self.status.lastAppliedRevision !== revision);
+  let needsNewMessage =
+    before?.status !== 'True' || (sync.wrote && self.status.lastAppliedRevision !== revision);
   const onSlow = async () => {
     if (before?.status === 'False' && isRetry(self, revision)) return;
-    isNews = true;
+    needsNewMessage = true;
     const message = `Running health checks for revision ${revision} with a timeout of ${formatDuration(timeoutMs)}`;
     ctx.condition('Healthy', 'Unknown', 'Progressing', message);
     await ctx.progress(message);
   };
   const startedAt = performance.now();
   try {
-    await untilHealthy(subjects, sync.applier, { timeoutMs, judge, onSlow });
+    await untilHealthy(targets, sync.applier, { timeoutMs, evaluate, onSlow });
   } catch (error) {
     if (error instanceof Failure) ctx.condition('Healthy', 'False', error.reason, ctx.describe(error));
     throw error;
   }
   const passed = `Health check passed in ${formatDuration(Math.round(performance.now() - startedAt))}`;
-  ctx.condition('Healthy', 'True', 'Succeeded', isNews ? passed : (before?.message ?? passed));
+  ctx.condition('Healthy', 'True', 'Succeeded', needsNewMessage ? passed : (before?.message ?? passed));
 }
 
-async function subjectsOf(
+async function healthTargetsOf(
   { metadata, spec }: Kustomization,
   { applier, refs, changes }: Sync,
-): Promise<Subject[]> {
+): Promise<HealthTarget[]> {
   const fresh = new Map(changes.map(({ ref, live }) => [idOf(ref), live]));
   const checked = spec.wait
     ? refs.filter((ref) => applier.run.record.applied.has(idOf(ref)))
@@ -59,7 +60,7 @@ async function subjectsOf(
 }
 
 /** As in Flux, a check with no apiVersion means apps/v1, and the version doesn't matter. */
-async function refOfCheck(check: Check, ownNamespace: string, kube: KubeClient): Promise<ObjectRef> {
+async function refOfCheck(check: HealthCheckRef, ownNamespace: string, kube: KubeClient): Promise<ObjectRef> {
   const ref = {
     ...check,
     apiVersion: check.apiVersion || 'apps/v1',

@@ -5,18 +5,18 @@ import { formatDuration } from '../../dialects/duration.ts';
 
 type History = NonNullable<Kustomization['status']['history']>;
 
-const MOST_SNAPSHOTS = 5;
+const MAX_SNAPSHOTS = 5;
 
 export interface Attempt {
   digest: string;
   reason: string;
   metadata: Record<string, string>;
   tookMs: number;
-  /** It wrote to the cluster, or someone asked for it. */
+  /** The run wrote to the cluster, or was requested by a user. */
   noteworthy: boolean;
 }
 
-/** As in Flux, except that a run which only confirms the newest entry isn't counted: that would be a write. */
+/** As in Flux, except that a run which only repeats the newest entry isn't counted, to save a status write. */
 export function withAttempt(
   history: History = [],
   { digest, reason, metadata, tookMs, noteworthy }: Attempt,
@@ -35,5 +35,5 @@ export function withAttempt(
     totalReconciliations: (earlier?.totalReconciliations ?? 0) + 1,
     metadata,
   };
-  return [snapshot, ...history.filter((entry) => entry !== earlier)].slice(0, MOST_SNAPSHOTS);
+  return [snapshot, ...history.filter((entry) => entry !== earlier)].slice(0, MAX_SNAPSHOTS);
 }

@@ -1,11 +1,11 @@
 import type { Mirrors } from '../../base/mirrors.ts';
 import type { GitCache } from '../../clients/git/cache.ts';
 import { Builder } from '../../engine/render/kustomize/build.ts';
-import { NetworkRemotes } from '../../engine/render/kustomize/remotes.ts';
+import { NetworkRemoteFetcher } from '../../engine/render/kustomize/network-fetcher.ts';
 import type { LoopDefinition } from '../../runtime/loop.ts';
 import { kustomizations } from './kustomization.ts';
 
-export { buildRequest } from './request.ts';
+export { buildRequest } from './build-request.ts';
 export type { KustomizeFlags } from './services.ts';
 export { kustomizeConventions, sourceOf, unsupportedFields } from './spec.ts';
 
@@ -13,6 +13,6 @@ type Shared = Omit<Parameters<typeof kustomizations>[0], 'builder'> & { git: Git
 
 export function loops(services: Shared): LoopDefinition[] {
   const { env, git, mirrors } = services;
-  const remotes = env.tenancy.remoteBases ? new NetworkRemotes(git, mirrors) : undefined;
+  const remotes = env.tenancy.remoteBases ? new NetworkRemoteFetcher(git, mirrors) : undefined;
   return [kustomizations({ ...services, builder: new Builder({ remotes }) })];
 }

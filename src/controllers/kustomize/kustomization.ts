@@ -2,57 +2,60 @@ import { isReady } from '../../api/conditions.ts';
 import { Kustomization } from '../../api/kustomization.ts';
 import { asFailure } from '../../base/failure.ts';
 import { Applier } from '../../engine/apply/applier.ts';
-import { type Objection, unmetDependency } from '../../engine/apply/health/depends-on.ts';
-import { judgeBy } from '../../engine/apply/health/health.ts';
+import { type DependencyCheck, unmetDependency } from '../../engine/apply/health/depends-on.ts';
+import { healthEvaluator } from '../../engine/apply/health/health.ts';
+import { artifactVersion } from '../../engine/apply/ownership/owner-record.ts';
 import { OwnerRun, Waiting } from '../../engine/apply/ownership/owner-run.ts';
-import { artifactVersion } from '../../engine/apply/ownership/record.ts';
-import { waitAtMost } from '../../engine/apply/wait.ts';
-import { Watches } from '../../engine/apply/watches.ts';
+import { waitOrContinue } from '../../engine/apply/wait.ts';
+import { AppliedWatches } from '../../engine/apply/watches.ts';
 import { type OpenSource, openSource } from '../../engine/artifacts/open.ts';
 import { Superseded } from '../../runtime/context.ts';
 import { parseInterval } from '../../runtime/interval.ts';
 import type { LoopDefinition } from '../../runtime/loop.ts';
 import { type Outcome, ready, waiting } from '../../runtime/outcome.ts';
 import { defineReconciler } from '../../runtime/reconciler.ts';
+import { buildRequest } from './build-request.ts';
+import { CommitTriage } from './commit-triage.ts';
 import { DeployedRevisions, type SourceRevision } from './deployed-revisions.ts';
-import { finalize } from './finalize.ts';
+import { finalizeKustomization } from './finalize.ts';
 import { checkHealth } from './health.ts';
 import { withAttempt } from './history.ts';
-import { buildRequest } from './request.ts';
-import type { Services } from './services.ts';
+import type { KustomizeServices } from './services.ts';
 import { CONTROLLER, kustomizeConventions, sourceOf, unsupportedFields } from './spec.ts';
-import { type Context, SUCCEEDED, Sync } from './sync.ts';
-import { Triage } from './triage.ts';
+import { type KustomizationContext, SUCCEEDED, Sync } from './sync.ts';
 
 const ORIGIN_REVISION = 'org.opencontainers.image.revision';
-/** A dependency that shares a commit with us is usually a moment behind, which is not worth reporting. */
+/** A dependency on the same commit is usually only a moment behind, which is not worth reporting. */
 const DEPENDENCY_GRACE_MS = 2000;
 
-type Source = OpenSource & SourceRevision;
+type KustomizationSource = OpenSource & SourceRevision;
 
-export function kustomizations(shared: Omit<Services, 'watches' | 'deployed' | 'triage'>): LoopDefinition {
+export function kustomizations(
+  shared: Omit<KustomizeServices, 'watches' | 'deployed' | 'triage'>,
+): LoopDefinition {
   const { env, flags, registry } = shared;
-  const watches = new Watches(kustomizeConventions(flags.overrideManager), env.kube.signal, env.log);
-  const services = { ...shared, watches, deployed: new DeployedRevisions(), triage: new Triage() };
+  const watches = new AppliedWatches(kustomizeConventions(flags.overrideManager), env.kube.signal, env.log);
+  const services = { ...shared, watches, deployed: new DeployedRevisions(), triage: new CommitTriage() };
   return defineReconciler(Kustomization, {
     controller: CONTROLLER,
     statusManager: `gotk-${CONTROLLER}`,
     hasDeployed: ({ status }) => status.inventory !== undefined,
     reconcile: (self, ctx) => OwnerRun.around(ctx, registry, (run) => reconcile(self, ctx, run, services)),
     whileSuspended: (self, ctx) => declareIfAwaited(self, ctx, services),
-    finalize: (self, ctx) => OwnerRun.around(ctx, registry, (run) => finalize(self, ctx, run, services)),
+    finalize: (self, ctx) =>
+      OwnerRun.around(ctx, registry, (run) => finalizeKustomization(self, ctx, run, services)),
   });
 }
 
 async function reconcile(
   self: Kustomization,
-  ctx: Context,
+  ctx: KustomizationContext,
   run: OwnerRun,
-  services: Services,
+  services: KustomizeServices,
 ): Promise<Outcome> {
   const source = await openOwnSource(self, ctx, services);
   const sync = await declare(self, source, ctx, run, services);
-  if (await shouldGiveWay(self, sync, services)) throw new Superseded();
+  if (await shouldDefer(self, sync, services)) throw new Superseded();
   const unmet = await dependencyToWaitFor(self, sync);
   if (unmet) {
     await sync.postpone();
@@ -66,17 +69,17 @@ async function reconcile(
     await sync.namespaces.releaseUnused(sync.inventory);
     sync.applier.reportOverlap();
   });
-  const fight = sync.applier.fight(parseInterval(self.spec.interval));
-  if (fight) return fight;
+  const reverted = sync.applier.revertedOutcome(parseInterval(self.spec.interval));
+  if (reverted) return reverted;
   ctx.eventMetadata.commit_status = 'update';
   return ready(`Applied revision: ${source.revision}`, { reason: SUCCEEDED });
 }
 
 async function openOwnSource(
   self: Kustomization,
-  ctx: Context,
-  { store, triage }: Services,
-): Promise<Source> {
+  ctx: KustomizationContext,
+  { store, triage }: KustomizeServices,
+): Promise<KustomizationSource> {
   const [refusal] = unsupportedFields(self.spec);
   if (refusal) throw refusal;
   const latestAt = performance.now();
@@ -87,8 +90,14 @@ async function openOwnSource(
   return { ...source, latestAt };
 }
 
-/** It comes before the dependencies: an object may be moving here from one of them, which must not prune it. */
-async function declare(self: Kustomization, source: Source, ctx: Context, run: OwnerRun, services: Services) {
+/** Runs before the `dependsOn` check, so that a dependency doesn't prune an object that is moving here. */
+async function declare(
+  self: Kustomization,
+  source: KustomizationSource,
+  ctx: KustomizationContext,
+  run: OwnerRun,
+  services: KustomizeServices,
+) {
   const { revision } = source;
   try {
     const request = await run.settled(() => buildRequest(self.spec, source.tree, ctx));
@@ -104,16 +113,20 @@ async function declare(self: Kustomization, source: Source, ctx: Context, run: O
     return sync;
   } catch (error) {
     if (error instanceof Superseded) throw error;
-    // What the build lacks may be the dependency's to create.
-    const unmet = await unmetDependency(Kustomization, self, ctx, behindOn(sourceOf(self), revision));
+    // The build may have failed on something that a dependency has yet to create.
+    const unmet = await unmetDependency(Kustomization, self, ctx, requireRevision(sourceOf(self), revision));
     if (unmet) throw new Waiting(waiting('DependencyNotReady', unmet), run.lagAfter(error));
     ctx.record({ lastAttemptedRevision: revision });
     throw error;
   }
 }
 
-/** A suspended Kustomization applies nothing, but what a commit moves to it must not be pruned by another. */
-async function declareIfAwaited(self: Kustomization, ctx: Context, services: Services): Promise<void> {
+/** A suspended Kustomization still declares, so that no other owner prunes objects that move to it. */
+async function declareIfAwaited(
+  self: Kustomization,
+  ctx: KustomizationContext,
+  services: KustomizeServices,
+): Promise<void> {
   if (!OwnerRun.isAwaited(ctx, services.registry)) return;
   await OwnerRun.around(ctx, services.registry, async (run) => {
     await declare(self, await openOwnSource(self, ctx, services), ctx, run, services);
@@ -122,45 +135,45 @@ async function declareIfAwaited(self: Kustomization, ctx: Context, services: Ser
 }
 
 /**
- * A commit wakes every user of its source. Where there are many, those that it didn't change run again in a moment
- * as routine work, which any change goes ahead of. Only a dependency must record its revision at once.
+ * A commit wakes every Kustomization of its source. If there are many, the unaffected ones are requeued as
+ * routine work, behind any change. A dependency is never deferred, since dependents wait for its revision.
  */
-async function shouldGiveWay(
+async function shouldDefer(
   self: Kustomization,
   sync: Sync,
-  { triage, deployed }: Services,
+  { triage, deployed }: KustomizeServices,
 ): Promise<boolean> {
   const isNewRevision =
     !sync.applier.ctx.routine && isReady(self) && self.status.lastAppliedRevision !== sync.revision;
-  return isNewRevision && triage.isCrowded() && !deployed.isDependency(self) && sync.isInSync();
+  return isNewRevision && triage.hasManyReaders() && !deployed.isDependency(self) && sync.isInSync();
 }
 
 async function dependencyToWaitFor(self: Kustomization, sync: Sync): Promise<string | undefined> {
   if (!self.spec.dependsOn?.length) return undefined;
   const { ctx } = sync.applier;
-  // Dependencies order changes. Correcting what is deployed already needn't wait for them.
+  // `dependsOn` orders new changes only. Drift correction doesn't wait for it.
   const isDeployed = sync.isBuilt() && isReady(self) && self.status.lastAppliedRevision === sync.revision;
   if (isDeployed && !ctx.routine && !ctx.requested) return undefined;
-  return unmetDependency(Kustomization, self, ctx, behindOn(sourceOf(self), sync.revision));
+  return unmetDependency(Kustomization, self, ctx, requireRevision(sourceOf(self), sync.revision));
 }
 
-function behindOn(
+function requireRevision(
   source: string,
   revision: string,
-): Objection<Kustomization['spec'], Kustomization['status']> {
+): DependencyCheck<Kustomization['spec'], Kustomization['status']> {
   return (dependency) =>
     sourceOf(dependency) === source && dependency.status.lastAppliedRevision !== revision
       ? 'revision is not up to date'
       : undefined;
 }
 
-/** Meanwhile it deploys the revision that its dependencies have got to, if that is newer than its own. */
+/** While waiting, deploys the revision that the dependencies have reached, if it is newer than its own. */
 async function waitForDependency(
   self: Kustomization,
-  source: Source,
+  source: KustomizationSource,
   { applier, request }: Sync,
   unmet: string,
-  services: Services,
+  services: KustomizeServices,
 ): Promise<Outcome> {
   const { ctx } = applier;
   const next = await services.deployed.nextFor(self, ctx);
@@ -172,7 +185,7 @@ async function waitForDependency(
     const sync = new Sync(self, inputs, applier, services);
     Object.assign(ctx.eventMetadata, revisionsOf(next));
     await deploy(self, next, sync, services, () => sync.applyOutdated());
-  } else if (isReady(self)) await waitAtMost(ctx, DEPENDENCY_GRACE_MS);
+  } else if (isReady(self)) await waitOrContinue(ctx, DEPENDENCY_GRACE_MS);
   return waiting('DependencyNotReady', unmet);
 }
 
@@ -181,7 +194,7 @@ async function deploy(
   self: Kustomization,
   source: SourceRevision,
   sync: Sync,
-  { deployed }: Services,
+  { deployed }: KustomizeServices,
   steps: () => Promise<void>,
 ): Promise<void> {
   const { spec, status } = self;
@@ -197,11 +210,11 @@ async function deploy(
     });
   };
 
-  const judge = judgeBy(spec.healthCheckExprs);
+  const evaluate = healthEvaluator(spec.healthCheckExprs);
   ctx.record({ lastAttemptedRevision: revision });
   try {
     await steps();
-    await checkHealth(self, revision, sync, judge, ctx);
+    await checkHealth(self, revision, sync, evaluate, ctx);
   } catch (error) {
     if (!(error instanceof Superseded)) remember(asFailure(error, 'ReconciliationFailed').reason);
     throw error;

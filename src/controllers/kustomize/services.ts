@@ -1,12 +1,12 @@
-import type { Namespaces } from '../../engine/apply/namespaces/namespaces.ts';
+import type { NamespaceManager } from '../../engine/apply/namespaces/namespaces.ts';
 import type { OwnerRegistry } from '../../engine/apply/ownership/registry.ts';
-import type { Watches } from '../../engine/apply/watches.ts';
+import type { AppliedWatches } from '../../engine/apply/watches.ts';
 import type { ArtifactStore } from '../../engine/artifacts/store.ts';
-import type { Clusters } from '../../engine/credentials/cluster.ts';
+import type { ClusterClients } from '../../engine/credentials/cluster.ts';
 import type { Builder } from '../../engine/render/kustomize/build.ts';
 import type { Environment } from '../../runtime/environment.ts';
+import type { CommitTriage } from './commit-triage.ts';
 import type { DeployedRevisions } from './deployed-revisions.ts';
-import type { Triage } from './triage.ts';
 
 export interface KustomizeFlags {
   overrideManager?: string[];
@@ -16,15 +16,15 @@ export interface KustomizeFlags {
 }
 
 /** What all runs of the controller share. */
-export interface Services {
+export interface KustomizeServices {
   env: Environment;
   flags: KustomizeFlags;
   store: ArtifactStore;
   builder: Builder;
-  clusters: Clusters;
+  clusters: ClusterClients;
   registry: OwnerRegistry;
-  watches: Watches;
-  namespaces: Namespaces;
+  watches: AppliedWatches;
+  namespaces: NamespaceManager;
   deployed: DeployedRevisions;
-  triage: Triage;
+  triage: CommitTriage;
 }

@@ -1,18 +1,18 @@
 import { Kustomization } from '../../api/kustomization.ts';
 import { type Failure, unsupported } from '../../base/failure.ts';
-import { labelOf } from '../../base/objects.ts';
+import { formatRef } from '../../base/objects.ts';
 import { parseDuration } from '../../dialects/duration.ts';
-import type { Conventions } from '../../engine/apply/conventions.ts';
+import type { ApplyConventions } from '../../engine/apply/conventions.ts';
 import { unsupportedIdentityFields } from '../../engine/credentials/cluster.ts';
 import type { BuildSpec } from '../../engine/render/kustomize/spec.ts';
 
-type Spec = Kustomization['spec'];
+type KustomizationSpec = Kustomization['spec'];
 
 export const CONTROLLER = 'kustomize-controller';
 
-const SHORTEST_DEFAULT_TIMEOUT_MS = 30_000;
+const MIN_DEFAULT_TIMEOUT_MS = 30_000;
 
-export function kustomizeConventions(overrideManagers: readonly string[] = []): Conventions {
+export function kustomizeConventions(overrideManagers: readonly string[] = []): ApplyConventions {
   return {
     kind: Kustomization.kind,
     group: Kustomization.group,
@@ -22,7 +22,7 @@ export function kustomizeConventions(overrideManagers: readonly string[] = []): 
 }
 
 /** What a spec asks for that Fairlead doesn't do. It needs no cluster. */
-export function unsupportedFields(spec: Spec): Failure[] {
+export function unsupportedFields(spec: KustomizationSpec): Failure[] {
   const refusals = unsupportedIdentityFields(spec);
   if (!spec.decryption?.serviceAccountName) return refusals;
   return [
@@ -31,13 +31,13 @@ export function unsupportedFields(spec: Spec): Failure[] {
   ];
 }
 
-export function timeoutMsOf({ timeout, interval }: Spec): number {
+export function timeoutMsOf({ timeout, interval }: KustomizationSpec): number {
   if (timeout) return parseDuration(timeout);
-  return Math.max(parseDuration(interval) - SHORTEST_DEFAULT_TIMEOUT_MS, SHORTEST_DEFAULT_TIMEOUT_MS);
+  return Math.max(parseDuration(interval) - MIN_DEFAULT_TIMEOUT_MS, MIN_DEFAULT_TIMEOUT_MS);
 }
 
 /** Only the fields that shape the objects, so that a change in any other costs no build. */
-export function buildSpecOf(spec: Spec): BuildSpec {
+export function buildSpecOf(spec: KustomizationSpec): BuildSpec {
   const { path, targetNamespace, namePrefix, nameSuffix, images, patches, components } = spec;
   const { ignoreMissingComponents, buildMetadata, commonMetadata, postBuild, decryption } = spec;
   const placement = { path, targetNamespace, namePrefix, nameSuffix, images, patches, components };
@@ -45,5 +45,5 @@ export function buildSpecOf(spec: Spec): BuildSpec {
 }
 
 export function sourceOf({ metadata, spec: { sourceRef } }: Kustomization): string {
-  return labelOf({ ...sourceRef, namespace: sourceRef.namespace || metadata.namespace });
+  return formatRef({ ...sourceRef, namespace: sourceRef.namespace || metadata.namespace });
 }

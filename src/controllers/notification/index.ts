@@ -7,9 +7,9 @@ import { providers } from './providers/provider.ts';
 import { receivers } from './receiver/receiver.ts';
 import { WebhookServer } from './receiver/server.ts';
 
-export { serviceOf } from './providers/services.ts';
+export { notifierFor } from './providers/notifiers.ts';
 export { senderOf } from './receiver/senders.ts';
-export { apiVersionOf } from './receiver/targets.ts';
+export { targetApiVersion } from './receiver/targets.ts';
 
 interface NotificationServices {
   env: Environment;

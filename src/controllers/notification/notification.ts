@@ -1,11 +1,11 @@
 import type { Alert } from '../../api/alert.ts';
 import { type ObjectRef, timestamp } from '../../base/objects.ts';
-import { shorten } from '../../base/text.ts';
+import { truncateMiddle } from '../../base/text.ts';
 import type { ObjectEvent } from '../../runtime/events.ts';
 
 const ANNOTATION_PREFIX = 'event.toolkit.fluxcd.io/';
-const LONGEST_MESSAGE = 16_000;
-/** They are for controllers, and Flux doesn't pass them on. */
+const MAX_MESSAGE_LENGTH = 16_000;
+/** Metadata that is only for controllers. Flux doesn't forward it either. */
 const internalKeys = new Set(['checksum', 'digest', 'token']);
 
 /** An event in Flux's format, which a generic Provider receives as it is. */
@@ -29,7 +29,7 @@ export function notificationOf(event: ObjectEvent, { spec }: Alert): Notificatio
     involvedObject: { apiVersion, kind, name, namespace, uid },
     severity: event.type === 'Warning' ? 'error' : 'info',
     timestamp: timestamp(),
-    message: shorten(event.message, LONGEST_MESSAGE),
+    message: truncateMiddle(event.message, MAX_MESSAGE_LENGTH),
     reason: event.reason,
     metadata: {
       ...Object.fromEntries(annotated),
@@ -41,7 +41,7 @@ export function notificationOf(event: ObjectEvent, { spec }: Alert): Notificatio
   };
 }
 
-/** It only marks a revision as applied, which is news to a commit and noise to a chat. */
+/** Whether the event only marks a revision as applied. Commit statuses need it, but chats don't. */
 export function isStatusUpdate({ metadata }: Notification): boolean {
   return metadata.commit_status === 'update';
 }

@@ -1,12 +1,12 @@
 import { posix } from 'node:path';
 import { ArtifactGenerator, RECONCILE_ANNOTATION } from '../../api/artifact-generator.ts';
-import { some } from '../../base/text.ts';
+import { shortList } from '../../base/text.ts';
 import { buildOutput } from '../../engine/artifacts/generator/copy.ts';
 import {
-  type Output,
+  type GeneratorOutput,
   outputsOf,
   requireDistinct,
-  sourceNamed,
+  resolveSourceAlias,
 } from '../../engine/artifacts/generator/outputs.ts';
 import {
   type OpenSource,
@@ -18,16 +18,16 @@ import type { ArtifactStore } from '../../engine/artifacts/store.ts';
 import type { RunContext } from '../../runtime/context.ts';
 import { ready, waiting } from '../../runtime/outcome.ts';
 import { defineReconciler } from '../../runtime/reconciler.ts';
-import { CONTROLLER, ExternalArtifacts } from './external-artifacts.ts';
+import { ExternalArtifacts, GENERATOR_CONTROLLER } from './external-artifacts.ts';
 import type { SourceServices } from './source.ts';
 
 const ORIGIN_REVISION = 'org.opencontainers.image.revision';
 
-type Sources = ReadonlyMap<string, OpenSource>;
+type SourcesByAlias = ReadonlyMap<string, OpenSource>;
 
 export function artifactGenerators({ store }: SourceServices) {
   return defineReconciler(ArtifactGenerator, {
-    controller: CONTROLLER,
+    controller: GENERATOR_CONTROLLER,
     finalizer: 'source.extensions.fluxcd.io/finalizer',
     interval: () => '1h',
 
@@ -36,18 +36,22 @@ export function artifactGenerators({ store }: SourceServices) {
       if (metadata.annotations?.[RECONCILE_ANNOTATION]?.toLowerCase() === 'disabled') {
         return ready(`${RECONCILE_ANNOTATION} is disabled`, { reason: 'ReconciliationDisabled' });
       }
-      const made = await ExternalArtifacts.observe(generator, ctx, store);
+      const externalArtifacts = await ExternalArtifacts.observe(generator, ctx, store);
       const sources = await openSources(spec.sources, ctx, store);
       if ('why' in sources) {
-        // They hold that source's files, which may no longer be deployed.
-        if (sources.why === 'Unverified') await made.withdrawAll(sources.message);
+        // The outputs contain the unverified source's files, which must no longer be deployed.
+        if (sources.why === 'Unverified') await externalArtifacts.withdrawAll(sources.message);
         return waiting('SourceFetchFailed', sources.message);
       }
 
       const inventory = [];
       for (const output of outputsOf(spec, sources)) {
         const files = await buildOutput(output, sources, ctx.signal);
-        const { digest, path } = await made.publish(output, files, factsOf(output, sources));
+        const { digest, path } = await externalArtifacts.publish(
+          output,
+          files,
+          revisionMetadataOf(output, sources),
+        );
         inventory.push({
           name: output.name,
           namespace: metadata.namespace,
@@ -55,7 +59,7 @@ export function artifactGenerators({ store }: SourceServices) {
           filename: posix.basename(path),
         });
       }
-      await made.prune(new Set(inventory.map(({ name }) => name)));
+      await externalArtifacts.prune(new Set(inventory.map(({ name }) => name)));
 
       ctx.record({
         inventory,
@@ -66,7 +70,7 @@ export function artifactGenerators({ store }: SourceServices) {
         .filter(({ name, digest }) => before.get(name) !== digest)
         .map(({ name }) => name);
       if (changed.length > 0)
-        ctx.event('Normal', 'Ready', `external artifacts reconciled: ${some(changed, 20)}`);
+        ctx.event('Normal', 'Ready', `external artifacts reconciled: ${shortList(changed, 20)}`);
       return ready(`reconciliation succeeded, generated ${inventory.length} artifact(s)`, {
         quiet: changed.length > 0,
       });
@@ -83,7 +87,7 @@ async function openSources(
   references: ArtifactGenerator['spec']['sources'],
   ctx: RunContext,
   store: ArtifactStore,
-): Promise<Sources | SourceUnavailable> {
+): Promise<SourcesByAlias | SourceUnavailable> {
   requireDistinct(
     references.map(({ alias }) => alias),
     'alias',
@@ -97,10 +101,10 @@ async function openSources(
   return sources;
 }
 
-function factsOf({ revision, originRevision }: Output, sources: Sources) {
-  const origin = originRevision ? sourceNamed(originRevision, sources).source : undefined;
+function revisionMetadataOf({ revision, originRevision }: GeneratorOutput, sources: SourcesByAlias) {
+  const origin = originRevision ? resolveSourceAlias(originRevision, sources).source : undefined;
   return {
-    revision: revision ? sourceNamed(revision, sources).source.revision : undefined,
+    revision: revision ? resolveSourceAlias(revision, sources).source.revision : undefined,
     metadata: origin && { [ORIGIN_REVISION]: origin.metadata[ORIGIN_REVISION] ?? origin.revision },
   };
 }

@@ -9,7 +9,7 @@ export function refuseBucket(): never {
   );
 }
 
-/** Buckets are watched only so that each one says why nothing comes of it. */
+/** Buckets are watched only to report on each that the kind is unsupported. */
 export function buckets({ store }: SourceServices) {
   return defineSource(Bucket, store, refuseBucket);
 }

@@ -4,17 +4,17 @@ import { ExternalArtifact } from '../../api/external-artifact.ts';
 import type { Artifact } from '../../api/status.ts';
 import { canonicalJson, fingerprint, sha256 } from '../../base/digest.ts';
 import { Failure } from '../../base/failure.ts';
-import { labelOf, refOf, timestamp } from '../../base/objects.ts';
-import type { Output } from '../../engine/artifacts/generator/outputs.ts';
-import { type Snapshot, walk } from '../../engine/artifacts/snapshot.ts';
-import type { ArtifactFacts, ArtifactStore } from '../../engine/artifacts/store.ts';
+import { formatRef, refOf, timestamp } from '../../base/objects.ts';
+import type { GeneratorOutput } from '../../engine/artifacts/generator/outputs.ts';
+import { type MemoryTree, walkTree } from '../../engine/artifacts/memory-tree.ts';
+import type { ArtifactRevision, ArtifactStore } from '../../engine/artifacts/store.ts';
 import type { RunContext } from '../../runtime/context.ts';
 import { defineMemory } from '../../runtime/memory.ts';
 
-export const CONTROLLER = 'source-watcher';
+export const GENERATOR_CONTROLLER = 'source-watcher';
 
-/** An ExternalArtifact in the generator's namespace. Of one that isn't ours, only the name. */
-interface Sibling {
+/** An ExternalArtifact in the generator's namespace. `ours` is set only if this generator owns it. */
+interface ObservedExternalArtifact {
   name: string;
   ours?: Pick<ExternalArtifact['metadata'], 'uid' | 'generation' | 'labels' | 'annotations'> & {
     status: ExternalArtifact['status'];
@@ -22,30 +22,35 @@ interface Sibling {
 }
 
 /** What was last packed and applied for an output, so that a commit costs only the outputs that it changed. */
-interface Made {
+interface PublishedOutput {
   content?: string;
   manifest?: string;
   artifact?: Artifact;
 }
 
-const lastMade = defineMemory(() => new Map<string, Made>());
+const lastPublished = defineMemory(() => new Map<string, PublishedOutput>());
 
-/** The ExternalArtifacts of one generator. They are found by what they say, since a tenant can edit an inventory. */
+/** One generator's ExternalArtifacts. Found by their `sourceRef`, since a tenant can edit the inventory. */
 export class ExternalArtifacts {
   readonly #generator: ArtifactGenerator;
   readonly #ctx: RunContext;
   readonly #store: ArtifactStore;
-  readonly #siblings: Map<string, Sibling>;
+  readonly #observed: Map<string, ObservedExternalArtifact>;
 
-  constructor(generator: ArtifactGenerator, ctx: RunContext, store: ArtifactStore, siblings: Sibling[]) {
+  constructor(
+    generator: ArtifactGenerator,
+    ctx: RunContext,
+    store: ArtifactStore,
+    observed: ObservedExternalArtifact[],
+  ) {
     this.#generator = generator;
     this.#ctx = ctx;
     this.#store = store;
-    this.#siblings = new Map(siblings.map((sibling) => [sibling.name, sibling]));
+    this.#observed = new Map(observed.map((artifact) => [artifact.name, artifact]));
   }
 
   static async observe(generator: ArtifactGenerator, ctx: RunContext, store: ArtifactStore) {
-    const view = siblingOf(generator.kind, ctx.self.name);
+    const view = artifactSelector(generator.kind, ctx.self.name);
     return new ExternalArtifacts(
       generator,
       ctx,
@@ -54,12 +59,16 @@ export class ExternalArtifacts {
     );
   }
 
-  /** Stores an output's files, and writes its object unless that is already right. */
-  async publish(output: Output, files: Snapshot, facts: Partial<ArtifactFacts>): Promise<Artifact> {
+  /** Stores an output's files, and writes its object unless that is up to date. */
+  async publish(
+    output: GeneratorOutput,
+    files: MemoryTree,
+    facts: Partial<ArtifactRevision>,
+  ): Promise<Artifact> {
     const { name } = output;
-    this.#claim(name);
-    const artifact = await this.#stored(name, files, facts);
-    const generation = await this.#applied(output);
+    this.#refuseIfForeign(name);
+    const artifact = await this.#storeFiles(name, files, facts);
+    const generation = await this.#applyObject(output);
     const live = this.#ours(name);
     const ready = conditionOf(live?.status, 'Ready');
     const isReady = ready?.status === 'True' && ready.observedGeneration === generation;
@@ -69,24 +78,24 @@ export class ExternalArtifacts {
     return artifact;
   }
 
-  #ours(name: string): Sibling['ours'] {
-    return this.#siblings.get(name)?.ours;
+  #ours(name: string): ObservedExternalArtifact['ours'] {
+    return this.#observed.get(name)?.ours;
   }
 
-  #claim(name: string): void {
-    if (!this.#siblings.has(name) || this.#ours(name)) return;
-    const label = labelOf(this.#refTo(name));
+  #refuseIfForeign(name: string): void {
+    if (!this.#observed.has(name) || this.#ours(name)) return;
+    const label = formatRef(this.#refTo(name));
     throw new Failure('ReconciliationFailed', `${label} exists, and this generator did not make it`, {
       fix: 'Choose another name, or delete that ExternalArtifact',
     });
   }
 
-  async #stored(name: string, files: Snapshot, facts: Partial<ArtifactFacts>): Promise<Artifact> {
+  async #storeFiles(name: string, files: MemoryTree, facts: Partial<ArtifactRevision>): Promise<Artifact> {
     const ref = this.#refTo(name);
-    const last = this.#lastMade(name);
+    const last = this.#lastPublished(name);
     this.#store.onLoss(ref, this.#ctx.wake);
-    const before = await this.#store.held(ref, last.artifact ?? this.#ours(name)?.status.artifact);
-    // Said first, so that its return wakes those who found it missing.
+    const before = await this.#store.findOnDisk(ref, last.artifact ?? this.#ours(name)?.status.artifact);
+    // Clear the status first, so that the new artifact is a change that wakes its consumers.
     if (!before) await this.#withdraw(name, 'its artifact is being made again');
 
     const content = contentKey(files);
@@ -101,37 +110,40 @@ export class ExternalArtifacts {
   }
 
   /** Resolves to the object's generation. */
-  async #applied(output: Output): Promise<number | undefined> {
+  async #applyObject(output: GeneratorOutput): Promise<number | undefined> {
     const live = this.#ours(output.name);
-    const last = this.#lastMade(output.name);
+    const last = this.#lastPublished(output.name);
     const manifest = this.#manifestOf(output);
     if (live && last.manifest === fingerprint(manifest) && hasMetadata(live, manifest.metadata))
       return live.generation;
-    const { object } = await this.#ctx.kube.apply(manifest, { fieldManager: CONTROLLER, force: true });
+    const { object } = await this.#ctx.kube.apply(manifest, {
+      fieldManager: GENERATOR_CONTROLLER,
+      force: true,
+    });
     last.manifest = fingerprint(manifest);
     return object.metadata.generation;
   }
 
-  #lastMade(name: string): Made {
-    const memory = this.#ctx.memory(lastMade);
-    const made = memory.get(name) ?? {};
-    memory.set(name, made);
-    return made;
+  #lastPublished(name: string): PublishedOutput {
+    const memory = this.#ctx.memory(lastPublished);
+    const published = memory.get(name) ?? {};
+    memory.set(name, published);
+    return published;
   }
 
-  /** Keeps the objects, but takes their artifacts out of use. */
+  /** Keeps the objects, but removes the artifact from each status. */
   async withdrawAll(why: string): Promise<void> {
-    for (const name of this.#siblings.keys()) await this.#withdraw(name, why);
+    for (const name of this.#observed.keys()) await this.#withdraw(name, why);
   }
 
-  /** Deletes those that are not in `wanted`. */
+  /** Deletes this generator's ExternalArtifacts that are not in `wanted`. */
   async prune(wanted: ReadonlySet<string>): Promise<void> {
-    const unwanted = [...this.#siblings.values()].filter(({ name, ours }) => ours && !wanted.has(name));
+    const unwanted = [...this.#observed.values()].filter(({ name, ours }) => ours && !wanted.has(name));
     if (unwanted.length > 0) await this.#ctx.confirmCurrent();
     for (const { name, ours } of unwanted) {
       await this.#ctx.kube.delete(this.#refTo(name), { preconditions: { uid: ours?.uid } });
       await this.#store.remove(this.#refTo(name));
-      this.#ctx.memory(lastMade).delete(name);
+      this.#ctx.memory(lastPublished).delete(name);
     }
   }
 
@@ -139,7 +151,7 @@ export class ExternalArtifacts {
     const live = this.#ours(name);
     if (!live?.status.artifact) return;
     await this.#writeStatus(name, live.generation, undefined, why);
-    this.#siblings.set(name, { name, ours: { ...live, status: {} } });
+    this.#observed.set(name, { name, ours: { ...live, status: {} } });
   }
 
   async #writeStatus(
@@ -161,7 +173,7 @@ export class ExternalArtifacts {
     const patch = [{ op: 'add', path: '/status', value: { artifact, conditions: [ready] } }];
     await this.#ctx.kube.patch(this.#refTo(name), 'json', patch, {
       subresource: 'status',
-      fieldManager: CONTROLLER,
+      fieldManager: GENERATOR_CONTROLLER,
     });
   }
 
@@ -170,13 +182,13 @@ export class ExternalArtifacts {
     return { apiVersion, kind, name, namespace: this.#ctx.self.namespace };
   }
 
-  #manifestOf(output: Output) {
+  #manifestOf(output: GeneratorOutput) {
     const { apiVersion, kind, name, namespace } = this.#refTo(output.name);
     const { spec, metadata } = this.#generator;
     const labels = {
       ...spec.commonMetadata?.labels,
       ...output.labels,
-      'app.kubernetes.io/managed-by': CONTROLLER,
+      'app.kubernetes.io/managed-by': GENERATOR_CONTROLLER,
       'source.extensions.fluxcd.io/generator': metadata.uid ?? '',
     };
     const { annotations } = spec.commonMetadata ?? {};
@@ -189,8 +201,8 @@ export class ExternalArtifacts {
   }
 }
 
-function siblingOf(kind: string, generatorName: string) {
-  return ({ metadata, spec: { sourceRef }, status }: ExternalArtifact): Sibling => {
+function artifactSelector(kind: string, generatorName: string) {
+  return ({ metadata, spec: { sourceRef }, status }: ExternalArtifact): ObservedExternalArtifact => {
     const { name, namespace, uid, generation, labels, annotations } = metadata;
     const isOurs =
       sourceRef?.kind === kind &&
@@ -200,16 +212,16 @@ function siblingOf(kind: string, generatorName: string) {
   };
 }
 
-type Labelled = Partial<Record<'labels' | 'annotations', Record<string, string>>>;
+type LabelsAndAnnotations = Partial<Record<'labels' | 'annotations', Record<string, string>>>;
 
-function hasMetadata(live: Labelled, wanted: Labelled): boolean {
-  const has = (field: keyof Labelled) =>
+function hasMetadata(live: LabelsAndAnnotations, wanted: LabelsAndAnnotations): boolean {
+  const has = (field: keyof LabelsAndAnnotations) =>
     Object.entries(wanted[field] ?? {}).every(([key, value]) => live[field]?.[key] === value);
   return has('labels') && has('annotations');
 }
 
-function contentKey(files: Snapshot): string {
-  const entries = Array.from(walk(files), ([path]) => [
+function contentKey(files: MemoryTree): string {
+  const entries = Array.from(walkTree(files), ([path]) => [
     path,
     files.files.get(path)?.digest,
     files.files.get(path)?.executable,

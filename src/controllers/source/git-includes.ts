@@ -1,9 +1,9 @@
 import { GitRepository } from '../../api/git-repository.ts';
 import { Failure } from '../../base/failure.ts';
-import { labelOf } from '../../base/objects.ts';
-import { clamp } from '../../base/paths.ts';
+import { formatRef } from '../../base/objects.ts';
+import { clampPath } from '../../base/paths.ts';
+import { copyTree, MemoryTree } from '../../engine/artifacts/memory-tree.ts';
 import { type OpenSource, openSource, type SourceUnavailable } from '../../engine/artifacts/open.ts';
-import { copyTree, Snapshot } from '../../engine/artifacts/snapshot.ts';
 import type { ArtifactStore } from '../../engine/artifacts/store.ts';
 import type { RunContext } from '../../runtime/context.ts';
 
@@ -30,21 +30,26 @@ export async function openIncludes(
 
 /** In a cycle each new artifact would cause the next, larger one. */
 async function refuseCycle(
-  trail: string[],
+  ancestors: string[],
   names: string[],
   ctx: RunContext,
   seen: Set<string>,
 ): Promise<void> {
   for (const name of names) {
-    if (name === trail[0]) {
-      throw new Failure('IncludeCycle', `spec.include goes round: ${[...trail, name].join(' → ')}`, {
+    if (name === ancestors[0]) {
+      throw new Failure('IncludeCycle', `spec.include forms a cycle: ${[...ancestors, name].join(' → ')}`, {
         fix: 'Remove one of these includes',
         terminal: true,
       });
     }
     if (seen.has(name)) continue;
     seen.add(name);
-    await refuseCycle([...trail, name], await ctx.observe(GitRepository, { name }, includedNames), ctx, seen);
+    await refuseCycle(
+      [...ancestors, name],
+      await ctx.observe(GitRepository, { name }, includedNames),
+      ctx,
+      seen,
+    );
   }
 }
 
@@ -57,16 +62,16 @@ function namesIn(includes: readonly Include[]): string[] {
 }
 
 /** The included files, where they go in the artifact. */
-export async function includedFiles(includes: readonly OpenInclude[]): Promise<Snapshot> {
-  const files = new Snapshot();
+export async function includedFiles(includes: readonly OpenInclude[]): Promise<MemoryTree> {
+  const files = new MemoryTree();
   for (const { include, tree, source } of includes) {
-    const from = clamp(include.fromPath ?? '');
+    const from = clampPath(include.fromPath ?? '');
     if (!tree.entry(from)) {
-      throw new Failure('CopyFailure', `${labelOf(source)} has no ${JSON.stringify(from)} to include`, {
+      throw new Failure('CopyFailure', `${formatRef(source)} has no ${JSON.stringify(from)} to include`, {
         fix: 'Correct fromPath, and check that no ignore rule of that source leaves it out',
       });
     }
-    await copyTree(tree, from, files, clamp(include.toPath || source.name));
+    await copyTree(tree, from, files, clampPath(include.toPath || source.name));
   }
   return files;
 }

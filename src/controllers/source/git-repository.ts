@@ -1,11 +1,11 @@
 import { GitRepository } from '../../api/git-repository.ts';
 import { canonicalJson } from '../../base/digest.ts';
-import { shorten } from '../../base/text.ts';
+import { truncateMiddle } from '../../base/text.ts';
 import type { Clone } from '../../clients/git/clone.ts';
 import { checkedObjectId } from '../../clients/git/names.ts';
 import { fetchRef, resolveRef, revisionOf } from '../../clients/git/refs.ts';
 import { parseDuration } from '../../dialects/duration.ts';
-import { checkout } from '../../engine/artifacts/checkout.ts';
+import { checkoutCommit } from '../../engine/artifacts/checkout.ts';
 import type { SourceUnavailable } from '../../engine/artifacts/open.ts';
 import { remoteOfRepository } from '../../engine/credentials/git.ts';
 import { type Outcome, waiting } from '../../runtime/outcome.ts';
@@ -13,7 +13,7 @@ import type { ReconcileContext } from '../../runtime/reconcile-context.ts';
 import { includedFiles, type OpenInclude, openIncludes } from './git-includes.ts';
 import { alreadyVerified, verificationOf, verifyRevision } from './git-verification.ts';
 import { cannotRestore, type Refetch, requireSameFilters } from './restore.ts';
-import { defineSource, failingAs, type SourceServices } from './source.ts';
+import { defineSource, type SourceServices, withFailureReason } from './source.ts';
 
 export function gitRepositories(services: SourceServices) {
   const { store, git, mirrors } = services;
@@ -24,7 +24,7 @@ export function gitRepositories(services: SourceServices) {
       const { signal } = ctx;
       const limits = { signal, timeoutMs: parseDuration(spec.timeout) };
       const verification = await verificationOf(spec, ctx);
-      const remote = await failingAs('AuthenticationFailed', () =>
+      const remote = await withFailureReason('AuthenticationFailed', () =>
         remoteOfRepository(spec, (name) => ctx.secret(name), { mirrors, signal }),
       );
       const includes = await openIncludes(spec.include ?? [], ctx, store);
@@ -38,15 +38,15 @@ export function gitRepositories(services: SourceServices) {
       const passed = verification && alreadyVerified(resolved, verification, ctx);
       if (isUpToDate && (passed || !verification)) return { artifact: current, verified: passed };
 
-      const { target, verified, subject } = await git.use(remote, limits, async (clone) => {
+      const { target, verified, subject } = await git.withClone(remote, limits, async (clone) => {
         const target = await fetchRef(clone, resolved);
         const verified = verification && (await verifyRevision(clone, target, verification, ctx));
         return { target, verified, subject: await subjectOf(clone, target.commit) };
       });
-      const files = await checkout(git, remote, target.commit, {
+      const files = await checkoutCommit(git, remote, target.commit, {
         ...limits,
-        ...(await selectionOf(spec, includes)),
-        previous: store.remembered(ctx.self),
+        ...(await checkoutOptionsOf(spec, includes)),
+        previous: store.cachedTree(ctx.self),
       });
       return {
         artifact: await store.put(ctx.self, files, { revision: revisionOf(target) }, signal),
@@ -59,7 +59,7 @@ export function gitRepositories(services: SourceServices) {
   );
 }
 
-/** A commit's id stands for its files, so a signature that was checked still holds. */
+/** A commit ID determines its files, so the signature need not be verified again. */
 function refetcher({
   store,
   git,
@@ -77,13 +77,16 @@ function refetcher({
     const limits = { signal, timeoutMs: parseDuration(spec.timeout) };
     const remote = await remoteOfRepository(spec, (name) => ctx.secret(name), { mirrors, signal });
     const commit = checkedObjectId(revision.slice(revision.lastIndexOf(':') + 1));
-    await git.use(remote, limits, (clone) => fetchRef(clone, { commit }));
-    const files = await checkout(git, remote, commit, { ...limits, ...(await selectionOf(spec, includes)) });
+    await git.withClone(remote, limits, (clone) => fetchRef(clone, { commit }));
+    const files = await checkoutCommit(git, remote, commit, {
+      ...limits,
+      ...(await checkoutOptionsOf(spec, includes)),
+    });
     return store.put(ctx.self, files, { revision }, signal);
   };
 }
 
-async function selectionOf(spec: GitRepository['spec'], includes: readonly OpenInclude[]) {
+async function checkoutOptionsOf(spec: GitRepository['spec'], includes: readonly OpenInclude[]) {
   const { recurseSubmodules, sparseCheckout: sparse, ignore } = spec;
   return { recurseSubmodules, sparse, ignore, overlay: await includedFiles(includes) };
 }
@@ -93,7 +96,7 @@ function waitForInclude(
   ctx: ReconcileContext<GitRepository['status']>,
 ): Outcome {
   if (why === 'Unverified') {
-    // Our artifact holds that source's files, which may no longer be deployed.
+    // Our artifact contains the unverified source's files, which must no longer be deployed.
     ctx.record({ artifact: undefined });
     ctx.clearCondition('ArtifactInStorage');
   }
@@ -103,7 +106,7 @@ function waitForInclude(
 
 async function subjectOf(clone: Clone, commit: string): Promise<string> {
   const [, subject = ''] = /\n\n(.*)/.exec((await clone.readObject(commit)).toString()) ?? [];
-  return shorten(subject, 80);
+  return truncateMiddle(subject, 80);
 }
 
 function observed(spec: GitRepository['spec']): Partial<GitRepository['status']> {

@@ -15,7 +15,7 @@ export interface Verification {
   keys: TrustedKeys;
 }
 
-const lastPassed = defineMemory<{ subject?: string; report?: string }>(() => ({}));
+const lastVerified = defineMemory<{ subject?: string; report?: string }>(() => ({}));
 
 export async function verificationOf(
   { verify }: GitRepository['spec'],
@@ -36,9 +36,9 @@ export async function verificationOf(
   };
 }
 
-/** The report of the last check, if that was of these very objects and keys. */
+/** The report of the last verification, if it was for the same Git objects and keys. */
 export function alreadyVerified(target: ResolvedRef, verification: Verification, ctx: RunContext) {
-  const { subject, report } = ctx.memory(lastPassed);
+  const { subject, report } = ctx.memory(lastVerified);
   return subject === fingerprint([target, verification]) ? report : undefined;
 }
 
@@ -62,16 +62,16 @@ export async function verifyRevision(
   ];
   let report = 'verified signature of';
   for (const object of objects) {
-    const verdict = await verifySignature(clone, object, keys, ctx.signal).catch(couldNotCheck);
+    const verdict = await verifySignature(clone, object, keys, ctx.signal).catch(failIfToolMissing);
     const subject = `${object.type} '${object.name}'`;
     if ('fault' in verdict) throw new Unverified(object.reason, `${subject} ${verdict.fault}`, { fix: FIX });
     report += `\n\t- ${subject} with key '${verdict.key}'`;
   }
-  Object.assign(ctx.memory(lastPassed), { subject: fingerprint([target, verification]), report });
+  Object.assign(ctx.memory(lastVerified), { subject: fingerprint([target, verification]), report });
   return report;
 }
 
-function couldNotCheck(error: unknown): never {
+function failIfToolMissing(error: unknown): never {
   if (!(error instanceof Failure && error.reason === 'MissingTool')) throw error;
   throw new Unverified('VerificationError', error.message, { fix: error.fix });
 }
@@ -81,7 +81,7 @@ async function tagOf(clone: Clone, target: ResolvedRef) {
   if (!name) {
     throw new Unverified(
       'InvalidVerificationMode',
-      `spec.verify wants a tag, and ${revisionOf(target)} is none`,
+      `spec.verify requires a tag, but ${revisionOf(target)} is not a tag`,
       {
         fix: 'Set spec.ref.tag or spec.ref.semver, or spec.verify.mode to HEAD',
         terminal: true,

@@ -1,36 +1,36 @@
-import { generatorOf } from '../../api/generated-chart.ts';
+import { parentReleaseOf } from '../../api/generated-chart.ts';
 import { HelmChart } from '../../api/helm-chart.ts';
 import { HelmRepository } from '../../api/helm-repository.ts';
 import { Failure } from '../../base/failure.ts';
 import { Lru } from '../../base/lru.ts';
 import { keyOf } from '../../base/objects.ts';
-import { clamp, inScope } from '../../base/paths.ts';
-import { digestOf } from '../../engine/artifacts/download.ts';
+import { clampPath, inScope } from '../../base/paths.ts';
+import { computeDigest } from '../../engine/artifacts/download.ts';
 import { openArchive, openSource, type SourceArchive } from '../../engine/artifacts/open.ts';
 import { registryContext } from '../../engine/credentials/registry-context.ts';
 import {
   type ChartPlan,
-  planFromRepository,
-  planFromTree,
-  type RepositoryAt,
+  planChartFromRepository,
+  planChartFromTree,
+  type RepositoryResolver,
   valuesFilesOf,
 } from '../../engine/render/helm/charts/build.ts';
-import { packChart, versionWith, withVersion } from '../../engine/render/helm/charts/chart.ts';
-import { type ChartVersion, versionsOf } from '../../engine/render/helm/charts/chart-index.ts';
+import { packChart, withBuildMetadata, withChartVersion } from '../../engine/render/helm/charts/chart.ts';
+import { type ChartVersion, chartVersionsOf } from '../../engine/render/helm/charts/chart-index.ts';
 import {
   type ChartRepository,
   openChartRepository,
-  plainUrl,
+  sanitizedUrl,
 } from '../../engine/render/helm/charts/repository.ts';
 import { type AccessOptions, type RunContext, Superseded } from '../../runtime/context.ts';
 import { type Outcome, waiting } from '../../runtime/outcome.ts';
-import { checkType } from './helm-repository.ts';
+import { checkRepositoryType } from './helm-repository.ts';
 import { cannotRestore, type Refetch } from './restore.ts';
-import { defineSource, failingAs, refuseVerification, type SourceServices } from './source.ts';
+import { defineSource, refuseVerification, type SourceServices, withFailureReason } from './source.ts';
 
-const MOST_CACHED_VERSIONS = 20_000;
+const MAX_CACHED_VERSIONS = 20_000;
 
-interface Planned {
+interface PlannedChart {
   plan: ChartPlan;
   /** Of the source's artifact; a registry has none. */
   sourceRevision?: string;
@@ -38,7 +38,7 @@ interface Planned {
 
 export function helmCharts(services: SourceServices) {
   const { store } = services;
-  const planner = new Planner(services);
+  const planner = new ChartPlanner(services);
   return defineSource(
     HelmChart,
     store,
@@ -49,7 +49,7 @@ export function helmCharts(services: SourceServices) {
       if ('state' in planned) return planned;
       const { plan, sourceRevision } = planned;
       const build = buildMetadata(helmChart, sourceRevision);
-      const revision = build ? versionWith(plan.version, build) : plan.version;
+      const revision = build ? withBuildMetadata(plan.version, build) : plan.version;
       const seen = { url: store.latestUrl(ctx.self), observedSourceArtifactRevision: sourceRevision };
       const packaged = spec.sourceRef.kind !== 'HelmRepository' || build !== '';
       const success = {
@@ -60,7 +60,7 @@ export function helmCharts(services: SourceServices) {
         return { artifact: current, status: seen, success };
 
       const { chart, valuesFiles } = await plan.build();
-      const archive = await packChart(build ? withVersion(chart, revision) : chart, ctx.signal);
+      const archive = await packChart(build ? withChartVersion(chart, revision) : chart, ctx.signal);
       return {
         artifact: await store.putArchive(ctx.self, archive, { revision }, ctx.signal),
         status: {
@@ -75,9 +75,9 @@ export function helmCharts(services: SourceServices) {
   );
 }
 
-/** A version may be published again with other content, so only the very same archive will do. */
+/** A version can be republished with other content, so the archive's digest must match. */
 function refetcher(
-  planner: Planner,
+  planner: ChartPlanner,
   { store }: SourceServices,
 ): Refetch<HelmChart['spec'], HelmChart['status']> {
   return async (helmChart, { revision, digest }, ctx) => {
@@ -89,15 +89,15 @@ function refetcher(
     if ('state' in planned) throw cannotRestore(planned.message);
     const { chart } = await planned.plan.build();
     const archive = await packChart(
-      planned.plan.version === revision ? chart : withVersion(chart, revision),
+      planned.plan.version === revision ? chart : withChartVersion(chart, revision),
       ctx.signal,
     );
-    if ((await digestOf(archive)) !== digest) throw cannotRestore('the chart has changed');
+    if ((await computeDigest(archive)) !== digest) throw cannotRestore('the chart has changed');
     return store.putArchive(ctx.self, archive, { revision }, ctx.signal);
   };
 }
 
-/** What Flux adds to the version so that a change which Chart.yaml doesn't show still makes an upgrade. */
+/** Flux's version suffix, which triggers an upgrade for a change that Chart.yaml doesn't show. */
 function buildMetadata({ metadata, spec }: HelmChart, sourceRevision = ''): string {
   const followsRevision = spec.reconcileStrategy === 'Revision' && spec.sourceRef.kind !== 'HelmRepository';
   const hash = sourceRevision.slice(sourceRevision.lastIndexOf(':') + 1).slice(0, 12);
@@ -107,17 +107,17 @@ function buildMetadata({ metadata, spec }: HelmChart, sourceRevision = ''): stri
 }
 
 /** Finds a HelmChart's chart, with the rights of the HelmRelease that it was generated for, if any. */
-class Planner {
+class ChartPlanner {
   readonly #services: SourceServices;
   /** So that many HelmCharts of one chart read its repository's index once. */
-  readonly #versions = new Lru<string, ChartVersion[]>(MOST_CACHED_VERSIONS, ({ length }) => length + 1);
+  readonly #versions = new Lru<string, ChartVersion[]>(MAX_CACHED_VERSIONS, ({ length }) => length + 1);
 
   constructor(services: SourceServices) {
     this.#services = services;
   }
 
-  plan(helmChart: HelmChart, ctx: RunContext): Promise<Planned | Outcome> {
-    const release = generatorOf(helmChart.metadata);
+  plan(helmChart: HelmChart, ctx: RunContext): Promise<PlannedChart | Outcome> {
+    const release = parentReleaseOf(helmChart.metadata);
     const rights = { from: release && { kind: 'HelmRelease', ...release } };
     return helmChart.spec.sourceRef.kind === 'HelmRepository'
       ? this.#fromRepository(helmChart, ctx, rights)
@@ -128,9 +128,9 @@ class Planner {
     { spec }: HelmChart,
     ctx: RunContext,
     rights: AccessOptions,
-  ): Promise<Planned | Outcome> {
+  ): Promise<PlannedChart | Outcome> {
     const { paths, refuse } = await ctx.access(spec.sourceRef, rights);
-    if (spec.chart !== clamp(spec.chart)) {
+    if (spec.chart !== clampPath(spec.chart)) {
       throw new Failure('InvalidChartReference', `${JSON.stringify(spec.chart)} is not the name of a chart`, {
         fix: 'Name the chart as its repository lists it',
         terminal: true,
@@ -142,32 +142,36 @@ class Planner {
       repository?.type === 'oci' ? undefined : await openArchive(ctx, this.#services.store, spec.sourceRef);
     if (index && !index.available) return waiting('SourceUnavailable', index.message);
     if (!repository) throw new Superseded();
-    checkType(repository);
+    checkRepositoryType(repository);
     const context = registryContext(ctx, this.#services.mirrors);
     const charts = openChartRepository(
       repository,
       context,
       index && ((chart) => this.#versionsIn(index, chart)),
     );
-    const plan = await planFromRepository(charts, spec, ctx.signal);
-    const build = () => failingAs('ChartPullError', plan.build);
+    const plan = await planChartFromRepository(charts, spec, ctx.signal);
+    const build = () => withFailureReason('ChartPullError', plan.build);
     return { plan: { ...plan, build }, sourceRevision: index?.revision };
   }
 
   async #versionsIn(index: SourceArchive, chart: string): Promise<ChartVersion[]> {
     const key = `${keyOf(index.source)} ${index.artifact.digest} ${chart}`;
-    return this.#versions.get(key) ?? this.#versions.set(key, versionsOf(await index.read(), chart));
+    return this.#versions.get(key) ?? this.#versions.set(key, chartVersionsOf(await index.read(), chart));
   }
 
-  async #fromFiles({ spec }: HelmChart, ctx: RunContext, rights: AccessOptions): Promise<Planned | Outcome> {
+  async #fromFiles(
+    { spec }: HelmChart,
+    ctx: RunContext,
+    rights: AccessOptions,
+  ): Promise<PlannedChart | Outcome> {
     const source = await openSource(ctx, this.#services.store, spec.sourceRef, rights);
     if (!source.available) return waiting('SourceUnavailable', source.message);
-    const plan = await planFromTree(source.tree, spec, this.#dependencySources(ctx, rights), ctx.signal);
+    const plan = await planChartFromTree(source.tree, spec, this.#dependencySources(ctx, rights), ctx.signal);
     return { plan, sourceRevision: source.revision };
   }
 
-  /** A HelmRepository beside the HelmChart lends its credentials to its URL, if it may be used in full. */
-  #dependencySources(ctx: RunContext, rights: AccessOptions): RepositoryAt {
+  /** A dependency uses the credentials of a same-namespace HelmRepository with its URL, given full access. */
+  #dependencySources(ctx: RunContext, rights: AccessOptions): RepositoryResolver {
     const opened = new Map<string, ChartRepository>();
     const open = async (url: string) => {
       const context = registryContext(ctx, this.#services.mirrors);
@@ -187,5 +191,5 @@ class Planner {
 
 function atUrl(url: string) {
   return ({ metadata, spec }: HelmRepository) =>
-    plainUrl(spec.url) === plainUrl(url) ? { name: metadata.name, spec } : undefined;
+    sanitizedUrl(spec.url) === sanitizedUrl(url) ? { name: metadata.name, spec } : undefined;
 }

@@ -1,23 +1,23 @@
 import { HelmRepository } from '../../api/helm-repository.ts';
 import { Failure } from '../../base/failure.ts';
 import { valueAt } from '../../base/json.ts';
-import { digestOf } from '../../engine/artifacts/download.ts';
+import { computeDigest } from '../../engine/artifacts/download.ts';
 import { registryContext } from '../../engine/credentials/registry-context.ts';
 import { condenseIndex } from '../../engine/render/helm/charts/chart-index.ts';
-import { fetchIndex, plainUrl } from '../../engine/render/helm/charts/repository.ts';
+import { fetchIndex, sanitizedUrl } from '../../engine/render/helm/charts/repository.ts';
 import { defineMemory } from '../../runtime/memory.ts';
-import { inert } from '../../runtime/outcome.ts';
+import { noConditions } from '../../runtime/outcome.ts';
 import { cannotRestore } from './restore.ts';
-import { defineSource, failingAs, type SourceServices } from './source.ts';
+import { defineSource, type SourceServices, withFailureReason } from './source.ts';
 
-const lastAnswer = defineMemory<{ etag?: string; revision?: string }>(() => ({}));
+const lastResponse = defineMemory<{ etag?: string; revision?: string }>(() => ({}));
 
 export function helmRepositories({ store, mirrors }: SourceServices) {
   return defineSource(
     HelmRepository,
     store,
     async ({ spec }, ctx, { current }) => {
-      checkType(spec);
+      checkRepositoryType(spec);
       if (spec.type === 'oci') {
         // As in Flux, the status is emptied. The CRD's default of -1 would tell tools to wait for a controller.
         ctx.record({
@@ -27,36 +27,42 @@ export function helmRepositories({ store, mirrors }: SourceServices) {
           lastHandledReconcileAt: undefined,
         });
         ctx.clearCondition('ArtifactInStorage');
-        return inert();
+        return noConditions();
       }
       const status = { url: store.latestUrl(ctx.self) };
-      const last = ctx.memory(lastAnswer);
+      const last = ctx.memory(lastResponse);
       const etag = current && current.revision === last.revision ? last.etag : undefined;
-      const answer = await failingAs('Failed', () => fetchIndex(spec, registryContext(ctx, mirrors), etag));
-      const revision = (answer.ok ? await digestOf(answer.body) : last.revision) ?? '';
+      const answer = await withFailureReason('Failed', () =>
+        fetchIndex(spec, registryContext(ctx, mirrors), etag),
+      );
+      const revision = (answer.ok ? await computeDigest(answer.body) : last.revision) ?? '';
       if (answer.ok) Object.assign(last, { etag: answer.headers.etag, revision });
       if (current?.revision === revision) return { artifact: current, status };
 
-      const index = await failingAs('IndexationFailed', () => condenseIndex(answer.body));
+      const index = await withFailureReason('IndexationFailed', () => condenseIndex(answer.body));
       const artifact = await store.putArchive(ctx.self, index, { revision }, ctx.signal);
-      return { artifact, status, announcement: `stored fetched index from '${plainUrl(spec.url)}'` };
+      return { artifact, status, announcement: `stored fetched index from '${sanitizedUrl(spec.url)}'` };
     },
     {
       interval: ({ spec }) => (spec.type === 'oci' ? undefined : (spec.interval ?? '1m')),
       needsFinalizer: (object) => valueAt(object, 'spec', 'type') !== 'oci',
       async refetch({ spec }, { revision }, ctx) {
         const { body } = await fetchIndex(spec, registryContext(ctx, mirrors), undefined);
-        if ((await digestOf(body)) !== revision) throw cannotRestore('the index has changed');
+        if ((await computeDigest(body)) !== revision) throw cannotRestore('the index has changed');
         return store.putArchive(ctx.self, await condenseIndex(body), { revision }, ctx.signal);
       },
     },
   );
 }
 
-export function checkType({ type, url }: HelmRepository['spec']): void {
+export function checkRepositoryType({ type, url }: HelmRepository['spec']): void {
   if ((type === 'oci') === url.startsWith('oci://')) return;
-  throw new Failure('URLInvalid', `the URL ${plainUrl(url)} doesn't go with the type ${type ?? 'default'}`, {
-    fix: 'Set spec.type to oci for an oci:// URL, and for no other',
-    terminal: true,
-  });
+  throw new Failure(
+    'URLInvalid',
+    `the URL ${sanitizedUrl(url)} doesn't go with the type ${type ?? 'default'}`,
+    {
+      fix: 'Set spec.type to oci for an oci:// URL, and for no other',
+      terminal: true,
+    },
+  );
 }

@@ -1,39 +1,44 @@
 import { OCIRepository } from '../../api/oci-repository.ts';
 import { asFailure, Failure } from '../../base/failure.ts';
-import { some } from '../../base/text.ts';
-import { type Descriptor, type Manifest, servesPlatform } from '../../clients/oci/manifest.ts';
+import { shortList } from '../../base/text.ts';
+import { type Descriptor, type Manifest, matchesPlatform } from '../../clients/oci/manifest.ts';
 import { type ImageName, isDigest, parseRepository } from '../../clients/oci/name.ts';
-import type { Repository } from '../../clients/oci/repository.ts';
+import type { RegistryRepository } from '../../clients/oci/repository.ts';
 import { parseDuration } from '../../dialects/duration.ts';
-import { unpack } from '../../engine/artifacts/archive.ts';
+import { unpackTarGz } from '../../engine/artifacts/archive.ts';
 import { withoutIgnored } from '../../engine/artifacts/ignore.ts';
+import { MAX_ARTIFACT_BYTES } from '../../engine/artifacts/memory-tree.ts';
 import { resolveOciRef } from '../../engine/artifacts/oci-ref.ts';
-import { MOST_BYTES } from '../../engine/artifacts/snapshot.ts';
 import { openRepository } from '../../engine/credentials/registry.ts';
 import { registryContext } from '../../engine/credentials/registry-context.ts';
 import type { RunContext } from '../../runtime/context.ts';
 import { cannotRestore, requireSameFilters } from './restore.ts';
-import { defineSource, failingAs, refuseVerification, type SourceServices } from './source.ts';
+import { defineSource, refuseVerification, type SourceServices, withFailureReason } from './source.ts';
 
 const PULL_FAILED = 'OCIArtifactPullFailed';
 const LAYER_FAILED = 'OCIArtifactLayerOperationFailed';
 
-type Spec = OCIRepository['spec'];
+type OciRepositorySpec = OCIRepository['spec'];
 
 export function ociRepositories({ store, mirrors }: SourceServices) {
-  const open = (spec: Spec, ctx: RunContext) => {
+  const open = (spec: OciRepositorySpec, ctx: RunContext) => {
     refuseVerification(spec);
-    return failingAs('AuthenticationFailed', () =>
+    return withFailureReason('AuthenticationFailed', () =>
       openRepository(imageOf(spec.url), spec, registryContext(ctx, mirrors), parseDuration(spec.timeout)),
     );
   };
-  const pull = async (repository: Repository, revision: string, spec: Spec, { self, signal }: RunContext) => {
+  const pull = async (
+    repository: RegistryRepository,
+    revision: string,
+    spec: OciRepositorySpec,
+    { self, signal }: RunContext,
+  ) => {
     const digest = revision.slice(revision.lastIndexOf('@') + 1);
     const { blob, annotations } = await pullLayer(repository, digest, spec, signal);
     const facts = { revision, metadata: Object.keys(annotations).length > 0 ? annotations : undefined };
     if (spec.layerSelector?.operation === 'copy') return store.putArchive(self, blob, facts, signal);
-    const files = await failingAs(LAYER_FAILED, async () =>
-      withoutIgnored(await unpack(blob, signal), spec.ignore),
+    const files = await withFailureReason(LAYER_FAILED, async () =>
+      withoutIgnored(await unpackTarGz(blob, signal), spec.ignore),
     );
     return store.put(self, files, facts, signal);
   };
@@ -42,7 +47,9 @@ export function ociRepositories({ store, mirrors }: SourceServices) {
     store,
     async ({ spec }, ctx, { current }) => {
       const repository = await open(spec, ctx);
-      const { revision } = await failingAs(PULL_FAILED, () => resolveOciRef(repository, spec, ctx.signal));
+      const { revision } = await withFailureReason(PULL_FAILED, () =>
+        resolveOciRef(repository, spec, ctx.signal),
+      );
       const status = { url: store.latestUrl(ctx.self), ...observed(spec) };
       if (current?.revision === revision) return { artifact: current, status };
 
@@ -61,7 +68,7 @@ export function ociRepositories({ store, mirrors }: SourceServices) {
   );
 }
 
-function observed({ ignore, layerSelector }: Spec) {
+function observed({ ignore, layerSelector }: OciRepositorySpec) {
   return { observedIgnore: ignore, observedLayerSelector: layerSelector };
 }
 
@@ -69,33 +76,38 @@ export function imageOf(url: string): ImageName {
   try {
     return parseRepository(url.replace(/^oci:\/\//, '').replace(/\/$/, ''));
   } catch (error) {
-    throw asFailure(error, 'URLInvalid').within('spec.url', 'URLInvalid');
+    throw asFailure(error, 'URLInvalid').wrap('spec.url', 'URLInvalid');
   }
 }
 
-export async function pullLayer(repository: Repository, digest: string, spec: Spec, signal: AbortSignal) {
-  const manifest = await failingAs(PULL_FAILED, () => artifactManifest(repository, digest, signal));
+export async function pullLayer(
+  repository: RegistryRepository,
+  digest: string,
+  spec: OciRepositorySpec,
+  signal: AbortSignal,
+) {
+  const manifest = await withFailureReason(PULL_FAILED, () => artifactManifest(repository, digest, signal));
   const layer = selectLayer(manifest, spec.layerSelector?.mediaType);
-  const blob = await failingAs(PULL_FAILED, () => repository.blob(layer, signal, MOST_BYTES));
+  const blob = await withFailureReason(PULL_FAILED, () => repository.blob(layer, signal, MAX_ARTIFACT_BYTES));
   return { blob, annotations: manifest.annotations };
 }
 
-/** An index stands for its linux/amd64 entry, as in Flux. */
+/** As in Flux, an image index resolves to its linux/amd64 entry. */
 async function artifactManifest(
-  repository: Repository,
+  repository: RegistryRepository,
   digest: string,
   signal: AbortSignal,
 ): Promise<Manifest> {
   const manifest = await repository.manifest(digest, signal);
   const wanted = [{ os: 'linux', architecture: 'amd64' }];
-  const entry = manifest.manifests.find(({ platform }) => !platform || servesPlatform(platform, wanted));
+  const entry = manifest.manifests.find(({ platform }) => !platform || matchesPlatform(platform, wanted));
   return entry ? repository.manifest(entry.digest, signal) : manifest;
 }
 
 function selectLayer({ layers, digest }: Manifest, mediaType: string | undefined): Descriptor {
   const layer = layers.find((candidate) => !mediaType || candidate.mediaType === mediaType);
   if (layer) return layer;
-  const offered = some(layers.map((candidate) => candidate.mediaType));
+  const offered = shortList(layers.map((candidate) => candidate.mediaType));
   throw new Failure(LAYER_FAILED, `${digest} has no layer${mediaType ? ` of the type ${mediaType}` : ''}`, {
     fix: offered ? `Set spec.layerSelector.mediaType to one of ${offered}` : 'Push an artifact with a layer',
   });

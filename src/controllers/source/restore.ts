@@ -1,19 +1,19 @@
-/** A suspended source keeps its revision, but its users still need the files once the disk has lost them. */
+/** Fetches a suspended source's recorded revision again when its artifact is missing from disk. */
 import type { CommonStatus } from '../../api/conditions.ts';
-import type { Kind, Resource } from '../../api/kind.ts';
+import type { Kind, Resource } from '../../api/define-kind.ts';
 import type { Artifact } from '../../api/status.ts';
 import { canonicalJson } from '../../base/digest.ts';
 import { asFailure, Failure } from '../../base/failure.ts';
 import { timestamp } from '../../base/objects.ts';
 import type { ArtifactStore } from '../../engine/artifacts/store.ts';
 import { RunContext, type RunParts } from '../../runtime/context.ts';
-import type { Next } from '../../runtime/loop.ts';
+import type { Requeue } from '../../runtime/loop.ts';
 import { parseCached } from '../../runtime/observations.ts';
 import { StatusDraft } from '../../runtime/status.ts';
 
-export type SourceStatus = CommonStatus & { artifact?: Artifact };
+export type StatusWithArtifact = CommonStatus & { artifact?: Artifact };
 
-/** Stores the files of `lost` again. It throws rather than store any others. */
+/** Stores the artifact `lost` again. Throws if it can't get exactly the same files. */
 export type Refetch<Spec, Status> = (
   source: Resource<Spec, Status>,
   lost: Artifact,
@@ -26,34 +26,36 @@ export function cannotRestore(why: string): Failure {
 
 /** Refuses a spec that would pick other files from the revision than those that `status` records. */
 export function requireSameFilters(status: object, observed: object): void {
-  const meaning = (value: unknown) => (value && canonicalJson(value) !== '[]' ? canonicalJson(value) : '');
+  const normalized = (value: unknown) => (value && canonicalJson(value) !== '[]' ? canonicalJson(value) : '');
   if (
-    Object.entries(observed).some(([field, value]) => meaning(value) !== meaning(Reflect.get(status, field)))
+    Object.entries(observed).some(
+      ([field, value]) => normalized(value) !== normalized(Reflect.get(status, field)),
+    )
   )
-    throw cannotRestore('the spec now chooses other files');
+    throw cannotRestore('the spec now selects different files');
 }
 
-/** It sends no event, since a source is often suspended to silence it. Its users quote the condition. */
-export async function restore<Spec, Status extends SourceStatus>(
+/** Sends no event, since a source is often suspended to silence it. Its consumers quote the condition. */
+export async function restoreArtifact<Spec, Status extends StatusWithArtifact>(
   kind: Kind<Spec, Status>,
   store: ArtifactStore,
   refetch: Refetch<Spec, Status>,
   parts: RunParts,
-): Promise<Next> {
+): Promise<Requeue> {
   const { env, object, controller } = parts;
   const ctx = new RunContext(parts);
-  // A suspended object is never judged.
+  // An invalid spec is not reported while the object is suspended.
   if (!kind.spec.safeParse(object.spec).success) return {};
   const source = parseCached(kind, object);
   const lost = source.status.artifact;
   store.onLoss(ctx.self, ctx.wake);
-  if (!lost || (await store.held(ctx.self, lost))) return {};
+  if (!lost || (await store.findOnDisk(ctx.self, lost))) return {};
 
   const draft = new StatusDraft(env.kube, env.caches.of(kind), object, controller);
-  let next: Next = {};
+  let next: Requeue = {};
   try {
     const artifact = await refetch(source, lost, ctx);
-    // Always later, so that the artifact's return is a change that wakes its users.
+    // Always a later time, so that the restored artifact is a change that wakes its consumers.
     const later = Math.max(Date.now(), (Date.parse(lost.lastUpdateTime) || 0) + 1000);
     draft.set({ artifact: { ...lost, ...artifact, lastUpdateTime: timestamp(new Date(later)) } });
     const message = `stored artifact for revision '${lost.revision}'`;

@@ -1,7 +1,7 @@
 import { conditionOf } from '../../api/conditions.ts';
-import type { Kind, Resource } from '../../api/kind.ts';
+import type { Kind, Resource } from '../../api/define-kind.ts';
 import type { Artifact } from '../../api/status.ts';
-import { describe, Failure, unsupportedSignature } from '../../base/failure.ts';
+import { describeError, Failure, unsupportedSignature } from '../../base/failure.ts';
 import { valueAt } from '../../base/json.ts';
 import type { Mirrors } from '../../base/mirrors.ts';
 import type { GitCache } from '../../clients/git/cache.ts';
@@ -13,7 +13,7 @@ import { defineMemory } from '../../runtime/memory.ts';
 import { type Outcome, ready } from '../../runtime/outcome.ts';
 import type { ReconcileContext } from '../../runtime/reconcile-context.ts';
 import { defineReconciler, type Reconciler } from '../../runtime/reconciler.ts';
-import { type Refetch, restore, type SourceStatus } from './restore.ts';
+import { type Refetch, restoreArtifact, type StatusWithArtifact } from './restore.ts';
 
 export interface SourceServices {
   store: ArtifactStore;
@@ -22,13 +22,13 @@ export interface SourceServices {
 }
 
 /** What a source has on our disk from earlier runs. */
-export interface Stored {
+export interface StoredArtifacts {
   artifact: Artifact | undefined;
-  /** The same, but only if it was made for the present spec. */
+  /** The same artifact, but only if it was built for the current spec. */
   current: Artifact | undefined;
 }
 
-export interface Produced<Status> {
+export interface SourceResult<Status> {
   artifact: Artifact;
   /** The other fields of the status. They are recorded with the artifact, or not at all. */
   status?: Partial<Status>;
@@ -36,7 +36,7 @@ export interface Produced<Status> {
   announcement?: string;
   /** What spec.verify found, if there is one. */
   verified?: string;
-  /** For Ready, where the kind has words of its own. */
+  /** Ready's reason and message, if the kind has its own. */
   success?: { reason: string; message: string };
 }
 
@@ -54,15 +54,15 @@ const FAILURE_CONDITIONS = [
 /** The source's spec.verify was not met, or could not be checked. */
 export class Unverified extends Failure {}
 
-/** Gives a kind of source Flux's conditions and events, and ties its artifacts to its life. */
-export function defineSource<Spec, Status extends SourceStatus>(
+/** Defines a source reconciler with Flux's conditions and events. Artifacts are deleted with their source. */
+export function defineSource<Spec, Status extends StatusWithArtifact>(
   kind: Kind<Spec, Status>,
   store: ArtifactStore,
   produce: (
     source: Resource<Spec, Status>,
     ctx: ReconcileContext<Status>,
-    stored: Stored,
-  ) => Promise<Produced<Status> | Outcome>,
+    stored: StoredArtifacts,
+  ) => Promise<SourceResult<Status> | Outcome>,
   { refetch, ...options }: SourceOptions<Spec, Status> = {},
 ): LoopDefinition {
   // Unlike a finalizer, this also runs for a source that is deleted while suspended, or moves to another instance.
@@ -93,28 +93,28 @@ export function defineSource<Spec, Status extends SourceStatus>(
   return {
     ...loop,
     run(parts) {
-      // Here and not in `reconcile`, which a source that was suspended before we started never reaches.
+      // Not in `reconcile`, which never runs for a source that was already suspended at startup.
       parts.memory.of(cleanUp).run ??= remover(store, parts);
       const { spec, metadata } = parts.object;
-      const isResting = valueAt(spec, 'suspend') === true && !metadata.deletionTimestamp;
-      return isResting && refetch ? restore(kind, store, refetch, parts) : loop.run(parts);
+      const isSuspended = valueAt(spec, 'suspend') === true && !metadata.deletionTimestamp;
+      return isSuspended && refetch ? restoreArtifact(kind, store, refetch, parts) : loop.run(parts);
     },
   };
 }
 
 function remover(store: ArtifactStore, { object: { kind, metadata }, env: { log } }: RunParts) {
   const owner = { kind, name: metadata.name, namespace: metadata.namespace ?? '' };
-  return () => void store.remove(owner).catch((error: unknown) => log.warn({}, describe(error)));
+  return () => void store.remove(owner).catch((error: unknown) => log.warn({}, describeError(error)));
 }
 
 async function storedArtifact(
-  { metadata, status }: Resource<unknown, SourceStatus>,
-  ctx: ReconcileContext<SourceStatus>,
+  { metadata, status }: Resource<unknown, StatusWithArtifact>,
+  ctx: ReconcileContext<StatusWithArtifact>,
   store: ArtifactStore,
-): Promise<Stored> {
-  const artifact = await store.held(ctx.self, status.artifact);
+): Promise<StoredArtifacts> {
+  const artifact = await store.findOnDisk(ctx.self, status.artifact);
   if (status.artifact && !artifact) {
-    // Written now, so that the artifact's return is a change that wakes its users, even if it comes back equal.
+    // Write the status now, so that the rebuilt artifact wakes its consumers even if it is identical.
     ctx.clearCondition('ArtifactInStorage');
     await ctx.progress('building artifact: disappeared from storage', { artifact: undefined });
   }
@@ -124,9 +124,9 @@ async function storedArtifact(
 }
 
 function publish(
-  produced: Produced<object>,
+  produced: SourceResult<object>,
   before: Artifact | undefined,
-  ctx: ReconcileContext<SourceStatus>,
+  ctx: ReconcileContext<StatusWithArtifact>,
 ) {
   const { artifact, status, verified, announcement } = produced;
   const { revision, digest } = artifact;
@@ -142,15 +142,15 @@ function publish(
   return ready(message, { reason, quiet: isNew });
 }
 
-function markFailed(failure: Failure, ctx: ReconcileContext<SourceStatus>): void {
+function markFailed(failure: Failure, ctx: ReconcileContext<StatusWithArtifact>): void {
   const { reason } = failure;
   const message = ctx.describe(failure);
   if (failure instanceof Unverified) ctx.condition('SourceVerified', 'False', reason, message);
   else ctx.condition(reason === 'StorageOperationFailed' ? reason : 'FetchFailed', 'True', reason, message);
 }
 
-/** Gives Flux's reason to what `action` throws, unless the failure is of a kind that any step may meet. */
-export async function failingAs<T>(reason: string, action: () => Promise<T>): Promise<T> {
+/** Gives Flux's `reason` to a Failure from `action`, unless it is terminal or has one of the `kept` reasons. */
+export async function withFailureReason<T>(reason: string, action: () => Promise<T>): Promise<T> {
   const kept = [
     'AuthenticationFailed',
     'InvalidProviderConfiguration',
@@ -166,7 +166,7 @@ export async function failingAs<T>(reason: string, action: () => Promise<T>): Pr
   }
 }
 
-/** Fairlead checks no cosign or notation signature, and what asks for one must not be deployed without. */
+/** Fairlead can't check cosign or notation signatures, so a source that requires one must fail. */
 export function refuseVerification(spec: { verify?: { provider: string } | undefined }): void {
   if (spec.verify) {
     const { reason, message, fix } = unsupportedSignature('spec.verify', spec.verify.provider);

@@ -1,14 +1,14 @@
 import { hex } from './literals.ts';
-import { show, sprint, sprintf } from './printf.ts';
+import { formatGoValue, sprint, sprintf } from './printf.ts';
 import { any, type Functions, fixed, int, string, variadic } from './signature.ts';
 import {
   compareKeys,
   deepEqual,
-  fault,
   isNil,
   isTrue,
   lookUp,
-  StringMap,
+  TemplateStringMap,
+  templateError,
   typeName,
   type Value,
 } from './values.ts';
@@ -26,8 +26,8 @@ const lastArgument = variadic([any], any, (others, first) => (others.length > 0 
 
 /** The functions of text/template itself. Sprig replaces `slice`. */
 export const builtins: Functions = {
-  and: { ...lastArgument, decidedBy: (argument) => !isTrue(argument) },
-  or: { ...lastArgument, decidedBy: isTrue },
+  and: { ...lastArgument, shortCircuitsOn: (argument) => !isTrue(argument) },
+  or: { ...lastArgument, shortCircuitsOn: isTrue },
   not: fixed([any], (value) => !isTrue(value)),
   len: fixed([any], (value) => BigInt(lengthOf(value))),
   index: variadic([any], any, (keys, collection) => keys.reduce<Value>(itemOf, collection)),
@@ -38,7 +38,7 @@ export const builtins: Functions = {
   gt: fixed([any, any], (a, b) => order(a, b) > 0),
   ge: fixed([any, any], (a, b) => order(a, b) >= 0),
   print: variadic([], any, sprint),
-  println: variadic([], any, (args) => `${args.map(show).join(' ')}\n`),
+  println: variadic([], any, (args) => `${args.map(formatGoValue).join(' ')}\n`),
   printf: variadic([string], any, (args, format) => sprintf(format, args)),
   html: escaper(/["'&<>\0]/g, (character) => HTML_ESCAPES[character] ?? character),
   js: escaper(/[\\'"<>&=]|[^\p{L}\p{M}\p{N}\p{P}\p{S} \x7f]/gu, (character) =>
@@ -61,16 +61,16 @@ function lengthOf(value: Value): number {
   if (typeof value === 'string') return Buffer.byteLength(value);
   if (Array.isArray(value)) return value.length;
   if (value instanceof Map) return value.size;
-  throw fault(`type ${typeName(value)} has no length`);
+  throw templateError(`type ${typeName(value)} has no length`);
 }
 
 function itemOf(collection: Value, key: Value): Value {
   if (collection instanceof Map)
-    return lookUp(collection, key) ?? (collection instanceof StringMap ? '' : null);
+    return lookUp(collection, key) ?? (collection instanceof TemplateStringMap ? '' : null);
   if (typeof collection !== 'string' && !Array.isArray(collection))
-    throw fault(`can't index item of type ${typeName(collection)}`);
+    throw templateError(`can't index item of type ${typeName(collection)}`);
   const index = int(key);
-  if (index < 0 || index >= lengthOf(collection)) throw fault(`index out of range: ${index}`);
+  if (index < 0 || index >= lengthOf(collection)) throw templateError(`index out of range: ${index}`);
   return typeof collection === 'string'
     ? BigInt(Buffer.from(collection).readUInt8(index))
     : collection[index];
@@ -89,5 +89,5 @@ function order(a: Value, b: Value): number {
 }
 
 function incomparable(a: Value, b: Value): Error {
-  return fault(`can't compare ${typeName(a)} with ${typeName(b)}`);
+  return templateError(`can't compare ${typeName(a)} with ${typeName(b)}`);
 }

@@ -1,41 +1,41 @@
 import { Failure } from '../../base/failure.ts';
-import { allowText, nested, spend, spendOn } from '../budget.ts';
-import type { Command, Control, Node, Pipeline, Term, Tree } from './parser.ts';
-import { show } from './printf.ts';
-import { fault, isNil, isTrue, Struct, sortedEntries, typeName, type Value } from './values.ts';
+import { chargeForValue, chargeSteps, checkTextLength, withDepthLimit } from '../budget.ts';
+import type { Command, Control, Pipeline, TemplateNode, TemplateTree, Term } from './parser.ts';
+import { formatGoValue } from './printf.ts';
+import { isNil, isTrue, Struct, sortedEntries, templateError, typeName, type Value } from './values.ts';
 
 type Jump = 'break' | 'continue' | undefined;
 
-export function execute(tree: Tree, data: Value): string {
-  const run = new Run(tree);
+export function executeTemplate(tree: TemplateTree, data: Value): string {
+  const run = new TemplateExecutor(tree);
   try {
     run.template(tree.root, data);
     return run.output;
   } catch (error) {
-    throw error instanceof Failure ? error.within(`line ${run.line}`) : error;
+    throw error instanceof Failure ? error.wrap(`line ${run.line}`) : error;
   }
 }
 
-class Run {
+class TemplateExecutor {
   output = '';
   line = 1;
-  readonly #tree: Tree;
+  readonly #tree: TemplateTree;
   #variables: Array<{ name: string; value: Value }> = [];
 
-  constructor(tree: Tree) {
+  constructor(tree: TemplateTree) {
     this.#tree = tree;
   }
 
-  template(nodes: Node[], dot: Value): void {
+  template(nodes: TemplateNode[], dot: Value): void {
     const outer = this.#variables;
     this.#variables = [{ name: '$', value: dot }];
     this.#list(nodes, dot);
     this.#variables = outer;
   }
 
-  #list(nodes: Node[], dot: Value): Jump {
+  #list(nodes: TemplateNode[], dot: Value): Jump {
     return this.#scoped(() =>
-      nested(() => {
+      withDepthLimit(() => {
         for (const node of nodes) {
           const jump = this.#node(node, dot);
           if (jump) return jump;
@@ -52,8 +52,8 @@ class Run {
     return jump;
   }
 
-  #node(node: Node, dot: Value): Jump {
-    spend(1);
+  #node(node: TemplateNode, dot: Value): Jump {
+    chargeSteps(1);
     switch (node.kind) {
       case 'break':
       case 'continue':
@@ -71,21 +71,23 @@ class Run {
         return undefined;
       case 'action': {
         const value = this.#pipeline(node.pipeline, dot);
-        if (node.pipeline.variables.length === 0) this.#write(isNil(value) ? '<no value>' : show(value));
+        if (node.pipeline.variables.length === 0)
+          this.#write(isNil(value) ? '<no value>' : formatGoValue(value));
         return undefined;
       }
     }
   }
 
   #write(text: string): void {
-    allowText(this.output.length + text.length);
+    checkTextLength(this.output.length + text.length);
     this.output += text;
   }
 
-  #invoke({ name, line, pipeline }: Node & { kind: 'template' }, dot: Value): void {
+  #invoke({ name, line, pipeline }: TemplateNode & { kind: 'template' }, dot: Value): void {
     this.line = line;
     const body = this.#tree.definitions.get(name);
-    if (!body) throw fault(`template ${JSON.stringify(name)} is not defined`, 'Add a {{define}} for it');
+    if (!body)
+      throw templateError(`template ${JSON.stringify(name)} is not defined`, 'Add a {{define}} for it');
     this.template(body, pipeline && this.#pipeline(pipeline, dot));
   }
 
@@ -97,7 +99,8 @@ class Run {
   #range({ pipeline, body, otherwise }: Control, dot: Value): Jump {
     const collection = this.#pipeline(pipeline, dot);
     const [itemName, keyName] = pipeline.variables.toReversed();
-    if (keyName && typeof collection === 'bigint') throw fault('a range over a number has only one variable');
+    if (keyName && typeof collection === 'bigint')
+      throw templateError('a range over a number has only one variable');
     let ran = false;
     for (const [key, item] of entriesOf(collection)) {
       ran = true;
@@ -124,14 +127,14 @@ class Run {
 
   #command({ head, args }: Command, dot: Value, piped: Value[]): Value {
     if (head.kind === 'function' && head.fields.length === 0) return this.#call(head, args, dot, piped);
-    if (head.kind === 'constant' && head.value === null) throw fault('nil is not a command');
+    if (head.kind === 'constant' && head.value === null) throw templateError('nil is not a command');
     if (args.length + piped.length > 0)
-      throw fault("can't give an argument to something that is not a function");
+      throw templateError("can't give an argument to something that is not a function");
     return this.#term(head, dot);
   }
 
   #term(term: Term, dot: Value): Value {
-    spend(1 + term.fields.length);
+    chargeSteps(1 + term.fields.length);
     return term.fields.reduce<Value>(fieldOf, this.#operand(term, dot));
   }
 
@@ -146,7 +149,7 @@ class Run {
       case 'function':
         return this.#call(term, [], dot, []);
       case 'pipeline':
-        return nested(() => this.#pipeline(term.pipeline, dot));
+        return withDepthLimit(() => this.#pipeline(term.pipeline, dot));
     }
   }
 
@@ -154,23 +157,23 @@ class Run {
     const args: Value[] = [];
     for (const term of terms) {
       const value = this.#term(term, dot);
-      if (definition.decidedBy?.(value)) return value;
+      if (definition.shortCircuitsOn?.(value)) return value;
       args.push(value);
     }
     try {
       const result = definition.call([...args, ...piped]);
-      if (typeof result === 'string') allowText(result.length);
-      spendOn(result);
+      if (typeof result === 'string') checkTextLength(result.length);
+      chargeForValue(result);
       return result;
     } catch (error) {
-      throw error instanceof Failure ? error.within(`error calling ${name}`) : error;
+      throw error instanceof Failure ? error.wrap(`error calling ${name}`) : error;
     }
   }
 
   #variable(name: string): { value: Value } {
-    spendOn(this.#variables);
+    chargeForValue(this.#variables);
     const variable = this.#variables.findLast((candidate) => candidate.name === name);
-    if (!variable) throw fault(`undefined variable ${name}`);
+    if (!variable) throw templateError(`undefined variable ${name}`);
     return variable;
   }
 }
@@ -179,7 +182,7 @@ function fieldOf(owner: Value, name: string): Value {
   if (owner === undefined) return undefined;
   if (owner instanceof Struct) return owner.member(name);
   if (owner instanceof Map) return owner.get(name);
-  throw fault(`can't evaluate field ${name} in type ${typeName(owner)}`);
+  throw templateError(`can't evaluate field ${name} in type ${typeName(owner)}`);
 }
 
 function* entriesOf(collection: Value): Generator<[Value, Value]> {
@@ -188,5 +191,5 @@ function* entriesOf(collection: Value): Generator<[Value, Value]> {
     for (const [index, item] of collection.entries()) yield [BigInt(index), item];
   else if (typeof collection === 'bigint')
     for (let index = 0n; index < collection; index++) yield [index, index];
-  else if (!isNil(collection)) throw fault(`range can't iterate over type ${typeName(collection)}`);
+  else if (!isNil(collection)) throw templateError(`range can't iterate over type ${typeName(collection)}`);
 }

@@ -1,5 +1,5 @@
 import { Failure } from '../../base/failure.ts';
-import { nearest, shorten } from '../../base/text.ts';
+import { closestMatch, truncateMiddle } from '../../base/text.ts';
 import { builtins } from './builtins.ts';
 import type { TemplateFunction } from './signature.ts';
 import { casing } from './sprig/casing.ts';
@@ -8,7 +8,7 @@ import { encodings } from './sprig/encodings.ts';
 import { durations, paths, regexes, versions } from './sprig/formats.ts';
 import { numbers } from './sprig/numbers.ts';
 import { strings } from './sprig/strings.ts';
-import { fault } from './values.ts';
+import { templateError } from './values.ts';
 
 const GROUPS = [
   builtins,
@@ -25,17 +25,18 @@ const GROUPS = [
   durations,
 ];
 
-/** These also go by a `must…` name, which in Go differs only in returning an error where they panic. */
-const MUST_TWINS = new Set(
+/** These also have a `must…` alias, which in Go differs only in returning an error instead of panicking. */
+const HAS_MUST_ALIAS = new Set(
   `append push prepend first last rest initial reverse compact uniq without has slice chunk merge mergeOverwrite
   deepCopy toRawJson regexFind regexFindAll regexReplaceAll regexReplaceAllLiteral regexSplit`.split(/\s+/),
 );
 
 const FUNCTIONS = new Map(GROUPS.flatMap((group) => Object.entries(group)));
 for (const [name, definition] of FUNCTIONS)
-  if (MUST_TWINS.has(name)) FUNCTIONS.set(`must${name.charAt(0).toUpperCase()}${name.slice(1)}`, definition);
+  if (HAS_MUST_ALIAS.has(name))
+    FUNCTIONS.set(`must${name.charAt(0).toUpperCase()}${name.slice(1)}`, definition);
 
-/** Sprig's functions that Flux leaves out, because they read the clock, chance or the host. */
+/** Sprig functions that Flux leaves out, because they depend on the clock, randomness or the host. */
 const FORBIDDEN = new Set(
   `date dateInZone date_in_zone dateModify date_modify htmlDate htmlDateInZone now randAlpha randAlphaNum
   randAscii randBytes randNumeric uuidv4 env expandenv getHostByName`.split(/\s+/),
@@ -48,19 +49,22 @@ const MISSING = new Set(
   genSelfSignedCertWithKey genSignedCert genSignedCertWithKey urlParse urlJoin`.split(/\s+/),
 );
 
-export function functionNamed(name: string): TemplateFunction {
+export function lookUpTemplateFunction(name: string): TemplateFunction {
   const definition = FUNCTIONS.get(name);
   if (definition) return definition;
   if (FORBIDDEN.has(name))
-    throw fault(`function "${name}" is not allowed, as in Flux: its result is not repeatable`, 'Remove it');
+    throw templateError(
+      `function "${name}" is not allowed, as in Flux: its result is not repeatable`,
+      'Remove it',
+    );
   if (MISSING.has(name))
     throw new Failure('Unsupported', `function "${name}" is not supported`, {
       fix: 'Use one of the functions in docs/templates.md',
       terminal: true,
     });
-  const shown = shorten(name, 40);
-  throw fault(
+  const shown = truncateMiddle(name, 40);
+  throw templateError(
     `function "${shown}" not defined`,
-    `Check its name; the nearest is "${nearest(shown, FUNCTIONS.keys())}"`,
+    `Check its name; the nearest is "${closestMatch(shown, FUNCTIONS.keys())}"`,
   );
 }

@@ -1,5 +1,5 @@
-import { shorten } from '../../base/text.ts';
-import { fault } from './values.ts';
+import { truncateMiddle } from '../../base/text.ts';
+import { templateError } from './values.ts';
 
 const ACTION_TOKENS = [
   ['string', /"(?:[^"\\\n]|\\.)*"|`[^`]*`/y],
@@ -15,7 +15,7 @@ export interface Token {
   kind: (typeof ACTION_TOKENS)[number][0] | 'text' | 'open' | 'close' | 'end';
   text: string;
   line: number;
-  /** White space came before it, which tells `.a .b` from `.a.b`. */
+  /** Whether white space precedes the token, which distinguishes `.a .b` from `.a.b`. */
   spaced: boolean;
 }
 
@@ -46,8 +46,8 @@ class Lexer {
 
   #commentOrAction(): void {
     if (this.#source.startsWith('/*', this.#at)) {
-      if (!this.#take(/\/\*[\s\S]*?\*\//y)) throw this.#fault('unclosed comment');
-      if (!this.#close()) throw this.#fault('comment ends before closing delimiter');
+      if (!this.#take(/\/\*[\s\S]*?\*\//y)) throw this.#syntaxError('unclosed comment');
+      if (!this.#close()) throw this.#syntaxError('comment ends before closing delimiter');
       return;
     }
     this.#emit('open', '{{');
@@ -73,7 +73,9 @@ class Lexer {
       return;
     }
     const rest = this.#take(/\S*/y);
-    throw this.#fault(rest ? `unexpected ${JSON.stringify(shorten(rest, 40))} in action` : 'unclosed action');
+    throw this.#syntaxError(
+      rest ? `unexpected ${JSON.stringify(truncateMiddle(rest, 40))} in action` : 'unclosed action',
+    );
   }
 
   #emit(kind: Token['kind'], text: string, spaced = false): void {
@@ -89,8 +91,8 @@ class Lexer {
     return taken;
   }
 
-  #fault(problem: string): Error {
-    return fault(`line ${this.#line}: ${problem}`);
+  #syntaxError(problem: string): Error {
+    return templateError(`line ${this.#line}: ${problem}`);
   }
 }
 

@@ -20,10 +20,10 @@ export function readString(literal: string): string | undefined {
   return pieces.every((piece) => piece !== undefined) ? Buffer.concat(pieces).toString() : undefined;
 }
 
-function bytesOf(piece: string, quote: string): Buffer | undefined {
+function bytesOf(piece: string, goQuote: string): Buffer | undefined {
   if (!piece.startsWith('\\')) return Buffer.from(piece);
   if (piece.length === 2) {
-    const character = piece.endsWith(quote) ? quote : ESCAPES[piece.charAt(1)];
+    const character = piece.endsWith(goQuote) ? goQuote : ESCAPES[piece.charAt(1)];
     return character === undefined ? undefined : Buffer.from(character);
   }
   const code = escapedCode(piece);
@@ -65,7 +65,7 @@ export function readNumber(literal: string): bigint | number | undefined {
 const ESCAPED = new Map(Object.entries(ESCAPES).map(([letter, character]) => [character, `\\${letter}`]));
 
 /** Go's `strconv.Quote`. */
-export function quote(text: string, { mark = '"', asciiOnly = false } = {}): string {
+export function goQuote(text: string, { mark = '"', asciiOnly = false } = {}): string {
   const special = asciiOnly ? /[^ -~]|["'\\]/gu : /[^\p{L}\p{M}\p{N}\p{P}\p{S} ]|["'\\]/gu;
   const escaped = text.replace(special, (character) => {
     if (character === '"' || character === "'") return character === mark ? `\\${mark}` : character;

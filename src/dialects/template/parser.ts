@@ -1,11 +1,11 @@
 import { Failure } from '../../base/failure.ts';
-import { shorten } from '../../base/text.ts';
-import { nested } from '../budget.ts';
-import { functionNamed } from './functions.ts';
+import { truncateMiddle } from '../../base/text.ts';
+import { withDepthLimit } from '../budget.ts';
+import { lookUpTemplateFunction } from './functions.ts';
 import { type Token, tokenize } from './lexer.ts';
 import { readCharacter, readNumber, readString } from './literals.ts';
 import type { TemplateFunction } from './signature.ts';
-import { fault, type Value } from './values.ts';
+import { templateError, type Value } from './values.ts';
 
 type Operand =
   | { kind: 'constant'; value: Value }
@@ -33,20 +33,20 @@ export interface Pipeline {
 export interface Control {
   kind: 'if' | 'with' | 'range';
   pipeline: Pipeline;
-  body: Node[];
-  otherwise: Node[];
+  body: TemplateNode[];
+  otherwise: TemplateNode[];
 }
 
-export type Node =
+export type TemplateNode =
   | Control
   | { kind: 'text'; text: string }
   | { kind: 'action'; pipeline: Pipeline }
   | { kind: 'template'; name: string; line: number; pipeline: Pipeline | undefined }
   | { kind: 'break' | 'continue' };
 
-export interface Tree {
-  root: Node[];
-  definitions: ReadonlyMap<string, Node[]>;
+export interface TemplateTree {
+  root: TemplateNode[];
+  definitions: ReadonlyMap<string, TemplateNode[]>;
 }
 
 const CONSTANTS = new Map<string, Value>([
@@ -60,18 +60,18 @@ const LITERAL_READERS: Partial<Record<Token['kind'], (literal: string) => Value>
   number: readNumber,
 };
 
-export function parse(source: string): Tree {
-  const parser = new Parser(tokenize(source));
+export function parseTemplate(source: string): TemplateTree {
+  const parser = new TemplateParser(tokenize(source));
   try {
     return parser.tree();
   } catch (error) {
-    throw error instanceof Failure ? error.within(`line ${parser.line}`) : error;
+    throw error instanceof Failure ? error.wrap(`line ${parser.line}`) : error;
   }
 }
 
-class Parser {
+class TemplateParser {
   readonly #tokens: Token[];
-  readonly #definitions = new Map<string, Node[]>();
+  readonly #definitions = new Map<string, TemplateNode[]>();
   #at = 0;
   #scope = { variables: ['$'], inLoop: false };
 
@@ -83,7 +83,7 @@ class Parser {
     return this.#peek(this.#at > 0 ? -1 : 0).line;
   }
 
-  tree(): Tree {
+  tree(): TemplateTree {
     const root = this.#list();
     while (this.#acceptAction('define')) {
       const name = this.#name();
@@ -96,8 +96,8 @@ class Parser {
   }
 
   /** Reads up to the end of the text or an `end`, `else` or `define`, which is left for the caller. */
-  #list(): Node[] {
-    const nodes: Node[] = [];
+  #list(): TemplateNode[] {
+    const nodes: TemplateNode[] = [];
     while (this.#peek().kind !== 'end') {
       if (this.#peek().kind === 'text') nodes.push({ kind: 'text', text: this.#next().text });
       else if (['end', 'else', 'define'].includes(this.#peek(1).text)) break;
@@ -106,12 +106,12 @@ class Parser {
     return nodes;
   }
 
-  #action(): Node {
+  #action(): TemplateNode {
     this.#expect('{{');
     for (const kind of ['if', 'with', 'range'] as const) if (this.#accept(kind)) return this.#control(kind);
     for (const kind of ['break', 'continue'] as const) {
       if (!this.#accept(kind)) continue;
-      if (!this.#scope.inLoop) throw fault(`{{${kind}}} outside {{range}}`);
+      if (!this.#scope.inLoop) throw templateError(`{{${kind}}} outside {{range}}`);
       this.#expect('}}');
       return { kind };
     }
@@ -127,7 +127,7 @@ class Parser {
   #control(kind: Control['kind']): Control {
     const { variables, inLoop } = this.#scope;
     const visible = variables.length;
-    return nested(() => {
+    return withDepthLimit(() => {
       const pipeline = this.#pipeline('}}', kind === 'range' ? 2 : 1);
       this.#scope.inLoop ||= kind === 'range';
       const body = this.#list();
@@ -138,15 +138,15 @@ class Parser {
     });
   }
 
-  #otherwise(kind: Control['kind']): Node[] {
+  #otherwise(kind: Control['kind']): TemplateNode[] {
     if (!this.#acceptAction('else')) return this.#closed([]);
     if (kind !== 'range' && this.#accept(kind)) return [this.#control(kind)];
     this.#expect('}}');
     return this.#closed(this.#list());
   }
 
-  #closed(nodes: Node[]): Node[] {
-    if (this.#peek().kind === 'end') throw fault('an {{end}} is missing');
+  #closed(nodes: TemplateNode[]): TemplateNode[] {
+    if (this.#peek().kind === 'end') throw templateError('an {{end}} is missing');
     for (const text of ['{{', 'end', '}}']) this.#expect(text);
     return nodes;
   }
@@ -154,11 +154,11 @@ class Parser {
   #define(name: string): void {
     const outer = this.#scope;
     this.#scope = { variables: ['$'], inLoop: false };
-    const body = nested(() => this.#closed(this.#list()));
+    const body = withDepthLimit(() => this.#closed(this.#list()));
     this.#scope = outer;
     const earlier = this.#definitions.get(name);
     if (!earlier || isBlank(earlier)) this.#definitions.set(name, body);
-    else if (!isBlank(body)) throw fault(`multiple definition of template ${JSON.stringify(name)}`);
+    else if (!isBlank(body)) throw templateError(`multiple definition of template ${JSON.stringify(name)}`);
   }
 
   #name(): string {
@@ -168,26 +168,26 @@ class Parser {
     return name;
   }
 
-  #pipeline(closer: string, mostVariables = 1): Pipeline {
+  #pipeline(closer: string, maxVariables = 1): Pipeline {
     const line = this.#peek().line;
-    const variables = this.#declaredVariables(mostVariables);
+    const variables = this.#declaredVariables(maxVariables);
     const assigns = variables.length > 0 && this.#next().text === '=';
     if (assigns) for (const name of variables) this.#checkVisible(name);
     const commands = [this.#command()];
     while (this.#accept('|') && this.#peek().text !== closer) commands.push(this.#command());
     this.#expect(closer);
     if (commands.slice(1).some(({ head }) => head.kind === 'constant' || isBareDot(head)))
-      throw fault('a value is piped into something that is not a function');
+      throw templateError('a value is piped into something that is not a function');
     this.#scope.variables.push(...variables);
     return { line, variables, assigns, commands };
   }
 
   /** Reads the `$a` or `$a, $b` before `:=` or `=`. */
-  #declaredVariables(most: number): string[] {
+  #declaredVariables(max: number): string[] {
     const declares = (ahead: number) =>
       this.#peek(ahead).kind === 'variable' && [':=', '='].includes(this.#peek(ahead + 1).text);
     if (declares(0)) return [this.#next().text];
-    if (most < 2 || this.#peek().kind !== 'variable' || this.#peek(1).text !== ',' || !declares(2)) return [];
+    if (max < 2 || this.#peek().kind !== 'variable' || this.#peek(1).text !== ',' || !declares(2)) return [];
     const first = this.#next().text;
     this.#expect(',');
     return [first, this.#next().text];
@@ -216,20 +216,20 @@ class Parser {
 
   #operand(): Operand {
     if (this.#accept('.')) return { kind: 'dot' };
-    if (this.#accept('(')) return { kind: 'pipeline', pipeline: nested(() => this.#pipeline(')')) };
+    if (this.#accept('(')) return { kind: 'pipeline', pipeline: withDepthLimit(() => this.#pipeline(')')) };
     const { kind, text } = this.#peek();
     const value = kind === 'word' ? CONSTANTS.get(text) : LITERAL_READERS[kind]?.(text);
     if (value === undefined && kind !== 'word' && kind !== 'variable') throw this.#unexpected();
     this.#next();
     if (value !== undefined) return { kind: 'constant', value };
-    if (kind === 'word') return { kind: 'function', name: text, definition: functionNamed(text) };
+    if (kind === 'word') return { kind: 'function', name: text, definition: lookUpTemplateFunction(text) };
     this.#checkVisible(text);
     return { kind: 'variable', name: text };
   }
 
   #checkVisible(name: string): void {
     if (this.#scope.variables.includes(name)) return;
-    throw fault(`undefined variable ${name}`, `Declare it first, as in {{ ${name} := .Field }}`);
+    throw templateError(`undefined variable ${name}`, `Declare it first, as in {{ ${name} := .Field }}`);
   }
 
   #peek(ahead = 0): Token {
@@ -256,7 +256,7 @@ class Parser {
   }
 
   #unexpected(): Failure {
-    return fault(`unexpected ${JSON.stringify(shorten(this.#next().text, 40))}`);
+    return templateError(`unexpected ${JSON.stringify(truncateMiddle(this.#next().text, 40))}`);
   }
 }
 
@@ -264,6 +264,6 @@ function isBareDot(term: Term): boolean {
   return term.kind === 'dot' && term.fields.length === 0;
 }
 
-function isBlank(nodes: Node[]): boolean {
+function isBlank(nodes: TemplateNode[]): boolean {
   return nodes.every((node) => node.kind === 'text' && node.text.trim() === '');
 }

@@ -1,9 +1,9 @@
-import { allowText, LimitExceeded, nested, spend, spendOn } from '../budget.ts';
+import { chargeForValue, chargeSteps, checkTextLength, LimitExceeded, withDepthLimit } from '../budget.ts';
 import { formatFloat } from './floats.ts';
-import { hex, quote } from './literals.ts';
-import { fault, isNil, Struct, sortedEntries, typeName, type Value } from './values.ts';
+import { goQuote, hex } from './literals.ts';
+import { isNil, Struct, sortedEntries, templateError, typeName, type Value } from './values.ts';
 
-interface Spec {
+interface FormatSpec {
   verb: string;
   flags: string;
   width?: number;
@@ -13,7 +13,7 @@ interface Spec {
 }
 
 const MAX_WIDTH = 1000;
-const PLAIN: Spec = { verb: 'v', flags: '' };
+const PLAIN: FormatSpec = { verb: 'v', flags: '' };
 const DIRECTIVE = /%([-+# 0]*)(\*|[1-9]\d*)?(?:\.(\*|\d*))?(?:\[(\d+)\])?(.|$)/gsu;
 const BASES: Record<string, { radix: number; prefix: string }> = {
   v: { radix: 10, prefix: '' },
@@ -26,7 +26,7 @@ const BASES: Record<string, { radix: number; prefix: string }> = {
 };
 
 /** A value as `%v` prints it. */
-export function show(value: Value): string {
+export function formatGoValue(value: Value): string {
   return typeof value === 'string' ? value : format(value, PLAIN);
 }
 
@@ -34,7 +34,7 @@ export function show(value: Value): string {
 export function sprint(args: Value[]): string {
   const spaced = (index: number) =>
     index > 0 && [args[index - 1], args[index]].every((arg) => typeof arg !== 'string');
-  return args.map((arg, index) => (spaced(index) ? ' ' : '') + show(arg)).join('');
+  return args.map((arg, index) => (spaced(index) ? ' ' : '') + formatGoValue(arg)).join('');
 }
 
 /** Go's `fmt.Sprintf`, which reports a misused verb inside its output. */
@@ -45,7 +45,7 @@ export function sprintf(template: string, args: Value[]): string {
     written === undefined ? undefined : checkedSize(written === '*' ? args[next++] : BigInt(written));
   const directive = (_: string, flags: string, ...parts: Array<string | undefined>) => {
     const [width, precision, position, verb] = [size(parts[0]), size(parts[1]), parts[2], parts[3]];
-    spend(1);
+    chargeSteps(1);
     if (!verb) return '%!(NOVERB)';
     if (verb === '%') return '%';
     reordered ||= position !== undefined;
@@ -68,32 +68,33 @@ export function sprintf(template: string, args: Value[]): string {
 }
 
 function checkedSize(size: Value): number {
-  if (typeof size !== 'bigint') throw fault('a * in the format needs an int');
+  if (typeof size !== 'bigint') throw templateError('a * in the format needs an int');
   if (size > MAX_WIDTH || size < -MAX_WIDTH) throw new LimitExceeded(`${MAX_WIDTH} on a width or precision`);
-  spend(Math.abs(Number(size)));
+  chargeSteps(Math.abs(Number(size)));
   return Number(size);
 }
 
-function formatOperand(value: Value, spec: Spec): string {
+function formatOperand(value: Value, spec: FormatSpec): string {
   if (spec.verb === 'T')
     return isNil(value) ? pad('<nil>', spec) : format(typeName(value), { ...spec, verb: 's' });
-  if (spec.verb === 'v' && spec.flags.includes('#')) throw fault('%#v is not supported', 'Use %+v or toJson');
+  if (spec.verb === 'v' && spec.flags.includes('#'))
+    throw templateError('%#v is not supported', 'Use %+v or toJson');
   return isNil(value) && spec.verb !== 'v' ? `%!${spec.verb}(<nil>)` : format(value, spec);
 }
 
-function typed(value: Value, spec: Spec): string {
+function typed(value: Value, spec: FormatSpec): string {
   return isNil(value) ? '<nil>' : `${typeName(value)}=${format(value, { ...spec, verb: 'v' })}`;
 }
 
-function format(value: Value, spec: Spec): string {
-  const text = nested(() => formatAs(value, spec) ?? `%!${spec.verb}(${typed(value, spec)})`);
-  allowText(text.length);
-  spendOn(text);
+function format(value: Value, spec: FormatSpec): string {
+  const text = withDepthLimit(() => formatAs(value, spec) ?? `%!${spec.verb}(${typed(value, spec)})`);
+  checkTextLength(text.length);
+  chargeForValue(text);
   return text;
 }
 
 /** Undefined if the verb doesn't apply to the value's type. */
-function formatAs(value: Value, spec: Spec): string | undefined {
+function formatAs(value: Value, spec: FormatSpec): string | undefined {
   if (isNil(value)) return pad('<nil>', spec);
   if (typeof value === 'string') return formatString(value, spec);
   if (typeof value === 'bigint') return formatInteger(value, spec);
@@ -106,14 +107,14 @@ function formatAs(value: Value, spec: Spec): string | undefined {
   return `map[${entries.join(' ')}]`;
 }
 
-function formatStruct(value: Struct, spec: Spec, inner: (item: Value) => string): string {
+function formatStruct(value: Struct, spec: FormatSpec, inner: (item: Value) => string): string {
   const fields = () => [...value.fields].map(([name, item]) => (spec.named ? `${name}:` : '') + inner(item));
   return (value.text === undefined ? undefined : formatString(value.text, spec)) ?? `{${fields().join(' ')}}`;
 }
 
-function formatString(value: string, spec: Spec): string | undefined {
+function formatString(value: string, spec: FormatSpec): string | undefined {
   const { verb, flags, precision } = spec;
-  spendOn(value);
+  chargeForValue(value);
   if (verb === 'x' || verb === 'X') {
     const [prefix, gap] = [flags.includes('#') ? '0x' : '', flags.includes(' ') ? ' ' : ''];
     const bytes = [...Buffer.from(value).subarray(0, precision)];
@@ -124,18 +125,18 @@ function formatString(value: string, spec: Spec): string | undefined {
   if (verb === 's' || verb === 'v') return pad(text, spec);
   if (verb !== 'q') return undefined;
   if (flags.includes('#') && !/[`\p{Cc}]/u.test(text.replaceAll('\t', ''))) return pad(`\`${text}\``, spec);
-  return pad(quote(text, { asciiOnly: flags.includes('+') }), spec);
+  return pad(goQuote(text, { asciiOnly: flags.includes('+') }), spec);
 }
 
-function formatInteger(value: bigint, spec: Spec): string | undefined {
+function formatInteger(value: bigint, spec: FormatSpec): string | undefined {
   const { verb, flags, precision } = spec;
   const character = () =>
     value >= 0n && value <= 0x10ffffn ? String.fromCodePoint(Number(value)) : '\uFFFD';
   if (verb === 'c') return pad(character(), spec);
-  if (verb === 'q') return pad(quote(character(), { mark: "'", asciiOnly: flags.includes('+') }), spec);
+  if (verb === 'q') return pad(goQuote(character(), { mark: "'", asciiOnly: flags.includes('+') }), spec);
   const unfilled = { ...spec, flags: flags.replaceAll('0', '') };
   if (verb === 'U') {
-    if (flags.includes('#')) throw fault('%#U is not supported', 'Use %U and %q');
+    if (flags.includes('#')) throw templateError('%#U is not supported', 'Use %U and %q');
     return pad(`U+${hex(BigInt.asUintN(64, value), Math.max(precision ?? 0, 4)).toUpperCase()}`, unfilled);
   }
   const base = BASES[verb];
@@ -148,10 +149,10 @@ function formatInteger(value: bigint, spec: Spec): string | undefined {
   return pad(sign + (prefixed ? base.prefix : '') + (verb === 'X' ? digits.toUpperCase() : digits), unfilled);
 }
 
-function formatReal(value: number, spec: Spec): string | undefined {
+function formatReal(value: number, spec: FormatSpec): string | undefined {
   const { verb, flags, precision, width = 0 } = spec;
   if (!'veEfFgG'.includes(verb)) return undefined;
-  if (flags.includes('#')) throw fault('the # flag is not supported for a float', 'Remove it');
+  if (flags.includes('#')) throw templateError('the # flag is not supported for a float', 'Remove it');
   const sign = signOf(value < 0 || Object.is(value, -0), spec);
   if (!Number.isFinite(value)) {
     const text = Number.isNaN(value) ? `${sign}NaN` : `${sign || '+'}Inf`;
@@ -162,17 +163,17 @@ function formatReal(value: number, spec: Spec): string | undefined {
   return pad(sign + (fillsWithZeros(spec) ? digits.padStart(width - sign.length, '0') : digits), spec);
 }
 
-function signOf(negative: boolean, { flags }: Spec): string {
+function signOf(negative: boolean, { flags }: FormatSpec): string {
   if (negative) return '-';
   if (flags.includes('+')) return '+';
   return flags.includes(' ') ? ' ' : '';
 }
 
-function fillsWithZeros({ flags }: Spec): boolean {
+function fillsWithZeros({ flags }: FormatSpec): boolean {
   return flags.includes('0') && !flags.includes('-');
 }
 
-function pad(text: string, spec: Spec): string {
+function pad(text: string, spec: FormatSpec): string {
   if (!spec.width) return text;
   const padding = (fillsWithZeros(spec) ? '0' : ' ').repeat(Math.max(spec.width - [...text].length, 0));
   return spec.flags.includes('-') ? text + padding : padding + text;

@@ -1,11 +1,11 @@
-import { count } from '../../base/text.ts';
-import { spend, spendOn } from '../budget.ts';
-import { type Dict, fault, isNil, typeName, type Value } from './values.ts';
+import { pluralize } from '../../base/text.ts';
+import { chargeForValue, chargeSteps } from '../budget.ts';
+import { type Dict, isNil, templateError, typeName, type Value } from './values.ts';
 
 export interface TemplateFunction {
   call(args: Value[]): Value;
-  /** An argument for which this holds is the result, and those after it are not evaluated. */
-  decidedBy?(argument: Value): boolean;
+  /** The first argument for which this is true is the result. Later arguments are not evaluated. */
+  shortCircuitsOn?(argument: Value): boolean;
 }
 
 export type Functions = Record<string, TemplateFunction>;
@@ -14,7 +14,7 @@ export type Functions = Record<string, TemplateFunction>;
 export type Parameter<T> = (argument: Value) => T;
 
 function wrongType(expected: string, argument: Value): never {
-  throw fault(`expected ${expected}, but got ${isNil(argument) ? 'no value' : typeName(argument)}`);
+  throw templateError(`expected ${expected}, but got ${isNil(argument) ? 'no value' : typeName(argument)}`);
 }
 
 export const any: Parameter<Value> = (argument) => argument ?? null;
@@ -37,13 +37,13 @@ export function fixed<Args extends unknown[]>(
 ): TemplateFunction {
   return {
     call(args) {
-      if (args.length !== parameters.length) throw wrongCount(count(parameters.length, 'argument'), args);
+      if (args.length !== parameters.length) throw wrongCount(pluralize(parameters.length, 'argument'), args);
       return body(...checked<Args>(parameters, args));
     },
   };
 }
 
-/** The body gets the arguments after the fixed ones as one list, first. */
+/** `body` gets the variadic arguments first, as one list, and then the fixed ones. */
 export function variadic<Args extends unknown[], Rest>(
   parameters: [...Parameters<Args>],
   rest: Parameter<Rest>,
@@ -52,7 +52,7 @@ export function variadic<Args extends unknown[], Rest>(
   return {
     call(args) {
       if (args.length < parameters.length)
-        throw wrongCount(`at least ${count(parameters.length, 'argument')}`, args);
+        throw wrongCount(`at least ${pluralize(parameters.length, 'argument')}`, args);
       const leading = checked<Args>(parameters, args);
       return body(args.slice(parameters.length).map(rest), ...leading);
     },
@@ -60,11 +60,11 @@ export function variadic<Args extends unknown[], Rest>(
 }
 
 function checked<Args extends unknown[]>(parameters: Array<Parameter<unknown>>, args: Value[]): Args {
-  spend(1);
-  args.forEach(spendOn);
+  chargeSteps(1);
+  args.forEach(chargeForValue);
   return parameters.map((parameter, index) => parameter(args[index])) as Args;
 }
 
 function wrongCount(expected: string, args: Value[]): Error {
-  return fault(`expected ${expected}, but got ${args.length}`);
+  return templateError(`expected ${expected}, but got ${args.length}`);
 }

@@ -1,5 +1,5 @@
 import { Failure } from '../../base/failure.ts';
-import { nested, spend, spendOn } from '../budget.ts';
+import { chargeForValue, chargeSteps, withDepthLimit } from '../budget.ts';
 
 /** A Go value: bigint is int, number is float64, null is nil, and undefined is a template's "no value". */
 export type Value = undefined | null | boolean | string | bigint | number | Value[] | Dict | Struct;
@@ -21,7 +21,7 @@ export interface StructOptions {
   embedded?: readonly string[];
 }
 
-/** A Go struct: its fields keep their order, naming another is an error, and it can be the key of a Map. */
+/** A Go struct: fields keep their order, an unknown field is an error, and it can be the key of a Map. */
 export class Struct {
   readonly type: string;
   readonly fields: ReadonlyMap<string, Value>;
@@ -45,11 +45,11 @@ export class Struct {
     const member = this.#members.get(name);
     if (member) return member();
     const known = [...this.#members.keys()].map((key) => `.${key}`).join(', ');
-    throw fault(`can't evaluate field ${name} in type ${this.type}`, `Use one of ${known}`);
+    throw templateError(`can't evaluate field ${name} in type ${this.type}`, `Use one of ${known}`);
   }
 }
 
-/** A method may cost as much as the whole data, and a loop may call it any number of times. */
+/** Memoized, since a method may process all the data, and a loop may call it any number of times. */
 function once(method: () => TemplateData): () => Value {
   let result: Value;
   return () => {
@@ -59,7 +59,7 @@ function once(method: () => TemplateData): () => Value {
 }
 
 /** Go's `map[string]string`, for which `index` gives an empty string when the key is missing. */
-export class StringMap extends Map<Value, Value> {
+export class TemplateStringMap extends Map<Value, Value> {
   constructor(entries: Record<string, string> = {}) {
     super(Object.entries(entries));
   }
@@ -68,13 +68,13 @@ export class StringMap extends Map<Value, Value> {
 export function toValue(data: TemplateData): Value {
   if (typeof data === 'number') return Number.isSafeInteger(data) ? BigInt(data) : data;
   if (typeof data !== 'object' || data === null) return data;
-  if (data instanceof Struct || data instanceof StringMap) return data;
+  if (data instanceof Struct || data instanceof TemplateStringMap) return data;
   if (Array.isArray(data)) return data.map(toValue);
   const entries: Array<[TemplateData, TemplateData]> = data instanceof Map ? [...data] : Object.entries(data);
   return new Map(entries.map(([key, item]) => [toValue(key), toValue(item)]));
 }
 
-export function fault(problem: string, fix = 'Correct the template; see docs/templates.md'): Failure {
+export function templateError(problem: string, fix = 'Correct the template; see docs/templates.md'): Failure {
   return new Failure('InvalidTemplate', problem, { fix, terminal: true });
 }
 
@@ -92,7 +92,7 @@ export function typeName(value: Value): string {
   if (isNil(value)) return '<nil>';
   if (value instanceof Struct) return value.type;
   if (value instanceof Map)
-    return value instanceof StringMap ? 'map[string]string' : 'map[string]interface {}';
+    return value instanceof TemplateStringMap ? 'map[string]string' : 'map[string]interface {}';
   if (Array.isArray(value)) return '[]interface {}';
   if (typeof value === 'string') return 'string';
   if (typeof value === 'boolean') return 'bool';
@@ -101,7 +101,7 @@ export function typeName(value: Value): string {
 
 /** Go's order for keys: numbers by size, strings by their bytes, structs field by field. */
 export function compareKeys(a: Value, b: Value): number {
-  spend(0.25);
+  chargeSteps(0.25);
   if (a instanceof Struct && b instanceof Struct) {
     for (const [name, field] of a.fields) {
       const order = compareKeys(field, b.fields.get(name));
@@ -117,12 +117,12 @@ export function compareKeys(a: Value, b: Value): number {
 function compareText(a: string, b: string): number {
   let at = 0;
   while (at < a.length && a[at] === b[at]) at++;
-  spendOn(a.slice(0, at));
+  chargeForValue(a.slice(0, at));
   return Math.sign((a.codePointAt(at) ?? -1) - (b.codePointAt(at) ?? -1));
 }
 
 export function sortedEntries(map: Dict): Array<[Value, Value]> {
-  spendOn(map);
+  chargeForValue(map);
   return [...map].sort(([a], [b]) => compareKeys(a, b));
 }
 
@@ -133,8 +133,8 @@ export function lookUp(map: Dict, key: Value): Value {
 }
 
 export function deepEqual(a: Value, b: Value): boolean {
-  return nested(() => {
-    spendOn(a);
+  return withDepthLimit(() => {
+    chargeForValue(a);
     if (Array.isArray(a) && Array.isArray(b))
       return a.length === b.length && a.every((item, index) => deepEqual(item, b[index]));
     if (a instanceof Map && b instanceof Map)

@@ -1,102 +1,101 @@
-import { labelOf, type ObjectRef } from '../../base/objects.ts';
-import { some } from '../../base/text.ts';
-import { type FightRules, Fights, type Standing } from '../../runtime/fights.ts';
+import { formatRef, type ObjectRef } from '../../base/objects.ts';
+import { shortList } from '../../base/text.ts';
 import type { ReconcileContext } from '../../runtime/reconcile-context.ts';
-import type { Target } from '../credentials/cluster.ts';
-import type { Conventions } from './conventions.ts';
-import { Drift } from './drift.ts';
+import { RevertBackoff, type RevertBackoffOptions, type RevertStatus } from '../../runtime/revert-backoff.ts';
+import type { TargetCluster } from '../credentials/cluster.ts';
+import type { ApplyConventions } from './conventions.ts';
+import { DriftDetector } from './drift.ts';
+import type { OwnerRecord } from './ownership/owner-record.ts';
 import type { OwnerRun } from './ownership/owner-run.ts';
-import type { OwnerRecord } from './ownership/record.ts';
-import type { Watches } from './watches.ts';
+import type { AppliedWatches } from './watches.ts';
 
-/** Repairs of one object that are made at once. To need another soon after is a fight. */
-const FREE_REPAIRS = 3;
-/** Three of an autoscaler's rounds. */
-const CALM_MS = 45_000;
+/** How many times drift in one object is corrected before backoff starts. */
+const IMMEDIATE_CORRECTIONS = 3;
+/** Three sync periods of a HorizontalPodAutoscaler. */
+const BACKOFF_RESET_MS = 45_000;
 
-export interface Contest {
+export interface RevertedObject {
   ref: ObjectRef;
   digest: string;
-  /** Who undoes our writes. */
-  rival: string;
+  revertedBy: string;
 }
 
 /** One run of one owner, as its tenant. */
 export interface ApplyContext {
   ctx: ReconcileContext;
-  target: Target;
+  target: TargetCluster;
   run: OwnerRun;
   state: AppliedState;
 }
 
 /** What is remembered, between its runs, of the objects that one owner applies as one tenant. */
 export class AppliedState {
-  readonly conventions: Conventions;
-  readonly watches: Watches;
-  readonly drift: Drift;
+  readonly conventions: ApplyConventions;
+  readonly watches: AppliedWatches;
+  readonly drift: DriftDetector;
   /** By id, the co-owner whose labels we left on an object. */
-  readonly borrowed = new Map<string, string>();
-  /** By id, since when we have meant to delete an object. */
-  readonly leaving = new Map<string, number>();
+  readonly coOwners = new Map<string, string>();
+  /** By id, when we first wanted to delete an object. */
+  readonly deletingSince = new Map<string, number>();
   readonly #record: OwnerRecord;
-  readonly #fights = new Fights();
-  readonly #contests = new Map<string, Contest>();
+  readonly #backoff = new RevertBackoff();
+  readonly #reverted = new Map<string, RevertedObject>();
 
-  constructor(watches: Watches, record: OwnerRecord) {
+  constructor(watches: AppliedWatches, record: OwnerRecord) {
     this.conventions = watches.conventions;
     this.watches = watches;
     this.#record = record;
-    this.drift = new Drift(watches, record.wake);
+    this.drift = new DriftDetector(watches, record.wake);
   }
 
-  /** Stops following what the latest build lacks. */
+  /** Stops tracking objects that the latest build lacks. */
   keepOnly(ids: ReadonlySet<string>): void {
     this.drift.keepOnly(ids);
-    for (const id of this.#contests.keys()) if (!ids.has(id)) this.#contests.delete(id);
-    for (const id of this.leaving.keys()) if (ids.has(id)) this.leaving.delete(id);
+    for (const id of this.#reverted.keys()) if (!ids.has(id)) this.#reverted.delete(id);
+    for (const id of this.deletingSince.keys()) if (ids.has(id)) this.deletingSince.delete(id);
   }
 
-  /** Ends all interest in an object. */
+  /** Forgets an object. */
   release(id: string): void {
     this.drift.forget(id);
-    for (const known of [this.#record.applied, this.borrowed, this.leaving]) known.delete(id);
+    for (const known of [this.#record.applied, this.coOwners, this.deletingSince]) known.delete(id);
   }
 
-  standing(id: string, digest: string, intervalMs: number): Standing {
-    return this.#fights.standing(id, digest, rulesFor(intervalMs));
+  revertStatus(id: string, digest: string, intervalMs: number): RevertStatus {
+    return this.#backoff.statusOf(id, digest, backoffOptions(intervalMs));
   }
 
-  repaired(id: string, digest: string, intervalMs: number): void {
-    this.#fights.wrote(id, digest, rulesFor(intervalMs));
+  recordCorrection(id: string, digest: string, intervalMs: number): void {
+    this.#backoff.recordWrite(id, digest, backoffOptions(intervalMs));
   }
 
-  contest(id: string, contest: Contest): void {
-    this.#contests.set(id, contest);
+  markReverted(id: string, object: RevertedObject): void {
+    this.#reverted.set(id, object);
   }
 
-  endContest(id: string): void {
-    this.#contests.delete(id);
+  clearReverted(id: string): void {
+    this.#reverted.delete(id);
   }
 
-  isContested(id: string): boolean {
-    return this.#contests.has(id);
+  isReverted(id: string): boolean {
+    return this.#reverted.has(id);
   }
 
-  /** The fights that have not calmed down, and when to look again. */
-  fights(intervalMs: number): { message: string; againMs: number } | undefined {
-    const holds: number[] = [];
-    for (const [id, { digest }] of this.#contests) {
-      const { fighting, holdMs } = this.standing(id, digest, intervalMs);
-      if (fighting && this.drift.get(id)?.digest === digest) holds.push(holdMs || CALM_MS);
-      else this.#contests.delete(id);
+  /** A message about the objects that are still being reverted, and when to check again. */
+  describeReverts(intervalMs: number): { message: string; recheckMs: number } | undefined {
+    const delays: number[] = [];
+    for (const [id, { digest }] of this.#reverted) {
+      const { reverted, delayMs } = this.revertStatus(id, digest, intervalMs);
+      if (reverted && this.drift.get(id)?.digest === digest) delays.push(delayMs || BACKOFF_RESET_MS);
+      else this.#reverted.delete(id);
     }
-    if (holds.length === 0) return undefined;
-    const lines = [...this.#contests.values()].map(
-      ({ ref, rival }) => `${labelOf(ref)} keeps being undone by ${rival}`,
+    if (delays.length === 0) return undefined;
+    const lines = [...this.#reverted.values()].map(
+      ({ ref, revertedBy }) => `${formatRef(ref)} keeps being undone by ${revertedBy}`,
     );
     return {
-      message: `${some(lines, 5, '; ')}, so it is put right less and less often. Stop the other writer, or leave the field to it: remove the field from the source, or add an ignore rule`,
-      againMs: Math.min(...holds, intervalMs),
+      message: `${shortList(lines, 5, '; ')}, so it is corrected less and less often. Stop the other writer, or leave the field to it: remove the field from the source, or add an ignore rule`,
+      recheckMs: Math.min(...delays, intervalMs),
     };
   }
 
@@ -105,6 +104,6 @@ export class AppliedState {
   }
 }
 
-function rulesFor(intervalMs: number): FightRules {
-  return { freeWrites: FREE_REPAIRS, longestHoldMs: intervalMs, calmMs: CALM_MS };
+function backoffOptions(intervalMs: number): RevertBackoffOptions {
+  return { freeWrites: IMMEDIATE_CORRECTIONS, maxDelayMs: intervalMs, resetAfterMs: BACKOFF_RESET_MS };
 }

@@ -5,22 +5,22 @@ import { defineMemory } from '../../runtime/memory.ts';
 import { type Outcome, waiting } from '../../runtime/outcome.ts';
 import type { ReconcileContext } from '../../runtime/reconcile-context.ts';
 import { storedCondition } from '../../runtime/status.ts';
-import { impersonationOf, type Target } from '../credentials/cluster.ts';
+import { impersonationOf, type TargetCluster } from '../credentials/cluster.ts';
 import { AppliedState, type ApplyContext } from './applied-state.ts';
 import { idOf } from './inventory.ts';
-import { claimsOn, isAbandoned, overlapOf } from './ownership/claims.ts';
-import { inputKindOf, isData, isOwner } from './ownership/inputs.ts';
+import { claimsOn, hasStaleCoOwnerLabels, overlapOf } from './ownership/claims.ts';
+import { inputKindOf, isConfigMapOrSecret, isOwner } from './ownership/inputs.ts';
+import type { PendingWrite } from './ownership/owner-record.ts';
 import type { OwnerRun } from './ownership/owner-run.ts';
-import type { PendingWrite } from './ownership/record.ts';
-import { type Pruned, type PruneOptions, prune } from './prune.ts';
-import { describeSpared, isNoteworthy, severityOf, staysListed } from './spared.ts';
+import { type PruneOptions, type PruneResult, pruneObjects } from './prune.ts';
+import { describeSkipped, isNoteworthy, severityOf, staysInInventory } from './skipped-deletions.ts';
 import { describeChanges, isWrite } from './ssa/change-set.ts';
-import { type CompareOptions, compare } from './ssa/compare.ts';
-import type { Watches } from './watches.ts';
+import { type CompareOptions, compareWithLive } from './ssa/compare.ts';
+import type { AppliedWatches } from './watches.ts';
 
-const REQUESTS_AT_ONCE = 4;
+const MAX_CONCURRENT_REQUESTS = 4;
 
-const held = defineMemory<{ tenant?: string; state?: AppliedState }>(
+const appliedStateMemory = defineMemory<{ tenant?: string; state?: AppliedState }>(
   () => ({}),
   ({ state }) => state?.close(),
 );
@@ -28,19 +28,19 @@ const held = defineMemory<{ tenant?: string; state?: AppliedState }>(
 /** An object that is about to be written. Helm's have no digest. */
 type Write = { ref: ObjectRef; object: KubeObject; digest?: string };
 
-/** The steps of one run that touch objects. All coordination with other owners lies behind them. */
+/** The steps of one run that touch objects. They include all coordination with other owners. */
 export class Applier<Status = unknown> implements ApplyContext {
   readonly ctx: ReconcileContext<Status>;
-  readonly target: Target;
+  readonly target: TargetCluster;
   readonly run: OwnerRun;
   readonly state: AppliedState;
 
-  /** `watches` are the controller's. With another identity or cluster, nothing is known of the objects. */
-  constructor(ctx: ReconcileContext<Status>, run: OwnerRun, target: Target, watches: Watches) {
+  /** `watches` is shared by the controller. A change of identity or cluster resets the applied state. */
+  constructor(ctx: ReconcileContext<Status>, run: OwnerRun, target: TargetCluster, watches: AppliedWatches) {
     this.ctx = ctx;
     this.target = target;
     this.run = run;
-    const memory = ctx.memory(held);
+    const memory = ctx.memory(appliedStateMemory);
     const tenant = `${target.connection} ${impersonationOf(target)?.user}`;
     if (memory.state && memory.tenant !== tenant) {
       memory.state.close();
@@ -52,36 +52,44 @@ export class Applier<Status = unknown> implements ApplyContext {
     this.state = memory.state;
   }
 
-  /** Says what the inputs of this run give. Others may then take or prune the rest, and wait for `writes`. */
+  /** Declares this run's objects. Other owners may then take or prune the rest, and wait for `writes`. */
   declare(refs: readonly ObjectRef[], writes: readonly Write[] = []): void {
     const ids = new Set(refs.map(idOf));
     this.run.registry.declare(this.run.record, ids, this.#pendingAmong(writes));
     this.state.keepOnly(ids);
   }
 
-  /** Call before applying a build in which these objects of the inventory are missing. */
+  /** Call before applying a build that lacks these inventory objects. */
   async beforeDropping(refs: readonly ObjectRef[]): Promise<void> {
-    const isNewLoss = (id: string) => !this.state.leaving.has(id) && claimsOn(id, this).length === 0;
+    const isNewLoss = (id: string) => !this.state.deletingSince.has(id) && claimsOn(id, this).length === 0;
     if (refs.map(idOf).some(isNewLoss)) await this.run.beforeDropping();
   }
 
-  /** Whether every object is as we left it, and no labels that we left belong to an owner who has gone. */
-  async holds(intervalMs: number): Promise<boolean> {
-    if ([...this.state.borrowed.keys()].some((id) => isAbandoned(id, this))) return false;
-    return this.state.drift.holds(this.target.kube, this.ctx.routine, intervalMs);
+  /** Whether no object has drifted, and none has the labels of a former co-owner. */
+  async isInSync(intervalMs: number): Promise<boolean> {
+    if ([...this.state.coOwners.keys()].some((id) => hasStaleCoOwnerLabels(id, this))) return false;
+    return this.state.drift.isInSync(this.target.kube, this.ctx.routine, intervalMs);
   }
 
-  /** For a build that can't be applied yet. After a restart, only a dry run tells which of it others must wait for. */
+  /** For a build that can't be applied yet. After a restart, only a dry run shows which writes are pending. */
   async comparePending(writes: readonly Write[], options: Pick<CompareOptions, 'ignore'>): Promise<void> {
     const { registry, record } = this.run;
     const { kube } = this.target;
-    await mapLimited(writes, REQUESTS_AT_ONCE, async ({ ref, object }) => {
+    await mapLimited(writes, MAX_CONCURRENT_REQUESTS, async ({ ref, object }) => {
       const write = record.pending.get(idOf(ref));
-      if (!write || write.certain || write.written || (isData(ref) && !this.run.survey.isRead(ref))) return;
-      // A failure is the apply's to report, and leaves the write in doubt.
+      if (
+        !write ||
+        write.certain ||
+        write.written ||
+        (isConfigMapOrSecret(ref) && !this.run.progress.isRead(ref))
+      )
+        return;
+      // On failure the write stays uncertain. The apply will report the error.
       const comparison = await kube
         .get(ref)
-        .then((live) => compare(object, live, { ...options, kube, conventions: this.state.conventions }))
+        .then((live) =>
+          compareWithLive(object, live, { ...options, kube, conventions: this.state.conventions }),
+        )
         .catch(() => undefined);
       if (!comparison) return;
       if (isWrite(comparison)) registry.expectWrites(record, [{ ...write, certain: true }]);
@@ -89,13 +97,13 @@ export class Applier<Status = unknown> implements ApplyContext {
     });
   }
 
-  /** Another program has made the writes that were declared, or never will. */
+  /** Call when Helm has made the declared writes, or never will. */
   async noteWritten(): Promise<void> {
     const { registry, record } = this.run;
-    await mapLimited([...record.pending], REQUESTS_AT_ONCE, async ([id, { ref, written }]) => {
+    await mapLimited([...record.pending], MAX_CONCURRENT_REQUESTS, async ([id, { ref, written }]) => {
       if (written) return;
-      const isAwaited = !isData(ref) || this.run.survey.isRead(ref);
-      // If it can't be read, those who waited for it have the API server confirm it before they delete.
+      const isAwaited = !isConfigMapOrSecret(ref) || this.run.progress.isRead(ref);
+      // A failed read is safe: waiting owners confirm their inputs with the API server before they delete.
       const live = isAwaited
         ? await this.target.kube.get(ref, { metadataOnly: true }).catch(() => undefined)
         : undefined;
@@ -103,26 +111,26 @@ export class Applier<Status = unknown> implements ApplyContext {
     });
   }
 
-  /** Another program has applied these with success. */
-  prove(refs: readonly ObjectRef[]): void {
+  /** Call when Helm has applied these objects successfully. */
+  markApplied(refs: readonly ObjectRef[]): void {
     const { registry, record } = this.run;
     const proven = refs.map(idOf).filter((id) => !record.applied.has(id));
     for (const id of proven) record.applied.add(id);
-    registry.announce(record, proven);
+    registry.announceApplied(record, proven);
   }
 
   /** Deletes what may be deleted, and reports on the rest. The caller records `remaining`, then throws `failure`. */
-  async prune(refs: readonly ObjectRef[], options: PruneOptions): Promise<Pruned> {
+  async prune(refs: readonly ObjectRef[], options: PruneOptions): Promise<PruneResult> {
     const { ctx } = this;
-    const pruned = await prune(refs, this, options);
+    const pruned = await pruneObjects(refs, this, options);
     if (pruned.deleted.length > 0) ctx.event('Normal', 'Progressing', describeChanges(pruned.deleted));
-    const left = pruned.spared.filter((one) => !staysListed(one));
-    if (describeSpared(left)) ctx.event(severityOf(left), 'PruneSkipped', describeSpared(left));
-    const delayed = pruned.spared.filter(staysListed);
+    const left = pruned.skipped.filter((one) => !staysInInventory(one));
+    if (describeSkipped(left)) ctx.event(severityOf(left), 'PruneSkipped', describeSkipped(left));
+    const delayed = pruned.skipped.filter(staysInInventory);
     if (delayed.length === 0) ctx.clearCondition('Pruned');
-    // A deleted owner says so in Ready.
+    // A deleted owner reports the delay in Ready instead.
     else if (options.cause !== 'finalize') {
-      const message = describeSpared(delayed);
+      const message = describeSkipped(delayed);
       ctx.condition('Pruned', 'False', 'PruneDelayed', message);
       if (isNoteworthy(delayed) && storedCondition(ctx.object, 'Pruned')?.message !== message)
         ctx.event(severityOf(delayed), 'PruneDelayed', message);
@@ -130,27 +138,30 @@ export class Applier<Status = unknown> implements ApplyContext {
     return pruned;
   }
 
-  /** Keeps the condition SoleOwner. An object that has just moved here seems shared until its last owner has built. */
+  /** Sets the SoleOwner condition. A moved object looks shared until its previous owner has built. */
   reportOverlap(): void {
     const { ctx, run } = this;
     const overlap = overlapOf(this);
-    const isSure = () => overlap?.others.every((other) => run.survey.isCurrent(other)) ?? true;
+    const isSure = () => overlap?.others.every((other) => run.progress.isCurrent(other)) ?? true;
     if (!overlap) ctx.clearCondition('SoleOwner');
     else if (isSure() || storedCondition(ctx.object, 'SoleOwner'))
       ctx.condition('SoleOwner', 'False', 'Overlap', overlap.message, { warn: true });
     else run.wakeWhen(isSure);
   }
 
-  /** The outcome of a run in which something keeps undoing an object. */
-  fight(intervalMs: number): Outcome | undefined {
-    const fight = this.state.fights(intervalMs);
-    if (!fight) return undefined;
-    if (storedCondition(this.ctx.object, 'Ready')?.message !== fight.message)
-      this.ctx.event('Warning', REVERTED, fight.message);
-    return waiting(REVERTED, fight.message, { requeueAfterMs: Math.max(fight.againMs, 100), quiet: true });
+  /** The `Reverted` outcome, if something keeps undoing an applied object. */
+  revertedOutcome(intervalMs: number): Outcome | undefined {
+    const reverts = this.state.describeReverts(intervalMs);
+    if (!reverts) return undefined;
+    if (storedCondition(this.ctx.object, 'Ready')?.message !== reverts.message)
+      this.ctx.event('Warning', REVERTED, reverts.message);
+    return waiting(REVERTED, reverts.message, {
+      requeueAfterMs: Math.max(reverts.recheckMs, 100),
+      quiet: true,
+    });
   }
 
-  /** The writes to other owners, and to what those may read. */
+  /** The writes to other owners and to their possible inputs. */
   #pendingAmong(writes: readonly Write[]): PendingWrite[] {
     if (this.target.cluster) return [];
     return writes.flatMap(({ ref, object, digest }) => {

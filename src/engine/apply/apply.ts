@@ -1,213 +1,232 @@
-import type { IgnoreRule } from '../../api/applier.ts';
+import type { IgnoreRule } from '../../api/owner-fields.ts';
 import { mapLimited } from '../../base/concurrency.ts';
 import { canonicalJson } from '../../base/digest.ts';
 import { Failure } from '../../base/failure.ts';
-import { type KubeObject, labelOf, type ObjectRef } from '../../base/objects.ts';
+import { formatRef, type KubeObject, type ObjectRef } from '../../base/objects.ts';
 import { isNewer } from '../../clients/kube/informer.ts';
 import type { ApplyContext } from './applied-state.ts';
-import { asksTo, ownerLabels, withLabels } from './conventions.ts';
+import { hasBehaviour, ownerLabels, withLabels } from './conventions.ts';
 import { untilUsable } from './health/health.ts';
 import { byKind, CRD, groupKindOf, inStages } from './order.ts';
-import { type Admission, admit, OwnershipConflict } from './ownership/admission.ts';
-import { isAbandoned } from './ownership/claims.ts';
-import { makeWay } from './recreate.ts';
-import { type Change, isWrite } from './ssa/change-set.ts';
-import { type CompareOptions, type Comparison, compare, isSkipped } from './ssa/compare.ts';
-import { about, wasRefused } from './ssa/errors.ts';
-import { displacedManagers, ownEntry } from './ssa/field-managers.ts';
-import { type Desired, definedKind } from './ssa/prepare.ts';
-import { allowToBeServed } from './ssa/served.ts';
-import { createIfAbsent, update } from './ssa/write.ts';
+import { hasStaleCoOwnerLabels } from './ownership/claims.ts';
+import { checkOwnership, type OwnershipCheck, OwnershipConflict } from './ownership/ownership-check.ts';
+import { deleteForRecreate } from './recreate.ts';
+import { isWrite, type ObjectChange } from './ssa/change-set.ts';
+import { type ApplyComparison, type CompareOptions, compareWithLive, isSkipped } from './ssa/compare.ts';
+import { wasRefused, withObjectErrors } from './ssa/errors.ts';
+import { displacedManagers, ownManagedFields } from './ssa/field-managers.ts';
+import { type DesiredObject, definedKind } from './ssa/prepare.ts';
+import { pollUntilServed } from './ssa/served-kinds.ts';
+import { createIfAbsent, updateObject } from './ssa/write.ts';
 
-const REQUESTS_AT_ONCE = 4;
-const MOST_CONFLICTS = 8;
+const MAX_CONCURRENT_REQUESTS = 4;
+const MAX_CONFLICTS = 8;
 
 export interface ApplyOptions {
-  /** By id, what the inventory held before this run. With none, missing objects are created with no dry run. */
+  /** The ids in the inventory before this run. If empty, missing objects are created without a dry run. */
   known: ReadonlySet<string>;
-  /** The longest that a repair is held back in a fight. */
+  /** The maximum backoff for correcting an object that keeps being reverted. */
   intervalMs: number;
-  /** How long an object that is recreated may take to go. */
+  /** How long to wait for the deletion of an object that is recreated. */
   timeoutMs: number;
   force?: boolean | undefined;
   adopt?: boolean | undefined;
   ignore?: readonly IgnoreRule[] | undefined;
   /** As `group/Kind`. They are applied after classes and before the rest. */
   customStageKinds?: readonly string[] | undefined;
-  /** Compare every object and hold back no repair, as when someone asks for a reconcile. */
-  thorough?: boolean | undefined;
+  /** Compare every object and ignore the revert backoff, as when a user requests a reconcile. */
+  fullCompare?: boolean | undefined;
 }
 
-export interface Applied extends Change {
+export interface AppliedChange extends ObjectChange {
   /** As the server last showed it, if this run asked. */
   live?: KubeObject | undefined;
-  /** The same repair was made a moment ago, so it is no news. */
+  /** The same drift was corrected a moment ago, so it needs no event. */
   repeated?: boolean;
 }
 
-interface Plan extends Admission {
-  desired: Desired;
+interface ApplyPlan extends OwnershipCheck {
+  desired: DesiredObject;
   ref: ObjectRef;
-  comparison: Comparison;
+  comparison: ApplyComparison;
 }
 
 /**
- * One server-side apply of an owner's objects, in stages. An object that is as we left it costs no request.
- * The rest of a stage is compared in full before any of it is written. What it did can be read after a failure too.
+ * One server-side apply of an owner's objects, in stages. An object without changes or drift costs no request.
+ * A whole stage is compared before any of it is written. The public fields are valid after a failure too.
  */
-export class Apply {
-  readonly changes: Applied[] = [];
-  /** Objects that are ours now, or may be, since a write to them got no clear answer. */
+export class StagedApply {
+  readonly changes: AppliedChange[] = [];
+  /** Objects that we applied, or may have applied because the write's result is unknown. */
   readonly touched: ObjectRef[] = [];
   /** Objects that turned out to be another tenant's. */
   readonly lost: ObjectRef[] = [];
-  readonly #acting: ApplyContext;
+  readonly #applyCtx: ApplyContext;
   readonly #options: ApplyOptions;
-  readonly #comparing: CompareOptions;
-  readonly #newlyProven: string[] = [];
+  readonly #compareOptions: CompareOptions;
+  readonly #newlyApplied: string[] = [];
 
-  constructor(acting: ApplyContext, options: ApplyOptions) {
-    this.#acting = acting;
+  constructor(applyCtx: ApplyContext, options: ApplyOptions) {
+    this.#applyCtx = applyCtx;
     this.#options = options;
     const { ignore, force } = options;
-    this.#comparing = { kube: acting.target.kube, conventions: acting.state.conventions, ignore, force };
+    this.#compareOptions = {
+      kube: applyCtx.target.kube,
+      conventions: applyCtx.state.conventions,
+      ignore,
+      force,
+    };
   }
 
-  async run(objects: readonly Desired[]): Promise<void> {
-    const { registry, record } = this.#acting.run;
-    // Once, or an owner that hands over thousands of objects would run again for each.
-    await this.#runStages(objects).finally(() => registry.announce(record, this.#newlyProven.splice(0)));
+  async run(objects: readonly DesiredObject[]): Promise<void> {
+    const { registry, record } = this.#applyCtx.run;
+    // Announce once, or an owner that hands over thousands of objects would run again for each.
+    await this.#runStages(objects).finally(() =>
+      registry.announceApplied(record, this.#newlyApplied.splice(0)),
+    );
   }
 
-  async #runStages(objects: readonly Desired[]): Promise<void> {
+  async #runStages(objects: readonly DesiredObject[]): Promise<void> {
     for (const { items, awaited } of inStages(objects, this.#options.customStageKinds ?? [])) {
       const before = this.changes.length;
       await (this.#options.known.size === 0 ? this.#createStage(items) : this.#updateStage(items));
       const written = this.changes.slice(before).filter(isWrite);
       if (!awaited) continue;
-      await untilUsable(written, this.#acting);
+      await untilUsable(written, this.#applyCtx);
       await this.#discoverNewKinds(written, objects);
     }
   }
 
   /** Discovery lists a kind a moment after its CRD is established. */
-  async #discoverNewKinds(written: readonly Applied[], objects: readonly Desired[]): Promise<void> {
+  async #discoverNewKinds(
+    written: readonly AppliedChange[],
+    objects: readonly DesiredObject[],
+  ): Promise<void> {
     const defined = new Set(
       written.flatMap(({ live }) => (live && groupKindOf(live) === CRD ? [definedKind(live)] : [])),
     );
     for (const { ref } of objects) {
-      if (defined.delete(groupKindOf(ref))) await allowToBeServed(ref, this.#comparing.kube);
+      if (defined.delete(groupKindOf(ref))) await pollUntilServed(ref, this.#compareOptions.kube);
     }
   }
 
-  /** Once an object turns out to exist, something may be running that half a stage would break. */
-  async #createStage(objects: readonly Desired[]): Promise<void> {
+  /** Falls back to `#updateStage` once an object exists, since half a stage could break a running workload. */
+  async #createStage(objects: readonly DesiredObject[]): Promise<void> {
     const pending = new Set(objects);
-    const { registry } = this.#acting.run;
-    const isListed = ({ id }: Desired) =>
-      registry.ownersOf(id).some((owner) => owner.metadata.uid !== this.#acting.ctx.object.metadata.uid);
+    const { registry } = this.#applyCtx.run;
+    const isListed = ({ id }: DesiredObject) =>
+      registry.ownersOf(id).some((owner) => owner.metadata.uid !== this.#applyCtx.ctx.object.metadata.uid);
     for (const batch of byKind(objects)) {
-      // What another owner has is likely to exist, and trying to create it would cost a request.
+      // An object that another owner lists probably exists, so trying to create it would waste a request.
       if (batch.some(isListed)) return this.#updateStage([...pending]);
-      await mapLimited(batch, REQUESTS_AT_ONCE, async (desired) => {
+      await mapLimited(batch, MAX_CONCURRENT_REQUESTS, async (desired) => {
         if (await this.#create(desired)) pending.delete(desired);
       });
       if (batch.some((desired) => pending.has(desired))) return this.#updateStage([...pending]);
     }
   }
 
-  async #updateStage(objects: readonly Desired[]): Promise<void> {
-    const plans = await mapLimited(objects, REQUESTS_AT_ONCE, (desired) => this.#planIfNeeded(desired));
+  async #updateStage(objects: readonly DesiredObject[]): Promise<void> {
+    const plans = await mapLimited(objects, MAX_CONCURRENT_REQUESTS, (desired) =>
+      this.#planIfNeeded(desired),
+    );
     for (const batch of byKind(plans.filter((plan) => plan !== undefined))) {
-      await mapLimited(batch, REQUESTS_AT_ONCE, (plan) => this.#carryOut(plan));
+      await mapLimited(batch, MAX_CONCURRENT_REQUESTS, (plan) => this.#execute(plan));
     }
   }
 
   /** False if it exists, and so is still to be compared. */
-  async #create(desired: Desired): Promise<boolean> {
-    if (isSkipped(desired.object, undefined, this.#comparing)) {
-      this.#leaveAlone(desired);
+  async #create(desired: DesiredObject): Promise<boolean> {
+    if (isSkipped(desired.object, undefined, this.#compareOptions)) {
+      this.#skip(desired);
       return true;
     }
-    await this.#take(desired);
-    const live = await this.#writing(desired, () => createIfAbsent(desired.object, this.#comparing));
+    await this.#beginApply(desired);
+    const live = await this.#writing(desired, () => createIfAbsent(desired.object, this.#compareOptions));
     if (live) this.#done(desired, { action: 'created', live });
     return live !== undefined;
   }
 
-  async #planIfNeeded(desired: Desired): Promise<Plan | undefined> {
-    const { ctx, target, run, state } = this.#acting;
+  async #planIfNeeded(desired: DesiredObject): Promise<ApplyPlan | undefined> {
+    const { ctx, target, run, state } = this.#applyCtx;
     const { id, ref, digest } = desired;
-    if (isSkipped(desired.object, undefined, this.#comparing)) return void this.#leaveAlone(desired);
+    if (isSkipped(desired.object, undefined, this.#compareOptions)) return void this.#skip(desired);
     const tracked = state.drift.get(id);
-    if (tracked?.digest === digest && !this.#options.thorough && !isAbandoned(id, this.#acting)) {
-      const isHeldBack =
-        state.isContested(id) && state.standing(id, digest, this.#options.intervalMs).holdMs > 0;
-      if (isHeldBack || (await tracked.holds(target.kube, ctx.routine, this.#options.intervalMs))) {
+    if (
+      tracked?.digest === digest &&
+      !this.#options.fullCompare &&
+      !hasStaleCoOwnerLabels(id, this.#applyCtx)
+    ) {
+      const isBackingOff =
+        state.isReverted(id) && state.revertStatus(id, digest, this.#options.intervalMs).delayMs > 0;
+      if (isBackingOff || (await tracked.isInSync(target.kube, ctx.routine, this.#options.intervalMs))) {
         this.changes.push({ ref, action: run.record.applied.has(id) ? 'unchanged' : 'skipped' });
         return undefined;
       }
     }
-    await this.#take(desired);
+    await this.#beginApply(desired);
     return this.#plan(desired);
   }
 
   /** Undefined if there is nothing to write. */
-  async #plan(desired: Desired, rereads = 0): Promise<Plan | undefined> {
+  async #plan(desired: DesiredObject, rereads = 0): Promise<ApplyPlan | undefined> {
     const { ref, object } = desired;
-    const live = await about(ref, () => this.#comparing.kube.get(ref));
-    if (isSkipped(object, live, this.#comparing))
+    const live = await withObjectErrors(ref, () => this.#compareOptions.kube.get(ref));
+    if (isSkipped(object, live, this.#compareOptions))
       return void this.#done(desired, { action: 'skipped', live }, { exact: false });
-    const admission = live ? await this.#admit(desired, live) : { coOwner: undefined, displaced: [] };
-    const { coOwner } = admission;
-    // Two owners who agree on the rest must not take turns at the labels.
-    const shared = coOwner && withLabels(object, ownerLabels(coOwner, this.#comparing.conventions));
-    const agreed = shared && (await compare(shared, live, this.#comparing));
-    const comparison = agreed?.action === 'unchanged' ? agreed : await compare(object, live, this.#comparing);
+    const ownership = live
+      ? await this.#checkOwnership(desired, live)
+      : { coOwner: undefined, displaced: [] };
+    const { coOwner } = ownership;
+    // Two owners with the same content must not keep overwriting each other's owner labels.
+    const shared = coOwner && withLabels(object, ownerLabels(coOwner, this.#compareOptions.conventions));
+    const agreed = shared && (await compareWithLive(shared, live, this.#compareOptions));
+    const comparison =
+      agreed?.action === 'unchanged' ? agreed : await compareWithLive(object, live, this.#compareOptions);
     // If it changed between the read and the dry run, the difference may be someone else's harmless write.
     const hasMoved = comparison.action === 'configured' && isNewer(comparison.merged, comparison.live);
-    if (hasMoved && rereads < MOST_CONFLICTS) return this.#plan(desired, rereads + 1);
-    if (comparison.action !== 'unchanged') return { ...admission, desired, ref, comparison };
+    if (hasMoved && rereads < MAX_CONFLICTS) return this.#plan(desired, rereads + 1);
+    if (comparison.action !== 'unchanged') return { ...ownership, desired, ref, comparison };
     const fieldsOf = (version: KubeObject) =>
-      canonicalJson(ownEntry(version, this.#comparing.conventions)?.fieldsV1);
+      canonicalJson(ownManagedFields(version, this.#compareOptions.conventions)?.fieldsV1);
     const exact = fieldsOf(comparison.live) === fieldsOf(comparison.merged);
-    // New ignore rules may have settled a fight.
-    if (this.#options.thorough) this.#acting.state.endContest(desired.id);
-    this.#done(desired, { action: 'unchanged', live }, { ...admission, exact: exact && !coOwner });
+    // New ignore rules may have ended the reverts.
+    if (this.#options.fullCompare) this.#applyCtx.state.clearReverted(desired.id);
+    this.#done(desired, { action: 'unchanged', live }, { ...ownership, exact: exact && !coOwner });
     return undefined;
   }
 
-  async #admit({ id, ref }: Desired, live: KubeObject): Promise<Admission> {
+  async #checkOwnership({ id, ref }: DesiredObject, live: KubeObject): Promise<OwnershipCheck> {
     const { adopt = false, known } = this.#options;
     try {
-      return await admit(live, this.#acting, { adopt, listed: known.has(id) });
+      return await checkOwnership(live, this.#applyCtx, { adopt, listed: known.has(id) });
     } catch (error) {
       if (error instanceof OwnershipConflict) {
         this.lost.push(ref);
-        this.#acting.state.release(id);
+        this.#applyCtx.state.release(id);
       }
       throw error;
     }
   }
 
-  async #carryOut(first: Plan): Promise<void> {
+  async #execute(first: ApplyPlan): Promise<void> {
     const { desired, ref } = first;
-    const { state } = this.#acting;
-    const { intervalMs, thorough } = this.#options;
+    const { state } = this.#applyCtx;
+    const { intervalMs, fullCompare } = this.#options;
     const isRepair = this.#isRepair(first);
-    const standing = state.standing(desired.id, desired.digest, intervalMs);
-    if (isRepair && standing.fighting) {
-      state.contest(desired.id, { ref, digest: desired.digest, rival: this.#rivalIn(first) });
-      if (standing.holdMs > 0 && !thorough) return void this.changes.push({ ref, action: 'unchanged' });
+    const backoff = state.revertStatus(desired.id, desired.digest, intervalMs);
+    if (isRepair && backoff.reverted) {
+      state.markReverted(desired.id, { ref, digest: desired.digest, revertedBy: this.#reverterOf(first) });
+      if (backoff.delayMs > 0 && !fullCompare) return void this.changes.push({ ref, action: 'unchanged' });
     }
-    let plan: Plan | undefined = first;
+    let plan: ApplyPlan | undefined = first;
     for (let conflicts = 0; plan; conflicts++) {
-      if (conflicts > MOST_CONFLICTS) throw keepsChanging(ref);
+      if (conflicts > MAX_CONFLICTS) throw keepsChanging(ref);
       const { comparison } = plan;
       const live = await this.#writing(desired, () => this.#write(comparison));
       if (live) {
-        if (isRepair) state.repaired(desired.id, desired.digest, intervalMs);
-        const repeated = isRepair && standing.writes > 0;
+        if (isRepair) state.recordCorrection(desired.id, desired.digest, intervalMs);
+        const repeated = isRepair && backoff.writes > 0;
         return this.#done(
           desired,
           { action: comparison.action, live, repeated },
@@ -218,71 +237,71 @@ export class Apply {
     }
   }
 
-  /** Whether we have applied this very content before, and something has undone it. */
-  #isRepair({ desired, comparison }: Plan): boolean {
-    const tracked = this.#acting.state.drift.get(desired.id);
+  /** Whether we have applied the same content before, and something has reverted it. */
+  #isRepair({ desired, comparison }: ApplyPlan): boolean {
+    const tracked = this.#applyCtx.state.drift.get(desired.id);
     return tracked?.digest === desired.digest && !(tracked.expires && comparison.action === 'created');
   }
 
-  #rivalIn({ comparison, coOwner, displaced }: Plan): string {
+  #reverterOf({ comparison, coOwner, displaced }: ApplyPlan): string {
     const owner = coOwner ?? displaced[0];
-    if (owner) return labelOf(owner);
+    if (owner) return formatRef(owner);
     if (!comparison.live) return 'something that deletes it';
     const managers =
       'merged' in comparison
-        ? displacedManagers(comparison.live, comparison.merged, this.#comparing.conventions)
+        ? displacedManagers(comparison.live, comparison.merged, this.#compareOptions.conventions)
         : [];
-    return managers.length > 0 ? `the field manager ${managers.join(' and ')}` : 'a writer that left no name';
+    return managers.length > 0 ? `the field manager ${managers.join(' and ')}` : 'an unknown writer';
   }
 
   /** Undefined if the object is no longer as it was compared. */
-  async #write(comparison: Comparison): Promise<KubeObject | undefined> {
+  async #write(comparison: ApplyComparison): Promise<KubeObject | undefined> {
     if (comparison.action === 'skipped') return undefined;
     if (comparison.action === 'recreated') {
-      if (!(await makeWay(comparison, this.#acting, this.#options.timeoutMs))) return undefined;
-    } else if (comparison.live) return update(comparison, this.#comparing);
-    return createIfAbsent(comparison.send, this.#comparing);
+      if (!(await deleteForRecreate(comparison, this.#applyCtx, this.#options.timeoutMs))) return undefined;
+    } else if (comparison.live) return updateObject(comparison, this.#compareOptions);
+    return createIfAbsent(comparison.send, this.#compareOptions);
   }
 
-  async #writing<T>({ ref, object }: Desired, write: () => Promise<T>): Promise<T> {
+  async #writing<T>({ ref, object }: DesiredObject, write: () => Promise<T>): Promise<T> {
     try {
-      return await about(ref, write, object);
+      return await withObjectErrors(ref, write, object);
     } catch (error) {
       if (!wasRefused(error)) this.touched.push(ref);
       throw error;
     }
   }
 
-  async #take({ id, ref }: Desired): Promise<void> {
-    const { target, state } = this.#acting;
-    await about(ref, () => target.kube.resolve(ref));
-    await state.drift.track(id, ref).take(target);
+  async #beginApply({ id, ref }: DesiredObject): Promise<void> {
+    const { target, state } = this.#applyCtx;
+    await withObjectErrors(ref, () => target.kube.resolve(ref));
+    await state.drift.track(id, ref).beginApply(target);
   }
 
-  #leaveAlone({ id, ref }: Desired): void {
-    const { state, run } = this.#acting;
+  #skip({ id, ref }: DesiredObject): void {
+    const { state, run } = this.#applyCtx;
     state.release(id);
     run.registry.noteWritten(run.record, id, undefined);
     this.changes.push({ ref, action: 'skipped' });
   }
 
-  /** `exact` says that we alone hold every field that we set. `coOwner` is whose labels were left on it. */
+  /** `exact` means that we alone manage every field that we set. `coOwner` keeps its labels on the object. */
   #done(
-    desired: Desired,
-    result: Omit<Applied, 'ref'>,
-    { exact = true, coOwner, displaced = [] }: Partial<Admission> & { exact?: boolean } = {},
+    desired: DesiredObject,
+    result: Omit<AppliedChange, 'ref'>,
+    { exact = true, coOwner, displaced = [] }: Partial<OwnershipCheck> & { exact?: boolean } = {},
   ): void {
     const { id, ref, object } = desired;
-    const { state, run } = this.#acting;
+    const { state, run } = this.#applyCtx;
     const { registry, record } = run;
-    const isLeftAsItIs = asksTo('ifNotPresent', state.conventions, object);
-    state.drift.track(id, ref).settle(desired, result.live, exact || isLeftAsItIs);
+    const isLeftAsItIs = hasBehaviour('ifNotPresent', state.conventions, object);
+    state.drift.track(id, ref).setBaseline(desired, result.live, exact || isLeftAsItIs);
     for (const owner of displaced) registry.revoke(owner, id);
-    if (coOwner) state.borrowed.set(id, labelOf(coOwner));
-    else state.borrowed.delete(id);
+    if (coOwner) state.coOwners.set(id, formatRef(coOwner));
+    else state.coOwners.delete(id);
     if (result.action === 'skipped') record.applied.delete(id);
     else {
-      if (!record.applied.has(id)) this.#newlyProven.push(id);
+      if (!record.applied.has(id)) this.#newlyApplied.push(id);
       record.applied.add(id);
       this.touched.push(ref);
     }
@@ -294,7 +313,7 @@ export class Apply {
 function keepsChanging(ref: ObjectRef): Failure {
   return new Failure(
     'ReconciliationFailed',
-    `${labelOf(ref)} changed each time between our reading and writing it`,
+    `${formatRef(ref)} changed each time between our reading and writing it`,
     {
       fix: 'Find what writes it so often, in its metadata.managedFields',
     },

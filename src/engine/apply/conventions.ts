@@ -1,29 +1,29 @@
 import type { KubeObject, ObjectName } from '../../base/objects.ts';
 
 /** The names under which one controller applies. */
-export interface Conventions {
+export interface ApplyConventions {
   /** The kind of the owners. */
   kind: string;
   /** The prefix of owner labels and behaviour annotations, such as `kustomize.toolkit.fluxcd.io`. */
   group: string;
   fieldManager: string;
-  /** Prefixes of the field managers whose fields become ours, and so go unless we set them. */
+  /** Prefixes of the field managers whose fields we take over, and so remove unless we set them. */
   overriddenManagers: readonly string[];
 }
 
-type Labelled = Pick<KubeObject, 'metadata'>;
+type WithMetadata = Pick<KubeObject, 'metadata'>;
 
 export function ownerLabels(
   { name, namespace = '' }: ObjectName,
-  { group }: Conventions,
+  { group }: ApplyConventions,
 ): Record<string, string> {
   return { [`${group}/name`]: name, [`${group}/namespace`]: namespace };
 }
 
-/** Whom an object's labels name. Anyone who may edit the object can set them. */
+/** The owner that an object's labels name. Anyone who may edit the object can set them. */
 export function labelledOwner(
-  { metadata }: Labelled,
-  { group }: Pick<Conventions, 'group'>,
+  { metadata }: WithMetadata,
+  { group }: Pick<ApplyConventions, 'group'>,
 ): ObjectName | undefined {
   const [name, namespace] = ['name', 'namespace'].map((part) => metadata.labels?.[`${group}/${part}`]);
   return name && namespace ? { name, namespace } : undefined;
@@ -33,7 +33,7 @@ export function withLabels(object: KubeObject, labels: Record<string, string>): 
   return { ...object, metadata: { ...object.metadata, labels: { ...object.metadata.labels, ...labels } } };
 }
 
-/** Each is asked for by any of these labels or annotations, with its value in any case. */
+/** The labels or annotations that enable each behaviour. Any one suffices, and values ignore case. */
 const behaviours = {
   skip: { reconcile: 'disabled', ssa: 'ignore' },
   keep: { reconcile: 'disabled', ssa: 'ignore', prune: 'disabled' },
@@ -42,10 +42,10 @@ const behaviours = {
   force: { force: 'enabled' },
 };
 
-export function asksTo(
+export function hasBehaviour(
   behaviour: keyof typeof behaviours,
-  { group }: Pick<Conventions, 'group'>,
-  ...objects: readonly Labelled[]
+  { group }: Pick<ApplyConventions, 'group'>,
+  ...objects: readonly WithMetadata[]
 ): boolean {
   return Object.entries(behaviours[behaviour]).some(([key, value]) =>
     objects.some(({ metadata }) =>

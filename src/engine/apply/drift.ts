@@ -3,54 +3,54 @@ import { valueAt } from '../../base/json.ts';
 import { type KubeObject, keyOf, type ObjectRef } from '../../base/objects.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
 import { isNewer } from '../../clients/kube/informer.ts';
-import type { Target } from '../credentials/cluster.ts';
+import type { TargetCluster } from '../credentials/cluster.ts';
 import { labelledOwner } from './conventions.ts';
 import { groupKindOf } from './order.ts';
-import { about } from './ssa/errors.ts';
-import { allValuesStamp, ownValuesStamp, stamp } from './ssa/stamps.ts';
-import { type Subscription, sightingOf, type Watches } from './watches.ts';
+import { allValuesDigest, ownValuesDigest, shortDigest } from './ssa/digests.ts';
+import { withObjectErrors } from './ssa/errors.ts';
+import { type AppliedWatches, summarizeObject, type WatchSubscription } from './watches.ts';
 
-const READS_AT_ONCE = 4;
-/** Fewer objects of one kind and namespace are read one by one, which costs the server less than a search. */
+const MAX_CONCURRENT_READS = 4;
+/** With fewer objects of one kind and namespace, single reads cost the server less than a list. */
 const MIN_LISTED = 10;
 const PAGE_SIZE = 100;
 
-/** How an object stood when it last matched what is wanted. */
+/** An object's state when it last matched the desired state. */
 interface Baseline {
   digest: string;
   /** Absent for an object that is skipped, and need not exist. */
-  sighting: KubeObject | undefined;
-  mark: 'ownFields' | 'content';
-  /** A stamp of the values that `mark` stands for. */
+  summary: KubeObject | undefined;
+  digestField: 'ownFields' | 'content';
+  /** A digest of the values that `digestField` covers. */
   values: string | undefined;
-  /** When the API server itself last showed it so. */
+  /** When a direct read from the API server last confirmed this state. */
   readAt: number;
 }
 
-/** Follows one applied object, and wakes its owner when it leaves its baseline. */
-export class Tracked {
+/** Watches one applied object, and wakes its owner when it drifts from its baseline. */
+export class TrackedObject {
   readonly ref: ObjectRef;
-  /** A Job that Kubernetes deletes when it has run. As in Flux it comes back at the interval, not at once. */
+  /** A Job with a TTL. As in Flux, it is recreated at the next interval, not as soon as it is deleted. */
   expires = false;
   /** The version at which it was found healthy. */
   healthyAt: string | undefined;
-  /** Its owner has failed on its health, so a change of status is news too. */
+  /** The owner's health check failed on this object, so a status change wakes the owner too. */
   unhealthy = false;
   /** The label selector that finds it with the rest of its owner's objects. */
   selector: string | undefined;
-  readonly #watches: Watches;
+  readonly #watches: AppliedWatches;
   readonly #wake: () => void;
-  #subscription: Subscription | undefined;
+  #subscription: WatchSubscription | undefined;
   #baseline: Baseline | undefined;
-  /** While it is being compared or written, what the watch shows may be our own doing. */
-  #inHand = false;
+  /** True during a compare or write, when watch events may come from our own write. */
+  #isApplying = false;
   #deletedUid: string | undefined;
-  /** What the watch showed before we last asked the API server. The answer outranks it, whatever their versions. */
-  #outranked: KubeObject | undefined;
-  #hasDeparted = false;
+  /** The watch's copy before the last direct read. The read's result overrides it, whatever their versions. */
+  #seenBeforeRead: KubeObject | undefined;
+  #hasDrifted = false;
   #status: string | undefined;
 
-  constructor(ref: ObjectRef, watches: Watches, wake: () => void) {
+  constructor(ref: ObjectRef, watches: AppliedWatches, wake: () => void) {
     this.ref = ref;
     this.#watches = watches;
     this.#wake = wake;
@@ -61,18 +61,18 @@ export class Tracked {
   }
 
   get uid(): string | undefined {
-    return this.#baseline?.sighting?.metadata.uid;
+    return this.#baseline?.summary?.metadata.uid;
   }
 
   /** The newest version that the watch or our own write has shown. Undefined if the watch doesn't have it. */
   get version(): string | undefined {
-    const [seen, settled] = [this.#subscription?.latest(), this.#baseline?.sighting];
-    return (seen && settled && !this.#isNews(seen) ? settled : seen)?.metadata.resourceVersion;
+    const [seen, settled] = [this.#subscription?.latest(), this.#baseline?.summary];
+    return (seen && settled && !this.#isAfterBaseline(seen) ? settled : seen)?.metadata.resourceVersion;
   }
 
-  /** Call before reading or writing it, so that nothing between then and `settle` is missed. */
-  async take(target: Target): Promise<void> {
-    this.#inHand = true;
+  /** Call before reading or writing the object, so that no change before `setBaseline` is missed. */
+  async beginApply(target: TargetCluster): Promise<void> {
+    this.#isApplying = true;
     this.#deletedUid = undefined;
     this.#subscription ??= await this.#watches.subscribe(target, this.ref, (before, after) =>
       this.#onChange(before, after),
@@ -80,89 +80,93 @@ export class Tracked {
     this.expectRead();
   }
 
-  /** `exact` says that we hold every field that we set. */
-  settle(
+  /** `exact` means that we manage every field that we set. */
+  setBaseline(
     desired: { object: KubeObject; digest: string },
     live: KubeObject | undefined,
     exact: boolean,
   ): void {
-    const sighting = live && sightingOf(live, this.#watches.conventions);
-    const mark = exact ? 'ownFields' : 'content';
-    const values = live && this.#valuesOf(live, mark);
-    this.#baseline = { digest: desired.digest, sighting, mark, values, readAt: performance.now() };
+    const summary = live && summarizeObject(live, this.#watches.conventions);
+    const digestField = exact ? 'ownFields' : 'content';
+    const values = live && this.#valuesOf(live, digestField);
+    this.#baseline = { digest: desired.digest, summary, digestField, values, readAt: performance.now() };
     const { conventions } = this.#watches;
     const owner = live && labelledOwner(live, conventions);
     this.selector = owner && `${conventions.group}/name=${owner.name}`;
-    this.#hasDeparted = false;
-    if (sighting) this.#checkWatch(sighting);
-    this.#inHand = false;
+    this.#hasDrifted = false;
+    if (summary) this.#checkWatch(summary);
+    this.#isApplying = false;
     this.expires =
       groupKindOf(this.ref) === 'batch/Job' &&
       valueAt(desired.object, 'spec', 'ttlSecondsAfterFinished') !== undefined;
     const seen = this.#subscription?.latest();
-    if (seen ? this.#departs(seen) : this.#wasDeleted()) this.#wake();
+    if (seen ? this.#differs(seen) : this.#wasDeleted()) this.#wake();
   }
 
-  /** The API server has shown it to differ, which only `settle` undoes. */
-  get hasDeparted(): boolean {
-    return this.#hasDeparted;
+  /** The API server has shown drift. Only `setBaseline` resets this. */
+  get hasDrifted(): boolean {
+    return this.#hasDrifted;
   }
 
-  /** Whether it is as we left it. A routine run asks the API server; any other believes the watch. Never a write. */
-  async holds(kube: KubeClient, routine: boolean, intervalMs: number): Promise<boolean> {
+  /** Whether the object matches its baseline. Reads it if `isDue`, else trusts the watch. Never writes. */
+  async isInSync(kube: KubeClient, routine: boolean, intervalMs: number): Promise<boolean> {
     if (this.isDue(routine, intervalMs)) {
       await this.read(kube);
-      return !this.#hasDeparted;
+      return !this.#hasDrifted;
     }
-    if (!this.#baseline || this.#inHand || this.#hasDeparted) return false;
-    if (!this.#baseline.sighting) return true;
+    if (!this.#baseline || this.#isApplying || this.#hasDrifted) return false;
+    if (!this.#baseline.summary) return true;
     const seen = this.#subscription?.latest() ?? (await this.#readMetadata(kube));
-    return seen ? !this.#departs(seen) : this.expires && !routine;
+    return seen ? !this.#differs(seen) : this.expires && !routine;
   }
 
   /**
-   * Whether the API server must be asked. That doesn't follow each commit, which also brings
-   * a routine run, and isn't put off by a stream of changes, which leaves none.
+   * Whether a direct read is due. It goes by age, because each commit also triggers a routine run, and
+   * because a steady stream of changes leaves no routine runs at all.
    */
   isDue(routine: boolean, intervalMs: number): boolean {
-    if (!this.#baseline?.sighting || this.#inHand || this.#hasDeparted) return false;
+    if (!this.#baseline?.summary || this.#isApplying || this.#hasDrifted) return false;
     const ageMs = performance.now() - this.#baseline.readAt;
     return ageMs >= (routine ? intervalMs / 2 : intervalMs);
   }
 
   /** Call before the request whose answer goes to `confirm`. */
   expectRead(): void {
-    this.#outranked = this.#subscription?.latest();
+    this.#seenBeforeRead = this.#subscription?.latest();
   }
 
   async read(kube: KubeClient): Promise<void> {
     this.expectRead();
-    this.confirm(await about(this.ref, () => kube.get(this.ref)));
+    this.confirm(await withObjectErrors(this.ref, () => kube.get(this.ref)));
   }
 
-  /** Compares what the API server holds now with the baseline. No version is trusted: a restore reuses them. */
+  /** Compares a live object with the baseline. Versions are not trusted, since an etcd restore reuses them. */
   confirm(live: KubeObject | undefined): void {
     const baseline = this.#baseline;
-    if (!baseline?.sighting) return;
-    const { sighting: settled, mark } = baseline;
-    const seen = live && sightingOf(live, this.#watches.conventions);
-    const isSame = seen?.[mark] === settled[mark] && live && this.#valuesOf(live, mark) === baseline.values;
-    // Fields that kubectl added go at the interval, as in Flux. Any sooner would cancel a rollout restart.
-    this.#hasDeparted = !seen || !isSame || Boolean(seen.untidy && !settled.untidy);
+    if (!baseline?.summary) return;
+    const { summary: settled, digestField } = baseline;
+    const seen = live && summarizeObject(live, this.#watches.conventions);
+    const isSame =
+      seen?.[digestField] === settled[digestField] &&
+      live &&
+      this.#valuesOf(live, digestField) === baseline.values;
+    // As in Flux, fields that kubectl added are removed at the interval. Sooner would cancel a rollout restart.
+    this.#hasDrifted = !seen || !isSame || Boolean(seen.untidy && !settled.untidy);
     const watched = this.#subscription?.latest();
-    if (watched && watched[mark] !== seen?.[mark] && !isNewer(watched, settled)) this.#subscription?.relist();
+    if (watched && watched[digestField] !== seen?.[digestField] && !isNewer(watched, settled))
+      this.#subscription?.relist();
     if (!live || !seen) return;
     this.#checkWatch(seen);
-    const status = stamp(live.status);
+    const status = shortDigest(live.status);
     if (status !== this.#status) this.healthyAt = undefined;
     this.#status = status;
-    if (!this.#hasDeparted) Object.assign(baseline, { sighting: seen, readAt: performance.now() });
+    if (!this.#hasDrifted) Object.assign(baseline, { summary: seen, readAt: performance.now() });
   }
 
-  wakeOnChangeFrom(judged: KubeObject | undefined): void {
+  wakeOnChangeFrom(evaluated: KubeObject | undefined): void {
     this.unhealthy = true;
     const seen = this.#subscription?.latest();
-    if (seen && judged && seen !== this.#outranked && isNewer(seen, judged)) this.#wake();
+    if (seen && evaluated && seen !== this.#seenBeforeRead && isNewer(seen, evaluated)) this.#wake();
   }
 
   close(): void {
@@ -170,27 +174,29 @@ export class Tracked {
   }
 
   async #readMetadata(kube: KubeClient): Promise<KubeObject | undefined> {
-    const live = await about(this.ref, () => kube.get(this.ref, { metadataOnly: true }));
-    return live && sightingOf(live, this.#watches.conventions);
+    const live = await withObjectErrors(this.ref, () => kube.get(this.ref, { metadataOnly: true }));
+    return live && summarizeObject(live, this.#watches.conventions);
   }
 
-  #departs(seen: KubeObject): boolean {
-    const { sighting, mark = 'content' } = this.#baseline ?? {};
-    return sighting !== undefined && this.#isNews(seen) && seen[mark] !== sighting[mark];
+  #differs(seen: KubeObject): boolean {
+    const { summary, digestField = 'content' } = this.#baseline ?? {};
+    return summary !== undefined && this.#isAfterBaseline(seen) && seen[digestField] !== summary[digestField];
   }
 
-  #isNews(seen: KubeObject): boolean {
-    const sighting = this.#baseline?.sighting;
-    return sighting !== undefined && seen !== this.#outranked && isNewer(seen, sighting);
+  #isAfterBaseline(seen: KubeObject): boolean {
+    const summary = this.#baseline?.summary;
+    return summary !== undefined && seen !== this.#seenBeforeRead && isNewer(seen, summary);
   }
 
-  #valuesOf(live: KubeObject, mark: Baseline['mark']): string {
-    return mark === 'ownFields' ? ownValuesStamp(live, this.#watches.conventions) : allValuesStamp(live);
+  #valuesOf(live: KubeObject, digestField: Baseline['digestField']): string {
+    return digestField === 'ownFields'
+      ? ownValuesDigest(live, this.#watches.conventions)
+      : allValuesDigest(live);
   }
 
-  /** A watch that was ahead of a later answer follows a history that the cluster has lost. */
+  /** If the watch was ahead of a later read, the cluster was restored, and the watch must relist. */
   #checkWatch(answer: KubeObject): void {
-    if (this.#outranked && isNewer(this.#outranked, answer)) this.#subscription?.relist();
+    if (this.#seenBeforeRead && isNewer(this.#seenBeforeRead, answer)) this.#subscription?.relist();
   }
 
   #wasDeleted(): boolean {
@@ -199,14 +205,14 @@ export class Tracked {
 
   #onChange(before: KubeObject | undefined, after: KubeObject | undefined): void {
     if (!after) this.#deletedUid = before?.metadata.uid;
-    if (this.#inHand) return;
+    if (this.#isApplying) return;
     const wentBack = before && after && !isNewer(after, before);
-    if (wentBack && after.metadata.resourceVersion !== this.#baseline?.sighting?.metadata.resourceVersion)
-      this.#hasDeparted = true;
+    if (wentBack && after.metadata.resourceVersion !== this.#baseline?.summary?.metadata.resourceVersion)
+      this.#hasDrifted = true;
     if (
       this.unhealthy ||
-      (wentBack && this.#hasDeparted) ||
-      (after ? this.#departs(after) : this.#wasDeleted())
+      (wentBack && this.#hasDrifted) ||
+      (after ? this.#differs(after) : this.#wasDeleted())
     )
       this.#wake();
     this.unhealthy = false;
@@ -214,17 +220,17 @@ export class Tracked {
 }
 
 /** The objects that one owner has applied. Keep it in the owner's memory, and close it with that. */
-export class Drift {
-  readonly #watches: Watches;
+export class DriftDetector {
+  readonly #watches: AppliedWatches;
   readonly #wake: () => void;
-  readonly #tracked = new Map<string, Tracked>();
+  readonly #tracked = new Map<string, TrackedObject>();
 
-  constructor(watches: Watches, wake: () => void) {
+  constructor(watches: AppliedWatches, wake: () => void) {
     this.#watches = watches;
     this.#wake = wake;
   }
 
-  get(id: string): Tracked | undefined {
+  get(id: string): TrackedObject | undefined {
     return this.#tracked.get(id);
   }
 
@@ -233,22 +239,22 @@ export class Drift {
     return false;
   }
 
-  track(id: string, ref: ObjectRef): Tracked {
+  track(id: string, ref: ObjectRef): TrackedObject {
     if (this.#tracked.get(id)?.ref.apiVersion !== ref.apiVersion) this.forget(id);
-    const tracked = this.#tracked.get(id) ?? new Tracked(ref, this.#watches, this.#wake);
+    const tracked = this.#tracked.get(id) ?? new TrackedObject(ref, this.#watches, this.#wake);
     this.#tracked.set(id, tracked);
     return tracked;
   }
 
-  /** As `Tracked.holds` for all, in few requests. */
-  async holds(kube: KubeClient, routine: boolean, intervalMs: number): Promise<boolean> {
-    const due: Tracked[] = [];
+  /** As `TrackedObject.isInSync` for all objects, with batched requests. */
+  async isInSync(kube: KubeClient, routine: boolean, intervalMs: number): Promise<boolean> {
+    const due: TrackedObject[] = [];
     for (const tracked of this.#tracked.values()) {
       if (tracked.isDue(routine, intervalMs)) due.push(tracked);
-      else if (!(await tracked.holds(kube, routine, intervalMs))) return false;
+      else if (!(await tracked.isInSync(kube, routine, intervalMs))) return false;
     }
-    await mapLimited(await unlisted(due, kube), READS_AT_ONCE, (tracked) => tracked.read(kube));
-    return !due.some((tracked) => tracked.hasDeparted);
+    await mapLimited(await confirmByList(due, kube), MAX_CONCURRENT_READS, (tracked) => tracked.read(kube));
+    return !due.some((tracked) => tracked.hasDrifted);
   }
 
   forget(id: string): void {
@@ -265,13 +271,13 @@ export class Drift {
   }
 }
 
-/** Confirms those that are worth a list, and returns the rest. */
-async function unlisted(due: readonly Tracked[], kube: KubeClient): Promise<Tracked[]> {
-  const groups = new Map<string, Map<string, Tracked>>();
+/** Confirms large groups of objects with one list each, and returns the objects still to be read. */
+async function confirmByList(due: readonly TrackedObject[], kube: KubeClient): Promise<TrackedObject[]> {
+  const groups = new Map<string, Map<string, TrackedObject>>();
   for (const tracked of due) {
     const { ref, selector } = tracked;
     const key = [ref.apiVersion, ref.kind, ref.namespace, selector].join(' ');
-    groups.set(key, (groups.get(key) ?? new Map<string, Tracked>()).set(keyOf(ref), tracked));
+    groups.set(key, (groups.get(key) ?? new Map<string, TrackedObject>()).set(keyOf(ref), tracked));
   }
   for (const group of groups.values()) {
     const [first] = group.values();
@@ -286,7 +292,7 @@ async function unlisted(due: readonly Tracked[], kube: KubeClient): Promise<Trac
         }
       }
     };
-    // Reading each in turn then names the object in an error, and needs no right to list.
+    // On failure, fall back to single reads, which name the object in errors and need no right to list.
     await list().catch(() => kube.signal.throwIfAborted());
   }
   return [...groups.values()].flatMap((group) => [...group.values()]);

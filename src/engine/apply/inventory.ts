@@ -21,7 +21,7 @@ function refOfEntry({ id, v }: InventoryEntry): ObjectRef | undefined {
   };
 }
 
-/** Its version is unknown, so it serves to name the object but not to ask for it. */
+/** The version is unknown, so the result can name the object but can't be used in a request. */
 export function refOfId(id: string): ObjectRef | undefined {
   return refOfEntry({ id, v: '' });
 }
@@ -30,13 +30,13 @@ export function refsIn(inventory: Inventory | undefined): ObjectRef[] {
   return (inventory?.entries ?? []).flatMap((entry) => refOfEntry(entry) ?? []);
 }
 
-/** An object that is given twice is listed where it came first, in the version that came last. */
+/** A duplicate keeps its first position and its last version. */
 export function inventoryOf(refs: readonly ObjectRef[]): Inventory {
   const versions = new Map(refs.map((ref) => [idOf(ref), versionOf(ref.apiVersion)]));
   return { entries: [...versions].map(([id, v]) => ({ id, v })) };
 }
 
-export function without(refs: readonly ObjectRef[], others: readonly ObjectRef[]): ObjectRef[] {
+export function withoutRefs(refs: readonly ObjectRef[], others: readonly ObjectRef[]): ObjectRef[] {
   const ids = new Set(others.map(idOf));
   return refs.filter((ref) => !ids.has(idOf(ref)));
 }

@@ -39,7 +39,7 @@ export function groupKindOf({ apiVersion, kind }: ObjectType): string {
   return group ? `${group}/${kind}` : kind;
 }
 
-export interface Stage<T> {
+export interface ApplyStage<T> {
   items: T[];
   /** The next stage needs these to be ready. */
   awaited: boolean;
@@ -48,7 +48,7 @@ export interface Stage<T> {
 export function inStages<T extends { ref: ObjectRef }>(
   items: readonly T[],
   customKinds: readonly string[],
-): Stage<T>[] {
+): ApplyStage<T>[] {
   const stageOf = ({ ref }: T) => {
     if (definitions.has(groupKindOf(ref))) return 0;
     if (ref.kind.endsWith('Class')) return 1;

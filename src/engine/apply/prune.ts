@@ -1,70 +1,71 @@
 import { mapLimited } from '../../base/concurrency.ts';
 import { asFailure, Failure } from '../../base/failure.ts';
-import { type KubeObject, labelOf, type ObjectRef, refOf } from '../../base/objects.ts';
-import { some } from '../../base/text.ts';
+import { formatRef, type KubeObject, type ObjectRef, refOf } from '../../base/objects.ts';
+import { shortList } from '../../base/text.ts';
 import type { DeleteOptions, KubeClient } from '../../clients/kube/client.ts';
 import { hasStatus } from '../../clients/kube/errors.ts';
 import type { ApplyContext } from './applied-state.ts';
 import { labelledOwner } from './conventions.ts';
 import { idOf } from './inventory.ts';
 import { byKind } from './order.ts';
-import { DeletionReview, type ReviewOptions } from './ownership/review.ts';
-import { followUp, type Spared, staysListed } from './spared.ts';
-import type { Change } from './ssa/change-set.ts';
-import { about } from './ssa/errors.ts';
-import { servedAs } from './ssa/served.ts';
+import { DeletionReview, type ReviewOptions } from './ownership/deletion-review.ts';
+import { type SkippedDeletion, scheduleRecheck, staysInInventory } from './skipped-deletions.ts';
+import type { ObjectChange } from './ssa/change-set.ts';
+import { withObjectErrors } from './ssa/errors.ts';
+import { servedAs } from './ssa/served-kinds.ts';
 import { unlessConflict } from './ssa/write.ts';
 
-const REQUESTS_AT_ONCE = 4;
+const MAX_CONCURRENT_REQUESTS = 4;
 const MAX_CONFLICTS = 8;
 
 export interface PruneOptions extends ReviewOptions, Pick<DeleteOptions, 'propagationPolicy'> {}
 
-export interface Pruned {
-  deleted: Array<Change & { uid: string | undefined }>;
-  spared: Spared[];
-  /** What must stay in the inventory: it could not be deleted, or is to be decided again. */
+export interface PruneResult {
+  deleted: Array<ObjectChange & { uid: string | undefined }>;
+  skipped: SkippedDeletion[];
+  /** Objects that stay in the inventory: the deletion failed, or will be decided again. */
   remaining: ObjectRef[];
   failure: Failure | undefined;
 }
 
-type Result = Spared['deletion'] | { action: 'deleted'; uid: string | undefined } | { action: 'gone' };
+type PruneObjectResult =
+  SkippedDeletion['deletion'] | { action: 'deleted'; uid: string | undefined } | { action: 'gone' };
 
-/** Deletes, in reverse order and as the tenant, those of the objects for which that is the decision. */
-export async function prune(
+/** Deletes each object that the review allows, as the tenant and in reverse apply order. */
+export async function pruneObjects(
   refs: readonly ObjectRef[],
-  acting: ApplyContext,
+  applyCtx: ApplyContext,
   options: PruneOptions,
-): Promise<Pruned> {
-  const pruned: Pruned = { deleted: [], spared: [], remaining: [], failure: undefined };
+): Promise<PruneResult> {
+  const pruned: PruneResult = { deleted: [], skipped: [], remaining: [], failure: undefined };
   if (refs.length === 0) return pruned;
-  const review = await DeletionReview.open(refs, acting, {
-    owns: (live) => hasOwnLabels(live, acting),
+  const review = await DeletionReview.open(refs, applyCtx, {
+    owns: (live) => hasOwnLabels(live, applyCtx),
     ...options,
   });
   const staying = new Set(options.staying?.map(idOf));
   const failures: Failure[] = [];
   const pruneOne = async ({ ref }: { ref: ObjectRef }) => {
     try {
-      const result = await about(ref, () => remove(ref, review, acting, staying, options));
-      const spared =
+      const result = await withObjectErrors(ref, () => remove(ref, review, applyCtx, staying, options));
+      const skipped =
         result.action === 'keep' || result.action === 'wait' ? { ref, deletion: result } : undefined;
-      if (spared) pruned.spared.push(spared);
+      if (skipped) pruned.skipped.push(skipped);
       if (result.action === 'deleted') pruned.deleted.push({ ref, ...result });
-      if (spared && staysListed(spared)) pruned.remaining.push(ref);
-      else acting.state.release(idOf(ref));
+      if (skipped && staysInInventory(skipped)) pruned.remaining.push(ref);
+      else applyCtx.state.release(idOf(ref));
     } catch (error) {
-      acting.ctx.signal.throwIfAborted();
+      applyCtx.ctx.signal.throwIfAborted();
       pruned.remaining.push(ref);
       failures.push(asFailure(error, 'PruneFailed'));
     }
   };
   for (const batch of byKind(refs.map((ref) => ({ ref }))).reverse())
-    await mapLimited(batch, REQUESTS_AT_ONCE, pruneOne);
-  followUp(pruned.spared, review);
+    await mapLimited(batch, MAX_CONCURRENT_REQUESTS, pruneOne);
+  scheduleRecheck(pruned.skipped, review);
   const [first] = failures;
   if (first) {
-    const causes = some(failures.map(({ message }) => message).sort(), 3, '; ');
+    const causes = shortList(failures.map(({ message }) => message).sort(), 3, '; ');
     pruned.failure = new Failure('PruneFailed', `cannot delete ${causes}`, {
       fix: first.fix,
       cause: first.cause,
@@ -76,22 +77,22 @@ export async function prune(
 async function remove(
   listed: ObjectRef,
   review: DeletionReview,
-  acting: ApplyContext,
+  applyCtx: ApplyContext,
   staying: ReadonlySet<string>,
   { propagationPolicy }: PruneOptions,
-): Promise<Result> {
-  const { ctx, target, state } = acting;
+): Promise<PruneObjectResult> {
+  const { ctx, target, state } = applyCtx;
   const moved = review.decideMoved(listed);
   if (moved && moved.action !== 'delete') return moved;
   const ref = await inServedVersion(listed, target.kube);
   for (let conflicts = 0; conflicts <= MAX_CONFLICTS; conflicts++) {
     const live = ref && (await target.kube.get(ref));
-    // An entry may be another spelling of an object that is still wanted.
+    // An inventory entry may be an alias of an object that is still declared.
     if (!live || staying.has(idOf(refOf(live))) || state.drift.hasUid(live.metadata.uid))
       return { action: 'gone' };
     const deletion = await review.decide(live);
-    const heir = deletion.action === 'keep' ? deletion.heir : undefined;
-    if (heir?.applied && heir.owner.kind !== ctx.self.kind) await handOver(live, acting);
+    const claimant = deletion.action === 'keep' ? deletion.claimant : undefined;
+    if (claimant?.applied && claimant.owner.kind !== ctx.self.kind) await releaseFields(live, applyCtx);
     if (deletion.action !== 'delete') return deletion;
     const { uid, resourceVersion } = live.metadata;
     const how = { preconditions: { uid, resourceVersion }, propagationPolicy };
@@ -100,29 +101,29 @@ async function remove(
   }
   throw new Failure(
     'PruneFailed',
-    `${labelOf(listed)}: it changed each time between our reading and deleting it`,
+    `${formatRef(listed)}: it changed each time between our reading and deleting it`,
   );
 }
 
 /** Whether an object's labels name this owner, or the co-owner whose labels we left on it. */
 export function hasOwnLabels(live: KubeObject, { ctx, state }: ApplyContext): boolean {
   const named = labelledOwner(live, state.conventions);
-  const label = named && labelOf({ kind: state.conventions.kind, ...named });
+  const label = named && formatRef({ kind: state.conventions.kind, ...named });
   return (
-    label !== undefined && (label === labelOf(ctx.self) || label === state.borrowed.get(idOf(refOf(live))))
+    label !== undefined && (label === formatRef(ctx.self) || label === state.coOwners.get(idOf(refOf(live))))
   );
 }
 
 /**
- * An heir of the other kind applies under another field manager, so our labels, and the fields that it doesn't set,
- * would stay for good. Applying nothing gives them up. Where one of them can't be removed, all stay.
+ * A new owner of the other kind uses another field manager, so our labels and extra fields would stay
+ * forever. An empty apply removes them. If any of them can't be removed, all stay.
  */
-async function handOver(live: KubeObject, acting: ApplyContext): Promise<void> {
-  if (!hasOwnLabels(live, acting)) return;
+async function releaseFields(live: KubeObject, applyCtx: ApplyContext): Promise<void> {
+  if (!hasOwnLabels(live, applyCtx)) return;
   const { apiVersion, kind } = live;
   const { name, namespace, uid } = live.metadata;
-  const { fieldManager } = acting.state.conventions;
-  await acting.target.kube
+  const { fieldManager } = applyCtx.state.conventions;
+  await applyCtx.target.kube
     .apply({ apiVersion, kind, metadata: { name, namespace, uid } }, { fieldManager })
     .catch((error: unknown) => {
       if (!hasStatus(error, 400, 403, 404, 409, 422)) throw error;

@@ -1,58 +1,63 @@
 /** The deletion with which `force` replaces an object. */
 import { Failure } from '../../base/failure.ts';
-import { labelOf, type ObjectRef, refOf } from '../../base/objects.ts';
+import { formatRef, type ObjectRef, refOf } from '../../base/objects.ts';
 import type { ApplyContext } from './applied-state.ts';
-import { asksTo, type Conventions } from './conventions.ts';
+import { type ApplyConventions, hasBehaviour } from './conventions.ts';
 import { idOf } from './inventory.ts';
-import { type Deletion, decideDeletion, type KeepReason, unhindered } from './ownership/decide.ts';
-import { DeletionReview } from './ownership/review.ts';
-import { followUp, refuseIfDelayed } from './spared.ts';
-import type { Comparison } from './ssa/compare.ts';
+import {
+  type DeletionDecision,
+  decideDeletion,
+  defaultDeletionFacts,
+  type KeepReason,
+} from './ownership/decide.ts';
+import { DeletionReview } from './ownership/deletion-review.ts';
+import { scheduleRecheck, throwIfDelayed } from './skipped-deletions.ts';
+import type { ApplyComparison } from './ssa/compare.ts';
 import { unlessConflict, untilGone } from './ssa/write.ts';
-import { waitUpTo } from './wait.ts';
+import { waitOrThrow } from './wait.ts';
 
-type Recreation = Extract<Comparison, { action: 'recreated' }>;
+type Recreation = Extract<ApplyComparison, { action: 'recreated' }>;
 
-function marksOf({ live, send }: Recreation, conventions: Conventions) {
+function deletionFlagsOf({ live, send }: Recreation, conventions: ApplyConventions) {
   return {
-    protected: asksTo('keep', conventions, live, send),
-    forced: asksTo('force', conventions, live, send),
+    protected: hasBehaviour('keep', conventions, live, send),
+    forced: hasBehaviour('force', conventions, live, send),
   };
 }
 
-/** Throws if the object's kind or its marks forbid it, whatever other owners are doing. */
-export function checkRecreatable(recreation: Recreation, conventions: Conventions): void {
+/** Throws if the object's kind, labels or annotations forbid recreating it. Ignores other owners. */
+export function checkRecreatable(recreation: Recreation, conventions: ApplyConventions): void {
   const ref = refOf(recreation.send);
   const deletion = decideDeletion({
-    ...unhindered('recreate', ref, Date.now()),
-    ...marksOf(recreation, conventions),
+    ...defaultDeletionFacts('recreate', ref, Date.now()),
+    ...deletionFlagsOf(recreation, conventions),
   });
   if (deletion.action === 'keep') throw notRecreated(ref, deletion, conventions);
 }
 
-/** Deletes the live object, and waits for it to go. False if it has changed since it was compared. */
-export async function makeWay(
+/** Deletes the live object, and waits until it is gone. False if it has changed since it was compared. */
+export async function deleteForRecreate(
   recreation: Recreation,
-  acting: ApplyContext,
+  applyCtx: ApplyContext,
   timeoutMs: number,
 ): Promise<boolean> {
-  const { ctx, target, state } = acting;
+  const { ctx, target, state } = applyCtx;
   const ref = refOf(recreation.send);
-  const review = await DeletionReview.open([ref], acting, { cause: 'recreate' });
-  const deletion = review.decideOn(ref, marksOf(recreation, state.conventions));
+  const review = await DeletionReview.open([ref], applyCtx, { cause: 'recreate' });
+  const deletion = review.decideOn(ref, deletionFlagsOf(recreation, state.conventions));
   if (deletion.action === 'wait') {
-    followUp([{ ref, deletion }], review);
-    refuseIfDelayed([{ ref, deletion }]);
+    scheduleRecheck([{ ref, deletion }], review);
+    throwIfDelayed([{ ref, deletion }]);
   }
-  state.leaving.delete(idOf(ref));
+  state.deletingSince.delete(idOf(ref));
   if (deletion.action === 'keep') throw notRecreated(ref, deletion, state.conventions);
   const { uid, resourceVersion } = recreation.live.metadata;
   const preconditions = { uid, resourceVersion };
   if ((await unlessConflict(() => target.kube.delete(ref, { preconditions }))) === undefined) return false;
-  await waitUpTo(
+  await waitOrThrow(
     ctx,
     timeoutMs,
-    () => lingers(ref),
+    () => stillTerminating(ref),
     (signal) => untilGone(ref, uid, target.kube.withSignal(signal)),
   );
   return true;
@@ -60,20 +65,20 @@ export async function makeWay(
 
 function notRecreated(
   ref: ObjectRef,
-  { reason, why }: Extract<Deletion, { action: 'keep' }>,
-  { group }: Conventions,
+  { reason, why }: Extract<DeletionDecision, { action: 'keep' }>,
+  { group }: ApplyConventions,
 ) {
   const fixes: Partial<Record<KeepReason, string>> = {
     protected: `remove ${group}/prune: disabled from the manifest and the live object`,
     data: `give the object itself the annotation ${group}/force: enabled`,
   };
-  const message = `${labelOf(ref)} can't be changed in place, and was not deleted to be recreated, because ${why}`;
+  const message = `${formatRef(ref)} can't be changed in place, and was not deleted to be recreated, because ${why}`;
   return new Failure('ReconciliationFailed', message, {
-    fix: `Undo the change or, to have it recreated, ${fixes[reason] ?? 'put that right'}`,
+    fix: `Undo the change or, to have it recreated, ${fixes[reason] ?? 'resolve that first'}`,
   });
 }
 
-function lingers(ref: ObjectRef): Failure {
-  const message = `${labelOf(ref)} was deleted to be recreated, but is still there`;
+function stillTerminating(ref: ObjectRef): Failure {
+  const message = `${formatRef(ref)} was deleted to be recreated, but is still there`;
   return new Failure('ReconciliationFailed', message, { fix: 'Check its finalizers' });
 }

@@ -1,11 +1,11 @@
 import { sleep, withDeadline } from '../../base/concurrency.ts';
 import { type RunContext, Superseded } from '../../runtime/context.ts';
 
-/** Waits with no worker. It ends the run as soon as a change has queued another, and throws `late()` after `ms`. */
-export async function waitUpTo<T>(
+/** Waits without a worker. Throws `timeoutError()` after `ms`, or Superseded if a change queues a new run. */
+export async function waitOrThrow<T>(
   ctx: RunContext,
   ms: number,
-  late: () => Error,
+  timeoutError: () => Error,
   wait: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
   const ended = new AbortController();
@@ -14,20 +14,20 @@ export async function waitUpTo<T>(
   for (const cause of causes) cause.addEventListener('abort', end);
   if (causes.some(({ aborted }) => aborted)) end();
   try {
-    return await ctx.idle(() => withDeadline(ended.signal, ms, late, wait));
+    return await ctx.idle(() => withDeadline(ended.signal, ms, timeoutError, wait));
   } finally {
     for (const cause of causes) cause.removeEventListener('abort', end);
   }
 }
 
-/** As `waitUpTo`, but it goes on when the time is over. Without `wait`, it is a pause that a change cuts short. */
-export async function waitAtMost(
+/** As `waitOrThrow`, but returns at the timeout. Without `wait`, it is a sleep that a change interrupts. */
+export async function waitOrContinue(
   ctx: RunContext,
   ms: number,
   wait = (signal: AbortSignal) => sleep(Infinity, signal),
 ): Promise<void> {
-  const late = new Error('the wait is over');
-  await waitUpTo(ctx, ms, () => late, wait).catch((error: unknown) => {
-    if (error !== late) throw error;
+  const timeoutError = new Error('the wait is over');
+  await waitOrThrow(ctx, ms, () => timeoutError, wait).catch((error: unknown) => {
+    if (error !== timeoutError) throw error;
   });
 }

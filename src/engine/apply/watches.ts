@@ -4,36 +4,36 @@ import { type KubeObject, keyOf, type ObjectRef } from '../../base/objects.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
 import { hasStatus } from '../../clients/kube/errors.ts';
 import { type ChangeListener, Informer } from '../../clients/kube/informer.ts';
-import type { Target } from '../credentials/cluster.ts';
-import { asksTo, type Conventions, labelledOwner } from './conventions.ts';
-import { hasOverriddenManagers, ownEntry } from './ssa/field-managers.ts';
-import { stamp } from './ssa/stamps.ts';
+import type { TargetCluster } from '../credentials/cluster.ts';
+import { type ApplyConventions, hasBehaviour, labelledOwner } from './conventions.ts';
+import { shortDigest } from './ssa/digests.ts';
+import { hasOverriddenManagers, ownManagedFields } from './ssa/field-managers.ts';
 
 /**
- * All that is kept of an applied object: its name and version, and three marks that its status doesn't move.
- * - `ownFields` changes when a field that we hold does, since the API server then takes that field from us.
- * - `content` changes with any field. It stands in where we don't hold all that we set.
- * - `untidy` says that a manager we override has added fields.
+ * What is cached of an applied object: its name, its version, and three values that ignore its status.
+ * - `ownFields` changes when a field that we manage does, since the API server then reassigns that field.
+ * - `content` changes with any field. It is used when we don't manage every field that we set.
+ * - `untidy` is true if a field manager that we override has added fields.
  */
-export function sightingOf(object: KubeObject, conventions: Conventions): KubeObject {
+export function summarizeObject(object: KubeObject, conventions: ApplyConventions): KubeObject {
   const { apiVersion, kind } = object;
   const { name, namespace, uid, resourceVersion, generation, labels, annotations } = object.metadata;
-  const own = ownEntry(object, conventions);
-  const standing = [uid, labelledOwner(object, conventions), asksTo('skip', conventions, object)];
+  const own = ownManagedFields(object, conventions);
+  const identity = [uid, labelledOwner(object, conventions), hasBehaviour('skip', conventions, object)];
   return {
     apiVersion,
     kind,
     metadata: { name, namespace, uid, resourceVersion },
-    ownFields: stamp([standing, own?.time, own?.fieldsV1]),
-    content: stamp([uid, generation ?? resourceVersion, labels, annotations]),
+    ownFields: shortDigest([identity, own?.time, own?.fieldsV1]),
+    content: shortDigest([uid, generation ?? resourceVersion, labels, annotations]),
     untidy: hasOverriddenManagers(object, conventions),
   };
 }
 
-export interface Subscription {
+export interface WatchSubscription {
   /** Undefined if the object is gone, lacks the owner label, is too new to have been seen, or can't be watched. */
   latest(): KubeObject | undefined;
-  /** For when the API server has shown the watch to be wrong. */
+  /** Call when a read from the API server shows that the watch is wrong. */
   relist(): void;
   close(): void;
 }
@@ -44,35 +44,39 @@ interface SharedWatch {
   stop(): void;
 }
 
-/** One watch for each cluster and kind, on the metadata of objects that have an owner label. It ends with its last user. */
-export class Watches {
-  readonly conventions: Conventions;
+/** One metadata watch per cluster and kind, on objects with an owner label. It stops when unused. */
+export class AppliedWatches {
+  readonly conventions: ApplyConventions;
   readonly #stopping: AbortSignal;
   readonly #log: Logger;
   readonly #watches = new Map<string, SharedWatch>();
   readonly #forbidden = new Lru<string, true>(1000);
 
-  constructor(conventions: Conventions, stopping: AbortSignal, log: Logger) {
+  constructor(conventions: ApplyConventions, stopping: AbortSignal, log: Logger) {
     this.conventions = conventions;
     this.#stopping = stopping;
     this.#log = log;
   }
 
-  /** The listener is given sightings. Where we may not watch the whole cluster, the tenant watches the namespace. */
-  async subscribe(target: Target, ref: ObjectRef, listener: ChangeListener): Promise<Subscription> {
+  /** The listener gets summaries. If a cluster-wide watch is forbidden, watches the namespace as the tenant. */
+  async subscribe(
+    target: TargetCluster,
+    ref: ObjectRef,
+    listener: ChangeListener,
+  ): Promise<WatchSubscription> {
     const everywhere = [target.connection, ref.apiVersion, ref.kind].join(' ');
     if (!this.#forbidden.get(everywhere)) {
       const watch =
         this.#watches.get(everywhere) ?? this.#open(everywhere, target.kube.as(undefined), ref, undefined);
       const subscription = listen(watch, ref, listener);
-      if (!hasStatus(await firstFault(watch, target), 403)) return subscription;
+      if (!hasStatus(await firstListError(watch, target), 403)) return subscription;
       subscription.close();
       this.#forbidden.set(everywhere, true);
     }
     const key = [everywhere, ref.namespace, target.kube.impersonation?.user].join(' ');
     const watch = this.#watches.get(key) ?? this.#open(key, target.kube, ref, ref.namespace);
     const subscription = listen(watch, ref, listener);
-    await firstFault(watch, target);
+    await firstListError(watch, target);
     return subscription;
   }
 
@@ -88,7 +92,7 @@ export class Watches {
       namespace,
       labelSelector: `${this.conventions.group}/name`,
       metadataOnly: true,
-      trim: (object) => sightingOf(object, this.conventions),
+      trim: (object) => summarizeObject(object, this.conventions),
       log: this.#log,
     });
     const watch: SharedWatch = { informer, listeners: new Map(), stop };
@@ -103,7 +107,7 @@ export class Watches {
 }
 
 /** Waits for the first list. A watch that fails keeps trying, and meanwhile its objects are read at each interval. */
-function firstFault({ informer }: SharedWatch, { kube }: Target): Promise<unknown> {
+function firstListError({ informer }: SharedWatch, { kube }: TargetCluster): Promise<unknown> {
   return informer.synced(kube.signal).catch((error: unknown) => error);
 }
 
@@ -111,7 +115,7 @@ function listen(
   { informer, listeners, stop }: SharedWatch,
   ref: ObjectRef,
   listener: ChangeListener,
-): Subscription {
+): WatchSubscription {
   const key = keyOf(ref);
   const own: ChangeListener = (before, after) => listener(before, after);
   const all = (listeners.get(key) ?? new Set()).add(own);

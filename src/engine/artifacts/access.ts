@@ -4,27 +4,27 @@ import { unescape as percentDecode } from 'node:querystring';
 import { Failure } from '../../base/failure.ts';
 
 /** The object that an artifact belongs to. It comes from the API server, never from a status. */
-export interface ArtifactOwner {
+export interface ArtifactSource {
   kind: string;
   namespace: string;
   name: string;
 }
 
-export const PROOF_HEADER = 'fairlead-artifact-proof';
+export const ACCESS_TOKEN_HEADER = 'fairlead-artifact-proof';
 
 const NAME = String.raw`[a-z\d][a-z\d.-]*`;
-const OWNER_FOLDER = new RegExp(`^[a-z]+/${NAME}/${NAME}$`);
+const ARTIFACT_FOLDER = new RegExp(`^[a-z]+/${NAME}/${NAME}$`);
 const SOURCE_FOLDER =
   /\/(?:gitrepository|ocirepository|bucket|helmrepository|helmchart|externalartifact)\/([^/]+)\/[^/]+\/[^/]+$/i;
 
-export function isOwnerFolder(path: string): boolean {
-  return OWNER_FOLDER.test(path);
+export function isArtifactFolder(path: string): boolean {
+  return ARTIFACT_FOLDER.test(path);
 }
 
-/** Where an object's artifacts lie in the store, and in URLs: Flux's layout. */
-export function folderOf({ kind, namespace, name }: ArtifactOwner): string {
+/** The folder of an object's artifacts, in the store and in URLs. It follows Flux's layout. */
+export function artifactFolder({ kind, namespace, name }: ArtifactSource): string {
   const folder = `${kind.toLowerCase()}/${namespace}/${name}`;
-  if (isOwnerFolder(folder)) return folder;
+  if (isArtifactFolder(folder)) return folder;
   throw new Failure('InvalidPath', `${JSON.stringify(folder)} cannot name a source`, {
     fix: 'Use a valid Kubernetes name',
     terminal: true,
@@ -32,21 +32,21 @@ export function folderOf({ kind, namespace, name }: ArtifactOwner): string {
 }
 
 /** Whether a storage server, ours or Flux's, would answer this URL with another namespace's artifact. */
-export function leadsToAnotherNamespace(url: URL, owner: ArtifactOwner): boolean {
+export function isCrossNamespaceUrl(url: URL, source: ArtifactSource): boolean {
   const path = posix.normalize(percentDecode(url.pathname)).replace(/\/$/, '');
-  const [, namespace = owner.namespace] = SOURCE_FOLDER.exec(path) ?? [];
-  return namespace !== owner.namespace;
+  const [, namespace = source.namespace] = SOURCE_FOLDER.exec(path) ?? [];
+  return namespace !== source.namespace;
 }
 
 /**
- * What one instance shows another to fetch the artifacts in `folder`. It goes to whatever URL that object's
- * status names, so it must open nothing else, and it is bound to the origin so that it can't be replayed.
+ * The token that one instance sends another to fetch the artifacts in `folder`. It is sent to any URL in the
+ * object's status, so it is valid only for that folder and origin, and can't be replayed elsewhere.
  */
-export function proofFor(key: string, origin: string, folder: string): string {
+export function artifactAccessToken(key: string, origin: string, folder: string): string {
   return createHmac('sha256', key).update(`${origin}/${folder}`).digest('hex');
 }
 
-export function isProof(given: unknown, expected: string): boolean {
+export function accessTokenMatches(given: unknown, expected: string): boolean {
   const [a, b] = [Buffer.from(String(given)), Buffer.from(expected)];
   return a.length === b.length && timingSafeEqual(a, b);
 }

@@ -1,52 +1,61 @@
 import { Readable } from 'node:stream';
 import { createGunzip, createGzip } from 'node:zlib';
 import { Header, Pax } from 'tar';
-import { pacer } from '../../base/concurrency.ts';
+import { createYielder } from '../../base/concurrency.ts';
 import { sha256 } from '../../base/digest.ts';
 import { Failure, messageOf } from '../../base/failure.ts';
 import { Lru } from '../../base/lru.ts';
-import { fileOf, MOST_BYTES, Snapshot, type SnapshotFile, tooLarge, walk } from './snapshot.ts';
-import { BLOCK, tarEntries } from './tar-reader.ts';
+import {
+  artifactTooLarge,
+  MAX_ARTIFACT_BYTES,
+  type MemoryFile,
+  MemoryTree,
+  memoryFile,
+  walkTree,
+} from './memory-tree.ts';
+import { TAR_BLOCK_BYTES, tarEntries } from './tar-reader.ts';
 
 const CHUNK_BYTES = 256 * 1024;
-const LONGEST_RUN_BYTES = 2 * 1024 * 1024;
-const ZEROS = Buffer.alloc(2 * BLOCK);
+const MAX_SEGMENT_BYTES = 2 * 1024 * 1024;
+const ZEROS = Buffer.alloc(2 * TAR_BLOCK_BYTES);
 /** Headers and padding come on top of the content. */
-const MOST_TAR_BYTES = 2 * MOST_BYTES;
+const MAX_TAR_BYTES = 2 * MAX_ARTIFACT_BYTES;
 const FILE_TYPES = ['File', 'OldFile', 'ContiguousFile'];
 
-/** A file, or else a folder. */
-type Entry = readonly [path: string, file: SnapshotFile | undefined];
+/** `file` is undefined for a folder. */
+type ArchiveEntry = readonly [path: string, file: MemoryFile | undefined];
 
-/** Runs of entries, compressed, by what they hold. */
-const members = new Lru<string, Buffer>(32 * 1024 * 1024, ({ length }) => length + 200);
+/** Compressed segments, keyed by a hash of their entries. */
+const segmentCache = new Lru<string, Buffer>(32 * 1024 * 1024, ({ length }) => length + 200);
 
 /**
- * A tar.gz that depends on nothing but paths, content and the executable bit. A gzip file may be a series of
- * members, so only the runs of entries that a commit changed are compressed again.
+ * A reproducible tar.gz: it depends only on paths, content and the executable bit. Each segment of entries
+ * is a separate gzip member, so only the segments that a commit changed are compressed again.
  */
-export async function pack(snapshot: Snapshot, signal: AbortSignal): Promise<Buffer> {
+export async function packTarGz(snapshot: MemoryTree, signal: AbortSignal): Promise<Buffer> {
   const parts: Buffer[] = [];
-  const pace = pacer();
-  for (const { entries, isLast } of runsOf(snapshot)) {
+  const pace = createYielder();
+  for (const { entries, isLast } of splitIntoSegments(snapshot)) {
     const key = sha256(
       JSON.stringify([isLast, entries.map(([path, file]) => [path, file?.digest, file?.executable])]),
     );
-    parts.push(members.get(key) ?? members.set(key, await compress(tarBlocks(entries, isLast), signal)));
+    parts.push(
+      segmentCache.get(key) ?? segmentCache.set(key, await compress(tarBlocks(entries, isLast), signal)),
+    );
     await pace();
   }
   return Buffer.concat(parts);
 }
 
-/** A run ends at one file in 256, picked by its content, so a change elsewhere doesn't move the cut. */
-function* runsOf(snapshot: Snapshot): Generator<{ entries: Entry[]; isLast: boolean }> {
-  let [entries, size]: [Entry[], number] = [[], 0];
-  for (const [path] of walk(snapshot)) {
+/** About one file in 256 ends a segment, chosen by digest, so a change elsewhere moves no boundary. */
+function* splitIntoSegments(snapshot: MemoryTree): Generator<{ entries: ArchiveEntry[]; isLast: boolean }> {
+  let [entries, size]: [ArchiveEntry[], number] = [[], 0];
+  for (const [path] of walkTree(snapshot)) {
     if (path === '') continue;
     const file = snapshot.files.get(path);
     entries.push([path, file]);
-    size += BLOCK + (file?.size ?? 0);
-    if (size < LONGEST_RUN_BYTES && !file?.digest.startsWith('00')) continue;
+    size += TAR_BLOCK_BYTES + (file?.size ?? 0);
+    if (size < MAX_SEGMENT_BYTES && !file?.digest.startsWith('00')) continue;
     yield { entries, isLast: false };
     [entries, size] = [[], 0];
   }
@@ -60,57 +69,58 @@ async function compress(blocks: Iterable<Buffer>, signal: AbortSignal): Promise<
   return Buffer.concat(await tar.pipe(gzip).toArray({ signal }));
 }
 
-function* tarBlocks(entries: readonly Entry[], isLast: boolean): Generator<Buffer> {
+function* tarBlocks(entries: readonly ArchiveEntry[], isLast: boolean): Generator<Buffer> {
   for (const [path, file] of entries) {
     yield* headerBlocks(path, file);
     if (!file) continue;
     yield file.content;
-    yield ZEROS.subarray(0, (BLOCK - (file.size % BLOCK)) % BLOCK);
+    yield ZEROS.subarray(0, (TAR_BLOCK_BYTES - (file.size % TAR_BLOCK_BYTES)) % TAR_BLOCK_BYTES);
   }
   if (isLast) yield ZEROS;
 }
 
-function headerBlocks(name: string, file: SnapshotFile | undefined): Buffer[] {
+function headerBlocks(name: string, file: MemoryFile | undefined): Buffer[] {
   const path = file ? name : `${name}/`;
   const common = { path, uid: 0, gid: 0, mtime: new Date(0), size: file?.size ?? 0 };
   const mode = !file || file.executable ? 0o755 : 0o644;
-  const block = Buffer.alloc(BLOCK);
+  const block = Buffer.alloc(TAR_BLOCK_BYTES);
   const needsPax = new Header({ ...common, mode, type: file ? 'File' : 'Directory' }).encode(block);
   return needsPax ? [new Pax({ path }).encode(), block] : [block];
 }
 
-/** zlib makes a trip to another thread for each write, so many small ones are slow. */
+/** Batches small writes, since zlib hands each write to another thread, which is slow. */
 function* inChunks(pieces: Iterable<Buffer>): Generator<Buffer> {
-  let [held, size]: [Buffer[], number] = [[], 0];
+  let [buffered, size]: [Buffer[], number] = [[], 0];
   for (const piece of pieces) {
-    held.push(piece);
+    buffered.push(piece);
     size += piece.length;
     if (size < CHUNK_BYTES) continue;
-    yield Buffer.concat(held);
-    [held, size] = [[], 0];
+    yield Buffer.concat(buffered);
+    [buffered, size] = [[], 0];
   }
-  yield Buffer.concat(held);
+  yield Buffer.concat(buffered);
 }
 
 /**
  * Reads a tar.gz into memory, so nothing in it can reach the disk. Links and devices are dropped, as in Flux.
- * A path that leaves the root fails the whole archive. `spend` is told of the bytes as they come, and may throw.
+ * A path outside the root fails the whole archive. `onBytes` gets each unpacked chunk's size, and may throw.
  */
-export async function unpack(
+export async function unpackTarGz(
   archive: Buffer,
   signal: AbortSignal,
-  spend?: (bytes: number) => void,
-): Promise<Snapshot> {
-  const snapshot = new Snapshot();
-  const chunks = decompress(archive, signal, spend);
-  const pace = pacer();
+  onBytes?: (bytes: number) => void,
+): Promise<MemoryTree> {
+  const snapshot = new MemoryTree();
+  const chunks = decompress(archive, signal, onBytes);
+  const pace = createYielder();
   try {
     for await (const { path, type, mode, size, read } of tarEntries(chunks)) {
       await pace();
-      if (size > MOST_BYTES) throw tooLarge();
+      if (size > MAX_ARTIFACT_BYTES) throw artifactTooLarge();
       if (/(?:^|\/)\.git(?:\/|$)/i.test(path)) continue;
       if (type === 'Directory') snapshot.addFolder(path);
-      else if (FILE_TYPES.includes(type)) snapshot.addFile(path, fileOf(await read(), (mode & 0o111) !== 0));
+      else if (FILE_TYPES.includes(type))
+        snapshot.addFile(path, memoryFile(await read(), (mode & 0o111) !== 0));
     }
     return snapshot;
   } catch (error) {
@@ -126,15 +136,15 @@ export async function unpack(
 async function* decompress(
   archive: Buffer,
   signal: AbortSignal,
-  spend?: (bytes: number) => void,
+  onBytes?: (bytes: number) => void,
 ): AsyncGenerator<Buffer, void> {
   let size = 0;
   for await (const chunk of createGunzip({ chunkSize: CHUNK_BYTES }).end(archive)) {
     signal.throwIfAborted();
     if (size === 0 && chunk[0] === 0x1f && chunk[1] === 0x8b) throw new Error('it is compressed twice');
     size += chunk.length;
-    if (size > MOST_TAR_BYTES) throw tooLarge();
-    spend?.(chunk.length);
+    if (size > MAX_TAR_BYTES) throw artifactTooLarge();
+    onBytes?.(chunk.length);
     yield chunk;
   }
 }

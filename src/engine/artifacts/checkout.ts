@@ -1,42 +1,48 @@
-import { pacer } from '../../base/concurrency.ts';
+import { createYielder } from '../../base/concurrency.ts';
 import { asFailure, Failure } from '../../base/failure.ts';
 import type { FileTree } from '../../base/file-tree.ts';
-import { clamp, isWithin } from '../../base/paths.ts';
+import { clampPath, isWithin } from '../../base/paths.ts';
 import type { GitCache } from '../../clients/git/cache.ts';
 import type { Clone, TreeItem } from '../../clients/git/clone.ts';
 import type { GitLimits } from '../../clients/git/connection.ts';
 import { fetchRef } from '../../clients/git/refs.ts';
 import type { GitRemote } from '../../clients/git/remote.ts';
 import { submoduleRemote, submoduleUrls } from '../../clients/git/submodules.ts';
-import { type Ignored, ignoreRules, isRuleFile, matchingPacer, requireFewRules } from './ignore.ts';
 import {
-  fileAt,
-  fileOf,
+  checkIgnoreRulesSize,
+  type IgnoreMatcher,
+  ignoreMatchPacer,
+  ignoreRules,
+  isSourceIgnoreFile,
+} from './ignore.ts';
+import {
+  artifactTooLarge,
+  checkPathLength,
   joinPath,
-  MOST_BYTES,
+  MAX_ARTIFACT_BYTES,
+  MemoryTree,
+  memoryFile,
   parentOf,
-  requireShortPath,
-  Snapshot,
-  tooLarge,
-  walk,
-} from './snapshot.ts';
+  readMemoryFile,
+  walkTree,
+} from './memory-tree.ts';
 
-const MOST_SUBMODULES = 100;
+const MAX_SUBMODULES = 100;
 
 export interface CheckoutOptions extends GitLimits {
   recurseSubmodules?: boolean;
-  /** The only folders to take. */
+  /** Sparse checkout: the only folders to include. */
   sparse?: readonly string[];
   /** Rules that come after those of .sourceignore files. */
   ignore?: string;
-  /** Files to lay over the repository's own, before the rules apply. */
+  /** Files added on top of the repository's, before the ignore rules apply. */
   overlay?: FileTree;
   /** An earlier checkout, whose unchanged files are shared instead of read. */
-  previous?: Snapshot;
+  previous?: MemoryTree;
 }
 
-/** One repository's share of a checkout. Paths start at the checkout's root. */
-interface Part {
+/** What one repository or submodule adds to a checkout. Paths are relative to the checkout's root. */
+interface CheckoutPart {
   remote: GitRemote;
   commit: string;
   items: TreeItem[];
@@ -45,36 +51,36 @@ interface Part {
 }
 
 /** The files of a commit as an artifact holds them. It lists first, so an ignored file is never read. */
-export async function checkout(
+export async function checkoutCommit(
   cache: GitCache,
   remote: GitRemote,
   commit: string,
   options: CheckoutOptions,
-): Promise<Snapshot> {
-  const { overlay = new Snapshot(), signal, timeoutMs } = options;
+): Promise<MemoryTree> {
+  const { overlay = new MemoryTree(), signal, timeoutMs } = options;
   const limits = { signal, timeoutMs };
   const parts = await listParts(cache, remote, commit, options);
   requireSparseFolders(parts, options.sparse ?? []);
 
-  const laid = [...walk(overlay)];
+  const overlayEntries = [...walkTree(overlay)];
   const ruleFiles = new Map(parts.flatMap((part) => part.ruleFiles));
-  for (const [path, { type }] of laid) {
-    if (type === 'file' && isRuleFile(path)) ruleFiles.set(path, await overlay.read(path));
+  for (const [path, { type }] of overlayEntries) {
+    if (type === 'file' && isSourceIgnoreFile(path)) ruleFiles.set(path, await overlay.read(path));
   }
   const ignored = ignoreRules(ruleFiles, options.ignore);
 
-  const snapshot = new Snapshot();
+  const snapshot = new MemoryTree();
   for (const part of parts) {
     const read = (ids: string[]) =>
-      cache.use(part.remote, limits, async (clone) => {
-        await holdCommit(clone, part.commit);
+      cache.withClone(part.remote, limits, async (clone) => {
+        await ensureCommit(clone, part.commit);
         return clone.readObjects(ids);
       });
-    await addFiles(snapshot, await keptFiles(part.items, ignored, snapshot), read, options.previous);
+    await addFiles(snapshot, await filterIgnored(part.items, ignored, snapshot), read, options.previous);
   }
-  for (const [path, { type }] of laid) {
+  for (const [path, { type }] of overlayEntries) {
     if (ignored(path, type === 'directory')) continue;
-    if (type === 'file') snapshot.addFile(path, await fileAt(overlay, path));
+    if (type === 'file') snapshot.addFile(path, await readMemoryFile(overlay, path));
     else snapshot.addFolder(path);
   }
   return snapshot;
@@ -84,15 +90,15 @@ export async function checkout(
 async function listParts(cache: GitCache, remote: GitRemote, head: string, options: CheckoutOptions) {
   const limits = { signal: options.signal, timeoutMs: options.timeoutMs };
   const list = (from: GitRemote, commit: string, folder: string) =>
-    cache.use(from, limits, async (clone) => {
-      await holdCommit(clone, commit);
+    cache.withClone(from, limits, async (clone) => {
+      await ensureCommit(clone, commit);
       return { remote: from, commit, ...(await listPart(clone, commit, folder, options)) };
     });
-  const parts: Part[] = [await list(remote, head, '')];
-  // The list grows as it is read.
+  const parts: CheckoutPart[] = [await list(remote, head, '')];
+  // The loop also visits the parts that it appends.
   for (const parent of parts) {
-    if (parts.flatMap(({ submodules }) => submodules).length > MOST_SUBMODULES) {
-      throw new Failure('LimitExceeded', `the repository has more than ${MOST_SUBMODULES} submodules`, {
+    if (parts.flatMap(({ submodules }) => submodules).length > MAX_SUBMODULES) {
+      throw new Failure('LimitExceeded', `the repository has more than ${MAX_SUBMODULES} submodules`, {
         fix: 'Name the folders that you need in spec.sparseCheckout',
       });
     }
@@ -100,20 +106,20 @@ async function listParts(cache: GitCache, remote: GitRemote, head: string, optio
       try {
         parts.push(await list(submoduleRemote(parent.remote, url), commit, path));
       } catch (error) {
-        throw asFailure(error, 'GitOperationFailed').within(`the submodule ${path}`);
+        throw asFailure(error, 'GitOperationFailed').wrap(`the submodule ${path}`);
       }
     }
   }
   return parts;
 }
 
-/** The caller has fetched it as a rule, but the clone may have been made anew since. */
-async function holdCommit(clone: Clone, commit: string): Promise<void> {
+/** The caller has usually fetched the commit, but the clone may have been recreated since. */
+async function ensureCommit(clone: Clone, commit: string): Promise<void> {
   if (!(await clone.has(commit))) await fetchRef(clone, { commit, pinned: true });
 }
 
 async function listPart(clone: Clone, commit: string, folder: string, options: CheckoutOptions) {
-  const sparse = options.sparse?.length ? options.sparse.map(clamp) : [''];
+  const sparse = options.sparse?.length ? options.sparse.map(clampPath) : [''];
   const own = await clone.listTree(commit);
   const gitmodules = options.recurseSubmodules && own.find(({ path }) => path === '.gitmodules');
   const urls = gitmodules ? await submoduleUrls(clone, gitmodules.id) : new Map<string, string>();
@@ -128,35 +134,35 @@ async function listPart(clone: Clone, commit: string, folder: string, options: C
   const items = placed.filter(
     ({ type, path }) => type !== 'submodule' && sparse.some((only) => isWithin(path, only)),
   );
-  const rules = items.filter(({ type, path }) => type === 'file' && isRuleFile(path));
-  requireFewRules(rules.map(({ size }) => size));
+  const rules = items.filter(({ type, path }) => type === 'file' && isSourceIgnoreFile(path));
+  checkIgnoreRulesSize(rules.map(({ size }) => size));
   const texts = await clone.readObjects(rules.map(({ id }) => id));
   const ruleFiles = rules.map(({ path, id }): [string, Buffer] => [path, texts.get(id) ?? Buffer.alloc(0)]);
   return { items, ruleFiles, submodules };
 }
 
-function requireSparseFolders(parts: readonly Part[], sparse: readonly string[]): void {
+function requireSparseFolders(parts: readonly CheckoutPart[], sparse: readonly string[]): void {
   const exists = (folder: string) =>
     parts.some(({ items }) => items.some(({ path }) => isWithin(path, folder)));
-  const missing = sparse.find((folder) => !exists(clamp(folder)));
+  const missing = sparse.find((folder) => !exists(clampPath(folder)));
   if (missing === undefined) return;
   throw new Failure('GitOperationFailed', `the repository has no folder ${JSON.stringify(missing)}`, {
     fix: 'Commit it, or remove it from spec.sparseCheckout',
   });
 }
 
-/** Also adds each folder that no rule names, since one whose files are all left out still exists, empty. */
-async function keptFiles(
+/** Also adds each folder that isn't ignored, since a folder still exists when all its files are ignored. */
+async function filterIgnored(
   items: readonly TreeItem[],
-  ignored: Ignored,
-  snapshot: Snapshot,
+  ignored: IgnoreMatcher,
+  snapshot: MemoryTree,
 ): Promise<TreeItem[]> {
   const kept: TreeItem[] = [];
   const seen = new Set(['']);
-  const pace = matchingPacer();
+  const pace = ignoreMatchPacer();
   for (const item of items) {
     await pace();
-    requireShortPath(item.path);
+    checkPathLength(item.path);
     for (let folder = parentOf(item.path); !seen.has(folder); folder = parentOf(folder)) {
       seen.add(folder);
       await pace();
@@ -168,15 +174,15 @@ async function keptFiles(
 }
 
 async function addFiles(
-  snapshot: Snapshot,
+  snapshot: MemoryTree,
   items: readonly TreeItem[],
   read: (ids: string[]) => Promise<Map<string, Buffer>>,
-  previous: Snapshot | undefined,
+  previous: MemoryTree | undefined,
 ): Promise<void> {
-  if (items.reduce((bytes, { size }) => bytes + size, 0) > MOST_BYTES) throw tooLarge();
+  if (items.reduce((bytes, { size }) => bytes + size, 0) > MAX_ARTIFACT_BYTES) throw artifactTooLarge();
   const isExecutable = ({ mode }: TreeItem) => mode === '100755';
   const changed: TreeItem[] = [];
-  const pace = pacer();
+  const pace = createYielder();
   for (const item of items) {
     await pace();
     const old = previous?.files.get(item.path);
@@ -189,6 +195,6 @@ async function addFiles(
     await pace();
     // Copied, or one small file that never changes would keep all of git's output in memory.
     const content = Buffer.from(blobs.get(item.id) ?? []);
-    snapshot.addFile(item.path, { ...fileOf(content, isExecutable(item)), gitId: item.id });
+    snapshot.addFile(item.path, { ...memoryFile(content, isExecutable(item)), gitId: item.id });
   }
 }

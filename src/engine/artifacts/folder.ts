@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import { mapLimited } from '../../base/concurrency.ts';
 import { Failure, messageOf } from '../../base/failure.ts';
 import type { FileTree } from '../../base/file-tree.ts';
-import { ignoreRules, isRuleFile } from './ignore.ts';
-import { fileOf, joinPath, MOST_BYTES, Snapshot, tooLarge } from './snapshot.ts';
+import { ignoreRules, isSourceIgnoreFile } from './ignore.ts';
+import { artifactTooLarge, joinPath, MAX_ARTIFACT_BYTES, MemoryTree, memoryFile } from './memory-tree.ts';
 
-/** A checkout as its artifact would be: no symlinks, and nothing that .sourceignore or `specIgnore` leaves out. */
-export async function folderTree(root: string, specIgnore?: string): Promise<FileTree> {
+/** Reads a local folder as an artifact: without symlinks or what .sourceignore or `specIgnore` excludes. */
+export async function readFolderAsArtifact(root: string, specIgnore?: string): Promise<FileTree> {
   try {
     return await readFolder(root, specIgnore);
   } catch (error) {
@@ -19,18 +19,18 @@ export async function folderTree(root: string, specIgnore?: string): Promise<Fil
   }
 }
 
-async function readFolder(root: string, specIgnore?: string): Promise<Snapshot> {
+async function readFolder(root: string, specIgnore?: string): Promise<MemoryTree> {
   const { files, folders } = await listFolder(root);
-  const ruleFiles = await mapLimited(files.filter(isRuleFile), 8, async (path) => {
+  const ruleFiles = await mapLimited(files.filter(isSourceIgnoreFile), 8, async (path) => {
     return [path, await readFile(join(root, path))] as const;
   });
   const ignored = ignoreRules(new Map(ruleFiles), specIgnore);
-  const snapshot = new Snapshot();
+  const snapshot = new MemoryTree();
   for (const path of folders) if (!ignored(path, true)) snapshot.addFolder(path);
   await mapLimited(files, 8, async (path) => {
     if (ignored(path)) return;
-    if ((await stat(join(root, path))).size > MOST_BYTES) throw tooLarge();
-    snapshot.addFile(path, fileOf(await readFile(join(root, path))));
+    if ((await stat(join(root, path))).size > MAX_ARTIFACT_BYTES) throw artifactTooLarge();
+    snapshot.addFile(path, memoryFile(await readFile(join(root, path))));
   });
   return snapshot;
 }
@@ -38,7 +38,7 @@ async function readFolder(root: string, specIgnore?: string): Promise<Snapshot> 
 async function listFolder(root: string): Promise<{ files: string[]; folders: string[] }> {
   const files: string[] = [];
   const folders = [''];
-  // The list grows as it is read.
+  // The loop also visits the folders that it appends.
   for (const folder of folders) {
     for (const entry of await readdir(join(root, folder), { withFileTypes: true })) {
       if (entry.name.toLowerCase() === '.git') continue;

@@ -1,11 +1,11 @@
 import { Failure } from '../../base/failure.ts';
 
-const MOST_CHOICES = 256;
+const MAX_BRACE_EXPANSIONS = 256;
 
-type Test = (text: string) => boolean;
+type GlobPredicate = (text: string) => boolean;
 
-/** A step takes one item that passes its test; 'any' takes as many as it needs to. */
-type Step = Test | 'any';
+/** A predicate matches one item; 'any' matches any number of items. */
+type GlobStep = GlobPredicate | 'any';
 
 const TOKEN = /\[[!^]?(?:\\.|[^\]\\]){1,200}\]|\\?./gsu;
 const CLASS_ITEM = /\\?(.)(?:-\\?(.))?/gsu;
@@ -15,21 +15,21 @@ export function hasWildcards(pattern: string): boolean {
 }
 
 /** Matches one name against `*`, `?`, `[a-z]` and `\` escapes. */
-export function nameMatcher(pattern: string): Test {
+export function nameMatcher(pattern: string): GlobPredicate {
   if (!/[*?[\\]/.test(pattern)) return (name) => name === pattern;
   const ending = pattern.slice(1);
   if (/^\*[^*?[\\]*$/.test(pattern)) return (name) => name.endsWith(ending);
   const steps = Array.from(pattern.matchAll(TOKEN), ([token]) => stepOf(token));
-  return (name) => follows(steps, [...name]);
+  return (name) => matchesSteps(steps, [...name]);
 }
 
-/** Matches a path against a pattern, both split at their slashes. `**` stands for any number of names. */
+/** Matches a path against a pattern, both split at their slashes. `**` matches any number of names. */
 export function pathMatcher(pattern: readonly string[]): (path: readonly string[]) => boolean {
   const steps = pattern.map((part) => (part === '**' ? 'any' : nameMatcher(part)));
-  return (path) => follows(steps, path);
+  return (path) => matchesSteps(steps, path);
 }
 
-function stepOf(token: string): Step {
+function stepOf(token: string): GlobStep {
   if (token === '*') return 'any';
   if (token === '?') return () => true;
   if (token.length < 3 || !token.startsWith('[')) {
@@ -43,7 +43,7 @@ function stepOf(token: string): Step {
 }
 
 /** Only the latest wildcard is ever retried, so no pattern takes exponential time, as a regex could. */
-function follows(steps: readonly Step[], items: readonly string[]): boolean {
+function matchesSteps(steps: readonly GlobStep[], items: readonly string[]): boolean {
   let [step, item] = [0, 0];
   let retry: { step: number; item: number } | undefined;
   while (item < items.length) {
@@ -57,23 +57,27 @@ function follows(steps: readonly Step[], items: readonly string[]): boolean {
   return step === steps.length;
 }
 
-/** The patterns that one with `{a,b}` choices stands for. */
+/** Expands `{a,b}` into one pattern for each choice. */
 export function expandBraces(pattern: string): string[] {
   const pending = [pattern];
   const expanded: string[] = [];
-  // The list grows as it is read.
+  // The loop also visits the patterns that it appends.
   for (const text of pending) {
     const group = /(?<!\\)\{([^{}]*)\}/.exec(text);
     if (!group) expanded.push(text);
     else
       for (const choice of (group[1] ?? '').split(','))
         pending.push(text.slice(0, group.index) + choice + text.slice(group.index + group[0].length));
-    // The list also holds each pattern on the way to a choice, and there are fewer of those than choices.
-    if (expanded.length > MOST_CHOICES || pending.length > 2 * MOST_CHOICES) {
-      throw new Failure('LimitExceeded', `a pattern offers more than ${MOST_CHOICES} choices in braces`, {
-        fix: 'Use wildcards instead',
-        terminal: true,
-      });
+    // `pending` also holds partly expanded patterns, which are fewer than the final ones.
+    if (expanded.length > MAX_BRACE_EXPANSIONS || pending.length > 2 * MAX_BRACE_EXPANSIONS) {
+      throw new Failure(
+        'LimitExceeded',
+        `a pattern offers more than ${MAX_BRACE_EXPANSIONS} choices in braces`,
+        {
+          fix: 'Use wildcards instead',
+          terminal: true,
+        },
+      );
     }
   }
   return expanded;

@@ -1,29 +1,29 @@
-import { pacer } from '../../base/concurrency.ts';
+import { createYielder } from '../../base/concurrency.ts';
 import { Failure } from '../../base/failure.ts';
 import type { FileTree } from '../../base/file-tree.ts';
 import { nameMatcher, pathMatcher } from './glob.ts';
-import { fileAt, parentOf, Snapshot, walk } from './snapshot.ts';
+import { MemoryTree, parentOf, readMemoryFile, walkTree } from './memory-tree.ts';
 
-const MOST_RULES = 5000;
-const MOST_RULE_BYTES = 256 * 1024;
-const LONGEST_MATCHING_MS = 60_000;
+const MAX_RULES = 5000;
+const MAX_RULE_BYTES = 256 * 1024;
+const MAX_MATCHING_MS = 60_000;
 
-const ALWAYS = ['.git/', '.gitignore', '.gitmodules', '.gitattributes'];
-const UNLESS_ANY_RULE = [
+const ALWAYS_IGNORED = ['.git/', '.gitignore', '.gitmodules', '.gitattributes'];
+const IGNORED_BY_DEFAULT = [
   ...['jpg', 'jpeg', 'gif', 'png', 'wmv', 'flv', 'tar.gz', 'zip'].map((extension) => `*.${extension}`),
   ...['.github/', '.circleci/', '.travis.yml', '.gitlab-ci.yml', 'appveyor.yml', '.drone.yml'],
   ...['cloudbuild.yaml', 'codeship-services.yml', 'codeship-steps.yml'],
   ...['.goreleaser.yml', '.sops.yaml', '.flux.yaml'],
 ];
 
-export type Ignored = (path: string, isFolder?: boolean) => boolean;
+export type IgnoreMatcher = (path: string, isFolder?: boolean) => boolean;
 
-interface Rule {
+interface SourceIgnoreRule {
   negated: boolean;
   matches(path: readonly string[], isFolder: boolean): boolean;
 }
 
-export function isRuleFile(path: string): boolean {
+export function isSourceIgnoreFile(path: string): boolean {
   return path === '.sourceignore' || path.endsWith('/.sourceignore');
 }
 
@@ -31,15 +31,17 @@ export function isRuleFile(path: string): boolean {
  * Flux's rules, given each .sourceignore by its path and then spec.ignore. The last rule that matches a
  * path or one of its folders wins, so, unlike in Git, `!` can bring a file back from an ignored folder.
  */
-export function ignoreRules(ruleFiles: ReadonlyMap<string, Buffer>, specIgnore = ''): Ignored {
-  requireFewRules([...ruleFiles.values(), specIgnore].map(({ length }) => length));
+export function ignoreRules(ruleFiles: ReadonlyMap<string, Buffer>, specIgnore = ''): IgnoreMatcher {
+  checkIgnoreRulesSize([...ruleFiles.values(), specIgnore].map(({ length }) => length));
   const outerFirst = [...ruleFiles].sort(([a], [b]) => a.length - b.length);
   const lines = [...outerFirst, ['', specIgnore] as const].flatMap(([path, text]) =>
     linesOf(text.toString()).map((line) => ({ line, folder: parentOf(path) })),
   );
-  if (lines.length > MOST_RULES) throw tooManyRules(String(MOST_RULES));
+  if (lines.length > MAX_RULES) throw tooManyRules(String(MAX_RULES));
   const rules = [
-    ...[...ALWAYS, ...(lines.length === 0 ? UNLESS_ANY_RULE : [])].map((line) => parseRule(line, '')),
+    ...[...ALWAYS_IGNORED, ...(lines.length === 0 ? IGNORED_BY_DEFAULT : [])].map((line) =>
+      parseRule(line, ''),
+    ),
     ...lines.map(({ line, folder }) => parseRule(line, folder)),
   ];
   return (path, isFolder = false) => {
@@ -48,10 +50,10 @@ export function ignoreRules(ruleFiles: ReadonlyMap<string, Buffer>, specIgnore =
   };
 }
 
-/** Takes the sizes of a source's .sourceignore files, so it can be asked before they are read. */
-export function requireFewRules(sizes: readonly number[]): void {
-  if (sizes.reduce((sum, size) => sum + size, 0) > MOST_RULE_BYTES)
-    throw tooManyRules(`${MOST_RULE_BYTES / 1024} KiB of`);
+/** Takes only the sizes of a source's .sourceignore files, so it can be called before they are read. */
+export function checkIgnoreRulesSize(sizes: readonly number[]): void {
+  if (sizes.reduce((sum, size) => sum + size, 0) > MAX_RULE_BYTES)
+    throw tooManyRules(`${MAX_RULE_BYTES / 1024} KiB of`);
 }
 
 function tooManyRules(limit: string): Failure {
@@ -60,16 +62,16 @@ function tooManyRules(limit: string): Failure {
   });
 }
 
-/** A `pacer` for a loop that holds each path against the rules. Both are bounded, but their product is too large. */
-export function matchingPacer(): () => Promise<void> | undefined {
-  const pace = pacer();
-  const deadline = performance.now() + LONGEST_MATCHING_MS;
+/** A `pacer` with a deadline. Paths and rules are each limited, but paths times rules can be too slow. */
+export function ignoreMatchPacer(): () => Promise<void> | undefined {
+  const pace = createYielder();
+  const deadline = performance.now() + MAX_MATCHING_MS;
   return () =>
     pace()?.then(() => {
       if (performance.now() < deadline) return;
       throw new Failure(
         'LimitExceeded',
-        `the ignore rules take more than ${LONGEST_MATCHING_MS / 1000}s to match`,
+        `the ignore rules take more than ${MAX_MATCHING_MS / 1000}s to match`,
         {
           fix: 'Ignore whole folders, with fewer and shorter rules',
         },
@@ -84,13 +86,13 @@ function linesOf(text: string): string[] {
     .filter((line) => line.trim() !== '' && !line.startsWith('#'));
 }
 
-function parseRule(line: string, folder: string): Rule {
+function parseRule(line: string, folder: string): SourceIgnoreRule {
   const negated = line.startsWith('!');
   const text = (line.endsWith('\\ ') ? line : line.trimEnd()).slice(negated ? 1 : 0);
   const pattern = text.replace(/\/$/, '');
   const foldersOnly = text.endsWith('/');
   if (folder === '' && !pattern.includes('/') && pattern !== '**') {
-    // Most rules are a name at any depth, and every file of every commit meets them.
+    // Fast path: most rules are a name at any depth, and are tested on every file of every commit.
     const isName = nameMatcher(pattern);
     return {
       negated,
@@ -107,22 +109,22 @@ function parseRule(line: string, folder: string): Rule {
   return { negated, matches: (path, isFolder) => (foldersOnly && !isFolder ? below : itselfOrBelow)(path) };
 }
 
-/** What is left of a tree once its own .sourceignore files and `specIgnore` have had their say. */
-export async function withoutIgnored(tree: FileTree, specIgnore?: string): Promise<Snapshot> {
+/** The tree without the files that its .sourceignore files and `specIgnore` exclude. */
+export async function withoutIgnored(tree: FileTree, specIgnore?: string): Promise<MemoryTree> {
   const ruleFiles = new Map<string, Buffer>();
-  for (const [path, { type }] of walk(tree)) {
-    if (type === 'file' && isRuleFile(path)) ruleFiles.set(path, await tree.read(path));
+  for (const [path, { type }] of walkTree(tree)) {
+    if (type === 'file' && isSourceIgnoreFile(path)) ruleFiles.set(path, await tree.read(path));
   }
-  return without(tree, ignoreRules(ruleFiles, specIgnore));
+  return filterTree(tree, ignoreRules(ruleFiles, specIgnore));
 }
 
-export async function without(tree: FileTree, ignored: Ignored): Promise<Snapshot> {
-  const kept = new Snapshot();
-  const pace = matchingPacer();
-  for (const [path, { type }] of walk(tree)) {
+export async function filterTree(tree: FileTree, ignored: IgnoreMatcher): Promise<MemoryTree> {
+  const kept = new MemoryTree();
+  const pace = ignoreMatchPacer();
+  for (const [path, { type }] of walkTree(tree)) {
     await pace();
     if (ignored(path, type === 'directory')) continue;
-    if (type === 'file') kept.addFile(path, await fileAt(tree, path));
+    if (type === 'file') kept.addFile(path, await readMemoryFile(tree, path));
     else kept.addFolder(path);
   }
   return kept;

@@ -1,17 +1,17 @@
 import type { OCIRepository } from '../../api/oci-repository.ts';
-import { pacer } from '../../base/concurrency.ts';
+import { createYielder } from '../../base/concurrency.ts';
 import { Failure } from '../../base/failure.ts';
 import { isDigest } from '../../clients/oci/name.ts';
-import type { Repository } from '../../clients/oci/repository.ts';
+import type { RegistryRepository } from '../../clients/oci/repository.ts';
 import { compileRegex } from '../../dialects/regex.ts';
-import { compareVersions, parseRange, parseTagVersion, type Version } from '../../dialects/semver.ts';
+import { compareVersions, parseRange, parseTagVersion, type SemVer } from '../../dialects/semver.ts';
 
 const CHART_LAYER = 'application/vnd.cncf.helm.chart.content.v1.tar+gzip';
 
-type Spec = Pick<OCIRepository['spec'], 'ref' | 'layerSelector'>;
+type OciRefSpec = Pick<OCIRepository['spec'], 'ref' | 'layerSelector'>;
 
 /** The manifest that spec.ref names now. A digest wins over a range, and a range over a tag. */
-export async function resolveOciRef(repository: Repository, spec: Spec, signal: AbortSignal) {
+export async function resolveOciRef(repository: RegistryRepository, spec: OciRefSpec, signal: AbortSignal) {
   const { digest: pinned, semver, tag: named } = spec.ref ?? {};
   if (pinned) {
     if (isDigest(pinned)) return { revision: pinned, digest: pinned };
@@ -25,14 +25,19 @@ export async function resolveOciRef(repository: Repository, spec: Spec, signal: 
   return { revision: `${tag}@${digest}`, digest };
 }
 
-async function highestTag(repository: Repository, semver: string, spec: Spec, signal: AbortSignal) {
+async function highestTag(
+  repository: RegistryRepository,
+  semver: string,
+  spec: OciRefSpec,
+  signal: AbortSignal,
+) {
   const range = parseRange(semver);
   const pattern = spec.ref?.semverFilter;
   const filter = pattern ? compileRegex(pattern) : undefined;
   // A tag can't hold a plus, so Helm pushes a chart's build metadata after an underscore.
   const isChart = spec.layerSelector?.mediaType === CHART_LAYER;
-  let best: { tag: string; version: Version } | undefined;
-  const pace = pacer();
+  let best: { tag: string; version: SemVer } | undefined;
+  const pace = createYielder();
   for (const tag of await repository.tags(signal)) {
     await pace();
     const version = parseTagVersion(isChart ? tag.replaceAll('_', '+') : tag);

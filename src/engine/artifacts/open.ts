@@ -1,25 +1,25 @@
 import { Bucket } from '../../api/bucket.ts';
 import { type CommonStatus, conditionOf } from '../../api/conditions.ts';
+import type { Kind, Resource } from '../../api/define-kind.ts';
 import { ExternalArtifact } from '../../api/external-artifact.ts';
 import { GitRepository } from '../../api/git-repository.ts';
 import { HelmChart } from '../../api/helm-chart.ts';
 import { HelmRepository } from '../../api/helm-repository.ts';
-import type { Kind, Resource } from '../../api/kind.ts';
 import { OCIRepository } from '../../api/oci-repository.ts';
 import type { Artifact } from '../../api/status.ts';
 import { fingerprint } from '../../base/digest.ts';
 import { asFailure, Failure, unsupported } from '../../base/failure.ts';
 import { type FileTree, restrictTree } from '../../base/file-tree.ts';
 import { valueAt } from '../../base/json.ts';
-import { labelOf } from '../../base/objects.ts';
+import { formatRef } from '../../base/objects.ts';
 import type { PathScope } from '../../base/paths.ts';
 import type { AccessOptions, RunContext } from '../../runtime/context.ts';
-import type { ArtifactOwner } from './access.ts';
+import type { ArtifactSource } from './access.ts';
 import { ArtifactLost, type ArtifactStore } from './store.ts';
 
-export type SourceStatus = CommonStatus & { artifact?: Artifact };
+export type ArtifactSourceStatus = CommonStatus & { artifact?: Artifact };
 
-export const sourceKinds: ReadonlyArray<Kind<unknown, SourceStatus>> = [
+export const sourceKinds: ReadonlyArray<Kind<unknown, ArtifactSourceStatus>> = [
   GitRepository,
   OCIRepository,
   ExternalArtifact,
@@ -31,11 +31,11 @@ export const sourceKinds: ReadonlyArray<Kind<unknown, SourceStatus>> = [
 export interface SourceRef {
   kind: string;
   name: string;
-  /** Default: that of the object being reconciled. */
+  /** Default: the namespace of the object being reconciled. */
   namespace?: string;
 }
 
-/** There is nothing to use yet. The caller is woken when there is, so it returns `waiting(…, message)`. */
+/** No usable artifact yet. The caller returns `waiting(…, message)`, and is requeued when there is one. */
 export interface SourceUnavailable {
   available: false;
   why: 'NotFound' | 'NoArtifact' | 'Unverified';
@@ -43,31 +43,31 @@ export interface SourceUnavailable {
   message: string;
 }
 
-interface SourceFacts {
+interface AvailableSource {
   available: true;
-  source: ArtifactOwner;
+  source: ArtifactSource;
   artifact: Artifact;
   revision: string;
   metadata: Readonly<Record<string, string>>;
-  /** What the caller may read. A cache of anything built from the source must not outlive a change in it. */
+  /** The paths that the caller may read. A change must invalidate any cache built from the source. */
   paths: PathScope;
 }
 
-export interface OpenSource extends SourceFacts {
+export interface OpenSource extends AvailableSource {
   /** It throws AccessDenied for any path outside `paths`. */
   tree: FileTree;
-  /** The whole artifact, to compare and to share. Only `restrict` of it may be built. */
+  /** The whole artifact, for comparing and sharing. Pass it through `restrict` before building from it. */
   unrestricted: FileTree;
   /** Limits any artifact of this source to `paths`. */
   restrict(tree: FileTree): FileTree;
 }
 
-export interface SourceArchive extends SourceFacts {
+export interface SourceArchive extends AvailableSource {
   /** The bytes as stored: a packaged chart, or a repository's index. Reading them needs access to all paths. */
   read(): Promise<Buffer>;
 }
 
-/** The files of a source, as far as the caller may read them. A new artifact wakes the caller. */
+/** The files of a source that the caller may read. A new artifact requeues the caller. */
 export async function openSource(
   ctx: RunContext,
   store: ArtifactStore,
@@ -88,7 +88,7 @@ export async function openSource(
   }
 }
 
-/** As `openSource`, for a caller that wants the artifact whole, and perhaps not at all. */
+/** Like `openSource`, but gives the whole archive as bytes, and loads it only when `read` is called. */
 export async function openArchive(
   ctx: RunContext,
   store: ArtifactStore,
@@ -106,7 +106,7 @@ export async function openArchive(
   return { ...facts, read };
 }
 
-/** Stands for the artifacts that an ArtifactGenerator has read, each under its alias. */
+/** One digest of all the artifacts that an ArtifactGenerator has read, with their aliases. */
 export function sourcesDigest(artifacts: ReadonlyArray<readonly [string, Artifact | undefined]>): string {
   return `sha256:${fingerprint(artifacts.map(([alias, artifact]) => [alias, artifact?.digest, artifact?.revision]))}`;
 }
@@ -118,12 +118,12 @@ async function observeSource(ctx: RunContext, ref: SourceRef, options: AccessOpt
   const { namespace, paths, refuse } = await ctx.access(ref, options);
   const source = { kind: ref.kind, namespace, name: ref.name };
   const state = await ctx.observe(kind, source, usableArtifact, options);
-  if ('why' in state) return unavailable(state.why, `${labelOf(source)} ${state.message}`);
+  if ('why' in state) return unavailable(state.why, `${formatRef(source)} ${state.message}`);
   const { revision, metadata = {} } = state;
   const explain = async (error: unknown) => {
-    const obstacle = await ctx.observe(kind, source, obstacleToRestoring, options);
-    if (!obstacle) return asFailure(error, 'ArtifactFailed').within(labelOf(source), 'ArtifactFailed');
-    const message = `${labelOf(source)} is suspended, and its artifact is gone from storage: ${obstacle}`;
+    const blocker = await ctx.observe(kind, source, restoreBlocker, options);
+    if (!blocker) return asFailure(error, 'ArtifactFailed').wrap(formatRef(source), 'ArtifactFailed');
+    const message = `${formatRef(source)} is suspended, and its artifact is gone from storage: ${blocker}`;
     return new Failure('ArtifactFailed', message, {
       fix: 'Resume it; to choose the revision, pin one in its spec first',
     });
@@ -131,12 +131,12 @@ async function observeSource(ctx: RunContext, ref: SourceRef, options: AccessOpt
   return { available: true as const, source, artifact: state, revision, metadata, paths, refuse, explain };
 }
 
-function obstacleToRestoring(source: Resource<unknown, SourceStatus> | undefined): string | undefined {
+function restoreBlocker(source: Resource<unknown, ArtifactSourceStatus> | undefined): string | undefined {
   const stored = source && isSuspended(source) ? conditionOf(source.status, 'ArtifactInStorage') : undefined;
   return stored?.status === 'False' ? stored.message : undefined;
 }
 
-function isSuspended(source: Resource<unknown, SourceStatus> | undefined): boolean {
+function isSuspended(source: Resource<unknown, ArtifactSourceStatus> | undefined): boolean {
   return valueAt(source?.spec, 'suspend') === true;
 }
 
@@ -144,7 +144,9 @@ function unavailable(why: SourceUnavailable['why'], message: string): SourceUnav
   return { available: false, why, message };
 }
 
-function usableArtifact(source: Resource<unknown, SourceStatus> | undefined): Artifact | SourceUnavailable {
+function usableArtifact(
+  source: Resource<unknown, ArtifactSourceStatus> | undefined,
+): Artifact | SourceUnavailable {
   if (!source) return unavailable('NotFound', 'was not found. Create it, or correct the reference to it');
   const ready = conditionOf(source.status, 'Ready');
   const cause = ready?.status === 'False' ? `: ${ready.message}` : ' yet';
@@ -152,8 +154,8 @@ function usableArtifact(source: Resource<unknown, SourceStatus> | undefined): Ar
   return source.status.artifact ?? unavailable('NoArtifact', `has no artifact${cause}`);
 }
 
-/** An artifact from before the present spec.verify, or from before a check failed, is not to be deployed. */
-function isVerified(source: Resource<unknown, SourceStatus>): boolean {
+/** An artifact must not be deployed if it predates the current spec.verify, or the last check failed. */
+function isVerified(source: Resource<unknown, ArtifactSourceStatus>): boolean {
   const { metadata, spec, status } = source;
   if (valueAt(spec, 'verify') === undefined) return true;
   const verified = conditionOf(status, 'SourceVerified');

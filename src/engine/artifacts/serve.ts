@@ -1,17 +1,21 @@
 import { open } from 'node:fs/promises';
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
 import { pipeline } from 'node:stream/promises';
-import { isOwnerFolder, isProof, PROOF_HEADER, proofFor } from './access.ts';
+import { ACCESS_TOKEN_HEADER, accessTokenMatches, artifactAccessToken, isArtifactFolder } from './access.ts';
 import type { ArtifactStore } from './store.ts';
 
 /**
- * Serves status.artifact.url. Unless `toAnyone`, only an instance that shares the store's key is answered:
- * an archive holds every file of its source, whatever the paths of a Grant say.
+ * Serves status.artifact.url. Unless `toAnyone`, only instances that share the store's key may fetch,
+ * because an archive holds every file of its source, even where a Grant limits the paths.
  */
 export function artifactServer(store: ArtifactStore, options: { toAnyone: boolean }): RequestListener {
   const mayFetch = (request: IncomingMessage, folder: string) =>
     options.toAnyone ||
-    (store.key && isProof(request.headers[PROOF_HEADER], proofFor(store.key, store.origin, folder)));
+    (store.key &&
+      accessTokenMatches(
+        request.headers[ACCESS_TOKEN_HEADER],
+        artifactAccessToken(store.key, store.origin, folder),
+      ));
 
   const answer = async (request: IncomingMessage, response: ServerResponse) => {
     if (request.method !== 'GET' && request.method !== 'HEAD') {
@@ -19,7 +23,7 @@ export function artifactServer(store: ArtifactStore, options: { toAnyone: boolea
     }
     const [, folder = '', name = ''] =
       /^\/([^?]+)\/((?:[\da-f]{64}|latest)\.tar\.gz)(?:\?|$)/.exec(request.url ?? '') ?? [];
-    if (!isOwnerFolder(folder)) return response.writeHead(404).end();
+    if (!isArtifactFolder(folder)) return response.writeHead(404).end();
     if (!mayFetch(request, folder)) return response.writeHead(403).end();
 
     const file = await store

@@ -6,13 +6,13 @@ import { KeyedMutex } from '../../base/concurrency.ts';
 import { Failure, messageOf } from '../../base/failure.ts';
 import { Lru } from '../../base/lru.ts';
 import { timestamp } from '../../base/objects.ts';
-import { type ArtifactOwner, folderOf } from './access.ts';
-import { pack, unpack } from './archive.ts';
-import { digestOf, downloadArtifact } from './download.ts';
-import type { Snapshot } from './snapshot.ts';
+import { type ArtifactSource, artifactFolder } from './access.ts';
+import { packTarGz, unpackTarGz } from './archive.ts';
+import { computeDigest, downloadArtifact } from './download.ts';
+import type { MemoryTree } from './memory-tree.ts';
 
 const MEMORY_BYTES = 96 * 1024 * 1024;
-/** The current artifact, and the one before it for whoever has yet to see the new status. */
+/** The current artifact, and the previous one for readers that haven't seen the new status yet. */
 const ARCHIVES_KEPT = 2;
 const LATEST = 'latest.tar.gz';
 
@@ -24,28 +24,28 @@ export interface StoreOptions {
   key?: string;
 }
 
-export type ArtifactFacts = Pick<Artifact, 'revision' | 'metadata'>;
+export type ArtifactRevision = Pick<Artifact, 'revision' | 'metadata'>;
 
-/** One of our own artifacts is gone from the disk. Its source has been told, and will make it again. */
+/** One of this instance's artifacts is missing from disk. Its source was notified and will rebuild it. */
 export class ArtifactLost extends Failure {
   constructor() {
     super('ArtifactFailed', 'its artifact is gone from storage and is being made again', {
-      fix: 'If this lasts, check that the source is Ready, and that no generator of it is paused',
+      fix: 'If this persists, check that the source is Ready, and that no generator of it is paused',
     });
   }
 }
 
 /**
- * Archives on disk, and their files in memory for all who use them. An artifact is found by its owner
- * and digest together, so a digest or path copied into another object's status opens nothing.
+ * Archives on disk, with a shared in-memory cache of their files. An artifact is keyed by its source object
+ * and digest together, so copying a digest or path into another object's status gives no access.
  */
 export class ArtifactStore {
   readonly folder: string;
   readonly origin: string;
   readonly key: string | undefined;
-  readonly #open = new Lru<string, { digest: string; snapshot: Snapshot }>(
+  readonly #treeCache = new Lru<string, { digest: string; snapshot: MemoryTree }>(
     MEMORY_BYTES,
-    // One artifact of any size stays, or each of its users would unpack a copy.
+    // Capped so that even a huge artifact stays cached. Otherwise each consumer would unpack a copy.
     ({ snapshot }) => Math.min(snapshot.weight, MEMORY_BYTES * 0.75),
   );
   readonly #locks = new KeyedMutex();
@@ -57,9 +57,9 @@ export class ArtifactStore {
     this.key = key;
   }
 
-  /** Calls `listener` whenever someone asks for an artifact of `owner` that is gone, until `remove`. */
-  onLoss(owner: ArtifactOwner, listener: () => void): void {
-    this.#lossListeners.set(folderOf(owner), listener);
+  /** Calls `listener` whenever a missing artifact of `source` is requested, until `remove`. */
+  onLoss(source: ArtifactSource, listener: () => void): void {
+    this.#lossListeners.set(artifactFolder(source), listener);
   }
 
   reportLoss(folder: string): void {
@@ -67,28 +67,28 @@ export class ArtifactStore {
   }
 
   /** Stores files, and gives the value for status.artifact. The snapshot must not change afterwards. */
-  async put(owner: ArtifactOwner, snapshot: Snapshot, facts: ArtifactFacts, signal: AbortSignal) {
-    const artifact = await this.putArchive(owner, await pack(snapshot, signal), facts, signal);
-    this.#open.set(folderOf(owner), { digest: artifact.digest, snapshot });
+  async put(source: ArtifactSource, snapshot: MemoryTree, facts: ArtifactRevision, signal: AbortSignal) {
+    const artifact = await this.putArchive(source, await packTarGz(snapshot, signal), facts, signal);
+    this.#treeCache.set(artifactFolder(source), { digest: artifact.digest, snapshot });
     return artifact;
   }
 
   /** Stores bytes as they are, such as a packaged chart. */
   async putArchive(
-    owner: ArtifactOwner,
+    source: ArtifactSource,
     archive: Buffer,
-    facts: ArtifactFacts,
+    facts: ArtifactRevision,
     signal: AbortSignal,
   ): Promise<Artifact> {
-    const digest = (await digestOf(archive)) ?? '';
-    const path = pathOf(owner, digest);
-    await this.#locks.run(folderOf(owner), () => this.#write(owner, path, archive), signal);
+    const digest = (await computeDigest(archive)) ?? '';
+    const path = pathOf(source, digest);
+    await this.#locks.run(artifactFolder(source), () => this.#write(source, path, archive), signal);
     const url = `${this.origin}/${path}`;
     return { ...facts, digest, path, url, size: archive.length, lastUpdateTime: timestamp() };
   }
 
-  async #write(owner: ArtifactOwner, path: string, archive: Buffer): Promise<void> {
-    const folder = join(this.folder, folderOf(owner));
+  async #write(source: ArtifactSource, path: string, archive: Buffer): Promise<void> {
+    const folder = join(this.folder, artifactFolder(source));
     const partial = join(folder, `${randomUUID()}.partial`);
     try {
       await mkdir(folder, { recursive: true, mode: 0o700 });
@@ -104,10 +104,10 @@ export class ArtifactStore {
     }
   }
 
-  /** The artifact at its present URL if it is on our disk, as it may not be after a restart. */
-  async held(owner: ArtifactOwner, artifact: Artifact | undefined): Promise<Artifact | undefined> {
+  /** The artifact with its current URL, or undefined if it isn't on disk, as can happen after a restart. */
+  async findOnDisk(source: ArtifactSource, artifact: Artifact | undefined): Promise<Artifact | undefined> {
     if (!artifact) return undefined;
-    const path = pathOf(owner, artifact.digest);
+    const path = pathOf(source, artifact.digest);
     const file = await stat(join(this.folder, path)).catch(() => undefined);
     return file && file.size === artifact.size
       ? { ...artifact, path, url: `${this.origin}/${path}` }
@@ -115,59 +115,59 @@ export class ArtifactStore {
   }
 
   /** The value for status.url, which serves whichever archive is the newest. */
-  latestUrl(owner: ArtifactOwner): string {
-    return `${this.origin}/${folderOf(owner)}/${LATEST}`;
+  latestUrl(source: ArtifactSource): string {
+    return `${this.origin}/${artifactFolder(source)}/${LATEST}`;
   }
 
-  /** The file that a URL's folder and name stand for. */
+  /** The path on disk for a URL's folder and file name. */
   async fileFor(folder: string, name: string): Promise<string> {
     const [newest = name] = name === LATEST ? await newestFirst(join(this.folder, folder)) : [];
     return join(this.folder, folder, newest);
   }
 
-  /** The owner's latest files, if they are in memory. */
-  remembered(owner: ArtifactOwner): Snapshot | undefined {
-    return this.#open.get(folderOf(owner))?.snapshot;
+  /** The source's latest files, if they are in memory. */
+  cachedTree(source: ArtifactSource): MemoryTree | undefined {
+    return this.#treeCache.get(artifactFolder(source))?.snapshot;
   }
 
   /** An artifact's files: from memory, else from the disk, else from the controller that made it. */
-  snapshot(owner: ArtifactOwner, artifact: Artifact, signal: AbortSignal): Promise<Snapshot> {
-    const folder = folderOf(owner);
+  snapshot(source: ArtifactSource, artifact: Artifact, signal: AbortSignal): Promise<MemoryTree> {
+    const folder = artifactFolder(source);
     const { digest } = artifact;
     const load = async () => {
-      const open = this.#open.get(folder);
+      const open = this.#treeCache.get(folder);
       if (open?.digest === digest) return open.snapshot;
-      const snapshot = await unpack(await this.archive(owner, artifact, signal), signal);
-      return this.#open.set(folder, { digest, snapshot }).snapshot;
+      const snapshot = await unpackTarGz(await this.archive(source, artifact, signal), signal);
+      return this.#treeCache.set(folder, { digest, snapshot }).snapshot;
     };
     return this.#locks.run(`open ${folder}`, load, signal);
   }
 
   /** An artifact's bytes, checked against its digest. */
-  async archive(owner: ArtifactOwner, artifact: Artifact, signal: AbortSignal): Promise<Buffer> {
-    const file = join(this.folder, pathOf(owner, artifact.digest));
+  async archive(source: ArtifactSource, artifact: Artifact, signal: AbortSignal): Promise<Buffer> {
+    const file = join(this.folder, pathOf(source, artifact.digest));
     const bytes = await readFile(file, { signal }).catch(() => undefined);
     signal.throwIfAborted();
-    if (bytes && (await digestOf(bytes)) === artifact.digest) return bytes;
+    if (bytes && (await computeDigest(bytes)) === artifact.digest) return bytes;
     if (bytes) await rm(file, { force: true });
     if (!artifact.url.startsWith(`${this.origin}/`)) {
-      return downloadArtifact(owner, artifact, { key: this.key, signal });
+      return downloadArtifact(source, artifact, { key: this.key, signal });
     }
-    this.reportLoss(folderOf(owner));
+    this.reportLoss(artifactFolder(source));
     throw new ArtifactLost();
   }
 
-  async remove(owner: ArtifactOwner): Promise<void> {
-    const folder = folderOf(owner);
-    this.#open.delete(folder);
+  async remove(source: ArtifactSource): Promise<void> {
+    const folder = artifactFolder(source);
+    this.#treeCache.delete(folder);
     this.#lossListeners.delete(folder);
     await this.#locks.run(folder, () => rm(join(this.folder, folder), { recursive: true, force: true }));
   }
 }
 
-function pathOf(owner: ArtifactOwner, digest: string): string {
+function pathOf(source: ArtifactSource, digest: string): string {
   const [, hex = 'foreign'] = /^sha256:([\da-f]{64})$/.exec(digest) ?? [];
-  return `${folderOf(owner)}/${hex}.tar.gz`;
+  return `${artifactFolder(source)}/${hex}.tar.gz`;
 }
 
 async function newestFirst(folder: string): Promise<string[]> {
@@ -178,7 +178,7 @@ async function newestFirst(folder: string): Promise<string[]> {
   return dated.sort((a, b) => b.time - a.time).map(({ name }) => name);
 }
 
-/** Also removes what a crash left half written. */
+/** Also removes partial files left by a crash. */
 async function keepNewest(folder: string, kept: number): Promise<void> {
   const keep = (await newestFirst(folder)).slice(0, kept);
   const stale = (await readdir(folder)).filter((name) => !keep.includes(name));

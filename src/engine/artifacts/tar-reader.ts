@@ -1,8 +1,8 @@
-/** Reads a tar stream. The `tar` package's parser loses a long name that holds a newline, and reads on in silence. */
+/** Reads a tar stream. The `tar` package's parser silently drops a long name that contains a newline. */
 import { Header } from 'tar';
 
-export const BLOCK = 512;
-const LARGEST_EXTENSION_BYTES = 1024 * 1024;
+export const TAR_BLOCK_BYTES = 512;
+const MAX_EXTENDED_HEADER_BYTES = 1024 * 1024;
 const [SPACE, NEWLINE] = [0x20, 0x0a];
 
 export interface TarEntry {
@@ -14,47 +14,47 @@ export interface TarEntry {
   read(): Promise<Buffer>;
 }
 
-/** What the headers before an entry say of it. */
-interface Extension {
+/** Fields from the extended headers that precede an entry. */
+interface ExtendedHeader {
   path?: string;
   size?: number;
 }
 
-/** It reads `chunks` to their end, and throws a plain Error if they are no tar archive. */
+/** Reads `chunks` to the end. Throws a plain Error if they are not a tar archive. */
 export async function* tarEntries(chunks: AsyncIterator<Buffer>): AsyncGenerator<TarEntry> {
   const input = new ByteReader(chunks);
-  let extension: Extension = {};
+  let extension: ExtendedHeader = {};
   do {
-    // Without the whole name, one that was cut after a slash would read as a folder's.
-    const header = new Header(await input.take(BLOCK), 0, extension);
+    // Pass the full name: a name truncated right after a slash would be read as a folder.
+    const header = new Header(await input.take(TAR_BLOCK_BYTES), 0, extension);
     if (header.nullBlock) return await readEnd(input);
     if (!header.cksumValid) throw new Error('a header fails its checksum');
     const { type, mode = 0, size = 0 } = header;
     const start = input.position;
     if (type === 'ExtendedHeader' || type === 'OldExtendedHeader' || type === 'NextFileHasLongPath') {
-      if (size > LARGEST_EXTENSION_BYTES) throw new Error('a header is larger than 1 MiB');
+      if (size > MAX_EXTENDED_HEADER_BYTES) throw new Error('a header is larger than 1 MiB');
       const body = await input.take(size);
-      const said =
+      const fields =
         type === 'NextFileHasLongPath' ? { path: body.toString().split('\0', 1)[0] } : paxFields(body);
-      extension = { ...extension, ...said };
+      extension = { ...extension, ...fields };
     } else if (type !== 'GlobalExtendedHeader' && type !== 'NextFileHasLongLinkpath') {
       yield { path: extension.path || header.path || '', type, mode, size, read: () => input.take(size) };
       extension = {};
     }
-    await input.skip(start + Math.ceil(size / BLOCK) * BLOCK - input.position);
+    await input.skip(start + Math.ceil(size / TAR_BLOCK_BYTES) * TAR_BLOCK_BYTES - input.position);
   } while (await input.hasMore());
 }
 
 async function readEnd(input: ByteReader): Promise<void> {
-  if ((await input.hasMore()) && (await input.take(BLOCK)).some(Boolean))
+  if ((await input.hasMore()) && (await input.take(TAR_BLOCK_BYTES)).some(Boolean))
     throw new Error('a header is blank');
-  // The stream has a checksum of its own at the very end.
+  // Read to the end, where the gzip checksum is verified.
   await input.drain();
 }
 
 /** Each record is `<its length> <key>=<value>\n`. */
-function paxFields(body: Buffer): Extension {
-  const fields: Extension = {};
+function paxFields(body: Buffer): ExtendedHeader {
+  const fields: ExtendedHeader = {};
   for (let start = 0; start < body.length; ) {
     const space = body.indexOf(SPACE, start);
     const end = start + Number(body.toString('latin1', start, space));
@@ -71,17 +71,17 @@ function paxFields(body: Buffer): Extension {
 class ByteReader {
   position = 0;
   readonly #chunks: AsyncIterator<Buffer>;
-  #held: Buffer = Buffer.alloc(0);
+  #buffered: Buffer = Buffer.alloc(0);
 
   constructor(chunks: AsyncIterator<Buffer>) {
     this.#chunks = chunks;
   }
 
   async hasMore(): Promise<boolean> {
-    while (this.#held.length === 0) {
+    while (this.#buffered.length === 0) {
       const next = await this.#chunks.next();
       if (next.done) return false;
-      this.#held = next.value;
+      this.#buffered = next.value;
     }
     return true;
   }
@@ -98,15 +98,15 @@ class ByteReader {
   }
 
   async drain(): Promise<void> {
-    while (await this.hasMore()) await this.skip(this.#held.length);
+    while (await this.hasMore()) await this.skip(this.#buffered.length);
   }
 
   async #advance(length: number, target?: Buffer): Promise<void> {
     for (let passed = 0; passed < length; ) {
-      if (this.#held.length === 0 && !(await this.hasMore())) throw new Error('it is cut short');
-      const piece = this.#held.subarray(0, length - passed);
+      if (this.#buffered.length === 0 && !(await this.hasMore())) throw new Error('it is cut short');
+      const piece = this.#buffered.subarray(0, length - passed);
       target?.set(piece, passed);
-      this.#held = this.#held.subarray(piece.length);
+      this.#buffered = this.#buffered.subarray(piece.length);
       this.position += piece.length;
       passed += piece.length;
     }

@@ -1,4 +1,4 @@
-import type { KubeConfigRef } from '../../api/applier.ts';
+import type { KubeConfigRef } from '../../api/owner-fields.ts';
 import { sha256 } from '../../base/digest.ts';
 import { Failure, unsupported } from '../../base/failure.ts';
 import { Lru } from '../../base/lru.ts';
@@ -7,32 +7,36 @@ import { type Impersonation, inlineClusterConfig } from '../../clients/kube/conf
 import type { TenancySettings } from '../../runtime/access/settings.ts';
 import type { RunContext } from '../../runtime/context.ts';
 
-/** One that is forgotten needs no closing: its idle sockets time out. */
-const MOST_CONNECTIONS = 256;
+/** An evicted client needs no closing: its idle sockets time out. */
+const MAX_CONNECTIONS = 256;
 const DEFAULT_KEYS = ['value', 'value.yaml'];
 
-/** The fields that say as whom, and where, an object applies. */
+/** The spec fields that choose the service account and the cluster to apply with. */
 export interface IdentitySpec {
   serviceAccountName?: string | undefined;
   kubeConfig?: KubeConfigRef | undefined;
 }
 
-/** A tenant. It follows from the spec alone, so it is known of any object with no Secret read. */
-export interface Identity {
+/** The cluster and service account that an object applies with. Derived from the spec; no Secret is read. */
+export interface TenantIdentity {
   /** '' for our own cluster; otherwise it names the kubeconfig. */
   cluster: string;
-  /** Absent where the connection's own rights are used. */
+  /** Undefined if there is no impersonation, so the connection's own permissions apply. */
   serviceAccount: { namespace: string; name: string } | undefined;
 }
 
-export interface Target extends Identity {
-  /** Acts as the tenant. */
+export interface TargetCluster extends TenantIdentity {
+  /** Impersonates the service account, if there is one. */
   kube: KubeClient;
   /** Equal for clients that share a server and credentials, before impersonation. '' for our own. */
   connection: string;
 }
 
-export function identityOf(spec: IdentitySpec, namespace: string, tenancy: TenancySettings): Identity {
+export function tenantIdentityOf(
+  spec: IdentitySpec,
+  namespace: string,
+  tenancy: TenancySettings,
+): TenantIdentity {
   const name = spec.serviceAccountName || tenancy.defaultServiceAccount;
   const { secretRef, configMapRef } = spec.kubeConfig ?? {};
   const key = secretRef?.key || DEFAULT_KEYS[0];
@@ -42,13 +46,13 @@ export function identityOf(spec: IdentitySpec, namespace: string, tenancy: Tenan
   };
 }
 
-export function impersonationOf({ serviceAccount }: Identity): Impersonation | undefined {
+export function impersonationOf({ serviceAccount }: TenantIdentity): Impersonation | undefined {
   return (
     serviceAccount && { user: `system:serviceaccount:${serviceAccount.namespace}:${serviceAccount.name}` }
   );
 }
 
-export function isSameTenant(a: Identity, b: Identity): boolean {
+export function isSameTenant(a: TenantIdentity, b: TenantIdentity): boolean {
   return a.cluster === b.cluster && impersonationOf(a)?.user === impersonationOf(b)?.user;
 }
 
@@ -62,24 +66,24 @@ export function unsupportedIdentityFields(spec: IdentitySpec): Failure[] {
   ];
 }
 
-/** Gives each object the client that applies for it. Share one, since it keeps the connections. */
-export class Clusters {
-  readonly #connections = new Lru<string, KubeClient>(MOST_CONNECTIONS);
+/** Provides the client that each object applies with. Share one instance, since it caches the connections. */
+export class ClusterClients {
+  readonly #connections = new Lru<string, KubeClient>(MAX_CONNECTIONS);
 
-  async targetOf(spec: IdentitySpec, ctx: RunContext): Promise<Target> {
+  async targetOf(spec: IdentitySpec, ctx: RunContext): Promise<TargetCluster> {
     const [refusal] = unsupportedIdentityFields(spec);
     if (refusal) throw refusal;
-    const identity = identityOf(spec, ctx.self.namespace, ctx.tenancy);
+    const identity = tenantIdentityOf(spec, ctx.self.namespace, ctx.tenancy);
     const { kube, connection } = spec.kubeConfig
       ? await this.#connect(spec.kubeConfig, ctx)
       : { kube: ctx.kube, connection: '' };
     return { ...identity, connection, kube: kube.as(impersonationOf(identity)) };
   }
 
-  /** For a clean-up, which must end even if the identity went first, as when a namespace is deleted. */
-  async targetIfPresent(spec: IdentitySpec, ctx: RunContext): Promise<Target | { missing: string }> {
+  /** For finalization, which must finish even if the Secret or ServiceAccount was deleted first. */
+  async targetIfPresent(spec: IdentitySpec, ctx: RunContext): Promise<TargetCluster | { missing: string }> {
     const { namespace } = ctx.self;
-    const { serviceAccount } = identityOf(spec, namespace, ctx.tenancy);
+    const { serviceAccount } = tenantIdentityOf(spec, namespace, ctx.tenancy);
     if (spec.kubeConfig?.configMapRef) return { missing: 'spec.kubeConfig.configMapRef is not supported' };
     const [kind, name] = spec.kubeConfig
       ? ['Secret', spec.kubeConfig.secretRef?.name]
@@ -93,7 +97,7 @@ export class Clusters {
   async #connect(
     { secretRef }: KubeConfigRef,
     ctx: RunContext,
-  ): Promise<Pick<Target, 'kube' | 'connection'>> {
+  ): Promise<Pick<TargetCluster, 'kube' | 'connection'>> {
     const { name = '', key } = secretRef ?? {};
     const data = await ctx.secret(name);
     const keys = key ? [key] : DEFAULT_KEYS;

@@ -1,27 +1,25 @@
 import { X509Certificate } from 'node:crypto';
 import { Failure } from '../../base/failure.ts';
-import type { Connection } from '../../clients/http/connection.ts';
-
-/** A Secret's `data`, decoded. */
-export type SecretData = Readonly<Record<string, Buffer>>;
+import type { HttpConnectionOptions } from '../../clients/http/connection.ts';
+import type { SecretData } from '../../runtime/context.ts';
 
 /** The Connection that the Secrets of `certSecretRef` and `proxySecretRef` describe. Either may be absent. */
 export function connectionFrom(
   secrets: { cert?: SecretData; proxy?: SecretData },
   certField = 'certSecretRef',
-): Connection {
+): HttpConnectionOptions {
   return {
     ...(secrets.cert && tlsFrom(secrets.cert, certField)),
     ...(secrets.proxy && { proxy: proxyFrom(secrets.proxy) }),
   };
 }
 
-function invalid(field: string, fault: string, fix: string): Failure {
-  return new Failure('AuthenticationFailed', `the Secret of ${field} ${fault}`, { fix });
+function invalid(field: string, problem: string, fix: string): Failure {
+  return new Failure('AuthenticationFailed', `the Secret of ${field} ${problem}`, { fix });
 }
 
-function tlsFrom(data: SecretData, field: string): Connection {
-  // The second spellings are Flux's deprecated ones, which it still reads.
+function tlsFrom(data: SecretData, field: string): HttpConnectionOptions {
+  // The second key names are deprecated in Flux, which still reads them.
   const read = (name: string, oldName: string) => (data[name] ?? data[oldName])?.toString() || undefined;
   const tls = {
     ca: read('ca.crt', 'caFile'),
@@ -35,7 +33,7 @@ function tlsFrom(data: SecretData, field: string): Connection {
   return tls;
 }
 
-/** Node passes over an authority that it can't parse, and the handshake would then blame the server. */
+/** Node ignores a CA that it can't parse, and the TLS error would then point at the server instead. */
 export function isCertificate(pem: string): boolean {
   try {
     return Boolean(new X509Certificate(pem));

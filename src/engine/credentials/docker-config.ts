@@ -3,10 +3,10 @@ import { Failure } from '../../base/failure.ts';
 import { valueAt } from '../../base/json.ts';
 import type { RegistryCredentials } from '../../clients/oci/auth.ts';
 import { canonicalRegistry, type RepositoryName } from '../../clients/oci/name.ts';
-import type { SecretData } from './connection.ts';
+import type { SecretData } from '../../runtime/context.ts';
 
 /** Credentials, and the registries they are for: `host[:port][/path]`, with `*` in the host, or '' for any. */
-export interface Login {
+export interface RegistryLogin {
   scope: string;
   credentials: RegistryCredentials;
 }
@@ -22,9 +22,9 @@ const entry = z.object({
 const entries = z.record(z.string(), entry);
 
 /** The logins in a pull Secret: `.dockerconfigjson`, the older `.dockercfg`, or `username` and `password`. */
-export function loginsInSecret(name: string, data: SecretData): Login[] {
+export function loginsInSecret(name: string, data: SecretData): RegistryLogin[] {
   const config = data['.dockerconfigjson'] ?? data['.dockercfg'];
-  if (config) return loginsInConfig(`the Secret ${name}`, parseConfig(`the Secret ${name}`, config));
+  if (config) return loginsInConfig(`the Secret ${name}`, parseDockerConfig(`the Secret ${name}`, config));
   if (data.username && data.password) {
     const [username, password] = [
       data.username.toString().trim(),
@@ -32,27 +32,27 @@ export function loginsInSecret(name: string, data: SecretData): Login[] {
     ];
     return [{ scope: '', credentials: { username, password } }];
   }
-  throw unreadable(`the Secret ${name}`, 'has neither .dockerconfigjson nor username and password');
+  throw invalidConfig(`the Secret ${name}`, 'has neither .dockerconfigjson nor username and password');
 }
 
-function unreadable(source: string, fault: string): Failure {
-  return new Failure('AuthenticationFailed', `${source} ${fault}`, {
+function invalidConfig(source: string, problem: string): Failure {
+  return new Failure('AuthenticationFailed', `${source} ${problem}`, {
     fix: 'Make it again with "kubectl create secret docker-registry" or "docker login"',
   });
 }
 
-export function parseConfig(source: string, json: Buffer): unknown {
+export function parseDockerConfig(source: string, json: Buffer): unknown {
   try {
     return JSON.parse(json.toString().replace(/^\uFEFF/, ''));
   } catch {
     // The parser's own message would quote the secret.
-    throw unreadable(source, 'holds a Docker config that is not JSON');
+    throw invalidConfig(source, 'holds a Docker config that is not JSON');
   }
 }
 
-export function loginsInConfig(source: string, config: unknown): Login[] {
+export function loginsInConfig(source: string, config: unknown): RegistryLogin[] {
   const parsed = entries.safeParse(valueAt(config, 'auths') ?? config);
-  if (!parsed.success) throw unreadable(source, 'holds a Docker config with no valid "auths"');
+  if (!parsed.success) throw invalidConfig(source, 'holds a Docker config with no valid "auths"');
   return Object.entries(parsed.data).flatMap(([address, fields]) => {
     const credentials = credentialsIn(source, fields);
     const scope = address.replace(/^\w+:\/\//, '').replace(/^([^/]*)\/v[12](?=\/|$)/, '$1');
@@ -66,12 +66,12 @@ function credentialsIn(source: string, fields: z.infer<typeof entry>): RegistryC
   if (fields.auth) {
     const credentials = splitLogin(Buffer.from(fields.auth, 'base64').toString());
     if (credentials) return credentials;
-    throw unreadable(source, 'has an "auth" that is not user:password in base64');
+    throw invalidConfig(source, 'has an "auth" that is not user:password in base64');
   }
   return fields.password ? { username: fields.username ?? '', password: fields.password } : undefined;
 }
 
-/** Reads `user:password`. The password may hold colons, and `echo` leaves a line break after it. */
+/** Parses `user:password`. The password may contain colons. A trailing newline from `echo` is dropped. */
 export function splitLogin(pair: string): RegistryCredentials | undefined {
   const colon = pair.indexOf(':');
   if (colon < 0) return undefined;
@@ -79,10 +79,13 @@ export function splitLogin(pair: string): RegistryCredentials | undefined {
 }
 
 /** The most specific login for a repository, by the kubelet's rules. Among equals the first wins. */
-export function loginFor(logins: readonly Login[], target: RepositoryName): RegistryCredentials | undefined {
-  const rank = ({ scope }: Login) =>
+export function loginFor(
+  logins: readonly RegistryLogin[],
+  target: RepositoryName,
+): RegistryCredentials | undefined {
+  const rank = ({ scope }: RegistryLogin) =>
     pathOf(scope).length * 4 + (scope === '' ? 0 : scope.includes('*') ? 1 : 2);
-  return logins.filter(({ scope }) => covers(scope, target)).sort((a, b) => rank(b) - rank(a))[0]
+  return logins.filter(({ scope }) => matchesScope(scope, target)).sort((a, b) => rank(b) - rank(a))[0]
     ?.credentials;
 }
 
@@ -90,7 +93,7 @@ function pathOf(scope: string): string[] {
   return scope.split('/').slice(1).filter(Boolean);
 }
 
-function covers(scope: string, { registry, repository }: RepositoryName): boolean {
+function matchesScope(scope: string, { registry, repository }: RepositoryName): boolean {
   if (scope === '') return true;
   const labels = (host: string) => host.replace(/:443$/, '').split(/\.|(?=:)/);
   const [wanted, actual] = [labels(canonicalRegistry(scope.split('/')[0] ?? '')), labels(registry)];

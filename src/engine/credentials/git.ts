@@ -2,17 +2,18 @@ import type { GitRepository } from '../../api/git-repository.ts';
 import { Failure, unsupported } from '../../base/failure.ts';
 import type { Mirrors } from '../../base/mirrors.ts';
 import type { GitRemote } from '../../clients/git/remote.ts';
-import { connectionFrom, type SecretData } from './connection.ts';
+import type { SecretData } from '../../runtime/context.ts';
+import { connectionFrom } from './connection.ts';
 import { githubAppToken } from './github-app.ts';
 
-interface SignInOptions {
+interface GitAuthOptions {
   mirrors: Mirrors;
   signal: AbortSignal;
 }
 
-type RepositorySpec = Pick<GitRepository['spec'], 'url' | 'provider' | 'secretRef' | 'proxySecretRef'>;
+type GitAuthSpec = Pick<GitRepository['spec'], 'url' | 'provider' | 'secretRef' | 'proxySecretRef'>;
 
-export function checkGitProvider({ provider }: RepositorySpec): void {
+export function checkGitProvider({ provider }: GitAuthSpec): void {
   if (provider === 'aws' || provider === 'azure') {
     throw unsupported(
       `spec.provider: ${provider}`,
@@ -23,9 +24,9 @@ export function checkGitProvider({ provider }: RepositorySpec): void {
 
 /** How to reach a GitRepository. `readSecret` reads from that object's own namespace, and throws if it can't. */
 export async function remoteOfRepository(
-  spec: RepositorySpec,
+  spec: GitAuthSpec,
   readSecret: (name: string) => Promise<SecretData>,
-  options: SignInOptions,
+  options: GitAuthOptions,
 ): Promise<GitRemote> {
   const { provider = 'generic' } = spec;
   checkGitProvider(spec);
@@ -47,7 +48,7 @@ export async function remoteOfRepository(
 export async function remoteFromSecret(
   url: string,
   data: SecretData,
-  options: SignInOptions & { proxy?: SecretData },
+  options: GitAuthOptions & { proxy?: SecretData },
 ): Promise<GitRemote> {
   const hasTls = ['ca.crt', 'caFile', 'tls.crt', 'tls.key'].some((key) => data[key]?.length);
   const connection = connectionFrom({ cert: hasTls ? data : undefined, proxy: options.proxy }, 'secretRef');
@@ -58,7 +59,7 @@ export async function remoteFromSecret(
     return { ...remote, username: 'x-access-token', password: token, identity };
   }
 
-  // `echo` and YAML block scalars end a value with a line break that nobody means.
+  // `echo` and YAML block scalars add an unintended trailing newline.
   const read = (name: string) => data[name]?.toString().replace(/\r?\n$/, '') || undefined;
   const [username, password, privateKey] = [read('username'), read('password'), read('identity')];
   if (!privateKey || /^https?:/.test(url)) {

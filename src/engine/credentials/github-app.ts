@@ -4,19 +4,19 @@ import { fingerprint } from '../../base/digest.ts';
 import { asFailure, Failure } from '../../base/failure.ts';
 import { Lru } from '../../base/lru.ts';
 import type { Mirrors } from '../../base/mirrors.ts';
-import { type HttpRequest, request } from '../../clients/http/client.ts';
-import type { Connection } from '../../clients/http/connection.ts';
-import { type HttpResponse, jsonOf, statusFailure } from '../../clients/http/response.ts';
-import type { SecretData } from './connection.ts';
+import { type HttpRequest, httpRequest } from '../../clients/http/client.ts';
+import type { HttpConnectionOptions } from '../../clients/http/connection.ts';
+import { type HttpResponse, parseJsonBody, statusFailure } from '../../clients/http/response.ts';
+import type { SecretData } from '../../runtime/context.ts';
 
-/** A token is replaced this long before it expires, so that it outlasts the work it was taken for. */
-const MARGIN_MS = 10 * 60_000;
+/** A token is refreshed this long before it expires, so that it can't expire during an operation. */
+const REFRESH_MARGIN_MS = 10 * 60_000;
 
-const tokenAnswer = z.object({ token: z.string(), expires_at: z.string() });
-const installationAnswer = z.object({ id: z.number() });
-const tokens = new Lru<string, z.infer<typeof tokenAnswer>>(1024);
+const tokenResponse = z.object({ token: z.string(), expires_at: z.string() });
+const installationResponse = z.object({ id: z.number() });
+const tokens = new Lru<string, z.infer<typeof tokenResponse>>(1024);
 
-interface App {
+interface GitHubApp {
   id: string;
   privateKey: string;
   installationId?: string;
@@ -24,33 +24,44 @@ interface App {
   apiUrl: string;
 }
 
-type Ask = (method: HttpRequest['method'], path: string) => Promise<HttpResponse>;
+type CallApi = (method: HttpRequest['method'], path: string) => Promise<HttpResponse>;
 
-/** An installation token for the GitHub App in a Secret, and a name for the app that outlives the token. */
+/** An installation token for the GitHub App in a Secret. `identity` stays the same when the token changes. */
 export async function githubAppToken(
   data: SecretData,
-  options: { connection: Connection; mirrors: Mirrors; signal: AbortSignal },
+  options: { connection: HttpConnectionOptions; mirrors: Mirrors; signal: AbortSignal },
 ): Promise<{ token: string; identity: string }> {
   const { connection, mirrors, signal } = options;
-  const app = appIn(data);
+  const app = parseAppSecret(data);
   const identity = fingerprint([app, connection]);
-  const held = tokens.get(identity);
-  if (held && Date.parse(held.expires_at) - Date.now() > MARGIN_MS) return { token: held.token, identity };
+  const cached = tokens.get(identity);
+  if (cached && Date.parse(cached.expires_at) - Date.now() > REFRESH_MARGIN_MS)
+    return { token: cached.token, identity };
 
-  const credentials = { authorization: `Bearer ${signedClaims(app)}` };
+  const credentials = { authorization: `Bearer ${signJwt(app)}` };
   const headers = { accept: 'application/vnd.github+json' };
-  const ask: Ask = (method, path) =>
-    request({ url: mirrors.rewrite(app.apiUrl + path), method, headers, credentials, connection, signal });
+  const callApi: CallApi = (method, path) =>
+    httpRequest({
+      url: mirrors.rewrite(app.apiUrl + path),
+      method,
+      headers,
+      credentials,
+      connection,
+      signal,
+    });
   try {
-    const installation = app.installationId ?? (await findInstallation(app, ask));
-    const answer = parsed(await ask('POST', `/app/installations/${installation}/access_tokens`), tokenAnswer);
-    return { token: tokens.set(identity, answer).token, identity };
+    const installation = app.installationId ?? (await findInstallation(app, callApi));
+    const response = parseResponse(
+      await callApi('POST', `/app/installations/${installation}/access_tokens`),
+      tokenResponse,
+    );
+    return { token: tokens.set(identity, response).token, identity };
   } catch (error) {
-    throw asFailure(error, 'AuthenticationFailed').within(`GitHub App ${app.id}`, 'AuthenticationFailed');
+    throw asFailure(error, 'AuthenticationFailed').wrap(`GitHub App ${app.id}`, 'AuthenticationFailed');
   }
 }
 
-function appIn(data: SecretData): App {
+function parseAppSecret(data: SecretData): GitHubApp {
   const read = (key: string) => data[key]?.toString().trim() || undefined;
   const [id, privateKey] = [read('githubAppID'), read('githubAppPrivateKey')];
   const [installationId, owner] = [read('githubAppInstallationID'), read('githubAppInstallationOwner')];
@@ -63,8 +74,8 @@ function appIn(data: SecretData): App {
   return { id, privateKey, installationId, owner, apiUrl };
 }
 
-/** A JSON Web Token, dated back a little in case our clock is ahead of GitHub's. */
-function signedClaims({ id, privateKey }: App): string {
+/** The token is backdated a little, in case our clock is ahead of GitHub's. */
+function signJwt({ id, privateKey }: GitHubApp): string {
   const now = Math.floor(Date.now() / 1000);
   const body = [
     { alg: 'RS256', typ: 'JWT' },
@@ -81,22 +92,22 @@ function signedClaims({ id, privateKey }: App): string {
   }
 }
 
-async function findInstallation({ owner = '' }: App, ask: Ask): Promise<number> {
+async function findInstallation({ owner = '' }: GitHubApp, callApi: CallApi): Promise<number> {
   const name = encodeURIComponent(owner);
-  const asOrganization = await ask('GET', `/orgs/${name}/installation`);
-  const answer =
-    asOrganization.status === 404 ? await ask('GET', `/users/${name}/installation`) : asOrganization;
-  return parsed(answer, installationAnswer).id;
+  const asOrganization = await callApi('GET', `/orgs/${name}/installation`);
+  const response =
+    asOrganization.status === 404 ? await callApi('GET', `/users/${name}/installation`) : asOrganization;
+  return parseResponse(response, installationResponse).id;
 }
 
-function parsed<T>(response: HttpResponse, schema: z.ZodType<T>): T {
+function parseResponse<T>(response: HttpResponse, schema: z.ZodType<T>): T {
   if (!response.ok) {
     throw statusFailure(response, {
       401: 'Check githubAppID and githubAppPrivateKey',
       404: 'Install the app for the owner of the repository, and check the installation in the Secret',
     });
   }
-  const { data } = schema.safeParse(jsonOf(response));
+  const { data } = schema.safeParse(parseJsonBody(response));
   if (data) return data;
   throw new Failure('InvalidResponse', `${response.label} did not answer as GitHub does`, {
     fix: 'Check githubAppBaseURL',

@@ -8,7 +8,7 @@ import type { RegistryContext } from './registry.ts';
 
 const pullSecrets = z.array(z.object({ name: z.string() })).catch([]);
 
-/** What `openRepository` needs, from a run. `owner` is the object whose spec names the credentials. */
+/** The context for `openRepository` in a reconcile. `owner` is the object whose spec names the credentials. */
 export function registryContext(
   ctx: RunContext,
   mirrors: Mirrors,
@@ -26,7 +26,7 @@ export function registryContext(
         fix: 'Create it, or correct spec.serviceAccountName',
       });
     },
-    requireOwnIdentity() {
+    requireCloudIdentityAccess() {
       if (mayUseCloudIdentity(ctx.tenancy, namespace)) return;
       throw new Failure(
         'AccessDenied',

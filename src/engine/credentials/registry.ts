@@ -1,13 +1,14 @@
 import { Failure, unsupported } from '../../base/failure.ts';
 import type { Mirrors } from '../../base/mirrors.ts';
-import { some } from '../../base/text.ts';
-import { type ImageName, locate, type RepositoryName } from '../../clients/oci/name.ts';
-import { type RegistryAccess, Repository } from '../../clients/oci/repository.ts';
-import { connectionFrom, type SecretData } from './connection.ts';
-import { type Login, loginFor, loginsInSecret } from './docker-config.ts';
-import { askHelper } from './docker-helper.ts';
+import { shortList } from '../../base/text.ts';
+import { type ImageName, type RepositoryName, resolveMirror } from '../../clients/oci/name.ts';
+import { type RegistryAccess, RegistryRepository } from '../../clients/oci/repository.ts';
+import type { SecretData } from '../../runtime/context.ts';
+import { connectionFrom } from './connection.ts';
+import { loginFor, loginsInSecret, type RegistryLogin } from './docker-config.ts';
+import { credentialsFromHelper } from './docker-helper.ts';
 
-/** The controller's cloud token opens every registry of its account, so it goes only to that cloud's hosts. */
+/** The controller's cloud token works for all its account's registries, so only that cloud's hosts get it. */
 const clouds = {
   aws: {
     helper: 'ecr-login',
@@ -41,16 +42,16 @@ export interface RegistryContext {
   /** The names in a service account's `imagePullSecrets`. */
   pullSecretsOf(serviceAccount: string): Promise<readonly string[]>;
   /** Throws unless the object may use the controller's own cloud identity. */
-  requireOwnIdentity(): void | Promise<void>;
+  requireCloudIdentityAccess(): void | Promise<void>;
 }
 
-/** The repository of `image`, reached as `spec` says. A Secret comes before a provider. `timeoutMs` bounds each request. */
+/** Opens the repository of `image`. `secretRef` overrides `provider`. `timeoutMs` is per request. */
 export async function openRepository(
   image: ImageName,
   spec: RegistrySpec,
   context: RegistryContext,
   timeoutMs?: number,
-): Promise<Repository> {
+): Promise<RegistryRepository> {
   const read = (ref: { name: string } | undefined) => ref && context.secret(ref.name);
   const connection = connectionFrom({
     cert: await read(spec.certSecretRef),
@@ -60,7 +61,13 @@ export async function openRepository(
   const login = await (provider === 'generic' || spec.secretRef
     ? secretLogin(image, spec, context)
     : cloudLogin(provider, image, spec, context));
-  return new Repository(image, { ...login, connection, insecure, timeoutMs, mirrors: context.mirrors });
+  return new RegistryRepository(image, {
+    ...login,
+    connection,
+    insecure,
+    timeoutMs,
+    mirrors: context.mirrors,
+  });
 }
 
 type LoginAccess = Pick<RegistryAccess, 'credentials' | 'loginFix'>;
@@ -80,17 +87,17 @@ async function secretLogin(
   const logins = await Promise.all(
     names.map(async (name) => loginsInSecret(name, await context.secret(name))),
   );
-  return chooseLogin(logins.flat(), `the Secret ${some(names, 3, ' or ')}`, image, context.mirrors);
+  return chooseLogin(logins.flat(), `the Secret ${shortList(names, 3, ' or ')}`, image, context.mirrors);
 }
 
-/** A login for the mirror comes first; without one, the mirror gets the login for the registry it stands for. */
+/** Prefers a login for the mirror. Without one, the mirror gets the login for the original registry. */
 export function chooseLogin(
-  logins: readonly Login[],
+  logins: readonly RegistryLogin[],
   source: string,
   image: ImageName,
   mirrors: Mirrors,
 ): LoginAccess {
-  const credentials = loginFor(logins, locate(image, mirrors)) ?? loginFor(logins, image);
+  const credentials = loginFor(logins, resolveMirror(image, mirrors)) ?? loginFor(logins, image);
   return {
     credentials,
     loginFix: credentials
@@ -115,10 +122,10 @@ async function cloudLogin(
   context: RegistryContext,
 ): Promise<LoginAccess> {
   checkRegistryProvider(spec);
-  await context.requireOwnIdentity();
+  await context.requireCloudIdentityAccess();
   const { helper, hosts, example } = clouds[provider];
   const inCloud = ({ registry }: RepositoryName) => hosts.test(registry);
-  const target = [locate(image, context.mirrors), image].find(inCloud);
+  const target = [resolveMirror(image, context.mirrors), image].find(inCloud);
   if (!target) {
     throw new Failure(
       'AuthenticationFailed',
@@ -129,7 +136,7 @@ async function cloudLogin(
       },
     );
   }
-  const credentials = await askHelper(helper, target.registry, context.signal);
+  const credentials = await credentialsFromHelper(helper, target.registry, context.signal);
   return {
     credentials,
     loginFix: credentials

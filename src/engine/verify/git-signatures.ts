@@ -1,8 +1,8 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { withScratch } from '../../base/scratch.ts';
+import { withTempDir } from '../../base/temp-dir.ts';
 import type { Clone } from '../../clients/git/clone.ts';
-import { runWithKey } from '../../clients/git/key-tool.ts';
+import { runKeyTool } from '../../clients/git/key-tool.ts';
 import { checkedObjectId } from '../../clients/git/names.ts';
 
 export interface TrustedKeys {
@@ -12,12 +12,12 @@ export interface TrustedKeys {
   ssh: readonly string[];
 }
 
-export type Verdict = { key: string } | { fault: string };
+export type SignatureResult = { key: string } | { fault: string };
 
 const GPG_SETTINGS = ['batch', 'no-autostart', 'no-auto-key-retrieve', 'trust-model always'];
 const SSH_KEY = /^(?!\s*#).*?(?<!\S)((?:ssh|ecdsa|sk)-[\w@.-]+ [\w+/=]+)/gm;
 
-const faults: ReadonlyArray<readonly [RegExp, string]> = [
+const signatureErrors: ReadonlyArray<readonly [RegExp, string]> = [
   [/^\[GNUPG:\] (?:EXPKEYSIG|EXPSIG)/m, 'is signed with a key that has expired'],
   [/^\[GNUPG:\] REVKEYSIG/m, 'is signed with a key that was revoked'],
   [/^\[GNUPG:\] NO_PUBKEY|No principal matched/m, 'is signed with a key that is not trusted'],
@@ -29,19 +29,19 @@ export async function verifySignature(
   object: { type: 'commit' | 'tag'; id: string },
   keys: TrustedKeys,
   signal: AbortSignal,
-): Promise<Verdict> {
+): Promise<SignatureResult> {
   const content = (await clone.readObject(object.id)).toString();
   const [, format] = /^(?:gpgsig )?-----BEGIN (PGP|SSH) SIGNATURE-----$/m.exec(content) ?? [];
   if (!format) return { fault: 'has no PGP or SSH signature' };
-  return withScratch('verify', async (home) => {
+  return withTempDir('verify', async (home) => {
     const signers = join(home, 'allowed_signers');
     await writeFile(signers, allowedSigners(keys.ssh));
     await writeFile(join(home, 'gpg.conf'), `${GPG_SETTINGS.join('\n')}\n`);
     const env = { GNUPGHOME: home };
-    // One file that is no key ring must not keep the others from counting.
+    // Imported one at a time, so that an invalid key ring doesn't block the others.
     const imported = format === 'PGP' ? keys.pgp : [];
     for (const stdin of imported)
-      await runWithKey('gpg', ['--import'], { signal, env, stdin, okCodes: [0, 2] });
+      await runKeyTool('gpg', ['--import'], { signal, env, stdin, okCodes: [0, 2] });
 
     const verify = [`verify-${object.type}`, '--raw', checkedObjectId(object.id)];
     const options = { env, okCodes: [0, 1, 128] };
@@ -52,7 +52,8 @@ export async function verifySignature(
     const key = code === 0 ? signerIn(stderr) : undefined;
     if (key) return { key };
     return {
-      fault: faults.find(([pattern]) => pattern.test(stderr))?.[1] ?? 'has a signature that is not valid',
+      fault:
+        signatureErrors.find(([pattern]) => pattern.test(stderr))?.[1] ?? 'has a signature that is not valid',
     };
   });
 }

@@ -1,48 +1,48 @@
 import { posix } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { pacer } from '../../base/concurrency.ts';
+import { createYielder } from '../../base/concurrency.ts';
 import { Failure } from '../../base/failure.ts';
 import type { FileTree, TreeEntry } from '../../base/file-tree.ts';
-import { confine } from '../../base/paths.ts';
+import { confinePath } from '../../base/paths.ts';
 import type { Clone, TreeItem } from '../../clients/git/clone.ts';
 import { type FileChange, objectId } from '../../clients/git/commit.ts';
 
 /** What a commit holds. It depends on the commit alone, so it can be cached. */
-export interface Listing {
+export interface CommitListing {
   items: ReadonlyMap<string, TreeItem>;
   /** The names in each folder, leaving out symlinks and submodules. */
   folders: ReadonlyMap<string, ReadonlySet<string>>;
 }
 
-export async function listCommit(clone: Clone, commit: string): Promise<Listing> {
+export async function listCommit(clone: Clone, commit: string): Promise<CommitListing> {
   const items = new Map<string, TreeItem>();
   const folders = new Map<string, Set<string>>([['', new Set()]]);
-  const pace = pacer();
+  const pace = createYielder();
   for (const item of await clone.listTree(commit)) {
     items.set(item.path, item);
-    if (item.type === 'file') enter(folders, item.path);
+    if (item.type === 'file') addToFolders(folders, item.path);
     await pace();
   }
   return { items, folders };
 }
 
-function enter(folders: Map<string, Set<string>>, path: string): void {
+function addToFolders(folders: Map<string, Set<string>>, path: string): void {
   const slash = path.lastIndexOf('/');
   const folder = path.slice(0, Math.max(slash, 0));
   const names = folders.get(folder);
   folders.set(folder, (names ?? new Set<string>()).add(path.slice(slash + 1)));
-  if (!names && folder !== '') enter(folders, folder);
+  if (!names && folder !== '') addToFolders(folders, folder);
 }
 
-/** A commit's files, read straight from the clone's objects, under the changes staged so far. */
+/** A commit's files, read from the clone's objects, with the staged changes on top. */
 export class CommitTree implements FileTree {
   readonly #clone: Clone;
-  readonly #listing: Listing;
+  readonly #listing: CommitListing;
   readonly #staged = new Map<string, TreeItem & { content: Buffer }>();
   readonly #stagedFolders = new Map<string, Set<string>>();
   #reading: { ids: string[]; objects: Promise<Map<string, Buffer>> } | undefined;
 
-  constructor(clone: Clone, listing: Listing) {
+  constructor(clone: Clone, listing: CommitListing) {
     this.#clone = clone;
     this.#listing = listing;
   }
@@ -55,10 +55,10 @@ export class CommitTree implements FileTree {
     return { type: 'directory', children: [...new Set([...(listed ?? []), ...(staged ?? [])])].sort() };
   }
 
-  /** Reads that start in the same turn share one process. */
+  /** Reads that start in the same event loop turn share one git process. */
   async read(path: string): Promise<Buffer> {
     const item = this.#item(path);
-    if (item?.type !== 'file') throw refusal(path, 'is not a file in the repository');
+    if (item?.type !== 'file') throw invalidPath(path, 'is not a file in the repository');
     const staged = this.#staged.get(path);
     if (staged) return staged.content;
     this.#reading ??= { ids: [], objects: nextTurn().then(() => this.#readPending()) };
@@ -72,7 +72,7 @@ export class CommitTree implements FileTree {
     return this.#clone.readObjects(ids);
   }
 
-  /** The files that differ from this tree's, each with the mode it has. Throws for a path that can't be written. */
+  /** The files that differ from this tree, with their modes kept. Throws for a path that can't be written. */
   changesFor(files: ReadonlyMap<string, Buffer>): FileChange[] {
     return [...files].flatMap(([path, content]) => {
       this.#checkWritable(path, files);
@@ -90,7 +90,7 @@ export class CommitTree implements FileTree {
         id: objectId('blob', content),
         size: content.length,
       });
-      enter(this.#stagedFolders, path);
+      addToFolders(this.#stagedFolders, path);
     }
   }
 
@@ -100,22 +100,23 @@ export class CommitTree implements FileTree {
 
   #checkWritable(path: string, alongside: ReadonlyMap<string, Buffer>): void {
     checkPlainPath(path);
-    if (this.entry(path)?.type === 'directory') throw refusal(path, 'is a folder');
+    if (this.entry(path)?.type === 'directory') throw invalidPath(path, 'is a folder');
     const type = this.#item(path)?.type ?? 'file';
-    if (type !== 'file') throw refusal(path, `is a ${type}`);
+    if (type !== 'file') throw invalidPath(path, `is a ${type}`);
     for (let folder = posix.dirname(path); folder !== '.'; folder = posix.dirname(folder)) {
       const obstacle = alongside.has(folder) ? 'file' : this.#item(folder)?.type;
-      if (obstacle) throw refusal(path, `lies below ${folder}, which is a ${obstacle}`);
+      if (obstacle) throw invalidPath(path, `lies below ${folder}, which is a ${obstacle}`);
     }
   }
 }
 
 export function checkPlainPath(path: string): void {
   // A name that isn't UTF-8 was garbled when it was listed, and writing to it would make a second file.
-  if (confine(path) !== path || path.includes('\uFFFD')) throw refusal(path, 'is not a plain UTF-8 path');
+  if (confinePath(path) !== path || path.includes('\uFFFD'))
+    throw invalidPath(path, 'is not a plain UTF-8 path');
 }
 
-function refusal(path: string, why: string): Failure {
+function invalidPath(path: string, why: string): Failure {
   return new Failure('InvalidPath', `${JSON.stringify(path)} ${why}`, {
     fix: 'Name a regular file by its own path; symlinks and submodules are not followed',
   });

@@ -7,12 +7,12 @@ import type { WriteRequest, WriteRights } from './write-request.ts';
 const HEADS = 'refs/heads/';
 
 export interface Refspec {
-  /** A full name. */
+  /** A full ref name. */
   destination: string;
   force: boolean;
 }
 
-type Destinations = Pick<
+type PushDestinations = Pick<
   WriteRequest<unknown>,
   'home' | 'branch' | 'refspec' | 'options' | 'rebuild' | 'rights'
 >;
@@ -35,7 +35,7 @@ export function followedBranch({ commit, name, tag, semver, branch }: RefSelecto
 export function parseRefspec({
   refspec,
   branch,
-}: Pick<Destinations, 'refspec' | 'branch'>): Refspec | undefined {
+}: Pick<PushDestinations, 'refspec' | 'branch'>): Refspec | undefined {
   if (!refspec) return undefined;
   const [, plus, source = '', target = ''] = /^(\+?)([^:]+):([^:]+)$/.exec(refspec) ?? [];
   if (![branch, HEADS + branch, 'HEAD'].includes(source) || target === 'HEAD') {
@@ -51,20 +51,21 @@ export function parseRefspec({
 }
 
 /** Each reference that a write pushes to: a branch by its short name, any other by its full name. */
-export function destinationsOf(request: Pick<Destinations, 'refspec' | 'branch'>): [string, ...string[]] {
+export function destinationsOf(request: Pick<PushDestinations, 'refspec' | 'branch'>): [string, ...string[]] {
   const ref = parseRefspec(request)?.destination;
   return ref ? [request.branch, branchOfRef(ref) ?? ref] : [request.branch];
 }
 
-/** All that can be refused without a look at the repository. */
-export function checkDestinations(request: Destinations): void {
+/** The checks that need no access to the repository. */
+export function checkDestinations(request: PushDestinations): void {
   const { home, branch, rights, options = {} } = request;
   const refspec = parseRefspec(request);
   const ref = refOfBranch(branch);
   const denied = rights && destinationsOf(request).find((name) => !rights.allowsBranch(name));
   if (rights && denied) throw rights.refuse({ branch: denied });
-  // A server gives references such as refs/for/main%submit the same powers as push options.
-  if (Object.keys(options).length > 0 || !branchOfRef(refspec?.destination ?? ref)) checkPaths(rights, ['']);
+  // Refs such as refs/for/main%submit can do what push options can, so both need the whole repository.
+  if (Object.keys(options).length > 0 || !branchOfRef(refspec?.destination ?? ref))
+    checkWritablePaths(rights, ['']);
 
   const forced = [request.rebuild && ref, refspec?.force && refspec.destination];
   const followed = refsOf(home).find((name) => forced.includes(name));
@@ -83,7 +84,7 @@ function refsOf(home: RefSelector): string[] {
   );
 }
 
-export function checkPaths(rights: WriteRights | undefined, paths: readonly string[]): void {
+export function checkWritablePaths(rights: WriteRights | undefined, paths: readonly string[]): void {
   const path = rights && paths.find((candidate) => !inScope(candidate, rights.paths));
   if (rights && path !== undefined) throw rights.refuse({ path });
 }

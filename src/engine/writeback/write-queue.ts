@@ -4,26 +4,26 @@ import { Lru } from '../../base/lru.ts';
 import type { Mirrors } from '../../base/mirrors.ts';
 import { GitCache } from '../../clients/git/cache.ts';
 import { remoteKey } from '../../clients/git/remote.ts';
-import type { Listing } from './commit-tree.ts';
+import type { CommitListing } from './commit-tree.ts';
 import { checkDestinations, followedBranch } from './destinations.ts';
-import { type Job, writeBatch } from './write-batch.ts';
-import type { WriteRequest, Written } from './write-request.ts';
+import { type WriteJob, writeBatch } from './write-batch.ts';
+import type { WriteRequest, WriteResult } from './write-request.ts';
 
-const MOST_COMMITS_PER_PUSH = 250;
-const MOST_LISTED_FILES = 100_000;
+const MAX_COMMITS_PER_PUSH = 250;
+const MAX_LISTED_FILES = 100_000;
 
-interface Queued extends Job {
+interface QueuedJob extends WriteJob {
   /** Equal for jobs that can share a push. */
-  batch: string;
+  batchKey: string;
   onSettled?: () => void;
 }
 
 /** The one way to write to Git: a queue for each repository and branch, where waiting writes share a push. */
 export class GitWriteQueue {
-  /** Apart from the sources' clones and from each other, because a shallow fetch cuts a clone's history. */
+  /** Separate from the sources' clones and from each other, because a shallow fetch truncates history. */
   readonly #clones: Record<'shallow' | 'deep' | 'lookups', GitCache>;
-  readonly #listings = new Lru<string, Listing>(MOST_LISTED_FILES, ({ items }) => items.size + 100);
-  readonly #queues = new Map<string, Set<Queued>>();
+  readonly #listings = new Lru<string, CommitListing>(MAX_LISTED_FILES, ({ items }) => items.size + 100);
+  readonly #queues = new Map<string, Set<QueuedJob>>();
 
   constructor(folder: string, mirrors?: Mirrors) {
     this.#clones = {
@@ -33,10 +33,10 @@ export class GitWriteQueue {
     };
   }
 
-  async write<T>(request: WriteRequest<T>): Promise<Written<T>> {
+  async write<T>(request: WriteRequest<T>): Promise<WriteResult<T>> {
     checkDestinations(request);
     request.signal.throwIfAborted();
-    // Other credentials get a queue of their own: they may name a proxy that hangs, and a race is safe anyway.
+    // Each set of credentials has its own queue, since its proxy may hang. Racing pushes are safe.
     const key = `${remoteKey(request.remote)} ${request.branch}`;
     const { job, written } = jobFor(request);
     const queue = this.#queues.get(key);
@@ -45,20 +45,20 @@ export class GitWriteQueue {
     return written;
   }
 
-  async #drain(key: string, queue: Set<Queued>): Promise<void> {
+  async #drain(key: string, queue: Set<QueuedJob>): Promise<void> {
     this.#queues.set(key, queue);
     // A Set's iterator also visits what is added meanwhile, and skips what a batch has taken.
     for (const first of queue) {
       queue.delete(first);
-      if (!first.settled) await this.#serve(first, queue);
+      if (!first.settled) await this.#runBatch(first, queue);
     }
     this.#queues.delete(key);
   }
 
-  async #serve(first: Queued, queue: Set<Queued>): Promise<void> {
-    const batch: Queued[] = [];
+  async #runBatch(first: QueuedJob, queue: Set<QueuedJob>): Promise<void> {
+    const batch: QueuedJob[] = [];
     const abandoned = new AbortController();
-    const admit = (job: Queued) => {
+    const admit = (job: QueuedJob) => {
       queue.delete(job);
       batch.push(job);
       job.onSettled = () => {
@@ -66,22 +66,22 @@ export class GitWriteQueue {
       };
       return job;
     };
-    function* newcomers() {
+    function* queuedJobs() {
       for (const job of queue) {
-        if (batch.length >= MOST_COMMITS_PER_PUSH) return;
-        if (job.batch === first.batch) yield admit(job);
+        if (batch.length >= MAX_COMMITS_PER_PUSH) return;
+        if (job.batchKey === first.batchKey) yield admit(job);
       }
     }
     function* jobs() {
       yield* [...batch];
-      yield* newcomers();
+      yield* queuedJobs();
     }
 
     const { request } = admit(first);
     const deep = needsHistory(request);
     const limits = { signal: abandoned.signal, timeoutMs: request.timeoutMs };
     try {
-      await this.#clones[deep ? 'deep' : 'shallow'].use(request.remote, limits, (clone) =>
+      await this.#clones[deep ? 'deep' : 'shallow'].withClone(request.remote, limits, (clone) =>
         writeBatch(
           { cache: this.#clones.lookups, clone, deep, limits, listings: this.#listings },
           request,
@@ -89,13 +89,13 @@ export class GitWriteQueue {
         ),
       );
     } catch (error) {
-      // Those still waiting would meet the same remote, each for a timeout of its own.
+      // Queued jobs fail too: each would otherwise wait for its own timeout on the same remote.
       for (const job of abandoned.signal.aborted ? batch : jobs()) job.reject(error);
     }
   }
 }
 
-function jobFor<T>(request: WriteRequest<T>): { job: Queued; written: Promise<Written<T>> } {
+function jobFor<T>(request: WriteRequest<T>): { job: QueuedJob; written: Promise<WriteResult<T>> } {
   const { checkout, refspec, options, rebuild, signal } = request;
   const sharing = [checkout, refspec, options, needsHistory(request)];
   const settle = () => {
@@ -104,15 +104,15 @@ function jobFor<T>(request: WriteRequest<T>): { job: Queued; written: Promise<Wr
     job.onSettled?.();
   };
   const abort = () => job.reject(signal.reason);
-  const job: Queued = {
+  const job: QueuedJob = {
     request,
-    batch: rebuild ? crypto.randomUUID() : fingerprint(sharing),
+    batchKey: rebuild ? crypto.randomUUID() : fingerprint(sharing),
     settled: false,
     resolve: settle,
     reject: settle,
   };
-  const written = new Promise<Written<T>>((resolve, reject) => {
-    job.resolve = (value: Written<T>) => {
+  const written = new Promise<WriteResult<T>>((resolve, reject) => {
+    job.resolve = (value: WriteResult<T>) => {
       settle();
       resolve(value);
     };
@@ -125,7 +125,7 @@ function jobFor<T>(request: WriteRequest<T>): { job: Queued; written: Promise<Wr
   return { job, written };
 }
 
-/** Whether the write needs a merge base, to judge or to replace what it didn't commit itself. */
+/** Whether the write needs a merge base, to check or replace commits that it didn't make. */
 function needsHistory({ refspec, rebuild, rights, home, checkout, branch }: WriteRequest<unknown>): boolean {
   if (refspec || rebuild) return true;
   const elsewhere = followedBranch(checkout) !== branch && fingerprint(checkout) !== fingerprint(home);

@@ -6,25 +6,25 @@ export interface Encoding {
   encode(text: string): Buffer;
 }
 
-function encoding(name: BufferEncoding, mark: readonly number[] = [], bigEndian = false): Encoding {
+function encoding(name: BufferEncoding, bom: readonly number[] = [], bigEndian = false): Encoding {
   const ordered = (bytes: Buffer) => (bigEndian ? Buffer.from(bytes).swap16() : bytes);
   return {
-    decode: (bytes) => ordered(bytes.subarray(mark.length)).toString(name),
-    encode: (text) => Buffer.concat([Buffer.from(mark), ordered(Buffer.from(text, name))]),
+    decode: (bytes) => ordered(bytes.subarray(bom.length)).toString(name),
+    encode: (text) => Buffer.concat([Buffer.from(bom), ordered(Buffer.from(text, name))]),
   };
 }
 
 export function encodingOf(bytes: Buffer): Encoding {
-  const opensWith = (mark: readonly number[]) => mark.every((byte, index) => bytes[index] === byte);
+  const startsWith = (bom: readonly number[]) => bom.every((byte, index) => bytes[index] === byte);
   if (bytes.length % 2 === 0) {
-    if (opensWith([0xff, 0xfe])) return encoding('utf16le', [0xff, 0xfe]);
-    if (opensWith([0xfe, 0xff])) return encoding('utf16le', [0xfe, 0xff], true);
+    if (startsWith([0xff, 0xfe])) return encoding('utf16le', [0xff, 0xfe]);
+    if (startsWith([0xfe, 0xff])) return encoding('utf16le', [0xfe, 0xff], true);
   }
-  const utf8Mark = [0xef, 0xbb, 0xbf];
+  const utf8Bom = [0xef, 0xbb, 0xbf];
   // Latin-1 gives every byte a character, so a legacy code page survives an edit.
-  return encoding(isUtf8(bytes) ? 'utf8' : 'latin1', opensWith(utf8Mark) ? utf8Mark : []);
+  return encoding(isUtf8(bytes) ? 'utf8' : 'latin1', startsWith(utf8Bom) ? utf8Bom : []);
 }
 
-export function textOf(bytes: Buffer): string {
+export function decodeFileText(bytes: Buffer): string {
   return encodingOf(bytes).decode(bytes);
 }

@@ -1,24 +1,24 @@
-import { describe, Failure } from '../../base/failure.ts';
+import { describeError, Failure } from '../../base/failure.ts';
 import { valueAt } from '../../base/json.ts';
-import { textOf } from './encoding.ts';
-import { isBlockScalar, obstacleTo, scalarValue } from './replace.ts';
+import { decodeFileText } from './encoding.ts';
+import { isBlockScalar, scalarValue, whyNotReplaceable } from './replace.ts';
 import {
   type Comment,
   identityOf,
   type Leaf,
   lineStart,
   type ObjectIdentity,
-  readYaml,
+  readYamlFile,
   type YamlFile,
   type YamlPath,
 } from './yaml-file.ts';
 
 const KEYWORD = '$imagepolicy';
 const EXAMPLE = '# {"$imagepolicy": "namespace:policy:tag"}';
-const OPENS_AS_MARKER = /^#+\s*(?:\{\s*)?["']?\$imagepolicy["']?\s*:/;
-/** Of a file that can't be parsed, which may be huge. */
-const MOST_REPORTED = 10_000;
-const LONGEST_MARKER = 4096;
+const MARKER_START = /^#+\s*(?:\{\s*)?["']?\$imagepolicy["']?\s*:/;
+/** Limits the broken markers reported for an unparsable file, which may be huge. */
+const MAX_REPORTED = 10_000;
+const MAX_MARKER_LENGTH = 4096;
 const fields = ['tag', 'name', 'digest'] as const;
 
 /** What a marker asks for: a policy's whole `image`, or one part of it. */
@@ -33,7 +33,7 @@ export interface Setter {
 export interface Marker {
   setter: Setter;
   line: number;
-  /** The marked value as it stands. */
+  /** The marked value's current text. */
   value: string;
   object: ObjectIdentity;
   document: number;
@@ -51,7 +51,7 @@ export interface BrokenMarker {
   message: string;
 }
 
-/** Plain data that keeps no hold on the file, so it is cheap to cache. */
+/** Plain data with no reference to the file's text, so it is cheap to cache. */
 export interface MarkerScan {
   markers: Marker[];
   broken: BrokenMarker[];
@@ -63,14 +63,14 @@ export function isYamlPath(path: string): boolean {
 }
 
 export async function scanMarkers(bytes: Buffer): Promise<MarkerScan> {
-  const text = textOf(bytes);
+  const text = decodeFileText(bytes);
   if (!text.includes(KEYWORD)) return { markers: [], broken: [] };
   try {
     // A slice of a string keeps the whole string alive; a clone doesn't.
-    return structuredClone(markersIn(await readYaml(bytes)));
+    return structuredClone(markersIn(await readYamlFile(bytes)));
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
-    return structuredClone({ markers: [], broken: markersByLine(text, describe(error)) });
+    return structuredClone({ markers: [], broken: markersByLine(text, describeError(error)) });
   }
 }
 
@@ -79,9 +79,9 @@ function markersIn(file: YamlFile): MarkerScan {
   const objects = file.documents.map((_, document) => identityOf(file, document));
   for (const comment of file.comments) {
     if (!comment.text.includes(KEYWORD)) continue;
-    const alone = file.text.slice(lineStart(file.text, comment.offset), comment.offset).trim() === '';
-    if (!isMeantAsMarker(comment.text, alone)) continue;
-    const found = resolve(file, objects, comment, alone);
+    const onOwnLine = file.text.slice(lineStart(file.text, comment.offset), comment.offset).trim() === '';
+    if (!isMeantAsMarker(comment.text, onOwnLine)) continue;
+    const found = resolve(file, objects, comment, onOwnLine);
     const last = scan.markers.at(-1);
     if ('message' in found) scan.broken.push(found);
     else if (last?.leaf !== found.leaf) scan.markers.push(found);
@@ -98,17 +98,17 @@ function markersIn(file: YamlFile): MarkerScan {
   return scan;
 }
 
-/** A commented-out line, a commented-out marker and prose about markers are all inert. */
-function isMeantAsMarker(comment: string, alone: boolean): boolean {
-  if (OPENS_AS_MARKER.test(comment)) return true;
-  return !alone && comment.includes(`"${KEYWORD}"`) && !/^#\s+#/.test(comment);
+/** Commented-out lines, commented-out markers and prose about markers are ignored. */
+function isMeantAsMarker(comment: string, onOwnLine: boolean): boolean {
+  if (MARKER_START.test(comment)) return true;
+  return !onOwnLine && comment.includes(`"${KEYWORD}"`) && !/^#\s+#/.test(comment);
 }
 
 function resolve(
   file: YamlFile,
   objects: readonly ObjectIdentity[],
   comment: Comment,
-  alone: boolean,
+  onOwnLine: boolean,
 ): Marker | BrokenMarker {
   const line = file.lineAt(comment.offset);
   const setter = parseSetter(comment.text);
@@ -116,10 +116,10 @@ function resolve(
     const message = `the marker is malformed. Write it as ${EXAMPLE} and nothing else, ending in :tag, :name, :digest or the policy`;
     return { line, message };
   }
-  const index = markedLeaf(file, comment, alone);
+  const index = markedLeaf(file, comment, onOwnLine);
   const leaf = file.leaves[index];
   if (!leaf) return { line, setter, message: 'the marker follows no value. Put it right after the value' };
-  const obstacle = obstacleTo(leaf.node);
+  const obstacle = whyNotReplaceable(leaf.node);
   if (obstacle) return { line, setter, message: `the marked value ${obstacle}. Mark a string instead` };
   const { document, path, node } = leaf;
   return {
@@ -134,7 +134,7 @@ function resolve(
 }
 
 function parseSetter(comment: string): Setter | undefined {
-  const text = valueAt(parseJsonOrNothing(comment.replace(/^#+/, '')), KEYWORD);
+  const text = valueAt(tryParseJson(comment.replace(/^#+/, '')), KEYWORD);
   if (typeof text !== 'string') return undefined;
   const [namespace, name, suffix, ...rest] = text.split(':');
   const field = suffix === undefined ? 'image' : fields.find((known) => known === suffix);
@@ -142,19 +142,19 @@ function parseSetter(comment: string): Setter | undefined {
   return { text, namespace, name, field };
 }
 
-function parseJsonOrNothing(text: string): unknown {
+function tryParseJson(text: string): unknown {
   try {
-    return text.length > LONGEST_MARKER ? undefined : JSON.parse(text);
+    return text.length > MAX_MARKER_LENGTH ? undefined : JSON.parse(text);
   } catch {
     return undefined;
   }
 }
 
-/** The position of the value just before the comment on its line, or else of the one just below it; or -1. */
-function markedLeaf({ text, leaves }: YamlFile, comment: Comment, alone: boolean): number {
+/** The index of the leaf just before the comment on its line, or else of the one just below it; or -1. */
+function markedLeaf({ text, leaves }: YamlFile, comment: Comment, onOwnLine: boolean): number {
   const next = firstAfter(leaves, comment.offset);
   const before = leaves[next - 1]?.node;
-  if (before && !alone) {
+  if (before && !onOwnLine) {
     const end = before.range[1];
     const beside = end <= comment.offset && /^[ \t]*(?:,[ \t]*)?$/.test(text.slice(end, comment.offset));
     if (isBlockScalar(before) ? comment.offset < end : beside) return next - 1;
@@ -162,7 +162,7 @@ function markedLeaf({ text, leaves }: YamlFile, comment: Comment, alone: boolean
   const after = leaves[next]?.node;
   if (!after || after.range[0] === after.range[1]) return -1;
   const gap = text.slice(comment.offset + comment.text.length, after.range[0]);
-  return (alone ? /^\s*(?:-\s+)?$/ : /^\s*$/).test(gap) ? next : -1;
+  return (onOwnLine ? /^\s*(?:-\s+)?$/ : /^\s*$/).test(gap) ? next : -1;
 }
 
 function firstAfter(leaves: readonly Leaf[], offset: number): number {
@@ -175,10 +175,10 @@ function firstAfter(leaves: readonly Leaf[], offset: number): number {
   return low;
 }
 
-/** Without a parse we can still tell which lines were meant to be updated. */
+/** Finds markers line by line, for a file that can't be parsed. */
 function markersByLine(text: string, message: string): BrokenMarker[] {
   const broken: BrokenMarker[] = [];
-  for (let start = 0, number = 1; start < text.length && broken.length < MOST_REPORTED; number++) {
+  for (let start = 0, number = 1; start < text.length && broken.length < MAX_REPORTED; number++) {
     let end = start;
     while (end < text.length && text[end] !== '\n' && text[end] !== '\r') end++;
     const comment = end > start + KEYWORD.length && markerOn(text.slice(start, end));
@@ -192,5 +192,5 @@ function markerOn(line: string): string | undefined {
   const keyword = line.indexOf(KEYWORD);
   const hash = keyword < 0 ? -1 : line.lastIndexOf('#', keyword);
   if (hash < 0 || line.trimStart().startsWith('#')) return undefined;
-  return OPENS_AS_MARKER.test(line.slice(hash)) ? line.slice(hash) : undefined;
+  return MARKER_START.test(line.slice(hash)) ? line.slice(hash) : undefined;
 }

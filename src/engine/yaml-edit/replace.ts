@@ -1,7 +1,7 @@
 import { isAlias, isScalar, type ParsedNode } from 'yaml';
 import { Failure } from '../../base/failure.ts';
-import { type Quote, spell } from './spelling.ts';
-import { type Leaf, parseForEditing, stringOf, type YamlFile } from './yaml-file.ts';
+import { formatScalar, type Quote } from './format-scalar.ts';
+import { type Leaf, parseForEditing, scalarText, type YamlFile } from './yaml-file.ts';
 
 /** Text to put in place of the characters from `start` up to `end`. */
 export interface Splice {
@@ -18,11 +18,11 @@ export function isBlockScalar(node: ParsedNode): boolean {
 
 /** A scalar's value, without the line break that ends a block. */
 export function scalarValue(node: ParsedNode): string | undefined {
-  return isBlockScalar(node) ? stringOf(node)?.trim() : stringOf(node);
+  return isBlockScalar(node) ? scalarText(node)?.trim() : scalarText(node);
 }
 
 /** Why this node's value can't be replaced with a string, if it can't. */
-export function obstacleTo(node: ParsedNode): string | undefined {
+export function whyNotReplaceable(node: ParsedNode): string | undefined {
   if (isAlias(node)) return 'is an alias, whose value lives at its anchor';
   if (!isScalar(node)) return 'is a map or a list';
   if (node.tag && node.tag !== 'tag:yaml.org,2002:str') return 'has a tag other than !!str';
@@ -37,12 +37,12 @@ export function replaceValues(
   values: ReadonlyMap<Leaf, string | boolean>,
 ): Promise<YamlFile> {
   const splices = [...values].map(([leaf, value]) => replacement(file.text, leaf, value));
-  const wanted = file.leaves.map((leaf) => describeLeaf(leaf, values.get(leaf)?.toString()));
-  return applyAndConfirm(file, splices, ({ leaves }) => sameLeaves(leaves, wanted));
+  const wanted = file.leaves.map((leaf) => leafSignature(leaf, values.get(leaf)?.toString()));
+  return spliceAndVerify(file, splices, ({ leaves }) => sameLeaves(leaves, wanted));
 }
 
 function replacement(text: string, { node, inFlow }: Leaf, value: string | boolean): Splice {
-  const obstacle = obstacleTo(node);
+  const obstacle = whyNotReplaceable(node);
   if (obstacle) throw cannotEdit(`the value ${obstacle}`);
   const [start, end] = node.range;
   if (isBlockScalar(node)) {
@@ -50,17 +50,17 @@ function replacement(text: string, { node, inFlow }: Leaf, value: string | boole
     const at = text.lastIndexOf(old, end - old.length);
     return { start: at, end: at + old.length, text: String(value) };
   }
-  const spelled = spell(value, (isScalar(node) && quotes[node.type ?? '']) || '', inFlow);
-  if (start < end) return { start, end, text: spelled };
-  // An empty value has no bytes of its own, so it may touch its colon or its comment.
+  const formatted = formatScalar(value, (isScalar(node) && quotes[node.type ?? '']) || '', inFlow);
+  if (start < end) return { start, end, text: formatted };
+  // An empty value has zero width, so it may need a space after its colon or before its comment.
   const before = /\s/.test(text[start - 1] ?? ' ') ? '' : ' ';
-  return { start, end, text: `${before}${spelled}${text[start] === '#' ? ' ' : ''}` };
+  return { start, end, text: `${before}${formatted}${text[start] === '#' ? ' ' : ''}` };
 }
 
-export async function applyAndConfirm(
+export async function spliceAndVerify(
   file: YamlFile,
   splices: readonly Splice[],
-  isRight: (edited: YamlFile) => boolean,
+  isExpected: (edited: YamlFile) => boolean,
 ): Promise<YamlFile> {
   let text = '';
   let copied = 0;
@@ -74,20 +74,20 @@ export async function applyAndConfirm(
       throw error;
     },
   );
-  if (!edited || !isRight(edited)) throw cannotEdit('the edit would change more than that value');
+  if (!edited || !isExpected(edited)) throw cannotEdit('the edit would change more than that value');
   return edited;
 }
 
-/** A leaf's place and meaning, whatever its spelling. */
-export function describeLeaf({ document, path, node }: Leaf, newValue?: string): string {
-  const old = stringOf(node);
+/** A comparable string of a leaf's path and value, independent of quoting. */
+export function leafSignature({ document, path, node }: Leaf, newValue?: string): string {
+  const old = scalarText(node);
   const value = newValue === undefined ? old : old?.replace(scalarValue(node) ?? '', () => newValue);
   return JSON.stringify([document, path, node.anchor, value ?? [node.toString()]]);
 }
 
 export function sameLeaves(leaves: readonly Leaf[], wanted: readonly string[]): boolean {
   return (
-    leaves.length === wanted.length && leaves.every((leaf, index) => describeLeaf(leaf) === wanted[index])
+    leaves.length === wanted.length && leaves.every((leaf, index) => leafSignature(leaf) === wanted[index])
   );
 }
 

@@ -1,21 +1,21 @@
 import { isAlias, isMap, isScalar, isSeq, type ParsedNode } from 'yaml';
 import { fieldPath } from '../../api/parse.ts';
-import { additionTo } from './addition.ts';
+import { insertionSplices } from './insert.ts';
 import {
-  applyAndConfirm,
   cannotEdit,
-  describeLeaf,
+  leafSignature,
   replaceValues,
   sameLeaves,
   scalarValue,
+  spliceAndVerify,
 } from './replace.ts';
 import {
   childrenOf,
   type Leaf,
-  type Location,
   nodeAt,
-  type Step,
-  stringOf,
+  type PathMatch,
+  type PathStep,
+  scalarText,
   type YamlFile,
   type YamlPath,
 } from './yaml-file.ts';
@@ -23,7 +23,7 @@ import {
 export interface Assignment {
   /** Counted from 0, which is the default. */
   document?: number;
-  path: readonly Step[];
+  path: readonly PathStep[];
   value: string | boolean;
 }
 
@@ -41,14 +41,14 @@ export function parseDottedPath(text: string): YamlPath {
   });
 }
 
-export function locate(file: YamlFile, document: number, path: readonly Step[]): Location {
+export function matchPath(file: YamlFile, document: number, path: readonly PathStep[]): PathMatch {
   let node = file.documents[document]?.contents;
   if (!node) throw cannotEdit(`the file has no document ${document + 1}`, 'Check the file');
   const found: Array<string | number> = [];
   for (const step of path) {
     const child: [string | number, ParsedNode] | undefined = childrenOf(node).findLast(([key, value]) =>
       typeof step === 'object'
-        ? isSeq(node) && stringOf(nodeAt(value, [step.key])) === step.value
+        ? isSeq(node) && scalarText(nodeAt(value, [step.key])) === step.value
         : key === step,
     );
     if (!child) break;
@@ -58,19 +58,19 @@ export function locate(file: YamlFile, document: number, path: readonly Step[]):
   return { node, found, missing: path.slice(found.length) };
 }
 
-/** The scalar at a path, as it is spelled; undefined if there is none. */
-export function getValue(file: YamlFile, path: readonly Step[], document = 0): string | undefined {
-  const { node, missing } = locate(file, document, path);
+/** The text of the scalar at a path; undefined if there is none. */
+export function getValue(file: YamlFile, path: readonly PathStep[], document = 0): string | undefined {
+  const { node, missing } = matchPath(file, document, path);
   return missing.length === 0 ? scalarValue(node) : undefined;
 }
 
 /**
  * Sets one value with the smallest diff, adding missing keys and list entries in the file's own style.
- * Gives back the same file if the value is already there.
+ * Returns the same file if the value is already set.
  */
 export async function setValue(file: YamlFile, assignment: Assignment): Promise<YamlFile> {
   const { document = 0, path, value } = assignment;
-  const location = locate(file, document, path);
+  const location = matchPath(file, document, path);
   const { node, found, missing } = location;
   if (missing.length === 0) {
     const leaf = file.leaves.find((candidate) => candidate.node === node);
@@ -78,10 +78,10 @@ export async function setValue(file: YamlFile, assignment: Assignment): Promise<
     return scalarValue(node) === String(value) ? file : replaceValues(file, new Map([[leaf, value]]));
   }
 
-  refuseUnlessExtensible(location);
-  const others = file.leaves.filter((leaf) => leaf.node !== node).map((leaf) => describeLeaf(leaf));
-  return applyAndConfirm(file, additionTo(file, document, location, value), (edited) => {
-    const added = locate(edited, document, path).found.slice(0, found.length + 1);
+  requireExtensible(location);
+  const others = file.leaves.filter((leaf) => leaf.node !== node).map((leaf) => leafSignature(leaf));
+  return spliceAndVerify(file, insertionSplices(file, document, location, value), (edited) => {
+    const added = matchPath(edited, document, path).found.slice(0, found.length + 1);
     const isOld = (leaf: Leaf) =>
       leaf.document !== document || added.some((step, index) => leaf.path[index] !== step);
     return (
@@ -90,11 +90,11 @@ export async function setValue(file: YamlFile, assignment: Assignment): Promise<
   });
 }
 
-function refuseUnlessExtensible({ node, found, missing }: Location): void {
+function requireExtensible({ node, found, missing }: PathMatch): void {
   const name = nameOf(found);
   const writeOut = 'Write that part out in full';
   if (isAlias(node)) throw cannotEdit(`${name} is an alias, so an edit would reach other places`, writeOut);
-  // A merge is shallow: a new key would hide all that the merged key of that name holds.
+  // A `<<` merge is shallow: a new key would hide everything under the merged key of the same name.
   if (missing.length > 1 && nodeAt(node, ['<<'])) throw cannotEdit(`${name} merges another map`, writeOut);
 
   const next = (index: number) => (index === 0 ? childrenOf(node).length : 0);
@@ -106,7 +106,7 @@ function refuseUnlessExtensible({ node, found, missing }: Location): void {
   }
   const wantsMap = typeof missing[0] === 'string';
   const isNull =
-    isScalar(node) && node.type === 'PLAIN' && /^(?:|~|null|Null|NULL)$/.test(stringOf(node) ?? '');
+    isScalar(node) && node.type === 'PLAIN' && /^(?:|~|null|Null|NULL)$/.test(scalarText(node) ?? '');
   if (!isNull && !(wantsMap ? isMap(node) : isSeq(node))) {
     throw cannotEdit(`${name} is not a ${wantsMap ? 'map' : 'list'}`, 'Correct the file or the path');
   }

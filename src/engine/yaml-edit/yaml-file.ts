@@ -13,29 +13,29 @@ import {
   Scalar,
   visit,
 } from 'yaml';
-import { pacer } from '../../base/concurrency.ts';
+import { createYielder } from '../../base/concurrency.ts';
 import { Failure } from '../../base/failure.ts';
-import { MAX_WEIGHT, weightOf } from '../../dialects/yaml-size.ts';
+import { MAX_PARSE_COST, yamlParseCost } from '../../dialects/yaml-size.ts';
 import { type Encoding, encodingOf } from './encoding.ts';
-import { standardSpelling } from './loose-yaml.ts';
+import { repairYaml } from './repair-yaml.ts';
 
-/** This parser keeps far more of each node than the one that builds use. */
+/** The weight of one node. This parser uses far more memory per node than the one that builds use. */
 const NODE_SIZE = 64;
-const MOST_DEPTH = 200;
+const MAX_DEPTH = 200;
 
 /** Keys and list positions, from the top of a document. */
 export type YamlPath = ReadonlyArray<string | number>;
 
 /** A key, a position in a list, or the list entry whose field `key` holds `value`. */
-export type Step = string | number | { key: string; value: string };
+export type PathStep = string | number | { key: string; value: string };
 
-/** How far a path of steps leads. */
-export interface Location {
-  /** The deepest node on the way that exists. */
+/** How much of a path exists in a document. */
+export interface PathMatch {
+  /** The deepest existing node on the path. */
   node: ParsedNode;
   /** The path to that node. */
   found: YamlPath;
-  missing: readonly Step[];
+  missing: readonly PathStep[];
 }
 
 /** A value with nothing inside it: a scalar, an alias or an empty collection. */
@@ -52,7 +52,7 @@ export interface Comment {
   text: string;
 }
 
-/** A file parsed for editing. Every scalar is the string that it spells, so `1.10` is not `1.1`. */
+/** A file parsed for editing. Every scalar is kept as a string, so `1.10` is not `1.1`. */
 export interface YamlFile {
   text: string;
   encoding: Encoding;
@@ -64,7 +64,7 @@ export interface YamlFile {
   lineAt(offset: number): number;
 }
 
-export function readYaml(bytes: Buffer): Promise<YamlFile> {
+export function readYamlFile(bytes: Buffer): Promise<YamlFile> {
   const encoding = encodingOf(bytes);
   return parseForEditing(encoding.decode(bytes), encoding);
 }
@@ -74,20 +74,20 @@ export function bytesOf(file: YamlFile): Buffer {
 }
 
 export async function parseForEditing(text: string, encoding: Encoding): Promise<YamlFile> {
-  if (weightOf(text, NODE_SIZE) > MAX_WEIGHT)
-    throw unreadable(
-      `is larger than ${MAX_WEIGHT / 2 ** 20} MiB, or ${MAX_WEIGHT / NODE_SIZE} lines and values`,
+  if (yamlParseCost(text, NODE_SIZE) > MAX_PARSE_COST)
+    throw invalidYaml(
+      `is larger than ${MAX_PARSE_COST / 2 ** 20} MiB, or ${MAX_PARSE_COST / NODE_SIZE} lines and values`,
       'Split the file',
     );
   // A lone CR ends a line for Kubernetes but not for this parser. The swap moves no offset.
   const source = text.replace(/\r(?!\n)/g, '\n');
   const strict = await compose(source);
-  const { documents, comments, lines, error } = (strict.error && (await composeLoose(source))) ?? strict;
+  const { documents, comments, lines, error } = (strict.error && (await composeRepaired(source))) ?? strict;
   const lineAt = (offset: number) => lines.linePos(offset).line;
   if (error) {
     // The parser's own message may quote the file, and the file may hold secrets.
     const what = error.code.toLowerCase().replaceAll('_', ' ');
-    throw unreadable(
+    throw invalidYaml(
       `is not valid YAML (line ${lineAt(error.pos[0])}: ${what})`,
       'Correct it; in a chart, keep the value in values.yaml and not in a template',
     );
@@ -109,31 +109,31 @@ async function compose(text: string) {
   const take = (tokens: Iterable<CST.Token>) => {
     for (const token of tokens) documents.push(...composer.next(token));
   };
-  const pace = pacer();
+  const pace = createYielder();
   let previous = '';
   for (const lexeme of new Lexer().lex(text)) {
     if (lexeme.startsWith('#') && previous !== CST.SCALAR) {
       comments.push({ offset: parser.offset, text: lexeme.trimEnd() });
     }
     take(parser.next(lexeme));
-    if (parser.stack.length > MOST_DEPTH) throw unreadable(`nests over ${MOST_DEPTH} levels`, 'Flatten it');
+    if (parser.stack.length > MAX_DEPTH) throw invalidYaml(`nests over ${MAX_DEPTH} levels`, 'Flatten it');
     previous = lexeme;
     const turn = pace();
     if (turn) await turn;
   }
   take(parser.end());
   documents.push(...composer.end(true, text.length));
-  for (const document of documents) document.contents ??= nothingAt(text.length);
+  for (const document of documents) document.contents ??= emptyScalarAt(text.length);
   const [error] = documents.flatMap((document) => document.errors);
   return { documents, comments, lines, error };
 }
 
-/** Parses the standard spelling of what Kubernetes alone accepts, and moves each position back to `text`. */
-async function composeLoose(text: string) {
-  const standard = standardSpelling(text);
+/** Parses YAML that only Kubernetes accepts, by repairing it and mapping the positions back to `text`. */
+async function composeRepaired(text: string) {
+  const standard = repairYaml(text);
   const parsed = standard && (await compose(standard.text));
   if (!parsed || parsed.error) return undefined;
-  const { originOf } = standard;
+  const { originalOffset: originOf } = standard;
   for (const document of parsed.documents) {
     visit(document, {
       Node(_key, node) {
@@ -147,41 +147,41 @@ async function composeLoose(text: string) {
   return parsed;
 }
 
-/** Stands for the contents of a file that has only comments, so that it can be filled like any empty value. */
-function nothingAt(offset: number): Scalar.Parsed {
+/** An empty scalar as the contents of a comment-only file, so that it can be set like any empty value. */
+function emptyScalarAt(offset: number): Scalar.Parsed {
   const range: Range = [offset, offset, offset];
   return Object.assign(new Scalar(''), { type: Scalar.PLAIN, source: '', range, srcToken: undefined });
 }
 
-function unreadable(why: string, fix: string): Failure {
+function invalidYaml(why: string, fix: string): Failure {
   return new Failure('InvalidYaml', `the file ${why}`, { fix });
 }
 
-function* leavesOf(place: Leaf): Generator<Leaf> {
-  const { node, path } = place;
+function* leavesOf(leaf: Leaf): Generator<Leaf> {
+  const { node, path } = leaf;
   const children = childrenOf(node);
-  if (children.length === 0) yield place;
+  if (children.length === 0) yield leaf;
   const inFlow = (isMap(node) || isSeq(node)) && node.flow === true;
   for (const [step, child] of children)
-    yield* leavesOf({ ...place, path: [...path, step], node: child, inFlow });
+    yield* leavesOf({ ...leaf, path: [...path, step], node: child, inFlow });
 }
 
 /** The values of a collection, each with its key or position. */
 export function childrenOf(node: ParsedNode): Array<[string | number, ParsedNode]> {
   if (isSeq(node)) return [...(node.items as ParsedNode[]).entries()];
   if (!isMap(node)) return [];
-  return node.items.flatMap(({ key, value }) => (value ? [[stringOf(key) ?? '?', value]] : []));
+  return node.items.flatMap(({ key, value }) => (value ? [[scalarText(key) ?? '?', value]] : []));
 }
 
-/** Of a repeated key the last counts, as it does for Kubernetes. */
+/** For a duplicate key the last one wins, as in Kubernetes. */
 export function nodeAt(node: ParsedNode | null | undefined, path: YamlPath): ParsedNode | undefined {
   let current = node ?? undefined;
   for (const step of path) current = current && childrenOf(current).findLast(([key]) => key === step)?.[1];
   return current;
 }
 
-/** What a scalar spells. Anything else gives undefined. */
-export function stringOf(node: unknown): string | undefined {
+/** A scalar's text. Undefined for any other node. */
+export function scalarText(node: unknown): string | undefined {
   return isScalar(node) ? (node.source ?? '') : undefined;
 }
 
@@ -194,7 +194,7 @@ export interface ObjectIdentity {
 }
 
 export function identityOf(file: YamlFile, document: number): ObjectIdentity {
-  const field = (...path: string[]) => stringOf(nodeAt(file.documents[document]?.contents, path)) ?? '';
+  const field = (...path: string[]) => scalarText(nodeAt(file.documents[document]?.contents, path)) ?? '';
   return {
     apiVersion: field('apiVersion'),
     kind: field('kind'),

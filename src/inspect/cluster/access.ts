@@ -1,62 +1,67 @@
 import { Grant, type GrantedResource, type Grantees } from '../../api/grant.ts';
 import { ImageRepository } from '../../api/image-repository.ts';
 import { NamespaceGrant } from '../../api/namespace-grant.ts';
-import { describe } from '../../base/failure.ts';
-import { labelOf } from '../../base/objects.ts';
-import type { Party, Use } from '../../runtime/access/decide.ts';
-import { admits, faultOf } from '../../runtime/access/grants.ts';
+import { describeError } from '../../base/failure.ts';
+import { formatRef } from '../../base/objects.ts';
+import type { AccessMode, ObjectId } from '../../runtime/access/decide.ts';
+import { grantFailure, isGrantee } from '../../runtime/access/grants.ts';
 import type { TenancySettings } from '../../runtime/access/settings.ts';
-import { type Crossing, crossingsIn, refusalOf } from './crossing.ts';
+import { accessEvaluator, type CrossNamespaceAccess, reportedDenialOf } from './cross-namespace.ts';
 import { flowsIn } from './flows.ts';
-import { partyOf, type Snapshot, unlessInvalid } from './snapshot.ts';
+import { type ClusterSnapshot, objectIdOf, unlessInvalid } from './snapshot.ts';
 
-/** One owner's consent: a Grant, or one selector in an ImageRepository's `accessFrom`. */
-export interface Consent extends Party {
+/** A Grant, or one selector in an ImageRepository's `accessFrom`. */
+export interface GrantSummary extends ObjectId {
   to: Grantees;
   resources: GrantedResource[];
-  /** Why it gives nothing. */
+  /** Why the Grant is invalid. */
   fault?: string | undefined;
 }
 
-type Used = Crossing & { from: Party; to: Party };
+type CrossNamespaceReference = CrossNamespaceAccess & { from: ObjectId; to: ObjectId };
 
-export interface Refused {
-  from: Party;
-  /** These three are absent where no Grant would help. */
-  to?: Party;
-  use?: Use;
+export interface DeniedReference {
+  from: ObjectId;
+  /** `to`, `use` and `grant` are absent if no Grant would help. */
+  to?: ObjectId;
+  use?: AccessMode;
   grant?: object;
   message: string;
 }
 
 export interface AccessReport {
-  grants: Consent[];
+  grants: GrantSummary[];
   namespaceGrants: Array<
     { name: string } & NamespaceGrant['spec'] & Pick<NamespaceGrant['status'], 'namespaces'>
   >;
   /** The references that cross namespaces and are not refused. */
-  references: Used[];
-  refused: Refused[];
+  references: CrossNamespaceReference[];
+  refused: DeniedReference[];
 }
 
 export interface AccessQuery {
-  /** Only what this namespace gives, receives, uses or is refused. */
+  /** Limits the report to the Grants, references and denials that involve this namespace. */
   namespace?: string | undefined;
   settings?: TenancySettings | undefined;
 }
 
-export function accessIn(snapshot: Snapshot, { namespace, settings }: AccessQuery): AccessReport {
+export function buildAccessReport(
+  snapshot: ClusterSnapshot,
+  { namespace, settings }: AccessQuery,
+): AccessReport {
   const labels = namespace
     ? snapshot.get({ kind: 'Namespace', name: namespace })?.metadata.labels
     : undefined;
-  // Without the labels, a selector may well mean this namespace.
+  // If the namespace's labels are unknown, assume that any selector matches.
   const receives = (to: Grantees) =>
-    !namespace || (!labels && to.namespaceSelector) || unlessInvalid(() => admits(to, namespace, labels));
-  const concerns = ({ from, to }: Refused | Used) =>
+    !namespace || (!labels && to.namespaceSelector) || unlessInvalid(() => isGrantee(to, namespace, labels));
+  const involvesNamespace = ({ from, to }: DeniedReference | CrossNamespaceReference) =>
     !namespace || [from, to].some((it) => it?.namespace === namespace);
   const references = referencesIn(snapshot, settings);
   return {
-    grants: consentsIn(snapshot).filter((consent) => consent.namespace === namespace || receives(consent.to)),
+    grants: grantSummariesIn(snapshot).filter(
+      (summary) => summary.namespace === namespace || receives(summary.to),
+    ),
     namespaceGrants: snapshot
       .resources(NamespaceGrant)
       .map(({ metadata, spec, status }) => ({
@@ -65,20 +70,20 @@ export function accessIn(snapshot: Snapshot, { namespace, settings }: AccessQuer
         namespaces: status.namespaces ?? [],
       }))
       .filter(({ to, namespaces }) => receives(to) || namespaces.some(({ name }) => name === namespace)),
-    references: references.filter((it) => it.state !== 'refused' && concerns(it)),
-    refused: refusalsIn(snapshot, references).filter(concerns),
+    references: references.filter((it) => it.state !== 'refused' && involvesNamespace(it)),
+    refused: deniedReferencesIn(snapshot, references).filter(involvesNamespace),
   };
 }
 
-function consentsIn(snapshot: Snapshot): Consent[] {
+function grantSummariesIn(snapshot: ClusterSnapshot): GrantSummary[] {
   const grants = snapshot.resources(Grant).map((grant) => {
-    const fault = faultOf(grant.spec);
-    return { ...partyOf(grant), ...grant.spec, fault: fault && describe(fault) };
+    const fault = grantFailure(grant.spec);
+    return { ...objectIdOf(grant), ...grant.spec, fault: fault && describeError(fault) };
   });
   const accessFrom = snapshot.resources(ImageRepository).flatMap((repository) =>
     (repository.spec.accessFrom?.namespaceSelectors ?? []).map(
-      (namespaceSelector): Consent => ({
-        ...partyOf(repository),
+      (namespaceSelector): GrantSummary => ({
+        ...objectIdOf(repository),
         to: { namespaceSelector },
         resources: [{ kind: 'ImageRepository', name: repository.metadata.name, access: 'read' }],
       }),
@@ -87,33 +92,39 @@ function consentsIn(snapshot: Snapshot): Consent[] {
   return [...grants, ...accessFrom];
 }
 
-function referencesIn(snapshot: Snapshot, settings: TenancySettings | undefined): Used[] {
-  const judge = crossingsIn(snapshot, settings);
-  const references = new Map<string, Used>();
+function referencesIn(
+  snapshot: ClusterSnapshot,
+  settings: TenancySettings | undefined,
+): CrossNamespaceReference[] {
+  const evaluate = accessEvaluator(snapshot, settings);
+  const references = new Map<string, CrossNamespaceReference>();
   for (const { reference } of flowsIn(snapshot)) {
-    // Anyone may wait for anything.
-    const crossing = reference && reference.use !== 'wait' && judge(reference);
-    if (!crossing) continue;
+    // A plain `dependsOn` is always allowed.
+    const access = reference && reference.use !== 'wait' && evaluate(reference);
+    if (!access) continue;
     const { from, to } = reference;
-    references.set(pairOf(reference), { from, to, ...crossing });
+    references.set(referenceKey(reference), { from, to, ...access });
   }
   return [...references.values()];
 }
 
-/** Not every refusal has a reference in a spec: a marker, a namespace or a cloud identity can be refused too. */
-function refusalsIn(snapshot: Snapshot, references: readonly Used[]): Refused[] {
-  const reported = snapshot.objects.flatMap((object): Refused[] => {
-    const refusal = refusalOf(object);
-    return refusal ? [{ from: partyOf(object), ...refusal.remedy, message: refusal.message }] : [];
+/** Also reads statuses, since a denied marker, namespace or cloud identity has no reference in a spec. */
+function deniedReferencesIn(
+  snapshot: ClusterSnapshot,
+  references: readonly CrossNamespaceReference[],
+): DeniedReference[] {
+  const reported = snapshot.objects.flatMap((object): DeniedReference[] => {
+    const refusal = reportedDenialOf(object);
+    return refusal ? [{ from: objectIdOf(object), ...refusal.remedy, message: refusal.message }] : [];
   });
-  const foreseen = references.flatMap((it): Refused[] =>
+  const predicted = references.flatMap((it): DeniedReference[] =>
     it.state === 'refused'
       ? [{ from: it.from, to: it.to, use: it.use, grant: it.grant, message: it.message }]
       : [],
   );
-  return [...new Map([...foreseen, ...reported].map((it) => [pairOf(it), it])).values()];
+  return [...new Map([...predicted, ...reported].map((it) => [referenceKey(it), it])).values()];
 }
 
-function pairOf({ from, to }: { from: Party; to?: Party }): string {
-  return `${labelOf(from)} ${to ? labelOf(to) : ''}`;
+function referenceKey({ from, to }: { from: ObjectId; to?: ObjectId }): string {
+  return `${formatRef(from)} ${to ? formatRef(to) : ''}`;
 }

@@ -1,18 +1,18 @@
 import { FORCE_AT, REQUESTED_AT, RESET_AT } from '../../api/annotations.ts';
-import type { Kind } from '../../api/kind.ts';
+import type { Kind } from '../../api/define-kind.ts';
 import { openApiOf } from '../../api/openapi.ts';
 import { Failure } from '../../base/failure.ts';
-import { type KubeObject, labelOf, type ObjectName, type ObjectRef } from '../../base/objects.ts';
+import { formatRef, type KubeObject, type ObjectName, type ObjectRef } from '../../base/objects.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
 import { hasStatus } from '../../clients/kube/errors.ts';
 
-/** Flux's command line uses this name, and the controller leaves such a manager's fields alone. */
+/** The Flux CLI's field manager. The controller leaves this manager's fields alone. */
 const FIELD_MANAGER = 'flux';
 
 export interface ReconcileOptions {
   /** For a HelmRelease: upgrade even if nothing changed. */
   force?: boolean | undefined;
-  /** For a HelmRelease: forget its failures. */
+  /** For a HelmRelease: reset its failure counts. */
   reset?: boolean | undefined;
 }
 
@@ -20,7 +20,7 @@ export function canSuspend(kind: Kind): boolean {
   return openApiOf(kind.spec).properties?.suspend !== undefined;
 }
 
-/** Whether its status tells when a request has been handled. */
+/** Whether the kind's status records that a reconcile request was handled. */
 export function acknowledgesRequests(kind: Kind): boolean {
   return openApiOf(kind.status).properties?.lastHandledReconcileAt !== undefined;
 }
@@ -29,7 +29,7 @@ export function refTo({ apiVersion, kind }: Kind, { name, namespace }: ObjectNam
   return { apiVersion, kind, name, namespace };
 }
 
-/** Returns the object as the request left it, for `untilConcluded`. */
+/** Returns the patched object, for `waitForReconcile`. */
 export function requestReconcile(
   kube: KubeClient,
   ref: ObjectRef,
@@ -40,7 +40,7 @@ export function requestReconcile(
   return patch(kube, ref, { metadata: { annotations: Object.fromEntries(keys.map((key) => [key, now])) } });
 }
 
-/** Resuming removes the field, so that it is Git's to set again. */
+/** Resuming removes the field, so that the value in Git applies again. */
 export function setSuspended(kube: KubeClient, ref: ObjectRef, suspended: boolean): Promise<KubeObject> {
   return patch(kube, ref, { spec: { suspend: suspended || null } });
 }
@@ -51,7 +51,7 @@ async function patch(kube: KubeClient, ref: ObjectRef, body: object): Promise<Ku
   } catch (error) {
     if (hasStatus(error, 404)) throw notFound(ref);
     if (!hasStatus(error, 403)) throw error;
-    throw new Failure('Forbidden', `you may not change ${labelOf(ref)}`, {
+    throw new Failure('Forbidden', `you may not change ${formatRef(ref)}`, {
       fix: 'Ask for the right to patch it',
       cause: error,
     });
@@ -59,7 +59,7 @@ async function patch(kube: KubeClient, ref: ObjectRef, body: object): Promise<Ku
 }
 
 export function notFound(ref: ObjectName & { kind: string }): Failure {
-  return new Failure('NotFound', `${labelOf(ref)} doesn't exist`, {
+  return new Failure('NotFound', `${formatRef(ref)} doesn't exist`, {
     fix: `Check the name and the namespace with: fairlead get ${ref.kind.toLowerCase()} -A`,
   });
 }

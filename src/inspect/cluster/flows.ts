@@ -8,21 +8,21 @@ import { matchesSelector } from '../../api/selectors.ts';
 import { groupBy } from '../../base/collections.ts';
 import { valueAt } from '../../base/json.ts';
 import type { KubeObject } from '../../base/objects.ts';
-import { canonicalName } from '../../clients/oci/name.ts';
+import { canonicalImageName } from '../../clients/oci/name.ts';
 import {
-  entryFor,
   hasImageList,
+  matchingApplicationRef,
   otherNamespacesOf,
   readAnnotations,
 } from '../../controllers/argocd/index.ts';
-import { followingOf } from '../../controllers/image/index.ts';
-import type { Party, Reference } from '../../runtime/access/decide.ts';
-import { type Bond, generatedChartOf, generatorOf, ownerOf, referencesOf } from '../references.ts';
-import { partyOf, type Snapshot, unlessInvalid } from './snapshot.ts';
+import { policyFilterOf } from '../../controllers/image/index.ts';
+import type { AccessRequest, ObjectId } from '../../runtime/access/decide.ts';
+import { generatedChartOf, generatorOf, ownerOf, type ReferenceType, referencesOf } from '../references.ts';
+import { type ClusterSnapshot, objectIdOf, unlessInvalid } from './snapshot.ts';
 import { textAt } from './summary.ts';
 
 /**
- * What `to` has of `from`.
+ * What `to` gets from `from`.
  * - `image`: tags from a registry, or from an ImageRepository.
  * - `choice`: the tag of an ImagePolicy, for an automation.
  * - `commit`: an automation's pushes, for a GitRepository.
@@ -31,45 +31,49 @@ import { textAt } from './summary.ts';
  * - `dependency`: it must be Ready first.
  * - `data`: values or variables that another namespace shares.
  * - `applies`: `to` is one of its objects.
- * - `notice`: events for an Alert or its Provider, or a Receiver's wake-up.
+ * - `notice`: events for an Alert or its Provider, or a Receiver's reconcile request.
  */
 export type Relation =
   'image' | 'choice' | 'commit' | 'update' | 'source' | 'dependency' | 'data' | 'applies' | 'notice';
 
-/** A way that change travels. It may run against the reference that makes it. */
+/** A path along which changes propagate. Its direction may be opposite to that of its reference. */
 export interface Flow {
-  from: Party;
-  to: Party;
+  from: ObjectId;
+  to: ObjectId;
   relation: Relation;
-  reference?: Reference | undefined;
+  reference?: AccessRequest | undefined;
 }
 
-/** The kind of the nodes that stand for an image in a registry. They are no objects of the cluster. */
-export const IMAGE = 'Image';
+/** The kind of a node for an image in a registry. It is not a Kubernetes kind. */
+export const IMAGE_KIND = 'Image';
 
-export function flowsIn(snapshot: Snapshot): Flow[] {
+export function flowsIn(snapshot: ClusterSnapshot): Flow[] {
   return [
-    ...snapshot.objects.flatMap((object) => [...fromMaker(object), ...bySpec(object), ...fromOwner(object)]),
-    ...[fromRegistries, fromPolicies, fromUpdaters, byApplications].flatMap((find) => find(snapshot)),
+    ...snapshot.objects.flatMap((object) => [
+      ...fromGenerator(object),
+      ...fromSpec(object),
+      ...fromOwner(object),
+    ]),
+    ...[fromRegistries, fromPolicies, fromUpdaters, fromApplications].flatMap((find) => find(snapshot)),
   ];
 }
 
-function image(name: string): Party {
-  return { kind: IMAGE, namespace: '', name: canonicalName(name) };
+function image(name: string): ObjectId {
+  return { kind: IMAGE_KIND, namespace: '', name: canonicalImageName(name) };
 }
 
-const relations: Record<Bond, Relation> = {
+const relations: Record<ReferenceType, Relation> = {
   source: 'source',
   needed: 'dependency',
   watched: 'notice',
   data: 'data',
 };
 
-function bySpec(object: KubeObject): Flow[] {
-  const self = partyOf(object);
-  return referencesOf(object).flatMap(({ to: other, use, bond }): Flow[] => {
+function fromSpec(object: KubeObject): Flow[] {
+  const self = objectIdOf(object);
+  return referencesOf(object).flatMap(({ to: other, use, type }): Flow[] => {
     const reference = { from: self, to: other, use };
-    if (bond === 'data' && other.namespace === self.namespace) return [];
+    if (type === 'data' && other.namespace === self.namespace) return [];
     if (use === 'write') return [{ from: self, to: other, relation: 'commit', reference }];
     if (self.kind === 'Receiver' || other.kind === 'Provider')
       return [{ from: self, to: other, relation: 'notice', reference }];
@@ -77,62 +81,62 @@ function bySpec(object: KubeObject): Flow[] {
       {
         from: other,
         to: self,
-        relation: other.kind === ImageRepository.kind ? 'image' : relations[bond],
+        relation: other.kind === ImageRepository.kind ? 'image' : relations[type],
         reference,
       },
     ];
   });
 }
 
-function fromMaker(object: KubeObject): Flow[] {
+function fromGenerator(object: KubeObject): Flow[] {
   const from = generatedChartOf(object) ?? generatorOf(object);
-  return from ? [{ from, to: partyOf(object), relation: 'source' }] : [];
+  return from ? [{ from, to: objectIdOf(object), relation: 'source' }] : [];
 }
 
 function fromOwner(object: KubeObject): Flow[] {
   const owner = ownerOf(object);
   const isGenerated =
     object.kind === 'HelmChart' && object.metadata.name === `${owner?.namespace}-${owner?.name}`;
-  return owner && !isGenerated ? [{ from: owner, to: partyOf(object), relation: 'applies' }] : [];
+  return owner && !isGenerated ? [{ from: owner, to: objectIdOf(object), relation: 'applies' }] : [];
 }
 
-function fromRegistries(snapshot: Snapshot): Flow[] {
+function fromRegistries(snapshot: ClusterSnapshot): Flow[] {
   return snapshot.resources(ImageRepository).map((repository) => ({
     from: image(repository.spec.image),
-    to: partyOf(repository),
+    to: objectIdOf(repository),
     relation: 'image',
   }));
 }
 
-function fromPolicies(snapshot: Snapshot): Flow[] {
+function fromPolicies(snapshot: ClusterSnapshot): Flow[] {
   const namespaces = [
     ...groupBy(snapshot.list(ImagePolicy), ({ metadata }) => metadata.namespace ?? '').keys(),
   ];
   return snapshot.resources(ImageUpdateAutomation).flatMap((automation) => {
-    const following = unlessInvalid(() => followingOf(automation));
+    const following = unlessInvalid(() => policyFilterOf(automation));
     if (!following) return [];
-    const to = partyOf(automation);
+    const to = objectIdOf(automation);
     return (following.namespaces ?? namespaces.filter(following.follows))
       .flatMap((namespace) => snapshot.list({ kind: ImagePolicy.kind, namespace }))
       .filter(({ metadata }) => matchesSelector(metadata.labels, following.selector))
-      .map(partyOf)
+      .map(objectIdOf)
       .map(
         (from): Flow => ({ from, to, relation: 'choice', reference: { from: to, to: from, use: 'read' } }),
       );
   });
 }
 
-function fromUpdaters(snapshot: Snapshot): Flow[] {
+function fromUpdaters(snapshot: ClusterSnapshot): Flow[] {
   const flowsOf = (updater: ImageUpdater) => {
-    const from = partyOf(updater);
+    const from = objectIdOf(updater);
     const others = otherNamespacesOf(updater).exactNames;
     const namespaces = others ? [...new Set([from.namespace, ...others])] : [undefined];
     return namespaces
       .flatMap((namespace) => snapshot.list({ kind: Application.kind, namespace }))
       .flatMap((application): Flow[] => {
-        const entry = entryFor(updater, application.metadata);
+        const entry = matchingApplicationRef(updater, application.metadata);
         if (!entry) return [];
-        const to = partyOf(application);
+        const to = objectIdOf(application);
         return [
           { from, to, relation: 'update', reference: { from, to, use: 'write' } },
           ...(entry.images ?? []).map(
@@ -149,16 +153,16 @@ const argoResources = z
   .catch([]);
 
 /** What an Application has deployed in this cluster. */
-export function deployedBy({ spec, status }: KubeObject): Party[] {
+export function deployedBy({ spec, status }: KubeObject): ObjectId[] {
   const isLocal =
     textAt(spec, 'destination', 'name') === 'in-cluster' ||
     textAt(spec, 'destination', 'server').startsWith('https://kubernetes.default.svc');
   return isLocal ? argoResources.parse(valueAt(status, 'resources')) : [];
 }
 
-function byApplications(snapshot: Snapshot): Flow[] {
+function fromApplications(snapshot: ClusterSnapshot): Flow[] {
   return snapshot.list(Application).flatMap((application) => {
-    const self = partyOf(application);
+    const self = objectIdOf(application);
     const { annotations } = application.metadata;
     const followed = hasImageList(annotations)
       ? unlessInvalid(() => readAnnotations(annotations).images)

@@ -1,38 +1,38 @@
 import { kindOf } from '../../api/kinds.ts';
 import { groupBy } from '../../base/collections.ts';
-import { labelOf } from '../../base/objects.ts';
-import type { Party } from '../../runtime/access/decide.ts';
+import { formatRef } from '../../base/objects.ts';
+import type { ObjectId } from '../../runtime/access/decide.ts';
 import type { TenancySettings } from '../../runtime/access/settings.ts';
-import { type Crossing, crossingsIn } from './crossing.ts';
-import { flowsIn, IMAGE, type Relation } from './flows.ts';
-import { partyOf, type Snapshot } from './snapshot.ts';
-import { isApplication, type Summary, summarize } from './summary.ts';
+import { accessEvaluator, type CrossNamespaceAccess } from './cross-namespace.ts';
+import { flowsIn, IMAGE_KIND, type Relation } from './flows.ts';
+import { type ClusterSnapshot, objectIdOf } from './snapshot.ts';
+import { isApplication, type ObjectSummary, summarize } from './summary.ts';
 
-export interface GraphNode extends Party {
+export interface GraphNode extends ObjectId {
   /** `Kind/namespace/name`. */
   id: string;
   /**
    * - `missing`: something refers to it, and it doesn't exist.
-   * - `unseen`: it was not read, because the user may not or because its kind is never listed.
+   * - `unseen`: it was not read, because the user may not list it or because its kind is never listed.
    * - `external`: an image in a registry, or all objects of a kind (the name `*`).
    */
   presence: 'present' | 'missing' | 'unseen' | 'external';
-  /** Of one that is present. */
-  summary?: Summary | undefined;
+  /** Set if the object is present. */
+  summary?: ObjectSummary | undefined;
 }
 
-/** Points the way that change travels: from the registry towards the workload. */
+/** Points in the direction that changes propagate: from the registry towards the workload. */
 export interface GraphEdge {
   from: string;
   to: string;
   relation: Relation;
   /** Set where a reference crosses namespaces. */
-  access?: Crossing | undefined;
+  access?: CrossNamespaceAccess | undefined;
 }
 
-/** Nodes and edges are plain JSON. It may have cycles, as when a Kustomization applies its own source. */
-export class Graph {
-  readonly snapshot: Snapshot;
+/** Nodes and edges are plain JSON. Cycles are possible, as when a Kustomization applies its own source. */
+export class ObjectGraph {
+  readonly snapshot: ClusterSnapshot;
   readonly nodes: readonly GraphNode[];
   readonly edges: readonly GraphEdge[];
   readonly #nodes = new Map<string, GraphNode>();
@@ -40,12 +40,12 @@ export class Graph {
   readonly #outOf: ReadonlyMap<string, readonly GraphEdge[]>;
 
   /** With `settings`, an edge is also refused if a controller with those flags would refuse it. */
-  constructor(snapshot: Snapshot, settings?: TenancySettings) {
+  constructor(snapshot: ClusterSnapshot, settings?: TenancySettings) {
     this.snapshot = snapshot;
-    // A workload is a node only if something of ours applies it.
+    // A workload becomes a node below, and only if an owner or an Application applies it.
     for (const object of snapshot.objects)
-      if (kindOf(object) || isApplication(object)) this.#add(partyOf(object));
-    const judge = crossingsIn(snapshot, settings);
+      if (kindOf(object) || isApplication(object)) this.#add(objectIdOf(object));
+    const evaluate = accessEvaluator(snapshot, settings);
     const edges = new Map<string, GraphEdge>();
     for (const { from, to, relation, reference } of flowsIn(snapshot)) {
       if (to.kind === 'Namespace') continue;
@@ -53,7 +53,7 @@ export class Graph {
         from: this.#add(from),
         to: this.#add(to),
         relation,
-        access: reference && judge(reference),
+        access: reference && evaluate(reference),
       };
       edges.set(`${edge.from} ${edge.to} ${relation}`, edge);
     }
@@ -64,8 +64,8 @@ export class Graph {
   }
 
   /** Describes any object, also one that the graph doesn't hold. */
-  nodeOf(party: Party): GraphNode {
-    return this.#nodes.get(labelOf(party)) ?? this.#describe(party);
+  nodeOf(objectId: ObjectId): GraphNode {
+    return this.#nodes.get(formatRef(objectId)) ?? this.#describe(objectId);
   }
 
   node(id: string): GraphNode | undefined {
@@ -73,11 +73,11 @@ export class Graph {
   }
 
   into(id: string, ...relations: readonly Relation[]): readonly GraphEdge[] {
-    return only(relations, this.#into.get(id));
+    return filterByRelation(relations, this.#into.get(id));
   }
 
   outOf(id: string, ...relations: readonly Relation[]): readonly GraphEdge[] {
-    return only(relations, this.#outOf.get(id));
+    return filterByRelation(relations, this.#outOf.get(id));
   }
 
   upstream(id: string, ...relations: readonly Relation[]): GraphNode[] {
@@ -88,22 +88,25 @@ export class Graph {
     return this.outOf(id, ...relations).flatMap(({ to }) => this.#nodes.get(to) ?? []);
   }
 
-  #add(party: Party): string {
-    const node = this.nodeOf(party);
+  #add(objectId: ObjectId): string {
+    const node = this.nodeOf(objectId);
     this.#nodes.set(node.id, node);
     return node.id;
   }
 
-  #describe({ kind, namespace, name }: Party): GraphNode {
-    const identity = { id: labelOf({ kind, namespace, name }), kind, namespace, name };
+  #describe({ kind, namespace, name }: ObjectId): GraphNode {
+    const identity = { id: formatRef({ kind, namespace, name }), kind, namespace, name };
     const object = this.snapshot.get(identity);
     if (object) return { ...identity, presence: 'present', summary: summarize(object) };
-    if (kind === IMAGE || name === '*') return { ...identity, presence: 'external' };
+    if (kind === IMAGE_KIND || name === '*') return { ...identity, presence: 'external' };
     return { ...identity, presence: this.snapshot.covers(identity) ? 'missing' : 'unseen' };
   }
 }
 
-/** No relation means all. */
-function only(relations: readonly Relation[], edges: readonly GraphEdge[] = []): readonly GraphEdge[] {
+/** An empty list of relations matches every edge. */
+function filterByRelation(
+  relations: readonly Relation[],
+  edges: readonly GraphEdge[] = [],
+): readonly GraphEdge[] {
   return relations.length === 0 ? edges : edges.filter(({ relation }) => relations.includes(relation));
 }

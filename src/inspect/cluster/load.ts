@@ -5,14 +5,14 @@ import { kinds } from '../../api/kinds.ts';
 import { groupBy } from '../../base/collections.ts';
 import { mapLimited } from '../../base/concurrency.ts';
 import type { KubeObject, ObjectType } from '../../base/objects.ts';
-import { some } from '../../base/text.ts';
+import { shortList } from '../../base/text.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
 import { UnknownKindError, unlessForbidden } from '../../clients/kube/errors.ts';
 import { Informer } from '../../clients/kube/informer.ts';
 import { generatedChartOf, ownerOf, referencesOf } from '../references.ts';
-import { type Coverage, type Scope, Snapshot, scopeKey } from './snapshot.ts';
+import { ClusterSnapshot, type ListCoverage, type ListScope, scopeKey } from './snapshot.ts';
 
-const LISTS_AT_ONCE = 8;
+const MAX_CONCURRENT_LISTS = 8;
 
 export interface ListedType extends ObjectType {
   namespaced: boolean;
@@ -26,7 +26,7 @@ export const workloadTypes: readonly ListedType[] = [
   { apiVersion: 'batch/v1', kind: 'Job', namespaced: true },
 ];
 
-/** All that the graph is made of but the workloads. Namespaces are there for the labels that Grants select. */
+/** Every type in the graph except workloads. Namespaces are read for the labels that Grants select. */
 export const pipelineTypes: readonly ListedType[] = [
   ...kinds,
   Application,
@@ -36,7 +36,7 @@ export const pipelineTypes: readonly ListedType[] = [
 export interface SnapshotRequest {
   /** Default: `pipelineTypes` and `workloadTypes`. */
   types?: readonly ListedType[];
-  /** Where to look. With `everywhere`, only for the kinds that the user may not list across the cluster. */
+  /** With `everywhere`, these are only the fallback for kinds that the user may not list cluster-wide. */
   namespaces: readonly string[];
   everywhere?: boolean;
   /** Also tries the namespaces that the objects refer to. */
@@ -44,31 +44,31 @@ export interface SnapshotRequest {
   labelSelector?: string | undefined;
 }
 
-interface Listing {
+interface ListRequest {
   type: ListedType;
   namespace?: string | undefined;
 }
 
-/** The objects of one listing, or that the cluster doesn't serve their kind. It rejects as the server does. */
-type Lister = (listing: Listing) => Promise<KubeObject[] | 'uninstalled'>;
+/** Returns 'uninstalled' if the cluster doesn't serve the kind. Rejects with the server's error. */
+type Lister = (listing: ListRequest) => Promise<KubeObject[] | 'uninstalled'>;
 
-/** Reads with the user's own rights. What they may not list is noted in `coverage`, and is no error. */
-export async function loadSnapshot(kube: KubeClient, request: SnapshotRequest): Promise<Snapshot> {
+/** Reads with the user's permissions. A forbidden list is recorded in `coverage` and is not an error. */
+export async function loadSnapshot(kube: KubeClient, request: SnapshotRequest): Promise<ClusterSnapshot> {
   const { objects, coverage } = await load(request, ({ type, namespace }) =>
     kube
       .list(type, { namespace, labelSelector: request.labelSelector })
       .then((listed) => listed.map(trim), orUninstalled),
   );
-  return new Snapshot(objects, coverage);
+  return new ClusterSnapshot(objects, coverage);
 }
 
-/** Keeps what a snapshot covers up to date by watches, until the client's signal aborts. */
-export async function followSnapshot(
+/** Keeps a snapshot up to date with watches, until the client's signal aborts. */
+export async function watchSnapshot(
   kube: KubeClient,
   request: SnapshotRequest,
   onChange: (before: KubeObject | undefined, after: KubeObject | undefined) => void,
   onOutage: (error: unknown) => void,
-): Promise<() => Snapshot> {
+): Promise<() => ClusterSnapshot> {
   setMaxListeners(0, kube.signal);
   const informers: Informer[] = [];
   const { coverage } = await load(request, async ({ type, namespace }) => {
@@ -80,7 +80,7 @@ export async function followSnapshot(
       namespace,
       labelSelector: request.labelSelector,
       trim,
-      // A first list that fails is no outage: `synced` reports it.
+      // A failed first list is not an outage: `synced` reports it.
       onOutage: (error) =>
         void informer.synced().then(
           () => onOutage(error),
@@ -94,7 +94,7 @@ export async function followSnapshot(
     informers.push(informer);
     return informer.installed ? [...informer.values()] : 'uninstalled';
   });
-  let current: Snapshot | undefined;
+  let current: ClusterSnapshot | undefined;
   for (const informer of informers) {
     informer.subscribe((before, after) => {
       current = undefined;
@@ -102,7 +102,7 @@ export async function followSnapshot(
     });
   }
   return () => {
-    current ??= new Snapshot(
+    current ??= new ClusterSnapshot(
       informers.flatMap((informer) => [...informer.values()]),
       coverage,
     );
@@ -110,38 +110,42 @@ export async function followSnapshot(
   };
 }
 
-async function load(request: SnapshotRequest, lister: Lister): Promise<Loader> {
-  const loader = new Loader(lister);
+async function load(request: SnapshotRequest, lister: Lister): Promise<SnapshotLoader> {
+  const loader = new SnapshotLoader(lister);
   const types = request.types ?? [...pipelineTypes, ...workloadTypes];
   await loader.list(
     types.filter(({ namespaced }) => request.everywhere || !namespaced).map((type) => ({ type })),
   );
   await loader.list(types.flatMap((type) => request.namespaces.map((namespace) => ({ type, namespace }))));
   for (let found = loader.objects; request.follow && found.length > 0; ) {
-    found = await loader.list(listingsOf(found.flatMap(scopesUsedBy), types));
+    found = await loader.list(listRequestsFor(found.flatMap(scopesUsedBy), types));
   }
   return loader;
 }
 
-/** A sentence for each place where the user may not look. */
-export function describeGaps({ forbidden }: Pick<Coverage, 'forbidden'>): string[] {
+/** Sentences that say which kinds the user may not list, and where. */
+export function describeForbidden({ forbidden }: Pick<ListCoverage, 'forbidden'>): string[] {
   const places = [...groupBy(forbidden, ({ namespace }) => namespace)].map(([namespace, scopes]) => {
-    const listed = some([...new Set(scopes.map(({ kind }) => kind))].sort(), 4);
+    const listed = shortList([...new Set(scopes.map(({ kind }) => kind))].sort(), 4);
     return { namespace, listed };
   });
   return [...groupBy(places, ({ namespace, listed }) => `${!namespace} ${listed}`).values()].map((group) => {
     const namespaces = group.flatMap(({ namespace }) => namespace ?? []).sort();
-    const where = namespaces.length > 0 ? `in ${some(namespaces)}` : 'across the cluster';
+    const where = namespaces.length > 0 ? `in ${shortList(namespaces)}` : 'across the cluster';
     return `you may not list ${group[0].listed} ${where}`;
   });
 }
 
-class Loader {
+class SnapshotLoader {
   readonly objects: KubeObject[] = [];
-  readonly coverage = { read: [] as Scope[], forbidden: [] as Scope[], uninstalled: new Set<string>() };
+  readonly coverage = {
+    read: [] as ListScope[],
+    forbidden: [] as ListScope[],
+    uninstalled: new Set<string>(),
+  };
   readonly #lister: Lister;
-  readonly #settled = new Set<string>();
-  /** The kinds of which no namespace can tell more. */
+  readonly #attempted = new Set<string>();
+  /** Kinds that were listed cluster-wide, and so need no list per namespace. */
   readonly #complete = new Set<string>();
 
   constructor(lister: Lister) {
@@ -149,16 +153,18 @@ class Loader {
   }
 
   /** Returns the objects that are new. */
-  async list(listings: readonly Listing[]): Promise<KubeObject[]> {
-    const found = (await mapLimited(listings, LISTS_AT_ONCE, (listing) => this.#listOne(listing))).flat();
+  async list(listings: readonly ListRequest[]): Promise<KubeObject[]> {
+    const found = (
+      await mapLimited(listings, MAX_CONCURRENT_LISTS, (listing) => this.#listOne(listing))
+    ).flat();
     for (const object of found) this.objects.push(object);
     return found;
   }
 
-  async #listOne({ type, namespace }: Listing): Promise<KubeObject[]> {
+  async #listOne({ type, namespace }: ListRequest): Promise<KubeObject[]> {
     const scope = { kind: type.kind, namespace: type.namespaced ? namespace : undefined };
-    if (this.#complete.has(type.kind) || this.#settled.has(scopeKey(scope))) return [];
-    this.#settled.add(scopeKey(scope));
+    if (this.#complete.has(type.kind) || this.#attempted.has(scopeKey(scope))) return [];
+    this.#attempted.add(scopeKey(scope));
     const objects = await unlessForbidden(this.#lister({ type, namespace: scope.namespace }));
     this.coverage[objects ? 'read' : 'forbidden'].push(scope);
     if (objects && !scope.namespace) this.#complete.add(type.kind);
@@ -173,13 +179,13 @@ function orUninstalled(error: unknown): 'uninstalled' {
   throw error;
 }
 
-function listingsOf(scopes: readonly Scope[], types: readonly ListedType[]): Listing[] {
+function listRequestsFor(scopes: readonly ListScope[], types: readonly ListedType[]): ListRequest[] {
   return scopes.flatMap(({ kind, namespace }) =>
     types.filter((type) => type.kind === kind).map((type) => ({ type, namespace })),
   );
 }
 
-function scopesUsedBy(object: KubeObject): Scope[] {
+function scopesUsedBy(object: KubeObject): ListScope[] {
   const referred = referencesOf(object).map(({ to }) => to);
   const grants = referred.map(({ namespace }) => ({ kind: Grant.kind, namespace }));
   return [...referred, ...grants, generatedChartOf(object), ownerOf(object)]

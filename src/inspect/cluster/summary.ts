@@ -5,15 +5,15 @@ import { valueAt } from '../../base/json.ts';
 import { groupOf, type KubeObject } from '../../base/objects.ts';
 import { redact } from '../../base/redact.ts';
 import { kstatusOf } from '../../engine/apply/health/kstatus.ts';
-import type { Party } from '../../runtime/access/decide.ts';
+import type { ObjectId } from '../../runtime/access/decide.ts';
 import { storedCondition } from '../../runtime/status.ts';
-import { partyOf } from './snapshot.ts';
+import { objectIdOf } from './snapshot.ts';
 
-/** `failed` is Ready=False, whether or not it will be tried again. `suspended` hides the other three. */
-export type State = 'ready' | 'failed' | 'progressing' | 'suspended';
+/** `failed` is Ready=False, whether or not it will be retried. `suspended` overrides the other three. */
+export type SummaryState = 'ready' | 'failed' | 'progressing' | 'suspended';
 
 interface Readiness {
-  /** For the current spec: a condition about an earlier one counts as Unknown. */
+  /** Unknown if the condition is about an earlier generation. */
   ready: 'True' | 'False' | 'Unknown';
   reason: string;
   message: string;
@@ -21,8 +21,8 @@ interface Readiness {
   since?: string | undefined;
 }
 
-export interface Summary extends Party, Readiness {
-  state: State;
+export interface ObjectSummary extends ObjectId, Readiness {
+  state: SummaryState;
   suspended: boolean;
   /** What it last fetched, applied, chose or pushed; '' if there is no such thing. */
   revision: string;
@@ -38,13 +38,17 @@ const revisionFields = [
   ['sync', 'revision'],
 ];
 
-/** One line's worth of any object: one of ours, an Application or a workload. */
-export function summarize(object: KubeObject): Summary {
+/** A one-line status of a Flux or Fairlead object, an Application or a workload. */
+export function summarize(object: KubeObject): ObjectSummary {
   const isOurs = kindOf(object) !== undefined;
-  const readiness = isOurs ? byCondition(object) : isApplication(object) ? byArgo(object) : byKstatus(object);
+  const readiness = isOurs
+    ? readinessFromCondition(object)
+    : isApplication(object)
+      ? readinessFromArgo(object)
+      : readinessFromKstatus(object);
   const suspended = isOurs && valueAt(object, 'spec', 'suspend') === true;
   return {
-    ...partyOf(object),
+    ...objectIdOf(object),
     state: suspended ? 'suspended' : states[readiness.ready],
     ...readiness,
     message: redact(readiness.message),
@@ -59,7 +63,7 @@ export function textAt(value: unknown, ...path: readonly string[]): string {
   return typeof text === 'string' ? text : '';
 }
 
-/** Whether it only holds data, so that no controller reports on it. */
+/** Whether the object only holds settings, so that no controller writes its status. */
 export function isStatic(object: KubeObject): boolean {
   if (object.kind === 'HelmRepository') return textAt(object, 'spec', 'type') === 'oci';
   return kindOf(object)?.hasStatus === false;
@@ -75,7 +79,7 @@ function revisionOf({ status }: KubeObject): string {
   return chartVersion || (revisionFields.map((path) => textAt(status, ...path)).find(Boolean) ?? '');
 }
 
-function byCondition(object: KubeObject): Readiness {
+function readinessFromCondition(object: KubeObject): Readiness {
   if (isStatic(object)) return { ready: 'True', reason: 'Static', message: 'holds only settings' };
   const condition = storedCondition(object, 'Ready');
   if (!condition?.status) {
@@ -84,13 +88,13 @@ function byCondition(object: KubeObject): Readiness {
   }
   const { status, reason = '', message = '', lastTransitionTime, observedGeneration } = condition;
   const isStale = (observedGeneration ?? Infinity) < (object.metadata.generation ?? 0);
-  // Suspending raises the generation too, and nothing reports on that.
+  // Suspending also raises the generation, and a suspended object never observes it.
   if (isStale && !valueAt(object, 'spec', 'suspend') && !object.metadata.deletionTimestamp)
     return { ready: 'Unknown', reason: 'Progressing', message: 'its new spec has yet to be reconciled' };
   return { ready: status, reason, message, since: lastTransitionTime };
 }
 
-function byKstatus(object: KubeObject): Readiness {
+function readinessFromKstatus(object: KubeObject): Readiness {
   const { status, detail = '' } = kstatusOf(object);
   const ready = status === 'Current' ? 'True' : status === 'Failed' ? 'False' : 'Unknown';
   return { ready, reason: status, message: detail };
@@ -98,7 +102,7 @@ function byKstatus(object: KubeObject): Readiness {
 
 const argoConditions = z.array(z.object({ type: z.string(), message: z.string() })).catch([]);
 
-function byArgo({ status }: KubeObject): Readiness {
+function readinessFromArgo({ status }: KubeObject): Readiness {
   const error = argoConditions
     .parse(valueAt(status, 'conditions'))
     .find(({ type }) => type.endsWith('Error'));

@@ -4,29 +4,33 @@ import { HelmRelease } from '../../api/helm-release.ts';
 import { kindOf } from '../../api/kinds.ts';
 import { Kustomization } from '../../api/kustomization.ts';
 import { Semaphore } from '../../base/concurrency.ts';
-import { groupOf, type KubeObject, labelOf, type ObjectRef, refOf } from '../../base/objects.ts';
+import { formatRef, groupOf, type KubeObject, type ObjectRef, refOf } from '../../base/objects.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
 import { hasStatus } from '../../clients/kube/errors.ts';
 import { refsIn } from '../../engine/apply/inventory.ts';
 import { refTo } from './actions.ts';
 import { workloadTypes } from './load.ts';
-import { parsed } from './snapshot.ts';
-import { type Summary, summarize } from './summary.ts';
+import { tryParse } from './snapshot.ts';
+import { type ObjectSummary, summarize } from './summary.ts';
 
-const READS_AT_ONCE = 16;
+const MAX_CONCURRENT_READS = 16;
 
 export interface TreeNode extends ObjectRef {
-  /** Of our own kinds and of workloads. Other objects are not read. */
-  summary?: Summary;
-  /** Why there is no more to tell of it. */
+  /** Set for Flux and Fairlead kinds, and for workloads. Other objects are not read. */
+  summary?: ObjectSummary;
+  /** Why the node is not expanded further. */
   note?: string;
   children: TreeNode[];
 }
 
-/** What an object has applied or made, and what those have in turn. `compact` keeps only our own kinds. */
-export function treeOf(root: KubeObject, kube: KubeClient, { compact = false } = {}): Promise<TreeNode> {
-  const reads = new Semaphore(READS_AT_ONCE);
-  const expanded = new Set([labelOf(refOf(root))]);
+/** What an object has applied or generated, recursively. `compact` keeps only Flux and Fairlead kinds. */
+export function loadInventoryTree(
+  root: KubeObject,
+  kube: KubeClient,
+  { compact = false } = {},
+): Promise<TreeNode> {
+  const reads = new Semaphore(MAX_CONCURRENT_READS);
+  const expanded = new Set([formatRef(refOf(root))]);
 
   const expand = async (object: KubeObject): Promise<TreeNode> => {
     const { refs, remote, unknown } = contentsOf(object);
@@ -39,8 +43,8 @@ export function treeOf(root: KubeObject, kube: KubeClient, { compact = false } =
   const visit = async (ref: ObjectRef): Promise<TreeNode> => {
     const type = kindOf(ref) ?? workloadTypes.find((it) => isOfType(ref, it));
     if (!type) return leaf(ref);
-    if (expanded.has(labelOf(ref))) return leaf(ref, 'is shown elsewhere in this tree');
-    expanded.add(labelOf(ref));
+    if (expanded.has(formatRef(ref))) return leaf(ref, 'is shown elsewhere in this tree');
+    expanded.add(formatRef(ref));
     try {
       const object = await reads.run(() => kube.get({ ...ref, apiVersion: type.apiVersion }), kube.signal);
       return object ? await expand(object) : leaf(ref, "doesn't exist");
@@ -61,17 +65,17 @@ function isOfType(ref: ObjectRef, { apiVersion, kind }: Omit<ObjectRef, 'name'>)
 }
 
 function byLabel(a: ObjectRef, b: ObjectRef): number {
-  return labelOf(a) < labelOf(b) ? -1 : 1;
+  return formatRef(a) < formatRef(b) ? -1 : 1;
 }
 
 function contentsOf(object: KubeObject): { refs: ObjectRef[]; remote?: true; unknown?: string } {
   const kind = kindOf(object);
   if (kind === ArtifactGenerator) {
-    const made = parsed(ArtifactGenerator, object)?.status.inventory ?? [];
+    const made = tryParse(ArtifactGenerator, object)?.status.inventory ?? [];
     return { refs: made.map((name) => refTo(ExternalArtifact, name)) };
   }
   if (kind !== Kustomization && kind !== HelmRelease) return { refs: [] };
-  const applier = kind === Kustomization ? parsed(Kustomization, object) : parsed(HelmRelease, object);
+  const applier = kind === Kustomization ? tryParse(Kustomization, object) : tryParse(HelmRelease, object);
   if (!applier) return { refs: [], unknown: 'its spec is invalid, so its inventory was not read' };
   if (!applier.status.inventory) return { refs: [], unknown: 'has recorded no inventory' };
   return { refs: refsIn(applier.status.inventory), ...(applier.spec.kubeConfig && { remote: true }) };

@@ -7,50 +7,51 @@ import { Informer } from '../../clients/kube/informer.ts';
 import { pendingRequest } from '../../runtime/reconcile-context.ts';
 import { storedCondition } from '../../runtime/status.ts';
 import { notFound } from './actions.ts';
-import { type Cause, firstCause, isWaiting } from './cause.ts';
-import { Graph, type GraphNode } from './graph.ts';
+import { type GraphNode, ObjectGraph } from './graph.ts';
 import { loadSnapshot, pipelineTypes } from './load.ts';
-import { type Summary, summarize } from './summary.ts';
+import { findRootCause, isWaitingForInput, type RootCause } from './root-cause.ts';
+import { type ObjectSummary, summarize } from './summary.ts';
 
-export interface Conclusion {
-  summary: Summary;
-  /** Of a wait that would not end by itself. */
-  cause?: Cause | undefined;
+export interface WaitResult {
+  summary: ObjectSummary;
+  /** Set if the object is waiting for something that won't recover without help. */
+  cause?: RootCause | undefined;
 }
 
-/** As `untilSettled`, but an object that waits for another is waited for too, for as long as that can end well. */
-export async function untilConcluded(
+/** Like `waitUntilHandled`, but also waits for a source or dependency, unless that is stuck. */
+export async function waitForReconcile(
   kube: KubeClient,
   object: KubeObject,
-  onProgress: (summary: Summary) => void,
-): Promise<Conclusion> {
+  onProgress: (summary: ObjectSummary) => void,
+): Promise<WaitResult> {
   for (let attempt = 0; ; attempt++) {
-    const summary = await untilSettled(kube, object, onProgress);
-    if (summary.state !== 'failed' || !isWaiting(summary)) return { summary };
+    const summary = await waitUntilHandled(kube, object, onProgress);
+    if (summary.state !== 'failed' || !isWaitingForInput(summary)) return { summary };
     onProgress(summary);
     const request = { types: pipelineTypes, namespaces: [summary.namespace], follow: true };
-    const graph = new Graph(await loadSnapshot(kube, request));
-    const cause = firstCause(graph, graph.nodeOf(summary));
+    const graph = new ObjectGraph(await loadSnapshot(kube, request));
+    const cause = findRootCause(graph, graph.nodeOf(summary));
     if (cause?.chain.some((node) => isStuck(node, graph))) return { summary, cause };
     await sleep(backoffMs(attempt, 250, 3000), kube.signal);
   }
 }
 
-function isStuck(node: GraphNode, { snapshot }: Graph): boolean {
+function isStuck(node: GraphNode, { snapshot }: ObjectGraph): boolean {
   const { summary } = node;
   const object = snapshot.get(node);
   if (!summary || !object || summary.suspended) return true;
   return (
-    summary.state === 'failed' && (!isWaiting(summary) || storedCondition(object, 'Stalled') !== undefined)
+    summary.state === 'failed' &&
+    (!isWaitingForInput(summary) || storedCondition(object, 'Stalled') !== undefined)
   );
 }
 
 /** Watches until the controller has handled the object's spec and request, with either outcome. */
-async function untilSettled(
+async function waitUntilHandled(
   kube: KubeClient,
   object: KubeObject,
-  onProgress: (summary: Summary) => void,
-): Promise<Summary> {
+  onProgress: (summary: ObjectSummary) => void,
+): Promise<ObjectSummary> {
   const { name, namespace, uid } = object.metadata;
   const stop = new AbortController();
   const informer = new Informer(kube.withSignal(stop.signal), object, {
@@ -60,19 +61,19 @@ async function untilSettled(
   const { signal } = kube;
   try {
     await informer.synced(signal);
-    return await new Promise<Summary>((resolve, reject) => {
-      const look = () => {
+    return await new Promise<ObjectSummary>((resolve, reject) => {
+      const check = () => {
         const live = informer.get(object.metadata);
         if (!live || live.metadata.uid !== uid) return reject(notFound(refOf(object)));
         const summary = summarize(live);
-        const isHandled = !pendingRequest(live) || isAnswered(live, object);
+        const isHandled = !pendingRequest(live) || isOwnRequestHandled(live, object);
         if (summary.suspended || (isHandled && summary.ready !== 'Unknown')) resolve(summary);
         else if (isHandled || summary.ready === 'Unknown') onProgress(summary);
       };
       signal.throwIfAborted();
       signal.addEventListener('abort', () => reject(signal.reason), { signal: stop.signal });
-      informer.subscribe(look);
-      look();
+      informer.subscribe(check);
+      check();
     });
   } finally {
     stop.abort();
@@ -80,6 +81,6 @@ async function untilSettled(
 }
 
 /** A later request, by someone else, must not keep us waiting once ours is handled. */
-function isAnswered(live: KubeObject, requested: KubeObject): boolean {
+function isOwnRequestHandled(live: KubeObject, requested: KubeObject): boolean {
   return valueAt(live, 'status', 'lastHandledReconcileAt') === requested.metadata.annotations?.[REQUESTED_AT];
 }

@@ -2,10 +2,17 @@ import type { GrantedResource } from '../../api/grant.ts';
 import { matchesSelector } from '../../api/selectors.ts';
 import type { PathScope } from '../../base/paths.ts';
 import { matchesPattern, Patterns } from '../../dialects/patterns.ts';
-import { admits, faultOf, forNamespace, type GrantRules, grantedPath, type Labels } from './grants.ts';
+import {
+  expandNamespace,
+  type GrantRules,
+  grantedPath,
+  grantFailure,
+  isGrantee,
+  type Labels,
+} from './grants.ts';
 import type { TenancySettings } from './settings.ts';
 
-export interface Party {
+export interface ObjectId {
   kind: string;
   namespace: string;
   name: string;
@@ -17,24 +24,24 @@ export interface Party {
  * - `adopt`: take objects or a release from it.
  * - `wait`: only learn whether it is Ready, as a plain `dependsOn` does.
  */
-export type Use = 'read' | 'write' | 'adopt' | 'wait';
+export type AccessMode = 'read' | 'write' | 'adopt' | 'wait';
 
-export interface Reference {
-  from: Party;
-  to: Party;
-  use: Use;
-  /** For a push: where it goes, and the GitRepository's own branch. Without it any branch's rules count. */
+export interface AccessRequest {
+  from: ObjectId;
+  to: ObjectId;
+  use: AccessMode;
+  /** For a push: the target branch, and the GitRepository's own. If absent, branches are not checked. */
   push?: { branch: string; ownBranch: string | undefined };
 }
 
-/** All that a decision may depend on. None of it is the requester's to edit. */
-export interface Evidence {
+/** Everything that a decision may depend on. The requester can edit none of it. */
+export interface AccessFacts {
   settings: TenancySettings;
-  /** Those in the target's namespace. */
+  /** The Grants in the target's namespace. */
   grants: readonly GrantRules[];
-  /** Of the requester's Namespace, if they could be read. */
+  /** The labels of the requester's Namespace, if they could be read. */
   namespaceLabels?: Labels;
-  /** The target ImageRepository's own consent. */
+  /** The target ImageRepository's `spec.accessFrom`. */
   accessFrom?: { namespaceSelectors: ReadonlyArray<{ matchLabels?: Record<string, string> }> };
 }
 
@@ -46,20 +53,21 @@ export interface Permission {
   paths: PathScope;
 }
 
-export type Decision = Permission | { allowed: false };
+export type AccessDecision = Permission | { allowed: false };
 
-/** Flux has no reference to these from another namespace, so there is no open default to keep. */
-const alwaysGuarded = new Set(['ConfigMap', 'Secret', 'Application']);
+/** Flux has no cross-namespace references to these kinds, so compatibility needs no permissive default. */
+const kindsThatNeedGrant = new Set(['ConfigMap', 'Secret', 'Application']);
 
-/** The one function that decides a reference. It never learns whether the target exists. */
-export function decide(reference: Reference, evidence: Evidence): Decision {
-  const outright = allowedOutright(reference, evidence.settings);
-  if (outright) return outright;
-  if (takesAccessFrom(reference, evidence.settings) && consents(evidence)) return everything('accessFrom');
+/** Every access decision is made here. It doesn't depend on whether the target exists. */
+export function decideAccess(reference: AccessRequest, facts: AccessFacts): AccessDecision {
+  const permission = allowedWithoutGrant(reference, facts.settings);
+  if (permission) return permission;
+  if (usesAccessFrom(reference, facts.settings) && matchesAccessFrom(facts))
+    return allowAllPaths('accessFrom');
 
   const { namespace } = reference.from;
-  const matches = evidence.grants
-    .filter(({ spec }) => !faultOf(spec) && admits(spec.to, namespace, evidence.namespaceLabels))
+  const matches = facts.grants
+    .filter(({ spec }) => !grantFailure(spec) && isGrantee(spec.to, namespace, facts.namespaceLabels))
     .flatMap(({ name, spec }) =>
       spec.resources.filter((rule) => covers(rule, reference)).map((rule) => ({ name, rule })),
     );
@@ -75,42 +83,46 @@ export function decide(reference: Reference, evidence: Evidence): Decision {
   };
 }
 
-/** The part of `decide` that needs no evidence, so that callers can skip gathering it. */
-export function allowedOutright(reference: Reference, settings: TenancySettings): Permission | undefined {
+/** The part of `decideAccess` that needs only the settings, so that callers can skip reading Grants. */
+export function allowedWithoutGrant(
+  reference: AccessRequest,
+  settings: TenancySettings,
+): Permission | undefined {
   const { from, to, use } = reference;
-  if (from.namespace === to.namespace) return everything('own namespace');
-  if (settings.adminNamespaces.matches(from.namespace)) return everything('admin namespace');
-  if (use === 'wait') return everything('open references');
-  const guarded = use === 'adopt' || alwaysGuarded.has(to.kind) || takesAccessFrom(reference, settings);
-  return guarded || settings.referencesClosed ? undefined : everything('open references');
+  if (from.namespace === to.namespace) return allowAllPaths('own namespace');
+  if (settings.adminNamespaces.matches(from.namespace)) return allowAllPaths('admin namespace');
+  if (use === 'wait') return allowAllPaths('open references');
+  const needsConsent =
+    use === 'adopt' || kindsThatNeedGrant.has(to.kind) || usesAccessFrom(reference, settings);
+  return needsConsent || settings.crossNamespaceRefsDisabled ? undefined : allowAllPaths('open references');
 }
 
-/** As in Flux, closing references also overrides `accessFrom`. */
-export function takesAccessFrom({ from, to }: Reference, settings: TenancySettings): boolean {
-  return from.kind === 'ImagePolicy' && to.kind === 'ImageRepository' && !settings.referencesClosed;
+/** As in Flux, disabling cross-namespace references also disables `accessFrom`. */
+export function usesAccessFrom({ from, to }: AccessRequest, settings: TenancySettings): boolean {
+  return from.kind === 'ImagePolicy' && to.kind === 'ImageRepository' && !settings.crossNamespaceRefsDisabled;
 }
 
-export function needsWrite(use: Use): boolean {
+export function needsWrite(use: AccessMode): boolean {
   return use === 'write' || use === 'adopt';
 }
 
-function everything(by: Permission['by']): Permission {
+function allowAllPaths(by: Permission['by']): Permission {
   return { allowed: true, by, grants: [], paths: 'all' };
 }
 
-function consents({ accessFrom, namespaceLabels }: Evidence): boolean {
+function matchesAccessFrom({ accessFrom, namespaceLabels }: AccessFacts): boolean {
   return (
     accessFrom?.namespaceSelectors.some((selector) => matchesSelector(namespaceLabels, selector)) ?? false
   );
 }
 
-function covers(rule: GrantedResource, { from, to, use, push }: Reference): boolean {
-  if (rule.kind !== to.kind || !matchesPattern(forNamespace(rule.name, from.namespace), to.name))
+function covers(rule: GrantedResource, { from, to, use, push }: AccessRequest): boolean {
+  if (rule.kind !== to.kind || !matchesPattern(expandNamespace(rule.name, from.namespace), to.name))
     return false;
   if (needsWrite(use) && rule.access !== 'write') return false;
   if (!push) return true;
   if (!rule.branches) return push.branch === push.ownBranch;
-  return new Patterns(rule.branches.map((branch) => forNamespace(branch, from.namespace))).matches(
+  return new Patterns(rule.branches.map((branch) => expandNamespace(branch, from.namespace))).matches(
     push.branch,
   );
 }

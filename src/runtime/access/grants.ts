@@ -1,7 +1,7 @@
 import type { Grant, GrantedResource, Grantees } from '../../api/grant.ts';
 import { matchesSelector } from '../../api/selectors.ts';
 import { asFailure, Failure } from '../../base/failure.ts';
-import { confine } from '../../base/paths.ts';
+import { confinePath } from '../../base/paths.ts';
 import { isExactName, matchesPattern, Patterns } from '../../dialects/patterns.ts';
 
 export type Labels = Readonly<Record<string, string>>;
@@ -14,8 +14,8 @@ export interface GrantRules {
 
 const kindsWithFiles = new Set(['GitRepository', 'OCIRepository', 'Bucket', 'ExternalArtifact', 'HelmChart']);
 
-/** Where `labels` are unknown, a selector admits nobody. */
-export function admits(to: Grantees, namespace: string, labels: Labels | undefined): boolean {
+/** If `labels` are unknown, a selector matches no namespace. */
+export function isGrantee(to: Grantees, namespace: string, labels: Labels | undefined): boolean {
   if (to.namespaces && new Patterns(to.namespaces).matches(namespace)) return true;
   return (
     to.namespaceSelector !== undefined &&
@@ -24,35 +24,35 @@ export function admits(to: Grantees, namespace: string, labels: Labels | undefin
   );
 }
 
-export function forNamespace(template: string, namespace: string): string {
+export function expandNamespace(template: string, namespace: string): string {
   return template.replaceAll('{namespace}', namespace);
 }
 
-/** A granted path, as `confine` writes it. A leading slash means the source's root. */
+/** A granted path, normalized by `confine`. A leading slash means the source's root. */
 export function grantedPath(path: string, namespace: string): string {
-  return confine(forNamespace(path, namespace).replace(/^\/+/, ''));
+  return confinePath(expandNamespace(path, namespace).replace(/^\/+/, ''));
 }
 
-/** Why a Grant gives nothing. One fault voids all of it, since the faulty part might have been a restriction. */
-export function faultOf({ to, resources }: Grant['spec']): Failure | undefined {
+/** Why a Grant is invalid. One error voids the whole Grant, since the bad part might be a restriction. */
+export function grantFailure({ to, resources }: Grant['spec']): Failure | undefined {
   let field = 'spec.to';
   try {
-    admits({ namespaces: to.namespaces }, '', {});
-    admits({ namespaceSelector: to.namespaceSelector }, '', {});
+    isGrantee({ namespaces: to.namespaces }, '', {});
+    isGrantee({ namespaceSelector: to.namespaceSelector }, '', {});
     for (const [index, resource] of resources.entries()) {
       field = `spec.resources[${index}]`;
       checkResource(resource);
     }
     return undefined;
   } catch (error) {
-    return asFailure(error, 'InvalidGrant').within(field, 'InvalidGrant');
+    return asFailure(error, 'InvalidGrant').wrap(field, 'InvalidGrant');
   }
 }
 
 function checkResource({ kind, name, access, paths, branches }: GrantedResource): void {
   const invalid = (message: string, fix: string) =>
     new Failure('InvalidGrant', message, { fix, terminal: true });
-  matchesPattern(forNamespace(name, 'a'), '');
+  matchesPattern(expandNamespace(name, 'a'), '');
   if (kind === 'Secret' && !isExactName(name)) {
     throw invalid(`a Secret is shared by its exact name, not by ${JSON.stringify(name)}`, 'List each Secret');
   }
@@ -67,7 +67,7 @@ function checkResource({ kind, name, access, paths, branches }: GrantedResource)
     grantedPath(path, 'a');
   }
   if (branches && (kind !== 'GitRepository' || access !== 'write')) {
-    throw invalid('branches bound only writes to a GitRepository', 'Set access: write, or remove branches');
+    throw invalid('branches apply only to GitRepository writes', 'Set access: write, or remove branches');
   }
-  new Patterns((branches ?? []).map((branch) => forNamespace(branch, 'a')));
+  new Patterns((branches ?? []).map((branch) => expandNamespace(branch, 'a')));
 }

@@ -9,26 +9,26 @@ export interface TenancyFlags {
 }
 
 export interface TenancySettings {
-  /** References that Flux's `--no-cross-namespace-refs` closes need a Grant. */
-  referencesClosed: boolean;
+  /** Cross-namespace references need a Grant, where Flux's `--no-cross-namespace-refs` would deny them. */
+  crossNamespaceRefsDisabled: boolean;
   remoteBases: boolean;
   defaultServiceAccount: string | undefined;
   adminNamespaces: Patterns;
-  /** The controller's own cloud identity serves the admin namespaces alone. */
-  cloudIdentityReserved: boolean;
+  /** Only admin namespaces may use the controller's own cloud identity. */
+  cloudIdentityAdminOnly: boolean;
 }
 
 export function tenancySettings(flags: TenancyFlags = {}): TenancySettings {
   const { multiTenant = false } = flags;
   return {
-    referencesClosed: multiTenant || flags.noCrossNamespaceRefs === true,
+    crossNamespaceRefsDisabled: multiTenant || flags.noCrossNamespaceRefs === true,
     remoteBases: !multiTenant && flags.noRemoteBases !== true,
     defaultServiceAccount: flags.defaultServiceAccount || (multiTenant ? 'default' : undefined),
     adminNamespaces: Patterns.parse(flags.adminNamespaces ?? ''),
-    cloudIdentityReserved: multiTenant,
+    cloudIdentityAdminOnly: multiTenant,
   };
 }
 
 export function mayUseCloudIdentity(settings: TenancySettings, namespace: string): boolean {
-  return !settings.cloudIdentityReserved || settings.adminNamespaces.matches(namespace);
+  return !settings.cloudIdentityAdminOnly || settings.adminNamespaces.matches(namespace);
 }

@@ -1,27 +1,27 @@
 import { useEffect, useMemo, useState } from 'preact/hooks';
 import type { ClusterStatus, Delta, Item } from '../protocol.ts';
-import { type Connection, follow } from './api.ts';
+import { type ConnectionState, subscribe } from './api.ts';
+import { CheckAgain, EmptyState, Icon, toSentence } from './components.tsx';
 import { Graph } from './graph.tsx';
 import { List } from './list.tsx';
 import { Model } from './model.ts';
 import { Panel } from './panel.tsx';
-import { Blank, CheckAgain, Icon, sentence } from './parts.tsx';
-import { go, hrefTo, type Route, unfiltered, useRoute } from './route.ts';
+import { hrefTo, navigate, type PageRoute, unfiltered, useRoute } from './route.ts';
 import { focusView } from './scrolling.ts';
-import { graphed, searched, tallyOf, worstFirst } from './selection.ts';
+import { filterStateOf, graphItems, searchItems, worstFirst } from './selection.ts';
 import { Toolbar } from './toolbar.tsx';
 
-interface Cluster {
+interface ClusterState {
   model: Model;
   status?: ClusterStatus;
-  connection: Connection;
+  connection: ConnectionState;
 }
 
 export function App() {
   const cluster = useCluster();
   const { model, status, connection } = cluster;
   const route = useRoute();
-  const found = useMemo(() => searched(model, route), [model, route.q, route.namespace]);
+  const found = useMemo(() => searchItems(model, route), [model, route.q, route.namespace]);
   useShortcuts();
   const isLive = connection === 'live' && !status?.trouble;
   const isOpen = connection !== 'signed out' && status?.loaded;
@@ -46,25 +46,25 @@ export function App() {
       </header>
       {isOpen && <Notices status={status} connection={connection} />}
       <div class="workspace">
-        <main>{obstacleIn(cluster) ?? <View model={model} found={found} route={route} />}</main>
+        <main>{emptyStateFor(cluster) ?? <View model={model} found={found} route={route} />}</main>
         {isOpen && route.object && <Panel key={route.object} model={model} route={route} isLive={isLive} />}
       </div>
     </>
   );
 }
 
-function View({ model, found, route }: { model: Model; found: readonly Item[]; route: Route }) {
+function View({ model, found, route }: { model: Model; found: readonly Item[]; route: PageRoute }) {
   const items = useMemo(() => {
-    const matches = found.filter((item) => !route.state || tallyOf(item) === route.state);
-    return route.view === 'list' ? worstFirst(matches) : graphed(model, matches, route);
+    const matches = found.filter((item) => !route.state || filterStateOf(item) === route.state);
+    return route.view === 'list' ? worstFirst(matches) : graphItems(model, matches, route);
   }, [model, found, route]);
   if (items.length === 0) {
     return (
-      <Blank icon="search" title="Nothing matches">
+      <EmptyState icon="search" title="Nothing matches">
         <a class="button" href={hrefTo({ ...unfiltered, view: 'list' })}>
           List everything
         </a>
-      </Blank>
+      </EmptyState>
     );
   }
   return route.view === 'list' ? (
@@ -74,59 +74,62 @@ function View({ model, found, route }: { model: Model; found: readonly Item[]; r
   );
 }
 
-/** What stands in the place of the graph or the list, if anything must. */
-function obstacleIn({ model, status, connection }: Cluster) {
+/** The message to show instead of the graph or the list, if any. */
+function emptyStateFor({ model, status, connection }: ClusterState) {
   if (connection === 'signed out') {
     return (
-      <Blank icon="unseen" title="This browser is not signed in">
+      <EmptyState icon="unseen" title="This browser is not signed in">
         <p>
           A link works once. Open the newest one that <code>fairlead ui</code> printed in your terminal.
         </p>
-      </Blank>
+      </EmptyState>
     );
   }
   if (!status?.loaded) {
-    const trouble = troubleOf(status, connection);
+    const trouble = connectionErrorOf(status, connection);
     return (
-      <Blank
+      <EmptyState
         icon={trouble ? 'failed' : 'progressing'}
         title={trouble ? 'Disconnected' : 'Reading the cluster…'}
       >
         <p>{trouble}</p>
-      </Blank>
+      </EmptyState>
     );
   }
   if (status.forbidden) {
     return (
-      <Blank icon="unseen" title="You may not see anything here">
-        <p>{status.gaps.map(sentence).join(' ')}</p>
+      <EmptyState icon="unseen" title="You may not see anything here">
+        <p>{status.gaps.map(toSentence).join(' ')}</p>
         <p>
           Name a namespace of yours with <code>fairlead ui -n NAMESPACE</code>, or ask for the right to list
           and watch.
         </p>
         <CheckAgain />
-      </Blank>
+      </EmptyState>
     );
   }
   if (model.items.size > 0) return undefined;
   return (
-    <Blank icon="external" title="Nothing here yet">
+    <EmptyState icon="external" title="Nothing here yet">
       <p>Apply a GitRepository and a Kustomization, and they appear here at once.</p>
       <p>
         If the cluster doesn't know these kinds, run <code>fairlead install</code> first.
       </p>
-    </Blank>
+    </EmptyState>
   );
 }
 
-function troubleOf(status: ClusterStatus | undefined, connection: Connection): string | undefined {
+function connectionErrorOf(
+  status: ClusterStatus | undefined,
+  connection: ConnectionState,
+): string | undefined {
   if (connection === 'lost')
     return 'The command fairlead ui is not answering. If it has stopped, start it again and open its new link.';
   return status?.trouble && `The cluster can't be read: ${status.trouble.replace(/\.$/, '')}. Trying again.`;
 }
 
-function Notices({ status, connection }: { status: ClusterStatus; connection: Connection }) {
-  const trouble = troubleOf(status, connection);
+function Notices({ status, connection }: { status: ClusterStatus; connection: ConnectionState }) {
+  const trouble = connectionErrorOf(status, connection);
   if (trouble) {
     return (
       <p class="notice failed" role="alert">
@@ -142,21 +145,21 @@ function Notices({ status, connection }: { status: ClusterStatus; connection: Co
     <p class="notice">
       <Icon name="unseen" />
       <span>
-        <b>You see part of the cluster.</b> {status.gaps.map(sentence).join(' ')}
+        <b>You see part of the cluster.</b> {status.gaps.map(toSentence).join(' ')}
       </span>
       <CheckAgain />
     </p>
   );
 }
 
-function useCluster(): Cluster {
-  const [cluster, setCluster] = useState<Cluster>({ model: new Model(), connection: 'connecting' });
+function useCluster(): ClusterState {
+  const [cluster, setCluster] = useState<ClusterState>({ model: new Model(), connection: 'connecting' });
   useEffect(
     () =>
-      follow<Delta>('/api/feed', {
+      subscribe<Delta>('/api/feed', {
         onLine: (delta, isFirst) =>
           setCluster(({ model }) => ({
-            model: (isFirst ? new Model() : model).after(delta),
+            model: (isFirst ? new Model() : model).withDelta(delta),
             status: delta.status,
             connection: 'live',
           })),
@@ -173,7 +176,7 @@ function useShortcuts(): void {
       if (event.target instanceof HTMLInputElement || event.ctrlKey || event.metaKey) return;
       if (event.key === 'Escape') {
         focusView();
-        go({ object: '' });
+        navigate({ object: '' });
       } else if (event.key === '/') {
         event.preventDefault();
         document.querySelector('input')?.select();

@@ -1,16 +1,16 @@
 import { useMemo } from 'preact/hooks';
 import type { Item } from '../protocol.ts';
+import { describeAccess, Icon, shortRevision, stateLabels } from './components.tsx';
 import { CARD_HEIGHT, cardAfter, layOut } from './layout.ts';
 import type { Model } from './model.ts';
-import { describeAccess, Icon, shortRevision, stateLabels } from './parts.tsx';
-import { hrefTo, type Route } from './route.ts';
+import { hrefTo, type PageRoute } from './route.ts';
 import { useCursor, useViewport } from './scrolling.ts';
 import { pathThrough } from './selection.ts';
 import { type Wire, wiresOf } from './wires.ts';
 
 const px = (length: number) => `${length}px`;
 
-export function Graph({ model, items, route }: { model: Model; items: readonly Item[]; route: Route }) {
+export function Graph({ model, items, route }: { model: Model; items: readonly Item[]; route: PageRoute }) {
   const { ref, width, shows } = useViewport();
   const layout = useMemo(() => layOut(model, items, width), [model, items, width]);
   const wires = useMemo(() => wiresOf(layout), [layout]);
@@ -20,13 +20,13 @@ export function Graph({ model, items, route }: { model: Model; items: readonly I
     first: layout.cards.keys().next().value,
     selected: route.object,
     after: (id, key) => cardAfter(layout, id, key),
-    arrangement: `${width} ${route.path}`,
+    layoutKey: `${width} ${route.path}`,
   });
   const cards = [...layout.cards.values()].filter(
     ({ item, y }) => item.id === cursor || shows(y, CARD_HEIGHT),
   );
   const isOnPath = ({ link }: Wire) => path.has(link.from) && path.has(link.to);
-  const drawn = inSight(wires, shows, isOnPath);
+  const drawn = visibleWires(wires, shows, isOnPath);
 
   return (
     <section class="scroller graph" ref={ref} tabIndex={-1} aria-label="Graph. Move with the arrow keys">
@@ -61,7 +61,7 @@ export function Graph({ model, items, route }: { model: Model; items: readonly I
             key={item.id}
             class={`card ${item.state} ${path.has(item.id) ? 'on-path' : ''}`}
             href={hrefTo({ object: item.id })}
-            aria-label={spoken(item)}
+            aria-label={ariaLabelOf(item)}
             title={[item.id, item.message].join('\n').trim()}
             style={{ left: px(column.x), top: px(y), width: px(layout.cardWidth), height: px(CARD_HEIGHT) }}
             {...propsOf(item.id)}
@@ -78,8 +78,8 @@ export function Graph({ model, items, route }: { model: Model; items: readonly I
   );
 }
 
-/** The wires that cross the view, the telling ones last, on top. Of a trunk's unseen branches one stands for all. */
-function inSight(
+/** Selected and refused wires come last, to be drawn on top. A trunk's off-screen branches are merged. */
+function visibleWires(
   wires: readonly Wire[],
   shows: (y: number, height?: number) => boolean,
   isOnPath: (wire: Wire) => boolean,
@@ -89,16 +89,16 @@ function inSight(
   for (const wire of wires) {
     const { top, bottom, trunkX } = wire;
     if (!shows(top, bottom - top)) continue;
-    const look = `${trunkX} ${shows(top) && top} ${shows(bottom) && bottom} ${rank(wire)}`;
+    const mergeKey = `${trunkX} ${shows(top) && top} ${shows(bottom) && bottom} ${rank(wire)}`;
     distinct.set(
-      (shows(top) && shows(bottom)) || (wire.badge && shows(wire.badge[1])) ? wire.link.id : look,
+      (shows(top) && shows(bottom)) || (wire.badge && shows(wire.badge[1])) ? wire.link.id : mergeKey,
       wire,
     );
   }
   return [...distinct.values()].sort((a, b) => rank(a) - rank(b));
 }
 
-/** It is no stop for the Tab key: the detail of either end says the same. */
+/** Not a tab stop: the detail panel of either end has the same information. */
 function Badge({ wire: { link, badge: [x, y] = [0, 0] } }: { wire: Wire }) {
   const { access } = link;
   if (!access) return null;
@@ -125,7 +125,7 @@ function noteOf({ name, state, reason, revision, images }: Item): string {
   return state === 'failed' && reason ? reason : stateLabels[state];
 }
 
-function spoken(item: Item): string {
+function ariaLabelOf(item: Item): string {
   const { kind, name, namespace, state } = item;
   const facts = new Set([
     `${kind} ${name}${namespace && ` in ${namespace}`}`,

@@ -1,6 +1,6 @@
 /** Places cards in a grid, with a column for each stage and a lane for each namespace. */
 import { groupBy } from '../../base/collections.ts';
-import type { Item, Link } from '../protocol.ts';
+import type { Item, ItemLink } from '../protocol.ts';
 import type { Model } from './model.ts';
 import { byName } from './selection.ts';
 import { APPLY, isDrawn, stageOf, stages } from './stages.ts';
@@ -10,18 +10,18 @@ const ROW = CARD_HEIGHT + 12;
 const LANE_HEAD = 38;
 const LANE_FOOT = 6;
 const MARGIN = 20;
-const CARD_WIDTH = { least: 148, most: 260 };
+const CARD_WIDTH = { min: 148, max: 260 };
 const GUTTER = 40;
-/** What a gutter gains on the side where badges sit. */
-export const BADGE_ROOM = 78;
+/** The extra width of a gutter on the side that has badges. */
+export const BADGE_WIDTH = 78;
 
 export interface Card {
   item: Item;
-  column: Column;
+  column: StageColumn;
   y: number;
 }
 
-export interface Column {
+export interface StageColumn {
   stage: number;
   title: string;
   x: number;
@@ -29,40 +29,40 @@ export interface Column {
   trunkX: number;
 }
 
-export interface Lane {
+export interface NamespaceLane {
   namespace: string;
   y: number;
   height: number;
 }
 
-export interface Layout {
+export interface GraphLayout {
   width: number;
   height: number;
   cardWidth: number;
-  columns: readonly Column[];
-  lanes: readonly Lane[];
+  columns: readonly StageColumn[];
+  lanes: readonly NamespaceLane[];
   /** By lane, then column, then row. */
   cards: ReadonlyMap<string, Card>;
-  links: readonly Link[];
+  links: readonly ItemLink[];
 }
 
 /** A badge sits at the end that has fewer edges: many policies feed one automation, one source many users. */
-export function badgeEnd({ relation }: Link): 'from' | 'to' {
+export function badgeEnd({ relation }: ItemLink): 'from' | 'to' {
   return relation === 'choice' || relation === 'commit' ? 'from' : 'to';
 }
 
-export function hasBadge({ access }: Link): boolean {
+export function hasBadge({ access }: ItemLink): boolean {
   return access?.state === 'refused' || (access?.state === 'allowed' && access.by !== 'open references');
 }
 
-export function layOut(model: Model, items: readonly Item[], room: number): Layout {
+export function layOut(model: Model, items: readonly Item[], availableWidth: number): GraphLayout {
   const ids = new Set(items.map(({ id }) => id));
   const links = [...model.links.values()].filter(
     (link) => ids.has(link.from) && ids.has(link.to) && isDrawn(link, model),
   );
-  const { columns, cardWidth, width } = placeColumns(model, items, links, room);
+  const { columns, cardWidth, width } = placeColumns(model, items, links, availableWidth);
   const cards = new Map<string, Card>();
-  const lanes: Lane[] = [];
+  const lanes: NamespaceLane[] = [];
   let top = 0;
   for (const [namespace, members] of groupBy(items.toSorted(byName), (item) => item.namespace)) {
     let bottom = top;
@@ -77,31 +77,37 @@ export function layOut(model: Model, items: readonly Item[], room: number): Layo
   return { width, height: top, cardWidth, columns, lanes, cards, links };
 }
 
-function placeColumns(model: Model, items: readonly Item[], links: readonly Link[], room: number) {
+function placeColumns(
+  model: Model,
+  items: readonly Item[],
+  links: readonly ItemLink[],
+  availableWidth: number,
+) {
   const badged = (end: 'from' | 'to') => {
     const ids = links.filter((link) => hasBadge(link) && badgeEnd(link) === end).map((link) => link[end]);
     return new Set(model.pick(ids).map(stageOf));
   };
   const [badgedBefore, badgedAfter] = [badged('to'), badged('from')];
   const used = new Set(items.map(stageOf));
-  const spacing = 2 * MARGIN + (used.size - 1) * GUTTER + (badgedBefore.size + badgedAfter.size) * BADGE_ROOM;
-  const fitting = Math.floor((room - spacing) / used.size);
-  const cardWidth = Math.min(Math.max(fitting, CARD_WIDTH.least), CARD_WIDTH.most);
+  const spacing =
+    2 * MARGIN + (used.size - 1) * GUTTER + (badgedBefore.size + badgedAfter.size) * BADGE_WIDTH;
+  const fitting = Math.floor((availableWidth - spacing) / used.size);
+  const cardWidth = Math.min(Math.max(fitting, CARD_WIDTH.min), CARD_WIDTH.max);
 
-  const columns: Column[] = [];
+  const columns: StageColumn[] = [];
   let next = MARGIN;
   for (const [stage, { title }] of stages.entries()) {
     if (!used.has(stage)) continue;
-    const x = next + (badgedBefore.has(stage) ? BADGE_ROOM : 0);
-    next = x + cardWidth + (badgedAfter.has(stage) ? BADGE_ROOM : 0) + GUTTER;
+    const x = next + (badgedBefore.has(stage) ? BADGE_WIDTH : 0);
+    next = x + cardWidth + (badgedAfter.has(stage) ? BADGE_WIDTH : 0) + GUTTER;
     columns.push({ stage, title, x, trunkX: next - GUTTER / 2 - 3 });
   }
-  return { columns, cardWidth, width: Math.max(next - GUTTER + MARGIN, room) };
+  return { columns, cardWidth, width: Math.max(next - GUTTER + MARGIN, availableWidth) };
 }
 
-/** Each card goes level with the first that feeds it, if there is room, so that a chain reads as one line. */
-function placeRows(model: Model, members: readonly Item[], columns: readonly Column[]) {
-  const placed = new Map<string, { item: Item; column: Column; row: number }>();
+/** Aligns each card with its topmost upstream card if there is room, so that a chain reads as one line. */
+function placeRows(model: Model, members: readonly Item[], columns: readonly StageColumn[]) {
+  const placed = new Map<string, { item: Item; column: StageColumn; row: number }>();
   const byStage = groupBy(members, stageOf);
   const levelOf = ({ id }: Item) =>
     model
@@ -110,9 +116,9 @@ function placeRows(model: Model, members: readonly Item[], columns: readonly Col
       .reduce((level, { from }) => Math.min(level, placed.get(from)?.row ?? level), Number.MAX_SAFE_INTEGER);
   const workloads = new Set(byStage.get(APPLY + 1)?.map(({ id }) => id));
   for (const column of columns) {
-    const wishes = (byStage.get(column.stage) ?? []).map((item) => ({ item, level: levelOf(item) }));
+    const preferred = (byStage.get(column.stage) ?? []).map((item) => ({ item, level: levelOf(item) }));
     let free = 0;
-    for (const { item, level } of wishes.sort((a, b) => a.level - b.level)) {
+    for (const { item, level } of preferred.sort((a, b) => a.level - b.level)) {
       const row = level === Number.MAX_SAFE_INTEGER ? free : Math.max(free, level);
       placed.set(item.id, { item, column, row });
       free = row + Math.max(1, model.outOf(item.id).filter(({ to }) => workloads.has(to)).length);
@@ -121,7 +127,7 @@ function placeRows(model: Model, members: readonly Item[], columns: readonly Col
   return placed.values();
 }
 
-const steps: Record<string, ((from: Card, to: Card) => number | false) | undefined> = {
+const distanceByKey: Record<string, ((from: Card, to: Card) => number | false) | undefined> = {
   ArrowDown: (from, to) => to.column === from.column && to.y > from.y && to.y - from.y,
   ArrowUp: (from, to) => to.column === from.column && to.y < from.y && from.y - to.y,
   ArrowRight: (from, to) => to.column.x > from.column.x && sidewaysDistance(from, to),
@@ -135,9 +141,9 @@ function sidewaysDistance(from: Card, to: Card): number {
   return Math.abs(to.column.stage - from.column.stage) * 1e9 + Math.abs(to.y - from.y);
 }
 
-/** The card that a key leads to. */
-export function cardAfter({ cards }: Layout, id: string, key: string): string | undefined {
-  const [from, distanceTo] = [cards.get(id), steps[key]];
+/** The card that a navigation key moves to. */
+export function cardAfter({ cards }: GraphLayout, id: string, key: string): string | undefined {
+  const [from, distanceTo] = [cards.get(id), distanceByKey[key]];
   if (!from || !distanceTo) return undefined;
   let best = { id, distance: Infinity };
   for (const to of cards.values()) {

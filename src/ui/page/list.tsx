@@ -1,6 +1,6 @@
 import type { Item } from '../protocol.ts';
-import { Ago, State, shortRevision } from './parts.tsx';
-import { hrefTo, type Route } from './route.ts';
+import { StateLabel, shortRevision, TimeAgo } from './components.tsx';
+import { hrefTo, type PageRoute } from './route.ts';
 import { useCursor, useViewport } from './scrolling.ts';
 
 const ROW = 52;
@@ -14,7 +14,7 @@ const steps: Record<string, number | undefined> = {
   Home: -Infinity,
 };
 
-export function List({ items, route }: { items: readonly Item[]; route: Route }) {
+export function List({ items, route }: { items: readonly Item[]; route: PageRoute }) {
   const { ref, shows } = useViewport();
   const indexOf = (id: string) => items.findIndex((item) => item.id === id);
   const { cursor, propsOf } = useCursor({
@@ -25,7 +25,7 @@ export function List({ items, route }: { items: readonly Item[]; route: Route })
       const step = steps[key];
       return step ? items[Math.min(Math.max(indexOf(id) + step, 0), items.length - 1)]?.id : undefined;
     },
-    arrangement: '',
+    layoutKey: '',
   });
   const rows = [...items.entries()].filter(([index, { id }]) => id === cursor || shows(index * ROW, ROW));
 
@@ -53,7 +53,7 @@ export function List({ items, route }: { items: readonly Item[]; route: Route })
             style={{ top: `${index * ROW}px`, height: `${ROW}px` }}
           >
             <a class="row" href={hrefTo({ object: item.id })} {...propsOf(item.id)}>
-              <State state={item.state} />
+              <StateLabel state={item.state} />
               <span class="object">
                 <strong>{item.name}</strong>
                 <span class="kind">{item.kind}</span>
@@ -65,7 +65,7 @@ export function List({ items, route }: { items: readonly Item[]; route: Route })
               </span>
               <code class="revision">{shortRevision(item.revision)}</code>
               <span class="since">
-                <Ago time={item.since} />
+                <TimeAgo time={item.since} />
               </span>
             </a>
           </li>

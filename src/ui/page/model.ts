@@ -1,39 +1,45 @@
 import { groupBy } from '../../base/collections.ts';
-import type { Changes, Delta, Item, Link } from '../protocol.ts';
+import type { Delta, Item, ItemLink, ListChanges } from '../protocol.ts';
 
-/** All that the page knows of the cluster. It never changes: a delta makes the next one. */
+/** The page's view of the cluster. Immutable: applying a delta returns a new Model. */
 export class Model {
   readonly items: ReadonlyMap<string, Item>;
-  readonly links: ReadonlyMap<string, Link>;
-  readonly #into: ReadonlyMap<string, readonly Link[]>;
-  readonly #outOf: ReadonlyMap<string, readonly Link[]>;
+  readonly links: ReadonlyMap<string, ItemLink>;
+  readonly #into: ReadonlyMap<string, readonly ItemLink[]>;
+  readonly #outOf: ReadonlyMap<string, readonly ItemLink[]>;
 
-  constructor(items: ReadonlyMap<string, Item> = new Map(), links: ReadonlyMap<string, Link> = new Map()) {
+  constructor(
+    items: ReadonlyMap<string, Item> = new Map(),
+    links: ReadonlyMap<string, ItemLink> = new Map(),
+  ) {
     this.items = items;
     this.links = links;
     this.#into = groupBy(links.values(), ({ to }) => to);
     this.#outOf = groupBy(links.values(), ({ from }) => from);
   }
 
-  after({ items, links }: Delta): Model {
-    return new Model(changed(this.items, items), changed(this.links, links));
+  withDelta({ items, links }: Delta): Model {
+    return new Model(applyChanges(this.items, items), applyChanges(this.links, links));
   }
 
-  into(id: string): readonly Link[] {
+  into(id: string): readonly ItemLink[] {
     return this.#into.get(id) ?? [];
   }
 
-  outOf(id: string): readonly Link[] {
+  outOf(id: string): readonly ItemLink[] {
     return this.#outOf.get(id) ?? [];
   }
 
-  /** Those of the ids that are known. */
+  /** The items with these ids. Unknown ids are skipped. */
   pick(ids: Iterable<string>): Item[] {
     return [...ids].flatMap((id) => this.items.get(id) ?? []);
   }
 }
 
-function changed<T extends { id: string }>(before: ReadonlyMap<string, T>, { put, removed }: Changes<T>) {
+function applyChanges<T extends { id: string }>(
+  before: ReadonlyMap<string, T>,
+  { put, removed }: ListChanges<T>,
+) {
   const after = new Map(before);
   for (const id of removed) after.delete(id);
   for (const entry of put) after.set(entry.id, entry);

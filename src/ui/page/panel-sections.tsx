@@ -1,15 +1,15 @@
 import { Fragment } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Cause, Condition, Detail, Item, Link } from '../protocol.ts';
+import type { Detail, DetailCause, DetailCondition, Item, ItemLink } from '../protocol.ts';
+import { describeAccess, Icon, shortRevision, stateLabels, TimeAgo, toSentence } from './components.tsx';
 import { badgeEnd } from './layout.ts';
 import type { Model } from './model.ts';
-import { Ago, describeAccess, Icon, sentence, shortRevision, stateLabels } from './parts.tsx';
 import { hrefTo } from './route.ts';
 import { worstFirst } from './selection.ts';
 
-const RELATIONS_AT_FIRST = 8;
+const INITIAL_RELATIONS = 8;
 
-const relationLabels: Record<Link['relation'], { into: string; outOf: string }> = {
+const relationLabels: Record<ItemLink['relation'], { into: string; outOf: string }> = {
   image: { into: 'Takes tags from', outOf: 'Gives tags to' },
   choice: { into: 'Follows', outOf: 'Followed by' },
   commit: { into: 'Gets commits from', outOf: 'Commits to' },
@@ -33,7 +33,7 @@ function ObjectLink({ item: { id, kind, namespace, name, state } }: { item: Item
   );
 }
 
-export function FirstCause({ cause, model }: { cause: Cause; model: Model }) {
+export function FirstCause({ cause, model }: { cause: DetailCause; model: Model }) {
   const chain = model.pick(cause.chain);
   return (
     <section class={`cause ${chain.at(-1)?.state}`} aria-label="First cause">
@@ -47,7 +47,7 @@ export function FirstCause({ cause, model }: { cause: Cause; model: Model }) {
           ))}
         </ol>
       )}
-      <p class="text">{sentence(cause.message)}</p>
+      <p class="text">{toSentence(cause.message)}</p>
       {cause.fix && (
         <p class="text">
           <b>Fix:</b> {cause.fix}
@@ -94,8 +94,8 @@ export function Facts({ facts }: Pick<Detail, 'facts'>) {
 }
 
 export function Relations({ id, model }: { id: string; model: Model }) {
-  const groups = new Map<string, Map<string, Link>>();
-  const add = (label: string, other: string, link: Link) =>
+  const groups = new Map<string, Map<string, ItemLink>>();
+  const add = (label: string, other: string, link: ItemLink) =>
     groups.set(label, (groups.get(label) ?? new Map()).set(other, link));
   for (const link of model.into(id)) add(relationLabels[link.relation].into, link.from, link);
   for (const link of model.outOf(id)) add(relationLabels[link.relation].outOf, link.to, link);
@@ -121,16 +121,16 @@ function Relation({
   model,
 }: {
   label: string;
-  links: ReadonlyMap<string, Link>;
+  links: ReadonlyMap<string, ItemLink>;
   model: Model;
 }) {
-  const [most, setMost] = useState(RELATIONS_AT_FIRST);
+  const [limit, setLimit] = useState(INITIAL_RELATIONS);
   const others = worstFirst(model.pick(links.keys()));
   return (
     <>
       <dt>{label}</dt>
       <dd>
-        {others.slice(0, most).map((item) => {
+        {others.slice(0, limit).map((item) => {
           const access = links.get(item.id)?.access;
           return (
             <div key={item.id}>
@@ -139,8 +139,8 @@ function Relation({
             </div>
           );
         })}
-        {others.length > most && (
-          <button type="button" class="button" onClick={() => setMost(most * 5)}>
+        {others.length > limit && (
+          <button type="button" class="button" onClick={() => setLimit(limit * 5)}>
             Show more of {others.length.toLocaleString()}
           </button>
         )}
@@ -149,7 +149,7 @@ function Relation({
   );
 }
 
-export function Conditions({ conditions }: { conditions: readonly Condition[] }) {
+export function Conditions({ conditions }: { conditions: readonly DetailCondition[] }) {
   if (conditions.length === 0) return null;
   return (
     <section aria-label="Conditions">
@@ -162,7 +162,7 @@ export function Conditions({ conditions }: { conditions: readonly Condition[] })
                 {type}: {status}
               </b>
               <span>{reason}</span>
-              <Ago time={time} />
+              <TimeAgo time={time} />
             </p>
             {message !== conditions[index - 1]?.message && <p class="text">{shortRevision(message)}</p>}
           </li>
@@ -177,7 +177,7 @@ export function Events({ detail: { events, eventsTrouble } }: { detail: Detail }
   return (
     <section aria-label="Events">
       <h3>Events</h3>
-      {eventsTrouble && <p class="kind">{sentence(eventsTrouble)}</p>}
+      {eventsTrouble && <p class="kind">{toSentence(eventsTrouble)}</p>}
       {events?.length === 0 && <p class="kind">None lately. Kubernetes keeps events for about an hour.</p>}
       <ul class="entries">
         {events?.map(({ id, warning, reason, message, time, count }) => (
@@ -188,7 +188,7 @@ export function Events({ detail: { events, eventsTrouble } }: { detail: Detail }
                 {reason}
               </b>
               <span>{count > 1 && `${count} times`}</span>
-              <Ago time={time} />
+              <TimeAgo time={time} />
             </p>
             <p class="text">{shortRevision(message)}</p>
           </li>

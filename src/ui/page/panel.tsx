@@ -1,20 +1,20 @@
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { Action, Detail, Item } from '../protocol.ts';
-import { act, follow } from './api.ts';
+import type { Detail, Item, UiAction } from '../protocol.ts';
+import { postAction, subscribe } from './api.ts';
+import { CheckAgain, Icon, StateLabel, TimeAgo, toSentence } from './components.tsx';
 import type { Model } from './model.ts';
 import { Conditions, Events, Facts, FirstCause, Relations } from './panel-sections.tsx';
-import { Ago, CheckAgain, Icon, State, sentence } from './parts.tsx';
-import { go, hrefTo, type Route } from './route.ts';
+import { hrefTo, navigate, type PageRoute } from './route.ts';
 import { focusView } from './scrolling.ts';
 
-const wording: Record<Action, { button: string; done: string }> = {
+const wording: Record<UiAction, { button: string; done: string }> = {
   reconcile: { button: 'Reconcile', done: 'A reconcile was requested.' },
   suspend: { button: 'Suspend', done: 'It is suspended until you resume it.' },
   resume: { button: 'Resume', done: 'It was resumed.' },
 };
 
-/** The detail of the route's object. Another object needs another instance. */
-export function Panel({ model, route, isLive }: { model: Model; route: Route; isLive: boolean }) {
+/** The detail of the route's object. Give it a `key`, since its state belongs to one object. */
+export function Panel({ model, route, isLive }: { model: Model; route: PageRoute; isLive: boolean }) {
   const id = route.object;
   const item = model.items.get(id);
   const [detail, setDetail] = useState<Detail>();
@@ -22,7 +22,7 @@ export function Panel({ model, route, isLive }: { model: Model; route: Route; is
   useEffect(
     () =>
       exists
-        ? follow<Detail>(`/api/detail?${new URLSearchParams({ id })}`, { onLine: setDetail })
+        ? subscribe<Detail>(`/api/detail?${new URLSearchParams({ id })}`, { onLine: setDetail })
         : undefined,
     [id, exists],
   );
@@ -39,8 +39,8 @@ export function Panel({ model, route, isLive }: { model: Model; route: Route; is
         {item && (
           <>
             <p class="standing">
-              <State state={item.state} />
-              <Ago time={item.since} />
+              <StateLabel state={item.state} />
+              <TimeAgo time={item.since} />
             </p>
             <Actions item={item} detail={detail} isLive={isLive} />
           </>
@@ -52,7 +52,7 @@ export function Panel({ model, route, isLive }: { model: Model; route: Route; is
           aria-keyshortcuts="Escape"
           onClick={() => {
             focusView();
-            go({ object: '' });
+            navigate({ object: '' });
           }}
         >
           <Icon name="close" />
@@ -84,17 +84,17 @@ export function Panel({ model, route, isLive }: { model: Model; route: Route; is
 function Actions({ item, detail, isLive }: { item: Item; detail: Detail | undefined; isLive: boolean }) {
   const [outcome, setOutcome] = useState({ text: '', failed: false });
   const { actions = [], mayAct = false } = detail ?? {};
-  const run = (action: Action) =>
-    act(action, item.id).then(
+  const run = (action: UiAction) =>
+    postAction(action, item.id).then(
       () => setOutcome({ text: wording[action].done, failed: false }),
-      (error: Error) => setOutcome({ text: sentence(error.message), failed: true }),
+      (error: Error) => setOutcome({ text: toSentence(error.message), failed: true }),
     );
   return (
     <>
       <div class="actions">
         {actions.map((action) => (
           <button
-            // Suspend turns into Resume under the focus, so they are one button.
+            // Suspend and Resume share a key, so that the button keeps the focus when it toggles.
             key={action === 'reconcile'}
             type="button"
             class={action === 'suspend' ? 'button' : 'button primary'}

@@ -1,7 +1,7 @@
-/** A long view draws only what is in sight, and is one stop for the Tab key. */
+/** Virtual scrolling and a roving tabindex: a long view draws only visible rows, and is one tab stop. */
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 
-/** Scrolling redraws once in this distance, and this much is drawn beyond each edge. */
+/** In pixels: the scroll distance between redraws, and how much is drawn beyond each edge. */
 const STEP = 200;
 
 export function useViewport() {
@@ -22,18 +22,18 @@ export function useViewport() {
   return { ref, width: size.width, shows };
 }
 
-interface Roving {
+interface CursorOptions {
   has(id: string): boolean;
   first: string | undefined;
   selected: string;
-  /** Where a key leads, or undefined if it is none of ours. */
+  /** The id that a key moves to, or undefined if it is not a navigation key. */
   after(id: string, key: string): string | undefined;
-  /** The selection is scrolled into sight again whenever this changes. */
-  arrangement: string;
+  /** The selection is scrolled into view again whenever this changes. */
+  layoutKey: string;
 }
 
 /** The entry at the cursor must always be drawn, with `propsOf`, so that it can keep the focus. */
-export function useCursor({ has, first, selected, after, arrangement }: Roving) {
+export function useCursor({ has, first, selected, after, layoutKey }: CursorOptions) {
   const [moved, setMoved] = useState({ id: '', selected, takesFocus: false });
   const cursor = [moved.selected === selected ? moved.id : '', selected].find(has) ?? first;
   const element = useRef<HTMLAnchorElement>(null);
@@ -42,7 +42,7 @@ export function useCursor({ has, first, selected, after, arrangement }: Roving) 
   }, [moved]);
   useLayoutEffect(() => {
     if (cursor === selected) element.current?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
-  }, [selected, has(selected), arrangement]);
+  }, [selected, has(selected), layoutKey]);
 
   const onKeyDown = (event: KeyboardEvent) => {
     const id = cursor && !event.altKey && !event.metaKey ? after(cursor, event.key) : undefined;

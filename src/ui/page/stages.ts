@@ -1,4 +1,4 @@
-import type { Item, Link } from '../protocol.ts';
+import type { Item, ItemLink } from '../protocol.ts';
 import type { Model } from './model.ts';
 
 /** The graph's columns, in the order that a new image passes them. */
@@ -25,13 +25,13 @@ export function stageOf({ kind }: Pick<Item, 'kind'>): number {
   return stageByKind.get(kind) ?? OTHER;
 }
 
-/** Grants, Alerts and the like carry no change. They get a card only when asked for, or failing. */
-export function isAside(item: Item): boolean {
+/** Grants, Alerts and the like are outside the pipeline. They get a card only if requested or failing. */
+export function isAuxiliary(item: Item): boolean {
   return stageOf(item) === OTHER || item.kind === 'Receiver';
 }
 
-/** A root Kustomization applies nearly everything, so only what it applies further down the line is drawn. */
-export function isDrawn({ relation, to }: Link, model: Model): boolean {
+/** A root Kustomization applies nearly everything, so `applies` is drawn only to owners and workloads. */
+export function isDrawn({ relation, to }: ItemLink, model: Model): boolean {
   const item = model.items.get(to);
-  return relation !== 'applies' || (item !== undefined && stageOf(item) >= APPLY && !isAside(item));
+  return relation !== 'applies' || (item !== undefined && stageOf(item) >= APPLY && !isAuxiliary(item));
 }

@@ -1,17 +1,17 @@
 import { useMemo } from 'preact/hooks';
 import { groupBy } from '../../base/collections.ts';
 import type { Item } from '../protocol.ts';
+import { Icon, stateLabels } from './components.tsx';
 import type { Model } from './model.ts';
-import { Icon, stateLabels } from './parts.tsx';
-import { amend, go, hrefTo, type Route } from './route.ts';
+import { hrefTo, navigate, type PageRoute, replaceRoute } from './route.ts';
 import { focusView } from './scrolling.ts';
-import { tallyOf } from './selection.ts';
+import { filterStateOf } from './selection.ts';
 
 const filterStates = ['failed', 'progressing', 'suspended', 'ready'] as const;
 
-/** `found` is what the search and the namespace leave, which the states count. */
-export function Toolbar({ model, found, route }: { model: Model; found: readonly Item[]; route: Route }) {
-  const tallies = useMemo(() => groupBy(found, tallyOf), [found]);
+/** `found` holds the items that match the search and the namespace. The state filters count these. */
+export function Toolbar({ model, found, route }: { model: Model; found: readonly Item[]; route: PageRoute }) {
+  const itemsByState = useMemo(() => groupBy(found, filterStateOf), [found]);
   const namespaces = useMemo(() => {
     const all = new Set([route.namespace, ...[...model.items.values()].map(({ namespace }) => namespace)]);
     return [...all].filter(Boolean).sort();
@@ -41,7 +41,7 @@ export function Toolbar({ model, found, route }: { model: Model; found: readonly
           placeholder="Name, image, revision or message"
           spellcheck={false}
           value={route.q}
-          onInput={({ currentTarget }) => amend({ q: currentTarget.value, path: '' })}
+          onInput={({ currentTarget }) => replaceRoute({ q: currentTarget.value, path: '' })}
           onKeyDown={leaveSearch}
         />
         <kbd>/</kbd>
@@ -49,7 +49,7 @@ export function Toolbar({ model, found, route }: { model: Model; found: readonly
       <select
         aria-label="Namespace"
         value={route.namespace}
-        onChange={({ currentTarget }) => go({ namespace: currentTarget.value, path: '' })}
+        onChange={({ currentTarget }) => navigate({ namespace: currentTarget.value, path: '' })}
       >
         <option value="">All namespaces</option>
         {namespaces.map((namespace) => (
@@ -57,7 +57,7 @@ export function Toolbar({ model, found, route }: { model: Model; found: readonly
         ))}
       </select>
       {route.path && (
-        <button type="button" class="pill" aria-pressed onClick={() => go({ path: '' })}>
+        <button type="button" class="pill" aria-pressed onClick={() => navigate({ path: '' })}>
           Path of {route.path.split('/').at(-1)}
           <Icon name="close" />
         </button>
@@ -67,12 +67,12 @@ export function Toolbar({ model, found, route }: { model: Model; found: readonly
           <button
             key={state}
             type="button"
-            class={tallies.has(state) ? `pill ${state}` : 'pill'}
+            class={itemsByState.has(state) ? `pill ${state}` : 'pill'}
             aria-pressed={route.state === state}
-            onClick={() => go({ state: route.state === state ? '' : state, path: '' })}
+            onClick={() => navigate({ state: route.state === state ? '' : state, path: '' })}
           >
             <Icon name={state} />
-            <b>{(tallies.get(state)?.length ?? 0).toLocaleString()}</b> {stateLabels[state]}
+            <b>{(itemsByState.get(state)?.length ?? 0).toLocaleString()}</b> {stateLabels[state]}
           </button>
         ))}
       </fieldset>

@@ -1,19 +1,19 @@
-/** Routes edges at right angles through the gutters. Those that share an end share a trunk. */
-import type { Link } from '../protocol.ts';
-import { BADGE_ROOM, badgeEnd, CARD_HEIGHT, type Card, hasBadge, type Layout } from './layout.ts';
+/** Routes edges at right angles through the gutters. Edges that share an end share a vertical trunk. */
+import type { ItemLink } from '../protocol.ts';
+import { BADGE_WIDTH, badgeEnd, CARD_HEIGHT, type Card, type GraphLayout, hasBadge } from './layout.ts';
 
 const CORNER = 8;
 const ARROW = 5;
 /** How far from a card's corner an edge within a column leaves and arrives. */
 const LOOP = 12;
 const BADGE_STEP = 21;
-/** Offsets from the gutter's middle. They are dealt out in turn, so that neighbouring trunks stay apart. */
+/** Offsets from the gutter's middle, assigned round-robin so that neighbouring trunks stay apart. */
 const CHANNELS = [-3, 4, -10];
 
 type Point = readonly [x: number, y: number];
 
 export interface Wire {
-  link: Link;
+  link: ItemLink;
   path: string;
   arrow: string;
   top: number;
@@ -23,19 +23,19 @@ export interface Wire {
   badge: Point | undefined;
 }
 
-export function wiresOf({ links, cards, cardWidth, columns }: Layout): Wire[] {
+export function wiresOf({ links, cards, cardWidth, columns }: GraphLayout): Wire[] {
   const channels = new Map<string, number>();
-  const turns = new Map<unknown, number>();
-  const turnAt = (place: unknown) => {
-    const turn = turns.get(place) ?? 0;
-    turns.set(place, turn + 1);
-    return turn;
+  const counters = new Map<unknown, number>();
+  const nextIndex = (place: unknown) => {
+    const index = counters.get(place) ?? 0;
+    counters.set(place, index + 1);
+    return index;
   };
-  const trunkOf = (link: Link, to: Card) => {
+  const trunkOf = (link: ItemLink, to: Card) => {
     const hub = badgeEnd(link) === 'to' ? link.from : link.to;
     const before = columns[columns.indexOf(to.column) - 1];
     const key = `${hub} ${to.column.stage} ${link.access?.state === 'refused'}`;
-    const channel = channels.get(key) ?? CHANNELS[turnAt(to.column) % CHANNELS.length] ?? 0;
+    const channel = channels.get(key) ?? CHANNELS[nextIndex(to.column) % CHANNELS.length] ?? 0;
     channels.set(key, channel);
     return before ? before.trunkX + channel : 6;
   };
@@ -44,7 +44,7 @@ export function wiresOf({ links, cards, cardWidth, columns }: Layout): Wire[] {
     const [from, to] = [cards.get(link.from), cards.get(link.to)];
     if (!from || !to) return [];
     const end = badgeEnd(link);
-    const shift = hasBadge(link) ? stagger(turnAt(`${end} ${link[end]}`)) : 0;
+    const shift = hasBadge(link) ? stagger(nextIndex(`${end} ${link[end]}`)) : 0;
     const isForward = from.column.x < to.column.x;
     const start: Point = isForward
       ? [from.column.x + cardWidth, from.y + CARD_HEIGHT / 2 + (end === 'from' ? shift : 0)]
@@ -56,7 +56,9 @@ export function wiresOf({ links, cards, cardWidth, columns }: Layout): Wire[] {
     ];
     const trunkX = isLoop ? to.column.x - LOOP - 2 : trunkOf(link, to);
     const badge: Point =
-      end === 'to' ? [finish[0] - BADGE_ROOM / 2 - 10, finish[1]] : [start[0] + BADGE_ROOM / 2 + 5, start[1]];
+      end === 'to'
+        ? [finish[0] - BADGE_WIDTH / 2 - 10, finish[1]]
+        : [start[0] + BADGE_WIDTH / 2 + 5, start[1]];
     return {
       link,
       path: elbow(start, trunkX, finish),
@@ -70,8 +72,8 @@ export function wiresOf({ links, cards, cardWidth, columns }: Layout): Wire[] {
 }
 
 /** 0, then one step down, then one up. */
-function stagger(turn: number): number {
-  return (((turn + 1) % 3) - 1) * BADGE_STEP;
+function stagger(index: number): number {
+  return (((index + 1) % 3) - 1) * BADGE_STEP;
 }
 
 function elbow([x1, y1]: Point, x: number, [x2, y2]: Point): string {

@@ -3,30 +3,30 @@ import { availableParallelism } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { withScratch } from '../../../src/base/scratch.ts';
-import {
-  Admission,
-  type Pool,
-  type Request,
-  SAMPLE_MS,
-  type Usage,
-} from '../../../src/clients/exec/admission.ts';
+import { withTempDir } from '../../../src/base/temp-dir.ts';
 import { pools } from '../../../src/clients/exec/pools.ts';
-import { cpuLimit, usageOf } from '../../../src/clients/exec/resources.ts';
+import {
+  type ProcessPool,
+  type ProcessRequest,
+  ProcessScheduler,
+  type ProcessUsage,
+  USAGE_SAMPLE_INTERVAL_MS,
+} from '../../../src/clients/exec/process-scheduler.ts';
+import { cpuLimit, processUsage } from '../../../src/clients/exec/resources.ts';
 
-const rollouts: Pool = { size: Number.POSITIVE_INFINITY, waits: true };
+const rollouts: ProcessPool = { size: Number.POSITIVE_INFINITY, longWaiting: true };
 
 /** Tasks such as `a1` belong to the namespace `a`, reserve 100 bytes and run until they are ended. */
 function poolOf(size: number, roomBytes = Number.POSITIVE_INFINITY) {
-  const admission = new Admission(() => roomBytes);
-  const pool = { size, waits: false };
+  const admission = new ProcessScheduler(() => roomBytes);
+  const pool = { size, longWaiting: false };
   const running = new Map<string, () => void>();
   const stops: AbortController[] = [];
   onTestFinished(() => {
     for (const stop of stops) stop.abort();
   });
   const settled = async () => nextTurn().then(() => [...running.keys()].join(' '));
-  const run = (name: string, request: Partial<Request> = {}) => {
+  const run = (name: string, request: Partial<ProcessRequest> = {}) => {
     const stop = new AbortController();
     stops.push(stop);
     return admission.run(
@@ -44,7 +44,7 @@ function poolOf(size: number, roomBytes = Number.POSITIVE_INFINITY) {
   return {
     run,
     settled,
-    add(names: string, request?: Partial<Request>) {
+    add(names: string, request?: Partial<ProcessRequest>) {
       for (const name of names.split(' ')) run(name, request).catch(() => {});
       return settled();
     },
@@ -83,7 +83,7 @@ test('a task that is given up or fails holds no place', async () => {
   await expect(abandoned).rejects.toThrow('stopped');
   expect(await pool.end('a1')).toBe('a3');
 
-  const other = new Admission(() => 0);
+  const other = new ProcessScheduler(() => 0);
   const { signal } = new AbortController();
   const request = { pool: rollouts, reservedBytes: 100, signal, usage: () => undefined };
   await expect(other.run(request, () => Promise.reject(new Error('failed')))).rejects.toThrow('failed');
@@ -109,7 +109,7 @@ test('with no memory to spare, a fetch that hangs holds up no other', async () =
   expect(await poolOf(8, 0).add('a1 a2 b1 b2 b3', { pool: pools.network })).toBe('a1 a2 b1 b2');
 });
 
-test.each<[string, (ticks: number) => Usage, string]>([
+test.each<[string, (ticks: number) => ProcessUsage, string]>([
   ['idle, is charged what it holds', () => ({ bytes: 10, cpuTicks: 1 }), 'a1 b1'],
   ['at work, keeps its reservation', (ticks) => ({ bytes: 10, cpuTicks: ticks }), 'a1'],
   ['larger than expected, is charged that', () => ({ bytes: 500, cpuTicks: 1 }), 'a1'],
@@ -121,7 +121,7 @@ test.each<[string, (ticks: number) => Usage, string]>([
   await pool.add('a1', { usage: () => usageAt(++samples) });
   const whileQueued = vi.fn((wait: () => Promise<void>) => wait());
   expect(await pool.add('b1', { whileQueued })).toBe('a1');
-  vi.advanceTimersByTime(3 * SAMPLE_MS);
+  vi.advanceTimersByTime(3 * USAGE_SAMPLE_INTERVAL_MS);
   expect(await pool.settled()).toBe(expected);
   expect(whileQueued).toHaveBeenCalledOnce();
 });
@@ -133,7 +133,7 @@ test.each([
   [{ 'cpu/cpu.cfs_quota_us': '-1\n', 'cpu/cpu.cfs_period_us': '100000\n' }, availableParallelism()],
   [{}, availableParallelism()],
 ])('a cgroup with %j has %i processors', (files, expected) =>
-  withScratch('cgroup', async (folder) => {
+  withTempDir('cgroup', async (folder) => {
     for (const [name, text] of Object.entries(files)) {
       await mkdir(dirname(join(folder, name)), { recursive: true });
       await writeFile(join(folder, name), text);
@@ -144,6 +144,6 @@ test.each([
 
 test.runIf(process.platform === 'linux')('the use of a process is read from the kernel', () => {
   const held = Buffer.alloc(64 * 2 ** 20, 1);
-  expect(usageOf(process.pid)?.bytes).toBeGreaterThan(held.length);
-  expect(usageOf(process.pid)?.cpuTicks).toBeGreaterThan(0);
+  expect(processUsage(process.pid)?.bytes).toBeGreaterThan(held.length);
+  expect(processUsage(process.pid)?.cpuTicks).toBeGreaterThan(0);
 });

@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { beforeAll, describe as group } from 'vitest';
-import { run, useLauncher } from '../../../dist/clients/exec/run.js';
-import { describe } from '../../../dist/base/failure.js';
+import { describeError } from '../../../dist/base/failure.js';
+import { runProgram, useLauncher } from '../../../dist/clients/exec/run.js';
 import { expect, test } from '../../support/index.ts';
 
 const { signal } = new AbortController();
@@ -16,7 +16,7 @@ async function isRunning(pid) {
 
 const pidIn = async (file) => (await readFile(file, 'utf8').catch(() => '')).trim();
 
-const parentPid = async () => Number((await run('sh', ['-c', 'echo $PPID'], { signal })).stdout);
+const parentPid = async () => Number((await runProgram('sh', ['-c', 'echo $PPID'], { signal })).stdout);
 
 // In this order, since a process that has a launcher keeps it.
 group.each([
@@ -26,26 +26,28 @@ group.each([
   beforeAll(() => void (isLaunched && useLauncher()));
 
   test('arguments stay text, and nothing of our environment is passed on', async () => {
-    expect(`${(await run('echo', ['$HOME; id', '`id`'], { signal })).stdout}`).toBe('$HOME; id `id`\n');
-    const names = `${(await run('env', [], { signal, env: { GIVEN: '1' } })).stdout}`.match(/^\w+/gm);
+    expect(`${(await runProgram('echo', ['$HOME; id', '`id`'], { signal })).stdout}`).toBe(
+      '$HOME; id `id`\n',
+    );
+    const names = `${(await runProgram('env', [], { signal, env: { GIVEN: '1' } })).stdout}`.match(/^\w+/gm);
     expect(names.sort()).toEqual(['GIVEN', 'HOME', 'LC_ALL', 'PATH']);
   });
 
   test('a failure carries what the program said, and a missing program says how to get it', async () => {
-    await expect(run('sh', ['-c', 'echo why >&2; exit 3'], { signal })).rejects.toMatchObject({
+    await expect(runProgram('sh', ['-c', 'echo why >&2; exit 3'], { signal })).rejects.toMatchObject({
       code: 3,
       message: 'why',
     });
-    expect(await run('no-such-tool', [], { signal }).catch(describe)).toMatch(
+    expect(await runProgram('no-such-tool', [], { signal }).catch(describeError)).toMatch(
       /no-such-tool was not found. Install/,
     );
   });
 
   test('a deadline and too much output each end the program', async () => {
-    await expect(run('sleep', ['600'], { signal, timeoutMs: 50 })).rejects.toMatchObject({
+    await expect(runProgram('sleep', ['600'], { signal, timeoutMs: 50 })).rejects.toMatchObject({
       reason: 'Timeout',
     });
-    await expect(run('yes', [], { signal, maxOutputBytes: 1024 })).rejects.toMatchObject({
+    await expect(runProgram('yes', [], { signal, maxOutputBytes: 1024 })).rejects.toMatchObject({
       reason: 'LimitExceeded',
     });
   });
@@ -54,7 +56,7 @@ group.each([
     'an abort ends what the program started, too',
     async ({ folder }) => {
       const stop = new AbortController();
-      const running = run('sh', ['-c', 'sleep 600 & echo $! > pid; wait'], {
+      const running = runProgram('sh', ['-c', 'sleep 600 & echo $! > pid; wait'], {
         signal: stop.signal,
         cwd: folder,
       });
@@ -69,11 +71,14 @@ group.each([
   test.runIf(process.platform === 'linux')(
     'a program has a memory limit, and dies when we are killed',
     async ({ folder }) => {
-      const { stdout } = await run('sh', ['-c', 'ulimit -d'], { signal, maxMemoryBytes: 64 * 1024 * 1024 });
+      const { stdout } = await runProgram('sh', ['-c', 'ulimit -d'], {
+        signal,
+        maxMemoryBytes: 64 * 1024 * 1024,
+      });
       expect(`${stdout}`).toBe('65536\n');
 
       const runner = new URL('../../../dist/clients/exec/run.js', import.meta.url);
-      const script = `import { run, useLauncher } from '${runner}'; ${isLaunched ? 'useLauncher();' : ''} run('sh', ['-c', 'echo $$ > pid; exec sleep 600'], new AbortController())`;
+      const script = `import { runProgram, useLauncher } from '${runner}'; ${isLaunched ? 'useLauncher();' : ''} runProgram('sh', ['-c', 'echo $$ > pid; exec sleep 600'], new AbortController())`;
       const parent = spawn(process.execPath, ['--input-type=module', '-e', script], { cwd: folder });
       await expect.poll(() => pidIn(join(folder, 'pid'))).not.toBe('');
       const pid = await pidIn(join(folder, 'pid'));
@@ -86,24 +91,24 @@ group.each([
 
   test('output is whole, and holds no more memory than its length', async () => {
     for (const stdin of ['short', 'long '.repeat(100_000)]) {
-      const { stdout } = await run('cat', [], { signal, stdin });
+      const { stdout } = await runProgram('cat', [], { signal, stdin });
       expect([`${stdout}`, stdout.buffer.byteLength]).toEqual([stdin, stdin.length]);
     }
   });
 
   test('a program that cannot be started fails alone', async ({ folder }) => {
-    await expect(run('true', [], { signal, cwd: join(folder, 'missing') })).rejects.toMatchObject({
+    await expect(runProgram('true', [], { signal, cwd: join(folder, 'missing') })).rejects.toMatchObject({
       code: 'ENOENT',
     });
-    await expect(run('echo', ['x'.repeat(4 * 1024 * 1024)], { signal })).rejects.toMatchObject({
+    await expect(runProgram('echo', ['x'.repeat(4 * 1024 * 1024)], { signal })).rejects.toMatchObject({
       code: 'E2BIG',
     });
-    expect((await run('true', [], { signal })).code).toBe(0);
+    expect((await runProgram('true', [], { signal })).code).toBe(0);
   });
 
   test('a program that ignores SIGTERM is killed', async ({ folder }) => {
     const stop = new AbortController();
-    const running = run('sh', ['-c', 'trap "" TERM; echo $$ > pid; sleep 600'], {
+    const running = runProgram('sh', ['-c', 'trap "" TERM; echo $$ > pid; sleep 600'], {
       signal: stop.signal,
       cwd: folder,
     });
@@ -123,7 +128,7 @@ test.runIf(process.platform === 'linux')(
     useLauncher();
     const lost = await parentPid();
     expect(lost).not.toBe(process.pid);
-    const running = run('sh', ['-c', 'echo $$ > pid; exec sleep 600'], { signal, cwd: folder });
+    const running = runProgram('sh', ['-c', 'echo $$ > pid; exec sleep 600'], { signal, cwd: folder });
     await expect.poll(() => pidIn(join(folder, 'pid'))).not.toBe('');
     process.kill(lost, 'SIGKILL');
     await expect(running).rejects.toThrow("the process that starts Fairlead's programs was lost (SIGKILL)");

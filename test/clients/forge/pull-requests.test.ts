@@ -95,7 +95,7 @@ test.each(['github', 'gitlab'] as const)(
     const remote = { url: `${url}/team/fleet.git`, username: 'bot', password: 'the-token' };
     const requests = new PullRequests({ ...basics, forge, remote }, branches);
     const keep = async (proposal?: string) =>
-      (await requests.keep((await requests.standing()).open, proposal))?.action;
+      (await requests.sync((await requests.getState()).open, proposal))?.action;
 
     expect([await keep(), await keep('One\n'), await keep('One\n')]).toEqual([undefined, 'opened', 'kept']);
     expect([await keep('Two\n\n/merge\n'), await keep('Two\n\n/merge\n')]).toEqual(['updated', 'kept']);
@@ -106,13 +106,13 @@ test.each(['github', 'gitlab'] as const)(
     expect(stored[1]?.title).toBe('Draft: Later');
 
     Object.assign(stored[1] ?? {}, { state: 'merged' });
-    expect(await requests.standing()).toEqual({ spentTip: 'tip-of-2' });
+    expect(await requests.getState()).toEqual({ closedTip: 'tip-of-2' });
     expect([await keep('Three'), await keep()]).toEqual(['opened', 'closed']);
     expect(stored.map(({ state }) => state)).toEqual(['open', 'merged', 'closed']);
 
     // Someone comments on the older request.
     Object.assign(stored[1] ?? {}, { updated: 1 });
-    expect(await requests.standing()).toEqual({ spentTip: 'tip-of-3' });
+    expect(await requests.getState()).toEqual({ closedTip: 'tip-of-3' });
   },
 );
 
@@ -138,13 +138,13 @@ test('an address of its own gets its own token, and a missing or wrong token is 
   const { url, requests } = await standIn('gitlab', []);
   const remote = { url: 'ssh://git@127.0.0.1:2222/team/fleet' };
   const standing = async (access: Partial<ForgeAccess>) =>
-    new PullRequests({ ...basics, forge: 'gitlab', remote, ...access }, branches).standing();
+    new PullRequests({ ...basics, forge: 'gitlab', remote, ...access }, branches).getState();
   const address = `${url}/api/v4/`;
 
   await expect(standing({})).rejects.toThrow('hold no token');
-  await expect(standing({ own: { token: 'the-token', address } })).resolves.toEqual({});
+  await expect(standing({ apiCredentials: { token: 'the-token', address } })).resolves.toEqual({});
   await expect(
-    standing({ remote: { ...remote, password: 'the-token' }, own: { token: 'wrong', address } }),
+    standing({ remote: { ...remote, password: 'the-token' }, apiCredentials: { token: 'wrong', address } }),
   ).rejects.toMatchObject({
     message: expect.stringContaining('401'),
     fix: expect.stringContaining('Use a token'),

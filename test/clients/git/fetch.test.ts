@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { expect, test } from 'vitest';
-import { describe } from '../../../src/base/failure.ts';
+import { describeError } from '../../../src/base/failure.ts';
 import { Mirrors } from '../../../src/base/mirrors.ts';
 import { GitCache } from '../../../src/clients/git/cache.ts';
 import { fetchRef, type RefSelector, resolveRef, revisionOf } from '../../../src/clients/git/refs.ts';
@@ -21,7 +21,7 @@ const main = { branch: 'main' };
 /** The revision that a selector gives, and the text of the first file there. */
 async function read(cache: GitCache, remote: GitRemote, selector: RefSelector = main) {
   const resolved = await resolveRef(cache, remote, selector, limits);
-  return cache.use(remote, limits, async (clone) => {
+  return cache.withClone(remote, limits, async (clone) => {
     const fetched = await fetchRef(clone, resolved);
     const [item] = await clone.listTree(fetched.commit);
     return `${revisionOf(fetched)} ${await clone.readObject(item?.id ?? '')}`;
@@ -31,7 +31,7 @@ async function read(cache: GitCache, remote: GitRemote, selector: RefSelector = 
 const failureOf = (work: Promise<unknown>) =>
   work.then(
     () => 'no failure',
-    (error) => `${error.reason}: ${describe(error)}`,
+    (error) => `${error.reason}: ${describeError(error)}`,
   );
 
 const guarded =
@@ -199,7 +199,7 @@ test.runIf(existsSync('/dev/full'))('a full disk is named, and other clones make
   const { repo, commit, cache, folder } = await setUp();
   const remote = { url: `${(await serve(repo.handler)).url}/repo` };
   await read(cache, { ...remote, username: 'another' });
-  const writing = cache.use(remote, limits, async (clone) => {
+  const writing = cache.withClone(remote, limits, async (clone) => {
     await clone.fetch(commit);
     await clone.git(['archive', '--output=/dev/full', commit]);
   });
@@ -211,7 +211,7 @@ test('a repository that is too large fails alone, and leaves nothing on the disk
   const { repo, cache, folder } = await setUp();
   await repo.commit({ large: randomBytes(2 * 2 ** 20).toString('base64') });
   const remote = { url: `${(await serve(repo.handler)).url}/repo` };
-  const fetching = cache.use(remote, { ...limits, maxFileBytes: 2 ** 20 }, (clone) =>
+  const fetching = cache.withClone(remote, { ...limits, maxFileBytes: 2 ** 20 }, (clone) =>
     clone.fetch('refs/heads/main'),
   );
   expect(await failureOf(fetching)).toMatch(/^LimitExceeded: .*\/repo sent more than 1 MiB/);
@@ -244,7 +244,7 @@ test("keeping one file's id does not keep the commit's whole listing", async () 
   await repo.commit({});
   const remote = { url: `${(await serve(repo.handler)).url}/repo` };
   const resolved = await resolveRef(cache, remote, main, limits);
-  await cache.use(remote, limits, async (clone) => {
+  await cache.withClone(remote, limits, async (clone) => {
     const { commit } = await fetchRef(clone, resolved);
     const firstId = async () => (await clone.listTree(commit))[0].id;
     const kept = [await firstId()];

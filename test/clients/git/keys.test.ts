@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { command } from '../../../lab/command.ts';
+import { runCommand } from '../../../lab/command.ts';
 import { processesStarted } from '../../../src/clients/exec/run.ts';
 import { signerFor } from '../../../src/clients/git/sign.ts';
 import { temporaryFolder } from './backend.ts';
@@ -10,7 +10,7 @@ const { signal } = new AbortController();
 
 test('a key is unlocked once, before any commit waits for its signature', async () => {
   const path = join(await temporaryFolder(), 'key');
-  await command('ssh-keygen', ['-q', '-t', 'ed25519', '-a', '1', '-N', 'open sesame', '-f', path]);
+  await runCommand('ssh-keygen', ['-q', '-t', 'ed25519', '-a', '1', '-N', 'open sesame', '-f', path]);
   const key = { type: 'ssh', privateKey: await readFile(path, 'utf8'), passphrase: 'open sesame' } as const;
   await signerFor(key, signal);
 

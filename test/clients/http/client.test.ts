@@ -3,11 +3,11 @@ import { connect } from 'node:net';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { sha256 } from '../../../src/base/digest.ts';
-import { describe } from '../../../src/base/failure.ts';
-import { withScratch } from '../../../src/base/scratch.ts';
-import { basicAuth, download, request, requestOk } from '../../../src/clients/http/client.ts';
+import { describeError } from '../../../src/base/failure.ts';
+import { withTempDir } from '../../../src/base/temp-dir.ts';
+import { basicAuth, downloadToFile, httpRequest, httpRequestOk } from '../../../src/clients/http/client.ts';
 import { proxyFromEnvironment } from '../../../src/clients/http/proxy.ts';
-import { nextPage } from '../../../src/clients/http/response.ts';
+import { nextPageUrl } from '../../../src/clients/http/response.ts';
 import { connectionFrom } from '../../../src/engine/credentials/connection.ts';
 import { selfSigned, serve } from './serve.ts';
 
@@ -21,7 +21,7 @@ test('credentials follow a redirect within their origin, and no further', async 
     response.writeHead(302, { location: url === '/a' ? '/b' : other.url }).end(),
   );
   const url = `http://ann:p%40ss@${home.host}/a`;
-  const { body } = await requestOk({
+  const { body } = await httpRequestOk({
     url,
     signal,
     credentials: { 'x-token': 't' },
@@ -40,18 +40,20 @@ test('credentials follow a redirect within their origin, and no further', async 
 
 test('a redirect may not loop, nor turn a write into a read', async () => {
   const { url } = await serve((_, response) => response.writeHead(302, { location: '/' }).end());
-  await expect(request({ url, signal })).rejects.toThrow('more than 10 times');
-  await expect(request({ url, signal, method: 'POST', body: 'x' })).rejects.toThrow('redirects a POST');
+  await expect(httpRequest({ url, signal })).rejects.toThrow('more than 10 times');
+  await expect(httpRequest({ url, signal, method: 'POST', body: 'x' })).rejects.toThrow('redirects a POST');
 });
 
 test('a hung, endless or absent server is a failure that says so', async () => {
   const { url, close } = await serve(({ url }, response) =>
     response.write(url === '/big' ? 'x'.repeat(999) : 'x'),
   );
-  await expect(request({ url, signal, timeoutMs: 50 })).rejects.toMatchObject({ reason: 'Timeout' });
-  await expect(request({ url: `${url}/big`, signal, maxBytes: 99 })).rejects.toThrow('larger than 99 bytes');
+  await expect(httpRequest({ url, signal, timeoutMs: 50 })).rejects.toMatchObject({ reason: 'Timeout' });
+  await expect(httpRequest({ url: `${url}/big`, signal, maxBytes: 99 })).rejects.toThrow(
+    'larger than 99 bytes',
+  );
   close();
-  const message = await request({ url: `${url}/x?token=hidden`, signal }).catch(describe);
+  const message = await httpRequest({ url: `${url}/x?token=hidden`, signal }).catch(describeError);
   expect(message).toMatch(/^cannot reach http:.*\/x: .*ECONNREFUSED.*Check the address/);
   expect(message).not.toMatch('hidden');
 });
@@ -61,7 +63,7 @@ test('a short Retry-After is waited out and a long one is handed on', async () =
   const { url, requests } = await serve((_, response) =>
     response.writeHead(429, { 'retry-after': waits.shift() }).end('{"errors":[{"message":"slow down"}]}'),
   );
-  await expect(requestOk({ url, signal })).rejects.toMatchObject({
+  await expect(httpRequestOk({ url, signal })).rejects.toMatchObject({
     reason: 'RateLimited',
     retryAfterMs: 120_000,
     message: expect.stringContaining('slow down'),
@@ -73,21 +75,21 @@ test('after a reset a read is repeated, and a write is not', async () => {
   const { url, requests } = await serve(({ socket }, response) =>
     requests.length < 3 ? socket.destroy() : response.end('fine'),
   );
-  await expect(request({ url, signal, method: 'POST' })).rejects.toMatchObject({
+  await expect(httpRequest({ url, signal, method: 'POST' })).rejects.toMatchObject({
     reason: 'ConnectionFailed',
   });
-  expect((await requestOk({ url, signal })).body.toString()).toBe('fine');
+  expect((await httpRequestOk({ url, signal })).body.toString()).toBe('fine');
   expect(requests.map(({ method }) => method)).toEqual(['POST', 'GET', 'GET']);
 });
 
 test('a download is hashed as it is stored, and a failed one leaves no file', async () => {
   const content = 'chart'.repeat(100_000);
   const { url } = await serve((_, response) => response.end(content));
-  await withScratch('test', async (folder) => {
+  await withTempDir('test', async (folder) => {
     const file = join(folder, 'file');
-    expect((await download({ url, signal }, file)).digest).toBe(`sha256:${sha256(content)}`);
+    expect((await downloadToFile({ url, signal }, file)).digest).toBe(`sha256:${sha256(content)}`);
     expect(readFileSync(file, 'utf8')).toBe(content);
-    await expect(download({ url, signal, maxBytes: 100_000 }, file)).rejects.toThrow('larger than');
+    await expect(downloadToFile({ url, signal, maxBytes: 100_000 }, file)).rejects.toThrow('larger than');
     expect(existsSync(file)).toBe(false);
   });
 });
@@ -95,7 +97,7 @@ test('a download is hashed as it is stored, and a failed one leaves no file', as
 test('the next page is found among other links', async () => {
   const link = ['</first>; rel="prev"', '<?last=a,b>; title="x"; rel=next'];
   const { url } = await serve((_, response) => response.setHeader('link', link).end());
-  expect(nextPage(await request({ url: `${url}/list`, signal }))?.href).toBe(`${url}/list?last=a,b`);
+  expect(nextPageUrl(await httpRequest({ url: `${url}/list`, signal }))?.href).toBe(`${url}/list?last=a,b`);
 });
 
 test('Secrets give a private authority, a client certificate and a proxy', async () => {
@@ -117,16 +119,16 @@ test('Secrets give a private authority, a client certificate and a proxy', async
       .pipe(client);
   });
 
-  expect(await request({ url, signal }).catch(describe)).toMatch('ca.crt');
+  expect(await httpRequest({ url, signal }).catch(describeError)).toMatch('ca.crt');
   const trusting = connectionFrom({ cert: secret({ 'ca.crt': cert }) });
-  await expect(request({ url, signal, connection: trusting })).rejects.toThrow('cannot reach');
+  await expect(httpRequest({ url, signal, connection: trusting })).rejects.toThrow('cannot reach');
   const connection = connectionFrom({
     cert: secret({ 'ca.crt': cert, 'tls.crt': cert, 'tls.key': key }),
     proxy: secret({ address: proxy.url, username: 'ann', password: '50%:@' }),
   });
-  expect((await request({ url, signal, connection })).status).toBe(200);
+  expect((await httpRequest({ url, signal, connection })).status).toBe(200);
   expect(tunnels).toEqual([[host, basicAuth('ann', '50%:@')]]);
-  await expect(request({ url: `${url}/down`, signal, connection })).rejects.toThrow(
+  await expect(httpRequest({ url: `${url}/down`, signal, connection })).rejects.toThrow(
     'from HTTPS to plain HTTP',
   );
 });

@@ -5,8 +5,8 @@ import { createServer as createTlsServer, type ServerOptions } from 'node:https'
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { withScratch } from '../../../src/base/scratch.ts';
-import { run } from '../../../src/clients/exec/run.ts';
+import { withTempDir } from '../../../src/base/temp-dir.ts';
+import { runProgram } from '../../../src/clients/exec/run.ts';
 
 /** Serves on a free loopback port until the test ends, and keeps the requests it got. */
 export async function serve(handler: RequestListener, tls?: ServerOptions) {
@@ -25,10 +25,10 @@ export async function serve(handler: RequestListener, tls?: ServerOptions) {
 
 /** A new certificate for 127.0.0.1 that is its own authority. */
 export function selfSigned(): Promise<{ cert: string; key: string }> {
-  return withScratch('tls', async (cwd) => {
+  return withTempDir('tls', async (cwd) => {
     const args =
       'req -x509 -newkey rsa:2048 -nodes -days 1 -subj /CN=test -addext subjectAltName=IP:127.0.0.1 -keyout key -out cert';
-    await run('openssl', args.split(' '), { cwd, signal: new AbortController().signal });
+    await runProgram('openssl', args.split(' '), { cwd, signal: new AbortController().signal });
     return { cert: await readFile(join(cwd, 'cert'), 'utf8'), key: await readFile(join(cwd, 'key'), 'utf8') };
   });
 }

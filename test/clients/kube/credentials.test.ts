@@ -2,7 +2,7 @@ import { chmod, readFile, writeFile } from 'node:fs/promises';
 import { delimiter, join } from 'node:path';
 import { issueCertificate } from '../../../lab/keys.ts';
 import { kubeconfigOf } from '../../../lab/kube-client.ts';
-import { describe } from '../../../src/base/failure.ts';
+import { describeError } from '../../../src/base/failure.ts';
 import { inlineClusterConfig, loadClusterConfig } from '../../../src/clients/kube/config.ts';
 import { expect, labTest } from '../../support/index.ts';
 import { connect } from './connect.ts';
@@ -56,7 +56,7 @@ printf '{"status":{"token":"%s"}}' "$TOKEN"`;
 test('a missing exec plugin is named, with its install hint', async ({ cluster, folder }) => {
   const exec = { command: 'no-such-plugin', installHint: 'Get it from your platform team' };
   const kube = await connect(await kubeconfigWith({ exec }, cluster, folder));
-  expect(await whoIs(kube).catch(describe)).toMatch(/no-such-plugin.*Get it from your platform team/);
+  expect(await whoIs(kube).catch(describeError)).toMatch(/no-such-plugin.*Get it from your platform team/);
 });
 
 test("in a Pod, the service account's token is read again after a 401", async ({ cluster, folder }) => {
@@ -86,7 +86,7 @@ test('KUBECONFIG merges files, the first one winning, and a wrong context lists 
 
   const kube = await connect({ env });
   expect([kube.config.namespace, await whoIs(kube)]).toEqual(['shop', 'admin']);
-  expect(await loadClusterConfig({ env, context: 'mien' }).catch(describe)).toMatch(
+  expect(await loadClusterConfig({ env, context: 'mien' }).catch(describeError)).toMatch(
     /no context "mien".*mine, lab/,
   );
 });

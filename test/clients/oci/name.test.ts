@@ -3,11 +3,11 @@ import { expect, test } from 'vitest';
 import { Failure } from '../../../src/base/failure.ts';
 import { Mirrors } from '../../../src/base/mirrors.ts';
 import {
-  canonicalName,
+  canonicalImageName,
   joinImage,
-  locate,
   parseImage,
   parseRepository,
+  resolveMirror,
 } from '../../../src/clients/oci/name.ts';
 import { seeded } from '../../support/seeded.ts';
 
@@ -21,7 +21,7 @@ test.each([
   ['localhost:5000', 'index.docker.io/library/localhost', '5000'],
   [`[::1]:5000/a__b:1@sha256:${'0'.repeat(64)}`, '[::1]:5000/a__b', '1'],
 ])('%s is %s with the tag %s', (text, canonical, tag) => {
-  expect(canonicalName(parseImage(text))).toBe(canonical);
+  expect(canonicalImageName(parseImage(text))).toBe(canonical);
   expect(parseImage(text).tag).toBe(tag);
 });
 
@@ -71,8 +71,8 @@ test('any text is refused with a Failure, or reads back as itself and stays one 
       }
       accepted += 1;
       expect(joinImage(image)).toBe(text);
-      expect(canonicalName(parseImage(canonicalName(image)))).toBe(canonicalName(text));
-      expect(new URL(`https://${canonicalName(image)}`).pathname).toBe(`/${image.repository}`);
+      expect(canonicalImageName(parseImage(canonicalImageName(image)))).toBe(canonicalImageName(text));
+      expect(new URL(`https://${canonicalImageName(image)}`).pathname).toBe(`/${image.repository}`);
     }),
     seeded(5000),
   );
@@ -108,5 +108,5 @@ test.each([
     'redis=m.test/redis',
     'oci://ghcr.io=oci://m.test/gh',
   ];
-  expect(canonicalName(locate(parseImage(image), new Mirrors(rules)))).toBe(from);
+  expect(canonicalImageName(resolveMirror(parseImage(image), new Mirrors(rules)))).toBe(from);
 });

@@ -2,17 +2,17 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { StandInRegistry } from '../../../lab/stand-in-registry.ts';
-import { describe } from '../../../src/base/failure.ts';
-import { withScratch } from '../../../src/base/scratch.ts';
-import { challengeIn } from '../../../src/clients/oci/auth.ts';
+import { describeError } from '../../../src/base/failure.ts';
+import { withTempDir } from '../../../src/base/temp-dir.ts';
+import { parseAuthChallenge } from '../../../src/clients/oci/auth.ts';
 import { parseImage } from '../../../src/clients/oci/name.ts';
-import { type RegistryAccess, Repository } from '../../../src/clients/oci/repository.ts';
+import { type RegistryAccess, RegistryRepository } from '../../../src/clients/oci/repository.ts';
 import { selfSigned, serve } from '../http/serve.ts';
 
 const { signal } = new AbortController();
 const login = { username: 'ann', password: 'open-sesame' };
 const open = ({ host }: { host: string }, access?: RegistryAccess) =>
-  new Repository(parseImage(`${host}/shop/cart`), access);
+  new RegistryRepository(parseImage(`${host}/shop/cart`), access);
 
 test.each(['basic', 'token'] as const)(
   "with %s auth, one user's login never serves another",
@@ -22,8 +22,8 @@ test.each(['basic', 'token'] as const)(
     expect(await open(registry, { credentials: login }).tags(signal)).toEqual(['1.0.0']);
 
     const wrong = open(registry, { credentials: { ...login, password: 'wrong' } });
-    expect(await wrong.tags(signal).catch(describe)).toMatch(/401.*Check the user name and password/);
-    expect(await open(registry).tags(signal).catch(describe)).toMatch(/401.*if it is private/);
+    expect(await wrong.tags(signal).catch(describeError)).toMatch(/401.*Check the user name and password/);
+    expect(await open(registry).tags(signal).catch(describeError)).toMatch(/401.*if it is private/);
   },
 );
 
@@ -78,7 +78,7 @@ test.each([
   ['https://127.0.0.1/token', 'local address'],
 ])('a remote registry may not send the password to %s', (realm, fault) => {
   const headers = { 'www-authenticate': `Bearer realm="${realm}"` };
-  expect(() => challengeIn({ headers, url: new URL('https://hub.test/v2/') })).toThrow(fault);
+  expect(() => parseAuthChallenge({ headers, url: new URL('https://hub.test/v2/') })).toThrow(fault);
 });
 
 test.each([
@@ -103,7 +103,7 @@ test('after a 429 the registry is left alone for as long as it asked', async () 
 test('a certificate that is not trusted never leads to plain HTTP', async () => {
   const { cert, key } = await selfSigned();
   const registry = await serve((_, response) => response.end('{"tags":["1","not a tag"]}'), { cert, key });
-  expect(await open(registry, { insecure: true }).tags(signal).catch(describe)).toMatch('ca.crt');
+  expect(await open(registry, { insecure: true }).tags(signal).catch(describeError)).toMatch('ca.crt');
   expect(await open(registry, { connection: { ca: cert } }).tags(signal)).toEqual(['1']);
 });
 
@@ -115,7 +115,7 @@ test('content that does not match its digest is refused', async () => {
   if (!config) throw new Error('no config');
   expect(computed).toBe(digest);
 
-  await withScratch('test', async (folder) => {
+  await withTempDir('test', async (folder) => {
     const file = join(folder, 'blob');
     await repository.downloadBlob(config, file, signal);
     expect(readFileSync(file)).toEqual(await repository.blob(config, signal));

@@ -163,7 +163,7 @@ export function applicationStories(test: ArgoTest): void {
 
     await cluster.untilEvent(app, /Conflict: .* each of 9 attempts met a conflict. Find/);
     expect(api.requests.filter(({ method, path }) => patches.test(`${method} ${path}`))).toHaveLength(9);
-    api.heal();
+    api.clearFaults();
     api.inject({ status: 200, body: JSON.stringify(await cluster.get(app)) }, { when: patches, times: 1 });
     await cluster.patch(app, { metadata: { labels: { attempt: 'second' } } });
     await cluster.untilEvent(app, 'UpdateNotStored');

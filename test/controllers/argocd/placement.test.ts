@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
 import { type ApplicationOptions, application } from '../../../lab/argocd.ts';
 import { readAnnotations } from '../../../src/controllers/argocd/annotations.ts';
-import { readApp } from '../../../src/controllers/argocd/application.ts';
-import { followedImage } from '../../../src/controllers/argocd/followed-image.ts';
-import { placeInGit } from '../../../src/controllers/argocd/git-destination.ts';
-import { Draft } from '../../../src/controllers/argocd/git-edit.ts';
-import { pushBranch } from '../../../src/controllers/argocd/git-templates.ts';
-import { sourceFor } from '../../../src/controllers/argocd/placement.ts';
+import { parseApplication } from '../../../src/controllers/argocd/application.ts';
+import { CommitDraft } from '../../../src/controllers/argocd/commit-draft.ts';
+import { parseFollowedImage } from '../../../src/controllers/argocd/followed-image.ts';
+import { locateInGit } from '../../../src/controllers/argocd/git-destination.ts';
+import { renderPushBranch } from '../../../src/controllers/argocd/git-templates.ts';
+import { sourceForImage } from '../../../src/controllers/argocd/image-location.ts';
 import { snapshotOf } from '../../engine/artifacts/trees.ts';
 
 const cart = 'hub.test/shop/cart';
@@ -18,7 +18,11 @@ function setUp({ annotations, ...options }: ApplicationOptions) {
     ...options,
   });
   const { images, writeBack } = readAnnotations(object.metadata.annotations);
-  return { app: readApp(object), followed: followedImage(images[0]), config: writeBack.gitConfig ?? {} };
+  return {
+    app: parseApplication(object),
+    followed: parseFollowedImage(images[0]),
+    config: writeBack.gitConfig ?? {},
+  };
 }
 
 const parameters = (name: string) => ({
@@ -40,7 +44,7 @@ test.each<[string, object, object, Record<string, string>?]>([
   "an image goes to the source whose %s name it, and leaves another chart's alone",
   (_, other, own, more) => {
     const { app, followed } = setUp({ sources: [other, own], annotations: more });
-    expect(sourceFor(followed, app).source.at).toEqual(['spec', 'sources', 1]);
+    expect(sourceForImage(followed, app).source.at).toEqual(['spec', 'sources', 1]);
   },
 );
 
@@ -59,8 +63,8 @@ async function written(target: string, sources: object[], files: Record<string, 
     types: sources.map((_, index) => (index === 0 ? 'Helm' : 'Directory')),
     annotations: { 'write-back-target': target },
   });
-  const placed = placeInGit(followed, [], { app, config, argoNamespace: 'argocd' });
-  const draft = new Draft(snapshotOf(files), app);
+  const placed = locateInGit(followed, [], { app, config, argoNamespace: 'argocd' });
+  const draft = new CommitDraft(snapshotOf(files), app);
   (await draft.propose({ ...placed, version: { tag: '2' }, labels: async () => ({}) }))?.accept();
   return [...draft.files.keys()].map((file) => `${placed.url} ${file}`);
 }
@@ -107,7 +111,7 @@ test("a branch template has each of Argo CD Image Updater's fields", () => {
     '{{.AppNamespace}}/{{.AppName}}{{range .Images}}-{{.Name}}-{{.NewTag}}{{end}}-{{.TargetKey}}';
   const steps = [{ followed, version: { tag: '2' }, before: {} }];
   const [one, other] = ['a', 'b'].map((path) =>
-    pushBranch(template, app, steps, { url: 'u', base: 'main', path }),
+    renderPushBranch(template, app, steps, { url: 'u', base: 'main', path }),
   );
   expect(one).toMatch(/^argocd\/shop-shop\/cart-2-[0-9a-f]{8}$/);
   expect(other).not.toBe(one);

@@ -2,20 +2,20 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { application } from '../../../lab/argocd.ts';
-import { describe } from '../../../src/base/failure.ts';
-import { withScratch } from '../../../src/base/scratch.ts';
-import { canonicalName, parseImage } from '../../../src/clients/oci/name.ts';
+import { describeError } from '../../../src/base/failure.ts';
+import { withTempDir } from '../../../src/base/temp-dir.ts';
+import { canonicalImageName, parseImage } from '../../../src/clients/oci/name.ts';
 import { readAnnotations } from '../../../src/controllers/argocd/annotations.ts';
 import { parseCredentialSource } from '../../../src/controllers/argocd/credential-source.ts';
-import { followedImage } from '../../../src/controllers/argocd/followed-image.ts';
-import { listsRepository } from '../../../src/controllers/argocd/git-credentials.ts';
-import { readRegistriesConf, route } from '../../../src/controllers/argocd/registries-conf.ts';
+import { parseFollowedImage } from '../../../src/controllers/argocd/followed-image.ts';
+import { projectAllowsRepository } from '../../../src/controllers/argocd/git-credentials.ts';
+import { readRegistriesConf, resolveEndpoint } from '../../../src/controllers/argocd/registries-conf.ts';
 
 const read = (annotations: Record<string, string>) =>
   readAnnotations(application('shop', { annotations }).metadata.annotations);
 
 test("an alias's annotations override the Application's, and a leftover alias is only noted", () => {
-  const { images, leftovers } = read({
+  const { images, warnings: leftovers } = read({
     'image-list': ' shop/cart = hub.test:8443/cart:~1.2,\n  nginx:>=1.27, ',
     'update-strategy': 'semver',
     'ignore-tags': 'a, b*',
@@ -23,7 +23,7 @@ test("an alias's annotations override the Application's, and a leftover alias is
     'shop_cart.tag-match': 'regexp:^1',
     'gone.allow-tags': 'any',
   });
-  const [cart, nginx] = images.map(followedImage);
+  const [cart, nginx] = images.map(parseFollowedImage);
   expect(cart).toMatchObject({
     alias: 'shop/cart',
     image: { name: 'hub.test:8443/cart' },
@@ -34,7 +34,7 @@ test("an alias's annotations override the Application's, and a leftover alias is
     ['1'],
     ['1', '2'],
   ]);
-  expect(leftovers.map((leftover) => describe(leftover))).toEqual([
+  expect(leftovers.map((leftover) => describeError(leftover))).toEqual([
     expect.stringContaining('gone.allow-tags is for an alias'),
   ]);
 });
@@ -50,24 +50,28 @@ test.each([
   [{ 'cart.platforms': 'arm64' }, 'is not a platform'],
 ])('%j is an error', (annotations, fault) => {
   expect(() =>
-    read({ 'image-list': 'cart=hub.test/cart', ...annotations }).images.map(followedImage),
+    read({ 'image-list': 'cart=hub.test/cart', ...annotations }).images.map(parseFollowedImage),
   ).toThrow(fault);
 });
 
 test('a comma inside a constraint does not cut off its upper bound', () => {
   const { images } = read({ 'image-list': 'a=cart:>=1.0, <2.0,!=1.3.0, b=web:^1,job' });
-  expect(images.map((image) => followedImage(image).constraint)).toEqual(['>=1.0, <2.0,!=1.3.0', '^1', '']);
+  expect(images.map((image) => parseFollowedImage(image).constraint)).toEqual([
+    '>=1.0, <2.0,!=1.3.0',
+    '^1',
+    '',
+  ]);
 });
 
 test('a required signature is refused rather than skipped', () => {
   const entry = { alias: 'cart', imageName: 'cart', imagesVerification: { enabled: true } };
-  expect(() => followedImage(entry)).toThrow('imagesVerification is not supported');
+  expect(() => parseFollowedImage(entry)).toThrow('imagesVerification is not supported');
 });
 
 test('a script is judged by its resolved path, and a password in place of a source is not echoed', () => {
   expect(parseCredentialSource('ext:/scripts/../opt/login')).toEqual({ type: 'ext', name: '/opt/login' });
   expect(() => parseCredentialSource('ann:hunter2')).toThrow(
-    /^the source of registry credentials is in no known form$/,
+    /^the source of registry credentials has an unknown format$/,
   );
 });
 
@@ -82,11 +86,11 @@ test.each([
   [['*', '!https://git.test/a/*'], 'https://git.test/a/b', false],
   [[], 'https://git.test/a/b', false],
 ])('a project with the repositories %j lists %s: %s', (sourceRepos, url, listed) => {
-  expect(listsRepository({ sourceRepos }, url)).toBe(listed);
+  expect(projectAllowsRepository({ sourceRepos }, url)).toBe(listed);
 });
 
 function conf(content: string | Buffer) {
-  return withScratch('conf', async (folder) => {
+  return withTempDir('conf', async (folder) => {
     writeFileSync(join(folder, 'registries.conf'), content);
     return readRegistriesConf(join(folder, 'registries.conf'));
   });
@@ -112,7 +116,9 @@ test('registries.conf routes by the longest whole prefix, however an editor save
   ]) {
     const endpoints = await conf(saved);
     expect(
-      Object.keys(routes).map((name) => canonicalName(route(endpoints, parseImage(name)).image)),
+      Object.keys(routes).map((name) =>
+        canonicalImageName(resolveEndpoint(endpoints, parseImage(name)).image),
+      ),
     ).toEqual(Object.values(routes));
   }
   expect(await conf('')).toEqual([]);
@@ -129,7 +135,7 @@ test('every setting of registries.conf reaches its endpoint, and an empty one is
   expect(full).toMatchObject({
     requestsPerSecond: 5,
     order: 'latest-last',
-    credentialsLastMs: 5_400_000,
+    credentialsTtlMs: 5_400_000,
     credentials: { type: 'env', name: 'A' },
     skipVerify: true,
   });

@@ -1,16 +1,16 @@
 import { expect, test } from 'vitest';
 import type { UpdaterImage } from '../../../src/api/image-updater.ts';
-import { followedImage } from '../../../src/controllers/argocd/followed-image.ts';
-import { readerOf, withValue } from '../../../src/controllers/argocd/json-path.ts';
-import { type Layout, slotFor } from '../../../src/controllers/argocd/slots.ts';
+import { parseFollowedImage } from '../../../src/controllers/argocd/followed-image.ts';
+import { type FieldLayout, imageFieldFor } from '../../../src/controllers/argocd/image-field.ts';
+import { jsonReaderOf, withValue } from '../../../src/controllers/argocd/json-path.ts';
 
 const cart = 'hub.test/shop/cart';
 const digest = `sha256:${'0'.repeat(64)}`;
 const follow = (manifestTargets: UpdaterImage['manifestTargets']) =>
-  followedImage({ alias: 'cart', imageName: cart, manifestTargets });
+  parseFollowedImage({ alias: 'cart', imageName: cart, manifestTargets });
 const images = (...entries: string[]) => ({ kustomize: { images: entries } });
 
-test.each<[string, Layout, UpdaterImage['manifestTargets'], object, object]>([
+test.each<[string, FieldLayout, UpdaterImage['manifestTargets'], object, object]>([
   [
     'a rename of the owner stays',
     'Kustomize',
@@ -70,8 +70,8 @@ test.each<[string, Layout, UpdaterImage['manifestTargets'], object, object]>([
   ],
   ['a key that has dots already', 'values', { helm: { tag: 'a.tag' } }, { 'a.tag': '1' }, { 'a.tag': '2' }],
 ])('%s', (_, layout, targets, before, after) => {
-  const slot = slotFor(layout, follow(targets), [follow({ kustomize: { name: 'canary' } })]);
-  const edited = slot.assign(readerOf(before), { tag: '2' }).reduce<unknown>(withValue, before);
+  const slot = imageFieldFor(layout, follow(targets), [follow({ kustomize: { name: 'canary' } })]);
+  const edited = slot.assign(jsonReaderOf(before), { tag: '2' }).reduce<unknown>(withValue, before);
   expect(edited).toEqual(after);
-  expect(slot.read(readerOf(edited)).tag).toBe('2');
+  expect(slot.read(jsonReaderOf(edited)).tag).toBe('2');
 });

@@ -1,18 +1,24 @@
 import { expect, test } from 'vitest';
 import { StandInRegistry } from '../../../lab/stand-in-registry.ts';
-import { describe } from '../../../src/base/failure.ts';
-import { Repository } from '../../../src/clients/oci/repository.ts';
-import { inArgoTerms } from '../../../src/controllers/argocd/advice.ts';
-import { followedImage } from '../../../src/controllers/argocd/followed-image.ts';
-import { chooseVersion, type Lookup } from '../../../src/controllers/argocd/strategies.ts';
+import { describeError } from '../../../src/base/failure.ts';
+import { RegistryRepository } from '../../../src/clients/oci/repository.ts';
+import { withArgoFix } from '../../../src/controllers/argocd/advice.ts';
+import { parseFollowedImage } from '../../../src/controllers/argocd/followed-image.ts';
+import { chooseVersion, type TagLookup } from '../../../src/controllers/argocd/strategies.ts';
 import { selfSigned, serve } from '../../clients/http/serve.ts';
 
 const { signal } = new AbortController();
 
-async function newestBuild({ host }: { host: string }, order?: Lookup['order']): Promise<string> {
+async function newestBuild({ host }: { host: string }, order?: TagLookup['order']): Promise<string> {
   const commonUpdateSettings = { updateStrategy: 'newest-build' };
-  const followed = followedImage({ alias: '', imageName: `${host}/cart`, commonUpdateSettings });
-  const lookup = { repository: new Repository(followed.image), order, since: Infinity, current: [], signal };
+  const followed = parseFollowedImage({ alias: '', imageName: `${host}/cart`, commonUpdateSettings });
+  const lookup = {
+    repository: new RegistryRepository(followed.image),
+    order,
+    since: Infinity,
+    current: [],
+    signal,
+  };
   const platforms = [{ os: 'linux', architecture: 'amd64' }];
   return (await chooseVersion({ ...followed, platforms: order ? [] : platforms }, lookup)).tag;
 }
@@ -50,7 +56,7 @@ test("advice names registries.conf and flags, since an Application has none of F
   const untrusted = await serve((_, response) => response.end(), await selfSigned());
   const limited = await serve((_, response) => response.writeHead(429, { 'retry-after': '600' }).end());
   const adviceFor = (registry: { host: string }) =>
-    newestBuild(registry).catch((error) => describe(inArgoTerms(error)));
+    newestBuild(registry).catch((error) => describeError(withArgoFix(error)));
   expect(await adviceFor(untrusted)).toMatch(/as ca_file or ca_data in registries.conf$/);
   expect(await adviceFor(limited)).toMatch('Raise --argocd-interval');
 });

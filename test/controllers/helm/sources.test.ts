@@ -1,7 +1,7 @@
 import { rm } from 'node:fs/promises';
 import { ChartServer, chartArchive, chartFiles, pushChart } from '../../../lab/charts.ts';
 import { sha256 } from '../../../src/base/digest.ts';
-import { pack } from '../../../src/engine/artifacts/archive.ts';
+import { packTarGz } from '../../../src/engine/artifacts/archive.ts';
 import { snapshotOf } from '../../engine/artifacts/trees.ts';
 import {
   conditionIn,
@@ -168,7 +168,7 @@ test('on an empty disk, suspended sources fetch their own revisions again, and d
   const cart = configMap('cart', { size: '1' });
   await git.push({ 'cart.yaml': cart });
   const publishFile = async (text: string) => {
-    const content = await pack(snapshotOf({ 'a.yaml': text }), new AbortController().signal);
+    const content = await packTarGz(snapshotOf({ 'a.yaml': text }), new AbortController().signal);
     // Gitea drops a manifest that loses its last tag.
     await registry.pushArtifact('app', ['latest', text], {
       config: { mediaType: 'application/vnd.cncf.flux.config.v1+json', content: '{}' },

@@ -1,14 +1,18 @@
 import { expect, test } from 'vitest';
 import type { HelmRelease, ReleaseSnapshot } from '../../../src/api/helm-release.ts';
 import {
-  actionFor,
-  type Facts,
-  isOfOtherChart,
-  stateOf,
+  needsReinstallForChart,
+  nextReleaseAction,
+  type ReleaseFacts,
+  releaseStateOf,
 } from '../../../src/controllers/helm/release/state.ts';
 
 /** `history` holds statuses, newest first. A `!` after one says that its test failed. */
-function decide(history: string, spec: Partial<HelmRelease['spec']> = {}, more: Partial<Facts> = {}): string {
+function decide(
+  history: string,
+  spec: Partial<HelmRelease['spec']> = {},
+  more: Partial<ReleaseFacts> = {},
+): string {
   const snapshots = history
     .split(' ')
     .filter(Boolean)
@@ -17,19 +21,19 @@ function decide(history: string, spec: Partial<HelmRelease['spec']> = {}, more: 
       status: status.replace('!', ''),
       testHooks: status.endsWith('!') ? { check: { phase: 'Failed' } } : undefined,
     }));
-  const facts: Facts = {
+  const facts: ReleaseFacts = {
     spec: { interval: '1h', ...spec },
     history: snapshots as ReleaseSnapshot[],
     upToDate: true,
     interrupted: false,
-    heldByHook: false,
+    blockedByHook: false,
     lastAttempt: 'upgrade',
     failures: { install: 0, upgrade: 0 },
     remediated: false,
     forced: false,
     ...more,
   };
-  const action = actionFor(stateOf(facts), facts);
+  const action = nextReleaseAction(releaseStateOf(facts), facts);
   return 'to' in action ? `rollback to ${action.to.version}` : 'why' in action ? action.why : action.do;
 }
 
@@ -57,7 +61,7 @@ test('what a crash left is finished, and never by uninstalling a release that wa
   );
   expect(decide('failed', {}, { interrupted: true })).toBe('install');
   expect(decide('uninstalling')).toBe('finishUninstall');
-  expect(decide('uninstalling', {}, { heldByHook: true })).toBe('unlock');
+  expect(decide('uninstalling', {}, { blockedByHook: true })).toBe('unlock');
 });
 
 test('a failure is remedied while retries last, and the last one only as the spec says', () => {
@@ -95,7 +99,7 @@ test('RetryOnFailure undoes nothing and never gives up', () => {
 
 test('a rollback to the chart that a release was taken over with is no reason to reinstall it', () => {
   const isOther = (history: Array<Partial<ReleaseSnapshot>>, spec = {}) =>
-    isOfOtherChart(history as ReleaseSnapshot[], 'new', { interval: '1h', ...spec });
+    needsReinstallForChart(history as ReleaseSnapshot[], 'new', { interval: '1h', ...spec });
   const rolledBack = { chartName: 'old', action: 'rollback' };
   expect(isOther([rolledBack, { chartName: 'new' }, { chartName: 'old' }])).toBe(false);
   expect(isOther([rolledBack, { chartName: 'old' }])).toBe(true);

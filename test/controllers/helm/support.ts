@@ -3,7 +3,7 @@ import { mkdtemp, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { ChartServer, chartArchive, type LabChart } from '../../../lab/charts.ts';
 import type { KubeObject, ObjectMeta } from '../../../src/base/objects.ts';
-import { type Cluster, command, helmRelease, helmRepository, labTest } from '../../support/index.ts';
+import { type Cluster, helmRelease, helmRepository, labTest, runCommand } from '../../support/index.ts';
 
 export interface Helm {
   /** Runs the real program as an administrator, in the test's namespace unless `-n` names another. */
@@ -28,7 +28,7 @@ export function helmTest(options?: Parameters<typeof labTest>[0]) {
         KUBECONFIG: cluster.kubeconfig,
         HELM_NAMESPACE: cluster.namespace,
       };
-      const helm = (...args: string[]) => command('helm', args, { env });
+      const helm = (...args: string[]) => runCommand('helm', args, { env });
       const history = async (release: string, namespace = cluster.namespace) => {
         const revisions = JSON.parse(await helm('history', release, '-n', namespace, '-o', 'json')) as Array<{
           revision: number;

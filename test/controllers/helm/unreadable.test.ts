@@ -85,7 +85,7 @@ test('a takeover neither passes tests that it could not run, nor forgets an obje
     (await cluster.get(ref('ConfigMap', 'web'))).metadata.labels?.['helm.toolkit.fluxcd.io/name'];
   expect(await owner()).toBeUndefined();
 
-  api.heal();
+  api.clearFaults();
   await cluster.reconcile(takeover);
   expect(await owner()).toBe('web');
 });

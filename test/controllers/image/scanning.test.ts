@@ -61,7 +61,7 @@ test('the best of 1,200 tags is chosen, and stands until the registry confirms t
     { tag: '1.0.2199' },
   ]);
 
-  front.heal();
+  front.clearFaults();
   registry.unlisted.add('1.0.2199');
   await cluster.reconcile(source);
   const kept = await cluster.until(policy, (live) =>

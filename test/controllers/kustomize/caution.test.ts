@@ -159,7 +159,7 @@ labTest({ controller: false })(
     const starting = daemon.start();
     await cluster.untilFailed(app('shop'), 'ReconciliationFailed', /which objects a HelmRelease owns/);
     expect(await cluster.names('ConfigMap')).toEqual([]);
-    api.heal();
+    api.clearFaults();
     await starting;
     await cluster.untilReady(app('shop'));
   },

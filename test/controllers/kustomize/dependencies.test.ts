@@ -40,7 +40,7 @@ test('every link of a chain advances, though a commit lands while each link appl
   for (const name of names.toReversed()) serials.push(serialAt(await cluster.get(configMap(`${name}-note`))));
   expect(serials).toEqual(serials.toSorted((a, b) => a - b));
 
-  api.heal();
+  api.clearFaults();
   await landing;
   await cluster.untilReady(links[3], { revision: await commit() });
 });

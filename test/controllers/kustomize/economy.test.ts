@@ -89,7 +89,7 @@ test('an object created just before a kill -9 is pruned by the next process', as
   await cluster.until(configMap('promo'));
   await controller.daemon.stop();
 
-  api.heal();
+  api.clearFaults();
   const revision = await git.push({ 'shop/promo.yaml': null });
   await controller.daemon.start();
   expect(inventoried(await cluster.untilReady(app('shop'), { revision }))).toEqual(['front']);

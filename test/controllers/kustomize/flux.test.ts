@@ -1,4 +1,4 @@
-import { isFluxItself, lostLockdown } from '../../../src/engine/apply/flux.ts';
+import { isFluxItself, lockdownFailure } from '../../../src/engine/apply/flux-installation.ts';
 import { tenancySettings } from '../../../src/runtime/access/settings.ts';
 import {
   conditionIn,
@@ -83,7 +83,7 @@ test("Flux is told from its neighbours, and from Fairlead's own CRDs", () => {
 
 test("only a flag of Flux's that is stricter than ours stops us", () => {
   const lost = (object: ReturnType<typeof manifest>, flags = {}) =>
-    lostLockdown([object], tenancySettings(flags))?.message;
+    lockdownFailure([object], tenancySettings(flags))?.message;
   const instance = manifest('fluxcd.controlplane.io/v1', 'FluxInstance', 'flux', {
     spec: { cluster: { multitenant: true } },
   });

@@ -45,7 +45,7 @@ test('a move survives an outage that keeps its new owner from being created, and
   api.inject(slow, { when: /configmaps\/vars/ });
   await daemon.start();
   await cluster.reconcile(old);
-  api.heal();
+  api.clearFaults();
   await cluster.untilReady(heir, { revision: await git.push({ 'heir/post.yaml': null }) });
   expect(await uids()).toEqual(before);
 });
@@ -139,7 +139,7 @@ test('a deleted owner waits out an outage that keeps its heir from building, and
   await cluster.untilFailed(heir);
   await cluster.kube.delete(await cluster.get(old));
   await cluster.untilEvent(old, 'PruneDelayed');
-  api.heal();
+  api.clearFaults();
   await cluster.untilGone(old);
   expect([inventoried(await cluster.untilReady(heir)), await uidOf(cluster, cart)]).toEqual([['cart'], uid]);
 });

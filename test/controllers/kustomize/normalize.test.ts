@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { flux } from '../../../lab/flux.ts';
 import { issueCertificate } from '../../../lab/keys.ts';
 import { valueAt } from '../../../src/base/json.ts';
-import { type KubeObject, labelOf, refOf } from '../../../src/base/objects.ts';
+import { formatRef, type KubeObject, refOf } from '../../../src/base/objects.ts';
 import { writeFiles } from '../../clients/git/backend.ts';
 import {
   type Cluster,
@@ -98,7 +98,7 @@ test('built-in kinds with blanks are built, applied and owned as by Flux', async
   for (const object of sent) {
     const held = heldFields(await cluster.get(object));
     const [applied] = await cluster.applyAs(MANAGER, object);
-    expect(held, labelOf(refOf(object))).toEqual(applied && heldFields(applied));
+    expect(held, formatRef(refOf(object))).toEqual(applied && heldFields(applied));
   }
   await expectLeftAlone(cluster, shop, sent);
 });

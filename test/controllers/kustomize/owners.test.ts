@@ -98,7 +98,7 @@ test('an object keeps its UID when it moves to an owner whose first builds meet 
   await cluster.untilFailed(heir, 'BuildFailed');
   const tried = remote.requests.length;
   await expect.poll(() => remote.requests.length).toBeGreaterThan(tried);
-  remote.heal();
+  remote.clearFaults();
 
   for (const owner of [heir, old]) await cluster.untilReady(owner, { revision });
   expect(await uidOf(cluster, cart)).toBe(uid);

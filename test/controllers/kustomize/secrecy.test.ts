@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { toYaml } from '../../../lab/manifests.ts';
-import { command, configMap, expect, secret } from '../../support/index.ts';
+import { configMap, expect, runCommand, secret } from '../../support/index.ts';
 import { helmTest, publish, releaseOf, web } from '../helm/support.ts';
 import { app, service, source } from './support.ts';
 
@@ -16,14 +16,14 @@ test('no status, event or log line shows a secret that the API server or Helm re
   controller,
   folder,
 }) => {
-  const identity = await command('age-keygen', []);
+  const identity = await runCommand('age-keygen', []);
   const meta = { namespace: cluster.namespace };
   await writeFile(
     join(folder, 'plain.yaml'),
     toYaml({ ...service('front', { type: 'Walrus' }), metadata: { name: 'front', ...meta } }),
   );
   const flags = ['--age', /age1\w+/.exec(identity)?.[0] ?? '', '--encrypted-regex', '^type$'];
-  const encrypted = await command('sops', ['encrypt', ...flags, join(folder, 'plain.yaml')], {
+  const encrypted = await runCommand('sops', ['encrypt', ...flags, join(folder, 'plain.yaml')], {
     env: { SOPS_DISABLE_VERSION_CHECK: 'true' },
   });
   await git.push({

@@ -1,13 +1,13 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import {
-  command,
   conditionIn,
   configMap,
   deployment,
   expect,
   imageOf,
   manifest,
+  runCommand,
   secret,
   test,
   toYaml,
@@ -134,13 +134,13 @@ test('what kubectl applied before is taken over in place, and loses the fields t
 });
 
 test('an encrypted Secret is applied once its key arrives', async ({ cluster, git, folder }) => {
-  const identity = await command('age-keygen', []);
+  const identity = await runCommand('age-keygen', []);
   const login = secret('login', { password: 'correct horse' }, { namespace: cluster.namespace });
   const file = join(folder, 'login.yaml');
   await writeFile(file, toYaml(login));
   const recipient = /age1\w+/.exec(identity)?.[0] ?? '';
   await git.push({
-    'shop/login.yaml': await command('sops', [
+    'shop/login.yaml': await runCommand('sops', [
       'encrypt',
       '--age',
       recipient,

@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
-import { Triage } from '../../../src/controllers/kustomize/triage.ts';
-import { RecordingTree } from '../../../src/engine/render/kustomize/inputs.ts';
+import { CommitTriage } from '../../../src/controllers/kustomize/commit-triage.ts';
+import { RecordingTree } from '../../../src/engine/render/kustomize/source-reads.ts';
 import { Memory } from '../../../src/runtime/memory.ts';
 import { treeOf } from '../../engine/render/kustomize/support.ts';
 
 /** Each of `count` Kustomizations has read the file with its number. */
 function fleetOf(count: number) {
-  const triage = new Triage();
+  const triage = new CommitTriage();
   const numbers = Array.from({ length: count }, (_, number) => number);
   const treeWith = (changed: number[]) =>
     treeOf(Object.fromEntries(numbers.map((number) => [number, changed.includes(number) ? 'new' : 'old'])));
@@ -16,7 +16,10 @@ function fleetOf(count: number) {
     const [memory, reads] = [new Memory(), new RecordingTree(treeWith([]))];
     reads.entry(`${number}`);
     const reader = { reads, onUnaffected: () => unaffected.push(number) };
-    triage.enrol('fleet', reader, { memory: (slot) => memory.of(slot), hurry: () => hurried.push(number) });
+    triage.register('fleet', reader, {
+      memory: (slot) => memory.of(slot),
+      prioritize: () => hurried.push(number),
+    });
     return memory;
   });
   const commit = (changed: number[], source = 'fleet') => {

@@ -18,9 +18,9 @@ function filled(amount: number) {
   for (let index = 0; index < amount; index++) outbox.add(note(index));
   const sendAll = () => {
     const sent = [];
-    for (let next = outbox.first(); next && outbox.delayMs === 0; next = outbox.first()) {
+    for (let next = outbox.peek(); next && outbox.delayMs === 0; next = outbox.peek()) {
       sent.push(next.message);
-      outbox.sent(next);
+      outbox.markSent(next);
     }
     return sent;
   };
@@ -32,28 +32,28 @@ test('a burst leaves at once, the rest at one a second, and a repeat only after 
   expect(sendAll()).toHaveLength(60);
   clock.now = 3000;
   expect(sendAll()).toEqual(['60', '61', '62']);
-  expect(outbox.isRepeat(note(0))).toBe(true);
+  expect(outbox.isDuplicate(note(0))).toBe(true);
   clock.now = 300_000;
-  expect(outbox.isRepeat(note(0))).toBe(false);
+  expect(outbox.isDuplicate(note(0))).toBe(false);
 });
 
 test('old notifications make room for new ones, and each loss is counted', () => {
   const { clock, outbox, sendAll } = filled(1005);
-  expect(outbox.takeLost()).toBe(5);
+  expect(outbox.takeDroppedCount()).toBe(5);
   expect(sendAll().slice(0, 2)).toEqual(['0', '6']);
   clock.now = 30 * 60_000;
   outbox.add(note('fresh'));
   expect(sendAll()).toEqual(['fresh']);
-  expect(outbox.takeLost()).toBe(940);
+  expect(outbox.takeDroppedCount()).toBe(940);
 });
 
 test('a notification gets five attempts, no sooner than the server asks', () => {
   const { clock, outbox } = filled(2);
   for (let attempt = 1; attempt < 5; attempt++) {
-    outbox.failed(60_000);
-    expect([outbox.first()?.message, outbox.delayMs]).toEqual(['0', 60_000]);
+    outbox.markFailed(60_000);
+    expect([outbox.peek()?.message, outbox.delayMs]).toEqual(['0', 60_000]);
     clock.now += 60_000;
   }
-  outbox.failed(0);
-  expect(outbox.first()?.message).toBe('1');
+  outbox.markFailed(0);
+  expect(outbox.peek()?.message).toBe('1');
 });

@@ -1,7 +1,7 @@
 import { rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { sha256 } from '../../../src/base/digest.ts';
-import { pack } from '../../../src/engine/artifacts/archive.ts';
+import { packTarGz } from '../../../src/engine/artifacts/archive.ts';
 import { localRepository } from '../../clients/git/backend.ts';
 import { serve } from '../../clients/http/serve.ts';
 import { snapshotOf } from '../../engine/artifacts/trees.ts';
@@ -19,7 +19,8 @@ import {
 import { sshSigner, withPgpSigner } from './signing.ts';
 import { artifactOf, generator, servedFiles } from './support.ts';
 
-const archiveOf = (files: Record<string, string>) => pack(snapshotOf(files), new AbortController().signal);
+const archiveOf = (files: Record<string, string>) =>
+  packTarGz(snapshotOf(files), new AbortController().signal);
 const external = (name: string) => ref('ExternalArtifact', name);
 
 test('a generator follows its folders, and renews only the artifacts that a commit changed', async ({

@@ -7,7 +7,15 @@ import { basicAuth } from '../../../src/clients/http/client.ts';
 import { localRepository } from '../../clients/git/backend.ts';
 import { socksProxy } from '../../clients/git/socks-proxy.ts';
 import { selfSigned, serve } from '../../clients/http/serve.ts';
-import { command, conditionIn, expect, gitRepository, manifest, secret, test } from '../../support/index.ts';
+import {
+  conditionIn,
+  expect,
+  gitRepository,
+  manifest,
+  runCommand,
+  secret,
+  test,
+} from '../../support/index.ts';
 import { artifactOf, generator, servedFiles } from './support.ts';
 
 const secretRef = { name: 'login' };
@@ -84,7 +92,7 @@ test('SSH checks the host key, and takes encrypted and PKCS #8 keys', async ({ c
   const stranger = await createSshKey();
   const keyFile = join(folder, 'key');
   await writeFile(keyFile, login.identity, { mode: 0o600 });
-  await command('ssh-keygen', ['-q', '-p', '-a', '1', '-N', 'open sesame', '-f', keyFile]);
+  await runCommand('ssh-keygen', ['-q', '-p', '-a', '1', '-N', 'open sesame', '-f', keyFile]);
   const identity = await readFile(keyFile, 'utf8');
 
   await failsWith({ known_hosts: `elsewhere.test ${stranger.publicKey}` }, /not in known_hosts.*ssh-keyscan/);

@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { createSshKey } from '../../../lab/keys.ts';
-import { command } from '../../support/index.ts';
+import { runCommand } from '../../support/index.ts';
 
 /** What git needs to sign with a new SSH key. */
 export async function sshSigner(folder: string, name: string) {
@@ -15,12 +15,12 @@ export async function withPgpSigner(
   home: string,
   task: (signer: { publicKey: string; id: string; env: Record<string, string> }) => Promise<void>,
 ): Promise<void> {
-  const gpg = (...args: string[]) => command('gpg', ['--homedir', home, '--batch', ...args]);
+  const gpg = (...args: string[]) => runCommand('gpg', ['--homedir', home, '--batch', ...args]);
   try {
     await gpg('--passphrase', '', '--quick-generate-key', 'Test <test@example.com>', 'ed25519');
     const [, id = ''] = /^pub:(?:[^:]*:){3}(\w+)/m.exec(await gpg('--list-keys', '--with-colons')) ?? [];
     await task({ publicKey: await gpg('--export', '--armor'), id, env: { GNUPGHOME: home } });
   } finally {
-    await command('gpgconf', ['--homedir', home, '--kill', 'gpg-agent']);
+    await runCommand('gpgconf', ['--homedir', home, '--kill', 'gpg-agent']);
   }
 }

@@ -1,7 +1,7 @@
 import type { Artifact } from '../../../src/api/status.ts';
 import { sha256 } from '../../../src/base/digest.ts';
 import type { ObjectMeta } from '../../../src/base/objects.ts';
-import { unpack } from '../../../src/engine/artifacts/archive.ts';
+import { unpackTarGz } from '../../../src/engine/artifacts/archive.ts';
 import { textsIn } from '../../engine/artifacts/trees.ts';
 import { expect, type LiveObject, manifest } from '../../support/index.ts';
 
@@ -14,7 +14,7 @@ export async function servedFiles(source: LiveObject): Promise<Record<string, st
   const { url, digest, size } = artifactOf(source);
   const bytes = Buffer.from(await (await fetch(url)).arrayBuffer());
   expect({ digest: `sha256:${sha256(bytes)}`, size: bytes.length }).toEqual({ digest, size });
-  return textsIn(await unpack(bytes, new AbortController().signal));
+  return textsIn(await unpackTarGz(bytes, new AbortController().signal));
 }
 
 /** By default it copies all of the source of the same name into `<name>-copy`. */

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { holdsData, takesDataAlong } from '../../../src/engine/apply/ownership/data.ts';
-import { decideDeletion, decideInputs } from '../../../src/engine/apply/ownership/decide.ts';
+import { deletionLosesData, holdsData } from '../../../src/engine/apply/ownership/data-loss.ts';
+import { decideDeletion, decideInputWait } from '../../../src/engine/apply/ownership/decide.ts';
 
 const MINUTE = 60_000;
 const now = 100 * MINUTE;
@@ -28,7 +28,7 @@ const heir = (facts = {}) => ({
 function decision(facts: object): string {
   const deletion = decideDeletion({
     ...{ cause: 'prune', holdsData: false, owned: true, protected: false, forced: false, preexisting: false },
-    ...{ heirs: [], inputBlockers: [], peerBlockers: [], since: now, now },
+    ...{ claimants: [], inputBlockers: [], peerBlockers: [], since: now, now },
     ...facts,
   });
   if (deletion.action !== 'keep') return deletion.action;
@@ -41,18 +41,22 @@ describe('an object that its owner no longer wants', () => {
     ['it holds data that no one else declares', { holdsData: true }, 'delete'],
     ['its labels name another', { owned: false }, 'keep foreign'],
     ['it is marked to stay', { protected: true, peerBlockers: [working] }, 'keep protected'],
-    ['another has applied it', { heirs: [heir({ applied: true })], peerBlockers: [working] }, 'keep moved'],
+    [
+      'another has applied it',
+      { claimants: [heir({ applied: true })], peerBlockers: [working] },
+      'keep moved',
+    ],
     [
       'that one may be about to drop it too',
-      { heirs: [heir({ applied: true, current: false })], peerBlockers: [working] },
+      { claimants: [heir({ applied: true, current: false })], peerBlockers: [working] },
       'wait',
     ],
-    ['a suspended owner lists it', { heirs: [heir({ declared: false, listed: true })] }, 'keep moved'],
-    ['another has built it, but not applied it', { heirs: [heir()] }, 'wait'],
-    ['that one never applies it', { heirs: [heir()], since: ago(10) }, 'keep moved, listed'],
+    ['a suspended owner lists it', { claimants: [heir({ declared: false, listed: true })] }, 'keep moved'],
+    ['another has built it, but not applied it', { claimants: [heir()] }, 'wait'],
+    ['that one never applies it', { claimants: [heir()], since: ago(10) }, 'keep moved, listed'],
     [
       'that one lists it, and never writes it',
-      { heirs: [heir({ listed: true })], since: ago(10) },
+      { claimants: [heir({ listed: true })], since: ago(10) },
       'keep moved',
     ],
     ['a sibling has not built the commit', { peerBlockers: [working] }, 'wait'],
@@ -95,8 +99,8 @@ describe('an object whose owner is being deleted', () => {
   test.for([
     ['no one else declares it', { holdsData: true }, 'delete'],
     ['its heir has not built the commit', { peerBlockers: [working] }, 'wait'],
-    ['its heir has not applied it', { heirs: [heir()] }, 'wait'],
-    ['its heir never does', { heirs: [heir()], since: ago(10) }, 'keep moved'],
+    ['its heir has not applied it', { claimants: [heir()] }, 'wait'],
+    ['its heir never does', { claimants: [heir()], since: ago(10) }, 'keep moved'],
     [
       'its heir never builds, and it holds data',
       { peerBlockers: [failing(10)], since: ago(10), holdsData: true },
@@ -126,12 +130,12 @@ describe('an object that is still wanted', () => {
       'delete',
     ],
     ['not what it took over', { cause: 'remediate', preexisting: true }, 'keep preexisting, listed'],
-    ['nor what another has built', { cause: 'remediate', heirs: [heir()] }, 'keep moved, listed'],
+    ['nor what another has built', { cause: 'remediate', claimants: [heir()] }, 'keep moved, listed'],
   ] as const)('%s', ([, facts, expected]) => expect(decision(facts)).toBe(expected));
 });
 
 test('a wait ends ten minutes after the object left, or after its blocker became stuck', () => {
-  const facts = { cause: 'prune', owned: true, heirs: [], inputBlockers: [], since: ago(1), now };
+  const facts = { cause: 'prune', owned: true, claimants: [], inputBlockers: [], since: ago(1), now };
   expect(decideDeletion({ ...facts, peerBlockers: [working] })).toMatchObject({
     until: ago(-9),
     stuck: false,
@@ -176,10 +180,12 @@ describe('deleting an owner', () => {
     ['its child lists a claim', owner({ prune }, child('db')), true],
     ['its child applies only itself', owner({ prune }, child('self')), false],
     ["its child can't be seen", owner({ prune }, child('unwatched')), true],
-  ] as const)('%s', ([, live, expected]) => expect(takesDataAlong(ref, registryWith(live))).toBe(expected));
+  ] as const)('%s', ([, live, expected]) =>
+    expect(deletionLosesData(ref, registryWith(live))).toBe(expected),
+  );
 
   test('in another cluster, an owner may list anything', () => {
-    expect([ref, settings].map((one) => takesDataAlong(one, undefined))).toEqual([true, false]);
+    expect([ref, settings].map((one) => deletionLosesData(one, undefined))).toEqual([true, false]);
   });
 });
 
@@ -208,7 +214,7 @@ describe('an owner that is about to apply', () => {
       true,
     ],
   ] as const)('%s', ([, facts, waits]) => {
-    const hold = decideInputs({ unchanged: false, dropsObjects: false, since: now, now, ...facts });
+    const hold = decideInputWait({ unchanged: false, dropsObjects: false, since: now, now, ...facts });
     expect(hold !== undefined).toBe(waits);
   });
 });

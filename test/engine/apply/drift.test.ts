@@ -1,9 +1,9 @@
 import { silentLogger } from '../../../src/base/log.ts';
 import { refOf } from '../../../src/base/objects.ts';
 import { helmConventions } from '../../../src/controllers/helm/services.ts';
-import { Drift } from '../../../src/engine/apply/drift.ts';
-import { Watches } from '../../../src/engine/apply/watches.ts';
-import type { Target } from '../../../src/engine/credentials/cluster.ts';
+import { DriftDetector } from '../../../src/engine/apply/drift.ts';
+import { AppliedWatches } from '../../../src/engine/apply/watches.ts';
+import type { TargetCluster } from '../../../src/engine/credentials/cluster.ts';
 import { connectThroughProxy } from '../../clients/kube/connect.ts';
 import { configMap, expect, labTest } from '../../support/index.ts';
 
@@ -20,13 +20,13 @@ test('the age of the last read decides when the API server is asked, whatever br
   const object = configMap('cart', { size: 'small' }, { namespace: cluster.namespace, labels });
   const { object: live } = await kube.apply(object, { fieldManager: helmConventions.fieldManager });
   faults.inject('hang', { when: /watch=true/ });
-  const drift = new Drift(new Watches(helmConventions, kube.signal, silentLogger), () => {});
+  const drift = new DriftDetector(new AppliedWatches(helmConventions, kube.signal, silentLogger), () => {});
   onTestFinished(() => drift.close());
   const tracked = drift.track('cart', refOf(object));
-  await tracked.take({ kube, connection: 'lab' } as Target);
-  tracked.settle({ object, digest: '' }, live, true);
+  await tracked.beginApply({ kube, connection: 'lab' } as TargetCluster);
+  tracked.setBaseline({ object, digest: '' }, live, true);
 
   await cluster.patch(object, { data: { size: 'large' } });
-  expect(await drift.holds(kube, true, HOUR_MS)).toBe(true);
-  expect(await drift.holds(kube, false, 0)).toBe(false);
+  expect(await drift.isInSync(kube, true, HOUR_MS)).toBe(true);
+  expect(await drift.isInSync(kube, false, 0)).toBe(false);
 });

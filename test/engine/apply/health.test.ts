@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 
-import { judgeBy } from '../../../src/engine/apply/health/health.ts';
+import { healthEvaluator } from '../../../src/engine/apply/health/health.ts';
 import { kstatusOf } from '../../../src/engine/apply/health/kstatus.ts';
 import { manifest } from '../../support/builders.ts';
 
@@ -51,7 +51,7 @@ test.for([
 });
 
 test('expressions are tried in order, for their kind or else their whole group', () => {
-  const judge = judgeBy([
+  const judge = healthEvaluator([
     { apiVersion: 'example.com/v1', current: 'true' },
     {
       apiVersion: 'example.com/v1',

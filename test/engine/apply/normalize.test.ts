@@ -1,6 +1,6 @@
 import { issueCertificate } from '../../../lab/keys.ts';
-import { normalize } from '../../../src/engine/apply/ssa/normalize/normalize.ts';
-import { prepare } from '../../../src/engine/apply/ssa/prepare.ts';
+import { normalizeManifest } from '../../../src/engine/apply/ssa/normalize/normalize.ts';
+import { prepareObjects } from '../../../src/engine/apply/ssa/prepare.ts';
 import { connect } from '../../clients/kube/connect.ts';
 import { configMap, deployment, expect, labTest, manifest } from '../../support/index.ts';
 
@@ -18,7 +18,7 @@ test.for([
     manifest('example.com/v1', 'Widget', 'a', { spec: { size: 0, name: '', parts: [], owner: null } }),
   ],
 ] as const)('%s is left for the API server to judge', ([, object]) => {
-  expect(normalize(object)).toEqual({ object, dropped: [] });
+  expect(normalizeManifest(object)).toEqual({ object, dropped: [] });
 });
 
 test('a field is dropped as unknown only if the cluster says that it has none', async ({
@@ -31,12 +31,12 @@ test('a field is dropped as unknown only if the cluster says that it has none', 
   const kube = await connect({ kubeconfig }, newer.url);
   const containers = [{ name: 'app', future: { on: false }, typo: 1 }];
   const web = deployment('web', 'app:1', { template: { spec: { containers } } }, { namespace });
-  const prepared = async () => (await prepare([web], {}, kube))[0];
+  const prepared = async () => (await prepareObjects([web], {}, kube))[0];
   const sent = (container: object) => ({
     object: { spec: { template: { spec: { containers: [container] } } } },
   });
 
-  await prepare([deployment('plain', 'app:1', {}, { namespace })], {}, kube);
+  await prepareObjects([deployment('plain', 'app:1', {}, { namespace })], {}, kube);
   expect(newer.requests.filter(({ path }) => path.includes('openapi'))).toEqual([]);
 
   const openApi = JSON.stringify(await cluster.kube.request('GET', '/openapi/v3/apis/apps/v1'));

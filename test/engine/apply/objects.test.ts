@@ -2,8 +2,8 @@ import { expect, test } from 'vitest';
 import { refOf } from '../../../src/base/objects.ts';
 import { KubeError } from '../../../src/clients/kube/errors.ts';
 import { idOf, inventoryOf, refsIn } from '../../../src/engine/apply/inventory.ts';
-import { about } from '../../../src/engine/apply/ssa/errors.ts';
-import { ignoredPaths, sparing } from '../../../src/engine/apply/ssa/ignore.ts';
+import { withObjectErrors } from '../../../src/engine/apply/ssa/errors.ts';
+import { ignoredPaths, preserveIgnoredFields } from '../../../src/engine/apply/ssa/ignore.ts';
 import { manifest, secret } from '../../support/builders.ts';
 
 test("inventory entries are spelled as Flux's, and one that names no object is dropped", () => {
@@ -25,7 +25,10 @@ test('an ignored field keeps its live value, or is left out if another applier h
     { paths: ['/spec/priority', '/spec/hostname', '/spec/containers/0/image'] },
     { paths: ['/spec/containers'], target: { name: 'we' } },
   ]);
-  expect(sparing(desired, live, paths, 'us').spec).toEqual({ priority: 5, containers: [{ name: 'web' }] });
+  expect(preserveIgnoredFields(desired, live, paths, 'us').spec).toEqual({
+    priority: 5,
+    containers: [{ name: 'web' }],
+  });
   expect(() => ignoredPaths(desired, [{ paths: ['spec.replicas'] }])).toThrow(
     /ignore\[0\].*not a JSON pointer/,
   );
@@ -34,7 +37,7 @@ test('an ignored field keeps its live value, or is left out if another applier h
 test("an error about a Secret doesn't repeat its values", async () => {
   const login = secret('login', { password: 'correct horse' });
   const refusal = new KubeError(422, { message: 'denied: "correct horse" is weak, got &{pin}' });
-  await expect(about(refOf(login), () => Promise.reject(refusal), login)).rejects.toThrow(
+  await expect(withObjectErrors(refOf(login), () => Promise.reject(refusal), login)).rejects.toThrow(
     /^Secret\/login: denied: "\*\*\*" is weak$/,
   );
 });

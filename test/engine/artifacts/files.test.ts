@@ -5,11 +5,11 @@ import { Header, type HeaderData } from 'tar';
 import { expect, test } from 'vitest';
 import { Failure } from '../../../src/base/failure.ts';
 import { filesIn } from '../../../src/base/file-tree.ts';
-import { pack, unpack } from '../../../src/engine/artifacts/archive.ts';
-import { folderTree } from '../../../src/engine/artifacts/folder.ts';
+import { packTarGz, unpackTarGz } from '../../../src/engine/artifacts/archive.ts';
+import { readFolderAsArtifact } from '../../../src/engine/artifacts/folder.ts';
 import { nameMatcher } from '../../../src/engine/artifacts/glob.ts';
 import { withoutIgnored } from '../../../src/engine/artifacts/ignore.ts';
-import { Snapshot } from '../../../src/engine/artifacts/snapshot.ts';
+import { MemoryTree } from '../../../src/engine/artifacts/memory-tree.ts';
 import { temporaryFolder, writeFiles } from '../../clients/git/backend.ts';
 import { seeded } from '../../support/seeded.ts';
 import { snapshotOf, textsIn } from './trees.ts';
@@ -27,15 +27,15 @@ function archiveOf(...entries: HeaderData[]): Buffer {
 
 test('equal files give equal archives, which tar and we read back', async () => {
   const files = { 'b/ü.yaml': 'b', [`${'long/'.repeat(60)}a`]: 'x'.repeat(600_000), empty: '' };
-  const archive = await pack(snapshotOf(files), signal);
+  const archive = await packTarGz(snapshotOf(files), signal);
   const reversed = Object.fromEntries(Object.entries(files).reverse());
-  expect((await pack(snapshotOf(reversed), signal)).equals(archive)).toBe(true);
-  expect(await textsIn(await unpack(archive, signal))).toEqual(files);
+  expect((await packTarGz(snapshotOf(reversed), signal)).equals(archive)).toBe(true);
+  expect(await textsIn(await unpackTarGz(archive, signal))).toEqual(files);
 
   const folder = await temporaryFolder();
   execFileSync('tar', ['-xzf', '-', '-C', folder], { input: archive });
-  expect(await textsIn(await folderTree(folder))).toEqual(files);
-  expect(await textsIn(await unpack(await pack(new Snapshot(), signal), signal))).toEqual({});
+  expect(await textsIn(await readFolderAsArtifact(folder))).toEqual(files);
+  expect(await textsIn(await unpackTarGz(await packTarGz(new MemoryTree(), signal), signal))).toEqual({});
 });
 
 test.for(['gnu', 'pax'])('a long name is read whole from a %s archive, whatever it holds', async (format) => {
@@ -50,9 +50,9 @@ test.for(['gnu', 'pax'])('a long name is read whole from a %s archive, whatever 
   const folder = await temporaryFolder();
   await writeFiles(folder, files);
   const theirs = execFileSync('tar', [`--format=${format}`, '-czf', '-', '-C', folder, '.']);
-  expect(await textsIn(await unpack(theirs, signal))).toEqual(files);
+  expect(await textsIn(await unpackTarGz(theirs, signal))).toEqual(files);
 
-  expect(await textsIn(await unpack(await pack(snapshotOf(files), signal), signal))).toEqual(files);
+  expect(await textsIn(await unpackTarGz(await packTarGz(snapshotOf(files), signal), signal))).toEqual(files);
 });
 
 test('any names survive packing, and a damaged archive is read or refused', async () => {
@@ -60,10 +60,10 @@ test('any names survive packing, and a damaged archive is read or refused', asyn
   const path = fc.array(fc.string({ unit, minLength: 1, maxLength: 5 }), { minLength: 1, maxLength: 4 });
   const holds = fc.asyncProperty(path, fc.nat(2000), fc.nat(255), async (names, position, byte) => {
     const files = { [names.join('/')]: 'text' };
-    const archive = await pack(snapshotOf(files), signal);
-    expect(await textsIn(await unpack(archive, signal))).toEqual(files);
+    const archive = await packTarGz(snapshotOf(files), signal);
+    expect(await textsIn(await unpackTarGz(archive, signal))).toEqual(files);
     const damaged = gunzipSync(archive).fill(byte, position, position + 1);
-    await unpack(gzipSync(damaged), signal).catch((error) => expect(error).toBeInstanceOf(Failure));
+    await unpackTarGz(gzipSync(damaged), signal).catch((error) => expect(error).toBeInstanceOf(Failure));
   });
   await fc.assert(holds, seeded(100));
 });
@@ -71,9 +71,9 @@ test('any names survive packing, and a damaged archive is read or refused', asyn
 test('an archive after a small change is mostly the last one', async () => {
   const files = Object.fromEntries(Array.from({ length: 3000 }, (_, n) => [`${n % 7}/${n}.yaml`, `n: ${n}`]));
   const before = snapshotOf(files);
-  await pack(before, signal);
+  await packTarGz(before, signal);
   const changed = { ...files, '\x1f': 'first', '3/3.yaml': 'edited' };
-  const after = new Snapshot();
+  const after = new MemoryTree();
   const read = new Set<string>();
   for (const [path, file] of snapshotOf(changed).files) {
     after.addFile(path, {
@@ -84,17 +84,22 @@ test('an archive after a small change is mostly the last one', async () => {
       },
     });
   }
-  const archive = await pack(after, signal);
+  const archive = await packTarGz(after, signal);
   expect(read.size).toBeLessThan(1500);
-  expect(await textsIn(await unpack(archive, signal))).toEqual(changed);
+  expect(await textsIn(await unpackTarGz(archive, signal))).toEqual(changed);
   const folder = await temporaryFolder();
   execFileSync('tar', ['-xzf', '-', '-C', folder, '3/3.yaml', '6/6.yaml'], { input: archive });
-  expect(await textsIn(await folderTree(folder))).toEqual({ '3/3.yaml': 'edited', '6/6.yaml': 'n: 6' });
+  expect(await textsIn(await readFolderAsArtifact(folder))).toEqual({
+    '3/3.yaml': 'edited',
+    '6/6.yaml': 'n: 6',
+  });
 });
 
 test('an archive cannot leave its root, and its links are dropped', async () => {
   for (const path of ['../out', '/etc/out', 'a/../../out']) {
-    await expect(unpack(archiveOf({ path }), signal), path).rejects.toMatchObject({ reason: 'InvalidPath' });
+    await expect(unpackTarGz(archiveOf({ path }), signal), path).rejects.toMatchObject({
+      reason: 'InvalidPath',
+    });
   }
   const links = archiveOf(
     { path: 'soft', type: 'SymbolicLink', linkpath: '../secret' },
@@ -102,11 +107,11 @@ test('an archive cannot leave its root, and its links are dropped', async () => 
     { path: '.git/config' },
     { path: './soft/kept' },
   );
-  expect([...filesIn(await unpack(links, signal))]).toEqual(['soft/kept']);
+  expect([...filesIn(await unpackTarGz(links, signal))]).toEqual(['soft/kept']);
 });
 
 test('an archive that is damaged, cut short or no archive is refused', async () => {
-  const whole = await pack(snapshotOf({ a: 'x'.repeat(5000) }), signal);
+  const whole = await packTarGz(snapshotOf({ a: 'x'.repeat(5000) }), signal);
   const broken = {
     text: Buffer.from('no archive'),
     notTar: gzipSync('x'.repeat(2000)),
@@ -120,7 +125,7 @@ test('an archive that is damaged, cut short or no archive is refused', async () 
     blankExtension: archiveOf({ path: 'a', type: 'ExtendedHeader', size: 512 }),
   };
   for (const [name, archive] of Object.entries(broken)) {
-    await expect(unpack(archive, signal), name).rejects.toMatchObject({ reason: 'InvalidArchive' });
+    await expect(unpackTarGz(archive, signal), name).rejects.toMatchObject({ reason: 'InvalidArchive' });
   }
 });
 
@@ -161,8 +166,8 @@ test('a checkout reads as its artifact would', async () => {
     '.git/config': '',
     link: { link: 'app' },
   });
-  const tree = await folderTree(folder);
+  const tree = await readFolderAsArtifact(folder);
   expect(await textsIn(tree)).toEqual({ 'app/a.yaml': 'a' });
   expect(tree.entry('empty')).toEqual({ type: 'directory', children: [] });
-  await expect(folderTree(`${folder}/missing`)).rejects.toMatchObject({ reason: 'InvalidPath' });
+  await expect(readFolderAsArtifact(`${folder}/missing`)).rejects.toMatchObject({ reason: 'InvalidPath' });
 });

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { Failure } from '../../../src/base/failure.ts';
 import { type FileTree, restrictTree } from '../../../src/base/file-tree.ts';
-import { pack } from '../../../src/engine/artifacts/archive.ts';
+import { packTarGz } from '../../../src/engine/artifacts/archive.ts';
 import { buildOutput } from '../../../src/engine/artifacts/generator/copy.ts';
-import { type Output, outputsOf } from '../../../src/engine/artifacts/generator/outputs.ts';
+import { type GeneratorOutput, outputsOf } from '../../../src/engine/artifacts/generator/outputs.ts';
 import { snapshotOf, textsIn } from './trees.ts';
 
 const { signal } = new AbortController();
@@ -15,12 +15,12 @@ const repo = snapshotOf({
   'values.yaml': 'image: {name: web, tag: "1"}\nports: [1, 2]\n',
   'prod.yaml': 'image: {tag: "2"}\n---\nports: [3]\n',
   'list.yaml': '[1]',
-  'dist/deep/x.tgz': await pack(snapshotOf({ 'in/x.yaml': 'x' }), signal),
+  'dist/deep/x.tgz': await packTarGz(snapshotOf({ 'in/x.yaml': 'x' }), signal),
 });
 const granted = restrictTree(repo, ['apps/web'], (path) => new Failure('AccessDenied', `no ${path}`));
 const sourcesOf = (tree: FileTree) => new Map([['repo', { tree }]]);
 
-type Copy = Output['copy'][number];
+type Copy = GeneratorOutput['copy'][number];
 const copy = (from: string, to = '', more: Partial<Copy> = {}) => ({
   from: `@repo/${from}`,
   to: `@artifact/${to}`,

@@ -1,9 +1,9 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { describe, Failure } from '../../../src/base/failure.ts';
+import { describeError, Failure } from '../../../src/base/failure.ts';
 import type { PathScope } from '../../../src/base/paths.ts';
-import { pack } from '../../../src/engine/artifacts/archive.ts';
+import { packTarGz } from '../../../src/engine/artifacts/archive.ts';
 import { openArchive } from '../../../src/engine/artifacts/open.ts';
 import { ArtifactStore } from '../../../src/engine/artifacts/store.ts';
 import type { RunContext } from '../../../src/runtime/context.ts';
@@ -15,7 +15,7 @@ const chart = { kind: 'OCIRepository', namespace: 'platform', name: 'chart' };
 
 async function setUp() {
   const store = new ArtifactStore({ folder: await temporaryFolder(), url: 'http://127.0.0.1' });
-  const bytes = await pack(snapshotOf({ 'web/Chart.yaml': 'name: web' }), signal);
+  const bytes = await packTarGz(snapshotOf({ 'web/Chart.yaml': 'name: web' }), signal);
   const artifact = await store.putArchive(chart, bytes, { revision: 'r1' }, signal);
   /** As a run that may read `paths` of the source, and finds it like this. */
   const open = (source: object | undefined, paths: PathScope = 'all') => {
@@ -53,7 +53,7 @@ test('an archive that is gone from storage fails when it is read, and names its 
   const { store, artifact, open } = await setUp();
   await rm(join(store.folder, artifact.path));
   const opened = await open({});
-  expect(opened.available && (await opened.read().catch(describe))).toMatch(
+  expect(opened.available && (await opened.read().catch(describeError))).toMatch(
     /platform\/chart: .*gone from storage/,
   );
 });

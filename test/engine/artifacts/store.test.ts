@@ -1,7 +1,7 @@
 import { readdir, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { PROOF_HEADER } from '../../../src/engine/artifacts/access.ts';
+import { ACCESS_TOKEN_HEADER } from '../../../src/engine/artifacts/access.ts';
 import { artifactServer } from '../../../src/engine/artifacts/serve.ts';
 import { ArtifactLost, ArtifactStore } from '../../../src/engine/artifacts/store.ts';
 import { temporaryFolder } from '../../clients/git/backend.ts';
@@ -29,7 +29,7 @@ test('users share one tree, which survives a restart; old archives are collected
   await writeFile(join(store.folder, dirname(previous.path), 'crash.partial'), '');
   const artifact = await put(files);
   expect(await readdir(join(store.folder, dirname(artifact.path)))).toHaveLength(2);
-  expect(await store.held(fleet, previous)).toEqual(previous);
+  expect(await store.findOnDisk(fleet, previous)).toEqual(previous);
 
   const again = restarted();
   const [one, two] = await Promise.all([1, 2].map(() => again.snapshot(fleet, artifact, signal)));
@@ -37,7 +37,7 @@ test('users share one tree, which survives a restart; old archives are collected
   expect(one && (await textsIn(one))).toEqual(files);
 
   await store.remove(fleet);
-  expect(await store.held(fleet, artifact)).toBeUndefined();
+  expect(await store.findOnDisk(fleet, artifact)).toBeUndefined();
 });
 
 test('a corrupt or wiped archive is reported to its source, and a failed write to the user', async () => {
@@ -50,7 +50,7 @@ test('a corrupt or wiped archive is reported to its source, and a failed write t
     again.onLoss(fleet, () => losses++);
     await expect(again.snapshot(fleet, artifact, signal)).rejects.toBeInstanceOf(ArtifactLost);
     expect(losses).toBe(1);
-    expect(await again.held(fleet, artifact)).toBeUndefined();
+    expect(await again.findOnDisk(fleet, artifact)).toBeUndefined();
   }
   await rm(store.folder, { recursive: true });
   await writeFile(store.folder, 'not a folder');
@@ -98,7 +98,7 @@ test('a closed store answers only instances with its key', async () => {
   await expect(peer.store.snapshot(fleet, { ...artifact, url: elsewhere.url }, signal)).rejects.toThrow(
     '404',
   );
-  const overheard = String(elsewhere.requests[0]?.headers[PROOF_HEADER]);
-  expect((await fetch(artifact.url, { headers: { [PROOF_HEADER]: overheard } })).status).toBe(403);
+  const overheard = String(elsewhere.requests[0]?.headers[ACCESS_TOKEN_HEADER]);
+  expect((await fetch(artifact.url, { headers: { [ACCESS_TOKEN_HEADER]: overheard } })).status).toBe(403);
   expect(await textsIn(await peer.store.snapshot(fleet, artifact, signal))).toEqual(files);
 });

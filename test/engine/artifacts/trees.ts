@@ -1,9 +1,10 @@
 import { type FileTree, filesIn } from '../../../src/base/file-tree.ts';
-import { fileOf, Snapshot } from '../../../src/engine/artifacts/snapshot.ts';
+import { MemoryTree, memoryFile } from '../../../src/engine/artifacts/memory-tree.ts';
 
-export function snapshotOf(files: Record<string, string | Buffer>): Snapshot {
-  const snapshot = new Snapshot();
-  for (const [path, content] of Object.entries(files)) snapshot.addFile(path, fileOf(Buffer.from(content)));
+export function snapshotOf(files: Record<string, string | Buffer>): MemoryTree {
+  const snapshot = new MemoryTree();
+  for (const [path, content] of Object.entries(files))
+    snapshot.addFile(path, memoryFile(Buffer.from(content)));
   return snapshot;
 }
 

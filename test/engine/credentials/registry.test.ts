@@ -3,12 +3,12 @@ import { delimiter, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { StandInRegistry } from '../../../lab/stand-in-registry.ts';
-import { describe } from '../../../src/base/failure.ts';
+import { describeError } from '../../../src/base/failure.ts';
 import { Mirrors } from '../../../src/base/mirrors.ts';
-import { withScratch } from '../../../src/base/scratch.ts';
+import { withTempDir } from '../../../src/base/temp-dir.ts';
 import { parseImage } from '../../../src/clients/oci/name.ts';
 import { loginFor, loginsInSecret } from '../../../src/engine/credentials/docker-config.ts';
-import { userLogin } from '../../../src/engine/credentials/docker-helper.ts';
+import { localDockerLogin } from '../../../src/engine/credentials/docker-helper.ts';
 import { openRepository, type RegistrySpec } from '../../../src/engine/credentials/registry.ts';
 import { serve } from '../../clients/http/serve.ts';
 
@@ -57,12 +57,12 @@ test("a cloud's helper is asked once, only for that cloud's hosts, and a user's 
     mirrors: new Mirrors([`${ecr}=${registry.host}`]),
     secret: () => Promise.reject(new Error('no Secret')),
     pullSecretsOf: async () => [],
-    requireOwnIdentity: () => {},
+    requireCloudIdentityAccess: () => {},
   };
   const tags = async (host: string, spec: RegistrySpec) =>
     (await openRepository(parseImage(`${host}/cart`), { provider: 'aws', ...spec }, context)).tags(signal);
 
-  await withScratch('helper', async (folder) => {
+  await withTempDir('helper', async (folder) => {
     const answer = JSON.stringify({ Username: login.username, Secret: login.password });
     const script = `#!/bin/sh\nmkdir "$0.asked" && [ "$1 $(cat)" = "get ${ecr}" ] && echo '${answer}'\n`;
     writeFileSync(join(folder, 'docker-credential-ecr-login'), script, { mode: 0o755 });
@@ -74,11 +74,13 @@ test("a cloud's helper is asked once, only for that cloud's hosts, and a user's 
     onTestFinished(() => void vi.unstubAllEnvs());
 
     expect(await Promise.all([tags(ecr, {}), tags(ecr, {})])).toEqual([['1'], ['1']]);
-    expect(await tags(registry.host, {}).catch(describe)).toMatch('is not a registry of the provider aws');
+    expect(await tags(registry.host, {}).catch(describeError)).toMatch(
+      'is not a registry of the provider aws',
+    );
     await expect(tags(ecr, { serviceAccountName: 'own' })).rejects.toMatchObject({ reason: 'Unsupported' });
-    expect(await userLogin(parseImage(`${ecr}/cart`), signal)).toEqual(login);
-    expect(await userLogin(parseImage('hub.test/cart'), signal)).toEqual(login);
-    expect(await userLogin(parseImage('other.test/cart'), signal)).toBeUndefined();
+    expect(await localDockerLogin(parseImage(`${ecr}/cart`), signal)).toEqual(login);
+    expect(await localDockerLogin(parseImage('hub.test/cart'), signal)).toEqual(login);
+    expect(await localDockerLogin(parseImage('other.test/cart'), signal)).toBeUndefined();
   });
 });
 
@@ -105,12 +107,12 @@ test.each([
       mirrors: new Mirrors([`${host}=${registry.host}`]),
       secret: async () => ({ username: Buffer.from(login.username), password: Buffer.from(login.password) }),
       pullSecretsOf: async () => [],
-      requireOwnIdentity: () => {},
+      requireCloudIdentityAccess: () => {},
     };
     const tags = async (spec: RegistrySpec = {}) =>
       (await openRepository(parseImage(`${host}/cart`), { provider, ...spec }, context)).tags(signal);
 
-    await withScratch('helper', async (folder) => {
+    await withTempDir('helper', async (folder) => {
       const install = (script: string) =>
         writeFileSync(join(folder, `docker-credential-${helper}`), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
       vi.stubEnv('PATH', `${folder}${delimiter}${process.env.PATH}`);
@@ -118,7 +120,7 @@ test.each([
 
       install('echo credentials not found in native keychain; exit 1');
       expect(await tags({ secretRef: { name: 'pull' } })).toEqual(['1']);
-      expect(await tags().catch(describe)).toMatch(`docker-credential-${helper} found none`);
+      expect(await tags().catch(describeError)).toMatch(`docker-credential-${helper} found none`);
       install(`[ "$(cat)" = ${host} ] && echo '${JSON.stringify(answer)}'`);
       expect(await tags()).toEqual(['1']);
     });

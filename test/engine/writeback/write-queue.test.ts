@@ -193,7 +193,7 @@ test('a refspec follows the branch with the push options, and one that failed is
   };
   await installHook(git, 'read old new ref; [ $ref != refs/heads/review ]');
   await expect(write({ 'a/app.yaml': '2' }, request)).rejects.toThrow(
-    'did not take the push to refs/heads/review',
+    'did not accept the push to refs/heads/review',
   );
 
   await installHook(git, '[ "$GIT_PUSH_OPTION_0,$GIT_PUSH_OPTION_1" = "topic=x y,wip" ]');
@@ -209,7 +209,7 @@ test('a refspec follows the branch with the push options, and one that failed is
   expect(await git.head('review')).toBe(await git.head('auto'));
 
   await expect(write({}, { branch: 'auto', refspec: '+auto:main' })).rejects.toThrow('never force-pushed');
-  await expect(write({}, { rebuild: { area: 'all' } })).rejects.toThrow('never force-pushed');
+  await expect(write({}, { rebuild: { paths: 'all' } })).rejects.toThrow('never force-pushed');
   await expect(write({}, { refspec: ':refs/heads/review' })).rejects.toThrow('does not send the branch');
   await expect(write({}, { branch: 'a:b' })).rejects.toThrow('not a valid Git reference');
 });
@@ -243,7 +243,7 @@ test('a rebuilt branch stays one commit above its base until someone else adds t
   write,
 }) => {
   const propose = (text: string, spentTip?: string) =>
-    write({ 'a/app.yaml': text }, { branch: 'bumps', rebuild: { area: ['a'], spentTip } });
+    write({ 'a/app.yaml': text }, { branch: 'bumps', rebuild: { paths: ['a'], closedTip: spentTip } });
   const first = await propose('2');
   await git.commit({ 'b/app.yaml': 'moved on' });
   expect(await propose('2')).toMatchObject({
@@ -268,7 +268,7 @@ test('a rebuilt branch stays one commit above its base until someone else adds t
 
 test("a reviewer's amendment of the proposed commit is never replaced", async ({ git, write }) => {
   const propose = (text: string) =>
-    write({ 'a/app.yaml': text }, { branch: 'bumps', rebuild: { area: ['a'] } });
+    write({ 'a/app.yaml': text }, { branch: 'bumps', rebuild: { paths: ['a'] } });
   await propose('2');
   const people = 'author Bot <bot@example.com> 0 +0000\ncommitter Reviewer <reviewer@example.com> 0 +0000';
   const amended = `commit refs/heads/bumps\n${people}\ndata 0\nfrom refs/heads/main^0\nM 100644 inline a/fix.yaml\ndata 0\n`;
@@ -293,7 +293,7 @@ test("two writers with one author and one area never replace each other's propos
   write,
 }) => {
   const propose = async (files: Record<string, string>, ownTip = '') =>
-    (await write(files, { branch: 'bumps', rebuild: { area: 'all', ownTip } })).commit;
+    (await write(files, { branch: 'bumps', rebuild: { paths: 'all', ownTip } })).commit;
   const first = await propose({ 'a/app.yaml': '3' }, await propose({ 'a/app.yaml': '2' }));
   expect((await git.log('main..bumps')).map(({ sha }) => sha)).toEqual([first]);
 

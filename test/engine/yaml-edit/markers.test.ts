@@ -4,7 +4,7 @@ import { parse } from 'yaml';
 import { parseYamlDocuments } from '../../../src/dialects/yaml.ts';
 import { scanMarkers } from '../../../src/engine/yaml-edit/markers.ts';
 import { replaceValues } from '../../../src/engine/yaml-edit/replace.ts';
-import { bytesOf, readYaml } from '../../../src/engine/yaml-edit/yaml-file.ts';
+import { bytesOf, readYamlFile } from '../../../src/engine/yaml-edit/yaml-file.ts';
 import { seeded } from '../../support/seeded.ts';
 import { savedAs } from './saved-as.ts';
 
@@ -14,7 +14,7 @@ const scan = (text: string) => scanMarkers(Buffer.from(text));
 async function setMarked(bytes: Buffer, value: string): Promise<Buffer> {
   const { markers, broken } = await scanMarkers(bytes);
   expect(broken).toEqual([]);
-  const file = await readYaml(bytes);
+  const file = await readYamlFile(bytes);
   const marked = file.leaves.filter((_, index) => markers.some(({ leaf }) => leaf === index));
   return bytesOf(await replaceValues(file, new Map(marked.map((leaf) => [leaf, value]))));
 }

@@ -2,18 +2,18 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { type Assignment, parseDottedPath, setValue } from '../../../src/engine/yaml-edit/set-value.ts';
-import { bytesOf, readYaml, type Step } from '../../../src/engine/yaml-edit/yaml-file.ts';
+import { bytesOf, type PathStep, readYamlFile } from '../../../src/engine/yaml-edit/yaml-file.ts';
 import { seeded } from '../../support/seeded.ts';
 import { savedAs } from './saved-as.ts';
 
 async function set(bytes: Buffer, assignment: Assignment): Promise<Buffer> {
-  return bytesOf(await setValue(await readYaml(bytes), assignment));
+  return bytesOf(await setValue(await readYamlFile(bytes), assignment));
 }
 
 const tag = ['image', 'tag'];
 const newTag = ['images', { key: 'name', value: 'cart' }, 'newTag'];
 
-test.each<[string, Step[], string, string]>([
+test.each<[string, PathStep[], string, string]>([
   ['an existing value keeps its quotes', tag, "image:\n  tag: 'v1' # why\n", "image:\n  tag: 'v2' # why\n"],
   ['an empty value is filled', tag, 'image:\n  tag:\nnext: 1\n', 'image:\n  tag: v2\nnext: 1\n'],
   [

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { check } from '../../../src/inspect/checkout/check/check.ts';
+import { checkCheckout } from '../../../src/inspect/checkout/check/check.ts';
 import { Checkout } from '../../../src/inspect/checkout/walk/checkout.ts';
 import { walkCheckout } from '../../../src/inspect/checkout/walk/walk.ts';
 import { type TenancyFlags, tenancySettings } from '../../../src/runtime/access/settings.ts';
@@ -29,7 +29,11 @@ import {
 } from '../fleet.ts';
 
 async function checked(files: Files, flags: TenancyFlags = {}, paths?: string[]) {
-  const report = await check(await checkoutOf(files), { paths, tenancy: tenancySettings(flags), signal });
+  const report = await checkCheckout(await checkoutOf(files), {
+    paths,
+    tenancy: tenancySettings(flags),
+    signal,
+  });
   const lines = report.findings.map(
     ({ file, line, severity, message, fix }) => `${file}:${line} ${severity}: ${message}. ${fix ?? ''}`,
   );

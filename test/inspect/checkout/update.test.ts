@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { type StandInOptions, StandInRegistry } from '../../../lab/stand-in-registry.ts';
 import { Mirrors } from '../../../src/base/mirrors.ts';
-import { run } from '../../../src/clients/exec/run.ts';
-import { type UpdateOptions, update } from '../../../src/inspect/checkout/update/update.ts';
+import { runProgram } from '../../../src/clients/exec/run.ts';
+import { type UpdateOptions, updateCheckout } from '../../../src/inspect/checkout/update/update.ts';
 import { writeEdits } from '../../../src/inspect/checkout/update/write.ts';
 import { signal } from '../../engine/render/kustomize/support.ts';
 import { fairlead } from '../../support/cli.ts';
@@ -34,7 +34,13 @@ async function setUp(changes: Files = {}, options?: StandInOptions) {
   const mirror = `hub.test=${registry.host}`;
   const read = (file: string) => readFile(join(folder, file), 'utf8');
   const updated = (more: Partial<UpdateOptions> = {}) =>
-    update(folder, { dryRun: false, mirrors: new Mirrors([mirror]), signal, onProgress: () => {}, ...more });
+    updateCheckout(folder, {
+      dryRun: false,
+      mirrors: new Mirrors([mirror]),
+      signal,
+      onProgress: () => {},
+      ...more,
+    });
   return { registry, digest, folder, mirror, read, updated };
 }
 
@@ -77,7 +83,7 @@ test("the command signs in with the user's Docker login, prints a diff that Git 
   expect(await read(POD)).toBe(windows.replace('1.0.0', '1.2.0'));
   expect(await stat(join(folder, POD))).toMatchObject({ mode, uid, gid });
   expect(JSON.parse((await command(docker, '--json')).stdout)).toMatchObject({ written: false, changes: [] });
-  await run('git', ['apply', '--reverse'], { cwd: folder, stdin: dry.stdout, signal });
+  await runProgram('git', ['apply', '--reverse'], { cwd: folder, stdin: dry.stdout, signal });
   expect(await read(POD)).toBe(windows);
 });
 
@@ -191,7 +197,7 @@ test('Git takes the diff of a first line after a byte order mark, and another re
     'shop/vendor/values.yaml': values,
   });
   const { diff, changes } = await updated({ dryRun: true });
-  await run('git', ['apply'], { cwd: folder, stdin: diff, signal });
+  await runProgram('git', ['apply'], { cwd: folder, stdin: diff, signal });
   expect(await read('shop/mes données.yaml')).toBe(values.replace('1.0.0', '1.2.0'));
   expect(changes.map(({ file }) => file)).toEqual([POD, 'shop/mes données.yaml']);
 });

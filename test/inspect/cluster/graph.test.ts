@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
-import { describe } from '../../../src/base/failure.ts';
+import { describeError } from '../../../src/base/failure.ts';
 import type { KubeObject } from '../../../src/base/objects.ts';
-import { firstCause, splitFix } from '../../../src/inspect/cluster/cause.ts';
-import { Graph } from '../../../src/inspect/cluster/graph.ts';
-import { describeGaps, pipelineTypes } from '../../../src/inspect/cluster/load.ts';
-import { type Scope, Snapshot } from '../../../src/inspect/cluster/snapshot.ts';
+import { ObjectGraph } from '../../../src/inspect/cluster/graph.ts';
+import { describeForbidden, pipelineTypes } from '../../../src/inspect/cluster/load.ts';
+import { findRootCause, splitFix } from '../../../src/inspect/cluster/root-cause.ts';
+import { ClusterSnapshot, type ListScope } from '../../../src/inspect/cluster/snapshot.ts';
 import { summarize } from '../../../src/inspect/cluster/summary.ts';
-import { refusal } from '../../../src/runtime/access/refusal.ts';
+import { accessDenied } from '../../../src/runtime/access/access-denied.ts';
 import { tenancySettings } from '../../../src/runtime/access/settings.ts';
 import {
   deployment,
@@ -26,21 +26,25 @@ const ownedBy = (name: string) => ({
   labels: { 'kustomize.toolkit.fluxcd.io/name': name, 'kustomize.toolkit.fluxcd.io/namespace': 'shop' },
 });
 
-function graphOf(objects: KubeObject[], read: readonly Scope[] = pipelineTypes, settings?: typeof closed) {
+function graphOf(
+  objects: KubeObject[],
+  read: readonly ListScope[] = pipelineTypes,
+  settings?: typeof closed,
+) {
   const placed = objects.map((object) => inNamespace(object, 'shop'));
-  return new Graph(new Snapshot(placed, { read, forbidden: [] }), settings);
+  return new ObjectGraph(new ClusterSnapshot(placed, { read, forbidden: [] }), settings);
 }
 
 function withReady(object: KubeObject, status: string, reason = 'Succeeded', message = ''): KubeObject {
   return { ...object, status: { conditions: [{ type: 'Ready', status, reason, message }] } };
 }
 
-function causeOf(graph: Graph, name: string) {
-  const cause = firstCause(graph, graph.nodeOf({ kind: 'Kustomization', namespace: 'shop', name }));
+function causeOf(graph: ObjectGraph, name: string) {
+  const cause = findRootCause(graph, graph.nodeOf({ kind: 'Kustomization', namespace: 'shop', name }));
   return cause && { ...cause, chain: cause.chain.map(({ id }) => id.replace('/shop/', '/')) };
 }
 
-const edgesOf = ({ edges }: Graph) =>
+const edgesOf = ({ edges }: ObjectGraph) =>
   edges.map(({ from, to, relation }) => `${from} -${relation}> ${to}`).sort();
 
 test('the graph runs from the registry to the workload, and leaves out what nothing of ours applies', () => {
@@ -99,7 +103,7 @@ test('an edge between namespaces carries its Grant, its refusal, or that neither
     app,
     'False',
     'AccessDenied',
-    describe(refusal({ from, to: fleet, use: 'read' }, closed, 'x')),
+    describeError(accessDenied({ from, to: fleet, use: 'read' }, closed, 'x')),
   );
   const accessIn = (...args: Parameters<typeof graphOf>) => graphOf(...args).edges[0]?.access;
 
@@ -191,7 +195,7 @@ test('what may not be read is said once for all namespaces alike', () => {
     { kind: 'Grant', namespace: 'a' },
     { kind: 'Bucket' },
   ];
-  expect(describeGaps({ forbidden })).toEqual([
+  expect(describeForbidden({ forbidden })).toEqual([
     'you may not list Grant in a, b',
     'you may not list Bucket across the cluster',
   ]);

@@ -1,17 +1,17 @@
 import { expect, test } from 'vitest';
 import { application } from '../../../lab/argocd.ts';
 import type { KubeObject } from '../../../src/base/objects.ts';
-import { Graph } from '../../../src/inspect/cluster/graph.ts';
+import { ObjectGraph } from '../../../src/inspect/cluster/graph.ts';
 import { pipelineTypes } from '../../../src/inspect/cluster/load.ts';
-import { Snapshot } from '../../../src/inspect/cluster/snapshot.ts';
-import { trace } from '../../../src/inspect/cluster/trace/trace.ts';
+import { ClusterSnapshot } from '../../../src/inspect/cluster/snapshot.ts';
+import { traceObject } from '../../../src/inspect/cluster/trace/trace.ts';
 import { deployment, imagePolicy, inNamespace, kustomization } from '../../support/builders.ts';
 
 function traceAmong(subject: KubeObject, ...others: KubeObject[]) {
   const objects = others.map((object) => inNamespace(object, 'shop'));
-  const graph = new Graph(new Snapshot(objects, { read: pipelineTypes, forbidden: [] }));
+  const graph = new ObjectGraph(new ClusterSnapshot(objects, { read: pipelineTypes, forbidden: [] }));
   const nothing = async () => undefined;
-  return trace(inNamespace(subject, 'shop'), {
+  return traceObject(inNamespace(subject, 'shop'), {
     graph,
     lookup: nothing,
     reach: undefined,

@@ -1,67 +1,83 @@
-/** Carries out an action, looks at what it left, and says how it went. */
+/** Performs a Helm action, reads the release again, and reports the result. */
 import type { ReleaseSnapshot } from '../../../api/helm-release.ts';
 import { asFailure, Failure } from '../../../base/failure.ts';
 import { formatDuration } from '../../../dialects/duration.ts';
-import { flagsFor, skipping } from '../../../engine/render/helm/driver/flags.ts';
-import { Lens } from '../../../engine/render/helm/driver/lens.ts';
+import { helmFlags, skipTestsFlags } from '../../../engine/render/helm/driver/flags.ts';
+import { ProxyFilter } from '../../../engine/render/helm/driver/proxy-filter.ts';
 import { Superseded } from '../../../runtime/context.ts';
 import type { WantedChart } from '../chart-source.ts';
-import { postRenderDigests, UNKNOWN_POST_RENDERING } from '../digests.ts';
-import { announce, deploy, rollBack } from './deploy.ts';
-import { helm } from './helm.ts';
+import { postRenderDigests, UNKNOWN_POST_RENDER_DIGESTS } from '../digests.ts';
+import {
+  lastFailureOf,
+  REASON_PREFIXES,
+  releaseSucceeded,
+  testFailed,
+  testSucceeded,
+} from './action-results.ts';
+import { deployRelease, reportActionStart, rollBack } from './deploy.ts';
 import {
   describeSnapshot,
   isSameRevision,
-  type Provenance,
+  type RevisionProvenance,
   snapshotOf,
   testHooksOf,
   testResultOf,
 } from './history.ts';
 import { admitHooks } from './objects.ts';
-import type { Observed, WantedValues } from './observe.ts';
+import type { ObservedRelease, WantedValues } from './observe.ts';
 import { skippedTestsOf, withRunsSince } from './record.ts';
-import type { Release, Verdict } from './release.ts';
-import { type Action, type Deployment, type Facts, ignoresTests, retryIntervalMs } from './state.ts';
-import { uninstall } from './uninstall.ts';
-import { causeOf, REASONS, released, tested, testFailed } from './verdicts.ts';
+import type { ActionResult, Release } from './release.ts';
+import { runHelmAction } from './run-action.ts';
+import {
+  type DeployVerb,
+  ignoresTests,
+  type ReleaseAction,
+  type ReleaseFacts,
+  retryIntervalMs,
+} from './state.ts';
+import { uninstallRelease } from './uninstall.ts';
 
 const unlockedFrom = (status: string) => `Release unlocked from stale '${status}' state`;
 export const INTERRUPTED_INSTALL = unlockedFrom('pending-install');
 
-export interface Wanted {
+export interface WantedRelease {
   chart: WantedChart;
   values: WantedValues;
   forced: boolean;
 }
 
-export interface Stage {
+export interface ActionContext {
   readonly release: Release;
-  readonly wanted: Wanted;
-  readonly observed: Observed;
-  /** Reads Helm's records again. `provenance` is for a revision that the action made. */
-  observe(provenance?: Provenance): Promise<void>;
+  readonly wanted: WantedRelease;
+  readonly observed: ObservedRelease;
+  /** Reads Helm's records again. `provenance` describes a revision that the action created. */
+  observe(provenance?: RevisionProvenance): Promise<void>;
 }
 
-export async function perform(action: Action, facts: Facts, stage: Stage): Promise<void> {
+export async function performAction(
+  action: ReleaseAction,
+  facts: ReleaseFacts,
+  context: ActionContext,
+): Promise<void> {
   switch (action.do) {
     case 'install':
     case 'upgrade':
-      return installOrUpgrade(action.do, facts, stage);
+      return installOrUpgrade(action.do, facts, context);
     case 'rollback':
-      return rollBackTo(action.to, stage);
+      return rollBackTo(action.to, context);
     case 'uninstall':
-      return uninstallFailed(stage);
+      return uninstallFailed(context);
     case 'finishUninstall':
-      await uninstall(stage.release, 'remediate');
-      return stage.observe();
+      await uninstallRelease(context.release, 'remediate');
+      return context.observe();
     case 'unlock':
-      return unlock(facts, stage);
+      return unlock(facts, context);
     case 'test':
-      return test(facts, stage);
+      return test(facts, context);
   }
 }
 
-/** The failure of a task, for the caller to report. What ends the whole run is thrown. */
+/** Returns the task's failure for the caller to report. Throws if the run is aborted or superseded. */
 async function failureOf({ ctx }: Release, task: () => Promise<void>): Promise<Failure | undefined> {
   try {
     return void (await task());
@@ -71,31 +87,41 @@ async function failureOf({ ctx }: Release, task: () => Promise<void>): Promise<F
   }
 }
 
-async function installOrUpgrade(verb: Deployment, facts: Facts, stage: Stage): Promise<void> {
-  const { release, wanted, observed } = stage;
+async function installOrUpgrade(
+  verb: DeployVerb,
+  facts: ReleaseFacts,
+  context: ActionContext,
+): Promise<void> {
+  const { release, wanted, observed } = context;
   const { ctx, spec, place } = release;
   const { inventory, storageNamespace } = release.status;
   const chart = await wanted.chart.open();
   release.record({ lastAttemptedReleaseAction: verb });
-  release.retract('Remediated', 'TestSuccess');
+  release.clearConditions('Remediated', 'TestSuccess');
   const startedAt = performance.now();
   const failure = await failureOf(release, () =>
-    deploy(release, { verb, chart, values: wanted.values.values, observed, resumes: facts.interrupted }),
+    deployRelease(release, {
+      verb,
+      chart,
+      values: wanted.values.values,
+      observed,
+      resumes: facts.interrupted,
+    }),
   );
   release.record({
     lastAttemptedReleaseActionDuration: formatDuration(Math.round(performance.now() - startedAt)),
   });
-  await stage.observe({ action: verb, ociDigest: wanted.chart.ociDigest });
-  const made = stage.observed.origin === 'made' ? stage.observed.history[0] : undefined;
+  await context.observe({ action: verb, ociDigest: wanted.chart.ociDigest });
+  const made = context.observed.origin === 'made' ? context.observed.history[0] : undefined;
   if (!failure && made?.status === 'deployed') {
     release.record(postRenderDigests(spec));
     if (retryIntervalMs(spec, verb) !== undefined) release.clearFailures();
-    return succeed('Released', released(made), release);
+    return reportSuccess('Released', releaseSucceeded(made), release);
   }
   const cause = failure ?? new Failure('ReconciliationFailed', 'Helm could not store the result');
   const subject = `Helm ${verb} failed for release ${place.namespace}/${place.name} with chart ${wanted.chart.name}@${wanted.chart.version}`;
-  const reason = `${REASONS[verb]}Failed`;
-  release.tell('Released', 'False', { reason, message: `${subject}: ${ctx.describe(cause)}` });
+  const reason = `${REASON_PREFIXES[verb]}Failed`;
+  release.setCondition('Released', 'False', { reason, message: `${subject}: ${ctx.describe(cause)}` });
   release.countFailure(made && verb);
   if (made) return;
   // Nothing was stored, so nothing was applied, and there is nothing to undo.
@@ -107,26 +133,30 @@ async function installOrUpgrade(verb: Deployment, facts: Facts, stage: Stage): P
   });
 }
 
-function succeed(type: 'Released' | 'TestSuccess' | 'Remediated', verdict: Verdict, release: Release): void {
-  release.tell(type, 'True', verdict);
-  release.ctx.event('Normal', verdict.reason, verdict.message);
+function reportSuccess(
+  type: 'Released' | 'TestSuccess' | 'Remediated',
+  result: ActionResult,
+  release: Release,
+): void {
+  release.setCondition(type, 'True', result);
+  release.ctx.event('Normal', result.reason, result.message);
 }
 
-/** The run may end on the remedy, so the failure that called for it gets an event of its own. */
-async function remedy(
+/** Emits an event for the original failure first, since the run may end with the remediation's result. */
+async function remediate(
   release: Release,
   reason: string,
   subject: string,
   task: () => Promise<void>,
 ): Promise<boolean> {
-  const cause = causeOf(release);
+  const cause = lastFailureOf(release);
   if (cause) release.ctx.event('Warning', cause.reason, cause.message);
   const failure = await failureOf(release, task);
   if (!failure)
-    succeed('Remediated', { reason: `${reason}Succeeded`, message: `${subject} succeeded` }, release);
+    reportSuccess('Remediated', { reason: `${reason}Succeeded`, message: `${subject} succeeded` }, release);
   else {
     release.countFailure();
-    release.tell('Remediated', 'False', {
+    release.setCondition('Remediated', 'False', {
       reason: `${reason}Failed`,
       message: `${subject} failed: ${release.ctx.describe(failure)}`,
     });
@@ -134,72 +164,74 @@ async function remedy(
   return !failure;
 }
 
-async function rollBackTo(target: ReleaseSnapshot, stage: Stage): Promise<void> {
-  const { release } = stage;
-  // The digests are of the revision that was deployed last, such as one that then failed its tests.
-  if (target.status !== 'deployed') release.record(UNKNOWN_POST_RENDERING);
-  await remedy(release, 'Rollback', `Helm rollback to previous release ${describeSnapshot(target)}`, () =>
+async function rollBackTo(target: ReleaseSnapshot, context: ActionContext): Promise<void> {
+  const { release } = context;
+  // The recorded digests describe the last deployed revision, such as one that then failed its tests.
+  if (target.status !== 'deployed') release.record(UNKNOWN_POST_RENDER_DIGESTS);
+  await remediate(release, 'Rollback', `Helm rollback to previous release ${describeSnapshot(target)}`, () =>
     rollBack(release, target),
   );
-  await stage.observe({ action: 'rollback', ociDigest: target.ociDigest });
+  await context.observe({ action: 'rollback', ociDigest: target.ociDigest });
 }
 
-async function uninstallFailed(stage: Stage): Promise<void> {
-  const { release } = stage;
-  const [failed] = stage.observed.history;
+async function uninstallFailed(context: ActionContext): Promise<void> {
+  const { release } = context;
+  const [failed] = context.observed.history;
   if (!failed) return;
   const subject = `Helm uninstall remediation for release ${describeSnapshot(failed)}`;
-  // After a restart that had lost the count, the failed install would be upgraded, without its hooks.
+  // Store the failure count first. If a restart lost it, the failed install would be upgraded, skipping hooks.
   await release.ctx.persist();
-  const isGone = await remedy(release, 'Uninstall', subject, () => uninstall(release, 'remediate'));
-  await stage.observe();
-  if (isGone && !stage.observed.latest)
+  const isGone = await remediate(release, 'Uninstall', subject, () => uninstallRelease(release, 'remediate'));
+  await context.observe();
+  if (isGone && !context.observed.latest)
     release.record({ history: [{ ...failed, status: 'uninstalled', action: 'uninstall-remediation' }] });
 }
 
-/** No Helm of ours is at work on it: we hold the release's lock, and none outlives its proxy. */
-async function unlock({ spec, lastAttempt }: Facts, stage: Stage): Promise<void> {
-  const { release } = stage;
-  const { latest } = stage.observed;
+/** Safe, because no Helm of ours is running: we hold the release lock, and each proxy ends with its run. */
+async function unlock({ spec, lastAttempt }: ReleaseFacts, context: ActionContext): Promise<void> {
+  const { release } = context;
+  const { latest } = context.observed;
   if (!latest) return;
   const { status } = latest.snapshot;
   const [before] = release.self.status.history ?? [];
-  const hadWorked = before?.status === 'deployed' && isSameRevision(before, latest.snapshot);
-  // Either leads to an upgrade, which puts back what may be missing, but a rollback returns to only one of them.
-  await release.storage.setStatus(latest.entry, hadWorked ? 'superseded' : 'failed', unlockedFrom(status));
+  const wasDeployed = before?.status === 'deployed' && isSameRevision(before, latest.snapshot);
+  // Both statuses lead to an upgrade, which restores missing objects. Only `superseded` is a rollback target.
+  await release.storage.setStatus(latest.entry, wasDeployed ? 'superseded' : 'failed', unlockedFrom(status));
   const message = `Unlocked Helm release ${describeSnapshot(latest.snapshot)} in ${status} state`;
-  const cause = ignoresTests(spec, lastAttempt) ? causeOf(release, ['Released']) : causeOf(release);
-  // The failure that an uninstall was to remedy is still what the user must put right.
+  const cause = ignoresTests(spec, lastAttempt)
+    ? lastFailureOf(release, ['Released'])
+    : lastFailureOf(release);
+  // If the uninstall was a remediation, keep the original failure: that is what the user must fix.
   if (status !== 'uninstalling' || !cause)
-    release.tell('Released', 'False', { reason: 'PendingRelease', message });
-  // Failures from before it worked call for no remedy now.
-  if (hadWorked && !cause) release.clearFailures();
+    release.setCondition('Released', 'False', { reason: 'PendingRelease', message });
+  // Failures from before the successful deployment need no remediation.
+  if (wasDeployed && !cause) release.clearFailures();
   release.ctx.event('Normal', 'PendingRelease', message);
-  await stage.observe();
+  await context.observe();
 }
 
-async function test({ lastAttempt }: Facts, stage: Stage): Promise<void> {
-  const { release } = stage;
+async function test({ lastAttempt }: ReleaseFacts, context: ActionContext): Promise<void> {
+  const { release } = context;
   const { ctx, spec } = release;
-  const { latest, history } = stage.observed;
+  const { latest, history } = context.observed;
   if (!latest) return;
-  await announce('test', release);
+  await reportActionStart('test', release);
   const before = await release.storage.read(latest.entry);
   const failure = await failureOf(release, async () => {
-    const lens = new Lens(release.target.kube);
-    await admitHooks(before, 'test', lens, release);
-    const flags = flagsFor('test', spec, true, skipping(skippedTestsOf(before, spec.test)));
-    await helm(release, { verb: 'test', flags, lens });
+    const filter = new ProxyFilter(release.target.kube);
+    await admitHooks(before, 'test', filter, release);
+    const flags = helmFlags('test', spec, true, skipTestsFlags(skippedTestsOf(before, spec.test)));
+    await runHelmAction(release, { verb: 'test', flags, filter });
   });
   const record = await release.storage.read(latest.entry);
   // A run that fails early leaves the results of an earlier one in the record.
   const testHooks = testHooksOf(failure ? withRunsSince(before, record) : record, spec.test);
   const snapshot = snapshotOf(record, { ...history[0], testHooks });
   release.record({ history: [snapshot, ...history.slice(1)] });
-  await stage.observe();
-  if (!failure) return succeed('TestSuccess', tested(snapshot), release);
-  const verdict = testFailed(snapshot, failure.message);
-  release.tell('TestSuccess', 'False', verdict);
-  if (ignoresTests(spec, lastAttempt)) ctx.event('Warning', verdict.reason, verdict.message);
+  await context.observe();
+  if (!failure) return reportSuccess('TestSuccess', testSucceeded(snapshot), release);
+  const result = testFailed(snapshot, failure.message);
+  release.setCondition('TestSuccess', 'False', result);
+  if (ignoresTests(spec, lastAttempt)) ctx.event('Warning', result.reason, result.message);
   else release.countFailure(testResultOf(snapshot) === 'failed' ? lastAttempt : undefined);
 }

@@ -1,17 +1,17 @@
-/** `status.history`: Helm's records as Flux sums them up, newest first. */
+/** `status.history`: Flux's summaries of Helm's records, newest first. */
 import type { HelmRelease, ReleaseSnapshot } from '../../../api/helm-release.ts';
 import { timestamp } from '../../../base/objects.ts';
 import { releaseDigest, valuesDigest } from '../digests.ts';
 import { type StoredRelease, testsOf } from './record.ts';
 
-const MOST_SNAPSHOTS = 5;
+const MAX_SNAPSHOTS = 5;
 
-/** What a record doesn't say of itself. */
-export type Provenance = Pick<ReleaseSnapshot, 'action' | 'ociDigest' | 'testHooks'>;
+/** The snapshot fields that Helm's record doesn't contain. */
+export type RevisionProvenance = Pick<ReleaseSnapshot, 'action' | 'ociDigest' | 'testHooks'>;
 
 export function snapshotOf(
   release: StoredRelease,
-  { action, ociDigest, testHooks }: Provenance = {},
+  { action, ociDigest, testHooks }: RevisionProvenance = {},
 ): ReleaseSnapshot {
   const { name, namespace, version, info, chart, config } = release;
   const { appVersion } = chart.metadata;
@@ -39,7 +39,7 @@ function timeOf(text: string): string | undefined {
   return Date.parse(text) > 0 ? timestamp(new Date(text)) : undefined;
 }
 
-/** Whether two snapshots are of one revision, whatever has become of it. A reinstall reuses the numbers. */
+/** Whether two snapshots are of one revision, whatever its status. A reinstall reuses revision numbers. */
 export function isSameRevision(a: ReleaseSnapshot, b: ReleaseSnapshot): boolean {
   return (
     a.version === b.version &&
@@ -70,7 +70,7 @@ export function testResultOf({ testHooks }: ReleaseSnapshot): 'passed' | 'failed
   return testHooks && phases.every((phase) => phase === 'Succeeded') ? 'passed' : 'untested';
 }
 
-/** The newest revision before the latest that worked. */
+/** The newest successful revision before the latest one. */
 export function rollbackTarget(
   history: readonly ReleaseSnapshot[],
   ignoreTests: boolean,
@@ -85,13 +85,16 @@ export function rollbackTarget(
 }
 
 /** The last few revisions, and none before the one that a rollback would return to. */
-export function truncated(history: readonly ReleaseSnapshot[], ignoreTests: boolean): ReleaseSnapshot[] {
+export function truncateHistory(
+  history: readonly ReleaseSnapshot[],
+  ignoreTests: boolean,
+): ReleaseSnapshot[] {
   const target = rollbackTarget(history, ignoreTests);
-  if (!target) return history.slice(0, MOST_SNAPSHOTS);
-  return [...history.slice(0, Math.min(history.indexOf(target), MOST_SNAPSHOTS - 1)), target];
+  if (!target) return history.slice(0, MAX_SNAPSHOTS);
+  return [...history.slice(0, Math.min(history.indexOf(target), MAX_SNAPSHOTS - 1)), target];
 }
 
-/** `podinfo/web.v3 with chart web@1.2.0`, as Flux's messages have it. */
+/** Flux's format: `podinfo/web.v3 with chart web@1.2.0`. */
 export function describeSnapshot({
   namespace,
   name,

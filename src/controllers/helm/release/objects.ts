@@ -1,32 +1,32 @@
-/** What Helm doesn't know of a release's objects: that they may have other owners. */
+/** Ownership checks and metadata for a release's objects. Helm doesn't know about other owners. */
 import { annotationOf } from '../../../api/annotations.ts';
-import { labelledRelease, releaseLabels } from '../../../api/generated-chart.ts';
+import { releaseFromLabels, releaseLabels } from '../../../api/generated-chart.ts';
 import { mapLimited } from '../../../base/concurrency.ts';
 import { Failure } from '../../../base/failure.ts';
-import { type KubeObject, keyOf, labelOf, type ObjectRef, refOf } from '../../../base/objects.ts';
+import { formatRef, type KubeObject, keyOf, type ObjectRef, refOf } from '../../../base/objects.ts';
 import { hasStatus, UnknownKindError } from '../../../clients/kube/errors.ts';
 import { withLabels } from '../../../engine/apply/conventions.ts';
 import { idOf } from '../../../engine/apply/inventory.ts';
 import { CRD, groupKindOf } from '../../../engine/apply/order.ts';
-import { admit, OwnershipConflict } from '../../../engine/apply/ownership/admission.ts';
 import { credibleClaims } from '../../../engine/apply/ownership/claims.ts';
-import { about } from '../../../engine/apply/ssa/errors.ts';
+import { checkOwnership, OwnershipConflict } from '../../../engine/apply/ownership/ownership-check.ts';
+import { withObjectErrors } from '../../../engine/apply/ssa/errors.ts';
 import { cleanUpPatch } from '../../../engine/apply/ssa/field-managers.ts';
-import type { Lens } from '../../../engine/render/helm/driver/lens.ts';
+import type { ProxyFilter } from '../../../engine/render/helm/driver/proxy-filter.ts';
 import { parseNamedHooks, withHelmMetadata } from '../../../engine/render/helm/manifest.ts';
 import { guardedPatch } from '../../../runtime/guarded-write.ts';
-import { CONTROLLER, helmConventions } from '../services.ts';
+import { HELM_CONTROLLER, helmConventions } from '../services.ts';
 import { type StoredRelease, testsOf } from './record.ts';
 import type { Release } from './release.ts';
-import { refuseOthersGranted } from './target-namespace.ts';
+import { refuseOtherTenantsNamespaces } from './target-namespace.ts';
 
-const REQUESTS_AT_ONCE = 4;
+const MAX_CONCURRENT_REQUESTS = 4;
 
-/** Told of each object that the tenant may not read. */
-type Barrier = Pick<Lens, 'bar'>;
+/** Called for each object that the tenant may not read. */
+type ForbiddenHandler = Pick<ProxyFilter, 'deny'>;
 
-/** As Helm sends them: in the release's namespace unless they name one or have none, and the last of namesakes. */
-export async function asApplied(objects: readonly KubeObject[], release: Release): Promise<KubeObject[]> {
+/** As Helm applies them: namespaced objects default to the release's namespace, and the last duplicate wins. */
+export async function asHelmApplies(objects: readonly KubeObject[], release: Release): Promise<KubeObject[]> {
   const { place, target, ctx } = release;
   const applied = new Map<string, KubeObject>();
   for (const object of objects) {
@@ -42,39 +42,41 @@ export async function asApplied(objects: readonly KubeObject[], release: Release
 }
 
 export function hasOwnerLabels({ metadata }: Pick<KubeObject, 'metadata'>, { ctx }: Release): boolean {
-  const owner = labelledRelease(metadata);
+  const owner = releaseFromLabels(metadata);
   return owner !== undefined && keyOf(owner) === keyOf(ctx.self);
 }
 
 /**
- * Those that exist. One that the tenant may not read could be anyone's, so nothing may write to it. With a lens that
- * fails only the run of Helm that needs the object, which a hook that never runs does not.
+ * Reads the objects that exist. One that the tenant can't read may have another owner, so it must not be
+ * written: this throws, or with `filter` Helm fails only if it requests the object (a hook may never run).
  */
 export async function liveObjects(
   refs: readonly ObjectRef[],
   { target }: Release,
-  lens?: Barrier,
+  filter?: ForbiddenHandler,
 ): Promise<KubeObject[]> {
   const read = (ref: ObjectRef) =>
     target.kube.get(ref, { metadataOnly: groupKindOf(ref) !== CRD }).catch((error: unknown) => {
-      if (!lens || !hasStatus(error, 403)) throw error;
-      return lens.bar(ref, error);
+      if (!filter || !hasStatus(error, 403)) throw error;
+      return filter.deny(ref, error);
     });
-  const found = await mapLimited(refs, REQUESTS_AT_ONCE, (ref) => about(ref, () => read(ref)));
+  const found = await mapLimited(refs, MAX_CONCURRENT_REQUESTS, (ref) =>
+    withObjectErrors(ref, () => read(ref)),
+  );
   return found.flatMap((object) => object ?? []);
 }
 
-/** Throws if Helm may not apply one of these. Returns those that exist. */
-export async function admitAll(
+/** Throws if Helm may not apply one of the objects. Returns the objects that exist. */
+export async function admitObjects(
   refs: readonly ObjectRef[],
   release: Release,
-  lens?: Barrier,
+  filter?: ForbiddenHandler,
 ): Promise<KubeObject[]> {
   const { self, target, run } = release;
   if (!target.cluster && refs.some((ref) => idOf(ref) === idOf(refOf(self)))) {
     throw new Failure(
       'ReleaseConflict',
-      `the chart would replace ${labelOf(refOf(self))}, which installs it`,
+      `the chart would replace ${formatRef(refOf(self))}, which installs it`,
       {
         fix: "Give the chart's HelmRelease another name or namespace",
         terminal: true,
@@ -82,23 +84,26 @@ export async function admitAll(
     );
   }
   const declared = refs.filter((ref) => groupKindOf(ref) === 'Namespace').map(({ name }) => name);
-  await refuseOthersGranted([...declared, ...refs.flatMap(({ namespace }) => namespace ?? [])], release);
+  await refuseOtherTenantsNamespaces(
+    [...declared, ...refs.flatMap(({ namespace }) => namespace ?? [])],
+    release,
+  );
   const listed = new Set(release.inventory.map(idOf));
   const adopt = annotationOf(self, 'adopt') === 'true';
-  const existing = await liveObjects(refs, release, lens);
+  const existing = await liveObjects(refs, release, filter);
   for (const live of existing) {
     const id = idOf(refOf(live));
-    const { displaced } = await admit(live, release, { adopt, listed: listed.has(id) });
+    const { displaced } = await checkOwnership(live, release, { adopt, listed: listed.has(id) });
     for (const owner of displaced) run.registry.revoke(owner, id);
   }
   return existing;
 }
 
-/** For the hooks of a stored revision, which Helm deletes and makes again when it runs them. */
+/** Checks the ownership of a stored revision's hooks, which Helm deletes and recreates when it runs them. */
 export async function admitHooks(
   record: StoredRelease,
   verb: 'test' | 'rollback' | 'uninstall',
-  lens: Lens,
+  filter: ProxyFilter,
   release: Release,
 ): Promise<void> {
   if (verb !== 'test' && release.spec[verb]?.disableHooks) return;
@@ -108,37 +113,44 @@ export async function admitHooks(
       ? testsOf(record, release.spec.test)
       : record.hooks.filter(({ events }) => events.some((name) => name.endsWith(event)));
   const objects = await parseNamedHooks(hooks.map(({ manifest }) => manifest));
-  await admitAll((await asApplied(objects, release)).map(refOf), release, lens).catch((error: unknown) => {
-    if (verb === 'test' || !(error instanceof OwnershipConflict)) throw error;
-    // The usual advice is to change the chart, which a stored revision does not follow.
-    throw new Failure(error.reason, `the hook ${error.message}`, {
-      fix: `To go on without hooks, set spec.${verb}.disableHooks`,
-      cause: error,
-    });
-  });
+  await admitObjects((await asHelmApplies(objects, release)).map(refOf), release, filter).catch(
+    (error: unknown) => {
+      if (verb === 'test' || !(error instanceof OwnershipConflict)) throw error;
+      // The usual fix is to change the chart, but that doesn't affect a stored revision.
+      throw new Failure(error.reason, `the hook ${error.message}`, {
+        fix: `To go on without hooks, set spec.${verb}.disableHooks`,
+        cause: error,
+      });
+    },
+  );
 }
 
-/** Server-side apply drops only the fields of its own manager, so it is given those that Helm set under any name. */
-export async function inheritFields(existing: readonly KubeObject[], { target }: Release): Promise<void> {
+/** Moves the `helm` manager's fields to ours, since server-side apply removes only its own manager's fields. */
+export async function takeOverHelmFields(
+  existing: readonly KubeObject[],
+  { target }: Release,
+): Promise<void> {
   const conventions = { ...helmConventions, overriddenManagers: ['helm'] };
   const patchFor = (live: KubeObject) => {
     const patch = cleanUpPatch(live, live, conventions);
     return patch && { ...patch };
   };
-  await mapLimited(existing, REQUESTS_AT_ONCE, (live) =>
-    about(refOf(live), () => guardedPatch(target.kube, live, patchFor, { fieldManager: CONTROLLER })),
+  await mapLimited(existing, MAX_CONCURRENT_REQUESTS, (live) =>
+    withObjectErrors(refOf(live), () =>
+      guardedPatch(target.kube, live, patchFor, { fieldManager: HELM_CONTROLLER }),
+    ),
   );
 }
 
 /**
- * For a revision that was rendered without them. An object that another owner shares keeps its labels.
- * Returns those that the tenant may not read.
+ * For a revision that was rendered without owner labels. An object shared with another owner keeps its labels.
+ * Returns the objects that the tenant may not read.
  */
 export async function addOwnerLabels(refs: readonly ObjectRef[], release: Release): Promise<ObjectRef[]> {
-  const unread: ObjectRef[] = [];
+  const unreadable: ObjectRef[] = [];
   const patch = { metadata: { labels: releaseLabels(release.ctx.self) } };
-  // It writes only to what was read, so it can pass over the rest.
-  for (const live of await admitAll(refs, release, { bar: async (ref) => void unread.push(ref) })) {
+  // Only objects that were read are patched, so unreadable ones can be skipped.
+  for (const live of await admitObjects(refs, release, { deny: async (ref) => void unreadable.push(ref) })) {
     if (hasOwnerLabels(live, release)) continue;
     if (
       (await credibleClaims(live, release)).some(
@@ -146,9 +158,9 @@ export async function addOwnerLabels(refs: readonly ObjectRef[], release: Releas
       )
     )
       continue;
-    await about(refOf(live), () =>
-      release.target.kube.patch(refOf(live), 'merge', patch, { fieldManager: CONTROLLER }),
+    await withObjectErrors(refOf(live), () =>
+      release.target.kube.patch(refOf(live), 'merge', patch, { fieldManager: HELM_CONTROLLER }),
     );
   }
-  return unread;
+  return unreadable;
 }

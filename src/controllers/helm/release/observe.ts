@@ -1,4 +1,4 @@
-/** Reads what Helm has stored. While that stays the same, it costs one list of metadata. */
+/** Reads Helm's records. While they are unchanged, this costs one metadata-only list. */
 import type { ReleaseSnapshot } from '../../../api/helm-release.ts';
 import { canonicalJson } from '../../../base/digest.ts';
 import { isRecord, valueAt } from '../../../base/json.ts';
@@ -6,33 +6,33 @@ import { type ObjectRef, refOf } from '../../../base/objects.ts';
 import { parseManifest } from '../../../engine/render/helm/manifest.ts';
 import type { Values } from '../../../engine/render/helm/values/merge.ts';
 import { defineMemory } from '../../../runtime/memory.ts';
-import { isSameRevision, type Provenance, snapshotOf } from './history.ts';
-import { asApplied, hasOwnerLabels } from './objects.ts';
-import { isHeldByHook, type StoredRelease } from './record.ts';
+import { isSameRevision, type RevisionProvenance, snapshotOf } from './history.ts';
+import { asHelmApplies, hasOwnerLabels } from './objects.ts';
+import { isBlockedByHook, type StoredRelease } from './record.ts';
 import type { Release } from './release.ts';
 import type { RecordEntry } from './storage.ts';
 
-/** What is kept of the newest record. The record itself holds the values, and may be large. */
-export interface Revision {
+/** A summary of the newest record. The record itself is not cached: it holds the values and may be large. */
+export interface ReleaseRevision {
   entry: RecordEntry;
   snapshot: ReleaseSnapshot;
   description: string;
   applyMethod: string;
-  heldByHook: boolean;
+  blockedByHook: boolean;
   refs: readonly ObjectRef[];
   /** Its manifest has this HelmRelease's owner labels. */
   labelled: boolean;
-  /** Its values include the wanted ones, which is all that `preserveValues` asks. */
+  /** Its values include the wanted ones, which is enough with `preserveValues`. */
   includesValues: boolean;
 }
 
-export interface Observed {
+export interface ObservedRelease {
   /** Absent if Helm has no record. */
-  latest?: Revision;
+  latest?: ReleaseRevision;
   history: ReleaseSnapshot[];
   /** What may exist: the objects of the newest revision and of the one that is deployed. */
   refs: readonly ObjectRef[];
-  /** The newest revision is in the status, of the last action's making, or neither. */
+  /** The newest revision is already in the status, was created by the last action, or by someone else. */
   origin: 'known' | 'made' | 'foreign';
 }
 
@@ -41,20 +41,24 @@ export interface WantedValues {
   digest: string;
 }
 
-const lastRead = defineMemory<{ key?: string; revision?: Revision }>(() => ({}));
+const lastRead = defineMemory<{ key?: string; revision?: ReleaseRevision }>(() => ({}));
 
-/** An action that has just run. If the newest record is no longer the one with `uidBefore`, the action made it. */
-export interface Acted {
-  provenance: Provenance;
+/** If the newest record's UID is no longer `uidBefore`, this action created the record. */
+export interface CompletedAction {
+  provenance: RevisionProvenance;
   uidBefore: string | undefined;
 }
 
-export async function observe(release: Release, wanted: WantedValues, acted?: Acted): Promise<Observed> {
+export async function observeRelease(
+  release: Release,
+  wanted: WantedValues,
+  lastAction?: CompletedAction,
+): Promise<ObservedRelease> {
   const [newest, ...older] = await release.storage.list();
   if (!newest) return { history: [], refs: [], origin: 'known' };
   const known = release.status.history ?? [];
   const knownAt = ({ version }: RecordEntry) => known.find((snapshot) => snapshot.version === version);
-  const made = acted && acted.uidBefore !== newest.metadata.uid ? acted.provenance : undefined;
+  const made = lastAction && lastAction.uidBefore !== newest.metadata.uid ? lastAction.provenance : undefined;
   const before = made ? undefined : knownAt(newest);
   const isKnown = (found: ReleaseSnapshot) => before !== undefined && isSameRevision(before, found);
   const latest = await revisionOf(newest, release, wanted, (found) => (isKnown(found) ? before : made));
@@ -63,7 +67,7 @@ export async function observe(release: Release, wanted: WantedValues, acted?: Ac
   const refs = [...latest.refs];
   for (const entry of older) {
     const snapshot = knownAt(entry);
-    // Helm marks it superseded when its name is reused, but it is nothing to roll back to.
+    // Helm marks an uninstalled revision superseded when its name is reused, but it is no rollback target.
     if (snapshot?.status === 'uninstalled') break;
     const isPredecessor =
       entry.status === 'deployed' || (!snapshot && made?.action === 'upgrade' && entry === older[0]);
@@ -71,7 +75,7 @@ export async function observe(release: Release, wanted: WantedValues, acted?: Ac
     else if (snapshot || isPredecessor) {
       const record = await release.storage.read(entry);
       history.push(snapshotOf(record, snapshot));
-      if (entry.status === 'deployed') refs.push(...(await objectsOf(record, release)).refs);
+      if (entry.status === 'deployed') refs.push(...(await objectsOfRecord(record, release)).refs);
     }
   }
   return { latest, history, refs, origin };
@@ -81,8 +85,8 @@ async function revisionOf(
   entry: RecordEntry,
   release: Release,
   wanted: WantedValues,
-  provenanceOf: (found: ReleaseSnapshot) => Provenance | undefined,
-): Promise<Revision> {
+  provenanceOf: (found: ReleaseSnapshot) => RevisionProvenance | undefined,
+): Promise<ReleaseRevision> {
   const memory = release.ctx.memory(lastRead);
   const key = [entry.metadata.uid, entry.metadata.resourceVersion, wanted.digest].join(' ');
   if (memory.revision && memory.key === key) return memory.revision;
@@ -94,26 +98,26 @@ async function revisionOf(
     snapshot: provenance ? snapshotOf(record, provenance) : plain,
     description: record.info.description.slice(0, 100),
     applyMethod: record.apply_method,
-    heldByHook: isHeldByHook(record),
+    blockedByHook: isBlockedByHook(record),
     includesValues: includes(record.config, wanted.values),
-    ...(await objectsOf(record, release)),
+    ...(await objectsOfRecord(record, release)),
   };
   memory.key = key;
   return memory.revision;
 }
 
-export async function objectsOf(
+export async function objectsOfRecord(
   record: StoredRelease,
   release: Release,
-): Promise<Pick<Revision, 'refs' | 'labelled'>> {
+): Promise<Pick<ReleaseRevision, 'refs' | 'labelled'>> {
   const objects = record.info.status === 'uninstalled' ? [] : await parseManifest(record.manifest);
   return {
-    refs: (await asApplied(objects, release)).map(refOf),
+    refs: (await asHelmApplies(objects, release)).map(refOf),
     labelled: objects.every((object) => hasOwnerLabels(object, release)),
   };
 }
 
-/** Helm takes a null as an order to remove the key. */
+/** A wanted null matches a missing key, because Helm removes keys that are set to null. */
 function includes(stored: unknown, wanted: unknown): boolean {
   if (!isRecord(wanted)) return canonicalJson(stored ?? null) === canonicalJson(wanted);
   return (

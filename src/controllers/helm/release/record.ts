@@ -3,11 +3,11 @@ import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
 import { z } from 'zod';
 import type { HelmRelease } from '../../../api/helm-release.ts';
-import { codeOf, Failure } from '../../../base/failure.ts';
+import { errorCode, Failure } from '../../../base/failure.ts';
 import { isRecord, valueAt } from '../../../base/json.ts';
-import { requireFewValues } from '../../../base/json-size.ts';
+import { checkJsonValueLimit } from '../../../base/json-size.ts';
 
-const MOST_RECORD_BYTES = 64 * 1024 * 1024;
+const MAX_RECORD_BYTES = 64 * 1024 * 1024;
 const SIZE_FIX = 'Delete it, and split the chart into several releases';
 
 const text = z.string().default('');
@@ -25,7 +25,7 @@ const hook = z.object({
   delete_policies: texts,
   output_log_policies: texts,
 });
-export type Hook = z.infer<typeof hook>;
+export type HelmHook = z.infer<typeof hook>;
 
 const storedRelease = z.object({
   name: z.string(),
@@ -48,42 +48,42 @@ const storedRelease = z.object({
 });
 export type StoredRelease = z.infer<typeof storedRelease>;
 
-export function isTest({ events }: Hook): boolean {
+export function isTestHook({ events }: HelmHook): boolean {
   return events.includes('test');
 }
 
 /** The tests that `filters` select. */
-export function testsOf({ hooks }: StoredRelease, test: HelmRelease['spec']['test']): Hook[] {
+export function testsOf({ hooks }: StoredRelease, test: HelmRelease['spec']['test']): HelmHook[] {
   const named = (exclude: boolean) =>
     (test?.filters ?? []).filter((filter) => (filter.exclude ?? false) === exclude).map(({ name }) => name);
   const [included, excluded] = [named(false), named(true)];
   return hooks
-    .filter((hook) => isTest(hook) && !excluded.includes(hook.name))
+    .filter((hook) => isTestHook(hook) && !excluded.includes(hook.name))
     .filter(({ name }) => included.length === 0 || included.includes(name));
 }
 
 /** The names of the tests that `filters` leave out. */
 export function skippedTestsOf(record: StoredRelease, test: HelmRelease['spec']['test']): string[] {
   const chosen = new Set(testsOf(record, test));
-  return record.hooks.filter((hook) => isTest(hook) && !chosen.has(hook)).map(({ name }) => name);
+  return record.hooks.filter((hook) => isTestHook(hook) && !chosen.has(hook)).map(({ name }) => name);
 }
 
-export function preDeleteHooksOf({ hooks }: StoredRelease): Hook[] {
+export function preDeleteHooksOf({ hooks }: StoredRelease): HelmHook[] {
   return hooks.filter(({ events }) => events.includes('pre-delete'));
 }
 
 /**
- * The status alone does not tell: Helm stores `uninstalling` as it starts the first `pre-delete` hook. Only a run
- * of the latest uninstall counts, since that may have gone on without hooks.
+ * The status is not enough: Helm stores `uninstalling` when it starts the first `pre-delete` hook. Only hook
+ * runs since the latest uninstall began count, because that uninstall may have had hooks disabled.
  */
-export function isHeldByHook(record: StoredRelease): boolean {
+export function isBlockedByHook(record: StoredRelease): boolean {
   const { status, deleted } = record.info;
-  const holds = ({ last_run: run }: Hook) =>
+  const blocks = ({ last_run: run }: HelmHook) =>
     run.phase !== 'Succeeded' && Date.parse(run.started_at) >= Date.parse(deleted);
-  return status === 'uninstalling' && preDeleteHooksOf(record).some(holds);
+  return status === 'uninstalling' && preDeleteHooksOf(record).some(blocks);
 }
 
-/** Forgets the result of each hook that has not started again since `before`. */
+/** Clears the result of each hook that has not run again since `before`. */
 export function withRunsSince(before: StoredRelease, record: StoredRelease): StoredRelease {
   const earlier = new Set(before.hooks.map(runOf));
   const never = { started_at: '', completed_at: '', phase: '' };
@@ -91,7 +91,7 @@ export function withRunsSince(before: StoredRelease, record: StoredRelease): Sto
   return { ...record, hooks };
 }
 
-function runOf({ kind, name, last_run: run }: Hook): string {
+function runOf({ kind, name, last_run: run }: HelmHook): string {
   return `${kind} ${name} ${run.started_at}`;
 }
 
@@ -101,14 +101,14 @@ export async function decodeRecord(data: string): Promise<StoredRelease> {
 }
 
 /** The same record with another status, and all else untouched. */
-export async function withStatus(data: string, status: string, description: string): Promise<string> {
+export async function withRecordStatus(data: string, status: string, description: string): Promise<string> {
   const release = anyMap.parse(await decode(data));
   const info = { ...anyMap.parse(valueAt(release, 'info')), status, description };
   return encode({ ...release, info });
 }
 
 /** The same record, in which no hook runs on `event`. */
-export async function withoutEvent(data: string, event: string): Promise<string> {
+export async function withoutHookEvent(data: string, event: string): Promise<string> {
   const release = anyMap.parse(await decode(data));
   const hooks = z
     .array(anyMap)
@@ -125,16 +125,16 @@ async function encode(release: Record<string, unknown>): Promise<string> {
 async function decode(data: string): Promise<unknown> {
   const bytes = Buffer.from(Buffer.from(data, 'base64').toString(), 'base64');
   const json = bytes[0] === 0x1f ? await unzip(bytes) : bytes;
-  requireFewValues(json, 'the record', SIZE_FIX);
+  checkJsonValueLimit(json, 'the record', SIZE_FIX);
   return JSON.parse(json.toString());
 }
 
 async function unzip(bytes: Buffer): Promise<Buffer> {
   try {
-    return await promisify(gunzip)(bytes, { maxOutputLength: MOST_RECORD_BYTES });
+    return await promisify(gunzip)(bytes, { maxOutputLength: MAX_RECORD_BYTES });
   } catch (error) {
-    if (codeOf(error) !== 'ERR_BUFFER_TOO_LARGE') throw error;
-    throw new Failure('LimitExceeded', `the record unpacks to more than ${MOST_RECORD_BYTES / 2 ** 20} MiB`, {
+    if (errorCode(error) !== 'ERR_BUFFER_TOO_LARGE') throw error;
+    throw new Failure('LimitExceeded', `the record unpacks to more than ${MAX_RECORD_BYTES / 2 ** 20} MiB`, {
       fix: SIZE_FIX,
     });
   }

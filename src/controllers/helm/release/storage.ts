@@ -1,17 +1,17 @@
 import { Failure } from '../../../base/failure.ts';
 import { valueAt } from '../../../base/json.ts';
-import { type KubeObject, labelOf, type ObjectMeta, refOf } from '../../../base/objects.ts';
+import { formatRef, type KubeObject, type ObjectMeta, refOf } from '../../../base/objects.ts';
 import type { KubeClient } from '../../../clients/kube/client.ts';
-import { about } from '../../../engine/apply/ssa/errors.ts';
-import type { ReleasePlace } from '../../../engine/render/helm/place.ts';
-import { CONTROLLER } from '../services.ts';
-import { decodeRecord, type StoredRelease, withoutEvent, withStatus } from './record.ts';
+import { withObjectErrors } from '../../../engine/apply/ssa/errors.ts';
+import type { ReleasePlace } from '../../../engine/render/helm/release-place.ts';
+import { HELM_CONTROLLER } from '../services.ts';
+import { decodeRecord, type StoredRelease, withoutHookEvent, withRecordStatus } from './record.ts';
 
 const SECRET = { apiVersion: 'v1', kind: 'Secret' };
-/** The UID of the HelmRelease that a release was left to. Helm drops it when it next writes the record. */
-const HEIR = 'fairlead.dev/heir';
+/** The UID of the HelmRelease that a release was handed over to. Helm's next write removes it. */
+const SUCCESSOR_ANNOTATION = 'fairlead.dev/heir';
 
-/** A revision, as far as the labels of its Secret tell. */
+/** A revision, as described by its Secret's labels. */
 export interface RecordEntry {
   version: number;
   status: string;
@@ -40,35 +40,35 @@ export class ReleaseStorage {
   }
 
   setStatus(entry: RecordEntry, status: string, description: string): Promise<void> {
-    return this.#rewrite(entry, status, (data) => withStatus(data, status, description));
+    return this.#rewrite(entry, status, (data) => withRecordStatus(data, status, description));
   }
 
   dropHookEvent(entry: RecordEntry, event: string): Promise<void> {
-    return this.#rewrite(entry, entry.status, (data) => withoutEvent(data, event));
+    return this.#rewrite(entry, entry.status, (data) => withoutHookEvent(data, event));
   }
 
-  async leaveTo(uid: string): Promise<void> {
+  async handOverTo(uid: string): Promise<void> {
     const [latest] = await this.list();
     if (!latest) return;
-    const patch = { metadata: { annotations: { [HEIR]: uid } } };
+    const patch = { metadata: { annotations: { [SUCCESSOR_ANNOTATION]: uid } } };
     await this.#kube.patch(refOf({ ...SECRET, metadata: latest.metadata }), 'merge', patch, {
-      fieldManager: CONTROLLER,
+      fieldManager: HELM_CONTROLLER,
     });
   }
 
-  async heirUid(): Promise<string | undefined> {
+  async successorUid(): Promise<string | undefined> {
     const [latest] = await this.list();
-    return latest?.metadata.annotations?.[HEIR];
+    return latest?.metadata.annotations?.[SUCCESSOR_ANNOTATION];
   }
 
-  /** Fails if the record has changed since it was listed, as it would under a Helm that is still at work. */
+  /** Fails if the record changed since it was listed, as it would if a Helm process were still running. */
   async #rewrite(entry: RecordEntry, status: string, edit: (data: string) => Promise<string>): Promise<void> {
     const secret = await secretOf(this.#kube, entry);
     const patch = {
       metadata: { resourceVersion: entry.metadata.resourceVersion, labels: { status } },
       data: { release: await edit(dataOf(secret)) },
     };
-    await this.#kube.patch(refOf(secret), 'merge', patch, { fieldManager: CONTROLLER });
+    await this.#kube.patch(refOf(secret), 'merge', patch, { fieldManager: HELM_CONTROLLER });
   }
 
   /** Copies every record before it deletes any, so that it can be repeated after a crash. */
@@ -79,9 +79,9 @@ export class ReleaseStorage {
     const missing = entries.filter((entry) => !copied.some(({ version }) => version === entry.version));
     for (const there of copied) {
       const own = entries.find(({ version }) => version === there.version);
-      // A move that was cut off deleted originals only once all were copied.
+      // An interrupted move deletes originals only after all were copied.
       const isCopy = own ? await this.#areEqual(own, there) : missing.length === 0;
-      if (!isCopy) throw inTheWay(there);
+      if (!isCopy) throw recordConflict(there);
     }
     for (const entry of missing) {
       const { data, type, metadata } = await secretOf(this.#kube, entry);
@@ -91,7 +91,11 @@ export class ReleaseStorage {
         data,
         metadata: { name: metadata.name, labels: metadata.labels, namespace },
       };
-      await about(refOf(copy), () => this.#kube.create(copy, { fieldManager: CONTROLLER }), copy);
+      await withObjectErrors(
+        refOf(copy),
+        () => this.#kube.create(copy, { fieldManager: HELM_CONTROLLER }),
+        copy,
+      );
     }
     await this.purge();
   }
@@ -106,8 +110,8 @@ export class ReleaseStorage {
   }
 }
 
-function inTheWay({ metadata }: RecordEntry): Failure {
-  const record = labelOf(refOf({ ...SECRET, metadata }));
+function recordConflict({ metadata }: RecordEntry): Failure {
+  const record = formatRef(refOf({ ...SECRET, metadata }));
   return new Failure('ReleaseConflict', `${record} is a record of another release with the same name`, {
     fix: "Delete that release's records, or choose another spec.storageNamespace",
   });
@@ -118,7 +122,7 @@ export async function listRecords(
   namespace: string,
   labelSelector: string,
 ): Promise<RecordEntry[]> {
-  const secrets = await about({ ...SECRET, namespace, name: 'sh.helm.release.v1.*' }, () =>
+  const secrets = await withObjectErrors({ ...SECRET, namespace, name: 'sh.helm.release.v1.*' }, () =>
     kube.list(SECRET, { namespace, labelSelector, metadataOnly: true }),
   );
   return secrets
@@ -134,9 +138,9 @@ export async function listRecords(
 export async function readRecord(kube: KubeClient, entry: RecordEntry): Promise<StoredRelease> {
   const secret = await secretOf(kube, entry);
   return decodeRecord(dataOf(secret)).catch((error: unknown) => {
-    if (error instanceof Failure) throw error.within(labelOf(refOf(secret)), 'StateError');
+    if (error instanceof Failure) throw error.wrap(formatRef(refOf(secret)), 'StateError');
     // A parser's message would quote the record, which holds the values.
-    throw new Failure('StateError', `${labelOf(refOf(secret))} is not a record that Helm wrote`, {
+    throw new Failure('StateError', `${formatRef(refOf(secret))} is not a record that Helm wrote`, {
       fix: 'Restore it from a backup, or delete it',
     });
   });
@@ -146,7 +150,7 @@ async function secretOf(kube: KubeClient, { metadata }: RecordEntry): Promise<Ku
   const ref = refOf({ ...SECRET, metadata });
   const secret = await kube.get(ref);
   if (secret) return secret;
-  throw new Failure('StateError', `${labelOf(ref)} was deleted while it was read`, {
+  throw new Failure('StateError', `${formatRef(ref)} was deleted while it was read`, {
     fix: 'Check that nothing else works on this release',
   });
 }

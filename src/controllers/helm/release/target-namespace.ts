@@ -2,42 +2,48 @@
 import { annotationOf } from '../../../api/annotations.ts';
 import type { HelmRelease } from '../../../api/helm-release.ts';
 import { recordRequested, requestedNamespaces } from '../../../engine/apply/namespaces/namespaces.ts';
-import { timeoutMsOf } from '../../../engine/render/helm/driver/flags.ts';
-import type { Release, Run } from './release.ts';
+import { actionTimeoutMs } from '../../../engine/render/helm/driver/flags.ts';
+import type { HelmRun, Release } from './release.ts';
 
-function asks(self: HelmRelease): boolean {
+function requestsNamespace(self: HelmRelease): boolean {
   return annotationOf(self, 'create-namespace') === 'true';
 }
 
-/** Before Helm's records are read: a tenant has no rights in a namespace until it is granted. Returns those that it asks for. */
-export async function provideNamespace(release: Release): Promise<string[]> {
+/** Returns the requested namespaces. Call before reading Helm's records, for which it grants the RBAC. */
+export async function ensureTargetNamespace(release: Release): Promise<string[]> {
   const { self, spec, ctx, status, place, namespaces } = release;
-  await refuseOthersGranted([place.namespace, place.storageNamespace], release);
-  const requested = asks(self) ? requestedNamespaces(self.status) : [];
+  await refuseOtherTenantsNamespaces([place.namespace, place.storageNamespace], release);
+  const requested = requestsNamespace(self) ? requestedNamespaces(self.status) : [];
   const isInstalled = status.inventory !== undefined && status.storageNamespace !== undefined;
   const wanted =
-    asks(self) || (spec.install?.createNamespace && !isInstalled) ? spec.targetNamespace : undefined;
-  const { missing, made } = await namespaces.survey(wanted ? [wanted] : [], release);
-  const current = asks(self) ? [...missing, ...made] : [];
+    requestsNamespace(self) || (spec.install?.createNamespace && !isInstalled)
+      ? spec.targetNamespace
+      : undefined;
+  const { missing, made } = await namespaces.lookUp(wanted ? [wanted] : [], release);
+  const current = requestsNamespace(self) ? [...missing, ...made] : [];
   recordRequested(ctx, [...requested, ...current]);
   for (const name of missing) {
-    if (asks(self)) await ctx.persist();
+    if (requestsNamespace(self)) await ctx.persist();
     // Helm gives the namespaces that it creates this label, and network policies select by it.
-    await namespaces.create(name, release, asks(self) ? {} : { cleanUp: false, labels: { name } });
+    await namespaces.create(
+      name,
+      release,
+      requestsNamespace(self) ? {} : { cleanUp: false, labels: { name } },
+    );
   }
   return current;
 }
 
-/** Once the release is deployed, since what an earlier one left in another namespace is deleted only then. */
-export async function leaveOtherNamespaces(release: Release, current: readonly string[]): Promise<void> {
+/** Call after the release is deployed: only then are the old revision's objects in other namespaces gone. */
+export async function cleanUpUnusedNamespaces(release: Release, current: readonly string[]): Promise<void> {
   const { self, ctx, place, inventory } = release;
   const inUse = [
     place.namespace,
     place.storageNamespace,
     ...inventory.flatMap(({ namespace }) => namespace ?? []),
   ];
-  await releaseNamespaces(self, release, inUse);
-  const awaited = asks(self)
+  await cleanUpNamespaces(self, release, inUse);
+  const awaited = requestsNamespace(self)
     ? requestedNamespaces(self.status).filter((name) => name !== place.namespace)
     : [];
   recordRequested(ctx, [
@@ -46,19 +52,20 @@ export async function leaveOtherNamespaces(release: Release, current: readonly s
   ]);
 }
 
-/** A tenant that was granted a namespace first could read all that lands in it. */
-export function refuseOthersGranted(names: readonly string[], release: Release): Promise<void> {
+/** Refuses a namespace that was granted to another tenant, who could read everything deployed to it. */
+export function refuseOtherTenantsNamespaces(names: readonly string[], release: Release): Promise<void> {
   const adopt = annotationOf(release.self, 'adopt') === 'true';
-  return release.namespaces.refuseOthersGranted([...new Set(names)], release, { adopt });
+  return release.namespaces.checkNotGrantedToOthers([...new Set(names)], release, { adopt });
 }
 
-/** Call once the release has left them. */
-export async function releaseNamespaces(
+/** Call after the release's objects have been removed from the namespaces. */
+export async function cleanUpNamespaces(
   self: HelmRelease,
-  run: Run,
+  run: HelmRun,
   inUse: readonly string[] = [],
 ): Promise<void> {
-  for (const name of asks(self) ? requestedNamespaces(self.status) : []) {
-    if (!inUse.includes(name)) await run.namespaces.release(name, run, timeoutMsOf('uninstall', self.spec));
+  for (const name of requestsNamespace(self) ? requestedNamespaces(self.status) : []) {
+    if (!inUse.includes(name))
+      await run.namespaces.release(name, run, actionTimeoutMs('uninstall', self.spec));
   }
 }

@@ -3,69 +3,78 @@ import type { ObjectRef } from '../../../base/objects.ts';
 import { unlessForbidden } from '../../../clients/kube/errors.ts';
 import { readNamespace } from '../../../engine/apply/namespaces/namespace-records.ts';
 import type { DeletionCause } from '../../../engine/apply/ownership/decide.ts';
-import { refuseIfDelayed } from '../../../engine/apply/spared.ts';
-import { flagsFor } from '../../../engine/render/helm/driver/flags.ts';
-import { Lens } from '../../../engine/render/helm/driver/lens.ts';
+import { throwIfDelayed } from '../../../engine/apply/skipped-deletions.ts';
+import { helmFlags } from '../../../engine/render/helm/driver/flags.ts';
+import { ProxyFilter } from '../../../engine/render/helm/driver/proxy-filter.ts';
 import { Superseded } from '../../../runtime/context.ts';
-import { type Reason, remediating, shield, sweep } from './deletion.ts';
-import { helm } from './helm.ts';
+import {
+  type DeletionOptions,
+  hideProtectedObjects,
+  pruneReleaseObjects,
+  remediationOptions,
+} from './deletion.ts';
 import { admitHooks } from './objects.ts';
-import { objectsOf } from './observe.ts';
-import { isHeldByHook, preDeleteHooksOf } from './record.ts';
+import { objectsOfRecord } from './observe.ts';
+import { isBlockedByHook, preDeleteHooksOf } from './record.ts';
 import type { Release } from './release.ts';
+import { runHelmAction } from './run-action.ts';
 
 const PROPAGATION = { background: 'Background', foreground: 'Foreground', orphan: 'Orphan' } as const;
 
-/** Removes the release's objects: by Helm, and then by the inventory whatever Helm couldn't. What is kept stays listed. */
-export async function uninstall(release: Release, cause: DeletionCause): Promise<void> {
+/** Deletes the release's objects with Helm, then the rest by the inventory. Kept objects stay listed. */
+export async function uninstallRelease(release: Release, cause: DeletionCause): Promise<void> {
   const { ctx, storage } = release;
   await ctx.confirmCurrent();
   const installation = async () => (await storage.list()).find(({ version }) => version === 1);
-  const reason = cause === 'remediate' ? remediating(await installation(), release) : { cause };
-  const abandoned = await uninstallByHelm(release, reason).then(
+  const reason = cause === 'remediate' ? remediationOptions(await installation(), release) : { cause };
+  const helmFailed = await uninstallByHelm(release, reason).then(
     () => false,
-    (error: unknown) => goOnWithoutHelm(error, release),
+    (error: unknown) => fallBackToInventory(error, release),
   );
-  // Also for what Helm has just deleted: a second delete with another policy would replace the first's.
+  // Use Helm's policy: deleting an object again with another policy would override the first.
   const propagationPolicy = PROPAGATION[release.spec.uninstall?.deletionPropagation ?? 'background'];
   const left = await outsideDeletedNamespaces(release);
-  const { spared, remaining, failure } = await sweep(left, release, { ...reason, propagationPolicy });
+  const {
+    skipped: spared,
+    remaining,
+    failure,
+  } = await pruneReleaseObjects(left, release, { ...reason, propagationPolicy });
   if (remaining.length > 0) release.recordInventory(remaining);
   else release.record({ inventory: undefined });
   if (failure)
-    throw failure.within(`the release ${release.place.namespace}/${release.place.name}`, 'UninstallFailed');
-  refuseIfDelayed(spared);
-  if (abandoned) await closeRecords(release);
+    throw failure.wrap(`the release ${release.place.namespace}/${release.place.name}`, 'UninstallFailed');
+  throwIfDelayed(spared);
+  if (helmFailed) await finalizeRecords(release);
 }
 
-async function uninstallByHelm(release: Release, reason: Reason): Promise<void> {
+async function uninstallByHelm(release: Release, reason: DeletionOptions): Promise<void> {
   const { storage, spec, place } = release;
   const [latest] = await storage.list();
   if (!latest || (latest.status === 'uninstalled' && spec.uninstall?.keepHistory)) return;
   let record = await storage.read(latest);
-  // The name has since been given to a release elsewhere.
+  // The name now belongs to a release in another namespace.
   if (record.namespace !== place.namespace) return;
-  if (latest.status === 'uninstalling' && preDeleteHooksOf(record).length > 0 && !isHeldByHook(record)) {
-    // Helm would run them again on what an earlier try has half deleted, and forget that they passed.
+  if (latest.status === 'uninstalling' && preDeleteHooksOf(record).length > 0 && !isBlockedByHook(record)) {
+    // Otherwise Helm would rerun the hooks on a half-deleted release, and overwrite their successful result.
     await storage.dropHookEvent(latest, 'pre-delete');
     record = await storage.read(latest);
   }
-  const { refs } = await objectsOf(record, release);
+  const { refs } = await objectsOfRecord(record, release);
   release.recordInventory([...refs, ...release.inventory]);
-  const lens = new Lens(release.target.kube);
-  await admitHooks(record, 'uninstall', lens, release);
-  refuseIfDelayed(await shield(refs, lens, release, reason));
-  await helm(release, { verb: 'uninstall', flags: flagsFor('uninstall', spec, true), lens });
+  const filter = new ProxyFilter(release.target.kube);
+  await admitHooks(record, 'uninstall', filter, release);
+  throwIfDelayed(await hideProtectedObjects(refs, filter, release, reason));
+  await runHelmAction(release, { verb: 'uninstall', flags: helmFlags('uninstall', spec, true), filter });
 }
 
 async function isPastHooks({ storage, spec }: Release): Promise<boolean> {
   const [latest] = await storage.list();
   if (latest?.status !== 'uninstalling') return !latest || latest.status === 'uninstalled';
-  return spec.uninstall?.disableHooks || !isHeldByHook(await storage.read(latest));
+  return spec.uninstall?.disableHooks || !isBlockedByHook(await storage.read(latest));
 }
 
-/** Throws while another try could still run the hooks that must come first. */
-async function goOnWithoutHelm(error: unknown, release: Release): Promise<true> {
+/** Throws if a retry could still run the `pre-delete` hooks, which must run before anything is deleted. */
+async function fallBackToInventory(error: unknown, release: Release): Promise<true> {
   const { ctx, place } = release;
   if (error instanceof Superseded || ctx.signal.aborted) throw error;
   const message = `Helm uninstall failed for release ${place.namespace}/${place.name}: ${messageOf(error)}`;
@@ -74,12 +83,12 @@ async function goOnWithoutHelm(error: unknown, release: Release): Promise<true> 
     place.storageNamespace,
     ...(release.target.cluster ? [] : [ctx.self.namespace]),
   ]);
-  const isGoing = (await deletedOf([...namespaces], release)).size > 0;
-  if (!isGoing && !(await isPastHooks(release))) {
+  const isNamespaceDeleted = (await deletedNamespaces([...namespaces], release)).size > 0;
+  if (!isNamespaceDeleted && !(await isPastHooks(release))) {
     throw new Failure('UninstallFailed', message, {
       fix:
         asFailure(error, '').fix ??
-        'Put right what Helm names. If a hook failed, delete its Job or Pod to run it again, or set spec.uninstall.disableHooks',
+        'Fix the error that Helm reports. If a hook failed, delete its Job or Pod to run it again, or set spec.uninstall.disableHooks',
       cause: error,
     });
   }
@@ -87,22 +96,25 @@ async function goOnWithoutHelm(error: unknown, release: Release): Promise<true> 
   return true;
 }
 
-async function closeRecords(release: Release): Promise<void> {
+async function finalizeRecords(release: Release): Promise<void> {
   const { storage, spec, place } = release;
-  if ((await deletedOf([place.storageNamespace], release)).size > 0) return;
+  if ((await deletedNamespaces([place.storageNamespace], release)).size > 0) return;
   if (!spec.uninstall?.keepHistory) return storage.purge();
   const [latest] = await storage.list();
   if (latest) await storage.setStatus(latest, 'uninstalled', 'Uninstallation complete');
 }
 
-/** The rest goes with its namespace, as may have the tenant's right to delete it. */
+/** Other objects are deleted with their namespace, where the tenant's RBAC may already be gone. */
 async function outsideDeletedNamespaces(release: Release): Promise<ObjectRef[]> {
   const refs = release.inventory;
-  const deleted = await deletedOf([...new Set(refs.flatMap(({ namespace }) => namespace ?? []))], release);
+  const deleted = await deletedNamespaces(
+    [...new Set(refs.flatMap(({ namespace }) => namespace ?? []))],
+    release,
+  );
   return refs.filter(({ namespace = '' }) => !deleted.has(namespace));
 }
 
-async function deletedOf(namespaces: readonly string[], { target }: Release): Promise<Set<string>> {
+async function deletedNamespaces(namespaces: readonly string[], { target }: Release): Promise<Set<string>> {
   const deleted = new Set<string>();
   for (const name of namespaces) {
     // One that we may not read counts as present.

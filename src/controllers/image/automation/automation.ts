@@ -9,63 +9,78 @@ import { restrictTree } from '../../../base/file-tree.ts';
 import type { Mirrors } from '../../../base/mirrors.ts';
 import { keyOf, timestamp } from '../../../base/objects.ts';
 import { inScope } from '../../../base/paths.ts';
-import { some } from '../../../base/text.ts';
+import { shortList } from '../../../base/text.ts';
 import type { Author } from '../../../clients/git/commit.ts';
-import type { Change, Fault, Policy, PolicyName } from '../../../engine/images/fields/claims.ts';
-import { type Plan, Planner, type PlanRequest } from '../../../engine/images/fields/plan.ts';
+import {
+  type ImageUpdatePlan,
+  ImageUpdatePlanner,
+  type PlanRequest,
+} from '../../../engine/images/fields/plan.ts';
+import type {
+  MarkerProblem,
+  PolicyChange,
+  PolicyName,
+  PolicySummary,
+} from '../../../engine/images/fields/policy-claims.ts';
 import { followedBranch } from '../../../engine/writeback/destinations.ts';
 import type { GitWriteQueue } from '../../../engine/writeback/write-queue.ts';
-import type { Checkout, Edit, Written } from '../../../engine/writeback/write-request.ts';
+import type { Edit, EditCheckout, WriteResult } from '../../../engine/writeback/write-request.ts';
 import { parseInterval } from '../../../runtime/interval.ts';
 import type { LoopDefinition } from '../../../runtime/loop.ts';
 import { type Outcome, ready, waiting } from '../../../runtime/outcome.ts';
 import type { ReconcileContext } from '../../../runtime/reconcile-context.ts';
 import { defineReconciler } from '../../../runtime/reconciler.ts';
-import { awaitedAmong } from './awaited-policies.ts';
-import { choicesOf, followingOf, settledPolicies } from './followed-policies.ts';
-import { checkTemplate, commitMessage } from './message.ts';
-import { pullRequestsOf } from './proposal.ts';
-import { describeFault, describeIdle } from './report.ts';
-import { announcePush, CONTROLLER, invalidSource, type Repository, repositoryOf } from './repository.ts';
-import { Reverts } from './reverts.ts';
+import { checkMessageTemplate, renderCommitMessage } from './commit-message.ts';
+import { describeInactive, describeMarkerProblem } from './describe.ts';
+import { debouncedPolicies, observedPoliciesOf, policyFilterOf } from './followed-policies.ts';
+import {
+  type AutomationRepository,
+  CONTROLLER,
+  invalidSource,
+  requestSourceFetch,
+  resolveAutomationRepository,
+} from './git-repository.ts';
+import { missingPolicyGrace } from './missing-policy-grace.ts';
+import { pullRequestsOf } from './pull-request.ts';
+import { AutomationReverts } from './reverts.ts';
 import { signerOf } from './secrets.ts';
 
-type Context = ReconcileContext<ImageUpdateAutomation['status']>;
+type AutomationContext = ReconcileContext<ImageUpdateAutomation['status']>;
 
-interface Services {
+interface AutomationServices {
   writes: GitWriteQueue;
   mirrors: Mirrors;
 }
 
-interface Run {
+interface AutomationRun {
   automation: ImageUpdateAutomation;
-  repository: Repository;
-  policies: readonly Policy[];
+  repository: AutomationRepository;
+  policies: readonly PolicySummary[];
   /** Absent for a pull request, whose changes are planned against the base at every run. */
-  reverts: Reverts | undefined;
-  ctx: Context;
+  reverts: AutomationReverts | undefined;
+  ctx: AutomationContext;
 }
 
-interface Update {
-  plan: Plan;
+interface AutomationEdit {
+  plan: ImageUpdatePlan;
   message: string;
-  /** The changes that someone keeps undoing, and who. */
-  fought: Change[];
-  rival: Required<Author> | undefined;
+  /** The changes that keep being reverted. `revertedBy` is the last author of their files. */
+  reverted: PolicyChange[];
+  revertedBy: Required<Author> | undefined;
 }
 
-export function imageUpdateAutomations({ writes, mirrors }: Services): LoopDefinition {
-  const planner = new Planner();
+export function imageUpdateAutomations({ writes, mirrors }: AutomationServices): LoopDefinition {
+  const planner = new ImageUpdatePlanner();
   return defineReconciler(ImageUpdateAutomation, {
     controller: CONTROLLER,
 
     async reconcile(automation, ctx) {
       const { git, sourceRef, interval } = automation.spec;
       if (!git) throw invalidSource('spec.git is missing', 'Set spec.git.commit.author.email');
-      checkTemplate(git.commit.messageTemplate);
-      const following = followingOf(automation);
-      const policies = await settledPolicies(automation, following, ctx);
-      const repository = await repositoryOf(automation, git, mirrors, ctx);
+      checkMessageTemplate(git.commit.messageTemplate);
+      const policyFilter = policyFilterOf(automation);
+      const policies = await debouncedPolicies(automation, policyFilter, ctx);
+      const repository = await resolveAutomationRepository(automation, git, mirrors, ctx);
       if (!repository) {
         const name = keyOf({ ...sourceRef, namespace: sourceRef.namespace || ctx.self.namespace });
         return waiting(
@@ -76,49 +91,52 @@ export function imageUpdateAutomations({ writes, mirrors }: Services): LoopDefin
 
       const signer = await signerOf(git, ctx);
       const requests = await pullRequestsOf(automation, repository, mirrors, ctx);
-      const standing = await requests?.standing().catch(forgeFailed);
-      const reverts = requests ? undefined : new Reverts(ctx, repository.target, parseInterval(interval));
+      const pullState = await requests?.getState().catch(forgeFailed);
+      const reverts = requests
+        ? undefined
+        : new AutomationReverts(ctx, repository.target, parseInterval(interval));
       const { lastPushCommit = '' } = automation.status;
       const run = { automation, repository, policies, reverts, ctx };
       const written = await ctx.step('GitOperationFailed', () =>
         ctx.idle(() =>
           writes.write({
             ...repository.target,
-            rebuild: standing && {
-              area: [repository.path],
+            rebuild: pullState && {
+              paths: [repository.path],
               ownTip: lastPushCommit,
-              spentTip: standing.spentTip,
+              closedTip: pullState.closedTip,
             },
             lastDelivered: lastPushCommit,
             author: git.commit.author,
             signer,
             signal: ctx.signal,
-            edit: (checkout) => edit(run, checkout, (request) => planner.plan({ ...request, ...following })),
+            edit: (checkout) =>
+              edit(run, checkout, (request) => planner.plan({ ...request, ...policyFilter })),
           }),
         ),
       );
-      record(run, written);
-      const awaitedMs = await reportMarkers(run, written);
-      await announce(run, written);
+      recordStatus(run, written);
+      const graceMs = await reportMarkers(run, written);
+      await notifySources(run, written);
 
-      const kept = await requests?.keep(standing?.open, written.proposal).catch(forgeFailed);
-      if (kept && kept.action !== 'kept')
-        ctx.event('Normal', 'Succeeded', `${kept.action} pull request ${kept.request.url}`);
-      const outcome = conclude(run, written, kept?.action === 'closed' ? undefined : kept?.request.url);
-      return { ...outcome, requeueAfterMs: awaitedMs && Math.min(awaitedMs, parseInterval(interval)) };
+      const synced = await requests?.sync(pullState?.open, written.proposal).catch(forgeFailed);
+      if (synced && synced.action !== 'kept')
+        ctx.event('Normal', 'Succeeded', `${synced.action} pull request ${synced.request.url}`);
+      const outcome = outcomeOf(run, written, synced?.action === 'closed' ? undefined : synced?.request.url);
+      return { ...outcome, requeueAfterMs: graceMs && Math.min(graceMs, parseInterval(interval)) };
     },
   });
 }
 
 function forgeFailed(error: unknown): never {
-  throw asFailure(error, 'PullRequestFailed').within('cannot keep the pull request', 'PullRequestFailed');
+  throw asFailure(error, 'PullRequestFailed').wrap('cannot sync the pull request', 'PullRequestFailed');
 }
 
 async function edit(
-  run: Run,
-  { tree, lastAuthor }: Checkout,
-  makePlan: (request: Omit<PlanRequest, 'follows'>) => Promise<Plan>,
-): Promise<Edit<Update>> {
+  run: AutomationRun,
+  { tree, lastAuthor }: EditCheckout,
+  makePlan: (request: Omit<PlanRequest, 'follows'>) => Promise<ImageUpdatePlan>,
+): Promise<Edit<AutomationEdit>> {
   const { automation, repository, policies, reverts, ctx } = run;
   const { source, path, readable } = repository;
   const plan = await makePlan({
@@ -127,26 +145,26 @@ async function edit(
     path,
     policies,
     checkAccess: (policy) => ctx.access({ ...policy, kind: ImagePolicy.kind }),
-    checkSteering: (policy, file) => checkSteering(run, policy, file),
-    holds: (change) => (reverts?.standing(change).holdMs ?? 0) > 0,
+    checkPolicyWriteAccess: (policy, file) => checkPolicyWriteAccess(run, policy, file),
+    holds: (change) => (reverts?.backoffState(change).delayMs ?? 0) > 0,
     signal: ctx.signal,
     timeoutMs: repository.target.timeoutMs,
   });
-  const fought = [...plan.changes, ...plan.held].filter((change) => reverts?.standing(change).fighting);
-  const rival = fought.length > 0 ? await lastAuthor(fought.map(({ file }) => file)) : undefined;
-  const message = plan.files.size > 0 ? commitMessage(automation, plan.changes) : '';
-  return { files: plan.files, message, result: { plan, message, fought, rival } };
+  const reverted = [...plan.changes, ...plan.held].filter((change) => reverts?.backoffState(change).reverted);
+  const revertedBy = reverted.length > 0 ? await lastAuthor(reverted.map(({ file }) => file)) : undefined;
+  const message = plan.files.size > 0 ? renderCommitMessage(automation, plan.changes) : '';
+  return { files: plan.files, message, result: { plan, message, reverted, revertedBy } };
 }
 
 /** Without this, a team's annotation could aim its own policy at another team's overlay. */
-async function checkSteering(
-  { repository, ctx }: Run,
+async function checkPolicyWriteAccess(
+  { repository, ctx }: AutomationRun,
   { namespace, name }: PolicyName,
   file: string,
 ): Promise<void> {
   const { source, target } = repository;
   const from = { kind: ImagePolicy.kind, namespace, name };
-  // Judged where the change is meant to land, not on the push branch that carries it there.
+  // Access is checked for the branch that the change will be merged into, not for the push branch.
   const push = {
     branch: followedBranch(target.checkout) ?? target.branch,
     ownBranch: followedBranch(target.home),
@@ -155,72 +173,79 @@ async function checkSteering(
   if (!inScope(file, access.paths)) throw access.refuse(file);
 }
 
-function record(run: Run, { commit, revision, result }: Written<Update>): void {
+function recordStatus(run: AutomationRun, { commit, revision, result }: WriteResult<AutomationEdit>): void {
   const { automation, repository, policies, reverts, ctx } = run;
   const { status, metadata } = automation;
-  const observedPolicies = choicesOf(policies, metadata.namespace);
+  const observedPolicies = observedPoliciesOf(policies, metadata.namespace);
   const isSame =
     revision === status.observedSourceRevision &&
     canonicalJson(observedPolicies) === canonicalJson(status.observedPolicies ?? {}) &&
     metadata.generation === status.observedGeneration;
-  // A run that learned nothing leaves even its time unwritten, so an idle cluster sees no writes.
+  // If nothing changed, not even the run time is recorded, so an idle cluster sees no writes.
   if (commit || ctx.requested || !isSame) {
     ctx.record({ observedPolicies, observedSourceRevision: revision, lastAutomationRunTime: timestamp() });
   }
   if (!commit) return;
 
   const { changes } = result.plan;
-  const isRepeat = changes.length > 0 && changes.every((change) => reverts?.standing(change).writes);
-  reverts?.wrote(changes);
+  const isRepeat = changes.length > 0 && changes.every((change) => reverts?.backoffState(change).writes);
+  reverts?.recordWrites(changes);
   ctx.record({ lastPushCommit: commit, lastPushTime: timestamp() });
   if (!isRepeat) ctx.event('Normal', 'Succeeded', pushSummary(repository, commit, result.message));
 }
 
-/** Also without a new commit, if the source lags: an earlier run may have ended between its push and this step. */
-async function announce({ repository, ctx }: Run, { commit, tip }: Written<Update>): Promise<void> {
-  if (!tip || !(commit || repository.lags(tip))) return;
-  // The push stands either way, and the source's own interval will find it.
-  await announcePush(repository, tip, ctx).catch((error: unknown) =>
-    ctx.log.warn({}, `The GitRepository was not told of the push: ${ctx.describe(error)}`),
+/** Also runs without a new commit if the source is behind: an earlier run may have died after its push. */
+async function notifySources(
+  { repository, ctx }: AutomationRun,
+  { commit, tip }: WriteResult<AutomationEdit>,
+): Promise<void> {
+  if (!tip || !(commit || repository.isBehind(tip))) return;
+  // Not fatal: the push succeeded, and the source will fetch it at its next interval.
+  await requestSourceFetch(repository, tip, ctx).catch((error: unknown) =>
+    ctx.log.warn({}, `Could not ask the GitRepository to fetch the push: ${ctx.describe(error)}`),
   );
 }
 
-function pushSummary({ target: { branch, refspec } }: Repository, commit: string, message: string): string {
+function pushSummary(
+  { target: { branch, refspec } }: AutomationRepository,
+  commit: string,
+  message: string,
+): string {
   const also = refspec ? ` and refspecs '${refspec}'` : '';
   return `pushed commit '${commit.slice(0, 7)}' to branch '${branch}'${also}\n${message}`.trimEnd();
 }
 
-/** Resolves to the time until a missing policy that it keeps quiet about is due. */
+/** Sets MarkersResolved. Resolves to the time until the first grace period for a missing policy ends. */
 async function reportMarkers(
-  { automation, repository: { source }, ctx }: Run,
-  { revision, result: { plan } }: Written<Update>,
+  { automation, repository: { source }, ctx }: AutomationRun,
+  { revision, result: { plan } }: WriteResult<AutomationEdit>,
 ): Promise<number | undefined> {
-  const awaited = await awaitedAmong(plan.faults, automation, { source, revision }, ctx);
+  const awaited = await missingPolicyGrace(plan.faults, automation, { source, revision }, ctx);
   const faults = plan.faults.filter((fault) => !awaited.faults.has(fault));
-  const listed = (all: readonly Fault[]) => some(all.map(describeFault), 10, '\n');
+  const listed = (all: readonly MarkerProblem[]) => shortList(all.map(describeMarkerProblem), 10, '\n');
   const [first] = faults;
   if (first) ctx.condition('MarkersResolved', 'False', first.failure.reason, listed(faults), { warn: true });
   else if (awaited.faults.size > 0) {
     const message = `waiting for the source's Kustomizations to apply ${revision}\n${listed(plan.faults)}`;
     ctx.condition('MarkersResolved', 'Unknown', 'Progressing', message);
-  } else ctx.condition('MarkersResolved', 'True', 'Succeeded', 'no marker or annotation has a fault');
+  } else ctx.condition('MarkersResolved', 'True', 'Succeeded', 'no marker or annotation has a problem');
   return awaited.waitMs;
 }
 
-function conclude(
-  { automation, reverts }: Run,
-  { commit, result }: Written<Update>,
+function outcomeOf(
+  { automation, reverts }: AutomationRun,
+  { commit, result }: WriteResult<AutomationEdit>,
   request: string | undefined,
 ): Outcome {
-  const { plan, fought, rival } = result;
-  if (reverts && fought.length > 0) throw reverts.failure(fought, rival);
+  const { plan, reverted, revertedBy } = result;
+  if (reverts && reverted.length > 0) throw reverts.failure(reverted, revertedBy);
   const denied = plan.faults.find(({ failure, steering }) => failure.reason === 'AccessDenied' && !steering);
-  if (denied) throw denied.failure.within(`${denied.file}:${denied.line}`);
+  if (denied) throw denied.failure.wrap(`${denied.file}:${denied.line}`);
 
   const sentences = [
     request ? `changes wait in pull request ${request}` : 'repository up-to-date',
-    ...describeIdle(plan.idle, annotationOf(automation, 'policy-namespaces')),
+    ...describeInactive(plan.idle, annotationOf(automation, 'policy-namespaces')),
   ];
-  const wasFighting = conditionOf(automation.status, 'Ready')?.reason === 'Reverted';
-  return ready(sentences.join('; '), { quiet: commit !== undefined || wasFighting });
+  const wasReverted = conditionOf(automation.status, 'Ready')?.reason === 'Reverted';
+  return ready(sentences.join('; '), { quiet: commit !== undefined || wasReverted });
 }

@@ -8,35 +8,35 @@ import { canonicalJson } from '../../../base/digest.ts';
 import { asFailure, Failure } from '../../../base/failure.ts';
 import { keyOf, type ObjectName } from '../../../base/objects.ts';
 import { Patterns } from '../../../dialects/patterns.ts';
-import type { Policy } from '../../../engine/images/fields/claims.ts';
+import type { PolicySummary } from '../../../engine/images/fields/policy-claims.ts';
 import { type RunContext, Superseded } from '../../../runtime/context.ts';
 import { pendingRequest } from '../../../runtime/reconcile-context.ts';
 
-/** A lone change waits briefly for company. Once a second one shows, more are likely. */
-const QUIET_MS = { first: 200, later: 1000 };
-const LONGEST_SETTLING_MS = 10_000;
+/** Debounce times. The first is short. After a second change more are likely, so the wait is longer. */
+const DEBOUNCE_MS = { first: 200, later: 1000 };
+const MAX_DEBOUNCE_MS = 10_000;
 
-interface SeenPolicy extends Policy {
+interface SeenPolicy extends PolicySummary {
   repository: Required<ObjectName>;
 }
 
-export interface Following {
+export interface PolicyFilter {
   /** Whether markers for this namespace are the automation's to update. */
   follows(namespace: string): boolean;
-  /** Undefined if a pattern is among them. */
+  /** The followed namespaces. Undefined if they include a pattern. */
   namespaces: readonly string[] | undefined;
   selector: LabelSelector;
 }
 
 /** Which policies an automation follows, by its manifest alone. */
-export function followingOf(automation: Pick<ImageUpdateAutomation, 'metadata' | 'spec'>): Following {
+export function policyFilterOf(automation: Pick<ImageUpdateAutomation, 'metadata' | 'spec'>): PolicyFilter {
   const own = automation.metadata.namespace;
   const others = Patterns.parse(annotationOf(automation, 'policy-namespaces') ?? '');
   const selector = automation.spec.policySelector ?? {};
   try {
     matchesSelector({}, selector);
   } catch (error) {
-    throw asFailure(error, 'InvalidPolicySelector').within('spec.policySelector', 'InvalidPolicySelector');
+    throw asFailure(error, 'InvalidPolicySelector').wrap('spec.policySelector', 'InvalidPolicySelector');
   }
   return {
     follows: (namespace) => namespace === own || others.matches(namespace),
@@ -45,8 +45,11 @@ export function followingOf(automation: Pick<ImageUpdateAutomation, 'metadata' |
   };
 }
 
-/** As Flux's `status.observedPolicies`, with the namespace before the name of a policy from another. */
-export function choicesOf(policies: readonly Policy[], ownNamespace: string): Record<string, ImageRef> {
+/** Flux's `status.observedPolicies`. A policy from another namespace is keyed as `namespace/name`. */
+export function observedPoliciesOf(
+  policies: readonly PolicySummary[],
+  ownNamespace: string,
+): Record<string, ImageRef> {
   return Object.fromEntries(
     policies.flatMap(({ namespace, name, latest, excluded }) =>
       latest && !excluded ? [[namespace === ownNamespace ? name : `${namespace}/${name}`, latest]] : [],
@@ -54,53 +57,54 @@ export function choicesOf(policies: readonly Policy[], ownNamespace: string): Re
   );
 }
 
-/** The policies that may be used, once they have stopped changing, so that changes made together share a commit. */
-export async function settledPolicies(
+/** The usable policies, once they have stopped changing, so that changes made together share a commit. */
+export async function debouncedPolicies(
   automation: ImageUpdateAutomation,
-  following: Following,
+  filter: PolicyFilter,
   ctx: RunContext,
 ) {
-  const summary = (policies: readonly Policy[]) => canonicalJson(choicesOf(policies, ctx.self.namespace));
-  const deadline = Date.now() + LONGEST_SETTLING_MS;
+  const summary = (policies: readonly PolicySummary[]) =>
+    canonicalJson(observedPoliciesOf(policies, ctx.self.namespace));
+  const deadline = Date.now() + MAX_DEBOUNCE_MS;
   let before = canonicalJson(automation.status.observedPolicies ?? {});
-  let policies = await usablePolicies(following, ctx);
-  for (let round = 0, wereDue = false; Date.now() < deadline; round++) {
+  let policies = await usablePolicies(filter, ctx);
+  for (let round = 0, wasPending = false; Date.now() < deadline; round++) {
     const changed = summary(policies) !== before;
-    const due = (changed || round > 0) && (await scansAreDue(policies, ctx));
+    const pending = (changed || round > 0) && (await hasPendingScans(policies, ctx));
     // A policy chooses a moment after its scan ends, so that takes one more round.
-    if (!changed && !due && !wereDue) break;
-    await ctx.idle(() => sleep(round > 0 && !due ? QUIET_MS.later : QUIET_MS.first, ctx.signal));
-    wereDue = due;
+    if (!changed && !pending && !wasPending) break;
+    await ctx.idle(() => sleep(round > 0 && !pending ? DEBOUNCE_MS.later : DEBOUNCE_MS.first, ctx.signal));
+    wasPending = pending;
     before = summary(policies);
-    policies = await usablePolicies(following, ctx);
+    policies = await usablePolicies(filter, ctx);
   }
-  // It may have been suspended, changed or deleted while we waited.
-  const intent = await ctx.observe(ImageUpdateAutomation, automation.metadata, intentView);
-  if (intent !== intentView(automation)) throw new Superseded();
+  // The automation may have been suspended, changed or deleted during the wait.
+  const config = await ctx.observe(ImageUpdateAutomation, automation.metadata, configView);
+  if (config !== configView(automation)) throw new Superseded();
   return policies;
 }
 
-function intentView(automation: ImageUpdateAutomation | undefined): string {
+function configView(automation: ImageUpdateAutomation | undefined): string {
   return canonicalJson([
     automation?.metadata.generation,
     automation && annotationOf(automation, 'policy-namespaces'),
   ]);
 }
 
-async function usablePolicies(following: Following, ctx: RunContext): Promise<SeenPolicy[]> {
-  const view = policyView(following);
-  const lists = (following.namespaces ?? [undefined]).map((namespace) =>
+async function usablePolicies(filter: PolicyFilter, ctx: RunContext): Promise<SeenPolicy[]> {
+  const view = policyView(filter);
+  const lists = (filter.namespaces ?? [undefined]).map((namespace) =>
     ctx.observeAll(ImagePolicy, view, namespace),
   );
   const usable: SeenPolicy[] = [];
   for (const policy of (await Promise.all(lists)).flat()) {
     if (!(await ctx.decide({ ...policy, kind: ImagePolicy.kind })).allowed) continue;
-    usable.push((await isBacked(policy, ctx)) ? policy : { ...policy, latest: undefined });
+    usable.push((await matchesImageRepository(policy, ctx)) ? policy : { ...policy, latest: undefined });
   }
   return usable;
 }
 
-function policyView({ follows, selector }: Following) {
+function policyView({ follows, selector }: PolicyFilter) {
   return ({ metadata: { namespace, name, labels }, spec, status }: ImagePolicy): SeenPolicy | undefined => {
     if (!follows(namespace)) return undefined;
     const excluded = !matchesSelector(labels, selector);
@@ -112,10 +116,10 @@ function policyView({ follows, selector }: Following) {
   };
 }
 
-/** A tenant's status is no evidence: its choice counts only for the image of an ImageRepository that it may use. */
-async function isBacked(policy: SeenPolicy, ctx: RunContext): Promise<boolean> {
+/** A tenant can forge its policy's status, so the image must match an ImageRepository that it may use. */
+async function matchesImageRepository(policy: SeenPolicy, ctx: RunContext): Promise<boolean> {
   const { namespace, name, latest, repository } = policy;
-  if (!ctx.tenancy.referencesClosed || !latest || namespace === ctx.self.namespace) return true;
+  if (!ctx.tenancy.crossNamespaceRefsDisabled || !latest || namespace === ctx.self.namespace) return true;
   const from = { kind: ImagePolicy.kind, namespace, name };
   try {
     return (await ctx.observe(ImageRepository, repository, imageOf, { from })) === latest.name;
@@ -129,13 +133,13 @@ function imageOf(repository: ImageRepository | undefined): string | undefined {
   return repository?.spec.image;
 }
 
-/** Whether a scan that someone asked for, and that one of these policies reads, has yet to end. */
-async function scansAreDue(policies: readonly SeenPolicy[], ctx: RunContext): Promise<boolean> {
+/** Whether any of these policies' ImageRepositories has an unfinished reconcile request. */
+async function hasPendingScans(policies: readonly SeenPolicy[], ctx: RunContext): Promise<boolean> {
   const used = new Set(policies.flatMap(({ excluded, repository }) => (excluded ? [] : keyOf(repository))));
-  return (await ctx.observeAll(ImageRepository, dueView(used))).length > 0;
+  return (await ctx.observeAll(ImageRepository, pendingScanView(used))).length > 0;
 }
 
-function dueView(used: ReadonlySet<string>) {
+function pendingScanView(used: ReadonlySet<string>) {
   return (repository: ImageRepository) =>
     used.has(keyOf(repository.metadata)) && !repository.spec.suspend
       ? pendingRequest({ ...repository })

@@ -6,7 +6,7 @@ import type { Signer } from '../../../clients/git/commit.ts';
 import { signerFor } from '../../../clients/git/sign.ts';
 import { connectionFrom } from '../../../engine/credentials/connection.ts';
 import type { RunContext, SecretData } from '../../../runtime/context.ts';
-import type { GitSpec } from './repository.ts';
+import type { GitSpec } from './git-repository.ts';
 
 /** Flux's names for the keys of a signing Secret. */
 const signingKeys = {
@@ -28,7 +28,7 @@ export async function signerOf(
 export async function forgeTokenOf(
   automation: ImageUpdateAutomation,
   ctx: RunContext,
-): Promise<ForgeAccess['own']> {
+): Promise<ForgeAccess['apiCredentials']> {
   const name = annotationOf(automation, 'pull-request-secret');
   if (!name) return undefined;
   const data = await ctx.secret(name);

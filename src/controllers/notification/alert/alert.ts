@@ -1,27 +1,27 @@
 import { Alert } from '../../../api/alert.ts';
 import { findKind } from '../../../api/kinds.ts';
 import { Provider } from '../../../api/provider.ts';
-import { pacer } from '../../../base/concurrency.ts';
+import { createYielder } from '../../../base/concurrency.ts';
 import { asFailure, Failure, unsupported } from '../../../base/failure.ts';
 import type { Mirrors } from '../../../base/mirrors.ts';
-import { labelOf } from '../../../base/objects.ts';
-import { count } from '../../../base/text.ts';
+import { formatRef } from '../../../base/objects.ts';
+import { pluralize } from '../../../base/text.ts';
 import type { Patterns } from '../../../dialects/patterns.ts';
 import { compileRegex } from '../../../dialects/regex.ts';
 import type { RunContext } from '../../../runtime/context.ts';
 import type { Environment } from '../../../runtime/environment.ts';
-import type { LoopDefinition, Next } from '../../../runtime/loop.ts';
+import type { LoopDefinition, Requeue } from '../../../runtime/loop.ts';
 import { isStatusUpdate, type Notification } from '../notification.ts';
-import { Rejection } from '../providers/endpoint.ts';
+import { ProviderHttpError } from '../providers/endpoint.ts';
 import { type OpenProvider, openProvider } from '../providers/provider.ts';
-import { defineStatusless } from '../statusless.ts';
-import { REPEAT_WARNING_MS, warn } from '../warnings.ts';
+import { defineStatuslessLoop } from '../statusless.ts';
+import { REPEAT_WARNING_MS, recordWarning } from '../warnings.ts';
 import type { Outbox } from './outbox.ts';
-import { Router } from './router.ts';
+import { AlertRouter } from './router.ts';
 
 const DISPATCH_FAILED = 'NotificationDispatchFailed';
 
-interface Dispatch extends OpenProvider {
+interface DispatchContext extends OpenProvider {
   self: Alert;
   outbox: Outbox;
   ctx: RunContext;
@@ -29,39 +29,39 @@ interface Dispatch extends OpenProvider {
 }
 
 /**
- * An Alert's run empties its outbox. So sending has its own workers and holds up no other kind, and
- * each batch is judged by the Grants, Provider and Secrets of that moment.
+ * An Alert's run drains its outbox. Sending therefore has its own workers and blocks no other kind, and
+ * each batch uses the current Grants, Provider and Secrets.
  */
 export function alerts(env: Environment, mirrors: Mirrors, repeatAfterMs: number): LoopDefinition {
-  const router = new Router(env, repeatAfterMs);
-  const loop = defineStatusless(Alert, async (self, ctx) => {
+  const router = new AlertRouter(env, repeatAfterMs);
+  const loop = defineStatuslessLoop(Alert, async (self, ctx) => {
     const outbox = router.outboxOf(self);
     outbox.wake = ctx.wake;
     const passes = messageFilter(self);
-    const areSound = await checkSources(self, env.settings.namespaces, ctx);
+    const allValid = await checkSources(self, env.settings.namespaces, ctx);
     const provider = await providerOf(self, ctx);
     if (provider.spec.suspend) {
       outbox.clear();
       return {};
     }
     const opened = await openProvider(provider, mirrors, ctx).catch((error: unknown) => {
-      throw asFailure(error, 'InvalidConfig').within(`Provider ${provider.metadata.name}`);
+      throw asFailure(error, 'InvalidConfig').wrap(`Provider ${provider.metadata.name}`);
     });
     const next = await ctx.idle(() => drain({ ...opened, self, outbox, ctx, passes }));
-    reportLost(outbox.takeLost(), ctx);
-    return next ?? (areSound ? {} : { afterMs: REPEAT_WARNING_MS });
+    reportDropped(outbox.takeDroppedCount(), ctx);
+    return next ?? (allValid ? {} : { afterMs: REPEAT_WARNING_MS });
   });
   return { ...loop, unsharded: true };
 }
 
-function messageFilter({ spec }: Alert): Dispatch['passes'] {
+function messageFilter({ spec }: Alert): DispatchContext['passes'] {
   const [included = [], excluded = []] = [spec.inclusionList, spec.exclusionList].map((list) =>
     list?.map(compileRegex),
   );
-  const pace = pacer();
+  const maybeYield = createYielder();
   const matchesAny = async (patterns: typeof included, message: string) => {
     for (const pattern of patterns) {
-      await pace();
+      await maybeYield();
       if (pattern.test(message)) return true;
     }
     return false;
@@ -71,9 +71,9 @@ function messageFilter({ spec }: Alert): Dispatch['passes'] {
     !(await matchesAny(excluded, message));
 }
 
-/** Warns of each source that can bring no events. The others go on. */
+/** Warns about each unusable event source, and returns whether all are usable. The others keep working. */
 async function checkSources({ spec }: Alert, watched: Patterns, ctx: RunContext): Promise<boolean> {
-  let areSound = true;
+  let allValid = true;
   for (const source of spec.eventSources) {
     try {
       if (!findKind(source.kind)) {
@@ -92,11 +92,11 @@ async function checkSources({ spec }: Alert, watched: Patterns, ctx: RunContext)
         },
       );
     } catch (error) {
-      warn(ctx, error, 'AccessDenied');
-      areSound = false;
+      recordWarning(ctx, error, 'AccessDenied');
+      allValid = false;
     }
   }
-  return areSound;
+  return allValid;
 }
 
 async function providerOf({ spec: { providerRef } }: Alert, ctx: RunContext): Promise<Provider> {
@@ -112,52 +112,55 @@ function whole(provider: Provider | undefined): Provider | undefined {
   return provider;
 }
 
-/** Undefined once the outbox is empty. */
-async function drain(dispatch: Dispatch): Promise<Next | undefined> {
+/** Returns when to run again, or undefined once the outbox is empty. */
+async function drain(dispatch: DispatchContext): Promise<Requeue | undefined> {
   const { outbox, ctx } = dispatch;
-  for (let notification = outbox.first(); notification; notification = outbox.first()) {
-    if (!(await isDue(notification, dispatch))) outbox.remove();
+  for (let notification = outbox.peek(); notification; notification = outbox.peek()) {
+    if (!(await shouldSend(notification, dispatch))) outbox.remove();
     else if (outbox.delayMs > 0 || ctx.superseded.aborted) return { afterMs: outbox.delayMs };
     else await deliver(notification, dispatch);
   }
   return undefined;
 }
 
-async function isDue(
+async function shouldSend(
   notification: Notification,
-  { service, outbox, passes, ctx }: Dispatch,
+  { notifier, outbox, passes, ctx }: DispatchContext,
 ): Promise<boolean> {
   return (
-    (service.wants?.(notification) ?? !isStatusUpdate(notification)) &&
-    (service.setsState || !outbox.isRepeat(notification)) &&
+    (notifier.wants?.(notification) ?? !isStatusUpdate(notification)) &&
+    (notifier.setsState || !outbox.isDuplicate(notification)) &&
     (await ctx.decide(notification.involvedObject)).allowed &&
     passes(notification.message)
   );
 }
 
-async function deliver(notification: Notification, { send, self, outbox, ctx }: Dispatch): Promise<void> {
+async function deliver(
+  notification: Notification,
+  { send, self, outbox, ctx }: DispatchContext,
+): Promise<void> {
   try {
     await send(notification, self);
-    outbox.sent(notification);
+    outbox.markSent(notification);
   } catch (error) {
     ctx.signal.throwIfAborted();
     const failure = asFailure(error, DISPATCH_FAILED);
-    const mayPass =
-      failure instanceof Rejection
-        ? failure.passing
+    const isTransient =
+      failure instanceof ProviderHttpError
+        ? failure.transient
         : ['ConnectionFailed', 'Timeout'].includes(failure.reason);
-    outbox.failed(mayPass ? (failure.retryAfterMs ?? 0) : undefined);
-    warn(
+    outbox.markFailed(isTransient ? (failure.retryAfterMs ?? 0) : undefined);
+    recordWarning(
       ctx,
-      failure.within(`an event of ${labelOf(notification.involvedObject)} was not sent`, DISPATCH_FAILED),
+      failure.wrap(`an event of ${formatRef(notification.involvedObject)} was not sent`, DISPATCH_FAILED),
       DISPATCH_FAILED,
     );
   }
 }
 
-function reportLost(lost: number, ctx: RunContext): void {
-  if (lost === 0) return;
-  ctx.log.warn({}, `Dropped ${count(lost, 'notification')}`);
+function reportDropped(dropped: number, ctx: RunContext): void {
+  if (dropped === 0) return;
+  ctx.log.warn({}, `Dropped ${pluralize(dropped, 'notification')}`);
   const failure = new Failure(
     'NotificationsDropped',
     'events came faster than the Provider took them, and some were dropped',
@@ -165,5 +168,5 @@ function reportLost(lost: number, ctx: RunContext): void {
       fix: 'Check the Provider, or send less, with eventSeverity or fewer eventSources',
     },
   );
-  warn(ctx, failure, failure.reason);
+  recordWarning(ctx, failure, failure.reason);
 }

@@ -3,32 +3,32 @@ import { fingerprint } from '../../../base/digest.ts';
 import { Lru } from '../../../base/lru.ts';
 import type { Notification } from '../notification.ts';
 
-const MOST_WAITING = 1000;
-/** News older than this would mislead more than inform. */
-const LONGEST_WAIT_MS = 30 * 60_000;
+const MAX_QUEUED = 1000;
+/** Older notifications are dropped, since they would be misleading. */
+const MAX_AGE_MS = 30 * 60_000;
 const BURST = 60;
-const SPACING_MS = 1000;
-const MOST_ATTEMPTS = 5;
+const SEND_INTERVAL_MS = 1000;
+const MAX_ATTEMPTS = 5;
 const FIRST_RETRY_MS = 1000;
-const LONGEST_RETRY_MS = 30_000;
+const MAX_RETRY_MS = 30_000;
 
-interface Entry {
+interface OutboxEntry {
   notification: Notification;
   addedAt: number;
   attempts: number;
 }
 
-/** One Alert's notifications, in order, and the pace at which they may leave. */
+/** One Alert's queue of notifications, with rate limiting and retries. */
 export class Outbox {
   /** Set by the Alert's first run. */
   wake: (() => void) | undefined;
-  readonly #entries: Entry[] = [];
-  readonly #sentAt = new Lru<string, number>(MOST_WAITING);
+  readonly #entries: OutboxEntry[] = [];
+  readonly #sentAt = new Lru<string, number>(MAX_QUEUED);
   readonly #repeatAfterMs: number;
   readonly #now: () => number;
-  #lost = 0;
-  /** When all that was sent would have left, at one every `SPACING_MS`. */
-  #paidUpAt = 0;
+  #dropped = 0;
+  /** Rate limiter state: when all requests so far would have ended, at one every `SEND_INTERVAL_MS`. */
+  #bucketFullAt = 0;
   #retryAt = 0;
 
   constructor(repeatAfterMs: number, now = () => performance.now()) {
@@ -37,65 +37,68 @@ export class Outbox {
   }
 
   add(notification: Notification): void {
-    // The oldest may be on its way, and the newest says how things stand.
-    if (this.#entries.length >= MOST_WAITING) this.#lost += this.#entries.splice(1, 1).length;
+    // Drop the second entry: the oldest may be in flight, and the newest has the current state.
+    if (this.#entries.length >= MAX_QUEUED) this.#dropped += this.#entries.splice(1, 1).length;
     this.#entries.push({ notification, addedAt: this.#now(), attempts: 0 });
-    // While there are others, a run is under way or due.
+    // If the queue wasn't empty, a run is already in progress or scheduled.
     if (this.#entries.length === 1) this.wake?.();
   }
 
-  /** The oldest, which stays until it is `removed`, `sent` or has `failed` for the last time. */
-  first(): Notification | undefined {
-    const fresh = this.#entries.findIndex(({ addedAt }) => this.#now() - addedAt < LONGEST_WAIT_MS);
-    this.#lost += this.#entries.splice(0, fresh < 0 ? Infinity : fresh).length;
+  /** The oldest unexpired notification. It stays queued until `remove`, `markSent` or the last `markFailed`. */
+  peek(): Notification | undefined {
+    const fresh = this.#entries.findIndex(({ addedAt }) => this.#now() - addedAt < MAX_AGE_MS);
+    this.#dropped += this.#entries.splice(0, fresh < 0 ? Infinity : fresh).length;
     return this.#entries[0]?.notification;
   }
 
-  /** How long the first must wait. */
+  /** How long until the next notification may be sent. */
   get delayMs(): number {
-    return Math.max(Math.max(this.#retryAt, this.#paidUpAt - (BURST - 1) * SPACING_MS) - this.#now(), 0);
+    return Math.max(
+      Math.max(this.#retryAt, this.#bucketFullAt - (BURST - 1) * SEND_INTERVAL_MS) - this.#now(),
+      0,
+    );
   }
 
-  isRepeat(notification: Notification): boolean {
-    return this.#now() - (this.#sentAt.get(identityOf(notification)) ?? -Infinity) < this.#repeatAfterMs;
+  isDuplicate(notification: Notification): boolean {
+    return this.#now() - (this.#sentAt.get(dedupeKey(notification)) ?? -Infinity) < this.#repeatAfterMs;
   }
 
   remove(): void {
     this.#entries.shift();
   }
 
-  sent(notification: Notification): void {
-    this.#sentAt.set(identityOf(notification), this.#now());
-    this.#pay();
+  markSent(notification: Notification): void {
+    this.#sentAt.set(dedupeKey(notification), this.#now());
+    this.#takeToken();
     this.remove();
   }
 
-  /** `retryAfterMs` is undefined if another attempt is pointless. */
-  failed(retryAfterMs: number | undefined): void {
-    this.#pay();
+  /** `retryAfterMs` is undefined if the error is permanent. */
+  markFailed(retryAfterMs: number | undefined): void {
+    this.#takeToken();
     const [entry] = this.#entries;
-    if (!entry || retryAfterMs === undefined || ++entry.attempts >= MOST_ATTEMPTS) this.remove();
+    if (!entry || retryAfterMs === undefined || ++entry.attempts >= MAX_ATTEMPTS) this.remove();
     else
       this.#retryAt =
-        this.#now() + Math.max(retryAfterMs, backoffMs(entry.attempts - 1, FIRST_RETRY_MS, LONGEST_RETRY_MS));
+        this.#now() + Math.max(retryAfterMs, backoffMs(entry.attempts - 1, FIRST_RETRY_MS, MAX_RETRY_MS));
   }
 
   clear(): void {
     this.#entries.length = 0;
   }
 
-  /** How many were dropped for lack of room or time since this was last asked. */
-  takeLost(): number {
-    const lost = this.#lost;
-    this.#lost = 0;
-    return lost;
+  /** How many were dropped since the last call, because the queue was full or they expired. */
+  takeDroppedCount(): number {
+    const dropped = this.#dropped;
+    this.#dropped = 0;
+    return dropped;
   }
 
-  #pay(): void {
-    this.#paidUpAt = Math.max(this.#paidUpAt, this.#now()) + SPACING_MS;
+  #takeToken(): void {
+    this.#bucketFullAt = Math.max(this.#bucketFullAt, this.#now()) + SEND_INTERVAL_MS;
   }
 }
 
-function identityOf({ involvedObject, message, metadata }: Notification): string {
+function dedupeKey({ involvedObject, message, metadata }: Notification): string {
   return fingerprint([involvedObject, message, metadata.revision, metadata.originRevision]);
 }

@@ -9,22 +9,22 @@ import { parseCached } from '../../../runtime/observations.ts';
 import { notificationOf } from '../notification.ts';
 import { Outbox } from './outbox.ts';
 
-const MOST_EARLY_EVENTS = 5000;
+const MAX_EARLY_EVENTS = 5000;
 
-interface Subscription {
+interface AlertSubscription {
   alert: Alert;
   source: Alert['spec']['eventSources'][number];
 }
 
 /** Puts each event in the outbox of every Alert that names its object. It does no I/O and runs no user's pattern. */
-export class Router {
+export class AlertRouter {
   readonly #env: Environment;
   readonly #cache: Cache;
   readonly #repeatAfterMs: number;
   readonly #outboxes = new Map<string, Outbox>();
-  /** By `namespace/kind`. Made again after any Alert has changed. */
-  #subscriptions: Map<string, Subscription[]> | undefined;
-  /** Events that came before the Alerts were listed. */
+  /** Keyed by `namespace/kind`. Rebuilt after any Alert changes. */
+  #subscriptions: Map<string, AlertSubscription[]> | undefined;
+  /** Buffers events until the Alert cache has synced. */
   #early: ObjectEvent[] | undefined = [];
 
   constructor(env: Environment, repeatAfterMs: number) {
@@ -38,14 +38,14 @@ export class Router {
     });
     env.events.subscribe((event) => {
       if (!this.#early) this.#route(event);
-      else if (this.#early.length < MOST_EARLY_EVENTS) this.#early.push(event);
+      else if (this.#early.length < MAX_EARLY_EVENTS) this.#early.push(event);
     });
-    // If they can't be listed, the Alerts' loop says so.
-    const open = () => {
+    // If the cache fails to sync, the Alert loop reports the error.
+    const flushEarly = () => {
       for (const event of this.#early ?? []) this.#route(event);
       this.#early = undefined;
     };
-    this.#cache.synced(env.kube.signal).then(open, open);
+    this.#cache.synced(env.kube.signal).then(flushEarly, flushEarly);
   }
 
   outboxOf({ metadata: { uid = '' } }: Alert): Outbox {
@@ -68,20 +68,20 @@ export class Router {
       this.outboxOf(alert).add(notificationOf(event, alert));
   }
 
-  #subscriptionsOf(object: KubeObject): Subscription[] {
+  #subscriptionsOf(object: KubeObject): AlertSubscription[] {
     if (!this.#env.settings.namespaces.matches(object.metadata.namespace ?? '')) return [];
     try {
       const alert = parseCached(Alert, object);
       return alert.spec.suspend ? [] : alert.spec.eventSources.map((source) => ({ alert, source }));
     } catch {
-      // Its own run reports that.
+      // The Alert's own run reports the invalid spec.
       return [];
     }
   }
 }
 
 function matches(
-  { alert, source: { name, matchLabels } }: Subscription,
+  { alert, source: { name, matchLabels } }: AlertSubscription,
   { type, object }: ObjectEvent,
 ): boolean {
   return (

@@ -3,11 +3,11 @@ import type { Alert } from '../../../api/alert.ts';
 import type { Provider } from '../../../api/provider.ts';
 import { Failure } from '../../../base/failure.ts';
 import { type ForgeName, locateRepository } from '../../../clients/forge/pull-requests.ts';
-import { jsonOf } from '../../../clients/http/response.ts';
+import { parseJsonBody } from '../../../clients/http/response.ts';
 import { compileCel } from '../../../dialects/cel.ts';
 import { githubAppToken } from '../../../engine/credentials/github-app.ts';
 import { isStatusUpdate, type Notification } from '../notification.ts';
-import { type Endpoint, invalidProvider, type Service } from './endpoint.ts';
+import { invalidProvider, type Notifier, type ProviderEndpoint } from './endpoint.ts';
 
 const statusList = z
   .array(
@@ -22,39 +22,39 @@ const statusList = z
   )
   .catch([]);
 
-interface StatusDialect {
-  /** The path that lists a commit's statuses, with the latest of this name among them. */
-  listing(commit: string, name: string): string;
+interface CommitStatusApi {
+  /** The API path that lists a commit's statuses. The response includes the latest one with this name. */
+  listPath(commit: string, name: string): string;
   nameField: 'context' | 'name';
   failure: string;
-  /** Absent where Flux reports no progress. */
+  /** Absent for forges to which Flux reports no pending status. */
   pending?: string;
 }
 
-const dialects: Record<ForgeName, StatusDialect> = {
+const statusApis: Record<ForgeName, CommitStatusApi> = {
   github: {
-    listing: (commit) => `/commits/${commit}/statuses?per_page=100`,
+    listPath: (commit) => `/commits/${commit}/statuses?per_page=100`,
     nameField: 'context',
     failure: 'failure',
   },
   gitlab: {
-    listing: (commit, name) => `/repository/commits/${commit}/statuses?${new URLSearchParams({ name })}`,
+    listPath: (commit, name) => `/repository/commits/${commit}/statuses?${new URLSearchParams({ name })}`,
     nameField: 'name',
     failure: 'failed',
   },
   gitea: {
-    listing: (commit) => `/commits/${commit}/statuses?sort=leastindex&limit=50`,
+    listPath: (commit) => `/commits/${commit}/statuses?sort=leastindex&limit=50`,
     nameField: 'context',
     failure: 'failure',
     pending: 'pending',
   },
 };
 
-export function commitStatus(forge: ForgeName): Service {
-  const { listing, nameField, failure, pending } = dialects[forge];
+export function commitStatus(forge: ForgeName): Notifier {
+  const { listPath, nameField, failure, pending } = statusApis[forge];
   const stateOf = ({ reason, severity }: Notification) => {
     if (reason === 'Progressing') return pending;
-    // A warning about a commit that is applied all the same.
+    // This is only a warning: the commit is still applied.
     if (reason === 'ContentIgnored') return undefined;
     return severity === 'error' ? failure : 'success';
   };
@@ -78,10 +78,10 @@ export function commitStatus(forge: ForgeName): Service {
           .replace(/(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])/g, ' ')
           .toLowerCase();
         const [latest] = statusList
-          .parse(jsonOf(await call(listing(commit, name))))
+          .parse(parseJsonBody(await call(listPath(commit, name))))
           .filter((entry) => entry[nameField] === name)
           .sort((a, b) => b.id - a.id);
-        // GitHub allows a commit only so many statuses.
+        // Skip duplicates, since GitHub limits the number of statuses per commit.
         if ((latest?.state ?? latest?.status) === state && latest?.description === description) return;
         await call(`/statuses/${commit}`, { state, [nameField]: name, description });
       };
@@ -89,7 +89,7 @@ export function commitStatus(forge: ForgeName): Service {
   };
 }
 
-export const githubDispatch: Service = {
+export const githubDispatch: Notifier = {
   open(endpoint) {
     const call = repositoryApi('github', endpoint);
     return async (notification) => {
@@ -99,7 +99,7 @@ export const githubDispatch: Service = {
   },
 };
 
-function repositoryApi(forge: ForgeName, endpoint: Endpoint) {
+function repositoryApi(forge: ForgeName, endpoint: ProviderEndpoint) {
   const { secret, connection, mirrors, ctx } = endpoint;
   const { parts, apiRoot, path } = locateRepository(forge, endpoint.address);
   if (parts.length < (forge === 'gitlab' ? 1 : 2))
@@ -107,7 +107,7 @@ function repositoryApi(forge: ForgeName, endpoint: Endpoint) {
       'has an address that names no repository',
       'Write it as https://host/owner/repository',
     );
-  const token = endpoint.text('token') ?? endpoint.text('password');
+  const token = endpoint.secretValue('token') ?? endpoint.secretValue('password');
   if (!token && !(forge === 'github' && secret.githubAppID))
     throw invalidProvider('has no token', 'Set "token" in the Secret of spec.secretRef');
 
@@ -123,7 +123,7 @@ function statusNamer(provider: Provider): (event: Notification, alert: Alert) =>
   const expression = commitStatusExpr
     ? compileCel(commitStatusExpr, ['event', 'alert', 'provider'])
     : undefined;
-  // The Provider's UID keeps apart the statuses of clusters that follow one repository.
+  // The Provider's UID distinguishes the statuses of clusters that sync the same repository.
   const cluster = provider.metadata.uid?.split('-')[0];
   return (event, alert) =>
     expression?.evaluateString({ event, alert, provider }) ??

@@ -2,13 +2,13 @@ import { Provider } from '../../../api/provider.ts';
 import type { Mirrors } from '../../../base/mirrors.ts';
 import type { RunContext } from '../../../runtime/context.ts';
 import type { LoopDefinition } from '../../../runtime/loop.ts';
-import { defineStatusless } from '../statusless.ts';
-import { Endpoint, type Send, type Service } from './endpoint.ts';
-import { serviceOf } from './services.ts';
+import { defineStatuslessLoop } from '../statusless.ts';
+import { type Notifier, ProviderEndpoint, type SendNotification } from './endpoint.ts';
+import { notifierFor } from './notifiers.ts';
 
 export interface OpenProvider {
-  service: Service;
-  send: Send;
+  notifier: Notifier;
+  send: SendNotification;
 }
 
 export async function openProvider(
@@ -16,13 +16,13 @@ export async function openProvider(
   mirrors: Mirrors,
   ctx: RunContext,
 ): Promise<OpenProvider> {
-  const service = serviceOf(provider.spec);
-  return { service, send: service.open(await Endpoint.of(provider, mirrors, ctx)) };
+  const notifier = notifierFor(provider.spec);
+  return { notifier, send: notifier.open(await ProviderEndpoint.of(provider, mirrors, ctx)) };
 }
 
-/** Alerts do the sending. This tells of a faulty Provider before the first event is lost to it. */
+/** Only validates Providers, so that a bad one is reported before an event is lost. Alerts do the sending. */
 export function providers(mirrors: Mirrors): LoopDefinition {
-  return defineStatusless(Provider, async (self, ctx) => {
+  return defineStatuslessLoop(Provider, async (self, ctx) => {
     await openProvider(self, mirrors, ctx);
     return {};
   });

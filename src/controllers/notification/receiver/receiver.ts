@@ -7,40 +7,40 @@ import type { LoopDefinition } from '../../../runtime/loop.ts';
 import { defineMemory } from '../../../runtime/memory.ts';
 import { ready } from '../../../runtime/outcome.ts';
 import { defineReconciler } from '../../../runtime/reconciler.ts';
-import { CONTROLLER } from '../warnings.ts';
-import { receive } from './hook.ts';
+import { NOTIFICATION_CONTROLLER } from '../warnings.ts';
+import { handleWebhook } from './handle-webhook.ts';
 import { senderOf } from './senders.ts';
 import type { WebhookServer } from './server.ts';
-import { targetsOf } from './targets.ts';
+import { receiverTargets } from './targets.ts';
 
-const registration = defineMemory<{ withdraw?: () => void }>(
+const registration = defineMemory<{ unregister?: () => void }>(
   () => ({}),
-  ({ withdraw }) => withdraw?.(),
+  ({ unregister }) => unregister?.(),
 );
 
 export function receivers(env: Environment, server: WebhookServer): LoopDefinition {
-  /** A suspended Receiver has no run in which to withdraw its hook, so each delivery looks for itself. */
+  /** A suspended Receiver isn't reconciled, so it can't unregister its handler. Each request checks instead. */
   const isCurrent = ({ metadata }: Receiver) =>
     env.caches.of(Receiver).get(metadata)?.metadata.generation === metadata.generation;
 
   return defineReconciler(Receiver, {
-    controller: CONTROLLER,
+    controller: NOTIFICATION_CONTROLLER,
     needsFinalizer: () => false,
 
     async reconcile(self, ctx) {
       const { type, events = [] } = self.spec;
-      const held = ctx.memory(registration);
-      // The old hook stays until the run ends, so that a routine run leaves no gap.
-      const withdrawOld = held.withdraw;
+      const registered = ctx.memory(registration);
+      // The old handler stays registered until the run ends, so that no webhook is lost during a run.
+      const unregisterOld = registered.unregister;
       try {
         ctx.record({ webhookPath: undefined });
         const sender = senderOf(self.spec);
         const token = await tokenOf(self, ctx);
-        const settings = { sender, token, events, targets: await targetsOf(self, ctx) };
+        const settings = { sender, token, events, targets: await receiverTargets(self, ctx) };
         const webhookPath = pathOf(self, token);
-        held.withdraw = server.add(webhookPath, async (delivery) =>
+        registered.unregister = server.add(webhookPath, async (request) =>
           isCurrent(self)
-            ? receive(delivery, settings, ctx)
+            ? handleWebhook(request, settings, ctx)
             : { status: 503, text: 'the Receiver is suspended or has just changed' },
         );
         ctx.record({ webhookPath });
@@ -49,7 +49,7 @@ export function receivers(env: Environment, server: WebhookServer): LoopDefiniti
         // For some types the path is the only credential, so it stays out of events and logs.
         return ready(`Receiver initialized for path: ${webhookPath}${remark}`, { quiet: true });
       } finally {
-        withdrawOld?.();
+        unregisterOld?.();
       }
     },
   });

@@ -2,33 +2,33 @@ import { REQUESTED_AT } from '../../../api/annotations.ts';
 import { findKind } from '../../../api/kinds.ts';
 import type { Receiver } from '../../../api/receiver.ts';
 import { matchesSelector } from '../../../api/selectors.ts';
-import { mapLimited, pacer } from '../../../base/concurrency.ts';
+import { createYielder, mapLimited } from '../../../base/concurrency.ts';
 import { Failure, unsupported } from '../../../base/failure.ts';
-import { type KubeObject, labelOf, type ObjectRef, refOf } from '../../../base/objects.ts';
+import { formatRef, type KubeObject, type ObjectRef, refOf } from '../../../base/objects.ts';
 import { type CelExpression, compileCel } from '../../../dialects/cel.ts';
 import type { RunContext } from '../../../runtime/context.ts';
-import { CONTROLLER } from '../warnings.ts';
+import { NOTIFICATION_CONTROLLER } from '../warnings.ts';
 
-const WRITES_AT_ONCE = 8;
+const MAX_CONCURRENT_WRITES = 8;
 
 /** One entry of `spec.resources`. Its name may be `*`. */
-export interface Target {
+export interface ReceiverTarget {
   ref: ObjectRef;
   matchLabels?: Record<string, string>;
   filters: readonly CelExpression[];
 }
 
-export function apiVersionOf(kind: string, index: number): string {
+export function targetApiVersion(kind: string, index: number): string {
   const known = findKind(kind);
   if (known) return known.apiVersion;
   throw unsupported(`spec.resources[${index}].kind ${kind}`, 'Remove that entry');
 }
 
-/** Throws unless the Receiver may use them all. */
-export async function targetsOf({ spec }: Receiver, ctx: RunContext): Promise<Target[]> {
-  const targets: Target[] = [];
+/** Throws unless the Receiver has access to every target. */
+export async function receiverTargets({ spec }: Receiver, ctx: RunContext): Promise<ReceiverTarget[]> {
+  const targets: ReceiverTarget[] = [];
   for (const [index, { kind, name, namespace, matchLabels, filter }] of spec.resources.entries()) {
-    const apiVersion = apiVersionOf(kind, index);
+    const apiVersion = targetApiVersion(kind, index);
     if (name === '*' && !matchLabels) {
       throw new Failure('InvalidSpec', `spec.resources[${index}] has the name * and no matchLabels`, {
         fix: 'Set matchLabels; {} selects every object of the kind',
@@ -44,31 +44,38 @@ export async function targetsOf({ spec }: Receiver, ctx: RunContext): Promise<Ta
   return targets;
 }
 
-/** Asks for a reconcile of what a target selects. The payload can narrow that, and reaches no object. */
-export async function prompt(target: Target, payload: unknown, ctx: RunContext): Promise<number> {
-  const pace = pacer();
+/** Requests a reconcile of the target's objects. The payload only filters them, and is never written to one. */
+export async function triggerTarget(
+  target: ReceiverTarget,
+  payload: unknown,
+  ctx: RunContext,
+): Promise<number> {
+  const maybeYield = createYielder();
   const chosen: KubeObject[] = [];
   for (const res of await candidatesOf(target, ctx)) {
-    await pace();
+    await maybeYield();
     const { allowed } = await ctx.decide(refOf(res));
     if (allowed && target.filters.every((filter) => filter.evaluateBoolean({ res, req: payload })))
       chosen.push(res);
   }
   const request = { metadata: { annotations: { [REQUESTED_AT]: new Date().toISOString() } } };
-  await mapLimited(chosen, WRITES_AT_ONCE, (object) =>
-    ctx.kube.patch(refOf(object), 'merge', request, { fieldManager: CONTROLLER }),
+  await mapLimited(chosen, MAX_CONCURRENT_WRITES, (object) =>
+    ctx.kube.patch(refOf(object), 'merge', request, { fieldManager: NOTIFICATION_CONTROLLER }),
   );
   return chosen.length;
 }
 
-async function candidatesOf({ ref, matchLabels }: Target, { kube }: RunContext): Promise<KubeObject[]> {
+async function candidatesOf(
+  { ref, matchLabels }: ReceiverTarget,
+  { kube }: RunContext,
+): Promise<KubeObject[]> {
   if (ref.name === '*') {
     const all = await kube.list(ref, { namespace: ref.namespace, metadataOnly: true });
     return all.filter(({ metadata }) => matchesSelector(metadata.labels, { matchLabels }));
   }
   const object = await kube.get(ref, { metadataOnly: true });
   if (object) return [object];
-  throw new Failure('ResourceNotFound', `a webhook came for ${labelOf(ref)}, which doesn't exist`, {
+  throw new Failure('ResourceNotFound', `a webhook came for ${formatRef(ref)}, which doesn't exist`, {
     fix: 'Create it, or correct spec.resources',
   });
 }

@@ -1,7 +1,7 @@
-import { spend } from '../../budget.ts';
+import { chargeSteps } from '../../budget.ts';
 import { type Functions, fixed, type Parameter, string } from '../signature.ts';
 
-/** `HTTPServer2xx` holds `HTTP`, `Server` and `2xx`; `Bld4Floor` holds `Bld4` and `Floor`. */
+/** Splits `HTTPServer2xx` into `HTTP`, `Server` and `2xx`, and `Bld4Floor` into `Bld4` and `Floor`. */
 const WORD = /\d[\p{Ll}\d]*|(?:\p{Lu}\p{Ll}+|\p{Lu}+(?!\p{Ll})|\p{Ll}+)(?:\d+(?![\p{Ll}\d]))?/gu;
 
 /** Go changes case one character at a time, so `ß` stays as it is. */
@@ -11,25 +11,25 @@ const upper = (text: string) =>
   );
 const lower = (text: string) => text.toLowerCase();
 
-/** A text that is worked on letter by letter, and paid for so. */
-const spelled: Parameter<string> = (argument) => {
+/** A string argument that is processed letter by letter, so it costs more of the budget. */
+const meteredString: Parameter<string> = (argument) => {
   const text = string(argument);
-  spend(text.length / 4);
+  chargeSteps(text.length / 4);
   return text;
 };
 
 export const casing: Functions = {
-  upper: fixed([spelled], upper),
-  lower: fixed([spelled], lower),
-  title: fixed([spelled], (text) => text.replace(/(?<=^|\s|[^\w\P{ASCII}])\p{Ll}/gu, upper)),
-  untitle: fixed([spelled], (text) => text.replace(/(?<=^|\s)\S/gu, lower)),
-  initials: fixed([spelled], (text) => text.match(/(?<=^|\s)\S/gu)?.join('') ?? ''),
-  swapcase: fixed([spelled], (text) =>
+  upper: fixed([meteredString], upper),
+  lower: fixed([meteredString], lower),
+  title: fixed([meteredString], (text) => text.replace(/(?<=^|\s|[^\w\P{ASCII}])\p{Ll}/gu, upper)),
+  untitle: fixed([meteredString], (text) => text.replace(/(?<=^|\s)\S/gu, lower)),
+  initials: fixed([meteredString], (text) => text.match(/(?<=^|\s)\S/gu)?.join('') ?? ''),
+  swapcase: fixed([meteredString], (text) =>
     text.replace(/\p{L}/gu, (letter) => (letter === lower(letter) ? upper(letter) : lower(letter))),
   ),
-  snakecase: fixed([spelled], (text) => connectWords(text, '_')),
-  kebabcase: fixed([spelled], (text) => connectWords(text, '-')),
-  camelcase: fixed([spelled], (text) =>
+  snakecase: fixed([meteredString], (text) => connectWords(text, '_')),
+  kebabcase: fixed([meteredString], (text) => connectWords(text, '-')),
+  camelcase: fixed([meteredString], (text) =>
     text
       .replace(/(?<=^|[-_\s])(?:\p{Lu}+|\p{Ll})/gu, (start) => lower(start).replace(/^./u, upper))
       .replace(/([^-_\s][-_\s]*)[-_\s](?=[^-_\s])/g, '$1'),

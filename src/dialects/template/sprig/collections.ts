@@ -1,15 +1,15 @@
-import { nested, spend, spendOn } from '../../budget.ts';
-import { show } from '../printf.ts';
+import { chargeForValue, chargeSteps, withDepthLimit } from '../../budget.ts';
+import { formatGoValue } from '../printf.ts';
 import { any, bool, dict, type Functions, fixed, int, list, string, variadic } from '../signature.ts';
 import {
   compareKeys,
   type Dict,
   deepEqual,
-  fault,
   isNil,
   isTrue,
   Struct,
   sortedEntries,
+  templateError,
   typeName,
   type Value,
 } from '../values.ts';
@@ -37,13 +37,13 @@ export const lists: Functions = {
   has: fixed([any, any], (item, items) => !isNil(items) && contains(list(items), item)),
   slice: variadic([list], any, slice),
   chunk: fixed([int, list], chunk),
-  sortAlpha: fixed([any], (items) => toStrings(items ?? show(items)).sort(compareKeys)),
+  sortAlpha: fixed([any], (items) => toStrings(items ?? formatGoValue(items)).sort(compareKeys)),
 };
 
 export const dicts: Functions = {
   dict: variadic([], any, (args) => {
     const pairs = chunk(2, args);
-    return new Map(pairs.map(([key, item = '']) => [show(key), item]));
+    return new Map(pairs.map(([key, item = '']) => [formatGoValue(key), item]));
   }),
   get: fixed([dict, string], (map, key) => (map.has(key) ? map.get(key) : '')),
   set: fixed([dict, string, any], (map, key, item) => map.set(key, item)),
@@ -63,7 +63,7 @@ export const dicts: Functions = {
   merge: variadic([dict], dict, (sources, target) => sources.reduce(merger(false), target)),
   mergeOverwrite: variadic([dict], dict, (sources, target) => sources.reduce(merger(true), target)),
   deepCopy: fixed([any], (value) => {
-    if (isNil(value)) throw fault('there is no value to copy');
+    if (isNil(value)) throw templateError('there is no value to copy');
     return deepCopy(value);
   }),
 };
@@ -76,7 +76,7 @@ export const logic: Functions = {
   any: variadic([], any, (values) => values.some(isTrue)),
   ternary: fixed([any, any, bool], (yes, no, condition) => (condition ? yes : no)),
   fail: fixed([string], (message) => {
-    throw fault(message);
+    throw templateError(message);
   }),
   deepEqual: fixed([any, any], deepEqual),
   typeOf: fixed([any], typeName),
@@ -102,14 +102,14 @@ function slice(bounds: Value[], items: Value[]): Value {
   if (items.length === 0) return null;
   const [start = 0, end = items.length] = bounds.map((bound) => Number(toInteger(bound)));
   if (start < 0 || start > end || end > items.length)
-    throw fault(`bounds ${start} and ${end} are out of range`);
+    throw templateError(`bounds ${start} and ${end} are out of range`);
   return items.slice(start, end);
 }
 
 function chunk(size: number, items: Value[]): Value[][] {
-  if (size < 1) throw fault('the size must be at least 1');
+  if (size < 1) throw templateError('the size must be at least 1');
   const length = Math.ceil(items.length / size);
-  spend(length);
+  chargeSteps(length);
   return Array.from({ length }, (_, index) => items.slice(index * size, (index + 1) * size));
 }
 
@@ -119,7 +119,7 @@ function filterKeys(map: Dict, keys: string[], keepsNamed: boolean): Dict {
 }
 
 function dig(args: Value[]): Value {
-  if (args.length < 3) throw fault('expected keys, a default and a map');
+  if (args.length < 3) throw templateError('expected keys, a default and a map');
   let current = args.at(-1);
   for (const key of args.slice(0, -2).map(string)) {
     if (!dict(current).has(key)) return args.at(-2);
@@ -130,10 +130,10 @@ function dig(args: Value[]): Value {
 
 function merger(overwrites: boolean): (target: Dict, source: Dict) => Dict {
   const merge = (target: Dict, source: Dict): Dict => {
-    spendOn(source);
+    chargeForValue(source);
     for (const [key, item] of source) {
       const present = target.get(key);
-      if (present instanceof Map && item instanceof Map) nested(() => merge(present, item));
+      if (present instanceof Map && item instanceof Map) withDepthLimit(() => merge(present, item));
       else if (overwrites || (!isTrue(present) && !isNil(item))) target.set(key, item);
     }
     return target;
@@ -142,7 +142,7 @@ function merger(overwrites: boolean): (target: Dict, source: Dict) => Dict {
 }
 
 function deepCopy(value: Value): Value {
-  return nested(() => {
+  return withDepthLimit(() => {
     if (Array.isArray(value)) return value.map(deepCopy);
     return value instanceof Map ? new Map([...value].map(([key, item]) => [key, deepCopy(item)])) : value;
   });

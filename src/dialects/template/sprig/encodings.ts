@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
 import { Failure } from '../../../base/failure.ts';
 import { isRecord } from '../../../base/json.ts';
-import { allowText, LimitExceeded, nested, spend, spendOn } from '../../budget.ts';
+import { chargeForValue, chargeSteps, checkTextLength, LimitExceeded, withDepthLimit } from '../../budget.ts';
 import { hex } from '../literals.ts';
 import { any, type Functions, fixed, string, type TemplateFunction } from '../signature.ts';
-import { fault, isNil, Struct, sortedEntries, typeName, type Value } from '../values.ts';
+import { isNil, Struct, sortedEntries, templateError, typeName, type Value } from '../values.ts';
 
 const BASE32 = 'ABCDEFGHIJKLMNOPQRSTUVWXYZ234567';
 
@@ -16,7 +16,8 @@ export const encodings: Functions = {
   b64enc: fixed([string], (text) => Buffer.from(text).toString('base64')),
   b64dec: fixed([string], (text) => {
     const plain = text.replace(/[\r\n]/g, '');
-    if (plain.length % 4 !== 0 || !/^[A-Za-z\d+/]*={0,2}$/.test(plain)) throw fault('the text is not base64');
+    if (plain.length % 4 !== 0 || !/^[A-Za-z\d+/]*={0,2}$/.test(plain))
+      throw templateError('the text is not base64');
     return Buffer.from(plain, 'base64').toString();
   }),
   b32enc: fixed([string], (text) => {
@@ -24,7 +25,8 @@ export const encodings: Functions = {
     return digits.join('').padEnd(Math.ceil(digits.length / 8) * 8, '=');
   }),
   b32dec: fixed([string], (text) => {
-    if (text.length % 8 !== 0 || !/^[A-Z2-7]*={0,6}$/.test(text)) throw fault('the text is not base32');
+    if (text.length % 8 !== 0 || !/^[A-Z2-7]*={0,6}$/.test(text))
+      throw templateError('the text is not base32');
     const digits = [...text.replaceAll('=', '')].map((digit) => BASE32.indexOf(digit));
     return Buffer.from(regroup(digits, 5, 8)).toString('utf8', 0, Math.floor((digits.length * 5) / 8));
   }),
@@ -35,21 +37,21 @@ export const encodings: Functions = {
   mustToJson,
   mustToPrettyJson,
   mustFromJson,
-  toJson: forgiving(mustToJson, ''),
-  toPrettyJson: forgiving(mustToPrettyJson, ''),
-  fromJson: forgiving(mustFromJson, null),
+  toJson: withFallback(mustToJson, ''),
+  toPrettyJson: withFallback(mustToPrettyJson, ''),
+  fromJson: withFallback(mustFromJson, null),
   toRawJson: fixed([any], (value) => toJson(value)),
 };
 
-/** Where Sprig has a `must…` function, its plain twin often swallows the error. */
-export function forgiving(strict: TemplateFunction, fallback: Value): TemplateFunction {
+/** Makes the plain variant of a Sprig `must…` function, which returns `fallback` on an error. */
+export function withFallback(strict: TemplateFunction, fallback: Value): TemplateFunction {
   return {
     call(args) {
       try {
         return strict.call(args);
       } catch (error) {
         if (!(error instanceof Failure) || error instanceof LimitExceeded) throw error;
-        spend(100);
+        chargeSteps(100);
         return fallback;
       }
     },
@@ -71,7 +73,7 @@ function adler32(text: string): string {
 
 /** Cuts a stream of `from`-bit numbers into `to`-bit ones, filling the last with zeros. */
 function regroup(numbers: number[], from: number, to: number): number[] {
-  spend(numbers.length);
+  chargeSteps(numbers.length);
   const bits = numbers.map((number) => number.toString(2).padStart(from, '0')).join('');
   return (bits.match(new RegExp(`.{1,${to}}`, 'g')) ?? []).map((group) =>
     Number.parseInt(group.padEnd(to, '0'), 2),
@@ -84,14 +86,15 @@ function escapeHtml(json: string): string {
 
 /** `margin` starts each line of indented output; it is empty for compact output. */
 function toJson(value: Value, margin = ''): string {
-  const json = nested(() => {
+  const json = withDepthLimit(() => {
     if (isNil(value)) return 'null';
     if (typeof value === 'string') return JSON.stringify(value);
-    if (typeof value === 'number' && !Number.isFinite(value)) throw fault('JSON has no infinity or NaN');
+    if (typeof value === 'number' && !Number.isFinite(value))
+      throw templateError('JSON has no infinity or NaN');
     return typeof value === 'object' ? compositeToJson(value, margin) : String(value);
   });
-  allowText(json.length);
-  spendOn(json);
+  checkTextLength(json.length);
+  chargeForValue(json);
   return json;
 }
 
@@ -100,7 +103,7 @@ function compositeToJson(value: Value & object, margin: string): string {
   const enclose = (open: string, items: string[], close: string) =>
     items.length === 0 ? open + close : `${open}${inner}${items.join(`,${inner}`)}${margin}${close}`;
   const member = ([key, item]: [Value, Value]) => {
-    if (typeof key !== 'string') throw fault(`a key of type ${typeName(key)} has no JSON form`);
+    if (typeof key !== 'string') throw templateError(`a key of type ${typeName(key)} has no JSON form`);
     return `${toJson(key)}:${margin && ' '}${toJson(item, inner)}`;
   };
   if (Array.isArray(value))
@@ -114,7 +117,7 @@ function compositeToJson(value: Value & object, margin: string): string {
 
 function fromJson(text: string): Value {
   const convert = (json: unknown): Value =>
-    nested(() => {
+    withDepthLimit(() => {
       if (Array.isArray(json)) return json.map(convert);
       if (isRecord(json)) return new Map(Object.entries(json).map(([key, item]) => [key, convert(item)]));
       return typeof json === 'string' || typeof json === 'number' || typeof json === 'boolean' ? json : null;
@@ -122,6 +125,6 @@ function fromJson(text: string): Value {
   try {
     return convert(JSON.parse(text));
   } catch (error) {
-    throw error instanceof SyntaxError ? fault('the text is not JSON') : error;
+    throw error instanceof SyntaxError ? templateError('the text is not JSON') : error;
   }
 }

@@ -1,30 +1,30 @@
 import { posix } from 'node:path';
-import { shorten } from '../../../base/text.ts';
-import { allowText, spend, spendOn, spendOnSearch } from '../../budget.ts';
+import { truncateMiddle } from '../../../base/text.ts';
+import { chargeForSearch, chargeForValue, chargeSteps, checkTextLength } from '../../budget.ts';
 import { formatDuration, parseDuration } from '../../duration.ts';
-import { compileWithinBudget, type Match, quoteRegex, type Regex } from '../../regex.ts';
-import { parseRange, parseVersion, type Version } from '../../semver.ts';
+import { compileRegexWithinBudget, type Match, quoteRegex, type Regex } from '../../regex.ts';
+import { parseRange, parseVersion, type SemVer } from '../../semver.ts';
 import { any, type Functions, fixed, int, type Parameter, string } from '../signature.ts';
-import { fault, Struct } from '../values.ts';
-import { forgiving } from './encodings.ts';
+import { Struct, templateError } from '../values.ts';
+import { withFallback } from './encodings.ts';
 import { toInteger } from './numbers.ts';
 
-const regex: Parameter<Regex> = (argument) => compileWithinBudget(string(argument));
-const mustRegexMatch = fixed([regex, string], (pattern, text) => pattern.test(text, spendOnSearch));
+const regex: Parameter<Regex> = (argument) => compileRegexWithinBudget(string(argument));
+const mustRegexMatch = fixed([regex, string], (pattern, text) => pattern.test(text, chargeForSearch));
 
 export const regexes: Functions = {
   mustRegexMatch,
-  regexMatch: forgiving(mustRegexMatch, false),
-  regexFind: fixed([regex, string], (pattern, text) => pattern.find(text, spendOnSearch)?.text ?? ''),
-  regexFindAll: fixed([regex, string, int], (pattern, text, most) =>
-    firstMatches(pattern, text, most).map((match) => match.text),
+  regexMatch: withFallback(mustRegexMatch, false),
+  regexFind: fixed([regex, string], (pattern, text) => pattern.find(text, chargeForSearch)?.text ?? ''),
+  regexFindAll: fixed([regex, string, int], (pattern, text, limit) =>
+    firstMatches(pattern, text, limit).map((match) => match.text),
   ),
   regexReplaceAll: fixed([regex, string, string], (pattern, text, template) => {
     const references = template.split('$').length - 1;
     return replaceAll(pattern, text, (match) => {
-      spend(references);
-      spendOn(template);
-      allowText(references * match.text.length);
+      chargeSteps(references);
+      chargeForValue(template);
+      checkTextLength(references * match.text.length);
       return match.expand(template);
     });
   }),
@@ -35,10 +35,10 @@ export const regexes: Functions = {
   regexQuoteMeta: fixed([string], quoteRegex),
 };
 
-function firstMatches(pattern: Regex, text: string, most: number): Match[] {
+function firstMatches(pattern: Regex, text: string, limit: number): Match[] {
   const matches: Match[] = [];
-  for (const match of pattern.findAll(text, spendOnSearch)) {
-    if (matches.length === most) break;
+  for (const match of pattern.findAll(text, chargeForSearch)) {
+    if (matches.length === limit) break;
     matches.push(match);
   }
   return matches;
@@ -49,39 +49,39 @@ function replaceAll(pattern: Regex, text: string, replace: (match: Match) => str
   const bounded = (match: Match) => {
     const replacement = replace(match);
     written += replacement.length;
-    allowText(written);
+    checkTextLength(written);
     return replacement;
   };
-  return pattern.replaceAll(text, bounded, spendOnSearch);
+  return pattern.replaceAll(text, bounded, chargeForSearch);
 }
 
-function splitAt(pattern: Regex, text: string, most: number): string[] {
-  if (most === 0) return [];
+function splitAt(pattern: Regex, text: string, limit: number): string[] {
+  if (limit === 0) return [];
   if (text === '') return pattern.source === '' ? [] : [''];
   const parts: string[] = [];
   let previous = { start: 0, end: 0 };
-  for (const match of firstMatches(pattern, text, most)) {
-    if (parts.length === most - 1) break;
+  for (const match of firstMatches(pattern, text, limit)) {
+    if (parts.length === limit - 1) break;
     if (match.end > 0) parts.push(text.slice(previous.end, match.start));
     previous = match;
   }
   return previous.start === text.length ? parts : [...parts, text.slice(previous.end)];
 }
 
-const version: Parameter<Version> = (argument) => {
+const version: Parameter<SemVer> = (argument) => {
   const text = string(argument);
   const parsed = parseVersion(text);
   if (parsed) return parsed;
-  throw fault(`${JSON.stringify(shorten(text, 60))} is not a semantic version`);
+  throw templateError(`${JSON.stringify(truncateMiddle(text, 60))} is not a semantic version`);
 };
 
 export const versions: Functions = {
   semverCompare: fixed([string, version], (range, candidate) => {
-    spend(range.length);
+    chargeSteps(range.length);
     return parseRange(range).matches(candidate);
   }),
   semver: fixed([version], ({ major, minor, patch, prerelease, metadata, original }) => {
-    spend(20);
+    chargeSteps(20);
     const text = `${major}.${minor}.${patch}${prerelease && `-${prerelease}`}${metadata && `+${metadata}`}`;
     const fields = { Major: major, Minor: minor, Patch: patch, Prerelease: prerelease, Metadata: metadata };
     return new Struct('*semver.Version', { ...fields, Original: original }, { text });
@@ -117,5 +117,5 @@ const roundedDuration = fixed([any], (value) => {
 
 export const durations: Functions = {
   duration: fixed([toInteger], (seconds) => formatDuration(Number(seconds) * 1000)),
-  durationRound: forgiving(roundedDuration, '0s'),
+  durationRound: withFallback(roundedDuration, '0s'),
 };

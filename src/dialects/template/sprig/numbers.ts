@@ -1,15 +1,15 @@
-import { spend, spendOn } from '../../budget.ts';
+import { chargeForValue, chargeSteps } from '../../budget.ts';
 import { readFloat, readInteger } from '../literals.ts';
-import { show } from '../printf.ts';
+import { formatGoValue } from '../printf.ts';
 import { any, type Functions, fixed, int, string, variadic } from '../signature.ts';
-import { compareKeys, fault, type Value } from '../values.ts';
+import { compareKeys, templateError, type Value } from '../values.ts';
 
-/** Sprig reads anything as a number, and what it can't read as 0. */
+/** Sprig converts any value to a number, using 0 for what it can't parse. */
 export function toInteger(value: Value): bigint {
   if (typeof value === 'string') return readInteger(value.replace(/\.0+$/, '')) ?? 0n;
   if (typeof value === 'number') {
     if (Math.abs(value) < 2 ** 63) return BigInt(Math.trunc(value));
-    throw fault(`${show(value)} does not fit in an int`);
+    throw templateError(`${formatGoValue(value)} does not fit in an int`);
   }
   return typeof value === 'bigint' || typeof value === 'boolean' ? BigInt(value) : 0n;
 }
@@ -24,12 +24,12 @@ const extreme = (end: 0 | -1) =>
   variadic([toInteger], toInteger, (others, first) => [first, ...others].sort(compareKeys).at(end));
 
 /** `digits` times ten to the `power`. Sprig's float arithmetic is decimal, so 0.1 and 0.2 make 0.3. */
-interface Decimal {
+interface SprigDecimal {
   digits: bigint;
   power: number;
 }
 
-type DecimalOperation = (a: Decimal, b: Decimal) => Decimal;
+type DecimalOperation = (a: SprigDecimal, b: SprigDecimal) => SprigDecimal;
 
 const QUOTIENT_PLACES = 16;
 
@@ -52,7 +52,7 @@ export const numbers: Functions = {
   atoi: fixed([string], (text) =>
     /^[-+]?\d+$/.test(text) ? toInteger(text.replace(/^([-+]?)0+(?=\d)/, '$1')) : 0n,
   ),
-  toDecimal: fixed([any], (value) => readInteger(show(value).replace(/^[-+]?/, '$&0o')) ?? 0n),
+  toDecimal: fixed([any], (value) => readInteger(formatGoValue(value).replace(/^[-+]?/, '$&0o')) ?? 0n),
   add: variadic([], toInteger, (terms) => int64(terms.reduce((a, b) => a + b, 0n))),
   add1: fixed([toInteger], (value) => int64(value + 1n)),
   sub: fixed([toInteger, toInteger], (a, b) => int64(a - b)),
@@ -81,25 +81,25 @@ export const numbers: Functions = {
 };
 
 function divisor(value: bigint): bigint {
-  if (value === 0n) throw fault('division by zero');
+  if (value === 0n) throw templateError('division by zero');
   return value;
 }
 
-function digitsAt(value: Decimal, power: number): bigint {
-  spend(value.power - power);
+function digitsAt(value: SprigDecimal, power: number): bigint {
+  chargeSteps(value.power - power);
   return value.digits * 10n ** BigInt(value.power - power);
 }
 
 function calculate(operation: DecimalOperation, first: number, others: number[]): number {
   const result = others.map(toDecimal).reduce((a, b) => {
-    spendOn(a.digits.toString(16));
+    chargeForValue(a.digits.toString(16));
     return operation(a, b);
   }, toDecimal(first));
   return Number(`${result.digits}e${result.power}`);
 }
 
-function toDecimal(value: number): Decimal {
-  if (!Number.isFinite(value)) throw fault(`${show(value)} is not a finite number`);
+function toDecimal(value: number): SprigDecimal {
+  if (!Number.isFinite(value)) throw templateError(`${formatGoValue(value)} is not a finite number`);
   const [mantissa = '', exponent] = value.toExponential().split('e');
   const [whole = '', fraction = ''] = mantissa.split('.');
   return { digits: BigInt(whole + fraction), power: Number(exponent) - fraction.length };
@@ -107,7 +107,7 @@ function toDecimal(value: number): Decimal {
 
 function steps(start: number, stop: number, step: number): bigint[] {
   const length = step === 0 ? 0 : Math.max(Math.ceil((stop - start) / step), 0);
-  spend(length);
+  chargeSteps(length);
   return Array.from({ length }, (_, index) => BigInt(start) + BigInt(index) * BigInt(step));
 }
 

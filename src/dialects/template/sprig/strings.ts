@@ -1,8 +1,8 @@
-import { allowText, spend } from '../../budget.ts';
-import { quote } from '../literals.ts';
-import { show } from '../printf.ts';
+import { chargeSteps, checkTextLength } from '../../budget.ts';
+import { goQuote } from '../literals.ts';
+import { formatGoValue } from '../printf.ts';
 import { any, type Functions, fixed, int, string, variadic } from '../signature.ts';
-import { fault, isNil, StringMap, type Value } from '../values.ts';
+import { isNil, TemplateStringMap, templateError, type Value } from '../values.ts';
 
 const trimAll = fixed([string, string], (cutset, text) => {
   const cut = new Set(cutset);
@@ -13,7 +13,7 @@ const trimAll = fixed([string, string], (cutset, text) => {
 
 export const strings: Functions = {
   hello: fixed([], () => 'Hello!'),
-  toString: fixed([any], show),
+  toString: fixed([any], formatGoValue),
   trim: fixed([string], (text) => text.trim()),
   trimAll,
   trimall: trimAll,
@@ -51,7 +51,7 @@ export const strings: Functions = {
   cat: variadic([], any, (args) => join(toStrings(args), ' ')),
   quote: variadic([], any, (args) =>
     join(
-      toStrings(args).map((text) => quote(text)),
+      toStrings(args).map((text) => goQuote(text)),
       ' ',
     ),
   ),
@@ -65,21 +65,21 @@ export const strings: Functions = {
   join: fixed([string, any], (separator, items) => join(toStrings(items), separator)),
   splitList: fixed([string, string], (separator, text) => split(text, separator, -1)),
   split: fixed([string, string], (separator, text) => numbered(split(text, separator, -1))),
-  splitn: fixed([string, int, string], (separator, most, text) => numbered(split(text, separator, most))),
+  splitn: fixed([string, int, string], (separator, limit, text) => numbered(split(text, separator, limit))),
 };
 
 export function toStrings(value: Value): string[] {
-  return (Array.isArray(value) ? value : [value]).filter((item) => !isNil(item)).map(show);
+  return (Array.isArray(value) ? value : [value]).filter((item) => !isNil(item)).map(formatGoValue);
 }
 
 function join(parts: string[], separator: string): string {
-  allowText(parts.reduce((length, part) => length + part.length + separator.length, -separator.length));
+  checkTextLength(parts.reduce((length, part) => length + part.length + separator.length, -separator.length));
   return parts.join(separator);
 }
 
 function repeat(times: number, text: string): string {
-  if (times < 0) throw fault('the count is negative');
-  allowText(times * text.length);
+  if (times < 0) throw templateError('the count is negative');
+  checkTextLength(times * text.length);
   return text.repeat(times);
 }
 
@@ -96,7 +96,7 @@ function onBytes(text: string, edit: (bytes: string) => string): string {
 function substring(text: string, start: number, end: number): string {
   const stop = start >= 0 && (end < 0 || end > text.length) ? text.length : end;
   if (Math.max(start, 0) > stop || stop > text.length)
-    throw fault(`bounds ${start} and ${end} are out of range`);
+    throw templateError(`bounds ${start} and ${end} are out of range`);
   return text.slice(Math.max(start, 0), stop);
 }
 
@@ -108,16 +108,16 @@ function abbreviate(text: string, offset: number, width: number): string {
 }
 
 function wrap(text: string, width: number, separator: string, breaksWords: boolean): string {
-  const most = Math.max(width, 1);
+  const limit = Math.max(width, 1);
   const lines: string[] = [];
   let start = 0;
-  while (text.length - start > most) {
+  while (text.length - start > limit) {
     if (text[start] === ' ') {
       start += 1;
       continue;
     }
-    const lastSpace = text.slice(start, start + most + 1).lastIndexOf(' ');
-    const wordEnd = () => (breaksWords ? start + most : text.indexOf(' ', start));
+    const lastSpace = text.slice(start, start + limit + 1).lastIndexOf(' ');
+    const wordEnd = () => (breaksWords ? start + limit : text.indexOf(' ', start));
     const end = lastSpace >= 0 ? start + lastSpace : wordEnd();
     if (end < 0) break;
     lines.push(text.slice(start, end));
@@ -126,14 +126,14 @@ function wrap(text: string, width: number, separator: string, breaksWords: boole
   return join([...lines, text.slice(start)], separator);
 }
 
-function split(text: string, separator: string, most: number): string[] {
-  if (most === 0) return [];
+function split(text: string, separator: string, limit: number): string[] {
+  if (limit === 0) return [];
   const parts = separator ? text.split(separator) : [...text];
-  if (most < 0 || parts.length <= most) return parts;
-  return [...parts.slice(0, most - 1), parts.slice(most - 1).join(separator)];
+  if (limit < 0 || parts.length <= limit) return parts;
+  return [...parts.slice(0, limit - 1), parts.slice(limit - 1).join(separator)];
 }
 
-function numbered(parts: string[]): StringMap {
-  spend(parts.length);
-  return new StringMap(Object.fromEntries(parts.map((part, index) => [`_${index}`, part])));
+function numbered(parts: string[]): TemplateStringMap {
+  chargeSteps(parts.length);
+  return new TemplateStringMap(Object.fromEntries(parts.map((part, index) => [`_${index}`, part])));
 }

@@ -1,6 +1,6 @@
-import type { Dependency } from '../../../api/applier.ts';
 import { type CommonStatus, isDeployed } from '../../../api/conditions.ts';
-import type { Kind, Resource } from '../../../api/kind.ts';
+import type { Kind, Resource } from '../../../api/define-kind.ts';
+import type { Dependency } from '../../../api/owner-fields.ts';
 import { Failure, messageOf } from '../../../base/failure.ts';
 import { keyOf, type ObjectName } from '../../../base/objects.ts';
 import type { RunContext } from '../../../runtime/context.ts';
@@ -10,8 +10,8 @@ interface Dependent {
   dependsOn?: readonly Dependency[] | undefined;
 }
 
-/** A further test of a dependency that is Ready: why it won't do yet, if so. It must be pure and hold little. */
-export type Objection<Spec, Status> = (dependency: Resource<Spec, Status>) => string | undefined;
+/** An extra check of a Ready dependency: returns why to wait, if at all. Must be pure and capture little. */
+export type DependencyCheck<Spec, Status> = (dependency: Resource<Spec, Status>) => string | undefined;
 
 /**
  * Why `self` must wait, or undefined if it needn't. A change in that answer wakes it.
@@ -21,17 +21,17 @@ export async function unmetDependency<Spec extends Dependent, Status extends Com
   kind: Kind<Spec, Status>,
   self: Resource<Spec, Status>,
   ctx: RunContext,
-  objection?: Objection<Spec, Status>,
+  check?: DependencyCheck<Spec, Status>,
 ): Promise<string | undefined> {
   for (const [index, { name, namespace, readyExpr }] of (self.spec.dependsOn ?? []).entries()) {
     const ref = { name, namespace: namespace || self.metadata.namespace };
     const view = readyExpr
       ? byExpression(compilePredicate(readyExpr, `spec.dependsOn[${index}].readyExpr`, ['self', 'dep']), self)
-      : byCondition(objection);
-    // An expression can tell more of an object than whether it is Ready.
+      : byCondition(check);
+    // An expression can reveal more than readiness, so it needs `read` access.
     const problem = await ctx.observe(kind, ref, view, { use: readyExpr ? 'read' : 'wait' });
     if (problem === undefined) continue;
-    await refuseCycle(kind, self.metadata, ref, ctx);
+    await throwIfCycle(kind, self.metadata, ref, ctx);
     return `dependency '${keyOf(ref)}' ${problem}`;
   }
   return undefined;
@@ -39,10 +39,10 @@ export async function unmetDependency<Spec extends Dependent, Status extends Com
 
 const NOT_FOUND = 'was not found. Create it, or remove it from spec.dependsOn';
 
-function byCondition<Spec, Status extends CommonStatus>(objection: Objection<Spec, Status> | undefined) {
+function byCondition<Spec, Status extends CommonStatus>(check: DependencyCheck<Spec, Status> | undefined) {
   return (dependency: Resource<Spec, Status> | undefined) => {
     if (!dependency) return NOT_FOUND;
-    return isDeployed(dependency) ? objection?.(dependency) : 'is not ready';
+    return isDeployed(dependency) ? check?.(dependency) : 'is not ready';
   };
 }
 
@@ -57,7 +57,7 @@ function byExpression(holds: Predicate, self: Resource) {
   };
 }
 
-async function refuseCycle<Spec extends Dependent, Status>(
+async function throwIfCycle<Spec extends Dependent, Status>(
   kind: Kind<Spec, Status>,
   self: ObjectName,
   first: ObjectName,

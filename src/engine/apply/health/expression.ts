@@ -9,6 +9,6 @@ export function compilePredicate(source: string, field: string, variables?: read
   try {
     return compileCel(source, variables).evaluateBoolean;
   } catch (error) {
-    throw asFailure(error, 'InvalidCELExpression').within(field);
+    throw asFailure(error, 'InvalidCELExpression').wrap(field);
   }
 }

@@ -2,7 +2,7 @@ import { listAt, valueAt } from '../../../base/json.ts';
 import type { KubeObject } from '../../../base/objects.ts';
 import { groupKindOf } from '../order.ts';
 
-/** In the words of kstatus, whose rules these are. */
+/** The statuses and rules follow kstatus. */
 export interface Health {
   status: 'Current' | 'InProgress' | 'Failed' | 'Terminating' | 'NotFound' | 'Unknown';
   detail?: string;
@@ -21,14 +21,14 @@ export function kstatusOf(object: KubeObject): Health {
   const reconciling = conditionIs(object, 'Reconciling', 'True');
   const stalled = conditionIs(object, 'Stalled', 'True');
   return (
-    unobserved(object) ??
+    unobservedGeneration(object) ??
     (reconciling && inProgress(reconciling.message)) ??
     (stalled && failed(stalled.message)) ??
     (rules[groupKindOf(object)] ?? byReadyCondition)(object)
   );
 }
 
-export function unobserved({ metadata, status }: KubeObject): Health | undefined {
+export function unobservedGeneration({ metadata, status }: KubeObject): Health | undefined {
   const observed = valueAt(status, 'observedGeneration');
   const isBehind =
     typeof observed === 'number' && metadata.generation !== undefined && observed !== metadata.generation;
@@ -57,7 +57,7 @@ function shortOf({ status }: KubeObject, wanted: number, ...fields: string[]): H
 
 function surplus({ status }: KubeObject, wanted: number): Health | undefined {
   const extra = numberAt(status, 'replicas') - wanted;
-  return extra > 0 ? inProgress(`replicas yet to end: ${extra}`) : undefined;
+  return extra > 0 ? inProgress(`replicas pending termination: ${extra}`) : undefined;
 }
 
 function byReadyCondition(object: KubeObject): Health {
@@ -131,7 +131,7 @@ function pod(object: KubeObject): Health {
   return inProgress('it is not ready');
 }
 
-/** Flux waits for a Job to complete, where kstatus is content once it has started. */
+/** Flux waits for a Job to complete, whereas kstatus only waits for it to start. */
 function job(object: KubeObject): Health {
   if (conditionIs(object, 'Complete', 'True')) return current;
   const failure = conditionIs(object, 'Failed', 'True');

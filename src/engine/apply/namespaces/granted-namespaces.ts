@@ -5,30 +5,30 @@ import type { KubeObject } from '../../../base/objects.ts';
 import { unlessForbidden } from '../../../clients/kube/errors.ts';
 import {
   coveringGrants,
-  hasRoom,
+  isBelowLimit,
+  type NamespaceGrantRules,
   type NamespaceRequest,
-  type NamespaceRules,
-  namespaceRefusal,
+  namespaceDenied,
 } from '../../../runtime/access/namespace-grants.ts';
 import { type RunContext, Superseded } from '../../../runtime/context.ts';
 import { coreKinds } from '../../../runtime/core-kinds.ts';
+import { canI } from '../access-review.ts';
 import type { ApplyContext } from '../applied-state.ts';
-import { may } from '../rights.ts';
 import { unlessConflict } from '../ssa/write.ts';
-import { dropGone, editRecords, isRecordOf, readNamespace } from './namespace-records.ts';
+import { dropStaleRecords, editGrantRecords, isRecordOf, readNamespace } from './namespace-records.ts';
 
 export const GRANT_BINDING = 'fairlead-namespace-grant';
 
 const GRANTED_BY = 'fairlead.dev/granted-by';
 const RBAC = 'rbac.authorization.k8s.io';
-const BINDING_GLANCES = 10;
+const MAX_BINDING_POLLS = 10;
 
-export interface Granted extends GrantedNamespace {
+export interface GrantRecord extends GrantedNamespace {
   grant: string;
 }
 
-/** The records of these names, some of which may be about namespaces that are gone. A change in them wakes the run. */
-async function recordsOf(names: ReadonlySet<string>, ctx: RunContext): Promise<Granted[]> {
+/** The grant records for these names, including stale ones. A change in them wakes the run. */
+async function recordsOf(names: ReadonlySet<string>, ctx: RunContext): Promise<GrantRecord[]> {
   return ((await unlessForbidden(ctx.observeAll(NamespaceGrant, recordsAmong(names)))) ?? []).flat();
 }
 
@@ -39,30 +39,30 @@ function recordsAmong(names: ReadonlySet<string>) {
   };
 }
 
-/** Those of these namespaces that exist and were made under a NamespaceGrant. */
-export async function grantedAmong(names: readonly string[], ctx: RunContext): Promise<Granted[]> {
-  const granted: Granted[] = [];
+/** The records of the named namespaces that exist and were created under a NamespaceGrant. */
+export async function grantedAmong(names: readonly string[], ctx: RunContext): Promise<GrantRecord[]> {
+  const granted: GrantRecord[] = [];
   for (const record of await recordsOf(new Set(names), ctx)) {
     const namespace = await readNamespace(record.name, ctx.kube);
-    const isOurMaking =
+    const wasCreatedByUs =
       record.uid !== undefined || namespace?.metadata.annotations?.[GRANTED_BY] === record.grant;
-    if (isOurMaking && isRecordOf(record, namespace)) granted.push(record);
+    if (wasCreatedByUs && isRecordOf(record, namespace)) granted.push(record);
   }
   return granted;
 }
 
-/** For whom an object in `namespace` acts. */
-export async function firstRequester(namespace: string, ctx: RunContext): Promise<string> {
+/** The requester that `namespace` was granted to, or else `namespace` itself. */
+export async function originalRequester(namespace: string, ctx: RunContext): Promise<string> {
   const [granted] = await grantedAmong([namespace], ctx);
   return granted?.requester ?? namespace;
 }
 
 /** Creates a namespace with our own rights, if a NamespaceGrant lets the tenant ask for it. False if it exists. */
-export async function createUnderGrant(manifest: KubeObject, acting: ApplyContext): Promise<boolean> {
-  const { ctx, target } = acting;
+export async function createUnderGrant(manifest: KubeObject, applyCtx: ApplyContext): Promise<boolean> {
+  const { ctx, target } = applyCtx;
   const { name } = manifest.metadata;
   if (ctx.tenancy.adminNamespaces.matches(name)) throw adminNamespaceRefusal(name);
-  const requester = await firstRequester(ctx.self.namespace, ctx);
+  const requester = await originalRequester(ctx.self.namespace, ctx);
   const labels = await unlessForbidden(
     ctx.observations.one(coreKinds.Namespace, { name: requester }, labelsOf),
   );
@@ -71,9 +71,9 @@ export async function createUnderGrant(manifest: KubeObject, acting: ApplyContex
   const account = target.serviceAccount;
   const record = { name, requester, serviceAccount: account && `${account.namespace}/${account.name}` };
 
-  // Reserved first: after a crash the namespace must not be one that merely exists, which is never bound.
-  const isReserved = await editRecords(grant.name, ctx.kube, (namespaces) => {
-    if (!hasRoom({ ...grant, namespaces }, request)) throw namespaceRefusal(request, grant);
+  // Reserve first: after a crash, an unrecorded namespace would look preexisting and never get its binding.
+  const isReserved = await editGrantRecords(grant.name, ctx.kube, (namespaces) => {
+    if (!isBelowLimit({ ...grant, namespaces }, request)) throw namespaceDenied(request, grant);
     const rival = namespaces.find(
       (other) => other.name === name && !other.uid && other.requester !== requester,
     );
@@ -92,15 +92,15 @@ export async function createUnderGrant(manifest: KubeObject, acting: ApplyContex
   const created = await unlessConflict(() =>
     ctx.kube.create({ ...manifest, metadata }, { fieldManager: 'fairlead' }),
   );
-  if (created) await complete({ ...record, grant: grant.name }, acting);
+  if (created) await finishGrantedNamespace({ ...record, grant: grant.name }, applyCtx);
   else
-    await editRecords(grant.name, ctx.kube, (namespaces) =>
+    await editGrantRecords(grant.name, ctx.kube, (namespaces) =>
       namespaces.filter((other) => other.name !== name || other.uid),
     );
   return created !== undefined;
 }
 
-/** Whoever ran objects in it could use every other namespace's sources and Secrets. */
+/** A tenant with objects in an admin namespace could use every other namespace's sources and Secrets. */
 function adminNamespaceRefusal(name: string): Failure {
   return new Failure(
     'AccessDenied',
@@ -112,8 +112,11 @@ function adminNamespaceRefusal(name: string): Failure {
   );
 }
 
-/** Binds the role in a namespace that was just made under a grant, and records its UID, which closes the matter. */
-export async function complete({ grant, ...record }: Granted, { ctx, target }: ApplyContext): Promise<void> {
+/** Binds the role in a newly granted namespace, then records its UID to mark the creation as finished. */
+export async function finishGrantedNamespace(
+  { grant, ...record }: GrantRecord,
+  { ctx, target }: ApplyContext,
+): Promise<void> {
   const namespace = await readNamespace(record.name, ctx.kube);
   const clusterRole = await ctx.observe(NamespaceGrant, { name: grant }, clusterRoleOf);
   const [accountNamespace, account] = record.serviceAccount?.split('/') ?? [];
@@ -127,38 +130,38 @@ export async function complete({ grant, ...record }: Granted, { ctx, target }: A
     };
     await ctx.kube.apply(binding, { fieldManager: 'fairlead', force: true });
   }
-  const closed = { ...record, uid: namespace?.metadata.uid };
-  await editRecords(grant, ctx.kube, (records) => [
+  const finished = { ...record, uid: namespace?.metadata.uid };
+  await editGrantRecords(grant, ctx.kube, (records) => [
     ...records.filter(({ name }) => name !== record.name),
-    closed,
+    finished,
   ]);
   // The API server takes a moment to honour a new binding. If it takes longer, the apply fails and is retried.
   const sample = { apiVersion: 'v1', kind: 'ConfigMap', namespace: record.name };
   for (
-    let glance = 0;
-    clusterRole && glance < BINDING_GLANCES && !(await may(target.kube, 'get', sample));
-    glance++
+    let poll = 0;
+    clusterRole && poll < MAX_BINDING_POLLS && !(await canI(target.kube, 'get', sample));
+    poll++
   ) {
     await sleep(50, ctx.signal);
   }
 }
 
-async function chooseGrant(request: NamespaceRequest, ctx: RunContext): Promise<NamespaceRules> {
+async function chooseGrant(request: NamespaceRequest, ctx: RunContext): Promise<NamespaceGrantRules> {
   const covering = (await unlessForbidden(ctx.observeAll(NamespaceGrant, rulesCovering(request)))) ?? [];
-  const grant = covering.find((candidate) => hasRoom(candidate, request));
+  const grant = covering.find((candidate) => isBelowLimit(candidate, request));
   if (grant) return grant;
-  // Dropping the record of a namespace that is gone wakes this run, with room.
+  // Dropping a stale record frees room under the limit, and wakes this object.
   for (const { name, namespaces } of covering)
-    await dropGone(
+    await dropStaleRecords(
       name,
       namespaces.filter(({ uid }) => uid),
       ctx.kube,
     );
-  throw namespaceRefusal(request, covering[0]);
+  throw namespaceDenied(request, covering[0]);
 }
 
 function rulesCovering(request: NamespaceRequest) {
-  return ({ metadata, spec, status }: NamespaceGrant): NamespaceRules | undefined => {
+  return ({ metadata, spec, status }: NamespaceGrant): NamespaceGrantRules | undefined => {
     const namespaces = (status.namespaces ?? []).filter(({ requester }) => requester === request.requester);
     return metadata.deletionTimestamp
       ? undefined

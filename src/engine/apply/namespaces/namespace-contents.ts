@@ -4,25 +4,25 @@ import type { KubeClient } from '../../../clients/kube/client.ts';
 import { groupKindOf } from '../order.ts';
 import { GRANT_BINDING } from './granted-namespaces.ts';
 
-const LISTS_AT_ONCE = 4;
+const MAX_CONCURRENT_LISTS = 4;
 
 const events = new Set(['Event', 'events.k8s.io/Event']);
 
 /** What Kubernetes and Fairlead put in every namespace. */
-const furniture = new Set([
+const defaultObjects = new Set([
   'ServiceAccount default',
   'ConfigMap kube-root-ca.crt',
   `rbac.authorization.k8s.io/RoleBinding ${GRANT_BINDING}`,
 ]);
 
-export interface Contents {
+export interface NamespaceContents {
   /** Being deleted, or left to the garbage collector by an owner that is gone. */
-  going: KubeObject[];
+  terminating: KubeObject[];
   staying: KubeObject[];
 }
 
-/** What deleting a namespace would take with it. Throws if any kind can't be listed. */
-export async function contentsOf(namespace: string, kube: KubeClient): Promise<Contents> {
+/** What deleting a namespace would also delete. Throws if any kind can't be listed. */
+export async function listNamespaceContents(namespace: string, kube: KubeClient): Promise<NamespaceContents> {
   const kinds = (await kube.discover()).filter(
     (type) =>
       type.namespaced &&
@@ -30,21 +30,23 @@ export async function contentsOf(namespace: string, kube: KubeClient): Promise<C
       !events.has(groupKindOf(type)),
   );
   const all = (
-    await mapLimited(kinds, LISTS_AT_ONCE, (type) => kube.list(type, { namespace, metadataOnly: true }))
+    await mapLimited(kinds, MAX_CONCURRENT_LISTS, (type) =>
+      kube.list(type, { namespace, metadataOnly: true }),
+    )
   ).flat();
   const uids = new Set(all.map(({ metadata }) => metadata.uid));
   const services = new Set(
     all.filter((object) => groupKindOf(object) === 'Service').map(({ metadata }) => metadata.name),
   );
-  const contents: Contents = { going: [], staying: [] };
+  const contents: NamespaceContents = { terminating: [], staying: [] };
   for (const object of all) {
     const { name, deletionTimestamp, ownerReferences = [] } = object.metadata;
-    if (furniture.has(`${groupKindOf(object)} ${name}`)) continue;
+    if (defaultObjects.has(`${groupKindOf(object)} ${name}`)) continue;
     const isOrphan =
       groupKindOf(object) === 'Endpoints'
         ? !services.has(name)
         : ownerReferences.length > 0 && !ownerReferences.some(({ uid }) => uids.has(uid));
-    (deletionTimestamp || isOrphan ? contents.going : contents.staying).push(object);
+    (deletionTimestamp || isOrphan ? contents.terminating : contents.staying).push(object);
   }
   return contents;
 }

@@ -1,4 +1,4 @@
-/** The list in a NamespaceGrant's status is the only evidence of whom a namespace was made for. */
+/** The list in a NamespaceGrant's status is the only evidence of which requester a namespace belongs to. */
 import { type GrantedNamespace, NamespaceGrant } from '../../../api/namespace-grant.ts';
 import { parseResource } from '../../../api/parse.ts';
 import { canonicalJson } from '../../../base/digest.ts';
@@ -14,8 +14,8 @@ export function readNamespace(name: string, kube: KubeClient): Promise<KubeObjec
   return kube.get(namespaceRef(name), { metadataOnly: true });
 }
 
-/** Edits the list under the grant's version, so that a limit also holds between instances. False if the grant is gone. */
-export async function editRecords(
+/** Edits the list at its resourceVersion, so limits hold across instances. False if the grant is gone. */
+export async function editGrantRecords(
   name: string,
   kube: KubeClient,
   edit: (records: readonly GrantedNamespace[]) => readonly GrantedNamespace[],
@@ -30,7 +30,7 @@ export async function editRecords(
   return grant !== undefined && (await guardedPatch(kube, grant, change, options)) !== undefined;
 }
 
-/** Whether a record is about this namespace, and not an earlier one of its name. One with no UID is still being made. */
+/** Whether a record is for this namespace, not an earlier one of the same name. No UID means being created. */
 export function isRecordOf(record: GrantedNamespace, namespace: KubeObject | undefined): boolean {
   return (
     namespace?.metadata.name === record.name &&
@@ -38,16 +38,18 @@ export function isRecordOf(record: GrantedNamespace, namespace: KubeObject | und
   );
 }
 
-/** Drops those of `suspects` whose namespace, by the API server's word, is gone. */
-export async function dropGone(
+/** Drops each of `candidates` whose namespace the API server confirms is gone. */
+export async function dropStaleRecords(
   grant: string,
-  suspects: readonly GrantedNamespace[],
+  candidates: readonly GrantedNamespace[],
   kube: KubeClient,
 ): Promise<void> {
   const gone = new Set<string>();
-  for (const record of suspects) {
+  for (const record of candidates) {
     if (!isRecordOf(record, await readNamespace(record.name, kube))) gone.add(canonicalJson(record));
   }
   if (gone.size > 0)
-    await editRecords(grant, kube, (records) => records.filter((record) => !gone.has(canonicalJson(record))));
+    await editGrantRecords(grant, kube, (records) =>
+      records.filter((record) => !gone.has(canonicalJson(record))),
+    );
 }

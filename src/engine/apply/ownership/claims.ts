@@ -1,19 +1,19 @@
 /** Which other owners want an object, and on what evidence. */
-import { groupOf, type KubeObject, keyOf, labelOf, type ObjectRef, refOf } from '../../../base/objects.ts';
-import { some } from '../../../base/text.ts';
+import { formatRef, groupOf, type KubeObject, keyOf, type ObjectRef, refOf } from '../../../base/objects.ts';
+import { shortList } from '../../../base/text.ts';
 import { unlessForbidden } from '../../../clients/kube/errors.ts';
-import type { Party } from '../../../runtime/access/decide.ts';
-import { type Identity, impersonationOf, isSameTenant } from '../../credentials/cluster.ts';
+import type { ObjectId } from '../../../runtime/access/decide.ts';
+import { impersonationOf, isSameTenant, type TenantIdentity } from '../../credentials/cluster.ts';
+import { canI } from '../access-review.ts';
 import type { ApplyContext } from '../applied-state.ts';
 import { labelledOwner } from '../conventions.ts';
 import { idOf } from '../inventory.ts';
-import { may } from '../rights.ts';
 import { isSuspended, ownerKinds } from './inputs.ts';
-import { idsIn } from './registry.ts';
+import { inventoryIdsOf } from './registry.ts';
 
-export interface Claim {
-  owner: Party & ObjectRef;
-  identity: Identity;
+export interface OwnerClaim {
+  owner: ObjectId & ObjectRef;
+  identity: TenantIdentity;
   /** We saw it apply the object. */
   proven: boolean;
   /** We saw it build the object. False if we haven't seen it build, as when it is suspended or another shard's. */
@@ -24,51 +24,51 @@ export interface Claim {
   labelled: boolean;
 }
 
-/** The claims of others who apply to the same cluster, from memory alone. */
-export function claimsOn(id: string, acting: ApplyContext, live?: KubeObject): Claim[] {
-  const { registry } = acting.run;
+/** The claims of other owners that apply to the same cluster. It makes no requests. */
+export function claimsOn(id: string, applyCtx: ApplyContext, live?: KubeObject): OwnerClaim[] {
+  const { registry } = applyCtx.run;
   return registry
     .ownersOf(id)
-    .filter((owner) => registry.wants(owner, id) && isRival(owner, acting))
-    .map((owner) => claimOf(owner, id, registry.lists(owner, id), acting, live));
+    .filter((owner) => registry.wants(owner, id) && isOtherOwner(owner, applyCtx))
+    .map((owner) => claimOf(owner, id, registry.lists(owner, id), applyCtx, live));
 }
 
 /**
- * The claims on a live object that deserve a hearing. A status, a label or a manifest is a tenant's own word,
- * so it counts against another tenant only if its author has the right to change the object anyway.
+ * The trustworthy claims on a live object. A tenant can edit a status, a label or a manifest, so these count
+ * against another tenant only if their author has the right to patch the object anyway.
  */
-export async function credibleClaims(live: KubeObject, acting: ApplyContext): Promise<Claim[]> {
-  const { target } = acting;
+export async function credibleClaims(live: KubeObject, applyCtx: ApplyContext): Promise<OwnerClaim[]> {
+  const { target } = applyCtx;
   const ref = refOf(live);
-  const credible: Claim[] = [];
-  for (const claim of [...claimsOn(idOf(ref), acting, live), ...(await unwatchedClaims(live, acting))]) {
+  const credible: OwnerClaim[] = [];
+  for (const claim of [...claimsOn(idOf(ref), applyCtx, live), ...(await unwatchedClaims(live, applyCtx))]) {
     const isTrusted = claim.proven || isSameTenant(claim.identity, target);
-    if (isTrusted || (await may(target.kube.as(impersonationOf(claim.identity)), 'patch', ref)))
+    if (isTrusted || (await canI(target.kube.as(impersonationOf(claim.identity)), 'patch', ref)))
       credible.push(claim);
   }
   return credible;
 }
 
-/** Whether it is another owner in the same cluster. One of the same tenant that is about to go no longer counts. */
-export function isRival(owner: KubeObject, { ctx, target, run }: ApplyContext): boolean {
+/** Whether this is another owner in the same cluster. Ignores same-tenant owners that are being deleted. */
+export function isOtherOwner(owner: KubeObject, { ctx, target, run }: ApplyContext): boolean {
   const identity = run.registry.identityOf(owner);
-  if (labelOf(refOf(owner)) === labelOf(ctx.self) || identity.cluster !== target.cluster) return false;
-  const { graph } = run.survey;
+  if (formatRef(refOf(owner)) === formatRef(ctx.self) || identity.cluster !== target.cluster) return false;
+  const { graph } = run.progress;
   return !(isSameTenant(identity, target) && graph.isLeaving(graph.node(refOf(owner))));
 }
 
-/** Those whom the labels name in namespaces that this instance doesn't watch. */
-async function unwatchedClaims(live: KubeObject, acting: ApplyContext): Promise<Claim[]> {
-  const { ctx, target, run } = acting;
+/** The claims of owners that the object's labels name, in namespaces that this instance doesn't watch. */
+async function unwatchedClaims(live: KubeObject, applyCtx: ApplyContext): Promise<OwnerClaim[]> {
+  const { ctx, target, run } = applyCtx;
   const id = idOf(refOf(live));
-  const claims: Claim[] = [];
+  const claims: OwnerClaim[] = [];
   for (const { apiVersion, kind, group } of ownerKinds) {
     const name = labelledOwner(live, { group });
     if (!name || run.registry.covers({ apiVersion, kind, ...name })) continue;
     const owner = await unlessForbidden(ctx.kube.get({ apiVersion, kind, ...name }));
-    if (!owner || owner.metadata.deletionTimestamp || !idsIn(owner).includes(id)) continue;
+    if (!owner || owner.metadata.deletionTimestamp || !inventoryIdsOf(owner).includes(id)) continue;
     if (run.registry.identityOf(owner).cluster === target.cluster)
-      claims.push(claimOf(owner, id, true, acting, live));
+      claims.push(claimOf(owner, id, true, applyCtx, live));
   }
   return claims;
 }
@@ -79,7 +79,7 @@ function claimOf(
   listed: boolean,
   { run }: ApplyContext,
   live?: KubeObject,
-): Claim {
+): OwnerClaim {
   const record = run.registry.recordOf(owner);
   const named = live && labelledOwner(live, { group: groupOf(owner.apiVersion) });
   return {
@@ -92,29 +92,29 @@ function claimOf(
   };
 }
 
-/** Whether an object has the labels of a co-owner who no longer wants it. */
-export function isAbandoned(id: string, acting: ApplyContext): boolean {
-  const lender = acting.state.borrowed.get(id);
-  return lender !== undefined && !claimsOn(id, acting).some(({ owner }) => labelOf(owner) === lender);
+/** Whether an object has the labels of a co-owner that no longer declares it. */
+export function hasStaleCoOwnerLabels(id: string, applyCtx: ApplyContext): boolean {
+  const coOwner = applyCtx.state.coOwners.get(id);
+  return coOwner !== undefined && !claimsOn(id, applyCtx).some(({ owner }) => formatRef(owner) === coOwner);
 }
 
 /** The objects that other owners apply too, if there are any. Another tenant's status is no evidence. */
-export function overlapOf(acting: ApplyContext): { message: string; others: ObjectRef[] } | undefined {
-  const { target, run, state } = acting;
+export function overlapOf(applyCtx: ApplyContext): { message: string; others: ObjectRef[] } | undefined {
+  const { target, run, state } = applyCtx;
   const others = new Map<string, ObjectRef>();
   const lines = [...run.record.applied].sort().flatMap((id) => {
     const ref = state.drift.get(id)?.ref;
-    const sharers = (ref ? claimsOn(id, acting) : []).filter(
+    const sharers = (ref ? claimsOn(id, applyCtx) : []).filter(
       ({ proven, listed, declared, identity }) =>
         proven || (listed && !declared && isSameTenant(identity, target)),
     );
-    for (const { owner } of sharers) others.set(labelOf(owner), owner);
-    const names = sharers.map(({ owner }) => labelOf(owner));
-    return ref && names.length > 0 ? [`${labelOf(ref)} is also declared by ${some(names)}`] : [];
+    for (const { owner } of sharers) others.set(formatRef(owner), owner);
+    const names = sharers.map(({ owner }) => formatRef(owner));
+    return ref && names.length > 0 ? [`${formatRef(ref)} is also declared by ${shortList(names)}`] : [];
   });
   if (lines.length === 0) return undefined;
   return {
-    message: `${some(lines, 5, '; ')}. Declare each object in one place`,
+    message: `${shortList(lines, 5, '; ')}. Declare each object in one place`,
     others: [...others.values()],
   };
 }

@@ -1,8 +1,8 @@
-/** The decisions that come before an apply and before a deletion. Nothing here has an effect. */
-import { labelOf, type ObjectRef, type ObjectType } from '../../../base/objects.ts';
-import type { Party } from '../../../runtime/access/decide.ts';
-import { type Blocker, deadlineOf, describeBlocker, MAX_WAIT_MS, QUIET_WAIT_MS } from './blocker.ts';
-import { holdsData } from './data.ts';
+/** The decisions before an apply and before a deletion. All functions here are pure. */
+import { formatRef, type ObjectRef, type ObjectType } from '../../../base/objects.ts';
+import type { ObjectId } from '../../../runtime/access/decide.ts';
+import { type Blocker, deadlineOf, describeBlocker, IN_RUN_WAIT_MS, MAX_WAIT_MS } from './blocker.ts';
+import { holdsData } from './data-loss.ts';
 
 /**
  * - `prune`: it has left the build or the chart.
@@ -14,12 +14,12 @@ import { holdsData } from './data.ts';
 export type DeletionCause = 'prune' | 'finalize' | 'recreate' | 'reinstall' | 'remediate';
 
 /** Another owner that wants the object. */
-export interface Heir {
-  owner: Party;
+export interface Claimant {
+  owner: ObjectId;
   applied: boolean;
-  /** False if only its inventory says that it wants it, as when it is suspended or another instance's. */
+  /** False if the only evidence is its inventory, as when it is suspended or runs in another instance. */
   declared: boolean;
-  /** Its inventory has it. */
+  /** Its inventory lists the object. */
   listed: boolean;
   /** It has built the latest commit. */
   current: boolean;
@@ -36,14 +36,14 @@ export interface DeletionFacts {
   forced: boolean;
   /** It was there before the Helm action that failed. */
   preexisting: boolean;
-  /** A wanted object that would go with this Namespace or CRD, and the other owner that wants it, if any. */
-  contains?: { ref: ObjectRef; owner?: Party } | undefined;
-  heirs: readonly Heir[];
-  /** They supply this owner's inputs, so its own build may be of no commit. */
+  /** A declared object that this Namespace or CRD contains, and the other owner that declares it, if any. */
+  contains?: { ref: ObjectRef; owner?: ObjectId } | undefined;
+  claimants: readonly Claimant[];
+  /** Lagging suppliers of this owner's inputs. With any, its build may be a mix of two commits. */
   inputBlockers: readonly Blocker[];
-  /** The object may have moved to them, or to an owner that they create. */
+  /** Lagging peers. The object may have moved to one of them, or to an owner that they create. */
   peerBlockers: readonly Blocker[];
-  /** When this owner first meant to delete it. */
+  /** When this owner first wanted to delete the object. */
   since: number;
   now: number;
 }
@@ -51,19 +51,19 @@ export interface DeletionFacts {
 export type KeepReason = 'moved' | 'foreign' | 'protected' | 'data' | 'preexisting' | 'contains' | 'unknown';
 
 /** `why` is a clause for users. What is `listed` stays in the inventory, and so is decided again. */
-export type Deletion =
+export type DeletionDecision =
   | { action: 'delete' }
-  | { action: 'keep'; reason: KeepReason; listed: boolean; why?: string; heir?: Heir }
+  | { action: 'keep'; reason: KeepReason; listed: boolean; why?: string; claimant?: Claimant }
   | { action: 'wait'; why: string; until: number; stuck: boolean };
 
-/** The facts of an object that is this owner's, and that nothing speaks for. */
-export function unhindered(cause: DeletionCause, type: ObjectType, now: number): DeletionFacts {
+/** The facts of an object that this owner owns, and whose deletion nothing prevents. */
+export function defaultDeletionFacts(cause: DeletionCause, type: ObjectType, now: number): DeletionFacts {
   const marks = { owned: true, protected: false, forced: false, preexisting: false };
   return {
     cause,
     holdsData: holdsData(type),
     ...marks,
-    heirs: [],
+    claimants: [],
     inputBlockers: [],
     peerBlockers: [],
     since: now,
@@ -71,21 +71,21 @@ export function unhindered(cause: DeletionCause, type: ObjectType, now: number):
   };
 }
 
-export function decideDeletion(facts: DeletionFacts): Deletion {
+export function decideDeletion(facts: DeletionFacts): DeletionDecision {
   return facts.cause === 'recreate' ? decideRecreation(facts) : decideRemoval(facts);
 }
 
-function decideRecreation(facts: DeletionFacts): Deletion {
+function decideRecreation(facts: DeletionFacts): DeletionDecision {
   if (facts.protected) return keep('protected', facts, 'it is marked not to be pruned');
   if (facts.holdsData && !facts.forced)
     return keep('data', facts, 'that would destroy the data that it holds');
   return awaitBlockers(facts) ?? { action: 'delete' };
 }
 
-function decideRemoval(facts: DeletionFacts): Deletion {
-  const { cause, heirs, contains } = facts;
-  const successor = heirs.find(({ applied, current }) => applied && current);
-  if (successor) return leftTo(successor);
+function decideRemoval(facts: DeletionFacts): DeletionDecision {
+  const { cause, claimants, contains } = facts;
+  const newOwner = claimants.find(({ applied, current }) => applied && current);
+  if (newOwner) return leftTo(newOwner);
   if (!facts.owned) return { action: 'keep', reason: 'foreign', listed: false };
   if (facts.protected) return { action: 'keep', reason: 'protected', listed: false };
   if (cause === 'remediate' && facts.preexisting)
@@ -97,27 +97,29 @@ function decideRemoval(facts: DeletionFacts): Deletion {
 
   const until = facts.since + MAX_WAIT_MS;
   const mayWait = (cause === 'prune' || cause === 'finalize') && facts.now < until;
-  const heir = heirs.find(({ applied, declared, listed }) => applied || (listed && !(declared && mayWait)));
-  if (heir) return leftTo(heir);
-  const [awaited] = heirs;
+  const claimant = claimants.find(
+    ({ applied, declared, listed }) => applied || (listed && !(declared && mayWait)),
+  );
+  if (claimant) return leftTo(claimant);
+  const [awaited] = claimants;
   if (awaited) {
-    // Until its heir has applied it, it has our labels: if the heir then dropped it, nobody else would prune it.
-    const why = `${labelOf(awaited.owner)} has yet to apply what has moved to it`;
+    // The object has our labels until the claimant applies it. If dropped before that, only we would prune it.
+    const why = `${formatRef(awaited.owner)} has yet to apply what has moved to it`;
     return mayWait ? { action: 'wait', why, until, stuck: false } : keep('moved', facts, why);
   }
   if (!contains) return { action: 'delete' };
-  const whose = contains.owner ? `, which ${labelOf(contains.owner)} declares` : '';
-  const why = `deleting it would delete ${labelOf(contains.ref)}${whose}`;
+  const whose = contains.owner ? `, which ${formatRef(contains.owner)} declares` : '';
+  const why = `deleting it would delete ${formatRef(contains.ref)}${whose}`;
   return { action: 'keep', reason: 'contains', listed: cause !== 'finalize' && whose !== '', why };
 }
 
-/** A remedy undoes only its own work. What is recreated or reinstalled is still wanted here, so it has not moved. */
+/** Remediation undoes only its own work. A recreated or reinstalled object has not moved, so ignore peers. */
 function blockersFor({ cause, inputBlockers, peerBlockers }: DeletionFacts): readonly Blocker[] {
   if (cause === 'remediate') return [];
   return cause === 'prune' || cause === 'finalize' ? [...inputBlockers, ...peerBlockers] : inputBlockers;
 }
 
-function awaitBlockers(facts: DeletionFacts): Deletion | undefined {
+function awaitBlockers(facts: DeletionFacts): DeletionDecision | undefined {
   const { since, now } = facts;
   const blockers = blockersFor(facts);
   const awaited = blockers.filter((blocker) => now < deadlineOf(blocker, since));
@@ -126,28 +128,28 @@ function awaitBlockers(facts: DeletionFacts): Deletion | undefined {
     const stuck = blocker.cause !== 'working';
     return { action: 'wait', why: describeBlocker(blocker), until: deadlineOf(blocker, since), stuck };
   }
-  // The wait is over, but time proves nothing. Only a peer that was stuck long before this commit is passed over.
+  // A timeout doesn't prove that deleting data is safe. Only peers stuck long before this commit are ignored.
   const doubt = blockers.find((one) => facts.inputBlockers.includes(one) || deadlineOf(one, since) > since);
   return facts.holdsData && doubt
     ? keep('unknown', facts, `${describeBlocker(doubt)}, so Git may still want it`)
     : undefined;
 }
 
-function leftTo(heir: Heir): Deletion {
-  const why = `${labelOf(heir.owner)} still declares it`;
-  return { action: 'keep', reason: 'moved', listed: false, why, heir };
+function leftTo(claimant: Claimant): DeletionDecision {
+  const why = `${formatRef(claimant.owner)} still declares it`;
+  return { action: 'keep', reason: 'moved', listed: false, why, claimant };
 }
 
-function keep(reason: KeepReason, { cause }: DeletionFacts, why: string): Deletion {
+function keep(reason: KeepReason, { cause }: DeletionFacts, why: string): DeletionDecision {
   return { action: 'keep', reason, listed: cause !== 'finalize', why };
 }
 
 export interface InputFacts {
-  /** They supply this owner's spec, source or values, and have not got through the latest commit. */
+  /** Suppliers of this owner's spec, source or values that have not processed the latest commit. */
   blockers: readonly Blocker[];
-  /** Its inputs are those that it built last. */
+  /** The inputs are the same as in the last build. */
   unchanged: boolean;
-  /** The build is known, and lacks an object that the one before had. */
+  /** The new build lacks an object that the previous build had. */
   dropsObjects: boolean;
   /** When it began to wait. */
   since: number;
@@ -155,18 +157,18 @@ export interface InputFacts {
 }
 
 /**
- * The blocker that an owner must wait for before it applies, if any, and until when. Where a supplier's build is
- * unknown, the inputs are probably as Git has them, and one broken folder must not stop all others. So only a build
- * that drops objects waits for that.
+ * The blocker that an owner must wait for before it applies, if any, and until when. If a supplier's build is
+ * unknown, the inputs probably still match Git, and one broken folder must not block all others. So only a
+ * build that drops objects waits for such a supplier.
  */
-export function decideInputs(facts: InputFacts): { blocker: Blocker; until: number } | undefined {
+export function decideInputWait(facts: InputFacts): { blocker: Blocker; until: number } | undefined {
   const { unchanged, dropsObjects, since, now } = facts;
   const holds = ({ cause, pending }: Blocker) => {
     if (cause === 'working' || cause === 'removal' || dropsObjects) return true;
     return !unchanged && (pending !== undefined || cause === 'outage');
   };
   const deadline = (blocker: Blocker) => {
-    if (unchanged && blocker.cause === 'working') return since + QUIET_WAIT_MS;
+    if (unchanged && blocker.cause === 'working') return since + IN_RUN_WAIT_MS;
     return blocker.pending ? since + MAX_WAIT_MS : deadlineOf(blocker, since);
   };
   const waits = facts.blockers

@@ -1,11 +1,11 @@
 /** What each kind reads in order to do its work. A commit reaches an owner along these references. */
 import { ArtifactGenerator } from '../../../api/artifact-generator.ts';
+import type { Kind, Resource } from '../../../api/define-kind.ts';
 import { ExternalArtifact } from '../../../api/external-artifact.ts';
 import { generatedChartName } from '../../../api/generated-chart.ts';
 import { GitRepository } from '../../../api/git-repository.ts';
 import { HelmChart } from '../../../api/helm-chart.ts';
 import { HelmRelease } from '../../../api/helm-release.ts';
-import type { Kind, Resource } from '../../../api/kind.ts';
 import { Kustomization } from '../../../api/kustomization.ts';
 import { valueAt } from '../../../base/json.ts';
 import { groupOf, type KubeObject, type ObjectRef, type ObjectType } from '../../../base/objects.ts';
@@ -20,11 +20,11 @@ const inputKinds = new Map<string, Watchable>(
   [...ownerKinds, ...sourceKinds, ArtifactGenerator, ...dataKinds].map((kind) => [kind.kind, kind]),
 );
 
-export interface Input extends ObjectRef {
+export interface OwnerInput extends ObjectRef {
   optional?: boolean | undefined;
 }
 
-/** Undefined for a kind that is no owner, and that no owner can read. */
+/** Undefined for a kind that is neither an owner nor a possible input of one. */
 export function inputKindOf({ apiVersion, kind }: ObjectType): Watchable | undefined {
   const known = inputKinds.get(kind);
   return known && groupOf(known.apiVersion) === groupOf(apiVersion) ? known : undefined;
@@ -34,8 +34,7 @@ export function isOwner(type: ObjectType): boolean {
   return ownerKinds.some((kind) => kind === inputKindOf(type));
 }
 
-/** Whether it is a ConfigMap or Secret. */
-export function isData(type: ObjectType): boolean {
+export function isConfigMapOrSecret(type: ObjectType): boolean {
   return dataKinds.some((kind) => kind === inputKindOf(type));
 }
 
@@ -43,7 +42,7 @@ export function isSuspended(object: KubeObject): boolean {
   return valueAt(object.spec, 'suspend') === true;
 }
 
-/** Undefined for one that doesn't parse, which its own reconcile reports. */
+/** Undefined for another kind, or for an invalid object, whose own reconcile reports the error. */
 export function parsedAs<Spec, Status>(
   kind: Kind<Spec, Status>,
   object: KubeObject | undefined,
@@ -55,9 +54,9 @@ export function parsedAs<Spec, Status>(
   }
 }
 
-interface Reference {
+interface InputReference {
   kind: string;
-  /** That of a ConfigMap or Secret may be `namespace/name`. */
+  /** May be `namespace/name` for a ConfigMap or Secret. */
   name: string;
   namespace?: string | undefined;
   optional?: boolean | undefined;
@@ -65,7 +64,7 @@ interface Reference {
 
 function reader<Spec, Status>(
   kind: Kind<Spec, Status>,
-  reads: (object: Resource<Spec, Status>) => Reference[],
+  reads: (object: Resource<Spec, Status>) => InputReference[],
 ) {
   const references = (object: KubeObject) => {
     const parsed = parsedAs(kind, object);
@@ -94,10 +93,10 @@ const readers = new Map([
   reader(ArtifactGenerator, ({ spec }) => spec.sources),
 ]);
 
-const known = new WeakMap<KubeObject, readonly Input[]>();
+const known = new WeakMap<KubeObject, readonly OwnerInput[]>();
 
 /** In the order of the spec, so an owner's source comes first. */
-export function inputsOf(object: KubeObject): readonly Input[] {
+export function inputsOf(object: KubeObject): readonly OwnerInput[] {
   const inputs =
     known.get(object) ??
     (readers.get(object.kind)?.(object) ?? []).flatMap(({ kind, name: qualified, namespace, optional }) => {
@@ -110,7 +109,7 @@ export function inputsOf(object: KubeObject): readonly Input[] {
   return inputs;
 }
 
-/** What an owner waits to be Ready before it applies. */
+/** The owners in `spec.dependsOn`. */
 export function dependenciesOf(owner: KubeObject): ObjectRef[] {
   const { spec } = parsedAs(Kustomization, owner) ?? parsedAs(HelmRelease, owner) ?? {};
   return (spec?.dependsOn ?? []).map(({ name, namespace }) => ({
@@ -121,7 +120,7 @@ export function dependenciesOf(owner: KubeObject): ObjectRef[] {
   }));
 }
 
-/** Whether an owner deletes what it no longer declares. Once it is being deleted itself, that is all it applied. */
+/** Whether an owner prunes or, if it is being deleted, whether its finalizer deletes what it applied. */
 export function deletesObjects({
   kind,
   metadata,

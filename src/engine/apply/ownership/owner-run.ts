@@ -1,5 +1,5 @@
-import { timerMs } from '../../../base/concurrency.ts';
-import { codeOf, Failure } from '../../../base/failure.ts';
+import { clampTimerMs } from '../../../base/concurrency.ts';
+import { errorCode, Failure } from '../../../base/failure.ts';
 import { valueAt } from '../../../base/json.ts';
 import { type ObjectRef, refOf } from '../../../base/objects.ts';
 import { KubeError, UNREACHABLE } from '../../../clients/kube/errors.ts';
@@ -7,21 +7,21 @@ import { formatDuration } from '../../../dialects/duration.ts';
 import { type RunContext, Superseded } from '../../../runtime/context.ts';
 import { defineMemory } from '../../../runtime/memory.ts';
 import { type Outcome, progressing, waiting } from '../../../runtime/outcome.ts';
-import { waitAtMost } from '../wait.ts';
-import { type Blocker, describeBlocker, MAX_WAIT_MS, QUIET_WAIT_MS } from './blocker.ts';
-import { decideInputs } from './decide.ts';
-import { inputsOf, isData } from './inputs.ts';
-import { inputVersionsOf } from './progress.ts';
-import { areSameVersions, keyOfVersions, type OwnerRecord } from './record.ts';
+import { waitOrContinue } from '../wait.ts';
+import { type Blocker, describeBlocker, IN_RUN_WAIT_MS, MAX_WAIT_MS } from './blocker.ts';
+import { CommitProgress } from './commit-progress.ts';
+import { decideInputWait } from './decide.ts';
+import { inputsOf, isConfigMapOrSecret } from './inputs.ts';
+import { inputVersionsOf } from './lag.ts';
+import { areSameVersions, keyOfVersions, type OwnerRecord } from './owner-record.ts';
 import type { OwnerRegistry } from './registry.ts';
-import { Survey } from './survey.ts';
 
 const TRANSIENT_REASONS = ['Timeout', 'GitOperationFailed', 'StorageOperationFailed', UNREACHABLE];
 
-/** Ends a run that can't go on yet with this outcome. It passes through every step that lets `Superseded` pass. */
+/** Ends a run that can't continue yet with `outcome`. Every step that rethrows `Superseded` rethrows this. */
 export class Waiting extends Superseded {
   readonly outcome: Outcome;
-  /** What those who wait for this owner are told. */
+  /** The cause reported to owners that wait for this one. */
   readonly lag: Blocker['cause'];
 
   constructor(outcome: Outcome, lag: Blocker['cause'] = 'outage') {
@@ -31,48 +31,48 @@ export class Waiting extends Superseded {
   }
 }
 
-interface Remembered {
+interface OwnerMemory {
   close?(): void;
   record?: OwnerRecord;
-  /** Since when its inputs have been unsettled. */
+  /** When the wait for settled inputs began. */
   waitingSince?: number | undefined;
-  supplyAtReady?: string | undefined;
-  readonly alarms: Array<() => void>;
+  configAtReady?: string | undefined;
+  readonly wakeCancellers: Array<() => void>;
 }
 
-const remembered = defineMemory<Remembered>(
-  () => ({ alarms: [] }),
-  ({ close, alarms }) => {
-    for (const cancel of alarms) cancel();
+const ownerMemory = defineMemory<OwnerMemory>(
+  () => ({ wakeCancellers: [] }),
+  ({ close, wakeCancellers }) => {
+    for (const cancel of wakeCancellers) cancel();
     close?.();
   },
 );
 
-/** One run of a Kustomization or HelmRelease, as the other owners see it and as it waits for them. */
+/** One run of a Kustomization or HelmRelease. It publishes its progress to other owners, and waits for them. */
 export class OwnerRun {
   readonly ref: ObjectRef;
   readonly registry: OwnerRegistry;
   readonly record: OwnerRecord;
   readonly #ctx: RunContext;
-  readonly #memory: Remembered;
+  readonly #memory: OwnerMemory;
   readonly #isUnchanged: boolean;
   /** A supplier was stuck when the inputs were read. */
-  #isInDoubt = false;
+  #hasStuckSupplier = false;
   /** The versions of all that other owners can supply, as this run read them. */
-  #supply: string | undefined;
+  #config: string | undefined;
 
   private constructor(ctx: RunContext, registry: OwnerRegistry) {
     this.ref = refOf(ctx.object);
     this.registry = registry;
     this.#ctx = ctx;
-    this.#memory = ctx.memory(remembered);
+    this.#memory = ctx.memory(ownerMemory);
     this.record = this.#memory.record ?? openRecord(this.#memory, registry, ctx);
-    for (const cancel of this.#memory.alarms.splice(0)) cancel();
+    for (const cancel of this.#memory.wakeCancellers.splice(0)) cancel();
     const versions = inputVersionsOf(ctx.object, registry);
     this.#isUnchanged = areSameVersions(this.record.built, versions);
     if (areSameVersions(this.record.attempted, versions)) return;
     Object.assign(this.record, { attempted: versions, stuck: false });
-    // A wait that has run out was for the last commit. This one gets its own.
+    // An expired wait belonged to the previous commit. The new commit gets a new deadline.
     if (Date.now() >= (this.#memory.waitingSince ?? 0) + MAX_WAIT_MS) this.#memory.waitingSince = undefined;
     if (!this.#isUnchanged || this.record.pending.size > 0) registry.changes.notify();
   }
@@ -84,11 +84,11 @@ export class OwnerRun {
     steps: (run: OwnerRun) => Promise<Result>,
   ): Promise<Result | Outcome> {
     await registry.synced();
-    for (const input of inputsOf(ctx.object)) await registry.listing(input);
+    for (const input of inputsOf(ctx.object)) await registry.initialList(input);
     const run = new OwnerRun(ctx, registry);
     try {
       const outcome = await steps(run);
-      if (outcome?.state === 'ready') run.#memory.supplyAtReady = run.#supply;
+      if (outcome?.state === 'ready') run.#memory.configAtReady = run.#config;
       if (outcome && outcome.state !== 'progressing')
         run.#end(outcome.reason === 'DependencyNotReady' ? 'dependency' : 'outage');
       return outcome;
@@ -102,21 +102,21 @@ export class OwnerRun {
     }
   }
 
-  /** Whether another owner waits to hear what this one's present inputs give. */
+  /** Whether another owner is waiting for this owner to build its current inputs. */
   static isAwaited({ object }: RunContext, registry: OwnerRegistry): boolean {
     return registry.wasExpedited(refOf(object), keyOfVersions(inputVersionsOf(object, registry)));
   }
 
-  get survey(): Survey {
-    return Survey.of(this.registry);
+  get progress(): CommitProgress {
+    return CommitProgress.of(this.registry);
   }
 
-  /** Reads the inputs at a moment when they are all of one commit. */
+  /** Reads the inputs once they all come from the same commit. */
   async settled<T>(read: () => Promise<T>): Promise<T> {
-    // The status would name those who apply them.
-    for (const input of inputsOf(this.#ctx.object).filter(isData)) await this.#ctx.access(input);
+    // Check access first: the wait's status message would name the owners that apply these inputs.
+    for (const input of inputsOf(this.#ctx.object).filter(isConfigMapOrSecret)) await this.#ctx.access(input);
     await this.#untilSettled({ dropsObjects: false });
-    this.#noteSupply();
+    this.#recordConfig();
     try {
       return await read();
     } finally {
@@ -124,86 +124,95 @@ export class OwnerRun {
     }
   }
 
-  /** Call before applying a build that lacks an object which the last one had. A mix of two commits often does. */
+  /** Call before applying a build that drops an object, which a mix of two commits often does. */
   async beforeDropping(): Promise<void> {
-    if (!this.#isInDoubt) return;
+    if (!this.#hasStuckSupplier) return;
     await this.#untilSettled({ dropsObjects: true });
     this.#confirmSettled();
   }
 
-  /** Waits a short while, with no worker, for those who are at work. */
-  untilQuiet(blockers: () => readonly Blocker[], since = Date.now()): Promise<void> {
-    return this.#waitQuietly(() => {
+  /** Waits up to `IN_RUN_WAIT_MS`, without a worker, for the blockers that are still working. */
+  waitForWorkingBlockers(blockers: () => readonly Blocker[], since = Date.now()): Promise<void> {
+    return this.#waitInRun(() => {
       const working = blockers().filter(({ cause }) => cause === 'working');
-      this.survey.expedite(working);
-      return working.some((one) => this.survey.isOwnWrite(this.ref, one)) ? undefined : working[0];
+      this.progress.expedite(working);
+      return working.some((one) => this.progress.isOwnWrite(this.ref, one)) ? undefined : working[0];
     }, since);
   }
 
   /** Runs this owner again once `test` passes, or at `deadline`. The next run cancels that. */
   wakeWhen(test: () => boolean, deadline = Infinity): void {
     const { wake } = this.#ctx;
-    const timer = setTimeout(wake, timerMs(test() ? 0 : deadline - Date.now())).unref();
-    this.#memory.alarms.push(this.registry.changes.when(test, wake), () => clearTimeout(timer));
+    const timer = setTimeout(wake, clampTimerMs(test() ? 0 : deadline - Date.now())).unref();
+    this.#memory.wakeCancellers.push(this.registry.changes.when(test, wake), () => clearTimeout(timer));
   }
 
-  /** Says that its inputs give what it declared last or, before any build, what its inventory lists. */
+  /** Declares the same objects as the last build or, before any build, as the inventory. */
   declareUnchanged(): void {
     if (!areSameVersions(this.record.built, this.record.attempted))
       this.registry.declare(this.record, undefined);
   }
 
-  /** Its dependencies are met, so what it has built is about to be applied. */
+  /** Call when the dependencies are met, and the build is about to be applied. */
   resume(): void {
-    if (this.record.trouble?.cause !== 'dependency') return;
-    Object.assign(this.record, { trouble: undefined, stuck: false });
+    if (this.record.lastLag?.cause !== 'dependency') return;
+    Object.assign(this.record, { lastLag: undefined, stuck: false });
     this.registry.changes.notify();
   }
 
-  /** A failure that will pass, or that a missing input explains, says nothing of what the commit holds. */
+  /** A transient failure or a missing input is an `outage`: it says nothing about the commit's content. */
   lagAfter(error: unknown): Blocker['cause'] {
     if (error instanceof Waiting) return error.lag;
-    return isTransient(error) || this.survey.lacksInput(this.ref, { required: true }) ? 'outage' : 'failure';
+    return isTransient(error) || this.progress.lacksInput(this.ref, { required: true })
+      ? 'outage'
+      : 'failure';
   }
 
-  #noteSupply(): void {
-    const { record, survey, ref } = this;
-    const sources = [...survey.graph.readBy(survey.graph.node(ref))].filter((node) => !isData(node.ref));
+  #recordConfig(): void {
+    const { record, progress, ref } = this;
+    const sources = [...progress.graph.readBy(progress.graph.node(ref))].filter(
+      (node) => !isConfigMapOrSecret(node.ref),
+    );
     const specs = sources.map(({ object }) => `${object?.metadata.uid} ${object?.metadata.generation}`);
-    this.#supply = [record.attempted?.rest, ...specs].join();
-    record.hasSameSupply = this.#supply === this.#memory.supplyAtReady;
-    record.repositories = survey.repositoriesOf(ref);
+    this.#config = [record.attempted?.rest, ...specs].join();
+    record.hasSameConfig = this.#config === this.#memory.configAtReady;
+    record.repositories = progress.repositoriesOf(ref);
   }
 
   async #untilSettled({ dropsObjects }: { dropsObjects: boolean }): Promise<void> {
     const memory = this.#memory;
-    if (!this.#hold(dropsObjects, Date.now())) {
+    if (!this.#inputWait(dropsObjects, Date.now())) {
       memory.waitingSince = undefined;
       return;
     }
     memory.waitingSince ??= Date.now();
     const since = memory.waitingSince;
-    const isAtWork = (blocker?: Blocker) => blocker?.cause === 'working' || blocker?.cause === 'removal';
-    await this.#waitQuietly(() => [this.#hold(dropsObjects, since)?.blocker].find(isAtWork), since);
-    const hold = this.#hold(dropsObjects, since);
-    if (!hold) {
-      if (!this.#hold(dropsObjects, Date.now())) memory.waitingSince = undefined;
+    const isWorking = (blocker?: Blocker) => blocker?.cause === 'working' || blocker?.cause === 'removal';
+    await this.#waitInRun(() => [this.#inputWait(dropsObjects, since)?.blocker].find(isWorking), since);
+    const wait = this.#inputWait(dropsObjects, since);
+    if (!wait) {
+      if (!this.#inputWait(dropsObjects, Date.now())) memory.waitingSince = undefined;
       return;
     }
-    this.wakeWhen(() => !this.#hold(dropsObjects, since), hold.until);
+    this.wakeWhen(() => !this.#inputWait(dropsObjects, since), wait.until);
     const limit = formatDuration(MAX_WAIT_MS);
-    const message = `${describeBlocker(hold.blocker)}. This waits for up to ${limit}, so as not to apply a mix of two commits`;
-    throw new Waiting(isAtWork(hold.blocker) ? progressing(message) : waiting('DependencyNotReady', message));
+    const message = `${describeBlocker(wait.blocker)}. This waits for up to ${limit}, so as not to apply a mix of two commits`;
+    throw new Waiting(
+      isWorking(wait.blocker) ? progressing(message) : waiting('DependencyNotReady', message),
+    );
   }
 
-  #hold(dropsObjects: boolean, since: number) {
-    const { survey, ref } = this;
+  #inputWait(dropsObjects: boolean, since: number) {
+    const { progress, ref } = this;
     const { metadata, status } = this.#ctx.object;
-    // Only for a new spec, or each commit would wait for all others wherever an optional input is left out.
+    // Only for a new spec. Otherwise an absent optional input would make every commit wait for all peers.
     const isNewSpec = valueAt(status, 'observedGeneration') !== metadata.generation && !this.#isUnchanged;
-    const blockers = [...survey.awaitedBy(ref), ...(isNewSpec ? survey.peers.possibleSuppliers(ref) : [])];
-    survey.expedite(blockers);
-    return decideInputs({ blockers, unchanged: this.#isUnchanged, dropsObjects, since, now: Date.now() });
+    const blockers = [
+      ...progress.awaitedBy(ref),
+      ...(isNewSpec ? progress.peers.possibleSuppliers(ref) : []),
+    ];
+    progress.expedite(blockers);
+    return decideInputWait({ blockers, unchanged: this.#isUnchanged, dropsObjects, since, now: Date.now() });
   }
 
   #confirmSettled(): void {
@@ -211,13 +220,13 @@ export class OwnerRun {
     const latest = this.registry.get(this.ref);
     const isCurrent =
       latest && areSameVersions(this.record.attempted, inputVersionsOf(latest, this.registry));
-    this.#isInDoubt = this.#hold(true, since) !== undefined;
-    if (isCurrent && !(this.#isInDoubt && this.#hold(false, since))) return;
+    this.#hasStuckSupplier = this.#inputWait(true, since) !== undefined;
+    if (isCurrent && !(this.#hasStuckSupplier && this.#inputWait(false, since))) return;
     this.#ctx.wake();
     throw new Superseded();
   }
 
-  async #waitQuietly(awaited: () => Blocker | undefined, since: number): Promise<void> {
+  async #waitInRun(awaited: () => Blocker | undefined, since: number): Promise<void> {
     let last: string | undefined;
     const isOver = () => {
       const blocker = awaited();
@@ -226,25 +235,25 @@ export class OwnerRun {
       last = message;
       return !blocker;
     };
-    const leftMs = since + QUIET_WAIT_MS - Date.now();
+    const leftMs = since + IN_RUN_WAIT_MS - Date.now();
     if (isOver() || leftMs <= 0) return;
-    await waitAtMost(this.#ctx, leftMs, (signal) => this.registry.changes.until(isOver, signal));
+    await waitOrContinue(this.#ctx, leftMs, (signal) => this.registry.changes.until(isOver, signal));
   }
 
   /** `lag` counts only if the run has left its build unknown or unapplied. */
   #end(lag: Blocker['cause']): void {
     const { record } = this;
     const isApplied = [...record.pending.values()].every(({ written }) => written);
-    const isThrough = isApplied && areSameVersions(record.built, record.attempted);
-    if (isThrough) record.trouble = undefined;
-    else if (record.trouble?.cause !== lag) record.trouble = { cause: lag, since: Date.now() };
-    if (record.stuck || !isThrough) this.registry.changes.notify();
-    record.stuck = !isThrough;
+    const isDone = isApplied && areSameVersions(record.built, record.attempted);
+    if (isDone) record.lastLag = undefined;
+    else if (record.lastLag?.cause !== lag) record.lastLag = { cause: lag, since: Date.now() };
+    if (record.stuck || !isDone) this.registry.changes.notify();
+    record.stuck = !isDone;
   }
 }
 
-/** What this makes outlives the run, so it is made where it can't capture the run's context and secrets. */
-function openRecord(memory: Remembered, registry: OwnerRegistry, { self, wake, object }: RunContext) {
+/** The closure outlives the run. It is defined here so that it can't capture the context and secrets. */
+function openRecord(memory: OwnerMemory, registry: OwnerRegistry, { self, wake, object }: RunContext) {
   const record = registry.open(self, object.metadata.uid, wake);
   Object.assign(memory, { record, close: () => registry.close(record) });
   return record;
@@ -254,5 +263,5 @@ function openRecord(memory: Remembered, registry: OwnerRegistry, { self, wake, o
 function isTransient(error: unknown): boolean {
   if (error instanceof KubeError) return error.status === 429 || error.status >= 500;
   if (error instanceof Failure && TRANSIENT_REASONS.includes(error.reason)) return true;
-  return error instanceof Error && (codeOf(error) !== undefined || isTransient(error.cause));
+  return error instanceof Error && (errorCode(error) !== undefined || isTransient(error.cause));
 }

@@ -1,56 +1,58 @@
 import { Kustomization } from '../../../api/kustomization.ts';
 import { type KubeObject, type ObjectRef, refOf } from '../../../base/objects.ts';
-import type { Identity } from '../../credentials/cluster.ts';
+import type { TenantIdentity } from '../../credentials/cluster.ts';
 import type { Blocker } from './blocker.ts';
-import { type Fetch, fetchesAmong, lagOfFetch } from './fetches.ts';
-import type { Node, SupplyGraph } from './graph.ts';
+import { fetchesAmong, lagOfFetch, type SourceCommit } from './fetched-commits.ts';
 import { isOwner, isSuspended } from './inputs.ts';
-import { lagWhileSuspended } from './progress.ts';
+import { lagWhileSuspended } from './lag.ts';
 import type { OwnerRegistry } from './registry.ts';
+import type { SupplyGraph, SupplyNode } from './supply-graph.ts';
 
-/** An owner that has not said what it wants at the latest commit, and what holds it up. */
+/** An owner that has not declared its objects for the latest commit, and what blocks it. */
 export interface PeerBlocker {
   /** Its manifest, if it doesn't exist yet. */
   peer: KubeObject;
-  identity: Identity;
+  identity: TenantIdentity;
   blocker: Blocker;
 }
 
 /**
- * - `read`: the commit is in a repository that the owner reads. Of its suppliers' commits, only what they are known
- *   to change counts, since an heir may have been declared there first.
+ * - `read`: the commit is in a repository that the owner reads. For suppliers' commits, only known pending
+ *   writes count, since the object's next owner may have been declared there first.
  * - `upstream`: the commit may be a supplier's.
  */
-export type Scope = 'read' | 'upstream';
+export type PeerScope = 'read' | 'upstream';
 
-type Owner = Node & { object: KubeObject };
+type OwnerNode = SupplyNode & { object: KubeObject };
 
 /** What finding an owner's peers needs to know about the other owners' progress. */
-interface CommitProgress {
+interface PeerProgress {
   readonly graph: SupplyGraph;
   lacksInput(owner: ObjectRef): boolean;
   isRead(ref: ObjectRef): boolean;
-  blockersAt(node: Node): readonly Blocker[];
-  pendingAt(node: Node, id: string): Blocker[];
+  blockersAt(node: SupplyNode): readonly Blocker[];
+  pendingAt(node: SupplyNode, id: string): Blocker[];
 }
 
-/** The part of a survey that says to whom a commit may have moved an object. Each answer is worked out once. */
+/** Finds the owners to which a commit may have moved an object. Results are memoized. */
 export class Peers {
-  readonly #survey: CommitProgress;
+  readonly #progress: PeerProgress;
   readonly #registry: OwnerRegistry;
   readonly #answers = new Map<string, readonly PeerBlocker[]>();
   #lagging: readonly PeerBlocker[] | undefined;
   #laggingByRepository: ReadonlyMap<string, readonly PeerBlocker[]> | undefined;
-  #fetchesByBranch: ReadonlyMap<string, ReadonlyArray<{ fetch: Fetch; reader: Owner }>> | undefined;
+  #fetchesByBranch:
+    | ReadonlyMap<string, ReadonlyArray<{ fetch: SourceCommit; reader: OwnerNode }>>
+    | undefined;
 
-  constructor(survey: CommitProgress, registry: OwnerRegistry) {
-    this.#survey = survey;
+  constructor(progress: PeerProgress, registry: OwnerRegistry) {
+    this.#progress = progress;
     this.#registry = registry;
   }
 
-  /** The owners, of any tenant, that share a commit with this one and have not got through it. */
-  blockers(owner: ObjectRef, scope: Scope): PeerBlocker[] {
-    const { graph } = this.#survey;
+  /** The owners, of any tenant, that share a commit with this owner and have not processed it. */
+  blockers(owner: ObjectRef, scope: PeerScope): PeerBlocker[] {
+    const { graph } = this.#progress;
     const self = graph.node(owner);
     const deleted = self.object?.metadata.deletionTimestamp ? self.object : undefined;
     const remembered = deleted && this.#registry.recordOf(deleted)?.repositories;
@@ -59,7 +61,7 @@ export class Peers {
       scope === 'upstream'
         ? upstream
         : [...this.#sharing(graph.readBy(self)), ...upstream.filter(({ blocker }) => blocker.pending)];
-    // Deleted while we weren't running, there is no telling which commits fed it.
+    // If it was deleted while Fairlead was down, its repositories are unknown, so every local peer counts.
     const possible =
       deleted && !remembered ? this.#allLagging().filter(({ peer }) => this.#registry.runsHere(peer)) : [];
     return [...sharing, ...possible].filter(
@@ -69,12 +71,12 @@ export class Peers {
 
   /** The Kustomizations that are still building a commit of this owner's, and so may yet create a missing input. */
   possibleSuppliers(owner: ObjectRef): Blocker[] {
-    const survey = this.#survey;
-    if (!survey.lacksInput(owner)) return [];
-    // Those that lack one too are waiting in the same way.
+    const progress = this.#progress;
+    if (!progress.lacksInput(owner)) return [];
+    // Skip peers that also lack an input: they are waiting in the same way.
     const lacksAny = (peer: KubeObject) =>
-      [...survey.graph.upstreamOf(survey.graph.node(refOf(peer)))].some(
-        ({ ref }) => isOwner(ref) && survey.lacksInput(ref),
+      [...progress.graph.upstreamOf(progress.graph.node(refOf(peer)))].some(
+        ({ ref }) => isOwner(ref) && progress.lacksInput(ref),
       );
     return this.blockers(owner, 'upstream').flatMap(({ peer, identity: { serviceAccount }, blocker }) => {
       const isTrusted = !serviceAccount || serviceAccount.namespace === owner.namespace;
@@ -84,12 +86,12 @@ export class Peers {
     });
   }
 
-  /** Owners wait for an input or supplier to go before they build. So its deletion waits neither for them, nor for who waits for them. */
-  holdingUp(doomed: ObjectRef, blockers: readonly Blocker[]): readonly Blocker[] {
-    const { graph } = this.#survey;
-    if (!isOwner(doomed) && !this.#survey.isRead(doomed)) return blockers;
+  /** Deleting an input or supplier never waits for owners that await the deletion, or their dependents. */
+  blockersForDeleting(target: ObjectRef, blockers: readonly Blocker[]): readonly Blocker[] {
+    const { graph } = this.#progress;
+    if (!isOwner(target) && !this.#progress.isRead(target)) return blockers;
     const removals = this.#allLagging().filter(({ blocker }) => blocker.cause === 'removal');
-    const node = graph.node(doomed);
+    const node = graph.node(target);
     if (!removals.some(({ blocker }) => blocker.pending && graph.node(blocker.pending) === node))
       return blockers;
     const readers = [...new Set(removals.map(({ peer }) => graph.node(refOf(peer))))];
@@ -99,8 +101,8 @@ export class Peers {
     return blockers.filter((blocker) => blocker.cause !== 'removal' && !waitsForReader(blocker));
   }
 
-  #sharing(nodes: ReadonlySet<Node>, remembered: readonly string[] = []): readonly PeerBlocker[] {
-    const repositories = [...this.#survey.graph.repositoriesIn(nodes), ...remembered];
+  #sharing(nodes: ReadonlySet<SupplyNode>, remembered: readonly string[] = []): readonly PeerBlocker[] {
+    const repositories = [...this.#progress.graph.repositoriesIn(nodes), ...remembered];
     const fetches = fetchesAmong(nodes);
     const key = [...repositories, ...fetches.map(({ node }) => node.id)].join();
     const answer = this.#answers.get(key) ?? [
@@ -112,7 +114,7 @@ export class Peers {
   }
 
   #laggingAt(repository: string): readonly PeerBlocker[] {
-    const { graph } = this.#survey;
+    const { graph } = this.#progress;
     this.#laggingByRepository ??= grouped(this.#allLagging(), ({ blocker }) =>
       graph.repositoriesIn(graph.upstreamOf(graph.node(blocker.ref))),
     );
@@ -120,10 +122,10 @@ export class Peers {
   }
 
   /** The owners whose own GitRepository has yet to fetch a commit that one of these has. */
-  #behind(fetches: readonly Fetch[]): PeerBlocker[] {
+  #behind(fetches: readonly SourceCommit[]): PeerBlocker[] {
     this.#fetchesByBranch ??= grouped(
       this.#stayingOwners().flatMap((reader) =>
-        fetchesAmong(this.#survey.graph.upstreamOf(reader)).map((fetch) => ({ fetch, reader })),
+        fetchesAmong(this.#progress.graph.upstreamOf(reader)).map((fetch) => ({ fetch, reader })),
       ),
       ({ fetch }) => [fetch.branch],
     );
@@ -131,15 +133,15 @@ export class Peers {
       .flatMap((branch) => this.#fetchesByBranch?.get(branch) ?? [])
       .flatMap(({ fetch, reader }) => {
         const lag = lagOfFetch(fetch, fetches, this.#registry);
-        return lag ? this.#heldUp(reader.object, [lag]) : [];
+        return lag ? this.#toPeerBlockers(reader.object, [lag]) : [];
       });
   }
 
-  #stayingOwners(): Owner[] {
-    const { graph } = this.#survey;
+  #stayingOwners(): OwnerNode[] {
+    const { graph } = this.#progress;
     return graph
       .owners()
-      .filter((node): node is Owner => node.object !== undefined && !graph.isLeaving(node));
+      .filter((node): node is OwnerNode => node.object !== undefined && !graph.isLeaving(node));
   }
 
   #allLagging(): readonly PeerBlocker[] {
@@ -147,44 +149,49 @@ export class Peers {
     return this.#lagging;
   }
 
-  /** All that keeps it unknown what an owner, or one that it will create, wants at the latest commit. */
-  #lagsOf(owner: Owner): PeerBlocker[] {
+  /** Why it is unknown what an owner, or an owner that it will create, declares at the latest commit. */
+  #lagsOf(owner: OwnerNode): PeerBlocker[] {
     const { object } = owner;
-    const blockers = [...this.#survey.graph.upstreamOf(owner)].flatMap((one) => this.#survey.blockersAt(one));
+    const blockers = [...this.#progress.graph.upstreamOf(owner)].flatMap((one) =>
+      this.#progress.blockersAt(one),
+    );
     if (isSuspended(object)) {
       const own = lagWhileSuspended(object, this.#registry);
-      return this.#heldUp(object, [
+      return this.#toPeerBlockers(object, [
         ...blockers.filter(({ cause }) => cause === 'working'),
         ...(own ? [own] : []),
       ]);
     }
     const removals = blockers.filter(({ cause }) => cause === 'removal');
-    // Until its input has gone it builds nothing, so the rest says no more.
-    return [...this.#heldUp(object, removals.length > 0 ? removals : blockers), ...this.#unbornOwners(owner)];
+    // The owner builds nothing until its input is deleted, so other blockers are irrelevant.
+    return [
+      ...this.#toPeerBlockers(object, removals.length > 0 ? removals : blockers),
+      ...this.#pendingOwners(owner),
+    ];
   }
 
-  /** An owner that doesn't exist yet may be another tenant's than its parent is, and both may inherit through it. */
-  #unbornOwners(parent: Owner): PeerBlocker[] {
-    const { graph } = this.#survey;
+  /** An owner yet to be created may have a different tenant than its parent, so it counts for both tenants. */
+  #pendingOwners(parent: OwnerNode): PeerBlocker[] {
+    const { graph } = this.#progress;
     return [...(this.#registry.recordOf(parent.object)?.pending ?? [])].flatMap(([id, { ref, manifest }]) => {
       if (!isOwner(ref) || !this.#registry.covers(ref) || graph.node(ref).object) return [];
-      const blockers = this.#survey.pendingAt(parent, id);
-      const isCredible = manifest && graph.supplyOf(graph.node(ref)).owners.includes(parent);
+      const blockers = this.#progress.pendingAt(parent, id);
+      const isCredible = manifest && graph.suppliersOf(graph.node(ref)).owners.includes(parent);
       return [
-        ...this.#heldUp(parent.object, blockers),
-        ...(isCredible ? this.#heldUp(manifest, blockers) : []),
+        ...this.#toPeerBlockers(parent.object, blockers),
+        ...(isCredible ? this.#toPeerBlockers(manifest, blockers) : []),
       ];
     });
   }
 
-  #heldUp(peer: KubeObject, blockers: readonly Blocker[]): PeerBlocker[] {
+  #toPeerBlockers(peer: KubeObject, blockers: readonly Blocker[]): PeerBlocker[] {
     if (blockers.length === 0) return [];
     const identity = this.#registry.identityOf(peer);
     return blockers.map((blocker) => ({ peer, identity, blocker }));
   }
 }
 
-/** Each item under each of its keys. */
+/** Groups items by key. An item may have several keys. */
 function grouped<T>(items: readonly T[], keysOf: (item: T) => readonly string[]): Map<string, T[]> {
   const groups = new Map<string, T[]>();
   for (const item of items) {

@@ -1,30 +1,30 @@
 import { canonicalJson } from '../../../base/digest.ts';
 import { Failure } from '../../../base/failure.ts';
 import { listAt, valueAt } from '../../../base/json.ts';
-import { type KubeObject, labelOf, type ObjectRef, type ObjectType, refOf } from '../../../base/objects.ts';
+import { formatRef, type KubeObject, type ObjectRef, type ObjectType, refOf } from '../../../base/objects.ts';
 import { hasStatus, unlessForbidden } from '../../../clients/kube/errors.ts';
 import { isNewer } from '../../../clients/kube/informer.ts';
-import type { Party } from '../../../runtime/access/decide.ts';
+import type { ObjectId } from '../../../runtime/access/decide.ts';
 import type { Cache, Watchable } from '../../../runtime/caches.ts';
 import { type Environment, runsHere } from '../../../runtime/environment.ts';
-import { type Identity, type IdentitySpec, identityOf } from '../../credentials/cluster.ts';
+import { type IdentitySpec, type TenantIdentity, tenantIdentityOf } from '../../credentials/cluster.ts';
 import { idOf } from '../inventory.ts';
-import { Changes } from './changes.ts';
-import { inputKindOf, isData, isOwner, isSuspended, ownerKinds } from './inputs.ts';
-import { areSameVersions, artifactVersion, type OwnerRecord, type PendingWrite } from './record.ts';
+import { ChangeNotifier } from './change-notifier.ts';
+import { inputKindOf, isConfigMapOrSecret, isOwner, isSuspended, ownerKinds } from './inputs.ts';
+import { areSameVersions, artifactVersion, type OwnerRecord, type PendingWrite } from './owner-record.ts';
 
-/** Knows what every Kustomization and HelmRelease declares, and for which inputs. One serves the whole process. */
+/** Tracks what every Kustomization and HelmRelease declares, and for which inputs. One per process. */
 export class OwnerRegistry {
   readonly env: Environment;
-  readonly changes = new Changes();
+  readonly changes = new ChangeNotifier();
   readonly startedAt = Date.now();
   readonly #records = new Map<string, OwnerRecord>();
   /** From the id of an object to the labels of owners. */
-  readonly #declaring = new Index();
-  readonly #listing = new Index();
+  readonly #declaring = new MultiMap();
+  readonly #inventories = new MultiMap();
   readonly #reconciled: readonly ObjectType[];
-  /** By kind. It settles once the first list has succeeded or failed. */
-  readonly #followed = new Map<string, { listing: Promise<void> | undefined }>();
+  /** By kind. The promise settles once the first list has succeeded or failed. */
+  readonly #followed = new Map<string, { initialList: Promise<void> | undefined }>();
   readonly #woken = new Map<string, string>();
 
   /** `reconciled` are the owner kinds whose controllers run here. */
@@ -36,19 +36,21 @@ export class OwnerRegistry {
     });
   }
 
-  /** Await it before asking about owners. Only a kind whose controller runs elsewhere may be closed to us. */
+  /** Await this before asking about owners. A 403 is tolerated only for a kind that isn't reconciled here. */
   async synced(): Promise<void> {
     for (const kind of ownerKinds) {
       const listed = this.#cacheOf(kind).synced(this.env.kube.signal);
-      await (this.#reconciled.includes(kind) ? listed.catch(unknownOwners(kind)) : unlessForbidden(listed));
+      await (this.#reconciled.includes(kind)
+        ? listed.catch(explainForbidden(kind))
+        : unlessForbidden(listed));
     }
   }
 
-  /** Undefined once the cache of this kind has been filled, or has failed to be. */
-  listing(ref: ObjectRef): Promise<void> | undefined {
+  /** Undefined once the first list of this kind has succeeded or failed. */
+  initialList(ref: ObjectRef): Promise<void> | undefined {
     const kind = inputKindOf(ref);
     if (kind) this.#cacheOf(kind);
-    return this.#followed.get(ref.kind)?.listing;
+    return this.#followed.get(ref.kind)?.initialList;
   }
 
   /** An owner or an input, from the cache. */
@@ -57,7 +59,7 @@ export class OwnerRegistry {
     return kind && this.#cacheOf(kind).get(ref);
   }
 
-  /** Whether `get` would have it, if it existed. */
+  /** Whether the cache covers this kind and namespace. */
   covers(ref: ObjectRef): boolean {
     const kind = inputKindOf(ref);
     return kind !== undefined && this.#cacheOf(kind).covers(ref.namespace);
@@ -71,12 +73,12 @@ export class OwnerRegistry {
     return this.#reconciled.some(({ kind }) => kind === owner.kind) && runsHere(owner, this.env.settings);
   }
 
-  identityOf({ metadata, spec }: KubeObject): Identity {
-    return identityOf((spec ?? {}) as IdentitySpec, metadata.namespace ?? '', this.env.tenancy);
+  identityOf({ metadata, spec }: KubeObject): TenantIdentity {
+    return tenantIdentityOf((spec ?? {}) as IdentitySpec, metadata.namespace ?? '', this.env.tenancy);
   }
 
   recordOf(owner: KubeObject): OwnerRecord | undefined {
-    const record = this.#records.get(labelOf(refOf(owner)));
+    const record = this.#records.get(formatRef(refOf(owner)));
     return record?.uid === owner.metadata.uid ? record : undefined;
   }
 
@@ -88,31 +90,31 @@ export class OwnerRegistry {
   }
 
   lists(owner: KubeObject, id: string): boolean {
-    return this.#listing.get(id).includes(labelOf(refOf(owner)));
+    return this.#inventories.get(id).includes(formatRef(refOf(owner)));
   }
 
-  /** Whether its last build holds the object or, if we have seen none, its inventory does. */
+  /** Whether the owner's last build contains the object or, with no known build, its inventory does. */
   wants(owner: KubeObject, id: string): boolean {
     if (owner.metadata.deletionTimestamp) return false;
     const declared = this.recordOf(owner)?.declared?.has(id);
-    // A suspended one keeps what it has, whatever it would build.
+    // A suspended owner also keeps its inventory, whatever it would build.
     return isSuspended(owner) ? declared || this.lists(owner, id) : (declared ?? this.lists(owner, id));
   }
 
-  open(owner: Party, uid: string | undefined, wake: () => void): OwnerRecord {
-    const sets = { applied: new Set<string>(), supplies: new Set<string>(), pending: new Map() };
+  open(owner: ObjectId, uid: string | undefined, wake: () => void): OwnerRecord {
+    const sets = { applied: new Set<string>(), suppliedNamespaces: new Set<string>(), pending: new Map() };
     const record = { owner, uid, wake, ...sets, stuck: false };
-    this.#records.set(labelOf(owner), record);
+    this.#records.set(formatRef(owner), record);
     return record;
   }
 
   close(record: OwnerRecord): void {
     this.retract(record);
-    this.#records.delete(labelOf(record.owner));
-    this.#woken.delete(labelOf(record.owner));
+    this.#records.delete(formatRef(record.owner));
+    this.#woken.delete(formatRef(record.owner));
   }
 
-  /** Says what an owner has built from the inputs of its present run, and which of that others must wait for. */
+  /** Records what an owner built from its current inputs, and the writes that other owners must wait for. */
   declare(
     record: OwnerRecord,
     ids: ReadonlySet<string> | undefined,
@@ -122,8 +124,8 @@ export class OwnerRegistry {
       record.droppedBySource = this.#droppedBySource(record, ids);
       this.#replaceDeclared(record, ids);
     }
-    if (!areSameVersions(record.built, record.attempted) && record.trouble?.cause !== 'dependency')
-      record.trouble = undefined;
+    if (!areSameVersions(record.built, record.attempted) && record.lastLag?.cause !== 'dependency')
+      record.lastLag = undefined;
     record.built = record.attempted;
     for (const [id, { written }] of record.pending) if (!written) record.pending.delete(id);
     this.expectWrites(record, writes);
@@ -147,8 +149,8 @@ export class OwnerRegistry {
     const write = record.pending.get(id);
     if (!write) return;
     const { ref } = write;
-    if (record.applied.has(id)) record.supplies.add(ref.namespace ?? '');
-    // Nobody has read a kind that isn't followed, and whoever does will list it afresh.
+    if (record.applied.has(id)) record.suppliedNamespaces.add(ref.namespace ?? '');
+    // Nobody has read a kind that isn't watched yet, and its first reader will get a fresh list.
     const isAwaited = live && this.#followed.has(ref.kind) && this.covers(ref);
     const cached = isAwaited ? this.get(ref) : undefined;
     if (isAwaited && (!cached || isNewer(live, cached))) {
@@ -158,46 +160,46 @@ export class OwnerRegistry {
     this.changes.notify();
   }
 
-  /** An owner has newly applied these. Those who share one of them, or wait to hand it over, must look again. */
-  announce(record: OwnerRecord, ids: readonly string[]): void {
-    this.#wakeOthers(ids, labelOf(record.owner));
+  /** Wakes the owners that share these newly applied objects, or wait to hand them over. */
+  announceApplied(record: OwnerRecord, ids: readonly string[]): void {
+    this.#wakeOthers(ids, formatRef(record.owner));
   }
 
-  /** A new artifact changes nothing that an owner's last build read, so what it declared holds for that too. */
+  /** Marks an owner's last build as valid for a new artifact that changes none of the files it read. */
   carryOver(record: OwnerRecord, source: ObjectRef, version: string): void {
     const latest = artifactVersion(valueAt(this.get(source), 'status', 'artifact'));
     if (record.built && version === latest) record.built = { ...record.built, source: version };
     this.changes.notify();
   }
 
-  /** The owner has lost the object to another. */
-  revoke(owner: Party, id: string): void {
-    this.#records.get(labelOf(owner))?.applied.delete(id);
+  /** Records that another owner has taken the object over. */
+  revoke(owner: ObjectId, id: string): void {
+    this.#records.get(formatRef(owner))?.applied.delete(id);
   }
 
-  /** Wakes an object that others wait for, once for each `goal`, in case nothing else has or it is not due yet. */
+  /** Wakes an object that others wait for, once per `goal`, since it may not be queued or due yet. */
   expedite(ref: ObjectRef, goal: string): void {
     if (this.wasExpedited(ref, goal)) return;
-    this.#woken.set(labelOf(ref), goal);
+    this.#woken.set(formatRef(ref), goal);
     this.env.queues.wake(ref);
   }
 
   wasExpedited(ref: ObjectRef, goal: string): boolean {
-    return this.#woken.get(labelOf(ref)) === goal;
+    return this.#woken.get(formatRef(ref)) === goal;
   }
 
   #droppedBySource(
-    { owner, declared, hasSameSupply, droppedBySource }: OwnerRecord,
+    { owner, declared, hasSameConfig, droppedBySource }: OwnerRecord,
     ids: ReadonlySet<string>,
   ) {
-    const dropped = [...(droppedBySource ?? []), ...((hasSameSupply && declared) || [])].filter(
-      (id) => !ids.has(id) && this.#listing.get(id).includes(labelOf(owner)),
+    const dropped = [...(droppedBySource ?? []), ...((hasSameConfig && declared) || [])].filter(
+      (id) => !ids.has(id) && this.#inventories.get(id).includes(formatRef(owner)),
     );
     return dropped.length > 0 ? new Set(dropped) : undefined;
   }
 
   #replaceDeclared(record: OwnerRecord, ids: ReadonlySet<string> | undefined): void {
-    const label = labelOf(record.owner);
+    const label = formatRef(record.owner);
     const dropped = [...(record.declared ?? [])].filter((id) => !ids?.has(id));
     for (const id of dropped) this.#declaring.remove(id, label);
     for (const id of ids ?? []) this.#declaring.add(id, label);
@@ -209,11 +211,11 @@ export class OwnerRegistry {
     const cache = this.env.caches.of(kind);
     if (this.#followed.has(kind.kind)) return cache;
     const listed = () => {
-      followed.listing = undefined;
+      followed.initialList = undefined;
       this.changes.notify();
     };
-    const followed: { listing: Promise<void> | undefined } = {
-      listing: cache.synced(this.env.kube.signal).then(listed, listed),
+    const followed: { initialList: Promise<void> | undefined } = {
+      initialList: cache.synced(this.env.kube.signal).then(listed, listed),
     };
     this.#followed.set(kind.kind, followed);
     if (isOwner(kind)) for (const object of cache.list()) this.#onOwnerChange(undefined, object);
@@ -224,34 +226,37 @@ export class OwnerRegistry {
   #onChange(before: KubeObject | undefined, after: KubeObject | undefined): void {
     const object = after ?? before;
     if (!object) return;
-    const [id, label] = [idOf(refOf(object)), labelOf(refOf(object))];
-    let isNews = !isOwner(object) || this.#onOwnerChange(before, after);
+    const [id, label] = [idOf(refOf(object)), formatRef(refOf(object))];
+    let shouldNotify = !isOwner(object) || this.#onOwnerChange(before, after);
     for (const other of this.#labelsOf(id)) {
       const { pending } = this.#records.get(other) ?? {};
       const written = pending?.get(id)?.written;
-      if (written && !(after && isNewer(written, after))) isNews = pending?.delete(id) ?? isNews;
+      if (written && !(after && isNewer(written, after))) shouldNotify = pending?.delete(id) ?? shouldNotify;
     }
-    if (!after && !isData(object)) this.#woken.delete(label);
-    if (isNews) this.changes.notify();
+    if (!after && !isConfigMapOrSecret(object)) this.#woken.delete(label);
+    if (shouldNotify) this.changes.notify();
   }
 
-  /** False if nothing changed that others look at, as with most writes of a status. */
+  /** False if the change is irrelevant to other owners, as most status writes are. */
   #onOwnerChange(before: KubeObject | undefined, after: KubeObject | undefined): boolean {
     const object = after ?? before;
     if (!object) return false;
-    const label = labelOf(refOf(object));
-    const [was, is] = [idsIn(before), new Set(idsIn(after))];
+    const label = formatRef(refOf(object));
+    const [was, is] = [inventoryIdsOf(before), new Set(inventoryIdsOf(after))];
     const dropped = was.filter((id) => !is.has(id));
-    for (const id of is) this.#listing.add(id, label);
-    for (const id of dropped) this.#listing.remove(id, label);
-    // Each failed apply lists an object and takes it back. Two that fail on one object must not wake each other.
+    for (const id of is) this.#inventories.add(id, label);
+    for (const id of dropped) this.#inventories.remove(id, label);
+    // A failed apply adds an inventory entry and removes it. Two such owners must not wake each other forever.
     this.#wakeOthers(dropped, label, ({ applied }, id) => applied.has(id));
     const isFollowedByRecord = areSameVersions(
       this.recordOf(object)?.attempted,
       this.recordOf(object)?.built,
     );
     return (
-      !isFollowedByRecord || dropped.length > 0 || was.length !== is.size || intent(before) !== intent(after)
+      !isFollowedByRecord ||
+      dropped.length > 0 ||
+      was.length !== is.size ||
+      userFieldsKey(before) !== userFieldsKey(after)
     );
   }
 
@@ -271,7 +276,7 @@ export class OwnerRegistry {
   }
 
   #labelsOf(id: string): string[] {
-    return [...new Set([...this.#declaring.get(id), ...this.#listing.get(id)])];
+    return [...new Set([...this.#declaring.get(id), ...this.#inventories.get(id)])];
   }
 
   #cached(label: string): KubeObject | undefined {
@@ -281,12 +286,12 @@ export class OwnerRegistry {
   }
 }
 
-function intent(owner: KubeObject | undefined): string {
+function userFieldsKey(owner: KubeObject | undefined): string {
   const { uid, generation, deletionTimestamp, labels, annotations } = owner?.metadata ?? {};
   return canonicalJson([uid, generation, deletionTimestamp, labels, annotations]);
 }
 
-function unknownOwners({ kind }: ObjectType): (error: unknown) => never {
+function explainForbidden({ kind }: ObjectType): (error: unknown) => never {
   return (error) => {
     if (!hasStatus(error, 403)) throw error;
     throw new Failure('ReconciliationFailed', `cannot tell which objects a ${kind} owns: ${error.message}`, {
@@ -295,13 +300,12 @@ function unknownOwners({ kind }: ObjectType): (error: unknown) => never {
   };
 }
 
-/** What an owner's inventory lists. */
-export function idsIn(owner: KubeObject | undefined): string[] {
+export function inventoryIdsOf(owner: KubeObject | undefined): string[] {
   return listAt(owner, 'status', 'inventory', 'entries').map((entry) => String(valueAt(entry, 'id')));
 }
 
-/** Nearly every key has one value, for which a list is far smaller than a set. */
-class Index {
+/** Uses arrays: nearly every key has one value, and an array is far smaller than a Set. */
+class MultiMap {
   readonly #values = new Map<string, readonly string[]>();
 
   get(key: string): readonly string[] {

@@ -1,20 +1,20 @@
-import { labelOf, type ObjectRef } from '../../../base/objects.ts';
+import { formatRef, type ObjectRef } from '../../../base/objects.ts';
 
-export type Action = 'created' | 'configured' | 'recreated' | 'unchanged' | 'skipped' | 'deleted';
+export type ChangeAction = 'created' | 'configured' | 'recreated' | 'unchanged' | 'skipped' | 'deleted';
 
-export interface Change {
+export interface ObjectChange {
   ref: ObjectRef;
-  action: Action;
+  action: ChangeAction;
 }
 
-export function isWrite({ action }: { action: Action }): boolean {
+export function isWrite({ action }: { action: ChangeAction }): boolean {
   return action !== 'unchanged' && action !== 'skipped';
 }
 
 /** A line for each object that was written, as in Flux's events. Empty if there is none. */
-export function describeChanges(changes: readonly Change[]): string {
+export function describeChanges(changes: readonly ObjectChange[]): string {
   return changes
     .filter(isWrite)
-    .map(({ ref, action }) => `${labelOf(ref)} ${action}`)
+    .map(({ ref, action }) => `${formatRef(ref)} ${action}`)
     .join('\n');
 }

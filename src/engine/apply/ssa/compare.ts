@@ -1,28 +1,28 @@
-import type { IgnoreRule } from '../../../api/applier.ts';
+import type { IgnoreRule } from '../../../api/owner-fields.ts';
 import { canonicalJson } from '../../../base/digest.ts';
 import { type KubeObject, refOf } from '../../../base/objects.ts';
 import type { KubeClient } from '../../../clients/kube/client.ts';
 import { hasStatus } from '../../../clients/kube/errors.ts';
-import { asksTo, type Conventions } from '../conventions.ts';
-import { about, failureOf, forceAdvice, isImmutableError } from './errors.ts';
+import { type ApplyConventions, hasBehaviour } from '../conventions.ts';
+import { forceAdvice, isImmutableError, objectFailure, withObjectErrors } from './errors.ts';
 import { cleanUpPatch } from './field-managers.ts';
-import { ignoredPaths, sparing } from './ignore.ts';
-import { withAssignedFields } from './normalize/assigned.ts';
-import { outdatedStrategy, withStrategyOf } from './strategy.ts';
-import { checkSuccessor, isValidAlone } from './successor.ts';
+import { ignoredPaths, preserveIgnoredFields } from './ignore.ts';
+import { withAssignedFields } from './normalize/assigned-fields.ts';
+import { checkReplacement, isValidAsNew } from './replacement-check.ts';
+import { outdatedStrategy, withStrategyOf } from './update-strategy.ts';
 
-const MISFIT_FIX =
+const INVALID_UPDATE_FIX =
   'The manifest is valid, but not as a change to the live object. Undo the change, correct that field on the live object';
 
 export interface CompareOptions {
   kube: KubeClient;
-  conventions: Conventions;
+  conventions: ApplyConventions;
   ignore?: readonly IgnoreRule[] | undefined;
   force?: boolean | undefined;
 }
 
 /** What applying would do. `send` is the object to apply, and `merged` what the server would store. */
-export type Comparison =
+export type ApplyComparison =
   | { action: 'skipped'; live: KubeObject | undefined }
   | { action: 'created'; live?: undefined; send: KubeObject; merged: KubeObject }
   | { action: 'unchanged' | 'configured'; live: KubeObject; send: KubeObject; merged: KubeObject }
@@ -34,31 +34,40 @@ export function isSkipped(
   options: CompareOptions,
 ): boolean {
   const { conventions, ignore = [] } = options;
-  if (asksTo('skip', conventions, desired)) return true;
+  if (hasBehaviour('skip', conventions, desired)) return true;
   if (!live) return false;
   const isWhollyIgnored = ignoredPaths(desired, ignore).some((path) => path.length === 0);
-  return isWhollyIgnored || asksTo('skip', conventions, live) || asksTo('ifNotPresent', conventions, desired);
+  return (
+    isWhollyIgnored ||
+    hasBehaviour('skip', conventions, live) ||
+    hasBehaviour('ifNotPresent', conventions, desired)
+  );
 }
 
 /** Compares a prepared object with its live one by a dry run, which changes nothing. */
-export async function compare(
+export async function compareWithLive(
   desired: KubeObject,
   live: KubeObject | undefined,
   options: CompareOptions,
-): Promise<Comparison> {
+): Promise<ApplyComparison> {
   if (isSkipped(desired, live, options)) return { action: 'skipped', live };
-  return about(refOf(desired), () => dryRun(desired, live, options), desired);
+  return withObjectErrors(refOf(desired), () => dryRun(desired, live, options), desired);
 }
 
 async function dryRun(
   desired: KubeObject,
   live: KubeObject | undefined,
   options: CompareOptions,
-): Promise<Comparison> {
+): Promise<ApplyComparison> {
   const { conventions, ignore = [] } = options;
   if (!live) return { action: 'created', send: desired, merged: await tryApply(desired, options) };
-  const spared = sparing(desired, live, ignoredPaths(desired, ignore), conventions.fieldManager);
-  const send = withAssignedFields(spared, live, conventions);
+  const preserved = preserveIgnoredFields(
+    desired,
+    live,
+    ignoredPaths(desired, ignore),
+    conventions.fieldManager,
+  );
+  const send = withAssignedFields(preserved, live, conventions);
   try {
     const merged = await tryUpdate(send, live, options);
     const isSame =
@@ -74,28 +83,28 @@ async function tryApply(object: KubeObject, { kube, conventions }: CompareOption
   return (await kube.apply(object, { fieldManager, force: true, dryRun: true })).object;
 }
 
-/** A dry run can't take over a field first, as `update` will, so it tries all but the new strategy. */
+/** A dry run can't take over a field first, as `updateObject` does, so it keeps the live strategy. */
 async function tryUpdate(send: KubeObject, live: KubeObject, options: CompareOptions): Promise<KubeObject> {
   const strategy = outdatedStrategy(send, live);
   if (!strategy) return tryApply(send, options);
   return withStrategyOf(send, strategy, await tryApply(withStrategyOf(live, strategy, send), options));
 }
 
-/** Throws unless the update was refused only for what the live object holds, and `force` allows replacing that. */
+/** Throws unless only the live object's state made the update invalid, and `force` allows recreating it. */
 async function recreation(
   desired: KubeObject,
   live: KubeObject,
   refusal: unknown,
   { kube, conventions, force }: CompareOptions,
-): Promise<Comparison> {
+): Promise<ApplyComparison> {
   const isImmutable = isImmutableError(refusal);
   if (!isImmutable && !hasStatus(refusal, 422)) throw refusal;
-  if (force || asksTo('force', conventions, desired, live)) {
-    await checkSuccessor(desired, live, kube, conventions.fieldManager);
+  if (force || hasBehaviour('force', conventions, desired, live)) {
+    await checkReplacement(desired, live, kube, conventions.fieldManager);
     return { action: 'recreated', live, send: desired };
   }
-  if (isImmutable || !(await isValidAlone(desired, live, kube, conventions.fieldManager))) throw refusal;
-  throw failureOf(refOf(desired), refusal, desired, `${MISFIT_FIX}, or ${forceAdvice(desired)}`);
+  if (isImmutable || !(await isValidAsNew(desired, live, kube, conventions.fieldManager))) throw refusal;
+  throw objectFailure(refOf(desired), refusal, desired, `${INVALID_UPDATE_FIX}, or ${forceAdvice(desired)}`);
 }
 
 function contentOf({ metadata, status, ...rest }: KubeObject, desired: KubeObject): string {

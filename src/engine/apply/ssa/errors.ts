@@ -1,10 +1,10 @@
 import { Kustomization } from '../../../api/kustomization.ts';
-import { Concealer } from '../../../base/concealer.ts';
 import { Failure, messageOf } from '../../../base/failure.ts';
 import { isRecord } from '../../../base/json.ts';
-import { type KubeObject, labelOf, type ObjectRef, type ObjectType } from '../../../base/objects.ts';
+import { formatRef, type KubeObject, type ObjectRef, type ObjectType } from '../../../base/objects.ts';
+import { SecretRedactor } from '../../../base/secret-redactor.ts';
 import { hasStatus, KubeError, UnknownKindError } from '../../../clients/kube/errors.ts';
-import { holdsData } from '../ownership/data.ts';
+import { holdsData } from '../ownership/data-loss.ts';
 
 /** The ways in which Kubernetes, CEL rules and webhooks say that a field can't change. */
 const IMMUTABLE =
@@ -18,7 +18,7 @@ export function isImmutableError(error: unknown): boolean {
   return messages.some((message) => IMMUTABLE.test(message.replace(/"(?:[^"\\]|\\.)*"/g, '')));
 }
 
-/** What allows an object to be recreated. */
+/** Tells the user how to allow recreating an object. */
 export function forceAdvice(type: ObjectType): string {
   return holdsData(type)
     ? `give the object the annotation ${Kustomization.group}/force: enabled to have it recreated, which destroys the data that it holds`
@@ -40,34 +40,38 @@ function fixFor(error: unknown, ref: ObjectRef): string | undefined {
 }
 
 /** Names the object in whatever `request` throws, and adds the fix. */
-export async function about<T>(ref: ObjectRef, request: () => Promise<T>, sent?: KubeObject): Promise<T> {
+export async function withObjectErrors<T>(
+  ref: ObjectRef,
+  request: () => Promise<T>,
+  sent?: KubeObject,
+): Promise<T> {
   try {
     return await request();
   } catch (error) {
     if (!(error instanceof KubeError || error instanceof UnknownKindError)) throw error;
-    throw failureOf(ref, error, sent);
+    throw objectFailure(ref, error, sent);
   }
 }
 
-export function failureOf(
+export function objectFailure(
   ref: ObjectRef,
   error: unknown,
   sent?: KubeObject,
   fix = fixFor(error, ref),
 ): Failure {
   const message = sent?.kind === 'Secret' ? withoutValues(messageOf(error), sent) : messageOf(error);
-  return new Failure('ReconciliationFailed', `${labelOf(ref)}: ${message}`, { fix, cause: error });
+  return new Failure('ReconciliationFailed', `${formatRef(ref)}: ${message}`, { fix, cause: error });
 }
 
 function withoutValues(message: string, { data, stringData }: KubeObject): string {
   const valuesOf = (field: unknown) => Object.values(isRecord(field) ? field : {}).map(String);
-  const secrets = new Concealer();
+  const secrets = new SecretRedactor();
   const decoded = valuesOf(data).map((value) => Buffer.from(value, 'base64').toString());
   for (const value of [...valuesOf(data), ...decoded, ...valuesOf(stringData)]) secrets.addContent(value);
   return secrets.clean(message.replace(/, got .*/s, ''));
 }
 
-/** Whether the API server surely did not do what was asked. After any other error it may have. */
+/** Whether the API server certainly rejected the request. After any other error it may have taken effect. */
 export function wasRefused(error: unknown): boolean {
   const cause = error instanceof Failure ? error.cause : error;
   return cause instanceof UnknownKindError || (cause instanceof KubeError && cause.status < 500);

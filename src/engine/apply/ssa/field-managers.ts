@@ -1,10 +1,10 @@
 import { canonicalJson } from '../../../base/digest.ts';
 import { isRecord, valueAt } from '../../../base/json.ts';
 import type { KubeObject, ManagedFieldsEntry } from '../../../base/objects.ts';
-import { asksTo, type Conventions } from '../conventions.ts';
+import { type ApplyConventions, hasBehaviour } from '../conventions.ts';
 
 /** What kubectl and the first versions of Flux left on the objects that they applied. */
-const leftovers = {
+const legacyMetadata = {
   annotations: [
     'kubectl.kubernetes.io/last-applied-configuration',
     'kustomize.toolkit.fluxcd.io/checksum',
@@ -13,9 +13,9 @@ const leftovers = {
   labels: ['fluxcd.io/sync-gc-mark'],
 };
 
-export function ownEntry(
+export function ownManagedFields(
   { metadata }: KubeObject,
-  { fieldManager }: Conventions,
+  { fieldManager }: ApplyConventions,
 ): ManagedFieldsEntry | undefined {
   return metadata.managedFields?.find(
     ({ manager, operation, subresource }) =>
@@ -25,7 +25,7 @@ export function ownEntry(
 
 function isOverridden(
   { manager = '', operation, subresource }: ManagedFieldsEntry,
-  conventions: Conventions,
+  conventions: ApplyConventions,
 ): boolean {
   const { fieldManager, overriddenManagers } = conventions;
   if (subresource || overriddenManagers.length === 0) return false;
@@ -33,35 +33,37 @@ function isOverridden(
   return overriddenManagers.some((prefix) => manager.startsWith(prefix));
 }
 
-/** Whether someone holds fields that the next apply should take over. */
-export function hasOverriddenManagers(live: KubeObject, conventions: Conventions): boolean {
+/** Whether another manager has fields that the next apply should take over. */
+export function hasOverriddenManagers(live: KubeObject, conventions: ApplyConventions): boolean {
   const entries = live.metadata.managedFields ?? [];
-  return entries.some((entry) => isOverridden(entry, conventions)) && !asksTo('merge', conventions, live);
+  return (
+    entries.some((entry) => isOverridden(entry, conventions)) && !hasBehaviour('merge', conventions, live)
+  );
 }
 
-/** The merge patch that gives us the overridden managers' fields and drops leftovers. Undefined if there are none. */
+/** The merge patch that takes over overridden managers' fields and drops legacy metadata, if needed. */
 export function cleanUpPatch(
   desired: KubeObject,
   live: KubeObject,
-  conventions: Conventions,
+  conventions: ApplyConventions,
 ): object | undefined {
-  if (conventions.overriddenManagers.length === 0 || asksTo('merge', conventions, desired, live))
+  if (conventions.overriddenManagers.length === 0 || hasBehaviour('merge', conventions, desired, live))
     return undefined;
   const metadata: Record<string, unknown> = {};
   for (const field of ['annotations', 'labels'] as const) {
-    const stale = leftovers[field].filter(
+    const stale = legacyMetadata[field].filter(
       (key) => live.metadata[field]?.[key] !== undefined && desired.metadata[field]?.[key] === undefined,
     );
     if (stale.length > 0) metadata[field] = Object.fromEntries(stale.map((key) => [key, null]));
   }
-  if (hasOverriddenManagers(live, conventions)) metadata.managedFields = foldedEntries(live, conventions);
+  if (hasOverriddenManagers(live, conventions)) metadata.managedFields = mergedEntries(live, conventions);
   if (Object.keys(metadata).length === 0) return undefined;
   return { metadata: { ...metadata, resourceVersion: live.metadata.resourceVersion } };
 }
 
-function foldedEntries(live: KubeObject, conventions: Conventions): ManagedFieldsEntry[] {
+function mergedEntries(live: KubeObject, conventions: ApplyConventions): ManagedFieldsEntry[] {
   const entries = live.metadata.managedFields ?? [];
-  const own = ownEntry(live, conventions);
+  const own = ownManagedFields(live, conventions);
   const folded = entries.filter((entry) => entry === own || isOverridden(entry, conventions));
   const fieldsV1 = folded.reduce<Record<string, unknown>>(
     (all, entry) => union(all, entry.fieldsV1 ?? {}),
@@ -73,9 +75,13 @@ function foldedEntries(live: KubeObject, conventions: Conventions): ManagedField
   ];
 }
 
-/** The merge patch that makes us the only holder of a strategy's `rollingUpdate`. It changes no value. */
-export function rollingUpdatePatch(live: KubeObject, strategy: string, conventions: Conventions): object {
-  const own = ownEntry(live, conventions);
+/** The merge patch that makes us the only manager of a strategy's `rollingUpdate`. It changes no value. */
+export function rollingUpdatePatch(
+  live: KubeObject,
+  strategy: string,
+  conventions: ApplyConventions,
+): object {
+  const own = ownManagedFields(live, conventions);
   const others = structuredClone(live.metadata.managedFields?.filter((entry) => entry !== own) ?? []);
   for (const { fieldsV1 } of others) {
     const held = valueAt(fieldsV1, 'f:spec', `f:${strategy}`);
@@ -109,11 +115,11 @@ function union(a: Record<string, unknown>, b: Record<string, unknown>): Record<s
   return merged;
 }
 
-/** The managers that lose fields when `live` becomes `merged`: those who changed what we set. */
+/** The managers that lose fields when `live` becomes `merged`, because they changed values that we set. */
 export function displacedManagers(
   live: KubeObject,
   merged: KubeObject,
-  { fieldManager }: Conventions,
+  { fieldManager }: ApplyConventions,
 ): string[] {
   const fieldsOf = ({ manager, fieldsV1 }: ManagedFieldsEntry) => canonicalJson([manager, fieldsV1]);
   const remaining = new Set(merged.metadata.managedFields?.map(fieldsOf));

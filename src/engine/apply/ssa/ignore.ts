@@ -1,4 +1,4 @@
-import type { IgnoreRule, TargetSelector } from '../../../api/applier.ts';
+import type { IgnoreRule, TargetSelector } from '../../../api/owner-fields.ts';
 import { matchesSelector, parseSelector } from '../../../api/selectors.ts';
 import { canonicalJson } from '../../../base/digest.ts';
 import { asFailure, Failure } from '../../../base/failure.ts';
@@ -11,7 +11,7 @@ type Path = readonly string[];
 function matchesTarget({ apiVersion, kind, metadata }: KubeObject, target: TargetSelector = {}): boolean {
   const { name, namespace = '' } = metadata;
   const parts = { group: groupOf(apiVersion), version: versionOf(apiVersion), kind, name, namespace };
-  // All are tried, so that a malformed one fails whatever the object is.
+  // No short circuit, so that a malformed selector fails for every object.
   return [
     ...(['group', 'version', 'kind', 'name', 'namespace'] as const).map(
       (part) => !target[part] || compileRegex(`^(?:${target[part]})$`).test(parts[part]),
@@ -28,7 +28,7 @@ export function ignoredPaths(object: KubeObject, rules: readonly IgnoreRule[]): 
       const parsed = paths.map(parsePointer);
       return matchesTarget(object, target) ? parsed : [];
     } catch (error) {
-      throw asFailure(error, 'InvalidSpec').within(`ignore[${index}]`, 'InvalidSpec');
+      throw asFailure(error, 'InvalidSpec').wrap(`ignore[${index}]`, 'InvalidSpec');
     }
   });
 }
@@ -47,10 +47,10 @@ function parsePointer(pointer: string): Path {
 }
 
 /**
- * What to apply so that ignored fields stay as they are. One that another applier holds is left out;
- * any other gets its live value, since leaving out a field that only we hold would remove it.
+ * The object to apply so that ignored fields don't change. A field that another applier manages is omitted.
+ * Any other gets its live value, since omitting a field that only we manage would remove it.
  */
-export function sparing(
+export function preserveIgnoredFields(
   desired: KubeObject,
   live: KubeObject,
   paths: readonly Path[],
@@ -59,14 +59,14 @@ export function sparing(
   const appliers = (live.metadata.managedFields ?? []).filter(
     ({ manager, operation }) => operation === 'Apply' && manager !== fieldManager,
   );
-  const spared = paths.length > 0 ? structuredClone(desired) : desired;
+  const result = paths.length > 0 ? structuredClone(desired) : desired;
   for (const path of paths) {
     const value = path.reduce<unknown>(childOf, live);
     if (canonicalJson(value) === canonicalJson(path.reduce<unknown>(childOf, desired))) continue;
-    const isHeld = appliers.some(({ fieldsV1 }) => holds(fieldsV1, live, path));
-    put(spared, path, isHeld ? undefined : value);
+    const isHeld = appliers.some(({ fieldsV1 }) => managesField(fieldsV1, live, path));
+    put(result, path, isHeld ? undefined : value);
   }
-  return spared;
+  return result;
 }
 
 function childOf(parent: unknown, key: string): unknown {
@@ -92,13 +92,13 @@ function put(parent: unknown, [key, ...rest]: Path, value: unknown): void {
   }
 }
 
-/** Whether a managedFields set has the field at `path`. It names list items by their keys, not their places. */
-function holds(fields: unknown, value: unknown, [key, ...rest]: Path): boolean {
+/** Whether a managedFields set has the field at `path`. The set names list items by key, not by index. */
+function managesField(fields: unknown, value: unknown, [key, ...rest]: Path): boolean {
   if (key === undefined || !isRecord(fields)) return isRecord(fields);
   const child = childOf(value, key);
   const namesChild = (name: string) =>
     name.startsWith('k:') &&
     Object.entries(JSON.parse(name.slice(2))).every(([field, wanted]) => valueAt(child, field) === wanted);
   const name = Array.isArray(value) ? Object.keys(fields).find(namesChild) : `f:${key}`;
-  return name !== undefined && holds(fields[name], child, rest);
+  return name !== undefined && managesField(fields[name], child, rest);
 }

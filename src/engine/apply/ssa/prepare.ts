@@ -1,18 +1,18 @@
-import { pacer } from '../../../base/concurrency.ts';
+import { createYielder } from '../../../base/concurrency.ts';
 import { fingerprint } from '../../../base/digest.ts';
 import { Failure } from '../../../base/failure.ts';
 import { valueAt } from '../../../base/json.ts';
-import { type KubeObject, labelOf, type ObjectRef, refOf } from '../../../base/objects.ts';
+import { formatRef, type KubeObject, type ObjectRef, refOf } from '../../../base/objects.ts';
 import type { KubeClient } from '../../../clients/kube/client.ts';
 import { UnknownKindError } from '../../../clients/kube/errors.ts';
 import { withLabels } from '../conventions.ts';
 import { idOf } from '../inventory.ts';
 import { byKind, CRD, groupKindOf } from '../order.ts';
-import { type Normalized, normalize, unquotedKeyIn } from './normalize/normalize.ts';
+import { type Normalized, normalizeManifest, unquotedKeyIn } from './normalize/normalize.ts';
 import { ServedFields } from './normalize/served-fields.ts';
 
 /** An object as it will be sent. */
-export interface Desired {
+export interface DesiredObject {
   id: string;
   ref: ObjectRef;
   object: KubeObject;
@@ -22,16 +22,16 @@ export interface Desired {
 }
 
 /** Makes built objects ready to compare and apply, and puts them in order. It only reads discovery and schemas. */
-export async function prepare(
+export async function prepareObjects(
   objects: readonly KubeObject[],
   labels: Record<string, string>,
   kube: KubeClient,
   { keepUnknownFields = false } = {},
-): Promise<Desired[]> {
+): Promise<DesiredObject[]> {
   const scopes = declaredScopes(objects);
-  const prepared = new Map<string, Desired>();
+  const prepared = new Map<string, DesiredObject>();
   const served = new ServedFields(kube);
-  const pace = pacer();
+  const pace = createYielder();
   for (const built of objects) {
     await pace();
     const kind = groupKindOf(built);
@@ -41,7 +41,7 @@ export async function prepare(
     if (key !== undefined)
       throw invalid(refOf(placed), `has a stringData.${key} that is not a string`, 'Put the value in quotes');
     const normalized = keepUnknownFields
-      ? normalize(placed, () => true)
+      ? normalizeManifest(placed, () => true)
       : await normalizedFor(served, placed);
     const object = withLabels(normalized.object, labels);
     const ref = refOf(object);
@@ -68,7 +68,7 @@ export function definedKind({ spec }: KubeObject): string {
   return `${valueAt(spec, 'group')}/${valueAt(spec, 'names', 'kind')}`;
 }
 
-/** Undefined for a kind that the cluster lacks. That fails in its own stage, after the earlier ones are applied. */
+/** Undefined for an unknown kind. Such an object fails in its own stage, after earlier stages are applied. */
 async function isNamespaced(object: KubeObject, kube: KubeClient): Promise<boolean | undefined> {
   try {
     return (await kube.resolve(object)).namespaced;
@@ -80,8 +80,8 @@ async function isNamespaced(object: KubeObject, kube: KubeClient): Promise<boole
 
 /** The cluster's OpenAPI is large, so it is read only for an object that would lose a field. */
 async function normalizedFor(served: ServedFields, built: KubeObject): Promise<Normalized> {
-  const first = normalize(built);
-  return first.dropped.length === 0 ? first : normalize(built, await served.of(built));
+  const first = normalizeManifest(built);
+  return first.dropped.length === 0 ? first : normalizeManifest(built, await served.of(built));
 }
 
 function scoped(object: KubeObject, namespaced: boolean | undefined): KubeObject {
@@ -93,5 +93,5 @@ function scoped(object: KubeObject, namespaced: boolean | undefined): KubeObject
 }
 
 function invalid(ref: ObjectRef, problem: string, fix: string): Failure {
-  return new Failure('ReconciliationFailed', `${labelOf(ref)} ${problem}`, { fix });
+  return new Failure('ReconciliationFailed', `${formatRef(ref)} ${problem}`, { fix });
 }

@@ -2,11 +2,11 @@ import { backoffMs, sleep } from '../../../base/concurrency.ts';
 import { type KubeObject, type ObjectRef, refOf } from '../../../base/objects.ts';
 import type { KubeClient } from '../../../clients/kube/client.ts';
 import { hasStatus } from '../../../clients/kube/errors.ts';
-import type { CompareOptions, Comparison } from './compare.ts';
+import type { ApplyComparison, CompareOptions } from './compare.ts';
 import { cleanUpPatch, rollingUpdatePatch } from './field-managers.ts';
-import { outdatedStrategy } from './strategy.ts';
+import { outdatedStrategy } from './update-strategy.ts';
 
-/** An apply at this version creates a missing object and conflicts with any other: etcd's first write is its second. */
+/** No object has this resourceVersion (etcd starts at 2), so an apply with it either creates or conflicts. */
 const NO_OBJECT = '1';
 
 /** Creates an object in one request, with no read before it. Undefined if it exists. */
@@ -17,9 +17,9 @@ export async function createIfAbsent(
   return unlessConflict(() => applyAt(NO_OBJECT, object, options));
 }
 
-/** Makes the write that a comparison found. Undefined if the object has changed since: then compare again. */
-export async function update(
-  { live, send }: Extract<Comparison, { action: 'unchanged' | 'configured' }>,
+/** Writes the result of a comparison. Undefined if the object has changed since: then compare again. */
+export async function updateObject(
+  { live, send }: Extract<ApplyComparison, { action: 'unchanged' | 'configured' }>,
   options: CompareOptions,
 ): Promise<KubeObject | undefined> {
   const { kube, conventions } = options;
@@ -27,8 +27,11 @@ export async function update(
     patch ? kube.patch(refOf(object), 'merge', patch, { fieldManager: conventions.fieldManager }) : object;
   const strategy = outdatedStrategy(send, live);
   return unlessConflict(async () => {
-    const tidy = await patched(live, cleanUpPatch(send, live, conventions));
-    const held = await patched(tidy, strategy ? rollingUpdatePatch(tidy, strategy, conventions) : undefined);
+    const cleaned = await patched(live, cleanUpPatch(send, live, conventions));
+    const held = await patched(
+      cleaned,
+      strategy ? rollingUpdatePatch(cleaned, strategy, conventions) : undefined,
+    );
     return applyAt(held.metadata.resourceVersion, send, options);
   });
 }

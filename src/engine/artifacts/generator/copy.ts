@@ -2,80 +2,86 @@ import { posix } from 'node:path';
 import { asFailure, Failure } from '../../../base/failure.ts';
 import type { FileTree } from '../../../base/file-tree.ts';
 import { isRecord } from '../../../base/json.ts';
-import { confine } from '../../../base/paths.ts';
+import { confinePath } from '../../../base/paths.ts';
 import { parseYamlDocuments, stringifyYaml } from '../../../dialects/yaml.ts';
-import { absorb } from '../../render/helm/values/merge.ts';
-import { unpack } from '../archive.ts';
+import { mergeValuesInPlace } from '../../render/helm/values/merge.ts';
+import { unpackTarGz } from '../archive.ts';
 import { expandBraces, hasWildcards, nameMatcher, pathMatcher } from '../glob.ts';
-import { ignoreRules, without } from '../ignore.ts';
-import { copyTree, fileOf, joinPath, Snapshot, walk } from '../snapshot.ts';
-import { namesIn, type Output, sourceNamed } from './outputs.ts';
+import { filterTree, ignoreRules } from '../ignore.ts';
+import { copyTree, joinPath, MemoryTree, memoryFile, walkTree } from '../memory-tree.ts';
+import { type GeneratorOutput, namesIn, resolveSourceAlias } from './outputs.ts';
 
 const TARBALL = /\.(?:tar\.gz|tgz)$/i;
 
-/** As in Flux, a .sourceignore among the copies has no say. */
+/** As in Flux, a .sourceignore among the copied files has no effect. */
 const excludedByDefault = ignoreRules(new Map());
 
-type Copy = Output['copy'][number];
+type CopyOperation = GeneratorOutput['copy'][number];
 type Excluded = (path: string) => boolean;
 
-/** One thing of a source, and where it goes. */
-interface Move {
+/** A file or folder of a source, and its destination. */
+interface CopyPaths {
   from: string;
   to: string;
 }
 
 /** Runs an output's copies in order. */
 export async function buildOutput(
-  output: Output,
+  output: GeneratorOutput,
   sources: ReadonlyMap<string, { tree: FileTree }>,
   signal: AbortSignal,
-): Promise<Snapshot> {
-  const files = new Snapshot();
+): Promise<MemoryTree> {
+  const files = new MemoryTree();
   for (const copy of output.copy) {
-    const { source, path } = sourceNamed(copy.from, sources);
+    const { source, path } = resolveSourceAlias(copy.from, sources);
     try {
-      await applyCopy(copy, source.tree, confine(path), files, signal);
+      await applyCopy(copy, source.tree, confinePath(path), files, signal);
     } catch (error) {
-      throw asFailure(error, 'BuildFailed').within(`${output.name}: copying ${copy.from}`, reasonFor(error));
+      throw asFailure(error, 'BuildFailed').wrap(`${output.name}: copying ${copy.from}`, reasonFor(error));
     }
   }
-  return without(files, excludedByDefault);
+  return filterTree(files, excludedByDefault);
 }
 
 function reasonFor(error: unknown): string {
   return error instanceof Failure && error.reason === 'AccessDenied' ? error.reason : 'BuildFailed';
 }
 
-async function applyCopy(copy: Copy, tree: FileTree, pattern: string, files: Snapshot, signal: AbortSignal) {
-  const destination = confine(copy.to.replace(/^@artifact\/+/, ''));
+async function applyCopy(
+  copy: CopyOperation,
+  tree: FileTree,
+  pattern: string,
+  files: MemoryTree,
+  signal: AbortSignal,
+) {
+  const destination = confinePath(copy.to.replace(/^@artifact\/+/, ''));
   const isFile = !hasWildcards(pattern) && tree.entry(pattern)?.type === 'file';
-  const excluded = exclusions(copy.exclude ?? [], isFile ? '' : fixedStart(pattern));
+  const excluded = exclusions(copy.exclude ?? [], isFile ? '' : literalPrefix(pattern));
   if (isFile && excluded(pattern)) return;
   if (copy.strategy === 'Extract') {
     for (const path of tarballs(tree, pattern, excluded)) {
-      await copyTree(await unpack(await tree.read(path), signal), '', files, destination);
+      await copyTree(await unpackTarGz(await tree.read(path), signal), '', files, destination);
     }
     return;
   }
   const intoFolder = !isFile || copy.to.endsWith('/') || files.entry(destination)?.type === 'directory';
-  const moves = hasWildcards(pattern)
-    ? globMoves(tree, pattern, destination, excluded)
+  const copies = hasWildcards(pattern)
+    ? globCopies(tree, pattern, destination, excluded)
     : [
         {
           from: existing(tree, pattern),
           to: intoFolder ? joinPath(destination, posix.basename(pattern)) : destination,
         },
       ];
-  for (const { from, to } of moves) {
+  for (const { from, to } of copies) {
     const merges = copy.strategy === 'Merge' && files.files.has(to) && tree.entry(from)?.type === 'file';
     if (merges)
-      files.addFile(to, fileOf(mergedYaml([to, await files.read(to)], [from, await tree.read(from)])));
+      files.addFile(to, memoryFile(mergedYaml([to, await files.read(to)], [from, await tree.read(from)])));
     else await copyTree(tree, from, files, to, excluded);
   }
 }
 
-function nothingAt(what: string): Failure {
+function notInSource(what: string): Failure {
   return new Failure('BuildFailed', `the source has ${what}`, {
     fix: "Correct the path and exclude, and check the source's ignore rules",
   });
@@ -83,18 +89,18 @@ function nothingAt(what: string): Failure {
 
 function existing(tree: FileTree, path: string): string {
   if (tree.entry(path)) return path;
-  throw nothingAt('no such file or folder');
+  throw notInSource('no such file or folder');
 }
 
 /** The folders of a pattern before its first wildcard. */
-function fixedStart(pattern: string): string {
+function literalPrefix(pattern: string): string {
   const parts = pattern.split('/');
   const wild = parts.findIndex(hasWildcards);
   return wild < 0 ? pattern : parts.slice(0, wild).join('/');
 }
 
-/** As in Flux, `**` here is one name, whose folders are copied whole, and only a final `/**` drops what precedes it. */
-function globMoves(tree: FileTree, pattern: string, destination: string, excluded: Excluded): Move[] {
+/** As in Flux, `**` matches one name, folders are copied whole, and only a final `/**` strips the prefix. */
+function globCopies(tree: FileTree, pattern: string, destination: string, excluded: Excluded): CopyPaths[] {
   let paths = [''];
   for (const part of pattern.split('/')) {
     const matches = nameMatcher(part);
@@ -102,7 +108,7 @@ function globMoves(tree: FileTree, pattern: string, destination: string, exclude
     paths = paths.flatMap((folder) => namesAt(folder).map((name) => joinPath(folder, name)));
   }
   const found = paths.filter((path) => tree.entry(path) && !excluded(path));
-  if (found.length === 0) throw nothingAt('nothing that matches and is not excluded');
+  if (found.length === 0) throw notInSource('nothing that matches and is not excluded');
   const dropped = pattern.endsWith('/**') ? pattern.slice(0, -2) : '';
   return found.map((from) => ({
     from,
@@ -112,10 +118,10 @@ function globMoves(tree: FileTree, pattern: string, destination: string, exclude
 
 function tarballs(tree: FileTree, pattern: string, excluded: Excluded): string[] {
   const matches = deepMatcher(pattern);
-  const found = [...walk(tree, fixedStart(pattern))]
+  const found = [...walkTree(tree, literalPrefix(pattern))]
     .filter(([path, { type }]) => type === 'file' && TARBALL.test(path) && matches(path) && !excluded(path))
     .map(([path]) => path);
-  if (found.length === 0) throw nothingAt('no .tar.gz or .tgz file there to extract');
+  if (found.length === 0) throw notInSource('no .tar.gz or .tgz file there to extract');
   return found;
 }
 
@@ -125,7 +131,7 @@ function deepMatcher(pattern: string): (path: string) => boolean {
   return (path) => choices.some((matches) => matches(path.split('/')));
 }
 
-/** A pattern may describe a path from the source's root or from `base`, or, if it has no slash, the last name. */
+/** A pattern matches a path from the source's root or from `base`. With no slash, it matches the base name. */
 function exclusions(patterns: readonly string[], base: string): Excluded {
   const matchers = patterns.map((pattern) => deepMatcher(pattern.includes('/') ? pattern : `**/${pattern}`));
   const fromBase = (path: string) => (base ? path.slice(base.length + 1) : path);
@@ -142,5 +148,5 @@ function mergedYaml(...files: Array<[path: string, content: Buffer]>): Buffer {
       });
     }),
   );
-  return Buffer.from(stringifyYaml(documents.reduce(absorb, {}), { sortKeys: true }));
+  return Buffer.from(stringifyYaml(documents.reduce(mergeValuesInPlace, {}), { sortKeys: true }));
 }

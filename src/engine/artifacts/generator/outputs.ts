@@ -1,27 +1,27 @@
 import type { ArtifactGenerator } from '../../../api/artifact-generator.ts';
 import { Failure } from '../../../base/failure.ts';
 import type { FileTree } from '../../../base/file-tree.ts';
-import { confine } from '../../../base/paths.ts';
+import { confinePath } from '../../../base/paths.ts';
 import { compileRegex, quoteRegex } from '../../../dialects/regex.ts';
-import { joinPath } from '../snapshot.ts';
+import { joinPath } from '../memory-tree.ts';
 
-const MOST_OUTPUTS = 5000;
+const MAX_OUTPUTS = 5000;
 const CAPTURE = /\{([A-Za-z_]\w*)\}/g;
 const LABEL_PART = /^[a-z\d](?:[\w.-]{0,61}[a-z\d])?$/i;
 const OBJECT_NAME = /^(?=.{1,253}$)[a-z\d](?:[a-z\d-]*[a-z\d])?(?:\.[a-z\d](?:[a-z\d-]*[a-z\d])?)*$/;
 
-type Spec = ArtifactGenerator['spec'];
+type GeneratorSpec = ArtifactGenerator['spec'];
 type Captures = ReadonlyMap<string, string>;
 
 /** One ExternalArtifact to make. */
-export type Output = Spec['artifacts'][number] & { labels?: Record<string, string> };
+export type GeneratorOutput = GeneratorSpec['artifacts'][number] & { labels?: Record<string, string> };
 
 function invalid(message: string, fix: string): Failure {
   return new Failure('ValidationFailed', message, { fix, terminal: true });
 }
 
 /** Splits `@alias/path` or `@alias`, and finds that source. */
-export function sourceNamed<Source>(reference: string, sources: ReadonlyMap<string, Source>) {
+export function resolveSourceAlias<Source>(reference: string, sources: ReadonlyMap<string, Source>) {
   const [, alias = '', path = ''] = /^@([^/]*)\/?(.*)$/s.exec(reference) ?? [];
   const source = sources.get(alias);
   if (source) return { source, path };
@@ -39,7 +39,10 @@ export function requireDistinct(names: readonly string[], what: string): void {
 }
 
 /** spec.artifacts, once for each folder that spec.pathPattern matches if there is one. */
-export function outputsOf(spec: Spec, sources: ReadonlyMap<string, { tree: FileTree }>): Output[] {
+export function outputsOf(
+  spec: GeneratorSpec,
+  sources: ReadonlyMap<string, { tree: FileTree }>,
+): GeneratorOutput[] {
   const outputs = spec.pathPattern ? expand(spec.artifacts, spec.pathPattern, sources) : spec.artifacts;
   requireDistinct(
     outputs.map(({ name }) => name),
@@ -54,17 +57,17 @@ export function outputsOf(spec: Spec, sources: ReadonlyMap<string, { tree: FileT
 }
 
 function expand(
-  templates: Spec['artifacts'],
+  templates: GeneratorSpec['artifacts'],
   pattern: string,
   sources: ReadonlyMap<string, { tree: FileTree }>,
 ) {
-  const { source, path } = sourceNamed(pattern, sources);
+  const { source, path } = resolveSourceAlias(pattern, sources);
   const variables = capturesIn(path);
   requireDistinct(variables, 'capture');
-  const matches = matchingFolders(source.tree, confine(path));
-  if (matches.length * templates.length > MOST_OUTPUTS) {
+  const matches = matchingFolders(source.tree, confinePath(path));
+  if (matches.length * templates.length > MAX_OUTPUTS) {
     throw invalid(
-      `spec.pathPattern gives more than ${MOST_OUTPUTS} artifacts`,
+      `spec.pathPattern gives more than ${MAX_OUTPUTS} artifacts`,
       'Split it over several generators',
     );
   }
@@ -84,7 +87,7 @@ function capturesIn(template: string): string[] {
   return Array.from(template.matchAll(CAPTURE), ([, name = '']) => name);
 }
 
-/** The captured values of each folder that matches. It lists only the folders in which a capture lies. */
+/** The captured values of each matching folder. Only path segments with a capture need a listing. */
 function matchingFolders(tree: FileTree, pattern: string): string[][] {
   let found = [{ path: '', values: [] as string[] }];
   for (const part of pattern.split('/')) {
@@ -109,7 +112,7 @@ export function namesIn(tree: FileTree, folder: string): readonly string[] {
 }
 
 /** Names and labels take the captured values in lower case; paths take them as they are. */
-function rendered(template: Output, captures: Captures): Output {
+function rendered(template: GeneratorOutput, captures: Captures): GeneratorOutput {
   const lowered = new Map([...captures].map(([name, value]) => [name, value.toLowerCase()]));
   for (const [name, value] of lowered) {
     if (LABEL_PART.test(name) && LABEL_PART.test(value)) continue;

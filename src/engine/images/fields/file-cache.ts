@@ -1,42 +1,46 @@
-import { pacer } from '../../../base/concurrency.ts';
+import { createYielder } from '../../../base/concurrency.ts';
 import { Failure } from '../../../base/failure.ts';
 import type { FileTree } from '../../../base/file-tree.ts';
 import { Lru } from '../../../base/lru.ts';
 
 const MIB = 1024 * 1024;
-/** Files, and the values that are kept of them. */
-const MOST_REMEMBERED = 400_000;
-const LARGEST_FILE = 64 * MIB;
+/** Counts each cached file, plus each value derived from it. */
+const MAX_CACHED_VALUES = 400_000;
+const MAX_FILE_BYTES = 64 * MIB;
 /** Files that are read together share a process, and are in memory together. */
-const GROUP = { files: 2000, bytes: 32 * MIB };
+const BATCH_LIMIT = { files: 2000, bytes: 32 * MIB };
 
-interface Unread {
+interface UnreadFile {
   path: string;
   digest: string;
   size: number;
 }
 
-/** What `derive` makes of each file, remembered by content, so that a run reads only the files that changed. */
+/** Caches the result of `derive` by file content, so that a run reads only the files that changed. */
 export class FileCache<T extends object> {
-  readonly #known: Lru<string, T | Failure>;
+  readonly #cache: Lru<string, T | Failure>;
   readonly #derive: (bytes: Buffer) => Promise<T> | T;
 
   constructor(derive: (bytes: Buffer) => Promise<T> | T, valuesIn: (derived: T) => number) {
-    this.#known = new Lru(MOST_REMEMBERED, (known) => 1 + (known instanceof Failure ? 0 : valuesIn(known)));
+    this.#cache = new Lru(MAX_CACHED_VALUES, (known) => 1 + (known instanceof Failure ? 0 : valuesIn(known)));
     this.#derive = derive;
   }
 
-  /** In the order of `paths`, without those that aren't files. A Failure stands for a file that can't be used. */
-  async all(tree: FileTree, paths: Iterable<string>, signal: AbortSignal): Promise<Map<string, T | Failure>> {
+  /** In the order of `paths`, skipping those that aren't files. An unusable file maps to a Failure. */
+  async getAll(
+    tree: FileTree,
+    paths: Iterable<string>,
+    signal: AbortSignal,
+  ): Promise<Map<string, T | Failure>> {
     const results = new Map<string, T | Failure>();
-    const unread: Unread[] = [];
-    const pace = pacer();
+    const unread: UnreadFile[] = [];
+    const pace = createYielder();
     for (const path of paths) {
       const entry = tree.entry(path);
       if (entry?.type !== 'file') continue;
-      const known = this.#known.get(entry.digest);
+      const known = this.#cache.get(entry.digest);
       results.set(path, known ?? TOO_LARGE);
-      if (!known && entry.size <= LARGEST_FILE) unread.push({ path, ...entry });
+      if (!known && entry.size <= MAX_FILE_BYTES) unread.push({ path, ...entry });
       await pace();
     }
     for (const group of grouped(unread)) {
@@ -45,7 +49,7 @@ export class FileCache<T extends object> {
       );
       for (const { path, digest, bytes } of read) {
         signal.throwIfAborted();
-        results.set(path, this.#known.set(digest, await this.#derived(bytes)));
+        results.set(path, this.#cache.set(digest, await this.#derived(bytes)));
         await pace();
       }
     }
@@ -64,19 +68,19 @@ export class FileCache<T extends object> {
 
 const TOO_LARGE = new Failure(
   'LimitExceeded',
-  `the file is larger than ${LARGEST_FILE / MIB} MiB, and was not read`,
+  `the file is larger than ${MAX_FILE_BYTES / MIB} MiB, and was not read`,
   {
     fix: 'Narrow spec.update.path so that it leaves the file out',
   },
 );
 
-function* grouped(files: readonly Unread[]): Generator<Unread[]> {
-  let group: Unread[] = [];
+function* grouped(files: readonly UnreadFile[]): Generator<UnreadFile[]> {
+  let group: UnreadFile[] = [];
   let bytes = 0;
   for (const file of files) {
     group.push(file);
     bytes += file.size;
-    if (group.length < GROUP.files && bytes < GROUP.bytes) continue;
+    if (group.length < BATCH_LIMIT.files && bytes < BATCH_LIMIT.bytes) continue;
     yield group;
     [group, bytes] = [[], 0];
   }

@@ -1,4 +1,4 @@
-import { pacer } from '../../../base/concurrency.ts';
+import { createYielder } from '../../../base/concurrency.ts';
 import { Failure } from '../../../base/failure.ts';
 import { type FileTree, filesIn } from '../../../base/file-tree.ts';
 import type { ObjectName } from '../../../base/objects.ts';
@@ -6,47 +6,58 @@ import { isWithin } from '../../../base/paths.ts';
 import { joinImage } from '../../../clients/oci/name.ts';
 import { isExactName } from '../../../dialects/patterns.ts';
 import { isYamlPath, type Marker } from '../../yaml-edit/markers.ts';
-import { type ChosenPolicy, type Claim, type Fault, type PolicyName, policyKey } from './claims.ts';
+import { type AnnotationTargetFinder, checkAnnotatable } from './annotation-targets.ts';
 import type { FileCache } from './file-cache.ts';
-import { type Idle, PolicyIndex, type PolicyScope } from './policy-index.ts';
-import type { Annotated, FileScan } from './scan.ts';
-import { parseSelection, type Selection, type Selector, selects } from './selection.ts';
-import { checkAnnotatable, type Targets } from './targets.ts';
+import {
+  type ChosenPolicy,
+  type MarkerProblem,
+  type PolicyClaim,
+  type PolicyName,
+  policyKey,
+} from './policy-claims.ts';
+import { type InactiveReferences, PolicyIndex, type PolicyScope } from './policy-index.ts';
+import {
+  type PolicyPattern,
+  type PolicySelection,
+  parsePolicySelection,
+  selectsPolicy,
+} from './policy-selection.ts';
+import type { AnnotatedManifest, FileScan } from './scan-file.ts';
 
-export interface Search extends PolicyScope {
+export interface ClaimSearch extends PolicyScope {
   tree: FileTree;
   /** `spec.update.path`, confined. */
   path: string;
   /** The GitRepository that `tree` is a checkout of. */
   source: ObjectName;
-  /** Throws if an annotation in another file may not steer this policy into this one. */
-  checkSteering?(policy: PolicyName, file: string): Promise<unknown>;
+  /** Throws if an annotation in another file may not make this policy write to `file`. */
+  checkPolicyWriteAccess?(policy: PolicyName, file: string): Promise<unknown>;
   signal: AbortSignal;
 }
 
-export interface Findings {
-  /** Every place that is tied to a policy, followed or not. */
-  claims: Claim[];
-  faults: Fault[];
-  idle: Idle;
+export interface ClaimFindings {
+  /** Every value that is tied to a policy, followed or not. */
+  claims: PolicyClaim[];
+  faults: MarkerProblem[];
+  idle: InactiveReferences;
 }
 
-/** One pass over the markers and annotations under a path. A fault in one never hides another. */
+/** One pass over the markers and annotations under a path. A problem in one never hides another. */
 export class ClaimFinder {
-  readonly #search: Search;
-  readonly #targets: Targets;
+  readonly #search: ClaimSearch;
+  readonly #targets: AnnotationTargetFinder;
   readonly #index: PolicyIndex;
-  readonly #claims: Claim[] = [];
-  readonly #faults: Fault[] = [];
-  readonly #pace = pacer();
+  readonly #claims: PolicyClaim[] = [];
+  readonly #faults: MarkerProblem[] = [];
+  readonly #pace = createYielder();
 
-  constructor(search: Search, targets: Targets) {
+  constructor(search: ClaimSearch, targets: AnnotationTargetFinder) {
     this.#search = search;
     this.#targets = targets;
     this.#index = new PolicyIndex(search);
   }
 
-  async find(scans: FileCache<FileScan>): Promise<Findings> {
+  async find(scans: FileCache<FileScan>): Promise<ClaimFindings> {
     const { tree, path, signal } = this.#search;
     if (!tree.entry(path)) {
       throw new Failure('UpdateFailed', `the repository has no ${JSON.stringify(path)}`, {
@@ -58,25 +69,31 @@ export class ClaimFinder {
         fix: 'Set spec.update.path to a folder, or to a file that ends in .yaml or .yml',
       });
     }
-    for (const [file, scan] of await scans.all(tree, [...filesIn(tree, path)].filter(isYamlPath), signal)) {
+    for (const [file, scan] of await scans.getAll(
+      tree,
+      [...filesIn(tree, path)].filter(isYamlPath),
+      signal,
+    )) {
       if (scan instanceof Failure) this.#faults.push({ file, line: 1, failure: scan });
-      else await this.#inFile(file, scan);
+      else await this.#visitFile(file, scan);
     }
     return { claims: this.#claims, faults: this.#faults, idle: this.#index.idle };
   }
 
-  async #inFile(file: string, { markers, broken, annotated }: FileScan): Promise<void> {
+  async #visitFile(file: string, { markers, broken, annotated }: FileScan): Promise<void> {
     for (const { line, setter, message } of broken) {
       if (setter && !this.#index.follows(setter.namespace)) continue;
       this.#faults.push({ file, line, failure: new Failure('InvalidMarker', message) });
     }
-    for (const marker of markers) await this.#marker(file, marker);
+    for (const marker of markers) await this.#visitMarker(file, marker);
     for (const manifest of annotated) {
-      await this.#attempt({ file, line: manifest.annotation.line }, () => this.#annotation(file, manifest));
+      await this.#attempt({ file, line: manifest.annotation.line }, () =>
+        this.#visitAnnotation(file, manifest),
+      );
     }
   }
 
-  async #marker(file: string, { setter, value, ...place }: Marker): Promise<void> {
+  async #visitMarker(file: string, { setter, value, ...place }: Marker): Promise<void> {
     const latest = (await this.#attempt({ file, line: place.line }, () => this.#index.resolve(setter)))
       ?.latest;
     const wanted = latest && { digest: '', ...latest, image: joinImage(latest) }[setter.field];
@@ -91,24 +108,27 @@ export class ClaimFinder {
     });
   }
 
-  async #annotation(file: string, manifest: Annotated): Promise<void> {
+  async #visitAnnotation(file: string, manifest: AnnotatedManifest): Promise<void> {
     checkAnnotatable(manifest);
-    const selection = parseSelection(manifest.annotation.value);
+    const selection = parsePolicySelection(manifest.annotation.value);
     const position = { file, line: manifest.annotation.line };
     for (const selector of selection.selectors) {
       for (const choose of this.#candidates(selector, selection)) {
         await this.#attempt(position, async () => {
           const policy = await choose();
-          if (policy) await this.#follow(file, manifest, selector, policy);
+          if (policy) await this.#addAnnotationClaims(file, manifest, selector, policy);
         });
       }
     }
   }
 
-  #candidates(selector: Selector, { excludes }: Selection): Array<() => Promise<ChosenPolicy | undefined>> {
+  #candidates(
+    selector: PolicyPattern,
+    { excludes }: PolicySelection,
+  ): Array<() => Promise<ChosenPolicy | undefined>> {
     if (selector.exact) return excludes(selector) ? [] : [() => this.#index.resolve(selector)];
     if (isExactName(selector.namespace) && !this.#index.follows(selector.namespace)) return [];
-    const policies = this.#index.matching((policy) => selects(selector, policy));
+    const policies = this.#index.matching((policy) => selectsPolicy(selector, policy));
     if (policies.length === 0 && isExactName(selector.namespace))
       return [() => this.#index.resolve(selector)];
     return policies
@@ -116,14 +136,14 @@ export class ClaimFinder {
       .map((policy) => async () => this.#index.choiceOf(policy));
   }
 
-  async #follow(
+  async #addAnnotationClaims(
     annotated: string,
-    manifest: Annotated,
-    selector: Selector,
+    manifest: AnnotatedManifest,
+    selector: PolicyPattern,
     chosen: ChosenPolicy,
   ): Promise<void> {
     const request = { ...this.#search, file: annotated, manifest, selector, image: chosen.latest };
-    const { file, outline, places } = await this.#targets.find(request);
+    const { file, outline, fields: places } = await this.#targets.find(request);
     if (places.length === 0) return;
     if (!isWithin(file, this.#search.path)) {
       throw new Failure(
@@ -137,7 +157,7 @@ export class ClaimFinder {
     if (file !== annotated) {
       const position = { file: annotated, line: manifest.annotation.line, steering: true };
       const faults = this.#faults.length;
-      await this.#attempt(position, async () => this.#search.checkSteering?.(chosen, file));
+      await this.#attempt(position, async () => this.#search.checkPolicyWriteAccess?.(chosen, file));
       if (this.#faults.length > faults) return;
     }
     const { document, object } = outline;
@@ -160,20 +180,23 @@ export class ClaimFinder {
     }
   }
 
-  async #attempt<T>(position: Omit<Fault, 'failure'>, step: () => Promise<T>): Promise<T | undefined> {
+  async #attempt<T>(
+    position: Omit<MarkerProblem, 'failure'>,
+    step: () => Promise<T>,
+  ): Promise<T | undefined> {
     this.#search.signal.throwIfAborted();
     await this.#pace();
     try {
       return await step();
     } catch (failure) {
-      if (!isFault(failure)) throw failure;
+      if (!isContentError(failure)) throw failure;
       this.#faults.push({ ...position, failure });
       return undefined;
     }
   }
 }
 
-/** Whether an error is about the repository's content, and not about our means of reading it. */
-function isFault(error: unknown): error is Failure {
+/** Whether an error is about the repository's content, and not a Git failure while reading it. */
+function isContentError(error: unknown): error is Failure {
   return error instanceof Failure && error.reason !== 'GitOperationFailed';
 }

@@ -2,39 +2,39 @@ import { groupBy } from '../../../base/collections.ts';
 import { withDeadline } from '../../../base/concurrency.ts';
 import { Failure } from '../../../base/failure.ts';
 import type { FileTree } from '../../../base/file-tree.ts';
-import { type Change, type Claim, type Fault, placeOf } from './claims.ts';
+import { AnnotationTargetFinder } from './annotation-targets.ts';
 import { editFile } from './edit-file.ts';
 import { FileCache } from './file-cache.ts';
-import { ClaimFinder, type Findings, type Search } from './find-claims.ts';
-import { scalarsIn, scanFile } from './scan.ts';
-import { Targets } from './targets.ts';
+import { ClaimFinder, type ClaimFindings, type ClaimSearch } from './find-claims.ts';
+import { claimedFieldKey, type MarkerProblem, type PolicyChange, type PolicyClaim } from './policy-claims.ts';
+import { countScalars, scanFile } from './scan-file.ts';
 
-export interface PlanRequest extends Search {
-  /** Leaves a change out for now. */
-  holds?(change: Change): boolean;
-  /** For a plan that others wait behind. What it has read by then speeds up the next. */
+export interface PlanRequest extends ClaimSearch {
+  /** Whether to defer a change. Deferred changes go to `ImageUpdatePlan.held`. */
+  holds?(change: PolicyChange): boolean;
+  /** For a plan that blocks the write queue. Files read before the timeout stay cached for the next plan. */
   timeoutMs?: number;
 }
 
-export interface Plan extends Findings {
+export interface ImageUpdatePlan extends ClaimFindings {
   /** The new content of each file that changes. */
   files: Map<string, Buffer>;
-  changes: Change[];
-  held: Change[];
+  changes: PolicyChange[];
+  held: PolicyChange[];
 }
 
 /**
  * Plans the edits that bring files up to date with policies. It needs no cluster, no Git and no network.
- * Share one: it remembers what it found in each file's content.
+ * Reuse one instance: it caches its scans by file content.
  */
-export class Planner {
+export class ImageUpdatePlanner {
   readonly #scans = new FileCache(
     scanFile,
-    (scan) => scan.markers.length + scan.broken.length + scalarsIn(scan.annotated),
+    (scan) => scan.markers.length + scan.broken.length + countScalars(scan.annotated),
   );
-  readonly #targets = new Targets();
+  readonly #targets = new AnnotationTargetFinder();
 
-  plan({ timeoutMs = Infinity, ...request }: PlanRequest): Promise<Plan> {
+  plan({ timeoutMs = Infinity, ...request }: PlanRequest): Promise<ImageUpdatePlan> {
     const timedOut = () =>
       new Failure('UpdateFailed', `planning the edits took more than ${timeoutMs / 1000}s`, {
         fix: "Narrow spec.update.path, split large files, or raise the GitRepository's spec.timeout",
@@ -42,15 +42,15 @@ export class Planner {
     return withDeadline(request.signal, timeoutMs, timedOut, (signal) => this.#plan({ ...request, signal }));
   }
 
-  async #plan(request: PlanRequest): Promise<Plan> {
-    // A tree of its own identity, since one that is being written to may hold other files by the next plan.
+  async #plan(request: PlanRequest): Promise<ImageUpdatePlan> {
+    // A new object: results are cached by tree identity and the caller's tree may change between plans.
     const tree: FileTree = {
       entry: (path) => request.tree.entry(path),
       read: (path) => request.tree.read(path),
     };
     const findings = await new ClaimFinder({ ...request, tree }, this.#targets).find(this.#scans);
-    const plan: Plan = { ...findings, files: new Map(), changes: [], held: [] };
-    const due = undisputed(findings.claims, plan.faults).filter(isChange);
+    const plan: ImageUpdatePlan = { ...findings, files: new Map(), changes: [], held: [] };
+    const due = withoutConflicts(findings.claims, plan.faults).filter(isChange);
     plan.held = due.filter((change) => request.holds?.(change));
 
     const held = new Set(plan.held);
@@ -63,27 +63,27 @@ export class Planner {
     );
     for (const { file, changes, bytes } of read) {
       const edited = await editFile(bytes, changes, request.signal);
-      if (edited.made.length > 0) plan.files.set(file, edited.bytes);
-      for (const change of edited.made) plan.changes.push(change);
+      if (edited.applied.length > 0) plan.files.set(file, edited.bytes);
+      for (const change of edited.applied) plan.changes.push(change);
       for (const fault of edited.faults) plan.faults.push(fault);
     }
     return plan;
   }
 }
 
-function isChange(claim: Claim): claim is Change {
+function isChange(claim: PolicyClaim): claim is PolicyChange {
   return claim.wanted !== undefined && claim.wanted !== claim.current;
 }
 
-/** One claim for each value, leaving out the places that several policies claim. */
-function undisputed(claims: readonly Claim[], faults: Fault[]): Claim[] {
-  return [...groupBy(claims, placeOf).values()].flatMap((rivals) => {
-    const policies = [...new Set(rivals.map(({ policy }) => policy))].sort();
-    const followed = rivals.find(({ wanted }) => wanted !== undefined);
+/** One claim per value. A field that several policies claim is left out and reported. */
+function withoutConflicts(claims: readonly PolicyClaim[], faults: MarkerProblem[]): PolicyClaim[] {
+  return [...groupBy(claims, claimedFieldKey).values()].flatMap((sameField) => {
+    const policies = [...new Set(sameField.map(({ policy }) => policy))].sort();
+    const followed = sameField.find(({ wanted }) => wanted !== undefined);
     if (!followed) return [];
     if (policies.length === 1) {
-      // A marker says outright what it wants, so it goes before an annotation for the same policy.
-      const byValue = groupBy(rivals, ({ path }) => JSON.stringify(path)).values();
+      // A marker is explicit, so it wins over an annotation for the same policy.
+      const byValue = groupBy(sameField, ({ path }) => JSON.stringify(path)).values();
       return [...byValue].flatMap((same) => (same.some(isMarker) ? same.filter(isMarker) : same.slice(0, 1)));
     }
     const failure = new Failure(
@@ -98,6 +98,6 @@ function undisputed(claims: readonly Claim[], faults: Fault[]): Claim[] {
   });
 }
 
-function isMarker({ by }: Claim): boolean {
+function isMarker({ by }: PolicyClaim): boolean {
   return by === 'marker';
 }

@@ -1,22 +1,22 @@
 import { asFailure, Failure } from '../../../base/failure.ts';
-import { nearest } from '../../../base/text.ts';
+import { closestMatch } from '../../../base/text.ts';
 import { joinImage, parseImage } from '../../../clients/oci/name.ts';
-import { type ChosenPolicy, type Policy, type PolicyName, policyKey } from './claims.ts';
+import { type ChosenPolicy, type PolicyName, type PolicySummary, policyKey } from './policy-claims.ts';
 
-/** More than this and a suggestion costs more than it is worth. */
-const MOST_SUGGESTIONS = 20;
+/** Finding the nearest name is expensive, so only this many missing policies get a suggestion. */
+const MAX_SUGGESTIONS = 20;
 
 export interface PolicyScope {
-  /** Those that exist in followed namespaces and may be used. */
-  policies: readonly Policy[];
+  /** The usable policies in the followed namespaces. */
+  policies: readonly PolicySummary[];
   follows(namespace: string): boolean;
-  /** Asked about a followed name that isn't in `policies`: throws if it may not be used, whether or not it exists. */
+  /** Called for a followed name that isn't in `policies`. Throws if denied, even if it doesn't exist. */
   checkAccess?(policy: PolicyName): Promise<unknown>;
 }
 
-/** References that are in order but have no effect now. */
-export interface Idle {
-  /** How many name each namespace that isn't followed. */
+/** Valid references that currently have no effect. */
+export interface InactiveReferences {
+  /** The number of references to each namespace that isn't followed. */
   unfollowed: Map<string, number>;
   /** Policies that `policySelector` leaves out. */
   excluded: Set<string>;
@@ -27,20 +27,20 @@ export interface Idle {
 export class PolicyNotFound extends Failure {
   readonly policy: PolicyName;
 
-  constructor(policy: PolicyName, like: string | undefined) {
+  constructor(policy: PolicyName, suggestion: string | undefined) {
     super('PolicyNotFound', `there is no ImagePolicy ${policy.namespace}/${policy.name}`, {
-      fix: `Create it, or correct the name${like ? `; the nearest is ${like}` : ''}`,
+      fix: `Create it, or correct the name${suggestion ? `; the nearest is ${suggestion}` : ''}`,
     });
     this.policy = policy;
   }
 }
 
-/** Resolves references to policies, and keeps count of those that lead nowhere yet. */
+/** Resolves references to policies, and records the inactive ones. */
 export class PolicyIndex {
-  readonly idle: Idle = { unfollowed: new Map(), excluded: new Set(), undecided: new Set() };
+  readonly idle: InactiveReferences = { unfollowed: new Map(), excluded: new Set(), undecided: new Set() };
   readonly #scope: PolicyScope;
-  readonly #byKey: ReadonlyMap<string, Policy>;
-  readonly #checked = new Set<Policy>();
+  readonly #byKey: ReadonlyMap<string, PolicySummary>;
+  readonly #checked = new Set<PolicySummary>();
   #suggestions = 0;
 
   constructor(scope: PolicyScope) {
@@ -48,29 +48,30 @@ export class PolicyIndex {
     this.#byKey = new Map(scope.policies.map((policy) => [policyKey(policy), policy]));
   }
 
-  /** Counts the reference if the answer is no. */
+  /** Also counts the reference as inactive if the namespace isn't followed. */
   follows(namespace: string): boolean {
     if (this.#scope.follows(namespace)) return true;
     this.idle.unfollowed.set(namespace, (this.idle.unfollowed.get(namespace) ?? 0) + 1);
     return false;
   }
 
-  /** Undefined if the reference is idle. Throws a Failure if it is wrong. */
+  /** Undefined if the reference is inactive. Throws a Failure if it is invalid. */
   async resolve(name: PolicyName): Promise<ChosenPolicy | undefined> {
     if (!this.follows(name.namespace)) return undefined;
     const policy = this.#byKey.get(policyKey(name));
     if (policy) return this.choiceOf(policy);
     await this.#scope.checkAccess?.(name);
-    const like =
-      this.#suggestions++ < MOST_SUGGESTIONS && nearest(policyKey(name).slice(0, 100), this.#byKey.keys());
-    throw new PolicyNotFound(name, like || undefined);
+    const suggestion =
+      this.#suggestions++ < MAX_SUGGESTIONS &&
+      closestMatch(policyKey(name).slice(0, 100), this.#byKey.keys());
+    throw new PolicyNotFound(name, suggestion || undefined);
   }
 
-  matching(test: (policy: PolicyName) => boolean): Policy[] {
+  matching(test: (policy: PolicyName) => boolean): PolicySummary[] {
     return this.#scope.policies.filter(test);
   }
 
-  choiceOf(policy: Policy): ChosenPolicy | undefined {
+  choiceOf(policy: PolicySummary): ChosenPolicy | undefined {
     const { latest, excluded } = policy;
     if (excluded || !latest) {
       this.idle[excluded ? 'excluded' : 'undecided'].add(policyKey(policy));
@@ -87,13 +88,13 @@ function checkChoice(policy: ChosenPolicy): void {
   try {
     const { name, tag, digest } = policy.latest;
     const parsed = parseImage(joinImage(policy.latest));
-    // Each part may be written alone, so each must be what it claims to be.
+    // A marker may write the tag or digest alone, so each must be valid by itself.
     if (parsed.tag !== tag || parsed.digest !== (digest || undefined)) {
       throw new Failure('InvalidPolicy', `${JSON.stringify(tag)} is not a tag of ${name}`, {
         fix: 'Reconcile the policy, so that it chooses again',
       });
     }
   } catch (error) {
-    throw asFailure(error, 'InvalidPolicy').within(`the choice of ${policyKey(policy)}`, 'InvalidPolicy');
+    throw asFailure(error, 'InvalidPolicy').wrap(`the choice of ${policyKey(policy)}`, 'InvalidPolicy');
   }
 }

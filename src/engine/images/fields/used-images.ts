@@ -2,10 +2,10 @@ import { posix } from 'node:path';
 import { Failure } from '../../../base/failure.ts';
 import { type FileTree, filesIn } from '../../../base/file-tree.ts';
 import { isRecord } from '../../../base/json.ts';
-import { confine } from '../../../base/paths.ts';
+import { confinePath } from '../../../base/paths.ts';
 import { splitImage } from '../../../clients/oci/name.ts';
 import { readYamlDocuments } from '../../../dialects/yaml.ts';
-import { FILE_NAMES } from '../../render/kustomize/kustomization-file.ts';
+import { KUSTOMIZATION_FILE_NAMES } from '../../render/kustomize/kustomization-file.ts';
 import { referencesOfKustomization } from '../../render/kustomize/references.ts';
 import { isYamlPath } from '../../yaml-edit/markers.ts';
 import { FileCache } from './file-cache.ts';
@@ -13,33 +13,36 @@ import { FileCache } from './file-cache.ts';
 const MANIFEST_ROLES = new Set(['resource', 'component', 'patch', 'patchOrInline']);
 const IMAGE_KEYS = new Set(['image', 'newName']);
 
-interface Usage {
+interface ImageUsage {
   images: string[];
-  /** What the file refers to, were it a kustomization. */
+  /** The paths that the file refers to. Only meaningful if it is a kustomization. */
   references: string[];
 }
 
 export function kustomizationIn(tree: FileTree, path: string): string | undefined {
-  return FILE_NAMES.map((name) => confine(name, path)).find((file) => tree.entry(file)?.type === 'file');
+  return KUSTOMIZATION_FILE_NAMES.map((name) => confinePath(name, path)).find(
+    (file) => tree.entry(file)?.type === 'file',
+  );
 }
 
 /** Finds the images that a folder's build would hold, without running it. Remote bases are not fetched. */
 export class UsedImages {
   readonly #cache = new FileCache(usageOf, ({ images, references }) => images.length + references.length);
 
-  /** The names, as they are spelled. */
-  async in(tree: FileTree, folder: string, signal: AbortSignal): Promise<string[]> {
+  /** The image names, as written in the manifests. */
+  async inFolder(tree: FileTree, folder: string, signal: AbortSignal): Promise<string[]> {
     const images = new Set<string>();
     const seen = new Set<string>();
     for (let next = [folder]; next.length > 0; ) {
       const files = next.flatMap((path) => manifestsAt(tree, path)).filter((path) => !seen.has(path));
       next = [];
-      for (const [file, usage] of await this.#cache.all(tree, files, signal)) {
+      for (const [file, usage] of await this.#cache.getAll(tree, files, signal)) {
         seen.add(file);
-        if (usage instanceof Failure) throw usage.within(file);
+        if (usage instanceof Failure) throw usage.wrap(file);
         for (const image of usage.images) images.add(image);
         const base = posix.dirname(file);
-        if (kustomizationIn(tree, confine(base)) === file) next.push(...localPaths(usage.references, base));
+        if (kustomizationIn(tree, confinePath(base)) === file)
+          next.push(...localPaths(usage.references, base));
       }
     }
     return [...images];
@@ -53,10 +56,10 @@ function manifestsAt(tree: FileTree, path: string): string[] {
 }
 
 function localPaths(references: readonly string[], base: string): string[] {
-  return references.filter((text) => !/[:?\n]/.test(text)).map((text) => confine(text, base));
+  return references.filter((text) => !/[:?\n]/.test(text)).map((text) => confinePath(text, base));
 }
 
-async function usageOf(bytes: Buffer): Promise<Usage> {
+async function usageOf(bytes: Buffer): Promise<ImageUsage> {
   const images = new Set<string>();
   let first: unknown;
   for await (const document of readYamlDocuments(bytes)) {

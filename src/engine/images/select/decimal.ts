@@ -1,12 +1,12 @@
 /** `sign × 0.digits × 10^exponent`, exactly. A double can't tell 17-digit timestamps apart. */
-export interface Decimal {
+export interface ExactDecimal {
   sign: number;
   exponent: number;
   /** With no zero at either end. */
   digits: string;
 }
 
-export function parseDecimal(text: string): Decimal | undefined {
+export function parseDecimal(text: string): ExactDecimal | undefined {
   const match = /^([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:e([+-]?\d+))?$/i.exec(text);
   // A commit hash such as 12e4567 is no number, in Go either.
   if (!match || !Number.isFinite(Number(text))) return undefined;
@@ -20,7 +20,7 @@ export function parseDecimal(text: string): Decimal | undefined {
   };
 }
 
-export function compareDecimals(a: Decimal, b: Decimal): number {
+export function compareDecimals(a: ExactDecimal, b: ExactDecimal): number {
   const byMagnitude = a.exponent - b.exponent || Number(a.digits > b.digits) - Number(a.digits < b.digits);
   return a.sign - b.sign || a.sign * byMagnitude;
 }

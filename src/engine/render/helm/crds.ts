@@ -3,8 +3,8 @@ import type { HelmRelease } from '../../../api/helm-release.ts';
 import { asFailure } from '../../../base/failure.ts';
 import { isRecord, valueAt } from '../../../base/json.ts';
 import type { KubeObject } from '../../../base/objects.ts';
-import { decodeText, YamlSeries } from '../../../dialects/yaml.ts';
-import { type Chart, type ChartDependency, defaultValues, satisfies } from './charts/chart.ts';
+import { decodeText, YamlBatchParser } from '../../../dialects/yaml.ts';
+import { type Chart, type ChartDependency, defaultValues, satisfiesDependency } from './charts/chart.ts';
 import { parseManifest } from './manifest.ts';
 import { mergeValues, type Values } from './values/merge.ts';
 
@@ -14,15 +14,15 @@ export function crdPolicy(spec: HelmRelease['spec'], deployment: 'install' | 'up
   return spec[deployment]?.crds ?? (deployment === 'install' && spec.install?.skipCRDs ? 'Skip' : 'Create');
 }
 
-/** Of the chart and the subcharts that `values` leave on. Anything there that is no CRD is dropped, as in Flux. */
+/** The CRDs of the chart and its enabled subcharts. As in Flux, other objects in crds/ are dropped. */
 export async function crdsOf(chart: Chart, values: Values): Promise<KubeObject[]> {
   const crds: KubeObject[] = [];
-  const series = new YamlSeries();
+  const series = new YamlBatchParser();
   for (const { files, metadata } of hasCrds(chart) ? enabledCharts(chart, values) : []) {
     for (const [path, { content }] of files) {
       if (!CRD_FILE.test(path)) continue;
       const objects = await parseManifest(decodeText(content, path), series).catch((error: unknown) => {
-        throw asFailure(error, 'InvalidChart').within(`${metadata.name}/${path}`);
+        throw asFailure(error, 'InvalidChart').wrap(`${metadata.name}/${path}`);
       });
       crds.push(...objects.filter(({ kind }) => kind === 'CustomResourceDefinition'));
     }
@@ -38,7 +38,9 @@ function enabledCharts(chart: Chart, given: Values, rootTags?: unknown): Chart[]
   const values = mergeValues(defaultValues(chart), given);
   const tags = rootTags ?? values.tags ?? {};
   const below = chart.subcharts.filter(hasCrds).flatMap((subchart) => {
-    const uses = chart.metadata.dependencies.filter((dependency) => satisfies(subchart.metadata, dependency));
+    const uses = chart.metadata.dependencies.filter((dependency) =>
+      satisfiesDependency(subchart.metadata, dependency),
+    );
     return (uses.length > 0 ? uses : [undefined]).flatMap((dependency) => {
       const name = dependency?.alias || subchart.metadata.name;
       const passed = valueAt(values, name);
@@ -50,7 +52,7 @@ function enabledCharts(chart: Chart, given: Values, rootTags?: unknown): Chart[]
   return [chart, ...below];
 }
 
-/** The first condition that is set decides. Failing that, any tag that is on outweighs those that are off. */
+/** The first condition that is set decides. Without one, any true tag overrides the false ones. */
 function isEnabled(dependency: ChartDependency, values: Values, tags: unknown): boolean {
   const conditions = dependency.condition
     .split(',')

@@ -1,10 +1,10 @@
 /** The YAML that goes to Helm and comes from it. */
-import { pacer } from '../../../base/concurrency.ts';
+import { createYielder } from '../../../base/concurrency.ts';
 import { isRecord, valueAt } from '../../../base/json.ts';
 import type { KubeObject } from '../../../base/objects.ts';
-import { stringifyYaml, YamlSeries } from '../../../dialects/yaml.ts';
+import { stringifyYaml, YamlBatchParser } from '../../../dialects/yaml.ts';
 import { asKubeObject } from '../kustomize/objects.ts';
-import type { ReleasePlace } from './place.ts';
+import type { ReleasePlace } from './release-place.ts';
 
 export function isHook({ metadata }: KubeObject): boolean {
   return metadata.annotations?.['helm.sh/hook'] !== undefined;
@@ -13,7 +13,7 @@ export function isHook({ metadata }: KubeObject): boolean {
 export const RELEASE_NAME_ANNOTATION = 'meta.helm.sh/release-name';
 export const RELEASE_NAMESPACE_ANNOTATION = 'meta.helm.sh/release-namespace';
 
-/** With what Helm adds to an object as it applies it, and leaves out of the manifest. */
+/** Adds the label and annotations that Helm sets when it applies, which are not in the manifest. */
 export function withHelmMetadata(object: KubeObject, { name, namespace }: ReleasePlace): KubeObject {
   const { labels, annotations } = object.metadata;
   const metadata = {
@@ -28,20 +28,20 @@ export function withHelmMetadata(object: KubeObject, { name, namespace }: Releas
   return { ...object, metadata };
 }
 
-export async function parseManifest(manifest: string, series = new YamlSeries()): Promise<KubeObject[]> {
+export async function parseManifest(manifest: string, series = new YamlBatchParser()): Promise<KubeObject[]> {
   return (await splitManifest(manifest, series)).map(asKubeObject);
 }
 
-/** Leaves out those with only a `generateName`, which can replace nothing. */
+/** Omits hooks with only a `generateName`, since they can't replace an existing object. */
 export async function parseNamedHooks(manifests: readonly string[]): Promise<KubeObject[]> {
-  const hooks = await splitManifest(manifests.join('\n---\n'), new YamlSeries());
+  const hooks = await splitManifest(manifests.join('\n---\n'), new YamlBatchParser());
   return hooks.filter((hook) => valueAt(hook, 'metadata', 'name')).map(asKubeObject);
 }
 
-/** As Helm splits it. A List gives its items. */
-async function splitManifest(manifest: string, series: YamlSeries): Promise<unknown[]> {
+/** Splits documents as Helm does, and expands each List into its items. */
+async function splitManifest(manifest: string, series: YamlBatchParser): Promise<unknown[]> {
   const items: unknown[] = [];
-  const pace = pacer();
+  const pace = createYielder();
   for (const text of manifest.split(/(?<=^|\n)---/)) {
     await pace();
     for (const document of series.documents(text)) items.push(...itemsOf(document));
@@ -57,12 +57,12 @@ function itemsOf(document: unknown): unknown[] {
 
 export async function writeManifest(objects: readonly KubeObject[]): Promise<string> {
   let manifest = '';
-  const pace = pacer();
+  const pace = createYielder();
   for (const object of objects) {
     await pace();
-    // Helm parses and trims this once more, which a block scalar doesn't always survive, and a quoted one does.
+    // Helm parses and trims this again, which can change a block scalar but not a quoted string.
     manifest += `---\n${stringifyYaml(object, { quoteLines: true })}`;
   }
-  // Helm takes no output for a failure, but a chart may render nothing.
+  // Helm treats empty output as a failure, but a chart may render nothing.
   return manifest || '# No objects\n';
 }

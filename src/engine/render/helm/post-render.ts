@@ -2,21 +2,21 @@ import { releaseLabels } from '../../../api/generated-chart.ts';
 import type { HelmRelease } from '../../../api/helm-release.ts';
 import { asFailure } from '../../../base/failure.ts';
 import type { KubeObject } from '../../../base/objects.ts';
-import { fileOf, Snapshot } from '../../artifacts/snapshot.ts';
+import { MemoryTree, memoryFile } from '../../artifacts/memory-tree.ts';
 import { Builder } from '../kustomize/build.ts';
 import { addCommonMetadata } from '../kustomize/objects.ts';
 import { jsonContent } from '../kustomize/stage.ts';
 import { isHook } from './manifest.ts';
 
-/** It keeps nothing: the objects hold secret values, and Helm renders only when something has changed. */
+/** No cache: the objects contain secret values, and Helm renders only when something has changed. */
 const builder = new Builder({ cacheBytes: 0 });
 
-type Release = Pick<HelmRelease, 'metadata' | 'spec'>;
+type PostRenderedRelease = Pick<HelmRelease, 'metadata' | 'spec'>;
 
 /** The post-renderers in order, then `commonMetadata`, then the owner labels. */
 export async function postRender(
   objects: KubeObject[],
-  release: Release,
+  release: PostRenderedRelease,
   signal: AbortSignal,
 ): Promise<KubeObject[]> {
   const { postRenderStrategy = 'combined' } = release.spec;
@@ -27,15 +27,19 @@ export async function postRender(
   return [...(postRenderStrategy === 'separate' ? await render(hooks) : hooks), ...others];
 }
 
-async function renderGroup(group: KubeObject[], { metadata, spec }: Release, signal: AbortSignal) {
+async function renderGroup(
+  group: KubeObject[],
+  { metadata, spec }: PostRenderedRelease,
+  signal: AbortSignal,
+) {
   let objects = group;
   for (const [index, { kustomize }] of (spec.postRenderers ?? []).entries()) {
     if (!kustomize || objects.length === 0) continue;
-    const tree = new Snapshot();
-    tree.addFile('helm-output.yaml', fileOf(await jsonContent(objects).read()));
+    const tree = new MemoryTree();
+    tree.addFile('helm-output.yaml', memoryFile(await jsonContent(objects).read()));
     const request = { tree, spec: kustomize, namespace: metadata.namespace };
     ({ objects } = await builder.build(request, signal).catch((error: unknown) => {
-      throw asFailure(error, 'BuildFailed').within(`spec.postRenderers[${index}]`);
+      throw asFailure(error, 'BuildFailed').wrap(`spec.postRenderers[${index}]`);
     }));
   }
   for (const object of objects) {

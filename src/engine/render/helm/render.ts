@@ -5,12 +5,12 @@ import type { KubeObject } from '../../../base/objects.ts';
 import { addCommonMetadata } from '../kustomize/objects.ts';
 import type { Chart } from './charts/chart.ts';
 import { crdPolicy, crdsOf } from './crds.ts';
-import { FILE_ANNOTATION } from './driver/plain-output.ts';
+import { FILE_ANNOTATION } from './driver/exact-render.ts';
 import { helmTemplate } from './driver/run-helm.ts';
 import { isHook, withHelmMetadata } from './manifest.ts';
-import { releasePlace } from './place.ts';
 import { postRender } from './post-render.ts';
-import { checkSchemas } from './schema.ts';
+import { releasePlace } from './release-place.ts';
+import { checkValuesSchemas } from './schema.ts';
 import { composeValues, type ValuesSource } from './values/compose.ts';
 
 export interface RenderRequest {
@@ -24,7 +24,7 @@ export interface RenderRequest {
 }
 
 export interface RenderedRelease {
-  /** As Helm applies them, but a namespaced object that names no namespace is still without the release's. */
+  /** As Helm applies them, except that a missing namespace is not defaulted to the release's. */
   objects: KubeObject[];
   hooks: KubeObject[];
   /** From the crds folders, unless the policy is Skip. */
@@ -38,7 +38,7 @@ export async function renderRelease(request: RenderRequest, signal: AbortSignal)
   const place = releasePlace(release);
   const values = await composeValues(release.spec, request.values);
   const validates = !release.spec[deployment]?.disableSchemaValidation;
-  if (validates) checkSchemas(chart);
+  if (validates) checkValuesSchemas(chart);
   const flags = [
     ...(validates ? [] : ['--skip-schema-validation']),
     ...(request.upgrade ? ['--is-upgrade'] : []),

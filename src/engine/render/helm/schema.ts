@@ -1,20 +1,20 @@
-/** Helm loads whatever a chart's values.schema.json refers to, from its disk or the network. */
+/** Rejects external references in values.schema.json, which Helm would load from disk or the network. */
 import { Failure } from '../../../base/failure.ts';
 import { isRecord } from '../../../base/json.ts';
-import { requireFewValues } from '../../../base/json-size.ts';
-import { shorten } from '../../../base/text.ts';
+import { checkJsonValueLimit } from '../../../base/json-size.ts';
+import { truncateMiddle } from '../../../base/text.ts';
 import type { Chart } from './charts/chart.ts';
 
 const REFERENCES = new Set(['$ref', '$dynamicRef', '$recursiveRef', '$schema']);
 /** Helm has these built in. */
 const DIALECT = /^https?:\/\/json-schema\.org\/(?:draft-0[467]\/|draft\/(?:2019-09|2020-12)\/)?schema(?:#|$)/;
-/** Go sends any such address to the proxy, and Helm runs with one that doesn't exist. */
+/** Helm can't fetch these: Go sends them to the HTTP proxy, which is set to an invalid address. */
 const UNREACHABLE = /^https?:\/\/(?:[a-z\d-]+\.)+[a-z]{2,}\//;
 
-export function checkSchemas(chart: Chart): void {
+export function checkValuesSchemas(chart: Chart): void {
   const file = chart.files.get('values.schema.json');
   const name = `values.schema.json of the chart ${chart.metadata.name}`;
-  if (file) requireFewValues(file.content, name, 'Refer to shared parts with $ref');
+  if (file) checkJsonValueLimit(file.content, name, 'Refer to shared parts with $ref');
   const problem = file && problemIn(file.content.toString().replace(/^\uFEFF/, ''));
   if (problem) {
     throw new Failure('InvalidChart', `${name} ${problem}`, {
@@ -22,7 +22,7 @@ export function checkSchemas(chart: Chart): void {
       terminal: true,
     });
   }
-  for (const subchart of chart.subcharts) checkSchemas(subchart);
+  for (const subchart of chart.subcharts) checkValuesSchemas(subchart);
 }
 
 function problemIn(text: string): string | undefined {
@@ -48,7 +48,7 @@ function problemIn(text: string): string | undefined {
     (reference) =>
       !/^(?:#|urn:|$)/.test(reference) && !DIALECT.test(reference) && !bundled.has(documentOf(reference)),
   );
-  return outside && `refers to ${JSON.stringify(shorten(outside, 200))}, outside itself`;
+  return outside && `refers to ${JSON.stringify(truncateMiddle(outside, 200))}, outside itself`;
 }
 
 function documentOf(reference: string): string {

@@ -1,47 +1,47 @@
-import { valuesIn } from '../../../base/concealer.ts';
 import { fingerprint } from '../../../base/digest.ts';
 import { Failure } from '../../../base/failure.ts';
 import { isRecord, parseJson, stringifyJson, valueAt } from '../../../base/json.ts';
 import type { Lru } from '../../../base/lru.ts';
 import type { KubeObject } from '../../../base/objects.ts';
+import { secretValuesIn } from '../../../base/secret-redactor.ts';
 import type { Caller } from '../../../clients/exec/run.ts';
-import { BuildFault } from './faults.ts';
+import { BuildFailure } from './failures.ts';
 import { limits, MIB } from './limits.ts';
 import { asKubeObject, nameOfObject } from './objects.ts';
 import { runSops } from './sops.ts';
-import { encryptedFormatOf, formatOf, type SopsFormat, sopsFormats } from './sops-formats.ts';
-import type { BuildSpec, Strings } from './spec.ts';
-import { type Content, contentOf } from './stage.ts';
+import { encryptedFormatOf, type SopsFormat, sopsFormatOf, sopsFormats } from './sops-formats.ts';
+import type { BuildSpec, StringMap } from './spec.ts';
+import { contentOf, type StagedContent } from './stage.ts';
 
 const OPT_OUT = 'kustomize.toolkit.fluxcd.io/decrypt';
 
-/** The keys; or, where they are out of reach, whom to tell of a file that stays encrypted. */
-type Means =
-  { keys: Strings; conceal?: ((secret: string) => void) | undefined } | { onEncrypted(file: string): void };
+/** The keys or, in a preview without keys, a callback for each file that stays encrypted. */
+type DecryptionMode =
+  { keys: StringMap; conceal?: ((secret: string) => void) | undefined } | { onEncrypted(file: string): void };
 
-/** Decrypts what one build meets. Whatever needs no decryption is returned as it is, the same object. */
+/** Decrypts the files and objects of one build. Input that needs no decryption is returned by identity. */
 export class Decryptor {
   readonly #enabled: boolean;
-  readonly #means: Means;
+  readonly #mode: DecryptionMode;
   readonly #cache: Lru<string, Buffer>;
   readonly #caller: Caller;
 
-  constructor(spec: BuildSpec, means: Means, cache: Lru<string, Buffer>, caller: Caller) {
+  constructor(spec: BuildSpec, mode: DecryptionMode, cache: Lru<string, Buffer>, caller: Caller) {
     this.#enabled = spec.decryption !== undefined;
-    this.#means = means;
+    this.#mode = mode;
     this.#cache = cache;
     this.#caller = caller;
   }
 
   /** A generator's file or a patch, before the build. */
-  async file(content: Content, format: SopsFormat, name: string): Promise<Content> {
+  async file(content: StagedContent, format: SopsFormat, name: string): Promise<StagedContent> {
     if (!this.#enabled || content.size > limits.inputBytes) return content;
     const text = (await content.read()).toString();
     if (!sopsFormats[format].marker.test(text)) return content;
-    if ('keys' in this.#means) {
+    if ('keys' in this.#mode) {
       return { ...contentOf(await this.#decrypt(name, text, format, format)), secret: true };
     }
-    this.#means.onEncrypted(name);
+    this.#mode.onEncrypted(name);
     return content;
   }
 
@@ -50,7 +50,7 @@ export class Decryptor {
     const isSecret = object.apiVersion === 'v1' && object.kind === 'Secret';
     if (String(object.metadata.annotations?.[OPT_OUT]).toLowerCase() === 'disabled') return object;
     if (isSecret && 'sops' in object && !this.#enabled) {
-      throw new BuildFault(
+      throw new BuildFailure(
         `${nameOfObject(object)} is encrypted with SOPS, but decryption is not set up`,
         undefined,
         {
@@ -58,7 +58,7 @@ export class Decryptor {
         },
       );
     }
-    if (!this.#enabled || !('keys' in this.#means)) return object;
+    if (!this.#enabled || !('keys' in this.#mode)) return object;
     if (!valueAt(object, 'sops', 'mac')) return isSecret ? this.#secretValues(object) : object;
     const plain = await this.#decrypt(nameOfObject(object), stringifyJson(object), 'json', 'json');
     return asKubeObject(parseJson(plain.toString()));
@@ -70,7 +70,7 @@ export class Decryptor {
       const text = Buffer.from(String(value), 'base64').toString();
       const format = encryptedFormatOf(text);
       if (!format) continue;
-      const plain = await this.#decrypt(`${key} in ${nameOfObject(secret)}`, text, format, formatOf(key));
+      const plain = await this.#decrypt(`${key} in ${nameOfObject(secret)}`, text, format, sopsFormatOf(key));
       result = { ...result, data: { ...Object(result.data), [key]: plain.toString('base64') } };
     }
     return result;
@@ -78,7 +78,7 @@ export class Decryptor {
 
   async #decrypt(subject: string, text: string, from: SopsFormat, to: SopsFormat): Promise<Buffer> {
     if (text.length > limits.encryptedBytes) {
-      throw new BuildFault(
+      throw new BuildFailure(
         `${subject} is encrypted and larger than ${limits.encryptedBytes / MIB} MiB`,
         undefined,
         {
@@ -86,22 +86,22 @@ export class Decryptor {
         },
       );
     }
-    const job = { text, from, to, keys: 'keys' in this.#means ? this.#means.keys : {} };
-    // The keys are part of the name, so nobody is given what another's keys decrypted.
+    const job = { text, from, to, keys: 'keys' in this.#mode ? this.#mode.keys : {} };
+    // The cache key includes the decryption keys, so no tenant gets what another's keys decrypted.
     const name = fingerprint(job);
     try {
       const plain = this.#cache.get(name) ?? this.#cache.set(name, await runSops(job, this.#caller));
-      const conceal = 'keys' in this.#means ? this.#means.conceal : undefined;
-      if (conceal) for (const value of valuesOnlyIn(plain.toString(), text)) conceal(value);
+      const conceal = 'keys' in this.#mode ? this.#mode.conceal : undefined;
+      if (conceal) for (const value of decryptedValues(plain.toString(), text)) conceal(value);
       return plain;
     } catch (error) {
-      throw error instanceof Failure ? error.within(subject) : error;
+      throw error instanceof Failure ? error.wrap(subject) : error;
     }
   }
 }
 
-/** What SOPS left in the clear, such as an object's name, is no secret. */
-function valuesOnlyIn(plain: string, encrypted: string): string[] {
-  const clear = new Set(valuesIn(encrypted));
-  return valuesIn(plain).filter((value) => !clear.has(value));
+/** Values that SOPS left unencrypted, such as an object's name, are not secret. */
+function decryptedValues(plain: string, encrypted: string): string[] {
+  const clear = new Set(secretValuesIn(encrypted));
+  return secretValuesIn(plain).filter((value) => !clear.has(value));
 }

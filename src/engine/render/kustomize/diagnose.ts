@@ -1,20 +1,20 @@
-import { pacer } from '../../../base/concurrency.ts';
+import { createYielder } from '../../../base/concurrency.ts';
 import { isRecord, valueAt } from '../../../base/json.ts';
 import { readYamlDocuments, YamlFailure } from '../../../dialects/yaml.ts';
-import { BuildFault, MisfitFault, type Place, YamlFault } from './faults.ts';
+import { BuildFailure, BuildYamlFailure, type FilePosition, KustomizeFailure } from './failures.ts';
+import { interpretKustomizeError } from './kustomize-errors.ts';
 import { MIB } from './limits.ts';
-import { nameOf } from './location.ts';
-import { type FieldPath, lineOfRepeatedKey, Positions } from './positions.ts';
-import type { VariableFault, Variables } from './post-build.ts';
-import { interpret } from './refusals.ts';
+import { describeLocation } from './location.ts';
+import { lineOfRepeatedKey, type YamlFieldPath, YamlPositions } from './positions.ts';
+import type { SubstitutionFailure, Variables } from './post-build.ts';
 import { findUnreadText } from './separators.ts';
-import { Stage, type StagedFile } from './stage.ts';
+import { BuildStage, type StagedFile } from './stage.ts';
 
 /** A zero byte may lie between the characters, in UTF-16. */
 const ANCHOR = /(?<!\w\0?)&\0?[\w-]/;
 const ALIAS = /(?<!\w\0?)\*\0?[\w-]/;
-/** A larger file is not searched for the line of a fault. */
-const LARGEST_SEARCHED_BYTES = 16 * MIB;
+/** A larger file is not searched for the line of an error. */
+const MAX_SEARCHED_BYTES = 16 * MIB;
 
 /** kustomize expands aliases without limit, so text that may hold some is expanded here first. */
 export async function checkAliases(input: string | Buffer): Promise<YamlFailure | undefined> {
@@ -24,15 +24,15 @@ export async function checkAliases(input: string | Buffer): Promise<YamlFailure 
   return found instanceof YamlFailure ? found : undefined;
 }
 
-/** Refuses what kustomize would not survive, or would read only in part. */
-export async function refuseHazards(stage: Stage): Promise<void> {
-  const pace = pacer();
+/** Rejects YAML that would crash kustomize, or that it would read only in part. */
+export async function refuseUnsafeYaml(stage: BuildStage): Promise<void> {
+  const pace = createYielder();
   for (const file of stage.files.values()) {
     await pace();
     if (file.holds === 'data') continue;
     const bytes = await file.content.read();
     const failure = (await checkAliases(bytes)) ?? (await findUnreadText(bytes));
-    if (failure) throw new YamlFault(failure, placeIn(file, failure.line));
+    if (failure) throw new BuildYamlFailure(failure, placeIn(file, failure.line));
   }
 }
 
@@ -55,51 +55,53 @@ async function findDocument<T>(
   }
 }
 
-function placeIn(file: StagedFile, line?: number): Place | undefined {
+function placeIn(file: StagedFile, line?: number): FilePosition | undefined {
   if (file.inlineAt) return file.inlineAt();
-  return { file: nameOf(file.origin), line: file.content.secret ? undefined : line };
+  return { file: describeLocation(file.origin), line: file.content.secret ? undefined : line };
 }
 
-/** Turns kustomize's message, which names staged paths and quotes content, into one that does neither. */
-export async function explainRefusal(stderr: string, stage: Stage): Promise<BuildFault> {
+/** Rewrites kustomize's error so that it names no staged path and quotes no file content. */
+export async function explainKustomizeError(stderr: string, stage: BuildStage): Promise<BuildFailure> {
   const message = stderr.slice(Math.max(stderr.search(/^(?:Error|panic): /m), 0)).replaceAll(/\\+"/g, '"');
   const file = stage.files.get(/fairlead-f\d+/.exec(message)?.[0] ?? '');
-  const folder = [...message.matchAll(/ path '[^']*(fairlead-d\d+)'/g)].at(-1)?.[1] ?? Stage.root;
-  const fault = file && file.holds !== 'data' ? await faultIn(file) : undefined;
+  const folder = [...message.matchAll(/ path '[^']*(fairlead-d\d+)'/g)].at(-1)?.[1] ?? BuildStage.root;
+  const fault = file && file.holds !== 'data' ? await failureIn(file) : undefined;
   if (fault) return fault;
   const repeated = /mapping key .* already defined/.test(message) && (await findRepeatedKey(stage));
   if (repeated)
-    return new BuildFault('a key is written twice in one map', repeated, { fix: 'Keep only one' });
+    return new BuildFailure('a key is written twice in one map', repeated, { fix: 'Keep only one' });
 
   const holdsSecrets = [...stage.files.values()].some(({ content }) => content.secret);
-  const { problem, fix, clue } = interpret(message, holdsSecrets);
+  const { problem, fix, linePattern } = interpretKustomizeError(message, holdsSecrets);
   const suspects = file
     ? [file]
     : [...stage.files.values()].filter((it) => it.folder === folder && it.holds !== 'objects');
   const source = stage.folders.get(folder)?.source;
-  const line = source && clue && !file ? lineWith(source.text, clue) : undefined;
-  const inKustomization = source && { file: nameOf(source.location), line };
-  const inFile = clue && line === undefined ? await findClue(suspects, clue) : undefined;
-  return new MisfitFault(problem, inFile ?? (file ? placeIn(file) : inKustomization), { fix });
+  const line = source && linePattern && !file ? lineWith(source.text, linePattern) : undefined;
+  const inKustomization = source && { file: describeLocation(source.location), line };
+  const inFile =
+    linePattern && line === undefined ? await findMatchingLine(suspects, linePattern) : undefined;
+  return new KustomizeFailure(problem, inFile ?? (file ? placeIn(file) : inKustomization), { fix });
 }
 
-/** Points at a line that uses the variable. A password may hold `${`, so what follows one is never named. */
-export async function explainVariableFault(
-  { problem, fix, subject, variable }: VariableFault,
-  stage: Stage,
+/** Finds a line that uses the variable. A password may contain `${`, so decrypted text is never quoted. */
+export async function explainSubstitutionFailure(
+  { problem, fix, subject, variable }: SubstitutionFailure,
+  stage: BuildStage,
   { variables, decrypted }: { variables: Variables; decrypted: boolean },
-): Promise<BuildFault> {
+): Promise<BuildFailure> {
   const files = [...stage.files.values()];
   const use = variable && new RegExp(`(?<!\\$)\\$\\{#?${variable}(?!\\w|:?=|:-)`);
   const place = use
-    ? await findClue(
+    ? await findMatchingLine(
         files.filter(({ content }) => !content.secret),
         use,
       )
     : undefined;
   const maybeSecret = decrypted || files.some(({ holds, content }) => holds !== 'data' && content.secret);
-  if (place || variables.has(variable ?? '') || !maybeSecret) return new BuildFault(problem, place, { fix });
-  return new BuildFault(
+  if (place || variables.has(variable ?? '') || !maybeSecret)
+    return new BuildFailure(problem, place, { fix });
+  return new BuildFailure(
     `${subject}: a \${...} in decrypted text is malformed, or names no variable`,
     undefined,
     {
@@ -108,23 +110,26 @@ export async function explainVariableFault(
   );
 }
 
-/** The first place in these files that fits `clue`. */
-async function findClue(files: Iterable<StagedFile>, clue: RegExp): Promise<Place | undefined> {
+/** The first line in these files that matches `pattern`. */
+async function findMatchingLine(
+  files: Iterable<StagedFile>,
+  pattern: RegExp,
+): Promise<FilePosition | undefined> {
   for (const file of files) {
-    if (file.content.size > LARGEST_SEARCHED_BYTES) continue;
-    const line = lineWith((await file.content.read()).toString(), clue);
+    if (file.content.size > MAX_SEARCHED_BYTES) continue;
+    const line = lineWith((await file.content.read()).toString(), pattern);
     if (line !== undefined) return placeIn(file, line);
   }
   return undefined;
 }
 
-function lineWith(text: string, clue: RegExp): number | undefined {
-  const index = text.split('\n').findIndex((line) => !/^\s*#/.test(line) && clue.test(line));
+function lineWith(text: string, pattern: RegExp): number | undefined {
+  const index = text.split('\n').findIndex((line) => !/^\s*#/.test(line) && pattern.test(line));
   return index < 0 ? undefined : index + 1;
 }
 
-async function findRepeatedKey(stage: Stage): Promise<Place | undefined> {
-  const pace = pacer();
+async function findRepeatedKey(stage: BuildStage): Promise<FilePosition | undefined> {
+  const pace = createYielder();
   for (const file of [...stage.files.values()].filter(({ holds }) => holds !== 'data')) {
     await pace();
     const line = lineOfRepeatedKey((await file.content.read()).toString());
@@ -133,32 +138,32 @@ async function findRepeatedKey(stage: Stage): Promise<Place | undefined> {
   return undefined;
 }
 
-/** Finds the source of an object that kustomize let through without a proper identity. */
-export async function findIncompleteObject(stage: Stage): Promise<BuildFault | undefined> {
-  const pace = pacer();
+/** Finds the source of an object that kustomize output without a valid apiVersion, kind or name. */
+export async function findIncompleteObject(stage: BuildStage): Promise<BuildFailure | undefined> {
+  const pace = createYielder();
   for (const file of [...stage.files.values()].filter(({ holds }) => holds === 'objects')) {
     await pace();
-    const fault = await faultIn(file);
+    const fault = await failureIn(file);
     if (fault) return fault;
   }
   return undefined;
 }
 
 /** kustomize counts lines from each document's start, and gives none for an incomplete object. */
-async function faultIn(file: StagedFile): Promise<BuildFault | undefined> {
+async function failureIn(file: StagedFile): Promise<BuildFailure | undefined> {
   const bytes = await file.content.read();
   const fault = await findDocument(bytes, (document) =>
-    file.holds === 'objects' ? flawOf(document) : undefined,
+    file.holds === 'objects' ? identityProblemOf(document) : undefined,
   );
-  if (fault instanceof YamlFailure) return new YamlFault(fault, placeIn(file, fault.line));
+  if (fault instanceof YamlFailure) return new BuildYamlFailure(fault, placeIn(file, fault.line));
   if (!fault) return undefined;
-  const line = new Positions(bytes.toString()).lineOf(fault.found.at, fault.index);
-  return new BuildFault(`this is not a Kubernetes object: ${fault.found.problem}`, placeIn(file, line), {
+  const line = new YamlPositions(bytes.toString()).lineOf(fault.found.at, fault.index);
+  return new BuildFailure(`this is not a Kubernetes object: ${fault.found.problem}`, placeIn(file, line), {
     fix: 'Correct it, or keep the file out of the build with a kustomization.yaml or .sourceignore',
   });
 }
 
-function flawOf(document: unknown): { problem: string; at: FieldPath } | undefined {
+function identityProblemOf(document: unknown): { problem: string; at: YamlFieldPath } | undefined {
   if (!isRecord(document)) return { problem: 'it is not a map of fields', at: [] };
   if (Object.keys(document).length === 0) return undefined;
   if (String(document.kind).endsWith('List')) return undefined;

@@ -1,53 +1,60 @@
 import { isRecord } from '../../../base/json.ts';
 import { decodeText, parseYamlDocuments, YamlFailure } from '../../../dialects/yaml.ts';
-import { joinPath } from '../../artifacts/snapshot.ts';
-import { BuildFault, type Place, placed, YamlFault } from './faults.ts';
+import { joinPath } from '../../artifacts/memory-tree.ts';
+import { BuildFailure, BuildYamlFailure, type FilePosition, withPosition } from './failures.ts';
 import { limits, MIB } from './limits.ts';
-import { type Location, nameOf } from './location.ts';
-import { type FieldPath, Positions } from './positions.ts';
+import { describeLocation, type TreeLocation } from './location.ts';
+import { type YamlFieldPath, YamlPositions } from './positions.ts';
 import { kustomizationField } from './references.ts';
 
-export const FILE_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
+export const KUSTOMIZATION_FILE_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 
-/** A kustomization as it was read, or as we made it up. */
+/** A kustomization, read from a file or generated. */
 export interface KustomizationFile {
-  folder: Location;
-  /** Absent if we made it up. */
-  source?: { location: Location; text: string } | undefined;
+  folder: TreeLocation;
+  /** Absent if it was generated. */
+  source?: { location: TreeLocation; text: string } | undefined;
   fields: Record<string, unknown>;
   /** Whether an entry of `resources` may be an object's text, as an entry of `transformers` may. */
   inlineResources?: boolean;
-  /** Where a field is written; nowhere, if the spec added it. */
-  placeOf(at: FieldPath): Place | undefined;
+  /** Where a field is written. Undefined if the spec added it. */
+  placeOf(at: YamlFieldPath): FilePosition | undefined;
 }
 
-export function kustomizationFilesIn(folder: Location): Location[] {
-  return FILE_NAMES.map((name) => ({ ...folder, path: joinPath(folder.path, name) })).filter(
+export function kustomizationFilesIn(folder: TreeLocation): TreeLocation[] {
+  return KUSTOMIZATION_FILE_NAMES.map((name) => ({ ...folder, path: joinPath(folder.path, name) })).filter(
     ({ tree, path }) => tree.entry(path)?.type === 'file',
   );
 }
 
-export function madeUp(folder: Location, fields: Record<string, unknown>): KustomizationFile {
+export function generatedKustomization(
+  folder: TreeLocation,
+  fields: Record<string, unknown>,
+): KustomizationFile {
   return { folder, fields, placeOf: () => undefined };
 }
 
-export async function readKustomization(folder: Location): Promise<KustomizationFile | undefined> {
+export async function readKustomization(folder: TreeLocation): Promise<KustomizationFile | undefined> {
   const [location, other] = kustomizationFilesIn(folder);
   if (!location) return undefined;
-  const file = nameOf(location);
+  const file = describeLocation(location);
   if (other) {
-    throw new BuildFault(`${nameOf(other)} is a kustomization file too`, { file }, { fix: 'Keep only one' });
+    throw new BuildFailure(
+      `${describeLocation(other)} is a kustomization file too`,
+      { file },
+      { fix: 'Keep only one' },
+    );
   }
   const entry = location.tree.entry(location.path);
   if (entry?.type === 'file' && entry.size > limits.kustomizationBytes) {
     const problem = `the file is larger than ${limits.kustomizationBytes / MIB} MiB`;
-    throw new BuildFault(problem, { file }, { fix: 'Move its patches and literals to files' });
+    throw new BuildFailure(problem, { file }, { fix: 'Move its patches and literals to files' });
   }
   const { text, document } = parse(await location.tree.read(location.path), file);
   const spellings = new Map<string | number, string>();
-  const placeOf = ([field = '', ...rest]: FieldPath) => ({
+  const placeOf = ([field = '', ...rest]: YamlFieldPath) => ({
     file,
-    line: new Positions(text).lineOf([spellings.get(field) ?? field, ...rest]),
+    line: new YamlPositions(text).lineOf([spellings.get(field) ?? field, ...rest]),
   });
   const fields: Record<string, unknown> = {};
   for (const [key, value] of Object.entries(document)) {
@@ -56,7 +63,7 @@ export async function readKustomization(folder: Location): Promise<Kustomization
       spellings.set(field, key);
       fields[field] = value;
     } catch (error) {
-      throw placed(error, () => placeOf([key]));
+      throw withPosition(error, () => placeOf([key]));
     }
   }
   return { folder, source: { location, text }, fields, placeOf };
@@ -65,13 +72,13 @@ export async function readKustomization(folder: Location): Promise<Kustomization
 function parse(bytes: Buffer, file: string): { text: string; document: Record<string, unknown> } {
   try {
     const text = decodeText(bytes);
-    // kustomize reads the first document alone.
+    // kustomize reads only the first document.
     const [document = {}] = parseYamlDocuments(text);
     if (isRecord(document)) return { text, document };
   } catch (error) {
-    throw error instanceof YamlFailure ? new YamlFault(error, { file, line: error.line }) : error;
+    throw error instanceof YamlFailure ? new BuildYamlFailure(error, { file, line: error.line }) : error;
   }
-  throw new BuildFault(
+  throw new BuildFailure(
     'the file is not a map of fields',
     { file },
     { fix: 'List manifests under "resources:"' },

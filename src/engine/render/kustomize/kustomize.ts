@@ -1,19 +1,19 @@
 import { Failure } from '../../../base/failure.ts';
-import { withScratch } from '../../../base/scratch.ts';
-import { type Caller, ExitError, run } from '../../../clients/exec/run.ts';
-import { explainRefusal, refuseHazards } from './diagnose.ts';
+import { withTempDir } from '../../../base/temp-dir.ts';
+import { type Caller, ExitError, runProgram } from '../../../clients/exec/run.ts';
+import { explainKustomizeError, refuseUnsafeYaml } from './diagnose.ts';
 import { limits, overLimit } from './limits.ts';
 import { OFFLINE_ENV } from './offline.ts';
-import { Stage } from './stage.ts';
+import { BuildStage } from './stage.ts';
 
 /** Runs kustomize with its defaults: its restrictor on, and no Helm, functions or plugins. */
-export async function runKustomize(stage: Stage, caller: Caller): Promise<Buffer> {
+export async function runKustomize(stage: BuildStage, caller: Caller): Promise<Buffer> {
   const { signal } = caller;
-  await refuseHazards(stage);
-  return withScratch('build', async (scratch) => {
+  await refuseUnsafeYaml(stage);
+  return withTempDir('build', async (scratch) => {
     await stage.writeTo(scratch, signal);
     try {
-      const { stdout } = await run('kustomize', ['build', Stage.root], {
+      const { stdout } = await runProgram('kustomize', ['build', BuildStage.root], {
         ...caller,
         cwd: scratch,
         // One build is one thread's work.
@@ -25,7 +25,7 @@ export async function runKustomize(stage: Stage, caller: Caller): Promise<Buffer
     } catch (error) {
       if (error instanceof Failure && error.reason === 'Timeout' && !signal.aborted)
         throw overLimit(error.message);
-      throw error instanceof ExitError ? await explainRefusal(error.stderr, stage) : error;
+      throw error instanceof ExitError ? await explainKustomizeError(error.stderr, stage) : error;
     }
   });
 }

@@ -1,4 +1,4 @@
-import { BuildFault } from './faults.ts';
+import { BuildFailure } from './failures.ts';
 
 export const MIB = 2 ** 20;
 
@@ -16,6 +16,6 @@ export const limits = {
   timeoutMs: 120_000,
 };
 
-export function overLimit(problem: string): BuildFault {
-  return new BuildFault(problem, undefined, { fix: 'Split the build into smaller Kustomizations' });
+export function overLimit(problem: string): BuildFailure {
+  return new BuildFailure(problem, undefined, { fix: 'Split the build into smaller Kustomizations' });
 }

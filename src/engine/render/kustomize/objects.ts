@@ -1,9 +1,9 @@
 import { isRecord, valueAt } from '../../../base/json.ts';
-import { type KubeObject, labelOf, refOf } from '../../../base/objects.ts';
-import { BuildFault } from './faults.ts';
+import { formatRef, type KubeObject, refOf } from '../../../base/objects.ts';
+import { BuildFailure } from './failures.ts';
 import type { BuildSpec } from './spec.ts';
 
-/** kustomize indents every string, so a line of three dashes only ever parts two objects. */
+/** kustomize indents every string, so a `---` line is always a document separator. */
 export function splitDocuments(output: string): string[] {
   return output === '' ? [] : output.split(/(?<=\n)---\n/);
 }
@@ -20,13 +20,13 @@ export function asKubeObject(value: unknown): KubeObject {
   if (isRecord(value) && !lacking && typeof namespace === 'string') return value as KubeObject;
   const label = [kind, name].filter((part) => typeof part === 'string' && part).join('/') || 'an object';
   const field = lacking?.join('.') ?? 'metadata.namespace';
-  throw new BuildFault(`${field} of ${label} is missing or is not a string`, undefined, {
+  throw new BuildFailure(`${field} of ${label} is missing or is not a string`, undefined, {
     fix: `Set ${field}, in quotes if it looks like a number or a boolean`,
   });
 }
 
 export function nameOfObject(object: KubeObject): string {
-  return labelOf(refOf(object));
+  return formatRef(refOf(object));
 }
 
 export function addCommonMetadata({ metadata }: KubeObject, common: BuildSpec['commonMetadata']): void {

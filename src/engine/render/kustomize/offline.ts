@@ -1,9 +1,9 @@
-/** No port has this number, so Go gives up before it opens a connection. */
-const NO_PROXY_THERE = 'http://127.0.0.1:99999';
+/** The port is invalid, so Go fails before it opens a connection. */
+const INVALID_PROXY = 'http://127.0.0.1:99999';
 
-/** The environment of a tool that has no business starting a program or using the network. */
+/** The environment for a tool that must not start programs or use the network. */
 export const OFFLINE_ENV = {
   PATH: '/nonexistent',
-  HTTP_PROXY: NO_PROXY_THERE,
-  HTTPS_PROXY: NO_PROXY_THERE,
+  HTTP_PROXY: INVALID_PROXY,
+  HTTPS_PROXY: INVALID_PROXY,
 };

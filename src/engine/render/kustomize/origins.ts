@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { KubeObject } from '../../../base/objects.ts';
-import type { Location } from './location.ts';
-import { Stage } from './stage.ts';
+import type { TreeLocation } from './location.ts';
+import { BuildStage } from './stage.ts';
 
 const ORIGIN = 'config.kubernetes.io/origin';
 const TRANSFORMATIONS = 'alpha.config.kubernetes.io/transformations';
@@ -10,9 +10,12 @@ const TRANSFORMATIONS = 'alpha.config.kubernetes.io/transformations';
 const STAGED_PATH =
   /^(?<indent>[ -]*)(?<field>path|configuredIn): (?:\.\.\/(?<folder>fairlead-d\d+)\/)?(?:(?<file>fairlead-f\d+)|kustomization\.yaml)$/gm;
 
-type Parts = Partial<Record<string, string>>;
+type StagedPathGroups = Partial<Record<string, string>>;
 
-function originOf({ folder = Stage.root, file }: Parts, stage: Stage): Location | string | undefined {
+function originOf(
+  { folder = BuildStage.root, file }: StagedPathGroups,
+  stage: BuildStage,
+): TreeLocation | string | undefined {
   if (file) return stage.files.get(file)?.origin;
   const kustomization = stage.folders.get(folder);
   if (!kustomization) return undefined;
@@ -21,9 +24,9 @@ function originOf({ folder = Stage.root, file }: Parts, stage: Stage): Location 
 }
 
 /** Makes the annotations of `buildMetadata` name the source's files instead of their staged copies. */
-export function unstageAnnotations({ metadata: { annotations } }: KubeObject, stage: Stage): void {
+export function unstageAnnotations({ metadata: { annotations } }: KubeObject, stage: BuildStage): void {
   if (!annotations) return;
-  const root = `/${stage.folders.get(Stage.root)?.folder.path}`;
+  const root = `/${stage.folders.get(BuildStage.root)?.folder.path}`;
   for (const name of [ORIGIN, TRANSFORMATIONS]) {
     const text = annotations[name];
     if (typeof text !== 'string') continue;
@@ -43,7 +46,7 @@ export function unstageAnnotations({ metadata: { annotations } }: KubeObject, st
 }
 
 /** The file in the build's own source that declares or generates the object. */
-export function sourceFileOf({ metadata }: KubeObject, stage: Stage): string | undefined {
+export function sourceFileOf({ metadata }: KubeObject, stage: BuildStage): string | undefined {
   const [match] = String(metadata.annotations?.[ORIGIN]).matchAll(STAGED_PATH);
   const origin = match?.groups && originOf(match.groups, stage);
   return typeof origin === 'object' && !origin.repository ? origin.path : undefined;

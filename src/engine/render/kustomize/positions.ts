@@ -1,13 +1,13 @@
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments, visit } from 'yaml';
-import { weightOf } from '../../../dialects/yaml-size.ts';
+import { yamlParseCost } from '../../../dialects/yaml-size.ts';
 
-/** This parser is slow and can't pause, so a fault in a heavier text is reported without its line. */
+/** This parser is slow and can't yield, so an error in a larger text is reported without its line. */
 const MAX_WEIGHT = 2 * 2 ** 20;
 
-export type FieldPath = readonly (string | number)[];
+export type YamlFieldPath = readonly (string | number)[];
 
-/** Where the values of a YAML file are written. Slow to make, so it is for reporting only. */
-export class Positions {
+/** The lines of a YAML file's values. Slow to build, so use it only for error messages. */
+export class YamlPositions {
   readonly #lines = new LineCounter();
   readonly #documents: readonly Document.Parsed[];
 
@@ -18,7 +18,7 @@ export class Positions {
   }
 
   /** The line of the field, or of the nearest parent that is written. Empty documents are not counted. */
-  lineOf(path: FieldPath, documentIndex = 0): number | undefined {
+  lineOf(path: YamlFieldPath, documentIndex = 0): number | undefined {
     let node: unknown = this.#documents[documentIndex]?.contents;
     let offset = startOf(node);
     for (const key of path) {
@@ -30,11 +30,11 @@ export class Positions {
   }
 }
 
-/** Kubernetes lets the last of two equal keys win, and kustomize refuses them. */
+/** Kubernetes uses the last of two duplicate keys, but kustomize rejects them. */
 export function lineOfRepeatedKey(text: string): number | undefined {
   const lines = new LineCounter();
   let first = Infinity;
-  // The parser's own check compares each key with every other.
+  // The parser's own duplicate check takes quadratic time.
   for (const document of documentsOf(text, lines)) {
     visit(document, {
       Map(_, { items }) {
@@ -48,7 +48,7 @@ export function lineOfRepeatedKey(text: string): number | undefined {
 }
 
 function documentsOf(text: string, lineCounter: LineCounter): readonly Document.Parsed[] {
-  return weightOf(text) > MAX_WEIGHT ? [] : parseAllDocuments(text, { lineCounter, uniqueKeys: false });
+  return yamlParseCost(text) > MAX_WEIGHT ? [] : parseAllDocuments(text, { lineCounter, uniqueKeys: false });
 }
 
 function childOf(node: unknown, key: string | number): { label?: unknown; value?: unknown } {

@@ -1,11 +1,11 @@
 import { unsupported } from '../../../base/failure.ts';
 import { isRecord } from '../../../base/json.ts';
-import { nearest } from '../../../base/text.ts';
-import { BuildFault } from './faults.ts';
-import type { FieldPath } from './positions.ts';
+import { closestMatch } from '../../../base/text.ts';
+import { BuildFailure } from './failures.ts';
+import type { YamlFieldPath } from './positions.ts';
 
-/** What kustomize takes the text at some place for. */
-export type Role =
+/** How kustomize interprets the string in a field. */
+export type ReferenceRole =
   | 'resource'
   | 'component'
   | 'plugin'
@@ -19,17 +19,17 @@ export type Role =
   | 'secretEnv';
 
 /** Dotted paths, where `*` is each item of a list. */
-type Forms = Readonly<Record<string, Role>>;
+type RolesByPath = Readonly<Record<string, ReferenceRole>>;
 
-export interface Reference {
-  role: Role;
+export interface KustomizeReference {
+  role: ReferenceRole;
   value: string;
-  at: FieldPath;
+  at: YamlFieldPath;
   replace(value: string): void;
 }
 
 /** Every field of a kustomization file in kustomize 5.8. One that is not here fails the build. */
-const kustomizationFields: Readonly<Record<string, Forms | 'unsupported'>> = {
+const kustomizationFields: Readonly<Record<string, RolesByPath | 'unsupported'>> = {
   resources: { '*': 'resource' },
   bases: { '*': 'resource' },
   components: { '*': 'component' },
@@ -67,7 +67,7 @@ const kustomizationFields: Readonly<Record<string, Forms | 'unsupported'>> = {
 };
 
 /** Every built-in generator and transformer but the one that runs Helm. */
-const builtinPlugins: Readonly<Record<string, Forms>> = {
+const builtinPlugins: Readonly<Record<string, RolesByPath>> = {
   ConfigMapGenerator: { 'files.*': 'keyedFile', 'envs.*': 'file' },
   SecretGenerator: { 'files.*': 'secretKeyedFile', 'envs.*': 'secretEnv' },
   PatchTransformer: { path: 'patch', patch: 'inlinePatch' },
@@ -88,17 +88,17 @@ const builtinPlugins: Readonly<Record<string, Forms>> = {
 };
 
 /** Go matches a JSON key to a field in any case, and takes `ſ` for an `s`. */
-function fold(key: string): string {
+function foldCase(key: string): string {
   return key.toUpperCase().toLowerCase();
 }
 
-const fieldsByFoldedName = new Map(Object.keys(kustomizationFields).map((field) => [fold(field), field]));
+const fieldsByFoldedName = new Map(Object.keys(kustomizationFields).map((field) => [foldCase(field), field]));
 
-/** The usual spelling of a field of a kustomization file. Throws for one that we don't know or don't run. */
+/** The canonical spelling of a kustomization field. Throws for an unknown or unsupported field. */
 export function kustomizationField(key: string, value: unknown): string {
-  const field = fieldsByFoldedName.get(fold(key));
+  const field = fieldsByFoldedName.get(foldCase(key));
   if (key === 'spec') {
-    throw new BuildFault(
+    throw new BuildFailure(
       "kustomize reads a file of this name as its own, and this one holds Flux's kind",
       undefined,
       {
@@ -107,9 +107,9 @@ export function kustomizationField(key: string, value: unknown): string {
     );
   }
   if (field === undefined) {
-    // The key stays out of the message: in a file that is no kustomization at all, it may be anything.
-    throw new BuildFault('a kustomization file has no such field', undefined, {
-      fix: `Correct or remove it; the nearest is "${nearest(key.slice(0, 64), fieldsByFoldedName.values())}"`,
+    // The key is not quoted: if the file is not a kustomization at all, the key may be sensitive.
+    throw new BuildFailure('a kustomization file has no such field', undefined, {
+      fix: `Correct or remove it; the nearest is "${closestMatch(key.slice(0, 64), fieldsByFoldedName.values())}"`,
     });
   }
   const empty = value === null || (Array.isArray(value) && value.length === 0);
@@ -119,55 +119,55 @@ export function kustomizationField(key: string, value: unknown): string {
   return field;
 }
 
-/** The references in a kustomization whose fields have their usual spelling. */
-export function referencesOfKustomization(kustomization: Record<string, unknown>): Reference[] {
+/** The kustomization's fields must have their canonical spelling. */
+export function referencesOfKustomization(kustomization: Record<string, unknown>): KustomizeReference[] {
   return Object.keys(kustomization).flatMap((field) => {
-    const forms = kustomizationFields[field];
-    if (typeof forms !== 'object') return [];
-    return Object.entries(forms).flatMap(([form, role]) => find(kustomization, `${field}.${form}`, role));
+    const roles = kustomizationFields[field];
+    if (typeof roles !== 'object') return [];
+    return Object.entries(roles).flatMap(([path, role]) => find(kustomization, `${field}.${path}`, role));
   });
 }
 
-export function referencesOfPlugin(config: Record<string, unknown>): Reference[] {
+export function referencesOfPlugin(config: Record<string, unknown>): KustomizeReference[] {
   const kind = String(config.kind);
-  const forms = Object.hasOwn(builtinPlugins, kind) ? builtinPlugins[kind] : undefined;
-  if (config.apiVersion !== 'builtin' || !forms) {
+  const roles = Object.hasOwn(builtinPlugins, kind) ? builtinPlugins[kind] : undefined;
+  if (config.apiVersion !== 'builtin' || !roles) {
     throw unsupported(
       `the kustomize plugin ${JSON.stringify(kind)}`,
       'Use the built-in generators and transformers, spec.decryption for secrets, and a HelmRelease for a chart',
     );
   }
   if (holdsMergeKey(config)) throw unsupported('a key named << in a generator or transformer', 'Rename it');
-  return Object.entries(forms).flatMap(([form, role]) => find(config, form, role));
+  return Object.entries(roles).flatMap(([path, role]) => find(config, path, role));
 }
 
-/** kustomize writes a plugin's configuration out and reads it again, and could then take the key as a merge. */
+/** kustomize writes a plugin's configuration and parses it again, and could then treat `<<` as a merge key. */
 function holdsMergeKey(value: unknown): boolean {
   if (Array.isArray(value)) return value.some(holdsMergeKey);
   return isRecord(value) && (Object.hasOwn(value, '<<') || Object.values(value).some(holdsMergeKey));
 }
 
-function find(root: Record<string, unknown>, form: string, role: Role): Reference[] {
-  let slots: Slot[] = [{ value: root, at: [], replace: () => {} }];
-  for (const step of form.split('.')) slots = slots.flatMap((slot) => slotsIn(slot, step));
-  // Any other type is kustomize's to refuse, and names no staged file.
-  return slots.flatMap(({ value, ...slot }) =>
-    typeof value === 'string' && value !== '' ? [{ ...slot, role, value }] : [],
+function find(root: Record<string, unknown>, path: string, role: ReferenceRole): KustomizeReference[] {
+  let fields: KustomizeField[] = [{ value: root, at: [], replace: () => {} }];
+  for (const step of path.split('.')) fields = fields.flatMap((field) => childFields(field, step));
+  // A value of another type names no staged file, and is left for kustomize to reject.
+  return fields.flatMap(({ value, ...field }) =>
+    typeof value === 'string' && value !== '' ? [{ ...field, role, value }] : [],
   );
 }
 
-type Slot = Pick<Reference, 'at' | 'replace'> & { value: unknown };
+type KustomizeField = Pick<KustomizeReference, 'at' | 'replace'> & { value: unknown };
 
-function slotsIn({ value: parent, at }: Slot, step: string): Slot[] {
-  const slot = (holder: object, key: string | number, value: unknown): Slot => ({
+function childFields({ value: parent, at }: KustomizeField, step: string): KustomizeField[] {
+  const field = (holder: object, key: string | number, value: unknown): KustomizeField => ({
     value,
     at: [...at, key],
     replace: (next) => void Reflect.set(holder, key, next),
   });
   if (step === '*')
-    return Array.isArray(parent) ? parent.map((item, index) => slot(parent, index, item)) : [];
+    return Array.isArray(parent) ? parent.map((item, index) => field(parent, index, item)) : [];
   if (!isRecord(parent)) return [];
   return Object.entries(parent)
-    .filter(([key]) => fold(key) === fold(step))
-    .map(([key, value]) => slot(parent, key, value));
+    .filter(([key]) => foldCase(key) === foldCase(step))
+    .map(([key, value]) => field(parent, key, value));
 }

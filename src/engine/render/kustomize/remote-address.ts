@@ -1,7 +1,7 @@
 import { unsupported } from '../../../base/failure.ts';
 import type { FileTree } from '../../../base/file-tree.ts';
-import { confine } from '../../../base/paths.ts';
-import { BuildFault } from './faults.ts';
+import { confinePath } from '../../../base/paths.ts';
+import { BuildFailure } from './failures.ts';
 
 export interface RepositoryAddress {
   url: string;
@@ -11,7 +11,7 @@ export interface RepositoryAddress {
 }
 
 /** How a build gets what lies outside its source. `undefined` leaves the remote out of the build. */
-export interface Remotes {
+export interface RemoteFetcher {
   repository(address: RepositoryAddress, signal: AbortSignal): Promise<FileTree | undefined>;
   file(url: string, signal: AbortSignal): Promise<Buffer | undefined>;
 }
@@ -25,7 +25,7 @@ export function isRemote(reference: string): boolean {
   return /^(?:git::|https?:|(?:ssh|file):\/\/|github\.com[/:]|[a-z][a-z0-9-]*@[^/:]*[/:])/i.test(reference);
 }
 
-/** What an entry of `resources` names, as far as its spelling tells. */
+/** What a remote entry of `resources` refers to, judged by its text alone. */
 export function remoteKind(reference: string): 'file' | 'repository' | 'either' {
   if (!isHttpUrl(reference)) return 'repository';
   if (/\.(?:ya?ml|json)(?:$|[?#])/i.test(reference)) return 'file';
@@ -35,7 +35,7 @@ export function remoteKind(reference: string): 'file' | 'repository' | 'either' 
 const SERVER_AND_PATH =
   /^((?:https?|ssh):\/\/[^/]+\/|(?:[a-z][a-z0-9-]*@[^/:]+|github\.com)[/:])(.+?)(?:\?(.*))?$/i;
 
-/** Where the repository ends and the folder begins. The first rule that fits decides. */
+/** Splits an address into repository and folder. The first match is used. */
 const REPOSITORY_AND_FOLDER = [
   /^(.*?_git\/[^/]+)(.*)$/,
   /^(.+?)\/\/(.*)$/,
@@ -50,7 +50,7 @@ export function parseRepositoryAddress(reference: string): RepositoryAddress {
   const [, repository, folder = ''] =
     REPOSITORY_AND_FOLDER.map((rule) => rule.exec(rest)).find(Boolean) ?? [];
   if (!repository) {
-    throw new BuildFault('this is not the address of a repository', undefined, {
+    throw new BuildFailure('this is not the address of a repository', undefined, {
       fix: 'Write it as https://host/owner/repository//folder?ref=v1.0.0',
     });
   }
@@ -58,11 +58,11 @@ export function parseRepositoryAddress(reference: string): RepositoryAddress {
   return {
     url: server.replace(/^github\.com[/:]$/i, 'https://github.com/') + repository,
     ref: options.get('ref') || options.get('version') || undefined,
-    path: confine(folder.replace(/^\/+/, '')),
+    path: confinePath(folder.replace(/^\/+/, '')),
   };
 }
 
-/** Only a whole commit hash can never come to mean other files. */
+/** Only a full commit hash is immutable. */
 export function isPinned({ ref = '' }: RepositoryAddress): boolean {
   return /^(?:[0-9a-f]{40}|[0-9a-f]{64})$/.test(ref);
 }

@@ -1,22 +1,22 @@
 import { Failure } from '../../../base/failure.ts';
 import { isRecord } from '../../../base/json.ts';
 import { readYamlDocuments } from '../../../dialects/yaml.ts';
-import { BuildFault } from './faults.ts';
-import { RecordingTree } from './inputs.ts';
+import { BuildFailure } from './failures.ts';
 import { limits, overLimit } from './limits.ts';
-import type { Location } from './location.ts';
-import { isPinned, parseRepositoryAddress, type Remotes, remoteKind } from './remote-address.ts';
+import type { TreeLocation } from './location.ts';
+import { isPinned, parseRepositoryAddress, type RemoteFetcher, remoteKind } from './remote-address.ts';
+import { RecordingTree } from './source-reads.ts';
 
 /** The remotes of one build. Each is fetched once, so the build sees one version of it. */
 export class RemoteLoader {
   /** Whether the build used a remote whose content may change. */
   unpinned = false;
-  readonly #remotes: Remotes | undefined;
+  readonly #remotes: RemoteFetcher | undefined;
   readonly #signal: AbortSignal;
   readonly #files = new Map<string, Promise<Buffer | undefined>>();
   readonly #trees = new Map<string, Promise<RecordingTree | undefined>>();
 
-  constructor(remotes: Remotes | undefined, signal: AbortSignal) {
+  constructor(remotes: RemoteFetcher | undefined, signal: AbortSignal) {
     this.#remotes = remotes;
     this.#signal = signal;
   }
@@ -38,13 +38,13 @@ export class RemoteLoader {
         if (!isRecord(document) || !document.kind) return undefined;
       return bytes;
     } catch (error) {
-      // A repository's address answers with a web page or an error. Any real fault recurs when it is cloned.
+      // A repository URL returns a web page or an error. A real error occurs again when it is cloned.
       if (error instanceof Failure && error.reason !== 'LimitExceeded') return undefined;
       throw error;
     }
   }
 
-  async repository(reference: string): Promise<Location | undefined> {
+  async repository(reference: string): Promise<TreeLocation | undefined> {
     const repository = parseRepositoryAddress(reference);
     this.unpinned ||= !isPinned(repository);
     const key = JSON.stringify([repository.url, repository.ref]);
@@ -55,9 +55,13 @@ export class RemoteLoader {
     return tree && { tree, path: repository.path, repository };
   }
 
-  #once<T>(known: Map<string, Promise<T>>, key: string, fetch: (remotes: Remotes) => Promise<T>): Promise<T> {
+  #once<T>(
+    known: Map<string, Promise<T>>,
+    key: string,
+    fetch: (remotes: RemoteFetcher) => Promise<T>,
+  ): Promise<T> {
     if (!this.#remotes) {
-      throw new BuildFault('remote bases and files are turned off (--no-remote-bases)', undefined, {
+      throw new BuildFailure('remote bases and files are turned off (--no-remote-bases)', undefined, {
         fix: 'Copy the files into the repository, or give them a source and a Kustomization of their own',
       });
     }

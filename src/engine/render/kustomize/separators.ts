@@ -1,10 +1,10 @@
 /**
- * kustomize cuts a file at each `\n---` and reads the first document of each piece. It drops the rest in
- * silence, and what is missing from a build is pruned.
+ * kustomize splits a file at each `\n---` and reads only the first document of each piece. It silently
+ * drops the rest, and objects that are missing from a build get pruned.
  */
-import { pacer } from '../../../base/concurrency.ts';
+import { createYielder } from '../../../base/concurrency.ts';
 import { countLineBreaks } from '../../../base/text.ts';
-import { decodeText, YamlFailure, YamlSeries, YamlTooLarge } from '../../../dialects/yaml.ts';
+import { decodeText, YamlBatchParser, YamlFailure, YamlTooLarge } from '../../../dialects/yaml.ts';
 
 const CARRIAGE_RETURN = 0x0d;
 const UTF16_MARKS = ['fffe', 'feff'];
@@ -13,10 +13,10 @@ const RARE_BREAKS = /[\u0085\u2028\u2029]/g;
 const UNSEEN_MARKER = /(?:^|\n)\.\.\.\s|[\u0085\u2028\u2029](?:---|\.\.\.)/;
 const FIRST_CONTENT = /^(?!---)( *)([^\s#])/m;
 const CONTENT_AFTER_DASHES = /^---[ \t]+[^\s#]/;
-/** They belong to the next document. */
+/** Directives belong to the next document. */
 const DIRECTIVES = /(?<=^|\n)%(?:YAML|TAG) .*/g;
 
-/** The same YAML, with the encoding and line ends in which kustomize finds its separators. */
+/** Converts the YAML to the encoding and line endings in which kustomize recognises separators. */
 export function withPlainSeparators(bytes: Buffer): Buffer {
   const utf8 = UTF16_MARKS.includes(bytes.toString('hex', 0, 2)) ? fromUtf16(bytes) : bytes;
   if (!utf8?.includes(CARRIAGE_RETURN)) return utf8 ?? bytes;
@@ -27,19 +27,19 @@ function fromUtf16(bytes: Buffer): Buffer | undefined {
   try {
     return Buffer.from(decodeText(bytes));
   } catch {
-    // kustomize refuses it too, and that is explained with the file's name.
+    // kustomize rejects it too, and that error is reported with the file's name.
     return undefined;
   }
 }
 
-/** What is wrong with the first piece that holds more than kustomize would read. */
+/** The error for the first piece that contains text that kustomize would skip. */
 export async function findUnreadText(bytes: Buffer): Promise<YamlFailure | undefined> {
   const text = bytes.toString().replace(/^\uFEFF/, '');
-  const pace = pacer();
+  const pace = createYielder();
   for (let start = 0, line = 1; start < text.length; ) {
     const end = text.indexOf('\n---', start) + 1 || text.length;
     const piece = text.slice(start, end);
-    const failure = mayEndEarly(piece) ? faultOf(piece, line) : undefined;
+    const failure = mayEndEarly(piece) ? failureOf(piece, line) : undefined;
     if (failure) return failure;
     start = end;
     line += countLineBreaks(piece);
@@ -48,17 +48,17 @@ export async function findUnreadText(bytes: Buffer): Promise<YamlFailure | undef
   return undefined;
 }
 
-/** Spares ordinary files a second parse: a map that starts in the first column ends only at a marker. */
+/** Avoids a second parse of ordinary files: an unindented map ends only at `---` or `...`. */
 function mayEndEarly(piece: string): boolean {
   const [, indent = '', first = ''] = FIRST_CONTENT.exec(piece) ?? [];
   if (UNSEEN_MARKER.test(piece) || CONTENT_AFTER_DASHES.test(piece) || /[{[&!]/.test(first)) return true;
   return indent !== '' && new RegExp(`^(?!---) {0,${indent.length - 1}}[^\\s#]`, 'm').test(piece);
 }
 
-function faultOf(piece: string, line: number): YamlFailure | undefined {
+function failureOf(piece: string, line: number): YamlFailure | undefined {
   try {
     const text = piece.replaceAll(RARE_BREAKS, '\n').replaceAll(DIRECTIVES, '');
-    const documents = new YamlSeries().documents(text, undefined, line);
+    const documents = new YamlBatchParser().documents(text, undefined, line);
     if (documents.length <= 1) return undefined;
     const problem = 'kustomize would read only the first of the documents that follow';
     return new YamlFailure(problem, undefined, { line, column: 1 }, 'Put a line with --- between them');

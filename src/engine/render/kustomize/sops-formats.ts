@@ -11,7 +11,7 @@ const formatsByEnding: ReadonlyArray<readonly [RegExp, SopsFormat]> = [
   [/\.ini$/, 'ini'],
 ];
 
-export function formatOf(name: string, otherwise: SopsFormat = 'binary'): SopsFormat {
+export function sopsFormatOf(name: string, otherwise: SopsFormat = 'binary'): SopsFormat {
   return formatsByEnding.find(([ending]) => ending.test(name))?.[1] ?? otherwise;
 }
 
@@ -70,7 +70,7 @@ function localIni(text: string): string {
   return [`${data}[sops]`, ...entries.map(([entry]) => entry), ''].join('\n');
 }
 
-interface Format {
+interface SopsFormatRules {
   /** Text that every encrypted file of this format holds. */
   marker: RegExp;
   /** The same file, without the metadata of any key but age and PGP. */
@@ -83,7 +83,7 @@ export const sopsFormats = {
   dotenv: { marker: /^sops_mac=ENC\[/m, withLocalKeysOnly: localDotenv },
   yaml: { marker: /\bmac: ['"]?ENC\[/, withLocalKeysOnly: localYaml },
   ini: { marker: /^mac *= *ENC\[/m, withLocalKeysOnly: localIni },
-} satisfies Record<SopsFormat, Format>;
+} satisfies Record<SopsFormat, SopsFormatRules>;
 
 /** The format of encrypted text, if it is encrypted. */
 export function encryptedFormatOf(text: string): SopsFormat | undefined {

@@ -1,16 +1,16 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { unsupported } from '../../../base/failure.ts';
-import { withScratch } from '../../../base/scratch.ts';
-import { type Caller, ExitError, run } from '../../../clients/exec/run.ts';
-import { BuildFault } from './faults.ts';
+import { withTempDir } from '../../../base/temp-dir.ts';
+import { type Caller, ExitError, runProgram } from '../../../clients/exec/run.ts';
+import { BuildFailure } from './failures.ts';
 import { limits } from './limits.ts';
 import { OFFLINE_ENV } from './offline.ts';
 import { type SopsFormat, sopsFormats } from './sops-formats.ts';
-import type { Strings } from './spec.ts';
+import type { StringMap } from './spec.ts';
 
-/** sops's exit code when no key that it has opens the file. */
-const NO_FITTING_KEY = 128;
+/** sops's exit code when none of its keys decrypts the file. */
+const EXIT_NO_MATCHING_KEY = 128;
 
 /** Fields that only the keys of a cloud service or of Vault have. */
 const REMOTE_KEY = /(?:\b|_)(?:arn|resource_id|vault_url|vault_address|key_id)"? *[:=]/;
@@ -20,20 +20,20 @@ export interface SopsJob {
   from: SopsFormat;
   to: SopsFormat;
   /** The data of the decryption Secret. */
-  keys: Strings;
+  keys: StringMap;
 }
 
 /** Runs sops with the given keys and no others. As in Flux the MAC is ignored, since kustomize edits the object. */
 export async function runSops({ text, from, to, keys }: SopsJob, caller: Caller): Promise<Buffer> {
   const { signal } = caller;
   const encrypted = withLocalKeysOnly(text, from);
-  return withScratch('sops', async (scratch) => {
+  return withTempDir('sops', async (scratch) => {
     // sops reads this keyring itself, so neither gpg nor its agent is started.
     await writeFile(join(scratch, 'secring.gpg'), pgpKeyring(keys), { signal });
     await writeFile(join(scratch, 'encrypted'), encrypted, { signal });
     const formats = ['--input-type', from, '--output-type', to];
     try {
-      const { stdout } = await run(
+      const { stdout } = await runProgram(
         'sops',
         ['--config', '/dev/null', 'decrypt', '--ignore-mac', ...formats, 'encrypted'],
         {
@@ -50,7 +50,7 @@ export async function runSops({ text, from, to, keys }: SopsJob, caller: Caller)
       );
       return stdout;
     } catch (error) {
-      throw error instanceof ExitError ? refusal(error, text, encrypted) : error;
+      throw error instanceof ExitError ? explainSopsError(error, text, encrypted) : error;
     }
   });
 }
@@ -60,22 +60,22 @@ function withLocalKeysOnly(text: string, format: SopsFormat): string {
     return sopsFormats[format].withLocalKeysOnly(text);
   } catch {
     // The parser's own message would quote the file.
-    throw damaged();
+    throw undecryptable();
   }
 }
 
-function valuesNamed(keys: Strings, ending: string): string {
+function valuesNamed(keys: StringMap, ending: string): string {
   return Object.entries(keys)
     .flatMap(([name, value]) => (name.endsWith(ending) ? [value] : []))
     .join('\n');
 }
 
 /** Native identities only: any other kind makes sops start a plugin. */
-function ageIdentities(keys: Strings): string {
+function ageIdentities(keys: StringMap): string {
   return (valuesNamed(keys, '.agekey').match(/AGE-SECRET-KEY-[A-Z0-9-]+/g) ?? []).join('\n');
 }
 
-function pgpKeyring(keys: Strings): Buffer {
+function pgpKeyring(keys: StringMap): Buffer {
   const blocks = valuesNamed(keys, '.asc').split('-----BEGIN PGP PRIVATE KEY BLOCK-----').slice(1);
   const packets = blocks.map((block) => {
     const [body = ''] = block.split('-----END');
@@ -87,7 +87,7 @@ function pgpKeyring(keys: Strings): Buffer {
 }
 
 /** sops quotes the values that it can't decrypt, so none of its message is passed on. */
-function refusal({ code }: ExitError, original: string, local: string): Error {
+function explainSopsError({ code }: ExitError, original: string, local: string): Error {
   const hasLocalKey = /BEGIN (?:AGE ENCRYPTED FILE|PGP MESSAGE)/.test(local);
   if (!hasLocalKey && REMOTE_KEY.test(original)) {
     return unsupported(
@@ -95,14 +95,14 @@ function refusal({ code }: ExitError, original: string, local: string): Error {
       'Add an age or PGP recipient with "sops updatekeys"',
     );
   }
-  if (code !== NO_FITTING_KEY) return damaged();
-  return new BuildFault('none of the keys decrypts it', undefined, {
+  if (code !== EXIT_NO_MATCHING_KEY) return undecryptable();
+  return new BuildFailure('none of the keys decrypts it', undefined, {
     fix: 'Put its private key, with no passphrase, in the Secret of spec.decryption.secretRef, under a name that ends in .agekey or .asc',
   });
 }
 
-function damaged(): BuildFault {
-  return new BuildFault('sops could not decrypt it', undefined, {
+function undecryptable(): BuildFailure {
+  return new BuildFailure('sops could not decrypt it', undefined, {
     fix: 'Encrypt it again, and check that no patch, label or namespace changes an encrypted field',
   });
 }

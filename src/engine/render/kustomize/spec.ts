@@ -4,21 +4,21 @@ export interface BuildSpec {
   targetNamespace?: string | undefined;
   namePrefix?: string | undefined;
   nameSuffix?: string | undefined;
-  images?: readonly ImageOverride[] | undefined;
+  images?: readonly BuildImageOverride[] | undefined;
   patches?: readonly { patch: string; target?: object | undefined }[] | undefined;
   components?: readonly string[] | undefined;
   ignoreMissingComponents?: boolean | undefined;
   buildMetadata?: readonly string[] | undefined;
-  commonMetadata?: { labels?: Strings | undefined; annotations?: Strings | undefined } | undefined;
-  postBuild?: { substitute?: Strings | undefined; substituteStrategy?: string | undefined } | undefined;
+  commonMetadata?: { labels?: StringMap | undefined; annotations?: StringMap | undefined } | undefined;
+  postBuild?: { substitute?: StringMap | undefined; substituteStrategy?: string | undefined } | undefined;
   decryption?: { provider: string } | undefined;
 }
 
-export interface ImageOverride {
+export interface BuildImageOverride {
   name: string;
   newName?: string | undefined;
   newTag?: string | undefined;
   digest?: string | undefined;
 }
 
-export type Strings = Readonly<Record<string, string>>;
+export type StringMap = Readonly<Record<string, string>>;

@@ -3,13 +3,13 @@ import { dirname, join } from 'node:path';
 import { mapLimited } from '../../../base/concurrency.ts';
 import { sha256 } from '../../../base/digest.ts';
 import { jsonAsYaml } from '../../../base/json.ts';
-import type { Place } from './faults.ts';
+import type { FilePosition } from './failures.ts';
 import type { KustomizationFile } from './kustomization-file.ts';
 import { limits, MIB, overLimit } from './limits.ts';
-import type { Location } from './location.ts';
+import type { TreeLocation } from './location.ts';
 import { withPlainSeparators } from './separators.ts';
 
-export interface Content {
+export interface StagedContent {
   digest: string;
   size: number;
   /** It was decrypted. */
@@ -18,31 +18,31 @@ export interface Content {
 }
 
 export interface StagedFile {
-  content: Content;
-  /** What it is read as: Kubernetes objects, other YAML, or bytes. */
+  content: StagedContent;
+  /** How kustomize reads it: as Kubernetes objects, other YAML, or bytes. */
   holds: 'objects' | 'yaml' | 'data';
   /** A file in a source, or a URL. */
-  origin: Location | string;
-  /** It was made from its origin, and is no copy of it. */
+  origin: TreeLocation | string;
+  /** It was generated from its origin, not copied. */
   derived?: boolean;
-  /** Where it is written, for text that stood inline in another file. */
-  inlineAt?: (() => Place | undefined) | undefined;
+  /** For text that was inline in another file, its position there. */
+  inlineAt?: (() => FilePosition | undefined) | undefined;
 }
 
 const KUSTOMIZATION_FILE = 'kustomization.yaml';
 
-export function contentOf(bytes: Buffer): Content {
+export function contentOf(bytes: Buffer): StagedContent {
   return { digest: sha256(bytes), size: bytes.length, read: async () => bytes };
 }
 
-/** The digest still tells contents apart, since equal bytes are converted alike. */
-function asPlainYaml(content: Content): Content {
+/** The original digest stays valid as a cache key, since the conversion is deterministic. */
+function asPlainYaml(content: StagedContent): StagedContent {
   return { ...content, read: async () => withPlainSeparators(await content.read()) };
 }
 
-/** JSON leaves two YAML parsers nothing to disagree on, so kustomize reads exactly what we checked. */
-export function jsonContent(documents: readonly unknown[]): Content {
-  // Kubernetes' YAML reader, which Helm uses, drops an unended last line of a multiple of 4096 bytes.
+/** All YAML parsers read JSON the same way, so kustomize reads exactly what we checked. */
+export function jsonContent(documents: readonly unknown[]): StagedContent {
+  // Kubernetes' YAML reader (used by Helm) drops a last line of n * 4096 bytes that has no newline.
   return contentOf(Buffer.from(documents.map((document) => `${jsonAsYaml(document)}\n`).join('---\n')));
 }
 
@@ -51,10 +51,10 @@ export function jsonContent(documents: readonly unknown[]): Content {
  * `fairlead-fN` of each file it names. So no path that kustomize sees was written by a user, and it can
  * run with its own restrictor on, though the source says `../file.yaml`.
  */
-export class Stage {
+export class BuildStage {
   readonly folders = new Map<string, KustomizationFile>();
   readonly files = new Map<string, StagedFile & { folder: string }>();
-  readonly #contents = new Map<string, Content>();
+  readonly #contents = new Map<string, StagedContent>();
   #bytes = 0;
 
   /** The first folder added is the one that is built. */
@@ -67,11 +67,11 @@ export class Stage {
   }
 
   /** Call once the folder's references point at staged names. */
-  sealFolder(name: string, { fields }: KustomizationFile): void {
+  writeKustomization(name: string, { fields }: KustomizationFile): void {
     this.#put(`${name}/${KUSTOMIZATION_FILE}`, jsonContent([fields]));
   }
 
-  /** Given the name of an earlier file, it takes that one's place. */
+  /** Passing the name of an existing file replaces that file. */
   addFile(folder: string, file: StagedFile, name = `fairlead-f${this.files.size}`): string {
     const content = file.holds === 'data' ? file.content : asPlainYaml(file.content);
     this.files.set(name, { ...file, content, folder });
@@ -92,7 +92,7 @@ export class Stage {
     );
   }
 
-  #put(path: string, content: Content): void {
+  #put(path: string, content: StagedContent): void {
     this.#bytes += content.size - (this.#contents.get(path)?.size ?? 0);
     if (this.#bytes > limits.inputBytes) {
       throw overLimit(`the build reads more than ${limits.inputBytes / MIB} MiB`);

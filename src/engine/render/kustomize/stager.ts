@@ -1,48 +1,53 @@
 import { posix } from 'node:path';
-import { pacer } from '../../../base/concurrency.ts';
+import { createYielder } from '../../../base/concurrency.ts';
 import { isRecord } from '../../../base/json.ts';
-import { confine, isWithin } from '../../../base/paths.ts';
+import { confinePath, isWithin } from '../../../base/paths.ts';
 import { parseYamlDocuments } from '../../../dialects/yaml.ts';
 import type { Decryptor } from './decrypt.ts';
 import { checkAliases } from './diagnose.ts';
-import { BuildFault, placed } from './faults.ts';
-import { type KustomizationFile, madeUp, readKustomization } from './kustomization-file.ts';
+import { BuildFailure, withPosition } from './failures.ts';
+import { generatedKustomization, type KustomizationFile, readKustomization } from './kustomization-file.ts';
 import { limits, overLimit } from './limits.ts';
-import { type Location, nameOf } from './location.ts';
-import { type Reference, type Role, referencesOfKustomization, referencesOfPlugin } from './references.ts';
+import { describeLocation, type TreeLocation } from './location.ts';
+import {
+  type KustomizeReference,
+  type ReferenceRole,
+  referencesOfKustomization,
+  referencesOfPlugin,
+} from './references.ts';
 import { isHttpUrl, isRemote } from './remote-address.ts';
 import type { RemoteLoader } from './remote-loader.ts';
-import { formatOf, type SopsFormat } from './sops-formats.ts';
-import { contentOf, jsonContent, Stage, type StagedFile } from './stage.ts';
+import { type SopsFormat, sopsFormatOf } from './sops-formats.ts';
+import { BuildStage, contentOf, jsonContent, type StagedFile } from './stage.ts';
 
 export interface StagingTools {
   signal: AbortSignal;
   remotes: RemoteLoader;
   decryptor: Decryptor;
   /** What kustomize prints for a stage. */
-  render(stage: Stage): Promise<string>;
+  render(stage: BuildStage): Promise<string>;
 }
 
 /** The kustomization whose references are being followed. */
-interface Context {
-  stage: Stage;
+interface StagingContext {
+  stage: BuildStage;
   /** Its folder in the stage. */
   name: string;
   file: KustomizationFile;
   /** The folders that led here, ending with its own. */
-  trail: readonly Location[];
+  ancestors: readonly TreeLocation[];
 }
 
 /** Stages a kustomization and all that it refers to, and nothing else. */
-export async function stageBuild(root: KustomizationFile, tools: StagingTools): Promise<Stage> {
-  const stage = new Stage();
+export async function stageBuild(root: KustomizationFile, tools: StagingTools): Promise<BuildStage> {
+  const stage = new BuildStage();
   await new Stager(tools).stageKustomization(stage, root, [root.folder]);
   shareDecrypted(stage);
   return stage;
 }
 
 /** Flux decrypts a file in place, so whatever else reads that file gets the plain text too. */
-function shareDecrypted(stage: Stage): void {
+function shareDecrypted(stage: BuildStage): void {
   const decrypted = [...stage.files.values()].filter(({ content }) => content.secret);
   for (const [name, file] of stage.files) {
     if (file.content.secret || file.inlineAt || file.derived) continue;
@@ -58,25 +63,28 @@ function isSameFile(a: StagedFile['origin'], b: StagedFile['origin']): boolean {
 
 class Stager {
   readonly #tools: StagingTools;
-  readonly #pace = pacer();
+  readonly #pace = createYielder();
   #references = 0;
 
-  /** Each returns the text that takes the reference's place. */
-  readonly #roles: Record<Role, (reference: Reference, context: Context) => Promise<string>> = {
+  /** Each returns the text that replaces the reference. */
+  readonly #roles: Record<
+    ReferenceRole,
+    (reference: KustomizeReference, context: StagingContext) => Promise<string>
+  > = {
     resource: (reference, context) => this.#resource(reference, context),
     component: async ({ value }, context) =>
       this.#folder(await this.#locate(value, context), 'Component', context),
     plugin: (reference, context) => this.#plugin(reference, context),
     file: ({ value }, context) => this.#file(value, 'data', context),
     yaml: ({ value }, context) => this.#file(value, 'yaml', context),
-    patch: ({ value }, context) => this.#file(value, 'yaml', context, formatOf(value)),
+    patch: ({ value }, context) => this.#file(value, 'yaml', context, sopsFormatOf(value)),
     patchOrInline: async (reference, context) =>
       isInline(reference.value)
         ? this.#inline(reference, context)
-        : this.#file(reference.value, 'yaml', context, formatOf(reference.value)),
+        : this.#file(reference.value, 'yaml', context, sopsFormatOf(reference.value)),
     inlinePatch: async ({ value }) => {
       const failure = await checkAliases(value);
-      if (failure) throw failure.within('an inline patch');
+      if (failure) throw failure.wrap('an inline patch');
       return value;
     },
     keyedFile: async ({ value }, context) => {
@@ -85,9 +93,9 @@ class Stager {
     },
     secretKeyedFile: async ({ value }, context) => {
       const { key, path } = splitFileSource(value);
-      return `${key}=${await this.#file(path, 'data', context, formatOf(key))}`;
+      return `${key}=${await this.#file(path, 'data', context, sopsFormatOf(key))}`;
     },
-    secretEnv: ({ value }, context) => this.#file(value, 'data', context, formatOf(value, 'dotenv')),
+    secretEnv: ({ value }, context) => this.#file(value, 'data', context, sopsFormatOf(value, 'dotenv')),
   };
 
   constructor(tools: StagingTools) {
@@ -95,23 +103,23 @@ class Stager {
   }
 
   async stageKustomization(
-    stage: Stage,
+    stage: BuildStage,
     file: KustomizationFile,
-    trail: readonly Location[],
+    ancestors: readonly TreeLocation[],
   ): Promise<string> {
-    const context = { stage, name: stage.addFolder(file), file, trail };
+    const context = { stage, name: stage.addFolder(file), file, ancestors };
     for (const reference of referencesOfKustomization(file.fields)) {
       try {
         await this.#follow(reference, context);
       } catch (error) {
-        throw placed(error, () => file.placeOf(reference.at));
+        throw withPosition(error, () => file.placeOf(reference.at));
       }
     }
-    stage.sealFolder(context.name, file);
+    stage.writeKustomization(context.name, file);
     return context.name;
   }
 
-  async #follow(reference: Reference, context: Context): Promise<void> {
+  async #follow(reference: KustomizeReference, context: StagingContext): Promise<void> {
     await this.#pace();
     this.#tools.signal.throwIfAborted();
     this.#references += 1;
@@ -121,7 +129,7 @@ class Stager {
     reference.replace(await this.#roles[reference.role](reference, context));
   }
 
-  async #resource(reference: Reference, context: Context): Promise<string> {
+  async #resource(reference: KustomizeReference, context: StagingContext): Promise<string> {
     const { value } = reference;
     if (context.file.inlineResources && isInline(value)) {
       return this.#inline(reference, context);
@@ -141,57 +149,61 @@ class Stager {
   }
 
   /** `undefined` is a remote repository that is left out. */
-  async #locate(reference: string, { file }: Context): Promise<Location | undefined> {
+  async #locate(reference: string, { file }: StagingContext): Promise<TreeLocation | undefined> {
     if (isRemote(reference)) return this.#tools.remotes.repository(reference);
-    return { ...file.folder, path: confine(reference, file.folder.path) };
+    return { ...file.folder, path: confinePath(reference, file.folder.path) };
   }
 
   async #folder(
-    folder: Location | undefined,
+    folder: TreeLocation | undefined,
     kind: string,
-    { stage, file, trail }: Context,
+    { stage, file, ancestors }: StagingContext,
   ): Promise<string> {
     if (!folder)
-      return `../${await this.stageKustomization(stage, madeUp(file.folder, { kind, resources: [] }), trail)}`;
-    refuseCycle(folder, trail);
+      return `../${await this.stageKustomization(stage, generatedKustomization(file.folder, { kind, resources: [] }), ancestors)}`;
+    refuseCycle(folder, ancestors);
     const type = folder.tree.entry(folder.path)?.type;
     if (!type) throw missing(folder);
     const child = type === 'directory' ? await readKustomization(folder) : undefined;
     if (!child) {
-      throw new BuildFault(`${nameOf(folder)} is not a folder with a kustomization file`, undefined, {
-        fix: 'Add a kustomization.yaml there, or name the files one by one',
-      });
+      throw new BuildFailure(
+        `${describeLocation(folder)} is not a folder with a kustomization file`,
+        undefined,
+        {
+          fix: 'Add a kustomization.yaml there, or name the files one by one',
+        },
+      );
     }
     if ((child.fields.kind === 'Component') !== (kind === 'Component')) {
-      throw new BuildFault(
-        `${nameOf(folder)} is ${kind === 'Component' ? 'not ' : ''}a Component`,
+      throw new BuildFailure(
+        `${describeLocation(folder)} is ${kind === 'Component' ? 'not ' : ''}a Component`,
         undefined,
         {
           fix: 'List a Component under "components:", and any other folder under "resources:"',
         },
       );
     }
-    return `../${await this.stageKustomization(stage, child, [...trail, folder])}`;
+    return `../${await this.stageKustomization(stage, child, [...ancestors, folder])}`;
   }
 
   async #file(
     path: string,
     holds: StagedFile['holds'],
-    context: Context,
+    context: StagingContext,
     format?: SopsFormat,
   ): Promise<string> {
     const { folder } = context.file;
     const file: StagedFile = isHttpUrl(path)
       ? { content: contentOf(await this.#tools.remotes.file(path)), holds, origin: path }
-      : fileAt({ ...folder, path: confine(path, folder.path) }, holds);
+      : fileAt({ ...folder, path: confinePath(path, folder.path) }, holds);
     const content = format
-      ? await this.#tools.decryptor.file(file.content, format, nameOf(file.origin))
+      ? await this.#tools.decryptor.file(file.content, format, describeLocation(file.origin))
       : file.content;
     return context.stage.addFile(context.name, { ...file, content });
   }
 
-  /** Inline text becomes a file, because kustomize takes text that it can't parse for a path or a URL. */
-  #inline({ value, at }: Reference, { stage, name, file }: Context): string {
+  /** Inline text becomes a file, because kustomize treats text that it can't parse as a path or URL. */
+  #inline({ value, at }: KustomizeReference, { stage, name, file }: StagingContext): string {
     const content = contentOf(Buffer.from(value));
     const origin = file.source?.location ?? file.folder;
     return stage.addFile(name, { content, holds: 'objects', origin, inlineAt: () => file.placeOf(at) });
@@ -201,8 +213,8 @@ class Stager {
    * A folder of generators or transformers is itself built, and may patch new paths into them. So
    * kustomize builds them on their own first, and we follow the paths in the result.
    */
-  async #plugin(reference: Reference, context: Context): Promise<string> {
-    const { file, trail } = context;
+  async #plugin(reference: KustomizeReference, context: StagingContext): Promise<string> {
+    const { file, ancestors } = context;
     const wrapper: KustomizationFile = {
       ...file,
       fields: {
@@ -214,8 +226,8 @@ class Stager {
       inlineResources: true,
       placeOf: () => file.placeOf(reference.at),
     };
-    const inner = new Stage();
-    await this.stageKustomization(inner, wrapper, trail);
+    const inner = new BuildStage();
+    await this.stageKustomization(inner, wrapper, ancestors);
     const configs = parseYamlDocuments(await this.#tools.render(inner)).filter(isRecord);
     const referrer = { ...context, file: { ...file, placeOf: wrapper.placeOf } };
     for (const config of configs) {
@@ -233,12 +245,12 @@ class Stager {
   }
 }
 
-function fileAt(location: Location, holds: StagedFile['holds']): StagedFile {
+function fileAt(location: TreeLocation, holds: StagedFile['holds']): StagedFile {
   const { tree, path } = location;
   const entry = tree.entry(path);
   if (!entry) throw missing(location);
   if (entry.type !== 'file') {
-    throw new BuildFault(`${nameOf(location)} is a folder`, undefined, { fix: 'Name a file' });
+    throw new BuildFailure(`${describeLocation(location)} is a folder`, undefined, { fix: 'Name a file' });
   }
   return {
     content: { digest: entry.digest, size: entry.size, read: () => tree.read(path) },
@@ -247,24 +259,25 @@ function fileAt(location: Location, holds: StagedFile['holds']): StagedFile {
   };
 }
 
-function missing(location: Location): BuildFault {
-  return new BuildFault(`${nameOf(location)} is not in the source`, undefined, {
+function missing(location: TreeLocation): BuildFailure {
+  return new BuildFailure(`${describeLocation(location)} is not in the source`, undefined, {
     fix: 'Correct the path or add it; symlinks and ignored files are not part of a source',
   });
 }
 
-/** As in kustomize, a base may not hold a folder that led to it. */
-function refuseCycle(folder: Location, trail: readonly Location[]): void {
-  if (trail.some(({ tree, path }) => tree === folder.tree && isWithin(path, folder.path))) {
-    throw new BuildFault(
-      `a cycle of kustomizations: ${[...trail, folder].map(nameOf).join(' -> ')}`,
+/** As in kustomize, a base may not contain a folder that refers to it, directly or indirectly. */
+function refuseCycle(folder: TreeLocation, ancestors: readonly TreeLocation[]): void {
+  if (ancestors.some(({ tree, path }) => tree === folder.tree && isWithin(path, folder.path))) {
+    throw new BuildFailure(
+      `a cycle of kustomizations: ${[...ancestors, folder].map(describeLocation).join(' -> ')}`,
       undefined,
       {
         fix: 'Remove the reference: a base may not be, or lie above, a folder that uses it',
       },
     );
   }
-  if (trail.length >= limits.depth) throw overLimit(`kustomizations nest deeper than ${limits.depth} levels`);
+  if (ancestors.length >= limits.depth)
+    throw overLimit(`kustomizations nest deeper than ${limits.depth} levels`);
 }
 
 /** An object has several fields, so it takes several lines or braces; a path has neither. */
@@ -275,7 +288,7 @@ function isInline(reference: string): boolean {
 function splitFileSource(source: string): { key: string; path: string } {
   const [, key, path] = /^(?:([^=]+)=)?([^=]+)$/.exec(source) ?? [];
   if (path !== undefined) return { key: key ?? posix.basename(path), path };
-  throw new BuildFault("a generator's file is neither PATH nor KEY=PATH", undefined, {
+  throw new BuildFailure("a generator's file is neither PATH nor KEY=PATH", undefined, {
     fix: 'Use "=" at most once, between the key and the path',
   });
 }

@@ -1,44 +1,45 @@
 import { Failure } from '../../../base/failure.ts';
-import { labelOf } from '../../../base/objects.ts';
-import { some } from '../../../base/text.ts';
-import type { Build } from '../../../engine/render/kustomize/build.ts';
-import { BuildFault, MisfitFault } from '../../../engine/render/kustomize/faults.ts';
-import { type LocalBuild, referent } from '../walk/cluster.ts';
-import type { World } from '../walk/world.ts';
-import { type Findings, fieldNamedIn, type Problem, type Severity } from './findings.ts';
+import { formatRef } from '../../../base/objects.ts';
+import { shortList } from '../../../base/text.ts';
+import type { BuildResult } from '../../../engine/render/kustomize/build.ts';
+import { BuildFailure, KustomizeFailure } from '../../../engine/render/kustomize/failures.ts';
+import type { CheckoutIndex } from '../walk/checkout-index.ts';
+import { type LocalBuild, withDefaultNamespace } from '../walk/cluster.ts';
+import { type FindingCollector, fieldNamedIn, type Problem, type Severity } from './findings.ts';
 
 /** Reports builds that fail, and says what was left out of the others. */
-export function checkBuilds({ cluster, sources }: World, findings: Findings): void {
+export function checkBuilds({ cluster, sources }: CheckoutIndex, findings: FindingCollector): void {
   for (const build of cluster.builds) {
     if (build.outcome instanceof Failure) reportFailure(build, build.outcome, findings);
-    else warnOfLeftovers(build, build.outcome, findings);
-    noteGaps(build, findings);
+    else warnOfIgnoredContent(build, build.outcome, findings);
+    noteMissingInputs(build, findings);
   }
-  for (const { culprit, field, failure } of sources.faults)
-    findings.on(culprit, ['spec', field], 'error', failure);
-  for (const owner of cluster.foreign) {
-    const source = labelOf(referent(owner.resource.spec.sourceRef, owner.resource));
-    findings.on(owner, ['spec', 'sourceRef'], 'note', {
+  for (const { object, field, failure } of sources.faults)
+    findings.addAtField(object, ['spec', field], 'error', failure);
+  for (const owner of cluster.unbuilt) {
+    const source = formatRef(withDefaultNamespace(owner.resource.spec.sourceRef, owner.resource));
+    findings.addAtField(owner, ['spec', 'sourceRef'], 'note', {
       reason: 'NotBuilt',
       message: `it was not built, because its files in ${source} are not in this checkout`,
     });
   }
 }
 
-function reportFailure(build: LocalBuild, failure: Failure, findings: Findings): void {
-  const { gaps, source } = build;
-  const lacksFiles = gaps.remotes.length + gaps.encrypted.length > 0 && failure instanceof MisfitFault;
+function reportFailure(build: LocalBuild, failure: Failure, findings: FindingCollector): void {
+  const { missing, source } = build;
+  const lacksFiles =
+    missing.remotes.length + missing.encrypted.length > 0 && failure instanceof KustomizeFailure;
   const mayBeIncluded = source.partial && failure.message.includes('is not in the source');
   const severity = lacksFiles || mayBeIncluded ? 'note' : 'error';
-  const place = failure instanceof BuildFault ? failure.place : undefined;
+  const place = failure instanceof BuildFailure ? failure.place : undefined;
   const problem: Problem =
     severity === 'error'
       ? failure
       : { reason: 'NotBuilt', message: `it can't be built from this checkout alone: ${failure.message}` };
   if (!place || severity === 'note') {
-    onBuild(build, fieldNamedIn(failure.message) ?? ['spec', 'path'], severity, problem, findings);
+    addBuildFinding(build, fieldNamedIn(failure.message) ?? ['spec', 'path'], severity, problem, findings);
   } else
-    findings.at(
+    findings.addAtLine(
       { ...place, file: source.checkoutPath(place.file) ?? place.file },
       severity,
       problem,
@@ -46,18 +47,22 @@ function reportFailure(build: LocalBuild, failure: Failure, findings: Findings):
     );
 }
 
-function warnOfLeftovers(build: LocalBuild, { warnings = [] }: Build, findings: Findings): void {
+function warnOfIgnoredContent(
+  build: LocalBuild,
+  { warnings = [] }: BuildResult,
+  findings: FindingCollector,
+): void {
   for (const message of warnings)
-    onBuild(build, ['spec', 'path'], 'warning', { reason: 'ContentIgnored', message }, findings);
+    addBuildFinding(build, ['spec', 'path'], 'warning', { reason: 'ContentIgnored', message }, findings);
 }
 
-function noteGaps(build: LocalBuild, findings: Findings): void {
-  const [variables, remotes] = [build.gaps.variables, build.gaps.remotes].map((names) =>
-    some([...new Set(names)]),
+function noteMissingInputs(build: LocalBuild, findings: FindingCollector): void {
+  const [variables, remotes] = [build.missing.variables, build.missing.remotes].map((names) =>
+    shortList([...new Set(names)]),
   );
   if (variables) {
     const message = `only the cluster has the value of ${variables}, so the fields that use it were not checked`;
-    onBuild(
+    addBuildFinding(
       build,
       ['spec', 'postBuild', 'substituteFrom'],
       'note',
@@ -67,17 +72,17 @@ function noteGaps(build: LocalBuild, findings: Findings): void {
   }
   if (remotes) {
     const message = `it was built without ${remotes}, since nothing is fetched`;
-    onBuild(build, ['spec', 'path'], 'note', { reason: 'RemoteLeftOut', message }, findings);
+    addBuildFinding(build, ['spec', 'path'], 'note', { reason: 'RemoteLeftOut', message }, findings);
   }
 }
 
-function onBuild(
+function addBuildFinding(
   { owner, request }: LocalBuild,
   at: readonly (string | number)[],
   severity: Severity,
   problem: Problem,
-  findings: Findings,
+  findings: FindingCollector,
 ): void {
-  if (owner) findings.on(owner, at, severity, problem);
-  else findings.at({ file: request.spec.path || '.' }, severity, problem);
+  if (owner) findings.addAtField(owner, at, severity, problem);
+  else findings.addAtLine({ file: request.spec.path || '.' }, severity, problem);
 }

@@ -1,20 +1,20 @@
-import { YamlFault } from '../../../engine/render/kustomize/faults.ts';
+import { BuildYamlFailure } from '../../../engine/render/kustomize/failures.ts';
 import type { TenancySettings } from '../../../runtime/access/settings.ts';
 import { Checkout } from '../walk/checkout.ts';
-import { Locator } from '../walk/locate.ts';
+import { builtFileFilter, CheckoutIndex } from '../walk/checkout-index.ts';
+import { FieldLocator } from '../walk/locate.ts';
 import { walkCheckout } from '../walk/walk.ts';
-import { filesBuilt, World } from '../walk/world.ts';
 import { checkAccess } from './access.ts';
 import { checkBuilds } from './builds.ts';
-import { type Finding, Findings } from './findings.ts';
-import { linksIn } from './links.ts';
+import { declaredReferencesIn } from './declared-references.ts';
+import { type Finding, FindingCollector } from './findings.ts';
 import { MarkerCheck } from './markers.ts';
 import { checkCycles, checkReferences } from './references.ts';
 import { checkReleases } from './releases.ts';
 import { checkSchemas } from './schema.ts';
 
 export interface CheckOptions {
-  /** Entry points. Default: those that can be found. */
+  /** Entry points. By default they are discovered. */
   paths?: readonly string[] | undefined;
   tenancy: TenancySettings;
   signal: AbortSignal;
@@ -26,30 +26,33 @@ export interface CheckReport {
 }
 
 /** Builds a checkout as the controller would, and reports what would go wrong. */
-export async function check(folder: string, { paths, tenancy, signal }: CheckOptions): Promise<CheckReport> {
+export async function checkCheckout(
+  folder: string,
+  { paths, tenancy, signal }: CheckOptions,
+): Promise<CheckReport> {
   const checkout = await Checkout.open(folder);
-  const worlds = World.allOf(
+  const indexes = CheckoutIndex.allOf(
     await walkCheckout(checkout, { paths, remoteBases: tenancy.remoteBases, signal }),
     tenancy,
   );
-  const findings = new Findings(new Locator(checkout));
-  for (const world of worlds) {
-    const links = linksIn(world.cluster);
-    checkBuilds(world, findings);
-    checkSchemas(world, findings);
-    checkReferences(links, world, findings);
+  const findings = new FindingCollector(new FieldLocator(checkout));
+  for (const index of indexes) {
+    const links = declaredReferencesIn(index.cluster);
+    checkBuilds(index, findings);
+    checkSchemas(index, findings);
+    checkReferences(links, index, findings);
     checkCycles(links, findings);
-    checkReleases(world, findings);
-    checkAccess(links, world, findings);
+    checkReleases(index, findings);
+    checkAccess(links, index, findings);
   }
-  // Given some entry points, markers elsewhere may belong to another cluster.
-  await new MarkerCheck(checkout, worlds, findings, signal).run({
-    isBuilt: filesBuilt(worlds),
+  // If the user named entry points, markers outside them may belong to another cluster.
+  await new MarkerCheck(checkout, indexes, findings, signal).run({
+    isBuilt: builtFileFilter(indexes),
     everyFile: !paths?.length,
-    unreadable: unreadableFiles(worlds),
+    unreadable: unreadableFiles(indexes),
   });
 
-  const entryPoints = worlds.map(({ cluster: { entryPoint, builds, declared } }) => ({
+  const entryPoints = indexes.map(({ cluster: { entryPoint, builds, declared } }) => ({
     path: entryPoint.path || '.',
     builds: builds.length,
     objects: declared.length,
@@ -57,11 +60,11 @@ export async function check(folder: string, { paths, tenancy, signal }: CheckOpt
   return { entryPoints, findings: await findings.all() };
 }
 
-function unreadableFiles(worlds: readonly World[]): Set<string> {
-  const builds = worlds.flatMap(({ cluster }) => cluster.builds);
+function unreadableFiles(indexes: readonly CheckoutIndex[]): Set<string> {
+  const builds = indexes.flatMap(({ cluster }) => cluster.builds);
   return new Set(
     builds.flatMap(({ outcome, source }) =>
-      outcome instanceof YamlFault ? (source.checkoutPath(outcome.place?.file ?? '') ?? []) : [],
+      outcome instanceof BuildYamlFailure ? (source.checkoutPath(outcome.place?.file ?? '') ?? []) : [],
     ),
   );
 }

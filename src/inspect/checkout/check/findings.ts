@@ -1,15 +1,15 @@
-import { describe, type Failure } from '../../../base/failure.ts';
-import { BuildFault, type Place } from '../../../engine/render/kustomize/faults.ts';
-import type { FieldPath } from '../../../engine/render/kustomize/positions.ts';
-import { type Declared, labelOfDeclared } from '../walk/cluster.ts';
-import type { Locator } from '../walk/locate.ts';
+import { describeError, type Failure } from '../../../base/failure.ts';
+import { BuildFailure, type FilePosition } from '../../../engine/render/kustomize/failures.ts';
+import type { YamlFieldPath } from '../../../engine/render/kustomize/positions.ts';
+import { type DeclaredObject, labelOfDeclared } from '../walk/cluster.ts';
+import type { FieldLocator } from '../walk/locate.ts';
 
 /** An error would fail in the cluster; a warning is probably a mistake; a note says what could not be checked. */
 export type Severity = 'error' | 'warning' | 'note';
 
-export interface Finding extends Place {
+export interface Finding extends FilePosition {
   severity: Severity;
-  /** As in a condition, where the controller has one for it. */
+  /** The controller's condition reason, if it has one for this problem. */
   reason: string;
   /** `Kind/namespace/name`. */
   object?: string | undefined;
@@ -17,28 +17,32 @@ export interface Finding extends Place {
   fix?: string | undefined;
 }
 
-/** A Failure is one. */
+/** A Failure can be used as a Problem. */
 export type Problem = Pick<Failure, 'reason' | 'message'> & { fix?: string | undefined };
 
-/** Collects findings, each once, though several entry points may reach the same file. */
-export class Findings {
-  readonly #locator: Locator;
-  readonly #entries: { place(): Promise<Place>; rest: Omit<Finding, keyof Place> }[] = [];
+/** Collects findings without duplicates, since several entry points may reach the same file. */
+export class FindingCollector {
+  readonly #locator: FieldLocator;
+  readonly #entries: { place(): Promise<FilePosition>; rest: Omit<Finding, keyof FilePosition> }[] = [];
 
-  constructor(locator: Locator) {
+  constructor(locator: FieldLocator) {
     this.#locator = locator;
   }
 
-  /** At a field of a built object. */
-  on(declared: Declared, at: FieldPath, severity: Severity, problem: Problem): void {
-    this.#add(() => this.#locator.locate(declared, at), severity, problem, declared);
+  addAtField(declared: DeclaredObject, field: YamlFieldPath, severity: Severity, problem: Problem): void {
+    this.#add(() => this.#locator.locate(declared, field), severity, problem, declared);
   }
 
-  at({ file, line }: Place, severity: Severity, problem: Problem, declared?: Declared): void {
+  addAtLine(
+    { file, line }: FilePosition,
+    severity: Severity,
+    problem: Problem,
+    declared?: DeclaredObject,
+  ): void {
     this.#add(async () => ({ file, line }), severity, problem, declared);
   }
 
-  /** By file and line. */
+  /** Sorted by file and line. */
   async all(): Promise<Finding[]> {
     const distinct = new Map<string, Finding>();
     for (const { place, rest } of this.#entries) {
@@ -52,20 +56,23 @@ export class Findings {
   }
 
   #add(
-    place: () => Promise<Place>,
+    place: () => Promise<FilePosition>,
     severity: Severity,
     problem: Problem,
-    declared: Declared | undefined,
+    declared: DeclaredObject | undefined,
   ): void {
     const { reason, fix } = problem;
-    const message = describe(problem instanceof BuildFault ? problem.problem : problem.message);
+    const message = describeError(problem instanceof BuildFailure ? problem.problem : problem.message);
     const object = declared && labelOfDeclared(declared);
-    this.#entries.push({ place, rest: { severity, reason, object, message, fix: fix && describe(fix) } });
+    this.#entries.push({
+      place,
+      rest: { severity, reason, object, message, fix: fix && describeError(fix) },
+    });
   }
 }
 
-/** Reads `spec.images[0].name`. */
-export function parseFieldPath(text: string): FieldPath {
+/** Parses a path such as `spec.images[0].name`. */
+export function parseFieldPath(text: string): YamlFieldPath {
   return text
     .split(/[.[\]]+/)
     .filter(Boolean)
@@ -73,7 +80,7 @@ export function parseFieldPath(text: string): FieldPath {
 }
 
 /** The first field of a spec that a message names. */
-export function fieldNamedIn(message: string): FieldPath | undefined {
+export function fieldNamedIn(message: string): YamlFieldPath | undefined {
   const [path] = /\bspec(?:\.[\w-]+|\[\d+\])+/.exec(message) ?? [];
   return path === undefined ? undefined : parseFieldPath(path);
 }

@@ -2,18 +2,18 @@ import { HelmRelease } from '../../../api/helm-release.ts';
 import { groupBy } from '../../../base/collections.ts';
 import { canonicalJson } from '../../../base/digest.ts';
 import { Failure } from '../../../base/failure.ts';
-import { releasePlace } from '../../../engine/render/helm/place.ts';
-import { labelOfDeclared, type Parsed } from '../walk/cluster.ts';
-import { isUnknown } from '../walk/unknown.ts';
-import type { World } from '../walk/world.ts';
-import type { Findings } from './findings.ts';
+import { releasePlace } from '../../../engine/render/helm/release-place.ts';
+import type { CheckoutIndex } from '../walk/checkout-index.ts';
+import { labelOfDeclared, type ParsedObject } from '../walk/cluster.ts';
+import { hasUnknownValue } from '../walk/placeholders.ts';
+import type { FindingCollector } from './findings.ts';
 
-/** Reports each HelmRelease whose release can't be named, or is that of an earlier one. */
-export function checkReleases({ cluster }: World, findings: Findings): void {
+/** Reports each HelmRelease whose release name is invalid, or is already used by another HelmRelease. */
+export function checkReleases({ cluster }: CheckoutIndex, findings: FindingCollector): void {
   const claims = cluster.all(HelmRelease).flatMap((release) => claimOf(release, findings) ?? []);
   for (const [first, ...others] of groupBy(claims, ({ key }) => key).values()) {
     for (const { release, name } of others) {
-      findings.on(release, namingField(release), 'error', {
+      findings.addAtField(release, namingField(release), 'error', {
         reason: 'ReleaseConflict',
         message: `${labelOfDeclared(first.release)} also claims the release ${name}`,
         fix: 'Give one of them another spec.releaseName',
@@ -22,14 +22,14 @@ export function checkReleases({ cluster }: World, findings: Findings): void {
   }
 }
 
-function namingField({ resource }: Parsed<HelmRelease>): string[] {
+function namingField({ resource }: ParsedObject<HelmRelease>): string[] {
   return resource.spec.releaseName ? ['spec', 'releaseName'] : ['metadata', 'name'];
 }
 
-function claimOf(release: Parsed<HelmRelease>, findings: Findings) {
+function claimOf(release: ParsedObject<HelmRelease>, findings: FindingCollector) {
   const { metadata, spec } = release.resource;
   if (
-    isUnknown([
+    hasUnknownValue([
       metadata.name,
       metadata.namespace,
       spec.releaseName,
@@ -40,7 +40,7 @@ function claimOf(release: Parsed<HelmRelease>, findings: Findings) {
     return undefined;
   }
   try {
-    // Those with no namespace will all get the same one.
+    // HelmReleases without a namespace will all get the same one.
     const { name, storageNamespace } = releasePlace({
       spec,
       metadata: { ...metadata, namespace: metadata.namespace || 'default' },
@@ -52,7 +52,7 @@ function claimOf(release: Parsed<HelmRelease>, findings: Findings) {
     return { release, name, key: canonicalJson([name, storageNamespace, clusters]) };
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
-    findings.on(release, namingField(release), 'error', error);
+    findings.addAtField(release, namingField(release), 'error', error);
     return undefined;
   }
 }

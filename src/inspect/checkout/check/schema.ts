@@ -1,42 +1,43 @@
 import { checkAnnotations } from '../../../api/annotations.ts';
-import type { Kind } from '../../../api/kind.ts';
+import type { Kind } from '../../../api/define-kind.ts';
 import { kindOf, kinds } from '../../../api/kinds.ts';
 import { type OpenApiSchema, openApiOf } from '../../../api/openapi.ts';
 import { fieldPath, specIssues, unknownFields } from '../../../api/parse.ts';
 import { isRecord } from '../../../base/json.ts';
 import { groupOf } from '../../../base/objects.ts';
-import { nearest } from '../../../base/text.ts';
+import { closestMatch } from '../../../base/text.ts';
 import { compileCel } from '../../../dialects/cel.ts';
-import { normalize } from '../../../engine/apply/ssa/normalize/normalize.ts';
-import type { FieldPath } from '../../../engine/render/kustomize/positions.ts';
-import type { Declared } from '../walk/cluster.ts';
+import { normalizeManifest } from '../../../engine/apply/ssa/normalize/normalize.ts';
+import type { YamlFieldPath } from '../../../engine/render/kustomize/positions.ts';
+import type { CheckoutIndex } from '../walk/checkout-index.ts';
+import type { DeclaredObject } from '../walk/cluster.ts';
 import { fieldAt } from '../walk/locate.ts';
-import { isUnknown } from '../walk/unknown.ts';
-import type { World } from '../walk/world.ts';
-import { type Findings, fieldNamedIn, type Problem, parseFieldPath } from './findings.ts';
+import { hasUnknownValue } from '../walk/placeholders.ts';
+import { type FindingCollector, fieldNamedIn, type Problem, parseFieldPath } from './findings.ts';
 import { failuresFrom, specChecks } from './spec-checks.ts';
 
-type Fault = readonly [at: FieldPath, problem: Problem];
+type FieldProblem = readonly [at: YamlFieldPath, problem: Problem];
 
-/** Reports what the API server would refuse, and what the controller would refuse on sight. */
-export function checkSchemas(world: World, findings: Findings): void {
-  for (const declared of world.cluster.declared) {
-    for (const [at, problem] of faultsOf(declared, world)) findings.on(declared, at, 'error', problem);
+/** Reports specs that the API server or the controller's validation would reject. */
+export function checkSchemas(index: CheckoutIndex, findings: FindingCollector): void {
+  for (const declared of index.cluster.declared) {
+    for (const [at, problem] of problemsOf(declared, index))
+      findings.addAtField(declared, at, 'error', problem);
     warnOfDropped(declared, findings);
   }
 }
 
-function warnOfDropped(declared: Declared, findings: Findings): void {
-  for (const { path, message } of normalize(declared.object).dropped) {
+function warnOfDropped(declared: DeclaredObject, findings: FindingCollector): void {
+  for (const { path, message } of normalizeManifest(declared.object).dropped) {
     const fix = 'Correct or remove it, unless your Kubernetes is newer than Fairlead and has it';
-    findings.on(declared, path, 'warning', { reason: 'ContentIgnored', message, fix });
+    findings.addAtField(declared, path, 'warning', { reason: 'ContentIgnored', message, fix });
   }
 }
 
-function* faultsOf(declared: Declared, { cluster }: World): Generator<Fault> {
+function* problemsOf(declared: DeclaredObject, { cluster }: CheckoutIndex): Generator<FieldProblem> {
   const { object, build } = declared;
-  const isKnown = ([at]: Fault) => !isUnknown(fieldAt(object, at));
-  yield* metadataFaults(declared);
+  const isKnown = ([at]: FieldProblem) => !hasUnknownValue(fieldAt(object, at));
+  yield* metadataProblems(declared);
   const kind = kindOf(object);
   if (!kind) return yield* unknownKind(declared);
   if (object.apiVersion !== kind.apiVersion) {
@@ -58,7 +59,7 @@ function* faultsOf(declared: Declared, { cluster }: World): Generator<Fault> {
   }
   yield* unknownFields(kind, object).map((field) => unknownField(kind, field));
   yield* specIssues(kind, object.spec)
-    .map(({ path, message }): Fault => {
+    .map(({ path, message }): FieldProblem => {
       const at = ['spec', ...path.filter((key) => typeof key !== 'symbol')];
       return [
         at,
@@ -69,10 +70,10 @@ function* faultsOf(declared: Declared, { cluster }: World): Generator<Fault> {
 
   const resource = cluster.parse(kind, declared)?.resource;
   if (!resource) return;
-  yield* brokenRules(openApiOf(kind.spec), resource.spec, ['spec']);
+  yield* celViolations(openApiOf(kind.spec), resource.spec, ['spec']);
   for (const { field, failuresOf } of specChecks.filter((row) => row.kind === kind)) {
     for (const failure of failuresOf(resource)) {
-      const fault: Fault = [fieldNamedIn(failure.message) ?? ['spec', ...field], failure];
+      const fault: FieldProblem = [fieldNamedIn(failure.message) ?? ['spec', ...field], failure];
       if (failure.reason === 'Unsupported' || isKnown(fault)) yield fault;
     }
   }
@@ -83,12 +84,12 @@ function invalid(message: string, fix?: string): Problem {
 }
 
 /** Substitution easily turns a label into a number, and the API server takes only strings. */
-function metadataFaults({ object }: Declared): Fault[] {
+function metadataProblems({ object }: DeclaredObject): FieldProblem[] {
   return (['labels', 'annotations'] as const).flatMap((field) =>
     Object.entries(object.metadata[field] ?? {})
       .filter(([, value]) => typeof value !== 'string' && value !== null)
       .map(
-        ([key]): Fault => [
+        ([key]): FieldProblem => [
           ['metadata', field, key],
           invalid(`${key} in metadata.${field} is not a string`, 'Put the value in quotes'),
         ],
@@ -96,19 +97,19 @@ function metadataFaults({ object }: Declared): Fault[] {
   );
 }
 
-function unknownKind({ object }: Declared): Fault[] {
+function unknownKind({ object }: DeclaredObject): FieldProblem[] {
   const group = groupOf(object.apiVersion);
   const ofGroup = kinds.filter((kind) => kind.group === group).map(({ kind }) => kind);
   if (ofGroup.length === 0) return [];
   return [
     [
       ['kind'],
-      invalid(`${group} has no kind ${object.kind}`, `Did you mean ${nearest(object.kind, ofGroup)}?`),
+      invalid(`${group} has no kind ${object.kind}`, `Did you mean ${closestMatch(object.kind, ofGroup)}?`),
     ],
   ];
 }
 
-function unknownField(kind: Kind, field: string): Fault {
+function unknownField(kind: Kind, field: string): FieldProblem {
   const at = parseFieldPath(field);
   const parent = at
     .slice(1, -1)
@@ -116,18 +117,22 @@ function unknownField(kind: Kind, field: string): Fault {
       (schema, key) => (typeof key === 'number' ? schema?.items : schema?.properties?.[key]),
       openApiOf(kind.spec),
     );
-  const like = nearest(String(at.at(-1)), Object.keys(parent?.properties ?? {}));
+  const suggestion = closestMatch(String(at.at(-1)), Object.keys(parent?.properties ?? {}));
   return [
     at,
     invalid(
       `a ${kind.kind} has no field ${field}`,
-      like ? `Remove it, or did you mean ${like}?` : 'Remove it',
+      suggestion ? `Remove it, or did you mean ${suggestion}?` : 'Remove it',
     ),
   ];
 }
 
 /** The CEL rules of the CRD, which the API server enforces and the parser doesn't. */
-function* brokenRules(schema: OpenApiSchema | undefined, value: unknown, at: FieldPath): Generator<Fault> {
+function* celViolations(
+  schema: OpenApiSchema | undefined,
+  value: unknown,
+  at: YamlFieldPath,
+): Generator<FieldProblem> {
   if (!schema || value === undefined) return;
   const rules = (schema['x-kubernetes-validations'] ?? []) as { rule: string; message: string }[];
   for (const { rule, message } of rules) {
@@ -135,9 +140,9 @@ function* brokenRules(schema: OpenApiSchema | undefined, value: unknown, at: Fie
       yield [at, invalid(`${fieldPath(at)} breaks a rule: ${message}`)];
   }
   if (Array.isArray(value)) {
-    for (const [index, item] of value.entries()) yield* brokenRules(schema.items, item, [...at, index]);
+    for (const [index, item] of value.entries()) yield* celViolations(schema.items, item, [...at, index]);
   } else if (isRecord(value)) {
     for (const [key, field] of Object.entries(schema.properties ?? {}))
-      yield* brokenRules(field, value[key], [...at, key]);
+      yield* celViolations(field, value[key], [...at, key]);
   }
 }

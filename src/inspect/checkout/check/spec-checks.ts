@@ -1,4 +1,5 @@
 import { Bucket } from '../../../api/bucket.ts';
+import type { Kind, Resource } from '../../../api/define-kind.ts';
 import { GitRepository } from '../../../api/git-repository.ts';
 import { Grant } from '../../../api/grant.ts';
 import { HelmChart } from '../../../api/helm-chart.ts';
@@ -8,7 +9,6 @@ import { ImagePolicy } from '../../../api/image-policy.ts';
 import { ImageRepository } from '../../../api/image-repository.ts';
 import { ImageUpdateAutomation } from '../../../api/image-update-automation.ts';
 import { ImageUpdater } from '../../../api/image-updater.ts';
-import type { Kind, Resource } from '../../../api/kind.ts';
 import { Kustomization } from '../../../api/kustomization.ts';
 import { OCIRepository } from '../../../api/oci-repository.ts';
 import { Provider } from '../../../api/provider.ts';
@@ -16,24 +16,24 @@ import { Receiver } from '../../../api/receiver.ts';
 import { Failure } from '../../../base/failure.ts';
 import { parseGitUrl } from '../../../clients/git/remote.ts';
 import { parseRepository } from '../../../clients/oci/name.ts';
-import { followedImage, imagesOf } from '../../../controllers/argocd/index.ts';
-import { checkTemplate, followingOf } from '../../../controllers/image/index.ts';
+import { imagesOf, parseFollowedImage } from '../../../controllers/argocd/index.ts';
+import { checkMessageTemplate, policyFilterOf } from '../../../controllers/image/index.ts';
 import { unsupportedFields as unsupportedInKustomization } from '../../../controllers/kustomize/index.ts';
-import { apiVersionOf, senderOf, serviceOf } from '../../../controllers/notification/index.ts';
+import { notifierFor, senderOf, targetApiVersion } from '../../../controllers/notification/index.ts';
 import { imageOf, refuseBucket, refuseVerification } from '../../../controllers/source/index.ts';
 import { compileCel } from '../../../dialects/cel.ts';
 import { parseRange } from '../../../dialects/semver.ts';
 import { checkGitProvider } from '../../../engine/credentials/git.ts';
 import { checkRegistryProvider } from '../../../engine/credentials/registry.ts';
-import { chooserFor } from '../../../engine/images/select/choose.ts';
-import { excluder } from '../../../engine/images/select/scan.ts';
+import { exclusionFilter } from '../../../engine/images/select/scan-tags.ts';
+import { compilePolicy } from '../../../engine/images/select/tag-selector.ts';
 import { refuseProvider } from '../../../engine/render/helm/charts/repository.ts';
-import { unsupportedFields as unsupportedInRelease } from '../../../engine/render/helm/place.ts';
-import { faultOf } from '../../../runtime/access/grants.ts';
+import { unsupportedFields as unsupportedInRelease } from '../../../engine/render/helm/release-place.ts';
+import { grantFailure } from '../../../runtime/access/grants.ts';
 
 export interface SpecCheck {
   kind: Kind;
-  /** Where to point, below `spec`, if a message names no field. */
+  /** The field below `spec` to report, if the message names none. */
   field: readonly string[];
   failuresOf(resource: Resource): Failure[];
 }
@@ -60,7 +60,7 @@ export function failuresFrom(check: () => unknown): Failure[] {
 const compileAll = (sources: readonly (string | undefined)[]) =>
   sources.map((source) => source && compileCel(source));
 
-/** The controllers' own judgements of a spec that need nothing but the spec. */
+/** The controllers' validations that need only the spec. */
 export const specChecks: readonly SpecCheck[] = [
   row(GitRepository, 'provider', ({ spec }) => checkGitProvider(spec)),
   row(GitRepository, 'url', ({ spec }) => parseGitUrl(spec.url)),
@@ -78,21 +78,23 @@ export const specChecks: readonly SpecCheck[] = [
   row(HelmRelease, '', ({ spec }) => unsupportedInRelease(spec)),
   row(ImageRepository, 'provider', ({ spec }) => checkRegistryProvider(spec)),
   row(ImageRepository, 'image', ({ spec }) => parseRepository(spec.image)),
-  row(ImageRepository, 'exclusionList', ({ spec }) => excluder(spec)),
-  row(ImagePolicy, 'policy', ({ spec }) => chooserFor(spec)),
-  row(ImageUpdateAutomation, 'git.commit', ({ spec }) => checkTemplate(spec.git?.commit.messageTemplate)),
-  row(ImageUpdateAutomation, '', followingOf),
+  row(ImageRepository, 'exclusionList', ({ spec }) => exclusionFilter(spec)),
+  row(ImagePolicy, 'policy', ({ spec }) => compilePolicy(spec)),
+  row(ImageUpdateAutomation, 'git.commit', ({ spec }) =>
+    checkMessageTemplate(spec.git?.commit.messageTemplate),
+  ),
+  row(ImageUpdateAutomation, '', policyFilterOf),
   row(ImageUpdater, 'applicationRefs', ({ spec }) =>
     spec.applicationRefs
       .filter(({ useAnnotations }) => !useAnnotations)
-      .flatMap((entry) => imagesOf(spec, entry).map(followedImage)),
+      .flatMap((entry) => imagesOf(spec, entry).map(parseFollowedImage)),
   ),
-  row(Provider, 'type', ({ spec }) => serviceOf(spec)),
+  row(Provider, 'type', ({ spec }) => notifierFor(spec)),
   row(Receiver, 'type', ({ spec }) => senderOf(spec)),
   row(Receiver, 'resources', ({ spec }) =>
-    spec.resources.map(({ kind }, index) => apiVersionOf(kind, index)),
+    spec.resources.map(({ kind }, index) => targetApiVersion(kind, index)),
   ),
-  row(Grant, '', ({ spec }) => faultOf(spec)),
+  row(Grant, '', ({ spec }) => grantFailure(spec)),
   ...[Kustomization, HelmRelease].flatMap((kind: Kind<Kustomization['spec'] | HelmRelease['spec']>) => [
     row(kind, 'dependsOn', ({ spec }) =>
       compileAll((spec.dependsOn ?? []).map(({ readyExpr }) => readyExpr)),

@@ -1,36 +1,37 @@
 import { valueAt } from '../../../base/json.ts';
-import { canonicalName, splitImage } from '../../../clients/oci/name.ts';
+import { canonicalImageName, splitImage } from '../../../clients/oci/name.ts';
 import type { Marker } from '../../../engine/yaml-edit/markers.ts';
 import { fieldAt } from '../walk/locate.ts';
-import { isUnknown } from '../walk/unknown.ts';
+import { hasUnknownValue } from '../walk/placeholders.ts';
 import type { Problem, Severity } from './findings.ts';
 
-/** The image that a marked value is, or is the tag or digest of. */
+/** The name of the image that a marked value (an image, a name, a tag or a digest) belongs to. */
 function markedImage({ setter, value, path }: Marker, document: unknown): string | undefined {
   if (setter.field === 'image' || setter.field === 'name') return splitImage(value).name;
-  const beside = (key: string) => valueAt(fieldAt(document, path.slice(0, -1)), key);
-  // Without a slash, a `name` is as likely an alias or the name of something else.
+  const sibling = (key: string) => valueAt(fieldAt(document, path.slice(0, -1)), key);
+  // A `name` without a slash may be an alias, or not an image at all.
   const name = ['newName', 'repository', 'image', 'name']
-    .map((key) => ({ key, text: beside(key) }))
+    .map((key) => ({ key, text: sibling(key) }))
     .find(({ key, text }) => typeof text === 'string' && (key !== 'name' || text.includes('/')))?.text;
   if (typeof name !== 'string' || !/tag|digest|version/i.test(String(path.at(-1)))) return undefined;
-  return splitImage(typeof beside('registry') === 'string' ? `${beside('registry')}/${name}` : name).name;
+  return splitImage(typeof sibling('registry') === 'string' ? `${sibling('registry')}/${name}` : name).name;
 }
 
 const lastPart = (image: string) => image.slice(image.lastIndexOf('/') + 1);
 
 /**
- * A marker for a name would rewrite it. A marker for a tag may sit on a mirror of the image, or on another
- * that is released together with it, so that is an error only if some policy follows that other image.
+ * A mismatched image or name marker is an error, since it would rewrite the name. A tag marker may be on a
+ * mirror, or on an image with the same versions, so it is an error only if a policy follows that image.
  */
-export function wrongImage(
+export function checkMarkedImage(
   marker: Marker,
   document: unknown,
   policyImage: string,
   policyFor: (image: string) => string | undefined,
 ): [Severity, Problem] | undefined {
   const marked = markedImage(marker, document);
-  if (!marked || isUnknown(marked) || canonicalName(marked) === canonicalName(policyImage)) return undefined;
+  if (!marked || hasUnknownValue(marked) || canonicalImageName(marked) === canonicalImageName(policyImage))
+    return undefined;
   const { namespace, name, field } = marker.setter;
   const rewritesName = field === 'image' || field === 'name';
   if (!rewritesName && lastPart(marked) === lastPart(policyImage)) return undefined;

@@ -1,134 +1,138 @@
 import { readFile } from 'node:fs/promises';
-import type { Kind } from '../../../api/kind.ts';
+import type { Kind } from '../../../api/define-kind.ts';
 import { kindOf } from '../../../api/kinds.ts';
 import { Kustomization } from '../../../api/kustomization.ts';
-import { asFailure, describe, Failure } from '../../../base/failure.ts';
-import { groupOf, type KubeObject, labelOf, type ObjectRef, refOf } from '../../../base/objects.ts';
-import { clamp } from '../../../base/paths.ts';
-import { some } from '../../../base/text.ts';
+import { asFailure, describeError, Failure } from '../../../base/failure.ts';
+import { formatRef, groupOf, type KubeObject, type ObjectRef, refOf } from '../../../base/objects.ts';
+import { clampPath } from '../../../base/paths.ts';
+import { shortList } from '../../../base/text.ts';
 import { sourceOf } from '../../../controllers/kustomize/index.ts';
 import { decodeText } from '../../../dialects/yaml.ts';
 import { parseManifest } from '../../../engine/render/helm/manifest.ts';
 import { refTo } from '../../cluster/actions.ts';
-import { parsed, unlessInvalid } from '../../cluster/snapshot.ts';
+import { tryParse, unlessInvalid } from '../../cluster/snapshot.ts';
 import { textAt } from '../../cluster/summary.ts';
-import { type Lookup, unlessUnreadable } from '../../reach.ts';
+import { type ObjectLookup, unlessUnreadable } from '../../local-reader.ts';
 import { ownerOf } from '../../references.ts';
+import { hasUnknownValue } from '../walk/placeholders.ts';
 import type { SourceFiles } from '../walk/source-files.ts';
-import { isUnknown } from '../walk/unknown.ts';
 import { walkCheckout } from '../walk/walk.ts';
 import { renderKustomization } from './kustomization.ts';
 import type { Workspace } from './workspace.ts';
 
 /** A Kustomization or HelmRelease as it is to be built. */
-export interface Definition {
+export interface OwnerDefinition {
   object: KubeObject;
-  /** What is declared with it, which stands in for the cluster's objects of the same name. */
-  beside: readonly KubeObject[];
+  /** Objects declared together with `object`. They override the cluster's objects of the same name. */
+  siblings: readonly KubeObject[];
   /** Its source's files, where those are generated from the checkout. */
   files?: SourceFiles | undefined;
 }
 
-export interface Wanted {
+export interface OwnerQuery {
   kind: Kind;
   name: string;
   namespace: string;
-  /** The user named no namespace, so a file may. */
+  /** The user named no namespace, so any namespace matches. */
   anyNamespace: boolean;
   entryPoint?: string | undefined;
 }
 
-export async function definitionInFile(file: string, wanted: Wanted): Promise<Definition> {
-  const beside = await readFile(file)
+export async function definitionInFile(file: string, query: OwnerQuery): Promise<OwnerDefinition> {
+  const siblings = await readFile(file)
     .then((bytes) => parseManifest(decodeText(bytes)))
-    .catch((error: unknown) =>
-      Promise.reject(asFailure(error, 'InvalidUsage').within(`cannot read ${file}`)),
-    );
-  const found = beside.find((object) => isWanted(object, wanted));
-  if (!found) throw undeclared(wanted, file, 'Check the name, and -n');
-  const object = placed(found, wanted.namespace);
-  return { object, beside: beside.map((other) => placed(other, object.metadata.namespace)) };
+    .catch((error: unknown) => Promise.reject(asFailure(error, 'InvalidUsage').wrap(`cannot read ${file}`)));
+  const found = siblings.find((object) => matchesQuery(object, query));
+  if (!found) throw notDeclaredFailure(query, file, 'Check the name, and -n');
+  const object = withNamespace(found, query.namespace);
+  return { object, siblings: siblings.map((other) => withNamespace(other, object.metadata.namespace)) };
 }
 
-/** A live object as the checkout would have it, where the checkout is what its owner builds. */
-export async function definitionOfLive(live: KubeObject, workspace: Workspace): Promise<Definition> {
-  const { reach, notes } = workspace;
-  const asItIs = { object: live, beside: [] };
-  const party = ownerOf(live);
-  if (party?.kind !== Kustomization.kind) return asItIs;
-  const owner = parsed(
+/** The checkout's version of a live object, if its owner builds this checkout. Otherwise the live object. */
+export async function definitionOfLive(live: KubeObject, workspace: Workspace): Promise<OwnerDefinition> {
+  const { reader, notes } = workspace;
+  const unchanged = { object: live, siblings: [] };
+  const ownerId = ownerOf(live);
+  if (ownerId?.kind !== Kustomization.kind) return unchanged;
+  const owner = tryParse(
     Kustomization,
-    await reach.lookup(refTo(Kustomization, party)).catch(unlessUnreadable),
+    await reader.lookup(refTo(Kustomization, ownerId)).catch(unlessUnreadable),
   );
-  const own = live.kind === Kustomization.kind ? parsed(Kustomization, live) : undefined;
-  if (!owner || (own && sourceOf(own) !== sourceOf(owner))) return asItIs;
+  const own = live.kind === Kustomization.kind ? tryParse(Kustomization, live) : undefined;
+  if (!owner || (own && sourceOf(own) !== sourceOf(owner))) return unchanged;
   try {
-    if (!(await workspace.checkout()).tree.entry(clamp(owner.spec.path ?? ''))) return asItIs;
+    if (!(await workspace.checkout()).tree.entry(clampPath(owner.spec.path ?? ''))) return unchanged;
     const { objects } = await renderKustomization(owner, { ...workspace, path: undefined, notes: new Set() });
-    const object = objects.find((built) => isAt(built, refOf(live)));
-    if (object) return { object, beside: objects };
-    notes.add(`${labelOf(party)}, built from this checkout, doesn't declare ${labelOf(refOf(live))}`);
+    const object = objects.find((built) => matchesRef(built, refOf(live)));
+    if (object) return { object, siblings: objects };
+    notes.add(`${formatRef(ownerId)}, built from this checkout, doesn't declare ${formatRef(refOf(live))}`);
   } catch (error) {
-    if (!(error instanceof Failure) || reach.signal.aborted) throw error;
+    if (!(error instanceof Failure) || reader.signal.aborted) throw error;
     notes.add(
-      `its owner ${labelOf(party)} doesn't build from this checkout: ${describe(error, reach.secrets)}`,
+      `its owner ${formatRef(ownerId)} doesn't build from this checkout: ${describeError(error, reader.secrets)}`,
     );
   }
-  return asItIs;
+  return unchanged;
 }
 
-/** Builds the checkout from its entry points, as `check` does, to find an object that no cluster can tell of. */
-export async function definitionInCheckout(wanted: Wanted, workspace: Workspace): Promise<Definition> {
+/** Finds an object that is not in a cluster by building the checkout's entry points, as `check` does. */
+export async function definitionInCheckout(
+  query: OwnerQuery,
+  workspace: Workspace,
+): Promise<OwnerDefinition> {
   const checkout = await workspace.checkout();
-  const paths = wanted.entryPoint === undefined ? undefined : [wanted.entryPoint];
-  const walked = await walkCheckout(checkout, { paths, remoteBases: true, signal: workspace.reach.signal });
+  const paths = query.entryPoint === undefined ? undefined : [query.entryPoint];
+  const walked = await walkCheckout(checkout, { paths, remoteBases: true, signal: workspace.reader.signal });
   const all = walked.flatMap((walk) =>
     walk.cluster
-      .named(wanted.kind)
-      .flatMap(({ object }) => (isWanted(object, wanted) ? [{ ...walk, object }] : [])),
+      .ofType(query.kind)
+      .flatMap(({ object }) => (matchesQuery(object, query) ? [{ ...walk, object }] : [])),
   );
   const atPath = all.filter(
-    ({ object }) => unlessInvalid(() => clamp(textAt(object, 'spec', 'path'))) === workspace.path,
+    ({ object }) => unlessInvalid(() => clampPath(textAt(object, 'spec', 'path'))) === workspace.path,
   );
   const [found, ...others] = atPath.length > 0 ? atPath : all;
   if (!found) {
     const where = `${workspace.kube ? 'the cluster or ' : ''}${checkout.root}`;
-    throw undeclared(wanted, where, 'Check the name and -n, or give its manifest with --file');
+    throw notDeclaredFailure(query, where, 'Check the name and -n, or give its manifest with --file');
   }
   if (others.length > 0) {
     const places = [found, ...others].map(
-      ({ cluster, object }) => `${labelOf(refOf(object))} from ${cluster.entryPoint.path || '.'}`,
+      ({ cluster, object }) => `${formatRef(refOf(object))} from ${cluster.entryPoint.path || '.'}`,
     );
-    throw new Failure('InvalidUsage', `the checkout declares ${some(places)}`, {
+    throw new Failure('InvalidUsage', `the checkout declares ${shortList(places)}`, {
       fix: 'Choose with --entry-point or -n',
     });
   }
-  const object = placed(found.object, wanted.namespace);
-  if (isUnknown(object.spec))
+  const object = withNamespace(found.object, query.namespace);
+  if (hasUnknownValue(object.spec))
     workspace.notes.add('its spec holds a variable or encrypted text that only the cluster can fill in');
-  const own = object.kind === Kustomization.kind ? parsed(Kustomization, object) : undefined;
+  const own = object.kind === Kustomization.kind ? tryParse(Kustomization, object) : undefined;
   const files =
     own?.spec.sourceRef.kind === 'ExternalArtifact'
       ? await found.sources.filesOf(own.spec.sourceRef, own)
       : undefined;
-  const beside = found.cluster.declared.map((declared) => placed(declared.object, wanted.namespace));
-  return { object, beside, files };
+  const siblings = found.cluster.declared.map((declared) => withNamespace(declared.object, query.namespace));
+  return { object, siblings, files };
 }
 
-/** An encrypted Secret is of no use, so the cluster's is taken. */
-export function lookupBeside({ beside }: Definition, otherwise: Lookup): Lookup {
-  return async (ref) => beside.find((object) => isAt(object, ref) && !isEncrypted(object)) ?? otherwise(ref);
+/** Prefers the definition's siblings, except for encrypted Secrets, which can't be read here. */
+export function lookupWithSiblings({ siblings }: OwnerDefinition, fallback: ObjectLookup): ObjectLookup {
+  return async (ref) =>
+    siblings.find((object) => matchesRef(object, ref) && !isEncrypted(object)) ?? fallback(ref);
 }
 
 function isEncrypted(object: KubeObject): boolean {
   return 'sops' in object;
 }
 
-function isAt(object: KubeObject, ref: ObjectRef): boolean {
-  return labelOf(refOf(object)) === labelOf(ref) && groupOf(object.apiVersion) === groupOf(ref.apiVersion);
+function matchesRef(object: KubeObject, ref: ObjectRef): boolean {
+  return (
+    formatRef(refOf(object)) === formatRef(ref) && groupOf(object.apiVersion) === groupOf(ref.apiVersion)
+  );
 }
 
-function isWanted(object: KubeObject, { kind, name, namespace, anyNamespace }: Wanted): boolean {
+function matchesQuery(object: KubeObject, { kind, name, namespace, anyNamespace }: OwnerQuery): boolean {
   const { metadata } = object;
   return (
     kindOf(object) === kind &&
@@ -137,11 +141,15 @@ function isWanted(object: KubeObject, { kind, name, namespace, anyNamespace }: W
   );
 }
 
-function placed(object: KubeObject, namespace: string | undefined): KubeObject {
+function withNamespace(object: KubeObject, namespace: string | undefined): KubeObject {
   return { ...object, metadata: { ...object.metadata, namespace: object.metadata.namespace || namespace } };
 }
 
-function undeclared({ kind, name, namespace, anyNamespace }: Wanted, where: string, fix: string): Failure {
-  const label = labelOf({ kind: kind.kind, name, namespace: anyNamespace ? undefined : namespace });
+function notDeclaredFailure(
+  { kind, name, namespace, anyNamespace }: OwnerQuery,
+  where: string,
+  fix: string,
+): Failure {
+  const label = formatRef({ kind: kind.kind, name, namespace: anyNamespace ? undefined : namespace });
   return new Failure('NotFound', `there is no ${label} in ${where}`, { fix });
 }

@@ -2,28 +2,28 @@ import { structuredPatch } from 'diff';
 import { HelmRelease } from '../../../api/helm-release.ts';
 import { Kustomization } from '../../../api/kustomization.ts';
 import { mapLimited } from '../../../base/concurrency.ts';
-import { describe, Failure } from '../../../base/failure.ts';
+import { describeError, Failure } from '../../../base/failure.ts';
 import { valueAt } from '../../../base/json.ts';
-import { type KubeObject, keyOf, labelOf, type ObjectRef, refOf } from '../../../base/objects.ts';
+import { formatRef, type KubeObject, keyOf, type ObjectRef, refOf } from '../../../base/objects.ts';
 import type { KubeClient } from '../../../clients/kube/client.ts';
 import { hasStatus, KubeError, UnknownKindError } from '../../../clients/kube/errors.ts';
 import { stringifyYaml } from '../../../dialects/yaml.ts';
 import { labelledOwner } from '../../../engine/apply/conventions.ts';
-import { without } from '../../../engine/apply/inventory.ts';
+import { withoutRefs } from '../../../engine/apply/inventory.ts';
 import { CRD, groupKindOf } from '../../../engine/apply/order.ts';
-import { dependentOf } from '../../../engine/apply/ownership/review.ts';
+import { containedIn } from '../../../engine/apply/ownership/deletion-review.ts';
 import { checkRecreatable } from '../../../engine/apply/recreate.ts';
-import { compare } from '../../../engine/apply/ssa/compare.ts';
-import { definedKind, prepare } from '../../../engine/apply/ssa/prepare.ts';
-import { servedAs } from '../../../engine/apply/ssa/served.ts';
+import { compareWithLive } from '../../../engine/apply/ssa/compare.ts';
+import { definedKind, prepareObjects } from '../../../engine/apply/ssa/prepare.ts';
+import { servedAs } from '../../../engine/apply/ssa/served-kinds.ts';
 import { refTo } from '../../cluster/actions.ts';
-import { masked } from './mask.ts';
-import type { Rendered } from './render.ts';
+import { maskSecrets } from './mask.ts';
+import type { RenderedOwner } from './render.ts';
 
-const REQUESTS_AT_ONCE = 8;
+const MAX_CONCURRENT_REQUESTS = 8;
 const CONTEXT_LINES = 3;
-/** Comparing costs the square of this. Beyond it, the whole object is shown as replaced. */
-const MOST_EDITS = 5000;
+/** Diffing is quadratic in the number of edits. Above this limit, the whole object is shown as replaced. */
+const MAX_EDITS = 5000;
 
 export interface Difference extends ObjectRef {
   /** `skipped` is what the controller leaves alone, or what can't be compared; `failed` is what the server refused. */
@@ -33,50 +33,50 @@ export interface Difference extends ObjectRef {
   message?: string;
 }
 
-export interface Comparing {
+export interface DiffContext {
   kube: KubeClient;
   secrets: ReadonlySet<string>;
-  /** All that is being compared, the one that was named first: an object may move between them, or need a Namespace or CRD of another. */
-  all: readonly Rendered[];
-  /** Told of each field that would not be sent. */
+  /** All owners in the diff, the requested one first. They may move objects or share Namespaces and CRDs. */
+  all: readonly RenderedOwner[];
+  /** Called for each field that would be dropped. */
   warn(message: string): void;
 }
 
-/** What applying would change, by the controller's own dry run, with the user's rights. It writes nothing. */
-export async function differencesOf(rendered: Rendered, comparing: Comparing): Promise<Difference[]> {
-  const { kube, all } = comparing;
-  const { owner, shortfall, remote } = rendered;
+/** What applying would change. Uses the controller's dry run with the user's permissions; writes nothing. */
+export async function differencesOf(rendered: RenderedOwner, context: DiffContext): Promise<Difference[]> {
+  const { kube, all } = context;
+  const { owner, missingInput, remote } = rendered;
   if (remote && rendered !== all[0]) {
     const message = 'it applies to another cluster, so what it builds is not compared';
     const kind = owner.kind === HelmRelease.kind ? HelmRelease : Kustomization;
     return [{ ...refTo(kind, owner), action: 'skipped', message }];
   }
-  if (shortfall) throw shortfall.within(`cannot compare ${labelOf(owner)}`);
+  if (missingInput) throw missingInput.wrap(`cannot compare ${formatRef(owner)}`);
   if (remote) {
-    throw new Failure('Unsupported', `${labelOf(owner)} applies to another cluster`, {
+    throw new Failure('Unsupported', `${formatRef(owner)} applies to another cluster`, {
       fix: 'Pipe "fairlead build" to "kubectl diff --server-side -f -" with a kubeconfig for that cluster',
     });
   }
   // Helm sends a chart's unknown fields, and fails on them.
   const keepUnknownFields = owner.kind === HelmRelease.kind;
-  const desired = await prepare(inNamespace(rendered), {}, kube, { keepUnknownFields });
-  for (const warning of desired.flatMap(({ warnings = [] }) => warnings)) comparing.warn(warning);
-  const applied = await mapLimited(desired, REQUESTS_AT_ONCE, ({ ref, object }) =>
-    orFailed(ref, comparing, () => applying(object, rendered, comparing)),
+  const desired = await prepareObjects(inNamespace(rendered), {}, kube, { keepUnknownFields });
+  for (const warning of desired.flatMap(({ warnings = [] }) => warnings)) context.warn(warning);
+  const applied = await mapLimited(desired, MAX_CONCURRENT_REQUESTS, ({ ref, object }) =>
+    orFailed(ref, context, () => diffApply(object, rendered, context)),
   );
-  const staying = desired.map(({ ref }) => ref);
-  const stale = without(rendered.prunable, [
-    ...staying,
+  const desiredRefs = desired.map(({ ref }) => ref);
+  const stale = withoutRefs(rendered.prunable, [
+    ...desiredRefs,
     ...all.flatMap((other) => (other.remote ? [] : other.objects.map(refOf))),
   ]);
-  const pruned = await mapLimited(stale, REQUESTS_AT_ONCE, (ref) =>
-    orFailed(ref, comparing, () => pruning(ref, rendered, staying, kube)),
+  const pruned = await mapLimited(stale, MAX_CONCURRENT_REQUESTS, (ref) =>
+    orFailed(ref, context, () => diffPrune(ref, rendered, desiredRefs, kube)),
   );
   return [...applied, ...pruned].filter((difference) => difference !== undefined);
 }
 
-/** `prepare` takes the namespace off again where the kind has none. */
-function inNamespace({ objects, namespace }: Rendered): KubeObject[] {
+/** `prepare` removes the namespace again from cluster-scoped objects. */
+function inNamespace({ objects, namespace }: RenderedOwner): KubeObject[] {
   return objects.map((object) => ({
     ...object,
     metadata: { ...object.metadata, namespace: object.metadata.namespace || namespace },
@@ -85,7 +85,7 @@ function inNamespace({ objects, namespace }: Rendered): KubeObject[] {
 
 async function orFailed(
   ref: ObjectRef,
-  { secrets }: Comparing,
+  { secrets }: DiffContext,
   step: () => Promise<Difference | undefined>,
 ): Promise<Difference | undefined> {
   try {
@@ -93,19 +93,19 @@ async function orFailed(
   } catch (error) {
     const cause = error instanceof Failure ? error.cause : error;
     if (!(cause instanceof KubeError || cause instanceof UnknownKindError)) throw error;
-    // The fix for a missing right speaks of the controller's service account, which plays no part here.
-    const message = describe(
+    // Drop the fix of a 403: it is about the controller's service account, which is not used here.
+    const message = describeError(
       hasStatus(cause, 403) && error instanceof Failure ? error.message : error,
       secrets,
     );
-    return { ...ref, action: 'failed', message: message.replace(`${labelOf(ref)}: `, '') };
+    return { ...ref, action: 'failed', message: message.replace(`${formatRef(ref)}: `, '') };
   }
 }
 
-async function applying(
+async function diffApply(
   object: KubeObject,
-  rendered: Rendered,
-  { kube, secrets, all }: Comparing,
+  rendered: RenderedOwner,
+  { kube, secrets, all }: DiffContext,
 ): Promise<Difference> {
   const ref = refOf(object);
   const live = await kube.get(ref);
@@ -118,7 +118,7 @@ async function applying(
   const created = () =>
     ({ ...ref, action: 'created', diff: diffOf(undefined, object, object, secrets) }) as const;
   try {
-    const comparison = await compare(object, live, { kube, ...rendered.rules });
+    const comparison = await compareWithLive(object, live, { kube, ...rendered.rules });
     if (comparison.action === 'created') return created();
     if (comparison.action === 'recreated') checkRecreatable(comparison, rendered.rules.conventions);
     if (comparison.action === 'skipped' || comparison.action === 'unchanged')
@@ -129,20 +129,20 @@ async function applying(
       object,
       secrets,
     );
-    // Only the record of who manages which field would change.
+    // An empty diff means that only `managedFields` would change.
     return diff ? { ...ref, action: comparison.action, diff } : { ...ref, action: 'unchanged' };
   } catch (error) {
-    if (live || !(error instanceof Failure) || !awaitsItsBasis(object, error.cause, rendered, all))
+    if (live || !(error instanceof Failure) || !needsNewNamespaceOrCrd(object, error.cause, rendered, all))
       throw error;
     return { ...created(), message: 'not validated, since its namespace or its kind is new too' };
   }
 }
 
-function awaitsItsBasis(
+function needsNewNamespaceOrCrd(
   object: KubeObject,
   error: unknown,
-  { createsNamespaces }: Rendered,
-  all: readonly Rendered[],
+  { createsNamespaces }: RenderedOwner,
+  all: readonly RenderedOwner[],
 ): boolean {
   const declares = (test: (other: KubeObject) => boolean) => all.some(({ objects }) => objects.some(test));
   if (error instanceof UnknownKindError)
@@ -152,17 +152,17 @@ function awaitsItsBasis(
   return hasStatus(error, 404) && (createsNamespaces || declares(isDeclared));
 }
 
-async function pruning(
+async function diffPrune(
   ref: ObjectRef,
-  { owner, rules, spares }: Rendered,
-  staying: readonly ObjectRef[],
+  { owner, rules, skipsPrune }: RenderedOwner,
+  desiredRefs: readonly ObjectRef[],
   kube: KubeClient,
 ): Promise<Difference | undefined> {
   const served = await servedAs(ref, kube);
   const live = served && (await kube.get({ ...ref, apiVersion: served.apiVersion }));
   if (!live) return undefined;
   const labelled = labelledOwner(live, rules.conventions);
-  const isKept = spares(live) || dependentOf(live, staying);
+  const isKept = skipsPrune(live) || containedIn(live, desiredRefs);
   if (labelled && keyOf(labelled) === keyOf(owner) && !isKept) return { ...ref, action: 'deleted' };
   return { ...ref, action: 'skipped', message: 'it is no longer declared, but would not be pruned' };
 }
@@ -173,14 +173,14 @@ function diffOf(
   desired: KubeObject,
   secrets: ReadonlySet<string>,
 ): string {
-  const [old = '', fresh = ''] = masked(
+  const [old = '', fresh = ''] = maskSecrets(
     before && contentOf(before, desired),
     contentOf(after, desired),
     secrets,
   ).map((side) => (side === undefined ? '' : stringifyYaml(side, { sortKeys: true })));
   const patch = structuredPatch('', '', old, fresh, '', '', {
     context: CONTEXT_LINES,
-    maxEditLength: MOST_EDITS,
+    maxEditLength: MAX_EDITS,
   });
   const signed = (sign: string, text: string) =>
     text
@@ -210,7 +210,7 @@ function pathOf({ oldStart, lines }: { oldStart: number; lines: readonly string[
   return keys.join('.');
 }
 
-/** Without what the server keeps for itself. */
+/** Removes the fields that the API server maintains. */
 function contentOf({ metadata, status, ...rest }: KubeObject, desired: KubeObject): KubeObject {
   const { name, namespace, labels, annotations, finalizers, ownerReferences } = metadata;
   const kept = Object.entries({ namespace, labels, annotations, finalizers, ownerReferences }).filter(

@@ -10,10 +10,10 @@ const secretFields = new Set(['data', 'stringData']);
 type Pair = readonly [before: unknown, after: unknown];
 
 /**
- * Two versions of an object, with a Secret's values and the given secrets masked wherever they are. A masked
- * value that changed still shows as a change. What a secret replaces was most likely one too, so that goes as well.
+ * Masks a Secret's values, and the given secrets anywhere, in two versions of an object. A changed value
+ * still shows as a change. A value that a secret replaces is masked too, since it was probably a secret.
  */
-export function masked(
+export function maskSecrets(
   before: KubeObject | undefined,
   after: KubeObject | undefined,
   secrets: ReadonlySet<string>,
@@ -40,7 +40,7 @@ export function masked(
   return walk([before, after], false, true);
 }
 
-/** New names for the keys that hold a secret, and for those that such a key may have replaced. Each is unique. */
+/** Unique masked names for keys that contain a secret, and for removed keys that such a key may replace. */
 function maskedKeys([before, after]: Pair, keys: readonly string[], secrets: ReadonlySet<string>) {
   const names = new Map<string, string>();
   if (![before, after].some(isRecord)) return names;

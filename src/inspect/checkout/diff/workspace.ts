@@ -1,9 +1,9 @@
 import { stat } from 'node:fs/promises';
 import { dirname, join, relative, resolve, sep } from 'node:path';
 import { Failure } from '../../../base/failure.ts';
-import { clamp } from '../../../base/paths.ts';
+import { clampPath } from '../../../base/paths.ts';
 import type { KubeClient } from '../../../clients/kube/client.ts';
-import type { Reach } from '../../reach.ts';
+import type { LocalReader } from '../../local-reader.ts';
 import { Checkout } from '../walk/checkout.ts';
 
 /** What a build on the user's machine has to work with. */
@@ -14,19 +14,19 @@ export interface Workspace {
   path: string | undefined;
   /** Absent if there is no cluster to ask. */
   kube: KubeClient | undefined;
-  reach: Reach;
+  reader: LocalReader;
   /** What the user should know about the result. */
   notes: Set<string>;
 }
 
-export interface Folders {
+export interface FolderFlags {
   checkout?: string | undefined;
   path?: string | undefined;
 }
 
-/** `specPath` is what `folders.path` is expected to stand for, which tells the root where Git doesn't. */
+/** `specPath` is the `spec.path` that `folders.path` replaces. Outside a Git clone, it locates the root. */
 export async function openFolders(
-  folders: Folders,
+  folders: FolderFlags,
   specPath = '',
 ): Promise<Pick<Workspace, 'checkout' | 'path'>> {
   const folder = folders.path === undefined ? undefined : resolve(folders.path);
@@ -65,7 +65,7 @@ async function gitRootOf(folder: string): Promise<string | undefined> {
 
 function plainRootOf(folder: string | undefined, specPath: string): string {
   if (!folder) return '.';
-  const ending = join(sep, clamp(specPath));
+  const ending = join(sep, clampPath(specPath));
   if (ending !== sep && folder.endsWith(ending)) return folder.slice(0, -ending.length) || sep;
   return isBelow(folder, resolve()) ? '.' : folder;
 }

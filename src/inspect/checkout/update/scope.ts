@@ -1,65 +1,71 @@
 import { ImageUpdateAutomation } from '../../../api/image-update-automation.ts';
 import { Failure } from '../../../base/failure.ts';
 import { type FileTree, filesIn } from '../../../base/file-tree.ts';
-import { textOf } from '../../../engine/yaml-edit/encoding.ts';
-import type { Findings } from '../check/findings.ts';
-import { hasYaml } from '../check/update-path.ts';
-import { everything, type Follower, followersOf, markersIn, policiesOf } from '../walk/automations.ts';
+import { decodeFileText } from '../../../engine/yaml-edit/encoding.ts';
+import type { FindingCollector } from '../check/findings.ts';
+import { checkUpdatePath } from '../check/update-path.ts';
+import {
+  type AutomationJob,
+  automationJobsOf,
+  catchAllJob,
+  knownPoliciesOf,
+  markersIn,
+} from '../walk/automations.ts';
 import type { Checkout } from '../walk/checkout.ts';
-import type { Declared } from '../walk/cluster.ts';
-import { filesBuilt, type World } from '../walk/world.ts';
+import { builtFileFilter, type CheckoutIndex } from '../walk/checkout-index.ts';
+import type { DeclaredObject } from '../walk/cluster.ts';
 
-/** Who edits, and where. */
+/** The automations that `update` runs, and the files that they may edit. */
 export interface UpdateScope {
-  followers: Follower[];
+  jobs: AutomationJob[];
   covers(file: string): boolean;
 }
 
-/** With no automation, the user who runs the command is the automation. `isPart`: they named the entry points. */
+/** If the checkout has no automation, every marker is followed. */
 export async function scopeOfUpdate(
   checkout: Checkout,
-  worlds: readonly World[],
-  isPart: boolean,
-  findings: Findings,
+  indexes: readonly CheckoutIndex[],
+  hasExplicitPaths: boolean,
+  findings: FindingCollector,
 ): Promise<UpdateScope> {
   const markers = await markersIn(checkout.yamlFiles);
-  if (worlds.some(({ cluster }) => cluster.named(ImageUpdateAutomation).length > 0)) {
-    const onInvalid = (automation: Declared) =>
-      findings.on(automation, ['metadata', 'name'], 'error', {
+  if (indexes.some(({ cluster }) => cluster.ofType(ImageUpdateAutomation).length > 0)) {
+    const onInvalid = (automation: DeclaredObject) =>
+      findings.addAtField(automation, ['metadata', 'name'], 'error', {
         reason: 'UpdateFailed',
         message: 'it is invalid, or needs a variable that only the cluster has, so its edits were not made',
         fix: 'Run "fairlead check" to see why',
       });
-    const followers = worlds
-      .flatMap((world) => followersOf(world, markers, onInvalid))
+    const jobs = indexes
+      .flatMap((index) => automationJobsOf(index, markers, onInvalid))
       .filter(({ automation }) => !automation?.resource.spec.suspend)
-      .filter((follower) => hasYaml(follower, checkout, findings));
-    return { followers, covers: () => true };
+      .filter((job) => checkUpdatePath(job, checkout, findings));
+    return { jobs, covers: () => true };
   }
 
-  // Following every marker would ignore the path, or the suspension, of an automation that a failed build hides.
-  const hasFailed = worlds.some(({ cluster }) => cluster.builds.some((it) => it.outcome instanceof Failure));
+  // A failed build may hide an automation. Following every marker would ignore its path and `suspend`.
+  const hasFailed = indexes.some(({ cluster }) => cluster.builds.some((it) => it.outcome instanceof Failure));
   const hidden = hasFailed && (await fileWithAutomation(checkout.yamlFiles));
   if (hidden) {
-    findings.at({ file: hidden }, 'error', {
+    findings.addAtLine({ file: hidden }, 'error', {
       reason: 'UpdateFailed',
       message: 'a build that may hold this automation has failed, so no edit was made',
       fix: 'Run "fairlead check" to see why',
     });
-    return { followers: [], covers: () => false };
+    return { jobs: [], covers: () => false };
   }
-  const policies = worlds.flatMap((world) => policiesOf(world, markers));
+  const policies = indexes.flatMap((index) => knownPoliciesOf(index, markers));
   return {
-    followers: worlds.slice(0, 1).map((world) => everything(world, policies)),
-    // Another cluster's markers may name policies of its own, by the same names.
-    covers: isPart ? filesBuilt(worlds) : () => true,
+    jobs: indexes.slice(0, 1).map((index) => catchAllJob(index, policies)),
+    // Markers outside these entry points may refer to another cluster's policies of the same name.
+    covers: hasExplicitPaths ? builtFileFilter(indexes) : () => true,
   };
 }
 
-/** By its text, since this may be the file that doesn't parse. */
+/** Searches the text, since this may be the file that doesn't parse. */
 async function fileWithAutomation(tree: FileTree): Promise<string | undefined> {
   for (const file of filesIn(tree)) {
-    if (/^kind: *["']?ImageUpdateAutomation\b/m.test(textOf(await tree.read(file)))) return file;
+    if (/^kind: *["']?ImageUpdateAutomation\b/m.test(decodeFileText(await tree.read(file)))) return file;
   }
   return undefined;
 }

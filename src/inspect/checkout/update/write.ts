@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { lstat, open, readFile, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Failure, messageOf } from '../../../base/failure.ts';
-import { count } from '../../../base/text.ts';
+import { pluralize } from '../../../base/text.ts';
 
 export interface FileEdit {
   file: string;
@@ -11,8 +11,8 @@ export interface FileEdit {
 }
 
 /**
- * Every new file is written beside its old one before any is replaced, so a full disk changes nothing.
- * Scans take a while, so neither does a file that is no longer as it was read.
+ * Writes all temporary files before renaming any, so a full disk changes nothing. Also changes nothing
+ * if any file was modified during the scans.
  */
 export async function writeEdits(root: string, edits: readonly FileEdit[]): Promise<void> {
   const writes = edits.map((edit) => {
@@ -21,7 +21,7 @@ export async function writeEdits(root: string, edits: readonly FileEdit[]): Prom
   });
   try {
     for (const { file, path, temporary, after } of writes)
-      await writeLike(path, temporary, after).catch(cannotWrite(file, 0));
+      await writeWithSamePermissions(path, temporary, after).catch(cannotWrite(file, 0));
     for (const { file, path, before } of writes) {
       if ((await readFile(path).catch(() => undefined))?.equals(before)) continue;
       const message = `${file} changed while the registries were scanned, so nothing was written`;
@@ -35,12 +35,12 @@ export async function writeEdits(root: string, edits: readonly FileEdit[]): Prom
   }
 }
 
-async function writeLike(original: string, path: string, content: Buffer): Promise<void> {
+async function writeWithSamePermissions(original: string, path: string, content: Buffer): Promise<void> {
   const { mode, uid, gid } = await lstat(original);
   const file = await open(path, 'wx', 0o600);
   try {
     await file.writeFile(content);
-    // Only root may give a file away, and root in a container is who would otherwise take it from its owner.
+    // Keeps the file's owner when run as root, as in a container. For other users this may fail.
     await file.chown(uid, gid).catch(() => {});
     await file.chmod(mode);
     // A power cut could otherwise leave the new name on an empty file.
@@ -51,7 +51,7 @@ async function writeLike(original: string, path: string, content: Buffer): Promi
 }
 
 function cannotWrite(file: string, done: number) {
-  const outcome = done === 0 ? 'nothing was written' : `only ${count(done, 'file')} changed`;
+  const outcome = done === 0 ? 'nothing was written' : `only ${pluralize(done, 'file')} changed`;
   return (error: unknown): never => {
     throw new Failure('UpdateFailed', `cannot write ${file}, so ${outcome}: ${messageOf(error)}`, {
       fix: 'Check that its folder is writable, or add --dry-run',

@@ -5,28 +5,28 @@ import { matchesSelector } from '../../../api/selectors.ts';
 import { groupBy } from '../../../base/collections.ts';
 import { Failure } from '../../../base/failure.ts';
 import { type FileTree, filesIn } from '../../../base/file-tree.ts';
-import { clamp } from '../../../base/paths.ts';
-import { followingOf } from '../../../controllers/image/index.ts';
-import type { Policy, PolicyName } from '../../../engine/images/fields/claims.ts';
+import { clampPath } from '../../../base/paths.ts';
+import { policyFilterOf } from '../../../controllers/image/index.ts';
 import type { PlanRequest } from '../../../engine/images/fields/plan.ts';
+import type { PolicyName, PolicySummary } from '../../../engine/images/fields/policy-claims.ts';
 import { isYamlPath, type MarkerScan, scanMarkers } from '../../../engine/yaml-edit/markers.ts';
-import { type Declared, type Parsed, referent } from './cluster.ts';
-import type { SourceRef } from './sources.ts';
-import { isUnknown } from './unknown.ts';
-import type { World } from './world.ts';
+import type { CheckoutIndex } from './checkout-index.ts';
+import { type DeclaredObject, type ParsedObject, withDefaultNamespace } from './cluster.ts';
+import { hasUnknownValue } from './placeholders.ts';
+import type { DeclaredSourceRef } from './sources.ts';
 
 /** An ImagePolicy under a name that markers can use. */
 export interface KnownPolicy extends PolicyName {
-  declared: Declared;
-  /** Each is absent if it is invalid, or is not in the checkout. */
-  policy: Parsed<ImagePolicy> | undefined;
-  repository: Parsed<ImageRepository> | undefined;
+  declared: DeclaredObject;
+  /** `policy` and `repository` are undefined if invalid or not in the checkout. */
+  policy: ParsedObject<ImagePolicy> | undefined;
+  repository: ParsedObject<ImageRepository> | undefined;
 }
 
-/** What follows markers in the checkout: an automation, or a user who runs `update` where there is none. */
-export interface Follower {
-  automation: Parsed<ImageUpdateAutomation> | undefined;
-  source: SourceRef;
+/** The files and policies that one automation covers. `automation` is undefined for `catchAllJob`. */
+export interface AutomationJob {
+  automation: ParsedObject<ImageUpdateAutomation> | undefined;
+  source: DeclaredSourceRef;
   path: string;
   follows(namespace: string): boolean;
   policies: (KnownPolicy & { excluded: boolean })[];
@@ -43,8 +43,8 @@ export async function markersIn(tree: FileTree): Promise<MarkersByFile> {
   return scans;
 }
 
-function isSettled(namespace: string | undefined): namespace is string {
-  return Boolean(namespace) && !isUnknown(namespace);
+function isKnownNamespace(namespace: string | undefined): namespace is string {
+  return Boolean(namespace) && !hasUnknownValue(namespace);
 }
 
 const markedNamespaces = new WeakMap<MarkersByFile, ReadonlyMap<string, string[]>>();
@@ -62,58 +62,61 @@ function namespacesMarked(name: string, markers: MarkersByFile): string[] {
   return markedNamespaces.get(markers)?.get(name) ?? [];
 }
 
-/** A policy whose namespace is set outside the checkout is taken to be in those that markers give for its name. */
-export function policiesOf(
-  world: World,
+/** If a policy's namespace is set outside the checkout, the namespaces in its markers are assumed. */
+export function knownPoliciesOf(
+  index: CheckoutIndex,
   markers: MarkersByFile,
-  among = world.cluster.named(ImagePolicy),
+  among = index.cluster.ofType(ImagePolicy),
 ): KnownPolicy[] {
   return among.flatMap((declared) => {
     const { namespace, name } = declared.object.metadata;
-    const policy = world.cluster.parse(ImagePolicy, declared);
+    const policy = index.cluster.parse(ImagePolicy, declared);
     const repository =
       policy &&
-      world.get(ImageRepository, referent(policy.resource.spec.imageRepositoryRef, policy.resource));
-    const marked = isSettled(namespace) ? [] : namespacesMarked(name, markers);
+      index.get(
+        ImageRepository,
+        withDefaultNamespace(policy.resource.spec.imageRepositoryRef, policy.resource),
+      );
+    const marked = isKnownNamespace(namespace) ? [] : namespacesMarked(name, markers);
     const namespaces = marked.length > 0 ? marked : [namespace ?? ''];
     return namespaces.map((guess) => ({ namespace: guess, name, declared, policy, repository }));
   });
 }
 
-/** The automations that write to this repository. One with a fault in its own spec is left out. */
-export function followersOf(
-  world: World,
+/** One job for each automation that writes to this repository. Invalid automations are left out. */
+export function automationJobsOf(
+  index: CheckoutIndex,
   markers: MarkersByFile,
-  onInvalid?: (automation: Declared) => void,
-): Follower[] {
-  const visible = world.named(ImagePolicy);
-  return world.cluster.named(ImageUpdateAutomation).flatMap((declared) => {
-    const automation = world.cluster.parse(ImageUpdateAutomation, declared);
+  onInvalid?: (automation: DeclaredObject) => void,
+): AutomationJob[] {
+  const visible = index.ofType(ImagePolicy);
+  return index.cluster.ofType(ImageUpdateAutomation).flatMap((declared) => {
+    const automation = index.cluster.parse(ImageUpdateAutomation, declared);
     if (!automation) {
       onInvalid?.(declared);
       return [];
     }
     const { resource } = automation;
-    const source = referent(resource.spec.sourceRef, resource);
-    if (world.sources.isElsewhere(source)) return [];
+    const source = withDefaultNamespace(resource.spec.sourceRef, resource);
+    if (index.sources.isElsewhere(source)) return [];
     try {
-      const following = followingOf(resource);
-      const follows = isSettled(resource.metadata.namespace) ? following.follows : () => true;
+      const following = policyFilterOf(resource);
+      const follows = isKnownNamespace(resource.metadata.namespace) ? following.follows : () => true;
       const candidates = visible.filter(
         ({
           object: {
             metadata: { namespace },
           },
-        }) => !isSettled(namespace) || follows(namespace),
+        }) => !isKnownNamespace(namespace) || follows(namespace),
       );
-      const followed = policiesOf(world, markers, candidates)
+      const followed = knownPoliciesOf(index, markers, candidates)
         .filter(({ namespace }) => follows(namespace))
         .map((policy) => ({
           ...policy,
           excluded: !matchesSelector(policy.declared.object.metadata.labels, following.selector),
         }));
       return [
-        { automation, source, path: clamp(resource.spec.update.path ?? ''), follows, policies: followed },
+        { automation, source, path: clampPath(resource.spec.update.path ?? ''), follows, policies: followed },
       ];
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
@@ -123,37 +126,37 @@ export function followersOf(
   });
 }
 
-/** Follows every marker and annotation. */
-export function everything(world: World, policies: readonly KnownPolicy[]): Follower {
-  const built = world.cluster.builds.find(
+/** A job with no automation, which follows every marker and annotation. */
+export function catchAllJob(index: CheckoutIndex, policies: readonly KnownPolicy[]): AutomationJob {
+  const built = index.cluster.builds.find(
     ({ owner }) => owner?.resource.spec.sourceRef.kind === 'GitRepository',
   )?.owner?.resource;
   return {
     automation: undefined,
-    source: built ? referent(built.spec.sourceRef, built) : { kind: 'GitRepository', name: '' },
+    source: built ? withDefaultNamespace(built.spec.sourceRef, built) : { kind: 'GitRepository', name: '' },
     path: '',
     follows: () => true,
     policies: policies.map((policy) => ({ ...policy, excluded: false })),
   };
 }
 
-export function imageOf({ repository }: KnownPolicy): string | undefined {
+export function imageOfPolicy({ repository }: KnownPolicy): string | undefined {
   const image = repository?.resource.spec.image;
-  return isUnknown(image) ? undefined : image;
+  return hasUnknownValue(image) ? undefined : image;
 }
 
-/** A choice to plan with when only the places matter. */
-export function anyChoice(policy: KnownPolicy): ImageRef | undefined {
-  const name = imageOf(policy);
+/** For plans in which only the locations of the edits matter. */
+export function placeholderImage(policy: KnownPolicy): ImageRef | undefined {
+  const name = imageOfPolicy(policy);
   return name === undefined ? undefined : { name, tag: 'any' };
 }
 
-export function planRequest(
-  { source, path, follows, policies }: Follower,
+export function planRequestFor(
+  { source, path, follows, policies }: AutomationJob,
   choiceOf: (policy: KnownPolicy) => ImageRef | undefined,
   { tree, signal }: { tree: FileTree; signal: AbortSignal },
 ): PlanRequest {
-  const chosen = policies.map((policy): Policy => {
+  const chosen = policies.map((policy): PolicySummary => {
     const { namespace, name, excluded } = policy;
     return { namespace, name, excluded, latest: excluded ? undefined : choiceOf(policy) };
   });

@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { Failure } from '../../../base/failure.ts';
 import type { FileTree } from '../../../base/file-tree.ts';
 import { parseYamlDocuments } from '../../../dialects/yaml.ts';
-import { folderTree } from '../../../engine/artifacts/folder.ts';
-import { copyTree, Snapshot, walk } from '../../../engine/artifacts/snapshot.ts';
+import { readFolderAsArtifact } from '../../../engine/artifacts/folder.ts';
+import { copyTree, MemoryTree, walkTree } from '../../../engine/artifacts/memory-tree.ts';
 
-/** An automation edits the repository itself, where no ignore rule applies. */
+/** Ignore rules that keep all YAML. An automation edits the repository, where a source's rules don't apply. */
 export const EVERY_YAML_FILE = ['*', '!*.yaml', '!*.yml', '!Kustomization', 'node_modules/'].join('\n');
 
 /** A working tree on disk, read once. */
@@ -22,7 +22,7 @@ export class Checkout {
   readonly #trees = new Map<string, Promise<FileTree>>();
 
   static async open(root: string): Promise<Checkout> {
-    const tree = await folderTree(root);
+    const tree = await readFolderAsArtifact(root);
     return new Checkout(root, tree, await ownYamlFiles(root), await remoteUrlsOf(root));
   }
 
@@ -33,16 +33,16 @@ export class Checkout {
     this.remoteUrls = remoteUrls;
   }
 
-  /** The files of a source with this `spec.ignore`. They may be more than `tree`, since any rule ends the default ones. */
+  /** A source's files under this `spec.ignore`. It replaces the default rules, so they may exceed `tree`. */
   async treeIgnoring(rules: string | undefined): Promise<FileTree> {
     if (!rules) return this.tree;
-    const tree = this.#trees.get(rules) ?? folderTree(this.root, rules);
+    const tree = this.#trees.get(rules) ?? readFolderAsArtifact(this.root, rules);
     this.#trees.set(rules, tree);
     return tree;
   }
 
-  /** Rules that pass a limit give the default files, so that the rest of the checkout can still be looked at. */
-  async tryIgnoring(rules: string | undefined): Promise<{ tree: FileTree; failure?: Failure }> {
+  /** Falls back to the default files if the rules exceed a limit, so that the other checks can still run. */
+  async treeIgnoringOrDefault(rules: string | undefined): Promise<{ tree: FileTree; failure?: Failure }> {
     try {
       return { tree: await this.treeIgnoring(rules) };
     } catch (failure) {
@@ -55,7 +55,7 @@ export class Checkout {
     return (this.tree.entry(path) ? this.tree : this.yamlFiles).read(path);
   }
 
-  /** A file's YAML documents as written. One that is broken has none: its build reports it. */
+  /** A file's YAML documents as written. Empty for an invalid file, which its build reports. */
   documentsOf(path: string): Promise<unknown[]> {
     const documents =
       this.#documents.get(path) ??
@@ -67,10 +67,10 @@ export class Checkout {
   }
 }
 
-/** A submodule, or another clone or worktree below the root, is no part of what an automation checks out. */
+/** Leaves out submodules and nested clones or worktrees, which an automation doesn't check out. */
 async function ownYamlFiles(root: string): Promise<FileTree> {
-  const tree = await folderTree(root, EVERY_YAML_FILE);
-  const folders = [...walk(tree)].filter(([path, { type }]) => path && type === 'directory');
+  const tree = await readFolderAsArtifact(root, EVERY_YAML_FILE);
+  const folders = [...walkTree(tree)].filter(([path, { type }]) => path && type === 'directory');
   const nested = new Set(
     await Promise.all(
       folders.map(([path]) =>
@@ -81,12 +81,12 @@ async function ownYamlFiles(root: string): Promise<FileTree> {
       ),
     ),
   );
-  const own = new Snapshot();
+  const own = new MemoryTree();
   await copyTree(tree, '', own, '', (path) => nested.has(path));
   return own;
 }
 
-/** Only a hint, so the file is read rather than `git` run, and a folder that is no clone has none. */
+/** The URLs are only a hint, so this reads `.git/config` instead of running `git`. Empty outside a clone. */
 async function remoteUrlsOf(root: string): Promise<string[]> {
   const config = await readFile(join(root, '.git', 'config'), 'utf8').catch(() => '');
   const remotes = config.split(/^(?=\[)/m).filter((section) => section.startsWith('[remote '));

@@ -1,76 +1,76 @@
-import type { Kind, Resource } from '../../../api/kind.ts';
+import type { Kind, Resource } from '../../../api/define-kind.ts';
 import { kindOf } from '../../../api/kinds.ts';
 import type { Kustomization } from '../../../api/kustomization.ts';
 import { parseResource } from '../../../api/parse.ts';
 import { Failure } from '../../../base/failure.ts';
-import { groupOf, type KubeObject, labelOf, type ObjectName, refOf } from '../../../base/objects.ts';
+import { formatRef, groupOf, type KubeObject, type ObjectName, refOf } from '../../../base/objects.ts';
 import type { BuildRequest, PreviewBuild } from '../../../engine/render/kustomize/build.ts';
 import type { EntryPoint } from './entry-points.ts';
 import type { SourceFiles } from './source-files.ts';
 
-/** An object that a build gives. */
-export interface Declared {
+/** An object in a build's output. */
+export interface DeclaredObject {
   object: KubeObject;
   /** The file of the checkout that declares it. */
   file: string | undefined;
   build: LocalBuild;
 }
 
-/** One of our own kinds, with a valid spec. */
-export interface Parsed<R> extends Declared {
+/** A declared object of a kind that Fairlead reconciles, with a valid spec. */
+export interface ParsedObject<R> extends DeclaredObject {
   resource: R;
 }
 
 /** A build of files that the checkout holds. */
 export interface LocalBuild {
   /** Absent for an entry point that no Kustomization in the checkout describes. */
-  owner: Parsed<Kustomization> | undefined;
+  owner: ParsedObject<Kustomization> | undefined;
   source: SourceFiles;
   request: BuildRequest;
   outcome: PreviewBuild | Failure;
-  /** What it went without. */
-  gaps: { variables: string[]; remotes: string[]; encrypted: string[] };
+  /** The inputs that were not available to the build. */
+  missing: { variables: string[]; remotes: string[]; encrypted: string[] };
 }
 
-export interface TypeName {
+export interface GroupKind {
   kind: string;
   /** '' for the core group. */
   group: string;
 }
 
-export function labelOfDeclared({ object }: Declared): string {
-  return labelOf(refOf(object));
+export function labelOfDeclared({ object }: DeclaredObject): string {
+  return formatRef(refOf(object));
 }
 
-/** Objects by type, namespace and name. The last one that is added under a name stands. */
-export class Catalogue {
-  readonly #byType = new Map<string, Map<string, Declared>>();
+/** Objects by type, namespace and name. A later object replaces an earlier one with the same key. */
+export class DeclaredObjectMap {
+  readonly #byType = new Map<string, Map<string, DeclaredObject>>();
 
-  put(declared: Declared): void {
+  put(declared: DeclaredObject): void {
     const { kind, apiVersion, metadata } = declared.object;
     const type = typeKey({ kind, group: groupOf(apiVersion) });
     this.#byType.set(type, (this.#byType.get(type) ?? new Map()).set(nameKey(metadata), declared));
   }
 
-  find(type: TypeName, name: ObjectName): Declared | undefined {
+  find(type: GroupKind, name: ObjectName): DeclaredObject | undefined {
     return this.#byType.get(typeKey(type))?.get(nameKey(name));
   }
 
   /** One for each namespace and name, valid or not. */
-  named(type: TypeName): Declared[] {
+  ofType(type: GroupKind): DeclaredObject[] {
     return [...(this.#byType.get(typeKey(type))?.values() ?? [])];
   }
 }
 
-const parsedObjects = new WeakMap<Declared, Parsed<Resource> | undefined>();
+const parsedObjects = new WeakMap<DeclaredObject, ParsedObject<Resource> | undefined>();
 
 /** What one entry point would put into its cluster. */
-export class Cluster extends Catalogue {
+export class DeclaredCluster extends DeclaredObjectMap {
   readonly entryPoint: EntryPoint;
   readonly builds: LocalBuild[] = [];
-  readonly declared: Declared[] = [];
+  readonly declared: DeclaredObject[] = [];
   /** Kustomizations that build files which the checkout doesn't hold. */
-  readonly foreign: Parsed<Kustomization>[] = [];
+  readonly unbuilt: ParsedObject<Kustomization>[] = [];
 
   constructor(entryPoint: EntryPoint) {
     super();
@@ -89,27 +89,30 @@ export class Cluster extends Catalogue {
     }
   }
 
-  get<Spec, Status>(kind: Kind<Spec, Status>, name: ObjectName): Parsed<Resource<Spec, Status>> | undefined {
+  get<Spec, Status>(
+    kind: Kind<Spec, Status>,
+    name: ObjectName,
+  ): ParsedObject<Resource<Spec, Status>> | undefined {
     const declared = this.find(kind, name);
     return declared && this.parse(kind, declared);
   }
 
-  all<Spec, Status>(kind: Kind<Spec, Status>): Parsed<Resource<Spec, Status>>[] {
-    return this.named(kind).flatMap((declared) => this.parse(kind, declared) ?? []);
+  all<Spec, Status>(kind: Kind<Spec, Status>): ParsedObject<Resource<Spec, Status>>[] {
+    return this.ofType(kind).flatMap((declared) => this.parse(kind, declared) ?? []);
   }
 
   /** Undefined if it is of another kind, or its spec is invalid. */
   parse<Spec, Status>(
     kind: Kind<Spec, Status>,
-    declared: Declared,
-  ): Parsed<Resource<Spec, Status>> | undefined {
+    declared: DeclaredObject,
+  ): ParsedObject<Resource<Spec, Status>> | undefined {
     if (kindOf(declared.object) !== kind) return undefined;
     if (!parsedObjects.has(declared)) parsedObjects.set(declared, parseDeclared(kind, declared));
-    return parsedObjects.get(declared) as Parsed<Resource<Spec, Status>> | undefined;
+    return parsedObjects.get(declared) as ParsedObject<Resource<Spec, Status>> | undefined;
   }
 }
 
-function parseDeclared(kind: Kind, declared: Declared): Parsed<Resource> | undefined {
+function parseDeclared(kind: Kind, declared: DeclaredObject): ParsedObject<Resource> | undefined {
   try {
     return { ...declared, resource: parseResource(kind, declared.object) };
   } catch (error) {
@@ -118,7 +121,7 @@ function parseDeclared(kind: Kind, declared: Declared): Parsed<Resource> | undef
   }
 }
 
-function typeKey({ group, kind }: TypeName): string {
+function typeKey({ group, kind }: GroupKind): string {
   return `${group}/${kind}`;
 }
 
@@ -126,7 +129,10 @@ function nameKey({ namespace = '', name }: ObjectName): string {
   return `${namespace}/${name}`;
 }
 
-/** The object that a reference in `from`'s spec names. */
-export function referent<Ref extends ObjectName>(ref: Ref, from: { metadata: { namespace?: string } }) {
+/** Defaults a reference's namespace to the namespace of `from`. */
+export function withDefaultNamespace<Ref extends ObjectName>(
+  ref: Ref,
+  from: { metadata: { namespace?: string } },
+) {
   return { ...ref, namespace: ref.namespace || from.metadata.namespace || '' };
 }

@@ -3,15 +3,15 @@ import { Kustomization } from '../../../api/kustomization.ts';
 import { isRecord, valueAt } from '../../../base/json.ts';
 import { groupOf } from '../../../base/objects.ts';
 import { isWithin } from '../../../base/paths.ts';
-import { joinPath, parentOf, walk } from '../../../engine/artifacts/snapshot.ts';
-import { FILE_NAMES } from '../../../engine/render/kustomize/kustomization-file.ts';
+import { joinPath, parentOf, walkTree } from '../../../engine/artifacts/memory-tree.ts';
+import { KUSTOMIZATION_FILE_NAMES } from '../../../engine/render/kustomize/kustomization-file.ts';
 import { isYamlPath } from '../../../engine/yaml-edit/markers.ts';
 import type { Checkout } from './checkout.ts';
 
-/** A folder that a cluster is pointed at. */
+/** A folder that a cluster syncs from. */
 export interface EntryPoint {
   path: string;
-  /** Flux was bootstrapped onto it, so it is all that its cluster is told to run. */
+  /** Flux was bootstrapped onto this folder, so it leads to everything that the cluster runs. */
   bootstrapped: boolean;
 }
 
@@ -36,11 +36,11 @@ export const BOOTSTRAP_FOLDER = 'flux-system';
 const BOOTSTRAP_FILE = `${BOOTSTRAP_FOLDER}/gotk-sync.yaml`;
 
 async function readManifests(checkout: Checkout): Promise<Manifests> {
-  const isForeign = (path: string) =>
+  const isSkipped = (path: string) =>
     /(?:^|\/)(?:\.[^/]*|node_modules)$/.test(path) ||
     checkout.tree.entry(joinPath(path, 'Chart.yaml')) !== undefined;
   const manifests = new Map<string, Record<string, unknown>[]>();
-  for (const [path, { type }] of walk(checkout.tree, '', isForeign)) {
+  for (const [path, { type }] of walkTree(checkout.tree, '', isSkipped)) {
     if (type !== 'file' || !isYamlPath(path)) continue;
     const documents = (await checkout.documentsOf(path)).filter(isRecord);
     // A manifest that doesn't parse must still lead to a build, which reports it.
@@ -51,8 +51,8 @@ async function readManifests(checkout: Checkout): Promise<Manifests> {
   return manifests;
 }
 
-/** As `clamp`, but for text that may be anything. */
-function resolved(folder: string, path: unknown): string {
+/** Like `clamp`, but accepts any value and never throws. */
+function resolvePath(folder: string, path: unknown): string {
   return posix.resolve('/', folder, String(path ?? '').replace(/^\/+/, '')).slice(1);
 }
 
@@ -61,7 +61,7 @@ function isFluxKustomization({ apiVersion, kind }: Record<string, unknown>): boo
 }
 
 function isKustomizationFile(path: string): boolean {
-  return FILE_NAMES.includes(posix.basename(path));
+  return KUSTOMIZATION_FILE_NAMES.includes(posix.basename(path));
 }
 
 function bootstrappedFolders(manifests: Manifests): string[] {
@@ -69,7 +69,7 @@ function bootstrappedFolders(manifests: Manifests): string[] {
     const synced = documents.flatMap((document) => {
       const isOwnSync =
         isFluxKustomization(document) && valueAt(document, 'metadata', 'name') === 'flux-system';
-      // A patch for it has the name too, but no path.
+      // A patch for this Kustomization has the same name, but no path.
       if (isOwnSync) return [valueAt(document, 'spec', 'path') ?? []].flat();
       // The Flux Operator is told what to sync by a FluxInstance, or by the values of its chart.
       const path =
@@ -77,13 +77,13 @@ function bootstrappedFolders(manifests: Manifests): string[] {
         valueAt(document, 'spec', 'values', 'instance', 'sync', 'path');
       return path && (document.kind === 'FluxInstance' || document.kind === 'HelmRelease') ? [path] : [];
     });
-    if (synced.length > 0) return synced.map((path) => resolved('', path));
+    if (synced.length > 0) return synced.map((path) => resolvePath('', path));
     return `/${file}`.endsWith(`/${BOOTSTRAP_FILE}`) ? [parentOf(parentOf(file))] : [];
   });
 }
 
-/** The files and folders that a document names, as far as finding roots needs. */
-function namedBy(file: string, document: Record<string, unknown>): string[] {
+/** The files and folders that a document refers to. Only complete enough to find entry points. */
+function pathsReferencedBy(file: string, document: Record<string, unknown>): string[] {
   const list = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
   if (isKustomizationFile(file)) {
     const entries = [
@@ -98,15 +98,15 @@ function namedBy(file: string, document: Record<string, unknown>): string[] {
     return entries
       .flatMap((field) => list(document[field]))
       .flatMap((entry) => (isRecord(entry) ? (entry.path ?? []) : entry))
-      .map((path) => resolved(parentOf(file), path));
+      .map((path) => resolvePath(parentOf(file), path));
   }
   if (!isFluxKustomization(document)) return [];
-  const path = resolved('', valueAt(document, 'spec', 'path'));
-  // The root of a source is more likely that of another repository than this one's.
+  const path = resolvePath('', valueAt(document, 'spec', 'path'));
+  // A root path more likely belongs to another repository than to this one.
   if (path === '' || isWithin(file, path)) return [];
   return [
     path,
-    ...list(valueAt(document, 'spec', 'components')).map((component) => resolved(path, component)),
+    ...list(valueAt(document, 'spec', 'components')).map((component) => resolvePath(path, component)),
   ];
 }
 
@@ -116,7 +116,7 @@ function foldersAbove(path: string): string[] {
 
 function unreferencedFolders(manifests: Manifests): string[] {
   const named = new Set(
-    [...manifests].flatMap(([file, documents]) => documents.flatMap((it) => namedBy(file, it))),
+    [...manifests].flatMap(([file, documents]) => documents.flatMap((it) => pathsReferencedBy(file, it))),
   );
   const kustomized = new Set([...manifests.keys()].filter(isKustomizationFile).map(parentOf));
   const isCovered = (path: string) =>
@@ -132,17 +132,17 @@ function unreferencedFolders(manifests: Manifests): string[] {
     (file) =>
       isManifest(file) && !isCovered(file) && !foldersAbove(file).some((folder) => kustomized.has(folder)),
   );
-  // A folder of loose manifests takes in all below it, unless that would build something twice, or fail.
-  const notOurs = [...manifests].filter(
+  // A folder of plain manifests includes its subfolders, unless that would fail or build something twice.
+  const nonManifests = [...manifests].filter(
     ([file, documents]) => documents.length > 0 && !isManifest(file) && !isKustomizationFile(file),
   );
   const blocked = new Set(
-    [...named, ...notOurs.map(([file]) => file)]
+    [...named, ...nonManifests.map(([file]) => file)]
       .filter((path) => !overlays.some((it) => isWithin(path, it)))
       .flatMap(foldersAbove),
   );
   const plain = [...new Set(loose.map(parentOf))];
-  const isTakenIn = (folder: string) =>
+  const isIncludedByParent = (folder: string) =>
     foldersAbove(folder).some((above) => plain.includes(above) && !blocked.has(above));
-  return [...plain, ...overlays].filter((folder) => !isTakenIn(folder));
+  return [...plain, ...overlays].filter((folder) => !isIncludedByParent(folder));
 }

@@ -2,13 +2,13 @@ import { canonicalJson } from '../../../base/digest.ts';
 import { Failure } from '../../../base/failure.ts';
 import { isRecord, valueAt } from '../../../base/json.ts';
 import { decodeText } from '../../../dialects/yaml.ts';
-import type { Place } from '../../../engine/render/kustomize/faults.ts';
-import { type FieldPath, Positions } from '../../../engine/render/kustomize/positions.ts';
+import type { FilePosition } from '../../../engine/render/kustomize/failures.ts';
+import { type YamlFieldPath, YamlPositions } from '../../../engine/render/kustomize/positions.ts';
 import { isYamlPath } from '../../../engine/yaml-edit/markers.ts';
 import type { Checkout } from './checkout.ts';
-import type { Declared } from './cluster.ts';
+import type { DeclaredObject } from './cluster.ts';
 
-export function fieldAt(value: unknown, path: FieldPath): unknown {
+export function fieldAt(value: unknown, path: YamlFieldPath): unknown {
   return path.reduce<unknown>(
     (parent, key) => (Array.isArray(parent) ? parent[Number(key)] : valueAt(parent, String(key))),
     value,
@@ -16,16 +16,16 @@ export function fieldAt(value: unknown, path: FieldPath): unknown {
 }
 
 /** Finds the line that gave a built object's field its value. */
-export class Locator {
+export class FieldLocator {
   readonly #checkout: Checkout;
-  readonly #positions = new Map<string, Positions>();
+  readonly #positions = new Map<string, YamlPositions>();
 
   constructor(checkout: Checkout) {
     this.#checkout = checkout;
   }
 
   /** The object's own file, unless a patch file of the same build sets the field. */
-  async locate(declared: Declared, at: FieldPath): Promise<Place> {
+  async locate(declared: DeclaredObject, at: YamlFieldPath): Promise<FilePosition> {
     const { file, build, object } = declared;
     if (!file)
       return build.owner
@@ -33,18 +33,19 @@ export class Locator {
         : { file: build.request.spec.path || '.' };
     const own = await this.#documentIn(file, declared);
     const built = fieldAt(object, at);
-    const gives = (document: unknown) => canonicalJson(fieldAt(document, at)) === canonicalJson(built);
-    if (built !== undefined && !gives(own?.document)) {
+    const hasBuiltValue = (document: unknown) =>
+      canonicalJson(fieldAt(document, at)) === canonicalJson(built);
+    if (built !== undefined && !hasBuiltValue(own?.document)) {
       for (const other of filesRead(declared).filter((path) => path !== file)) {
         const patch = await this.#documentIn(other, declared, true);
-        if (patch && gives(patch.document)) return this.#place(other, patch.index, at);
+        if (patch && hasBuiltValue(patch.document)) return this.#place(other, patch.index, at);
       }
     }
     return own ? this.#place(file, own.index, at) : { file };
   }
 
-  /** A build may add to a name or substitute in it, so the likeliest document of the kind is taken. */
-  async #documentIn(file: string, { object }: Declared, byName = false) {
+  /** Picks the best match among documents of this kind, since a build may prefix or substitute the name. */
+  async #documentIn(file: string, { object }: DeclaredObject, byName = false) {
     const score = (document: Record<string, unknown>) => {
       const { name, namespace } = Object(document.metadata);
       const naming = name === object.metadata.name ? 4 : object.metadata.name.includes(name) ? 2 : 0;
@@ -60,14 +61,15 @@ export class Locator {
     return byName && !best?.score ? undefined : best;
   }
 
-  async #place(file: string, documentIndex: number, at: FieldPath): Promise<Place> {
-    const positions = this.#positions.get(file) ?? new Positions(decodeText(await this.#checkout.read(file)));
+  async #place(file: string, documentIndex: number, at: YamlFieldPath): Promise<FilePosition> {
+    const positions =
+      this.#positions.get(file) ?? new YamlPositions(decodeText(await this.#checkout.read(file)));
     this.#positions.set(file, positions);
     return { file, line: positions.lineOf(at, documentIndex) };
   }
 }
 
-function filesRead({ build: { outcome, source } }: Declared): string[] {
+function filesRead({ build: { outcome, source } }: DeclaredObject): string[] {
   if (outcome instanceof Failure) return [];
   return [...outcome.inputs.reads.entries.keys()]
     .filter((path) => isYamlPath(path) && source.tree.entry(path)?.type === 'file')

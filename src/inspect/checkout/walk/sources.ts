@@ -6,15 +6,20 @@ import { groupBy } from '../../../base/collections.ts';
 import { canonicalJson } from '../../../base/digest.ts';
 import { Failure } from '../../../base/failure.ts';
 import type { FileTree } from '../../../base/file-tree.ts';
-import { labelOf, type ObjectName } from '../../../base/objects.ts';
+import { formatRef, type ObjectName } from '../../../base/objects.ts';
 import { buildOutput } from '../../../engine/artifacts/generator/copy.ts';
 import { outputsOf } from '../../../engine/artifacts/generator/outputs.ts';
-import { walk } from '../../../engine/artifacts/snapshot.ts';
+import { walkTree } from '../../../engine/artifacts/memory-tree.ts';
 import type { Checkout } from './checkout.ts';
-import { type Cluster, type Declared, type Parsed, referent } from './cluster.ts';
+import {
+  type DeclaredCluster,
+  type DeclaredObject,
+  type ParsedObject,
+  withDefaultNamespace,
+} from './cluster.ts';
 import { type SourceFiles, wholeCheckout } from './source-files.ts';
 
-export interface SourceRef extends ObjectName {
+export interface DeclaredSourceRef extends ObjectName {
   kind: string;
 }
 
@@ -25,130 +30,139 @@ const BOOTSTRAP_SOURCE = { namespace: 'flux-system', name: 'flux-system' };
 
 const BOOTSTRAP_KINDS = ['GitRepository', 'OCIRepository', 'Kustomization'];
 
-/** Tells which of a cluster's sources are the checkout, or are made from it. */
-export class Sources {
+/** Works out which of a cluster's sources are this checkout, or are generated from it. */
+export class SourceResolver {
   /** The sources and ArtifactGenerators that would fail, each with the field of its spec that is at fault. */
-  readonly faults: { culprit: Declared; field: string; failure: Failure }[] = [];
+  readonly faults: { object: DeclaredObject; field: string; failure: Failure }[] = [];
   readonly #checkout: Checkout;
-  readonly #cluster: Cluster;
+  readonly #cluster: DeclaredCluster;
   /** The source of the Kustomization that builds the entry point. */
-  readonly #own: SourceRef | undefined;
+  readonly #entrySource: DeclaredSourceRef | undefined;
   readonly #signal: AbortSignal;
   readonly #files = new Map<string, SourceFiles>();
   readonly #generators = new Set<unknown>();
   readonly #generated = new Set<string>();
   #byDigest: Map<string, [string, unknown][]> | undefined;
-  #evidence = { declared: -1, withPaths: new Set<string>(), withPathsHere: new Set<string>() };
+  #pathUseCache = { declared: -1, withPaths: new Set<string>(), withPathsHere: new Set<string>() };
 
-  constructor(checkout: Checkout, cluster: Cluster, entry: Kustomization | undefined, signal: AbortSignal) {
+  constructor(
+    checkout: Checkout,
+    cluster: DeclaredCluster,
+    entry: Kustomization | undefined,
+    signal: AbortSignal,
+  ) {
     this.#checkout = checkout;
     this.#cluster = cluster;
-    this.#own = entry && referent(entry.spec.sourceRef, entry);
+    this.#entrySource = entry && withDefaultNamespace(entry.spec.sourceRef, entry);
     this.#signal = signal;
   }
 
-  /** Undefined for a source whose files are elsewhere, as far as the builds so far tell. */
-  async filesOf(reference: SourceRef, from: Referrer): Promise<SourceFiles | undefined> {
-    const ref = referent(reference, from);
+  /** Undefined if the builds so far suggest that the source is not this checkout. */
+  async filesOf(reference: DeclaredSourceRef, from: Referrer): Promise<SourceFiles | undefined> {
+    const ref = withDefaultNamespace(reference, from);
     if (ref.kind === 'ExternalArtifact') await this.runGenerators();
-    else if (!this.#files.has(labelOf(ref)) && this.isCheckout(ref)) {
+    else if (!this.#files.has(formatRef(ref)) && this.isCheckout(ref)) {
       const repository = this.#cluster.get(GitRepository, ref);
       const { ignore, include = [], recurseSubmodules } = repository?.resource.spec ?? {};
-      const { tree, failure } = await this.#checkout.tryIgnoring(ignore);
-      if (repository && failure) this.faults.push({ culprit: repository, field: 'ignore', failure });
-      this.#files.set(labelOf(ref), {
+      const { tree, failure } = await this.#checkout.treeIgnoringOrDefault(ignore);
+      if (repository && failure) this.faults.push({ object: repository, field: 'ignore', failure });
+      this.#files.set(formatRef(ref), {
         ...wholeCheckout(tree),
         partial: include.length > 0 || recurseSubmodules === true,
       });
     }
-    return this.#files.get(labelOf(ref));
+    return this.#files.get(formatRef(ref));
   }
 
   /** Whether a generator in the checkout names this ExternalArtifact, even one that we can't run. */
-  isGenerated(ref: SourceRef): boolean {
+  isGenerated(ref: DeclaredSourceRef): boolean {
     return (
-      ref.kind === 'ExternalArtifact' && (this.#generated.has(labelOf(ref)) || this.#files.has(labelOf(ref)))
+      ref.kind === 'ExternalArtifact' &&
+      (this.#generated.has(formatRef(ref)) || this.#files.has(formatRef(ref)))
     );
   }
 
   /** Whether the object exists before anything in the checkout is applied. */
-  isBootstrap(ref: SourceRef): boolean {
-    if (this.#own && labelOf(this.#own) === labelOf(ref)) return true;
+  isBootstrap(ref: DeclaredSourceRef): boolean {
+    if (this.#entrySource && formatRef(this.#entrySource) === formatRef(ref)) return true;
     const isStandard = ref.namespace === BOOTSTRAP_SOURCE.namespace && ref.name === BOOTSTRAP_SOURCE.name;
     return isStandard && this.#cluster.entryPoint.bootstrapped && BOOTSTRAP_KINDS.includes(ref.kind);
   }
 
-  isCheckout(ref: SourceRef): boolean {
+  isCheckout(ref: DeclaredSourceRef): boolean {
     if (this.isBootstrap(ref)) return true;
     if (ref.kind !== GitRepository.kind) return false;
-    return this.#isCheckoutByUrl(ref) ?? this.#sourcesByPaths().withPathsHere.has(labelOf(ref));
+    return this.#isCheckoutByUrl(ref) ?? this.#sourcesByPaths().withPathsHere.has(formatRef(ref));
   }
 
-  /** Whether anything speaks against it being the checkout: its URL, or paths that aren't here. */
-  isElsewhere(ref: SourceRef): boolean {
-    const namesPaths = this.#sourcesByPaths().withPaths.has(labelOf(ref));
+  /** Whether the source's URL, or the paths used with it, show that it is not this checkout. */
+  isElsewhere(ref: DeclaredSourceRef): boolean {
+    const namesPaths = this.#sourcesByPaths().withPaths.has(formatRef(ref));
     return !this.isCheckout(ref) && (this.#isCheckoutByUrl(ref) === false || namesPaths);
   }
 
-  /** Undefined if there are no two URLs to compare. Only names are compared, since forks and mirrors keep those. */
-  #isCheckoutByUrl(ref: SourceRef): boolean | undefined {
+  /** Compares repository names only, which forks and mirrors keep. Undefined if the URLs can't decide. */
+  #isCheckoutByUrl(ref: DeclaredSourceRef): boolean | undefined {
     const spec = this.#cluster.get(GitRepository, ref)?.resource.spec;
-    const own = this.#own && this.#cluster.get(GitRepository, this.#own)?.resource.spec;
+    const own = this.#entrySource && this.#cluster.get(GitRepository, this.#entrySource)?.resource.spec;
     const urls = own ? [own.url] : this.#checkout.remoteUrls;
     if (!spec || urls.length === 0) return undefined;
     if (!urls.map(repositoryName).includes(repositoryName(spec.url))) return false;
     if (own) return canonicalJson(own.ref) === canonicalJson(spec.ref);
     const { tag, semver, commit } = spec.ref ?? {};
     if (tag || semver || commit) return false;
-    // Two sources of one repository follow different branches, and only their paths tell which one this is.
-    const twins = this.#cluster.all(GitRepository).filter(({ resource }) => resource.spec.url === spec.url);
-    return twins.length > 1 || this.#cluster.entryPoint.bootstrapped ? undefined : true;
+    // Sources with the same URL follow different branches. Only their paths show which is this checkout.
+    const sameUrl = this.#cluster.all(GitRepository).filter(({ resource }) => resource.spec.url === spec.url);
+    return sameUrl.length > 1 || this.#cluster.entryPoint.bootstrapped ? undefined : true;
   }
 
-  /** The sources of which some object names a folder, and a folder that the checkout has. */
+  /** `withPaths`: sources that some object uses with a path. `withPathsHere`: the checkout has that path. */
   #sourcesByPaths(): Record<'withPaths' | 'withPathsHere', ReadonlySet<string>> {
     const { declared } = this.#cluster;
-    if (this.#evidence.declared !== declared.length) {
+    if (this.#pathUseCache.declared !== declared.length) {
       const uses = this.#pathsUsed().filter(({ path }) => /[^./]/.test(path));
       const usesHere = uses.filter(({ path }) => {
         const parts = path.split('/').filter((part) => !/^\.{0,2}$/.test(part));
-        // With no bootstrap to go by, the parent will do, or a misspelt folder would pass for another repository's.
+        // With no bootstrap the parent folder suffices, or a typo would look like another repository's path.
         const depth = this.#cluster.entryPoint.bootstrapped ? parts.length : Math.max(parts.length - 1, 1);
         const folder = parts.slice(0, depth).join('/');
         return folder !== '' && this.#checkout.tree.entry(folder) !== undefined;
       });
-      const sourcesOf = (some: typeof uses) => new Set(some.map(({ ref }) => labelOf(ref)));
-      this.#evidence = {
+      const sourcesOf = (some: typeof uses) => new Set(some.map(({ ref }) => formatRef(ref)));
+      this.#pathUseCache = {
         declared: declared.length,
         withPaths: sourcesOf(uses),
         withPathsHere: sourcesOf(usesHere),
       };
     }
-    return this.#evidence;
+    return this.#pathUseCache;
   }
 
-  #pathsUsed(): { ref: SourceRef; path: string }[] {
-    const resources = <R>(parsed: Parsed<R>[]) => parsed.map(({ resource }) => resource);
+  #pathsUsed(): { ref: DeclaredSourceRef; path: string }[] {
+    const resources = <R>(parsed: ParsedObject<R>[]) => parsed.map(({ resource }) => resource);
     return [
       ...resources(this.#cluster.all(Kustomization)).map((it) => ({
-        ref: referent(it.spec.sourceRef, it),
+        ref: withDefaultNamespace(it.spec.sourceRef, it),
         path: it.spec.path ?? '',
       })),
       ...resources(this.#cluster.all(ImageUpdateAutomation)).map((it) => ({
-        ref: referent(it.spec.sourceRef, it),
+        ref: withDefaultNamespace(it.spec.sourceRef, it),
         path: it.spec.update.path ?? '',
       })),
       ...resources(this.#cluster.all(ArtifactGenerator)).flatMap((it) =>
         it.spec.sources.flatMap((source) =>
           it.spec.artifacts
             .flatMap(({ copy }) => copy.filter(({ from }) => from.startsWith(`@${source.alias}/`)))
-            .map(({ from }) => ({ ref: referent(source, it), path: from.slice(source.alias.length + 2) })),
+            .map(({ from }) => ({
+              ref: withDefaultNamespace(source, it),
+              path: from.slice(source.alias.length + 2),
+            })),
         ),
       ),
     ];
   }
 
-  /** Runs each ArtifactGenerator whose sources are all at hand, once. */
+  /** Runs each ArtifactGenerator once, if all of its sources are available. */
   async runGenerators(): Promise<void> {
     for (const generator of this.#cluster.all(ArtifactGenerator)) {
       if (this.#generators.has(generator)) continue;
@@ -158,13 +172,14 @@ export class Sources {
         if (!(await this.#run(generator.resource))) this.#generators.delete(generator);
       } catch (failure) {
         if (!(failure instanceof Failure)) throw failure;
-        this.faults.push({ culprit: generator, field: 'artifacts', failure });
+        this.faults.push({ object: generator, field: 'artifacts', failure });
       }
     }
   }
 
   async #run(generator: ArtifactGenerator): Promise<boolean> {
-    const label = (name: string) => labelOf(referent({ kind: 'ExternalArtifact', name }, generator));
+    const label = (name: string) =>
+      formatRef(withDefaultNamespace({ kind: 'ExternalArtifact', name }, generator));
     for (const { name } of generator.spec.artifacts) this.#generated.add(label(name));
     const inputs = new Map<string, SourceFiles>();
     for (const source of generator.spec.sources) {
@@ -184,10 +199,10 @@ export class Sources {
     return true;
   }
 
-  /** A copy has the content of its original. Among equals, the one with that name in a copied folder is taken. */
+  /** Finds a copy's original by digest. Prefers a file with the same name in a copied folder. */
   #originsOf(copies: FileTree, folders: readonly string[]): SourceFiles['checkoutPath'] {
     return (path) => {
-      this.#byDigest ??= groupBy(walk(this.#checkout.tree), ([, entry]) =>
+      this.#byDigest ??= groupBy(walkTree(this.#checkout.tree), ([, entry]) =>
         entry.type === 'file' ? entry.digest : '',
       );
       const copy = copies.entry(path);

@@ -2,51 +2,51 @@ import { GitRepository } from '../../../api/git-repository.ts';
 import { Kustomization } from '../../../api/kustomization.ts';
 import { mapLimited } from '../../../base/concurrency.ts';
 import { Failure } from '../../../base/failure.ts';
-import { clamp } from '../../../base/paths.ts';
-import { joinPath } from '../../../engine/artifacts/snapshot.ts';
+import { clampPath } from '../../../base/paths.ts';
+import { joinPath } from '../../../engine/artifacts/memory-tree.ts';
 import { Builder, type BuildRequest, type PreviewBuild } from '../../../engine/render/kustomize/build.ts';
-import type { Remotes } from '../../../engine/render/kustomize/remote-address.ts';
+import type { RemoteFetcher } from '../../../engine/render/kustomize/remote-address.ts';
 import type { Checkout } from './checkout.ts';
-import { Cluster, type LocalBuild, type Parsed, referent } from './cluster.ts';
+import { DeclaredCluster, type LocalBuild, type ParsedObject, withDefaultNamespace } from './cluster.ts';
 import { BOOTSTRAP_FOLDER, type EntryPoint, entryPointAt, findEntryPoints } from './entry-points.ts';
+import { hasUnknownValue, placeholderFor } from './placeholders.ts';
 import { type SourceFiles, wholeCheckout } from './source-files.ts';
-import { Sources } from './sources.ts';
-import { isUnknown, standInFor } from './unknown.ts';
+import { SourceResolver } from './sources.ts';
 import { variablesFor } from './variables.ts';
 
 /** A Kustomization that builds a renamed copy of itself would otherwise never end. */
-const MOST_NESTING = 32;
-const MOST_BUILDS = 20_000;
+const MAX_NESTING = 32;
+const MAX_BUILDS = 20_000;
 const PARALLEL_BUILDS = 8;
 
 export interface WalkOptions {
-  /** Entry points, from the root of the checkout. Default: those that can be found. */
+  /** Entry points, relative to the root of the checkout. By default they are discovered. */
   paths?: readonly string[] | undefined;
   /** False makes a remote base an error, as it is for the controller. Either way none is fetched. */
   remoteBases: boolean;
   signal: AbortSignal;
 }
 
-export interface Walked {
-  cluster: Cluster;
-  sources: Sources;
+export interface WalkResult {
+  cluster: DeclaredCluster;
+  sources: SourceResolver;
 }
 
 /** Builds each entry point, then each Kustomization that it declares, and so on, with no cluster and no network. */
-export async function walkCheckout(checkout: Checkout, options: WalkOptions): Promise<Walked[]> {
+export async function walkCheckout(checkout: Checkout, options: WalkOptions): Promise<WalkResult[]> {
   const walker = new Walker(checkout, options);
-  const given = [...new Set(options.paths?.map(clamp))].map((path) => entryPointAt(checkout, path));
+  const given = [...new Set(options.paths?.map(clampPath))].map((path) => entryPointAt(checkout, path));
   const entryPoints = given.length > 0 ? given : await findEntryPoints(checkout);
   const walked = await mapLimited(entryPoints, PARALLEL_BUILDS, (entryPoint) => walker.walk(entryPoint));
-  if (walked.length > 0) return given.length > 0 ? walked : withoutReached(walked);
+  if (walked.length > 0) return given.length > 0 ? walked : withoutNestedEntryPoints(walked);
   throw new Failure('NotFound', `found no manifests in ${checkout.root}`, {
     fix: 'Name the root of the repository, and check .sourceignore; or give an entry point with --path',
   });
 }
 
-/** A folder that looked like a root may turn out to be built by a Kustomization whose path comes from a patch. */
-function withoutReached(walked: readonly Walked[]): Walked[] {
-  const isBuiltIn = (cluster: Cluster, folder: string) =>
+/** Drops guessed entry points that another one builds, as when a Kustomization's path comes from a patch. */
+function withoutNestedEntryPoints(walked: readonly WalkResult[]): WalkResult[] {
+  const isBuiltIn = (cluster: DeclaredCluster, folder: string) =>
     cluster.builds.some(
       ({ owner, source, outcome }) =>
         owner &&
@@ -57,7 +57,7 @@ function withoutReached(walked: readonly Walked[]): Walked[] {
   const kept = new Set(walked);
   for (const candidate of walked) {
     const { bootstrapped, path } = candidate.cluster.entryPoint;
-    const reaches = (other: Walked) =>
+    const reaches = (other: WalkResult) =>
       other !== candidate && kept.has(other) && isBuiltIn(other.cluster, path);
     if (!bootstrapped && builders.some(reaches)) kept.delete(candidate);
   }
@@ -74,15 +74,15 @@ class Walker {
     this.#options = options;
   }
 
-  async walk(entryPoint: EntryPoint): Promise<Walked> {
+  async walk(entryPoint: EntryPoint): Promise<WalkResult> {
     const root = await this.#buildEntryPoint(entryPoint);
-    const cluster = new Cluster({
+    const cluster = new DeclaredCluster({
       ...entryPoint,
       bootstrapped: entryPoint.bootstrapped || root.owner !== undefined,
     });
-    const sources = new Sources(this.#checkout, cluster, root.owner?.resource, this.#options.signal);
+    const sources = new SourceResolver(this.#checkout, cluster, root.owner?.resource, this.#options.signal);
     cluster.add(root);
-    // For the faults of its source, which nothing else may use.
+    // Called to record the source's errors, since no other Kustomization may use this source.
     if (root.owner) await sources.filesOf(root.owner.resource.spec.sourceRef, root.owner.resource);
     const done = new Set(root.owner ? [keyOfOwner(root.owner)] : []);
     const pending = () => cluster.all(Kustomization).filter((owner) => !done.has(keyOfOwner(owner)));
@@ -96,27 +96,27 @@ class Walker {
       batch = await nextBatch(pending(), cluster, sources);
     }
     await sources.runGenerators();
-    cluster.foreign.push(...pending());
+    cluster.unbuilt.push(...pending());
     return { cluster, sources };
   }
 
-  /** The entry point usually declares the Kustomization that builds it, and is then built again as that one says. */
+  /** An entry point usually declares its own Kustomization. If so, it is rebuilt with that spec. */
   async #buildEntryPoint(entryPoint: EntryPoint): Promise<LocalBuild> {
     const first = await this.#buildFolder(entryPoint.path);
-    // What broke the build may be a file that the source ignores, which the bootstrap's own folder tells.
+    // The build may have failed on a file that the source ignores. The bootstrap folder has the ignore rules.
     const hasFailed = first.outcome instanceof Failure;
     const bootstrap = joinPath(entryPoint.path, BOOTSTRAP_FOLDER);
-    const provisional = new Cluster(entryPoint);
+    const provisional = new DeclaredCluster(entryPoint);
     provisional.add(
       hasFailed && this.#checkout.tree.entry(bootstrap) ? await this.#buildFolder(bootstrap) : first,
     );
-    const own = provisional.all(Kustomization).find(({ resource }) => describes(resource, entryPoint));
+    const own = provisional.all(Kustomization).find(({ resource }) => buildsEntryPoint(resource, entryPoint));
     if (!own) return first;
-    const ref = referent(own.resource.spec.sourceRef, own.resource);
+    const ref = withDefaultNamespace(own.resource.spec.sourceRef, own.resource);
     const ignore =
       ref.kind === GitRepository.kind ? provisional.get(GitRepository, ref)?.resource.spec.ignore : undefined;
     if (hasFailed && !ignore) return first;
-    const { tree } = await this.#checkout.tryIgnoring(ignore);
+    const { tree } = await this.#checkout.treeIgnoringOrDefault(ignore);
     return this.#buildOwned(own, wholeCheckout(tree), provisional, 0);
   }
 
@@ -127,38 +127,41 @@ class Walker {
   }
 
   async #buildOwned(
-    owner: Parsed<Kustomization>,
+    owner: ParsedObject<Kustomization>,
     source: SourceFiles,
-    cluster: Cluster,
-    begun: number,
+    cluster: DeclaredCluster,
+    buildCount: number,
   ): Promise<LocalBuild> {
-    const { values, open } = variablesFor(owner.resource, cluster);
+    const { values, mayHaveMore } = variablesFor(owner.resource, cluster);
     const request = { tree: source.tree, spec: owner.resource.spec, variables: values };
-    const outcome = overLimit(nestingOf(owner), begun);
-    if (!outcome) return this.#build({ owner, source, request }, open);
-    return { owner, source, request, outcome, gaps: { variables: [], remotes: [], encrypted: [] } };
+    const outcome = limitFailure(nestingOf(owner), buildCount);
+    if (!outcome) return this.#build({ owner, source, request }, mayHaveMore);
+    return { owner, source, request, outcome, missing: { variables: [], remotes: [], encrypted: [] } };
   }
 
-  async #build(plan: Pick<LocalBuild, 'owner' | 'source' | 'request'>, open: boolean): Promise<LocalBuild> {
-    const gaps: LocalBuild['gaps'] = { variables: [], remotes: [], encrypted: [] };
-    return { ...plan, gaps, outcome: await this.#preview(plan.request, open, gaps) };
+  async #build(
+    plan: Pick<LocalBuild, 'owner' | 'source' | 'request'>,
+    mayHaveMore: boolean,
+  ): Promise<LocalBuild> {
+    const missing: LocalBuild['missing'] = { variables: [], remotes: [], encrypted: [] };
+    return { ...plan, missing, outcome: await this.#preview(plan.request, mayHaveMore, missing) };
   }
 
   async #preview(
     request: BuildRequest,
-    open: boolean,
-    gaps: LocalBuild['gaps'],
+    mayHaveMore: boolean,
+    missing: LocalBuild['missing'],
   ): Promise<PreviewBuild | Failure> {
-    const leaveOut = async (url: string) => void gaps.remotes.push(url);
-    const remotes: Remotes = { file: leaveOut, repository: ({ url }) => leaveOut(url) };
-    const standIn = (name: string) => {
-      gaps.variables.push(name);
-      return standInFor(name);
+    const leaveOut = async (url: string) => void missing.remotes.push(url);
+    const remotes: RemoteFetcher = { file: leaveOut, repository: ({ url }) => leaveOut(url) };
+    const placeholder = (name: string) => {
+      missing.variables.push(name);
+      return placeholderFor(name);
     };
     const preview = {
-      standIn: open ? standIn : undefined,
+      placeholder: mayHaveMore ? placeholder : undefined,
       remotes: this.#options.remoteBases ? remotes : undefined,
-      onEncrypted: (file: string) => void gaps.encrypted.push(file),
+      onEncrypted: (file: string) => void missing.encrypted.push(file),
     };
     try {
       return await this.#builder.preview(request, preview, this.#options.signal);
@@ -169,25 +172,30 @@ class Walker {
   }
 }
 
-function overLimit(nesting: number, begun: number): Failure | undefined {
+function limitFailure(nesting: number, buildCount: number): Failure | undefined {
   const fix = 'Look for one that builds the folder it is declared in, under a new name';
-  if (nesting > MOST_NESTING)
-    return new Failure('BuildFailed', `there are over ${MOST_NESTING} levels of Kustomizations`, { fix });
-  if (begun <= MOST_BUILDS) return undefined;
-  return new Failure('BuildFailed', `one entry point leads to over ${MOST_BUILDS} Kustomizations`, {
+  if (nesting > MAX_NESTING)
+    return new Failure('BuildFailed', `there are over ${MAX_NESTING} levels of Kustomizations`, { fix });
+  if (buildCount <= MAX_BUILDS) return undefined;
+  return new Failure('BuildFailed', `one entry point leads to over ${MAX_BUILDS} Kustomizations`, {
     fix: `${fix}, or give entry points further down with --path`,
   });
 }
 
-/** Those that lack nothing go first, since what they declare may be what the others are waiting for. */
-async function nextBatch(pending: readonly Parsed<Kustomization>[], cluster: Cluster, sources: Sources) {
-  const ranked: { owner: Parsed<Kustomization>; source: SourceFiles; lacks: number }[] = [];
+/** Kustomizations with all their inputs go first, since they may declare the inputs of the rest. */
+async function nextBatch(
+  pending: readonly ParsedObject<Kustomization>[],
+  cluster: DeclaredCluster,
+  sources: SourceResolver,
+) {
+  const ranked: { owner: ParsedObject<Kustomization>; source: SourceFiles; lacks: number }[] = [];
   for (const owner of pending) {
     const { resource } = owner;
-    const source = isUnknown(resource.spec.path)
+    const source = hasUnknownValue(resource.spec.path)
       ? undefined
       : await sources.filesOf(resource.spec.sourceRef, resource);
-    if (source) ranked.push({ owner, source, lacks: Number(variablesFor(resource, cluster).awaited) });
+    if (source)
+      ranked.push({ owner, source, lacks: Number(variablesFor(resource, cluster).awaitsConfigMap) });
   }
   const least = ranked.reduce((fewest, { lacks }) => Math.min(fewest, lacks), 1);
   const batch = ranked.filter(({ lacks }) => lacks === least);
@@ -201,7 +209,7 @@ async function nextBatch(pending: readonly Parsed<Kustomization>[], cluster: Clu
   return independent.length > 0 ? independent : batch;
 }
 
-function describes({ metadata, spec }: Kustomization, { path }: EntryPoint): boolean {
+function buildsEntryPoint({ metadata, spec }: Kustomization, { path }: EntryPoint): boolean {
   const builds = `/${spec.path ?? ''}`
     .split('/')
     .filter((part) => !/^\.{0,2}$/.test(part))
@@ -210,10 +218,10 @@ function describes({ metadata, spec }: Kustomization, { path }: EntryPoint): boo
   return builds === path && (path !== '' || metadata.name === 'flux-system');
 }
 
-function keyOfOwner({ resource: { metadata } }: Parsed<Kustomization>): string {
+function keyOfOwner({ resource: { metadata } }: ParsedObject<Kustomization>): string {
   return `${metadata.namespace}/${metadata.name}`;
 }
 
-function nestingOf({ build }: Parsed<Kustomization>): number {
+function nestingOf({ build }: ParsedObject<Kustomization>): number {
   return build.owner ? nestingOf(build.owner) + 1 : 1;
 }

@@ -4,22 +4,22 @@ import { ImageRepository } from '../../../api/image-repository.ts';
 import { ImageUpdateAutomation } from '../../../api/image-update-automation.ts';
 import { mapLimited } from '../../../base/concurrency.ts';
 import { isRecord } from '../../../base/json.ts';
-import { type KubeObject, labelOf } from '../../../base/objects.ts';
-import { clamp } from '../../../base/paths.ts';
-import { canonicalName, splitImage } from '../../../clients/oci/name.ts';
-import { policyKey } from '../../../engine/images/fields/claims.ts';
-import { Planner } from '../../../engine/images/fields/plan.ts';
+import { formatRef, type KubeObject } from '../../../base/objects.ts';
+import { clampPath } from '../../../base/paths.ts';
+import { canonicalImageName, splitImage } from '../../../clients/oci/name.ts';
+import { ImageUpdatePlanner } from '../../../engine/images/fields/plan.ts';
+import { policyKey } from '../../../engine/images/fields/policy-claims.ts';
 import { followedBranch } from '../../../engine/writeback/destinations.ts';
 import { EVERY_YAML_FILE } from '../../checkout/walk/checkout.ts';
-import { IMAGE } from '../flows.ts';
-import type { Graph, GraphNode } from '../graph.ts';
-import { partyOf } from '../snapshot.ts';
-import { inputsOf, type Step } from './delivery.ts';
-import type { Tracing } from './tracer.ts';
+import { IMAGE_KIND } from '../flows.ts';
+import type { GraphNode, ObjectGraph } from '../graph.ts';
+import { objectIdOf } from '../snapshot.ts';
+import { type TraceInput, traceInputs } from './owners.ts';
+import type { TraceContext } from './tracer.ts';
 
-/** Each costs a fetch. */
-const MOST_AUTOMATIONS = 10;
-const MOST_POLICIES = 5;
+/** Tracing an automation costs a Git fetch. */
+const MAX_AUTOMATIONS = 10;
+const MAX_POLICIES = 5;
 
 export interface ImageTrace {
   container: string;
@@ -33,43 +33,43 @@ export interface PolicyTrace {
   policy: GraphNode;
   /** Such as `semver >=1.0.0`. */
   rule: string;
-  repositories: Step[];
+  repositories: TraceInput[];
   automations: AutomationTrace[];
 }
 
 export interface AutomationTrace {
   automation: GraphNode;
-  repositories: Step[];
+  repositories: TraceInput[];
   branch?: string | undefined;
   lastCommit?: { hash: string; time?: string | undefined; message?: string | undefined } | undefined;
-  /** Where the policy's choice goes, and what stands there. Absent if the repository wasn't read. */
+  /** The values that the policy updates, and their current text. Absent if the repository wasn't read. */
   places?: Array<{ file: string; line: number; value: string }> | undefined;
 }
 
-export async function imagesOf(
+export async function traceImages(
   object: KubeObject,
   owner: GraphNode | undefined,
-  tracing: Tracing,
+  context: TraceContext,
 ): Promise<ImageTrace[]> {
-  const { graph, notes } = tracing;
+  const { graph, notes } = context;
   return mapLimited([...containersIn(object.spec)], 1, async ({ container, image }) => {
-    const id = labelOf({ kind: IMAGE, name: canonicalName(image) });
+    const id = formatRef({ kind: IMAGE_KIND, name: canonicalImageName(image) });
     const policies = policiesFor(image, [object.metadata.namespace, owner?.namespace], graph);
-    if (policies.length > MOST_POLICIES)
+    if (policies.length > MAX_POLICIES)
       notes.add(`${policies.length} policies follow ${image}; the likeliest are shown`);
     const updaters = owner?.kind === 'Application' ? [owner, ...graph.upstream(owner.id, 'update')] : [];
     return {
       container,
       image,
-      policies: await mapLimited(policies.slice(0, MOST_POLICIES), 1, (policy) =>
-        tracePolicy(policy, tracing),
+      policies: await mapLimited(policies.slice(0, MAX_POLICIES), 1, (policy) =>
+        tracePolicy(policy, context),
       ),
       updaters: updaters.filter((updater) => graph.into(updater.id, 'image').some(({ from }) => from === id)),
     };
   });
 }
 
-/** Wherever a kind keeps its Pod template. */
+/** Searches recursively, since kinds keep their Pod template at different paths. */
 export function* containersIn(value: unknown): Generator<{ container: string; image: string }> {
   if (!isRecord(value)) return;
   for (const [key, entry] of Object.entries(value)) {
@@ -80,8 +80,12 @@ export function* containersIn(value: unknown): Generator<{ container: string; im
   }
 }
 
-/** The policies for an image: those in the workload's or its owner's namespace, and those that chose this tag, first. */
-function policiesFor(image: string, near: ReadonlyArray<string | undefined>, graph: Graph): GraphNode[] {
+/** An image's policies, ranked by being in the workload's or owner's namespace, then by choosing this tag. */
+function policiesFor(
+  image: string,
+  near: ReadonlyArray<string | undefined>,
+  graph: ObjectGraph,
+): GraphNode[] {
   const { snapshot } = graph;
   const imageOf = ({ metadata, spec: { imageRepositoryRef: ref }, status }: ImagePolicy) =>
     status.latestRef?.name ??
@@ -91,24 +95,24 @@ function policiesFor(image: string, near: ReadonlyArray<string | undefined>, gra
     2 * Number(near.includes(metadata.namespace)) + Number(status.latestRef?.tag === splitImage(image).tag);
   const policies = snapshot
     .resources(ImagePolicy)
-    .filter((policy) => canonicalName(imageOf(policy) ?? '') === canonicalName(image))
+    .filter((policy) => canonicalImageName(imageOf(policy) ?? '') === canonicalImageName(image))
     .sort((a, b) => likelihood(b) - likelihood(a));
-  return policies.map((policy) => graph.nodeOf(partyOf(policy)));
+  return policies.map((policy) => graph.nodeOf(objectIdOf(policy)));
 }
 
-export async function tracePolicy(policy: GraphNode, tracing: Tracing): Promise<PolicyTrace> {
-  const { graph, notes } = tracing;
+export async function tracePolicy(policy: GraphNode, context: TraceContext): Promise<PolicyTrace> {
+  const { graph, notes } = context;
   const followers = graph.downstream(policy.id, 'choice');
-  if (followers.length > MOST_AUTOMATIONS)
-    notes.add(`${followers.length} automations follow ${policy.id}; ${MOST_AUTOMATIONS} were looked at`);
-  const automations = await mapLimited(followers.slice(0, MOST_AUTOMATIONS), 4, (it) =>
-    traceAutomation(it, policy, tracing),
+  if (followers.length > MAX_AUTOMATIONS)
+    notes.add(`${followers.length} automations follow ${policy.id}; ${MAX_AUTOMATIONS} were looked at`);
+  const automations = await mapLimited(followers.slice(0, MAX_AUTOMATIONS), 4, (it) =>
+    traceAutomation(it, policy, context),
   );
   const writing = automations.filter(({ places }) => places?.length !== 0);
   return {
     policy,
     rule: ruleOf(graph.snapshot.resource(ImagePolicy, policy)),
-    repositories: inputsOf(policy, graph),
+    repositories: traceInputs(policy, graph),
     automations: writing.length > 0 ? writing : automations,
   };
 }
@@ -130,10 +134,10 @@ function ruleOf(resource: ImagePolicy | undefined): string {
 async function traceAutomation(
   node: GraphNode,
   policy: GraphNode,
-  tracing: Tracing,
+  context: TraceContext,
 ): Promise<AutomationTrace> {
-  const { graph } = tracing;
-  const repositories = inputsOf(node, graph).slice(0, 1);
+  const { graph } = context;
+  const repositories = traceInputs(node, graph).slice(0, 1);
   const automation = graph.snapshot.resource(ImageUpdateAutomation, node);
   const repository = repositories[0] && graph.snapshot.resource(GitRepository, repositories[0]);
   const { lastPushCommit: hash, lastPushTime: time } = automation?.status ?? {};
@@ -143,34 +147,34 @@ async function traceAutomation(
     automation: node,
     repositories,
     branch: push?.branch || (ref && followedBranch(ref)),
-    lastCommit: hash ? { hash, time, message: await tracing.pushMessageOf(node, hash) } : undefined,
-    places: automation && repository && (await placesOf(policy, automation, repository, tracing)),
+    lastCommit: hash ? { hash, time, message: await context.pushMessageOf(node, hash) } : undefined,
+    places: automation && repository && (await findUpdatedValues(policy, automation, repository, context)),
   };
 }
 
 /** Asks the automation's own planner, on the branch that it checks out. */
-function placesOf(
+function findUpdatedValues(
   policy: GraphNode,
   { spec }: ImageUpdateAutomation,
   repository: GitRepository,
-  tracing: Tracing,
+  context: TraceContext,
 ) {
-  return tracing.attempt(
-    `read ${labelOf({ ...repository.metadata, kind: GitRepository.kind })}`,
-    async (reach) => {
+  return context.attempt(
+    `read ${formatRef({ ...repository.metadata, kind: GitRepository.kind })}`,
+    async (reader) => {
       const { namespace, name } = policy;
-      const latest = tracing.graph.snapshot.resource(ImagePolicy, policy)?.status.latestRef;
-      const { claims } = await new Planner().plan({
-        tree: await reach.gitTree(
+      const latest = context.graph.snapshot.resource(ImagePolicy, policy)?.status.latestRef;
+      const { claims } = await new ImageUpdatePlanner().plan({
+        tree: await reader.gitTree(
           repository,
           spec.git?.checkout?.ref ?? repository.spec.ref ?? {},
           EVERY_YAML_FILE,
         ),
-        path: clamp(spec.update.path ?? ''),
+        path: clampPath(spec.update.path ?? ''),
         source: repository.metadata,
         policies: [{ namespace, name, latest }],
         follows: (other) => other === namespace,
-        signal: reach.signal,
+        signal: reader.signal,
       });
       return claims
         .filter((claim) => claim.policy === policyKey(policy))

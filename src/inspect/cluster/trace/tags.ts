@@ -2,33 +2,33 @@ import { ImagePolicy } from '../../../api/image-policy.ts';
 import { ImageRepository } from '../../../api/image-repository.ts';
 import { Failure } from '../../../base/failure.ts';
 import { parseRepository } from '../../../clients/oci/name.ts';
-import { chooserFor, type Verdict } from '../../../engine/images/select/choose.ts';
-import { scanTags } from '../../../engine/images/select/scan.ts';
+import { scanTags } from '../../../engine/images/select/scan-tags.ts';
+import { compilePolicy, type TagVerdict } from '../../../engine/images/select/tag-selector.ts';
 import type { GraphNode } from '../graph.ts';
-import type { Tracing } from './tracer.ts';
+import type { TraceContext } from './tracer.ts';
 
-export interface Tags {
-  /** `status` is the ImageRepository's sample, where the registry can't be asked. */
+export interface TagTrace {
+  /** `status` means the sample in the ImageRepository's status, used if the registry can't be reached. */
   from: 'registry' | 'status';
   total: number;
-  /** The winner, then the rest with the highest numbers first, since a registry doesn't tell which is newest. */
-  verdicts: Verdict[];
+  /** The chosen tag, then the rest by descending number, since a registry doesn't say which is newest. */
+  verdicts: TagVerdict[];
 }
 
 /** Why each tag wins or loses, by the controller's own ranking. */
-export async function tagsOf(node: GraphNode, tracing: Tracing): Promise<Tags | undefined> {
-  const { graph, notes } = tracing;
+export async function traceTags(node: GraphNode, context: TraceContext): Promise<TagTrace | undefined> {
+  const { graph, notes } = context;
   const policy = graph.snapshot.resource(ImagePolicy, node);
   const [source] = graph.upstream(node.id, 'image');
   const repository = source && graph.snapshot.resource(ImageRepository, source);
   if (!policy || !repository) return undefined;
 
   const { metadata, spec, status } = repository;
-  const scan = await tracing.attempt(`list the tags of ${spec.image}`, async (reach) =>
+  const scan = await context.attempt(`list the tags of ${spec.image}`, async (reader) =>
     scanTags(
-      await reach.repository(parseRepository(spec.image), spec, metadata.namespace),
+      await reader.repository(parseRepository(spec.image), spec, metadata.namespace),
       spec,
-      reach.signal,
+      reader.signal,
     ),
   );
   const chosen = policy.status.latestRef?.tag;
@@ -54,10 +54,10 @@ export async function tagsOf(node: GraphNode, tracing: Tracing): Promise<Tags | 
   };
 }
 
-/** Undefined for a policy that fails, which its status tells. */
-async function explain({ spec }: ImagePolicy, tags: readonly string[]): Promise<Verdict[] | undefined> {
+/** Undefined if the policy fails, which its own status reports. */
+async function explain({ spec }: ImagePolicy, tags: readonly string[]): Promise<TagVerdict[] | undefined> {
   try {
-    return await chooserFor(spec).explain(tags);
+    return await compilePolicy(spec).explain(tags);
   } catch (error) {
     if (error instanceof Failure) return undefined;
     throw error;
@@ -66,9 +66,9 @@ async function explain({ spec }: ImagePolicy, tags: readonly string[]): Promise<
 
 const numerically = new Intl.Collator('en', { numeric: true });
 
-/** Signatures and attestations are many, and never what someone is looking for. */
-function newestFirst(a: Verdict, b: Verdict): number {
-  const rank = ({ tag, chosen }: Verdict) =>
+/** Signature and attestation tags sort last: they are numerous and rarely of interest. */
+function newestFirst(a: TagVerdict, b: TagVerdict): number {
+  const rank = ({ tag, chosen }: TagVerdict) =>
     chosen ? 0 : /^v?\d+\./.test(tag) ? 1 : tag.startsWith('sha256-') ? 3 : 2;
   return rank(a) - rank(b) || numerically.compare(b.tag.replace(/^v/, ''), a.tag.replace(/^v/, ''));
 }

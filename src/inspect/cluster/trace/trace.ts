@@ -1,49 +1,49 @@
 import { kindOf } from '../../../api/kinds.ts';
-import { describe, Failure } from '../../../base/failure.ts';
-import { type KubeObject, labelOf, refOf } from '../../../base/objects.ts';
-import { Unreadable } from '../../reach.ts';
+import { describeError, Failure } from '../../../base/failure.ts';
+import { formatRef, type KubeObject, refOf } from '../../../base/objects.ts';
+import { UnreadableError } from '../../local-reader.ts';
 import { ownerOf } from '../../references.ts';
-import { type Cause, firstCause } from '../cause.ts';
 import type { GraphNode } from '../graph.ts';
-import { partyOf } from '../snapshot.ts';
+import { findRootCause, type RootCause } from '../root-cause.ts';
+import { objectIdOf } from '../snapshot.ts';
 import { isApplication, summarize } from '../summary.ts';
-import { type Delivery, deliveriesOf, inputsOf, type Step } from './delivery.ts';
-import { type ImageTrace, imagesOf, type PolicyTrace, tracePolicy } from './images.ts';
-import { type Tags, tagsOf } from './tags.ts';
-import type { Tracer, Tracing } from './tracer.ts';
+import { type ImageTrace, type PolicyTrace, traceImages, tracePolicy } from './images.ts';
+import { type OwnerTrace, type TraceInput, traceInputs, traceOwners } from './owners.ts';
+import { type TagTrace, traceTags } from './tags.ts';
+import type { TraceContext, TraceOptions } from './tracer.ts';
 
-const MOST_PARENTS = 8;
+const MAX_PARENTS = 8;
 
 export interface Trace {
   object: GraphNode;
-  /** The objects that made it, as a ReplicaSet and its Deployment made a Pod. */
+  /** The chain of `ownerReferences`, such as a Pod's ReplicaSet and Deployment. */
   parents: GraphNode[];
-  /** Of one of our own kinds: what it reads and waits for. */
-  inputs: Step[];
-  /** Who applied it, then who applied that one, and so on. */
-  owners: Delivery[];
+  /** For a Flux object or an Application: what it reads and waits for. */
+  inputs: TraceInput[];
+  /** The owner that applied the object, then that owner's owner, and so on. */
+  owners: OwnerTrace[];
   images: ImageTrace[];
-  /** Of an ImagePolicy. */
-  policy?: PolicyTrace & { tags: Tags | undefined };
-  /** One for each place where trouble starts, among all of the above. */
-  causes: Cause[];
+  /** Set for an ImagePolicy. */
+  policy?: PolicyTrace & { tags: TagTrace | undefined };
+  /** The distinct root causes of failures among all the objects above. */
+  causes: RootCause[];
   /** What could not be found out, and why. */
   notes: string[];
 }
 
-export async function trace(object: KubeObject, tracer: Tracer): Promise<Trace> {
-  const tracing = tracingWith(tracer);
-  const { graph } = tracer;
-  const parents = await parentsOf(object, tracing);
+export async function traceObject(object: KubeObject, options: TraceOptions): Promise<Trace> {
+  const context = createTraceContext(options);
+  const { graph } = options;
+  const parents = await parentsOf(object, context);
   const self = nodeFor(object);
   const isOurs = kindOf(object) !== undefined || isApplication(object);
-  const owners = await deliveriesOf(parents.at(-1) ?? object, tracing);
-  const images = await imagesOf(object, owners[0]?.owner, tracing);
+  const owners = await traceOwners(parents.at(-1) ?? object, context);
+  const images = await traceImages(object, owners[0]?.owner, context);
   const policy =
     kindOf(object)?.kind === 'ImagePolicy'
-      ? { ...(await tracePolicy(self, tracing)), tags: await tagsOf(self, tracing) }
+      ? { ...(await tracePolicy(self, context)), tags: await traceTags(self, context) }
       : undefined;
-  const inputs = isOurs ? inputsOf(self, graph) : [];
+  const inputs = isOurs ? traceInputs(self, graph) : [];
 
   const policies = [...images.flatMap((image) => image.policies), ...(policy ? [policy] : [])];
   const involved = [
@@ -57,39 +57,44 @@ export async function trace(object: KubeObject, tracer: Tracer): Promise<Trace> 
     ]),
     ...images.flatMap(({ updaters }) => updaters),
   ];
-  const causes = distinctCauses(involved.flatMap((node) => firstCause(graph, node) ?? []));
-  const notes = [...tracing.notes];
+  const causes = distinctCauses(involved.flatMap((node) => findRootCause(graph, node) ?? []));
+  const notes = [...context.notes];
   return { object: self, parents: parents.map(nodeFor), inputs, owners, images, policy, causes, notes };
 }
 
-function tracingWith(tracer: Tracer): Tracing {
+function createTraceContext(options: TraceOptions): TraceContext {
   const notes = new Set<string>();
-  const { reach } = tracer;
-  const attempt: Tracing['attempt'] = async (what, step) => {
+  const { reach: reader } = options;
+  const attempt: TraceContext['attempt'] = async (what, step) => {
     try {
-      return reach && (await step(reach));
+      return reader && (await step(reader));
     } catch (error) {
-      if (reach?.signal.aborted || !(error instanceof Failure)) throw error;
-      // Its fix is meant for the controller, which may well reach what this machine can't.
-      notes.add(`cannot ${what} from here: ${describe(error.message, reach?.secrets)}`);
+      if (reader?.signal.aborted || !(error instanceof Failure)) throw error;
+      // Drop the fix: it is meant for the controller, which may have access that this machine lacks.
+      notes.add(`cannot ${what} from here: ${describeError(error.message, reader?.secrets)}`);
       return undefined;
     }
   };
-  return { ...tracer, attempt, notes };
+  return { ...options, attempt, notes };
 }
 
 function nodeFor(object: KubeObject): GraphNode {
-  return { id: labelOf(refOf(object)), ...partyOf(object), presence: 'present', summary: summarize(object) };
+  return {
+    id: formatRef(refOf(object)),
+    ...objectIdOf(object),
+    presence: 'present',
+    summary: summarize(object),
+  };
 }
 
-/** Climbs owner references to the object that was applied. A Pod's labels may name an owner that never saw it. */
-async function parentsOf(object: KubeObject, { lookup, notes }: Tracing): Promise<KubeObject[]> {
+/** Follows `ownerReferences` to the applied object. A Pod's labels may name an owner that didn't apply it. */
+async function parentsOf(object: KubeObject, { lookup, notes }: TraceContext): Promise<KubeObject[]> {
   const noteIfUnreadable = (error: unknown): undefined => {
-    if (!(error instanceof Unreadable)) throw error;
+    if (!(error instanceof UnreadableError)) throw error;
     notes.add(`${error.message}, so who applied that is not known`);
   };
   const parents: KubeObject[] = [];
-  for (let child = object; parents.length < MOST_PARENTS; ) {
+  for (let child = object; parents.length < MAX_PARENTS; ) {
     const { ownerReferences = [], namespace } = child.metadata;
     const reference =
       ownerReferences.find(({ controller }) => controller) ??
@@ -102,8 +107,8 @@ async function parentsOf(object: KubeObject, { lookup, notes }: Tracing): Promis
   return parents;
 }
 
-/** Of the chains that end in one place, the first is kept, which starts nearest to the traced object. */
-function distinctCauses(causes: readonly Cause[]): Cause[] {
-  const rootOf = ({ chain }: Cause) => chain.at(-1)?.id;
+/** Keeps the first chain for each root cause, which is the one that starts nearest to the traced object. */
+function distinctCauses(causes: readonly RootCause[]): RootCause[] {
+  const rootOf = ({ chain }: RootCause) => chain.at(-1)?.id;
   return causes.filter((cause) => causes.find((other) => rootOf(other) === rootOf(cause)) === cause);
 }

@@ -1,17 +1,17 @@
-import type { Lookup, Reach } from '../../reach.ts';
-import type { Graph, GraphNode } from '../graph.ts';
+import type { LocalReader, ObjectLookup } from '../../local-reader.ts';
+import type { GraphNode, ObjectGraph } from '../graph.ts';
 
-export interface Tracer {
-  graph: Graph;
-  lookup: Lookup;
-  /** Absent where only the cluster is to be asked. */
-  reach: Reach | undefined;
+export interface TraceOptions {
+  graph: ObjectGraph;
+  lookup: ObjectLookup;
+  /** Undefined if only the cluster may be contacted. */
+  reach: LocalReader | undefined;
   /** The message of the latest push that an automation has an event for. */
   pushMessageOf(automation: GraphNode, commit: string): Promise<string | undefined>;
 }
 
-export interface Tracing extends Tracer {
-  /** Runs a step that asks a server other than the cluster's. Its failure becomes a note. */
-  attempt<T>(what: string, step: (reach: Reach) => Promise<T>): Promise<T | undefined>;
+export interface TraceContext extends TraceOptions {
+  /** Runs a step that contacts Git or a registry. A failure becomes a note. */
+  attempt<T>(what: string, step: (reach: LocalReader) => Promise<T>): Promise<T | undefined>;
   notes: Set<string>;
 }

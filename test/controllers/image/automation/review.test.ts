@@ -1,7 +1,7 @@
 import { readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { command, conditionIn, expect, secret, test } from '../../../support/index.ts';
+import { conditionIn, expect, runCommand, secret, test } from '../../../support/index.ts';
 import { author, automation, fleet, follow, marked, untilSeen } from './story.ts';
 
 interface Pull {
@@ -74,7 +74,7 @@ test('commits are signed with a GPG or an SSH key, and a wrong passphrase pushes
 
   await writeFile(path('gpg-agent.conf'), 's2k-count 65536\n');
   const gpg = (...args: string[]) =>
-    command('gpg', [
+    runCommand('gpg', [
       '--homedir',
       folder,
       '--batch',
@@ -83,9 +83,11 @@ test('commits are signed with a GPG or an SSH key, and a wrong passphrase pushes
       passphrase,
       ...args,
     ]);
-  onTestFinished(async () => void (await command('gpgconf', ['--homedir', folder, '--kill', 'gpg-agent'])));
+  onTestFinished(
+    async () => void (await runCommand('gpgconf', ['--homedir', folder, '--kill', 'gpg-agent'])),
+  );
   await gpg('--quick-generate-key', author.email, 'ed25519', 'sign');
-  await command('ssh-keygen', ['-q', '-t', 'ed25519', '-a', '1', '-N', passphrase, '-f', path('key')]);
+  await runCommand('ssh-keygen', ['-q', '-t', 'ed25519', '-a', '1', '-N', passphrase, '-f', path('key')]);
   await writeFile(path('signers'), `${author.email} ${await readFile(path('key.pub'))}`);
   const armored = await gpg('--armor', '--export-secret-keys');
 
@@ -98,7 +100,7 @@ test('commits are signed with a GPG or an SSH key, and a wrong passphrase pushes
       { name: type },
     );
   const verify = (commit: unknown) =>
-    command(
+    runCommand(
       'git',
       [
         '--git-dir',

@@ -1,14 +1,14 @@
 import { describe, expect, test } from 'vitest';
 import { Failure } from '../../../../src/base/failure.ts';
-import { describeFault } from '../../../../src/controllers/image/automation/report.ts';
-import type { Policy } from '../../../../src/engine/images/fields/claims.ts';
+import { describeMarkerProblem } from '../../../../src/controllers/image/automation/describe.ts';
 import { FileCache } from '../../../../src/engine/images/fields/file-cache.ts';
-import { Planner, type PlanRequest } from '../../../../src/engine/images/fields/plan.ts';
+import { ImageUpdatePlanner, type PlanRequest } from '../../../../src/engine/images/fields/plan.ts';
+import type { PolicySummary } from '../../../../src/engine/images/fields/policy-claims.ts';
 import { snapshotOf } from '../../artifacts/trees.ts';
 import { savedAs } from '../../yaml-edit/saved-as.ts';
 
 const DIGEST = `sha256:${'a'.repeat(64)}`;
-const policies: Policy[] = [
+const policies: PolicySummary[] = [
   { namespace: 'shop', name: 'cart', latest: { name: 'hub.test:8443/shop/cart', tag: '3.2.1' } },
   { namespace: 'shop', name: 'web', latest: { name: 'docker.io/library/nginx', tag: '1.10' } },
   { namespace: 'shop', name: 'pinned', latest: { name: 'hub.test/pinned', tag: 'v2', digest: DIGEST } },
@@ -31,11 +31,11 @@ function request(files: Record<string, string | Buffer>, more: Partial<PlanReque
 
 /** Also checks that planning again on the result changes nothing. */
 async function plan(files: Record<string, string>, more?: Partial<PlanRequest>) {
-  const planner = new Planner();
+  const planner = new ImageUpdatePlanner();
   const { files: edited, faults, idle } = await planner.plan(request(files, more));
   const texts = Object.fromEntries([...edited].map(([path, bytes]) => [path, bytes.toString()]));
   expect((await planner.plan(request({ ...files, ...texts }, more))).changes).toEqual([]);
-  return { files: texts, faults: faults.map(describeFault), idle };
+  return { files: texts, faults: faults.map(describeMarkerProblem), idle };
 }
 
 const mark = (setter: string) => `# {"$imagepolicy": "${setter}"}`;
@@ -102,7 +102,7 @@ describe('markers', () => {
       () => 150_000,
     );
     const tree = snapshotOf({ a: 'a', b: 'b', c: 'c', d: 'd' });
-    for (const path of 'aabcda') await cache.all(tree, [path], new AbortController().signal);
+    for (const path of 'aabcda') await cache.getAll(tree, [path], new AbortController().signal);
     expect(reads).toBe(5);
   });
 
@@ -114,7 +114,7 @@ describe('markers', () => {
 
   test('a second plan reads only the files that changed, and those under the path', async () => {
     const files = Object.fromEntries(Array.from({ length: 3000 }, (_, n) => [`apps/${n}.yaml`, `n: ${n}\n`]));
-    const planner = new Planner();
+    const planner = new ImageUpdatePlanner();
     await planner.plan(request(files, { path: 'apps' }));
     const next = snapshotOf({
       ...files,
@@ -189,7 +189,7 @@ spec:
   test('a plan that takes too long is called off, also in the middle of one file', async () => {
     const places = Array.from({ length: 200 }, (_, n) => `shop:cart#image${n}.tag`).join(', ');
     const manifest = release(places, Array.from({ length: 500 }, (_, n) => `    key${n}: x\n`).join(''));
-    const planner = new Planner();
+    const planner = new ImageUpdatePlanner();
     await planner.plan(request({ 'a.yaml': manifest }, { holds: () => true }));
     await expect(planner.plan(request({ 'a.yaml': manifest }, { timeoutMs: 100 }))).rejects.toMatchObject({
       reason: 'UpdateFailed',
@@ -229,7 +229,7 @@ spec:
 `,
       )}`;
     for (const save of Object.values(savedAs)) {
-      const { files } = await new Planner().plan(
+      const { files } = await new ImageUpdatePlanner().plan(
         request({ 'a.yaml': save(file('3.0.0', '1.0', 'v1', 'sha256:0ld')) }),
       );
       expect(files.get('a.yaml')).toEqual(save(file('3.2.1', '1.10', 'v2', DIGEST)));
@@ -254,18 +254,18 @@ spec:
     [sync('*:cart, shop:cart, lab:cart', 'theirs'), ':6: lab:cart and shop:cart claim the same value'],
     [release('shop:web', cart), ':6: the values of this HelmRelease'],
     [release('shop:cart#image.tag', cart), ':6: spec.values.image is not a map'],
-    [release('shop:*#image.tag', cart), ':6: the annotation image-policies gives the place'],
+    [release('shop:*#image.tag', cart), ':6: the annotation image-policies gives the path'],
     [release('shop:cart shop:web', cart), ':6: the annotation image-policies is not a list'],
     [release('shop:z*', cart), ':6: there is no ImagePolicy shop/z*'],
     [release('shop:cart', '    a: [oops'), ':6: the file is not valid YAML'],
     [head('image', 'ImagePolicy', 'shop:cart'), ':6: the annotation image-policies means nothing'],
-    [sync('shop:web#image.tag'), ':6: a place after # means nothing'],
+    [sync('shop:web#image.tag'), ':6: a path after # means nothing'],
     [
       sync('shop:web'),
       ':6: the tag belongs in prod/kustomization.yaml, which is outside',
       { path: 'sync.yaml' },
     ],
-    [sync('shop:web'), ':6: not yours', { checkSteering: refuse }],
+    [sync('shop:web'), ':6: not yours', { checkPolicyWriteAccess: refuse }],
   ])('what cannot be followed is said, and nothing is written (%#)', async (manifest, fault, more) => {
     expect(await plan({ ...app, 'sync.yaml': manifest }, more)).toEqual({
       files: {},

@@ -1,7 +1,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { describe } from '../../../../src/base/failure.ts';
-import { chooserFor, chooseTag, type PolicySpec } from '../../../../src/engine/images/select/choose.ts';
+import { describeError } from '../../../../src/base/failure.ts';
+import {
+  chooseTag,
+  compilePolicy,
+  type PolicySpec,
+} from '../../../../src/engine/images/select/tag-selector.ts';
 
 const semver = (range: string) => ({ policy: { semver: { range } } });
 const numerical = { policy: { numerical: { order: 'asc' } } } as const;
@@ -33,7 +37,7 @@ test('the numerical order is that of exact integers', async () => {
 });
 
 test('each tag is told why it lost', async () => {
-  const policy = chooserFor({ ...semver('1.x'), filterTags: { pattern: '^v(.*)', extract: '$1' } });
+  const policy = compilePolicy({ ...semver('1.x'), filterTags: { pattern: '^v(.*)', extract: '$1' } });
   const verdicts = await policy.explain(['latest', 'v1.0.0', 'v2.0.0', 'v1.2.0-rc.1', 'v1.1.0', 'vx']);
   expect(verdicts.map(({ tag, why }) => `${tag} ${why}`)).toEqual([
     'v1.1.0 ranks highest',
@@ -52,5 +56,5 @@ test.each<[PolicySpec, RegExp]>([
   [numerical, /the tag 1.0.0 is not a number. Set spec.filterTags/],
   [semver('2.x'), /accepts no tag of the 1 tag found \(1.0.0 is outside 2.x\)/],
 ])('a policy that cannot choose says why (%#)', async (spec, message) => {
-  expect(await chooseTag(spec, ['1.0.0']).catch(describe)).toMatch(message);
+  expect(await chooseTag(spec, ['1.0.0']).catch(describeError)).toMatch(message);
 });

@@ -2,9 +2,9 @@ import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { stringifyYaml } from '../../../../src/dialects/yaml.ts';
 import {
-  chooseVersion,
+  chartVersionsOf,
+  chooseChartVersion,
   condenseIndex,
-  versionsOf,
 } from '../../../../src/engine/render/helm/charts/chart-index.ts';
 
 function entry(name: string, version: string) {
@@ -46,11 +46,11 @@ test.for([
   expect(JSON.parse(condensed.toString()).apiVersion).toBe('v1');
   for (const name of ['web', '123', 'db']) {
     const { created, digest } = entry(name, '');
-    expect(versionsOf(condensed, name)).toEqual(
+    expect(chartVersionsOf(condensed, name)).toEqual(
       versions.map((version) => ({ version, created, digest, urls: [`${name}-${version}.tgz`] })),
     );
   }
-  expect(versionsOf(condensed, 'we')).toEqual([]);
+  expect(chartVersionsOf(condensed, 'we')).toEqual([]);
 });
 
 test('a 30 MB index is read in turns with other work, and a fraction of it is kept', async () => {
@@ -64,7 +64,7 @@ test('a 30 MB index is read in turns with other work, and a fraction of it is ke
   const condensed = await condenseIndex(large).finally(() => clearInterval(timer));
   expect(turns).toBeGreaterThan(3);
   expect(condensed.length).toBeLessThan(large.length / 4);
-  expect((await chooseVersion(versionsOf(condensed, 'c400'), '*'))?.version).toBe('1.59.0');
+  expect((await chooseChartVersion(chartVersionsOf(condensed, 'c400'), '*'))?.version).toBe('1.59.0');
 });
 
 test('a page that is no index is refused without being repeated', async () => {
@@ -84,7 +84,7 @@ test('an exact version wins, then the highest in the range, then the newest buil
     ['1.10.0+a', '2031-01-01'],
     ['latest'],
   ].map(([version = '', created]) => ({ version, created, urls: [] }));
-  const chosen = async (range: string) => (await chooseVersion(listed, range))?.version;
+  const chosen = async (range: string) => (await chooseChartVersion(listed, range))?.version;
   expect(await Promise.all(['*', '>=1.0.0-0', '1.10.0+a', '~1.9', '3.x'].map(chosen))).toEqual([
     '1.10.0+b',
     '2.0.0-rc.1',

@@ -121,7 +121,7 @@ test('every value is as under a plain helm install, also with post-renderers and
   const { objects, hooks } = await renderRelease(
     {
       release: parseResource(HelmRelease, releaseOf('built', { postRenderers }, { namespace: 'shop' })),
-      chart: await new ChartReader(signal).archive(await chartArchive(chart)),
+      chart: await new ChartReader(signal).readArchive(await chartArchive(chart)),
       values: { sharedData: async () => undefined, conceal: () => {} },
     },
     signal,

@@ -1,8 +1,8 @@
-import { request } from '../../../../src/clients/http/client.ts';
+import { httpRequest } from '../../../../src/clients/http/client.ts';
 import { KubeClient } from '../../../../src/clients/kube/client.ts';
 import { loadClusterConfig } from '../../../../src/clients/kube/config.ts';
-import { Lens } from '../../../../src/engine/render/helm/driver/lens.ts';
-import { withProxy } from '../../../../src/engine/render/helm/driver/proxy.ts';
+import { withHelmProxy } from '../../../../src/engine/render/helm/driver/proxy.ts';
+import { ProxyFilter } from '../../../../src/engine/render/helm/driver/proxy-filter.ts';
 import { expect, labTest } from '../../../support/index.ts';
 
 const test = labTest({ controller: false });
@@ -10,16 +10,16 @@ const test = labTest({ controller: false });
 test("Helm's proxy answers only with its password, and only during its run", async ({ cluster, signal }) => {
   const kube = KubeClient.connect(await loadClusterConfig({ kubeconfig: cluster.kubeconfig }), signal);
   const place = { name: 'web', namespace: cluster.namespace, storageNamespace: cluster.namespace };
-  const status = async (server: string) => (await request({ url: `${server}/version`, signal })).status;
+  const status = async (server: string) => (await httpRequest({ url: `${server}/version`, signal })).status;
   const options = {
     kube,
     connection: '',
     place,
     fieldManager: 'test',
-    lens: new Lens(kube),
+    filter: new ProxyFilter(kube),
     onWatch: () => {},
   };
-  const ended = await withProxy(options, async (server) => {
+  const ended = await withHelmProxy(options, async (server) => {
     expect(await status(server)).toBe(200);
     expect(await status(server.replace(/helm:.*@/, ''))).toBe(401);
     expect(await status(server.replace(/helm:.*@/, 'helm:guess@'))).toBe(401);

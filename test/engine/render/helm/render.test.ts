@@ -6,7 +6,7 @@ import { parseResource } from '../../../../src/api/parse.ts';
 import { valueAt } from '../../../../src/base/json.ts';
 import type { KubeObject } from '../../../../src/base/objects.ts';
 import { ChartReader } from '../../../../src/engine/render/helm/charts/chart.ts';
-import { releasePlace, unsupportedFields } from '../../../../src/engine/render/helm/place.ts';
+import { releasePlace, unsupportedFields } from '../../../../src/engine/render/helm/release-place.ts';
 import { renderRelease } from '../../../../src/engine/render/helm/render.ts';
 import { goYaml } from '../../../../src/engine/render/helm/values/go-yaml.ts';
 import { configMap, deployment, helmRelease, job, manifest } from '../../../support/builders.ts';
@@ -24,7 +24,7 @@ function releaseOf(spec: object, name = 'web') {
 
 async function render(files: LabChart['files'], spec: object = {}, metadata?: object) {
   const archive = await chartArchive({ name: 'web', version: '1.0.0', files, metadata });
-  const chart = await new ChartReader(signal).archive(archive);
+  const chart = await new ChartReader(signal).readArchive(archive);
   return renderRelease({ release: releaseOf(spec), chart, values: noValuesFrom }, signal);
 }
 

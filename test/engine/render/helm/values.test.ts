@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import type { ValuesRef } from '../../../../src/api/helm-release.ts';
 import { sha256 } from '../../../../src/base/digest.ts';
-import { describe } from '../../../../src/base/failure.ts';
+import { describeError } from '../../../../src/base/failure.ts';
 import { releaseDigest, valuesDigest } from '../../../../src/controllers/helm/digests.ts';
 import { decodeRecord } from '../../../../src/controllers/helm/release/record.ts';
 import { composeValues, concealValues } from '../../../../src/engine/render/helm/values/compose.ts';
@@ -84,7 +84,7 @@ test.for([
   [{ targetPath: 'a' }, 'x,hunter2', 'set literal: true'],
   [{ targetPath: 'a' }, '123456789012', 'seven or more digits'],
 ] as const)('a fault in %j is told without the value', async ([ref, text, message]) => {
-  const told = await compose([[ref, text]]).then(() => 'no fault', describe);
+  const told = await compose([[ref, text]]).then(() => 'no fault', describeError);
   expect(told).toContain(message);
   expect(told).not.toMatch(/hunter2|123456789012/);
 });

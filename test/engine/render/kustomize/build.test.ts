@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { processesStarted } from '../../../../src/clients/exec/run.ts';
 import { stringifyYaml } from '../../../../src/dialects/yaml.ts';
-import { Builder, isCurrent } from '../../../../src/engine/render/kustomize/build.ts';
+import { Builder, isBuildCurrent } from '../../../../src/engine/render/kustomize/build.ts';
 import { build, configMap, type Files, namesOf, pod, refusalOf, signal, treeOf } from './support.ts';
 
 describe('a folder with no kustomization file', () => {
@@ -282,7 +282,7 @@ test('work follows change', async () => {
   const { inputs } = await builder.build({ ...request({}), tree: treeOf(files) }, signal);
 
   const unrelated = { 'base/c.yaml': 'x', 'app/README.md': 'x', 'app/sub/unused.yaml': 'x' };
-  expect(isCurrent(inputs, request(unrelated))).toBe(true);
+  expect(isBuildCurrent(inputs, request(unrelated))).toBe(true);
   for (const path of [
     'base/b.yaml',
     'app/new.yaml',
@@ -291,10 +291,10 @@ test('work follows change', async () => {
     'app/sub/Kustomization',
     'extra/kustomization.yaml',
   ]) {
-    expect(isCurrent(inputs, request({ [path]: 'x' })), path).toBe(false);
+    expect(isBuildCurrent(inputs, request({ [path]: 'x' })), path).toBe(false);
   }
-  expect(isCurrent(inputs, request({}, 'two'))).toBe(false);
-  expect(isCurrent(inputs, { ...request({}), spec: { ...spec, namePrefix: 'x' } })).toBe(false);
+  expect(isBuildCurrent(inputs, request({}, 'two'))).toBe(false);
+  expect(isBuildCurrent(inputs, { ...request({}), spec: { ...spec, namePrefix: 'x' } })).toBe(false);
 
   const runs = processesStarted().get('kustomize');
   const again = await builder.build(

@@ -3,13 +3,13 @@ import { describe, expect, test } from 'vitest';
 import { Failure } from '../../../../src/base/failure.ts';
 import { restrictTree } from '../../../../src/base/file-tree.ts';
 import { stringifyYaml } from '../../../../src/dialects/yaml.ts';
-import { folderTree } from '../../../../src/engine/artifacts/folder.ts';
-import { Builder, isCurrent } from '../../../../src/engine/render/kustomize/build.ts';
-import { RecordingTree } from '../../../../src/engine/render/kustomize/inputs.ts';
-import { madeUp } from '../../../../src/engine/render/kustomize/kustomization-file.ts';
+import { readFolderAsArtifact } from '../../../../src/engine/artifacts/folder.ts';
+import { Builder, isBuildCurrent } from '../../../../src/engine/render/kustomize/build.ts';
+import { generatedKustomization } from '../../../../src/engine/render/kustomize/kustomization-file.ts';
 import { runKustomize } from '../../../../src/engine/render/kustomize/kustomize.ts';
+import { RecordingTree } from '../../../../src/engine/render/kustomize/source-reads.ts';
 import type { BuildSpec } from '../../../../src/engine/render/kustomize/spec.ts';
-import { Stage } from '../../../../src/engine/render/kustomize/stage.ts';
+import { BuildStage } from '../../../../src/engine/render/kustomize/stage.ts';
 import { temporaryFolder, writeFiles } from '../../../clients/git/backend.ts';
 import { serve } from '../../../clients/http/serve.ts';
 import { build, configMap, type Files, namesOf, refusalOf, signal, treeOf } from './support.ts';
@@ -149,7 +149,7 @@ test("a symlink leads nowhere, neither to another team's file nor out of the sou
     'teams/a/file/kustomization.yaml': 'resources: [../links/file.yaml]',
     'teams/a/folder/kustomization.yaml': 'resources: [../links/folder/map.yaml]',
   });
-  const tree = await folderTree(source);
+  const tree = await readFolderAsArtifact(source);
   expect(namesOf(await build({}, { path: 'teams/a/links' }, { tree }))).toEqual(['own']);
   for (const path of ['teams/a/file', 'teams/a/folder', 'teams/a/links/folder']) {
     expect(await refusalOf(build({}, { path }, { tree }))).toMatch('is not in the source');
@@ -164,7 +164,7 @@ test('a narrower grant is felt although the build is cached', async () => {
   const [builder, spec] = [new Builder(), { path: 'teams/a' }];
   const { inputs } = await builder.build({ tree: teamA(files), spec }, signal);
   const narrower = { tree: teamA(files, ['teams/a']), spec };
-  expect(() => isCurrent(inputs, narrower)).toThrow('base/a.yaml is not granted');
+  expect(() => isBuildCurrent(inputs, narrower)).toThrow('base/a.yaml is not granted');
   expect(await refusalOf(builder.build(narrower, signal))).toMatch(/^AccessDenied/);
 });
 
@@ -212,12 +212,12 @@ test('charts and plugins that run programs are unsupported', async () => {
 test('a reference that staging missed would still fail', async () => {
   const outside = await temporaryFolder();
   await writeFiles(outside, { 'file.yaml': stringifyYaml(configMap('theirs')) });
-  const stage = new Stage();
-  const unchecked = madeUp(
+  const stage = new BuildStage();
+  const unchecked = generatedKustomization(
     { tree: new RecordingTree(treeOf({})), path: '' },
     { resources: [join(outside, 'file.yaml')] },
   );
-  stage.sealFolder(stage.addFolder(unchecked), unchecked);
+  stage.writeKustomization(stage.addFolder(unchecked), unchecked);
   expect(await refusalOf(runKustomize(stage, { signal }))).toMatch('kustomize failed');
 });
 

@@ -3,9 +3,9 @@ import { Mirrors } from '../../../../src/base/mirrors.ts';
 import { processesStarted } from '../../../../src/clients/exec/run.ts';
 import { GitCache } from '../../../../src/clients/git/cache.ts';
 import { stringifyYaml } from '../../../../src/dialects/yaml.ts';
-import { Builder, isCurrent } from '../../../../src/engine/render/kustomize/build.ts';
+import { Builder, isBuildCurrent } from '../../../../src/engine/render/kustomize/build.ts';
+import { NetworkRemoteFetcher } from '../../../../src/engine/render/kustomize/network-fetcher.ts';
 import { parseRepositoryAddress } from '../../../../src/engine/render/kustomize/remote-address.ts';
-import { NetworkRemotes } from '../../../../src/engine/render/kustomize/remotes.ts';
 import { localRepository, temporaryFolder } from '../../../clients/git/backend.ts';
 import { serve } from '../../../clients/http/serve.ts';
 import { configMap, namesOf, refusalOf, signal, treeOf } from './support.ts';
@@ -29,7 +29,7 @@ async function setUp() {
   });
   const mirrors = new Mirrors([`https://git.test/acme=${server.url}`]);
   const builder = new Builder({
-    remotes: new NetworkRemotes(new GitCache(await temporaryFolder(), mirrors), mirrors),
+    remotes: new NetworkRemoteFetcher(new GitCache(await temporaryFolder(), mirrors), mirrors),
   });
   const request = (kustomization: object) => ({
     tree: treeOf({ 'kustomization.yaml': kustomization, 'local.yaml': configMap('local') }),
@@ -44,7 +44,7 @@ test('an overlay follows a remote branch, and a tag or a commit stays where it i
   await repo.git('tag', '-m', 'release', 'v1');
   const before = await build(`${ADDRESS}//deploy?ref=main`);
   expect(namesOf(before.objects)).toEqual(['one']);
-  expect(isCurrent(before.inputs, request({ resources: [`${ADDRESS}//deploy?ref=main`] }))).toBe(false);
+  expect(isBuildCurrent(before.inputs, request({ resources: [`${ADDRESS}//deploy?ref=main`] }))).toBe(false);
 
   const runs = processesStarted().get('kustomize');
   expect((await build(`${ADDRESS}//deploy?ref=main`)).inputs.digest).toBe(before.inputs.digest);
@@ -61,7 +61,7 @@ test('an overlay follows a remote branch, and a tag or a commit stays where it i
   const pinned = `${ADDRESS}//deploy?ref=${first}`;
   const { objects, inputs } = await build(pinned);
   expect(namesOf(objects)).toEqual(['one']);
-  expect(isCurrent(inputs, request({ resources: [pinned] }))).toBe(true);
+  expect(isBuildCurrent(inputs, request({ resources: [pinned] }))).toBe(true);
   expect(server.requests.filter(({ headers }) => headers.authorization)).toEqual([]);
 });
 

@@ -3,7 +3,7 @@ import { promisify } from 'node:util';
 import { beforeAll, expect, test } from 'vitest';
 import { valueAt } from '../../../../src/base/json.ts';
 import type { KubeObject } from '../../../../src/base/objects.ts';
-import { withScratch } from '../../../../src/base/scratch.ts';
+import { withTempDir } from '../../../../src/base/temp-dir.ts';
 import { parseYaml, stringifyYaml } from '../../../../src/dialects/yaml.ts';
 import { Builder } from '../../../../src/engine/render/kustomize/build.ts';
 import { temporaryFolder, writeFiles } from '../../../clients/git/backend.ts';
@@ -29,7 +29,7 @@ beforeAll(async () => {
 });
 
 function encrypt(name: string, text: string, ...flags: string[]): Promise<string> {
-  return withScratch('test', async (folder) => {
+  return withTempDir('test', async (folder) => {
     await writeFiles(folder, { [name]: text });
     return tool('sops', ['encrypt', '--age', recipient, ...flags, name], folder);
   });

@@ -1,5 +1,5 @@
 import { sha256 } from '../../../../src/base/digest.ts';
-import { describe, Failure } from '../../../../src/base/failure.ts';
+import { describeError, Failure } from '../../../../src/base/failure.ts';
 import type { FileTree } from '../../../../src/base/file-tree.ts';
 import type { KubeObject } from '../../../../src/base/objects.ts';
 import { stringifyYaml } from '../../../../src/dialects/yaml.ts';
@@ -51,7 +51,7 @@ export async function build(
 /** What the user is told, as `Reason: cause. Fix`. */
 export async function refusalOf(work: Promise<unknown>): Promise<string> {
   const outcome = await work.catch((error: unknown) => error);
-  if (outcome instanceof Failure) return `${outcome.reason}: ${describe(outcome)}`;
+  if (outcome instanceof Failure) return `${outcome.reason}: ${describeError(outcome)}`;
   throw outcome instanceof Error ? outcome : new Error('the build succeeded');
 }
 

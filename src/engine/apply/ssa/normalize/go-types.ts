@@ -1,6 +1,6 @@
 /**
  * The JSON fields of Kubernetes' built-in kinds, from the Go types of k8s.io/api v0.36.2 (Kubernetes 1.36).
- * OpenAPI can't stand in for this, since it doesn't tell a pointer from a value. docs/architecture.md says how it is derived.
+ * OpenAPI doesn't tell a pointer from a value, so it can't replace this. See docs/architecture.md to update it.
  */
 
 /** By `apiVersion kind`. Flux sends a Role or ClusterRole as it is written, so they are not here. */

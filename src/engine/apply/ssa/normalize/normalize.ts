@@ -1,18 +1,18 @@
-/** Makes of a manifest what Flux would send, so that we claim no field that its author left to someone else. */
+/** Turns a manifest into what Flux would send, so that we manage no field that its author left unset. */
 import { fieldPath } from '../../../../api/parse.ts';
 import { isRecord, listAt, valueAt } from '../../../../base/json.ts';
-import { type KubeObject, labelOf, refOf } from '../../../../base/objects.ts';
+import { formatRef, type KubeObject, refOf } from '../../../../base/objects.ts';
 import { CRD, groupKindOf } from '../../order.ts';
-import { type FieldPath, type KeepsUnknown, roundTrip } from './round-trip.ts';
+import { type KeepsUnknown, type ObjectFieldPath, roundTrip } from './round-trip.ts';
 
 export interface Normalized {
   object: KubeObject;
-  /** What was left out though its author meant something by it. */
+  /** Fields that the author set, but that are not sent. */
   dropped: DroppedField[];
 }
 
 export interface DroppedField {
-  path: FieldPath;
+  path: ObjectFieldPath;
   message: string;
 }
 
@@ -37,11 +37,14 @@ const podSpecPaths: Record<string, readonly string[]> = {
   'batch/CronJob': ['spec', 'jobTemplate', ...POD_TEMPLATE],
 };
 
-/** `isServed` says which of the fields that our table lacks the cluster has. The given object is not changed. */
-export function normalize(built: KubeObject, isServed: KeepsUnknown = () => false): Normalized {
+/** `isServed` says whether the cluster has a field that go-types.ts lacks. `built` is not mutated. */
+export function normalizeManifest(built: KubeObject, isServed: KeepsUnknown = () => false): Normalized {
   const dropped: DroppedField[] = [];
-  const drop = (path: FieldPath, why: string) =>
-    void dropped.push({ path, message: `${fieldPath(path)} of ${labelOf(refOf(built))} is ignored: ${why}` });
+  const drop = (path: ObjectFieldPath, why: string) =>
+    void dropped.push({
+      path,
+      message: `${fieldPath(path)} of ${formatRef(refOf(built))} is ignored: ${why}`,
+    });
   const own = withoutServerFields(built);
   const fitted = byKind[groupKindOf(built)]?.(own, drop) ?? own;
   // Without its `sops` field, an object that is still encrypted would be accepted.
@@ -79,10 +82,10 @@ function portsOf(object: KubeObject): unknown[] {
   return podSpec ? listAt(object, ...podSpec, 'containers').flatMap((one) => listAt(one, 'ports')) : [];
 }
 
-type KindRule = (object: KubeObject, drop: (path: FieldPath, why: string) => void) => KubeObject;
+type KindRule = (object: KubeObject, drop: (path: ObjectFieldPath, why: string) => void) => KubeObject;
 
 const byKind: Record<string, KindRule> = {
-  // The server never stores stringData, so a key that left it would stay in data for good.
+  // The server never stores stringData, so a key removed from it would stay in `data` forever.
   Secret(written) {
     const { stringData, ...secret } = written;
     if (!isRecord(stringData) || unquotedKeyIn(written) !== undefined) return written;

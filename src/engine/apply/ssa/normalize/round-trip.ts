@@ -1,9 +1,9 @@
-/** What is left of an object that Go reads into the struct of its kind and writes out again, as Flux has it do. */
+/** Emulates Flux's round trip of an object through the Go struct of its kind. */
 import { isRecord } from '../../../../base/json.ts';
 import type { KubeObject } from '../../../../base/objects.ts';
 import { GO_KINDS, GO_STRUCTS } from './go-types.ts';
 
-export type FieldPath = readonly (string | number)[];
+export type ObjectFieldPath = readonly (string | number)[];
 
 interface GoField {
   type: string;
@@ -11,8 +11,8 @@ interface GoField {
   mark: '' | '?' | '!';
 }
 
-/** Told of each field that no struct has, and says whether it stays. */
-export type KeepsUnknown = (path: FieldPath) => boolean;
+/** Called for each field that the struct lacks. Returns whether to keep the field. */
+export type KeepsUnknown = (path: ObjectFieldPath) => boolean;
 
 const zeroValues: Record<string, unknown> = {
   string: '',
@@ -23,7 +23,7 @@ const zeroValues: Record<string, unknown> = {
 };
 const structs = new Map<string, ReadonlyMap<string, GoField>>();
 
-/** An object of any other kind is returned as it is. So is a value of the wrong type, for the API server to refuse. */
+/** Unknown kinds are returned unchanged. So are values of the wrong type, for the API server to reject. */
 export function roundTrip(object: KubeObject, keepsUnknown: KeepsUnknown): KubeObject {
   const type = GO_KINDS[`${object.apiVersion} ${object.kind}`];
   return type ? (converted(object, type, [], keepsUnknown) as KubeObject) : object;
@@ -40,7 +40,7 @@ function fieldsOf(type: string): ReadonlyMap<string, GoField> | undefined {
   return structs.get(type);
 }
 
-function converted(value: unknown, type: string, path: FieldPath, keepsUnknown: KeepsUnknown): unknown {
+function converted(value: unknown, type: string, path: ObjectFieldPath, keepsUnknown: KeepsUnknown): unknown {
   const fields = fieldsOf(type);
   if (fields) {
     const struct = value ?? {};
@@ -59,14 +59,14 @@ function converted(value: unknown, type: string, path: FieldPath, keepsUnknown: 
 function convertedStruct(
   struct: Record<string, unknown>,
   fields: ReadonlyMap<string, GoField>,
-  path: FieldPath,
+  path: ObjectFieldPath,
   keepsUnknown: KeepsUnknown,
 ): Record<string, unknown> {
   const entries = Object.entries(struct).filter(
     ([name, value]) =>
       !fields.has(name) && value !== undefined && keepsUnknown([...path, name]) && value !== null,
   );
-  // A manifest that lacks a required field adds to someone else's object. Go's zero values would wipe that one's fields.
+  // A manifest without a required field patches someone else's object. Zero values would wipe its fields.
   let isPartial = false;
   for (const [name, { mark }] of fields) isPartial ||= mark === '!' && struct[name] === undefined;
   for (const [name, { type, mark }] of fields) {

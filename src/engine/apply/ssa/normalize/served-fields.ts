@@ -4,9 +4,9 @@ import type { KubeClient } from '../../../../clients/kube/client.ts';
 import { apiPath } from '../../../../clients/kube/discovery.ts';
 import { KubeError } from '../../../../clients/kube/errors.ts';
 import { readJson } from '../../../../clients/kube/response.ts';
-import type { FieldPath } from './round-trip.ts';
+import type { ObjectFieldPath } from './round-trip.ts';
 
-/** Tells a mistake from a field of a newer Kubernetes, by the cluster's OpenAPI. It reads each API version once. */
+/** Uses the cluster's OpenAPI to tell a typo from a newer Kubernetes field. Reads each API version once. */
 export class ServedFields {
   readonly #kube: KubeClient;
   readonly #schemas = new Map<string, unknown>();
@@ -15,8 +15,8 @@ export class ServedFields {
     this.#kube = kube;
   }
 
-  /** Where the cluster doesn't say, every field counts as served: the apply then fails on one that is not. */
-  async of(type: ObjectType): Promise<(path: FieldPath) => boolean> {
+  /** Without a schema, every field counts as served, and the apply fails on an unknown field. */
+  async of(type: ObjectType): Promise<(path: ObjectFieldPath) => boolean> {
     const { apiVersion } = type;
     if (!this.#schemas.has(apiVersion)) this.#schemas.set(apiVersion, await this.#read(apiVersion));
     const schemas = this.#schemas.get(apiVersion);

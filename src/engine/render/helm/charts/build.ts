@@ -4,17 +4,17 @@ import ignore from 'ignore';
 import type { HelmChart } from '../../../../api/helm-chart.ts';
 import { asFailure, Failure, unsupported } from '../../../../base/failure.ts';
 import type { FileTree } from '../../../../base/file-tree.ts';
-import { clamp } from '../../../../base/paths.ts';
+import { clampPath } from '../../../../base/paths.ts';
 import { stringifyYaml } from '../../../../dialects/yaml.ts';
-import { joinPath } from '../../../artifacts/snapshot.ts';
+import { joinPath } from '../../../artifacts/memory-tree.ts';
 import { mergeValues, parseValues, type Values } from '../values/merge.ts';
 import {
   type Chart,
   type ChartDependency,
   ChartReader,
   lockedDependencies,
-  satisfies,
-  withFile,
+  satisfiesDependency,
+  withChartFile,
 } from './chart.ts';
 import type { ChartRepository } from './repository.ts';
 
@@ -25,11 +25,11 @@ export type ChartSpec = Pick<
 
 export interface BuiltChart {
   chart: Chart;
-  /** Those that were merged. */
+  /** The files that were merged. */
   valuesFiles: string[];
 }
 
-/** A chart whose version is known, and whose downloads are still to do. */
+/** A chart whose version is resolved, but that is not downloaded yet. */
 export interface ChartPlan {
   name: string;
   version: string;
@@ -37,16 +37,16 @@ export interface ChartPlan {
 }
 
 /** Where the dependencies at a URL come from. */
-export type RepositoryAt = (url: string) => Promise<ChartRepository>;
+export type RepositoryResolver = (url: string) => Promise<ChartRepository>;
 
-export async function planFromRepository(
+export async function planChartFromRepository(
   repository: ChartRepository,
   spec: ChartSpec,
   signal: AbortSignal,
 ): Promise<ChartPlan> {
   const { version, download } = await repository.find(spec.chart, spec.version);
   const build = async () => {
-    const chart = await new ChartReader(signal).archive(await download());
+    const chart = await new ChartReader(signal).readArchive(await download());
     return withValuesFiles(
       chart,
       await readValuesFiles(spec, async (path) => chart.files.get(path)?.content),
@@ -55,14 +55,16 @@ export async function planFromRepository(
   return { name: posix.basename(spec.chart), version, build };
 }
 
-/** It reads every file that the chart takes from `tree`, so a path that is refused fails the plan. */
-export async function planFromTree(
+/** Reads all of the chart's files in `tree` now, so that a denied path fails the plan. */
+export async function planChartFromTree(
   tree: FileTree,
   spec: ChartSpec,
-  repositoryAt: RepositoryAt,
+  repositoryAt: RepositoryResolver,
   signal: AbortSignal,
 ): Promise<ChartPlan> {
-  const local = await new LocalCharts(tree, repositoryAt, new ChartReader(signal)).plan(clamp(spec.chart));
+  const local = await new LocalCharts(tree, repositoryAt, new ChartReader(signal)).plan(
+    clampPath(spec.chart),
+  );
   const valuesFiles = await readValuesFiles(spec, async (path) =>
     tree.entry(path)?.type === 'file' ? tree.read(path) : undefined,
   );
@@ -80,7 +82,7 @@ export function valuesFilesOf({ valuesFiles = [] }: ChartSpec): string[] {
 async function readValuesFiles(spec: ChartSpec, read: (path: string) => Promise<Buffer | undefined>) {
   const files: Array<{ path: string; values: Values }> = [];
   for (const path of valuesFilesOf(spec)) {
-    const content = await read(clamp(path));
+    const content = await read(clampPath(path));
     if (content) files.push({ path, values: parseValues(content, path) });
     else if (!spec.ignoreMissingValuesFiles) {
       throw new Failure('ValuesFilesError', `there is no values file ${JSON.stringify(path)}`, {
@@ -95,23 +97,23 @@ function withValuesFiles(chart: Chart, files: ReadonlyArray<{ path: string; valu
   if (files.length === 0) return { chart, valuesFiles: [] };
   const merged = files.map(({ values }) => values).reduce(mergeValues);
   return {
-    chart: withFile(chart, 'values.yaml', stringifyYaml(merged)),
+    chart: withChartFile(chart, 'values.yaml', stringifyYaml(merged)),
     valuesFiles: files.map(({ path }) => path),
   };
 }
 
 interface LocalChart {
   metadata: Chart['metadata'];
-  /** With the dependencies that its charts folder lacks. */
+  /** Adds the dependencies that are missing from its charts folder. */
   complete(): Promise<Chart>;
 }
 
 class LocalCharts {
   readonly #tree: FileTree;
-  readonly #repositoryAt: RepositoryAt;
+  readonly #repositoryAt: RepositoryResolver;
   readonly #reader: ChartReader;
 
-  constructor(tree: FileTree, repositoryAt: RepositoryAt, reader: ChartReader) {
+  constructor(tree: FileTree, repositoryAt: RepositoryResolver, reader: ChartReader) {
     this.#tree = tree;
     this.#repositoryAt = repositoryAt;
     this.#reader = reader;
@@ -129,10 +131,10 @@ class LocalCharts {
       );
     }
     if (type === 'file') {
-      const packaged = await this.#reader.archive(await this.#tree.read(path), depth);
+      const packaged = await this.#reader.readArchive(await this.#tree.read(path), depth);
       return { metadata: packaged.metadata, complete: async () => packaged };
     }
-    const chart = await this.#reader.folder(this.#tree, path, await this.#helmIgnore(path), depth);
+    const chart = await this.#reader.readFolder(this.#tree, path, await this.#helmIgnore(path), depth);
     const fetches: Array<() => Promise<Chart>> = [];
     for (const dependency of missingDependencies(chart)) {
       const fetch = await asDependency(dependency, () => this.#dependency(dependency, path, depth + 1));
@@ -151,14 +153,14 @@ class LocalCharts {
     if (/^(?:https?|oci):\/\//.test(repository)) {
       return async () => {
         const remote = await (await this.#repositoryAt(repository)).find(name, version);
-        return this.#reader.archive(await remote.download(), depth);
+        return this.#reader.readArchive(await remote.download(), depth);
       };
     }
     if (repository && !repository.startsWith('file://'))
       throw unsupported(`the repository ${JSON.stringify(repository)}`, 'Write its URL in Chart.yaml');
     const relative = repository ? repository.slice('file://'.length) : `charts/${name}`;
-    const local = await this.plan(clamp(posix.join(from, relative)), depth);
-    if (satisfies(local.metadata, dependency)) return local.complete;
+    const local = await this.plan(clampPath(posix.join(from, relative)), depth);
+    if (satisfiesDependency(local.metadata, dependency)) return local.complete;
     const found = `${local.metadata.name} ${local.metadata.version}`;
     throw new Failure('DependencyBuildError', `${relative} holds ${found}, not ${name} ${version}`, {
       fix: 'Correct the dependency in Chart.yaml, and in Chart.lock if there is one',
@@ -178,21 +180,18 @@ async function asDependency<T>({ name }: ChartDependency, step: () => Promise<T>
     return await step();
   } catch (error) {
     const failure = asFailure(error, 'DependencyBuildError');
-    throw failure.within(
-      `the dependency ${name}`,
-      failure.terminal ? failure.reason : 'DependencyBuildError',
-    );
+    throw failure.wrap(`the dependency ${name}`, failure.terminal ? failure.reason : 'DependencyBuildError');
   }
 }
 
-/** Each at the version that the lock file pins, unless Chart.yaml has moved on. Aliases of one chart need it once. */
+/** Uses the lock file's version if it still satisfies Chart.yaml. Aliases of a chart count once. */
 function missingDependencies(chart: Chart): ChartDependency[] {
   const locked = lockedDependencies(chart);
   const missing = chart.metadata.dependencies
     .filter((dependency) => !chart.subcharts.some(({ metadata }) => metadata.name === dependency.name))
     .map((dependency) => ({
       ...dependency,
-      version: (locked.find((pin) => satisfies(pin, dependency)) ?? dependency).version,
+      version: (locked.find((pin) => satisfiesDependency(pin, dependency)) ?? dependency).version,
     }));
   return [...new Map(missing.map((entry) => [`${entry.name} ${entry.version}`, entry])).values()];
 }

@@ -1,23 +1,23 @@
 import { z } from 'zod';
-import { pacer } from '../../../../base/concurrency.ts';
+import { createYielder } from '../../../../base/concurrency.ts';
 import { Failure } from '../../../../base/failure.ts';
-import { isTextList } from '../../../../base/json.ts';
-import { compareVersions, parseRange, parseTagVersion, type Version } from '../../../../dialects/semver.ts';
+import { isStringArray } from '../../../../base/json.ts';
+import { compareVersions, parseRange, parseTagVersion, type SemVer } from '../../../../dialects/semver.ts';
 import { parseYaml, YamlFailure } from '../../../../dialects/yaml.ts';
 import { jsonParts, UnusualLayout, yamlParts } from './index-parts.ts';
 
 const MIB = 1024 * 1024;
-export const MOST_INDEX_BYTES = 128 * MIB;
-const MOST_VERSIONS = 250_000;
+export const MAX_INDEX_BYTES = 128 * MIB;
+const MAX_VERSIONS = 250_000;
 /** Each version is stored with its chart's name. */
-const LONGEST_NAME = 253;
-/** The most that is parsed in one go. */
-const MOST_WHOLE_BYTES = MIB;
-const ALWAYS_WHOLE_BYTES = 32 * 1024;
+const MAX_NAME_LENGTH = 253;
+/** The largest text that is parsed in one call. */
+const MAX_PARSE_BYTES = MIB;
+const MAX_UNSPLIT_BYTES = 32 * 1024;
 
 const chartVersion = z.object({
   version: z.union([z.string(), z.number()]).transform(String),
-  urls: z.custom<string[]>(isTextList).catch([]),
+  urls: z.custom<string[]>(isStringArray).catch([]),
   digest: z.string().optional().catch(undefined),
   created: z.string().optional().catch(undefined),
 });
@@ -25,24 +25,24 @@ export type ChartVersion = z.infer<typeof chartVersion>;
 
 const wholeIndex = z.object({ apiVersion: z.string(), entries: z.record(z.string(), z.unknown()).nullish() });
 
-/** Helm too passes over an entry that it can't read, so that one bad chart doesn't close the repository. */
+/** Skips unreadable entries, as Helm does, so that one bad chart doesn't break the whole repository. */
 function versionsIn(list: unknown): ChartVersion[] {
   return Array.isArray(list) ? list.flatMap((entry) => chartVersion.safeParse(entry).data ?? []) : [];
 }
 
-class Listing {
+class ChartListing {
   /** Versions by chart, each already in the form that it is stored in. */
   readonly charts = new Map<string, string[]>();
   #versions = 0;
 
   add(name: string, versions: unknown): void {
     this.#versions += Array.isArray(versions) ? versions.length : 0;
-    if (this.#versions > MOST_VERSIONS) {
-      throw new Failure('LimitExceeded', `the index lists more than ${MOST_VERSIONS} versions`, {
+    if (this.#versions > MAX_VERSIONS) {
+      throw new Failure('LimitExceeded', `the index lists more than ${MAX_VERSIONS} versions`, {
         fix: 'Remove old versions from it, or take the chart from an OCI registry',
       });
     }
-    if (name.length > LONGEST_NAME) return;
+    if (name.length > MAX_NAME_LENGTH) return;
     const entries = this.charts.get(name) ?? [];
     this.charts.set(name, entries);
     for (const version of versionsIn(versions)) entries.push(JSON.stringify({ name, ...version }));
@@ -54,19 +54,19 @@ class Listing {
  * `versionsOf` parses no other.
  */
 export async function condenseIndex(index: Buffer): Promise<Buffer> {
-  const listing = (index.length > ALWAYS_WHOLE_BYTES && (await readInParts(index))) || readWhole(index);
+  const listing = (index.length > MAX_UNSPLIT_BYTES && (await readInParts(index))) || readWhole(index);
   const lines = [...listing.charts].map(
     ([name, entries]) => `\n${JSON.stringify(name)}:[${entries.join(',')}]`,
   );
   return Buffer.from(`{"apiVersion":"v1","entries":{${lines.join('\n,')}\n}}\n`);
 }
 
-async function readInParts(index: Buffer): Promise<Listing | undefined> {
+async function readInParts(index: Buffer): Promise<ChartListing | undefined> {
   const isJson = /^\s*\{/.test(index.toString('utf8', 0, 64));
-  const listing = new Listing();
+  const listing = new ChartListing();
   try {
     for await (const { chart, text } of (isJson ? jsonParts : yamlParts)(index)) {
-      if (text.length > MOST_WHOLE_BYTES) return undefined;
+      if (text.length > MAX_PARSE_BYTES) return undefined;
       listing.add(chart, isJson ? JSON.parse(text) : parseYaml(text));
     }
     return listing;
@@ -77,11 +77,11 @@ async function readInParts(index: Buffer): Promise<Listing | undefined> {
   }
 }
 
-function readWhole(index: Buffer): Listing {
-  if (index.length > MOST_WHOLE_BYTES) {
+function readWhole(index: Buffer): ChartListing {
+  if (index.length > MAX_PARSE_BYTES) {
     throw new Failure(
       'IndexationFailed',
-      `the index is broken, or is larger than ${MOST_WHOLE_BYTES / MIB} MiB and is YAML in flow style or with aliases`,
+      `the index is broken, or is larger than ${MAX_PARSE_BYTES / MIB} MiB and is YAML in flow style or with aliases`,
       {
         fix: 'Check spec.url, or write the index again with helm repo index',
       },
@@ -93,13 +93,13 @@ function readWhole(index: Buffer): Listing {
       fix: 'Check spec.url; a registry needs spec.type: oci',
     });
   }
-  const listing = new Listing();
+  const listing = new ChartListing();
   for (const [name, versions] of Object.entries(data.entries ?? {})) listing.add(name, versions);
   return listing;
 }
 
 /** One chart's versions in a condensed index. */
-export function versionsOf(condensed: Buffer, chart: string): ChartVersion[] {
+export function chartVersionsOf(condensed: Buffer, chart: string): ChartVersion[] {
   const key = `\n${JSON.stringify(chart)}:`;
   const start = condensed.indexOf(key);
   if (start < 0) return [];
@@ -107,8 +107,8 @@ export function versionsOf(condensed: Buffer, chart: string): ChartVersion[] {
   return versionsIn(JSON.parse(condensed.toString('utf8', start + Buffer.byteLength(key), end)));
 }
 
-/** The version that is named exactly, or else the highest in the range; of equals, the newest. */
-export async function chooseVersion(
+/** The exact version, or else the highest in the range. The most recently created wins a tie. */
+export async function chooseChartVersion(
   versions: readonly ChartVersion[],
   wanted: string,
 ): Promise<ChartVersion | undefined> {
@@ -116,8 +116,8 @@ export async function chooseVersion(
   if (exact) return exact;
   const range = parseRange(wanted || '*');
   const createdAt = ({ created = '' }: ChartVersion) => Date.parse(created) || 0;
-  const pace = pacer();
-  let best: { entry: ChartVersion; version: Version } | undefined;
+  const pace = createYielder();
+  let best: { entry: ChartVersion; version: SemVer } | undefined;
   for (const entry of versions) {
     await pace();
     const version = parseTagVersion(entry.version);

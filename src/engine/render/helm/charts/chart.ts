@@ -4,22 +4,28 @@ import { type FileTree, filesIn } from '../../../../base/file-tree.ts';
 import { isRecord } from '../../../../base/json.ts';
 import { parseRange, parseVersion } from '../../../../dialects/semver.ts';
 import { parseYaml, stringifyYaml } from '../../../../dialects/yaml.ts';
-import { pack, unpack } from '../../../artifacts/archive.ts';
-import { fileAt, fileOf, joinPath, Snapshot, type SnapshotFile } from '../../../artifacts/snapshot.ts';
+import { packTarGz, unpackTarGz } from '../../../artifacts/archive.ts';
+import {
+  joinPath,
+  type MemoryFile,
+  MemoryTree,
+  memoryFile,
+  readMemoryFile,
+} from '../../../artifacts/memory-tree.ts';
 import { parseValues, type Values } from '../values/merge.ts';
 
 const MIB = 1024 * 1024;
 /** Helm's own limit. */
-const MOST_CHART_BYTES = 100 * MIB;
-const DEEPEST_SUBCHART = 16;
-const MOST_SUBCHARTS = 1000;
-const LARGEST_METADATA_BYTES = 256 * 1024;
+const MAX_CHART_BYTES = 100 * MIB;
+const MAX_SUBCHART_DEPTH = 16;
+const MAX_SUBCHARTS = 1000;
+const MAX_METADATA_BYTES = 256 * 1024;
 
-/** A chart in memory. Every subchart is unpacked, so nothing in it is out of sight. */
+/** A chart in memory, with every subchart unpacked so that all of its files can be checked. */
 export interface Chart {
   metadata: ChartMetadata;
   /** Its own files by path, without those of its subcharts. */
-  files: ReadonlyMap<string, SnapshotFile>;
+  files: ReadonlyMap<string, MemoryFile>;
   subcharts: readonly Chart[];
 }
 
@@ -49,7 +55,7 @@ function invalidChart(problem: string, fix = 'Correct the chart'): Failure {
   return new Failure('InvalidChart', problem, { fix });
 }
 
-/** Reads charts within one budget of size, depth and number, however their archives nest. */
+/** Reads charts. The limits on size, depth and number of subcharts are shared by all nested archives. */
 export class ChartReader {
   readonly #signal: AbortSignal;
   #bytes = 0;
@@ -60,77 +66,77 @@ export class ChartReader {
     this.#signal = signal;
   }
 
-  async archive(archive: Buffer, depth = 0): Promise<Chart> {
+  async readArchive(readArchive: Buffer, depth = 0): Promise<Chart> {
     let streamed = 0;
-    const tree = await unpack(archive, this.#signal, (bytes) => {
+    const tree = await unpackTarGz(readArchive, this.#signal, (bytes) => {
       streamed += bytes;
-      this.#spendOnUnpacking(bytes);
+      this.#countUnpackedBytes(bytes);
     });
     // A path can imply hundreds of folders, which cost memory and no bytes of the archive.
-    this.#spendOnUnpacking(Math.max(tree.weight - streamed, 0));
-    return this.packaged(tree, depth);
+    this.#countUnpackedBytes(Math.max(tree.weight - streamed, 0));
+    return this.readUnpacked(tree, depth);
   }
 
-  /** Also for what is no part of the chart, or each nested archive could hold as much as an artifact. */
-  #spendOnUnpacking(bytes: number): void {
+  /** Counts files outside the chart too. Otherwise each nested archive could be as large as an artifact. */
+  #countUnpackedBytes(bytes: number): void {
     this.#unpackedBytes += bytes;
-    if (this.#unpackedBytes > MOST_CHART_BYTES) throw tooLarge();
+    if (this.#unpackedBytes > MAX_CHART_BYTES) throw tooLarge();
   }
 
   /** An unpacked archive, which holds the chart at its root or in its one folder. */
-  packaged(tree: FileTree, depth = 0): Promise<Chart> {
+  readUnpacked(tree: FileTree, depth = 0): Promise<Chart> {
     const root = tree.entry('');
     const folders = ['', ...(root?.type === 'directory' ? root.children : [])];
-    const folder = folders.find((name) => tree.entry(joinPath(name, 'Chart.yaml'))) ?? '';
-    return this.folder(tree, folder, () => false, depth);
+    const readFolder = folders.find((name) => tree.entry(joinPath(name, 'Chart.yaml'))) ?? '';
+    return this.readFolder(tree, readFolder, () => false, depth);
   }
 
   /** `ignored` is given paths of the tree. */
-  async folder(
+  async readFolder(
     tree: FileTree,
-    folder: string,
+    readFolder: string,
     ignored: (path: string) => boolean,
     depth = 0,
   ): Promise<Chart> {
-    if (depth > DEEPEST_SUBCHART || this.#charts++ > MOST_SUBCHARTS)
+    if (depth > MAX_SUBCHART_DEPTH || this.#charts++ > MAX_SUBCHARTS)
       throw overLimit(
-        `has more than ${MOST_SUBCHARTS} subcharts, or nests them deeper than ${DEEPEST_SUBCHART}`,
+        `has more than ${MAX_SUBCHARTS} subcharts, or nests them deeper than ${MAX_SUBCHART_DEPTH}`,
       );
-    const files = new Map<string, SnapshotFile>();
+    const files = new Map<string, MemoryFile>();
     const children = new Set<string>();
-    for (const path of filesIn(tree, folder)) {
+    for (const path of filesIn(tree, readFolder)) {
       if (ignored(path)) continue;
-      const inside = folder ? path.slice(folder.length + 1) : path;
+      const inside = readFolder ? path.slice(readFolder.length + 1) : path;
       const [first, child] = inside.split('/');
       if (first === 'charts' && child !== undefined) children.add(child);
       else files.set(inside, await this.#file(tree, path));
     }
     const subcharts = [];
     for (const child of children) {
-      // Helm passes over these.
+      // Helm ignores these.
       if (/^[_.]|\.prov$/.test(child)) continue;
-      const path = joinPath(folder, `charts/${child}`);
+      const path = joinPath(readFolder, `charts/${child}`);
       subcharts.push(
         await (child.endsWith('.tgz')
-          ? this.archive(await tree.read(path), depth + 1)
-          : this.folder(tree, path, ignored, depth + 1)),
+          ? this.readArchive(await tree.read(path), depth + 1)
+          : this.readFolder(tree, path, ignored, depth + 1)),
       );
     }
-    return { metadata: metadataOf(files, folder), files, subcharts };
+    return { metadata: metadataOf(files, readFolder), files, subcharts };
   }
 
-  async #file(tree: FileTree, path: string): Promise<SnapshotFile> {
-    // Helm takes a backslash for a separator, and would see other files than we checked.
+  async #file(tree: FileTree, path: string): Promise<MemoryFile> {
+    // Helm treats a backslash as a path separator, so it would load different files than we checked.
     if (path.includes('\\')) throw invalidChart(`the file name ${JSON.stringify(path)} holds a backslash`);
-    const file = await fileAt(tree, path);
+    const file = await readMemoryFile(tree, path);
     this.#bytes += file.size;
-    if (this.#bytes > MOST_CHART_BYTES) throw tooLarge();
+    if (this.#bytes > MAX_CHART_BYTES) throw tooLarge();
     return file;
   }
 }
 
 function tooLarge(): Failure {
-  return overLimit(`holds more than ${MOST_CHART_BYTES / MIB} MiB`);
+  return overLimit(`holds more than ${MAX_CHART_BYTES / MIB} MiB`);
 }
 
 function overLimit(problem: string): Failure {
@@ -162,18 +168,18 @@ function readFile<T>(files: Chart['files'], name: string, schema: z.ZodType<T>, 
   const file = files.get(name);
   if (!file) return undefined;
   const path = joinPath(folder, name);
-  if (file.size > LARGEST_METADATA_BYTES)
-    throw invalidChart(
-      `${path} is larger than ${LARGEST_METADATA_BYTES / 1024} KiB`,
-      'Shorten its annotations',
-    );
+  if (file.size > MAX_METADATA_BYTES)
+    throw invalidChart(`${path} is larger than ${MAX_METADATA_BYTES / 1024} KiB`, 'Shorten its annotations');
   const { data, error } = schema.safeParse(parseYaml(file.content, path) ?? {});
   if (!error) return data;
   const [issue] = error.issues;
   throw invalidChart(`${path}: ${issue?.path.join('.') || 'the file'} is wrong: ${issue?.message}`);
 }
 
-export function satisfies(chart: { name: string; version: string }, dependency: ChartDependency): boolean {
+export function satisfiesDependency(
+  chart: { name: string; version: string },
+  dependency: ChartDependency,
+): boolean {
   if (chart.name !== dependency.name) return false;
   const version = parseVersion(chart.version);
   return !dependency.version || (version !== undefined && parseRange(dependency.version).matches(version));
@@ -184,38 +190,38 @@ export function defaultValues({ files, metadata }: Chart): Values {
   return file ? parseValues(file.content, `${metadata.name}/values.yaml`) : {};
 }
 
-export function withFile(chart: Chart, path: string, content: string): Chart {
-  return { ...chart, files: new Map([...chart.files, [path, fileOf(Buffer.from(content))]]) };
+export function withChartFile(chart: Chart, path: string, content: string): Chart {
+  return { ...chart, files: new Map([...chart.files, [path, memoryFile(Buffer.from(content))]]) };
 }
 
-/** The version with other build metadata, which is how a new revision of one version is told apart. */
-export function versionWith(version: string, build: string): string {
+/** Replaces the version's build metadata, which distinguishes revisions of one chart version. */
+export function withBuildMetadata(version: string, build: string): string {
   const parsed = parseVersion(version);
   if (!parsed) return version;
   const { major, minor, patch, prerelease } = parsed;
   return `${major}.${minor}.${patch}${prerelease && `-${prerelease}`}+${build}`;
 }
 
-export function withVersion(chart: Chart, version: string): Chart {
+export function withChartVersion(chart: Chart, version: string): Chart {
   if (version === chart.metadata.version) return chart;
   const fields = parseYaml(chart.files.get('Chart.yaml')?.content ?? '');
   const yaml = stringifyYaml({ ...(isRecord(fields) && fields), version });
-  return { ...withFile(chart, 'Chart.yaml', yaml), metadata: { ...chart.metadata, version } };
+  return { ...withChartFile(chart, 'Chart.yaml', yaml), metadata: { ...chart.metadata, version } };
 }
 
-export function sizeOf({ files, subcharts }: Chart): number {
-  const sizes = [...[...files.values()].map(({ size }) => size), ...subcharts.map(sizeOf)];
+export function chartSize({ files, subcharts }: Chart): number {
+  const sizes = [...[...files.values()].map(({ size }) => size), ...subcharts.map(chartSize)];
   return sizes.reduce((sum, size) => sum + size, 0);
 }
 
 /** The tar.gz that Helm loads. Equal charts give equal bytes. */
 export function packChart(chart: Chart, signal: AbortSignal): Promise<Buffer> {
-  const snapshot = new Snapshot();
+  const snapshot = new MemoryTree();
   const add = ({ files, subcharts }: Chart, folder: string) => {
     for (const [path, file] of files) snapshot.addFile(`${folder}/${path}`, file);
-    // Helm names a subchart by its Chart.yaml, and two versions of one may lie side by side.
+    // Helm takes a subchart's name from its Chart.yaml. An index lets two versions of one chart coexist.
     for (const [index, subchart] of subcharts.entries()) add(subchart, `${folder}/charts/${index}`);
   };
   add(chart, chart.metadata.name);
-  return pack(snapshot, signal);
+  return packTarGz(snapshot, signal);
 }

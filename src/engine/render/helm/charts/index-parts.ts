@@ -1,5 +1,5 @@
-/** Cuts a large index into parts that are each quick to parse: the whole would hold the event loop for seconds. */
-import { pacer } from '../../../../base/concurrency.ts';
+/** Splits a large index into small parts, because parsing it whole would block the event loop for seconds. */
+import { createYielder } from '../../../../base/concurrency.ts';
 import { endOfString } from '../../../../base/json-size.ts';
 
 /** Some of one chart's versions, as a YAML or JSON list. */
@@ -18,8 +18,8 @@ export class UnusualLayout extends Error {}
 
 /** For block YAML, as every tool writes it. Of each version it keeps only the fields that we use. */
 export async function* yamlParts(index: Buffer): AsyncGenerator<IndexPart> {
-  const pace = pacer();
-  const cutter = new YamlCutter();
+  const pace = createYielder();
+  const splitter = new YamlIndexSplitter();
   let inEntries = false;
   let found = false;
   for (let start = 0, lines = 0; start < index.length; lines++) {
@@ -32,16 +32,16 @@ export async function* yamlParts(index: Buffer): AsyncGenerator<IndexPart> {
       inEntries = /^\uFEFF?entries:\s*$/.test(line);
       found ||= inEntries;
     } else if (inEntries) {
-      const part = cutter.add(line);
+      const part = splitter.add(line);
       if (part) yield part;
     }
   }
   if (!found) throw new UnusualLayout();
-  const last = cutter.flush();
+  const last = splitter.flush();
   if (last) yield last;
 }
 
-class YamlCutter {
+class YamlIndexSplitter {
   #chart = '';
   #text = '';
   #chartIndent = -1;
@@ -93,7 +93,7 @@ const [QUOTE, OPEN_MAP, CLOSE_MAP, OPEN_LIST, CLOSE_LIST] = Buffer.from('"{}[]')
 const VERSION_DEPTH = 4;
 
 export async function* jsonParts(index: Buffer): AsyncGenerator<IndexPart> {
-  const pace = pacer();
+  const pace = createYielder();
   /** The last string at each depth, which is the key of whatever opens next. */
   const keys: string[] = [];
   let [depth, versionStart, found] = [0, 0, false];

@@ -1,26 +1,26 @@
 import type { HelmRepository } from '../../../../api/helm-repository.ts';
 import { Failure, unsupported } from '../../../../base/failure.ts';
-import { basicAuth, type HttpRequest, request, requestOk } from '../../../../clients/http/client.ts';
+import { basicAuth, type HttpRequest, httpRequest, httpRequestOk } from '../../../../clients/http/client.ts';
 import { statusFailure } from '../../../../clients/http/response.ts';
 import { parseRepository } from '../../../../clients/oci/name.ts';
 import { parseDuration } from '../../../../dialects/duration.ts';
 import { parseTagVersion } from '../../../../dialects/semver.ts';
-import { digestOf } from '../../../artifacts/download.ts';
+import { computeDigest } from '../../../artifacts/download.ts';
 import { connectionFrom } from '../../../credentials/connection.ts';
 import { openRepository, type RegistryContext } from '../../../credentials/registry.ts';
 import {
   type ChartVersion,
-  chooseVersion,
+  chartVersionsOf,
+  chooseChartVersion,
   condenseIndex,
-  MOST_INDEX_BYTES,
-  versionsOf,
+  MAX_INDEX_BYTES,
 } from './chart-index.ts';
 
-const MOST_ARCHIVE_BYTES = 32 * 1024 * 1024;
+const MAX_ARCHIVE_BYTES = 32 * 1024 * 1024;
 const CHART_LAYERS = ['application/vnd.cncf.helm.chart.content.v1.tar+gzip', 'application/tar+gzip'];
 
 /** A dependency that no HelmRepository describes has only a URL. */
-export type RepositorySpec = Pick<HelmRepository['spec'], 'url'> & Partial<HelmRepository['spec']>;
+export type ChartRepositorySpec = Pick<HelmRepository['spec'], 'url'> & Partial<HelmRepository['spec']>;
 
 export interface RemoteChart {
   version: string;
@@ -34,7 +34,7 @@ export interface ChartRepository {
 
 /** `versionsInIndex` is for a caller that holds the index already. */
 export function openChartRepository(
-  spec: RepositorySpec,
+  spec: ChartRepositorySpec,
   context: RegistryContext,
   versionsInIndex?: (chart: string) => Promise<ChartVersion[]>,
 ): ChartRepository {
@@ -42,7 +42,7 @@ export function openChartRepository(
   let index: Promise<Buffer> | undefined;
   const fetchVersions = async (chart: string) => {
     index ??= fetchIndex(spec, context).then(({ body }) => condenseIndex(body));
-    return versionsOf(await index, chart);
+    return chartVersionsOf(await index, chart);
   };
   return {
     async find(chart, range) {
@@ -52,13 +52,13 @@ export function openChartRepository(
   };
 }
 
-/** The URL without the credentials that may be in it, and with one spelling of its end. */
-export function plainUrl(url: string): string {
+/** The URL without credentials or trailing slashes. */
+export function sanitizedUrl(url: string): string {
   return url.replace(/(?<=:\/\/)[^/]*@/, '').replace(/\/+$/, '');
 }
 
-async function choose(versions: ChartVersion[], chart: string, range: string, { url }: RepositorySpec) {
-  const entry = await chooseVersion(versions, range);
+async function choose(versions: ChartVersion[], chart: string, range: string, { url }: ChartRepositorySpec) {
+  const entry = await chooseChartVersion(versions, range);
   if (entry) return entry;
   const [problem, fix] =
     versions.length === 0
@@ -67,39 +67,39 @@ async function choose(versions: ChartVersion[], chart: string, range: string, { 
           `no version of ${chart} in ${JSON.stringify(range)}`,
           'Publish one, or change the range of versions',
         ];
-  throw new Failure('InvalidChartReference', `${plainUrl(url)} has ${problem}`, { fix });
+  throw new Failure('InvalidChartReference', `${sanitizedUrl(url)} has ${problem}`, { fix });
 }
 
 /** With the `etag` of an earlier answer, the status may be 304. */
-export async function fetchIndex(spec: RepositorySpec, context: RegistryContext, etag?: string) {
-  const response = await request({
+export async function fetchIndex(spec: ChartRepositorySpec, context: RegistryContext, etag?: string) {
+  const response = await httpRequest({
     ...(await requestFor('index.yaml', spec, context)),
     headers: etag ? { 'if-none-match': etag } : undefined,
-    maxBytes: MOST_INDEX_BYTES,
+    maxBytes: MAX_INDEX_BYTES,
   });
   if (response.ok || (etag && response.status === 304)) return response;
   throw statusFailure(response);
 }
 
-async function downloadListed(entry: ChartVersion, spec: RepositorySpec, context: RegistryContext) {
+async function downloadListed(entry: ChartVersion, spec: ChartRepositorySpec, context: RegistryContext) {
   const [url = ''] = entry.urls;
   if (url.startsWith('oci://')) return downloadListedImage(url, entry, spec, context);
-  const { body, label } = await requestOk({
+  const { body, label } = await httpRequestOk({
     ...(await requestFor(url, spec, context)),
-    maxBytes: MOST_ARCHIVE_BYTES,
+    maxBytes: MAX_ARCHIVE_BYTES,
   });
   const [, listed] = /^(?:sha256:)?([\da-f]{64})$/.exec(entry.digest ?? '') ?? [];
-  if (!listed || (await digestOf(body)) === `sha256:${listed}`) return body;
+  if (!listed || (await computeDigest(body)) === `sha256:${listed}`) return body;
   throw new Failure('DigestMismatch', `${label} does not match its digest in the index`, {
     fix: "Write the repository's index again, and check any mirror or proxy on the way",
   });
 }
 
-/** An index may point into a registry, for which the repository's password was not meant. */
+/** An index may point to an OCI registry, which gets the repository's password only with `passCredentials`. */
 async function downloadListedImage(
   url: string,
   entry: ChartVersion,
-  spec: RepositorySpec,
+  spec: ChartRepositorySpec,
   context: RegistryContext,
 ) {
   const [, folder = '', chart = '', tag] = /^(.*)\/([^/:]+)(?::([^/]+))?$/.exec(url) ?? [];
@@ -111,14 +111,14 @@ async function downloadListedImage(
   return (await registry.find(chart, tag?.replaceAll('_', '+') ?? entry.version)).download();
 }
 
-/** For a repository that is no registry. */
-export function refuseProvider({ provider = 'generic' }: RepositorySpec): void {
+/** For an HTTP repository, since only an OCI one can have a provider. */
+export function refuseProvider({ provider = 'generic' }: ChartRepositorySpec): void {
   if (provider !== 'generic') throw unsupported('spec.provider without spec.type: oci');
 }
 
 async function requestFor(
   address: string,
-  spec: RepositorySpec,
+  spec: ChartRepositorySpec,
   context: RegistryContext,
 ): Promise<HttpRequest> {
   refuseProvider(spec);
@@ -148,12 +148,16 @@ async function requestFor(
   };
 }
 
-/** As Helm: the repository's URL is a folder, and its query goes with whatever is relative to it. */
+/** As in Helm, the repository's URL is treated as a folder, and relative URLs inherit its query. */
 function resolve(address: string, repositoryUrl: string): URL {
   if (!address || !URL.canParse(address, repositoryUrl)) {
-    throw new Failure('URLInvalid', `${JSON.stringify(address)} in ${plainUrl(repositoryUrl)} is not a URL`, {
-      fix: "Correct the repository's URL, or its index",
-    });
+    throw new Failure(
+      'URLInvalid',
+      `${JSON.stringify(address)} in ${sanitizedUrl(repositoryUrl)} is not a URL`,
+      {
+        fix: "Correct the repository's URL, or its index",
+      },
+    );
   }
   if (URL.canParse(address)) return new URL(address);
   const base = new URL(repositoryUrl);
@@ -163,11 +167,11 @@ function resolve(address: string, repositoryUrl: string): URL {
   return url;
 }
 
-function registryRepository(spec: RepositorySpec, context: RegistryContext): ChartRepository {
+function registryRepository(spec: ChartRepositorySpec, context: RegistryContext): ChartRepository {
   const { signal } = context;
   return {
     async find(chart, range) {
-      const image = parseRepository(`${plainUrl(spec.url).slice('oci://'.length)}/${chart}`);
+      const image = parseRepository(`${sanitizedUrl(spec.url).slice('oci://'.length)}/${chart}`);
       const repository = await openRepository(image, spec, context, timeoutOf(spec));
       // A tag can't hold a plus, so Helm pushes build metadata after an underscore.
       const tags = parseTagVersion(range) ? [range] : await repository.tags(signal);
@@ -176,7 +180,7 @@ function registryRepository(spec: RepositorySpec, context: RegistryContext): Cha
       const download = async () => {
         const { layers } = await repository.manifest(version.replaceAll('+', '_'), signal);
         const layer = layers.find(({ mediaType }) => CHART_LAYERS.includes(mediaType));
-        if (layer) return repository.blob(layer, signal, MOST_ARCHIVE_BYTES);
+        if (layer) return repository.blob(layer, signal, MAX_ARCHIVE_BYTES);
         throw new Failure('ChartPullError', `${image.name}:${version} is not a chart`, {
           fix: 'Push it with helm push',
         });
@@ -186,6 +190,6 @@ function registryRepository(spec: RepositorySpec, context: RegistryContext): Cha
   };
 }
 
-function timeoutOf({ timeout = '60s' }: RepositorySpec): number {
+function timeoutOf({ timeout = '60s' }: ChartRepositorySpec): number {
   return parseDuration(timeout);
 }

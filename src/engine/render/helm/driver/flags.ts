@@ -1,19 +1,19 @@
-/** A HelmRelease's settings for each action, as Helm's flags. They hold names, but none of the release's values. */
+/** Turns a HelmRelease's settings into Helm's flags. Flags contain names, never the release's values. */
 import type { HelmRelease } from '../../../../api/helm-release.ts';
 import { formatDuration, parseDuration } from '../../../../dialects/duration.ts';
 
-type Spec = HelmRelease['spec'];
-export type Verb = 'install' | 'upgrade' | 'rollback' | 'uninstall' | 'test';
-type Flags = Record<string, string | number | boolean | undefined>;
+type HelmReleaseSpec = HelmRelease['spec'];
+export type HelmVerb = 'install' | 'upgrade' | 'rollback' | 'uninstall' | 'test';
+type HelmFlags = Record<string, string | number | boolean | undefined>;
 
-export function timeoutMsOf(verb: Verb, spec: Spec): number {
+export function actionTimeoutMs(verb: HelmVerb, spec: HelmReleaseSpec): number {
   return parseDuration(spec[verb]?.timeout ?? spec.timeout ?? '5m');
 }
 
 /** `applyMethod` is that of the revision that an upgrade starts from, or that a rollback returns to. */
-export function appliesOnServer(
+export function usesServerSideApply(
   verb: 'install' | 'upgrade' | 'rollback',
-  spec: Spec,
+  spec: HelmReleaseSpec,
   applyMethod = '',
 ): boolean {
   if (verb === 'install') return spec.install?.serverSideApply ?? true;
@@ -21,21 +21,25 @@ export function appliesOnServer(
   return mode === 'auto' ? applyMethod === 'ssa' : mode === 'enabled';
 }
 
-function waiting(verb: Exclude<Verb, 'test'>, spec: Spec): Flags {
+function waitFlags(verb: Exclude<HelmVerb, 'test'>, spec: HelmReleaseSpec): HelmFlags {
   const strategy = spec.waitStrategy?.name === 'legacy' ? 'legacy' : 'watcher';
   return { wait: spec[verb]?.disableWait ? 'hookOnly' : strategy, 'no-hooks': spec[verb]?.disableHooks };
 }
 
-function applying(verb: 'install' | 'upgrade' | 'rollback', spec: Spec, onServer: boolean): Flags {
+function applyFlags(
+  verb: 'install' | 'upgrade' | 'rollback',
+  spec: HelmReleaseSpec,
+  serverSide: boolean,
+): HelmFlags {
   return {
-    ...waiting(verb, spec),
+    ...waitFlags(verb, spec),
     'wait-for-jobs': !spec[verb]?.disableWaitForJobs,
-    'server-side': String(onServer),
-    'force-conflicts': onServer,
+    'server-side': String(serverSide),
+    'force-conflicts': serverSide,
   };
 }
 
-function rendering(verb: 'install' | 'upgrade', spec: Spec): Flags {
+function renderFlags(verb: 'install' | 'upgrade', spec: HelmReleaseSpec): HelmFlags {
   return {
     'disable-openapi-validation': spec[verb]?.disableOpenAPIValidation,
     'skip-schema-validation': spec[verb]?.disableSchemaValidation,
@@ -45,29 +49,32 @@ function rendering(verb: 'install' | 'upgrade', spec: Spec): Flags {
   };
 }
 
-function replacing(verb: 'upgrade' | 'rollback', spec: Spec, onServer: boolean): Flags {
+function replaceFlags(verb: 'upgrade' | 'rollback', spec: HelmReleaseSpec, serverSide: boolean): HelmFlags {
   return {
     'cleanup-on-fail': spec[verb]?.cleanupOnFail,
-    'force-replace': spec[verb]?.force && !onServer,
+    'force-replace': spec[verb]?.force && !serverSide,
     'history-max': spec.maxHistory ?? 5,
   };
 }
 
-const flagsByVerb: Record<Verb, (spec: Spec, onServer: boolean) => Flags> = {
-  install: (spec, onServer) => ({ ...applying('install', spec, onServer), ...rendering('install', spec) }),
-  upgrade: (spec, onServer) => ({
-    ...applying('upgrade', spec, onServer),
-    ...rendering('upgrade', spec),
-    ...replacing('upgrade', spec, onServer),
-    // Given neither, and no values, Helm would keep the last ones.
+const flagsByVerb: Record<HelmVerb, (spec: HelmReleaseSpec, serverSide: boolean) => HelmFlags> = {
+  install: (spec, serverSide) => ({
+    ...applyFlags('install', spec, serverSide),
+    ...renderFlags('install', spec),
+  }),
+  upgrade: (spec, serverSide) => ({
+    ...applyFlags('upgrade', spec, serverSide),
+    ...renderFlags('upgrade', spec),
+    ...replaceFlags('upgrade', spec, serverSide),
+    // With neither flag and empty values, Helm would reuse the previous values.
     [spec.upgrade?.preserveValues ? 'reuse-values' : 'reset-values']: true,
   }),
-  rollback: (spec, onServer) => ({
-    ...applying('rollback', spec, onServer),
-    ...replacing('rollback', spec, onServer),
+  rollback: (spec, serverSide) => ({
+    ...applyFlags('rollback', spec, serverSide),
+    ...replaceFlags('rollback', spec, serverSide),
   }),
   uninstall: (spec) => ({
-    ...waiting('uninstall', spec),
+    ...waitFlags('uninstall', spec),
     'keep-history': spec.uninstall?.keepHistory,
     cascade: spec.uninstall?.deletionPropagation,
   }),
@@ -75,18 +82,23 @@ const flagsByVerb: Record<Verb, (spec: Spec, onServer: boolean) => Flags> = {
 };
 
 /**
- * Never the tests to include: while they run, Helm stores the record with only the hooks that the filter lets
- * through, so a run that is cut short would lose those for deletion and rollback.
+ * Tests are only ever excluded, never included. While tests run, Helm stores the record with only the hooks
+ * that pass the filter, so an interrupted run with an include filter would lose the delete and rollback hooks.
  */
-export function skipping(tests: readonly string[]): Flags {
+export function skipTestsFlags(tests: readonly string[]): HelmFlags {
   // Helm reads the list as CSV.
   return { filter: tests.map((name) => `"!name=${name.replaceAll('"', '""')}"`).join(',') };
 }
 
-export function flagsFor(verb: Verb, spec: Spec, onServer: boolean, more: Flags = {}): string[] {
-  const flags: Flags = {
-    ...flagsByVerb[verb](spec, onServer),
-    timeout: formatDuration(timeoutMsOf(verb, spec)),
+export function helmFlags(
+  verb: HelmVerb,
+  spec: HelmReleaseSpec,
+  serverSide: boolean,
+  more: HelmFlags = {},
+): string[] {
+  const flags: HelmFlags = {
+    ...flagsByVerb[verb](spec, serverSide),
+    timeout: formatDuration(actionTimeoutMs(verb, spec)),
     ...more,
   };
   return Object.entries(flags)

@@ -1,11 +1,11 @@
 /**
- * Helm downloads megabytes of OpenAPI on each run, and spends most of its time parsing them, only to learn
- * that the API server validates fields itself. It gets the part that says so. Validation is as strict as before.
+ * Helm spends most of each run downloading and parsing megabytes of OpenAPI, only to learn that the API
+ * server validates fields itself. The proxy serves just the part that says so. Validation stays as strict.
  */
 import { isRecord, valueAt } from '../../../../base/json.ts';
 import { Lru } from '../../../../base/lru.ts';
 import { readJson } from '../../../../clients/kube/response.ts';
-import type { Target } from '../../../credentials/cluster.ts';
+import type { TargetCluster } from '../../../credentials/cluster.ts';
 
 const KIND = 'x-kubernetes-group-version-kind';
 const documents = new Lru<string, string>(4 * 1024 * 1024, ({ length }) => length);
@@ -15,14 +15,14 @@ export function isOpenApiDocument(path: string): boolean {
   return /^\/openapi\/v3\/[^?]+\?(?:.*&)?hash=\w/.test(path);
 }
 
-export async function patchParameters(
+export async function trimmedOpenApiDocument(
   path: string,
-  { kube, connection }: Pick<Target, 'kube' | 'connection'>,
+  { kube, connection }: Pick<TargetCluster, 'kube' | 'connection'>,
 ) {
   const key = `${connection} ${path}`;
   const known = documents.get(key);
   if (known) return known;
-  // Without the hash, since one that has just gone out of date would be answered with a redirect.
+  // Drop the hash: the API server answers an outdated one with a redirect.
   const document = await readJson(
     await kube.send({ method: 'GET', path: path.replace(/\?.*/, ''), repeatable: true }),
   );

@@ -6,17 +6,17 @@ import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { withAbort } from '../../../../base/concurrency.ts';
 import { sha256 } from '../../../../base/digest.ts';
-import { describe } from '../../../../base/failure.ts';
+import { describeError } from '../../../../base/failure.ts';
 import { stringifyJson } from '../../../../base/json.ts';
 import type { KubeObject } from '../../../../base/objects.ts';
 import { basicAuth } from '../../../../clients/http/client.ts';
 import type { KubeClient } from '../../../../clients/kube/client.ts';
 import { readJson, readJsonLines } from '../../../../clients/kube/response.ts';
 import type { KubeResponse } from '../../../../clients/kube/transport.ts';
-import type { ReleasePlace } from '../place.ts';
-import type { Lens, View } from './lens.ts';
-import { isOpenApiDocument, patchParameters } from './openapi.ts';
-import { route } from './routes.ts';
+import type { ReleasePlace } from '../release-place.ts';
+import { isOpenApiDocument, trimmedOpenApiDocument } from './openapi.ts';
+import type { ObjectTransform, ProxyFilter } from './proxy-filter.ts';
+import { routeHelmRequest } from './routes.ts';
 
 const REQUEST_HEADERS = ['accept', 'content-type'];
 const RESPONSE_HEADERS = ['content-type', 'content-length', 'retry-after'];
@@ -29,16 +29,16 @@ export interface ProxyOptions {
   connection: string;
   place: ReleasePlace;
   fieldManager: string;
-  lens: Lens;
-  /** Helm has begun to wait for something. */
+  filter: ProxyFilter;
+  /** Called for each watch request, which means that Helm is waiting. */
   onWatch(): void;
 }
 
 /**
- * Gives one run of Helm an API server of its own, on loopback and behind a password. It ends with the run
- * or with this process, so a Helm that outlives either can change nothing.
+ * Gives one Helm run a private API server proxy, on loopback and with a password. The proxy closes when the
+ * run or this process ends, so an orphaned Helm process can change nothing.
  */
-export function withProxy<T>(options: ProxyOptions, task: (server: string) => Promise<T>): Promise<T> {
+export function withHelmProxy<T>(options: ProxyOptions, task: (server: string) => Promise<T>): Promise<T> {
   return withAbort(options.kube.signal, async (signal) => {
     const password = randomUUID();
     const expected = sha256(basicAuth('helm', password));
@@ -48,7 +48,7 @@ export function withProxy<T>(options: ProxyOptions, task: (server: string) => Pr
         return refuse(response, 401, 'Unauthorized');
       forward(request, response, bound).catch((error: unknown) => {
         if (response.headersSent) response.destroy();
-        else refuse(response, 503, 'ServiceUnavailable', describe(error));
+        else refuse(response, 503, 'ServiceUnavailable', describeError(error));
       });
     });
     await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -67,44 +67,48 @@ async function forward(
   options: ProxyOptions,
 ): Promise<void> {
   const { method = 'GET', url = '/' } = request;
-  const { path, target, watch } = route(method, url, options.place, options.fieldManager);
-  const refusal = target && options.lens.refusalOf(target);
+  const { path, target, watch } = routeHelmRequest(method, url, options.place, options.fieldManager);
+  const refusal = target && options.filter.errorFor(target);
   if (refusal) return refuse(response, refusal.status, refusal.reason, refusal.message);
   if (isOpenApiDocument(path)) {
-    const document = await patchParameters(path, options);
+    const document = await trimmedOpenApiDocument(path, options);
     return void response.writeHead(200, JSON_TYPE).end(document);
   }
-  if (target) options.lens.noteRequest(method, target, watch);
+  if (target) options.filter.noteRequest(method, target, watch);
   if (watch) options.onWatch();
-  const view = target && method === 'GET' && !target.name ? options.lens.viewOf(target) : undefined;
+  const transform =
+    target && method === 'GET' && !target.name ? options.filter.transformFor(target) : undefined;
   const answer = await options.kube.send({
     method,
     path,
-    headers: { ...pick(request.headers, REQUEST_HEADERS), ...(view && { accept: 'application/json' }) },
+    headers: { ...pick(request.headers, REQUEST_HEADERS), ...(transform && { accept: 'application/json' }) },
     body: method === 'GET' ? undefined : await buffer(request),
     repeatable: method === 'GET',
     stream: watch,
   });
   response.once('close', () => answer.body.on('error', () => {}).destroy());
-  if (view && answer.statusCode === 200) {
+  if (transform && answer.statusCode === 200) {
     response.writeHead(200, JSON_TYPE).flushHeaders();
-    return pipeline(watch ? viewedEvents(answer, view) : viewedList(answer, view), response);
+    return pipeline(
+      watch ? transformedEvents(answer, transform) : transformedList(answer, transform),
+      response,
+    );
   }
   response.writeHead(answer.statusCode, pick(answer.headers, RESPONSE_HEADERS));
   if (watch) response.flushHeaders();
   answer.body.on('error', () => response.destroy()).pipe(response);
 }
 
-async function* viewedList(answer: KubeResponse, view: View): AsyncGenerator<string> {
+async function* transformedList(answer: KubeResponse, transform: ObjectTransform): AsyncGenerator<string> {
   const list = (await readJson(answer)) as { items: KubeObject[] | null };
-  yield stringifyJson({ ...list, items: (list.items ?? []).flatMap((item) => view(item) ?? []) });
+  yield stringifyJson({ ...list, items: (list.items ?? []).flatMap((item) => transform(item) ?? []) });
 }
 
-async function* viewedEvents(answer: KubeResponse, view: View): AsyncGenerator<string> {
+async function* transformedEvents(answer: KubeResponse, transform: ObjectTransform): AsyncGenerator<string> {
   for await (const line of readJsonLines(answer)) {
     const { type, object } = line as { type: string; object: KubeObject };
-    const viewed = type === 'ERROR' || type === 'BOOKMARK' ? object : view(object);
-    if (viewed) yield `${stringifyJson({ type, object: viewed })}\n`;
+    const transformed = type === 'ERROR' || type === 'BOOKMARK' ? object : transform(object);
+    if (transformed) yield `${stringifyJson({ type, object: transformed })}\n`;
   }
 }
 

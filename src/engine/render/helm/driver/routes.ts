@@ -1,5 +1,5 @@
-/** What the proxy makes of a request's URL. */
-import type { ReleasePlace } from '../place.ts';
+/** Parses and rewrites the URLs of Helm's requests to the proxy. */
+import type { ReleasePlace } from '../release-place.ts';
 
 const RESOURCE = /^\/(?:api|apis\/([^/]+))\/[^/]+(?:\/namespaces\/([^/]+)(?=\/))?\/([^/]+)(?:\/([^/]+))?$/;
 
@@ -11,7 +11,7 @@ export interface ApiTarget {
   name?: string;
 }
 
-export interface Route {
+export interface ProxyRoute {
   path: string;
   /** Absent for Helm's records, discovery and subresources. */
   target?: ApiTarget;
@@ -19,11 +19,16 @@ export interface Route {
 }
 
 /** Sends Helm's records to the storage namespace, and gives its writes our field manager. */
-export function route(method: string, requested: string, place: ReleasePlace, fieldManager: string): Route {
+export function routeHelmRequest(
+  method: string,
+  requested: string,
+  place: ReleasePlace,
+  fieldManager: string,
+): ProxyRoute {
   const url = new URL(`http://helm${requested}`);
   const query = url.searchParams;
   const target = targetOf(url.pathname);
-  const isRecord = target !== undefined && isAboutRecords(method, target, query, place);
+  const isRecord = target !== undefined && isRecordRequest(method, target, query, place);
   if (isRecord)
     url.pathname = url.pathname.replace(/(?<=^\/api\/v1\/namespaces\/)[^/]+/, place.storageNamespace);
   if (['POST', 'PUT', 'PATCH'].includes(method)) query.set('fieldManager', fieldManager);
@@ -39,7 +44,7 @@ function targetOf(path: string): ApiTarget | undefined {
   return plural ? { group, namespace, plural, name: name && decodeURIComponent(name) } : undefined;
 }
 
-function isAboutRecords(
+function isRecordRequest(
   method: string,
   target: ApiTarget,
   query: URLSearchParams,

@@ -4,29 +4,29 @@ import type { Duplex } from 'node:stream';
 import { withAbort } from '../../../../base/concurrency.ts';
 import { Failure } from '../../../../base/failure.ts';
 import type { KubeObject } from '../../../../base/objects.ts';
-import { withScratch } from '../../../../base/scratch.ts';
-import { ExitError, type RunOptions, run } from '../../../../clients/exec/run.ts';
+import { withTempDir } from '../../../../base/temp-dir.ts';
+import { ExitError, type RunOptions, runProgram } from '../../../../clients/exec/run.ts';
 import { requireTool } from '../../../../clients/exec/tools.ts';
 import { YamlFailure } from '../../../../dialects/yaml.ts';
 import { OFFLINE_ENV } from '../../kustomize/offline.ts';
 import { jsonContent } from '../../kustomize/stage.ts';
-import { type Chart, packChart, sizeOf } from '../charts/chart.ts';
+import { type Chart, chartSize, packChart } from '../charts/chart.ts';
 import { parseManifest, writeManifest } from '../manifest.ts';
 import type { Values } from '../values/merge.ts';
 import {
   mayBeAltered,
   objectsOfDryRun,
   objectsOfTemplate,
-  withEndMark,
+  withEndMarker,
   withWhiteSpaceOf,
-} from './plain-output.ts';
+} from './exact-render.ts';
 
-const MOST_MANIFEST_MIB = 64;
-/** For a template that never ends. The deadline of the whole command has to allow for waits. */
+const MAX_MANIFEST_MIB = 64;
+/** Stops a template that never ends. The command's own timeout is longer, since it includes waits. */
 const RENDER_TIMEOUT_MS = 120_000;
 
 /** What `install` and `upgrade` take. */
-export interface Rendering {
+export interface HelmRenderInput {
   chart: Chart;
   values: Values;
   /** Gets the objects and hooks before Helm stores or applies any. If it throws, so does the command. */
@@ -34,36 +34,36 @@ export interface Rendering {
 }
 
 export interface HelmCommand extends Pick<RunOptions, 'signal' | 'timeoutMs' | 'pool' | 'whileQueued'> {
-  /** The namespace whose turn it runs in. */
+  /** The namespace that the process is charged to, for fair scheduling. */
   tenant?: string | undefined;
   verb: string;
   /** The release's name, and for a rollback the revision. */
   operands: readonly string[];
   namespace: string;
   flags: readonly string[];
-  rendering?: Rendering;
+  rendering?: HelmRenderInput;
   /** The API server's URL, with its password. */
   server?: string;
 }
 
-type Inputs = Pick<Rendering, 'chart' | 'values'>;
+type ChartAndValues = Pick<HelmRenderInput, 'chart' | 'values'>;
 
 /** Rejects with Helm's own error, unless the post-renderer failed first. */
 export function runHelm(command: HelmCommand): Promise<void> {
   const { rendering } = command;
   return withAbort(command.signal, async (signal, abort) => {
-    if (!rendering) return void (await start({ ...command, signal }));
-    const relay = new Relay(async (rewritten) => {
-      const objects = await asPlainlyRendered(rewritten, { ...command, signal }, rendering).catch(
+    if (!rendering) return void (await execHelm({ ...command, signal }));
+    const relay = new PostRenderRelay(async (rewritten) => {
+      const objects = await exactObjects(rewritten, { ...command, signal }, rendering).catch(
         (error: unknown) => {
-          // Helm reads looser YAML than we do, and what it has rewritten is standard.
+          // Helm accepts YAML that our parser rejects. Its rewritten output is standard YAML, so use that.
           if (error instanceof YamlFailure) return parseManifest(rewritten);
           throw error;
         },
       );
       return writeManifest(await rendering.postRender(objects));
     }, abort);
-    await start({ ...command, signal }, rendering, { onChannel: relay.serve }).catch((error: unknown) => {
+    await execHelm({ ...command, signal }, rendering, { onChannel: relay.serve }).catch((error: unknown) => {
       throw relay.failure ?? error;
     });
   });
@@ -72,66 +72,66 @@ export function runHelm(command: HelmCommand): Promise<void> {
 /** The objects and hooks that the chart renders with no cluster. */
 export async function helmTemplate(
   command: Pick<HelmCommand, 'operands' | 'namespace' | 'flags' | 'signal' | 'tenant'>,
-  { chart, values }: Inputs,
+  { chart, values }: ChartAndValues,
 ): Promise<KubeObject[]> {
-  const output = await render({ ...command, verb: 'template' }, { chart: withEndMark(chart), values }, 1);
+  const output = await render({ ...command, verb: 'template' }, { chart: withEndMarker(chart), values }, 1);
   return objectsOfTemplate(output);
 }
 
-/** Renders again, with no post-renderer, unless what Helm sent us is sure to be exact. */
-async function asPlainlyRendered(
+/** Renders again with no post-renderer, unless Helm's rewrite cannot have changed any value. */
+async function exactObjects(
   rewritten: string,
   command: HelmCommand,
-  inputs: Inputs,
+  inputs: ChartAndValues,
 ): Promise<KubeObject[]> {
   if (!mayBeAltered(rewritten)) return parseManifest(rewritten);
   const { verb, operands, namespace, server, signal, tenant } = command;
-  // Not in the pool of the Helm that waits for it.
+  // Uses another pool than the Helm process that is waiting for this result.
   const release = { operands, namespace, signal, tenant };
   const flags = [...command.flags, '--dry-run=server', '--output=json'];
   // The output holds the chart too, in base64.
-  const output = await render({ ...release, verb, flags, server }, inputs, 4).catch(unlessRefused);
+  const output = await render({ ...release, verb, flags, server }, inputs, 4).catch(ignoreHelmError);
   if (output) return objectsOfDryRun(output);
-  // A dry run prints nothing if the cluster refuses an object, which a post-renderer may yet remove or correct.
+  // A dry run prints nothing if the cluster rejects an object, but a post-renderer may fix or remove it.
   const offline = ['--skip-schema-validation', ...(verb === 'upgrade' ? ['--is-upgrade'] : [])];
-  const plain = await helmTemplate({ ...release, flags: offline }, inputs).catch(unlessRefused);
+  const plain = await helmTemplate({ ...release, flags: offline }, inputs).catch(ignoreHelmError);
   return withWhiteSpaceOf(plain ?? [], await parseManifest(rewritten));
 }
 
-/** Helm ran to its end, and reported this. */
+/** An error that Helm reported before it exited by itself. */
 class HelmError extends Error {}
 
-function unlessRefused(error: unknown): undefined {
+function ignoreHelmError(error: unknown): undefined {
   if (!(error instanceof HelmError)) throw error;
 }
 
-/** Runs a command that only prints. It may print `times` the largest manifest. */
-function render(command: HelmCommand, inputs: Inputs, times: number): Promise<string> {
-  const limits = { maxOutputBytes: times * MOST_MANIFEST_MIB * 2 ** 20, tooMuchOutput: tooLarge };
-  return start({ ...command, timeoutMs: RENDER_TIMEOUT_MS }, inputs, limits).catch((error: unknown) => {
+/** Runs a command that only prints. Its output limit is `times` the manifest size limit. */
+function render(command: HelmCommand, inputs: ChartAndValues, times: number): Promise<string> {
+  const limits = { maxOutputBytes: times * MAX_MANIFEST_MIB * 2 ** 20, tooMuchOutput: tooLarge };
+  return execHelm({ ...command, timeoutMs: RENDER_TIMEOUT_MS }, inputs, limits).catch((error: unknown) => {
     throw error instanceof Failure && error.reason === 'Timeout' && !command.signal.aborted
       ? tooSlow()
       : error;
   });
 }
 
-/** Returns what Helm prints. With a channel, we are its post-renderer. */
-function start(
+/** Returns Helm's stdout. With `onChannel`, this process acts as the post-renderer. */
+function execHelm(
   command: HelmCommand,
-  inputs?: Inputs,
+  inputs?: ChartAndValues,
   options: Pick<RunOptions, 'onChannel' | 'maxOutputBytes' | 'tooMuchOutput'> = {},
 ): Promise<string> {
   const { verb, operands, namespace, flags, signal, timeoutMs, pool, whileQueued } = command;
-  return withScratch('helm', async (home) => {
+  return withTempDir('helm', async (home) => {
     if (inputs) await writeFile(join(home, 'chart.tgz'), await packChart(inputs.chart, signal));
-    if (options.onChannel) await stageRelay(home);
+    if (options.onChannel) await installRelayPlugin(home);
     const args = [
       ...[verb, `--namespace=${namespace}`, ...flags],
       ...(options.onChannel ? ['--post-renderer=relay'] : []),
       ...(inputs ? ['--values=-', '--', ...operands, './chart.tgz'] : ['--', ...operands]),
     ];
     try {
-      const { stdout } = await run('helm', args, {
+      const { stdout } = await runProgram('helm', args, {
         ...options,
         signal,
         timeoutMs,
@@ -139,14 +139,14 @@ function start(
         pool,
         whileQueued,
         namespace: command.tenant,
-        inputBytes: inputs && sizeOf(inputs.chart),
+        inputBytes: inputs && chartSize(inputs.chart),
         cwd: home,
         env: environment(home, command.server),
         stdin: inputs && (await jsonContent([inputs.values]).read()),
       });
       return stdout.toString();
     } catch (error) {
-      throw error instanceof ExitError ? new HelmError(errorIn(error)) : error;
+      throw error instanceof ExitError ? new HelmError(helmErrorMessage(error)) : error;
     }
   });
 }
@@ -157,15 +157,15 @@ function environment(home: string, server: string | undefined) {
     HOME: home,
     HELM_PLUGINS: home,
     HELM_KUBEAPISERVER: server,
-    // No folder can be made here, so Helm keeps no cache that the next run would never read.
+    // Disables Helm's cache, which the next run would never read: no folder can be created here.
     KUBECACHEDIR: '/dev/null',
     // The API server throttles; Helm's client would add pauses of its own.
     HELM_QPS: '-1',
   };
 }
 
-/** The post-renderer only copies bytes to us and back: one that starts Node would cost as much as Helm itself. */
-async function stageRelay(home: string): Promise<void> {
+/** Installs a post-renderer that only relays bytes to us. Starting Node would cost as much as Helm itself. */
+async function installRelayPlugin(home: string): Promise<void> {
   const cat = `'${requireTool('cat').replaceAll("'", String.raw`'\''`)}'`;
   const script = String.raw`${cat} >&3 && printf '\0' >&3 && exec ${cat} <&3`;
   const plugin = {
@@ -180,8 +180,8 @@ async function stageRelay(home: string): Promise<void> {
   await writeFile(join(home, 'relay', 'plugin.yaml'), JSON.stringify(plugin));
 }
 
-/** Our end of the post-renderer. A NUL, which YAML can't hold, ends what Helm sends. */
-class Relay {
+/** Our side of the post-renderer. Helm's manifest ends with a NUL byte, which YAML can't contain. */
+class PostRenderRelay {
   failure: unknown;
   readonly #postRender: (manifest: string) => Promise<string>;
   readonly #abort: (why: Error) => void;
@@ -198,7 +198,7 @@ class Relay {
     for (const event of ['data', 'close']) channel.once(event, () => clearTimeout(timer));
     channel.on('data', (chunk: Buffer) => {
       size += chunk.length;
-      if (size <= MOST_MANIFEST_MIB * 2 ** 20) chunks.push(chunk);
+      if (size <= MAX_MANIFEST_MIB * 2 ** 20) chunks.push(chunk);
       if (chunk.at(-1) === 0)
         void this.#answer(Buffer.concat(chunks.splice(0)), size).then((reply) => channel.end(reply));
     });
@@ -221,15 +221,15 @@ function tooSlow(): Failure {
 }
 
 function tooLarge(): Failure {
-  return overLimit(`renders more than ${MOST_MANIFEST_MIB} MiB`);
+  return overLimit(`renders more than ${MAX_MANIFEST_MIB} MiB`);
 }
 
 function overLimit(problem: string): Failure {
   return new Failure('LimitExceeded', `the chart ${problem}`, { fix: 'Look for a loop in its templates' });
 }
 
-/** Without the log lines before it, which may show values. */
-function errorIn({ stderr, code }: ExitError): string {
+/** Helm's error message, without the preceding log lines, which may show values. */
+function helmErrorMessage({ stderr, code }: ExitError): string {
   const [, message] = /^Error: (?:(?:INSTALLATION|UPGRADE) FAILED: )?(.*)/ms.exec(stderr) ?? [];
   return message?.replace(/\s*Use --debug flag.*/s, '').trim() || `helm exited with code ${code}`;
 }

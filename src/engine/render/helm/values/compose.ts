@@ -1,13 +1,13 @@
 import type { HelmRelease, ValuesRef } from '../../../../api/helm-release.ts';
-import { pacer } from '../../../../base/concurrency.ts';
+import { createYielder } from '../../../../base/concurrency.ts';
 import { asFailure, Failure } from '../../../../base/failure.ts';
 import { isRecord, stringifyJson } from '../../../../base/json.ts';
-import { MAX_WEIGHT, weightOf } from '../../../../dialects/yaml-size.ts';
+import { MAX_PARSE_COST, yamlParseCost } from '../../../../dialects/yaml-size.ts';
 import type { RunContext } from '../../../../runtime/context.ts';
 import { mergeValues, parseValues, type Values } from './merge.ts';
-import { setValue } from './set.ts';
+import { setValueAtPath } from './set.ts';
 
-/** Where `valuesFrom` is read, and who is told of the secrets in it. */
+/** Reads `valuesFrom`, and registers its secret values for redaction. */
 export type ValuesSource = Pick<RunContext, 'sharedData' | 'conceal'>;
 
 /** `valuesFrom` in order, then `values`. */
@@ -18,29 +18,29 @@ export async function composeValues(
   const inline = asHelmReads(spec.values ?? {});
   let values: Values = {};
   let weight = 0;
-  const pace = pacer();
+  const pace = createYielder();
   for (const ref of spec.valuesFrom ?? []) {
     await pace();
     const content = await contentOf(ref, source);
     if (!content) continue;
     try {
       const own = valuesIn(ref, content, {});
-      weight += weightOf(stringifyJson(own));
-      if (weight > MAX_WEIGHT) throw tooManyValues();
+      weight += yamlParseCost(stringifyJson(own));
+      if (weight > MAX_PARSE_COST) throw tooManyValues();
       if (ref.kind === 'Secret') source.conceal(...textsIn(own));
-      // Flux's own steps. The path wins over `values` wherever the merge shares a map or a list with them.
+      // Same steps as Flux. `targetPath` overrides `values` wherever the merge shares a map or list with them.
       values = ref.targetPath
         ? valuesIn(ref, content, mergeValues(values, inline))
         : mergeValues(values, own);
     } catch (error) {
       const failure = asFailure(error, 'ValuesError');
-      throw failure.within(`${ref.kind} ${ref.name}`, failure.terminal ? failure.reason : 'ValuesError');
+      throw failure.wrap(`${ref.kind} ${ref.name}`, failure.terminal ? failure.reason : 'ValuesError');
     }
   }
   return asHelmReads(mergeValues(values, inline));
 }
 
-/** Keeps the secrets in `valuesFrom` out of messages, as far as each entry can still be read. */
+/** Registers the secrets in `valuesFrom` for redaction. Entries that can't be read are skipped. */
 export async function concealValues(
   { valuesFrom = [] }: Pick<HelmRelease['spec'], 'valuesFrom'>,
   source: ValuesSource,
@@ -51,7 +51,7 @@ export async function concealValues(
 function tooManyValues(): Failure {
   return new Failure(
     'LimitExceeded',
-    `with it, spec.valuesFrom gives more than ${MAX_WEIGHT / 2 ** 20} MiB of values`,
+    `with it, spec.valuesFrom gives more than ${MAX_PARSE_COST / 2 ** 20} MiB of values`,
     {
       fix: 'Keep large data out of the values; a release must fit in one Secret',
     },
@@ -60,7 +60,7 @@ function tooManyValues(): Failure {
 
 function valuesIn({ targetPath, literal, valuesKey }: ValuesRef, content: Buffer, into: Values): Values {
   if (!targetPath) return parseValues(content, valuesKey ?? 'values.yaml');
-  setValue(into, targetPath, content.toString(), literal);
+  setValueAtPath(into, targetPath, content.toString(), literal);
   return into;
 }
 

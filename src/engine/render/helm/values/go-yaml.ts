@@ -4,7 +4,7 @@ import { parseYaml } from '../../../../dialects/yaml.ts';
 import { compareBytes } from '../go-json.ts';
 
 const WIDTH = 80;
-const LONGEST_SIMPLE_KEY = 128;
+const MAX_SIMPLE_KEY_BYTES = 128;
 const UNPRINTABLE = /[^\n\x20-\x7e\u00a0-\ud7ff\ue000-\ufefe\uff00-\ufffd]/u;
 const INDICATOR = /^(?:---|\.\.\.|[#,[\]{}&*!|>'"%@`]|[-?](?: |$))|:(?: |$)| #/;
 const NULL = /^(?:|~|null|Null|NULL)$/;
@@ -31,7 +31,7 @@ function block(collection: object, indent: number): string {
 
 function entry(key: string, value: unknown, indent: number): string {
   const margin = ' '.repeat(indent);
-  if (Buffer.byteLength(key) > LONGEST_SIMPLE_KEY || key.includes('\n'))
+  if (Buffer.byteLength(key) > MAX_SIMPLE_KEY_BYTES || key.includes('\n'))
     return `? ${afterIndicator(key, indent)}${margin}: ${afterIndicator(value, indent)}`;
   const name = flowText(key, 0, Number.NEGATIVE_INFINITY);
   if (!isBlock(value)) return `${name}: ${scalar(value, indent + 2, indent + [...name].length + 2)}`;

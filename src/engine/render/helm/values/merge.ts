@@ -4,7 +4,7 @@ import { parseYamlDocuments } from '../../../../dialects/yaml.ts';
 
 export type Values = Record<string, unknown>;
 
-/** Helm's merge: maps join, and anything else is replaced. A map that only one side has is shared, not copied. */
+/** Helm's merge: maps are merged, all else is replaced. A map on only one side is shared, not copied. */
 export function mergeValues(base: Values, over: Values): Values {
   const merged = new Map(Object.entries(base));
   for (const [key, value] of Object.entries(over)) {
@@ -14,24 +14,24 @@ export function mergeValues(base: Values, over: Values): Values {
   return Object.fromEntries(merged);
 }
 
-/** `mergeValues` in place, for maps that nothing else holds: a copy for each of many documents takes minutes. */
-export function absorb(base: Values, over: Values): Values {
+/** Only for maps that nothing else references. Copying once for each of many documents takes minutes. */
+export function mergeValuesInPlace(base: Values, over: Values): Values {
   for (const [key, value] of Object.entries(over)) {
     const under = valueAt(base, key);
-    setOwn(base, key, isRecord(under) && isRecord(value) ? absorb(under, value) : value);
+    setOwnProperty(base, key, isRecord(under) && isRecord(value) ? mergeValuesInPlace(under, value) : value);
   }
   return base;
 }
 
-/** Plain assignment would take the key __proto__ for the prototype. */
-export function setOwn(map: Values, key: string, value: unknown): Values {
+/** Plain assignment to the key __proto__ would set the prototype. */
+export function setOwnProperty(map: Values, key: string, value: unknown): Values {
   return Object.defineProperty(map, key, { value, enumerable: true, writable: true, configurable: true });
 }
 
 /** A values file. Its documents are merged in order, as Helm does. */
 export function parseValues(content: Uint8Array, fileName: string): Values {
   return parseYamlDocuments(content, fileName).reduce<Values>((values, document) => {
-    if (isRecord(document)) return absorb(values, document);
+    if (isRecord(document)) return mergeValuesInPlace(values, document);
     throw new Failure('InvalidYaml', `${fileName} holds something other than a map of values`, {
       fix: 'Write it as YAML with keys and values',
     });

@@ -1,26 +1,26 @@
 /** Helm's `--set`, which is how a `targetPath` is read. No error repeats the value. */
 import { Failure, unsupported } from '../../../../base/failure.ts';
 import { isRecord } from '../../../../base/json.ts';
-import { setOwn, type Values } from './merge.ts';
+import { setOwnProperty, type Values } from './merge.ts';
 
-const MOST_INDEX = 65_536;
-const MOST_DEPTH = 30;
-/** An index fills its list up to there, so a short text could fill the memory. */
-const MOST_FILLED = 1_000_000;
-/** From here on, Helm prints a number that it read from a file as 1e+06. */
-const FIRST_MISPRINTED = 1_000_000n;
+const MAX_INDEX = 65_536;
+const MAX_DEPTH = 30;
+/** An index pads its list with nulls, so a short text could exhaust memory. */
+const MAX_PADDED_ENTRIES = 1_000_000;
+/** From this value up, Helm prints a number from a values file in the form 1e+06. */
+const MIN_EXPONENT_FORM = 1_000_000n;
 
-type Step = string | number;
+type ValuePathSegment = string | number;
 
-/** Changes `values` in place. As in Flux, quotes round the text make it a string, and `literal` keeps it whole. */
-export function setValue(values: Values, path: string, text: string, literal = false): void {
+/** Changes `values` in place. As in Flux, quoted text is a string, and `literal` text is not parsed. */
+export function setValueAtPath(values: Values, path: string, text: string, literal = false): void {
   const quoted = /^(["']).*\1$/s.test(text);
   const value = literal
     ? text.replace(/[\\,{]/g, '\\$&')
     : quoted
       ? text.replace(/^["']+|["']+$/g, '')
       : text;
-  const reader = new Assignments(`${path}=${value}`, literal || quoted ? (plain) => plain : typed);
+  const reader = new AssignmentParser(`${path}=${value}`, literal || quoted ? (plain) => plain : typed);
   const filled = { entries: 0 };
   while (!reader.done) assign(values, reader.path(), reader.value(), filled);
 }
@@ -36,14 +36,14 @@ function typed(text: string): unknown {
   if (!/^(?:0|[1-9]\d{0,18}|[-+]\d{1,19})$/.test(text)) return text;
   const number = BigInt(text.replace('+', ''));
   if (number >= 2n ** 63n || number < -(2n ** 63n)) return text;
-  if (number < FIRST_MISPRINTED && number > -FIRST_MISPRINTED) return Number(number);
+  if (number < MIN_EXPONENT_FORM && number > -MIN_EXPONENT_FORM) return Number(number);
   throw unsupported(
     'a whole number of seven or more digits at a targetPath',
     'Set literal: true to pass it as text; as a number, templates would print it like 1e+06',
   );
 }
 
-class Assignments {
+class AssignmentParser {
   readonly #text: string;
   readonly #convert: (text: string) => unknown;
   #at = 0;
@@ -57,10 +57,10 @@ class Assignments {
     return this.#at >= this.#text.length;
   }
 
-  path(): Step[] {
-    const steps: Step[] = [];
-    const descend = (step: Step) => {
-      if (steps.length > MOST_DEPTH) throw invalid(`a path nests deeper than ${MOST_DEPTH} levels`);
+  path(): ValuePathSegment[] {
+    const steps: ValuePathSegment[] = [];
+    const descend = (step: ValuePathSegment) => {
+      if (steps.length > MAX_DEPTH) throw invalid(`a path nests deeper than ${MAX_DEPTH} levels`);
       steps.push(step);
     };
     for (let stop: string | undefined = '.'; stop !== '='; ) {
@@ -89,8 +89,8 @@ class Assignments {
 
   #index(): number {
     const { text } = this.#until(']');
-    if (/^\d+$/.test(text) && Number(text) <= MOST_INDEX) return Number(text);
-    throw invalid(`an index is not a number up to ${MOST_INDEX}`);
+    if (/^\d+$/.test(text) && Number(text) <= MAX_INDEX) return Number(text);
+    throw invalid(`an index is not a number up to ${MAX_INDEX}`);
   }
 
   #until(stops: string): { text: string; stop?: string } {
@@ -106,22 +106,23 @@ class Assignments {
 
 function assign(
   container: unknown,
-  [step, ...rest]: readonly Step[],
+  [step, ...rest]: readonly ValuePathSegment[],
   value: unknown,
   filled: { entries: number },
 ): unknown {
   if (step === undefined) return value;
   if (typeof step === 'number') {
     const list = container ?? [];
-    if (!Array.isArray(list)) throw invalid('the path has an index into something that is no list');
+    if (!Array.isArray(list)) throw invalid('the path has an index into something that is not a list');
     filled.entries += Math.max(step - list.length, 0);
-    if (filled.entries > MOST_FILLED) throw invalid(`its indexes skip more than ${MOST_FILLED} list entries`);
+    if (filled.entries > MAX_PADDED_ENTRIES)
+      throw invalid(`its indexes skip more than ${MAX_PADDED_ENTRIES} list entries`);
     while (list.length <= step) list.push(null);
     list[step] = assign(list[step], rest, value, filled);
     return list;
   }
   const map = container ?? {};
-  if (!isRecord(map)) throw invalid('the path has a key into something that is no map');
+  if (!isRecord(map)) throw invalid('the path has a key into something that is not a map');
   const inner = assign(Object.hasOwn(map, step) ? map[step] : undefined, rest, value, filled);
-  return setOwn(map, step, inner);
+  return setOwnProperty(map, step, inner);
 }

@@ -1,0 +1,244 @@
+/** The commands that change an object: reconcile, suspend and resume. */
+
+import type { Kind } from '../../api/define-kind.ts';
+import { findKind } from '../../api/kinds.ts';
+import { mapLimited } from '../../base/concurrency.ts';
+import { describeError, Failure, messageOf } from '../../base/failure.ts';
+import { formatRef, type KubeObject, type ObjectRef, refOf } from '../../base/objects.ts';
+import type { KubeClient } from '../../clients/kube/client.ts';
+import {
+  acknowledgesRequests,
+  canSuspend,
+  type ReconcileOptions,
+  refTo,
+  requestReconcile,
+  setSuspended,
+} from '../../inspect/cluster/actions.ts';
+import { describeForbidden, loadSnapshot } from '../../inspect/cluster/load.ts';
+import type { RootCause } from '../../inspect/cluster/root-cause.ts';
+import { objectIdOf } from '../../inspect/cluster/snapshot.ts';
+import { isStatic, type ObjectSummary, summarize } from '../../inspect/cluster/summary.ts';
+import { waitForReconcile } from '../../inspect/cluster/wait.ts';
+import { generatedChartOf, generatorOf, referencesOf } from '../../inspect/references.ts';
+import type { ObjectId } from '../../runtime/access/decide.ts';
+import type { SessionFlags } from '../flags.ts';
+import { painterFor } from '../terminal.ts';
+import { oneLine, shortRevision, stateIcon } from './format.ts';
+import { requireOneKind, requireOneName } from './kind-arguments.ts';
+import { withProgress } from './progress.ts';
+import {
+  type ClusterSession,
+  printJson,
+  printLines,
+  printNote,
+  requireObject,
+  usageError,
+  withSession,
+} from './session.ts';
+import { causeLines } from './trace-format.ts';
+
+const MAX_CONCURRENT_CHANGES = 8;
+
+export interface ReconcileFlags extends SessionFlags, ReconcileOptions {
+  withSource?: boolean;
+}
+
+export interface SuspendFlags extends SessionFlags {
+  all?: boolean;
+  wait?: boolean;
+}
+
+interface CommandResult extends ObjectId {
+  /** Whether the command did what it was asked. */
+  ok: boolean;
+  message: string;
+  summary?: ObjectSummary;
+  cause?: RootCause | undefined;
+}
+
+/** Prints each result immediately or, with --json, all at the end. */
+class ResultPrinter {
+  readonly #items: CommandResult[] = [];
+  readonly #json: boolean;
+
+  constructor({ json = false }: SessionFlags) {
+    this.#json = json;
+  }
+
+  add(result: CommandResult): boolean {
+    const { ok, message, cause } = result;
+    this.#items.push(result);
+    if (!ok) process.exitCode = 1;
+    if (this.#json) return ok;
+    const paint = painterFor(process.stdout);
+    const mark = stateIcon(ok ? 'ready' : 'failed', paint);
+    printLines([`${mark} ${paint('bold', oneLine(formatRef(result)))}: ${oneLine(shortRevision(message))}`]);
+    if (cause && cause.chain.length > 1) printLines(['', ...causeLines(cause, { paint })]);
+    return ok;
+  }
+
+  end(): void {
+    if (this.#json) printJson({ items: this.#items });
+  }
+}
+
+export async function runReconcile(words: string[], flags: ReconcileFlags): Promise<void> {
+  const selection = requireOneKind(
+    words,
+    'reconcile',
+    (kind) => acknowledgesRequests(kind) || kind.kind === 'ImageUpdater',
+  );
+  const { kind } = selection;
+  const name = requireOneName(selection);
+  if ((flags.force || flags.reset) && kind.kind !== 'HelmRelease')
+    throw usageError(`--force and --reset mean nothing to a ${kind.kind}`, 'Leave them out');
+  const results = new ResultPrinter(flags);
+  await withSession(flags, async ({ kube, namespace }) => {
+    const object = await requireObject(kube, refTo(kind, { namespace, name }));
+    const sources = flags.withSource && !summarize(object).suspended ? await sourcesOf(object, kube) : [];
+    for (const source of sources) {
+      const result = await reconcile(source, kube).catch(skipForbiddenSource);
+      if (result && !results.add(result)) return;
+    }
+    results.add(await reconcile(object, kube, flags));
+  });
+  results.end();
+}
+
+/** An object's transitive sources, furthest upstream first. A forbidden one is skipped with a note. */
+async function sourcesOf(object: KubeObject, kube: KubeClient): Promise<KubeObject[]> {
+  const found = new Map([[formatRef(refOf(object)), object]]);
+  // The loop also visits the entries that it adds.
+  for (const user of found.values()) {
+    for (const ref of directSourcesOf(user)) {
+      const kind = findKind(ref.kind);
+      if (!kind || found.has(formatRef(ref))) continue;
+      const source = await requireObject(kube, refTo(kind, ref)).catch(skipForbiddenSource);
+      if (source) found.set(formatRef(ref), source);
+    }
+  }
+  return [...found.values()]
+    .slice(1)
+    .reverse()
+    .filter((source) => !isStatic(source) && source.kind !== 'ExternalArtifact');
+}
+
+function directSourcesOf(object: KubeObject): ObjectId[] {
+  const chart = generatedChartOf(object) ?? generatorOf(object);
+  const referred = referencesOf(object).filter(
+    ({ type, to }) => type === 'source' || to.kind === 'ImageRepository',
+  );
+  return [...(chart ? [chart] : []), ...referred.map(({ to }) => to)];
+}
+
+function skipForbiddenSource(error: unknown): undefined {
+  if (!(error instanceof Failure) || error.reason !== 'Forbidden') throw error;
+  printNote(`${error.message}, so it is left to its own interval`);
+  return undefined;
+}
+
+async function reconcile(
+  object: KubeObject,
+  kube: KubeClient,
+  options: ReconcileOptions = {},
+): Promise<CommandResult> {
+  const ref = objectIdOf(object);
+  if (isStatic(object))
+    return { ...ref, ok: true, message: 'it holds only settings, so there is nothing to do' };
+  if (summarize(object).suspended) {
+    const fix = `Run: fairlead resume ${ref.kind.toLowerCase()} ${ref.name} -n ${ref.namespace}`;
+    return { ...ref, ok: false, message: `it is suspended. ${fix}` };
+  }
+  const requested = await requestReconcile(kube, refOf(object), options);
+  if (object.kind === 'ImageUpdater') return { ...ref, ok: true, message: 'requested' };
+  return withProgress(`waiting for ${formatRef(ref)}`, (update) => waitForResult(requested, kube, update));
+}
+
+async function waitForResult(
+  object: KubeObject,
+  kube: KubeClient,
+  update: (text: string) => void,
+): Promise<CommandResult> {
+  const ref = objectIdOf(object);
+  let lastMessage = 'the controller has not answered';
+  try {
+    const { summary, cause } = await waitForReconcile(kube, object, ({ message }) => {
+      lastMessage = shortRevision(message);
+      update(`waiting for ${formatRef(ref)}: ${lastMessage}`);
+    });
+    const message = summary.suspended ? 'it was suspended meanwhile' : summary.message;
+    return { ...ref, ok: summary.state === 'ready', message, summary, cause };
+  } catch (error) {
+    if (!kube.signal.aborted) throw error;
+    return { ...ref, ok: false, message: `${messageOf(kube.signal.reason)}: ${lastMessage}` };
+  }
+}
+
+export function runSuspend(words: string[], flags: SuspendFlags): Promise<void> {
+  return changeEach(words, 'suspend', flags, async (ref, kube) => {
+    const object = await setSuspended(kube, ref, true);
+    return { ...objectIdOf(object), ok: true, message: 'suspended', summary: summarize(object) };
+  });
+}
+
+export function runResume(words: string[], flags: SuspendFlags): Promise<void> {
+  return changeEach(words, 'resume', flags, async (ref, kube, isOnly) => {
+    const object = await setSuspended(kube, ref, false);
+    const result = { ...objectIdOf(object), ok: true, message: 'resumed', summary: summarize(object) };
+    // As in Flux, one object is waited for and several are not.
+    if (!(flags.wait ?? isOnly) || isStatic(object)) return result;
+    return async (update) => {
+      const outcome = await waitForResult(object, kube, update);
+      return { ...outcome, message: `resumed; ${outcome.message}` };
+    };
+  });
+}
+
+/** A change may return a wait. All changes come before any wait: an object may depend on a later one. */
+type WaitForResult = (update: (text: string) => void) => Promise<CommandResult>;
+type RequestedChange = (
+  ref: ObjectRef,
+  kube: KubeClient,
+  isOnly: boolean,
+) => Promise<CommandResult | WaitForResult>;
+
+async function changeEach(
+  words: string[],
+  verb: string,
+  flags: SuspendFlags,
+  change: RequestedChange,
+): Promise<void> {
+  const { kind, names } = requireOneKind(words, verb, canSuspend);
+  if (names.length > 0 === Boolean(flags.all))
+    throw usageError(`${verb} takes either names or --all`, 'Give one of the two');
+  const results = new ResultPrinter(flags);
+  await withSession(flags, async (session) => {
+    const { kube, namespace } = session;
+    const chosen = flags.all ? await namesOf(kind, session) : [...new Set(names)];
+    if (chosen.length === 0) printNote(`there is no ${kind.kind} in ${namespace}`);
+    const changed = await mapLimited(chosen, MAX_CONCURRENT_CHANGES, (name) =>
+      change(refTo(kind, { namespace, name }), kube, names.length === 1).catch(
+        (error: unknown): CommandResult => {
+          kube.signal.throwIfAborted();
+          return {
+            kind: kind.kind,
+            namespace,
+            name,
+            ok: false,
+            message: describeError(error).replace(formatRef({ kind: kind.kind, namespace, name }), 'it'),
+          };
+        },
+      ),
+    );
+    for (const step of changed)
+      results.add(typeof step === 'function' ? await withProgress('waiting for the controller', step) : step);
+  });
+  results.end();
+}
+
+async function namesOf(kind: Kind, { kube, namespace }: ClusterSession): Promise<string[]> {
+  const { objects, coverage } = await loadSnapshot(kube, { types: [kind], namespaces: [namespace] });
+  const [gap] = describeForbidden(coverage);
+  if (gap) throw new Failure('Forbidden', gap, { fix: 'Name a namespace of yours with -n' });
+  return objects.map(({ metadata }) => metadata.name);
+}

@@ -1,0 +1,157 @@
+/** Preflight checks for a cluster that runs Flux or Argo CD Image Updater. */
+import { parseSelector } from '../../api/selectors.ts';
+import { Failure } from '../../base/failure.ts';
+import { listAt, valueAt } from '../../base/json.ts';
+import { formatRef, type KubeObject, refOf } from '../../base/objects.ts';
+import {
+  containersOf,
+  fluxControllerIn,
+  isFluxItself,
+  lockdownFailure,
+} from '../../engine/apply/flux-installation.ts';
+import { tenancySettings } from '../../runtime/access/settings.ts';
+import { unsupportedGates } from '../flux-flags.ts';
+import { instanceScope, scopeMatcher } from '../run/instance-scope.ts';
+import type { ControllerName, RunFlags } from '../run/options.ts';
+import type { Instance } from './instance.ts';
+
+const MIGRATING = 'see docs/migrating.md';
+
+/** Flux flags that change behaviour, each with a test of whether our flags are equivalent to its value. */
+const equivalenceChecks: Readonly<Record<string, (value: string, ours: RunFlags) => boolean>> = {
+  'override-manager': (value, ours) => ours.overrideManager?.includes(value) ?? false,
+  'custom-apply-stage-kinds': (value, ours) =>
+    (value.match(/[^\s,/][^\s,]*/g) ?? []).every((kind) => ours.customApplyStageKinds?.includes(kind)),
+  'watch-label-selector': (value, ours) =>
+    value === '' || canonicalSelector(value) === canonicalSelector(ours.watchLabelSelector ?? ''),
+  'watch-all-namespaces': (value, ours) => value !== 'false' || instanceScope(ours, '').namespaces !== '*',
+  // A missing default service account is reported separately, as FluxLockdown.
+  'default-service-account': (value, ours) =>
+    (tenancySettings(ours).defaultServiceAccount ?? value) === value,
+};
+
+/** Flags that Fairlead lacks, each with the value at which nothing is lost. */
+const unsupportedFlags: Readonly<Record<string, string>> = {
+  'default-decryption-service-account': '',
+  'default-kubeconfig-service-account': '',
+  'insecure-allow-http': 'true',
+  'insecure-kubeconfig-exec': 'false',
+  'insecure-kubeconfig-tls': 'false',
+  'sops-age-secret': '',
+  'sops-vault-configmap': '',
+  'ssh-hostkey-algos': '',
+  'ssh-kex-algos': '',
+};
+
+/** `objects` are those of our kinds that this instance would handle. */
+export function fluxFindings(
+  instance: Instance,
+  deployments: readonly KubeObject[],
+  objects: readonly KubeObject[],
+): Failure[] {
+  const { flags } = instance;
+  const conflicting = deployments.filter((one) => overlapsInstance(one, instance, objects));
+  const lockdown = flags.ignoreFluxLockdown
+    ? undefined
+    : lockdownFailure(
+        deployments.filter((one) => isFluxItself(one)),
+        tenancySettings(flags),
+      );
+  return [
+    ...deployments
+      .filter((one) => runsImage(one, /(?:^|\/)flux-operator(?:$|[:@])/) && isRunning(one))
+      .map((one) => stillRunning(one, 'would start Flux again')),
+    ...objects
+      .filter((one) => isFluxItself(one, objects) && valueAt(one.spec, 'suspend') !== true)
+      .map(installsFlux),
+    ...conflicting.filter(isRunning).map((one) => stillRunning(one, 'would work on the same objects')),
+    ...(lockdown ? [lockdown] : []),
+    ...conflicting.flatMap((one) => lostSettings(one, flags)),
+  ];
+}
+
+/** Equivalent selectors give the same string. */
+function canonicalSelector(selector: string): string {
+  const { matchExpressions = [] } = parseSelector(selector);
+  const tests = matchExpressions.map(
+    ({ key, operator, values = [] }) => `${key} ${operator} ${values.toSorted()}`,
+  );
+  return [...new Set(tests)].sort().join(';');
+}
+
+function runsImage(deployment: KubeObject, image: RegExp): boolean {
+  return containersOf(deployment).some((container) => image.test(String(valueAt(container, 'image'))));
+}
+
+function counterpartOf(deployment: KubeObject): ControllerName | undefined {
+  if (runsImage(deployment, /(?:^|\/)argocd-image-updater(?:$|[:@])/)) return 'argocd';
+  return fluxControllerIn(deployment)?.split('-')[0] as ControllerName | undefined;
+}
+
+/** A Deployment limited to a shard or a namespace conflicts only if one of our objects is in that scope. */
+function overlapsInstance(
+  deployment: KubeObject,
+  { flags }: Instance,
+  objects: readonly KubeObject[],
+): boolean {
+  const controller = counterpartOf(deployment);
+  if (!controller || !flags.controllers.includes(controller)) return false;
+  const theirs = new Map(deploymentFlags(deployment));
+  const namespaces =
+    theirs.get('watch-all-namespaces') === 'false' ? (deployment.metadata.namespace ?? '') : '*';
+  const selector = theirs.get('watch-label-selector') ?? '';
+  if (namespaces === '*' && selector === '') return true;
+  return objects.some(scopeMatcher({ controllers: [controller], namespaces, selector }));
+}
+
+function isRunning({ spec, status }: KubeObject): boolean {
+  return valueAt(spec, 'replicas') !== 0 || Boolean(valueAt(status, 'replicas'));
+}
+
+function stillRunning(deployment: KubeObject, consequence: string): Failure {
+  const { name, namespace } = deployment.metadata;
+  return new Failure('StillRunning', `${formatRef(refOf(deployment))} is running, and ${consequence}`, {
+    fix: `Stop it with "kubectl -n ${namespace} scale deployment ${name} --replicas=0", and wait for its Pods to go`,
+  });
+}
+
+/** The HelmRelease is no longer applied from Git, but would still be upgraded and have its drift corrected. */
+function installsFlux(release: KubeObject): Failure {
+  const { name, namespace } = release.metadata;
+  return new Failure('InstallsFlux', `${formatRef(refOf(release))} installs Flux, and would start it again`, {
+    fix: `Suspend it with "flux -n ${namespace} suspend helmrelease ${name}"`,
+  });
+}
+
+/** Names and values, whether written `--a=b`, `--a b` or `--a`. */
+export function deploymentFlags(deployment: KubeObject): Array<[string, string]> {
+  const args = containersOf(deployment)
+    .flatMap((container) => listAt(container, 'args'))
+    .map(String);
+  return args.flatMap((arg, index): Array<[string, string]> => {
+    const [, name, value] = /^--([a-z-]+)(?:=(.*))?$/s.exec(arg) ?? [];
+    const next = args[index + 1];
+    return name ? [[name, value ?? (next === undefined || next.startsWith('-') ? 'true' : next)]] : [];
+  });
+}
+
+function lostSettings(deployment: KubeObject, ours: RunFlags): Failure[] {
+  const controller = counterpartOf(deployment);
+  if (controller === 'argocd') return [];
+  const lost = (reason: string, setting: string, fix: string) =>
+    new Failure(reason, `${formatRef(refOf(deployment))} has ${setting}, which would be lost`, { fix });
+  const applies = controller === 'kustomize' || controller === 'helm';
+  return deploymentFlags(deployment).flatMap(([name, value]) => {
+    const flag = `--${name}=${value}`;
+    if (name === 'feature-gates')
+      return unsupportedGates(value).map((gate) =>
+        lost('FeatureGateLost', `the feature gate ${gate}`, `Check that nothing relies on it; ${MIGRATING}`),
+      );
+    if ((unsupportedFlags[name] ?? value) !== value)
+      return [lost('FlagLost', flag, `Check that nothing relies on it; ${MIGRATING}`)];
+    if (name === 'default-service-account' && !applies) return [];
+    return equivalenceChecks[name]?.(value, ours) === false
+      ? [lost('FlagLost', flag, `Add "-- ${flag}" to this command`)]
+      : [];
+  });
+}

@@ -1,0 +1,127 @@
+/** Finds and removes the objects of an installed instance, and reports what remains. */
+import { Failure } from '../../base/failure.ts';
+import { formatRef, type ObjectRef, refOf } from '../../base/objects.ts';
+import { shortList } from '../../base/text.ts';
+import type { KubeClient } from '../../clients/kube/client.ts';
+import { unlessForbidden } from '../../clients/kube/errors.ts';
+import { Patterns } from '../../dialects/patterns.ts';
+import { waitUntil } from './cluster.ts';
+import { deploymentFlags } from './flux-findings.ts';
+import { type InstanceName, instanceLabels } from './instance.ts';
+import { ROOT_ACCOUNT, ROOT_NAME } from './manifests.ts';
+import { applyBindingName, RBAC_API_VERSION } from './rbac.ts';
+import type { InstallReport } from './report.ts';
+
+/** In removal order. CRDs and namespaces are excluded, since deleting them would delete users' objects. */
+const types = [
+  ['apps/v1', 'Deployment'],
+  ['policy/v1', 'PodDisruptionBudget'],
+  ['v1', 'Service'],
+  ['networking.k8s.io/v1', 'NetworkPolicy'],
+  ['v1', 'ServiceAccount'],
+  [RBAC_API_VERSION, 'RoleBinding'],
+  [RBAC_API_VERSION, 'Role'],
+  [RBAC_API_VERSION, 'ClusterRoleBinding'],
+  [RBAC_API_VERSION, 'ClusterRole'],
+] as const;
+
+export interface InstalledObjects {
+  objects: ObjectRef[];
+  /** Set if there may be more objects that the user is forbidden to list. */
+  listFailure: Failure | undefined;
+  hasDeployment: boolean;
+}
+
+export async function findInstalled(kube: KubeClient, instance: InstanceName): Promise<InstalledObjects> {
+  const { name, namespace } = instance;
+  const labelSelector = Object.entries(instanceLabels(instance))
+    .map((label) => label.join('='))
+    .join();
+  const deployment = await kube.get({ apiVersion: 'apps/v1', kind: 'Deployment', name, namespace });
+  const confinedTo = deployment && watchedNamespaces(new Map(deploymentFlags(deployment)), namespace);
+  const objects: ObjectRef[] = [];
+  const forbidden: string[] = [];
+  for (const [apiVersion, kind] of types) {
+    const list = async (namespace?: string) =>
+      (await kube.list({ apiVersion, kind }, { namespace, labelSelector, metadataOnly: true })).map(refOf);
+    const found = apiVersion === RBAC_API_VERSION ? await unlessForbidden(list()) : await list(namespace);
+    objects.push(...(found ?? []));
+    if (found) continue;
+    if (!confinedTo) forbidden.push(`${kind}s across the cluster`);
+    for (const place of kind.startsWith('Cluster') ? [] : new Set([namespace, ...(confinedTo ?? [])])) {
+      const there = await unlessForbidden(list(place));
+      if (there) objects.push(...there);
+      else forbidden.push(`${kind}s in ${place}`);
+    }
+  }
+  const listFailure =
+    forbidden.length > 0
+      ? new Failure(
+          'NotChecked',
+          `you may not list ${shortList(forbidden)}, so rights of this instance may stay there`,
+          {
+            fix: 'Run this command again as a cluster admin',
+          },
+        )
+      : undefined;
+  return { objects, listFailure, hasDeployment: deployment !== undefined };
+}
+
+function watchedNamespaces(flags: ReadonlyMap<string, string>, own: string): readonly string[] | undefined {
+  const watched =
+    flags.get('watch-namespaces') || (flags.get('watch-all-namespaces') === 'false' ? own : '*');
+  return Patterns.parse(watched).exactNames;
+}
+
+export async function removeInstalled(
+  kube: KubeClient,
+  refs: readonly ObjectRef[],
+  report: InstallReport,
+): Promise<void> {
+  for (const ref of refs) {
+    // Wait until the controller is gone: it needs its RBAC to drain, and could recreate what we remove.
+    const isController = ref.kind === 'Deployment';
+    await kube.delete(ref, { propagationPolicy: isController ? 'Foreground' : 'Background' });
+    if (isController)
+      await waitUntil(
+        `${formatRef(ref)} is gone`,
+        'Look at its finalizers and its Pods',
+        async () => !(await kube.get(ref)),
+      );
+    report.change(ref, 'deleted');
+  }
+}
+
+/**
+ * Warns about the root service account's bindings wherever the instance's own are removed. They are kept, since
+ * another instance or Flux may apply the root. `objects` are all of the instance's, and locate the root.
+ */
+export async function leftoverRootRbac(
+  kube: KubeClient,
+  instance: InstanceName,
+  removed: readonly ObjectRef[],
+  objects: readonly ObjectRef[],
+): Promise<Failure[]> {
+  const isApplyBinding = ({ name }: ObjectRef) => name === applyBindingName(instance);
+  const rootNamespaces = objects.filter(isApplyBinding).map(({ namespace }) => namespace ?? ROOT_NAME);
+  const warnings: Failure[] = [];
+  for (const scope of removed.filter(isApplyBinding)) {
+    for (const rootNamespace of new Set(rootNamespaces)) {
+      const ref = { ...scope, name: applyBindingName({ name: ROOT_ACCOUNT, namespace: rootNamespace }) };
+      if (!(await unlessForbidden(kube.get(ref, { metadataOnly: true })))) continue;
+      const { namespace, name } = ref;
+      const [role, removal] = namespace
+        ? [
+            `an admin of ${namespace}`,
+            `-n ${namespace} delete rolebinding ${name} ${name.replace(/apply$/, 'kinds')}`,
+          ]
+        : ['a cluster admin', `delete clusterrolebinding ${name}`];
+      warnings.push(
+        new Failure('RootRightsKept', `the service account ${rootNamespace}/${ROOT_ACCOUNT} stays ${role}`, {
+          fix: `Unless something still has to apply the Kustomization ${rootNamespace}/${ROOT_NAME}, run "kubectl ${removal}"`,
+        }),
+      );
+    }
+  }
+  return warnings;
+}

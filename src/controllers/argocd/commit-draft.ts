@@ -1,0 +1,99 @@
+import { posix } from 'node:path';
+import { Failure } from '../../base/failure.ts';
+import type { FileTree } from '../../base/file-tree.ts';
+import { confinePath } from '../../base/paths.ts';
+import { DamagedClone } from '../../clients/git/failures.ts';
+import { parseYaml } from '../../dialects/yaml.ts';
+import { type Assignment, getValue, setValue } from '../../engine/yaml-edit/set-value.ts';
+import { bytesOf, nodeAt, readYamlFile, type YamlFile } from '../../engine/yaml-edit/yaml-file.ts';
+import type { ArgoApp } from './application.ts';
+import { type GitImageLocation, KUSTOMIZATION_NAMES, mayReadValues } from './git-destination.ts';
+import { overrideLists } from './image-field.ts';
+import { type ChosenImage, changeFor, type ImageChange } from './image-location.ts';
+import { assignmentsOf, jsonNodeAt, jsonReaderOf } from './json-path.ts';
+
+export type GitImageChange = ImageChange & { file: string };
+
+/** The files of one Application's commit, edited one image after another. */
+export class CommitDraft {
+  readonly files = new Map<string, Buffer>();
+  readonly #tree: FileTree;
+  readonly #app: ArgoApp;
+
+  constructor(tree: FileTree, app: ArgoApp) {
+    this.#tree = tree;
+    this.#app = app;
+  }
+
+  /** The change that the image needs, if any. `accept` applies it to the draft. */
+  async propose(
+    target: GitImageLocation & ChosenImage,
+  ): Promise<{ change: GitImageChange; accept(): void } | undefined> {
+    const file = this.#fileOf(target);
+    try {
+      let yaml = await readYamlFile((await this.#read(file)) ?? Buffer.alloc(0));
+      const inherited = await this.#inherited(target, yaml);
+      const change = changeFor(
+        target,
+        inherited ? jsonReaderOf(inherited.from) : (path) => getValue(yaml, path),
+        this.#app,
+      );
+      if (!change) return undefined;
+      for (const assignment of [...(inherited?.copy ?? []), ...change.assignments])
+        yaml = await setValue(yaml, assignment);
+      return { change: { ...change, file }, accept: () => this.files.set(file, bytesOf(yaml)) };
+    } catch (error) {
+      throw error instanceof Failure && !(error instanceof DamagedClone) ? error.wrap(file) : error;
+    }
+  }
+
+  #fileOf(target: GitImageLocation): string {
+    const { layout, path } = target;
+    if (layout !== 'kustomization') {
+      if (!this.#tree.entry(path)) this.#requireReader(target);
+      return path;
+    }
+    const file = KUSTOMIZATION_NAMES.map((name) => posix.join(path, name)).find((name) =>
+      this.#tree.entry(name),
+    );
+    if (file) return file;
+    throw new Failure('NotFound', `the repository has no kustomization file in ${JSON.stringify(path)}`, {
+      fix: 'Add one, or correct the write-back target',
+    });
+  }
+
+  /** A new file that Argo CD never reads would be reported as an update, and change nothing. */
+  #requireReader(target: GitImageLocation): void {
+    const folder = confinePath(posix.dirname(target.path));
+    if (target.layout === 'values' ? mayReadValues(this.#app, target) : this.#tree.entry(folder)) return;
+    const lacks =
+      target.layout === 'values'
+        ? `no file ${JSON.stringify(target.path)}, and the Application would not read it`
+        : `no folder ${JSON.stringify(folder)}`;
+    throw new Failure('NotFound', `the repository has ${lacks}`, {
+      fix: "Correct the Git repository, the branch, or the write-back target, which starts at the source's path or, after /, at the root",
+    });
+  }
+
+  async #read(file: string): Promise<Buffer | undefined> {
+    return this.files.get(file) ?? (this.#tree.entry(file) && (await this.#tree.read(file)));
+  }
+
+  /** In Argo CD, a list in an overrides file replaces the inherited list, so a new one starts as a copy. */
+  async #inherited(
+    { layout, source, path }: GitImageLocation,
+    yaml: YamlFile,
+  ): Promise<{ from: unknown; copy: Assignment[] } | undefined> {
+    if (
+      layout === 'values' ||
+      layout === 'kustomization' ||
+      nodeAt(yaml.documents[0]?.contents, overrideLists[layout])
+    )
+      return undefined;
+    const general = await this.#read(posix.join(posix.dirname(path), '.argocd-source.yaml'));
+    const from = [general && parseYaml(general), source].find((layer) =>
+      jsonNodeAt(layer, overrideLists[layout]),
+    );
+    return { from, copy: assignmentsOf(jsonNodeAt(from, overrideLists[layout]), overrideLists[layout]) };
+  }
+}

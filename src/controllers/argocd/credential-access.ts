@@ -1,0 +1,33 @@
+import { Failure } from '../../base/failure.ts';
+import type { AppRun } from './app-run.ts';
+import { credentialSourceName, type RegistryCredentialSource } from './credential-source.ts';
+
+/**
+ * Throws unless the Application may use these credentials for a server at `host`.
+ * `shared` means that they aren't the tenant's own.
+ */
+export async function authorizeCredentials(
+  source: RegistryCredentialSource,
+  host: string,
+  run: AppRun,
+): Promise<{ shared: boolean }> {
+  const { app, updater: author, settings, ctx } = run;
+  if (source.type === 'secret') {
+    const secret = { kind: 'Secret', namespace: source.namespace, name: source.name };
+    // The ImageUpdater and the Application both need access: each affects where the credentials are sent.
+    if (author) await ctx.access(secret, { from: author });
+    await ctx.access(secret);
+    const decision = await ctx.decide(secret);
+    const asAdmin = decision.allowed && decision.by === 'admin namespace';
+    // Any tenant may have made an Application in Argo CD's namespace, so being there proves nothing.
+    const needsAllowList = app.namespace === settings.namespace && (settings.multiTenant || asAdmin);
+    if (!needsAllowList) return { shared: source.namespace !== app.namespace };
+  }
+  const name = credentialSourceName(source);
+  if ([name, `${host}=${name}`].some((entry) => settings.allowedCredentials.matches(entry)))
+    return { shared: true };
+  throw new Failure('AccessDenied', `an Application may not use ${name} for ${host}`, {
+    fix: `Ask the administrator to add ${host}=${name} to --argocd-allow-credentials`,
+    terminal: true,
+  });
+}

@@ -1,0 +1,115 @@
+import { valueAt } from '../../base/json.ts';
+import { parseYaml } from '../../dialects/yaml.ts';
+import type { Assignment } from '../../engine/yaml-edit/set-value.ts';
+import { type ArgoApp, type ArgoSource, runningImagesNamed, type SourceType } from './application.ts';
+import { type FollowedImage, invalidSetting } from './followed-image.ts';
+import { formatVersion, type ImageField, imageFieldFor, type ScalarReader } from './image-field.ts';
+import { jsonReaderOf } from './json-path.ts';
+import type { ImageVersion } from './strategies.ts';
+
+const sourceTypes: readonly SourceType[] = ['Plugin', 'Helm', 'Kustomize'];
+
+/** An image, and where it is written. */
+export interface ImageLocation {
+  followed: FollowedImage;
+  field: ImageField;
+  /** Names the source or the file that contains the field. */
+  document: string;
+}
+
+/** An image, and the version that it should be at. */
+export interface ChosenImage {
+  followed: FollowedImage;
+  version: ImageVersion;
+  /** Costs registry requests, so it is called only if the template uses labels. */
+  labels(): Promise<Readonly<Record<string, string>>>;
+}
+
+export function describeLocation({ field: slot, document }: ImageLocation): string {
+  return `${slot.id} in ${document}`;
+}
+
+interface TypedSource {
+  source: ArgoSource;
+  type: SourceType;
+}
+
+/** The source that deploys an image: of the type that its settings name, preferably one that mentions it. */
+export function sourceForImage(followed: FollowedImage, { sources }: ArgoApp): TypedSource {
+  const named = sourceTypes.filter((type) => valueAt(followed.targets, type.toLowerCase()));
+  const candidates = sources.flatMap((source) => {
+    const type =
+      source.type === undefined && !source.ref
+        ? named[0]
+        : sourceTypes.find((known) => known === source.type);
+    return type && (named.length === 0 || named.includes(type)) ? [{ source, type }] : [];
+  });
+  const first = candidates.filter(({ type }) => type === candidates[0]?.type);
+  const findByField = (among: TypedSource[], test: (slot: ImageField, get: ScalarReader) => boolean) =>
+    among.find((one) => fieldsIn(one, followed).some(([slot, get]) => test(slot, get)));
+  const found =
+    candidates.length < 2
+      ? candidates[0]
+      : (findByField(candidates, (slot, get) => slot.namesImage(get)) ??
+        findByField(first, (slot, get) => formatVersion(slot.read(get)) !== '') ??
+        first.find(({ source, type }) => valueAt(source, type.toLowerCase())) ??
+        first[0]);
+  if (found) return found;
+  throw invalidSetting(
+    `the Application has no source of type ${(named.length > 0 ? named : sourceTypes).join(' or ')}`,
+    'Name a target of the type that Argo CD reports for its source; plain manifests have no place for an image',
+  );
+}
+
+/** Where a source's own spec may name an image: in its overrides and, for Helm, in its inline values. */
+function fieldsIn({ source, type }: TypedSource, followed: FollowedImage): Array<[ImageField, ScalarReader]> {
+  if (type === 'Plugin' && !followed.targets.plugin) return [];
+  const overrides: [ImageField, ScalarReader] = [imageFieldFor(type, followed, []), jsonReaderOf(source)];
+  return type === 'Helm'
+    ? [overrides, [imageFieldFor('values', followed, []), jsonReaderOf(inlineValues(source))]]
+    : [overrides];
+}
+
+function inlineValues({ helm }: ArgoSource): unknown {
+  try {
+    return helm?.valuesObject ?? (typeof helm?.values === 'string' ? parseYaml(helm.values) : undefined);
+  } catch {
+    // Argo CD reports invalid values itself, and they must not block the images of other sources.
+    return undefined;
+  }
+}
+
+/** The other images that would be written to the same field. */
+export function conflictsWith(one: ImageLocation, all: readonly ImageLocation[]): ImageLocation[] {
+  return all.filter((other) => other !== one && describeLocation(other) === describeLocation(one));
+}
+
+export interface ImageChange extends ImageLocation, ChosenImage {
+  before: Partial<ImageVersion>;
+  assignments: Assignment[];
+}
+
+/** What must be set for a document to name the chosen version; undefined if nothing. */
+export function changeFor(
+  target: ImageLocation & ChosenImage,
+  get: ScalarReader,
+  app: ArgoApp,
+): ImageChange | undefined {
+  const { field: slot, version, followed } = target;
+  const assignments = slot.assign(get, version).filter(({ path, value }) => get(path) !== String(value));
+  // Where the chart or the base already gives this version, an override would add nothing.
+  const onlyAdds = assignments.every(({ path }) => get(path) === undefined);
+  if (assignments.length === 0 || (onlyAdds && isRunning(target, app))) return undefined;
+  const current = slot.read(get);
+  const [running = {}] = runningImagesNamed(app, followed.image.name);
+  return { ...target, assignments, before: formatVersion(current) ? current : running };
+}
+
+/** Whether every running copy of the image is at the chosen version. */
+export function isRunning({ followed, version }: ChosenImage, app: ArgoApp): boolean {
+  const running = runningImagesNamed(app, followed.image.name);
+  return (
+    running.length > 0 &&
+    running.every(({ tag, digest }) => (version.digest ? digest === version.digest : tag === version.tag))
+  );
+}

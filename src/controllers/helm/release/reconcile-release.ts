@@ -1,0 +1,201 @@
+import { Failure } from '../../../base/failure.ts';
+import { type ObjectRef, refOf } from '../../../base/objects.ts';
+import { refOfId, withoutRefs } from '../../../engine/apply/inventory.ts';
+import { CRD, groupKindOf } from '../../../engine/apply/order.ts';
+import { crdsOf } from '../../../engine/render/helm/crds.ts';
+import { defineMemory } from '../../../runtime/memory.ts';
+import { type Outcome, ready, waiting } from '../../../runtime/outcome.ts';
+import { postRenderDigests, UNKNOWN_POST_RENDER_DIGESTS } from '../digests.ts';
+import { releaseFailure, releaseSucceeded, testFailed, testSucceeded } from './action-results.ts';
+import { type ActionContext, INTERRUPTED_INSTALL, performAction, type WantedRelease } from './actions.ts';
+import { adoptedUids, pruneReleaseObjects } from './deletion.ts';
+import { checkDrift } from './drift.ts';
+import { describeSnapshot, type RevisionProvenance, testResultOf, truncateHistory } from './history.ts';
+import { addOwnerLabels, hasOwnerLabels } from './objects.ts';
+import { type ObservedRelease, observeRelease, type ReleaseRevision } from './observe.ts';
+import type { Release } from './release.ts';
+import {
+  ignoresTests,
+  nextReleaseAction,
+  type ReleaseAction,
+  type ReleaseFacts,
+  releaseStateOf,
+} from './state.ts';
+
+/** The record whose objects have been given their owner labels. */
+const lastLabelled = defineMemory<{ uid?: string }>(() => ({}));
+const chartCrds = defineMemory<{ refs: ObjectRef[] }>(() => ({ refs: [] }));
+
+/** Observes the release, determines its state and acts, until it is in sync or has used its one attempt. */
+export class ReleaseReconciler implements ActionContext {
+  readonly release: Release;
+  readonly wanted: WantedRelease;
+  readonly #done = new Set<ReleaseAction['do']>();
+  observed: ObservedRelease = { history: [], refs: [], origin: 'known' };
+
+  constructor(release: Release, wanted: WantedRelease) {
+    this.release = release;
+    this.wanted = wanted;
+  }
+
+  async run(): Promise<Outcome> {
+    await this.observe();
+    for (;;) {
+      const facts = this.#facts();
+      const action = nextReleaseAction(releaseStateOf(facts), facts);
+      const { latest } = this.observed;
+      if (action.do === 'nothing' && latest) return this.#finishInSync(latest);
+      if (action.do === 'stall' || !this.#mayPerform(action)) {
+        this.#declareFailed();
+        throw releaseFailure(this.release, facts, action.do === 'stall' ? action : undefined);
+      }
+      this.#done.add(action.do);
+      await performAction(action, facts, this);
+    }
+  }
+
+  /** After a failure, it declares both its inventory and the objects that it tried to apply. */
+  #declareFailed(): void {
+    const { applier, inventory, run } = this.release;
+    applier.declare([...inventory, ...[...(run.record.declared ?? [])].flatMap((id) => refOfId(id) ?? [])]);
+  }
+
+  /** Each action runs once per reconcile, with one install or upgrade at most, so that retries back off. */
+  #mayPerform({ do: next }: ReleaseAction): boolean {
+    const attempts = ['install', 'upgrade', 'rollback', 'uninstall'] as const;
+    const isAttempt = next === 'install' || next === 'upgrade';
+    return !this.#done.has(next) && !(isAttempt && attempts.some((done) => this.#done.has(done)));
+  }
+
+  async observe(provenance?: RevisionProvenance): Promise<void> {
+    const release = this.release;
+    const uidBefore = this.observed.latest?.entry.metadata.uid;
+    const observed = await observeRelease(
+      release,
+      this.wanted.values,
+      provenance && { provenance, uidBefore },
+    );
+    const { latest } = observed;
+    if (
+      latest &&
+      latest.snapshot.namespace !== release.place.namespace &&
+      latest.entry.status !== 'uninstalled'
+    )
+      throw installedElsewhere(latest);
+    // A release that someone else installed becomes ours only once it is in sync or we have changed it.
+    const isOurs =
+      release.status.history?.length ||
+      observed.origin === 'made' ||
+      (latest && hasOwnerLabels(latest.entry, release));
+    this.observed = observed;
+    if (observed.origin === 'foreign') {
+      release.clearFailures();
+      release.clearConditions('Remediated', 'TestSuccess');
+      // It may be a rollback to a revision with post-rendering that the spec has since dropped.
+      const { observedPostRenderersDigest, observedCommonMetadataDigest } = release.status;
+      if (observedPostRenderersDigest ?? observedCommonMetadataDigest)
+        release.record(UNKNOWN_POST_RENDER_DIGESTS);
+    }
+    if (isOurs && latest?.snapshot.namespace === release.place.namespace) this.#recordHistory();
+  }
+
+  #recordHistory(): void {
+    const release = this.release;
+    const { history, refs } = this.observed;
+    const ignoreTests = ignoresTests(release.spec, release.status.lastAttemptedReleaseAction ?? 'upgrade');
+    release.record({
+      history: truncateHistory(history, ignoreTests),
+      storageNamespace: release.place.storageNamespace,
+    });
+    if (history[0]?.status !== 'uninstalled') release.recordInventory([...release.inventory, ...refs]);
+  }
+
+  #facts(): ReleaseFacts {
+    const { spec, status } = this.release;
+    const { latest, history } = this.observed;
+    return {
+      spec,
+      history,
+      upToDate: latest !== undefined && this.#isUpToDate(latest),
+      interrupted: latest?.description === INTERRUPTED_INSTALL,
+      blockedByHook: latest?.blockedByHook ?? false,
+      lastAttempt: status.lastAttemptedReleaseAction ?? 'upgrade',
+      failures: { install: status.installFailures ?? 0, upgrade: status.upgradeFailures ?? 0 },
+      remediated: this.release.condition('Remediated') !== undefined,
+      forced: this.wanted.forced && !this.#done.has('install') && !this.#done.has('upgrade'),
+    };
+  }
+
+  #isUpToDate({ snapshot, includesValues }: ReleaseRevision): boolean {
+    const { spec, status } = this.release;
+    const { chart, values } = this.wanted;
+    const digests = postRenderDigests(spec);
+    return (
+      snapshot.chartName === chart.name &&
+      snapshot.chartVersion === chart.version &&
+      (spec.upgrade?.preserveValues ? includesValues : snapshot.configDigest === values.digest) &&
+      digests.observedPostRenderersDigest === status.observedPostRenderersDigest &&
+      digests.observedCommonMetadataDigest === status.observedCommonMetadataDigest
+    );
+  }
+
+  async #finishInSync(latest: ReleaseRevision): Promise<Outcome> {
+    const { release } = this;
+    const { ctx, spec } = release;
+    const [snapshot = latest.snapshot] = this.observed.history;
+    const isTakeover = this.observed.origin === 'foreign';
+    await this.#ensureOwnerLabels(latest);
+    this.#recordHistory();
+    if (isTakeover) {
+      await ctx.persist();
+      ctx.event('Normal', 'ReleaseAdopted', `Took over the release ${describeSnapshot(snapshot)} as it is`);
+    }
+    await this.#prune(latest);
+    release.clearConditions('Remediated');
+    release.setCondition('Released', 'True', releaseSucceeded(snapshot));
+    const hasFailedTests = testResultOf(snapshot) === 'failed';
+    if (!spec.test?.enable) release.clearConditions('TestSuccess');
+    else if (!hasFailedTests) release.setCondition('TestSuccess', 'True', testSucceeded(snapshot));
+
+    const reverted = await ctx.step('DriftCorrectionFailed', () => checkDrift(release, latest));
+    const testsCount = spec.test?.enable && !spec.test.ignoreFailures;
+    if (testsCount && hasFailedTests) {
+      const { reason, message } =
+        release.condition('TestSuccess') ?? testFailed(snapshot, 'a test hook failed');
+      return waiting(reason, message, { quiet: true });
+    }
+    if (reverted) return reverted;
+    const { reason, message } = testsCount ? testSucceeded(snapshot) : releaseSucceeded(snapshot);
+    return ready(message, { reason, quiet: isTakeover || this.#done.size > 0 });
+  }
+
+  async #ensureOwnerLabels({ labelled, refs, entry }: ReleaseRevision): Promise<void> {
+    const memory = this.release.ctx.memory(lastLabelled);
+    if (labelled || memory.uid === entry.metadata.uid) return;
+    const unreadable = await addOwnerLabels(refs, this.release);
+    if (unreadable.length === 0) memory.uid = entry.metadata.uid;
+  }
+
+  /** Prunes the inventory down to the deployed revision's objects and its chart's CRDs. */
+  async #prune({ refs }: ReleaseRevision): Promise<void> {
+    const { release, wanted } = this;
+    const others = withoutRefs(release.inventory, refs);
+    const memory = release.ctx.memory(chartCrds);
+    if (others.some((ref) => groupKindOf(ref) === CRD) && withoutRefs(others, memory.refs).length > 0)
+      memory.refs = (await crdsOf(await wanted.chart.open(), wanted.values.values)).map(refOf);
+    const stale = withoutRefs(others, memory.refs);
+    const staying = [...refs, ...withoutRefs(others, stale)];
+    release.applier.declare(staying);
+    release.ctx.memory(adoptedUids).clear();
+    const { remaining, failure } = await pruneReleaseObjects(stale, release, { cause: 'prune', staying });
+    release.recordInventory(withoutRefs(release.inventory, withoutRefs(stale, remaining)));
+    if (failure) throw failure;
+  }
+}
+
+function installedElsewhere({ snapshot, entry }: ReleaseRevision): Failure {
+  const message = `${entry.metadata.namespace} already stores a release ${snapshot.name}, which is installed in ${snapshot.namespace}`;
+  return new Failure('ReleaseConflict', message, {
+    fix: 'Set spec.targetNamespace to that namespace, or set another spec.releaseName',
+  });
+}

@@ -1,0 +1,75 @@
+/** Runs one of Helm's actions on a release, through the proxy. */
+import { sleep, withAbort } from '../../../base/concurrency.ts';
+import { refOf } from '../../../base/objects.ts';
+import { actionTimeoutMs, type HelmVerb } from '../../../engine/render/helm/driver/flags.ts';
+import { withHelmProxy } from '../../../engine/render/helm/driver/proxy.ts';
+import { ProxyFilter } from '../../../engine/render/helm/driver/proxy-filter.ts';
+import { type HelmRenderInput, runHelm } from '../../../engine/render/helm/driver/run-helm.ts';
+import { Superseded } from '../../../runtime/context.ts';
+import { HELM_CONTROLLER } from '../services.ts';
+import type { Release } from './release.ts';
+
+/** A shorter wait keeps its worker, since Helm is likely to resume soon. */
+const SHORT_WAIT_MS = 500;
+/** Helm applies the timeout separately to each hook and each wait. */
+const MAX_STEPS = 10;
+const SLACK_MS = 180_000;
+const DELETION_CHECK_MS = 2000;
+
+export interface HelmAction {
+  verb: HelmVerb;
+  flags: readonly string[];
+  /** For a rollback. */
+  revision?: number;
+  filter?: ProxyFilter;
+  rendering?: HelmRenderInput;
+}
+
+export function runHelmAction(release: Release, action: HelmAction): Promise<void> {
+  // Helm's changes are not drift.
+  release.state.drift.keepOnly(new Set());
+  const { ctx, place, spec, target } = release;
+  const { verb, flags, revision, rendering, filter = new ProxyFilter(target.kube) } = action;
+  return withAbort(ctx.signal, (signal, abort) => {
+    let isWaiting = false;
+    const onWatch = () => {
+      if (isWaiting) return;
+      isWaiting = true;
+      // Ends when `signal` aborts, which happens when Helm exits.
+      idleUntilDeleted(release, signal).then(
+        () => abort(new Superseded()),
+        () => {},
+      );
+    };
+    const operands = revision === undefined ? [place.name] : [place.name, String(revision)];
+    const timeoutMs = actionTimeoutMs(verb, spec) * MAX_STEPS + SLACK_MS;
+    return withHelmProxy({ ...target, place, fieldManager: HELM_CONTROLLER, filter, onWatch }, (server) =>
+      runHelm({
+        verb,
+        operands,
+        namespace: place.namespace,
+        flags,
+        rendering,
+        server,
+        signal,
+        timeoutMs,
+        pool: 'waiting',
+        tenant: ctx.self.namespace,
+        whileQueued: (wait) => ctx.idle(wait),
+      }),
+    );
+  });
+}
+
+/** Frees the worker during Helm's wait. Resolves if the HelmRelease is deleted, so that Helm can be stopped. */
+async function idleUntilDeleted({ ctx, self }: Release, signal: AbortSignal): Promise<void> {
+  const isDeleted = async () => {
+    const live = await ctx.kube.get(refOf(self), { metadataOnly: true }).catch(() => undefined);
+    return live?.metadata.deletionTimestamp !== undefined;
+  };
+  await sleep(SHORT_WAIT_MS, signal);
+  await ctx.idle(async () => {
+    do await sleep(DELETION_CHECK_MS, signal);
+    while (self.metadata.deletionTimestamp || !ctx.superseded.aborted || !(await isDeleted()));
+  });
+}

@@ -1,0 +1,134 @@
+import { REQUESTED_AT } from '../../../api/annotations.ts';
+import { GitRepository } from '../../../api/git-repository.ts';
+import type { ImageUpdateAutomation } from '../../../api/image-update-automation.ts';
+import { Failure } from '../../../base/failure.ts';
+import type { Mirrors } from '../../../base/mirrors.ts';
+import { keyOf, type ObjectName } from '../../../base/objects.ts';
+import { clampPath, inScope, type PathScope } from '../../../base/paths.ts';
+import { parseDuration } from '../../../dialects/duration.ts';
+import { remoteOfRepository } from '../../../engine/credentials/git.ts';
+import { destinationsOf, followedBranch } from '../../../engine/writeback/destinations.ts';
+import type { WriteRequest, WriteRights } from '../../../engine/writeback/write-request.ts';
+import type { GrantedAccess, RunContext } from '../../../runtime/context.ts';
+
+export type GitSpec = NonNullable<ImageUpdateAutomation['spec']['git']>;
+
+/** Where an automation writes, and what it may do there. */
+export interface AutomationRepository {
+  source: Required<ObjectName>;
+  /** `spec.update.path`, confined. */
+  path: string;
+  readable: GrantedAccess;
+  /** Whether the GitRepository tracks the push branch, and its artifact is at a commit other than `tip`. */
+  isBehind(tip: string): boolean;
+  target: Pick<
+    WriteRequest<unknown>,
+    'remote' | 'home' | 'checkout' | 'branch' | 'refspec' | 'options' | 'rights' | 'timeoutMs'
+  >;
+}
+
+export function invalidSource(message: string, fix: string): Failure {
+  return new Failure('InvalidSourceConfiguration', message, { fix, terminal: true });
+}
+
+/** Undefined if the GitRepository doesn't exist. Its Secret is read only once all access is granted. */
+export async function resolveAutomationRepository(
+  { spec }: ImageUpdateAutomation,
+  git: GitSpec,
+  mirrors: Mirrors,
+  ctx: RunContext,
+): Promise<AutomationRepository | undefined> {
+  const { namespace } = await ctx.access(spec.sourceRef, { use: 'write' });
+  const source = { namespace, name: spec.sourceRef.name };
+  const repository = await ctx.observe(GitRepository, source, repositoryView);
+  if (!repository) return undefined;
+
+  const home = repository.spec.ref ?? {};
+  const checkout = git.checkout?.ref ?? home;
+  const branch = git.push?.branch || followedBranch(checkout) || checkout.branch;
+  if (!branch)
+    throw invalidSource(
+      'what is checked out is no branch, so there is none to push to',
+      'Set spec.git.push.branch',
+    );
+  const destinations = { home, checkout, branch, refspec: git.push?.refspec, options: git.push?.options };
+
+  const path = clampPath(spec.update.path ?? '');
+  const rights = await writeRightsFor(source, destinationsOf(destinations), followedBranch(home), ctx);
+  if (!inScope(path, rights.paths)) throw rights.refuse({ path });
+
+  const signIn = { mirrors, signal: ctx.signal };
+  const remote = await remoteOfRepository(repository.spec, (name) => ctx.secret(name, source), signIn);
+  const timeoutMs = parseDuration(repository.spec.timeout);
+  return {
+    source,
+    path,
+    readable: await ctx.access(spec.sourceRef),
+    isBehind: (tip) => followedBranch(home) === branch && repository.revision?.endsWith(tip) === false,
+    target: { ...destinations, remote, rights, timeoutMs },
+  };
+}
+
+/** The revision is in the view so that a new commit wakes the automation. */
+function repositoryView(repository: GitRepository | undefined) {
+  return repository && { spec: repository.spec, revision: repository.status.artifact?.revision };
+}
+
+/** One push goes to all of `branches`, so it may change only the paths that every one of them allows. */
+async function writeRightsFor(
+  source: ObjectName,
+  branches: readonly [string, ...string[]],
+  ownBranch: string | undefined,
+  ctx: RunContext,
+): Promise<WriteRights> {
+  const accessTo = (branch: string) =>
+    ctx.access({ ...source, kind: GitRepository.kind }, { use: 'write', push: { branch, ownBranch } });
+  const first = await accessTo(branches[0]);
+  const all = [first, ...(await Promise.all(branches.slice(1).map(accessTo)))];
+  return {
+    paths: all.map(({ paths }) => paths).reduce(intersection),
+    allowsBranch: (name) => branches.includes(name),
+    refuse(need) {
+      const path = 'path' in need ? need.path : '';
+      return (all.find(({ paths }) => !inScope(path, paths)) ?? first).refuse(path);
+    },
+  };
+}
+
+function intersection(a: PathScope, b: PathScope): PathScope {
+  if (a === 'all' || b === 'all') return a === 'all' ? b : a;
+  return [...a.filter((path) => inScope(path, b)), ...b.filter((path) => inScope(path, a))];
+}
+
+/**
+ * Asks the GitRepositories that track the pushed branch to fetch, as a webhook would. It uses the API, so it
+ * also reaches other instances. A tenant triggers one fetch per new commit, only of sources that it may read.
+ */
+export async function requestSourceFetch(
+  { source, target }: AutomationRepository,
+  commit: string,
+  ctx: RunContext,
+): Promise<void> {
+  const view = followerView(target.remote.url, destinationsOf(target), commit);
+  const lists = await Promise.all([
+    ctx.observeAll(GitRepository, view, source.namespace),
+    ctx.observeAll(GitRepository, view),
+  ]);
+  const patch = { metadata: { annotations: { [REQUESTED_AT]: commit } } };
+  for (const follower of new Map(lists.flat().map((name) => [keyOf(name), name])).values()) {
+    const ref = { ...follower, apiVersion: GitRepository.apiVersion, kind: GitRepository.kind };
+    if ((await ctx.decide(ref)).allowed)
+      await ctx.kube.patch(ref, 'merge', patch, { fieldManager: CONTROLLER });
+  }
+}
+
+export const CONTROLLER = 'image-automation-controller';
+
+function followerView(url: string, branches: readonly string[], commit: string) {
+  return ({ metadata: { namespace, name, annotations }, spec }: GitRepository) => {
+    const follows = spec.url === url && branches.includes(followedBranch(spec.ref ?? {}) ?? '');
+    return follows && !spec.suspend && annotations?.[REQUESTED_AT] !== commit
+      ? { namespace, name }
+      : undefined;
+  };
+}

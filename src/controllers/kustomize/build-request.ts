@@ -1,0 +1,85 @@
+import { Kustomization } from '../../api/kustomization.ts';
+import { canonicalJson } from '../../base/digest.ts';
+import { Failure } from '../../base/failure.ts';
+import type { FileTree } from '../../base/file-tree.ts';
+import { type KubeObject, keyOf, type ObjectType } from '../../base/objects.ts';
+import { hasBehaviour } from '../../engine/apply/conventions.ts';
+import { parsedAs } from '../../engine/apply/ownership/inputs.ts';
+import type { BuildRequest } from '../../engine/render/kustomize/build.ts';
+import type { StringMap } from '../../engine/render/kustomize/spec.ts';
+import type { RunContext, SecretData } from '../../runtime/context.ts';
+import { coreKinds, dataOf } from '../../runtime/core-kinds.ts';
+import { buildSpecOf } from './spec.ts';
+
+/** All that a build needs. Each ConfigMap and Secret is read now, and wakes the Kustomization when it changes. */
+export async function buildRequest(
+  spec: Kustomization['spec'],
+  tree: FileTree,
+  ctx: Pick<RunContext, 'sharedData' | 'secret'> & Partial<Pick<RunContext, 'concealContent'>>,
+): Promise<BuildRequest> {
+  const variables: Record<string, string> = {};
+  for (const { kind, name, optional } of spec.postBuild?.substituteFrom ?? []) {
+    const data = await ctx.sharedData(kind, name);
+    if (!data && !optional) {
+      throw new Failure('BuildFailed', `the ${kind} ${name} of spec.postBuild.substituteFrom doesn't exist`, {
+        fix: 'Create it, or mark it optional',
+      });
+    }
+    Object.assign(variables, asStrings(data ?? {}));
+  }
+  const keysName = spec.decryption?.secretRef?.name;
+  const keys = keysName === undefined ? undefined : asStrings(await ctx.secret(keysName));
+  return {
+    tree,
+    spec: buildSpecOf(spec),
+    variables,
+    keys,
+    conceal: (secret) => ctx.concealContent?.(secret),
+  };
+}
+
+/**
+ * A Kustomization may apply its own spec, or a ConfigMap or Secret that it takes variables from. Its build
+ * then mixes the new commit's files with the old variables. This returns the request with the new variables.
+ */
+export async function requestAfterApplying(
+  objects: readonly KubeObject[],
+  self: Kustomization,
+  tree: FileTree,
+  ctx: Pick<RunContext, 'sharedData' | 'secret' | 'concealContent'>,
+): Promise<BuildRequest | undefined> {
+  const declared = ({ apiVersion, kind }: ObjectType, name: string) => {
+    const key = name.includes('/') ? name : keyOf({ name, namespace: self.metadata.namespace });
+    return objects.find(
+      (object) =>
+        object.kind === kind &&
+        object.apiVersion === apiVersion &&
+        keyOf(object.metadata) === key &&
+        !(['skip', 'ifNotPresent'] as const).some((behaviour) =>
+          hasBehaviour(behaviour, Kustomization, object),
+        ),
+    );
+  };
+  const own = parsedAs(Kustomization, declared(self, self.metadata.name));
+  const { postBuild } = own?.spec ?? self.spec;
+  const suppliesData = postBuild?.substituteFrom?.some(({ kind, name }) => declared(coreKinds[kind], name));
+  if (!suppliesData && canonicalJson(postBuild) === canonicalJson(self.spec.postBuild)) return undefined;
+  const sharedData: RunContext['sharedData'] = async (kind, name) => {
+    const object = declared(coreKinds[kind], name);
+    // Read the live object too: keys that others added survive the apply, and reading subscribes.
+    const live = await ctx.sharedData(kind, name);
+    if (!object) return live;
+    const data = dataOf(object);
+    if (kind === 'Secret') for (const value of Object.values(asStrings(data))) ctx.concealContent(value);
+    return { ...live, ...data };
+  };
+  return buildRequest({ ...self.spec, postBuild }, tree, {
+    sharedData,
+    secret: (name) => ctx.secret(name),
+    concealContent: (value) => ctx.concealContent(value),
+  });
+}
+
+function asStrings(data: SecretData): StringMap {
+  return Object.fromEntries(Object.entries(data).map(([key, value]) => [key, value.toString()]));
+}

@@ -1,0 +1,69 @@
+import { annotationOf } from '../../api/annotations.ts';
+import type { Kustomization } from '../../api/kustomization.ts';
+import type { ObjectRef } from '../../base/objects.ts';
+import type { ApplyContext } from '../../engine/apply/applied-state.ts';
+import {
+  type NamespaceManager,
+  recordRequested,
+  requestedNamespaces,
+} from '../../engine/apply/namespaces/namespaces.ts';
+import { groupKindOf } from '../../engine/apply/order.ts';
+import type { ReconcileContext } from '../../runtime/reconcile-context.ts';
+import { timeoutMsOf } from './spec.ts';
+
+type KustomizationApplyContext = ApplyContext & { ctx: ReconcileContext<Kustomization['status']> };
+
+/** The namespaces that a Kustomization with these objects applies to or declares. */
+export function namespacesOf({ spec }: Kustomization, refs: readonly ObjectRef[]): string[] {
+  const names = [spec.targetNamespace, ...refs.map(({ namespace }) => namespace), ...declaredIn(refs)];
+  return [...new Set(names)].flatMap((name) => name || []);
+}
+
+function declaredIn(refs: readonly ObjectRef[]): string[] {
+  return refs.filter((ref) => groupKindOf(ref) === 'Namespace').map(({ name }) => name);
+}
+
+/** Implements `create-namespace` for one run: tracks the requested namespaces, and releases unused ones. */
+export class RequestedNamespaces {
+  readonly #self: Kustomization;
+  readonly #run: KustomizationApplyContext;
+  readonly #namespaces: NamespaceManager;
+  #names: readonly string[];
+
+  constructor(self: Kustomization, run: KustomizationApplyContext, namespaces: NamespaceManager) {
+    this.#self = self;
+    this.#run = run;
+    this.#namespaces = namespaces;
+    this.#names = requestedNamespaces(self.status);
+  }
+
+  /** Records the namespaces that the build needs, and returns the missing ones. Skips declared Namespaces. */
+  async findMissing(refs: readonly ObjectRef[]): Promise<string[]> {
+    if (!this.#isEnabled) return [];
+    const declared = declaredIn(refs);
+    const wanted = namespacesOf(this.#self, refs).filter((name) => !declared.includes(name));
+    const { missing, made } = await this.#namespaces.lookUp(wanted, this.#run);
+    this.#record([...new Set([...this.#names, ...missing, ...made])]);
+    return missing;
+  }
+
+  /** Call after a prune. If pruning is off or the annotation is gone, namespaces are forgotten, not deleted. */
+  async releaseUnused(inventory: readonly ObjectRef[]): Promise<void> {
+    const { spec } = this.#self;
+    const used = namespacesOf(this.#self, inventory);
+    for (const name of this.#names.filter((requested) => !used.includes(requested))) {
+      if (spec.prune && this.#isEnabled) await this.#namespaces.release(name, this.#run, timeoutMsOf(spec));
+      this.#record(this.#names.filter((other) => other !== name));
+    }
+    this.#record(this.#isEnabled ? this.#names : []);
+  }
+
+  get #isEnabled(): boolean {
+    return annotationOf(this.#self, 'create-namespace') === 'true';
+  }
+
+  #record(names: readonly string[]): void {
+    this.#names = names;
+    recordRequested(this.#run.ctx, names);
+  }
+}

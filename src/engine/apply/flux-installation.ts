@@ -1,0 +1,161 @@
+/** Most repositories that Flux ran also install Flux. Applying that would start a second set of controllers. */
+
+import { asFailure, Failure } from '../../base/failure.ts';
+import { listAt, valueAt } from '../../base/json.ts';
+import type { Logger } from '../../base/log.ts';
+import { formatRef, type KubeObject, refOf } from '../../base/objects.ts';
+import type { KubeClient } from '../../clients/kube/client.ts';
+import { unlessForbidden } from '../../clients/kube/errors.ts';
+import type { TenancySettings } from '../../runtime/access/settings.ts';
+import type { TenantIdentity } from '../credentials/cluster.ts';
+import { CRD, groupKindOf } from './order.ts';
+import type { PruneOptions } from './prune.ts';
+
+const PART_OF = 'app.kubernetes.io/part-of';
+const CONTROLLER =
+  /(?:^|\/)((?:source|kustomize|helm|notification|image-reflector|image-automation)-controller|source-watcher)(?:$|[:@])/;
+const FLUX_CHART = /(?:^|\/)(?:flux-operator|flux-instance|flux2)$/;
+const FLUX_CRD = /\.(?:toolkit|extensions)\.fluxcd\.io$/;
+
+const DEPLOYMENT = 'apps/Deployment';
+const INSTANCE = 'fluxcd.controlplane.io/FluxInstance';
+const RELEASE = 'helm.toolkit.fluxcd.io/HelmRelease';
+
+function isPartOfFlux({ metadata }: KubeObject): boolean {
+  return metadata.labels?.[PART_OF] === 'flux';
+}
+
+export function containersOf({ spec }: KubeObject): unknown[] {
+  return listAt(spec, 'template', 'spec', 'containers');
+}
+
+/** Which of Flux's controllers a Deployment runs, if any. */
+export function fluxControllerIn(deployment: KubeObject): string | undefined {
+  const images = containersOf(deployment).map((container) => String(valueAt(container, 'image')));
+  const { name, labels } = deployment.metadata;
+  const clues = isPartOfFlux(deployment)
+    ? [...images, name, labels?.['app.kubernetes.io/component'] ?? '']
+    : images.filter((image) => /(?:^|\/)fluxcd\//.test(image));
+  return clues.map((clue) => CONTROLLER.exec(clue)?.[1]).find(Boolean);
+}
+
+function installsFlux({ metadata, spec, status }: KubeObject, siblings: readonly KubeObject[]): boolean {
+  const sourceName = valueAt(spec, 'chartRef', 'name');
+  const sourceNamespace = valueAt(spec, 'chartRef', 'namespace') ?? metadata.namespace;
+  const source = siblings.find(
+    (other) =>
+      other.kind === 'OCIRepository' &&
+      other.metadata.name === sourceName &&
+      other.metadata.namespace === sourceNamespace,
+  );
+  const chart =
+    valueAt(spec, 'chart', 'spec', 'chart') ??
+    valueAt(source?.spec, 'url') ??
+    valueAt(listAt(status, 'history')[0], 'chartName') ??
+    sourceName;
+  return FLUX_CHART.test(String(chart));
+}
+
+/** Whether an object runs or defines Flux, and so is never applied or pruned. `siblings` is its build. */
+export function isFluxItself(object: KubeObject, siblings: readonly KubeObject[] = []): boolean {
+  const kind = groupKindOf(object);
+  if (kind === DEPLOYMENT) return fluxControllerIn(object) !== undefined;
+  if (kind === RELEASE) return installsFlux(object, siblings);
+  // Fairlead's own CRDs have the same names, and a repository may keep those up to date.
+  return kind === INSTANCE || (kind === CRD && FLUX_CRD.test(object.metadata.name) && isPartOfFlux(object));
+}
+
+export function fluxPruneProtection({ cluster }: TenantIdentity): Pick<PruneOptions, 'isProtected'> {
+  return cluster ? {} : { isProtected: isNeverPruned };
+}
+
+/** Flux itself, and the parts of its installation that Kustomizations still use. */
+function isNeverPruned(live: KubeObject): boolean {
+  const kind = groupKindOf(live);
+  if (kind === CRD) return FLUX_CRD.test(live.metadata.name);
+  if (kind === 'Namespace') return isPartOfFlux(live) || live.metadata.name === 'flux-system';
+  const givesRights = kind === 'ServiceAccount' || kind.startsWith('rbac.authorization.k8s.io/');
+  return givesRights ? isPartOfFlux(live) : isFluxItself(live);
+}
+
+const lockdownFlags: ReadonlyArray<{ pattern: RegExp; isMatched(ours: TenancySettings): boolean }> = [
+  {
+    pattern: /--no-cross-namespace-refs(?:=(?:true|t|1))?(?![=\w-])/i,
+    isMatched: (ours) => ours.crossNamespaceRefsDisabled,
+  },
+  { pattern: /--no-remote-bases(?:=(?:true|t|1))?(?![=\w-])/i, isMatched: (ours) => !ours.remoteBases },
+  {
+    pattern: /--default-service-account[= ][a-z\d][a-z\d.-]*/,
+    isMatched: (ours) => ours.defaultServiceAccount !== undefined,
+  },
+];
+
+/** The text in which an object gives flags to Flux's controllers. */
+function flagsIn(object: KubeObject): string {
+  const kind = groupKindOf(object);
+  if (kind === DEPLOYMENT) {
+    const args = containersOf(object)
+      .flatMap((container) => [...listAt(container, 'command'), ...listAt(container, 'args')])
+      .join(' ');
+    // In the other controllers, that flag names an account for cloud identity, not for impersonation.
+    return /^(?:kustomize|helm)-/.test(fluxControllerIn(object) ?? '')
+      ? args
+      : args.replaceAll('--default-service-account', '');
+  }
+  const values = valueAt(object.spec, 'values');
+  const instance = kind === RELEASE ? valueAt(values, 'instance') : object.spec;
+  const isMultiTenant =
+    valueAt(instance, 'cluster', 'multitenant') ?? valueAt(values, 'multitenancy', 'enabled');
+  const account = valueAt(instance, 'cluster', 'tenantDefaultServiceAccount') ?? 'default';
+  return [
+    isMultiTenant === true
+      ? `--no-cross-namespace-refs --no-remote-bases --default-service-account=${account}`
+      : '',
+    ...listAt(instance, 'kustomize', 'patches').map((entry) => valueAt(entry, 'patch')),
+  ].join(' ');
+}
+
+/** A failure if these Flux objects restrict tenants more than Fairlead's settings do. */
+export function lockdownFailure(flux: readonly KubeObject[], ours: TenancySettings): Failure | undefined {
+  const lost = lockdownFlags
+    .filter(({ isMatched }) => !isMatched(ours))
+    .flatMap(({ pattern }) =>
+      flux
+        .flatMap((object) => pattern.exec(flagsIn(object))?.map((flag) => ({ flag, object })) ?? [])
+        .slice(0, 1),
+    );
+  const [first] = lost;
+  if (!first) return undefined;
+  const flags = lost.map(({ flag }) => flag).join(' ');
+  return new Failure(
+    'FluxLockdown',
+    `Flux is locked down with ${flags} (see ${formatRef(refOf(first.object))}), and Fairlead is not`,
+    {
+      fix: 'Run Fairlead with the same flags or with --multi-tenant, or accept the loss with --ignore-flux-lockdown',
+      terminal: true,
+    },
+  );
+}
+
+/** Throws if Flux's Deployments in the cluster, running or not, are stricter than we are. */
+export async function checkLiveLockdown(kube: KubeClient, ours: TenancySettings, log: Logger): Promise<void> {
+  const listing = kube.list(
+    { apiVersion: 'apps/v1', kind: 'Deployment' },
+    { labelSelector: `${PART_OF}=flux` },
+  );
+  const deployments = await unlessForbidden(listing).catch((error: unknown) => {
+    throw asFailure(error, 'ClusterUnreachable').wrap(
+      "cannot list Flux's Deployments, to compare their lockdown flags",
+    );
+  });
+  if (!deployments)
+    log.warn(
+      {},
+      "Flux's lockdown flags were not compared with ours: we may not list Deployments in all namespaces",
+    );
+  const failure = lockdownFailure(
+    (deployments ?? []).filter((object) => isFluxItself(object)),
+    ours,
+  );
+  if (failure) throw failure;
+}

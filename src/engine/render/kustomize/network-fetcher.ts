@@ -1,0 +1,148 @@
+import { sha256 } from '../../../base/digest.ts';
+import { Failure, unsupported } from '../../../base/failure.ts';
+import type { FileTree, TreeEntry } from '../../../base/file-tree.ts';
+import { Lru } from '../../../base/lru.ts';
+import type { Mirrors } from '../../../base/mirrors.ts';
+import { isWithin } from '../../../base/paths.ts';
+import type { GitCache } from '../../../clients/git/cache.ts';
+import type { Clone, TreeItem } from '../../../clients/git/clone.ts';
+import { checkedRef } from '../../../clients/git/names.ts';
+import { fetchRef, type ResolvedRef } from '../../../clients/git/refs.ts';
+import { parseGitUrl } from '../../../clients/git/remote.ts';
+import { httpRequestOk } from '../../../clients/http/client.ts';
+import { joinPath, parentOf } from '../../artifacts/memory-tree.ts';
+import { limits, MIB } from './limits.ts';
+import { isPinned, type RemoteFetcher, type RepositoryAddress } from './remote-address.ts';
+
+/** Small files in the same folder are read together, so that a folder costs one process. */
+const READ_AHEAD = { files: 100, bytesEach: 64 * 1024 };
+
+interface RemoteCommitFiles {
+  files: ReadonlyMap<string, TreeItem>;
+  /** The names in each folder. */
+  folders: ReadonlyMap<string, ReadonlySet<string>>;
+  submodules: readonly string[];
+}
+
+/** Fetches remote bases and files with our own clients, and with no credentials. */
+export class NetworkRemoteFetcher implements RemoteFetcher {
+  readonly #git: GitCache;
+  readonly #mirrors: Mirrors;
+  readonly #listings = new Lru<string, RemoteCommitFiles>(100_000, ({ files }) => files.size + 1);
+  readonly #blobs = new Lru<string, Buffer>(16 * MIB, (blob) => blob.length + 256);
+
+  constructor(git: GitCache, mirrors: Mirrors) {
+    this.#git = git;
+    this.#mirrors = mirrors;
+  }
+
+  async file(url: string, signal: AbortSignal): Promise<Buffer> {
+    const response = await httpRequestOk({
+      url: this.#mirrors.rewrite(url),
+      signal,
+      maxBytes: limits.remoteFileBytes,
+    });
+    return response.body;
+  }
+
+  async repository(address: RepositoryAddress, signal: AbortSignal): Promise<FileTree> {
+    const { url } = address;
+    if (parseGitUrl(this.#mirrors.rewrite(url)).transport === 'ssh') {
+      throw unsupported(
+        'a remote base over SSH',
+        'Use an https:// address, or a GitRepository with credentials',
+      );
+    }
+    const wanted = await this.#resolve(address, signal);
+    const withCommit = <T>(task: (clone: Clone) => Promise<T>) =>
+      this.#git.withClone({ url }, { signal }, async (clone) => {
+        // The branch or tag may have moved on since it was listed.
+        if ((await fetchRef(clone, wanted)).commit !== wanted.commit)
+          await fetchRef(clone, { commit: wanted.commit });
+        return task(clone);
+      });
+    const key = `${url} ${wanted.commit}`;
+    const listing =
+      this.#listings.get(key) ??
+      this.#listings.set(key, listingOf(await withCommit((clone) => clone.listTree(wanted.commit))));
+
+    return {
+      entry: (path) => entryIn(listing, path, url),
+      read: async (path) => {
+        const id = listing.files.get(path)?.id ?? '';
+        const known = this.#blobs.get(`${url} ${id}`);
+        if (known) return known;
+        const blobs = await withCommit((clone) => clone.readObjects([...neighboursOf(path, listing), id]));
+        // Copied, because a slice would keep the whole batch in memory.
+        for (const [blobId, blob] of blobs) this.#blobs.set(`${url} ${blobId}`, Buffer.from(blob));
+        return blobs.get(id) ?? Buffer.alloc(0);
+      },
+    };
+  }
+
+  /** As in Git, a tag wins over a branch of the same name. */
+  async #resolve(address: RepositoryAddress, signal: AbortSignal): Promise<ResolvedRef> {
+    const { url, ref = 'HEAD' } = address;
+    if (isPinned(address)) return { commit: ref };
+    const names = ref === 'HEAD' ? [ref] : fullNames(ref);
+    const refs = await this.#git.listRefs(
+      { url },
+      names.flatMap((name) => [name, `${name}^{}`]),
+      { signal },
+    );
+    for (const name of names) {
+      const [id, peeled] = [refs.get(name), refs.get(`${name}^{}`)];
+      if (id) return { ref: name === 'HEAD' ? undefined : name, commit: peeled ?? id, tag: peeled && id };
+    }
+    throw new Failure(
+      'GitOperationFailed',
+      `${parseGitUrl(url).url} has no branch or tag ${JSON.stringify(ref)}`,
+      {
+        fix: 'Set ?ref= to a branch, a tag or a whole commit hash',
+      },
+    );
+  }
+}
+
+function fullNames(ref: string): string[] {
+  return (ref.startsWith('refs/') ? [ref] : [`refs/tags/${ref}`, `refs/heads/${ref}`]).map(checkedRef);
+}
+
+function listingOf(items: readonly TreeItem[]): RemoteCommitFiles {
+  const files = new Map(items.filter(({ type }) => type === 'file').map((item) => [item.path, item]));
+  const folders = new Map([['', new Set<string>()]]);
+  for (const file of files.keys()) {
+    for (let path = file; path !== ''; path = parentOf(path)) {
+      const names = folders.get(parentOf(path)) ?? new Set();
+      folders.set(parentOf(path), names.add(path.slice(path.lastIndexOf('/') + 1)));
+    }
+  }
+  return {
+    files,
+    folders,
+    submodules: items.filter(({ type }) => type === 'submodule').map(({ path }) => path),
+  };
+}
+
+function entryIn(
+  { files, folders, submodules }: RemoteCommitFiles,
+  path: string,
+  url: string,
+): TreeEntry | undefined {
+  if (submodules.some((submodule) => isWithin(path, submodule))) {
+    throw unsupported('a submodule in a remote base', "Name the submodule's own repository");
+  }
+  const file = files.get(path);
+  if (file) return { type: 'file', digest: sha256(`${url} ${file.id}`), size: file.size };
+  const names = folders.get(path);
+  return names && { type: 'directory', children: [...names].sort() };
+}
+
+function neighboursOf(path: string, { files, folders }: RemoteCommitFiles): string[] {
+  const folder = parentOf(path);
+  return [...(folders.get(folder) ?? [])]
+    .flatMap((name) => files.get(joinPath(folder, name)) ?? [])
+    .filter(({ size }) => size <= READ_AHEAD.bytesEach)
+    .slice(0, READ_AHEAD.files)
+    .map(({ id }) => id);
+}

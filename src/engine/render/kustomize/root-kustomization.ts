@@ -1,0 +1,114 @@
+import { posix } from 'node:path';
+import { isRecord } from '../../../base/json.ts';
+import { clampPath, confinePath } from '../../../base/paths.ts';
+import { joinPath } from '../../artifacts/memory-tree.ts';
+import { BuildFailure } from './failures.ts';
+import {
+  generatedKustomization,
+  type KustomizationFile,
+  kustomizationFilesIn,
+  readKustomization,
+} from './kustomization-file.ts';
+import type { TreeLocation } from './location.ts';
+import type { YamlFieldPath } from './positions.ts';
+import { isRemote } from './remote-address.ts';
+import type { RecordingTree } from './source-reads.ts';
+import type { BuildImageOverride, BuildSpec } from './spec.ts';
+
+/** The kustomization at `spec.path`, generated if there is none, with the spec merged into it. */
+export async function rootKustomization(tree: RecordingTree, spec: BuildSpec): Promise<KustomizationFile> {
+  const folder = { tree, path: clampPath(spec.path ?? '') };
+  const type = tree.entry(folder.path)?.type;
+  if (type !== 'directory') {
+    const problem = type ? 'is a file, not a folder' : 'is not in the source';
+    throw new BuildFailure(`spec.path ${JSON.stringify(spec.path)} ${problem}`, undefined, {
+      reason: 'ArtifactFailed',
+      fix: "Correct spec.path, or add the folder and check that the source's ignore rules keep it",
+    });
+  }
+  const file = (await readKustomization(folder)) ?? generate(folder);
+  return { ...file, fields: merge(file.fields, spec, folder), placeOf: placesBeforeMerge(file) };
+}
+
+function generate(folder: TreeLocation): KustomizationFile {
+  const resources = [...manifestsUnder(folder)].map(
+    (path) => `./${posix.relative(`/${folder.path}`, `/${path}`)}`,
+  );
+  return generatedKustomization(folder, { resources });
+}
+
+function* manifestsUnder(folder: TreeLocation): Generator<string> {
+  for (const name of folder.tree.manifestsAndFolders(folder.path)) {
+    const child = { ...folder, path: joinPath(folder.path, name) };
+    const whole = folder.tree.entry(child.path)?.type === 'file' || kustomizationFilesIn(child).length > 0;
+    if (whole) yield child.path;
+    else yield* manifestsUnder(child);
+  }
+}
+
+function placesBeforeMerge(file: KustomizationFile): KustomizationFile['placeOf'] {
+  return (at: YamlFieldPath) => {
+    const [field = '', index] = at;
+    const written = file.fields[field];
+    const added = typeof index === 'number' && !(Array.isArray(written) && index < written.length);
+    return added ? undefined : file.placeOf(at);
+  };
+}
+
+function merge(
+  fields: Record<string, unknown>,
+  spec: BuildSpec,
+  folder: TreeLocation,
+): Record<string, unknown> {
+  return {
+    ...fields,
+    namespace: spec.targetNamespace || fields.namespace,
+    namePrefix: spec.namePrefix || fields.namePrefix,
+    nameSuffix: spec.nameSuffix || fields.nameSuffix,
+    patches: append(
+      fields.patches,
+      (spec.patches ?? []).map(({ patch, target }) => ({ patch, target })),
+    ),
+    components: append(fields.components, componentsOf(spec, folder)),
+    images: mergeImages(fields.images ?? [], spec.images ?? []),
+    buildMetadata: spec.buildMetadata?.length ? spec.buildMetadata : fields.buildMetadata,
+    // Flux keeps the order of the input, where the command line would sort.
+    sortOptions: fields.sortOptions ?? { order: 'fifo' },
+  };
+}
+
+/** A value that is not a list is returned unchanged, for kustomize to reject. */
+function append(list: unknown, items: readonly unknown[]): unknown {
+  const written = list ?? [];
+  return Array.isArray(written) ? [...written, ...items] : written;
+}
+
+function componentsOf(spec: BuildSpec, { tree, path }: TreeLocation): string[] {
+  return (spec.components ?? []).filter((component, index) => {
+    if (isRemote(component) || posix.isAbsolute(component)) {
+      throw new BuildFailure(`spec.components[${index}] is not a local, relative path`, undefined, {
+        fix: 'Name a folder relative to spec.path',
+      });
+    }
+    return !spec.ignoreMissingComponents || tree.entry(confinePath(component, path)) !== undefined;
+  });
+}
+
+function mergeImages(written: unknown, overrides: readonly BuildImageOverride[]): unknown {
+  if (!Array.isArray(written)) return written;
+  const images: unknown[] = written.map(withTextTag);
+  for (const { name, newName, newTag, digest } of overrides) {
+    const image = images.filter(isRecord).find((candidate) => candidate.name === name);
+    if (!image) images.push({ name, newName, newTag, digest });
+    if (image && newName) image.newName = newName;
+    if (image && (newTag || digest)) Object.assign(image, { newTag, digest });
+  }
+  return images;
+}
+
+/** Flux accepts a numeric tag in the root file, so real repositories contain `newTag: 42` there. */
+function withTextTag(image: unknown): unknown {
+  if (!isRecord(image)) return image;
+  const whole = typeof image.newTag === 'bigint' || Number.isInteger(image.newTag);
+  return whole ? { ...image, newTag: String(image.newTag) } : { ...image };
+}

@@ -1,0 +1,111 @@
+import { reportedDenialOf } from './cross-namespace.ts';
+import type { GraphNode, ObjectGraph } from './graph.ts';
+import { workloadTypes } from './load.ts';
+import type { ObjectSummary } from './summary.ts';
+
+export interface RootCause {
+  /** From the requested object to the one that fails first. */
+  chain: GraphNode[];
+  reason: string;
+  message: string;
+  fix?: string | undefined;
+  /** For denied access, the Grant that would allow it. */
+  grant?: object | undefined;
+}
+
+type CandidateFinder = (graph: ObjectGraph, id: string) => GraphNode[];
+
+const inputs: CandidateFinder = (graph, id) => [
+  ...graph.upstream(id, 'source', 'image', 'dependency'),
+  ...graph.downstream(id, 'commit'),
+];
+const sources: CandidateFinder = (graph, id) => graph.upstream(id, 'source');
+const applied: CandidateFinder = (graph, id) => graph.downstream(id, 'applies');
+
+/** Reasons that point to another object's failure. With any other reason, the object is the root cause. */
+const candidatesByReason = new Map<string, CandidateFinder>([
+  ['DependencyNotReady', (graph, id) => graph.upstream(id, 'dependency', 'image')],
+  ['ArtifactFailed', sources],
+  ['SourceNotReady', sources],
+  ['SourceUnavailable', sources],
+  ['NoSourceArtifact', sources],
+  ['SourceFetchFailed', sources],
+  ['NotFound', sources],
+  ['NoArtifact', sources],
+  ['SourceManagerFailed', inputs],
+  ['HealthCheckFailed', applied],
+]);
+
+/** Undefined for an object that is Ready, or whose state is unknown. */
+export function findRootCause(graph: ObjectGraph, start: GraphNode): RootCause | undefined {
+  if (!isUnhealthy(start)) return undefined;
+  const chain = new Map([[start.id, start]]);
+  let last = start;
+  for (let next = nextCause(last, graph, chain); next; next = nextCause(last, graph, chain)) {
+    chain.set(next.id, next);
+    last = next;
+  }
+  return { chain: [...chain.values()], ...explain(last, graph) };
+}
+
+function isUnhealthy({ presence, summary }: GraphNode): boolean {
+  return presence === 'missing' || (summary !== undefined && summary.state !== 'ready');
+}
+
+function nextCause({ id, summary }: GraphNode, graph: ObjectGraph, seen: ReadonlyMap<string, unknown>) {
+  if (!summary || summary.suspended) return undefined;
+  const candidates = candidatesByReason.get(summary.reason)?.(graph, id) ?? [];
+  const unhealthy = candidates.filter((node) => isUnhealthy(node) && !seen.has(node.id));
+  // The message usually names the object that is being waited for.
+  return unhealthy.find(({ name }) => summary.message.includes(name)) ?? unhealthy[0];
+}
+
+function explain(node: GraphNode, graph: ObjectGraph): Omit<RootCause, 'chain'> {
+  const { summary, kind, name, namespace } = node;
+  if (!summary)
+    return {
+      reason: 'NotFound',
+      message: "it doesn't exist",
+      fix: 'Create it, or correct the reference to it',
+    };
+  if (summary.suspended) {
+    const fix = `Run: fairlead resume ${kind.toLowerCase()} ${name} -n ${namespace}`;
+    return { reason: 'Suspended', message: 'it is suspended', fix };
+  }
+  const grant = reportedDenialOf(graph.snapshot.get(node))?.remedy?.grant;
+  const { message, fix = fallbackFix(node, graph) } = splitFix(
+    grant ? stripSuggestedGrant(summary.message) : summary.message,
+  );
+  return { reason: summary.reason, message, fix, ...(grant && { grant }) };
+}
+
+function fallbackFix(
+  { id, kind, name, namespace, summary }: GraphNode,
+  graph: ObjectGraph,
+): string | undefined {
+  if (workloadTypes.some((type) => type.kind === kind))
+    return `Look at its Pods: kubectl describe ${kind.toLowerCase()} ${name} -n ${namespace}`;
+  const candidates = candidatesByReason.get(summary?.reason ?? '')?.(graph, id);
+  const hidden = candidates?.find(({ presence }) => presence === 'unseen');
+  return hidden && `Ask someone who may read ${hidden.id} to trace it`;
+}
+
+/** Removes the suggested Grant from an AccessDenied message, for output that shows it separately. */
+export function stripSuggestedGrant(message: string): string {
+  return message.replace(/: \{"apiVersion".*/s, '');
+}
+
+/** Whether the object is only waiting for a source or a dependency. */
+export function isWaitingForInput({ reason }: ObjectSummary): boolean {
+  return candidatesByReason.has(reason) && reason !== 'HealthCheckFailed';
+}
+
+/** A fix is a final, imperative sentence. A sentence that starts with one of these words is not a fix. */
+const LAST_SENTENCE = /\. (?!(?:The|This|That|These|There|It|Its|An|No|Error)\b)(?=[A-Z][a-z]+[ ,])/g;
+
+/** The inverse of `describe`: a condition holds the cause and the fix as one string. */
+export function splitFix(text: string): { message: string; fix?: string } {
+  const at = [...text.matchAll(LAST_SENTENCE)].at(-1)?.index;
+  if (at === undefined || text.includes('\n', at)) return { message: text };
+  return { message: text.slice(0, at), fix: text.slice(at + 2) };
+}

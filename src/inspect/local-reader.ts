@@ -1,0 +1,189 @@
+import { join } from 'node:path';
+import { z } from 'zod';
+import type { GitRepository } from '../api/git-repository.ts';
+import type { OCIRepository } from '../api/oci-repository.ts';
+import { canonicalJson } from '../base/digest.ts';
+import { Failure } from '../base/failure.ts';
+import type { FileTree } from '../base/file-tree.ts';
+import type { Mirrors } from '../base/mirrors.ts';
+import { formatRef, type KubeObject, type ObjectRef } from '../base/objects.ts';
+import { withTempDir } from '../base/temp-dir.ts';
+import { GitCache } from '../clients/git/cache.ts';
+import { fetchRef, type RefSelector, resolveRef } from '../clients/git/refs.ts';
+import type { KubeClient } from '../clients/kube/client.ts';
+import { hasStatus } from '../clients/kube/errors.ts';
+import { type ImageName, resolveMirror } from '../clients/oci/name.ts';
+import { RegistryRepository } from '../clients/oci/repository.ts';
+import { imageOf, pullLayer } from '../controllers/source/index.ts';
+import { checkoutCommit } from '../engine/artifacts/checkout.ts';
+import { resolveOciRef } from '../engine/artifacts/oci-ref.ts';
+import { localDockerLogin } from '../engine/credentials/docker-helper.ts';
+import { remoteOfRepository } from '../engine/credentials/git.ts';
+import { openRepository, type RegistryContext, type RegistrySpec } from '../engine/credentials/registry.ts';
+import { NetworkRemoteFetcher } from '../engine/render/kustomize/network-fetcher.ts';
+import type { SecretData } from '../runtime/context.ts';
+import { parseQualifiedName } from './references.ts';
+
+/** Undefined if there is no such object. Throws `UnreadableError` if its existence is unknown. */
+export type ObjectLookup = (ref: ObjectRef) => Promise<KubeObject | undefined>;
+
+/** The object may exist, but can't be read from here. */
+export class UnreadableError extends Failure {}
+
+export function clusterLookup(kube: KubeClient): ObjectLookup {
+  return (ref) =>
+    kube.get(ref).catch((error: unknown) => {
+      if (!hasStatus(error, 403)) throw error;
+      throw new UnreadableError('Forbidden', `you may not read ${formatRef(ref)}`, {
+        fix: 'Ask for the right to get it',
+      });
+    });
+}
+
+export function unlessUnreadable(error: unknown): undefined {
+  if (error instanceof UnreadableError) return undefined;
+  throw error;
+}
+
+export interface LocalReaderOptions {
+  lookup: ObjectLookup;
+  mirrors: Mirrors;
+  signal: AbortSignal;
+  /** For each request to Git or a registry. Default: one minute. */
+  timeoutMs?: number;
+}
+
+const texts = z.record(z.string(), z.coerce.string()).catch({});
+const names = z.array(z.object({ name: z.string() })).catch([]);
+
+/**
+ * Reads the controller's inputs from the user's machine, with the user's permissions. If a Secret is
+ * unreadable it continues without credentials, which works for public repositories.
+ */
+export class LocalReader {
+  readonly signal: AbortSignal;
+  readonly lookup: ObjectLookup;
+  /** The values of the Secrets that were read, to redact from output. */
+  readonly secrets: Set<string>;
+  readonly #options: LocalReaderOptions;
+  readonly #git: GitCache;
+  readonly #trees = new Map<string, Promise<FileTree>>();
+
+  /** Fetched files are removed when `task` ends. */
+  static with<T>(options: LocalReaderOptions, task: (reader: LocalReader) => Promise<T>): Promise<T> {
+    return withTempDir('reach', (folder) =>
+      task(new LocalReader(options, new GitCache(join(folder, 'git'), options.mirrors))),
+    );
+  }
+
+  private constructor(options: LocalReaderOptions, git: GitCache, secrets = new Set<string>()) {
+    this.signal = options.signal;
+    this.lookup = options.lookup;
+    this.secrets = secrets;
+    this.#options = options;
+    this.#git = git;
+  }
+
+  withLookup(lookup: ObjectLookup): LocalReader {
+    return new LocalReader({ ...this.#options, lookup }, this.#git, this.secrets);
+  }
+
+  remotes(): NetworkRemoteFetcher {
+    return new NetworkRemoteFetcher(this.#git, this.#options.mirrors);
+  }
+
+  /** The ConfigMaps and Secrets that an object in `namespace` names. */
+  dataIn(namespace: string) {
+    const sharedData = async (kind: 'ConfigMap' | 'Secret', qualifiedName: string) => {
+      const object = await this.lookup({
+        apiVersion: 'v1',
+        kind,
+        ...parseQualifiedName(qualifiedName, namespace),
+      });
+      const data = object && dataOf(object);
+      if (kind === 'Secret') conceal(...Object.values(data ?? {}).map(String));
+      return data;
+    };
+    const secret = async (name: string): Promise<SecretData> => {
+      const data = await sharedData('Secret', `${namespace}/${name}`);
+      if (data) return data;
+      throw new Failure('SecretNotFound', `the Secret ${namespace}/${name} doesn't exist`, {
+        fix: 'Create it, or correct the reference to it',
+      });
+    };
+    const conceal = (...values: readonly string[]) => {
+      for (const value of values) this.secrets.add(value);
+    };
+    return { sharedData, secret, conceal };
+  }
+
+  registryContext(namespace: string): RegistryContext {
+    return {
+      signal: this.signal,
+      mirrors: this.#options.mirrors,
+      secret: this.dataIn(namespace).secret,
+      pullSecretsOf: async (name) => {
+        const account = await this.lookup({ apiVersion: 'v1', kind: 'ServiceAccount', namespace, name });
+        return names.parse(account?.imagePullSecrets).map((secret) => secret.name);
+      },
+      // No check is needed: the cloud identity here is the user's own.
+      requireCloudIdentityAccess() {},
+    };
+  }
+
+  /** Uses the object's credentials if the user may read them, and otherwise the user's Docker login. */
+  async repository(image: ImageName, spec: RegistrySpec, namespace: string): Promise<RegistryRepository> {
+    const { mirrors, timeoutMs } = this.#options;
+    const context = this.registryContext(namespace);
+    const hasCredentials = spec.secretRef || spec.serviceAccountName || spec.certSecretRef;
+    const own =
+      hasCredentials && (await openRepository(image, spec, context, timeoutMs).catch(unlessUnreadable));
+    if (own) return own;
+    const fetchedFrom = resolveMirror(image, mirrors);
+    return new RegistryRepository(image, {
+      // Someone else's `insecure` must not send the user's password in the clear.
+      credentials: spec.insecure ? undefined : await localDockerLogin(fetchedFrom, this.signal),
+      loginFix: `Run "docker login ${fetchedFrom.registry}"`,
+      insecure: spec.insecure,
+      timeoutMs,
+      mirrors,
+    });
+  }
+
+  /** `ignore` defaults to the GitRepository's own rules. */
+  gitTree({ metadata, spec }: GitRepository, ref: RefSelector, ignore = spec.ignore): Promise<FileTree> {
+    const { mirrors, signal, timeoutMs } = this.#options;
+    const limits = { signal, timeoutMs };
+    const fetch = async () => {
+      const { secret } = this.dataIn(metadata.namespace);
+      const remote = (await remoteOfRepository(spec, secret, { mirrors, signal }).catch(
+        unlessUnreadable,
+      )) ?? { url: spec.url };
+      const resolved = await resolveRef(this.#git, remote, ref, limits);
+      const { commit } = await this.#git.withClone(remote, limits, (clone) => fetchRef(clone, resolved));
+      return checkoutCommit(this.#git, remote, commit, {
+        ...limits,
+        ignore,
+        recurseSubmodules: spec.recurseSubmodules,
+      });
+    };
+    const key = canonicalJson([metadata.namespace, metadata.name, ref, ignore]);
+    const tree = this.#trees.get(key) ?? fetch();
+    this.#trees.set(key, tree);
+    return tree;
+  }
+
+  /** The layer that an OCIRepository selects, at `digest` or else at its own reference. */
+  async ociLayer({ metadata, spec }: OCIRepository, digest?: string) {
+    const repository = await this.repository(imageOf(spec.url), spec, metadata.namespace);
+    const resolved = await resolveOciRef(repository, digest ? { ref: { digest } } : spec, this.signal);
+    return { ...resolved, ...(await pullLayer(repository, resolved.digest, spec, this.signal)) };
+  }
+}
+
+function dataOf({ kind, data, binaryData, stringData }: KubeObject): SecretData {
+  const decoded = (fields: unknown, encoding: BufferEncoding) =>
+    Object.entries(texts.parse(fields)).map(([key, value]) => [key, Buffer.from(value, encoding)] as const);
+  const [encoded, plain] = kind === 'Secret' ? [data, stringData] : [binaryData, data];
+  return Object.fromEntries([...decoded(encoded, 'base64'), ...decoded(plain, 'utf8')]);
+}
