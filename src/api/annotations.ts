@@ -44,6 +44,11 @@ export function annotationOf(object: HasAnnotations, name: AnnotationName): stri
   return object.metadata.annotations?.[annotationKey(name)];
 }
 
+/** Whether an owner asks to take over objects, and a Helm release, that another owner holds. */
+export function wantsToAdopt(owner: HasAnnotations): boolean {
+  return annotationOf(owner, 'adopt') === 'true';
+}
+
 const byKey = new Map<string, AnnotationRule>(
   Object.entries(annotations).map(([name, entry]) => [PREFIX + name, entry]),
 );

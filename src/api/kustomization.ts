@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { formatRef } from '../base/objects.ts';
 import { commonMetadata, suspend } from './common-fields.ts';
 import { defineKind, type ResourceOf } from './define-kind.ts';
 import { choice, duration, flag, int64, list, object, text, textMap, texts, time } from './fields.ts';
@@ -94,3 +95,8 @@ export const Kustomization = defineKind({
   }),
 });
 export type Kustomization = ResourceOf<typeof Kustomization>;
+
+/** The label of a Kustomization's source, by which Kustomizations that share one are matched. */
+export function sourceOf({ metadata, spec: { sourceRef } }: Kustomization): string {
+  return formatRef({ ...sourceRef, namespace: sourceRef.namespace || metadata.namespace });
+}

@@ -6,13 +6,12 @@ import { OCIRepository } from '../../api/oci-repository.ts';
 import { asFailure, Failure } from '../../base/failure.ts';
 import { valueAt } from '../../base/json.ts';
 import { formatRef } from '../../base/objects.ts';
-import { compareVersions, parseVersion } from '../../dialects/semver.ts';
 import { openArchive, type SourceArchive, type SourceRef } from '../../engine/artifacts/open.ts';
 import type { ArtifactStore } from '../../engine/artifacts/store.ts';
 import {
   type Chart,
   ChartReader,
-  withBuildMetadata,
+  versionWithOciDigest,
   withChartVersion,
 } from '../../engine/render/helm/charts/chart.ts';
 import type { AccessOptions } from '../../runtime/context.ts';
@@ -103,20 +102,4 @@ async function describeChart(source: SourceArchive, ctx: HelmContext): Promise<W
   }
   const { version, ociDigest } = versionWithOciDigest(source, known.version);
   return { name: known.name, version, ociDigest, open: async () => withChartVersion(await read(), version) };
-}
-
-/** A tag can be pushed again, so as in Flux the digest becomes part of the version. */
-export function versionWithOciDigest(
-  { source, revision }: Pick<SourceArchive, 'source' | 'revision'>,
-  version: string,
-): Pick<WantedChart, 'version' | 'ociDigest'> {
-  const [, tag = '', digest, hash] = /^(?:(.*)@)?([^:@]+:([\da-f]{12})[\da-f]*)$/.exec(revision) ?? [];
-  if (source.kind === HelmChart.kind || !hash) return { version, ociDigest: undefined };
-  const [tagged, declared] = [parseVersion(tag.replaceAll('_', '+')), parseVersion(version)];
-  if (tagged && declared && compareVersions(tagged, declared) !== 0) {
-    throw new Failure('ChartMutateError', `the tag ${tag} holds a chart of the version ${version}`, {
-      fix: 'Push each chart under its own version',
-    });
-  }
-  return { version: withBuildMetadata(version, hash), ociDigest: tagged ? digest : revision };
 }

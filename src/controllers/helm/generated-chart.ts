@@ -10,8 +10,9 @@ import { valueAt } from '../../base/json.ts';
 import { formatRef, type KubeObject, keyOf, type ObjectName, refOf } from '../../base/objects.ts';
 import { clampPath, inScope } from '../../base/paths.ts';
 import { formatDuration, parseDuration } from '../../dialects/duration.ts';
+import { HELM_CONTROLLER } from '../../engine/apply/conventions.ts';
 import { defineMemory } from '../../runtime/memory.ts';
-import { HELM_CONTROLLER, type HelmContext } from './services.ts';
+import type { HelmContext } from './services.ts';
 
 type HelmChartTemplate = NonNullable<HelmRelease['spec']['chart']>;
 

@@ -1,7 +1,8 @@
-import { annotationOf, FORCE_AT, REQUESTED_AT, RESET_AT } from '../../api/annotations.ts';
+import { FORCE_AT, REQUESTED_AT, RESET_AT, wantsToAdopt } from '../../api/annotations.ts';
 import { HelmRelease } from '../../api/helm-release.ts';
 import { canonicalJson } from '../../base/digest.ts';
 import { valueAt } from '../../base/json.ts';
+import { HELM_CONTROLLER, helmConventions } from '../../engine/apply/conventions.ts';
 import { unmetDependency } from '../../engine/apply/health/depends-on.ts';
 import { healthEvaluator } from '../../engine/apply/health/health.ts';
 import { OwnerRun } from '../../engine/apply/ownership/owner-run.ts';
@@ -39,7 +40,7 @@ import {
   releaseConflict,
   releaseHolderOf,
 } from './release-claims.ts';
-import { HELM_CONTROLLER, type HelmContext, type HelmServices, helmConventions } from './services.ts';
+import type { HelmContext, HelmServices } from './services.ts';
 
 export function helmReleases(shared: Omit<HelmServices, 'watches'>): LoopDefinition {
   const { env, registry } = shared;
@@ -134,7 +135,7 @@ async function holderToAdoptFrom(release: Release): Promise<ReleaseClaim | undef
   const holder = await releaseHolderOf(place, self, target, ctx);
   if (!holder) return undefined;
   if (await isPredecessor(holder, place, release)) return holder;
-  if (annotationOf(self, 'adopt') === 'true' && canBeAdopted(holder, place)) {
+  if (wantsToAdopt(self) && canBeAdopted(holder, place)) {
     await ctx.access(holder.owner, { use: 'adopt' });
     return holder;
   }

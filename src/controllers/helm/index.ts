@@ -1,9 +1,6 @@
 import type { LoopDefinition } from '../../runtime/loop.ts';
 import { helmReleases } from './helm-release.ts';
 
-export { versionWithOciDigest } from './chart-source.ts';
-export { helmConventions } from './services.ts';
-
 export function loops(services: Parameters<typeof helmReleases>[0]): LoopDefinition[] {
   return [helmReleases(services)];
 }

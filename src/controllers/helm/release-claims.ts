@@ -1,5 +1,5 @@
 /** Decides which HelmRelease holds a release when several resolve to the same one. */
-import { annotationKey, annotationOf } from '../../api/annotations.ts';
+import { annotationKey, wantsToAdopt } from '../../api/annotations.ts';
 import { HelmRelease } from '../../api/helm-release.ts';
 import { Failure } from '../../base/failure.ts';
 import { formatRef, keyOf, type ObjectRef } from '../../base/objects.ts';
@@ -45,7 +45,7 @@ function claimOf(release: HelmRelease, tenancy: TenancySettings): ReleaseClaim |
   // The first install writes the inventory before Helm stores anything.
   if (!storageNamespace || (!inventory && (!latest || latest.status === 'uninstalled'))) return undefined;
   const namespace = spec.targetNamespace ?? metadata.namespace;
-  const adopts = annotationOf(release, 'adopt') === 'true';
+  const adopts = wantsToAdopt(release);
   return {
     owner: partyOf(release),
     place: recordedPlace(release) ?? { name: releaseName(release), namespace, storageNamespace },
@@ -166,7 +166,7 @@ export async function successorsOf(place: ReleasePlace, applyContext: ApplyConte
       isBeingRemoved(successor, applyContext)
     )
       continue;
-    const adopts = annotationOf(other, 'adopt') === 'true';
+    const adopts = wantsToAdopt(other);
     const wantedClaim = { identity: successor.identity, place: { ...place, storageNamespace } };
     if (
       !hasSameAuthors(successor, applyContext) &&

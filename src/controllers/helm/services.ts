@@ -1,5 +1,4 @@
-import { HelmRelease } from '../../api/helm-release.ts';
-import type { ApplyConventions } from '../../engine/apply/conventions.ts';
+import type { HelmRelease } from '../../api/helm-release.ts';
 import type { NamespaceManager } from '../../engine/apply/namespaces/namespaces.ts';
 import type { OwnerRegistry } from '../../engine/apply/ownership/registry.ts';
 import type { AppliedWatches } from '../../engine/apply/watches.ts';
@@ -7,15 +6,6 @@ import type { ArtifactStore } from '../../engine/artifacts/store.ts';
 import type { ClusterClients } from '../../engine/credentials/cluster.ts';
 import type { Environment } from '../../runtime/environment.ts';
 import type { ReconcileContext } from '../../runtime/reconcile-context.ts';
-
-export const HELM_CONTROLLER = 'helm-controller';
-
-export const helmConventions: ApplyConventions = {
-  kind: HelmRelease.kind,
-  group: HelmRelease.group,
-  fieldManager: HELM_CONTROLLER,
-  overriddenManagers: [],
-};
 
 export type HelmContext = ReconcileContext<HelmRelease['status']>;
 

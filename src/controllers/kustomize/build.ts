@@ -11,7 +11,7 @@ import {
   type BuildResult,
   isBuildCurrent,
 } from '../../engine/render/kustomize/build.ts';
-import { requestAfterApplying } from './build-request.ts';
+import { requestAfterApplying } from '../../engine/render/kustomize/build-request.ts';
 import { reportIgnored } from './ignored-content.ts';
 import type { KustomizeServices } from './services.ts';
 

@@ -1,5 +1,5 @@
 import { conditionOf, isDeployed } from '../../api/conditions.ts';
-import { Kustomization } from '../../api/kustomization.ts';
+import { Kustomization, sourceOf } from '../../api/kustomization.ts';
 import type { FileTree } from '../../base/file-tree.ts';
 import { Lru } from '../../base/lru.ts';
 import { keyOf, type ObjectName } from '../../base/objects.ts';
@@ -7,7 +7,6 @@ import { unmetDependency } from '../../engine/apply/health/depends-on.ts';
 import type { OwnerRun } from '../../engine/apply/ownership/owner-run.ts';
 import type { RunContext } from '../../runtime/context.ts';
 import { defineMemory } from '../../runtime/memory.ts';
-import { sourceOf } from './spec.ts';
 
 const MAX_DEPENDENCIES = 10_000;
 

@@ -5,9 +5,8 @@ import { NetworkRemoteFetcher } from '../../engine/render/kustomize/network-fetc
 import type { LoopDefinition } from '../../runtime/loop.ts';
 import { kustomizations } from './kustomization.ts';
 
-export { buildRequest } from './build-request.ts';
 export type { KustomizeFlags } from './services.ts';
-export { kustomizeConventions, sourceOf, unsupportedFields } from './spec.ts';
+export { unsupportedFields } from './spec.ts';
 
 type Shared = Omit<Parameters<typeof kustomizations>[0], 'builder'> & { git: GitCache; mirrors: Mirrors };
 

@@ -1,7 +1,8 @@
 import { isReady } from '../../api/conditions.ts';
-import { Kustomization } from '../../api/kustomization.ts';
+import { Kustomization, sourceOf } from '../../api/kustomization.ts';
 import { asFailure } from '../../base/failure.ts';
 import { Applier } from '../../engine/apply/applier.ts';
+import { KUSTOMIZE_CONTROLLER, kustomizeConventions } from '../../engine/apply/conventions.ts';
 import { type DependencyCheck, unmetDependency } from '../../engine/apply/health/depends-on.ts';
 import { healthEvaluator } from '../../engine/apply/health/health.ts';
 import { artifactVersion } from '../../engine/apply/ownership/owner-record.ts';
@@ -9,19 +10,19 @@ import { OwnerRun, Waiting } from '../../engine/apply/ownership/owner-run.ts';
 import { waitOrContinue } from '../../engine/apply/wait.ts';
 import { AppliedWatches } from '../../engine/apply/watches.ts';
 import { type OpenSource, openSource } from '../../engine/artifacts/open.ts';
+import { buildRequest } from '../../engine/render/kustomize/build-request.ts';
 import { Superseded } from '../../runtime/context.ts';
 import { parseInterval } from '../../runtime/interval.ts';
 import type { LoopDefinition } from '../../runtime/loop.ts';
 import { type Outcome, ready, waiting } from '../../runtime/outcome.ts';
 import { defineReconciler } from '../../runtime/reconciler.ts';
-import { buildRequest } from './build-request.ts';
 import { CommitTriage } from './commit-triage.ts';
 import { DeployedRevisions, type SourceRevision } from './deployed-revisions.ts';
 import { finalizeKustomization } from './finalize.ts';
 import { checkHealth } from './health.ts';
 import { withAttempt } from './history.ts';
 import type { KustomizeServices } from './services.ts';
-import { CONTROLLER, kustomizeConventions, sourceOf, unsupportedFields } from './spec.ts';
+import { unsupportedFields } from './spec.ts';
 import { type KustomizationContext, SUCCEEDED, Sync } from './sync.ts';
 
 const ORIGIN_REVISION = 'org.opencontainers.image.revision';
@@ -37,8 +38,8 @@ export function kustomizations(
   const watches = new AppliedWatches(kustomizeConventions(flags.overrideManager), env.kube.signal, env.log);
   const services = { ...shared, watches, deployed: new DeployedRevisions(), triage: new CommitTriage() };
   return defineReconciler(Kustomization, {
-    controller: CONTROLLER,
-    statusManager: `gotk-${CONTROLLER}`,
+    controller: KUSTOMIZE_CONTROLLER,
+    statusManager: `gotk-${KUSTOMIZE_CONTROLLER}`,
     hasDeployed: ({ status }) => status.inventory !== undefined,
     reconcile: (self, ctx) => OwnerRun.around(ctx, registry, (run) => reconcile(self, ctx, run, services)),
     whileSuspended: (self, ctx) => declareIfAwaited(self, ctx, services),

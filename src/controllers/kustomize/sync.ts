@@ -1,6 +1,6 @@
-import { annotationOf } from '../../api/annotations.ts';
+import { annotationOf, wantsToAdopt } from '../../api/annotations.ts';
 import { conditionOf } from '../../api/conditions.ts';
-import type { Kustomization } from '../../api/kustomization.ts';
+import { type Kustomization, sourceOf } from '../../api/kustomization.ts';
 import { fingerprint } from '../../base/digest.ts';
 import { formatRef, type ObjectRef } from '../../base/objects.ts';
 import { shortList } from '../../base/text.ts';
@@ -23,7 +23,7 @@ import type { ReconcileContext } from '../../runtime/reconcile-context.ts';
 import { buildDesired, type KustomizationBuild } from './build.ts';
 import { namespacesOf, RequestedNamespaces } from './requested-namespaces.ts';
 import type { KustomizeServices } from './services.ts';
-import { sourceOf, timeoutMsOf } from './spec.ts';
+import { timeoutMsOf } from './spec.ts';
 
 export type KustomizationContext = ReconcileContext<Kustomization['status']>;
 
@@ -195,7 +195,7 @@ export class Sync {
   async #applyAll(objects: readonly DesiredObject[], fullCompare: boolean): Promise<void> {
     const { spec } = this.#self;
     const before = this.inventory;
-    const adopt = annotationOf(this.#self, 'adopt') === 'true';
+    const adopt = wantsToAdopt(this.#self);
     const { namespaces } = this.#services;
     await namespaces.checkNotGrantedToOthers(namespacesOf(this.#self, this.refs), this.applier, { adopt });
     const missing = await this.namespaces.findMissing(this.refs);

@@ -6,6 +6,7 @@ import { checkedObjectId } from '../../clients/git/names.ts';
 import { fetchRef, resolveRef, revisionOf } from '../../clients/git/refs.ts';
 import { parseDuration } from '../../dialects/duration.ts';
 import { checkoutCommit } from '../../engine/artifacts/checkout.ts';
+import { withFailureReason } from '../../engine/artifacts/failure-reason.ts';
 import type { SourceUnavailable } from '../../engine/artifacts/open.ts';
 import { remoteOfRepository } from '../../engine/credentials/git.ts';
 import { type Outcome, waiting } from '../../runtime/outcome.ts';
@@ -13,7 +14,7 @@ import type { ReconcileContext } from '../../runtime/reconcile-context.ts';
 import { includedFiles, type OpenInclude, openIncludes } from './git-includes.ts';
 import { alreadyVerified, verificationOf, verifyRevision } from './git-verification.ts';
 import { cannotRestore, type Refetch, requireSameFilters } from './restore.ts';
-import { defineSource, type SourceServices, withFailureReason } from './source.ts';
+import { defineSource, type SourceServices } from './source.ts';
 
 export function gitRepositories(services: SourceServices) {
   const { store, git, mirrors } = services;

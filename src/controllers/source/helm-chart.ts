@@ -6,6 +6,7 @@ import { Lru } from '../../base/lru.ts';
 import { keyOf } from '../../base/objects.ts';
 import { clampPath, inScope } from '../../base/paths.ts';
 import { computeDigest } from '../../engine/artifacts/download.ts';
+import { withFailureReason } from '../../engine/artifacts/failure-reason.ts';
 import { openArchive, openSource, type SourceArchive } from '../../engine/artifacts/open.ts';
 import { registryContext } from '../../engine/credentials/registry-context.ts';
 import {
@@ -26,7 +27,7 @@ import { type AccessOptions, type RunContext, Superseded } from '../../runtime/c
 import { type Outcome, waiting } from '../../runtime/outcome.ts';
 import { checkRepositoryType } from './helm-repository.ts';
 import { cannotRestore, type Refetch } from './restore.ts';
-import { defineSource, refuseVerification, type SourceServices, withFailureReason } from './source.ts';
+import { defineSource, refuseVerification, type SourceServices } from './source.ts';
 
 const MAX_CACHED_VERSIONS = 20_000;
 

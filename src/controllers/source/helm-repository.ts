@@ -2,13 +2,14 @@ import { HelmRepository } from '../../api/helm-repository.ts';
 import { Failure } from '../../base/failure.ts';
 import { valueAt } from '../../base/json.ts';
 import { computeDigest } from '../../engine/artifacts/download.ts';
+import { withFailureReason } from '../../engine/artifacts/failure-reason.ts';
 import { registryContext } from '../../engine/credentials/registry-context.ts';
 import { condenseIndex } from '../../engine/render/helm/charts/chart-index.ts';
 import { fetchIndex, sanitizedUrl } from '../../engine/render/helm/charts/repository.ts';
 import { defineMemory } from '../../runtime/memory.ts';
 import { noConditions } from '../../runtime/outcome.ts';
 import { cannotRestore } from './restore.ts';
-import { defineSource, type SourceServices, withFailureReason } from './source.ts';
+import { defineSource, type SourceServices } from './source.ts';
 
 const lastResponse = defineMemory<{ etag?: string; revision?: string }>(() => ({}));
 

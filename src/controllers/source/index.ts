@@ -8,7 +8,6 @@ import { ociRepositories } from './oci-repository.ts';
 import type { SourceServices } from './source.ts';
 
 export { refuseBucket } from './bucket.ts';
-export { imageOf, pullLayer } from './oci-repository.ts';
 export { refuseVerification } from './source.ts';
 
 export function loops(services: SourceServices): LoopDefinition[] {

@@ -1,22 +1,16 @@
 import { OCIRepository } from '../../api/oci-repository.ts';
-import { asFailure, Failure } from '../../base/failure.ts';
-import { shortList } from '../../base/text.ts';
-import { type Descriptor, type Manifest, matchesPlatform } from '../../clients/oci/manifest.ts';
-import { type ImageName, isDigest, parseRepository } from '../../clients/oci/name.ts';
+import { isDigest } from '../../clients/oci/name.ts';
 import type { RegistryRepository } from '../../clients/oci/repository.ts';
 import { parseDuration } from '../../dialects/duration.ts';
 import { unpackTarGz } from '../../engine/artifacts/archive.ts';
+import { withFailureReason } from '../../engine/artifacts/failure-reason.ts';
 import { withoutIgnored } from '../../engine/artifacts/ignore.ts';
-import { MAX_ARTIFACT_BYTES } from '../../engine/artifacts/memory-tree.ts';
-import { resolveOciRef } from '../../engine/artifacts/oci-ref.ts';
+import { imageOf, LAYER_FAILED, PULL_FAILED, pullLayer, resolveOciRef } from '../../engine/artifacts/oci.ts';
 import { openRepository } from '../../engine/credentials/registry.ts';
 import { registryContext } from '../../engine/credentials/registry-context.ts';
 import type { RunContext } from '../../runtime/context.ts';
 import { cannotRestore, requireSameFilters } from './restore.ts';
-import { defineSource, refuseVerification, type SourceServices, withFailureReason } from './source.ts';
-
-const PULL_FAILED = 'OCIArtifactPullFailed';
-const LAYER_FAILED = 'OCIArtifactLayerOperationFailed';
+import { defineSource, refuseVerification, type SourceServices } from './source.ts';
 
 type OciRepositorySpec = OCIRepository['spec'];
 
@@ -70,47 +64,6 @@ export function ociRepositories({ store, mirrors }: SourceServices) {
 
 function observed({ ignore, layerSelector }: OciRepositorySpec) {
   return { observedIgnore: ignore, observedLayerSelector: layerSelector };
-}
-
-export function imageOf(url: string): ImageName {
-  try {
-    return parseRepository(url.replace(/^oci:\/\//, '').replace(/\/$/, ''));
-  } catch (error) {
-    throw asFailure(error, 'URLInvalid').wrap('spec.url', 'URLInvalid');
-  }
-}
-
-export async function pullLayer(
-  repository: RegistryRepository,
-  digest: string,
-  spec: OciRepositorySpec,
-  signal: AbortSignal,
-) {
-  const manifest = await withFailureReason(PULL_FAILED, () => artifactManifest(repository, digest, signal));
-  const layer = selectLayer(manifest, spec.layerSelector?.mediaType);
-  const blob = await withFailureReason(PULL_FAILED, () => repository.blob(layer, signal, MAX_ARTIFACT_BYTES));
-  return { blob, annotations: manifest.annotations };
-}
-
-/** As in Flux, an image index resolves to its linux/amd64 entry. */
-async function artifactManifest(
-  repository: RegistryRepository,
-  digest: string,
-  signal: AbortSignal,
-): Promise<Manifest> {
-  const manifest = await repository.manifest(digest, signal);
-  const wanted = [{ os: 'linux', architecture: 'amd64' }];
-  const entry = manifest.manifests.find(({ platform }) => !platform || matchesPlatform(platform, wanted));
-  return entry ? repository.manifest(entry.digest, signal) : manifest;
-}
-
-function selectLayer({ layers, digest }: Manifest, mediaType: string | undefined): Descriptor {
-  const layer = layers.find((candidate) => !mediaType || candidate.mediaType === mediaType);
-  if (layer) return layer;
-  const offered = shortList(layers.map((candidate) => candidate.mediaType));
-  throw new Failure(LAYER_FAILED, `${digest} has no layer${mediaType ? ` of the type ${mediaType}` : ''}`, {
-    fix: offered ? `Set spec.layerSelector.mediaType to one of ${offered}` : 'Push an artifact with a layer',
-  });
 }
 
 function originIn(annotations: Readonly<Record<string, string>> = {}): string {

@@ -5,7 +5,6 @@ import { describeError, Failure, unsupportedSignature } from '../../base/failure
 import { valueAt } from '../../base/json.ts';
 import type { Mirrors } from '../../base/mirrors.ts';
 import type { GitCache } from '../../clients/git/cache.ts';
-import { UNREACHABLE } from '../../clients/kube/errors.ts';
 import type { ArtifactStore } from '../../engine/artifacts/store.ts';
 import type { RunParts } from '../../runtime/context.ts';
 import type { LoopDefinition } from '../../runtime/loop.ts';
@@ -147,23 +146,6 @@ function markFailed(failure: Failure, ctx: ReconcileContext<StatusWithArtifact>)
   const message = ctx.describe(failure);
   if (failure instanceof Unverified) ctx.condition('SourceVerified', 'False', reason, message);
   else ctx.condition(reason === 'StorageOperationFailed' ? reason : 'FetchFailed', 'True', reason, message);
-}
-
-/** Gives Flux's `reason` to a Failure from `action`, unless it is terminal or has one of the `kept` reasons. */
-export async function withFailureReason<T>(reason: string, action: () => Promise<T>): Promise<T> {
-  const kept = [
-    'AuthenticationFailed',
-    'InvalidProviderConfiguration',
-    'StorageOperationFailed',
-    UNREACHABLE,
-  ];
-  try {
-    return await action();
-  } catch (error) {
-    if (!(error instanceof Failure) || error.terminal || kept.includes(error.reason)) throw error;
-    const { fix, retryAfterMs } = error;
-    throw new Failure(reason, error.message, { fix, retryAfterMs, cause: error });
-  }
 }
 
 /** Fairlead can't check cosign or notation signatures, so a source that requires one must fail. */

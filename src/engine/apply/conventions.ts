@@ -1,3 +1,5 @@
+import { HelmRelease } from '../../api/helm-release.ts';
+import { Kustomization } from '../../api/kustomization.ts';
 import type { KubeObject, ObjectName } from '../../base/objects.ts';
 
 /** The names under which one controller applies. */
@@ -10,6 +12,25 @@ export interface ApplyConventions {
   /** Prefixes of the field managers whose fields we take over, and so remove unless we set them. */
   overriddenManagers: readonly string[];
 }
+
+export const KUSTOMIZE_CONTROLLER = 'kustomize-controller';
+export const HELM_CONTROLLER = 'helm-controller';
+
+export function kustomizeConventions(overrideManagers: readonly string[] = []): ApplyConventions {
+  return {
+    kind: Kustomization.kind,
+    group: Kustomization.group,
+    fieldManager: KUSTOMIZE_CONTROLLER,
+    overriddenManagers: ['kubectl', ...overrideManagers.filter(Boolean)],
+  };
+}
+
+export const helmConventions: ApplyConventions = {
+  kind: HelmRelease.kind,
+  group: HelmRelease.group,
+  fieldManager: HELM_CONTROLLER,
+  overriddenManagers: [],
+};
 
 type WithMetadata = Pick<KubeObject, 'metadata'>;
 

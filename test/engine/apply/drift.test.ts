@@ -1,6 +1,6 @@
 import { silentLogger } from '../../../src/base/log.ts';
 import { refOf } from '../../../src/base/objects.ts';
-import { helmConventions } from '../../../src/controllers/helm/services.ts';
+import { helmConventions } from '../../../src/engine/apply/conventions.ts';
 import { DriftDetector } from '../../../src/engine/apply/drift.ts';
 import { AppliedWatches } from '../../../src/engine/apply/watches.ts';
 import type { TargetCluster } from '../../../src/engine/credentials/cluster.ts';

@@ -1,9 +1,10 @@
-import { annotationOf } from '../../../api/annotations.ts';
+import { wantsToAdopt } from '../../../api/annotations.ts';
 import { mapLimited } from '../../../base/concurrency.ts';
 import { fingerprint } from '../../../base/digest.ts';
 import { formatRef, type KubeObject } from '../../../base/objects.ts';
 import { shortList } from '../../../base/text.ts';
 import { StagedApply } from '../../../engine/apply/apply.ts';
+import { helmConventions } from '../../../engine/apply/conventions.ts';
 import { isWrite, type ObjectChange } from '../../../engine/apply/ssa/change-set.ts';
 import { compareWithLive } from '../../../engine/apply/ssa/compare.ts';
 import { withObjectErrors } from '../../../engine/apply/ssa/errors.ts';
@@ -13,7 +14,6 @@ import { parseManifest } from '../../../engine/render/helm/manifest.ts';
 import { parseInterval } from '../../../runtime/interval.ts';
 import { defineMemory } from '../../../runtime/memory.ts';
 import type { Outcome } from '../../../runtime/outcome.ts';
-import { helmConventions } from '../services.ts';
 import { asHelmApplies } from './objects.ts';
 import type { ReleaseRevision } from './observe.ts';
 import type { Release } from './release.ts';
@@ -98,7 +98,7 @@ async function correctDrift(
     intervalMs: parseInterval(spec.interval),
     timeoutMs: actionTimeoutMs('upgrade', spec),
     ignore: spec.driftDetection?.ignore,
-    adopt: annotationOf(self, 'adopt') === 'true',
+    adopt: wantsToAdopt(self),
     fullCompare: thorough,
   });
   try {

@@ -1,11 +1,11 @@
 /** Ownership checks and metadata for a release's objects. Helm doesn't know about other owners. */
-import { annotationOf } from '../../../api/annotations.ts';
+import { wantsToAdopt } from '../../../api/annotations.ts';
 import { releaseFromLabels, releaseLabels } from '../../../api/generated-chart.ts';
 import { mapLimited } from '../../../base/concurrency.ts';
 import { Failure } from '../../../base/failure.ts';
 import { formatRef, type KubeObject, keyOf, type ObjectRef, refOf } from '../../../base/objects.ts';
 import { hasStatus, UnknownKindError } from '../../../clients/kube/errors.ts';
-import { withLabels } from '../../../engine/apply/conventions.ts';
+import { HELM_CONTROLLER, helmConventions, withLabels } from '../../../engine/apply/conventions.ts';
 import { idOf } from '../../../engine/apply/inventory.ts';
 import { CRD, groupKindOf } from '../../../engine/apply/order.ts';
 import { credibleClaims } from '../../../engine/apply/ownership/claims.ts';
@@ -15,7 +15,6 @@ import { cleanUpPatch } from '../../../engine/apply/ssa/field-managers.ts';
 import type { ProxyFilter } from '../../../engine/render/helm/driver/proxy-filter.ts';
 import { parseNamedHooks, withHelmMetadata } from '../../../engine/render/helm/manifest.ts';
 import { guardedPatch } from '../../../runtime/guarded-write.ts';
-import { HELM_CONTROLLER, helmConventions } from '../services.ts';
 import { type StoredRelease, testsOf } from './record.ts';
 import type { Release } from './release.ts';
 import { refuseOtherTenantsNamespaces } from './target-namespace.ts';
@@ -89,7 +88,7 @@ export async function admitObjects(
     release,
   );
   const listed = new Set(release.inventory.map(idOf));
-  const adopt = annotationOf(self, 'adopt') === 'true';
+  const adopt = wantsToAdopt(self);
   const existing = await liveObjects(refs, release, filter);
   for (const live of existing) {
     const id = idOf(refOf(live));

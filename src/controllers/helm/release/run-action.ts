@@ -1,12 +1,13 @@
 /** Runs one of Helm's actions on a release, through the proxy. */
+
 import { sleep, withAbort } from '../../../base/concurrency.ts';
 import { refOf } from '../../../base/objects.ts';
+import { HELM_CONTROLLER } from '../../../engine/apply/conventions.ts';
 import { actionTimeoutMs, type HelmVerb } from '../../../engine/render/helm/driver/flags.ts';
 import { withHelmProxy } from '../../../engine/render/helm/driver/proxy.ts';
 import { ProxyFilter } from '../../../engine/render/helm/driver/proxy-filter.ts';
 import { type HelmRenderInput, runHelm } from '../../../engine/render/helm/driver/run-helm.ts';
 import { Superseded } from '../../../runtime/context.ts';
-import { HELM_CONTROLLER } from '../services.ts';
 import type { Release } from './release.ts';
 
 /** A shorter wait keeps its worker, since Helm is likely to resume soon. */

@@ -2,9 +2,9 @@ import { Failure } from '../../../base/failure.ts';
 import { valueAt } from '../../../base/json.ts';
 import { formatRef, type KubeObject, type ObjectMeta, refOf } from '../../../base/objects.ts';
 import type { KubeClient } from '../../../clients/kube/client.ts';
+import { HELM_CONTROLLER } from '../../../engine/apply/conventions.ts';
 import { withObjectErrors } from '../../../engine/apply/ssa/errors.ts';
 import type { ReleasePlace } from '../../../engine/render/helm/release-place.ts';
-import { HELM_CONTROLLER } from '../services.ts';
 import { decodeRecord, type StoredRelease, withoutHookEvent, withRecordStatus } from './record.ts';
 
 const SECRET = { apiVersion: 'v1', kind: 'Secret' };

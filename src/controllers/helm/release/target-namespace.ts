@@ -1,5 +1,5 @@
 /** The annotation `create-namespace`, which also cleans up, and `install.createNamespace`, which never does. */
-import { annotationOf } from '../../../api/annotations.ts';
+import { annotationOf, wantsToAdopt } from '../../../api/annotations.ts';
 import type { HelmRelease } from '../../../api/helm-release.ts';
 import { recordRequested, requestedNamespaces } from '../../../engine/apply/namespaces/namespaces.ts';
 import { actionTimeoutMs } from '../../../engine/render/helm/driver/flags.ts';
@@ -54,7 +54,7 @@ export async function cleanUpUnusedNamespaces(release: Release, current: readonl
 
 /** Refuses a namespace that was granted to another tenant, who could read everything deployed to it. */
 export function refuseOtherTenantsNamespaces(names: readonly string[], release: Release): Promise<void> {
-  const adopt = annotationOf(release.self, 'adopt') === 'true';
+  const adopt = wantsToAdopt(release.self);
   return release.namespaces.checkNotGrantedToOthers([...new Set(names)], release, { adopt });
 }
 

@@ -1,4 +1,4 @@
-import { annotationOf } from '../../../api/annotations.ts';
+import { wantsToAdopt } from '../../../api/annotations.ts';
 import { Kustomization } from '../../../api/kustomization.ts';
 import { formatRef, type KubeObject, type ObjectRef, refOf } from '../../../base/objects.ts';
 import { UnknownKindError, unlessForbidden } from '../../../clients/kube/errors.ts';
@@ -164,7 +164,7 @@ export class DeletionReview {
     if (this.#isSameTenant(identity)) return true;
     const mayTakeOver =
       this.#isOtherTenant(identity) && this.#rights.get(impersonationOf(identity)?.user) === true;
-    return mayTakeOver && (cause === 'working' || annotationOf(peer, 'adopt') === 'true');
+    return mayTakeOver && (cause === 'working' || wantsToAdopt(peer));
   }
 
   /** A peer that applies to the local cluster may create an owner that applies to our target cluster. */

@@ -2,7 +2,7 @@ import { releaseLabels } from '../../../api/generated-chart.ts';
 import type { HelmRelease } from '../../../api/helm-release.ts';
 import { asFailure } from '../../../base/failure.ts';
 import type { KubeObject } from '../../../base/objects.ts';
-import { addCommonMetadata } from '../kustomize/objects.ts';
+import { addCommonMetadata, dropAnnotation } from '../kustomize/objects.ts';
 import type { Chart } from './charts/chart.ts';
 import { crdPolicy, crdsOf } from './crds.ts';
 import { FILE_ANNOTATION } from './driver/exact-render.ts';
@@ -52,7 +52,7 @@ export async function renderRelease(request: RenderRequest, signal: AbortSignal)
     .catch((error: unknown) => {
       throw asFailure(error, 'BuildFailed');
     });
-  for (const object of rendered) dropFileName(object);
+  for (const object of rendered) dropAnnotation(object, FILE_ANNOTATION);
   const crds = crdPolicy(release.spec, deployment) === 'Skip' ? [] : await crdsOf(chart, values);
   for (const crd of crds) addCommonMetadata(crd, { labels: releaseLabels(release.metadata) });
   return {
@@ -60,9 +60,4 @@ export async function renderRelease(request: RenderRequest, signal: AbortSignal)
     hooks: rendered.filter(isHook),
     crds,
   };
-}
-
-function dropFileName({ metadata }: KubeObject): void {
-  delete metadata.annotations?.[FILE_ANNOTATION];
-  if (Object.keys(metadata.annotations ?? {}).length === 0) delete metadata.annotations;
 }

@@ -9,8 +9,8 @@ import { Decryptor } from './decrypt.ts';
 import { explainSubstitutionFailure, findIncompleteObject } from './diagnose.ts';
 import { runKustomize } from './kustomize.ts';
 import { MIB } from './limits.ts';
-import { addCommonMetadata, asKubeObject, splitDocuments } from './objects.ts';
-import { dropOrigin, sourceFileOf, unstageAnnotations } from './origins.ts';
+import { addCommonMetadata, asKubeObject, dropAnnotation, splitDocuments } from './objects.ts';
+import { ORIGIN, sourceFileOf, unstageAnnotations } from './origins.ts';
 import {
   type PlaceholderProvider,
   type SubstitutionContext,
@@ -145,7 +145,7 @@ export class Builder {
         continue;
       }
       if (preview) files.push(sourceFileOf(object, stage));
-      if (preview && !wanted.includes('originAnnotations')) dropOrigin(object);
+      if (preview && !wanted.includes('originAnnotations')) dropAnnotation(object, ORIGIN);
       unstageAnnotations(object, stage);
       addCommonMetadata(object, spec.commonMetadata);
       objects.push(object);

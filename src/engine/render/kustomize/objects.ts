@@ -35,3 +35,9 @@ export function addCommonMetadata({ metadata }: KubeObject, common: BuildSpec['c
     if (Object.keys(added).length > 0) metadata[field] = { ...metadata[field], ...added };
   }
 }
+
+/** Removes an annotation that was added only to follow the object through a build. */
+export function dropAnnotation({ metadata }: KubeObject, key: string): void {
+  delete metadata.annotations?.[key];
+  if (Object.keys(metadata.annotations ?? {}).length === 0) delete metadata.annotations;
+}

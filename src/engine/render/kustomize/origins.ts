@@ -3,7 +3,7 @@ import type { KubeObject } from '../../../base/objects.ts';
 import type { TreeLocation } from './location.ts';
 import { BuildStage } from './stage.ts';
 
-const ORIGIN = 'config.kubernetes.io/origin';
+export const ORIGIN = 'config.kubernetes.io/origin';
 const TRANSFORMATIONS = 'alpha.config.kubernetes.io/transformations';
 
 /** A line of either annotation that names a staged file. */
@@ -50,9 +50,4 @@ export function sourceFileOf({ metadata }: KubeObject, stage: BuildStage): strin
   const [match] = String(metadata.annotations?.[ORIGIN]).matchAll(STAGED_PATH);
   const origin = match?.groups && originOf(match.groups, stage);
   return typeof origin === 'object' && !origin.repository ? origin.path : undefined;
-}
-
-export function dropOrigin({ metadata }: KubeObject): void {
-  delete metadata.annotations?.[ORIGIN];
-  if (Object.keys(metadata.annotations ?? {}).length === 0) delete metadata.annotations;
 }

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import type { ImageOverrideSpec } from '../../../api/owner-fields.ts';
 import { isRecord } from '../../../base/json.ts';
 import { clampPath, confinePath } from '../../../base/paths.ts';
 import { joinPath } from '../../artifacts/memory-tree.ts';
@@ -13,7 +14,7 @@ import type { TreeLocation } from './location.ts';
 import type { YamlFieldPath } from './positions.ts';
 import { isRemote } from './remote-address.ts';
 import type { RecordingTree } from './source-reads.ts';
-import type { BuildImageOverride, BuildSpec } from './spec.ts';
+import type { BuildSpec } from './spec.ts';
 
 /** The kustomization at `spec.path`, generated if there is none, with the spec merged into it. */
 export async function rootKustomization(tree: RecordingTree, spec: BuildSpec): Promise<KustomizationFile> {
@@ -94,7 +95,7 @@ function componentsOf(spec: BuildSpec, { tree, path }: TreeLocation): string[] {
   });
 }
 
-function mergeImages(written: unknown, overrides: readonly BuildImageOverride[]): unknown {
+function mergeImages(written: unknown, overrides: readonly ImageOverrideSpec[]): unknown {
   if (!Array.isArray(written)) return written;
   const images: unknown[] = written.map(withTextTag);
   for (const { name, newName, newTag, digest } of overrides) {

@@ -20,9 +20,10 @@ import { imagesOf, parseFollowedImage } from '../../../controllers/argocd/index.
 import { checkMessageTemplate, policyFilterOf } from '../../../controllers/image/index.ts';
 import { unsupportedFields as unsupportedInKustomization } from '../../../controllers/kustomize/index.ts';
 import { notifierFor, senderOf, targetApiVersion } from '../../../controllers/notification/index.ts';
-import { imageOf, refuseBucket, refuseVerification } from '../../../controllers/source/index.ts';
+import { refuseBucket, refuseVerification } from '../../../controllers/source/index.ts';
 import { compileCel } from '../../../dialects/cel.ts';
 import { parseRange } from '../../../dialects/semver.ts';
+import { imageOf } from '../../../engine/artifacts/oci.ts';
 import { checkGitProvider } from '../../../engine/credentials/git.ts';
 import { checkRegistryProvider } from '../../../engine/credentials/registry.ts';
 import { exclusionFilter } from '../../../engine/images/select/scan-tags.ts';

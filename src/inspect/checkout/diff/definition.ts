@@ -1,12 +1,11 @@
 import { readFile } from 'node:fs/promises';
 import type { Kind } from '../../../api/define-kind.ts';
 import { kindOf } from '../../../api/kinds.ts';
-import { Kustomization } from '../../../api/kustomization.ts';
+import { Kustomization, sourceOf } from '../../../api/kustomization.ts';
 import { asFailure, describeError, Failure } from '../../../base/failure.ts';
 import { formatRef, groupOf, type KubeObject, type ObjectRef, refOf } from '../../../base/objects.ts';
 import { clampPath } from '../../../base/paths.ts';
 import { shortList } from '../../../base/text.ts';
-import { sourceOf } from '../../../controllers/kustomize/index.ts';
 import { decodeText } from '../../../dialects/yaml.ts';
 import { parseManifest } from '../../../engine/render/helm/manifest.ts';
 import { refTo } from '../../cluster/actions.ts';

@@ -4,13 +4,13 @@ import type { Failure } from '../../../base/failure.ts';
 import type { FileTree } from '../../../base/file-tree.ts';
 import { listAt } from '../../../base/json.ts';
 import type { KubeObject } from '../../../base/objects.ts';
-import { buildRequest } from '../../../controllers/kustomize/index.ts';
 import {
   Builder,
   type BuildRequest,
   type BuildResult,
   type PreviewOptions,
 } from '../../../engine/render/kustomize/build.ts';
+import { buildRequest } from '../../../engine/render/kustomize/build-request.ts';
 import { refTo } from '../../cluster/actions.ts';
 import { textAt } from '../../cluster/summary.ts';
 import { type LocalReader, UnreadableError, unlessUnreadable } from '../../local-reader.ts';

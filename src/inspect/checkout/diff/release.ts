@@ -11,13 +11,17 @@ import { formatRef, type KubeObject, type ObjectName } from '../../../base/objec
 import { clampPath } from '../../../base/paths.ts';
 import type { KubeClient } from '../../../clients/kube/client.ts';
 import { readJson } from '../../../clients/kube/response.ts';
-import { versionWithOciDigest } from '../../../controllers/helm/index.ts';
 import {
   type ChartSpec,
   planChartFromRepository,
   planChartFromTree,
 } from '../../../engine/render/helm/charts/build.ts';
-import { type Chart, ChartReader, withChartVersion } from '../../../engine/render/helm/charts/chart.ts';
+import {
+  type Chart,
+  ChartReader,
+  versionWithOciDigest,
+  withChartVersion,
+} from '../../../engine/render/helm/charts/chart.ts';
 import { openChartRepository } from '../../../engine/render/helm/charts/repository.ts';
 import { type RenderedRelease, renderRelease } from '../../../engine/render/helm/render.ts';
 import type { ObjectId } from '../../../runtime/access/decide.ts';

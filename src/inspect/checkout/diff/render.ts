@@ -2,14 +2,18 @@ import { annotationOf } from '../../../api/annotations.ts';
 import type { Kind } from '../../../api/define-kind.ts';
 import { HelmRelease } from '../../../api/helm-release.ts';
 import { kindOf } from '../../../api/kinds.ts';
-import { Kustomization } from '../../../api/kustomization.ts';
+import { Kustomization, sourceOf } from '../../../api/kustomization.ts';
 import { parseResource } from '../../../api/parse.ts';
 import { Failure } from '../../../base/failure.ts';
 import { formatRef, type KubeObject, type ObjectRef, refOf } from '../../../base/objects.ts';
 import { shortList } from '../../../base/text.ts';
-import { helmConventions } from '../../../controllers/helm/index.ts';
-import { kustomizeConventions, sourceOf } from '../../../controllers/kustomize/index.ts';
-import { hasBehaviour, ownerLabels, withLabels } from '../../../engine/apply/conventions.ts';
+import {
+  hasBehaviour,
+  helmConventions,
+  kustomizeConventions,
+  ownerLabels,
+  withLabels,
+} from '../../../engine/apply/conventions.ts';
 import { fluxPruneProtection, isFluxItself } from '../../../engine/apply/flux-installation.ts';
 import { refsIn } from '../../../engine/apply/inventory.ts';
 import type { CompareOptions } from '../../../engine/apply/ssa/compare.ts';

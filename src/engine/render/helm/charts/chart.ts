@@ -1,8 +1,9 @@
 import { z } from 'zod';
+import { HelmChart } from '../../../../api/helm-chart.ts';
 import { Failure } from '../../../../base/failure.ts';
 import { type FileTree, filesIn } from '../../../../base/file-tree.ts';
 import { isRecord } from '../../../../base/json.ts';
-import { parseRange, parseVersion } from '../../../../dialects/semver.ts';
+import { compareVersions, parseRange, parseVersion } from '../../../../dialects/semver.ts';
 import { parseYaml, stringifyYaml } from '../../../../dialects/yaml.ts';
 import { packTarGz, unpackTarGz } from '../../../artifacts/archive.ts';
 import {
@@ -200,6 +201,22 @@ export function withBuildMetadata(version: string, build: string): string {
   if (!parsed) return version;
   const { major, minor, patch, prerelease } = parsed;
   return `${major}.${minor}.${patch}${prerelease && `-${prerelease}`}+${build}`;
+}
+
+/** A tag can be pushed again, so as in Flux the digest becomes part of the version. */
+export function versionWithOciDigest(
+  { source, revision }: { source: { kind: string }; revision: string },
+  version: string,
+): { version: string; ociDigest: string | undefined } {
+  const [, tag = '', digest, hash] = /^(?:(.*)@)?([^:@]+:([\da-f]{12})[\da-f]*)$/.exec(revision) ?? [];
+  if (source.kind === HelmChart.kind || !hash) return { version, ociDigest: undefined };
+  const [tagged, declared] = [parseVersion(tag.replaceAll('_', '+')), parseVersion(version)];
+  if (tagged && declared && compareVersions(tagged, declared) !== 0) {
+    throw new Failure('ChartMutateError', `the tag ${tag} holds a chart of the version ${version}`, {
+      fix: 'Push each chart under its own version',
+    });
+  }
+  return { version: withBuildMetadata(version, hash), ociDigest: tagged ? digest : revision };
 }
 
 export function withChartVersion(chart: Chart, version: string): Chart {

@@ -6,6 +6,7 @@ import { parseRepository } from '../../../../clients/oci/name.ts';
 import { parseDuration } from '../../../../dialects/duration.ts';
 import { parseTagVersion } from '../../../../dialects/semver.ts';
 import { computeDigest } from '../../../artifacts/download.ts';
+import { CHART_LAYER } from '../../../artifacts/oci.ts';
 import { connectionFrom } from '../../../credentials/connection.ts';
 import { openRepository, type RegistryContext } from '../../../credentials/registry.ts';
 import {
@@ -17,7 +18,7 @@ import {
 } from './chart-index.ts';
 
 const MAX_ARCHIVE_BYTES = 32 * 1024 * 1024;
-const CHART_LAYERS = ['application/vnd.cncf.helm.chart.content.v1.tar+gzip', 'application/tar+gzip'];
+const CHART_LAYERS = [CHART_LAYER, 'application/tar+gzip'];
 
 /** A dependency that no HelmRepository describes has only a URL. */
 export type ChartRepositorySpec = Pick<HelmRepository['spec'], 'url'> & Partial<HelmRepository['spec']>;

@@ -1,15 +1,14 @@
-import { Kustomization } from '../../api/kustomization.ts';
-import { canonicalJson } from '../../base/digest.ts';
-import { Failure } from '../../base/failure.ts';
-import type { FileTree } from '../../base/file-tree.ts';
-import { type KubeObject, keyOf, type ObjectType } from '../../base/objects.ts';
-import { hasBehaviour } from '../../engine/apply/conventions.ts';
-import { parsedAs } from '../../engine/apply/ownership/inputs.ts';
-import type { BuildRequest } from '../../engine/render/kustomize/build.ts';
-import type { StringMap } from '../../engine/render/kustomize/spec.ts';
-import type { RunContext, SecretData } from '../../runtime/context.ts';
-import { coreKinds, dataOf } from '../../runtime/core-kinds.ts';
-import { buildSpecOf } from './spec.ts';
+import { Kustomization } from '../../../api/kustomization.ts';
+import { canonicalJson } from '../../../base/digest.ts';
+import { Failure } from '../../../base/failure.ts';
+import type { FileTree } from '../../../base/file-tree.ts';
+import { type KubeObject, keyOf, type ObjectType } from '../../../base/objects.ts';
+import type { RunContext, SecretData } from '../../../runtime/context.ts';
+import { coreKinds, dataOf } from '../../../runtime/core-kinds.ts';
+import { hasBehaviour } from '../../apply/conventions.ts';
+import { parsedAs } from '../../apply/ownership/inputs.ts';
+import type { BuildRequest } from './build.ts';
+import type { BuildSpec, StringMap } from './spec.ts';
 
 /** All that a build needs. Each ConfigMap and Secret is read now, and wakes the Kustomization when it changes. */
 export async function buildRequest(
@@ -82,4 +81,12 @@ export async function requestAfterApplying(
 
 function asStrings(data: SecretData): StringMap {
   return Object.fromEntries(Object.entries(data).map(([key, value]) => [key, value.toString()]));
+}
+
+/** Only the fields that shape the objects, so that a change in any other costs no build. */
+function buildSpecOf(spec: Kustomization['spec']): BuildSpec {
+  const { path, targetNamespace, namePrefix, nameSuffix, images, patches, components } = spec;
+  const { ignoreMissingComponents, buildMetadata, commonMetadata, postBuild, decryption } = spec;
+  const placement = { path, targetNamespace, namePrefix, nameSuffix, images, patches, components };
+  return { ...placement, ignoreMissingComponents, buildMetadata, commonMetadata, postBuild, decryption };
 }

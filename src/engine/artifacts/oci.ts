@@ -1,12 +1,18 @@
 import type { OCIRepository } from '../../api/oci-repository.ts';
 import { createYielder } from '../../base/concurrency.ts';
-import { Failure } from '../../base/failure.ts';
-import { isDigest } from '../../clients/oci/name.ts';
+import { asFailure, Failure } from '../../base/failure.ts';
+import { shortList } from '../../base/text.ts';
+import { type Descriptor, type Manifest, matchesPlatform } from '../../clients/oci/manifest.ts';
+import { type ImageName, isDigest, parseRepository } from '../../clients/oci/name.ts';
 import type { RegistryRepository } from '../../clients/oci/repository.ts';
 import { compileRegex } from '../../dialects/regex.ts';
 import { compareVersions, parseRange, parseTagVersion, type SemVer } from '../../dialects/semver.ts';
+import { withFailureReason } from './failure-reason.ts';
+import { MAX_ARTIFACT_BYTES } from './memory-tree.ts';
 
-const CHART_LAYER = 'application/vnd.cncf.helm.chart.content.v1.tar+gzip';
+export const PULL_FAILED = 'OCIArtifactPullFailed';
+export const LAYER_FAILED = 'OCIArtifactLayerOperationFailed';
+export const CHART_LAYER = 'application/vnd.cncf.helm.chart.content.v1.tar+gzip';
 
 type OciRefSpec = Pick<OCIRepository['spec'], 'ref' | 'layerSelector'>;
 
@@ -53,4 +59,46 @@ async function highestTag(
       fix: 'Push a tag such as 1.2.3 that is in the range, or change spec.ref',
     },
   );
+}
+
+/** The repository that an OCIRepository's `spec.url` names. */
+export function imageOf(url: string): ImageName {
+  try {
+    return parseRepository(url.replace(/^oci:\/\//, '').replace(/\/$/, ''));
+  } catch (error) {
+    throw asFailure(error, 'URLInvalid').wrap('spec.url', 'URLInvalid');
+  }
+}
+
+export async function pullLayer(
+  repository: RegistryRepository,
+  digest: string,
+  spec: OciRefSpec,
+  signal: AbortSignal,
+) {
+  const manifest = await withFailureReason(PULL_FAILED, () => artifactManifest(repository, digest, signal));
+  const layer = selectLayer(manifest, spec.layerSelector?.mediaType);
+  const blob = await withFailureReason(PULL_FAILED, () => repository.blob(layer, signal, MAX_ARTIFACT_BYTES));
+  return { blob, annotations: manifest.annotations };
+}
+
+/** As in Flux, an image index resolves to its linux/amd64 entry. */
+async function artifactManifest(
+  repository: RegistryRepository,
+  digest: string,
+  signal: AbortSignal,
+): Promise<Manifest> {
+  const manifest = await repository.manifest(digest, signal);
+  const wanted = [{ os: 'linux', architecture: 'amd64' }];
+  const entry = manifest.manifests.find(({ platform }) => !platform || matchesPlatform(platform, wanted));
+  return entry ? repository.manifest(entry.digest, signal) : manifest;
+}
+
+function selectLayer({ layers, digest }: Manifest, mediaType: string | undefined): Descriptor {
+  const layer = layers.find((candidate) => !mediaType || candidate.mediaType === mediaType);
+  if (layer) return layer;
+  const offered = shortList(layers.map((candidate) => candidate.mediaType));
+  throw new Failure(LAYER_FAILED, `${digest} has no layer${mediaType ? ` of the type ${mediaType}` : ''}`, {
+    fix: offered ? `Set spec.layerSelector.mediaType to one of ${offered}` : 'Push an artifact with a layer',
+  });
 }
