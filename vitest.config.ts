@@ -7,6 +7,8 @@ const heavy = [
   'test/controllers/helm/{delete-hooks,failures}.test.ts',
   'test/controllers/kustomize/{economy,flux,moves,unseen-drift}.test.ts',
 ];
+/** These need no lab, no build and no program from `environment.yml`. */
+const unit = ['test/**/*.unit.test.ts'];
 const all = ['test/**/*.test.ts'];
 const withOwnScript = ['test/{conformance,shipping,ui/browser}/**'];
 
@@ -14,12 +16,16 @@ const withOwnScript = ['test/{conformance,shipping,ui/browser}/**'];
 const suites: Record<string, { include: string[]; exclude?: string[] }> = {
   main: { include: all, exclude: [...heavy, ...withOwnScript] },
   heavy: { include: heavy },
+  unit: { include: unit },
 };
 
 export default defineConfig(({ mode }) => ({
   test: {
     ...(suites[mode] ?? { include: all }),
-    globalSetup: 'test/support/global-setup.ts',
+    // Without the setup, a misfiled unit test finds neither the lab nor its programs, and fails.
+    globalSetup: mode === 'unit' ? [] : 'test/support/global-setup.ts',
+    // Loading the sources again for each file would take longer than the unit tests themselves.
+    isolate: mode !== 'unit',
     // Generous, for crowded machines. A wait gives up well before this, and says what it saw.
     testTimeout: 300_000,
     hookTimeout: 300_000,

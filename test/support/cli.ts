@@ -1,5 +1,6 @@
 import { fairleadBin } from '../../lab/controller.ts';
 import { type RunOptions, runProgram } from '../../src/clients/exec/run.ts';
+import { labDirectory } from './lab-directory.ts';
 
 export interface CliResult {
   code: number;
@@ -12,6 +13,8 @@ export async function fairlead(
   args: readonly string[],
   options: Partial<RunOptions> = {},
 ): Promise<CliResult> {
+  // Only the global setup builds dist/, so without it this would test an old build.
+  labDirectory();
   const { code, stdout, stderr } = await runProgram(process.execPath, [fairleadBin, ...args], {
     signal: new AbortController().signal,
     timeoutMs: 240_000,

@@ -1,7 +1,7 @@
 // biome-ignore-all lint/correctness/noEmptyPattern: Vitest reads what a fixture needs from this pattern.
 import { mkdtemp } from 'node:fs/promises';
 import { join } from 'node:path';
-import { test as base, inject } from 'vitest';
+import { test as base } from 'vitest';
 import {
   type ClusterAddress,
   type ClusterOptions,
@@ -24,6 +24,7 @@ import type { LabAddress } from '../../lab/lab.ts';
 import type { KubeObject } from '../../src/base/objects.ts';
 import { namespace as namespaceManifest } from './builders.ts';
 import { Cluster } from './cluster.ts';
+import { labDirectory } from './lab-directory.ts';
 import { Git, type Remote, TestRegistry } from './remotes.ts';
 
 type Flags = readonly string[];
@@ -182,7 +183,7 @@ function watching(namespaces: string, args: Flags): Flags {
 }
 
 async function labPart<Part extends keyof LabAddress>(part: Part): Promise<LabAddress[Part]> {
-  const response = await fetch(`${inject('labDirectory')}/${part}`);
+  const response = await fetch(`${labDirectory()}/${part}`);
   if (!response.ok) throw new Error(`the lab's ${part} did not start: ${await response.text()}`);
   return (await response.json()) as LabAddress[Part];
 }
