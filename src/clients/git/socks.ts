@@ -1,14 +1,13 @@
 import { once } from 'node:events';
 import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 import { unescape as percentDecode } from 'node:querystring';
+import { SocksClient } from 'socks';
 import { Failure, messageOf } from '../../base/failure.ts';
+import { withoutBrackets } from '../http/proxy.ts';
 
-const VERSION = 5;
-const [ANONYMOUS, PASSWORD] = [0, 2];
-const [CONNECT, BY_NAME] = [1, 3];
-const ADDRESS_BYTES: Readonly<Record<number, number>> = { 1: 4, 4: 16 };
+const MAX_FIELD_BYTES = 255;
 
-interface SocksTarget {
+interface SocketAddress {
   host: string;
   port: number;
 }
@@ -16,13 +15,13 @@ interface SocksTarget {
 /** `ssh` has no SOCKS support, so while `task` runs a loopback port forwards to `target` via the proxy. */
 export async function withSocksTunnel<T>(
   proxy: URL,
-  target: SocksTarget,
+  target: SocketAddress,
   task: (port: number) => Promise<T>,
 ): Promise<T> {
   const sockets = new Set<Socket>();
   let proxyError: unknown;
   const server = createServer((client) => {
-    const upstream = connect(Number(proxy.port || 1080), stripBrackets(proxy.hostname));
+    const upstream = connect(addressOf(proxy));
     for (const socket of [client, upstream]) sockets.add(socket.on('error', () => client.destroy()));
     negotiate(upstream, proxy, target).then(
       () => client.pipe(upstream).pipe(client),
@@ -37,6 +36,7 @@ export async function withSocksTunnel<T>(
     return await task((server.address() as AddressInfo).port);
   } catch (error) {
     if (!proxyError) throw error;
+    // The library's error holds the password, so it is not kept as the cause.
     throw new Failure(
       'GitOperationFailed',
       `the proxy ${proxy.host} did not open the connection: ${messageOf(proxyError)}`,
@@ -50,56 +50,22 @@ export async function withSocksTunnel<T>(
   }
 }
 
-/** RFC 1928, and RFC 1929 for the password. */
-async function negotiate(socket: Socket, proxy: URL, { host, port }: SocksTarget): Promise<void> {
-  const ask = (request: number[], answerBytes: number) => {
-    socket.write(Buffer.from(request));
-    return readBytes(socket, answerBytes);
-  };
-  const methods = proxy.username ? [ANONYMOUS, PASSWORD] : [ANONYMOUS];
-  const [, method = -1] = await ask([VERSION, methods.length, ...methods], 2);
-  if (!methods.includes(method)) throw new Error('it wants another way of signing in');
-  if (method === PASSWORD) {
-    const login = [proxy.username, proxy.password].flatMap((part) => lengthPrefixed(percentDecode(part)));
-    const [, refused] = await ask([1, ...login], 2);
-    if (refused) throw new Error('it refused the password');
-  }
-  const request = [
-    VERSION,
-    CONNECT,
-    0,
-    BY_NAME,
-    ...lengthPrefixed(stripBrackets(host)),
-    port >> 8,
-    port & 0xff,
-  ];
-  const [, failed, , addressType = 0, firstByte = 0] = await ask(request, 5);
-  if (failed) throw new Error(`it could not reach ${host}:${port}`);
-  // Skips the rest of the proxy's bound address, and the port.
-  await readBytes(socket, (ADDRESS_BYTES[addressType] ?? firstByte + 1) + 1);
-}
-
-function lengthPrefixed(text: string): number[] {
-  const bytes = Buffer.from(text);
-  if (bytes.length > 255) throw new Error('a name or password is longer than 255 bytes');
-  return [bytes.length, ...bytes];
-}
-
-function stripBrackets(host: string): string {
-  return host.replace(/^\[|\]$/g, '');
-}
-
-function readBytes(socket: Socket, size: number): Promise<Buffer> {
-  return new Promise((resolve, reject) => {
-    const closed = () => reject(socket.errored ?? new Error('it closed the connection'));
-    const read = () => {
-      const bytes: Buffer | null = socket.read(size);
-      if (!bytes) return;
-      socket.off('readable', read).off('close', closed);
-      if (bytes.length === size) resolve(bytes);
-      else closed();
-    };
-    socket.on('readable', read).on('close', closed);
-    if (socket.destroyed) closed();
+/** Has the proxy at the other end of `socket` connect it to the target. */
+async function negotiate(socket: Socket, proxy: URL, target: SocketAddress): Promise<void> {
+  const [userId, password] = [percentDecode(proxy.username), percentDecode(proxy.password)];
+  // The library would throw from an event handler, which ends the process.
+  if ([userId, password, target.host].some((text) => Buffer.byteLength(text) > MAX_FIELD_BYTES))
+    throw new Error(`a name or password is longer than ${MAX_FIELD_BYTES} bytes`);
+  await once(socket, 'connect');
+  await SocksClient.createConnection({
+    command: 'connect',
+    proxy: { type: 5, ...addressOf(proxy), userId, password },
+    destination: { host: withoutBrackets(target.host), port: target.port },
+    // With a socket of ours, the end of the task also ends a handshake that hangs.
+    existing_socket: socket,
   });
+}
+
+function addressOf(proxy: URL): SocketAddress {
+  return { host: withoutBrackets(proxy.hostname), port: Number(proxy.port || 1080) };
 }

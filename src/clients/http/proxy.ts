@@ -40,6 +40,7 @@ function inRange(host: string, cidr: string): boolean {
   return range.check(host, family);
 }
 
-function withoutBrackets(host: string): string {
+/** A URL writes an IPv6 address in brackets, and a socket takes it without. */
+export function withoutBrackets(host: string): string {
   return host.replace(/^\[(.*)\]$/, '$1');
 }

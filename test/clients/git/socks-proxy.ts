@@ -2,6 +2,8 @@ import { once } from 'node:events';
 import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 import { onTestFinished } from 'vitest';
 
+const IPV4 = 1;
+
 /** A stand-in SOCKS5 proxy. It notes where each client asks to go, and leads them all to one loopback port. */
 export async function socksProxy(login: { username: string; password: string }, port: number) {
   const targets: string[] = [];
@@ -16,7 +18,8 @@ export async function socksProxy(login: { username: string; password: string }, 
     if (!expected.equals(await next())) return void client.end(Buffer.from([1, 1]));
     client.write(Buffer.from([1, 0]));
     const request = await next();
-    targets.push(`${request.subarray(5, -2)}:${request.readUInt16BE(request.length - 2)}`);
+    const host = request[3] === IPV4 ? request.subarray(4, -2).join('.') : request.subarray(5, -2);
+    targets.push(`${host}:${request.readUInt16BE(request.length - 2)}`);
     client.write(Buffer.from([5, 0, 0, 1, 0, 0, 0, 0, 0, 0]));
     client.pipe(connect(port, '127.0.0.1').on('error', () => client.destroy())).pipe(client);
   };

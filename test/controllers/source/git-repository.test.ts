@@ -287,7 +287,7 @@ test('SSH goes through a SOCKS proxy', async ({ cluster, git }) => {
   const shop = gitRepository('shop', git.sshUrl, { secretRef, proxySecretRef: { name: 'proxy' } });
   const settings = { address: proxy.url, username: 'ann', password: 'a-wrong-one' };
   await cluster.apply(secret('login', await git.sshCredentials()), secret('proxy', settings), shop);
-  await cluster.untilFailed(shop, 'GitOperationFailed', /proxy .* refused the password/);
+  await cluster.untilFailed(shop, 'GitOperationFailed', /proxy .* Authentication failed/);
   await cluster.apply(secret('proxy', { ...settings, password: 'p@ss/word' }));
   await cluster.untilReady(shop);
   expect(new Set(proxy.targets)).toEqual(new Set([`127.0.0.1:${port}`]));
