@@ -1,14 +1,14 @@
 import { EvaluationError, ParseError, TypeError as TypeCheckError } from '@marcbachmann/cel-js';
+import { LRUCache } from 'lru-cache';
 import { Failure, messageOf } from '../base/failure.ts';
 import { isRecord } from '../base/json.ts';
-import { Lru } from '../base/lru.ts';
 import { shortList, truncateMiddle } from '../base/text.ts';
 import { withBudget } from './budget.ts';
 import { createCelEnvironment } from './cel-functions.ts';
 import { rewriteCel } from './cel-rewrite.ts';
 
 const MAX_SOURCE_LENGTH = 16 * 1024;
-const programs = new Lru<string, Program>(256);
+const programs = new LRUCache<string, Program>({ max: 256, memoMethod: compile });
 
 /** Each key is a variable; each value is JSON, where whole numbers and bigints are CEL ints. */
 export type CelVariables = Readonly<Record<string, unknown>>;
@@ -23,7 +23,7 @@ const environment = createCelEnvironment();
 
 /** Throws a terminal Failure for bad syntax, an unknown function, or a variable that is not among `declared`. */
 export function compileCel(source: string, declared?: readonly string[]): CelExpression {
-  const program = programs.getOrCreate(source, () => compile(source));
+  const program = programs.memo(source);
   const unknown = declared && program.variables.find((name) => !declared.includes(name));
   if (unknown)
     throw invalid(source, `there is no variable ${unknown}`, `Start from ${declared.join(' or ')}`);

@@ -1,6 +1,6 @@
+import { LRUCache } from 'lru-cache';
 import { RE2JS } from 're2js';
 import { Failure, messageOf } from '../base/failure.ts';
-import { Lru } from '../base/lru.ts';
 import { truncateMiddle } from '../base/text.ts';
 import { expandedRegexLength } from './regex.ts';
 
@@ -67,7 +67,7 @@ export function isExactName(pattern: string): boolean {
   return !/^[/!]|[*?[]/.test(pattern);
 }
 
-const compiled = new Lru<string, RE2JS>(MAX_CACHED_PATTERNS);
+const compiled = new LRUCache<string, RE2JS>({ max: MAX_CACHED_PATTERNS, memoMethod: regexOf });
 
 function compile(pattern: string): NamePredicate {
   if (pattern === '' || (!pattern.startsWith('/') && /\s|^!/.test(pattern))) {
@@ -78,7 +78,7 @@ function compile(pattern: string): NamePredicate {
     );
   }
   if (isExactName(pattern)) return (name) => name === pattern;
-  const regex = compiled.getOrCreate(pattern, () => regexOf(pattern));
+  const regex = compiled.memo(pattern);
   return (name) => regex.matches(name);
 }
 

@@ -1,6 +1,6 @@
+import { LRUCache } from 'lru-cache';
 import { RE2JS, RE2JSSyntaxException } from 're2js';
 import { Failure, messageOf } from '../base/failure.ts';
-import { Lru } from '../base/lru.ts';
 import { truncateMiddle } from '../base/text.ts';
 import { chargeOnce } from './budget.ts';
 
@@ -10,7 +10,7 @@ const STEPS_PER_PATTERN = 5000;
 const STEPS_PER_CHARACTER = 200;
 const REFERENCE = /\$(?:\$|\{([\p{L}\p{Nd}_]+)\}|([\p{L}\p{Nd}_]+))/gu;
 
-const patterns = new Lru<string, Regex | Failure>(256);
+const patterns = new LRUCache<string, Regex | Failure>({ max: 256, memoMethod: compile });
 
 export interface Match {
   text: string;
@@ -131,7 +131,7 @@ export function expandedRegexLength(pattern: string): number {
 export function compileRegex(pattern: string): Regex {
   if (pattern.length > MAX_PATTERN_LENGTH)
     throw invalidRegex(pattern, `it is longer than ${MAX_PATTERN_LENGTH} characters`, 'Shorten it');
-  const outcome = patterns.getOrCreate(pattern, () => compile(pattern));
+  const outcome = patterns.memo(pattern);
   if (outcome instanceof Failure) throw outcome;
   return outcome;
 }

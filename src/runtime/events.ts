@@ -9,6 +9,9 @@ import type { KubeClient } from '../clients/kube/client.ts';
 const MAX_PENDING = 5000;
 const MAX_MESSAGE_LENGTH = 4000;
 
+/** Kubernetes deletes an event after an hour, so a lasting failure is reported again before then. */
+export const REPEAT_WARNING_MS = 30 * 60_000;
+
 export interface ObjectEvent {
   object: ObjectRef & { uid?: string; labels?: Record<string, string>; annotations?: Record<string, string> };
   type: 'Normal' | 'Warning';

@@ -1,18 +1,17 @@
+import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import { valueAt } from '../../base/json.ts';
-import { Lru } from '../../base/lru.ts';
 import { formatRef, type KubeObject, keyOf, type ObjectName, refOf } from '../../base/objects.ts';
 import { shortList } from '../../base/text.ts';
 import { Informer } from '../../clients/kube/informer.ts';
 import type { Environment } from '../../runtime/environment.ts';
+import { REPEAT_WARNING_MS } from '../../runtime/events.ts';
 import type { Loop } from '../../runtime/loop.ts';
 import { scopeMatcher } from './instance-scope.ts';
 import { LEASE, LEASE_LABELS, SCOPE_ANNOTATION } from './lease-metadata.ts';
 
 /** Each Lease is checked at most this often. */
 const MIN_CHECK_INTERVAL_MS = 4000;
-/** Kubernetes deletes an event after an hour. */
-const REPEAT_MS = 30 * 60_000;
 
 // Anyone who can write a Lease can set this annotation, so it is untrusted and its size is limited.
 const scopeSchema = z.object({
@@ -30,19 +29,16 @@ export function reportOverlaps(
   own: Required<ObjectName>,
   loops: () => readonly Loop[],
 ): void {
-  const checkedAt = new Lru<string, number>(256);
-  const warnedAt = new Lru<string, number>(256);
-  const isThrottled = (times: typeof warnedAt, key: string, spanMs: number) => {
-    if (performance.now() - (times.get(key) ?? -Infinity) < spanMs) return true;
-    times.set(key, performance.now());
-    return false;
-  };
+  const checked = new LRUCache<string, true>({ max: 256, ttl: MIN_CHECK_INTERVAL_MS });
+  const warned = new LRUCache<string, true>({ max: 256, ttl: REPEAT_WARNING_MS });
   const checkLease = (lease: KubeObject) => {
     const key = keyOf(lease.metadata);
-    if (key === keyOf(own) || !valueAt(lease, 'spec', 'holderIdentity')) return;
-    if (isThrottled(checkedAt, key, MIN_CHECK_INTERVAL_MS)) return;
+    if (key === keyOf(own) || !valueAt(lease, 'spec', 'holderIdentity') || checked.has(key)) return;
+    checked.set(key, true);
     const shared = overlappingObjects(lease, loops());
-    if (shared.length > 0 && !isThrottled(warnedAt, key, REPEAT_MS)) recordOverlap(env, own, lease, shared);
+    if (shared.length === 0 || warned.has(key)) return;
+    warned.set(key, true);
+    recordOverlap(env, own, lease, shared);
   };
 
   const { exactNames } = env.settings.namespaces;

@@ -1,8 +1,8 @@
 import { mkdir, readdir, rm, stat, utimes, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import { LRUCache } from 'lru-cache';
 import { KeyedMutex } from '../../base/concurrency.ts';
 import { Failure, messageOf } from '../../base/failure.ts';
-import { Lru } from '../../base/lru.ts';
 import { Mirrors } from '../../base/mirrors.ts';
 import { Clone } from './clone.ts';
 import { GitConnection, type GitLimits, MAX_CLONE_BYTES, outputLimit } from './connection.ts';
@@ -21,7 +21,7 @@ export class GitCache {
   readonly #mirrors: Mirrors;
   readonly #locks = new KeyedMutex();
   readonly #busy = new Set<string>();
-  readonly #defaultBranches = new Lru<string, { name: string; at: number }>(1024);
+  readonly #defaultBranches = new LRUCache<string, string>({ max: 1024, ttl: 60_000 });
   #sweptAt = 0;
 
   constructor(folder: string, mirrors = new Mirrors()) {
@@ -48,14 +48,16 @@ export class GitCache {
     const key = `HEAD ${remoteKey(remote)}`;
     const ask = async () => {
       const known = this.#defaultBranches.get(key);
-      if (known && Date.now() - known.at < 60_000) return known.name;
+      if (known) return known;
       const args = ['ls-remote', '--symref', '--', 'origin', 'HEAD'];
       const { stdout } = await new GitConnection(remote, this.#mirrors, limits).online(undefined, args);
       const [, name] = /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(stdout.toString()) ?? [];
-      if (name) return this.#defaultBranches.set(key, { name, at: Date.now() }).name;
-      throw new Failure('GitOperationFailed', 'the repository has no default branch', {
-        fix: 'Name a branch',
-      });
+      if (!name)
+        throw new Failure('GitOperationFailed', 'the repository has no default branch', {
+          fix: 'Name a branch',
+        });
+      this.#defaultBranches.set(key, name);
+      return name;
     };
     return this.#locks.run(key, ask, limits.signal);
   }

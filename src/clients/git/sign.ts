@@ -1,8 +1,8 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { LRUCache } from 'lru-cache';
 import { fingerprint } from '../../base/digest.ts';
 import { Failure } from '../../base/failure.ts';
-import { Lru } from '../../base/lru.ts';
 import { withTempDir } from '../../base/temp-dir.ts';
 import { truncateMiddle } from '../../base/text.ts';
 import { ExitError, runProgram } from '../exec/run.ts';
@@ -46,7 +46,7 @@ const withGpg: Sign = async (key, payload, folder, signal) => {
 
 const signers = { gpg: withGpg, ssh: withSsh };
 
-const testedKeys = new Lru<string, true>(1024);
+const testedKeys = new LRUCache<string, true>({ max: 1024 });
 
 /** Tests a new key with one signature, so a bad or slow key fails here, not in the shared write queue. */
 export async function signerFor(key: SigningKey, signal: AbortSignal): Promise<Signer> {

@@ -1,8 +1,8 @@
 import { createPrivateKey } from 'node:crypto';
 import { readFile, writeFile } from 'node:fs/promises';
+import { LRUCache } from 'lru-cache';
 import { fingerprint } from '../../base/digest.ts';
 import { Failure } from '../../base/failure.ts';
-import { Lru } from '../../base/lru.ts';
 import { ExitError } from '../exec/run.ts';
 import { runKeyTool } from './key-tool.ts';
 
@@ -12,7 +12,10 @@ interface SshKey {
 }
 
 /** Cached because decrypting a key is slow by design, and every command over SSH needs the key. */
-const unlocked = new Lru<string, string>(4 * 1024 * 1024, ({ length }) => length);
+const unlocked = new LRUCache<string, string>({
+  maxSize: 4 * 1024 * 1024,
+  sizeCalculation: ({ length }) => length,
+});
 
 /** Writes a private key to `path`, decrypted and in a format that `ssh` loads without prompting. */
 export async function writeSshKey(path: string, key: SshKey, signal: AbortSignal): Promise<void> {

@@ -1,8 +1,8 @@
 import { createSecureContext, rootCertificates } from 'node:tls';
+import { LRUCache } from 'lru-cache';
 import { Agent, type Dispatcher, ProxyAgent } from 'undici';
 import { fingerprint } from '../../base/digest.ts';
 import { Failure, messageOf } from '../../base/failure.ts';
-import { Lru } from '../../base/lru.ts';
 import { proxyFromEnvironment } from './proxy.ts';
 
 /** TLS and proxy settings. `{}` trusts the public CAs and follows the process's proxy variables. */
@@ -19,18 +19,23 @@ export interface HttpConnectionOptions {
 }
 
 /** An evicted pool needs no closing: its requests finish, and its idle sockets time out. */
-const pools = new Lru<string, Dispatcher>(256);
+const pools = new LRUCache<string, Dispatcher, HttpConnectionOptions>({
+  max: 256,
+  memoMethod: (_key, _stale, { context }) => openPool(context),
+});
 
 export function connectionPoolFor(url: URL, connection: HttpConnectionOptions = {}): Dispatcher {
   const route = { ...connection, proxy: connection.proxy ?? proxyFromEnvironment(url, process.env) };
-  return pools.getOrCreate(fingerprint(route), () => {
-    const tls = tlsOptions(route);
-    // Each request has one deadline of its own, which may be longer than undici's defaults.
-    const timeouts = { headersTimeout: 0, bodyTimeout: 0 };
-    return route.proxy
-      ? new ProxyAgent({ ...timeouts, uri: route.proxy, requestTls: tls, proxyTunnel: false })
-      : new Agent({ ...timeouts, connect: tls });
-  });
+  return pools.memo(fingerprint(route), { context: route });
+}
+
+function openPool(route: HttpConnectionOptions): Dispatcher {
+  const tls = tlsOptions(route);
+  // Each request has one deadline of its own, which may be longer than undici's defaults.
+  const timeouts = { headersTimeout: 0, bodyTimeout: 0 };
+  return route.proxy
+    ? new ProxyAgent({ ...timeouts, uri: route.proxy, requestTls: tls, proxyTunnel: false })
+    : new Agent({ ...timeouts, connect: tls });
 }
 
 function tlsOptions({ ca, cert, key, skipVerify }: HttpConnectionOptions) {

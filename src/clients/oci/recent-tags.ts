@@ -1,5 +1,5 @@
+import { LRUCache } from 'lru-cache';
 import { KeyedMutex } from '../../base/concurrency.ts';
-import { Lru } from '../../base/lru.ts';
 import type { RegistryRepository } from './repository.ts';
 
 export interface TagList {
@@ -10,7 +10,7 @@ export interface TagList {
 }
 
 /** Weak references: a list stays cached only while some object's in-memory state still holds it. */
-const lists = new Lru<string, WeakRef<TagList>>(20_000);
+const lists = new LRUCache<string, WeakRef<TagList>>({ max: 20_000 });
 const listing = new KeyedMutex();
 
 /** A tag list whose fetch began at `since` or later. Callers with the same identity share it. */

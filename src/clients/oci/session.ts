@@ -1,7 +1,7 @@
+import { LRUCache } from 'lru-cache';
 import { backoffMs, KeyedMutex, Semaphore, sleep } from '../../base/concurrency.ts';
 import { fingerprint } from '../../base/digest.ts';
 import { errorCode, Failure } from '../../base/failure.ts';
-import { Lru } from '../../base/lru.ts';
 import { type HttpRequest, httpRequest } from '../http/client.ts';
 import type { HttpConnectionOptions } from '../http/connection.ts';
 import { isLoopback } from '../http/proxy.ts';
@@ -28,13 +28,15 @@ export interface RegistryIdentity {
 export type RegistryRequest = Pick<HttpRequest, 'method' | 'headers' | 'signal' | 'maxBytes' | 'timeoutMs'>;
 type HttpSender<R> = (request: HttpRequest) => Promise<R>;
 
-const sessions = new Lru<string, RegistrySession>(1024);
+const sessions = new LRUCache<string, RegistrySession>({ max: 1024 });
 /** Keyed by registry, because a configured rate limit covers all credentials together. */
-const nextRequestAt = new Lru<string, number>(1024);
+const nextRequestAt = new LRUCache<string, number>({ max: 1024 });
 
 export function registrySessionFor(registry: string, identity: RegistryIdentity): RegistrySession {
   const key = fingerprint([registry, identity]);
-  return sessions.getOrCreate(key, () => new RegistrySession(key, registry, identity));
+  const session = sessions.get(key) ?? new RegistrySession(key, registry, identity);
+  sessions.set(key, session);
+  return session;
 }
 
 /** The state for one registry and identity: URL scheme, auth challenge, tokens and rate limit. */
@@ -42,7 +44,8 @@ export class RegistrySession {
   readonly key: string;
   readonly #registry: string;
   readonly #identity: RegistryIdentity;
-  readonly #tokens = new Lru<string, { token: string; expiresAt: number }>(2048);
+  /** Bounded by size, because `max` would allocate every slot at once, for each session. */
+  readonly #tokens = new LRUCache<string, string>({ maxSize: 2048, sizeCalculation: () => 1 });
   readonly #locks = new KeyedMutex();
   readonly #slots = new Semaphore(MAX_CONCURRENT_REQUESTS);
   #origin: string | undefined;
@@ -208,17 +211,15 @@ export class RegistrySession {
       return { credentials: directAuth(credentials) };
     }
     const obtain = async () => {
-      let known = this.#tokens.get(repository);
-      if (!known || known.token === rejectedToken || known.expiresAt <= Date.now()) {
+      let token = this.#tokens.get(repository);
+      if (!token || token === rejectedToken) {
         const scope = challenge.scope ?? `repository:${repository}:pull`;
         const answer = await fetchToken(challenge, scope, credentials, { signal, connection, timeoutMs });
         if ('status' in answer) return { refusal: answer };
-        known = this.#tokens.set(repository, {
-          token: answer.token,
-          expiresAt: Date.now() + answer.lifetimeMs * 0.9,
-        });
+        token = answer.token;
+        this.#tokens.set(repository, token, { ttl: answer.lifetimeMs * 0.9 });
       }
-      return { credentials: { authorization: `Bearer ${known.token}` }, token: known.token };
+      return { credentials: { authorization: `Bearer ${token}` }, token };
     };
     // Forget the challenge if it yields no token, so that a token service that has moved is rediscovered.
     const authorization = await this.#locks.run(repository, obtain, signal).catch((error: unknown) => {

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
+import { LRUCache } from 'lru-cache';
 import { KeyedMutex } from '../../base/concurrency.ts';
 import { Failure } from '../../base/failure.ts';
-import { Lru } from '../../base/lru.ts';
 import { ExitError, runProgram } from '../../clients/exec/run.ts';
 import { loginsInSecret, type RegistryLogin, splitLogin } from '../../engine/credentials/docker-config.ts';
 import type { RunContext } from '../../runtime/context.ts';
@@ -58,7 +58,7 @@ export async function readLogins(
   });
 }
 
-const scriptOutputs = new Lru<string, { text: string; at: number }>(256);
+const scriptOutputs = new LRUCache<string, { text: string; at: number }>({ max: 256 });
 const scriptLocks = new KeyedMutex();
 /** Keeps a registry that rejects every login from causing one script run per image. */
 const MIN_TTL_MS = 1000;
@@ -81,7 +81,9 @@ function runScript(path: string, ttlMs: number, signal: AbortSignal): Promise<st
         timeoutMs: 30_000,
         maxOutputBytes: 1024 * 1024,
       });
-      return scriptOutputs.set(path, { text: stdout.toString(), at: Date.now() }).text;
+      const text = stdout.toString();
+      scriptOutputs.set(path, { text, at: Date.now() });
+      return text;
     } catch (error) {
       if (!(error instanceof ExitError)) throw error;
       // The script's output is left out: it is for the administrator, and tenants see this message.

@@ -1,4 +1,4 @@
-import { Lru } from '../../base/lru.ts';
+import { LRUCache } from 'lru-cache';
 import {
   configSchema,
   type Manifest,
@@ -24,10 +24,10 @@ const MAX_CACHE_BYTES = 64 * 1024 * 1024;
 const ENTRY_BYTES = 600;
 
 /** Null where the tag has no image for the platforms. */
-const builds = new Lru<string, { digest: string; build: ImageBuild | null; checkedAt: number }>(
-  MAX_CACHE_BYTES,
-  ({ build }) => ENTRY_BYTES + JSON.stringify(build?.labels ?? {}).length,
-);
+const builds = new LRUCache<string, { digest: string; build: ImageBuild | null; checkedAt: number }>({
+  maxSize: MAX_CACHE_BYTES,
+  sizeCalculation: ({ build }) => ENTRY_BYTES + JSON.stringify(build?.labels ?? {}).length,
+});
 
 /** The newest image that a tag or digest has for these platforms. Undefined if it has none. */
 export async function fetchImageBuild(
@@ -40,7 +40,8 @@ export async function fetchImageBuild(
   const known = builds.get(key);
   if (known && Date.now() - known.checkedAt < TAG_TTL_MS) return known.build ?? undefined;
   if (known && known.digest === (await repository.digestOf(reference, signal))) {
-    return builds.set(key, { ...known, checkedAt: Date.now() }).build ?? undefined;
+    builds.set(key, { ...known, checkedAt: Date.now() });
+    return known.build ?? undefined;
   }
   try {
     const manifest = await repository.manifest(reference, signal);

@@ -1,7 +1,7 @@
+import { LRUCache } from 'lru-cache';
 import { conditionOf, isDeployed } from '../../api/conditions.ts';
 import { Kustomization, sourceOf } from '../../api/kustomization.ts';
 import type { FileTree } from '../../base/file-tree.ts';
-import { Lru } from '../../base/lru.ts';
 import { keyOf, type ObjectName } from '../../base/objects.ts';
 import { unmetDependency } from '../../engine/apply/health/depends-on.ts';
 import type { OwnerRun } from '../../engine/apply/ownership/owner-run.ts';
@@ -37,7 +37,7 @@ const progress = defineMemory<DeployProgress>(
  */
 export class DeployedRevisions {
   /** The Kustomizations that are, or were, named in a `dependsOn`. */
-  readonly #dependencies = new Lru<string, true>(MAX_DEPENDENCIES);
+  readonly #dependencies = new LRUCache<string, true>({ max: MAX_DEPENDENCIES });
   readonly #deployed = new Map<string, SourceRevision>();
 
   isDependency({ metadata }: Kustomization): boolean {

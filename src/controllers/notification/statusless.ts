@@ -6,10 +6,11 @@ import { valueAt } from '../../base/json.ts';
 import type { KubeObject } from '../../base/objects.ts';
 import { shortList } from '../../base/text.ts';
 import { RunContext } from '../../runtime/context.ts';
+import { REPEAT_WARNING_MS } from '../../runtime/events.ts';
 import { guardedPatch } from '../../runtime/guarded-write.ts';
 import type { LoopDefinition, Requeue } from '../../runtime/loop.ts';
 import { parseCached } from '../../runtime/observations.ts';
-import { NOTIFICATION_CONTROLLER, REPEAT_WARNING_MS, recordWarning } from './warnings.ts';
+import { NOTIFICATION_CONTROLLER, recordWarning } from './warnings.ts';
 
 /** A loop for a kind that has no status: what would be Ready=False is a Warning event. */
 export function defineStatuslessLoop<Spec, Status>(

@@ -1,21 +1,19 @@
+import { LRUCache } from 'lru-cache';
 import { asFailure } from '../../base/failure.ts';
-import { Lru } from '../../base/lru.ts';
 import type { RunContext } from '../../runtime/context.ts';
+import { REPEAT_WARNING_MS } from '../../runtime/events.ts';
 import { defineMemory } from '../../runtime/memory.ts';
 
 export const NOTIFICATION_CONTROLLER = 'notification-controller';
 
-/** Kubernetes deletes an event after an hour, so a lasting failure is reported again before then. */
-export const REPEAT_WARNING_MS = 30 * 60_000;
-
-const warnedAt = defineMemory(() => new Lru<string, number>(64));
+const recentWarnings = defineMemory(() => new LRUCache<string, true>({ max: 64, ttl: REPEAT_WARNING_MS }));
 
 /** Records a Warning event for a failure that has no status to go in, unless it was recorded recently. */
 export function recordWarning(ctx: RunContext, error: unknown, reason: string): void {
   const failure = asFailure(error, reason);
   const message = ctx.describe(failure);
-  const warned = ctx.memory(warnedAt);
-  if (performance.now() - (warned.get(message) ?? -Infinity) < REPEAT_WARNING_MS) return;
-  warned.set(message, performance.now());
+  const warned = ctx.memory(recentWarnings);
+  if (warned.has(message)) return;
+  warned.set(message, true);
   ctx.event('Warning', failure.reason, message);
 }

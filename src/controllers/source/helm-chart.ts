@@ -1,8 +1,8 @@
+import { LRUCache } from 'lru-cache';
 import { parentReleaseOf } from '../../api/generated-chart.ts';
 import { HelmChart } from '../../api/helm-chart.ts';
 import { HelmRepository } from '../../api/helm-repository.ts';
 import { Failure } from '../../base/failure.ts';
-import { Lru } from '../../base/lru.ts';
 import { keyOf } from '../../base/objects.ts';
 import { clampPath, inScope } from '../../base/paths.ts';
 import { computeDigest } from '../../engine/artifacts/download.ts';
@@ -111,7 +111,10 @@ function buildMetadata({ metadata, spec }: HelmChart, sourceRevision = ''): stri
 class ChartPlanner {
   readonly #services: SourceServices;
   /** So that many HelmCharts of one chart read its repository's index once. */
-  readonly #versions = new Lru<string, ChartVersion[]>(MAX_CACHED_VERSIONS, ({ length }) => length + 1);
+  readonly #versions = new LRUCache<string, ChartVersion[]>({
+    maxSize: MAX_CACHED_VERSIONS,
+    sizeCalculation: ({ length }) => length + 1,
+  });
 
   constructor(services: SourceServices) {
     this.#services = services;
@@ -157,7 +160,9 @@ class ChartPlanner {
 
   async #versionsIn(index: SourceArchive, chart: string): Promise<ChartVersion[]> {
     const key = `${keyOf(index.source)} ${index.artifact.digest} ${chart}`;
-    return this.#versions.get(key) ?? this.#versions.set(key, chartVersionsOf(await index.read(), chart));
+    const versions = this.#versions.get(key) ?? chartVersionsOf(await index.read(), chart);
+    this.#versions.set(key, versions);
+    return versions;
   }
 
   async #fromFiles(

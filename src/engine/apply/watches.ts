@@ -1,5 +1,5 @@
+import { LRUCache } from 'lru-cache';
 import type { Logger } from '../../base/log.ts';
-import { Lru } from '../../base/lru.ts';
 import { type KubeObject, keyOf, type ObjectRef } from '../../base/objects.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
 import { hasStatus } from '../../clients/kube/errors.ts';
@@ -50,7 +50,7 @@ export class AppliedWatches {
   readonly #stopping: AbortSignal;
   readonly #log: Logger;
   readonly #watches = new Map<string, SharedWatch>();
-  readonly #forbidden = new Lru<string, true>(1000);
+  readonly #forbidden = new LRUCache<string, true>({ max: 1000 });
 
   constructor(conventions: ApplyConventions, stopping: AbortSignal, log: Logger) {
     this.conventions = conventions;

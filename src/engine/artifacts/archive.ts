@@ -1,10 +1,10 @@
 import { Readable } from 'node:stream';
 import { createGunzip, createGzip } from 'node:zlib';
+import { LRUCache } from 'lru-cache';
 import { Header, Pax } from 'tar';
 import { createYielder } from '../../base/concurrency.ts';
 import { sha256 } from '../../base/digest.ts';
 import { Failure, messageOf } from '../../base/failure.ts';
-import { Lru } from '../../base/lru.ts';
 import {
   artifactTooLarge,
   MAX_ARTIFACT_BYTES,
@@ -26,7 +26,10 @@ const FILE_TYPES = ['File', 'OldFile', 'ContiguousFile'];
 type ArchiveEntry = readonly [path: string, file: MemoryFile | undefined];
 
 /** Compressed segments, keyed by a hash of their entries. */
-const segmentCache = new Lru<string, Buffer>(32 * 1024 * 1024, ({ length }) => length + 200);
+const segmentCache = new LRUCache<string, Buffer>({
+  maxSize: 32 * 1024 * 1024,
+  sizeCalculation: ({ length }) => length + 200,
+});
 
 /**
  * A reproducible tar.gz: it depends only on paths, content and the executable bit. Each segment of entries
@@ -39,9 +42,9 @@ export async function packTarGz(snapshot: MemoryTree, signal: AbortSignal): Prom
     const key = sha256(
       JSON.stringify([isLast, entries.map(([path, file]) => [path, file?.digest, file?.executable])]),
     );
-    parts.push(
-      segmentCache.get(key) ?? segmentCache.set(key, await compress(tarBlocks(entries, isLast), signal)),
-    );
+    const segment = segmentCache.get(key) ?? (await compress(tarBlocks(entries, isLast), signal));
+    segmentCache.set(key, segment);
+    parts.push(segment);
     await pace();
   }
   return Buffer.concat(parts);

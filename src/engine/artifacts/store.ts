@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import { LRUCache } from 'lru-cache';
 import type { Artifact } from '../../api/status.ts';
 import { KeyedMutex } from '../../base/concurrency.ts';
 import { Failure, messageOf } from '../../base/failure.ts';
-import { Lru } from '../../base/lru.ts';
 import { timestamp } from '../../base/objects.ts';
 import { type ArtifactSource, artifactFolder } from './access.ts';
 import { packTarGz, unpackTarGz } from './archive.ts';
@@ -43,11 +43,11 @@ export class ArtifactStore {
   readonly folder: string;
   readonly origin: string;
   readonly key: string | undefined;
-  readonly #treeCache = new Lru<string, { digest: string; snapshot: MemoryTree }>(
-    MEMORY_BYTES,
+  readonly #treeCache = new LRUCache<string, { digest: string; snapshot: MemoryTree }>({
+    maxSize: MEMORY_BYTES,
     // Capped so that even a huge artifact stays cached. Otherwise each consumer would unpack a copy.
-    ({ snapshot }) => Math.min(snapshot.weight, MEMORY_BYTES * 0.75),
-  );
+    sizeCalculation: ({ snapshot }) => Math.min(snapshot.weight + 1, MEMORY_BYTES * 0.75),
+  });
   readonly #locks = new KeyedMutex();
   readonly #lossListeners = new Map<string, () => void>();
 
@@ -138,7 +138,8 @@ export class ArtifactStore {
       const open = this.#treeCache.get(folder);
       if (open?.digest === digest) return open.snapshot;
       const snapshot = await unpackTarGz(await this.archive(source, artifact, signal), signal);
-      return this.#treeCache.set(folder, { digest, snapshot }).snapshot;
+      this.#treeCache.set(folder, { digest, snapshot });
+      return snapshot;
     };
     return this.#locks.run(`open ${folder}`, load, signal);
   }

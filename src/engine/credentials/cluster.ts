@@ -1,7 +1,7 @@
+import { LRUCache } from 'lru-cache';
 import type { KubeConfigRef } from '../../api/owner-fields.ts';
 import { sha256 } from '../../base/digest.ts';
 import { Failure, unsupported } from '../../base/failure.ts';
-import { Lru } from '../../base/lru.ts';
 import { KubeClient } from '../../clients/kube/client.ts';
 import { type Impersonation, inlineClusterConfig } from '../../clients/kube/config.ts';
 import type { TenancySettings } from '../../runtime/access/settings.ts';
@@ -68,7 +68,7 @@ export function unsupportedIdentityFields(spec: IdentitySpec): Failure[] {
 
 /** Provides the client that each object applies with. Share one instance, since it caches the connections. */
 export class ClusterClients {
-  readonly #connections = new Lru<string, KubeClient>(MAX_CONNECTIONS);
+  readonly #connections = new LRUCache<string, KubeClient>({ max: MAX_CONNECTIONS });
 
   async targetOf(spec: IdentitySpec, ctx: RunContext): Promise<TargetCluster> {
     const [refusal] = unsupportedIdentityFields(spec);
@@ -111,10 +111,8 @@ export class ClusterClients {
     const connection = sha256(source);
     const kube =
       this.#connections.get(connection) ??
-      this.#connections.set(
-        connection,
-        KubeClient.connect(await inlineClusterConfig(source.toString(), label), ctx.signal),
-      );
+      KubeClient.connect(await inlineClusterConfig(source.toString(), label), ctx.signal);
+    this.#connections.set(connection, kube);
     return { kube, connection };
   }
 }

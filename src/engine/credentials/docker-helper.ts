@@ -1,11 +1,11 @@
 import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import { KeyedMutex } from '../../base/concurrency.ts';
 import { errorCode, Failure } from '../../base/failure.ts';
 import { valueAt } from '../../base/json.ts';
-import { Lru } from '../../base/lru.ts';
 import { truncateMiddle } from '../../base/text.ts';
 import { runProgram } from '../../clients/exec/run.ts';
 import type { RegistryCredentials } from '../../clients/oci/auth.ts';
@@ -16,17 +16,17 @@ import { loginFor, loginsInConfig, parseDockerConfig } from './docker-config.ts'
 const CACHE_TTL_MS = 3 * 60_000;
 
 const helperOutput = z.object({ Username: z.string(), Secret: z.string() });
-const cache = new Lru<string, { credentials: RegistryCredentials | undefined; expiresAt: number }>(256);
+const logins = new LRUCache<string, RegistryCredentials>({ max: 256, ttl: CACHE_TTL_MS });
 const helperLock = new KeyedMutex();
 
 /** Gets a registry's login from `docker-credential-<helper>`, run with this process's user and environment. */
 export function credentialsFromHelper(helper: string, registry: string, signal: AbortSignal) {
   const key = `${helper} ${registry}`;
   const load = async () => {
-    const cached = cache.get(key);
-    if (cached && cached.expiresAt > Date.now()) return cached.credentials;
+    const cached = logins.get(key);
+    if (cached) return cached;
     const credentials = await runHelper(`docker-credential-${helper}`, registry, signal);
-    if (credentials) cache.set(key, { credentials, expiresAt: Date.now() + CACHE_TTL_MS });
+    if (credentials) logins.set(key, credentials);
     return credentials;
   };
   return helperLock.run(key, load, signal);

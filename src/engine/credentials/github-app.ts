@@ -1,8 +1,8 @@
 import { createSign } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import { fingerprint } from '../../base/digest.ts';
 import { asFailure, Failure } from '../../base/failure.ts';
-import { Lru } from '../../base/lru.ts';
 import type { Mirrors } from '../../base/mirrors.ts';
 import { type HttpRequest, httpRequest } from '../../clients/http/client.ts';
 import type { HttpConnectionOptions } from '../../clients/http/connection.ts';
@@ -14,7 +14,7 @@ const REFRESH_MARGIN_MS = 10 * 60_000;
 
 const tokenResponse = z.object({ token: z.string(), expires_at: z.string() });
 const installationResponse = z.object({ id: z.number() });
-const tokens = new Lru<string, z.infer<typeof tokenResponse>>(1024);
+const tokens = new LRUCache<string, z.infer<typeof tokenResponse>>({ max: 1024 });
 
 interface GitHubApp {
   id: string;
@@ -55,7 +55,8 @@ export async function githubAppToken(
       await callApi('POST', `/app/installations/${installation}/access_tokens`),
       tokenResponse,
     );
-    return { token: tokens.set(identity, response).token, identity };
+    tokens.set(identity, response);
+    return { token: response.token, identity };
   } catch (error) {
     throw asFailure(error, 'AuthenticationFailed').wrap(`GitHub App ${app.id}`, 'AuthenticationFailed');
   }

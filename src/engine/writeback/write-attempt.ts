@@ -1,5 +1,5 @@
+import type { LRUCache } from 'lru-cache';
 import { Failure } from '../../base/failure.ts';
-import type { Lru } from '../../base/lru.ts';
 import { inScope, type PathScope } from '../../base/paths.ts';
 import type { GitCache } from '../../clients/git/cache.ts';
 import type { Clone } from '../../clients/git/clone.ts';
@@ -27,7 +27,7 @@ export interface WriteContext {
   clone: Clone;
   /** Whether the clone keeps whole histories. */
   deep: boolean;
-  listings: Lru<string, CommitListing>;
+  listings: LRUCache<string, CommitListing>;
   limits: GitLimits;
 }
 
@@ -69,10 +69,9 @@ export class WriteAttempt {
 
   async tree(commit = this.start.parent): Promise<CommitTree> {
     const { clone, listings } = this.#context;
-    return new CommitTree(
-      clone,
-      listings.get(commit) ?? listings.set(commit, await listCommit(clone, commit)),
-    );
+    const listing = listings.get(commit) ?? (await listCommit(clone, commit));
+    listings.set(commit, listing);
+    return new CommitTree(clone, listing);
   }
 
   async lastAuthor(paths: readonly string[]): Promise<Required<Author> | undefined> {

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
+import { LRUCache } from 'lru-cache';
 import { fingerprint } from '../../base/digest.ts';
-import { Lru } from '../../base/lru.ts';
 import type { Mirrors } from '../../base/mirrors.ts';
 import { GitCache } from '../../clients/git/cache.ts';
 import { remoteKey } from '../../clients/git/remote.ts';
@@ -22,7 +22,10 @@ interface QueuedJob extends WriteJob {
 export class GitWriteQueue {
   /** Separate from the sources' clones and from each other, because a shallow fetch truncates history. */
   readonly #clones: Record<'shallow' | 'deep' | 'lookups', GitCache>;
-  readonly #listings = new Lru<string, CommitListing>(MAX_LISTED_FILES, ({ items }) => items.size + 100);
+  readonly #listings = new LRUCache<string, CommitListing>({
+    maxSize: MAX_LISTED_FILES,
+    sizeCalculation: ({ items }) => items.size + 100,
+  });
   readonly #queues = new Map<string, Set<QueuedJob>>();
 
   constructor(folder: string, mirrors?: Mirrors) {

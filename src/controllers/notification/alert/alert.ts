@@ -10,12 +10,13 @@ import type { Patterns } from '../../../dialects/patterns.ts';
 import { compileRegex } from '../../../dialects/regex.ts';
 import type { RunContext } from '../../../runtime/context.ts';
 import type { Environment } from '../../../runtime/environment.ts';
+import { REPEAT_WARNING_MS } from '../../../runtime/events.ts';
 import type { LoopDefinition, Requeue } from '../../../runtime/loop.ts';
 import { isStatusUpdate, type Notification } from '../notification.ts';
 import { ProviderHttpError } from '../providers/endpoint.ts';
 import { type OpenProvider, openProvider } from '../providers/provider.ts';
 import { defineStatuslessLoop } from '../statusless.ts';
-import { REPEAT_WARNING_MS, recordWarning } from '../warnings.ts';
+import { recordWarning } from '../warnings.ts';
 import type { Outbox } from './outbox.ts';
 import { AlertRouter } from './router.ts';
 

@@ -1,6 +1,6 @@
+import { LRUCache } from 'lru-cache';
 import { backoffMs } from '../../../base/concurrency.ts';
 import { fingerprint } from '../../../base/digest.ts';
-import { Lru } from '../../../base/lru.ts';
 import type { Notification } from '../notification.ts';
 
 const MAX_QUEUED = 1000;
@@ -23,7 +23,8 @@ export class Outbox {
   /** Set by the Alert's first run. */
   wake: (() => void) | undefined;
   readonly #entries: OutboxEntry[] = [];
-  readonly #sentAt = new Lru<string, number>(MAX_QUEUED);
+  /** Bounded by size, because `max` would allocate every slot at once, for each Alert. */
+  readonly #sentAt = new LRUCache<string, number>({ maxSize: MAX_QUEUED, sizeCalculation: () => 1 });
   readonly #repeatAfterMs: number;
   readonly #now: () => number;
   #dropped = 0;

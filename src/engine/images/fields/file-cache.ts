@@ -1,7 +1,7 @@
+import { LRUCache } from 'lru-cache';
 import { createYielder } from '../../../base/concurrency.ts';
 import { Failure } from '../../../base/failure.ts';
 import type { FileTree } from '../../../base/file-tree.ts';
-import { Lru } from '../../../base/lru.ts';
 
 const MIB = 1024 * 1024;
 /** Counts each cached file, plus each value derived from it. */
@@ -18,11 +18,14 @@ interface UnreadFile {
 
 /** Caches the result of `derive` by file content, so that a run reads only the files that changed. */
 export class FileCache<T extends object> {
-  readonly #cache: Lru<string, T | Failure>;
+  readonly #cache: LRUCache<string, T | Failure>;
   readonly #derive: (bytes: Buffer) => Promise<T> | T;
 
   constructor(derive: (bytes: Buffer) => Promise<T> | T, valuesIn: (derived: T) => number) {
-    this.#cache = new Lru(MAX_CACHED_VALUES, (known) => 1 + (known instanceof Failure ? 0 : valuesIn(known)));
+    this.#cache = new LRUCache({
+      maxSize: MAX_CACHED_VALUES,
+      sizeCalculation: (known) => 1 + (known instanceof Failure ? 0 : valuesIn(known)),
+    });
     this.#derive = derive;
   }
 
@@ -49,7 +52,9 @@ export class FileCache<T extends object> {
       );
       for (const { path, digest, bytes } of read) {
         signal.throwIfAborted();
-        results.set(path, this.#cache.set(digest, await this.#derived(bytes)));
+        const derived = await this.#derived(bytes);
+        this.#cache.set(digest, derived);
+        results.set(path, derived);
         await pace();
       }
     }

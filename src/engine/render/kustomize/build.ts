@@ -1,7 +1,7 @@
+import { LRUCache } from 'lru-cache';
 import { createYielder } from '../../../base/concurrency.ts';
 import { fingerprint } from '../../../base/digest.ts';
 import type { FileTree } from '../../../base/file-tree.ts';
-import { Lru } from '../../../base/lru.ts';
 import type { KubeObject } from '../../../base/objects.ts';
 import type { Caller } from '../../../clients/exec/run.ts';
 import { parseYaml, stringifyYaml, YamlBatchParser } from '../../../dialects/yaml.ts';
@@ -88,7 +88,7 @@ function settingsOf({ spec, variables, keys }: BuildRequest): string {
 /** Builds Kustomizations. Share one instance: it caches the output of kustomize and sops, in memory only. */
 export class Builder {
   readonly #remotes: RemoteFetcher | undefined;
-  readonly #outputs: Lru<string, Buffer>;
+  readonly #outputs: LRUCache<string, Buffer>;
 
   /** Without `remotes`, a remote base or file fails the build. */
   constructor({
@@ -96,7 +96,11 @@ export class Builder {
     cacheBytes = 32 * MIB,
   }: { remotes?: RemoteFetcher | undefined; cacheBytes?: number } = {}) {
     this.#remotes = remotes;
-    this.#outputs = new Lru(cacheBytes, (output) => output.length + 256);
+    // The library refuses a size of 0. Nothing fits in 1 either.
+    this.#outputs = new LRUCache({
+      maxSize: cacheBytes || 1,
+      sizeCalculation: (output) => output.length + 256,
+    });
   }
 
   async build(request: BuildRequest, signal: AbortSignal): Promise<BuildResult> {
@@ -161,7 +165,9 @@ export class Builder {
 
   async #render(stage: BuildStage, caller: Caller): Promise<string> {
     const key = stage.digest();
-    return (this.#outputs.get(key) ?? this.#outputs.set(key, await runKustomize(stage, caller))).toString();
+    const output = this.#outputs.get(key) ?? (await runKustomize(stage, caller));
+    this.#outputs.set(key, output);
+    return output.toString();
   }
 }
 

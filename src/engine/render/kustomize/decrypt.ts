@@ -1,7 +1,7 @@
+import type { LRUCache } from 'lru-cache';
 import { fingerprint } from '../../../base/digest.ts';
 import { Failure } from '../../../base/failure.ts';
 import { isRecord, parseJson, stringifyJson, valueAt } from '../../../base/json.ts';
-import type { Lru } from '../../../base/lru.ts';
 import type { KubeObject } from '../../../base/objects.ts';
 import { secretValuesIn } from '../../../base/secret-redactor.ts';
 import type { Caller } from '../../../clients/exec/run.ts';
@@ -23,10 +23,10 @@ type DecryptionMode =
 export class Decryptor {
   readonly #enabled: boolean;
   readonly #mode: DecryptionMode;
-  readonly #cache: Lru<string, Buffer>;
+  readonly #cache: LRUCache<string, Buffer>;
   readonly #caller: Caller;
 
-  constructor(spec: BuildSpec, mode: DecryptionMode, cache: Lru<string, Buffer>, caller: Caller) {
+  constructor(spec: BuildSpec, mode: DecryptionMode, cache: LRUCache<string, Buffer>, caller: Caller) {
     this.#enabled = spec.decryption !== undefined;
     this.#mode = mode;
     this.#cache = cache;
@@ -90,7 +90,8 @@ export class Decryptor {
     // The cache key includes the decryption keys, so no tenant gets what another's keys decrypted.
     const name = fingerprint(job);
     try {
-      const plain = this.#cache.get(name) ?? this.#cache.set(name, await runSops(job, this.#caller));
+      const plain = this.#cache.get(name) ?? (await runSops(job, this.#caller));
+      this.#cache.set(name, plain);
       const conceal = 'keys' in this.#mode ? this.#mode.conceal : undefined;
       if (conceal) for (const value of decryptedValues(plain.toString(), text)) conceal(value);
       return plain;

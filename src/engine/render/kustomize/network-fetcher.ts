@@ -1,7 +1,7 @@
+import { LRUCache } from 'lru-cache';
 import { sha256 } from '../../../base/digest.ts';
 import { Failure, unsupported } from '../../../base/failure.ts';
 import type { FileTree, TreeEntry } from '../../../base/file-tree.ts';
-import { Lru } from '../../../base/lru.ts';
 import type { Mirrors } from '../../../base/mirrors.ts';
 import { isWithin } from '../../../base/paths.ts';
 import type { GitCache } from '../../../clients/git/cache.ts';
@@ -28,8 +28,14 @@ interface RemoteCommitFiles {
 export class NetworkRemoteFetcher implements RemoteFetcher {
   readonly #git: GitCache;
   readonly #mirrors: Mirrors;
-  readonly #listings = new Lru<string, RemoteCommitFiles>(100_000, ({ files }) => files.size + 1);
-  readonly #blobs = new Lru<string, Buffer>(16 * MIB, (blob) => blob.length + 256);
+  readonly #listings = new LRUCache<string, RemoteCommitFiles>({
+    maxSize: 100_000,
+    sizeCalculation: ({ files }) => files.size + 1,
+  });
+  readonly #blobs = new LRUCache<string, Buffer>({
+    maxSize: 16 * MIB,
+    sizeCalculation: (blob) => blob.length + 256,
+  });
 
   constructor(git: GitCache, mirrors: Mirrors) {
     this.#git = git;
@@ -63,8 +69,8 @@ export class NetworkRemoteFetcher implements RemoteFetcher {
       });
     const key = `${url} ${wanted.commit}`;
     const listing =
-      this.#listings.get(key) ??
-      this.#listings.set(key, listingOf(await withCommit((clone) => clone.listTree(wanted.commit))));
+      this.#listings.get(key) ?? listingOf(await withCommit((clone) => clone.listTree(wanted.commit)));
+    this.#listings.set(key, listing);
 
     return {
       entry: (path) => entryIn(listing, path, url),

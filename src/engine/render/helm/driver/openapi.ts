@@ -2,13 +2,17 @@
  * Helm spends most of each run downloading and parsing megabytes of OpenAPI, only to learn that the API
  * server validates fields itself. The proxy serves just the part that says so. Validation stays as strict.
  */
+
+import { LRUCache } from 'lru-cache';
 import { isRecord, valueAt } from '../../../../base/json.ts';
-import { Lru } from '../../../../base/lru.ts';
 import { readJson } from '../../../../clients/kube/response.ts';
 import type { TargetCluster } from '../../../credentials/cluster.ts';
 
 const KIND = 'x-kubernetes-group-version-kind';
-const documents = new Lru<string, string>(4 * 1024 * 1024, ({ length }) => length);
+const documents = new LRUCache<string, string>({
+  maxSize: 4 * 1024 * 1024,
+  sizeCalculation: ({ length }) => length,
+});
 
 /** With a hash in its URL, a document never changes. */
 export function isOpenApiDocument(path: string): boolean {
@@ -34,5 +38,7 @@ export async function trimmedOpenApiDocument(
   });
   const components = { parameters: valueAt(document, 'components', 'parameters') };
   const trimmed = { openapi: valueAt(document, 'openapi'), paths: Object.fromEntries(patches), components };
-  return documents.set(key, JSON.stringify(trimmed));
+  const text = JSON.stringify(trimmed);
+  documents.set(key, text);
+  return text;
 }
