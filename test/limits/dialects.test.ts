@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
+import { ANNOTATION_PREFIX, readAnnotations } from '../../src/api/application-annotations.ts';
 import { parseImage } from '../../src/clients/oci/name.ts';
-import { readAnnotations } from '../../src/controllers/argocd/annotations.ts';
-import { ANNOTATION_PREFIX, type ArgoApp } from '../../src/controllers/argocd/application.ts';
+import type { ArgoApp } from '../../src/controllers/argocd/application.ts';
 import { renderPushBranch } from '../../src/controllers/argocd/git-templates.ts';
 import { compileCel } from '../../src/dialects/cel.ts';
 import { Patterns } from '../../src/dialects/patterns.ts';

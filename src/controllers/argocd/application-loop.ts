@@ -1,11 +1,11 @@
 import { checkAnnotations, REQUESTED_AT } from '../../api/annotations.ts';
+import { hasImageList, readAnnotations, type UpdateConfig } from '../../api/application-annotations.ts';
 import { Failure } from '../../base/failure.ts';
 import { formatRef, type KubeObject, keyOf, timestamp } from '../../base/objects.ts';
 import { shortList } from '../../base/text.ts';
 import { RunContext } from '../../runtime/context.ts';
 import type { LoopDefinition, Requeue } from '../../runtime/loop.ts';
 import { defineMemory } from '../../runtime/memory.ts';
-import { hasImageList, readAnnotations, type UpdateConfig } from './annotations.ts';
 import { parseApplication, updaterMetadataOf, watchedApplications } from './application.ts';
 import { formatVersion } from './image-field.ts';
 import type { ApplicationReport, ReportStore } from './reports.ts';

@@ -5,13 +5,12 @@ import {
   applicationSpec,
   applicationStatus,
 } from '../../api/application.ts';
+import { ANNOTATION_PREFIX } from '../../api/application-annotations.ts';
 import { fieldPath } from '../../api/parse.ts';
 import { Failure } from '../../base/failure.ts';
 import type { KubeObject } from '../../base/objects.ts';
 import { canonicalImageName, splitImage } from '../../clients/oci/name.ts';
 import type { Watchable } from '../../runtime/caches.ts';
-
-export const ANNOTATION_PREFIX = 'argocd-image-updater.argoproj.io/';
 
 export type SourceType = 'Helm' | 'Kustomize' | 'Plugin';
 

@@ -1,4 +1,5 @@
 import { Application } from '../../api/application.ts';
+import { matchingApplicationRef, otherNamespacesOf } from '../../api/application-refs.ts';
 import { ImageUpdater } from '../../api/image-updater.ts';
 import { matchesSelector } from '../../api/selectors.ts';
 import { type KubeObject, keyOf } from '../../base/objects.ts';
@@ -15,7 +16,7 @@ import { watchedApplications } from './application.ts';
 import { requireNamespaceAccess } from './namespace-access.ts';
 import type { ApplicationReport, ReportStore } from './reports.ts';
 import type { ArgoSettings } from './settings.ts';
-import { claimVersionOf, matchingApplicationRef, otherNamespacesOf } from './updater-claims.ts';
+import { claimVersionOf } from './updater-claims.ts';
 import { FIELD_MANAGER } from './write-application.ts';
 
 /** Argo CD Image Updater adds this finalizer, and nothing else would remove it. */

@@ -10,10 +10,9 @@ import { PushBatcher } from './push-batcher.ts';
 import { ReportStore } from './reports.ts';
 import { type ArgoFlags, argoSettings } from './settings.ts';
 
-export { hasImageList, readAnnotations } from './annotations.ts';
 export { parseFollowedImage } from './followed-image.ts';
 export type { ArgoFlags } from './settings.ts';
-export { imagesOf, matchingApplicationRef, otherNamespacesOf } from './updater-claims.ts';
+export { imagesOf } from './updater-claims.ts';
 
 interface ArgoServices {
   flags: ArgoFlags;

@@ -1,5 +1,6 @@
 /** Checks an ImageUpdater's access to other namespaces, without revealing which of them exist. */
 import { Application } from '../../api/application.ts';
+import { otherNamespacesOf } from '../../api/application-refs.ts';
 import type { ImageUpdater } from '../../api/image-updater.ts';
 import { Failure } from '../../base/failure.ts';
 import type { KubeObject } from '../../base/objects.ts';
@@ -7,7 +8,6 @@ import { isExactName } from '../../dialects/patterns.ts';
 import { suggestedGrant } from '../../runtime/access/access-denied.ts';
 import type { RunContext } from '../../runtime/context.ts';
 import { coreKinds } from '../../runtime/core-kinds.ts';
-import { otherNamespacesOf } from './updater-claims.ts';
 
 const nameView = ({ metadata }: KubeObject) => metadata.name;
 

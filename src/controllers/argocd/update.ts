@@ -1,5 +1,5 @@
+import type { UpdateConfig } from '../../api/application-annotations.ts';
 import type { Cache } from '../../runtime/caches.ts';
-import type { UpdateConfig } from './annotations.ts';
 import type { AppRun, ImageWriter } from './app-run.ts';
 import { runningImagesNamed } from './application.ts';
 import { type FollowedImage, invalidSetting, parseFollowedImage } from './followed-image.ts';

@@ -1,17 +1,14 @@
-import { annotationOf, checkAnnotations, REQUESTED_AT } from '../../api/annotations.ts';
+import { checkAnnotations, REQUESTED_AT } from '../../api/annotations.ts';
+import type { UpdateConfig } from '../../api/application-annotations.ts';
+import { matchingApplicationRef, type SelectableApp, specificityOf } from '../../api/application-refs.ts';
 import { type ApplicationRef, ImageUpdater } from '../../api/image-updater.ts';
 import { unknownFields } from '../../api/parse.ts';
-import { matchesSelector } from '../../api/selectors.ts';
 import { describeError, unsupported } from '../../base/failure.ts';
-import type { KubeObject, ObjectMeta } from '../../base/objects.ts';
+import type { KubeObject } from '../../base/objects.ts';
 import { shortList } from '../../base/text.ts';
-import { matchesPattern, Patterns } from '../../dialects/patterns.ts';
 import type { ObjectId } from '../../runtime/access/decide.ts';
 import type { RunContext } from '../../runtime/context.ts';
 import { parseCached } from '../../runtime/observations.ts';
-import type { UpdateConfig } from './annotations.ts';
-
-export type SelectableApp = Pick<ObjectMeta, 'name' | 'namespace' | 'labels'>;
 
 /** An ImageUpdater's claim on one Application. It is plain JSON, so only a change in it wakes the Application. */
 export interface UpdaterClaim extends UpdateConfig {
@@ -32,33 +29,6 @@ export function partyOf({ metadata }: ImageUpdater): ObjectId {
 
 export function claimVersionOf({ metadata }: ImageUpdater): string {
   return [metadata.uid, metadata.generation, metadata.annotations?.[REQUESTED_AT]].join(' ');
-}
-
-export function otherNamespacesOf(updater: ImageUpdater): Patterns {
-  return Patterns.parse(annotationOf(updater, 'application-namespaces') ?? '');
-}
-
-/** The most specific entry that selects the Application, whether or not access is granted. */
-export function matchingApplicationRef(
-  updater: ImageUpdater,
-  { name, namespace = '', labels }: SelectableApp,
-): ApplicationRef | undefined {
-  if (namespace !== updater.metadata.namespace && !otherNamespacesOf(updater).matches(namespace))
-    return undefined;
-  return updater.spec.applicationRefs
-    .filter(
-      (entry) =>
-        matchesPattern(entry.namePattern, name) && matchesSelector(labels, entry.labelSelectors ?? {}),
-    )
-    .sort((a, b) => specificityOf(b) - specificityOf(a))[0];
-}
-
-/** Ranks by exact name, then by having a selector and its number of terms, then by literal characters. */
-function specificityOf({ namePattern, labelSelectors }: ApplicationRef): number {
-  const literal = namePattern.replace(/\[[^\]]*\]|[*?]/g, '');
-  const tests =
-    Object.keys(labelSelectors?.matchLabels ?? {}).length + (labelSelectors?.matchExpressions?.length ?? 0);
-  return (literal === namePattern ? 1e6 : 0) + (labelSelectors ? 1e4 + 100 * tests : 0) + literal.length;
 }
 
 /** An entry's images, with the settings that they inherit. */

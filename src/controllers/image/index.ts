@@ -5,7 +5,6 @@ import { imageRepositories } from './image-repository.ts';
 import { ScanStore } from './scan-store.ts';
 
 export { checkMessageTemplate } from './automation/commit-message.ts';
-export { policyFilterOf } from './automation/followed-policies.ts';
 
 export function loops(services: Parameters<typeof imageUpdateAutomations>[0]): LoopDefinition[] {
   const { mirrors } = services;

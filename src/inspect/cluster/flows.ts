@@ -1,21 +1,17 @@
 import { z } from 'zod';
 import { Application } from '../../api/application.ts';
+import { hasImageList, readAnnotations } from '../../api/application-annotations.ts';
+import { matchingApplicationRef, otherNamespacesOf } from '../../api/application-refs.ts';
 import { ImagePolicy } from '../../api/image-policy.ts';
 import { ImageRepository } from '../../api/image-repository.ts';
 import { ImageUpdateAutomation } from '../../api/image-update-automation.ts';
 import { ImageUpdater } from '../../api/image-updater.ts';
+import { policyFilterOf } from '../../api/policy-filter.ts';
 import { matchesSelector } from '../../api/selectors.ts';
 import { groupBy } from '../../base/collections.ts';
 import { valueAt } from '../../base/json.ts';
 import type { KubeObject } from '../../base/objects.ts';
 import { canonicalImageName } from '../../clients/oci/name.ts';
-import {
-  hasImageList,
-  matchingApplicationRef,
-  otherNamespacesOf,
-  readAnnotations,
-} from '../../controllers/argocd/index.ts';
-import { policyFilterOf } from '../../controllers/image/index.ts';
 import type { AccessRequest, ObjectId } from '../../runtime/access/decide.ts';
 import { generatedChartOf, generatorOf, ownerOf, type ReferenceType, referencesOf } from '../references.ts';
 import { type ClusterSnapshot, objectIdOf, unlessInvalid } from './snapshot.ts';

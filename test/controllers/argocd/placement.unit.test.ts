@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { type ApplicationOptions, application } from '../../../lab/argocd.ts';
-import { readAnnotations } from '../../../src/controllers/argocd/annotations.ts';
+import { readAnnotations } from '../../../src/api/application-annotations.ts';
 import { parseApplication } from '../../../src/controllers/argocd/application.ts';
 import { CommitDraft } from '../../../src/controllers/argocd/commit-draft.ts';
 import { parseFollowedImage } from '../../../src/controllers/argocd/followed-image.ts';

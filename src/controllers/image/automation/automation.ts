@@ -3,6 +3,7 @@ import { conditionOf } from '../../../api/conditions.ts';
 import { GitRepository } from '../../../api/git-repository.ts';
 import { ImagePolicy } from '../../../api/image-policy.ts';
 import { ImageUpdateAutomation } from '../../../api/image-update-automation.ts';
+import { policyFilterOf } from '../../../api/policy-filter.ts';
 import { canonicalJson } from '../../../base/digest.ts';
 import { asFailure } from '../../../base/failure.ts';
 import { restrictTree } from '../../../base/file-tree.ts';
@@ -32,7 +33,7 @@ import type { ReconcileContext } from '../../../runtime/reconcile-context.ts';
 import { defineReconciler } from '../../../runtime/reconciler.ts';
 import { checkMessageTemplate, renderCommitMessage } from './commit-message.ts';
 import { describeInactive, describeMarkerProblem } from './describe.ts';
-import { debouncedPolicies, observedPoliciesOf, policyFilterOf } from './followed-policies.ts';
+import { debouncedPolicies, observedPoliciesOf } from './followed-policies.ts';
 import {
   type AutomationRepository,
   CONTROLLER,

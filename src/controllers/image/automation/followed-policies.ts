@@ -2,12 +2,12 @@ import { annotationOf } from '../../../api/annotations.ts';
 import { ImagePolicy, type ImageRef } from '../../../api/image-policy.ts';
 import { ImageRepository } from '../../../api/image-repository.ts';
 import { ImageUpdateAutomation } from '../../../api/image-update-automation.ts';
-import { type LabelSelector, matchesSelector } from '../../../api/selectors.ts';
+import type { PolicyFilter } from '../../../api/policy-filter.ts';
+import { matchesSelector } from '../../../api/selectors.ts';
 import { sleep } from '../../../base/concurrency.ts';
 import { canonicalJson } from '../../../base/digest.ts';
-import { asFailure, Failure } from '../../../base/failure.ts';
+import { Failure } from '../../../base/failure.ts';
 import { keyOf, type ObjectName } from '../../../base/objects.ts';
-import { Patterns } from '../../../dialects/patterns.ts';
 import type { PolicySummary } from '../../../engine/images/fields/policy-claims.ts';
 import { type RunContext, Superseded } from '../../../runtime/context.ts';
 import { pendingRequest } from '../../../runtime/reconcile-context.ts';
@@ -18,31 +18,6 @@ const MAX_DEBOUNCE_MS = 10_000;
 
 interface SeenPolicy extends PolicySummary {
   repository: Required<ObjectName>;
-}
-
-export interface PolicyFilter {
-  /** Whether markers for this namespace are the automation's to update. */
-  follows(namespace: string): boolean;
-  /** The followed namespaces. Undefined if they include a pattern. */
-  namespaces: readonly string[] | undefined;
-  selector: LabelSelector;
-}
-
-/** Which policies an automation follows, by its manifest alone. */
-export function policyFilterOf(automation: Pick<ImageUpdateAutomation, 'metadata' | 'spec'>): PolicyFilter {
-  const own = automation.metadata.namespace;
-  const others = Patterns.parse(annotationOf(automation, 'policy-namespaces') ?? '');
-  const selector = automation.spec.policySelector ?? {};
-  try {
-    matchesSelector({}, selector);
-  } catch (error) {
-    throw asFailure(error, 'InvalidPolicySelector').wrap('spec.policySelector', 'InvalidPolicySelector');
-  }
-  return {
-    follows: (namespace) => namespace === own || others.matches(namespace),
-    namespaces: others.exactNames && [...new Set([own, ...others.exactNames])],
-    selector,
-  };
 }
 
 /** Flux's `status.observedPolicies`. A policy from another namespace is keyed as `namespace/name`. */

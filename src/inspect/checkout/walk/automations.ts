@@ -1,12 +1,12 @@
 import { ImagePolicy, type ImageRef } from '../../../api/image-policy.ts';
 import { ImageRepository } from '../../../api/image-repository.ts';
 import { ImageUpdateAutomation } from '../../../api/image-update-automation.ts';
+import { policyFilterOf } from '../../../api/policy-filter.ts';
 import { matchesSelector } from '../../../api/selectors.ts';
 import { groupBy } from '../../../base/collections.ts';
 import { Failure } from '../../../base/failure.ts';
 import { type FileTree, filesIn } from '../../../base/file-tree.ts';
 import { clampPath } from '../../../base/paths.ts';
-import { policyFilterOf } from '../../../controllers/image/index.ts';
 import type { PlanRequest } from '../../../engine/images/fields/plan.ts';
 import type { PolicyName, PolicySummary } from '../../../engine/images/fields/policy-claims.ts';
 import { isYamlPath, type MarkerScan, scanMarkers } from '../../../engine/yaml-edit/markers.ts';

@@ -1,7 +1,8 @@
-import type { UpdaterImage, UpdateSettings, WriteBackConfig } from '../../api/image-updater.ts';
-import { Failure } from '../../base/failure.ts';
-import { closestMatch } from '../../base/text.ts';
-import { ANNOTATION_PREFIX } from './application.ts';
+import { Failure } from '../base/failure.ts';
+import { closestMatch } from '../base/text.ts';
+import type { UpdaterImage, UpdateSettings, WriteBackConfig } from './image-updater.ts';
+
+export const ANNOTATION_PREFIX = 'argocd-image-updater.argoproj.io/';
 
 /** An Application's images and write-back settings, in ImageUpdater form, with inherited settings merged. */
 export interface UpdateConfig {
