@@ -23,9 +23,9 @@ export const sabotages = {
   },
   // Never leaves the first tag, so the cluster doesn't either.
   tags: {
-    file: 'engine/images/select/tag-selector.js',
-    find: 'bySemver(semver.range)',
-    put: "bySemver('1.0.0')",
+    file: 'engine/images/select/policy-selector.js',
+    find: 'strategies.semver(semver.range,',
+    put: "strategies.semver('1.0.0',",
     also: 'content',
   },
   // Forgets what it should delete. A Kustomization that stays keeps its labels on what has moved out of it.

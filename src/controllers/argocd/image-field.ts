@@ -1,8 +1,8 @@
 import { canonicalImageName, joinImage, splitImage } from '../../clients/oci/name.ts';
 import type { Assignment } from '../../engine/yaml-edit/set-value.ts';
 import type { PathStep } from '../../engine/yaml-edit/yaml-file.ts';
+import type { ImageVersion } from './choose-version.ts';
 import { type FollowedImage, invalidSetting } from './followed-image.ts';
-import type { ImageVersion } from './strategies.ts';
 
 /** The scalar at a path of a source or a file. */
 export type ScalarReader = (path: readonly PathStep[]) => string | undefined;

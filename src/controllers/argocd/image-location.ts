@@ -2,10 +2,10 @@ import { valueAt } from '../../base/json.ts';
 import { parseYaml } from '../../dialects/yaml.ts';
 import type { Assignment } from '../../engine/yaml-edit/set-value.ts';
 import { type ArgoApp, type ArgoSource, runningImagesNamed, type SourceType } from './application.ts';
+import type { ImageVersion } from './choose-version.ts';
 import { type FollowedImage, invalidSetting } from './followed-image.ts';
 import { formatVersion, type ImageField, imageFieldFor, type ScalarReader } from './image-field.ts';
 import { jsonReaderOf } from './json-path.ts';
-import type { ImageVersion } from './strategies.ts';
 
 const sourceTypes: readonly SourceType[] = ['Plugin', 'Helm', 'Kustomize'];
 

@@ -3,7 +3,9 @@ import type { ImageName } from '../../clients/oci/name.ts';
 import { RegistryRepository } from '../../clients/oci/repository.ts';
 import { loginFor } from '../../engine/credentials/docker-config.ts';
 import { chooseLogin } from '../../engine/credentials/registry.ts';
+import { fetchImageBuild } from '../../engine/images/select/image-builds.ts';
 import type { AppRun } from './app-run.ts';
+import { chooseVersion, type TagLookup } from './choose-version.ts';
 import { authorizeCredentials } from './credential-access.ts';
 import {
   credentialSourceName,
@@ -13,10 +15,8 @@ import {
   readLogins,
 } from './credential-source.ts';
 import type { FollowedImage } from './followed-image.ts';
-import { fetchImageBuild } from './image-builds.ts';
 import type { ChosenImage } from './image-location.ts';
 import { type RegistryEndpoint, resolveEndpoint } from './registries-conf.ts';
-import { chooseVersion, type TagLookup } from './strategies.ts';
 
 /** Asks the image's registry which version it should be at. */
 export async function chooseFromRegistry(

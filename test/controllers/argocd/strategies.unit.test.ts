@@ -3,8 +3,8 @@ import { StandInRegistry } from '../../../lab/stand-in-registry.ts';
 import { describeError } from '../../../src/base/failure.ts';
 import { RegistryRepository } from '../../../src/clients/oci/repository.ts';
 import { withArgoFix } from '../../../src/controllers/argocd/advice.ts';
+import { chooseVersion, type TagLookup } from '../../../src/controllers/argocd/choose-version.ts';
 import { parseFollowedImage } from '../../../src/controllers/argocd/followed-image.ts';
-import { chooseVersion, type TagLookup } from '../../../src/controllers/argocd/strategies.ts';
 import { selfSigned, serve } from '../../clients/http/serve.ts';
 
 const { signal } = new AbortController();

@@ -1,9 +1,8 @@
 import type { ImagePolicy, ImageRef } from '../../../api/image-policy.ts';
 import type { ImageRepository } from '../../../api/image-repository.ts';
 import { Failure } from '../../../base/failure.ts';
-import { isTag } from '../../../clients/oci/name.ts';
+import { chooseTag } from './policy-selector.ts';
 import { exclusionFilter } from './scan-tags.ts';
-import { chooseTag, compilePolicy } from './tag-selector.ts';
 
 export interface AvailableTags {
   source: Pick<ImageRepository['spec'], 'image' | 'exclusionList'>;
@@ -24,30 +23,18 @@ export async function resolveImage(
   available: AvailableTags,
   before?: ImageRef,
 ): Promise<ResolvedImage> {
-  const name = available.source.image;
+  const { tags, source, digestOf } = available;
+  const name = source.image;
   const current = before?.name === name ? before : undefined;
-  const unlisted = current !== undefined && (await keepsUnlistedTag(spec, available, current.tag));
-  const tag = unlisted ? current.tag : await chooseTag(spec, available.tags);
+  const inUse =
+    current && !exclusionFilter(source)(current.tag) ? { tags: [current.tag], digestOf } : undefined;
+  const { tag, unlisted } = await chooseTag(spec, { tags, inUse });
   if (spec.digestReflectionPolicy === 'Never') return { image: { name, tag }, unlisted };
 
   const known = spec.digestReflectionPolicy === 'IfNotPresent' && current?.tag === tag && current.digest;
-  const digest = known || (await available.digestOf(tag));
+  const digest = known || (await digestOf(tag));
   if (digest) return { image: { name, tag, digest }, unlisted };
   throw new Failure('Failure', `${name}:${tag} is in the list of tags but has no manifest`, {
     fix: 'Push the tag again, or reconcile the ImageRepository so that it is scanned again',
   });
-}
-
-/** Registries and their caches sometimes list too few tags, and that must not roll a workload back. */
-async function keepsUnlistedTag(
-  spec: ImagePolicy['spec'],
-  available: AvailableTags,
-  tag: string,
-): Promise<boolean> {
-  if (available.tags.includes(tag) || !isTag(tag) || exclusionFilter(available.source)(tag)) return false;
-  const policy = compilePolicy(spec);
-  const listed = await policy.best(available.tags);
-  // A numerical policy throws for a tag that an earlier policy chose.
-  const winner = await policy.best(listed === undefined ? [tag] : [listed, tag]).catch(() => listed);
-  return winner === tag && (await available.digestOf(tag)) !== undefined;
 }

@@ -1,25 +1,36 @@
-import type { ImagePolicy } from '../../../api/image-policy.ts';
-import { createYielder } from '../../../base/concurrency.ts';
-import { asFailure, Failure } from '../../../base/failure.ts';
-import { pluralize, shortList } from '../../../base/text.ts';
-import { compileRegex } from '../../../dialects/regex.ts';
-import { compareVersions, parseRange, parseTagVersion, type SemVer } from '../../../dialects/semver.ts';
-import { compareDecimals, type ExactDecimal, parseDecimal } from './decimal.ts';
+import { createYielder, mapLimited } from '../../../base/concurrency.ts';
+import { Failure } from '../../../base/failure.ts';
+import { isTag } from '../../../clients/oci/name.ts';
+import { compareText, type TagReading, type TagRejection, type TagStrategy } from './strategies.ts';
 
-export type PolicySpec = Pick<ImagePolicy['spec'], 'policy' | 'filterTags'>;
+const MAX_CONCURRENT_LOOKUPS = 16;
 
-/** A tag that the policy could choose, with the text that it is ranked by. */
-interface TagCandidate<Key> {
-  tag: string;
-  value: string;
-  key: Key;
+export interface TagRules {
+  /** The text to rank a tag by, which is the tag or a part of it, or why the tag is left out. */
+  filter(tag: string): string | TagRejection;
+  strategy: TagStrategy;
+  /** A test that takes requests. It runs only on the candidates that the caller reaches. */
+  check?(candidate: TagCandidate): Promise<TagRejection | undefined>;
 }
 
-interface Ranking<Key> {
-  /** The key to rank by, or why this value has none. */
-  read(value: string, tag: string): { key: Key } | { why: string };
-  /** Positive if `a` is the better. */
-  compare(a: Key, b: Key): number;
+export interface TagListing {
+  tags: readonly string[];
+  /**
+   * Registries and their caches sometimes list too few tags, and that must not roll a workload back. So a
+   * tag in use counts as the last of the list, until the registry has no digest for it.
+   */
+  inUse?: { tags: readonly string[]; digestOf(tag: string): Promise<string | undefined> };
+}
+
+export interface TagCandidate {
+  tag: string;
+  /** Set if the strategy follows a digest. */
+  digest: string | undefined;
+  /** The tag is in use, and the list lacks it. */
+  unlisted: boolean;
+  /** What the filter and the strategy made of the tag. */
+  value: string;
+  key: unknown;
 }
 
 export interface TagVerdict {
@@ -29,141 +40,99 @@ export interface TagVerdict {
   why: string;
 }
 
-/** A compiled policy. Its results don't depend on the order of the tags. */
-export interface TagSelector {
-  /** Undefined if no tag qualifies. */
-  best(tags: readonly string[]): Promise<string | undefined>;
-  /** Why each tag won or lost: those that qualify first, the best on top. */
-  explain(tags: readonly string[]): Promise<TagVerdict[]>;
-}
+type OnRejected = (tag: string, why: string) => void;
 
-/** Throws `InvalidPolicy` for a spec that could never choose. */
-export function compilePolicy({ policy, filterTags }: PolicySpec): TagSelector {
-  const filter = inField('spec.filterTags.pattern', () => filterFor(filterTags));
-  const { semver, alphabetical, numerical } = policy;
-  if (semver)
-    return tagSelector(
-      filter,
-      inField('spec.policy.semver.range', () => bySemver(semver.range)),
-    );
-  if (alphabetical) return tagSelector(filter, inOrder(alphabetical.order, byBytes));
-  if (numerical) return tagSelector(filter, inOrder(numerical.order, byNumber));
-  throw new Failure('InvalidPolicy', 'spec.policy is empty', {
-    fix: 'Set one of semver, numerical and alphabetical',
-    terminal: true,
-  });
-}
+/** The tags that qualify, best first. The rest are sorted and checked only if the caller asks for them. */
+export async function* rankedTags(
+  rules: TagRules,
+  listing: TagListing,
+  onRejected?: OnRejected,
+): AsyncGenerator<TagCandidate, undefined> {
+  const all: TagCandidate[] = [];
+  const best = await readTags(rules, listing, onRejected, all);
+  function* inOrder() {
+    if (best) yield best;
+    yield* all.filter((other) => other !== best).sort((a, b) => compareCandidates(rules.strategy, b, a));
+  }
 
-/** The best tag, or a Failure that says why there is none. */
-export async function chooseTag(spec: PolicySpec, tags: readonly string[]): Promise<string> {
-  const policy = compilePolicy(spec);
-  const best = await policy.best(tags);
-  if (best !== undefined) return best;
-  const examples = (await policy.explain(tags.slice(0, 3))).map(({ tag, why }) => `${tag} ${why}`);
-  const detail = examples.length > 0 ? ` (${shortList(examples, 3, '; ')})` : '';
-  throw new Failure(
-    'Failure',
-    `the policy accepts no tag of the ${pluralize(tags.length, 'tag')} found${detail}`,
-    {
-      fix: 'Push a tag that it accepts, or change spec.policy or spec.filterTags',
-    },
-  );
-}
-
-function inField<T>(field: string, compile: () => T): T {
-  try {
-    return compile();
-  } catch (error) {
-    throw asFailure(error, 'InvalidPolicy').wrap(field, 'InvalidPolicy');
+  const pace = createYielder();
+  for (const candidate of inOrder()) {
+    const isGone = candidate.unlisted && !(await listing.inUse?.digestOf(candidate.tag));
+    const rejection = isGone ? { why: 'is no longer in the registry' } : await rules.check?.(candidate);
+    if (rejection) onRejected?.(candidate.tag, rejection.why);
+    else yield candidate;
+    await pace();
   }
 }
 
-/** The text to rank a tag by, if it passes. */
-type Filter = (tag: string) => string | undefined;
-
-function filterFor({ pattern = '', extract }: PolicySpec['filterTags'] = {}): Filter {
-  if (!pattern && !extract) return (tag) => tag;
-  const regex = compileRegex(pattern);
-  return extract ? (tag) => regex.find(tag)?.expand(extract) : (tag) => (regex.test(tag) ? tag : undefined);
+/** Undefined if no tag qualifies. */
+export async function bestTag(rules: TagRules, listing: TagListing): Promise<TagCandidate | undefined> {
+  // Keeping thousands of runners-up takes time, so it is done only if the best tag may still be turned down.
+  if (!rules.check && unlistedTags(listing).length === 0) return readTags(rules, listing);
+  return (await rankedTags(rules, listing).next()).value;
 }
 
-function bySemver(text: string): Ranking<SemVer> {
-  const range = parseRange(text);
-  return {
-    compare: compareVersions,
-    read(value) {
-      const key = parseTagVersion(value);
-      if (!key) return { why: 'is not a semantic version' };
-      if (range.matches(key)) return { key };
-      const asRelease = key.prerelease !== '' && range.matches({ ...key, prerelease: '' });
-      return { why: asRelease ? `is a prerelease, which ${text} leaves out` : `is outside ${text}` };
-    },
+/** Why each tag won or lost: those that qualify first, the best on top. */
+export async function explainTags(rules: TagRules, listing: TagListing): Promise<TagVerdict[]> {
+  const [ranked, rejected]: [TagVerdict[], TagVerdict[]] = [[], []];
+  const onRejected: OnRejected = (tag, why) => rejected.push({ tag, chosen: false, why });
+  let best: TagCandidate | undefined;
+  for await (const candidate of rankedTags(rules, listing, onRejected)) {
+    best ??= candidate;
+    const chosen = candidate === best;
+    const place = rules.strategy.compare(candidate.key, best.key) === 0 ? 'ties with' : 'ranks below';
+    ranked.push({ tag: candidate.tag, chosen, why: chosen ? 'ranks highest' : `${place} ${best.tag}` });
+  }
+  return [...ranked, ...rejected];
+}
+
+/** Ties break as in Flux: `v1.0.0` beats `1.0.0`, and among tags with the same extract the lowest wins. */
+function compareCandidates(strategy: TagStrategy, a: TagCandidate, b: TagCandidate): number {
+  return strategy.compare(a.key, b.key) || compareText(a.value, b.value) || compareText(b.tag, a.tag);
+}
+
+function unlistedTags({ tags, inUse }: TagListing): string[] {
+  return [...new Set(inUse?.tags)].filter((tag) => isTag(tag) && !tags.includes(tag));
+}
+
+/** Puts each tag through the filter and the strategy. Returns the best candidate, and adds each to `all`. */
+async function readTags(
+  { filter, strategy }: TagRules,
+  listing: TagListing,
+  onRejected?: OnRejected,
+  all?: TagCandidate[],
+): Promise<TagCandidate | undefined> {
+  let best: TagCandidate | undefined;
+  const record = (tag: string, value: string, position: number, reading: TagReading<unknown>) => {
+    const unlisted = position >= listing.tags.length;
+    if ('key' in reading) {
+      const candidate = { tag, digest: reading.digest, unlisted, value, key: reading.key };
+      if (!best || compareCandidates(strategy, candidate, best) > 0) best = candidate;
+      all?.push(candidate);
+      return;
+    }
+    const { why, fatalFix: fix } = reading;
+    // An unlisted tag is never fatal, since earlier rules may have chosen it.
+    if (fix && !unlisted) {
+      const subject = value === tag ? `the tag ${tag}` : `${JSON.stringify(value)}, from the tag ${tag},`;
+      throw new Failure('Failure', `${subject} ${why}`, { fix });
+    }
+    onRejected?.(tag, value === tag ? why : `gives ${JSON.stringify(value)}, which ${why}`);
   };
-}
 
-/** Tags are ASCII, so JavaScript's order is that of the bytes. */
-const compareText = (a: string, b: string) => Number(a > b) - Number(a < b);
-
-const byBytes: Ranking<string> = { read: (key) => ({ key }), compare: compareText };
-
-const byNumber: Ranking<ExactDecimal> = {
-  compare: compareDecimals,
-  read(value, tag) {
-    const key = parseDecimal(value);
-    if (key) return { key };
-    // As in Flux. A filter that lets other tags through is more likely wrong than the tags are.
-    const subject = value === tag ? `the tag ${tag}` : `${JSON.stringify(value)}, from the tag ${tag},`;
-    throw new Failure('Failure', `${subject} is not a number`, {
-      fix: 'Set spec.filterTags so that only numbers reach a numerical policy',
-    });
-  },
-};
-
-function inOrder<Key>(order: 'asc' | 'desc', ranking: Ranking<Key>): Ranking<Key> {
-  return order === 'asc' ? ranking : { ...ranking, compare: (a, b) => ranking.compare(b, a) };
-}
-
-function tagSelector<Key>(filter: Filter, ranking: Ranking<Key>): TagSelector {
-  const evaluate = (tag: string): TagCandidate<Key> | { why: string } => {
+  const lookups: Array<() => Promise<void>> = [];
+  const pace = createYielder();
+  for (const [position, tag] of listing.tags.concat(unlistedTags(listing)).entries()) {
     const value = filter(tag);
-    if (value === undefined) return { why: 'does not match filterTags.pattern' };
-    const reading = ranking.read(value, tag);
-    if ('key' in reading) return { tag, value, key: reading.key };
-    return value === tag ? reading : { why: `gives ${JSON.stringify(value)}, which ${reading.why}` };
-  };
-  // Ties break as in Flux: `v1.0.0` beats `1.0.0`, and among tags with the same extract the lowest wins.
-  const compare = (a: TagCandidate<Key>, b: TagCandidate<Key>) =>
-    ranking.compare(a.key, b.key) || compareText(a.value, b.value) || compareText(b.tag, a.tag);
-
-  return {
-    async best(tags) {
-      const pace = createYielder();
-      let best: TagCandidate<Key> | undefined;
-      for (const tag of tags) {
-        const entry = evaluate(tag);
-        if ('key' in entry && (!best || compare(entry, best) > 0)) best = entry;
-        await pace();
-      }
-      return best?.tag;
-    },
-
-    async explain(tags) {
-      const pace = createYielder();
-      const [candidates, rejected]: [TagCandidate<Key>[], TagVerdict[]] = [[], []];
-      for (const tag of tags) {
-        const entry = evaluate(tag);
-        if ('key' in entry) candidates.push(entry);
-        else rejected.push({ tag, chosen: false, why: entry.why });
-        await pace();
-      }
-      const [best, ...others] = candidates.sort((a, b) => compare(b, a));
-      if (!best) return rejected;
-      const outranked = others.map(({ tag, key }) => {
-        const why =
-          ranking.compare(key, best.key) === 0 ? `ties with ${best.tag}` : `ranks below ${best.tag}`;
-        return { tag, chosen: false, why };
-      });
-      return [{ tag: best.tag, chosen: true, why: 'ranks highest' }, ...outranked, ...rejected];
-    },
-  };
+    if (typeof value === 'string') {
+      const reading = strategy.read(value, position);
+      if (typeof reading !== 'function') record(tag, value, position, reading);
+      else lookups.push(async () => record(tag, value, position, await reading()));
+    } else onRejected?.(tag, value.why);
+    // Awaiting at every tag would cost more than reading it.
+    const pause = pace();
+    if (pause) await pause;
+  }
+  await mapLimited(lookups, MAX_CONCURRENT_LOOKUPS, (lookUp) => lookUp());
+  return best;
 }

@@ -2,8 +2,9 @@ import { ImagePolicy } from '../../../api/image-policy.ts';
 import { ImageRepository } from '../../../api/image-repository.ts';
 import { Failure } from '../../../base/failure.ts';
 import { parseRepository } from '../../../clients/oci/name.ts';
+import { compilePolicy } from '../../../engine/images/select/policy-selector.ts';
 import { scanTags } from '../../../engine/images/select/scan-tags.ts';
-import { compilePolicy, type TagVerdict } from '../../../engine/images/select/tag-selector.ts';
+import { explainTags, type TagVerdict } from '../../../engine/images/select/tag-selector.ts';
 import type { GraphNode } from '../graph.ts';
 import type { TraceContext } from './tracer.ts';
 
@@ -57,7 +58,7 @@ export async function traceTags(node: GraphNode, context: TraceContext): Promise
 /** Undefined if the policy fails, which its own status reports. */
 async function explain({ spec }: ImagePolicy, tags: readonly string[]): Promise<TagVerdict[] | undefined> {
   try {
-    return await compilePolicy(spec).explain(tags);
+    return await explainTags(compilePolicy(spec), { tags });
   } catch (error) {
     if (error instanceof Failure) return undefined;
     throw error;

@@ -5,8 +5,8 @@ import {
   matchesPlatform,
   type Platform,
   parseRegistryResponse,
-} from '../../clients/oci/manifest.ts';
-import { ImageUnavailable, type RegistryRepository } from '../../clients/oci/repository.ts';
+} from '../../../clients/oci/manifest.ts';
+import { ImageUnavailable, type RegistryRepository } from '../../../clients/oci/repository.ts';
 
 /** Tags seldom move, and checking thousands of them at every interval would hit rate limits. */
 const TAG_TTL_MS = 3600_000;

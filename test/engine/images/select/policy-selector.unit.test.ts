@@ -5,8 +5,10 @@ import {
   chooseTag,
   compilePolicy,
   type PolicySpec,
-} from '../../../../src/engine/images/select/tag-selector.ts';
+} from '../../../../src/engine/images/select/policy-selector.ts';
+import { explainTags } from '../../../../src/engine/images/select/tag-selector.ts';
 
+const choose = async (spec: PolicySpec, tags: string[]) => (await chooseTag(spec, { tags })).tag;
 const semver = (range: string) => ({ policy: { semver: { range } } });
 const numerical = { policy: { numerical: { order: 'asc' } } } as const;
 const byTime = { ...numerical, filterTags: { pattern: '^main-[a-f0-9]+-(?P<ts>\\d+)', extract: '$ts' } };
@@ -22,14 +24,14 @@ test.each<[string, PolicySpec, string[], string]>([
   ['the whole tag is returned', byTime, ['main-ff-9', 'main-0a-10', 'dev-0a-11'], 'main-0a-10'],
   ['a tie between extracts', byTime, ['main-aa-1', 'main-bb-1'], 'main-aa-1'],
 ])('%s, in either order', async (_, spec, tags, best) => {
-  expect(await chooseTag(spec, tags)).toBe(best);
-  expect(await chooseTag(spec, tags.toReversed())).toBe(best);
+  expect(await choose(spec, tags)).toBe(best);
+  expect(await choose(spec, tags.toReversed())).toBe(best);
 });
 
 test('the numerical order is that of exact integers', async () => {
   const near = fc.array(fc.bigInt(10n ** 20n - 50n, 10n ** 20n + 50n), { minLength: 1 });
   const holds = fc.asyncProperty(near, async (numbers) => {
-    expect(await chooseTag(numerical, numbers.map(String))).toBe(
+    expect(await choose(numerical, numbers.map(String))).toBe(
       String(numbers.toSorted((a, b) => Number(b - a))[0]),
     );
   });
@@ -38,7 +40,9 @@ test('the numerical order is that of exact integers', async () => {
 
 test('each tag is told why it lost', async () => {
   const policy = compilePolicy({ ...semver('1.x'), filterTags: { pattern: '^v(.*)', extract: '$1' } });
-  const verdicts = await policy.explain(['latest', 'v1.0.0', 'v2.0.0', 'v1.2.0-rc.1', 'v1.1.0', 'vx']);
+  const verdicts = await explainTags(policy, {
+    tags: ['latest', 'v1.0.0', 'v2.0.0', 'v1.2.0-rc.1', 'v1.1.0', 'vx'],
+  });
   expect(verdicts.map(({ tag, why }) => `${tag} ${why}`)).toEqual([
     'v1.1.0 ranks highest',
     'v1.0.0 ranks below v1.1.0',
@@ -56,5 +60,5 @@ test.each<[PolicySpec, RegExp]>([
   [numerical, /the tag 1.0.0 is not a number. Set spec.filterTags/],
   [semver('2.x'), /accepts no tag of the 1 tag found \(1.0.0 is outside 2.x\)/],
 ])('a policy that cannot choose says why (%#)', async (spec, message) => {
-  expect(await chooseTag(spec, ['1.0.0']).catch(describeError)).toMatch(message);
+  expect(await choose(spec, ['1.0.0']).catch(describeError)).toMatch(message);
 });

@@ -1,0 +1,83 @@
+import type { Platform } from '../../../clients/oci/manifest.ts';
+import type { RegistryRepository } from '../../../clients/oci/repository.ts';
+import { compareVersions, parseRange, type SemVer } from '../../../dialects/semver.ts';
+import { compareDecimals, type ExactDecimal, parseDecimal } from './decimal.ts';
+import { fetchImageBuild } from './image-builds.ts';
+
+export interface TagRejection {
+  /** Completes a sentence that starts with the tag. */
+  why: string;
+  /** If set, one such tag in the list fails the whole selection, with this fix. */
+  fatalFix?: string;
+}
+
+/** What a tag is ranked by, or why it can't be ranked. */
+export type TagReading<Key> = { key: Key; digest?: string } | TagRejection;
+
+/** A way to put tags in order. */
+export interface TagStrategy<Key = unknown> {
+  /** Returns a function if the answer takes requests, so that the selector can limit how many run at once. */
+  read(value: string, position: number): TagReading<Key> | (() => Promise<TagReading<Key>>);
+  /** Positive if `a` is the better. */
+  compare(a: Key, b: Key): number;
+}
+
+/** Tags are ASCII, so JavaScript's order is that of the bytes. */
+export const compareText = (a: string, b: string) => Number(a > b) - Number(a < b);
+
+export const NO_PLATFORM: TagRejection = { why: 'has no image for the platforms' };
+
+const subtract = (a: number, b: number) => a - b;
+
+export const strategies = {
+  /** `parse` says what counts as a version: Flux wants three numbers, and Argo CD also takes `1.2`. */
+  semver(text: string, parse: (value: string) => SemVer | undefined): TagStrategy<SemVer> {
+    const range = parseRange(text);
+    return {
+      compare: compareVersions,
+      read(value) {
+        const key = parse(value);
+        if (!key) return { why: 'is not a semantic version' };
+        if (range.matches(key)) return { key };
+        const asRelease = key.prerelease !== '' && range.matches({ ...key, prerelease: '' });
+        return { why: asRelease ? `is a prerelease, which ${text} leaves out` : `is outside ${text}` };
+      },
+    };
+  },
+
+  alphabetical: (): TagStrategy<string> => ({ compare: compareText, read: (key) => ({ key }) }),
+
+  numerical: (): TagStrategy<ExactDecimal> => ({
+    compare: compareDecimals,
+    read(value) {
+      const key = parseDecimal(value);
+      // Fatal as in Flux. A filter that lets other tags through is more likely wrong than the tags are.
+      const fatalFix = 'Set spec.filterTags so that only numbers reach a numerical policy';
+      return key ? { key } : { why: 'is not a number', fatalFix };
+    },
+  }),
+
+  newestBuild: (
+    repository: RegistryRepository,
+    platforms: readonly Platform[],
+    signal: AbortSignal,
+  ): TagStrategy<number> => ({
+    compare: subtract,
+    read: (tag) => async () => {
+      const build = await fetchImageBuild(repository, tag, platforms, signal);
+      return build ? { key: build.created } : NO_PLATFORM;
+    },
+  }),
+
+  /** Finds the newest build without a request, in a list that is ordered by age. */
+  lastListed: (): TagStrategy<number> => ({ compare: subtract, read: (_, key) => ({ key }) }),
+
+  /** For one tag that moves, so there is nothing to compare. */
+  digest: (repository: RegistryRepository, signal: AbortSignal): TagStrategy<string> => ({
+    compare: () => 0,
+    read: (tag) => async () => {
+      const digest = await repository.digestOf(tag, signal);
+      return digest ? { key: tag, digest } : { why: 'is not in the registry' };
+    },
+  }),
+} satisfies Record<string, (...settings: never[]) => TagStrategy>;
