@@ -1,4 +1,5 @@
 /** What each operator in `${name<operator>…}` does to a value. Flux's quirks are kept; they are not bash's. */
+import { characterMatcher } from './glob-token.ts';
 
 /** Calls `spend` for work or output that can far exceed the input. Returns undefined for bad arguments. */
 type SubstitutionOperator = (
@@ -74,20 +75,11 @@ function matchingPrefixes(characters: string[], glob: string): number[] {
     if (token === '*') {
       ends = Array.from({ length: characters.length - first + 1 }, (_, index) => first + index);
     } else {
-      const accepts = characterTest(token);
+      const accepts = characterMatcher(token);
       ends = ends
         .filter((end) => end < characters.length && accepts(characters[end] ?? ''))
         .map((end) => end + 1);
     }
   }
   return ends;
-}
-
-function characterTest(token: string): (character: string) => boolean {
-  if (token === '?') return () => true;
-  if (!token.startsWith('[')) return (character) => character === token.replace(/^\\/, '');
-  const negated = token.startsWith('[^');
-  const ranges = [...token.slice(negated ? 2 : 1, -1).matchAll(/\\?(.)(?:-\\?(.))?/gsu)];
-  return (character) =>
-    ranges.some(([, low = '', high = low]) => low <= character && character <= high) !== negated;
 }

@@ -11,24 +11,21 @@ import {
   seqTag,
   strTag,
 } from 'js-yaml';
+import { parseGoFloat, parseGoInteger } from './numbers.ts';
 
 const TAG = 'tag:yaml.org,2002:';
 const TRUE = /^(?:y|Y|yes|Yes|YES|true|True|TRUE|on|On|ON)$/;
 const FALSE = /^(?:n|N|no|No|NO|false|False|FALSE|off|Off|OFF)$/;
-const INTEGER = /^([-+]?)(0x[\da-f]+|0o?[0-7]+|0b[01]+|0|[1-9]\d*)$/i;
-const FLOAT = /^[-+]?(?:\.\d+|\d+(?:\.\d*)?)(?:[eE][-+]?\d+)?$/;
 const NOT_FINITE = /^(?:[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN))$/;
 /** Matches anything that some YAML parser reads as a number. They disagree on `e3`, `0:30` and a lone dot. */
 const LOOKS_NUMERIC = /^[-+]?(?:0[xob][\da-f_]+|[\d_:]*(?:\.[\d_]*)?(?:e[-+]?\d+)?)$/i;
 const NUMBER_STARTS = [...'0123456789+-.'];
-const MAX_INTEGER_DIGITS = 100;
 
 function readInteger(source: string): number | bigint | typeof NOT_RESOLVED {
-  const [, sign, digits] = INTEGER.exec(source.replaceAll('_', '')) ?? [];
-  if (!digits || digits.length > MAX_INTEGER_DIGITS) return NOT_RESOLVED;
-  const magnitude = BigInt(digits.replace(/^0(?=\d)/, '0o'));
-  const value = sign === '-' ? -magnitude : magnitude;
-  if (value < -(2n ** 63n) || value >= 2n ** (sign ? 63n : 64n)) return NOT_RESOLVED;
+  const plain = source.replaceAll('_', '');
+  const value = parseGoInteger(plain);
+  if (value === undefined || value < -(2n ** 63n)) return NOT_RESOLVED;
+  if (value >= 2n ** (plain.startsWith('+') ? 63n : 64n)) return NOT_RESOLVED;
   return Number.isSafeInteger(Number(value)) ? Number(value) : value;
 }
 
@@ -36,7 +33,7 @@ function readFloat(source: string): number | typeof NOT_RESOLVED {
   if (NOT_FINITE.test(source)) return Number.NaN;
   // After a leading dot, Go allows an underscore only between two digits.
   const plain = source.replace(source.startsWith('.') ? /(?<=\d)_(?=\d)/g : /_/g, '');
-  return FLOAT.test(plain) && Number.isFinite(Number(plain)) ? Number(plain) : NOT_RESOLVED;
+  return parseGoFloat(plain) ?? NOT_RESOLVED;
 }
 
 function readBoolean(source: string): boolean | typeof NOT_RESOLVED {

@@ -1,4 +1,5 @@
 /** Go's literals. Each reader gives undefined for a malformed one. */
+import { parseGoFloat, parseGoInteger } from '../numbers.ts';
 
 const ESCAPES: Record<string, string> = {
   a: '\x07',
@@ -44,18 +45,12 @@ export function readCharacter(literal: string): bigint | undefined {
 
 /** A 64-bit integer, in the base that its prefix names. */
 export function readInteger(literal: string): bigint | undefined {
-  const plain = literal.replace(/(?<=[\da-fxo])_(?=[\da-f])/gi, '');
-  const [, sign, digits] =
-    /^([-+]?)(0x[\da-f]{1,64}|0o?[0-7]{1,64}|0b[01]{1,64}|0|[1-9]\d{0,19})$/i.exec(plain) ?? [];
-  if (!digits) return undefined;
-  const value = BigInt(digits.replace(/^0(?=\d)/, '0o')) * (sign === '-' ? -1n : 1n);
-  return BigInt.asIntN(64, value) === value ? value : undefined;
+  const value = parseGoInteger(literal.replace(/(?<=[\da-fxo])_(?=[\da-f])/gi, ''));
+  return value !== undefined && BigInt.asIntN(64, value) === value ? value : undefined;
 }
 
 export function readFloat(literal: string): number | undefined {
-  const plain = literal.replace(/(?<=\d)_(?=\d)/g, '');
-  const wellFormed = /^[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?$/i.test(plain);
-  return wellFormed && Number.isFinite(Number(plain)) ? Number(plain) : undefined;
+  return parseGoFloat(literal.replace(/(?<=\d)_(?=\d)/g, ''));
 }
 
 export function readNumber(literal: string): bigint | number | undefined {

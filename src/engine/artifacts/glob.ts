@@ -1,4 +1,5 @@
 import { Failure } from '../../base/failure.ts';
+import { characterMatcher } from '../../dialects/glob-token.ts';
 
 const MAX_BRACE_EXPANSIONS = 256;
 
@@ -8,7 +9,6 @@ type GlobPredicate = (text: string) => boolean;
 type GlobStep = GlobPredicate | 'any';
 
 const TOKEN = /\[[!^]?(?:\\.|[^\]\\]){1,200}\]|\\?./gsu;
-const CLASS_ITEM = /\\?(.)(?:-\\?(.))?/gsu;
 
 export function hasWildcards(pattern: string): boolean {
   return /[*?[\]]/.test(pattern);
@@ -30,16 +30,7 @@ export function pathMatcher(pattern: readonly string[]): (path: readonly string[
 }
 
 function stepOf(token: string): GlobStep {
-  if (token === '*') return 'any';
-  if (token === '?') return () => true;
-  if (token.length < 3 || !token.startsWith('[')) {
-    const literal = token.replace(/^\\(?=.)/s, '');
-    return (character) => character === literal;
-  }
-  const negated = /^\[[!^]/.test(token);
-  const ranges = [...token.slice(negated ? 2 : 1, -1).matchAll(CLASS_ITEM)];
-  return (character) =>
-    ranges.some(([, low = '', high = low]) => character >= low && character <= high) !== negated;
+  return token === '*' ? 'any' : characterMatcher(token.replace(/^\[!/, '[^'));
 }
 
 /** Only the latest wildcard is ever retried, so no pattern takes exponential time, as a regex could. */

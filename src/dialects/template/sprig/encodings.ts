@@ -1,8 +1,7 @@
 import { createHash } from 'node:crypto';
 import { Failure } from '../../../base/failure.ts';
-import { isRecord } from '../../../base/json.ts';
+import { isRecord, unicodeEscape } from '../../../base/json.ts';
 import { chargeForValue, chargeSteps, checkTextLength, LimitExceeded, withDepthLimit } from '../../budget.ts';
-import { hex } from '../literals.ts';
 import { any, type Functions, fixed, string, type TemplateFunction } from '../signature.ts';
 import { isNil, Struct, sortedEntries, templateError, typeName, type Value } from '../values.ts';
 
@@ -81,7 +80,7 @@ function regroup(numbers: number[], from: number, to: number): number[] {
 }
 
 function escapeHtml(json: string): string {
-  return json.replace(/[<>&\u2028\u2029]/g, (character) => `\\u${hex(character.charCodeAt(0), 4)}`);
+  return json.replace(/[<>&\u2028\u2029]/g, unicodeEscape);
 }
 
 /** `margin` starts each line of indented output; it is empty for compact output. */
