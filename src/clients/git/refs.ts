@@ -4,6 +4,7 @@ import { compareVersions, parseRange, parseTagVersion } from '../../dialects/sem
 import type { GitCache } from './cache.ts';
 import type { Clone, FetchedCommit } from './clone.ts';
 import type { GitLimits } from './connection.ts';
+import { isAncestor } from './history.ts';
 import { checkedObjectId, checkedRef } from './names.ts';
 import { type GitRemote, parseGitUrl } from './remote.ts';
 
@@ -128,8 +129,7 @@ export async function fetchRef(clone: Clone, resolved: ResolvedRef): Promise<Res
 
 async function fetchFromBranch(clone: Clone, commit: string, ref: string): Promise<boolean> {
   const tip = await clone.fetch(ref, { depth: 'all' });
-  const isAncestor = ['merge-base', '--is-ancestor', commit, tip.commit];
-  return (await clone.git(isAncestor, { okCodes: [0, 1, 128] })).code === 0;
+  return isAncestor(clone, commit, tip.commit);
 }
 
 async function fetchCommit(clone: Clone, commit: string): Promise<boolean> {

@@ -4,6 +4,7 @@ import { rootCertificates } from 'node:tls';
 import { Failure, unsupported } from '../../base/failure.ts';
 import { withTempDir } from '../../base/temp-dir.ts';
 import { requireTool } from '../exec/tools.ts';
+import { basicAuth } from '../http/client.ts';
 import { proxyFromEnvironment } from '../http/proxy.ts';
 import { type GitAddress, type GitRemote, isSshUser } from './remote.ts';
 import { withSocksTunnel } from './socks.ts';
@@ -50,7 +51,7 @@ function authorization(remote: GitRemote, address: GitAddress): string | undefin
   const username = remote.username ?? address.username;
   const password = remote.password ?? address.password;
   if (!username && !password) return undefined;
-  return `Basic ${Buffer.from(`${username ?? ''}:${password ?? ''}`).toString('base64')}`;
+  return basicAuth(username ?? '', password ?? '');
 }
 
 function httpTransport(remote: GitRemote, address: GitAddress, tls: GitTransport['config']): GitTransport {

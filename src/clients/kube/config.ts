@@ -3,6 +3,7 @@ import { isIPv6 } from 'node:net';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { errorCode, messageOf } from '../../base/failure.ts';
+import { basicAuth } from '../http/client.ts';
 import { proxyFromEnvironment } from '../http/proxy.ts';
 import { execPlugin, fixedCredential, type KubeCredentialSource, tokenFile } from './credentials.ts';
 import {
@@ -165,8 +166,7 @@ async function credentialsOf(
       "Use that provider's exec plugin instead",
     );
   }
-  const basic =
-    user.username && `Basic ${Buffer.from(`${user.username}:${user.password ?? ''}`).toString('base64')}`;
+  const basic = user.username && basicAuth(user.username, user.password ?? '');
   return fixedCredential({ ...certificate, authorization: basic || undefined });
 }
 

@@ -2,6 +2,7 @@ import { createSecureContext } from 'node:tls';
 import { type Dispatcher, Pool, ProxyAgent } from 'undici';
 import { backoffMs, sleep } from '../../base/concurrency.ts';
 import { errorCode, Failure, messageOf } from '../../base/failure.ts';
+import { isConnectionReset } from '../http/network-failure.ts';
 import type { ClusterConfig, Impersonation } from './config.ts';
 import type { Credential } from './credentials.ts';
 import { UNREACHABLE } from './errors.ts';
@@ -148,11 +149,7 @@ export function apiServerTimeout(problem: string, cause: unknown): Failure {
 }
 
 function mayResend(error: unknown, request: KubeRequest): boolean {
-  const code = errorCode(error) ?? '';
-  return (
-    code === 'ECONNREFUSED' ||
-    (request.repeatable && ['ECONNRESET', 'EPIPE', 'UND_ERR_SOCKET'].includes(code))
-  );
+  return errorCode(error) === 'ECONNREFUSED' || (request.repeatable && isConnectionReset(error));
 }
 
 export function throttleDelayMs({
