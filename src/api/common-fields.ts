@@ -1,7 +1,12 @@
 /** Fields that mean the same in the specs of many kinds. */
+import { valueAt } from '../base/json.ts';
 import { choice, flag, object, text, textMap } from './fields.ts';
 
 export const suspend = flag('Stops all work on this object until it is unset.');
+
+export function isSuspended(resource: object | undefined): boolean {
+  return valueAt(resource, 'spec', 'suspend') === true;
+}
 
 export const ignore = text('Files to leave out of the artifact, in the syntax of .gitignore.').optional();
 

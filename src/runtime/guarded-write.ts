@@ -3,9 +3,7 @@ import { canonicalJson } from '../base/digest.ts';
 import { isRecord } from '../base/json.ts';
 import { type KubeObject, refOf } from '../base/objects.ts';
 import type { KubeClient, WriteOptions } from '../clients/kube/client.ts';
-import { hasStatus } from '../clients/kube/errors.ts';
-
-const MAX_CONFLICTS = 8;
+import { hasStatus, MAX_CONFLICTS } from '../clients/kube/errors.ts';
 
 /**
  * Merge-patches an object with the result of `change`, guarded by its resourceVersion. No patch means no

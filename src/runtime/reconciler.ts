@@ -1,4 +1,5 @@
 import { checkAnnotations, FINALIZER } from '../api/annotations.ts';
+import { isSuspended } from '../api/common-fields.ts';
 import type { Kind, Resource } from '../api/define-kind.ts';
 import { unknownFields } from '../api/parse.ts';
 import { asFailure, Failure, unsupported } from '../base/failure.ts';
@@ -306,8 +307,4 @@ class Reconciliation<Spec, Status> {
   #jitteredInterval(): number | undefined {
     return this.#intervalMs && this.#intervalMs * (1 + Math.random() * JITTER);
   }
-}
-
-function isSuspended(object: KubeObject): boolean {
-  return valueAt(object, 'spec', 'suspend') === true;
 }

@@ -1,4 +1,5 @@
 /** Preflight checks for a cluster that runs Flux or Argo CD Image Updater. */
+import { isSuspended } from '../../api/common-fields.ts';
 import { parseSelector } from '../../api/selectors.ts';
 import { Failure } from '../../base/failure.ts';
 import { listAt, valueAt } from '../../base/json.ts';
@@ -61,9 +62,7 @@ export function fluxFindings(
     ...deployments
       .filter((one) => runsImage(one, /(?:^|\/)flux-operator(?:$|[:@])/) && isRunning(one))
       .map((one) => stillRunning(one, 'would start Flux again')),
-    ...objects
-      .filter((one) => isFluxItself(one, objects) && valueAt(one.spec, 'suspend') !== true)
-      .map(installsFlux),
+    ...objects.filter((one) => isFluxItself(one, objects) && !isSuspended(one)).map(installsFlux),
     ...conflicting.filter(isRunning).map((one) => stillRunning(one, 'would work on the same objects')),
     ...(lockdown ? [lockdown] : []),
     ...conflicting.flatMap((one) => lostSettings(one, flags)),

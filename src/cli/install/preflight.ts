@@ -1,3 +1,4 @@
+import { isSuspended } from '../../api/common-fields.ts';
 import type { Kind } from '../../api/define-kind.ts';
 import { kinds } from '../../api/kinds.ts';
 import { parseResource, unknownFields } from '../../api/parse.ts';
@@ -94,7 +95,7 @@ function versionFindings(kind: Kind, crd: KubeObject): Failure[] {
 /** One finding per cause, since a hundred objects often share it. Suspended objects are skipped. */
 function unsupportedAmong(kind: Kind, objects: readonly KubeObject[]): Failure[] {
   const unsupportedUses = objects
-    .filter((object) => valueAt(object, 'spec', 'suspend') !== true)
+    .filter((object) => !isSuspended(object))
     .flatMap((object) => unsupportedIn(kind, object).map((failure) => ({ object, failure })));
   return [...groupBy(unsupportedUses, ({ failure }) => failure.message).values()].map((group) =>
     group[0].failure.wrap(

@@ -1,6 +1,6 @@
 import type { RequestListener } from 'node:http';
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
-import { valueAt } from '../../base/json.ts';
+import { isSuspended } from '../../api/common-fields.ts';
 import { formatRef, type KubeObject, refOf } from '../../base/objects.ts';
 import { processesStarted } from '../../clients/exec/run.ts';
 import type { RunReport } from '../../runtime/environment.ts';
@@ -120,8 +120,7 @@ function registerObjectState(register: Registry, objects: () => KubeObject[]): v
     registers: [register],
     collect() {
       this.reset();
-      for (const object of objects())
-        this.set(labelsOf(object), Number(valueAt(object, 'spec', 'suspend') === true));
+      for (const object of objects()) this.set(labelsOf(object), Number(isSuspended(object)));
     },
   });
 }

@@ -62,3 +62,6 @@ export async function unlessForbidden<T>(read: Promise<T>): Promise<T | undefine
     throw error;
   }
 }
+
+/** How often a write is tried again after it lost to another writer. */
+export const MAX_CONFLICTS = 8;

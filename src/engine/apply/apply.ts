@@ -3,6 +3,7 @@ import { mapLimited } from '../../base/concurrency.ts';
 import { canonicalJson } from '../../base/digest.ts';
 import { Failure } from '../../base/failure.ts';
 import { formatRef, type KubeObject, type ObjectRef } from '../../base/objects.ts';
+import { MAX_CONFLICTS } from '../../clients/kube/errors.ts';
 import { isNewer } from '../../clients/kube/informer.ts';
 import type { ApplyContext } from './applied-state.ts';
 import { hasBehaviour, ownerLabels, withLabels } from './conventions.ts';
@@ -20,7 +21,6 @@ import { pollUntilServed } from './ssa/served-kinds.ts';
 import { createIfAbsent, updateObject } from './ssa/write.ts';
 
 const MAX_CONCURRENT_REQUESTS = 4;
-const MAX_CONFLICTS = 8;
 
 export interface ApplyOptions {
   /** The ids in the inventory before this run. If empty, missing objects are created without a dry run. */

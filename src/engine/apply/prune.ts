@@ -3,7 +3,7 @@ import { asFailure, Failure } from '../../base/failure.ts';
 import { formatRef, type KubeObject, type ObjectRef, refOf } from '../../base/objects.ts';
 import { shortList } from '../../base/text.ts';
 import type { DeleteOptions, KubeClient } from '../../clients/kube/client.ts';
-import { hasStatus } from '../../clients/kube/errors.ts';
+import { hasStatus, MAX_CONFLICTS } from '../../clients/kube/errors.ts';
 import type { ApplyContext } from './applied-state.ts';
 import { labelledOwner } from './conventions.ts';
 import { idOf } from './inventory.ts';
@@ -16,7 +16,6 @@ import { servedAs } from './ssa/served-kinds.ts';
 import { unlessConflict } from './ssa/write.ts';
 
 const MAX_CONCURRENT_REQUESTS = 4;
-const MAX_CONFLICTS = 8;
 
 export interface PruneOptions extends ReviewOptions, Pick<DeleteOptions, 'propagationPolicy'> {}
 

@@ -1,4 +1,5 @@
 import { Bucket } from '../../api/bucket.ts';
+import { isSuspended } from '../../api/common-fields.ts';
 import { type CommonStatus, conditionOf } from '../../api/conditions.ts';
 import type { Kind, Resource } from '../../api/define-kind.ts';
 import { ExternalArtifact } from '../../api/external-artifact.ts';
@@ -134,10 +135,6 @@ async function observeSource(ctx: RunContext, ref: SourceRef, options: AccessOpt
 function restoreBlocker(source: Resource<unknown, ArtifactSourceStatus> | undefined): string | undefined {
   const stored = source && isSuspended(source) ? conditionOf(source.status, 'ArtifactInStorage') : undefined;
   return stored?.status === 'False' ? stored.message : undefined;
-}
-
-function isSuspended(source: Resource<unknown, ArtifactSourceStatus> | undefined): boolean {
-  return valueAt(source?.spec, 'suspend') === true;
 }
 
 function unavailable(why: SourceUnavailable['why'], message: string): SourceUnavailable {

@@ -1,4 +1,5 @@
 /** Which other owners want an object, and on what evidence. */
+import { isSuspended } from '../../../api/common-fields.ts';
 import { formatRef, groupOf, type KubeObject, keyOf, type ObjectRef, refOf } from '../../../base/objects.ts';
 import { shortList } from '../../../base/text.ts';
 import { unlessForbidden } from '../../../clients/kube/errors.ts';
@@ -8,7 +9,7 @@ import { canI } from '../access-review.ts';
 import type { ApplyContext } from '../applied-state.ts';
 import { labelledOwner } from '../conventions.ts';
 import { idOf } from '../inventory.ts';
-import { isSuspended, ownerKinds } from './inputs.ts';
+import { ownerKinds } from './inputs.ts';
 import { inventoryIdsOf } from './registry.ts';
 
 export interface OwnerClaim {

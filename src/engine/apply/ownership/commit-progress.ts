@@ -1,7 +1,8 @@
+import { isSuspended } from '../../../api/common-fields.ts';
 import type { ObjectRef } from '../../../base/objects.ts';
 import type { Blocker } from './blocker.ts';
 import { fetchesAmong, lagOfFetch } from './fetched-commits.ts';
-import { inputKindOf, inputsOf, isOwner, isSuspended } from './inputs.ts';
+import { inputKindOf, inputsOf, isOwner } from './inputs.ts';
 import { activityOf, inputVersionsOf, lagOf } from './lag.ts';
 import { areSameVersions, keyOfVersions } from './owner-record.ts';
 import { Peers } from './peers.ts';

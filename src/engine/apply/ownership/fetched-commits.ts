@@ -1,7 +1,7 @@
+import { isSuspended } from '../../../api/common-fields.ts';
 import type { KubeObject } from '../../../base/objects.ts';
 import { storedCondition } from '../../../runtime/status.ts';
 import type { Blocker } from './blocker.ts';
-import { isSuspended } from './inputs.ts';
 import { artifactOf } from './lag.ts';
 import type { OwnerRegistry } from './registry.ts';
 import { branchOf, type SupplyNode } from './supply-graph.ts';

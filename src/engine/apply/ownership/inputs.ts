@@ -7,7 +7,6 @@ import { GitRepository } from '../../../api/git-repository.ts';
 import { HelmChart } from '../../../api/helm-chart.ts';
 import { HelmRelease } from '../../../api/helm-release.ts';
 import { Kustomization } from '../../../api/kustomization.ts';
-import { valueAt } from '../../../base/json.ts';
 import { groupOf, type KubeObject, type ObjectRef, type ObjectType } from '../../../base/objects.ts';
 import type { Watchable } from '../../../runtime/caches.ts';
 import { coreKinds } from '../../../runtime/core-kinds.ts';
@@ -36,10 +35,6 @@ export function isOwner(type: ObjectType): boolean {
 
 export function isConfigMapOrSecret(type: ObjectType): boolean {
   return dataKinds.some((kind) => kind === inputKindOf(type));
-}
-
-export function isSuspended(object: KubeObject): boolean {
-  return valueAt(object.spec, 'suspend') === true;
 }
 
 /** Undefined for another kind, or for an invalid object, whose own reconcile reports the error. */

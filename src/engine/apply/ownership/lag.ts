@@ -1,5 +1,7 @@
 /** Whether one owner or source has processed its current inputs. Nothing further upstream is considered. */
+
 import { ArtifactGenerator, RECONCILE_ANNOTATION } from '../../../api/artifact-generator.ts';
+import { isSuspended } from '../../../api/common-fields.ts';
 import { ExternalArtifact } from '../../../api/external-artifact.ts';
 import { GitRepository } from '../../../api/git-repository.ts';
 import { HelmChart } from '../../../api/helm-chart.ts';
@@ -11,7 +13,7 @@ import { type KubeObject, refOf } from '../../../base/objects.ts';
 import { storedCondition } from '../../../runtime/status.ts';
 import { sourcesDigest } from '../../artifacts/open.ts';
 import type { Blocker } from './blocker.ts';
-import { inputsOf, isConfigMapOrSecret, isOwner, isSuspended, parsedAs } from './inputs.ts';
+import { inputsOf, isConfigMapOrSecret, isOwner, parsedAs } from './inputs.ts';
 import { areSameVersions, artifactVersion, type InputVersions, type OwnerRecord } from './owner-record.ts';
 import type { OwnerRegistry } from './registry.ts';
 

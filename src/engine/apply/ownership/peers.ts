@@ -1,9 +1,10 @@
+import { isSuspended } from '../../../api/common-fields.ts';
 import { Kustomization } from '../../../api/kustomization.ts';
 import { type KubeObject, type ObjectRef, refOf } from '../../../base/objects.ts';
 import type { TenantIdentity } from '../../credentials/cluster.ts';
 import type { Blocker } from './blocker.ts';
 import { fetchesAmong, lagOfFetch, type SourceCommit } from './fetched-commits.ts';
-import { isOwner, isSuspended } from './inputs.ts';
+import { isOwner } from './inputs.ts';
 import { lagWhileSuspended } from './lag.ts';
 import type { OwnerRegistry } from './registry.ts';
 import type { SupplyGraph, SupplyNode } from './supply-graph.ts';

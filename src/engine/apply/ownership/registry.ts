@@ -1,3 +1,4 @@
+import { isSuspended } from '../../../api/common-fields.ts';
 import { canonicalJson } from '../../../base/digest.ts';
 import { Failure } from '../../../base/failure.ts';
 import { listAt, valueAt } from '../../../base/json.ts';
@@ -7,10 +8,11 @@ import { isNewer } from '../../../clients/kube/informer.ts';
 import type { ObjectId } from '../../../runtime/access/decide.ts';
 import type { Cache, Watchable } from '../../../runtime/caches.ts';
 import { type Environment, runsHere } from '../../../runtime/environment.ts';
+import { userFieldsOf } from '../../../runtime/loop.ts';
 import { type IdentitySpec, type TenantIdentity, tenantIdentityOf } from '../../credentials/cluster.ts';
 import { idOf } from '../inventory.ts';
 import { ChangeNotifier } from './change-notifier.ts';
-import { inputKindOf, isConfigMapOrSecret, isOwner, isSuspended, ownerKinds } from './inputs.ts';
+import { inputKindOf, isConfigMapOrSecret, isOwner, ownerKinds } from './inputs.ts';
 import { areSameVersions, artifactVersion, type OwnerRecord, type PendingWrite } from './owner-record.ts';
 
 /** Tracks what every Kustomization and HelmRelease declares, and for which inputs. One per process. */
@@ -256,7 +258,7 @@ export class OwnerRegistry {
       !isFollowedByRecord ||
       dropped.length > 0 ||
       was.length !== is.size ||
-      userFieldsKey(before) !== userFieldsKey(after)
+      canonicalJson(before && userFieldsOf(before)) !== canonicalJson(after && userFieldsOf(after))
     );
   }
 
@@ -284,11 +286,6 @@ export class OwnerRegistry {
     const kind = ownerKinds.find((candidate) => candidate.kind === kindName);
     return kind && this.#cacheOf(kind).get({ namespace, name });
   }
-}
-
-function userFieldsKey(owner: KubeObject | undefined): string {
-  const { uid, generation, deletionTimestamp, labels, annotations } = owner?.metadata ?? {};
-  return canonicalJson([uid, generation, deletionTimestamp, labels, annotations]);
 }
 
 function explainForbidden({ kind }: ObjectType): (error: unknown) => never {
