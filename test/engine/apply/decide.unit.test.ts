@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
+import type { Blocker } from '../../../src/engine/apply/ownership/blocker.ts';
 import { deletionLosesData, holdsData } from '../../../src/engine/apply/ownership/data-loss.ts';
-import { decideDeletion, decideInputWait } from '../../../src/engine/apply/ownership/decide.ts';
+import { blockersFor, decideDeletion, decideInputWait } from '../../../src/engine/apply/ownership/decide.ts';
 
 const MINUTE = 60_000;
 const now = 100 * MINUTE;
@@ -113,7 +114,7 @@ describe('an object whose owner is being deleted', () => {
 
 describe('an object that is still wanted', () => {
   test.for([
-    ['force recreates it', { cause: 'recreate', peerBlockers: [failing(0)] }, 'delete'],
+    ['force recreates it', { cause: 'recreate' }, 'delete'],
     ['not if it holds data', { cause: 'recreate', holdsData: true }, 'keep data, listed'],
     ['unless it asks for that itself', { cause: 'recreate', holdsData: true, forced: true }, 'delete'],
     [
@@ -122,16 +123,36 @@ describe('an object that is still wanted', () => {
       'keep protected, listed',
     ],
     ['nor on inputs that may be of two commits', { cause: 'recreate', inputBlockers: [failing(0)] }, 'wait'],
-    ['a reinstall deletes it', { cause: 'reinstall', peerBlockers: [working] }, 'delete'],
+    ['a reinstall deletes it', { cause: 'reinstall' }, 'delete'],
     ['not if it holds data', { cause: 'reinstall', holdsData: true }, 'keep data, listed'],
-    [
-      'a remedy deletes what the failed action made',
-      { cause: 'remediate', holdsData: true, inputBlockers: [working] },
-      'delete',
-    ],
+    ['a remedy deletes what the failed action made', { cause: 'remediate', holdsData: true }, 'delete'],
     ['not what it took over', { cause: 'remediate', preexisting: true }, 'keep preexisting, listed'],
     ['nor what another has built', { cause: 'remediate', claimants: [heir()] }, 'keep moved, listed'],
   ] as const)('%s', ([, facts, expected]) => expect(decision(facts)).toBe(expected));
+});
+
+describe('the blockers that count', () => {
+  const blocker = (name: string, more: Partial<Blocker> = {}): Blocker => ({
+    ref: { ...ref, name },
+    cause: 'working',
+    ...more,
+  });
+  const [awaited, parent, peer] = [blocker('awaited'), blocker('parent'), blocker('peer')];
+  const source = blocker('source', {
+    ref: { apiVersion: 'source.toolkit.fluxcd.io/v1', kind: 'GitRepository', name: 'fleet' },
+  });
+  const suppliers = [parent, source, blocker('remover', { cause: 'removal' })];
+  const lagging = { awaited: () => [awaited], suppliers: () => suppliers, peers: () => [peer] };
+
+  test.each([
+    ['a prune waits for suppliers and peers', 'prune', suppliers, [peer]],
+    ['a finalizer waits for whoever may take its objects', 'finalize', [], [parent, peer]],
+    ['force waits for its inputs, and not for peers', 'recreate', [awaited], []],
+    ['a reinstall waits for its inputs, and not for peers', 'reinstall', [awaited], []],
+    ['a remediation waits for nobody', 'remediate', [], []],
+  ] as const)('%s', (_, cause, inputBlockers, peerBlockers) =>
+    expect(blockersFor(cause, lagging)).toEqual({ inputBlockers, peerBlockers }),
+  );
 });
 
 test('a wait ends ten minutes after the object left, or after its blocker became stuck', () => {

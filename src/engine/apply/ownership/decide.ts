@@ -1,8 +1,10 @@
 /** The decisions before an apply and before a deletion. All functions here are pure. */
+
 import { formatRef, type ObjectRef, type ObjectType } from '../../../base/objects.ts';
 import type { ObjectId } from '../../../runtime/access/decide.ts';
 import { type Blocker, deadlineOf, describeBlocker, IN_RUN_WAIT_MS, MAX_WAIT_MS } from './blocker.ts';
 import { holdsData } from './data-loss.ts';
+import { isOwner } from './inputs.ts';
 
 /**
  * - `prune`: it has left the build or the chart.
@@ -48,6 +50,8 @@ export interface DeletionFacts {
   now: number;
 }
 
+export type Blockers = Pick<DeletionFacts, 'inputBlockers' | 'peerBlockers'>;
+
 export type KeepReason = 'moved' | 'foreign' | 'protected' | 'data' | 'preexisting' | 'contains' | 'unknown';
 
 /** `why` is a clause for users. What is `listed` stays in the inventory, and so is decided again. */
@@ -69,6 +73,27 @@ export function defaultDeletionFacts(cause: DeletionCause, type: ObjectType, now
     since: now,
     now,
   };
+}
+
+/** An object that is recreated, reinstalled or rolled back is still this owner's, so it has not moved. */
+export function mayBeMove(cause: DeletionCause): boolean {
+  return cause === 'prune' || cause === 'finalize';
+}
+
+/** The blockers that count for a cause. They are given as functions, since each walks the graph of owners. */
+export function blockersFor(
+  cause: DeletionCause,
+  lagging: Record<'awaited' | 'suppliers' | 'peers', () => readonly Blocker[]>,
+): Blockers {
+  // Remediation undoes only its own work.
+  if (cause === 'remediate') return { inputBlockers: [], peerBlockers: [] };
+  if (!mayBeMove(cause)) return { inputBlockers: lagging.awaited(), peerBlockers: [] };
+  if (cause === 'prune') return { inputBlockers: lagging.suppliers(), peerBlockers: lagging.peers() };
+  // A deleted owner builds nothing, but its parents may be about to create its replacement.
+  const parents = lagging
+    .suppliers()
+    .filter((blocker) => isOwner(blocker.ref) && blocker.cause !== 'removal');
+  return { inputBlockers: [], peerBlockers: [...parents, ...lagging.peers()] };
 }
 
 export function decideDeletion(facts: DeletionFacts): DeletionDecision {
@@ -96,7 +121,7 @@ function decideRemoval(facts: DeletionFacts): DeletionDecision {
   if (blocked) return blocked;
 
   const until = facts.since + MAX_WAIT_MS;
-  const mayWait = (cause === 'prune' || cause === 'finalize') && facts.now < until;
+  const mayWait = mayBeMove(cause) && facts.now < until;
   const claimant = claimants.find(
     ({ applied, declared, listed }) => applied || (listed && !(declared && mayWait)),
   );
@@ -113,15 +138,9 @@ function decideRemoval(facts: DeletionFacts): DeletionDecision {
   return { action: 'keep', reason: 'contains', listed: cause !== 'finalize' && whose !== '', why };
 }
 
-/** Remediation undoes only its own work. A recreated or reinstalled object has not moved, so ignore peers. */
-function blockersFor({ cause, inputBlockers, peerBlockers }: DeletionFacts): readonly Blocker[] {
-  if (cause === 'remediate') return [];
-  return cause === 'prune' || cause === 'finalize' ? [...inputBlockers, ...peerBlockers] : inputBlockers;
-}
-
 function awaitBlockers(facts: DeletionFacts): DeletionDecision | undefined {
   const { since, now } = facts;
-  const blockers = blockersFor(facts);
+  const blockers = [...facts.inputBlockers, ...facts.peerBlockers];
   const awaited = blockers.filter((blocker) => now < deadlineOf(blocker, since));
   const blocker = awaited.find(({ cause }) => cause !== 'working') ?? awaited[0];
   if (blocker) {

@@ -14,12 +14,15 @@ import { describeBlocker } from './blocker.ts';
 import { claimsOn, credibleClaims, isOtherOwner, type OwnerClaim } from './claims.ts';
 import { deletionLosesData } from './data-loss.ts';
 import {
+  type Blockers,
+  blockersFor,
   type Claimant,
   type DeletionCause,
   type DeletionDecision,
   type DeletionFacts,
   decideDeletion,
   defaultDeletionFacts,
+  mayBeMove,
 } from './decide.ts';
 import { isConfigMapOrSecret, isOwner } from './inputs.ts';
 import type { PeerBlocker, PeerScope } from './peers.ts';
@@ -29,14 +32,12 @@ export interface ReviewOptions {
   cause: DeletionCause;
   /** Objects that the owner still applies. A Namespace or CRD that contains any of them is kept. */
   staying?: readonly ObjectRef[] | undefined;
-  /** Default: its labels name this owner. */
+  /** Whether the object is this owner's. Default: true. In `pruneObjects`: whether its labels say so. */
   owns?(live: KubeObject): boolean;
   /** Protects an object as `prune: disabled` does. */
   isProtected?(live: KubeObject): boolean;
   preexisting?(live: KubeObject): boolean;
 }
-
-type Blockers = Pick<DeletionFacts, 'inputBlockers' | 'peerBlockers'>;
 
 /** One of `refs` that deleting this Namespace or CRD would also delete. */
 export function containedIn(live: KubeObject, refs: readonly ObjectRef[]): ObjectRef | undefined {
@@ -140,18 +141,11 @@ export class DeletionReview {
 
   #currentBlockers(): Blockers {
     const { progress, ref } = this.#applyCtx.run;
-    const { cause } = this.#options;
-    if (cause === 'remediate') return { inputBlockers: [], peerBlockers: [] };
-    if (cause === 'recreate' || cause === 'reinstall')
-      return { inputBlockers: progress.awaitedBy(ref), peerBlockers: [] };
-    const suppliers = progress.inputBlockers(ref);
-    const peers = this.#laggingPeers()
-      .filter((lag) => this.#canBlock(lag))
-      .map(({ blocker }) => blocker);
-    if (cause === 'prune') return { inputBlockers: suppliers, peerBlockers: peers };
-    // A deleted owner builds nothing, but its parents may be about to create its replacement.
-    const parents = suppliers.filter((blocker) => isOwner(blocker.ref) && blocker.cause !== 'removal');
-    return { inputBlockers: [], peerBlockers: [...parents, ...peers] };
+    return blockersFor(this.#options.cause, {
+      awaited: () => progress.awaitedBy(ref),
+      suppliers: () => progress.inputBlockers(ref),
+      peers: () => this.#laggingPeers().flatMap((lag) => (this.#canBlock(lag) ? lag.blocker : [])),
+    });
   }
 
   #laggingPeers(): PeerBlocker[] {
@@ -179,7 +173,7 @@ export class DeletionReview {
 
   /** Other tenants that lag behind the commit, and whose rights have not been checked yet. */
   #uncheckedTenants(): TenantIdentity[] {
-    if (this.#options.cause !== 'prune' && this.#options.cause !== 'finalize') return [];
+    if (!mayBeMove(this.#options.cause)) return [];
     return this.#laggingPeers()
       .map(({ identity }) => identity)
       .filter(
