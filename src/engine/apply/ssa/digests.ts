@@ -1,9 +1,9 @@
 /** Short digests of an object's values, to detect changes that its metadata doesn't show. */
-import { canonicalJson, fingerprint } from '../../../base/digest.ts';
-import { isRecord, parseJson, valueAt } from '../../../base/json.ts';
+import { fingerprint } from '../../../base/digest.ts';
+import { isRecord, valueAt } from '../../../base/json.ts';
 import type { KubeObject } from '../../../base/objects.ts';
 import type { ApplyConventions } from '../conventions.ts';
-import { ownManagedFields } from './field-managers.ts';
+import { listItemMatcher, ownManagedFields } from './field-managers.ts';
 
 const DIGEST_BYTES = 16;
 
@@ -35,17 +35,11 @@ function managedValues(value: unknown, fields: unknown): unknown {
   );
 }
 
-/** In the list's order. A set names an item by its key fields (`k:`), or by its value (`v:`). */
+/** In the list's order. */
 function managedItems(items: readonly unknown[], fields: Record<string, unknown>): unknown[] {
-  const members = Object.keys(fields)
-    .filter((name) => /^[kv]:/.test(name))
-    .map((name) => ({ name, wanted: parseJson(name.slice(2)) }));
+  const members = Object.keys(fields).map((name) => ({ name, matches: listItemMatcher(name) }));
   return items.flatMap((item) => {
-    const member = members.find(({ name, wanted }) =>
-      name.startsWith('k:') && isRecord(wanted)
-        ? Object.entries(wanted).every(([key, part]) => valueAt(item, key) === part)
-        : canonicalJson(item) === canonicalJson(wanted),
-    );
+    const member = members.find(({ matches }) => matches(item));
     return member ? [[member.name, managedValues(item, fields[member.name])]] : [];
   });
 }

@@ -1,5 +1,5 @@
 import { canonicalJson } from '../../../base/digest.ts';
-import { isRecord, valueAt } from '../../../base/json.ts';
+import { isRecord, parseJson, valueAt } from '../../../base/json.ts';
 import type { KubeObject, ManagedFieldsEntry } from '../../../base/objects.ts';
 import { type ApplyConventions, hasBehaviour } from '../conventions.ts';
 
@@ -21,6 +21,15 @@ export function ownManagedFields(
     ({ manager, operation, subresource }) =>
       manager === fieldManager && operation === 'Apply' && !subresource,
   );
+}
+
+/** A managedFields set names a list's item by its key fields (`k:`) or its value (`v:`), never by its index. */
+export function listItemMatcher(name: string): (item: unknown) => boolean {
+  if (!/^[kv]:/.test(name)) return () => false;
+  const wanted = parseJson(name.slice(2));
+  return name.startsWith('k:') && isRecord(wanted)
+    ? (item) => Object.entries(wanted).every(([key, part]) => valueAt(item, key) === part)
+    : (item) => canonicalJson(item) === canonicalJson(wanted);
 }
 
 function isOverridden(

@@ -5,6 +5,7 @@ import { asFailure, Failure } from '../../../base/failure.ts';
 import { isRecord, valueAt } from '../../../base/json.ts';
 import { groupOf, type KubeObject, versionOf } from '../../../base/objects.ts';
 import { compileRegex } from '../../../dialects/regex.ts';
+import { listItemMatcher } from './field-managers.ts';
 
 type Path = readonly string[];
 
@@ -92,13 +93,11 @@ function put(parent: unknown, [key, ...rest]: Path, value: unknown): void {
   }
 }
 
-/** Whether a managedFields set has the field at `path`. The set names list items by key, not by index. */
+/** Whether a managedFields set has the field at `path`. */
 function managesField(fields: unknown, value: unknown, [key, ...rest]: Path): boolean {
   if (key === undefined || !isRecord(fields)) return isRecord(fields);
   const child = childOf(value, key);
-  const namesChild = (name: string) =>
-    name.startsWith('k:') &&
-    Object.entries(JSON.parse(name.slice(2))).every(([field, wanted]) => valueAt(child, field) === wanted);
+  const namesChild = (name: string) => listItemMatcher(name)(child);
   const name = Array.isArray(value) ? Object.keys(fields).find(namesChild) : `f:${key}`;
   return name !== undefined && managesField(fields[name], child, rest);
 }
