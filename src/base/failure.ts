@@ -59,6 +59,11 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+/** A mistake in a command's arguments, which has its own exit code. */
+export function usageError(message: string, fix: string): Failure {
+  return new Failure('InvalidUsage', message, { fix });
+}
+
 /** The `code` of a system or undici error, such as `ENOENT`. */
 export function errorCode(error: unknown): string | undefined {
   return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;

@@ -1,4 +1,4 @@
-import { Failure } from './failure.ts';
+import { usageError } from './failure.ts';
 
 /** `--mirror FROM=TO` rules. They change where we fetch from, never what we record or write. */
 export class Mirrors {
@@ -26,9 +26,10 @@ export class Mirrors {
 function parseRule(rule: string): { from: string; to: string } {
   const [, from, to] = /^([^=]+?)\/*=(.+?)\/*$/.exec(rule) ?? [];
   if (!from || !to) {
-    throw new Failure('InvalidUsage', `${JSON.stringify(rule)} is not a mirror rule`, {
-      fix: 'Write FROM=TO, such as --mirror docker.io=127.0.0.1:5000/hub',
-    });
+    throw usageError(
+      `${JSON.stringify(rule)} is not a mirror rule`,
+      'Write FROM=TO, such as --mirror docker.io=127.0.0.1:5000/hub',
+    );
   }
   return { from, to };
 }

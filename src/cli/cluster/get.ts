@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { parseSelector } from '../../api/selectors.ts';
 import { groupBy } from '../../base/collections.ts';
 import { withAbort } from '../../base/concurrency.ts';
-import { describeError, Failure } from '../../base/failure.ts';
+import { describeError, Failure, usageError } from '../../base/failure.ts';
 import { valueAt } from '../../base/json.ts';
 import { formatRef, type KubeObject } from '../../base/objects.ts';
 import { pluralize, shortList } from '../../base/text.ts';
@@ -28,7 +28,6 @@ import {
   printJson,
   printLines,
   printNote,
-  usageError,
   withSession,
 } from './session.ts';
 

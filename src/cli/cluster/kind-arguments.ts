@@ -1,9 +1,9 @@
 import { Application } from '../../api/application.ts';
 import type { Kind } from '../../api/define-kind.ts';
 import { findKind, kinds } from '../../api/kinds.ts';
+import { usageError } from '../../base/failure.ts';
 import { closestMatch } from '../../base/text.ts';
 import type { ListedType } from '../../inspect/cluster/load.ts';
-import { usageError } from './session.ts';
 
 /** The two-word names of the `flux` command line. Each word may also be a plural. */
 const families = new Map<string, Record<string, string>>([

@@ -3,7 +3,7 @@
 import type { Kind } from '../../api/define-kind.ts';
 import { findKind } from '../../api/kinds.ts';
 import { mapLimited } from '../../base/concurrency.ts';
-import { describeError, Failure, messageOf } from '../../base/failure.ts';
+import { describeError, Failure, messageOf, usageError } from '../../base/failure.ts';
 import { formatRef, type KubeObject, type ObjectRef, refOf } from '../../base/objects.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
 import {
@@ -32,7 +32,6 @@ import {
   printLines,
   printNote,
   requireObject,
-  usageError,
   withSession,
 } from './session.ts';
 import { causeLines } from './trace-format.ts';

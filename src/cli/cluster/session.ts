@@ -1,5 +1,5 @@
 import { withDeadline } from '../../base/concurrency.ts';
-import { Failure } from '../../base/failure.ts';
+import { Failure, usageError } from '../../base/failure.ts';
 import { stringifyJson } from '../../base/json.ts';
 import type { KubeObject, ObjectRef } from '../../base/objects.ts';
 import { KubeClient } from '../../clients/kube/client.ts';
@@ -19,10 +19,6 @@ const FLUX_NAMESPACE = 'flux-system';
 export interface ClusterSession {
   kube: KubeClient;
   namespace: string;
-}
-
-export function usageError(message: string, fix: string): Failure {
-  return new Failure('InvalidUsage', message, { fix });
 }
 
 /** Runs `task` until it ends, `--timeout` passes or Ctrl-C is pressed. 0 means no timeout. */

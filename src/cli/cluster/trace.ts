@@ -1,4 +1,5 @@
 import { mapLimited } from '../../base/concurrency.ts';
+import { usageError } from '../../base/failure.ts';
 import { Mirrors } from '../../base/mirrors.ts';
 import { groupOf, type KubeObject, type ObjectType } from '../../base/objects.ts';
 import { closestMatch } from '../../base/text.ts';
@@ -19,7 +20,6 @@ import {
   printLines,
   printNote,
   requireObject,
-  usageError,
   withSession,
 } from './session.ts';
 import { formatTrace } from './trace-format.ts';

@@ -12,7 +12,7 @@ import {
 } from '../../engine/apply/flux-installation.ts';
 import { tenancySettings } from '../../runtime/access/settings.ts';
 import { unsupportedGates } from '../flux-flags.ts';
-import { instanceScope, scopeMatcher } from '../run/instance-scope.ts';
+import { scopeMatcher, watchedNamespaces } from '../run/instance-scope.ts';
 import type { ControllerName, RunFlags } from '../run/options.ts';
 import type { Instance } from './instance.ts';
 
@@ -25,7 +25,7 @@ const equivalenceChecks: Readonly<Record<string, (value: string, ours: RunFlags)
     (value.match(/[^\s,/][^\s,]*/g) ?? []).every((kind) => ours.customApplyStageKinds?.includes(kind)),
   'watch-label-selector': (value, ours) =>
     value === '' || canonicalSelector(value) === canonicalSelector(ours.watchLabelSelector ?? ''),
-  'watch-all-namespaces': (value, ours) => value !== 'false' || instanceScope(ours, '').namespaces !== '*',
+  'watch-all-namespaces': (value, ours) => value !== 'false' || watchedNamespaces(ours, '') !== '*',
   // A missing default service account is reported separately, as FluxLockdown.
   'default-service-account': (value, ours) =>
     (tenancySettings(ours).defaultServiceAccount ?? value) === value,
@@ -95,10 +95,8 @@ function overlapsInstance(
 ): boolean {
   const controller = counterpartOf(deployment);
   if (!controller || !flags.controllers.includes(controller)) return false;
-  const theirs = new Map(deploymentFlags(deployment));
-  const namespaces =
-    theirs.get('watch-all-namespaces') === 'false' ? (deployment.metadata.namespace ?? '') : '*';
-  const selector = theirs.get('watch-label-selector') ?? '';
+  const namespaces = namespacesWatchedBy(deployment);
+  const selector = new Map(deploymentFlags(deployment)).get('watch-label-selector') ?? '';
   if (namespaces === '*' && selector === '') return true;
   return objects.some(scopeMatcher({ controllers: [controller], namespaces, selector }));
 }
@@ -123,7 +121,7 @@ function installsFlux(release: KubeObject): Failure {
 }
 
 /** Names and values, whether written `--a=b`, `--a b` or `--a`. */
-export function deploymentFlags(deployment: KubeObject): Array<[string, string]> {
+function deploymentFlags(deployment: KubeObject): Array<[string, string]> {
   const args = containersOf(deployment)
     .flatMap((container) => listAt(container, 'args'))
     .map(String);
@@ -132,6 +130,12 @@ export function deploymentFlags(deployment: KubeObject): Array<[string, string]>
     const next = args[index + 1];
     return name ? [[name, value ?? (next === undefined || next.startsWith('-') ? 'true' : next)]] : [];
   });
+}
+
+export function namespacesWatchedBy(deployment: KubeObject): string {
+  const { 'watch-namespaces': watchNamespaces, 'watch-all-namespaces': watchAllNamespaces } =
+    Object.fromEntries(deploymentFlags(deployment));
+  return watchedNamespaces({ watchNamespaces, watchAllNamespaces }, deployment.metadata.namespace ?? '');
 }
 
 function lostSettings(deployment: KubeObject, ours: RunFlags): Failure[] {

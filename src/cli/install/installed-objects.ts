@@ -6,7 +6,7 @@ import type { KubeClient } from '../../clients/kube/client.ts';
 import { unlessForbidden } from '../../clients/kube/errors.ts';
 import { Patterns } from '../../dialects/patterns.ts';
 import { waitUntil } from './cluster.ts';
-import { deploymentFlags } from './flux-findings.ts';
+import { namespacesWatchedBy } from './flux-findings.ts';
 import { type InstanceName, instanceLabels } from './instance.ts';
 import { ROOT_ACCOUNT, ROOT_NAME } from './manifests.ts';
 import { applyBindingName, RBAC_API_VERSION } from './rbac.ts';
@@ -38,7 +38,7 @@ export async function findInstalled(kube: KubeClient, instance: InstanceName): P
     .map((label) => label.join('='))
     .join();
   const deployment = await kube.get({ apiVersion: 'apps/v1', kind: 'Deployment', name, namespace });
-  const confinedTo = deployment && watchedNamespaces(new Map(deploymentFlags(deployment)), namespace);
+  const confinedTo = deployment && Patterns.parse(namespacesWatchedBy(deployment)).exactNames;
   const objects: ObjectRef[] = [];
   const forbidden: string[] = [];
   for (const [apiVersion, kind] of types) {
@@ -65,12 +65,6 @@ export async function findInstalled(kube: KubeClient, instance: InstanceName): P
         )
       : undefined;
   return { objects, listFailure, hasDeployment: deployment !== undefined };
-}
-
-function watchedNamespaces(flags: ReadonlyMap<string, string>, own: string): readonly string[] | undefined {
-  const watched =
-    flags.get('watch-namespaces') || (flags.get('watch-all-namespaces') === 'false' ? own : '*');
-  return Patterns.parse(watched).exactNames;
 }
 
 export async function removeInstalled(

@@ -1,4 +1,4 @@
-import { Failure } from '../../base/failure.ts';
+import { usageError } from '../../base/failure.ts';
 import type { KubeObject } from '../../base/objects.ts';
 import { tenancySettings } from '../../runtime/access/settings.ts';
 import { runCommand } from '../commands/run.ts';
@@ -35,10 +35,6 @@ export interface Instance extends InstanceName {
   flags: RunFlags;
   /** Set if the instance has only Roles, in these namespaces. */
   confinedTo: readonly string[] | undefined;
-}
-
-export function usageError(message: string, fix: string): Failure {
-  return new Failure('InvalidUsage', message, { fix });
 }
 
 /** Validates the flags of `run` now, since an error in the Pod would show only as a crash loop. */

@@ -1,6 +1,6 @@
 import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { Failure } from '../../base/failure.ts';
+import { usageError } from '../../base/failure.ts';
 import { formatPosition } from '../../engine/render/kustomize/failures.ts';
 import type { Finding, Severity } from '../../inspect/checkout/check/findings.ts';
 import { type Paint, printable, type TextStyle } from '../terminal.ts';
@@ -29,7 +29,5 @@ export function countFindings(findings: readonly Finding[], severity: Severity):
 
 export async function requireFolder(folder: string): Promise<void> {
   if ((await stat(folder).catch(() => undefined))?.isDirectory()) return;
-  throw new Failure('InvalidUsage', `${JSON.stringify(folder)} is not a folder`, {
-    fix: 'Name the root of the repository',
-  });
+  throw usageError(`${JSON.stringify(folder)} is not a folder`, 'Name the root of the repository');
 }

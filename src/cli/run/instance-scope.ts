@@ -13,9 +13,17 @@ export interface InstanceScope {
 export function instanceScope(flags: RunFlags, ownNamespace: string): InstanceScope {
   return {
     controllers: flags.controllers,
-    namespaces: flags.watchNamespaces || (flags.watchAllNamespaces === 'false' ? ownNamespace : '*'),
+    namespaces: watchedNamespaces(flags, ownNamespace),
     selector: flags.watchLabelSelector ?? '',
   };
+}
+
+/** The patterns of the namespaces that an instance watches. Flux's controllers have only the second flag. */
+export function watchedNamespaces(
+  flags: { watchNamespaces?: string; watchAllNamespaces?: string },
+  ownNamespace: string,
+): string {
+  return flags.watchNamespaces || (flags.watchAllNamespaces === 'false' ? ownNamespace : '*');
 }
 
 /** Undefined for Grants, since every instance writes the same status to those. */

@@ -1,6 +1,6 @@
 import { parseSelector } from '../../api/selectors.ts';
 import { fingerprint } from '../../base/digest.ts';
-import { asFailure, Failure } from '../../base/failure.ts';
+import { asFailure, usageError } from '../../base/failure.ts';
 import { Patterns } from '../../dialects/patterns.ts';
 import type { RuntimeSettings } from '../../runtime/environment.ts';
 import { instanceScope } from './instance-scope.ts';
@@ -37,7 +37,8 @@ export function leaseName(flags: RunFlags, { namespaces, shard }: RuntimeSetting
 export function checkLeaseTimes(flags: RunFlags): void {
   const { leaderElectionLeaseDuration: lease, leaderElectionRenewDeadline: renew } = flags;
   if (flags.leaderElectionRetryPeriod < renew && renew < lease) return;
-  throw new Failure('InvalidUsage', 'with these leader election times two replicas could lead at once', {
-    fix: 'Keep the retry period under the renew deadline, and that under the lease duration',
-  });
+  throw usageError(
+    'with these leader election times two replicas could lead at once',
+    'Keep the retry period under the renew deadline, and that under the lease duration',
+  );
 }

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Failure, messageOf } from '../../base/failure.ts';
+import { messageOf, usageError } from '../../base/failure.ts';
 import { artifactServer } from '../../engine/artifacts/serve.ts';
 import { ArtifactStore } from '../../engine/artifacts/store.ts';
 import type { TenancySettings } from '../../runtime/access/settings.ts';
@@ -32,8 +32,9 @@ function readKey(file: string): string {
     if (key.length < MIN_KEY_LENGTH) throw new Error(`it holds fewer than ${MIN_KEY_LENGTH} characters`);
     return key;
   } catch (error) {
-    throw new Failure('InvalidUsage', `--storage-key-file is not usable: ${messageOf(error)}`, {
-      fix: 'Name a file with a random key, such as the output of openssl rand -hex 32',
-    });
+    throw usageError(
+      `--storage-key-file is not usable: ${messageOf(error)}`,
+      'Name a file with a random key, such as the output of openssl rand -hex 32',
+    );
   }
 }
