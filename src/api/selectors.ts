@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Failure } from '../base/failure.ts';
+import { isDnsSubdomain } from '../base/objects.ts';
 import { atomicList, list, object, text, textMap, texts } from './fields.ts';
 
 const requirement = z.object({
@@ -83,11 +84,10 @@ const forms: ReadonlyArray<readonly [operator: string, syntax: RegExp]> = [
 /** A run of text up to the next comma that is outside brackets. */
 const TERM = /(?:^|,)((?:[^,(]|\([^)]*\)?)*)/g;
 const LABEL_NAME = /^[A-Za-z0-9](?:[-\w.]{0,61}[A-Za-z0-9])?$/;
-const LABEL_PREFIX = /^(?=.{1,253}$)[a-z0-9](?:[-a-z0-9]*[a-z0-9])?(?:\.[a-z0-9](?:[-a-z0-9]*[a-z0-9])?)*$/;
 
 function isLabelKey(key: string): boolean {
   const slash = key.indexOf('/');
-  return LABEL_NAME.test(key.slice(slash + 1)) && (slash < 0 || LABEL_PREFIX.test(key.slice(0, slash)));
+  return LABEL_NAME.test(key.slice(slash + 1)) && (slash < 0 || isDnsSubdomain(key.slice(0, slash)));
 }
 
 function parseTerm(term: string): Requirement | undefined {

@@ -71,6 +71,16 @@ export function versionOf(apiVersion: string): string {
   return apiVersion.slice(apiVersion.indexOf('/') + 1);
 }
 
+/** What Kubernetes asks of a namespace's name. */
+export function isDnsLabel(text: string): boolean {
+  return /^[a-z\d](?:[a-z\d-]{0,61}[a-z\d])?$/.test(text);
+}
+
+/** What Kubernetes asks of most other names. */
+export function isDnsSubdomain(text: string): boolean {
+  return /^(?=.{1,253}$)[a-z\d](?:[a-z\d-]*[a-z\d])?(?:\.[a-z\d](?:[a-z\d-]*[a-z\d])?)*$/.test(text);
+}
+
 /** A time as Kubernetes writes it: RFC 3339, in whole seconds. */
 export function timestamp(date = new Date()): string {
   return `${date.toISOString().slice(0, 19)}Z`;

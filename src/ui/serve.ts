@@ -2,9 +2,9 @@ import { once, setMaxListeners } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { Failure, messageOf } from '../base/failure.ts';
+import { isDnsLabel } from '../base/objects.ts';
 import { KubeClient } from '../clients/kube/client.ts';
 import { type ConfigOptions, loadClusterConfig } from '../clients/kube/config.ts';
-import { isNamespaceName } from '../inspect/cluster/load.ts';
 import { LiveCluster } from './live-cluster.ts';
 import { createRequestHandler, readPageFiles } from './routes.ts';
 import { Sessions } from './security.ts';
@@ -49,7 +49,7 @@ export async function serveUi(flags: UiFlags): Promise<void> {
 }
 
 function checkNamespace(name: string): void {
-  if (isNamespaceName(name)) return;
+  if (isDnsLabel(name)) return;
   throw new Failure('InvalidUsage', `${JSON.stringify(name)} is not the name of a namespace`, {
     fix: 'Give one name to each -n',
   });

@@ -1,13 +1,13 @@
 import { withDeadline } from '../../base/concurrency.ts';
 import { Failure, usageError } from '../../base/failure.ts';
 import { stringifyJson } from '../../base/json.ts';
-import type { KubeObject, ObjectRef } from '../../base/objects.ts';
+import { isDnsLabel, type KubeObject, type ObjectRef } from '../../base/objects.ts';
 import { KubeClient } from '../../clients/kube/client.ts';
 import { loadClusterConfig } from '../../clients/kube/config.ts';
 import { hasStatus, unlessForbidden } from '../../clients/kube/errors.ts';
 import { formatDuration } from '../../dialects/duration.ts';
 import { notFound } from '../../inspect/cluster/actions.ts';
-import { describeForbidden, isNamespaceName } from '../../inspect/cluster/load.ts';
+import { describeForbidden } from '../../inspect/cluster/load.ts';
 import type { ListCoverage } from '../../inspect/cluster/snapshot.ts';
 import { clusterLookup } from '../../inspect/local-reader.ts';
 import type { SessionFlags } from '../flags.ts';
@@ -45,7 +45,7 @@ export async function withConnection<T>(
   signal: AbortSignal,
   task: (session: ClusterSession) => Promise<T>,
 ): Promise<T> {
-  if (flags.namespace !== undefined && !isNamespaceName(flags.namespace))
+  if (flags.namespace !== undefined && !isDnsLabel(flags.namespace))
     throw usageError(
       `${JSON.stringify(flags.namespace)} is not the name of a namespace`,
       'Correct --namespace',

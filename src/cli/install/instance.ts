@@ -1,5 +1,5 @@
 import { usageError } from '../../base/failure.ts';
-import type { KubeObject } from '../../base/objects.ts';
+import { isDnsLabel, isDnsSubdomain, type KubeObject } from '../../base/objects.ts';
 import { tenancySettings } from '../../runtime/access/settings.ts';
 import { runCommand } from '../commands/run.ts';
 import type { RunFlags } from '../run/options.ts';
@@ -68,7 +68,7 @@ export function instanceFromFlags(given: InstallFlags, runArgs: readonly string[
 
 function pullSecretsIn(list: string | undefined): string[] {
   const names = list?.split(',').map((name) => name.trim()) ?? [];
-  if (names.every((name) => /^[a-z\d](?:[a-z\d.-]{0,251}[a-z\d])?$/.test(name))) return names;
+  if (names.every(isDnsSubdomain)) return names;
   throw usageError(
     '--image-pull-secret is not a list of names',
     "Name Secrets in the controller's namespace, with commas between them",
@@ -82,7 +82,7 @@ function asArgument(key: string, value: string | boolean | undefined): string[] 
 }
 
 function checkName(name: string, maxLength: number): void {
-  if (name.length <= maxLength && /^[a-z\d](?:[a-z\d-]*[a-z\d])?$/.test(name)) return;
+  if (name.length <= maxLength && isDnsLabel(name)) return;
   throw usageError(
     `${JSON.stringify(name)} is not a valid name`,
     `Use up to ${maxLength} lower-case letters, digits and inner dashes`,

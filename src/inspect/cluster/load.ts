@@ -4,7 +4,7 @@ import { Grant } from '../../api/grant.ts';
 import { kinds } from '../../api/kinds.ts';
 import { groupBy } from '../../base/collections.ts';
 import { mapLimited } from '../../base/concurrency.ts';
-import type { KubeObject, ObjectType } from '../../base/objects.ts';
+import { isDnsLabel, type KubeObject, type ObjectType } from '../../base/objects.ts';
 import { shortList } from '../../base/text.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
 import { UnknownKindError, unlessForbidden } from '../../clients/kube/errors.ts';
@@ -190,11 +190,7 @@ function scopesUsedBy(object: KubeObject): ListScope[] {
   const grants = referred.map(({ namespace }) => ({ kind: Grant.kind, namespace }));
   return [...referred, ...grants, generatedChartOf(object), ownerOf(object)]
     .filter((scope) => scope !== undefined)
-    .filter(({ namespace }) => isNamespaceName(namespace));
-}
-
-export function isNamespaceName(text: string): boolean {
-  return /^[a-z\d](?:[-a-z\d]{0,61}[a-z\d])?$/.test(text);
+    .filter(({ namespace }) => isDnsLabel(namespace));
 }
 
 function trim(object: KubeObject): KubeObject {

@@ -3,7 +3,7 @@ import { type CommonStatus, conditionOf } from '../../../api/conditions.ts';
 import { backoffMs, KeyedMutex, sleep } from '../../../base/concurrency.ts';
 import { Failure, messageOf } from '../../../base/failure.ts';
 import { valueAt } from '../../../base/json.ts';
-import { formatRef, type KubeObject, refOf } from '../../../base/objects.ts';
+import { formatRef, isDnsLabel, type KubeObject, refOf } from '../../../base/objects.ts';
 import { shortList } from '../../../base/text.ts';
 import type { KubeClient } from '../../../clients/kube/client.ts';
 import { KubeError, unlessForbidden } from '../../../clients/kube/errors.ts';
@@ -34,7 +34,6 @@ import { namespaceRef, readNamespace } from './namespace-records.ts';
 /** Marks a Namespace that Fairlead created and may delete. The value names the owner that requested it. */
 const CREATED_FOR = 'fairlead.dev/created-for';
 const REQUESTED = 'NamespacesRequested';
-const NAMESPACE_NAME = /^[a-z\d](?:[a-z\d-]{0,61}[a-z\d])?$/;
 /** Time enough for Pods to end. */
 const MAX_EMPTY_WAIT_MS = 120_000;
 const MIN_EMPTY_WAIT_MS = 30_000;
@@ -54,7 +53,7 @@ export function recordRequested(
 }
 
 function namesIn(message = ''): string[] {
-  return message.split(', ').filter((name) => NAMESPACE_NAME.test(name));
+  return message.split(', ').filter(isDnsLabel);
 }
 
 export interface NamespaceLookup {
@@ -127,7 +126,7 @@ export class NamespaceManager {
     const manifest = { apiVersion: ref.apiVersion, kind: ref.kind, metadata: { name, annotations, labels } };
     const create = async () => {
       if (await readNamespace(name, target.kube.as(undefined))) return false;
-      const mayBeGranted = NAMESPACE_NAME.test(name) && !target.cluster && target.serviceAccount;
+      const mayBeGranted = isDnsLabel(name) && !target.cluster && target.serviceAccount;
       if (mayBeGranted && !(await canI(target.kube, 'create', { ...ref, name: undefined })))
         return createUnderGrant(manifest, applyCtx);
       return (

@@ -1,6 +1,7 @@
 import type { ArtifactGenerator } from '../../../api/artifact-generator.ts';
 import { Failure } from '../../../base/failure.ts';
 import type { FileTree } from '../../../base/file-tree.ts';
+import { isDnsSubdomain } from '../../../base/objects.ts';
 import { confinePath } from '../../../base/paths.ts';
 import { compileRegex, quoteRegex } from '../../../dialects/regex.ts';
 import { joinPath } from '../memory-tree.ts';
@@ -8,7 +9,6 @@ import { joinPath } from '../memory-tree.ts';
 const MAX_OUTPUTS = 5000;
 const CAPTURE = /\{([A-Za-z_]\w*)\}/g;
 const LABEL_PART = /^[a-z\d](?:[\w.-]{0,61}[a-z\d])?$/i;
-const OBJECT_NAME = /^(?=.{1,253}$)[a-z\d](?:[a-z\d-]*[a-z\d])?(?:\.[a-z\d](?:[a-z\d-]*[a-z\d])?)*$/;
 
 type GeneratorSpec = ArtifactGenerator['spec'];
 type Captures = ReadonlyMap<string, string>;
@@ -48,7 +48,7 @@ export function outputsOf(
     outputs.map(({ name }) => name),
     'artifact name',
   );
-  const misnamed = outputs.find(({ name }) => !OBJECT_NAME.test(name));
+  const misnamed = outputs.find(({ name }) => !isDnsSubdomain(name));
   if (!misnamed) return outputs;
   throw invalid(
     `${JSON.stringify(misnamed.name)} cannot name an ExternalArtifact`,

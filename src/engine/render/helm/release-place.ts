@@ -1,11 +1,10 @@
 import type { HelmRelease } from '../../../api/helm-release.ts';
 import { sha256 } from '../../../base/digest.ts';
 import { Failure, unsupportedSignature } from '../../../base/failure.ts';
+import { isDnsLabel, isDnsSubdomain } from '../../../base/objects.ts';
 import { unsupportedIdentityFields } from '../../credentials/cluster.ts';
 
 const MAX_NAME_LENGTH = 53;
-const RELEASE_NAME = /^[a-z\d](?:[-a-z\d]*[a-z\d])?(?:\.[a-z\d](?:[-a-z\d]*[a-z\d])?)*$/;
-const NAMESPACE_NAME = /^[a-z\d](?:[-a-z\d]*[a-z\d])?$/;
 
 /** Identifies a Helm release within a cluster. */
 export interface ReleasePlace {
@@ -34,9 +33,9 @@ export function releasePlace(release: NamedHelmRelease): ReleasePlace {
 /** Validates the names, because they go into arguments, selectors and URLs. */
 export function validatePlace(place: ReleasePlace): ReleasePlace {
   const wrong = [
-    ...(RELEASE_NAME.test(place.name) ? [] : [`the release name ${JSON.stringify(place.name)}`]),
+    ...(isDnsSubdomain(place.name) ? [] : [`the release name ${JSON.stringify(place.name)}`]),
     ...[place.namespace, place.storageNamespace]
-      .filter((name) => !NAMESPACE_NAME.test(name))
+      .filter((name) => !isDnsLabel(name))
       .map((name) => `the namespace ${JSON.stringify(name)}`),
   ];
   if (wrong.length === 0) return place;

@@ -1,10 +1,11 @@
 import { conditionOf } from '../../../api/conditions.ts';
 import { Kustomization } from '../../../api/kustomization.ts';
+import { isDnsLabel } from '../../../base/objects.ts';
 import type { KubeClient } from '../../../clients/kube/client.ts';
 import { unlessForbidden } from '../../../clients/kube/errors.ts';
 import { refsIn } from '../../../engine/apply/inventory.ts';
 import type { ObjectId } from '../../../runtime/access/decide.ts';
-import { isNamespaceName, loadSnapshot, pipelineTypes, workloadTypes } from '../load.ts';
+import { loadSnapshot, pipelineTypes, workloadTypes } from '../load.ts';
 import { ClusterSnapshot } from '../snapshot.ts';
 import { textAt } from '../summary.ts';
 
@@ -24,7 +25,7 @@ export async function findPushMessage(kube: KubeClient, { kind, namespace, name 
 export async function loadForTrace(kube: KubeClient, namespaces: readonly string[]) {
   const request = {
     types: pipelineTypes,
-    namespaces: namespaces.filter(isNamespaceName),
+    namespaces: namespaces.filter(isDnsLabel),
     everywhere: true,
     follow: true,
   };
@@ -37,7 +38,7 @@ export async function loadForTrace(kube: KubeClient, namespaces: readonly string
   );
   const workloads = await loadSnapshot(kube, {
     types: workloadTypes,
-    namespaces: [...new Set(workloadNamespaces)].filter(isNamespaceName),
+    namespaces: [...new Set(workloadNamespaces)].filter(isDnsLabel),
   });
   return new ClusterSnapshot([...pipeline.objects, ...workloads.objects], {
     ...pipeline.coverage,
