@@ -2,6 +2,7 @@ import { crdOf } from '../api/crd.ts';
 import { kinds } from '../api/kinds.ts';
 import type { KubeObject } from '../base/objects.ts';
 import { stringifyYaml } from '../dialects/yaml.ts';
+import { printableJson } from './terminal.ts';
 
 export function printCrds(options: { json?: boolean }): void {
   printManifests(kinds.map(crdOf), options);
@@ -10,7 +11,7 @@ export function printCrds(options: { json?: boolean }): void {
 export function printManifests(items: readonly KubeObject[], { json }: { json?: boolean }): void {
   process.stdout.write(
     json
-      ? `${JSON.stringify({ apiVersion: 'v1', kind: 'List', items }, null, 2)}\n`
+      ? `${printableJson({ apiVersion: 'v1', kind: 'List', items })}\n`
       : items.map((item) => `---\n${stringifyYaml(item)}`).join(''),
   );
 }

@@ -1,4 +1,5 @@
 import { styleText } from 'node:util';
+import { unicodeEscape } from '../base/json.ts';
 
 export type TextStyle = Parameters<typeof styleText>[0];
 export type Paint = (style: TextStyle, text: string) => string;
@@ -13,7 +14,7 @@ export function painterFor(stream: NodeJS.WriteStream): Paint {
 export function printable(text: string): string {
   return text.replace(/[^\P{Cc}\t]|[\p{Bidi_Control}\p{Zl}\p{Zp}]/gu, (character) => {
     const code = character.charCodeAt(0).toString(16);
-    return code.length > 2 ? `\\u${code.padStart(4, '0')}` : `\\x${code.padStart(2, '0')}`;
+    return code.length > 2 ? unicodeEscape(character) : `\\x${code.padStart(2, '0')}`;
   });
 }
 
@@ -33,6 +34,6 @@ export async function interruptible<T>(task: (signal: AbortSignal) => Promise<T>
 export function printableJson(value: unknown, indent = 2): string {
   return JSON.stringify(value, undefined, indent).replace(
     /[\u007f-\u009f\p{Bidi_Control}\p{Zl}\p{Zp}]/gu,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+    unicodeEscape,
   );
 }

@@ -1,6 +1,7 @@
 import { describeError, type Failure } from '../../base/failure.ts';
 import { formatRef, type ObjectRef } from '../../base/objects.ts';
-import { printable } from '../terminal.ts';
+import { redact } from '../../base/redact.ts';
+import { printable, printableJson } from '../terminal.ts';
 
 /** Prints each line immediately or, with `--json`, everything at the end. */
 export class InstallReport {
@@ -36,12 +37,13 @@ export class InstallReport {
   close(summary: string): void {
     this.#print(summary);
     const all = { findings: this.#findings, changes: this.#changes, warnings: this.#warnings, summary };
-    if (this.#json) process.stdout.write(`${JSON.stringify(all, null, 2)}\n`);
+    if (this.#json) process.stdout.write(`${printableJson(all)}\n`);
   }
 
   #addFailure(list: object[], failure: Failure): void {
-    list.push({ reason: failure.reason, message: describeError(failure.message), fix: failure.fix });
-    this.#print(`${failure.reason}: ${describeError(failure)}`);
+    const { reason, message, fix } = failure;
+    list.push({ reason, message: describeError(message), fix: fix && redact(fix) });
+    this.#print(`${reason}: ${describeError(failure)}`);
   }
 
   #print(line: string): void {
