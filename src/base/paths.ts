@@ -28,7 +28,12 @@ export function confinePath(path: string, base = ''): string {
 
 /** Reads a path in a spec as Flux does: a leading `/` or `../` stops at the root instead of failing. */
 export function clampPath(path: string): string {
-  return confinePath(posix.join('/', path).slice(1));
+  return confinePath(normalizePath(path));
+}
+
+/** As `clampPath`, but from `folder`, and it never throws. Use it only to compare paths, not to read them. */
+export function normalizePath(path: string, folder = ''): string {
+  return posix.resolve('/', folder, `./${path}`).slice(1);
 }
 
 /** Whether the confined `path` is `folder` or is below it. */

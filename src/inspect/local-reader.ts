@@ -12,13 +12,17 @@ import { GitCache } from '../clients/git/cache.ts';
 import { fetchRef, type RefSelector, resolveRef } from '../clients/git/refs.ts';
 import type { KubeClient } from '../clients/kube/client.ts';
 import { hasStatus } from '../clients/kube/errors.ts';
-import { type ImageName, resolveMirror } from '../clients/oci/name.ts';
-import { RegistryRepository } from '../clients/oci/repository.ts';
+import type { ImageName } from '../clients/oci/name.ts';
+import type { RegistryRepository } from '../clients/oci/repository.ts';
 import { checkoutCommit } from '../engine/artifacts/checkout.ts';
 import { imageOf, pullLayer, resolveOciRef } from '../engine/artifacts/oci.ts';
-import { localDockerLogin } from '../engine/credentials/docker-helper.ts';
 import { remoteOfRepository } from '../engine/credentials/git.ts';
-import { openRepository, type RegistryContext, type RegistrySpec } from '../engine/credentials/registry.ts';
+import {
+  openRepository,
+  openRepositoryAsUser,
+  type RegistryContext,
+  type RegistrySpec,
+} from '../engine/credentials/registry.ts';
 import { NetworkRemoteFetcher } from '../engine/render/kustomize/network-fetcher.ts';
 import type { SecretData } from '../runtime/context.ts';
 import { parseQualifiedName } from './references.ts';
@@ -132,21 +136,12 @@ export class LocalReader {
 
   /** Uses the object's credentials if the user may read them, and otherwise the user's Docker login. */
   async repository(image: ImageName, spec: RegistrySpec, namespace: string): Promise<RegistryRepository> {
-    const { mirrors, timeoutMs } = this.#options;
+    const { timeoutMs } = this.#options;
     const context = this.registryContext(namespace);
     const hasCredentials = spec.secretRef || spec.serviceAccountName || spec.certSecretRef;
     const own =
       hasCredentials && (await openRepository(image, spec, context, timeoutMs).catch(unlessUnreadable));
-    if (own) return own;
-    const fetchedFrom = resolveMirror(image, mirrors);
-    return new RegistryRepository(image, {
-      // Someone else's `insecure` must not send the user's password in the clear.
-      credentials: spec.insecure ? undefined : await localDockerLogin(fetchedFrom, this.signal),
-      loginFix: `Run "docker login ${fetchedFrom.registry}"`,
-      insecure: spec.insecure,
-      timeoutMs,
-      mirrors,
-    });
+    return own || openRepositoryAsUser(image, spec, context, timeoutMs);
   }
 
   /** `ignore` defaults to the GitRepository's own rules. */

@@ -20,7 +20,7 @@ test("the generator of Flux's own example splits its repository by folder", asyn
     outputs.map(async (output) => textsIn(await buildOutput(output, sources, signal))),
   );
 
-  const apps = await textsIn(await readFolderAsArtifact(join(root, 'apps'), 'production/'));
+  const apps = await textsIn(await readFolderAsArtifact(join(root, 'apps'), { ignore: 'production/' }));
   expect(Object.keys(apps)).toContain('staging/kustomization.yaml');
   expect(built).toEqual([await textsIn(await readFolderAsArtifact(join(root, 'infrastructure'))), apps]);
 });

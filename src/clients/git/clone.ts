@@ -36,12 +36,59 @@ const FILES_LIMIT = outputLimit(
 const OBJECT_LIMIT = outputLimit(16, 'the commit or tag object', 'Make a new one with a shorter message');
 const typeOfMode: Readonly<Record<string, TreeItem['type']>> = { '120000': 'symlink', '160000': 'submodule' };
 
+/** Reads the objects of a repository on disk. */
+export abstract class ObjectDatabase {
+  /** Runs a git command with no network access. A failing exit code becomes a Failure. */
+  abstract git(args: readonly string[], options?: CommandOptions): Promise<RunResult>;
+
+  /** Every file, symlink and submodule of a commit or tree. The paths are untrusted: confine them. */
+  async listTree(id: string): Promise<TreeItem[]> {
+    const { stdout } = await this.git(
+      ['ls-tree', '-r', '-l', '-z', '--full-tree', checkedObjectId(id)],
+      LISTING_LIMIT,
+    );
+    return Array.from(rowsOf(stdout), (row) => {
+      const [, mode = '', blob = '', size = '', path = ''] =
+        /^(\d+) \w+ (\w+) +(\S+)\t(.*)$/s.exec(row) ?? [];
+      if (size === 'BAD') throw new DamagedClone(`object ${blob} is missing`);
+      return { path, mode, id: blob, type: typeOfMode[mode] ?? 'file', size: Number(size) || 0 };
+    });
+  }
+
+  /** The content of blobs, commits or tags by id, read with one process. */
+  async readObjects(ids: Iterable<string>, limit = FILES_LIMIT): Promise<Map<string, Buffer>> {
+    const wanted = [...new Set(ids)].map(checkedObjectId);
+    const objects = new Map<string, Buffer>();
+    if (wanted.length === 0) return objects;
+    const { stdout } = await this.git(['cat-file', '--batch', '--buffer'], {
+      stdin: `${wanted.join('\n')}\n`,
+      ...limit,
+    });
+    let offset = 0;
+    for (const id of wanted) {
+      const start = stdout.indexOf('\n', offset) + 1;
+      const size = Number(stdout.toString('latin1', offset, start).split(' ')[2]);
+      if (!Number.isInteger(size)) throw new DamagedClone(`object ${id} is missing`);
+      objects.set(id, stdout.subarray(start, start + size));
+      offset = start + size + 1;
+    }
+    return objects;
+  }
+
+  /** One small object, such as a commit. */
+  async readObject(id: string): Promise<Buffer> {
+    const [content = Buffer.alloc(0)] = (await this.readObjects([id], OBJECT_LIMIT)).values();
+    return content;
+  }
+}
+
 /** A bare repository, held under its lock. It may be new and empty each time, so fetch what you need. */
-export class Clone {
+export class Clone extends ObjectDatabase {
   readonly folder: string;
   readonly #connection: GitConnection;
 
   constructor(folder: string, connection: GitConnection) {
+    super();
     this.folder = folder;
     this.#connection = connection;
   }
@@ -51,7 +98,6 @@ export class Clone {
     return this.#connection.url;
   }
 
-  /** Runs a git command with no network access. A failing exit code becomes a Failure. */
   git(args: readonly string[], options?: CommandOptions): Promise<RunResult> {
     return this.#connection.local(this.folder, args, options);
   }
@@ -100,46 +146,6 @@ export class Clone {
   async has(commit: string): Promise<boolean> {
     const exists = ['cat-file', '-e', `${checkedObjectId(commit)}^{commit}`];
     return (await this.git(exists, { okCodes: [0, 1, 128] })).code === 0;
-  }
-
-  /** Every file, symlink and submodule of a commit or tree. The paths are untrusted: confine them. */
-  async listTree(id: string): Promise<TreeItem[]> {
-    const { stdout } = await this.git(
-      ['ls-tree', '-r', '-l', '-z', '--full-tree', checkedObjectId(id)],
-      LISTING_LIMIT,
-    );
-    return Array.from(rowsOf(stdout), (row) => {
-      const [, mode = '', blob = '', size = '', path = ''] =
-        /^(\d+) \w+ (\w+) +(\S+)\t(.*)$/s.exec(row) ?? [];
-      if (size === 'BAD') throw new DamagedClone(`object ${blob} is missing`);
-      return { path, mode, id: blob, type: typeOfMode[mode] ?? 'file', size: Number(size) || 0 };
-    });
-  }
-
-  /** The content of blobs, commits or tags by id, read with one process. */
-  async readObjects(ids: Iterable<string>, limit = FILES_LIMIT): Promise<Map<string, Buffer>> {
-    const wanted = [...new Set(ids)].map(checkedObjectId);
-    const objects = new Map<string, Buffer>();
-    if (wanted.length === 0) return objects;
-    const { stdout } = await this.git(['cat-file', '--batch', '--buffer'], {
-      stdin: `${wanted.join('\n')}\n`,
-      ...limit,
-    });
-    let offset = 0;
-    for (const id of wanted) {
-      const start = stdout.indexOf('\n', offset) + 1;
-      const size = Number(stdout.toString('latin1', offset, start).split(' ')[2]);
-      if (!Number.isInteger(size)) throw new DamagedClone(`object ${id} is missing`);
-      objects.set(id, stdout.subarray(start, start + size));
-      offset = start + size + 1;
-    }
-    return objects;
-  }
-
-  /** One small object, such as a commit. */
-  async readObject(id: string): Promise<Buffer> {
-    const [content = Buffer.alloc(0)] = (await this.readObjects([id], OBJECT_LIMIT)).values();
-    return content;
   }
 }
 

@@ -1,28 +1,24 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { createYielder } from '../../base/concurrency.ts';
 import { asFailure, Failure } from '../../base/failure.ts';
 import type { FileTree } from '../../base/file-tree.ts';
-import { clampPath, isWithin } from '../../base/paths.ts';
+import { clampPath, confinePath, isWithin } from '../../base/paths.ts';
 import type { GitCache } from '../../clients/git/cache.ts';
-import type { Clone, TreeItem } from '../../clients/git/clone.ts';
+import type { Clone, ObjectDatabase, TreeItem } from '../../clients/git/clone.ts';
 import type { GitLimits } from '../../clients/git/connection.ts';
+import { LocalRepository } from '../../clients/git/local-repository.ts';
 import { fetchRef } from '../../clients/git/refs.ts';
 import type { GitRemote } from '../../clients/git/remote.ts';
 import { submoduleRemote, submoduleUrls } from '../../clients/git/submodules.ts';
-import {
-  checkIgnoreRulesSize,
-  type IgnoreMatcher,
-  ignoreMatchPacer,
-  ignoreRules,
-  isSourceIgnoreFile,
-} from './ignore.ts';
+import type { ReadOptions } from './folder.ts';
+import { checkIgnoreRulesSize, ignoreRules, isSourceIgnoreFile, keptFiles } from './ignore.ts';
 import {
   artifactTooLarge,
-  checkPathLength,
   joinPath,
   MAX_ARTIFACT_BYTES,
   MemoryTree,
   memoryFile,
-  parentOf,
   readMemoryFile,
   walkTree,
 } from './memory-tree.ts';
@@ -34,7 +30,7 @@ export interface CheckoutOptions extends GitLimits {
   /** Sparse checkout: the only folders to include. */
   sparse?: readonly string[];
   /** Rules that come after those of .sourceignore files. */
-  ignore?: string;
+  ignore?: string | undefined;
   /** Files added on top of the repository's, before the ignore rules apply. */
   overlay?: FileTree;
   /** An earlier checkout, whose unchanged files are shared instead of read. */
@@ -43,11 +39,9 @@ export interface CheckoutOptions extends GitLimits {
 
 /** What one repository or submodule adds to a checkout. Paths are relative to the checkout's root. */
 interface CheckoutPart {
-  remote: GitRemote;
-  commit: string;
+  read(ids: string[]): Promise<Map<string, Buffer>>;
   items: TreeItem[];
   ruleFiles: Array<[string, Buffer]>;
-  submodules: Array<{ path: string; url: string; commit: string }>;
 }
 
 /** The files of a commit as an artifact holds them. It lists first, so an ignored file is never read. */
@@ -57,11 +51,40 @@ export async function checkoutCommit(
   commit: string,
   options: CheckoutOptions,
 ): Promise<MemoryTree> {
-  const { overlay = new MemoryTree(), signal, timeoutMs } = options;
-  const limits = { signal, timeoutMs };
   const parts = await listParts(cache, remote, commit, options);
   requireSparseFolders(parts, options.sparse ?? []);
+  return assemble(parts, options);
+}
 
+/**
+ * Returns a reader for the folder `root` as it is in a commit of the user's clone. As in the working tree,
+ * a submodule that isn't checked out has no files.
+ */
+export async function openLocalCommit(root: string, ref: string, signal: AbortSignal) {
+  const treeId = await new LocalRepository(root, signal).treeAt(ref);
+  return async ({ ignore, recurseSubmodules = true }: ReadOptions): Promise<MemoryTree> => {
+    const list = async (id: string, folder: string) => {
+      const repository = new LocalRepository(join(root, folder), signal);
+      const read = (ids: string[]) => repository.readObjects(ids);
+      return { read, ...(await listPart(repository, id, folder)) };
+    };
+    const parts = [await list(treeId, '')];
+    // The loop also visits the parts that it appends.
+    for (const { all } of recurseSubmodules ? parts : []) {
+      for (const { type, path, id } of all) {
+        if (type === 'submodule' && existsSync(join(root, confinePath(path), '.git')))
+          parts.push(await list(id, path));
+      }
+    }
+    return assemble(parts, { ignore });
+  };
+}
+
+async function assemble(
+  parts: readonly CheckoutPart[],
+  options: Pick<CheckoutOptions, 'ignore' | 'overlay' | 'previous'>,
+): Promise<MemoryTree> {
+  const { overlay = new MemoryTree() } = options;
   const overlayEntries = [...walkTree(overlay)];
   const ruleFiles = new Map(parts.flatMap((part) => part.ruleFiles));
   for (const [path, { type }] of overlayEntries) {
@@ -70,14 +93,8 @@ export async function checkoutCommit(
   const ignored = ignoreRules(ruleFiles, options.ignore);
 
   const snapshot = new MemoryTree();
-  for (const part of parts) {
-    const read = (ids: string[]) =>
-      cache.withClone(part.remote, limits, async (clone) => {
-        await ensureCommit(clone, part.commit);
-        return clone.readObjects(ids);
-      });
-    await addFiles(snapshot, await filterIgnored(part.items, ignored, snapshot), read, options.previous);
-  }
+  for (const { items, read } of parts)
+    await addFiles(snapshot, await keptFiles(items, ignored, snapshot), read, options.previous);
   for (const [path, { type }] of overlayEntries) {
     if (ignored(path, type === 'directory')) continue;
     if (type === 'file') snapshot.addFile(path, await readMemoryFile(overlay, path));
@@ -89,12 +106,21 @@ export async function checkoutCommit(
 /** Clones are locked one at a time, since two repositories may be each other's submodules. */
 async function listParts(cache: GitCache, remote: GitRemote, head: string, options: CheckoutOptions) {
   const limits = { signal: options.signal, timeoutMs: options.timeoutMs };
-  const list = (from: GitRemote, commit: string, folder: string) =>
-    cache.withClone(from, limits, async (clone) => {
-      await ensureCommit(clone, commit);
-      return { remote: from, commit, ...(await listPart(clone, commit, folder, options)) };
+  const sparse = options.sparse?.length ? options.sparse.map(clampPath) : [''];
+  const list = (from: GitRemote, commit: string, folder: string) => {
+    const inClone = <T>(task: (clone: Clone) => Promise<T>) =>
+      cache.withClone(from, limits, async (clone) => {
+        await ensureCommit(clone, commit);
+        return task(clone);
+      });
+    const read = (ids: string[]) => inClone((clone) => clone.readObjects(ids));
+    return inClone(async (clone) => {
+      const { all, ...part } = await listPart(clone, commit, folder, sparse);
+      const submodules = options.recurseSubmodules ? await submodulesIn(clone, all, folder, sparse) : [];
+      return { ...part, remote: from, read, submodules };
     });
-  const parts: CheckoutPart[] = [await list(remote, head, '')];
+  };
+  const parts = [await list(remote, head, '')];
   // The loop also visits the parts that it appends.
   for (const parent of parts) {
     if (parts.flatMap(({ submodules }) => submodules).length > MAX_SUBMODULES) {
@@ -118,27 +144,33 @@ async function ensureCommit(clone: Clone, commit: string): Promise<void> {
   if (!(await clone.has(commit))) await fetchRef(clone, { commit, pinned: true });
 }
 
-async function listPart(clone: Clone, commit: string, folder: string, options: CheckoutOptions) {
-  const sparse = options.sparse?.length ? options.sparse.map(clampPath) : [''];
-  const own = await clone.listTree(commit);
-  const gitmodules = options.recurseSubmodules && own.find(({ path }) => path === '.gitmodules');
-  const urls = gitmodules ? await submoduleUrls(clone, gitmodules.id) : new Map<string, string>();
-  const submodules = own.flatMap(({ type, path: ownPath, id }) => {
-    const url = type === 'submodule' ? urls.get(ownPath) : undefined;
-    const path = joinPath(folder, ownPath);
-    const wanted = url !== undefined && sparse.some((only) => isWithin(path, only) || isWithin(only, path));
-    return wanted ? [{ path, url, commit: id }] : [];
-  });
-
-  const placed = folder ? own.map((item) => ({ ...item, path: joinPath(folder, item.path) })) : own;
-  const items = placed.filter(
+async function listPart(objects: ObjectDatabase, commit: string, folder: string, sparse = ['']) {
+  const own = await objects.listTree(commit);
+  const all = folder ? own.map((item) => ({ ...item, path: joinPath(folder, item.path) })) : own;
+  const items = all.filter(
     ({ type, path }) => type !== 'submodule' && sparse.some((only) => isWithin(path, only)),
   );
   const rules = items.filter(({ type, path }) => type === 'file' && isSourceIgnoreFile(path));
   checkIgnoreRulesSize(rules.map(({ size }) => size));
-  const texts = await clone.readObjects(rules.map(({ id }) => id));
+  const texts = await objects.readObjects(rules.map(({ id }) => id));
   const ruleFiles = rules.map(({ path, id }): [string, Buffer] => [path, texts.get(id) ?? Buffer.alloc(0)]);
-  return { items, ruleFiles, submodules };
+  return { all, items, ruleFiles };
+}
+
+/** The submodules that have a URL, and that hold or lie in a folder of `sparse`. */
+async function submodulesIn(
+  clone: Clone,
+  all: readonly TreeItem[],
+  folder: string,
+  sparse: readonly string[],
+) {
+  const gitmodules = all.find(({ path }) => path === joinPath(folder, '.gitmodules'));
+  const urls = gitmodules ? await submoduleUrls(clone, gitmodules.id) : new Map<string, string>();
+  return all.flatMap(({ type, path, id }) => {
+    const url = type === 'submodule' ? urls.get(folder ? path.slice(folder.length + 1) : path) : undefined;
+    const wanted = url !== undefined && sparse.some((only) => isWithin(path, only) || isWithin(only, path));
+    return wanted ? [{ path, url, commit: id }] : [];
+  });
 }
 
 function requireSparseFolders(parts: readonly CheckoutPart[], sparse: readonly string[]): void {
@@ -149,28 +181,6 @@ function requireSparseFolders(parts: readonly CheckoutPart[], sparse: readonly s
   throw new Failure('GitOperationFailed', `the repository has no folder ${JSON.stringify(missing)}`, {
     fix: 'Commit it, or remove it from spec.sparseCheckout',
   });
-}
-
-/** Also adds each folder that isn't ignored, since a folder still exists when all its files are ignored. */
-async function filterIgnored(
-  items: readonly TreeItem[],
-  ignored: IgnoreMatcher,
-  snapshot: MemoryTree,
-): Promise<TreeItem[]> {
-  const kept: TreeItem[] = [];
-  const seen = new Set(['']);
-  const pace = ignoreMatchPacer();
-  for (const item of items) {
-    await pace();
-    checkPathLength(item.path);
-    for (let folder = parentOf(item.path); !seen.has(folder); folder = parentOf(folder)) {
-      seen.add(folder);
-      await pace();
-      if (!ignored(folder, true)) snapshot.addFolder(folder);
-    }
-    if (item.type === 'file' && !ignored(item.path)) kept.push(item);
-  }
-  return kept;
 }
 
 async function addFiles(

@@ -1,15 +1,22 @@
-import { readdir, readFile, stat } from 'node:fs/promises';
+import { constants, readdir, readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { mapLimited } from '../../base/concurrency.ts';
 import { Failure, messageOf } from '../../base/failure.ts';
 import type { FileTree } from '../../base/file-tree.ts';
-import { ignoreRules, isSourceIgnoreFile } from './ignore.ts';
+import { ignoreRules, isSourceIgnoreFile, keptFiles } from './ignore.ts';
 import { artifactTooLarge, joinPath, MAX_ARTIFACT_BYTES, MemoryTree, memoryFile } from './memory-tree.ts';
 
-/** Reads a local folder as an artifact: without symlinks or what .sourceignore or `specIgnore` excludes. */
-export async function readFolderAsArtifact(root: string, specIgnore?: string): Promise<FileTree> {
+export interface ReadOptions {
+  /** Rules that come after those of .sourceignore files. */
+  ignore?: string | undefined;
+  /** False leaves out submodules, and other clones or worktrees in the folder. Default: true. */
+  recurseSubmodules?: boolean;
+}
+
+/** Reads a local folder as the artifact of its commit would hold it: no symlinks, empty folders or ignored files. */
+export async function readFolderAsArtifact(root: string, options: ReadOptions = {}): Promise<FileTree> {
   try {
-    return await readFolder(root, specIgnore);
+    return await readFolder(root, options);
   } catch (error) {
     if (error instanceof Failure) throw error;
     throw new Failure('InvalidPath', `cannot read ${root}: ${messageOf(error)}`, {
@@ -19,32 +26,41 @@ export async function readFolderAsArtifact(root: string, specIgnore?: string): P
   }
 }
 
-async function readFolder(root: string, specIgnore?: string): Promise<MemoryTree> {
-  const { files, folders } = await listFolder(root);
-  const ruleFiles = await mapLimited(files.filter(isSourceIgnoreFile), 8, async (path) => {
-    return [path, await readFile(join(root, path))] as const;
-  });
-  const ignored = ignoreRules(new Map(ruleFiles), specIgnore);
+async function readFolder(
+  root: string,
+  { ignore, recurseSubmodules = true }: ReadOptions,
+): Promise<MemoryTree> {
+  const items = await listFolder(root, recurseSubmodules);
+  const rules = items.filter(({ type, path }) => type === 'file' && isSourceIgnoreFile(path));
+  const ruleFiles = await mapLimited(
+    rules,
+    8,
+    async ({ path }) => [path, await readFile(join(root, path))] as const,
+  );
   const snapshot = new MemoryTree();
-  for (const path of folders) if (!ignored(path, true)) snapshot.addFolder(path);
-  await mapLimited(files, 8, async (path) => {
-    if (ignored(path)) return;
-    if ((await stat(join(root, path))).size > MAX_ARTIFACT_BYTES) throw artifactTooLarge();
-    snapshot.addFile(path, memoryFile(await readFile(join(root, path))));
+  const files = await keptFiles(items, ignoreRules(new Map(ruleFiles), ignore), snapshot);
+  await mapLimited(files, 8, async ({ path }) => {
+    const { size, mode } = await stat(join(root, path));
+    if (size > MAX_ARTIFACT_BYTES) throw artifactTooLarge();
+    // Git looks only at the owner's bit.
+    snapshot.addFile(path, memoryFile(await readFile(join(root, path)), (mode & constants.S_IXUSR) !== 0));
   });
   return snapshot;
 }
 
-async function listFolder(root: string): Promise<{ files: string[]; folders: string[] }> {
-  const files: string[] = [];
+async function listFolder(root: string, recurseSubmodules: boolean) {
+  const items: { path: string; type: 'file' | 'other' }[] = [];
   const folders = [''];
   // The loop also visits the folders that it appends.
   for (const folder of folders) {
-    for (const entry of await readdir(join(root, folder), { withFileTypes: true })) {
-      if (entry.name.toLowerCase() === '.git') continue;
-      if (entry.isDirectory()) folders.push(joinPath(folder, entry.name));
-      else if (entry.isFile()) files.push(joinPath(folder, entry.name));
+    const entries = await readdir(join(root, folder), { withFileTypes: true });
+    const own = entries.filter(({ name }) => name.toLowerCase() !== '.git');
+    if (folder && own.length < entries.length && !recurseSubmodules) continue;
+    for (const entry of own) {
+      const path = joinPath(folder, entry.name);
+      if (entry.isDirectory()) folders.push(path);
+      else items.push({ path, type: entry.isFile() ? 'file' : 'other' });
     }
   }
-  return { files, folders };
+  return items;
 }

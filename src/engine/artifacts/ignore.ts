@@ -2,7 +2,7 @@ import { createYielder } from '../../base/concurrency.ts';
 import { Failure } from '../../base/failure.ts';
 import type { FileTree } from '../../base/file-tree.ts';
 import { nameMatcher, pathMatcher } from './glob.ts';
-import { MemoryTree, parentOf, readMemoryFile, walkTree } from './memory-tree.ts';
+import { checkPathLength, MemoryTree, parentOf, readMemoryFile, walkTree } from './memory-tree.ts';
 
 const MAX_RULES = 5000;
 const MAX_RULE_BYTES = 256 * 1024;
@@ -126,6 +126,31 @@ export async function filterTree(tree: FileTree, ignored: IgnoreMatcher): Promis
     if (ignored(path, type === 'directory')) continue;
     if (type === 'file') kept.addFile(path, await readMemoryFile(tree, path));
     else kept.addFolder(path);
+  }
+  return kept;
+}
+
+/**
+ * The files of a listing that aren't ignored. Adds the folders above its items to `snapshot`, since a folder
+ * still exists when all its files are ignored.
+ */
+export async function keptFiles<Item extends { path: string; type: string }>(
+  items: readonly Item[],
+  ignored: IgnoreMatcher,
+  snapshot: MemoryTree,
+): Promise<Item[]> {
+  const kept: Item[] = [];
+  const seen = new Set(['']);
+  const pace = ignoreMatchPacer();
+  for (const item of items) {
+    await pace();
+    checkPathLength(item.path);
+    for (let folder = parentOf(item.path); !seen.has(folder); folder = parentOf(folder)) {
+      seen.add(folder);
+      await pace();
+      if (!ignored(folder, true)) snapshot.addFolder(folder);
+    }
+    if (item.type === 'file' && !ignored(item.path)) kept.push(item);
   }
   return kept;
 }

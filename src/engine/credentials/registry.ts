@@ -6,7 +6,7 @@ import { type RegistryAccess, RegistryRepository } from '../../clients/oci/repos
 import type { SecretData } from '../../runtime/context.ts';
 import { connectionFrom } from './connection.ts';
 import { loginFor, loginsInSecret, type RegistryLogin } from './docker-config.ts';
-import { credentialsFromHelper } from './docker-helper.ts';
+import { credentialsFromHelper, localDockerLogin } from './docker-helper.ts';
 
 /** The controller's cloud token works for all its account's registries, so only that cloud's hosts get it. */
 const clouds = {
@@ -68,6 +68,24 @@ export async function openRepository(
     timeoutMs,
     mirrors: context.mirrors,
   });
+}
+
+/** For commands that a user runs. As in `chooseLogin`, a mirror with no login of its own gets the registry's. */
+export async function openRepositoryAsUser(
+  image: ImageName,
+  { insecure }: Pick<RegistrySpec, 'insecure'>,
+  { mirrors, signal }: Pick<RegistryContext, 'mirrors' | 'signal'>,
+  timeoutMs?: number,
+): Promise<RegistryRepository> {
+  const fetchedFrom = resolveMirror(image, mirrors);
+  // Someone else's `insecure` must not send the user's password in the clear.
+  const login: LoginAccess = insecure
+    ? { loginFix: 'Remove spec.insecure, since your Docker login is not sent with it' }
+    : {
+        credentials: (await localDockerLogin(fetchedFrom, signal)) ?? (await localDockerLogin(image, signal)),
+        loginFix: `Check the image's name, and run "docker login ${fetchedFrom.registry}"`,
+      };
+  return new RegistryRepository(image, { ...login, insecure, timeoutMs, mirrors });
 }
 
 type LoginAccess = Pick<RegistryAccess, 'credentials' | 'loginFix'>;

@@ -87,6 +87,19 @@ test("the command signs in with the user's Docker login, prints a diff that Git 
   expect(await read(POD)).toBe(windows);
 });
 
+test("the user's Docker login is not sent to a registry that the checkout calls insecure", async () => {
+  const login = { username: 'dev', password: 'hunter2' };
+  const insecure = appended('shop/base/repository.yaml', '  insecure: true\n');
+  const { registry, folder, mirror } = await setUp(insecure, { auth: 'token', login });
+  const docker = await checkoutOf({ 'config.json': JSON.stringify({ auths: { [registry.host]: login } }) });
+  const refused = await fairlead(['update', '.', '--mirror', mirror], {
+    cwd: folder,
+    env: { DOCKER_CONFIG: docker },
+  });
+  expect(refused).toMatchObject({ code: 1, stdout: '' });
+  expect(refused.stderr).toContain('your Docker login is not sent');
+});
+
 test('an annotation needs no marker, a digest is pinned, and a second run changes nothing', async () => {
   const { digest, read, updated } = await setUp({
     [POD]: podWith('hub.test/shop/cart:1.0.0'),

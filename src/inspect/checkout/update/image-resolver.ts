@@ -3,10 +3,10 @@ import type { ImageRepository } from '../../../api/image-repository.ts';
 import { canonicalJson } from '../../../base/digest.ts';
 import { Failure } from '../../../base/failure.ts';
 import type { Mirrors } from '../../../base/mirrors.ts';
-import { parseRepository, resolveMirror, splitImage } from '../../../clients/oci/name.ts';
-import { RegistryRepository } from '../../../clients/oci/repository.ts';
+import { parseRepository, splitImage } from '../../../clients/oci/name.ts';
+import type { RegistryRepository } from '../../../clients/oci/repository.ts';
 import { parseDuration } from '../../../dialects/duration.ts';
-import { localDockerLogin } from '../../../engine/credentials/docker-helper.ts';
+import { openRepositoryAsUser } from '../../../engine/credentials/registry.ts';
 import type { PolicyClaim } from '../../../engine/images/fields/policy-claims.ts';
 import { resolveImage } from '../../../engine/images/select/resolve-image.ts';
 import { scanTags, type TagScan } from '../../../engine/images/select/scan-tags.ts';
@@ -72,18 +72,14 @@ export class LocalImageResolver {
     return scanning;
   }
 
-  async #open({ image: name, insecure, timeout }: RepositoryScanSpec): Promise<RegistryRepository> {
-    const image = parseRepository(name);
-    const fetchedFrom = resolveMirror(image, this.#mirrors);
-    const credentials =
-      (await localDockerLogin(fetchedFrom, this.#signal)) ?? (await localDockerLogin(image, this.#signal));
-    return new RegistryRepository(image, {
-      credentials,
-      loginFix: `Check the image's name, and run "docker login ${fetchedFrom.registry}"`,
-      insecure,
-      timeoutMs: parseDuration(timeout ?? '60s'),
-      mirrors: this.#mirrors,
-    });
+  #open(source: RepositoryScanSpec): Promise<RegistryRepository> {
+    const context = { mirrors: this.#mirrors, signal: this.#signal };
+    return openRepositoryAsUser(
+      parseRepository(source.image),
+      source,
+      context,
+      parseDuration(source.timeout ?? '60s'),
+    );
   }
 }
 

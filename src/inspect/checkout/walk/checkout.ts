@@ -1,33 +1,54 @@
-import { lstat, readFile } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Failure } from '../../../base/failure.ts';
 import type { FileTree } from '../../../base/file-tree.ts';
 import { parseYamlDocuments } from '../../../dialects/yaml.ts';
-import { readFolderAsArtifact } from '../../../engine/artifacts/folder.ts';
-import { copyTree, MemoryTree, walkTree } from '../../../engine/artifacts/memory-tree.ts';
+import { type ReadOptions, readFolderAsArtifact } from '../../../engine/artifacts/folder.ts';
 
 /** Ignore rules that keep all YAML. An automation edits the repository, where a source's rules don't apply. */
 export const EVERY_YAML_FILE = ['*', '!*.yaml', '!*.yml', '!Kustomization', 'node_modules/'].join('\n');
 
-/** A working tree on disk, read once. */
+type TreeReader = (options: ReadOptions) => Promise<FileTree>;
+
+/** The files of a repository on the user's machine: its working tree, or one of its commits. */
 export class Checkout {
   readonly root: string;
   /** The files that its artifact would hold. */
   readonly tree: FileTree;
-  /** The files that an automation would look at. */
+  /** The files that an automation would look at. It checks out no submodule. */
   readonly yamlFiles: FileTree;
   /** The URLs of its Git remotes. */
   readonly remoteUrls: readonly string[];
+  readonly #readTree: TreeReader;
   readonly #documents = new Map<string, Promise<unknown[]>>();
   readonly #trees = new Map<string, Promise<FileTree>>();
 
-  static async open(root: string): Promise<Checkout> {
-    const tree = await readFolderAsArtifact(root);
-    return new Checkout(root, tree, await ownYamlFiles(root), await remoteUrlsOf(root));
+  static open(root: string): Promise<Checkout> {
+    return Checkout.#load(root, (options) => readFolderAsArtifact(root, options));
   }
 
-  private constructor(root: string, tree: FileTree, yamlFiles: FileTree, remoteUrls: readonly string[]) {
+  /** The folder `root` as it is in the commit `ref` of the clone around it. */
+  static async openCommit(root: string, ref: string, signal: AbortSignal): Promise<Checkout> {
+    // Loaded here, so that a command that reads only the working tree starts without the Git client.
+    const { openLocalCommit } = await import('../../../engine/artifacts/checkout.ts');
+    return Checkout.#load(root, await openLocalCommit(root, ref, signal));
+  }
+
+  static async #load(root: string, readTree: TreeReader): Promise<Checkout> {
+    const tree = await readTree({});
+    const yamlFiles = await readTree({ ignore: EVERY_YAML_FILE, recurseSubmodules: false });
+    return new Checkout(root, readTree, tree, yamlFiles, await remoteUrlsOf(root));
+  }
+
+  private constructor(
+    root: string,
+    readTree: TreeReader,
+    tree: FileTree,
+    yamlFiles: FileTree,
+    remoteUrls: readonly string[],
+  ) {
     this.root = root;
+    this.#readTree = readTree;
     this.tree = tree;
     this.yamlFiles = yamlFiles;
     this.remoteUrls = remoteUrls;
@@ -36,7 +57,7 @@ export class Checkout {
   /** A source's files under this `spec.ignore`. It replaces the default rules, so they may exceed `tree`. */
   async treeIgnoring(rules: string | undefined): Promise<FileTree> {
     if (!rules) return this.tree;
-    const tree = this.#trees.get(rules) ?? readFolderAsArtifact(this.root, rules);
+    const tree = this.#trees.get(rules) ?? this.#readTree({ ignore: rules });
     this.#trees.set(rules, tree);
     return tree;
   }
@@ -65,25 +86,6 @@ export class Checkout {
     this.#documents.set(path, documents);
     return documents;
   }
-}
-
-/** Leaves out submodules and nested clones or worktrees, which an automation doesn't check out. */
-async function ownYamlFiles(root: string): Promise<FileTree> {
-  const tree = await readFolderAsArtifact(root, EVERY_YAML_FILE);
-  const folders = [...walkTree(tree)].filter(([path, { type }]) => path && type === 'directory');
-  const nested = new Set(
-    await Promise.all(
-      folders.map(([path]) =>
-        lstat(join(root, path, '.git')).then(
-          () => path,
-          () => undefined,
-        ),
-      ),
-    ),
-  );
-  const own = new MemoryTree();
-  await copyTree(tree, '', own, '', (path) => nested.has(path));
-  return own;
 }
 
 /** The URLs are only a hint, so this reads `.git/config` instead of running `git`. Empty outside a clone. */

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { Kustomization } from '../../../api/kustomization.ts';
 import { isRecord, valueAt } from '../../../base/json.ts';
 import { groupOf } from '../../../base/objects.ts';
-import { isWithin } from '../../../base/paths.ts';
+import { isWithin, normalizePath } from '../../../base/paths.ts';
 import { joinPath, parentOf, walkTree } from '../../../engine/artifacts/memory-tree.ts';
 import { KUSTOMIZATION_FILE_NAMES } from '../../../engine/render/kustomize/kustomization-file.ts';
 import { isYamlPath } from '../../../engine/yaml-edit/markers.ts';
@@ -51,11 +51,6 @@ async function readManifests(checkout: Checkout): Promise<Manifests> {
   return manifests;
 }
 
-/** Like `clamp`, but accepts any value and never throws. */
-function resolvePath(folder: string, path: unknown): string {
-  return posix.resolve('/', folder, String(path ?? '').replace(/^\/+/, '')).slice(1);
-}
-
 function isFluxKustomization({ apiVersion, kind }: Record<string, unknown>): boolean {
   return kind === Kustomization.kind && groupOf(String(apiVersion)) === Kustomization.group;
 }
@@ -77,7 +72,7 @@ function bootstrappedFolders(manifests: Manifests): string[] {
         valueAt(document, 'spec', 'values', 'instance', 'sync', 'path');
       return path && (document.kind === 'FluxInstance' || document.kind === 'HelmRelease') ? [path] : [];
     });
-    if (synced.length > 0) return synced.map((path) => resolvePath('', path));
+    if (synced.length > 0) return synced.map((path) => normalizePath(String(path)));
     return `/${file}`.endsWith(`/${BOOTSTRAP_FILE}`) ? [parentOf(parentOf(file))] : [];
   });
 }
@@ -98,15 +93,17 @@ function pathsReferencedBy(file: string, document: Record<string, unknown>): str
     return entries
       .flatMap((field) => list(document[field]))
       .flatMap((entry) => (isRecord(entry) ? (entry.path ?? []) : entry))
-      .map((path) => resolvePath(parentOf(file), path));
+      .map((path) => normalizePath(String(path ?? ''), parentOf(file)));
   }
   if (!isFluxKustomization(document)) return [];
-  const path = resolvePath('', valueAt(document, 'spec', 'path'));
+  const path = normalizePath(String(valueAt(document, 'spec', 'path') ?? ''));
   // A root path more likely belongs to another repository than to this one.
   if (path === '' || isWithin(file, path)) return [];
   return [
     path,
-    ...list(valueAt(document, 'spec', 'components')).map((component) => resolvePath(path, component)),
+    ...list(valueAt(document, 'spec', 'components')).map((component) =>
+      normalizePath(String(component), path),
+    ),
   ];
 }
 

@@ -7,6 +7,7 @@ import { canonicalJson } from '../../../base/digest.ts';
 import { Failure } from '../../../base/failure.ts';
 import type { FileTree } from '../../../base/file-tree.ts';
 import { formatRef, type ObjectName } from '../../../base/objects.ts';
+import { normalizePath } from '../../../base/paths.ts';
 import { buildOutput } from '../../../engine/artifacts/generator/copy.ts';
 import { outputsOf } from '../../../engine/artifacts/generator/outputs.ts';
 import { walkTree } from '../../../engine/artifacts/memory-tree.ts';
@@ -120,13 +121,12 @@ export class SourceResolver {
   #sourcesByPaths(): Record<'withPaths' | 'withPathsHere', ReadonlySet<string>> {
     const { declared } = this.#cluster;
     if (this.#pathUseCache.declared !== declared.length) {
-      const uses = this.#pathsUsed().filter(({ path }) => /[^./]/.test(path));
+      const uses = this.#pathsUsed().filter(({ path }) => normalizePath(path) !== '');
       const usesHere = uses.filter(({ path }) => {
-        const parts = path.split('/').filter((part) => !/^\.{0,2}$/.test(part));
+        const parts = normalizePath(path).split('/');
         // With no bootstrap the parent folder suffices, or a typo would look like another repository's path.
         const depth = this.#cluster.entryPoint.bootstrapped ? parts.length : Math.max(parts.length - 1, 1);
-        const folder = parts.slice(0, depth).join('/');
-        return folder !== '' && this.#checkout.tree.entry(folder) !== undefined;
+        return this.#checkout.tree.entry(parts.slice(0, depth).join('/')) !== undefined;
       });
       const sourcesOf = (some: typeof uses) => new Set(some.map(({ ref }) => formatRef(ref)));
       this.#pathUseCache = {

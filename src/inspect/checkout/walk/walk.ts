@@ -2,7 +2,7 @@ import { GitRepository } from '../../../api/git-repository.ts';
 import { Kustomization } from '../../../api/kustomization.ts';
 import { mapLimited } from '../../../base/concurrency.ts';
 import { Failure } from '../../../base/failure.ts';
-import { clampPath } from '../../../base/paths.ts';
+import { clampPath, normalizePath } from '../../../base/paths.ts';
 import { joinPath } from '../../../engine/artifacts/memory-tree.ts';
 import { Builder, type BuildRequest, type PreviewBuild } from '../../../engine/render/kustomize/build.ts';
 import type { RemoteFetcher } from '../../../engine/render/kustomize/remote-address.ts';
@@ -210,12 +210,8 @@ async function nextBatch(
 }
 
 function buildsEntryPoint({ metadata, spec }: Kustomization, { path }: EntryPoint): boolean {
-  const builds = `/${spec.path ?? ''}`
-    .split('/')
-    .filter((part) => !/^\.{0,2}$/.test(part))
-    .join('/');
   // Many Kustomizations build the root of some other source.
-  return builds === path && (path !== '' || metadata.name === 'flux-system');
+  return normalizePath(spec.path ?? '') === path && (path !== '' || metadata.name === 'flux-system');
 }
 
 function keyOfOwner({ resource: { metadata } }: ParsedObject<Kustomization>): string {
