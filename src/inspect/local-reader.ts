@@ -25,6 +25,7 @@ import {
 } from '../engine/credentials/registry.ts';
 import { NetworkRemoteFetcher } from '../engine/render/kustomize/network-fetcher.ts';
 import type { SecretData } from '../runtime/context.ts';
+import { dataOf } from '../runtime/core-kinds.ts';
 import { parseQualifiedName } from './references.ts';
 
 /** Undefined if there is no such object. Throws `UnreadableError` if its existence is unknown. */
@@ -56,7 +57,6 @@ export interface LocalReaderOptions {
   timeoutMs?: number;
 }
 
-const texts = z.record(z.string(), z.coerce.string()).catch({});
 const names = z.array(z.object({ name: z.string() })).catch([]);
 
 /**
@@ -95,15 +95,18 @@ export class LocalReader {
     return new NetworkRemoteFetcher(this.#git, this.#options.mirrors);
   }
 
-  /** The ConfigMaps and Secrets that an object in `namespace` names. */
-  dataIn(namespace: string) {
+  /** The ConfigMaps and Secrets that an object in `namespace` names. With `onUnreadable`, an unreadable one is empty. */
+  dataIn(namespace: string, onUnreadable?: (why: Failure) => void) {
     const sharedData = async (kind: 'ConfigMap' | 'Secret', qualifiedName: string) => {
-      const object = await this.lookup({
-        apiVersion: 'v1',
-        kind,
-        ...parseQualifiedName(qualifiedName, namespace),
-      });
-      const data = object && dataOf(object);
+      const ref = { apiVersion: 'v1', kind, ...parseQualifiedName(qualifiedName, namespace) };
+      const data = await this.lookup(ref).then(
+        (object) => object && dataOf(object),
+        (error: unknown): SecretData => {
+          if (!onUnreadable || !(error instanceof UnreadableError)) throw error;
+          onUnreadable(error);
+          return {};
+        },
+      );
       if (kind === 'Secret') conceal(...Object.values(data ?? {}).map(String));
       return data;
     };
@@ -173,11 +176,4 @@ export class LocalReader {
     const resolved = await resolveOciRef(repository, digest ? { ref: { digest } } : spec, this.signal);
     return { ...resolved, ...(await pullLayer(repository, resolved.digest, spec, this.signal)) };
   }
-}
-
-function dataOf({ kind, data, binaryData, stringData }: KubeObject): SecretData {
-  const decoded = (fields: unknown, encoding: BufferEncoding) =>
-    Object.entries(texts.parse(fields)).map(([key, value]) => [key, Buffer.from(value, encoding)] as const);
-  const [encoded, plain] = kind === 'Secret' ? [data, stringData] : [binaryData, data];
-  return Object.fromEntries([...decoded(encoded, 'base64'), ...decoded(plain, 'utf8')]);
 }

@@ -27,7 +27,13 @@ export const coreKinds = {
   Namespace: { apiVersion: 'v1', kind: 'Namespace', namespaced: false, metadataOnly: true },
 } satisfies Record<string, Watchable>;
 
-const stringMap = z.record(z.string(), z.string()).catch({});
+/** A manifest may hold a number where the API server wants a string. One such value must not hide the rest. */
+const stringMap = z
+  .record(
+    z.string(),
+    z.unknown().transform((value) => String(value ?? '')),
+  )
+  .catch({});
 
 /** The keys of a ConfigMap or Secret, live or as a manifest. */
 export function dataOf(object: KubeObject): Record<string, Buffer> {

@@ -2,7 +2,7 @@ import { Kustomization } from '../../../api/kustomization.ts';
 import { canonicalJson } from '../../../base/digest.ts';
 import { Failure } from '../../../base/failure.ts';
 import type { FileTree } from '../../../base/file-tree.ts';
-import { type KubeObject, keyOf, type ObjectType } from '../../../base/objects.ts';
+import { type KubeObject, keyOf, type ObjectName, type ObjectType } from '../../../base/objects.ts';
 import type { RunContext, SecretData } from '../../../runtime/context.ts';
 import { coreKinds, dataOf } from '../../../runtime/core-kinds.ts';
 import { hasBehaviour } from '../../apply/conventions.ts';
@@ -10,9 +10,15 @@ import { parsedAs } from '../../apply/ownership/inputs.ts';
 import type { BuildRequest } from './build.ts';
 import type { BuildSpec, StringMap } from './spec.ts';
 
+/** What a build reads of a Kustomization. A folder that none describes can be built with just a path. */
+export interface KustomizationToBuild {
+  metadata: Required<ObjectName>;
+  spec: Partial<Kustomization['spec']>;
+}
+
 /** All that a build needs. Each ConfigMap and Secret is read now, and wakes the Kustomization when it changes. */
 export async function buildRequest(
-  spec: Kustomization['spec'],
+  spec: KustomizationToBuild['spec'],
   tree: FileTree,
   ctx: Pick<RunContext, 'sharedData' | 'secret'> & Partial<Pick<RunContext, 'concealContent'>>,
 ): Promise<BuildRequest> {
@@ -43,7 +49,7 @@ export async function buildRequest(
  */
 export async function requestAfterApplying(
   objects: readonly KubeObject[],
-  self: Kustomization,
+  self: KustomizationToBuild,
   tree: FileTree,
   ctx: Pick<RunContext, 'sharedData' | 'secret' | 'concealContent'>,
 ): Promise<BuildRequest | undefined> {
@@ -59,7 +65,7 @@ export async function requestAfterApplying(
         ),
     );
   };
-  const own = parsedAs(Kustomization, declared(self, self.metadata.name));
+  const own = parsedAs(Kustomization, declared(Kustomization, self.metadata.name));
   const { postBuild } = own?.spec ?? self.spec;
   const suppliesData = postBuild?.substituteFrom?.some(({ kind, name }) => declared(coreKinds[kind], name));
   if (!suppliesData && canonicalJson(postBuild) === canonicalJson(self.spec.postBuild)) return undefined;
@@ -84,7 +90,7 @@ function asStrings(data: SecretData): StringMap {
 }
 
 /** Only the fields that shape the objects, so that a change in any other costs no build. */
-function buildSpecOf(spec: Kustomization['spec']): BuildSpec {
+function buildSpecOf(spec: KustomizationToBuild['spec']): BuildSpec {
   const { path, targetNamespace, namePrefix, nameSuffix, images, patches, components } = spec;
   const { ignoreMissingComponents, buildMetadata, commonMetadata, postBuild, decryption } = spec;
   const placement = { path, targetNamespace, namePrefix, nameSuffix, images, patches, components };

@@ -77,12 +77,12 @@ function noteMissingInputs(build: LocalBuild, findings: FindingCollector): void 
 }
 
 function addBuildFinding(
-  { owner, request }: LocalBuild,
+  { owner, self }: LocalBuild,
   at: readonly (string | number)[],
   severity: Severity,
   problem: Problem,
   findings: FindingCollector,
 ): void {
   if (owner) findings.addAtField(owner, at, severity, problem);
-  else findings.addAtLine({ file: request.spec.path || '.' }, severity, problem);
+  else findings.addAtLine({ file: self.spec.path || '.' }, severity, problem);
 }

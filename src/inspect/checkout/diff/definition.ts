@@ -13,10 +13,11 @@ import { tryParse, unlessInvalid } from '../../cluster/snapshot.ts';
 import { textAt } from '../../cluster/summary.ts';
 import { type ObjectLookup, unlessUnreadable } from '../../local-reader.ts';
 import { ownerOf } from '../../references.ts';
+import type { DeclaredCluster } from '../walk/cluster.ts';
 import { hasUnknownValue } from '../walk/placeholders.ts';
 import type { SourceFiles } from '../walk/source-files.ts';
 import { walkCheckout } from '../walk/walk.ts';
-import { renderKustomization } from './kustomization.ts';
+import { builtObjects, checkoutAsSource, onlineWalker } from './kustomization.ts';
 import type { Workspace } from './workspace.ts';
 
 /** A Kustomization or HelmRelease as it is to be built. */
@@ -61,7 +62,8 @@ export async function definitionOfLive(live: KubeObject, workspace: Workspace): 
   if (!owner || (own && sourceOf(own) !== sourceOf(owner))) return unchanged;
   try {
     if (!(await workspace.checkout()).tree.entry(clampPath(owner.spec.path ?? ''))) return unchanged;
-    const { objects } = await renderKustomization(owner, { ...workspace, path: undefined, notes: new Set() });
+    const files = await checkoutAsSource(owner, { ...workspace, notes: new Set() });
+    const { objects } = builtObjects(await onlineWalker(reader).build(owner, files, reader), new Set());
     const object = objects.find((built) => matchesRef(built, refOf(live)));
     if (object) return { object, siblings: objects };
     notes.add(`${formatRef(ownerId)}, built from this checkout, doesn't declare ${formatRef(refOf(live))}`);
@@ -115,14 +117,17 @@ export async function definitionInCheckout(
   return { object, siblings, files };
 }
 
-/** Prefers the definition's siblings, except for encrypted Secrets, which can't be read here. */
-export function lookupWithSiblings({ siblings }: OwnerDefinition, fallback: ObjectLookup): ObjectLookup {
-  return async (ref) =>
-    siblings.find((object) => matchesRef(object, ref) && !isEncrypted(object)) ?? fallback(ref);
-}
-
-function isEncrypted(object: KubeObject): boolean {
-  return 'sops' in object;
+/** Prefers what the walk has built, then the siblings, except for encrypted objects, which can't be read here. */
+export function lookupDeclared(
+  cluster: DeclaredCluster,
+  { siblings }: OwnerDefinition,
+  fallback: ObjectLookup,
+): ObjectLookup {
+  return async (ref) => {
+    const built = cluster.find({ kind: ref.kind, group: groupOf(ref.apiVersion) }, ref)?.object;
+    const isUsable = (object: KubeObject) => matchesRef(object, ref) && !('sops' in object);
+    return built && isUsable(built) ? built : (siblings.find(isUsable) ?? fallback(ref));
+  };
 }
 
 function matchesRef(object: KubeObject, ref: ObjectRef): boolean {

@@ -2,10 +2,10 @@ import { annotationOf } from '../../../api/annotations.ts';
 import type { Kind } from '../../../api/define-kind.ts';
 import { HelmRelease } from '../../../api/helm-release.ts';
 import { kindOf } from '../../../api/kinds.ts';
-import { Kustomization, sourceOf } from '../../../api/kustomization.ts';
+import { Kustomization } from '../../../api/kustomization.ts';
 import { parseResource } from '../../../api/parse.ts';
 import { Failure } from '../../../base/failure.ts';
-import { formatRef, type KubeObject, type ObjectRef, refOf } from '../../../base/objects.ts';
+import { formatRef, type KubeObject, keyOf, type ObjectRef, refOf } from '../../../base/objects.ts';
 import { shortList } from '../../../base/text.ts';
 import {
   hasBehaviour,
@@ -22,12 +22,17 @@ import type { ObjectId } from '../../../runtime/access/decide.ts';
 import { parseReferent } from '../../../runtime/observations.ts';
 import { refTo } from '../../cluster/actions.ts';
 import { objectIdOf, tryParse } from '../../cluster/snapshot.ts';
-import { lookupWithSiblings, type OwnerDefinition } from './definition.ts';
-import { renderKustomization } from './kustomization.ts';
+import { DeclaredCluster, type LocalBuild } from '../walk/cluster.ts';
+import { lookupDeclared, type OwnerDefinition } from './definition.ts';
+import {
+  builtObjects,
+  checkoutAsSource,
+  limitBuilds,
+  onlineWalker,
+  sameSourceScope,
+} from './kustomization.ts';
 import { renderHelmRelease } from './release.ts';
 import type { Workspace } from './workspace.ts';
-
-const MAX_BUILDS = 2000;
 
 /** What one Kustomization or HelmRelease would apply, and by which rules. */
 export interface RenderedOwner {
@@ -52,51 +57,65 @@ export interface RenderedOwner {
 /** `recursive` also renders the declared HelmReleases, and declared Kustomizations with the same source. */
 export async function renderOwners(
   first: OwnerDefinition,
-  workspace: Workspace,
+  outer: Workspace,
   recursive: boolean,
 ): Promise<RenderedOwner[]> {
-  const definitions = new Map([[formatRef(refOf(first.object)), first]]);
+  const cluster = new DeclaredCluster({ path: outer.path ?? '', bootstrapped: false });
+  const reader = outer.reader.withLookup(lookupDeclared(cluster, first, outer.reader.lookup));
+  const workspace = { ...outer, reader };
+  if (first.object.kind === HelmRelease.kind)
+    return [await about(first.object, renderReleaseOwner(first.object, workspace))];
+
+  await about(first.object, walkFrom(first, cluster, workspace, recursive));
+  const builds = new Map(cluster.builds.map((build) => [keyOf(build.self.metadata), build]));
+  const owners = new Map([[formatRef(refOf(first.object)), first.object]]);
   const results: RenderedOwner[] = [];
-  // The map grows as it is read.
-  for (const [label, definition] of definitions) {
-    const path = definition === first ? workspace.path : undefined;
-    const reader = workspace.reader.withLookup(lookupWithSiblings(definition, workspace.reader.lookup));
-    const rendered = await render(definition, { ...workspace, path, reader }).catch((error: unknown) =>
-      Promise.reject(error instanceof Failure ? error.wrap(label) : error),
-    );
-    results.push(rendered);
-    const siblings = [...rendered.objects, ...definition.siblings];
-    for (const object of recursive ? childrenOf(definition.object, rendered, workspace) : []) {
-      if (!definitions.has(formatRef(refOf(object))))
-        definitions.set(formatRef(refOf(object)), { object, siblings });
+  // The map grows as it is read, so each owner comes after the one that declares it.
+  for (const [label, object] of owners) {
+    const build = builds.get(keyOf(object.metadata));
+    if (object.kind === HelmRelease.kind) {
+      // `--path` replaces only the files of the owner that the user named.
+      results.push(await about(object, renderReleaseOwner(object, { ...workspace, path: undefined })));
+    } else if (build) {
+      const rendered = await about(object, renderKustomizationOwner(object, build, workspace));
+      results.push(rendered);
+      for (const child of recursive && !rendered.remote ? rendered.objects.filter(isOwner) : []) {
+        if (!owners.has(formatRef(refOf(child)))) owners.set(formatRef(refOf(child)), child);
+      }
+      limitBuilds(owners.size);
+    } else {
+      // The walk also skips an invalid Kustomization, which is an error.
+      parseReferent(Kustomization, object);
+      workspace.notes.add(`${label} has another source, and is not built`);
     }
-    if (definitions.size > MAX_BUILDS)
-      throw new Failure('LimitExceeded', `--recursive leads to more than ${MAX_BUILDS} builds`, {
-        fix: 'Name a Kustomization further down, or leave out --recursive',
-      });
   }
   return results;
 }
 
-function childrenOf(
-  parent: KubeObject,
-  { objects, remote }: RenderedOwner,
-  { notes }: Workspace,
-): KubeObject[] {
-  const owner = kindOf(parent) === Kustomization ? tryParse(Kustomization, parent) : undefined;
-  return objects.filter((object) => {
-    if (!owner || remote) return false;
-    if (kindOf(object) !== Kustomization) return kindOf(object) === HelmRelease;
-    const isLocal = sourceOf(parseReferent(Kustomization, object)) === sourceOf(owner);
-    if (!isLocal) notes.add(`${formatRef(refOf(object))} has another source, and is not built`);
-    return isLocal;
-  });
+async function walkFrom(
+  { object, files }: OwnerDefinition,
+  cluster: DeclaredCluster,
+  workspace: Workspace,
+  recursive: boolean,
+): Promise<void> {
+  const self = parseResource(Kustomization, object);
+  const { reader, path = self.spec.path } = workspace;
+  const walker = onlineWalker(reader);
+  const source = files ?? (await checkoutAsSource(self, workspace));
+  cluster.add(await walker.build({ ...self, spec: { ...self.spec, path } }, source, reader));
+  if (recursive && !self.spec.kubeConfig)
+    await walker.descend(cluster, sameSourceScope(self, files, workspace));
 }
 
-function render(definition: OwnerDefinition, workspace: Workspace): Promise<RenderedOwner> {
-  return definition.object.kind === HelmRelease.kind
-    ? renderReleaseOwner(definition, workspace)
-    : renderKustomizationOwner(definition, workspace);
+function isOwner(object: KubeObject): boolean {
+  return kindOf(object) === Kustomization || kindOf(object) === HelmRelease;
+}
+
+/** Names the owner in a Failure. */
+function about<T>(owner: KubeObject, step: Promise<T>): Promise<T> {
+  return step.catch((error: unknown) =>
+    Promise.reject(error instanceof Failure ? error.wrap(formatRef(refOf(owner))) : error),
+  );
 }
 
 async function liveOf<Spec, Status>(kind: Kind<Spec, Status>, { metadata }: KubeObject, { kube }: Workspace) {
@@ -104,13 +123,14 @@ async function liveOf<Spec, Status>(kind: Kind<Spec, Status>, { metadata }: Kube
 }
 
 async function renderKustomizationOwner(
-  { object, files }: OwnerDefinition,
+  object: KubeObject,
+  build: LocalBuild,
   workspace: Workspace,
 ): Promise<RenderedOwner> {
   const self = parseResource(Kustomization, object);
   const { kubeConfig, ignore, force, prune } = self.spec;
   const conventions = kustomizeConventions();
-  const { objects, missingInput } = await renderKustomization(self, workspace, files?.tree);
+  const { objects, missingInput } = builtObjects(build, workspace.notes);
   const flux = kubeConfig ? [] : objects.filter((built) => isFluxItself(built, objects));
   if (flux.length > 0)
     workspace.notes.add(
@@ -135,7 +155,7 @@ async function renderKustomizationOwner(
   };
 }
 
-async function renderReleaseOwner({ object }: OwnerDefinition, workspace: Workspace): Promise<RenderedOwner> {
+async function renderReleaseOwner(object: KubeObject, workspace: Workspace): Promise<RenderedOwner> {
   const self = parseResource(HelmRelease, object);
   const live = await liveOf(HelmRelease, object, workspace);
   const { objects, crds, hooks, missingInput } = await renderHelmRelease(self, live, workspace);

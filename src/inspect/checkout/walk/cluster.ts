@@ -1,10 +1,12 @@
 import type { Kind, Resource } from '../../../api/define-kind.ts';
+import { GitRepository } from '../../../api/git-repository.ts';
 import { kindOf } from '../../../api/kinds.ts';
 import type { Kustomization } from '../../../api/kustomization.ts';
 import { parseResource } from '../../../api/parse.ts';
 import { Failure } from '../../../base/failure.ts';
 import { formatRef, groupOf, type KubeObject, type ObjectName, refOf } from '../../../base/objects.ts';
-import type { BuildRequest, PreviewBuild } from '../../../engine/render/kustomize/build.ts';
+import type { PreviewBuild } from '../../../engine/render/kustomize/build.ts';
+import type { KustomizationToBuild } from '../../../engine/render/kustomize/build-request.ts';
 import type { EntryPoint } from './entry-points.ts';
 import type { SourceFiles } from './source-files.ts';
 
@@ -23,13 +25,22 @@ export interface ParsedObject<R> extends DeclaredObject {
 
 /** A build of files that the checkout holds. */
 export interface LocalBuild {
-  /** Absent for an entry point that no Kustomization in the checkout describes. */
+  self: KustomizationToBuild;
+  /** Absent for the first build of a walk, unless it declares its own Kustomization. */
   owner: ParsedObject<Kustomization> | undefined;
   source: SourceFiles;
-  request: BuildRequest;
   outcome: PreviewBuild | Failure;
-  /** The inputs that were not available to the build. */
-  missing: { variables: string[]; remotes: string[]; encrypted: string[] };
+  missing: MissingInputs;
+}
+
+/** The inputs that were not available to a build. */
+export interface MissingInputs {
+  /** The variables that got a placeholder. */
+  variables: string[];
+  remotes: string[];
+  encrypted: string[];
+  /** Why objects of `postBuild.substituteFrom` and `decryption.secretRef` could not be read. */
+  unreadable: { variables: Failure[]; keys: Failure[] };
 }
 
 export interface GroupKind {
@@ -87,6 +98,10 @@ export class DeclaredCluster extends DeclaredObjectMap {
       this.declared.push(declared);
       this.put(declared);
     }
+  }
+
+  findSource(ref: ObjectName & { kind: string }): DeclaredObject | undefined {
+    return this.find({ group: GitRepository.group, kind: ref.kind }, ref);
   }
 
   get<Spec, Status>(

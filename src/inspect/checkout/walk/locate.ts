@@ -1,6 +1,7 @@
 import { canonicalJson } from '../../../base/digest.ts';
 import { Failure } from '../../../base/failure.ts';
-import { isRecord, valueAt } from '../../../base/json.ts';
+import { valueAt } from '../../../base/json.ts';
+import type { KubeObject } from '../../../base/objects.ts';
 import { decodeText } from '../../../dialects/yaml.ts';
 import type { FilePosition } from '../../../engine/render/kustomize/failures.ts';
 import { type YamlFieldPath, YamlPositions } from '../../../engine/render/kustomize/positions.ts';
@@ -13,6 +14,22 @@ export function fieldAt(value: unknown, path: YamlFieldPath): unknown {
     (parent, key) => (Array.isArray(parent) ? parent[Number(key)] : valueAt(parent, String(key))),
     value,
   );
+}
+
+/**
+ * The document of an object's kind that most likely declares it. A build may add a prefix or suffix, so the
+ * longest name within the object's wins. The score is 0 if there is no such name, as after a substitution.
+ */
+export function closestDocument(documents: readonly unknown[], { kind, metadata }: KubeObject) {
+  const candidates = documents.flatMap((document, index) => {
+    if (valueAt(document, 'kind') !== kind) return [];
+    const name = String(valueAt(document, 'metadata', 'name'));
+    const inNamespace = valueAt(document, 'metadata', 'namespace') === metadata.namespace;
+    return [
+      { document, index, score: metadata.name.includes(name) ? 2 * name.length + Number(inNamespace) : 0 },
+    ];
+  });
+  return candidates.sort((a, b) => b.score - a.score).at(0);
 }
 
 /** Finds the line that gave a built object's field its value. */
@@ -28,9 +45,7 @@ export class FieldLocator {
   async locate(declared: DeclaredObject, at: YamlFieldPath): Promise<FilePosition> {
     const { file, build, object } = declared;
     if (!file)
-      return build.owner
-        ? this.locate(build.owner, ['spec', 'path'])
-        : { file: build.request.spec.path || '.' };
+      return build.owner ? this.locate(build.owner, ['spec', 'path']) : { file: build.self.spec.path || '.' };
     const own = await this.#documentIn(file, declared);
     const built = fieldAt(object, at);
     const hasBuiltValue = (document: unknown) =>
@@ -44,20 +59,8 @@ export class FieldLocator {
     return own ? this.#place(file, own.index, at) : { file };
   }
 
-  /** Picks the best match among documents of this kind, since a build may prefix or substitute the name. */
   async #documentIn(file: string, { object }: DeclaredObject, byName = false) {
-    const score = (document: Record<string, unknown>) => {
-      const { name, namespace } = Object(document.metadata);
-      const naming = name === object.metadata.name ? 4 : object.metadata.name.includes(name) ? 2 : 0;
-      return naming && naming + Number(namespace === object.metadata.namespace);
-    };
-    const [best] = (await this.#checkout.documentsOf(file))
-      .flatMap((document, index) =>
-        isRecord(document) && document.kind === object.kind
-          ? [{ document, index, score: score(document) }]
-          : [],
-      )
-      .sort((a, b) => b.score - a.score);
+    const best = closestDocument(await this.#checkout.documentsOf(file), object);
     return byName && !best?.score ? undefined : best;
   }
 

@@ -1,4 +1,6 @@
 import type { FileTree } from '../../../base/file-tree.ts';
+import { valueAt } from '../../../base/json.ts';
+import type { KubeObject } from '../../../base/objects.ts';
 
 /** What a source's artifact would hold. */
 export interface SourceFiles {
@@ -11,4 +13,10 @@ export interface SourceFiles {
 
 export function wholeCheckout(tree: FileTree): SourceFiles {
   return { tree, partial: false, checkoutPath: (path) => path };
+}
+
+/** The `spec.ignore` of a source of any kind. */
+export function ignoreRulesOf(source: KubeObject | undefined): string | undefined {
+  const rules = valueAt(source, 'spec', 'ignore');
+  return typeof rules === 'string' ? rules : undefined;
 }

@@ -18,7 +18,7 @@ import {
   type ParsedObject,
   withDefaultNamespace,
 } from './cluster.ts';
-import { type SourceFiles, wholeCheckout } from './source-files.ts';
+import { ignoreRulesOf, type SourceFiles, wholeCheckout } from './source-files.ts';
 
 export interface DeclaredSourceRef extends ObjectName {
   kind: string;
@@ -63,10 +63,10 @@ export class SourceResolver {
     const ref = withDefaultNamespace(reference, from);
     if (ref.kind === 'ExternalArtifact') await this.runGenerators();
     else if (!this.#files.has(formatRef(ref)) && this.isCheckout(ref)) {
-      const repository = this.#cluster.get(GitRepository, ref);
-      const { ignore, include = [], recurseSubmodules } = repository?.resource.spec ?? {};
-      const { tree, failure } = await this.#checkout.treeIgnoringOrDefault(ignore);
-      if (repository && failure) this.faults.push({ object: repository, field: 'ignore', failure });
+      const source = this.#cluster.findSource(ref);
+      const { tree, failure } = await this.#checkout.treeIgnoringOrDefault(ignoreRulesOf(source?.object));
+      if (source && failure) this.faults.push({ object: source, field: 'ignore', failure });
+      const { include = [], recurseSubmodules } = this.#cluster.get(GitRepository, ref)?.resource.spec ?? {};
       this.#files.set(formatRef(ref), {
         ...wholeCheckout(tree),
         partial: include.length > 0 || recurseSubmodules === true,

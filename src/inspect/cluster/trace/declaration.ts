@@ -1,18 +1,19 @@
-import { posix } from 'node:path';
 import { GitRepository } from '../../../api/git-repository.ts';
 import type { Kustomization } from '../../../api/kustomization.ts';
 import { OCIRepository } from '../../../api/oci-repository.ts';
 import { Failure } from '../../../base/failure.ts';
 import type { FileTree } from '../../../base/file-tree.ts';
-import { valueAt } from '../../../base/json.ts';
 import { formatRef, groupOf, type KubeObject, refOf } from '../../../base/objects.ts';
+import { normalizePath } from '../../../base/paths.ts';
 import { decodeText, parseYamlDocuments } from '../../../dialects/yaml.ts';
 import { unpackTarGz } from '../../../engine/artifacts/archive.ts';
 import { withoutIgnored } from '../../../engine/artifacts/ignore.ts';
-import { Builder } from '../../../engine/render/kustomize/build.ts';
 import type { FilePosition } from '../../../engine/render/kustomize/failures.ts';
 import { YamlPositions } from '../../../engine/render/kustomize/positions.ts';
-import { prepareLocalBuild } from '../../checkout/diff/kustomization.ts';
+import { onlineWalker } from '../../checkout/diff/kustomization.ts';
+import { closestDocument } from '../../checkout/walk/locate.ts';
+import { wholeCheckout } from '../../checkout/walk/source-files.ts';
+import type { DataReader } from '../../checkout/walk/walker.ts';
 import type { LocalReader } from '../../local-reader.ts';
 import { type ClusterSnapshot, unlessInvalid } from '../snapshot.ts';
 import type { TraceContext } from './tracer.ts';
@@ -25,8 +26,13 @@ export async function findDeclaration(
 ): Promise<FilePosition | undefined> {
   const found = await context.attempt(`find the file of ${formatRef(refOf(object))}`, async (reader) => {
     const tree = await appliedFiles(owner, context.graph.snapshot, reader);
-    const { request, preview } = await prepareLocalBuild(owner, tree, reader);
-    const { objects, files } = await new Builder().preview(request, preview, reader.signal);
+    // Only a build that decrypts nothing says which file each object comes from.
+    const variablesOnly: DataReader = {
+      dataIn: (...args) => ({ sharedData: reader.dataIn(...args).sharedData }),
+    };
+    const { outcome } = await onlineWalker(reader).build(owner, wholeCheckout(tree), variablesOnly);
+    if (outcome instanceof Failure) throw outcome;
+    const { objects, files } = outcome;
     const file = files[objects.findIndex((built) => isSame(built, object))];
     return file ? { file, line: lineOf(object, decodeText(await tree.read(file))) } : undefined;
   });
@@ -64,21 +70,14 @@ function isSame(built: KubeObject, live: KubeObject): boolean {
   );
 }
 
-/** A build may add a prefix or suffix, so this picks the longest declared name within the live name. */
-function lineOf({ kind, metadata }: KubeObject, text: string): number | undefined {
-  const names = (unlessInvalid(() => parseYamlDocuments(text)) ?? []).map((document) => {
-    const name = String(valueAt(document, 'metadata', 'name'));
-    return valueAt(document, 'kind') === kind && metadata.name.includes(name) ? name.length : 0;
-  });
-  const longest = names.reduce((a, b) => Math.max(a, b), 0);
-  return longest > 0 ? new YamlPositions(text).lineOf(['kind'], names.indexOf(longest)) : undefined;
+function lineOf(object: KubeObject, text: string): number | undefined {
+  const best = closestDocument(unlessInvalid(() => parseYamlDocuments(text)) ?? [], object);
+  return best?.score ? new YamlPositions(text).lineOf(['kind'], best.index) : undefined;
 }
 
 /** What `buildMetadata: [originAnnotations]` leaves on an object, unless it comes from a remote base. */
 function annotatedOrigin({ metadata }: KubeObject, { spec }: Kustomization): FilePosition | undefined {
   const origin = metadata.annotations?.['config.kubernetes.io/origin'] ?? '';
   const [, path] = /^(?:path|configuredIn): (.+)$/m.exec(origin) ?? [];
-  return path && !/^repo: /m.test(origin)
-    ? { file: posix.join('/', spec.path ?? '', path).slice(1) }
-    : undefined;
+  return path && !/^repo: /m.test(origin) ? { file: normalizePath(path, spec.path) } : undefined;
 }

@@ -1,0 +1,197 @@
+import { Kustomization } from '../../../api/kustomization.ts';
+import { mapLimited } from '../../../base/concurrency.ts';
+import { Failure } from '../../../base/failure.ts';
+import { keyOf } from '../../../base/objects.ts';
+import {
+  Builder,
+  type BuildRequest,
+  isBuildCurrent,
+  type PreviewOptions,
+} from '../../../engine/render/kustomize/build.ts';
+import {
+  buildRequest,
+  type KustomizationToBuild,
+  requestAfterApplying,
+} from '../../../engine/render/kustomize/build-request.ts';
+import type { PlaceholderProvider } from '../../../engine/render/kustomize/post-build.ts';
+import type { RemoteFetcher } from '../../../engine/render/kustomize/remote-address.ts';
+import type { RunContext } from '../../../runtime/context.ts';
+import { parseQualifiedName } from '../../references.ts';
+import type { DeclaredCluster, LocalBuild, MissingInputs, ParsedObject } from './cluster.ts';
+import type { SourceFiles } from './source-files.ts';
+
+/** A Kustomization that builds a renamed copy of itself would otherwise never end. */
+const MAX_NESTING = 32;
+const MAX_BUILDS = 20_000;
+export const PARALLEL_BUILDS = 8;
+
+type DeclaredKustomization = ParsedObject<Kustomization>;
+
+export interface WalkerOptions {
+  /** `skip` builds without remote bases. Undefined makes one an error, as `--no-remote-bases` does. */
+  remotes: RemoteFetcher | 'skip' | undefined;
+  /** The value of a variable that an unreadable ConfigMap or Secret may define. */
+  placeholder: PlaceholderProvider;
+  signal: AbortSignal;
+}
+
+/** Where a build's ConfigMaps and Secrets come from: the checkout, or a cluster too. */
+export interface DataReader {
+  /**
+   * For an object that it can't read in full, a function calls `onUnreadable` and returns the keys that it
+   * knows. Without `secret`, nothing is decrypted and no declared Secret's value is used.
+   */
+  dataIn(
+    namespace: string,
+    onUnreadable: (why: Failure) => void,
+  ): Pick<RunContext, 'sharedData'> & Partial<Pick<RunContext, 'secret' | 'conceal'>>;
+}
+
+/** Which of the declared Kustomizations a walk builds, and from what. */
+export interface WalkScope {
+  data: DataReader;
+  /** Undefined leaves the Kustomization unbuilt. It is asked again after the next builds. */
+  filesOf(owner: DeclaredKustomization): Promise<SourceFiles | undefined>;
+  /** Whether what a Kustomization with `spec.kubeConfig` builds counts as declared in this cluster. */
+  followsKubeConfig: boolean;
+}
+
+/** Builds Kustomizations on the user's machine, by the controller's rules. */
+export class Walker {
+  readonly #options: WalkerOptions;
+  readonly #builder: Builder;
+
+  constructor(options: WalkerOptions) {
+    this.#options = options;
+    this.#builder = new Builder({ remotes: options.remotes === 'skip' ? undefined : options.remotes });
+  }
+
+  /** Builds each Kustomization that `cluster` declares and hasn't built, then those that they declare, and so on. */
+  async descend(cluster: DeclaredCluster, scope: WalkScope): Promise<void> {
+    const done = new Set(cluster.builds.map(({ self }) => keyOf(self.metadata)));
+    const pending = () =>
+      cluster.all(Kustomization).filter(({ resource }) => !done.has(keyOf(resource.metadata)));
+    for (let batch = await nextBatch(pending(), cluster, scope); batch.length > 0; ) {
+      for (const { owner } of batch) done.add(keyOf(owner.resource.metadata));
+      const builds = await mapLimited(
+        batch,
+        PARALLEL_BUILDS,
+        async ({ owner, source }): Promise<LocalBuild> => {
+          const self = owner.resource;
+          const outcome = limitFailure(nestingOf(owner), done.size);
+          if (outcome) return { self, owner, source, outcome, missing: nothingMissing() };
+          return { ...(await this.build(self, source, scope.data)), owner };
+        },
+      );
+      for (const build of builds) {
+        if (build.self.spec.kubeConfig && !scope.followsKubeConfig) cluster.builds.push(build);
+        else cluster.add(build);
+      }
+      batch = await nextBatch(pending(), cluster, scope);
+    }
+    cluster.unbuilt.push(...pending());
+  }
+
+  /** A build that fails has its Failure as the outcome, so that a walk can go on. */
+  async build(self: KustomizationToBuild, source: SourceFiles, reader: DataReader): Promise<LocalBuild> {
+    const { namespace } = self.metadata;
+    const unreadable: MissingInputs['unreadable'] = { variables: [], keys: [] };
+    const { sharedData, conceal } = reader.dataIn(namespace, (why) => unreadable.variables.push(why));
+    const { secret } = reader.dataIn(namespace, (why) => unreadable.keys.push(why));
+    const data = { sharedData, secret: secret ?? (async () => ({})) };
+    const render = async (request: BuildRequest) => {
+      const missing = { ...nothingMissing(), unreadable };
+      const outcome = await this.#render(request, missing, secret !== undefined).catch(failedBuild);
+      return { self, owner: undefined, source, missing, outcome };
+    };
+
+    const request = await buildRequest(self.spec, source.tree, data).catch(failedBuild);
+    if (request instanceof Failure)
+      return { self, owner: undefined, source, missing: nothingMissing(), outcome: request };
+    const first = await render(request);
+    if (first.outcome instanceof Failure || self.spec.kubeConfig) return first;
+
+    const known = first.outcome.objects.filter(
+      (object) => !('sops' in object) && (secret || object.kind !== 'Secret'),
+    );
+    const concealContent = (...values: readonly string[]) => conceal?.(...values);
+    const next = await requestAfterApplying(known, self, source.tree, { ...data, concealContent }).catch(
+      failedBuild,
+    );
+    if (!next || next instanceof Failure || isBuildCurrent(first.outcome.inputs, next)) return first;
+    // As in the controller, the first build stands if the second fails.
+    const second = await render(next);
+    return second.outcome instanceof Failure ? first : second;
+  }
+
+  async #render(request: BuildRequest, missing: MissingInputs, hasKeys: boolean) {
+    const { remotes, placeholder, signal } = this.#options;
+    const { variables, keys } = missing.unreadable;
+    if (hasKeys && remotes !== 'skip' && variables.length + keys.length === 0)
+      return { ...(await this.#builder.build(request, signal)), files: [] };
+
+    const skip = async (url: string) => void missing.remotes.push(url);
+    const unknown = (name: string) => {
+      missing.variables.push(name);
+      return placeholder(name);
+    };
+    const preview: PreviewOptions = {
+      placeholder: variables.length > 0 ? unknown : undefined,
+      remotes: remotes === 'skip' ? { file: skip, repository: ({ url }) => skip(url) } : remotes,
+      onEncrypted: (file) => void missing.encrypted.push(file),
+    };
+    return this.#builder.preview(request, preview, signal);
+  }
+}
+
+function nothingMissing(): MissingInputs {
+  return { variables: [], remotes: [], encrypted: [], unreadable: { variables: [], keys: [] } };
+}
+
+/** A missing program is no fault of one build, so it ends the walk. */
+function failedBuild(error: unknown): Failure {
+  if (error instanceof Failure && error.reason !== 'MissingTool') return error;
+  throw error;
+}
+
+function limitFailure(nesting: number, buildCount: number): Failure | undefined {
+  const fix = 'Look for one that builds the folder it is declared in, under a new name';
+  if (nesting > MAX_NESTING)
+    return new Failure('BuildFailed', `there are over ${MAX_NESTING} levels of Kustomizations`, { fix });
+  if (buildCount <= MAX_BUILDS) return undefined;
+  return new Failure('BuildFailed', `one entry point leads to over ${MAX_BUILDS} Kustomizations`, {
+    fix: `${fix}, or give entry points further down with --path`,
+  });
+}
+
+function nestingOf({ build }: DeclaredKustomization): number {
+  return build.owner ? nestingOf(build.owner) + 1 : 1;
+}
+
+/** Kustomizations with all their inputs go first, since they may declare the inputs of the rest. */
+async function nextBatch(
+  pending: readonly DeclaredKustomization[],
+  cluster: DeclaredCluster,
+  scope: WalkScope,
+) {
+  const buildable: { owner: DeclaredKustomization; source: SourceFiles }[] = [];
+  for (const owner of pending) {
+    const source = await scope.filesOf(owner);
+    if (source) buildable.push({ owner, source });
+  }
+  const complete = buildable.filter(({ owner }) => !awaitsConfigMap(owner.resource, cluster));
+  if (complete.length > 0) return complete;
+  const names = new Set(buildable.map(({ owner }) => owner.resource.metadata.name));
+  const independent = buildable.filter(
+    ({ owner }) => !owner.resource.spec.dependsOn?.some(({ name }) => names.has(name)),
+  );
+  return independent.length > 0 ? independent : buildable;
+}
+
+function awaitsConfigMap({ metadata, spec }: Kustomization, cluster: DeclaredCluster): boolean {
+  return (spec.postBuild?.substituteFrom ?? []).some(
+    ({ kind, name }) =>
+      kind === 'ConfigMap' &&
+      !cluster.find({ group: '', kind }, parseQualifiedName(name, metadata.namespace)),
+  );
+}
