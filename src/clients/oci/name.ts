@@ -90,6 +90,11 @@ export function canonicalImageName(image: string | RepositoryName): string {
   return `${registry}/${repository}`;
 }
 
+/** Whether `text` names this repository, in any spelling and with any tag. */
+export function isSameImage(text: string | undefined, name: string): boolean {
+  return !!text && canonicalImageName(text) === canonicalImageName(name);
+}
+
 /** Where to fetch a repository from. A mirror whose TO starts with `http://` may be plain HTTP. */
 export function resolveMirror(
   image: RepositoryName,

@@ -3,11 +3,11 @@ import { hasImageList, readAnnotations, type UpdateConfig } from '../../api/appl
 import { Failure } from '../../base/failure.ts';
 import { formatRef, type KubeObject, keyOf, timestamp } from '../../base/objects.ts';
 import { shortList } from '../../base/text.ts';
+import { formatVersion } from '../../engine/images/fields/image-field.ts';
 import { RunContext } from '../../runtime/context.ts';
 import type { LoopDefinition, Requeue } from '../../runtime/loop.ts';
 import { defineMemory } from '../../runtime/memory.ts';
 import { parseApplication, updaterMetadataOf, watchedApplications } from './application.ts';
-import { formatVersion } from './image-field.ts';
 import type { ApplicationReport, ReportStore } from './reports.ts';
 import type { ArgoSettings } from './settings.ts';
 import { type UpdateServices, updateApplication } from './update.ts';

@@ -9,7 +9,7 @@ import { ANNOTATION_PREFIX } from '../../api/application-annotations.ts';
 import { fieldPath } from '../../api/parse.ts';
 import { Failure } from '../../base/failure.ts';
 import type { KubeObject } from '../../base/objects.ts';
-import { canonicalImageName, splitImage } from '../../clients/oci/name.ts';
+import { isSameImage, splitImage } from '../../clients/oci/name.ts';
 import type { Watchable } from '../../runtime/caches.ts';
 
 export type SourceType = 'Helm' | 'Kustomize' | 'Plugin';
@@ -109,5 +109,5 @@ export function runningImagesNamed(
   { runningImages: running = [] }: ArgoApp,
   name: string,
 ): Array<ReturnType<typeof splitImage>> {
-  return running.filter((image) => canonicalImageName(image) === canonicalImageName(name)).map(splitImage);
+  return running.filter((image) => isSameImage(image, name)).map(splitImage);
 }

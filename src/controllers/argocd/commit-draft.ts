@@ -4,11 +4,12 @@ import type { FileTree } from '../../base/file-tree.ts';
 import { confinePath } from '../../base/paths.ts';
 import { DamagedClone } from '../../clients/git/failures.ts';
 import { parseYaml } from '../../dialects/yaml.ts';
+import { overrideLists } from '../../engine/images/fields/manifest-targets.ts';
+import { kustomizationIn } from '../../engine/images/fields/used-images.ts';
 import { type Assignment, getValue, setValue } from '../../engine/yaml-edit/set-value.ts';
 import { bytesOf, nodeAt, readYamlFile, type YamlFile } from '../../engine/yaml-edit/yaml-file.ts';
 import type { ArgoApp } from './application.ts';
-import { type GitImageLocation, KUSTOMIZATION_NAMES, mayReadValues } from './git-destination.ts';
-import { overrideLists } from './image-field.ts';
+import { type GitImageLocation, mayReadValues } from './git-destination.ts';
 import { type ChosenImage, changeFor, type ImageChange } from './image-location.ts';
 import { assignmentsOf, jsonNodeAt, jsonReaderOf } from './json-path.ts';
 
@@ -53,9 +54,7 @@ export class CommitDraft {
       if (!this.#tree.entry(path)) this.#requireReader(target);
       return path;
     }
-    const file = KUSTOMIZATION_NAMES.map((name) => posix.join(path, name)).find((name) =>
-      this.#tree.entry(name),
-    );
+    const file = kustomizationIn(this.#tree, path);
     if (file) return file;
     throw new Failure('NotFound', `the repository has no kustomization file in ${JSON.stringify(path)}`, {
       fix: 'Add one, or correct the write-back target',

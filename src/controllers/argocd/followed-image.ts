@@ -1,9 +1,10 @@
 import type { UpdaterImage } from '../../api/image-updater.ts';
 import { Failure, unsupported } from '../../base/failure.ts';
 import { type Platform, parsePlatform } from '../../clients/oci/manifest.ts';
-import { type ImageName, isTag, parseRepository, splitImage } from '../../clients/oci/name.ts';
+import { isTag, parseRepository, splitImage } from '../../clients/oci/name.ts';
 import { matchesPattern } from '../../dialects/patterns.ts';
 import { compileRegex } from '../../dialects/regex.ts';
+import type { TargetedImage } from '../../engine/images/fields/manifest-targets.ts';
 
 export type UpdateStrategy = 'semver' | 'newest-build' | 'alphabetical' | 'digest';
 
@@ -17,9 +18,8 @@ const strategyNames = new Map<string, UpdateStrategy>([
 ]);
 
 /** One validated entry of an image list. */
-export interface FollowedImage {
+export interface FollowedImage extends TargetedImage {
   alias: string;
-  image: ImageName;
   /** A range for `semver`, the tag for `digest`. The other strategies ignore it. */
   constraint: string;
   strategy: UpdateStrategy;
@@ -27,7 +27,6 @@ export interface FollowedImage {
   platforms: readonly Platform[];
   force: boolean;
   pullSecret: string | undefined;
-  targets: NonNullable<UpdaterImage['manifestTargets']>;
 }
 
 export function invalidSetting(message: string, fix: string): Failure {

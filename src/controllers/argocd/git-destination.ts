@@ -1,12 +1,11 @@
 import { posix } from 'node:path';
 import type { WriteBackConfig } from '../../api/image-updater.ts';
 import { confinePath } from '../../base/paths.ts';
+import { type FieldLayout, manifestTargetFor } from '../../engine/images/fields/manifest-targets.ts';
+import { KUSTOMIZATION_FILE_NAMES } from '../../engine/render/kustomize/kustomization-file.ts';
 import type { ArgoApp, ArgoSource } from './application.ts';
 import { type FollowedImage, invalidSetting } from './followed-image.ts';
-import { type FieldLayout, imageFieldFor } from './image-field.ts';
 import { type ImageLocation, sourceForImage } from './image-location.ts';
-
-export const KUSTOMIZATION_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 
 type WriteBackGitConfig = NonNullable<WriteBackConfig['gitConfig']>;
 
@@ -114,7 +113,7 @@ export function locateInGit(
       targetRevision: parseBranchSetting(config).base ?? repository.source?.targetRevision,
     }),
     path,
-    field: imageFieldFor(layout, followed, others),
+    field: manifestTargetFor(layout, followed, others),
     document: layout === 'kustomization' ? posix.join(path, 'kustomization.yaml') : path,
   };
 }
@@ -127,7 +126,7 @@ function parseWriteBackTarget(text = ''): { layout?: 'kustomization' | 'values';
   if (kind === 'helmvalues') return { layout: 'values', path: path || 'values.yaml' };
   const name = posix.basename(kind);
   if (path === undefined && name.startsWith('.argocd-source')) return { path: `/${kind}` };
-  if (path === undefined && /\.ya?ml$/.test(name) && !KUSTOMIZATION_NAMES.includes(name))
+  if (path === undefined && /\.ya?ml$/.test(name) && !KUSTOMIZATION_FILE_NAMES.includes(name))
     return { layout: 'values', path: `/${kind}` };
   throw invalidSetting(
     `${JSON.stringify(text)} is not a write-back target`,

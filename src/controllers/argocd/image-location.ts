@@ -1,10 +1,14 @@
 import { valueAt } from '../../base/json.ts';
 import { parseYaml } from '../../dialects/yaml.ts';
+import {
+  formatVersion,
+  type ImageVersion,
+  type ScalarReader,
+} from '../../engine/images/fields/image-field.ts';
+import { type ManifestTarget, manifestTargetFor } from '../../engine/images/fields/manifest-targets.ts';
 import type { Assignment } from '../../engine/yaml-edit/set-value.ts';
 import { type ArgoApp, type ArgoSource, runningImagesNamed, type SourceType } from './application.ts';
-import type { ImageVersion } from './choose-version.ts';
 import { type FollowedImage, invalidSetting } from './followed-image.ts';
-import { formatVersion, type ImageField, imageFieldFor, type ScalarReader } from './image-field.ts';
 import { jsonReaderOf } from './json-path.ts';
 
 const sourceTypes: readonly SourceType[] = ['Plugin', 'Helm', 'Kustomize'];
@@ -12,7 +16,7 @@ const sourceTypes: readonly SourceType[] = ['Plugin', 'Helm', 'Kustomize'];
 /** An image, and where it is written. */
 export interface ImageLocation {
   followed: FollowedImage;
-  field: ImageField;
+  field: ManifestTarget;
   /** Names the source or the file that contains the field. */
   document: string;
 }
@@ -25,8 +29,8 @@ export interface ChosenImage {
   labels(): Promise<Readonly<Record<string, string>>>;
 }
 
-export function describeLocation({ field: slot, document }: ImageLocation): string {
-  return `${slot.id} in ${document}`;
+export function describeLocation({ field, document }: ImageLocation): string {
+  return `${field.id} in ${document}`;
 }
 
 interface TypedSource {
@@ -45,13 +49,13 @@ export function sourceForImage(followed: FollowedImage, { sources }: ArgoApp): T
     return type && (named.length === 0 || named.includes(type)) ? [{ source, type }] : [];
   });
   const first = candidates.filter(({ type }) => type === candidates[0]?.type);
-  const findByField = (among: TypedSource[], test: (slot: ImageField, get: ScalarReader) => boolean) =>
-    among.find((one) => fieldsIn(one, followed).some(([slot, get]) => test(slot, get)));
+  const findByField = (among: TypedSource[], test: (field: ManifestTarget, get: ScalarReader) => boolean) =>
+    among.find((one) => fieldsIn(one, followed).some(([field, get]) => test(field, get)));
   const found =
     candidates.length < 2
       ? candidates[0]
-      : (findByField(candidates, (slot, get) => slot.namesImage(get)) ??
-        findByField(first, (slot, get) => formatVersion(slot.read(get)) !== '') ??
+      : (findByField(candidates, (field, get) => field.namesImage(get)) ??
+        findByField(first, (field, get) => formatVersion(field.read(get)) !== '') ??
         first.find(({ source, type }) => valueAt(source, type.toLowerCase())) ??
         first[0]);
   if (found) return found;
@@ -62,11 +66,17 @@ export function sourceForImage(followed: FollowedImage, { sources }: ArgoApp): T
 }
 
 /** Where a source's own spec may name an image: in its overrides and, for Helm, in its inline values. */
-function fieldsIn({ source, type }: TypedSource, followed: FollowedImage): Array<[ImageField, ScalarReader]> {
+function fieldsIn(
+  { source, type }: TypedSource,
+  followed: FollowedImage,
+): Array<[ManifestTarget, ScalarReader]> {
   if (type === 'Plugin' && !followed.targets.plugin) return [];
-  const overrides: [ImageField, ScalarReader] = [imageFieldFor(type, followed, []), jsonReaderOf(source)];
+  const overrides: [ManifestTarget, ScalarReader] = [
+    manifestTargetFor(type, followed, []),
+    jsonReaderOf(source),
+  ];
   return type === 'Helm'
-    ? [overrides, [imageFieldFor('values', followed, []), jsonReaderOf(inlineValues(source))]]
+    ? [overrides, [manifestTargetFor('values', followed, []), jsonReaderOf(inlineValues(source))]]
     : [overrides];
 }
 
@@ -95,12 +105,12 @@ export function changeFor(
   get: ScalarReader,
   app: ArgoApp,
 ): ImageChange | undefined {
-  const { field: slot, version, followed } = target;
-  const assignments = slot.assign(get, version).filter(({ path, value }) => get(path) !== String(value));
+  const { field, version, followed } = target;
+  const assignments = field.assign(get, version).filter(({ path, value }) => get(path) !== String(value));
   // Where the chart or the base already gives this version, an override would add nothing.
   const onlyAdds = assignments.every(({ path }) => get(path) === undefined);
   if (assignments.length === 0 || (onlyAdds && isRunning(target, app))) return undefined;
-  const current = slot.read(get);
+  const current = field.read(get);
   const [running = {}] = runningImagesNamed(app, followed.image.name);
   return { ...target, assignments, before: formatVersion(current) ? current : running };
 }

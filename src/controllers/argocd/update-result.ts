@@ -1,11 +1,11 @@
 import { asFailure, Failure } from '../../base/failure.ts';
 import { joinImage } from '../../clients/oci/name.ts';
+import { formatVersion } from '../../engine/images/fields/image-field.ts';
 import { type RunContext, Superseded } from '../../runtime/context.ts';
 import { defineMemory } from '../../runtime/memory.ts';
 import { RevertBackoff, type RevertBackoffOptions } from '../../runtime/revert-backoff.ts';
 import { withArgoFix } from './advice.ts';
 import type { FollowedImage } from './followed-image.ts';
-import { formatVersion } from './image-field.ts';
 import { describeLocation, type ImageChange } from './image-location.ts';
 
 /** A parent Application may revert the value only at its next sync, which can be hours later. */

@@ -4,13 +4,13 @@ import { Failure } from '../../base/failure.ts';
 import { valueAt } from '../../base/json.ts';
 import { type KubeObject, refOf } from '../../base/objects.ts';
 import { hasStatus } from '../../clients/kube/errors.ts';
+import { manifestTargetFor, overrideLists } from '../../engine/images/fields/manifest-targets.ts';
 import type { Cache } from '../../runtime/caches.ts';
 import { Superseded } from '../../runtime/context.ts';
 import { guardedPatch, mergePatchOf } from '../../runtime/guarded-write.ts';
 import type { AppRun, ImageWriter } from './app-run.ts';
 import { type ArgoSource, parseApplication, updaterMetadataOf } from './application.ts';
 import type { FollowedImage } from './followed-image.ts';
-import { imageFieldFor, overrideLists } from './image-field.ts';
 import {
   type ChosenImage,
   changeFor,
@@ -40,14 +40,14 @@ export function applicationWriter(
   return {
     locate(followed) {
       const { source, type } = sourceForImage(followed, run.app);
-      const slot = imageFieldFor(
+      const field = manifestTargetFor(
         type,
         followed,
         images.filter((other) => other !== followed),
       );
-      return { followed, field: slot, source, list: overrideLists[type], document: fieldPath(source.at) };
+      return { followed, field, source, list: overrideLists[type], document: fieldPath(source.at) };
     },
-    currentTag: ({ field: slot, source }) => slot.read(jsonReaderOf(source)).tag,
+    currentTag: ({ field, source }) => field.read(jsonReaderOf(source)).tag,
     async write(targets, result) {
       const object = await reportReverts(run, targets, result);
       const { stored, changes } = await patch({ ...run, object }, targets, result);

@@ -5,16 +5,11 @@ import { Failure } from '../../../base/failure.ts';
 import type { FileTree } from '../../../base/file-tree.ts';
 import { groupOf, type ObjectName } from '../../../base/objects.ts';
 import { clampPath } from '../../../base/paths.ts';
+import { isSameImage } from '../../../clients/oci/name.ts';
 import { readYamlFile, type YamlPath } from '../../yaml-edit/yaml-file.ts';
 import { FileCache } from './file-cache.ts';
-import {
-  helmFieldsAt,
-  helmValueFields,
-  isSameImage,
-  kustomizeImageFields,
-  newEntryFields,
-  type PolicyField,
-} from './policy-fields.ts';
+import type { FieldValue } from './image-field.ts';
+import { helmFieldsAt, helmValueFields, kustomizeImageFields, newEntryFields } from './policy-fields.ts';
 import type { PolicyPattern } from './policy-selection.ts';
 import {
   type AnnotatedManifest,
@@ -43,7 +38,7 @@ export interface TargetRequest {
 export interface AnnotationTarget {
   file: string;
   outline: DocumentOutline;
-  fields: PolicyField[];
+  fields: FieldValue[];
 }
 
 /** Finds where an annotated Kustomization or HelmRelease takes an image's tag from. */
@@ -79,7 +74,7 @@ export class AnnotationTargetFinder {
     if (listed) return { ...target, fields: listed };
 
     const used = folder === undefined ? [] : await this.#usedIn(folder, request);
-    const spellings = used.filter((name) => isSameImage(name, image));
+    const spellings = used.filter((name) => isSameImage(name, image.name));
     // An exactly named policy gets an entry anyway: the image may come from a remote base or repository.
     const names = spellings.length === 0 && selector.exact ? [image.name] : spellings;
     return { ...target, fields: names.flatMap((name) => newEntryFields(list, name, image)) };

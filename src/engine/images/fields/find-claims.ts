@@ -22,7 +22,7 @@ import {
   parsePolicySelection,
   selectsPolicy,
 } from './policy-selection.ts';
-import type { AnnotatedManifest, FileScan } from './scan-file.ts';
+import { type AnnotatedManifest, type FileScan, scalarAt } from './scan-file.ts';
 
 export interface ClaimSearch extends PolicyScope {
   tree: FileTree;
@@ -162,9 +162,10 @@ export class ClaimFinder {
     }
     const { document, object } = outline;
     const policy = policyKey(chosen);
-    for (const { field, found, ...place } of places) {
+    for (const { part, value: wanted, ...place } of places) {
+      const found = scalarAt(outline, place.path);
       const line = found?.line ?? (file === annotated ? manifest.annotation.line : 1);
-      const setter = field === 'image' ? policy : `${policy}:${field}`;
+      const setter = part === 'image' ? policy : `${policy}:${part}`;
       this.#claims.push({
         ...place,
         file,
@@ -176,6 +177,7 @@ export class ClaimFinder {
         policy,
         setter,
         current: found?.value ?? '',
+        wanted,
       });
     }
   }

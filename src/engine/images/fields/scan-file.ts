@@ -6,6 +6,7 @@ import { scalarValue } from '../../yaml-edit/replace.ts';
 import {
   identityOf,
   type ObjectIdentity,
+  type PathStep,
   readYamlFile,
   type YamlFile,
   type YamlPath,
@@ -92,6 +93,6 @@ export function scalarsUnder({ scalars }: DocumentOutline, prefix: YamlPath): Ou
   return [...scalars.values()].filter(({ path }) => prefix.every((step, index) => path[index] === step));
 }
 
-export function scalarAt({ scalars }: DocumentOutline, path: YamlPath): OutlineScalar | undefined {
+export function scalarAt({ scalars }: DocumentOutline, path: readonly PathStep[]): OutlineScalar | undefined {
   return scalars.get(JSON.stringify(path));
 }

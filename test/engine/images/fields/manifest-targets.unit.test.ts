@@ -1,8 +1,11 @@
 import { expect, test } from 'vitest';
-import type { UpdaterImage } from '../../../src/api/image-updater.ts';
-import { parseFollowedImage } from '../../../src/controllers/argocd/followed-image.ts';
-import { type FieldLayout, imageFieldFor } from '../../../src/controllers/argocd/image-field.ts';
-import { jsonReaderOf, withValue } from '../../../src/controllers/argocd/json-path.ts';
+import type { UpdaterImage } from '../../../../src/api/image-updater.ts';
+import { parseFollowedImage } from '../../../../src/controllers/argocd/followed-image.ts';
+import { jsonReaderOf, withValue } from '../../../../src/controllers/argocd/json-path.ts';
+import {
+  type FieldLayout,
+  manifestTargetFor,
+} from '../../../../src/engine/images/fields/manifest-targets.ts';
 
 const cart = 'hub.test/shop/cart';
 const digest = `sha256:${'0'.repeat(64)}`;
@@ -70,8 +73,16 @@ test.each<[string, FieldLayout, UpdaterImage['manifestTargets'], object, object]
   ],
   ['a key that has dots already', 'values', { helm: { tag: 'a.tag' } }, { 'a.tag': '1' }, { 'a.tag': '2' }],
 ])('%s', (_, layout, targets, before, after) => {
-  const slot = imageFieldFor(layout, follow(targets), [follow({ kustomize: { name: 'canary' } })]);
-  const edited = slot.assign(jsonReaderOf(before), { tag: '2' }).reduce<unknown>(withValue, before);
+  const field = manifestTargetFor(layout, follow(targets), [follow({ kustomize: { name: 'canary' } })]);
+  const edited = field.assign(jsonReaderOf(before), { tag: '2' }).reduce<unknown>(withValue, before);
   expect(edited).toEqual(after);
-  expect(slot.read(jsonReaderOf(edited)).tag).toBe('2');
+  expect(field.read(jsonReaderOf(edited)).tag).toBe('2');
 });
+
+test.each(['image..tag', 'images[first].tag', '[0].tag'])(
+  'the Helm path %s is refused, and not written as a key',
+  (tag) => {
+    const field = manifestTargetFor('values', follow({ helm: { tag } }), []);
+    expect(() => field.assign(jsonReaderOf({}), { tag: '2' })).toThrow('is not a path');
+  },
+);
