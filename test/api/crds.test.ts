@@ -7,7 +7,6 @@ import { HelmRelease } from '../../src/api/helm-release.ts';
 import { ImagePolicy } from '../../src/api/image-policy.ts';
 import { ImageUpdateAutomation } from '../../src/api/image-update-automation.ts';
 import { kinds } from '../../src/api/kinds.ts';
-import { type OpenApiSchema, openApiOf } from '../../src/api/openapi.ts';
 import { parseResource } from '../../src/api/parse.ts';
 import { expect, labTest, manifest } from '../support/index.ts';
 
@@ -23,7 +22,7 @@ const release = {
 const policy = { imageRepositoryRef: { name: 'shop' }, policy: { numerical: {} } };
 const resources = [{ kind: 'GitRepository', name: 'fleet' }];
 
-test('the API server establishes every CRD, and keeps all of its schema', async ({ cluster }) => {
+test('the API server establishes every CRD with its whole schema', async ({ cluster }) => {
   for (const crd of kinds.map(crdOf)) {
     const live = await cluster.kube.get(crd);
     expect(live.spec?.versions).toEqual((crd.spec as { versions: unknown }).versions);
@@ -65,18 +64,4 @@ test('the API server refuses what breaks a rule, a pattern or an enum, and says 
   ];
   for (const [kind, spec, message] of samples)
     await expect(cluster.apply(objectOf(kind, spec))).rejects.toThrow(message);
-});
-
-test('kubectl explain has a description of every field', () => {
-  const undescribed = (schema: OpenApiSchema, path: string): string[] =>
-    Object.entries((schema.items ?? schema.additionalProperties ?? schema).properties ?? {}).flatMap(
-      ([name, field]) => [
-        ...(field.description ? [] : [`${path}.${name}`]),
-        ...undescribed(field, `${path}.${name}`),
-      ],
-    );
-  const missing = kinds.flatMap(({ kind, spec, status }) =>
-    [spec, status].flatMap((part) => undescribed(openApiOf(part), kind)),
-  );
-  expect(missing).toEqual([]);
 });

@@ -4,7 +4,7 @@ import type { Kind } from '../../src/api/define-kind.ts';
 import { GitRepository } from '../../src/api/git-repository.ts';
 import { Grant } from '../../src/api/grant.ts';
 import { HelmRelease } from '../../src/api/helm-release.ts';
-import { findKind, kindOf, kinds } from '../../src/api/kinds.ts';
+import { kinds } from '../../src/api/kinds.ts';
 import { Kustomization } from '../../src/api/kustomization.ts';
 import { parseResource, unknownFields } from '../../src/api/parse.ts';
 
@@ -22,8 +22,11 @@ const parse = <Spec, Status>(kind: Kind<Spec, Status>, spec: unknown, status?: u
 const repository = { url: 'https://git.test/shop', interval: '1m' };
 const release = { interval: '1m', chartRef: { kind: 'OCIRepository', name: 'shop' } };
 
-test('a spec gets its defaults, and a new object of any kind has an empty status', () => {
+test('a spec gets its defaults', () => {
   expect(parse(GitRepository, repository)).toMatchObject({ spec: { ...repository, timeout: '60s' } });
+});
+
+test('a new object of any kind has an empty status', () => {
   for (const kind of kinds) expect(kind.status.parse({})).toEqual({});
 });
 
@@ -58,11 +61,13 @@ test('a null field is absent, but a null Helm value stays', () => {
   expect(spec).toEqual({ ...release, uninstall: { deletionPropagation: 'background' }, values });
 });
 
-test('what the API server accepts is not refused: 64-bit integers, and lengths counted in characters', () => {
+test('a 64-bit integer is accepted, as by the API server, but a fraction is not', () => {
   const { spec } = parse(HelmRelease, { ...release, maxHistory: 2n ** 63n - 1n, values: { id: 2n ** 60n } });
   expect(spec).toMatchObject({ maxHistory: Number.MAX_SAFE_INTEGER, values: { id: 2n ** 60n } });
   expect(() => parse(HelmRelease, { ...release, maxHistory: 1.5 })).toThrow('spec.maxHistory');
+});
 
+test('a length is counted in characters, as by the API server', () => {
   const summary = '🚢'.repeat(255);
   expect(parse(Alert, { providerRef: { name: 'chat' }, eventSources: [], summary }).spec.summary).toBe(
     summary,
@@ -93,7 +98,9 @@ test("an older Flux's status loses only the parts that don't fit", () => {
     observedGeneration: 3,
     conditions: [ready],
   });
+});
 
+test('a damaged status keeps its valid inventory entries', () => {
   const entry = { id: 'team_cart__ConfigMap', v: 'v1' };
   const damaged = { inventory: { entries: [{ id: 1 }, entry] }, history: 'none' };
   expect(parse({ ...Kustomization, spec: GitRepository.spec }, repository, damaged).status).toEqual({
@@ -116,15 +123,4 @@ test('unknown fields are found at any depth, but not among keys that are free', 
     'spec.install.remediation.backoff',
   ]);
   expect(unknownFields(HelmRelease, objectOf(HelmRelease, undefined))).toEqual([]);
-});
-
-test('a kind is found by any of its names, and an object by its group too', () => {
-  expect(['Kustomization', 'kustomizations', 'KS'].map(findKind)).toEqual([
-    Kustomization,
-    Kustomization,
-    Kustomization,
-  ]);
-  expect(findKind('deployment')).toBeUndefined();
-  expect(kindOf({ apiVersion: 'helm.toolkit.fluxcd.io/v2beta1', kind: 'HelmRelease' })).toBe(HelmRelease);
-  expect(kindOf({ apiVersion: 'kustomize.config.k8s.io/v1beta1', kind: 'Kustomization' })).toBeUndefined();
 });

@@ -57,7 +57,7 @@ test('what could not be listed is never reported as absent', async ({ cluster })
   expect(tree.stdout).toContain('(has recorded no inventory)');
 });
 
-test('a watch tells of a recovery, a deletion and an outage, and ends with its reader or its rights', async ({
+test('get --watch reports every change and outage until its reader closes or its rights end', async ({
   cluster,
   proxy,
   folder,
@@ -90,4 +90,34 @@ test('a watch tells of a recovery, a deletion and an outage, and ends with its r
   api.clearFaults();
   expect(await failing.closed).toEqual([1, null]);
   expect(failing.output.stderr).toMatch(/error: .*cannot (?:list|watch)/);
+});
+
+test('get --watch prints each change until it is interrupted', async ({ cluster }) => {
+  const app = kustomization('shop');
+  await cluster.apply(app);
+  const args = [
+    fairleadBin,
+    '-n',
+    cluster.namespace,
+    '--kubeconfig',
+    cluster.kubeconfig,
+    'get',
+    'ks',
+    '--watch',
+    '--json',
+  ];
+  const watcher = spawn(process.execPath, args, { stdio: ['ignore', 'pipe', 'inherit'] });
+  const closed = once(watcher, 'close');
+  let printed = '';
+  watcher.stdout.on('data', (chunk) => {
+    printed += chunk;
+  });
+  try {
+    await once(watcher.stdout, 'data');
+    await cluster.patch(app, { spec: { suspend: true } });
+    await expect.poll(() => printed).toContain('"state":"suspended"');
+  } finally {
+    watcher.kill('SIGINT');
+  }
+  expect(await closed).toEqual([0, null]);
 });

@@ -1,12 +1,6 @@
 import { readFile } from 'node:fs/promises';
-import fc from 'fast-check';
-import { vi } from 'vitest';
-import { formatTable } from '../../src/cli/cluster/format.ts';
-import { findSelection } from '../../src/cli/cluster/kind-arguments.ts';
-
-import { painterFor } from '../../src/cli/terminal.ts';
-import { maskSecrets } from '../../src/inspect/checkout/diff/mask.ts';
-import { configMap, expect, fairlead, secret, test } from '../support/index.ts';
+import { expect, fairlead, test } from '../support/index.ts';
+import { IMAGE } from './install/support.ts';
 
 test('docs/cli.md has a section for each command, with its flags and no others', async () => {
   const page = await readFile(new URL('../../docs/cli.md', import.meta.url), 'utf8');
@@ -35,31 +29,11 @@ test('docs/cli.md has a section for each command, with its flags and no others',
 });
 
 test.for([
-  ['ks a b', 'Kustomization', 'a b'],
-  ['kustomizations/a', 'Kustomization', 'a'],
-  ['helmrelease a', 'HelmRelease', 'a'],
-  ['sources git a', 'GitRepository', 'a'],
-  ['source helm a', 'HelmRepository', 'a'],
-  ['source chart a', 'HelmChart', 'a'],
-  ['images all', 'ImageRepository ImagePolicy ImageUpdateAutomation', ''],
-  ['image policies', 'ImagePolicy', ''],
-  ['image update a', 'ImageUpdateAutomation', 'a'],
-  ['alert-providers', 'Provider', ''],
-  ['artifacts generators', 'ArtifactGenerator', ''],
-] as const)('"%s" reads as it does for flux', ([line, kinds, names]) => {
-  const selection = findSelection(line.split(' '));
-  expect([selection?.types.map(({ kind }) => kind).join(' '), selection?.names.join(' ')]).toEqual([
-    kinds,
-    names,
-  ]);
-});
-
-test.for([
   ['get kustomisations', 'Did you mean kustomizations?'],
   ['reconcile ks shop --force', 'mean nothing to a Kustomization'],
   ['suspend ks', 'either names or --all'],
   ['diff source git shop', 'Name one of kustomization, helmrelease'],
-] as const)('"%s" is bad usage, told before a cluster is needed', async ([line, message]) => {
+] as const)('"%s" is bad usage, reported before a cluster is needed', async ([line, message]) => {
   expect(await fairlead(line.split(' '))).toEqual({
     code: 2,
     stdout: '',
@@ -67,48 +41,21 @@ test.for([
   });
 });
 
-test('whatever a cell holds, its row stays one line that a terminal obeys nothing of', () => {
-  const plain = painterFor(Object({ isTTY: false }));
-  const text = fc.string({
-    unit: fc.oneof(fc.constantFrom(...'\x1b\x9b\r\n\t\x07\u202e\u2028'), fc.string()),
-  });
-  const property = fc.property(text, text, (a, b) => {
-    expect(formatTable([[a, { text: b, style: 'red' }]], plain).join('\n')).not.toMatch(
-      /[\p{Cc}\u202e\u2028]/u,
-    );
-  });
-  fc.assert(property, { seed: 1 });
+test.for([
+  [[], 'Usage: fairlead'],
+  [['crd'], 'Did you mean crds?'],
+  [['crds', '--yaml'], "unknown option '--yaml'"],
+] as const)('bad usage exits 2 and prints only to stderr: %j', async ([args, message]) => {
+  expect(await fairlead(args)).toEqual({ code: 2, stdout: '', stderr: expect.stringContaining(message) });
 });
 
-test('a masked value shows that it changed, and nothing else', () => {
-  const secrets = new Set(['new-password']);
-  const dataOf = (pair: readonly unknown[]) => pair.map((side) => Object(side).data);
-  expect(
-    dataOf(
-      maskSecrets(
-        secret('a', { same: 'x', other: 'x', gone: 'x' }),
-        secret('a', { same: 'x', other: 'y' }),
-        secrets,
-      ),
-    ),
-  ).toEqual([
-    { same: '***', other: '*** (before)', gone: '***' },
-    { same: '***', other: '*** (after)' },
-  ]);
-  const before = configMap('a', { url: 'db://old-password', size: '1' });
-  expect(
-    dataOf(maskSecrets(before, configMap('a', { url: 'db://new-password', size: '2' }), secrets)),
-  ).toEqual([
-    { url: '*** (before)', size: '1' },
-    { url: '*** (after)', size: '2' },
-  ]);
-});
-
-test('colour is for a terminal, and not for one whose user has set NO_COLOR', ({ onTestFinished }) => {
-  onTestFinished(() => void vi.unstubAllEnvs());
-  const isColoured = (isTTY: boolean, noColor: string) => {
-    vi.stubEnv('TERM', 'xterm').stubEnv('NO_COLOR', noColor);
-    return painterFor(Object({ isTTY }))('red', 'x') !== 'x';
-  };
-  expect([isColoured(true, ''), isColoured(true, '1'), isColoured(false, '')]).toEqual([true, false, false]);
+test.for([
+  [['--image-pull-secret=shop/pull'], '--image-pull-secret'],
+  [['--', '--concurent=4'], '--concurent'],
+  [['--', '--feature-gates=UseHelm3Defaults=true'], 'UseHelm3Defaults'],
+  [['--url=https://user:hunter2@git.test/fleet'], '--secret-ref'],
+  [['--url=https://git.test/fleet', '--watch-namespaces=team-*'], 'would not handle'],
+] as const)('install refuses %j as bad usage', async ([args, hint]) => {
+  const { code, stdout, stderr } = await fairlead(['install', '--export', IMAGE, ...args]);
+  expect({ code, stdout, stderr }).toEqual({ code: 2, stdout: '', stderr: expect.stringContaining(hint) });
 });

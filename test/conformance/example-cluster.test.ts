@@ -1,6 +1,6 @@
 import { type LabChart, pushChart } from '../../lab/charts.ts';
+import { IMAGE, podOf, runIn } from '../cli/install/support.ts';
 import { helmTest } from '../controllers/helm/support.ts';
-import { IMAGE, podOf, runIn } from '../operations/support.ts';
 import { deployment, expect, manifest, readFolder, ref, sharedPath } from '../support/index.ts';
 
 const test = helmTest({ controller: false, privateCluster: { crds: async () => [] } });

@@ -1,4 +1,4 @@
-import { app, creating, isStanding, source } from '../controllers/kustomize/support.ts';
+import { app, creating, isNamespaceActive, source } from '../controllers/kustomize/support.ts';
 import {
   conditionIn,
   deployment,
@@ -13,7 +13,7 @@ import {
 // Flux's manifests name the namespace flux-system and cluster-wide roles.
 const test = labTest({ privateCluster: {} });
 
-test('podinfo deploys into a namespace that comes and goes with it, with another image', async ({
+test('podinfo deploys with another image into a namespace that is created and deleted with it', async ({
   cluster,
   git,
 }) => {
@@ -28,13 +28,10 @@ test('podinfo deploys into a namespace that comes and goes with it, with another
 
   await cluster.delete(podinfo);
   await cluster.untilGone(podinfo);
-  expect(await isStanding(cluster, targetNamespace)).toBe(false);
+  expect(await isNamespaceActive(cluster, targetNamespace)).toBe(false);
 });
 
-test("of Flux's own installation, no controller or CRD is applied and no right is pruned", async ({
-  cluster,
-  git,
-}) => {
+test("Flux's own controllers and CRDs are not applied, nor its RBAC pruned", async ({ cluster, git }) => {
   const root = app('root', { path: '.' });
   const crd = ref('CustomResourceDefinition', 'kustomizations.kustomize.toolkit.fluxcd.io');
   const { resourceVersion } = (await cluster.get(crd)).metadata;
@@ -51,6 +48,6 @@ test("of Flux's own installation, no controller or CRD is applied and no right i
   expect(await cluster.names('Service', 'flux-system')).toEqual([]);
   expect(await cluster.names('ServiceAccount', 'flux-system')).toEqual(accounts);
   expect(await cluster.find(ref('ClusterRoleBinding', 'cluster-reconciler-flux-system'))).toBeDefined();
-  expect(await isStanding(cluster, 'flux-system')).toBe(true);
+  expect(await isNamespaceActive(cluster, 'flux-system')).toBe(true);
   expect((await cluster.get(crd)).metadata.resourceVersion).toBe(resourceVersion);
 });

@@ -2,8 +2,8 @@ import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { sha256 } from '../../src/base/digest.ts';
 import { groupOf, type KubeObject, timestamp, versionOf } from '../../src/base/objects.ts';
+import { IMAGE, podOf, runIn } from '../cli/install/support.ts';
 import { helmTest, releaseOf, web } from '../controllers/helm/support.ts';
-import { IMAGE, podOf, runIn } from '../operations/support.ts';
 import {
   type Cluster,
   deployment,

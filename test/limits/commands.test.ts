@@ -1,11 +1,12 @@
 /** The built command line. Where a test is about a deadline, that one passes at once. */
+
 import { join } from 'node:path';
 import { instanceLabels } from '../../src/cli/install/instance.ts';
 import { serve } from '../clients/http/serve.ts';
 import * as yaml from '../inspect/fleet.ts';
 import { fairlead } from '../support/cli.ts';
 import { configMap, deployment, expect, gitRepository, kustomization, labTest } from '../support/index.ts';
-import { skipping, times } from './support.ts';
+import { expiringAtOnce, times } from './support.ts';
 
 const test = labTest({ controller: false });
 
@@ -57,12 +58,12 @@ test('build gives a request a minute, which no spec.timeout changes', async () =
   const { url } = await serve(() => {});
   const folder = await fleetOf([], { 'clusters/prod/kustomization.yaml': `resources: [${url}/a.yaml]` });
   const args = ['build', 'ks', 'flux-system', '--dry-run', '--file', join(folder, SYNC)];
-  expect(await fairlead(args, { cwd: folder, env: skipping(60_000) })).toMatchObject(
+  expect(await fairlead(args, { cwd: folder, env: expiringAtOnce(60_000) })).toMatchObject(
     failure(/within 60s.*reachable from here\s*$/s),
   );
 });
 
-test('trace gives a request 20 seconds, and tells the rest', async ({ cluster }) => {
+test('trace gives a request 20 seconds, and still prints the rest', async ({ cluster }) => {
   const { url } = await serve(() => {});
   const labels = {
     'kustomize.toolkit.fluxcd.io/name': 'shop',
@@ -74,7 +75,7 @@ test('trace gives a request 20 seconds, and tells the rest', async ({ cluster })
     configMap('cart', {}, { labels }),
   );
   const args = ['trace', 'configmap', 'cart', '-n', cluster.namespace, '--kubeconfig', cluster.kubeconfig];
-  const { stdout, stderr } = await fairlead(args, { env: skipping(20_000) });
+  const { stdout, stderr } = await fairlead(args, { env: expiringAtOnce(20_000) });
   expect(stdout).toContain('Kustomization');
   expect(stdout + stderr).toMatch(/within\s+20s/);
   expect(stdout + stderr).not.toContain('spec.timeout');
@@ -84,7 +85,7 @@ test('a command gives up after 5 minutes', async ({ cluster, proxy }) => {
   const api = await proxy(cluster.address.server, { ca: cluster.address.ca });
   api.inject('hang');
   const args = ['get', 'ks', '--kubeconfig', await cluster.kubeconfigThrough(api)];
-  expect(await fairlead(args, { env: skipping(300_000) })).toMatchObject(
+  expect(await fairlead(args, { env: expiringAtOnce(300_000) })).toMatchObject(
     failure(/after 5m0s.*Raise --timeout/s),
   );
 });
@@ -97,7 +98,9 @@ test('install waits 3 minutes for a kind to be served', async ({ cluster, proxy 
   api.inject({ status: 404 }, { when: /^GET \/apis\/source.toolkit.fluxcd.io\/v1(?:\?|$)/ });
   const kubeconfig = await cluster.kubeconfigThrough(api);
   const args = ['install', '--image=fairlead', '--force', `--url=${api.url}/fleet`, '-n', cluster.namespace];
-  expect(await fairlead([...args, '--kubeconfig', kubeconfig], { env: skipping(180_000) })).toMatchObject(
+  expect(
+    await fairlead([...args, '--kubeconfig', kubeconfig], { env: expiringAtOnce(180_000) }),
+  ).toMatchObject(
     failure(/after 3 minutes of waiting until the cluster serves gitrepositories.*status of that CRD/s),
   );
 });
@@ -108,7 +111,7 @@ test('uninstall waits 3 minutes for the controller to go', async ({ cluster }) =
     deployment('fairlead', 'fairlead', { replicas: 0 }, { labels, finalizers: ['lab.test/stuck'] }),
   );
   const args = ['uninstall', '-n', cluster.namespace, '--kubeconfig', cluster.kubeconfig];
-  expect(await fairlead(args, { env: skipping(180_000) })).toMatchObject(
+  expect(await fairlead(args, { env: expiringAtOnce(180_000) })).toMatchObject(
     failure(/after 3 minutes of waiting until Deployment\S+ is gone.*finalizers/s),
   );
 });

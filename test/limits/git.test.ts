@@ -11,12 +11,12 @@ import { GitWriteQueue } from '../../src/engine/writeback/write-queue.ts';
 import { localRepository, temporaryFolder } from '../clients/git/backend.ts';
 import { serve } from '../clients/http/serve.ts';
 import {
+  advanceClockOnce,
   expectRefusal,
   GIB,
-  letPass,
   MIB,
   signal,
-  standIn,
+  standInProgram,
   testAtAndPast,
   testPast,
   times,
@@ -161,7 +161,7 @@ test('more than 512 MiB of files are not read at once', async () => {
 async function fetchWith(script: string) {
   const remote = { url: `${(await serve(() => {})).url}/repo` };
   const cache = new GitCache(await temporaryFolder());
-  await standIn('git', script);
+  await standInProgram('git', script);
   return cache.withClone(remote, { signal }, (clone) => clone.fetchRefspecs(['main'], 1));
 }
 
@@ -171,7 +171,7 @@ test.for([
 ] as const)('a Git command with the timeout %s that hangs ends in %s', async ([timeoutMs, refusal]) => {
   const remote = { url: `${(await serve(() => {})).url}/repo` };
   const cache = new GitCache(await temporaryFolder());
-  letPass(timeoutMs ?? 60_000);
+  advanceClockOnce(timeoutMs ?? 60_000);
   await expectRefusal(() => cache.listRefs(remote, ['refs/heads/*'], { signal, timeoutMs }), refusal);
 });
 

@@ -11,7 +11,7 @@ import type { Release } from '../../src/controllers/helm/release/release.ts';
 import { runHelmAction } from '../../src/controllers/helm/release/run-action.ts';
 import { credentialsFromHelper } from '../../src/engine/credentials/docker-helper.ts';
 import { build, configMap } from '../engine/render/kustomize/support.ts';
-import { expectRefusal, HANGS, letPass, signal, standIn, times } from './support.ts';
+import { advanceClockOnce, expectRefusal, HANGS, signal, standInProgram, times } from './support.ts';
 
 const FLOODS = `exec '${requireTool('cat')}' /dev/zero`;
 
@@ -28,18 +28,21 @@ test.for([
   ],
   ['login-script', 30, (name) => readLogins({ type: 'ext', name }, { signal }, 0), 'within 30s'],
 ])('%s is given %i seconds', async ([program, seconds, work, refusal]) => {
-  const path = await standIn(program, HANGS);
-  letPass(seconds * 1000);
+  const path = await standInProgram(program, HANGS);
+  advanceClockOnce(seconds * 1000);
   await expectRefusal(() => work(path), refusal);
 });
 
 test('kustomize may print 128 MiB', async () => {
-  await standIn('kustomize', FLOODS);
+  await standInProgram('kustomize', FLOODS);
   await expectRefusal(builds, 'printed more than 128 MiB');
 });
 
 test.runIf(process.platform === 'linux')('kustomize has 2 GiB of memory', async () => {
-  await standIn('kustomize', '[ "$(ulimit -d)" = 2097152 ] && echo "fatal error: out of memory" >&2; exit 2');
+  await standInProgram(
+    'kustomize',
+    '[ "$(ulimit -d)" = 2097152 ] && echo "fatal error: out of memory" >&2; exit 2',
+  );
   await expectRefusal(builds, 'more than 2048 MiB of memory');
 });
 
@@ -59,14 +62,14 @@ test.for([
   [{}, 10 * 300 + 180],
   [{ timeout: '1h', uninstall: { timeout: '1m' } }, 10 * 60 + 180],
 ] as const)('one run of Helm with %j is given %i seconds', async ([spec, seconds]) => {
-  await standIn('helm', HANGS);
-  letPass(seconds * 1000);
+  await standInProgram('helm', HANGS);
+  advanceClockOnce(seconds * 1000);
   await expectRefusal(() => uninstall('shop', spec, signal), `helm did not finish within ${seconds}s`);
 });
 
 /** Runs of a program that hangs until the test ends. */
 async function hanging(program: string) {
-  await standIn(program, HANGS);
+  await standInProgram(program, HANGS);
   const stop = new AbortController();
   setMaxListeners(0, stop.signal);
   const runs: Promise<unknown>[] = [];

@@ -65,7 +65,7 @@ export const endless: RequestListener = (_, response) => {
 export const HANGS = `exec '${requireTool('sleep')}' 600`;
 
 /** Puts a script on PATH in place of a program, until the test ends. */
-export async function standIn(program: string, script: string): Promise<string> {
+export async function standInProgram(program: string, script: string): Promise<string> {
   const folder = await temporaryFolder();
   await writeFile(join(folder, program), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
   vi.stubEnv('PATH', `${folder}${delimiter}${process.env.PATH}`);
@@ -80,7 +80,7 @@ export function stopClock(): void {
 }
 
 /** Moves the clock on by `ms` once, as soon as a deadline is set. */
-export function letPass(ms: number): void {
+export function advanceClockOnce(ms: number): void {
   stopClock();
   const clock = setInterval(() => {
     if (vi.getTimerCount() === 0) return;
@@ -96,7 +96,7 @@ export function preloading(code: string): Record<string, string> {
 }
 
 /** The environment of a Node process in which each deadline of exactly `ms` passes at once, and no other. */
-export function skipping(ms: number): Record<string, string> {
+export function expiringAtOnce(ms: number): Record<string, string> {
   return preloading(`const real = setTimeout;
     globalThis.setTimeout = (run, delay, ...rest) => real(run, delay === ${ms} ? 0 : delay, ...rest);`);
 }

@@ -1,7 +1,6 @@
 import { setImmediate as turn } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { WorkQueue } from '../../src/runtime/queue.ts';
-import { RevertBackoff } from '../../src/runtime/revert-backoff.ts';
 
 async function settle() {
   for (let turns = 0; turns < 3; turns++) await turn();
@@ -45,7 +44,7 @@ test('changes go ahead of routine work, even of routine work that holds every wo
   expect(started).toEqual(['a/slow', 'a/change']);
 });
 
-test('routine work gets its turn behind changes that never end, with nothing else to prompt it', async () => {
+test('routine work gets its turn behind changes that never end, with no event to trigger it', async () => {
   vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'performance'] });
   onTestFinished(() => void vi.useRealTimers());
   const { queue, started } = manualQueue(1);
@@ -87,24 +86,7 @@ test('a run that waits holds no worker, but keeps its key', async () => {
   expect(started).toEqual(['a/waits', 'a/next']);
 });
 
-test('a write that keeps being undone is held back for longer, up to the interval, until it sticks', () => {
-  let now = 0;
-  const fights = new RevertBackoff(() => now);
-  const rules = { freeWrites: 2, maxDelayMs: 15_000, resetAfterMs: 60_000 };
-  const holds = [];
-  for (let round = 0; round < 5; round++) {
-    const { delayMs: holdMs } = fights.statusOf('replicas', '3', rules);
-    holds.push(holdMs);
-    now += holdMs;
-    fights.recordWrite('replicas', '3', rules);
-  }
-  expect(holds).toEqual([0, 0, 5000, 10_000, 15_000]);
-  expect(fights.statusOf('replicas', '4', rules).reverted).toBe(false);
-  now += 75_000;
-  expect(fights.statusOf('replicas', '3', rules)).toEqual({ writes: 0, reverted: false, delayMs: 0 });
-});
-
-test('a hurried change starts at once, and the others when it has ended or waits', async () => {
+test('a prioritized change starts at once, and the others when it has ended or waits', async () => {
   const { queue, started, running, finish } = manualQueue(1);
   for (const key of ['a/1', 'a/2', 'a/3', 'a/4']) queue.add(key);
   await settle();
@@ -118,7 +100,7 @@ test('a hurried change starts at once, and the others when it has ended or waits
   expect(started).toEqual(['a/1', 'a/3', 'a/4', 'a/2', 'b/1']);
 });
 
-test('a slow hurried change holds the others for a moment only, and not again soon', async () => {
+test('a slow prioritized change delays the others only briefly, and not again soon', async () => {
   vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'performance'] });
   onTestFinished(() => void vi.useRealTimers());
   const { queue, started } = manualQueue(1);

@@ -36,7 +36,7 @@ async function manage(cluster, reconciler, { client, flags } = {}) {
 
 const colourOf = (object) => object?.spec.colour;
 
-test('our own writes wake nothing, an annotation does, and an unchanged status is not written', async ({
+test('a reconcile that changes nothing writes no status and triggers no other reconcile', async ({
   cluster,
   proxy,
 }) => {
@@ -60,9 +60,16 @@ test('our own writes wake nothing, an annotation does, and an unchanged status i
   const [writesBefore, runsBefore] = [writes(), runs.busy];
   await expect.poll(() => runs.busy).toBeGreaterThan(runsBefore + 3);
   expect([writes(), runs.calm, runs.once]).toEqual([writesBefore, 1, 1]);
+});
+
+test('a reconcile request triggers exactly one reconcile', async ({ cluster }) => {
+  let runs = 0;
+  await manage(cluster, { reconcile: async () => ready(`Run ${++runs}`) });
+  await cluster.apply(widget('calm'));
+  await cluster.untilReady(widget('calm'));
 
   await cluster.reconcile(widget('calm'));
-  expect(runs.calm).toBe(2);
+  expect(runs).toBe(2);
 });
 
 test("a status keeps others' conditions and carries the generation that was read", async ({ cluster }) => {
@@ -104,7 +111,7 @@ test('a status write whose answer was lost is not made twice', async ({ cluster,
   expect((await cluster.get(widget('app'))).metadata.resourceVersion).toBe(metadata.resourceVersion);
 });
 
-test('a status that the server refuses is no success, and is told even if no status can be written', async ({
+test('a status that the server refuses is reported as StatusNotStored, by an event if no status can be written', async ({
   cluster,
   proxy,
 }) => {
@@ -168,7 +175,7 @@ test('a suspended object is neither reconciled nor cleaned up', async ({ cluster
   expect(calls).toEqual(['red']);
 });
 
-test('a failure is retried and told once; a terminal one stalls; neither touches another object', async ({
+test('a transient failure is retried with one event, while a terminal one stalls only its own object', async ({
   cluster,
 }) => {
   const runs = { flaky: 0, stuck: 0, fine: 0 };
@@ -181,11 +188,9 @@ test('a failure is retried and told once; a terminal one stalls; neither touches
       return ready('Fine');
     },
   });
-  const typo = widget('typo', {}, { annotations: { 'fairlead.dev/adpot': 'true' } });
-  await cluster.apply(widget('stuck'), widget('flaky'), widget('fine'), typo);
+  await cluster.apply(widget('stuck'), widget('flaky'), widget('fine'));
 
   expect(await cluster.untilFailed(widget('stuck'), 'InvalidPolicy')).toBe('no range. Set one');
-  expect(await cluster.untilFailed(typo, 'InvalidAnnotation')).toMatch('fairlead.dev/adopt');
   await cluster.untilReady(widget('fine'));
   await cluster.untilEvent(widget('flaky'), 'Fine');
   expect((await cluster.events(widget('flaky'))).map(({ message }) => message).sort()).toEqual([
@@ -195,7 +200,16 @@ test('a failure is retried and told once; a terminal one stalls; neither touches
   expect(runs).toEqual({ flaky: 4, stuck: 1, fine: 1 });
 });
 
-test('what a run read wakes it, a missing Secret included, and no secret reaches a message', async ({
+test('a misspelt annotation fails the object before it is reconciled', async ({ cluster }) => {
+  let runs = 0;
+  await manage(cluster, { reconcile: async () => ready(`Run ${++runs}`) });
+  const typo = widget('typo', {}, { annotations: { 'fairlead.dev/adpot': 'true' } });
+  await cluster.apply(typo);
+  expect(await cluster.untilFailed(typo, 'InvalidAnnotation')).toMatch('fairlead.dev/adopt');
+  expect(runs).toBe(0);
+});
+
+test('an object is reconciled again when something that it read changes, a missing Secret included', async ({
   cluster,
 }) => {
   await manage(cluster, {
@@ -215,6 +229,18 @@ test('what a run read wakes it, a missing Secret included, and no secret reaches
   await cluster.apply(widget('source', { colour: 'red' }));
   await cluster.untilFailed(app, 'SecretNotFound');
   await cluster.apply(secret('login', { password: 'correct horse' }));
+  expect(await cluster.untilFailed(app, 'Refused')).toBe('red refused ***');
+});
+
+test("a Secret's value is redacted from the status and from events", async ({ cluster }) => {
+  await manage(cluster, {
+    async reconcile(_, ctx) {
+      const { password } = await ctx.secret('login');
+      throw new Failure('Refused', `red refused ${password}`, { terminal: true });
+    },
+  });
+  const app = widget('app');
+  await cluster.apply(secret('login', { password: 'correct horse' }), app);
   expect(await cluster.untilFailed(app, 'Refused')).toBe('red refused ***');
   expect((await cluster.untilEvent(app, 'Refused')).message).toBe('red refused ***');
 });
@@ -279,7 +305,7 @@ test('nothing is deleted on a stale read', async ({ cluster, proxy }) => {
   await manage(cluster, { reconcile }, { client: kube });
 
   await expect.poll(() => read.length).toBeGreaterThan(1);
-  faults.heal();
+  faults.clearFaults();
   faults.dropConnections();
   await cluster.untilReady(widget('app'));
   expect([read[0], new Set(actedOn)]).toEqual(['red', new Set(['blue'])]);

@@ -46,7 +46,7 @@ interface FileLab {
   controller?: Controller;
 }
 
-interface Fixtures {
+export interface Fixtures {
   /** The test's namespace, which `cluster` creates. */
   namespace: string;
   cluster: Cluster;

@@ -38,23 +38,30 @@ async function linesOf<T>(...call: Parameters<typeof send>): Promise<T[]> {
 const modelOf = (deltas: readonly Delta[]) =>
   deltas.reduce((model, delta) => model.withDelta(delta), new Model());
 
-test('only a browser that opened a link gets in, and only from the page itself', async ({ cluster }) => {
+test('the page is served with a strict policy, and no other file is', async ({ cluster }) => {
   const ui = await uiFor(cluster.kubeconfig, '-n', cluster.namespace);
-  const { port } = new URL(ui.link());
-  const token = bearer(tokenOf(ui));
 
   const page = await send(ui, 'GET /');
   expect(page.headers['content-security-policy']).toMatch(/^default-src 'none'; script-src 'self';/);
   expect(await text(page)).not.toMatch(/https?:/);
   for (const path of ['/../../package.json', '/%2e%2e/serve.js', '//etc/passwd', '/preact.LICENSE'])
     expect(await statusOf(ui, `GET ${path}`), path).toBe(404);
+});
 
+test('the API answers 401 without a session', async ({ cluster }) => {
+  const ui = await uiFor(cluster.kubeconfig, '-n', cluster.namespace);
+  const token = bearer(tokenOf(ui));
   const actions = ['reconcile', 'suspend', 'resume', 'refresh'].map((action) => `POST /api/${action}`);
   for (const route of ['GET /api/feed', 'GET /api/detail', ...actions])
     for (const headers of [{}, bearer('guess'), token])
       expect(await statusOf(ui, route, headers), route).toBe(401);
   expect(await statusOf(ui, 'POST /api/session')).toBe(401);
+});
 
+test("a link's token opens one session, once", async ({ cluster }) => {
+  const ui = await uiFor(cluster.kubeconfig, '-n', cluster.namespace);
+  const { port } = new URL(ui.link());
+  const token = bearer(tokenOf(ui));
   const opened = await send(ui, 'POST /api/session', token);
   const session = bearer(await text(opened));
   expect(opened.headers['set-cookie']).toBeUndefined();
@@ -63,7 +70,12 @@ test('only a browser that opened a link gets in, and only from the page itself',
   expect(await statusOf(ui, 'GET /api/feed', await signIn(ui))).toBe(200);
   expect(await statusOf(ui, 'GET /api/feed', { ...session, host: `localhost:${port}` })).toBe(200);
   expect(await statusOf(ui, 'GET /api/suspend', session)).toBe(404);
+});
 
+test('a request from another host or origin is refused, even with a session', async ({ cluster }) => {
+  const ui = await uiFor(cluster.kubeconfig, '-n', cluster.namespace);
+  const { port } = new URL(ui.link());
+  const session = await signIn(ui);
   const strangers = [
     { host: `rebound.example:${port}` },
     { host: `127.0.0.1.rebound.example:${port}` },
@@ -74,12 +86,16 @@ test('only a browser that opened a link gets in, and only from the page itself',
   for (const headers of strangers)
     for (const route of ['GET /', 'GET /api/feed', 'POST /api/refresh'])
       expect(await statusOf(ui, route, { ...session, ...headers }), JSON.stringify(headers)).toBe(403);
+});
 
+test('a port that is taken is reported with a fix', async ({ cluster }) => {
+  const ui = await uiFor(cluster.kubeconfig, '-n', cluster.namespace);
+  const { port } = new URL(ui.link());
   const second = await fairlead(['ui', '--kubeconfig', cluster.kubeconfig, '--port', port]);
   expect(second).toMatchObject({ code: 1, stderr: expect.stringMatching('Choose another port') });
 });
 
-test('a tenant is sent their own namespace, then only changes, and acts with their own rights', async ({
+test("a tenant's feed and actions follow their own rights, also across an outage", async ({
   cluster,
   proxy,
   folder,

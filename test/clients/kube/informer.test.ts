@@ -69,7 +69,7 @@ test('after the API server restarts, its 410 inside the stream brings a new list
   await cluster.apply(configMap('gift'));
   await privateCluster.compact();
   await privateCluster.apiServer.restart();
-  faults.heal();
+  faults.clearFaults();
   faults.dropConnections();
   await expect.poll(() => changes).toEqual(['deleted promo', 'added gift']);
   expect(faults.requests.filter(({ path }) => /configmaps\?limit/.test(path)).length).toBeGreaterThan(1);

@@ -9,19 +9,19 @@ const H = 'helm.toolkit.fluxcd.io';
 const root = app('root');
 const data = claim('data');
 /** No volume is ever bound in the lab. */
-const unawaited = { install: { disableWait: true }, upgrade: { disableWait: true } };
+const noWait = { install: { disableWait: true }, upgrade: { disableWait: true } };
 const claimIf = (key: string) => `{{ if (.Values.${key}).enabled }}\n${toYaml(data)}{{ end }}`;
 const valuesOf = (values: object) => configMap('values', { 'values.yaml': toYaml(values) });
 const storing = (version: string, spec = {}) =>
   releaseOf('web', {
-    ...unawaited,
+    ...noWait,
     of: { version },
     valuesFrom: [{ kind: 'ConfigMap', name: 'values' }],
     ...spec,
   });
 const persistence = { persistence: { enabled: true } };
 
-test('a chart bump that renames a value is one upgrade, and moving the value into the spec is none', async ({
+test('values that change in the same commit as their HelmRelease cause no intermediate upgrade', async ({
   cluster,
   charts,
   git,
@@ -54,7 +54,7 @@ test('a renamed HelmRelease keeps its release, also where its records move', asy
 }) => {
   const records = await cluster.addNamespace('records');
   await publish(cluster, charts, web('1.0.0', settings(), data));
-  const named = (name: string, spec = {}) => releaseOf(name, { ...unawaited, releaseName: 'web', ...spec });
+  const named = (name: string, spec = {}) => releaseOf(name, { ...noWait, releaseName: 'web', ...spec });
   await git.push({ 'root/release.yaml': named('first') });
   await cluster.apply(source(git.url), root);
   await cluster.untilReady(named('first'));
@@ -78,12 +78,12 @@ test('a renamed HelmRelease keeps its release, also where its records move', asy
 
 test.for([
   ['with adopt', { 'fairlead.dev/adopt': 'true' }],
-  ['without', {}],
+  ['without adopt', {}],
 ] as const)(
-  'manifests become a chart %s, and manifests again',
+  'objects keep their UIDs when manifests become a chart %s, and manifests again',
   async ([, annotations], { cluster, charts, git }) => {
     await publish(cluster, charts, web('1.0.0', data, configMap('page', { by: 'chart' })));
-    const release = releaseOf('web', unawaited, { annotations });
+    const release = releaseOf('web', noWait, { annotations });
     const manifests = [data, configMap('page', { by: 'hand', draft: 'yes' })];
     const page = async (owner: string, gone: string) => {
       const isHandedOver = ({ metadata: { labels = {} } }) =>
@@ -105,7 +105,7 @@ test.for([
   },
 );
 
-test('the remedy of a failed install leaves the claim that it took over', async ({
+test('remediation of a failed install leaves the PersistentVolumeClaim that it took over', async ({
   cluster,
   charts,
   git,
@@ -131,21 +131,18 @@ test('a reinstall under another name keeps the claims that the new release has, 
     charts,
     web('1.0.0', data, toYaml(claim('NAME')).replace('NAME', '{{ .Release.Name }}')),
   );
-  await cluster.apply(releaseOf('web', unawaited));
+  await cluster.apply(releaseOf('web', noWait));
   await cluster.untilReady(releaseOf('web'));
   const uid = await liveUidOf(cluster, data);
 
-  await cluster.apply(releaseOf('web', { ...unawaited, releaseName: 'shop' }));
+  await cluster.apply(releaseOf('web', { ...noWait, releaseName: 'shop' }));
   await cluster.untilReady(releaseOf('web'));
   await cluster.untilGone(claim('web'));
   expect(await liveUidOf(cluster, data)).toBe(uid);
   expect(await cluster.names('PersistentVolumeClaim')).toEqual(['data', 'shop']);
 });
 
-test('a chart hands an object to a HelmRelease that it holds, and waits for that to be ready', async ({
-  cluster,
-  git,
-}) => {
+test('an object keeps its UID when a chart hands it to a nested HelmRelease', async ({ cluster, git }) => {
   const of = (name: string) => {
     const sourceRef = { kind: 'GitRepository', name: 'fleet' };
     return helmRelease(name, { chart: { spec: { chart: name, sourceRef } } });

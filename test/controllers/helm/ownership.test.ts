@@ -1,15 +1,8 @@
-import {
-  configMap,
-  deployment,
-  expect,
-  gitRepository,
-  kustomization,
-  manifest,
-  ref,
-} from '../../support/index.ts';
+import { configMap, expect, gitRepository, kustomization, ref } from '../../support/index.ts';
 import { helmTest, publish, releaseOf, settings, web } from './support.ts';
 
 const test = helmTest();
+
 const adopt = { annotations: { 'fairlead.dev/adopt': 'true' } };
 
 test('a second HelmRelease of one release is refused and uninstalls nothing, unless it adopts it', async ({
@@ -57,99 +50,32 @@ test('a second HelmRelease of one release is refused and uninstalls nothing, unl
   expect(await cluster.names('Secret')).toEqual([]);
 });
 
-test.for([
-  ['on the server', []],
-  ['on the client', ['--server-side=false']],
-] as const)(
-  'a release that helm applied %s is taken over as it is, and later drops its fields',
-  async ([, flags], { cluster, charts, helm }) => {
-    const chart = web('1.0.0', settings());
-    await publish(cluster, charts, chart);
-    await helm('install', 'web', await helm.file(chart), '--set-string=data.a=1,data.b=2', ...flags);
-    const app = releaseOf('web', {
-      values: { data: { a: '1', b: '2' } },
-      upgrade: { serverSideApply: 'enabled' },
-    });
-    await cluster.apply(app);
-    await cluster.untilReady(app);
-    expect(await cluster.names('Secret')).toEqual(['sh.helm.release.v1.web.v1']);
-    expect((await cluster.get(ref('ConfigMap', 'web'))).metadata.labels).toMatchObject({
-      'helm.toolkit.fluxcd.io/name': 'web',
-    });
-
-    await cluster.patch(app, { spec: { values: { data: { b: null } } } });
-    await cluster.untilReady(app);
-    expect((await cluster.get(ref('ConfigMap', 'web'))).data).toEqual({ a: '1' });
-  },
-);
-
-test('a release that was taken over runs its tests, though one has no name', async ({
+test('deleting a HelmRelease that never deployed leaves the release that it failed to take over', async ({
   cluster,
   charts,
   helm,
 }) => {
-  const annotations = { 'helm.sh/hook': 'test', 'helm.sh/hook-delete-policy': 'hook-failed' };
-  const metadata = { generateName: 'check-', annotations };
-  const chart = web('1.0.0', settings(), { apiVersion: 'v1', kind: 'ConfigMap', metadata });
-  await publish(cluster, charts, chart);
-  await helm('install', 'web', await helm.file(chart), '--server-side=false');
-  const app = releaseOf('web', { test: { enable: true } });
-  await cluster.apply(app);
-  await cluster.untilReady(app);
-  expect(await cluster.names('ConfigMap')).toEqual([expect.stringMatching(/^check-/), 'web']);
-});
-
-test('a release as Flux leaves it is taken over with no write to its objects, and later drops its fields', async ({
-  cluster,
-  charts,
-  helm,
-}) => {
-  const labels = {
-    'helm.toolkit.fluxcd.io/name': 'web',
-    'helm.toolkit.fluxcd.io/namespace': cluster.namespace,
-  };
-  const chart = (version: string, spec = {}) =>
-    web(version, deployment('web', 'app:1', { replicas: 0, ...spec }, { labels }));
-  const workload = ref('Deployment', 'web');
-  await publish(cluster, charts, chart('1.0.0', { minReadySeconds: 7 }));
-  await helm(
-    'install',
-    'web',
-    await helm.file(chart('1.0.0', { minReadySeconds: 7 })),
-    '--server-side=false',
-    '--wait',
+  const chart = web(
+    '1.0.0',
+    settings(),
+    '{{ if .Values.broken }}{{ fail "no" }}{{ end }}',
+    configMap('moved'),
   );
-  const { managedFields = [] } = (await cluster.get(workload)).metadata;
-  const asFlux = managedFields.map((entry) =>
-    entry.manager === 'helm' ? { ...entry, manager: 'helm-controller' } : entry,
-  );
-  const before = await cluster.patch(workload, { metadata: { managedFields: asFlux } });
-
-  const app = releaseOf('web', {
-    driftDetection: { mode: 'enabled' },
-    upgrade: { serverSideApply: 'enabled' },
+  await publish(cluster, charts, chart, web('2.0.0', settings()));
+  await helm('install', 'web', await helm.file(chart));
+  const failing = releaseOf('failing', {
+    releaseName: 'web',
+    of: { version: '1.0.0' },
+    values: { broken: true },
   });
-  const spec = { chart: 'web', interval: '1h0m0s', sourceRef: { kind: 'HelmRepository', name: 'charts' } };
-  const generated = manifest(
-    'source.toolkit.fluxcd.io/v1',
-    'HelmChart',
-    `${cluster.namespace}-web`,
-    { spec },
-    { labels },
-  );
-  await cluster.applyAs('helm-controller', generated);
-  await cluster.apply(app);
-  await cluster.untilReady(app);
-  expect((await cluster.get(generated)).metadata.generation).toBe(1);
-  expect((await cluster.get(workload)).metadata.resourceVersion).toBe(before.metadata.resourceVersion);
-  expect(await helm.history('web')).toEqual(['1 deployed']);
-
-  await publish(cluster, charts, chart('1.1.0'));
-  await cluster.untilReady(app, { revision: '1.1.0' });
-  expect((await cluster.get(workload)).spec).not.toHaveProperty('minReadySeconds');
+  await cluster.apply(failing);
+  await cluster.untilFailed(failing, 'UpgradeFailed');
+  await cluster.delete(failing);
+  await cluster.untilGone(failing);
+  expect(await cluster.names('ConfigMap')).toEqual(['moved', 'web']);
 });
 
-test("a HelmRelease that never deployed leaves another's release, and an upgrade leaves what a Kustomization declares", async ({
+test('an upgrade does not delete an object that a Kustomization now declares', async ({
   cluster,
   charts,
   git,
@@ -163,20 +89,10 @@ test("a HelmRelease that never deployed leaves another's release, and an upgrade
   );
   await publish(cluster, charts, chart, web('2.0.0', settings()));
   await helm('install', 'web', await helm.file(chart));
-  const hopeless = releaseOf('hopeless', {
-    releaseName: 'web',
-    of: { version: '1.0.0' },
-    values: { broken: true },
-  });
-  await cluster.apply(hopeless);
-  await cluster.untilFailed(hopeless, 'UpgradeFailed');
-  await cluster.delete(hopeless);
-  await cluster.untilGone(hopeless);
-  expect(await cluster.names('ConfigMap')).toEqual(['moved', 'web']);
 
   await git.push({ 'moved.yaml': configMap('moved') });
-  await cluster.apply(gitRepository('heir', git.url), kustomization('heir'));
-  await cluster.untilReady(kustomization('heir'));
+  await cluster.apply(gitRepository('successor', git.url), kustomization('successor'));
+  await cluster.untilReady(kustomization('successor'));
   await cluster.apply(releaseOf('web'));
   await cluster.untilReady(releaseOf('web'), { revision: '2.0.0' });
   expect(await cluster.names('ConfigMap')).toEqual(['moved', 'web']);

@@ -54,7 +54,7 @@ test('a release with no failure is installed, upgraded, tested or left alone', (
   expect(decide('deployed!', { test: { enable: true, ignoreFailures: true } })).toBe('nothing');
 });
 
-test('what a crash left is finished, and never by uninstalling a release that was deployed', () => {
+test('an action that a crash interrupted is finished, never by uninstalling a deployed release', () => {
   expect(decide('pending-upgrade deployed')).toBe('unlock');
   expect(decide('failed deployed', { upgrade: { remediation: { strategy: 'uninstall', retries: 3 } } })).toBe(
     'upgrade',
@@ -64,7 +64,7 @@ test('what a crash left is finished, and never by uninstalling a release that wa
   expect(decide('uninstalling', {}, { blockedByHook: true })).toBe('unlock');
 });
 
-test('a failure is remedied while retries last, and the last one only as the spec says', () => {
+test('a failure is remediated while retries last, and the last one only as the spec says', () => {
   expect(decide('failed deployed', {}, failedUpgrades(1))).toBe('RetriesExceeded');
   expect(decide('failed deployed', {}, { ...failedUpgrades(1), forced: true })).toBe('upgrade');
   expect(decide('failed failed deployed', { upgrade: retries(1) }, failedUpgrades(2))).toBe('rollback to 1');

@@ -1,9 +1,17 @@
 // biome-ignore-all lint/correctness/noEmptyPattern: Vitest reads what a fixture needs from this pattern.
+
 import { mkdtemp, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { ChartServer, chartArchive, type LabChart } from '../../../lab/charts.ts';
 import type { KubeObject, ObjectMeta } from '../../../src/base/objects.ts';
-import { type Cluster, helmRelease, helmRepository, labTest, runCommand } from '../../support/index.ts';
+import {
+  type Cluster,
+  helmRelease,
+  helmRepository,
+  labTest,
+  manifest,
+  runCommand,
+} from '../../support/index.ts';
 
 export interface Helm {
   /** Runs the real program as an administrator, in the test's namespace unless `-n` names another. */
@@ -76,3 +84,8 @@ export function settings(name = '{{ .Release.Name }}'): string {
 }
 
 export const hook = (events: string) => ({ annotations: { 'helm.sh/hook': events } });
+
+export function helmChart(name: string, spec: object) {
+  const defaults = { interval: '1h', chart: 'web', sourceRef: { kind: 'HelmRepository', name: 'charts' } };
+  return manifest('source.toolkit.fluxcd.io/v1', 'HelmChart', name, { spec: { ...defaults, ...spec } });
+}

@@ -13,6 +13,7 @@ import {
   secret,
   serviceAccount,
 } from '../../support/index.ts';
+import { isNamespaceActive } from '../kustomize/support.ts';
 import { helmTest, hook, publish, releaseOf, settings, web } from './support.ts';
 
 const test = helmTest({ args: ['--multi-tenant'] });
@@ -97,11 +98,8 @@ test("a chart in a shared repository reads only the team's granted files, by any
   expect(await cluster.names('ConfigMap', a)).toEqual(['web']);
 });
 
-test('two HelmReleases whose HelmCharts would share a name are refused, and shared values need a Grant', async ({
-  cluster,
-  charts,
-}) => {
-  const [short, long] = [await team(cluster, 'a'), await team(cluster, 'a-b')];
+test("values from another namespace's Secret need a Grant", async ({ cluster, charts }) => {
+  const short = await team(cluster, 'a');
   await publish(cluster, charts, web('1.0.0', settings()));
   const valuesFrom = [
     {
@@ -112,15 +110,24 @@ test('two HelmReleases whose HelmCharts would share a name are refused, and shar
       optional: true,
     },
   ];
-  const [first, second] = [
-    teamRelease(cluster, short, 'b-web', { valuesFrom }),
-    teamRelease(cluster, long, 'web'),
-  ];
+  const first = teamRelease(cluster, short, 'b-web', { valuesFrom });
   await cluster.apply(grant(cluster, chartsGranted), secret('shared', { token: 'from-the-platform' }), first);
   await cluster.untilFailed(first, 'AccessDenied', /Secret/);
-  await cluster.apply(grant(cluster, chartsGranted, { kind: 'Secret', name: 'shared' }), second);
+  await cluster.apply(grant(cluster, chartsGranted, { kind: 'Secret', name: 'shared' }));
   await cluster.untilReady(first);
   expect((await cluster.get(ref('ConfigMap', 'b-web', short))).data).toEqual({ token: 'from-the-platform' });
+});
+
+test('of two HelmReleases whose HelmCharts would share a name, the second neither uses nor deletes it', async ({
+  cluster,
+  charts,
+}) => {
+  const [short, long] = [await team(cluster, 'a'), await team(cluster, 'a-b')];
+  await publish(cluster, charts, web('1.0.0', settings()));
+  const [first, second] = [teamRelease(cluster, short, 'b-web'), teamRelease(cluster, long, 'web')];
+  await cluster.apply(grant(cluster, chartsGranted), first);
+  await cluster.untilReady(first);
+  await cluster.apply(second);
   expect(await cluster.untilFailed(second, 'HelmChartConflict')).toMatch(`${short}/b-web`);
 
   await cluster.patch(
@@ -135,10 +142,7 @@ test('two HelmReleases whose HelmCharts would share a name are refused, and shar
   ]);
 });
 
-test("a team changes only what its service account may, and neither takes nor blocks another's release", async ({
-  cluster,
-  charts,
-}) => {
+test("a team can neither block nor take another team's release", async ({ cluster, charts }) => {
   const [a, b] = [await team(cluster, 'a'), await team(cluster, 'b')];
   const slow = deployment('slow', 'app:pending', {}, { namespace: b });
   await publish(cluster, charts, web('1.0.0', settings('site')), { ...web('1.0.0', slow), name: 'slow' });
@@ -252,14 +256,13 @@ test('a NamespaceGrant gives a team its namespace, which goes with the release u
 
   await cluster.delete(...apps);
   for (const app of apps) await cluster.untilGone(app);
-  const isStanding = async (name: string) => {
-    const live = await cluster.find(ref('Namespace', name));
-    return live !== undefined && !live.metadata.deletionTimestamp;
-  };
-  expect([await isStanding(preview), await isStanding(lasting)]).toEqual([false, true]);
+  expect([await isNamespaceActive(cluster, preview), await isNamespaceActive(cluster, lasting)]).toEqual([
+    false,
+    true,
+  ]);
 });
 
-test("a team's namespace is deleted, service account first: it ends, and says what is left", async ({
+test('a HelmRelease whose service account is deleted with its namespace finalizes, and reports what is left', async ({
   cluster,
   charts,
 }) => {

@@ -4,6 +4,9 @@ import { app, source } from './support.ts';
 
 const test = labTest({ controller: false });
 
+const dependent = (name: string, dependency: object, meta = {}) =>
+  app(name, { path: 'empty', dependsOn: [dependency] }, meta);
+
 test('every link of a chain advances, though a commit lands while each link applies', async ({
   cluster,
   git,
@@ -45,7 +48,7 @@ test('every link of a chain advances, though a commit lands while each link appl
   await cluster.untilReady(links[3], { revision: await commit() });
 });
 
-test('a fight over a field holds back neither a dependent nor a parent that waits', async ({
+test('a Kustomization that fails with Reverted blocks neither a dependent nor a parent that waits', async ({
   cluster,
   git,
   startController,
@@ -67,4 +70,42 @@ test('a fight over a field holds back neither a dependent nor a parent that wait
     revision: await git.push({ 'web/page.yaml': configMap('page', { v: '2' }) }),
   });
   expect(await cluster.untilFailed(db, 'Reverted')).toMatch('tuner');
+});
+
+test('a cycle in dependsOn is named', async ({ startController, cluster, git }) => {
+  await startController();
+  await git.push({ 'empty/README.md': '' });
+  await cluster.apply(
+    source(git.url),
+    dependent('a', { name: 'b' }),
+    dependent('b', { name: 'c' }),
+    dependent('c', { name: 'a' }),
+  );
+  const cycle = await cluster.untilFailed(app('a'), 'DependencyNotReady', /cycle/);
+  expect(cycle.replaceAll(`${cluster.namespace}/`, '')).toMatch('a -> b -> c -> a');
+});
+
+test("readyExpr replaces the check of a dependency's Ready condition", async ({
+  startController,
+  cluster,
+  git,
+}) => {
+  await startController();
+  await git.push({ 'empty/README.md': '' });
+  await cluster.apply(
+    source(git.url),
+    dependent('b', { name: 'missing' }),
+    dependent('a', { name: 'b', readyExpr: 'dep.metadata.labels.v ==' }),
+  );
+  await cluster.untilFailed(app('a'), 'InvalidCELExpression', /dependsOn\[0\]\.readyExpr/);
+  await cluster.apply(
+    dependent(
+      'a',
+      { name: 'b', readyExpr: 'dep.metadata.labels.v == self.metadata.labels.v' },
+      { labels: { v: '2' } },
+    ),
+  );
+  await cluster.untilFailed(app('a'), 'DependencyNotReady');
+  await cluster.patch(app('b'), { metadata: { labels: { v: '2' } } });
+  await cluster.untilReady(app('a'));
 });

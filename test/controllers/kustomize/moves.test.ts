@@ -1,145 +1,204 @@
-import { rm } from 'node:fs/promises';
-import { configMap, expect, labTest } from '../../support/index.ts';
-import { app, inventoried, source, uidOf } from './support.ts';
+import { ChartServer } from '../../../lab/charts.ts';
+import {
+  configMap,
+  expect,
+  gitRepository,
+  labTest,
+  roleBinding,
+  serviceAccount,
+} from '../../support/index.ts';
+import {
+  app,
+  claim,
+  dependingOn,
+  endlessRollout,
+  inventoryNames,
+  K,
+  liveUidOf,
+  source,
+  uidOf,
+} from './support.ts';
 
-const test = labTest({ controller: false });
+const test = labTest();
 
-const [old, cart] = [app('old'), configMap('cart')];
-/** Lets a prune that doesn't wait get there first. */
-const slow = { delayMs: 1000 };
+const data = claim('data');
 
-test('a move survives an outage that keeps its new owner from being created, and a restart while its folder is broken', async ({
+const shop = app('shop');
+
+test("a tenant's claim survives a move to a Kustomization that the platform has yet to create", async ({
   cluster,
   git,
-  proxy,
-  startController,
 }) => {
-  const api = await proxy(cluster.address.server, { ca: cluster.address.ca });
-  const kubeconfig = await cluster.kubeconfigThrough(api);
-  const { daemon } = await startController({ kubeconfig, args: ['--min-retry-delay=200ms'] });
-  const promo = configMap('promo');
-  const heir = app('heir', { postBuild: { substituteFrom: [{ kind: 'ConfigMap', name: 'vars' }] } });
+  const team = serviceAccount('team');
+  await cluster.apply(team, roleBinding({ name: 'team', namespace: cluster.namespace }, 'cluster-admin'));
+  const [shop, db] = ['shop', 'db'].map((name) => app(name, { serviceAccountName: 'team' }));
   await git.push({
-    'old/all.yaml': [cart, promo],
-    'parent/vars.yaml': configMap('vars'),
-    'old/README.md': '',
+    'infra/README.md': '',
+    'tenants/all.yaml': shop,
+    'shop/README.md': '',
+    'shop/data.yaml': data,
   });
-  await cluster.apply(source(git.url), old, app('parent'));
-  for (const owner of [old, app('parent')]) await cluster.untilReady(owner);
-  const uids = () => Promise.all([cart, promo].map((object) => uidOf(cluster, object)));
-  const before = await uids();
+  await cluster.apply(source(git.url), app('infra', { wait: true }), app('tenants', dependingOn('infra')));
+  await cluster.untilReady(shop);
+  const uid = await liveUidOf(cluster, data);
 
-  api.inject({ status: 500 }, { when: /kustomizations\/heir/, times: 3 });
   const revision = await git.push({
-    'old/all.yaml': promo,
-    'heir/cart.yaml': cart,
-    'parent/heir.yaml': heir,
+    'infra/rollout.yaml': endlessRollout,
+    'tenants/all.yaml': [shop, db],
+    'shop/data.yaml': null,
+    'db/data.yaml': data,
   });
-  for (const owner of [heir, old]) await cluster.untilReady(owner, { revision });
-  expect(await uids()).toEqual(before);
-
-  await git.push({ 'old/all.yaml': null, 'heir/promo.yaml': promo, 'heir/post.yaml': 'kind: [oops' });
-  await cluster.untilFailed(heir, 'BuildFailed');
-  await cluster.untilEvent(old, 'PruneDelayed');
-  await daemon.stop();
-  api.inject(slow, { when: /configmaps\/vars/ });
-  await daemon.start();
-  await cluster.reconcile(old);
-  api.clearFaults();
-  await cluster.untilReady(heir, { revision: await git.push({ 'heir/post.yaml': null }) });
-  expect(await uids()).toEqual(before);
+  expect(inventoryNames(await cluster.untilReady(shop, { revision }))).toEqual(['data']);
+  await git.push({ 'infra/rollout.yaml': null });
+  await cluster.until(shop, (live) => inventoryNames(live).length === 0);
+  expect(await liveUidOf(cluster, data)).toBe(uid);
 });
 
-test('a move survives a parent that creates the new owner only after the old one, and warns of no overlap', async ({
+test('a claim survives a move to a Kustomization that an earlier commit to the fleet has yet to create', async ({
   cluster,
   git,
-  proxy,
-  startController,
 }) => {
-  const api = await proxy(cluster.address.server, { ca: cluster.address.ca });
-  await startController({ kubeconfig: await cluster.kubeconfigThrough(api) });
-  const [promo, heir] = [configMap('promo'), app('heir')];
-  const first = app('old', { postBuild: { substituteFrom: [{ kind: 'ConfigMap', name: 'vars' }] } });
-  const parent = app('parent', { dependsOn: [{ name: 'old' }] });
-  await git.push({ 'old/all.yaml': [cart, promo], 'old/README.md': '', 'parent/README.md': '' });
-  await cluster.apply(source(git.url), configMap('vars'), first, parent);
-  await cluster.untilReady(parent);
+  const appGit = await git.another();
+  const [shop, db] = ['shop', 'db'].map((name) =>
+    app(name, { sourceRef: { kind: 'GitRepository', name: 'app' } }),
+  );
+  const tenants = app('tenants', dependingOn('infra'));
+  await appGit.push({ 'shop/README.md': '', 'db/README.md': '', 'shop/data.yaml': data });
+  await git.push({ 'infra/README.md': '', 'tenants/all.yaml': [gitRepository('app', appGit.url), shop] });
+  await cluster.apply(source(git.url), app('infra', { wait: true }), tenants);
+  for (const one of [shop, tenants]) await cluster.untilReady(one);
+  const uid = await liveUidOf(cluster, data);
+  await git.push({ 'infra/rollout.yaml': endlessRollout, 'tenants/db.yaml': db });
+  await cluster.untilFailed(tenants, 'DependencyNotReady');
+
+  const revision = await appGit.push({ 'shop/data.yaml': null, 'db/data.yaml': data });
+  expect(inventoryNames(await cluster.untilReady(shop, { revision }))).toEqual(['data']);
+  await git.push({ 'infra/rollout.yaml': null });
+  await cluster.until(shop, (live) => inventoryNames(live).length === 0);
+  expect(await liveUidOf(cluster, data)).toBe(uid);
+});
+
+test('an object that moves to a suspended Kustomization is not pruned with the rest', async ({
+  cluster,
+  git,
+}) => {
+  const [cart, blog] = [configMap('cart'), app('blog', { suspend: true })];
+  await git.push({ 'shop/all.yaml': [cart, configMap('promo')], 'shop/README.md': '', 'blog/README.md': '' });
+  await cluster.apply(source(git.url), shop, blog);
+  await cluster.untilReady(shop);
   const uid = await uidOf(cluster, cart);
 
-  const revision = await git.push({
-    'old/all.yaml': promo,
-    'heir/cart.yaml': cart,
-    'parent/heir.yaml': heir,
-  });
-  await cluster.untilEvent(first, /PruneDelayed: .*parent waits for a dependency/);
-  await cluster.untilReady(heir, { revision });
-  await cluster.reconcile(first);
-  await cluster.until(first, (object) => inventoried(object).join() === 'promo');
+  const revision = await git.push({ 'shop/all.yaml': null, 'blog/all.yaml': [cart, configMap('post')] });
+  expect(inventoryNames(await cluster.untilReady(shop, { revision }))).toEqual(['cart']);
+  expect([await cluster.names('ConfigMap'), (await cluster.get(blog)).status?.conditions]).toEqual([
+    ['cart'],
+    undefined,
+  ]);
+  await cluster.patch(blog, { spec: { suspend: false } });
+  await cluster.until(shop, (live) => inventoryNames(live).length === 0);
   expect(await uidOf(cluster, cart)).toBe(uid);
-
-  api.inject(slow, { when: /configmaps\/vars/ });
-  const last = await git.push({ 'old/all.yaml': null, 'heir/promo.yaml': promo });
-  await cluster.untilEvent(heir, new RegExp(`ReconciliationSucceeded: .*${last}`));
-  expect((await cluster.events(heir)).filter(({ type }) => type === 'Warning')).toEqual([]);
 });
 
-test('a deleted owner hands over what its heir still wants and deletes the rest, also with its artifact lost', async ({
+test('a renamed Kustomization whose new path is mistyped deletes nothing', async ({ cluster, git }) => {
+  const cart = configMap('cart');
+  await git.push({ 'root/owner.yaml': shop, 'shop/cart.yaml': cart });
+  await cluster.apply(source(git.url), app('root'));
+  await cluster.untilReady(shop);
+  const uid = await uidOf(cluster, cart);
+
+  await git.push({ 'root/owner.yaml': app('store', { path: 'shpo' }) });
+  await cluster.untilEvent(app('root'), /PruneDelayed: .*store fails to build/);
+  await git.push({ 'root/owner.yaml': app('store', { path: 'shop' }) });
+  await cluster.untilGone(shop);
+  expect([inventoryNames(await cluster.untilReady(app('store'))), await uidOf(cluster, cart)]).toEqual([
+    ['cart'],
+    uid,
+  ]);
+});
+
+test('an object that moves to a Kustomization whose build fails is kept until a commit fixes it', async ({
   cluster,
   git,
-  proxy,
-  startController,
 }) => {
-  const { daemon, storagePath } = await startController();
-  const forge = await proxy(git.url);
-  const [fleet, promo] = [source(forge.through(git.url)), configMap('promo')];
-  const heir = app('heir', { dependsOn: [{ name: 'absent' }] });
-  await git.push({ 'old/all.yaml': [cart, promo], 'old/README.md': '', 'heir/README.md': '' });
-  await cluster.apply(fleet, old, heir);
-  await cluster.untilReady(old);
+  const [cart, blog] = [configMap('cart'), app('blog')];
+  await git.push({ 'shop/all.yaml': [cart, configMap('promo')], 'shop/README.md': '', 'blog/README.md': '' });
+  await cluster.apply(source(git.url), shop, blog);
+  await cluster.untilReady(shop);
   const uid = await uidOf(cluster, cart);
-  const revision = await git.push({ 'old/all.yaml': null, 'heir/all.yaml': [cart, promo] });
-  expect(inventoried(await cluster.untilReady(old, { revision }))).toEqual(['cart', 'promo']);
 
-  await daemon.stop();
-  await rm(storagePath, { recursive: true });
-  await cluster.kube.delete(await cluster.get(old));
-  forge.inject(slow, { times: 1 });
-  await daemon.start();
-  await cluster.reconcile(fleet);
-  await cluster.reconcile(heir);
+  const broken = { 'shop/all.yaml': null, 'blog/cart.yaml': cart, 'blog/post.yaml': 'kind: [oops' };
+  await cluster.untilReady(shop, { revision: await git.push(broken) });
+  expect(await cluster.names('ConfigMap')).toEqual(['cart', 'promo']);
+  await cluster.untilEvent(shop, `PruneDelayed: Kustomization/${cluster.namespace}/blog fails to build`);
 
-  const last = await git.push({ 'heir/all.yaml': cart });
-  await cluster.untilReady(fleet, { revision: last });
-  await cluster.patch(heir, { spec: { dependsOn: null } });
-  await cluster.untilReady(heir, { revision: last });
-  await cluster.untilGone(old);
+  await cluster.untilReady(blog, { revision: await git.push({ 'blog/post.yaml': null }) });
+  await cluster.until(shop, (live) => inventoryNames(live).length === 0);
   expect([await cluster.names('ConfigMap'), await uidOf(cluster, cart)]).toEqual([['cart'], uid]);
 });
 
-test('a deleted owner waits out an outage that keeps its heir from building, and says so', async ({
+test('an object keeps its UID when a commit moves it to a sibling, a dependent or a new child, or renames its owner', async ({
+  cluster,
+  git,
+}) => {
+  const objects = ['to-sibling', 'to-dependent', 'to-child'].map((name) => configMap(name));
+  const [old, sibling, dependent] = [
+    app('old'),
+    app('sibling'),
+    app('dependent', { dependsOn: [{ name: 'old' }] }),
+  ];
+  await git.push({
+    'old/all.yaml': [...objects, configMap('dropped')],
+    'sibling/README.md': '',
+    'dependent/README.md': '',
+  });
+  await cluster.apply(source(git.url), old, sibling, dependent);
+  await cluster.untilReady(dependent);
+  const uids = () => Promise.all(objects.map((object) => uidOf(cluster, object)));
+  const before = await uids();
+
+  const revision = await git.push({
+    'old/all.yaml': app('child'),
+    'sibling/moved.yaml': configMap('to-sibling'),
+    'dependent/moved.yaml': configMap('to-dependent'),
+    'child/moved.yaml': configMap('to-child'),
+  });
+  for (const owner of [sibling, dependent, app('child')]) await cluster.untilReady(owner, { revision });
+  await cluster.until(old, (live) => inventoryNames(live).join() === 'child');
+  expect(await uids()).toEqual(before);
+  expect(await cluster.names('ConfigMap')).toEqual(['to-child', 'to-dependent', 'to-sibling']);
+
+  await git.push({ 'old/all.yaml': app('renamed', { path: 'child' }) });
+  await cluster.untilGone(app('child'));
+  await cluster.until(configMap('to-child'), ({ metadata }) => metadata.labels?.[`${K}/name`] === 'renamed');
+  expect(await uids()).toEqual(before);
+});
+
+test('an object keeps its UID when it moves to an owner whose first builds meet an outage', async ({
   cluster,
   git,
   proxy,
-  startController,
+  onTestFinished,
 }) => {
-  const api = await proxy(cluster.address.server, { ca: cluster.address.ca });
-  const kubeconfig = await cluster.kubeconfigThrough(api);
-  await startController({ kubeconfig, args: ['--max-retry-delay=1s'] });
-  await git.push({ 'old/cart.yaml': cart });
-  await cluster.apply(source(git.url), old, configMap('vars'));
-  await cluster.untilReady(old);
+  const server = await ChartServer.start();
+  onTestFinished(() => server.stop());
+  const remote = await proxy(server.url);
+  const [old, successor, cart] = [app('old'), app('successor'), configMap('cart')];
+  await git.push({ 'old/cart.yaml': cart, 'old/README.md': '', 'successor/README.md': '' });
+  await cluster.apply(source(git.url), old, successor);
+  for (const owner of [old, successor]) await cluster.untilReady(owner);
   const uid = await uidOf(cluster, cart);
 
-  api.inject({ status: 500 }, { when: /configmaps\/vars/ });
-  const heir = app('heir', {
-    path: 'old',
-    postBuild: { substituteFrom: [{ kind: 'ConfigMap', name: 'vars' }] },
+  remote.inject('reset');
+  server.files.set('/cart.yaml', Buffer.from(await git.read('old/cart.yaml')));
+  const revision = await git.push({
+    'old/cart.yaml': null,
+    'successor/kustomization.yaml': `resources: [${remote.url}/cart.yaml]\n`,
   });
-  await cluster.apply(heir);
-  await cluster.untilFailed(heir);
-  await cluster.kube.delete(await cluster.get(old));
-  await cluster.untilEvent(old, 'PruneDelayed');
-  api.clearFaults();
-  await cluster.untilGone(old);
-  expect([inventoried(await cluster.untilReady(heir)), await uidOf(cluster, cart)]).toEqual([['cart'], uid]);
+  await cluster.untilFailed(successor, 'BuildFailed');
+  const tried = remote.requests.length;
+  await expect.poll(() => remote.requests.length).toBeGreaterThan(tried);
+  remote.clearFaults();
+
+  for (const owner of [successor, old]) await cluster.untilReady(owner, { revision });
+  expect(await uidOf(cluster, cart)).toBe(uid);
 });

@@ -1,5 +1,5 @@
 import { configMap, deployment, expect, imageOf, manifest, namespace, test } from '../../support/index.ts';
-import { app, creating, inventoried, isStanding, source } from './support.ts';
+import { app, creating, inventoryNames, isNamespaceActive, source } from './support.ts';
 
 const claim = (name: string) =>
   manifest(
@@ -10,7 +10,7 @@ const claim = (name: string) =>
     { namespace: name },
   );
 
-test('a namespace comes with the first Kustomization that asks for it, and goes with the last', async ({
+test('a namespace is created for the first Kustomization that asks for it, and deleted with the last', async ({
   cluster,
   git,
 }) => {
@@ -23,7 +23,7 @@ test('a namespace comes with the first Kustomization that asks for it, and goes 
   const extras = app('extras', { targetNamespace }, creating);
   await git.push({ 'web/web.yaml': deployment('web'), 'extras/promo.yaml': configMap('promo') });
   await cluster.apply(source(git.url), web, extras);
-  expect(inventoried(await cluster.untilReady(web))).toEqual(['web']);
+  expect(inventoryNames(await cluster.untilReady(web))).toEqual(['web']);
   await cluster.untilReady(extras);
   expect(imageOf(await cluster.get(deployment('web', '', {}, { namespace: targetNamespace })))).toBe(
     'app:2.0.0',
@@ -36,10 +36,10 @@ test('a namespace comes with the first Kustomization that asks for it, and goes 
   await cluster.delete(web);
   await cluster.untilGone(web);
   await cluster.untilEvent(web, `NamespaceDeleted: Namespace/${targetNamespace} deleted`);
-  expect(await isStanding(cluster, targetNamespace)).toBe(false);
+  expect(await isNamespaceActive(cluster, targetNamespace)).toBe(false);
 });
 
-test('a namespace that is left is deleted, unless it holds something or existed before', async ({
+test('a namespace that a Kustomization leaves is deleted, unless it holds something or existed before', async ({
   cluster,
   git,
 }) => {
@@ -61,7 +61,7 @@ test('a namespace that is left is deleted, unless it holds something or existed 
   await cluster.delete(app('shop'));
   await cluster.untilGone(app('shop'));
 
-  expect(await Promise.all([empty, used, old].map((name) => isStanding(cluster, name)))).toEqual([
+  expect(await Promise.all([empty, used, old].map((name) => isNamespaceActive(cluster, name)))).toEqual([
     false,
     true,
     true,
@@ -92,5 +92,8 @@ test('nested Kustomizations deploy in one pass, into namespaces that are declare
 
   await cluster.delete(root);
   await cluster.untilGone(root);
-  expect([await isStanding(cluster, missing), await isStanding(cluster, declared)]).toEqual([false, false]);
+  expect([await isNamespaceActive(cluster, missing), await isNamespaceActive(cluster, declared)]).toEqual([
+    false,
+    false,
+  ]);
 });

@@ -22,6 +22,7 @@ import { helmTest, publish, releaseOf, web } from '../helm/support.ts';
 import { app, K, service, source, uidOf } from './support.ts';
 
 const test = helmTest();
+
 const MANAGER = 'kustomize-controller';
 const shop = app('shop');
 const forced = app('shop', { force: true });
@@ -31,7 +32,7 @@ const claim = (name: string, spec: object) =>
     spec: { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } }, ...spec },
   });
 
-function heldFields({ metadata }: KubeObject): unknown {
+function ownedFields({ metadata }: KubeObject): unknown {
   return metadata.managedFields?.find(({ manager }) => manager === MANAGER)?.fieldsV1;
 }
 
@@ -41,7 +42,7 @@ async function expectLeftAlone(cluster: Cluster, owner: KubeObject, objects: rea
     Promise.all(
       objects.map(async (object) => {
         const { metadata, status: _, ...rest } = await cluster.get(object);
-        return { ...rest, uid: metadata.uid, held: heldFields({ ...rest, metadata }) };
+        return { ...rest, uid: metadata.uid, owned: ownedFields({ ...rest, metadata }) };
       }),
     );
   const before = await contents();
@@ -51,7 +52,7 @@ async function expectLeftAlone(cluster: Cluster, owner: KubeObject, objects: rea
   expect(await contents()).toEqual(before);
 }
 
-test('built-in kinds with blanks are built, applied and owned as by Flux', async ({
+test('built-in kinds with empty fields are built, applied and owned as by Flux', async ({
   cluster,
   git,
   folder,
@@ -96,14 +97,17 @@ test('built-in kinds with blanks are built, applied and owned as by Flux', async
   );
   expect(sent).toHaveLength(built.length);
   for (const object of sent) {
-    const held = heldFields(await cluster.get(object));
+    const owned = ownedFields(await cluster.get(object));
     const [applied] = await cluster.applyAs(MANAGER, object);
-    expect(held, formatRef(refOf(object))).toEqual(applied && heldFields(applied));
+    expect(owned, formatRef(refOf(object))).toEqual(applied && ownedFields(applied));
   }
   await expectLeftAlone(cluster, shop, sent);
 });
 
-test('what others put in the place of a blank stays, even under force', async ({ cluster, git }) => {
+test('a value that another manager puts in an empty field stays, even under force', async ({
+  cluster,
+  git,
+}) => {
   const filled: [KubeObject, object][] = [
     [claim('data', { volumeName: '' }), { spec: { volumeName: 'disk-1' } }],
     [deployment('web', 'app:1', { replicas: null, paused: false }), { spec: { replicas: 5, paused: true } }],
@@ -120,23 +124,26 @@ test('what others put in the place of a blank stays, even under force', async ({
   for (const [object, patch] of filled) expect(await cluster.get(object)).toMatchObject(patch);
 });
 
-test('a value that becomes a blank is reset, and a partial manifest only adds to its object', async ({
-  cluster,
-  git,
-}) => {
+test('a partial manifest only adds to its object', async ({ cluster, git }) => {
   const partial = manifest('apps/v1', 'Deployment', 'theirs', { spec: { minReadySeconds: 7 } });
   await cluster.apply(deployment('theirs', 'app:1', { replicas: 0 }));
-  const ours = (paused: boolean) => deployment('ours', 'app:1', { replicas: 0, paused });
-  await git.push({ 'shop/ours.yaml': ours(true), 'shop/theirs.yaml': partial });
+  await git.push({ 'shop/theirs.yaml': partial });
   await cluster.apply(source(git.url), shop);
   await cluster.untilReady(shop);
   expect((await cluster.get(partial)).spec).toMatchObject({ minReadySeconds: 7, selector: {} });
+});
+
+test('a field that becomes empty in Git is reset', async ({ cluster, git }) => {
+  const ours = (paused: boolean) => deployment('ours', 'app:1', { replicas: 0, paused });
+  await git.push({ 'shop/ours.yaml': ours(true) });
+  await cluster.apply(source(git.url), shop);
+  await cluster.untilReady(shop);
 
   await cluster.untilReady(shop, { revision: await git.push({ 'shop/ours.yaml': ours(false) }) });
   expect((await cluster.get(ours(false))).spec).not.toHaveProperty('paused');
 });
 
-test('objects whose blanks were once applied as written keep what they were given', async ({
+test('objects whose empty fields were once applied as written keep the values assigned since', async ({
   cluster,
   git,
 }) => {
@@ -180,7 +187,7 @@ test('objects whose blanks were once applied as written keep what they were give
   expect(await specs()).toEqual(before);
 });
 
-test("a chart's blanks are no drift", async ({ cluster, charts }) => {
+test("a chart's empty fields are not drift", async ({ cluster, charts }) => {
   const objects = [
     claim('data', { volumeName: '' }),
     deployment('web', 'app:1', { replicas: null }),
@@ -220,7 +227,10 @@ test('an unknown field and a leftover kustomization are named in one warning', a
   expect((await cluster.events(shop)).filter(({ type }) => type === 'Warning')).toHaveLength(1);
 });
 
-test('a workload leaves its rolling updates in place, with or without force', async ({ cluster, git }) => {
+test("a workload's strategy changes from RollingUpdate in place, with or without force", async ({
+  cluster,
+  git,
+}) => {
   const workloads = (image: string, strategy?: object, updateStrategy?: object) => [
     deployment('web', image, { replicas: 0, strategy }),
     deployment('adopted', image, { replicas: 0, strategy }),
@@ -250,7 +260,7 @@ test('a workload leaves its rolling updates in place, with or without force', as
   await expectLeftAlone(cluster, shop, changed);
 });
 
-test('a valid manifest that does not fit its live object says so, and force recreates it', async ({
+test('a valid manifest that conflicts with its live object asks for force, which recreates it', async ({
   cluster,
   git,
 }) => {
@@ -300,7 +310,7 @@ test('the rules of an aggregated ClusterRole are left to Kubernetes', async ({ c
   );
 });
 
-test('objects that only hold data are ready, for wait and for flux', async ({ cluster, git, folder }) => {
+test('spec.wait counts objects that have no status as ready', async ({ cluster, git }) => {
   const url = 'oci://127.0.0.1:1/charts';
   const notification = (kind: string, spec: object) =>
     manifest('notification.toolkit.fluxcd.io/v1beta3', kind, 'quiet', { spec: { suspend: true, ...spec } });
@@ -314,7 +324,10 @@ test('objects that only hold data are ready, for wait and for flux', async ({ cl
   await cluster.apply(source(git.url), waiting);
   await cluster.untilReady(waiting);
   await cluster.untilReady(waiting, { revision: await git.push({ 'shop/all.yaml': objects('2h') }) });
+});
 
+test('flux create does not wait for a status on an OCI HelmRepository', async ({ cluster, folder }) => {
+  const url = 'oci://127.0.0.1:1/charts';
   const create = ['create', 'source', 'helm', 'more', `--url=${url}`, '-n', cluster.namespace];
   expect(await flux(cluster.address, folder, create)).toMatchObject({ code: 0 });
   expect(valueAt(await cluster.get(helmRepository('more', url)), 'status')).toEqual({});

@@ -12,7 +12,7 @@ import {
   roleBinding,
   serviceAccount,
 } from '../../support/index.ts';
-import { app, creating, inventoried, isStanding, K, source, uidOf } from './support.ts';
+import { app, creating, inventoryNames, isNamespaceActive, K, source, uidOf } from './support.ts';
 
 const test = labTest({ args: ['--multi-tenant'] });
 
@@ -94,7 +94,7 @@ test('a team gets the namespaces that a NamespaceGrant allows, and no others', a
   await cluster.delete(...inside, into(preview));
   await cluster.untilGone(namespace(preview));
   await cluster.untilReady(into('', 'over-limit'));
-  expect(await isStanding(cluster, `${a}--second`)).toBe(true);
+  expect(await isNamespaceActive(cluster, `${a}--second`)).toBe(true);
 });
 
 test("a team cannot take or prune another's object, whatever it writes in labels and status", async ({
@@ -119,13 +119,13 @@ test("a team cannot take or prune another's object, whatever it writes in labels
   await cluster.patch(cart, { metadata: { labels } });
   const entries = ['own', 'cart'].map((name) => ({ id: `${cluster.namespace}_${name}__ConfigMap`, v: 'v1' }));
   await cluster.patch(ofB, { status: { inventory: { entries } } }, { subresource: 'status' });
-  expect(inventoried(await cluster.reconcile(ofB))).toEqual(['own']);
+  expect(inventoryNames(await cluster.reconcile(ofB))).toEqual(['own']);
 
   await git.push({ 'b/cart.yaml': configMap('cart', { by: 'b' }, { labels }) });
   await cluster.requestReconcile(source('', { namespace: b }));
   expect(await cluster.untilFailed(ofB, 'OwnershipConflict')).toMatch(`belongs to Kustomization/${a}/a`);
   expect(await cluster.get(cart)).toMatchObject({ metadata: { uid }, data: { by: 'a' } });
-  expect(inventoried(await cluster.get(ofB))).toEqual(['own']);
+  expect(inventoryNames(await cluster.get(ofB))).toEqual(['own']);
 
   await cluster.patch(ofB, { metadata: { annotations: { 'fairlead.dev/adopt': 'true' } } });
   await cluster.untilFailed(ofB, 'AccessDenied', /may not adopt from/);
@@ -138,10 +138,7 @@ test("a team cannot take or prune another's object, whatever it writes in labels
   expect(await cluster.get(cart)).toMatchObject({ metadata: { uid }, data: { by: 'b' } });
 });
 
-test("shared variables need a Grant, and drift is put right with the team's rights alone", async ({
-  cluster,
-  git,
-}) => {
+test('variables from another namespace need a Grant', async ({ cluster, git }) => {
   await git.push({ 'shop/cart.yaml': configMap('cart', { region: '${region}' }) });
   const a = await team(cluster, git, 'a', cluster.namespace);
   const shop = teamApp(a, 'shop', {
@@ -152,6 +149,13 @@ test("shared variables need a Grant, and drift is put right with the team's righ
   await cluster.apply(grant(cluster.namespace, a, { kind: 'ConfigMap', name: 'vars' }));
   await cluster.untilReady(shop);
   expect((await cluster.get(configMap('cart'))).data).toEqual({ region: 'north' });
+});
+
+test("drift is corrected only with the team's own rights", async ({ cluster, git }) => {
+  await git.push({ 'shop/cart.yaml': configMap('cart', { region: 'north' }) });
+  const shop = teamApp(await team(cluster, git, 'a', cluster.namespace), 'shop');
+  await cluster.apply(shop);
+  await cluster.untilReady(shop);
 
   await cluster.delete(ref('RoleBinding', 'a'));
   await expect
@@ -162,7 +166,7 @@ test("shared variables need a Grant, and drift is put right with the team's righ
   expect((await cluster.get(configMap('cart'))).data).toEqual({ region: 'west' });
 });
 
-test("a team's namespace can be deleted, service account first, and what stays behind is reported", async ({
+test('a Kustomization whose service account is deleted with its namespace finalizes, and reports what is left', async ({
   cluster,
   git,
 }) => {

@@ -1,35 +1,17 @@
 import { createHmac } from 'node:crypto';
-import { giteaApi } from '../../../lab/gitea.ts';
-import {
-  type Cluster,
-  configMap,
-  expect,
-  gitRepository,
-  kustomization,
-  labTest,
-  manifest,
-  secret,
-} from '../../support/index.ts';
-import { alert, type Call, provider, standIn } from './support.ts';
+import { configMap, expect, gitRepository, labTest, manifest, secret } from '../../support/index.ts';
+import { alert, alertsAreLive, jsonIn, provider, standInServer } from './support.ts';
 
 const test = labTest({ args: ['--no-cross-namespace-refs', '--watch-label-selector=!shard'] });
 
 const sources = [{ kind: 'GitRepository', name: '*' }];
-const jsonIn = (call: Call | undefined) => JSON.parse(call?.body ?? 'null');
 
-/** Fails at once and for good, with one Warning event. */
+/** Fails at once and permanently, with one Warning event. */
 const failing = (name: string, meta?: object) =>
   gitRepository(name, 'http://127.0.0.1/none', { secretRef: { name: 'absent' } }, meta);
 
-/** Returns once the controller has seen every Alert made before. */
-async function alertsAreLive(cluster: Cluster): Promise<void> {
-  const marker = alert(`marker-${(await cluster.names('Alert')).length}`, []);
-  await cluster.apply(marker);
-  await cluster.untilEvent(marker, 'ProviderNotFound');
-}
-
 test("each type of Provider gets Flux's payload, with users' text as text", async ({ cluster }) => {
-  const server = await standIn();
+  const server = await standInServer();
   const types = ['generic', 'generic-hmac', 'slack', 'discord', 'msteams', 'alertmanager', 'githubdispatch'];
   await cluster.apply(secret('access', { token: 'a-token-for-tests\n', headers: 'X-Team: shop' }));
   for (const type of types) {
@@ -102,7 +84,7 @@ test('severity, names, labels and patterns choose the events, and a repeat is le
   cluster,
   git,
 }) => {
-  const server = await standIn();
+  const server = await standInServer();
   const rules = {
     errors: alert('errors', [{ kind: 'FluxInstance', name: '*' }, ...sources], { eventSeverity: 'error' }),
     labelled: alert('labelled', [{ ...sources[0], matchLabels: { tier: 'web' } }]),
@@ -134,9 +116,9 @@ test('severity, names, labels and patterns choose the events, and a repeat is le
   await cluster.untilEvent(rules.errors, /Unsupported: .*FluxInstance/);
 });
 
-test('faults are Warning events that show no address or token', async ({ cluster }) => {
+test('a failed delivery is a Warning event that shows no address or token', async ({ cluster }) => {
   let refusals = 1;
-  const server = await standIn(({ path }) => {
+  const server = await standInServer(({ path }) => {
     if (path.startsWith('/flaky')) return refusals-- > 0 ? [503, {}] : [200, {}];
     if (path.endsWith('chat.postMessage')) return [200, { ok: false, error: 'channel_not_found' }];
     return path.startsWith('/silent') ? undefined : [403, { message: `no ${path} for a-token-for-tests` }];
@@ -175,7 +157,7 @@ test('faults are Warning events that show no address or token', async ({ cluster
 });
 
 test("another namespace's events need a Grant", async ({ cluster }) => {
-  const server = await standIn();
+  const server = await standInServer();
   const namespace = await cluster.addNamespace('owner');
   const watcher = alert('watcher', [{ ...sources[0], namespace }, ...sources]);
   await cluster.apply(provider('watcher', 'generic', { address: server.url }), watcher);
@@ -193,69 +175,6 @@ test("another namespace's events need a Grant", async ({ cluster }) => {
   await cluster.untilReady(grant);
   await cluster.apply(failing('shared', { namespace }));
   await expect.poll(names).toEqual(['own', 'shared']);
-});
-
-test('a commit shows whether it was applied: on Gitea, and on stand-ins for GitHub and GitLab', async ({
-  cluster,
-  git,
-  gitea,
-}) => {
-  const server = await standIn();
-  const request = { name: cluster.namespace, scopes: ['write:repository'] };
-  const { sha1 } = (await giteaApi(gitea, 'POST', `/users/${gitea.username}/tokens`, request)) as {
-    sha1: string;
-  };
-  const forge = (type: string, address: string, spec = {}) => [
-    provider(type, type, { address, secretRef: { name: 'forge' }, ...spec }),
-    alert(type, [{ kind: 'Kustomization', name: 'shop' }], { eventMetadata: { env: 'test' } }),
-  ];
-  await cluster.apply(
-    secret('forge', { token: sha1 }),
-    ...forge('gitea', git.url, {
-      commitStatusExpr: "event.involvedObject.name + '/' + alert.spec.eventMetadata.env",
-    }),
-    ...forge('github', `${server.url}/acme/fleet.git`),
-    ...forge('gitlab', `${server.url}/acme/ops/fleet`),
-    ...forge('slack', `${server.url}/slack`),
-  );
-  await alertsAreLive(cluster);
-  const statusesOf = (commit: string) => git.api('GET', `/commits/${commit}/statuses`);
-
-  const good = await git.push({ 'cart.yaml': configMap('cart') });
-  await cluster.apply(gitRepository('shop', git.url), kustomization('shop'));
-  await expect
-    .poll(() => statusesOf(good))
-    .toMatchObject([{ context: 'shop/test', status: 'success', description: 'reconciliation succeeded' }]);
-  const broken = await git.push({ 'cart.yaml': 'kind: [oops' });
-  await expect
-    .poll(() => statusesOf(broken))
-    .toMatchObject([{ status: 'failure', description: 'build failed' }]);
-
-  const name = expect.stringMatching(/^kustomization\/shop\/[\da-f]{8}$/);
-  const sent = (path: string) =>
-    server.posts(path).map((call) => [call.path.slice(path.length), jsonIn(call)]);
-  await expect
-    .poll(() => sent('/api/v3/repos/acme/fleet/statuses/'))
-    .toMatchObject([
-      [good, { context: name, state: 'success' }],
-      [broken, { state: 'failure' }],
-    ]);
-  await expect
-    .poll(() => sent('/api/v4/projects/acme%2Fops%2Ffleet/statuses/'))
-    .toMatchObject([
-      [good, { name, state: 'success' }],
-      [broken, { state: 'failed' }],
-    ]);
-  const inChat = () =>
-    server
-      .posts('/slack')
-      .map((call) => jsonIn(call).attachments[0].text)
-      .join();
-  await expect.poll(inChat).toMatch(/cart created.*cart\.yaml/s);
-  expect(inChat()).not.toContain('Applied revision');
-
-  const stillBroken = await git.push({ 'README.md': 'The same fault, in the same words.' });
-  await expect.poll(() => statusesOf(stillBroken)).toMatchObject([{ status: 'failure' }]);
 });
 
 test("a Provider that holds Flux's finalizer can be deleted", async ({ cluster }) => {

@@ -27,11 +27,17 @@ function filled(amount: number) {
   return { clock, outbox, sendAll };
 }
 
-test('a burst leaves at once, the rest at one a second, and a repeat only after the interval', () => {
-  const { clock, outbox, sendAll } = filled(100);
+test('a burst is sent at once, and the rest at one a second', () => {
+  const { clock, sendAll } = filled(100);
   expect(sendAll()).toHaveLength(60);
   clock.now = 3000;
   expect(sendAll()).toEqual(['60', '61', '62']);
+});
+
+test('a repeat counts as a duplicate until the interval has passed', () => {
+  const { clock, outbox, sendAll } = filled(100);
+  sendAll();
+  clock.now = 3000;
   expect(outbox.isDuplicate(note(0))).toBe(true);
   clock.now = 300_000;
   expect(outbox.isDuplicate(note(0))).toBe(false);

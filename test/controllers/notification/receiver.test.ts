@@ -38,7 +38,11 @@ async function post(url: string, headers: Record<string, string> = {}, body = '{
   return response.status;
 }
 
-test("Gitea's webhook brings a push within an hour's interval", async ({ cluster, git, controller }) => {
+test("Gitea's webhook fetches a push without waiting for the interval", async ({
+  cluster,
+  git,
+  controller,
+}) => {
   const hooked = await git.another({ hooks: true });
   await hooked.push({ 'cart.yaml': configMap('cart') });
   const repository = gitRepository('shop', hooked.url);
@@ -58,7 +62,7 @@ test("Gitea's webhook brings a push within an hour's interval", async ({ cluster
   expect(controller.daemon.logTail()).not.toContain(path);
 });
 
-test('each type takes its own proof, and a refused request prompts nothing', async ({
+test('each type of Receiver requests a reconcile only for a webhook that authenticates in its way', async ({
   cluster,
   controller,
 }) => {
@@ -130,19 +134,26 @@ test('labels and filters choose the objects, and a missing one stops no other', 
   const url = controller.urls.receiver + (await pathOf(cluster, hook));
 
   expect(await post(url, { 'content-type': 'application/json' }, '{"app":"cart"}')).toBe(500);
-  const prompted = await Promise.all(
+  const requested = await Promise.all(
     objects.map(async (object) => Boolean(await requestOn(cluster, object))),
   );
-  expect(prompted).toEqual([true, false, false, true]);
+  expect(requested).toEqual([true, false, false, true]);
   await cluster.untilEvent(hook, /ResourceNotFound: .*gone/);
+});
 
-  await cluster.patch(hook, { spec: { resourceFilter: 'body.app' } });
+test('an invalid resourceFilter fails the Receiver', async ({ cluster }) => {
+  const hook = receiver('hook', 'generic', [source('shop')], { resourceFilter: 'body.app' });
+  await cluster.apply(token, hook);
   await cluster.untilFailed(hook, 'InvalidCELExpression');
-  await cluster.patch(hook, { spec: { type: 'nexus' } });
+});
+
+test('a type of Receiver that is not implemented is Unsupported', async ({ cluster }) => {
+  const hook = receiver('hook', 'nexus', [source('shop')]);
+  await cluster.apply(token, hook);
   expect(await cluster.untilFailed(hook, 'Unsupported')).toMatch('spec.type nexus');
 });
 
-test('a path follows the token alone, and ends with suspension or deletion', async ({
+test("a webhook path copied into another Receiver's status has no effect", async ({
   cluster,
   controller,
 }) => {
@@ -156,16 +167,30 @@ test('a path follows the token alone, and ends with suspension or deletion', asy
   await cluster.patch(copy, { status: (await cluster.get(ours)).status }, { subresource: 'status' });
   expect(await call(path)).toBe(200);
   expect(await requestOn(cluster, idle('other'))).toBeUndefined();
+});
+
+test('a webhook path changes with its token', async ({ cluster, controller }) => {
+  const ours = receiver('ours', 'generic', [source('shop')]);
+  await cluster.apply(token, idle('shop'), ours);
+  const path = await pathOf(cluster, ours);
+  const call = (at: string) => post(controller.urls.receiver + at);
 
   await cluster.apply(secret('token', { token: 'a-rotated-token' }));
   const rotated = await cluster.until(ours, ({ status }) => status?.webhookPath !== path);
   const newPath = String(rotated.status?.webhookPath);
   expect([await call(path), await call(newPath)]).toEqual([404, 200]);
+});
+
+test('a suspended or deleted Receiver refuses webhooks', async ({ cluster, controller }) => {
+  const ours = receiver('ours', 'generic', [source('shop')]);
+  await cluster.apply(token, idle('shop'), ours);
+  const path = await pathOf(cluster, ours);
+  const call = (at: string) => post(controller.urls.receiver + at);
 
   await cluster.patch(ours, { spec: { suspend: true } });
-  await expect.poll(() => call(newPath)).toBe(503);
+  await expect.poll(() => call(path)).toBe(503);
   await cluster.delete(ours);
-  await expect.poll(() => call(newPath)).toBe(404);
+  await expect.poll(() => call(path)).toBe(404);
 });
 
 test("another namespace's object needs a Grant, for as long as it is used", async ({

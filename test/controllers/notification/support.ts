@@ -2,7 +2,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 import { text } from 'node:stream/consumers';
 import type { KubeObject, ObjectMeta } from '../../../src/base/objects.ts';
 import { serve } from '../../clients/http/serve.ts';
-import { manifest } from '../../support/index.ts';
+import { type Cluster, manifest } from '../../support/index.ts';
 
 const GROUP = 'notification.toolkit.fluxcd.io';
 
@@ -32,7 +32,7 @@ export interface Call {
 }
 
 /** Stands in for a chat, a forge or a webhook. It keeps each call, and `reply` gives a status and JSON, or never answers. */
-export async function standIn(reply: (call: Call) => [number, unknown] | undefined = () => [200, []]) {
+export async function standInServer(reply: (call: Call) => [number, unknown] | undefined = () => [200, []]) {
   const calls: Call[] = [];
   const { url, host } = await serve(async (request, response) => {
     const { method, url: path = '', headers } = request;
@@ -44,4 +44,13 @@ export async function standIn(reply: (call: Call) => [number, unknown] | undefin
   const posts = (prefix: string) =>
     calls.filter(({ method, path }) => method === 'POST' && path.startsWith(prefix));
   return { url, host, calls, posts };
+}
+
+export const jsonIn = (call: Call | undefined) => JSON.parse(call?.body ?? 'null');
+
+/** Returns once the controller has seen every Alert made before. */
+export async function alertsAreLive(cluster: Cluster): Promise<void> {
+  const marker = alert(`marker-${(await cluster.names('Alert')).length}`, []);
+  await cluster.apply(marker);
+  await cluster.untilEvent(marker, 'ProviderNotFound');
 }

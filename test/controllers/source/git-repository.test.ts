@@ -1,26 +1,20 @@
 import { generateKeyPairSync, verify } from 'node:crypto';
-import { existsSync } from 'node:fs';
-import { readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { createSshKey, randomName } from '../../../lab/keys.ts';
 import { basicAuth } from '../../../src/clients/http/client.ts';
 import { localRepository } from '../../clients/git/backend.ts';
 import { socksProxy } from '../../clients/git/socks-proxy.ts';
 import { selfSigned, serve } from '../../clients/http/serve.ts';
-import {
-  conditionIn,
-  expect,
-  gitRepository,
-  manifest,
-  runCommand,
-  secret,
-  test,
-} from '../../support/index.ts';
-import { artifactOf, generator, servedFiles } from './support.ts';
+import { conditionIn, expect, gitRepository, runCommand, secret, test } from '../../support/index.ts';
+import { artifactOf, servedFiles } from './support.ts';
 
 const secretRef = { name: 'login' };
 
-test('a commit becomes an artifact, and nothing is written until the next', async ({ cluster, git }) => {
+test('a GitRepository serves one artifact for each revision, until it is deleted', async ({
+  cluster,
+  git,
+}) => {
   const shop = gitRepository('shop', git.url);
   const first = await git.push({ 'a.yaml': 'a', 'logo.png': '', link: { symlink: '/etc/hostname' } });
   await cluster.apply(shop);
@@ -51,7 +45,7 @@ test('a commit becomes an artifact, and nothing is written until the next', asyn
   expect((await fetch(artifactOf(tagged).url)).status).toBe(404);
 });
 
-test('a wrong password or a missing branch fails only its object, and keeps its artifact', async ({
+test('a wrong password fails only its own GitRepository, which keeps its artifact', async ({
   cluster,
   git,
 }) => {
@@ -72,15 +66,26 @@ test('a wrong password or a missing branch fails only its object, and keeps its 
   expect(await servedFiles(failed)).toEqual({ 'a.yaml': 'a' });
   await cluster.untilReady(other, { revision: await git.push({ 'b.yaml': 'new' }) });
 
-  await cluster.patch(other, { spec: { ref: { branch: 'trunk' } } });
-  expect(await cluster.untilFailed(other, 'GitOperationFailed')).toMatch(/no branch "trunk".*main/);
-  expect(await servedFiles(await cluster.get(other))).toEqual({ 'b.yaml': 'new' });
-
   await cluster.apply(secret('login', locked.credentials));
   await cluster.untilReady(shop);
 });
 
-test('SSH checks the host key, and takes encrypted and PKCS #8 keys', async ({ cluster, git, folder }) => {
+test('a missing branch fails the GitRepository, which keeps its artifact', async ({ cluster, git }) => {
+  await git.push({ 'b.yaml': 'new' });
+  const other = gitRepository('other', git.url);
+  await cluster.apply(other);
+  await cluster.untilReady(other);
+
+  await cluster.patch(other, { spec: { ref: { branch: 'trunk' } } });
+  expect(await cluster.untilFailed(other, 'GitOperationFailed')).toMatch(/no branch "trunk".*main/);
+  expect(await servedFiles(await cluster.get(other))).toEqual({ 'b.yaml': 'new' });
+});
+
+test('SSH fails with its cause until the host key, the identity and its passphrase are right', async ({
+  cluster,
+  git,
+  folder,
+}) => {
   const locked = await git.another({ private: true });
   await locked.push({ 'a.yaml': 'a' });
   const login = await locked.sshCredentials();
@@ -105,65 +110,20 @@ test('SSH checks the host key, and takes encrypted and PKCS #8 keys', async ({ c
   await failsWith({ identity: 'nonsense' }, /not a private key/);
   await cluster.apply(secret('login', { ...login, identity: identity.trim(), password: 'open sesame' }));
   expect(await servedFiles(await cluster.untilReady(shop))).toEqual({ 'a.yaml': 'a' });
+});
 
+test('SSH takes a PKCS #8 key', async ({ cluster, git }) => {
+  const locked = await git.another({ private: true });
+  await locked.push({ 'a.yaml': 'a' });
+  const login = await locked.sshCredentials();
+  const shop = gitRepository('shop', locked.sshUrl, { secretRef });
   const pair = generateKeyPairSync('ed25519');
   const raw = pair.publicKey.export({ type: 'spki', format: 'der' }).subarray(-32);
   const key = `ssh-ed25519 ${Buffer.concat([Buffer.from('\0\0\0\x0bssh-ed25519\0\0\0\x20'), raw]).toString('base64')}`;
   await locked.api('POST', '/keys', { title: randomName(), key });
   const pkcs8 = pair.privateKey.export({ type: 'pkcs8', format: 'pem' }).toString();
-  await cluster.apply(secret('login', { ...login, identity: pkcs8 }));
+  await cluster.apply(secret('login', { ...login, identity: pkcs8 }), shop);
   await cluster.untilReady(shop, { revision: await locked.push({ 'a.yaml': 'new' }) });
-});
-
-test('a wiped storage folder fills again when an artifact is asked for', async ({
-  cluster,
-  git,
-  controller,
-}) => {
-  const shop = gitRepository('shop', git.url);
-  await git.push({ 'a.yaml': 'a' });
-  await cluster.apply(shop);
-  const before = await cluster.untilReady(shop);
-  for (const name of await readdir(controller.storagePath)) {
-    await rm(join(controller.storagePath, name), { recursive: true });
-  }
-  expect((await fetch(artifactOf(before).url)).status).toBe(404);
-
-  await cluster.until(shop, ({ metadata }) => metadata.resourceVersion !== before.metadata.resourceVersion);
-  const after = await cluster.untilReady(shop);
-  expect(artifactOf(after).digest).toBe(artifactOf(before).digest);
-  expect(await servedFiles(after)).toEqual({ 'a.yaml': 'a' });
-});
-
-test('after a restart, a suspended source says why its lost archive cannot be restored, or removes it when deleted', async ({
-  cluster,
-  git,
-  controller,
-}) => {
-  const [kept, wiped] = [gitRepository('kept', git.url), gitRepository('wiped', git.url)];
-  await git.push({ 'a.yaml': 'a' });
-  await cluster.apply(kept, wiped);
-  const archiveOf = async (source: typeof kept) =>
-    join(controller.storagePath, 'artifacts', artifactOf(await cluster.untilReady(source)).path);
-  const archive = await archiveOf(kept);
-  await rm(await archiveOf(wiped));
-  for (const source of [kept, wiped]) await cluster.patch(source, { spec: { suspend: true } });
-  await cluster.patch(wiped, { spec: { ignore: 'b.yaml' } });
-  await controller.daemon.restart('SIGKILL');
-
-  const user = generator('wiped', 'GitRepository');
-  await cluster.apply(user);
-  await cluster.untilFailed(
-    user,
-    'SourceFetchFailed',
-    /is suspended, and its artifact is gone.*other files.*Resume it/,
-  );
-  await cluster.patch(wiped, { spec: { suspend: false } });
-  await cluster.untilReady(user);
-
-  expect(existsSync(archive)).toBe(true);
-  await cluster.delete(kept);
-  await expect.poll(() => existsSync(archive)).toBe(false);
 });
 
 test('ignore rules and a sparse checkout choose the files', async ({ cluster, git }) => {
@@ -179,7 +139,7 @@ test('ignore rules and a sparse checkout choose the files', async ({ cluster, gi
   expect(await cluster.untilFailed(shop, 'GitOperationFailed')).toMatch('no folder "gone"');
 });
 
-test('an include follows its source through a watch, and a cycle is named', async ({ cluster, git }) => {
+test('an include follows its source through a watch', async ({ cluster, git }) => {
   const shared = await git.another();
   await Promise.all([git.push({ 'a.yaml': 'a' }), shared.push({ 'base/b.yaml': 'b', 'c.yaml': 'c' })]);
   const repository = { name: 'lib' };
@@ -201,6 +161,14 @@ test('an include follows its source through a watch, and a cycle is named', asyn
     JSON.stringify(status?.includedArtifacts).includes(next),
   );
   expect(await servedFiles(updated)).toMatchObject({ 'vendor/b.yaml': 'new' });
+});
+
+test('a cycle of includes is named', async ({ cluster, git }) => {
+  await git.push({ 'a.yaml': 'a' });
+  const shop = gitRepository('shop', git.url, { include: [{ repository: { name: 'lib' } }] });
+  const lib = gitRepository('lib', git.url);
+  await cluster.apply(shop, lib);
+  await cluster.untilReady(shop);
 
   await cluster.patch(lib, { spec: { include: [{ repository: { name: 'shop' } }] } });
   expect(await cluster.untilFailed(lib, 'IncludeCycle')).toMatch('lib → shop → lib');
@@ -230,9 +198,7 @@ test('submodules get the credentials only at the same origin', async ({ cluster,
   expect(await cluster.untilFailed(shop, 'URLInvalid')).toMatch('the submodule lib');
 });
 
-test('a GitHub App signs in at a stand-in, through its authority, and reuses its token', async ({
-  cluster,
-}) => {
+test("a GitHub App signs in once, trusting the Secret's CA, and reuses its token", async ({ cluster }) => {
   const repo = await localRepository();
   await repo.commit({ 'a.yaml': 'a' });
   const app = generateKeyPairSync('rsa', { modulusLength: 2048 });
@@ -291,14 +257,4 @@ test('SSH goes through a SOCKS proxy', async ({ cluster, git }) => {
   await cluster.apply(secret('proxy', { ...settings, password: 'p@ss/word' }));
   await cluster.untilReady(shop);
   expect(new Set(proxy.targets)).toEqual(new Set([`127.0.0.1:${port}`]));
-});
-
-test('a Bucket and a cloud identity stall as Unsupported', async ({ cluster, git }) => {
-  const spec = { bucketName: 'b', endpoint: new URL(git.url).host, interval: '1h' };
-  const bucket = manifest('source.toolkit.fluxcd.io/v1', 'Bucket', 'files', { spec });
-  const cloud = gitRepository('cloud', git.url, { provider: 'azure' });
-  await cluster.apply(bucket, cloud);
-  expect(await cluster.untilFailed(bucket, 'Unsupported')).toMatch('Bucket is not supported');
-  expect(await cluster.untilFailed(cloud, 'Unsupported')).toMatch('spec.provider: azure');
-  expect(conditionIn(await cluster.get(cloud), 'Stalled')?.status).toBe('True');
 });

@@ -1,9 +1,9 @@
 import type { Artifact } from '../../../src/api/status.ts';
 import { sha256 } from '../../../src/base/digest.ts';
 import type { ObjectMeta } from '../../../src/base/objects.ts';
-import { unpackTarGz } from '../../../src/engine/artifacts/archive.ts';
-import { textsIn } from '../../engine/artifacts/trees.ts';
-import { expect, type LiveObject, manifest } from '../../support/index.ts';
+import { packTarGz, unpackTarGz } from '../../../src/engine/artifacts/archive.ts';
+import { snapshotOf, textsIn } from '../../engine/artifacts/trees.ts';
+import { expect, type LiveObject, manifest, ref } from '../../support/index.ts';
 
 export function artifactOf(source: LiveObject): Artifact {
   return source.status?.artifact as Artifact;
@@ -26,3 +26,7 @@ export function generator(name: string, kind: string, fields: object = {}, meta?
   const spec = { sources, artifacts, ...fields };
   return manifest('source.extensions.fluxcd.io/v1beta1', 'ArtifactGenerator', name, { spec }, meta);
 }
+
+export const archiveOf = (files: Record<string, string>) =>
+  packTarGz(snapshotOf(files), new AbortController().signal);
+export const external = (name: string) => ref('ExternalArtifact', name);

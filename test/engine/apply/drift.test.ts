@@ -8,9 +8,10 @@ import { connectThroughProxy } from '../../clients/kube/connect.ts';
 import { configMap, expect, labTest } from '../../support/index.ts';
 
 const test = labTest({ controller: false });
+
 const HOUR_MS = 3_600_000;
 
-test('the age of the last read decides when the API server is asked, whatever brought the run', async ({
+test('the age of the last read decides whether the API server is asked, whatever triggered the reconcile', async ({
   cluster,
   proxy,
   onTestFinished,

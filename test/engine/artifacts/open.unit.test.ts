@@ -29,7 +29,7 @@ async function setUp() {
   return { store, bytes, artifact, open };
 }
 
-test('an archive is given as stored, and only to one who may read all of it', async () => {
+test('an archive is returned as stored, and only to a reader that may see all of it', async () => {
   const { bytes, open } = await setUp();
   const opened = await open({});
   expect(opened.available && [opened.revision, await opened.read()]).toEqual(['r1', bytes]);

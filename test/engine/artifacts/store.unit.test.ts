@@ -22,8 +22,8 @@ async function instance(options: { toAnyone: boolean; key?: string } = { toAnyon
   return { store, put, restarted: () => new ArtifactStore({ folder: store.folder, url }) };
 }
 
-test('users share one tree, which survives a restart; old archives are collected', async () => {
-  const { store, put, restarted } = await instance();
+test('only the current and the previous archive are kept, until the source is removed', async () => {
+  const { store, put } = await instance();
   await put({ old: '1' });
   const previous = await put({ old: '2' });
   await writeFile(join(store.folder, dirname(previous.path), 'crash.partial'), '');
@@ -31,20 +31,24 @@ test('users share one tree, which survives a restart; old archives are collected
   expect(await readdir(join(store.folder, dirname(artifact.path)))).toHaveLength(2);
   expect(await store.findOnDisk(fleet, previous)).toEqual(previous);
 
-  const again = restarted();
-  const [one, two] = await Promise.all([1, 2].map(() => again.snapshot(fleet, artifact, signal)));
-  expect(one).toBe(two);
-  expect(one && (await textsIn(one))).toEqual(files);
-
   await store.remove(fleet);
   expect(await store.findOnDisk(fleet, artifact)).toBeUndefined();
 });
 
-test('a corrupt or wiped archive is reported to its source, and a failed write to the user', async () => {
+test('after a restart, concurrent readers of an artifact share one tree', async () => {
+  const { put, restarted } = await instance();
+  const artifact = await put(files);
+  const again = restarted();
+  const [one, two] = await Promise.all([1, 2].map(() => again.snapshot(fleet, artifact, signal)));
+  expect(one).toBe(two);
+  expect(one && (await textsIn(one))).toEqual(files);
+});
+
+test('a corrupt or missing archive is reported to its source', async () => {
   const { store, put, restarted } = await instance();
-  for (const mishap of [(path: string) => writeFile(path, 'rot'), (path: string) => rm(path)]) {
+  for (const damage of [(path: string) => writeFile(path, 'rot'), (path: string) => rm(path)]) {
     const artifact = await put(files);
-    await mishap(join(store.folder, artifact.path));
+    await damage(join(store.folder, artifact.path));
     const again = restarted();
     let losses = 0;
     again.onLoss(fleet, () => losses++);
@@ -52,6 +56,10 @@ test('a corrupt or wiped archive is reported to its source, and a failed write t
     expect(losses).toBe(1);
     expect(await again.findOnDisk(fleet, artifact)).toBeUndefined();
   }
+});
+
+test('a failed write is a StorageOperationFailed', async () => {
+  const { store, put } = await instance();
   await rm(store.folder, { recursive: true });
   await writeFile(store.folder, 'not a folder');
   await expect(put(files)).rejects.toMatchObject({ reason: 'StorageOperationFailed' });
@@ -83,7 +91,7 @@ test("a status copied from another namespace's source opens nothing", async () =
   }
 });
 
-test('a closed store answers only instances with its key', async () => {
+test('a store that is not open to anyone answers only instances with its key', async () => {
   const maker = await instance({ toAnyone: false, key: 'shared' });
   const artifact = await maker.put(files);
   const keyless = await instance({ toAnyone: false });

@@ -1,26 +1,16 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { chartArchive, type LabChart } from '../../../../lab/charts.ts';
-import { HelmRelease } from '../../../../src/api/helm-release.ts';
-import { parseResource } from '../../../../src/api/parse.ts';
 import { valueAt } from '../../../../src/base/json.ts';
 import type { KubeObject } from '../../../../src/base/objects.ts';
 import { ChartReader } from '../../../../src/engine/render/helm/charts/chart.ts';
-import { releasePlace, unsupportedFields } from '../../../../src/engine/render/helm/release-place.ts';
 import { renderRelease } from '../../../../src/engine/render/helm/render.ts';
 import { goYaml } from '../../../../src/engine/render/helm/values/go-yaml.ts';
-import { configMap, deployment, helmRelease, job, manifest } from '../../../support/builders.ts';
+import { configMap, deployment, job, manifest } from '../../../support/builders.ts';
+import { releaseOf } from './support.ts';
 
 const { signal } = new AbortController();
 const noValuesFrom = { sharedData: async () => undefined, conceal: () => {} };
-const chartRef = { kind: 'OCIRepository', name: 'web' };
-
-function releaseOf(spec: object, name = 'web') {
-  return parseResource(
-    HelmRelease,
-    helmRelease(name, 'chart' in spec ? { ...spec } : { chartRef, ...spec }, { namespace: 'admin' }),
-  );
-}
 
 async function render(files: LabChart['files'], spec: object = {}, metadata?: object) {
   const archive = await chartArchive({ name: 'web', version: '1.0.0', files, metadata });
@@ -62,7 +52,7 @@ test('post-renderers run in order, then common metadata and owner labels, on hoo
   expect(JSON.stringify(noHooks.hooks)).toContain('"app:1.0.0"');
 });
 
-test('a chart can look up no host, and its schema can refer to nothing outside itself', async () => {
+test('a chart cannot look up a host', async () => {
   const { objects } = await render({
     'templates/a.yaml': configMap('a', { address: '{{ getHostByName `localhost` }}' }),
     'values.schema.json': JSON.stringify({
@@ -72,7 +62,9 @@ test('a chart can look up no host, and its schema can refer to nothing outside i
     }),
   });
   expect(objects[0]?.data).toEqual({ address: '' });
+});
 
+test("a chart's schema can refer to nothing outside itself", async () => {
   const refers = (schema: object) => ({ 'values.schema.json': JSON.stringify(schema) });
   for (const schema of [
     { properties: { a: { $ref: 'other.json' } } },
@@ -166,18 +158,6 @@ test('values are written for their digest exactly as the library inside Helm wri
     (encoded) => `${Buffer.from(encoded, 'base64')}\n`,
   );
   expect(samples.map(goYaml)).toEqual(written);
-});
-
-test('the release name and unsupported fields are known without a cluster', () => {
-  expect(releasePlace(releaseOf({}))).toEqual({ name: 'web', namespace: 'admin', storageNamespace: 'admin' });
-  const long = releasePlace(releaseOf({ targetNamespace: 'team1' }, 'a'.repeat(50)));
-  expect(long.name).toMatch(/^team1-a{34}-[\da-f]{12}$/);
-  expect(() => releasePlace(releaseOf({ releaseName: '--debug' }))).toThrow('is not valid');
-
-  const chart = { spec: { chart: 'web', sourceRef: { kind: 'HelmRepository', name: 'web' }, verify: {} } };
-  expect(unsupportedFields(releaseOf({ chart }).spec).map(({ message }) => message)).toEqual([
-    'spec.chart.spec.verify (a cosign signature) is not supported',
-  ]);
 });
 
 test('values reach the chart when their text fills the buffer that Helm reads it with', async () => {

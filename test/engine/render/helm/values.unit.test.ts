@@ -1,9 +1,6 @@
 import { expect, test } from 'vitest';
 import type { ValuesRef } from '../../../../src/api/helm-release.ts';
-import { sha256 } from '../../../../src/base/digest.ts';
 import { describeError } from '../../../../src/base/failure.ts';
-import { releaseDigest, valuesDigest } from '../../../../src/controllers/helm/digests.ts';
-import { decodeRecord } from '../../../../src/controllers/helm/release/record.ts';
 import { composeValues, concealValues } from '../../../../src/engine/render/helm/values/compose.ts';
 
 /** Each reference names a Secret whose one key holds the text beside it. */
@@ -62,9 +59,12 @@ test.for([
   expect(await compose([[{ targetPath }, text]])).toEqual(expected);
 });
 
-test('a literal stays whole, and a path wins over inline values where it does in Flux', async () => {
+test('a literal value stays whole', async () => {
   const text = '{"a": [1, 2], "b": "\\n"}';
   expect(await compose([[{ targetPath: 'a', literal: true }, text]])).toEqual({ a: text });
+});
+
+test('a targetPath wins over inline values where it does in Flux', async () => {
   const inline = { top: 'inline', map: { key: 'inline' } };
   const paths: Parameters<typeof compose>[0] = [
     [{ targetPath: 'map.key' }, 'path'],
@@ -83,38 +83,8 @@ test.for([
   [{}, 'hunter2', 'other than a map'],
   [{ targetPath: 'a' }, 'x,hunter2', 'set literal: true'],
   [{ targetPath: 'a' }, '123456789012', 'seven or more digits'],
-] as const)('a fault in %j is told without the value', async ([ref, text, message]) => {
-  const told = await compose([[ref, text]]).then(() => 'no fault', describeError);
-  expect(told).toContain(message);
-  expect(told).not.toMatch(/hunter2|123456789012/);
-});
-
-test("digests are of the texts that Flux's encoders write", async () => {
-  const digest = (text: string) => `sha256:${sha256(text)}`;
-  expect(valuesDigest({})).toBe(digest(''));
-  expect(valuesDigest({ b: [{ y: 1, x: '1' }], a10: null, a9: {} })).toBe(
-    digest('a10: null\na9: {}\nb:\n- x: "1"\n  "y": 1\n'),
-  );
-
-  const writtenByHelm3 = {
-    name: 'web',
-    info: { first_deployed: '2031-03-09T10:00:00.5Z', deleted: '', status: 'deployed' },
-    chart: { metadata: { name: 'web', version: '1.0.0' }, templates: [] },
-    config: { 10: '<', 9: true },
-    manifest: 'a: b',
-    hooks: [
-      { name: 'check', events: ['test'] },
-      { name: 'seed', events: ['post-install'], last_run: { started_at: '', phase: '' } },
-    ],
-    version: 2,
-    namespace: 'shop',
-  };
-  const record = await decodeRecord(btoa(btoa(JSON.stringify(writtenByHelm3))));
-  expect(releaseDigest(record, 'sha256:ab')).toBe(
-    digest(
-      '{"name":"web","version":2,"info":{"first_deployed":"2031-03-09T10:00:00.5Z","status":"deployed"},' +
-        '"chartMetadata":{"name":"web","version":"1.0.0"},"config":{"10":"\\u003c","9":true},"manifest":"a: b",' +
-        '"hooks":[{"name":"seed","events":["post-install"],"last_run":{"phase":""}}],"namespace":"shop","ociDigest":"sha256:ab"}\n',
-    ),
-  );
+] as const)('a fault in %j is reported without the value', async ([ref, text, message]) => {
+  const reported = await compose([[ref, text]]).then(() => 'no fault', describeError);
+  expect(reported).toContain(message);
+  expect(reported).not.toMatch(/hunter2|123456789012/);
 });

@@ -79,7 +79,7 @@ test('the spec is merged into the root kustomization', async () => {
   );
 });
 
-test('text and numbers come through unharmed', async () => {
+test('text and numbers come through unchanged', async () => {
   const literal = 'é😀\u2028\t\\';
   const objects = await build({
     'kustomization.yaml': {
@@ -266,7 +266,7 @@ describe('an error names the source file and line, and echoes no content', () =>
   });
 });
 
-test('work follows change', async () => {
+test('only a change to a file that the build read runs kustomize again', async () => {
   const files = {
     'app/a.yaml': configMap('a', { value: '${V}' }),
     'app/sub/kustomization.yaml': { resources: ['../../base/b.yaml'] },

@@ -156,7 +156,7 @@ test("a symlink leads nowhere, neither to another team's file nor out of the sou
   }
 });
 
-test('a narrower grant is felt although the build is cached', async () => {
+test('a narrower Grant takes effect although the build is cached', async () => {
   const files = {
     'teams/a/kustomization.yaml': { resources: ['../../base/a.yaml'] },
     'base/a.yaml': configMap('a'),

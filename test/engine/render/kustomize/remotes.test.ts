@@ -5,7 +5,6 @@ import { GitCache } from '../../../../src/clients/git/cache.ts';
 import { stringifyYaml } from '../../../../src/dialects/yaml.ts';
 import { Builder, isBuildCurrent } from '../../../../src/engine/render/kustomize/build.ts';
 import { NetworkRemoteFetcher } from '../../../../src/engine/render/kustomize/network-fetcher.ts';
-import { parseRepositoryAddress } from '../../../../src/engine/render/kustomize/remote-address.ts';
 import { localRepository, temporaryFolder } from '../../../clients/git/backend.ts';
 import { serve } from '../../../clients/http/serve.ts';
 import { configMap, namesOf, refusalOf, signal, treeOf } from './support.ts';
@@ -96,19 +95,4 @@ test('a remote that is missing or reaches outside itself fails the build', async
     ['file:///srv/shop//deploy', /Unsupported: .* file:\/\//],
   ] as const;
   for (const [address, expected] of cases) expect(await refusalOf(build(address))).toMatch(expected);
-});
-
-test.each([
-  ['github.com/acme/shop/deploy/base?ref=v1', 'https://github.com/acme/shop', 'deploy/base', 'v1'],
-  ['git::https://git.test/a/b/c.git/deploy?version=v2', 'https://git.test/a/b/c.git', 'deploy', 'v2'],
-  ['https://git.test/a/b/c//deploy?ref=fix/x&timeout=9', 'https://git.test/a/b/c', 'deploy', 'fix/x'],
-  [
-    'https://git.test/org/project/_git/shop/deploy',
-    'https://git.test/org/project/_git/shop',
-    'deploy',
-    undefined,
-  ],
-  ['https://git.test:8443/acme/shop', 'https://git.test:8443/acme/shop', '', undefined],
-])('%s is split as kustomize splits it', (address, url, path, ref) => {
-  expect(parseRepositoryAddress(address)).toEqual({ url, path, ref });
 });

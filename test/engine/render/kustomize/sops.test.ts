@@ -22,6 +22,7 @@ async function tool(name: string, args: string[], cwd?: string): Promise<string>
 
 let keys: Record<string, string>;
 let recipient: string;
+
 beforeAll(async () => {
   const identity = await tool('age-keygen', []);
   keys = { 'team.agekey': identity };
@@ -40,7 +41,7 @@ function decoded(object: KubeObject | undefined): Record<string, string> {
   return Object.fromEntries(entries.map(([key, value]) => [key, Buffer.from(value, 'base64').toString()]));
 }
 
-test('an encrypted object is built, decrypted and then substituted, for the holder of its key alone', async () => {
+test('an encrypted object is built, decrypted and then substituted, only with its key', async () => {
   const files = {
     'db.yaml': await encrypt('db.yaml', secret({ password: 'hunter2', host: '${HOST}' }), ...DATA_ONLY),
   };
@@ -64,9 +65,21 @@ test('an encrypted object is built, decrypted and then substituted, for the hold
       'BuildFailed: Secret/shop/db: none of the keys decrypts it',
     );
   }
+});
+
+test('an encrypted object fails the build if decryption is not set up', async () => {
+  const files = {
+    'db.yaml': await encrypt('db.yaml', secret({ password: 'hunter2', host: '${HOST}' }), ...DATA_ONLY),
+  };
   expect(await refusalOf(build(files))).toMatch(
     'Secret/db is encrypted with SOPS, but decryption is not set up',
   );
+});
+
+test('an object with decrypt: Disabled is left encrypted', async () => {
+  const files = {
+    'db.yaml': await encrypt('db.yaml', secret({ password: 'hunter2', host: '${HOST}' }), ...DATA_ONLY),
+  };
   const optOut = {
     commonAnnotations: { 'kustomize.toolkit.fluxcd.io/decrypt': 'Disabled' },
     resources: ['db.yaml'],
