@@ -1,23 +1,30 @@
 import { posix } from 'node:path';
-import { Failure } from '../../base/failure.ts';
+import { asFailure, Failure } from '../../base/failure.ts';
 import type { FileTree } from '../../base/file-tree.ts';
 import { confinePath } from '../../base/paths.ts';
 import { DamagedClone } from '../../clients/git/failures.ts';
 import { parseYaml } from '../../dialects/yaml.ts';
+import type { ScalarReader } from '../../engine/images/fields/image-field.ts';
 import { overrideLists } from '../../engine/images/fields/manifest-targets.ts';
 import { kustomizationIn } from '../../engine/images/fields/used-images.ts';
+import type { WriteBackPlan } from '../../engine/writeback/write-back.ts';
 import { type Assignment, getValue, setValue } from '../../engine/yaml-edit/set-value.ts';
 import { bytesOf, nodeAt, readYamlFile, type YamlFile } from '../../engine/yaml-edit/yaml-file.ts';
 import type { ArgoApp } from './application.ts';
 import { type GitImageLocation, mayReadValues } from './git-destination.ts';
 import { type ChosenImage, changeFor, type ImageChange } from './image-location.ts';
 import { assignmentsOf, jsonNodeAt, jsonReaderOf } from './json-path.ts';
+import { imageLabel } from './update-result.ts';
 
+export type GitTarget = GitImageLocation & ChosenImage;
 export type GitImageChange = ImageChange & { file: string };
 
 /** The files of one Application's commit, edited one image after another. */
-export class CommitDraft {
+export class CommitDraft implements WriteBackPlan<GitImageChange> {
   readonly files = new Map<string, Buffer>();
+  readonly changes: GitImageChange[] = [];
+  readonly held: GitImageChange[] = [];
+  readonly problems: Failure[] = [];
   readonly #tree: FileTree;
   readonly #app: ArgoApp;
 
@@ -26,23 +33,31 @@ export class CommitDraft {
     this.#app = app;
   }
 
-  /** The change that the image needs, if any. `accept` applies it to the draft. */
-  async propose(
-    target: GitImageLocation & ChosenImage,
-  ): Promise<{ change: GitImageChange; accept(): void } | undefined> {
+  /** One image's problem never stops another. */
+  async addAll(targets: readonly GitTarget[], holds: (change: GitImageChange) => boolean): Promise<this> {
+    for (const target of targets) {
+      await this.#add(target, holds).catch((error: unknown) => {
+        if (error instanceof DamagedClone) throw error;
+        this.problems.push(asFailure(error, 'UpdateFailed').wrap(imageLabel(target.followed)));
+      });
+    }
+    return this;
+  }
+
+  async #add(target: GitTarget, holds: (change: GitImageChange) => boolean): Promise<void> {
     const file = this.#fileOf(target);
     try {
       let yaml = await readYamlFile((await this.#read(file)) ?? Buffer.alloc(0));
       const inherited = await this.#inherited(target, yaml);
-      const change = changeFor(
-        target,
-        inherited ? jsonReaderOf(inherited.from) : (path) => getValue(yaml, path),
-        this.#app,
-      );
-      if (!change) return undefined;
+      const get: ScalarReader = inherited ? jsonReaderOf(inherited.from) : (path) => getValue(yaml, path);
+      const needed = changeFor(target, get, this.#app);
+      if (!needed) return;
+      const change = { ...needed, file };
+      if (holds(change)) return void this.held.push(change);
       for (const assignment of [...(inherited?.copy ?? []), ...change.assignments])
         yaml = await setValue(yaml, assignment);
-      return { change: { ...change, file }, accept: () => this.files.set(file, bytesOf(yaml)) };
+      this.files.set(file, bytesOf(yaml));
+      this.changes.push(change);
     } catch (error) {
       throw error instanceof Failure && !(error instanceof DamagedClone) ? error.wrap(file) : error;
     }

@@ -10,8 +10,8 @@ import type { SecretData } from '../../runtime/context.ts';
 import { coreKinds } from '../../runtime/core-kinds.ts';
 import type { AppRun } from './app-run.ts';
 import { authorizeCredentials } from './credential-access.ts';
-import { invalidSetting } from './followed-image.ts';
 import { normalizeRepoUrl } from './git-destination.ts';
+import type { GitMethod } from './write-back-method.ts';
 
 const SECRET_TYPE = 'argocd.argoproj.io/secret-type';
 /** URL forms that reach the same repository but could bypass a project's `sourceRepos` patterns. */
@@ -42,21 +42,14 @@ const stringMap = z.record(z.string(), z.string()).catch({});
 
 /** The remote for `url`, with the write-back method's credentials. `shared`: they aren't the tenant's own. */
 export async function resolveGitCredentials(
-  method: string,
+  { secret }: GitMethod,
   url: string,
   run: AppRun,
 ): Promise<{ remote: GitRemote; shared: boolean }> {
-  if (method === 'git' || method === 'git:repocreds') {
+  if (!secret) {
     return { remote: await remoteWith(await repositoryCredentials(url, run), url, run), shared: true };
   }
-  const [, namespace = run.app.namespace, name] =
-    /^git:secret:(?:([a-z0-9-]+)\/)?([a-z0-9.-]+)$/.exec(method) ?? [];
-  if (!name) {
-    throw invalidSetting(
-      `${JSON.stringify(method)} is not a write-back method`,
-      'Use argocd, git, or git:secret:[<namespace>/]<name>',
-    );
-  }
+  const { namespace = run.app.namespace, name } = secret;
   const { shared } = await authorizeCredentials(
     { type: 'secret', namespace, name },
     parseGitUrl(url).host,

@@ -7,7 +7,7 @@ import type { ArgoApp, ArgoSource } from './application.ts';
 import { type FollowedImage, invalidSetting } from './followed-image.ts';
 import { type ImageLocation, sourceForImage } from './image-location.ts';
 
-type WriteBackGitConfig = NonNullable<WriteBackConfig['gitConfig']>;
+export type WriteBackGitConfig = NonNullable<WriteBackConfig['gitConfig']>;
 
 export interface GitImageLocation extends ImageLocation {
   layout: FieldLayout;

@@ -1,12 +1,12 @@
 import type { Mirrors } from '../../base/mirrors.ts';
 import type { GitCache } from '../../clients/git/cache.ts';
+import { PushBatcher } from '../../engine/writeback/push-batcher.ts';
 import type { GitWriteQueue } from '../../engine/writeback/write-queue.ts';
 import type { Environment } from '../../runtime/environment.ts';
 import type { LoopDefinition } from '../../runtime/loop.ts';
 import { watchedApplications } from './application.ts';
 import { applicationLoop } from './application-loop.ts';
 import { imageUpdaters } from './image-updaters.ts';
-import { PushBatcher } from './push-batcher.ts';
 import { ReportStore } from './reports.ts';
 import { type ArgoFlags, argoSettings } from './settings.ts';
 

@@ -7,6 +7,7 @@ import { conflictsWith, describeLocation, type ImageLocation } from './image-loc
 import { chooseFromRegistry } from './registry-lookup.ts';
 import { imageLabel, type UpdateResult } from './update-result.ts';
 import { applicationWriter } from './write-application.ts';
+import { parseWriteBackMethod } from './write-back-method.ts';
 import { type GitServices, gitWriter } from './write-git.ts';
 
 export interface UpdateServices extends GitServices {
@@ -24,21 +25,12 @@ export async function updateApplication(
   const images = await mapDefined(config.images, (entry) =>
     updateResult.attempt(entry.alias || entry.imageName, () => parseFollowedImage(entry)),
   );
-  const { method = 'argocd' } = config.writeBack;
-  if (method === 'argocd')
-    return updateWith(
-      applicationWriter(run, images, services.applications),
-      run,
-      images,
-      since,
-      updateResult,
-    );
-  if (/^git(?::|$)/.test(method))
-    return updateWith(gitWriter(run, images, config.writeBack, services), run, images, since, updateResult);
-  throw invalidSetting(
-    `${JSON.stringify(method)} is not a write-back method`,
-    'Use argocd, git, or git:secret:[<namespace>/]<name>',
-  );
+  const method = parseWriteBackMethod(config.writeBack.method);
+  const update = <P extends ImageLocation>(writer: ImageWriter<P>) =>
+    updateWith(writer, run, images, since, updateResult);
+  return method.type === 'git'
+    ? update(gitWriter(run, images, { method, config: config.writeBack.gitConfig ?? {}, services }))
+    : update(applicationWriter(run, images, services.applications));
 }
 
 async function updateWith<P extends ImageLocation>(

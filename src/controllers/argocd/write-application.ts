@@ -77,7 +77,7 @@ async function reportReverts(
   const revertedIn = (object: KubeObject) =>
     targets
       .flatMap((target) => changeIn(object, target, run) ?? [])
-      .filter((change) => result.wasReverted(change));
+      .filter((change) => result.reverts.statusOf(change).reverted);
   if (revertedIn(run.object).length === 0) return run.object;
   const live = await run.ctx.kube.get(refOf(run.object));
   if (!live) throw new Superseded();
@@ -130,7 +130,7 @@ async function patch(run: AppRun, targets: readonly SpecTarget[], result: Update
     let draft: unknown = { spec: latest.spec };
     for (const target of targets) {
       const change = changeIn(draft, target, run);
-      if (!change || result.isInBackoff(change)) continue;
+      if (!change || result.reverts.holds(change)) continue;
       changes.push(change);
       for (const { path, value } of change.assignments)
         draft = withValue(draft, { path: [...target.source.at, ...path], value });
@@ -175,5 +175,5 @@ function confirmStored(
       },
     );
   }
-  result.recordWrite(change);
+  result.recordWrites([change]);
 }

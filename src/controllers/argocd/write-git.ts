@@ -1,17 +1,14 @@
-import type { WriteBackConfig } from '../../api/image-updater.ts';
 import { fingerprint } from '../../base/digest.ts';
-import { asFailure, type Failure } from '../../base/failure.ts';
-import { restrictTree } from '../../base/file-tree.ts';
-import { PullRequests } from '../../clients/forge/pull-requests.ts';
+import { type FileTree, restrictTree } from '../../base/file-tree.ts';
 import type { GitCache } from '../../clients/git/cache.ts';
-import { DamagedClone } from '../../clients/git/failures.ts';
-import type { GitRemote } from '../../clients/git/remote.ts';
+import type { BatchTicket, PushBatcher } from '../../engine/writeback/push-batcher.ts';
+import { type PullRequestOptions, writeBack } from '../../engine/writeback/write-back.ts';
 import type { GitWriteQueue } from '../../engine/writeback/write-queue.ts';
-import type { Edit, EditCheckout, WriteRights } from '../../engine/writeback/write-request.ts';
+import type { WriteRequest } from '../../engine/writeback/write-request.ts';
 import { defineMemory } from '../../runtime/memory.ts';
 import type { AppRun, ImageWriter } from './app-run.ts';
 import { runningImagesNamed } from './application.ts';
-import { CommitDraft, type GitImageChange } from './commit-draft.ts';
+import { CommitDraft, type GitImageChange, type GitTarget } from './commit-draft.ts';
 import { type FollowedImage, invalidSetting } from './followed-image.ts';
 import { resolveGitCredentials } from './git-credentials.ts';
 import {
@@ -21,12 +18,13 @@ import {
   parseBranchSetting,
   sourcesInRepository,
   trackedBranchOf,
+  type WriteBackGitConfig,
 } from './git-destination.ts';
 import { sharedCredentialRights } from './git-rights.ts';
 import { renderArgoCommitMessage, renderPushBranch } from './git-templates.ts';
-import { type ChosenImage, describeLocation, isRunning } from './image-location.ts';
-import type { BatchTicket, PushBatcher } from './push-batcher.ts';
+import { describeLocation, isRunning } from './image-location.ts';
 import { imageLabel, type UpdateResult } from './update-result.ts';
+import type { GitMethod } from './write-back-method.ts';
 
 export interface GitServices {
   writes: GitWriteQueue;
@@ -34,21 +32,15 @@ export interface GitServices {
   batcher: PushBatcher;
 }
 
-type GitTarget = GitImageLocation & ChosenImage;
-type GitWriteConfig = NonNullable<WriteBackConfig['gitConfig']>;
-
-interface PushPlan {
-  remote: GitRemote;
-  base: string;
-  branch: string;
-  rights: WriteRights | undefined;
-  pullRequests: PullRequests | undefined;
+interface GitWriterOptions {
+  method: GitMethod;
+  config: WriteBackGitConfig;
+  services: GitServices;
 }
 
-interface EditOutcome {
-  changes: GitImageChange[];
-  reverted: Array<{ change: GitImageChange; culprit: string }>;
-  problems: Failure[];
+interface PushPlan extends Pick<WriteRequest<unknown>, 'remote' | 'branch' | 'rights'> {
+  base: string;
+  pullRequest: PullRequestOptions | undefined;
 }
 
 /** The versions last confirmed in Git. While they are still wanted and running, Git isn't read again. */
@@ -58,9 +50,9 @@ const confirmed = defineMemory(() => ({ fingerprint: '' }));
 export function gitWriter(
   run: AppRun,
   images: readonly FollowedImage[],
-  { method = 'git', gitConfig: config = {} }: WriteBackConfig,
-  services: GitServices,
+  options: GitWriterOptions,
 ): ImageWriter<GitImageLocation> {
+  const { method, config, services } = options;
   let first: GitImageLocation | undefined;
   let ticket: BatchTicket | undefined;
   return {
@@ -90,9 +82,10 @@ export function gitWriter(
       ]);
       if (!first || (seen.fingerprint === wanted && targets.every((target) => isRunning(target, run.app))))
         return;
-      const plan = await planPush(run, first, targets, { method: method.trim(), config, services });
+      const plan = await planPush(run, first, targets, options);
       const problemsBefore = updateResult.problems.length;
-      const isOnBase = plan && (await commit(run, plan, targets, { updateResult, config, services, ticket }));
+      if (plan) await ticket?.ready();
+      const isOnBase = plan && (await commit(run, plan, targets, updateResult, services.writes));
       seen.fingerprint = isOnBase && updateResult.problems.length === problemsBefore ? wanted : '';
     },
 
@@ -105,7 +98,7 @@ async function planPush(
   run: AppRun,
   { url, branch: named, path }: GitImageLocation,
   targets: readonly GitTarget[],
-  { method, config, services }: { method: string; config: GitWriteConfig; services: GitServices },
+  { method, config, services }: GitWriterOptions,
 ): Promise<PushPlan | undefined> {
   const { app, settings, ctx } = run;
   const { pushTemplate } = parseBranchSetting(config);
@@ -123,122 +116,63 @@ async function planPush(
   const proposalBranch =
     config.pullRequest && `image-updater-${fingerprint([app.namespace, app.name, base, path]).slice(0, 16)}`;
   const followsDefault = confined && sourcesInRepository(app, url).some((source) => !trackedBranchOf(source));
-  const forge = config.pullRequest?.gitlab ? 'gitlab' : 'github';
-  return {
-    remote,
+  const rights = confined
+    ? sharedCredentialRights(app, {
+        url,
+        base,
+        proposalBranch,
+        defaultBranch: followsDefault ? await defaultBranch() : undefined,
+      })
+    : undefined;
+  const branch =
+    proposalBranch ??
+    (pushTemplate ? renderPushBranch(pushTemplate, app, pending, { url, base, path }) : base);
+  const pullRequest: PullRequestOptions | undefined = config.pullRequest && {
+    access: { forge: config.pullRequest.gitlab ? 'gitlab' : 'github', mirrors: settings.mirrors },
     base,
-    branch:
-      proposalBranch ??
-      (pushTemplate ? renderPushBranch(pushTemplate, app, pending, { url, base, path }) : base),
-    rights: confined
-      ? sharedCredentialRights(app, {
-          url,
-          base,
-          proposalBranch,
-          defaultBranch: followsDefault ? await defaultBranch() : undefined,
-        })
-      : undefined,
-    pullRequests: proposalBranch
-      ? new PullRequests(
-          { forge, remote, mirrors: settings.mirrors, signal: ctx.signal },
-          { head: proposalBranch, base },
-        )
-      : undefined,
+    paths: rights?.paths ?? 'all',
+    labels: config.pullRequest.labels,
   };
+  return { remote, base, branch, rights, pullRequest };
 }
 
 /** Resolves with whether the base branch now holds every version. */
 async function commit(
-  run: AppRun,
-  plan: PushPlan,
+  { app, settings, ctx }: AppRun,
+  { base, ...push }: PushPlan,
   targets: readonly GitTarget[],
-  {
-    updateResult,
-    config,
-    services,
-    ticket,
-  }: {
-    updateResult: UpdateResult;
-    config: GitWriteConfig;
-    services: GitServices;
-    ticket: BatchTicket | undefined;
-  },
+  updateResult: UpdateResult,
+  writes: GitWriteQueue,
 ): Promise<boolean> {
-  const { remote, base, branch, rights, pullRequests: requests } = plan;
-  const pullState = await requests?.getState();
-  await ticket?.ready();
-  const written = await services.writes.write({
-    remote,
-    branch,
-    rights,
+  const { branch, rights } = push;
+  const readable = (tree: FileTree) =>
+    rights ? restrictTree(tree, rights.paths, (path) => rights.refuse({ path })) : tree;
+  const written = await writeBack<GitImageChange, CommitDraft>(writes, {
+    ...push,
     home: { branch: base },
     checkout: { branch: base },
-    rebuild: pullState && { paths: rights?.paths ?? 'all', closedTip: pullState.closedTip },
-    author: run.settings.author,
-    signal: run.ctx.signal,
-    edit: (checkout) => edit(run, plan, targets, checkout, updateResult),
+    reverts: branch === base ? updateResult.reverts : undefined,
+    author: settings.author,
+    signal: ctx.signal,
+    plan: (tree, holds) => new CommitDraft(readable(tree), app).addAll(targets, holds),
+    message: (changes) => renderArgoCommitMessage(settings.messageTemplate, app, changes),
   });
 
-  const { changes, reverted: undone, problems } = written.result;
+  const { changes, problems } = written.plan;
   updateResult.problems.push(...problems);
-  for (const { change, culprit } of undone) {
+  for (const change of written.reverted) {
     updateResult.recordRevert(
       change,
-      culprit,
+      written.revertedBy ? `a commit by ${written.revertedBy}` : 'a commit',
       'Let only one writer set it: change what this Application follows, or stop the other',
     );
   }
   if (written.commit) {
-    run.ctx.eventMetadata.revision = `${branch}@sha1:${written.commit}`;
-    for (const change of changes) updateResult.recordWrite(change);
+    ctx.eventMetadata.revision = `${branch}@sha1:${written.commit}`;
+    updateResult.recordWrites(changes);
   }
   // A failed image is missing from the proposal, which must not close the pull request.
-  if (requests && (written.proposal !== undefined || updateResult.problems.length === 0)) {
-    const synced = await requests.sync(pullState?.open, written.proposal);
-    if (synced && synced.action !== 'kept')
-      run.ctx.event('Normal', 'PullRequest', `${synced.action} ${synced.request.url}`);
-    if (synced?.action === 'opened')
-      await requests.addLabels(synced.request, config.pullRequest?.labels ?? []);
-  }
+  if (written.proposal !== undefined || updateResult.problems.length === 0)
+    await written.syncPullRequest((action, url) => ctx.event('Normal', 'PullRequest', `${action} ${url}`));
   return branch === base || changes.length === 0;
-}
-
-/** The write queue may call this again, so it must not modify the UpdateResult. */
-async function edit(
-  run: AppRun,
-  plan: PushPlan,
-  targets: readonly GitTarget[],
-  checkout: EditCheckout,
-  updateResult: UpdateResult,
-): Promise<Edit<EditOutcome>> {
-  const { rights, branch, base } = plan;
-  const tree = rights
-    ? restrictTree(checkout.tree, rights.paths, (path) => rights.refuse({ path }))
-    : checkout.tree;
-  const draft = new CommitDraft(tree, run.app);
-  const result: EditOutcome = { changes: [], reverted: [], problems: [] };
-  for (const target of targets) {
-    const proposal = await draft.propose(target).catch((error: unknown) => {
-      if (error instanceof DamagedClone) throw error;
-      result.problems.push(asFailure(error, 'UpdateFailed').wrap(imageLabel(target.followed)));
-    });
-    if (!proposal) continue;
-    const { change, accept } = proposal;
-    // Only on the base branch: a push branch may restart from the base, which lacks unmerged changes.
-    if (branch === base && updateResult.wasReverted(change)) {
-      const author = await checkout.lastAuthor([change.file]);
-      result.reverted.push({
-        change,
-        culprit: author ? `a commit by ${author.name} <${author.email}>` : 'a commit',
-      });
-      if (updateResult.isInBackoff(change)) continue;
-    }
-    accept();
-    result.changes.push(change);
-  }
-  const message =
-    result.changes.length > 0
-      ? await renderArgoCommitMessage(run.settings.messageTemplate, run.app, result.changes)
-      : '';
-  return { files: draft.files, message, result };
 }

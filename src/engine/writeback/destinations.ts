@@ -39,7 +39,7 @@ export function parseRefspec({
   if (!refspec) return undefined;
   const [, plus, source = '', target = ''] = /^(\+?)([^:]+):([^:]+)$/.exec(refspec) ?? [];
   if (![branch, HEADS + branch, 'HEAD'].includes(source) || target === 'HEAD') {
-    throw invalid(
+    throw invalidSource(
       `the refspec ${JSON.stringify(refspec)} does not send the branch ${JSON.stringify(branch)} to a reference`,
       `Write it as ${HEADS}${branch}:${HEADS}<destination>`,
     );
@@ -70,7 +70,7 @@ export function checkDestinations(request: PushDestinations): void {
   const forced = [request.rebuild && ref, refspec?.force && refspec.destination];
   const followed = refsOf(home).find((name) => forced.includes(name));
   if (followed) {
-    throw invalid(
+    throw invalidSource(
       `${followed} is what the repository's source follows, and is never force-pushed`,
       'Push to another branch, or remove the + from the refspec',
     );
@@ -89,6 +89,6 @@ export function checkWritablePaths(rights: WriteRights | undefined, paths: reado
   if (rights && path !== undefined) throw rights.refuse({ path });
 }
 
-function invalid(message: string, fix: string): Failure {
+export function invalidSource(message: string, fix: string): Failure {
   return new Failure('InvalidSourceConfiguration', message, { fix, terminal: true });
 }

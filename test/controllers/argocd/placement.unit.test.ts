@@ -65,7 +65,8 @@ async function written(target: string, sources: object[], files: Record<string, 
   });
   const placed = locateInGit(followed, [], { app, config, argoNamespace: 'argocd' });
   const draft = new CommitDraft(snapshotOf(files), app);
-  (await draft.propose({ ...placed, version: { tag: '2' }, labels: async () => ({}) }))?.accept();
+  await draft.addAll([{ ...placed, version: { tag: '2' }, labels: async () => ({}) }], () => false);
+  if (draft.problems[0]) throw draft.problems[0];
   return [...draft.files.keys()].map((file) => `${placed.url} ${file}`);
 }
 

@@ -5,13 +5,11 @@ import { ImagePolicy } from '../../../api/image-policy.ts';
 import { ImageUpdateAutomation } from '../../../api/image-update-automation.ts';
 import { policyFilterOf } from '../../../api/policy-filter.ts';
 import { canonicalJson } from '../../../base/digest.ts';
-import { asFailure } from '../../../base/failure.ts';
-import { restrictTree } from '../../../base/file-tree.ts';
+import { type FileTree, restrictTree } from '../../../base/file-tree.ts';
 import type { Mirrors } from '../../../base/mirrors.ts';
 import { keyOf, timestamp } from '../../../base/objects.ts';
 import { inScope } from '../../../base/paths.ts';
 import { shortList } from '../../../base/text.ts';
-import type { Author } from '../../../clients/git/commit.ts';
 import {
   type ImageUpdatePlan,
   ImageUpdatePlanner,
@@ -23,9 +21,10 @@ import type {
   PolicyName,
   PolicySummary,
 } from '../../../engine/images/fields/policy-claims.ts';
-import { followedBranch } from '../../../engine/writeback/destinations.ts';
+import { followedBranch, invalidSource } from '../../../engine/writeback/destinations.ts';
+import type { RevertTracker } from '../../../engine/writeback/reverts.ts';
+import { type WriteBackResult, writeBack } from '../../../engine/writeback/write-back.ts';
 import type { GitWriteQueue } from '../../../engine/writeback/write-queue.ts';
-import type { Edit, EditCheckout, WriteResult } from '../../../engine/writeback/write-request.ts';
 import { parseInterval } from '../../../runtime/interval.ts';
 import type { LoopDefinition } from '../../../runtime/loop.ts';
 import { type Outcome, ready, waiting } from '../../../runtime/outcome.ts';
@@ -37,13 +36,12 @@ import { debouncedPolicies, observedPoliciesOf } from './followed-policies.ts';
 import {
   type AutomationRepository,
   CONTROLLER,
-  invalidSource,
   requestSourceFetch,
   resolveAutomationRepository,
 } from './git-repository.ts';
 import { missingPolicyGrace } from './missing-policy-grace.ts';
-import { pullRequestsOf } from './pull-request.ts';
-import { AutomationReverts } from './reverts.ts';
+import { pullRequestOf } from './pull-request.ts';
+import { revertedFailure, revertTrackerOf } from './reverts.ts';
 import { signerOf } from './secrets.ts';
 
 type AutomationContext = ReconcileContext<ImageUpdateAutomation['status']>;
@@ -58,17 +56,11 @@ interface AutomationRun {
   repository: AutomationRepository;
   policies: readonly PolicySummary[];
   /** Absent for a pull request, whose changes are planned against the base at every run. */
-  reverts: AutomationReverts | undefined;
+  reverts: RevertTracker<PolicyChange> | undefined;
   ctx: AutomationContext;
 }
 
-interface AutomationEdit {
-  plan: ImageUpdatePlan;
-  message: string;
-  /** The changes that keep being reverted. `revertedBy` is the last author of their files. */
-  reverted: PolicyChange[];
-  revertedBy: Required<Author> | undefined;
-}
+type AutomationWrite = WriteBackResult<PolicyChange, ImageUpdatePlan>;
 
 export function imageUpdateAutomations({ writes, mirrors }: AutomationServices): LoopDefinition {
   const planner = new ImageUpdatePlanner();
@@ -91,28 +83,21 @@ export function imageUpdateAutomations({ writes, mirrors }: AutomationServices):
       }
 
       const signer = await signerOf(git, ctx);
-      const requests = await pullRequestsOf(automation, repository, mirrors, ctx);
-      const pullState = await requests?.getState().catch(forgeFailed);
-      const reverts = requests
-        ? undefined
-        : new AutomationReverts(ctx, repository.target, parseInterval(interval));
-      const { lastPushCommit = '' } = automation.status;
+      const pullRequest = await pullRequestOf(automation, repository, mirrors, ctx);
+      const reverts = pullRequest ? undefined : revertTrackerOf(repository, parseInterval(interval), ctx);
       const run = { automation, repository, policies, reverts, ctx };
       const written = await ctx.step('GitOperationFailed', () =>
         ctx.idle(() =>
-          writes.write({
+          writeBack(writes, {
             ...repository.target,
-            rebuild: pullState && {
-              paths: [repository.path],
-              ownTip: lastPushCommit,
-              closedTip: pullState.closedTip,
-            },
-            lastDelivered: lastPushCommit,
+            pullRequest,
+            reverts,
+            lastDelivered: automation.status.lastPushCommit,
             author: git.commit.author,
             signer,
             signal: ctx.signal,
-            edit: (checkout) =>
-              edit(run, checkout, (request) => planner.plan({ ...request, ...policyFilter })),
+            plan: (tree, holds) => planner.plan({ ...planRequestOf(run, tree), ...policyFilter, holds }),
+            message: (changes) => renderCommitMessage(automation, changes),
           }),
         ),
       );
@@ -120,41 +105,28 @@ export function imageUpdateAutomations({ writes, mirrors }: AutomationServices):
       const graceMs = await reportMarkers(run, written);
       await notifySources(run, written);
 
-      const synced = await requests?.sync(pullState?.open, written.proposal).catch(forgeFailed);
-      if (synced && synced.action !== 'kept')
-        ctx.event('Normal', 'Succeeded', `${synced.action} pull request ${synced.request.url}`);
-      const outcome = outcomeOf(run, written, synced?.action === 'closed' ? undefined : synced?.request.url);
+      const openRequest = await written.syncPullRequest((action, url) =>
+        ctx.event('Normal', 'Succeeded', `${action} pull request ${url}`),
+      );
+      const outcome = outcomeOf(run, written, openRequest);
       return { ...outcome, requeueAfterMs: graceMs && Math.min(graceMs, parseInterval(interval)) };
     },
   });
 }
 
-function forgeFailed(error: unknown): never {
-  throw asFailure(error, 'PullRequestFailed').wrap('cannot sync the pull request', 'PullRequestFailed');
-}
-
-async function edit(
-  run: AutomationRun,
-  { tree, lastAuthor }: EditCheckout,
-  makePlan: (request: Omit<PlanRequest, 'follows'>) => Promise<ImageUpdatePlan>,
-): Promise<Edit<AutomationEdit>> {
-  const { automation, repository, policies, reverts, ctx } = run;
+function planRequestOf(run: AutomationRun, tree: FileTree): Omit<PlanRequest, 'follows' | 'holds'> {
+  const { repository, policies, ctx } = run;
   const { source, path, readable } = repository;
-  const plan = await makePlan({
+  return {
     tree: restrictTree(tree, readable.paths, readable.refuse),
     source,
     path,
     policies,
     checkAccess: (policy) => ctx.access({ ...policy, kind: ImagePolicy.kind }),
     checkPolicyWriteAccess: (policy, file) => checkPolicyWriteAccess(run, policy, file),
-    holds: (change) => (reverts?.backoffState(change).delayMs ?? 0) > 0,
     signal: ctx.signal,
     timeoutMs: repository.target.timeoutMs,
-  });
-  const reverted = [...plan.changes, ...plan.held].filter((change) => reverts?.backoffState(change).reverted);
-  const revertedBy = reverted.length > 0 ? await lastAuthor(reverted.map(({ file }) => file)) : undefined;
-  const message = plan.files.size > 0 ? renderCommitMessage(automation, plan.changes) : '';
-  return { files: plan.files, message, result: { plan, message, reverted, revertedBy } };
+  };
 }
 
 /** Without this, a team's annotation could aim its own policy at another team's overlay. */
@@ -174,7 +146,7 @@ async function checkPolicyWriteAccess(
   if (!inScope(file, access.paths)) throw access.refuse(file);
 }
 
-function recordStatus(run: AutomationRun, { commit, revision, result }: WriteResult<AutomationEdit>): void {
+function recordStatus(run: AutomationRun, { commit, revision, plan, message }: AutomationWrite): void {
   const { automation, repository, policies, reverts, ctx } = run;
   const { status, metadata } = automation;
   const observedPolicies = observedPoliciesOf(policies, metadata.namespace);
@@ -188,17 +160,15 @@ function recordStatus(run: AutomationRun, { commit, revision, result }: WriteRes
   }
   if (!commit) return;
 
-  const { changes } = result.plan;
-  const isRepeat = changes.length > 0 && changes.every((change) => reverts?.backoffState(change).writes);
-  reverts?.recordWrites(changes);
+  const isRepeat = plan.changes.length > 0 && reverts?.recordWrites(plan.changes).length === 0;
   ctx.record({ lastPushCommit: commit, lastPushTime: timestamp() });
-  if (!isRepeat) ctx.event('Normal', 'Succeeded', pushSummary(repository, commit, result.message));
+  if (!isRepeat) ctx.event('Normal', 'Succeeded', pushSummary(repository, commit, message));
 }
 
 /** Also runs without a new commit if the source is behind: an earlier run may have died after its push. */
 async function notifySources(
   { repository, ctx }: AutomationRun,
-  { commit, tip }: WriteResult<AutomationEdit>,
+  { commit, tip }: AutomationWrite,
 ): Promise<void> {
   if (!tip || !(commit || repository.isBehind(tip))) return;
   // Not fatal: the push succeeded, and the source will fetch it at its next interval.
@@ -219,7 +189,7 @@ function pushSummary(
 /** Sets MarkersResolved. Resolves to the time until the first grace period for a missing policy ends. */
 async function reportMarkers(
   { automation, repository: { source }, ctx }: AutomationRun,
-  { revision, result: { plan } }: WriteResult<AutomationEdit>,
+  { revision, plan }: AutomationWrite,
 ): Promise<number | undefined> {
   const awaited = await missingPolicyGrace(plan.faults, automation, { source, revision }, ctx);
   const faults = plan.faults.filter((fault) => !awaited.faults.has(fault));
@@ -235,11 +205,10 @@ async function reportMarkers(
 
 function outcomeOf(
   { automation, reverts }: AutomationRun,
-  { commit, result }: WriteResult<AutomationEdit>,
+  { commit, plan, reverted, revertedBy }: AutomationWrite,
   request: string | undefined,
 ): Outcome {
-  const { plan, reverted, revertedBy } = result;
-  if (reverts && reverted.length > 0) throw reverts.failure(reverted, revertedBy);
+  if (reverts && reverted.length > 0) throw revertedFailure(reverts, reverted, revertedBy);
   const denied = plan.faults.find(({ failure, steering }) => failure.reason === 'AccessDenied' && !steering);
   if (denied) throw denied.failure.wrap(`${denied.file}:${denied.line}`);
 

@@ -1,13 +1,12 @@
 import { REQUESTED_AT } from '../../../api/annotations.ts';
 import { GitRepository } from '../../../api/git-repository.ts';
 import type { ImageUpdateAutomation } from '../../../api/image-update-automation.ts';
-import { Failure } from '../../../base/failure.ts';
 import type { Mirrors } from '../../../base/mirrors.ts';
 import { keyOf, type ObjectName } from '../../../base/objects.ts';
 import { clampPath, inScope, type PathScope } from '../../../base/paths.ts';
 import { parseDuration } from '../../../dialects/duration.ts';
 import { remoteOfRepository } from '../../../engine/credentials/git.ts';
-import { destinationsOf, followedBranch } from '../../../engine/writeback/destinations.ts';
+import { destinationsOf, followedBranch, invalidSource } from '../../../engine/writeback/destinations.ts';
 import type { WriteRequest, WriteRights } from '../../../engine/writeback/write-request.ts';
 import type { GrantedAccess, RunContext } from '../../../runtime/context.ts';
 
@@ -25,10 +24,6 @@ export interface AutomationRepository {
     WriteRequest<unknown>,
     'remote' | 'home' | 'checkout' | 'branch' | 'refspec' | 'options' | 'rights' | 'timeoutMs'
   >;
-}
-
-export function invalidSource(message: string, fix: string): Failure {
-  return new Failure('InvalidSourceConfiguration', message, { fix, terminal: true });
 }
 
 /** Undefined if the GitRepository doesn't exist. Its Secret is read only once all access is granted. */

@@ -1,0 +1,87 @@
+import type { FileTree } from '../../base/file-tree.ts';
+import { type ForgeAccess, type PullRequestSync, PullRequests } from '../../clients/forge/pull-requests.ts';
+import type { RevertTracker } from './reverts.ts';
+import type { GitWriteQueue } from './write-queue.ts';
+import type { EditCheckout, RebuildOptions, WriteRequest, WriteResult } from './write-request.ts';
+
+export interface WriteBackPlan<Change> {
+  /** New contents by path. */
+  files: ReadonlyMap<string, Buffer>;
+  changes: readonly Change[];
+  /** The changes that were left out because they are in backoff. */
+  held: readonly Change[];
+}
+
+export interface PullRequestOptions extends Omit<RebuildOptions, 'closedTip'> {
+  access: Pick<ForgeAccess, 'forge' | 'mirrors' | 'apiCredentials'>;
+  base: string;
+  /** Added when the pull request is opened. */
+  labels?: readonly string[];
+  /** Replaces an error of the forge. */
+  onError?(error: unknown): never;
+}
+
+export interface WriteBackRequest<Change, Plan> extends Omit<WriteRequest<unknown>, 'edit' | 'rebuild'> {
+  /** Proposes the branch in a pull request, and keeps it one commit above its base. */
+  pullRequest: PullRequestOptions | undefined;
+  /** Undefined if the branch may restart from its base, where an unmerged change would look reverted. */
+  reverts: RevertTracker<Change> | undefined;
+  /** Runs again after a rejected push, so it must have no side effects. */
+  plan(tree: FileTree, holds: (change: Change) => boolean): Promise<Plan>;
+  message(changes: readonly Change[]): Promise<string> | string;
+}
+
+export interface WriteBackResult<Change, Plan> extends Omit<WriteResult<unknown>, 'result'> {
+  plan: Plan;
+  message: string;
+  /** The changes that keep being reverted, whether they were written again or held. */
+  reverted: Change[];
+  /** The last author of their files, as `name <email>`. */
+  revertedBy: string | undefined;
+  /**
+   * Opens, updates or closes the pull request, and resolves to its URL if it is open. It is a separate step,
+   * so that the caller can record the push even if the forge fails.
+   */
+  syncPullRequest(
+    onChange: (action: PullRequestSync['action'], url: string) => void,
+  ): Promise<string | undefined>;
+}
+
+/** Commits what `plan` changes, except for values in backoff, and pushes it. */
+export async function writeBack<Change extends { file: string }, Plan extends WriteBackPlan<Change>>(
+  queue: GitWriteQueue,
+  { pullRequest, reverts, plan: makePlan, message: describe, ...request }: WriteBackRequest<Change, Plan>,
+): Promise<WriteBackResult<Change, Plan>> {
+  const edit = async ({ tree, lastAuthor }: EditCheckout) => {
+    const plan = await makePlan(tree, (change) => reverts?.holds(change) ?? false);
+    const reverted = [...plan.changes, ...plan.held].filter((change) => reverts?.statusOf(change).reverted);
+    const author = reverted.length > 0 ? await lastAuthor(reverted.map(({ file }) => file)) : undefined;
+    const revertedBy = author && `${author.name} <${author.email}>`;
+    const message = plan.files.size > 0 ? await describe(plan.changes) : '';
+    return { files: plan.files, message, result: { plan, message, reverted, revertedBy } };
+  };
+  const { remote, branch: head, signal, timeoutMs } = request;
+  const client =
+    pullRequest &&
+    new PullRequests({ ...pullRequest.access, remote, signal, timeoutMs }, { head, base: pullRequest.base });
+  const state = await client?.getState().catch(pullRequest?.onError);
+  const rebuild = pullRequest && {
+    paths: pullRequest.paths,
+    ownTip: pullRequest.ownTip,
+    closedTip: state?.closedTip,
+  };
+  const { result, ...written } = await queue.write({ ...request, rebuild, edit });
+
+  return {
+    ...written,
+    ...result,
+    async syncPullRequest(onChange) {
+      if (!client) return undefined;
+      const { labels = [], onError } = pullRequest;
+      const synced = await client.sync(state?.open, written.proposal).catch(onError);
+      if (synced && synced.action !== 'kept') onChange(synced.action, synced.request.url);
+      if (synced?.action === 'opened') await client.addLabels(synced.request, labels).catch(onError);
+      return synced?.action === 'closed' ? undefined : synced?.request.url;
+    },
+  };
+}
