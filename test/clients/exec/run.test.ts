@@ -33,11 +33,14 @@ group.each([
     expect(names.sort()).toEqual(['GIVEN', 'HOME', 'LC_ALL', 'PATH']);
   });
 
-  test('a failure carries what the program said, and a missing program says how to get it', async () => {
+  test('a failure carries what the program said', async () => {
     await expect(runProgram('sh', ['-c', 'echo why >&2; exit 3'], { signal })).rejects.toMatchObject({
       code: 3,
       message: 'why',
     });
+  });
+
+  test('a missing program says how to get it', async () => {
     expect(await runProgram('no-such-tool', [], { signal }).catch(describeError)).toMatch(
       /no-such-tool was not found. Install/,
     );
@@ -68,26 +71,25 @@ group.each([
     },
   );
 
-  test.runIf(process.platform === 'linux')(
-    'a program has a memory limit, and dies when we are killed',
-    async ({ folder }) => {
-      const { stdout } = await runProgram('sh', ['-c', 'ulimit -d'], {
-        signal,
-        maxMemoryBytes: 64 * 1024 * 1024,
-      });
-      expect(`${stdout}`).toBe('65536\n');
+  test.runIf(process.platform === 'linux')('a program has a memory limit', async () => {
+    const { stdout } = await runProgram('sh', ['-c', 'ulimit -d'], {
+      signal,
+      maxMemoryBytes: 64 * 1024 * 1024,
+    });
+    expect(`${stdout}`).toBe('65536\n');
+  });
 
-      const runner = new URL('../../../dist/clients/exec/run.js', import.meta.url);
-      const script = `import { runProgram, useLauncher } from '${runner}'; ${isLaunched ? 'useLauncher();' : ''} runProgram('sh', ['-c', 'echo $$ > pid; exec sleep 600'], new AbortController())`;
-      const parent = spawn(process.execPath, ['--input-type=module', '-e', script], { cwd: folder });
-      await expect.poll(() => pidIn(join(folder, 'pid'))).not.toBe('');
-      const pid = await pidIn(join(folder, 'pid'));
-      expect(await isRunning(pid)).toBe(true);
-      parent.kill('SIGKILL');
-      await once(parent, 'exit');
-      await expect.poll(() => isRunning(pid)).toBe(false);
-    },
-  );
+  test.runIf(process.platform === 'linux')('a program dies when we are killed', async ({ folder }) => {
+    const runner = new URL('../../../dist/clients/exec/run.js', import.meta.url);
+    const script = `import { runProgram, useLauncher } from '${runner}'; ${isLaunched ? 'useLauncher();' : ''} runProgram('sh', ['-c', 'echo $$ > pid; exec sleep 600'], new AbortController())`;
+    const parent = spawn(process.execPath, ['--input-type=module', '-e', script], { cwd: folder });
+    await expect.poll(() => pidIn(join(folder, 'pid'))).not.toBe('');
+    const pid = await pidIn(join(folder, 'pid'));
+    expect(await isRunning(pid)).toBe(true);
+    parent.kill('SIGKILL');
+    await once(parent, 'exit');
+    await expect.poll(() => isRunning(pid)).toBe(false);
+  });
 
   test('output is whole, and holds no more memory than its length', async () => {
     for (const stdin of ['short', 'long '.repeat(100_000)]) {

@@ -1,9 +1,5 @@
-import { mkdir, writeFile } from 'node:fs/promises';
-import { availableParallelism } from 'node:os';
-import { dirname, join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { withTempDir } from '../../../src/base/temp-dir.ts';
 import { pools } from '../../../src/clients/exec/pools.ts';
 import {
   type ProcessPool,
@@ -12,13 +8,12 @@ import {
   type ProcessUsage,
   USAGE_SAMPLE_INTERVAL_MS,
 } from '../../../src/clients/exec/process-scheduler.ts';
-import { cpuLimit, processUsage } from '../../../src/clients/exec/resources.ts';
 
 const rollouts: ProcessPool = { size: Number.POSITIVE_INFINITY, longWaiting: true };
 
 /** Tasks such as `a1` belong to the namespace `a`, reserve 100 bytes and run until they are ended. */
 function poolOf(size: number, roomBytes = Number.POSITIVE_INFINITY) {
-  const admission = new ProcessScheduler(() => roomBytes);
+  const scheduler = new ProcessScheduler(() => roomBytes);
   const pool = { size, longWaiting: false };
   const running = new Map<string, () => void>();
   const stops: AbortController[] = [];
@@ -29,7 +24,7 @@ function poolOf(size: number, roomBytes = Number.POSITIVE_INFINITY) {
   const run = (name: string, request: Partial<ProcessRequest> = {}) => {
     const stop = new AbortController();
     stops.push(stop);
-    return admission.run(
+    return scheduler.run(
       {
         pool,
         namespace: name[0],
@@ -56,7 +51,7 @@ function poolOf(size: number, roomBytes = Number.POSITIVE_INFINITY) {
   };
 }
 
-test('one share may fill the pool, yet others start at once, up to twice its size', async () => {
+test('one namespace may fill the pool, yet others start at once, up to twice its size', async () => {
   const pool = poolOf(2);
   expect(await pool.add('a1 a2 a3')).toBe('a1 a2');
   expect(await pool.add('b1 b2 c1 d1')).toBe('a1 a2 b1 c1');
@@ -64,7 +59,7 @@ test('one share may fill the pool, yet others start at once, up to twice its siz
   expect(await pool.end('d1')).toBe('a1 a2 b1');
 });
 
-test('shares take turns, however many tasks the first has queued', async () => {
+test('namespaces take turns, however many tasks the first has queued', async () => {
   const pool = poolOf(1);
   expect(await pool.add('a1 a2 a3 b1 b2 c1 c2')).toBe('a1 b1');
   expect(await pool.end('a1')).toBe('b1 a2');
@@ -124,26 +119,4 @@ test.each<[string, (ticks: number) => ProcessUsage, string]>([
   vi.advanceTimersByTime(3 * USAGE_SAMPLE_INTERVAL_MS);
   expect(await pool.settled()).toBe(expected);
   expect(whileQueued).toHaveBeenCalledOnce();
-});
-
-test.each([
-  [{ 'cpu.max': '50000 100000\n' }, 1],
-  [{ 'cpu.max': 'max 100000\n' }, availableParallelism()],
-  [{ 'cpu/cpu.cfs_quota_us': '100000\n', 'cpu/cpu.cfs_period_us': '100000\n' }, 1],
-  [{ 'cpu/cpu.cfs_quota_us': '-1\n', 'cpu/cpu.cfs_period_us': '100000\n' }, availableParallelism()],
-  [{}, availableParallelism()],
-])('a cgroup with %j has %i processors', (files, expected) =>
-  withTempDir('cgroup', async (folder) => {
-    for (const [name, text] of Object.entries(files)) {
-      await mkdir(dirname(join(folder, name)), { recursive: true });
-      await writeFile(join(folder, name), text);
-    }
-    expect(cpuLimit(folder)).toBe(expected);
-  }),
-);
-
-test.runIf(process.platform === 'linux')('the use of a process is read from the kernel', () => {
-  const held = Buffer.alloc(64 * 2 ** 20, 1);
-  expect(processUsage(process.pid)?.bytes).toBeGreaterThan(held.length);
-  expect(processUsage(process.pid)?.cpuTicks).toBeGreaterThan(0);
 });

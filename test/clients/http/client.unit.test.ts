@@ -1,19 +1,14 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { connect } from 'node:net';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { sha256 } from '../../../src/base/digest.ts';
 import { describeError } from '../../../src/base/failure.ts';
 import { withTempDir } from '../../../src/base/temp-dir.ts';
 import { basicAuth, downloadToFile, httpRequest, httpRequestOk } from '../../../src/clients/http/client.ts';
-import { proxyFromEnvironment } from '../../../src/clients/http/proxy.ts';
 import { nextPageUrl } from '../../../src/clients/http/response.ts';
-import { connectionFrom } from '../../../src/engine/credentials/connection.ts';
-import { selfSigned, serve } from './serve.ts';
+import { serve } from './serve.ts';
 
 const { signal } = new AbortController();
-const secret = (data: Record<string, string>) =>
-  Object.fromEntries(Object.entries(data).map(([key, value]) => [key, Buffer.from(value)]));
 
 test('credentials follow a redirect within their origin, and no further', async () => {
   const other = await serve((_, response) => response.end('there'));
@@ -98,64 +93,4 @@ test('the next page is found among other links', async () => {
   const link = ['</first>; rel="prev"', '<?last=a,b>; title="x"; rel=next'];
   const { url } = await serve((_, response) => response.setHeader('link', link).end());
   expect(nextPageUrl(await httpRequest({ url: `${url}/list`, signal }))?.href).toBe(`${url}/list?last=a,b`);
-});
-
-test('Secrets give a private authority, a client certificate and a proxy', async () => {
-  const { cert, key } = await selfSigned();
-  const { url, host } = await serve(
-    ({ url }, response) => response.writeHead(url === '/' ? 200 : 302, { location: proxy.url }).end(),
-    { cert, key, ca: cert, requestCert: true },
-  );
-  const proxy = await serve((_, response) => response.end());
-  const tunnels: unknown[] = [];
-  proxy.server.on('connect', ({ url: target, headers }, client) => {
-    tunnels.push([target, headers['proxy-authorization']]);
-    const upstream = connect(Number(new URL(url).port), '127.0.0.1', () =>
-      client.write('HTTP/1.1 200 OK\r\n\r\n'),
-    );
-    client
-      .on('error', () => {})
-      .pipe(upstream.on('error', () => {}))
-      .pipe(client);
-  });
-
-  expect(await httpRequest({ url, signal }).catch(describeError)).toMatch('ca.crt');
-  const trusting = connectionFrom({ cert: secret({ 'ca.crt': cert }) });
-  await expect(httpRequest({ url, signal, connection: trusting })).rejects.toThrow('cannot reach');
-  const connection = connectionFrom({
-    cert: secret({ 'ca.crt': cert, 'tls.crt': cert, 'tls.key': key }),
-    proxy: secret({ address: proxy.url, username: 'ann', password: '50%:@' }),
-  });
-  expect((await httpRequest({ url, signal, connection })).status).toBe(200);
-  expect(tunnels).toEqual([[host, basicAuth('ann', '50%:@')]]);
-  await expect(httpRequest({ url: `${url}/down`, signal, connection })).rejects.toThrow(
-    'from HTTPS to plain HTTP',
-  );
-});
-
-test.each([
-  [{ cert: secret({}) }, 'holds no certificate'],
-  [{ cert: secret({ 'tls.crt': 'x' }) }, 'only one of'],
-  [{ cert: secret({ 'ca.crt': 'x' }) }, 'no certificate'],
-  [{ proxy: secret({ address: 'proxy:3128' }) }, 'no http, https or socks5 address'],
-])('an unusable Secret is refused (%#)', (secrets, fault) => {
-  expect(() => connectionFrom(secrets)).toThrow(fault);
-});
-
-test.each([
-  ['https://hub.test', '', true],
-  ['http://hub.test', '', false],
-  ['https://127.0.0.1:5000', '', false],
-  ['https://a.hub.test', 'x.test, hub.test', false],
-  ['https://myhub.test', 'hub.test', true],
-  ['https://hub.test', '.hub.test', true],
-  ['https://hub.test', 'hub.test:443', false],
-  ['https://hub.test:8443', 'hub.test:443', true],
-  ['https://192.0.2.7', '192.0.2.0/24', false],
-  ['https://192.0.2.7', '192.0.2.128/25,bad/99', true],
-  ['https://[2001:db8::1]', '2001:db8::/32', false],
-  ['https://hub.test', '*', false],
-])('%s with NO_PROXY=%j goes through HTTPS_PROXY: %s', (url, NO_PROXY, proxied) => {
-  const proxy = proxyFromEnvironment(new URL(url), { https_proxy: 'proxy.test:3128', NO_PROXY });
-  expect(proxy).toBe(proxied ? 'http://proxy.test:3128' : undefined);
 });

@@ -1,0 +1,89 @@
+import type { RequestListener } from 'node:http';
+import { expect, test } from 'vitest';
+import { Mirrors } from '../../../src/base/mirrors.ts';
+import { GitCache } from '../../../src/clients/git/cache.ts';
+import { resolveRef } from '../../../src/clients/git/refs.ts';
+import { basicAuth } from '../../../src/clients/http/client.ts';
+import { selfSigned, serve } from '../http/serve.ts';
+import { failureOf, limits, main, read, setUp } from './support.ts';
+
+const guarded =
+  (authorization: string, handler: RequestListener): RequestListener =>
+  (request, response) => {
+    if (request.headers.authorization === authorization) handler(request, response);
+    else response.writeHead(401, { 'www-authenticate': 'Basic realm="git"' }).end();
+  };
+
+test('credentials open a repository, and one user never reads the clone of another', async () => {
+  const { repo, commit, cache, expected } = await setUp();
+  const basic = await serve(guarded(basicAuth('ann', 'p@ss word'), repo.handler));
+  const bearer = await serve(guarded('Bearer t0ken', repo.handler));
+  const url = `${basic.url}/repo`;
+
+  expect(await read(cache, { url, username: 'ann', password: 'p@ss word' })).toBe(expected);
+  expect(await read(cache, { url: url.replace('//', '//ann:p%40ss%20word@') })).toBe(expected);
+  expect(await read(cache, { url: `${bearer.url}/repo`, bearerToken: 't0ken' })).toBe(expected);
+
+  await read(cache, { url, username: 'ann', password: 'p@ss word' }, { commit });
+  for (const stranger of [{ url }, { url: url.replace('//', '//ann:guessed@') }]) {
+    expect(await failureOf(read(cache, stranger, { commit }))).toBe(
+      `AuthenticationFailed: ${url} wants valid credentials. Check the URL, and the username and password or token in the Secret`,
+    );
+  }
+});
+
+test('credentials follow a redirect within their origin, and to no other', async () => {
+  const { repo, cache, expected } = await setUp();
+  const elsewhere = await serve(repo.handler);
+  const home = await serve((request, response) => {
+    const [, first, rest] = /^\/(\w+)(.*)/.exec(request.url ?? '') ?? [];
+    if (first === 'repo') return guarded('Bearer t0ken', repo.handler)(request, response);
+    response.writeHead(301, { location: `${first === 'away' ? elsewhere.url : ''}/repo${rest}` }).end();
+  });
+
+  expect(await read(cache, { url: `${home.url}/renamed`, bearerToken: 't0ken' })).toBe(expected);
+  expect(await failureOf(read(cache, { url: `${home.url}/away`, bearerToken: 't0ken' }))).toMatch(
+    `redirects to ${elsewhere.url}/repo, and credentials are not sent to another origin`,
+  );
+  expect(elsewhere.requests).toEqual([]);
+  expect(await read(cache, { url: `${home.url}/away` })).toBe(expected);
+});
+
+test('a private authority and a client certificate are used', async () => {
+  const { repo, cache, expected } = await setUp();
+  const pair = await selfSigned();
+  const secure = await serve(repo.handler, { ...pair, ca: pair.cert, requestCert: true });
+  const url = `${secure.url}/repo`;
+  expect(await failureOf(read(cache, { url, tls: pair }))).toMatch(/do not trust.*ca\.crt/);
+  expect(await read(cache, { url, tls: { ...pair, ca: pair.cert } })).toBe(expected);
+});
+
+test('a proxy is used, with its credentials', async () => {
+  const { repo, cache, expected } = await setUp();
+  const plain = await serve(repo.handler);
+  const proxy = await serve(repo.handler);
+  expect(await read(cache, { url: `${plain.url}/repo`, proxy: `http://u:p@${proxy.host}` })).toBe(expected);
+  expect(proxy.requests[0]?.headers['proxy-authorization']).toBe(basicAuth('u', 'p'));
+  expect(plain.requests).toEqual([]);
+});
+
+test('a mirror is used in place of the URL, also for SSH', async () => {
+  const { repo, folder, expected } = await setUp();
+  const [original, mirror] = [await serve(repo.handler), await serve(repo.handler)];
+  const mirrored = new GitCache(folder, new Mirrors([`ssh://git@${original.host}/team=${mirror.url}`]));
+  expect(await read(mirrored, { url: `ssh://git@${original.host}/team/repo` })).toBe(expected);
+});
+
+test('a server that is down, failing, silent or without the repository is named', async () => {
+  const { repo, cache } = await setUp();
+  const [up, down] = [await serve(repo.handler), await serve(repo.handler)];
+  const failing = await serve((_request, response) => response.writeHead(503).end());
+  const silent = await serve(() => {});
+  down.close();
+
+  expect(await failureOf(read(cache, { url: `${down.url}/repo` }))).toMatch('/repo is unreachable');
+  expect(await failureOf(read(cache, { url: `${up.url}/typo` }))).toMatch('/typo was not found');
+  expect(await failureOf(read(cache, { url: `${failing.url}/repo` }))).toMatch(/failing \(.*503/);
+  const waiting = resolveRef(cache, { url: `${silent.url}/repo` }, main, { ...limits, timeoutMs: 100 });
+  expect(await failureOf(waiting)).toMatch(/^GitOperationFailed: .*did not finish within 0.1s/);
+});
