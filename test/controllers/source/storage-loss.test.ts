@@ -121,7 +121,7 @@ test('after a restart, a suspended source says why its lost archive cannot be re
   await cluster.untilFailed(
     user,
     'SourceFetchFailed',
-    /is suspended, and its artifact is gone.*other files.*Resume it/,
+    /is suspended, and its artifact is gone.*different files.*Resume it/,
   );
   await cluster.patch(wiped, { spec: { suspend: false } });
   await cluster.untilReady(user);
