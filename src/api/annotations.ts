@@ -49,6 +49,11 @@ export function wantsToAdopt(owner: HasAnnotations): boolean {
   return annotationOf(owner, 'adopt') === 'true';
 }
 
+/** Whether an owner asks for its missing namespaces to be created, and removed with it. */
+export function wantsNamespaces(owner: HasAnnotations): boolean {
+  return annotationOf(owner, 'create-namespace') === 'true';
+}
+
 const byKey = new Map<string, AnnotationRule>(
   Object.entries(annotations).map(([name, entry]) => [PREFIX + name, entry]),
 );

@@ -5,13 +5,8 @@ import type { Applier } from '../../engine/apply/applier.ts';
 import { ownerLabels } from '../../engine/apply/conventions.ts';
 import { isFluxItself, lockdownFailure } from '../../engine/apply/flux-installation.ts';
 import { type DesiredObject, prepareObjects } from '../../engine/apply/ssa/prepare.ts';
-import {
-  type BuildInputs,
-  type BuildRequest,
-  type BuildResult,
-  isBuildCurrent,
-} from '../../engine/render/kustomize/build.ts';
-import { requestAfterApplying } from '../../engine/render/kustomize/build-request.ts';
+import type { BuildInputs, BuildRequest } from '../../engine/render/kustomize/build.ts';
+import { rebuildWithOwnVariables } from '../../engine/render/kustomize/build-request.ts';
 import { reportIgnored } from './ignored-content.ts';
 import type { KustomizeServices } from './services.ts';
 
@@ -34,13 +29,10 @@ export async function buildDesired(
 ): Promise<KustomizationBuild> {
   const render = (asked: BuildRequest) =>
     ctx.step('BuildFailed', () => builder.build({ ...asked, namespace: ctx.self.namespace }, ctx.signal));
-  const withOwnVariables = async (first: BuildResult) => {
-    const next = await requestAfterApplying(first.objects, self, request.tree, ctx);
-    return !next || isBuildCurrent(first.inputs, next) ? first : render(next);
-  };
   const first = await render(request);
-  // If the second build fails, use the first: the new variables may need the new spec to be applied first.
-  const built = target.cluster ? first : await withOwnVariables(first).catch(() => first);
+  const built = target.cluster
+    ? first
+    : await rebuildWithOwnVariables(first, self, request.tree, ctx, render);
 
   const flux = target.cluster ? [] : built.objects.filter((object) => isFluxItself(object, built.objects));
   const lockdown = flags.ignoreFluxLockdown ? undefined : lockdownFailure(flux, ctx.tenancy);

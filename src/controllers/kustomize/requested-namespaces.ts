@@ -1,4 +1,4 @@
-import { annotationOf } from '../../api/annotations.ts';
+import { wantsNamespaces } from '../../api/annotations.ts';
 import type { Kustomization } from '../../api/kustomization.ts';
 import type { ObjectRef } from '../../base/objects.ts';
 import type { ApplyContext } from '../../engine/apply/applied-state.ts';
@@ -39,7 +39,7 @@ export class RequestedNamespaces {
 
   /** Records the namespaces that the build needs, and returns the missing ones. Skips declared Namespaces. */
   async findMissing(refs: readonly ObjectRef[]): Promise<string[]> {
-    if (!this.#isEnabled) return [];
+    if (!wantsNamespaces(this.#self)) return [];
     const declared = declaredIn(refs);
     const wanted = namespacesOf(this.#self, refs).filter((name) => !declared.includes(name));
     const { missing, made } = await this.#namespaces.lookUp(wanted, this.#run);
@@ -52,14 +52,11 @@ export class RequestedNamespaces {
     const { spec } = this.#self;
     const used = namespacesOf(this.#self, inventory);
     for (const name of this.#names.filter((requested) => !used.includes(requested))) {
-      if (spec.prune && this.#isEnabled) await this.#namespaces.release(name, this.#run, timeoutMsOf(spec));
+      if (spec.prune && wantsNamespaces(this.#self))
+        await this.#namespaces.release(name, this.#run, timeoutMsOf(spec));
       this.#record(this.#names.filter((other) => other !== name));
     }
-    this.#record(this.#isEnabled ? this.#names : []);
-  }
-
-  get #isEnabled(): boolean {
-    return annotationOf(this.#self, 'create-namespace') === 'true';
+    this.#record(wantsNamespaces(this.#self) ? this.#names : []);
   }
 
   #record(names: readonly string[]): void {

@@ -63,7 +63,7 @@ function tooManyRules(limit: string): Failure {
 }
 
 /** A `pacer` with a deadline. Paths and rules are each limited, but paths times rules can be too slow. */
-export function ignoreMatchPacer(): () => Promise<void> | undefined {
+function ignoreMatchPacer(): () => Promise<void> | undefined {
   const pace = createYielder();
   const deadline = performance.now() + MAX_MATCHING_MS;
   return () =>

@@ -9,6 +9,7 @@ import { type SkippedDeletion, scheduleRecheck } from '../../../engine/apply/ski
 import { servedAs } from '../../../engine/apply/ssa/served-kinds.ts';
 import type { ProxyFilter } from '../../../engine/render/helm/driver/proxy-filter.ts';
 import {
+  isMarkedToKeep,
   RELEASE_NAME_ANNOTATION,
   RELEASE_NAMESPACE_ANNOTATION,
 } from '../../../engine/render/helm/manifest.ts';
@@ -28,10 +29,6 @@ export function remediationOptions(first: RecordEntry | undefined, { ctx }: Rele
   const preexisting = ({ metadata: { uid, creationTimestamp = '' } }: KubeObject) =>
     ctx.memory(adoptedUids).has(uid) || creationTimestamp < (first?.metadata.creationTimestamp ?? '');
   return { cause: 'remediate', preexisting };
-}
-
-function isMarkedToKeep({ metadata }: KubeObject): boolean {
-  return metadata.annotations?.['helm.sh/resource-policy']?.trim().toLowerCase() === 'keep';
 }
 
 /** Reviews the objects that Helm is about to delete, and hides from Helm any that must not be deleted now. */

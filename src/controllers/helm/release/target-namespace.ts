@@ -1,35 +1,27 @@
 /** The annotation `create-namespace`, which also cleans up, and `install.createNamespace`, which never does. */
-import { annotationOf, wantsToAdopt } from '../../../api/annotations.ts';
+import { wantsNamespaces, wantsToAdopt } from '../../../api/annotations.ts';
 import type { HelmRelease } from '../../../api/helm-release.ts';
 import { recordRequested, requestedNamespaces } from '../../../engine/apply/namespaces/namespaces.ts';
 import { actionTimeoutMs } from '../../../engine/render/helm/driver/flags.ts';
 import type { HelmRun, Release } from './release.ts';
 
-function requestsNamespace(self: HelmRelease): boolean {
-  return annotationOf(self, 'create-namespace') === 'true';
-}
-
 /** Returns the requested namespaces. Call before reading Helm's records, for which it grants the RBAC. */
 export async function ensureTargetNamespace(release: Release): Promise<string[]> {
   const { self, spec, ctx, status, place, namespaces } = release;
   await refuseOtherTenantsNamespaces([place.namespace, place.storageNamespace], release);
-  const requested = requestsNamespace(self) ? requestedNamespaces(self.status) : [];
+  const requested = wantsNamespaces(self) ? requestedNamespaces(self.status) : [];
   const isInstalled = status.inventory !== undefined && status.storageNamespace !== undefined;
   const wanted =
-    requestsNamespace(self) || (spec.install?.createNamespace && !isInstalled)
+    wantsNamespaces(self) || (spec.install?.createNamespace && !isInstalled)
       ? spec.targetNamespace
       : undefined;
   const { missing, made } = await namespaces.lookUp(wanted ? [wanted] : [], release);
-  const current = requestsNamespace(self) ? [...missing, ...made] : [];
+  const current = wantsNamespaces(self) ? [...missing, ...made] : [];
   recordRequested(ctx, [...requested, ...current]);
   for (const name of missing) {
-    if (requestsNamespace(self)) await ctx.persist();
+    if (wantsNamespaces(self)) await ctx.persist();
     // Helm gives the namespaces that it creates this label, and network policies select by it.
-    await namespaces.create(
-      name,
-      release,
-      requestsNamespace(self) ? {} : { cleanUp: false, labels: { name } },
-    );
+    await namespaces.create(name, release, wantsNamespaces(self) ? {} : { cleanUp: false, labels: { name } });
   }
   return current;
 }
@@ -43,7 +35,7 @@ export async function cleanUpUnusedNamespaces(release: Release, current: readonl
     ...inventory.flatMap(({ namespace }) => namespace ?? []),
   ];
   await cleanUpNamespaces(self, release, inUse);
-  const awaited = requestsNamespace(self)
+  const awaited = wantsNamespaces(self)
     ? requestedNamespaces(self.status).filter((name) => name !== place.namespace)
     : [];
   recordRequested(ctx, [
@@ -64,7 +56,7 @@ export async function cleanUpNamespaces(
   run: HelmRun,
   inUse: readonly string[] = [],
 ): Promise<void> {
-  for (const name of requestsNamespace(self) ? requestedNamespaces(self.status) : []) {
+  for (const name of wantsNamespaces(self) ? requestedNamespaces(self.status) : []) {
     if (!inUse.includes(name))
       await run.namespaces.release(name, run, actionTimeoutMs('uninstall', self.spec));
   }

@@ -1,4 +1,4 @@
-import { annotationOf } from '../../../api/annotations.ts';
+import { wantsNamespaces } from '../../../api/annotations.ts';
 import { type CommonStatus, conditionOf } from '../../../api/conditions.ts';
 import { backoffMs, KeyedMutex, sleep } from '../../../base/concurrency.ts';
 import { Failure, messageOf } from '../../../base/failure.ts';
@@ -223,8 +223,7 @@ class NamespaceKept extends Error {
 }
 
 function asksFor(owner: KubeObject | undefined, name: string): boolean {
-  if (!owner || owner.metadata.deletionTimestamp || annotationOf(owner, 'create-namespace') !== 'true')
-    return false;
+  if (!owner || owner.metadata.deletionTimestamp || !wantsNamespaces(owner)) return false;
   return (
     valueAt(owner.spec, 'targetNamespace') === name ||
     namesIn(storedCondition(owner, REQUESTED)?.message).includes(name)

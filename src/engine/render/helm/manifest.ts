@@ -10,6 +10,10 @@ export function isHook({ metadata }: KubeObject): boolean {
   return metadata.annotations?.['helm.sh/hook'] !== undefined;
 }
 
+export function isMarkedToKeep({ metadata }: KubeObject): boolean {
+  return metadata.annotations?.['helm.sh/resource-policy']?.trim().toLowerCase() === 'keep';
+}
+
 export const RELEASE_NAME_ANNOTATION = 'meta.helm.sh/release-name';
 export const RELEASE_NAMESPACE_ANNOTATION = 'meta.helm.sh/release-namespace';
 

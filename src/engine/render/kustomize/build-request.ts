@@ -7,7 +7,7 @@ import type { RunContext, SecretData } from '../../../runtime/context.ts';
 import { coreKinds, dataOf } from '../../../runtime/core-kinds.ts';
 import { hasBehaviour } from '../../apply/conventions.ts';
 import { parsedAs } from '../../apply/ownership/inputs.ts';
-import type { BuildRequest } from './build.ts';
+import { type BuildRequest, type BuildResult, isBuildCurrent } from './build.ts';
 import type { BuildSpec, StringMap } from './spec.ts';
 
 /** What a build reads of a Kustomization. A folder that none describes can be built with just a path. */
@@ -16,11 +16,15 @@ export interface KustomizationToBuild {
   spec: Partial<Kustomization['spec']>;
 }
 
+/** Without `concealContent`, no Secret that the build declares supplies variables, since its values could leak. */
+type BuildDataContext = Pick<RunContext, 'sharedData' | 'secret'> &
+  Partial<Pick<RunContext, 'concealContent'>>;
+
 /** All that a build needs. Each ConfigMap and Secret is read now, and wakes the Kustomization when it changes. */
 export async function buildRequest(
   spec: KustomizationToBuild['spec'],
   tree: FileTree,
-  ctx: Pick<RunContext, 'sharedData' | 'secret'> & Partial<Pick<RunContext, 'concealContent'>>,
+  ctx: BuildDataContext,
 ): Promise<BuildRequest> {
   const variables: Record<string, string> = {};
   for (const { kind, name, optional } of spec.postBuild?.substituteFrom ?? []) {
@@ -44,14 +48,30 @@ export async function buildRequest(
 }
 
 /**
- * A Kustomization may apply its own spec, or a ConfigMap or Secret that it takes variables from. Its build
- * then mixes the new commit's files with the old variables. This returns the request with the new variables.
+ * A Kustomization may apply its own spec, or a ConfigMap or Secret that it takes variables from. Its `first`
+ * build then mixes the new commit's files with the old variables. This builds again with the new variables.
  */
-export async function requestAfterApplying(
+export async function rebuildWithOwnVariables<Built extends BuildResult>(
+  first: Built,
+  self: KustomizationToBuild,
+  tree: FileTree,
+  ctx: BuildDataContext,
+  render: (request: BuildRequest) => Promise<Built>,
+): Promise<Built> {
+  try {
+    const next = await requestAfterApplying(first.objects, self, tree, ctx);
+    return !next || isBuildCurrent(first.inputs, next) ? first : await render(next);
+  } catch {
+    // The new variables may need the new spec to be applied first.
+    return first;
+  }
+}
+
+async function requestAfterApplying(
   objects: readonly KubeObject[],
   self: KustomizationToBuild,
   tree: FileTree,
-  ctx: Pick<RunContext, 'sharedData' | 'secret' | 'concealContent'>,
+  ctx: BuildDataContext,
 ): Promise<BuildRequest | undefined> {
   const declared = ({ apiVersion, kind }: ObjectType, name: string) => {
     const key = name.includes('/') ? name : keyOf({ name, namespace: self.metadata.namespace });
@@ -73,15 +93,15 @@ export async function requestAfterApplying(
     const object = declared(coreKinds[kind], name);
     // Read the live object too: keys that others added survive the apply, and reading subscribes.
     const live = await ctx.sharedData(kind, name);
-    if (!object) return live;
+    if (!object || 'sops' in object || (kind === 'Secret' && !ctx.concealContent)) return live;
     const data = dataOf(object);
-    if (kind === 'Secret') for (const value of Object.values(asStrings(data))) ctx.concealContent(value);
+    if (kind === 'Secret') for (const value of Object.values(asStrings(data))) ctx.concealContent?.(value);
     return { ...live, ...data };
   };
   return buildRequest({ ...self.spec, postBuild }, tree, {
     sharedData,
     secret: (name) => ctx.secret(name),
-    concealContent: (value) => ctx.concealContent(value),
+    concealContent: (value) => ctx.concealContent?.(value),
   });
 }
 

@@ -7,7 +7,7 @@ import { OCIRepository } from '../../../api/oci-repository.ts';
 import { parseResource } from '../../../api/parse.ts';
 import { Failure } from '../../../base/failure.ts';
 import type { FileTree } from '../../../base/file-tree.ts';
-import { formatRef, type KubeObject, type ObjectName } from '../../../base/objects.ts';
+import { formatRef, type KubeObject } from '../../../base/objects.ts';
 import { clampPath } from '../../../base/paths.ts';
 import type { KubeClient } from '../../../clients/kube/client.ts';
 import { readJson } from '../../../clients/kube/response.ts';
@@ -28,9 +28,8 @@ import type { ObjectId } from '../../../runtime/access/decide.ts';
 import { refTo } from '../../cluster/actions.ts';
 import { textAt } from '../../cluster/summary.ts';
 import { type LocalReader, UnreadableError } from '../../local-reader.ts';
+import { withDefaultNamespace } from '../walk/cluster.ts';
 import type { Workspace } from './workspace.ts';
-
-type ChartSourceName = ObjectName & { kind: string };
 
 /** `live` is the HelmRelease in the cluster, if there is one. */
 export async function renderHelmRelease(
@@ -77,12 +76,9 @@ async function capabilitiesOf(kube: KubeClient) {
   return { kubeVersion: textAt(version, 'gitVersion'), apiVersions: [...apiVersions] };
 }
 
-async function chartOf({ metadata, spec }: HelmRelease, workspace: Workspace): Promise<Chart> {
+async function chartOf(release: HelmRelease, workspace: Workspace): Promise<Chart> {
+  const { metadata, spec } = release;
   const { reader, path } = workspace;
-  const qualify = (ref: ChartSourceName): ObjectId => ({
-    ...ref,
-    namespace: ref.namespace || metadata.namespace,
-  });
   if (path !== undefined)
     return fromTree(
       (await workspace.checkout()).tree,
@@ -90,8 +86,9 @@ async function chartOf({ metadata, spec }: HelmRelease, workspace: Workspace): P
       metadata.namespace,
       reader,
     );
-  if (spec.chart) return fromSource(spec.chart.spec, qualify(spec.chart.spec.sourceRef), workspace);
-  const source = qualify(spec.chartRef ?? { kind: 'chart', name: 'none' });
+  if (spec.chart)
+    return fromSource(spec.chart.spec, withDefaultNamespace(spec.chart.spec.sourceRef, release), workspace);
+  const source = withDefaultNamespace(spec.chartRef ?? { kind: 'chart', name: 'none' }, release);
   if (source.kind === HelmChart.kind) {
     const helmChart = await read(HelmChart, source, reader);
     return fromSource(

@@ -1,4 +1,4 @@
-import { annotationOf } from '../../../api/annotations.ts';
+import { wantsNamespaces } from '../../../api/annotations.ts';
 import type { Kind } from '../../../api/define-kind.ts';
 import { HelmRelease } from '../../../api/helm-release.ts';
 import { kindOf } from '../../../api/kinds.ts';
@@ -16,7 +16,9 @@ import {
 } from '../../../engine/apply/conventions.ts';
 import { fluxPruneProtection, isFluxItself } from '../../../engine/apply/flux-installation.ts';
 import { refsIn } from '../../../engine/apply/inventory.ts';
+import { CRD, groupKindOf } from '../../../engine/apply/order.ts';
 import type { CompareOptions } from '../../../engine/apply/ssa/compare.ts';
+import { isMarkedToKeep, RELEASE_NAME_ANNOTATION } from '../../../engine/render/helm/manifest.ts';
 import { releasePlace } from '../../../engine/render/helm/release-place.ts';
 import type { ObjectId } from '../../../runtime/access/decide.ts';
 import { parseReferent } from '../../../runtime/observations.ts';
@@ -149,7 +151,7 @@ async function renderKustomizationOwner(
     missingInput,
     remote: kubeConfig !== undefined,
     rules: { conventions, ignore, force },
-    createsNamespaces: annotationOf(self, 'create-namespace') === 'true',
+    createsNamespaces: wantsNamespaces(self),
     prunable: prune ? refsIn((await liveOf(Kustomization, object, workspace))?.status.inventory) : [],
     skipsPrune: (live) => hasBehaviour('keep', conventions, live) || isFlux?.(live) === true,
   };
@@ -167,11 +169,10 @@ async function renderReleaseOwner(object: KubeObject, workspace: Workspace): Pro
     remote: self.spec.kubeConfig !== undefined,
     rules: { conventions: helmConventions },
     namespace: releasePlace(self).namespace,
-    createsNamespaces:
-      annotationOf(self, 'create-namespace') === 'true' || self.spec.install?.createNamespace === true,
+    createsNamespaces: wantsNamespaces(self) || self.spec.install?.createNamespace === true,
     prunable: refsIn(live?.status.inventory),
-    skipsPrune: ({ kind, metadata: { annotations } }) =>
-      annotations?.['helm.sh/resource-policy']?.trim().toLowerCase() === 'keep' ||
-      (kind === 'CustomResourceDefinition' && !annotations?.['meta.helm.sh/release-name']),
+    skipsPrune: (old) =>
+      isMarkedToKeep(old) ||
+      (groupKindOf(old) === CRD && !old.metadata.annotations?.[RELEASE_NAME_ANNOTATION]),
   };
 }

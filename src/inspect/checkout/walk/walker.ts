@@ -2,16 +2,11 @@ import { Kustomization } from '../../../api/kustomization.ts';
 import { mapLimited } from '../../../base/concurrency.ts';
 import { Failure } from '../../../base/failure.ts';
 import { keyOf } from '../../../base/objects.ts';
-import {
-  Builder,
-  type BuildRequest,
-  isBuildCurrent,
-  type PreviewOptions,
-} from '../../../engine/render/kustomize/build.ts';
+import { Builder, type BuildRequest, type PreviewOptions } from '../../../engine/render/kustomize/build.ts';
 import {
   buildRequest,
   type KustomizationToBuild,
-  requestAfterApplying,
+  rebuildWithOwnVariables,
 } from '../../../engine/render/kustomize/build-request.ts';
 import type { PlaceholderProvider } from '../../../engine/render/kustomize/post-build.ts';
 import type { RemoteFetcher } from '../../../engine/render/kustomize/remote-address.ts';
@@ -39,7 +34,7 @@ export interface WalkerOptions {
 export interface DataReader {
   /**
    * For an object that it can't read in full, a function calls `onUnreadable` and returns the keys that it
-   * knows. Without `secret`, nothing is decrypted and no declared Secret's value is used.
+   * knows. Without `secret`, nothing is decrypted.
    */
   dataIn(
     namespace: string,
@@ -94,34 +89,34 @@ export class Walker {
 
   /** A build that fails has its Failure as the outcome, so that a walk can go on. */
   async build(self: KustomizationToBuild, source: SourceFiles, reader: DataReader): Promise<LocalBuild> {
-    const { namespace } = self.metadata;
     const unreadable: MissingInputs['unreadable'] = { variables: [], keys: [] };
-    const { sharedData, conceal } = reader.dataIn(namespace, (why) => unreadable.variables.push(why));
-    const { secret } = reader.dataIn(namespace, (why) => unreadable.keys.push(why));
+    const { sharedData, conceal } = reader.dataIn(self.metadata.namespace, (why) =>
+      unreadable.variables.push(why),
+    );
+    const { secret } = reader.dataIn(self.metadata.namespace, (why) => unreadable.keys.push(why));
     const data = { sharedData, secret: secret ?? (async () => ({})) };
+    let missing = nothingMissing();
     const render = async (request: BuildRequest) => {
-      const missing = { ...nothingMissing(), unreadable };
-      const outcome = await this.#render(request, missing, secret !== undefined).catch(failedBuild);
-      return { self, owner: undefined, source, missing, outcome };
+      missing = { ...nothingMissing(), unreadable };
+      return { ...(await this.#render(request, missing, secret !== undefined)), missing };
     };
-
-    const request = await buildRequest(self.spec, source.tree, data).catch(failedBuild);
-    if (request instanceof Failure)
-      return { self, owner: undefined, source, missing: nothingMissing(), outcome: request };
-    const first = await render(request);
-    if (first.outcome instanceof Failure || self.spec.kubeConfig) return first;
-
-    const known = first.outcome.objects.filter(
-      (object) => !('sops' in object) && (secret || object.kind !== 'Secret'),
-    );
-    const concealContent = (...values: readonly string[]) => conceal?.(...values);
-    const next = await requestAfterApplying(known, self, source.tree, { ...data, concealContent }).catch(
-      failedBuild,
-    );
-    if (!next || next instanceof Failure || isBuildCurrent(first.outcome.inputs, next)) return first;
-    // As in the controller, the first build stands if the second fails.
-    const second = await render(next);
-    return second.outcome instanceof Failure ? first : second;
+    try {
+      const first = await render(await buildRequest(self.spec, source.tree, data));
+      const built = self.spec.kubeConfig
+        ? first
+        : await rebuildWithOwnVariables(
+            first,
+            self,
+            source.tree,
+            { ...data, concealContent: conceal },
+            render,
+          );
+      return { self, owner: undefined, source, outcome: built, missing: built.missing };
+    } catch (error) {
+      // A missing program is no fault of one build, so it ends the walk.
+      if (!(error instanceof Failure) || error.reason === 'MissingTool') throw error;
+      return { self, owner: undefined, source, outcome: error, missing };
+    }
   }
 
   async #render(request: BuildRequest, missing: MissingInputs, hasKeys: boolean) {
@@ -146,12 +141,6 @@ export class Walker {
 
 function nothingMissing(): MissingInputs {
   return { variables: [], remotes: [], encrypted: [], unreadable: { variables: [], keys: [] } };
-}
-
-/** A missing program is no fault of one build, so it ends the walk. */
-function failedBuild(error: unknown): Failure {
-  if (error instanceof Failure && error.reason !== 'MissingTool') return error;
-  throw error;
 }
 
 function limitFailure(nesting: number, buildCount: number): Failure | undefined {
