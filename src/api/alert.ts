@@ -3,6 +3,7 @@ import { suspend } from './common-fields.ts';
 import { defineKind, type ResourceOf } from './define-kind.ts';
 import { choice, list, object, text, textMap, texts } from './fields.ts';
 import { fluxObjectRef, localRef } from './references.ts';
+import { listed } from './spec-references.ts';
 import { ageColumn } from './status.ts';
 
 export const Alert = defineKind({
@@ -24,5 +25,9 @@ export const Alert = defineKind({
   }),
   status: z.object({}),
   hasStatus: false,
+  references: (spec) => [
+    { at: ['providerRef'], to: { ...spec.providerRef, kind: 'Provider' }, type: 'needed' },
+    ...listed(['eventSources'], 'watched', spec.eventSources),
+  ],
 });
 export type Alert = ResourceOf<typeof Alert>;

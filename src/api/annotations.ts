@@ -67,7 +67,11 @@ export function checkAnnotations(object: HasAnnotations & { kind: string }): voi
 
 function checkAnnotation(kind: string, key: string, value: string): void {
   const invalid = (problem: string, fix: string) =>
-    new Failure('InvalidAnnotation', `the annotation ${key} ${problem}`, { fix, terminal: true });
+    new Failure('InvalidAnnotation', `the annotation ${key} ${problem}`, {
+      field: ['metadata', 'annotations', key],
+      fix,
+      terminal: true,
+    });
   const annotation = byKey.get(key);
   if (!annotation) throw invalid('is unknown', `Did you mean ${closestMatch(key, byKey.keys())}?`);
   if (!annotation.kinds.includes(kind)) {

@@ -3,6 +3,7 @@ import { commonMetadata } from './common-fields.ts';
 import { conditions } from './conditions.ts';
 import { defineKind, type ResourceOf } from './define-kind.ts';
 import { choice, list, matching, object, rules, text, texts } from './fields.ts';
+import { listed } from './spec-references.ts';
 import { ageColumn, lastHandledReconcileAt, readyColumns } from './status.ts';
 
 const ALIAS = '[a-z0-9]([a-z0-9_-]*[a-z0-9])?';
@@ -79,6 +80,7 @@ export const ArtifactGenerator = defineKind({
     inventory: list('The ExternalArtifacts that were made.', generated).optional(),
     observedSourcesDigest: text('A checksum of the sources that they were made from.').optional(),
   }),
+  references: (spec) => listed(['sources'], 'source', spec.sources),
 });
 export type ArtifactGenerator = ResourceOf<typeof ArtifactGenerator>;
 

@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import type { ObjectMeta, ObjectType } from '../base/objects.ts';
+import type { WrittenReference } from './spec-references.ts';
 
 export interface PrinterColumn {
   name: string;
@@ -23,6 +24,8 @@ interface KindDefinition<Spec, Status> {
   status: z.ZodType<Status>;
   /** False if the CRD has no status. Default: true. */
   hasStatus?: boolean;
+  /** The objects that a spec refers to. Read them with `referencesOf`. */
+  references?(spec: NoInfer<Spec>): WrittenReference[];
 }
 
 /** One definition gives a kind its types, its validation and its CRD. */

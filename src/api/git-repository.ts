@@ -14,6 +14,7 @@ import {
   texts,
 } from './fields.ts';
 import { localRef, proxySecretRef } from './references.ts';
+import { listed } from './spec-references.ts';
 import { ageColumn, artifact, column, observedIgnore, readyColumns, reconciledStatus } from './status.ts';
 
 export const gitRef = object(
@@ -87,5 +88,11 @@ export const GitRepository = defineKind({
     observedSparseCheckout: texts('The spec.sparseCheckout that the artifact was made with.').optional(),
     sourceVerificationMode: text('The spec.verify.mode that the artifact passed.').optional(),
   }),
+  references: ({ include = [] }) =>
+    listed(
+      ['include'],
+      'source',
+      include.map(({ repository }) => ({ ...repository, kind: 'GitRepository' })),
+    ),
 });
 export type GitRepository = ResourceOf<typeof GitRepository>;

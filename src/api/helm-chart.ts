@@ -60,5 +60,6 @@ export const HelmChart = defineKind({
     ).optional(),
     observedValuesFiles: texts('The values files that the artifact was made with.').optional(),
   }),
+  references: (spec) => [{ at: ['sourceRef'], to: spec.sourceRef, type: 'source' }],
 });
 export type HelmChart = ResourceOf<typeof HelmChart>;

@@ -22,6 +22,7 @@ import { chartFields, chartSourceKind } from './helm-chart.ts';
 import { dependsOn, healthCheckExprs, ignoreRules, images, kubeConfig, patches } from './owner-fields.ts';
 import { boundedName, boundedNamespace, typedRef } from './references.ts';
 import { verify } from './source-fields.ts';
+import { dependencies, sharedData } from './spec-references.ts';
 import { ageColumn, inventory, readyColumns, reconciledStatus } from './status.ts';
 
 const boundedRef = <KindName extends z.ZodType>(description: string, kind: KindName) =>
@@ -188,5 +189,11 @@ export const HelmRelease = defineKind({
   columns: [ageColumn, ...readyColumns],
   spec,
   status,
+  references: (spec) => [
+    { at: ['chart', 'spec', 'sourceRef'], to: spec.chart?.spec.sourceRef, type: 'source' },
+    { at: ['chartRef'], to: spec.chartRef, type: 'source' },
+    ...dependencies('HelmRelease', spec.dependsOn),
+    ...sharedData(['valuesFrom'], spec.valuesFrom),
+  ],
 });
 export type HelmRelease = ResourceOf<typeof HelmRelease>;

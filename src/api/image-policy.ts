@@ -63,5 +63,8 @@ export const ImagePolicy = defineKind({
     latestRef: imageRef.optional(),
     observedPreviousRef: imageRef.describe('The choice before this one.').optional(),
   }),
+  references: ({ imageRepositoryRef }) => [
+    { at: ['imageRepositoryRef'], to: { ...imageRepositoryRef, kind: 'ImageRepository' }, type: 'needed' },
+  ],
 });
 export type ImagePolicy = ResourceOf<typeof ImagePolicy>;

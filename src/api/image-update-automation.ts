@@ -64,5 +64,6 @@ export const ImageUpdateAutomation = defineKind({
     observedPolicies: map('What each policy had chosen at the last run.', imageRef).optional(),
     observedSourceRevision: text('The revision of the repository at the last run.').optional(),
   }),
+  references: (spec) => [{ at: ['sourceRef'], to: spec.sourceRef, type: 'source', use: 'write' }],
 });
 export type ImageUpdateAutomation = ResourceOf<typeof ImageUpdateAutomation>;

@@ -5,6 +5,7 @@ import { defineKind, type ResourceOf } from './define-kind.ts';
 import { choice, duration, flag, int64, list, object, text, textMap, texts, time } from './fields.ts';
 import { dependsOn, healthCheckExprs, ignoreRules, images, kubeConfig, patches } from './owner-fields.ts';
 import { boundedName, localRef, typedRef } from './references.ts';
+import { dependencies, sharedData } from './spec-references.ts';
 import { ageColumn, inventory, readyColumns, reconciledStatus } from './status.ts';
 
 const postBuild = object('Variables to substitute into the objects after the build.', {
@@ -93,6 +94,11 @@ export const Kustomization = defineKind({
     lastAttemptedRevision: text('The last revision of the source that was tried.').optional(),
     history: list('Recent builds and their outcomes, newest first.', snapshot).optional(),
   }),
+  references: (spec) => [
+    { at: ['sourceRef'], to: spec.sourceRef, type: 'source' },
+    ...dependencies('Kustomization', spec.dependsOn),
+    ...sharedData(['postBuild', 'substituteFrom'], spec.postBuild?.substituteFrom),
+  ],
 });
 export type Kustomization = ResourceOf<typeof Kustomization>;
 

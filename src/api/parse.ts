@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import { Failure } from '../base/failure.ts';
+import { type FieldPath, formatFieldPath } from '../base/field-path.ts';
 import { isRecord } from '../base/json.ts';
 import type { KubeObject } from '../base/objects.ts';
 import { shortList } from '../base/text.ts';
@@ -24,17 +25,18 @@ function safeParseSpec<Spec>(kind: Kind<Spec>, spec: unknown) {
   return kind.spec.safeParse(normalize(openApiOf(kind.spec), spec ?? {}), { error: describeMissing });
 }
 
-/** Each validation error that `parseResource` would report, with its path below `spec`. */
-export function specIssues(kind: Kind, spec: unknown): Array<{ path: PropertyKey[]; message: string }> {
-  return safeParseSpec(kind, spec).error?.issues ?? [];
+/** Each error that `parseResource` would report in a spec. */
+export function specIssues(kind: Kind, spec: unknown): Array<{ field: FieldPath; message: string }> {
+  return (safeParseSpec(kind, spec).error?.issues ?? []).map(({ path, message }) => {
+    const field = ['spec', ...path.filter((key) => typeof key !== 'symbol')];
+    return { field, message: `${formatFieldPath(field)}: ${message}` };
+  });
 }
 
 function parseSpec<Spec>(kind: Kind<Spec>, spec: unknown): Spec {
   const result = safeParseSpec(kind, spec);
   if (result.success) return result.data;
-  const issues = result.error.issues.map(
-    (issue) => `${fieldPath(['spec', ...issue.path])}: ${issue.message}`,
-  );
+  const issues = specIssues(kind, spec).map(({ message }) => message);
   throw new Failure('InvalidSpec', shortList(issues, 5, '; '), {
     fix: `Correct the ${kind.kind}; "kubectl explain ${kind.plural}.spec" lists its fields`,
     terminal: true,
@@ -53,15 +55,15 @@ function parseStatus<Status>(schema: z.ZodType<Status>, status: unknown): Status
   const result = schema.safeParse(fields);
   if (result.success) return result.data;
   const issues = result.error.issues.map(({ path }) =>
-    fieldPath(path.slice(0, path.findLastIndex((key) => typeof key === 'number') + 1 || 1)),
+    formatFieldPath(path.slice(0, path.findLastIndex((key) => typeof key === 'number') + 1 || 1)),
   );
   return parseStatus(schema, omitPaths(new Set(issues), fields, []));
 }
 
-function omitPaths(paths: ReadonlySet<string>, value: unknown, path: readonly PropertyKey[]): unknown {
-  const kept = <Key extends PropertyKey>(entries: Array<[Key, unknown]>) =>
+function omitPaths(paths: ReadonlySet<string>, value: unknown, path: FieldPath): unknown {
+  const kept = <Key extends string | number>(entries: Array<[Key, unknown]>) =>
     entries
-      .filter(([key]) => !paths.has(fieldPath([...path, key])))
+      .filter(([key]) => !paths.has(formatFieldPath([...path, key])))
       .map(([key, entry]) => [key, omitPaths(paths, entry, [...path, key])] as const);
   if (Array.isArray(value)) return kept([...value.entries()]).map(([, item]) => item);
   return isRecord(value) ? Object.fromEntries(kept(Object.entries(value))) : value;
@@ -94,16 +96,12 @@ function normalize(schema: OpenApiSchema | undefined, value: unknown): unknown {
  * The paths of spec fields that our schema lacks, and that parsing drops: typos in a file or, in a
  * cluster, fields that the CRDs of a newer Flux allow.
  */
-export function unknownFields(kind: Kind, object: KubeObject): string[] {
+export function unknownFields(kind: Kind, object: KubeObject): FieldPath[] {
   return unknownIn(openApiOf(kind.spec), object.spec, ['spec']);
 }
 
-function unknownIn(
-  schema: OpenApiSchema | undefined,
-  value: unknown,
-  path: readonly PropertyKey[],
-): string[] {
-  if (!schema) return [fieldPath(path)];
+function unknownIn(schema: OpenApiSchema | undefined, value: unknown, path: FieldPath): FieldPath[] {
+  if (!schema) return [path];
   if (schema.type === 'array' && Array.isArray(value)) {
     return value.flatMap((item, index) => unknownIn(schema.items, item, [...path, index]));
   }
@@ -111,11 +109,4 @@ function unknownIn(
   return Object.entries(value).flatMap(([name, entry]) =>
     unknownIn(fieldSchema(schema, name), entry, [...path, name]),
   );
-}
-
-/** `spec.images[0].name`. */
-export function fieldPath(path: readonly PropertyKey[]): string {
-  return path
-    .map((key, index) => (typeof key === 'number' ? `[${key}]` : `${index > 0 ? '.' : ''}${String(key)}`))
-    .join('');
 }

@@ -1,4 +1,4 @@
-import { asFailure } from '../base/failure.ts';
+import { inField } from '../base/failure.ts';
 import { Patterns } from '../dialects/patterns.ts';
 import { annotationOf } from './annotations.ts';
 import type { ImageUpdateAutomation } from './image-update-automation.ts';
@@ -17,11 +17,7 @@ export function policyFilterOf(automation: Pick<ImageUpdateAutomation, 'metadata
   const own = automation.metadata.namespace;
   const others = Patterns.parse(annotationOf(automation, 'policy-namespaces') ?? '');
   const selector = automation.spec.policySelector ?? {};
-  try {
-    matchesSelector({}, selector);
-  } catch (error) {
-    throw asFailure(error, 'InvalidPolicySelector').wrap('spec.policySelector', 'InvalidPolicySelector');
-  }
+  inField(['spec', 'policySelector'], () => matchesSelector({}, selector), 'InvalidPolicySelector');
   return {
     follows: (namespace) => namespace === own || others.matches(namespace),
     namespaces: others.exactNames && [...new Set([own, ...others.exactNames])],

@@ -3,6 +3,7 @@ import { suspend } from './common-fields.ts';
 import { defineKind, type ResourceOf } from './define-kind.ts';
 import { choice, duration, keyedBy, list, matching, object, rules, text, texts } from './fields.ts';
 import { fluxObjectRef, localRef } from './references.ts';
+import { listed } from './spec-references.ts';
 import { ageColumn, readyColumns, reconciledStatus } from './status.ts';
 
 const oidcProvider = z.object({
@@ -78,5 +79,6 @@ export const Receiver = defineKind({
     }),
   ),
   status: reconciledStatus({ webhookPath: text('The path to send requests to.').optional() }),
+  references: (spec) => listed(['resources'], 'watched', spec.resources),
 });
 export type Receiver = ResourceOf<typeof Receiver>;

@@ -1,6 +1,25 @@
+import { type FieldPath, formatFieldPath } from './field-path.ts';
 import { redact } from './redact.ts';
 
+/** Causes that code tells apart, where the reason, which is Flux's, is too coarse. */
+export type FailureCode =
+  | 'BranchNotFound'
+  | 'HostKeyChanged'
+  | 'HostKeyUnknown'
+  | 'InvalidGitRef'
+  | 'NotInSource'
+  | 'OutOfMemory'
+  | 'PlainHttp'
+  | 'RateLimited'
+  | 'SshKeyMissing'
+  | 'TimedOut'
+  | 'UntrustedCertificate'
+  | 'UntrustedGitCertificate';
+
 export interface FailureOptions {
+  code?: FailureCode;
+  /** The field of the failing object that is at fault. */
+  field?: FieldPath;
   /** What the user should do, as one imperative sentence. */
   fix?: string;
   /** Only a changed spec or input can help, so retrying on a timer is pointless. */
@@ -17,6 +36,8 @@ export class Failure extends Error {
   override readonly name: string = 'Failure';
   /** A condition reason, in CamelCase. */
   readonly reason: string;
+  readonly code: FailureCode | undefined;
+  readonly field: FieldPath | undefined;
   readonly fix: string | undefined;
   readonly terminal: boolean;
   readonly stalledReason: string | undefined;
@@ -25,33 +46,75 @@ export class Failure extends Error {
   constructor(reason: string, message: string, options: FailureOptions = {}) {
     super(message, { cause: options.cause });
     this.reason = reason;
+    this.code = options.code;
+    this.field = options.field;
     this.fix = options.fix;
     this.terminal = options.terminal ?? false;
     this.stalledReason = options.stalledReason;
     this.retryAfterMs = options.retryAfterMs;
   }
 
+  /** A plain Failure with the same data, but for `changes`. */
+  with({
+    reason = this.reason,
+    message = this.message,
+    ...changes
+  }: FailureOptions & { reason?: string; message?: string }): Failure {
+    return new Failure(reason, message, { ...this, cause: this, ...changes });
+  }
+
   /** A copy whose message is prefixed with `subject`, optionally with another reason. */
   wrap(subject: string, reason = this.reason): Failure {
-    return new Failure(reason, `${subject}: ${this.message}`, {
-      fix: this.fix,
-      terminal: this.terminal,
-      retryAfterMs: this.retryAfterMs,
-      cause: this,
-    });
+    return this.with({ reason, message: `${subject}: ${this.message}` });
+  }
+}
+
+/** Runs `parse` on a field's value. Its Failure then names that field, and has `reason` if one is given. */
+export function inField<T>(field: FieldPath, parse: () => T, reason?: string): T {
+  try {
+    return parse();
+  } catch (error) {
+    throw asFailure(error, 'InvalidSpec').wrap(formatFieldPath(field), reason).with({ field });
+  }
+}
+
+/** Runs each check, and collects the Failures that they throw. */
+export function failuresOf(...checks: ReadonlyArray<() => unknown>): Failure[] {
+  return checks.flatMap((check) => {
+    try {
+      check();
+      return [];
+    } catch (error) {
+      if (error instanceof Failure) return error;
+      throw error;
+    }
+  });
+}
+
+/** Turns a Failure into undefined, so that one invalid object can't fail the work on others. */
+export function unlessInvalid<T>(compute: () => T): T | undefined {
+  try {
+    return compute();
+  } catch (error) {
+    if (error instanceof Failure) return undefined;
+    throw error;
   }
 }
 
 export function unsupported(
-  field: string,
+  what: string,
   fix = 'Remove it; docs/compatibility.md lists what is supported',
 ): Failure {
-  return new Failure('Unsupported', `${field} is not supported`, { fix, terminal: true });
+  return new Failure('Unsupported', `${what} is not supported`, { fix, terminal: true });
 }
 
 /** `field` asks for a signature by `provider`, such as cosign. */
-export function unsupportedSignature(field: string, provider: string): Failure {
-  return unsupported(`${field} (a ${provider} signature)`, `To deploy without that check, remove ${field}`);
+export function unsupportedSignature(field: FieldPath, provider: string): Failure {
+  const name = formatFieldPath(field);
+  return unsupported(
+    `${name} (a ${provider} signature)`,
+    `To deploy without that check, remove ${name}`,
+  ).with({ field });
 }
 
 export function messageOf(error: unknown): string {
@@ -64,9 +127,10 @@ export function usageError(message: string, fix: string): Failure {
   return new Failure('InvalidUsage', message, { fix });
 }
 
-/** The `code` of a system or undici error, such as `ENOENT`. */
+/** The `code` of a system or undici error, such as `ENOENT`. The code of a Failure is not one of these. */
 export function errorCode(error: unknown): string | undefined {
-  return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
+  if (!(error instanceof Error) || error instanceof Failure) return undefined;
+  return 'code' in error && typeof error.code === 'string' ? error.code : undefined;
 }
 
 /** Returns a Failure unchanged, and wraps any other error in a Failure with this reason. */
@@ -81,7 +145,15 @@ export function describeError(error: unknown, secrets: Iterable<string> = []): s
 
 /** The cause and the fix in one text. Secrets are NOT removed. */
 export function causeAndFix(error: unknown): string {
-  const message = messageOf(error).trim();
-  const fix = error instanceof Failure ? error.fix : undefined;
-  return fix ? `${message.replace(/\.$/, '')}. ${fix}` : message;
+  return withFix(messageOf(error), error instanceof Failure ? error.fix : undefined);
+}
+
+export function withFix(cause: string, fix: string | undefined): string {
+  return fix ? `${cause.trim().replace(/\.$/, '')}. ${fix}` : cause.trim();
+}
+
+/** Undoes `withFix`. A text that doesn't end with this fix stays whole. */
+export function splitFix(text: string, fix: string | undefined): { message: string; fix?: string } {
+  const ending = withFix('', fix);
+  return fix && text.endsWith(ending) ? { message: text.slice(0, -ending.length), fix } : { message: text };
 }

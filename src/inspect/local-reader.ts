@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import type { GitRepository } from '../api/git-repository.ts';
 import type { OCIRepository } from '../api/oci-repository.ts';
+import { parseQualifiedName } from '../api/spec-references.ts';
 import { canonicalJson } from '../base/digest.ts';
 import { Failure } from '../base/failure.ts';
 import type { FileTree } from '../base/file-tree.ts';
@@ -26,7 +27,6 @@ import {
 import { NetworkRemoteFetcher } from '../engine/render/kustomize/network-fetcher.ts';
 import type { SecretData } from '../runtime/context.ts';
 import { dataOf } from '../runtime/core-kinds.ts';
-import { parseQualifiedName } from './references.ts';
 
 /** Undefined if there is no such object. Throws `UnreadableError` if its existence is unknown. */
 export type ObjectLookup = (ref: ObjectRef) => Promise<KubeObject | undefined>;

@@ -1,4 +1,5 @@
 import type { Kind, Resource } from '../api/define-kind.ts';
+import { type AccessMode, parseQualifiedName } from '../api/spec-references.ts';
 import { asFailure, causeAndFix, Failure } from '../base/failure.ts';
 import { stringifyJson } from '../base/json.ts';
 import { type Logger, redactingLogger } from '../base/log.ts';
@@ -7,21 +8,14 @@ import type { PathScope } from '../base/paths.ts';
 import { SecretRedactor } from '../base/secret-redactor.ts';
 import type { KubeClient } from '../clients/kube/client.ts';
 import { accessDenied } from './access/access-denied.ts';
-import {
-  type AccessDecision,
-  type AccessMode,
-  type AccessRequest,
-  allowedWithoutGrant,
-  decideAccess,
-  type ObjectId,
-} from './access/decide.ts';
+import { CachedAccess } from './access/cached-access.ts';
+import type { AccessDecision, AccessRequest, ObjectId } from './access/decide.ts';
 import type { TenancySettings } from './access/settings.ts';
-import { EvidenceGatherer } from './access-evidence.ts';
 import { coreKinds, dataOf } from './core-kinds.ts';
 import type { Environment } from './environment.ts';
 import type { ObjectEvent } from './events.ts';
 import type { Memory, MemorySlot } from './memory.ts';
-import { type Observations, parseCached, parseReferent } from './observations.ts';
+import { type Observations, parseReferent, tryParse } from './observations.ts';
 import type { WorkerHandle } from './queue.ts';
 
 /** The keys of a Secret or ConfigMap. */
@@ -95,13 +89,13 @@ export class RunContext {
   /** Attached to each event of this run, such as `revision`. */
   readonly eventMetadata: Record<string, string> = {};
   readonly #parts: RunParts;
-  readonly #evidence: EvidenceGatherer;
+  readonly #access: CachedAccess;
   readonly #secrets = new SecretRedactor();
 
   constructor(parts: RunParts) {
     const { env, object, worker } = parts;
     this.#parts = parts;
-    this.#evidence = new EvidenceGatherer(parts.observations, env.tenancy);
+    this.#access = new CachedAccess(parts.observations, env.tenancy);
     this.kube = env.kube;
     this.signal = env.kube.signal;
     const log = env.log.child({ controller: parts.controller, object: formatRef(refOf(object)) });
@@ -116,13 +110,9 @@ export class RunContext {
     this.observations = parts.observations;
   }
 
-  /** Asks tenancy about a reference. A missing namespace is our own. */
-  async decide(to: ObjectName & { kind: string }, options: AccessOptions = {}): Promise<AccessDecision> {
-    const reference = this.#referenceTo(to, options);
-    return (
-      allowedWithoutGrant(reference, this.tenancy) ??
-      decideAccess(reference, await this.#evidence.gather(reference))
-    );
+  /** Whether a reference is allowed. A missing namespace is our own. */
+  decide(to: ObjectName & { kind: string }, options: AccessOptions = {}): Promise<AccessDecision> {
+    return this.#access.decide(this.#referenceTo(to, options));
   }
 
   /** As `decide`, but throws AccessDenied with the Grant that would allow it. */
@@ -180,13 +170,8 @@ export class RunContext {
 
   /** A ConfigMap or Secret named `name`, or `namespace/name` under a Grant. Undefined if it doesn't exist. */
   async sharedData(kind: 'ConfigMap' | 'Secret', qualifiedName: string): Promise<SecretData | undefined> {
-    const slash = qualifiedName.indexOf('/');
-    const name = qualifiedName.slice(slash + 1);
-    const { namespace } = await this.access({
-      kind,
-      name,
-      namespace: qualifiedName.slice(0, Math.max(slash, 0)),
-    });
+    const { name, namespace } = parseQualifiedName(qualifiedName, this.self.namespace);
+    await this.access({ kind, name, namespace });
     const data = await this.#data(kind, { name, namespace });
     if (kind === 'Secret') this.concealContent(...Object.values(data ?? {}).map(String));
     return data;
@@ -296,13 +281,7 @@ function listItemView<Spec, Status, T>(
   view: (object: Resource<Spec, Status>) => T,
 ) {
   return (object: KubeObject) => {
-    let resource: Resource<Spec, Status>;
-    try {
-      resource = parseCached(kind, object);
-    } catch {
-      // The invalid object's own reconcile reports the error. It must not fail every run that lists the kind.
-      return undefined;
-    }
-    return view(resource);
+    const resource = tryParse(kind, object);
+    return resource && view(resource);
   };
 }

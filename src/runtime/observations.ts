@@ -1,7 +1,7 @@
 import type { Kind, Resource } from '../api/define-kind.ts';
 import { parseResource } from '../api/parse.ts';
 import { canonicalJson } from '../base/digest.ts';
-import { asFailure } from '../base/failure.ts';
+import { asFailure, unlessInvalid } from '../base/failure.ts';
 import {
   formatRef,
   type KubeObject,
@@ -28,6 +28,14 @@ export function parseCached<Spec, Status>(
   const resource = (parsed.get(object) as Resource<Spec, Status> | undefined) ?? parseResource(kind, object);
   parsed.set(object, resource);
   return resource;
+}
+
+/** Undefined for another kind, or for an invalid spec, which the object's own reconcile reports. */
+export function tryParse<Spec, Status>(
+  kind: Kind<Spec, Status>,
+  object: KubeObject | undefined,
+): Resource<Spec, Status> | undefined {
+  return object?.kind === kind.kind ? unlessInvalid(() => parseCached(kind, object)) : undefined;
 }
 
 /** Parses an object that a run refers to. A parse error names that object. */

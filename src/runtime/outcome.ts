@@ -1,4 +1,6 @@
 export interface OutcomeOptions {
+  /** What the user should do about a wait, as in a Failure. */
+  fix?: string | undefined;
   /** Run again after this long instead of at the interval, as for a deadline. */
   requeueAfterMs?: number;
   /** Emit no event, as when the run has already emitted its own. */

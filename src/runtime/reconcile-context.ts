@@ -3,7 +3,7 @@ import type { Condition } from '../api/conditions.ts';
 import { valueAt } from '../base/json.ts';
 import type { KubeObject } from '../base/objects.ts';
 import { RunContext, type RunParts, Superseded } from './context.ts';
-import type { StatusDraft } from './status.ts';
+import { FIX_SUGGESTED, type StatusDraft } from './status.ts';
 
 /** The `requestedAt` annotation, if it hasn't been handled yet. */
 export function pendingRequest(object: KubeObject): string | undefined {
@@ -61,7 +61,7 @@ export class ReconcileContext<Status = unknown> extends RunContext {
 
   /** Writes Ready=Unknown and the recorded fields now. It costs a write, so use it only before slow steps. */
   async progress(message: string, fields: Partial<Status> = {}): Promise<void> {
-    this.#draft.setCondition('Stalled', undefined);
+    this.clearCondition('Stalled', FIX_SUGGESTED);
     this.#draft.setCondition('Reconciling', { status: 'True', reason: 'Progressing', message });
     this.#draft.setCondition('Ready', { status: 'Unknown', reason: 'Progressing', message });
     await this.persist(fields);

@@ -1,11 +1,9 @@
-import { checkAnnotations, FINALIZER } from '../api/annotations.ts';
+import { FINALIZER } from '../api/annotations.ts';
 import { isSuspended } from '../api/common-fields.ts';
 import type { Kind, Resource } from '../api/define-kind.ts';
-import { unknownFields } from '../api/parse.ts';
-import { asFailure, Failure, unsupported } from '../base/failure.ts';
+import { asFailure, Failure, withFix } from '../base/failure.ts';
 import { isRecord, valueAt } from '../base/json.ts';
 import { type KubeObject, refOf } from '../base/objects.ts';
-import { shortList } from '../base/text.ts';
 import { KubeError } from '../clients/kube/errors.ts';
 import { formatDuration } from '../dialects/duration.ts';
 import { type RunParts, Superseded } from './context.ts';
@@ -17,7 +15,8 @@ import { defineMemory } from './memory.ts';
 import { parseCached } from './observations.ts';
 import type { Outcome } from './outcome.ts';
 import { pendingRequest, ReconcileContext } from './reconcile-context.ts';
-import { type ConditionState, StatusDraft, storedCondition } from './status.ts';
+import { type ConditionState, FIX_SUGGESTED, StatusDraft, storedCondition } from './status.ts';
+import { specErrorsOf, type Validate } from './validation.ts';
 
 /** Keeps objects that were created together from always running together. */
 const JITTER = 0.05;
@@ -44,6 +43,14 @@ export interface Reconciler<Spec, Status> {
   needsFinalizer?(object: KubeObject): boolean;
   /** Whether the finalizer would delete anything. If so, a stripped finalizer is restored after a delay. */
   hasDeployed?(object: Resource<Spec, Status>): boolean;
+  /** Runs first. An object with a blocking error isn't reconciled, and one with any error isn't Ready. */
+  validate: Validate;
+  /** Runs in place of `reconcile` for an object with a blocking error, to record it elsewhere. It must throw. */
+  whileInvalid?(
+    object: Resource<Spec, Status>,
+    ctx: ReconcileContext<Status>,
+    failure: Failure,
+  ): Promise<Outcome>;
   /** Throws a Failure to fail. A terminal Failure sets Stalled, and is not retried with backoff. */
   reconcile(object: Resource<Spec, Status>, ctx: ReconcileContext<Status>): Promise<Outcome>;
   /** Runs in place of `reconcile`. Nothing that it records or throws reaches the status. */
@@ -146,13 +153,16 @@ class Reconciliation<Spec, Status> {
     const retryInterval =
       this.#reconciler.retryInterval?.(resource) ?? valueAt(resource.spec, 'retryInterval');
     if (typeof retryInterval === 'string') this.#retryIntervalMs = parseInterval(retryInterval);
-    checkAnnotations(object);
-    const unknown = unknownFields(this.#kind, object);
-    if (unknown.length > 0) throw unsupported(shortList(unknown));
     const restoreDelayMs = this.#finalizerRestoreDelayMs(resource);
     if (restoreDelayMs > 0) this.#intervalMs = Math.min(this.#intervalMs ?? Infinity, restoreDelayMs);
     else await this.#setFinalizer(object, this.#reconciler.needsFinalizer?.(object) ?? true);
-    return this.#reconciler.reconcile(resource, this.#ctx);
+    const errors = specErrorsOf(this.#kind, object, this.#reconciler.validate);
+    const failure = errors.find(({ blocking }) => blocking)?.failure;
+    if (failure)
+      return this.#reconciler.whileInvalid?.(resource, this.#ctx, failure) ?? Promise.reject(failure);
+    const outcome = await this.#reconciler.reconcile(resource, this.#ctx);
+    if (errors[0] && outcome.state === 'ready') throw errors[0].failure;
+    return outcome;
   }
 
   /** Whoever strips a finalizer means to delete the object and keep what it deployed. */
@@ -211,10 +221,10 @@ class Reconciliation<Spec, Status> {
     else if (wanted) throw new Superseded();
   }
 
-  async #reportOutcome({ state, reason, message, quiet, requeueAfterMs }: Outcome): Promise<Requeue> {
+  async #reportOutcome({ state, reason, message, fix, quiet, requeueAfterMs }: Outcome): Promise<Requeue> {
     const next = { afterMs: requeueAfterMs ?? this.#jitteredInterval() };
     if (state === 'inert') {
-      this.#ctx.clearCondition('Ready', 'Reconciling', 'Stalled');
+      this.#ctx.clearCondition('Ready', 'Reconciling', 'Stalled', FIX_SUGGESTED);
       await this.#draft.write();
       return next;
     }
@@ -222,7 +232,8 @@ class Reconciliation<Spec, Status> {
     const ready = {
       status,
       reason,
-      message: state === 'ready' ? this.#ctx.redactInfo(message) : this.#ctx.describe(message),
+      message: state === 'ready' ? this.#ctx.redactInfo(message) : this.#ctx.describe(withFix(message, fix)),
+      fix,
     };
     const retrying = state === 'waiting' ? 'ProgressingWithRetry' : 'Progressing';
     await this.#report(ready, state === 'ready' ? undefined : retrying, quiet ? undefined : 'Normal');
@@ -230,7 +241,8 @@ class Reconciliation<Spec, Status> {
   }
 
   async #fail(failure: Failure): Promise<Requeue> {
-    const ready = { status: 'False', reason: failure.reason, message: this.#ctx.describe(failure) } as const;
+    const { reason, fix } = failure;
+    const ready = { status: 'False', reason, message: this.#ctx.describe(failure), fix } as const;
     await this.#report(
       ready,
       failure.terminal ? 'Stalled' : 'ProgressingWithRetry',
@@ -264,7 +276,7 @@ class Reconciliation<Spec, Status> {
   }
 
   async #report(
-    ready: ConditionState,
+    { fix, ...ready }: ConditionState & { fix: string | undefined },
     abnormal: 'Stalled' | 'Progressing' | 'ProgressingWithRetry' | undefined,
     eventType: 'Normal' | 'Warning' | undefined,
     stalledReason = ready.reason,
@@ -279,6 +291,10 @@ class Reconciliation<Spec, Status> {
     this.#draft.setCondition(
       'Reconciling',
       reconciling ? { ...ready, status: 'True', reason: abnormal } : undefined,
+    );
+    this.#draft.setCondition(
+      FIX_SUGGESTED,
+      fix ? { status: 'True', reason: ready.reason, message: this.#ctx.describe(fix) } : undefined,
     );
     this.#setIfSupported('lastHandledReconcileAt', pendingRequest(object));
     // As in Flux, a generation counts as observed once nothing more will be tried for it.

@@ -19,6 +19,13 @@ export function storedCondition(object: KubeObject, type: string): Partial<Condi
   return storedConditions.parse(valueAt(object, 'status', 'conditions')).find((entry) => entry.type === type);
 }
 
+/** Ready's message ends with the fix. This condition holds the fix alone, so that programs can tell the two apart. */
+export const FIX_SUGGESTED = 'FixSuggested';
+
+export function storedFix(object: KubeObject | undefined): string | undefined {
+  return object && storedCondition(object, FIX_SUGGESTED)?.message;
+}
+
 /** A run's changes to its object's status. `write` merges them into the stored status. */
 export class StatusDraft {
   readonly #kube: KubeClient;

@@ -6,11 +6,11 @@ import { stringifyYaml } from '../dialects/yaml.ts';
 import { canI } from '../engine/apply/access-review.ts';
 import type { ObjectGraph } from '../inspect/cluster/graph.ts';
 import { findRootCause } from '../inspect/cluster/root-cause.ts';
+import { splitSuggestedGrant } from '../runtime/access/access-denied.ts';
 import { actionsFor, objectAt } from './actions.ts';
 import type { ApiRequest } from './api-request.ts';
 import { LiveEvents } from './events.ts';
 import { factsOf } from './facts.ts';
-import { elideSuggestedGrant } from './items.ts';
 import type { Detail, DetailCause, DetailCondition } from './protocol.ts';
 import { throttledChanges } from './throttle.ts';
 
@@ -58,7 +58,7 @@ function conditionsOf(object: KubeObject | undefined): DetailCondition[] {
     .sort((a, b) => Number(b.type === 'Ready') - Number(a.type === 'Ready'))
     .map(({ lastTransitionTime, message, ...rest }) => ({
       ...rest,
-      message: elideSuggestedGrant(redact(message)),
+      message: splitSuggestedGrant(redact(message)).text,
       time: lastTransitionTime,
     }));
 }

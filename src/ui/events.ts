@@ -5,7 +5,7 @@ import { redact } from '../base/redact.ts';
 import type { KubeClient } from '../clients/kube/client.ts';
 import { hasStatus } from '../clients/kube/errors.ts';
 import { Informer, isNewer } from '../clients/kube/informer.ts';
-import { elideSuggestedGrant } from './items.ts';
+import { splitSuggestedGrant } from '../runtime/access/access-denied.ts';
 import type { Detail, DetailEvent } from './protocol.ts';
 import { dispatchChange } from './throttle.ts';
 
@@ -71,7 +71,7 @@ function eventEntryOf(event: KubeObject): DetailEvent {
     id: event.metadata.name,
     warning: type === 'Warning',
     reason,
-    message: elideSuggestedGrant(redact(message)),
+    message: splitSuggestedGrant(redact(message)).text,
     time: lastTimestamp ?? event.metadata.creationTimestamp,
     count,
   };

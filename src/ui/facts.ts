@@ -4,8 +4,8 @@ import { isRecord, valueAt } from '../base/json.ts';
 import type { KubeObject } from '../base/objects.ts';
 import { redact } from '../base/redact.ts';
 import { truncateMiddle } from '../base/text.ts';
-import { tryParse } from '../inspect/cluster/snapshot.ts';
 import { isApplication } from '../inspect/cluster/summary.ts';
+import { tryParse } from '../runtime/observations.ts';
 import { imagesRunBy } from './items.ts';
 import type { Detail } from './protocol.ts';
 

@@ -1,4 +1,5 @@
 /** Cuts the graph down to what the page draws and searches. */
+
 import { Grant } from '../api/grant.ts';
 import { ImageRepository } from '../api/image-repository.ts';
 import { kindOf } from '../api/kinds.ts';
@@ -9,6 +10,7 @@ import { IMAGE_KIND } from '../inspect/cluster/flows.ts';
 import type { GraphEdge, GraphNode, ObjectGraph } from '../inspect/cluster/graph.ts';
 import { isApplication, textAt } from '../inspect/cluster/summary.ts';
 import { containersIn } from '../inspect/cluster/trace/images.ts';
+import { splitSuggestedGrant } from '../runtime/access/access-denied.ts';
 import type { Item, ItemLink, LinkAccess } from './protocol.ts';
 
 const MAX_MESSAGE_LENGTH = 300;
@@ -63,16 +65,11 @@ function itemOf(
     name,
     state: presence === 'present' ? (summary?.state ?? 'unseen') : presence,
     reason: summary?.reason ?? '',
-    message: truncateMiddle(elideSuggestedGrant(summary?.message ?? ''), MAX_MESSAGE_LENGTH),
+    message: truncateMiddle(splitSuggestedGrant(summary?.message ?? '').text, MAX_MESSAGE_LENGTH),
     since: summary?.since,
     revision: summary?.revision || running.map((image) => splitImage(image).tag ?? 'latest').join(', '),
     images: [named, ...running].filter(Boolean).map(canonicalImageName),
   };
-}
-
-/** An AccessDenied message ends with a suggested Grant as JSON. The page shows it separately, as YAML. */
-export function elideSuggestedGrant(message: string): string {
-  return message.replace(/ this Grant: \{"apiVersion".*/s, ' a Grant');
 }
 
 function accessOf({ from, to, relation, access }: GraphEdge, graph: ObjectGraph): LinkAccess | undefined {

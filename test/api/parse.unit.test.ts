@@ -7,6 +7,7 @@ import { HelmRelease } from '../../src/api/helm-release.ts';
 import { kinds } from '../../src/api/kinds.ts';
 import { Kustomization } from '../../src/api/kustomization.ts';
 import { parseResource, unknownFields } from '../../src/api/parse.ts';
+import { formatFieldPath } from '../../src/base/field-path.ts';
 
 const objectOf = ({ apiVersion, kind }: Kind, spec: unknown, status?: unknown) => ({
   apiVersion,
@@ -117,10 +118,8 @@ test('unknown fields are found at any depth, but not among keys that are free', 
     commonMetadata: { labels: { anything: 'goes' } },
     values: { anything: { goes: [{ here: true }] } },
   };
-  expect(unknownFields(HelmRelease, objectOf(HelmRelease, spec, { newer: true }))).toEqual([
-    'spec.constructor',
-    'spec.dependsOn[1].kind',
-    'spec.install.remediation.backoff',
-  ]);
+  expect(
+    unknownFields(HelmRelease, objectOf(HelmRelease, spec, { newer: true })).map(formatFieldPath),
+  ).toEqual(['spec.constructor', 'spec.dependsOn[1].kind', 'spec.install.remediation.backoff']);
   expect(unknownFields(HelmRelease, objectOf(HelmRelease, undefined))).toEqual([]);
 });

@@ -1,14 +1,16 @@
 /** YAML that shows only part of an object. It must fit some place in the schema of one of our kinds. */
+
 import { checkAnnotations } from '../../src/api/annotations.ts';
 import type { Kind } from '../../src/api/define-kind.ts';
 import { kinds } from '../../src/api/kinds.ts';
 import { type OpenApiSchema, openApiOf } from '../../src/api/openapi.ts';
-import { fieldPath, specIssues, unknownFields } from '../../src/api/parse.ts';
+import { specIssues, unknownFields } from '../../src/api/parse.ts';
+import { failuresOf } from '../../src/base/failure.ts';
+import { formatFieldPath } from '../../src/base/field-path.ts';
 import { isRecord } from '../../src/base/json.ts';
 import type { KubeObject } from '../../src/base/objects.ts';
 import { checkMessageTemplate } from '../../src/controllers/image/automation/commit-message.ts';
 import { compileCel } from '../../src/dialects/cel.ts';
-import { failuresFrom } from '../../src/inspect/checkout/check/spec-checks.ts';
 
 type Fragment = Record<string, unknown>;
 
@@ -47,11 +49,11 @@ function faultsAs(kind: Kind, object: KubeObject): string[] {
   const isShown = (path: readonly PropertyKey[]) =>
     path.length > 0 && path.reduce((value, key) => Object(value)[key], object.spec) !== undefined;
   return [
-    ...unknownFields(kind, object).map((field) => `a ${kind.kind} has no field ${field}`),
+    ...unknownFields(kind, object).map((field) => `a ${kind.kind} has no field ${formatFieldPath(field)}`),
     ...specIssues(kind, object.spec)
-      .filter(({ path }) => isShown(path))
-      .map(({ path, message }) => `${fieldPath(path)}: ${message}`),
-    ...failuresFrom(() => [checkAnnotations(object), compileAll(object.spec)]).map(({ message }) => message),
+      .filter(({ field }) => isShown(field.slice(1)))
+      .map(({ message }) => message),
+    ...failuresOf(() => [checkAnnotations(object), compileAll(object.spec)]).map(({ message }) => message),
   ];
 }
 

@@ -13,7 +13,7 @@ import { readRegistriesConf } from '../../src/controllers/argocd/registries-conf
 import { parseYamlDocuments } from '../../src/dialects/yaml.ts';
 import { kustomizationField } from '../../src/engine/render/kustomize/references.ts';
 import { scanMarkers } from '../../src/engine/yaml-edit/markers.ts';
-import { specChecks } from '../../src/inspect/checkout/check/spec-checks.ts';
+import { validate } from '../../src/inspect/validate.ts';
 import type { Cluster } from '../support/index.ts';
 import { readingsOf } from './fragments.ts';
 import type { Excerpt, Page } from './markdown.ts';
@@ -123,7 +123,5 @@ async function objectFaults(object: KubeObject, { kube, namespace }: Cluster): P
   const kind = kindOf(object);
   if (!kind) return [];
   const resource = parseResource(kind, object);
-  return specChecks
-    .filter((check) => check.kind === kind)
-    .flatMap(({ failuresOf }) => failuresOf(resource).map(messageOf));
+  return validate(resource).map(({ failure }) => failure.message);
 }

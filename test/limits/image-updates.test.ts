@@ -2,10 +2,8 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { ImagePolicy } from '../../src/api/image-policy.ts';
 import { ImageUpdateAutomation } from '../../src/api/image-update-automation.ts';
 import { parseResource } from '../../src/api/parse.ts';
-import {
-  debouncedPolicies,
-  policyFilterOf,
-} from '../../src/controllers/image/automation/followed-policies.ts';
+import { policyFilterOf } from '../../src/api/policy-filter.ts';
+import { debouncedPolicies } from '../../src/controllers/image/automation/followed-policies.ts';
 import { editFile } from '../../src/engine/images/fields/edit-file.ts';
 import { FileCache } from '../../src/engine/images/fields/file-cache.ts';
 import type { PolicyChange } from '../../src/engine/images/fields/policy-claims.ts';

@@ -30,7 +30,10 @@ async function manage(cluster, reconciler, { client, flags } = {}) {
     working,
   );
   onTestFinished(() => manager.stop(0));
-  await manager.start([defineReconciler(Widget, { controller: 'test', ...reconciler })], working.signal);
+  await manager.start(
+    [defineReconciler(Widget, { controller: 'test', validate: () => [], ...reconciler })],
+    working.signal,
+  );
   return manager;
 }
 

@@ -9,6 +9,7 @@ const abnormal = [
   'BuildFailed',
   'IncludeUnavailable',
   'StorageOperationFailed',
+  'FixSuggested',
 ];
 
 /** Their CRDs have no such field. */
@@ -34,6 +35,8 @@ export function brokenInvariants(object: LiveObject): string[] {
       withoutObservedGeneration.includes(object.kind) ||
       !(holds('Ready') || holds('Stalled')) ||
       observedGeneration === ready?.observedGeneration,
+    "a suggested fix is the end of Ready's message":
+      ready?.message.endsWith(conditionIn(object, 'FixSuggested')?.message ?? '') ?? true,
     'nothing observes a future generation': [
       observedGeneration,
       ...conditions.map((c) => c.observedGeneration ?? 0),

@@ -3,7 +3,7 @@ import { formatRef, keyOf } from '../../base/objects.ts';
 import { shortList } from '../../base/text.ts';
 import { type AccessReport, buildAccessReport, type DeniedReference } from '../../inspect/cluster/access.ts';
 import { loadSnapshot, pipelineTypes } from '../../inspect/cluster/load.ts';
-import { splitFix, stripSuggestedGrant } from '../../inspect/cluster/root-cause.ts';
+import { splitMessage } from '../../inspect/cluster/root-cause.ts';
 import { type TenancyFlags, tenancySettings } from '../../runtime/access/settings.ts';
 import type { SessionFlags } from '../flags.ts';
 import { parseFlag } from '../run/settings.ts';
@@ -39,7 +39,12 @@ export async function runAccess(flags: AccessFlags): Promise<void> {
       namespace: flags.allNamespaces ? undefined : namespace,
       settings,
     });
-    if (flags.json) return printJson({ ...report, forbidden: snapshot.coverage.forbidden });
+    if (flags.json)
+      return printJson({
+        ...report,
+        refused: report.refused.map(({ fix, ...denied }) => denied),
+        forbidden: snapshot.coverage.forbidden,
+      });
     const lines = format(report, painterFor(process.stdout));
     printLines(lines);
     if (lines.length === 0)
@@ -103,8 +108,8 @@ function format({ grants, namespaceGrants, references, refused }: AccessReport, 
   ]);
 }
 
-function describeRefusal({ from, message, grant }: DeniedReference, paint: Paint): string[] {
-  const { message: cause, fix } = splitFix(grant ? stripSuggestedGrant(message) : message);
+function describeRefusal({ from, grant, ...denied }: DeniedReference, paint: Paint): string[] {
+  const { message: cause, fix } = splitMessage(denied.message, denied.fix, grant);
   return [
     `${stateIcon('failed', paint)} ${paint('bold', oneLine(formatRef(from)))}: ${oneLine(cause)}`,
     ...indented([

@@ -16,7 +16,7 @@ import {
 } from '../../inspect/cluster/load.ts';
 import { type ClusterSnapshot, type ListCoverage, objectIdOf } from '../../inspect/cluster/snapshot.ts';
 import { summarize, textAt } from '../../inspect/cluster/summary.ts';
-import { referencesOf } from '../../inspect/references.ts';
+import { knownReferencesOf } from '../../inspect/references.ts';
 import type { SessionFlags } from '../flags.ts';
 import { parseFlag } from '../run/settings.ts';
 import { painterFor } from '../terminal.ts';
@@ -71,7 +71,7 @@ const columnsByKind: Record<string, readonly TableColumn[]> = {
 const source: TableColumn = [
   'SOURCE',
   (object) => {
-    const to = referencesOf(object).find(({ type }) => type === 'source')?.to;
+    const to = knownReferencesOf(object).find(({ type }) => type === 'source')?.to;
     return to ? `${to.kind}/${to.namespace}/${to.name}` : '';
   },
 ];

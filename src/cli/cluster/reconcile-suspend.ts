@@ -6,6 +6,7 @@ import { mapLimited } from '../../base/concurrency.ts';
 import { describeError, Failure, messageOf, usageError } from '../../base/failure.ts';
 import { formatRef, type KubeObject, type ObjectRef, refOf } from '../../base/objects.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
+import { generatorOf } from '../../engine/apply/ownership/inputs.ts';
 import {
   acknowledgesRequests,
   canSuspend,
@@ -19,7 +20,7 @@ import type { RootCause } from '../../inspect/cluster/root-cause.ts';
 import { objectIdOf } from '../../inspect/cluster/snapshot.ts';
 import { isStatic, type ObjectSummary, summarize } from '../../inspect/cluster/summary.ts';
 import { waitForReconcile } from '../../inspect/cluster/wait.ts';
-import { generatedChartOf, generatorOf, referencesOf } from '../../inspect/references.ts';
+import { generatedChartOf, knownReferencesOf } from '../../inspect/references.ts';
 import type { ObjectId } from '../../runtime/access/decide.ts';
 import type { SessionFlags } from '../flags.ts';
 import { painterFor } from '../terminal.ts';
@@ -124,7 +125,7 @@ async function sourcesOf(object: KubeObject, kube: KubeClient): Promise<KubeObje
 
 function directSourcesOf(object: KubeObject): ObjectId[] {
   const chart = generatedChartOf(object) ?? generatorOf(object);
-  const referred = referencesOf(object).filter(
+  const referred = knownReferencesOf(object).filter(
     ({ type, to }) => type === 'source' || to.kind === 'ImageRepository',
   );
   return [...(chart ? [chart] : []), ...referred.map(({ to }) => to)];

@@ -1,15 +1,15 @@
 import { isSuspended } from '../../api/common-fields.ts';
 import type { Kind } from '../../api/define-kind.ts';
 import { kinds } from '../../api/kinds.ts';
-import { parseResource, unknownFields } from '../../api/parse.ts';
 import { groupBy } from '../../base/collections.ts';
-import { Failure, unsupported } from '../../base/failure.ts';
+import { Failure, unlessInvalid } from '../../base/failure.ts';
 import { listAt, valueAt } from '../../base/json.ts';
 import { formatRef, type KubeObject, refOf } from '../../base/objects.ts';
 import { shortList } from '../../base/text.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
 import { unlessForbidden } from '../../clients/kube/errors.ts';
-import { failuresFrom, specChecks } from '../../inspect/checkout/check/spec-checks.ts';
+import { validate } from '../../inspect/validate.ts';
+import { specErrorsOf } from '../../runtime/validation.ts';
 import { instanceScope, scopeMatcher } from '../run/instance-scope.ts';
 import { fluxFindings } from './flux-findings.ts';
 import type { Instance } from './instance.ts';
@@ -108,10 +108,7 @@ function unsupportedAmong(kind: Kind, objects: readonly KubeObject[]): Failure[]
 }
 
 function unsupportedIn(kind: Kind, object: KubeObject): Failure[] {
-  const checks = specChecks.filter((row) => row.kind === kind);
-  const failures = failuresFrom(() => checks.flatMap((row) => row.failuresOf(parseResource(kind, object))));
-  return [
-    ...unknownFields(kind, object).map((field) => unsupported(field)),
-    ...failures.filter(({ reason }) => reason === 'Unsupported'),
-  ];
+  return (unlessInvalid(() => specErrorsOf(kind, object, validate)) ?? [])
+    .filter(({ failure, blocking }) => failure.reason === 'Unsupported' && (blocking || kind.hasStatus))
+    .map(({ failure }) => failure);
 }

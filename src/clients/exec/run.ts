@@ -101,6 +101,7 @@ export async function runProgram(
   const { timeoutMs = 60_000, pool = 'compute', okCodes = [0] } = options;
   const timedOut = () =>
     new Failure('Timeout', `${basename(tool)} did not finish within ${timeoutMs / 1000}s`, {
+      code: 'TimedOut',
       fix: `Check that what it waits for is reachable${options.timedBySpec ? ', or raise spec.timeout' : ''}`,
     });
   const reservedBytes = reservedBytesOf(pool, options.inputBytes);
@@ -194,7 +195,11 @@ function supervise(
         stopWatching();
         if (killTimer) reject(stoppedBy);
         else if (code !== 0 && /^(?:fatal|runtime)\b.*(?:out of|cannot allocate) memory/im.test(stderr)) {
-          reject(overLimit(`${name} needed more than ${maxMemoryBytes / MIB} MiB of memory`));
+          reject(
+            overLimit(`${name} needed more than ${maxMemoryBytes / MIB} MiB of memory`).with({
+              code: 'OutOfMemory',
+            }),
+          );
         } else if (code === null) reject(new Error(`${name} was ended by ${killedBy}`));
         else resolve({ code, stdout: concatUnpooled(stdout, stdoutBytes), stderr });
       },

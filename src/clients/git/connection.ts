@@ -141,7 +141,7 @@ export class GitConnection {
     if (error instanceof Failure && error.reason === 'Timeout') {
       return error.wrap(this.url, 'GitOperationFailed');
     }
-    if (error instanceof Failure && error.message.endsWith('of memory')) {
+    if (error instanceof Failure && error.code === 'OutOfMemory') {
       return new Failure(error.reason, `${this.url}: ${error.message}`, {
         fix: 'Keep the manifests in a repository without huge files, or publish them to an OCI registry',
       });

@@ -1,4 +1,4 @@
-import { Failure } from '../../base/failure.ts';
+import { Failure, type FailureCode } from '../../base/failure.ts';
 import { redact } from '../../base/redact.ts';
 import { truncateMiddle } from '../../base/text.ts';
 
@@ -17,7 +17,13 @@ const AUTHENTICATION = 'AuthenticationFailed';
 const OPERATION = 'GitOperationFailed';
 
 /** The first row that matches what git printed wins. */
-const causes: ReadonlyArray<{ pattern: RegExp; reason: string; what: string; fix: string }> = [
+const causes: ReadonlyArray<{
+  pattern: RegExp;
+  reason: string;
+  code?: FailureCode;
+  what: string;
+  fix: string;
+}> = [
   {
     pattern:
       /^(?!remote:|fatal: remote error:).*(?:No space left on device|Disk quota exceeded|Out of diskspace)/im,
@@ -28,12 +34,14 @@ const causes: ReadonlyArray<{ pattern: RegExp; reason: string; what: string; fix
   {
     pattern: /HOST IDENTIFICATION HAS CHANGED/,
     reason: AUTHENTICATION,
+    code: 'HostKeyChanged',
     what: 'presented a host key that differs from the one in known_hosts',
     fix: "Confirm the new key with the server's owner, then update known_hosts",
   },
   {
     pattern: /Host key verification failed/,
     reason: AUTHENTICATION,
+    code: 'HostKeyUnknown',
     what: 'presented a host key that is not in known_hosts',
     fix: 'Add the output of ssh-keyscan for this host and port to known_hosts',
   },
@@ -64,6 +72,7 @@ const causes: ReadonlyArray<{ pattern: RegExp; reason: string; what: string; fix
   {
     pattern: /certificate verif|SSL certificate (?:problem|OpenSSL)|certificate subject name|CA cert/i,
     reason: OPERATION,
+    code: 'UntrustedGitCertificate',
     what: 'has a certificate that we do not trust',
     fix: 'Put the certificate of its authority in the Secret, under ca.crt',
   },
@@ -108,7 +117,7 @@ export function explainGitError(
     const line = lines.find((candidate) => cause.pattern.test(candidate)) ?? '';
     const detail = line.replace(/^unable to access '.*?': /, '');
     const suffix = cause.reason === OPERATION && detail ? ` (${truncateMiddle(detail, 300)})` : '';
-    return new Failure(cause.reason, `${url} ${cause.what}${suffix}`, { fix: cause.fix });
+    return new Failure(cause.reason, `${url} ${cause.what}${suffix}`, { code: cause.code, fix: cause.fix });
   }
   const [damage] = DAMAGE.exec(text) ?? [];
   if (damage) return new DamagedClone(truncateMiddle(damage, 300));

@@ -6,6 +6,7 @@ const FORBIDDEN = /[\p{Cc} ~^:?*[\\]|\.\.|@\{|\/\/|\/\.|\.lock(?:\/|$)|[/.]$/u;
 export function checkedRef(name: string): string {
   if (name === 'HEAD' || (name.startsWith('refs/') && !FORBIDDEN.test(name))) return name;
   throw new Failure('GitOperationFailed', `${JSON.stringify(name)} is not a valid Git reference`, {
+    code: 'InvalidGitRef',
     fix: 'Name a branch or tag, or write a full name such as refs/heads/main',
     terminal: true,
   });

@@ -36,6 +36,26 @@ export function revisionOf({ label, commit }: ResolvedRef): string {
   return label ? `${label}@sha1:${commit}` : `sha1:${commit}`;
 }
 
+/** The one field of a selector that counts. Throws if it is malformed. */
+export function parseRefSelector({
+  commit,
+  name,
+  tag,
+  semver,
+  branch,
+}: RefSelector): ResolvedRef | { semver: string } | { ref: string; label: string } {
+  if (commit) {
+    const ref = branch ? checkedRef(`refs/heads/${branch}`) : undefined;
+    return { commit: checkedObjectId(commit), ref, label: branch, pinned: true };
+  }
+  if (semver && !name && !tag) {
+    parseRange(semver);
+    return { semver };
+  }
+  const label = name?.replace(/\^\{\}$/, '') || tag || branch || 'master';
+  return { ref: checkedRef(name ? label : `refs/${tag ? 'tags' : 'heads'}/${label}`), label };
+}
+
 /** Where a selector points now. It costs one listing of references at most, and fetches nothing. */
 export async function resolveRef(
   cache: GitCache,
@@ -43,23 +63,25 @@ export async function resolveRef(
   selector: RefSelector,
   limits: GitLimits,
 ): Promise<ResolvedRef> {
-  const { commit, name, tag, semver, branch } = selector;
-  if (commit) {
-    const ref = branch ? checkedRef(`refs/heads/${branch}`) : undefined;
-    return { commit: checkedObjectId(commit), ref, label: branch, pinned: true };
-  }
-  if (semver && !name && !tag) return highestTag(cache, remote, semver, limits);
-  const label = name?.replace(/\^\{\}$/, '') || tag || branch || 'master';
-  const ref = checkedRef(name ? label : `refs/${tag ? 'tags' : 'heads'}/${label}`);
+  const wanted = parseRefSelector(selector);
+  if ('commit' in wanted) return wanted;
+  if ('semver' in wanted) return highestTag(cache, remote, wanted.semver, limits);
+  const [{ ref, label }, { name, tag }] = [wanted, selector];
   const found = targetOf(ref, await cache.listRefs(remote, [ref, `${ref}^{}`], limits));
   if (found) return { ...found, ref, label };
 
   const kind = name ? 'reference' : tag ? 'tag' : 'branch';
   const prefix = ref.slice(0, ref.length - label.length);
   const others = name ? [] : namesUnder(prefix, await cache.listRefs(remote, [`${prefix}*`], limits));
-  throw new Failure('GitOperationFailed', `${urlOf(remote)} has no ${kind} ${JSON.stringify(label)}`, {
-    fix: `Push that ${kind}, or name one that exists${others.length > 0 ? `: ${shortList(others)}` : ''}`,
-  });
+  const existing = others.length > 0 ? ` (it has ${shortList(others)})` : '';
+  throw new Failure(
+    'GitOperationFailed',
+    `${urlOf(remote)} has no ${kind} ${JSON.stringify(label)}${existing}`,
+    {
+      code: kind === 'branch' ? 'BranchNotFound' : undefined,
+      fix: `Push that ${kind}, or name one that exists`,
+    },
+  );
 }
 
 async function highestTag(

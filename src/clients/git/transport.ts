@@ -102,6 +102,7 @@ async function sshTransport(
   const { ssh, username = 'git' } = remote;
   if (!ssh?.privateKey || !ssh.knownHosts) {
     throw new Failure('AuthenticationFailed', "an SSH URL needs a private key and the server's host keys", {
+      code: 'SshKeyMissing',
       fix: 'Name a Secret that holds identity and known_hosts, or use an https:// URL',
     });
   }

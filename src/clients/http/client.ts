@@ -110,6 +110,7 @@ async function exchange<T>(
   const { timeoutMs = 60_000, label = url.origin + url.pathname } = options;
   const timedOut = () =>
     new Failure('Timeout', `${label} did not answer in full within ${timeoutMs / 1000}s`, {
+      code: 'TimedOut',
       fix: `Check that the server is reachable from here${options.timeoutMs === undefined ? '' : ', or raise spec.timeout'}`,
     });
   return withDeadline(options.signal, timeoutMs, timedOut, async (signal) => {

@@ -1,10 +1,11 @@
-import { errorCode, Failure, messageOf } from '../../base/failure.ts';
+import { errorCode, Failure, type FailureCode, messageOf } from '../../base/failure.ts';
 
-const advice: ReadonlyArray<readonly [RegExp, string]> = [
+const advice: ReadonlyArray<readonly [symptom: RegExp, fix: string, code?: FailureCode]> = [
   [/ENOTFOUND|EAI_AGAIN/, 'Check the host name, and that DNS works from here'],
   [
     /WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG/,
     'The server speaks plain HTTP: use an http:// URL, or set spec.insecure',
+    'PlainHttp',
   ],
   [/CERT_HAS_EXPIRED|CERT_NOT_YET_VALID/, "Renew the server's certificate, or correct this machine's clock"],
   [/ALTNAME_INVALID/, "Use a host name that the server's certificate lists"],
@@ -15,6 +16,7 @@ const advice: ReadonlyArray<readonly [RegExp, string]> = [
   [
     /SELF_SIGNED|UNABLE_TO_(?:VERIFY|GET_ISSUER)/,
     "Give the server's certificate authority as ca.crt in the Secret for TLS (certSecretRef)",
+    'UntrustedCertificate',
   ],
   [/\bProxy\b/, "Check the proxy's address and credentials"],
   [/UND_ERR_INVALID_ARG/, 'Remove line breaks and other control characters from the credentials and headers'],
@@ -25,8 +27,9 @@ export function networkFailure(label: string, error: unknown): Failure {
   if (error instanceof Failure) return error;
   const cause = messageOf(error).trim();
   const symptom = `${errorCode(error)} ${cause}`;
-  const fix = advice.find(([pattern]) => pattern.test(symptom))?.[1];
+  const [, fix, code] = advice.find(([pattern]) => pattern.test(symptom)) ?? [];
   return new Failure('ConnectionFailed', `cannot reach ${label}: ${cause}`, {
+    code,
     fix: fix ?? 'Check the address, and that the server is up and reachable from here',
     cause: error,
   });

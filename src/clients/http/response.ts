@@ -44,6 +44,7 @@ export function statusFailure(response: HttpResponse, fixes: Readonly<Record<num
   const answer = `${label} answered ${status} ${STATUS_CODES[status] ?? ''}`.trimEnd();
   const detail = apiErrorMessage(response.body);
   return new Failure(reason, detail ? `${answer} (${detail})` : answer, {
+    code: status === 429 ? 'RateLimited' : undefined,
     fix: fixes[status] ?? fix,
     retryAfterMs: retryAfterMs(response),
   });

@@ -91,6 +91,7 @@ export class RegistrySession {
     const retryAfterMs = this.#rateLimit.until - Date.now();
     if (retryAfterMs > 0) {
       throw new Failure('RateLimited', `${this.#registry} has asked us to slow down`, {
+        code: 'RateLimited',
         fix: 'Raise spec.interval, or use credentials with a higher limit',
         retryAfterMs,
       });

@@ -117,7 +117,11 @@ function emitEvents(
   if (updates.length > 0)
     ctx.event('Normal', 'ImagesUpdated', `Set ${updates.map(describeChange).join('; ')}`);
   const described = problems
-    .map((problem) => ({ reason: problem.reason, message: ctx.describe(problem) }))
+    .map((problem) => ({
+      reason: problem.reason,
+      message: ctx.describe(problem),
+      fix: problem.fix && ctx.describe(problem.fix),
+    }))
     .sort((a, b) => a.message.localeCompare(b.message));
   for (const { reason, message } of described)
     if (!state.reported.has(message)) ctx.event('Warning', reason, message);

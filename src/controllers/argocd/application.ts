@@ -6,8 +6,8 @@ import {
   applicationStatus,
 } from '../../api/application.ts';
 import { ANNOTATION_PREFIX } from '../../api/application-annotations.ts';
-import { fieldPath } from '../../api/parse.ts';
 import { Failure } from '../../base/failure.ts';
+import { formatFieldPath } from '../../base/field-path.ts';
 import type { KubeObject } from '../../base/objects.ts';
 import { isSameImage, splitImage } from '../../clients/oci/name.ts';
 import type { Watchable } from '../../runtime/caches.ts';
@@ -64,7 +64,7 @@ export function updaterMetadataOf(object: KubeObject): unknown {
 export function parseApplication(object: KubeObject): ArgoApp {
   const { data: spec, error } = applicationSpec.safeParse(object.spec);
   if (!spec) {
-    const field = fieldPath(['spec', ...(error.issues[0]?.path ?? [])]);
+    const field = formatFieldPath(['spec', ...(error.issues[0]?.path ?? [])]);
     throw new Failure('InvalidSpec', `${field} is not what Argo CD defines`, {
       fix: 'Correct it',
       terminal: true,

@@ -1,4 +1,4 @@
-import type { UpdaterImage } from '../../api/image-updater.ts';
+import type { ApplicationRef, ImageUpdater, UpdaterImage } from '../../api/image-updater.ts';
 import { Failure, unsupported } from '../../base/failure.ts';
 import { type Platform, parsePlatform } from '../../clients/oci/manifest.ts';
 import { isTag, parseRepository, splitImage } from '../../clients/oci/name.ts';
@@ -86,4 +86,17 @@ function parseAllowTags(rule = ''): (tag: string) => boolean {
   }
   const regex = compileRegex(pattern);
   return (tag) => regex.test(tag);
+}
+
+/** An entry's images, with the settings that they inherit. */
+export function imagesOf(spec: ImageUpdater['spec'], entry: ApplicationRef): UpdaterImage[] {
+  return (entry.images ?? []).map((image) => ({
+    ...image,
+    commonUpdateSettings: {
+      ...spec.commonUpdateSettings,
+      ...entry.commonUpdateSettings,
+      ...image.commonUpdateSettings,
+    },
+    imagesVerification: image.imagesVerification ?? entry.imagesVerification ?? spec.imagesVerification,
+  }));
 }

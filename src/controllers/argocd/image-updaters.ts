@@ -1,11 +1,10 @@
 import { Application } from '../../api/application.ts';
-import { matchingApplicationRef, otherNamespacesOf } from '../../api/application-refs.ts';
+import { matchingApplicationRef } from '../../api/application-refs.ts';
 import { ImageUpdater } from '../../api/image-updater.ts';
-import { matchesSelector } from '../../api/selectors.ts';
+import { splitFix } from '../../base/failure.ts';
 import { type KubeObject, keyOf } from '../../base/objects.ts';
 import { pluralize, shortList } from '../../base/text.ts';
 import { formatDuration } from '../../dialects/duration.ts';
-import { matchesPattern } from '../../dialects/patterns.ts';
 import type { RunContext } from '../../runtime/context.ts';
 import { type RuntimeSettings, runsHere } from '../../runtime/environment.ts';
 import type { LoopDefinition } from '../../runtime/loop.ts';
@@ -17,6 +16,7 @@ import { requireNamespaceAccess } from './namespace-access.ts';
 import type { ApplicationReport, ReportStore } from './reports.ts';
 import type { ArgoSettings } from './settings.ts';
 import { claimVersionOf } from './updater-claims.ts';
+import { validate } from './validate.ts';
 import { FIELD_MANAGER } from './write-application.ts';
 
 /** Argo CD Image Updater adds this finalizer, and nothing else would remove it. */
@@ -41,6 +41,7 @@ export function imageUpdaters(
     interval: () => formatDuration(settings.intervalMs),
     finalizer: UPSTREAM_FINALIZER,
     needsFinalizer: () => false,
+    validate,
 
     async reconcile(updater, ctx) {
       const selected = await selectedApplications(updater, instance, ctx);
@@ -61,16 +62,15 @@ export function imageUpdaters(
         problems.map((one) => ({ ...one, message: `${application}: ${one.message}` })),
       );
       // Each is already a Warning on its Application, which also retries.
-      if (problems[0])
-        return waiting(
-          problems[0].reason,
-          shortList(
-            problems.map(({ message }) => message),
-            3,
-            '; ',
-          ),
-          { quiet: true },
+      if (problems[0]) {
+        const all = shortList(
+          problems.map(({ message }) => message),
+          3,
+          '; ',
         );
+        const { message, fix } = splitFix(all, problems.at(-1)?.fix);
+        return waiting(problems[0].reason, message, { fix, quiet: true });
+      }
       const handledElsewhere = current
         .filter((report) => !isMine(report))
         .map(({ application, updater: by }) => `${application} by ${by}`);
@@ -97,12 +97,6 @@ function selectionView(updater: ImageUpdater, settings: RuntimeSettings) {
 
 /** The selected Applications that the ImageUpdater may write to. The others are not revealed to it. */
 async function selectedApplications(updater: ImageUpdater, instance: RuntimeSettings, ctx: RunContext) {
-  // Validates the patterns and selectors, even if there is no Application to match.
-  otherNamespacesOf(updater);
-  for (const { namePattern, labelSelectors = {} } of updater.spec.applicationRefs) {
-    matchesPattern(namePattern, '');
-    matchesSelector({}, labelSelectors);
-  }
   const allowed = [];
   for (const app of await ctx.observations.all(
     watchedApplications,

@@ -10,9 +10,8 @@ import { imageUpdaters } from './image-updaters.ts';
 import { ReportStore } from './reports.ts';
 import { type ArgoFlags, argoSettings } from './settings.ts';
 
-export { parseFollowedImage } from './followed-image.ts';
 export type { ArgoFlags } from './settings.ts';
-export { imagesOf } from './updater-claims.ts';
+export { validate } from './validate.ts';
 
 interface ArgoServices {
   flags: ArgoFlags;

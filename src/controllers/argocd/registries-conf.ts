@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { z } from 'zod';
-import { fieldPath } from '../../api/parse.ts';
 import { groupBy } from '../../base/collections.ts';
 import { asFailure, Failure } from '../../base/failure.ts';
+import { formatFieldPath } from '../../base/field-path.ts';
 import { isRecord } from '../../base/json.ts';
 import { canonicalImageName, canonicalRegistry, DOCKER_HUB, type ImageName } from '../../clients/oci/name.ts';
 import { parseDuration } from '../../dialects/duration.ts';
@@ -57,7 +57,9 @@ export function readRegistriesConf(path: string): RegistryEndpoint[] {
   try {
     const { data, error } = configuration.safeParse(parseYaml(readFileSync(path)));
     if (error)
-      throw invalid(error.issues.map((issue) => `${fieldPath(issue.path)}: ${issue.message}`).join('; '));
+      throw invalid(
+        error.issues.map((issue) => `${formatFieldPath(issue.path)}: ${issue.message}`).join('; '),
+      );
     const endpoints = (data?.registries ?? []).map((fields) => {
       try {
         return endpointOf(fields);

@@ -13,7 +13,7 @@ export interface ApplicationReport {
   updater: string;
   version: string;
   images: number;
-  problems: ReadonlyArray<{ reason: string; message: string }>;
+  problems: ReadonlyArray<{ reason: string; message: string; fix: string | undefined }>;
   /** From the last run that updated anything. */
   updates: readonly ReportedUpdate[];
   checkedAt: string;

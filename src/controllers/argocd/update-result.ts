@@ -3,7 +3,7 @@ import { joinImage } from '../../clients/oci/name.ts';
 import { formatVersion } from '../../engine/images/fields/image-field.ts';
 import { RevertTracker } from '../../engine/writeback/reverts.ts';
 import { type RunContext, Superseded } from '../../runtime/context.ts';
-import { withArgoFix } from './advice.ts';
+import { withArgoFix } from './fixes.ts';
 import type { FollowedImage } from './followed-image.ts';
 import { describeLocation, type ImageChange } from './image-location.ts';
 

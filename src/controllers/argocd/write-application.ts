@@ -1,6 +1,6 @@
-import { fieldPath } from '../../api/parse.ts';
 import { canonicalJson } from '../../base/digest.ts';
 import { Failure } from '../../base/failure.ts';
+import { formatFieldPath } from '../../base/field-path.ts';
 import { valueAt } from '../../base/json.ts';
 import { type KubeObject, refOf } from '../../base/objects.ts';
 import { hasStatus } from '../../clients/kube/errors.ts';
@@ -45,7 +45,7 @@ export function applicationWriter(
         followed,
         images.filter((other) => other !== followed),
       );
-      return { followed, field, source, list: overrideLists[type], document: fieldPath(source.at) };
+      return { followed, field, source, list: overrideLists[type], document: formatFieldPath(source.at) };
     },
     currentTag: ({ field, source }) => field.read(jsonReaderOf(source)).tag,
     async write(targets, result) {

@@ -1,19 +1,22 @@
 import { Grant } from '../../api/grant.ts';
 import { pluralize } from '../../base/text.ts';
-import { grantFailure } from '../../runtime/access/grants.ts';
 import { ready } from '../../runtime/outcome.ts';
 import { defineReconciler } from '../../runtime/reconciler.ts';
+import { validate } from './validate.ts';
 
 /** Reports in a Grant's status what it allows. Access decisions read the spec, never this status. */
 export const grantReconciler = defineReconciler(Grant, {
   controller: 'fairlead',
+  validate,
   needsFinalizer: () => false,
+
+  whileInvalid(_, ctx, failure) {
+    ctx.clearCondition('PathsEnforced');
+    throw failure;
+  },
 
   async reconcile({ spec }, ctx) {
     ctx.clearCondition('PathsEnforced');
-    const fault = grantFailure(spec);
-    if (fault) throw fault.wrap('this Grant gives nothing');
-
     const shared = `Shares ${pluralize(spec.resources.length, 'resource')}`;
     if (
       ctx.tenancy.crossNamespaceRefsDisabled ||

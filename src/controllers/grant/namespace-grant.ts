@@ -3,12 +3,12 @@ import { Failure } from '../../base/failure.ts';
 import type { KubeObject } from '../../base/objects.ts';
 import { pluralize } from '../../base/text.ts';
 import { dropStaleRecords } from '../../engine/apply/namespaces/namespace-records.ts';
-import { namespaceGrantFailure } from '../../runtime/access/namespace-grants.ts';
 import type { RunContext } from '../../runtime/context.ts';
 import { coreKinds } from '../../runtime/core-kinds.ts';
 import { defineMemory } from '../../runtime/memory.ts';
 import { ready } from '../../runtime/outcome.ts';
 import { defineReconciler } from '../../runtime/reconciler.ts';
+import { validate } from './validate.ts';
 
 /** A name is reserved before its namespace is created. An older reservation means a crash or a failure. */
 const RESERVATION_TIMEOUT_MS = 60_000;
@@ -18,14 +18,13 @@ const reservedSince = defineMemory(() => new Map<string, number>());
 /** Reports a NamespaceGrant's status, and removes the records of namespaces that no longer exist. */
 export const namespaceGrantReconciler = defineReconciler(NamespaceGrant, {
   controller: 'fairlead',
+  validate,
   needsFinalizer: () => false,
 
   async reconcile({ metadata, spec }, ctx) {
     const records = await ctx.observe(NamespaceGrant, metadata, recordsOf);
     await dropStaleRecords(metadata.name, await possiblyStaleRecords(records, ctx), ctx.kube);
 
-    const fault = namespaceGrantFailure(spec);
-    if (fault) throw fault.wrap('this NamespaceGrant gives nothing');
     const role = spec.clusterRole && {
       apiVersion: 'rbac.authorization.k8s.io/v1',
       kind: 'ClusterRole',

@@ -4,14 +4,9 @@ import { canonicalJson } from '../../base/digest.ts';
 import { valueAt } from '../../base/json.ts';
 import { HELM_CONTROLLER, helmConventions } from '../../engine/apply/conventions.ts';
 import { unmetDependency } from '../../engine/apply/health/depends-on.ts';
-import { healthEvaluator } from '../../engine/apply/health/health.ts';
 import { OwnerRun } from '../../engine/apply/ownership/owner-run.ts';
 import { AppliedWatches } from '../../engine/apply/watches.ts';
-import {
-  type ReleasePlace,
-  releasePlace,
-  unsupportedFields,
-} from '../../engine/render/helm/release-place.ts';
+import { placesCollide, type ReleasePlace, releasePlace } from '../../engine/render/helm/release-place.ts';
 import { composeValues } from '../../engine/render/helm/values/compose.ts';
 import type { LoopDefinition } from '../../runtime/loop.ts';
 import { type Outcome, waiting } from '../../runtime/outcome.ts';
@@ -34,13 +29,13 @@ import {
   canBeAdopted,
   isBeingRemoved,
   isPredecessor,
-  placesCollide,
   type ReleaseClaim,
   recordedPlace,
   releaseConflict,
   releaseHolderOf,
 } from './release-claims.ts';
 import type { HelmContext, HelmServices } from './services.ts';
+import { validate } from './validate.ts';
 
 export function helmReleases(shared: Omit<HelmServices, 'watches'>): LoopDefinition {
   const { env, registry } = shared;
@@ -49,6 +44,8 @@ export function helmReleases(shared: Omit<HelmServices, 'watches'>): LoopDefinit
     controller: HELM_CONTROLLER,
     retryInterval: ({ spec }) => retryIntervalOf(spec, 'upgrade') ?? retryIntervalOf(spec, 'install'),
     hasDeployed: ({ status }) => status.storageNamespace !== undefined,
+    validate,
+    whileInvalid: (_, ctx, failure) => OwnerRun.around(ctx, registry, () => Promise.reject(failure)),
     reconcile: (self, ctx) => OwnerRun.around(ctx, registry, (run) => reconcile(self, ctx, run, services)),
     finalize: (self, ctx) =>
       OwnerRun.around(ctx, registry, (run) => finalizeHelmRelease(self, ctx, run, services)),
@@ -62,9 +59,6 @@ async function reconcile(
   services: HelmServices,
 ): Promise<Outcome> {
   const { spec } = self;
-  const [refusal] = unsupportedFields(spec);
-  if (refusal) throw refusal;
-  healthEvaluator(spec.healthCheckExprs);
   const place = releasePlace(self);
   // Before dependsOn, so that the chart is fetched during the wait for dependencies.
   const chart = await ctx.step('ArtifactFailed', () => wantedChart(self, ctx, services.store));

@@ -1,4 +1,5 @@
 /** Decides which HelmRelease holds a release when several resolve to the same one. */
+
 import { annotationKey, wantsToAdopt } from '../../api/annotations.ts';
 import { HelmRelease } from '../../api/helm-release.ts';
 import { Failure } from '../../base/failure.ts';
@@ -7,7 +8,6 @@ import type { KubeClient } from '../../clients/kube/client.ts';
 import { canI } from '../../engine/apply/access-review.ts';
 import type { ApplyContext } from '../../engine/apply/applied-state.ts';
 import type { Claimant } from '../../engine/apply/ownership/decide.ts';
-import { parsedAs } from '../../engine/apply/ownership/inputs.ts';
 import {
   impersonationOf,
   isSameTenant,
@@ -15,10 +15,11 @@ import {
   type TenantIdentity,
   tenantIdentityOf,
 } from '../../engine/credentials/cluster.ts';
-import { type ReleasePlace, releaseName } from '../../engine/render/helm/release-place.ts';
+import { placesCollide, type ReleasePlace, releaseName } from '../../engine/render/helm/release-place.ts';
 import type { ObjectId } from '../../runtime/access/decide.ts';
 import type { TenancySettings } from '../../runtime/access/settings.ts';
 import type { RunContext } from '../../runtime/context.ts';
+import { tryParse } from '../../runtime/observations.ts';
 
 export interface ReleaseClaim {
   owner: ObjectId & ObjectRef;
@@ -61,11 +62,6 @@ function claimOf(release: HelmRelease, tenancy: TenancySettings): ReleaseClaim |
 
 function partyOf({ apiVersion, kind, metadata: { name, namespace } }: HelmRelease): ReleaseClaim['owner'] {
   return { apiVersion, kind, name, namespace };
-}
-
-/** Releases with one name share objects if their namespaces match, and records if their storage does. */
-export function placesCollide(a: ReleasePlace, b: ReleasePlace): boolean {
-  return a.name === b.name && (a.namespace === b.namespace || a.storageNamespace === b.storageNamespace);
 }
 
 /** The other HelmRelease that holds `place`, if its claim outranks ours. Subscribes to changes in that. */
@@ -155,7 +151,7 @@ export async function successorsOf(place: ReleasePlace, applyContext: ApplyConte
   const { ctx, target, run } = applyContext;
   const successors: Claimant[] = [];
   for (const object of run.registry.owners()) {
-    const other = parsedAs(HelmRelease, object);
+    const other = tryParse(HelmRelease, object);
     if (!other || keyOf(other.metadata) === keyOf(ctx.self) || releaseName(other) !== place.name) continue;
     const { targetNamespace = other.metadata.namespace, storageNamespace = other.metadata.namespace } =
       other.spec;

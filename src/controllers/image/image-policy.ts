@@ -6,7 +6,6 @@ import type { Mirrors } from '../../base/mirrors.ts';
 import { keyOf } from '../../base/objects.ts';
 import { canonicalImageName, joinImage } from '../../clients/oci/name.ts';
 import { registryContext } from '../../engine/credentials/registry-context.ts';
-import { compilePolicy } from '../../engine/images/select/policy-selector.ts';
 import { resolveImage } from '../../engine/images/select/resolve-image.ts';
 import { openImageRepository, scanTags, type TagScan } from '../../engine/images/select/scan-tags.ts';
 import type { RunContext } from '../../runtime/context.ts';
@@ -16,6 +15,7 @@ import { defineMemory } from '../../runtime/memory.ts';
 import { ready, waiting } from '../../runtime/outcome.ts';
 import { defineReconciler } from '../../runtime/reconciler.ts';
 import type { ScanStore } from './scan-store.ts';
+import { validate } from './validate.ts';
 
 /** What a policy depends on. Omits the scan time, so a scan that finds nothing new wakes no policy. */
 function sourceView(repository: ImageRepository | undefined) {
@@ -53,11 +53,10 @@ export function imagePolicies(scans: ScanStore, mirrors: Mirrors): LoopDefinitio
 
   return defineReconciler(ImagePolicy, {
     controller: 'image-reflector-controller',
+    validate,
 
     async reconcile(policy, ctx) {
       const { spec, status, metadata } = policy;
-      // Reports an invalid policy even before there are tags.
-      compilePolicy(spec);
       const source = await ctx.observe(ImageRepository, spec.imageRepositoryRef, sourceView);
       const { name, namespace = metadata.namespace } = spec.imageRepositoryRef;
       const notReady = (why: string) =>

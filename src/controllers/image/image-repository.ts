@@ -11,6 +11,7 @@ import { defineMemory } from '../../runtime/memory.ts';
 import { ready } from '../../runtime/outcome.ts';
 import { defineReconciler } from '../../runtime/reconciler.ts';
 import type { ScanStore } from './scan-store.ts';
+import { validate } from './validate.ts';
 
 const SAMPLE_SIZE = 10;
 /** Objects created or changed within this time share one scan, and later one more to catch up. */
@@ -32,6 +33,7 @@ export function imageRepositories(scans: ScanStore, mirrors: Mirrors): LoopDefin
 
   return defineReconciler(ImageRepository, {
     controller: 'image-reflector-controller',
+    validate,
 
     async reconcile({ metadata: { uid }, spec }, ctx) {
       const now = performance.now();

@@ -4,7 +4,7 @@ import { imagePolicies } from './image-policy.ts';
 import { imageRepositories } from './image-repository.ts';
 import { ScanStore } from './scan-store.ts';
 
-export { checkMessageTemplate } from './automation/commit-message.ts';
+export { validate } from './validate.ts';
 
 export function loops(services: Parameters<typeof imageUpdateAutomations>[0]): LoopDefinition[] {
   const { mirrors } = services;

@@ -3,7 +3,7 @@ import { conditionOf, isDeployed } from '../../api/conditions.ts';
 import { Kustomization, sourceOf } from '../../api/kustomization.ts';
 import type { FileTree } from '../../base/file-tree.ts';
 import { keyOf, type ObjectName } from '../../base/objects.ts';
-import { unmetDependency } from '../../engine/apply/health/depends-on.ts';
+import { dependencyReferences, unmetDependency } from '../../engine/apply/health/depends-on.ts';
 import type { OwnerRun } from '../../engine/apply/ownership/owner-run.ts';
 import type { RunContext } from '../../runtime/context.ts';
 import { defineMemory } from '../../runtime/memory.ts';
@@ -94,11 +94,8 @@ export class DeployedRevisions {
   }
 }
 
-function dependenciesOf({ metadata, spec }: Kustomization): ObjectName[] {
-  return (spec.dependsOn ?? []).map(({ name, namespace }) => ({
-    name,
-    namespace: namespace || metadata.namespace,
-  }));
+function dependenciesOf(self: Kustomization): ObjectName[] {
+  return dependencyReferences(Kustomization, self).map(({ to }) => to);
 }
 
 // These closures outlive the run. They are defined here so that they can't capture its context and secrets.

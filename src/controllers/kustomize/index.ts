@@ -6,7 +6,8 @@ import type { LoopDefinition } from '../../runtime/loop.ts';
 import { kustomizations } from './kustomization.ts';
 
 export type { KustomizeFlags } from './services.ts';
-export { unsupportedFields } from './spec.ts';
+
+export { validate } from './validate.ts';
 
 type Shared = Omit<Parameters<typeof kustomizations>[0], 'builder'> & { git: GitCache; mirrors: Mirrors };
 

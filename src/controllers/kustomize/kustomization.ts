@@ -22,8 +22,8 @@ import { finalizeKustomization } from './finalize.ts';
 import { checkHealth } from './health.ts';
 import { withAttempt } from './history.ts';
 import type { KustomizeServices } from './services.ts';
-import { unsupportedFields } from './spec.ts';
 import { type KustomizationContext, SUCCEEDED, Sync } from './sync.ts';
+import { validate } from './validate.ts';
 
 const ORIGIN_REVISION = 'org.opencontainers.image.revision';
 /** A dependency on the same commit is usually only a moment behind, which is not worth reporting. */
@@ -41,6 +41,8 @@ export function kustomizations(
     controller: KUSTOMIZE_CONTROLLER,
     statusManager: `gotk-${KUSTOMIZE_CONTROLLER}`,
     hasDeployed: ({ status }) => status.inventory !== undefined,
+    validate,
+    whileInvalid: (_, ctx, failure) => OwnerRun.around(ctx, registry, () => Promise.reject(failure)),
     reconcile: (self, ctx) => OwnerRun.around(ctx, registry, (run) => reconcile(self, ctx, run, services)),
     whileSuspended: (self, ctx) => declareIfAwaited(self, ctx, services),
     finalize: (self, ctx) =>
@@ -81,8 +83,6 @@ async function openOwnSource(
   ctx: KustomizationContext,
   { store, triage }: KustomizeServices,
 ): Promise<KustomizationSource> {
-  const [refusal] = unsupportedFields(self.spec);
-  if (refusal) throw refusal;
   const latestAt = performance.now();
   const source = await openSource(ctx, store, self.spec.sourceRef);
   if (!source.available) throw new Waiting(waiting('ArtifactFailed', source.message));

@@ -7,9 +7,7 @@ import { providers } from './providers/provider.ts';
 import { receivers } from './receiver/receiver.ts';
 import { WebhookServer } from './receiver/server.ts';
 
-export { notifierFor } from './providers/notifiers.ts';
-export { senderOf } from './receiver/senders.ts';
-export { targetApiVersion } from './receiver/targets.ts';
+export { validate } from './validate.ts';
 
 interface NotificationServices {
   env: Environment;

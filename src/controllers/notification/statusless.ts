@@ -1,15 +1,15 @@
-import { checkAnnotations, FINALIZER } from '../../api/annotations.ts';
+import { FINALIZER } from '../../api/annotations.ts';
 import type { Kind, Resource } from '../../api/define-kind.ts';
-import { unknownFields } from '../../api/parse.ts';
-import { Failure, unsupported } from '../../base/failure.ts';
+import { Failure } from '../../base/failure.ts';
 import { valueAt } from '../../base/json.ts';
 import type { KubeObject } from '../../base/objects.ts';
-import { shortList } from '../../base/text.ts';
 import { RunContext } from '../../runtime/context.ts';
 import { REPEAT_WARNING_MS } from '../../runtime/events.ts';
 import { guardedPatch } from '../../runtime/guarded-write.ts';
 import type { LoopDefinition, Requeue } from '../../runtime/loop.ts';
 import { parseCached } from '../../runtime/observations.ts';
+import { specErrorsOf } from '../../runtime/validation.ts';
+import { validate } from './validate.ts';
 import { NOTIFICATION_CONTROLLER, recordWarning } from './warnings.ts';
 
 /** A loop for a kind that has no status: what would be Ready=False is a Warning event. */
@@ -26,10 +26,13 @@ export function defineStatuslessLoop<Spec, Status>(
       if (object.metadata.deletionTimestamp) return removeFinalizer(object, ctx);
       if (valueAt(object, 'spec', 'suspend') === true) return {};
       try {
-        checkAnnotations(object);
-        const unknown = unknownFields(kind, object);
-        if (unknown.length > 0) throw unsupported(shortList(unknown));
-        return await work(parseCached(kind, object), ctx);
+        const errors = specErrorsOf(kind, object, validate);
+        for (const { failure, blocking } of errors) {
+          if (blocking) throw failure;
+          recordWarning(ctx, failure, failure.reason);
+        }
+        const next = await work(parseCached(kind, object), ctx);
+        return errors.length > 0 ? { afterMs: REPEAT_WARNING_MS, ...next } : next;
       } catch (error) {
         ctx.signal.throwIfAborted();
         recordWarning(ctx, error, 'InvalidConfig');

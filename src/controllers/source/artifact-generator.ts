@@ -5,7 +5,6 @@ import { buildOutput } from '../../engine/artifacts/generator/copy.ts';
 import {
   type GeneratorOutput,
   outputsOf,
-  requireDistinct,
   resolveSourceAlias,
 } from '../../engine/artifacts/generator/outputs.ts';
 import {
@@ -20,6 +19,7 @@ import { ready, waiting } from '../../runtime/outcome.ts';
 import { defineReconciler } from '../../runtime/reconciler.ts';
 import { ExternalArtifacts, GENERATOR_CONTROLLER } from './external-artifacts.ts';
 import type { SourceServices } from './source.ts';
+import { validate } from './validate.ts';
 
 const ORIGIN_REVISION = 'org.opencontainers.image.revision';
 
@@ -30,6 +30,7 @@ export function artifactGenerators({ store }: SourceServices) {
     controller: GENERATOR_CONTROLLER,
     finalizer: 'source.extensions.fluxcd.io/finalizer',
     interval: () => '1h',
+    validate,
 
     async reconcile(generator, ctx) {
       const { metadata, spec, status } = generator;
@@ -88,10 +89,6 @@ async function openSources(
   ctx: RunContext,
   store: ArtifactStore,
 ): Promise<SourcesByAlias | SourceUnavailable> {
-  requireDistinct(
-    references.map(({ alias }) => alias),
-    'alias',
-  );
   const sources = new Map<string, OpenSource>();
   for (const reference of references) {
     const source = await openSource(ctx, store, reference);

@@ -6,7 +6,7 @@ import { type ResolvedRef, revisionOf } from '../../clients/git/refs.ts';
 import { type TrustedKeys, verifySignature } from '../../engine/verify/git-signatures.ts';
 import type { RunContext } from '../../runtime/context.ts';
 import { defineMemory } from '../../runtime/memory.ts';
-import { Unverified } from './source.ts';
+import { Unverified } from './unverified.ts';
 
 const FIX = 'Sign it with a trusted key, or add its public key to the Secret of spec.verify';
 

@@ -2,9 +2,8 @@ import { LRUCache } from 'lru-cache';
 import { parentReleaseOf } from '../../api/generated-chart.ts';
 import { HelmChart } from '../../api/helm-chart.ts';
 import { HelmRepository } from '../../api/helm-repository.ts';
-import { Failure } from '../../base/failure.ts';
 import { keyOf } from '../../base/objects.ts';
-import { clampPath, inScope } from '../../base/paths.ts';
+import { inScope } from '../../base/paths.ts';
 import { computeDigest } from '../../engine/artifacts/download.ts';
 import { withFailureReason } from '../../engine/artifacts/failure-reason.ts';
 import { openArchive, openSource, type SourceArchive } from '../../engine/artifacts/open.ts';
@@ -25,9 +24,10 @@ import {
 } from '../../engine/render/helm/charts/repository.ts';
 import { type AccessOptions, type RunContext, Superseded } from '../../runtime/context.ts';
 import { type Outcome, waiting } from '../../runtime/outcome.ts';
-import { checkRepositoryType } from './helm-repository.ts';
 import { cannotRestore, type Refetch } from './restore.ts';
-import { defineSource, refuseVerification, type SourceServices } from './source.ts';
+import { defineSource, type SourceServices } from './source.ts';
+import { refuseVerification } from './unverified.ts';
+import { checkRepositoryType } from './validate.ts';
 
 const MAX_CACHED_VERSIONS = 20_000;
 
@@ -45,7 +45,6 @@ export function helmCharts(services: SourceServices) {
     store,
     async (helmChart, ctx, { current }) => {
       const { spec, status } = helmChart;
-      refuseVerification(spec);
       const planned = await planner.plan(helmChart, ctx);
       if ('state' in planned) return planned;
       const { plan, sourceRevision } = planned;
@@ -134,12 +133,6 @@ class ChartPlanner {
     rights: AccessOptions,
   ): Promise<PlannedChart | Outcome> {
     const { paths, refuse } = await ctx.access(spec.sourceRef, rights);
-    if (spec.chart !== clampPath(spec.chart)) {
-      throw new Failure('InvalidChartReference', `${JSON.stringify(spec.chart)} is not the name of a chart`, {
-        fix: 'Name the chart as its repository lists it',
-        terminal: true,
-      });
-    }
     if (!inScope(spec.chart, paths)) throw refuse(spec.chart);
     const repository = await ctx.observe(HelmRepository, spec.sourceRef, (found) => found?.spec, rights);
     const index =

@@ -1,5 +1,4 @@
 import { HelmRepository } from '../../api/helm-repository.ts';
-import { Failure } from '../../base/failure.ts';
 import { valueAt } from '../../base/json.ts';
 import { computeDigest } from '../../engine/artifacts/download.ts';
 import { withFailureReason } from '../../engine/artifacts/failure-reason.ts';
@@ -18,7 +17,6 @@ export function helmRepositories({ store, mirrors }: SourceServices) {
     HelmRepository,
     store,
     async ({ spec }, ctx, { current }) => {
-      checkRepositoryType(spec);
       if (spec.type === 'oci') {
         // As in Flux, the status is emptied. The CRD's default of -1 would tell tools to wait for a controller.
         ctx.record({
@@ -52,18 +50,6 @@ export function helmRepositories({ store, mirrors }: SourceServices) {
         if ((await computeDigest(body)) !== revision) throw cannotRestore('the index has changed');
         return store.putArchive(ctx.self, await condenseIndex(body), { revision }, ctx.signal);
       },
-    },
-  );
-}
-
-export function checkRepositoryType({ type, url }: HelmRepository['spec']): void {
-  if ((type === 'oci') === url.startsWith('oci://')) return;
-  throw new Failure(
-    'URLInvalid',
-    `the URL ${sanitizedUrl(url)} doesn't go with the type ${type ?? 'default'}`,
-    {
-      fix: 'Set spec.type to oci for an oci:// URL, and for no other',
-      terminal: true,
     },
   );
 }

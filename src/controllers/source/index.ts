@@ -7,8 +7,7 @@ import { helmRepositories } from './helm-repository.ts';
 import { ociRepositories } from './oci-repository.ts';
 import type { SourceServices } from './source.ts';
 
-export { refuseBucket } from './bucket.ts';
-export { refuseVerification } from './source.ts';
+export { validate } from './validate.ts';
 
 export function loops(services: SourceServices): LoopDefinition[] {
   return [gitRepositories, ociRepositories, artifactGenerators, buckets, helmRepositories, helmCharts].map(

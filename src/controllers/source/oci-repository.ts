@@ -10,7 +10,8 @@ import { openRepository } from '../../engine/credentials/registry.ts';
 import { registryContext } from '../../engine/credentials/registry-context.ts';
 import type { RunContext } from '../../runtime/context.ts';
 import { cannotRestore, requireSameFilters } from './restore.ts';
-import { defineSource, refuseVerification, type SourceServices } from './source.ts';
+import { defineSource, type SourceServices } from './source.ts';
+import { refuseVerification } from './unverified.ts';
 
 type OciRepositorySpec = OCIRepository['spec'];
 

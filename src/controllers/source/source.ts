@@ -1,7 +1,7 @@
 import { conditionOf } from '../../api/conditions.ts';
 import type { Kind, Resource } from '../../api/define-kind.ts';
 import type { Artifact } from '../../api/status.ts';
-import { describeError, Failure, unsupportedSignature } from '../../base/failure.ts';
+import { describeError, Failure } from '../../base/failure.ts';
 import { valueAt } from '../../base/json.ts';
 import type { Mirrors } from '../../base/mirrors.ts';
 import type { GitCache } from '../../clients/git/cache.ts';
@@ -13,6 +13,8 @@ import { type Outcome, ready } from '../../runtime/outcome.ts';
 import type { ReconcileContext } from '../../runtime/reconcile-context.ts';
 import { defineReconciler, type Reconciler } from '../../runtime/reconciler.ts';
 import { type Refetch, restoreArtifact, type StatusWithArtifact } from './restore.ts';
+import { Unverified } from './unverified.ts';
+import { validate } from './validate.ts';
 
 export interface SourceServices {
   store: ArtifactStore;
@@ -50,9 +52,6 @@ const FAILURE_CONDITIONS = [
   'ArtifactOutdated',
 ];
 
-/** The source's spec.verify was not met, or could not be checked. */
-export class Unverified extends Failure {}
-
 /** Defines a source reconciler with Flux's conditions and events. Artifacts are deleted with their source. */
 export function defineSource<Spec, Status extends StatusWithArtifact>(
   kind: Kind<Spec, Status>,
@@ -69,21 +68,28 @@ export function defineSource<Spec, Status extends StatusWithArtifact>(
     () => ({}),
     ({ run }) => run?.(),
   );
+  const fetchWith = async (
+    fetch: typeof produce,
+    source: Resource<Spec, Status>,
+    ctx: ReconcileContext<Status>,
+  ) => {
+    store.onLoss(ctx.self, ctx.wake);
+    const stored = await storedArtifact(source, ctx, store);
+    ctx.clearCondition(...FAILURE_CONDITIONS);
+    try {
+      const result = await fetch(source, ctx, stored);
+      return 'state' in result ? result : publish(result, stored.artifact, ctx);
+    } catch (error) {
+      if (error instanceof Failure) markFailed(error, ctx);
+      throw error;
+    }
+  };
   const loop = defineReconciler(kind, {
     ...options,
     controller: 'source-controller',
-    async reconcile(source, ctx) {
-      store.onLoss(ctx.self, ctx.wake);
-      const stored = await storedArtifact(source, ctx, store);
-      ctx.clearCondition(...FAILURE_CONDITIONS);
-      try {
-        const result = await produce(source, ctx, stored);
-        return 'state' in result ? result : publish(result, stored.artifact, ctx);
-      } catch (error) {
-        if (error instanceof Failure) markFailed(error, ctx);
-        throw error;
-      }
-    },
+    validate,
+    reconcile: (source, ctx) => fetchWith(produce, source, ctx),
+    whileInvalid: (source, ctx, failure) => fetchWith(() => Promise.reject(failure), source, ctx),
     async finalize(_source, ctx) {
       await store.remove(ctx.self);
       return undefined;
@@ -146,12 +152,4 @@ function markFailed(failure: Failure, ctx: ReconcileContext<StatusWithArtifact>)
   const message = ctx.describe(failure);
   if (failure instanceof Unverified) ctx.condition('SourceVerified', 'False', reason, message);
   else ctx.condition(reason === 'StorageOperationFailed' ? reason : 'FetchFailed', 'True', reason, message);
-}
-
-/** Fairlead can't check cosign or notation signatures, so a source that requires one must fail. */
-export function refuseVerification(spec: { verify?: { provider: string } | undefined }): void {
-  if (spec.verify) {
-    const { reason, message, fix } = unsupportedSignature('spec.verify', spec.verify.provider);
-    throw new Unverified(reason, message, { fix, terminal: true });
-  }
 }

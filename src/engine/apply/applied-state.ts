@@ -82,7 +82,7 @@ export class AppliedState {
   }
 
   /** A message about the objects that are still being reverted, and when to check again. */
-  describeReverts(intervalMs: number): { message: string; recheckMs: number } | undefined {
+  describeReverts(intervalMs: number): { message: string; fix: string; recheckMs: number } | undefined {
     const delays: number[] = [];
     for (const [id, { digest }] of this.#reverted) {
       const { reverted, delayMs } = this.revertStatus(id, digest, intervalMs);
@@ -94,7 +94,8 @@ export class AppliedState {
       ({ ref, revertedBy }) => `${formatRef(ref)} keeps being undone by ${revertedBy}`,
     );
     return {
-      message: `${shortList(lines, 5, '; ')}, so it is corrected less and less often. Stop the other writer, or leave the field to it: remove the field from the source, or add an ignore rule`,
+      message: `${shortList(lines, 5, '; ')}, so it is corrected less and less often`,
+      fix: 'Stop the other writer, or leave the field to it: remove the field from the source, or add an ignore rule',
       recheckMs: Math.min(...delays, intervalMs),
     };
   }

@@ -1,5 +1,6 @@
 import { REVERTED } from '../../api/conditions.ts';
 import { mapLimited } from '../../base/concurrency.ts';
+import { withFix } from '../../base/failure.ts';
 import type { KubeObject, ObjectRef } from '../../base/objects.ts';
 import { defineMemory } from '../../runtime/memory.ts';
 import { type Outcome, waiting } from '../../runtime/outcome.ts';
@@ -153,9 +154,11 @@ export class Applier<Status = unknown> implements ApplyContext {
   revertedOutcome(intervalMs: number): Outcome | undefined {
     const reverts = this.state.describeReverts(intervalMs);
     if (!reverts) return undefined;
-    if (storedCondition(this.ctx.object, 'Ready')?.message !== reverts.message)
-      this.ctx.event('Warning', REVERTED, reverts.message);
+    const message = withFix(reverts.message, reverts.fix);
+    if (storedCondition(this.ctx.object, 'Ready')?.message !== message)
+      this.ctx.event('Warning', REVERTED, message);
     return waiting(REVERTED, reverts.message, {
+      fix: reverts.fix,
       requeueAfterMs: Math.max(reverts.recheckMs, 100),
       quiet: true,
     });

@@ -13,7 +13,6 @@ export async function withFailureReason<T>(reason: string, action: () => Promise
     return await action();
   } catch (error) {
     if (!(error instanceof Failure) || error.terminal || kept.includes(error.reason)) throw error;
-    const { fix, retryAfterMs } = error;
-    throw new Failure(reason, error.message, { fix, retryAfterMs, cause: error });
+    throw error.with({ reason });
   }
 }

@@ -1,12 +1,18 @@
 import type { OCIRepository } from '../../api/oci-repository.ts';
 import { createYielder } from '../../base/concurrency.ts';
-import { asFailure, Failure } from '../../base/failure.ts';
+import { Failure, inField } from '../../base/failure.ts';
 import { shortList } from '../../base/text.ts';
 import { type Descriptor, type Manifest, matchesPlatform } from '../../clients/oci/manifest.ts';
 import { type ImageName, isDigest, parseRepository } from '../../clients/oci/name.ts';
 import type { RegistryRepository } from '../../clients/oci/repository.ts';
-import { compileRegex } from '../../dialects/regex.ts';
-import { compareVersions, parseRange, parseTagVersion, type SemVer } from '../../dialects/semver.ts';
+import { compileRegex, type Regex } from '../../dialects/regex.ts';
+import {
+  compareVersions,
+  parseRange,
+  parseTagVersion,
+  type SemVer,
+  type SemVerRange,
+} from '../../dialects/semver.ts';
 import { withFailureReason } from './failure-reason.ts';
 import { MAX_ARTIFACT_BYTES } from './memory-tree.ts';
 
@@ -16,30 +22,36 @@ export const CHART_LAYER = 'application/vnd.cncf.helm.chart.content.v1.tar+gzip'
 
 type OciRefSpec = Pick<OCIRepository['spec'], 'ref' | 'layerSelector'>;
 
-/** The manifest that spec.ref names now. A digest wins over a range, and a range over a tag. */
-export async function resolveOciRef(repository: RegistryRepository, spec: OciRefSpec, signal: AbortSignal) {
-  const { digest: pinned, semver, tag: named } = spec.ref ?? {};
-  if (pinned) {
-    if (isDigest(pinned)) return { revision: pinned, digest: pinned };
-    throw new Failure('InvalidSpec', `spec.ref.digest ${JSON.stringify(pinned)} is not a digest`, {
+/** The one field of `spec.ref` that counts: a digest wins over a range, and a range over a tag. */
+export function parseOciRef({ ref: { digest, semver, semverFilter, tag } = {} }: OciRefSpec) {
+  if (digest && !isDigest(digest)) {
+    throw new Failure('InvalidSpec', `spec.ref.digest ${JSON.stringify(digest)} is not a digest`, {
+      field: ['spec', 'ref', 'digest'],
       fix: 'Write sha256: and 64 hexadecimal digits',
       terminal: true,
     });
   }
-  const tag = semver ? await highestTag(repository, semver, spec, signal) : named || 'latest';
+  if (digest) return { digest };
+  if (!semver) return { tag: tag || 'latest' };
+  return { range: parseRange(semver), filter: semverFilter ? compileRegex(semverFilter) : undefined };
+}
+
+/** The manifest that spec.ref names now. */
+export async function resolveOciRef(repository: RegistryRepository, spec: OciRefSpec, signal: AbortSignal) {
+  const wanted = parseOciRef(spec);
+  if (wanted.digest !== undefined) return { revision: wanted.digest, digest: wanted.digest };
+  const tag = wanted.tag ?? (await highestTag(repository, wanted, spec, signal));
   const digest = (await repository.digestOf(tag, signal)) ?? (await repository.manifest(tag, signal)).digest;
   return { revision: `${tag}@${digest}`, digest };
 }
 
 async function highestTag(
   repository: RegistryRepository,
-  semver: string,
+  { range, filter }: { range: SemVerRange; filter: Regex | undefined },
   spec: OciRefSpec,
   signal: AbortSignal,
 ) {
-  const range = parseRange(semver);
-  const pattern = spec.ref?.semverFilter;
-  const filter = pattern ? compileRegex(pattern) : undefined;
+  const { semver, semverFilter: pattern } = spec.ref ?? {};
   // A tag can't hold a plus, so Helm pushes a chart's build metadata after an underscore.
   const isChart = spec.layerSelector?.mediaType === CHART_LAYER;
   let best: { tag: string; version: SemVer } | undefined;
@@ -63,11 +75,11 @@ async function highestTag(
 
 /** The repository that an OCIRepository's `spec.url` names. */
 export function imageOf(url: string): ImageName {
-  try {
-    return parseRepository(url.replace(/^oci:\/\//, '').replace(/\/$/, ''));
-  } catch (error) {
-    throw asFailure(error, 'URLInvalid').wrap('spec.url', 'URLInvalid');
-  }
+  return inField(
+    ['spec', 'url'],
+    () => parseRepository(url.replace(/^oci:\/\//, '').replace(/\/$/, '')),
+    'URLInvalid',
+  );
 }
 
 export async function pullLayer(

@@ -56,14 +56,12 @@ export function isSameTenant(a: TenantIdentity, b: TenantIdentity): boolean {
   return a.cluster === b.cluster && impersonationOf(a)?.user === impersonationOf(b)?.user;
 }
 
-export function unsupportedIdentityFields(spec: IdentitySpec): Failure[] {
-  if (!spec.kubeConfig?.configMapRef) return [];
-  return [
-    unsupported(
+export function checkKubeConfig({ kubeConfig }: IdentitySpec): void {
+  if (kubeConfig?.configMapRef)
+    throw unsupported(
       'spec.kubeConfig.configMapRef',
       'Put a kubeconfig in a Secret, and set spec.kubeConfig.secretRef',
-    ),
-  ];
+    );
 }
 
 /** Provides the client that each object applies with. Share one instance, since it caches the connections. */
@@ -71,8 +69,7 @@ export class ClusterClients {
   readonly #connections = new LRUCache<string, KubeClient>({ max: MAX_CONNECTIONS });
 
   async targetOf(spec: IdentitySpec, ctx: RunContext): Promise<TargetCluster> {
-    const [refusal] = unsupportedIdentityFields(spec);
-    if (refusal) throw refusal;
+    checkKubeConfig(spec);
     const identity = tenantIdentityOf(spec, ctx.self.namespace, ctx.tenancy);
     const { kube, connection } = spec.kubeConfig
       ? await this.#connect(spec.kubeConfig, ctx)

@@ -1,5 +1,5 @@
 import { isAlias, isMap, isScalar, isSeq, type ParsedNode } from 'yaml';
-import { fieldPath } from '../../api/parse.ts';
+import { formatFieldPath } from '../../base/field-path.ts';
 import { insertionSplices } from './insert.ts';
 import {
   cannotEdit,
@@ -113,5 +113,5 @@ function requireExtensible({ node, found, missing }: PathMatch): void {
 }
 
 function nameOf(path: YamlPath): string {
-  return path.length > 0 ? fieldPath(path) : 'the document';
+  return path.length > 0 ? formatFieldPath(path) : 'the document';
 }

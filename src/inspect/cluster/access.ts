@@ -1,14 +1,17 @@
 import { Grant, type GrantedResource, type Grantees } from '../../api/grant.ts';
 import { ImageRepository } from '../../api/image-repository.ts';
 import { NamespaceGrant } from '../../api/namespace-grant.ts';
-import { describeError } from '../../base/failure.ts';
+import type { AccessMode } from '../../api/spec-references.ts';
+import { describeError, failuresOf, unlessInvalid } from '../../base/failure.ts';
 import { formatRef } from '../../base/objects.ts';
-import type { AccessMode, ObjectId } from '../../runtime/access/decide.ts';
-import { grantFailure, isGrantee } from '../../runtime/access/grants.ts';
+import { accessDenied } from '../../runtime/access/access-denied.ts';
+import type { ObjectId } from '../../runtime/access/decide.ts';
+import { checkGrant, compileGrantees } from '../../runtime/access/grants.ts';
 import type { TenancySettings } from '../../runtime/access/settings.ts';
-import { accessEvaluator, type CrossNamespaceAccess, reportedDenialOf } from './cross-namespace.ts';
+import { storedFix } from '../../runtime/status.ts';
+import { type CrossNamespaceAccess, evaluateAccess, reportedDenialOf } from './cross-namespace.ts';
 import { flowsIn } from './flows.ts';
-import { type ClusterSnapshot, objectIdOf, unlessInvalid } from './snapshot.ts';
+import { type ClusterSnapshot, objectIdOf } from './snapshot.ts';
 
 /** A Grant, or one selector in an ImageRepository's `accessFrom`. */
 export interface GrantSummary extends ObjectId {
@@ -27,6 +30,8 @@ export interface DeniedReference {
   use?: AccessMode;
   grant?: object;
   message: string;
+  /** The end of `message`, if it says what to do. */
+  fix: string | undefined;
 }
 
 export interface AccessReport {
@@ -49,12 +54,12 @@ export function buildAccessReport(
   snapshot: ClusterSnapshot,
   { namespace, settings }: AccessQuery,
 ): AccessReport {
-  const labels = namespace
-    ? snapshot.get({ kind: 'Namespace', name: namespace })?.metadata.labels
-    : undefined;
+  const labels = namespace ? snapshot.labelsOf(namespace) : undefined;
   // If the namespace's labels are unknown, assume that any selector matches.
   const receives = (to: Grantees) =>
-    !namespace || (!labels && to.namespaceSelector) || unlessInvalid(() => isGrantee(to, namespace, labels));
+    !namespace ||
+    (!labels && to.namespaceSelector) ||
+    unlessInvalid(() => compileGrantees(to)(namespace, labels));
   const involvesNamespace = ({ from, to }: DeniedReference | CrossNamespaceReference) =>
     !namespace || [from, to].some((it) => it?.namespace === namespace);
   const references = referencesIn(snapshot, settings);
@@ -71,13 +76,13 @@ export function buildAccessReport(
       }))
       .filter(({ to, namespaces }) => receives(to) || namespaces.some(({ name }) => name === namespace)),
     references: references.filter((it) => it.state !== 'refused' && involvesNamespace(it)),
-    refused: deniedReferencesIn(snapshot, references).filter(involvesNamespace),
+    refused: deniedReferencesIn(snapshot, references, settings).filter(involvesNamespace),
   };
 }
 
 function grantSummariesIn(snapshot: ClusterSnapshot): GrantSummary[] {
   const grants = snapshot.resources(Grant).map((grant) => {
-    const fault = grantFailure(grant.spec);
+    const [fault] = failuresOf(() => checkGrant(grant.spec));
     return { ...objectIdOf(grant), ...grant.spec, fault: fault && describeError(fault) };
   });
   const accessFrom = snapshot.resources(ImageRepository).flatMap((repository) =>
@@ -96,11 +101,10 @@ function referencesIn(
   snapshot: ClusterSnapshot,
   settings: TenancySettings | undefined,
 ): CrossNamespaceReference[] {
-  const evaluate = accessEvaluator(snapshot, settings);
   const references = new Map<string, CrossNamespaceReference>();
   for (const { reference } of flowsIn(snapshot)) {
     // A plain `dependsOn` is always allowed.
-    const access = reference && reference.use !== 'wait' && evaluate(reference);
+    const access = reference && reference.use !== 'wait' && evaluateAccess(reference, snapshot, settings);
     if (!access) continue;
     const { from, to } = reference;
     references.set(referenceKey(reference), { from, to, ...access });
@@ -112,14 +116,26 @@ function referencesIn(
 function deniedReferencesIn(
   snapshot: ClusterSnapshot,
   references: readonly CrossNamespaceReference[],
+  settings: TenancySettings | undefined,
 ): DeniedReference[] {
   const reported = snapshot.objects.flatMap((object): DeniedReference[] => {
     const refusal = reportedDenialOf(object);
-    return refusal ? [{ from: objectIdOf(object), ...refusal.remedy, message: refusal.message }] : [];
+    return refusal
+      ? [{ from: objectIdOf(object), ...refusal.remedy, message: refusal.message, fix: storedFix(object) }]
+      : [];
   });
   const predicted = references.flatMap((it): DeniedReference[] =>
     it.state === 'refused'
-      ? [{ from: it.from, to: it.to, use: it.use, grant: it.grant, message: it.message }]
+      ? [
+          {
+            from: it.from,
+            to: it.to,
+            use: it.use,
+            grant: it.grant,
+            message: it.message,
+            fix: settings && accessDenied(it, settings).fix,
+          },
+        ]
       : [],
   );
   return [...new Map([...predicted, ...reported].map((it) => [referenceKey(it), it])).values()];

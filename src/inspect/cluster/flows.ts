@@ -8,13 +8,16 @@ import { ImageUpdateAutomation } from '../../api/image-update-automation.ts';
 import { ImageUpdater } from '../../api/image-updater.ts';
 import { policyFilterOf } from '../../api/policy-filter.ts';
 import { matchesSelector } from '../../api/selectors.ts';
+import type { ReferenceType } from '../../api/spec-references.ts';
 import { groupBy } from '../../base/collections.ts';
+import { unlessInvalid } from '../../base/failure.ts';
 import { valueAt } from '../../base/json.ts';
 import type { KubeObject } from '../../base/objects.ts';
 import { canonicalImageName } from '../../clients/oci/name.ts';
+import { generatorOf } from '../../engine/apply/ownership/inputs.ts';
 import type { AccessRequest, ObjectId } from '../../runtime/access/decide.ts';
-import { generatedChartOf, generatorOf, ownerOf, type ReferenceType, referencesOf } from '../references.ts';
-import { type ClusterSnapshot, objectIdOf, unlessInvalid } from './snapshot.ts';
+import { generatedChartOf, knownReferencesOf, ownerOf } from '../references.ts';
+import { type ClusterSnapshot, objectIdOf } from './snapshot.ts';
 import { textAt } from './summary.ts';
 
 /**
@@ -61,13 +64,14 @@ function image(name: string): ObjectId {
 const relations: Record<ReferenceType, Relation> = {
   source: 'source',
   needed: 'dependency',
+  dependency: 'dependency',
   watched: 'notice',
   data: 'data',
 };
 
 function fromSpec(object: KubeObject): Flow[] {
   const self = objectIdOf(object);
-  return referencesOf(object).flatMap(({ to: other, use, type }): Flow[] => {
+  return knownReferencesOf(object).flatMap(({ to: other, use, type }): Flow[] => {
     const reference = { from: self, to: other, use };
     if (type === 'data' && other.namespace === self.namespace) return [];
     if (use === 'write') return [{ from: self, to: other, relation: 'commit', reference }];

@@ -3,7 +3,7 @@ import { groupBy } from '../../base/collections.ts';
 import { formatRef } from '../../base/objects.ts';
 import type { ObjectId } from '../../runtime/access/decide.ts';
 import type { TenancySettings } from '../../runtime/access/settings.ts';
-import { accessEvaluator, type CrossNamespaceAccess } from './cross-namespace.ts';
+import { type CrossNamespaceAccess, evaluateAccess } from './cross-namespace.ts';
 import { flowsIn, IMAGE_KIND, type Relation } from './flows.ts';
 import { type ClusterSnapshot, objectIdOf } from './snapshot.ts';
 import { isApplication, type ObjectSummary, summarize } from './summary.ts';
@@ -45,7 +45,6 @@ export class ObjectGraph {
     // A workload becomes a node below, and only if an owner or an Application applies it.
     for (const object of snapshot.objects)
       if (kindOf(object) || isApplication(object)) this.#add(objectIdOf(object));
-    const evaluate = accessEvaluator(snapshot, settings);
     const edges = new Map<string, GraphEdge>();
     for (const { from, to, relation, reference } of flowsIn(snapshot)) {
       if (to.kind === 'Namespace') continue;
@@ -53,7 +52,7 @@ export class ObjectGraph {
         from: this.#add(from),
         to: this.#add(to),
         relation,
-        access: reference && evaluate(reference),
+        access: reference && evaluateAccess(reference, snapshot, settings),
       };
       edges.set(`${edge.from} ${edge.to} ${relation}`, edge);
     }

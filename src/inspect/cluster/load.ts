@@ -9,7 +9,7 @@ import { shortList } from '../../base/text.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
 import { UnknownKindError, unlessForbidden } from '../../clients/kube/errors.ts';
 import { Informer } from '../../clients/kube/informer.ts';
-import { generatedChartOf, ownerOf, referencesOf } from '../references.ts';
+import { generatedChartOf, knownReferencesOf, ownerOf } from '../references.ts';
 import { ClusterSnapshot, type ListCoverage, type ListScope, scopeKey } from './snapshot.ts';
 
 const MAX_CONCURRENT_LISTS = 8;
@@ -186,7 +186,7 @@ function listRequestsFor(scopes: readonly ListScope[], types: readonly ListedTyp
 }
 
 function scopesUsedBy(object: KubeObject): ListScope[] {
-  const referred = referencesOf(object).map(({ to }) => to);
+  const referred = knownReferencesOf(object).map(({ to }) => to);
   const grants = referred.map(({ namespace }) => ({ kind: Grant.kind, namespace }));
   return [...referred, ...grants, generatedChartOf(object), ownerOf(object)]
     .filter((scope) => scope !== undefined)

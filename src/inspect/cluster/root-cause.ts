@@ -1,3 +1,6 @@
+import { splitFix } from '../../base/failure.ts';
+import { splitSuggestedGrant } from '../../runtime/access/access-denied.ts';
+import { storedFix } from '../../runtime/status.ts';
 import { reportedDenialOf } from './cross-namespace.ts';
 import type { GraphNode, ObjectGraph } from './graph.ts';
 import { workloadTypes } from './load.ts';
@@ -72,11 +75,16 @@ function explain(node: GraphNode, graph: ObjectGraph): Omit<RootCause, 'chain'> 
     const fix = `Run: fairlead resume ${kind.toLowerCase()} ${name} -n ${namespace}`;
     return { reason: 'Suspended', message: 'it is suspended', fix };
   }
-  const grant = reportedDenialOf(graph.snapshot.get(node))?.remedy?.grant;
-  const { message, fix = fallbackFix(node, graph) } = splitFix(
-    grant ? stripSuggestedGrant(summary.message) : summary.message,
-  );
+  const object = graph.snapshot.get(node);
+  const grant = reportedDenialOf(object)?.remedy?.grant;
+  const { message, fix = fallbackFix(node, graph) } = splitMessage(summary.message, storedFix(object), grant);
   return { reason: summary.reason, message, fix, ...(grant && { grant }) };
+}
+
+/** Splits a message into cause and fix. If `grant` is shown apart, its JSON is left out of both. */
+export function splitMessage(message: string, fix: string | undefined, grant: object | undefined) {
+  const withoutJson = (text: string) => (grant ? splitSuggestedGrant(text).text : text);
+  return splitFix(withoutJson(message), fix && withoutJson(fix));
 }
 
 function fallbackFix(
@@ -90,22 +98,7 @@ function fallbackFix(
   return hidden && `Ask someone who may read ${hidden.id} to trace it`;
 }
 
-/** Removes the suggested Grant from an AccessDenied message, for output that shows it separately. */
-export function stripSuggestedGrant(message: string): string {
-  return message.replace(/: \{"apiVersion".*/s, '');
-}
-
 /** Whether the object is only waiting for a source or a dependency. */
 export function isWaitingForInput({ reason }: ObjectSummary): boolean {
   return candidatesByReason.has(reason) && reason !== 'HealthCheckFailed';
-}
-
-/** A fix is a final, imperative sentence. A sentence that starts with one of these words is not a fix. */
-const LAST_SENTENCE = /\. (?!(?:The|This|That|These|There|It|Its|An|No|Error)\b)(?=[A-Z][a-z]+[ ,])/g;
-
-/** The inverse of `describe`: a condition holds the cause and the fix as one string. */
-export function splitFix(text: string): { message: string; fix?: string } {
-  const at = [...text.matchAll(LAST_SENTENCE)].at(-1)?.index;
-  if (at === undefined || text.includes('\n', at)) return { message: text };
-  return { message: text.slice(0, at), fix: text.slice(at + 2) };
 }

@@ -1,9 +1,10 @@
 import type { Kind, Resource } from '../../api/define-kind.ts';
+import { ImageRepository } from '../../api/image-repository.ts';
 import { groupBy } from '../../base/collections.ts';
-import { Failure } from '../../base/failure.ts';
 import { formatRef, type KubeObject, type ObjectName } from '../../base/objects.ts';
-import type { ObjectId } from '../../runtime/access/decide.ts';
-import { parseCached } from '../../runtime/observations.ts';
+import type { AccessReader, ObjectId } from '../../runtime/access/decide.ts';
+import { type GrantRules, grantRulesOf } from '../../runtime/access/grants.ts';
+import { tryParse } from '../../runtime/observations.ts';
 
 /** One kind in one namespace, or in the whole cluster if `namespace` is absent. */
 export interface ListScope {
@@ -24,32 +25,15 @@ export function objectIdOf({ kind, metadata }: Pick<KubeObject, 'kind' | 'metada
   return { kind, namespace: metadata.namespace ?? '', name: metadata.name };
 }
 
-/** Undefined if the spec is invalid, which the object's own status reports. */
-export function tryParse<Spec, Status>(
-  kind: Kind<Spec, Status>,
-  object: KubeObject | undefined,
-): Resource<Spec, Status> | undefined {
-  return object && unlessInvalid(() => parseCached(kind, object));
-}
-
-/** Turns a Failure into undefined, so that one object's bad pattern or selector can't break a whole view. */
-export function unlessInvalid<T>(compute: () => T): T | undefined {
-  try {
-    return compute();
-  } catch (error) {
-    if (error instanceof Failure) return undefined;
-    throw error;
-  }
-}
-
 /** What one user could see of a cluster at one moment. Immutable. */
-export class ClusterSnapshot {
+export class ClusterSnapshot implements AccessReader {
   /** Sorted by kind, namespace and name. */
   readonly objects: readonly KubeObject[];
   readonly coverage: ListCoverage;
   readonly #byLabel: ReadonlyMap<string, KubeObject>;
   readonly #byScope: ReadonlyMap<string, readonly KubeObject[]>;
   readonly #read: ReadonlySet<string>;
+  readonly #grants = new Map<string, GrantRules[]>();
 
   constructor(objects: Iterable<KubeObject>, coverage: ListCoverage) {
     // A space sorts before any character of a name, so `team` comes before `team-a`.
@@ -80,6 +64,22 @@ export class ClusterSnapshot {
 
   resources<Spec, Status>(kind: Kind<Spec, Status>, namespace?: string): Resource<Spec, Status>[] {
     return this.list({ kind: kind.kind, namespace }).flatMap((object) => tryParse(kind, object) ?? []);
+  }
+
+  grantsIn(namespace: string): readonly GrantRules[] {
+    const grants =
+      this.#grants.get(namespace) ??
+      this.list({ kind: 'Grant', namespace }).flatMap((grant) => grantRulesOf(grant) ?? []);
+    this.#grants.set(namespace, grants);
+    return grants;
+  }
+
+  labelsOf(name: string) {
+    return this.get({ kind: 'Namespace', name })?.metadata.labels;
+  }
+
+  accessFromOf(imageRepository: ObjectName) {
+    return this.resource(ImageRepository, imageRepository)?.spec.accessFrom;
   }
 
   /** Whether the scope was listed in full, so that an object missing here is missing in the cluster. */

@@ -8,9 +8,9 @@ import { formatRef, groupOf, type KubeObject, type ObjectRef, refOf } from '../.
 import type { KubeClient } from '../../clients/kube/client.ts';
 import { hasStatus } from '../../clients/kube/errors.ts';
 import { refsIn } from '../../engine/apply/inventory.ts';
+import { tryParse } from '../../runtime/observations.ts';
 import { refTo } from './actions.ts';
 import { workloadTypes } from './load.ts';
-import { tryParse } from './snapshot.ts';
 import { type ObjectSummary, summarize } from './summary.ts';
 
 const MAX_CONCURRENT_READS = 16;

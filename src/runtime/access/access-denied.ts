@@ -1,7 +1,8 @@
+import type { AccessMode } from '../../api/spec-references.ts';
 import { fingerprint } from '../../base/digest.ts';
 import { Failure } from '../../base/failure.ts';
 import { formatRef } from '../../base/objects.ts';
-import { type AccessMode, type AccessRequest, needsWrite, usesAccessFrom } from './decide.ts';
+import { type AccessRequest, needsWrite, usesAccessFrom } from './decide.ts';
 import type { TenancySettings } from './settings.ts';
 
 const verbs: Record<AccessMode, string> = {
@@ -46,4 +47,14 @@ export function accessDenied(reference: AccessRequest, settings: TenancySettings
       terminal: true,
     },
   );
+}
+
+/** Takes the Grant, as JSON, off the end of an AccessDenied message or fix, so that it can be shown apart. */
+export function splitSuggestedGrant(text: string): { text: string; grant?: unknown } {
+  const at = text.lastIndexOf(': {"apiVersion"');
+  try {
+    return at < 0 ? { text } : { text: text.slice(0, at), grant: JSON.parse(text.slice(at + 2)) };
+  } catch {
+    return { text };
+  }
 }

@@ -1,15 +1,10 @@
 import type { GrantedResource } from '../../api/grant.ts';
+import type { ImageRepository } from '../../api/image-repository.ts';
 import { matchesSelector } from '../../api/selectors.ts';
+import type { AccessMode } from '../../api/spec-references.ts';
 import type { PathScope } from '../../base/paths.ts';
 import { matchesPattern, Patterns } from '../../dialects/patterns.ts';
-import {
-  expandNamespace,
-  type GrantRules,
-  grantedPath,
-  grantFailure,
-  isGrantee,
-  type Labels,
-} from './grants.ts';
+import { expandNamespace, type GrantRules, grantedPath, grantsTo, type Labels } from './grants.ts';
 import type { TenancySettings } from './settings.ts';
 
 export interface ObjectId {
@@ -17,14 +12,6 @@ export interface ObjectId {
   namespace: string;
   name: string;
 }
-
-/**
- * - `read`: use its content or status. Sources, policies, shared values, a `readyExpr`, Alerts and Receivers.
- * - `write`: change it. A push to a GitRepository, an update of an Application.
- * - `adopt`: take objects or a release from it.
- * - `wait`: only learn whether it is Ready, as a plain `dependsOn` does.
- */
-export type AccessMode = 'read' | 'write' | 'adopt' | 'wait';
 
 export interface AccessRequest {
   from: ObjectId;
@@ -34,15 +21,15 @@ export interface AccessRequest {
   push?: { branch: string; ownBranch: string | undefined };
 }
 
-/** Everything that a decision may depend on. The requester can edit none of it. */
-export interface AccessFacts {
-  settings: TenancySettings;
-  /** The Grants in the target's namespace. */
-  grants: readonly GrantRules[];
-  /** The labels of the requester's Namespace, if they could be read. */
-  namespaceLabels?: Labels;
-  /** The target ImageRepository's `spec.accessFrom`. */
-  accessFrom?: { namespaceSelectors: ReadonlyArray<{ matchLabels?: Record<string, string> }> };
+/**
+ * Everything that a decision may depend on, from the controller's caches, a snapshot of a cluster or a checkout.
+ * The requester can edit none of it.
+ */
+export interface AccessReader {
+  grantsIn(namespace: string): readonly GrantRules[];
+  /** Undefined if the Namespace can't be read. */
+  labelsOf(namespace: string): Labels | undefined;
+  accessFromOf(imageRepository: ObjectId): ImageRepository['spec']['accessFrom'];
 }
 
 export interface Permission {
@@ -59,15 +46,22 @@ export type AccessDecision = Permission | { allowed: false };
 const kindsThatNeedGrant = new Set(['ConfigMap', 'Secret', 'Application']);
 
 /** Every access decision is made here. It doesn't depend on whether the target exists. */
-export function decideAccess(reference: AccessRequest, facts: AccessFacts): AccessDecision {
-  const permission = allowedWithoutGrant(reference, facts.settings);
+export function decideAccess(
+  reference: AccessRequest,
+  settings: TenancySettings,
+  reader: AccessReader,
+): AccessDecision {
+  const permission = allowedWithoutGrant(reference, settings);
   if (permission) return permission;
-  if (usesAccessFrom(reference, facts.settings) && matchesAccessFrom(facts))
+  const { namespace } = reference.from;
+  const labels = reader.labelsOf(namespace);
+  const accessFrom = usesAccessFrom(reference, settings) ? reader.accessFromOf(reference.to) : undefined;
+  if (accessFrom?.namespaceSelectors.some((selector) => matchesSelector(labels, selector)))
     return allowAllPaths('accessFrom');
 
-  const { namespace } = reference.from;
-  const matches = facts.grants
-    .filter(({ spec }) => !grantFailure(spec) && isGrantee(spec.to, namespace, facts.namespaceLabels))
+  const matches = reader
+    .grantsIn(reference.to.namespace)
+    .filter(({ spec }) => grantsTo(spec, namespace, labels))
     .flatMap(({ name, spec }) =>
       spec.resources.filter((rule) => covers(rule, reference)).map((rule) => ({ name, rule })),
     );
@@ -108,12 +102,6 @@ export function needsWrite(use: AccessMode): boolean {
 
 function allowAllPaths(by: Permission['by']): Permission {
   return { allowed: true, by, grants: [], paths: 'all' };
-}
-
-function matchesAccessFrom({ accessFrom, namespaceLabels }: AccessFacts): boolean {
-  return (
-    accessFrom?.namespaceSelectors.some((selector) => matchesSelector(namespaceLabels, selector)) ?? false
-  );
 }
 
 function covers(rule: GrantedResource, { from, to, use, push }: AccessRequest): boolean {

@@ -1,8 +1,10 @@
-import type { Grant, GrantedResource, Grantees } from '../../api/grant.ts';
+import { Grant, type GrantedResource, type Grantees } from '../../api/grant.ts';
 import { matchesSelector } from '../../api/selectors.ts';
-import { asFailure, Failure } from '../../base/failure.ts';
+import { Failure, inField, unlessInvalid } from '../../base/failure.ts';
+import type { KubeObject } from '../../base/objects.ts';
 import { confinePath } from '../../base/paths.ts';
 import { isExactName, matchesPattern, Patterns } from '../../dialects/patterns.ts';
+import { tryParse } from '../observations.ts';
 
 export type Labels = Readonly<Record<string, string>>;
 
@@ -14,39 +16,45 @@ export interface GrantRules {
 
 const kindsWithFiles = new Set(['GitRepository', 'OCIRepository', 'Bucket', 'ExternalArtifact', 'HelmChart']);
 
-/** If `labels` are unknown, a selector matches no namespace. */
-export function isGrantee(to: Grantees, namespace: string, labels: Labels | undefined): boolean {
-  if (to.namespaces && new Patterns(to.namespaces).matches(namespace)) return true;
-  return (
-    to.namespaceSelector !== undefined &&
-    labels !== undefined &&
-    matchesSelector(labels, to.namespaceSelector)
-  );
+/** Undefined for a Grant that is being deleted, or that doesn't parse. */
+export function grantRulesOf(object: KubeObject): GrantRules | undefined {
+  const spec = object.metadata.deletionTimestamp ? undefined : tryParse(Grant, object)?.spec;
+  return spec && { name: object.metadata.name, spec };
+}
+
+/** Throws for a malformed pattern or selector. If `labels` are unknown, a selector matches no namespace. */
+export function compileGrantees({ namespaces = [], namespaceSelector }: Grantees) {
+  const named = new Patterns(namespaces);
+  if (namespaceSelector) matchesSelector({}, namespaceSelector);
+  return (namespace: string, labels: Labels | undefined): boolean =>
+    named.matches(namespace) ||
+    Boolean(namespaceSelector && labels && matchesSelector(labels, namespaceSelector));
+}
+
+const compiled = new WeakMap<Grant['spec'], ReturnType<typeof compileGrantees>>();
+
+/** Whether a valid Grant names this namespace. Compiled once, since thousands of references may ask. */
+export function grantsTo(spec: Grant['spec'], namespace: string, labels: Labels | undefined): boolean {
+  const matches = compiled.get(spec) ?? (unlessInvalid(() => checkGrant(spec)) || (() => false));
+  compiled.set(spec, matches);
+  return matches(namespace, labels);
 }
 
 export function expandNamespace(template: string, namespace: string): string {
   return template.replaceAll('{namespace}', namespace);
 }
 
-/** A granted path, normalized by `confine`. A leading slash means the source's root. */
+/** A granted path, normalized by `confinePath`. A leading slash means the source's root. */
 export function grantedPath(path: string, namespace: string): string {
   return confinePath(expandNamespace(path, namespace).replace(/^\/+/, ''));
 }
 
-/** Why a Grant is invalid. One error voids the whole Grant, since the bad part might be a restriction. */
-export function grantFailure({ to, resources }: Grant['spec']): Failure | undefined {
-  let field = 'spec.to';
-  try {
-    isGrantee({ namespaces: to.namespaces }, '', {});
-    isGrantee({ namespaceSelector: to.namespaceSelector }, '', {});
-    for (const [index, resource] of resources.entries()) {
-      field = `spec.resources[${index}]`;
-      checkResource(resource);
-    }
-    return undefined;
-  } catch (error) {
-    return asFailure(error, 'InvalidGrant').wrap(field, 'InvalidGrant');
-  }
+/** One error voids the whole Grant, since the bad part might be a restriction. */
+export function checkGrant({ to, resources }: Grant['spec']) {
+  const matches = inField(['spec', 'to'], () => compileGrantees(to), 'InvalidGrant');
+  for (const [index, resource] of resources.entries())
+    inField(['spec', 'resources', index], () => checkResource(resource), 'InvalidGrant');
+  return matches;
 }
 
 function checkResource({ kind, name, access, paths, branches }: GrantedResource): void {

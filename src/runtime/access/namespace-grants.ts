@@ -1,8 +1,8 @@
 import type { GrantedNamespace, NamespaceGrant } from '../../api/namespace-grant.ts';
-import { asFailure, Failure } from '../../base/failure.ts';
+import { Failure, inField, unlessInvalid } from '../../base/failure.ts';
 import { pluralize } from '../../base/text.ts';
 import { Patterns } from '../../dialects/patterns.ts';
-import { expandNamespace, isGrantee, type Labels } from './grants.ts';
+import { compileGrantees, expandNamespace, type Labels } from './grants.ts';
 
 /** What a decision needs of a NamespaceGrant. Only its author and Fairlead can write these fields. */
 export interface NamespaceGrantRules {
@@ -19,17 +19,10 @@ export interface NamespaceRequest {
   labels: Labels | undefined;
 }
 
-export function namespaceGrantFailure({ to, names }: NamespaceGrant['spec']): Failure | undefined {
-  let field = 'spec.to';
-  try {
-    isGrantee({ namespaces: to.namespaces }, '', {});
-    isGrantee({ namespaceSelector: to.namespaceSelector }, '', {});
-    field = 'spec.names';
-    namesFor(names, 'a');
-    return undefined;
-  } catch (error) {
-    return asFailure(error, 'InvalidGrant').wrap(field, 'InvalidGrant');
-  }
+export function checkNamespaceGrant({ to, names }: NamespaceGrant['spec']) {
+  const matches = inField(['spec', 'to'], () => compileGrantees(to), 'InvalidGrant');
+  inField(['spec', 'names'], () => namesFor(names, 'a'), 'InvalidGrant');
+  return matches;
 }
 
 function namesFor(names: readonly string[], requester: string): Patterns {
@@ -52,8 +45,7 @@ export function coveringGrants<T extends NamespaceGrantRules>(
   const { name, requester, labels } = request;
   return grants.filter(
     ({ spec }) =>
-      !namespaceGrantFailure(spec) &&
-      isGrantee(spec.to, requester, labels) &&
+      unlessInvalid(() => checkNamespaceGrant(spec))?.(requester, labels) &&
       namesFor(spec.names, requester).matches(name),
   );
 }

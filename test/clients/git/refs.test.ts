@@ -28,7 +28,10 @@ test('every form of reference gives its revision, and a missing one says what ex
   for (const [selector, expected] of revisions) expect(await read(cache, remote, selector)).toBe(expected);
 
   const failures: Array<[RefSelector, RegExp]> = [
-    [{ branch: 'trunk' }, /^GitOperationFailed: .* has no branch "trunk"\. .*main, master$/],
+    [
+      { branch: 'trunk' },
+      /^GitOperationFailed: .* has no branch "trunk" \(it has main, master\)\. Push that branch/,
+    ],
     [{ semver: '>=3' }, /has no tag in ">=3"/],
     [{ commit: three, branch: 'master' }, /the branch "master" of .* has no commit/],
     [{ commit: 'f'.repeat(40) }, /has no commit f{40}/],

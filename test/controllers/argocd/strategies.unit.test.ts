@@ -2,8 +2,8 @@ import { expect, test } from 'vitest';
 import { StandInRegistry } from '../../../lab/stand-in-registry.ts';
 import { describeError } from '../../../src/base/failure.ts';
 import { RegistryRepository } from '../../../src/clients/oci/repository.ts';
-import { withArgoFix } from '../../../src/controllers/argocd/advice.ts';
 import { chooseVersion, type TagLookup } from '../../../src/controllers/argocd/choose-version.ts';
+import { withArgoFix } from '../../../src/controllers/argocd/fixes.ts';
 import { parseFollowedImage } from '../../../src/controllers/argocd/followed-image.ts';
 import { selfSigned, serve } from '../../clients/http/serve.ts';
 

@@ -260,6 +260,54 @@ describe('a planted fault is found, at its file and line', () => {
       appended('shop/base/db.yaml', '---\n', helmRelease('other', 'releaseName: db', 'interval: 1h', CHART)),
       ['shop/base/db.yaml:12 error: HelmRelease/shop/db also claims the release db'],
     ],
+    [
+      'one release in one target namespace, claimed from two namespaces',
+      {
+        'clusters/prod/x.yaml': ['a', 'b']
+          .map((namespace) =>
+            helmRelease(
+              `${namespace}/db`,
+              'releaseName: db',
+              'targetNamespace: data',
+              'interval: 1h',
+              'chartRef: {kind: HelmChart, name: "${chart}"}',
+            ),
+          )
+          .join('---\n'),
+      },
+      ['clusters/prod/x.yaml:14 error: HelmRelease/a/db also claims the release db'],
+    ],
+    [
+      'a malformed name in a NamespaceGrant',
+      {
+        'clusters/prod/x.yaml': manifest(
+          'fairlead.dev/v1',
+          'NamespaceGrant',
+          'x',
+          'spec:\n  to: {namespaces: [shop]}\n  names: ["/(/"]',
+        ),
+      },
+      ['clusters/prod/x.yaml:6 error: this NamespaceGrant gives nothing: spec.names: '],
+    ],
+    [
+      "a malformed pattern in an Alert's exclusionList",
+      {
+        'clusters/prod/x.yaml': manifest(
+          'notification.toolkit.fluxcd.io/v1beta3',
+          'Alert',
+          'shop/x',
+          'spec:\n  providerRef: {name: "${provider}"}\n  eventSources: []\n  exclusionList: ["("]',
+        ),
+      },
+      ['clusters/prod/x.yaml:7 error: '],
+    ],
+    [
+      'a readyExpr with an unknown variable',
+      appended(SHOP, '  dependsOn: [{name: flux-system, readyExpr: "other.ready"}]\n'),
+      [
+        `${SHOP}:10 error: spec.dependsOn[0].readyExpr: CEL expression "other.ready" is invalid: there is no variable other`,
+      ],
+    ],
   ])('%s', (_name, changes, expected) => expectFindings(changes, expected));
 });
 
@@ -538,4 +586,21 @@ test('what the controller would ignore is a warning at its place', async () => {
     expect.stringContaining('warning: Kustomization/old in app/kustomization.old.yaml is ignored'),
     expect.stringContaining('app/cart.yaml:4 warning: date of ConfigMap/cart is ignored'),
   ]);
+});
+
+describe('a policy that an image-policies annotation uses is not reported as unused', () => {
+  const annotated = {
+    [POD]: podWith('hub.test/shop/cart:1.0.0'),
+    'shop/base/automation.yaml': fleet['shop/base/automation.yaml'].replace(/ {2}update: .*\n/, ''),
+    [SHOP]: fleet[SHOP].replace(
+      'name: shop,',
+      'name: shop, annotations: {fairlead.dev/image-policies: "shop:cart"},',
+    ),
+  };
+  const images = 'images: [{name: hub.test/shop/cart, newTag: 1.0.0}]\n';
+  test.each([
+    ['before the first update', {}],
+    ['once the kustomization has a newTag', appended('shop/prod/kustomization.yaml', images)],
+    ['once spec.images has an entry', { [SHOP]: `${annotated[SHOP]}  ${images}` }],
+  ])('%s', (_name, changes) => expectFindings({ ...annotated, ...changes }, []));
 });

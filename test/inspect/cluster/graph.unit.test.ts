@@ -3,7 +3,7 @@ import { describeError } from '../../../src/base/failure.ts';
 import type { KubeObject } from '../../../src/base/objects.ts';
 import { ObjectGraph } from '../../../src/inspect/cluster/graph.ts';
 import { describeForbidden, pipelineTypes } from '../../../src/inspect/cluster/load.ts';
-import { findRootCause, splitFix } from '../../../src/inspect/cluster/root-cause.ts';
+import { findRootCause } from '../../../src/inspect/cluster/root-cause.ts';
 import { ClusterSnapshot, type ListScope } from '../../../src/inspect/cluster/snapshot.ts';
 import { summarize } from '../../../src/inspect/cluster/summary.ts';
 import { accessDenied } from '../../../src/runtime/access/access-denied.ts';
@@ -35,8 +35,15 @@ function graphOf(
   return new ObjectGraph(new ClusterSnapshot(placed, { read, forbidden: [] }), settings);
 }
 
-function withReady(object: KubeObject, status: string, reason = 'Succeeded', message = ''): KubeObject {
-  return { ...object, status: { conditions: [{ type: 'Ready', status, reason, message }] } };
+function withReady(
+  object: KubeObject,
+  status: string,
+  reason = 'Succeeded',
+  message = '',
+  fix?: string,
+): KubeObject {
+  const suggested = fix ? [{ type: 'FixSuggested', status: 'True', reason, message: fix }] : [];
+  return { ...object, status: { conditions: [{ type: 'Ready', status, reason, message }, ...suggested] } };
 }
 
 function causeOf(graph: ObjectGraph, name: string) {
@@ -99,12 +106,8 @@ test('an edge between namespaces carries its Grant, its refusal, or that neither
   const spec = { to: { namespaces: ['sh*'] }, resources };
   const grant = manifest('fairlead.dev/v1', 'Grant', 'teams', { spec }, { namespace: 'platform' });
   const from = { kind: 'Kustomization', namespace: 'shop', name: 'cart' };
-  const refused = withReady(
-    app,
-    'False',
-    'AccessDenied',
-    describeError(accessDenied({ from, to: fleet, use: 'read' }, closed, 'x')),
-  );
+  const denial = accessDenied({ from, to: fleet, use: 'read' }, closed, 'x');
+  const refused = withReady(app, 'False', 'AccessDenied', describeError(denial), denial.fix);
   const accessIn = (...args: Parameters<typeof graphOf>) => graphOf(...args).edges[0]?.access;
 
   expect(accessIn([app, grant])).toMatchObject({
@@ -137,6 +140,7 @@ test('the first cause lies past all who only wait, and not past one that fails b
       'False',
       'AuthenticationFailed',
       'it was refused. Set spec.secretRef',
+      'Set spec.secretRef',
     ),
     withReady(
       kustomization('broken', { sourceRef: { kind: 'GitRepository', name: 'db' } }),
@@ -166,8 +170,16 @@ test('the first cause lies past all who only wait, and not past one that fails b
   expect(causeOf(graph, 'fine')).toBeUndefined();
 });
 
-test('a last sentence that is no instruction stays in the message', () => {
-  expect(splitFix('git failed. The remote hung up')).toEqual({ message: 'git failed. The remote hung up' });
+test.each([
+  ['no fix is suggested', undefined],
+  ['the suggested fix is of an earlier failure', 'Set spec.secretRef'],
+])('a message stays whole if %s', (_, fix) => {
+  const message = 'the hook failed. Run this instead';
+  const cause = causeOf(
+    graphOf([withReady(kustomization('db'), 'False', 'BuildFailed', message, fix)]),
+    'db',
+  );
+  expect(cause).toEqual({ chain: ['Kustomization/db'], reason: 'BuildFailed', message });
 });
 
 test('Ready for an earlier spec is not Ready', () => {

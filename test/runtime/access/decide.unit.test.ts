@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Grant } from '../../../src/api/grant.ts';
-import { describeError } from '../../../src/base/failure.ts';
+import { describeError, failuresOf } from '../../../src/base/failure.ts';
 import { inScope } from '../../../src/base/paths.ts';
 import { Patterns } from '../../../src/dialects/patterns.ts';
 import { suggestedGrant } from '../../../src/runtime/access/access-denied.ts';
 import { decideAccess } from '../../../src/runtime/access/decide.ts';
-import { grantFailure } from '../../../src/runtime/access/grants.ts';
+import { checkGrant } from '../../../src/runtime/access/grants.ts';
 import { tenancySettings } from '../../../src/runtime/access/settings.ts';
 
 // The model knows no pattern syntax and no path arithmetic: each spelling is listed with what it means.
@@ -143,6 +143,13 @@ function question({ closed, gold, accessFrom, grants, from, kind, name, use, bra
   return { reference, evidence };
 }
 
+const decide = (reference, { settings, grants, namespaceLabels, accessFrom }) =>
+  decideAccess(reference, settings, {
+    grantsIn: () => grants,
+    labelsOf: () => namespaceLabels,
+    accessFromOf: () => accessFrom,
+  });
+
 const sensible = world.map((one) => ({
   ...one,
   branch: one.kind === 'GitRepository' && one.use === 'write' ? one.branch : undefined,
@@ -152,7 +159,7 @@ test('the decision equals a plain model, for any Grants, patterns and paths', ()
   const seen = new Set();
   const property = fc.property(sensible, (given) => {
     const { reference, evidence } = question(given);
-    const decision = decideAccess(reference, evidence);
+    const decision = decide(reference, evidence);
     seen.add(decision.allowed ? `${decision.by}, ${decision.paths === 'all' ? 'all' : 'some'}` : 'refused');
     expect(decision.allowed ? files.filter((file) => inScope(file, decision.paths)) : 'refused').toEqual(
       modelFiles(given),
@@ -166,7 +173,7 @@ test('the Grant that a refusal suggests allows the reference', () => {
   const property = fc.property(sensible, (given) => {
     const { reference, evidence } = question(given);
     const grants = [{ name: 'suggested', spec: Grant.spec.parse(suggestedGrant(reference).spec) }];
-    expect(decideAccess(reference, { ...evidence, grants }).allowed).toBe(true);
+    expect(decide(reference, { ...evidence, grants }).allowed).toBe(true);
   });
   fc.assert(property, { seed: 20310309, numRuns: 500 });
 });
@@ -179,7 +186,9 @@ test.for([
   [{ kind: 'GitRepository', name: 'fleet', branches: ['main'] }, 'access: write'],
   [{ kind: 'ConfigMap', name: 'vars', paths: ['a'] }, 'has no paths'],
 ])('a Grant of %j is void, and says why', ([resource, why]) => {
-  const fault = grantFailure(Grant.spec.parse({ to: { namespaces: ['*'] }, resources: [resource] }));
+  const [fault] = failuresOf(() =>
+    checkGrant(Grant.spec.parse({ to: { namespaces: ['*'] }, resources: [resource] })),
+  );
   expect(describeError(fault)).toMatch(new RegExp(`^spec.resources\\[0\\]: .*${why}`));
 });
 

@@ -21,7 +21,7 @@ import type {
   PolicyName,
   PolicySummary,
 } from '../../../engine/images/fields/policy-claims.ts';
-import { followedBranch, invalidSource } from '../../../engine/writeback/destinations.ts';
+import { followedBranch } from '../../../engine/writeback/destinations.ts';
 import type { RevertTracker } from '../../../engine/writeback/reverts.ts';
 import { type WriteBackResult, writeBack } from '../../../engine/writeback/write-back.ts';
 import type { GitWriteQueue } from '../../../engine/writeback/write-queue.ts';
@@ -30,7 +30,8 @@ import type { LoopDefinition } from '../../../runtime/loop.ts';
 import { type Outcome, ready, waiting } from '../../../runtime/outcome.ts';
 import type { ReconcileContext } from '../../../runtime/reconcile-context.ts';
 import { defineReconciler } from '../../../runtime/reconciler.ts';
-import { checkMessageTemplate, renderCommitMessage } from './commit-message.ts';
+import { gitSpecOf, validate } from '../validate.ts';
+import { renderCommitMessage } from './commit-message.ts';
 import { describeInactive, describeMarkerProblem } from './describe.ts';
 import { debouncedPolicies, observedPoliciesOf } from './followed-policies.ts';
 import {
@@ -66,11 +67,11 @@ export function imageUpdateAutomations({ writes, mirrors }: AutomationServices):
   const planner = new ImageUpdatePlanner();
   return defineReconciler(ImageUpdateAutomation, {
     controller: CONTROLLER,
+    validate,
 
     async reconcile(automation, ctx) {
-      const { git, sourceRef, interval } = automation.spec;
-      if (!git) throw invalidSource('spec.git is missing', 'Set spec.git.commit.author.email');
-      checkMessageTemplate(git.commit.messageTemplate);
+      const { sourceRef, interval } = automation.spec;
+      const git = gitSpecOf(automation.spec);
       const policyFilter = policyFilterOf(automation);
       const policies = await debouncedPolicies(automation, policyFilter, ctx);
       const repository = await resolveAutomationRepository(automation, git, mirrors, ctx);

@@ -2,7 +2,7 @@ import { Alert } from '../../../api/alert.ts';
 import { findKind } from '../../../api/kinds.ts';
 import { Provider } from '../../../api/provider.ts';
 import { createYielder } from '../../../base/concurrency.ts';
-import { asFailure, Failure, unsupported } from '../../../base/failure.ts';
+import { asFailure, Failure } from '../../../base/failure.ts';
 import type { Mirrors } from '../../../base/mirrors.ts';
 import { formatRef } from '../../../base/objects.ts';
 import { pluralize } from '../../../base/text.ts';
@@ -75,14 +75,8 @@ function messageFilter({ spec }: Alert): DispatchContext['passes'] {
 /** Warns about each unusable event source, and returns whether all are usable. The others keep working. */
 async function checkSources({ spec }: Alert, watched: Patterns, ctx: RunContext): Promise<boolean> {
   let allValid = true;
-  for (const source of spec.eventSources) {
+  for (const source of spec.eventSources.filter(({ kind }) => findKind(kind))) {
     try {
-      if (!findKind(source.kind)) {
-        throw unsupported(
-          `an event source of the kind ${source.kind}`,
-          'Remove it from spec.eventSources; the other sources work',
-        );
-      }
       const { namespace } = await ctx.access(source);
       if (watched.matches(namespace)) continue;
       throw new Failure(

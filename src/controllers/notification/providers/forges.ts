@@ -118,11 +118,12 @@ function repositoryApi(forge: ForgeName, endpoint: ProviderEndpoint) {
   };
 }
 
+export function compileStatusExpr({ commitStatusExpr }: Provider['spec']) {
+  return commitStatusExpr ? compileCel(commitStatusExpr, ['event', 'alert', 'provider']) : undefined;
+}
+
 function statusNamer(provider: Provider): (event: Notification, alert: Alert) => string {
-  const { commitStatusExpr } = provider.spec;
-  const expression = commitStatusExpr
-    ? compileCel(commitStatusExpr, ['event', 'alert', 'provider'])
-    : undefined;
+  const expression = compileStatusExpr(provider.spec);
   // The Provider's UID distinguishes the statuses of clusters that sync the same repository.
   const cluster = provider.metadata.uid?.split('-')[0];
   return (event, alert) =>

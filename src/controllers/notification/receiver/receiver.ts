@@ -7,6 +7,7 @@ import type { LoopDefinition } from '../../../runtime/loop.ts';
 import { defineMemory } from '../../../runtime/memory.ts';
 import { ready } from '../../../runtime/outcome.ts';
 import { defineReconciler } from '../../../runtime/reconciler.ts';
+import { validate } from '../validate.ts';
 import { NOTIFICATION_CONTROLLER } from '../warnings.ts';
 import { handleWebhook } from './handle-webhook.ts';
 import { senderOf } from './senders.ts';
@@ -26,6 +27,13 @@ export function receivers(env: Environment, server: WebhookServer): LoopDefiniti
   return defineReconciler(Receiver, {
     controller: NOTIFICATION_CONTROLLER,
     needsFinalizer: () => false,
+    validate,
+
+    whileInvalid(_, ctx, failure) {
+      ctx.record({ webhookPath: undefined });
+      ctx.memory(registration).unregister?.();
+      throw failure;
+    },
 
     async reconcile(self, ctx) {
       const { type, events = [] } = self.spec;

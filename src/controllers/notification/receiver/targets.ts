@@ -18,29 +18,37 @@ export interface ReceiverTarget {
   filters: readonly CelExpression[];
 }
 
-export function targetApiVersion(kind: string, index: number): string {
-  const known = findKind(kind);
-  if (known) return known.apiVersion;
-  throw unsupported(`spec.resources[${index}].kind ${kind}`, 'Remove that entry');
+/** Throws for an entry of `spec.resources` that is invalid. */
+export function parseTarget(
+  entry: Receiver['spec']['resources'][number],
+  index: number,
+  { spec, metadata }: Receiver,
+): ReceiverTarget {
+  const { kind, name, namespace, matchLabels, filter } = entry;
+  const apiVersion = findKind(kind)?.apiVersion;
+  if (!apiVersion) throw unsupported(`spec.resources[${index}].kind ${kind}`, 'Remove that entry');
+  if (name === '*' && !matchLabels) {
+    throw new Failure('InvalidSpec', `spec.resources[${index}] has the name * and no matchLabels`, {
+      fix: 'Set matchLabels; {} selects every object of the kind',
+      terminal: true,
+    });
+  }
+  const filters = [spec.resourceFilter, filter].flatMap((source) => (source ? [compileFilter(source)] : []));
+  return {
+    ref: { apiVersion, kind, name, namespace: namespace || metadata.namespace },
+    matchLabels,
+    filters,
+  };
+}
+
+export function compileFilter(source: string): CelExpression {
+  return compileCel(source, ['res', 'req']);
 }
 
 /** Throws unless the Receiver has access to every target. */
-export async function receiverTargets({ spec }: Receiver, ctx: RunContext): Promise<ReceiverTarget[]> {
-  const targets: ReceiverTarget[] = [];
-  for (const [index, { kind, name, namespace, matchLabels, filter }] of spec.resources.entries()) {
-    const apiVersion = targetApiVersion(kind, index);
-    if (name === '*' && !matchLabels) {
-      throw new Failure('InvalidSpec', `spec.resources[${index}] has the name * and no matchLabels`, {
-        fix: 'Set matchLabels; {} selects every object of the kind',
-        terminal: true,
-      });
-    }
-    const filters = [spec.resourceFilter, filter].flatMap((source) =>
-      source ? [compileCel(source, ['res', 'req'])] : [],
-    );
-    const access = await ctx.access({ kind, name, namespace });
-    targets.push({ ref: { apiVersion, kind, name, namespace: access.namespace }, matchLabels, filters });
-  }
+export async function receiverTargets(self: Receiver, ctx: RunContext): Promise<ReceiverTarget[]> {
+  const targets = self.spec.resources.map((entry, index) => parseTarget(entry, index, self));
+  for (const { ref } of targets) await ctx.access(ref);
   return targets;
 }
 

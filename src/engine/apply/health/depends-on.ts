@@ -1,6 +1,7 @@
 import { type CommonStatus, isDeployed } from '../../../api/conditions.ts';
 import type { Kind, Resource } from '../../../api/define-kind.ts';
 import type { Dependency } from '../../../api/owner-fields.ts';
+import { referencesOf } from '../../../api/spec-references.ts';
 import { Failure, messageOf } from '../../../base/failure.ts';
 import { keyOf, type ObjectName } from '../../../base/objects.ts';
 import type { RunContext } from '../../../runtime/context.ts';
@@ -23,18 +24,30 @@ export async function unmetDependency<Spec extends Dependent, Status extends Com
   ctx: RunContext,
   check?: DependencyCheck<Spec, Status>,
 ): Promise<string | undefined> {
-  for (const [index, { name, namespace, readyExpr }] of (self.spec.dependsOn ?? []).entries()) {
-    const ref = { name, namespace: namespace || self.metadata.namespace };
-    const view = readyExpr
-      ? byExpression(compilePredicate(readyExpr, `spec.dependsOn[${index}].readyExpr`, ['self', 'dep']), self)
-      : byCondition(check);
-    // An expression can reveal more than readiness, so it needs `read` access.
-    const problem = await ctx.observe(kind, ref, view, { use: readyExpr ? 'read' : 'wait' });
+  const readyExprs = compileReadyExprs(self.spec);
+  for (const [index, { to: ref, use }] of dependencyReferences(kind, self).entries()) {
+    const holds = readyExprs[index];
+    const problem = await ctx.observe(kind, ref, holds ? byExpression(holds, self) : byCondition(check), {
+      use,
+    });
     if (problem === undefined) continue;
     await throwIfCycle(kind, self.metadata, ref, ctx);
     return `dependency '${keyOf(ref)}' ${problem}`;
   }
   return undefined;
+}
+
+/** One for each entry of `dependsOn`; undefined where it has no `readyExpr`. */
+export function compileReadyExprs({ dependsOn = [] }: Dependent): Array<Predicate | undefined> {
+  return dependsOn.map(({ readyExpr }, index) =>
+    readyExpr
+      ? compilePredicate(readyExpr, ['spec', 'dependsOn', index, 'readyExpr'], ['self', 'dep'])
+      : undefined,
+  );
+}
+
+export function dependencyReferences<Spec>(kind: Kind<Spec>, object: Resource<Spec> | undefined) {
+  return (object ? referencesOf(kind, object) : []).filter(({ type }) => type === 'dependency');
 }
 
 const NOT_FOUND = 'was not found. Create it, or remove it from spec.dependsOn';
@@ -71,15 +84,13 @@ async function throwIfCycle<Spec extends Dependent, Status>(
         terminal: true,
       });
     }
-    for (const next of await ctx.observe(kind, ref, dependenciesOf, { use: 'wait' })) {
+    for (const next of await ctx.observe(kind, ref, dependenciesView(kind), { use: 'wait' })) {
       if (!paths.has(keyOf(next))) paths.set(keyOf(next), { ref: next, path: [...path, keyOf(next)] });
     }
   }
 }
 
-function dependenciesOf(object: Resource<Dependent> | undefined): ObjectName[] {
-  return (object?.spec.dependsOn ?? []).map(({ name, namespace }) => ({
-    name,
-    namespace: namespace || object?.metadata.namespace,
-  }));
+/** Defined here because the view outlives the run, and must not capture its context. */
+function dependenciesView<Spec>(kind: Kind<Spec>) {
+  return (object: Resource<Spec> | undefined) => dependencyReferences(kind, object).map(({ to }) => to);
 }

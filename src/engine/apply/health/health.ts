@@ -42,7 +42,7 @@ export function healthEvaluator(expressions: readonly HealthCheckExpr[] = []): H
     ).flatMap(([field, status]) => {
       const source = rule[field];
       if (!source && field !== 'current') return [];
-      return [{ status, holds: compilePredicate(source ?? '', `spec.healthCheckExprs[${index}].${field}`) }];
+      return [{ status, holds: compilePredicate(source ?? '', ['spec', 'healthCheckExprs', index, field]) }];
     }),
   }));
   return (object) => {

@@ -1,16 +1,18 @@
 /** What each kind reads in order to do its work. A commit reaches an owner along these references. */
+
 import { ArtifactGenerator } from '../../../api/artifact-generator.ts';
-import type { Kind, Resource } from '../../../api/define-kind.ts';
 import { ExternalArtifact } from '../../../api/external-artifact.ts';
 import { generatedChartName } from '../../../api/generated-chart.ts';
-import { GitRepository } from '../../../api/git-repository.ts';
 import { HelmChart } from '../../../api/helm-chart.ts';
 import { HelmRelease } from '../../../api/helm-release.ts';
+import { kindOf } from '../../../api/kinds.ts';
 import { Kustomization } from '../../../api/kustomization.ts';
+import { referencesOf, type SpecReference } from '../../../api/spec-references.ts';
 import { groupOf, type KubeObject, type ObjectRef, type ObjectType } from '../../../base/objects.ts';
+import type { ObjectId } from '../../../runtime/access/decide.ts';
 import type { Watchable } from '../../../runtime/caches.ts';
 import { coreKinds } from '../../../runtime/core-kinds.ts';
-import { parseCached } from '../../../runtime/observations.ts';
+import { tryParse } from '../../../runtime/observations.ts';
 import { sourceKinds } from '../../artifacts/open.ts';
 
 export const ownerKinds = [Kustomization, HelmRelease];
@@ -37,82 +39,46 @@ export function isConfigMapOrSecret(type: ObjectType): boolean {
   return dataKinds.some((kind) => kind === inputKindOf(type));
 }
 
-/** Undefined for another kind, or for an invalid object, whose own reconcile reports the error. */
-export function parsedAs<Spec, Status>(
-  kind: Kind<Spec, Status>,
-  object: KubeObject | undefined,
-): Resource<Spec, Status> | undefined {
-  try {
-    return object?.kind === kind.kind ? parseCached(kind, object) : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-interface InputReference {
-  kind: string;
-  /** May be `namespace/name` for a ConfigMap or Secret. */
-  name: string;
-  namespace?: string | undefined;
-  optional?: boolean | undefined;
-}
-
-function reader<Spec, Status>(
-  kind: Kind<Spec, Status>,
-  reads: (object: Resource<Spec, Status>) => InputReference[],
-) {
-  const references = (object: KubeObject) => {
-    const parsed = parsedAs(kind, object);
-    return parsed ? reads(parsed) : [];
-  };
-  return [kind.kind, references] as const;
-}
-
-const readers = new Map([
-  reader(Kustomization, ({ spec }) => [spec.sourceRef, ...(spec.postBuild?.substituteFrom ?? [])]),
-  reader(HelmRelease, ({ metadata, spec: { chart, chartRef, valuesFrom = [] } }) => [
-    chartRef ?? {
-      kind: HelmChart.kind,
-      name: generatedChartName(metadata),
-      namespace: chart?.spec.sourceRef.namespace,
-    },
-    ...valuesFrom,
-  ]),
-  reader(HelmChart, ({ spec }) => [spec.sourceRef]),
-  reader(GitRepository, ({ spec: { include = [] } }) =>
-    include.map(({ repository: { name } }) => ({ kind: GitRepository.kind, name })),
-  ),
-  reader(ExternalArtifact, ({ spec: { sourceRef } }) =>
-    sourceRef?.kind === ArtifactGenerator.kind ? [sourceRef] : [],
-  ),
-  reader(ArtifactGenerator, ({ spec }) => spec.sources),
-]);
-
 const known = new WeakMap<KubeObject, readonly OwnerInput[]>();
 
 /** In the order of the spec, so an owner's source comes first. */
 export function inputsOf(object: KubeObject): readonly OwnerInput[] {
   const inputs =
     known.get(object) ??
-    (readers.get(object.kind)?.(object) ?? []).flatMap(({ kind, name: qualified, namespace, optional }) => {
-      const type = inputKinds.get(kind);
-      const [name = '', qualifier] = qualified.split('/').reverse();
-      const place = { name, namespace: qualifier || namespace || object.metadata.namespace };
-      return type ? [{ apiVersion: type.apiVersion, kind, ...place, optional }] : [];
+    referencesIn(object).flatMap(({ to, type, optional }) => {
+      const input = type === 'dependency' ? undefined : inputKinds.get(to.kind);
+      return input ? [{ apiVersion: input.apiVersion, ...to, optional }] : [];
     });
   known.set(object, inputs);
   return inputs;
 }
 
+/** The ArtifactGenerator that made an ExternalArtifact. */
+export function generatorOf(object: KubeObject): ObjectId | undefined {
+  const artifact = tryParse(ExternalArtifact, object);
+  const ref = artifact?.spec.sourceRef;
+  if (!artifact || ref?.kind !== ArtifactGenerator.kind) return undefined;
+  return { kind: ref.kind, namespace: ref.namespace || artifact.metadata.namespace, name: ref.name };
+}
+
 /** The owners in `spec.dependsOn`. */
 export function dependenciesOf(owner: KubeObject): ObjectRef[] {
-  const { spec } = parsedAs(Kustomization, owner) ?? parsedAs(HelmRelease, owner) ?? {};
-  return (spec?.dependsOn ?? []).map(({ name, namespace }) => ({
-    apiVersion: owner.apiVersion,
-    kind: owner.kind,
-    name,
-    namespace: namespace || owner.metadata.namespace,
-  }));
+  return referencesIn(owner)
+    .filter(({ type }) => type === 'dependency')
+    .map(({ to }) => ({ apiVersion: owner.apiVersion, ...to }));
+}
+
+/** The references that a commit travels along. A generated object stands between two of them. */
+function referencesIn(object: KubeObject): Pick<SpecReference, 'to' | 'type' | 'optional'>[] {
+  const kind = inputKindOf(object) && kindOf(object);
+  const resource = kind && tryParse(kind, object);
+  if (!kind || !resource) return [];
+  const generator = generatorOf(object);
+  if (generator) return [{ to: generator, type: 'source', optional: false }];
+  const chart = { kind: HelmChart.kind, name: generatedChartName(resource.metadata) };
+  return referencesOf(kind, resource).map((reference) =>
+    reference.at[1] === 'chart' ? { ...reference, to: { ...reference.to, ...chart } } : reference,
+  );
 }
 
 /** Whether an owner prunes or, if it is being deleted, whether its finalizer deletes what it applied. */

@@ -10,10 +10,11 @@ import { Kustomization } from '../../../api/kustomization.ts';
 import type { Artifact } from '../../../api/status.ts';
 import { valueAt } from '../../../base/json.ts';
 import { type KubeObject, refOf } from '../../../base/objects.ts';
+import { tryParse } from '../../../runtime/observations.ts';
 import { storedCondition } from '../../../runtime/status.ts';
 import { sourcesDigest } from '../../artifacts/open.ts';
 import type { Blocker } from './blocker.ts';
-import { inputsOf, isConfigMapOrSecret, isOwner, parsedAs } from './inputs.ts';
+import { inputsOf, isConfigMapOrSecret, isOwner } from './inputs.ts';
 import { areSameVersions, artifactVersion, type InputVersions, type OwnerRecord } from './owner-record.ts';
 import type { OwnerRegistry } from './registry.ts';
 
@@ -48,7 +49,7 @@ export function lagOf(object: KubeObject, registry: OwnerRegistry): Blocker | un
  */
 export function lagWhileSuspended(owner: KubeObject, registry: OwnerRegistry): Blocker | undefined {
   const ref = refOf(owner);
-  if (parsedAs(Kustomization, owner) && registry.runsHere(owner))
+  if (tryParse(Kustomization, owner) && registry.runsHere(owner))
     return lagByRecord(owner, registry)?.cause === 'working' ? { ref, ...WORKING } : undefined;
   const isNew = valueAt(owner.status, 'inventory') === undefined && !storedCondition(owner, 'Ready');
   return isNew ? { ref, cause: 'suspended', since: createdAt(owner) } : undefined;
@@ -118,7 +119,7 @@ function lagByStatus(owner: KubeObject, registry: OwnerRegistry): Lag | undefine
 function sourceLag(source: KubeObject, registry: OwnerRegistry): Lag | undefined {
   const isInactive =
     isSuspended(source) ||
-    parsedAs(HelmRepository, source)?.spec.type === 'oci' ||
+    tryParse(HelmRepository, source)?.spec.type === 'oci' ||
     source.metadata.annotations?.[RECONCILE_ANNOTATION]?.toLowerCase() === 'disabled';
   if (isInactive || isCaughtUp(source, registry)) return undefined;
   const ready = storedCondition(source, 'Ready');
@@ -133,11 +134,11 @@ function isCaughtUp(source: KubeObject, registry: OwnerRegistry): boolean {
     return condition?.status === 'True' && condition.observedGeneration === source.metadata.generation;
   };
   if (source.kind === ExternalArtifact.kind) {
-    const generator = parsedAs(ArtifactGenerator, upstream[0]);
+    const generator = tryParse(ArtifactGenerator, upstream[0]);
     const made = generator?.status.inventory?.find(({ name }) => name === source.metadata.name);
     return !made || made.digest === artifactOf(source)?.digest;
   }
-  const generator = parsedAs(ArtifactGenerator, source);
+  const generator = tryParse(ArtifactGenerator, source);
   if (generator) {
     const read = generator.spec.sources.map(
       ({ alias }, index) => [alias, artifactOf(upstream[index])] as const,
@@ -146,12 +147,12 @@ function isCaughtUp(source: KubeObject, registry: OwnerRegistry): boolean {
   }
   // A failed fetch keeps the artifact of the current spec, which still matches some commit.
   if (!holds('ArtifactInStorage')) return false;
-  const included = parsedAs(GitRepository, source)?.status.includedArtifacts;
+  const included = tryParse(GitRepository, source)?.status.includedArtifacts;
   if (included)
     return upstream.every(
       (one, index) => artifactVersion(artifactOf(one)) === artifactVersion(included[index]),
     );
-  const chart = parsedAs(HelmChart, source);
+  const chart = tryParse(HelmChart, source);
   if (!chart) return true;
   // An include can change the source's files without a new revision, which the chart's status doesn't show.
   if (registry.env.queues.isBusy(refOf(source))) return false;

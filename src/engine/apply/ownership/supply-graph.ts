@@ -3,16 +3,10 @@ import { HelmRepository } from '../../../api/helm-repository.ts';
 import { Kustomization } from '../../../api/kustomization.ts';
 import { canonicalJson } from '../../../base/digest.ts';
 import { groupOf, type KubeObject, keyOf, type ObjectRef, refOf } from '../../../base/objects.ts';
+import { tryParse } from '../../../runtime/observations.ts';
 import { hasBehaviour, labelledOwner } from '../conventions.ts';
 import { idOf } from '../inventory.ts';
-import {
-  deletesObjects,
-  dependenciesOf,
-  inputsOf,
-  isConfigMapOrSecret,
-  isOwner,
-  parsedAs,
-} from './inputs.ts';
+import { deletesObjects, dependenciesOf, inputsOf, isConfigMapOrSecret, isOwner } from './inputs.ts';
 import type { OwnerRegistry } from './registry.ts';
 
 /** An owner, a source, a ConfigMap or a Secret. */
@@ -168,7 +162,7 @@ function isLabelledFor(object: KubeObject | undefined, owner: KubeObject): boole
 
 /** Whether a Kustomization's health check covers one of `owners`, which are an owner and those that apply it. */
 function checksHealthOf(dependency: SupplyNode, owners: ReadonlySet<SupplyNode>): boolean {
-  const { wait, healthChecks = [] } = parsedAs(Kustomization, dependency.object)?.spec ?? {};
+  const { wait, healthChecks = [] } = tryParse(Kustomization, dependency.object)?.spec ?? {};
   if (owners.has(dependency) && (wait || dependency.ref.kind !== Kustomization.kind)) return true;
   return healthChecks.some(({ kind, name }) =>
     [...owners].some(({ ref }) => ref.kind === kind && ref.name === name),
@@ -179,7 +173,7 @@ const branches = new WeakMap<KubeObject, string>();
 
 /** Equal for GitRepositories that follow the same commits, and that only poll at different times. */
 export function branchOf(source: KubeObject | undefined): string | undefined {
-  const { url, ref } = parsedAs(GitRepository, source)?.spec ?? {};
+  const { url, ref } = tryParse(GitRepository, source)?.spec ?? {};
   if (!source || !url) return undefined;
   const branch = branches.get(source) ?? `${url.replace(/(?:\.git)?\/?$/, '')} ${canonicalJson(ref ?? {})}`;
   branches.set(source, branch);

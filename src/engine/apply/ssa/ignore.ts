@@ -34,6 +34,10 @@ export function ignoredPaths(object: KubeObject, rules: readonly IgnoreRule[]): 
   });
 }
 
+export function checkIgnoreRules(rules: readonly IgnoreRule[] = []): void {
+  ignoredPaths({ apiVersion: '', kind: '', metadata: { name: '' } }, rules);
+}
+
 function parsePointer(pointer: string): Path {
   if (pointer !== '' && !pointer.startsWith('/')) {
     throw new Failure('InvalidSpec', `${JSON.stringify(pointer)} is not a JSON pointer`, {

@@ -1,5 +1,5 @@
 import type { ImagePolicy } from '../../../api/image-policy.ts';
-import { asFailure, Failure } from '../../../base/failure.ts';
+import { Failure, inField } from '../../../base/failure.ts';
 import { pluralize, shortList } from '../../../base/text.ts';
 import { compileRegex } from '../../../dialects/regex.ts';
 import { parseTagVersion } from '../../../dialects/semver.ts';
@@ -8,10 +8,13 @@ import { bestTag, explainTags, type TagCandidate, type TagListing, type TagRules
 
 export type PolicySpec = Pick<ImagePolicy['spec'], 'policy' | 'filterTags'>;
 
+const INVALID_POLICY = 'InvalidPolicy';
+const RANGE = ['spec', 'policy', 'semver', 'range'];
+
 /** Throws `InvalidPolicy` for a spec that could never choose. */
 export function compilePolicy({ policy, filterTags }: PolicySpec): TagRules {
   return {
-    filter: inField('spec.filterTags.pattern', () => filterOf(filterTags)),
+    filter: inField(['spec', 'filterTags', 'pattern'], () => filterOf(filterTags), INVALID_POLICY),
     strategy: strategyOf(policy),
   };
 }
@@ -35,14 +38,6 @@ export async function chooseTag(spec: PolicySpec, listing: TagListing): Promise<
   );
 }
 
-function inField<T>(field: string, compile: () => T): T {
-  try {
-    return compile();
-  } catch (error) {
-    throw asFailure(error, 'InvalidPolicy').wrap(field, 'InvalidPolicy');
-  }
-}
-
 function filterOf({ pattern = '', extract }: PolicySpec['filterTags'] = {}): TagRules['filter'] {
   if (!pattern && !extract) return (tag) => tag;
   const regex = compileRegex(pattern);
@@ -52,11 +47,10 @@ function filterOf({ pattern = '', extract }: PolicySpec['filterTags'] = {}): Tag
 }
 
 function strategyOf({ semver, alphabetical, numerical }: PolicySpec['policy']): TagStrategy {
-  if (semver)
-    return inField('spec.policy.semver.range', () => strategies.semver(semver.range, parseTagVersion));
+  if (semver) return inField(RANGE, () => strategies.semver(semver.range, parseTagVersion), INVALID_POLICY);
   if (alphabetical) return inOrder(alphabetical.order, strategies.alphabetical());
   if (numerical) return inOrder(numerical.order, strategies.numerical());
-  throw new Failure('InvalidPolicy', 'spec.policy is empty', {
+  throw new Failure(INVALID_POLICY, 'spec.policy is empty', {
     fix: 'Set one of semver, numerical and alphabetical',
     terminal: true,
   });

@@ -1,7 +1,7 @@
 import type { ImageRepository } from '../../../api/image-repository.ts';
 import { createYielder, withDeadline } from '../../../base/concurrency.ts';
 import { sha256 } from '../../../base/digest.ts';
-import { asFailure, Failure } from '../../../base/failure.ts';
+import { asFailure, Failure, inField } from '../../../base/failure.ts';
 import { UNREACHABLE } from '../../../clients/kube/errors.ts';
 import { parseRepository } from '../../../clients/oci/name.ts';
 import { recentTags, type TagList } from '../../../clients/oci/recent-tags.ts';
@@ -32,12 +32,9 @@ export function exclusionsOf({ exclusionList }: Pick<ImageRepositorySpec, 'exclu
 
 /** A test for the tags that an ImageRepository leaves out. */
 export function exclusionFilter(spec: Pick<ImageRepositorySpec, 'exclusionList'>): (tag: string) => boolean {
-  try {
-    const patterns = exclusionsOf(spec).map((pattern) => compileRegex(pattern));
-    return (tag) => patterns.some((pattern) => pattern.test(tag));
-  } catch (error) {
-    throw asFailure(error, 'InvalidRegex').wrap('spec.exclusionList');
-  }
+  const compile = () => exclusionsOf(spec).map((pattern) => compileRegex(pattern));
+  const patterns = inField(['spec', 'exclusionList'], compile);
+  return (tag) => patterns.some((pattern) => pattern.test(tag));
 }
 
 /** The repository that an ImageRepository names, with its credentials. */
@@ -71,6 +68,7 @@ export async function scanTags(
     : Math.max(parseDuration(spec.interval), MIN_DEFAULT_TIMEOUT_MS);
   const timedOut = () =>
     new Failure('Timeout', `the registry did not list all tags within ${formatDuration(timeoutMs)}`, {
+      code: 'TimedOut',
       fix: 'Check that it is reachable from here, or raise spec.timeout',
     });
   const list = await withDeadline(signal, timeoutMs, timedOut, (limit) =>

@@ -1,8 +1,7 @@
 import type { HelmRelease } from '../../../api/helm-release.ts';
 import { sha256 } from '../../../base/digest.ts';
-import { Failure, unsupportedSignature } from '../../../base/failure.ts';
+import { Failure } from '../../../base/failure.ts';
 import { isDnsLabel, isDnsSubdomain } from '../../../base/objects.ts';
-import { unsupportedIdentityFields } from '../../credentials/cluster.ts';
 
 const MAX_NAME_LENGTH = 53;
 
@@ -23,10 +22,12 @@ export function releaseName({ metadata, spec }: NamedHelmRelease): string {
 
 export function releasePlace(release: NamedHelmRelease): ReleasePlace {
   const { metadata, spec } = release;
+  // In a checkout, HelmReleases without a namespace will all get the same one.
+  const own = metadata.namespace || 'default';
   return validatePlace({
     name: releaseName(release),
-    namespace: spec.targetNamespace ?? metadata.namespace,
-    storageNamespace: spec.storageNamespace ?? metadata.namespace,
+    namespace: spec.targetNamespace ?? own,
+    storageNamespace: spec.storageNamespace ?? own,
   });
 }
 
@@ -45,9 +46,7 @@ export function validatePlace(place: ReleasePlace): ReleasePlace {
   });
 }
 
-/** A Failure for each field that would stall the HelmRelease as `Unsupported`. */
-export function unsupportedFields(spec: HelmRelease['spec']): Failure[] {
-  const { verify } = spec.chart?.spec ?? {};
-  const signature = verify ? [unsupportedSignature('spec.chart.spec.verify', verify.provider)] : [];
-  return [...signature, ...unsupportedIdentityFields(spec)];
+/** Releases with one name share objects if their namespaces match, and records if their storage does. */
+export function placesCollide(a: ReleasePlace, b: ReleasePlace): boolean {
+  return a.name === b.name && (a.namespace === b.namespace || a.storageNamespace === b.storageNamespace);
 }

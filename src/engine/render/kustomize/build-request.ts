@@ -5,8 +5,8 @@ import type { FileTree } from '../../../base/file-tree.ts';
 import { type KubeObject, keyOf, type ObjectName, type ObjectType } from '../../../base/objects.ts';
 import type { RunContext, SecretData } from '../../../runtime/context.ts';
 import { coreKinds, dataOf } from '../../../runtime/core-kinds.ts';
+import { tryParse } from '../../../runtime/observations.ts';
 import { hasBehaviour } from '../../apply/conventions.ts';
-import { parsedAs } from '../../apply/ownership/inputs.ts';
 import { type BuildRequest, type BuildResult, isBuildCurrent } from './build.ts';
 import type { BuildSpec, StringMap } from './spec.ts';
 
@@ -85,7 +85,7 @@ async function requestAfterApplying(
         ),
     );
   };
-  const own = parsedAs(Kustomization, declared(Kustomization, self.metadata.name));
+  const own = tryParse(Kustomization, declared(Kustomization, self.metadata.name));
   const { postBuild } = own?.spec ?? self.spec;
   const suppliesData = postBuild?.substituteFrom?.some(({ kind, name }) => declared(coreKinds[kind], name));
   if (!suppliesData && canonicalJson(postBuild) === canonicalJson(self.spec.postBuild)) return undefined;

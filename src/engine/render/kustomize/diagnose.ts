@@ -1,11 +1,12 @@
 import { createYielder } from '../../../base/concurrency.ts';
+import type { FieldPath } from '../../../base/field-path.ts';
 import { isRecord, valueAt } from '../../../base/json.ts';
 import { readYamlDocuments, YamlFailure } from '../../../dialects/yaml.ts';
 import { BuildFailure, BuildYamlFailure, type FilePosition, KustomizeFailure } from './failures.ts';
 import { interpretKustomizeError } from './kustomize-errors.ts';
 import { MIB } from './limits.ts';
 import { describeLocation } from './location.ts';
-import { lineOfRepeatedKey, type YamlFieldPath, YamlPositions } from './positions.ts';
+import { lineOfRepeatedKey, YamlPositions } from './positions.ts';
 import type { SubstitutionFailure, Variables } from './post-build.ts';
 import { findUnreadText } from './separators.ts';
 import { BuildStage, type StagedFile } from './stage.ts';
@@ -163,7 +164,7 @@ async function failureIn(file: StagedFile): Promise<BuildFailure | undefined> {
   });
 }
 
-function identityProblemOf(document: unknown): { problem: string; at: YamlFieldPath } | undefined {
+function identityProblemOf(document: unknown): { problem: string; at: FieldPath } | undefined {
   if (!isRecord(document)) return { problem: 'it is not a map of fields', at: [] };
   if (Object.keys(document).length === 0) return undefined;
   if (String(document.kind).endsWith('List')) return undefined;

@@ -45,6 +45,8 @@ export function withPosition(error: unknown, place: () => FilePosition | undefin
   const kept = KEPT_REASONS.has(error.reason);
   return new BuildFailure(error.message, place(), {
     reason: kept ? error.reason : undefined,
+    code: error.code,
+    field: error.field,
     fix: error.fix,
     terminal: kept && error.terminal,
     retryAfterMs: error.retryAfterMs,

@@ -1,10 +1,11 @@
+import type { FieldPath } from '../../../base/field-path.ts';
 import { isRecord } from '../../../base/json.ts';
 import { decodeText, parseYamlDocuments, YamlFailure } from '../../../dialects/yaml.ts';
 import { joinPath } from '../../artifacts/memory-tree.ts';
 import { BuildFailure, BuildYamlFailure, type FilePosition, withPosition } from './failures.ts';
 import { limits, MIB } from './limits.ts';
 import { describeLocation, type TreeLocation } from './location.ts';
-import { type YamlFieldPath, YamlPositions } from './positions.ts';
+import { YamlPositions } from './positions.ts';
 import { kustomizationField } from './references.ts';
 
 export const KUSTOMIZATION_FILE_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
@@ -18,7 +19,7 @@ export interface KustomizationFile {
   /** Whether an entry of `resources` may be an object's text, as an entry of `transformers` may. */
   inlineResources?: boolean;
   /** Where a field is written. Undefined if the spec added it. */
-  placeOf(at: YamlFieldPath): FilePosition | undefined;
+  placeOf(at: FieldPath): FilePosition | undefined;
 }
 
 export function kustomizationFilesIn(folder: TreeLocation): TreeLocation[] {
@@ -52,7 +53,7 @@ export async function readKustomization(folder: TreeLocation): Promise<Kustomiza
   }
   const { text, document } = parse(await location.tree.read(location.path), file);
   const spellings = new Map<string | number, string>();
-  const placeOf = ([field = '', ...rest]: YamlFieldPath) => ({
+  const placeOf = ([field = '', ...rest]: FieldPath) => ({
     file,
     line: new YamlPositions(text).lineOf([spellings.get(field) ?? field, ...rest]),
   });

@@ -1,10 +1,9 @@
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments, visit } from 'yaml';
+import type { FieldPath } from '../../../base/field-path.ts';
 import { yamlParseCost } from '../../../dialects/yaml-size.ts';
 
 /** This parser is slow and can't yield, so an error in a larger text is reported without its line. */
 const MAX_WEIGHT = 2 * 2 ** 20;
-
-export type YamlFieldPath = readonly (string | number)[];
 
 /** The lines of a YAML file's values. Slow to build, so use it only for error messages. */
 export class YamlPositions {
@@ -18,7 +17,7 @@ export class YamlPositions {
   }
 
   /** The line of the field, or of the nearest parent that is written. Empty documents are not counted. */
-  lineOf(path: YamlFieldPath, documentIndex = 0): number | undefined {
+  lineOf(path: FieldPath, documentIndex = 0): number | undefined {
     let node: unknown = this.#documents[documentIndex]?.contents;
     let offset = startOf(node);
     for (const key of path) {

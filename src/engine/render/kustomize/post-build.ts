@@ -53,6 +53,7 @@ export function variablesOf(
       `${JSON.stringify(truncateMiddle(invalid[0], 80))} is not a variable name`,
       undefined,
       {
+        field: ['spec', 'postBuild'],
         fix: 'In spec.postBuild and the objects it names, use only letters, digits and _, with no digit first',
       },
     );

@@ -1,8 +1,8 @@
 import { unsupported } from '../../../base/failure.ts';
+import type { FieldPath } from '../../../base/field-path.ts';
 import { isRecord } from '../../../base/json.ts';
 import { closestMatch } from '../../../base/text.ts';
 import { BuildFailure } from './failures.ts';
-import type { YamlFieldPath } from './positions.ts';
 
 /** How kustomize interprets the string in a field. */
 export type ReferenceRole =
@@ -24,7 +24,7 @@ type RolesByPath = Readonly<Record<string, ReferenceRole>>;
 export interface KustomizeReference {
   role: ReferenceRole;
   value: string;
-  at: YamlFieldPath;
+  at: FieldPath;
   replace(value: string): void;
 }
 

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import type { ImageOverrideSpec } from '../../../api/owner-fields.ts';
+import type { FieldPath } from '../../../base/field-path.ts';
 import { isRecord } from '../../../base/json.ts';
 import { clampPath, confinePath } from '../../../base/paths.ts';
 import { joinPath } from '../../artifacts/memory-tree.ts';
@@ -11,7 +12,6 @@ import {
   readKustomization,
 } from './kustomization-file.ts';
 import type { TreeLocation } from './location.ts';
-import type { YamlFieldPath } from './positions.ts';
 import { isRemote } from './remote-address.ts';
 import type { RecordingTree } from './source-reads.ts';
 import type { BuildSpec } from './spec.ts';
@@ -24,6 +24,7 @@ export async function rootKustomization(tree: RecordingTree, spec: BuildSpec): P
     const problem = type ? 'is a file, not a folder' : 'is not in the source';
     throw new BuildFailure(`spec.path ${JSON.stringify(spec.path)} ${problem}`, undefined, {
       reason: 'ArtifactFailed',
+      code: type ? undefined : 'NotInSource',
       fix: "Correct spec.path, or add the folder and check that the source's ignore rules keep it",
     });
   }
@@ -48,7 +49,7 @@ function* manifestsUnder(folder: TreeLocation): Generator<string> {
 }
 
 function placesBeforeMerge(file: KustomizationFile): KustomizationFile['placeOf'] {
-  return (at: YamlFieldPath) => {
+  return (at: FieldPath) => {
     const [field = '', index] = at;
     const written = file.fields[field];
     const added = typeof index === 'number' && !(Array.isArray(written) && index < written.length);
@@ -88,6 +89,7 @@ function componentsOf(spec: BuildSpec, { tree, path }: TreeLocation): string[] {
   return (spec.components ?? []).filter((component, index) => {
     if (isRemote(component) || posix.isAbsolute(component)) {
       throw new BuildFailure(`spec.components[${index}] is not a local, relative path`, undefined, {
+        field: ['spec', 'components', index],
         fix: 'Name a folder relative to spec.path',
       });
     }

@@ -261,6 +261,7 @@ function fileAt(location: TreeLocation, holds: StagedFile['holds']): StagedFile 
 
 function missing(location: TreeLocation): BuildFailure {
   return new BuildFailure(`${describeLocation(location)} is not in the source`, undefined, {
+    code: 'NotInSource',
     fix: 'Correct the path or add it; symlinks and ignored files are not part of a source',
   });
 }

@@ -6,7 +6,7 @@ import { inScope, type PathScope } from '../../../base/paths.ts';
 import { readsUnchanged } from '../../../engine/render/kustomize/source-reads.ts';
 import { followedBranch } from '../../../engine/writeback/destinations.ts';
 import { accessDenied } from '../../../runtime/access/access-denied.ts';
-import type { AccessRequest } from '../../../runtime/access/decide.ts';
+import { type AccessRequest, decideAccess } from '../../../runtime/access/decide.ts';
 import type { AutomationJob } from '../walk/automations.ts';
 import type { CheckoutIndex } from '../walk/checkout-index.ts';
 import { hasUnknownValue } from '../walk/placeholders.ts';
@@ -20,8 +20,7 @@ export function allowedPathsFor(
 ): PathScope | 'denied' | undefined {
   const namespaces = [reference.from.namespace, reference.to.namespace];
   if (namespaces.includes('') || hasUnknownValue([namespaces, reference.to.name])) return undefined;
-  if (reference.from.namespace === reference.to.namespace) return 'all';
-  const decision = index.decide(reference);
+  const decision = decideAccess(reference, index.settings, index);
   return decision.allowed ? decision.paths : 'denied';
 }
 

@@ -5,7 +5,7 @@ import type { BuildResult } from '../../../engine/render/kustomize/build.ts';
 import { BuildFailure, KustomizeFailure } from '../../../engine/render/kustomize/failures.ts';
 import type { CheckoutIndex } from '../walk/checkout-index.ts';
 import { type LocalBuild, withDefaultNamespace } from '../walk/cluster.ts';
-import { type FindingCollector, fieldNamedIn, type Problem, type Severity } from './findings.ts';
+import type { FindingCollector, Problem, Severity } from './findings.ts';
 
 /** Reports builds that fail, and says what was left out of the others. */
 export function checkBuilds({ cluster, sources }: CheckoutIndex, findings: FindingCollector): void {
@@ -29,7 +29,7 @@ function reportFailure(build: LocalBuild, failure: Failure, findings: FindingCol
   const { missing, source } = build;
   const lacksFiles =
     missing.remotes.length + missing.encrypted.length > 0 && failure instanceof KustomizeFailure;
-  const mayBeIncluded = source.partial && failure.message.includes('is not in the source');
+  const mayBeIncluded = source.partial && failure.code === 'NotInSource';
   const severity = lacksFiles || mayBeIncluded ? 'note' : 'error';
   const place = failure instanceof BuildFailure ? failure.place : undefined;
   const problem: Problem =
@@ -37,7 +37,7 @@ function reportFailure(build: LocalBuild, failure: Failure, findings: FindingCol
       ? failure
       : { reason: 'NotBuilt', message: `it can't be built from this checkout alone: ${failure.message}` };
   if (!place || severity === 'note') {
-    addBuildFinding(build, fieldNamedIn(failure.message) ?? ['spec', 'path'], severity, problem, findings);
+    addBuildFinding(build, failure.field ?? ['spec', 'path'], severity, problem, findings);
   } else
     findings.addAtLine(
       { ...place, file: source.checkoutPath(place.file) ?? place.file },

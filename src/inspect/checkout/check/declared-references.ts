@@ -1,7 +1,8 @@
 import type { Resource } from '../../../api/define-kind.ts';
 import { kinds } from '../../../api/kinds.ts';
+import type { SpecReference } from '../../../api/spec-references.ts';
 import type { ObjectId } from '../../../runtime/access/decide.ts';
-import { referencesOf, type SpecReference } from '../../references.ts';
+import { knownReferencesOf } from '../../references.ts';
 import type { DeclaredCluster, ParsedObject } from '../walk/cluster.ts';
 
 export interface DeclaredReference extends SpecReference {
@@ -11,7 +12,7 @@ export interface DeclaredReference extends SpecReference {
 export function declaredReferencesIn(cluster: DeclaredCluster): DeclaredReference[] {
   return kinds
     .flatMap((kind) => cluster.all(kind))
-    .flatMap((from) => referencesOf(from.object).map((reference) => ({ ...reference, from })));
+    .flatMap((from) => knownReferencesOf(from.object).map((reference) => ({ ...reference, from })));
 }
 
 export function objectIdOfParsed({ resource: { kind, metadata } }: ParsedObject<Resource>): ObjectId {

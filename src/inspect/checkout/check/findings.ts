@@ -1,6 +1,6 @@
 import { describeError, type Failure } from '../../../base/failure.ts';
+import type { FieldPath } from '../../../base/field-path.ts';
 import { BuildFailure, type FilePosition } from '../../../engine/render/kustomize/failures.ts';
-import type { YamlFieldPath } from '../../../engine/render/kustomize/positions.ts';
 import { type DeclaredObject, labelOfDeclared } from '../walk/cluster.ts';
 import type { FieldLocator } from '../walk/locate.ts';
 
@@ -29,7 +29,7 @@ export class FindingCollector {
     this.#locator = locator;
   }
 
-  addAtField(declared: DeclaredObject, field: YamlFieldPath, severity: Severity, problem: Problem): void {
+  addAtField(declared: DeclaredObject, field: FieldPath, severity: Severity, problem: Problem): void {
     this.#add(() => this.#locator.locate(declared, field), severity, problem, declared);
   }
 
@@ -69,18 +69,4 @@ export class FindingCollector {
       rest: { severity, reason, object, message, fix: fix && describeError(fix) },
     });
   }
-}
-
-/** Parses a path such as `spec.images[0].name`. */
-export function parseFieldPath(text: string): YamlFieldPath {
-  return text
-    .split(/[.[\]]+/)
-    .filter(Boolean)
-    .map((key) => (/^\d+$/.test(key) ? Number(key) : key));
-}
-
-/** The first field of a spec that a message names. */
-export function fieldNamedIn(message: string): YamlFieldPath | undefined {
-  const [path] = /\bspec(?:\.[\w-]+|\[\d+\])+/.exec(message) ?? [];
-  return path === undefined ? undefined : parseFieldPath(path);
 }

@@ -250,8 +250,8 @@ export class MarkerCheck {
   }
 }
 
-function isAnnotation({ leaf }: PolicyClaim): boolean {
-  return leaf === undefined;
+function isAnnotation({ by }: PolicyClaim): boolean {
+  return by === 'annotation';
 }
 
 function mayBeElsewhere(policy: PolicyName, index: CheckoutIndex): boolean {

@@ -99,7 +99,7 @@ function severityOf(
 /** Reports each cycle of `dependsOn` once, at the reference that closes it. */
 export function checkCycles(links: readonly DeclaredReference[], findings: FindingCollector): void {
   const dependencies = groupBy(
-    links.filter(({ at }) => at[1] === 'dependsOn'),
+    links.filter(({ type }) => type === 'dependency'),
     ({ from }) => formatRef(objectIdOfParsed(from)),
   );
   const finished = new Set<string>();

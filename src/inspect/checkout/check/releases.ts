@@ -1,32 +1,35 @@
 import { HelmRelease } from '../../../api/helm-release.ts';
 import { groupBy } from '../../../base/collections.ts';
 import { canonicalJson } from '../../../base/digest.ts';
-import { Failure } from '../../../base/failure.ts';
-import { releasePlace } from '../../../engine/render/helm/release-place.ts';
+import { unlessInvalid } from '../../../base/failure.ts';
+import { placesCollide, releasePlace } from '../../../engine/render/helm/release-place.ts';
 import type { CheckoutIndex } from '../walk/checkout-index.ts';
 import { labelOfDeclared, type ParsedObject } from '../walk/cluster.ts';
 import { hasUnknownValue } from '../walk/placeholders.ts';
 import type { FindingCollector } from './findings.ts';
 
-/** Reports each HelmRelease whose release name is invalid, or is already used by another HelmRelease. */
+/** Reports each HelmRelease whose release another HelmRelease also claims. */
 export function checkReleases({ cluster }: CheckoutIndex, findings: FindingCollector): void {
-  const claims = cluster.all(HelmRelease).flatMap((release) => claimOf(release, findings) ?? []);
-  for (const [first, ...others] of groupBy(claims, ({ key }) => key).values()) {
-    for (const { release, name } of others) {
-      findings.addAtField(release, namingField(release), 'error', {
-        reason: 'ReleaseConflict',
-        message: `${labelOfDeclared(first.release)} also claims the release ${name}`,
-        fix: 'Give one of them another spec.releaseName',
-      });
+  const claims = cluster.all(HelmRelease).flatMap((release) => claimOf(release) ?? []);
+  for (const group of groupBy(claims, ({ key }) => key).values()) {
+    for (const { release, place } of group) {
+      const first = group.find((other) => placesCollide(other.place, place))?.release;
+      if (!first || first === release) continue;
+      findings.addAtField(
+        release,
+        release.resource.spec.releaseName ? ['spec', 'releaseName'] : ['metadata', 'name'],
+        'error',
+        {
+          reason: 'ReleaseConflict',
+          message: `${labelOfDeclared(first)} also claims the release ${place.name}`,
+          fix: 'Give one of them another spec.releaseName',
+        },
+      );
     }
   }
 }
 
-function namingField({ resource }: ParsedObject<HelmRelease>): string[] {
-  return resource.spec.releaseName ? ['spec', 'releaseName'] : ['metadata', 'name'];
-}
-
-function claimOf(release: ParsedObject<HelmRelease>, findings: FindingCollector) {
+function claimOf(release: ParsedObject<HelmRelease>) {
   const { metadata, spec } = release.resource;
   if (
     hasUnknownValue([
@@ -36,23 +39,12 @@ function claimOf(release: ParsedObject<HelmRelease>, findings: FindingCollector)
       spec.targetNamespace,
       spec.storageNamespace,
     ])
-  ) {
+  )
     return undefined;
-  }
-  try {
-    // HelmReleases without a namespace will all get the same one.
-    const { name, storageNamespace } = releasePlace({
-      spec,
-      metadata: { ...metadata, namespace: metadata.namespace || 'default' },
-    });
-    const clusters = [
-      spec.kubeConfig && [metadata.namespace, spec.kubeConfig],
-      release.build.owner?.resource.spec.kubeConfig,
-    ];
-    return { release, name, key: canonicalJson([name, storageNamespace, clusters]) };
-  } catch (error) {
-    if (!(error instanceof Failure)) throw error;
-    findings.addAtField(release, namingField(release), 'error', error);
-    return undefined;
-  }
+  const place = unlessInvalid(() => releasePlace(release.resource));
+  const clusters = [
+    spec.kubeConfig && [metadata.namespace, spec.kubeConfig],
+    release.build.owner?.resource.spec.kubeConfig,
+  ];
+  return place && { release, place, key: canonicalJson([place.name, clusters]) };
 }

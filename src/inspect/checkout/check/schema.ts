@@ -2,27 +2,29 @@ import { checkAnnotations } from '../../../api/annotations.ts';
 import type { Kind } from '../../../api/define-kind.ts';
 import { kindOf, kinds } from '../../../api/kinds.ts';
 import { type OpenApiSchema, openApiOf } from '../../../api/openapi.ts';
-import { fieldPath, specIssues, unknownFields } from '../../../api/parse.ts';
+import { specIssues, unknownFields } from '../../../api/parse.ts';
+import { failuresOf } from '../../../base/failure.ts';
+import type { FieldPath } from '../../../base/field-path.ts';
+import { formatFieldPath } from '../../../base/field-path.ts';
 import { isRecord } from '../../../base/json.ts';
 import { groupOf } from '../../../base/objects.ts';
 import { closestMatch } from '../../../base/text.ts';
 import { compileCel } from '../../../dialects/cel.ts';
 import { normalizeManifest } from '../../../engine/apply/ssa/normalize/normalize.ts';
-import type { YamlFieldPath } from '../../../engine/render/kustomize/positions.ts';
+import { validate } from '../../validate.ts';
 import type { CheckoutIndex } from '../walk/checkout-index.ts';
 import type { DeclaredObject } from '../walk/cluster.ts';
 import { fieldAt } from '../walk/locate.ts';
 import { hasUnknownValue } from '../walk/placeholders.ts';
-import { type FindingCollector, fieldNamedIn, type Problem, parseFieldPath } from './findings.ts';
-import { failuresFrom, specChecks } from './spec-checks.ts';
+import type { FindingCollector, Problem, Severity } from './findings.ts';
 
-type FieldProblem = readonly [at: YamlFieldPath, problem: Problem];
+type FieldProblem = readonly [at: FieldPath, problem: Problem, severity?: Severity];
 
 /** Reports specs that the API server or the controller's validation would reject. */
 export function checkSchemas(index: CheckoutIndex, findings: FindingCollector): void {
   for (const declared of index.cluster.declared) {
-    for (const [at, problem] of problemsOf(declared, index))
-      findings.addAtField(declared, at, 'error', problem);
+    for (const [at, problem, severity = 'error'] of problemsOf(declared, index))
+      findings.addAtField(declared, at, severity, problem);
     warnOfDropped(declared, findings);
   }
 }
@@ -54,28 +56,28 @@ function* problemsOf(declared: DeclaredObject, { cluster }: CheckoutIndex): Gene
     const fix = 'Set metadata.namespace, or spec.targetNamespace of its Kustomization';
     yield [['metadata'], invalid('it has no namespace', fix)];
   }
-  for (const failure of failuresFrom(() => checkAnnotations(object))) {
-    yield [['metadata', 'annotations', /fairlead\.dev\/\S*/.exec(failure.message)?.[0] ?? ''], failure];
-  }
+  for (const failure of failuresOf(() => checkAnnotations(object))) yield [failure.field ?? [], failure];
   yield* unknownFields(kind, object).map((field) => unknownField(kind, field));
   yield* specIssues(kind, object.spec)
-    .map(({ path, message }): FieldProblem => {
-      const at = ['spec', ...path.filter((key) => typeof key !== 'symbol')];
-      return [
-        at,
-        invalid(`${fieldPath(at)}: ${message}`, `"kubectl explain ${kind.plural}.spec" lists its fields`),
-      ];
-    })
+    .map(
+      ({ field, message }): FieldProblem => [
+        field,
+        invalid(message, `"kubectl explain ${kind.plural}.spec" lists its fields`),
+      ],
+    )
     .filter(isKnown);
 
   const resource = cluster.parse(kind, declared)?.resource;
   if (!resource) return;
   yield* celViolations(openApiOf(kind.spec), resource.spec, ['spec']);
-  for (const { field, failuresOf } of specChecks.filter((row) => row.kind === kind)) {
-    for (const failure of failuresOf(resource)) {
-      const fault: FieldProblem = [fieldNamedIn(failure.message) ?? ['spec', ...field], failure];
-      if (failure.reason === 'Unsupported' || isKnown(fault)) yield fault;
-    }
+  for (const { failure, blocking } of validate(resource)) {
+    // A kind without a status has no Ready to lose, so its controller only warns of an entry that it skips.
+    const problem: FieldProblem = [
+      failure.field ?? [],
+      failure,
+      blocking || kind.hasStatus ? 'error' : 'warning',
+    ];
+    if (failure.reason === 'Unsupported' || isKnown(problem)) yield problem;
   }
 }
 
@@ -109,8 +111,7 @@ function unknownKind({ object }: DeclaredObject): FieldProblem[] {
   ];
 }
 
-function unknownField(kind: Kind, field: string): FieldProblem {
-  const at = parseFieldPath(field);
+function unknownField(kind: Kind, at: FieldPath): FieldProblem {
   const parent = at
     .slice(1, -1)
     .reduce<OpenApiSchema | undefined>(
@@ -121,7 +122,7 @@ function unknownField(kind: Kind, field: string): FieldProblem {
   return [
     at,
     invalid(
-      `a ${kind.kind} has no field ${field}`,
+      `a ${kind.kind} has no field ${formatFieldPath(at)}`,
       suggestion ? `Remove it, or did you mean ${suggestion}?` : 'Remove it',
     ),
   ];
@@ -131,13 +132,13 @@ function unknownField(kind: Kind, field: string): FieldProblem {
 function* celViolations(
   schema: OpenApiSchema | undefined,
   value: unknown,
-  at: YamlFieldPath,
+  at: FieldPath,
 ): Generator<FieldProblem> {
   if (!schema || value === undefined) return;
   const rules = (schema['x-kubernetes-validations'] ?? []) as { rule: string; message: string }[];
   for (const { rule, message } of rules) {
     if (!compileCel(rule).evaluateBoolean({ self: value }))
-      yield [at, invalid(`${fieldPath(at)} breaks a rule: ${message}`)];
+      yield [at, invalid(`${formatFieldPath(at)} breaks a rule: ${message}`)];
   }
   if (Array.isArray(value)) {
     for (const [index, item] of value.entries()) yield* celViolations(schema.items, item, [...at, index]);

@@ -21,9 +21,9 @@ import type { CompareOptions } from '../../../engine/apply/ssa/compare.ts';
 import { isMarkedToKeep, RELEASE_NAME_ANNOTATION } from '../../../engine/render/helm/manifest.ts';
 import { releasePlace } from '../../../engine/render/helm/release-place.ts';
 import type { ObjectId } from '../../../runtime/access/decide.ts';
-import { parseReferent } from '../../../runtime/observations.ts';
+import { parseReferent, tryParse } from '../../../runtime/observations.ts';
 import { refTo } from '../../cluster/actions.ts';
-import { objectIdOf, tryParse } from '../../cluster/snapshot.ts';
+import { objectIdOf } from '../../cluster/snapshot.ts';
 import { DeclaredCluster, type LocalBuild } from '../walk/cluster.ts';
 import { lookupDeclared, type OwnerDefinition } from './definition.ts';
 import {

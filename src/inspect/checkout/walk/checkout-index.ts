@@ -4,7 +4,8 @@ import { ImageRepository } from '../../../api/image-repository.ts';
 import { Failure } from '../../../base/failure.ts';
 import type { ObjectName } from '../../../base/objects.ts';
 import { isWithin } from '../../../base/paths.ts';
-import { type AccessDecision, type AccessRequest, decideAccess } from '../../../runtime/access/decide.ts';
+import type { AccessReader } from '../../../runtime/access/decide.ts';
+import { type GrantRules, grantRulesOf, type Labels } from '../../../runtime/access/grants.ts';
 import type { TenancySettings } from '../../../runtime/access/settings.ts';
 import {
   type DeclaredCluster,
@@ -20,7 +21,7 @@ import type { WalkResult } from './walk.ts';
  * The objects that one entry point's objects can refer to. Guessed entry points may be parts of one
  * cluster, so a lookup in one of them falls back to the others.
  */
-export class CheckoutIndex {
+export class CheckoutIndex implements AccessReader {
   readonly cluster: DeclaredCluster;
   readonly sources: SourceResolver;
   readonly settings: TenancySettings;
@@ -79,23 +80,20 @@ export class CheckoutIndex {
     return [...own, ...this.#shared.ofType(type).filter((declared) => !hidden.has(declared))];
   }
 
-  /** Runs the controller's `decideAccess` on the Grants and labels that the checkout declares. */
-  decide(reference: AccessRequest): AccessDecision {
-    const { from, to } = reference;
-    const grants = this.ofType(Grant)
-      .filter(({ object }) => object.metadata.namespace === to.namespace)
-      .flatMap((declared) => this.cluster.parse(Grant, declared)?.resource ?? [])
-      .map(({ metadata, spec }) => ({ name: metadata.name, spec }));
-    const namespace = this.find({ group: '', kind: 'Namespace' }, { name: from.namespace })?.object;
-    return decideAccess(reference, {
-      settings: this.settings,
-      grants,
-      namespaceLabels: { ...namespace?.metadata.labels, 'kubernetes.io/metadata.name': from.namespace },
-      accessFrom:
-        to.kind === ImageRepository.kind
-          ? this.get(ImageRepository, to)?.resource.spec.accessFrom
-          : undefined,
-    });
+  grantsIn(namespace: string): GrantRules[] {
+    return this.ofType(Grant).flatMap(
+      ({ object }) => (object.metadata.namespace === namespace && grantRulesOf(object)) || [],
+    );
+  }
+
+  /** The API server gives every Namespace a label with its name. */
+  labelsOf(name: string): Labels {
+    const labels = this.find({ group: '', kind: 'Namespace' }, { name })?.object.metadata.labels;
+    return { ...labels, 'kubernetes.io/metadata.name': name };
+  }
+
+  accessFromOf(imageRepository: ObjectName) {
+    return this.get(ImageRepository, imageRepository)?.resource.spec.accessFrom;
   }
 }
 

@@ -1,8 +1,8 @@
+import { parseQualifiedName } from '../../../api/spec-references.ts';
 import { Failure } from '../../../base/failure.ts';
 import { formatRef } from '../../../base/objects.ts';
 import { isVariableName } from '../../../dialects/substitute.ts';
 import { dataOf } from '../../../runtime/core-kinds.ts';
-import { parseQualifiedName } from '../../references.ts';
 import type { DeclaredCluster } from './cluster.ts';
 import { hasUnknownValue, placeholderFor } from './placeholders.ts';
 import type { DataReader } from './walker.ts';

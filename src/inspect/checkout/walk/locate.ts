@@ -1,15 +1,16 @@
 import { canonicalJson } from '../../../base/digest.ts';
 import { Failure } from '../../../base/failure.ts';
+import type { FieldPath } from '../../../base/field-path.ts';
 import { valueAt } from '../../../base/json.ts';
 import type { KubeObject } from '../../../base/objects.ts';
 import { decodeText } from '../../../dialects/yaml.ts';
 import type { FilePosition } from '../../../engine/render/kustomize/failures.ts';
-import { type YamlFieldPath, YamlPositions } from '../../../engine/render/kustomize/positions.ts';
+import { YamlPositions } from '../../../engine/render/kustomize/positions.ts';
 import { isYamlPath } from '../../../engine/yaml-edit/markers.ts';
 import type { Checkout } from './checkout.ts';
 import type { DeclaredObject } from './cluster.ts';
 
-export function fieldAt(value: unknown, path: YamlFieldPath): unknown {
+export function fieldAt(value: unknown, path: FieldPath): unknown {
   return path.reduce<unknown>(
     (parent, key) => (Array.isArray(parent) ? parent[Number(key)] : valueAt(parent, String(key))),
     value,
@@ -42,7 +43,7 @@ export class FieldLocator {
   }
 
   /** The object's own file, unless a patch file of the same build sets the field. */
-  async locate(declared: DeclaredObject, at: YamlFieldPath): Promise<FilePosition> {
+  async locate(declared: DeclaredObject, at: FieldPath): Promise<FilePosition> {
     const { file, build, object } = declared;
     if (!file)
       return build.owner ? this.locate(build.owner, ['spec', 'path']) : { file: build.self.spec.path || '.' };
@@ -64,7 +65,7 @@ export class FieldLocator {
     return byName && !best?.score ? undefined : best;
   }
 
-  async #place(file: string, documentIndex: number, at: YamlFieldPath): Promise<FilePosition> {
+  async #place(file: string, documentIndex: number, at: FieldPath): Promise<FilePosition> {
     const positions =
       this.#positions.get(file) ?? new YamlPositions(decodeText(await this.#checkout.read(file)));
     this.#positions.set(file, positions);

@@ -1,4 +1,5 @@
 import { Kustomization } from '../../../api/kustomization.ts';
+import { parseQualifiedName } from '../../../api/spec-references.ts';
 import { mapLimited } from '../../../base/concurrency.ts';
 import { Failure } from '../../../base/failure.ts';
 import { keyOf } from '../../../base/objects.ts';
@@ -11,7 +12,6 @@ import {
 import type { PlaceholderProvider } from '../../../engine/render/kustomize/post-build.ts';
 import type { RemoteFetcher } from '../../../engine/render/kustomize/remote-address.ts';
 import type { RunContext } from '../../../runtime/context.ts';
-import { parseQualifiedName } from '../../references.ts';
 import type { DeclaredCluster, LocalBuild, MissingInputs, ParsedObject } from './cluster.ts';
 import type { SourceFiles } from './source-files.ts';
 

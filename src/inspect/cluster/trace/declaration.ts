@@ -1,7 +1,7 @@
 import { GitRepository } from '../../../api/git-repository.ts';
 import type { Kustomization } from '../../../api/kustomization.ts';
 import { OCIRepository } from '../../../api/oci-repository.ts';
-import { Failure } from '../../../base/failure.ts';
+import { Failure, unlessInvalid } from '../../../base/failure.ts';
 import type { FileTree } from '../../../base/file-tree.ts';
 import { formatRef, groupOf, type KubeObject, refOf } from '../../../base/objects.ts';
 import { normalizePath } from '../../../base/paths.ts';
@@ -15,7 +15,7 @@ import { closestDocument } from '../../checkout/walk/locate.ts';
 import { wholeCheckout } from '../../checkout/walk/source-files.ts';
 import type { DataReader } from '../../checkout/walk/walker.ts';
 import type { LocalReader } from '../../local-reader.ts';
-import { type ClusterSnapshot, unlessInvalid } from '../snapshot.ts';
+import type { ClusterSnapshot } from '../snapshot.ts';
 import type { TraceContext } from './tracer.ts';
 
 /** The cluster doesn't record files, so the applied revision is fetched and built again. */

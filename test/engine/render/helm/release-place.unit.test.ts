@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { releasePlace, unsupportedFields } from '../../../../src/engine/render/helm/release-place.ts';
+import { releasePlace } from '../../../../src/engine/render/helm/release-place.ts';
 import { releaseOf } from './support.ts';
 
 test('the release name and namespaces are known without a cluster', () => {
@@ -7,11 +7,4 @@ test('the release name and namespaces are known without a cluster', () => {
   const long = releasePlace(releaseOf({ targetNamespace: 'team1' }, 'a'.repeat(50)));
   expect(long.name).toMatch(/^team1-a{34}-[\da-f]{12}$/);
   expect(() => releasePlace(releaseOf({ releaseName: '--debug' }))).toThrow('is not valid');
-});
-
-test('an unsupported field is found without a cluster', () => {
-  const chart = { spec: { chart: 'web', sourceRef: { kind: 'HelmRepository', name: 'web' }, verify: {} } };
-  expect(unsupportedFields(releaseOf({ chart }).spec).map(({ message }) => message)).toEqual([
-    'spec.chart.spec.verify (a cosign signature) is not supported',
-  ]);
 });

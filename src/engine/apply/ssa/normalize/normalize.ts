@@ -1,5 +1,5 @@
 /** Turns a manifest into what Flux would send, so that we manage no field that its author left unset. */
-import { fieldPath } from '../../../../api/parse.ts';
+import { formatFieldPath } from '../../../../base/field-path.ts';
 import { isRecord, listAt, valueAt } from '../../../../base/json.ts';
 import { formatRef, type KubeObject, refOf } from '../../../../base/objects.ts';
 import { CRD, groupKindOf } from '../../order.ts';
@@ -43,7 +43,7 @@ export function normalizeManifest(built: KubeObject, isServed: KeepsUnknown = ()
   const drop = (path: ObjectFieldPath, why: string) =>
     void dropped.push({
       path,
-      message: `${fieldPath(path)} of ${formatRef(refOf(built))} is ignored: ${why}`,
+      message: `${formatFieldPath(path)} of ${formatRef(refOf(built))} is ignored: ${why}`,
     });
   const own = withoutServerFields(built);
   const fitted = byKind[groupKindOf(built)]?.(own, drop) ?? own;

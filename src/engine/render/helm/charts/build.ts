@@ -1,10 +1,12 @@
 /** Makes the chart that a HelmChart describes. It needs no cluster. */
+
 import { posix } from 'node:path';
 import ignore from 'ignore';
 import type { HelmChart } from '../../../../api/helm-chart.ts';
 import { asFailure, Failure, unsupported } from '../../../../base/failure.ts';
 import type { FileTree } from '../../../../base/file-tree.ts';
 import { clampPath } from '../../../../base/paths.ts';
+import { parseRange } from '../../../../dialects/semver.ts';
 import { stringifyYaml } from '../../../../dialects/yaml.ts';
 import { joinPath } from '../../../artifacts/memory-tree.ts';
 import { mergeValues, parseValues, type Values } from '../values/merge.ts';
@@ -17,6 +19,23 @@ import {
   withChartFile,
 } from './chart.ts';
 import type { ChartRepository } from './repository.ts';
+
+/** What the spec of a HelmChart must meet, also where a HelmRelease holds it. */
+export function checkChartName({ chart, sourceRef }: Pick<HelmChart['spec'], 'chart' | 'sourceRef'>): void {
+  if (sourceRef.kind !== 'HelmRepository' || chart === clampPath(chart)) return;
+  throw new Failure('InvalidChartReference', `${JSON.stringify(chart)} is not the name of a chart`, {
+    fix: 'Name the chart as its repository lists it',
+    terminal: true,
+  });
+}
+
+/** A chart from a source's files has the version in its Chart.yaml, so `version` is ignored there. */
+export function checkChartVersion({
+  version,
+  sourceRef,
+}: Pick<HelmChart['spec'], 'version' | 'sourceRef'>): void {
+  if (sourceRef.kind === 'HelmRepository') parseRange(version || '*');
+}
 
 export type ChartSpec = Pick<
   HelmChart['spec'],

@@ -1,0 +1,32 @@
+import { ImagePolicy } from '../../api/image-policy.ts';
+import { ImageRepository } from '../../api/image-repository.ts';
+import { ImageUpdateAutomation } from '../../api/image-update-automation.ts';
+import { policyFilterOf } from '../../api/policy-filter.ts';
+import { parseRepository } from '../../clients/oci/name.ts';
+import { checkRegistryProvider } from '../../engine/credentials/registry.ts';
+import { compilePolicy } from '../../engine/images/select/policy-selector.ts';
+import { exclusionFilter } from '../../engine/images/select/scan-tags.ts';
+import { invalidSource } from '../../engine/writeback/destinations.ts';
+import { allOf, rulesFor } from '../../runtime/validation.ts';
+import { checkMessageTemplate } from './automation/commit-message.ts';
+
+export const validate = allOf(
+  rulesFor(ImageRepository, ({ spec }, check) => {
+    check(['image'], () => parseRepository(spec.image));
+    check(['provider'], () => checkRegistryProvider(spec));
+    check(['exclusionList'], () => exclusionFilter(spec));
+  }),
+  rulesFor(ImagePolicy, ({ spec }, check) => check(['policy'], () => compilePolicy(spec))),
+  rulesFor(ImageUpdateAutomation, (automation, check) => {
+    check(['git'], () => gitSpecOf(automation.spec));
+    check(['git', 'commit', 'messageTemplate'], () =>
+      checkMessageTemplate(automation.spec.git?.commit.messageTemplate),
+    );
+    check([], () => policyFilterOf(automation));
+  }),
+);
+
+export function gitSpecOf({ git }: ImageUpdateAutomation['spec']) {
+  if (git) return git;
+  throw invalidSource('spec.git is missing', 'Set spec.git.commit.author.email');
+}

@@ -1,0 +1,68 @@
+import { ArtifactGenerator } from '../../api/artifact-generator.ts';
+import { Bucket } from '../../api/bucket.ts';
+import { GitRepository } from '../../api/git-repository.ts';
+import { HelmChart } from '../../api/helm-chart.ts';
+import { HelmRepository } from '../../api/helm-repository.ts';
+import { OCIRepository } from '../../api/oci-repository.ts';
+import { Failure, unsupported } from '../../base/failure.ts';
+import { parseRefSelector } from '../../clients/git/refs.ts';
+import { parseGitUrl } from '../../clients/git/remote.ts';
+import { requireDistinct } from '../../engine/artifacts/generator/outputs.ts';
+import { imageOf, parseOciRef } from '../../engine/artifacts/oci.ts';
+import { checkGitProvider } from '../../engine/credentials/git.ts';
+import { checkRegistryProvider } from '../../engine/credentials/registry.ts';
+import { checkChartName, checkChartVersion } from '../../engine/render/helm/charts/build.ts';
+import { refuseProvider, sanitizedUrl } from '../../engine/render/helm/charts/repository.ts';
+import { allOf, rulesFor } from '../../runtime/validation.ts';
+import { refuseVerification } from './unverified.ts';
+
+export const validate = allOf(
+  rulesFor(GitRepository, ({ spec }, check) => {
+    check(['provider'], () => checkGitProvider(spec));
+    check(['url'], () => parseGitUrl(spec.url));
+    check(['ref'], () => parseRefSelector(spec.ref ?? {}));
+  }),
+  rulesFor(OCIRepository, ({ spec }, check) => {
+    check(['verify'], () => refuseVerification(spec));
+    check(['url'], () => imageOf(spec.url));
+    check(['provider'], () => checkRegistryProvider(spec));
+    check(['ref'], () => parseOciRef(spec));
+  }),
+  rulesFor(HelmRepository, ({ spec }, check) => {
+    check(['url'], () => checkRepositoryType(spec));
+    check(['provider'], () => (spec.type === 'oci' ? checkRegistryProvider(spec) : refuseProvider(spec)));
+  }),
+  rulesFor(HelmChart, ({ spec }, check) => {
+    check(['verify'], () => refuseVerification(spec));
+    check(['chart'], () => checkChartName(spec));
+    check(['version'], () => checkChartVersion(spec));
+  }),
+  rulesFor(ArtifactGenerator, ({ spec }, check) => {
+    check(['sources'], () =>
+      requireDistinct(
+        spec.sources.map(({ alias }) => alias),
+        'alias',
+      ),
+    );
+  }),
+  rulesFor(Bucket, (_, check) => check([], refuseBucket)),
+);
+
+export function refuseBucket(): never {
+  throw unsupported(
+    'the kind Bucket',
+    'Publish the files to Git or an OCI registry; see docs/compatibility.md',
+  );
+}
+
+export function checkRepositoryType({ type, url }: HelmRepository['spec']): void {
+  if ((type === 'oci') === url.startsWith('oci://')) return;
+  throw new Failure(
+    'URLInvalid',
+    `the URL ${sanitizedUrl(url)} doesn't go with the type ${type ?? 'default'}`,
+    {
+      fix: 'Set spec.type to oci for an oci:// URL, and for no other',
+      terminal: true,
+    },
+  );
+}
