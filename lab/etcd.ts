@@ -60,6 +60,17 @@ export async function editInEtcd(url: string, path: string, from: string, to: st
   await call(url, 'put', { key, value: btoa(atob(stored?.value ?? '').replace(from, to)) });
 }
 
+/** Stores objects as they are, by their paths, in one transaction. The API server reads JSON for every kind. */
+export async function putInEtcd(url: string, objects: ReadonlyMap<string, object>): Promise<void> {
+  const success = [...objects].map(([path, object]) => ({
+    request_put: {
+      key: btoa(`/registry/${path}`),
+      value: Buffer.from(JSON.stringify(object)).toString('base64'),
+    },
+  }));
+  await call(url, 'txn', { success });
+}
+
 async function call(url: string, method: string, body: object): Promise<unknown> {
   const response = await fetch(`${url}/v3/kv/${method}`, { method: 'POST', body: JSON.stringify(body) });
   if (!response.ok) throw new Error(`etcd refused ${method}: ${await response.text()}`);

@@ -22,6 +22,8 @@ export interface PushOptions {
   /** A branch that doesn't exist yet starts from the default branch. */
   branch?: string;
   message?: string;
+  /** `Name <address>` */
+  author?: string;
 }
 
 export interface Commit {
@@ -69,11 +71,12 @@ export class Repository {
   /** Adds one commit, and returns its hash. It never undoes another writer's commit. */
   async commit(files: Readonly<Record<string, FileChange>>, options: PushOptions = {}): Promise<string> {
     const { branch = this.defaultBranch, message = `Change ${Object.keys(files)[0] ?? 'nothing'}` } = options;
+    const { author = `${person.name} <${person.email}>` } = options;
     const ref = `refs/heads/${branch}`;
     for (;;) {
       const tips = await this.#refs('heads');
       const parent = tips.get(branch) ?? tips.get(this.defaultBranch);
-      const stream = importStream(files, message, parent);
+      const stream = importStream(files, { message, author, parent });
       const sha = (await this.git(['fast-import', '--quiet'], stream)).trim();
       try {
         await this.#move(ref, sha, tips.get(branch) ?? '');
@@ -182,10 +185,13 @@ export class Repository {
 }
 
 /** Input for `git fast-import` that stores one commit, prints its hash and moves no ref. */
-function importStream(files: Readonly<Record<string, FileChange>>, message: string, parent?: string): Buffer {
+function importStream(
+  files: Readonly<Record<string, FileChange>>,
+  { message, author, parent }: { message: string; author: string; parent?: string },
+): Buffer {
   const parts = [
     'commit refs/lab/import\nmark :1\n',
-    `committer ${person.name} <${person.email}> ${Math.floor(Date.now() / 1000)} +0000\n`,
+    `committer ${author} ${Math.floor(Date.now() / 1000)} +0000\n`,
     ...data(message),
     parent ? `from ${parent}\n` : '',
     ...Object.entries(files).flatMap(([path, change]) => fileCommand(JSON.stringify(path), change)),
