@@ -29,10 +29,19 @@ export function ensureTools(prefix = join(projectRoot, '.lab', 'tools')): void {
   const bin = join(prefix, 'bin');
   if (existsSync(bin) || !labPrograms.every(findTool)) {
     const packages = pinnedPackages();
-    if (!isInstalled(prefix, packages)) install(prefix, packages);
+    const missing = labPrograms.filter((program) => !findTool(program));
+    if (!isInstalled(prefix, packages)) install(prefix, packages, missing);
     if (!process.env.PATH?.startsWith(bin)) process.env.PATH = `${bin}${delimiter}${process.env.PATH}`;
   }
   for (const program of ['git', 'openssl', 'ssh-keygen']) requireTool(program);
+}
+
+/** Returns the path of a Node of this major version, and first installs it if it is missing. */
+export function ensureNode(major: string): string {
+  const prefix = join(projectRoot, '.lab', `node-${major}`);
+  const packages = [`nodejs=${major}`];
+  if (!isInstalled(prefix, packages)) install(prefix, packages, [`Node ${major}`]);
+  return join(prefix, 'bin', 'node');
 }
 
 /** `name=version` for each package of environment.yml. */
@@ -44,13 +53,15 @@ function pinnedPackages(): string[] {
 function isInstalled(prefix: string, packages: readonly string[]): boolean {
   const folder = join(prefix, 'conda-meta');
   const records = existsSync(folder) ? readdirSync(folder) : [];
-  return packages.every((pin) => records.some((record) => record.startsWith(`${pin.replace('=', '-')}-`)));
+  // As in conda, `nodejs=26` admits 26.1.0.
+  const matches = (pin: string, record: string) =>
+    ['-', '.'].some((next) => record.startsWith(pin.replace('=', '-') + next));
+  return packages.every((pin) => records.some((record) => matches(pin, record)));
 }
 
-function install(prefix: string, packages: readonly string[]): void {
+function install(prefix: string, packages: readonly string[], missing: readonly string[]): void {
   const client = condaClients.map(findTool).find(Boolean);
   if (!client) {
-    const missing = labPrograms.filter((program) => !findTool(program));
     throw new Failure('MissingTool', `the lab needs ${missing.join(', ')}, and no conda client was found`, {
       fix: 'Install micromamba (https://mamba.readthedocs.io), mamba or conda, or put the programs of environment.yml on PATH',
     });
