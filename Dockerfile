@@ -1,5 +1,5 @@
 # BASE: Debian with Node and npm. TOOLS_BASE: anything with micromamba. Pin both by digest for a release.
-ARG BASE=docker.io/library/node:24-bookworm-slim
+ARG BASE=docker.io/library/node:26-bookworm-slim
 ARG TOOLS_BASE=docker.io/mambaorg/micromamba:2
 
 # The versions that the tests run with. All three programs are static.
