@@ -12,16 +12,16 @@ import type { Options } from './session.ts';
 const PARALLELISMS = [1, 2, 4].map((factor) => factor * availableParallelism());
 const TRIAL_SIZE = 2 * Math.max(...PARALLELISMS);
 
-export interface Workshop {
+export interface LoopContext {
   rig: Rig;
   /** For a command: the folder of files, and a home in which tools keep their caches. */
-  where: { cwd: string; env: Record<string, string> };
+  commandOptions: { cwd: string; env: Record<string, string> };
 }
 
 export interface Loop {
   name: string;
   files(all: readonly Application[]): Record<string, string | Buffer>;
-  deploy(application: Application, workshop: Workshop): Promise<unknown>;
+  deploy(application: Application, context: LoopContext): Promise<unknown>;
   /** Whether `--sample` may shorten it. */
   slow: boolean;
 }
@@ -36,9 +36,9 @@ export async function timeLoop(loop: Loop, count: number, options: Options) {
     await writeAll(folder.path, loop.files(pending));
     await rig.createNamespaces(pending.map(({ namespace }) => namespace));
     const env = { HOME: folder.path, KUBECONFIG: rig.cluster.address.kubeconfig };
-    const workshop = { rig, where: { cwd: folder.path, env } };
+    const context = { rig, commandOptions: { cwd: folder.path, env } };
     const timeNext = (size: number, parallelism: number) =>
-      timeMs(() => mapLimited(pending.splice(0, size), parallelism, (next) => loop.deploy(next, workshop)));
+      timeMs(() => mapLimited(pending.splice(0, size), parallelism, (next) => loop.deploy(next, context)));
 
     // This one fills the tools' caches.
     await timeNext(1, 1);

@@ -43,7 +43,7 @@ export async function* commit(session: Session): AsyncGenerator<Figure> {
   yield { what: 'Until every Kustomization has recorded the commit', measured: spread(settledMs) };
 }
 
-/** As `commit`, where a parent applies all the Kustomizations, so that each must know the parent to be through it. */
+/** As `commit`, where a parent applies all the Kustomizations, so that each must wait until the parent has applied the commit. */
 export async function* nestedCommit(session: Session): AsyncGenerator<Figure> {
   const fleet = await session.shared(openFleet);
   const { rig, git, owners } = fleet;

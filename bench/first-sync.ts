@@ -1,6 +1,6 @@
 import { profileApiServer } from './api-profile.ts';
 import { duration, type Figure, mebibytes } from './figures.ts';
-import { type ChildMemory, controllerCpuOf, memoryOf, type Tally, watchChildren } from './probes.ts';
+import { type ChildMemory, type Counts, controllerCpuOf, memoryOf, watchChildren } from './probes.ts';
 import { isReady, type Rig } from './rig.ts';
 
 export interface FirstSync {
@@ -9,8 +9,8 @@ export interface FirstSync {
   cpu: { ownMs: number; childrenMs: number; clusterMs: number; apiServerMs: number };
   peakMib: number;
   children: ChildMemory;
-  writes: Tally;
-  processes: Tally;
+  writes: Counts;
+  processes: Counts;
 }
 
 /** Starts the controller on objects that are waiting for it. */

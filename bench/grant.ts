@@ -23,7 +23,7 @@ export async function* grant(session: Session): AsyncGenerator<Figure> {
   await rig.until(source, isReady);
 
   const shared = { kind: 'GitRepository', name: 'fleet' };
-  const [healMs, stopMs]: [number[], number[]] = [[], []];
+  const [allowMs, stopMs]: [number[], number[]] = [[], []];
   for (const round of upTo(session.options.rounds)) {
     const team = { namespace: `team-${round}` };
     const sourceRef = { ...shared, ...platform };
@@ -31,14 +31,14 @@ export async function* grant(session: Session): AsyncGenerator<Figure> {
     await rig.create([make.roleBinding({ name: 'default', ...team }, 'admin', team), sync]);
     await rig.until(sync, isRefused);
     const spec = { to: { namespaces: [team.namespace] }, resources: [shared] };
-    const consent = make.manifest('fairlead.dev/v1', 'Grant', team.namespace, { spec }, platform);
-    healMs.push(await timeMs(() => Promise.all([rig.kube.apply(consent), rig.until(sync, isReady)])));
-    stopMs.push(await timeMs(() => Promise.all([rig.kube.delete(consent), rig.until(sync, isRefused)])));
+    const teamGrant = make.manifest('fairlead.dev/v1', 'Grant', team.namespace, { spec }, platform);
+    allowMs.push(await timeMs(() => Promise.all([rig.kube.apply(teamGrant), rig.until(sync, isReady)])));
+    stopMs.push(await timeMs(() => Promise.all([rig.kube.delete(teamGrant), rig.until(sync, isRefused)])));
   }
   yield {
     what: 'From a new Grant until the refused Kustomization is Ready',
-    measured: spread(healMs),
-    target: allWithin(WITHIN_MS, healMs),
+    measured: spread(allowMs),
+    target: allWithin(WITHIN_MS, allowMs),
   };
   yield { what: 'From its deletion until that is refused again', measured: spread(stopMs) };
 }

@@ -6,7 +6,7 @@ import { applications, objectsOf } from './applications.ts';
 import { type Loop, timeLoop } from './baseline.ts';
 import { duration, type Figure, times } from './figures.ts';
 import { costsOf, type FirstSync, firstSync } from './first-sync.ts';
-import type { Deployed } from './rest.ts';
+import type { Deployed } from './idle.ts';
 import { platform, Rig } from './rig.ts';
 import type { Options, Session } from './session.ts';
 
@@ -23,8 +23,12 @@ const bareHelm: Loop = {
   name: 'helm upgrade --install',
   slow: true,
   files: () => chartFiles(chart),
-  deploy: ({ name, namespace }, { where }) =>
-    runCommand('helm', ['upgrade', '--install', name, `./${chart.name}`, '--namespace', namespace], where),
+  deploy: ({ name, namespace }, { commandOptions }) =>
+    runCommand(
+      'helm',
+      ['upgrade', '--install', name, `./${chart.name}`, '--namespace', namespace],
+      commandOptions,
+    ),
 };
 
 function releaseCount({ size }: Options): number {

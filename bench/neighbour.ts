@@ -19,7 +19,7 @@ const faults = [
   (name: string) => make.configMap(name, { name }, { namespace: 'kube-system' }),
 ];
 
-/** Returns what makes one change, and times it until it is live. */
+/** Returns a function that makes one change, and times it until it is live. */
 async function quietTenant(rig: Rig, gitea: GiteaAddress): Promise<() => Promise<number>> {
   const meta = { namespace: 'quiet' };
   const git = await new Repository(gitea, 'quiet').create();

@@ -8,18 +8,18 @@ const SAMPLE_MS = 100;
 export type Labels = Readonly<Record<string, string>>;
 
 /** Counts by name. What is absent is 0. */
-export class Tally {
+export class Counts {
   readonly #counts = new Map<string, number>();
 
   /** Sums one metric of a Prometheus page, under the names that `nameOf` gives. */
-  static of(page: string, metric: string, nameOf: (labels: Labels) => string | undefined): Tally {
-    const tally = new Tally();
+  static of(page: string, metric: string, nameOf: (labels: Labels) => string | undefined): Counts {
+    const counts = new Counts();
     for (const [, labels = '', value] of page.matchAll(new RegExp(`^${metric}\\{(.*)\\} (\\S+)$`, 'gm'))) {
       const pairs = [...labels.matchAll(/(\w+)="([^"]*)"/g)].map(([, key, text]) => [key, text]);
       const name = nameOf(Object.fromEntries(pairs));
-      if (name) tally.#add(name, Number(value));
+      if (name) counts.#add(name, Number(value));
     }
-    return tally;
+    return counts;
   }
 
   get total(): number {
@@ -30,16 +30,16 @@ export class Tally {
     return this.#counts.get(name) ?? 0;
   }
 
-  since(earlier: Tally): Tally {
-    const tally = new Tally();
-    for (const [name, count] of this.#counts) tally.#add(name, count - earlier.get(name));
-    return tally;
+  since(earlier: Counts): Counts {
+    const counts = new Counts();
+    for (const [name, count] of this.#counts) counts.#add(name, count - earlier.get(name));
+    return counts;
   }
 
-  matching(pattern: RegExp): Tally {
-    const tally = new Tally();
-    for (const [name, count] of this.#counts) if (pattern.test(name)) tally.#add(name, count);
-    return tally;
+  matching(pattern: RegExp): Counts {
+    const counts = new Counts();
+    for (const [name, count] of this.#counts) if (pattern.test(name)) counts.#add(name, count);
+    return counts;
   }
 
   toString(): string {

@@ -13,7 +13,7 @@ import { currentReady } from '../lab/objects.ts';
 import { mapLimited, sleep } from '../src/base/concurrency.ts';
 import type { KubeObject } from '../src/base/objects.ts';
 import * as make from '../test/support/builders.ts';
-import { cpuOf, type Labels, pidOf, Tally } from './probes.ts';
+import { Counts, cpuOf, type Labels, pidOf } from './probes.ts';
 import type { Options } from './session.ts';
 
 const MAX_WAIT_MS = 30 * 60_000;
@@ -139,7 +139,7 @@ export class Rig {
     }
   }
 
-  /** Makes a Receiver, and returns what calls it. */
+  /** Makes a Receiver, and returns a function that calls it. */
   async webhook(name: string, resources: readonly object[]): Promise<() => Promise<void>> {
     const spec = { type: 'generic', secretRef: { name }, resources };
     const receiver = make.manifest('notification.toolkit.fluxcd.io/v1', 'Receiver', name, { spec }, platform);
@@ -154,20 +154,20 @@ export class Rig {
   }
 
   /** Every client's writes but Leases, by the API server's own count. Dry runs are counted apart. */
-  async writes(): Promise<Tally> {
+  async writes(): Promise<Counts> {
     const nameOf = ({ verb = '', resource, subresource, dry_run }: Labels) => {
       if (READS.includes(verb) || !resource || resource === 'leases') return undefined;
       return dry_run ? 'dry runs' : [resource, subresource].filter(Boolean).join('/');
     };
-    return Tally.of(await this.kube.request<string>('GET', '/metrics'), 'apiserver_request_total', nameOf);
+    return Counts.of(await this.kube.request<string>('GET', '/metrics'), 'apiserver_request_total', nameOf);
   }
 
   /** The controller's own counts: processes by program, and runs by kind in lower case. */
-  async counts(): Promise<{ processes: Tally; runs: Tally }> {
+  async counts(): Promise<{ processes: Counts; runs: Counts }> {
     const page = await (await fetch(`${this.controller.urls.metrics}/metrics`)).text();
     return {
-      processes: Tally.of(page, 'fairlead_processes_started_total', ({ program }) => program),
-      runs: Tally.of(page, 'controller_runtime_reconcile_total', ({ controller }) => controller),
+      processes: Counts.of(page, 'fairlead_processes_started_total', ({ program }) => program),
+      runs: Counts.of(page, 'controller_runtime_reconcile_total', ({ controller }) => controller),
     };
   }
 

@@ -7,22 +7,26 @@ import { costsOf, type FirstSync } from './first-sync.ts';
 import { openFleet } from './fleet.ts';
 import type { Session } from './session.ts';
 
-const LEAST_SPEED_UP = 3;
+const MIN_SPEEDUP = 3;
 
 const pipeline: Loop = {
   name: 'kustomize build | kubectl apply --server-side',
   slow: true,
   files: filesOf,
-  deploy: ({ path }, { where }) =>
-    runCommand('sh', ['-c', 'kustomize build "$1" | kubectl apply --server-side -f -', 'sh', path], where),
+  deploy: ({ path }, { commandOptions }) =>
+    runCommand(
+      'sh',
+      ['-c', 'kustomize build "$1" | kubectl apply --server-side -f -', 'sh', path],
+      commandOptions,
+    ),
 };
 
 const floor: Loop = {
   name: 'the same builds and one raw apply for each object',
   slow: false,
   files: filesOf,
-  async deploy({ name, namespace, path }, { rig, where }) {
-    await runCommand('kustomize', ['build', path], where);
+  async deploy({ name, namespace, path }, { rig, commandOptions }) {
+    await runCommand('kustomize', ['build', path], commandOptions);
     const objects = Object.values(objectsOf(name));
     await Promise.all(objects.map((object) => rig.kube.apply(inNamespace(object, namespace))));
   },
@@ -32,16 +36,16 @@ export async function* sync(session: Session): AsyncGenerator<Figure> {
   const { options } = session;
   await session.clear();
   const piped = await timeLoop(pipeline, options.size, options);
-  const least = await timeLoop(floor, options.size, options);
+  const floorTime = await timeLoop(floor, options.size, options);
   const { first } = await session.shared(openFleet);
   yield* [
     {
       what: `First sync of ${options.size} Kustomizations, with wait`,
       measured: `${duration(first.ms)}, ${times(piped.ms / first.ms)} faster`,
       baseline: piped.text,
-      target: { text: `${LEAST_SPEED_UP} times faster`, met: piped.ms >= LEAST_SPEED_UP * first.ms },
+      target: { text: `${MIN_SPEEDUP} times faster`, met: piped.ms >= MIN_SPEEDUP * first.ms },
     },
-    { what: 'Its ratio to the floor', measured: times(first.ms / least.ms), baseline: least.text },
+    { what: 'Its ratio to the floor', measured: times(first.ms / floorTime.ms), baseline: floorTime.text },
     ...costsOf(first),
   ];
 }
@@ -50,19 +54,19 @@ export async function* scale(session: Session): AsyncGenerator<Figure> {
   await session.clear();
   let last: { size: number; first: FirstSync; floorMs: number } | undefined;
   for (const size of session.options.scales) {
-    const least = await timeLoop(floor, size, session.options);
+    const floorTime = await timeLoop(floor, size, session.options);
     await using fleet = await openFleet({ ...session.options, size });
     const { first } = fleet;
     const figure = { what: `First sync of ${size} Kustomizations`, measured: duration(first.ms) };
     yield last ? { ...figure, ...growth(last.first, first, size / last.size) } : figure;
-    const grown = last ? `; the floor takes ${times(least.ms / last.floorMs)} as long as before` : '';
+    const grown = last ? `; the floor takes ${times(floorTime.ms / last.floorMs)} as long as before` : '';
     yield {
       what: 'Its ratio to the floor',
-      measured: times(first.ms / least.ms) + grown,
-      baseline: least.text,
+      measured: times(first.ms / floorTime.ms) + grown,
+      baseline: floorTime.text,
     };
     yield* costsOf(first);
-    last = { size, first, floorMs: least.ms };
+    last = { size, first, floorMs: floorTime.ms };
   }
 }
 

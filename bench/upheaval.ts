@@ -20,11 +20,11 @@ export async function* upheaval(session: Session): AsyncGenerator<Figure> {
   const { size } = session.options;
   const fleet = await session.shared(openFleet);
   const { rig } = fleet;
-  const givers = moves(size);
+  const movedFrom = moves(size);
   const files = applications(size).flatMap((one) => {
     const { 'ingress.yaml': _removed, ...kept } = objectsOf(one.name);
-    const giver = givers.get(one.name);
-    const taken = giver && objectsOf(giver)['ingress.yaml'];
+    const from = movedFrom.get(one.name);
+    const taken = from && objectsOf(from)['ingress.yaml'];
     return Object.entries(folderOf(one, taken ? { ...kept, 'taken.yaml': taken } : kept));
   });
   const uids = async () => (await rig.kube.list({ kind: 'Ingress' })).map(({ metadata }) => metadata.uid);
@@ -35,13 +35,13 @@ export async function* upheaval(session: Session): AsyncGenerator<Figure> {
   const unchanged = left.filter((uid) => before.uids.has(uid)).length;
   const cost = `${duration(cpuOf(rig.pid).ownMs - before.cpuMs)} of processor time, at most ${mebibytes(memoryOf(rig.pid).peakMib)} resident`;
   yield {
-    what: `A commit that removes an object from each of ${size}, of which ${givers.size} move to another`,
+    what: `A commit that removes an object from each of ${size}, of which ${movedFrom.size} move to another`,
     measured: `${duration(ms)}, ${cost}; ${size - left.length} pruned, ${unchanged} moved with their UID`,
     target: {
       text: 'what moved keeps its UID, and the rest goes',
-      met: unchanged === givers.size && left.length === givers.size,
+      met: unchanged === movedFrom.size && left.length === movedFrom.size,
     },
   };
-  // No other benchmark may meet the applications like this.
+  // The other benchmarks need the applications unchanged.
   await session.clear();
 }

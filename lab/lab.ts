@@ -12,7 +12,7 @@ export interface RunningLab {
   stop(): Promise<void>;
 }
 
-/** A cluster and a Gitea, on free loopback ports. Call `provideTools` first. */
+/** A cluster and a Gitea, on free loopback ports. Call `ensureTools` first. */
 export async function startLab(): Promise<RunningLab> {
   const starting = [startCluster(), startGitea()] as const;
   const stop = async () => {

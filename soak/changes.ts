@@ -1,95 +1,95 @@
-/** What people and build pipelines do meanwhile. */
+/** The commits, tags and manual edits that are made while faults are injected. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pushChart } from '../lab/charts.ts';
 import { isTransientError, KubeError } from '../lab/kube-client.ts';
 import { errorCode } from '../src/base/failure.ts';
 import { ref } from '../test/support/builders.ts';
+import { FOLDERS, IMAGES, type Item, RELEASE, WORKLOADS } from './desired-state.ts';
 import type { Random } from './random.ts';
-import type { Stage } from './stage.ts';
-import { FOLDERS, IMAGES, type Item, RELEASE, WORKLOADS } from './world.ts';
+import type { Testbed } from './testbed.ts';
 
 const MAX_PAUSE_MS = 1200;
 const BROKEN_MS = 5000;
 
-interface Scene extends Stage {
+interface ChangeContext extends Testbed {
   random: Random;
 }
 
-type Change = (scene: Scene) => Promise<void>;
+type Change = (ctx: ChangeContext) => Promise<void>;
 
-const add: Change = (scene) =>
-  commit(scene, () => `Add ${scene.world.add(scene.random.pick(scene.world.folders)).name}`);
+const add: Change = (ctx) =>
+  commit(ctx, () => `Add ${ctx.desired.add(ctx.random.pick(ctx.desired.folders)).name}`);
 
-const edit: Change = (scene) =>
-  commit(scene, () => {
-    const item = anyItem(scene);
-    item.value = `value-${scene.world.serial()}`;
+const edit: Change = (ctx) =>
+  commit(ctx, () => {
+    const item = anyItem(ctx);
+    item.value = `value-${ctx.desired.serial()}`;
     return `Edit ${item.name}`;
   });
 
-const remove: Change = (scene) =>
-  commit(scene, () => {
-    const item = anyItem(scene);
-    scene.world.items.delete(item);
+const remove: Change = (ctx) =>
+  commit(ctx, () => {
+    const item = anyItem(ctx);
+    ctx.desired.items.delete(item);
     return `Remove ${item.name}`;
   });
 
-const move: Change = (scene) => commit(scene, () => moveInto(scene.random.pick(scene.world.folders), scene));
+const move: Change = (ctx) => commit(ctx, () => moveInto(ctx.random.pick(ctx.desired.folders), ctx));
 
-const addTeam: Change = (scene) =>
-  commit(scene, () => {
-    const team = scene.world.addTeam();
-    scene.world.add(team);
-    return `Add ${team}. ${moveInto(team, scene)}`;
+const addTeam: Change = (ctx) =>
+  commit(ctx, () => {
+    const team = ctx.desired.addTeam();
+    ctx.desired.add(team);
+    return `Add ${team}. ${moveInto(team, ctx)}`;
   });
 
-/** One of its items may be saved by a move in the same commit. */
-const removeTeam: Change = async (scene) => {
-  const { world, random } = scene;
-  const [team] = random.shuffled([...world.teams]);
+/** The same commit may move one of its items elsewhere. */
+const removeTeam: Change = async (ctx) => {
+  const { desired, random } = ctx;
+  const [team] = random.shuffled([...desired.teams]);
   if (!team) return;
-  await commit(scene, () => {
-    world.teams.delete(team);
-    const items = random.shuffled(world.itemsIn(team));
-    const saved = random.below(2) === 0 ? items.pop() : undefined;
-    for (const item of items) world.items.delete(item);
-    if (!saved) return `Remove ${team}`;
-    saved.home = random.pick(world.folders);
-    return `Remove ${team}. Move ${saved.name} to ${saved.home}`;
+  await commit(ctx, () => {
+    desired.teams.delete(team);
+    const items = random.shuffled(desired.itemsIn(team));
+    const moved = random.below(2) === 0 ? items.pop() : undefined;
+    for (const item of items) desired.items.delete(item);
+    if (!moved) return `Remove ${team}`;
+    moved.location = random.pick(desired.folders);
+    return `Remove ${team}. Move ${moved.name} to ${moved.location}`;
   });
 };
 
-const editRelease: Change = (scene) =>
-  commit(scene, () => {
-    const old = scene.random.pick(scene.world.itemsIn(RELEASE));
-    scene.world.items.delete(old);
-    return `Replace ${old.name} with ${scene.world.add(RELEASE).name} in the release`;
+const editRelease: Change = (ctx) =>
+  commit(ctx, () => {
+    const old = ctx.random.pick(ctx.desired.itemsIn(RELEASE));
+    ctx.desired.items.delete(old);
+    return `Replace ${old.name} with ${ctx.desired.add(RELEASE).name} in the release`;
   });
 
-/** The commit that breaks a folder also moves an item there, where no build can claim it. */
-const breakAndFix: Change = async (scene) => {
-  const item = anyItem(scene);
-  await commit(scene, () => {
+/** The commit that breaks a folder also moves an item there, so no build declares that item. */
+const breakAndFix: Change = async (ctx) => {
+  const item = anyItem(ctx);
+  await commit(ctx, () => {
     item.broken = true;
-    return `Break ${item.name} in ${item.home}. ${moveInto(item.home, scene)}`;
+    return `Break ${item.name} in ${item.location}. ${moveInto(item.location, ctx)}`;
   });
   await sleep(BROKEN_MS);
-  await commit(scene, () => {
+  await commit(ctx, () => {
     item.broken = false;
     return `Fix ${item.name}`;
   });
 };
 
-const editByHand: Change = ({ cluster, world, random }) => {
-  const target = ref('ConfigMap', random.pick([...world.items]).name, WORKLOADS);
+const editByHand: Change = ({ cluster, desired, random }) => {
+  const target = ref('ConfigMap', random.pick([...desired.items]).name, WORKLOADS);
   return byHand(async () => {
     await cluster.kube.patch(target, { data: { value: 'tampered' } }, { fieldManager: 'someone' });
   });
 };
 
-const deleteByHand: Change = ({ cluster, world, random, deletedByHand }) => {
+const deleteByHand: Change = ({ cluster, desired, random, deletedByHand }) => {
   const target = random.pick([
-    ref('ConfigMap', random.pick([...world.items]).name, WORKLOADS),
+    ref('ConfigMap', random.pick([...desired.items]).name, WORKLOADS),
     ref('Deployment', random.pick(FOLDERS), WORKLOADS),
   ]);
   return byHand(async () => {
@@ -104,44 +104,44 @@ const deleteByHand: Change = ({ cluster, world, random, deletedByHand }) => {
   });
 };
 
-const newTag: Change = async ({ world, registry, random }) => {
+const newTag: Change = async ({ desired, registry, random }) => {
   const image = random.pick(IMAGES);
-  const serial = world.serial();
+  const serial = desired.serial();
   const decoy = random.pick([`2.${serial}.0`, `1.${serial + 1}.0-rc.1`, `0.${serial}.0`]);
-  world.tags.set(image, `1.${serial}.0`);
+  desired.tags.set(image, `1.${serial}.0`);
   await registry.push(image, [decoy, `1.${serial}.0`]);
 };
 
-const newChart: Change = async ({ world, charts }) => {
-  world.chartVersion = `1.${world.serial()}.0`;
-  await pushChart(charts, world.chart());
+const newChart: Change = async ({ desired, charts }) => {
+  desired.chartVersion = `1.${desired.serial()}.0`;
+  await pushChart(charts, desired.chart());
 };
 
 const everyRound = [add, edit, remove, move, newTag, newTag, editByHand, addTeam, removeTeam];
 const extras = [move, newTag, newChart, editRelease, editRelease, breakAndFix, breakAndFix, deleteByHand];
 
 /** Makes one round's changes, in a random order and with random pauses. */
-export async function makeChanges(stage: Stage, random: Random): Promise<void> {
-  const scene = { ...stage, random };
+export async function makeChanges(testbed: Testbed, random: Random): Promise<void> {
+  const ctx = { ...testbed, random };
   for (const change of random.shuffled([...everyRound, ...random.shuffled(extras).slice(0, 4)])) {
     await sleep(random.below(MAX_PAUSE_MS));
-    await change(scene);
+    await change(ctx);
   }
 }
 
-function anyItem({ world, random }: Scene, folders = world.folders): Item {
-  const items = world.itemsIn(...folders);
-  return items.length > 0 ? random.pick(items) : world.add(random.pick(folders));
+function anyItem({ desired, random }: ChangeContext, folders = desired.folders): Item {
+  const items = desired.itemsIn(...folders);
+  return items.length > 0 ? random.pick(items) : desired.add(random.pick(folders));
 }
 
 /** Returns a commit's message. */
-function moveInto(folder: string, scene: Scene): string {
+function moveInto(folder: string, ctx: ChangeContext): string {
   const item = anyItem(
-    scene,
-    scene.world.folders.filter((other) => other !== folder),
+    ctx,
+    ctx.desired.folders.filter((other) => other !== folder),
   );
-  const from = item.home;
-  item.home = folder;
+  const from = item.location;
+  item.location = folder;
   return `Move ${item.name} from ${from} to ${folder}`;
 }
 
@@ -152,11 +152,11 @@ function byHand(action: () => Promise<void>): Promise<void> {
   });
 }
 
-/** Pushes what `alter` does to the world, with the message that it returns. */
-async function commit({ world, git, pushed }: Stage, alter: () => string): Promise<void> {
-  const before = world.handwrittenFiles();
+/** Pushes what `alter` does to the desired state, with the message that it returns. */
+async function commit({ desired, git, pushed }: Testbed, alter: () => string): Promise<void> {
+  const before = desired.handwrittenFiles();
   const message = alter();
-  const after = world.handwrittenFiles();
+  const after = desired.handwrittenFiles();
   const changed = Object.keys({ ...before, ...after }).filter((path) => before[path] !== after[path]);
   const files = Object.fromEntries(changed.map((path) => [path, after[path] ?? null]));
   pushed.push(await git.commit(files, { message }));

@@ -8,7 +8,7 @@ export class Disk {
   /** Only a volume of our own is ever filled. */
   readonly canFill: boolean;
   readonly #folder: string;
-  readonly #janitor;
+  readonly #unmounter;
 
   static async create(folder: string): Promise<Disk> {
     await mkdir(folder);
@@ -19,7 +19,7 @@ export class Disk {
     this.#folder = folder;
     this.canFill = spawnSync('mount', ['-t', 'tmpfs', '-o', 'size=16m', 'tmpfs', folder]).status === 0;
     // It unmounts when its input closes, which happens however we end.
-    this.#janitor = this.canFill
+    this.#unmounter = this.canFill
       ? spawn('/bin/sh', ['-c', 'read -r _; umount -l "$1"', 'sh', folder], {
           stdio: ['pipe', 'ignore', 'ignore'],
           detached: true,
@@ -52,8 +52,8 @@ export class Disk {
   }
 
   async stop(): Promise<void> {
-    if (!this.#janitor) return;
-    this.#janitor.stdin.destroy();
-    await once(this.#janitor, 'exit');
+    if (!this.#unmounter) return;
+    this.#unmounter.stdin.destroy();
+    await once(this.#unmounter, 'exit');
   }
 }

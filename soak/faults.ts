@@ -1,21 +1,29 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Fault as ProxyFault } from '../lab/fault-proxy.ts';
 import { configMap } from '../test/support/builders.ts';
+import { CONTROL } from './desired-state.ts';
+import { forceFailover, killOn, signalLeader } from './failover.ts';
 import type { Random } from './random.ts';
-import type { Stage } from './stage.ts';
-import { depose, killOn, signalLeader } from './takeovers.ts';
-import { READ, RENEWAL, type Scene, type Server, setTrap, WATCH, WRITE } from './traps.ts';
-import { CONTROL } from './world.ts';
+import {
+  type FaultContext,
+  injectOnRequest,
+  READ,
+  RENEWAL,
+  type Server,
+  WATCH,
+  WRITE,
+} from './request-faults.ts';
+import type { Testbed } from './testbed.ts';
 
 export interface Fault {
   name: string;
-  /** How many of it a deck holds. */
-  copies: number;
-  /** Faults of one lane take turns. */
-  lane?: 'cluster' | 'disk' | 'leader';
-  /** It may cost over a minute, so the first rounds do without. */
+  /** How often it is drawn, against the others. */
+  weight: number;
+  /** Faults with the same lock run one at a time. */
+  lock?: 'cluster' | 'disk' | 'leader';
+  /** It may cost over a minute, so the first rounds leave it out. */
   slow?: boolean;
-  inject(scene: Scene): Promise<void> | void;
+  inject(ctx: FaultContext): Promise<void> | void;
 }
 
 const ANY = /./;
@@ -34,11 +42,11 @@ const replies = {
 function badReplies(server: Server, on: RegExp, kinds: Record<string, ProxyFault>, request = ''): Fault[] {
   return Object.entries(kinds).map(([what, reply]) => ({
     name: `${server} ${what}${request && ` (${request})`}`,
-    copies: on === ANY || (on === WRITE && reply !== 'hang') ? 2 : 1,
+    weight: on === ANY || (on === WRITE && reply !== 'hang') ? 2 : 1,
     slow: reply === 'hang' && (on === READ || on === WRITE),
-    inject(scene) {
-      const times = reply === 'hang' ? 1 : 1 + scene.random.below(3);
-      setTrap(scene, server, reply, { on, skip: scene.random.below(8), times, sprung: scene.struck });
+    inject(ctx) {
+      const times = reply === 'hang' ? 1 : 1 + ctx.random.below(3);
+      injectOnRequest(ctx, server, reply, { on, skip: ctx.random.below(8), times, onTriggered: ctx.struck });
     },
   }));
 }
@@ -54,56 +62,59 @@ const faults: readonly Fault[] = [
   ...badReplies('API server', RENEWAL, { hangs, 'loses a reply': lost }, 'Lease'),
   {
     name: 'Git loses the reply to a push',
-    copies: 2,
-    inject: (scene) => setTrap(scene, 'Git', 'lose-reply', { on: PUSH, sprung: scene.struck }),
+    weight: 2,
+    inject: (ctx) => injectOnRequest(ctx, 'Git', 'lose-reply', { on: PUSH, onTriggered: ctx.struck }),
   },
   {
     name: 'a person pushes first',
-    copies: 2,
-    inject(scene) {
-      const before = async () => scene.pushed.push(await scene.git.commit({}, { message: 'Push first' }));
-      setTrap(scene, 'Git', { before }, { on: PUSH, sprung: scene.struck });
+    weight: 2,
+    inject(ctx) {
+      const before = async () => ctx.pushed.push(await ctx.git.commit({}, { message: 'Push first' }));
+      injectOnRequest(ctx, 'Git', { before }, { on: PUSH, onTriggered: ctx.struck });
     },
   },
-  { name: 'SIGKILL', copies: 1, lane: 'leader', inject: (scene) => signalLeader(scene, 'SIGKILL') },
-  { name: 'SIGTERM', copies: 1, lane: 'leader', inject: (scene) => signalLeader(scene, 'SIGTERM') },
+  { name: 'SIGKILL', weight: 1, lock: 'leader', inject: (ctx) => signalLeader(ctx, 'SIGKILL') },
+  { name: 'SIGTERM', weight: 1, lock: 'leader', inject: (ctx) => signalLeader(ctx, 'SIGTERM') },
   {
     name: 'leader is frozen',
-    copies: 2,
-    lane: 'leader',
-    inject: (scene) => depose(scene, (leader) => leader.freeze()),
+    weight: 2,
+    lock: 'leader',
+    inject: (ctx) => forceFailover(ctx, (leader) => leader.freeze()),
   },
   {
     name: 'leader is cut off',
-    copies: 1,
-    lane: 'leader',
-    inject: (scene) => depose(scene, (leader) => leader.cutOff()),
+    weight: 1,
+    lock: 'leader',
+    inject: (ctx) => forceFailover(ctx, (leader) => leader.cutOff()),
   },
   {
     name: 'SIGKILL at a deletion',
-    copies: 1,
-    inject: (scene) => killOn(scene, 'API server', { on: CLEAN_UP, skip: scene.random.below(3) }),
+    weight: 1,
+    inject: (ctx) => killOn(ctx, 'API server', { on: CLEAN_UP, skip: ctx.random.below(3) }),
   },
   {
     name: 'SIGKILL at a write to the cluster',
-    copies: 2,
-    inject: (scene) => killOn(scene, 'API server', { on: WRITE, skip: scene.random.below(25) }),
+    weight: 2,
+    inject: (ctx) => killOn(ctx, 'API server', { on: WRITE, skip: ctx.random.below(25) }),
   },
   {
     name: 'SIGKILL in a Helm action',
-    copies: 2,
-    inject: (scene) => killOn(scene, 'API server', { on: RELEASE_RECORD, skip: scene.random.below(3) }),
+    weight: 2,
+    inject: (ctx) => killOn(ctx, 'API server', { on: RELEASE_RECORD, skip: ctx.random.below(3) }),
   },
   {
     name: 'SIGKILL after an unanswered push',
-    copies: 1,
-    inject: (scene) =>
-      setTrap(scene, 'Git', 'lose-reply', { on: PUSH, sprung: () => killOn(scene, 'Git', { on: ANY }) }),
+    weight: 1,
+    inject: (ctx) =>
+      injectOnRequest(ctx, 'Git', 'lose-reply', {
+        on: PUSH,
+        onTriggered: () => killOn(ctx, 'Git', { on: ANY }),
+      }),
   },
   {
     name: 'API server restarts',
-    copies: 1,
-    lane: 'cluster',
+    weight: 1,
+    lock: 'cluster',
     async inject({ cluster, struck }) {
       await cluster.apiServer.restart();
       struck();
@@ -111,14 +122,14 @@ const faults: readonly Fault[] = [
   },
   {
     name: 'etcd is compacted',
-    copies: 2,
-    lane: 'cluster',
+    weight: 2,
+    lock: 'cluster',
     async inject({ cluster, replicas, struck }) {
-      // Watches are kept away meanwhile, so that they come back for a version that is gone.
+      // Watches are reset meanwhile, so that they resume from a compacted resource version.
       let isCutOff = true;
-      for (const { link } of replicas) {
-        link.inject('reset', { when: ({ path }) => isCutOff && WATCH.test(path) });
-        link.dropConnections();
+      for (const { apiProxy } of replicas) {
+        apiProxy.inject('reset', { when: ({ path }) => isCutOff && WATCH.test(path) });
+        apiProxy.dropConnections();
       }
       await sleep(2000);
       // There must be something new to compact.
@@ -130,8 +141,8 @@ const faults: readonly Fault[] = [
   },
   {
     name: 'cache is wiped',
-    copies: 3,
-    lane: 'disk',
+    weight: 3,
+    lock: 'disk',
     async inject({ disk, struck }) {
       await disk.wipeCache();
       struck();
@@ -141,8 +152,8 @@ const faults: readonly Fault[] = [
 
 const fullDisk: Fault = {
   name: 'disk is full',
-  copies: 3,
-  lane: 'disk',
+  weight: 3,
+  lock: 'disk',
   async inject({ disk, random, struck }) {
     // With a little room, some writes succeed and others stop halfway.
     const spareBytes = random.pick([0, 16, 32, 64]) * 1024;
@@ -155,17 +166,17 @@ const fullDisk: Fault = {
   },
 };
 
-export const FAULTS_A_ROUND = 25;
+export const FAULTS_PER_ROUND = 25;
 const QUICK_ROUNDS = 2;
 
-/** Deals from shuffled decks, so that even a short run meets most kinds. */
-export function* dealFaults({ disk }: Stage, random: Random, only?: string): Generator<Fault, never> {
+/** Draws without replacement, so that even a short run has most kinds. */
+export function* drawFaults({ disk }: Testbed, random: Random, only?: string): Generator<Fault, never> {
   const kinds = (disk.canFill ? [...faults, fullDisk] : faults).filter(({ name }) => name.match(only ?? ''));
   if (kinds.length === 0) throw new Error(`No fault's name matches ${only}: see soak/faults.ts`);
-  for (let dealt = 0; ; ) {
-    for (const fault of random.shuffled(kinds.flatMap((kind) => Array<Fault>(kind.copies).fill(kind)))) {
-      if (fault.slow && !only && dealt < QUICK_ROUNDS * FAULTS_A_ROUND) continue;
-      dealt++;
+  for (let drawn = 0; ; ) {
+    for (const fault of random.shuffled(kinds.flatMap((kind) => Array<Fault>(kind.weight).fill(kind)))) {
+      if (fault.slow && !only && drawn < QUICK_ROUNDS * FAULTS_PER_ROUND) continue;
+      drawn++;
       yield fault;
     }
   }

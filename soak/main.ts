@@ -6,18 +6,18 @@ import { Command, Option } from 'commander';
 import { ensureTools, projectRoot } from '../lab/tools.ts';
 import { parsePositiveInteger } from '../src/cli/flags.ts';
 import type { Finding } from './check.ts';
-import { dealFaults, FAULTS_A_ROUND } from './faults.ts';
+import { drawFaults, FAULTS_PER_ROUND } from './faults.ts';
 import { Oracle } from './oracle.ts';
 import { Random } from './random.ts';
 import { history } from './refactoring/operations.ts';
 import { reportOn } from './refactoring/play.ts';
-import { playRound, settle, type Trial } from './round.ts';
+import { playRound, type SoakRun, settle } from './round.ts';
 import { isCaught, type Sabotage, sabotages } from './sabotage.ts';
-import { type Keep, printCounts, runScript } from './script.ts';
-import { type Stage, setStage } from './stage.ts';
+import { printCounts, runScript, type StopAtExit } from './script.ts';
+import { startTestbed, type Testbed } from './testbed.ts';
 
-/** Some traps meet no request. */
-const DEALT_PER_STRIKE = 1.25;
+/** Some faults wait for a request that never comes. */
+const DRAWS_PER_FAULT = 1.25;
 
 const options = new Command('npm run soak --')
   .description('Pushes random commits and tags while faults strike, and checks the cluster and Git')
@@ -25,7 +25,7 @@ const options = new Command('npm run soak --')
   .option('--faults <count>', 'go on until this many have struck', parsePositiveInteger, 200)
   .option('--patience <seconds>', 'how long a round may make no progress', parsePositiveInteger, 90)
   .option('--lease <seconds>', "the Lease's duration", parsePositiveInteger, 10)
-  .option('--only <regex>', 'deal only the faults whose names match')
+  .option('--only <regex>', 'inject only the faults whose names match')
   .option('--refactorings <regex>', 'refactor only with the operations whose names match')
   .addOption(
     new Option(
@@ -46,23 +46,23 @@ const options = new Command('npm run soak --')
 
 await runScript(main);
 
-async function main(keep: Keep): Promise<boolean> {
+async function main(stopAtExit: StopAtExit): Promise<boolean> {
   const { seed, sabotage, patience } = options;
   ensureTools();
   console.log(`Seed ${seed}`);
   const steps = history(new Random(seed).fork('refactorings'), { operations: options.refactorings });
-  const stage = await setStage(keep, sabotage, options.lease * 1000, steps.next().value);
-  if (!stage.disk.canFill) console.log('No tmpfs could be mounted, so the disk is never filled.');
+  const testbed = await startTestbed(stopAtExit, sabotage, options.lease * 1000, steps.next().value);
+  if (!testbed.disk.canFill) console.log('No tmpfs could be mounted, so the disk is never filled.');
   // A sabotaged product would fail a refactoring in more ways than the one that is to be shown.
   const refactorings = sabotage ? undefined : steps;
   const findings = await soak({
-    stage,
-    oracle: keep(new Oracle(stage)),
+    testbed,
+    oracle: stopAtExit(new Oracle(testbed)),
     refactorings,
-    patienceMs: patience * 1000,
+    stallTimeoutMs: patience * 1000,
   });
   for (const { check, detail } of findings) console.log(`FAILED ${check}: ${detail}`);
-  console.log(`Logs and history: ${await saveEvidence(stage)}`);
+  console.log(`Logs and history: ${await saveLogs(testbed)}`);
   if (!sabotage) return findings.length === 0;
   const wasCaught = isCaught(
     sabotage,
@@ -72,39 +72,39 @@ async function main(keep: Keep): Promise<boolean> {
   return wasCaught;
 }
 
-async function soak(trial: Trial): Promise<Finding[]> {
+async function soak(run: SoakRun): Promise<Finding[]> {
   const random = new Random(options.seed);
-  const deck = dealFaults(trial.stage, random.fork('deck'), options.only);
+  const pool = drawFaults(run.testbed, random.fork('deck'), options.only);
   const all: string[] = [];
-  let findings = await settle(trial);
+  let findings = await settle(run);
   for (let round = 1; findings.length === 0 && all.length < options.faults; round++) {
     const startedAt = new Date();
-    const hand = Array.from(
-      { length: Math.min(FAULTS_A_ROUND, Math.ceil(options.faults * DEALT_PER_STRIKE)) },
-      () => deck.next().value,
+    const faults = Array.from(
+      { length: Math.min(FAULTS_PER_ROUND, Math.ceil(options.faults * DRAWS_PER_FAULT)) },
+      () => pool.next().value,
     );
-    const result = await playRound(trial, hand, random.fork(`round ${round}`));
+    const result = await playRound(run, faults, random.fork(`round ${round}`));
     findings = result.findings;
     all.push(...result.struck);
     const seconds = Math.round((Date.now() - startedAt.getTime()) / 1000);
     console.log(`${startedAt.toISOString()} Round ${round}, ${seconds} s: ${result.struck.join('; ')}`);
   }
   printCounts(all);
-  const [commits, byPeople] = [(await trial.stage.git.log()).length, trial.stage.pushed.length];
+  const [commits, byPeople] = [(await run.testbed.git.log()).length, run.testbed.pushed.length];
   console.log(
-    `${all.length} faults; ${byPeople} commits by people, ${commits - byPeople} by the automation; ${trial.stage.refactoring.step.number} refactorings.`,
+    `${all.length} faults; ${byPeople} commits by people, ${commits - byPeople} by the automation; ${run.testbed.refactoring.step.number} refactorings.`,
   );
-  const lost = trial.stage.replicas.reduce((sum, { leasesLost }) => sum + leasesLost, 0);
-  console.log(`Leaders that ended for want of the Lease: ${lost}.`);
+  const lost = run.testbed.replicas.reduce((sum, { leasesLost }) => sum + leasesLost, 0);
+  console.log(`Leaders that exited because they lost the Lease: ${lost}.`);
   return findings;
 }
 
-async function saveEvidence({ replicas, git, refactoring }: Stage): Promise<string> {
+async function saveLogs({ replicas, git, refactoring }: Testbed): Promise<string> {
   const folder = join(projectRoot, '.lab', 'soak', encodeURIComponent(`seed-${options.seed}`));
   await mkdir(folder, { recursive: true });
   for (const { name, daemon } of replicas) await copyFile(daemon.logFile, join(folder, `${name}.log`));
   await writeFile(join(folder, 'history.patch'), await git.git(['log', '--patch', '--date=iso']));
-  const findings = [...refactoring.witness.violations, ...refactoring.differences()];
+  const findings = [...refactoring.monitor.violations, ...refactoring.differences()];
   await writeFile(join(folder, 'refactoring.txt'), reportOn(refactoring, findings, []));
   return folder;
 }

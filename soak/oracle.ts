@@ -1,16 +1,16 @@
-/** Judges the cluster and the branch by the soak's own model. It runs none of the product's logic. */
+/** Checks the cluster and the branch against the soak's own model. It runs none of the product's logic. */
 import { createHash } from 'node:crypto';
 import { isTransientError, type LiveObject } from '../lab/kube-client.ts';
 import { currentReady, imageOf } from '../lab/objects.ts';
 import { listAt, valueAt } from '../src/base/json.ts';
 import type { Check, Finding } from './check.ts';
+import { CONTROL, FIRST_VERSION, MARKED_IMAGES, TEAMS, WORKLOAD_KINDS, WORKLOADS } from './desired-state.ts';
+import { ClusterMonitor } from './monitor.ts';
 import { nameOf } from './object-name.ts';
 import { untilLeader } from './replica.ts';
-import type { Stage } from './stage.ts';
-import { Witness } from './witness.ts';
-import { CONTROL, FIRST_VERSION, MARKED_IMAGES, TEAMS, WORKLOAD_KINDS, WORKLOADS } from './world.ts';
+import type { Testbed } from './testbed.ts';
 
-const LASTING = [...MARKED_IMAGES, TEAMS];
+const PERMANENT_KUSTOMIZATIONS = [...MARKED_IMAGES, TEAMS];
 const CONTROL_KINDS = [
   'GitRepository',
   'OCIRepository',
@@ -22,17 +22,17 @@ const CONTROL_KINDS = [
 ];
 
 export class Oracle {
-  readonly #stage: Stage;
-  readonly #witness: Witness;
+  readonly #testbed: Testbed;
+  readonly #monitor: ClusterMonitor;
   readonly #seenCommits = new Set<string>();
 
-  constructor(stage: Stage) {
-    this.#stage = stage;
-    this.#witness = new Witness(stage);
+  constructor(testbed: Testbed) {
+    this.#testbed = testbed;
+    this.#monitor = new ClusterMonitor(testbed);
   }
 
-  /** What is not yet as it should be. A glance ends at the first comparison that finds something. */
-  async differences(depth: 'glance' | 'all'): Promise<Finding[]> {
+  /** What has not converged yet. With `first`, it stops at the first comparison that finds something. */
+  async differences(depth: 'first' | 'all'): Promise<Finding[]> {
     const found: Finding[] = [];
     for (const compare of [
       this.#compareRefactoring,
@@ -41,52 +41,52 @@ export class Oracle {
       this.#unready,
     ]) {
       found.push(...(await compare.call(this).catch(asUnreachable)));
-      if (depth === 'glance' && found.length > 0) break;
+      if (depth === 'first' && found.length > 0) break;
     }
     return found;
   }
 
-  /** What no wait can put right. */
-  async damage(): Promise<Finding[]> {
-    const offences = (check: 'leaders' | 'crashes') =>
+  /** Broken invariants, which waiting cannot fix. */
+  async violations(): Promise<Finding[]> {
+    const violations = (check: 'leaders' | 'crashes') =>
       findings(
         check,
-        this.#stage.replicas.flatMap((replica) => replica.offences[check]),
+        this.#testbed.replicas.flatMap((replica) => replica.violations[check]),
       );
     return [
-      ...findings('uids', this.#witness.recreated()),
-      ...this.#stage.refactoring.witness.violations,
-      ...findings('waits', await this.#witness.skippedWaits()),
+      ...findings('uids', this.#monitor.recreated()),
+      ...this.#testbed.refactoring.monitor.violations,
+      ...findings('waits', await this.#monitor.skippedWaits()),
       ...findings('commits', await this.#historyFaults()),
-      ...offences('leaders'),
-      ...offences('crashes'),
+      ...violations('leaders'),
+      ...violations('crashes'),
     ];
   }
 
   stop(): Promise<void> {
-    return this.#witness.stop();
+    return this.#monitor.stop();
   }
 
   async #list(kinds: readonly string[], namespace: string): Promise<LiveObject[]> {
     return (
-      await Promise.all(kinds.map((kind) => this.#stage.cluster.kube.list({ kind, namespace })))
+      await Promise.all(kinds.map((kind) => this.#testbed.cluster.kube.list({ kind, namespace })))
     ).flat();
   }
 
   async #compareRefactoring(): Promise<Finding[]> {
-    return this.#stage.refactoring.differences();
+    return this.#testbed.refactoring.differences();
   }
 
   async #compareCluster(): Promise<Finding[]> {
     const objects = [
       ...(await this.#list(WORKLOAD_KINDS, WORKLOADS)),
       ...(await this.#list(['Kustomization', 'Application'], CONTROL)).filter(
-        ({ metadata }) => ![...LASTING, 'through-git'].includes(metadata.name),
+        ({ metadata }) => ![...PERMANENT_KUSTOMIZATIONS, 'through-git'].includes(metadata.name),
       ),
     ];
-    this.#witness.note(objects);
+    this.#monitor.note(objects);
     const live = new Map(objects.map((object) => [nameOf(object), summaryOf(object)]));
-    const wanted = this.#stage.world.objects();
+    const wanted = this.#testbed.desired.objects();
     const wrong = [...wanted]
       .filter(([name, summary]) => live.get(name) !== summary)
       .map(([name, summary]) => `${name} should be "${summary}", and is "${live.get(name) ?? 'missing'}"`);
@@ -101,10 +101,10 @@ export class Oracle {
   }
 
   async #compareBranch(): Promise<Finding[]> {
-    const { git, world } = this.#stage;
+    const { git, desired } = this.#testbed;
     const listing = await git.git(['ls-tree', '-r', git.defaultBranch]);
     const actual = new Map(Array.from(listing.matchAll(/(\w+)\t(.+)/g), ([, id, path = '']) => [path, id]));
-    const wanted = new Map(Object.entries(world.files()).map(([path, text]) => [path, blobId(text)]));
+    const wanted = new Map(Object.entries(desired.files()).map(([path, text]) => [path, blobId(text)]));
     const paths = [...new Set([...actual.keys(), ...wanted.keys()])];
     return findings(
       'tags',
@@ -113,9 +113,9 @@ export class Oracle {
   }
 
   async #unready(): Promise<Finding[]> {
-    const { git, world, replicas } = this.#stage;
+    const { git, desired, replicas } = this.#testbed;
     const head = await git.head();
-    const wanted = [...LASTING, ...world.teams];
+    const wanted = [...PERMANENT_KUSTOMIZATIONS, ...desired.teams];
     const faults = (await this.#list(CONTROL_KINDS, CONTROL)).flatMap((object) => {
       if (object.kind === 'Kustomization' && !wanted.includes(object.metadata.name)) return [];
       const ready = currentReady(object);
@@ -132,7 +132,7 @@ export class Oracle {
   }
 
   async #historyFaults(): Promise<string[]> {
-    const { git, pushed } = this.#stage;
+    const { git, pushed } = this.#testbed;
     const known = [...pushed, ...this.#seenCommits];
     const log = await git.git([
       'log',

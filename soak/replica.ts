@@ -3,7 +3,7 @@ import type { Controller } from '../lab/controller.ts';
 import type { Daemon } from '../lab/daemon.ts';
 import type { FaultProxy } from '../lab/fault-proxy.ts';
 
-/** A leader's last words when it could not renew. */
+/** What a leader logs before it exits, when it could not renew. */
 export const LEASE_LOST = 'Lost the Lease';
 const RESTART_PAUSE_MS = 1000;
 
@@ -11,21 +11,21 @@ const RESTART_PAUSE_MS = 1000;
 export class Replica {
   readonly name: string;
   readonly daemon: Daemon;
-  /** Its own way to the API server, so that it can be cut off alone. */
-  readonly link: FaultProxy;
-  /** What it did that it never may, by the check that reports it. */
-  readonly offences = { crashes: [] as string[], leaders: [] as string[] };
-  /** How often it ended itself for want of the Lease. */
+  /** Its own proxy to the API server, so that it can be cut off alone. */
+  readonly apiProxy: FaultProxy;
+  /** The invariants that it broke, by the check that reports it. */
+  readonly violations = { crashes: [] as string[], leaders: [] as string[] };
+  /** How often it exited because it lost the Lease. */
   leasesLost = 0;
   readonly #metrics: string;
   readonly #supervising: Promise<void>;
   #state: 'ready' | 'starting' | 'stopped' = 'ready';
   #killed: number | undefined;
 
-  constructor(name: string, { daemon, urls }: Controller, link: FaultProxy) {
+  constructor(name: string, { daemon, urls }: Controller, apiProxy: FaultProxy) {
     this.name = name;
     this.daemon = daemon;
-    this.link = link;
+    this.apiProxy = apiProxy;
     this.#metrics = `${urls.metrics}/metrics`;
     this.#supervising = this.#supervise();
   }
@@ -42,7 +42,7 @@ export class Replica {
     return pid === this.#killed;
   }
 
-  /** By its own account. */
+  /** According to its own metrics. */
   async leads(): Promise<boolean> {
     const metrics = await fetch(this.#metrics, { signal: AbortSignal.timeout(5000) })
       .then((response) => response.text())
@@ -58,7 +58,7 @@ export class Replica {
     return true;
   }
 
-  /** Returns what thaws it. */
+  /** Returns a function that resumes it. */
   freeze(): () => void {
     const { pid } = this.daemon;
     const send = (signal: NodeJS.Signals) => {
@@ -68,14 +68,14 @@ export class Replica {
     return () => send('SIGCONT');
   }
 
-  /** Its requests to the API server get no answer. Returns what mends the link. */
+  /** Its requests to the API server get no answer. Returns a function that reconnects it. */
   cutOff(): () => void {
     let isCutOff = true;
-    this.link.inject('hang', { when: () => isCutOff });
-    this.link.dropConnections();
+    this.apiProxy.inject('hang', { when: () => isCutOff });
+    this.apiProxy.dropConnections();
     return () => {
       isCutOff = false;
-      this.link.dropConnections();
+      this.apiProxy.dropConnections();
     };
   }
 
@@ -90,7 +90,7 @@ export class Replica {
       if (this.daemon.pid !== undefined) continue;
       if (this.daemon.logTail(1).includes(LEASE_LOST)) this.leasesLost++;
       else if (this.#state === 'ready' && pid !== this.#killed)
-        this.offences.crashes.push(this.daemon.logTail(15));
+        this.violations.crashes.push(this.daemon.logTail(15));
       this.#state = 'starting';
       // It may refuse to start while the API server is down.
       await this.daemon.start().catch(() => sleep(RESTART_PAUSE_MS));

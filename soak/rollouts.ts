@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isTransientError, type KubeClient, KubeError, type LiveObject } from '../lab/kube-client.ts';
 import { imageOf } from '../lab/objects.ts';
-import { releaseIn, WORKLOADS } from './world.ts';
+import { releaseIn, WORKLOADS } from './desired-state.ts';
 
 /** Long enough for faults to strike during the wait, and for the controller to report it. */
 const ROLLOUT_MS = 2500;

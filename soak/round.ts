@@ -7,66 +7,69 @@ import type { Fault } from './faults.ts';
 import type { Oracle } from './oracle.ts';
 import type { Random } from './random.ts';
 import type { Step } from './refactoring/operations.ts';
-import type { Stage } from './stage.ts';
+import type { Testbed } from './testbed.ts';
 
 /** About as long as a round's changes take. */
 const FAULT_WINDOW_MS = 12_000;
-const LOOK_EVERY_MS = 1000;
-const MAX_REFACTORINGS_A_ROUND = 4;
+const POLL_MS = 1000;
+const MAX_REFACTORINGS_PER_ROUND = 4;
 const MAX_REFACTORING_PAUSE_MS = 2000;
 
-export interface Trial {
-  stage: Stage;
+export interface SoakRun {
+  testbed: Testbed;
   oracle: Oracle;
   /** The steps that the refactoring world has yet to take, if it takes any. */
   refactorings?: Iterator<Step, never>;
-  /** How long differences may stay just as they are. */
-  patienceMs: number;
+  /** How long a round may make no progress. */
+  stallTimeoutMs: number;
 }
 
-/** Makes changes while the faults strike, and then waits for all to be right. */
-export async function playRound(trial: Trial, faults: readonly Fault[], random: Random) {
-  const { stage } = trial;
+/** Makes changes while the faults strike, and then waits for the cluster and Git to converge. */
+export async function playRound(run: SoakRun, faults: readonly Fault[], random: Random) {
+  const { testbed } = run;
   const struck: string[] = [];
-  const lanes = new KeyedMutex();
+  const locks = new KeyedMutex();
   const inject = async (fault: Fault, index: number) => {
     const own = random.fork(`fault ${index}`);
     await sleep(own.below(FAULT_WINDOW_MS));
-    const scene = { ...stage, random: own, struck: () => void struck.push(fault.name) };
-    await lanes.run(fault.lane ?? fault.name, async () => fault.inject(scene));
+    const ctx = { ...testbed, random: own, struck: () => void struck.push(fault.name) };
+    await locks.run(fault.lock ?? fault.name, async () => fault.inject(ctx));
   };
   await Promise.all([
-    makeChanges(stage, random.fork('changes')),
-    refactor(trial, random.fork('refactorings')),
+    makeChanges(testbed, random.fork('changes')),
+    refactor(run, random.fork('refactorings')),
     ...faults.map(inject),
   ]);
-  // Traps stay set meanwhile, so that recovery meets faults too.
-  await untilRight(trial);
-  for (const proxy of [...Object.values(stage.proxies), ...stage.replicas.map(({ link }) => link)]) {
+  // Request faults stay active meanwhile, so that they hit the recovery too.
+  await untilConverged(run);
+  for (const proxy of [
+    ...Object.values(testbed.proxies),
+    ...testbed.replicas.map(({ apiProxy }) => apiProxy),
+  ]) {
     proxy.clearFaults();
     proxy.requests.length = 0;
   }
-  // Only the wait that follows is judged: until now, traps may have been what held the controller up.
-  return { struck, findings: await settle(trial) };
+  // Only the next wait can fail the round: until now, faults may have delayed the controller.
+  return { struck, findings: await settle(run) };
 }
 
-/** Resolves to nothing once all is right, or to what is wrong. Nothing prompts the controller. */
-export async function settle(trial: Trial): Promise<Finding[]> {
-  const { oracle } = trial;
-  const hasSettled = await untilRight(trial);
-  return [...(await oracle.damage()), ...(hasSettled ? [] : await oracle.differences('all'))];
+/** Waits for convergence, and resolves to the failed checks. It requests no reconcile. */
+export async function settle(run: SoakRun): Promise<Finding[]> {
+  const { oracle } = run;
+  const hasSettled = await untilConverged(run);
+  return [...(await oracle.violations()), ...(hasSettled ? [] : await oracle.differences('all'))];
 }
 
-function untilRight({ oracle, patienceMs }: Trial): Promise<boolean> {
-  return untilNoDifference(() => oracle.differences('glance'), patienceMs, LOOK_EVERY_MS);
+function untilConverged({ oracle, stallTimeoutMs }: SoakRun): Promise<boolean> {
+  return untilNoDifference(() => oracle.differences('first'), stallTimeoutMs, POLL_MS);
 }
 
-/** Pushes refactorings while faults strike. Each waits for the last to roll out, as it is judged by two commits. */
-async function refactor({ stage: { refactoring }, refactorings }: Trial, random: Random): Promise<void> {
+/** Pushes refactorings while faults strike. Each waits for the last to roll out, since the checks compare just two commits. */
+async function refactor({ testbed: { refactoring }, refactorings }: SoakRun, random: Random): Promise<void> {
   const end = Date.now() + FAULT_WINDOW_MS;
-  for (let pushed = 0; refactorings && pushed < MAX_REFACTORINGS_A_ROUND && Date.now() < end; ) {
+  for (let pushed = 0; refactorings && pushed < MAX_REFACTORINGS_PER_ROUND && Date.now() < end; ) {
     await sleep(random.below(MAX_REFACTORING_PAUSE_MS));
-    if (refactoring.differences().length > 0 || refactoring.witness.violations.length > 0) continue;
+    if (refactoring.differences().length > 0 || refactoring.monitor.violations.length > 0) continue;
     await refactoring.push(refactorings.next().value);
     pushed++;
   }

@@ -1,18 +1,18 @@
 /** What the soak's scripts share. */
 import { groupBy } from '../src/base/collections.ts';
 
-/** Takes a part that must be stopped at the end. */
-export type Keep = <T extends { stop(): Promise<void> }>(part: T) => T;
+/** Registers a part that must be stopped at the end. */
+export type StopAtExit = <T extends { stop(): Promise<void> }>(part: T) => T;
 
-/** Stops what `main` kept, last first, and exits with 0 if it resolved to true. */
-export async function runScript(main: (keep: Keep) => Promise<boolean>): Promise<never> {
+/** Stops what `main` registered, in reverse order, and exits with 0 if it resolved to true. */
+export async function runScript(main: (stopAtExit: StopAtExit) => Promise<boolean>): Promise<never> {
   const running: { stop(): Promise<void> }[] = [];
-  const keep: Keep = (part) => {
+  const stopAtExit: StopAtExit = (part) => {
     running.unshift(part);
     return part;
   };
   try {
-    process.exitCode = (await main(keep)) ? 0 : 1;
+    process.exitCode = (await main(stopAtExit)) ? 0 : 1;
   } catch (error) {
     console.error(error);
     process.exitCode = 1;

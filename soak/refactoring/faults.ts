@@ -3,9 +3,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { FaultProxy, Fault as ProxyFault } from '../../lab/fault-proxy.ts';
 import type { Random } from '../random.ts';
 import type { Replica } from '../replica.ts';
-import { READ, type Server, WRITE } from '../traps.ts';
+import { READ, type Server, WRITE } from '../request-faults.ts';
 
-const FAULTS_A_STEP = 2;
+const FAULTS_PER_STEP = 2;
 /** About as long as a rollout takes to get going. */
 const FAULT_WINDOW_MS = 1500;
 const MAX_LAG_MS = 2000;
@@ -24,7 +24,7 @@ export interface Targets {
   proxies: Record<Server, FaultProxy>;
 }
 
-interface Scene extends Targets {
+interface StepFaultContext extends Targets {
   namespace: string;
   random: Random;
   /** Aborted when the step is over. */
@@ -35,26 +35,26 @@ interface Scene extends Targets {
 
 interface Fault {
   name: string;
-  copies: number;
-  inject(scene: Scene): Promise<void> | void;
+  weight: number;
+  inject(ctx: StepFaultContext): Promise<void> | void;
 }
 
-/** Meets some of this world's requests, after letting up to `maxSkip` pass. */
-function trap(
-  scene: Scene,
+/** Injects the fault into some of this world's requests, after letting up to `maxSkip` pass. */
+function injectOnRequest(
+  ctx: StepFaultContext,
   server: Server,
   fault: ProxyFault,
   on: RegExp,
   maxSkip: number,
   times: number,
 ): void {
-  let skip = scene.random.below(maxSkip + 1);
-  scene.proxies[server].inject(fault, {
+  let skip = ctx.random.below(maxSkip + 1);
+  ctx.proxies[server].inject(fault, {
     times,
     when({ method, path }) {
-      if (scene.signal.aborted || !path.includes(`/${scene.namespace}`)) return false;
+      if (ctx.signal.aborted || !path.includes(`/${ctx.namespace}`)) return false;
       if (!on.test(`${method} ${path}`) || skip-- > 0) return false;
-      if (skip === -1) scene.struck(`${method} ${path}`);
+      if (skip === -1) ctx.struck(`${method} ${path}`);
       return true;
     },
   });
@@ -67,27 +67,27 @@ const replies = {
   'answers 500': { status: 500 },
 } satisfies Record<string, ProxyFault>;
 
-function badReplies(server: Server, on: RegExp, copies: number, maxSkip: number, request = ''): Fault[] {
+function badReplies(server: Server, on: RegExp, weight: number, maxSkip: number, request = ''): Fault[] {
   return Object.entries(replies).map(([what, reply]) => ({
     name: `${server} ${what}${request}`,
-    copies,
-    inject: (scene) => trap(scene, server, reply, on, maxSkip, 1 + scene.random.below(3)),
+    weight,
+    inject: (ctx) => injectOnRequest(ctx, server, reply, on, maxSkip, 1 + ctx.random.below(3)),
   }));
 }
 
 function delay(request: string, on: RegExp): Fault {
   return {
     name: `API server is slow (${request})`,
-    copies: 5,
-    inject(scene) {
-      const { random } = scene;
+    weight: 5,
+    inject(ctx) {
+      const { random } = ctx;
       const pattern = new RegExp(`${on.source}.*/${random.pick(INPUTS)}`);
-      trap(scene, 'API server', { delayMs: random.below(MAX_LAG_MS) }, pattern, 1, 2);
+      injectOnRequest(ctx, 'API server', { delayMs: random.below(MAX_LAG_MS) }, pattern, 1, 2);
     },
   };
 }
 
-function watchOf({ random }: Scene): { resource: string; pattern: RegExp } {
+function watchOf({ random }: StepFaultContext): { resource: string; pattern: RegExp } {
   const resource = random.pick(RESOURCES);
   return { resource, pattern: new RegExp(`/${resource}\\?(?:.*&)?watch=`) };
 }
@@ -95,7 +95,7 @@ function watchOf({ random }: Scene): { resource: string; pattern: RegExp } {
 function signalController(signal: NodeJS.Signals): Fault {
   return {
     name: signal,
-    copies: 1,
+    weight: 1,
     async inject({ replica, random, signal: over, struck }) {
       await sleep(random.below(FAULT_WINDOW_MS));
       if (over.aborted || !replica.isReady) return;
@@ -114,45 +114,45 @@ const faults: readonly Fault[] = [
   delay('write', WRITE),
   {
     name: 'a watch lags',
-    copies: 12,
-    async inject(scene) {
-      const [{ resource, pattern }, ms] = [watchOf(scene), 500 + scene.random.below(MAX_LAG_MS)];
-      await sleep(scene.random.below(FAULT_WINDOW_MS / 3));
-      if (scene.proxies['API server'].stallReplies(pattern, ms) > 0) scene.struck(`${resource}, ${ms} ms`);
+    weight: 12,
+    async inject(ctx) {
+      const [{ resource, pattern }, ms] = [watchOf(ctx), 500 + ctx.random.below(MAX_LAG_MS)];
+      await sleep(ctx.random.below(FAULT_WINDOW_MS / 3));
+      if (ctx.proxies['API server'].stallReplies(pattern, ms) > 0) ctx.struck(`${resource}, ${ms} ms`);
     },
   },
   {
     name: 'a watch is cut',
-    copies: 5,
-    async inject(scene) {
-      const { resource, pattern } = watchOf(scene);
-      await sleep(scene.random.below(FAULT_WINDOW_MS));
-      if (scene.proxies['API server'].cutReplies(pattern) > 0) scene.struck(resource);
+    weight: 5,
+    async inject(ctx) {
+      const { resource, pattern } = watchOf(ctx);
+      await sleep(ctx.random.below(FAULT_WINDOW_MS));
+      if (ctx.proxies['API server'].cutReplies(pattern) > 0) ctx.struck(resource);
     },
   },
   signalController('SIGKILL'),
   signalController('SIGTERM'),
   {
     name: 'SIGKILL at a write',
-    copies: 1,
-    inject: (scene) =>
-      trap(scene, 'API server', { before: () => scene.replica.kill('SIGKILL') }, WRITE, 20, 1),
+    weight: 1,
+    inject: (ctx) =>
+      injectOnRequest(ctx, 'API server', { before: () => ctx.replica.kill('SIGKILL') }, WRITE, 20, 1),
   },
 ];
 
-const deck = faults.flatMap((fault) => Array<Fault>(fault.copies).fill(fault));
+const pool = faults.flatMap((fault) => Array<Fault>(fault.weight).fill(fault));
 
-/** Deals one step's faults. Returns what lifts those that have not struck. */
-export function disturb(
+/** Injects one step's faults. Returns a function that cancels those still pending. */
+export function injectFaults(
   targets: Targets,
   namespace: string,
   random: Random,
   struck: (name: string, detail: string) => void,
 ): () => void {
   const over = new AbortController();
-  for (let dealt = 0; dealt < FAULTS_A_STEP; dealt++) {
-    const { name, inject } = random.pick(deck);
-    const own = { namespace, random: random.fork(`fault ${dealt}`), signal: over.signal };
+  for (let drawn = 0; drawn < FAULTS_PER_STEP; drawn++) {
+    const { name, inject } = random.pick(pool);
+    const own = { namespace, random: random.fork(`fault ${drawn}`), signal: over.signal };
     void inject({ ...targets, ...own, struck: (detail) => struck(name, detail) });
   }
   return () => {

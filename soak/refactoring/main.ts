@@ -15,19 +15,19 @@ import { parsePositiveInteger } from '../../src/cli/flags.ts';
 import { Random } from '../random.ts';
 import { Replica } from '../replica.ts';
 import { buildWith } from '../sabotage.ts';
-import { type Keep, printCounts, runScript } from '../script.ts';
-import { disturb, type Targets } from './faults.ts';
+import { printCounts, runScript, type StopAtExit } from '../script.ts';
+import { injectFaults, type Targets } from './faults.ts';
 import { SOURCES, type Source } from './model.ts';
 import { OPERATIONS, type Step, stepsOf } from './operations.ts';
 import { play, QUICK_RETRIES } from './play.ts';
 
-const STEPS_A_WORLD = 20;
+const STEPS_PER_WORLD = 20;
 const SLOWEST_SHOWN = 3;
 
 const options = new Command('npm run soak:refactor --')
   .description('Pushes random refactorings, and checks that each commit is one step')
   .option('--seed <text>', 'decides the refactorings and the faults', String(randomInt(1_000_000)))
-  .option('--count <number>', `refactorings in all, ${STEPS_A_WORLD} to a world`, parsePositiveInteger, 100)
+  .option('--count <number>', `refactorings in all, ${STEPS_PER_WORLD} to a world`, parsePositiveInteger, 100)
   .option('--faults', 'inject faults, and restart the controller')
   .option('--bin <file>', "another build's dist/cli/main.js")
   .option('--patience <seconds>', 'how long a rollout may make no progress', parsePositiveInteger, 45)
@@ -56,7 +56,7 @@ const options = new Command('npm run soak:refactor --')
     brief?: true;
   }>();
 
-interface Stage extends Targets {
+interface SharedLab extends Targets {
   lab: LabAddress;
   kube: KubeClient;
   /** Starts the name of each of this run's namespaces. */
@@ -69,25 +69,25 @@ interface WorldPlan {
   steps: Step[];
 }
 
-const evidence = join(projectRoot, '.lab', 'soak', encodeURIComponent(`refactor-${options.seed}`));
+const reportFolder = join(projectRoot, '.lab', 'soak', encodeURIComponent(`refactor-${options.seed}`));
 const passed: { where: string; step: Step; ms: number }[] = [];
 const failures: string[] = [];
 const strikes: { name: string; line: string; namespace: string; at: number }[] = [];
 let namespaces = 0;
 
-await runScript(async (keep) => {
+await runScript(async (stopAtExit) => {
   ensureTools();
   console.log(`Seed ${options.seed}`);
   const plans = planWorlds();
-  await mkdir(evidence, { recursive: true });
-  const stage = await setStage(keep);
+  await mkdir(reportFolder, { recursive: true });
+  const shared = await startSharedLab(stopAtExit);
   const startedAt = Date.now();
-  const lane = async () => {
-    for (let plan = plans.shift(); plan; plan = plans.shift()) await playWorld(stage, plan);
+  const worker = async () => {
+    for (let plan = plans.shift(); plan; plan = plans.shift()) await playWorld(shared, plan);
   };
-  await Promise.all(Array.from({ length: options.parallel }, lane));
-  for (const log of stage.replica.offences.crashes) failures.push(`The controller crashed:\n${log}`);
-  await copyFile(stage.replica.daemon.logFile, join(evidence, 'controller.log'));
+  await Promise.all(Array.from({ length: options.parallel }, worker));
+  for (const log of shared.replica.violations.crashes) failures.push(`The controller crashed:\n${log}`);
+  await copyFile(shared.replica.daemon.logFile, join(reportFolder, 'controller.log'));
   summarize(Date.now() - startedAt);
   return failures.length === 0;
 });
@@ -96,7 +96,7 @@ function planWorlds(): WorldPlan[] {
   const { seed, count, world, from, repeat, only, sources } = options;
   const plans: WorldPlan[] = [];
   for (let number = world ?? 1, left = count; left > 0; number++) {
-    const length = world ? left : Math.min(left, STEPS_A_WORLD);
+    const length = world ? left : Math.min(left, STEPS_PER_WORLD);
     const random = new Random(seed).fork(`world ${number}`);
     const steps = stepsOf(random, from - 1 + length, { operations: only, sources }).slice(from - 1);
     plans.push(...Array<WorldPlan>(repeat).fill({ number, random, steps }));
@@ -105,34 +105,36 @@ function planWorlds(): WorldPlan[] {
   return plans;
 }
 
-async function setStage(keep: Keep): Promise<Stage> {
+async function startSharedLab(stopAtExit: StopAtExit): Promise<SharedLab> {
   const folder = temporaryFolder('refactor');
-  keep({ stop: folder.remove });
+  stopAtExit({ stop: folder.remove });
   const given = process.env.FAIRLEAD_LAB;
-  const lab: LabAddress = given ? JSON.parse(await readFile(given, 'utf8')) : keep(await startLab()).address;
+  const lab: LabAddress = given
+    ? JSON.parse(await readFile(given, 'utf8'))
+    : stopAtExit(await startLab()).address;
   const { cluster, gitea } = lab;
   const kube = new KubeClient(cluster);
   await installCrds(kube, await fairleadCrds());
   const prefix = `r${randomName(3)}`;
-  keep({ stop: () => eraseFromEtcd(cluster.etcd, prefix) });
+  stopAtExit({ stop: () => eraseFromEtcd(cluster.etcd, prefix) });
   const tls = { certificate: await issueCertificate(cluster.authority), ca: cluster.ca };
   const proxies = {
-    'API server': keep(await FaultProxy.start(cluster.server, tls)),
-    Git: keep(await FaultProxy.start(gitea.url)),
-    registry: keep(await FaultProxy.start(gitea.url)),
+    'API server': stopAtExit(await FaultProxy.start(cluster.server, tls)),
+    Git: stopAtExit(await FaultProxy.start(gitea.url)),
+    registry: stopAtExit(await FaultProxy.start(gitea.url)),
   };
-  const link = proxies['API server'];
+  const apiProxy = proxies['API server'];
   const kubeconfig = join(folder.path, 'kubeconfig');
-  await writeFile(kubeconfig, kubeconfigOf(options.faults ? { ...cluster, server: link.url } : cluster));
+  await writeFile(kubeconfig, kubeconfigOf(options.faults ? { ...cluster, server: apiProxy.url } : cluster));
   const bin = options.bin ? resolve(options.bin) : await buildWith(undefined, folder.path);
   const args = [`--watch-namespaces=${prefix}-*`, `--log-level=${options.logLevel}`, ...QUICK_RETRIES];
-  const controller = keep(await startController({ bin, kubeconfig, args }));
-  return { lab, kube, prefix, proxies, replica: keep(new Replica('controller', controller, link)) };
+  const controller = stopAtExit(await startController({ bin, kubeconfig, args }));
+  return { lab, kube, prefix, proxies, replica: stopAtExit(new Replica('controller', controller, apiProxy)) };
 }
 
 /** After a failure the history goes on in a new namespace, so that every step is tried. */
-async function playWorld(stage: Stage, { number, random, steps }: WorldPlan): Promise<void> {
-  const { lab, kube, prefix, proxies, replica } = stage;
+async function playWorld(shared: SharedLab, { number, random, steps }: WorldPlan): Promise<void> {
+  const { lab, kube, prefix, proxies, replica } = shared;
   for (let left = steps; left.length > 1; ) {
     const namespace = `${prefix}-${++namespaces}-w${number}`;
     let startedAt = Date.now();
@@ -144,7 +146,7 @@ async function playWorld(stage: Stage, { number, random, steps }: WorldPlan): Pr
       kube,
       gitea: lab.gitea,
       namespace,
-      patienceMs: options.patience * 1000,
+      stallTimeoutMs: options.patience * 1000,
       log: () => replica.daemon.log(),
       passed(step, ms) {
         passed.push({ where: `world ${number}, step ${step.number}`, step, ms });
@@ -153,9 +155,9 @@ async function playWorld(stage: Stage, { number, random, steps }: WorldPlan): Pr
       ...(options.faults && {
         proxies,
         retriesHelm: true,
-        disturb(step) {
+        injectFaults(step) {
           startedAt = Date.now();
-          return disturb(stage, namespace, random.fork(`faults ${step.number}`), struck);
+          return injectFaults(shared, namespace, random.fork(`faults ${step.number}`), struck);
         },
       }),
     });
@@ -166,7 +168,7 @@ async function playWorld(stage: Stage, { number, random, steps }: WorldPlan): Pr
     const faults = strikes
       .filter(({ at }) => at >= startedAt)
       .filter((strike) => strike.namespace === namespace || /^SIG|watch/.test(strike.name));
-    const file = join(evidence, `${namespace}-step-${step.number}.txt`);
+    const file = join(reportFolder, `${namespace}-step-${step.number}.txt`);
     const heading = [
       `FAILED seed ${options.seed}, world ${number}, ${isSetUp ? 'setting up at ' : ''}step ${step.number}`,
       ...(isSetUp ? [] : step.operations).map((operation) => `  ${operation}`),
@@ -203,6 +205,6 @@ function summarize(ms: number): void {
   for (const failure of failures) console.log(failure);
   console.log(
     `Seed ${options.seed}: ${passed.length} refactorings passed and ${failures.length} failed, ` +
-      `with ${strikes.length} faults, in ${Math.round(ms / 1000)} s. Log and reports: ${evidence}`,
+      `with ${strikes.length} faults, in ${Math.round(ms / 1000)} s. Log and reports: ${reportFolder}`,
   );
 }

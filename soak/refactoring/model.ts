@@ -11,7 +11,7 @@ export const APPLIERS = ['parent', 'sibling'] as const;
 export type Source = (typeof SOURCES)[number];
 export type Place = (typeof PLACES)[number];
 
-/** The ids of the Kustomizations that hold others, or their inputs. Every other owner is an app. */
+/** The ids of the Kustomizations that apply other owners, or their inputs. Every other owner is an app. */
 export const ROOT = 'root';
 export const NESTED = 'nested';
 export const SIBLING = 'sibling';
@@ -62,7 +62,7 @@ export interface Item {
 
 export interface Model {
   /** Each comes before the one that applies it. */
-  holders: [sibling: Owner, nested: Owner, root: Owner];
+  infra: [sibling: Owner, nested: Owner, root: Owner];
   apps: App[];
   items: Item[];
   serial: number;
@@ -76,7 +76,7 @@ export interface Draft {
 }
 
 export function firstModel(random: Random, sources: readonly Source[]): Model {
-  const holder = (id: string, parent?: string): Owner => ({
+  const infraOwner = (id: string, parent?: string): Owner => ({
     id,
     kind: 'Kustomization',
     name: id,
@@ -86,8 +86,8 @@ export function firstModel(random: Random, sources: readonly Source[]): Model {
     sourceApplier: 'parent',
     waits: false,
   });
-  const holders: Model['holders'] = [holder(SIBLING, ROOT), holder(NESTED, ROOT), holder(ROOT)];
-  const draft: Draft = { model: { holders, apps: [], items: [], serial: 0 }, random, sources };
+  const infra: Model['infra'] = [infraOwner(SIBLING, ROOT), infraOwner(NESTED, ROOT), infraOwner(ROOT)];
+  const draft: Draft = { model: { infra, apps: [], items: [], serial: 0 }, random, sources };
   for (const kind of ['Kustomization', 'HelmRelease'] as const) {
     const app = addApp(draft, kind);
     for (const itemKind of ITEM_KINDS) addItem(draft, app, itemKind);
@@ -135,8 +135,8 @@ export function fresh({ model }: Draft, start: string): string {
 }
 
 /** Each comes before those that apply it or its inputs. */
-export function ownersOf({ apps, holders }: Model): Owner[] {
-  return [...apps, ...holders];
+export function ownersOf({ apps, infra }: Model): Owner[] {
+  return [...apps, ...infra];
 }
 
 export function itemsOf({ items }: Model, { id }: Owner): Item[] {

@@ -102,15 +102,15 @@ const operations: Readonly<Record<string, Operation>> = {
   'rename-owner': {
     weight: 3,
     apply(draft, app) {
-      const owner = appOrHolder(draft, app);
+      const owner = appOrInfra(draft, app);
       const renamed = `${owner.kind} ${set(owner, 'name', fresh(draft, `${owner.id}-as-`))}`;
       return draft.random.oneIn(2) ? renamed : `${renamed}, ${set(owner, 'folder', owner.name)}`;
     },
   },
   'move-owner': {
     weight: 2,
-    apply({ model: { holders }, random }, app) {
-      const owner = random.oneIn(4) ? holders[0] : app;
+    apply({ model: { infra }, random }, app) {
+      const owner = random.oneIn(4) ? infra[0] : app;
       return `${label(owner)} ${set(owner, 'parent', other(random, [ROOT, NESTED], owner.parent))}`;
     },
   },
@@ -130,16 +130,16 @@ const operations: Readonly<Record<string, Operation>> = {
     apply({ model, random }, app) {
       if (model.apps.length <= MIN_APPS) return undefined;
       model.apps = model.apps.filter((one) => one !== app);
-      const fates = itemsOf(model, app).map((item) => {
+      const outcomes = itemsOf(model, app).map((item) => {
         if (model.items.length > MIN_ITEMS && random.oneIn(3)) {
           model.items = model.items.filter((one) => one !== item);
           return `${item.name} goes too`;
         }
-        const heir = random.pick(ownersOf(model));
-        item.owner = heir.id;
-        return `${item.name} moves to ${label(heir)}`;
+        const newOwner = random.pick(ownersOf(model));
+        item.owner = newOwner.id;
+        return `${item.name} moves to ${label(newOwner)}`;
       });
-      return [label(app), ...fates].join(', ');
+      return [label(app), ...outcomes].join(', ');
     },
   },
   'swap-kind': {
@@ -153,7 +153,7 @@ const operations: Readonly<Record<string, Operation>> = {
   'change-source': {
     weight: 3,
     apply(draft, app) {
-      const owner = appOrHolder(draft, app);
+      const owner = appOrInfra(draft, app);
       if (draft.sources.every((source) => source === owner.source)) return undefined;
       return `${label(owner)} ${set(owner, 'source', other(draft.random, draft.sources, owner.source))}`;
     },
@@ -167,7 +167,7 @@ const operations: Readonly<Record<string, Operation>> = {
   },
   'change-wait': {
     weight: 1,
-    apply: ({ model: { holders } }) => `${label(holders[1])} ${set(holders[1], 'waits', !holders[1].waits)}`,
+    apply: ({ model: { infra } }) => `${label(infra[1])} ${set(infra[1], 'waits', !infra[1].waits)}`,
   },
 };
 
@@ -190,10 +190,10 @@ export interface Step {
 /** An endless history. It depends on the seed and the scope alone, so a replay can start at any step. */
 export function* history(seed: Random, scope: Scope = {}): Generator<Step, never> {
   const { sources = SOURCES, operations: pattern = '' } = scope;
-  const deck = Object.entries(operations)
+  const pool = Object.entries(operations)
     .filter(([name]) => name.match(pattern))
     .flatMap((entry) => Array<typeof entry>(entry[1].weight).fill(entry));
-  if (deck.length === 0)
+  if (pool.length === 0)
     throw new Error(`No operation matches ${pattern}. There are: ${OPERATIONS.join(', ')}`);
   let model = firstModel(seed.fork('first'), sources);
   versionCharts(model, model);
@@ -207,7 +207,7 @@ export function* history(seed: Random, scope: Scope = {}): Generator<Step, never
     for (let draws = 0; done.length < wanted && draws < MAX_DRAWS; draws++) {
       // Operations on one app are those that get in each other's way.
       if (!app || !draft.model.apps.includes(app) || random.oneIn(3)) app = random.pick(draft.model.apps);
-      const [name, { apply }] = random.pick(deck);
+      const [name, { apply }] = random.pick(pool);
       const what = apply(draft, app);
       if (what) done.push(`${name}: ${what}`);
     }
@@ -233,8 +233,8 @@ function versionCharts(before: Model, after: Model): void {
   }
 }
 
-function appOrHolder({ model: { holders }, random }: Draft, app: App): Owner {
-  return random.oneIn(4) ? random.pick([holders[0], holders[1]]) : app;
+function appOrInfra({ model: { infra }, random }: Draft, app: App): Owner {
+  return random.oneIn(4) ? random.pick([infra[0], infra[1]]) : app;
 }
 
 function other<T>(random: Random, choices: readonly T[], current: T | undefined): T {

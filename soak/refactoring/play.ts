@@ -5,17 +5,17 @@ import { untilNoDifference } from '../convergence.ts';
 import type { Step } from './operations.ts';
 import { RefactoringWorld, type WorldOptions } from './world.ts';
 
-const LOOK_EVERY_MS = 100;
+const POLL_MS = 100;
 /** Flags for the controller. */
 export const QUICK_RETRIES = ['--min-retry-delay=200ms', '--max-retry-delay=1s'];
 
 export interface PlayOptions extends WorldOptions {
-  /** How long differences may stay just as they are. */
-  patienceMs: number;
+  /** How long a rollout may make no progress. */
+  stallTimeoutMs: number;
   /** All that the controller has logged. */
   log(): string;
-  /** Called before each refactoring. Returns what ends its faults. */
-  disturb?(step: Step): () => void;
+  /** Called before each refactoring. Returns a function that ends its faults. */
+  injectFaults?(step: Step): () => void;
   passed?(step: Step, ms: number): void;
 }
 
@@ -34,12 +34,12 @@ export async function play(steps: readonly Step[], options: PlayOptions): Promis
   try {
     for (const step of steps) {
       const startedAt = Date.now();
-      const calm = step === first ? undefined : options.disturb?.(step);
+      const clearFaults = step === first ? undefined : options.injectFaults?.(step);
       if (step !== first) await world.push(step);
-      const { violations } = world.witness;
-      const look = () => (violations.length > 0 ? [] : world.differences());
-      const hasConverged = await untilNoDifference(look, options.patienceMs, LOOK_EVERY_MS);
-      calm?.();
+      const { violations } = world.monitor;
+      const poll = () => (violations.length > 0 ? [] : world.differences());
+      const hasConverged = await untilNoDifference(poll, options.stallTimeoutMs, POLL_MS);
+      clearFaults?.();
       const findings = hasConverged ? [...violations] : world.differences();
       if (findings.length > 0) {
         const report = reportOn(world, findings, linesOf(options.log(), world.namespace, startedAt));
@@ -62,8 +62,8 @@ export function reportOn(
     [`Operations of step ${world.step.number}`]: world.step.operations,
     Failed: findings.map(({ check, detail }) => `${check}: ${detail}`),
     Diff: [world.diff()],
-    'Seen by the watches': world.witness.timeline,
-    Statuses: world.witness.statuses(),
+    'Seen by the watches': world.monitor.timeline,
+    Statuses: world.monitor.statuses(),
     "The controller's log": log,
   };
   return Object.entries(sections)

@@ -206,7 +206,7 @@ function kustomizationOf(model: Model, owner: Owner): KubeObject {
     path: `./${paths[owner.source]}`,
     ...(owner.waits && itemsOf(model, owner).every(({ kind }) => kind === 'ConfigMap') && { wait: true }),
     ...(isApp(owner) && { postBuild: inputFields(model, owner, 'substitute', 'substituteFrom') }),
-    ...(isApp(owner) && owner.dependsOnSibling && { dependsOn: [{ name: model.holders[0].name }] }),
+    ...(isApp(owner) && owner.dependsOnSibling && { dependsOn: [{ name: model.infra[0].name }] }),
   };
   return make.kustomization(owner.name, spec, metadataOf(owner));
 }

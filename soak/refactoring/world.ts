@@ -7,6 +7,7 @@ import { Registry } from '../../lab/registry.ts';
 import { Repository } from '../../lab/repository.ts';
 import * as make from '../../test/support/builders.ts';
 import type { Finding } from '../check.ts';
+import { RefactoringMonitor } from './monitor.ts';
 import type { Step } from './operations.ts';
 import {
   type Artifact,
@@ -17,7 +18,6 @@ import {
   render,
   type Site,
 } from './render.ts';
-import { Witness } from './witness.ts';
 
 export interface WorldOptions {
   kube: KubeClient;
@@ -25,14 +25,14 @@ export interface WorldOptions {
   /** Also names its repositories, and its folder in the registry. */
   namespace: string;
   retriesHelm?: boolean;
-  /** The ways by which the controller reaches Git and the registry, if they aren't direct. */
+  /** The proxies through which the controller reaches Git and the registry, if any. */
   proxies?: Record<'Git' | 'registry', { through(address: string): string }>;
 }
 
 /** A namespace that follows a repository, in which each commit is a step of a history. */
 export class RefactoringWorld {
   readonly namespace: string;
-  readonly witness: Witness;
+  readonly monitor: RefactoringMonitor;
   readonly git: Repository;
   /** The last one that was pushed. */
   step: Step;
@@ -59,7 +59,7 @@ export class RefactoringWorld {
 
   private constructor({ kube, gitea, namespace, retriesHelm = false, proxies }: WorldOptions, step: Step) {
     this.namespace = namespace;
-    this.witness = new Witness(kube, namespace);
+    this.monitor = new RefactoringMonitor(kube, namespace);
     this.git = new Repository(gitea, namespace);
     this.step = step;
     this.#kube = kube;
@@ -92,7 +92,7 @@ export class RefactoringWorld {
   }
 
   differences(): Finding[] {
-    return this.witness.differences(this.#commit);
+    return this.monitor.differences(this.#commit);
   }
 
   /** What the last step changed, in Git and in the artifacts that Git names. */
@@ -110,7 +110,7 @@ export class RefactoringWorld {
   }
 
   async stop(): Promise<void> {
-    await this.witness.stop();
+    await this.monitor.stop();
     await Promise.all([this.git, this.#otherGit].map((git) => git.api('DELETE', '')));
   }
 
@@ -118,7 +118,7 @@ export class RefactoringWorld {
     const [before, after] = [this.#after, render(step.model, this.#site)];
     for (const artifact of after.artifacts) await this.#publish(artifact);
     [this.step, this.#before, this.#after] = [step, before, after];
-    this.witness.expect(after);
+    this.monitor.expect(after);
     const paths = Object.keys({ ...before.files, ...after.files });
     const files = Object.fromEntries(paths.map((path) => [path, after.files[path] ?? null]));
     const message = [`Step ${step.number}`, '', ...step.operations].join('\n');

@@ -21,7 +21,7 @@ test('a random refactoring deletes nothing that Git wants, and applies no mixtur
       kube: cluster.kube,
       gitea,
       namespace: cluster.name(`w${world}`),
-      patienceMs: 45_000,
+      stallTimeoutMs: 45_000,
       log: () => controller.daemon.log(),
     });
     const replay = `npm run soak:refactor -- --seed ${seed} --world ${world} --count ${numRuns}`;

@@ -20,16 +20,10 @@ import { Registry } from '../lab/registry.ts';
 import { Repository } from '../lab/repository.ts';
 import type { KubeObject } from '../src/base/objects.ts';
 import * as make from '../test/support/builders.ts';
-import { Disk } from './disk.ts';
-import type { Step } from './refactoring/operations.ts';
-import { RefactoringWorld } from './refactoring/world.ts';
-import { LEASE_LOST, Replica } from './replica.ts';
-import { Rollouts } from './rollouts.ts';
-import { buildWith, type Sabotage } from './sabotage.ts';
-import type { Keep } from './script.ts';
 import {
   BLOG,
   CONTROL,
+  DesiredState,
   FIRST_VERSION,
   IMAGES,
   kustomizationOf,
@@ -38,8 +32,14 @@ import {
   RELEASE,
   TEAMS,
   WORKLOADS,
-  World,
-} from './world.ts';
+} from './desired-state.ts';
+import { Disk } from './disk.ts';
+import type { Step } from './refactoring/operations.ts';
+import { RefactoringWorld } from './refactoring/world.ts';
+import { LEASE_LOST, Replica } from './replica.ts';
+import { Rollouts } from './rollouts.ts';
+import { buildWith, type Sabotage } from './sabotage.ts';
+import type { StopAtExit } from './script.ts';
 
 const API_SERVER_ARGS = [
   // With its watch cache, the API server would hide a compaction.
@@ -48,9 +48,9 @@ const API_SERVER_ARGS = [
   '--disable-admission-plugins=StorageObjectInUseProtection',
 ];
 
-export interface Stage {
-  world: World;
-  /** A second world, with a namespace and a repository of its own. */
+export interface Testbed {
+  desired: DesiredState;
+  /** Takes the refactorings, in a namespace and a repository of its own. */
   refactoring: RefactoringWorld;
   cluster: RunningCluster;
   git: Repository;
@@ -67,43 +67,43 @@ export interface Stage {
   pushed: string[];
 }
 
-export async function setStage(
-  keep: Keep,
+export async function startTestbed(
+  stopAtExit: StopAtExit,
   sabotage: Sabotage | undefined,
   leaseMs: number,
   firstStep: Step,
-): Promise<Stage> {
+): Promise<Testbed> {
   const folder = temporaryFolder('soak');
-  keep({ stop: folder.remove });
+  stopAtExit({ stop: folder.remove });
   const [cluster, { address: gitea }, crds, bin] = await Promise.all([
-    startCluster({ controllerManager: false, apiServerArgs: API_SERVER_ARGS }).then(keep),
-    startGitea().then(keep),
+    startCluster({ controllerManager: false, apiServerArgs: API_SERVER_ARGS }).then(stopAtExit),
+    startGitea().then(stopAtExit),
     fairleadCrds(),
     buildWith(sabotage, folder.path),
   ]);
   const { address, kube } = cluster;
   const tls = { certificate: await issueCertificate(address.authority), ca: address.ca };
   const proxies = {
-    Git: keep(await FaultProxy.start(gitea.url)),
-    registry: keep(await FaultProxy.start(gitea.url)),
+    Git: stopAtExit(await FaultProxy.start(gitea.url)),
+    registry: stopAtExit(await FaultProxy.start(gitea.url)),
   };
 
-  const world = new World();
+  const desired = new DesiredState();
   const git = await new Repository(gitea, 'fleet').create();
   const registry = new Registry(gitea);
-  const pushed = [await git.commit(world.files())];
+  const pushed = [await git.commit(desired.files())];
   for (const image of IMAGES) await registry.push(image, FIRST_VERSION);
   const charts = new Registry(gitea, { folder: 'charts' });
-  await pushChart(charts, world.chart());
+  await pushChart(charts, desired.chart());
   await installCrds(kube, [...crds, ...argoCrds]);
 
-  const disk = keep(await Disk.create(join(folder.path, 'disk')));
-  const rollouts = keep(new Rollouts(kube));
+  const disk = stopAtExit(await Disk.create(join(folder.path, 'disk')));
+  const rollouts = stopAtExit(new Rollouts(kube));
   let service: string | undefined;
   const startReplica = async (name: string) => {
-    const link = keep(await FaultProxy.start(address.server, tls));
+    const apiProxy = stopAtExit(await FaultProxy.start(address.server, tls));
     const kubeconfig = join(folder.path, `${name}.kubeconfig`);
-    await writeFile(kubeconfig, kubeconfigOf({ ...address, server: link.url }));
+    await writeFile(kubeconfig, kubeconfigOf({ ...address, server: apiProxy.url }));
     const { storage, scratch } = await disk.foldersFor(name);
     const args = [
       `--storage-path=${storage}`,
@@ -118,18 +118,20 @@ export async function setStage(
       '--argocd-interval=4s',
       '--git-commit-user=Fairlead',
     ];
-    const controller = keep(await startPatiently({ bin, kubeconfig, args, env: { TMPDIR: scratch } }));
+    const controller = stopAtExit(
+      await startWithRetries({ bin, kubeconfig, args, env: { TMPDIR: scratch } }),
+    );
     // As behind the Service of an installation, artifacts have one address whoever leads.
     service ??= new URL(controller.urls.storage).host;
-    return keep(new Replica(name, controller, link));
+    return stopAtExit(new Replica(name, controller, apiProxy));
   };
   const replicas = [await startReplica('replica-1'), await startReplica('replica-2')];
   for (const object of controlObjects(git, proxies.Git)) await kube.apply(make.inNamespace(object, CONTROL));
   const site = { kube, gitea, namespace: 'refactoring', retriesHelm: true, proxies };
-  const refactoring = keep(await RefactoringWorld.start(site, firstStep));
+  const refactoring = stopAtExit(await RefactoringWorld.start(site, firstStep));
   const records = { pushed, deletedByHand: new Set<string | undefined>() };
   return {
-    world,
+    desired,
     refactoring,
     cluster,
     git,
@@ -145,12 +147,12 @@ export async function setStage(
 }
 
 /** On a busy machine, starting up can cost a leader its short Lease. */
-async function startPatiently(options: ControllerOptions, retries = 3): Promise<Controller> {
+async function startWithRetries(options: ControllerOptions, retries = 3): Promise<Controller> {
   try {
     return await startController(options);
   } catch (error) {
     if (retries === 0 || !String(error).includes(LEASE_LOST)) throw error;
-    return startPatiently(options, retries - 1);
+    return startWithRetries(options, retries - 1);
   }
 }
 

@@ -43,13 +43,13 @@ export function kustomizationOf(folder: string): KubeObject {
 /** A ConfigMap. No name is used twice, so each must only ever have one UID. */
 export interface Item {
   name: string;
-  /** A folder, or the release. */
-  home: string;
+  /** The folder or the release that declares it. */
+  location: string;
   value: string;
   broken?: boolean;
 }
 
-export class World {
+export class DesiredState {
   readonly items = new Set<Item>();
   /** The newest tag that each image's policy allows. */
   readonly tags = new Map(IMAGES.map((image) => [image, FIRST_VERSION]));
@@ -59,7 +59,7 @@ export class World {
   #serial = 0;
 
   constructor() {
-    for (const home of [...MARKED_IMAGES, ...MARKED_IMAGES, this.addTeam()]) this.add(home);
+    for (const location of [...MARKED_IMAGES, ...MARKED_IMAGES, this.addTeam()]) this.add(location);
   }
 
   /** The folders that items may be in. */
@@ -77,23 +77,23 @@ export class World {
     return ++this.#serial;
   }
 
-  add(home: string): Item {
-    const item = { name: `item-${this.serial()}`, home, value: 'first' };
+  add(location: string): Item {
+    const item = { name: `item-${this.serial()}`, location, value: 'first' };
     this.items.add(item);
     return item;
   }
 
-  itemsIn(...homes: readonly string[]): Item[] {
-    return [...this.items].filter(({ home }) => homes.includes(home));
+  itemsIn(...locations: readonly string[]): Item[] {
+    return [...this.items].filter(({ location }) => locations.includes(location));
   }
 
   /** The files that people edit. */
   handwrittenFiles(): Record<string, string> {
     const items = Object.fromEntries(this.itemsIn(RELEASE).map(({ name, value }) => [name, value]));
     const patch = JSON.stringify([{ op: 'add', path: '/spec/values/items', value: items }]);
-    const files = [...this.itemsIn(...this.folders), ...this.#anchors()].map(
-      ({ name, home, value, broken }) => [
-        `${home}/${name}.yaml`,
+    const files = [...this.itemsIn(...this.folders), ...this.#placeholders()].map(
+      ({ name, location, value, broken }) => [
+        `${location}/${name}.yaml`,
         broken ? 'kind: [oops\n' : toYaml(configMap(name, { value }, { namespace: WORKLOADS })),
       ],
     );
@@ -128,8 +128,8 @@ export class World {
   /** By `Kind/name`: the owner of each wanted object, and its content. */
   objects(): Map<string, string> {
     return new Map([
-      ...[...this.items, ...this.#anchors()].map(
-        ({ name, home, value }) => [`ConfigMap/${name}`, `${home} ${value}`] as const,
+      ...[...this.items, ...this.#placeholders()].map(
+        ({ name, location, value }) => [`ConfigMap/${name}`, `${location} ${value}`] as const,
       ),
       ...FOLDERS.map((name) => [`Deployment/${name}`, `${name} ${this.#image(name)}`] as const),
       [`ConfigMap/${RELEASE}`, `${RELEASE} ${this.#image(RELEASE)} from chart ${this.chartVersion}`],
@@ -154,8 +154,12 @@ export class World {
   }
 
   /** Git has no empty folders. */
-  #anchors(): Item[] {
-    return [TEAMS, ...this.teams].map((home) => ({ name: `about-${home}`, home, value: 'anchor' }));
+  #placeholders(): Item[] {
+    return [TEAMS, ...this.teams].map((location) => ({
+      name: `about-${location}`,
+      location,
+      value: 'placeholder',
+    }));
   }
 
   #image(name: string): string {

@@ -1,4 +1,4 @@
-/** Judges a world from watches, so that nothing passes unseen. It runs none of the product's logic. */
+/** Checks a world through watches, so that no intermediate state is missed. It runs none of the product's logic. */
 import { isDeepStrictEqual } from 'node:util';
 import { gunzipSync } from 'node:zlib';
 import type { KubeClient, LiveObject } from '../../lab/kube-client.ts';
@@ -31,8 +31,8 @@ interface HelmRecord {
   manifest?: string;
 }
 
-export class Witness {
-  /** What no wait can put right. */
+export class RefactoringMonitor {
+  /** Broken invariants, which waiting cannot fix. */
   readonly violations: Finding[] = [];
   /** Each change that was seen since the last commit. */
   readonly timeline: string[] = [];
@@ -109,23 +109,23 @@ export class Witness {
         if (objects.has(uid)) continue;
         known.delete(uid);
         this.#log(object, 'gone');
-        if (!object.metadata.deletionTimestamp) this.#judgeDeletion(object);
+        if (!object.metadata.deletionTimestamp) this.#checkDeletion(object);
       }
       for (const object of changed) {
         const previous = known.get(object.metadata.uid);
         known.set(object.metadata.uid, object);
-        if (object.type === 'helm.sh/release.v1') this.#judgeRecord(object, previous);
-        else this.#judgeObject(object, previous);
+        if (object.type === 'helm.sh/release.v1') this.#checkRecord(object, previous);
+        else this.#checkObject(object, previous);
       }
     }
   }
 
-  #judgeObject(object: LiveObject, previous?: LiveObject): void {
+  #checkObject(object: LiveObject, previous?: LiveObject): void {
     const summary = summaryOf(object);
     if (!previous || summary !== summaryOf(previous))
       this.#log(object, `${previous ? '' : 'new, '}${summary}`);
     if (object.metadata.deletionTimestamp && !previous?.metadata.deletionTimestamp)
-      this.#judgeDeletion(object);
+      this.#checkDeletion(object);
     if (DERIVED_KINDS.includes(object.kind)) return;
     const [name, content] = [nameOf(object), contentOf(object)];
     const allowed = [this.#before, this.#after].map(({ objects }) => {
@@ -135,12 +135,12 @@ export class Witness {
     if (!allowed.includes(content)) this.#violate('versions', `${name} was applied as`, content, allowed);
   }
 
-  #judgeDeletion(object: LiveObject): void {
+  #checkDeletion(object: LiveObject): void {
     if (this.#after.objects.has(nameOf(object)))
       this.violations.push({ check: 'uids', detail: `${nameOf(object)} was deleted, and Git wants it` });
   }
 
-  #judgeRecord(secret: LiveObject, previous?: LiveObject): void {
+  #checkRecord(secret: LiveObject, previous?: LiveObject): void {
     const packed = Buffer.from(atob(secret.data?.release ?? ''), 'base64');
     const record: HelmRecord = JSON.parse(gunzipSync(packed).toString());
     const { name, version, info } = record;
