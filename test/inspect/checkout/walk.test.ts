@@ -171,3 +171,19 @@ test('build uses a Secret that the Kustomization declares for itself, and check 
     colour: 'fairlead-unknown-colour',
   });
 });
+
+test('many clusters are built at once with no warning from Node', async () => {
+  const names = ['a', 'b', 'c', 'd', 'e', 'f'];
+  const files = names.flatMap((name) => [
+    [
+      `clusters/${name}/flux-system/gotk-sync.yaml`,
+      documents(
+        builds('flux-system', `path: ./clusters/${name}`, OWN_SOURCE),
+        ...names.map((app) => owner(app)),
+      ),
+    ],
+    [`${name}/all.yaml`, configMap(name, '')],
+  ]);
+  const result = await fairlead(['check', await checkoutOf(Object.fromEntries(files))]);
+  expect(result).toMatchObject({ code: 0, stdout: expect.stringContaining('in 42 builds'), stderr: '' });
+});

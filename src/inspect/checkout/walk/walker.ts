@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { Kustomization } from '../../../api/kustomization.ts';
 import { parseQualifiedName } from '../../../api/spec-references.ts';
 import { mapLimited } from '../../../base/concurrency.ts';
@@ -57,6 +58,8 @@ export class Walker {
   readonly #builder: Builder;
 
   constructor(options: WalkerOptions) {
+    // Each running build listens to the signal, and Node takes more than ten listeners for a leak.
+    setMaxListeners(0, options.signal);
     this.#options = options;
     this.#builder = new Builder({ remotes: options.remotes === 'skip' ? undefined : options.remotes });
   }
