@@ -9,3 +9,14 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
   }
   return groups;
 }
+
+/** `Map.prototype.getOrInsertComputed`, which Node 20 lacks. */
+export function getOrInsert<K, V>(
+  map: { get(key: K): V | undefined; set(key: K, value: V): unknown },
+  key: K,
+  compute: () => NoInfer<V>,
+): V {
+  const value = map.get(key) ?? compute();
+  map.set(key, value);
+  return value;
+}

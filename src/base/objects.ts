@@ -52,6 +52,11 @@ export function refOf({ apiVersion, kind, metadata }: ObjectType & { metadata: O
   return { apiVersion, kind, name: metadata.name, namespace: metadata.namespace };
 }
 
+/** A copy that is in `namespace`, unless the object names its own. */
+export function inNamespace(object: KubeObject, namespace: string | undefined): KubeObject {
+  return { ...object, metadata: { ...object.metadata, namespace: object.metadata.namespace || namespace } };
+}
+
 /** `namespace/name`, or the name alone for a cluster-scoped object. */
 export function keyOf({ name, namespace }: ObjectName): string {
   return namespace ? `${namespace}/${name}` : name;

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { z } from 'zod';
 import type { GitRepository } from '../api/git-repository.ts';
 import type { OCIRepository } from '../api/oci-repository.ts';
 import { parseQualifiedName } from '../api/spec-references.ts';
+import { getOrInsert } from '../base/collections.ts';
 import { canonicalJson } from '../base/digest.ts';
 import { Failure } from '../base/failure.ts';
 import type { FileTree } from '../base/file-tree.ts';
@@ -10,7 +10,7 @@ import type { Mirrors } from '../base/mirrors.ts';
 import { formatRef, type KubeObject, type ObjectRef } from '../base/objects.ts';
 import { withTempDir } from '../base/temp-dir.ts';
 import { GitCache } from '../clients/git/cache.ts';
-import { fetchRef, type RefSelector, resolveRef } from '../clients/git/refs.ts';
+import { fetchRef, resolveRef } from '../clients/git/refs.ts';
 import type { KubeClient } from '../clients/kube/client.ts';
 import { hasStatus } from '../clients/kube/errors.ts';
 import type { ImageName } from '../clients/oci/name.ts';
@@ -26,7 +26,7 @@ import {
 } from '../engine/credentials/registry.ts';
 import { NetworkRemoteFetcher } from '../engine/render/kustomize/network-fetcher.ts';
 import type { SecretData } from '../runtime/context.ts';
-import { dataOf } from '../runtime/core-kinds.ts';
+import { dataOf, pullSecretNamesOf, secretNotFound } from '../runtime/core-kinds.ts';
 
 /** Undefined if there is no such object. Throws `UnreadableError` if its existence is unknown. */
 export type ObjectLookup = (ref: ObjectRef) => Promise<KubeObject | undefined>;
@@ -56,8 +56,6 @@ export interface LocalReaderOptions {
   /** For each request to Git or a registry. Default: one minute. */
   timeoutMs?: number;
 }
-
-const names = z.array(z.object({ name: z.string() })).catch([]);
 
 /**
  * Reads the controller's inputs from the user's machine, with the user's permissions. If a Secret is
@@ -113,9 +111,7 @@ export class LocalReader {
     const secret = async (name: string): Promise<SecretData> => {
       const data = await sharedData('Secret', `${namespace}/${name}`);
       if (data) return data;
-      throw new Failure('SecretNotFound', `the Secret ${namespace}/${name} doesn't exist`, {
-        fix: 'Create it, or correct the reference to it',
-      });
+      throw secretNotFound(namespace, name);
     };
     const conceal = (...values: readonly string[]) => {
       for (const value of values) this.secrets.add(value);
@@ -128,10 +124,8 @@ export class LocalReader {
       signal: this.signal,
       mirrors: this.#options.mirrors,
       secret: this.dataIn(namespace).secret,
-      pullSecretsOf: async (name) => {
-        const account = await this.lookup({ apiVersion: 'v1', kind: 'ServiceAccount', namespace, name });
-        return names.parse(account?.imagePullSecrets).map((secret) => secret.name);
-      },
+      pullSecretsOf: (name) =>
+        this.lookup({ apiVersion: 'v1', kind: 'ServiceAccount', namespace, name }).then(pullSecretNamesOf),
       // No check is needed: the cloud identity here is the user's own.
       requireCloudIdentityAccess() {},
     };
@@ -147,27 +141,23 @@ export class LocalReader {
     return own || openRepositoryAsUser(image, spec, context, timeoutMs);
   }
 
-  /** `ignore` defaults to the GitRepository's own rules. */
-  gitTree({ metadata, spec }: GitRepository, ref: RefSelector, ignore = spec.ignore): Promise<FileTree> {
+  /** `ref` and `ignore` default to the GitRepository's own. */
+  gitTree({ metadata, spec }: GitRepository, ref = spec.ref ?? {}, ignore = spec.ignore): Promise<FileTree> {
     const { mirrors, signal, timeoutMs } = this.#options;
     const limits = { signal, timeoutMs };
-    const fetch = async () => {
-      const { secret } = this.dataIn(metadata.namespace);
-      const remote = (await remoteOfRepository(spec, secret, { mirrors, signal }).catch(
-        unlessUnreadable,
-      )) ?? { url: spec.url };
-      const resolved = await resolveRef(this.#git, remote, ref, limits);
-      const { commit } = await this.#git.withClone(remote, limits, (clone) => fetchRef(clone, resolved));
-      return checkoutCommit(this.#git, remote, commit, {
-        ...limits,
-        ignore,
-        recurseSubmodules: spec.recurseSubmodules,
-      });
-    };
-    const key = canonicalJson([metadata.namespace, metadata.name, ref, ignore]);
-    const tree = this.#trees.get(key) ?? fetch();
-    this.#trees.set(key, tree);
-    return tree;
+    return getOrInsert(
+      this.#trees,
+      canonicalJson([metadata.namespace, metadata.name, ref, ignore]),
+      async () => {
+        const { secret } = this.dataIn(metadata.namespace);
+        const own = await remoteOfRepository(spec, secret, { mirrors, signal }).catch(unlessUnreadable);
+        const remote = own ?? { url: spec.url };
+        const resolved = await resolveRef(this.#git, remote, ref, limits);
+        const { commit } = await this.#git.withClone(remote, limits, (clone) => fetchRef(clone, resolved));
+        const { recurseSubmodules } = spec;
+        return checkoutCommit(this.#git, remote, commit, { ...limits, ignore, recurseSubmodules });
+      },
+    );
   }
 
   /** The layer that an OCIRepository selects, at `digest` or else at its own reference. */

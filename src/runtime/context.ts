@@ -1,6 +1,6 @@
 import type { Kind, Resource } from '../api/define-kind.ts';
 import { type AccessMode, parseQualifiedName } from '../api/spec-references.ts';
-import { asFailure, causeAndFix, Failure } from '../base/failure.ts';
+import { asFailure, causeAndFix, type Failure } from '../base/failure.ts';
 import { stringifyJson } from '../base/json.ts';
 import { type Logger, redactingLogger } from '../base/log.ts';
 import { formatRef, type KubeObject, type ObjectName, refOf } from '../base/objects.ts';
@@ -11,7 +11,7 @@ import { accessDenied } from './access/access-denied.ts';
 import { CachedAccess } from './access/cached-access.ts';
 import type { AccessDecision, AccessRequest, ObjectId } from './access/decide.ts';
 import type { TenancySettings } from './access/settings.ts';
-import { coreKinds, dataOf } from './core-kinds.ts';
+import { coreKinds, dataOf, secretNotFound } from './core-kinds.ts';
 import type { Environment } from './environment.ts';
 import type { ObjectEvent } from './events.ts';
 import type { Memory, MemorySlot } from './memory.ts';
@@ -163,9 +163,7 @@ export class RunContext {
   async secret(name: string, owner: { namespace: string } = this.self): Promise<SecretData> {
     const data = await this.#data('Secret', { name, namespace: owner.namespace });
     if (data) return data;
-    throw new Failure('SecretNotFound', `the Secret ${owner.namespace}/${name} doesn't exist`, {
-      fix: 'Create it, or correct the reference to it',
-    });
+    throw secretNotFound(owner.namespace, name);
   }
 
   /** A ConfigMap or Secret named `name`, or `namespace/name` under a Grant. Undefined if it doesn't exist. */

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Failure } from '../base/failure.ts';
 import type { KubeObject } from '../base/objects.ts';
 import type { Watchable } from './caches.ts';
 
@@ -44,4 +45,16 @@ export function dataOf(object: KubeObject): Record<string, Buffer> {
       ([key, value]) => [key, Buffer.from(value, encoding)] as const,
     );
   return Object.fromEntries([...decode(binary, 'base64'), ...decode(text, 'utf8')]);
+}
+
+const namedItems = z.array(z.object({ name: z.string() })).catch([]);
+
+export function pullSecretNamesOf(serviceAccount: KubeObject | undefined): string[] {
+  return namedItems.parse(serviceAccount?.imagePullSecrets).map(({ name }) => name);
+}
+
+export function secretNotFound(namespace: string, name: string): Failure {
+  return new Failure('SecretNotFound', `the Secret ${namespace}/${name} doesn't exist`, {
+    fix: 'Create it, or correct the reference to it',
+  });
 }

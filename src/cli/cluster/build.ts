@@ -13,7 +13,8 @@ import {
   type OwnerQuery,
 } from '../../inspect/checkout/diff/definition.ts';
 import { maskSecrets } from '../../inspect/checkout/diff/mask.ts';
-import { type RenderedOwner, renderOwners } from '../../inspect/checkout/diff/render.ts';
+import { renderOwners } from '../../inspect/checkout/diff/render.ts';
+import type { RenderedOwner } from '../../inspect/checkout/diff/rendered-owner.ts';
 import { type FolderFlags, openFolders } from '../../inspect/checkout/diff/workspace.ts';
 import { refTo } from '../../inspect/cluster/actions.ts';
 import { textAt } from '../../inspect/cluster/summary.ts';
@@ -136,7 +137,7 @@ async function build(
   const file = flags.file ?? flags.kustomizationFile;
   const given = file === undefined ? undefined : await definitionInFile(file, wanted);
   const live = given || !kube ? undefined : await reader.lookup(refTo(wanted.kind, wanted));
-  const folders = await openFolders(flags, textAt(given?.object ?? live, 'spec', 'path'));
+  const folders = openFolders(flags, textAt(given?.object ?? live, 'spec', 'path'));
   const workspace = { ...folders, kube, reader, notes: new Set<string>() };
   const definition =
     given ?? (await (live ? definitionOfLive(live, workspace) : definitionInCheckout(wanted, workspace)));

@@ -70,7 +70,7 @@ export function fluxPruneProtection({ cluster }: TenantIdentity): Pick<PruneOpti
 }
 
 /** Flux itself, and the parts of its installation that Kustomizations still use. */
-function isNeverPruned(live: KubeObject): boolean {
+export function isNeverPruned(live: KubeObject): boolean {
   const kind = groupKindOf(live);
   if (kind === CRD) return FLUX_CRD.test(live.metadata.name);
   if (kind === 'Namespace') return isPartOfFlux(live) || live.metadata.name === 'flux-system';

@@ -1,12 +1,9 @@
-import { z } from 'zod';
 import { Failure } from '../../base/failure.ts';
 import type { Mirrors } from '../../base/mirrors.ts';
 import { mayUseCloudIdentity } from '../../runtime/access/settings.ts';
 import type { RunContext } from '../../runtime/context.ts';
-import { coreKinds } from '../../runtime/core-kinds.ts';
+import { coreKinds, pullSecretNamesOf } from '../../runtime/core-kinds.ts';
 import type { RegistryContext } from './registry.ts';
-
-const pullSecrets = z.array(z.object({ name: z.string() })).catch([]);
 
 /** The context for `openRepository` in a reconcile. `owner` is the object whose spec names the credentials. */
 export function registryContext(
@@ -21,7 +18,7 @@ export function registryContext(
     secret: (name) => ctx.secret(name, owner),
     async pullSecretsOf(name) {
       const account = await ctx.observations.live(coreKinds.ServiceAccount, { name, namespace });
-      if (account) return pullSecrets.parse(account.imagePullSecrets).map((secret) => secret.name);
+      if (account) return pullSecretNamesOf(account);
       throw new Failure('AuthenticationFailed', `the ServiceAccount ${namespace}/${name} doesn't exist`, {
         fix: 'Create it, or correct spec.serviceAccountName',
       });

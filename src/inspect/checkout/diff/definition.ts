@@ -2,8 +2,15 @@ import { readFile } from 'node:fs/promises';
 import type { Kind } from '../../../api/define-kind.ts';
 import { kindOf } from '../../../api/kinds.ts';
 import { Kustomization, sourceOf } from '../../../api/kustomization.ts';
-import { asFailure, describeError, Failure, unlessInvalid } from '../../../base/failure.ts';
-import { formatRef, groupOf, type KubeObject, type ObjectRef, refOf } from '../../../base/objects.ts';
+import { asFailure, describeError, Failure, unlessInvalid, usageError } from '../../../base/failure.ts';
+import {
+  formatRef,
+  groupOf,
+  inNamespace,
+  type KubeObject,
+  type ObjectRef,
+  refOf,
+} from '../../../base/objects.ts';
 import { clampPath } from '../../../base/paths.ts';
 import { shortList } from '../../../base/text.ts';
 import { decodeText } from '../../../dialects/yaml.ts';
@@ -17,7 +24,7 @@ import type { DeclaredCluster } from '../walk/cluster.ts';
 import { hasUnknownValue } from '../walk/placeholders.ts';
 import type { SourceFiles } from '../walk/source-files.ts';
 import { walkCheckout } from '../walk/walk.ts';
-import { builtObjects, checkoutAsSource, onlineWalker } from './kustomization.ts';
+import { checkoutAsSource, onlineWalker } from './kustomization.ts';
 import type { Workspace } from './workspace.ts';
 
 /** A Kustomization or HelmRelease as it is to be built. */
@@ -44,8 +51,8 @@ export async function definitionInFile(file: string, query: OwnerQuery): Promise
     .catch((error: unknown) => Promise.reject(asFailure(error, 'InvalidUsage').wrap(`cannot read ${file}`)));
   const found = siblings.find((object) => matchesQuery(object, query));
   if (!found) throw notDeclaredFailure(query, file, 'Check the name, and -n');
-  const object = withNamespace(found, query.namespace);
-  return { object, siblings: siblings.map((other) => withNamespace(other, object.metadata.namespace)) };
+  const object = inNamespace(found, query.namespace);
+  return { object, siblings: siblings.map((other) => inNamespace(other, object.metadata.namespace)) };
 }
 
 /** The checkout's version of a live object, if its owner builds this checkout. Otherwise the live object. */
@@ -58,12 +65,14 @@ export async function definitionOfLive(live: KubeObject, workspace: Workspace): 
     Kustomization,
     await reader.lookup(refTo(Kustomization, ownerId)).catch(unlessUnreadable),
   );
-  const own = live.kind === Kustomization.kind ? tryParse(Kustomization, live) : undefined;
+  const own = tryParse(Kustomization, live);
   if (!owner || (own && sourceOf(own) !== sourceOf(owner))) return unchanged;
   try {
     if (!(await workspace.checkout()).tree.entry(clampPath(owner.spec.path ?? ''))) return unchanged;
     const files = await checkoutAsSource(owner, { ...workspace, notes: new Set() });
-    const { objects } = builtObjects(await onlineWalker(reader).build(owner, files, reader), new Set());
+    const { outcome } = await onlineWalker(reader).build(owner, files, reader);
+    if (outcome instanceof Failure) throw outcome;
+    const { objects } = outcome;
     const object = objects.find((built) => matchesRef(built, refOf(live)));
     if (object) return { object, siblings: objects };
     notes.add(`${formatRef(ownerId)}, built from this checkout, doesn't declare ${formatRef(refOf(live))}`);
@@ -101,19 +110,17 @@ export async function definitionInCheckout(
     const places = [found, ...others].map(
       ({ cluster, object }) => `${formatRef(refOf(object))} from ${cluster.entryPoint.path || '.'}`,
     );
-    throw new Failure('InvalidUsage', `the checkout declares ${shortList(places)}`, {
-      fix: 'Choose with --entry-point or -n',
-    });
+    throw usageError(`the checkout declares ${shortList(places)}`, 'Choose with --entry-point or -n');
   }
-  const object = withNamespace(found.object, query.namespace);
+  const object = inNamespace(found.object, query.namespace);
   if (hasUnknownValue(object.spec))
     workspace.notes.add('its spec holds a variable or encrypted text that only the cluster can fill in');
-  const own = object.kind === Kustomization.kind ? tryParse(Kustomization, object) : undefined;
+  const own = tryParse(Kustomization, object);
   const files =
     own?.spec.sourceRef.kind === 'ExternalArtifact'
       ? await found.sources.filesOf(own.spec.sourceRef, own)
       : undefined;
-  const siblings = found.cluster.declared.map((declared) => withNamespace(declared.object, query.namespace));
+  const siblings = found.cluster.declared.map((declared) => inNamespace(declared.object, query.namespace));
   return { object, siblings, files };
 }
 
@@ -143,10 +150,6 @@ function matchesQuery(object: KubeObject, { kind, name, namespace, anyNamespace 
     metadata.name === name &&
     (anyNamespace || (metadata.namespace || namespace) === namespace)
   );
-}
-
-function withNamespace(object: KubeObject, namespace: string | undefined): KubeObject {
-  return { ...object, metadata: { ...object.metadata, namespace: object.metadata.namespace || namespace } };
 }
 
 function notDeclaredFailure(

@@ -4,7 +4,14 @@ import { Kustomization } from '../../../api/kustomization.ts';
 import { mapLimited } from '../../../base/concurrency.ts';
 import { describeError, Failure } from '../../../base/failure.ts';
 import { valueAt } from '../../../base/json.ts';
-import { formatRef, type KubeObject, keyOf, type ObjectRef, refOf } from '../../../base/objects.ts';
+import {
+  formatRef,
+  inNamespace,
+  type KubeObject,
+  keyOf,
+  type ObjectRef,
+  refOf,
+} from '../../../base/objects.ts';
 import type { KubeClient } from '../../../clients/kube/client.ts';
 import { hasStatus, KubeError, UnknownKindError } from '../../../clients/kube/errors.ts';
 import { stringifyYaml } from '../../../dialects/yaml.ts';
@@ -18,7 +25,7 @@ import { definedKind, prepareObjects } from '../../../engine/apply/ssa/prepare.t
 import { servedAs } from '../../../engine/apply/ssa/served-kinds.ts';
 import { refTo } from '../../cluster/actions.ts';
 import { maskSecrets } from './mask.ts';
-import type { RenderedOwner } from './render.ts';
+import type { RenderedOwner } from './rendered-owner.ts';
 
 const MAX_CONCURRENT_REQUESTS = 8;
 const CONTEXT_LINES = 3;
@@ -59,7 +66,9 @@ export async function differencesOf(rendered: RenderedOwner, context: DiffContex
   }
   // Helm sends a chart's unknown fields, and fails on them.
   const keepUnknownFields = owner.kind === HelmRelease.kind;
-  const desired = await prepareObjects(inNamespace(rendered), {}, kube, { keepUnknownFields });
+  // `prepareObjects` removes the namespace again from cluster-scoped objects.
+  const objects = rendered.objects.map((object) => inNamespace(object, rendered.namespace));
+  const desired = await prepareObjects(objects, {}, kube, { keepUnknownFields });
   for (const warning of desired.flatMap(({ warnings = [] }) => warnings)) context.warn(warning);
   const applied = await mapLimited(desired, MAX_CONCURRENT_REQUESTS, ({ ref, object }) =>
     orFailed(ref, context, () => diffApply(object, rendered, context)),
@@ -73,14 +82,6 @@ export async function differencesOf(rendered: RenderedOwner, context: DiffContex
     orFailed(ref, context, () => diffPrune(ref, rendered, desiredRefs, kube)),
   );
   return [...applied, ...pruned].filter((difference) => difference !== undefined);
-}
-
-/** `prepare` removes the namespace again from cluster-scoped objects. */
-function inNamespace({ objects, namespace }: RenderedOwner): KubeObject[] {
-  return objects.map((object) => ({
-    ...object,
-    metadata: { ...object.metadata, namespace: object.metadata.namespace || namespace },
-  }));
 }
 
 async function orFailed(
@@ -123,12 +124,8 @@ async function diffApply(
     if (comparison.action === 'recreated') checkRecreatable(comparison, rendered.rules.conventions);
     if (comparison.action === 'skipped' || comparison.action === 'unchanged')
       return { ...ref, action: comparison.action };
-    const diff = diffOf(
-      live,
-      comparison.action === 'recreated' ? object : comparison.merged,
-      object,
-      secrets,
-    );
+    const after = comparison.action === 'recreated' ? object : comparison.merged;
+    const diff = diffOf(live, after, object, secrets);
     // An empty diff means that only `managedFields` would change.
     return diff ? { ...ref, action: comparison.action, diff } : { ...ref, action: 'unchanged' };
   } catch (error) {

@@ -1,13 +1,28 @@
+import { wantsNamespaces } from '../../../api/annotations.ts';
 import { findKind } from '../../../api/kinds.ts';
-import { type Kustomization, sourceOf } from '../../../api/kustomization.ts';
+import { Kustomization, sourceOf } from '../../../api/kustomization.ts';
+import { parseResource } from '../../../api/parse.ts';
 import { Failure } from '../../../base/failure.ts';
 import { listAt } from '../../../base/json.ts';
 import { formatRef, type KubeObject, refOf } from '../../../base/objects.ts';
+import { shortList } from '../../../base/text.ts';
+import {
+  hasBehaviour,
+  kustomizeConventions,
+  ownerLabels,
+  withLabels,
+} from '../../../engine/apply/conventions.ts';
+import { isFluxItself, isNeverPruned } from '../../../engine/apply/flux-installation.ts';
+import { refsIn } from '../../../engine/apply/inventory.ts';
+import { tryParse } from '../../../runtime/observations.ts';
 import { refTo } from '../../cluster/actions.ts';
+import { objectIdOf } from '../../cluster/snapshot.ts';
 import { type LocalReader, UnreadableError, unlessUnreadable } from '../../local-reader.ts';
+import type { MissingInputs } from '../walk/cluster.ts';
 import { type LocalBuild, withDefaultNamespace } from '../walk/cluster.ts';
 import { ignoreRulesOf, type SourceFiles, wholeCheckout } from '../walk/source-files.ts';
 import { Walker, type WalkScope } from '../walk/walker.ts';
+import type { RenderedOwner } from './rendered-owner.ts';
 import type { Workspace } from './workspace.ts';
 
 const MAX_BUILDS = 2000;
@@ -68,21 +83,48 @@ export async function checkoutAsSource(self: Kustomization, workspace: Workspace
   return wholeCheckout(await checkout.treeIgnoring(ignoreRulesOf(source)));
 }
 
-/** Throws if the build failed. `missingInput` is set if the objects differ from the controller's. */
-export function builtObjects(
-  { outcome, missing: { unreadable, encrypted } }: LocalBuild,
-  notes: Set<string>,
-): { objects: KubeObject[]; missingInput: Failure | undefined } {
+/** Throws if the build failed. */
+export async function renderKustomization(
+  object: KubeObject,
+  { outcome, missing }: LocalBuild,
+  { kube, notes }: Workspace,
+): Promise<RenderedOwner> {
+  const self = parseResource(Kustomization, object);
   if (outcome instanceof Failure) throw outcome;
   const { objects, warnings = [] } = outcome;
   for (const warning of warnings) notes.add(warning);
-  for (const { message } of unreadable.variables)
-    notes.add(`${message}, so its variables are left as they are`);
-  const isPreview = unreadable.variables.length + unreadable.keys.length > 0;
-  if (isPreview && (encrypted.length > 0 || objects.some((object) => 'sops' in object)))
-    notes.add(`${unreadable.keys[0]?.message ?? 'the build lacks variables'}, so nothing is decrypted`);
+  const missingInput = noteMissingInputs(missing, objects, notes);
+
+  const { kubeConfig, ignore, force, prune } = self.spec;
+  const flux = kubeConfig ? [] : objects.filter((built) => isFluxItself(built, objects));
+  const fluxLabels = shortList(flux.map(refOf).map(formatRef), 3);
+  if (flux.length > 0) notes.add(`Flux itself is neither applied nor pruned: ${fluxLabels}`);
+  const stored = prune ? await kube?.get(refTo(Kustomization, self.metadata)) : undefined;
+  const conventions = kustomizeConventions();
   return {
-    objects,
-    missingInput: unreadable.variables[0] ?? (encrypted.length > 0 ? unreadable.keys[0] : undefined),
+    owner: objectIdOf(self),
+    objects: objects
+      .filter((built) => !flux.includes(built))
+      .map((built) => withLabels(built, ownerLabels(self.metadata, conventions))),
+    hooks: [],
+    missingInput,
+    remote: kubeConfig !== undefined,
+    rules: { conventions, ignore, force },
+    createsNamespaces: wantsNamespaces(self),
+    prunable: refsIn(tryParse(Kustomization, stored)?.status.inventory),
+    skipsPrune: (live) => hasBehaviour('keep', conventions, live) || isNeverPruned(live),
   };
+}
+
+/** Returns the first input whose absence makes the objects differ from the controller's. */
+function noteMissingInputs(
+  { unreadable: { variables, keys }, encrypted }: MissingInputs,
+  objects: readonly KubeObject[],
+  notes: Set<string>,
+): Failure | undefined {
+  for (const { message } of variables) notes.add(`${message}, so its variables are left as they are`);
+  const hasEncrypted = encrypted.length > 0 || objects.some((object) => 'sops' in object);
+  if (variables.length + keys.length > 0 && hasEncrypted)
+    notes.add(`${keys[0]?.message ?? 'the build lacks variables'}, so nothing is decrypted`);
+  return variables[0] ?? (encrypted.length > 0 ? keys[0] : undefined);
 }

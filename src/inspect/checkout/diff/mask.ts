@@ -1,8 +1,7 @@
 import { isRecord } from '../../../base/json.ts';
 import type { KubeObject } from '../../../base/objects.ts';
-import { redact } from '../../../base/redact.ts';
+import { MASK, redact } from '../../../base/redact.ts';
 
-const MASK = '***';
 /** kubectl keeps a whole copy of an object here, a Secret's values included. */
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 const secretFields = new Set(['data', 'stringData']);

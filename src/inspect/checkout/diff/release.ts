@@ -1,7 +1,8 @@
+import { wantsNamespaces } from '../../../api/annotations.ts';
 import type { Kind } from '../../../api/define-kind.ts';
 import { GitRepository } from '../../../api/git-repository.ts';
 import { HelmChart } from '../../../api/helm-chart.ts';
-import type { HelmRelease } from '../../../api/helm-release.ts';
+import { HelmRelease } from '../../../api/helm-release.ts';
 import { HelmRepository } from '../../../api/helm-repository.ts';
 import { OCIRepository } from '../../../api/oci-repository.ts';
 import { parseResource } from '../../../api/parse.ts';
@@ -11,6 +12,9 @@ import { formatRef, type KubeObject } from '../../../base/objects.ts';
 import { clampPath } from '../../../base/paths.ts';
 import type { KubeClient } from '../../../clients/kube/client.ts';
 import { readJson } from '../../../clients/kube/response.ts';
+import { helmConventions } from '../../../engine/apply/conventions.ts';
+import { refsIn } from '../../../engine/apply/inventory.ts';
+import { CRD, groupKindOf } from '../../../engine/apply/order.ts';
 import {
   type ChartSpec,
   planChartFromRepository,
@@ -23,24 +27,26 @@ import {
   withChartVersion,
 } from '../../../engine/render/helm/charts/chart.ts';
 import { openChartRepository } from '../../../engine/render/helm/charts/repository.ts';
-import { type RenderedRelease, renderRelease } from '../../../engine/render/helm/render.ts';
+import { isMarkedToKeep, RELEASE_NAME_ANNOTATION } from '../../../engine/render/helm/manifest.ts';
+import { releasePlace } from '../../../engine/render/helm/release-place.ts';
+import { renderRelease } from '../../../engine/render/helm/render.ts';
 import type { ObjectId } from '../../../runtime/access/decide.ts';
+import { tryParse } from '../../../runtime/observations.ts';
 import { refTo } from '../../cluster/actions.ts';
+import { objectIdOf } from '../../cluster/snapshot.ts';
 import { textAt } from '../../cluster/summary.ts';
 import { type LocalReader, UnreadableError } from '../../local-reader.ts';
 import { withDefaultNamespace } from '../walk/cluster.ts';
+import type { RenderedOwner } from './rendered-owner.ts';
 import type { Workspace } from './workspace.ts';
 
-/** `live` is the HelmRelease in the cluster, if there is one. */
-export async function renderHelmRelease(
-  release: HelmRelease,
-  live: HelmRelease | undefined,
-  workspace: Workspace,
-): Promise<RenderedRelease & { missingInput: Failure | undefined }> {
+export async function renderHelmRelease(object: KubeObject, workspace: Workspace): Promise<RenderedOwner> {
   const { reader, kube, notes } = workspace;
-  const [deployed] = live?.status.history ?? [];
-  const chart = withDeployedVersion(await chartOf(release, workspace), deployed?.chartVersion);
-  const data = reader.dataIn(release.metadata.namespace);
+  const self = parseResource(HelmRelease, object);
+  const stored = tryParse(HelmRelease, await kube?.get(refTo(HelmRelease, self.metadata)));
+  const [deployed] = stored?.status.history ?? [];
+  const chart = withDeployedVersion(await chartOf(self, workspace), deployed?.chartVersion);
+  const values = reader.dataIn(self.metadata.namespace);
   let missingInput: Failure | undefined;
   const skipUnreadable = (error: unknown) => {
     if (!(error instanceof UnreadableError)) throw error;
@@ -48,18 +54,28 @@ export async function renderHelmRelease(
     notes.add(`${error.message}, so its values are left out`);
   };
   const valuesFrom = [];
-  for (const ref of release.spec.valuesFrom ?? []) {
-    if (await data.sharedData(ref.kind, ref.name).then(() => true, skipUnreadable)) valuesFrom.push(ref);
+  for (const ref of self.spec.valuesFrom ?? []) {
+    if (await values.sharedData(ref.kind, ref.name).then(() => true, skipUnreadable)) valuesFrom.push(ref);
   }
-  const cluster = kube && !release.spec.kubeConfig ? await capabilitiesOf(kube) : undefined;
-  const request = {
-    release: { ...release, spec: { ...release.spec, valuesFrom } },
-    chart,
-    values: data,
-    cluster,
-    upgrade: deployed !== undefined,
+  const release = { ...self, spec: { ...self.spec, valuesFrom } };
+  const remote = self.spec.kubeConfig !== undefined;
+  const cluster = kube && !remote ? await capabilitiesOf(kube) : undefined;
+  const request = { release, chart, values, cluster, upgrade: deployed !== undefined };
+  const { objects, crds, hooks } = await renderRelease(request, reader.signal);
+  return {
+    owner: objectIdOf(self),
+    objects: [...crds, ...objects],
+    hooks,
+    missingInput,
+    remote,
+    rules: { conventions: helmConventions },
+    namespace: releasePlace(self).namespace,
+    createsNamespaces: wantsNamespaces(self) || self.spec.install?.createNamespace === true,
+    prunable: refsIn(stored?.status.inventory),
+    skipsPrune: (live) =>
+      isMarkedToKeep(live) ||
+      (groupKindOf(live) === CRD && !live.metadata.annotations?.[RELEASE_NAME_ANNOTATION]),
   };
-  return { ...(await renderRelease(request, reader.signal)), missingInput };
 }
 
 /** Reuses the commit or generation that the controller adds to the version, so that labels don't differ. */
@@ -79,23 +95,16 @@ async function capabilitiesOf(kube: KubeClient) {
 async function chartOf(release: HelmRelease, workspace: Workspace): Promise<Chart> {
   const { metadata, spec } = release;
   const { reader, path } = workspace;
-  if (path !== undefined)
-    return fromTree(
-      (await workspace.checkout()).tree,
-      { version: '*', ...spec.chart?.spec, chart: path },
-      metadata.namespace,
-      reader,
-    );
+  if (path !== undefined) {
+    const { tree } = await workspace.checkout();
+    return fromTree(tree, { version: '*', ...spec.chart?.spec, chart: path }, metadata.namespace, reader);
+  }
   if (spec.chart)
     return fromSource(spec.chart.spec, withDefaultNamespace(spec.chart.spec.sourceRef, release), workspace);
   const source = withDefaultNamespace(spec.chartRef ?? { kind: 'chart', name: 'none' }, release);
   if (source.kind === HelmChart.kind) {
     const helmChart = await read(HelmChart, source, reader);
-    return fromSource(
-      helmChart.spec,
-      { ...helmChart.spec.sourceRef, namespace: source.namespace },
-      workspace,
-    );
+    return fromSource(helmChart.spec, withDefaultNamespace(helmChart.spec.sourceRef, helmChart), workspace);
   }
   if (source.kind !== OCIRepository.kind) throw unsupportedSource(source);
   const { blob, revision } = await reader.ociLayer(await read(OCIRepository, source, reader));
@@ -117,12 +126,7 @@ async function fromSource(spec: ChartSpec, source: ObjectId, workspace: Workspac
   if (source.kind !== GitRepository.kind) throw unsupportedSource(source);
   const repository = await read(GitRepository, source, reader);
   notes.add(`the checkout has no chart at ${spec.chart}, so it is fetched from ${formatRef(source)}`);
-  return fromTree(
-    await reader.gitTree(repository, repository.spec.ref ?? {}),
-    spec,
-    source.namespace,
-    reader,
-  );
+  return fromTree(await reader.gitTree(repository), spec, source.namespace, reader);
 }
 
 async function fromTree(
@@ -138,7 +142,7 @@ async function fromTree(
 const LOCAL_CHART_FIX = 'name a folder with the chart in --path';
 
 async function read<Spec, Status>(kind: Kind<Spec, Status>, name: ObjectId, reader: LocalReader) {
-  const object: KubeObject | undefined = await reader.lookup(refTo(kind, name)).catch((error: unknown) => {
+  const object = await reader.lookup(refTo(kind, name)).catch((error: unknown) => {
     if (!(error instanceof UnreadableError)) throw error;
     throw new Failure(error.reason, error.message, {
       fix: `Put its manifest in --file, or ${LOCAL_CHART_FIX}`,

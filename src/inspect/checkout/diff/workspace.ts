@@ -1,6 +1,6 @@
-import { stat } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
 import { dirname, join, relative, resolve, sep } from 'node:path';
-import { Failure } from '../../../base/failure.ts';
+import { usageError } from '../../../base/failure.ts';
 import { clampPath } from '../../../base/paths.ts';
 import type { KubeClient } from '../../../clients/kube/client.ts';
 import type { LocalReader } from '../../local-reader.ts';
@@ -25,16 +25,13 @@ export interface FolderFlags {
 }
 
 /** `specPath` is the `spec.path` that `folders.path` replaces. Outside a Git clone, it locates the root. */
-export async function openFolders(
-  folders: FolderFlags,
-  specPath = '',
-): Promise<Pick<Workspace, 'checkout' | 'path'>> {
+export function openFolders(folders: FolderFlags, specPath = ''): Pick<Workspace, 'checkout' | 'path'> {
   const folder = folders.path === undefined ? undefined : resolve(folders.path);
-  if (folder && !(await exists(folder))) throw badFolder(`there is no ${folders.path}`);
-  const root = resolve(
-    folders.checkout ?? (await gitRootOf(folder ?? resolve())) ?? plainRootOf(folder, specPath),
-  );
-  if (folder && !isBelow(folder, root)) throw badFolder(`${folders.path} is outside the checkout ${root}`);
+  const fix = 'Correct --path or --checkout';
+  if (folder && !existsSync(folder)) throw usageError(`there is no ${folders.path}`, fix);
+  const root = resolve(folders.checkout ?? gitRootOf(folder ?? resolve()) ?? plainRootOf(folder, specPath));
+  if (folder && !isBelow(folder, root))
+    throw usageError(`${folders.path} is outside the checkout ${root}`, fix);
   let opening: Promise<Checkout> | undefined;
   const checkout = () => {
     opening ??= Checkout.open(root);
@@ -43,23 +40,12 @@ export async function openFolders(
   return { checkout, path: folder && relative(root, folder).replaceAll(sep, '/') };
 }
 
-function badFolder(message: string): Failure {
-  return new Failure('InvalidUsage', message, { fix: 'Correct --path or --checkout' });
-}
-
-function exists(path: string): Promise<boolean> {
-  return stat(path).then(
-    () => true,
-    () => false,
-  );
-}
-
 function isBelow(folder: string, root: string): boolean {
   return relative(root, folder).split(sep)[0] !== '..';
 }
 
-async function gitRootOf(folder: string): Promise<string | undefined> {
-  if (await exists(join(folder, '.git'))) return folder;
+function gitRootOf(folder: string): string | undefined {
+  if (existsSync(join(folder, '.git'))) return folder;
   return dirname(folder) === folder ? undefined : gitRootOf(dirname(folder));
 }
 

@@ -47,8 +47,7 @@ async function appliedFiles(
   const source = { ...spec.sourceRef, namespace: spec.sourceRef.namespace || metadata.namespace };
   const revision = status.lastAppliedRevision ?? status.lastAttemptedRevision ?? '';
   const git = source.kind === GitRepository.kind && snapshot.resource(GitRepository, source);
-  if (git)
-    return reader.gitTree(git, revision ? { commit: revision.replace(/^.*:/, '') } : (git.spec.ref ?? {}));
+  if (git) return reader.gitTree(git, revision ? { commit: revision.replace(/^.*:/, '') } : undefined);
   const oci = source.kind === OCIRepository.kind && snapshot.resource(OCIRepository, source);
   if (oci) {
     const { blob } = await reader.ociLayer(oci, revision.replace(/^.*@/, ''));

@@ -165,11 +165,7 @@ function findUpdatedValues(
       const { namespace, name } = policy;
       const latest = context.graph.snapshot.resource(ImagePolicy, policy)?.status.latestRef;
       const { claims } = await new ImageUpdatePlanner().plan({
-        tree: await reader.gitTree(
-          repository,
-          spec.git?.checkout?.ref ?? repository.spec.ref ?? {},
-          EVERY_YAML_FILE,
-        ),
+        tree: await reader.gitTree(repository, spec.git?.checkout?.ref, EVERY_YAML_FILE),
         path: clampPath(spec.update.path ?? ''),
         source: repository.metadata,
         policies: [{ namespace, name, latest }],
