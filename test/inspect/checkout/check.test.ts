@@ -510,7 +510,7 @@ describe('spec.ignore', () => {
       'clusters/test/flux-system/gotk-sync.yaml': String(prod).replace('clusters/prod', 'clusters/test'),
       'clusters/test/shop.yaml': fleet[SHOP],
     });
-    const walked = await walkCheckout(await Checkout.open(folder), { remoteBases: true, signal });
+    const walked = await walkCheckout(await Checkout.open(folder), { signal });
     const trees = walked.map(({ cluster }) => cluster.builds.at(-1)?.source.tree);
     expect([trees.length, new Set(trees).size]).toEqual([2, 1]);
   });

@@ -42,7 +42,7 @@ async function viewsOf(checkout: Checkout) {
 }
 
 async function walkOf(checkout: Checkout) {
-  const walked = await walkCheckout(checkout, { remoteBases: true, signal });
+  const walked = await walkCheckout(checkout, { signal });
   return walked.map(({ cluster }) => ({
     entryPoint: cluster.entryPoint,
     declared: cluster.declared.map(({ file, object }) => ({ file, object })),

@@ -40,7 +40,7 @@ const bootstrap = {
 
 /** What `check` and `update` see. */
 async function walked(folder: string) {
-  const [result] = await walkCheckout(await Checkout.open(folder), { remoteBases: true, signal });
+  const [result] = await walkCheckout(await Checkout.open(folder), { signal });
   return result?.cluster.declared ?? [];
 }
 

@@ -1,23 +1,22 @@
 import { GitRepository } from '../../../api/git-repository.ts';
+import { ImagePolicy } from '../../../api/image-policy.ts';
 import { findKind } from '../../../api/kinds.ts';
 import { Failure } from '../../../base/failure.ts';
 import { restrictTree } from '../../../base/file-tree.ts';
 import { inScope, type PathScope } from '../../../base/paths.ts';
+import type { PolicyName } from '../../../engine/images/fields/policy-claims.ts';
 import { readsUnchanged } from '../../../engine/render/kustomize/source-reads.ts';
 import { followedBranch } from '../../../engine/writeback/destinations.ts';
 import { accessDenied } from '../../../runtime/access/access-denied.ts';
-import { type AccessRequest, decideAccess } from '../../../runtime/access/decide.ts';
-import type { AutomationJob } from '../walk/automations.ts';
+import { type AccessRequest, decideAccess, type ObjectId } from '../../../runtime/access/decide.ts';
+import { type AutomationJob, placeholderImage, planRequestFor } from '../walk/automations.ts';
 import type { CheckoutIndex } from '../walk/checkout-index.ts';
 import { hasUnknownValue } from '../walk/placeholders.ts';
-import { type DeclaredReference, objectIdOfParsed } from './declared-references.ts';
 import type { FindingCollector } from './findings.ts';
+import type { DeclaredReference } from './references.ts';
 
 /** Undefined if the target's name or either namespace can't be determined from the checkout. */
-export function allowedPathsFor(
-  reference: AccessRequest,
-  index: CheckoutIndex,
-): PathScope | 'denied' | undefined {
+function allowedPathsFor(reference: AccessRequest, index: CheckoutIndex): PathScope | 'denied' | undefined {
   const namespaces = [reference.from.namespace, reference.to.namespace];
   if (namespaces.includes('') || hasUnknownValue([namespaces, reference.to.name])) return undefined;
   const decision = decideAccess(reference, index.settings, index);
@@ -32,7 +31,7 @@ export function checkAccess(
 ): void {
   const buildsByOwner = new Map(index.cluster.builds.map((build) => [build.owner?.object, build]));
   for (const { from, to, use, at, type } of links) {
-    const reference = { from: objectIdOfParsed(from), to, use };
+    const reference = { from: from.id, to, use };
     // A wildcard matches only the objects that are allowed, so it is never denied.
     const scope = to.name === '*' ? undefined : allowedPathsFor(reference, index);
     if (scope === 'denied') {
@@ -60,12 +59,11 @@ export function checkWriteAccess(
   findings: FindingCollector,
 ): void {
   if (!automation) return;
-  const to = { ...source, namespace: source.namespace ?? '' };
-  const reference: AccessRequest = { from: objectIdOfParsed(automation), to, use: 'write' };
+  const reference: AccessRequest = { from: automation.id, to: source, use: 'write' };
   if (allowedPathsFor(reference, index) === 'denied') return;
 
   const { git } = automation.resource.spec;
-  const repository = index.get(GitRepository, source)?.resource;
+  const repository = index.get(GitRepository, source);
   const ownBranch = repository && followedBranch(repository.spec.ref ?? {});
   const branch = git?.push?.branch || followedBranch(git?.checkout?.ref ?? repository?.spec.ref ?? {});
   const pushing = repository && branch ? { ...reference, push: { branch, ownBranch } } : reference;
@@ -73,11 +71,30 @@ export function checkWriteAccess(
   if (scope === 'denied')
     findings.addAtField(automation, ['spec', 'git'], 'error', accessDenied(pushing, index.settings));
   else if (scope && !inScope(path, scope)) {
-    findings.addAtField(
-      automation,
-      ['spec', 'update', 'path'],
-      'error',
-      accessDenied(pushing, index.settings, path),
-    );
+    const denied = accessDenied(pushing, index.settings, path);
+    findings.addAtField(automation, ['spec', 'update', 'path'], 'error', denied);
   }
+}
+
+/** The request for an automation's plan, limited to the policies and files that tenancy allows. */
+export function planRequestUnderTenancy(job: AutomationJob, automation: ObjectId, index: CheckoutIndex) {
+  const idOf = ({ namespace, name }: PolicyName) => ({ kind: ImagePolicy.kind, namespace, name });
+  const reading = (policy: PolicyName): AccessRequest => ({
+    from: automation,
+    to: idOf(policy),
+    use: 'read',
+  });
+  const requireAccess = async (reference: AccessRequest, file?: string) => {
+    const scope = allowedPathsFor(reference, index);
+    if (scope === 'denied') throw accessDenied(reference, index.settings);
+    if (scope && file !== undefined && !inScope(file, scope))
+      throw accessDenied(reference, index.settings, file);
+  };
+  const policies = job.policies.filter((policy) => allowedPathsFor(reading(policy), index) !== 'denied');
+  return {
+    ...planRequestFor({ ...job, policies }, placeholderImage),
+    checkAccess: (policy: PolicyName) => requireAccess(reading(policy)),
+    checkPolicyWriteAccess: (policy: PolicyName, file: string) =>
+      requireAccess({ from: idOf(policy), to: job.source, use: 'write' }, file),
+  };
 }

@@ -1,88 +1,54 @@
+import { sourceOf } from '../../../api/kustomization.ts';
 import { Failure } from '../../../base/failure.ts';
-import { formatRef } from '../../../base/objects.ts';
+import type { FieldPath } from '../../../base/field-path.ts';
 import { shortList } from '../../../base/text.ts';
-import type { BuildResult } from '../../../engine/render/kustomize/build.ts';
 import { BuildFailure, KustomizeFailure } from '../../../engine/render/kustomize/failures.ts';
 import type { CheckoutIndex } from '../walk/checkout-index.ts';
-import { type LocalBuild, withDefaultNamespace } from '../walk/cluster.ts';
+import type { LocalBuild, MissingInputs } from '../walk/cluster.ts';
+import type { SourceFiles } from '../walk/source-files.ts';
 import type { FindingCollector, Problem, Severity } from './findings.ts';
 
 /** Reports builds that fail, and says what was left out of the others. */
 export function checkBuilds({ cluster, sources }: CheckoutIndex, findings: FindingCollector): void {
-  for (const build of cluster.builds) {
-    if (build.outcome instanceof Failure) reportFailure(build, build.outcome, findings);
-    else warnOfIgnoredContent(build, build.outcome, findings);
-    noteMissingInputs(build, findings);
-  }
+  for (const build of cluster.builds) checkBuild(build, findings);
   for (const { object, field, failure } of sources.faults)
     findings.addAtField(object, ['spec', field], 'error', failure);
   for (const owner of cluster.unbuilt) {
-    const source = formatRef(withDefaultNamespace(owner.resource.spec.sourceRef, owner.resource));
     findings.addAtField(owner, ['spec', 'sourceRef'], 'note', {
       reason: 'NotBuilt',
-      message: `it was not built, because its files in ${source} are not in this checkout`,
+      message: `it was not built, because its files in ${sourceOf(owner.resource)} are not in this checkout`,
     });
   }
 }
 
-function reportFailure(build: LocalBuild, failure: Failure, findings: FindingCollector): void {
-  const { missing, source } = build;
-  const lacksFiles =
-    missing.remotes.length + missing.encrypted.length > 0 && failure instanceof KustomizeFailure;
-  const mayBeIncluded = source.partial && failure.code === 'NotInSource';
-  const severity = lacksFiles || mayBeIncluded ? 'note' : 'error';
-  const place = failure instanceof BuildFailure ? failure.place : undefined;
-  const problem: Problem =
-    severity === 'error'
-      ? failure
-      : { reason: 'NotBuilt', message: `it can't be built from this checkout alone: ${failure.message}` };
-  if (!place || severity === 'note') {
-    addBuildFinding(build, failure.field ?? ['spec', 'path'], severity, problem, findings);
-  } else
-    findings.addAtLine(
-      { ...place, file: source.checkoutPath(place.file) ?? place.file },
-      severity,
-      problem,
-      build.owner,
-    );
-}
+function checkBuild({ self, owner, source, outcome, missing }: LocalBuild, findings: FindingCollector): void {
+  const report = (severity: Severity, problem: Problem, at: FieldPath = ['spec', 'path']) => {
+    if (owner) findings.addAtField(owner, at, severity, problem);
+    else findings.addAtLine({ file: self.spec.path || '.' }, severity, problem);
+  };
+  if (!(outcome instanceof Failure)) {
+    for (const message of outcome.warnings ?? []) report('warning', { reason: 'ContentIgnored', message });
+  } else if (mayLackFiles(outcome, missing, source)) {
+    const message = `it can't be built from this checkout alone: ${outcome.message}`;
+    report('note', { reason: 'NotBuilt', message }, outcome.field);
+  } else if (outcome instanceof BuildFailure && outcome.place) {
+    const { file, line } = outcome.place;
+    findings.addAtLine({ file: source.checkoutPath(file) ?? file, line }, 'error', outcome, owner);
+  } else report('error', outcome, outcome.field);
 
-function warnOfIgnoredContent(
-  build: LocalBuild,
-  { warnings = [] }: BuildResult,
-  findings: FindingCollector,
-): void {
-  for (const message of warnings)
-    addBuildFinding(build, ['spec', 'path'], 'warning', { reason: 'ContentIgnored', message }, findings);
-}
-
-function noteMissingInputs(build: LocalBuild, findings: FindingCollector): void {
-  const [variables, remotes] = [build.missing.variables, build.missing.remotes].map((names) =>
-    shortList([...new Set(names)]),
-  );
-  if (variables) {
+  if (missing.variables.length > 0) {
+    const variables = shortList([...new Set(missing.variables)]);
     const message = `only the cluster has the value of ${variables}, so the fields that use it were not checked`;
-    addBuildFinding(
-      build,
-      ['spec', 'postBuild', 'substituteFrom'],
-      'note',
-      { reason: 'UnknownVariables', message },
-      findings,
-    );
+    report('note', { reason: 'UnknownVariables', message }, ['spec', 'postBuild', 'substituteFrom']);
   }
-  if (remotes) {
-    const message = `it was built without ${remotes}, since nothing is fetched`;
-    addBuildFinding(build, ['spec', 'path'], 'note', { reason: 'RemoteLeftOut', message }, findings);
+  if (missing.remotes.length > 0) {
+    const message = `it was built without ${shortList([...new Set(missing.remotes)])}, since nothing is fetched`;
+    report('note', { reason: 'RemoteLeftOut', message });
   }
 }
 
-function addBuildFinding(
-  { owner, self }: LocalBuild,
-  at: readonly (string | number)[],
-  severity: Severity,
-  problem: Problem,
-  findings: FindingCollector,
-): void {
-  if (owner) findings.addAtField(owner, at, severity, problem);
-  else findings.addAtLine({ file: self.spec.path || '.' }, severity, problem);
+/** Whether the build may have failed for want of files that only the controller gets. */
+function mayLackFiles(failure: Failure, { remotes, encrypted }: MissingInputs, source: SourceFiles): boolean {
+  if (source.partial && failure.code === 'NotInSource') return true;
+  return remotes.length + encrypted.length > 0 && failure instanceof KustomizeFailure;
 }

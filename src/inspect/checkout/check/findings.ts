@@ -1,8 +1,10 @@
 import { describeError, type Failure } from '../../../base/failure.ts';
 import type { FieldPath } from '../../../base/field-path.ts';
+import { formatRef } from '../../../base/objects.ts';
 import { BuildFailure, type FilePosition } from '../../../engine/render/kustomize/failures.ts';
-import { type DeclaredObject, labelOfDeclared } from '../walk/cluster.ts';
-import type { FieldLocator } from '../walk/locate.ts';
+import type { Checkout } from '../walk/checkout.ts';
+import type { DeclaredObject } from '../walk/cluster.ts';
+import { FieldLocator } from '../walk/locate.ts';
 
 /** An error would fail in the cluster; a warning is probably a mistake; a note says what could not be checked. */
 export type Severity = 'error' | 'warning' | 'note';
@@ -20,33 +22,31 @@ export interface Finding extends FilePosition {
 /** A Failure can be used as a Problem. */
 export type Problem = Pick<Failure, 'reason' | 'message'> & { fix?: string | undefined };
 
+export type RatedProblem = readonly [Severity, Problem];
+
 /** Collects findings without duplicates, since several entry points may reach the same file. */
 export class FindingCollector {
   readonly #locator: FieldLocator;
-  readonly #entries: { place(): Promise<FilePosition>; rest: Omit<Finding, keyof FilePosition> }[] = [];
+  readonly #entries: (() => Promise<Finding>)[] = [];
 
-  constructor(locator: FieldLocator) {
-    this.#locator = locator;
+  constructor(checkout: Checkout) {
+    this.#locator = new FieldLocator(checkout);
   }
 
   addAtField(declared: DeclaredObject, field: FieldPath, severity: Severity, problem: Problem): void {
-    this.#add(() => this.#locator.locate(declared, field), severity, problem, declared);
+    const place = () => this.#locator.locate(declared, field);
+    this.#entries.push(async () => findingAt(await place(), severity, problem, declared));
   }
 
-  addAtLine(
-    { file, line }: FilePosition,
-    severity: Severity,
-    problem: Problem,
-    declared?: DeclaredObject,
-  ): void {
-    this.#add(async () => ({ file, line }), severity, problem, declared);
+  addAtLine(place: FilePosition, severity: Severity, problem: Problem, owner?: DeclaredObject): void {
+    this.#entries.push(async () => findingAt(place, severity, problem, owner));
   }
 
   /** Sorted by file and line. */
   async all(): Promise<Finding[]> {
     const distinct = new Map<string, Finding>();
-    for (const { place, rest } of this.#entries) {
-      const finding = { ...(await place()), ...rest };
+    for (const locate of this.#entries) {
+      const finding = await locate();
       const key = JSON.stringify([finding.file, finding.line, finding.severity, finding.message]);
       if (!distinct.has(key)) distinct.set(key, finding);
     }
@@ -54,19 +54,17 @@ export class FindingCollector {
       (a, b) => Number(a.file > b.file) - Number(a.file < b.file) || (a.line ?? 0) - (b.line ?? 0),
     );
   }
+}
 
-  #add(
-    place: () => Promise<FilePosition>,
-    severity: Severity,
-    problem: Problem,
-    declared: DeclaredObject | undefined,
-  ): void {
-    const { reason, fix } = problem;
-    const message = describeError(problem instanceof BuildFailure ? problem.problem : problem.message);
-    const object = declared && labelOfDeclared(declared);
-    this.#entries.push({
-      place,
-      rest: { severity, reason, object, message, fix: fix && describeError(fix) },
-    });
-  }
+function findingAt(
+  place: FilePosition,
+  severity: Severity,
+  problem: Problem,
+  about?: DeclaredObject,
+): Finding {
+  const { file, line } = place;
+  const { reason, fix } = problem;
+  const message = describeError(problem instanceof BuildFailure ? problem.problem : problem.message);
+  const object = about && formatRef(about.id);
+  return { file, line, severity, reason, object, message, fix: fix && describeError(fix) };
 }

@@ -2,51 +2,41 @@ import { annotationKey } from '../../../api/annotations.ts';
 import { ImagePolicy } from '../../../api/image-policy.ts';
 import { ImageUpdateAutomation } from '../../../api/image-update-automation.ts';
 import { valueAt } from '../../../base/json.ts';
-import { inScope, isWithin } from '../../../base/paths.ts';
+import { formatRef } from '../../../base/objects.ts';
+import { isWithin } from '../../../base/paths.ts';
 import { canonicalImageName } from '../../../clients/oci/name.ts';
-import { type ImageUpdatePlan, ImageUpdatePlanner } from '../../../engine/images/fields/plan.ts';
+import {
+  type ImageUpdatePlan,
+  ImageUpdatePlanner,
+  type PlanRequest,
+} from '../../../engine/images/fields/plan.ts';
 import { type PolicyClaim, type PolicyName, policyKey } from '../../../engine/images/fields/policy-claims.ts';
 import { PolicyNotFound } from '../../../engine/images/fields/policy-index.ts';
-import type { FilePosition } from '../../../engine/render/kustomize/failures.ts';
+import { BuildYamlFailure, type FilePosition } from '../../../engine/render/kustomize/failures.ts';
 import type { Marker } from '../../../engine/yaml-edit/markers.ts';
-import { accessDenied } from '../../../runtime/access/access-denied.ts';
-import type { AccessRequest } from '../../../runtime/access/decide.ts';
 import {
   type AutomationJob,
   automationJobsOf,
+  type CheckoutMarkers,
   catchAllJob,
   imageOfPolicy,
   type KnownPolicy,
   knownPoliciesOf,
-  type MarkersByFile,
   markersIn,
   placeholderImage,
   planRequestFor,
 } from '../walk/automations.ts';
 import type { Checkout } from '../walk/checkout.ts';
-import type { CheckoutIndex } from '../walk/checkout-index.ts';
-import { labelOfDeclared } from '../walk/cluster.ts';
+import { builtFileFilter, type CheckoutIndex } from '../walk/checkout-index.ts';
 import { hasUnknownValue } from '../walk/placeholders.ts';
-import { allowedPathsFor, checkWriteAccess } from './access.ts';
-import { objectIdOfParsed } from './declared-references.ts';
-import type { FindingCollector, Problem, Severity } from './findings.ts';
+import { checkWriteAccess, planRequestUnderTenancy } from './access.ts';
+import type { FindingCollector, Problem, RatedProblem, Severity } from './findings.ts';
 import { mayHaveUnbuiltObjects } from './references.ts';
 import { checkUpdatePath } from './update-path.ts';
 import { checkMarkedImage } from './wrong-image.ts';
 
 /** A marker or an annotation, and the policy that it names. */
 type PolicyUse = FilePosition & { policy: PolicyName; marker?: Marker };
-
-type RatedProblem = readonly [Severity, Problem];
-
-/** A marker in a file that no build reads may be in a chart's values, or only in an example. */
-export interface MarkerCoverage {
-  isBuilt(file: string): boolean;
-  /** Whether to warn about files that no build reads. */
-  everyFile: boolean;
-  /** Files that a build already reported as invalid YAML. Their markers are not reported again. */
-  unreadable: ReadonlySet<string>;
-}
 
 /** Checks that each marker has a policy and an automation, and that each policy has a marker. */
 export class MarkerCheck {
@@ -74,50 +64,46 @@ export class MarkerCheck {
     this.#checkout = checkout;
     this.#indexes = indexes;
     this.#distinctIndexes = [...new Map(indexes.map((index) => [index.clusters, index])).values()];
-    this.#hasInvalidAutomation = indexes.some(
-      ({ cluster }) =>
-        cluster.ofType(ImageUpdateAutomation).length > cluster.all(ImageUpdateAutomation).length,
-    );
+    const automations = indexes.flatMap(({ cluster }) => cluster.ofType(ImageUpdateAutomation));
+    this.#hasInvalidAutomation = automations.some(({ resource }) => !resource);
     this.#findings = findings;
     this.#signal = signal;
   }
 
-  async run(coverage: MarkerCoverage): Promise<void> {
+  /** `everyFile` also warns about files that no build reads. They may be a chart's values, or only examples. */
+  async run({ everyFile }: { everyFile: boolean }): Promise<void> {
     const markers = await markersIn(this.#checkout.yamlFiles);
-    for (const file of coverage.unreadable) {
-      for (const { line } of markers.get(file)?.broken ?? []) this.#reported.add(`${file}:${line}`);
+    // A build already reported these files as invalid YAML.
+    for (const file of unreadableFiles(this.#indexes)) {
+      for (const { line } of markers.byFile.get(file)?.broken ?? []) this.#reported.add(`${file}:${line}`);
     }
     for (const index of this.#indexes) {
       for (const policy of knownPoliciesOf(index, markers))
         this.#policies.set(policyKey(policy), [...this.#policiesNamed(policy), policy]);
       for (const job of automationJobsOf(index, markers)) await this.#checkAutomation(job, index);
     }
-    const { claims, faults } = await this.#planEverything();
+    // What an automation that followed every policy through the whole repository would find.
+    const policies = [...this.#policies.values()].flatMap(
+      (known) => known.find(imageOfPolicy) ?? known.slice(0, 1),
+    );
+    const { claims, faults } = await this.#plan(
+      planRequestFor(catchAllJob(this.#indexes, policies), placeholderImage),
+    );
     const uses = [...markerUses(markers), ...claims.filter(isAnnotation).map(annotationUse)];
+    const isBuilt = builtFileFilter(this.#indexes);
     const report = (place: FilePosition, [severity, problem]: RatedProblem) => {
-      const capped = severity === 'error' && !coverage.isBuilt(place.file) ? 'warning' : severity;
-      if (coverage.isBuilt(place.file) || coverage.everyFile) this.#reportOnce(place, capped, problem);
+      if (isBuilt(place.file)) this.#reportOnce(place, severity, problem);
+      else if (everyFile) this.#reportOnce(place, severity === 'error' ? 'warning' : severity, problem);
     };
     for (const { failure, ...place } of faults) {
-      report(
-        place,
-        failure instanceof PolicyNotFound ? this.#missingPolicyProblem(failure) : ['error', failure],
-      );
+      if (failure instanceof PolicyNotFound) report(place, this.#missingPolicyProblem(failure));
+      else report(place, ['error', failure]);
     }
     for (const use of uses.filter(({ policy }) => this.#policiesNamed(policy).length > 0)) {
       const verdict = this.#notFollowedProblem(use) ?? (await this.#checkImage(use));
       if (verdict) report(use, verdict);
     }
     this.#warnOfUnusedPolicies(new Set(uses.map(({ policy }) => policyKey(policy))));
-  }
-
-  /** What an automation that followed every policy through the whole repository would find. */
-  async #planEverything(): Promise<Pick<ImageUpdatePlan, 'claims' | 'faults'>> {
-    const [index] = this.#indexes;
-    const policies = [...this.#policies.values()].flatMap(
-      (known) => known.find(imageOfPolicy) ?? known.slice(0, 1),
-    );
-    return index ? this.#plan(catchAllJob(index, policies), index) : { claims: [], faults: [] };
   }
 
   #policiesNamed(policy: PolicyName): KnownPolicy[] {
@@ -131,33 +117,9 @@ export class MarkerCheck {
   }
 
   /** Plans as the controller does, but makes no edit. */
-  async #plan(job: AutomationJob, index: CheckoutIndex): Promise<ImageUpdatePlan> {
-    const { automation, source } = job;
-    const requireAccess = async (reference: AccessRequest, file?: string) => {
-      const scope = automation && allowedPathsFor(reference, index);
-      if (scope === 'denied') throw accessDenied(reference, index.settings);
-      if (scope && file !== undefined && !inScope(file, scope))
-        throw accessDenied(reference, index.settings, file);
-    };
-    const policyId = ({ namespace, name }: PolicyName) => ({ kind: ImagePolicy.kind, namespace, name });
-    const readRequest = (policy: PolicyName): AccessRequest => ({
-      from: automation ? objectIdOfParsed(automation) : policyId(policy),
-      to: policyId(policy),
-      use: 'read',
-    });
-    const policies = job.policies.filter(
-      (policy) => allowedPathsFor(readRequest(policy), index) !== 'denied',
-    );
-    const plan = await this.#planner.plan({
-      ...planRequestFor({ ...job, policies }, placeholderImage, {
-        tree: this.#checkout.yamlFiles,
-        signal: this.#signal,
-      }),
-      checkAccess: (policy) => requireAccess(readRequest(policy)),
-      checkPolicyWriteAccess: (policy, file) =>
-        requireAccess({ from: policyId(policy), to: { namespace: '', ...source }, use: 'write' }, file),
-      holds: () => true,
-    });
+  async #plan(request: Omit<PlanRequest, 'tree' | 'signal'>): Promise<ImageUpdatePlan> {
+    const tree = this.#checkout.yamlFiles;
+    const plan = await this.#planner.plan({ ...request, tree, signal: this.#signal, holds: () => true });
     // An image that can't be parsed is already reported at its own line.
     return { ...plan, faults: plan.faults.filter(({ failure }) => failure.reason !== 'InvalidPolicy') };
   }
@@ -168,7 +130,7 @@ export class MarkerCheck {
     this.#jobs.push(job);
     checkWriteAccess(job, index, this.#findings);
     if (!checkUpdatePath(job, this.#checkout, this.#findings)) return;
-    const { claims, faults } = await this.#plan(job, index);
+    const { claims, faults } = await this.#plan(planRequestUnderTenancy(job, automation.id, index));
     for (const { policy } of claims.filter(isAnnotation)) this.#annotationsRead.add(policy);
     for (const { failure, ...place } of faults) {
       const missing = failure instanceof PolicyNotFound && failure.policy;
@@ -206,11 +168,8 @@ export class MarkerCheck {
   #notFollowedProblem(use: PolicyUse): RatedProblem | undefined {
     const fix = this.#howToFollow(use);
     if (!fix) return undefined;
-    const problem = {
-      reason: 'NotFollowed',
-      message: `no automation would follow ${policyKey(use.policy)} here`,
-      fix,
-    };
+    const message = `no automation would follow ${policyKey(use.policy)} here`;
+    const problem = { reason: 'NotFollowed', message, fix };
     const hasGap = (index: CheckoutIndex) => mayHaveUnbuiltObjects(use.policy.namespace, index);
     if (this.#hasInvalidAutomation || this.#distinctIndexes.some(hasGap)) return ['note', problem];
     // A team's repository may rely on an automation that the platform declares.
@@ -218,7 +177,7 @@ export class MarkerCheck {
   }
 
   #howToFollow({ file, policy, marker }: PolicyUse): string | undefined {
-    const nameOf = ({ automation }: AutomationJob) => automation && labelOfDeclared(automation);
+    const nameOf = ({ automation }: AutomationJob) => automation && formatRef(automation.id);
     const covering = this.#jobs.filter(({ path }) => isWithin(file, path));
     const following = covering.filter(({ follows }) => follows(policy.namespace));
     const [[nearby], [job]] = [covering, following];
@@ -250,12 +209,19 @@ export class MarkerCheck {
   }
 }
 
+function unreadableFiles(indexes: readonly CheckoutIndex[]): string[] {
+  const builds = indexes.flatMap(({ cluster }) => cluster.builds);
+  return builds.flatMap(({ outcome, source }) =>
+    outcome instanceof BuildYamlFailure ? (source.checkoutPath(outcome.place?.file ?? '') ?? []) : [],
+  );
+}
+
 function isAnnotation({ by }: PolicyClaim): boolean {
   return by === 'annotation';
 }
 
 function mayBeElsewhere(policy: PolicyName, index: CheckoutIndex): boolean {
-  const names = index.ofType(ImagePolicy).map(({ object }) => object.metadata.name);
+  const names = index.ofType(ImagePolicy).map(({ id }) => id.name);
   return hasUnknownValue([policy, names]) || mayHaveUnbuiltObjects(policy.namespace, index);
 }
 
@@ -264,8 +230,8 @@ function definedElsewhereNote({ namespace, name }: PolicyName): RatedProblem {
   return ['note', { reason: 'DefinedElsewhere', message }];
 }
 
-function markerUses(markers: MarkersByFile): PolicyUse[] {
-  return [...markers].flatMap(([file, scan]) =>
+function markerUses({ byFile }: CheckoutMarkers): PolicyUse[] {
+  return [...byFile].flatMap(([file, scan]) =>
     scan.markers.map((marker) => ({ file, line: marker.line, policy: marker.setter, marker })),
   );
 }

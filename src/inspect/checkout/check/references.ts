@@ -1,13 +1,22 @@
-import { findKind } from '../../../api/kinds.ts';
-import { groupBy } from '../../../base/collections.ts';
+import { findKind, kinds } from '../../../api/kinds.ts';
+import type { SpecReference } from '../../../api/spec-references.ts';
+import { getOrInsert, groupBy } from '../../../base/collections.ts';
 import { Failure } from '../../../base/failure.ts';
 import { formatRef, keyOf } from '../../../base/objects.ts';
 import { editDistance } from '../../../base/text.ts';
+import { knownReferencesOf } from '../../references.ts';
 import type { CheckoutIndex } from '../walk/checkout-index.ts';
-import type { DeclaredObject } from '../walk/cluster.ts';
+import type { DeclaredCluster, DeclaredObject } from '../walk/cluster.ts';
 import { hasUnknownValue } from '../walk/placeholders.ts';
-import { type DeclaredReference, objectIdOfParsed } from './declared-references.ts';
-import type { FindingCollector, Severity } from './findings.ts';
+import type { FindingCollector, Problem, Severity } from './findings.ts';
+
+export type DeclaredReference = SpecReference & { from: DeclaredObject };
+
+export function declaredReferencesIn(cluster: DeclaredCluster): DeclaredReference[] {
+  return kinds
+    .flatMap((kind) => cluster.ofType(kind))
+    .flatMap((from) => knownReferencesOf(from.object).map((reference) => ({ ...reference, from })));
+}
 
 export function checkReferences(
   links: readonly DeclaredReference[],
@@ -21,26 +30,19 @@ export function checkReferences(
     if (!kind || type === 'data' || to.name === '*' || hasUnknownValue(to)) continue;
     if (index.find(kind, to) || index.sources.isBootstrap(to) || index.sources.isGenerated(to)) continue;
     const others = index.ofType(kind);
-    if (others.some(({ object }) => hasUnknownValue([object.metadata.name, object.metadata.namespace])))
-      continue;
+    if (others.some(({ id }) => hasUnknownValue(id))) continue;
 
     const nearMiss = others.find((other) => isNearMiss(other, link));
     const severity = severityOf(link, nearMiss !== undefined, others, index);
     if (severity !== 'note') {
-      const fix = nearMiss
-        ? `Did you mean ${keyOf(nearMiss.object.metadata)}?`
-        : 'Declare it, or correct the reference';
-      findings.addAtField(from, at, severity, {
-        reason: 'NotFound',
-        message: `there is no ${formatRef(to)}`,
-        fix,
-      });
-    } else if (noted.size < noted.add(formatRef(to)).size) {
+      const message = `there is no ${formatRef(to)}`;
+      const fix = nearMiss ? `Did you mean ${keyOf(nearMiss.id)}?` : 'Declare it, or correct the reference';
+      findings.addAtField(from, at, severity, { reason: 'NotFound', message, fix });
+    } else if (!noted.has(formatRef(to))) {
+      noted.add(formatRef(to));
       const taken = index.sources.isCheckout(to) ? '; it is taken to hold these files' : '';
-      findings.addAtField(from, at, 'note', {
-        reason: 'DefinedElsewhere',
-        message: `${formatRef(to)} is not declared in this checkout${taken}`,
-      });
+      const message = `${formatRef(to)} is not declared in this checkout${taken}`;
+      findings.addAtField(from, at, 'note', { reason: 'DefinedElsewhere', message });
     }
   }
 }
@@ -63,8 +65,7 @@ const unbuiltNamespaces = new WeakMap<CheckoutIndex['clusters'], ReadonlySet<str
 
 /** Whether a build that failed, was skipped or was incomplete might declare objects in this namespace. */
 export function mayHaveUnbuiltObjects(namespace: string, { clusters }: CheckoutIndex): boolean {
-  const unbuilt = unbuiltNamespaces.get(clusters) ?? findUnbuiltNamespaces(clusters);
-  unbuiltNamespaces.set(clusters, unbuilt);
+  const unbuilt = getOrInsert(unbuiltNamespaces, clusters, () => findUnbuiltNamespaces(clusters));
   return unbuilt === 'any' || unbuilt.has(namespace);
 }
 
@@ -86,9 +87,7 @@ function severityOf(
 ): Severity {
   if (mayHaveUnbuiltObjects(to.namespace, index)) return 'note';
   const { bootstrapped } = index.cluster.entryPoint;
-  const isOurNamespace = [from, ...others].some(
-    ({ object }) => (object.metadata.namespace ?? '') === to.namespace,
-  );
+  const isOurNamespace = [from, ...others].some(({ id }) => id.namespace === to.namespace);
   // Another repository's GitRepository is often created by hand, since it needs credentials first.
   const isHandMade = to.kind === 'GitRepository' && !index.sources.isCheckout(to);
   const expectedHere = type === 'source' ? bootstrapped && !isHandMade : bootstrapped || isOurNamespace;
@@ -100,7 +99,7 @@ function severityOf(
 export function checkCycles(links: readonly DeclaredReference[], findings: FindingCollector): void {
   const dependencies = groupBy(
     links.filter(({ type }) => type === 'dependency'),
-    ({ from }) => formatRef(objectIdOfParsed(from)),
+    ({ from }) => formatRef(from.id),
   );
   const finished = new Set<string>();
   for (const start of dependencies.keys()) {
@@ -115,21 +114,18 @@ export function checkCycles(links: readonly DeclaredReference[], findings: Findi
       }
       const label = formatRef(link.to);
       const from = stack.findIndex((step) => step.label === label);
-      if (from >= 0) reportCycle(link, [...stack.slice(from).map((step) => step.label), label], findings);
+      if (from >= 0)
+        findings.addAtField(link.from, link.at, 'error', cycleProblem([...stack.slice(from), { label }]));
       else if (!finished.has(label)) stack.push({ label, next: 0 });
     }
   }
 }
 
-function reportCycle(
-  { from, at }: DeclaredReference,
-  labels: readonly string[],
-  findings: FindingCollector,
-): void {
-  const names = labels.map((label) => label.slice(label.indexOf('/') + 1));
-  findings.addAtField(from, at, 'error', {
+function cycleProblem(steps: readonly { label: string }[]): Problem {
+  const names = steps.map(({ label }) => label.slice(label.indexOf('/') + 1));
+  return {
     reason: 'DependencyCycle',
     message: `dependsOn forms a cycle, so none of these would ever run: ${names.join(' -> ')}`,
     fix: 'Remove one of the dependencies',
-  });
+  };
 }

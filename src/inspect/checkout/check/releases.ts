@@ -2,9 +2,10 @@ import { HelmRelease } from '../../../api/helm-release.ts';
 import { groupBy } from '../../../base/collections.ts';
 import { canonicalJson } from '../../../base/digest.ts';
 import { unlessInvalid } from '../../../base/failure.ts';
+import { formatRef } from '../../../base/objects.ts';
 import { placesCollide, releasePlace } from '../../../engine/render/helm/release-place.ts';
 import type { CheckoutIndex } from '../walk/checkout-index.ts';
-import { labelOfDeclared, type ParsedObject } from '../walk/cluster.ts';
+import type { ParsedObject } from '../walk/cluster.ts';
 import { hasUnknownValue } from '../walk/placeholders.ts';
 import type { FindingCollector } from './findings.ts';
 
@@ -15,31 +16,19 @@ export function checkReleases({ cluster }: CheckoutIndex, findings: FindingColle
     for (const { release, place } of group) {
       const first = group.find((other) => placesCollide(other.place, place))?.release;
       if (!first || first === release) continue;
-      findings.addAtField(
-        release,
-        release.resource.spec.releaseName ? ['spec', 'releaseName'] : ['metadata', 'name'],
-        'error',
-        {
-          reason: 'ReleaseConflict',
-          message: `${labelOfDeclared(first)} also claims the release ${place.name}`,
-          fix: 'Give one of them another spec.releaseName',
-        },
-      );
+      const field = release.resource.spec.releaseName ? ['spec', 'releaseName'] : ['metadata', 'name'];
+      findings.addAtField(release, field, 'error', {
+        reason: 'ReleaseConflict',
+        message: `${formatRef(first.id)} also claims the release ${place.name}`,
+        fix: 'Give one of them another spec.releaseName',
+      });
     }
   }
 }
 
 function claimOf(release: ParsedObject<HelmRelease>) {
   const { metadata, spec } = release.resource;
-  if (
-    hasUnknownValue([
-      metadata.name,
-      metadata.namespace,
-      spec.releaseName,
-      spec.targetNamespace,
-      spec.storageNamespace,
-    ])
-  )
+  if (hasUnknownValue([release.id, spec.releaseName, spec.targetNamespace, spec.storageNamespace]))
     return undefined;
   const place = unlessInvalid(() => releasePlace(release.resource));
   const clusters = [

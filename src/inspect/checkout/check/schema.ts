@@ -4,10 +4,9 @@ import { kindOf, kinds } from '../../../api/kinds.ts';
 import { type OpenApiSchema, openApiOf } from '../../../api/openapi.ts';
 import { specIssues, unknownFields } from '../../../api/parse.ts';
 import { failuresOf } from '../../../base/failure.ts';
-import type { FieldPath } from '../../../base/field-path.ts';
-import { formatFieldPath } from '../../../base/field-path.ts';
+import { type FieldPath, formatFieldPath } from '../../../base/field-path.ts';
 import { isRecord } from '../../../base/json.ts';
-import { groupOf } from '../../../base/objects.ts';
+import { groupOf, type KubeObject } from '../../../base/objects.ts';
 import { closestMatch } from '../../../base/text.ts';
 import { compileCel } from '../../../dialects/cel.ts';
 import { normalizeManifest } from '../../../engine/apply/ssa/normalize/normalize.ts';
@@ -21,36 +20,25 @@ import type { FindingCollector, Problem, Severity } from './findings.ts';
 type FieldProblem = readonly [at: FieldPath, problem: Problem, severity?: Severity];
 
 /** Reports specs that the API server or the controller's validation would reject. */
-export function checkSchemas(index: CheckoutIndex, findings: FindingCollector): void {
-  for (const declared of index.cluster.declared) {
-    for (const [at, problem, severity = 'error'] of problemsOf(declared, index))
+export function checkSchemas({ cluster }: CheckoutIndex, findings: FindingCollector): void {
+  for (const declared of cluster.declared) {
+    for (const [at, problem, severity = 'error'] of problemsOf(declared))
       findings.addAtField(declared, at, severity, problem);
-    warnOfDropped(declared, findings);
+    for (const { path, message } of normalizeManifest(declared.object).dropped) {
+      const fix = 'Correct or remove it, unless your Kubernetes is newer than Fairlead and has it';
+      findings.addAtField(declared, path, 'warning', { reason: 'ContentIgnored', message, fix });
+    }
   }
 }
 
-function warnOfDropped(declared: DeclaredObject, findings: FindingCollector): void {
-  for (const { path, message } of normalizeManifest(declared.object).dropped) {
-    const fix = 'Correct or remove it, unless your Kubernetes is newer than Fairlead and has it';
-    findings.addAtField(declared, path, 'warning', { reason: 'ContentIgnored', message, fix });
-  }
-}
-
-function* problemsOf(declared: DeclaredObject, { cluster }: CheckoutIndex): Generator<FieldProblem> {
-  const { object, build } = declared;
-  const isKnown = ([at]: FieldProblem) => !hasUnknownValue(fieldAt(object, at));
-  yield* metadataProblems(declared);
+function* problemsOf({ object, resource, build }: DeclaredObject): Generator<FieldProblem> {
+  const isKnown = (at: FieldPath) => !hasUnknownValue(fieldAt(object, at));
+  yield* metadataProblems(object);
   const kind = kindOf(object);
-  if (!kind) return yield* unknownKind(declared);
+  if (!kind) return yield* unknownKind(object);
   if (object.apiVersion !== kind.apiVersion) {
-    yield [
-      ['apiVersion'],
-      {
-        reason: 'Unsupported',
-        message: `${object.apiVersion} is not served`,
-        fix: `Change it to ${kind.apiVersion}`,
-      },
-    ];
+    const message = `${object.apiVersion} is not served`;
+    yield [['apiVersion'], { reason: 'Unsupported', message, fix: `Change it to ${kind.apiVersion}` }];
   }
   if (kind.namespaced && !object.metadata.namespace && build.owner) {
     const fix = 'Set metadata.namespace, or spec.targetNamespace of its Kustomization';
@@ -58,26 +46,17 @@ function* problemsOf(declared: DeclaredObject, { cluster }: CheckoutIndex): Gene
   }
   for (const failure of failuresOf(() => checkAnnotations(object))) yield [failure.field ?? [], failure];
   yield* unknownFields(kind, object).map((field) => unknownField(kind, field));
-  yield* specIssues(kind, object.spec)
-    .map(
-      ({ field, message }): FieldProblem => [
-        field,
-        invalid(message, `"kubectl explain ${kind.plural}.spec" lists its fields`),
-      ],
-    )
-    .filter(isKnown);
+  for (const { field, message } of specIssues(kind, object.spec))
+    if (isKnown(field))
+      yield [field, invalid(message, `"kubectl explain ${kind.plural}.spec" lists its fields`)];
 
-  const resource = cluster.parse(kind, declared)?.resource;
   if (!resource) return;
   yield* celViolations(openApiOf(kind.spec), resource.spec, ['spec']);
   for (const { failure, blocking } of validate(resource)) {
     // A kind without a status has no Ready to lose, so its controller only warns of an entry that it skips.
-    const problem: FieldProblem = [
-      failure.field ?? [],
-      failure,
-      blocking || kind.hasStatus ? 'error' : 'warning',
-    ];
-    if (failure.reason === 'Unsupported' || isKnown(problem)) yield problem;
+    const severity = blocking || kind.hasStatus ? 'error' : 'warning';
+    const { field = [] } = failure;
+    if (failure.reason === 'Unsupported' || isKnown(field)) yield [field, failure, severity];
   }
 }
 
@@ -86,29 +65,23 @@ function invalid(message: string, fix?: string): Problem {
 }
 
 /** Substitution easily turns a label into a number, and the API server takes only strings. */
-function metadataProblems({ object }: DeclaredObject): FieldProblem[] {
-  return (['labels', 'annotations'] as const).flatMap((field) =>
-    Object.entries(object.metadata[field] ?? {})
-      .filter(([, value]) => typeof value !== 'string' && value !== null)
-      .map(
-        ([key]): FieldProblem => [
-          ['metadata', field, key],
-          invalid(`${key} in metadata.${field} is not a string`, 'Put the value in quotes'),
-        ],
-      ),
-  );
+function* metadataProblems({ metadata }: KubeObject): Generator<FieldProblem> {
+  for (const field of ['labels', 'annotations'] as const) {
+    for (const [key, value] of Object.entries(metadata[field] ?? {})) {
+      if (typeof value === 'string' || value === null) continue;
+      yield [
+        ['metadata', field, key],
+        invalid(`${key} in metadata.${field} is not a string`, 'Put the value in quotes'),
+      ];
+    }
+  }
 }
 
-function unknownKind({ object }: DeclaredObject): FieldProblem[] {
-  const group = groupOf(object.apiVersion);
-  const ofGroup = kinds.filter((kind) => kind.group === group).map(({ kind }) => kind);
-  if (ofGroup.length === 0) return [];
-  return [
-    [
-      ['kind'],
-      invalid(`${group} has no kind ${object.kind}`, `Did you mean ${closestMatch(object.kind, ofGroup)}?`),
-    ],
-  ];
+function* unknownKind({ apiVersion, kind }: KubeObject): Generator<FieldProblem> {
+  const group = groupOf(apiVersion);
+  const ofGroup = kinds.filter((known) => known.group === group).map((known) => known.kind);
+  if (ofGroup.length > 0)
+    yield [['kind'], invalid(`${group} has no kind ${kind}`, `Did you mean ${closestMatch(kind, ofGroup)}?`)];
 }
 
 function unknownField(kind: Kind, at: FieldPath): FieldProblem {
@@ -119,13 +92,8 @@ function unknownField(kind: Kind, at: FieldPath): FieldProblem {
       openApiOf(kind.spec),
     );
   const suggestion = closestMatch(String(at.at(-1)), Object.keys(parent?.properties ?? {}));
-  return [
-    at,
-    invalid(
-      `a ${kind.kind} has no field ${formatFieldPath(at)}`,
-      suggestion ? `Remove it, or did you mean ${suggestion}?` : 'Remove it',
-    ),
-  ];
+  const fix = suggestion ? `Remove it, or did you mean ${suggestion}?` : 'Remove it';
+  return [at, invalid(`a ${kind.kind} has no field ${formatFieldPath(at)}`, fix)];
 }
 
 /** The CEL rules of the CRD, which the API server enforces and the parser doesn't. */

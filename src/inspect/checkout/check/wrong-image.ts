@@ -3,7 +3,7 @@ import { canonicalImageName, splitImage } from '../../../clients/oci/name.ts';
 import type { Marker } from '../../../engine/yaml-edit/markers.ts';
 import { fieldAt } from '../walk/locate.ts';
 import { hasUnknownValue } from '../walk/placeholders.ts';
-import type { Problem, Severity } from './findings.ts';
+import type { RatedProblem } from './findings.ts';
 
 /** The name of the image that a marked value (an image, a name, a tag or a digest) belongs to. */
 function markedImage({ setter, value, path }: Marker, document: unknown): string | undefined {
@@ -28,7 +28,7 @@ export function checkMarkedImage(
   document: unknown,
   policyImage: string,
   policyFor: (image: string) => string | undefined,
-): [Severity, Problem] | undefined {
+): RatedProblem | undefined {
   const marked = markedImage(marker, document);
   if (!marked || hasUnknownValue(marked) || canonicalImageName(marked) === canonicalImageName(policyImage))
     return undefined;

@@ -20,7 +20,7 @@ import { refTo } from '../../cluster/actions.ts';
 import { textAt } from '../../cluster/summary.ts';
 import { type ObjectLookup, unlessUnreadable } from '../../local-reader.ts';
 import { ownerOf } from '../../references.ts';
-import type { DeclaredCluster } from '../walk/cluster.ts';
+import { type DeclaredCluster, sourceIdOf } from '../walk/cluster.ts';
 import { hasUnknownValue } from '../walk/placeholders.ts';
 import type { SourceFiles } from '../walk/source-files.ts';
 import { walkCheckout } from '../walk/walk.ts';
@@ -92,11 +92,11 @@ export async function definitionInCheckout(
 ): Promise<OwnerDefinition> {
   const checkout = await workspace.checkout();
   const paths = query.entryPoint === undefined ? undefined : [query.entryPoint];
-  const walked = await walkCheckout(checkout, { paths, remoteBases: true, signal: workspace.reader.signal });
-  const all = walked.flatMap((walk) =>
-    walk.cluster
+  const walked = await walkCheckout(checkout, { paths, signal: workspace.reader.signal });
+  const all = walked.flatMap(({ cluster, sources }) =>
+    cluster
       .ofType(query.kind)
-      .flatMap(({ object }) => (matchesQuery(object, query) ? [{ ...walk, object }] : [])),
+      .flatMap(({ object }) => (matchesQuery(object, query) ? { cluster, sources, object } : [])),
   );
   const atPath = all.filter(
     ({ object }) => unlessInvalid(() => clampPath(textAt(object, 'spec', 'path'))) === workspace.path,
@@ -116,10 +116,8 @@ export async function definitionInCheckout(
   if (hasUnknownValue(object.spec))
     workspace.notes.add('its spec holds a variable or encrypted text that only the cluster can fill in');
   const own = tryParse(Kustomization, object);
-  const files =
-    own?.spec.sourceRef.kind === 'ExternalArtifact'
-      ? await found.sources.filesOf(own.spec.sourceRef, own)
-      : undefined;
+  const source = own && sourceIdOf(own);
+  const files = source?.kind === 'ExternalArtifact' ? await found.sources.filesOf(source) : undefined;
   const siblings = found.cluster.declared.map((declared) => inNamespace(declared.object, query.namespace));
   return { object, siblings, files };
 }

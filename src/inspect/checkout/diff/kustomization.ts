@@ -2,6 +2,7 @@ import { wantsNamespaces } from '../../../api/annotations.ts';
 import { findKind } from '../../../api/kinds.ts';
 import { Kustomization, sourceOf } from '../../../api/kustomization.ts';
 import { parseResource } from '../../../api/parse.ts';
+import { getOrInsert } from '../../../base/collections.ts';
 import { Failure } from '../../../base/failure.ts';
 import { listAt } from '../../../base/json.ts';
 import { formatRef, type KubeObject, refOf } from '../../../base/objects.ts';
@@ -18,8 +19,7 @@ import { tryParse } from '../../../runtime/observations.ts';
 import { refTo } from '../../cluster/actions.ts';
 import { objectIdOf } from '../../cluster/snapshot.ts';
 import { type LocalReader, UnreadableError, unlessUnreadable } from '../../local-reader.ts';
-import type { MissingInputs } from '../walk/cluster.ts';
-import { type LocalBuild, withDefaultNamespace } from '../walk/cluster.ts';
+import { type LocalBuild, type MissingInputs, sourceIdOf } from '../walk/cluster.ts';
 import { ignoreRulesOf, type SourceFiles, wholeCheckout } from '../walk/source-files.ts';
 import { Walker, type WalkScope } from '../walk/walker.ts';
 import type { RenderedOwner } from './rendered-owner.ts';
@@ -50,17 +50,15 @@ export function sameSourceScope(
   workspace: Workspace,
 ): WalkScope {
   // A build may declare the source anew, so it is looked up once for the Kustomizations of each build.
-  const sources = new Map<LocalBuild, SourceFiles>();
+  const sources = new Map<LocalBuild, Promise<SourceFiles>>();
   const followed = new Set<string>();
   return {
     data: workspace.reader,
     followsKubeConfig: false,
-    async filesOf({ resource, build }) {
+    async filesOf({ id, resource, build }) {
       if (sourceOf(resource) !== sourceOf(root)) return undefined;
-      limitBuilds(followed.add(formatRef(refOf(resource))).size);
-      const files = generated ?? sources.get(build) ?? (await checkoutAsSource(resource, workspace));
-      sources.set(build, files);
-      return files;
+      limitBuilds(followed.add(formatRef(id)).size);
+      return generated ?? getOrInsert(sources, build, () => checkoutAsSource(resource, workspace));
     },
   };
 }
@@ -68,7 +66,7 @@ export function sameSourceScope(
 /** The checkout in place of a Kustomization's source, under that source's ignore rules. */
 export async function checkoutAsSource(self: Kustomization, workspace: Workspace): Promise<SourceFiles> {
   const checkout = await workspace.checkout();
-  const sourceRef = withDefaultNamespace(self.spec.sourceRef, self);
+  const sourceRef = sourceIdOf(self);
   const kind = findKind(sourceRef.kind);
   const skipUnreadable = (error: unknown) => {
     if (error instanceof UnreadableError && error.reason === 'Forbidden')

@@ -1,85 +1,54 @@
 import type { ImagePolicy, ImageRef } from '../../../api/image-policy.ts';
 import type { ImageRepository } from '../../../api/image-repository.ts';
+import { getOrInsert } from '../../../base/collections.ts';
 import { canonicalJson } from '../../../base/digest.ts';
 import { Failure } from '../../../base/failure.ts';
-import type { Mirrors } from '../../../base/mirrors.ts';
 import { parseRepository, splitImage } from '../../../clients/oci/name.ts';
 import type { RegistryRepository } from '../../../clients/oci/repository.ts';
 import { parseDuration } from '../../../dialects/duration.ts';
-import { openRepositoryAsUser } from '../../../engine/credentials/registry.ts';
+import { openRepositoryAsUser, type RegistryContext } from '../../../engine/credentials/registry.ts';
 import type { PolicyClaim } from '../../../engine/images/fields/policy-claims.ts';
 import { resolveImage } from '../../../engine/images/select/resolve-image.ts';
 import { scanTags, type TagScan } from '../../../engine/images/select/scan-tags.ts';
 import type { KnownPolicy } from '../walk/automations.ts';
 import { hasUnknownValue } from '../walk/placeholders.ts';
 
-type RepositoryScanSpec = ImageRepository['spec'];
-
 /** Scans registries as the user, and chooses as the controller does. */
 export class LocalImageResolver {
-  readonly #mirrors: Mirrors;
-  readonly #signal: AbortSignal;
+  readonly #context: Pick<RegistryContext, 'mirrors' | 'signal'>;
   readonly #scans = new Map<string, Promise<{ repository: RegistryRepository; scan: TagScan }>>();
 
-  constructor(mirrors: Mirrors, signal: AbortSignal) {
-    this.#mirrors = mirrors;
-    this.#signal = signal;
+  constructor(context: Pick<RegistryContext, 'mirrors' | 'signal'>) {
+    this.#context = context;
   }
 
   /** `claims` are the values that follow the policy. With no status to read, they give its previous image. */
-  async choose(
-    { policy, repository: source }: KnownPolicy,
-    claims: readonly PolicyClaim[],
-  ): Promise<ImageRef> {
-    if (!policy) throw unusable('the ImagePolicy is invalid', 'Run "fairlead check" to see why');
+  async choose(known: KnownPolicy, claims: readonly PolicyClaim[]): Promise<ImageRef> {
+    const spec = known.policy?.spec;
+    const source = known.repository?.spec;
+    if (!spec) throw unusable('the ImagePolicy is invalid', 'Run "fairlead check" to see why');
     if (!source)
       throw unusable(
         'its ImageRepository is not in this checkout, or is invalid',
         'Declare it here, or run "fairlead check"',
       );
-    const [spec, sourceSpec] = [policy.resource.spec, source.resource.spec];
-    if (
-      hasUnknownValue([
-        spec.policy,
-        withoutGroups(spec.filterTags),
-        sourceSpec.image,
-        sourceSpec.exclusionList,
-      ])
-    ) {
+    if (hasUnknownValue([spec.policy, withoutGroups(spec.filterTags), source.image, source.exclusionList]))
       throw unusable(
         'it uses a variable whose value is not in this checkout',
         'Set the variable in spec.postBuild, or in a ConfigMap here',
       );
-    }
-    const { repository, scan } = await this.#scan(sourceSpec);
-    const offer = {
-      source: sourceSpec,
-      tags: scan.tags,
-      digestOf: (tag: string) => repository.digestOf(tag, this.#signal),
-    };
-    return (await resolveImage(spec, offer, currentOf(sourceSpec.image, claims))).image;
-  }
-
-  #scan(source: RepositoryScanSpec) {
     const key = canonicalJson([source.image, source.exclusionList, source.insecure]);
-    const scanning =
-      this.#scans.get(key) ??
-      this.#open(source).then(async (repository) => ({
-        repository,
-        scan: await scanTags(repository, source, this.#signal, performance.now()),
-      }));
-    this.#scans.set(key, scanning);
-    return scanning;
+    const { repository, scan } = await getOrInsert(this.#scans, key, () => this.#scan(source));
+    const digestOf = (tag: string) => repository.digestOf(tag, this.#context.signal);
+    const offer = { source, tags: scan.tags, digestOf };
+    return (await resolveImage(spec, offer, currentOf(source.image, claims))).image;
   }
 
-  #open(source: RepositoryScanSpec): Promise<RegistryRepository> {
-    const context = { mirrors: this.#mirrors, signal: this.#signal };
-    return openRepositoryAsUser(
-      parseRepository(source.image),
-      source,
-      context,
-      parseDuration(source.timeout ?? '60s'),
-    );
+  async #scan(source: ImageRepository['spec']) {
+    const image = parseRepository(source.image);
+    const timeoutMs = parseDuration(source.timeout ?? '60s');
+    const repository = await openRepositoryAsUser(image, source, this.#context, timeoutMs);
+    return { repository, scan: await scanTags(repository, source, this.#context.signal, performance.now()) };
   }
 }
 

@@ -56,7 +56,7 @@ export async function scopeOfUpdate(
   }
   const policies = indexes.flatMap((index) => knownPoliciesOf(index, markers));
   return {
-    jobs: indexes.slice(0, 1).map((index) => catchAllJob(index, policies)),
+    jobs: [catchAllJob(indexes, policies)],
     // Markers outside these entry points may refer to another cluster's policies of the same name.
     covers: hasExplicitPaths ? builtFileFilter(indexes) : () => true,
   };

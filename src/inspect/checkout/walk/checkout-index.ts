@@ -8,14 +8,13 @@ import type { AccessReader } from '../../../runtime/access/decide.ts';
 import { type GrantRules, grantRulesOf, type Labels } from '../../../runtime/access/grants.ts';
 import type { TenancySettings } from '../../../runtime/access/settings.ts';
 import {
+  asKind,
   type DeclaredCluster,
   type DeclaredObject,
   DeclaredObjectMap,
   type GroupKind,
-  type ParsedObject,
 } from './cluster.ts';
 import type { SourceResolver } from './sources.ts';
-import type { WalkResult } from './walk.ts';
 
 /**
  * The objects that one entry point's objects can refer to. Guessed entry points may be parts of one
@@ -26,31 +25,27 @@ export class CheckoutIndex implements AccessReader {
   readonly sources: SourceResolver;
   readonly settings: TenancySettings;
   /** `cluster` and the other guessed ones. Indexes that see each other share this array. */
-  readonly clusters: readonly DeclaredCluster[];
-  readonly #shared: DeclaredObjectMap;
+  clusters: readonly DeclaredCluster[];
+  #shared = new DeclaredObjectMap();
 
-  static allOf(walked: readonly WalkResult[], settings: TenancySettings): CheckoutIndex[] {
-    const guessed = walked.map(({ cluster }) => cluster).filter(({ entryPoint }) => !entryPoint.bootstrapped);
-    const shared = new DeclaredObjectMap();
-    for (const cluster of guessed.toReversed()) for (const declared of cluster.declared) shared.put(declared);
-    return walked.map((own) =>
-      own.cluster.entryPoint.bootstrapped
-        ? new CheckoutIndex(own, [own.cluster], new DeclaredObjectMap(), settings)
-        : new CheckoutIndex(own, guessed, shared, settings),
-    );
+  constructor(cluster: DeclaredCluster, sources: SourceResolver, settings: TenancySettings) {
+    this.cluster = cluster;
+    this.sources = sources;
+    this.settings = settings;
+    this.clusters = [cluster];
   }
 
-  private constructor(
-    own: WalkResult,
-    clusters: readonly DeclaredCluster[],
-    shared: DeclaredObjectMap,
-    settings: TenancySettings,
-  ) {
-    this.cluster = own.cluster;
-    this.sources = own.sources;
-    this.settings = settings;
-    this.clusters = clusters;
-    this.#shared = shared;
+  /** Lets each of the guessed entry points see the objects of the others. */
+  static linkGuessed(indexes: readonly CheckoutIndex[]): void {
+    const guessed = indexes.filter(({ cluster }) => !cluster.entryPoint.bootstrapped);
+    const clusters = guessed.map(({ cluster }) => cluster);
+    const shared = new DeclaredObjectMap();
+    for (const cluster of clusters.toReversed())
+      for (const declared of cluster.declared) shared.put(declared);
+    for (const index of guessed) {
+      index.clusters = clusters;
+      index.#shared = shared;
+    }
   }
 
   /** An object without a namespace matches any, since a Kustomization declared elsewhere will set it. */
@@ -60,23 +55,17 @@ export class CheckoutIndex implements AccessReader {
       const declared = this.cluster.find(type, key) ?? this.#shared.find(type, key);
       if (declared) return declared;
     }
-    return name.namespace
-      ? undefined
-      : this.ofType(type).find(({ object }) => object.metadata.name === name.name);
+    return name.namespace ? undefined : this.ofType(type).find(({ id }) => id.name === name.name);
   }
 
-  get<Spec, Status>(
-    kind: Kind<Spec, Status>,
-    name: ObjectName,
-  ): ParsedObject<Resource<Spec, Status>> | undefined {
-    const declared = this.find(kind, name);
-    return declared && this.cluster.parse(kind, declared);
+  get<Spec, Status>(kind: Kind<Spec, Status>, name: ObjectName): Resource<Spec, Status> | undefined {
+    return asKind(kind, this.find(kind, name))?.resource;
   }
 
   /** One for each namespace and name. */
   ofType(type: GroupKind): DeclaredObject[] {
     const own = this.cluster.ofType(type);
-    const hidden = new Set(own.map(({ object }) => this.#shared.find(type, object.metadata)));
+    const hidden = new Set(own.map(({ id }) => this.#shared.find(type, id)));
     return [...own, ...this.#shared.ofType(type).filter((declared) => !hidden.has(declared))];
   }
 
@@ -93,7 +82,7 @@ export class CheckoutIndex implements AccessReader {
   }
 
   accessFromOf(imageRepository: ObjectName) {
-    return this.get(ImageRepository, imageRepository)?.resource.spec.accessFrom;
+    return this.get(ImageRepository, imageRepository)?.spec.accessFrom;
   }
 }
 

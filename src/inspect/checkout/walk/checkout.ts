@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { getOrInsert } from '../../../base/collections.ts';
 import { Failure } from '../../../base/failure.ts';
 import type { FileTree } from '../../../base/file-tree.ts';
 import { parseYamlDocuments } from '../../../dialects/yaml.ts';
@@ -37,29 +38,23 @@ export class Checkout {
   static async #load(root: string, readTree: TreeReader): Promise<Checkout> {
     const tree = await readTree({});
     const yamlFiles = await readTree({ ignore: EVERY_YAML_FILE, recurseSubmodules: false });
-    return new Checkout(root, readTree, tree, yamlFiles, await remoteUrlsOf(root));
+    return new Checkout({ root, tree, yamlFiles, remoteUrls: await remoteUrlsOf(root) }, readTree);
   }
 
   private constructor(
-    root: string,
+    read: Pick<Checkout, 'root' | 'tree' | 'yamlFiles' | 'remoteUrls'>,
     readTree: TreeReader,
-    tree: FileTree,
-    yamlFiles: FileTree,
-    remoteUrls: readonly string[],
   ) {
-    this.root = root;
+    this.root = read.root;
+    this.tree = read.tree;
+    this.yamlFiles = read.yamlFiles;
+    this.remoteUrls = read.remoteUrls;
     this.#readTree = readTree;
-    this.tree = tree;
-    this.yamlFiles = yamlFiles;
-    this.remoteUrls = remoteUrls;
   }
 
   /** A source's files under this `spec.ignore`. It replaces the default rules, so they may exceed `tree`. */
   async treeIgnoring(rules: string | undefined): Promise<FileTree> {
-    if (!rules) return this.tree;
-    const tree = this.#trees.get(rules) ?? this.#readTree({ ignore: rules });
-    this.#trees.set(rules, tree);
-    return tree;
+    return rules ? getOrInsert(this.#trees, rules, () => this.#readTree({ ignore: rules })) : this.tree;
   }
 
   /** Falls back to the default files if the rules exceed a limit, so that the other checks can still run. */
@@ -78,13 +73,11 @@ export class Checkout {
 
   /** A file's YAML documents as written. Empty for an invalid file, which its build reports. */
   documentsOf(path: string): Promise<unknown[]> {
-    const documents =
-      this.#documents.get(path) ??
+    return getOrInsert(this.#documents, path, () =>
       this.read(path)
         .then(parseYamlDocuments)
-        .catch((error: unknown) => (error instanceof Failure ? [] : Promise.reject(error)));
-    this.#documents.set(path, documents);
-    return documents;
+        .catch((error: unknown) => (error instanceof Failure ? [] : Promise.reject(error))),
+    );
   }
 }
 

@@ -1,27 +1,31 @@
 import type { Kind, Resource } from '../../../api/define-kind.ts';
 import { GitRepository } from '../../../api/git-repository.ts';
+import type { ImageUpdateAutomation } from '../../../api/image-update-automation.ts';
 import { kindOf } from '../../../api/kinds.ts';
 import type { Kustomization } from '../../../api/kustomization.ts';
-import { parseResource } from '../../../api/parse.ts';
+import { getOrInsert } from '../../../base/collections.ts';
 import { Failure } from '../../../base/failure.ts';
-import { formatRef, groupOf, type KubeObject, type ObjectName, refOf } from '../../../base/objects.ts';
+import { groupOf, type KubeObject, keyOf, type ObjectName } from '../../../base/objects.ts';
 import type { PreviewBuild } from '../../../engine/render/kustomize/build.ts';
 import type { KustomizationToBuild } from '../../../engine/render/kustomize/build-request.ts';
+import type { ObjectId } from '../../../runtime/access/decide.ts';
+import { tryParse } from '../../../runtime/observations.ts';
+import { objectIdOf } from '../../cluster/snapshot.ts';
 import type { EntryPoint } from './entry-points.ts';
 import type { SourceFiles } from './source-files.ts';
 
 /** An object in a build's output. */
 export interface DeclaredObject {
+  id: ObjectId;
   object: KubeObject;
+  /** Undefined unless Fairlead reconciles its kind, and its spec is valid. */
+  resource: Resource | undefined;
   /** The file of the checkout that declares it. */
   file: string | undefined;
   build: LocalBuild;
 }
 
-/** A declared object of a kind that Fairlead reconciles, with a valid spec. */
-export interface ParsedObject<R> extends DeclaredObject {
-  resource: R;
-}
+export type ParsedObject<R> = Omit<DeclaredObject, 'resource'> & { resource: R };
 
 /** A build of files that the checkout holds. */
 export interface LocalBuild {
@@ -43,14 +47,14 @@ export interface MissingInputs {
   unreadable: { variables: Failure[]; keys: Failure[] };
 }
 
-export interface GroupKind {
-  kind: string;
-  /** '' for the core group. */
-  group: string;
-}
+/** `group` is '' for the core group. */
+export type GroupKind = Pick<Kind, 'group' | 'kind'>;
 
-export function labelOfDeclared({ object }: DeclaredObject): string {
-  return formatRef(refOf(object));
+/** Undefined if it is of another kind, or its spec is invalid. */
+export function asKind<Spec, Status>(kind: Kind<Spec, Status>, declared: DeclaredObject | undefined) {
+  return declared?.resource?.kind === kind.kind
+    ? (declared as ParsedObject<Resource<Spec, Status>>)
+    : undefined;
 }
 
 /** Objects by type, namespace and name. A later object replaces an earlier one with the same key. */
@@ -60,11 +64,11 @@ export class DeclaredObjectMap {
   put(declared: DeclaredObject): void {
     const { kind, apiVersion, metadata } = declared.object;
     const type = typeKey({ kind, group: groupOf(apiVersion) });
-    this.#byType.set(type, (this.#byType.get(type) ?? new Map()).set(nameKey(metadata), declared));
+    getOrInsert(this.#byType, type, () => new Map()).set(keyOf(metadata), declared);
   }
 
   find(type: GroupKind, name: ObjectName): DeclaredObject | undefined {
-    return this.#byType.get(typeKey(type))?.get(nameKey(name));
+    return this.#byType.get(typeKey(type))?.get(keyOf(name));
   }
 
   /** One for each namespace and name, valid or not. */
@@ -72,8 +76,6 @@ export class DeclaredObjectMap {
     return [...(this.#byType.get(typeKey(type))?.values() ?? [])];
   }
 }
-
-const parsedObjects = new WeakMap<DeclaredObject, ParsedObject<Resource> | undefined>();
 
 /** What one entry point would put into its cluster. */
 export class DeclaredCluster extends DeclaredObjectMap {
@@ -93,46 +95,27 @@ export class DeclaredCluster extends DeclaredObjectMap {
     if (build.outcome instanceof Failure) return;
     const { objects, files } = build.outcome;
     for (const [index, object] of objects.entries()) {
-      const file = files[index];
-      const declared = { object, build, file: file && build.source.checkoutPath(file) };
+      const file = files[index] && build.source.checkoutPath(files[index]);
+      const kind = kindOf(object);
+      const declared = {
+        id: objectIdOf(object),
+        object,
+        resource: kind && tryParse(kind, object),
+        file,
+        build,
+      };
       this.declared.push(declared);
       this.put(declared);
     }
   }
 
-  findSource(ref: ObjectName & { kind: string }): DeclaredObject | undefined {
-    return this.find({ group: GitRepository.group, kind: ref.kind }, ref);
+  findSource(id: ObjectId): DeclaredObject | undefined {
+    return this.find({ group: GitRepository.group, kind: id.kind }, id);
   }
 
-  get<Spec, Status>(
-    kind: Kind<Spec, Status>,
-    name: ObjectName,
-  ): ParsedObject<Resource<Spec, Status>> | undefined {
-    const declared = this.find(kind, name);
-    return declared && this.parse(kind, declared);
-  }
-
+  /** Only the valid ones. */
   all<Spec, Status>(kind: Kind<Spec, Status>): ParsedObject<Resource<Spec, Status>>[] {
-    return this.ofType(kind).flatMap((declared) => this.parse(kind, declared) ?? []);
-  }
-
-  /** Undefined if it is of another kind, or its spec is invalid. */
-  parse<Spec, Status>(
-    kind: Kind<Spec, Status>,
-    declared: DeclaredObject,
-  ): ParsedObject<Resource<Spec, Status>> | undefined {
-    if (kindOf(declared.object) !== kind) return undefined;
-    if (!parsedObjects.has(declared)) parsedObjects.set(declared, parseDeclared(kind, declared));
-    return parsedObjects.get(declared) as ParsedObject<Resource<Spec, Status>> | undefined;
-  }
-}
-
-function parseDeclared(kind: Kind, declared: DeclaredObject): ParsedObject<Resource> | undefined {
-  try {
-    return { ...declared, resource: parseResource(kind, declared.object) };
-  } catch (error) {
-    if (error instanceof Failure) return undefined;
-    throw error;
+    return this.ofType(kind).flatMap((declared) => asKind(kind, declared) ?? []);
   }
 }
 
@@ -140,14 +123,11 @@ function typeKey({ group, kind }: GroupKind): string {
   return `${group}/${kind}`;
 }
 
-function nameKey({ namespace = '', name }: ObjectName): string {
-  return `${namespace}/${name}`;
+/** Defaults a reference's namespace to the namespace of `from`. */
+export function withDefaultNamespace<Ref extends ObjectName>(ref: Ref, from: Pick<Resource, 'metadata'>) {
+  return { ...ref, namespace: ref.namespace || from.metadata.namespace };
 }
 
-/** Defaults a reference's namespace to the namespace of `from`. */
-export function withDefaultNamespace<Ref extends ObjectName>(
-  ref: Ref,
-  from: { metadata: { namespace?: string } },
-) {
-  return { ...ref, namespace: ref.namespace || from.metadata.namespace || '' };
+export function sourceIdOf(user: Kustomization | ImageUpdateAutomation): ObjectId {
+  return withDefaultNamespace(user.spec.sourceRef, user);
 }

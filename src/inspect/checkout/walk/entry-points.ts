@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { Kustomization } from '../../../api/kustomization.ts';
-import { isRecord, valueAt } from '../../../base/json.ts';
+import { isRecord, listAt, valueAt } from '../../../base/json.ts';
 import { groupOf } from '../../../base/objects.ts';
 import { isWithin, normalizePath } from '../../../base/paths.ts';
 import { joinPath, parentOf, walkTree } from '../../../engine/artifacts/memory-tree.ts';
@@ -79,7 +79,6 @@ function bootstrappedFolders(manifests: Manifests): string[] {
 
 /** The files and folders that a document refers to. Only complete enough to find entry points. */
 function pathsReferencedBy(file: string, document: Record<string, unknown>): string[] {
-  const list = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
   if (isKustomizationFile(file)) {
     const entries = [
       'resources',
@@ -91,7 +90,7 @@ function pathsReferencedBy(file: string, document: Record<string, unknown>): str
       'patches',
     ];
     return entries
-      .flatMap((field) => list(document[field]))
+      .flatMap((field) => listAt(document, field))
       .flatMap((entry) => (isRecord(entry) ? (entry.path ?? []) : entry))
       .map((path) => normalizePath(String(path ?? ''), parentOf(file)));
   }
@@ -99,12 +98,8 @@ function pathsReferencedBy(file: string, document: Record<string, unknown>): str
   const path = normalizePath(String(valueAt(document, 'spec', 'path') ?? ''));
   // A root path more likely belongs to another repository than to this one.
   if (path === '' || isWithin(file, path)) return [];
-  return [
-    path,
-    ...list(valueAt(document, 'spec', 'components')).map((component) =>
-      normalizePath(String(component), path),
-    ),
-  ];
+  const components = listAt(document, 'spec', 'components');
+  return [path, ...components.map((component) => normalizePath(String(component), path))];
 }
 
 function foldersAbove(path: string): string[] {

@@ -1,3 +1,4 @@
+import { getOrInsert } from '../../../base/collections.ts';
 import { canonicalJson } from '../../../base/digest.ts';
 import { Failure } from '../../../base/failure.ts';
 import type { FieldPath } from '../../../base/field-path.ts';
@@ -26,9 +27,8 @@ export function closestDocument(documents: readonly unknown[], { kind, metadata 
     if (valueAt(document, 'kind') !== kind) return [];
     const name = String(valueAt(document, 'metadata', 'name'));
     const inNamespace = valueAt(document, 'metadata', 'namespace') === metadata.namespace;
-    return [
-      { document, index, score: metadata.name.includes(name) ? 2 * name.length + Number(inNamespace) : 0 },
-    ];
+    const score = metadata.name.includes(name) ? 2 * name.length + Number(inNamespace) : 0;
+    return { document, index, score };
   });
   return candidates.sort((a, b) => b.score - a.score).at(0);
 }
@@ -47,28 +47,22 @@ export class FieldLocator {
     const { file, build, object } = declared;
     if (!file)
       return build.owner ? this.locate(build.owner, ['spec', 'path']) : { file: build.self.spec.path || '.' };
-    const own = await this.#documentIn(file, declared);
+    const own = closestDocument(await this.#checkout.documentsOf(file), object);
     const built = fieldAt(object, at);
     const hasBuiltValue = (document: unknown) =>
       canonicalJson(fieldAt(document, at)) === canonicalJson(built);
     if (built !== undefined && !hasBuiltValue(own?.document)) {
       for (const other of filesRead(declared).filter((path) => path !== file)) {
-        const patch = await this.#documentIn(other, declared, true);
-        if (patch && hasBuiltValue(patch.document)) return this.#place(other, patch.index, at);
+        const patch = closestDocument(await this.#checkout.documentsOf(other), object);
+        if (patch?.score && hasBuiltValue(patch.document)) return this.#place(other, patch.index, at);
       }
     }
     return own ? this.#place(file, own.index, at) : { file };
   }
 
-  async #documentIn(file: string, { object }: DeclaredObject, byName = false) {
-    const best = closestDocument(await this.#checkout.documentsOf(file), object);
-    return byName && !best?.score ? undefined : best;
-  }
-
   async #place(file: string, documentIndex: number, at: FieldPath): Promise<FilePosition> {
-    const positions =
-      this.#positions.get(file) ?? new YamlPositions(decodeText(await this.#checkout.read(file)));
-    this.#positions.set(file, positions);
+    const bytes = await this.#checkout.read(file);
+    const positions = getOrInsert(this.#positions, file, () => new YamlPositions(decodeText(bytes)));
     return { file, line: positions.lineOf(at, documentIndex) };
   }
 }

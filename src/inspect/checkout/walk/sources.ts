@@ -6,25 +6,21 @@ import { groupBy } from '../../../base/collections.ts';
 import { canonicalJson } from '../../../base/digest.ts';
 import { Failure } from '../../../base/failure.ts';
 import type { FileTree } from '../../../base/file-tree.ts';
-import { formatRef, type ObjectName } from '../../../base/objects.ts';
+import { formatRef } from '../../../base/objects.ts';
 import { normalizePath } from '../../../base/paths.ts';
 import { buildOutput } from '../../../engine/artifacts/generator/copy.ts';
 import { outputsOf } from '../../../engine/artifacts/generator/outputs.ts';
 import { walkTree } from '../../../engine/artifacts/memory-tree.ts';
+import type { ObjectId } from '../../../runtime/access/decide.ts';
 import type { Checkout } from './checkout.ts';
 import {
+  asKind,
   type DeclaredCluster,
   type DeclaredObject,
-  type ParsedObject,
+  sourceIdOf,
   withDefaultNamespace,
 } from './cluster.ts';
 import { ignoreRulesOf, type SourceFiles, wholeCheckout } from './source-files.ts';
-
-export interface DeclaredSourceRef extends ObjectName {
-  kind: string;
-}
-
-type Referrer = { metadata: { namespace?: string } };
 
 /** Where `flux bootstrap` and the Flux Operator put the objects that sync the entry point. */
 const BOOTSTRAP_SOURCE = { namespace: 'flux-system', name: 'flux-system' };
@@ -38,74 +34,72 @@ export class SourceResolver {
   readonly #checkout: Checkout;
   readonly #cluster: DeclaredCluster;
   /** The source of the Kustomization that builds the entry point. */
-  readonly #entrySource: DeclaredSourceRef | undefined;
+  readonly #entrySource: ObjectId | undefined;
   readonly #signal: AbortSignal;
   readonly #files = new Map<string, SourceFiles>();
-  readonly #generators = new Set<unknown>();
+  readonly #generators = new Set<DeclaredObject>();
   readonly #generated = new Set<string>();
   #byDigest: Map<string, [string, unknown][]> | undefined;
-  #pathUseCache = { declared: -1, withPaths: new Set<string>(), withPathsHere: new Set<string>() };
+  #pathCache = { declared: -1, bySource: new Map<string, boolean>() };
 
   constructor(
     checkout: Checkout,
     cluster: DeclaredCluster,
-    entry: Kustomization | undefined,
+    entrySource: ObjectId | undefined,
     signal: AbortSignal,
   ) {
     this.#checkout = checkout;
     this.#cluster = cluster;
-    this.#entrySource = entry && withDefaultNamespace(entry.spec.sourceRef, entry);
+    this.#entrySource = entrySource;
     this.#signal = signal;
   }
 
   /** Undefined if the builds so far suggest that the source is not this checkout. */
-  async filesOf(reference: DeclaredSourceRef, from: Referrer): Promise<SourceFiles | undefined> {
-    const ref = withDefaultNamespace(reference, from);
+  async filesOf(ref: ObjectId): Promise<SourceFiles | undefined> {
     if (ref.kind === 'ExternalArtifact') await this.runGenerators();
     else if (!this.#files.has(formatRef(ref)) && this.isCheckout(ref)) {
       const source = this.#cluster.findSource(ref);
       const { tree, failure } = await this.#checkout.treeIgnoringOrDefault(ignoreRulesOf(source?.object));
       if (source && failure) this.faults.push({ object: source, field: 'ignore', failure });
-      const { include = [], recurseSubmodules } = this.#cluster.get(GitRepository, ref)?.resource.spec ?? {};
-      this.#files.set(formatRef(ref), {
-        ...wholeCheckout(tree),
-        partial: include.length > 0 || recurseSubmodules === true,
-      });
+      const { include = [], recurseSubmodules = false } = this.#gitSpecOf(ref) ?? {};
+      const partial = include.length > 0 || recurseSubmodules;
+      this.#files.set(formatRef(ref), { ...wholeCheckout(tree), partial });
     }
     return this.#files.get(formatRef(ref));
   }
 
   /** Whether a generator in the checkout names this ExternalArtifact, even one that we can't run. */
-  isGenerated(ref: DeclaredSourceRef): boolean {
-    return (
-      ref.kind === 'ExternalArtifact' &&
-      (this.#generated.has(formatRef(ref)) || this.#files.has(formatRef(ref)))
-    );
+  isGenerated(ref: ObjectId): boolean {
+    return this.#generated.has(formatRef(ref));
   }
 
   /** Whether the object exists before anything in the checkout is applied. */
-  isBootstrap(ref: DeclaredSourceRef): boolean {
+  isBootstrap(ref: ObjectId): boolean {
     if (this.#entrySource && formatRef(this.#entrySource) === formatRef(ref)) return true;
     const isStandard = ref.namespace === BOOTSTRAP_SOURCE.namespace && ref.name === BOOTSTRAP_SOURCE.name;
     return isStandard && this.#cluster.entryPoint.bootstrapped && BOOTSTRAP_KINDS.includes(ref.kind);
   }
 
-  isCheckout(ref: DeclaredSourceRef): boolean {
+  isCheckout(ref: ObjectId): boolean {
     if (this.isBootstrap(ref)) return true;
     if (ref.kind !== GitRepository.kind) return false;
-    return this.#isCheckoutByUrl(ref) ?? this.#sourcesByPaths().withPathsHere.has(formatRef(ref));
+    return this.#isCheckoutByUrl(ref) ?? this.#isCheckoutByPaths(ref) ?? false;
   }
 
   /** Whether the source's URL, or the paths used with it, show that it is not this checkout. */
-  isElsewhere(ref: DeclaredSourceRef): boolean {
-    const namesPaths = this.#sourcesByPaths().withPaths.has(formatRef(ref));
-    return !this.isCheckout(ref) && (this.#isCheckoutByUrl(ref) === false || namesPaths);
+  isElsewhere(ref: ObjectId): boolean {
+    if (this.isCheckout(ref)) return false;
+    return this.#isCheckoutByUrl(ref) === false || this.#isCheckoutByPaths(ref) !== undefined;
+  }
+
+  #gitSpecOf(ref: ObjectId): GitRepository['spec'] | undefined {
+    return asKind(GitRepository, this.#cluster.find(GitRepository, ref))?.resource.spec;
   }
 
   /** Compares repository names only, which forks and mirrors keep. Undefined if the URLs can't decide. */
-  #isCheckoutByUrl(ref: DeclaredSourceRef): boolean | undefined {
-    const spec = this.#cluster.get(GitRepository, ref)?.resource.spec;
-    const own = this.#entrySource && this.#cluster.get(GitRepository, this.#entrySource)?.resource.spec;
+  #isCheckoutByUrl(ref: ObjectId): boolean | undefined {
+    const spec = this.#gitSpecOf(ref);
+    const own = this.#entrySource && this.#gitSpecOf(this.#entrySource);
     const urls = own ? [own.url] : this.#checkout.remoteUrls;
     if (!spec || urls.length === 0) return undefined;
     if (!urls.map(repositoryName).includes(repositoryName(spec.url))) return false;
@@ -117,49 +111,22 @@ export class SourceResolver {
     return sameUrl.length > 1 || this.#cluster.entryPoint.bootstrapped ? undefined : true;
   }
 
-  /** `withPaths`: sources that some object uses with a path. `withPathsHere`: the checkout has that path. */
-  #sourcesByPaths(): Record<'withPaths' | 'withPathsHere', ReadonlySet<string>> {
-    const { declared } = this.#cluster;
-    if (this.#pathUseCache.declared !== declared.length) {
-      const uses = this.#pathsUsed().filter(({ path }) => normalizePath(path) !== '');
-      const usesHere = uses.filter(({ path }) => {
+  /** Whether the checkout has a path that some object uses with this source. Undefined if none uses a path. */
+  #isCheckoutByPaths(ref: ObjectId): boolean | undefined {
+    const { declared, entryPoint } = this.#cluster;
+    if (this.#pathCache.declared !== declared.length) {
+      const bySource = new Map<string, boolean>();
+      for (const [source, path = ''] of pathsUsedIn(this.#cluster)) {
+        if (normalizePath(path) === '') continue;
         const parts = normalizePath(path).split('/');
         // With no bootstrap the parent folder suffices, or a typo would look like another repository's path.
-        const depth = this.#cluster.entryPoint.bootstrapped ? parts.length : Math.max(parts.length - 1, 1);
-        return this.#checkout.tree.entry(parts.slice(0, depth).join('/')) !== undefined;
-      });
-      const sourcesOf = (some: typeof uses) => new Set(some.map(({ ref }) => formatRef(ref)));
-      this.#pathUseCache = {
-        declared: declared.length,
-        withPaths: sourcesOf(uses),
-        withPathsHere: sourcesOf(usesHere),
-      };
+        const depth = entryPoint.bootstrapped ? parts.length : Math.max(parts.length - 1, 1);
+        const isHere = this.#checkout.tree.entry(parts.slice(0, depth).join('/')) !== undefined;
+        if (!bySource.get(formatRef(source))) bySource.set(formatRef(source), isHere);
+      }
+      this.#pathCache = { declared: declared.length, bySource };
     }
-    return this.#pathUseCache;
-  }
-
-  #pathsUsed(): { ref: DeclaredSourceRef; path: string }[] {
-    const resources = <R>(parsed: ParsedObject<R>[]) => parsed.map(({ resource }) => resource);
-    return [
-      ...resources(this.#cluster.all(Kustomization)).map((it) => ({
-        ref: withDefaultNamespace(it.spec.sourceRef, it),
-        path: it.spec.path ?? '',
-      })),
-      ...resources(this.#cluster.all(ImageUpdateAutomation)).map((it) => ({
-        ref: withDefaultNamespace(it.spec.sourceRef, it),
-        path: it.spec.update.path ?? '',
-      })),
-      ...resources(this.#cluster.all(ArtifactGenerator)).flatMap((it) =>
-        it.spec.sources.flatMap((source) =>
-          it.spec.artifacts
-            .flatMap(({ copy }) => copy.filter(({ from }) => from.startsWith(`@${source.alias}/`)))
-            .map(({ from }) => ({
-              ref: withDefaultNamespace(source, it),
-              path: from.slice(source.alias.length + 2),
-            })),
-        ),
-      ),
-    ];
+    return this.#pathCache.bySource.get(formatRef(ref));
   }
 
   /** Runs each ArtifactGenerator once, if all of its sources are available. */
@@ -178,18 +145,19 @@ export class SourceResolver {
   }
 
   async #run(generator: ArtifactGenerator): Promise<boolean> {
-    const label = (name: string) =>
-      formatRef(withDefaultNamespace({ kind: 'ExternalArtifact', name }, generator));
+    const { namespace } = generator.metadata;
+    const label = (name: string) => formatRef({ kind: 'ExternalArtifact', namespace, name });
     for (const { name } of generator.spec.artifacts) this.#generated.add(label(name));
     const inputs = new Map<string, SourceFiles>();
     for (const source of generator.spec.sources) {
-      const files = await this.filesOf(source, generator);
+      const files = await this.filesOf(withDefaultNamespace(source, generator));
       if (!files || files.partial) return false;
       inputs.set(source.alias, files);
     }
     for (const output of outputsOf(generator.spec, inputs)) {
       const tree = await buildOutput(output, inputs, this.#signal);
       const hints = output.copy.map(({ from }) => from.replace(/^@[^/]*\/|[*?[{].*/g, ''));
+      this.#generated.add(label(output.name));
       this.#files.set(label(output.name), {
         tree,
         partial: false,
@@ -211,6 +179,18 @@ export class SourceResolver {
       const copied = equals?.filter((file) => folders.some((folder) => file.startsWith(folder)));
       return copied?.find((file) => `/${file}`.endsWith(`/${path}`)) ?? copied?.[0] ?? equals?.[0];
     };
+  }
+}
+
+function* pathsUsedIn(cluster: DeclaredCluster): Generator<[source: ObjectId, path: string | undefined]> {
+  for (const { resource } of cluster.all(Kustomization)) yield [sourceIdOf(resource), resource.spec.path];
+  for (const { resource } of cluster.all(ImageUpdateAutomation))
+    yield [sourceIdOf(resource), resource.spec.update.path];
+  for (const { resource } of cluster.all(ArtifactGenerator)) {
+    for (const { from } of resource.spec.artifacts.flatMap(({ copy }) => copy)) {
+      const source = resource.spec.sources.find(({ alias }) => from.startsWith(`@${alias}/`));
+      if (source) yield [withDefaultNamespace(source, resource), from.slice(`@${source.alias}/`.length)];
+    }
   }
 }
 

@@ -22,6 +22,7 @@ const MAX_BUILDS = 20_000;
 export const PARALLEL_BUILDS = 8;
 
 type DeclaredKustomization = ParsedObject<Kustomization>;
+type Buildable = { owner: DeclaredKustomization; source: SourceFiles };
 
 export interface WalkerOptions {
   /** `skip` builds without remote bases. Undefined makes one an error, as `--no-remote-bases` does. */
@@ -67,25 +68,20 @@ export class Walker {
   /** Builds each Kustomization that `cluster` declares and hasn't built, then those that they declare, and so on. */
   async descend(cluster: DeclaredCluster, scope: WalkScope): Promise<void> {
     const done = new Set(cluster.builds.map(({ self }) => keyOf(self.metadata)));
-    const pending = () =>
-      cluster.all(Kustomization).filter(({ resource }) => !done.has(keyOf(resource.metadata)));
-    for (let batch = await nextBatch(pending(), cluster, scope); batch.length > 0; ) {
-      for (const { owner } of batch) done.add(keyOf(owner.resource.metadata));
-      const builds = await mapLimited(
-        batch,
-        PARALLEL_BUILDS,
-        async ({ owner, source }): Promise<LocalBuild> => {
-          const self = owner.resource;
-          const outcome = limitFailure(nestingOf(owner), done.size);
-          if (outcome) return { self, owner, source, outcome, missing: nothingMissing() };
-          return { ...(await this.build(self, source, scope.data)), owner };
-        },
-      );
-      for (const build of builds) {
+    const pending = () => cluster.all(Kustomization).filter(({ id }) => !done.has(keyOf(id)));
+    const buildOne = async ({ owner, source }: Buildable): Promise<LocalBuild> => {
+      const outcome = limitFailure(nestingOf(owner), done.size);
+      if (outcome) return { self: owner.resource, owner, source, outcome, missing: nothingMissing() };
+      return { ...(await this.build(owner.resource, source, scope.data)), owner };
+    };
+    for (;;) {
+      const batch = await nextBatch(pending(), cluster, scope);
+      if (batch.length === 0) break;
+      for (const { owner } of batch) done.add(keyOf(owner.id));
+      for (const build of await mapLimited(batch, PARALLEL_BUILDS, buildOne)) {
         if (build.self.spec.kubeConfig && !scope.followsKubeConfig) cluster.builds.push(build);
         else cluster.add(build);
       }
-      batch = await nextBatch(pending(), cluster, scope);
     }
     cluster.unbuilt.push(...pending());
   }
@@ -93,10 +89,10 @@ export class Walker {
   /** A build that fails has its Failure as the outcome, so that a walk can go on. */
   async build(self: KustomizationToBuild, source: SourceFiles, reader: DataReader): Promise<LocalBuild> {
     const unreadable: MissingInputs['unreadable'] = { variables: [], keys: [] };
-    const { sharedData, conceal } = reader.dataIn(self.metadata.namespace, (why) =>
-      unreadable.variables.push(why),
-    );
-    const { secret } = reader.dataIn(self.metadata.namespace, (why) => unreadable.keys.push(why));
+    const { namespace } = self.metadata;
+    const { tree } = source;
+    const { sharedData, conceal } = reader.dataIn(namespace, (why) => unreadable.variables.push(why));
+    const { secret } = reader.dataIn(namespace, (why) => unreadable.keys.push(why));
     const data = { sharedData, secret: secret ?? (async () => ({})) };
     let missing = nothingMissing();
     const render = async (request: BuildRequest) => {
@@ -104,16 +100,10 @@ export class Walker {
       return { ...(await this.#render(request, missing, secret !== undefined)), missing };
     };
     try {
-      const first = await render(await buildRequest(self.spec, source.tree, data));
+      const first = await render(await buildRequest(self.spec, tree, data));
       const built = self.spec.kubeConfig
         ? first
-        : await rebuildWithOwnVariables(
-            first,
-            self,
-            source.tree,
-            { ...data, concealContent: conceal },
-            render,
-          );
+        : await rebuildWithOwnVariables(first, self, tree, { ...data, concealContent: conceal }, render);
       return { self, owner: undefined, source, outcome: built, missing: built.missing };
     } catch (error) {
       // A missing program is no fault of one build, so it ends the walk.
@@ -166,14 +156,14 @@ async function nextBatch(
   cluster: DeclaredCluster,
   scope: WalkScope,
 ) {
-  const buildable: { owner: DeclaredKustomization; source: SourceFiles }[] = [];
+  const buildable: Buildable[] = [];
   for (const owner of pending) {
     const source = await scope.filesOf(owner);
     if (source) buildable.push({ owner, source });
   }
   const complete = buildable.filter(({ owner }) => !awaitsConfigMap(owner.resource, cluster));
   if (complete.length > 0) return complete;
-  const names = new Set(buildable.map(({ owner }) => owner.resource.metadata.name));
+  const names = new Set(buildable.map(({ owner }) => owner.id.name));
   const independent = buildable.filter(
     ({ owner }) => !owner.resource.spec.dependsOn?.some(({ name }) => names.has(name)),
   );
