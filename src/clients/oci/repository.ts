@@ -219,7 +219,7 @@ export class RegistryRepository {
 }
 
 /** A reference becomes part of a URL, so anything but a valid tag or digest is rejected. */
-function validateReference(reference: string): string {
+export function validateReference(reference: string): string {
   if (isTag(reference) || isDigest(reference)) return reference;
   throw new Failure('InvalidSpec', `${JSON.stringify(reference)} is neither a tag nor a digest`, {
     fix: 'Write a tag such as 1.2.3, or sha256: and 64 hex digits',

@@ -2,13 +2,15 @@ import { ImagePolicy } from '../../api/image-policy.ts';
 import { ImageRepository } from '../../api/image-repository.ts';
 import { ImageUpdateAutomation } from '../../api/image-update-automation.ts';
 import { policyFilterOf } from '../../api/policy-filter.ts';
+import { parseRefSelector } from '../../clients/git/refs.ts';
 import { parseRepository } from '../../clients/oci/name.ts';
 import { checkRegistryProvider } from '../../engine/credentials/registry.ts';
 import { compilePolicy } from '../../engine/images/select/policy-selector.ts';
 import { exclusionFilter } from '../../engine/images/select/scan-tags.ts';
-import { invalidSource } from '../../engine/writeback/destinations.ts';
+import { invalidSource, parseRefspec, refOfBranch } from '../../engine/writeback/destinations.ts';
 import { allOf, rulesFor } from '../../runtime/validation.ts';
 import { checkMessageTemplate } from './automation/commit-message.ts';
+import { pushTargetOf } from './automation/git-repository.ts';
 
 export const validate = allOf(
   rulesFor(ImageRepository, ({ spec }, check) => {
@@ -22,6 +24,16 @@ export const validate = allOf(
     check(['git', 'commit', 'messageTemplate'], () =>
       checkMessageTemplate(automation.spec.git?.commit.messageTemplate),
     );
+    const { git } = automation.spec;
+    // Without either, the branch is the GitRepository's.
+    if (git?.checkout || git?.push?.branch) {
+      check(['git', 'push'], () => {
+        const target = pushTargetOf(git, {});
+        parseRefspec(target);
+        refOfBranch(target.branch);
+      });
+      check(['git', 'checkout', 'ref'], () => parseRefSelector(git.checkout?.ref ?? {}));
+    }
     check([], () => policyFilterOf(automation));
   }),
 );

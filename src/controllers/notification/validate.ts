@@ -3,19 +3,24 @@ import { findKind } from '../../api/kinds.ts';
 import { Provider } from '../../api/provider.ts';
 import { Receiver } from '../../api/receiver.ts';
 import { unlessInvalid, unsupported } from '../../base/failure.ts';
+import { Mirrors } from '../../base/mirrors.ts';
 import { compileRegex } from '../../dialects/regex.ts';
 import { allOf, rulesFor } from '../../runtime/validation.ts';
+import { ProviderEndpoint } from './providers/endpoint.ts';
 import { compileStatusExpr } from './providers/forges.ts';
 import { notifierFor } from './providers/notifiers.ts';
 import { senderOf } from './receiver/senders.ts';
 import { compileFilter, parseTarget } from './receiver/targets.ts';
 
 export const validate = allOf(
-  rulesFor(Provider, ({ spec }, check) => {
+  rulesFor(Provider, (provider, check) => {
+    const { spec } = provider;
     check([spec.serviceAccountName ? 'serviceAccountName' : 'type'], () => notifierFor(spec));
+    const notifier = unlessInvalid(() => notifierFor(spec));
     // Only the types that set a commit status read the expression.
-    if (unlessInvalid(() => notifierFor(spec))?.setsState)
-      check(['commitStatusExpr'], () => compileStatusExpr(spec));
+    if (notifier?.setsState) check(['commitStatusExpr'], () => compileStatusExpr(spec));
+    // A Secret may hold the address and the token.
+    if (!spec.secretRef) check(['address'], () => notifier?.open(endpointWithoutSecrets(provider)));
   }),
   rulesFor(Alert, ({ spec }, check) => {
     for (const list of ['inclusionList', 'exclusionList'] as const)
@@ -32,6 +37,11 @@ export const validate = allOf(
       check(['resources', index], () => parseTarget(entry, index, withoutFilter));
   }),
 );
+
+function endpointWithoutSecrets(provider: Provider): ProviderEndpoint {
+  const ctx = { conceal: () => {}, signal: AbortSignal.abort() };
+  return new ProviderEndpoint({ provider, secret: {}, connection: {}, mirrors: new Mirrors(), ctx });
+}
 
 function checkEventSource(kind: string): void {
   if (!findKind(kind))

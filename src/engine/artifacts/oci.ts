@@ -5,6 +5,7 @@ import { shortList } from '../../base/text.ts';
 import { type Descriptor, type Manifest, matchesPlatform } from '../../clients/oci/manifest.ts';
 import { type ImageName, isDigest, parseRepository } from '../../clients/oci/name.ts';
 import type { RegistryRepository } from '../../clients/oci/repository.ts';
+import { validateReference } from '../../clients/oci/repository.ts';
 import { compileRegex, type Regex } from '../../dialects/regex.ts';
 import {
   compareVersions,
@@ -32,7 +33,7 @@ export function parseOciRef({ ref: { digest, semver, semverFilter, tag } = {} }:
     });
   }
   if (digest) return { digest };
-  if (!semver) return { tag: tag || 'latest' };
+  if (!semver) return { tag: validateReference(tag || 'latest') };
   return { range: parseRange(semver), filter: semverFilter ? compileRegex(semverFilter) : undefined };
 }
 

@@ -26,6 +26,8 @@ import { mutationsOf } from './spec-mutations.ts';
 const contextual = [
   'AccessDenied',
   'DefinedElsewhere',
+  // The name of a Secret that can't exist, which counts as a missing one.
+  'InvalidObject',
   'NotBuilt',
   'NotFollowed',
   'NotFound',
@@ -53,14 +55,19 @@ const validSpecs = (at: { git: string; artifact: string; image: string; charts: 
   GitRepository: { interval, url: at.git, ref: { branch: 'main' } },
   Grant: { to, resources: [{ ...source, access: 'write' }] },
   HelmChart: { interval, ...chart },
-  HelmRelease: { interval, chart: { spec: chart }, driftDetection: { mode: 'enabled' } },
+  HelmRelease: {
+    interval,
+    chart: { spec: chart },
+    install: { disableWait: true },
+    driftDetection: { mode: 'enabled' },
+  },
   HelmRepository: { interval, url: at.charts },
   ImagePolicy: { imageRepositoryRef: { name: 'base' }, policy: { semver: { range: '*' } } },
   ImageRepository: { interval, image: at.image },
   ImageUpdateAutomation: {
     interval,
     sourceRef: source,
-    git: { commit: { author: { email: 'a@example.com' } } },
+    git: { commit: { author: { email: 'a@example.com' } }, checkout: { ref: { branch: 'main' } } },
   },
   ImageUpdater: { applicationRefs: [{ namePattern: 'none', images: [{ alias: 'a', imageName: at.image }] }] },
   Kustomization: { interval, timeout: '1s', prune: false, path: 'app', sourceRef: source },
@@ -169,11 +176,6 @@ test.for(kinds.filter(({ kind }) => kind !== 'ExternalArtifact'))(
       if (online ? !offline.includes(online) : offline.length > 0)
         disagreements.push(`${change}: check says [${offline}], and the cluster ${online ?? 'accepts it'}`);
       verdicts.add(online);
-      if (process.env.VERDICTS)
-        (await import('node:fs')).appendFileSync(
-          process.env.VERDICTS,
-          `${change} => ${online} [${offline}] ${isStored[index] && kind.hasStatus ? conditionIn(await cluster.get(object), 'Ready')?.reason : ''}\n`,
-        );
     }
     expect(disagreements).toEqual([]);
     expect(verdicts.size).toBeGreaterThan(1);

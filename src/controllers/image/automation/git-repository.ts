@@ -4,6 +4,7 @@ import type { ImageUpdateAutomation } from '../../../api/image-update-automation
 import type { Mirrors } from '../../../base/mirrors.ts';
 import { keyOf, type ObjectName } from '../../../base/objects.ts';
 import { clampPath, inScope, type PathScope } from '../../../base/paths.ts';
+import type { RefSelector } from '../../../clients/git/refs.ts';
 import { parseDuration } from '../../../dialects/duration.ts';
 import { remoteOfRepository } from '../../../engine/credentials/git.ts';
 import { destinationsOf, followedBranch, invalidSource } from '../../../engine/writeback/destinations.ts';
@@ -39,14 +40,8 @@ export async function resolveAutomationRepository(
   if (!repository) return undefined;
 
   const home = repository.spec.ref ?? {};
-  const checkout = git.checkout?.ref ?? home;
-  const branch = git.push?.branch || followedBranch(checkout) || checkout.branch;
-  if (!branch)
-    throw invalidSource(
-      'what is checked out is no branch, so there is none to push to',
-      'Set spec.git.push.branch',
-    );
-  const destinations = { home, checkout, branch, refspec: git.push?.refspec, options: git.push?.options };
+  const destinations = pushTargetOf(git, home);
+  const { branch } = destinations;
 
   const path = clampPath(spec.update.path ?? '');
   const rights = await writeRightsFor(source, destinationsOf(destinations), followedBranch(home), ctx);
@@ -62,6 +57,17 @@ export async function resolveAutomationRepository(
     isBehind: (tip) => followedBranch(home) === branch && repository.revision?.endsWith(tip) === false,
     target: { ...destinations, remote, rights, timeoutMs },
   };
+}
+
+/** `home` is the GitRepository's ref, which stands in for what the automation doesn't set. */
+export function pushTargetOf(git: GitSpec, home: RefSelector) {
+  const checkout = git.checkout?.ref ?? home;
+  const branch = git.push?.branch || followedBranch(checkout) || checkout.branch;
+  if (branch) return { home, checkout, branch, refspec: git.push?.refspec, options: git.push?.options };
+  throw invalidSource(
+    'what is checked out is no branch, so there is none to push to',
+    'Set spec.git.push.branch',
+  );
 }
 
 /** The revision is in the view so that a new commit wakes the automation. */

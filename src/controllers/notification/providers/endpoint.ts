@@ -53,11 +53,9 @@ export class ProviderEndpoint {
   readonly address: string;
   readonly connection: HttpConnectionOptions;
   readonly mirrors: Mirrors;
-  readonly ctx: RunContext;
+  readonly ctx: Pick<RunContext, 'conceal' | 'signal'>;
 
-  private constructor(
-    parts: Pick<ProviderEndpoint, 'provider' | 'secret' | 'connection' | 'mirrors' | 'ctx'>,
-  ) {
+  constructor(parts: Pick<ProviderEndpoint, 'provider' | 'secret' | 'connection' | 'mirrors' | 'ctx'>) {
     this.provider = parts.provider;
     this.secret = parts.secret;
     this.connection = parts.connection;
