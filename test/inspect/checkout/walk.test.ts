@@ -2,7 +2,9 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import type { KubeObject } from '../../../src/base/objects.ts';
 import { Checkout } from '../../../src/inspect/checkout/walk/checkout.ts';
+import { wholeCheckout } from '../../../src/inspect/checkout/walk/source-files.ts';
 import { walkCheckout } from '../../../src/inspect/checkout/walk/walk.ts';
+import { Walker } from '../../../src/inspect/checkout/walk/walker.ts';
 import { signal } from '../../engine/render/kustomize/support.ts';
 import { fairlead } from '../../support/cli.ts';
 import {
@@ -186,4 +188,24 @@ test('many clusters are built at once with no warning from Node', async () => {
   ]);
   const result = await fairlead(['check', await checkoutOf(Object.fromEntries(files))]);
   expect(result).toMatchObject({ code: 0, stdout: expect.stringContaining('in 42 builds'), stderr: '' });
+});
+
+test('a build that is interrupted while it applies its own variables gives no objects', async () => {
+  const { tree } = await Checkout.open(
+    await checkoutOf({ 'all.yaml': documents(configMap('vars', 'colour: red'), paint(COLOUR)) }),
+  );
+  const interrupt = new AbortController();
+  let reads = 0;
+  const sharedData = async () => {
+    if (++reads === 2) interrupt.abort(new Error('interrupted'));
+    interrupt.signal.throwIfAborted();
+    return { colour: Buffer.from('stale') };
+  };
+  const self = {
+    metadata: { namespace: 'flux-system', name: 'apps' },
+    spec: { postBuild: { substituteFrom: [{ kind: 'ConfigMap' as const, name: 'vars' }] } },
+  };
+  const walker = new Walker({ remotes: 'skip', placeholder: String, signal: interrupt.signal });
+  const building = walker.build(self, wholeCheckout(tree), { dataIn: () => ({ sharedData }) });
+  await expect(building).rejects.toThrow('interrupted');
 });

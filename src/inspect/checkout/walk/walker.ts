@@ -104,6 +104,8 @@ export class Walker {
       const built = self.spec.kubeConfig
         ? first
         : await rebuildWithOwnVariables(first, self, tree, { ...data, concealContent: conceal }, render);
+      // The first build stands in for a second one that fails, but not for one that was cut short.
+      this.#options.signal.throwIfAborted();
       return { self, owner: undefined, source, outcome: built, missing: built.missing };
     } catch (error) {
       // A missing program is no fault of one build, so it ends the walk.
