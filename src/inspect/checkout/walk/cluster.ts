@@ -97,13 +97,8 @@ export class DeclaredCluster extends DeclaredObjectMap {
     for (const [index, object] of objects.entries()) {
       const file = files[index] && build.source.checkoutPath(files[index]);
       const kind = kindOf(object);
-      const declared = {
-        id: objectIdOf(object),
-        object,
-        resource: kind && tryParse(kind, object),
-        file,
-        build,
-      };
+      const resource = kind && tryParse(kind, object);
+      const declared = { id: objectIdOf(object), object, resource, file, build };
       this.declared.push(declared);
       this.put(declared);
     }

@@ -42,15 +42,12 @@ export class SourceResolver {
   #byDigest: Map<string, [string, unknown][]> | undefined;
   #pathCache = { declared: -1, bySource: new Map<string, boolean>() };
 
-  constructor(
-    checkout: Checkout,
-    cluster: DeclaredCluster,
-    entrySource: ObjectId | undefined,
-    signal: AbortSignal,
-  ) {
+  /** `cluster` must hold the build of its entry point. */
+  constructor(checkout: Checkout, cluster: DeclaredCluster, signal: AbortSignal) {
+    const entry = cluster.builds[0]?.owner;
     this.#checkout = checkout;
     this.#cluster = cluster;
-    this.#entrySource = entrySource;
+    this.#entrySource = entry && sourceIdOf(entry.resource);
     this.#signal = signal;
   }
 

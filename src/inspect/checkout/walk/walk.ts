@@ -34,12 +34,7 @@ export async function walkCheckout(checkout: Checkout, options: WalkOptions): Pr
     const bootstrapped = entryPoint.bootstrapped || root.owner !== undefined;
     const cluster = new DeclaredCluster({ ...entryPoint, bootstrapped });
     cluster.add(root);
-    const sources = new SourceResolver(
-      checkout,
-      cluster,
-      root.owner && sourceIdOf(root.owner.resource),
-      signal,
-    );
+    const sources = new SourceResolver(checkout, cluster, signal);
     const filesOf: WalkScope['filesOf'] = async ({ resource }) =>
       hasUnknownValue(resource.spec.path) ? undefined : sources.filesOf(sourceIdOf(resource));
     // Called to record the source's errors, since no other Kustomization may use this source.
