@@ -1,5 +1,3 @@
-import { createHash } from 'node:crypto';
-import { open, rm } from 'node:fs/promises';
 import { unescape as percentDecode } from 'node:querystring';
 import type { Dispatcher } from 'undici';
 import { abortable, sleep, withDeadline } from '../../base/concurrency.ts';
@@ -19,7 +17,7 @@ export interface HttpRequest {
   url: string | URL;
   signal: AbortSignal;
   /** Default: GET. */
-  method?: 'GET' | 'HEAD' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+  method?: 'GET' | 'HEAD' | 'POST' | 'PUT' | 'PATCH';
   /** Sent to wherever a redirect leads, so nothing secret belongs here. */
   headers?: Readonly<Record<string, string>>;
   /** Headers such as `authorization`, sent only to the origin of `url`. */
@@ -37,70 +35,14 @@ export interface HttpRequest {
   label?: string;
 }
 
-export interface Download extends HttpResponse {
-  size: number;
-  /** `<algorithm>:<hex>` of the file. */
-  digest: string;
-}
-
-type ResponseHead = Omit<HttpResponse, 'body'>;
-type StreamingResponse = { head: ResponseHead; body: Dispatcher.ResponseData['body'] };
+type StreamingResponse = { head: Omit<HttpResponse, 'body'>; body: Dispatcher.ResponseData['body'] };
 
 export function basicAuth(username: string, password: string): string {
   return `Basic ${Buffer.from(`${username}:${password}`).toString('base64')}`;
 }
 
 /** Resolves for any status. Rejects with a Failure if there is no complete response. */
-export function httpRequest(options: HttpRequest): Promise<HttpResponse> {
-  return exchange(options, async (answer) => {
-    if (!answer.head.ok) return errorResponse(answer);
-    const chunks: Buffer[] = [];
-    for await (const chunk of readWithLimit(answer, options)) chunks.push(chunk);
-    return { ...answer.head, body: Buffer.concat(chunks) };
-  });
-}
-
-/** Like `httpRequest`, but a status outside 2xx is a Failure too. */
-export async function httpRequestOk(options: HttpRequest): Promise<HttpResponse> {
-  const response = await httpRequest(options);
-  if (!response.ok) throw statusFailure(response);
-  return response;
-}
-
-/** Like `httpRequest`, but streams a successful body to `file`. No file is left unless the result is `ok`. */
-export function downloadToFile(options: HttpRequest, file: string, algorithm = 'sha256'): Promise<Download> {
-  return exchange(options, async (answer) => {
-    if (!answer.head.ok) return { ...(await errorResponse(answer)), size: 0, digest: '' };
-    const hash = createHash(algorithm);
-    let size = 0;
-    const handle = await open(file, 'w', 0o600).catch(cannotStore);
-    try {
-      for await (const chunk of readWithLimit(answer, options)) {
-        hash.update(chunk);
-        size += chunk.length;
-        await handle.appendFile(chunk).catch(cannotStore);
-      }
-    } catch (error) {
-      await rm(file, { force: true });
-      throw error;
-    } finally {
-      await handle.close();
-    }
-    return { ...answer.head, body: Buffer.alloc(0), size, digest: `${algorithm}:${hash.digest('hex')}` };
-  });
-}
-
-function cannotStore(error: Error): never {
-  throw new Failure('StorageOperationFailed', `cannot store a download: ${error.message}`, {
-    fix: 'Check that the disk is writable and has room',
-    cause: error,
-  });
-}
-
-async function exchange<T>(
-  options: HttpRequest,
-  read: (answer: StreamingResponse) => Promise<T>,
-): Promise<T> {
+export async function httpRequest(options: HttpRequest): Promise<HttpResponse> {
   const url = httpUrl(options.url);
   if (!url) {
     throw new Failure('InvalidURL', `${options.label ?? JSON.stringify(options.url)} is not an HTTP URL`, {
@@ -117,13 +59,21 @@ async function exchange<T>(
     let answer: StreamingResponse | undefined;
     try {
       answer = await followRedirects({ ...options, url, label, signal });
-      return await read(answer);
+      const body = await (answer.head.ok ? readBody(answer, options) : readErrorBody(answer));
+      return { ...answer.head, body };
     } catch (error) {
       throw networkFailure(label, error);
     } finally {
       answer?.body.destroy();
     }
   });
+}
+
+/** Like `httpRequest`, but a status outside 2xx is a Failure too. */
+export async function httpRequestOk(options: HttpRequest): Promise<HttpResponse> {
+  const response = await httpRequest(options);
+  if (!response.ok) throw statusFailure(response);
+  return response;
 }
 
 function httpUrl(address: string | URL, base?: URL): URL | undefined {
@@ -197,10 +147,8 @@ async function send({ url, label, method = 'GET', signal, ...hop }: Hop): Promis
   return { head: { url, label, status, ok, headers: Object.fromEntries(joined) }, body };
 }
 
-async function* readWithLimit(
-  { head, body }: StreamingResponse,
-  { maxBytes = 16 * MIB }: HttpRequest,
-): AsyncIterable<Buffer> {
+async function readBody({ head, body }: StreamingResponse, { maxBytes = 16 * MIB }: HttpRequest) {
+  const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of body) {
     size += chunk.length;
@@ -210,15 +158,16 @@ async function* readWithLimit(
         fix: 'Check the address, or make what it serves smaller; see docs/limits.md',
       });
     }
-    yield chunk;
+    chunks.push(chunk);
   }
+  return Buffer.concat(chunks);
 }
 
-async function errorResponse({ head, body }: StreamingResponse): Promise<HttpResponse> {
+async function readErrorBody({ body }: StreamingResponse): Promise<Buffer> {
   let start = Buffer.alloc(0);
   for await (const chunk of body) {
     start = Buffer.concat([start, chunk]);
     if (start.length > ERROR_BODY_BYTES) break;
   }
-  return { ...head, body: start };
+  return start;
 }

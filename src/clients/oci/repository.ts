@@ -1,10 +1,8 @@
 import { createHash } from 'node:crypto';
-import { rm } from 'node:fs/promises';
 import { z } from 'zod';
 import { Failure } from '../../base/failure.ts';
 import { isStringArray, valueAt } from '../../base/json.ts';
 import type { Mirrors } from '../../base/mirrors.ts';
-import { downloadToFile, httpRequest } from '../http/client.ts';
 import { type HttpResponse, nextPageUrl, parseJsonBody, statusFailure } from '../http/response.ts';
 import {
   type Descriptor,
@@ -110,12 +108,12 @@ export class RegistryRepository {
     const digest = head.headers['docker-content-digest'] ?? '';
     if (head.ok && isDigest(digest)) return digest;
     if (!head.ok && head.status !== 405) throw this.#failure(head);
-    return (await this.findManifest(reference, signal))?.digest;
+    return (await this.#findManifest(reference, signal))?.digest;
   }
 
   /** The manifest or index of a tag or digest. One asked for by digest is checked against it. */
   async manifest(reference: string, signal: AbortSignal): Promise<Manifest> {
-    const manifest = await this.findManifest(reference, signal);
+    const manifest = await this.#findManifest(reference, signal);
     if (manifest) return manifest;
     const what = isDigest(reference) ? 'digest' : 'tag';
     throw new ImageUnavailable(
@@ -124,7 +122,7 @@ export class RegistryRepository {
     );
   }
 
-  async findManifest(reference: string, signal: AbortSignal): Promise<Manifest | undefined> {
+  async #findManifest(reference: string, signal: AbortSignal): Promise<Manifest | undefined> {
     const response = await this.#getManifest(reference, { signal, maxBytes: 4 * MIB });
     if (response.status === 404 && this.#isManifestResponse(response)) return undefined;
     this.#expectOk(response);
@@ -142,13 +140,17 @@ export class RegistryRepository {
     return { ...parseRegistryResponse(manifestSchema, 'a manifest', response), digest };
   }
 
-  /** A small blob, such as a config, checked against its digest. */
+  /** A config or a layer, checked against its digest. */
   async blob(
     blob: Pick<Descriptor, 'digest' | 'size'>,
     signal: AbortSignal,
     maxBytes = 16 * MIB,
   ): Promise<Buffer> {
-    const path = this.#blobPath(blob, maxBytes);
+    if (blob.size > maxBytes) {
+      const message = `${this.image.name}@${blob.digest} is larger than ${maxBytes / MIB} MiB`;
+      throw new Failure('LimitExceeded', message, { fix: 'Push a smaller artifact; see docs/limits.md' });
+    }
+    const path = `${this.#root}/blobs/${validateReference(blob.digest)}`;
     const response = await this.#get(path, { signal, maxBytes });
     if (response.status === 404 && response.label.endsWith(path))
       throw new ImageUnavailable(`${this.image.name} lacks the blob ${blob.digest}`, 'Push the image again');
@@ -156,30 +158,6 @@ export class RegistryRepository {
     const digest = digestOfBytes(body, algorithmOf(blob.digest));
     if (digest !== blob.digest) throw this.#digestMismatch(blob.digest, digest);
     return body;
-  }
-
-  /** Streams a blob to `file`, which is left only if it matches its digest. */
-  async downloadBlob(
-    blob: Pick<Descriptor, 'digest' | 'size'>,
-    file: string,
-    signal: AbortSignal,
-    maxBytes = 1024 * MIB,
-  ): Promise<void> {
-    const options = { signal, maxBytes, timeoutMs: this.#timeoutMs };
-    const response = await this.#session.send(this.#path, this.#blobPath(blob, maxBytes), options, (call) =>
-      downloadToFile(call, file, algorithmOf(blob.digest)),
-    );
-    if (!response.ok || !('digest' in response)) throw this.#failure(response);
-    if (response.digest === blob.digest) return;
-    await rm(file, { force: true });
-    throw this.#digestMismatch(blob.digest, response.digest);
-  }
-
-  #blobPath({ digest, size }: Pick<Descriptor, 'digest' | 'size'>, maxBytes: number): string {
-    if (size <= maxBytes) return `${this.#root}/blobs/${validateReference(digest)}`;
-    throw new Failure('LimitExceeded', `${this.image.name}@${digest} is larger than ${maxBytes / MIB} MiB`, {
-      fix: 'Push a smaller artifact; see docs/limits.md',
-    });
   }
 
   #getManifest(reference: string, options: RegistryRequest): Promise<HttpResponse> {
@@ -193,7 +171,7 @@ export class RegistryRepository {
   }
 
   #get(target: string, options: RegistryRequest): Promise<HttpResponse> {
-    return this.#session.send(this.#path, target, { ...options, timeoutMs: this.#timeoutMs }, httpRequest);
+    return this.#session.send(this.#path, target, { ...options, timeoutMs: this.#timeoutMs });
   }
 
   #expectOk(response: HttpResponse): HttpResponse {

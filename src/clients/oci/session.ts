@@ -26,7 +26,7 @@ export interface RegistryIdentity {
 }
 
 export type RegistryRequest = Pick<HttpRequest, 'method' | 'headers' | 'signal' | 'maxBytes' | 'timeoutMs'>;
-type HttpSender<R> = (request: HttpRequest) => Promise<R>;
+type AddressedRequest = HttpRequest & { url: URL };
 
 const sessions = new LRUCache<string, RegistrySession>({ max: 1024 });
 /** Keyed by registry, because a configured rate limit covers all credentials together. */
@@ -61,20 +61,15 @@ export class RegistrySession {
   }
 
   /** Sends one request about `repository`. A `target` on another origin gets no credentials. */
-  send<R extends HttpResponse>(
-    repository: string,
-    target: string,
-    options: RegistryRequest,
-    send: HttpSender<R>,
-  ): Promise<R | HttpResponse> {
+  send(repository: string, target: string, options: RegistryRequest): Promise<HttpResponse> {
     return this.#slots.run(async () => {
       await this.#waitForRateLimit(options.signal);
       const origin = await this.#findOrigin(options);
       const call = { ...options, url: new URL(target, origin), connection: this.#identity.connection };
       try {
         const response = await (call.url.origin === origin
-          ? this.#authenticated(repository, call, send)
-          : send(call));
+          ? this.#authenticated(repository, call)
+          : httpRequest(call));
         this.#recordRateLimit(response);
         // A TLS server answers plain HTTP with 400, so probe the scheme again.
         if (response.status === 400) this.#origin = undefined;
@@ -124,14 +119,8 @@ export class RegistrySession {
     const probe = async () => {
       try {
         // With default ports, a firewall may silently drop traffic to 443, so the probe gives up early.
-        const probeTimeoutMs = secure.port ? timeoutMs : 5000;
-        await httpRequest({
-          url: `${secure.origin}/v2/`,
-          method: 'HEAD',
-          connection,
-          signal,
-          timeoutMs: probeTimeoutMs,
-        });
+        const limits = { signal, timeoutMs: secure.port ? timeoutMs : 5000 };
+        await httpRequest({ url: `${secure.origin}/v2/`, method: 'HEAD', connection, ...limits });
         return secure.origin;
       } catch (error) {
         if (signal.aborted || !(error instanceof Failure)) throw error;
@@ -147,35 +136,22 @@ export class RegistrySession {
     return this.#origin ?? this.#locks.run('/origin', remember, signal);
   }
 
-  async #authenticated<R extends HttpResponse>(
-    repository: string,
-    call: HttpRequest & { url: URL },
-    send: HttpSender<R>,
-  ) {
+  async #authenticated(repository: string, call: AddressedRequest): Promise<HttpResponse> {
     const attempt = async (challenge: Challenge | undefined, rejectedToken?: string) => {
       const authorization = await this.#authorize(repository, challenge, call, rejectedToken);
       if ('refusal' in authorization) return { response: authorization.refusal };
-      return {
-        response: await send({ ...call, credentials: authorization.credentials }),
-        token: authorization.token,
-      };
+      const { credentials, token } = authorization;
+      return { response: await httpRequest({ ...call, credentials }), token };
     };
     const { response, token } = await attempt(this.#challenge ?? (await this.#ping(call)));
-    // Ignore a challenge from a redirect target: it must not choose where the password is sent.
-    if (response.status !== 401 || response.url.origin !== call.url.origin) return response;
-    const challenge = parseAuthChallenge(response);
+    const challenge = challengeFrom(call.url.origin, response);
     if (!challenge) return response;
     this.#cacheChallenge(challenge);
     return (await attempt(challenge, token)).response;
   }
 
   /** Gets the challenge from `/v2/`, since some registries answer anonymous requests with a bare 404. */
-  async #ping({
-    url,
-    signal,
-    connection,
-    timeoutMs,
-  }: HttpRequest & { url: URL }): Promise<Challenge | undefined> {
+  async #ping({ url, signal, connection, timeoutMs }: AddressedRequest): Promise<Challenge | undefined> {
     const ask = async () => {
       if (this.#challenge || this.#allowsAnonymous) return;
       const root = new URL(url.pathname.replace(/\/v2\/.*/s, '/v2/'), url.origin);
@@ -184,10 +160,7 @@ export class RegistrySession {
         this.#recordRateLimit(response);
         throw statusFailure(response);
       }
-      const challenge =
-        response.status === 401 && response.url.origin === url.origin
-          ? parseAuthChallenge(response)
-          : undefined;
+      const challenge = challengeFrom(url.origin, response);
       if (challenge) this.#cacheChallenge(challenge);
       else this.#allowsAnonymous = true;
     };
@@ -230,4 +203,9 @@ export class RegistrySession {
     if ('refusal' in authorization) this.#challenge = undefined;
     return authorization;
   }
+}
+
+/** Ignores a challenge from a redirect target, which must not choose where the password is sent. */
+function challengeFrom(origin: string, response: HttpResponse): Challenge | undefined {
+  return response.status === 401 && response.url.origin === origin ? parseAuthChallenge(response) : undefined;
 }

@@ -1,10 +1,6 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { sha256 } from '../../../src/base/digest.ts';
 import { describeError } from '../../../src/base/failure.ts';
-import { withTempDir } from '../../../src/base/temp-dir.ts';
-import { basicAuth, downloadToFile, httpRequest, httpRequestOk } from '../../../src/clients/http/client.ts';
+import { basicAuth, httpRequest, httpRequestOk } from '../../../src/clients/http/client.ts';
 import { nextPageUrl } from '../../../src/clients/http/response.ts';
 import { serve } from './serve.ts';
 
@@ -77,16 +73,11 @@ test('after a reset a read is repeated, and a write is not', async () => {
   expect(requests.map(({ method }) => method)).toEqual(['POST', 'GET', 'GET']);
 });
 
-test('a download is hashed as it is stored, and a failed one leaves no file', async () => {
+test('a body of many chunks is read whole, and its limit counts them all', async () => {
   const content = 'chart'.repeat(100_000);
   const { url } = await serve((_, response) => response.end(content));
-  await withTempDir('test', async (folder) => {
-    const file = join(folder, 'file');
-    expect((await downloadToFile({ url, signal }, file)).digest).toBe(`sha256:${sha256(content)}`);
-    expect(readFileSync(file, 'utf8')).toBe(content);
-    await expect(downloadToFile({ url, signal, maxBytes: 100_000 }, file)).rejects.toThrow('larger than');
-    expect(existsSync(file)).toBe(false);
-  });
+  expect((await httpRequest({ url, signal })).body.toString()).toBe(content);
+  await expect(httpRequest({ url, signal, maxBytes: 100_000 })).rejects.toThrow('larger than');
 });
 
 test('the next page is found among other links', async () => {

@@ -1,9 +1,6 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { StandInRegistry } from '../../../lab/stand-in-registry.ts';
 import { describeError } from '../../../src/base/failure.ts';
-import { withTempDir } from '../../../src/base/temp-dir.ts';
 import { parseAuthChallenge } from '../../../src/clients/oci/auth.ts';
 import { parseImage } from '../../../src/clients/oci/name.ts';
 import { type RegistryAccess, RegistryRepository } from '../../../src/clients/oci/repository.ts';
@@ -115,18 +112,12 @@ test('content that does not match its digest is refused', async () => {
   if (!config) throw new Error('no config');
   expect(computed).toBe(digest);
 
-  await withTempDir('test', async (folder) => {
-    const file = join(folder, 'blob');
-    await repository.downloadBlob(config, file, signal);
-    expect(readFileSync(file)).toEqual(await repository.blob(config, signal));
+  expect((await repository.blob(config, signal)).toString()).toBe(registry.contents.get(config.digest));
 
-    registry.contents.set(config.digest, '{}').set(digest, '{"schemaVersion":2}');
-    const mismatch = { reason: 'DigestMismatch' };
-    await expect(repository.manifest(digest, signal)).rejects.toMatchObject(mismatch);
-    await expect(repository.blob(config, signal)).rejects.toMatchObject(mismatch);
-    await expect(repository.downloadBlob(config, file, signal)).rejects.toMatchObject(mismatch);
-    expect(existsSync(file)).toBe(false);
-  });
+  registry.contents.set(config.digest, '{}').set(digest, '{"schemaVersion":2}');
+  const mismatch = { reason: 'DigestMismatch' };
+  await expect(repository.manifest(digest, signal)).rejects.toMatchObject(mismatch);
+  await expect(repository.blob(config, signal)).rejects.toMatchObject(mismatch);
   await expect(repository.manifest('../../x', signal)).rejects.toThrow('neither a tag nor a digest');
 });
 
