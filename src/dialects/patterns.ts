@@ -113,12 +113,6 @@ function globToRegex(glob: string): string {
 }
 
 function invalid(pattern: string, problem: string, fix: string): Failure {
-  return new Failure(
-    'InvalidPattern',
-    `the pattern ${JSON.stringify(truncateMiddle(pattern, 200))} ${problem}`,
-    {
-      fix,
-      terminal: true,
-    },
-  );
+  const message = `the pattern ${JSON.stringify(truncateMiddle(pattern, 200))} ${problem}`;
+  return new Failure('InvalidPattern', message, { fix, terminal: true });
 }

@@ -58,18 +58,6 @@ export class Regex {
     }
   }
 
-  /** Replaces each match with a template (see `Match.expand`), or with a function's result. */
-  replaceAll(text: string, replacement: string | ((match: Match) => string), meter?: Meter): string {
-    let result = '';
-    let copied = 0;
-    for (const match of this.findAll(text, meter)) {
-      result += text.slice(copied, match.start);
-      result += typeof replacement === 'string' ? match.expand(replacement) : replacement(match);
-      copied = match.end;
-    }
-    return result + text.slice(copied);
-  }
-
   #findFrom(text: string, from: number, meter: Meter | undefined): Match | undefined {
     meter?.(this.#compiled.programSize() * (text.length - from + 1));
     const matcher = this.#compiled.matcher(text);
@@ -143,6 +131,4 @@ export function compileRegexWithinBudget(pattern: string): Regex {
 }
 
 /** A pattern that matches exactly `text`. */
-export function quoteRegex(text: string): string {
-  return text.replace(/[\\.+*?()|[\]{}^$]/g, '\\$&');
-}
+export const quoteRegex = RE2JS.quote;

@@ -20,7 +20,7 @@ export interface Substitution {
   uses: VariableUse[];
 }
 
-/** Strict mode met a variable that has neither a value nor a default. */
+/** A variable has neither a value nor a default. Flux refuses that in strict mode, and Fairlead always. */
 export class UnsetVariable extends Failure {
   readonly variable: string;
 
@@ -34,12 +34,8 @@ export class UnsetVariable extends Failure {
 }
 
 /** Flux's `${var}` substitution. Errors name a variable and never its value. */
-export function substituteVariables(
-  text: string,
-  variables: ReadonlyMap<string, string>,
-  { strict = true } = {},
-): Substitution {
-  const evaluator = new Evaluator(variables, strict);
+export function substituteVariables(text: string, variables: ReadonlyMap<string, string>): Substitution {
+  const evaluator = new Evaluator(variables);
   const result: Substitution = { text: '', uses: [] };
   let line = 1;
   for (const part of new SubstitutionParser(text).parts()) {
@@ -153,12 +149,10 @@ class SubstitutionParser {
 
 class Evaluator {
   readonly #variables: ReadonlyMap<string, string>;
-  readonly #strict: boolean;
   #work = 0;
 
-  constructor(variables: ReadonlyMap<string, string>, strict: boolean) {
+  constructor(variables: ReadonlyMap<string, string>) {
     this.#variables = variables;
-    this.#strict = strict;
   }
 
   evaluate(part: SubstitutionPart, used: Set<string>): string {
@@ -167,7 +161,7 @@ class Evaluator {
     used.add(name);
     const args = part.args.map((arg) => this.evaluate(arg, used));
     const value = this.#variables.get(name);
-    if (value === undefined && this.#strict && !DEFAULTING.test(operator)) throw new UnsetVariable(name);
+    if (value === undefined && !DEFAULTING.test(operator)) throw new UnsetVariable(name);
     this.#spend(value?.length ?? 0, name);
     const result = OPERATORS[operator]?.(value ?? '', args, (cost) => this.#spend(cost, name));
     if (result !== undefined) return result;

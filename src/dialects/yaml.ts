@@ -24,24 +24,17 @@ const PART_LENGTH = 256 * 1024;
 /** Not after a directive, which belongs to the document that follows. */
 const DOCUMENT_START = /\n---(?=\s)(?<!\n%.*\r?\n---)/g;
 
-interface YamlPosition {
-  line: number;
-  column: number;
-}
-
-/** Gives the error's position but never the text, which may be a secret. Lines and columns start at 1. */
+/** Gives the error's line, counted from 1, but never the text, which may be a secret. */
 export class YamlFailure extends Failure {
   readonly problem: string;
   readonly line: number | undefined;
-  readonly column: number | undefined;
 
-  constructor(problem: string, fileName?: string, position?: YamlPosition, fix = 'Correct the YAML') {
-    const line = position && (fileName ? `:${position.line}` : `line ${position.line}`);
-    const where = `${fileName ?? ''}${line ?? ''}`;
+  constructor(problem: string, fileName?: string, line?: number, fix = 'Correct the YAML') {
+    const beforeLine = fileName ? `${fileName}:` : 'line ';
+    const where = line === undefined ? fileName : beforeLine + line;
     super('InvalidYaml', `${where ? `${where}: ` : ''}invalid YAML: ${problem}`, { fix });
     this.problem = problem;
-    this.line = position?.line;
-    this.column = position?.column;
+    this.line = line;
   }
 }
 
@@ -73,14 +66,14 @@ export function parseYaml(input: string | Uint8Array, fileName?: string): unknow
 export async function* readYamlDocuments(input: string | Uint8Array): AsyncGenerator<unknown> {
   const text = textOf(input);
   const parser = new YamlBatchParser();
-  const pace = createYielder();
+  const yieldIfDue = createYielder();
   for (let start = 0, line = 1; start < text.length; ) {
     DOCUMENT_START.lastIndex = start + PART_LENGTH;
     const part = text.slice(start, (DOCUMENT_START.exec(text)?.index ?? text.length) + 1);
     yield* parser.documents(part, undefined, line);
     start += part.length;
     line += countLineBreaks(part);
-    await pace();
+    await yieldIfDue();
   }
 }
 
@@ -117,8 +110,8 @@ export class YamlBatchParser {
       return this.#expandAliases(documents, source.length + events.length * NODE_SIZE, fileName);
     } catch (error) {
       if (!(error instanceof YAMLException)) throw error;
-      const position = error.mark && { line: error.mark.line + firstLine, column: error.mark.column + 1 };
-      throw new YamlFailure(withoutContent(error.reason), fileName, position, likelyFix(text));
+      const line = error.mark && error.mark.line + firstLine;
+      throw new YamlFailure(withoutContent(error.reason), fileName, line, likelyFix(text));
     }
   }
 
@@ -129,11 +122,11 @@ export class YamlBatchParser {
   }
 
   #checkCost(text: string, fileName: string | undefined): void {
-    const weight = yamlParseCost(text);
-    this.#totalCost += weight;
-    if (weight <= MAX_PARSE_COST && this.#totalCost <= MAX_BATCH_PARSE_COST) return;
+    const cost = yamlParseCost(text);
+    this.#totalCost += cost;
+    if (cost <= MAX_PARSE_COST && this.#totalCost <= MAX_BATCH_PARSE_COST) return;
     const [what, limit] =
-      weight > MAX_PARSE_COST ? ['it holds', MAX_PARSE_COST] : ['all documents hold', MAX_BATCH_PARSE_COST];
+      cost > MAX_PARSE_COST ? ['it holds', MAX_PARSE_COST] : ['all documents hold', MAX_BATCH_PARSE_COST];
     const problem = `${what} more than ${limit / 2 ** 20} MiB, or ${limit / NODE_SIZE} lines and values`;
     throw new YamlTooLarge(problem, fileName, undefined, 'Split it into smaller parts');
   }

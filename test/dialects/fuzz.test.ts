@@ -44,7 +44,11 @@ const cel = gen`${operand}${oneOf(' == | + | in | && | < |.', '|')}${operand}`;
 test.each<[string, Arbitrary<string>, (text: string) => unknown]>([
   ['range', damaged(range), parseRange],
   ['duration', damaged(several(oneOf('1h 0.5m 30s 9ms'), 3)), parseDuration],
-  ['pattern', damaged(tagPattern), (text) => compileRegex(text).replaceAll('main-é😀-1', '$1')],
+  [
+    'pattern',
+    damaged(tagPattern),
+    (text) => [...compileRegex(text).findAll('main-é😀-1')].map((match) => match.expand('$1')),
+  ],
   ['substitution', damaged(several(expression, 2)), (text) => substituteVariables(text, variables)],
   ['template', damaged(fc.oneof(controlFlow, functionCall)), (text) => renderTemplate(text, {})],
   ['function call', misusedCall, (text) => renderTemplate(text, {})],

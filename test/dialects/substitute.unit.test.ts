@@ -32,9 +32,9 @@ test.each(['${env-d}', '${env', '${env#}', '${env/a}', '${env:}', '${env:=a', '$
   },
 );
 
-test('an unset variable fails in strict mode only', () => {
+test('an unset variable fails, also in a default that is not needed', () => {
   expect(() => substituteVariables('${env:=${gone}}', variables)).toThrow('variable gone is not set');
-  expect(substituteVariables('[${gone}]', variables, { strict: false }).text).toBe('[]');
+  expect(() => substituteVariables('[${gone}]', variables)).toThrow('variable gone is not set');
 });
 
 test('the caller learns where each variable landed', () => {

@@ -3,13 +3,8 @@ export function formatFloat(value: number, verb: string, precision: number | und
   if (verb === 'f') return positional(value, precision ?? 6);
   if (verb === 'e') return scientific(significant(value, (precision ?? 6) + 1));
   const { digits, exponent } = precision === undefined ? shortest(value) : significant(value, precision || 1);
-  const trimmed = digits.slice(
-    0,
-    Math.max(
-      [...digits].findLastIndex((digit) => digit !== '0'),
-      0,
-    ) + 1,
-  );
+  const lastNonZero = [...digits].findLastIndex((digit) => digit !== '0');
+  const trimmed = digits.slice(0, Math.max(lastNonZero, 0) + 1);
   if (exponent < -4 || exponent >= (precision === undefined ? 6 : precision || 1))
     return scientific({ digits: trimmed, exponent });
   return withPoint(trimmed.padEnd(exponent + 1, '0'), Math.max(trimmed.length - exponent - 1, 0));

@@ -1,4 +1,4 @@
-import { truncateMiddle } from '../../base/text.ts';
+import { countLineBreaks, truncateMiddle } from '../../base/text.ts';
 import { templateError } from './values.ts';
 
 const ACTION_TOKENS = [
@@ -87,7 +87,7 @@ class Lexer {
     const taken = pattern.exec(this.#source)?.[0];
     if (taken === undefined) return undefined;
     this.#at += taken.length;
-    this.#line += taken.split('\n').length - 1;
+    this.#line += countLineBreaks(taken);
     return taken;
   }
 

@@ -21,10 +21,10 @@ export function readString(literal: string): string | undefined {
   return pieces.every((piece) => piece !== undefined) ? Buffer.concat(pieces).toString() : undefined;
 }
 
-function bytesOf(piece: string, goQuote: string): Buffer | undefined {
+function bytesOf(piece: string, mark: string): Buffer | undefined {
   if (!piece.startsWith('\\')) return Buffer.from(piece);
   if (piece.length === 2) {
-    const character = piece.endsWith(goQuote) ? goQuote : ESCAPES[piece.charAt(1)];
+    const character = piece.endsWith(mark) ? mark : ESCAPES[piece.charAt(1)];
     return character === undefined ? undefined : Buffer.from(character);
   }
   const code = escapedCode(piece);

@@ -105,12 +105,8 @@ function compositeToJson(value: Value & object, margin: string): string {
     if (typeof key !== 'string') throw templateError(`a key of type ${typeName(key)} has no JSON form`);
     return `${toJson(key)}:${margin && ' '}${toJson(item, inner)}`;
   };
-  if (Array.isArray(value))
-    return enclose(
-      '[',
-      value.map((item) => toJson(item, inner)),
-      ']',
-    );
+  const element = (item: Value) => toJson(item, inner);
+  if (Array.isArray(value)) return enclose('[', value.map(element), ']');
   return enclose('{', (value instanceof Struct ? [...value.fields] : sortedEntries(value)).map(member), '}');
 }
 

@@ -45,14 +45,16 @@ function firstMatches(pattern: Regex, text: string, limit: number): Match[] {
 }
 
 function replaceAll(pattern: Regex, text: string, replace: (match: Match) => string): string {
-  let written = 0;
-  const bounded = (match: Match) => {
+  let result = '';
+  let [copied, written] = [0, 0];
+  for (const match of pattern.findAll(text, chargeForSearch)) {
     const replacement = replace(match);
     written += replacement.length;
     checkTextLength(written);
-    return replacement;
-  };
-  return pattern.replaceAll(text, bounded, chargeForSearch);
+    result += text.slice(copied, match.start) + replacement;
+    copied = match.end;
+  }
+  return result + text.slice(copied);
 }
 
 function splitAt(pattern: Regex, text: string, limit: number): string[] {

@@ -11,6 +11,9 @@ const trimAll = fixed([string, string], (cutset, text) => {
   return characters.slice(characters.findIndex(kept), characters.findLastIndex(kept) + 1).join('');
 });
 
+const spaceSeparated = (write: (text: string) => string) =>
+  variadic([], any, (args) => join(toStrings(args).map(write), ' '));
+
 export const strings: Functions = {
   hello: fixed([], () => 'Hello!'),
   toString: fixed([any], formatGoValue),
@@ -48,19 +51,9 @@ export const strings: Functions = {
     wrap(text, width, separator || '\n', true),
   ),
   plural: fixed([string, string, int], (one, many, amount) => (amount === 1 ? one : many)),
-  cat: variadic([], any, (args) => join(toStrings(args), ' ')),
-  quote: variadic([], any, (args) =>
-    join(
-      toStrings(args).map((text) => goQuote(text)),
-      ' ',
-    ),
-  ),
-  squote: variadic([], any, (args) =>
-    join(
-      toStrings(args).map((text) => `'${text}'`),
-      ' ',
-    ),
-  ),
+  cat: spaceSeparated((text) => text),
+  quote: spaceSeparated((text) => goQuote(text)),
+  squote: spaceSeparated((text) => `'${text}'`),
   toStrings: fixed([any], toStrings),
   join: fixed([string, any], (separator, items) => join(toStrings(items), separator)),
   splitList: fixed([string, string], (separator, text) => split(text, separator, -1)),

@@ -61,7 +61,7 @@ function failureOf(piece: string, line: number): YamlFailure | undefined {
     const documents = new YamlBatchParser().documents(text, undefined, line);
     if (documents.length <= 1) return undefined;
     const problem = 'kustomize would read only the first of the documents that follow';
-    return new YamlFailure(problem, undefined, { line, column: 1 }, 'Put a line with --- between them');
+    return new YamlFailure(problem, undefined, line, 'Put a line with --- between them');
   } catch (error) {
     // Size has its own checks.
     if (error instanceof YamlTooLarge) return undefined;
