@@ -46,6 +46,10 @@ export class Semaphore {
 export class KeyedMutex {
   readonly #locks = new Map<string, { semaphore: Semaphore; users: number }>();
 
+  isLocked(key: string): boolean {
+    return this.#locks.has(key);
+  }
+
   async run<T>(key: string, task: () => Promise<T>, signal?: AbortSignal): Promise<T> {
     const lock = this.#locks.get(key) ?? { semaphore: new Semaphore(1), users: 0 };
     this.#locks.set(key, lock);

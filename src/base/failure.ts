@@ -101,6 +101,15 @@ export function unlessInvalid<T>(compute: () => T): T | undefined {
   }
 }
 
+/** Turns any error into undefined, for a parser or a system call that can only say no by throwing. */
+export function unlessThrows<T>(compute: () => T): T | undefined {
+  try {
+    return compute();
+  } catch {
+    return undefined;
+  }
+}
+
 export function unsupported(
   what: string,
   fix = 'Remove it; docs/compatibility.md lists what is supported',

@@ -15,7 +15,7 @@ process.title = 'fairlead-launcher';
 process.on('disconnect', () => process.exit());
 process.on('message', (request: LauncherRequest) => {
   if ('launch' in request) start(request.id, request.launch);
-  else children.get(request.id)?.kill(request.end);
+  else children.get(request.id)?.kill(request.kill);
 });
 
 function start(id: number, launch: SpawnOptions): void {

@@ -1,7 +1,7 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import type { ChildHandle, ChildObserver, KillSignal, SpawnOptions } from './child.ts';
 
-export type LauncherRequest = { id: number } & ({ launch: SpawnOptions } | { end: KillSignal });
+export type LauncherRequest = { id: number } & ({ launch: SpawnOptions } | { kill: KillSignal });
 
 export type LauncherEvent = { id: number } & (
   | { pid: number }
@@ -44,7 +44,7 @@ export class Launcher {
     const id = ++this.#lastId;
     this.#observers.set(id, observer);
     this.#send({ id, launch });
-    return { kill: (signal) => this.#send({ id, end: signal }) };
+    return { kill: (signal) => this.#send({ id, kill: signal }) };
   }
 
   #send(request: LauncherRequest): void {

@@ -1,6 +1,8 @@
 /** Reads the container's memory and CPU limits, and a process's usage. */
+
 import { readFileSync } from 'node:fs';
 import { availableParallelism, totalmem } from 'node:os';
+import { unlessThrows } from '../../base/failure.ts';
 import type { ProcessUsage } from './process-scheduler.ts';
 
 /** The container's limit, or else the machine's memory. */
@@ -34,9 +36,5 @@ function numbersIn(text: string): number[] {
 
 /** Empty if there is no such file. */
 function textOf(path: string): string {
-  try {
-    return readFileSync(path, 'utf8');
-  } catch {
-    return '';
-  }
+  return unlessThrows(() => readFileSync(path, 'utf8')) ?? '';
 }

@@ -122,13 +122,8 @@ export async function runProgram(
   return result;
 }
 
-/** Wraps a command so that it dies with its parent and has resource limits, where Linux allows. */
-function withResourceLimits(
-  program: string,
-  args: readonly string[],
-  maxMemoryBytes: number,
-  maxFileBytes?: number,
-): string[] {
+/** What goes before a command so that it dies with its parent and has resource limits, where Linux allows. */
+function resourceLimitPrefix(maxMemoryBytes: number, maxFileBytes?: number): string[] {
   const fileLimit = maxFileBytes ? [`--fsize=${maxFileBytes}`] : [];
   const setpriv = findTool('setpriv');
   const prlimit = findTool('prlimit');
@@ -136,8 +131,6 @@ function withResourceLimits(
     ...(setpriv ? [setpriv, '--pdeathsig', 'KILL', '--'] : []),
     // The data limit, not the address space: Go programs reserve far more than they use.
     ...(prlimit ? [prlimit, `--data=${maxMemoryBytes}`, '--core=0', ...fileLimit, '--'] : []),
-    program,
-    ...args,
   ];
 }
 
@@ -151,12 +144,8 @@ function supervise(
   const { signal, maxOutputBytes = 128 * MIB, maxMemoryBytes = maxProgramBytes } = options;
   const name = basename(program);
   const { tooMuchOutput = (limit) => overLimit(`${name} printed more than ${limit}`) } = options;
-  const [command = program, ...commandArgs] = withResourceLimits(
-    program,
-    args,
-    maxMemoryBytes,
-    options.maxFileBytes,
-  );
+  const prefix = resourceLimitPrefix(maxMemoryBytes, options.maxFileBytes);
+  const [command = program, ...commandArgs] = [...prefix, program, ...args];
   started.set(name, (started.get(name) ?? 0) + 1);
   const env = { PATH: process.env.PATH, HOME: '/nonexistent', LC_ALL: 'C', ...options.env };
   const launch = { command, args: commandArgs, cwd: options.cwd, env, stdin: options.stdin };
@@ -195,11 +184,8 @@ function supervise(
         stopWatching();
         if (killTimer) reject(stoppedBy);
         else if (code !== 0 && /^(?:fatal|runtime)\b.*(?:out of|cannot allocate) memory/im.test(stderr)) {
-          reject(
-            overLimit(`${name} needed more than ${maxMemoryBytes / MIB} MiB of memory`).with({
-              code: 'OutOfMemory',
-            }),
-          );
+          const failure = overLimit(`${name} needed more than ${maxMemoryBytes / MIB} MiB of memory`);
+          reject(failure.with({ code: 'OutOfMemory' }));
         } else if (code === null) reject(new Error(`${name} was ended by ${killedBy}`));
         else resolve({ code, stdout: concatUnpooled(stdout, stdoutBytes), stderr });
       },

@@ -20,7 +20,6 @@ export class GitCache {
   readonly #folder: string;
   readonly #mirrors: Mirrors;
   readonly #locks = new KeyedMutex();
-  readonly #busy = new Set<string>();
   readonly #defaultBranches = new LRUCache<string, string>({ max: 1024, ttl: 60_000 });
   #sweptAt = 0;
 
@@ -34,11 +33,8 @@ export class GitCache {
     // Only these flags make the server filter; without them it sends a ref for every pull request.
     const filters = ['heads', 'tags'].filter((kind) => patterns.every((p) => p.startsWith(`refs/${kind}/`)));
     const args = ['ls-remote', ...filters.map((kind) => `--${kind}`), '--', 'origin', ...patterns];
-    const { stdout } = await new GitConnection(remote, this.#mirrors, limits).online(
-      undefined,
-      args,
-      REFS_LIMIT,
-    );
+    const connection = new GitConnection(remote, this.#mirrors, limits);
+    const { stdout } = await connection.online(undefined, args, REFS_LIMIT);
     const rows = stdout.toString().matchAll(/^(\w+)\t(.+)$/gm);
     return new Map(Array.from(rows, ([, id = '', name = '']) => [name, id]));
   }
@@ -72,26 +68,19 @@ export class GitCache {
       await ensureBareRepository(clone.folder);
       return task(clone);
     };
-    return this.#withLock(key, limits.signal, async () => {
+    const attemptWithRecovery = async () => {
       try {
         return await attempt();
       } catch (error) {
-        await throwIfPackTooLarge(clone, limits);
+        await throwIfPackTooLarge(clone, limits.maxFileBytes);
         const full = error instanceof Failure && error.reason === DISK_FULL;
         if (!full && !(error instanceof DamagedClone)) throw error;
         await remove(clone.folder);
         if (full) await this.#sweep(0);
         return attempt();
       }
-    });
-  }
-
-  #withLock<T>(key: string, signal: AbortSignal | undefined, task: () => Promise<T>): Promise<T> {
-    const tracked = () => {
-      this.#busy.add(key);
-      return task().finally(() => this.#busy.delete(key));
     };
-    return this.#locks.run(key, tracked, signal);
+    return this.#locks.run(key, attemptWithRecovery, limits.signal);
   }
 
   /** Removes the clones that have been unused for `idleMs`. */
@@ -100,8 +89,8 @@ export class GitCache {
     for (const key of await namesIn(this.#folder)) {
       const folder = join(this.#folder, key);
       const usedAt = (await stat(folder).catch(() => undefined))?.mtimeMs ?? 0;
-      if (!/^[\da-f]{64}$/.test(key) || this.#busy.has(key) || Date.now() - usedAt < idleMs) continue;
-      await this.#withLock(key, undefined, () => remove(folder));
+      if (!/^[\da-f]{64}$/.test(key) || this.#locks.isLocked(key) || Date.now() - usedAt < idleMs) continue;
+      await this.#locks.run(key, () => remove(folder));
     }
   }
 }
@@ -131,20 +120,12 @@ async function isReusable(folder: string): Promise<boolean> {
 }
 
 /** Git doesn't report that a pack hit the file size limit, but the partial pack on disk shows it. */
-async function throwIfPackTooLarge(
-  clone: Clone,
-  { maxFileBytes = MAX_CLONE_BYTES }: GitLimits,
-): Promise<void> {
-  if (!(await packFiles(clone.folder)).some(({ isPartial, size }) => isPartial && size >= maxFileBytes))
-    return;
+async function throwIfPackTooLarge(clone: Clone, maxBytes = MAX_CLONE_BYTES): Promise<void> {
+  if (!(await packFiles(clone.folder)).some(({ isPartial, size }) => isPartial && size >= maxBytes)) return;
   await remove(clone.folder);
-  throw new Failure(
-    'LimitExceeded',
-    `${clone.url} sent more than ${maxFileBytes / 1024 ** 2} MiB in one fetch`,
-    {
-      fix: 'Keep the manifests in a smaller repository, or publish them to an OCI registry',
-    },
-  );
+  throw new Failure('LimitExceeded', `${clone.url} sent more than ${maxBytes / 1024 ** 2} MiB in one fetch`, {
+    fix: 'Keep the manifests in a smaller repository, or publish them to an OCI registry',
+  });
 }
 
 async function packFiles(clone: string): Promise<Array<{ size: number; isPartial: boolean }>> {

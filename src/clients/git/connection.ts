@@ -86,13 +86,8 @@ export class GitConnection {
           const redirected = error instanceof ExitError && REDIRECTED.test(error.stderr);
           if (!redirected) throw this.#toFailure(args, error);
           if (redirects === MAX_REDIRECTS) {
-            throw new Failure(
-              'GitOperationFailed',
-              `${this.url} redirects more than ${MAX_REDIRECTS} times`,
-              {
-                fix: 'Use the final address as the URL',
-              },
-            );
+            const message = `${this.url} redirects more than ${MAX_REDIRECTS} times`;
+            throw new Failure('GitOperationFailed', message, { fix: 'Use the final address as the URL' });
           }
           await this.#followRedirect(transport);
         }

@@ -121,11 +121,8 @@ export function explainGitError(
   }
   const [damage] = DAMAGE.exec(text) ?? [];
   if (damage) return new DamagedClone(truncateMiddle(damage, 300));
-  return new Failure(
-    OPERATION,
-    `git ${command} failed for ${url}: ${truncateMiddle(lines.join('; '), 1000)}`,
-    {
-      fix: 'Check the URL and the reference, and the logs of the Git server',
-    },
-  );
+  const message = `git ${command} failed for ${url}: ${truncateMiddle(lines.join('; '), 1000)}`;
+  return new Failure(OPERATION, message, {
+    fix: 'Check the URL and the reference, and the logs of the Git server',
+  });
 }

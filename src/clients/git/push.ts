@@ -55,13 +55,10 @@ function optionFlags(options: Readonly<Record<string, string>>): string[] {
   return Object.entries(options).map(([key, value]) => {
     const option = value === '' ? key : `${key}=${value}`;
     if (option !== '' && !/\p{Cc}/u.test(option)) return `--push-option=${option}`;
-    throw new Failure(
-      'GitOperationFailed',
-      `the push option ${JSON.stringify(key)} is not one line of text`,
-      {
-        fix: 'Remove the line break or control character',
-        terminal: true,
-      },
-    );
+    const message = `the push option ${JSON.stringify(key)} is not one line of text`;
+    throw new Failure('GitOperationFailed', message, {
+      fix: 'Remove the line break or control character',
+      terminal: true,
+    });
   });
 }

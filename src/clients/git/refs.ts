@@ -37,13 +37,10 @@ export function revisionOf({ label, commit }: ResolvedRef): string {
 }
 
 /** The one field of a selector that counts. Throws if it is malformed. */
-export function parseRefSelector({
-  commit,
-  name,
-  tag,
-  semver,
-  branch,
-}: RefSelector): ResolvedRef | { semver: string } | { ref: string; label: string } {
+export function parseRefSelector(
+  selector: RefSelector,
+): ResolvedRef | { semver: string } | { ref: string; label: string } {
+  const { commit, name, tag, semver, branch } = selector;
   if (commit) {
     const ref = branch ? checkedRef(`refs/heads/${branch}`) : undefined;
     return { commit: checkedObjectId(commit), ref, label: branch, pinned: true };
@@ -74,14 +71,11 @@ export async function resolveRef(
   const prefix = ref.slice(0, ref.length - label.length);
   const others = name ? [] : namesUnder(prefix, await cache.listRefs(remote, [`${prefix}*`], limits));
   const existing = others.length > 0 ? ` (it has ${shortList(others)})` : '';
-  throw new Failure(
-    'GitOperationFailed',
-    `${urlOf(remote)} has no ${kind} ${JSON.stringify(label)}${existing}`,
-    {
-      code: kind === 'branch' ? 'BranchNotFound' : undefined,
-      fix: `Push that ${kind}, or name one that exists`,
-    },
-  );
+  const message = `${urlOf(remote)} has no ${kind} ${JSON.stringify(label)}${existing}`;
+  throw new Failure('GitOperationFailed', message, {
+    code: kind === 'branch' ? 'BranchNotFound' : undefined,
+    fix: `Push that ${kind}, or name one that exists`,
+  });
 }
 
 async function highestTag(

@@ -37,13 +37,10 @@ export async function withSocksTunnel<T>(
   } catch (error) {
     if (!proxyError) throw error;
     // The library's error holds the password, so it is not kept as the cause.
-    throw new Failure(
-      'GitOperationFailed',
-      `the proxy ${proxy.host} did not open the connection: ${messageOf(proxyError)}`,
-      {
-        fix: "Check the address, username and password in the proxy's Secret",
-      },
-    );
+    const message = `the proxy ${proxy.host} did not open the connection: ${messageOf(proxyError)}`;
+    throw new Failure('GitOperationFailed', message, {
+      fix: "Check the address, username and password in the proxy's Secret",
+    });
   } finally {
     server.close();
     for (const socket of sockets) socket.destroy();

@@ -2,7 +2,7 @@ import { createPrivateKey } from 'node:crypto';
 import { readFile, writeFile } from 'node:fs/promises';
 import { LRUCache } from 'lru-cache';
 import { fingerprint } from '../../base/digest.ts';
-import { Failure } from '../../base/failure.ts';
+import { Failure, unlessThrows } from '../../base/failure.ts';
 import { ExitError } from '../exec/run.ts';
 import { runKeyTool } from './key-tool.ts';
 
@@ -50,15 +50,14 @@ async function writeAndUnlock(path: string, key: SshKey, signal: AbortSignal): P
 
 /** The Flux CLI writes Ed25519 keys as PKCS #8, which OpenSSH reads only from 9.6 on. */
 function ed25519ForOpenSsh(pem: string): string | undefined {
-  const pair = ed25519Pair(pem);
-  if (!pair) return undefined;
-  const publicKey = fields('ssh-ed25519', pair.publicKey);
+  if (!pem.startsWith('-----BEGIN PRIVATE KEY-----')) return undefined;
+  // ssh-keygen reports an invalid key later.
+  const { crv, d, x } = unlessThrows(() => createPrivateKey(pem).export({ format: 'jwk' })) ?? {};
+  if (crv !== 'Ed25519' || !d || !x) return undefined;
+  const [seed, point] = [Buffer.from(d, 'base64url'), Buffer.from(x, 'base64url')];
+  const publicKey = fields('ssh-ed25519', point);
   const checkNumbers = Buffer.alloc(8);
-  const secret = Buffer.concat([
-    checkNumbers,
-    publicKey,
-    fields(Buffer.concat([pair.seed, pair.publicKey]), ''),
-  ]);
+  const secret = Buffer.concat([checkNumbers, publicKey, fields(Buffer.concat([seed, point]), '')]);
   const padding = Buffer.from([1, 2, 3, 4, 5, 6, 7]).subarray(0, (8 - (secret.length % 8)) % 8);
   const body = Buffer.concat([
     Buffer.from('openssh-key-v1\0'),
@@ -68,18 +67,6 @@ function ed25519ForOpenSsh(pem: string): string | undefined {
   ]);
   const label = 'OPENSSH PRIVATE KEY';
   return `-----BEGIN ${label}-----\n${body.toString('base64')}\n-----END ${label}-----\n`;
-}
-
-function ed25519Pair(pem: string): { seed: Buffer; publicKey: Buffer } | undefined {
-  if (!pem.startsWith('-----BEGIN PRIVATE KEY-----')) return undefined;
-  try {
-    const { crv, d, x } = createPrivateKey(pem).export({ format: 'jwk' });
-    if (crv !== 'Ed25519' || !d || !x) return undefined;
-    return { seed: Buffer.from(d, 'base64url'), publicKey: Buffer.from(x, 'base64url') };
-  } catch {
-    // ssh-keygen reports an invalid key later.
-    return undefined;
-  }
 }
 
 function fields(...values: Array<string | Buffer>): Buffer {

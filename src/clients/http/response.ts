@@ -1,5 +1,5 @@
 import { STATUS_CODES } from 'node:http';
-import { Failure } from '../../base/failure.ts';
+import { Failure, unlessThrows } from '../../base/failure.ts';
 import { valueAt } from '../../base/json.ts';
 import { checkJsonValueLimit } from '../../base/json-size.ts';
 import { truncateMiddle } from '../../base/text.ts';
@@ -71,11 +71,7 @@ export function parseJsonBody(response: Pick<HttpResponse, 'label' | 'body'>, ma
 }
 
 function tryJson(body: Buffer): unknown {
-  try {
-    return JSON.parse(body.toString());
-  } catch {
-    return undefined;
-  }
+  return unlessThrows(() => JSON.parse(body.toString()));
 }
 
 /** The target of the `Link` header's `rel="next"`. It may be on another origin, which gets no credentials. */

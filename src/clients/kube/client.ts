@@ -23,13 +23,12 @@ export interface WriteOptions {
   fieldManager?: string;
   dryRun?: boolean;
   subresource?: string;
-  fieldValidation?: 'Strict' | 'Warn' | 'Ignore';
+  fieldValidation?: 'Strict';
 }
 
 export interface DeleteOptions {
   propagationPolicy?: 'Background' | 'Foreground' | 'Orphan';
   preconditions?: { uid?: string; resourceVersion?: string };
-  dryRun?: boolean;
 }
 
 export interface WatchEvent {
@@ -45,7 +44,6 @@ interface ListBody {
 const patchTypes = {
   merge: 'application/merge-patch+json',
   json: 'application/json-patch+json',
-  strategic: 'application/strategic-merge-patch+json',
   apply: 'application/apply-patch+yaml',
 };
 
@@ -118,13 +116,9 @@ export class KubeClient {
 
   /** Undefined if the object, or its whole kind, is absent. */
   async get(ref: ObjectRef, { metadataOnly = false } = {}): Promise<KubeObject | undefined> {
-    try {
-      const accept = metadataOnly ? metadataAs('PartialObjectMetadata') : undefined;
-      return withType(ref, (await this.#json(ref, { method: 'GET', accept })) as KubeObject);
-    } catch (error) {
-      if (isAbsent(error)) return undefined;
-      throw error;
-    }
+    const accept = metadataOnly ? metadataAs('PartialObjectMetadata') : undefined;
+    const object = await unlessAbsent(this.#json(ref, { method: 'GET', accept }));
+    return object && withType(ref, object);
   }
 
   async list(type: ObjectType, options: ListOptions = {}): Promise<KubeObject[]> {
@@ -139,14 +133,11 @@ export class KubeClient {
   ): AsyncGenerator<{ items: KubeObject[]; resourceVersion: string }> {
     const { namespace, labelSelector, fieldSelector, metadataOnly, limit = PAGE_SIZE } = options;
     const accept = metadataOnly ? metadataAs('PartialObjectMetadataList') : undefined;
+    const collection = collectionOf(type, namespace);
     let next: string | undefined;
     do {
       const query = { labelSelector, fieldSelector, limit, continue: next };
-      const page = (await this.#json(collectionOf(type, namespace), {
-        method: 'GET',
-        accept,
-        query,
-      })) as ListBody;
+      const page = await this.#json<ListBody>(collection, { method: 'GET', accept, query });
       next = page.metadata.continue || undefined;
       const items = (page.items ?? []).map((item) => withType(type, item));
       yield { items, resourceVersion: page.metadata.resourceVersion };
@@ -183,11 +174,9 @@ export class KubeClient {
   }
 
   /** Never retried: after a connection reset, the caller must check whether the object was created. */
-  async create(object: KubeObject, options: WriteOptions = {}): Promise<KubeObject> {
-    const { subresource } = options;
-    const target = subresource ? refOf(object) : collectionOf(object, object.metadata.namespace);
-    const call = { method: 'POST', subresource, body: object, query: writeQuery(options), repeatable: false };
-    return (await this.#json(target, call)) as KubeObject;
+  async create(object: KubeObject, options: Omit<WriteOptions, 'subresource'> = {}): Promise<KubeObject> {
+    const call = { method: 'POST', body: object, query: writeQuery(options), repeatable: false };
+    return this.#json(collectionOf(object, object.metadata.namespace), call);
   }
 
   /** Server-side apply. `created` is true if the object didn't exist before. */
@@ -208,31 +197,25 @@ export class KubeClient {
   /** To guard a merge patch, put `metadata.resourceVersion` in it. */
   async patch(
     ref: ObjectRef,
-    type: Exclude<keyof typeof patchTypes, 'apply'>,
+    type: 'merge' | 'json',
     body: unknown,
     options: WriteOptions = {},
   ): Promise<KubeObject> {
-    return (await this.#json(ref, {
+    return this.#json(ref, {
       method: 'PATCH',
       subresource: options.subresource,
       contentType: patchTypes[type],
       body,
       query: writeQuery(options),
       repeatable: type !== 'json',
-    })) as KubeObject;
+    });
   }
 
   /** False if it was already gone. */
   async delete(ref: ObjectRef, options: DeleteOptions = {}): Promise<boolean> {
-    const { propagationPolicy = 'Background', preconditions, dryRun } = options;
-    const body = { propagationPolicy, preconditions, dryRun: dryRun ? ['All'] : undefined };
-    try {
-      await this.#json(ref, { method: 'DELETE', body });
-      return true;
-    } catch (error) {
-      if (isAbsent(error)) return false;
-      throw error;
-    }
+    const { propagationPolicy = 'Background', preconditions } = options;
+    const body = { propagationPolicy, preconditions };
+    return (await unlessAbsent(this.#json(ref, { method: 'DELETE', body }))) !== undefined;
   }
 
   /** Any request, as this client's identity. The caller must read or dump the answer's body. */
@@ -244,8 +227,8 @@ export class KubeClient {
     });
   }
 
-  async #json(target: RequestTarget, call: ResourceRequest): Promise<unknown> {
-    return readJson(await this.#call(target, call));
+  async #json<T = KubeObject>(target: RequestTarget, call: ResourceRequest): Promise<T> {
+    return (await readJson(await this.#call(target, call))) as T;
   }
 
   async #call(target: RequestTarget, call: ResourceRequest): Promise<KubeResponse> {
@@ -323,6 +306,9 @@ function withType({ apiVersion, kind }: ObjectType, object: KubeObject): KubeObj
   return Object.assign(object, { apiVersion, kind });
 }
 
-function isAbsent(error: unknown): boolean {
-  return hasStatus(error, 404) || error instanceof UnknownKindError;
+function unlessAbsent<T>(request: Promise<T>): Promise<T | undefined> {
+  return request.catch((error: unknown) => {
+    if (hasStatus(error, 404) || error instanceof UnknownKindError) return undefined;
+    throw error;
+  });
 }

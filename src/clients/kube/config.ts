@@ -50,13 +50,9 @@ export async function loadClusterConfig(options: ConfigOptions = {}): Promise<Cl
   const named = options.kubeconfig
     ? [options.kubeconfig]
     : (env.KUBECONFIG ?? '').split(delimiter).filter(Boolean);
-  if (named.length === 0 && !options.context && env.KUBERNETES_SERVICE_HOST) {
-    return inClusterConfig(
-      env.KUBERNETES_SERVICE_HOST,
-      env.KUBERNETES_SERVICE_PORT ?? '443',
-      serviceAccountFolder,
-    );
-  }
+  const { KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port = '443' } = env;
+  if (named.length === 0 && !options.context && host)
+    return inClusterConfig(host, port, serviceAccountFolder);
   const paths = named.length > 0 ? named : [join(homedir(), '.kube', 'config')];
   const files = (await Promise.all(paths.map(readKubeconfig))).filter((file) => file !== undefined);
   if (files.length === 0) {

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
 import { abortable } from '../../base/concurrency.ts';
-import { Failure, messageOf } from '../../base/failure.ts';
+import { Failure, messageOf, unlessThrows } from '../../base/failure.ts';
 import { runProgram } from '../exec/run.ts';
 
 const TOKEN_FILE_MAX_AGE_MS = 60_000;
@@ -82,17 +82,15 @@ async function runPlugin(plugin: ExecPlugin): Promise<z.infer<typeof execCredent
   }).catch((error: unknown) => {
     throw failed(messageOf(error));
   });
-  try {
-    return execCredential.parse(JSON.parse(stdout.toString())).status;
-  } catch {
-    throw failed('it printed no ExecCredential');
-  }
+  const answer = unlessThrows(() => execCredential.parse(JSON.parse(stdout.toString())));
+  if (!answer) throw failed('it printed no ExecCredential');
+  return answer.status;
 }
 
-function cachedUntilExpiry(
-  load: () => Promise<{ credential: Credential; expiresAt: number }>,
-): KubeCredentialSource {
-  let cached: { credential: Credential; expiresAt: number } | undefined;
+type ExpiringCredential = { credential: Credential; expiresAt: number };
+
+function cachedUntilExpiry(load: () => Promise<ExpiringCredential>): KubeCredentialSource {
+  let cached: ExpiringCredential | undefined;
   let loading: Promise<Credential> | undefined;
   return {
     async current(signal) {

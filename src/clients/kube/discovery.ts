@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { abortable, mapLimited } from '../../base/concurrency.ts';
 import type { ObjectType } from '../../base/objects.ts';
+import { listOrEmpty } from '../../base/schemas.ts';
 import { hasStatus, UnknownKindError } from './errors.ts';
 import { readJson } from './response.ts';
 import type { KubeTransport } from './transport.ts';
@@ -14,22 +15,17 @@ export interface ApiResource extends ObjectType {
   shortNames: readonly string[];
 }
 
-const names = z
-  .array(z.string())
-  .nullish()
-  .transform((list) => list ?? []);
+const names = listOrEmpty(z.string());
 const resourceList = z.object({
-  resources: z
-    .array(
-      z.object({
-        name: z.string(),
-        kind: z.string(),
-        namespaced: z.boolean(),
-        verbs: names,
-        shortNames: names,
-      }),
-    )
-    .nullish(),
+  resources: listOrEmpty(
+    z.object({
+      name: z.string(),
+      kind: z.string(),
+      namespaced: z.boolean(),
+      verbs: names,
+      shortNames: names,
+    }),
+  ),
 });
 const groupVersion = z.object({ groupVersion: z.string() });
 const groupList = z.object({
@@ -101,7 +97,7 @@ export class Discovery {
       const { resources } = resourceList.parse(
         await this.#get(apiPath(apiVersion), new AbortController().signal),
       );
-      const served = (resources ?? [])
+      const served = resources
         .filter(({ name }) => !name.includes('/'))
         .map(({ name, ...resource }) => ({ ...resource, plural: name, apiVersion }));
       this.#known.set(apiVersion, served);

@@ -4,22 +4,12 @@ import type { ObjectType } from '../../base/objects.ts';
 /** The Failure reason when the API server didn't respond. It implies nothing about the request itself. */
 export const UNREACHABLE = 'ClusterUnreachable';
 
+const text = z.string().optional();
+const statusCause = z.object({ reason: text, message: text, field: text });
 const statusBody = z.object({
-  message: z.string().default(''),
-  reason: z.string().default(''),
-  details: z
-    .object({
-      causes: z
-        .array(
-          z.object({
-            reason: z.string().optional(),
-            message: z.string().optional(),
-            field: z.string().optional(),
-          }),
-        )
-        .default([]),
-    })
-    .default({ causes: [] }),
+  message: text,
+  reason: text,
+  details: z.object({ causes: z.array(statusCause).optional() }).optional(),
 });
 
 /** An error status from the API server. Not a Failure: only the caller knows the reason and the fix. */
@@ -28,24 +18,22 @@ export class KubeError extends Error {
   readonly status: number;
   /** The Kubernetes status reason, such as `Invalid`, `Conflict` or `AlreadyExists`. */
   readonly reason: string;
-  readonly causes: z.infer<typeof statusBody>['details']['causes'];
+  readonly causes: z.infer<typeof statusCause>[];
 
   constructor(status: number, body: unknown) {
     const { data } = statusBody.safeParse(body);
     super(data?.message || `the API server answered ${status}`);
     this.status = status;
     this.reason = data?.reason ?? '';
-    this.causes = data?.details.causes ?? [];
+    this.causes = data?.details?.causes ?? [];
   }
 }
 
 export class UnknownKindError extends Error {
   override readonly name = 'UnknownKindError';
-  readonly type: ObjectType;
 
   constructor({ apiVersion, kind }: ObjectType) {
     super(`the cluster serves no kind ${kind} in ${apiVersion}`);
-    this.type = { apiVersion, kind };
   }
 }
 

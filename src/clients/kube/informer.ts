@@ -45,7 +45,7 @@ export class Informer {
   readonly #firstAttempt: Promise<void>;
   /** Where the next watch starts. Empty if a list must come first. */
   #version = '';
-  #endWatch: ((why: Error) => void) | undefined;
+  #endWatch: (() => void) | undefined;
   #listed = false;
   #installed = true;
   #error: unknown;
@@ -90,7 +90,7 @@ export class Informer {
 
   /** Ends the current watch and lists again. For when the watch has missed a change. */
   relist(): void {
-    this.#endWatch?.(outOfDate());
+    this.#endWatch?.();
   }
 
   async #listAndWatch(attempted: () => void): Promise<void> {
@@ -145,9 +145,9 @@ export class Informer {
 
   #watch(): Promise<void> {
     return withAbort(this.#kube.signal, async (signal, abort) => {
-      this.#endWatch = (why) => {
+      this.#endWatch = () => {
         this.#version = '';
-        abort(why);
+        abort(new KubeError(410, { message: 'the watch has missed a change' }));
       };
       const events = this.#kube.withSignal(signal).watch(this.#type, this.#version, this.#options);
       for await (const { type, object } of events) {
@@ -205,10 +205,6 @@ function isExpired(error: unknown): boolean {
   return (
     hasStatus(error, 410) || (hasStatus(error, 504) && /too large resource version/i.test(error.message))
   );
-}
-
-function outOfDate(): KubeError {
-  return new KubeError(410, { message: 'the watch has missed a change' });
 }
 
 /** A server that was down may be restored from a snapshot, and reuse resource versions for other changes. */

@@ -1,13 +1,8 @@
 import { z } from 'zod';
 import { Failure, messageOf } from '../../base/failure.ts';
+import { listOrEmpty } from '../../base/schemas.ts';
 import { parseYaml } from '../../dialects/yaml.ts';
 
-/** kubectl writes `null` for an empty list. */
-const listOf = <T>(item: z.ZodType<T>) =>
-  z
-    .array(item)
-    .nullish()
-    .transform((items) => items ?? []);
 const text = z.string().optional();
 
 const cluster = z.object({
@@ -35,8 +30,8 @@ const user = z.object({
     .object({
       apiVersion: z.string().default('client.authentication.k8s.io/v1'),
       command: z.string(),
-      args: listOf(z.string()),
-      env: listOf(z.object({ name: z.string(), value: z.string() })),
+      args: listOrEmpty(z.string()),
+      env: listOrEmpty(z.object({ name: z.string(), value: z.string() })),
       installHint: text,
       provideClusterInfo: z.boolean().optional(),
     })
@@ -45,15 +40,12 @@ const user = z.object({
 
 const kubeconfig = z.object({
   'current-context': text,
-  clusters: listOf(z.object({ name: z.string(), cluster })),
-  users: listOf(z.object({ name: z.string(), user: user.nullish() })),
-  contexts: listOf(
+  clusters: listOrEmpty(z.object({ name: z.string(), cluster })),
+  users: listOrEmpty(z.object({ name: z.string(), user: user.nullish() })),
+  contexts: listOrEmpty(
     z.object({ name: z.string(), context: z.object({ cluster: z.string(), user: text, namespace: text }) }),
   ),
 });
-
-export type ClusterEntry = z.infer<typeof cluster>;
-export type UserEntry = z.infer<typeof user>;
 
 export interface KubeconfigFile {
   /** Paths inside the file are relative to this. */
@@ -62,9 +54,9 @@ export interface KubeconfigFile {
 }
 
 export interface SelectedContext {
-  cluster: ClusterEntry;
+  cluster: z.infer<typeof cluster>;
   clusterFolder: string;
-  user: UserEntry;
+  user: z.infer<typeof user>;
   userFolder: string;
   namespace: string | undefined;
 }

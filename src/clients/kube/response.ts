@@ -1,4 +1,4 @@
-import { errorCode, Failure } from '../../base/failure.ts';
+import { errorCode, Failure, unlessThrows } from '../../base/failure.ts';
 import { parseJson } from '../../base/json.ts';
 import { checkJsonValueLimit } from '../../base/json-size.ts';
 import { KubeError } from './errors.ts';
@@ -22,7 +22,7 @@ export async function readJson(response: KubeResponse): Promise<unknown> {
   }
   const json = Buffer.concat(chunks);
   checkJsonValueLimit(json, "the API server's answer", SIZE_FIX, MAX_JSON_VALUES);
-  const body = parseOrUndefined(json.toString());
+  const body = unlessThrows(() => parseJson(json.toString()));
   if (response.statusCode >= 300) throw new KubeError(response.statusCode, body);
   if (body === undefined) throw new KubeError(502, { message: "the API server's answer is not JSON" });
   return body;
@@ -50,14 +50,6 @@ async function* chunksOf({ body }: KubeResponse, stalled: (cause: unknown) => Er
     yield* body;
   } catch (error) {
     throw errorCode(error) === 'UND_ERR_BODY_TIMEOUT' ? stalled(error) : error;
-  }
-}
-
-function parseOrUndefined(text: string): unknown {
-  try {
-    return parseJson(text);
-  } catch {
-    return undefined;
   }
 }
 

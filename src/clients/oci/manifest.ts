@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Failure } from '../../base/failure.ts';
+import { listOrEmpty } from '../../base/schemas.ts';
 import { parseJsonBody } from '../http/response.ts';
 import { isDigest } from './name.ts';
 
@@ -32,19 +33,14 @@ const descriptor = z.object({
 });
 export type Descriptor = z.infer<typeof descriptor>;
 
-const descriptors = z
-  .array(descriptor)
-  .nullish()
-  .transform((value) => value ?? []);
-
 export const manifestSchema = z.object({
   schemaVersion: z.literal(2),
   artifactType: z.string().optional(),
   annotations,
   /** An image or artifact has `config` and `layers`; an index has `manifests`. */
   config: descriptor.optional(),
-  layers: descriptors,
-  manifests: descriptors,
+  layers: listOrEmpty(descriptor),
+  manifests: listOrEmpty(descriptor),
 });
 export type Manifest = z.infer<typeof manifestSchema> & { digest: string };
 
@@ -62,13 +58,10 @@ export function parseRegistryResponse<T>(
   const result = schema.safeParse(parseJsonBody(answer, maxValues));
   if (result.success) return result.data;
   const field = result.error.issues[0]?.path.join('.');
-  throw new Failure(
-    'InvalidResponse',
-    `${answer.label} is not ${what}${field ? ` (see its ${field})` : ''}`,
-    {
-      fix: 'Check that the address is an OCI registry, and that a current tool pushed the image',
-    },
-  );
+  const message = `${answer.label} is not ${what}${field ? ` (see its ${field})` : ''}`;
+  throw new Failure('InvalidResponse', message, {
+    fix: 'Check that the address is an OCI registry, and that a current tool pushed the image',
+  });
 }
 
 /** Reads `os/architecture[/variant]`. */
