@@ -30,7 +30,7 @@ export const sabotages = {
   },
   // Forgets what it should delete. A Kustomization that stays keeps its labels on what has moved out of it.
   pruning: {
-    file: 'engine/apply/prune.js',
+    file: 'engine/apply/deletion/prune.js',
     find: 'if (refs.length === 0)',
     put: 'if (true)',
     also: 'content',

@@ -76,6 +76,15 @@ export function versionOf(apiVersion: string): string {
   return apiVersion.slice(apiVersion.indexOf('/') + 1);
 }
 
+/** `group/Kind`, or the kind alone in the core group. */
+export function groupKindOf({ apiVersion, kind }: ObjectType): string {
+  const group = groupOf(apiVersion);
+  return group ? `${group}/${kind}` : kind;
+}
+
+/** As `groupKindOf` spells it. */
+export const CRD = 'apiextensions.k8s.io/CustomResourceDefinition';
+
 /** What Kubernetes asks of a namespace's name. */
 export function isDnsLabel(text: string): boolean {
   return /^[a-z\d](?:[a-z\d-]{0,61}[a-z\d])?$/.test(text);

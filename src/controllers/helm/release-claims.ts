@@ -7,7 +7,7 @@ import { formatRef, keyOf, type ObjectRef } from '../../base/objects.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
 import { canI } from '../../engine/apply/access-review.ts';
 import type { ApplyContext } from '../../engine/apply/applied-state.ts';
-import type { Claimant } from '../../engine/apply/ownership/decide.ts';
+import type { Claimant } from '../../engine/apply/deletion/decide.ts';
 import {
   impersonationOf,
   isSameTenant,

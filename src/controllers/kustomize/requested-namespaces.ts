@@ -1,13 +1,13 @@
 import { wantsNamespaces } from '../../api/annotations.ts';
 import type { Kustomization } from '../../api/kustomization.ts';
 import type { ObjectRef } from '../../base/objects.ts';
+import { groupKindOf } from '../../base/objects.ts';
 import type { ApplyContext } from '../../engine/apply/applied-state.ts';
 import {
   type NamespaceManager,
   recordRequested,
   requestedNamespaces,
 } from '../../engine/apply/namespaces/namespaces.ts';
-import { groupKindOf } from '../../engine/apply/order.ts';
 import type { ReconcileContext } from '../../runtime/reconcile-context.ts';
 import { timeoutMsOf } from './spec.ts';
 

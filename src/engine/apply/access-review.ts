@@ -1,7 +1,6 @@
 import { valueAt } from '../../base/json.ts';
-import { groupOf, type ObjectRef } from '../../base/objects.ts';
+import { groupKindOf, groupOf, type ObjectRef } from '../../base/objects.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
-import { groupKindOf } from './order.ts';
 
 /** Asks the API server whether the client's identity may do something to an object. */
 export async function canI(

@@ -1,11 +1,10 @@
 import { mapLimited } from '../../base/concurrency.ts';
 import { valueAt } from '../../base/json.ts';
-import { type KubeObject, keyOf, type ObjectRef } from '../../base/objects.ts';
+import { groupKindOf, type KubeObject, keyOf, type ObjectRef } from '../../base/objects.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
 import { isNewer } from '../../clients/kube/informer.ts';
 import type { TargetCluster } from '../credentials/cluster.ts';
 import { labelledOwner } from './conventions.ts';
-import { groupKindOf } from './order.ts';
 import { allValuesDigest, ownValuesDigest, shortDigest } from './ssa/digests.ts';
 import { withObjectErrors } from './ssa/errors.ts';
 import { type AppliedWatches, summarizeObject, type WatchSubscription } from './watches.ts';

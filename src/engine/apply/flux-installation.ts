@@ -3,13 +3,12 @@
 import { asFailure, Failure } from '../../base/failure.ts';
 import { listAt, valueAt } from '../../base/json.ts';
 import type { Logger } from '../../base/log.ts';
-import { formatRef, type KubeObject, refOf } from '../../base/objects.ts';
+import { CRD, formatRef, groupKindOf, type KubeObject, refOf } from '../../base/objects.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
 import { unlessForbidden } from '../../clients/kube/errors.ts';
 import type { TenancySettings } from '../../runtime/access/settings.ts';
 import type { TenantIdentity } from '../credentials/cluster.ts';
-import { CRD, groupKindOf } from './order.ts';
-import type { PruneOptions } from './prune.ts';
+import type { PruneOptions } from './deletion/prune.ts';
 
 const PART_OF = 'app.kubernetes.io/part-of';
 const CONTROLLER =

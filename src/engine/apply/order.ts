@@ -1,4 +1,4 @@
-import { groupOf, type ObjectRef, type ObjectType } from '../../base/objects.ts';
+import { CRD, groupKindOf, groupOf, type ObjectRef } from '../../base/objects.ts';
 
 /** Flux's order of kinds. `*` stands for all that aren't listed. */
 const kindOrder = [
@@ -30,14 +30,7 @@ const kindOrder = [
   'ValidatingWebhookConfiguration',
 ];
 
-export const CRD = 'apiextensions.k8s.io/CustomResourceDefinition';
 const definitions = new Set([CRD, 'Namespace', 'rbac.authorization.k8s.io/ClusterRole']);
-
-/** `group/Kind`, or the kind alone in the core group. */
-export function groupKindOf({ apiVersion, kind }: ObjectType): string {
-  const group = groupOf(apiVersion);
-  return group ? `${group}/${kind}` : kind;
-}
 
 export interface ApplyStage<T> {
   items: T[];

@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest';
+import { deletionLosesData, holdsData } from '../../../src/engine/apply/deletion/data-loss.ts';
+import { blockersFor, decideDeletion } from '../../../src/engine/apply/deletion/decide.ts';
 import type { Blocker } from '../../../src/engine/apply/ownership/blocker.ts';
-import { deletionLosesData, holdsData } from '../../../src/engine/apply/ownership/data-loss.ts';
-import { blockersFor, decideDeletion, decideInputWait } from '../../../src/engine/apply/ownership/decide.ts';
+import { decideInputWait } from '../../../src/engine/apply/ownership/input-wait.ts';
 
 const MINUTE = 60_000;
 const now = 100 * MINUTE;

@@ -2,10 +2,10 @@
 
 import { mapLimited } from '../../../base/concurrency.ts';
 import { type KubeObject, type ObjectRef, refOf } from '../../../base/objects.ts';
+import { hasOwnLabels, type PruneOptions, type PruneResult } from '../../../engine/apply/deletion/prune.ts';
+import { DeletionReview, type ReviewOptions } from '../../../engine/apply/deletion/review.ts';
+import { type SkippedDeletion, scheduleRecheck } from '../../../engine/apply/deletion/skipped.ts';
 import { idOf } from '../../../engine/apply/inventory.ts';
-import { DeletionReview, type ReviewOptions } from '../../../engine/apply/ownership/deletion-review.ts';
-import { hasOwnLabels, type PruneOptions, type PruneResult } from '../../../engine/apply/prune.ts';
-import { type SkippedDeletion, scheduleRecheck } from '../../../engine/apply/skipped-deletions.ts';
 import { servedAs } from '../../../engine/apply/ssa/served-kinds.ts';
 import type { ProxyFilter } from '../../../engine/render/helm/driver/proxy-filter.ts';
 import {

@@ -1,13 +1,21 @@
 /** Ownership checks and metadata for a release's objects. Helm doesn't know about other owners. */
+
 import { wantsToAdopt } from '../../../api/annotations.ts';
 import { releaseFromLabels, releaseLabels } from '../../../api/generated-chart.ts';
 import { mapLimited } from '../../../base/concurrency.ts';
 import { Failure } from '../../../base/failure.ts';
-import { formatRef, type KubeObject, keyOf, type ObjectRef, refOf } from '../../../base/objects.ts';
+import {
+  CRD,
+  formatRef,
+  groupKindOf,
+  type KubeObject,
+  keyOf,
+  type ObjectRef,
+  refOf,
+} from '../../../base/objects.ts';
 import { hasStatus, UnknownKindError } from '../../../clients/kube/errors.ts';
 import { HELM_CONTROLLER, helmConventions, withLabels } from '../../../engine/apply/conventions.ts';
 import { idOf } from '../../../engine/apply/inventory.ts';
-import { CRD, groupKindOf } from '../../../engine/apply/order.ts';
 import { credibleClaims } from '../../../engine/apply/ownership/claims.ts';
 import { checkOwnership, OwnershipConflict } from '../../../engine/apply/ownership/ownership-check.ts';
 import { withObjectErrors } from '../../../engine/apply/ssa/errors.ts';

@@ -1,7 +1,6 @@
 import { Failure } from '../../../base/failure.ts';
-import { type ObjectRef, refOf } from '../../../base/objects.ts';
+import { CRD, groupKindOf, type ObjectRef, refOf } from '../../../base/objects.ts';
 import { refOfId, withoutRefs } from '../../../engine/apply/inventory.ts';
-import { CRD, groupKindOf } from '../../../engine/apply/order.ts';
 import { crdsOf } from '../../../engine/render/helm/crds.ts';
 import { defineMemory } from '../../../runtime/memory.ts';
 import { type Outcome, ready, waiting } from '../../../runtime/outcome.ts';

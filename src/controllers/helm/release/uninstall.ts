@@ -1,9 +1,9 @@
 import { asFailure, Failure, messageOf } from '../../../base/failure.ts';
 import type { ObjectRef } from '../../../base/objects.ts';
 import { unlessForbidden } from '../../../clients/kube/errors.ts';
+import type { DeletionCause } from '../../../engine/apply/deletion/decide.ts';
+import { throwIfDelayed } from '../../../engine/apply/deletion/skipped.ts';
 import { readNamespace } from '../../../engine/apply/namespaces/namespace-records.ts';
-import type { DeletionCause } from '../../../engine/apply/ownership/decide.ts';
-import { throwIfDelayed } from '../../../engine/apply/skipped-deletions.ts';
 import { helmFlags } from '../../../engine/render/helm/driver/flags.ts';
 import { ProxyFilter } from '../../../engine/render/helm/driver/proxy-filter.ts';
 import { Superseded } from '../../../runtime/context.ts';

@@ -1,6 +1,6 @@
 import { listAt, valueAt } from '../../../base/json.ts';
 import type { KubeObject } from '../../../base/objects.ts';
-import { groupKindOf } from '../order.ts';
+import { groupKindOf } from '../../../base/objects.ts';
 
 /** The statuses and rules follow kstatus. */
 export interface Health {

@@ -1,7 +1,7 @@
 import { mapLimited } from '../../../base/concurrency.ts';
 import type { KubeObject } from '../../../base/objects.ts';
+import { groupKindOf } from '../../../base/objects.ts';
 import type { KubeClient } from '../../../clients/kube/client.ts';
-import { groupKindOf } from '../order.ts';
 import { GRANT_BINDING } from './granted-namespaces.ts';
 
 const MAX_CONCURRENT_LISTS = 4;

@@ -10,7 +10,7 @@ import { type Outcome, progressing, waiting } from '../../../runtime/outcome.ts'
 import { waitOrContinue } from '../wait.ts';
 import { type Blocker, describeBlocker, IN_RUN_WAIT_MS, MAX_WAIT_MS } from './blocker.ts';
 import { CommitProgress } from './commit-progress.ts';
-import { decideInputWait } from './decide.ts';
+import { decideInputWait } from './input-wait.ts';
 import { inputsOf, isConfigMapOrSecret } from './inputs.ts';
 import { inputVersionsOf } from './lag.ts';
 import { areSameVersions, keyOfVersions, type OwnerRecord } from './owner-record.ts';

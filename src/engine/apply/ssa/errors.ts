@@ -4,7 +4,7 @@ import { isRecord } from '../../../base/json.ts';
 import { formatRef, type KubeObject, type ObjectRef, type ObjectType } from '../../../base/objects.ts';
 import { SecretRedactor } from '../../../base/secret-redactor.ts';
 import { hasStatus, KubeError, UnknownKindError } from '../../../clients/kube/errors.ts';
-import { holdsData } from '../ownership/data-loss.ts';
+import { holdsData } from '../deletion/data-loss.ts';
 
 /** The ways in which Kubernetes, CEL rules and webhooks say that a field can't change. */
 const IMMUTABLE =

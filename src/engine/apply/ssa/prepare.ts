@@ -2,12 +2,19 @@ import { createYielder } from '../../../base/concurrency.ts';
 import { fingerprint } from '../../../base/digest.ts';
 import { Failure } from '../../../base/failure.ts';
 import { valueAt } from '../../../base/json.ts';
-import { formatRef, type KubeObject, type ObjectRef, refOf } from '../../../base/objects.ts';
+import {
+  CRD,
+  formatRef,
+  groupKindOf,
+  type KubeObject,
+  type ObjectRef,
+  refOf,
+} from '../../../base/objects.ts';
 import type { KubeClient } from '../../../clients/kube/client.ts';
 import { UnknownKindError } from '../../../clients/kube/errors.ts';
 import { withLabels } from '../conventions.ts';
 import { idOf } from '../inventory.ts';
-import { byKind, CRD, groupKindOf } from '../order.ts';
+import { byKind } from '../order.ts';
 import { type Normalized, normalizeManifest, unquotedKeyIn } from './normalize/normalize.ts';
 import { ServedFields } from './normalize/served-fields.ts';
 

@@ -1,10 +1,10 @@
 /** Whether an object that `force` would delete could then be created again. Nothing here writes. */
+
 import { z } from 'zod';
 import { Failure } from '../../../base/failure.ts';
-import { formatRef, type KubeObject, refOf } from '../../../base/objects.ts';
+import { formatRef, groupKindOf, type KubeObject, refOf } from '../../../base/objects.ts';
 import type { KubeClient } from '../../../clients/kube/client.ts';
 import { hasStatus, KubeError, unlessForbidden } from '../../../clients/kube/errors.ts';
-import { groupKindOf } from '../order.ts';
 
 const SERVICE = 'Service';
 const BINDINGS = ['RoleBinding', 'ClusterRoleBinding'].map((kind) => `rbac.authorization.k8s.io/${kind}`);

@@ -2,9 +2,10 @@
  * Kubernetes defaults `rollingUpdate`, then rejects it with any other strategy type. An apply removes only
  * fields that its manager owns, so we take that field over first. The workload can then change in place.
  */
+
 import { isRecord, valueAt } from '../../../base/json.ts';
 import type { KubeObject } from '../../../base/objects.ts';
-import { groupKindOf } from '../order.ts';
+import { groupKindOf } from '../../../base/objects.ts';
 
 const strategies: Record<string, { field: string; type: string }> = {
   'apps/Deployment': { field: 'strategy', type: 'Recreate' },

@@ -5,7 +5,9 @@ import { mapLimited } from '../../../base/concurrency.ts';
 import { describeError, Failure } from '../../../base/failure.ts';
 import { valueAt } from '../../../base/json.ts';
 import {
+  CRD,
   formatRef,
+  groupKindOf,
   inNamespace,
   type KubeObject,
   keyOf,
@@ -16,10 +18,9 @@ import type { KubeClient } from '../../../clients/kube/client.ts';
 import { hasStatus, KubeError, UnknownKindError } from '../../../clients/kube/errors.ts';
 import { stringifyYaml } from '../../../dialects/yaml.ts';
 import { labelledOwner } from '../../../engine/apply/conventions.ts';
+import { checkRecreatable } from '../../../engine/apply/deletion/recreate.ts';
+import { containedIn } from '../../../engine/apply/deletion/review.ts';
 import { withoutRefs } from '../../../engine/apply/inventory.ts';
-import { CRD, groupKindOf } from '../../../engine/apply/order.ts';
-import { containedIn } from '../../../engine/apply/ownership/deletion-review.ts';
-import { checkRecreatable } from '../../../engine/apply/recreate.ts';
 import { compareWithLive } from '../../../engine/apply/ssa/compare.ts';
 import { definedKind, prepareObjects } from '../../../engine/apply/ssa/prepare.ts';
 import { servedAs } from '../../../engine/apply/ssa/served-kinds.ts';

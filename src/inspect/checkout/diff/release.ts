@@ -8,13 +8,12 @@ import { OCIRepository } from '../../../api/oci-repository.ts';
 import { parseResource } from '../../../api/parse.ts';
 import { Failure } from '../../../base/failure.ts';
 import type { FileTree } from '../../../base/file-tree.ts';
-import { formatRef, type KubeObject } from '../../../base/objects.ts';
+import { CRD, formatRef, groupKindOf, type KubeObject } from '../../../base/objects.ts';
 import { clampPath } from '../../../base/paths.ts';
 import type { KubeClient } from '../../../clients/kube/client.ts';
 import { readJson } from '../../../clients/kube/response.ts';
 import { helmConventions } from '../../../engine/apply/conventions.ts';
 import { refsIn } from '../../../engine/apply/inventory.ts';
-import { CRD, groupKindOf } from '../../../engine/apply/order.ts';
 import {
   type ChartSpec,
   planChartFromRepository,

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isRecord, valueAt } from '../../../../base/json.ts';
 import type { KubeObject } from '../../../../base/objects.ts';
+import { groupKindOf } from '../../../../base/objects.ts';
 import type { ApplyConventions } from '../../conventions.ts';
-import { groupKindOf } from '../../order.ts';
 import { ownManagedFields } from '../field-managers.ts';
 
 /** Spec fields that Kubernetes fills in without a field manager, and that can't be unset. */

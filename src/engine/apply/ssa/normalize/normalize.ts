@@ -1,8 +1,8 @@
 /** Turns a manifest into what Flux would send, so that we manage no field that its author left unset. */
+
 import { formatFieldPath } from '../../../../base/field-path.ts';
 import { isRecord, listAt, valueAt } from '../../../../base/json.ts';
-import { formatRef, type KubeObject, refOf } from '../../../../base/objects.ts';
-import { CRD, groupKindOf } from '../../order.ts';
+import { CRD, formatRef, groupKindOf, type KubeObject, refOf } from '../../../../base/objects.ts';
 import { type KeepsUnknown, type ObjectFieldPath, roundTrip } from './round-trip.ts';
 
 export interface Normalized {

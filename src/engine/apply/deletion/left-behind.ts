@@ -4,7 +4,7 @@ import { shortList } from '../../../base/text.ts';
 import { hasStatus, unlessForbidden } from '../../../clients/kube/errors.ts';
 import type { RunContext } from '../../../runtime/context.ts';
 import type { EventRecorder } from '../../../runtime/events.ts';
-import { namespaceRef, readNamespace } from './namespace-records.ts';
+import { namespaceRef, readNamespace } from '../namespaces/namespace-records.ts';
 
 async function terminatingNamespace({ kube, self }: RunContext) {
   const ref = namespaceRef(self.namespace);

@@ -1,10 +1,11 @@
 /** Which deletions destroy something that Git can't bring back. */
+
 import { valueAt } from '../../../base/json.ts';
 import type { ObjectRef, ObjectType } from '../../../base/objects.ts';
+import { CRD, groupKindOf } from '../../../base/objects.ts';
 import { idOf, refOfId } from '../inventory.ts';
-import { CRD, groupKindOf } from '../order.ts';
-import { deletesObjects, isOwner } from './inputs.ts';
-import { inventoryIdsOf, type OwnerRegistry } from './registry.ts';
+import { deletesObjects, isOwner } from '../ownership/inputs.ts';
+import { inventoryIdsOf, type OwnerRegistry } from '../ownership/registry.ts';
 
 const DATA_KINDS = ['PersistentVolumeClaim', 'PersistentVolume', 'Namespace', CRD];
 

@@ -1,20 +1,15 @@
 /** The deletion with which `force` replaces an object. */
-import { Failure } from '../../base/failure.ts';
-import { formatRef, type ObjectRef, refOf } from '../../base/objects.ts';
-import type { ApplyContext } from './applied-state.ts';
-import { type ApplyConventions, hasBehaviour } from './conventions.ts';
-import { idOf } from './inventory.ts';
-import {
-  type DeletionDecision,
-  decideDeletion,
-  defaultDeletionFacts,
-  type KeepReason,
-} from './ownership/decide.ts';
-import { DeletionReview } from './ownership/deletion-review.ts';
-import { scheduleRecheck, throwIfDelayed } from './skipped-deletions.ts';
-import type { ApplyComparison } from './ssa/compare.ts';
-import { unlessConflict, untilGone } from './ssa/write.ts';
-import { waitOrThrow } from './wait.ts';
+import { Failure } from '../../../base/failure.ts';
+import { formatRef, type ObjectRef, refOf } from '../../../base/objects.ts';
+import type { ApplyContext } from '../applied-state.ts';
+import { type ApplyConventions, hasBehaviour } from '../conventions.ts';
+import { idOf } from '../inventory.ts';
+import type { ApplyComparison } from '../ssa/compare.ts';
+import { unlessConflict, untilGone } from '../ssa/write.ts';
+import { waitOrThrow } from '../wait.ts';
+import { type DeletionDecision, decideDeletion, defaultDeletionFacts, type KeepReason } from './decide.ts';
+import { DeletionReview } from './review.ts';
+import { scheduleRecheck, throwIfDelayed } from './skipped.ts';
 
 type Recreation = Extract<ApplyComparison, { action: 'recreated' }>;
 

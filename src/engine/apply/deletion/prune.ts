@@ -1,19 +1,19 @@
-import { mapLimited } from '../../base/concurrency.ts';
-import { asFailure, Failure } from '../../base/failure.ts';
-import { formatRef, type KubeObject, type ObjectRef, refOf } from '../../base/objects.ts';
-import { shortList } from '../../base/text.ts';
-import type { DeleteOptions, KubeClient } from '../../clients/kube/client.ts';
-import { hasStatus, MAX_CONFLICTS } from '../../clients/kube/errors.ts';
-import type { ApplyContext } from './applied-state.ts';
-import { labelledOwner } from './conventions.ts';
-import { idOf } from './inventory.ts';
-import { byKind } from './order.ts';
-import { DeletionReview, type ReviewOptions } from './ownership/deletion-review.ts';
-import { type SkippedDeletion, scheduleRecheck, staysInInventory } from './skipped-deletions.ts';
-import type { ObjectChange } from './ssa/change-set.ts';
-import { withObjectErrors } from './ssa/errors.ts';
-import { servedAs } from './ssa/served-kinds.ts';
-import { unlessConflict } from './ssa/write.ts';
+import { mapLimited } from '../../../base/concurrency.ts';
+import { asFailure, Failure } from '../../../base/failure.ts';
+import { formatRef, type KubeObject, type ObjectRef, refOf } from '../../../base/objects.ts';
+import { shortList } from '../../../base/text.ts';
+import type { DeleteOptions, KubeClient } from '../../../clients/kube/client.ts';
+import { hasStatus, MAX_CONFLICTS } from '../../../clients/kube/errors.ts';
+import type { ApplyContext } from '../applied-state.ts';
+import { labelledOwner } from '../conventions.ts';
+import { idOf } from '../inventory.ts';
+import { byKind } from '../order.ts';
+import type { ObjectChange } from '../ssa/change-set.ts';
+import { withObjectErrors } from '../ssa/errors.ts';
+import { servedAs } from '../ssa/served-kinds.ts';
+import { unlessConflict } from '../ssa/write.ts';
+import { DeletionReview, type ReviewOptions } from './review.ts';
+import { type SkippedDeletion, scheduleRecheck, staysInInventory } from './skipped.ts';
 
 const MAX_CONCURRENT_REQUESTS = 4;
 

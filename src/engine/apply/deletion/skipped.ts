@@ -1,12 +1,12 @@
 /** Objects that an owner wanted to delete but kept or delayed, and the messages about them. */
-import { formatRef, type ObjectRef } from '../../base/objects.ts';
-import { shortList } from '../../base/text.ts';
-import { formatDuration } from '../../dialects/duration.ts';
-import { waiting } from '../../runtime/outcome.ts';
-import { MAX_WAIT_MS } from './ownership/blocker.ts';
-import type { DeletionDecision } from './ownership/decide.ts';
-import type { DeletionReview } from './ownership/deletion-review.ts';
-import { Waiting } from './ownership/owner-run.ts';
+import { formatRef, type ObjectRef } from '../../../base/objects.ts';
+import { shortList } from '../../../base/text.ts';
+import { formatDuration } from '../../../dialects/duration.ts';
+import { waiting } from '../../../runtime/outcome.ts';
+import { MAX_WAIT_MS } from '../ownership/blocker.ts';
+import { Waiting } from '../ownership/owner-run.ts';
+import type { DeletionDecision } from './decide.ts';
+import type { DeletionReview } from './review.ts';
 
 const MAX_LINES = 20;
 

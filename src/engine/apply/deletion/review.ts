@@ -1,6 +1,13 @@
 import { wantsToAdopt } from '../../../api/annotations.ts';
 import { Kustomization } from '../../../api/kustomization.ts';
-import { formatRef, type KubeObject, type ObjectRef, refOf } from '../../../base/objects.ts';
+import {
+  CRD,
+  formatRef,
+  groupKindOf,
+  type KubeObject,
+  type ObjectRef,
+  refOf,
+} from '../../../base/objects.ts';
 import { UnknownKindError, unlessForbidden } from '../../../clients/kube/errors.ts';
 import { Superseded } from '../../../runtime/context.ts';
 import { impersonationOf, isSameTenant, type TenantIdentity } from '../../credentials/cluster.ts';
@@ -8,10 +15,12 @@ import { canI } from '../access-review.ts';
 import type { ApplyContext } from '../applied-state.ts';
 import { hasBehaviour } from '../conventions.ts';
 import { idOf, refOfId } from '../inventory.ts';
-import { CRD, groupKindOf } from '../order.ts';
+import { describeBlocker } from '../ownership/blocker.ts';
+import { claimsOn, credibleClaims, isOtherOwner, type OwnerClaim } from '../ownership/claims.ts';
+import { isConfigMapOrSecret, isOwner } from '../ownership/inputs.ts';
+import type { PeerBlocker, PeerScope } from '../ownership/peers.ts';
+import { inventoryIdsOf } from '../ownership/registry.ts';
 import { definedKind } from '../ssa/prepare.ts';
-import { describeBlocker } from './blocker.ts';
-import { claimsOn, credibleClaims, isOtherOwner, type OwnerClaim } from './claims.ts';
 import { deletionLosesData } from './data-loss.ts';
 import {
   type Blockers,
@@ -24,9 +33,6 @@ import {
   defaultDeletionFacts,
   mayBeMove,
 } from './decide.ts';
-import { isConfigMapOrSecret, isOwner } from './inputs.ts';
-import type { PeerBlocker, PeerScope } from './peers.ts';
-import { inventoryIdsOf } from './registry.ts';
 
 export interface ReviewOptions {
   cause: DeletionCause;
