@@ -11,7 +11,6 @@ import { ReportStore } from './reports.ts';
 import { type ArgoFlags, argoSettings } from './settings.ts';
 
 export type { ArgoFlags } from './settings.ts';
-export { validate } from './validate.ts';
 
 interface ArgoServices {
   flags: ArgoFlags;

@@ -3,8 +3,6 @@ import type { LoopDefinition } from '../../runtime/loop.ts';
 import { grantReconciler } from './grant.ts';
 import { namespaceGrantReconciler } from './namespace-grant.ts';
 
-export { validate } from './validate.ts';
-
 export function loops({ env }: { env: Environment }): LoopDefinition[] {
   // An instance with exact namespace names may have only Roles, which can't watch a cluster-scoped kind.
   return env.settings.namespaces.exactNames ? [grantReconciler] : [grantReconciler, namespaceGrantReconciler];

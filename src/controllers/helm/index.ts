@@ -1,8 +1,6 @@
 import type { LoopDefinition } from '../../runtime/loop.ts';
 import { helmReleases } from './helm-release.ts';
 
-export { validate } from './validate.ts';
-
 export function loops(services: Parameters<typeof helmReleases>[0]): LoopDefinition[] {
   return [helmReleases(services)];
 }

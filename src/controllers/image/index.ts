@@ -4,8 +4,6 @@ import { imagePolicies } from './image-policy.ts';
 import { imageRepositories } from './image-repository.ts';
 import { ScanStore } from './scan-store.ts';
 
-export { validate } from './validate.ts';
-
 export function loops(services: Parameters<typeof imageUpdateAutomations>[0]): LoopDefinition[] {
   const { mirrors } = services;
   const scans = new ScanStore();

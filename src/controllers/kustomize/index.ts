@@ -7,8 +7,6 @@ import { kustomizations } from './kustomization.ts';
 
 export type { KustomizeFlags } from './services.ts';
 
-export { validate } from './validate.ts';
-
 type Shared = Omit<Parameters<typeof kustomizations>[0], 'builder'> & { git: GitCache; mirrors: Mirrors };
 
 export function loops(services: Shared): LoopDefinition[] {

@@ -7,8 +7,6 @@ import { providers } from './providers/provider.ts';
 import { receivers } from './receiver/receiver.ts';
 import { WebhookServer } from './receiver/server.ts';
 
-export { validate } from './validate.ts';
-
 interface NotificationServices {
   env: Environment;
   mirrors: Mirrors;

@@ -7,8 +7,6 @@ import { helmRepositories } from './helm-repository.ts';
 import { ociRepositories } from './oci-repository.ts';
 import type { SourceServices } from './source.ts';
 
-export { validate } from './validate.ts';
-
 export function loops(services: SourceServices): LoopDefinition[] {
   return [gitRepositories, ociRepositories, artifactGenerators, buckets, helmRepositories, helmCharts].map(
     (loop) => loop(services),

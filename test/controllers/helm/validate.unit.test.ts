@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { validate } from '../../../src/controllers/helm/index.ts';
+import { validate } from '../../../src/controllers/helm/validate.ts';
 import { releaseOf } from '../../engine/render/helm/support.ts';
 
 test('an unsupported field is found without a cluster', () => {
