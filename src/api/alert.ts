@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { suspend } from './common-fields.ts';
 import { defineKind, type ResourceOf } from './define-kind.ts';
 import { choice, list, object, text, textMap, texts } from './fields.ts';
-import { fluxObjectRef, localRef } from './references.ts';
+import { fluxObjectRef, localRef } from './reference-fields.ts';
 import { listed } from './spec-references.ts';
 import { ageColumn } from './status.ts';
 

@@ -6,7 +6,6 @@ export const FINALIZER = 'finalizers.fluxcd.io';
 export const REQUESTED_AT = 'reconcile.fluxcd.io/requestedAt';
 export const FORCE_AT = 'reconcile.fluxcd.io/forceAt';
 export const RESET_AT = 'reconcile.fluxcd.io/resetAt';
-export const WATCH_LABEL = 'reconcile.fluxcd.io/watch';
 
 const PREFIX = 'fairlead.dev/';
 

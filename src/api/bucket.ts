@@ -1,7 +1,7 @@
 import { cloudProvider, ignore, suspend } from './common-fields.ts';
 import { defineKind, type ResourceOf } from './define-kind.ts';
 import { choice, duration, flag, matching, object, rules, shortDuration, text } from './fields.ts';
-import { certSecretRef, localRef, proxySecretRef } from './references.ts';
+import { certSecretRef, localRef, proxySecretRef } from './reference-fields.ts';
 import { latestUrl } from './source-fields.ts';
 import { ageColumn, artifact, column, observedIgnore, readyColumns, reconciledStatus } from './status.ts';
 

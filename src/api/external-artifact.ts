@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { conditions } from './conditions.ts';
 import { defineKind, type ResourceOf } from './define-kind.ts';
 import { object } from './fields.ts';
-import { typedRef } from './references.ts';
+import { typedRef } from './reference-fields.ts';
 import { ageColumn, artifact, column, readyColumns } from './status.ts';
 
 export const ExternalArtifact = defineKind({

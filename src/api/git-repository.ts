@@ -13,7 +13,7 @@ import {
   text,
   texts,
 } from './fields.ts';
-import { localRef, proxySecretRef } from './references.ts';
+import { localRef, proxySecretRef } from './reference-fields.ts';
 import { listed } from './spec-references.ts';
 import { ageColumn, artifact, column, observedIgnore, readyColumns, reconciledStatus } from './status.ts';
 
@@ -27,7 +27,6 @@ export const gitRef = object(
     commit: text('The hash of a commit.').optional(),
   },
 );
-export type GitRef = z.infer<typeof gitRef>;
 
 const include = z.object({
   repository: localRef('The GitRepository to copy from.'),

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { defineKind, type ResourceOf } from './define-kind.ts';
 import { choice, list, object, rules, text } from './fields.ts';
-import { reconciledFluxKinds } from './references.ts';
+import { reconciledFluxKinds } from './reference-fields.ts';
 import { labelSelector } from './selectors.ts';
 import { ageColumn, readyColumns, reconciledStatus } from './status.ts';
 

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { suspend } from './common-fields.ts';
 import { defineKind, type ResourceOf } from './define-kind.ts';
 import { choice, duration, flag, object, rules, text, texts } from './fields.ts';
-import { typedRef } from './references.ts';
+import { typedRef } from './reference-fields.ts';
 import { latestUrl, verify } from './source-fields.ts';
 import { ageColumn, artifact, column, readyColumns, reconciledStatus } from './status.ts';
 

@@ -20,7 +20,7 @@ import {
 import { install, rollback, test, uninstall, upgrade } from './helm-actions.ts';
 import { chartFields, chartSourceKind } from './helm-chart.ts';
 import { dependsOn, healthCheckExprs, ignoreRules, images, kubeConfig, patches } from './owner-fields.ts';
-import { boundedName, boundedNamespace, typedRef } from './references.ts';
+import { boundedName, boundedNamespace, typedRef } from './reference-fields.ts';
 import { verify } from './source-fields.ts';
 import { dependencies, sharedData } from './spec-references.ts';
 import { ageColumn, inventory, readyColumns, reconciledStatus } from './status.ts';

@@ -1,7 +1,7 @@
 import { cloudProvider, suspend } from './common-fields.ts';
 import { defineKind, type ResourceOf } from './define-kind.ts';
 import { choice, duration, flag, matching, object, shortDuration } from './fields.ts';
-import { accessFrom, certSecretRef, localRef } from './references.ts';
+import { accessFrom, certSecretRef, localRef } from './reference-fields.ts';
 import { latestUrl } from './source-fields.ts';
 import { ageColumn, artifact, column, readyColumns, reconciledStatus } from './status.ts';
 

@@ -2,7 +2,7 @@ import type { z } from 'zod';
 import { suspend } from './common-fields.ts';
 import { defineKind, type ResourceOf } from './define-kind.ts';
 import { choice, duration, object, rules, text } from './fields.ts';
-import { referentName, referentNamespace } from './references.ts';
+import { referentName, referentNamespace } from './reference-fields.ts';
 import { ageColumn, column, readyColumns, reconciledStatus } from './status.ts';
 
 export const imageRef = object('The image that a policy chose.', {

@@ -1,7 +1,7 @@
 import { cloudProvider, suspend } from './common-fields.ts';
 import { defineKind, type ResourceOf } from './define-kind.ts';
 import { duration, flag, integer, object, shortDuration, text, texts, time } from './fields.ts';
-import { accessFrom, certSecretRef, localRef, proxySecretRef } from './references.ts';
+import { accessFrom, certSecretRef, localRef, proxySecretRef } from './reference-fields.ts';
 import { ageColumn, column, readyColumns, reconciledStatus } from './status.ts';
 
 export const ImageRepository = defineKind({

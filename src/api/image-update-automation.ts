@@ -4,7 +4,7 @@ import { defineKind, type ResourceOf } from './define-kind.ts';
 import { alsoRequired, choice, duration, map, object, text, textMap, time } from './fields.ts';
 import { gitRef } from './git-repository.ts';
 import { imageRef } from './image-policy.ts';
-import { localRef, typedRef } from './references.ts';
+import { localRef, typedRef } from './reference-fields.ts';
 import { labelSelector } from './selectors.ts';
 import { ageColumn, column, readyColumns, reconciledStatus } from './status.ts';
 

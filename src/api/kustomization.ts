@@ -4,7 +4,7 @@ import { commonMetadata, suspend } from './common-fields.ts';
 import { defineKind, type ResourceOf } from './define-kind.ts';
 import { choice, duration, flag, int64, list, object, text, textMap, texts, time } from './fields.ts';
 import { dependsOn, healthCheckExprs, ignoreRules, images, kubeConfig, patches } from './owner-fields.ts';
-import { boundedName, localRef, typedRef } from './references.ts';
+import { boundedName, localRef, typedRef } from './reference-fields.ts';
 import { dependencies, sharedData } from './spec-references.ts';
 import { ageColumn, inventory, readyColumns, reconciledStatus } from './status.ts';
 

@@ -1,7 +1,7 @@
 /** Spec fields that Kustomization and HelmRelease share. */
 import { z } from 'zod';
 import { list, object, rules, text, texts } from './fields.ts';
-import { localRef, referentName, referentNamespace } from './references.ts';
+import { localRef, referentName, referentNamespace } from './reference-fields.ts';
 
 const target = object('The objects that this applies to. They must match every field that is set.', {
   group: text('A regular expression for the API group.').optional(),

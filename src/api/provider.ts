@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { suspend } from './common-fields.ts';
 import { defineKind, type ResourceOf } from './define-kind.ts';
 import { choice, duration, matching, object, rules, shortDuration, text } from './fields.ts';
-import { certSecretRef, localRef, proxySecretRef } from './references.ts';
+import { certSecretRef, localRef, proxySecretRef } from './reference-fields.ts';
 import { ageColumn } from './status.ts';
 
 const types = [

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { suspend } from './common-fields.ts';
 import { defineKind, type ResourceOf } from './define-kind.ts';
 import { choice, duration, keyedBy, list, matching, object, rules, text, texts } from './fields.ts';
-import { fluxObjectRef, localRef } from './references.ts';
+import { fluxObjectRef, localRef } from './reference-fields.ts';
 import { listed } from './spec-references.ts';
 import { ageColumn, readyColumns, reconciledStatus } from './status.ts';
 

@@ -1,7 +1,7 @@
 /** Fields that the sources for registries and chart repositories share. */
 import { z } from 'zod';
 import { alsoRequired, choice, list, object, text } from './fields.ts';
-import { localRef } from './references.ts';
+import { localRef } from './reference-fields.ts';
 
 export const verify = object('Requires a trusted signature on what is fetched.', {
   provider: choice(['cosign', 'notation'], 'The tool that made the signature.')

@@ -38,7 +38,7 @@ export const reconciledFluxKinds = [
 ] as const;
 
 /** The Flux Operator adds its own kinds to the CRDs of Alert and Receiver, so its users' manifests name them. */
-export const operatorKinds = ['FluxInstance', 'ResourceSet', 'ResourceSetInputProvider'] as const;
+const operatorKinds = ['FluxInstance', 'ResourceSet', 'ResourceSetInputProvider'] as const;
 
 export const certSecretRef = localRef(
   'A Secret with a CA to trust (ca.crt), a client certificate (tls.crt, tls.key), or both.',
