@@ -46,7 +46,7 @@ function sharedServices(host: ControllerHost) {
     ...host,
     clusters: new ClusterClients(),
     registry: new OwnerRegistry(host.env, reconciled),
-    namespaces: new NamespaceManager(host.env),
+    namespaces: new NamespaceManager(),
     store: openArtifactStore(host.storagePath, host.storageListener, host.flags, host.env.tenancy),
     git: new GitCache(join(host.storagePath, 'git'), host.mirrors),
     writes: new GitWriteQueue(join(host.storagePath, 'git-writes'), host.mirrors),

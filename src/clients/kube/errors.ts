@@ -51,5 +51,15 @@ export async function unlessForbidden<T>(read: Promise<T>): Promise<T | undefine
   }
 }
 
+/** Undefined if the cluster doesn't serve the kind. */
+export async function unlessUnknownKind<T>(request: Promise<T>): Promise<T | undefined> {
+  try {
+    return await request;
+  } catch (error) {
+    if (error instanceof UnknownKindError) return undefined;
+    throw error;
+  }
+}
+
 /** How often a write is tried again after it lost to another writer. */
 export const MAX_CONFLICTS = 8;

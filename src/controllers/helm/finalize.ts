@@ -8,7 +8,7 @@ import { DeletionReview } from '../../engine/apply/deletion/review.ts';
 import { scheduleRecheck, throwIfDelayed } from '../../engine/apply/deletion/skipped.ts';
 import { refsIn } from '../../engine/apply/inventory.ts';
 import { namespaceRef } from '../../engine/apply/namespaces/namespace-records.ts';
-import { requestedNamespaces } from '../../engine/apply/namespaces/namespaces.ts';
+import { requestedNamespaces } from '../../engine/apply/namespaces/requested.ts';
 import type { OwnerRun } from '../../engine/apply/ownership/owner-run.ts';
 import { type ReleasePlace, releasePlace, validatePlace } from '../../engine/render/helm/release-place.ts';
 import { concealValues } from '../../engine/render/helm/values/compose.ts';

@@ -10,7 +10,7 @@ import { throwIfDelayed } from '../../engine/apply/deletion/skipped.ts';
 import { fluxPruneProtection } from '../../engine/apply/flux-installation.ts';
 import { inventoryOf, refsIn } from '../../engine/apply/inventory.ts';
 import { namespaceRef } from '../../engine/apply/namespaces/namespace-records.ts';
-import { requestedNamespaces } from '../../engine/apply/namespaces/namespaces.ts';
+import { requestedNamespaces } from '../../engine/apply/namespaces/requested.ts';
 import { deletesObjects } from '../../engine/apply/ownership/inputs.ts';
 import type { OwnerRun } from '../../engine/apply/ownership/owner-run.ts';
 import { untilGone } from '../../engine/apply/ssa/write.ts';
@@ -27,7 +27,7 @@ export async function finalizeKustomization(
   services: KustomizeServices,
 ): Promise<undefined> {
   const { spec, status } = self;
-  if (!deletesObjects(self)) return;
+  if (!deletesObjects(self, 'finalize')) return;
   if (status.lastAppliedRevision) ctx.eventMetadata.revision = status.lastAppliedRevision;
   const refs = refsIn(status.inventory);
   const namespaces = requestedNamespaces(status);

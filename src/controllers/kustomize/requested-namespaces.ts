@@ -3,11 +3,8 @@ import type { Kustomization } from '../../api/kustomization.ts';
 import type { ObjectRef } from '../../base/objects.ts';
 import { groupKindOf } from '../../base/objects.ts';
 import type { ApplyContext } from '../../engine/apply/applied-state.ts';
-import {
-  type NamespaceManager,
-  recordRequested,
-  requestedNamespaces,
-} from '../../engine/apply/namespaces/namespaces.ts';
+import type { NamespaceManager } from '../../engine/apply/namespaces/namespaces.ts';
+import { recordRequested, requestedNamespaces } from '../../engine/apply/namespaces/requested.ts';
 import type { ReconcileContext } from '../../runtime/reconcile-context.ts';
 import { timeoutMsOf } from './spec.ts';
 

@@ -104,7 +104,7 @@ export class Sync {
 
   /** Call instead of `apply` when that has to wait. */
   postpone(): Promise<void> {
-    return this.applier.comparePending(this.#built?.objects ?? [], { ignore: this.#self.spec.ignore });
+    return this.applier.comparePending(this.#built?.objects ?? [], this.#self.spec.ignore);
   }
 
   async apply(): Promise<void> {
@@ -220,7 +220,7 @@ export class Sync {
     } catch (error) {
       if (error instanceof Superseded) throw error;
       this.#record(withoutRefs([...before, ...apply.touched], apply.lost));
-      await this.applier.comparePending(objects, { ignore: spec.ignore });
+      await this.applier.comparePending(objects, spec.ignore);
       throw error;
     } finally {
       this.changes = apply.changes;

@@ -14,12 +14,6 @@ const IMMEDIATE_CORRECTIONS = 3;
 /** Three sync periods of a HorizontalPodAutoscaler. */
 const BACKOFF_RESET_MS = 45_000;
 
-export interface RevertedObject {
-  ref: ObjectRef;
-  digest: string;
-  revertedBy: string;
-}
-
 /** One run of one owner, as its tenant. */
 export interface ApplyContext {
   ctx: ReconcileContext;
@@ -37,9 +31,10 @@ export class AppliedState {
   readonly coOwners = new Map<string, string>();
   /** By id, when we first wanted to delete an object. */
   readonly deletingSince = new Map<string, number>();
+  /** By id, the objects whose corrections keep being undone. */
+  readonly reverted = new Map<string, { ref: ObjectRef; digest: string; revertedBy: string }>();
   readonly #record: OwnerRecord;
   readonly #backoff = new RevertBackoff();
-  readonly #reverted = new Map<string, RevertedObject>();
 
   constructor(watches: AppliedWatches, record: OwnerRecord) {
     this.conventions = watches.conventions;
@@ -51,7 +46,7 @@ export class AppliedState {
   /** Stops tracking objects that the latest build lacks. */
   keepOnly(ids: ReadonlySet<string>): void {
     this.drift.keepOnly(ids);
-    for (const id of this.#reverted.keys()) if (!ids.has(id)) this.#reverted.delete(id);
+    for (const id of this.reverted.keys()) if (!ids.has(id)) this.reverted.delete(id);
     for (const id of this.deletingSince.keys()) if (ids.has(id)) this.deletingSince.delete(id);
   }
 
@@ -69,28 +64,16 @@ export class AppliedState {
     this.#backoff.recordWrite(id, digest, backoffOptions(intervalMs));
   }
 
-  markReverted(id: string, object: RevertedObject): void {
-    this.#reverted.set(id, object);
-  }
-
-  clearReverted(id: string): void {
-    this.#reverted.delete(id);
-  }
-
-  isReverted(id: string): boolean {
-    return this.#reverted.has(id);
-  }
-
   /** A message about the objects that are still being reverted, and when to check again. */
   describeReverts(intervalMs: number): { message: string; fix: string; recheckMs: number } | undefined {
     const delays: number[] = [];
-    for (const [id, { digest }] of this.#reverted) {
+    for (const [id, { digest }] of this.reverted) {
       const { reverted, delayMs } = this.revertStatus(id, digest, intervalMs);
       if (reverted && this.drift.get(id)?.digest === digest) delays.push(delayMs || BACKOFF_RESET_MS);
-      else this.#reverted.delete(id);
+      else this.reverted.delete(id);
     }
     if (delays.length === 0) return undefined;
-    const lines = [...this.#reverted.values()].map(
+    const lines = [...this.reverted.values()].map(
       ({ ref, revertedBy }) => `${formatRef(ref)} keeps being undone by ${revertedBy}`,
     );
     return {
@@ -98,10 +81,6 @@ export class AppliedState {
       fix: 'Stop the other writer, or leave the field to it: remove the field from the source, or add an ignore rule',
       recheckMs: Math.min(...delays, intervalMs),
     };
-  }
-
-  close(): void {
-    this.drift.close();
   }
 }
 

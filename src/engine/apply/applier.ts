@@ -11,6 +11,7 @@ import { AppliedState, type ApplyContext } from './applied-state.ts';
 import { type PruneOptions, type PruneResult, pruneObjects } from './deletion/prune.ts';
 import { describeSkipped, isNoteworthy, severityOf, staysInInventory } from './deletion/skipped.ts';
 import { idOf } from './inventory.ts';
+import { MAX_CONCURRENT_REQUESTS } from './order.ts';
 import { claimsOn, hasStaleCoOwnerLabels, overlapOf } from './ownership/claims.ts';
 import { inputKindOf, isConfigMapOrSecret, isOwner } from './ownership/inputs.ts';
 import type { PendingWrite } from './ownership/owner-record.ts';
@@ -19,11 +20,9 @@ import { describeChanges, isWrite } from './ssa/change-set.ts';
 import { type CompareOptions, compareWithLive } from './ssa/compare.ts';
 import type { AppliedWatches } from './watches.ts';
 
-const MAX_CONCURRENT_REQUESTS = 4;
-
 const appliedStateMemory = defineMemory<{ tenant?: string; state?: AppliedState }>(
   () => ({}),
-  ({ state }) => state?.close(),
+  ({ state }) => state?.drift.close(),
 );
 
 /** An object that is about to be written. Helm's have no digest. */
@@ -44,7 +43,7 @@ export class Applier<Status = unknown> implements ApplyContext {
     const memory = ctx.memory(appliedStateMemory);
     const tenant = `${target.connection} ${impersonationOf(target)?.user}`;
     if (memory.state && memory.tenant !== tenant) {
-      memory.state.close();
+      memory.state.drift.close();
       memory.state = undefined;
       run.registry.retract(run.record);
     }
@@ -73,24 +72,17 @@ export class Applier<Status = unknown> implements ApplyContext {
   }
 
   /** For a build that can't be applied yet. After a restart, only a dry run shows which writes are pending. */
-  async comparePending(writes: readonly Write[], options: Pick<CompareOptions, 'ignore'>): Promise<void> {
+  async comparePending(writes: readonly Write[], ignore: CompareOptions['ignore']): Promise<void> {
     const { registry, record } = this.run;
     const { kube } = this.target;
+    const { conventions } = this.state;
     await mapLimited(writes, MAX_CONCURRENT_REQUESTS, async ({ ref, object }) => {
       const write = record.pending.get(idOf(ref));
-      if (
-        !write ||
-        write.certain ||
-        write.written ||
-        (isConfigMapOrSecret(ref) && !this.run.progress.isRead(ref))
-      )
-        return;
+      if (!write || write.certain || write.written || !this.#isAwaited(ref)) return;
       // On failure the write stays uncertain. The apply will report the error.
       const comparison = await kube
         .get(ref)
-        .then((live) =>
-          compareWithLive(object, live, { ...options, kube, conventions: this.state.conventions }),
-        )
+        .then((live) => compareWithLive(object, live, { ignore, kube, conventions }))
         .catch(() => undefined);
       if (!comparison) return;
       if (isWrite(comparison)) registry.expectWrites(record, [{ ...write, certain: true }]);
@@ -103,9 +95,8 @@ export class Applier<Status = unknown> implements ApplyContext {
     const { registry, record } = this.run;
     await mapLimited([...record.pending], MAX_CONCURRENT_REQUESTS, async ([id, { ref, written }]) => {
       if (written) return;
-      const isAwaited = !isConfigMapOrSecret(ref) || this.run.progress.isRead(ref);
       // A failed read is safe: waiting owners confirm their inputs with the API server before they delete.
-      const live = isAwaited
+      const live = this.#isAwaited(ref)
         ? await this.target.kube.get(ref, { metadataOnly: true }).catch(() => undefined)
         : undefined;
       registry.noteWritten(record, id, live);
@@ -162,6 +153,11 @@ export class Applier<Status = unknown> implements ApplyContext {
       requeueAfterMs: Math.max(reverts.recheckMs, 100),
       quiet: true,
     });
+  }
+
+  /** No owner waits for a write to a ConfigMap or Secret that none of them reads. */
+  #isAwaited(ref: ObjectRef): boolean {
+    return !isConfigMapOrSecret(ref) || this.run.progress.isRead(ref);
   }
 
   /** The writes to other owners and to their possible inputs. */

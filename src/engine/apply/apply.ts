@@ -9,7 +9,7 @@ import type { ApplyContext } from './applied-state.ts';
 import { hasBehaviour, ownerLabels, withLabels } from './conventions.ts';
 import { deleteForRecreate } from './deletion/recreate.ts';
 import { untilUsable } from './health/health.ts';
-import { byKind, inStages } from './order.ts';
+import { byKind, inStages, MAX_CONCURRENT_REQUESTS } from './order.ts';
 import { hasStaleCoOwnerLabels } from './ownership/claims.ts';
 import { checkOwnership, type OwnershipCheck, OwnershipConflict } from './ownership/ownership-check.ts';
 import { isWrite, type ObjectChange } from './ssa/change-set.ts';
@@ -19,8 +19,6 @@ import { displacedManagers, ownManagedFields } from './ssa/field-managers.ts';
 import { type DesiredObject, definedKind } from './ssa/prepare.ts';
 import { pollUntilServed } from './ssa/served-kinds.ts';
 import { createIfAbsent, updateObject } from './ssa/write.ts';
-
-const MAX_CONCURRENT_REQUESTS = 4;
 
 export interface ApplyOptions {
   /** The ids in the inventory before this run. If empty, missing objects are created without a dry run. */
@@ -69,31 +67,25 @@ export class StagedApply {
   constructor(applyCtx: ApplyContext, options: ApplyOptions) {
     this.#applyCtx = applyCtx;
     this.#options = options;
+    const { target, state } = applyCtx;
     const { ignore, force } = options;
-    this.#compareOptions = {
-      kube: applyCtx.target.kube,
-      conventions: applyCtx.state.conventions,
-      ignore,
-      force,
-    };
+    this.#compareOptions = { kube: target.kube, conventions: state.conventions, ignore, force };
   }
 
   async run(objects: readonly DesiredObject[]): Promise<void> {
     const { registry, record } = this.#applyCtx.run;
-    // Announce once, or an owner that hands over thousands of objects would run again for each.
-    await this.#runStages(objects).finally(() =>
-      registry.announceApplied(record, this.#newlyApplied.splice(0)),
-    );
-  }
-
-  async #runStages(objects: readonly DesiredObject[]): Promise<void> {
-    for (const { items, awaited } of inStages(objects, this.#options.customStageKinds ?? [])) {
-      const before = this.changes.length;
-      await (this.#options.known.size === 0 ? this.#createStage(items) : this.#updateStage(items));
-      const written = this.changes.slice(before).filter(isWrite);
-      if (!awaited) continue;
-      await untilUsable(written, this.#applyCtx);
-      await this.#discoverNewKinds(written, objects);
+    try {
+      for (const { items, awaited } of inStages(objects, this.#options.customStageKinds ?? [])) {
+        const before = this.changes.length;
+        await (this.#options.known.size === 0 ? this.#createStage(items) : this.#updateStage(items));
+        if (!awaited) continue;
+        const written = this.changes.slice(before).filter(isWrite);
+        await untilUsable(written, this.#applyCtx);
+        await this.#discoverNewKinds(written, objects);
+      }
+    } finally {
+      // Announce once, or an owner that hands over thousands of objects would run again for each.
+      registry.announceApplied(record, this.#newlyApplied.splice(0));
     }
   }
 
@@ -158,7 +150,7 @@ export class StagedApply {
       !hasStaleCoOwnerLabels(id, this.#applyCtx)
     ) {
       const isBackingOff =
-        state.isReverted(id) && state.revertStatus(id, digest, this.#options.intervalMs).delayMs > 0;
+        state.reverted.has(id) && state.revertStatus(id, digest, this.#options.intervalMs).delayMs > 0;
       if (isBackingOff || (await tracked.isInSync(target.kube, ctx.routine, this.#options.intervalMs))) {
         this.changes.push({ ref, action: run.record.applied.has(id) ? 'unchanged' : 'skipped' });
         return undefined;
@@ -191,7 +183,7 @@ export class StagedApply {
       canonicalJson(ownManagedFields(version, this.#compareOptions.conventions)?.fieldsV1);
     const exact = fieldsOf(comparison.live) === fieldsOf(comparison.merged);
     // New ignore rules may have ended the reverts.
-    if (this.#options.fullCompare) this.#applyCtx.state.clearReverted(desired.id);
+    if (this.#options.fullCompare) this.#applyCtx.state.reverted.delete(desired.id);
     this.#done(desired, { action: 'unchanged', live }, { ...ownership, exact: exact && !coOwner });
     return undefined;
   }
@@ -216,7 +208,7 @@ export class StagedApply {
     const isRepair = this.#isRepair(first);
     const backoff = state.revertStatus(desired.id, desired.digest, intervalMs);
     if (isRepair && backoff.reverted) {
-      state.markReverted(desired.id, { ref, digest: desired.digest, revertedBy: this.#reverterOf(first) });
+      state.reverted.set(desired.id, { ref, digest: desired.digest, revertedBy: this.#reverterOf(first) });
       if (backoff.delayMs > 0 && !fullCompare) return void this.changes.push({ ref, action: 'unchanged' });
     }
     let plan: ApplyPlan | undefined = first;
@@ -311,11 +303,8 @@ export class StagedApply {
 }
 
 function keepsChanging(ref: ObjectRef): Failure {
-  return new Failure(
-    'ReconciliationFailed',
-    `${formatRef(ref)} changed each time between our reading and writing it`,
-    {
-      fix: 'Find what writes it so often, in its metadata.managedFields',
-    },
-  );
+  const message = `${formatRef(ref)} changed each time between our reading and writing it`;
+  return new Failure('ReconciliationFailed', message, {
+    fix: 'Find what writes it so often, in its metadata.managedFields',
+  });
 }

@@ -1,6 +1,7 @@
 import { HelmRelease } from '../../api/helm-release.ts';
 import { Kustomization } from '../../api/kustomization.ts';
 import type { KubeObject, ObjectName } from '../../base/objects.ts';
+import { groupOf, keyOf } from '../../base/objects.ts';
 
 /** The names under which one controller applies. */
 export interface ApplyConventions {
@@ -48,6 +49,11 @@ export function labelledOwner(
 ): ObjectName | undefined {
   const [name, namespace] = ['name', 'namespace'].map((part) => metadata.labels?.[`${group}/${part}`]);
   return name && namespace ? { name, namespace } : undefined;
+}
+
+export function isLabelledFor(object: KubeObject | undefined, owner: KubeObject): boolean {
+  const named = object && labelledOwner(object, { group: groupOf(owner.apiVersion) });
+  return named !== undefined && keyOf(named) === keyOf(owner.metadata);
 }
 
 export function withLabels(object: KubeObject, labels: Record<string, string>): KubeObject {

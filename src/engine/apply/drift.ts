@@ -1,3 +1,4 @@
+import { getOrInsert } from '../../base/collections.ts';
 import { mapLimited } from '../../base/concurrency.ts';
 import { valueAt } from '../../base/json.ts';
 import { groupKindOf, type KubeObject, keyOf, type ObjectRef } from '../../base/objects.ts';
@@ -5,11 +6,11 @@ import type { KubeClient } from '../../clients/kube/client.ts';
 import { isNewer } from '../../clients/kube/informer.ts';
 import type { TargetCluster } from '../credentials/cluster.ts';
 import { labelledOwner } from './conventions.ts';
-import { allValuesDigest, ownValuesDigest, shortDigest } from './ssa/digests.ts';
+import { MAX_CONCURRENT_REQUESTS } from './order.ts';
+import { ownValuesDigest, settableValues, shortDigest } from './ssa/digests.ts';
 import { withObjectErrors } from './ssa/errors.ts';
 import { type AppliedWatches, summarizeObject, type WatchSubscription } from './watches.ts';
 
-const MAX_CONCURRENT_READS = 4;
 /** With fewer objects of one kind and namespace, single reads cost the server less than a list. */
 const MIN_LISTED = 10;
 const PAGE_SIZE = 100;
@@ -37,6 +38,8 @@ export class TrackedObject {
   unhealthy = false;
   /** The label selector that finds it with the rest of its owner's objects. */
   selector: string | undefined;
+  /** The API server has shown drift. Only `setBaseline` resets this. */
+  hasDrifted = false;
   readonly #watches: AppliedWatches;
   readonly #wake: () => void;
   #subscription: WatchSubscription | undefined;
@@ -46,7 +49,6 @@ export class TrackedObject {
   #deletedUid: string | undefined;
   /** The watch's copy before the last direct read. The read's result overrides it, whatever their versions. */
   #seenBeforeRead: KubeObject | undefined;
-  #hasDrifted = false;
   #status: string | undefined;
 
   constructor(ref: ObjectRef, watches: AppliedWatches, wake: () => void) {
@@ -92,7 +94,7 @@ export class TrackedObject {
     const { conventions } = this.#watches;
     const owner = live && labelledOwner(live, conventions);
     this.selector = owner && `${conventions.group}/name=${owner.name}`;
-    this.#hasDrifted = false;
+    this.hasDrifted = false;
     if (summary) this.#checkWatch(summary);
     this.#isApplying = false;
     this.expires =
@@ -102,18 +104,13 @@ export class TrackedObject {
     if (seen ? this.#differs(seen) : this.#wasDeleted()) this.#wake();
   }
 
-  /** The API server has shown drift. Only `setBaseline` resets this. */
-  get hasDrifted(): boolean {
-    return this.#hasDrifted;
-  }
-
   /** Whether the object matches its baseline. Reads it if `isDue`, else trusts the watch. Never writes. */
   async isInSync(kube: KubeClient, routine: boolean, intervalMs: number): Promise<boolean> {
     if (this.isDue(routine, intervalMs)) {
       await this.read(kube);
-      return !this.#hasDrifted;
+      return !this.hasDrifted;
     }
-    if (!this.#baseline || this.#isApplying || this.#hasDrifted) return false;
+    if (!this.#baseline || this.#isApplying || this.hasDrifted) return false;
     if (!this.#baseline.summary) return true;
     const seen = this.#subscription?.latest() ?? (await this.#readMetadata(kube));
     return seen ? !this.#differs(seen) : this.expires && !routine;
@@ -124,7 +121,7 @@ export class TrackedObject {
    * because a steady stream of changes leaves no routine runs at all.
    */
   isDue(routine: boolean, intervalMs: number): boolean {
-    if (!this.#baseline?.summary || this.#isApplying || this.#hasDrifted) return false;
+    if (!this.#baseline?.summary || this.#isApplying || this.hasDrifted) return false;
     const ageMs = performance.now() - this.#baseline.readAt;
     return ageMs >= (routine ? intervalMs / 2 : intervalMs);
   }
@@ -150,7 +147,7 @@ export class TrackedObject {
       live &&
       this.#valuesOf(live, digestField) === baseline.values;
     // As in Flux, fields that kubectl added are removed at the interval. Sooner would cancel a rollout restart.
-    this.#hasDrifted = !seen || !isSame || Boolean(seen.untidy && !settled.untidy);
+    this.hasDrifted = !seen || !isSame || Boolean(seen.untidy && !settled.untidy);
     const watched = this.#subscription?.latest();
     if (watched && watched[digestField] !== seen?.[digestField] && !isNewer(watched, settled))
       this.#subscription?.relist();
@@ -159,7 +156,7 @@ export class TrackedObject {
     const status = shortDigest(live.status);
     if (status !== this.#status) this.healthyAt = undefined;
     this.#status = status;
-    if (!this.#hasDrifted) Object.assign(baseline, { summary: seen, readAt: performance.now() });
+    if (!this.hasDrifted) Object.assign(baseline, { summary: seen, readAt: performance.now() });
   }
 
   wakeOnChangeFrom(evaluated: KubeObject | undefined): void {
@@ -190,7 +187,7 @@ export class TrackedObject {
   #valuesOf(live: KubeObject, digestField: Baseline['digestField']): string {
     return digestField === 'ownFields'
       ? ownValuesDigest(live, this.#watches.conventions)
-      : allValuesDigest(live);
+      : shortDigest(settableValues(live));
   }
 
   /** If the watch was ahead of a later read, the cluster was restored, and the watch must relist. */
@@ -207,10 +204,10 @@ export class TrackedObject {
     if (this.#isApplying) return;
     const wentBack = before && after && !isNewer(after, before);
     if (wentBack && after.metadata.resourceVersion !== this.#baseline?.summary?.metadata.resourceVersion)
-      this.#hasDrifted = true;
+      this.hasDrifted = true;
     if (
       this.unhealthy ||
-      (wentBack && this.#hasDrifted) ||
+      (wentBack && this.hasDrifted) ||
       (after ? this.#differs(after) : this.#wasDeleted())
     )
       this.#wake();
@@ -240,9 +237,7 @@ export class DriftDetector {
 
   track(id: string, ref: ObjectRef): TrackedObject {
     if (this.#tracked.get(id)?.ref.apiVersion !== ref.apiVersion) this.forget(id);
-    const tracked = this.#tracked.get(id) ?? new TrackedObject(ref, this.#watches, this.#wake);
-    this.#tracked.set(id, tracked);
-    return tracked;
+    return getOrInsert(this.#tracked, id, () => new TrackedObject(ref, this.#watches, this.#wake));
   }
 
   /** As `TrackedObject.isInSync` for all objects, with batched requests. */
@@ -252,7 +247,9 @@ export class DriftDetector {
       if (tracked.isDue(routine, intervalMs)) due.push(tracked);
       else if (!(await tracked.isInSync(kube, routine, intervalMs))) return false;
     }
-    await mapLimited(await confirmByList(due, kube), MAX_CONCURRENT_READS, (tracked) => tracked.read(kube));
+    await mapLimited(await confirmByList(due, kube), MAX_CONCURRENT_REQUESTS, (tracked) =>
+      tracked.read(kube),
+    );
     return !due.some((tracked) => tracked.hasDrifted);
   }
 
@@ -276,7 +273,7 @@ async function confirmByList(due: readonly TrackedObject[], kube: KubeClient): P
   for (const tracked of due) {
     const { ref, selector } = tracked;
     const key = [ref.apiVersion, ref.kind, ref.namespace, selector].join(' ');
-    groups.set(key, (groups.get(key) ?? new Map<string, TrackedObject>()).set(keyOf(ref), tracked));
+    getOrInsert(groups, key, () => new Map()).set(keyOf(ref), tracked);
   }
   for (const group of groups.values()) {
     const [first] = group.values();

@@ -1,4 +1,8 @@
+import { groupBy } from '../../base/collections.ts';
 import { CRD, groupKindOf, groupOf, type ObjectRef } from '../../base/objects.ts';
+
+/** How many requests one owner sends at a time. */
+export const MAX_CONCURRENT_REQUESTS = 4;
 
 /** Flux's order of kinds. `*` stands for all that aren't listed. */
 const kindOrder = [
@@ -32,16 +36,11 @@ const kindOrder = [
 
 const definitions = new Set([CRD, 'Namespace', 'rbac.authorization.k8s.io/ClusterRole']);
 
-export interface ApplyStage<T> {
-  items: T[];
-  /** The next stage needs these to be ready. */
-  awaited: boolean;
-}
-
+/** A stage is `awaited` if the next one needs its objects to be ready. */
 export function inStages<T extends { ref: ObjectRef }>(
   items: readonly T[],
   customKinds: readonly string[],
-): ApplyStage<T>[] {
+): Array<{ items: T[]; awaited: boolean }> {
   const stageOf = ({ ref }: T) => {
     if (definitions.has(groupKindOf(ref))) return 0;
     if (ref.kind.endsWith('Class')) return 1;
@@ -54,13 +53,8 @@ export function inStages<T extends { ref: ObjectRef }>(
 
 /** In order, a batch for each kind: objects of one kind don't need each other, so they may go together. */
 export function byKind<T extends { ref: ObjectRef }>(items: readonly T[]): T[][] {
-  const batches = new Map<string, T[]>();
-  for (const item of items.toSorted((a, b) => compareRefs(a.ref, b.ref))) {
-    const batch = batches.get(groupKindOf(item.ref)) ?? [];
-    batches.set(groupKindOf(item.ref), batch);
-    batch.push(item);
-  }
-  return [...batches.values()];
+  const sorted = items.toSorted((a, b) => compareRefs(a.ref, b.ref));
+  return [...groupBy(sorted, ({ ref }) => groupKindOf(ref)).values()];
 }
 
 function compareRefs(a: ObjectRef, b: ObjectRef): number {

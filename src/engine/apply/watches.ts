@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { getOrInsert } from '../../base/collections.ts';
 import type { Logger } from '../../base/log.ts';
 import { type KubeObject, keyOf, type ObjectRef } from '../../base/objects.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
@@ -118,8 +119,7 @@ function listen(
 ): WatchSubscription {
   const key = keyOf(ref);
   const own: ChangeListener = (before, after) => listener(before, after);
-  const all = (listeners.get(key) ?? new Set()).add(own);
-  listeners.set(key, all);
+  const all = getOrInsert(listeners, key, () => new Set()).add(own);
   return {
     latest: () => informer.get(ref),
     relist: () => informer.relist(),

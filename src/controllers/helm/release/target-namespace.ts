@@ -1,7 +1,8 @@
 /** The annotation `create-namespace`, which also cleans up, and `install.createNamespace`, which never does. */
+
 import { wantsNamespaces, wantsToAdopt } from '../../../api/annotations.ts';
 import type { HelmRelease } from '../../../api/helm-release.ts';
-import { recordRequested, requestedNamespaces } from '../../../engine/apply/namespaces/namespaces.ts';
+import { recordRequested, requestedNamespaces } from '../../../engine/apply/namespaces/requested.ts';
 import { actionTimeoutMs } from '../../../engine/render/helm/driver/flags.ts';
 import type { HelmRun, Release } from './release.ts';
 

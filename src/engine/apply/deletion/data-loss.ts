@@ -22,8 +22,7 @@ export function deletionLosesData(target: ObjectRef, registry: OwnerRegistry | u
   for (const ref of reached.values()) {
     if (holdsData(ref) || (isOwner(ref) && !registry?.covers(ref))) return true;
     const owner = isOwner(ref) && registry?.get(ref);
-    if (!owner || !deletesObjects({ ...owner, metadata: { ...owner.metadata, deletionTimestamp: 'soon' } }))
-      continue;
+    if (!owner || !deletesObjects(owner, 'finalize')) continue;
     // An older Flux kept no inventory of a release.
     if (valueAt(owner.status, 'history') && !valueAt(owner.status, 'inventory')) return true;
     for (const id of inventoryIdsOf(owner)) {

@@ -7,15 +7,13 @@ import { hasStatus, MAX_CONFLICTS } from '../../../clients/kube/errors.ts';
 import type { ApplyContext } from '../applied-state.ts';
 import { labelledOwner } from '../conventions.ts';
 import { idOf } from '../inventory.ts';
-import { byKind } from '../order.ts';
+import { byKind, MAX_CONCURRENT_REQUESTS } from '../order.ts';
 import type { ObjectChange } from '../ssa/change-set.ts';
 import { withObjectErrors } from '../ssa/errors.ts';
 import { servedAs } from '../ssa/served-kinds.ts';
 import { unlessConflict } from '../ssa/write.ts';
 import { DeletionReview, type ReviewOptions } from './review.ts';
 import { type SkippedDeletion, scheduleRecheck, staysInInventory } from './skipped.ts';
-
-const MAX_CONCURRENT_REQUESTS = 4;
 
 export interface PruneOptions extends ReviewOptions, Pick<DeleteOptions, 'propagationPolicy'> {}
 

@@ -1,5 +1,6 @@
 import { wantsToAdopt } from '../../../api/annotations.ts';
 import { Kustomization } from '../../../api/kustomization.ts';
+import { getOrInsert } from '../../../base/collections.ts';
 import {
   CRD,
   formatRef,
@@ -8,7 +9,7 @@ import {
   type ObjectRef,
   refOf,
 } from '../../../base/objects.ts';
-import { UnknownKindError, unlessForbidden } from '../../../clients/kube/errors.ts';
+import { unlessForbidden, unlessUnknownKind } from '../../../clients/kube/errors.ts';
 import { Superseded } from '../../../runtime/context.ts';
 import { impersonationOf, isSameTenant, type TenantIdentity } from '../../credentials/cluster.ts';
 import { canI } from '../access-review.ts';
@@ -195,7 +196,7 @@ export class DeletionReview {
       const kube = this.#applyCtx.target.kube.as(impersonation);
       let allowed = false;
       for (const ref of kinds.values())
-        allowed ||= (await unlessForbidden(canI(kube, 'patch', ref)).catch(ignoreUnknownKind)) ?? false;
+        allowed ||= (await unlessUnknownKind(unlessForbidden(canI(kube, 'patch', ref)))) ?? false;
       this.#rights.set(impersonation?.user, allowed);
     }
   }
@@ -212,8 +213,8 @@ export class DeletionReview {
   }
 
   #claimantOf({ owner, proven, declared, listed, labelled }: OwnerClaim): Claimant {
-    const current = this.#current.get(formatRef(owner)) ?? this.#applyCtx.run.progress.isCurrent(owner);
-    this.#current.set(formatRef(owner), current);
+    const { progress } = this.#applyCtx.run;
+    const current = getOrInsert(this.#current, formatRef(owner), () => progress.isCurrent(owner));
     return { owner, applied: proven || (declared && labelled), declared, listed, current };
   }
 
@@ -241,8 +242,4 @@ export class DeletionReview {
     }
     return undefined;
   }
-}
-
-function ignoreUnknownKind(error: unknown): undefined {
-  if (!(error instanceof UnknownKindError)) throw error;
 }

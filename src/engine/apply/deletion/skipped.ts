@@ -1,4 +1,5 @@
 /** Objects that an owner wanted to delete but kept or delayed, and the messages about them. */
+import { getOrInsert } from '../../../base/collections.ts';
 import { formatRef, type ObjectRef } from '../../../base/objects.ts';
 import { shortList } from '../../../base/text.ts';
 import { formatDuration } from '../../../dialects/duration.ts';
@@ -44,8 +45,7 @@ export function describeSkipped(skipped: readonly SkippedDeletion[]): string {
     const { why } = deletion;
     if (!why) continue;
     if (deletion.action === 'wait') {
-      if (!waits.has(why)) waits.set(why, []);
-      waits.get(why)?.push(formatRef(ref));
+      getOrInsert(waits, why, () => []).push(formatRef(ref));
     } else if (deletion.claimant)
       lines.push(
         `${formatRef(ref)} is left to ${formatRef(deletion.claimant.owner)}, which still declares it`,

@@ -13,12 +13,12 @@ import type { ApplyContext } from '../applied-state.ts';
 import { labelledOwner } from '../conventions.ts';
 import type { TrackedObject } from '../drift.ts';
 import { idOf } from '../inventory.ts';
+import { MAX_CONCURRENT_REQUESTS } from '../order.ts';
 import { isOwner } from '../ownership/inputs.ts';
 import { waitOrThrow } from '../wait.ts';
 import { compilePredicate } from './expression.ts';
 import { type Health, kstatusOf, unobservedGeneration } from './kstatus.ts';
 
-const MAX_CONCURRENT_READS = 4;
 /** For objects that can't be watched. */
 const POLL_INTERVAL_MS = 5000;
 /** A wait that ends sooner than this is not worth a status write. */
@@ -28,18 +28,19 @@ const RAISE_TIMEOUT = 'Look at the events of those objects, or raise spec.timeou
 
 export type HealthEvaluator = (object: KubeObject) => Health;
 
+/** The fields of a `healthCheckExprs` entry, in the order in which they are evaluated. */
+const expressionFields = [
+  ['inProgress', 'InProgress'],
+  ['failed', 'Failed'],
+  ['current', 'Current'],
+] as const;
+
 /** Uses the expressions that cover an object's kind, or else kstatus. Throws on an invalid expression. */
 export function healthEvaluator(expressions: readonly HealthCheckExpr[] = []): HealthEvaluator {
   const rules = expressions.map((rule, index) => ({
     group: groupOf(rule.apiVersion),
     kind: rule.kind || undefined,
-    tests: (
-      [
-        ['inProgress', 'InProgress'],
-        ['failed', 'Failed'],
-        ['current', 'Current'],
-      ] as const
-    ).flatMap(([field, status]) => {
+    tests: expressionFields.flatMap(([field, status]) => {
       const source = rule[field];
       if (!source && field !== 'current') return [];
       return [{ status, holds: compilePredicate(source ?? '', ['spec', 'healthCheckExprs', index, field]) }];
@@ -89,7 +90,7 @@ export async function untilHealthy(
 ): Promise<void> {
   const { timeoutMs, evaluate = kstatusOf, onSlow, fix = RAISE_TIMEOUT } = options;
   const probes = targets.map((target) => new HealthProbe(target, applyCtx, evaluate));
-  const reads = new Semaphore(MAX_CONCURRENT_READS);
+  const reads = new Semaphore(MAX_CONCURRENT_REQUESTS);
   const refreshAll = (signal: AbortSignal) =>
     Promise.all(
       probes.filter(({ stale }) => stale).map((probe) => reads.run(() => probe.refresh(signal), signal)),
@@ -97,7 +98,8 @@ export async function untilHealthy(
   const unhealthy = () => probes.filter(({ health }) => health.status !== 'Current');
 
   const wait = async (signal: AbortSignal) => {
-    const wakeSignal = new WakeSignal();
+    // A change that arrives during a read aborts the next pause, and so is not missed.
+    let changed = new AbortController();
     const following = new AbortController();
     const startedAt = performance.now();
     let announce = onSlow;
@@ -105,14 +107,16 @@ export async function untilHealthy(
       for (let waiting = unhealthy(); waiting.length > 0; waiting = unhealthy()) {
         const broken = waiting.filter(({ health }) => health.status === 'Failed');
         if (broken.length > 0) throw failureOf('health check failed', broken, fix);
-        for (const probe of waiting) await probe.watch(() => wakeSignal.notify(), following.signal);
+        for (const probe of waiting) await probe.watch(() => changed.abort(), following.signal);
         const slowInMs = SLOW_MS - (performance.now() - startedAt);
         if (announce && slowInMs <= 0) {
           await announce();
           announce = undefined;
         }
-        const notified = await wakeSignal.wait(announce ? slowInMs : POLL_INTERVAL_MS, signal);
-        if (!notified && !announce) for (const probe of waiting) probe.stale = true;
+        const pause = sleep(announce ? slowInMs : POLL_INTERVAL_MS, changed.signal).catch(() => {});
+        await abortable(pause, signal);
+        if (!changed.signal.aborted && !announce) for (const probe of waiting) probe.stale = true;
+        changed = new AbortController();
         await refreshAll(signal);
       }
     } finally {
@@ -218,27 +222,4 @@ class HealthProbe {
 function watchOne(ref: ObjectRef, kube: KubeClient): Informer {
   const fieldSelector = `metadata.name=${ref.name.replace(/[\\,=]/g, '\\$&')}`;
   return new Informer(kube, ref, { namespace: ref.namespace, fieldSelector, metadataOnly: true });
-}
-
-/** A notification is kept until the next `wait`. */
-class WakeSignal {
-  #notified = false;
-  #interrupt = new AbortController();
-
-  notify(): void {
-    this.#notified = true;
-    this.#interrupt.abort();
-  }
-
-  /** False if `ms` passed without a notification. */
-  async wait(ms: number, signal: AbortSignal): Promise<boolean> {
-    await abortable(
-      sleep(ms, this.#interrupt.signal).catch(() => {}),
-      signal,
-    );
-    const notified = this.#notified;
-    this.#notified = false;
-    this.#interrupt = new AbortController();
-    return notified;
-  }
 }

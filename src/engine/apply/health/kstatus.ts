@@ -1,6 +1,6 @@
 import { listAt, valueAt } from '../../../base/json.ts';
 import type { KubeObject } from '../../../base/objects.ts';
-import { groupKindOf } from '../../../base/objects.ts';
+import { CRD, groupKindOf } from '../../../base/objects.ts';
 
 /** The statuses and rules follow kstatus. */
 export interface Health {
@@ -151,7 +151,7 @@ const rules: Record<string, (object: KubeObject) => Health> = {
   'apps/DaemonSet': daemonSet,
   'apps/ReplicaSet': replicaSet,
   'batch/Job': job,
-  'apiextensions.k8s.io/CustomResourceDefinition': customResourceDefinition,
+  [CRD]: customResourceDefinition,
   Pod: pod,
   PersistentVolumeClaim: ({ status }) =>
     valueAt(status, 'phase') === 'Bound' ? current : inProgress('it is not bound'),

@@ -27,11 +27,6 @@ export interface GrantRecord extends GrantedNamespace {
   grant: string;
 }
 
-/** The grant records for these names, including stale ones. A change in them wakes the run. */
-async function recordsOf(names: ReadonlySet<string>, ctx: RunContext): Promise<GrantRecord[]> {
-  return ((await unlessForbidden(ctx.observeAll(NamespaceGrant, recordsAmong(names)))) ?? []).flat();
-}
-
 function recordsAmong(names: ReadonlySet<string>) {
   return ({ metadata, status }: NamespaceGrant) => {
     const records = (status.namespaces ?? []).filter(({ name }) => names.has(name));
@@ -42,7 +37,9 @@ function recordsAmong(names: ReadonlySet<string>) {
 /** The records of the named namespaces that exist and were created under a NamespaceGrant. */
 export async function grantedAmong(names: readonly string[], ctx: RunContext): Promise<GrantRecord[]> {
   const granted: GrantRecord[] = [];
-  for (const record of await recordsOf(new Set(names), ctx)) {
+  // The records may be stale. A change in them wakes the run.
+  const records = (await unlessForbidden(ctx.observeAll(NamespaceGrant, recordsAmong(new Set(names))))) ?? [];
+  for (const record of records.flat()) {
     const namespace = await readNamespace(record.name, ctx.kube);
     const wasCreatedByUs =
       record.uid !== undefined || namespace?.metadata.annotations?.[GRANTED_BY] === record.grant;
@@ -61,7 +58,11 @@ export async function originalRequester(namespace: string, ctx: RunContext): Pro
 export async function createUnderGrant(manifest: KubeObject, applyCtx: ApplyContext): Promise<boolean> {
   const { ctx, target } = applyCtx;
   const { name } = manifest.metadata;
-  if (ctx.tenancy.adminNamespaces.matches(name)) throw adminNamespaceRefusal(name);
+  // A tenant with objects in an admin namespace could use every other namespace's sources and Secrets.
+  if (ctx.tenancy.adminNamespaces.matches(name)) {
+    const message = `the namespace ${name} matches --admin-namespaces, so no NamespaceGrant covers it`;
+    throw new Failure('AccessDenied', message, { fix: 'Choose another name', terminal: true });
+  }
   const requester = await originalRequester(ctx.self.namespace, ctx);
   const labels = await unlessForbidden(
     ctx.observations.one(coreKinds.Namespace, { name: requester }, labelsOf),
@@ -100,18 +101,6 @@ export async function createUnderGrant(manifest: KubeObject, applyCtx: ApplyCont
   return created !== undefined;
 }
 
-/** A tenant with objects in an admin namespace could use every other namespace's sources and Secrets. */
-function adminNamespaceRefusal(name: string): Failure {
-  return new Failure(
-    'AccessDenied',
-    `the namespace ${name} matches --admin-namespaces, so no NamespaceGrant covers it`,
-    {
-      fix: 'Choose another name',
-      terminal: true,
-    },
-  );
-}
-
 /** Binds the role in a newly granted namespace, then records its UID to mark the creation as finished. */
 export async function finishGrantedNamespace(
   { grant, ...record }: GrantRecord,
@@ -137,11 +126,8 @@ export async function finishGrantedNamespace(
   ]);
   // The API server takes a moment to honour a new binding. If it takes longer, the apply fails and is retried.
   const sample = { apiVersion: 'v1', kind: 'ConfigMap', namespace: record.name };
-  for (
-    let poll = 0;
-    clusterRole && poll < MAX_BINDING_POLLS && !(await canI(target.kube, 'get', sample));
-    poll++
-  ) {
+  for (let poll = 0; clusterRole && poll < MAX_BINDING_POLLS; poll++) {
+    if (await canI(target.kube, 'get', sample)) return;
     await sleep(50, ctx.signal);
   }
 }
@@ -151,12 +137,10 @@ async function chooseGrant(request: NamespaceRequest, ctx: RunContext): Promise<
   const grant = covering.find((candidate) => isBelowLimit(candidate, request));
   if (grant) return grant;
   // Dropping a stale record frees room under the limit, and wakes this object.
-  for (const { name, namespaces } of covering)
-    await dropStaleRecords(
-      name,
-      namespaces.filter(({ uid }) => uid),
-      ctx.kube,
-    );
+  for (const { name, namespaces } of covering) {
+    const created = namespaces.filter(({ uid }) => uid);
+    await dropStaleRecords(name, created, ctx.kube);
+  }
   throw namespaceDenied(request, covering[0]);
 }
 

@@ -2,9 +2,8 @@ import { mapLimited } from '../../../base/concurrency.ts';
 import type { KubeObject } from '../../../base/objects.ts';
 import { groupKindOf } from '../../../base/objects.ts';
 import type { KubeClient } from '../../../clients/kube/client.ts';
+import { MAX_CONCURRENT_REQUESTS } from '../order.ts';
 import { GRANT_BINDING } from './granted-namespaces.ts';
-
-const MAX_CONCURRENT_LISTS = 4;
 
 const events = new Set(['Event', 'events.k8s.io/Event']);
 
@@ -15,7 +14,7 @@ const defaultObjects = new Set([
   `rbac.authorization.k8s.io/RoleBinding ${GRANT_BINDING}`,
 ]);
 
-export interface NamespaceContents {
+interface NamespaceContents {
   /** Being deleted, or left to the garbage collector by an owner that is gone. */
   terminating: KubeObject[];
   staying: KubeObject[];
@@ -30,7 +29,7 @@ export async function listNamespaceContents(namespace: string, kube: KubeClient)
       !events.has(groupKindOf(type)),
   );
   const all = (
-    await mapLimited(kinds, MAX_CONCURRENT_LISTS, (type) =>
+    await mapLimited(kinds, MAX_CONCURRENT_REQUESTS, (type) =>
       kube.list(type, { namespace, metadataOnly: true }),
     )
   ).flat();

@@ -1,13 +1,14 @@
 /** Which other owners want an object, and on what evidence. */
+
 import { isSuspended } from '../../../api/common-fields.ts';
-import { formatRef, groupOf, type KubeObject, keyOf, type ObjectRef, refOf } from '../../../base/objects.ts';
+import { formatRef, type KubeObject, type ObjectRef, refOf } from '../../../base/objects.ts';
 import { shortList } from '../../../base/text.ts';
 import { unlessForbidden } from '../../../clients/kube/errors.ts';
 import type { ObjectId } from '../../../runtime/access/decide.ts';
 import { impersonationOf, isSameTenant, type TenantIdentity } from '../../credentials/cluster.ts';
 import { canI } from '../access-review.ts';
 import type { ApplyContext } from '../applied-state.ts';
-import { labelledOwner } from '../conventions.ts';
+import { isLabelledFor, labelledOwner } from '../conventions.ts';
 import { idOf } from '../inventory.ts';
 import { ownerKinds } from './inputs.ts';
 import { inventoryIdsOf } from './registry.ts';
@@ -82,14 +83,13 @@ function claimOf(
   live?: KubeObject,
 ): OwnerClaim {
   const record = run.registry.recordOf(owner);
-  const named = live && labelledOwner(live, { group: groupOf(owner.apiVersion) });
   return {
     owner: { ...refOf(owner), namespace: owner.metadata.namespace ?? '' },
     identity: run.registry.identityOf(owner),
     proven: record?.applied.has(id) ?? false,
     declared: record?.declared !== undefined && !(listed && isSuspended(owner)),
     listed,
-    labelled: named !== undefined && keyOf(named) === keyOf(owner.metadata),
+    labelled: isLabelledFor(live, owner),
   };
 }
 

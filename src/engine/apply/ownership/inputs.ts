@@ -8,6 +8,7 @@ import { HelmRelease } from '../../../api/helm-release.ts';
 import { kindOf } from '../../../api/kinds.ts';
 import { Kustomization } from '../../../api/kustomization.ts';
 import { referencesOf, type SpecReference } from '../../../api/spec-references.ts';
+import { getOrInsert } from '../../../base/collections.ts';
 import { groupOf, type KubeObject, type ObjectRef, type ObjectType } from '../../../base/objects.ts';
 import type { ObjectId } from '../../../runtime/access/decide.ts';
 import type { Watchable } from '../../../runtime/caches.ts';
@@ -21,9 +22,7 @@ const inputKinds = new Map<string, Watchable>(
   [...ownerKinds, ...sourceKinds, ArtifactGenerator, ...dataKinds].map((kind) => [kind.kind, kind]),
 );
 
-export interface OwnerInput extends ObjectRef {
-  optional?: boolean | undefined;
-}
+type OwnerInput = ObjectRef & { optional?: boolean };
 
 /** Undefined for a kind that is neither an owner nor a possible input of one. */
 export function inputKindOf({ apiVersion, kind }: ObjectType): Watchable | undefined {
@@ -43,14 +42,12 @@ const known = new WeakMap<KubeObject, readonly OwnerInput[]>();
 
 /** In the order of the spec, so an owner's source comes first. */
 export function inputsOf(object: KubeObject): readonly OwnerInput[] {
-  const inputs =
-    known.get(object) ??
+  return getOrInsert(known, object, () =>
     referencesIn(object).flatMap(({ to, type, optional }) => {
       const input = type === 'dependency' ? undefined : inputKinds.get(to.kind);
       return input ? [{ apiVersion: input.apiVersion, ...to, optional }] : [];
-    });
-  known.set(object, inputs);
-  return inputs;
+    }),
+  );
 }
 
 /** The ArtifactGenerator that made an ExternalArtifact. */
@@ -81,15 +78,10 @@ function referencesIn(object: KubeObject): Pick<SpecReference, 'to' | 'type' | '
   );
 }
 
-/** Whether an owner prunes or, if it is being deleted, whether its finalizer deletes what it applied. */
-export function deletesObjects({
-  kind,
-  metadata,
-  spec,
-}: Pick<KubeObject, 'kind' | 'metadata'> & { spec?: unknown }) {
+/** Whether an owner deletes what leaves its build (`prune`), or what it applied when it is deleted (`finalize`). */
+export function deletesObjects({ kind, spec }: ObjectType & { spec?: unknown }, cause: 'prune' | 'finalize') {
   const { deletionPolicy = 'MirrorPrune', prune, suspend } = (spec ?? {}) as Partial<Kustomization['spec']>;
   if (suspend || kind === HelmRelease.kind) return !suspend;
-  return metadata.deletionTimestamp && deletionPolicy !== 'MirrorPrune'
-    ? deletionPolicy !== 'Orphan'
-    : prune === true;
+  if (cause === 'prune' || deletionPolicy === 'MirrorPrune') return prune === true;
+  return deletionPolicy !== 'Orphan';
 }

@@ -170,9 +170,8 @@ export class OwnerRun {
 
   #recordConfig(): void {
     const { record, progress, ref } = this;
-    const sources = [...progress.graph.readBy(progress.graph.node(ref))].filter(
-      (node) => !isConfigMapOrSecret(node.ref),
-    );
+    const { graph } = progress;
+    const sources = [...graph.readBy(graph.node(ref))].filter((node) => !isConfigMapOrSecret(node.ref));
     const specs = sources.map(({ object }) => `${object?.metadata.uid} ${object?.metadata.generation}`);
     this.#config = [record.attempted?.rest, ...specs].join();
     record.hasSameConfig = this.#config === this.#memory.configAtReady;

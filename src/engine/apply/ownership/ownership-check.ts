@@ -12,13 +12,10 @@ export class OwnershipConflict extends Failure {
   readonly ref: ObjectRef;
 
   constructor(ref: ObjectRef, owner: ObjectId) {
-    super(
-      'OwnershipConflict',
-      `${formatRef(ref)} belongs to ${formatRef(owner)}, which applies as another tenant`,
-      {
-        fix: `Remove it from one of the two, or take it over with the annotation ${annotationKey('adopt')}: "true"`,
-      },
-    );
+    const message = `${formatRef(ref)} belongs to ${formatRef(owner)}, which applies as another tenant`;
+    super('OwnershipConflict', message, {
+      fix: `Remove it from one of the two, or take it over with the annotation ${annotationKey('adopt')}: "true"`,
+    });
     this.ref = ref;
   }
 }

@@ -1,5 +1,6 @@
 import { isSuspended } from '../../../api/common-fields.ts';
 import { Kustomization } from '../../../api/kustomization.ts';
+import { getOrInsert, groupBy } from '../../../base/collections.ts';
 import { type KubeObject, type ObjectRef, refOf } from '../../../base/objects.ts';
 import type { TenantIdentity } from '../../credentials/cluster.ts';
 import type { Blocker } from './blocker.ts';
@@ -42,9 +43,7 @@ export class Peers {
   readonly #answers = new Map<string, readonly PeerBlocker[]>();
   #lagging: readonly PeerBlocker[] | undefined;
   #laggingByRepository: ReadonlyMap<string, readonly PeerBlocker[]> | undefined;
-  #fetchesByBranch:
-    | ReadonlyMap<string, ReadonlyArray<{ fetch: SourceCommit; reader: OwnerNode }>>
-    | undefined;
+  #fetchesByBranch: ReadonlyMap<string, Array<{ fetch: SourceCommit; reader: OwnerNode }>> | undefined;
 
   constructor(progress: PeerProgress, registry: OwnerRegistry) {
     this.#progress = progress;
@@ -106,29 +105,32 @@ export class Peers {
     const repositories = [...this.#progress.graph.repositoriesIn(nodes), ...remembered];
     const fetches = fetchesAmong(nodes);
     const key = [...repositories, ...fetches.map(({ node }) => node.id)].join();
-    const answer = this.#answers.get(key) ?? [
+    return getOrInsert(this.#answers, key, () => [
       ...new Set(repositories.flatMap((repository) => this.#laggingAt(repository))),
       ...this.#behind(fetches),
-    ];
-    this.#answers.set(key, answer);
-    return answer;
+    ]);
   }
 
   #laggingAt(repository: string): readonly PeerBlocker[] {
     const { graph } = this.#progress;
-    this.#laggingByRepository ??= grouped(this.#allLagging(), ({ blocker }) =>
-      graph.repositoriesIn(graph.upstreamOf(graph.node(blocker.ref))),
-    );
+    if (!this.#laggingByRepository) {
+      const byRepository = new Map<string, PeerBlocker[]>();
+      for (const lag of this.#allLagging()) {
+        for (const upstream of graph.repositoriesIn(graph.upstreamOf(graph.node(lag.blocker.ref))))
+          getOrInsert(byRepository, upstream, () => []).push(lag);
+      }
+      this.#laggingByRepository = byRepository;
+    }
     return this.#laggingByRepository.get(repository) ?? [];
   }
 
   /** The owners whose own GitRepository has yet to fetch a commit that one of these has. */
   #behind(fetches: readonly SourceCommit[]): PeerBlocker[] {
-    this.#fetchesByBranch ??= grouped(
+    this.#fetchesByBranch ??= groupBy(
       this.#stayingOwners().flatMap((reader) =>
         fetchesAmong(this.#progress.graph.upstreamOf(reader)).map((fetch) => ({ fetch, reader })),
       ),
-      ({ fetch }) => [fetch.branch],
+      ({ fetch }) => fetch.branch,
     );
     return [...new Set(fetches.map(({ branch }) => branch))]
       .flatMap((branch) => this.#fetchesByBranch?.get(branch) ?? [])
@@ -190,17 +192,4 @@ export class Peers {
     const identity = this.#registry.identityOf(peer);
     return blockers.map((blocker) => ({ peer, identity, blocker }));
   }
-}
-
-/** Groups items by key. An item may have several keys. */
-function grouped<T>(items: readonly T[], keysOf: (item: T) => readonly string[]): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    for (const key of keysOf(item)) {
-      const group = groups.get(key) ?? [];
-      group.push(item);
-      groups.set(key, group);
-    }
-  }
-  return groups;
 }

@@ -250,12 +250,9 @@ export class OwnerRegistry {
     for (const id of dropped) this.#inventories.remove(id, label);
     // A failed apply adds an inventory entry and removes it. Two such owners must not wake each other forever.
     this.#wakeOthers(dropped, label, ({ applied }, id) => applied.has(id));
-    const isFollowedByRecord = areSameVersions(
-      this.recordOf(object)?.attempted,
-      this.recordOf(object)?.built,
-    );
+    const record = this.recordOf(object);
     return (
-      !isFollowedByRecord ||
+      !areSameVersions(record?.attempted, record?.built) ||
       dropped.length > 0 ||
       was.length !== is.size ||
       canonicalJson(before && userFieldsOf(before)) !== canonicalJson(after && userFieldsOf(after))

@@ -1,10 +1,11 @@
 import { GitRepository } from '../../../api/git-repository.ts';
 import { HelmRepository } from '../../../api/helm-repository.ts';
 import { Kustomization } from '../../../api/kustomization.ts';
+import { getOrInsert } from '../../../base/collections.ts';
 import { canonicalJson } from '../../../base/digest.ts';
-import { groupOf, type KubeObject, keyOf, type ObjectRef, refOf } from '../../../base/objects.ts';
+import { groupOf, type KubeObject, type ObjectRef, refOf } from '../../../base/objects.ts';
 import { tryParse } from '../../../runtime/observations.ts';
-import { hasBehaviour, labelledOwner } from '../conventions.ts';
+import { hasBehaviour, isLabelledFor } from '../conventions.ts';
 import { idOf } from '../inventory.ts';
 import { deletesObjects, dependenciesOf, inputsOf, isConfigMapOrSecret, isOwner } from './inputs.ts';
 import type { OwnerRegistry } from './registry.ts';
@@ -90,11 +91,9 @@ export class SupplyGraph {
 
   /** As `readBy`, but also follows the owners that apply each node. */
   upstreamOf(node: SupplyNode): ReadonlySet<SupplyNode> {
-    const upstream =
-      this.#upstreams.get(node) ??
-      reachable(node, (next) => [...this.inputsOf(next), ...this.suppliersOf(next).owners]);
-    this.#upstreams.set(node, upstream);
-    return upstream;
+    return getOrInsert(this.#upstreams, node, () =>
+      reachable(node, (next) => [...this.inputsOf(next), ...this.suppliersOf(next).owners]),
+    );
   }
 
   /** The repositories among the nodes. Two owners that share one are fed by the same commit. */
@@ -144,8 +143,8 @@ export class SupplyGraph {
     if (!owner || !object || !this.#registry.lists(owner, id) || !isLabelledFor(object, owner)) return false;
     if (hasBehaviour('keep', { group: groupOf(owner.apiVersion) }, object)) return false;
     // If the owner still declares the object, the owner is about to be deleted, and its finalizer decides.
-    const { deletionTimestamp = this.#registry.wants(owner, id) ? 'soon' : undefined } = owner.metadata;
-    return deletesObjects({ ...owner, metadata: { ...owner.metadata, deletionTimestamp } });
+    const isDeleted = owner.metadata.deletionTimestamp || this.#registry.wants(owner, id);
+    return deletesObjects(owner, isDeleted ? 'finalize' : 'prune');
   }
 }
 
@@ -153,11 +152,6 @@ function reachable(start: SupplyNode, next: (node: SupplyNode) => readonly Suppl
   const reached = new Set([start]);
   for (const node of reached) for (const other of next(node)) reached.add(other);
   return reached;
-}
-
-function isLabelledFor(object: KubeObject | undefined, owner: KubeObject): boolean {
-  const named = object && labelledOwner(object, { group: groupOf(owner.apiVersion) });
-  return named !== undefined && keyOf(named) === keyOf(owner.metadata);
 }
 
 /** Whether a Kustomization's health check covers one of `owners`, which are an owner and those that apply it. */
@@ -175,7 +169,9 @@ const branches = new WeakMap<KubeObject, string>();
 export function branchOf(source: KubeObject | undefined): string | undefined {
   const { url, ref } = tryParse(GitRepository, source)?.spec ?? {};
   if (!source || !url) return undefined;
-  const branch = branches.get(source) ?? `${url.replace(/(?:\.git)?\/?$/, '')} ${canonicalJson(ref ?? {})}`;
-  branches.set(source, branch);
-  return branch;
+  return getOrInsert(
+    branches,
+    source,
+    () => `${url.replace(/(?:\.git)?\/?$/, '')} ${canonicalJson(ref ?? {})}`,
+  );
 }

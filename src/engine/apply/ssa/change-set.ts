@@ -1,6 +1,6 @@
 import { formatRef, type ObjectRef } from '../../../base/objects.ts';
 
-export type ChangeAction = 'created' | 'configured' | 'recreated' | 'unchanged' | 'skipped' | 'deleted';
+type ChangeAction = 'created' | 'configured' | 'recreated' | 'unchanged' | 'skipped' | 'deleted';
 
 export interface ObjectChange {
   ref: ObjectRef;

@@ -4,6 +4,7 @@ import { type KubeObject, refOf } from '../../../base/objects.ts';
 import type { KubeClient } from '../../../clients/kube/client.ts';
 import { hasStatus } from '../../../clients/kube/errors.ts';
 import { type ApplyConventions, hasBehaviour } from '../conventions.ts';
+import { settableValues } from './digests.ts';
 import { forceAdvice, isImmutableError, objectFailure, withObjectErrors } from './errors.ts';
 import { cleanUpPatch } from './field-managers.ts';
 import { ignoredPaths, preserveIgnoredFields } from './ignore.ts';
@@ -61,12 +62,8 @@ async function dryRun(
 ): Promise<ApplyComparison> {
   const { conventions, ignore = [] } = options;
   if (!live) return { action: 'created', send: desired, merged: await tryApply(desired, options) };
-  const preserved = preserveIgnoredFields(
-    desired,
-    live,
-    ignoredPaths(desired, ignore),
-    conventions.fieldManager,
-  );
+  const paths = ignoredPaths(desired, ignore);
+  const preserved = preserveIgnoredFields(desired, live, paths, conventions.fieldManager);
   const send = withAssignedFields(preserved, live, conventions);
   try {
     const merged = await tryUpdate(send, live, options);
@@ -107,14 +104,6 @@ async function recreation(
   throw objectFailure(refOf(desired), refusal, desired, `${INVALID_UPDATE_FIX}, or ${forceAdvice(desired)}`);
 }
 
-function contentOf({ metadata, status, ...rest }: KubeObject, desired: KubeObject): string {
-  const { labels, annotations, finalizers, ownerReferences } = metadata;
-  return canonicalJson([
-    labels,
-    annotations,
-    finalizers,
-    ownerReferences,
-    rest,
-    'status' in desired && status,
-  ]);
+function contentOf(object: KubeObject, desired: KubeObject): string {
+  return canonicalJson([settableValues(object), 'status' in desired && object.status]);
 }

@@ -17,10 +17,10 @@ export function ownValuesDigest(object: KubeObject, conventions: ApplyConvention
   return shortDigest(managedValues(object, ownManagedFields(object, conventions)?.fieldsV1));
 }
 
-/** Covers all that a manifest can set. */
-export function allValuesDigest({ metadata, status: _status, ...rest }: KubeObject): string {
+/** All that a manifest can set, other than a status. */
+export function settableValues({ metadata, status: _status, ...rest }: KubeObject): unknown[] {
   const { labels, annotations, finalizers, ownerReferences } = metadata;
-  return shortDigest([labels, annotations, finalizers, ownerReferences, rest]);
+  return [labels, annotations, finalizers, ownerReferences, rest];
 }
 
 /** The part of `value` that a managedFields set names. An empty set means the whole value. */

@@ -11,7 +11,7 @@ import {
   refOf,
 } from '../../../base/objects.ts';
 import type { KubeClient } from '../../../clients/kube/client.ts';
-import { UnknownKindError } from '../../../clients/kube/errors.ts';
+import { unlessUnknownKind } from '../../../clients/kube/errors.ts';
 import { withLabels } from '../conventions.ts';
 import { idOf } from '../inventory.ts';
 import { byKind } from '../order.ts';
@@ -42,7 +42,8 @@ export async function prepareObjects(
   for (const built of objects) {
     await pace();
     const kind = groupKindOf(built);
-    if (!scopes.has(kind)) scopes.set(kind, await isNamespaced(built, kube));
+    // An object of an unknown kind fails in its own stage, after earlier stages are applied.
+    if (!scopes.has(kind)) scopes.set(kind, (await unlessUnknownKind(kube.resolve(built)))?.namespaced);
     const placed = scoped(built, scopes.get(kind));
     const key = unquotedKeyIn(placed);
     if (key !== undefined)
@@ -73,16 +74,6 @@ function declaredScopes(objects: readonly KubeObject[]): Map<string, boolean | u
 /** The `group/Kind` that a CRD defines. */
 export function definedKind({ spec }: KubeObject): string {
   return `${valueAt(spec, 'group')}/${valueAt(spec, 'names', 'kind')}`;
-}
-
-/** Undefined for an unknown kind. Such an object fails in its own stage, after earlier stages are applied. */
-async function isNamespaced(object: KubeObject, kube: KubeClient): Promise<boolean | undefined> {
-  try {
-    return (await kube.resolve(object)).namespaced;
-  } catch (error) {
-    if (error instanceof UnknownKindError) return undefined;
-    throw error;
-  }
 }
 
 /** The cluster's OpenAPI is large, so it is read only for an object that would lose a field. */

@@ -59,13 +59,8 @@ export async function isValidAsNew(...replacement: Parameters<typeof checkReplac
 }
 
 function notRecreated(live: KubeObject, why: string, fix: string): Failure {
-  return new Failure(
-    'ReconciliationFailed',
-    `${formatRef(refOf(live))} was not deleted to be recreated: ${why}`,
-    {
-      fix,
-    },
-  );
+  const message = `${formatRef(refOf(live))} was not deleted to be recreated: ${why}`;
+  return new Failure('ReconciliationFailed', message, { fix });
 }
 
 function checkQuota(refusal: string, live: KubeObject): void {

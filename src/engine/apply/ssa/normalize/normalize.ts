@@ -1,19 +1,15 @@
 /** Turns a manifest into what Flux would send, so that we manage no field that its author left unset. */
 
+import type { FieldPath } from '../../../../base/field-path.ts';
 import { formatFieldPath } from '../../../../base/field-path.ts';
 import { isRecord, listAt, valueAt } from '../../../../base/json.ts';
 import { CRD, formatRef, groupKindOf, type KubeObject, refOf } from '../../../../base/objects.ts';
-import { type KeepsUnknown, type ObjectFieldPath, roundTrip } from './round-trip.ts';
+import { type KeepsUnknown, roundTrip } from './round-trip.ts';
 
 export interface Normalized {
   object: KubeObject;
   /** Fields that the author set, but that are not sent. */
-  dropped: DroppedField[];
-}
-
-export interface DroppedField {
-  path: ObjectFieldPath;
-  message: string;
+  dropped: Array<{ path: FieldPath; message: string }>;
 }
 
 /** A manifest that was exported from a cluster has these, and the API server would refuse them. */
@@ -39,14 +35,14 @@ const podSpecPaths: Record<string, readonly string[]> = {
 
 /** `isServed` says whether the cluster has a field that go-types.ts lacks. `built` is not mutated. */
 export function normalizeManifest(built: KubeObject, isServed: KeepsUnknown = () => false): Normalized {
-  const dropped: DroppedField[] = [];
-  const drop = (path: ObjectFieldPath, why: string) =>
+  const dropped: Normalized['dropped'] = [];
+  const drop = (path: FieldPath, why: string) =>
     void dropped.push({
       path,
       message: `${formatFieldPath(path)} of ${formatRef(refOf(built))} is ignored: ${why}`,
     });
   const own = withoutServerFields(built);
-  const fitted = byKind[groupKindOf(built)]?.(own, drop) ?? own;
+  const fitted = kindRules[groupKindOf(built)]?.(own, drop) ?? own;
   // Without its `sops` field, an object that is still encrypted would be accepted.
   if (valueAt(fitted, 'sops', 'mac')) return { object: fitted, dropped };
   const object = roundTrip(fitted, (path) => {
@@ -82,9 +78,9 @@ function portsOf(object: KubeObject): unknown[] {
   return podSpec ? listAt(object, ...podSpec, 'containers').flatMap((one) => listAt(one, 'ports')) : [];
 }
 
-type KindRule = (object: KubeObject, drop: (path: ObjectFieldPath, why: string) => void) => KubeObject;
+type KindRule = (object: KubeObject, drop: (path: FieldPath, why: string) => void) => KubeObject;
 
-const byKind: Record<string, KindRule> = {
+const kindRules: Record<string, KindRule> = {
   // The server never stores stringData, so a key removed from it would stay in `data` forever.
   Secret(written) {
     const { stringData, ...secret } = written;

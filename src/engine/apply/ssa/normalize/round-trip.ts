@@ -1,9 +1,8 @@
 /** Emulates Flux's round trip of an object through the Go struct of its kind. */
+import type { FieldPath } from '../../../../base/field-path.ts';
 import { isRecord } from '../../../../base/json.ts';
 import type { KubeObject } from '../../../../base/objects.ts';
 import { GO_KINDS, GO_STRUCTS } from './go-types.ts';
-
-export type ObjectFieldPath = readonly (string | number)[];
 
 interface GoField {
   type: string;
@@ -12,7 +11,7 @@ interface GoField {
 }
 
 /** Called for each field that the struct lacks. Returns whether to keep the field. */
-export type KeepsUnknown = (path: ObjectFieldPath) => boolean;
+export type KeepsUnknown = (path: FieldPath) => boolean;
 
 const zeroValues: Record<string, unknown> = {
   string: '',
@@ -21,11 +20,18 @@ const zeroValues: Record<string, unknown> = {
   IntOrString: 0,
   Quantity: '0',
 };
+const structOfKind = new Map(
+  Object.entries(GO_KINDS).flatMap(([apiVersion, kinds]) =>
+    [...kinds.matchAll(/(\w+)(?::(\w+))?/g)].map(
+      ([, kind, struct = kind]) => [`${apiVersion} ${kind}`, struct] as const,
+    ),
+  ),
+);
 const structs = new Map<string, ReadonlyMap<string, GoField>>();
 
 /** Unknown kinds are returned unchanged. So are values of the wrong type, for the API server to reject. */
 export function roundTrip(object: KubeObject, keepsUnknown: KeepsUnknown): KubeObject {
-  const type = GO_KINDS[`${object.apiVersion} ${object.kind}`];
+  const type = structOfKind.get(`${object.apiVersion} ${object.kind}`);
   return type ? (converted(object, type, [], keepsUnknown) as KubeObject) : object;
 }
 
@@ -40,7 +46,7 @@ function fieldsOf(type: string): ReadonlyMap<string, GoField> | undefined {
   return structs.get(type);
 }
 
-function converted(value: unknown, type: string, path: ObjectFieldPath, keepsUnknown: KeepsUnknown): unknown {
+function converted(value: unknown, type: string, path: FieldPath, keepsUnknown: KeepsUnknown): unknown {
   const fields = fieldsOf(type);
   if (fields) {
     const struct = value ?? {};
@@ -59,7 +65,7 @@ function converted(value: unknown, type: string, path: ObjectFieldPath, keepsUnk
 function convertedStruct(
   struct: Record<string, unknown>,
   fields: ReadonlyMap<string, GoField>,
-  path: ObjectFieldPath,
+  path: FieldPath,
   keepsUnknown: KeepsUnknown,
 ): Record<string, unknown> {
   const entries = Object.entries(struct).filter(

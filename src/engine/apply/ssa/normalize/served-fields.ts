@@ -1,10 +1,10 @@
+import type { FieldPath } from '../../../../base/field-path.ts';
 import { isRecord, listAt, valueAt } from '../../../../base/json.ts';
 import { groupOf, type ObjectType, versionOf } from '../../../../base/objects.ts';
 import type { KubeClient } from '../../../../clients/kube/client.ts';
 import { apiPath } from '../../../../clients/kube/discovery.ts';
 import { KubeError } from '../../../../clients/kube/errors.ts';
 import { readJson } from '../../../../clients/kube/response.ts';
-import type { ObjectFieldPath } from './round-trip.ts';
 
 /** Uses the cluster's OpenAPI to tell a typo from a newer Kubernetes field. Reads each API version once. */
 export class ServedFields {
@@ -16,7 +16,7 @@ export class ServedFields {
   }
 
   /** Without a schema, every field counts as served, and the apply fails on an unknown field. */
-  async of(type: ObjectType): Promise<(path: ObjectFieldPath) => boolean> {
+  async of(type: ObjectType): Promise<(path: FieldPath) => boolean> {
     const { apiVersion } = type;
     if (!this.#schemas.has(apiVersion)) this.#schemas.set(apiVersion, await this.#read(apiVersion));
     const schemas = this.#schemas.get(apiVersion);
