@@ -1,14 +1,17 @@
 import type { Kustomization } from '../../api/kustomization.ts';
 import { fingerprint } from '../../base/digest.ts';
 import { type ObjectRef, refOf } from '../../base/objects.ts';
+import { shortList } from '../../base/text.ts';
 import type { Applier } from '../../engine/apply/applier.ts';
 import { ownerLabels } from '../../engine/apply/conventions.ts';
 import { isFluxItself, lockdownFailure } from '../../engine/apply/flux-installation.ts';
 import { type DesiredObject, prepareObjects } from '../../engine/apply/ssa/prepare.ts';
 import type { BuildInputs, BuildRequest } from '../../engine/render/kustomize/build.ts';
 import { rebuildWithOwnVariables } from '../../engine/render/kustomize/build-request.ts';
-import { reportIgnored } from './ignored-content.ts';
 import type { KustomizeServices } from './services.ts';
+
+const IGNORED = 'ContentIgnored';
+const MAX_WARNINGS = 20;
 
 export interface KustomizationBuild {
   inputs: BuildInputs;
@@ -42,7 +45,10 @@ export async function buildDesired(
     ownerLabels(ctx.self, state.conventions),
     target.kube,
   );
-  reportIgnored(built, objects, ctx);
+  const warnings = [built, ...objects].flatMap(({ warnings = [] }) => warnings);
+  // A condition gives one event, and none after a restart.
+  if (warnings.length === 0) ctx.clearCondition(IGNORED);
+  else ctx.condition(IGNORED, 'True', IGNORED, shortList(warnings, MAX_WARNINGS, '\n'), { warn: true });
   return {
     objects,
     inputs: built.inputs,

@@ -1,3 +1,4 @@
+import { getOrInsert } from '../../base/collections.ts';
 import type { FileTree } from '../../base/file-tree.ts';
 import { readsUnchanged, type SourceReads } from '../../engine/render/kustomize/source-reads.ts';
 import type { RunContext } from '../../runtime/context.ts';
@@ -61,8 +62,7 @@ export class CommitTriage {
   }
 
   #add(source: string, reader: SourceReader): () => void {
-    const readers = (this.#readers.get(source) ?? new Set()).add(reader);
-    this.#readers.set(source, readers);
+    const readers = getOrInsert(this.#readers, source, () => new Set()).add(reader);
     return () => {
       if (readers.delete(reader) && readers.size === 0) this.#readers.delete(source);
     };

@@ -15,9 +15,8 @@ import { deletesObjects } from '../../engine/apply/ownership/inputs.ts';
 import type { OwnerRun } from '../../engine/apply/ownership/owner-run.ts';
 import { untilGone } from '../../engine/apply/ssa/write.ts';
 import { waitOrThrow } from '../../engine/apply/wait.ts';
-import type { KustomizeServices } from './services.ts';
+import type { KustomizationContext, KustomizeServices } from './services.ts';
 import { timeoutMsOf } from './spec.ts';
-import type { KustomizationContext } from './sync.ts';
 
 /** Deletes what a deleted Kustomization applied, as its deletionPolicy says. */
 export async function finalizeKustomization(
@@ -33,13 +32,10 @@ export async function finalizeKustomization(
   const namespaces = requestedNamespaces(status);
   const { events } = services.env;
   const target = await services.clusters.targetIfPresent(spec, ctx);
-  if ('missing' in target)
-    return void (await reportLeftBehind(
-      [...refs, ...namespaces.map(namespaceRef)],
-      target.missing,
-      ctx,
-      events,
-    ));
+  if ('missing' in target) {
+    await reportLeftBehind([...refs, ...namespaces.map(namespaceRef)], target.missing, ctx, events);
+    return;
+  }
 
   const applier = new Applier(ctx, run, target, services.watches);
   applier.declare([]);

@@ -4,24 +4,19 @@ import { Failure } from '../../base/failure.ts';
 import { type ObjectRef, refOf } from '../../base/objects.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
 import { formatDuration } from '../../dialects/duration.ts';
-import { type HealthEvaluator, type HealthTarget, untilHealthy } from '../../engine/apply/health/health.ts';
+import { type HealthTarget, healthEvaluator, untilHealthy } from '../../engine/apply/health/health.ts';
 import { idOf } from '../../engine/apply/inventory.ts';
 import { servedAs } from '../../engine/apply/ssa/served-kinds.ts';
 import { timeoutMsOf } from './spec.ts';
-import { isRetry, type KustomizationContext, type Sync } from './sync.ts';
+import type { Sync } from './sync.ts';
 
 type HealthCheckRef = NonNullable<Kustomization['spec']['healthChecks']>[number];
 
 /** Waits for the objects that `wait` or `healthChecks` selects, and sets the Healthy condition. */
-export async function checkHealth(
-  self: Kustomization,
-  revision: string,
-  sync: Sync,
-  evaluate: HealthEvaluator,
-  ctx: KustomizationContext,
-): Promise<void> {
+export async function checkHealth(sync: Sync): Promise<void> {
+  const { self, ctx, revision } = sync;
   const ownId = sync.applier.target.cluster ? undefined : idOf(refOf(self));
-  const targets = (await healthTargetsOf(self, sync)).filter(({ ref }) => idOf(ref) !== ownId);
+  const targets = (await healthTargetsOf(sync)).filter(({ ref }) => idOf(ref) !== ownId);
   if (targets.length === 0) return ctx.clearCondition('Healthy');
 
   const timeoutMs = timeoutMsOf(self.spec);
@@ -29,12 +24,13 @@ export async function checkHealth(
   let needsNewMessage =
     before?.status !== 'True' || (sync.wrote && self.status.lastAppliedRevision !== revision);
   const onSlow = async () => {
-    if (before?.status === 'False' && isRetry(self, revision)) return;
+    if (before?.status === 'False' && sync.isRetry()) return;
     needsNewMessage = true;
     const message = `Running health checks for revision ${revision} with a timeout of ${formatDuration(timeoutMs)}`;
     ctx.condition('Healthy', 'Unknown', 'Progressing', message);
     await ctx.progress(message);
   };
+  const evaluate = healthEvaluator(self.spec.healthCheckExprs);
   const startedAt = performance.now();
   try {
     await untilHealthy(targets, sync.applier, { timeoutMs, evaluate, onSlow });
@@ -46,10 +42,8 @@ export async function checkHealth(
   ctx.condition('Healthy', 'True', 'Succeeded', needsNewMessage ? passed : (before?.message ?? passed));
 }
 
-async function healthTargetsOf(
-  { metadata, spec }: Kustomization,
-  { applier, refs, changes }: Sync,
-): Promise<HealthTarget[]> {
+async function healthTargetsOf({ self, applier, refs, changes }: Sync): Promise<HealthTarget[]> {
+  const { metadata, spec } = self;
   const fresh = new Map(changes.map(({ ref, live }) => [idOf(ref), live]));
   const checked = spec.wait
     ? refs.filter((ref) => applier.run.record.applied.has(idOf(ref)))

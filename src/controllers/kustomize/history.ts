@@ -7,7 +7,7 @@ type History = NonNullable<Kustomization['status']['history']>;
 
 const MAX_SNAPSHOTS = 5;
 
-export interface Attempt {
+interface Attempt {
   digest: string;
   reason: string;
   metadata: Record<string, string>;

@@ -2,13 +2,11 @@ import { isReady } from '../../api/conditions.ts';
 import { Kustomization, sourceOf } from '../../api/kustomization.ts';
 import { asFailure } from '../../base/failure.ts';
 import { Applier } from '../../engine/apply/applier.ts';
-import { KUSTOMIZE_CONTROLLER, kustomizeConventions } from '../../engine/apply/conventions.ts';
+import { KUSTOMIZE_CONTROLLER } from '../../engine/apply/conventions.ts';
 import { type DependencyCheck, unmetDependency } from '../../engine/apply/health/depends-on.ts';
-import { healthEvaluator } from '../../engine/apply/health/health.ts';
 import { artifactVersion } from '../../engine/apply/ownership/owner-record.ts';
 import { OwnerRun, Waiting } from '../../engine/apply/ownership/owner-run.ts';
 import { waitOrContinue } from '../../engine/apply/wait.ts';
-import { AppliedWatches } from '../../engine/apply/watches.ts';
 import { type OpenSource, openSource } from '../../engine/artifacts/open.ts';
 import { buildRequest } from '../../engine/render/kustomize/build-request.ts';
 import { Superseded } from '../../runtime/context.ts';
@@ -16,27 +14,23 @@ import { parseInterval } from '../../runtime/interval.ts';
 import type { LoopDefinition } from '../../runtime/loop.ts';
 import { type Outcome, ready, waiting } from '../../runtime/outcome.ts';
 import { defineReconciler } from '../../runtime/reconciler.ts';
-import { CommitTriage } from './commit-triage.ts';
-import { DeployedRevisions, type SourceRevision } from './deployed-revisions.ts';
+import type { SourceRevision } from './deployed-revisions.ts';
 import { finalizeKustomization } from './finalize.ts';
 import { checkHealth } from './health.ts';
 import { withAttempt } from './history.ts';
-import type { KustomizeServices } from './services.ts';
-import { type KustomizationContext, SUCCEEDED, Sync } from './sync.ts';
+import type { KustomizationContext, KustomizeServices } from './services.ts';
+import { Sync } from './sync.ts';
 import { validate } from './validate.ts';
 
+const SUCCEEDED = 'ReconciliationSucceeded';
 const ORIGIN_REVISION = 'org.opencontainers.image.revision';
 /** A dependency on the same commit is usually only a moment behind, which is not worth reporting. */
 const DEPENDENCY_GRACE_MS = 2000;
 
 type KustomizationSource = OpenSource & SourceRevision;
 
-export function kustomizations(
-  shared: Omit<KustomizeServices, 'watches' | 'deployed' | 'triage'>,
-): LoopDefinition {
-  const { env, flags, registry } = shared;
-  const watches = new AppliedWatches(kustomizeConventions(flags.overrideManager), env.kube.signal, env.log);
-  const services = { ...shared, watches, deployed: new DeployedRevisions(), triage: new CommitTriage() };
+export function kustomizations(services: KustomizeServices): LoopDefinition {
+  const { registry } = services;
   return defineReconciler(Kustomization, {
     controller: KUSTOMIZE_CONTROLLER,
     statusManager: `gotk-${KUSTOMIZE_CONTROLLER}`,
@@ -58,15 +52,15 @@ async function reconcile(
 ): Promise<Outcome> {
   const source = await openOwnSource(self, ctx, services);
   const sync = await declare(self, source, ctx, run, services);
-  if (await shouldDefer(self, sync, services)) throw new Superseded();
-  const unmet = await dependencyToWaitFor(self, sync);
+  if (await shouldDefer(sync)) throw new Superseded();
+  const unmet = await dependencyToWaitFor(sync);
   if (unmet) {
     await sync.postpone();
-    return waitForDependency(self, source, sync, unmet, services);
+    return waitForDependency(source, sync, unmet);
   }
 
   run.resume();
-  await deploy(self, source, sync, services, async () => {
+  await deploy(source, sync, async () => {
     await sync.apply();
     await sync.prune();
     await sync.namespaces.releaseUnused(sync.inventory);
@@ -104,12 +98,8 @@ async function declare(
     const request = await run.settled(() => buildRequest(self.spec, source.tree, ctx));
     services.deployed.noteSettled(self, source, ctx, run);
     const target = await services.clusters.targetOf(self.spec, ctx);
-    const sync = new Sync(
-      self,
-      { revision, request },
-      new Applier(ctx, run, target, services.watches),
-      services,
-    );
+    const applier = new Applier(ctx, run, target, services.watches);
+    const sync = new Sync(self, { revision, request }, applier, services);
     await sync.declare();
     return sync;
   } catch (error) {
@@ -139,19 +129,16 @@ async function declareIfAwaited(
  * A commit wakes every Kustomization of its source. If there are many, the unaffected ones are requeued as
  * routine work, behind any change. A dependency is never deferred, since dependents wait for its revision.
  */
-async function shouldDefer(
-  self: Kustomization,
-  sync: Sync,
-  { triage, deployed }: KustomizeServices,
-): Promise<boolean> {
-  const isNewRevision =
-    !sync.applier.ctx.routine && isReady(self) && self.status.lastAppliedRevision !== sync.revision;
+async function shouldDefer(sync: Sync): Promise<boolean> {
+  const { self, ctx, revision } = sync;
+  const { triage, deployed } = sync.services;
+  const isNewRevision = !ctx.routine && isReady(self) && self.status.lastAppliedRevision !== revision;
   return isNewRevision && triage.hasManyReaders() && !deployed.isDependency(self) && sync.isInSync();
 }
 
-async function dependencyToWaitFor(self: Kustomization, sync: Sync): Promise<string | undefined> {
+async function dependencyToWaitFor(sync: Sync): Promise<string | undefined> {
+  const { self, ctx } = sync;
   if (!self.spec.dependsOn?.length) return undefined;
-  const { ctx } = sync.applier;
   // `dependsOn` orders new changes only. Drift correction doesn't wait for it.
   const isDeployed = sync.isBuilt() && isReady(self) && self.status.lastAppliedRevision === sync.revision;
   if (isDeployed && !ctx.routine && !ctx.requested) return undefined;
@@ -169,66 +156,45 @@ function requireRevision(
 }
 
 /** While waiting, deploys the revision that the dependencies have reached, if it is newer than its own. */
-async function waitForDependency(
-  self: Kustomization,
-  source: KustomizationSource,
-  { applier, request }: Sync,
-  unmet: string,
-  services: KustomizeServices,
-): Promise<Outcome> {
-  const { ctx } = applier;
+async function waitForDependency(source: KustomizationSource, sync: Sync, unmet: string): Promise<Outcome> {
+  const { self, ctx, applier, services } = sync;
   const next = await services.deployed.nextFor(self, ctx);
   if (next && next.revision !== source.revision) {
-    const inputs = {
-      revision: next.revision,
-      request: { ...request, tree: source.restrict(next.unrestricted) },
-    };
-    const sync = new Sync(self, inputs, applier, services);
+    const request = { ...sync.request, tree: source.restrict(next.unrestricted) };
+    const outdated = new Sync(self, { revision: next.revision, request }, applier, services);
     Object.assign(ctx.eventMetadata, revisionsOf(next));
-    await deploy(self, next, sync, services, () => sync.applyOutdated());
+    await deploy(next, outdated, () => outdated.applyOutdated());
   } else if (isReady(self)) await waitOrContinue(ctx, DEPENDENCY_GRACE_MS);
   return waiting('DependencyNotReady', unmet);
 }
 
 /** Runs `steps`, waits for health, and records the attempt. */
-async function deploy(
-  self: Kustomization,
-  source: SourceRevision,
-  sync: Sync,
-  { deployed }: KustomizeServices,
-  steps: () => Promise<void>,
-): Promise<void> {
-  const { spec, status } = self;
-  const { ctx } = sync.applier;
-  const { revision } = source;
+async function deploy(source: SourceRevision, sync: Sync, steps: () => Promise<void>): Promise<void> {
+  const { self, ctx, revision } = sync;
   const metadata = revisionsOf(source);
   const startedAt = performance.now();
   const remember = (reason: string) => {
     if (!sync.digest) return;
     const attempt = { digest: sync.digest, reason, metadata, tookMs: performance.now() - startedAt };
     ctx.record({
-      history: withAttempt(status.history, { ...attempt, noteworthy: sync.wrote || ctx.requested }),
+      history: withAttempt(self.status.history, { ...attempt, noteworthy: sync.wrote || ctx.requested }),
     });
   };
 
-  const evaluate = healthEvaluator(spec.healthCheckExprs);
   ctx.record({ lastAttemptedRevision: revision });
   try {
     await steps();
-    await checkHealth(self, revision, sync, evaluate, ctx);
+    await checkHealth(sync);
   } catch (error) {
     if (!(error instanceof Superseded)) remember(asFailure(error, 'ReconciliationFailed').reason);
     throw error;
   }
   remember(SUCCEEDED);
   ctx.record({ lastAppliedRevision: revision, lastAppliedOriginRevision: metadata.originRevision });
-  deployed.noteDeployed(self, source, ctx);
+  sync.services.deployed.noteDeployed(self, source, ctx);
 }
 
-function revisionsOf({ revision, metadata }: Pick<OpenSource, 'revision' | 'metadata'>): {
-  revision: string;
-  originRevision?: string;
-} {
+function revisionsOf({ revision, metadata }: Pick<OpenSource, 'revision' | 'metadata'>) {
   const originRevision = metadata[ORIGIN_REVISION];
   return { revision, ...(originRevision && { originRevision }) };
 }

@@ -1,14 +1,10 @@
 import { wantsNamespaces } from '../../api/annotations.ts';
 import type { Kustomization } from '../../api/kustomization.ts';
-import type { ObjectRef } from '../../base/objects.ts';
-import { groupKindOf } from '../../base/objects.ts';
-import type { ApplyContext } from '../../engine/apply/applied-state.ts';
+import { groupKindOf, type ObjectRef } from '../../base/objects.ts';
+import type { Applier } from '../../engine/apply/applier.ts';
 import type { NamespaceManager } from '../../engine/apply/namespaces/namespaces.ts';
 import { recordRequested, requestedNamespaces } from '../../engine/apply/namespaces/requested.ts';
-import type { ReconcileContext } from '../../runtime/reconcile-context.ts';
 import { timeoutMsOf } from './spec.ts';
-
-type KustomizationApplyContext = ApplyContext & { ctx: ReconcileContext<Kustomization['status']> };
 
 /** The namespaces that a Kustomization with these objects applies to or declares. */
 export function namespacesOf({ spec }: Kustomization, refs: readonly ObjectRef[]): string[] {
@@ -23,13 +19,13 @@ function declaredIn(refs: readonly ObjectRef[]): string[] {
 /** Implements `create-namespace` for one run: tracks the requested namespaces, and releases unused ones. */
 export class RequestedNamespaces {
   readonly #self: Kustomization;
-  readonly #run: KustomizationApplyContext;
+  readonly #applier: Applier;
   readonly #namespaces: NamespaceManager;
   #names: readonly string[];
 
-  constructor(self: Kustomization, run: KustomizationApplyContext, namespaces: NamespaceManager) {
+  constructor(self: Kustomization, applier: Applier, namespaces: NamespaceManager) {
     this.#self = self;
-    this.#run = run;
+    this.#applier = applier;
     this.#namespaces = namespaces;
     this.#names = requestedNamespaces(self.status);
   }
@@ -39,7 +35,7 @@ export class RequestedNamespaces {
     if (!wantsNamespaces(this.#self)) return [];
     const declared = declaredIn(refs);
     const wanted = namespacesOf(this.#self, refs).filter((name) => !declared.includes(name));
-    const { missing, made } = await this.#namespaces.lookUp(wanted, this.#run);
+    const { missing, made } = await this.#namespaces.lookUp(wanted, this.#applier);
     this.#record([...new Set([...this.#names, ...missing, ...made])]);
     return missing;
   }
@@ -50,7 +46,7 @@ export class RequestedNamespaces {
     const used = namespacesOf(this.#self, inventory);
     for (const name of this.#names.filter((requested) => !used.includes(requested))) {
       if (spec.prune && wantsNamespaces(this.#self))
-        await this.#namespaces.release(name, this.#run, timeoutMsOf(spec));
+        await this.#namespaces.release(name, this.#applier, timeoutMsOf(spec));
       this.#record(this.#names.filter((other) => other !== name));
     }
     this.#record(wantsNamespaces(this.#self) ? this.#names : []);
@@ -58,6 +54,6 @@ export class RequestedNamespaces {
 
   #record(names: readonly string[]): void {
     this.#names = names;
-    recordRequested(this.#run.ctx, names);
+    recordRequested(this.#applier.ctx, names);
   }
 }

@@ -19,15 +19,10 @@ import { type BuildInputs, type BuildRequest, isBuildCurrent } from '../../engin
 import { Superseded } from '../../runtime/context.ts';
 import { parseInterval } from '../../runtime/interval.ts';
 import { defineMemory } from '../../runtime/memory.ts';
-import type { ReconcileContext } from '../../runtime/reconcile-context.ts';
 import { buildDesired, type KustomizationBuild } from './build.ts';
 import { namespacesOf, RequestedNamespaces } from './requested-namespaces.ts';
-import type { KustomizeServices } from './services.ts';
+import type { KustomizationContext, KustomizeServices } from './services.ts';
 import { timeoutMsOf } from './spec.ts';
-
-export type KustomizationContext = ReconcileContext<Kustomization['status']>;
-
-export const SUCCEEDED = 'ReconciliationSucceeded';
 
 /** What is kept of a fully applied build. The objects are left out, and rebuilt when needed. */
 interface Synced extends Omit<KustomizationBuild, 'objects'> {
@@ -48,13 +43,13 @@ export class Sync {
   wrote = false;
   /** What the inventory lists, as this run has recorded it. */
   inventory: readonly ObjectRef[];
+  readonly self: Kustomization;
+  readonly ctx: KustomizationContext;
+  readonly services: KustomizeServices;
   readonly revision: string;
   readonly request: BuildRequest;
   readonly applier: Applier<Kustomization['status']>;
   readonly namespaces: RequestedNamespaces;
-  readonly #self: Kustomization;
-  readonly #ctx: KustomizationContext;
-  readonly #services: KustomizeServices;
   readonly #settings: string;
   #built: KustomizationBuild | undefined;
 
@@ -64,12 +59,12 @@ export class Sync {
     applier: Sync['applier'],
     services: KustomizeServices,
   ) {
-    this.#self = self;
+    this.self = self;
     this.revision = inputs.revision;
     this.request = inputs.request;
     this.applier = applier;
-    this.#ctx = applier.ctx;
-    this.#services = services;
+    this.ctx = applier.ctx;
+    this.services = services;
     this.namespaces = new RequestedNamespaces(self, applier, services.namespaces);
     this.inventory = refsIn(self.status.inventory);
     this.#settings = fingerprint([
@@ -88,8 +83,17 @@ export class Sync {
   /** Whether there is nothing to build or apply. */
   async isInSync(): Promise<boolean> {
     return (
-      !this.#ctx.requested && this.isBuilt() && this.applier.isInSync(parseInterval(this.#self.spec.interval))
+      !this.ctx.requested && this.isBuilt() && this.applier.isInSync(parseInterval(this.self.spec.interval))
     );
+  }
+
+  /** Whether this spec and revision have failed before, other than by waiting for a dependency or source. */
+  isRetry(): boolean {
+    const { metadata, status } = this.self;
+    const ready = conditionOf(status, 'Ready');
+    if (ready?.status !== 'False' || ['DependencyNotReady', 'ArtifactFailed'].includes(ready.reason))
+      return false;
+    return ready.observedGeneration === metadata.generation && status.lastAttemptedRevision === this.revision;
   }
 
   /** Declares this owner's objects to other owners. It builds only if the build's inputs have changed. */
@@ -104,7 +108,7 @@ export class Sync {
 
   /** Call instead of `apply` when that has to wait. */
   postpone(): Promise<void> {
-    return this.applier.comparePending(this.#built?.objects ?? [], this.#self.spec.ignore);
+    return this.applier.comparePending(this.#built?.objects ?? [], this.self.spec.ignore);
   }
 
   async apply(): Promise<void> {
@@ -114,12 +118,12 @@ export class Sync {
       this.#record([...synced.refs, ...this.inventory]);
       return;
     }
-    const memory = this.#ctx.memory(lastSync);
+    const memory = this.ctx.memory(lastSync);
     const { objects, ...built } = this.#built ?? (await this.#buildAndDeclare());
     this.#built = undefined;
     this.#useBuild(built);
-    if (this.#self.spec.prune) await this.applier.beforeDropping(withoutRefs(this.inventory, this.refs));
-    await this.#applyAll(objects, this.#ctx.requested || memory.settings !== this.#settings);
+    if (this.self.spec.prune) await this.applier.beforeDropping(withoutRefs(this.inventory, this.refs));
+    await this.#applyAll(objects, this.ctx.requested || memory.settings !== this.#settings);
     memory.settings = this.#settings;
     memory.synced = { ...built, state: this.applier.state };
   }
@@ -132,17 +136,15 @@ export class Sync {
     const isFinal = ({ id, ref }: DesiredObject) => inputKindOf(ref) && declared?.has(id) && !pending.has(id);
     const hasMoved = ({ id }: DesiredObject) => !declared?.has(id) && claimsOn(id, applier).length > 0;
     this.#useBuild({ ...built, refs: objects.filter((one) => !hasMoved(one)).map(({ ref }) => ref) });
-    await this.#applyAll(
-      objects.filter((one) => !isFinal(one) && !hasMoved(one)),
-      false,
-    );
+    const outdated = objects.filter((one) => !isFinal(one) && !hasMoved(one));
+    await this.#applyAll(outdated, false);
   }
 
   /** Deletes objects that left the build. An object that can't be deleted yet stays in the inventory. */
   async prune(): Promise<void> {
     const { applier, refs } = this;
     const stale = withoutRefs(this.inventory, refs);
-    const isPruning = this.#self.spec.prune;
+    const isPruning = this.self.spec.prune;
     if (!isPruning) for (const ref of stale) applier.state.release(idOf(ref));
     const options = { cause: 'prune', staying: refs, ...fluxPruneProtection(applier.target) } as const;
     const { deleted, remaining, failure } = await applier.prune(isPruning ? stale : [], options);
@@ -152,8 +154,8 @@ export class Sync {
   }
 
   #build(): Promise<KustomizationBuild> {
-    this.#ctx.memory(lastSync).synced = undefined;
-    return buildDesired(this.#self, this.request, this.applier, this.#services);
+    this.ctx.memory(lastSync).synced = undefined;
+    return buildDesired(this.self, this.request, this.applier, this.services);
   }
 
   async #buildAndDeclare(): Promise<KustomizationBuild> {
@@ -162,42 +164,34 @@ export class Sync {
     const wanted = built.objects.filter(
       ({ object }) => !hasBehaviour('skip', applier.state.conventions, object),
     );
-    applier.declare(
-      wanted.map(({ ref }) => ref),
-      wanted,
-    );
+    const refs = wanted.map(({ ref }) => ref);
+    applier.declare(refs, wanted);
     this.#registerReads(built.inputs);
     return built;
   }
 
   #registerReads({ reads, unpinned }: BuildInputs): void {
-    const [source] = inputsOf(this.#ctx.object);
+    const [source] = inputsOf(this.ctx.object);
     const onUnaffected = carryOverCallback(this.applier.run, unpinned ? undefined : source);
-    this.#services.triage.register(sourceOf(this.#self), { reads, onUnaffected }, this.#ctx);
+    this.services.triage.register(sourceOf(this.self), { reads, onUnaffected }, this.ctx);
   }
 
   #useBuild({ digest, refs, skippedFlux }: Omit<KustomizationBuild, 'objects'>): void {
     this.digest = digest;
     this.refs = refs;
     this.inventory = withoutRefs(this.inventory, skippedFlux);
-    if (skippedFlux.length === 0) this.#ctx.clearCondition('FluxSkipped');
-    else {
-      const names = shortList(skippedFlux.toSorted((a, b) => b.kind.localeCompare(a.kind)).map(formatRef), 8);
-      this.#ctx.condition(
-        'FluxSkipped',
-        'True',
-        'FluxInRepository',
-        `Flux itself is neither applied nor pruned: ${names}`,
-      );
-    }
+    const names = shortList(skippedFlux.toSorted((a, b) => b.kind.localeCompare(a.kind)).map(formatRef), 8);
+    const message = `Flux itself is neither applied nor pruned: ${names}`;
+    if (skippedFlux.length === 0) this.ctx.clearCondition('FluxSkipped');
+    else this.ctx.condition('FluxSkipped', 'True', 'FluxInRepository', message);
   }
 
   async #applyAll(objects: readonly DesiredObject[], fullCompare: boolean): Promise<void> {
-    const { spec } = this.#self;
+    const { spec } = this.self;
     const before = this.inventory;
-    const adopt = wantsToAdopt(this.#self);
-    const { namespaces } = this.#services;
-    await namespaces.checkNotGrantedToOthers(namespacesOf(this.#self, this.refs), this.applier, { adopt });
+    const adopt = wantsToAdopt(this.self);
+    const { namespaces } = this.services;
+    await namespaces.checkNotGrantedToOthers(namespacesOf(this.self, this.refs), this.applier, { adopt });
     const missing = await this.namespaces.findMissing(this.refs);
     const apply = new StagedApply(this.applier, {
       known: new Set(before.map(idOf)),
@@ -206,13 +200,14 @@ export class Sync {
       force: spec.force,
       ignore: spec.ignore,
       adopt,
-      customStageKinds: this.#services.flags.customApplyStageKinds,
+      customStageKinds: this.services.flags.customApplyStageKinds,
       fullCompare,
     });
     // Recorded first: after a crash mid-apply we must still know what may exist.
     if (withoutRefs(this.refs, before).length > 0 || missing.length > 0) {
       this.#record([...this.refs, ...before]);
-      await this.#reportProgress();
+      // On a retry, Ready keeps showing the last failure.
+      await (this.isRetry() ? this.ctx.persist() : this.ctx.progress(`Applying revision ${this.revision}`));
     }
     try {
       for (const name of missing) await namespaces.create(name, this.applier);
@@ -228,28 +223,20 @@ export class Sync {
     }
   }
 
-  /** On a retry, Ready keeps showing the last failure. */
-  #reportProgress(): Promise<void> {
-    const { revision } = this;
-    return isRetry(this.#self, revision)
-      ? this.#ctx.persist()
-      : this.#ctx.progress(`Applying revision ${revision}`);
-  }
-
   #record(refs: readonly ObjectRef[]): void {
     const inventory = inventoryOf(refs);
     this.inventory = refsIn(inventory);
-    this.#ctx.record({ inventory });
+    this.ctx.record({ inventory });
   }
 
   #report(changes: readonly AppliedChange[]): void {
     if (!changes.some(isWrite)) return;
     this.wrote = true;
-    this.#ctx.event('Normal', 'Progressing', describeChanges(changes));
+    this.ctx.event('Normal', 'Progressing', describeChanges(changes));
   }
 
   #synced(): Synced | undefined {
-    const { synced, settings } = this.#ctx.memory(lastSync);
+    const { synced, settings } = this.ctx.memory(lastSync);
     return settings === this.#settings && synced?.state === this.applier.state ? synced : undefined;
   }
 }
@@ -257,16 +244,4 @@ export class Sync {
 /** The callback outlives the run. It is defined here so that it can't capture the context and secrets. */
 function carryOverCallback({ registry, record }: OwnerRun, source: ObjectRef | undefined) {
   return (version: string) => source && registry.carryOver(record, source, version);
-}
-
-/** Whether this spec and revision have failed before, other than by waiting for a dependency or source. */
-export function isRetry({ metadata, status }: Kustomization, revision: string): boolean {
-  const ready = conditionOf(status, 'Ready');
-  const isSameAttempt =
-    ready?.observedGeneration === metadata.generation && status.lastAttemptedRevision === revision;
-  return (
-    isSameAttempt &&
-    ready?.status === 'False' &&
-    !['DependencyNotReady', 'ArtifactFailed'].includes(ready.reason)
-  );
 }

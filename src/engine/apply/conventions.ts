@@ -1,7 +1,6 @@
 import { HelmRelease } from '../../api/helm-release.ts';
 import { Kustomization } from '../../api/kustomization.ts';
-import type { KubeObject, ObjectName } from '../../base/objects.ts';
-import { groupOf, keyOf } from '../../base/objects.ts';
+import { groupOf, type KubeObject, keyOf, type ObjectName } from '../../base/objects.ts';
 
 /** The names under which one controller applies. */
 export interface ApplyConventions {

@@ -147,7 +147,7 @@ export class TrackedObject {
       live &&
       this.#valuesOf(live, digestField) === baseline.values;
     // As in Flux, fields that kubectl added are removed at the interval. Sooner would cancel a rollout restart.
-    this.hasDrifted = !seen || !isSame || Boolean(seen.untidy && !settled.untidy);
+    this.hasDrifted = !seen || !isSame || Boolean(seen.hasOverriddenFields && !settled.hasOverriddenFields);
     const watched = this.#subscription?.latest();
     if (watched && watched[digestField] !== seen?.[digestField] && !isNewer(watched, settled))
       this.#subscription?.relist();

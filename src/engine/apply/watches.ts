@@ -14,7 +14,7 @@ import { hasOverriddenManagers, ownManagedFields } from './ssa/field-managers.ts
  * What is cached of an applied object: its name, its version, and three values that ignore its status.
  * - `ownFields` changes when a field that we manage does, since the API server then reassigns that field.
  * - `content` changes with any field. It is used when we don't manage every field that we set.
- * - `untidy` is true if a field manager that we override has added fields.
+ * - `hasOverriddenFields` is true if a field manager that we override has added fields.
  */
 export function summarizeObject(object: KubeObject, conventions: ApplyConventions): KubeObject {
   const { apiVersion, kind } = object;
@@ -27,7 +27,7 @@ export function summarizeObject(object: KubeObject, conventions: ApplyConvention
     metadata: { name, namespace, uid, resourceVersion },
     ownFields: shortDigest([identity, own?.time, own?.fieldsV1]),
     content: shortDigest([uid, generation ?? resourceVersion, labels, annotations]),
-    untidy: hasOverriddenManagers(object, conventions),
+    hasOverriddenFields: hasOverriddenManagers(object, conventions),
   };
 }
 

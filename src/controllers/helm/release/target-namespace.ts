@@ -1,5 +1,4 @@
 /** The annotation `create-namespace`, which also cleans up, and `install.createNamespace`, which never does. */
-
 import { wantsNamespaces, wantsToAdopt } from '../../../api/annotations.ts';
 import type { HelmRelease } from '../../../api/helm-release.ts';
 import { recordRequested, requestedNamespaces } from '../../../engine/apply/namespaces/requested.ts';

@@ -1,8 +1,7 @@
 /** Which deletions destroy something that Git can't bring back. */
 
 import { valueAt } from '../../../base/json.ts';
-import type { ObjectRef, ObjectType } from '../../../base/objects.ts';
-import { CRD, groupKindOf } from '../../../base/objects.ts';
+import { CRD, groupKindOf, type ObjectRef, type ObjectType } from '../../../base/objects.ts';
 import { idOf, refOfId } from '../inventory.ts';
 import { deletesObjects, isOwner } from '../ownership/inputs.ts';
 import { inventoryIdsOf, type OwnerRegistry } from '../ownership/registry.ts';

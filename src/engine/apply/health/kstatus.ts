@@ -1,6 +1,5 @@
 import { listAt, valueAt } from '../../../base/json.ts';
-import type { KubeObject } from '../../../base/objects.ts';
-import { CRD, groupKindOf } from '../../../base/objects.ts';
+import { CRD, groupKindOf, type KubeObject } from '../../../base/objects.ts';
 
 /** The statuses and rules follow kstatus. */
 export interface Health {

@@ -1,6 +1,5 @@
 import { mapLimited } from '../../../base/concurrency.ts';
-import type { KubeObject } from '../../../base/objects.ts';
-import { groupKindOf } from '../../../base/objects.ts';
+import { groupKindOf, type KubeObject } from '../../../base/objects.ts';
 import type { KubeClient } from '../../../clients/kube/client.ts';
 import { MAX_CONCURRENT_REQUESTS } from '../order.ts';
 import { GRANT_BINDING } from './granted-namespaces.ts';

@@ -3,10 +3,10 @@
 import { wantsNamespaces } from '../../../api/annotations.ts';
 import { type CommonStatus, conditionOf } from '../../../api/conditions.ts';
 import { valueAt } from '../../../base/json.ts';
-import type { KubeObject } from '../../../base/objects.ts';
-import { isDnsLabel } from '../../../base/objects.ts';
+import { isDnsLabel, type KubeObject } from '../../../base/objects.ts';
 import type { ReconcileContext } from '../../../runtime/reconcile-context.ts';
 import { storedCondition } from '../../../runtime/status.ts';
+
 /** Marks a Namespace that Fairlead created and may delete. The value names the owner that requested it. */
 export const CREATED_FOR = 'fairlead.dev/created-for';
 const REQUESTED = 'NamespacesRequested';

@@ -169,9 +169,7 @@ const branches = new WeakMap<KubeObject, string>();
 export function branchOf(source: KubeObject | undefined): string | undefined {
   const { url, ref } = tryParse(GitRepository, source)?.spec ?? {};
   if (!source || !url) return undefined;
-  return getOrInsert(
-    branches,
-    source,
-    () => `${url.replace(/(?:\.git)?\/?$/, '')} ${canonicalJson(ref ?? {})}`,
-  );
+  const branch = branches.get(source) ?? `${url.replace(/(?:\.git)?\/?$/, '')} ${canonicalJson(ref ?? {})}`;
+  branches.set(source, branch);
+  return branch;
 }

@@ -4,8 +4,7 @@
  */
 
 import { isRecord, valueAt } from '../../../base/json.ts';
-import type { KubeObject } from '../../../base/objects.ts';
-import { groupKindOf } from '../../../base/objects.ts';
+import { groupKindOf, type KubeObject } from '../../../base/objects.ts';
 
 const strategies: Record<string, { field: string; type: string }> = {
   'apps/Deployment': { field: 'strategy', type: 'Recreate' },

@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isRecord, valueAt } from '../../../../base/json.ts';
-import type { KubeObject } from '../../../../base/objects.ts';
-import { groupKindOf } from '../../../../base/objects.ts';
+import { groupKindOf, type KubeObject } from '../../../../base/objects.ts';
 import type { ApplyConventions } from '../../conventions.ts';
 import { ownManagedFields } from '../field-managers.ts';
 

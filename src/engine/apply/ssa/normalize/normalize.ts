@@ -1,7 +1,6 @@
 /** Turns a manifest into what Flux would send, so that we manage no field that its author left unset. */
 
-import type { FieldPath } from '../../../../base/field-path.ts';
-import { formatFieldPath } from '../../../../base/field-path.ts';
+import { type FieldPath, formatFieldPath } from '../../../../base/field-path.ts';
 import { isRecord, listAt, valueAt } from '../../../../base/json.ts';
 import { CRD, formatRef, groupKindOf, type KubeObject, refOf } from '../../../../base/objects.ts';
 import { type KeepsUnknown, roundTrip } from './round-trip.ts';
