@@ -8,7 +8,7 @@ import { coreKinds, dataOf } from '../../../runtime/core-kinds.ts';
 import { tryParse } from '../../../runtime/observations.ts';
 import { hasBehaviour } from '../../apply/conventions.ts';
 import { type BuildRequest, type BuildResult, isBuildCurrent } from './build.ts';
-import type { BuildSpec, StringMap } from './spec.ts';
+import { buildSpecOf, type StringMap } from './spec.ts';
 
 /** What a build reads of a Kustomization. A folder that none describes can be built with just a path. */
 export interface KustomizationToBuild {
@@ -107,12 +107,4 @@ async function requestAfterApplying(
 
 function asStrings(data: SecretData): StringMap {
   return Object.fromEntries(Object.entries(data).map(([key, value]) => [key, value.toString()]));
-}
-
-/** Only the fields that shape the objects, so that a change in any other costs no build. */
-function buildSpecOf(spec: KustomizationToBuild['spec']): BuildSpec {
-  const { path, targetNamespace, namePrefix, nameSuffix, images, patches, components } = spec;
-  const { ignoreMissingComponents, buildMetadata, commonMetadata, postBuild, decryption } = spec;
-  const placement = { path, targetNamespace, namePrefix, nameSuffix, images, patches, components };
-  return { ...placement, ignoreMissingComponents, buildMetadata, commonMetadata, postBuild, decryption };
 }

@@ -32,13 +32,13 @@ export interface BuildRequest {
   tree: FileTree;
   spec: BuildSpec;
   /** What `postBuild.substituteFrom` names, merged in order. `postBuild.substitute` is taken from the spec. */
-  variables?: StringMap | undefined;
+  variables?: StringMap;
   /** The data of `decryption.secretRef`. */
-  keys?: StringMap | undefined;
+  keys?: StringMap;
   /** Called with each decrypted value, to redact it from messages. */
-  conceal?: ((secret: string) => void) | undefined;
+  conceal?: (secret: string) => void;
   /** The namespace that child processes are charged to, for fair scheduling. It doesn't affect the objects. */
-  namespace?: string | undefined;
+  namespace?: string;
 }
 
 export interface BuildResult {
@@ -47,7 +47,7 @@ export interface BuildResult {
   /** Small and free of secrets. Keep it for `isBuildCurrent`. */
   inputs: BuildInputs;
   /** One sentence for each document that was left out. */
-  warnings?: readonly string[] | undefined;
+  warnings?: readonly string[];
 }
 
 export interface BuildInputs {
@@ -60,7 +60,7 @@ export interface BuildInputs {
 
 /** For a build with no cluster, where the keys and some variables are unavailable. */
 export interface PreviewOptions {
-  placeholder?: PlaceholderProvider | undefined;
+  placeholder?: PlaceholderProvider;
   remotes: RemoteFetcher | undefined;
   /** Called with each file that a real build would decrypt before kustomize runs. */
   onEncrypted(file: string): void;
@@ -91,10 +91,7 @@ export class Builder {
   readonly #outputs: LRUCache<string, Buffer>;
 
   /** Without `remotes`, a remote base or file fails the build. */
-  constructor({
-    remotes,
-    cacheBytes = 32 * MIB,
-  }: { remotes?: RemoteFetcher | undefined; cacheBytes?: number } = {}) {
+  constructor({ remotes, cacheBytes = 32 * MIB }: { remotes?: RemoteFetcher; cacheBytes?: number } = {}) {
     this.#remotes = remotes;
     // The library refuses a size of 0. Nothing fits in 1 either.
     this.#outputs = new LRUCache({
@@ -114,16 +111,18 @@ export class Builder {
   }
 
   async #build(request: BuildRequest, signal: AbortSignal, preview?: PreviewOptions): Promise<PreviewBuild> {
-    const { spec, namespace } = request;
+    const { spec, keys = {}, conceal, namespace } = request;
     const caller = { signal, namespace };
     const tree = new RecordingTree(request.tree);
     const remotes = new RemoteLoader(preview ? preview.remotes : this.#remotes, signal);
-    const decryptor = new Decryptor(
-      spec,
-      preview ?? { keys: request.keys ?? {}, conceal: request.conceal },
-      this.#outputs,
+    const decryptor = new Decryptor({
+      enabled: spec.decryption !== undefined,
+      keys,
+      conceal,
+      onEncrypted: preview?.onEncrypted,
+      cache: this.#outputs,
       caller,
-    );
+    });
     const variables = variablesOf(spec, request.variables, preview?.placeholder !== undefined);
     const substitution = variables && {
       variables,

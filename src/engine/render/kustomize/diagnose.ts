@@ -27,14 +27,30 @@ export async function checkAliases(input: string | Buffer): Promise<YamlFailure 
 
 /** Rejects YAML that would crash kustomize, or that it would read only in part. */
 export async function refuseUnsafeYaml(stage: BuildStage): Promise<void> {
-  const pace = createYielder();
-  for (const file of stage.files.values()) {
-    await pace();
-    if (file.holds === 'data') continue;
-    const bytes = await file.content.read();
+  const unsafe = await searchFiles(stage, isYaml, async (bytes, file) => {
     const failure = (await checkAliases(bytes)) ?? (await findUnreadText(bytes));
-    if (failure) throw new BuildYamlFailure(failure, placeIn(file, failure.line));
+    return failure && new BuildYamlFailure(failure, placeIn(file, failure.line));
+  });
+  if (unsafe) throw unsafe;
+}
+
+type FileFilter = (file: StagedFile & { folder: string }) => boolean;
+
+const isYaml: FileFilter = ({ holds }) => holds !== 'data';
+
+/** The first thing that `find` finds in a staged file that passes `filter`. */
+async function searchFiles<T>(
+  stage: BuildStage,
+  filter: FileFilter,
+  find: (bytes: Buffer, file: StagedFile) => Promise<T | undefined> | T | undefined,
+): Promise<T | undefined> {
+  const pace = createYielder();
+  for (const file of [...stage.files.values()].filter(filter)) {
+    await pace();
+    const found = await find(await file.content.read(), file);
+    if (found) return found;
   }
+  return undefined;
 }
 
 /** The first thing that `pick` finds in a document, unless the text fails to parse before that. */
@@ -66,23 +82,22 @@ export async function explainKustomizeError(stderr: string, stage: BuildStage): 
   const message = stderr.slice(Math.max(stderr.search(/^(?:Error|panic): /m), 0)).replaceAll(/\\+"/g, '"');
   const file = stage.files.get(/fairlead-f\d+/.exec(message)?.[0] ?? '');
   const folder = [...message.matchAll(/ path '[^']*(fairlead-d\d+)'/g)].at(-1)?.[1] ?? BuildStage.root;
-  const fault = file && file.holds !== 'data' ? await failureIn(file) : undefined;
+  const fault = file && isYaml(file) && (await failureIn(await file.content.read(), file));
   if (fault) return fault;
-  const repeated = /mapping key .* already defined/.test(message) && (await findRepeatedKey(stage));
+  const repeated =
+    /mapping key .* already defined/.test(message) && (await findLine(stage, isYaml, lineOfRepeatedKey));
   if (repeated)
-    return new BuildFailure('a key is written twice in one map', repeated, { fix: 'Keep only one' });
+    return new BuildFailure('a key is written twice in one map', { place: repeated, fix: 'Keep only one' });
 
   const holdsSecrets = [...stage.files.values()].some(({ content }) => content.secret);
   const { problem, fix, linePattern } = interpretKustomizeError(message, holdsSecrets);
-  const suspects = file
-    ? [file]
-    : [...stage.files.values()].filter((it) => it.folder === folder && it.holds !== 'objects');
+  const isSuspect: FileFilter = (it) => (file ? it === file : it.folder === folder && it.holds !== 'objects');
   const source = stage.folders.get(folder)?.source;
   const line = source && linePattern && !file ? lineWith(source.text, linePattern) : undefined;
   const inKustomization = source && { file: describeLocation(source.location), line };
   const inFile =
-    linePattern && line === undefined ? await findMatchingLine(suspects, linePattern) : undefined;
-  return new KustomizeFailure(problem, inFile ?? (file ? placeIn(file) : inKustomization), { fix });
+    linePattern && line === undefined ? await findMatchingLine(stage, isSuspect, linePattern) : undefined;
+  return new KustomizeFailure(problem, { place: inFile ?? (file ? placeIn(file) : inKustomization), fix });
 }
 
 /** Finds a line that uses the variable. A password may contain `${`, so decrypted text is never quoted. */
@@ -91,37 +106,28 @@ export async function explainSubstitutionFailure(
   stage: BuildStage,
   { variables, decrypted }: { variables: Variables; decrypted: boolean },
 ): Promise<BuildFailure> {
-  const files = [...stage.files.values()];
   const use = variable && new RegExp(`(?<!\\$)\\$\\{#?${variable}(?!\\w|:?=|:-)`);
-  const place = use
-    ? await findMatchingLine(
-        files.filter(({ content }) => !content.secret),
-        use,
-      )
-    : undefined;
-  const maybeSecret = decrypted || files.some(({ holds, content }) => holds !== 'data' && content.secret);
+  const place = use ? await findMatchingLine(stage, ({ content }) => !content.secret, use) : undefined;
+  const maybeSecret =
+    decrypted || [...stage.files.values()].some((file) => isYaml(file) && file.content.secret);
   if (place || variables.has(variable ?? '') || !maybeSecret)
-    return new BuildFailure(problem, place, { fix });
-  return new BuildFailure(
-    `${subject}: a \${...} in decrypted text is malformed, or names no variable`,
-    undefined,
-    {
-      fix: 'Set the variable, write $${ to keep the text, or turn substitution off for the object',
-    },
-  );
+    return new BuildFailure(problem, { place, fix });
+  return new BuildFailure(`${subject}: a \${...} in decrypted text is malformed, or names no variable`, {
+    fix: 'Set the variable, write $${ to keep the text, or turn substitution off for the object',
+  });
 }
 
-/** The first line in these files that matches `pattern`. */
-async function findMatchingLine(
-  files: Iterable<StagedFile>,
-  pattern: RegExp,
-): Promise<FilePosition | undefined> {
-  for (const file of files) {
-    if (file.content.size > MAX_SEARCHED_BYTES) continue;
-    const line = lineWith((await file.content.read()).toString(), pattern);
-    if (line !== undefined) return placeIn(file, line);
-  }
-  return undefined;
+function findMatchingLine(stage: BuildStage, filter: FileFilter, pattern: RegExp) {
+  const isSearched: FileFilter = (file) => filter(file) && file.content.size <= MAX_SEARCHED_BYTES;
+  return findLine(stage, isSearched, (text) => lineWith(text, pattern));
+}
+
+/** The position of the first line that `lineIn` finds in a file. */
+function findLine(stage: BuildStage, filter: FileFilter, lineIn: (text: string) => number | undefined) {
+  return searchFiles(stage, filter, (bytes, file) => {
+    const line = lineIn(bytes.toString());
+    return line === undefined ? undefined : placeIn(file, line);
+  });
 }
 
 function lineWith(text: string, pattern: RegExp): number | undefined {
@@ -129,37 +135,21 @@ function lineWith(text: string, pattern: RegExp): number | undefined {
   return index < 0 ? undefined : index + 1;
 }
 
-async function findRepeatedKey(stage: BuildStage): Promise<FilePosition | undefined> {
-  const pace = createYielder();
-  for (const file of [...stage.files.values()].filter(({ holds }) => holds !== 'data')) {
-    await pace();
-    const line = lineOfRepeatedKey((await file.content.read()).toString());
-    if (line !== undefined) return placeIn(file, line);
-  }
-  return undefined;
-}
-
 /** Finds the source of an object that kustomize output without a valid apiVersion, kind or name. */
-export async function findIncompleteObject(stage: BuildStage): Promise<BuildFailure | undefined> {
-  const pace = createYielder();
-  for (const file of [...stage.files.values()].filter(({ holds }) => holds === 'objects')) {
-    await pace();
-    const fault = await failureIn(file);
-    if (fault) return fault;
-  }
-  return undefined;
+export function findIncompleteObject(stage: BuildStage): Promise<BuildFailure | undefined> {
+  return searchFiles(stage, ({ holds }) => holds === 'objects', failureIn);
 }
 
 /** kustomize counts lines from each document's start, and gives none for an incomplete object. */
-async function failureIn(file: StagedFile): Promise<BuildFailure | undefined> {
-  const bytes = await file.content.read();
+async function failureIn(bytes: Buffer, file: StagedFile): Promise<BuildFailure | undefined> {
   const fault = await findDocument(bytes, (document) =>
     file.holds === 'objects' ? identityProblemOf(document) : undefined,
   );
   if (fault instanceof YamlFailure) return new BuildYamlFailure(fault, placeIn(file, fault.line));
   if (!fault) return undefined;
   const line = new YamlPositions(bytes.toString()).lineOf(fault.found.at, fault.index);
-  return new BuildFailure(`this is not a Kubernetes object: ${fault.found.problem}`, placeIn(file, line), {
+  return new BuildFailure(`this is not a Kubernetes object: ${fault.found.problem}`, {
+    place: placeIn(file, line),
     fix: 'Correct it, or keep the file out of the build with a kustomization.yaml or .sourceignore',
   });
 }

@@ -11,17 +11,19 @@ export function formatPosition({ file, line }: FilePosition): string {
   return line === undefined ? file : `${file}:${line}`;
 }
 
-/** An error in a build's input. `place` is absent if the error is in the spec or has no single position. */
+interface BuildFailureOptions extends FailureOptions {
+  reason?: string;
+  /** Absent if the error is in the spec or has no single position. */
+  place?: FilePosition;
+}
+
+/** An error in a build's input. */
 export class BuildFailure extends Failure {
   readonly problem: string;
   readonly place: FilePosition | undefined;
 
-  constructor(
-    problem: string,
-    place: FilePosition | undefined,
-    options: FailureOptions & { reason?: string },
-  ) {
-    super(options.reason ?? 'BuildFailed', place ? `${formatPosition(place)}: ${problem}` : problem, options);
+  constructor(problem: string, { reason = 'BuildFailed', place, ...options }: BuildFailureOptions) {
+    super(reason, place ? `${formatPosition(place)}: ${problem}` : problem, options);
     this.problem = problem;
     this.place = place;
   }
@@ -32,7 +34,7 @@ export class KustomizeFailure extends BuildFailure {}
 
 export class BuildYamlFailure extends BuildFailure {
   constructor({ problem, fix }: YamlFailure, place: FilePosition | undefined) {
-    super(`invalid YAML: ${problem}`, place, { fix });
+    super(`invalid YAML: ${problem}`, { place, fix });
   }
 }
 
@@ -43,13 +45,11 @@ const KEPT_REASONS = new Set(['Unsupported', 'AccessDenied']);
 export function withPosition(error: unknown, place: () => FilePosition | undefined): unknown {
   if (!(error instanceof Failure) || (error instanceof BuildFailure && error.place)) return error;
   const kept = KEPT_REASONS.has(error.reason);
-  return new BuildFailure(error.message, place(), {
+  return new BuildFailure(error.message, {
+    ...error,
+    place: place(),
     reason: kept ? error.reason : undefined,
-    code: error.code,
-    field: error.field,
-    fix: error.fix,
     terminal: kept && error.terminal,
-    retryAfterMs: error.retryAfterMs,
     cause: error,
   });
 }

@@ -40,16 +40,15 @@ export async function readKustomization(folder: TreeLocation): Promise<Kustomiza
   if (!location) return undefined;
   const file = describeLocation(location);
   if (other) {
-    throw new BuildFailure(
-      `${describeLocation(other)} is a kustomization file too`,
-      { file },
-      { fix: 'Keep only one' },
-    );
+    throw new BuildFailure(`${describeLocation(other)} is a kustomization file too`, {
+      place: { file },
+      fix: 'Keep only one',
+    });
   }
   const entry = location.tree.entry(location.path);
   if (entry?.type === 'file' && entry.size > limits.kustomizationBytes) {
     const problem = `the file is larger than ${limits.kustomizationBytes / MIB} MiB`;
-    throw new BuildFailure(problem, { file }, { fix: 'Move its patches and literals to files' });
+    throw new BuildFailure(problem, { place: { file }, fix: 'Move its patches and literals to files' });
   }
   const { text, document } = parse(await location.tree.read(location.path), file);
   const spellings = new Map<string | number, string>();
@@ -79,9 +78,8 @@ function parse(bytes: Buffer, file: string): { text: string; document: Record<st
   } catch (error) {
     throw error instanceof YamlFailure ? new BuildYamlFailure(error, { file, line: error.line }) : error;
   }
-  throw new BuildFailure(
-    'the file is not a map of fields',
-    { file },
-    { fix: 'List manifests under "resources:"' },
-  );
+  throw new BuildFailure('the file is not a map of fields', {
+    place: { file },
+    fix: 'List manifests under "resources:"',
+  });
 }

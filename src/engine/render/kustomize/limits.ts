@@ -17,5 +17,5 @@ export const limits = {
 };
 
 export function overLimit(problem: string): BuildFailure {
-  return new BuildFailure(problem, undefined, { fix: 'Split the build into smaller Kustomizations' });
+  return new BuildFailure(problem, { fix: 'Split the build into smaller Kustomizations' });
 }

@@ -11,16 +11,14 @@ export function splitDocuments(output: string): string[] {
 const IDENTITY = [['apiVersion'], ['kind'], ['metadata', 'name']];
 
 export function asKubeObject(value: unknown): KubeObject {
-  const [apiVersion, kind, name] = IDENTITY.map((path) => valueAt(value, ...path));
-  const lacking = IDENTITY.find((_, index) => {
-    const part = [apiVersion, kind, name][index];
-    return typeof part !== 'string' || part === '';
-  });
+  const isText = (part: unknown) => typeof part === 'string' && part !== '';
+  const lacking = IDENTITY.find((path) => !isText(valueAt(value, ...path)));
   const namespace = valueAt(value, 'metadata', 'namespace') ?? '';
   if (isRecord(value) && !lacking && typeof namespace === 'string') return value as KubeObject;
-  const label = [kind, name].filter((part) => typeof part === 'string' && part).join('/') || 'an object';
+  const label =
+    [valueAt(value, 'kind'), valueAt(value, 'metadata', 'name')].filter(isText).join('/') || 'an object';
   const field = lacking?.join('.') ?? 'metadata.namespace';
-  throw new BuildFailure(`${field} of ${label} is missing or is not a string`, undefined, {
+  throw new BuildFailure(`${field} of ${label} is missing or is not a string`, {
     fix: `Set ${field}, in quotes if it looks like a number or a boolean`,
   });
 }

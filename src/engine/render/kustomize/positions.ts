@@ -3,7 +3,7 @@ import type { FieldPath } from '../../../base/field-path.ts';
 import { yamlParseCost } from '../../../dialects/yaml-size.ts';
 
 /** This parser is slow and can't yield, so an error in a larger text is reported without its line. */
-const MAX_WEIGHT = 2 * 2 ** 20;
+const MAX_COST = 2 * 2 ** 20;
 
 /** The lines of a YAML file's values. Slow to build, so use it only for error messages. */
 export class YamlPositions {
@@ -47,7 +47,7 @@ export function lineOfRepeatedKey(text: string): number | undefined {
 }
 
 function documentsOf(text: string, lineCounter: LineCounter): readonly Document.Parsed[] {
-  return yamlParseCost(text) > MAX_WEIGHT ? [] : parseAllDocuments(text, { lineCounter, uniqueKeys: false });
+  return yamlParseCost(text) > MAX_COST ? [] : parseAllDocuments(text, { lineCounter, uniqueKeys: false });
 }
 
 function childOf(node: unknown, key: string | number): { label?: unknown; value?: unknown } {

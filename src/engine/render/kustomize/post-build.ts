@@ -33,7 +33,7 @@ export class SubstitutionFailure extends BuildFailure {
   readonly variable: string | undefined;
 
   constructor(object: KubeObject, problem: string, fix: string | undefined, variable?: string) {
-    super(`${nameOfObject(object)}: ${problem}`, undefined, { fix });
+    super(`${nameOfObject(object)}: ${problem}`, { fix });
     this.subject = nameOfObject(object);
     this.variable = variable;
   }
@@ -49,14 +49,10 @@ export function variablesOf(
   const entries = Object.entries({ ...referenced, ...postBuild.substitute });
   const invalid = entries.find(([name]) => !isVariableName(name));
   if (invalid) {
-    throw new BuildFailure(
-      `${JSON.stringify(truncateMiddle(invalid[0], 80))} is not a variable name`,
-      undefined,
-      {
-        field: ['spec', 'postBuild'],
-        fix: 'In spec.postBuild and the objects it names, use only letters, digits and _, with no digit first',
-      },
-    );
+    throw new BuildFailure(`${JSON.stringify(truncateMiddle(invalid[0], 80))} is not a variable name`, {
+      field: ['spec', 'postBuild'],
+      fix: 'In spec.postBuild and the objects it names, use only letters, digits and _, with no digit first',
+    });
   }
   if (entries.length === 0 && !expectMore && postBuild.substituteStrategy !== 'Always') return undefined;
   return new Map(entries.map(([name, value]) => [name, value.replaceAll('\n', '')]));

@@ -98,17 +98,13 @@ const fieldsByFoldedName = new Map(Object.keys(kustomizationFields).map((field) 
 export function kustomizationField(key: string, value: unknown): string {
   const field = fieldsByFoldedName.get(foldCase(key));
   if (key === 'spec') {
-    throw new BuildFailure(
-      "kustomize reads a file of this name as its own, and this one holds Flux's kind",
-      undefined,
-      {
-        fix: 'Give the file another name',
-      },
-    );
+    throw new BuildFailure("kustomize reads a file of this name as its own, and this one holds Flux's kind", {
+      fix: 'Give the file another name',
+    });
   }
   if (field === undefined) {
     // The key is not quoted: if the file is not a kustomization at all, the key may be sensitive.
-    throw new BuildFailure('a kustomization file has no such field', undefined, {
+    throw new BuildFailure('a kustomization file has no such field', {
       fix: `Correct or remove it; the nearest is "${closestMatch(key.slice(0, 64), fieldsByFoldedName.values())}"`,
     });
   }

@@ -50,7 +50,7 @@ export function parseRepositoryAddress(reference: string): RepositoryAddress {
   const [, repository, folder = ''] =
     REPOSITORY_AND_FOLDER.map((rule) => rule.exec(rest)).find(Boolean) ?? [];
   if (!repository) {
-    throw new BuildFailure('this is not the address of a repository', undefined, {
+    throw new BuildFailure('this is not the address of a repository', {
       fix: 'Write it as https://host/owner/repository//folder?ref=v1.0.0',
     });
   }

@@ -1,3 +1,4 @@
+import { getOrInsert } from '../../../base/collections.ts';
 import { Failure } from '../../../base/failure.ts';
 import { isRecord } from '../../../base/json.ts';
 import { readYamlDocuments } from '../../../dialects/yaml.ts';
@@ -60,16 +61,15 @@ export class RemoteLoader {
     key: string,
     fetch: (remotes: RemoteFetcher) => Promise<T>,
   ): Promise<T> {
-    if (!this.#remotes) {
-      throw new BuildFailure('remote bases and files are turned off (--no-remote-bases)', undefined, {
+    const remotes = this.#remotes;
+    if (!remotes) {
+      throw new BuildFailure('remote bases and files are turned off (--no-remote-bases)', {
         fix: 'Copy the files into the repository, or give them a source and a Kustomization of their own',
       });
     }
     if (!known.has(key) && this.#files.size + this.#trees.size >= limits.remotes) {
       throw overLimit(`the build fetches more than ${limits.remotes} remotes`);
     }
-    const result = known.get(key) ?? fetch(this.#remotes);
-    known.set(key, result);
-    return result;
+    return getOrInsert(known, key, () => fetch(remotes));
   }
 }

@@ -22,29 +22,26 @@ export async function rootKustomization(tree: RecordingTree, spec: BuildSpec): P
   const type = tree.entry(folder.path)?.type;
   if (type !== 'directory') {
     const problem = type ? 'is a file, not a folder' : 'is not in the source';
-    throw new BuildFailure(`spec.path ${JSON.stringify(spec.path)} ${problem}`, undefined, {
+    throw new BuildFailure(`spec.path ${JSON.stringify(spec.path)} ${problem}`, {
       reason: 'ArtifactFailed',
       code: type ? undefined : 'NotInSource',
       fix: "Correct spec.path, or add the folder and check that the source's ignore rules keep it",
     });
   }
-  const file = (await readKustomization(folder)) ?? generate(folder);
+  const file =
+    (await readKustomization(folder)) ??
+    generatedKustomization(folder, { resources: [...manifestsUnder(folder)] });
   return { ...file, fields: merge(file.fields, spec, folder), placeOf: placesBeforeMerge(file) };
 }
 
-function generate(folder: TreeLocation): KustomizationFile {
-  const resources = [...manifestsUnder(folder)].map(
-    (path) => `./${posix.relative(`/${folder.path}`, `/${path}`)}`,
-  );
-  return generatedKustomization(folder, { resources });
-}
-
-function* manifestsUnder(folder: TreeLocation): Generator<string> {
-  for (const name of folder.tree.manifestsAndFolders(folder.path)) {
-    const child = { ...folder, path: joinPath(folder.path, name) };
-    const whole = folder.tree.entry(child.path)?.type === 'file' || kustomizationFilesIn(child).length > 0;
-    if (whole) yield child.path;
-    else yield* manifestsUnder(child);
+/** Yields each manifest, and each folder that has a kustomization file, relative to `root`. */
+function* manifestsUnder(root: TreeLocation, relative = ''): Generator<string> {
+  for (const name of root.tree.manifestsAndFolders(joinPath(root.path, relative))) {
+    const path = joinPath(relative, name);
+    const child = { ...root, path: joinPath(root.path, path) };
+    const whole = root.tree.entry(child.path)?.type === 'file' || kustomizationFilesIn(child).length > 0;
+    if (whole) yield `./${path}`;
+    else yield* manifestsUnder(root, path);
   }
 }
 
@@ -88,7 +85,7 @@ function append(list: unknown, items: readonly unknown[]): unknown {
 function componentsOf(spec: BuildSpec, { tree, path }: TreeLocation): string[] {
   return (spec.components ?? []).filter((component, index) => {
     if (isRemote(component) || posix.isAbsolute(component)) {
-      throw new BuildFailure(`spec.components[${index}] is not a local, relative path`, undefined, {
+      throw new BuildFailure(`spec.components[${index}] is not a local, relative path`, {
         field: ['spec', 'components', index],
         fix: 'Name a folder relative to spec.path',
       });

@@ -2,7 +2,9 @@
  * kustomize splits a file at each `\n---` and reads only the first document of each piece. It silently
  * drops the rest, and objects that are missing from a build get pruned.
  */
+
 import { createYielder } from '../../../base/concurrency.ts';
+import { unlessThrows } from '../../../base/failure.ts';
 import { countLineBreaks } from '../../../base/text.ts';
 import { decodeText, YamlBatchParser, YamlFailure, YamlTooLarge } from '../../../dialects/yaml.ts';
 
@@ -18,18 +20,11 @@ const DIRECTIVES = /(?<=^|\n)%(?:YAML|TAG) .*/g;
 
 /** Converts the YAML to the encoding and line endings in which kustomize recognises separators. */
 export function withPlainSeparators(bytes: Buffer): Buffer {
-  const utf8 = UTF16_MARKS.includes(bytes.toString('hex', 0, 2)) ? fromUtf16(bytes) : bytes;
+  const isUtf16 = UTF16_MARKS.includes(bytes.toString('hex', 0, 2));
+  // kustomize rejects invalid UTF-16 too, and that error is reported with the file's name.
+  const utf8 = isUtf16 ? unlessThrows(() => Buffer.from(decodeText(bytes))) : bytes;
   if (!utf8?.includes(CARRIAGE_RETURN)) return utf8 ?? bytes;
   return Buffer.from(utf8.toString('latin1').replaceAll(/\r(?!\n)/g, '\n'), 'latin1');
-}
-
-function fromUtf16(bytes: Buffer): Buffer | undefined {
-  try {
-    return Buffer.from(decodeText(bytes));
-  } catch {
-    // kustomize rejects it too, and that error is reported with the file's name.
-    return undefined;
-  }
 }
 
 /** The error for the first piece that contains text that kustomize would skip. */

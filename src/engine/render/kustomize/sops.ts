@@ -1,6 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { unsupported } from '../../../base/failure.ts';
+import { unlessThrows, unsupported } from '../../../base/failure.ts';
 import { withTempDir } from '../../../base/temp-dir.ts';
 import { type Caller, ExitError, runProgram } from '../../../clients/exec/run.ts';
 import { BuildFailure } from './failures.ts';
@@ -26,7 +26,9 @@ export interface SopsJob {
 /** Runs sops with the given keys and no others. As in Flux the MAC is ignored, since kustomize edits the object. */
 export async function runSops({ text, from, to, keys }: SopsJob, caller: Caller): Promise<Buffer> {
   const { signal } = caller;
-  const encrypted = withLocalKeysOnly(text, from);
+  // The parser's own message would quote the file.
+  const encrypted = unlessThrows(() => sopsFormats[from].withLocalKeysOnly(text));
+  if (encrypted === undefined) throw undecryptable();
   return withTempDir('sops', async (scratch) => {
     // sops reads this keyring itself, so neither gpg nor its agent is started.
     await writeFile(join(scratch, 'secring.gpg'), pgpKeyring(keys), { signal });
@@ -53,15 +55,6 @@ export async function runSops({ text, from, to, keys }: SopsJob, caller: Caller)
       throw error instanceof ExitError ? explainSopsError(error, text, encrypted) : error;
     }
   });
-}
-
-function withLocalKeysOnly(text: string, format: SopsFormat): string {
-  try {
-    return sopsFormats[format].withLocalKeysOnly(text);
-  } catch {
-    // The parser's own message would quote the file.
-    throw undecryptable();
-  }
 }
 
 function valuesNamed(keys: StringMap, ending: string): string {
@@ -96,13 +89,13 @@ function explainSopsError({ code }: ExitError, original: string, local: string):
     );
   }
   if (code !== EXIT_NO_MATCHING_KEY) return undecryptable();
-  return new BuildFailure('none of the keys decrypts it', undefined, {
+  return new BuildFailure('none of the keys decrypts it', {
     fix: 'Put its private key, with no passphrase, in the Secret of spec.decryption.secretRef, under a name that ends in .agekey or .asc',
   });
 }
 
 function undecryptable(): BuildFailure {
-  return new BuildFailure('sops could not decrypt it', undefined, {
+  return new BuildFailure('sops could not decrypt it', {
     fix: 'Encrypt it again, and check that no patch, label or namespace changes an encrypted field',
   });
 }

@@ -1,19 +1,13 @@
-import type { ImageOverrideSpec } from '../../../api/owner-fields.ts';
+import type { Kustomization } from '../../../api/kustomization.ts';
 
-/** The fields of a Kustomization's spec that shape its objects. */
-export interface BuildSpec {
-  path?: string | undefined;
-  targetNamespace?: string | undefined;
-  namePrefix?: string | undefined;
-  nameSuffix?: string | undefined;
-  images?: readonly ImageOverrideSpec[] | undefined;
-  patches?: readonly { patch: string; target?: object | undefined }[] | undefined;
-  components?: readonly string[] | undefined;
-  ignoreMissingComponents?: boolean | undefined;
-  buildMetadata?: readonly string[] | undefined;
-  commonMetadata?: { labels?: StringMap | undefined; annotations?: StringMap | undefined } | undefined;
-  postBuild?: { substitute?: StringMap | undefined; substituteStrategy?: string | undefined } | undefined;
-  decryption?: { provider: string } | undefined;
+/** The fields of a Kustomization's spec that shape its objects. A change in any other costs no build. */
+export function buildSpecOf(spec: Partial<Kustomization['spec']>) {
+  const { path, targetNamespace, namePrefix, nameSuffix, images, patches, components } = spec;
+  const { ignoreMissingComponents, buildMetadata, commonMetadata, postBuild, decryption } = spec;
+  const placement = { path, targetNamespace, namePrefix, nameSuffix, images, patches, components };
+  return { ...placement, ignoreMissingComponents, buildMetadata, commonMetadata, postBuild, decryption };
 }
+
+export type BuildSpec = Partial<ReturnType<typeof buildSpecOf>>;
 
 export type StringMap = Readonly<Record<string, string>>;

@@ -29,8 +29,6 @@ export interface StagedFile {
   inlineAt?: (() => FilePosition | undefined) | undefined;
 }
 
-const KUSTOMIZATION_FILE = 'kustomization.yaml';
-
 export function contentOf(bytes: Buffer): StagedContent {
   return { digest: sha256(bytes), size: bytes.length, read: async () => bytes };
 }
@@ -68,7 +66,7 @@ export class BuildStage {
 
   /** Call once the folder's references point at staged names. */
   writeKustomization(name: string, { fields }: KustomizationFile): void {
-    this.#put(`${name}/${KUSTOMIZATION_FILE}`, jsonContent([fields]));
+    this.#put(`${name}/kustomization.yaml`, jsonContent([fields]));
   }
 
   /** Passing the name of an existing file replaces that file. */

@@ -131,20 +131,13 @@ class Stager {
 
   async #resource(reference: KustomizeReference, context: StagingContext): Promise<string> {
     const { value } = reference;
-    if (context.file.inlineResources && isInline(value)) {
-      return this.#inline(reference, context);
-    }
+    const { stage, name, file } = context;
+    if (file.inlineResources && isInline(value)) return this.#inline(reference, context);
     const fetched = isRemote(value) ? await this.#tools.remotes.manifests(value) : undefined;
-    if (fetched) {
-      return context.stage.addFile(context.name, {
-        content: contentOf(fetched),
-        holds: 'objects',
-        origin: value,
-      });
-    }
+    if (fetched) return stage.addFile(name, { content: contentOf(fetched), holds: 'objects', origin: value });
     const location = await this.#locate(value, context);
     const isFile = location?.tree.entry(location.path)?.type === 'file';
-    if (location && isFile) return context.stage.addFile(context.name, fileAt(location, 'objects'));
+    if (location && isFile) return stage.addFile(name, fileAt(location, 'objects'));
     return this.#folder(location, 'Kustomization', context);
   }
 
@@ -159,29 +152,24 @@ class Stager {
     kind: string,
     { stage, file, ancestors }: StagingContext,
   ): Promise<string> {
-    if (!folder)
-      return `../${await this.stageKustomization(stage, generatedKustomization(file.folder, { kind, resources: [] }), ancestors)}`;
+    if (!folder) {
+      const empty = generatedKustomization(file.folder, { kind, resources: [] });
+      return `../${await this.stageKustomization(stage, empty, ancestors)}`;
+    }
     refuseCycle(folder, ancestors);
     const type = folder.tree.entry(folder.path)?.type;
     if (!type) throw missing(folder);
     const child = type === 'directory' ? await readKustomization(folder) : undefined;
+    const label = describeLocation(folder);
     if (!child) {
-      throw new BuildFailure(
-        `${describeLocation(folder)} is not a folder with a kustomization file`,
-        undefined,
-        {
-          fix: 'Add a kustomization.yaml there, or name the files one by one',
-        },
-      );
+      throw new BuildFailure(`${label} is not a folder with a kustomization file`, {
+        fix: 'Add a kustomization.yaml there, or name the files one by one',
+      });
     }
     if ((child.fields.kind === 'Component') !== (kind === 'Component')) {
-      throw new BuildFailure(
-        `${describeLocation(folder)} is ${kind === 'Component' ? 'not ' : ''}a Component`,
-        undefined,
-        {
-          fix: 'List a Component under "components:", and any other folder under "resources:"',
-        },
-      );
+      throw new BuildFailure(`${label} is ${kind === 'Component' ? 'not ' : ''}a Component`, {
+        fix: 'List a Component under "components:", and any other folder under "resources:"',
+      });
     }
     return `../${await this.stageKustomization(stage, child, [...ancestors, folder])}`;
   }
@@ -250,7 +238,7 @@ function fileAt(location: TreeLocation, holds: StagedFile['holds']): StagedFile 
   const entry = tree.entry(path);
   if (!entry) throw missing(location);
   if (entry.type !== 'file') {
-    throw new BuildFailure(`${describeLocation(location)} is a folder`, undefined, { fix: 'Name a file' });
+    throw new BuildFailure(`${describeLocation(location)} is a folder`, { fix: 'Name a file' });
   }
   return {
     content: { digest: entry.digest, size: entry.size, read: () => tree.read(path) },
@@ -260,7 +248,7 @@ function fileAt(location: TreeLocation, holds: StagedFile['holds']): StagedFile 
 }
 
 function missing(location: TreeLocation): BuildFailure {
-  return new BuildFailure(`${describeLocation(location)} is not in the source`, undefined, {
+  return new BuildFailure(`${describeLocation(location)} is not in the source`, {
     code: 'NotInSource',
     fix: 'Correct the path or add it; symlinks and ignored files are not part of a source',
   });
@@ -269,13 +257,10 @@ function missing(location: TreeLocation): BuildFailure {
 /** As in kustomize, a base may not contain a folder that refers to it, directly or indirectly. */
 function refuseCycle(folder: TreeLocation, ancestors: readonly TreeLocation[]): void {
   if (ancestors.some(({ tree, path }) => tree === folder.tree && isWithin(path, folder.path))) {
-    throw new BuildFailure(
-      `a cycle of kustomizations: ${[...ancestors, folder].map(describeLocation).join(' -> ')}`,
-      undefined,
-      {
-        fix: 'Remove the reference: a base may not be, or lie above, a folder that uses it',
-      },
-    );
+    const cycle = [...ancestors, folder].map(describeLocation).join(' -> ');
+    throw new BuildFailure(`a cycle of kustomizations: ${cycle}`, {
+      fix: 'Remove the reference: a base may not be, or lie above, a folder that uses it',
+    });
   }
   if (ancestors.length >= limits.depth)
     throw overLimit(`kustomizations nest deeper than ${limits.depth} levels`);
@@ -289,7 +274,7 @@ function isInline(reference: string): boolean {
 function splitFileSource(source: string): { key: string; path: string } {
   const [, key, path] = /^(?:([^=]+)=)?([^=]+)$/.exec(source) ?? [];
   if (path !== undefined) return { key: key ?? posix.basename(path), path };
-  throw new BuildFailure("a generator's file is neither PATH nor KEY=PATH", undefined, {
+  throw new BuildFailure("a generator's file is neither PATH nor KEY=PATH", {
     fix: 'Use "=" at most once, between the key and the path',
   });
 }
