@@ -2,11 +2,13 @@ import type { ArtifactGenerator } from '../../api/artifact-generator.ts';
 import { conditionOf } from '../../api/conditions.ts';
 import { ExternalArtifact } from '../../api/external-artifact.ts';
 import type { Artifact } from '../../api/status.ts';
-import { canonicalJson, fingerprint, sha256 } from '../../base/digest.ts';
+import { getOrInsert } from '../../base/collections.ts';
+import { canonicalJson, fingerprint } from '../../base/digest.ts';
 import { Failure } from '../../base/failure.ts';
 import { formatRef, refOf, timestamp } from '../../base/objects.ts';
+import { archiveEntries, entriesKey } from '../../engine/artifacts/archive.ts';
 import type { GeneratorOutput } from '../../engine/artifacts/generator/outputs.ts';
-import { type MemoryTree, walkTree } from '../../engine/artifacts/memory-tree.ts';
+import type { MemoryTree } from '../../engine/artifacts/memory-tree.ts';
 import type { ArtifactRevision, ArtifactStore } from '../../engine/artifacts/store.ts';
 import type { RunContext } from '../../runtime/context.ts';
 import { defineMemory } from '../../runtime/memory.ts';
@@ -51,12 +53,8 @@ export class ExternalArtifacts {
 
   static async observe(generator: ArtifactGenerator, ctx: RunContext, store: ArtifactStore) {
     const view = artifactSelector(generator.kind, ctx.self.name);
-    return new ExternalArtifacts(
-      generator,
-      ctx,
-      store,
-      await ctx.observeAll(ExternalArtifact, view, ctx.self.namespace),
-    );
+    const observed = await ctx.observeAll(ExternalArtifact, view, ctx.self.namespace);
+    return new ExternalArtifacts(generator, ctx, store, observed);
   }
 
   /** Stores an output's files, and writes its object unless that is up to date. */
@@ -98,7 +96,7 @@ export class ExternalArtifacts {
     // Clear the status first, so that the new artifact is a change that wakes its consumers.
     if (!before) await this.#withdraw(name, 'its artifact is being made again');
 
-    const content = contentKey(files);
+    const content = entriesKey(archiveEntries(files));
     const kept = last.content === content ? before : undefined;
     const stored = kept ?? (await this.#store.put(ref, files, { revision: '' }, this.#ctx.signal));
     const { revision = `latest@${stored.digest}`, metadata } = facts;
@@ -125,10 +123,7 @@ export class ExternalArtifacts {
   }
 
   #lastPublished(name: string): PublishedOutput {
-    const memory = this.#ctx.memory(lastPublished);
-    const published = memory.get(name) ?? {};
-    memory.set(name, published);
-    return published;
+    return getOrInsert(this.#ctx.memory(lastPublished), name, () => ({}));
   }
 
   /** Keeps the objects, but removes the artifact from each status. */
@@ -218,13 +213,4 @@ function hasMetadata(live: LabelsAndAnnotations, wanted: LabelsAndAnnotations): 
   const has = (field: keyof LabelsAndAnnotations) =>
     Object.entries(wanted[field] ?? {}).every(([key, value]) => live[field]?.[key] === value);
   return has('labels') && has('annotations');
-}
-
-function contentKey(files: MemoryTree): string {
-  const entries = Array.from(walkTree(files), ([path]) => [
-    path,
-    files.files.get(path)?.digest,
-    files.files.get(path)?.executable,
-  ]);
-  return sha256(JSON.stringify(entries));
 }

@@ -2,6 +2,7 @@ import { GitRepository } from '../../api/git-repository.ts';
 import { canonicalJson } from '../../base/digest.ts';
 import { truncateMiddle } from '../../base/text.ts';
 import type { Clone } from '../../clients/git/clone.ts';
+import type { GitLimits } from '../../clients/git/connection.ts';
 import { checkedObjectId } from '../../clients/git/names.ts';
 import { fetchRef, resolveRef, revisionOf } from '../../clients/git/refs.ts';
 import { parseDuration } from '../../dialects/duration.ts';
@@ -13,15 +14,14 @@ import { type Outcome, waiting } from '../../runtime/outcome.ts';
 import type { ReconcileContext } from '../../runtime/reconcile-context.ts';
 import { includedFiles, type OpenInclude, openIncludes } from './git-includes.ts';
 import { alreadyVerified, verificationOf, verifyRevision } from './git-verification.ts';
-import { cannotRestore, type Refetch, requireSameFilters } from './restore.ts';
+import { cannotRestore, requireSameFilters } from './restore.ts';
 import { defineSource, type SourceServices } from './source.ts';
 
-export function gitRepositories(services: SourceServices) {
-  const { store, git, mirrors } = services;
+export function gitRepositories({ store, git, mirrors }: SourceServices) {
   return defineSource(
     GitRepository,
     store,
-    async ({ spec, status }, ctx, { current }) => {
+    async ({ spec, status }, ctx, current) => {
       const { signal } = ctx;
       const limits = { signal, timeoutMs: parseDuration(spec.timeout) };
       const verification = await verificationOf(spec, ctx);
@@ -44,11 +44,9 @@ export function gitRepositories(services: SourceServices) {
         const verified = verification && (await verifyRevision(clone, target, verification, ctx));
         return { target, verified, subject: await subjectOf(clone, target.commit) };
       });
-      const files = await checkoutCommit(git, remote, target.commit, {
-        ...limits,
-        ...(await checkoutOptionsOf(spec, includes)),
-        previous: store.cachedTree(ctx.self),
-      });
+      const options = await checkoutOptionsOf(spec, includes, limits);
+      const previous = store.cachedTree(ctx.self);
+      const files = await checkoutCommit(git, remote, target.commit, { ...options, previous });
       return {
         artifact: await store.put(ctx.self, files, { revision: revisionOf(target) }, signal),
         status: { ...observed(spec), includedArtifacts, sourceVerificationMode: verification?.mode },
@@ -56,40 +54,32 @@ export function gitRepositories(services: SourceServices) {
         verified,
       };
     },
-    { refetch: refetcher(services) },
+    {
+      // A commit ID determines its files, so the signature need not be verified again.
+      async refetch({ spec, status }, { revision }, ctx) {
+        const { signal } = ctx;
+        requireSameFilters(status, observed(spec));
+        const includes = await openIncludes(spec.include ?? [], ctx, store);
+        if ('why' in includes) throw cannotRestore(includes.message);
+        const isSame = ({ artifact }: OpenInclude, index: number) =>
+          artifact.digest === status.includedArtifacts?.[index]?.digest;
+        if (!includes.every(isSame)) throw cannotRestore('a repository that it includes has changed');
+
+        const limits = { signal, timeoutMs: parseDuration(spec.timeout) };
+        const remote = await remoteOfRepository(spec, (name) => ctx.secret(name), { mirrors, signal });
+        const commit = checkedObjectId(revision.slice(revision.lastIndexOf(':') + 1));
+        await git.withClone(remote, limits, (clone) => fetchRef(clone, { commit }));
+        const options = await checkoutOptionsOf(spec, includes, limits);
+        const files = await checkoutCommit(git, remote, commit, options);
+        return store.put(ctx.self, files, { revision }, signal);
+      },
+    },
   );
 }
 
-/** A commit ID determines its files, so the signature need not be verified again. */
-function refetcher({
-  store,
-  git,
-  mirrors,
-}: SourceServices): Refetch<GitRepository['spec'], GitRepository['status']> {
-  return async ({ spec, status }, { revision }, ctx) => {
-    const { signal } = ctx;
-    requireSameFilters(status, observed(spec));
-    const includes = await openIncludes(spec.include ?? [], ctx, store);
-    if ('why' in includes) throw cannotRestore(includes.message);
-    const isSame = ({ artifact }: OpenInclude, index: number) =>
-      artifact.digest === status.includedArtifacts?.[index]?.digest;
-    if (!includes.every(isSame)) throw cannotRestore('a repository that it includes has changed');
-
-    const limits = { signal, timeoutMs: parseDuration(spec.timeout) };
-    const remote = await remoteOfRepository(spec, (name) => ctx.secret(name), { mirrors, signal });
-    const commit = checkedObjectId(revision.slice(revision.lastIndexOf(':') + 1));
-    await git.withClone(remote, limits, (clone) => fetchRef(clone, { commit }));
-    const files = await checkoutCommit(git, remote, commit, {
-      ...limits,
-      ...(await checkoutOptionsOf(spec, includes)),
-    });
-    return store.put(ctx.self, files, { revision }, signal);
-  };
-}
-
-async function checkoutOptionsOf(spec: GitRepository['spec'], includes: readonly OpenInclude[]) {
+async function checkoutOptionsOf(spec: GitRepository['spec'], includes: OpenInclude[], limits: GitLimits) {
   const { recurseSubmodules, sparseCheckout: sparse, ignore } = spec;
-  return { recurseSubmodules, sparse, ignore, overlay: await includedFiles(includes) };
+  return { ...limits, recurseSubmodules, sparse, ignore, overlay: await includedFiles(includes) };
 }
 
 function waitForInclude(

@@ -43,7 +43,7 @@ export function helmCharts(services: SourceServices) {
   return defineSource(
     HelmChart,
     store,
-    async (helmChart, ctx, { current }) => {
+    async (helmChart, ctx, current) => {
       const { spec, status } = helmChart;
       const planned = await planner.plan(helmChart, ctx);
       if ('state' in planned) return planned;

@@ -16,7 +16,7 @@ export function helmRepositories({ store, mirrors }: SourceServices) {
   return defineSource(
     HelmRepository,
     store,
-    async ({ spec }, ctx, { current }) => {
+    async ({ spec }, ctx, current) => {
       if (spec.type === 'oci') {
         // As in Flux, the status is emptied. The CRD's default of -1 would tell tools to wait for a controller.
         ctx.record({

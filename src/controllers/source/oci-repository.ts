@@ -40,7 +40,7 @@ export function ociRepositories({ store, mirrors }: SourceServices) {
   return defineSource(
     OCIRepository,
     store,
-    async ({ spec }, ctx, { current }) => {
+    async ({ spec }, ctx, current) => {
       const repository = await open(spec, ctx);
       const { revision } = await withFailureReason(PULL_FAILED, () =>
         resolveOciRef(repository, spec, ctx.signal),

@@ -1,17 +1,17 @@
 /** Fetches a suspended source's recorded revision again when its artifact is missing from disk. */
-import type { CommonStatus } from '../../api/conditions.ts';
+
 import type { Kind, Resource } from '../../api/define-kind.ts';
 import type { Artifact } from '../../api/status.ts';
 import { canonicalJson } from '../../base/digest.ts';
 import { asFailure, Failure } from '../../base/failure.ts';
+import { valueAt } from '../../base/json.ts';
 import { timestamp } from '../../base/objects.ts';
+import type { ArtifactSourceStatus } from '../../engine/artifacts/open.ts';
 import type { ArtifactStore } from '../../engine/artifacts/store.ts';
 import { RunContext, type RunParts } from '../../runtime/context.ts';
 import type { Requeue } from '../../runtime/loop.ts';
 import { parseCached } from '../../runtime/observations.ts';
 import { StatusDraft } from '../../runtime/status.ts';
-
-export type StatusWithArtifact = CommonStatus & { artifact?: Artifact };
 
 /** Stores the artifact `lost` again. Throws if it can't get exactly the same files. */
 export type Refetch<Spec, Status> = (
@@ -27,16 +27,14 @@ export function cannotRestore(why: string): Failure {
 /** Refuses a spec that would pick other files from the revision than those that `status` records. */
 export function requireSameFilters(status: object, observed: object): void {
   const normalized = (value: unknown) => (value && canonicalJson(value) !== '[]' ? canonicalJson(value) : '');
-  if (
-    Object.entries(observed).some(
-      ([field, value]) => normalized(value) !== normalized(Reflect.get(status, field)),
-    )
-  )
-    throw cannotRestore('the spec now selects different files');
+  for (const [field, value] of Object.entries(observed)) {
+    if (normalized(value) !== normalized(valueAt(status, field)))
+      throw cannotRestore('the spec now selects different files');
+  }
 }
 
 /** Sends no event, since a source is often suspended to silence it. Its consumers quote the condition. */
-export async function restoreArtifact<Spec, Status extends StatusWithArtifact>(
+export async function restoreArtifact<Spec, Status extends ArtifactSourceStatus>(
   kind: Kind<Spec, Status>,
   store: ArtifactStore,
   refetch: Refetch<Spec, Status>,

@@ -1,10 +1,11 @@
+import { isSuspended } from '../../api/common-fields.ts';
 import { conditionOf } from '../../api/conditions.ts';
 import type { Kind, Resource } from '../../api/define-kind.ts';
 import type { Artifact } from '../../api/status.ts';
 import { describeError, Failure } from '../../base/failure.ts';
-import { valueAt } from '../../base/json.ts';
 import type { Mirrors } from '../../base/mirrors.ts';
 import type { GitCache } from '../../clients/git/cache.ts';
+import type { ArtifactSourceStatus } from '../../engine/artifacts/open.ts';
 import type { ArtifactStore } from '../../engine/artifacts/store.ts';
 import type { RunParts } from '../../runtime/context.ts';
 import type { LoopDefinition } from '../../runtime/loop.ts';
@@ -12,7 +13,7 @@ import { defineMemory } from '../../runtime/memory.ts';
 import { type Outcome, ready } from '../../runtime/outcome.ts';
 import type { ReconcileContext } from '../../runtime/reconcile-context.ts';
 import { defineReconciler, type Reconciler } from '../../runtime/reconciler.ts';
-import { type Refetch, restoreArtifact, type StatusWithArtifact } from './restore.ts';
+import { type Refetch, restoreArtifact } from './restore.ts';
 import { Unverified } from './unverified.ts';
 import { validate } from './validate.ts';
 
@@ -20,13 +21,6 @@ export interface SourceServices {
   store: ArtifactStore;
   git: GitCache;
   mirrors: Mirrors;
-}
-
-/** What a source has on our disk from earlier runs. */
-export interface StoredArtifacts {
-  artifact: Artifact | undefined;
-  /** The same artifact, but only if it was built for the current spec. */
-  current: Artifact | undefined;
 }
 
 export interface SourceResult<Status> {
@@ -53,13 +47,14 @@ const FAILURE_CONDITIONS = [
 ];
 
 /** Defines a source reconciler with Flux's conditions and events. Artifacts are deleted with their source. */
-export function defineSource<Spec, Status extends StatusWithArtifact>(
+export function defineSource<Spec, Status extends ArtifactSourceStatus>(
   kind: Kind<Spec, Status>,
   store: ArtifactStore,
   produce: (
     source: Resource<Spec, Status>,
     ctx: ReconcileContext<Status>,
-    stored: StoredArtifacts,
+    /** The artifact on our disk, if it was built for the current spec. */
+    current: Artifact | undefined,
   ) => Promise<SourceResult<Status> | Outcome>,
   { refetch, ...options }: SourceOptions<Spec, Status> = {},
 ): LoopDefinition {
@@ -74,11 +69,12 @@ export function defineSource<Spec, Status extends StatusWithArtifact>(
     ctx: ReconcileContext<Status>,
   ) => {
     store.onLoss(ctx.self, ctx.wake);
-    const stored = await storedArtifact(source, ctx, store);
+    const stored = await storedArtifact(source.status, ctx, store);
+    const builtFor = conditionOf(source.status, 'ArtifactInStorage')?.observedGeneration;
     ctx.clearCondition(...FAILURE_CONDITIONS);
     try {
-      const result = await fetch(source, ctx, stored);
-      return 'state' in result ? result : publish(result, stored.artifact, ctx);
+      const result = await fetch(source, ctx, builtFor === source.metadata.generation ? stored : undefined);
+      return 'state' in result ? result : publish(result, stored, ctx);
     } catch (error) {
       if (error instanceof Failure) markFailed(error, ctx);
       throw error;
@@ -100,9 +96,8 @@ export function defineSource<Spec, Status extends StatusWithArtifact>(
     run(parts) {
       // Not in `reconcile`, which never runs for a source that was already suspended at startup.
       parts.memory.of(cleanUp).run ??= remover(store, parts);
-      const { spec, metadata } = parts.object;
-      const isSuspended = valueAt(spec, 'suspend') === true && !metadata.deletionTimestamp;
-      return isSuspended && refetch ? restoreArtifact(kind, store, refetch, parts) : loop.run(parts);
+      const restores = refetch && isSuspended(parts.object) && !parts.object.metadata.deletionTimestamp;
+      return restores ? restoreArtifact(kind, store, refetch, parts) : loop.run(parts);
     },
   };
 }
@@ -113,10 +108,10 @@ function remover(store: ArtifactStore, { object: { kind, metadata }, env: { log 
 }
 
 async function storedArtifact(
-  { metadata, status }: Resource<unknown, StatusWithArtifact>,
-  ctx: ReconcileContext<StatusWithArtifact>,
+  status: ArtifactSourceStatus,
+  ctx: ReconcileContext<ArtifactSourceStatus>,
   store: ArtifactStore,
-): Promise<StoredArtifacts> {
+): Promise<Artifact | undefined> {
   const artifact = await store.findOnDisk(ctx.self, status.artifact);
   if (status.artifact && !artifact) {
     // Write the status now, so that the rebuilt artifact wakes its consumers even if it is identical.
@@ -124,14 +119,13 @@ async function storedArtifact(
     await ctx.progress('building artifact: disappeared from storage', { artifact: undefined });
   }
   ctx.record({ artifact });
-  const madeFor = conditionOf(status, 'ArtifactInStorage')?.observedGeneration;
-  return { artifact, current: madeFor === metadata.generation ? artifact : undefined };
+  return artifact;
 }
 
 function publish(
   produced: SourceResult<object>,
   before: Artifact | undefined,
-  ctx: ReconcileContext<StatusWithArtifact>,
+  ctx: ReconcileContext<ArtifactSourceStatus>,
 ) {
   const { artifact, status, verified, announcement } = produced;
   const { revision, digest } = artifact;
@@ -147,7 +141,7 @@ function publish(
   return ready(message, { reason, quiet: isNew });
 }
 
-function markFailed(failure: Failure, ctx: ReconcileContext<StatusWithArtifact>): void {
+function markFailed(failure: Failure, ctx: ReconcileContext<ArtifactSourceStatus>): void {
   const { reason } = failure;
   const message = ctx.describe(failure);
   if (failure instanceof Unverified) ctx.condition('SourceVerified', 'False', reason, message);

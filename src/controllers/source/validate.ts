@@ -38,12 +38,8 @@ export const validate = allOf(
     check(['version'], () => checkChartVersion(spec));
   }),
   rulesFor(ArtifactGenerator, ({ spec }, check) => {
-    check(['sources'], () =>
-      requireDistinct(
-        spec.sources.map(({ alias }) => alias),
-        'alias',
-      ),
-    );
+    const aliases = spec.sources.map(({ alias }) => alias);
+    check(['sources'], () => requireDistinct(aliases, 'alias'));
   }),
   rulesFor(Bucket, (_, check) => check([], refuseBucket)),
 );

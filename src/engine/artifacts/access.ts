@@ -1,14 +1,8 @@
-import { createHmac, timingSafeEqual } from 'node:crypto';
+import { createHmac } from 'node:crypto';
 import { posix } from 'node:path';
 import { unescape as percentDecode } from 'node:querystring';
 import { Failure } from '../../base/failure.ts';
-
-/** The object that an artifact belongs to. It comes from the API server, never from a status. */
-export interface ArtifactSource {
-  kind: string;
-  namespace: string;
-  name: string;
-}
+import type { ObjectId } from '../../runtime/access/decide.ts';
 
 export const ACCESS_TOKEN_HEADER = 'fairlead-artifact-proof';
 
@@ -21,8 +15,8 @@ export function isArtifactFolder(path: string): boolean {
   return ARTIFACT_FOLDER.test(path);
 }
 
-/** The folder of an object's artifacts, in the store and in URLs. It follows Flux's layout. */
-export function artifactFolder({ kind, namespace, name }: ArtifactSource): string {
+/** The folder of a source's artifacts, as in Flux. The source must come from the API server, not a status. */
+export function artifactFolder({ kind, namespace, name }: ObjectId): string {
   const folder = `${kind.toLowerCase()}/${namespace}/${name}`;
   if (isArtifactFolder(folder)) return folder;
   throw new Failure('InvalidPath', `${JSON.stringify(folder)} cannot name a source`, {
@@ -32,10 +26,10 @@ export function artifactFolder({ kind, namespace, name }: ArtifactSource): strin
 }
 
 /** Whether a storage server, ours or Flux's, would answer this URL with another namespace's artifact. */
-export function isCrossNamespaceUrl(url: URL, source: ArtifactSource): boolean {
+export function isCrossNamespaceUrl(url: URL, ownNamespace: string): boolean {
   const path = posix.normalize(percentDecode(url.pathname)).replace(/\/$/, '');
-  const [, namespace = source.namespace] = SOURCE_FOLDER.exec(path) ?? [];
-  return namespace !== source.namespace;
+  const [, namespace = ownNamespace] = SOURCE_FOLDER.exec(path) ?? [];
+  return namespace !== ownNamespace;
 }
 
 /**
@@ -44,9 +38,4 @@ export function isCrossNamespaceUrl(url: URL, source: ArtifactSource): boolean {
  */
 export function artifactAccessToken(key: string, origin: string, folder: string): string {
   return createHmac('sha256', key).update(`${origin}/${folder}`).digest('hex');
-}
-
-export function accessTokenMatches(given: unknown, expected: string): boolean {
-  const [a, b] = [Buffer.from(String(given)), Buffer.from(expected)];
-  return a.length === b.length && timingSafeEqual(a, b);
 }

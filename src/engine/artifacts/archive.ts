@@ -35,13 +35,11 @@ const segmentCache = new LRUCache<string, Buffer>({
  * A reproducible tar.gz: it depends only on paths, content and the executable bit. Each segment of entries
  * is a separate gzip member, so only the segments that a commit changed are compressed again.
  */
-export async function packTarGz(snapshot: MemoryTree, signal: AbortSignal): Promise<Buffer> {
+export async function packTarGz(tree: MemoryTree, signal: AbortSignal): Promise<Buffer> {
   const parts: Buffer[] = [];
   const pace = createYielder();
-  for (const { entries, isLast } of splitIntoSegments(snapshot)) {
-    const key = sha256(
-      JSON.stringify([isLast, entries.map(([path, file]) => [path, file?.digest, file?.executable])]),
-    );
+  for (const { entries, isLast } of splitIntoSegments(tree)) {
+    const key = `${entriesKey(entries)} ${isLast}`;
     const segment = segmentCache.get(key) ?? (await compress(tarBlocks(entries, isLast), signal));
     segmentCache.set(key, segment);
     parts.push(segment);
@@ -50,12 +48,21 @@ export async function packTarGz(snapshot: MemoryTree, signal: AbortSignal): Prom
   return Buffer.concat(parts);
 }
 
+export function* archiveEntries(tree: MemoryTree): Generator<ArchiveEntry> {
+  for (const [path] of walkTree(tree)) if (path !== '') yield [path, tree.files.get(path)];
+}
+
+/** Entries with equal keys are packed into equal bytes. */
+export function entriesKey(entries: Iterable<ArchiveEntry>): string {
+  return sha256(
+    JSON.stringify(Array.from(entries, ([path, file]) => [path, file?.digest, file?.executable])),
+  );
+}
+
 /** About one file in 256 ends a segment, chosen by digest, so a change elsewhere moves no boundary. */
-function* splitIntoSegments(snapshot: MemoryTree): Generator<{ entries: ArchiveEntry[]; isLast: boolean }> {
+function* splitIntoSegments(tree: MemoryTree): Generator<{ entries: ArchiveEntry[]; isLast: boolean }> {
   let [entries, size]: [ArchiveEntry[], number] = [[], 0];
-  for (const [path] of walkTree(snapshot)) {
-    if (path === '') continue;
-    const file = snapshot.files.get(path);
+  for (const [path, file] of archiveEntries(tree)) {
     entries.push([path, file]);
     size += TAR_BLOCK_BYTES + (file?.size ?? 0);
     if (size < MAX_SEGMENT_BYTES && !file?.digest.startsWith('00')) continue;
@@ -113,7 +120,7 @@ export async function unpackTarGz(
   signal: AbortSignal,
   onBytes?: (bytes: number) => void,
 ): Promise<MemoryTree> {
-  const snapshot = new MemoryTree();
+  const tree = new MemoryTree();
   const chunks = decompress(archive, signal, onBytes);
   const pace = createYielder();
   try {
@@ -121,11 +128,10 @@ export async function unpackTarGz(
       await pace();
       if (size > MAX_ARTIFACT_BYTES) throw artifactTooLarge();
       if (/(?:^|\/)\.git(?:\/|$)/i.test(path)) continue;
-      if (type === 'Directory') snapshot.addFolder(path);
-      else if (FILE_TYPES.includes(type))
-        snapshot.addFile(path, memoryFile(await read(), (mode & 0o111) !== 0));
+      if (type === 'Directory') tree.addFolder(path);
+      else if (FILE_TYPES.includes(type)) tree.addFile(path, memoryFile(await read(), (mode & 0o111) !== 0));
     }
-    return snapshot;
+    return tree;
   } catch (error) {
     if (error instanceof Failure || signal.aborted) throw error;
     throw new Failure('InvalidArchive', `the archive is not a valid tar.gz (${messageOf(error)})`, {

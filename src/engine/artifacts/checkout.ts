@@ -12,16 +12,15 @@ import { fetchRef } from '../../clients/git/refs.ts';
 import type { GitRemote } from '../../clients/git/remote.ts';
 import { submoduleRemote, submoduleUrls } from '../../clients/git/submodules.ts';
 import type { ReadOptions } from './folder.ts';
-import { checkIgnoreRulesSize, ignoreRules, isSourceIgnoreFile, keptFiles } from './ignore.ts';
 import {
-  artifactTooLarge,
-  joinPath,
-  MAX_ARTIFACT_BYTES,
-  MemoryTree,
-  memoryFile,
-  readMemoryFile,
-  walkTree,
-} from './memory-tree.ts';
+  checkIgnoreRulesSize,
+  filterTree,
+  ignoreMatcher,
+  isSourceIgnoreFile,
+  keptFiles,
+  ruleFilesIn,
+} from './ignore.ts';
+import { artifactTooLarge, joinPath, MAX_ARTIFACT_BYTES, MemoryTree, memoryFile } from './memory-tree.ts';
 
 const MAX_SUBMODULES = 100;
 
@@ -85,22 +84,12 @@ async function assemble(
   options: Pick<CheckoutOptions, 'ignore' | 'overlay' | 'previous'>,
 ): Promise<MemoryTree> {
   const { overlay = new MemoryTree() } = options;
-  const overlayEntries = [...walkTree(overlay)];
-  const ruleFiles = new Map(parts.flatMap((part) => part.ruleFiles));
-  for (const [path, { type }] of overlayEntries) {
-    if (type === 'file' && isSourceIgnoreFile(path)) ruleFiles.set(path, await overlay.read(path));
-  }
-  const ignored = ignoreRules(ruleFiles, options.ignore);
-
-  const snapshot = new MemoryTree();
+  const ruleFiles = new Map([...parts.flatMap((part) => part.ruleFiles), ...(await ruleFilesIn(overlay))]);
+  const ignored = ignoreMatcher(ruleFiles, options.ignore);
+  const tree = new MemoryTree();
   for (const { items, read } of parts)
-    await addFiles(snapshot, await keptFiles(items, ignored, snapshot), read, options.previous);
-  for (const [path, { type }] of overlayEntries) {
-    if (ignored(path, type === 'directory')) continue;
-    if (type === 'file') snapshot.addFile(path, await readMemoryFile(overlay, path));
-    else snapshot.addFolder(path);
-  }
-  return snapshot;
+    await addFiles(tree, await keptFiles(items, ignored, tree), read, options.previous);
+  return filterTree(overlay, ignored, tree);
 }
 
 /** Clones are locked one at a time, since two repositories may be each other's submodules. */
@@ -110,7 +99,8 @@ async function listParts(cache: GitCache, remote: GitRemote, head: string, optio
   const list = (from: GitRemote, commit: string, folder: string) => {
     const inClone = <T>(task: (clone: Clone) => Promise<T>) =>
       cache.withClone(from, limits, async (clone) => {
-        await ensureCommit(clone, commit);
+        // The caller has usually fetched the commit, but the clone may have been recreated since.
+        if (!(await clone.has(commit))) await fetchRef(clone, { commit, pinned: true });
         return task(clone);
       });
     const read = (ids: string[]) => inClone((clone) => clone.readObjects(ids));
@@ -137,11 +127,6 @@ async function listParts(cache: GitCache, remote: GitRemote, head: string, optio
     }
   }
   return parts;
-}
-
-/** The caller has usually fetched the commit, but the clone may have been recreated since. */
-async function ensureCommit(clone: Clone, commit: string): Promise<void> {
-  if (!(await clone.has(commit))) await fetchRef(clone, { commit, pinned: true });
 }
 
 async function listPart(objects: ObjectDatabase, commit: string, folder: string, sparse = ['']) {
@@ -184,9 +169,9 @@ function requireSparseFolders(parts: readonly CheckoutPart[], sparse: readonly s
 }
 
 async function addFiles(
-  snapshot: MemoryTree,
+  tree: MemoryTree,
   items: readonly TreeItem[],
-  read: (ids: string[]) => Promise<Map<string, Buffer>>,
+  read: CheckoutPart['read'],
   previous: MemoryTree | undefined,
 ): Promise<void> {
   if (items.reduce((bytes, { size }) => bytes + size, 0) > MAX_ARTIFACT_BYTES) throw artifactTooLarge();
@@ -196,7 +181,7 @@ async function addFiles(
   for (const item of items) {
     await pace();
     const old = previous?.files.get(item.path);
-    if (old?.gitId === item.id && old.executable === isExecutable(item)) snapshot.addFile(item.path, old);
+    if (old?.gitId === item.id && old.executable === isExecutable(item)) tree.addFile(item.path, old);
     else changed.push(item);
   }
   if (changed.length === 0) return;
@@ -205,6 +190,6 @@ async function addFiles(
     await pace();
     // Copied, or one small file that never changes would keep all of git's output in memory.
     const content = Buffer.from(blobs.get(item.id) ?? []);
-    snapshot.addFile(item.path, { ...memoryFile(content, isExecutable(item)), gitId: item.id });
+    tree.addFile(item.path, { ...memoryFile(content, isExecutable(item)), gitId: item.id });
   }
 }

@@ -2,13 +2,8 @@ import { subtle } from 'node:crypto';
 import type { Artifact } from '../../api/status.ts';
 import { Failure, unsupported } from '../../base/failure.ts';
 import { httpRequest } from '../../clients/http/client.ts';
-import {
-  ACCESS_TOKEN_HEADER,
-  type ArtifactSource,
-  artifactAccessToken,
-  artifactFolder,
-  isCrossNamespaceUrl,
-} from './access.ts';
+import type { ObjectId } from '../../runtime/access/decide.ts';
+import { ACCESS_TOKEN_HEADER, artifactAccessToken, artifactFolder, isCrossNamespaceUrl } from './access.ts';
 import { MAX_ARTIFACT_BYTES } from './memory-tree.ts';
 
 /** Computed off the event loop. Undefined for an unsupported algorithm. */
@@ -19,11 +14,10 @@ export async function computeDigest(bytes: Buffer, algorithm = 'sha256'): Promis
 
 /** Fetches another controller's artifact. A tenant can edit the status, so nothing in it is trusted. */
 export async function downloadArtifact(
-  source: ArtifactSource,
+  source: ObjectId,
   artifact: Artifact,
-  options: { key?: string; signal: AbortSignal },
+  { key, signal }: { key?: string; signal: AbortSignal },
 ): Promise<Buffer> {
-  const { key, signal } = options;
   const url = requireSameNamespaceUrl(artifact.url, source);
   const credentials = key
     ? { [ACCESS_TOKEN_HEADER]: artifactAccessToken(key, url.origin, artifactFolder(source)) }
@@ -48,13 +42,9 @@ export async function downloadArtifact(
   });
 }
 
-function requireSameNamespaceUrl(address: string, source: ArtifactSource): URL {
-  if (URL.canParse(address) && !isCrossNamespaceUrl(new URL(address), source)) return new URL(address);
-  throw new Failure(
-    'AccessDenied',
-    `status.artifact.url is not a URL of an artifact in ${source.namespace}`,
-    {
-      fix: "To use another namespace's source, refer to it by name",
-    },
-  );
+function requireSameNamespaceUrl(address: string, { namespace }: ObjectId): URL {
+  if (URL.canParse(address) && !isCrossNamespaceUrl(new URL(address), namespace)) return new URL(address);
+  throw new Failure('AccessDenied', `status.artifact.url is not a URL of an artifact in ${namespace}`, {
+    fix: "To use another namespace's source, refer to it by name",
+  });
 }

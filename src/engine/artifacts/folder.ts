@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { mapLimited } from '../../base/concurrency.ts';
 import { Failure, messageOf } from '../../base/failure.ts';
 import type { FileTree } from '../../base/file-tree.ts';
-import { ignoreRules, isSourceIgnoreFile, keptFiles } from './ignore.ts';
+import { ignoreMatcher, isSourceIgnoreFile, keptFiles } from './ignore.ts';
 import { artifactTooLarge, joinPath, MAX_ARTIFACT_BYTES, MemoryTree, memoryFile } from './memory-tree.ts';
 
 export interface ReadOptions {
@@ -26,26 +26,20 @@ export async function readFolderAsArtifact(root: string, options: ReadOptions = 
   }
 }
 
-async function readFolder(
-  root: string,
-  { ignore, recurseSubmodules = true }: ReadOptions,
-): Promise<MemoryTree> {
+async function readFolder(root: string, { ignore, recurseSubmodules = true }: ReadOptions) {
   const items = await listFolder(root, recurseSubmodules);
   const rules = items.filter(({ type, path }) => type === 'file' && isSourceIgnoreFile(path));
-  const ruleFiles = await mapLimited(
-    rules,
-    8,
-    async ({ path }) => [path, await readFile(join(root, path))] as const,
-  );
-  const snapshot = new MemoryTree();
-  const files = await keptFiles(items, ignoreRules(new Map(ruleFiles), ignore), snapshot);
+  const readRules = async ({ path }: { path: string }) => [path, await readFile(join(root, path))] as const;
+  const ruleFiles = new Map(await mapLimited(rules, 8, readRules));
+  const tree = new MemoryTree();
+  const files = await keptFiles(items, ignoreMatcher(ruleFiles, ignore), tree);
   await mapLimited(files, 8, async ({ path }) => {
     const { size, mode } = await stat(join(root, path));
     if (size > MAX_ARTIFACT_BYTES) throw artifactTooLarge();
     // Git looks only at the owner's bit.
-    snapshot.addFile(path, memoryFile(await readFile(join(root, path)), (mode & constants.S_IXUSR) !== 0));
+    tree.addFile(path, memoryFile(await readFile(join(root, path)), (mode & constants.S_IXUSR) !== 0));
   });
-  return snapshot;
+  return tree;
 }
 
 async function listFolder(root: string, recurseSubmodules: boolean) {

@@ -1,6 +1,6 @@
 import { createYielder } from '../../base/concurrency.ts';
 import { Failure } from '../../base/failure.ts';
-import type { FileTree } from '../../base/file-tree.ts';
+import { type FileTree, filesIn } from '../../base/file-tree.ts';
 import { nameMatcher, pathMatcher } from './glob.ts';
 import { checkPathLength, MemoryTree, parentOf, readMemoryFile, walkTree } from './memory-tree.ts';
 
@@ -31,19 +31,15 @@ export function isSourceIgnoreFile(path: string): boolean {
  * Flux's rules, given each .sourceignore by its path and then spec.ignore. The last rule that matches a
  * path or one of its folders wins, so, unlike in Git, `!` can bring a file back from an ignored folder.
  */
-export function ignoreRules(ruleFiles: ReadonlyMap<string, Buffer>, specIgnore = ''): IgnoreMatcher {
+export function ignoreMatcher(ruleFiles: ReadonlyMap<string, Buffer>, specIgnore = ''): IgnoreMatcher {
   checkIgnoreRulesSize([...ruleFiles.values(), specIgnore].map(({ length }) => length));
   const outerFirst = [...ruleFiles].sort(([a], [b]) => a.length - b.length);
   const lines = [...outerFirst, ['', specIgnore] as const].flatMap(([path, text]) =>
     linesOf(text.toString()).map((line) => ({ line, folder: parentOf(path) })),
   );
   if (lines.length > MAX_RULES) throw tooManyRules(String(MAX_RULES));
-  const rules = [
-    ...[...ALWAYS_IGNORED, ...(lines.length === 0 ? IGNORED_BY_DEFAULT : [])].map((line) =>
-      parseRule(line, ''),
-    ),
-    ...lines.map(({ line, folder }) => parseRule(line, folder)),
-  ];
+  const builtIn = [...ALWAYS_IGNORED, ...(lines.length === 0 ? IGNORED_BY_DEFAULT : [])];
+  const rules = [...builtIn.map((line) => ({ line, folder: '' })), ...lines].map(parseRule);
   return (path, isFolder = false) => {
     const names = path.split('/');
     return rules.findLast((rule) => rule.matches(names, isFolder))?.negated === false;
@@ -62,8 +58,8 @@ function tooManyRules(limit: string): Failure {
   });
 }
 
-/** A `pacer` with a deadline. Paths and rules are each limited, but paths times rules can be too slow. */
-function ignoreMatchPacer(): () => Promise<void> | undefined {
+/** A yielder with a deadline. Paths and rules are each limited, but paths times rules can be too slow. */
+function createMatchYielder(): () => Promise<void> | undefined {
   const pace = createYielder();
   const deadline = performance.now() + MAX_MATCHING_MS;
   return () =>
@@ -86,7 +82,7 @@ function linesOf(text: string): string[] {
     .filter((line) => line.trim() !== '' && !line.startsWith('#'));
 }
 
-function parseRule(line: string, folder: string): SourceIgnoreRule {
+function parseRule({ line, folder }: { line: string; folder: string }): SourceIgnoreRule {
   const negated = line.startsWith('!');
   const text = (line.endsWith('\\ ') ? line : line.trimEnd()).slice(negated ? 1 : 0);
   const pattern = text.replace(/\/$/, '');
@@ -111,16 +107,18 @@ function parseRule(line: string, folder: string): SourceIgnoreRule {
 
 /** The tree without the files that its .sourceignore files and `specIgnore` exclude. */
 export async function withoutIgnored(tree: FileTree, specIgnore?: string): Promise<MemoryTree> {
-  const ruleFiles = new Map<string, Buffer>();
-  for (const [path, { type }] of walkTree(tree)) {
-    if (type === 'file' && isSourceIgnoreFile(path)) ruleFiles.set(path, await tree.read(path));
-  }
-  return filterTree(tree, ignoreRules(ruleFiles, specIgnore));
+  return filterTree(tree, ignoreMatcher(await ruleFilesIn(tree), specIgnore));
 }
 
-export async function filterTree(tree: FileTree, ignored: IgnoreMatcher): Promise<MemoryTree> {
-  const kept = new MemoryTree();
-  const pace = ignoreMatchPacer();
+export async function ruleFilesIn(tree: FileTree): Promise<Map<string, Buffer>> {
+  const ruleFiles = new Map<string, Buffer>();
+  for (const path of filesIn(tree)) if (isSourceIgnoreFile(path)) ruleFiles.set(path, await tree.read(path));
+  return ruleFiles;
+}
+
+/** Adds what isn't ignored in `tree` to `kept`, and returns `kept`. */
+export async function filterTree(tree: FileTree, ignored: IgnoreMatcher, kept = new MemoryTree()) {
+  const pace = createMatchYielder();
   for (const [path, { type }] of walkTree(tree)) {
     await pace();
     if (ignored(path, type === 'directory')) continue;
@@ -131,24 +129,24 @@ export async function filterTree(tree: FileTree, ignored: IgnoreMatcher): Promis
 }
 
 /**
- * The files of a listing that aren't ignored. Adds the folders above its items to `snapshot`, since a folder
+ * The files of a listing that aren't ignored. Adds the folders above its items to `tree`, since a folder
  * still exists when all its files are ignored.
  */
 export async function keptFiles<Item extends { path: string; type: string }>(
   items: readonly Item[],
   ignored: IgnoreMatcher,
-  snapshot: MemoryTree,
+  tree: MemoryTree,
 ): Promise<Item[]> {
   const kept: Item[] = [];
   const seen = new Set(['']);
-  const pace = ignoreMatchPacer();
+  const pace = createMatchYielder();
   for (const item of items) {
     await pace();
     checkPathLength(item.path);
     for (let folder = parentOf(item.path); !seen.has(folder); folder = parentOf(folder)) {
       seen.add(folder);
       await pace();
-      if (!ignored(folder, true)) snapshot.addFolder(folder);
+      if (!ignored(folder, true)) tree.addFolder(folder);
     }
     if (item.type === 'file' && !ignored(item.path)) kept.push(item);
   }

@@ -140,7 +140,7 @@ export function* walkTree(
   }
 }
 
-/** A file of any tree as a SnapshotFile. A file that is already in a snapshot is shared, not copied. */
+/** A file that is already in a MemoryTree is shared, not copied. */
 export async function readMemoryFile(tree: FileTree, path: string): Promise<MemoryFile> {
   const entry = tree.entry(path);
   return isMemoryFile(entry) ? entry : memoryFile(await tree.read(path));

@@ -4,8 +4,7 @@ import { Failure, inField } from '../../base/failure.ts';
 import { shortList } from '../../base/text.ts';
 import { type Descriptor, type Manifest, matchesPlatform } from '../../clients/oci/manifest.ts';
 import { type ImageName, isDigest, parseRepository } from '../../clients/oci/name.ts';
-import type { RegistryRepository } from '../../clients/oci/repository.ts';
-import { validateReference } from '../../clients/oci/repository.ts';
+import { type RegistryRepository, validateReference } from '../../clients/oci/repository.ts';
 import { compileRegex, type Regex } from '../../dialects/regex.ts';
 import {
   compareVersions,

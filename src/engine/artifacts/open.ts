@@ -14,11 +14,12 @@ import { type FileTree, restrictTree } from '../../base/file-tree.ts';
 import { valueAt } from '../../base/json.ts';
 import { formatRef } from '../../base/objects.ts';
 import type { PathScope } from '../../base/paths.ts';
+import type { ObjectId } from '../../runtime/access/decide.ts';
 import type { AccessOptions, RunContext } from '../../runtime/context.ts';
-import type { ArtifactSource } from './access.ts';
 import { ArtifactLost, type ArtifactStore } from './store.ts';
 
 export type ArtifactSourceStatus = CommonStatus & { artifact?: Artifact };
+type Source = Resource<unknown, ArtifactSourceStatus>;
 
 export const sourceKinds: ReadonlyArray<Kind<unknown, ArtifactSourceStatus>> = [
   GitRepository,
@@ -46,7 +47,7 @@ export interface SourceUnavailable {
 
 interface AvailableSource {
   available: true;
-  source: ArtifactSource;
+  source: ObjectId;
   artifact: Artifact;
   revision: string;
   metadata: Readonly<Record<string, string>>;
@@ -79,9 +80,9 @@ export async function openSource(
   if (!found.available) return found;
   const { refuse, explain, ...facts } = found;
   try {
-    const snapshot = await store.snapshot(facts.source, facts.artifact, ctx.signal);
+    const unrestricted = await store.tree(facts.source, facts.artifact, ctx.signal);
     const restrict = (tree: FileTree) => restrictTree(tree, facts.paths, refuse);
-    return { ...facts, tree: restrict(snapshot), unrestricted: snapshot, restrict };
+    return { ...facts, tree: restrict(unrestricted), unrestricted, restrict };
   } catch (error) {
     const failure = await explain(error);
     if (error instanceof ArtifactLost) return unavailable('NoArtifact', ctx.describe(failure));
@@ -132,7 +133,7 @@ async function observeSource(ctx: RunContext, ref: SourceRef, options: AccessOpt
   return { available: true as const, source, artifact: state, revision, metadata, paths, refuse, explain };
 }
 
-function restoreBlocker(source: Resource<unknown, ArtifactSourceStatus> | undefined): string | undefined {
+function restoreBlocker(source: Source | undefined): string | undefined {
   const stored = source && isSuspended(source) ? conditionOf(source.status, 'ArtifactInStorage') : undefined;
   return stored?.status === 'False' ? stored.message : undefined;
 }
@@ -141,9 +142,7 @@ function unavailable(why: SourceUnavailable['why'], message: string): SourceUnav
   return { available: false, why, message };
 }
 
-function usableArtifact(
-  source: Resource<unknown, ArtifactSourceStatus> | undefined,
-): Artifact | SourceUnavailable {
+function usableArtifact(source: Source | undefined): Artifact | SourceUnavailable {
   if (!source) return unavailable('NotFound', 'was not found. Create it, or correct the reference to it');
   const ready = conditionOf(source.status, 'Ready');
   const cause = ready?.status === 'False' ? `: ${ready.message}` : ' yet';
@@ -152,7 +151,7 @@ function usableArtifact(
 }
 
 /** An artifact must not be deployed if it predates the current spec.verify, or the last check failed. */
-function isVerified(source: Resource<unknown, ArtifactSourceStatus>): boolean {
+function isVerified(source: Source): boolean {
   const { metadata, spec, status } = source;
   if (valueAt(spec, 'verify') === undefined) return true;
   const verified = conditionOf(status, 'SourceVerified');

@@ -1,7 +1,8 @@
 import { open } from 'node:fs/promises';
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
 import { pipeline } from 'node:stream/promises';
-import { ACCESS_TOKEN_HEADER, accessTokenMatches, artifactAccessToken, isArtifactFolder } from './access.ts';
+import { constantTimeEqual } from '../../base/digest.ts';
+import { ACCESS_TOKEN_HEADER, artifactAccessToken, isArtifactFolder } from './access.ts';
 import type { ArtifactStore } from './store.ts';
 
 /**
@@ -9,13 +10,10 @@ import type { ArtifactStore } from './store.ts';
  * because an archive holds every file of its source, even where a Grant limits the paths.
  */
 export function artifactServer(store: ArtifactStore, options: { toAnyone: boolean }): RequestListener {
-  const mayFetch = (request: IncomingMessage, folder: string) =>
-    options.toAnyone ||
-    (store.key &&
-      accessTokenMatches(
-        request.headers[ACCESS_TOKEN_HEADER],
-        artifactAccessToken(store.key, store.origin, folder),
-      ));
+  const mayFetch = ({ headers }: IncomingMessage, folder: string) => {
+    const token = store.key && artifactAccessToken(store.key, store.origin, folder);
+    return options.toAnyone || (token && constantTimeEqual(String(headers[ACCESS_TOKEN_HEADER]), token));
+  };
 
   const answer = async (request: IncomingMessage, response: ServerResponse) => {
     if (request.method !== 'GET' && request.method !== 'HEAD') {

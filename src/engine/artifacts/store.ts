@@ -6,7 +6,8 @@ import type { Artifact } from '../../api/status.ts';
 import { KeyedMutex } from '../../base/concurrency.ts';
 import { Failure, messageOf } from '../../base/failure.ts';
 import { timestamp } from '../../base/objects.ts';
-import { type ArtifactSource, artifactFolder } from './access.ts';
+import type { ObjectId } from '../../runtime/access/decide.ts';
+import { artifactFolder } from './access.ts';
 import { packTarGz, unpackTarGz } from './archive.ts';
 import { computeDigest, downloadArtifact } from './download.ts';
 import type { MemoryTree } from './memory-tree.ts';
@@ -43,10 +44,10 @@ export class ArtifactStore {
   readonly folder: string;
   readonly origin: string;
   readonly key: string | undefined;
-  readonly #treeCache = new LRUCache<string, { digest: string; snapshot: MemoryTree }>({
+  readonly #treeCache = new LRUCache<string, { digest: string; tree: MemoryTree }>({
     maxSize: MEMORY_BYTES,
     // Capped so that even a huge artifact stays cached. Otherwise each consumer would unpack a copy.
-    sizeCalculation: ({ snapshot }) => Math.min(snapshot.weight + 1, MEMORY_BYTES * 0.75),
+    sizeCalculation: ({ tree }) => Math.min(tree.weight + 1, MEMORY_BYTES * 0.75),
   });
   readonly #locks = new KeyedMutex();
   readonly #lossListeners = new Map<string, () => void>();
@@ -58,7 +59,7 @@ export class ArtifactStore {
   }
 
   /** Calls `listener` whenever a missing artifact of `source` is requested, until `remove`. */
-  onLoss(source: ArtifactSource, listener: () => void): void {
+  onLoss(source: ObjectId, listener: () => void): void {
     this.#lossListeners.set(artifactFolder(source), listener);
   }
 
@@ -66,16 +67,16 @@ export class ArtifactStore {
     this.#lossListeners.get(folder)?.();
   }
 
-  /** Stores files, and gives the value for status.artifact. The snapshot must not change afterwards. */
-  async put(source: ArtifactSource, snapshot: MemoryTree, facts: ArtifactRevision, signal: AbortSignal) {
-    const artifact = await this.putArchive(source, await packTarGz(snapshot, signal), facts, signal);
-    this.#treeCache.set(artifactFolder(source), { digest: artifact.digest, snapshot });
+  /** Stores files, and gives the value for status.artifact. The tree must not change afterwards. */
+  async put(source: ObjectId, tree: MemoryTree, facts: ArtifactRevision, signal: AbortSignal) {
+    const artifact = await this.putArchive(source, await packTarGz(tree, signal), facts, signal);
+    this.#treeCache.set(artifactFolder(source), { digest: artifact.digest, tree });
     return artifact;
   }
 
   /** Stores bytes as they are, such as a packaged chart. */
   async putArchive(
-    source: ArtifactSource,
+    source: ObjectId,
     archive: Buffer,
     facts: ArtifactRevision,
     signal: AbortSignal,
@@ -87,7 +88,7 @@ export class ArtifactStore {
     return { ...facts, digest, path, url, size: archive.length, lastUpdateTime: timestamp() };
   }
 
-  async #write(source: ArtifactSource, path: string, archive: Buffer): Promise<void> {
+  async #write(source: ObjectId, path: string, archive: Buffer): Promise<void> {
     const folder = join(this.folder, artifactFolder(source));
     const partial = join(folder, `${randomUUID()}.partial`);
     try {
@@ -105,7 +106,7 @@ export class ArtifactStore {
   }
 
   /** The artifact with its current URL, or undefined if it isn't on disk, as can happen after a restart. */
-  async findOnDisk(source: ArtifactSource, artifact: Artifact | undefined): Promise<Artifact | undefined> {
+  async findOnDisk(source: ObjectId, artifact: Artifact | undefined): Promise<Artifact | undefined> {
     if (!artifact) return undefined;
     const path = pathOf(source, artifact.digest);
     const file = await stat(join(this.folder, path)).catch(() => undefined);
@@ -115,7 +116,7 @@ export class ArtifactStore {
   }
 
   /** The value for status.url, which serves whichever archive is the newest. */
-  latestUrl(source: ArtifactSource): string {
+  latestUrl(source: ObjectId): string {
     return `${this.origin}/${artifactFolder(source)}/${LATEST}`;
   }
 
@@ -126,26 +127,26 @@ export class ArtifactStore {
   }
 
   /** The source's latest files, if they are in memory. */
-  cachedTree(source: ArtifactSource): MemoryTree | undefined {
-    return this.#treeCache.get(artifactFolder(source))?.snapshot;
+  cachedTree(source: ObjectId): MemoryTree | undefined {
+    return this.#treeCache.get(artifactFolder(source))?.tree;
   }
 
   /** An artifact's files: from memory, else from the disk, else from the controller that made it. */
-  snapshot(source: ArtifactSource, artifact: Artifact, signal: AbortSignal): Promise<MemoryTree> {
+  tree(source: ObjectId, artifact: Artifact, signal: AbortSignal): Promise<MemoryTree> {
     const folder = artifactFolder(source);
     const { digest } = artifact;
     const load = async () => {
-      const open = this.#treeCache.get(folder);
-      if (open?.digest === digest) return open.snapshot;
-      const snapshot = await unpackTarGz(await this.archive(source, artifact, signal), signal);
-      this.#treeCache.set(folder, { digest, snapshot });
-      return snapshot;
+      const cached = this.#treeCache.get(folder);
+      if (cached?.digest === digest) return cached.tree;
+      const tree = await unpackTarGz(await this.archive(source, artifact, signal), signal);
+      this.#treeCache.set(folder, { digest, tree });
+      return tree;
     };
     return this.#locks.run(`open ${folder}`, load, signal);
   }
 
   /** An artifact's bytes, checked against its digest. */
-  async archive(source: ArtifactSource, artifact: Artifact, signal: AbortSignal): Promise<Buffer> {
+  async archive(source: ObjectId, artifact: Artifact, signal: AbortSignal): Promise<Buffer> {
     const file = join(this.folder, pathOf(source, artifact.digest));
     const bytes = await readFile(file, { signal }).catch(() => undefined);
     signal.throwIfAborted();
@@ -158,7 +159,7 @@ export class ArtifactStore {
     throw new ArtifactLost();
   }
 
-  async remove(source: ArtifactSource): Promise<void> {
+  async remove(source: ObjectId): Promise<void> {
     const folder = artifactFolder(source);
     this.#treeCache.delete(folder);
     this.#lossListeners.delete(folder);
@@ -166,7 +167,7 @@ export class ArtifactStore {
   }
 }
 
-function pathOf(source: ArtifactSource, digest: string): string {
+function pathOf(source: ObjectId, digest: string): string {
   const [, hex = 'foreign'] = /^sha256:([\da-f]{64})$/.exec(digest) ?? [];
   return `${artifactFolder(source)}/${hex}.tar.gz`;
 }

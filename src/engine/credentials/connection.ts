@@ -1,9 +1,10 @@
 import { X509Certificate } from 'node:crypto';
-import { Failure } from '../../base/failure.ts';
+import { Failure, unlessThrows } from '../../base/failure.ts';
+import { withoutFinalNewline } from '../../base/text.ts';
 import type { HttpConnectionOptions } from '../../clients/http/connection.ts';
 import type { SecretData } from '../../runtime/context.ts';
 
-/** The Connection that the Secrets of `certSecretRef` and `proxySecretRef` describe. Either may be absent. */
+/** The TLS and proxy settings in the Secrets of `certSecretRef` and `proxySecretRef`. */
 export function connectionFrom(
   secrets: { cert?: SecretData; proxy?: SecretData },
   certField = 'certSecretRef',
@@ -35,11 +36,7 @@ function tlsFrom(data: SecretData, field: string): HttpConnectionOptions {
 
 /** Node ignores a CA that it can't parse, and the TLS error would then point at the server instead. */
 export function isCertificate(pem: string): boolean {
-  try {
-    return Boolean(new X509Certificate(pem));
-  } catch {
-    return false;
-  }
+  return unlessThrows(() => new X509Certificate(pem)) !== undefined;
 }
 
 function proxyFrom(data: SecretData): string {
@@ -50,6 +47,6 @@ function proxyFrom(data: SecretData): string {
   }
   const url = new URL(address);
   if (data.username) url.username = encodeURIComponent(data.username.toString().trim());
-  if (data.password) url.password = encodeURIComponent(data.password.toString().replace(/\r?\n$/, ''));
+  if (data.password) url.password = encodeURIComponent(withoutFinalNewline(data.password.toString()));
   return url.href;
 }

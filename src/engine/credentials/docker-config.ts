@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { Failure } from '../../base/failure.ts';
 import { valueAt } from '../../base/json.ts';
+import { withoutFinalNewline } from '../../base/text.ts';
 import type { RegistryCredentials } from '../../clients/oci/auth.ts';
 import { canonicalRegistry, type RepositoryName } from '../../clients/oci/name.ts';
 import type { SecretData } from '../../runtime/context.ts';
@@ -26,10 +27,8 @@ export function loginsInSecret(name: string, data: SecretData): RegistryLogin[] 
   const config = data['.dockerconfigjson'] ?? data['.dockercfg'];
   if (config) return loginsInConfig(`the Secret ${name}`, parseDockerConfig(`the Secret ${name}`, config));
   if (data.username && data.password) {
-    const [username, password] = [
-      data.username.toString().trim(),
-      data.password.toString().replace(/\r?\n$/, ''),
-    ];
+    const username = data.username.toString().trim();
+    const password = withoutFinalNewline(data.password.toString());
     return [{ scope: '', credentials: { username, password } }];
   }
   throw invalidConfig(`the Secret ${name}`, 'has neither .dockerconfigjson nor username and password');
@@ -71,11 +70,11 @@ function credentialsIn(source: string, fields: z.infer<typeof entry>): RegistryC
   return fields.password ? { username: fields.username ?? '', password: fields.password } : undefined;
 }
 
-/** Parses `user:password`. The password may contain colons. A trailing newline from `echo` is dropped. */
+/** Parses `user:password`. The password may contain colons. */
 export function splitLogin(pair: string): RegistryCredentials | undefined {
   const colon = pair.indexOf(':');
   if (colon < 0) return undefined;
-  return { username: pair.slice(0, colon), password: pair.slice(colon + 1).replace(/\r?\n$/, '') };
+  return { username: pair.slice(0, colon), password: withoutFinalNewline(pair.slice(colon + 1)) };
 }
 
 /** The most specific login for a repository, by the kubelet's rules. Among equals the first wins. */

@@ -1,6 +1,7 @@
 import type { GitRepository } from '../../api/git-repository.ts';
 import { Failure, unsupported } from '../../base/failure.ts';
 import type { Mirrors } from '../../base/mirrors.ts';
+import { withoutFinalNewline } from '../../base/text.ts';
 import type { GitRemote } from '../../clients/git/remote.ts';
 import type { SecretData } from '../../runtime/context.ts';
 import { connectionFrom } from './connection.ts';
@@ -59,8 +60,7 @@ export async function remoteFromSecret(
     return { ...remote, username: 'x-access-token', password: token, identity };
   }
 
-  // `echo` and YAML block scalars add an unintended trailing newline.
-  const read = (name: string) => data[name]?.toString().replace(/\r?\n$/, '') || undefined;
+  const read = (name: string) => withoutFinalNewline(data[name]?.toString() ?? '') || undefined;
   const [username, password, privateKey] = [read('username'), read('password'), read('identity')];
   if (!privateKey || /^https?:/.test(url)) {
     return { ...remote, username, password, bearerToken: read('bearerToken') };

@@ -16,14 +16,7 @@ const tokenResponse = z.object({ token: z.string(), expires_at: z.string() });
 const installationResponse = z.object({ id: z.number() });
 const tokens = new LRUCache<string, z.infer<typeof tokenResponse>>({ max: 1024 });
 
-interface GitHubApp {
-  id: string;
-  privateKey: string;
-  installationId?: string;
-  owner?: string;
-  apiUrl: string;
-}
-
+type GitHubApp = ReturnType<typeof parseAppSecret>;
 type CallApi = (method: HttpRequest['method'], path: string) => Promise<HttpResponse>;
 
 /** An installation token for the GitHub App in a Secret. `identity` stays the same when the token changes. */
@@ -62,7 +55,7 @@ export async function githubAppToken(
   }
 }
 
-function parseAppSecret(data: SecretData): GitHubApp {
+function parseAppSecret(data: SecretData) {
   const read = (key: string) => data[key]?.toString().trim() || undefined;
   const [id, privateKey] = [read('githubAppID'), read('githubAppPrivateKey')];
   const [installationId, owner] = [read('githubAppInstallationID'), read('githubAppInstallationOwner')];

@@ -39,7 +39,7 @@ test('after a restart, concurrent readers of an artifact share one tree', async 
   const { put, restarted } = await instance();
   const artifact = await put(files);
   const again = restarted();
-  const [one, two] = await Promise.all([1, 2].map(() => again.snapshot(fleet, artifact, signal)));
+  const [one, two] = await Promise.all([1, 2].map(() => again.tree(fleet, artifact, signal)));
   expect(one).toBe(two);
   expect(one && (await textsIn(one))).toEqual(files);
 });
@@ -52,7 +52,7 @@ test('a corrupt or missing archive is reported to its source', async () => {
     const again = restarted();
     let losses = 0;
     again.onLoss(fleet, () => losses++);
-    await expect(again.snapshot(fleet, artifact, signal)).rejects.toBeInstanceOf(ArtifactLost);
+    await expect(again.tree(fleet, artifact, signal)).rejects.toBeInstanceOf(ArtifactLost);
     expect(losses).toBe(1);
     expect(await again.findOnDisk(fleet, artifact)).toBeUndefined();
   }
@@ -69,10 +69,8 @@ test("another controller's artifact is downloaded and checked", async () => {
   const [maker, user] = [await instance(), await instance()];
   const artifact = await maker.put(files);
   const wrong = { ...artifact, digest: `sha256:${'0'.repeat(64)}` };
-  await expect(user.store.snapshot(fleet, wrong, signal)).rejects.toThrow(
-    /does not match the digest sha256:0+$/,
-  );
-  expect(await textsIn(await user.store.snapshot(fleet, artifact, signal))).toEqual(files);
+  await expect(user.store.tree(fleet, wrong, signal)).rejects.toThrow(/does not match the digest sha256:0+$/);
+  expect(await textsIn(await user.store.tree(fleet, artifact, signal))).toEqual(files);
 });
 
 test("a status copied from another namespace's source opens nothing", async () => {
@@ -81,11 +79,11 @@ test("a status copied from another namespace's source opens nothing", async () =
   const redirecting = await serve((_request, response) =>
     response.writeHead(302, { location: artifact.url }).end(),
   );
-  await expect(maker.store.snapshot(tenants, artifact, signal)).rejects.toBeInstanceOf(ArtifactLost);
+  await expect(maker.store.tree(tenants, artifact, signal)).rejects.toBeInstanceOf(ArtifactLost);
 
   const disguised = artifact.url.replace('/platform/', '/team/..%2fplatform//');
   for (const url of [artifact.url, disguised, redirecting.url]) {
-    await expect(user.store.snapshot(tenants, { ...artifact, url }, signal), url).rejects.toMatchObject({
+    await expect(user.store.tree(tenants, { ...artifact, url }, signal), url).rejects.toMatchObject({
       reason: 'AccessDenied',
     });
   }
@@ -99,14 +97,12 @@ test('a store that is not open to anyone answers only instances with its key', a
   expect((await fetch((await keyless.put(files)).url)).status).toBe(403);
 
   const stranger = await instance({ toAnyone: false, key: 'other' });
-  await expect(stranger.store.snapshot(fleet, artifact, signal)).rejects.toThrow('answered 403');
+  await expect(stranger.store.tree(fleet, artifact, signal)).rejects.toThrow('answered 403');
 
   const peer = await instance({ toAnyone: false, key: 'shared' });
   const elsewhere = await serve((_request, response) => response.writeHead(404).end());
-  await expect(peer.store.snapshot(fleet, { ...artifact, url: elsewhere.url }, signal)).rejects.toThrow(
-    '404',
-  );
+  await expect(peer.store.tree(fleet, { ...artifact, url: elsewhere.url }, signal)).rejects.toThrow('404');
   const overheard = String(elsewhere.requests[0]?.headers[ACCESS_TOKEN_HEADER]);
   expect((await fetch(artifact.url, { headers: { [ACCESS_TOKEN_HEADER]: overheard } })).status).toBe(403);
-  expect(await textsIn(await peer.store.snapshot(fleet, artifact, signal))).toEqual(files);
+  expect(await textsIn(await peer.store.tree(fleet, artifact, signal))).toEqual(files);
 });

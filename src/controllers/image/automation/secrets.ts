@@ -1,6 +1,7 @@
 import { annotationKey, annotationOf } from '../../../api/annotations.ts';
 import type { ImageUpdateAutomation } from '../../../api/image-update-automation.ts';
 import { Failure } from '../../../base/failure.ts';
+import { withoutFinalNewline } from '../../../base/text.ts';
 import type { ForgeAccess } from '../../../clients/forge/pull-requests.ts';
 import type { Signer } from '../../../clients/git/commit.ts';
 import { signerFor } from '../../../clients/git/sign.ts';
@@ -40,7 +41,7 @@ export async function forgeTokenOf(
 }
 
 function read(data: SecretData, key: string): string | undefined {
-  return data[key]?.toString().replace(/\r?\n$/, '') || undefined;
+  return withoutFinalNewline(data[key]?.toString() ?? '') || undefined;
 }
 
 function required(data: SecretData, key: string, secret: string, what: string): string {

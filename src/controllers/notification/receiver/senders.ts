@@ -1,7 +1,7 @@
-import { createHmac, timingSafeEqual } from 'node:crypto';
+import { createHmac } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
 import type { Receiver } from '../../../api/receiver.ts';
-import { sha256 } from '../../../base/digest.ts';
+import { constantTimeEqual } from '../../../base/digest.ts';
 import { unsupported } from '../../../base/failure.ts';
 
 export interface WebhookRequest {
@@ -51,9 +51,4 @@ function hmacInHeader(...names: readonly string[]): WebhookSender['isAuthentic']
 /** The token is trimmed: one made with `echo` ends in a newline, which a header can't contain. */
 function tokenInHeader(name: string): WebhookSender['isAuthentic'] {
   return ({ headers }, token) => constantTimeEqual(String(headers[name] ?? ''), token.toString().trim());
-}
-
-/** Compares digests, so that timing reveals neither content nor length. */
-function constantTimeEqual(given: string, expected: string): boolean {
-  return timingSafeEqual(Buffer.from(sha256(given)), Buffer.from(sha256(expected)));
 }

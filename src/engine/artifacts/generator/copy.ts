@@ -1,34 +1,28 @@
 import { posix } from 'node:path';
 import { asFailure, Failure } from '../../../base/failure.ts';
-import type { FileTree } from '../../../base/file-tree.ts';
+import { type FileTree, filesIn } from '../../../base/file-tree.ts';
 import { isRecord } from '../../../base/json.ts';
 import { confinePath } from '../../../base/paths.ts';
 import { parseYamlDocuments, stringifyYaml } from '../../../dialects/yaml.ts';
 import { mergeValuesInPlace } from '../../render/helm/values/merge.ts';
 import { unpackTarGz } from '../archive.ts';
 import { expandBraces, hasWildcards, nameMatcher, pathMatcher } from '../glob.ts';
-import { filterTree, ignoreRules } from '../ignore.ts';
-import { copyTree, joinPath, MemoryTree, memoryFile, walkTree } from '../memory-tree.ts';
-import { type GeneratorOutput, namesIn, resolveSourceAlias } from './outputs.ts';
+import { filterTree, ignoreMatcher } from '../ignore.ts';
+import { copyTree, joinPath, MemoryTree, memoryFile } from '../memory-tree.ts';
+import { type GeneratorOutput, namesIn, resolveSourceAlias, type SourceTrees } from './outputs.ts';
 
 const TARBALL = /\.(?:tar\.gz|tgz)$/i;
 
 /** As in Flux, a .sourceignore among the copied files has no effect. */
-const excludedByDefault = ignoreRules(new Map());
+const excludedByDefault = ignoreMatcher(new Map());
 
 type CopyOperation = GeneratorOutput['copy'][number];
 type Excluded = (path: string) => boolean;
 
-/** A file or folder of a source, and its destination. */
-interface CopyPaths {
-  from: string;
-  to: string;
-}
-
 /** Runs an output's copies in order. */
 export async function buildOutput(
   output: GeneratorOutput,
-  sources: ReadonlyMap<string, { tree: FileTree }>,
+  sources: SourceTrees,
   signal: AbortSignal,
 ): Promise<MemoryTree> {
   const files = new MemoryTree();
@@ -37,14 +31,11 @@ export async function buildOutput(
     try {
       await applyCopy(copy, source.tree, confinePath(path), files, signal);
     } catch (error) {
-      throw asFailure(error, 'BuildFailed').wrap(`${output.name}: copying ${copy.from}`, reasonFor(error));
+      const failure = asFailure(error, 'BuildFailed').wrap(`${output.name}: copying ${copy.from}`);
+      throw failure.reason === 'AccessDenied' ? failure : failure.with({ reason: 'BuildFailed' });
     }
   }
   return filterTree(files, excludedByDefault);
-}
-
-function reasonFor(error: unknown): string {
-  return error instanceof Failure && error.reason === 'AccessDenied' ? error.reason : 'BuildFailed';
 }
 
 async function applyCopy(
@@ -64,15 +55,11 @@ async function applyCopy(
     }
     return;
   }
+  if (!hasWildcards(pattern) && !tree.entry(pattern)) throw notInSource('no such file or folder');
   const intoFolder = !isFile || copy.to.endsWith('/') || files.entry(destination)?.type === 'directory';
   const copies = hasWildcards(pattern)
     ? globCopies(tree, pattern, destination, excluded)
-    : [
-        {
-          from: existing(tree, pattern),
-          to: intoFolder ? joinPath(destination, posix.basename(pattern)) : destination,
-        },
-      ];
+    : [{ from: pattern, to: intoFolder ? joinPath(destination, posix.basename(pattern)) : destination }];
   for (const { from, to } of copies) {
     const merges = copy.strategy === 'Merge' && files.files.has(to) && tree.entry(from)?.type === 'file';
     if (merges)
@@ -87,11 +74,6 @@ function notInSource(what: string): Failure {
   });
 }
 
-function existing(tree: FileTree, path: string): string {
-  if (tree.entry(path)) return path;
-  throw notInSource('no such file or folder');
-}
-
 /** The folders of a pattern before its first wildcard. */
 function literalPrefix(pattern: string): string {
   const parts = pattern.split('/');
@@ -100,7 +82,7 @@ function literalPrefix(pattern: string): string {
 }
 
 /** As in Flux, `**` matches one name, folders are copied whole, and only a final `/**` strips the prefix. */
-function globCopies(tree: FileTree, pattern: string, destination: string, excluded: Excluded): CopyPaths[] {
+function globCopies(tree: FileTree, pattern: string, destination: string, excluded: Excluded) {
   let paths = [''];
   for (const part of pattern.split('/')) {
     const matches = nameMatcher(part);
@@ -118,9 +100,9 @@ function globCopies(tree: FileTree, pattern: string, destination: string, exclud
 
 function tarballs(tree: FileTree, pattern: string, excluded: Excluded): string[] {
   const matches = deepMatcher(pattern);
-  const found = [...walkTree(tree, literalPrefix(pattern))]
-    .filter(([path, { type }]) => type === 'file' && TARBALL.test(path) && matches(path) && !excluded(path))
-    .map(([path]) => path);
+  const found = [...filesIn(tree, literalPrefix(pattern))].filter(
+    (path) => TARBALL.test(path) && matches(path) && !excluded(path),
+  );
   if (found.length === 0) throw notInSource('no .tar.gz or .tgz file there to extract');
   return found;
 }

@@ -13,6 +13,9 @@ const LABEL_PART = /^[a-z\d](?:[\w.-]{0,61}[a-z\d])?$/i;
 type GeneratorSpec = ArtifactGenerator['spec'];
 type Captures = ReadonlyMap<string, string>;
 
+/** The files of each source, by its alias. */
+export type SourceTrees = ReadonlyMap<string, { tree: FileTree }>;
+
 /** One ExternalArtifact to make. */
 export type GeneratorOutput = GeneratorSpec['artifacts'][number] & { labels?: Record<string, string> };
 
@@ -39,28 +42,19 @@ export function requireDistinct(names: readonly string[], what: string): void {
 }
 
 /** spec.artifacts, once for each folder that spec.pathPattern matches if there is one. */
-export function outputsOf(
-  spec: GeneratorSpec,
-  sources: ReadonlyMap<string, { tree: FileTree }>,
-): GeneratorOutput[] {
+export function outputsOf(spec: GeneratorSpec, sources: SourceTrees): GeneratorOutput[] {
   const outputs = spec.pathPattern ? expand(spec.artifacts, spec.pathPattern, sources) : spec.artifacts;
-  requireDistinct(
-    outputs.map(({ name }) => name),
-    'artifact name',
-  );
-  const misnamed = outputs.find(({ name }) => !isDnsSubdomain(name));
-  if (!misnamed) return outputs;
+  const names = outputs.map(({ name }) => name);
+  requireDistinct(names, 'artifact name');
+  const misnamed = names.find((name) => !isDnsSubdomain(name));
+  if (misnamed === undefined) return outputs;
   throw invalid(
-    `${JSON.stringify(misnamed.name)} cannot name an ExternalArtifact`,
+    `${JSON.stringify(misnamed)} cannot name an ExternalArtifact`,
     'Use only a-z, 0-9, "-" and "."',
   );
 }
 
-function expand(
-  templates: GeneratorSpec['artifacts'],
-  pattern: string,
-  sources: ReadonlyMap<string, { tree: FileTree }>,
-) {
+function expand(templates: GeneratorSpec['artifacts'], pattern: string, sources: SourceTrees) {
   const { source, path } = resolveSourceAlias(pattern, sources);
   const variables = capturesIn(path);
   requireDistinct(variables, 'capture');
