@@ -127,7 +127,7 @@ export function chooseLogin(
 export function checkRegistryProvider({ provider = 'generic', serviceAccountName }: RegistrySpec): void {
   if (serviceAccountName && provider !== 'generic') {
     throw unsupported(
-      `spec.serviceAccountName with spec.provider ${provider} (a cloud identity for one object)`,
+      `spec.serviceAccountName with spec.provider ${provider} (object-level workload identity)`,
       "Remove spec.serviceAccountName to use Fairlead's own identity, or use a pull Secret with provider generic",
     );
   }
