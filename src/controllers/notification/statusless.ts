@@ -1,6 +1,6 @@
 import { FINALIZER } from '../../api/annotations.ts';
 import type { Kind, Resource } from '../../api/define-kind.ts';
-import { Failure } from '../../base/failure.ts';
+import { asFailure, Failure } from '../../base/failure.ts';
 import { valueAt } from '../../base/json.ts';
 import type { KubeObject } from '../../base/objects.ts';
 import { RunContext } from '../../runtime/context.ts';
@@ -29,13 +29,13 @@ export function defineStatuslessLoop<Spec, Status>(
         const errors = specErrorsOf(kind, object, validate);
         for (const { failure, blocking } of errors) {
           if (blocking) throw failure;
-          recordWarning(ctx, failure, failure.reason);
+          recordWarning(ctx, failure);
         }
         const next = await work(parseCached(kind, object), ctx);
         return errors.length > 0 ? { afterMs: REPEAT_WARNING_MS, ...next } : next;
       } catch (error) {
         ctx.signal.throwIfAborted();
-        recordWarning(ctx, error, 'InvalidConfig');
+        recordWarning(ctx, asFailure(error, 'InvalidConfig'));
         return error instanceof Failure && error.terminal ? { afterMs: REPEAT_WARNING_MS } : { failed: true };
       }
     },

@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { asFailure } from '../../base/failure.ts';
+import type { Failure } from '../../base/failure.ts';
 import type { RunContext } from '../../runtime/context.ts';
 import { REPEAT_WARNING_MS } from '../../runtime/events.ts';
 import { defineMemory } from '../../runtime/memory.ts';
@@ -9,8 +9,7 @@ export const NOTIFICATION_CONTROLLER = 'notification-controller';
 const recentWarnings = defineMemory(() => new LRUCache<string, true>({ max: 64, ttl: REPEAT_WARNING_MS }));
 
 /** Records a Warning event for a failure that has no status to go in, unless it was recorded recently. */
-export function recordWarning(ctx: RunContext, error: unknown, reason: string): void {
-  const failure = asFailure(error, reason);
+export function recordWarning(ctx: RunContext, failure: Failure): void {
   const message = ctx.describe(failure);
   const warned = ctx.memory(recentWarnings);
   if (warned.has(message)) return;

@@ -13,8 +13,8 @@ import type { Environment } from '../../../runtime/environment.ts';
 import { REPEAT_WARNING_MS } from '../../../runtime/events.ts';
 import type { LoopDefinition, Requeue } from '../../../runtime/loop.ts';
 import { isStatusUpdate, type Notification } from '../notification.ts';
-import { ProviderHttpError } from '../providers/endpoint.ts';
-import { type OpenProvider, openProvider } from '../providers/provider.ts';
+import { type Notifier, ProviderHttpError, type SendNotification } from '../providers/endpoint.ts';
+import { openProvider } from '../providers/notifiers.ts';
 import { defineStatuslessLoop } from '../statusless.ts';
 import { recordWarning } from '../warnings.ts';
 import type { Outbox } from './outbox.ts';
@@ -22,7 +22,9 @@ import { AlertRouter } from './router.ts';
 
 const DISPATCH_FAILED = 'NotificationDispatchFailed';
 
-interface DispatchContext extends OpenProvider {
+interface DispatchContext {
+  notifier: Notifier;
+  send: SendNotification;
   self: Alert;
   outbox: Outbox;
   ctx: RunContext;
@@ -79,15 +81,10 @@ async function checkSources({ spec }: Alert, watched: Patterns, ctx: RunContext)
     try {
       const { namespace } = await ctx.access(source);
       if (watched.matches(namespace)) continue;
-      throw new Failure(
-        'SourceNotWatched',
-        `the instance that handles this Alert sees no events of ${namespace}`,
-        {
-          fix: 'Put an Alert in that namespace',
-        },
-      );
+      const message = `the instance that handles this Alert sees no events of ${namespace}`;
+      throw new Failure('SourceNotWatched', message, { fix: 'Put an Alert in that namespace' });
     } catch (error) {
-      recordWarning(ctx, error, 'AccessDenied');
+      recordWarning(ctx, asFailure(error, 'AccessDenied'));
       allValid = false;
     }
   }
@@ -145,23 +142,15 @@ async function deliver(
         ? failure.transient
         : ['ConnectionFailed', 'Timeout'].includes(failure.reason);
     outbox.markFailed(isTransient ? (failure.retryAfterMs ?? 0) : undefined);
-    recordWarning(
-      ctx,
-      failure.wrap(`an event of ${formatRef(notification.involvedObject)} was not sent`, DISPATCH_FAILED),
-      DISPATCH_FAILED,
-    );
+    const subject = `an event of ${formatRef(notification.involvedObject)} was not sent`;
+    recordWarning(ctx, failure.wrap(subject, DISPATCH_FAILED));
   }
 }
 
 function reportDropped(dropped: number, ctx: RunContext): void {
   if (dropped === 0) return;
   ctx.log.warn({}, `Dropped ${pluralize(dropped, 'notification')}`);
-  const failure = new Failure(
-    'NotificationsDropped',
-    'events came faster than the Provider took them, and some were dropped',
-    {
-      fix: 'Check the Provider, or send less, with eventSeverity or fewer eventSources',
-    },
-  );
-  recordWarning(ctx, failure, failure.reason);
+  const message = 'events came faster than the Provider took them, and some were dropped';
+  const fix = 'Check the Provider, or send less, with eventSeverity or fewer eventSources';
+  recordWarning(ctx, new Failure('NotificationsDropped', message, { fix }));
 }

@@ -54,10 +54,8 @@ export class Outbox {
 
   /** How long until the next notification may be sent. */
   get delayMs(): number {
-    return Math.max(
-      Math.max(this.#retryAt, this.#bucketFullAt - (BURST - 1) * SEND_INTERVAL_MS) - this.#now(),
-      0,
-    );
+    const tokenAt = this.#bucketFullAt - (BURST - 1) * SEND_INTERVAL_MS;
+    return Math.max(Math.max(this.#retryAt, tokenAt) - this.#now(), 0);
   }
 
   isDuplicate(notification: Notification): boolean {

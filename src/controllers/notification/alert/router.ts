@@ -1,11 +1,11 @@
 import { Alert } from '../../../api/alert.ts';
 import { matchesSelector } from '../../../api/selectors.ts';
-import { groupBy } from '../../../base/collections.ts';
+import { getOrInsert, groupBy } from '../../../base/collections.ts';
 import { type KubeObject, keyOf } from '../../../base/objects.ts';
 import type { Cache } from '../../../runtime/caches.ts';
 import type { Environment } from '../../../runtime/environment.ts';
 import type { ObjectEvent } from '../../../runtime/events.ts';
-import { parseCached } from '../../../runtime/observations.ts';
+import { tryParse } from '../../../runtime/observations.ts';
 import { notificationOf } from '../notification.ts';
 import { Outbox } from './outbox.ts';
 
@@ -49,9 +49,7 @@ export class AlertRouter {
   }
 
   outboxOf({ metadata: { uid = '' } }: Alert): Outbox {
-    const outbox = this.#outboxes.get(uid) ?? new Outbox(this.#repeatAfterMs);
-    this.#outboxes.set(uid, outbox);
-    return outbox;
+    return getOrInsert(this.#outboxes, uid, () => new Outbox(this.#repeatAfterMs));
   }
 
   #route(event: ObjectEvent): void {
@@ -70,13 +68,9 @@ export class AlertRouter {
 
   #subscriptionsOf(object: KubeObject): AlertSubscription[] {
     if (!this.#env.settings.namespaces.matches(object.metadata.namespace ?? '')) return [];
-    try {
-      const alert = parseCached(Alert, object);
-      return alert.spec.suspend ? [] : alert.spec.eventSources.map((source) => ({ alert, source }));
-    } catch {
-      // The Alert's own run reports the invalid spec.
-      return [];
-    }
+    // The Alert's own run reports an invalid spec.
+    const alert = tryParse(Alert, object);
+    return !alert || alert.spec.suspend ? [] : alert.spec.eventSources.map((source) => ({ alert, source }));
   }
 }
 

@@ -3,7 +3,7 @@ import { valueAt } from '../../../base/json.ts';
 import { truncateMiddle } from '../../../base/text.ts';
 import { parseJsonBody } from '../../../clients/http/response.ts';
 import type { Notification } from '../notification.ts';
-import type { Notifier, ProviderEndpoint } from './endpoint.ts';
+import type { ProviderEndpoint, SendNotification } from './endpoint.ts';
 
 // Messages quote commits and manifests, whose authors must not be able to ping a channel or disguise a link.
 const entities: Readonly<Record<string, string>> = { '&': '&amp;', '<': '&lt;', '>': '&gt;' };
@@ -15,12 +15,14 @@ const MAX_MESSAGE_LENGTH = 1500;
 const MAX_FIELDS_LENGTH = 1200;
 const MAX_FIELDS = 20;
 
+type EscapeText = (text: string) => string;
+
 function subjectOf({ involvedObject: { kind, name, namespace } }: Notification): string {
   return `${kind.toLowerCase()}/${name}.${namespace}`;
 }
 
 /** The event's metadata as fields, sorted by name with `summary` first. */
-function fieldsOf({ metadata }: Notification, escapeText: (text: string) => string) {
+function fieldsOf({ metadata }: Notification, escapeText: EscapeText) {
   const entries = Object.entries(metadata)
     .filter(([, value]) => value !== '')
     .sort(([a], [b]) => (a === 'summary' || (b !== 'summary' && a < b) ? -1 : 1))
@@ -33,11 +35,7 @@ function fieldsOf({ metadata }: Notification, escapeText: (text: string) => stri
   }));
 }
 
-function slackMessage(
-  notification: Notification,
-  endpoint: ProviderEndpoint,
-  escapeText: (text: string) => string,
-) {
+function slackMessage(notification: Notification, endpoint: ProviderEndpoint, escapeText: EscapeText) {
   const { message, severity, reportingController } = notification;
   const subject = subjectOf(notification);
   const attachment = {
@@ -53,43 +51,36 @@ function slackMessage(
   return { username, attachments: [attachment] };
 }
 
-export const slack: Notifier = {
-  open(endpoint) {
-    const url = endpoint.url();
-    const { channel } = endpoint.provider.spec;
-    return async (notification) => {
-      const body = { channel, ...slackMessage(notification, endpoint, escapeHtml) };
-      const response = await endpoint.call(url, endpoint.bearer(), body);
-      // Unlike an incoming webhook, chat.postMessage responds with 200 even when it fails.
-      if (!url.pathname.endsWith('/chat.postMessage') || valueAt(parseJsonBody(response), 'ok') === true)
-        return;
-      const error = truncateMiddle(String(valueAt(parseJsonBody(response), 'error')), 100);
-      throw new Failure('RequestFailed', `Slack answered ${error}`, {
-        fix: 'Check the token, spec.channel, and that the app is in that channel',
-        terminal: true,
-      });
-    };
-  },
-};
+export function slack(endpoint: ProviderEndpoint): SendNotification {
+  const url = endpoint.url();
+  const { channel } = endpoint.provider.spec;
+  return async (notification) => {
+    const body = { channel, ...slackMessage(notification, endpoint, escapeHtml) };
+    const response = await endpoint.call(url, endpoint.bearer(), body);
+    // Unlike an incoming webhook, chat.postMessage responds with 200 even when it fails.
+    if (!url.pathname.endsWith('/chat.postMessage') || valueAt(parseJsonBody(response), 'ok') === true)
+      return;
+    const error = truncateMiddle(String(valueAt(parseJsonBody(response), 'error')), 100);
+    throw new Failure('RequestFailed', `Slack answered ${error}`, {
+      fix: 'Check the token, spec.channel, and that the app is in that channel',
+      terminal: true,
+    });
+  };
+}
 
-export const discord: Notifier = {
-  open(endpoint) {
-    const url = endpoint.url();
-    url.pathname = `${url.pathname.replace(/(?:\/slack)?\/*$/, '')}/slack`;
-    // A zero-width space keeps @everyone from being read as a mention.
-    const escapeText = (text: string) => escapeMarkdown(text).replace(/@(?=everyone|here)/g, '@\u200b');
-    return async (notification) =>
-      void (await endpoint.call(url, {}, slackMessage(notification, endpoint, escapeText)));
-  },
-};
+export function discord(endpoint: ProviderEndpoint): SendNotification {
+  const url = endpoint.url();
+  url.pathname = `${url.pathname.replace(/(?:\/slack)?\/*$/, '')}/slack`;
+  // A zero-width space keeps @everyone from being read as a mention.
+  const escapeText = (text: string) => escapeMarkdown(text).replace(/@(?=everyone|here)/g, '@\u200b');
+  return (notification) => endpoint.call(url, {}, slackMessage(notification, endpoint, escapeText));
+}
 
-export const msteams: Notifier = {
-  open(endpoint) {
-    const url = endpoint.url();
-    const cardOf = url.hostname.endsWith('.webhook.office.com') ? connectorCard : adaptiveCard;
-    return async (notification) => void (await endpoint.call(url, {}, cardOf(notification)));
-  },
-};
+export function msteams(endpoint: ProviderEndpoint): SendNotification {
+  const url = endpoint.url();
+  const cardOf = url.hostname.endsWith('.webhook.office.com') ? connectorCard : adaptiveCard;
+  return (notification) => endpoint.call(url, {}, cardOf(notification));
+}
 
 function connectorCard(notification: Notification) {
   const section = {

@@ -26,7 +26,7 @@ export interface Notifier {
   open(endpoint: ProviderEndpoint): SendNotification;
 }
 
-export type SendNotification = (notification: Notification, alert: Alert) => Promise<void>;
+export type SendNotification = (notification: Notification, alert: Alert) => Promise<unknown>;
 
 type Headers = Readonly<Record<string, string>>;
 

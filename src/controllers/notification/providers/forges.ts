@@ -7,7 +7,7 @@ import { parseJsonBody } from '../../../clients/http/response.ts';
 import { compileCel } from '../../../dialects/cel.ts';
 import { githubAppToken } from '../../../engine/credentials/github-app.ts';
 import { isStatusUpdate, type Notification } from '../notification.ts';
-import { invalidProvider, type Notifier, type ProviderEndpoint } from './endpoint.ts';
+import { invalidProvider, type Notifier, type ProviderEndpoint, type SendNotification } from './endpoint.ts';
 
 const statusList = z
   .array(
@@ -69,11 +69,9 @@ export function commitStatus(forge: ForgeName): Notifier {
       const call = repositoryApi(forge, endpoint);
       const nameOf = statusNamer(endpoint.provider);
       return async (notification, alert) => {
-        const [commit, name, state] = [
-          commitOf(notification),
-          nameOf(notification, alert),
-          stateOf(notification),
-        ];
+        const commit = commitOf(notification);
+        const name = nameOf(notification, alert);
+        const state = stateOf(notification);
         const description = notification.reason
           .replace(/(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])/g, ' ')
           .toLowerCase();
@@ -89,15 +87,13 @@ export function commitStatus(forge: ForgeName): Notifier {
   };
 }
 
-export const githubDispatch: Notifier = {
-  open(endpoint) {
-    const call = repositoryApi('github', endpoint);
-    return async (notification) => {
-      const { kind, name, namespace } = notification.involvedObject;
-      await call('/dispatches', { event_type: `${kind}/${name}.${namespace}`, client_payload: notification });
-    };
-  },
-};
+export function githubDispatch(endpoint: ProviderEndpoint): SendNotification {
+  const call = repositoryApi('github', endpoint);
+  return async (notification) => {
+    const { kind, name, namespace } = notification.involvedObject;
+    await call('/dispatches', { event_type: `${kind}/${name}.${namespace}`, client_payload: notification });
+  };
+}
 
 function repositoryApi(forge: ForgeName, endpoint: ProviderEndpoint) {
   const { secret, connection, mirrors, ctx } = endpoint;

@@ -1,20 +1,15 @@
 import { createHmac } from 'node:crypto';
 import { basicAuth } from '../../../clients/http/client.ts';
 import type { Notification } from '../notification.ts';
-import { invalidProvider, type Notifier, type ProviderEndpoint, type SendNotification } from './endpoint.ts';
+import { invalidProvider, type ProviderEndpoint, type SendNotification } from './endpoint.ts';
 
-export const generic: Notifier = { wants: () => true, open: (endpoint) => forwarder(endpoint) };
+export function genericHmac(endpoint: ProviderEndpoint): SendNotification {
+  const key = endpoint.secretValue('token');
+  if (!key) throw invalidProvider('has no key to sign with', 'Set "token" in the Secret of spec.secretRef');
+  return generic(endpoint, key);
+}
 
-export const genericHmac: Notifier = {
-  wants: () => true,
-  open(endpoint) {
-    const key = endpoint.secretValue('token');
-    if (!key) throw invalidProvider('has no key to sign with', 'Set "token" in the Secret of spec.secretRef');
-    return forwarder(endpoint, key);
-  },
-};
-
-function forwarder(endpoint: ProviderEndpoint, key?: string): SendNotification {
+export function generic(endpoint: ProviderEndpoint, key?: string): SendNotification {
   const [url, customHeaders] = [endpoint.url(), endpoint.headers()];
   return async (notification) => {
     const signature = key && createHmac('sha256', key).update(JSON.stringify(notification)).digest('hex');
@@ -27,16 +22,13 @@ function forwarder(endpoint: ProviderEndpoint, key?: string): SendNotification {
   };
 }
 
-export const alertmanager: Notifier = {
-  open(endpoint) {
-    const url = endpoint.url();
-    const [username, password] = [endpoint.secretValue('username'), endpoint.secretValue('password')];
-    const credentials =
-      username && password ? { authorization: basicAuth(username, password) } : endpoint.bearer();
-    return async (notification) =>
-      void (await endpoint.call(url, credentials, [toFiringAlert(notification)]));
-  },
-};
+export function alertmanager(endpoint: ProviderEndpoint): SendNotification {
+  const url = endpoint.url();
+  const [username, password] = [endpoint.secretValue('username'), endpoint.secretValue('password')];
+  const credentials =
+    username && password ? { authorization: basicAuth(username, password) } : endpoint.bearer();
+  return (notification) => endpoint.call(url, credentials, [toFiringAlert(notification)]);
+}
 
 function toFiringAlert({ involvedObject, reason, severity, message, ...notification }: Notification) {
   const { kind, name, namespace } = involvedObject;

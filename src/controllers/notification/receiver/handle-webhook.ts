@@ -1,3 +1,4 @@
+import { asFailure } from '../../../base/failure.ts';
 import { parseJson } from '../../../base/json.ts';
 import { pluralize } from '../../../base/text.ts';
 import type { RunContext } from '../../../runtime/context.ts';
@@ -37,7 +38,7 @@ export async function handleWebhook(
     try {
       triggered += await triggerTarget(target, payload, ctx);
     } catch (error) {
-      recordWarning(ctx, error, 'WebhookFailed');
+      recordWarning(ctx, asFailure(error, 'WebhookFailed'));
       failed = true;
     }
   }

@@ -1,4 +1,5 @@
 import type { IncomingMessage, RequestListener } from 'node:http';
+import { getOrInsert } from '../../../base/collections.ts';
 import { abortable, Semaphore } from '../../../base/concurrency.ts';
 import { describeError } from '../../../base/failure.ts';
 import type { Logger } from '../../../base/log.ts';
@@ -33,12 +34,11 @@ export class WebhookServer {
 
   /** Returns a function that unregisters the handler. */
   add(path: string, hook: WebhookHandler): () => void {
-    const route = this.#routes.get(path) ?? {
-      hooks: new Set(),
+    const route = getOrInsert(this.#routes, path, () => ({
+      hooks: new Set<WebhookHandler>(),
       readers: new Semaphore(MAX_CONCURRENT_BODIES),
-    };
+    }));
     route.hooks.add(hook);
-    this.#routes.set(path, route);
     return () => {
       if (route.hooks.delete(hook) && route.hooks.size === 0) this.#routes.delete(path);
     };
