@@ -6,10 +6,12 @@ import { cpuLimit } from '../../src/clients/exec/resources.ts';
 import { processesStarted, runProgram } from '../../src/clients/exec/run.ts';
 import { requireTool } from '../../src/clients/exec/tools.ts';
 import { runKeyTool } from '../../src/clients/git/key-tool.ts';
+import type { KubeClient } from '../../src/clients/kube/client.ts';
 import { readLogins } from '../../src/controllers/argocd/credential-source.ts';
 import type { Release } from '../../src/controllers/helm/release/release.ts';
 import { runHelmAction } from '../../src/controllers/helm/release/run-action.ts';
 import { credentialsFromHelper } from '../../src/engine/credentials/docker-helper.ts';
+import { ProxyFilter } from '../../src/engine/render/helm/driver/proxy-filter.ts';
 import { build, configMap } from '../engine/render/kustomize/support.ts';
 import { advanceClockOnce, expectRefusal, HANGS, signal, standInProgram, times } from './support.ts';
 
@@ -55,7 +57,8 @@ function uninstall(namespace: string, spec: object, signal: AbortSignal) {
     place: { name: 'web', namespace },
     spec,
   };
-  return runHelmAction(release as unknown as Release, { verb: 'uninstall', flags: [] });
+  const filter = new ProxyFilter(release.target.kube as unknown as KubeClient);
+  return runHelmAction(release as unknown as Release, { verb: 'uninstall', flags: [], filter });
 }
 
 test.for([

@@ -61,10 +61,10 @@ function waitingForSource(ref: SourceRef): Outcome {
   return progressing(`Waiting for ${formatRef(ref)}`);
 }
 
-async function chartOf(ref: SourceRef, rights: AccessOptions, ctx: HelmContext, store: ArtifactStore) {
-  const source = await openArchive(ctx, store, ref, rights);
+async function chartOf(ref: SourceRef, access: AccessOptions, ctx: HelmContext, store: ArtifactStore) {
+  const source = await openArchive(ctx, store, ref, access);
   const kind = reconciledKinds[ref.kind];
-  const notReady = kind && (await ctx.observe(kind, ref, whyNotReady, rights));
+  const notReady = kind && (await ctx.observe(kind, ref, whyNotReady, access));
   const label = formatRef({ ...ref, namespace: ref.namespace || ctx.self.namespace });
   if (notReady === 'busy') return waitingForSource(ref);
   if (notReady?.reason === 'AccessDenied')

@@ -1,8 +1,11 @@
-import { releaseLabels } from '../../api/generated-chart.ts';
 import type { HelmRelease } from '../../api/helm-release.ts';
 import { canonicalJson } from '../../base/digest.ts';
 import { asFailure, Failure } from '../../base/failure.ts';
+import { keyOf } from '../../base/objects.ts';
+import type { KubeClient } from '../../clients/kube/client.ts';
 import { unlessForbidden } from '../../clients/kube/errors.ts';
+import type { ApplyContext } from '../../engine/apply/applied-state.ts';
+import { Applier } from '../../engine/apply/applier.ts';
 import { lostAccess, reportLeftBehind } from '../../engine/apply/deletion/left-behind.ts';
 import { DeletionReview } from '../../engine/apply/deletion/review.ts';
 import { scheduleRecheck, throwIfDelayed } from '../../engine/apply/deletion/skipped.ts';
@@ -15,9 +18,10 @@ import { concealValues } from '../../engine/render/helm/values/compose.ts';
 import { Superseded } from '../../runtime/context.ts';
 import { deleteGeneratedChart } from './generated-chart.ts';
 import { pruneReleaseObjects } from './release/deletion.ts';
-import { createHelmRun, type HelmRun, Release } from './release/release.ts';
+import { ownerLabelList } from './release/objects.ts';
+import { Release } from './release/release.ts';
 import { withReleaseLock } from './release/release-lock.ts';
-import { listRecords, ReleaseStorage, readRecord } from './release/storage.ts';
+import { ReleaseStorage } from './release/storage.ts';
 import { cleanUpNamespaces } from './release/target-namespace.ts';
 import { uninstallRelease } from './release/uninstall.ts';
 import { recordedPlace, releaseHolderOf, successorsOf } from './release-claims.ts';
@@ -28,27 +32,24 @@ export async function finalizeHelmRelease(
   self: HelmRelease,
   ctx: HelmContext,
   ownerRun: OwnerRun,
-  services: HelmServices,
+  { clusters, env, watches, namespaces }: HelmServices,
 ): Promise<undefined> {
-  const { clusters, env } = services;
-  const reportOrphans = (why: string) =>
-    reportLeftBehind(
-      [...refsIn(self.status.inventory), ...requestedNamespaces(self.status).map(namespaceRef)],
-      why,
-      ctx,
-      env.events,
-    );
+  const reportOrphans = (why: string) => {
+    const refs = [...refsIn(self.status.inventory), ...requestedNamespaces(self.status).map(namespaceRef)];
+    return reportLeftBehind(refs, why, ctx, env.events);
+  };
   const target = await clusters.targetIfPresent(self.spec, ctx);
   if ('missing' in target) await reportOrphans(target.missing);
   else {
-    const run = createHelmRun(target, ctx, ownerRun, services);
-    run.applier.declare([]);
+    const applier = new Applier(ctx, ownerRun, target, watches);
+    const releaseAt = (place: ReleasePlace) => new Release(self, place, applier, namespaces);
+    applier.declare([]);
     await concealValues(self.spec, ctx);
     try {
-      const place = (await installedPlace(self, run)) ?? (await handedOverPlace(self, run));
-      if (place) await uninstallOrHandOver(new Release(self, place, run), 'finalize');
-      else if (self.status.inventory) await pruneLeftovers(self, run);
-      await cleanUpNamespaces(self, run);
+      const place = (await installedPlace(self, target.kube)) ?? (await handedOverPlace(self, applier));
+      if (place) await uninstallOrHandOver(releaseAt(place), 'finalize');
+      else if (self.status.inventory) await pruneLeftovers(releaseAt(releasePlace(self)));
+      await cleanUpNamespaces(self, namespaces, applier);
     } catch (error) {
       if (error instanceof Superseded) throw error;
       const failure = asFailure(error, 'UninstallFailed');
@@ -64,35 +65,25 @@ function rootCauseOf(failure: Failure): Failure {
 }
 
 /** Where this HelmRelease's release is installed, which may differ from its current spec. */
-export async function installedPlace(
-  self: HelmRelease,
-  { target }: HelmRun,
-): Promise<ReleasePlace | undefined> {
+export async function installedPlace(self: HelmRelease, kube: KubeClient): Promise<ReleasePlace | undefined> {
   const { storageNamespace, inventory } = self.status;
   const recorded = recordedPlace(self);
   if (recorded || !storageNamespace || !inventory) return recorded && validatePlace(recorded);
   // The first install was interrupted. Any record that Helm stored has our labels.
-  const labels = Object.entries(releaseLabels(self.metadata)).map((pair) => pair.join('='));
-  const [entry] = await listRecords(
-    target.kube,
-    storageNamespace,
-    ['owner=helm', 'status!=uninstalled', ...labels].join(','),
-  );
+  const selector = `owner=helm,status!=uninstalled,${ownerLabelList(self.metadata)}`;
+  const storage = new ReleaseStorage(kube, storageNamespace, selector);
+  const [entry] = await storage.list();
   if (!entry) return undefined;
-  const { name, namespace } = await readRecord(target.kube, entry);
+  const { name, namespace } = await storage.read(entry);
   return validatePlace({ name, namespace, storageNamespace });
 }
 
 /** The place of a release that was handed over to this HelmRelease, which has not adopted it yet. */
-async function handedOverPlace(
-  self: HelmRelease,
-  { ctx, target }: HelmRun,
-): Promise<ReleasePlace | undefined> {
+async function handedOverPlace(self: HelmRelease, { ctx, target }: ApplyContext) {
   try {
     const place = releasePlace(self);
-    return (await new ReleaseStorage(target.kube, place).successorUid()) === self.metadata.uid
-      ? place
-      : undefined;
+    const successor = await ReleaseStorage.at(place, target.kube).successorUid();
+    return successor === self.metadata.uid ? place : undefined;
   } catch {
     // Usually it never ran, because of invalid names, RBAC or its cluster. That must not block its deletion.
     ctx.signal.throwIfAborted();
@@ -101,35 +92,32 @@ async function handedOverPlace(
 }
 
 /** Deletes the objects that a reinstall kept for a new release that was never installed. */
-async function pruneLeftovers(self: HelmRelease, run: HelmRun): Promise<void> {
-  const release = new Release(self, releasePlace(self), run);
-  const { skipped: spared, failure } = await pruneReleaseObjects(release.inventory, release, {
-    cause: 'finalize',
-  });
+async function pruneLeftovers(release: Release): Promise<void> {
+  const { skipped, failure } = await pruneReleaseObjects(release.inventory, release, { cause: 'finalize' });
   if (failure) throw failure;
-  throwIfDelayed(spared);
+  throwIfDelayed(skipped);
 }
 
 /** Uninstalls the release, unless another HelmRelease holds it or is about to take it over. */
 export async function uninstallOrHandOver(release: Release, cause: 'finalize' | 'reinstall'): Promise<void> {
-  const { self, place, target, ctx } = release;
-  const name = `${place.namespace}/${place.name}`;
+  const { self, place, ctx, run } = release;
+  const name = keyOf(place);
   const ref = { apiVersion: 'helm.sh/v3', kind: 'Release', name: place.name, namespace: place.namespace };
   // Before taking the lock: a successor needs the lock to declare its objects.
   const review = await DeletionReview.open([ref, ...release.inventory], release, { cause });
   return withReleaseLock(release, async () => {
     const staysInPlace = cause === 'reinstall' && canonicalJson(place) === canonicalJson(releasePlace(self));
     const deletion = review.decideOn(ref, {
-      owned: !(await releaseHolderOf(place, self, target, ctx)),
-      claimants: staysInPlace ? [] : await successorsOf(place, release),
+      owned: !(await releaseHolderOf(release)),
+      claimants: staysInPlace ? [] : await successorsOf(release),
     });
     if (deletion.action === 'wait') {
       scheduleRecheck([{ ref, deletion }], review);
       throwIfDelayed([{ ref, deletion }]);
     }
     if (deletion.action !== 'delete') {
-      const heir = deletion.action === 'keep' && deletion.claimant?.owner;
-      const uid = heir && release.run.registry.get({ apiVersion: self.apiVersion, ...heir })?.metadata.uid;
+      const claimant = deletion.action === 'keep' && deletion.claimant?.owner;
+      const uid = claimant && run.registry.get({ apiVersion: self.apiVersion, ...claimant })?.metadata.uid;
       if (uid) await unlessForbidden(release.storage.handOverTo(uid));
       if (deletion.why)
         ctx.event('Normal', 'UninstallSkipped', `The release ${name} is kept, because ${deletion.why}`);

@@ -14,14 +14,14 @@ import { HELM_CONTROLLER } from '../../engine/apply/conventions.ts';
 import { defineMemory } from '../../runtime/memory.ts';
 import type { HelmContext } from './services.ts';
 
-type HelmChartTemplate = NonNullable<HelmRelease['spec']['chart']>;
+type ChartTemplate = NonNullable<HelmRelease['spec']['chart']>;
 
 const TYPE = { apiVersion: HelmChart.apiVersion, kind: HelmChart.kind };
 const writes = new KeyedMutex();
 const lastWritten = defineMemory<{ generation?: number }>(() => ({}));
 
 /** Makes the HelmChart match the template. `changed` means that its status is out of date. */
-export async function generateChart(self: HelmRelease, template: HelmChartTemplate, ctx: HelmContext) {
+export async function generateChart(self: HelmRelease, template: ChartTemplate, ctx: HelmContext) {
   const { chart, sourceRef } = template.spec;
   const { namespace, paths, refuse } = await ctx.access(sourceRef);
   if (!inScope(clampPath(chart), paths)) throw refuse(clampPath(chart));
@@ -44,11 +44,7 @@ export async function generateChart(self: HelmRelease, template: HelmChartTempla
   return { ...name, changed: stored.uid !== cached?.uid || stored.generation !== cached?.generation };
 }
 
-function chartFor(
-  { metadata, spec }: HelmRelease,
-  template: HelmChartTemplate,
-  namespace: string,
-): KubeObject {
+function chartFor({ metadata, spec }: HelmRelease, template: ChartTemplate, namespace: string): KubeObject {
   const { chart, version, reconcileStrategy, valuesFiles, ignoreMissingValuesFiles, verify } = template.spec;
   const { sourceRef, interval = spec.interval } = template.spec;
   return {
@@ -103,22 +99,16 @@ async function write(wanted: KubeObject, ctx: HelmContext): Promise<{ uid?: stri
 
 async function refuseIfInUse(chart: KubeObject, ctx: HelmContext): Promise<void> {
   const other = parentReleaseOf(chart.metadata);
-  if (
-    other &&
-    (await ctx.observations.one(HelmRelease, other, chartNamespaceOf)) !== chart.metadata.namespace
-  )
-    return;
+  const usedIn = other && (await ctx.observations.one(HelmRelease, other, chartNamespaceOf));
+  if (other && usedIn !== chart.metadata.namespace) return;
   const owner = other
     ? `belongs to ${formatRef({ kind: HelmRelease.kind, ...other })}`
     : 'was not made for a HelmRelease';
-  throw new Failure(
-    'HelmChartConflict',
-    `this needs ${formatRef(refOf(chart))}, but one of that name ${owner}`,
-    {
-      fix: 'Rename this HelmRelease, and set spec.releaseName if its release must keep its name',
-      terminal: true,
-    },
-  );
+  const message = `this needs ${formatRef(refOf(chart))}, but one of that name ${owner}`;
+  throw new Failure('HelmChartConflict', message, {
+    fix: 'Rename this HelmRelease, and set spec.releaseName if its release must keep its name',
+    terminal: true,
+  });
 }
 
 function chartNamespaceOf(release: KubeObject | undefined): unknown {

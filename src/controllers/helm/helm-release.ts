@@ -2,11 +2,12 @@ import { FORCE_AT, REQUESTED_AT, RESET_AT, wantsToAdopt } from '../../api/annota
 import { HelmRelease } from '../../api/helm-release.ts';
 import { canonicalJson } from '../../base/digest.ts';
 import { valueAt } from '../../base/json.ts';
+import { Applier } from '../../engine/apply/applier.ts';
 import { HELM_CONTROLLER, helmConventions } from '../../engine/apply/conventions.ts';
 import { unmetDependency } from '../../engine/apply/health/depends-on.ts';
 import { OwnerRun } from '../../engine/apply/ownership/owner-run.ts';
 import { AppliedWatches } from '../../engine/apply/watches.ts';
-import { placesCollide, type ReleasePlace, releasePlace } from '../../engine/render/helm/release-place.ts';
+import { placesCollide, releasePlace } from '../../engine/render/helm/release-place.ts';
 import { composeValues } from '../../engine/render/helm/values/compose.ts';
 import type { LoopDefinition } from '../../runtime/loop.ts';
 import { type Outcome, waiting } from '../../runtime/outcome.ts';
@@ -14,9 +15,9 @@ import { defineReconciler } from '../../runtime/reconciler.ts';
 import { type WantedChart, wantedChart } from './chart-source.ts';
 import { valuesDigest } from './digests.ts';
 import { finalizeHelmRelease, installedPlace, uninstallOrHandOver } from './finalize.ts';
-import type { WantedRelease } from './release/actions.ts';
+import type { WantedRelease } from './release/observe.ts';
 import { ReleaseReconciler } from './release/reconcile-release.ts';
-import { createHelmRun, type HelmRun, Release } from './release/release.ts';
+import { Release } from './release/release.ts';
 import { withReleaseLock } from './release/release-lock.ts';
 import { needsReinstallForChart, retryIntervalOf } from './release/state.ts';
 import { ReleaseStorage } from './release/storage.ts';
@@ -77,16 +78,17 @@ async function reconcile(
     chart.ociDigest && { 'oci-digest': chart.ociDigest },
   );
 
-  const run = createHelmRun(await services.clusters.targetOf(spec, ctx), ctx, ownerRun, services);
-  const release = await uninstallIfMoved(self, place, chart, run);
+  const applier = new Applier(ctx, ownerRun, await services.clusters.targetOf(spec, ctx), services.watches);
+  const release = await uninstallIfMoved(new Release(self, place, applier, services.namespaces), chart);
   return withReleaseLock(release, async () => {
     const holder = await holderToAdoptFrom(release);
     const namespaces = await ensureTargetNamespace(release);
-    if (holder) await moveRecordsFrom(holder, release);
+    if (holder && holder.place.storageNamespace !== place.storageNamespace)
+      await ReleaseStorage.at(holder.place, release.target.kube).moveTo(place.storageNamespace);
     // Adopting from a HelmRelease that stays needs an upgrade, since only that ends its claim.
     const forced =
-      (holder && !isBeingRemoved(holder, release)) || isRequested(self, FORCE_AT, 'lastHandledForceAt');
-    const wanted = { chart, values: { values, digest }, forced };
+      (holder && !isBeingRemoved(holder.owner, release)) || isRequested(self, FORCE_AT, 'lastHandledForceAt');
+    const wanted = { chart, values, valuesDigest: digest, forced };
     beginAttempt(release, wanted);
     const outcome = await ctx.step('StateError', () => new ReleaseReconciler(release, wanted).run());
     await cleanUpUnusedNamespaces(release, namespaces);
@@ -95,11 +97,8 @@ async function reconcile(
 }
 
 /** Whether the inventory is what it would render, so that other owners need not wait for it to declare. */
-async function isDeployedAsWanted(
-  { metadata, spec, status }: HelmRelease,
-  chart: WantedChart,
-  ctx: HelmContext,
-) {
+async function isDeployedAsWanted(self: HelmRelease, chart: WantedChart, ctx: HelmContext) {
+  const { metadata, spec, status } = self;
   const [latest] = status.history ?? [];
   if (status.lastAttemptedGeneration !== metadata.generation || latest?.chartVersion !== chart.version)
     return false;
@@ -107,28 +106,27 @@ async function isDeployedAsWanted(
   return (await composeValues(spec, ctx).then(valuesDigest, () => undefined)) === latest.configDigest;
 }
 
-/** Returns the release at `place`, after uninstalling an earlier one that is elsewhere or of another chart. */
-async function uninstallIfMoved(self: HelmRelease, place: ReleasePlace, chart: WantedChart, run: HelmRun) {
-  const held = await run.ctx.step('StateError', () => installedPlace(self, run));
+/** Returns the release to deploy, after uninstalling an earlier one that is elsewhere or of another chart. */
+async function uninstallIfMoved(next: Release, chart: WantedChart): Promise<Release> {
+  const { self, place, target, ctx } = next;
+  const held = await ctx.step('StateError', () => installedPlace(self, target.kube));
   const isOtherChart = needsReinstallForChart(self.status.history ?? [], chart.name, self.spec);
-  if (!held || (canonicalJson(held) === canonicalJson(place) && !isOtherChart))
-    return new Release(self, place, run);
-  const old = new Release(self, held, run);
+  if (!held || (canonicalJson(held) === canonicalJson(place) && !isOtherChart)) return next;
+  const old = next.movedTo(held);
   // Check first, so that nothing is uninstalled for a move that would be refused.
-  const next = new Release(self, place, run);
   await holderToAdoptFrom(next);
   await refuseOtherTenantsNamespaces([place.namespace, place.storageNamespace], next);
-  await run.ctx.step('UninstallFailed', () => uninstallOrHandOver(old, 'reinstall'));
-  await run.ctx.persist();
+  await ctx.step('UninstallFailed', () => uninstallOrHandOver(old, 'reinstall'));
+  await ctx.persist();
   return old.movedTo(place);
 }
 
 /** Throws unless the release is free, ours, or may be adopted. */
 async function holderToAdoptFrom(release: Release): Promise<ReleaseClaim | undefined> {
-  const { self, place, target, ctx } = release;
-  const holder = await releaseHolderOf(place, self, target, ctx);
+  const { self, place, ctx } = release;
+  const holder = await releaseHolderOf(release);
   if (!holder) return undefined;
-  if (await isPredecessor(holder, place, release)) return holder;
+  if (await isPredecessor(holder, release)) return holder;
   if (wantsToAdopt(self) && canBeAdopted(holder, place)) {
     await ctx.access(holder.owner, { use: 'adopt' });
     return holder;
@@ -137,13 +135,9 @@ async function holderToAdoptFrom(release: Release): Promise<ReleaseClaim | undef
   if (recorded && placesCollide(recorded, holder.place)) release.forget();
   // This HelmRelease can't deploy, so no object can have moved to it.
   release.applier.declare(release.inventory);
-  if (!isBeingRemoved(holder, release)) release.run.wakeWhen(() => isBeingRemoved(holder, release));
+  if (!isBeingRemoved(holder.owner, release))
+    release.run.wakeWhen(() => isBeingRemoved(holder.owner, release));
   throw releaseConflict(holder, place);
-}
-
-async function moveRecordsFrom(holder: ReleaseClaim, { place, target }: Release): Promise<void> {
-  if (holder.place.storageNamespace === place.storageNamespace) return;
-  await new ReleaseStorage(target.kube, holder.place).moveTo(place.storageNamespace);
 }
 
 /** As in Flux, the annotation counts only if it equals `requestedAt`, and only once. */
@@ -156,12 +150,12 @@ function isRequested(
   return value !== undefined && value === metadata.annotations?.[REQUESTED_AT] && value !== status[handled];
 }
 
-function beginAttempt(release: Release, { chart, values }: WantedRelease): void {
+function beginAttempt(release: Release, { chart, valuesDigest }: WantedRelease): void {
   const { metadata, status } = release.self;
   const attempt = {
     lastAttemptedGeneration: metadata.generation,
     lastAttemptedRevision: chart.version,
-    lastAttemptedConfigDigest: values.digest,
+    lastAttemptedConfigDigest: valuesDigest,
   };
   const isRepeat = Object.entries(attempt).every(([field, value]) => valueAt(status, field) === value);
   if (!isRepeat || isRequested(release.self, RESET_AT, 'lastHandledResetAt')) release.clearFailures();

@@ -6,7 +6,6 @@ import { Failure } from '../../base/failure.ts';
 import { formatRef, keyOf, type ObjectRef } from '../../base/objects.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
 import { canI } from '../../engine/apply/access-review.ts';
-import type { ApplyContext } from '../../engine/apply/applied-state.ts';
 import type { Claimant } from '../../engine/apply/deletion/decide.ts';
 import {
   impersonationOf,
@@ -15,11 +14,16 @@ import {
   type TenantIdentity,
   tenantIdentityOf,
 } from '../../engine/credentials/cluster.ts';
-import { placesCollide, type ReleasePlace, releaseName } from '../../engine/render/helm/release-place.ts';
+import {
+  placesCollide,
+  type ReleasePlace,
+  releaseName,
+  uncheckedPlace,
+} from '../../engine/render/helm/release-place.ts';
 import type { ObjectId } from '../../runtime/access/decide.ts';
 import type { TenancySettings } from '../../runtime/access/settings.ts';
-import type { RunContext } from '../../runtime/context.ts';
 import { tryParse } from '../../runtime/observations.ts';
+import type { Release } from './release/release.ts';
 
 export interface ReleaseClaim {
   owner: ObjectId & ObjectRef;
@@ -45,11 +49,10 @@ function claimOf(release: HelmRelease, tenancy: TenancySettings): ReleaseClaim |
   const { storageNamespace, inventory } = status;
   // The first install writes the inventory before Helm stores anything.
   if (!storageNamespace || (!inventory && (!latest || latest.status === 'uninstalled'))) return undefined;
-  const namespace = spec.targetNamespace ?? metadata.namespace;
   const adopts = wantsToAdopt(release);
   return {
-    owner: partyOf(release),
-    place: recordedPlace(release) ?? { name: releaseName(release), namespace, storageNamespace },
+    owner: ownerOf(release),
+    place: recordedPlace(release) ?? { ...uncheckedPlace(release), storageNamespace },
     identity: tenantIdentityOf(spec, metadata.namespace, tenancy),
     adopts,
     rank: [
@@ -60,21 +63,14 @@ function claimOf(release: HelmRelease, tenancy: TenancySettings): ReleaseClaim |
   };
 }
 
-function partyOf({ apiVersion, kind, metadata: { name, namespace } }: HelmRelease): ReleaseClaim['owner'] {
+function ownerOf({ apiVersion, kind, metadata: { name, namespace } }: HelmRelease): ReleaseClaim['owner'] {
   return { apiVersion, kind, name, namespace };
 }
 
-/** The other HelmRelease that holds `place`, if its claim outranks ours. Subscribes to changes in that. */
-export async function releaseHolderOf(
-  place: ReleasePlace,
-  self: HelmRelease,
-  target: TargetCluster,
-  ctx: RunContext,
-): Promise<ReleaseClaim | undefined> {
-  const claims = await ctx.observeAll(
-    HelmRelease,
-    claimsOn(place, keyOf(self.metadata), target.cluster, ctx.tenancy),
-  );
+/** The other HelmRelease that holds the release, if its claim outranks ours. Subscribes to changes in that. */
+export async function releaseHolderOf({ self, place, target, ctx }: Release) {
+  const view = claimsOn(place, keyOf(self.metadata), target.cluster, ctx.tenancy);
+  const claims = await ctx.observeAll(HelmRelease, view);
   const own = claimOf(self, ctx.tenancy);
   for (const claim of claims.sort((a, b) => compareClaims(b, a))) {
     if (own && placesCollide(own.place, place) && compareClaims(own, claim) > 0) return undefined;
@@ -113,67 +109,49 @@ export function canStoreReleaseIn(namespace: string, kube: KubeClient): Promise<
 }
 
 /** Same tenant, or same cluster and namespace. A release passes between such HelmReleases without `adopt`. */
-function hasSameAuthors(
-  other: Pick<ReleaseClaim, 'owner' | 'identity'>,
-  { ctx, target }: ApplyContext,
-): boolean {
-  const { owner, identity } = other;
+function hasSameAuthors(owner: ObjectId, identity: TenantIdentity, { ctx, target }: Release): boolean {
   return (
     isSameTenant(identity, target) ||
     (identity.cluster === target.cluster && owner.namespace === ctx.self.namespace)
   );
 }
 
-export function isBeingRemoved(
-  { owner }: Pick<ReleaseClaim, 'owner'>,
-  { run: { progress: survey } }: Pick<ApplyContext, 'run'>,
-): boolean {
-  return survey.graph.isLeaving(survey.graph.node(owner));
+export function isBeingRemoved(owner: ReleaseClaim['owner'], { run }: Release): boolean {
+  return run.progress.graph.isLeaving(run.progress.graph.node(owner));
 }
 
 /** Whether the holder is being deleted and leaves us the release, as when a commit renames a HelmRelease. */
-export async function isPredecessor(
-  holder: ReleaseClaim,
-  place: ReleasePlace,
-  applyContext: ApplyContext,
-): Promise<boolean> {
-  if (!hasSameAuthors(holder, applyContext) || holder.place.namespace !== place.namespace) return false;
+export async function isPredecessor({ owner, identity, place }: ReleaseClaim, release: Release) {
+  if (!hasSameAuthors(owner, identity, release) || place.namespace !== release.place.namespace) return false;
   // The holder's parent may apply the commit slightly later than ours.
-  const { run } = applyContext;
-  await run.waitForWorkingBlockers(() =>
-    isBeingRemoved(holder, applyContext) ? [] : run.progress.inputBlockers(holder.owner),
+  await release.run.waitForWorkingBlockers(() =>
+    isBeingRemoved(owner, release) ? [] : release.run.progress.inputBlockers(owner),
   );
-  return isBeingRemoved(holder, applyContext);
+  return isBeingRemoved(owner, release);
 }
 
-/** The other HelmReleases whose specs name the release at `place`, and that are allowed to take it over. */
-export async function successorsOf(place: ReleasePlace, applyContext: ApplyContext): Promise<Claimant[]> {
-  const { ctx, target, run } = applyContext;
+/** The other HelmReleases whose specs name this release, and that are allowed to take it over. */
+export async function successorsOf(release: Release): Promise<Claimant[]> {
+  const { ctx, place, target, run } = release;
   const successors: Claimant[] = [];
   for (const object of run.registry.owners()) {
     const other = tryParse(HelmRelease, object);
-    if (!other || keyOf(other.metadata) === keyOf(ctx.self) || releaseName(other) !== place.name) continue;
-    const { targetNamespace = other.metadata.namespace, storageNamespace = other.metadata.namespace } =
-      other.spec;
-    const successor = { owner: partyOf(other), identity: run.registry.identityOf(object) };
-    if (
-      targetNamespace !== place.namespace ||
-      successor.identity.cluster !== target.cluster ||
-      isBeingRemoved(successor, applyContext)
-    )
-      continue;
-    const adopts = wantsToAdopt(other);
-    const wantedClaim = { identity: successor.identity, place: { ...place, storageNamespace } };
-    if (
-      !hasSameAuthors(successor, applyContext) &&
-      !(adopts && (await isCredible(wantedClaim, place, target)))
-    )
-      continue;
+    if (!other || keyOf(other.metadata) === keyOf(ctx.self)) continue;
+    const wanted = uncheckedPlace(other);
+    if (wanted.name !== place.name || wanted.namespace !== place.namespace) continue;
+    const owner = ownerOf(other);
+    const identity = run.registry.identityOf(object);
+    if (identity.cluster !== target.cluster || isBeingRemoved(owner, release)) continue;
+    const mayTakeOver =
+      hasSameAuthors(owner, identity, release) ||
+      (wantsToAdopt(other) && (await isCredible({ identity, place: wanted }, place, target)));
+    if (!mayTakeOver) continue;
     const held = claimOf(other, ctx.tenancy)?.place;
     // With the same storage namespace, there are no records to move.
     const applied =
-      storageNamespace === place.storageNamespace || (held !== undefined && placesCollide(held, place));
-    successors.push({ owner: successor.owner, applied, declared: true, listed: false, current: true });
+      wanted.storageNamespace === place.storageNamespace ||
+      (held !== undefined && placesCollide(held, place));
+    successors.push({ owner, applied, declared: true, listed: false, current: true });
   }
   return successors;
 }
@@ -183,7 +161,7 @@ export function canBeAdopted(holder: ReleaseClaim, place: ReleasePlace): boolean
 }
 
 export function releaseConflict(holder: ReleaseClaim, place: ReleasePlace): Failure {
-  const release = `${holder.place.namespace}/${holder.place.name}`;
+  const release = keyOf(holder.place);
   const alternative = canBeAdopted(holder, place)
     ? `, or take the release over with the annotation ${annotationKey('adopt')}: "true"`
     : holder.adopts

@@ -4,7 +4,6 @@ import {
   needsReinstallForChart,
   nextReleaseAction,
   type ReleaseFacts,
-  releaseStateOf,
 } from '../../../src/controllers/helm/release/state.ts';
 
 /** `history` holds statuses, newest first. A `!` after one says that its test failed. */
@@ -33,7 +32,7 @@ function decide(
     forced: false,
     ...more,
   };
-  const action = nextReleaseAction(releaseStateOf(facts), facts);
+  const action = nextReleaseAction(facts);
   return 'to' in action ? `rollback to ${action.to.version}` : 'why' in action ? action.why : action.do;
 }
 

@@ -33,34 +33,30 @@ export function testFailed(snapshot: ReleaseSnapshot, cause: string): ActionResu
 }
 
 /** Why the last install, upgrade or test failed, in Helm's words. */
-export function lastFailureOf(
-  release: Release,
-  among: ReadonlyArray<'Released' | 'TestSuccess'> = ['Released', 'TestSuccess'],
-): ActionResult | undefined {
-  return among.map((type) => release.condition(type)).find((condition) => condition?.status === 'False');
+export function lastFailureOf(release: Release, ignoreTests = false): ActionResult | undefined {
+  const conditions = [
+    release.condition('Released'),
+    ignoreTests ? undefined : release.condition('TestSuccess'),
+  ];
+  return conditions.find((condition) => condition?.status === 'False');
 }
 
-/** The Failure for a reconcile that leaves the release failed. Without `stall`, it is retried. */
-export function releaseFailure(
-  release: Release,
-  facts: ReleaseFacts,
-  stall?: Extract<ReleaseAction, { do: 'stall' }>,
-): Failure {
+/** The Failure for a reconcile that leaves the release failed. It is retried unless `next` is to stall. */
+export function releaseFailure(release: Release, facts: ReleaseFacts, next: ReleaseAction): Failure {
   const { spec, lastAttempt, failures } = facts;
-  const condition = [release.condition('Remediated'), lastFailureOf(release)].filter(
-    (verdict) => verdict !== undefined,
-  );
-  const reason = condition[0]?.reason ?? `${REASON_PREFIXES[lastAttempt]}Failed`;
+  const causes = [release.condition('Remediated'), lastFailureOf(release)].flatMap((cause) => cause ?? []);
+  const reason = causes[0]?.reason ?? `${REASON_PREFIXES[lastAttempt]}Failed`;
   const summary =
-    condition.map(({ message }) => message.replace(/\.$/, '')).join('. ') || `Helm ${lastAttempt} failed`;
-  if (!stall) return new Failure(reason, summary, { retryAfterMs: retryIntervalMs(spec, lastAttempt) });
+    causes.map(({ message }) => message.replace(/\.$/, '')).join('. ') || `Helm ${lastAttempt} failed`;
+  if (next.do !== 'stall')
+    return new Failure(reason, summary, { retryAfterMs: retryIntervalMs(spec, lastAttempt) });
   const end =
-    stall.why === 'RetriesExceeded'
+    next.why === 'RetriesExceeded'
       ? `Failed to ${lastAttempt} after ${pluralize(failures[lastAttempt], 'attempt')}`
       : 'There is no earlier revision to roll back to';
   return new Failure(reason, `${summary}. ${end}`, {
     fix: 'Correct the chart or its values, or try again with the annotation reconcile.fluxcd.io/resetAt',
     terminal: true,
-    stalledReason: stall.why,
+    stalledReason: next.why,
   });
 }

@@ -1,11 +1,11 @@
 /** Performs a Helm action, reads the release again, and reports the result. */
 import type { ReleaseSnapshot } from '../../../api/helm-release.ts';
 import { asFailure, Failure } from '../../../base/failure.ts';
+import { keyOf } from '../../../base/objects.ts';
 import { formatDuration } from '../../../dialects/duration.ts';
 import { helmFlags, skipTestsFlags } from '../../../engine/render/helm/driver/flags.ts';
 import { ProxyFilter } from '../../../engine/render/helm/driver/proxy-filter.ts';
 import { Superseded } from '../../../runtime/context.ts';
-import type { WantedChart } from '../chart-source.ts';
 import { postRenderDigests, UNKNOWN_POST_RENDER_DIGESTS } from '../digests.ts';
 import {
   lastFailureOf,
@@ -15,65 +15,33 @@ import {
   testSucceeded,
 } from './action-results.ts';
 import { deployRelease, reportActionStart, rollBack } from './deploy.ts';
-import {
-  describeSnapshot,
-  isSameRevision,
-  type RevisionProvenance,
-  snapshotOf,
-  testHooksOf,
-  testResultOf,
-} from './history.ts';
+import { describeSnapshot, isSameRevision, snapshotOf, testHooksOf, testResultOf } from './history.ts';
 import { admitHooks } from './objects.ts';
-import type { ObservedRelease, WantedValues } from './observe.ts';
 import { skippedTestsOf, withRunsSince } from './record.ts';
-import type { ActionResult, Release } from './release.ts';
-import { runHelmAction } from './run-action.ts';
-import {
-  type DeployVerb,
-  ignoresTests,
-  type ReleaseAction,
-  type ReleaseFacts,
-  retryIntervalMs,
-} from './state.ts';
+import type { ActionResult, Release, ReleaseConditionType } from './release.ts';
+import { type ActionContext, runHelmAction } from './run-action.ts';
+import { type DeployVerb, ignoresTests, type ReleaseAction, retryIntervalMs } from './state.ts';
 import { uninstallRelease } from './uninstall.ts';
 
 const unlockedFrom = (status: string) => `Release unlocked from stale '${status}' state`;
 export const INTERRUPTED_INSTALL = unlockedFrom('pending-install');
 
-export interface WantedRelease {
-  chart: WantedChart;
-  values: WantedValues;
-  forced: boolean;
-}
-
-export interface ActionContext {
-  readonly release: Release;
-  readonly wanted: WantedRelease;
-  readonly observed: ObservedRelease;
-  /** Reads Helm's records again. `provenance` describes a revision that the action created. */
-  observe(provenance?: RevisionProvenance): Promise<void>;
-}
-
-export async function performAction(
-  action: ReleaseAction,
-  facts: ReleaseFacts,
-  context: ActionContext,
-): Promise<void> {
+export async function performAction(action: ReleaseAction, context: ActionContext): Promise<void> {
   switch (action.do) {
     case 'install':
     case 'upgrade':
-      return installOrUpgrade(action.do, facts, context);
+      return installOrUpgrade(action.do, context);
     case 'rollback':
       return rollBackTo(action.to, context);
     case 'uninstall':
       return uninstallFailed(context);
     case 'finishUninstall':
       await uninstallRelease(context.release, 'remediate');
-      return context.observe();
+      return void (await context.observe());
     case 'unlock':
-      return unlock(facts, context);
+      return unlock(context);
     case 'test':
-      return test(facts, context);
+      return test(context);
   }
 }
 
@@ -87,39 +55,27 @@ async function failureOf({ ctx }: Release, task: () => Promise<void>): Promise<F
   }
 }
 
-async function installOrUpgrade(
-  verb: DeployVerb,
-  facts: ReleaseFacts,
-  context: ActionContext,
-): Promise<void> {
-  const { release, wanted, observed } = context;
+async function installOrUpgrade(verb: DeployVerb, context: ActionContext): Promise<void> {
+  const { release, wanted, observe } = context;
   const { ctx, spec, place } = release;
   const { inventory, storageNamespace } = release.status;
   const chart = await wanted.chart.open();
   release.record({ lastAttemptedReleaseAction: verb });
   release.clearConditions('Remediated', 'TestSuccess');
   const startedAt = performance.now();
-  const failure = await failureOf(release, () =>
-    deployRelease(release, {
-      verb,
-      chart,
-      values: wanted.values.values,
-      observed,
-      resumes: facts.interrupted,
-    }),
-  );
+  const failure = await failureOf(release, () => deployRelease(verb, chart, context));
   release.record({
     lastAttemptedReleaseActionDuration: formatDuration(Math.round(performance.now() - startedAt)),
   });
-  await context.observe({ action: verb, ociDigest: wanted.chart.ociDigest });
-  const made = context.observed.origin === 'made' ? context.observed.history[0] : undefined;
+  const { origin, history } = await observe({ action: verb, ociDigest: wanted.chart.ociDigest });
+  const made = origin === 'made' ? history[0] : undefined;
   if (!failure && made?.status === 'deployed') {
     release.record(postRenderDigests(spec));
     if (retryIntervalMs(spec, verb) !== undefined) release.clearFailures();
     return reportSuccess('Released', releaseSucceeded(made), release);
   }
   const cause = failure ?? new Failure('ReconciliationFailed', 'Helm could not store the result');
-  const subject = `Helm ${verb} failed for release ${place.namespace}/${place.name} with chart ${wanted.chart.name}@${wanted.chart.version}`;
+  const subject = `Helm ${verb} failed for release ${keyOf(place)} with chart ${wanted.chart.name}@${wanted.chart.version}`;
   const reason = `${REASON_PREFIXES[verb]}Failed`;
   release.setCondition('Released', 'False', { reason, message: `${subject}: ${ctx.describe(cause)}` });
   release.countFailure(made && verb);
@@ -133,11 +89,7 @@ async function installOrUpgrade(
   });
 }
 
-function reportSuccess(
-  type: 'Released' | 'TestSuccess' | 'Remediated',
-  result: ActionResult,
-  release: Release,
-): void {
+function reportSuccess(type: ReleaseConditionType, result: ActionResult, release: Release): void {
   release.setCondition(type, 'True', result);
   release.ctx.event('Normal', result.reason, result.message);
 }
@@ -164,33 +116,30 @@ async function remediate(
   return !failure;
 }
 
-async function rollBackTo(target: ReleaseSnapshot, context: ActionContext): Promise<void> {
-  const { release } = context;
+async function rollBackTo(target: ReleaseSnapshot, { release, observe }: ActionContext): Promise<void> {
   // The recorded digests describe the last deployed revision, such as one that then failed its tests.
   if (target.status !== 'deployed') release.record(UNKNOWN_POST_RENDER_DIGESTS);
   await remediate(release, 'Rollback', `Helm rollback to previous release ${describeSnapshot(target)}`, () =>
     rollBack(release, target),
   );
-  await context.observe({ action: 'rollback', ociDigest: target.ociDigest });
+  await observe({ action: 'rollback', ociDigest: target.ociDigest });
 }
 
-async function uninstallFailed(context: ActionContext): Promise<void> {
-  const { release } = context;
-  const [failed] = context.observed.history;
+async function uninstallFailed({ release, observed, observe }: ActionContext): Promise<void> {
+  const [failed] = observed.history;
   if (!failed) return;
   const subject = `Helm uninstall remediation for release ${describeSnapshot(failed)}`;
   // Store the failure count first. If a restart lost it, the failed install would be upgraded, skipping hooks.
   await release.ctx.persist();
   const isGone = await remediate(release, 'Uninstall', subject, () => uninstallRelease(release, 'remediate'));
-  await context.observe();
-  if (isGone && !context.observed.latest)
+  const { latest } = await observe();
+  if (isGone && !latest)
     release.record({ history: [{ ...failed, status: 'uninstalled', action: 'uninstall-remediation' }] });
 }
 
 /** Safe, because no Helm of ours is running: we hold the release lock, and each proxy ends with its run. */
-async function unlock({ spec, lastAttempt }: ReleaseFacts, context: ActionContext): Promise<void> {
-  const { release } = context;
-  const { latest } = context.observed;
+async function unlock({ release, facts, observed, observe }: ActionContext): Promise<void> {
+  const { latest } = observed;
   if (!latest) return;
   const { status } = latest.snapshot;
   const [before] = release.self.status.history ?? [];
@@ -198,22 +147,19 @@ async function unlock({ spec, lastAttempt }: ReleaseFacts, context: ActionContex
   // Both statuses lead to an upgrade, which restores missing objects. Only `superseded` is a rollback target.
   await release.storage.setStatus(latest.entry, wasDeployed ? 'superseded' : 'failed', unlockedFrom(status));
   const message = `Unlocked Helm release ${describeSnapshot(latest.snapshot)} in ${status} state`;
-  const cause = ignoresTests(spec, lastAttempt)
-    ? lastFailureOf(release, ['Released'])
-    : lastFailureOf(release);
+  const cause = lastFailureOf(release, ignoresTests(facts.spec, facts.lastAttempt));
   // If the uninstall was a remediation, keep the original failure: that is what the user must fix.
   if (status !== 'uninstalling' || !cause)
     release.setCondition('Released', 'False', { reason: 'PendingRelease', message });
   // Failures from before the successful deployment need no remediation.
   if (wasDeployed && !cause) release.clearFailures();
   release.ctx.event('Normal', 'PendingRelease', message);
-  await context.observe();
+  await observe();
 }
 
-async function test({ lastAttempt }: ReleaseFacts, context: ActionContext): Promise<void> {
-  const { release } = context;
-  const { ctx, spec } = release;
-  const { latest, history } = context.observed;
+async function test({ release, facts, observed, observe }: ActionContext): Promise<void> {
+  const { spec, lastAttempt } = facts;
+  const { latest, history } = observed;
   if (!latest) return;
   await reportActionStart('test', release);
   const before = await release.storage.read(latest.entry);
@@ -228,10 +174,10 @@ async function test({ lastAttempt }: ReleaseFacts, context: ActionContext): Prom
   const testHooks = testHooksOf(failure ? withRunsSince(before, record) : record, spec.test);
   const snapshot = snapshotOf(record, { ...history[0], testHooks });
   release.record({ history: [snapshot, ...history.slice(1)] });
-  await context.observe();
+  await observe();
   if (!failure) return reportSuccess('TestSuccess', testSucceeded(snapshot), release);
   const result = testFailed(snapshot, failure.message);
   release.setCondition('TestSuccess', 'False', result);
-  if (ignoresTests(spec, lastAttempt)) ctx.event('Warning', result.reason, result.message);
+  if (ignoresTests(spec, lastAttempt)) release.ctx.event('Warning', result.reason, result.message);
   else release.countFailure(testResultOf(snapshot) === 'failed' ? lastAttempt : undefined);
 }

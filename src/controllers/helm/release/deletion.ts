@@ -48,15 +48,15 @@ export async function hideProtectedObjects(
     ...deletionOptions,
     isProtected: isMarkedToKeep,
   });
-  const spared: SkippedDeletion[] = [];
+  const skipped: SkippedDeletion[] = [];
   for (const live of existing) {
     const deletion = await review.decide(live);
     if (deletion.action === 'delete') continue;
     await filter.hide(refOf(live));
-    spared.push({ ref: refOf(live), deletion });
+    skipped.push({ ref: refOf(live), deletion });
   }
-  scheduleRecheck(spared, review);
-  return spared;
+  scheduleRecheck(skipped, review);
+  return skipped;
 }
 
 /**

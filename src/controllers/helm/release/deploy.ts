@@ -15,53 +15,50 @@ import { prepareObjects } from '../../../engine/apply/ssa/prepare.ts';
 import { createIfAbsent } from '../../../engine/apply/ssa/write.ts';
 import type { Chart } from '../../../engine/render/helm/charts/chart.ts';
 import { crdPolicy, crdsOf } from '../../../engine/render/helm/crds.ts';
-import { actionTimeoutMs, helmFlags, usesServerSideApply } from '../../../engine/render/helm/driver/flags.ts';
+import {
+  actionTimeoutMs,
+  type HelmVerb,
+  helmFlags,
+  usesServerSideApply,
+} from '../../../engine/render/helm/driver/flags.ts';
 import { ProxyFilter } from '../../../engine/render/helm/driver/proxy-filter.ts';
-import { isHook } from '../../../engine/render/helm/manifest.ts';
+import { isHook, withoutHooks } from '../../../engine/render/helm/manifest.ts';
 import { postRender } from '../../../engine/render/helm/post-render.ts';
 import { checkValuesSchemas } from '../../../engine/render/helm/schema.ts';
-import type { Values } from '../../../engine/render/helm/values/merge.ts';
 import { Superseded } from '../../../runtime/context.ts';
 import { adoptedUids, type DeletionOptions, hideProtectedObjects, remediationOptions } from './deletion.ts';
 import { injectHealthConditions } from './health.ts';
-import { admitHooks, admitObjects, asHelmApplies, hasOwnerLabels, takeOverHelmFields } from './objects.ts';
+import {
+  admitHooks,
+  admitObjects,
+  asHelmApplies,
+  hasOwnerLabels,
+  ownerLabelList,
+  takeOverHelmFields,
+} from './objects.ts';
 import { type ObservedRelease, objectsOfRecord } from './observe.ts';
 import type { Release } from './release.ts';
-import { runHelmAction } from './run-action.ts';
+import { type ActionContext, runHelmAction } from './run-action.ts';
 import type { DeployVerb } from './state.ts';
 
-export interface DeployRequest {
-  verb: DeployVerb;
-  chart: Chart;
-  values: Values;
-  observed: ObservedRelease;
-  /** An interrupted install still holds the release name. */
-  resumes: boolean;
-}
-
-export async function deployRelease(release: Release, request: DeployRequest): Promise<void> {
+export async function deployRelease(verb: DeployVerb, chart: Chart, context: ActionContext): Promise<void> {
+  const { release, wanted, facts, observed } = context;
   const { spec, self, ctx, applier } = release;
-  const { verb, chart, values, observed } = request;
   if (!spec[verb]?.disableSchemaValidation) checkValuesSchemas(chart);
-  const crds = await crdsOf(chart, values);
-  await applyCrds(crds, crdPolicy(spec, verb), release);
+  const crds = await crdsOf(chart, wanted.values);
+  await applyCrds(crds, verb, release);
 
   const serverSide = usesServerSideApply(verb, spec, observed.latest?.applyMethod);
   const filter = new ProxyFilter(release.target.kube);
   let applied: readonly ObjectRef[] | undefined;
   const beforeApplying = async (rendered: KubeObject[]) => {
     const objects = await postRender(rendered, self, ctx.signal);
-    const nonHooks = await asHelmApplies(
-      objects.filter((object) => !isHook(object)),
-      release,
-    );
+    const nonHooks = await asHelmApplies(withoutHooks(objects), release);
     const refs = nonHooks.map(refOf);
     const staying = [...refs, ...crds.map(refOf)];
     const before = [...release.inventory, ...observed.refs];
-    applier.declare(
-      staying,
-      nonHooks.map((object) => ({ ref: refOf(object), object })),
-    );
+    const writes = nonHooks.map((object) => ({ ref: refOf(object), object }));
+    applier.declare(staying, writes);
     await applier.beforeDropping(withoutRefs(observed.refs, staying));
     await admitObjects((await asHelmApplies(objects.filter(isHook), release)).map(refOf), release, filter);
     await prepareToApply(refs, before, serverSide, filter, release, { cause: 'prune', staying });
@@ -75,17 +72,13 @@ export async function deployRelease(release: Release, request: DeployRequest): P
     await reportActionStart(verb, release);
     return objects;
   };
-  const labels = Object.entries(releaseLabels(ctx.self)).map((pair) => pair.join('='));
+  // An interrupted install still holds the release name.
   const replace =
-    verb === 'install' && (request.resumes || spec.install?.replace || isOwnHistory(observed, release));
-  const flags = helmFlags(verb, spec, serverSide, { labels: labels.join(','), replace });
+    verb === 'install' && (facts.interrupted || spec.install?.replace || isOwnHistory(observed, release));
+  const flags = helmFlags(verb, spec, serverSide, { labels: ownerLabelList(ctx.self), replace });
+  const rendering = { chart, values: wanted.values, postRender: beforeApplying };
   try {
-    await runHelmAction(release, {
-      verb,
-      flags,
-      filter,
-      rendering: { chart, values, postRender: beforeApplying },
-    });
+    await runHelmAction(release, { verb, flags, filter, rendering });
     applier.markApplied(applied ?? []);
   } finally {
     if (applied) await applier.noteWritten();
@@ -113,21 +106,13 @@ export async function rollBack(release: Release, to: ReleaseSnapshot): Promise<v
   });
   release.recordInventory([...refs, ...release.inventory]);
   await reportActionStart('rollback', release);
-  await runHelmAction(release, {
-    verb: 'rollback',
-    revision: to.version,
-    flags: helmFlags('rollback', release.spec, serverSide),
-    filter,
-  });
+  const flags = helmFlags('rollback', release.spec, serverSide);
+  await runHelmAction(release, { verb: 'rollback', revision: to.version, flags, filter });
 }
 
-export function reportActionStart(
-  verb: 'install' | 'upgrade' | 'rollback' | 'test',
-  { ctx, spec }: Release,
-): Promise<void> {
-  return ctx.progress(
-    `Running '${verb}' action with timeout of ${formatDuration(actionTimeoutMs(verb, spec))}`,
-  );
+export function reportActionStart(verb: HelmVerb, { ctx, spec }: Release): Promise<void> {
+  const timeout = formatDuration(actionTimeoutMs(verb, spec));
+  return ctx.progress(`Running '${verb}' action with timeout of ${timeout}`);
 }
 
 async function prepareToApply(
@@ -147,18 +132,12 @@ async function prepareToApply(
   await injectHealthConditions(filter, refs, release);
 }
 
-async function applyCrds(
-  crds: KubeObject[],
-  policy: ReturnType<typeof crdPolicy>,
-  release: Release,
-): Promise<void> {
+async function applyCrds(crds: KubeObject[], verb: DeployVerb, release: Release): Promise<void> {
+  const policy = crdPolicy(release.spec, verb);
   if (policy === 'Skip' || crds.length === 0) return;
   const { kube } = release.target;
-  const desired = await prepareObjects(
-    policy === 'Create' ? await missingCrds(crds, kube) : crds,
-    releaseLabels(release.ctx.self),
-    kube,
-  );
+  const toWrite = policy === 'Create' ? await missingCrds(crds, kube) : crds;
+  const desired = await prepareObjects(toWrite, releaseLabels(release.ctx.self), kube);
   if (policy === 'CreateReplace')
     await takeOverHelmFields(await admitObjects(crds.map(refOf), release), release);
   const write = async (crd: KubeObject) => {
@@ -170,10 +149,8 @@ async function applyCrds(
     ref,
     live: await withObjectErrors(ref, () => write(object)),
   }));
-  await untilUsable(
-    written.filter(({ live }) => live),
-    release,
-  );
+  const changed = written.filter(({ live }) => live);
+  await untilUsable(changed, release);
 }
 
 /** Uses discovery, because a tenant may be allowed to use a CRD that it can neither read nor write. */

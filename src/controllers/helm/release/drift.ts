@@ -1,7 +1,7 @@
 import { wantsToAdopt } from '../../../api/annotations.ts';
 import { mapLimited } from '../../../base/concurrency.ts';
 import { fingerprint } from '../../../base/digest.ts';
-import { formatRef, type KubeObject } from '../../../base/objects.ts';
+import { formatRef, type KubeObject, keyOf } from '../../../base/objects.ts';
 import { shortList } from '../../../base/text.ts';
 import { StagedApply } from '../../../engine/apply/apply.ts';
 import { helmConventions } from '../../../engine/apply/conventions.ts';
@@ -32,19 +32,19 @@ export async function checkDrift(release: Release, revision: ReleaseRevision): P
     return void release.clearConditions('Drifted');
   }
   const memory = ctx.memory(lastCheck);
+  const intervalMs = parseInterval(spec.interval);
   const settled = fingerprint([revision.entry.metadata.uid, spec.driftDetection]);
   // Running Helm, or acting as someone else, ends the tracking.
   const isTracked =
     memory.settled === settled && (!memory.firstId || state.drift.get(memory.firstId) !== undefined);
-  if (isTracked && !ctx.requested && (await applier.isInSync(parseInterval(spec.interval))))
-    return applier.revertedOutcome(parseInterval(spec.interval));
+  if (isTracked && !ctx.requested && (await applier.isInSync(intervalMs)))
+    return applier.revertedOutcome(intervalMs);
 
   memory.settled = undefined;
   const desired = await desiredOf(revision, release);
   state.drift.keepOnly(new Set(desired.map(({ id }) => id)));
-  const drifted = await (mode === 'warn'
-    ? reportDrift(desired, release)
-    : correctDrift(desired, release, ctx.requested || !isTracked));
+  if (mode !== 'warn') await correctDrift(desired, release, ctx.requested || !isTracked);
+  const drifted = mode === 'warn' && (await reportDrift(desired, release));
   if (!drifted) {
     release.setCondition('Drifted', 'False', {
       reason: 'NoDriftDetected',
@@ -52,21 +52,15 @@ export async function checkDrift(release: Release, revision: ReleaseRevision): P
     });
     Object.assign(memory, { settled, firstId: desired[0]?.id });
   }
-  return applier.revertedOutcome(parseInterval(spec.interval));
+  return applier.revertedOutcome(intervalMs);
 }
 
 async function desiredOf({ entry }: ReleaseRevision, release: Release): Promise<DesiredObject[]> {
   const optsOut = ({ metadata }: KubeObject) =>
     [metadata.labels, metadata.annotations].some((entries) => entries?.[OPT_OUT] === 'disabled');
   const objects = await parseManifest((await release.storage.read(entry)).manifest);
-  return prepareObjects(
-    await asHelmApplies(
-      objects.filter((object) => !optsOut(object)),
-      release,
-    ),
-    {},
-    release.target.kube,
-  );
+  const checked = objects.filter((object) => !optsOut(object));
+  return prepareObjects(await asHelmApplies(checked, release), {}, release.target.kube);
 }
 
 async function reportDrift(desired: readonly DesiredObject[], release: Release): Promise<boolean> {
@@ -87,11 +81,7 @@ async function reportDrift(desired: readonly DesiredObject[], release: Release):
   return drifted.length > 0;
 }
 
-async function correctDrift(
-  desired: readonly DesiredObject[],
-  release: Release,
-  thorough: boolean,
-): Promise<false> {
+async function correctDrift(desired: readonly DesiredObject[], release: Release, fullCompare: boolean) {
   const { ctx, spec, self } = release;
   const apply = new StagedApply(release, {
     known: new Set(desired.map(({ id }) => id)),
@@ -99,19 +89,14 @@ async function correctDrift(
     timeoutMs: actionTimeoutMs('upgrade', spec),
     ignore: spec.driftDetection?.ignore,
     adopt: wantsToAdopt(self),
-    fullCompare: thorough,
+    fullCompare,
   });
   try {
     await apply.run(desired);
-    return false;
   } finally {
-    const newChanges = apply.changes.filter((change) => isWrite(change) && !change.repeated);
-    if (newChanges.length > 0)
-      ctx.event(
-        'Warning',
-        'DriftCorrected',
-        `${describeDrift(newChanges, release)}. The drift was corrected`,
-      );
+    const changes = apply.changes.filter((change) => isWrite(change) && !change.repeated);
+    if (changes.length > 0)
+      ctx.event('Warning', 'DriftCorrected', `${describeDrift(changes, release)}. The drift was corrected`);
   }
 }
 
@@ -119,5 +104,5 @@ function describeDrift(changes: readonly ObjectChange[], { place }: Release): st
   const lines = changes.map(
     ({ ref, action }) => `${formatRef(ref)} ${action === 'created' ? 'removed' : 'changed'}`,
   );
-  return `Cluster state of release ${place.namespace}/${place.name} has drifted from the desired state: ${shortList(lines, 20)}`;
+  return `Cluster state of release ${keyOf(place)} has drifted from the desired state: ${shortList(lines, 20)}`;
 }

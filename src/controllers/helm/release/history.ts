@@ -1,10 +1,12 @@
 /** `status.history`: Flux's summaries of Helm's records, newest first. */
-import type { HelmRelease, ReleaseSnapshot } from '../../../api/helm-release.ts';
+import type { ReleaseSnapshot } from '../../../api/helm-release.ts';
 import { timestamp } from '../../../base/objects.ts';
 import { releaseDigest, valuesDigest } from '../digests.ts';
-import { type StoredRelease, testsOf } from './record.ts';
+import { type StoredRelease, type TestSpec, testsOf } from './record.ts';
 
 const MAX_SNAPSHOTS = 5;
+
+export type ReleaseHistory = readonly ReleaseSnapshot[];
 
 /** The snapshot fields that Helm's record doesn't contain. */
 export type RevisionProvenance = Pick<ReleaseSnapshot, 'action' | 'ociDigest' | 'testHooks'>;
@@ -49,10 +51,7 @@ export function isSameRevision(a: ReleaseSnapshot, b: ReleaseSnapshot): boolean 
 }
 
 /** The results of the tests that `filters` select. */
-export function testHooksOf(
-  release: StoredRelease,
-  test: HelmRelease['spec']['test'],
-): ReleaseSnapshot['testHooks'] {
+export function testHooksOf(release: StoredRelease, test: TestSpec): ReleaseSnapshot['testHooks'] {
   const results = testsOf(release, test).map(({ name, last_run: run }) => [
     name,
     {
@@ -71,36 +70,22 @@ export function testResultOf({ testHooks }: ReleaseSnapshot): 'passed' | 'failed
 }
 
 /** The newest successful revision before the latest one. */
-export function rollbackTarget(
-  history: readonly ReleaseSnapshot[],
-  ignoreTests: boolean,
-): ReleaseSnapshot | undefined {
-  return history
-    .slice(1)
-    .find(
-      (snapshot) =>
-        ['deployed', 'superseded'].includes(snapshot.status) &&
-        (ignoreTests || testResultOf(snapshot) !== 'failed'),
-    );
+export function rollbackTarget(history: ReleaseHistory, ignoreTests: boolean): ReleaseSnapshot | undefined {
+  const succeeded = (snapshot: ReleaseSnapshot) =>
+    ['deployed', 'superseded'].includes(snapshot.status) &&
+    (ignoreTests || testResultOf(snapshot) !== 'failed');
+  return history.slice(1).find(succeeded);
 }
 
 /** The last few revisions, and none before the one that a rollback would return to. */
-export function truncateHistory(
-  history: readonly ReleaseSnapshot[],
-  ignoreTests: boolean,
-): ReleaseSnapshot[] {
+export function truncateHistory(history: ReleaseHistory, ignoreTests: boolean): ReleaseSnapshot[] {
   const target = rollbackTarget(history, ignoreTests);
   if (!target) return history.slice(0, MAX_SNAPSHOTS);
   return [...history.slice(0, Math.min(history.indexOf(target), MAX_SNAPSHOTS - 1)), target];
 }
 
 /** Flux's format: `podinfo/web.v3 with chart web@1.2.0`. */
-export function describeSnapshot({
-  namespace,
-  name,
-  version,
-  chartName,
-  chartVersion,
-}: ReleaseSnapshot): string {
+export function describeSnapshot(snapshot: ReleaseSnapshot): string {
+  const { namespace, name, version, chartName, chartVersion } = snapshot;
   return `${namespace}/${name}.v${version} with chart ${chartName}@${chartVersion}`;
 }

@@ -25,7 +25,7 @@ import { parseNamedHooks, withHelmMetadata } from '../../../engine/render/helm/m
 import { guardedPatch } from '../../../runtime/guarded-write.ts';
 import { type StoredRelease, testsOf } from './record.ts';
 import type { Release } from './release.ts';
-import { refuseOtherTenantsNamespaces } from './target-namespace.ts';
+import { namespacesIn, refuseOtherTenantsNamespaces } from './target-namespace.ts';
 
 const MAX_CONCURRENT_REQUESTS = 4;
 
@@ -46,6 +46,13 @@ export async function asHelmApplies(objects: readonly KubeObject[], release: Rel
     applied.set(idOf(refOf(placed)), withLabels(withHelmMetadata(placed, place), releaseLabels(ctx.self)));
   }
   return [...applied.values()];
+}
+
+/** The owner labels as `name=value,…`, for a flag or a selector. */
+export function ownerLabelList(owner: { name: string; namespace: string }): string {
+  return Object.entries(releaseLabels(owner))
+    .map((pair) => pair.join('='))
+    .join(',');
 }
 
 export function hasOwnerLabels({ metadata }: Pick<KubeObject, 'metadata'>, { ctx }: Release): boolean {
@@ -81,20 +88,14 @@ export async function admitObjects(
 ): Promise<KubeObject[]> {
   const { self, target, run } = release;
   if (!target.cluster && refs.some((ref) => idOf(ref) === idOf(refOf(self)))) {
-    throw new Failure(
-      'ReleaseConflict',
-      `the chart would replace ${formatRef(refOf(self))}, which installs it`,
-      {
-        fix: "Give the chart's HelmRelease another name or namespace",
-        terminal: true,
-      },
-    );
+    const message = `the chart would replace ${formatRef(refOf(self))}, which installs it`;
+    throw new Failure('ReleaseConflict', message, {
+      fix: "Give the chart's HelmRelease another name or namespace",
+      terminal: true,
+    });
   }
   const declared = refs.filter((ref) => groupKindOf(ref) === 'Namespace').map(({ name }) => name);
-  await refuseOtherTenantsNamespaces(
-    [...declared, ...refs.flatMap(({ namespace }) => namespace ?? [])],
-    release,
-  );
+  await refuseOtherTenantsNamespaces([...declared, ...namespacesIn(refs)], release);
   const listed = new Set(release.inventory.map(idOf));
   const adopt = wantsToAdopt(self);
   const existing = await liveObjects(refs, release, filter);
@@ -133,15 +134,9 @@ export async function admitHooks(
 }
 
 /** Moves the `helm` manager's fields to ours, since server-side apply removes only its own manager's fields. */
-export async function takeOverHelmFields(
-  existing: readonly KubeObject[],
-  { target }: Release,
-): Promise<void> {
+export async function takeOverHelmFields(existing: readonly KubeObject[], { target }: Release) {
   const conventions = { ...helmConventions, overriddenManagers: ['helm'] };
-  const patchFor = (live: KubeObject) => {
-    const patch = cleanUpPatch(live, live, conventions);
-    return patch && { ...patch };
-  };
+  const patchFor = (live: KubeObject) => cleanUpPatch(live, live, conventions);
   await mapLimited(existing, MAX_CONCURRENT_REQUESTS, (live) =>
     withObjectErrors(refOf(live), () =>
       guardedPatch(target.kube, live, patchFor, { fieldManager: HELM_CONTROLLER }),
@@ -159,12 +154,8 @@ export async function addOwnerLabels(refs: readonly ObjectRef[], release: Releas
   // Only objects that were read are patched, so unreadable ones can be skipped.
   for (const live of await admitObjects(refs, release, { deny: async (ref) => void unreadable.push(ref) })) {
     if (hasOwnerLabels(live, release)) continue;
-    if (
-      (await credibleClaims(live, release)).some(
-        ({ labelled, owner }) => labelled && owner.kind === release.self.kind,
-      )
-    )
-      continue;
+    const claims = await credibleClaims(live, release);
+    if (claims.some(({ labelled, owner }) => labelled && owner.kind === release.self.kind)) continue;
     await withObjectErrors(refOf(live), () =>
       release.target.kube.patch(refOf(live), 'merge', patch, { fieldManager: HELM_CONTROLLER }),
     );

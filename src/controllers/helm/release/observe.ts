@@ -6,6 +6,7 @@ import { type ObjectRef, refOf } from '../../../base/objects.ts';
 import { parseManifest } from '../../../engine/render/helm/manifest.ts';
 import type { Values } from '../../../engine/render/helm/values/merge.ts';
 import { defineMemory } from '../../../runtime/memory.ts';
+import type { WantedChart } from '../chart-source.ts';
 import { isSameRevision, type RevisionProvenance, snapshotOf } from './history.ts';
 import { asHelmApplies, hasOwnerLabels } from './objects.ts';
 import { isBlockedByHook, type StoredRelease } from './record.ts';
@@ -36,29 +37,27 @@ export interface ObservedRelease {
   origin: 'known' | 'made' | 'foreign';
 }
 
-export interface WantedValues {
+export interface WantedRelease {
+  chart: WantedChart;
   values: Values;
-  digest: string;
+  valuesDigest: string;
+  forced: boolean;
 }
 
 const lastRead = defineMemory<{ key?: string; revision?: ReleaseRevision }>(() => ({}));
 
-/** If the newest record's UID is no longer `uidBefore`, this action created the record. */
-export interface CompletedAction {
-  provenance: RevisionProvenance;
-  uidBefore: string | undefined;
-}
-
+/** If the newest record's UID is no longer `uidBefore`, the action with this `provenance` created it. */
 export async function observeRelease(
   release: Release,
-  wanted: WantedValues,
-  lastAction?: CompletedAction,
+  wanted: WantedRelease,
+  uidBefore: string | undefined,
+  provenance?: RevisionProvenance,
 ): Promise<ObservedRelease> {
   const [newest, ...older] = await release.storage.list();
   if (!newest) return { history: [], refs: [], origin: 'known' };
   const known = release.status.history ?? [];
   const knownAt = ({ version }: RecordEntry) => known.find((snapshot) => snapshot.version === version);
-  const made = lastAction && lastAction.uidBefore !== newest.metadata.uid ? lastAction.provenance : undefined;
+  const made = uidBefore !== newest.metadata.uid ? provenance : undefined;
   const before = made ? undefined : knownAt(newest);
   const isKnown = (found: ReleaseSnapshot) => before !== undefined && isSameRevision(before, found);
   const latest = await revisionOf(newest, release, wanted, (found) => (isKnown(found) ? before : made));
@@ -84,11 +83,11 @@ export async function observeRelease(
 async function revisionOf(
   entry: RecordEntry,
   release: Release,
-  wanted: WantedValues,
+  wanted: WantedRelease,
   provenanceOf: (found: ReleaseSnapshot) => RevisionProvenance | undefined,
 ): Promise<ReleaseRevision> {
   const memory = release.ctx.memory(lastRead);
-  const key = [entry.metadata.uid, entry.metadata.resourceVersion, wanted.digest].join(' ');
+  const key = [entry.metadata.uid, entry.metadata.resourceVersion, wanted.valuesDigest].join(' ');
   if (memory.revision && memory.key === key) return memory.revision;
   const record = await release.storage.read(entry);
   const plain = snapshotOf(record);
@@ -106,10 +105,7 @@ async function revisionOf(
   return memory.revision;
 }
 
-export async function objectsOfRecord(
-  record: StoredRelease,
-  release: Release,
-): Promise<Pick<ReleaseRevision, 'refs' | 'labelled'>> {
+export async function objectsOfRecord(record: StoredRelease, release: Release) {
   const objects = record.info.status === 'uninstalled' ? [] : await parseManifest(record.manifest);
   return {
     refs: (await asHelmApplies(objects, release)).map(refOf),

@@ -6,56 +6,52 @@ import { defineMemory } from '../../../runtime/memory.ts';
 import { type Outcome, ready, waiting } from '../../../runtime/outcome.ts';
 import { postRenderDigests, UNKNOWN_POST_RENDER_DIGESTS } from '../digests.ts';
 import { releaseFailure, releaseSucceeded, testFailed, testSucceeded } from './action-results.ts';
-import { type ActionContext, INTERRUPTED_INSTALL, performAction, type WantedRelease } from './actions.ts';
+import { INTERRUPTED_INSTALL, performAction } from './actions.ts';
 import { adoptedUids, pruneReleaseObjects } from './deletion.ts';
 import { checkDrift } from './drift.ts';
 import { describeSnapshot, type RevisionProvenance, testResultOf, truncateHistory } from './history.ts';
 import { addOwnerLabels, hasOwnerLabels } from './objects.ts';
-import { type ObservedRelease, observeRelease, type ReleaseRevision } from './observe.ts';
+import { type ObservedRelease, observeRelease, type ReleaseRevision, type WantedRelease } from './observe.ts';
 import type { Release } from './release.ts';
-import {
-  ignoresTests,
-  nextReleaseAction,
-  type ReleaseAction,
-  type ReleaseFacts,
-  releaseStateOf,
-} from './state.ts';
+import { ignoresTests, nextReleaseAction, type ReleaseAction, type ReleaseFacts } from './state.ts';
 
 /** The record whose objects have been given their owner labels. */
 const lastLabelled = defineMemory<{ uid?: string }>(() => ({}));
 const chartCrds = defineMemory<{ refs: ObjectRef[] }>(() => ({ refs: [] }));
 
 /** Observes the release, determines its state and acts, until it is in sync or has used its one attempt. */
-export class ReleaseReconciler implements ActionContext {
-  readonly release: Release;
-  readonly wanted: WantedRelease;
+export class ReleaseReconciler {
+  readonly #release: Release;
+  readonly #wanted: WantedRelease;
   readonly #done = new Set<ReleaseAction['do']>();
-  observed: ObservedRelease = { history: [], refs: [], origin: 'known' };
+  #observed: ObservedRelease = { history: [], refs: [], origin: 'known' };
 
   constructor(release: Release, wanted: WantedRelease) {
-    this.release = release;
-    this.wanted = wanted;
+    this.#release = release;
+    this.#wanted = wanted;
   }
 
   async run(): Promise<Outcome> {
-    await this.observe();
+    const [release, wanted] = [this.#release, this.#wanted];
+    const observe = (provenance?: RevisionProvenance) => this.#observe(provenance);
+    await observe();
     for (;;) {
       const facts = this.#facts();
-      const action = nextReleaseAction(releaseStateOf(facts), facts);
-      const { latest } = this.observed;
+      const action = nextReleaseAction(facts);
+      const { latest } = this.#observed;
       if (action.do === 'nothing' && latest) return this.#finishInSync(latest);
       if (action.do === 'stall' || !this.#mayPerform(action)) {
         this.#declareFailed();
-        throw releaseFailure(this.release, facts, action.do === 'stall' ? action : undefined);
+        throw releaseFailure(release, facts, action);
       }
       this.#done.add(action.do);
-      await performAction(action, facts, this);
+      await performAction(action, { release, wanted, facts, observed: this.#observed, observe });
     }
   }
 
   /** After a failure, it declares both its inventory and the objects that it tried to apply. */
   #declareFailed(): void {
-    const { applier, inventory, run } = this.release;
+    const { applier, inventory, run } = this.#release;
     applier.declare([...inventory, ...[...(run.record.declared ?? [])].flatMap((id) => refOfId(id) ?? [])]);
   }
 
@@ -66,27 +62,19 @@ export class ReleaseReconciler implements ActionContext {
     return !this.#done.has(next) && !(isAttempt && attempts.some((done) => this.#done.has(done)));
   }
 
-  async observe(provenance?: RevisionProvenance): Promise<void> {
-    const release = this.release;
-    const uidBefore = this.observed.latest?.entry.metadata.uid;
-    const observed = await observeRelease(
-      release,
-      this.wanted.values,
-      provenance && { provenance, uidBefore },
-    );
+  async #observe(provenance?: RevisionProvenance): Promise<ObservedRelease> {
+    const release = this.#release;
+    const uidBefore = this.#observed.latest?.entry.metadata.uid;
+    const observed = await observeRelease(release, this.#wanted, uidBefore, provenance);
     const { latest } = observed;
-    if (
-      latest &&
-      latest.snapshot.namespace !== release.place.namespace &&
-      latest.entry.status !== 'uninstalled'
-    )
-      throw installedElsewhere(latest);
+    const isElsewhere = latest && latest.snapshot.namespace !== release.place.namespace;
+    if (isElsewhere && latest.entry.status !== 'uninstalled') throw installedElsewhere(latest);
     // A release that someone else installed becomes ours only once it is in sync or we have changed it.
     const isOurs =
       release.status.history?.length ||
       observed.origin === 'made' ||
       (latest && hasOwnerLabels(latest.entry, release));
-    this.observed = observed;
+    this.#observed = observed;
     if (observed.origin === 'foreign') {
       release.clearFailures();
       release.clearConditions('Remediated', 'TestSuccess');
@@ -95,12 +83,13 @@ export class ReleaseReconciler implements ActionContext {
       if (observedPostRenderersDigest ?? observedCommonMetadataDigest)
         release.record(UNKNOWN_POST_RENDER_DIGESTS);
     }
-    if (isOurs && latest?.snapshot.namespace === release.place.namespace) this.#recordHistory();
+    if (isOurs && latest && !isElsewhere) this.#recordHistory();
+    return observed;
   }
 
   #recordHistory(): void {
-    const release = this.release;
-    const { history, refs } = this.observed;
+    const release = this.#release;
+    const { history, refs } = this.#observed;
     const ignoreTests = ignoresTests(release.spec, release.status.lastAttemptedReleaseAction ?? 'upgrade');
     release.record({
       history: truncateHistory(history, ignoreTests),
@@ -110,8 +99,8 @@ export class ReleaseReconciler implements ActionContext {
   }
 
   #facts(): ReleaseFacts {
-    const { spec, status } = this.release;
-    const { latest, history } = this.observed;
+    const { spec, status } = this.#release;
+    const { latest, history } = this.#observed;
     return {
       spec,
       history,
@@ -120,29 +109,29 @@ export class ReleaseReconciler implements ActionContext {
       blockedByHook: latest?.blockedByHook ?? false,
       lastAttempt: status.lastAttemptedReleaseAction ?? 'upgrade',
       failures: { install: status.installFailures ?? 0, upgrade: status.upgradeFailures ?? 0 },
-      remediated: this.release.condition('Remediated') !== undefined,
-      forced: this.wanted.forced && !this.#done.has('install') && !this.#done.has('upgrade'),
+      remediated: this.#release.condition('Remediated') !== undefined,
+      forced: this.#wanted.forced && !this.#done.has('install') && !this.#done.has('upgrade'),
     };
   }
 
   #isUpToDate({ snapshot, includesValues }: ReleaseRevision): boolean {
-    const { spec, status } = this.release;
-    const { chart, values } = this.wanted;
+    const { spec, status } = this.#release;
+    const { chart, valuesDigest } = this.#wanted;
     const digests = postRenderDigests(spec);
     return (
       snapshot.chartName === chart.name &&
       snapshot.chartVersion === chart.version &&
-      (spec.upgrade?.preserveValues ? includesValues : snapshot.configDigest === values.digest) &&
+      (spec.upgrade?.preserveValues ? includesValues : snapshot.configDigest === valuesDigest) &&
       digests.observedPostRenderersDigest === status.observedPostRenderersDigest &&
       digests.observedCommonMetadataDigest === status.observedCommonMetadataDigest
     );
   }
 
   async #finishInSync(latest: ReleaseRevision): Promise<Outcome> {
-    const { release } = this;
+    const release = this.#release;
     const { ctx, spec } = release;
-    const [snapshot = latest.snapshot] = this.observed.history;
-    const isTakeover = this.observed.origin === 'foreign';
+    const [snapshot = latest.snapshot] = this.#observed.history;
+    const isTakeover = this.#observed.origin === 'foreign';
     await this.#ensureOwnerLabels(latest);
     this.#recordHistory();
     if (isTakeover) {
@@ -169,19 +158,19 @@ export class ReleaseReconciler implements ActionContext {
   }
 
   async #ensureOwnerLabels({ labelled, refs, entry }: ReleaseRevision): Promise<void> {
-    const memory = this.release.ctx.memory(lastLabelled);
+    const memory = this.#release.ctx.memory(lastLabelled);
     if (labelled || memory.uid === entry.metadata.uid) return;
-    const unreadable = await addOwnerLabels(refs, this.release);
+    const unreadable = await addOwnerLabels(refs, this.#release);
     if (unreadable.length === 0) memory.uid = entry.metadata.uid;
   }
 
   /** Prunes the inventory down to the deployed revision's objects and its chart's CRDs. */
   async #prune({ refs }: ReleaseRevision): Promise<void> {
-    const { release, wanted } = this;
+    const release = this.#release;
     const others = withoutRefs(release.inventory, refs);
     const memory = release.ctx.memory(chartCrds);
     if (others.some((ref) => groupKindOf(ref) === CRD) && withoutRefs(others, memory.refs).length > 0)
-      memory.refs = (await crdsOf(await wanted.chart.open(), wanted.values.values)).map(refOf);
+      memory.refs = (await crdsOf(await this.#wanted.chart.open(), this.#wanted.values)).map(refOf);
     const stale = withoutRefs(others, memory.refs);
     const staying = [...refs, ...withoutRefs(others, stale)];
     release.applier.declare(staying);

@@ -25,7 +25,7 @@ const hook = z.object({
   delete_policies: texts,
   output_log_policies: texts,
 });
-export type HelmHook = z.infer<typeof hook>;
+type HelmHook = z.infer<typeof hook>;
 
 const storedRelease = z.object({
   name: z.string(),
@@ -48,12 +48,14 @@ const storedRelease = z.object({
 });
 export type StoredRelease = z.infer<typeof storedRelease>;
 
+export type TestSpec = HelmRelease['spec']['test'];
+
 export function isTestHook({ events }: HelmHook): boolean {
   return events.includes('test');
 }
 
 /** The tests that `filters` select. */
-export function testsOf({ hooks }: StoredRelease, test: HelmRelease['spec']['test']): HelmHook[] {
+export function testsOf({ hooks }: StoredRelease, test: TestSpec): HelmHook[] {
   const named = (exclude: boolean) =>
     (test?.filters ?? []).filter((filter) => (filter.exclude ?? false) === exclude).map(({ name }) => name);
   const [included, excluded] = [named(false), named(true)];
@@ -63,7 +65,7 @@ export function testsOf({ hooks }: StoredRelease, test: HelmRelease['spec']['tes
 }
 
 /** The names of the tests that `filters` leave out. */
-export function skippedTestsOf(record: StoredRelease, test: HelmRelease['spec']['test']): string[] {
+export function skippedTestsOf(record: StoredRelease, test: TestSpec): string[] {
   const chosen = new Set(testsOf(record, test));
   return record.hooks.filter((hook) => isTestHook(hook) && !chosen.has(hook)).map(({ name }) => name);
 }

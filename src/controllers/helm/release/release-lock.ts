@@ -1,7 +1,6 @@
 /** An in-process lock for each release. Waiting for it doesn't occupy a worker. */
 import { KeyedMutex } from '../../../base/concurrency.ts';
 import { impersonationOf } from '../../../engine/credentials/cluster.ts';
-import type { RunContext } from '../../../runtime/context.ts';
 import { defineMemory } from '../../../runtime/memory.ts';
 import { canStoreReleaseIn } from '../release-claims.ts';
 import type { Release } from './release.ts';
@@ -18,11 +17,18 @@ export async function withReleaseLock<T>(release: Release, task: () => Promise<T
     ...((await hasAccessToTarget(release)) ? [`objects ${place.namespace}`] : []),
     `records ${place.storageNamespace}`,
   ];
-  const withLocks = ([key, ...rest]: readonly string[], start: () => Promise<T>): Promise<T> =>
-    key
-      ? locks.run(`${key} ${place.name} ${target.cluster}`, () => withLocks(rest, start), ctx.signal)
-      : start();
-  return idleUntilStarted(ctx, (start) => withLocks(keys, start), task);
+  let onLocked = () => {};
+  const locked = new Promise<void>((resolve) => {
+    onLocked = resolve;
+  });
+  const withLocks = ([key, ...rest]: readonly string[]): Promise<T> => {
+    if (key) return locks.run(`${key} ${place.name} ${target.cluster}`, () => withLocks(rest), ctx.signal);
+    onLocked();
+    return task();
+  };
+  const done = withLocks(keys);
+  await ctx.idle(() => Promise.race([locked, done]));
+  return done;
 }
 
 async function hasAccessToTarget({ ctx, target, place }: Release): Promise<boolean> {
@@ -33,22 +39,4 @@ async function hasAccessToTarget({ ctx, target, place }: Release): Promise<boole
   const allowed = await canStoreReleaseIn(place.namespace, target.kube);
   if (allowed) memory.accessKey = accessKey;
   return allowed;
-}
-
-/** Frees the worker until `queue` starts `task`. */
-export async function idleUntilStarted<T>(
-  ctx: RunContext,
-  queue: (start: () => Promise<T>) => Promise<T>,
-  task: () => Promise<T>,
-): Promise<T> {
-  let onStart = () => {};
-  const started = new Promise<void>((resolve) => {
-    onStart = resolve;
-  });
-  const done = queue(() => {
-    onStart();
-    return task();
-  });
-  await ctx.idle(() => Promise.race([started, done]));
-  return done;
 }

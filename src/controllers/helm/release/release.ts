@@ -2,64 +2,44 @@ import { type Condition, conditionOf } from '../../../api/conditions.ts';
 import type { HelmRelease } from '../../../api/helm-release.ts';
 import type { ObjectRef } from '../../../base/objects.ts';
 import type { ApplyContext } from '../../../engine/apply/applied-state.ts';
-import { Applier } from '../../../engine/apply/applier.ts';
+import type { Applier } from '../../../engine/apply/applier.ts';
 import { inventoryOf, refsIn } from '../../../engine/apply/inventory.ts';
 import type { NamespaceManager } from '../../../engine/apply/namespaces/namespaces.ts';
-import type { OwnerRun } from '../../../engine/apply/ownership/owner-run.ts';
 import type { ReleasePlace } from '../../../engine/render/helm/release-place.ts';
-import type { HelmContext, HelmServices } from '../services.ts';
+import type { ConditionState } from '../../../runtime/status.ts';
+import type { HelmContext } from '../services.ts';
 import { ReleaseStorage } from './storage.ts';
 
-type HelmReleaseStatus = HelmRelease['status'];
-type ReleaseConditionType = 'Released' | 'TestSuccess' | 'Remediated' | 'Drifted';
+type HelmApplier = Applier<HelmRelease['status']>;
+export type ReleaseConditionType = 'Released' | 'TestSuccess' | 'Remediated' | 'Drifted';
 export type ActionResult = Pick<Condition, 'reason' | 'message'>;
 
-/** The context of one reconcile of a HelmRelease, acting as its tenant. */
-export interface HelmRun extends ApplyContext {
-  ctx: HelmContext;
-  applier: Applier<HelmReleaseStatus>;
-  namespaces: NamespaceManager;
-}
-
-export function createHelmRun(
-  target: HelmRun['target'],
-  ctx: HelmContext,
-  run: OwnerRun,
-  { watches, namespaces }: HelmServices,
-): HelmRun {
-  const applier = new Applier(ctx, run, target, watches);
-  return { ctx, target, run, state: applier.state, applier, namespaces };
-}
-
 /** A release during one reconcile. `status` is the stored status plus what this reconcile has recorded. */
-export class Release implements HelmRun {
+export class Release implements ApplyContext {
   readonly self: HelmRelease;
   readonly spec: HelmRelease['spec'];
   readonly place: ReleasePlace;
   readonly storage: ReleaseStorage;
   readonly ctx: HelmContext;
-  readonly target: HelmRun['target'];
-  readonly run: OwnerRun;
-  readonly state: HelmRun['state'];
-  readonly applier: HelmRun['applier'];
+  readonly target: ApplyContext['target'];
+  readonly run: ApplyContext['run'];
+  readonly state: ApplyContext['state'];
+  readonly applier: HelmApplier;
   readonly namespaces: NamespaceManager;
-  readonly status: HelmReleaseStatus;
-  readonly #condition = new Map<
-    ReleaseConditionType,
-    Pick<Condition, 'status' | 'reason' | 'message'> | undefined
-  >();
+  readonly status: HelmRelease['status'];
+  readonly #conditions = new Map<ReleaseConditionType, ConditionState | undefined>();
 
-  constructor(self: HelmRelease, place: ReleasePlace, helmRun: HelmRun) {
+  constructor(self: HelmRelease, place: ReleasePlace, applier: HelmApplier, namespaces: NamespaceManager) {
     this.self = self;
     this.spec = self.spec;
     this.place = place;
-    this.storage = new ReleaseStorage(helmRun.target.kube, place);
-    this.ctx = helmRun.ctx;
-    this.target = helmRun.target;
-    this.run = helmRun.run;
-    this.state = helmRun.state;
-    this.applier = helmRun.applier;
-    this.namespaces = helmRun.namespaces;
+    this.storage = ReleaseStorage.at(place, applier.target.kube);
+    this.ctx = applier.ctx;
+    this.target = applier.target;
+    this.run = applier.run;
+    this.state = applier.state;
+    this.applier = applier;
+    this.namespaces = namespaces;
     this.status = { ...self.status };
   }
 
@@ -67,7 +47,7 @@ export class Release implements HelmRun {
     return refsIn(this.status.inventory);
   }
 
-  record(fields: HelmReleaseStatus): void {
+  record(fields: HelmRelease['status']): void {
     Object.assign(this.status, fields);
     this.ctx.record(fields);
   }
@@ -77,20 +57,16 @@ export class Release implements HelmRun {
   }
 
   condition(type: ReleaseConditionType) {
-    return this.#condition.has(type) ? this.#condition.get(type) : conditionOf(this.status, type);
+    return this.#conditions.has(type) ? this.#conditions.get(type) : conditionOf(this.status, type);
   }
 
-  setCondition(
-    type: ReleaseConditionType,
-    status: Condition['status'],
-    { reason, message }: ActionResult,
-  ): void {
-    this.#condition.set(type, { status, reason, message });
-    this.ctx.condition(type, status, reason, message);
+  setCondition(type: ReleaseConditionType, status: Condition['status'], result: ActionResult): void {
+    this.#conditions.set(type, { ...result, status });
+    this.ctx.condition(type, status, result.reason, result.message);
   }
 
   clearConditions(...types: readonly ReleaseConditionType[]): void {
-    for (const type of types) this.#condition.set(type, undefined);
+    for (const type of types) this.#conditions.set(type, undefined);
     this.ctx.clearCondition(...types);
   }
 
@@ -107,8 +83,8 @@ export class Release implements HelmRun {
 
   /** A copy for another place, with the status and conditions recorded so far. */
   movedTo(place: ReleasePlace): Release {
-    const moved = new Release({ ...this.self, status: this.status }, place, this);
-    for (const [type, condition] of this.#condition) moved.#condition.set(type, condition);
+    const moved = new Release({ ...this.self, status: this.status }, place, this.applier, this.namespaces);
+    for (const [type, condition] of this.#conditions) moved.#conditions.set(type, condition);
     return moved;
   }
 

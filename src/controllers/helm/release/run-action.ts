@@ -2,13 +2,15 @@
 
 import { sleep, withAbort } from '../../../base/concurrency.ts';
 import { refOf } from '../../../base/objects.ts';
-import { HELM_CONTROLLER } from '../../../engine/apply/conventions.ts';
 import { actionTimeoutMs, type HelmVerb } from '../../../engine/render/helm/driver/flags.ts';
 import { withHelmProxy } from '../../../engine/render/helm/driver/proxy.ts';
-import { ProxyFilter } from '../../../engine/render/helm/driver/proxy-filter.ts';
+import type { ProxyFilter } from '../../../engine/render/helm/driver/proxy-filter.ts';
 import { type HelmRenderInput, runHelm } from '../../../engine/render/helm/driver/run-helm.ts';
 import { Superseded } from '../../../runtime/context.ts';
+import type { RevisionProvenance } from './history.ts';
+import type { ObservedRelease, WantedRelease } from './observe.ts';
 import type { Release } from './release.ts';
+import type { ReleaseFacts } from './state.ts';
 
 /** A shorter wait keeps its worker, since Helm is likely to resume soon. */
 const SHORT_WAIT_MS = 500;
@@ -17,12 +19,22 @@ const MAX_STEPS = 10;
 const SLACK_MS = 180_000;
 const DELETION_CHECK_MS = 2000;
 
-export interface HelmAction {
+/** What an action starts from. */
+export interface ActionContext {
+  release: Release;
+  wanted: WantedRelease;
+  facts: ReleaseFacts;
+  observed: ObservedRelease;
+  /** Reads Helm's records again. `provenance` describes a revision that the action created. */
+  observe(provenance?: RevisionProvenance): Promise<ObservedRelease>;
+}
+
+interface HelmAction {
   verb: HelmVerb;
   flags: readonly string[];
   /** For a rollback. */
   revision?: number;
-  filter?: ProxyFilter;
+  filter: ProxyFilter;
   rendering?: HelmRenderInput;
 }
 
@@ -30,7 +42,7 @@ export function runHelmAction(release: Release, action: HelmAction): Promise<voi
   // Helm's changes are not drift.
   release.state.drift.keepOnly(new Set());
   const { ctx, place, spec, target } = release;
-  const { verb, flags, revision, rendering, filter = new ProxyFilter(target.kube) } = action;
+  const { verb, flags, revision, rendering, filter } = action;
   return withAbort(ctx.signal, (signal, abort) => {
     let isWaiting = false;
     const onWatch = () => {
@@ -44,7 +56,7 @@ export function runHelmAction(release: Release, action: HelmAction): Promise<voi
     };
     const operands = revision === undefined ? [place.name] : [place.name, String(revision)];
     const timeoutMs = actionTimeoutMs(verb, spec) * MAX_STEPS + SLACK_MS;
-    return withHelmProxy({ ...target, place, fieldManager: HELM_CONTROLLER, filter, onWatch }, (server) =>
+    return withHelmProxy({ ...target, place, filter, onWatch }, (server) =>
       runHelm({
         verb,
         operands,

@@ -1,7 +1,7 @@
 /** Pure functions that determine a release's state and choose the next action. */
 import type { HelmRelease, ReleaseSnapshot } from '../../../api/helm-release.ts';
 import { parseDuration } from '../../../dialects/duration.ts';
-import { rollbackTarget, testResultOf } from './history.ts';
+import { type ReleaseHistory, rollbackTarget, testResultOf } from './history.ts';
 
 type ReleaseSpec = HelmRelease['spec'];
 export type DeployVerb = 'install' | 'upgrade';
@@ -9,7 +9,7 @@ export type DeployVerb = 'install' | 'upgrade';
 export interface ReleaseFacts {
   spec: ReleaseSpec;
   /** Helm's records, newest first; empty if it has none. */
-  history: readonly ReleaseSnapshot[];
+  history: ReleaseHistory;
   /** The newest has the wanted chart, values and post-rendering. */
   upToDate: boolean;
   /** The newest is an interrupted install, so its hooks may never have run. */
@@ -25,8 +25,7 @@ export interface ReleaseFacts {
   forced: boolean;
 }
 
-export type ReleaseState =
-  'Absent' | 'Locked' | 'Uninstalling' | 'Failed' | 'OutOfSync' | 'Untested' | 'InSync';
+type ReleaseState = 'Absent' | 'Locked' | 'Uninstalling' | 'Failed' | 'OutOfSync' | 'Untested' | 'InSync';
 
 export type ReleaseAction =
   | { do: DeployVerb | 'unlock' | 'test' | 'uninstall' | 'finishUninstall' }
@@ -34,7 +33,7 @@ export type ReleaseAction =
   | { do: 'stall'; why: 'RetriesExceeded' | 'MissingRollbackTarget' }
   | { do: 'nothing' };
 
-export function releaseStateOf(facts: ReleaseFacts): ReleaseState {
+function releaseStateOf(facts: ReleaseFacts): ReleaseState {
   const [latest] = facts.history;
   if (!latest || latest.status === 'uninstalled') return 'Absent';
   if (latest.status.startsWith('pending-') || facts.blockedByHook) return 'Locked';
@@ -56,14 +55,12 @@ const actions: Record<ReleaseState, (facts: ReleaseFacts) => ReleaseAction> = {
   InSync: ({ forced }) => ({ do: forced ? 'upgrade' : 'nothing' }),
 };
 
-export function nextReleaseAction(state: ReleaseState, facts: ReleaseFacts): ReleaseAction {
-  return actions[state](facts);
+export function nextReleaseAction(facts: ReleaseFacts): ReleaseAction {
+  return actions[releaseStateOf(facts)](facts);
 }
 
-function attempt(deployment: DeployVerb, facts: ReleaseFacts): ReleaseAction {
-  return facts.forced || !isExhausted(deployment, facts)
-    ? { do: deployment }
-    : { do: 'stall', why: 'RetriesExceeded' };
+function attempt(verb: DeployVerb, facts: ReleaseFacts): ReleaseAction {
+  return facts.forced || !isExhausted(verb, facts) ? { do: verb } : { do: 'stall', why: 'RetriesExceeded' };
 }
 
 function afterFailure(facts: ReleaseFacts): ReleaseAction {
@@ -81,34 +78,34 @@ function afterFailure(facts: ReleaseFacts): ReleaseAction {
   return to ? { do: 'rollback', to } : { do: 'stall', why: 'MissingRollbackTarget' };
 }
 
-function isExhausted(deployment: DeployVerb, { spec, failures }: ReleaseFacts): boolean {
-  const { retries = 0 } = spec[deployment]?.remediation ?? {};
-  return retryIntervalMs(spec, deployment) === undefined && retries >= 0 && failures[deployment] > retries;
+function isExhausted(verb: DeployVerb, { spec, failures }: ReleaseFacts): boolean {
+  const { retries = 0 } = spec[verb]?.remediation ?? {};
+  return retryIntervalMs(spec, verb) === undefined && retries >= 0 && failures[verb] > retries;
 }
 
-function remediatesLastFailure(spec: ReleaseSpec, deployment: DeployVerb): boolean {
-  const { remediateLastFailure, retries = 0 } = spec[deployment]?.remediation ?? {};
-  return remediateLastFailure ?? (deployment === 'upgrade' && retries > 0);
+function remediatesLastFailure(spec: ReleaseSpec, verb: DeployVerb): boolean {
+  const { remediateLastFailure, retries = 0 } = spec[verb]?.remediation ?? {};
+  return remediateLastFailure ?? (verb === 'upgrade' && retries > 0);
 }
 
-export function ignoresTests(spec: ReleaseSpec, deployment: DeployVerb): boolean {
-  return spec[deployment]?.remediation?.ignoreTestFailures ?? spec.test?.ignoreFailures ?? false;
+export function ignoresTests(spec: ReleaseSpec, verb: DeployVerb): boolean {
+  return spec[verb]?.remediation?.ignoreTestFailures ?? spec.test?.ignoreFailures ?? false;
 }
 
 /** Undefined unless the strategy is RetryOnFailure. */
-export function retryIntervalOf(spec: ReleaseSpec, deployment: DeployVerb): string | undefined {
-  const { name, retryInterval = '5m' } = spec[deployment]?.strategy ?? {};
+export function retryIntervalOf(spec: ReleaseSpec, verb: DeployVerb): string | undefined {
+  const { name, retryInterval = '5m' } = spec[verb]?.strategy ?? {};
   return name === 'RetryOnFailure' ? retryInterval : undefined;
 }
 
-export function retryIntervalMs(spec: ReleaseSpec, deployment: DeployVerb): number | undefined {
-  const interval = retryIntervalOf(spec, deployment);
+export function retryIntervalMs(spec: ReleaseSpec, verb: DeployVerb): number | undefined {
+  const interval = retryIntervalOf(spec, verb);
   return interval === undefined ? undefined : parseDuration(interval);
 }
 
 /** Whether a new chart name needs a reinstall. Not if we upgraded to that chart ourselves and rolled back. */
 export function needsReinstallForChart(
-  [latest, before]: ReleaseFacts['history'],
+  [latest, before]: ReleaseHistory,
   chartName: string,
   spec: ReleaseSpec,
 ): boolean {

@@ -1,5 +1,5 @@
 import { asFailure, Failure, messageOf } from '../../../base/failure.ts';
-import type { ObjectRef } from '../../../base/objects.ts';
+import { keyOf, type ObjectRef } from '../../../base/objects.ts';
 import { unlessForbidden } from '../../../clients/kube/errors.ts';
 import type { DeletionCause } from '../../../engine/apply/deletion/decide.ts';
 import { throwIfDelayed } from '../../../engine/apply/deletion/skipped.ts';
@@ -18,6 +18,7 @@ import { objectsOfRecord } from './observe.ts';
 import { isBlockedByHook, preDeleteHooksOf } from './record.ts';
 import type { Release } from './release.ts';
 import { runHelmAction } from './run-action.ts';
+import { namespacesIn } from './target-namespace.ts';
 
 const PROPAGATION = { background: 'Background', foreground: 'Foreground', orphan: 'Orphan' } as const;
 
@@ -34,16 +35,11 @@ export async function uninstallRelease(release: Release, cause: DeletionCause): 
   // Use Helm's policy: deleting an object again with another policy would override the first.
   const propagationPolicy = PROPAGATION[release.spec.uninstall?.deletionPropagation ?? 'background'];
   const left = await outsideDeletedNamespaces(release);
-  const {
-    skipped: spared,
-    remaining,
-    failure,
-  } = await pruneReleaseObjects(left, release, { ...reason, propagationPolicy });
-  if (remaining.length > 0) release.recordInventory(remaining);
+  const pruned = await pruneReleaseObjects(left, release, { ...reason, propagationPolicy });
+  if (pruned.remaining.length > 0) release.recordInventory(pruned.remaining);
   else release.record({ inventory: undefined });
-  if (failure)
-    throw failure.wrap(`the release ${release.place.namespace}/${release.place.name}`, 'UninstallFailed');
-  throwIfDelayed(spared);
+  if (pruned.failure) throw pruned.failure.wrap(`the release ${keyOf(release.place)}`, 'UninstallFailed');
+  throwIfDelayed(pruned.skipped);
   if (helmFailed) await finalizeRecords(release);
 }
 
@@ -77,13 +73,10 @@ async function isPastHooks({ storage, spec }: Release): Promise<boolean> {
 async function fallBackToInventory(error: unknown, release: Release): Promise<true> {
   const { ctx, place } = release;
   if (error instanceof Superseded || ctx.signal.aborted) throw error;
-  const message = `Helm uninstall failed for release ${place.namespace}/${place.name}: ${messageOf(error)}`;
-  const namespaces = new Set([
-    place.namespace,
-    place.storageNamespace,
-    ...(release.target.cluster ? [] : [ctx.self.namespace]),
-  ]);
-  const isNamespaceDeleted = (await deletedNamespaces([...namespaces], release)).size > 0;
+  const message = `Helm uninstall failed for release ${keyOf(place)}: ${messageOf(error)}`;
+  const namespaces = [place.namespace, place.storageNamespace];
+  if (!release.target.cluster) namespaces.push(ctx.self.namespace);
+  const isNamespaceDeleted = (await deletedNamespaces(namespaces, release)).size > 0;
   if (!isNamespaceDeleted && !(await isPastHooks(release))) {
     throw new Failure('UninstallFailed', message, {
       fix:
@@ -107,16 +100,13 @@ async function finalizeRecords(release: Release): Promise<void> {
 /** Other objects are deleted with their namespace, where the tenant's RBAC may already be gone. */
 async function outsideDeletedNamespaces(release: Release): Promise<ObjectRef[]> {
   const refs = release.inventory;
-  const deleted = await deletedNamespaces(
-    [...new Set(refs.flatMap(({ namespace }) => namespace ?? []))],
-    release,
-  );
+  const deleted = await deletedNamespaces(namespacesIn(refs), release);
   return refs.filter(({ namespace = '' }) => !deleted.has(namespace));
 }
 
 async function deletedNamespaces(namespaces: readonly string[], { target }: Release): Promise<Set<string>> {
   const deleted = new Set<string>();
-  for (const name of namespaces) {
+  for (const name of new Set(namespaces)) {
     // One that we may not read counts as present.
     const isDeleted = readNamespace(name, target.kube.as(undefined)).then(
       (live) => !live || live.metadata.deletionTimestamp,

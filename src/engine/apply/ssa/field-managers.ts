@@ -55,7 +55,7 @@ export function cleanUpPatch(
   desired: KubeObject,
   live: KubeObject,
   conventions: ApplyConventions,
-): object | undefined {
+): Record<string, unknown> | undefined {
   if (conventions.overriddenManagers.length === 0 || hasBehaviour('merge', conventions, desired, live))
     return undefined;
   const metadata: Record<string, unknown> = {};

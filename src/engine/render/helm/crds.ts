@@ -10,18 +10,18 @@ import { mergeValues, type Values } from './values/merge.ts';
 
 const CRD_FILE = /^crds\/.*\.(?:ya?ml|json)$/i;
 
-export function crdPolicy(spec: HelmRelease['spec'], deployment: 'install' | 'upgrade') {
-  return spec[deployment]?.crds ?? (deployment === 'install' && spec.install?.skipCRDs ? 'Skip' : 'Create');
+export function crdPolicy(spec: HelmRelease['spec'], verb: 'install' | 'upgrade') {
+  return spec[verb]?.crds ?? (verb === 'install' && spec.install?.skipCRDs ? 'Skip' : 'Create');
 }
 
 /** The CRDs of the chart and its enabled subcharts. As in Flux, other objects in crds/ are dropped. */
 export async function crdsOf(chart: Chart, values: Values): Promise<KubeObject[]> {
   const crds: KubeObject[] = [];
-  const series = new YamlBatchParser();
+  const parser = new YamlBatchParser();
   for (const { files, metadata } of hasCrds(chart) ? enabledCharts(chart, values) : []) {
     for (const [path, { content }] of files) {
       if (!CRD_FILE.test(path)) continue;
-      const objects = await parseManifest(decodeText(content, path), series).catch((error: unknown) => {
+      const objects = await parseManifest(decodeText(content, path), parser).catch((error: unknown) => {
         throw asFailure(error, 'InvalidChart').wrap(`${metadata.name}/${path}`);
       });
       crds.push(...objects.filter(({ kind }) => kind === 'CustomResourceDefinition'));

@@ -3,11 +3,15 @@ import { createYielder } from '../../../base/concurrency.ts';
 import { isRecord, valueAt } from '../../../base/json.ts';
 import type { KubeObject } from '../../../base/objects.ts';
 import { stringifyYaml, YamlBatchParser } from '../../../dialects/yaml.ts';
-import { asKubeObject } from '../kustomize/objects.ts';
+import { addCommonMetadata, asKubeObject } from '../kustomize/objects.ts';
 import type { ReleasePlace } from './release-place.ts';
 
 export function isHook({ metadata }: KubeObject): boolean {
   return metadata.annotations?.['helm.sh/hook'] !== undefined;
+}
+
+export function withoutHooks(objects: readonly KubeObject[]): KubeObject[] {
+  return objects.filter((object) => !isHook(object));
 }
 
 export function isMarkedToKeep({ metadata }: KubeObject): boolean {
@@ -19,21 +23,16 @@ export const RELEASE_NAMESPACE_ANNOTATION = 'meta.helm.sh/release-namespace';
 
 /** Adds the label and annotations that Helm sets when it applies, which are not in the manifest. */
 export function withHelmMetadata(object: KubeObject, { name, namespace }: ReleasePlace): KubeObject {
-  const { labels, annotations } = object.metadata;
-  const metadata = {
-    ...object.metadata,
-    labels: { ...labels, 'app.kubernetes.io/managed-by': 'Helm' },
-    annotations: {
-      ...annotations,
-      [RELEASE_NAME_ANNOTATION]: name,
-      [RELEASE_NAMESPACE_ANNOTATION]: namespace,
-    },
-  };
-  return { ...object, metadata };
+  const copy = { ...object, metadata: { ...object.metadata } };
+  addCommonMetadata(copy, {
+    labels: { 'app.kubernetes.io/managed-by': 'Helm' },
+    annotations: { [RELEASE_NAME_ANNOTATION]: name, [RELEASE_NAMESPACE_ANNOTATION]: namespace },
+  });
+  return copy;
 }
 
-export async function parseManifest(manifest: string, series = new YamlBatchParser()): Promise<KubeObject[]> {
-  return (await splitManifest(manifest, series)).map(asKubeObject);
+export async function parseManifest(manifest: string, parser = new YamlBatchParser()): Promise<KubeObject[]> {
+  return (await splitManifest(manifest, parser)).map(asKubeObject);
 }
 
 /** Omits hooks with only a `generateName`, since they can't replace an existing object. */
@@ -43,12 +42,12 @@ export async function parseNamedHooks(manifests: readonly string[]): Promise<Kub
 }
 
 /** Splits documents as Helm does, and expands each List into its items. */
-async function splitManifest(manifest: string, series: YamlBatchParser): Promise<unknown[]> {
+async function splitManifest(manifest: string, parser: YamlBatchParser): Promise<unknown[]> {
   const items: unknown[] = [];
   const pace = createYielder();
   for (const text of manifest.split(/(?<=^|\n)---/)) {
     await pace();
-    for (const document of series.documents(text)) items.push(...itemsOf(document));
+    for (const document of parser.documents(text)) items.push(...itemsOf(document));
   }
   return items;
 }

@@ -6,32 +6,26 @@ import { MemoryTree, memoryFile } from '../../artifacts/memory-tree.ts';
 import { Builder } from '../kustomize/build.ts';
 import { addCommonMetadata } from '../kustomize/objects.ts';
 import { jsonContent } from '../kustomize/stage.ts';
-import { isHook } from './manifest.ts';
+import { isHook, withoutHooks } from './manifest.ts';
 
 /** No cache: the objects contain secret values, and Helm renders only when something has changed. */
 const builder = new Builder({ cacheBytes: 0 });
 
-type PostRenderedRelease = Pick<HelmRelease, 'metadata' | 'spec'>;
-
 /** The post-renderers in order, then `commonMetadata`, then the owner labels. */
 export async function postRender(
   objects: KubeObject[],
-  release: PostRenderedRelease,
+  release: HelmRelease,
   signal: AbortSignal,
 ): Promise<KubeObject[]> {
   const { postRenderStrategy = 'combined' } = release.spec;
   const render = (group: KubeObject[]) => renderGroup(group, release, signal);
   if (postRenderStrategy === 'combined') return render(objects);
   const hooks = objects.filter(isHook);
-  const others = await render(objects.filter((object) => !isHook(object)));
+  const others = await render(withoutHooks(objects));
   return [...(postRenderStrategy === 'separate' ? await render(hooks) : hooks), ...others];
 }
 
-async function renderGroup(
-  group: KubeObject[],
-  { metadata, spec }: PostRenderedRelease,
-  signal: AbortSignal,
-) {
+async function renderGroup(group: KubeObject[], { metadata, spec }: HelmRelease, signal: AbortSignal) {
   let objects = group;
   for (const [index, { kustomize }] of (spec.postRenderers ?? []).entries()) {
     if (!kustomize || objects.length === 0) continue;

@@ -20,30 +20,29 @@ export function releaseName({ metadata, spec }: NamedHelmRelease): string {
   return name.length <= MAX_NAME_LENGTH ? name : `${name.slice(0, 40)}-${sha256(name).slice(0, 12)}`;
 }
 
-export function releasePlace(release: NamedHelmRelease): ReleasePlace {
-  const { metadata, spec } = release;
+/** The place that the spec names, even if its names are invalid. */
+export function uncheckedPlace(release: NamedHelmRelease): ReleasePlace {
   // In a checkout, HelmReleases without a namespace will all get the same one.
-  const own = metadata.namespace || 'default';
-  return validatePlace({
-    name: releaseName(release),
-    namespace: spec.targetNamespace ?? own,
-    storageNamespace: spec.storageNamespace ?? own,
-  });
+  const own = release.metadata.namespace || 'default';
+  const { targetNamespace = own, storageNamespace = own } = release.spec;
+  return { name: releaseName(release), namespace: targetNamespace, storageNamespace };
+}
+
+export function releasePlace(release: NamedHelmRelease): ReleasePlace {
+  return validatePlace(uncheckedPlace(release));
 }
 
 /** Validates the names, because they go into arguments, selectors and URLs. */
 export function validatePlace(place: ReleasePlace): ReleasePlace {
-  const wrong = [
-    ...(isDnsSubdomain(place.name) ? [] : [`the release name ${JSON.stringify(place.name)}`]),
-    ...[place.namespace, place.storageNamespace]
-      .filter((name) => !isDnsLabel(name))
-      .map((name) => `the namespace ${JSON.stringify(name)}`),
-  ];
-  if (wrong.length === 0) return place;
-  throw new Failure('InvalidSpec', `${wrong[0]} is not valid`, {
-    fix: 'Use lower-case letters, digits and inner dashes',
-    terminal: true,
-  });
+  const invalid = (what: string, name: string) =>
+    new Failure('InvalidSpec', `the ${what} ${JSON.stringify(name)} is not valid`, {
+      fix: 'Use lower-case letters, digits and inner dashes',
+      terminal: true,
+    });
+  if (!isDnsSubdomain(place.name)) throw invalid('release name', place.name);
+  for (const name of [place.namespace, place.storageNamespace])
+    if (!isDnsLabel(name)) throw invalid('namespace', name);
+  return place;
 }
 
 /** Releases with one name share objects if their namespaces match, and records if their storage does. */

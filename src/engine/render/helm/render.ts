@@ -7,7 +7,7 @@ import type { Chart } from './charts/chart.ts';
 import { crdPolicy, crdsOf } from './crds.ts';
 import { FILE_ANNOTATION } from './driver/exact-render.ts';
 import { helmTemplate } from './driver/run-helm.ts';
-import { isHook, withHelmMetadata } from './manifest.ts';
+import { isHook, withHelmMetadata, withoutHooks } from './manifest.ts';
 import { postRender } from './post-render.ts';
 import { releasePlace } from './release-place.ts';
 import { checkValuesSchemas } from './schema.ts';
@@ -34,10 +34,10 @@ export interface RenderedRelease {
 /** Renders a HelmRelease as the controller would, with no cluster: a template's `lookup` finds nothing. */
 export async function renderRelease(request: RenderRequest, signal: AbortSignal): Promise<RenderedRelease> {
   const { release, chart, cluster } = request;
-  const deployment = request.upgrade ? 'upgrade' : 'install';
+  const verb = request.upgrade ? 'upgrade' : 'install';
   const place = releasePlace(release);
   const values = await composeValues(release.spec, request.values);
-  const validates = !release.spec[deployment]?.disableSchemaValidation;
+  const validates = !release.spec[verb]?.disableSchemaValidation;
   if (validates) checkValuesSchemas(chart);
   const flags = [
     ...(validates ? [] : ['--skip-schema-validation']),
@@ -53,10 +53,10 @@ export async function renderRelease(request: RenderRequest, signal: AbortSignal)
       throw asFailure(error, 'BuildFailed');
     });
   for (const object of rendered) dropAnnotation(object, FILE_ANNOTATION);
-  const crds = crdPolicy(release.spec, deployment) === 'Skip' ? [] : await crdsOf(chart, values);
+  const crds = crdPolicy(release.spec, verb) === 'Skip' ? [] : await crdsOf(chart, values);
   for (const crd of crds) addCommonMetadata(crd, { labels: releaseLabels(release.metadata) });
   return {
-    objects: rendered.filter((object) => !isHook(object)).map((object) => withHelmMetadata(object, place)),
+    objects: withoutHooks(rendered).map((object) => withHelmMetadata(object, place)),
     hooks: rendered.filter(isHook),
     crds,
   };

@@ -11,14 +11,7 @@ test("Helm's proxy answers only with its password, and only during its run", asy
   const kube = KubeClient.connect(await loadClusterConfig({ kubeconfig: cluster.kubeconfig }), signal);
   const place = { name: 'web', namespace: cluster.namespace, storageNamespace: cluster.namespace };
   const status = async (server: string) => (await httpRequest({ url: `${server}/version`, signal })).status;
-  const options = {
-    kube,
-    connection: '',
-    place,
-    fieldManager: 'test',
-    filter: new ProxyFilter(kube),
-    onWatch: () => {},
-  };
+  const options = { kube, connection: '', place, filter: new ProxyFilter(kube), onWatch: () => {} };
   const ended = await withHelmProxy(options, async (server) => {
     expect(await status(server)).toBe(200);
     expect(await status(server.replace(/helm:.*@/, ''))).toBe(401);

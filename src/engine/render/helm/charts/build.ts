@@ -20,8 +20,10 @@ import {
 } from './chart.ts';
 import type { ChartRepository } from './repository.ts';
 
-/** What the spec of a HelmChart must meet, also where a HelmRelease holds it. */
-export function checkChartName({ chart, sourceRef }: Pick<HelmChart['spec'], 'chart' | 'sourceRef'>): void {
+/** A HelmChart's spec, or its template in a HelmRelease. */
+type ChartReference = Pick<HelmChart['spec'], 'chart' | 'version' | 'sourceRef'>;
+
+export function checkChartName({ chart, sourceRef }: ChartReference): void {
   if (sourceRef.kind !== 'HelmRepository' || chart === clampPath(chart)) return;
   throw new Failure('InvalidChartReference', `${JSON.stringify(chart)} is not the name of a chart`, {
     fix: 'Name the chart as its repository lists it',
@@ -30,10 +32,7 @@ export function checkChartName({ chart, sourceRef }: Pick<HelmChart['spec'], 'ch
 }
 
 /** A chart from a source's files has the version in its Chart.yaml, so `version` is ignored there. */
-export function checkChartVersion({
-  version,
-  sourceRef,
-}: Pick<HelmChart['spec'], 'version' | 'sourceRef'>): void {
+export function checkChartVersion({ version, sourceRef }: ChartReference): void {
   if (sourceRef.kind === 'HelmRepository') parseRange(version || '*');
 }
 
@@ -66,10 +65,8 @@ export async function planChartFromRepository(
   const { version, download } = await repository.find(spec.chart, spec.version);
   const build = async () => {
     const chart = await new ChartReader(signal).readArchive(await download());
-    return withValuesFiles(
-      chart,
-      await readValuesFiles(spec, async (path) => chart.files.get(path)?.content),
-    );
+    const valuesFiles = await readValuesFiles(spec, async (path) => chart.files.get(path)?.content);
+    return withValuesFiles(chart, valuesFiles);
   };
   return { name: posix.basename(spec.chart), version, build };
 }
@@ -81,9 +78,8 @@ export async function planChartFromTree(
   repositoryAt: RepositoryResolver,
   signal: AbortSignal,
 ): Promise<ChartPlan> {
-  const local = await new LocalCharts(tree, repositoryAt, new ChartReader(signal)).plan(
-    clampPath(spec.chart),
-  );
+  const inputs = { tree, repositoryAt, reader: new ChartReader(signal) };
+  const local = await planLocalChart(clampPath(spec.chart), 0, inputs);
   const valuesFiles = await readValuesFiles(spec, async (path) =>
     tree.entry(path)?.type === 'file' ? tree.read(path) : undefined,
   );
@@ -127,71 +123,63 @@ interface LocalChart {
   complete(): Promise<Chart>;
 }
 
-class LocalCharts {
-  readonly #tree: FileTree;
-  readonly #repositoryAt: RepositoryResolver;
-  readonly #reader: ChartReader;
+interface ChartInputs {
+  tree: FileTree;
+  repositoryAt: RepositoryResolver;
+  reader: ChartReader;
+}
 
-  constructor(tree: FileTree, repositoryAt: RepositoryResolver, reader: ChartReader) {
-    this.#tree = tree;
-    this.#repositoryAt = repositoryAt;
-    this.#reader = reader;
-  }
-
-  async plan(path: string, depth = 0): Promise<LocalChart> {
-    const type = this.#tree.entry(path)?.type;
-    if (!type) {
-      throw new Failure(
-        'InvalidChartReference',
-        `there is no chart at ${JSON.stringify(path)} in the source`,
-        {
-          fix: "Correct the path, and check that the source's ignore rules keep it",
-        },
-      );
-    }
-    if (type === 'file') {
-      const packaged = await this.#reader.readArchive(await this.#tree.read(path), depth);
-      return { metadata: packaged.metadata, complete: async () => packaged };
-    }
-    const chart = await this.#reader.readFolder(this.#tree, path, await this.#helmIgnore(path), depth);
-    const fetches: Array<() => Promise<Chart>> = [];
-    for (const dependency of missingDependencies(chart)) {
-      const fetch = await asDependency(dependency, () => this.#dependency(dependency, path, depth + 1));
-      fetches.push(() => asDependency(dependency, fetch));
-    }
-    const complete = async () => {
-      const subcharts = [...chart.subcharts];
-      for (const fetch of fetches) subcharts.push(await fetch());
-      return { ...chart, subcharts };
-    };
-    return { metadata: chart.metadata, complete };
-  }
-
-  async #dependency(dependency: ChartDependency, from: string, depth: number): Promise<() => Promise<Chart>> {
-    const { name, version, repository } = dependency;
-    if (/^(?:https?|oci):\/\//.test(repository)) {
-      return async () => {
-        const remote = await (await this.#repositoryAt(repository)).find(name, version);
-        return this.#reader.readArchive(await remote.download(), depth);
-      };
-    }
-    if (repository && !repository.startsWith('file://'))
-      throw unsupported(`the repository ${JSON.stringify(repository)}`, 'Write its URL in Chart.yaml');
-    const relative = repository ? repository.slice('file://'.length) : `charts/${name}`;
-    const local = await this.plan(clampPath(posix.join(from, relative)), depth);
-    if (satisfiesDependency(local.metadata, dependency)) return local.complete;
-    const found = `${local.metadata.name} ${local.metadata.version}`;
-    throw new Failure('DependencyBuildError', `${relative} holds ${found}, not ${name} ${version}`, {
-      fix: 'Correct the dependency in Chart.yaml, and in Chart.lock if there is one',
+async function planLocalChart(path: string, depth: number, inputs: ChartInputs): Promise<LocalChart> {
+  const { tree, reader } = inputs;
+  const type = tree.entry(path)?.type;
+  if (!type) {
+    throw new Failure('InvalidChartReference', `there is no chart at ${JSON.stringify(path)} in the source`, {
+      fix: "Correct the path, and check that the source's ignore rules keep it",
     });
   }
-
-  async #helmIgnore(folder: string): Promise<(path: string) => boolean> {
-    const file = joinPath(folder, '.helmignore');
-    const rules = ignore({ ignorecase: false, allowRelativePaths: true }).add('/templates/.?*');
-    if (this.#tree.entry(file)?.type === 'file') rules.add((await this.#tree.read(file)).toString());
-    return (path) => rules.ignores(folder ? path.slice(folder.length + 1) : path);
+  if (type === 'file') {
+    const packaged = await reader.readArchive(await tree.read(path), depth);
+    return { metadata: packaged.metadata, complete: async () => packaged };
   }
+  const chart = await reader.readFolder(tree, path, await helmIgnore(tree, path), depth);
+  const fetches: Array<() => Promise<Chart>> = [];
+  for (const dependency of missingDependencies(chart)) {
+    const fetch = await asDependency(dependency, () => planDependency(dependency, path, depth + 1, inputs));
+    fetches.push(() => asDependency(dependency, fetch));
+  }
+  const complete = async () => {
+    const subcharts = [...chart.subcharts];
+    for (const fetch of fetches) subcharts.push(await fetch());
+    return { ...chart, subcharts };
+  };
+  return { metadata: chart.metadata, complete };
+}
+
+/** Returns a function that gets the dependency's chart. */
+async function planDependency(dependency: ChartDependency, from: string, depth: number, inputs: ChartInputs) {
+  const { name, version, repository } = dependency;
+  if (/^(?:https?|oci):\/\//.test(repository)) {
+    return async () => {
+      const remote = await (await inputs.repositoryAt(repository)).find(name, version);
+      return inputs.reader.readArchive(await remote.download(), depth);
+    };
+  }
+  if (repository && !repository.startsWith('file://'))
+    throw unsupported(`the repository ${JSON.stringify(repository)}`, 'Write its URL in Chart.yaml');
+  const relative = repository ? repository.slice('file://'.length) : `charts/${name}`;
+  const local = await planLocalChart(clampPath(posix.join(from, relative)), depth, inputs);
+  if (satisfiesDependency(local.metadata, dependency)) return local.complete;
+  const found = `${local.metadata.name} ${local.metadata.version}`;
+  throw new Failure('DependencyBuildError', `${relative} holds ${found}, not ${name} ${version}`, {
+    fix: 'Correct the dependency in Chart.yaml, and in Chart.lock if there is one',
+  });
+}
+
+async function helmIgnore(tree: FileTree, folder: string): Promise<(path: string) => boolean> {
+  const file = joinPath(folder, '.helmignore');
+  const rules = ignore({ ignorecase: false, allowRelativePaths: true }).add('/templates/.?*');
+  if (tree.entry(file)?.type === 'file') rules.add((await tree.read(file)).toString());
+  return (path) => rules.ignores(folder ? path.slice(folder.length + 1) : path);
 }
 
 async function asDependency<T>({ name }: ChartDependency, step: () => Promise<T>): Promise<T> {

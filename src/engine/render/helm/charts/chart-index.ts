@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { getOrInsert } from '../../../../base/collections.ts';
 import { createYielder } from '../../../../base/concurrency.ts';
 import { Failure } from '../../../../base/failure.ts';
 import { isStringArray } from '../../../../base/json.ts';
@@ -43,15 +44,14 @@ class ChartListing {
       });
     }
     if (name.length > MAX_NAME_LENGTH) return;
-    const entries = this.charts.get(name) ?? [];
-    this.charts.set(name, entries);
+    const entries = getOrInsert(this.charts, name, () => []);
     for (const version of versionsIn(versions)) entries.push(JSON.stringify({ name, ...version }));
   }
 }
 
 /**
  * An index in JSON with only what it takes to choose and fetch a chart. Each chart has one line, so that
- * `versionsOf` parses no other.
+ * `chartVersionsOf` parses no other.
  */
 export async function condenseIndex(index: Buffer): Promise<Buffer> {
   const listing = (index.length > MAX_UNSPLIT_BYTES && (await readInParts(index))) || readWhole(index);
@@ -79,13 +79,10 @@ async function readInParts(index: Buffer): Promise<ChartListing | undefined> {
 
 function readWhole(index: Buffer): ChartListing {
   if (index.length > MAX_PARSE_BYTES) {
-    throw new Failure(
-      'IndexationFailed',
-      `the index is broken, or is larger than ${MAX_PARSE_BYTES / MIB} MiB and is YAML in flow style or with aliases`,
-      {
-        fix: 'Check spec.url, or write the index again with helm repo index',
-      },
-    );
+    const message = `the index is broken, or is larger than ${MAX_PARSE_BYTES / MIB} MiB and is YAML in flow style or with aliases`;
+    throw new Failure('IndexationFailed', message, {
+      fix: 'Check spec.url, or write the index again with helm repo index',
+    });
   }
   const { data } = wholeIndex.safeParse(parseYaml(index, 'index.yaml'));
   if (!data) {

@@ -44,6 +44,7 @@ const dependency = z.object({
 export type ChartDependency = z.infer<typeof dependency>;
 
 const dependencies = z.preprocess((list) => list ?? [], z.array(dependency));
+const dependencyFile = z.object({ dependencies });
 const chartYaml = z.object({
   name: z.string().regex(/^(?!\.\.?$)[^/\\\0]+$/, 'it is not a valid name'),
   version: text.refine((version) => parseVersion(version) !== undefined, 'it is not a semantic version'),
@@ -67,9 +68,9 @@ export class ChartReader {
     this.#signal = signal;
   }
 
-  async readArchive(readArchive: Buffer, depth = 0): Promise<Chart> {
+  async readArchive(archive: Buffer, depth = 0): Promise<Chart> {
     let streamed = 0;
-    const tree = await unpackTarGz(readArchive, this.#signal, (bytes) => {
+    const tree = await unpackTarGz(archive, this.#signal, (bytes) => {
       streamed += bytes;
       this.#countUnpackedBytes(bytes);
     });
@@ -88,14 +89,14 @@ export class ChartReader {
   readUnpacked(tree: FileTree, depth = 0): Promise<Chart> {
     const root = tree.entry('');
     const folders = ['', ...(root?.type === 'directory' ? root.children : [])];
-    const readFolder = folders.find((name) => tree.entry(joinPath(name, 'Chart.yaml'))) ?? '';
-    return this.readFolder(tree, readFolder, () => false, depth);
+    const folder = folders.find((name) => tree.entry(joinPath(name, 'Chart.yaml'))) ?? '';
+    return this.readFolder(tree, folder, () => false, depth);
   }
 
   /** `ignored` is given paths of the tree. */
   async readFolder(
     tree: FileTree,
-    readFolder: string,
+    folder: string,
     ignored: (path: string) => boolean,
     depth = 0,
   ): Promise<Chart> {
@@ -105,9 +106,9 @@ export class ChartReader {
       );
     const files = new Map<string, MemoryFile>();
     const children = new Set<string>();
-    for (const path of filesIn(tree, readFolder)) {
+    for (const path of filesIn(tree, folder)) {
       if (ignored(path)) continue;
-      const inside = readFolder ? path.slice(readFolder.length + 1) : path;
+      const inside = folder ? path.slice(folder.length + 1) : path;
       const [first, child] = inside.split('/');
       if (first === 'charts' && child !== undefined) children.add(child);
       else files.set(inside, await this.#file(tree, path));
@@ -116,14 +117,14 @@ export class ChartReader {
     for (const child of children) {
       // Helm ignores these.
       if (/^[_.]|\.prov$/.test(child)) continue;
-      const path = joinPath(readFolder, `charts/${child}`);
+      const path = joinPath(folder, `charts/${child}`);
       subcharts.push(
         await (child.endsWith('.tgz')
           ? this.readArchive(await tree.read(path), depth + 1)
           : this.readFolder(tree, path, ignored, depth + 1)),
       );
     }
-    return { metadata: metadataOf(files, readFolder), files, subcharts };
+    return { metadata: metadataOf(files, folder), files, subcharts };
   }
 
   async #file(tree: FileTree, path: string): Promise<MemoryFile> {
@@ -148,21 +149,15 @@ function overLimit(problem: string): Failure {
 
 function metadataOf(files: Chart['files'], folder: string): ChartMetadata {
   const metadata = readFile(files, 'Chart.yaml', chartYaml, folder);
-  if (!metadata) {
-    throw invalidChart(
-      `there is no ${joinPath(folder, 'Chart.yaml')}`,
-      'Name the folder or archive of a chart',
-    );
-  }
-  return { ...metadata, ...readFile(files, 'requirements.yaml', z.object({ dependencies }), folder) };
+  const path = joinPath(folder, 'Chart.yaml');
+  if (!metadata) throw invalidChart(`there is no ${path}`, 'Name the folder or archive of a chart');
+  return { ...metadata, ...readFile(files, 'requirements.yaml', dependencyFile, folder) };
 }
 
 /** The dependencies that the chart's lock file pins, if it has one. */
 export function lockedDependencies({ files }: Chart): ChartDependency[] {
-  const lock = z.object({ dependencies });
-  return (
-    (readFile(files, 'Chart.lock', lock) ?? readFile(files, 'requirements.lock', lock))?.dependencies ?? []
-  );
+  const read = (name: string) => readFile(files, name, dependencyFile)?.dependencies;
+  return read('Chart.lock') ?? read('requirements.lock') ?? [];
 }
 
 function readFile<T>(files: Chart['files'], name: string, schema: z.ZodType<T>, folder = ''): T | undefined {
@@ -233,12 +228,12 @@ export function chartSize({ files, subcharts }: Chart): number {
 
 /** The tar.gz that Helm loads. Equal charts give equal bytes. */
 export function packChart(chart: Chart, signal: AbortSignal): Promise<Buffer> {
-  const snapshot = new MemoryTree();
+  const tree = new MemoryTree();
   const add = ({ files, subcharts }: Chart, folder: string) => {
-    for (const [path, file] of files) snapshot.addFile(`${folder}/${path}`, file);
+    for (const [path, file] of files) tree.addFile(`${folder}/${path}`, file);
     // Helm takes a subchart's name from its Chart.yaml. An index lets two versions of one chart coexist.
     for (const [index, subchart] of subcharts.entries()) add(subchart, `${folder}/charts/${index}`);
   };
   add(chart, chart.metadata.name);
-  return packTarGz(snapshot, signal);
+  return packTarGz(tree, signal);
 }

@@ -23,14 +23,9 @@ const CHART_LAYERS = [CHART_LAYER, 'application/tar+gzip'];
 /** A dependency that no HelmRepository describes has only a URL. */
 export type ChartRepositorySpec = Pick<HelmRepository['spec'], 'url'> & Partial<HelmRepository['spec']>;
 
-export interface RemoteChart {
-  version: string;
-  download(): Promise<Buffer>;
-}
-
 export interface ChartRepository {
   /** The chart's best version for a range. */
-  find(chart: string, range: string): Promise<RemoteChart>;
+  find(chart: string, range: string): Promise<{ version: string; download(): Promise<Buffer> }>;
 }
 
 /** `versionsInIndex` is for a caller that holds the index already. */
@@ -127,13 +122,8 @@ async function requestFor(
   const secret = spec.secretRef && (await context.secret(spec.secretRef.name));
   const [username, password] = [secret?.username?.toString(), secret?.password?.toString()];
   if (!username !== !password) {
-    throw new Failure(
-      'AuthenticationFailed',
-      'the Secret of secretRef has only one of username and password',
-      {
-        fix: 'Give it both',
-      },
-    );
+    const message = 'the Secret of secretRef has only one of username and password';
+    throw new Failure('AuthenticationFailed', message, { fix: 'Give it both' });
   }
   // Flux still reads certificates from secretRef where there is no certSecretRef.
   const legacyCert = secret?.caFile || secret?.certFile ? secret : undefined;
@@ -152,13 +142,8 @@ async function requestFor(
 /** As in Helm, the repository's URL is treated as a folder, and relative URLs inherit its query. */
 function resolve(address: string, repositoryUrl: string): URL {
   if (!address || !URL.canParse(address, repositoryUrl)) {
-    throw new Failure(
-      'URLInvalid',
-      `${JSON.stringify(address)} in ${sanitizedUrl(repositoryUrl)} is not a URL`,
-      {
-        fix: "Correct the repository's URL, or its index",
-      },
-    );
+    const message = `${JSON.stringify(address)} in ${sanitizedUrl(repositoryUrl)} is not a URL`;
+    throw new Failure('URLInvalid', message, { fix: "Correct the repository's URL, or its index" });
   }
   if (URL.canParse(address)) return new URL(address);
   const base = new URL(repositoryUrl);

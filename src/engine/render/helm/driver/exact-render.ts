@@ -61,10 +61,10 @@ function documentsIn(manifest: string): RenderedDocument[] {
 /** In the order, and with the annotation, that a post-renderer gets. */
 async function objectsOf(documents: RenderedDocument[]): Promise<KubeObject[]> {
   const objects: KubeObject[] = [];
-  const series = new YamlBatchParser();
+  const parser = new YamlBatchParser();
   const inOrder = documents.sort((a, b) => Number(a.path > b.path) - Number(a.path < b.path));
   for (const { path, manifest } of inOrder) {
-    for (const object of await parseManifest(manifest, series)) {
+    for (const object of await parseManifest(manifest, parser)) {
       object.metadata.annotations = { ...object.metadata.annotations, [FILE_ANNOTATION]: path };
       objects.push(object);
     }

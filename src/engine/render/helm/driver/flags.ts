@@ -4,6 +4,7 @@ import { formatDuration, parseDuration } from '../../../../dialects/duration.ts'
 
 type HelmReleaseSpec = HelmRelease['spec'];
 export type HelmVerb = 'install' | 'upgrade' | 'rollback' | 'uninstall' | 'test';
+type ApplyVerb = 'install' | 'upgrade' | 'rollback';
 type HelmFlags = Record<string, string | number | boolean | undefined>;
 
 export function actionTimeoutMs(verb: HelmVerb, spec: HelmReleaseSpec): number {
@@ -11,11 +12,7 @@ export function actionTimeoutMs(verb: HelmVerb, spec: HelmReleaseSpec): number {
 }
 
 /** `applyMethod` is that of the revision that an upgrade starts from, or that a rollback returns to. */
-export function usesServerSideApply(
-  verb: 'install' | 'upgrade' | 'rollback',
-  spec: HelmReleaseSpec,
-  applyMethod = '',
-): boolean {
+export function usesServerSideApply(verb: ApplyVerb, spec: HelmReleaseSpec, applyMethod = ''): boolean {
   if (verb === 'install') return spec.install?.serverSideApply ?? true;
   const mode = spec[verb]?.serverSideApply ?? 'auto';
   return mode === 'auto' ? applyMethod === 'ssa' : mode === 'enabled';
@@ -26,11 +23,7 @@ function waitFlags(verb: Exclude<HelmVerb, 'test'>, spec: HelmReleaseSpec): Helm
   return { wait: spec[verb]?.disableWait ? 'hookOnly' : strategy, 'no-hooks': spec[verb]?.disableHooks };
 }
 
-function applyFlags(
-  verb: 'install' | 'upgrade' | 'rollback',
-  spec: HelmReleaseSpec,
-  serverSide: boolean,
-): HelmFlags {
+function applyFlags(verb: ApplyVerb, spec: HelmReleaseSpec, serverSide: boolean): HelmFlags {
   return {
     ...waitFlags(verb, spec),
     'wait-for-jobs': !spec[verb]?.disableWaitForJobs,

@@ -1,3 +1,4 @@
+import { getOrInsert } from '../../../../base/collections.ts';
 import {
   groupOf,
   type KubeObject,
@@ -30,15 +31,12 @@ export class ProxyFilter {
 
   /** Helm gets 404 for the object, so it neither deletes it nor waits for its deletion. */
   async hide(ref: ObjectRef): Promise<void> {
-    const resource = await this.#resourceOf(ref);
-    this.#hidden.set(resource, (this.#hidden.get(resource) ?? new Set<string>()).add(keyOf(ref)));
+    getOrInsert(this.#hidden, await this.#resourceOf(ref), () => new Set()).add(keyOf(ref));
   }
 
   /** Every request for the object gets this error, even if RBAC starts to allow it during the run. */
   async deny(ref: ObjectRef, refusal: KubeError): Promise<void> {
-    const resource = await this.#resourceOf(ref);
-    const denied = this.#denied.get(resource) ?? new Map<string, KubeError>();
-    this.#denied.set(resource, denied.set(keyOf(ref), refusal));
+    getOrInsert(this.#denied, await this.#resourceOf(ref), () => new Map()).set(keyOf(ref), refusal);
   }
 
   /** Transforms the objects of this kind in lists and watches, which Helm's wait reads. */
@@ -73,10 +71,8 @@ export class ProxyFilter {
 
   /** Undefined if the collection is not filtered. */
   transformFor({ group, plural }: ApiTarget): ObjectTransform | undefined {
-    const [hidden, transform] = [
-      this.#hidden.get(`${group}/${plural}`),
-      this.#transforms.get(`${group}/${plural}`),
-    ];
+    const hidden = this.#hidden.get(`${group}/${plural}`);
+    const transform = this.#transforms.get(`${group}/${plural}`);
     if (!hidden && !transform) return undefined;
     return (object) => (hidden?.has(keyOf(object.metadata)) ? undefined : (transform?.(object) ?? object));
   }

@@ -10,9 +10,9 @@ import { describeError } from '../../../../base/failure.ts';
 import { stringifyJson } from '../../../../base/json.ts';
 import type { KubeObject } from '../../../../base/objects.ts';
 import { basicAuth } from '../../../../clients/http/client.ts';
-import type { KubeClient } from '../../../../clients/kube/client.ts';
 import { readJson, readJsonLines } from '../../../../clients/kube/response.ts';
 import type { KubeResponse } from '../../../../clients/kube/transport.ts';
+import type { TargetCluster } from '../../../credentials/cluster.ts';
 import type { ReleasePlace } from '../release-place.ts';
 import { isOpenApiDocument, trimmedOpenApiDocument } from './openapi.ts';
 import type { ObjectTransform, ProxyFilter } from './proxy-filter.ts';
@@ -22,13 +22,9 @@ const REQUEST_HEADERS = ['accept', 'content-type'];
 const RESPONSE_HEADERS = ['content-type', 'content-length', 'retry-after'];
 const JSON_TYPE = { 'content-type': 'application/json' };
 
-export interface ProxyOptions {
-  /** Helm acts as this client's identity, whose credentials it never sees. */
-  kube: KubeClient;
-  /** Equal for clients of one server with the same credentials. */
-  connection: string;
+/** Helm acts as the identity of `kube`, whose credentials it never sees. */
+interface ProxyOptions extends Pick<TargetCluster, 'kube' | 'connection'> {
   place: ReleasePlace;
-  fieldManager: string;
   filter: ProxyFilter;
   /** Called for each watch request, which means that Helm is waiting. */
   onWatch(): void;
@@ -67,7 +63,7 @@ async function forward(
   options: ProxyOptions,
 ): Promise<void> {
   const { method = 'GET', url = '/' } = request;
-  const { path, target, watch } = routeHelmRequest(method, url, options.place, options.fieldManager);
+  const { path, target, watch } = routeHelmRequest(method, url, options.place);
   const refusal = target && options.filter.errorFor(target);
   if (refusal) return refuse(response, refusal.status, refusal.reason, refusal.message);
   if (isOpenApiDocument(path)) {

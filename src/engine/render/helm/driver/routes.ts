@@ -1,4 +1,5 @@
 /** Parses and rewrites the URLs of Helm's requests to the proxy. */
+import { HELM_CONTROLLER } from '../../../apply/conventions.ts';
 import type { ReleasePlace } from '../release-place.ts';
 
 const RESOURCE = /^\/(?:api|apis\/([^/]+))\/[^/]+(?:\/namespaces\/([^/]+)(?=\/))?\/([^/]+)(?:\/([^/]+))?$/;
@@ -11,7 +12,7 @@ export interface ApiTarget {
   name?: string;
 }
 
-export interface ProxyRoute {
+interface ProxyRoute {
   path: string;
   /** Absent for Helm's records, discovery and subresources. */
   target?: ApiTarget;
@@ -19,19 +20,14 @@ export interface ProxyRoute {
 }
 
 /** Sends Helm's records to the storage namespace, and gives its writes our field manager. */
-export function routeHelmRequest(
-  method: string,
-  requested: string,
-  place: ReleasePlace,
-  fieldManager: string,
-): ProxyRoute {
+export function routeHelmRequest(method: string, requested: string, place: ReleasePlace): ProxyRoute {
   const url = new URL(`http://helm${requested}`);
   const query = url.searchParams;
   const target = targetOf(url.pathname);
   const isRecord = target !== undefined && isRecordRequest(method, target, query, place);
   if (isRecord)
     url.pathname = url.pathname.replace(/(?<=^\/api\/v1\/namespaces\/)[^/]+/, place.storageNamespace);
-  if (['POST', 'PUT', 'PATCH'].includes(method)) query.set('fieldManager', fieldManager);
+  if (['POST', 'PUT', 'PATCH'].includes(method)) query.set('fieldManager', HELM_CONTROLLER);
   return {
     path: url.pathname + url.search,
     target: isRecord ? undefined : target,

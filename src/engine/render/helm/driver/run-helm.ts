@@ -33,7 +33,7 @@ export interface HelmRenderInput {
   postRender(objects: KubeObject[]): Promise<KubeObject[]>;
 }
 
-export interface HelmCommand extends Pick<RunOptions, 'signal' | 'timeoutMs' | 'pool' | 'whileQueued'> {
+interface HelmCommand extends Pick<RunOptions, 'signal' | 'timeoutMs' | 'pool' | 'whileQueued'> {
   /** The namespace that the process is charged to, for fair scheduling. */
   tenant?: string | undefined;
   verb: string;
@@ -53,18 +53,26 @@ export function runHelm(command: HelmCommand): Promise<void> {
   const { rendering } = command;
   return withAbort(command.signal, async (signal, abort) => {
     if (!rendering) return void (await execHelm({ ...command, signal }));
-    const relay = new PostRenderRelay(async (rewritten) => {
-      const objects = await exactObjects(rewritten, { ...command, signal }, rendering).catch(
-        (error: unknown) => {
-          // Helm accepts YAML that our parser rejects. Its rewritten output is standard YAML, so use that.
-          if (error instanceof YamlFailure) return parseManifest(rewritten);
-          throw error;
-        },
-      );
-      return writeManifest(await rendering.postRender(objects));
-    }, abort);
-    await execHelm({ ...command, signal }, rendering, { onChannel: relay.serve }).catch((error: unknown) => {
-      throw relay.failure ?? error;
+    let failure: unknown;
+    const answer = async (channel: Duplex) => {
+      try {
+        const rewritten = await receiveManifest(channel, abort);
+        const objects = await exactObjects(rewritten, { ...command, signal }, rendering).catch(
+          (error: unknown) => {
+            // Helm accepts YAML that our parser rejects. Its rewritten output is standard YAML, so use that.
+            if (error instanceof YamlFailure) return parseManifest(rewritten);
+            throw error;
+          },
+        );
+        channel.end(await writeManifest(await rendering.postRender(objects)));
+      } catch (error) {
+        failure = error;
+        // An empty answer makes Helm fail before it changes anything.
+        channel.end('');
+      }
+    };
+    await execHelm({ ...command, signal }, rendering, { onChannel: answer }).catch((error: unknown) => {
+      throw failure ?? error;
     });
   });
 }
@@ -180,40 +188,24 @@ async function installRelayPlugin(home: string): Promise<void> {
   await writeFile(join(home, 'relay', 'plugin.yaml'), JSON.stringify(plugin));
 }
 
-/** Our side of the post-renderer. Helm's manifest ends with a NUL byte, which YAML can't contain. */
-class PostRenderRelay {
-  failure: unknown;
-  readonly #postRender: (manifest: string) => Promise<string>;
-  readonly #abort: (why: Error) => void;
-
-  constructor(postRender: (manifest: string) => Promise<string>, abort: (why: Error) => void) {
-    this.#abort = abort;
-    this.#postRender = postRender;
-  }
-
-  readonly serve = (channel: Duplex): void => {
+/** Reads what the relay plugin sends. The manifest ends with a NUL byte, which YAML can't contain. */
+function receiveManifest(channel: Duplex, abort: (why: Error) => void): Promise<string> {
+  const timer = setTimeout(() => abort(tooSlow()), RENDER_TIMEOUT_MS);
+  for (const event of ['data', 'close']) channel.once(event, () => clearTimeout(timer));
+  return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
     let size = 0;
-    const timer = setTimeout(() => this.#abort(tooSlow()), RENDER_TIMEOUT_MS);
-    for (const event of ['data', 'close']) channel.once(event, () => clearTimeout(timer));
     channel.on('data', (chunk: Buffer) => {
       size += chunk.length;
       if (size <= MAX_MANIFEST_MIB * 2 ** 20) chunks.push(chunk);
-      if (chunk.at(-1) === 0)
-        void this.#answer(Buffer.concat(chunks.splice(0)), size).then((reply) => channel.end(reply));
+      if (chunk.at(-1) !== 0) return;
+      // The channel stays open while Helm waits, and this listener would keep the manifest in memory.
+      channel.removeAllListeners('data');
+      const received = Buffer.concat(chunks);
+      if (size > received.length) reject(tooLarge());
+      else resolve(received.toString('utf8', 0, size - 1));
     });
-  };
-
-  /** An empty answer makes Helm fail before it changes anything. */
-  async #answer(rendered: Buffer, size: number): Promise<string> {
-    try {
-      if (size > rendered.length) throw tooLarge();
-      return await this.#postRender(rendered.toString('utf8', 0, size - 1));
-    } catch (error) {
-      this.failure = error;
-      return '';
-    }
-  }
+  });
 }
 
 function tooSlow(): Failure {

@@ -49,13 +49,10 @@ export async function concealValues(
 }
 
 function tooManyValues(): Failure {
-  return new Failure(
-    'LimitExceeded',
-    `with it, spec.valuesFrom gives more than ${MAX_PARSE_COST / 2 ** 20} MiB of values`,
-    {
-      fix: 'Keep large data out of the values; a release must fit in one Secret',
-    },
-  );
+  const message = `with it, spec.valuesFrom gives more than ${MAX_PARSE_COST / 2 ** 20} MiB of values`;
+  return new Failure('LimitExceeded', message, {
+    fix: 'Keep large data out of the values; a release must fit in one Secret',
+  });
 }
 
 function valuesIn({ targetPath, literal, valuesKey }: ValuesRef, content: Buffer, into: Values): Values {
@@ -69,13 +66,10 @@ async function contentOf(ref: ValuesRef, source: ValuesSource): Promise<Buffer |
   const data = await source.sharedData(kind, name);
   const content = data && Object.hasOwn(data, valuesKey) ? data[valuesKey] : undefined;
   if (content || optional) return content;
-  throw new Failure(
-    'ValuesError',
-    `the ${kind} ${name} ${data ? `has no key ${valuesKey}` : "doesn't exist"}`,
-    {
-      fix: `${data ? 'Add it' : 'Create it'}, or correct spec.valuesFrom, or mark the entry optional`,
-    },
-  );
+  const [problem, fix] = data ? [`has no key ${valuesKey}`, 'Add it'] : ["doesn't exist", 'Create it'];
+  throw new Failure('ValuesError', `the ${kind} ${name} ${problem}`, {
+    fix: `${fix}, or correct spec.valuesFrom, or mark the entry optional`,
+  });
 }
 
 /** A copy in which every number is a double. */

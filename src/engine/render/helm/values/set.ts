@@ -1,6 +1,6 @@
 /** Helm's `--set`, which is how a `targetPath` is read. No error repeats the value. */
 import { Failure, unsupported } from '../../../../base/failure.ts';
-import { isRecord } from '../../../../base/json.ts';
+import { isRecord, valueAt } from '../../../../base/json.ts';
 import { setOwnProperty, type Values } from './merge.ts';
 
 const MAX_INDEX = 65_536;
@@ -123,6 +123,6 @@ function assign(
   }
   const map = container ?? {};
   if (!isRecord(map)) throw invalid('the path has a key into something that is not a map');
-  const inner = assign(Object.hasOwn(map, step) ? map[step] : undefined, rest, value, filled);
+  const inner = assign(valueAt(map, step), rest, value, filled);
   return setOwnProperty(map, step, inner);
 }
