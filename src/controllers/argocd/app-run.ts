@@ -1,29 +1,30 @@
 import type { KubeObject } from '../../base/objects.ts';
+import type { GitCache } from '../../clients/git/cache.ts';
+import type { PushBatcher } from '../../engine/writeback/push-batcher.ts';
+import type { GitWriteQueue } from '../../engine/writeback/write-queue.ts';
 import type { ObjectId } from '../../runtime/access/decide.ts';
+import type { Cache } from '../../runtime/caches.ts';
 import type { RunContext } from '../../runtime/context.ts';
 import type { ArgoApp } from './application.ts';
-import type { FollowedImage } from './followed-image.ts';
-import type { ChosenImage, ImageLocation } from './image-location.ts';
 import type { ArgoSettings } from './settings.ts';
 import type { UpdateResult } from './update-result.ts';
 
+export interface UpdateServices {
+  settings: ArgoSettings;
+  git: GitCache;
+  writes: GitWriteQueue;
+  batcher: PushBatcher;
+  applications: Cache;
+}
+
 /** One run of one Application. */
-export interface AppRun {
+export interface AppRun extends UpdateServices {
   object: KubeObject;
   app: ArgoApp;
   /** The ImageUpdater that supplied the config. Undefined if only the Application's annotations apply. */
   updater: ObjectId | undefined;
-  settings: ArgoSettings;
+  /** No tag list from before this `performance.now()` time is used. */
+  since: number;
+  result: UpdateResult;
   ctx: RunContext;
-}
-
-/** A write-back method. */
-export interface ImageWriter<P extends ImageLocation> {
-  /** Throws if there is nowhere to write the image. */
-  locate(followed: FollowedImage): P;
-  /** The tag at that location, if it can be read without a fetch. */
-  currentTag?(location: P): string | undefined;
-  write(targets: ReadonlyArray<P & ChosenImage>, tally: UpdateResult): Promise<void>;
-  /** Called when the run ends, even if `write` wasn't called. */
-  close?(): void;
 }

@@ -1,5 +1,6 @@
 import { checkAnnotations, REQUESTED_AT } from '../../api/annotations.ts';
 import { hasImageList, readAnnotations, type UpdateConfig } from '../../api/application-annotations.ts';
+import type { UpdaterImage } from '../../api/image-updater.ts';
 import { Failure } from '../../base/failure.ts';
 import { formatRef, type KubeObject, keyOf, timestamp } from '../../base/objects.ts';
 import { shortList } from '../../base/text.ts';
@@ -7,13 +8,15 @@ import { formatVersion } from '../../engine/images/fields/image-field.ts';
 import { RunContext } from '../../runtime/context.ts';
 import type { LoopDefinition, Requeue } from '../../runtime/loop.ts';
 import { defineMemory } from '../../runtime/memory.ts';
+import type { AppRun, UpdateServices } from './app-run.ts';
 import { parseApplication, updaterMetadataOf, watchedApplications } from './application.ts';
+import { parseFollowedImage } from './followed-image.ts';
 import type { ApplicationReport, ReportStore } from './reports.ts';
-import type { ArgoSettings } from './settings.ts';
-import { type UpdateServices, updateApplication } from './update.ts';
-import { describeChange, imageLabel, UpdateResult } from './update-result.ts';
+import { describeChange, UpdateResult } from './update-result.ts';
 import { type UpdaterClaim, winningClaim } from './updater-claims.ts';
-import { FIELD_MANAGER } from './write-application.ts';
+import { FIELD_MANAGER, writeToApplication } from './write-application.ts';
+import { parseWriteBackMethod } from './write-back-method.ts';
+import { writeToGit } from './write-git.ts';
 
 /** Applications that run within this time of each other share a tag list. */
 const TAG_LIST_TTL_MS = 10_000;
@@ -28,11 +31,8 @@ interface ApplicationMemory {
   reported: ReadonlySet<string>;
 }
 
-export function applicationLoop(
-  settings: ArgoSettings,
-  reports: ReportStore,
-  services: UpdateServices,
-): LoopDefinition {
+export function applicationLoop(services: UpdateServices, reports: ReportStore): LoopDefinition {
+  const { settings } = services;
   const memory = defineMemory<ApplicationMemory>(
     () => ({ requestedAt: 0, reported: new Set() }),
     ({ key }) => key && reports.publish(key, undefined),
@@ -59,29 +59,32 @@ export function applicationLoop(
         return {};
       }
 
-      const since = tagListCutoff(
-        state,
-        [object.metadata.annotations?.[REQUESTED_AT], claim?.version].join(),
-        settings,
-      );
+      const requests = [object.metadata.annotations?.[REQUESTED_AT], claim?.version].join();
+      const since = tagListCutoff(state, requests, settings.intervalMs);
       const result = new UpdateResult(ctx, settings.intervalMs);
       const config = await result.attempt(undefined, () => updateConfigFor(object, claim, result));
+      const run = { ...services, object, updater: claim?.updater, since, result, ctx };
       // Frees the worker: the registry and Git clients limit their own concurrency.
-      const run = () => ({ object, app: parseApplication(object), updater: claim?.updater, settings, ctx });
-      if (config)
-        await result.attempt(undefined, () =>
-          ctx.idle(() => updateApplication(run(), config, since, result, services)),
-        );
+      if (config) await result.attempt(undefined, () => ctx.idle(() => updateApplication(run, config)));
       ctx.signal.throwIfAborted();
 
       const problems = emitEvents(result, state, ctx);
-      reports.publish(key, claim && reportOf(claim, config, problems, result));
+      reports.publish(key, claim && { application: key, ...reportOf(claim, config, result), problems });
       return scheduleNext(result, settings.intervalMs);
     },
   };
 }
 
-function tagListCutoff(state: ApplicationMemory, requests: string, { intervalMs }: ArgoSettings): number {
+async function updateApplication(parts: Omit<AppRun, 'app'>, config: UpdateConfig): Promise<void> {
+  const run = { ...parts, app: parseApplication(parts.object) };
+  const subjectOf = ({ alias, imageName }: UpdaterImage) => alias || imageName;
+  const images = await run.result.attemptEach(config.images, subjectOf, parseFollowedImage);
+  const method = parseWriteBackMethod(config.writeBack.method);
+  if (method.type === 'git') await writeToGit(run, images, method, config.writeBack.gitConfig ?? {});
+  else await writeToApplication(run, images);
+}
+
+function tagListCutoff(state: ApplicationMemory, requests: string, intervalMs: number): number {
   const now = performance.now();
   if (state.requests !== undefined && state.requests !== requests) state.requestedAt = now;
   state.requests = requests;
@@ -100,8 +103,8 @@ function updateConfigFor(
     });
   if (claim && !claim.useAnnotations) return claim;
   if (!hasImageList(object.metadata.annotations)) return undefined;
-  const { images, writeBack, warnings: leftovers } = readAnnotations(object.metadata.annotations);
-  result.problems.push(...leftovers);
+  const { images, writeBack, warnings } = readAnnotations(object.metadata.annotations);
+  result.problems.push(...warnings);
   return {
     images: images.map((image) => ({ ...image, imagesVerification: claim?.verification })),
     writeBack,
@@ -131,20 +134,14 @@ function emitEvents(
   return described;
 }
 
-function reportOf(
-  claim: UpdaterClaim,
-  config: UpdateConfig | undefined,
-  problems: ApplicationReport['problems'],
-  result: UpdateResult,
-): ApplicationReport {
+function reportOf(claim: UpdaterClaim, config: UpdateConfig | undefined, result: UpdateResult) {
   const now = timestamp();
   return {
     updater: keyOf(claim.updater),
     version: claim.version,
     images: (config?.images.length ?? 0) - result.skipped.length,
-    problems,
     updates: result.updates.map(({ followed, version }) => ({
-      alias: imageLabel(followed),
+      alias: followed.label,
       image: followed.image.name,
       newVersion: formatVersion(version),
       updatedAt: now,
@@ -153,10 +150,10 @@ function reportOf(
   };
 }
 
-function scheduleNext({ problems, backoffMs: heldMs }: UpdateResult, intervalMs: number): Requeue {
+function scheduleNext({ problems, backoffMs }: UpdateResult, intervalMs: number): Requeue {
   // All Applications come due together, so that they share tag lists and pushes.
   const untilNextInterval = intervalMs - (Date.now() % intervalMs) + 5;
-  const afterMs = Math.min(heldMs ?? untilNextInterval, untilNextInterval);
+  const afterMs = Math.min(backoffMs ?? untilNextInterval, untilNextInterval);
   const transient = problems.filter(({ terminal, reason }) => !terminal && reason !== 'NoMatchingTag');
   if (transient.length === 0) return { afterMs };
   // The registry client enforces a rate limit itself, so other images needn't wait for it to end.

@@ -71,31 +71,27 @@ export function parseApplication(object: KubeObject): ArgoApp {
     });
   }
   const { sourceType, sourceTypes = [], summary } = applicationStatus.parse(object.status);
-  const describe = (
-    source: ApplicationSource,
-    at: ArgoSource['at'],
-    seen: string | undefined,
-  ): ArgoSource => ({
-    ...source,
-    at: ['spec', ...at],
-    type: declaredType(source) ?? (seen || undefined),
-  });
   // After an edit of the list, the status describes other sources until Argo CD catches up.
   const types = sourceTypes.length === spec.sources?.length ? sourceTypes : [];
   const listed = (spec.sources ?? []).map((source, index) =>
-    describe(source, ['sources', index], types[index]),
+    argoSourceOf(source, ['sources', index], types[index]),
   );
   const dry = spec.sourceHydrator && [
-    describe(spec.sourceHydrator.drySource, ['sourceHydrator', 'drySource'], undefined),
+    argoSourceOf(spec.sourceHydrator.drySource, ['sourceHydrator', 'drySource']),
   ];
   return {
     namespace: object.metadata.namespace ?? '',
     name: object.metadata.name,
     project: spec.project || 'default',
     sources:
-      dry ?? (listed.length > 0 || !spec.source ? listed : [describe(spec.source, ['source'], sourceType)]),
+      dry ??
+      (listed.length > 0 || !spec.source ? listed : [argoSourceOf(spec.source, ['source'], sourceType)]),
     runningImages: summary && (summary.images ?? []),
   };
+}
+
+function argoSourceOf(source: ApplicationSource, at: ArgoSource['at'], reportedType?: string): ArgoSource {
+  return { ...source, at: ['spec', ...at], type: declaredType(source) ?? (reportedType || undefined) };
 }
 
 function declaredType({ helm, chart, kustomize, plugin }: ApplicationSource): SourceType | undefined {
@@ -105,9 +101,6 @@ function declaredType({ helm, chart, kustomize, plugin }: ApplicationSource): So
 }
 
 /** The running images that have this name, in any spelling. */
-export function runningImagesNamed(
-  { runningImages: running = [] }: ArgoApp,
-  name: string,
-): Array<ReturnType<typeof splitImage>> {
-  return running.filter((image) => isSameImage(image, name)).map(splitImage);
+export function runningImagesNamed({ runningImages = [] }: ArgoApp, name: string) {
+  return runningImages.filter((image) => isSameImage(image, name)).map(splitImage);
 }

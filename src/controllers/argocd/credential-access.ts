@@ -11,11 +11,11 @@ export async function authorizeCredentials(
   host: string,
   run: AppRun,
 ): Promise<{ shared: boolean }> {
-  const { app, updater: author, settings, ctx } = run;
+  const { app, updater, settings, ctx } = run;
   if (source.type === 'secret') {
     const secret = { kind: 'Secret', namespace: source.namespace, name: source.name };
     // The ImageUpdater and the Application both need access: each affects where the credentials are sent.
-    if (author) await ctx.access(secret, { from: author });
+    if (updater) await ctx.access(secret, { from: updater });
     await ctx.access(secret);
     const decision = await ctx.decide(secret);
     const asAdmin = decision.allowed && decision.by === 'admin namespace';

@@ -20,6 +20,8 @@ const strategyNames = new Map<string, UpdateStrategy>([
 /** One validated entry of an image list. */
 export interface FollowedImage extends TargetedImage {
   alias: string;
+  /** How messages name it. */
+  label: string;
   /** A range for `semver`, the tag for `digest`. The other strategies ignore it. */
   constraint: string;
   strategy: UpdateStrategy;
@@ -64,6 +66,7 @@ export function parseFollowedImage(entry: UpdaterImage): FollowedImage {
     throw invalidSetting('ignored tags are globs, so regexp: would ignore none', 'Write them like dev-*');
   return {
     alias: entry.alias,
+    label: entry.alias || name,
     image: parseRepository(name),
     constraint,
     strategy,

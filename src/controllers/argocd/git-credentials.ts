@@ -1,4 +1,3 @@
-import { z } from 'zod';
 import { AppProject, type AppProjectSpec, appProjectSpec } from '../../api/application.ts';
 import { Failure, unsupported } from '../../base/failure.ts';
 import type { KubeObject } from '../../base/objects.ts';
@@ -7,7 +6,7 @@ import { Patterns } from '../../dialects/patterns.ts';
 import { compileRegex, quoteRegex } from '../../dialects/regex.ts';
 import { remoteFromSecret } from '../../engine/credentials/git.ts';
 import type { SecretData } from '../../runtime/context.ts';
-import { coreKinds } from '../../runtime/core-kinds.ts';
+import { coreKinds, dataOf } from '../../runtime/core-kinds.ts';
 import type { AppRun } from './app-run.ts';
 import { authorizeCredentials } from './credential-access.ts';
 import { normalizeRepoUrl } from './git-destination.ts';
@@ -38,7 +37,6 @@ const credentialKeys = [
   'tlsClientCertKey',
 ];
 const cloudKeys = ['gcpServiceAccountKey', 'useAzureWorkloadIdentity'];
-const stringMap = z.record(z.string(), z.string()).catch({});
 
 /** The remote for `url`, with the write-back method's credentials. `shared`: they aren't the tenant's own. */
 export async function resolveGitCredentials(
@@ -50,11 +48,8 @@ export async function resolveGitCredentials(
     return { remote: await remoteWith(await repositoryCredentials(url, run), url, run), shared: true };
   }
   const { namespace = run.app.namespace, name } = secret;
-  const { shared } = await authorizeCredentials(
-    { type: 'secret', namespace, name },
-    parseGitUrl(url).host,
-    run,
-  );
+  const { host } = parseGitUrl(url);
+  const { shared } = await authorizeCredentials({ type: 'secret', namespace, name }, host, run);
   const data = await run.ctx.secret(name, { namespace });
   if (hasCredentials(data)) return { remote: await remoteWith(data, url, run), shared };
   throw new Failure('AuthenticationFailed', `the Secret ${namespace}/${name} holds no Git credentials`, {
@@ -77,8 +72,8 @@ async function remoteWith(data: SecretData, url: string, { ctx, settings }: AppR
       ? ['argocd-ssh-known-hosts-cm', 'ssh_known_hosts', 'known_hosts']
       : ['argocd-tls-certs-cm', host, 'ca.crt'];
   const trusted = await ctx.observations.live(coreKinds.ConfigMap, { name, namespace: settings.namespace });
-  const trust = stringMap.parse(trusted?.data)[key];
-  if (transport === 'ssh' && !trust) {
+  const trust = trusted && dataOf(trusted)[key];
+  if (transport === 'ssh' && !trust?.length) {
     throw new Failure('AuthenticationFailed', `the host key of ${host} is unknown`, {
       fix: `Add it to ${key} in the ConfigMap ${settings.namespace}/${name}`,
     });
@@ -86,7 +81,7 @@ async function remoteWith(data: SecretData, url: string, { ctx, settings }: AppR
   const entries = Object.entries(fluxKeys).flatMap(([from, to]) =>
     data[from]?.length ? [[to, data[from]] as const] : [],
   );
-  const translated = { ...Object.fromEntries(entries), ...(trust && { [fluxKey]: Buffer.from(trust) }) };
+  const translated = { ...Object.fromEntries(entries), ...(trust?.length && { [fluxKey]: trust }) };
   const proxy = data.proxy?.length ? { address: data.proxy } : undefined;
   return remoteFromSecret(url, translated, { proxy, mirrors: settings.mirrors, signal: ctx.signal });
 }
@@ -105,9 +100,10 @@ async function repositoryCredentials(url: string, { app, settings, ctx }: AppRun
         terminal: true,
       },
     );
-  if (!project || (app.namespace !== namespace && !projectAllowsNamespace(project, app.namespace))) {
+  const allowsNamespace = ({ sourceNamespaces }: AppProjectSpec) =>
+    app.namespace === namespace || new Patterns(sourceNamespaces).matches(app.namespace);
+  if (!project || !allowsNamespace(project))
     throw denied(`the namespace ${app.namespace}`, 'sourceNamespaces');
-  }
 
   const address = parseGitUrl(url);
   if (NON_CANONICAL_URL.test(address.url) || !projectAllowsRepository(project, address.url)) {
@@ -117,11 +113,7 @@ async function repositoryCredentials(url: string, { app, settings, ctx }: AppRun
   const labelSelector = `${SECRET_TYPE} in (repository,repo-creds)`;
   const secrets = await ctx.kube.list(coreKinds.Secret, { namespace, labelSelector });
   const [best] = secrets
-    .map((secret) => ({
-      data: decoded(secret),
-      isTemplate: secret.metadata.labels?.[SECRET_TYPE] === 'repo-creds',
-    }))
-    .map(({ data, isTemplate }) => ({ data, fit: matchScore(data, isTemplate, address.url, app.project) }))
+    .map((secret) => ({ data: dataOf(secret), fit: matchScore(secret, address.url, app.project) }))
     .filter(({ data, fit }) => fit > 0 && hasCredentials(data))
     .sort((a, b) => b.fit - a.fit);
   if (best) {
@@ -133,24 +125,16 @@ async function repositoryCredentials(url: string, { app, settings, ctx }: AppRun
   });
 }
 
-function decoded(secret: KubeObject): SecretData {
-  return Object.fromEntries(
-    Object.entries(stringMap.parse(secret.data)).map(([key, value]) => [key, Buffer.from(value, 'base64')]),
-  );
-}
-
 /** 0 if the Secret doesn't apply. Best: the project's own, then unscoped, then the longest template. */
-function matchScore(data: SecretData, isTemplate: boolean, url: string, project: string): number {
+function matchScore(secret: KubeObject, url: string, project: string): number {
+  const data = dataOf(secret);
+  const isTemplate = secret.metadata.labels?.[SECRET_TYPE] === 'repo-creds';
   const [own, wanted] = [normalizeRepoUrl(data.url?.toString() ?? ''), normalizeRepoUrl(url)];
   const scope = data.project?.toString().trim();
   if (!own || (scope && scope !== project)) return 0;
   // Compares whole path segments, or a host prefix would also match a longer host.
   if (isTemplate) return `${wanted}/`.startsWith(`${own}/`) ? own.length : 0;
   return own === wanted ? 1e6 + Number(Boolean(scope)) : 0;
-}
-
-function projectAllowsNamespace({ sourceNamespaces }: AppProjectSpec, namespace: string): boolean {
-  return new Patterns(sourceNamespaces).matches(namespace);
 }
 
 /** Argo CD's globs: `*` stops at a slash unless it is the whole pattern, `**` doesn't, and `!` excludes. */

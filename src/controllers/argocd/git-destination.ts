@@ -32,17 +32,12 @@ export function normalizeRepoUrl(url: string): string {
 }
 
 /** The branch that a source follows; undefined for the repository's default. */
-export function trackedBranchOf({
-  targetRevision = '',
-}: Pick<ArgoSource, 'targetRevision'>): string | undefined {
+export function trackedBranchOf(targetRevision = ''): string | undefined {
   return targetRevision === 'HEAD' ? undefined : targetRevision.replace(/^refs\/heads\//, '') || undefined;
 }
 
 /** Reads `base[:template]`. */
-export function parseBranchSetting({ branch = '' }: WriteBackGitConfig): {
-  base?: string;
-  pushTemplate?: string;
-} {
+export function parseBranchSetting({ branch = '' }: WriteBackGitConfig) {
   const [base, pushTemplate] = branch.split(/:(.*)/s).map((part) => part.trim() || undefined);
   return { base, pushTemplate };
 }
@@ -61,11 +56,7 @@ export function resolveRepoPath(folder: string | undefined, path: string): strin
 }
 
 /** Where an entry of a source's `valueFiles` is: `$name/` starts at the root of the source with that `ref`. */
-function resolveValueFile(
-  entry: string,
-  owner: ArgoSource,
-  { sources }: ArgoApp,
-): { source?: ArgoSource; path: string } {
+function resolveValueFile(entry: string, owner: ArgoSource, { sources }: ArgoApp) {
   const [, ref, file = entry] = /^\$([^/]+)(\/.*)$/.exec(entry) ?? [];
   return {
     source: ref ? sources.find((one) => one.ref === ref) : owner,
@@ -91,15 +82,9 @@ export function locateInGit(
   { app, config, argoNamespace }: { app: ArgoApp; config: WriteBackGitConfig; argoNamespace: string },
 ): GitImageLocation {
   const target = parseWriteBackTarget(config.writeBackTarget);
-  const wanted = { kustomization: 'Kustomize', values: 'Helm' } as const;
-  const { source, type } = target.layout
-    ? {
-        source: app.sources.find((one) => one.type === wanted[target.layout ?? 'values']) ?? app.sources[0],
-        type: undefined,
-      }
+  const { source, type: layout } = target.layout
+    ? sourceForLayout(target.layout, app)
     : sourceForImage(followed, app);
-  const layout = target.layout ?? type;
-  if (!source || !layout) throw invalidSetting('the Application has no source', 'Give it one');
 
   const repository = writeRepositoryOf(source, layout, app, config);
   const instance = app.namespace === argoNamespace ? app.name : `${app.namespace}_${app.name}`;
@@ -109,13 +94,18 @@ export function locateInGit(
     layout,
     source,
     url: repository.url,
-    branch: trackedBranchOf({
-      targetRevision: parseBranchSetting(config).base ?? repository.source?.targetRevision,
-    }),
+    branch: trackedBranchOf(parseBranchSetting(config).base ?? repository.source?.targetRevision),
     path,
     field: manifestTargetFor(layout, followed, others),
     document: layout === 'kustomization' ? posix.join(path, 'kustomization.yaml') : path,
   };
+}
+
+function sourceForLayout(layout: 'kustomization' | 'values', { sources }: ArgoApp) {
+  const source =
+    sources.find(({ type }) => type === (layout === 'values' ? 'Helm' : 'Kustomize')) ?? sources[0];
+  if (source) return { source, type: layout };
+  throw invalidSetting('the Application has no source', 'Give it one');
 }
 
 /** Without a layout, the source's type decides it, and the target is an `.argocd-source` overrides file. */
@@ -149,12 +139,8 @@ function writeRepositoryOf(
   }
   if (repository) {
     const inRepository = sourcesInRepository(app, repository);
-    return {
-      url: repository,
-      source: inRepository.includes(source)
-        ? source
-        : (inRepository[0] ?? (source.chart ? undefined : source)),
-    };
+    const fallback = inRepository[0] ?? (source.chart ? undefined : source);
+    return { url: repository, source: inRepository.includes(source) ? source : fallback };
   }
   const valuesFrom = (source.helm?.valueFiles ?? []).map(
     (file) => resolveValueFile(file, source, app).source,

@@ -3,7 +3,7 @@ import type { WriteRights } from '../../engine/writeback/write-request.ts';
 import type { ArgoApp, ArgoSource } from './application.ts';
 import { resolveRepoPath, sourcesInRepository, trackedBranchOf } from './git-destination.ts';
 
-export function outsideOwnSources(what: string): Failure {
+function outsideOwnSources(what: string): Failure {
   return new Failure(
     'AccessDenied',
     `shared Git credentials may not write to ${what}, which is outside the Application's own sources`,
@@ -15,18 +15,16 @@ export function outsideOwnSources(what: string): Failure {
 }
 
 /** Shared credentials may change only the files of the Application's sources, on the branch they track. */
-export function sharedCredentialRights(
+export async function sharedCredentialRights(
   app: ArgoApp,
-  {
-    url,
-    base,
-    defaultBranch,
-    proposalBranch,
-  }: { url: string; base: string; defaultBranch?: string; proposalBranch?: string },
-): WriteRights {
+  { url, base, proposalBranch }: { url: string; base: string; proposalBranch?: string },
+  defaultBranch: () => Promise<string>,
+): Promise<WriteRights> {
   const inRepository = sourcesInRepository(app, url);
   if (inRepository.length === 0) throw outsideOwnSources('that repository');
-  const own = inRepository.filter((source) => (trackedBranchOf(source) ?? defaultBranch) === base);
+  const tracked = inRepository.map(({ targetRevision }) => trackedBranchOf(targetRevision));
+  const fallback = tracked.includes(undefined) ? await defaultBranch() : undefined;
+  const own = inRepository.filter((_, index) => (tracked[index] ?? fallback) === base);
   if (own.length === 0) throw outsideOwnSources(`the branch ${base}`);
   const paths = own.flatMap((source) => pathsOf(source, app));
   return {

@@ -1,3 +1,4 @@
+import { unlessThrows } from '../../base/failure.ts';
 import { valueAt } from '../../base/json.ts';
 import { parseYaml } from '../../dialects/yaml.ts';
 import {
@@ -19,6 +20,8 @@ export interface ImageLocation {
   field: ManifestTarget;
   /** Names the source or the file that contains the field. */
   document: string;
+  /** The tag that is there, if it can be read without a fetch. */
+  currentTag?: string;
 }
 
 /** An image, and the version that it should be at. */
@@ -81,17 +84,9 @@ function fieldsIn(
 }
 
 function inlineValues({ helm }: ArgoSource): unknown {
-  try {
-    return helm?.valuesObject ?? (typeof helm?.values === 'string' ? parseYaml(helm.values) : undefined);
-  } catch {
-    // Argo CD reports invalid values itself, and they must not block the images of other sources.
-    return undefined;
-  }
-}
-
-/** The other images that would be written to the same field. */
-export function conflictsWith(one: ImageLocation, all: readonly ImageLocation[]): ImageLocation[] {
-  return all.filter((other) => other !== one && describeLocation(other) === describeLocation(one));
+  const text = helm?.values;
+  // Argo CD reports invalid values itself, and they must not block the images of other sources.
+  return helm?.valuesObject ?? (typeof text === 'string' ? unlessThrows(() => parseYaml(text)) : undefined);
 }
 
 export interface ImageChange extends ImageLocation, ChosenImage {
@@ -100,11 +95,11 @@ export interface ImageChange extends ImageLocation, ChosenImage {
 }
 
 /** What must be set for a document to name the chosen version; undefined if nothing. */
-export function changeFor(
-  target: ImageLocation & ChosenImage,
+export function changeFor<Target extends ImageLocation & ChosenImage>(
+  target: Target,
   get: ScalarReader,
   app: ArgoApp,
-): ImageChange | undefined {
+): (Target & ImageChange) | undefined {
   const { field, version, followed } = target;
   const assignments = field.assign(get, version).filter(({ path, value }) => get(path) !== String(value));
   // Where the chart or the base already gives this version, an override would add nothing.

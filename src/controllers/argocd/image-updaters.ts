@@ -1,6 +1,7 @@
 import { Application } from '../../api/application.ts';
 import { matchingApplicationRef } from '../../api/application-refs.ts';
 import { ImageUpdater } from '../../api/image-updater.ts';
+import { groupBy } from '../../base/collections.ts';
 import { splitFix } from '../../base/failure.ts';
 import { type KubeObject, keyOf } from '../../base/objects.ts';
 import { pluralize, shortList } from '../../base/text.ts';
@@ -23,8 +24,6 @@ import { FIELD_MANAGER } from './write-application.ts';
 const UPSTREAM_FINALIZER = 'resources-finalizer.argocd-image-updater.argoproj.io';
 const MAX_RECENT_UPDATES = 50;
 
-type NamedReport = ApplicationReport & { application: string };
-
 /** An ImageUpdater only reports. Each Application does its own work, so that it is handled once. */
 export function imageUpdaters(
   settings: ArgoSettings,
@@ -46,9 +45,7 @@ export function imageUpdaters(
     async reconcile(updater, ctx) {
       const selected = await selectedApplications(updater, instance, ctx);
       ctx.memory(subscription).wake = ctx.wake;
-      const all = reports
-        .subscribe(selected.map(keyOf), ctx.wake)
-        .map((report, index) => report && { ...report, application: keyOf(selected[index] ?? ctx.self) });
+      const all = reports.subscribe(selected.map(keyOf), ctx.wake);
       const isMine = (report: ApplicationReport) => report.updater === keyOf(ctx.self);
       const current = all
         .filter((report) => report !== undefined)
@@ -63,12 +60,8 @@ export function imageUpdaters(
       );
       // Each is already a Warning on its Application, which also retries.
       if (problems[0]) {
-        const all = shortList(
-          problems.map(({ message }) => message),
-          3,
-          '; ',
-        );
-        const { message, fix } = splitFix(all, problems.at(-1)?.fix);
+        const messages = problems.map(({ message }) => message);
+        const { message, fix } = splitFix(shortList(messages, 3, '; '), problems.at(-1)?.fix);
         return waiting(problems[0].reason, message, { fix, quiet: true });
       }
       const handledElsewhere = current
@@ -97,31 +90,24 @@ function selectionView(updater: ImageUpdater, settings: RuntimeSettings) {
 
 /** The selected Applications that the ImageUpdater may write to. The others are not revealed to it. */
 async function selectedApplications(updater: ImageUpdater, instance: RuntimeSettings, ctx: RunContext) {
+  const view = selectionView(updater, instance);
   const allowed = [];
-  for (const app of await ctx.observations.all(
-    watchedApplications,
-    undefined,
-    selectionView(updater, instance),
-  )) {
+  for (const app of await ctx.observations.all(watchedApplications, undefined, view)) {
     if ((await ctx.decide(app, { use: 'write' })).allowed) allowed.push(app);
   }
   return allowed;
 }
 
-function countImages(appReports: readonly NamedReport[]): number {
+function countImages(appReports: readonly ApplicationReport[]): number {
   return appReports.reduce((sum, { images }) => sum + images, 0);
 }
 
-function statusOf(appReports: readonly NamedReport[]): ImageUpdater['status'] {
+function statusOf(appReports: readonly ApplicationReport[]): ImageUpdater['status'] {
   const updates = appReports
     .flatMap(({ updates }) => updates)
     .sort((a, b) => b.updatedAt.localeCompare(a.updatedAt));
-  const recent = new Map<string, NonNullable<ImageUpdater['status']['recentUpdates']>[number]>();
-  for (const update of updates) {
-    const key = [update.alias, update.image, update.newVersion].join(' ');
-    const entry = recent.get(key) ?? { ...update, applicationsUpdated: 0 };
-    recent.set(key, { ...entry, applicationsUpdated: entry.applicationsUpdated + 1 });
-  }
+  const groups = groupBy(updates, ({ alias, image, newVersion }) => [alias, image, newVersion].join(' '));
+  const recent = [...groups.values()].map((same) => ({ ...same[0], applicationsUpdated: same.length }));
   return {
     applicationsMatched: appReports.length,
     imagesManaged: countImages(appReports),
@@ -132,7 +118,7 @@ function statusOf(appReports: readonly NamedReport[]): ImageUpdater['status'] {
     // After a restart no updates are in memory, so the stored ones are kept.
     ...(updates[0] && {
       lastUpdatedAt: updates[0].updatedAt,
-      recentUpdates: [...recent.values()].slice(0, MAX_RECENT_UPDATES),
+      recentUpdates: recent.slice(0, MAX_RECENT_UPDATES),
     }),
   };
 }

@@ -23,11 +23,9 @@ interface ArgoServices {
 export function loops({ flags, env, mirrors, git, writes }: ArgoServices): LoopDefinition[] {
   const settings = argoSettings(flags, mirrors);
   const reports = new ReportStore();
-  const services = {
-    git,
-    writes,
-    batcher: new PushBatcher(),
-    applications: env.caches.of(watchedApplications),
-  };
-  return [applicationLoop(settings, reports, services), imageUpdaters(settings, reports, env.settings)];
+  const applications = env.caches.of(watchedApplications);
+  return [
+    applicationLoop({ settings, git, writes, batcher: new PushBatcher(), applications }, reports),
+    imageUpdaters(settings, reports, env.settings),
+  ];
 }

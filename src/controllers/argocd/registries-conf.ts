@@ -8,7 +8,7 @@ import { canonicalImageName, canonicalRegistry, DOCKER_HUB, type ImageName } fro
 import { parseDuration } from '../../dialects/duration.ts';
 import { parseYaml } from '../../dialects/yaml.ts';
 import { isCertificate } from '../../engine/credentials/connection.ts';
-import { parseCredentialSource, type RegistryCredentialSource } from './credential-source.ts';
+import { parseCredentialSource } from './credential-source.ts';
 
 const keys = z.strictObject({
   name: z.string().min(1),
@@ -38,19 +38,7 @@ const entry = z.preprocess(
 const configuration = z.strictObject({ registries: z.array(entry).nullish() }).nullable();
 
 /** One entry of registries.conf. */
-export interface RegistryEndpoint {
-  url: URL;
-  /** `host[/path]`, or '' for an entry that serves only names without a host. */
-  prefix: string;
-  isDefault: boolean;
-  defaultNamespace: string | undefined;
-  credentials: RegistryCredentialSource | undefined;
-  credentialsTtlMs: number | undefined;
-  skipVerify: boolean | undefined;
-  ca: string | undefined;
-  requestsPerSecond: number | undefined;
-  order: 'latest-first' | 'latest-last' | undefined;
-}
+type RegistryEndpoint = ReturnType<typeof endpointOf>;
 
 /** Read once, at start-up, so that an invalid file stops the process before anything is updated. */
 export function readRegistriesConf(path: string): RegistryEndpoint[] {
@@ -81,13 +69,14 @@ function invalid(problem: string): Failure {
   return new Failure('InvalidUsage', problem, { fix: 'Correct the file; docs/argocd.md lists its keys' });
 }
 
-function endpointOf(fields: z.infer<typeof entry>): RegistryEndpoint {
+function endpointOf(fields: z.infer<typeof entry>) {
   const [host = '', ...path] = (fields.prefix ?? '').replace(/\/+$/, '').split('/');
   const authorities = [fields.ca_data, fields.ca_file && readFileSync(fields.ca_file, 'utf8')];
   if (authorities.some((pem) => pem && !isCertificate(pem)))
     throw invalid('ca_data or ca_file holds no certificate in PEM');
   return {
     url: new URL(fields.api_url),
+    /** `host[/path]`, or '' for an entry that serves only names without a host. */
     prefix: [canonicalRegistry(host), ...path].join('/'),
     isDefault: fields.default || !host,
     defaultNamespace: fields.defaultns,

@@ -1,21 +1,15 @@
 import { canonicalJson } from '../../base/digest.ts';
 
-export interface ReportedUpdate {
-  alias: string;
-  image: string;
-  newVersion: string;
-  updatedAt: string;
-}
-
 /** The result of an Application's last run under an ImageUpdater. */
 export interface ApplicationReport {
+  application: string;
   /** The ImageUpdater, as `namespace/name`, and the version of its claim. */
   updater: string;
   version: string;
   images: number;
   problems: ReadonlyArray<{ reason: string; message: string; fix: string | undefined }>;
   /** From the last run that updated anything. */
-  updates: readonly ReportedUpdate[];
+  updates: ReadonlyArray<{ alias: string; image: string; newVersion: string; updatedAt: string }>;
   checkedAt: string;
 }
 

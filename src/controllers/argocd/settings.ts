@@ -4,7 +4,7 @@ import type { Mirrors } from '../../base/mirrors.ts';
 import { Patterns } from '../../dialects/patterns.ts';
 import { validateTemplate } from '../../dialects/template/index.ts';
 import { decodeText } from '../../dialects/yaml.ts';
-import { type RegistryEndpoint, readRegistriesConf } from './registries-conf.ts';
+import { readRegistriesConf } from './registries-conf.ts';
 
 const DEFAULT_MESSAGE = `build: automatic update of {{ .AppName }}
 
@@ -24,23 +24,13 @@ export interface ArgoFlags {
   multiTenant?: boolean;
 }
 
-export interface ArgoSettings {
-  /** Argo CD's namespace. */
-  namespace: string;
-  /** Namespaces whose annotated Applications are updated without an ImageUpdater. */
-  applicationNamespaces: Patterns;
-  intervalMs: number;
-  allowedCredentials: Patterns;
-  multiTenant: boolean;
-  endpoints: readonly RegistryEndpoint[];
-  author: { name: string; email: string };
-  messageTemplate: string;
-  mirrors: Mirrors;
-}
+export type ArgoSettings = ReturnType<typeof argoSettings>;
 
-export function argoSettings(flags: ArgoFlags, mirrors: Mirrors): ArgoSettings {
+export function argoSettings(flags: ArgoFlags, mirrors: Mirrors) {
   return {
+    /** Argo CD's namespace. */
     namespace: flags.argocdNamespace,
+    /** Namespaces whose annotated Applications are updated without an ImageUpdater. */
     applicationNamespaces: Patterns.parse(flags.applicationNamespaces ?? flags.argocdNamespace),
     intervalMs: Math.max(flags.argocdInterval, 100),
     allowedCredentials: Patterns.parse(flags.argocdAllowCredentials ?? ''),

@@ -4,7 +4,6 @@ import { formatVersion } from '../../engine/images/fields/image-field.ts';
 import { RevertTracker } from '../../engine/writeback/reverts.ts';
 import { type RunContext, Superseded } from '../../runtime/context.ts';
 import { withArgoFix } from './fixes.ts';
-import type { FollowedImage } from './followed-image.ts';
 import { describeLocation, type ImageChange } from './image-location.ts';
 
 /** A parent Application may revert the value only at its next sync, which can be hours later. */
@@ -43,11 +42,19 @@ export class UpdateResult {
     }
   }
 
+  /** Attempts a step for all items at once. Leaves out those for which it fails or gives undefined. */
+  async attemptEach<T, R>(
+    items: readonly T[],
+    subjectOf: (item: T) => string,
+    step: (item: T) => Promise<R | undefined> | R | undefined,
+  ): Promise<R[]> {
+    const results = await Promise.all(items.map((item) => this.attempt(subjectOf(item), () => step(item))));
+    return results.filter((result) => result !== undefined);
+  }
+
   recordRevert(change: ImageChange, revertedBy: string, fix: string): void {
     const message = `${describeLocation(change)} was set to ${formatVersion(change.version)}, and ${revertedBy} changed it back`;
-    this.problems.push(
-      new Failure('Reverted', message, { fix, terminal: true }).wrap(imageLabel(change.followed)),
-    );
+    this.problems.push(new Failure('Reverted', message, { fix, terminal: true }).wrap(change.followed.label));
     const { delayMs } = this.reverts.statusOf(change);
     if (delayMs > 0) this.backoffMs = Math.min(this.backoffMs ?? delayMs, delayMs);
   }
@@ -55,10 +62,6 @@ export class UpdateResult {
   recordWrites(changes: readonly ImageChange[]): void {
     this.updates.push(...this.reverts.recordWrites(changes));
   }
-}
-
-export function imageLabel({ alias, image }: Pick<FollowedImage, 'alias' | 'image'>): string {
-  return alias || image.name;
 }
 
 export function describeChange(change: ImageChange): string {

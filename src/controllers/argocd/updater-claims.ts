@@ -2,7 +2,7 @@ import { REQUESTED_AT } from '../../api/annotations.ts';
 import type { UpdateConfig } from '../../api/application-annotations.ts';
 import { matchingApplicationRef, type SelectableApp, specificityOf } from '../../api/application-refs.ts';
 import { type ApplicationRef, ImageUpdater } from '../../api/image-updater.ts';
-import { describeError } from '../../base/failure.ts';
+import { describeError, unlessThrows } from '../../base/failure.ts';
 import type { KubeObject } from '../../base/objects.ts';
 import type { ObjectId } from '../../runtime/access/decide.ts';
 import type { RunContext } from '../../runtime/context.ts';
@@ -24,10 +24,6 @@ export interface UpdaterClaim extends UpdateConfig {
   specError?: string;
 }
 
-export function partyOf({ metadata }: ImageUpdater): ObjectId {
-  return { kind: ImageUpdater.kind, namespace: metadata.namespace, name: metadata.name };
-}
-
 export function claimVersionOf({ metadata }: ImageUpdater): string {
   return [metadata.uid, metadata.generation, metadata.annotations?.[REQUESTED_AT]].join(' ');
 }
@@ -36,10 +32,10 @@ function claimOf(object: KubeObject, app: SelectableApp): UpdaterClaim | undefin
   const updater = parseCached(ImageUpdater, object);
   const entry = updater.metadata.deletionTimestamp ? undefined : matchingApplicationRef(updater, app);
   if (!entry) return undefined;
-  const { spec } = updater;
+  const { metadata, spec } = updater;
   const specError = specErrorsOf(ImageUpdater, object, validate).find(({ blocking }) => blocking);
   return {
-    updater: partyOf(updater),
+    updater: { kind: ImageUpdater.kind, namespace: metadata.namespace, name: metadata.name },
     version: claimVersionOf(updater),
     useAnnotations: entry.useAnnotations,
     verification: entry.imagesVerification ?? spec.imagesVerification,
@@ -55,14 +51,8 @@ function claimOf(object: KubeObject, app: SelectableApp): UpdaterClaim | undefin
 
 /** Not a closure inside the run, because the view outlives the run and would keep it in memory. */
 function claimView(app: SelectableApp) {
-  return (object: KubeObject) => {
-    try {
-      return claimOf(object, app);
-    } catch {
-      // An invalid ImageUpdater reports that in its own status, and must not block other Applications.
-      return undefined;
-    }
-  };
+  // An invalid ImageUpdater reports that in its own status, and must not block other Applications.
+  return (object: KubeObject) => unlessThrows(() => claimOf(object, app));
 }
 
 /** The ImageUpdater that handles an Application: same namespace first, then most specific, then by name. */

@@ -5,11 +5,11 @@ import { valueAt } from '../../base/json.ts';
 import { type KubeObject, refOf } from '../../base/objects.ts';
 import { hasStatus } from '../../clients/kube/errors.ts';
 import { manifestTargetFor, overrideLists } from '../../engine/images/fields/manifest-targets.ts';
-import type { Cache } from '../../runtime/caches.ts';
 import { Superseded } from '../../runtime/context.ts';
 import { guardedPatch, mergePatchOf } from '../../runtime/guarded-write.ts';
-import type { AppRun, ImageWriter } from './app-run.ts';
+import type { AppRun } from './app-run.ts';
 import { type ArgoSource, parseApplication, updaterMetadataOf } from './application.ts';
+import { chooseVersions, locateImages } from './choose-images.ts';
 import type { FollowedImage } from './followed-image.ts';
 import {
   type ChosenImage,
@@ -20,7 +20,6 @@ import {
   sourceForImage,
 } from './image-location.ts';
 import { jsonNodeAt, jsonReaderOf, withValue } from './json-path.ts';
-import { imageLabel, type UpdateResult } from './update-result.ts';
 
 /** Same as Argo CD Image Updater's, so a parent Application that ignores that manager's fields still does. */
 export const FIELD_MANAGER = 'argocd-image-updater';
@@ -32,58 +31,40 @@ interface SpecImageLocation extends ImageLocation {
 type SpecTarget = SpecImageLocation & ChosenImage;
 
 /** Writes to the Application's own spec. */
-export function applicationWriter(
-  run: AppRun,
-  images: readonly FollowedImage[],
-  cache: Cache,
-): ImageWriter<SpecImageLocation> {
-  return {
-    locate(followed) {
-      const { source, type } = sourceForImage(followed, run.app);
-      const field = manifestTargetFor(
-        type,
-        followed,
-        images.filter((other) => other !== followed),
-      );
-      return { followed, field, source, list: overrideLists[type], document: formatFieldPath(source.at) };
-    },
-    currentTag: ({ field, source }) => field.read(jsonReaderOf(source)).tag,
-    async write(targets, result) {
-      const object = await reportReverts(run, targets, result);
-      const { stored, changes } = await patch({ ...run, object }, targets, result);
-      if (changes.length > 0) cache.offer(stored);
-      for (const change of changes) {
-        await result.attempt(imageLabel(change.followed), () => confirmStored(change, stored, run, result));
-      }
-    },
-  };
+export async function writeToApplication(run: AppRun, images: readonly FollowedImage[]): Promise<void> {
+  const locations = await locateImages(run, images, (followed, others): SpecImageLocation => {
+    const { source, type } = sourceForImage(followed, run.app);
+    const field = manifestTargetFor(type, followed, others);
+    const currentTag = field.read(jsonReaderOf(source)).tag;
+    const document = formatFieldPath(source.at);
+    return { followed, field, document, currentTag, source, list: overrideLists[type] };
+  });
+  const targets = await chooseVersions(run, locations);
+  if (targets.length === 0) return;
+
+  const object = await reportReverts(run, targets);
+  const { stored, changes } = await patch({ ...run, object }, targets);
+  if (changes.length > 0) run.applications.offer(stored);
+  for (const change of changes)
+    await run.result.attempt(change.followed.label, () => confirmStored(change, stored, run));
 }
 
-function changeIn(
-  object: unknown,
-  target: SpecTarget,
-  { app }: AppRun,
-): (ImageChange & SpecImageLocation) | undefined {
-  const change = changeFor(target, jsonReaderOf(jsonNodeAt(object, target.source.at)), app);
-  return change && { ...target, ...change };
+function changeIn(object: unknown, target: SpecTarget, { app }: AppRun) {
+  return changeFor(target, jsonReaderOf(jsonNodeAt(object, target.source.at)), app);
 }
 
 /** Reports reverted writes. That needs the live object, which is returned: the cache has no managedFields. */
-async function reportReverts(
-  run: AppRun,
-  targets: readonly SpecTarget[],
-  result: UpdateResult,
-): Promise<KubeObject> {
+async function reportReverts(run: AppRun, targets: readonly SpecTarget[]): Promise<KubeObject> {
   const revertedIn = (object: KubeObject) =>
     targets
       .flatMap((target) => changeIn(object, target, run) ?? [])
-      .filter((change) => result.reverts.statusOf(change).reverted);
+      .filter((change) => run.result.reverts.statusOf(change).reverted);
   if (revertedIn(run.object).length === 0) return run.object;
   const live = await run.ctx.kube.get(refOf(run.object));
   if (!live) throw new Superseded();
   requireSameInputs(live, run);
   for (const change of revertedIn(live)) {
-    result.recordRevert(change, describeReverter(live, change), revertFix(live, change));
+    run.result.recordRevert(change, describeReverter(live, change), revertFix(live, change));
   }
   return live;
 }
@@ -120,8 +101,8 @@ function requireSameInputs(latest: KubeObject, { object }: AppRun): void {
   if (latest !== object && inputsOf(latest) !== inputsOf(object)) throw new Superseded();
 }
 
-async function patch(run: AppRun, targets: readonly SpecTarget[], result: UpdateResult) {
-  let changes: Array<ImageChange & SpecImageLocation> = [];
+async function patch(run: AppRun, targets: readonly SpecTarget[]) {
+  let changes: Array<SpecTarget & ImageChange> = [];
   let attempts = 0;
   const patchFor = (latest: KubeObject) => {
     requireSameInputs(latest, run);
@@ -130,7 +111,7 @@ async function patch(run: AppRun, targets: readonly SpecTarget[], result: Update
     let draft: unknown = { spec: latest.spec };
     for (const target of targets) {
       const change = changeIn(draft, target, run);
-      if (!change || result.reverts.holds(change)) continue;
+      if (!change || run.result.reverts.holds(change)) continue;
       changes.push(change);
       for (const { path, value } of change.assignments)
         draft = withValue(draft, { path: [...target.source.at, ...path], value });
@@ -159,12 +140,7 @@ async function patch(run: AppRun, targets: readonly SpecTarget[], result: Update
   }
 }
 
-function confirmStored(
-  change: ImageChange & SpecImageLocation,
-  stored: KubeObject,
-  run: AppRun,
-  result: UpdateResult,
-): void {
+function confirmStored(change: SpecTarget & ImageChange, stored: KubeObject, run: AppRun): void {
   if (changeIn(stored, change, run)) {
     throw new Failure(
       'UpdateNotStored',
@@ -175,5 +151,5 @@ function confirmStored(
       },
     );
   }
-  result.recordWrites([change]);
+  run.result.recordWrites([change]);
 }

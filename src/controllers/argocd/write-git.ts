@@ -1,14 +1,13 @@
 import { fingerprint } from '../../base/digest.ts';
 import { type FileTree, restrictTree } from '../../base/file-tree.ts';
-import type { GitCache } from '../../clients/git/cache.ts';
-import type { BatchTicket, PushBatcher } from '../../engine/writeback/push-batcher.ts';
+import { revisionOf } from '../../clients/git/refs.ts';
 import { type PullRequestOptions, writeBack } from '../../engine/writeback/write-back.ts';
-import type { GitWriteQueue } from '../../engine/writeback/write-queue.ts';
 import type { WriteRequest } from '../../engine/writeback/write-request.ts';
 import { defineMemory } from '../../runtime/memory.ts';
-import type { AppRun, ImageWriter } from './app-run.ts';
+import type { AppRun } from './app-run.ts';
 import { runningImagesNamed } from './application.ts';
-import { CommitDraft, type GitImageChange, type GitTarget } from './commit-draft.ts';
+import { chooseVersions, locateImages } from './choose-images.ts';
+import { type CommitDraft, draftCommit, type GitImageChange, type GitTarget } from './commit-draft.ts';
 import { type FollowedImage, invalidSetting } from './followed-image.ts';
 import { resolveGitCredentials } from './git-credentials.ts';
 import {
@@ -16,27 +15,12 @@ import {
   locateInGit,
   normalizeRepoUrl,
   parseBranchSetting,
-  sourcesInRepository,
-  trackedBranchOf,
   type WriteBackGitConfig,
 } from './git-destination.ts';
 import { sharedCredentialRights } from './git-rights.ts';
 import { renderArgoCommitMessage, renderPushBranch } from './git-templates.ts';
 import { describeLocation, isRunning } from './image-location.ts';
-import { imageLabel, type UpdateResult } from './update-result.ts';
 import type { GitMethod } from './write-back-method.ts';
-
-export interface GitServices {
-  writes: GitWriteQueue;
-  git: GitCache;
-  batcher: PushBatcher;
-}
-
-interface GitWriterOptions {
-  method: GitMethod;
-  config: WriteBackGitConfig;
-  services: GitServices;
-}
 
 interface PushPlan extends Pick<WriteRequest<unknown>, 'remote' | 'branch' | 'rights'> {
   base: string;
@@ -47,50 +31,48 @@ interface PushPlan extends Pick<WriteRequest<unknown>, 'remote' | 'branch' | 'ri
 const confirmed = defineMemory(() => ({ fingerprint: '' }));
 
 /** Writes to the Application's repository. */
-export function gitWriter(
+export async function writeToGit(
   run: AppRun,
   images: readonly FollowedImage[],
-  options: GitWriterOptions,
-): ImageWriter<GitImageLocation> {
-  const { method, config, services } = options;
+  method: GitMethod,
+  config: WriteBackGitConfig,
+): Promise<void> {
+  const { app, result, ctx } = run;
+  const locations = await locateInOneBranch(run, images, config);
+  const [first] = locations;
+  if (!first) return;
+  const ticket = run.batcher.join(normalizeRepoUrl(first.url));
+  try {
+    const targets = await chooseVersions(run, locations);
+    if (targets.length === 0) return;
+    const seen = ctx.memory(confirmed);
+    const versions = targets.map((one) => [one.url, one.branch, describeLocation(one), one.version]);
+    const wanted = fingerprint([method, config, versions]);
+    if (seen.fingerprint === wanted && targets.every((target) => isRunning(target, app))) return;
+
+    const plan = await planPush(run, first, targets, method, config);
+    const problemsBefore = result.problems.length;
+    if (plan) await ticket.ready();
+    const isOnBase = plan && (await commit(run, plan, targets));
+    seen.fingerprint = isOnBase && result.problems.length === problemsBefore ? wanted : '';
+  } finally {
+    ticket.leave();
+  }
+}
+
+function locateInOneBranch(run: AppRun, images: readonly FollowedImage[], config: WriteBackGitConfig) {
+  const { app, settings } = run;
   let first: GitImageLocation | undefined;
-  let ticket: BatchTicket | undefined;
-  return {
-    locate(followed) {
-      const others = images.filter((other) => other !== followed);
-      const location = locateInGit(followed, others, {
-        app: run.app,
-        config,
-        argoNamespace: run.settings.namespace,
-      });
-      first ??= location;
-      ticket ??= services.batcher.join(normalizeRepoUrl(location.url));
-      if (normalizeRepoUrl(location.url) === normalizeRepoUrl(first.url) && location.branch === first.branch)
-        return location;
-      throw invalidSetting(
-        `its source is in another repository or branch than that of ${imageLabel(first.followed)}`,
-        'Split the Application',
-      );
-    },
-
-    async write(targets, updateResult) {
-      const seen = run.ctx.memory(confirmed);
-      const wanted = fingerprint([
-        method,
-        config,
-        targets.map((one) => [one.url, one.branch, describeLocation(one), one.version]),
-      ]);
-      if (!first || (seen.fingerprint === wanted && targets.every((target) => isRunning(target, run.app))))
-        return;
-      const plan = await planPush(run, first, targets, options);
-      const problemsBefore = updateResult.problems.length;
-      if (plan) await ticket?.ready();
-      const isOnBase = plan && (await commit(run, plan, targets, updateResult, services.writes));
-      seen.fingerprint = isOnBase && updateResult.problems.length === problemsBefore ? wanted : '';
-    },
-
-    close: () => ticket?.leave(),
-  };
+  return locateImages(run, images, (followed, others) => {
+    const location = locateInGit(followed, others, { app, config, argoNamespace: settings.namespace });
+    first ??= location;
+    if (normalizeRepoUrl(location.url) === normalizeRepoUrl(first.url) && location.branch === first.branch)
+      return location;
+    throw invalidSetting(
+      `its source is in another repository or branch than that of ${first.followed.label}`,
+      'Split the Application',
+    );
+  });
 }
 
 /** Undefined if the push branch is a template and there are no changes to render it with. */
@@ -98,9 +80,10 @@ async function planPush(
   run: AppRun,
   { url, branch: named, path }: GitImageLocation,
   targets: readonly GitTarget[],
-  { method, config, services }: GitWriterOptions,
+  method: GitMethod,
+  config: WriteBackGitConfig,
 ): Promise<PushPlan | undefined> {
-  const { app, settings, ctx } = run;
+  const { app, settings, git, ctx } = run;
   const { pushTemplate } = parseBranchSetting(config);
   if (pushTemplate && config.pullRequest)
     throw invalidSetting('a pull request has a branch of its own', 'Name only the base branch');
@@ -111,18 +94,12 @@ async function planPush(
 
   const { remote, shared } = await resolveGitCredentials(method, url, run);
   const confined = shared && settings.multiTenant;
-  const defaultBranch = () => services.git.defaultBranch(remote, { signal: ctx.signal });
+  const defaultBranch = () => git.defaultBranch(remote, { signal: ctx.signal });
   const base = named ?? (await defaultBranch());
   const proposalBranch =
     config.pullRequest && `image-updater-${fingerprint([app.namespace, app.name, base, path]).slice(0, 16)}`;
-  const followsDefault = confined && sourcesInRepository(app, url).some((source) => !trackedBranchOf(source));
   const rights = confined
-    ? sharedCredentialRights(app, {
-        url,
-        base,
-        proposalBranch,
-        defaultBranch: followsDefault ? await defaultBranch() : undefined,
-      })
+    ? await sharedCredentialRights(app, { url, base, proposalBranch }, defaultBranch)
     : undefined;
   const branch =
     proposalBranch ??
@@ -138,11 +115,9 @@ async function planPush(
 
 /** Resolves with whether the base branch now holds every version. */
 async function commit(
-  { app, settings, ctx }: AppRun,
+  { app, settings, writes, result, ctx }: AppRun,
   { base, ...push }: PushPlan,
   targets: readonly GitTarget[],
-  updateResult: UpdateResult,
-  writes: GitWriteQueue,
 ): Promise<boolean> {
   const { branch, rights } = push;
   const readable = (tree: FileTree) =>
@@ -151,28 +126,28 @@ async function commit(
     ...push,
     home: { branch: base },
     checkout: { branch: base },
-    reverts: branch === base ? updateResult.reverts : undefined,
+    reverts: branch === base ? result.reverts : undefined,
     author: settings.author,
     signal: ctx.signal,
-    plan: (tree, holds) => new CommitDraft(readable(tree), app).addAll(targets, holds),
+    plan: (tree, holds) => draftCommit(readable(tree), app, targets, holds),
     message: (changes) => renderArgoCommitMessage(settings.messageTemplate, app, changes),
   });
 
   const { changes, problems } = written.plan;
-  updateResult.problems.push(...problems);
+  result.problems.push(...problems);
   for (const change of written.reverted) {
-    updateResult.recordRevert(
+    result.recordRevert(
       change,
       written.revertedBy ? `a commit by ${written.revertedBy}` : 'a commit',
       'Let only one writer set it: change what this Application follows, or stop the other',
     );
   }
   if (written.commit) {
-    ctx.eventMetadata.revision = `${branch}@sha1:${written.commit}`;
-    updateResult.recordWrites(changes);
+    ctx.eventMetadata.revision = revisionOf({ label: branch, commit: written.commit });
+    result.recordWrites(changes);
   }
   // A failed image is missing from the proposal, which must not close the pull request.
-  if (written.proposal !== undefined || updateResult.problems.length === 0)
+  if (written.proposal !== undefined || result.problems.length === 0)
     await written.syncPullRequest((action, url) => ctx.event('Normal', 'PullRequest', `${action} ${url}`));
   return branch === base || changes.length === 0;
 }

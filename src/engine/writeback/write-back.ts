@@ -6,10 +6,10 @@ import type { EditCheckout, RebuildOptions, WriteRequest, WriteResult } from './
 
 export interface WriteBackPlan<Change> {
   /** New contents by path. */
-  files: ReadonlyMap<string, Buffer>;
-  changes: readonly Change[];
+  files: Map<string, Buffer>;
+  changes: Change[];
   /** The changes that were left out because they are in backoff. */
-  held: readonly Change[];
+  held: Change[];
 }
 
 export interface PullRequestOptions extends Omit<RebuildOptions, 'closedTip'> {

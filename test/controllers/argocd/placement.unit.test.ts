@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { type ApplicationOptions, application } from '../../../lab/argocd.ts';
 import { readAnnotations } from '../../../src/api/application-annotations.ts';
 import { parseApplication } from '../../../src/controllers/argocd/application.ts';
-import { CommitDraft } from '../../../src/controllers/argocd/commit-draft.ts';
+import { draftCommit } from '../../../src/controllers/argocd/commit-draft.ts';
 import { parseFollowedImage } from '../../../src/controllers/argocd/followed-image.ts';
 import { locateInGit } from '../../../src/controllers/argocd/git-destination.ts';
 import { renderPushBranch } from '../../../src/controllers/argocd/git-templates.ts';
@@ -64,8 +64,8 @@ async function written(target: string, sources: object[], files: Record<string, 
     annotations: { 'write-back-target': target },
   });
   const placed = locateInGit(followed, [], { app, config, argoNamespace: 'argocd' });
-  const draft = new CommitDraft(snapshotOf(files), app);
-  await draft.addAll([{ ...placed, version: { tag: '2' }, labels: async () => ({}) }], () => false);
+  const targets = [{ ...placed, version: { tag: '2' }, labels: async () => ({}) }];
+  const draft = await draftCommit(snapshotOf(files), app, targets, () => false);
   if (draft.problems[0]) throw draft.problems[0];
   return [...draft.files.keys()].map((file) => `${placed.url} ${file}`);
 }
