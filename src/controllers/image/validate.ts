@@ -21,10 +21,8 @@ export const validate = allOf(
   rulesFor(ImagePolicy, ({ spec }, check) => check(['policy'], () => compilePolicy(spec))),
   rulesFor(ImageUpdateAutomation, (automation, check) => {
     check(['git'], () => gitSpecOf(automation.spec));
-    check(['git', 'commit', 'messageTemplate'], () =>
-      checkMessageTemplate(automation.spec.git?.commit.messageTemplate),
-    );
     const { git } = automation.spec;
+    check([], () => checkMessageTemplate(git?.commit.messageTemplate));
     // Without either, the branch is the GitRepository's.
     if (git?.checkout || git?.push?.branch) {
       check(['git', 'push'], () => {

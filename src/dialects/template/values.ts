@@ -19,6 +19,8 @@ export interface StructOptions {
   methods?: Record<string, () => TemplateData>;
   /** The fields that are embedded structs, whose own fields can be named directly. */
   embedded?: readonly string[];
+  /** The error for a name that is no member, where there is a better one than Go's. */
+  missing?: Record<string, Failure>;
 }
 
 /** A Go struct: fields keep their order, an unknown field is an error, and it can be the key of a Map. */
@@ -27,12 +29,14 @@ export class Struct {
   readonly fields: ReadonlyMap<string, Value>;
   readonly text: string | undefined;
   readonly #members = new Map<string, () => Value>();
+  readonly #missing: StructOptions['missing'];
 
   constructor(type: string, fields: Record<string, TemplateData>, options: StructOptions = {}) {
     const { text, methods = {}, embedded = [] } = options;
     this.type = type;
     this.fields = new Map(Object.entries(fields).map(([name, data]) => [name, toValue(data)]));
     this.text = text;
+    this.#missing = options.missing;
     for (const inner of embedded.map((name) => this.fields.get(name)))
       for (const [name, member] of inner instanceof Struct ? inner.#members : [])
         this.#members.set(name, member);
@@ -44,6 +48,7 @@ export class Struct {
   member(name: string): Value {
     const member = this.#members.get(name);
     if (member) return member();
+    if (this.#missing && Object.hasOwn(this.#missing, name)) throw this.#missing[name];
     const known = [...this.#members.keys()].map((key) => `.${key}`).join(', ');
     throw templateError(`can't evaluate field ${name} in type ${this.type}`, `Use one of ${known}`);
   }

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { ImageUpdateAutomation } from '../../../api/image-update-automation.ts';
 import { groupBy } from '../../../base/collections.ts';
-import { Failure, messageOf } from '../../../base/failure.ts';
+import { Failure, inField } from '../../../base/failure.ts';
 import { clampPath } from '../../../base/paths.ts';
 import {
   renderTemplate,
@@ -13,7 +13,16 @@ import type { PolicyChange } from '../../../engine/images/fields/policy-claims.t
 import type { ObjectIdentity } from '../../../engine/yaml-edit/yaml-file.ts';
 
 const DEFAULT_MESSAGE = 'Update from image update automation';
-const REMOVED_FIELD = /can't evaluate field (Updated|ImageResult) in type/;
+const TEMPLATE_FIELD = ['spec', 'git', 'commit', 'messageTemplate'];
+
+const missing = { Updated: removedField('Updated'), ImageResult: removedField('ImageResult') };
+
+function removedField(name: string): Failure {
+  return new Failure('RemovedTemplateField', `the message template uses .${name}, which Flux has removed`, {
+    fix: 'Use .Changed.FileChanges, .Changed.Objects or .Changed.Changes',
+    terminal: true,
+  });
+}
 
 /** Renders the automation's template over the data that Flux gives it. */
 export function renderCommitMessage(
@@ -22,43 +31,20 @@ export function renderCommitMessage(
 ): string {
   const { messageTemplate, messageTemplateValues } = spec.git?.commit ?? {};
   const { namespace, name } = metadata;
-  const data = new Struct('source.TemplateData', {
-    AutomationObject: new Struct(
-      'types.NamespacedName',
-      { Namespace: namespace, Name: name },
-      { text: `${namespace}/${name}` },
-    ),
+  const text = `${namespace}/${name}`;
+  const fields = {
+    AutomationObject: new Struct('types.NamespacedName', { Namespace: namespace, Name: name }, { text }),
     Changed: resultOf(changes, clampPath(spec.update.path ?? '')),
     Values: new TemplateStringMap(messageTemplateValues),
-  });
-  try {
-    const message = renderTemplate(messageTemplate ?? '', data);
-    return message.trim() ? message : DEFAULT_MESSAGE;
-  } catch (error) {
-    throw templateFailure(error);
-  }
+  };
+  const data = new Struct('source.TemplateData', fields, { missing });
+  const message = inField(TEMPLATE_FIELD, () => renderTemplate(messageTemplate ?? '', data));
+  return message.trim() ? message : DEFAULT_MESSAGE;
 }
 
 /** Throws for template errors that don't depend on the data, so that they show before the first change. */
 export function checkMessageTemplate(template = ''): void {
-  try {
-    validateTemplate(template);
-  } catch (error) {
-    throw templateFailure(error);
-  }
-}
-
-function templateFailure(error: unknown): unknown {
-  const [, removed] = REMOVED_FIELD.exec(messageOf(error)) ?? [];
-  if (!removed) return error instanceof Failure ? error.wrap('spec.git.commit.messageTemplate') : error;
-  return new Failure(
-    'RemovedTemplateField',
-    `the message template uses .${removed}, which Flux has removed`,
-    {
-      fix: 'Use .Changed.FileChanges, .Changed.Objects or .Changed.Changes',
-      terminal: true,
-    },
-  );
+  inField(TEMPLATE_FIELD, () => validateTemplate(template));
 }
 
 function resultOf(changes: readonly PolicyChange[], updatePath: string): Struct {
@@ -73,7 +59,7 @@ function resultOf(changes: readonly PolicyChange[], updatePath: string): Struct 
     Changes: () => [...distinct().values()].map(([change]) => changeOf(change)),
     Objects: () => byObject(changes),
   };
-  return new Struct('update.Result', { FileChanges }, { methods });
+  return new Struct('update.Result', { FileChanges }, { methods, missing });
 }
 
 function byObject(changes: readonly PolicyChange[]): Map<Struct, Struct[]> {
