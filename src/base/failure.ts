@@ -78,6 +78,15 @@ export function inField<T>(field: FieldPath, parse: () => T, reason?: string): T
   }
 }
 
+/** Prefixes the error of `compute` with `subject`. An error that is no Failure gets `reason`. */
+export function withSubject<T>(subject: string, reason: string, compute: () => T): T {
+  try {
+    return compute();
+  } catch (error) {
+    throw asFailure(error, reason).wrap(subject);
+  }
+}
+
 /** Runs each check, and collects the Failures that they throw. */
 export function failuresOf(...checks: ReadonlyArray<() => unknown>): Failure[] {
   return checks.flatMap((check) => {

@@ -202,7 +202,7 @@ test('250 commits share a push, and the next has its own', async () => {
   const write = (n: number) =>
     queue.write({
       remote,
-      home: main,
+      trackedRef: main,
       checkout: main,
       branch: 'main',
       author: { name: 'Bot', email: 'bot@example.com' },

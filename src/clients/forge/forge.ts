@@ -42,9 +42,7 @@ const TOKEN_FIX = 'Use a token that may read and write pull requests of this rep
 export class ForgeApi {
   /** The parts of the repository's path. */
   readonly parts: readonly string[];
-  readonly #settings: Pick<HttpRequest, 'signal' | 'credentials' | 'connection' | 'timeoutMs'> & {
-    url: string;
-  };
+  readonly #settings: HttpRequest & { url: string };
 
   constructor(parts: readonly string[], settings: HttpRequest & { url: string }) {
     this.parts = parts;

@@ -3,6 +3,7 @@ import { Failure } from '../../base/failure.ts';
 import type { Mirrors } from '../../base/mirrors.ts';
 import { truncateMiddle } from '../../base/text.ts';
 import type { GitLimits } from '../git/connection.ts';
+import type { GitAddress } from '../git/remote.ts';
 import { type GitRemote, parseGitUrl } from '../git/remote.ts';
 import { basicAuth } from '../http/client.ts';
 import type { HttpConnectionOptions } from '../http/connection.ts';
@@ -116,24 +117,14 @@ function apiOf({ forge: name, remote, apiCredentials: own, mirrors, ...limits }:
   const connection = own?.address
     ? own.connection
     : { ...remote.tls, proxy: remote.proxy, ...own?.connection };
-  const authorization = own
-    ? `Bearer ${own.token}`
-    : authorizationOf(name, { ...address, ...loginOf(remote) });
-  return new ForgeApi(parts, {
-    ...limits,
-    url: root + path,
-    connection,
-    credentials: { authorization },
-  });
+  const authorization = own ? `Bearer ${own.token}` : authorizationOf(name, remote, address);
+  return new ForgeApi(parts, { ...limits, url: root + path, connection, credentials: { authorization } });
 }
 
-type ForgeLogin = Pick<GitRemote, 'username' | 'password' | 'bearerToken'>;
-
-function loginOf({ username, password, bearerToken }: GitRemote): ForgeLogin {
-  return { ...(username && { username }), ...(password && { password }), bearerToken };
-}
-
-function authorizationOf(forge: ForgeName, { username, password, bearerToken }: ForgeLogin): string {
+function authorizationOf(forge: ForgeName, remote: GitRemote, address: GitAddress): string {
+  const { bearerToken } = remote;
+  const username = remote.username || address.username;
+  const password = remote.password || address.password;
   // Gitea takes an account's password too; the others take only a token, which Git sends as the password.
   if (forge === 'gitea' && username && password && !bearerToken) return basicAuth(username, password);
   const token = bearerToken ?? password;

@@ -1,5 +1,5 @@
 import { sha256 } from '../../base/digest.ts';
-import { asFailure } from '../../base/failure.ts';
+import { withSubject } from '../../base/failure.ts';
 import {
   renderTemplate,
   Struct,
@@ -22,11 +22,8 @@ function fieldsOf({ followed: { image }, version, before }: VersionChange) {
 }
 
 function render(what: string, template: string, fields: Record<string, TemplateData>): string {
-  try {
-    return renderTemplate(template, new Struct(what, fields));
-  } catch (error) {
-    throw asFailure(error, 'InvalidTemplate').wrap(`the template of the ${what}`);
-  }
+  const data = new Struct(what, fields);
+  return withSubject(`the template of the ${what}`, 'InvalidTemplate', () => renderTemplate(template, data));
 }
 
 export async function renderArgoCommitMessage(

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { z } from 'zod';
 import { groupBy } from '../../base/collections.ts';
-import { asFailure, Failure } from '../../base/failure.ts';
+import { Failure, withSubject } from '../../base/failure.ts';
 import { formatFieldPath } from '../../base/field-path.ts';
 import { isRecord } from '../../base/json.ts';
 import { canonicalImageName, canonicalRegistry, DOCKER_HUB, type ImageName } from '../../clients/oci/name.ts';
@@ -42,27 +42,19 @@ type RegistryEndpoint = ReturnType<typeof endpointOf>;
 
 /** Read once, at start-up, so that an invalid file stops the process before anything is updated. */
 export function readRegistriesConf(path: string): RegistryEndpoint[] {
-  try {
+  return withSubject(`--registries-conf-path ${path}`, 'InvalidUsage', () => {
     const { data, error } = configuration.safeParse(parseYaml(readFileSync(path)));
-    if (error)
-      throw invalid(
-        error.issues.map((issue) => `${formatFieldPath(issue.path)}: ${issue.message}`).join('; '),
-      );
-    const endpoints = (data?.registries ?? []).map((fields) => {
-      try {
-        return endpointOf(fields);
-      } catch (error) {
-        throw asFailure(error, 'InvalidUsage').wrap(fields.name);
-      }
-    });
+    const issues = error?.issues.map((issue) => `${formatFieldPath(issue.path)}: ${issue.message}`);
+    if (issues) throw invalid(issues.join('; '));
+    const endpoints = (data?.registries ?? []).map((fields) =>
+      withSubject(fields.name, 'InvalidUsage', () => endpointOf(fields)),
+    );
     for (const [prefix, sharing] of groupBy(endpoints, (endpoint) => endpoint.prefix))
       if (prefix && sharing.length > 1) throw invalid(`two registries have the prefix ${prefix}`);
     if (endpoints.filter(({ isDefault }) => isDefault).length > 1)
       throw invalid('two registries are the default, or have no prefix');
     return endpoints;
-  } catch (error) {
-    throw asFailure(error, 'InvalidUsage').wrap(`--registries-conf-path ${path}`);
-  }
+  });
 }
 
 function invalid(problem: string): Failure {

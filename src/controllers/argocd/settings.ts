@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { asFailure } from '../../base/failure.ts';
+import { withSubject } from '../../base/failure.ts';
 import type { Mirrors } from '../../base/mirrors.ts';
 import { Patterns } from '../../dialects/patterns.ts';
 import { validateTemplate } from '../../dialects/template/index.ts';
@@ -43,11 +43,9 @@ export function argoSettings(flags: ArgoFlags, mirrors: Mirrors) {
 }
 
 function readTemplate(path: string): string {
-  try {
+  return withSubject(`--git-commit-message-path ${path}`, 'InvalidUsage', () => {
     const template = decodeText(readFileSync(path)).replaceAll('\r\n', '\n');
     validateTemplate(template);
     return template;
-  } catch (error) {
-    throw asFailure(error, 'InvalidUsage').wrap(`--git-commit-message-path ${path}`);
-  }
+  });
 }

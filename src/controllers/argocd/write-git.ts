@@ -22,7 +22,7 @@ import { renderArgoCommitMessage, renderPushBranch } from './git-templates.ts';
 import { describeLocation, isRunning } from './image-location.ts';
 import type { GitMethod } from './write-back-method.ts';
 
-interface PushPlan extends Pick<WriteRequest<unknown>, 'remote' | 'branch' | 'rights'> {
+interface PushPlan extends Pick<WriteRequest, 'remote' | 'branch' | 'rights'> {
   base: string;
   pullRequest: PullRequestOptions | undefined;
 }
@@ -124,7 +124,7 @@ async function commit(
     rights ? restrictTree(tree, rights.paths, (path) => rights.refuse({ path })) : tree;
   const written = await writeBack<GitImageChange, CommitDraft>(writes, {
     ...push,
-    home: { branch: base },
+    trackedRef: { branch: base },
     checkout: { branch: base },
     reverts: branch === base ? result.reverts : undefined,
     author: settings.author,

@@ -6,16 +6,7 @@ import type { WriteRequest, WriteRights } from './write-request.ts';
 
 const HEADS = 'refs/heads/';
 
-export interface Refspec {
-  /** A full ref name. */
-  destination: string;
-  force: boolean;
-}
-
-type PushDestinations = Pick<
-  WriteRequest<unknown>,
-  'home' | 'branch' | 'refspec' | 'options' | 'rebuild' | 'rights'
->;
+type PushTarget = Pick<WriteRequest, 'refspec' | 'branch'>;
 
 export function refOfBranch(branch: string): string {
   return checkedRef(HEADS + branch);
@@ -32,10 +23,8 @@ export function followedBranch({ commit, name, tag, semver, branch }: RefSelecto
   return tag || semver ? undefined : branch || 'master';
 }
 
-export function parseRefspec({
-  refspec,
-  branch,
-}: Pick<PushDestinations, 'refspec' | 'branch'>): Refspec | undefined {
+/** The `destination` is a full ref name. */
+export function parseRefspec({ refspec, branch }: PushTarget) {
   if (!refspec) return undefined;
   const [, plus, source = '', target = ''] = /^(\+?)([^:]+):([^:]+)$/.exec(refspec) ?? [];
   if (![branch, HEADS + branch, 'HEAD'].includes(source) || target === 'HEAD') {
@@ -51,14 +40,14 @@ export function parseRefspec({
 }
 
 /** Each reference that a write pushes to: a branch by its short name, any other by its full name. */
-export function destinationsOf(request: Pick<PushDestinations, 'refspec' | 'branch'>): [string, ...string[]] {
+export function destinationsOf(request: PushTarget): [string, ...string[]] {
   const ref = parseRefspec(request)?.destination;
   return ref ? [request.branch, branchOfRef(ref) ?? ref] : [request.branch];
 }
 
 /** The checks that need no access to the repository. */
-export function checkDestinations(request: PushDestinations): void {
-  const { home, branch, rights, options = {} } = request;
+export function checkDestinations(request: WriteRequest): void {
+  const { trackedRef, branch, rights, options = {} } = request;
   const refspec = parseRefspec(request);
   const ref = refOfBranch(branch);
   const denied = rights && destinationsOf(request).find((name) => !rights.allowsBranch(name));
@@ -68,7 +57,7 @@ export function checkDestinations(request: PushDestinations): void {
     checkWritablePaths(rights, ['']);
 
   const forced = [request.rebuild && ref, refspec?.force && refspec.destination];
-  const followed = refsOf(home).find((name) => forced.includes(name));
+  const followed = refsOf(trackedRef).find((name) => forced.includes(name));
   if (followed) {
     throw invalidSource(
       `${followed} is what the repository's source follows, and is never force-pushed`,
@@ -77,9 +66,9 @@ export function checkDestinations(request: PushDestinations): void {
   }
 }
 
-function refsOf(home: RefSelector): string[] {
-  const branch = home.branch || followedBranch(home);
-  return [home.name, home.tag && `refs/tags/${home.tag}`, branch && HEADS + branch].flatMap(
+function refsOf(trackedRef: RefSelector): string[] {
+  const branch = trackedRef.branch || followedBranch(trackedRef);
+  return [trackedRef.name, trackedRef.tag && `refs/tags/${trackedRef.tag}`, branch && HEADS + branch].flatMap(
     (ref) => ref || [],
   );
 }

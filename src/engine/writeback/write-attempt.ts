@@ -13,7 +13,7 @@ import {
   type LogEntry,
 } from '../../clients/git/history.ts';
 import { pushRef, type RefUpdate } from '../../clients/git/push.ts';
-import { type ResolvedRef, resolveRef } from '../../clients/git/refs.ts';
+import { type ResolvedRef, resolveRef, revisionOf } from '../../clients/git/refs.ts';
 import { type CommitListing, CommitTree, listCommit } from './commit-tree.ts';
 import { branchOfRef, checkWritablePaths, parseRefspec, refOfBranch } from './destinations.ts';
 import type { WriteRequest } from './write-request.ts';
@@ -31,8 +31,6 @@ export interface WriteContext {
   limits: GitLimits;
 }
 
-type AnyWriteRequest = WriteRequest<unknown>;
-
 interface StartCommits {
   base: ResolvedRef;
   /** The remote's push branch. */
@@ -44,25 +42,25 @@ interface StartCommits {
 /** One attempt to write: resolves the remote's refs once, then reads, checks and pushes from that state. */
 export class WriteAttempt {
   readonly #context: WriteContext;
-  readonly #target: AnyWriteRequest;
+  readonly #target: WriteRequest;
   readonly #ref: string;
   readonly start: StartCommits;
   #seenDestination: { tip?: string } | undefined;
 
-  private constructor(context: WriteContext, target: AnyWriteRequest, start: StartCommits) {
+  private constructor(context: WriteContext, target: WriteRequest, start: StartCommits) {
     this.#context = context;
     this.#target = target;
     this.#ref = refOfBranch(target.branch);
     this.start = start;
   }
 
-  static async begin(context: WriteContext, target: AnyWriteRequest): Promise<WriteAttempt> {
+  static async begin(context: WriteContext, target: WriteRequest): Promise<WriteAttempt> {
     const ref = refOfBranch(target.branch);
     const found = await resolveRef(context.cache, target.remote, target.checkout, context.limits);
     const direct = found.ref === ref && !found.pinned;
     const tip = direct ? undefined : await fetchTip(context, target, ref);
     const base = tip && !target.rebuild ? found : await fetchResolved(context, found);
-    const replace = tip && target.rebuild && (await isReplaceable(context.clone, target, base.commit, tip));
+    const replace = tip && (await isReplaceable(context.clone, target, base.commit, tip));
     const parent = tip && !replace ? tip : base.commit;
     return new WriteAttempt(context, target, { base, tip: direct ? base.commit : tip, parent });
   }
@@ -81,25 +79,23 @@ export class WriteAttempt {
   }
 
   /** Checks the writer's rights against the existing commits that its push would also deliver. */
-  async checkInheritedCommits({ rights, home }: AnyWriteRequest): Promise<void> {
+  async checkInheritedCommits({ rights, trackedRef }: WriteRequest): Promise<void> {
     const { cache, clone, deep, limits } = this.#context;
-    // A shallow clone is used only for writes that start from the push branch's tip or from the `home` ref.
+    // A shallow clone is used only for writes that start from the push branch's tip or from `trackedRef`.
     if (!rights || rights.paths === 'all' || !deep) return;
     const { parent, tip } = this.start;
-    const changedSinceHome = async () => {
-      const own = await fetchResolved(
-        this.#context,
-        await resolveRef(cache, this.#target.remote, home, limits),
-      );
+    const changedSinceTrackedRef = async () => {
+      const resolved = await resolveRef(cache, this.#target.remote, trackedRef, limits);
+      const own = await fetchResolved(this.#context, resolved);
       return changedSinceMergeBase(clone, own.commit, parent);
     };
-    if (parent !== tip) checkWritablePaths(rights, await changedSinceHome());
+    if (parent !== tip) checkWritablePaths(rights, await changedSinceTrackedRef());
     if (!this.#target.refspec) return;
     const { tip: destination } = await this.#destination();
     // Diffs from the destination's tip, not a merge base, so that what a force push would undo counts too.
     checkWritablePaths(
       rights,
-      destination ? await changedPaths(clone, destination, parent) : await changedSinceHome(),
+      destination ? await changedPaths(clone, destination, parent) : await changedSinceTrackedRef(),
     );
   }
 
@@ -126,13 +122,10 @@ export class WriteAttempt {
   async pushBranch(commit: string): Promise<boolean> {
     const { clone, cache, deep, limits } = this.#context;
     const { tip } = this.start;
+    // A plain push would bring back commits that someone has just removed.
+    const expect = tip ? { commit: tip } : 'absent';
     try {
-      // A plain push would bring back commits that someone has just removed.
-      await pushRef(
-        clone,
-        { ref: this.#ref, commit, expect: tip ? { commit: tip } : 'absent' },
-        this.#target.options,
-      );
+      await pushRef(clone, { ref: this.#ref, commit, expect }, this.#target.options);
       return true;
     } catch (error) {
       // Ask the remote, whatever git reported: the push may have succeeded and only the response been lost.
@@ -145,14 +138,18 @@ export class WriteAttempt {
     }
   }
 
+  /** The checkout's revision, once the push branch is at `tip`. */
+  revisionAt(tip = this.start.base.commit): string {
+    const { base } = this.start;
+    return revisionOf(base.ref === this.#ref && !base.pinned ? { ...base, commit: tip } : base);
+  }
+
   /** Whether the tip is a commit of this writer's that may not have reached the refspec. */
-  async needsRefspecPush({ refspec, lastDelivered, author }: AnyWriteRequest): Promise<boolean> {
+  async needsRefspecPush({ refspec, lastDelivered, author }: WriteRequest): Promise<boolean> {
     const { tip, parent } = this.start;
     if (!refspec || tip !== parent || tip === lastDelivered) return false;
-    return (
-      (await gitLog(this.#context.clone, parent, { maxCount: 1 }))[0]?.author.email ===
-      sanitizeAuthor(author).email
-    );
+    const [last] = await gitLog(this.#context.clone, parent, { maxCount: 1 });
+    return last?.author.email === sanitizeAuthor(author).email;
   }
 
   async pushRefspec(commit: string): Promise<void> {
@@ -184,7 +181,7 @@ export class WriteAttempt {
 
 async function fetchTip(
   context: WriteContext,
-  { remote }: AnyWriteRequest,
+  { remote }: WriteRequest,
   ref: string,
 ): Promise<string | undefined> {
   const commit = (await context.cache.listRefs(remote, [ref], context.limits)).get(ref);
@@ -199,7 +196,7 @@ async function fetchResolved({ clone, deep }: WriteContext, resolved: ResolvedRe
 /** Whether resetting the branch would discard only the writer's own commits. */
 async function isReplaceable(
   clone: Clone,
-  { rebuild, author, rights }: AnyWriteRequest,
+  { rebuild, author, rights }: WriteRequest,
   base: string,
   tip: string,
 ) {

@@ -21,7 +21,7 @@ export interface PullRequestOptions extends Omit<RebuildOptions, 'closedTip'> {
   onError?(error: unknown): never;
 }
 
-export interface WriteBackRequest<Change, Plan> extends Omit<WriteRequest<unknown>, 'edit' | 'rebuild'> {
+export interface WriteBackRequest<Change, Plan> extends Omit<WriteRequest, 'edit' | 'rebuild'> {
   /** Proposes the branch in a pull request, and keeps it one commit above its base. */
   pullRequest: PullRequestOptions | undefined;
   /** Undefined if the branch may restart from its base, where an unmerged change would look reverted. */
@@ -31,7 +31,7 @@ export interface WriteBackRequest<Change, Plan> extends Omit<WriteRequest<unknow
   message(changes: readonly Change[]): Promise<string> | string;
 }
 
-export interface WriteBackResult<Change, Plan> extends Omit<WriteResult<unknown>, 'result'> {
+export interface WriteBackResult<Change, Plan> extends Omit<WriteResult, 'result'> {
   plan: Plan;
   message: string;
   /** The changes that keep being reverted, whether they were written again or held. */
@@ -65,11 +65,7 @@ export async function writeBack<Change extends { file: string }, Plan extends Wr
     pullRequest &&
     new PullRequests({ ...pullRequest.access, remote, signal, timeoutMs }, { head, base: pullRequest.base });
   const state = await client?.getState().catch(pullRequest?.onError);
-  const rebuild = pullRequest && {
-    paths: pullRequest.paths,
-    ownTip: pullRequest.ownTip,
-    closedTip: state?.closedTip,
-  };
+  const rebuild = pullRequest && { ...pullRequest, closedTip: state?.closedTip };
   const { result, ...written } = await queue.write({ ...request, rebuild, edit });
 
   return {

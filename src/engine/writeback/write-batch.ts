@@ -9,7 +9,6 @@ import {
 } from '../../clients/git/commit.ts';
 import { DamagedClone } from '../../clients/git/failures.ts';
 import { PushRejected } from '../../clients/git/push.ts';
-import { revisionOf } from '../../clients/git/refs.ts';
 import { checkWritablePaths } from './destinations.ts';
 import { WriteAttempt, type WriteContext } from './write-attempt.ts';
 import type { EditCheckout, WriteRequest, WriteResult } from './write-request.ts';
@@ -18,8 +17,8 @@ const MAX_ATTEMPTS = 6;
 
 /** A request and its promise, with the type of its result hidden. */
 export interface WriteJob {
-  request: WriteRequest<unknown>;
-  resolve(written: WriteResult<unknown>): void;
+  request: WriteRequest;
+  resolve(written: WriteResult): void;
   reject(error: unknown): void;
   /** It was resolved, rejected or aborted. */
   settled: boolean;
@@ -39,7 +38,7 @@ interface JobDraft {
  */
 export async function writeBatch(
   context: WriteContext,
-  target: WriteRequest<unknown>,
+  target: WriteRequest,
   jobs: () => Iterable<WriteJob>,
 ) {
   for (let attempt = 0; attempt < MAX_ATTEMPTS; ) {
@@ -122,21 +121,11 @@ async function publish(
       if (commit && tip) refspecPush ??= writeAttempt.pushRefspec(tip);
       if (commit) await refspecPush;
       const proposal = job.request.rebuild && (first ? first.message : await writeAttempt.existingProposal());
-      job.resolve({
-        result,
-        commit,
-        tip,
-        revision: revisionAfter(writeAttempt, job.request.branch, tip),
-        proposal,
-      });
+      job.resolve({ result, commit, tip, revision: writeAttempt.revisionAt(tip), proposal });
     };
     await settle().catch(failJob(job));
   }
   return true;
-}
-
-function revisionAfter({ start: { base } }: WriteAttempt, branch: string, tip = base.commit): string {
-  return revisionOf(base.ref === `refs/heads/${branch}` && !base.pinned ? { ...base, commit: tip } : base);
 }
 
 /** The last commit; or undefined if one could not be signed, in which case its job has failed. */

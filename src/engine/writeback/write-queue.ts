@@ -41,11 +41,12 @@ export class GitWriteQueue {
     request.signal.throwIfAborted();
     // Each set of credentials has its own queue, since its proxy may hang. Racing pushes are safe.
     const key = `${remoteKey(request.remote)} ${request.branch}`;
-    const { job, written } = jobFor(request);
-    const queue = this.#queues.get(key);
-    if (queue) queue.add(job);
-    else void this.#drain(key, new Set([job]));
-    return written;
+    return new Promise((resolve, reject) => {
+      const job = jobFor(request, { resolve: (written: WriteResult<T>) => resolve(written), reject });
+      const queue = this.#queues.get(key);
+      if (queue) queue.add(job);
+      else void this.#drain(key, new Set([job]));
+    });
   }
 
   async #drain(key: string, queue: Set<QueuedJob>): Promise<void> {
@@ -69,27 +70,21 @@ export class GitWriteQueue {
       };
       return job;
     };
-    function* queuedJobs() {
+    function* jobs() {
+      yield* [...batch];
       for (const job of queue) {
         if (batch.length >= MAX_COMMITS_PER_PUSH) return;
         if (job.batchKey === first.batchKey) yield admit(job);
       }
     }
-    function* jobs() {
-      yield* [...batch];
-      yield* queuedJobs();
-    }
 
     const { request } = admit(first);
     const deep = needsHistory(request);
     const limits = { signal: abandoned.signal, timeoutMs: request.timeoutMs };
+    const context = { cache: this.#clones.lookups, deep, limits, listings: this.#listings };
     try {
       await this.#clones[deep ? 'deep' : 'shallow'].withClone(request.remote, limits, (clone) =>
-        writeBatch(
-          { cache: this.#clones.lookups, clone, deep, limits, listings: this.#listings },
-          request,
-          jobs,
-        ),
+        writeBatch({ ...context, clone }, request, jobs),
       );
     } catch (error) {
       // Queued jobs fail too: each would otherwise wait for its own timeout on the same remote.
@@ -98,7 +93,7 @@ export class GitWriteQueue {
   }
 }
 
-function jobFor<T>(request: WriteRequest<T>): { job: QueuedJob; written: Promise<WriteResult<T>> } {
+function jobFor(request: WriteRequest, promise: Pick<WriteJob, 'resolve' | 'reject'>): QueuedJob {
   const { checkout, refspec, options, rebuild, signal } = request;
   const sharing = [checkout, refspec, options, needsHistory(request)];
   const settle = () => {
@@ -111,26 +106,22 @@ function jobFor<T>(request: WriteRequest<T>): { job: QueuedJob; written: Promise
     request,
     batchKey: rebuild ? crypto.randomUUID() : fingerprint(sharing),
     settled: false,
-    resolve: settle,
-    reject: settle,
+    resolve(written) {
+      settle();
+      promise.resolve(written);
+    },
+    reject(error) {
+      settle();
+      promise.reject(error);
+    },
   };
-  const written = new Promise<WriteResult<T>>((resolve, reject) => {
-    job.resolve = (value: WriteResult<T>) => {
-      settle();
-      resolve(value);
-    };
-    job.reject = (error) => {
-      settle();
-      reject(error);
-    };
-  });
   signal.addEventListener('abort', abort);
-  return { job, written };
+  return job;
 }
 
 /** Whether the write needs a merge base, to check or replace commits that it didn't make. */
-function needsHistory({ refspec, rebuild, rights, home, checkout, branch }: WriteRequest<unknown>): boolean {
+function needsHistory({ refspec, rebuild, rights, trackedRef, checkout, branch }: WriteRequest): boolean {
   if (refspec || rebuild) return true;
-  const elsewhere = followedBranch(checkout) !== branch && fingerprint(checkout) !== fingerprint(home);
+  const elsewhere = followedBranch(checkout) !== branch && fingerprint(checkout) !== fingerprint(trackedRef);
   return elsewhere && rights !== undefined && rights.paths !== 'all';
 }

@@ -39,10 +39,10 @@ export interface RebuildOptions {
   closedTip?: string;
 }
 
-export interface WriteRequest<T> {
+export interface WriteRequest<T = unknown> {
   remote: GitRemote;
   /** The ref that the source tracks. It is never force-pushed, and new branches are diffed against it. */
-  home: RefSelector;
+  trackedRef: RefSelector;
   /** Where `branch` starts if it doesn't exist. */
   checkout: RefSelector;
   branch: string;
@@ -64,7 +64,7 @@ export interface WriteRequest<T> {
   timeoutMs?: number;
 }
 
-export interface WriteResult<T> {
+export interface WriteResult<T = unknown> {
   result: T;
   /** The commit that this write pushed, if it pushed one. */
   commit?: string;

@@ -1,7 +1,15 @@
 import { isMap, isScalar, isSeq, type ParsedNode } from 'yaml';
 import { formatScalar } from './format-scalar.ts';
 import { cannotEdit, isBlockScalar, type Splice } from './replace.ts';
-import { childrenOf, lineStart, nodeAt, type PathMatch, type PathStep, type YamlFile } from './yaml-file.ts';
+import {
+  childrenOf,
+  isFlow,
+  lineStart,
+  nodeAt,
+  type PathMatch,
+  type PathStep,
+  type YamlFile,
+} from './yaml-file.ts';
 
 type NewNode = string | boolean | [NewNode] | Map<string, NewNode>;
 
@@ -48,10 +56,6 @@ function buildNode([step, ...rest]: readonly PathStep[], value: string | boolean
   if (typeof step === 'string') return new Map([[step, inner]]);
   if (typeof step === 'number') return [inner];
   return [new Map([[step.key, step.value], ...(inner instanceof Map ? inner : [])])];
-}
-
-function isFlow(node: ParsedNode | undefined): boolean {
-  return (isMap(node) || isSeq(node)) && node.flow === true;
 }
 
 function flowText(newNode: NewNode, json: boolean): string {

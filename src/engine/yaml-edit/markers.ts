@@ -1,4 +1,4 @@
-import { describeError, Failure } from '../../base/failure.ts';
+import { describeError, Failure, unlessThrows } from '../../base/failure.ts';
 import { valueAt } from '../../base/json.ts';
 import { decodeFileText } from './encoding.ts';
 import { isBlockScalar, scalarValue, whyNotReplaceable } from './replace.ts';
@@ -122,32 +122,19 @@ function resolve(
   const obstacle = whyNotReplaceable(leaf.node);
   if (obstacle) return { line, setter, message: `the marked value ${obstacle}. Mark a string instead` };
   const { document, path, node } = leaf;
-  return {
-    setter,
-    line,
-    value: scalarValue(node) ?? '',
-    object: objects[document] ?? identityOf(file, document),
-    document,
-    path,
-    leaf: index,
-  };
+  const object = objects[document] ?? identityOf(file, document);
+  return { setter, line, value: scalarValue(node) ?? '', object, document, path, leaf: index };
 }
 
 function parseSetter(comment: string): Setter | undefined {
-  const text = valueAt(tryParseJson(comment.replace(/^#+/, '')), KEYWORD);
+  const json = comment.replace(/^#+/, '');
+  const parsed: unknown = json.length <= MAX_MARKER_LENGTH && unlessThrows(() => JSON.parse(json));
+  const text = valueAt(parsed, KEYWORD);
   if (typeof text !== 'string') return undefined;
   const [namespace, name, suffix, ...rest] = text.split(':');
   const field = suffix === undefined ? 'image' : fields.find((known) => known === suffix);
   if (!namespace || !name || !field || rest.length > 0 || /[^!-~]/.test(text)) return undefined;
   return { text, namespace, name, field };
-}
-
-function tryParseJson(text: string): unknown {
-  try {
-    return text.length > MAX_MARKER_LENGTH ? undefined : JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /** The index of the leaf just before the comment on its line, or else of the one just below it; or -1. */

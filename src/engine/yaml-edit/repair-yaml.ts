@@ -1,14 +1,11 @@
 import { YAMLException } from 'js-yaml';
 import { readYamlEvents } from '../../dialects/yaml-events.ts';
 
-export interface RepairedYaml {
-  text: string;
-  /** Maps an offset in `text` to the offset in the original. */
-  originalOffset(offset: number): number;
-}
-
-/** The text as a build repairs it, such as by indenting a `]`. Undefined if impossible or unnecessary. */
-export function repairYaml(original: string): RepairedYaml | undefined {
+/**
+ * The text as a build repairs it, such as by indenting a `]`, with a way from its offsets to the original's.
+ * Undefined if a repair is impossible or unnecessary.
+ */
+export function repairYaml(original: string) {
   const text = repairedText(original);
   if (text === undefined || text.length <= original.length) return undefined;
   // If the repair only inserts, any character that doesn't match the original's next one was inserted.
@@ -20,7 +17,7 @@ export function repairYaml(original: string): RepairedYaml | undefined {
   }
   // The repair also removed text, so the offsets are unreliable.
   if (matched < original.length) return undefined;
-  return { text, originalOffset: (offset) => origins[offset] ?? original.length };
+  return { text, originalOffset: (offset: number) => origins[offset] ?? original.length };
 }
 
 function repairedText(text: string): string | undefined {

@@ -41,7 +41,7 @@ export function parseDottedPath(text: string): YamlPath {
   });
 }
 
-export function matchPath(file: YamlFile, document: number, path: readonly PathStep[]): PathMatch {
+function matchPath(file: YamlFile, document: number, path: readonly PathStep[]): PathMatch {
   let node = file.documents[document]?.contents;
   if (!node) throw cannotEdit(`the file has no document ${document + 1}`, 'Check the file');
   const found: Array<string | number> = [];

@@ -2,6 +2,7 @@ import {
   Composer,
   CST,
   type Document,
+  isCollection,
   isMap,
   isScalar,
   isSeq,
@@ -161,9 +162,13 @@ function* leavesOf(leaf: Leaf): Generator<Leaf> {
   const { node, path } = leaf;
   const children = childrenOf(node);
   if (children.length === 0) yield leaf;
-  const inFlow = (isMap(node) || isSeq(node)) && node.flow === true;
+  const inFlow = isFlow(node);
   for (const [step, child] of children)
     yield* leavesOf({ ...leaf, path: [...path, step], node: child, inFlow });
+}
+
+export function isFlow(node: ParsedNode | undefined): boolean {
+  return isCollection(node) && node.flow === true;
 }
 
 /** The values of a collection, each with its key or position. */

@@ -21,7 +21,7 @@ const test = labTest({ controller: false }).extend<{ write: Write }>({
     await use((files, more) =>
       queue.write({
         remote: { url: git.url, ...git.credentials },
-        home: main,
+        trackedRef: main,
         checkout: main,
         branch: 'main',
         author: { name: 'Bot', email: 'bot@example.com' },

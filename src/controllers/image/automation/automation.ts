@@ -104,7 +104,10 @@ export function imageUpdateAutomations({ writes, mirrors }: AutomationServices):
       );
       recordStatus(run, written);
       const graceMs = await reportMarkers(run, written);
-      await notifySources(run, written);
+      // Not fatal: the push succeeded, and the source will fetch it at its next interval.
+      await requestSourceFetch(repository, written, ctx).catch((error: unknown) =>
+        ctx.log.warn({}, `Could not ask the GitRepository to fetch the push: ${ctx.describe(error)}`),
+      );
 
       const openRequest = await written.syncPullRequest((action, url) =>
         ctx.event('Normal', 'Succeeded', `${action} pull request ${url}`),
@@ -141,7 +144,7 @@ async function checkPolicyWriteAccess(
   // Access is checked for the branch that the change will be merged into, not for the push branch.
   const push = {
     branch: followedBranch(target.checkout) ?? target.branch,
-    ownBranch: followedBranch(target.home),
+    ownBranch: followedBranch(target.trackedRef),
   };
   const access = await ctx.access({ ...source, kind: GitRepository.kind }, { use: 'write', from, push });
   if (!inScope(file, access.paths)) throw access.refuse(file);
@@ -163,28 +166,10 @@ function recordStatus(run: AutomationRun, { commit, revision, plan, message }: A
 
   const isRepeat = plan.changes.length > 0 && reverts?.recordWrites(plan.changes).length === 0;
   ctx.record({ lastPushCommit: commit, lastPushTime: timestamp() });
-  if (!isRepeat) ctx.event('Normal', 'Succeeded', pushSummary(repository, commit, message));
-}
-
-/** Also runs without a new commit if the source is behind: an earlier run may have died after its push. */
-async function notifySources(
-  { repository, ctx }: AutomationRun,
-  { commit, tip }: AutomationWrite,
-): Promise<void> {
-  if (!tip || !(commit || repository.isBehind(tip))) return;
-  // Not fatal: the push succeeded, and the source will fetch it at its next interval.
-  await requestSourceFetch(repository, tip, ctx).catch((error: unknown) =>
-    ctx.log.warn({}, `Could not ask the GitRepository to fetch the push: ${ctx.describe(error)}`),
-  );
-}
-
-function pushSummary(
-  { target: { branch, refspec } }: AutomationRepository,
-  commit: string,
-  message: string,
-): string {
-  const also = refspec ? ` and refspecs '${refspec}'` : '';
-  return `pushed commit '${commit.slice(0, 7)}' to branch '${branch}'${also}\n${message}`.trimEnd();
+  if (isRepeat) return;
+  const { branch, refspec } = repository.target;
+  const destinations = `branch '${branch}'${refspec ? ` and refspecs '${refspec}'` : ''}`;
+  ctx.event('Normal', 'Succeeded', `pushed commit '${commit.slice(0, 7)}' to ${destinations}\n${message}`);
 }
 
 /** Sets MarkersResolved. Resolves to the time until the first grace period for a missing policy ends. */
@@ -210,12 +195,14 @@ function outcomeOf(
   request: string | undefined,
 ): Outcome {
   if (reverts && reverted.length > 0) throw revertedFailure(reverts, reverted, revertedBy);
-  const denied = plan.faults.find(({ failure, steering }) => failure.reason === 'AccessDenied' && !steering);
+  const denied = plan.faults.find(
+    ({ failure, deniedToPolicy }) => failure.reason === 'AccessDenied' && !deniedToPolicy,
+  );
   if (denied) throw denied.failure.wrap(`${denied.file}:${denied.line}`);
 
   const sentences = [
     request ? `changes wait in pull request ${request}` : 'repository up-to-date',
-    ...describeInactive(plan.idle, annotationOf(automation, 'policy-namespaces')),
+    ...describeInactive(plan.inactive, annotationOf(automation, 'policy-namespaces')),
   ];
   const wasReverted = conditionOf(automation.status, 'Ready')?.reason === 'Reverted';
   return ready(sentences.join('; '), { quiet: commit !== undefined || wasReverted });

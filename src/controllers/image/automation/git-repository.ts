@@ -8,8 +8,10 @@ import type { RefSelector } from '../../../clients/git/refs.ts';
 import { parseDuration } from '../../../dialects/duration.ts';
 import { remoteOfRepository } from '../../../engine/credentials/git.ts';
 import { destinationsOf, followedBranch, invalidSource } from '../../../engine/writeback/destinations.ts';
-import type { WriteRequest, WriteRights } from '../../../engine/writeback/write-request.ts';
+import type { WriteRequest, WriteResult, WriteRights } from '../../../engine/writeback/write-request.ts';
 import type { GrantedAccess, RunContext } from '../../../runtime/context.ts';
+
+export const CONTROLLER = 'image-automation-controller';
 
 export type GitSpec = NonNullable<ImageUpdateAutomation['spec']['git']>;
 
@@ -21,10 +23,7 @@ export interface AutomationRepository {
   readable: GrantedAccess;
   /** Whether the GitRepository tracks the push branch, and its artifact is at a commit other than `tip`. */
   isBehind(tip: string): boolean;
-  target: Pick<
-    WriteRequest<unknown>,
-    'remote' | 'home' | 'checkout' | 'branch' | 'refspec' | 'options' | 'rights' | 'timeoutMs'
-  >;
+  target: Omit<WriteRequest, 'edit' | 'author' | 'signal'>;
 }
 
 /** Undefined if the GitRepository doesn't exist. Its Secret is read only once all access is granted. */
@@ -39,12 +38,12 @@ export async function resolveAutomationRepository(
   const repository = await ctx.observe(GitRepository, source, repositoryView);
   if (!repository) return undefined;
 
-  const home = repository.spec.ref ?? {};
-  const destinations = pushTargetOf(git, home);
+  const trackedRef = repository.spec.ref ?? {};
+  const destinations = pushTargetOf(git, trackedRef);
   const { branch } = destinations;
 
   const path = clampPath(spec.update.path ?? '');
-  const rights = await writeRightsFor(source, destinationsOf(destinations), followedBranch(home), ctx);
+  const rights = await writeRightsFor(source, destinationsOf(destinations), followedBranch(trackedRef), ctx);
   if (!inScope(path, rights.paths)) throw rights.refuse({ path });
 
   const signIn = { mirrors, signal: ctx.signal };
@@ -54,16 +53,16 @@ export async function resolveAutomationRepository(
     source,
     path,
     readable: await ctx.access(spec.sourceRef),
-    isBehind: (tip) => followedBranch(home) === branch && repository.revision?.endsWith(tip) === false,
+    isBehind: (tip) => followedBranch(trackedRef) === branch && repository.revision?.endsWith(tip) === false,
     target: { ...destinations, remote, rights, timeoutMs },
   };
 }
 
-/** `home` is the GitRepository's ref, which stands in for what the automation doesn't set. */
-export function pushTargetOf(git: GitSpec, home: RefSelector) {
-  const checkout = git.checkout?.ref ?? home;
+/** `trackedRef` is the GitRepository's ref, which stands in for what the automation doesn't set. */
+export function pushTargetOf(git: GitSpec, trackedRef: RefSelector) {
+  const checkout = git.checkout?.ref ?? trackedRef;
   const branch = git.push?.branch || followedBranch(checkout) || checkout.branch;
-  if (branch) return { home, checkout, branch, refspec: git.push?.refspec, options: git.push?.options };
+  if (branch) return { trackedRef, checkout, branch, refspec: git.push?.refspec, options: git.push?.options };
   throw invalidSource(
     'what is checked out is no branch, so there is none to push to',
     'Set spec.git.push.branch',
@@ -106,24 +105,24 @@ function intersection(a: PathScope, b: PathScope): PathScope {
  * also reaches other instances. A tenant triggers one fetch per new commit, only of sources that it may read.
  */
 export async function requestSourceFetch(
-  { source, target }: AutomationRepository,
-  commit: string,
+  { source, target, isBehind }: AutomationRepository,
+  { commit, tip }: Pick<WriteResult, 'commit' | 'tip'>,
   ctx: RunContext,
 ): Promise<void> {
-  const view = followerView(target.remote.url, destinationsOf(target), commit);
+  // A source that is behind is asked even without a new commit: an earlier run may have died after its push.
+  if (!tip || !(commit || isBehind(tip))) return;
+  const view = followerView(target.remote.url, destinationsOf(target), tip);
   const lists = await Promise.all([
     ctx.observeAll(GitRepository, view, source.namespace),
     ctx.observeAll(GitRepository, view),
   ]);
-  const patch = { metadata: { annotations: { [REQUESTED_AT]: commit } } };
+  const patch = { metadata: { annotations: { [REQUESTED_AT]: tip } } };
   for (const follower of new Map(lists.flat().map((name) => [keyOf(name), name])).values()) {
     const ref = { ...follower, apiVersion: GitRepository.apiVersion, kind: GitRepository.kind };
     if ((await ctx.decide(ref)).allowed)
       await ctx.kube.patch(ref, 'merge', patch, { fieldManager: CONTROLLER });
   }
 }
-
-export const CONTROLLER = 'image-automation-controller';
 
 function followerView(url: string, branches: readonly string[], commit: string) {
   return ({ metadata: { namespace, name, annotations }, spec }: GitRepository) => {

@@ -16,19 +16,13 @@ const GRACE_PERIOD_MS = 5 * 60_000;
 /** When each missing policy's grace period ends. */
 const waits = defineMemory(() => ({ deadlines: new Map<string, number>() }));
 
-export interface GracePeriod {
-  /** The problems that are still in their grace period. */
-  faults: ReadonlySet<MarkerProblem>;
-  /** Time until the first grace period ends. */
-  waitMs: number | undefined;
-}
-
+/** The problems that are still in their grace period, and the time until the first of these ends. */
 export async function missingPolicyGrace(
   faults: readonly MarkerProblem[],
   { status }: ImageUpdateAutomation,
   checkout: { source: ObjectName; revision: string },
   ctx: RunContext,
-): Promise<GracePeriod> {
+) {
   const memory = ctx.memory(waits);
   const reported = conditionOf(status, 'MarkersResolved');
   const now = performance.now();

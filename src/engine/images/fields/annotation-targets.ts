@@ -1,6 +1,7 @@
 import { HelmRelease } from '../../../api/helm-release.ts';
 import type { ImageRef } from '../../../api/image-policy.ts';
 import { Kustomization } from '../../../api/kustomization.ts';
+import { getOrInsert } from '../../../base/collections.ts';
 import { Failure } from '../../../base/failure.ts';
 import type { FileTree } from '../../../base/file-tree.ts';
 import { groupOf, type ObjectName } from '../../../base/objects.ts';
@@ -90,10 +91,8 @@ export class AnnotationTargetFinder {
   }
 
   #usedIn(folder: string, { tree, signal }: TargetRequest): Promise<string[]> {
-    const byFolder = this.#usedByTree.get(tree) ?? new Map<string, Promise<string[]>>();
-    const used = byFolder.get(folder) ?? this.#used.inFolder(tree, folder, signal);
-    this.#usedByTree.set(tree, byFolder.set(folder, used));
-    return used;
+    const byFolder = getOrInsert(this.#usedByTree, tree, () => new Map());
+    return getOrInsert(byFolder, folder, () => this.#used.inFolder(tree, folder, signal));
   }
 }
 
@@ -109,10 +108,10 @@ function isKind({ group, kind }: { group: string; kind: string }, { object }: Do
 }
 
 function inHelmRelease({ file, manifest, selector, image }: TargetRequest): AnnotationTarget {
-  const places = selector.valuesPath
+  const fields = selector.valuesPath
     ? helmFieldsAt(manifest, selector.valuesPath, image)
     : helmValueFields(manifest, image);
-  if (places.length > 0 || !selector.exact) return { file, outline: manifest, fields: places };
+  if (fields.length > 0 || !selector.exact) return { file, outline: manifest, fields };
   throw new Failure('ImageNotFound', `the values of this HelmRelease don't name ${image.name} with a tag`, {
     fix: `Name the value's path, as in ${selector.namespace}:${selector.name}#image.tag`,
   });

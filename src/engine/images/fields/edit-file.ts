@@ -8,18 +8,8 @@ import type { MarkerProblem, PolicyChange } from './policy-claims.ts';
 /** Each addition parses the file again. */
 const MAX_ADDITIONS = 200;
 
-export interface EditedFile {
-  bytes: Buffer;
-  applied: PolicyChange[];
-  faults: MarkerProblem[];
-}
-
 /** Applies one file's changes. A change that fails is reported, and doesn't stop the others. */
-export async function editFile(
-  bytes: Buffer,
-  changes: readonly PolicyChange[],
-  signal: AbortSignal,
-): Promise<EditedFile> {
+export async function editFile(bytes: Buffer, changes: readonly PolicyChange[], signal: AbortSignal) {
   let file = await readYamlFile(bytes);
   const applied: Array<readonly PolicyChange[]> = [];
   const faults: MarkerProblem[] = [];

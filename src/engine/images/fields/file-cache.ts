@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { createYielder } from '../../../base/concurrency.ts';
 import { Failure } from '../../../base/failure.ts';
-import type { FileTree } from '../../../base/file-tree.ts';
+import type { FileTree, TreeEntry } from '../../../base/file-tree.ts';
 
 const MIB = 1024 * 1024;
 /** Counts each cached file, plus each value derived from it. */
@@ -10,11 +10,7 @@ const MAX_FILE_BYTES = 64 * MIB;
 /** Files that are read together share a process, and are in memory together. */
 const BATCH_LIMIT = { files: 2000, bytes: 32 * MIB };
 
-interface UnreadFile {
-  path: string;
-  digest: string;
-  size: number;
-}
+type UnreadFile = Extract<TreeEntry, { type: 'file' }> & { path: string };
 
 /** Caches the result of `derive` by file content, so that a run reads only the files that changed. */
 export class FileCache<T extends object> {

@@ -39,7 +39,7 @@ export interface ClaimFindings {
   /** Every value that is tied to a policy, followed or not. */
   claims: PolicyClaim[];
   faults: MarkerProblem[];
-  idle: InactiveReferences;
+  inactive: InactiveReferences;
 }
 
 /** One pass over the markers and annotations under a path. A problem in one never hides another. */
@@ -69,15 +69,12 @@ export class ClaimFinder {
         fix: 'Set spec.update.path to a folder, or to a file that ends in .yaml or .yml',
       });
     }
-    for (const [file, scan] of await scans.getAll(
-      tree,
-      [...filesIn(tree, path)].filter(isYamlPath),
-      signal,
-    )) {
+    const files = [...filesIn(tree, path)].filter(isYamlPath);
+    for (const [file, scan] of await scans.getAll(tree, files, signal)) {
       if (scan instanceof Failure) this.#faults.push({ file, line: 1, failure: scan });
       else await this.#visitFile(file, scan);
     }
-    return { claims: this.#claims, faults: this.#faults, idle: this.#index.idle };
+    return { claims: this.#claims, faults: this.#faults, inactive: this.#index.inactive };
   }
 
   async #visitFile(file: string, { markers, broken, annotated }: FileScan): Promise<void> {
@@ -128,7 +125,7 @@ export class ClaimFinder {
   ): Array<() => Promise<ChosenPolicy | undefined>> {
     if (selector.exact) return excludes(selector) ? [] : [() => this.#index.resolve(selector)];
     if (isExactName(selector.namespace) && !this.#index.follows(selector.namespace)) return [];
-    const policies = this.#index.matching((policy) => selectsPolicy(selector, policy));
+    const policies = this.#search.policies.filter((policy) => selectsPolicy(selector, policy));
     if (policies.length === 0 && isExactName(selector.namespace))
       return [() => this.#index.resolve(selector)];
     return policies
@@ -143,8 +140,8 @@ export class ClaimFinder {
     chosen: ChosenPolicy,
   ): Promise<void> {
     const request = { ...this.#search, file: annotated, manifest, selector, image: chosen.latest };
-    const { file, outline, fields: places } = await this.#targets.find(request);
-    if (places.length === 0) return;
+    const { file, outline, fields } = await this.#targets.find(request);
+    if (fields.length === 0) return;
     if (!isWithin(file, this.#search.path)) {
       throw new Failure(
         'OutsideUpdatePath',
@@ -155,14 +152,14 @@ export class ClaimFinder {
       );
     }
     if (file !== annotated) {
-      const position = { file: annotated, line: manifest.annotation.line, steering: true };
+      const position = { file: annotated, line: manifest.annotation.line, deniedToPolicy: true };
       const faults = this.#faults.length;
       await this.#attempt(position, async () => this.#search.checkPolicyWriteAccess?.(chosen, file));
       if (this.#faults.length > faults) return;
     }
     const { document, object } = outline;
     const policy = policyKey(chosen);
-    for (const { part, value: wanted, ...place } of places) {
+    for (const { part, value: wanted, ...place } of fields) {
       const found = scalarAt(outline, place.path);
       const line = found?.line ?? (file === annotated ? manifest.annotation.line : 1);
       const setter = part === 'image' ? policy : `${policy}:${part}`;

@@ -46,12 +46,15 @@ export function tagField(path: readonly PathStep[]): ImageField {
   };
 }
 
+/** The entry of a list that has this `name`. */
+export function entryOf(list: readonly PathStep[], name: string): PathStep[] {
+  return [...list, { key: 'name', value: name }];
+}
+
 /** `newTag` and `digest` in an entry of kustomize's `images`. */
 export function kustomizeEntryField(entry: readonly PathStep[]): ImageField {
-  const [tag, digest] = [
-    [...entry, 'newTag'],
-    [...entry, 'digest'],
-  ];
+  const tag = [...entry, 'newTag'];
+  const digest = [...entry, 'digest'];
   return {
     read: (get) => ({ tag: get(tag) || undefined, digest: get(digest) || undefined }),
     write(get, image) {

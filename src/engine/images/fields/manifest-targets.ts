@@ -4,6 +4,7 @@ import { type ImageName, isSameImage, joinImage, splitImage } from '../../../cli
 import { type Assignment, parseDottedPath } from '../../yaml-edit/set-value.ts';
 import type { PathStep } from '../../yaml-edit/yaml-file.ts';
 import {
+  entryOf,
   type ImageVersion,
   kustomizeEntryField,
   type ScalarReader,
@@ -44,14 +45,10 @@ export function manifestTargetFor(
   followed: TargetedImage,
   others: readonly TargetedImage[],
 ): ManifestTarget {
-  const layouts: Record<FieldLayout, () => ManifestTarget> = {
-    Helm: () => keyedTarget(helmParameters, helmKeys(followed), followed),
-    values: () => keyedTarget(helmValues, helmKeys(followed), followed),
-    Plugin: () => keyedTarget(pluginVariables, pluginKeys(followed), followed),
-    Kustomize: () => kustomizeTarget(imageStrings, followed, others),
-    kustomization: () => kustomizeTarget(imageEntries, followed, others),
-  };
-  return layouts[layout]();
+  if (layout === 'Kustomize') return kustomizeTarget(imageStrings, followed, others);
+  if (layout === 'kustomization') return kustomizeTarget(imageEntries, followed, others);
+  if (layout === 'Plugin') return keyedTarget(pluginVariables, pluginKeys(followed), followed);
+  return keyedTarget(layout === 'Helm' ? helmParameters : helmValues, helmKeys(followed), followed);
 }
 
 /** Keeps an existing digest if the tag is unchanged and the strategy chose no digest. */
@@ -88,8 +85,6 @@ interface KeyedStore {
   extraAssignments?(key: string, get: ScalarReader): Assignment[];
 }
 
-const entryOf = (list: readonly string[], key: string): PathStep[] => [...list, { key: 'name', value: key }];
-
 const pluginVariables: KeyedStore = {
   noun: 'plugin variable',
   pathOf: (key) => [...entryOf(overrideLists.Plugin, key), 'value'],
@@ -100,9 +95,9 @@ const helmParameters: KeyedStore = {
   pathOf: (key) => [...entryOf(overrideLists.Helm, key), 'value'],
   // Else Helm reads a tag like 20310309 as a number. Argo CD Image Updater writes `forcestring` in files.
   extraAssignments(key, get) {
-    const field =
-      get([...entryOf(overrideLists.Helm, key), 'forcestring']) === undefined ? 'forceString' : 'forcestring';
-    return [{ path: [...entryOf(overrideLists.Helm, key), field], value: true }];
+    const entry = entryOf(overrideLists.Helm, key);
+    const field = get([...entry, 'forcestring']) === undefined ? 'forceString' : 'forcestring';
+    return [{ path: [...entry, field], value: true }];
   },
 };
 

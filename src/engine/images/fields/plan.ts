@@ -2,6 +2,7 @@ import { groupBy } from '../../../base/collections.ts';
 import { withDeadline } from '../../../base/concurrency.ts';
 import { Failure } from '../../../base/failure.ts';
 import type { FileTree } from '../../../base/file-tree.ts';
+import type { WriteBackPlan } from '../../writeback/write-back.ts';
 import { AnnotationTargetFinder } from './annotation-targets.ts';
 import { editFile } from './edit-file.ts';
 import { FileCache } from './file-cache.ts';
@@ -16,12 +17,7 @@ export interface PlanRequest extends ClaimSearch {
   timeoutMs?: number;
 }
 
-export interface ImageUpdatePlan extends ClaimFindings {
-  /** The new content of each file that changes. */
-  files: Map<string, Buffer>;
-  changes: PolicyChange[];
-  held: PolicyChange[];
-}
+export type ImageUpdatePlan = ClaimFindings & WriteBackPlan<PolicyChange>;
 
 /**
  * Plans the edits that bring files up to date with policies. It needs no cluster, no Git and no network.
@@ -51,13 +47,10 @@ export class ImageUpdatePlanner {
     const findings = await new ClaimFinder({ ...request, tree }, this.#targets).find(this.#scans);
     const plan: ImageUpdatePlan = { ...findings, files: new Map(), changes: [], held: [] };
     const due = withoutConflicts(findings.claims, plan.faults).filter(isChange);
-    plan.held = due.filter((change) => request.holds?.(change));
+    const toWrite: PolicyChange[] = [];
+    for (const change of due) (request.holds?.(change) ? plan.held : toWrite).push(change);
 
-    const held = new Set(plan.held);
-    const byFile = groupBy(
-      due.filter((change) => !held.has(change)),
-      ({ file }) => file,
-    );
+    const byFile = groupBy(toWrite, ({ file }) => file);
     const read = await Promise.all(
       [...byFile].map(async ([file, changes]) => ({ file, changes, bytes: await tree.read(file) })),
     );

@@ -49,7 +49,7 @@ export type PolicyChange = PolicyClaim & { wanted: string };
 export interface MarkerProblem extends ClaimPosition {
   failure: Failure;
   /** The access error is about the policy's namespace, not the automation's own rights. */
-  steering?: boolean;
+  deniedToPolicy?: boolean;
 }
 
 export function policyKey({ namespace, name }: PolicyName): string {

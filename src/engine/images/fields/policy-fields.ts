@@ -2,6 +2,7 @@ import type { ImageRef } from '../../../api/image-policy.ts';
 import { isSameImage, isTag, splitImage } from '../../../clients/oci/name.ts';
 import type { YamlPath } from '../../yaml-edit/yaml-file.ts';
 import {
+  entryOf,
   type FieldValue,
   kustomizeEntryField,
   type ScalarReader,
@@ -50,7 +51,7 @@ function lastPartOf(image: string): string | undefined {
 
 /** `name` must be spelled as the manifests spell it, since kustomize compares text. */
 export function newEntryFields(list: YamlPath, name: string, image: ImageRef): FieldValue[] {
-  return kustomizeEntryField([...list, { key: 'name', value: name }]).write(() => undefined, image);
+  return kustomizeEntryField(entryOf(list, name)).write(() => undefined, image);
 }
 
 /** Each `name:tag` string, and each `repository` and `tag` pair, of an image in a HelmRelease's values. */

@@ -37,7 +37,11 @@ export class PolicyNotFound extends Failure {
 
 /** Resolves references to policies, and records the inactive ones. */
 export class PolicyIndex {
-  readonly idle: InactiveReferences = { unfollowed: new Map(), excluded: new Set(), undecided: new Set() };
+  readonly inactive: InactiveReferences = {
+    unfollowed: new Map(),
+    excluded: new Set(),
+    undecided: new Set(),
+  };
   readonly #scope: PolicyScope;
   readonly #byKey: ReadonlyMap<string, PolicySummary>;
   readonly #checked = new Set<PolicySummary>();
@@ -51,7 +55,7 @@ export class PolicyIndex {
   /** Also counts the reference as inactive if the namespace isn't followed. */
   follows(namespace: string): boolean {
     if (this.#scope.follows(namespace)) return true;
-    this.idle.unfollowed.set(namespace, (this.idle.unfollowed.get(namespace) ?? 0) + 1);
+    this.inactive.unfollowed.set(namespace, (this.inactive.unfollowed.get(namespace) ?? 0) + 1);
     return false;
   }
 
@@ -67,14 +71,10 @@ export class PolicyIndex {
     throw new PolicyNotFound(name, suggestion || undefined);
   }
 
-  matching(test: (policy: PolicyName) => boolean): PolicySummary[] {
-    return this.#scope.policies.filter(test);
-  }
-
   choiceOf(policy: PolicySummary): ChosenPolicy | undefined {
     const { latest, excluded } = policy;
     if (excluded || !latest) {
-      this.idle[excluded ? 'excluded' : 'undecided'].add(policyKey(policy));
+      this.inactive[excluded ? 'excluded' : 'undecided'].add(policyKey(policy));
       return undefined;
     }
     if (!this.#checked.has(policy)) checkChoice({ ...policy, latest });

@@ -1,6 +1,6 @@
 import type { ImagePolicy } from '../../../api/image-policy.ts';
 import { Failure, inField } from '../../../base/failure.ts';
-import { pluralize, shortList } from '../../../base/text.ts';
+import { pluralize } from '../../../base/text.ts';
 import { compileRegex } from '../../../dialects/regex.ts';
 import { parseTagVersion } from '../../../dialects/semver.ts';
 import { strategies, type TagStrategy } from './strategies.ts';
@@ -25,10 +25,8 @@ export async function chooseTag(spec: PolicySpec, listing: TagListing): Promise<
   const best = await bestTag(rules, listing);
   if (best) return best;
   const { tags } = listing;
-  const examples = (await explainTags(rules, { tags: tags.slice(0, 3) })).map(
-    ({ tag, why }) => `${tag} ${why}`,
-  );
-  const detail = examples.length > 0 ? ` (${shortList(examples, 3, '; ')})` : '';
+  const verdicts = await explainTags(rules, { tags: tags.slice(0, 3) });
+  const detail = tags.length > 0 ? ` (${verdicts.map(({ tag, why }) => `${tag} ${why}`).join('; ')})` : '';
   throw new Failure(
     'Failure',
     `the policy accepts no tag of the ${pluralize(tags.length, 'tag')} found${detail}`,

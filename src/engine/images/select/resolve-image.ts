@@ -11,18 +11,12 @@ export interface AvailableTags {
   digestOf(tag: string): Promise<string | undefined>;
 }
 
-export interface ResolvedImage {
-  image: ImageRef;
-  /** The scan lacks the chosen tag, but the registry still has it. */
-  unlisted: boolean;
-}
-
-/** The image that a policy resolves to, given the one it chose before. */
+/** The image that a policy resolves to, given the one before. `unlisted`: only the scan lacks its tag. */
 export async function resolveImage(
   spec: ImagePolicy['spec'],
   available: AvailableTags,
   before?: ImageRef,
-): Promise<ResolvedImage> {
+): Promise<{ image: ImageRef; unlisted: boolean }> {
   const { tags, source, digestOf } = available;
   const name = source.image;
   const current = before?.name === name ? before : undefined;

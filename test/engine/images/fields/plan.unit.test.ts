@@ -32,10 +32,10 @@ function request(files: Record<string, string | Buffer>, more: Partial<PlanReque
 /** Also checks that planning again on the result changes nothing. */
 async function plan(files: Record<string, string>, more?: Partial<PlanRequest>) {
   const planner = new ImageUpdatePlanner();
-  const { files: edited, faults, idle } = await planner.plan(request(files, more));
+  const { files: edited, faults, inactive } = await planner.plan(request(files, more));
   const texts = Object.fromEntries([...edited].map(([path, bytes]) => [path, bytes.toString()]));
   expect((await planner.plan(request({ ...files, ...texts }, more))).changes).toEqual([]);
-  return { files: texts, faults: faults.map(describeMarkerProblem), idle };
+  return { files: texts, faults: faults.map(describeMarkerProblem), inactive };
 }
 
 const mark = (setter: string) => `# {"$imagepolicy": "${setter}"}`;
@@ -52,7 +52,7 @@ describe('markers', () => {
   });
 
   test('a fault has its file and line, and the other markers are still updated', async () => {
-    const { files, faults, idle } = await plan({
+    const { files, faults, inactive } = await plan({
       'a.yaml': ['shop:crat', 'shop:cart:tag', 'shop:new', 'other:a', 'lab:forged']
         .map((setter) => `- x ${mark(setter)}\n`)
         .join(''),
@@ -64,7 +64,7 @@ describe('markers', () => {
       expect.stringMatching(/^a.yaml:5: the choice of lab:forged: .* no valid tag/),
       expect.stringMatching(/^chart\/templates\/b.yaml:2: the file is not valid YAML/),
     ]);
-    expect(idle).toMatchObject({ unfollowed: new Map([['other', 2]]), undecided: new Set(['shop:new']) });
+    expect(inactive).toMatchObject({ unfollowed: new Map([['other', 2]]), undecided: new Set(['shop:new']) });
   });
 
   test('a file whose name cannot be written back is a fault of its own', async () => {
@@ -182,7 +182,11 @@ spec:
       'prod/kustomization.yaml': overlay + replacing.slice(2),
     };
     for (const files of [inOverlay, { 'sync.yaml': sync('shop:*') + replacing }]) {
-      expect(await plan({ ...app, ...files })).toEqual({ files: {}, faults: [], idle: expect.anything() });
+      expect(await plan({ ...app, ...files })).toEqual({
+        files: {},
+        faults: [],
+        inactive: expect.anything(),
+      });
     }
   });
 
@@ -270,7 +274,7 @@ spec:
     expect(await plan({ ...app, 'sync.yaml': manifest }, more)).toEqual({
       files: {},
       faults: [expect.stringContaining(`sync.yaml${fault}`)],
-      idle: expect.anything(),
+      inactive: expect.anything(),
     });
   });
 });
