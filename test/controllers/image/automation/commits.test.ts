@@ -199,7 +199,7 @@ test('each mistake fails its own automation with the cause and the fix, and heal
     [
       { git: { checkout: { ref: { branch: 'gone' } }, commit: { author } } },
       'GitOperationFailed',
-      /no branch "gone"\. Push/,
+      /no branch "gone" \(it has main\)\. Push/,
     ],
     [
       { git: { checkout: { ref: { tag: 'v1' } }, commit: { author } } },
