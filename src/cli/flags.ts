@@ -31,35 +31,17 @@ export interface ListenAddress {
 
 export function withClusterFlags(command: Command): Command {
   return command
-    .option('--kubeconfig <file>', 'the kubeconfig (default: $KUBECONFIG, the Pod, or ~/.kube/config)')
-    .option('--context <name>', "the kubeconfig's context");
+    .option('--kubeconfig <file>', 'the kubeconfig (default: $KUBECONFIG, in-cluster, or ~/.kube/config)')
+    .option('--context <name>', 'the kubeconfig context to use');
 }
 
-/** For the commands that access a cluster with the user's credentials. */
-export function withSessionFlags(command: Command): Command {
-  command
-    .option('--json', 'print one JSON object')
-    .optionsGroup('Cluster:')
-    .option('-n, --namespace <name>', "(default: the context's, else flux-system, else default)");
-  return withClusterFlags(command).addOption(
-    durationOption('--timeout <duration>', 'when to give up; 0s is never', '5m'),
-  );
+/** A command's action, whose code is loaded only when that command runs. */
+export function lazily<Args extends unknown[]>(load: () => Promise<(...args: Args) => void | Promise<void>>) {
+  return async (...args: Args) => (await load())(...args);
 }
 
-export const KINDS_HELP = [
-  'Kinds:',
-  '  ks, hr, receiver, alert, alert-provider',
-  '  source git | oci | bucket | helm | chart | external',
-  '  image repository | policy | update',
-  '  or as kubectl names them: gitrepo, imagepolicy, grant, imageupdater',
-].join('\n');
-
-export function withExamples(command: Command, examples: readonly string[], preface?: string): Command {
-  const lines = examples.map((example) => `  fairlead ${example}`);
-  return command.addHelpText(
-    'after',
-    ['', ...(preface ? [preface, ''] : []), 'Examples:', ...lines].join('\n'),
-  );
+export function examples(...commands: readonly string[]): string {
+  return ['\nExamples:', ...commands].join('\n  fairlead ');
 }
 
 /** Moves global flags after the command, since kubectl and flux also accept `-n shop get ks`. */
@@ -77,16 +59,9 @@ export function withCommandFirst(argv: readonly string[]): string[] {
 export function withMirrorFlag(command: Command): Command {
   return command.option(
     '--mirror <FROM=TO>',
-    'fetch URLs and images that start with FROM from TO; repeatable',
+    'fetch URLs and images that start with FROM from TO instead; repeatable',
     collectRepeated,
   );
-}
-
-export function withCheckoutArguments(command: Command): Command {
-  return command
-    .argument('<dir>', 'the root of the repository')
-    .option('--path <folder>', 'an entry point, from that root; repeatable (default: found)', collectRepeated)
-    .option('--json', 'print one JSON object');
 }
 
 /** Adds the options of `TenancyFlags`. */
@@ -97,11 +72,11 @@ export function withTenancyFlags(command: Command): Command {
       'short for --no-cross-namespace-refs --no-remote-bases --default-service-account=default',
     )
     .addOption(
-      nonNegatingFlag('--no-cross-namespace-refs', 'allow references across namespaces only under a Grant'),
+      nonNegatingFlag('--no-cross-namespace-refs', 'allow cross-namespace references only with a Grant'),
     )
-    .addOption(nonNegatingFlag('--no-remote-bases', 'refuse builds that load from a URL'))
-    .option('--default-service-account <name>', 'apply as this service account where an object names none')
-    .option('--admin-namespaces <patterns>', 'namespaces whose objects may refer to any other');
+    .addOption(nonNegatingFlag('--no-remote-bases', "don't let builds load anything from a URL"))
+    .option('--default-service-account <name>', 'apply as this service account when an object names none')
+    .option('--admin-namespaces <patterns>', 'namespaces whose objects may refer to any other namespace');
 }
 
 /** commander would read a name that starts with `--no-` as the negation of another flag. */

@@ -4,39 +4,14 @@ import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { describeError, errorCode, Failure } from '../base/failure.ts';
 import { valueAt } from '../base/json.ts';
-import { accessCommand } from './commands/access.ts';
-import { buildCommand, diffCommand } from './commands/build.ts';
-import { checkCommand } from './commands/check.ts';
-import { crdsCommand } from './commands/crds.ts';
-import { getCommand } from './commands/get.ts';
-import { installCommand, uninstallCommand } from './commands/install.ts';
-import { reconcileCommand, resumeCommand, suspendCommand } from './commands/reconcile-suspend.ts';
+import { clusterCommands } from './commands/cluster.ts';
+import { installCommands } from './commands/install.ts';
+import { offlineCommands } from './commands/offline.ts';
 import { runCommand } from './commands/run.ts';
-import { traceCommand } from './commands/trace.ts';
-import { treeCommand } from './commands/tree.ts';
-import { uiCommand } from './commands/ui.ts';
-import { updateCommand } from './commands/update.ts';
 import { normalizeBooleanFlags, withCommandFirst } from './flags.ts';
 import { printable } from './terminal.ts';
 
-const commands = [
-  getCommand,
-  treeCommand,
-  traceCommand,
-  accessCommand,
-  reconcileCommand,
-  suspendCommand,
-  resumeCommand,
-  buildCommand,
-  diffCommand,
-  runCommand,
-  crdsCommand,
-  installCommand,
-  uninstallCommand,
-  checkCommand,
-  updateCommand,
-  uiCommand,
-];
+const commands = [...clusterCommands, ...offlineCommands, ...installCommands, runCommand];
 
 const FAILURE = 1;
 const BAD_USAGE = 2;
@@ -65,7 +40,7 @@ process.stdout.on('error', (error) => {
 });
 
 const program = new Command('fairlead')
-  .description('Keeps a Kubernetes cluster equal to Git, and Git on the newest images that policy allows.')
+  .description('Keeps a Kubernetes cluster in sync with Git, and updates the images in Git by policy.')
   .version(version())
   .enablePositionalOptions();
 for (const command of commands) program.addCommand(command);

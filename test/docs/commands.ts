@@ -18,7 +18,10 @@ const commandsFolder = join(projectRoot, 'src/cli/commands');
 const modules = await Promise.all(
   (await readdir(commandsFolder)).map((file) => import(join(commandsFolder, file))),
 );
-const commands = modules.flatMap(Object.values).filter((value) => value instanceof Command);
+const commands = modules
+  .flatMap(Object.values)
+  .flat()
+  .filter((value) => value instanceof Command);
 const { scripts } = JSON.parse(await readFile(join(projectRoot, 'package.json'), 'utf8'));
 
 /** A script starts work when it is imported, so its flags are read from its text. */

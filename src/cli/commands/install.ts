@@ -1,42 +1,51 @@
 import { Command } from 'commander';
-import { parsePositiveInteger, withClusterFlags, withTenancyFlags } from '../flags.ts';
-import type { InstallFlags, UninstallFlags } from '../install/options.ts';
+import { examples, lazily, parsePositiveInteger, withClusterFlags, withTenancyFlags } from '../flags.ts';
 
-const NAME = ['--name <name>', 'tells apart the instances in one namespace', 'fairlead'] as const;
+const NAME = ['--name <name>', "the instance's name, if a namespace has several", 'fairlead'] as const;
 
-export const installCommand = withTenancyFlags(withClusterFlags(new Command('install')))
+const crds = new Command('crds')
+  .description('Print the CustomResourceDefinitions that Fairlead needs')
+  .option('--json', 'print one JSON List instead of YAML')
+  .addHelpText('after', examples('crds | kubectl apply --server-side -f -'))
+  .action(lazily(async () => (await import('../print-manifests.ts')).printCrds));
+
+const install = withTenancyFlags(withClusterFlags(new Command('install')))
   .description('Check a cluster, then install or upgrade Fairlead in it')
-  .argument('[run flags...]', 'more flags of "fairlead run", after --')
+  .argument('[run flags...]', 'flags after --, which are passed on to the installed "fairlead run"')
   .requiredOption('--image <ref>', 'the container image to run')
+  .option('--image-pull-secret <names>', "pull Secrets in the controller's namespace, comma-separated")
   .option(
-    '--image-pull-secret <names>',
-    "Secrets in the controller's namespace to pull it with, comma-separated",
+    '-n, --namespace <name>',
+    "the controller's namespace (default: fairlead-system, or the first plain name in --watch-namespaces)",
   )
-  .option('-n, --namespace <name>', 'default: fairlead-system, or the first of a plain --watch-namespaces')
   .option(...NAME)
-  .option('--replicas <number>', 'one leader; the others are standbys', parsePositiveInteger, 1)
-  .option('--watch-namespaces <patterns>', 'with plain names, the instance holds only Roles in those')
-  .option('--ignore-flux-lockdown', "continue even if Flux's Deployments have stricter tenancy flags")
-  .option('--url <url>', 'also create a GitRepository and a Kustomization that apply this repository')
-  .option('--branch <name>', 'its branch (default: main)')
-  .option('--path <folder>', 'its folder for this cluster (default: all of it)')
-  .option('--secret-ref <name>', 'a Secret with its credentials, beside the GitRepository')
-  .option('--export', 'print the manifests; needs no cluster, and checks none')
-  .option('--dry-run', 'check the cluster and change nothing')
-  .option('--force', 'install in spite of the findings')
-  .option('--json', 'print JSON')
+  .option('--replicas <number>', 'the number of replicas; all but one are standbys', parsePositiveInteger, 1)
+  .option('--watch-namespaces <patterns>', 'the namespaces to watch; plain names also limit its RBAC to them')
+  .option('--ignore-flux-lockdown', "run even if Flux's Deployments have stricter tenancy flags")
+  .option('--url <url>', 'sync the cluster from this Git repository, with a root Kustomization')
+  .option('--branch <name>', 'the branch to sync (default: main)')
+  .option('--path <folder>', 'the folder to sync (default: the whole repository)')
+  .option('--secret-ref <name>', "a Secret with Git credentials, in the GitRepository's namespace")
+  .option('--export', 'print the manifests, without contacting a cluster')
+  .option('--dry-run', 'only check the cluster')
+  .option('--force', 'install even if the checks report findings')
+  .option('--json', 'print the result as one JSON object')
   .addHelpText(
     'after',
-    '\nExamples:\n  fairlead install --image registry.example.com/fairlead:0.1.0 --dry-run\n  fairlead install --image IMAGE --multi-tenant --url https://git.example.com/fleet --path clusters/prod\n  fairlead install --image IMAGE --watch-namespaces team-a --export -- --concurrent=4',
+    examples(
+      'install --image registry.example.com/fairlead:0.1.0 --dry-run',
+      'install --image IMAGE --multi-tenant --url https://git.example.com/fleet --path clusters/prod',
+      'install --image IMAGE --watch-namespaces team-a --export -- --concurrent=4',
+    ),
   )
-  .action(async (runArgs: string[], flags: InstallFlags) =>
-    (await import('../install/install.ts')).install(flags, runArgs),
-  );
+  .action(lazily(async () => (await import('../install/install.ts')).install));
 
-export const uninstallCommand = withClusterFlags(new Command('uninstall'))
+const uninstall = withClusterFlags(new Command('uninstall'))
   .description('Remove the controller, and leave every workload running')
-  .option('-n, --namespace <name>', 'where it runs', 'fairlead-system')
+  .option('-n, --namespace <name>', "the controller's namespace", 'fairlead-system')
   .option(...NAME)
-  .option('--dry-run', 'list what would be removed')
-  .option('--json', 'print JSON')
-  .action(async (flags: UninstallFlags) => (await import('../install/uninstall.ts')).uninstall(flags));
+  .option('--dry-run', 'only list what would be removed')
+  .option('--json', 'print the result as one JSON object')
+  .action(lazily(async () => (await import('../install/uninstall.ts')).uninstall));
+
+export const installCommands = [crds, install, uninstall];

@@ -2,6 +2,8 @@ import { Command, InvalidArgumentError, Option } from 'commander';
 import {
   collectRepeated,
   durationOption,
+  examples,
+  lazily,
   parseListenAddress,
   parsePositiveInteger,
   withClusterFlags,
@@ -9,7 +11,7 @@ import {
   withTenancyFlags,
 } from '../flags.ts';
 import { flagsWithoutEffect, unsupportedGates } from '../flux-flags.ts';
-import { type ControllerName, controllerNames, type RunFlags } from '../run/options.ts';
+import { type ControllerName, controllerNames } from '../run/options.ts';
 
 function parseControllers(text: string): ControllerName[] {
   return [...new Set(text.split(',').map((name) => name.trim()))].map((name) => {
@@ -53,20 +55,23 @@ for (const name of [...flagsWithoutEffect, 'feature-gates']) {
 withMirrorFlag(withClusterFlags(runCommand.optionsGroup('Connections:')));
 
 runCommand
-  .optionsGroup('What this instance handles:')
+  .optionsGroup('Selecting objects:')
   .addOption(
-    new Option('--controllers <names>', `any of ${controllerNames.join(', ')}`)
+    new Option('--controllers <names>', `the controllers to run: any of ${controllerNames.join(', ')}`)
       .default(controllerNames, 'all')
       .argParser(parseControllers),
   )
-  .option('--watch-namespaces <patterns>', 'names, globs or /regexes/; !pattern excludes (default: all)')
+  .option(
+    '--watch-namespaces <patterns>',
+    'names, globs or /regexes/ to watch; !pattern excludes (default: all)',
+  )
   .addOption(
-    new Option('--watch-all-namespaces [bool]', "false watches only the Pod's or the context's namespace")
+    new Option('--watch-all-namespaces [bool]', "if false, watch only the Pod's or the context's namespace")
       .choices(['true', 'false'])
       .default('true')
       .preset('true'),
   )
-  .option('--watch-label-selector <selector>', 'only objects with these labels');
+  .option('--watch-label-selector <selector>', 'handle only objects with these labels');
 
 withTenancyFlags(runCommand.optionsGroup('Tenancy:'));
 
@@ -75,55 +80,70 @@ runCommand
   .option('--argocd-namespace <name>', "Argo CD's own namespace", 'argocd')
   .option(
     '--application-namespaces <patterns>',
-    'where annotations are followed (default: --argocd-namespace)',
+    'the namespaces in which annotated Applications are updated (default: --argocd-namespace)',
   )
   .addOption(durationOption('--argocd-interval <duration>', 'how often to poll registries', '2m'))
   .option(
     '--argocd-allow-credentials <patterns>',
-    'env:, ext: and secret: sources that Applications may name',
+    'the env:, ext: and secret: credential sources that Applications may use',
   )
-  .option('--registries-conf-path <file>', "registries' addresses, credentials and limits")
+  .option('--registries-conf-path <file>', 'the file that configures registries for Applications')
   .option('--git-commit-user <name>', 'the author of commits for Applications', 'argocd-image-updater')
-  .option('--git-commit-email <address>', "that author's address", 'noreply@argoproj.io')
-  .option('--git-commit-message-path <file>', 'a template for their messages');
+  .option('--git-commit-email <address>', "that author's email address", 'noreply@argoproj.io')
+  .option('--git-commit-message-path <file>', 'the file with the message template for those commits');
 
 runCommand
-  .optionsGroup('Kustomizations:')
+  .optionsGroup('Applying:')
   .option(
     '--override-manager <name>',
-    "undo this field manager's changes, as kubectl's are; repeatable",
+    'revert changes by this field manager, like those by kubectl; repeatable',
     collectRepeated,
   )
   .option('--custom-apply-stage-kinds <group/Kind,...>', 'apply these kinds before the rest', parseStageKinds)
-  .option('--ignore-flux-lockdown', "continue even if Flux's Deployments have stricter tenancy flags")
-  .optionsGroup('Listeners (by default on loopback outside a cluster):')
-  .option('--health-addr <host:port>', '/healthz and /readyz (default port: 9440)', parseListenAddress)
-  .option('--metrics-addr <host:port>', '/metrics (default port: 8080)', parseListenAddress)
-  .option('--storage-addr <host:port>', 'artifacts (default port: 9090)', parseListenAddress)
+  .option('--ignore-flux-lockdown', "run even if Flux's Deployments have stricter tenancy flags")
+  .optionsGroup('Listeners and storage (outside a cluster, the default host is loopback):')
+  .option('--health-addr <host:port>', 'for /healthz and /readyz (default port: 9440)', parseListenAddress)
+  .option('--metrics-addr <host:port>', 'for /metrics (default port: 8080)', parseListenAddress)
+  .option('--storage-addr <host:port>', 'for artifacts (default port: 9090)', parseListenAddress)
   .option('--storage-adv-addr <host>', 'the host in artifact URLs (default: --storage-addr)')
-  .option('--receiver-addr <host:port>', 'webhooks (default port: 9292)', parseListenAddress)
-  .optionsGroup('Operation:')
-  .option('--storage-key-file <file>', "a key with which instances fetch each other's artifacts")
+  .option('--receiver-addr <host:port>', 'for webhooks (default port: 9292)', parseListenAddress)
+  .option('--storage-key-file <file>', "a shared key that lets instances fetch each other's artifacts")
   .option('--storage-open', 'serve artifacts to anyone, even if cross-namespace references are disabled')
-  .option('--storage-path <folder>', 'the cache on disk (default: a temporary folder)')
-  .option('--concurrent <number>', 'workers for each kind', parsePositiveInteger, 16)
-  .addOption(durationOption('--min-retry-delay <duration>', 'the wait before a first retry', '750ms'))
-  .addOption(durationOption('--max-retry-delay <duration>', 'the longest wait between retries', '15m'))
-  .addOption(
-    durationOption('--rate-limit-interval <duration>', 'how long an Alert omits a repeated event', '5m'),
-  )
-  .option('--enable-leader-election', 'work only while holding a Lease')
+  .option('--storage-path <folder>', 'the folder for the cache (default: a temporary folder)')
+  .optionsGroup('Leader election:')
+  .option('--enable-leader-election', 'reconcile only while holding a Lease')
   .option(
     '--advertise-host <host>',
-    "where standbys reach this replica's listeners (default: their addresses)",
+    'the host at which standbys reach this replica (default: its listen host)',
   )
-  .addOption(durationOption('--leader-election-lease-duration <duration>', 'how long a standby waits', '35s'))
   .addOption(
-    durationOption('--leader-election-renew-deadline <duration>', 'how long a leader retries renewal', '30s'),
+    durationOption(
+      '--leader-election-lease-duration <duration>',
+      'how long a standby waits before it takes over',
+      '35s',
+    ),
+  )
+  .addOption(
+    durationOption(
+      '--leader-election-renew-deadline <duration>',
+      'how long the leader retries a renewal',
+      '30s',
+    ),
   )
   .addOption(durationOption('--leader-election-retry-period <duration>', 'the time between renewals', '5s'))
+  .optionsGroup('Concurrency, timing and logs:')
+  .option('--concurrent <number>', 'concurrent reconciliations for each kind', parsePositiveInteger, 16)
+  .addOption(durationOption('--min-retry-delay <duration>', 'the delay before a first retry', '750ms'))
+  .addOption(durationOption('--max-retry-delay <duration>', 'the longest delay before a retry', '15m'))
   .addOption(
-    durationOption('--graceful-shutdown-timeout <duration>', 'how long work may finish after SIGTERM', '25s'),
+    durationOption('--rate-limit-interval <duration>', 'how long an Alert suppresses a repeated event', '5m'),
+  )
+  .addOption(
+    durationOption(
+      '--graceful-shutdown-timeout <duration>',
+      'how long work may continue after SIGTERM',
+      '25s',
+    ),
   )
   .addOption(
     new Option('--log-level <level>', 'the level of the JSON logs on stderr')
@@ -132,6 +152,10 @@ runCommand
   )
   .addHelpText(
     'after',
-    '\nExamples:\n  fairlead run\n  fairlead run --multi-tenant --admin-namespaces=flux-system\n  fairlead run --controllers=image,source --mirror docker.io=127.0.0.1:5000',
+    examples(
+      'run',
+      'run --multi-tenant --admin-namespaces=flux-system',
+      'run --controllers=image,source --mirror docker.io=127.0.0.1:5000',
+    ),
   )
-  .action(async (flags: RunFlags) => (await import('../run/run.ts')).runControllers(flags));
+  .action(lazily(async () => (await import('../run/run.ts')).runControllers));

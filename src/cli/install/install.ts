@@ -3,7 +3,7 @@ import { asFailure } from '../../base/failure.ts';
 import { formatRef, type KubeObject, refOf } from '../../base/objects.ts';
 import { pluralize } from '../../base/text.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
-import { printManifests } from '../crds.ts';
+import { printManifests } from '../print-manifests.ts';
 import { waitUntil, withCluster } from './cluster.ts';
 import {
   findInstalled,
@@ -17,7 +17,7 @@ import type { InstallFlags } from './options.ts';
 import { preflight } from './preflight.ts';
 import { InstallReport } from './report.ts';
 
-export async function install(flags: InstallFlags, runArgs: readonly string[]): Promise<void> {
+export async function install(runArgs: readonly string[], flags: InstallFlags): Promise<void> {
   const instance = instanceFromFlags(flags, runArgs);
   const manifests = installManifests(instance, flags);
   if (flags.export) return printManifests(manifests, flags);

@@ -1,0 +1,36 @@
+/** The commands that work on a checkout, and need no cluster. */
+import { Command } from 'commander';
+import { collectRepeated, examples, lazily, withMirrorFlag, withTenancyFlags } from '../flags.ts';
+
+/** Has the options of `CheckoutFlags`. */
+function checkoutCommand(name: string): Command {
+  return new Command(name)
+    .argument('<dir>', 'the root of the repository')
+    .option('--path <folder>', "a cluster's folder in <dir>; repeatable (default: detected)", collectRepeated)
+    .option('--json', 'print the result as one JSON object');
+}
+
+const check = checkoutCommand('check')
+  .description('Build a repository without a cluster or a network, and report its problems')
+  .addHelpText(
+    'after',
+    '\nExits with 1 if there is an error, and with 0 if there are only warnings and notes.',
+  )
+  .addHelpText(
+    'after',
+    examples('check .', 'check . --path clusters/production --multi-tenant --admin-namespaces=flux-system'),
+  )
+  .action(lazily(async () => (await import('../offline/check.ts')).runCheck));
+withTenancyFlags(check.optionsGroup('Report what a controller with these flags would deny:'));
+
+const update = withMirrorFlag(checkoutCommand('update'))
+  .description("Scan registries and write the newest allowed images into a repository's files")
+  .option('--dry-run', 'show the changes without writing them')
+  .addHelpText('after', '\nIt signs in to registries as "docker pull" would, and makes no commit.')
+  .addHelpText(
+    'after',
+    examples('update . --dry-run', 'update . --path clusters/staging && git commit -am "Update images"'),
+  )
+  .action(lazily(async () => (await import('../offline/update.ts')).runUpdate));
+
+export const offlineCommands = [check, update];
