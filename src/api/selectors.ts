@@ -114,3 +114,10 @@ export function parseSelector(selector: string): LabelSelector {
   });
   return { matchExpressions };
 }
+
+/** The selector for the objects that have all of these labels, as a list request takes it. */
+export function selectorOf(labels: Readonly<Record<string, string>>): string {
+  return Object.entries(labels)
+    .map((label) => label.join('='))
+    .join();
+}

@@ -1,17 +1,14 @@
 import { crdOf } from '../api/crd.ts';
 import { kinds } from '../api/kinds.ts';
-import type { KubeObject } from '../base/objects.ts';
 import { stringifyYaml } from '../dialects/yaml.ts';
-import { printableJson } from './terminal.ts';
+import { printJson } from './terminal.ts';
 
 export function printCrds(options: { json?: boolean }): void {
   printManifests(kinds.map(crdOf), options);
 }
 
-export function printManifests(items: readonly KubeObject[], { json }: { json?: boolean }): void {
-  process.stdout.write(
-    json
-      ? `${printableJson({ apiVersion: 'v1', kind: 'List', items })}\n`
-      : items.map((item) => `---\n${stringifyYaml(item)}`).join(''),
-  );
+export function printManifests(items: readonly unknown[], { json }: { json?: boolean }): void {
+  if (json) printJson({ apiVersion: 'v1', kind: 'List', items });
+  // YAML escapes control characters by itself.
+  else process.stdout.write(items.map((item) => `---\n${stringifyYaml(item)}`).join(''));
 }

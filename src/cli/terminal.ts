@@ -1,5 +1,5 @@
 import { styleText } from 'node:util';
-import { unicodeEscape } from '../base/json.ts';
+import { stringifyJson, unicodeEscape } from '../base/json.ts';
 
 export type TextStyle = Parameters<typeof styleText>[0];
 export type Paint = (style: TextStyle, text: string) => string;
@@ -9,6 +9,9 @@ export function painterFor(stream: NodeJS.WriteStream): Paint {
   const coloured = stream.isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
   return (style, text) => (coloured ? styleText(style, text, { validateStream: false }) : text);
 }
+
+/** For text that goes to stdout. */
+export const paint = painterFor(process.stdout);
 
 /** Escapes control characters in untrusted text, so that a terminal or a CI log can't interpret them. */
 export function printable(text: string): string {
@@ -36,4 +39,18 @@ export function printableJson(value: unknown, indent = 2): string {
     /[\u007f-\u009f\p{Bidi_Control}\p{Zl}\p{Zp}]/gu,
     unicodeEscape,
   );
+}
+
+export function printLines(lines: readonly string[]): void {
+  if (lines.length > 0) process.stdout.write(`${lines.join('\n')}\n`);
+}
+
+export function printJson(value: unknown, indent = 2): void {
+  printLines([printableJson(JSON.parse(stringifyJson(value)), indent)]);
+}
+
+/** Notes go to stderr, so that a pipe gets only the result. */
+export function printNote(...sentences: readonly string[]): void {
+  const label = painterFor(process.stderr)('cyan', 'note');
+  for (const sentence of sentences) process.stderr.write(`${label}: ${printable(sentence)}\n`);
 }

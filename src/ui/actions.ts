@@ -1,6 +1,6 @@
+import { isSuspended } from '../api/common-fields.ts';
 import { kindOf } from '../api/kinds.ts';
 import { Failure } from '../base/failure.ts';
-import { valueAt } from '../base/json.ts';
 import { type KubeObject, refOf } from '../base/objects.ts';
 import {
   acknowledgesRequests,
@@ -10,7 +10,7 @@ import {
 } from '../inspect/cluster/actions.ts';
 import type { ObjectGraph } from '../inspect/cluster/graph.ts';
 import { isStatic } from '../inspect/cluster/summary.ts';
-import type { ApiRequest } from './api-request.ts';
+import type { ApiRequest } from './live-cluster.ts';
 import type { UiAction } from './protocol.ts';
 
 export function objectAt(graph: ObjectGraph, id: string): KubeObject | undefined {
@@ -22,7 +22,7 @@ export function objectAt(graph: ObjectGraph, id: string): KubeObject | undefined
 export function actionsFor(object: KubeObject): UiAction[] {
   const kind = kindOf(object);
   if (!kind) return [];
-  if (canSuspend(kind) && valueAt(object, 'spec', 'suspend') === true) return ['resume'];
+  if (canSuspend(kind) && isSuspended(object)) return ['resume'];
   const actions: UiAction[] = acknowledgesRequests(kind) && !isStatic(object) ? ['reconcile'] : [];
   return canSuspend(kind) ? [...actions, 'suspend'] : actions;
 }

@@ -1,5 +1,5 @@
-import type { ApiRequest } from './api-request.ts';
 import { itemsOf, linksOf } from './items.ts';
+import type { ApiRequest } from './live-cluster.ts';
 import type { Delta, ListChanges } from './protocol.ts';
 import { throttledChanges } from './throttle.ts';
 

@@ -8,9 +8,9 @@ import type { ObjectGraph } from '../inspect/cluster/graph.ts';
 import { findRootCause } from '../inspect/cluster/root-cause.ts';
 import { splitSuggestedGrant } from '../runtime/access/access-denied.ts';
 import { actionsFor, objectAt } from './actions.ts';
-import type { ApiRequest } from './api-request.ts';
 import { LiveEvents } from './events.ts';
 import { factsOf } from './facts.ts';
+import type { ApiRequest } from './live-cluster.ts';
 import type { Detail, DetailCause, DetailCondition } from './protocol.ts';
 import { throttledChanges } from './throttle.ts';
 

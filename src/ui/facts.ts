@@ -1,10 +1,9 @@
 import { Grant } from '../api/grant.ts';
-import { kindOf } from '../api/kinds.ts';
 import { isRecord, valueAt } from '../base/json.ts';
 import type { KubeObject } from '../base/objects.ts';
 import { redact } from '../base/redact.ts';
 import { truncateMiddle } from '../base/text.ts';
-import { isApplication } from '../inspect/cluster/summary.ts';
+import { isPipelineObject } from '../inspect/cluster/summary.ts';
 import { tryParse } from '../runtime/observations.ts';
 import { imagesRunBy } from './items.ts';
 import type { Detail } from './protocol.ts';
@@ -40,7 +39,7 @@ const fields = {
 };
 
 export function factsOf(object: KubeObject): Detail['facts'] {
-  const facts = kindOf(object) || isApplication(object) ? ownFacts(object) : workloadFacts(object);
+  const facts = isPipelineObject(object) ? ownFacts(object) : workloadFacts(object);
   return facts
     .filter(([, value]) => value)
     .map(([label, value]) => [label, truncateMiddle(redact(value), MAX_VALUE_LENGTH)]);

@@ -2,13 +2,13 @@
 
 import { Grant } from '../api/grant.ts';
 import { ImageRepository } from '../api/image-repository.ts';
-import { kindOf } from '../api/kinds.ts';
+import { getOrInsert } from '../base/collections.ts';
 import { formatRef, type KubeObject } from '../base/objects.ts';
 import { truncateMiddle } from '../base/text.ts';
 import { canonicalImageName, splitImage } from '../clients/oci/name.ts';
 import { IMAGE_KIND } from '../inspect/cluster/flows.ts';
 import type { GraphEdge, GraphNode, ObjectGraph } from '../inspect/cluster/graph.ts';
-import { isApplication, textAt } from '../inspect/cluster/summary.ts';
+import { isPipelineObject, textAt } from '../inspect/cluster/summary.ts';
 import { containersIn } from '../inspect/cluster/trace/images.ts';
 import { splitSuggestedGrant } from '../runtime/access/access-denied.ts';
 import type { Item, ItemLink, LinkAccess } from './protocol.ts';
@@ -17,7 +17,7 @@ const MAX_MESSAGE_LENGTH = 300;
 
 /** A release's values may hold containers too, but only a workload runs them. */
 export function imagesRunBy(object: KubeObject): string[] {
-  if (kindOf(object) || isApplication(object)) return [];
+  if (isPipelineObject(object)) return [];
   return [...new Set([...containersIn(object.spec)].map(({ image }) => image))];
 }
 
@@ -29,9 +29,7 @@ export function itemsOf(graph: ObjectGraph): Item[] {
     kind !== IMAGE_KIND || !graph.outOf(id).every((edge) => isScan(edge, graph));
   return graph.nodes.filter(isShown).map((node) => {
     const object = graph.snapshot.get(node);
-    const item = (object && itemCache.get(object)) ?? itemOf(node, object);
-    if (object) itemCache.set(object, item);
-    return item;
+    return object ? getOrInsert(itemCache, object, () => itemOf(node, object)) : itemOf(node, undefined);
   });
 }
 

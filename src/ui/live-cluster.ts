@@ -1,5 +1,4 @@
 import { once } from 'node:events';
-import { kindOf } from '../api/kinds.ts';
 import { Kustomization } from '../api/kustomization.ts';
 import { backoffMs, sleep } from '../base/concurrency.ts';
 import { describeError } from '../base/failure.ts';
@@ -7,12 +6,21 @@ import type { KubeClient } from '../clients/kube/client.ts';
 import { ObjectGraph } from '../inspect/cluster/graph.ts';
 import { describeForbidden, type SnapshotRequest, watchSnapshot } from '../inspect/cluster/load.ts';
 import { ClusterSnapshot, type ListScope } from '../inspect/cluster/snapshot.ts';
-import { isApplication } from '../inspect/cluster/summary.ts';
+import { isPipelineObject } from '../inspect/cluster/summary.ts';
 import type { ClusterStatus } from './protocol.ts';
 import { dispatchChange } from './throttle.ts';
 
 const RETRY_MS = { first: 250, max: 10_000 };
 const EMPTY_SNAPSHOT = new ClusterSnapshot([], { read: [], forbidden: [] });
+
+/** A request from a browser that has a session. */
+export interface ApiRequest {
+  /** Its signal aborts when the browser leaves. */
+  kube: KubeClient;
+  cluster: LiveCluster;
+  /** The object that the request is about, if any. */
+  id: string;
+}
 
 /**
  * Watches what the user may see of the cluster, and dispatches `change`. When a watch fails, it reports the
@@ -56,32 +64,25 @@ export class LiveCluster extends EventTarget {
 
   async #watchWithRetry(kube: KubeClient, request: SnapshotRequest): Promise<void> {
     for (let failures = 0; ; failures++) {
-      this.#watches = new AbortController();
       const started = performance.now();
-      await this.#readUntilStopped(kube, request, this.#watches);
+      await this.#readUntilStopped(kube, request);
       if (!this.#error || performance.now() - started > RETRY_MS.max) failures = 0;
       await sleep(backoffMs(failures, RETRY_MS.first, RETRY_MS.max));
     }
   }
 
-  async #readUntilStopped(
-    kube: KubeClient,
-    request: SnapshotRequest,
-    reading: AbortController,
-  ): Promise<void> {
-    const { signal } = reading;
+  async #readUntilStopped(kube: KubeClient, request: SnapshotRequest): Promise<void> {
+    const watches = new AbortController();
+    const { signal } = watches;
+    this.#watches = watches;
     const fail = (error: unknown) => {
       if (signal.aborted) return;
-      reading.abort();
+      watches.abort();
       this.#report(describeError(error));
     };
     try {
-      const snapshot = await watchSnapshot(
-        kube.withSignal(signal),
-        request,
-        () => dispatchChange(this),
-        fail,
-      );
+      const onChange = () => dispatchChange(this);
+      const snapshot = await watchSnapshot(kube.withSignal(signal), request, onChange, fail);
       signal.throwIfAborted();
       this.#snapshot = snapshot;
       this.#report(undefined);
@@ -101,5 +102,5 @@ export class LiveCluster extends EventTarget {
 function isAllForbidden({ coverage, objects }: ClusterSnapshot): boolean {
   const isKustomization = ({ kind }: ListScope) => kind === Kustomization.kind;
   const isForbidden = coverage.forbidden.some(isKustomization) && !coverage.read.some(isKustomization);
-  return isForbidden && !objects.some((object) => kindOf(object) || isApplication(object));
+  return isForbidden && !objects.some(isPipelineObject);
 }

@@ -4,10 +4,9 @@ import { pipeline } from 'node:stream/promises';
 import { describeError, Failure } from '../base/failure.ts';
 import type { KubeClient } from '../clients/kube/client.ts';
 import { performAction } from './actions.ts';
-import type { ApiRequest } from './api-request.ts';
 import { streamDeltas } from './deltas.ts';
 import { streamDetails } from './details.ts';
-import type { LiveCluster } from './live-cluster.ts';
+import type { ApiRequest, LiveCluster } from './live-cluster.ts';
 import { checkHostAndOrigin, type Sessions, securityHeaders } from './security.ts';
 
 const TEXT = 'text/plain; charset=utf-8';

@@ -1,7 +1,7 @@
 import { once, setMaxListeners } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { Failure, messageOf } from '../base/failure.ts';
+import { Failure, messageOf, usageError } from '../base/failure.ts';
 import { isDnsLabel } from '../base/objects.ts';
 import { KubeClient } from '../clients/kube/client.ts';
 import { type ConfigOptions, loadClusterConfig } from '../clients/kube/config.ts';
@@ -22,7 +22,9 @@ export async function serveUi(flags: UiFlags): Promise<void> {
   // Every watch listens on the same signal, by design.
   setMaxListeners(0);
   const { namespace: namespaces = [], allNamespaces = namespaces.length === 0, port = 0 } = flags;
-  namespaces.forEach(checkNamespace);
+  const invalid = namespaces.find((name) => !isDnsLabel(name));
+  if (invalid !== undefined)
+    throw usageError(`${JSON.stringify(invalid)} is not the name of a namespace`, 'Give one name to each -n');
   const config = await loadClusterConfig(flags);
   const page = await readPageFiles();
 
@@ -46,11 +48,4 @@ export async function serveUi(flags: UiFlags): Promise<void> {
   });
   server.on('request', createRequestHandler({ page, sessions, kube, cluster }));
   sessions.issueToken();
-}
-
-function checkNamespace(name: string): void {
-  if (isDnsLabel(name)) return;
-  throw new Failure('InvalidUsage', `${JSON.stringify(name)} is not the name of a namespace`, {
-    fix: 'Give one name to each -n',
-  });
 }

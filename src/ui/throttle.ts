@@ -17,7 +17,7 @@ export async function* throttledChanges(
   let isDue = true;
   const wake = () => {
     isDue = true;
-    own.dispatchEvent(new Event('change'));
+    dispatchChange(own);
   };
   for (const source of sources) source.addEventListener('change', wake, { signal });
   for (;;) {

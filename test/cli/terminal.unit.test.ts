@@ -4,14 +4,11 @@ import { formatTable } from '../../src/cli/cluster/format.ts';
 import { painterFor } from '../../src/cli/terminal.ts';
 
 test('a table row is one line with no control characters, whatever its cells hold', () => {
-  const plain = painterFor(Object({ isTTY: false }));
   const text = fc.string({
     unit: fc.oneof(fc.constantFrom(...'\x1b\x9b\r\n\t\x07\u202e\u2028'), fc.string()),
   });
   const property = fc.property(text, text, (a, b) => {
-    expect(formatTable([[a, { text: b, style: 'red' }]], plain).join('\n')).not.toMatch(
-      /[\p{Cc}\u202e\u2028]/u,
-    );
+    expect(formatTable([[a, { text: b, style: 'red' }]]).join('\n')).not.toMatch(/[\p{Cc}\u202e\u2028]/u);
   });
   fc.assert(property, { seed: 1 });
 });

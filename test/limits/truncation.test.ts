@@ -104,8 +104,8 @@ labTest({ controller: false })("the page's detail has the newest 50 events", asy
 });
 
 function traced(subject: KubeObject, others: KubeObject[], lookup: ObjectLookup = async () => undefined) {
-  const tracer = { graph: graphOf(others), lookup, reach: undefined, pushMessageOf: async () => undefined };
-  return traceObject(inNamespace(subject, 'shop'), tracer);
+  const options = { graph: graphOf(others), lookup, reader: undefined, pushMessageOf: async () => undefined };
+  return traceObject(inNamespace(subject, 'shop'), options);
 }
 
 test('trace follows 8 owner references', async () => {

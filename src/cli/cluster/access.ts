@@ -4,10 +4,10 @@ import { shortList } from '../../base/text.ts';
 import { type AccessReport, buildAccessReport, type DeniedReference } from '../../inspect/cluster/access.ts';
 import { loadSnapshot, pipelineTypes } from '../../inspect/cluster/load.ts';
 import { splitMessage } from '../../inspect/cluster/root-cause.ts';
-import { type TenancyFlags, tenancySettings } from '../../runtime/access/settings.ts';
+import type { TenancyFlags } from '../../runtime/access/settings.ts';
 import type { SessionFlags } from '../flags.ts';
-import { parseFlag } from '../run/settings.ts';
-import { type Paint, painterFor } from '../terminal.ts';
+import { parseTenancyFlags } from '../run/settings.ts';
+import { paint, printJson, printLines, printNote } from '../terminal.ts';
 import {
   type Cell,
   describeCrossNamespaceAccess,
@@ -20,7 +20,7 @@ import {
   yamlLines,
 } from './format.ts';
 import { withProgress } from './progress.ts';
-import { printCoverageGaps, printJson, printLines, printNote, withSession } from './session.ts';
+import { printCoverageGaps, withSession } from './session.ts';
 
 export interface AccessFlags extends SessionFlags, TenancyFlags {
   allNamespaces?: boolean;
@@ -29,23 +29,18 @@ export interface AccessFlags extends SessionFlags, TenancyFlags {
 export async function runAccess(flags: AccessFlags): Promise<void> {
   const hasTenancyFlags =
     flags.multiTenant || flags.noCrossNamespaceRefs || flags.adminNamespaces !== undefined;
-  const settings = hasTenancyFlags
-    ? parseFlag('--admin-namespaces', () => tenancySettings(flags))
-    : undefined;
+  const settings = hasTenancyFlags ? parseTenancyFlags(flags) : undefined;
   await withSession(flags, async ({ kube, namespace }) => {
     const request = { types: pipelineTypes, namespaces: [namespace], everywhere: true, follow: true };
     const snapshot = await withProgress('reading the cluster', () => loadSnapshot(kube, request));
-    const report = buildAccessReport(snapshot, {
-      namespace: flags.allNamespaces ? undefined : namespace,
-      settings,
-    });
+    const report = buildAccessReport(snapshot, flags.allNamespaces ? undefined : namespace, settings);
     if (flags.json)
       return printJson({
         ...report,
         refused: report.refused.map(({ fix, ...denied }) => denied),
         forbidden: snapshot.coverage.forbidden,
       });
-    const lines = format(report, painterFor(process.stdout));
+    const lines = format(report);
     printLines(lines);
     if (lines.length === 0)
       printNote(
@@ -59,11 +54,11 @@ export async function runAccess(flags: AccessFlags): Promise<void> {
   });
 }
 
-function format({ grants, namespaceGrants, references, refused }: AccessReport, paint: Paint): string[] {
+function format({ grants, namespaceGrants, references, refused }: AccessReport): string[] {
   const section = (title: string, names: string[], rows: Cell[][]) =>
     rows.length === 0
       ? []
-      : [paint(['bold', 'underline'], title), ...formatTable([headings(...names), ...rows], paint)];
+      : [paint(['bold', 'underline'], title), ...formatTable([headings(...names), ...rows])];
   const shared = grants.flatMap((grant) =>
     grant.resources.map(({ kind, name, access, paths, branches }): Cell[] => [
       grant.kind === 'Grant' ? keyOf(grant) : `${keyOf(grant)} (accessFrom)`,
@@ -74,9 +69,7 @@ function format({ grants, namespaceGrants, references, refused }: AccessReport, 
     ]),
   );
   const invalidGrants = grants.flatMap((it) =>
-    it.fault
-      ? [`${stateIcon('failed', paint)} ${oneLine(`${formatRef(it)} gives nothing: ${it.fault}`)}`]
-      : [],
+    it.fault ? [`${stateIcon('failed')} ${oneLine(`${formatRef(it)} gives nothing: ${it.fault}`)}`] : [],
   );
   const creatable = namespaceGrants.map(({ name, to, names, limit, clusterRole, namespaces = [] }) => [
     name,
@@ -103,15 +96,15 @@ function format({ grants, namespaceGrants, references, refused }: AccessReport, 
     section('In use', ['USER', 'ACCESS', 'OBJECT', 'THROUGH', 'PATHS'], used),
     ...refused.map((it, index) => [
       ...(index === 0 ? [paint(['bold', 'underline'], 'Refused')] : []),
-      ...describeRefusal(it, paint),
+      ...describeRefusal(it),
     ]),
   ]);
 }
 
-function describeRefusal({ from, grant, ...denied }: DeniedReference, paint: Paint): string[] {
+function describeRefusal({ from, grant, ...denied }: DeniedReference): string[] {
   const { message: cause, fix } = splitMessage(denied.message, denied.fix, grant);
   return [
-    `${stateIcon('failed', paint)} ${paint('bold', oneLine(formatRef(from)))}: ${oneLine(cause)}`,
+    `${stateIcon('failed')} ${paint('bold', oneLine(formatRef(from)))}: ${oneLine(cause)}`,
     ...indented([
       ...(fix ? [`${paint('green', 'fix')}  ${oneLine(fix)}`] : []),
       ...indented(grant ? yamlLines(grant) : [], '     '),

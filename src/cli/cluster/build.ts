@@ -1,10 +1,11 @@
-import { describeError, Failure } from '../../base/failure.ts';
+import { HelmRelease } from '../../api/helm-release.ts';
+import { Kustomization } from '../../api/kustomization.ts';
+import { asFailure, describeError, Failure } from '../../base/failure.ts';
 import { stringifyJson } from '../../base/json.ts';
 import { Mirrors } from '../../base/mirrors.ts';
 import { formatRef, type KubeObject, refOf } from '../../base/objects.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
 import { loadClusterConfig } from '../../clients/kube/config.ts';
-import { stringifyYaml } from '../../dialects/yaml.ts';
 import { normalizeManifest } from '../../engine/apply/ssa/normalize/normalize.ts';
 import {
   definitionInCheckout,
@@ -25,9 +26,11 @@ import {
   UnreadableError,
 } from '../../inspect/local-reader.ts';
 import type { MirrorFlags, SessionFlags } from '../flags.ts';
-import { requireOneKind, requireOneName } from './kind-arguments.ts';
+import { printManifests } from '../print-manifests.ts';
+import { printNote } from '../terminal.ts';
+import { parseOneObject } from './kind-arguments.ts';
 import { withProgress } from './progress.ts';
-import { printJson, printNote, withSession, withTimeout } from './session.ts';
+import { withSession, withTimeout } from './session.ts';
 
 export interface BuildFlags extends SessionFlags, MirrorFlags, FolderFlags {
   file?: string;
@@ -72,9 +75,7 @@ export async function runBuild(words: string[], flags: BuildFlags): Promise<void
     : built.map((object) => maskSecrets(undefined, object, secrets)[1]);
   if (stringifyJson(objects) !== stringifyJson(built))
     notes.push('secret values are masked, so this is not fit to apply. --show-secrets prints them');
-  if (flags.json) printJson({ apiVersion: 'v1', kind: 'List', items: objects });
-  // YAML escapes control characters by itself.
-  else process.stdout.write(objects.map((object) => `---\n${stringifyYaml(object)}`).join(''));
+  printManifests(objects, flags);
   printNote(...notes);
 }
 
@@ -101,28 +102,15 @@ export function builderFor(
   verb: string,
   flags: BuildFlags,
 ): (context: LocalBuildContext) => Promise<LocalBuildResult> {
-  const selection = requireOneKind(
-    words,
-    verb,
-    ({ kind }) => kind === 'Kustomization' || kind === 'HelmRelease',
-  );
-  const [name, mirrors] = [requireOneName(selection), new Mirrors(flags.mirror)];
+  const { kind, name } = parseOneObject(words, verb, (it) => it === Kustomization || it === HelmRelease);
+  const mirrors = new Mirrors(flags.mirror);
   return ({ kube, namespace, signal }) => {
-    const wanted = {
-      kind: selection.kind,
-      name,
-      namespace,
-      anyNamespace: !flags.namespace,
-      entryPoint: flags.entryPoint,
-    };
+    const wanted = { kind, name, namespace, anyNamespace: !flags.namespace, entryPoint: flags.entryPoint };
     const options = { lookup: kube ? clusterLookup(kube) : noCluster, mirrors, signal };
     return LocalReader.with(options, (reader) =>
       withProgress(`building ${name}`, () => build(wanted, flags, kube, reader)).catch((error: unknown) => {
         // A tool's message may quote a value.
-        throw new Failure(
-          error instanceof Failure ? error.reason : 'BuildFailed',
-          describeError(error, reader.secrets),
-        );
+        throw new Failure(asFailure(error, 'BuildFailed').reason, describeError(error, reader.secrets));
       }),
     );
   };

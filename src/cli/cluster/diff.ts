@@ -2,11 +2,11 @@ import { groupBy } from '../../base/collections.ts';
 import { mapLimited } from '../../base/concurrency.ts';
 import { formatRef } from '../../base/objects.ts';
 import { type Difference, differencesOf } from '../../inspect/checkout/diff/diff.ts';
-import { type Paint, painterFor, printable, type TextStyle } from '../terminal.ts';
+import { paint, printable, printJson, printLines, printNote, type TextStyle } from '../terminal.ts';
 import { type BuildFlags, builderFor } from './build.ts';
 import { indented, oneLine, paragraphs } from './format.ts';
 import { withProgress } from './progress.ts';
-import { printJson, printLines, printNote, withSession } from './session.ts';
+import { withSession } from './session.ts';
 
 const actionFormats: Record<
   Difference['action'],
@@ -40,15 +40,12 @@ export async function runDiff(words: string[], flags: BuildFlags): Promise<void>
   const differs = items.some(({ action }) => actionFormats[action].differs);
   if (differs) process.exitCode = 1;
   if (flags.json) return printJson({ differs, items, notes });
-  const paint = painterFor(process.stdout);
   const shown = items.filter(({ action, message }) => actionFormats[action].differs || message);
-  printLines(
-    paragraphs([...shown.map((difference) => linesOf(difference, paint)), [formatTotals(items, paint)]]),
-  );
+  printLines(paragraphs([...shown.map((difference) => linesOf(difference)), [formatTotals(items)]]));
   printNote(...notes);
 }
 
-function linesOf(difference: Difference, paint: Paint): string[] {
+function linesOf(difference: Difference): string[] {
   const { action, diff, message } = difference;
   const { sign, style, word } = actionFormats[action];
   const hunks = (diff?.split('\n') ?? []).flatMap((line) => {
@@ -62,7 +59,7 @@ function linesOf(difference: Difference, paint: Paint): string[] {
   ];
 }
 
-function formatTotals(differences: readonly Difference[], paint: Paint): string {
+function formatTotals(differences: readonly Difference[]): string {
   const byAction = groupBy(differences, ({ action }): string => action);
   const parts = Object.entries(actionFormats).flatMap(([action, { style, word }]) => {
     const amount = byAction.get(action)?.length;

@@ -1,14 +1,15 @@
 import { stringifyYaml } from '../../dialects/yaml.ts';
 import type { CrossNamespaceAccess } from '../../inspect/cluster/cross-namespace.ts';
 import type { SummaryState } from '../../inspect/cluster/summary.ts';
-import { type Paint, printable, type TextStyle } from '../terminal.ts';
+import { paint, printable, type TextStyle } from '../terminal.ts';
 
 const GAP = '  ';
 /** If the last column has less room than this, the terminal wraps it and it isn't truncated. */
 const MIN_LAST_COLUMN_WIDTH = 30;
 
 /** May hold untrusted text, which `formatTable` escapes. */
-export type Cell = string | { text: string; style: TextStyle };
+export type Cell = string | StyledText;
+type StyledText = { text: string; style: TextStyle };
 
 export const stateIcons: Record<SummaryState, { sign: string; style: TextStyle }> = {
   ready: { sign: '✔', style: 'green' },
@@ -17,7 +18,7 @@ export const stateIcons: Record<SummaryState, { sign: string; style: TextStyle }
   suspended: { sign: '‖', style: 'magenta' },
 };
 
-export function stateIcon(state: SummaryState, paint: Paint): string {
+export function stateIcon(state: SummaryState): string {
   return paint(stateIcons[state].style, stateIcons[state].sign);
 }
 
@@ -33,7 +34,7 @@ export function shortRevision(text: string): string {
 }
 
 /** Aligns columns. With `width`, the last one is cut to fit. */
-export function formatTable(rows: ReadonlyArray<readonly Cell[]>, paint: Paint, width = Infinity): string[] {
+export function formatTable(rows: ReadonlyArray<readonly Cell[]>, width = Infinity): string[] {
   const texts = rows.map((row) => row.map((cell) => oneLine(typeof cell === 'string' ? cell : cell.text)));
   const widths: number[] = [];
   for (const row of texts)
@@ -87,17 +88,11 @@ export function ago(time: string | undefined): string {
   return `${Math.floor(seconds / size)}${unit} ago`;
 }
 
-export function describeCrossNamespaceAccess(access: CrossNamespaceAccess): {
-  text: string;
-  style: TextStyle;
-} {
+export function describeCrossNamespaceAccess(access: CrossNamespaceAccess): StyledText {
   if (access.state === 'refused') return { text: 'refused', style: 'red' };
   if (access.state !== 'allowed') {
     const text = access.state === 'unknown' ? 'a Grant that you may not read, or none' : 'no Grant';
     return { text, style: 'yellow' };
   }
-  return {
-    text: access.by === 'Grant' ? `Grant ${access.grants.join(', ')}` : access.by,
-    style: 'green',
-  };
+  return { text: access.by === 'Grant' ? `Grant ${access.grants.join(', ')}` : access.by, style: 'green' };
 }

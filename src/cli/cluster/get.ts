@@ -3,33 +3,21 @@ import { parseSelector } from '../../api/selectors.ts';
 import { groupBy } from '../../base/collections.ts';
 import { withAbort } from '../../base/concurrency.ts';
 import { describeError, Failure, usageError } from '../../base/failure.ts';
-import { valueAt } from '../../base/json.ts';
+import { listAt } from '../../base/json.ts';
 import { formatRef, type KubeObject } from '../../base/objects.ts';
 import { pluralize, shortList } from '../../base/text.ts';
 import { hasStatus } from '../../clients/kube/errors.ts';
 import { notFound } from '../../inspect/cluster/actions.ts';
-import {
-  describeForbidden,
-  loadSnapshot,
-  type SnapshotRequest,
-  watchSnapshot,
-} from '../../inspect/cluster/load.ts';
-import { type ClusterSnapshot, type ListCoverage, objectIdOf } from '../../inspect/cluster/snapshot.ts';
+import { loadSnapshot, type SnapshotRequest, watchSnapshot } from '../../inspect/cluster/load.ts';
+import { type ClusterSnapshot, objectIdOf } from '../../inspect/cluster/snapshot.ts';
 import { summarize, textAt } from '../../inspect/cluster/summary.ts';
 import { knownReferencesOf } from '../../inspect/references.ts';
 import type { SessionFlags } from '../flags.ts';
 import { parseFlag } from '../run/settings.ts';
-import { painterFor } from '../terminal.ts';
+import { printJson, printLines, printNote } from '../terminal.ts';
 import { ago, type Cell, formatTable, headings, paragraphs, shortRevision, stateIcons } from './format.ts';
 import { type KindSelection, parseSelection } from './kind-arguments.ts';
-import {
-  type ClusterSession,
-  printCoverageGaps,
-  printJson,
-  printLines,
-  printNote,
-  withSession,
-} from './session.ts';
+import { type ClusterSession, listForbidden, printCoverageGaps, withSession } from './session.ts';
 
 export interface GetFlags extends SessionFlags {
   allNamespaces?: boolean;
@@ -60,19 +48,21 @@ const columnsByKind: Record<string, readonly TableColumn[]> = {
   ImagePolicy: [statusText('IMAGE', 'latestRef', 'name'), statusText('TAG', 'latestRef', 'tag')],
   ImageUpdateAutomation: [statusTime('LAST RUN', 'lastAutomationRunTime'), ['LAST COMMIT', revision[1]]],
   ImageUpdater: [statusTime('LAST CHECK', 'lastCheckedAt')],
-  ...Object.fromEntries(
-    ['Alert', 'Provider', 'Receiver', 'ArtifactGenerator', 'Grant', 'NamespaceGrant'].map((kind) => [
-      kind,
-      [],
-    ]),
-  ),
 };
+const kindsWithoutRevision = [
+  'Alert',
+  'Provider',
+  'Receiver',
+  'ArtifactGenerator',
+  'Grant',
+  'NamespaceGrant',
+];
 
 const source: TableColumn = [
   'SOURCE',
   (object) => {
     const to = knownReferencesOf(object).find(({ type }) => type === 'source')?.to;
-    return to ? `${to.kind}/${to.namespace}/${to.name}` : '';
+    return to ? formatRef(to) : '';
   },
 ];
 
@@ -110,15 +100,12 @@ function statusFilter(selector: string | undefined): (object: KubeObject) => boo
   const [, type = '', not, status = ''] = /^([a-z]+)(!?)=(true|false|unknown)$/i.exec(selector) ?? [];
   if (!type)
     throw usageError(`${JSON.stringify(selector)} is not a status selector`, 'Write it like ready=false');
-  const statusOf = (object: KubeObject) =>
-    equalsIgnoreCase(type, 'Ready')
-      ? summarize(object).ready
-      : textAt(
-          [valueAt(object, 'status', 'conditions')]
-            .flat()
-            .find((it) => equalsIgnoreCase(textAt(it, 'type'), type)),
-          'status',
-        );
+  const statusOf = (object: KubeObject) => {
+    if (equalsIgnoreCase(type, 'Ready')) return summarize(object).ready;
+    const conditions = listAt(object, 'status', 'conditions');
+    const condition = conditions.find((it) => equalsIgnoreCase(textAt(it, 'type'), type));
+    return textAt(condition, 'status');
+  };
   return (object) => equalsIgnoreCase(statusOf(object), status) === !not;
 }
 
@@ -130,15 +117,9 @@ function equalsIgnoreCase(a: string, b: string): boolean {
 function requireListed({ coverage }: ClusterSnapshot): void {
   const { read, forbidden, uninstalled = new Set() } = coverage;
   if (read.some(({ kind }) => !uninstalled.has(kind))) return;
-  if (forbidden.length > 0) throw forbiddenError(coverage);
+  if (forbidden.length > 0) throw listForbidden(coverage);
   throw new Failure('NotFound', `the cluster doesn't serve ${shortList([...uninstalled].sort(), 4)}`, {
     fix: 'Check --context, and that the CRDs are installed and up to date',
-  });
-}
-
-function forbiddenError(coverage: ListCoverage, prefix = ''): Failure {
-  return new Failure('Forbidden', prefix + describeForbidden(coverage).join('; '), {
-    fix: 'Name a namespace of yours with -n',
   });
 }
 
@@ -151,7 +132,7 @@ function requireFound(
   const missing = names.find((name) => !objects.some(({ metadata }) => metadata.name === name));
   if (missing === undefined || flags.labelSelector) return;
   if (coverage.forbidden.length > 0)
-    throw forbiddenError(coverage, `found no ${JSON.stringify(missing)}, but `);
+    throw listForbidden(coverage, `found no ${JSON.stringify(missing)}, but `);
   const [type, ...others] = types;
   if (type && others.length === 0) throw notFound({ kind: type.kind, namespace, name: missing });
   throw new Failure(
@@ -162,9 +143,9 @@ function requireFound(
 }
 
 function tables(objects: readonly KubeObject[], withKind: boolean, flags: GetFlags): string[] {
-  const paint = painterFor(process.stdout);
   const blocks = [...groupBy(objects, ({ kind }) => kind)].map(([kind, group]) => {
-    const columns = [...(flags.showSource ? [source] : []), ...(columnsByKind[kind] ?? [revision])];
+    const own = columnsByKind[kind] ?? (kindsWithoutRevision.includes(kind) ? [] : [revision]);
+    const columns = flags.showSource ? [source, ...own] : own;
     const names = [
       ...(flags.allNamespaces ? ['NAMESPACE'] : []),
       'NAME',
@@ -182,7 +163,7 @@ function tables(objects: readonly KubeObject[], withKind: boolean, flags: GetFla
       ];
     });
     const header = flags.noHeader ? [] : [headings(...names, 'SUSPENDED', 'READY', 'MESSAGE')];
-    return formatTable([...header, ...rows], paint, process.stdout.columns || Infinity);
+    return formatTable([...header, ...rows], process.stdout.columns || Infinity);
   });
   return paragraphs(blocks);
 }

@@ -79,7 +79,7 @@ export function parseSelection(words: readonly string[]): KindSelection {
 }
 
 /** For a command that acts on exactly one kind. Throws unless `accepts` is true for that kind. */
-export function requireOneKind(
+export function parseOneKind(
   words: readonly string[],
   verb: string,
   accepts: (kind: Kind) => boolean,
@@ -94,9 +94,10 @@ export function requireOneKind(
   );
 }
 
-export function requireOneName({ kind, names }: { kind: Kind; names: readonly string[] }): string {
+export function parseOneObject(words: readonly string[], verb: string, accepts: (kind: Kind) => boolean) {
+  const { kind, names } = parseOneKind(words, verb, accepts);
   const [name, ...others] = names;
-  if (name && others.length === 0) return name;
+  if (name && others.length === 0) return { kind, name };
   throw usageError(
     `this takes one ${kind.kind}, not ${name ? names.length : 'none'}`,
     'Write its name after the kind',

@@ -1,9 +1,10 @@
 /** The commands that change an object: reconcile, suspend and resume. */
 
+import { isSuspended } from '../../api/common-fields.ts';
 import type { Kind } from '../../api/define-kind.ts';
 import { findKind } from '../../api/kinds.ts';
 import { mapLimited } from '../../base/concurrency.ts';
-import { describeError, Failure, messageOf, usageError } from '../../base/failure.ts';
+import { describeError, Failure, messageOf, usageError, withFix } from '../../base/failure.ts';
 import { formatRef, type KubeObject, type ObjectRef, refOf } from '../../base/objects.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
 import { generatorOf } from '../../engine/apply/ownership/inputs.ts';
@@ -15,26 +16,20 @@ import {
   requestReconcile,
   setSuspended,
 } from '../../inspect/cluster/actions.ts';
-import { describeForbidden, loadSnapshot } from '../../inspect/cluster/load.ts';
+import { loadSnapshot } from '../../inspect/cluster/load.ts';
 import type { RootCause } from '../../inspect/cluster/root-cause.ts';
+import { resumeAdvice } from '../../inspect/cluster/root-cause.ts';
 import { objectIdOf } from '../../inspect/cluster/snapshot.ts';
 import { isStatic, type ObjectSummary, summarize } from '../../inspect/cluster/summary.ts';
 import { waitForReconcile } from '../../inspect/cluster/wait.ts';
 import { generatedChartOf, knownReferencesOf } from '../../inspect/references.ts';
 import type { ObjectId } from '../../runtime/access/decide.ts';
 import type { SessionFlags } from '../flags.ts';
-import { painterFor } from '../terminal.ts';
+import { paint, printJson, printLines, printNote } from '../terminal.ts';
 import { oneLine, shortRevision, stateIcon } from './format.ts';
-import { requireOneKind, requireOneName } from './kind-arguments.ts';
+import { parseOneKind, parseOneObject } from './kind-arguments.ts';
 import { withProgress } from './progress.ts';
-import {
-  type ClusterSession,
-  printJson,
-  printLines,
-  printNote,
-  requireObject,
-  withSession,
-} from './session.ts';
+import { type ClusterSession, listForbidden, requireObject, withSession } from './session.ts';
 import { causeLines } from './trace-format.ts';
 
 const MAX_CONCURRENT_CHANGES = 8;
@@ -56,53 +51,42 @@ interface CommandResult extends ObjectId {
   cause?: RootCause | undefined;
 }
 
-/** Prints each result immediately or, with --json, all at the end. */
-class ResultPrinter {
-  readonly #items: CommandResult[] = [];
-  readonly #json: boolean;
+/** Prints each result that `task` reports immediately or, with --json, all at the end. */
+async function withResults(
+  flags: SessionFlags,
+  task: (session: ClusterSession, report: (result: CommandResult) => void) => Promise<void>,
+): Promise<void> {
+  const items: CommandResult[] = [];
+  const report = (result: CommandResult) => {
+    items.push(result);
+    if (!result.ok) process.exitCode = 1;
+    if (!flags.json) printResult(result);
+  };
+  await withSession(flags, (session) => task(session, report));
+  if (flags.json) printJson({ items });
+}
 
-  constructor({ json = false }: SessionFlags) {
-    this.#json = json;
-  }
-
-  add(result: CommandResult): boolean {
-    const { ok, message, cause } = result;
-    this.#items.push(result);
-    if (!ok) process.exitCode = 1;
-    if (this.#json) return ok;
-    const paint = painterFor(process.stdout);
-    const mark = stateIcon(ok ? 'ready' : 'failed', paint);
-    printLines([`${mark} ${paint('bold', oneLine(formatRef(result)))}: ${oneLine(shortRevision(message))}`]);
-    if (cause && cause.chain.length > 1) printLines(['', ...causeLines(cause, { paint })]);
-    return ok;
-  }
-
-  end(): void {
-    if (this.#json) printJson({ items: this.#items });
-  }
+function printResult({ ok, message, cause, ...ref }: CommandResult): void {
+  const icon = stateIcon(ok ? 'ready' : 'failed');
+  printLines([`${icon} ${paint('bold', oneLine(formatRef(ref)))}: ${oneLine(shortRevision(message))}`]);
+  if (cause && cause.chain.length > 1) printLines(['', ...causeLines(cause)]);
 }
 
 export async function runReconcile(words: string[], flags: ReconcileFlags): Promise<void> {
-  const selection = requireOneKind(
-    words,
-    'reconcile',
-    (kind) => acknowledgesRequests(kind) || kind.kind === 'ImageUpdater',
-  );
-  const { kind } = selection;
-  const name = requireOneName(selection);
+  const canReconcile = (kind: Kind) => acknowledgesRequests(kind) || kind.kind === 'ImageUpdater';
+  const { kind, name } = parseOneObject(words, 'reconcile', canReconcile);
   if ((flags.force || flags.reset) && kind.kind !== 'HelmRelease')
     throw usageError(`--force and --reset mean nothing to a ${kind.kind}`, 'Leave them out');
-  const results = new ResultPrinter(flags);
-  await withSession(flags, async ({ kube, namespace }) => {
+  await withResults(flags, async ({ kube, namespace }, report) => {
     const object = await requireObject(kube, refTo(kind, { namespace, name }));
-    const sources = flags.withSource && !summarize(object).suspended ? await sourcesOf(object, kube) : [];
+    const sources = flags.withSource && !isSuspended(object) ? await sourcesOf(object, kube) : [];
     for (const source of sources) {
       const result = await reconcile(source, kube).catch(skipForbiddenSource);
-      if (result && !results.add(result)) return;
+      if (result) report(result);
+      if (result?.ok === false) return;
     }
-    results.add(await reconcile(object, kube, flags));
+    report(await reconcile(object, kube, flags));
   });
-  results.end();
 }
 
 /** An object's transitive sources, furthest upstream first. A forbidden one is skipped with a note. */
@@ -145,10 +129,8 @@ async function reconcile(
   const ref = objectIdOf(object);
   if (isStatic(object))
     return { ...ref, ok: true, message: 'it holds only settings, so there is nothing to do' };
-  if (summarize(object).suspended) {
-    const fix = `Run: fairlead resume ${ref.kind.toLowerCase()} ${ref.name} -n ${ref.namespace}`;
-    return { ...ref, ok: false, message: `it is suspended. ${fix}` };
-  }
+  if (isSuspended(object))
+    return { ...ref, ok: false, message: withFix('it is suspended', resumeAdvice(ref)) };
   const requested = await requestReconcile(kube, refOf(object), options);
   if (object.kind === 'ImageUpdater') return { ...ref, ok: true, message: 'requested' };
   return withProgress(`waiting for ${formatRef(ref)}`, (update) => waitForResult(requested, kube, update));
@@ -208,37 +190,27 @@ async function changeEach(
   flags: SuspendFlags,
   change: RequestedChange,
 ): Promise<void> {
-  const { kind, names } = requireOneKind(words, verb, canSuspend);
+  const { kind, names } = parseOneKind(words, verb, canSuspend);
   if (names.length > 0 === Boolean(flags.all))
     throw usageError(`${verb} takes either names or --all`, 'Give one of the two');
-  const results = new ResultPrinter(flags);
-  await withSession(flags, async (session) => {
+  await withResults(flags, async (session, report) => {
     const { kube, namespace } = session;
     const chosen = flags.all ? await namesOf(kind, session) : [...new Set(names)];
     if (chosen.length === 0) printNote(`there is no ${kind.kind} in ${namespace}`);
-    const changed = await mapLimited(chosen, MAX_CONCURRENT_CHANGES, (name) =>
-      change(refTo(kind, { namespace, name }), kube, names.length === 1).catch(
-        (error: unknown): CommandResult => {
-          kube.signal.throwIfAborted();
-          return {
-            kind: kind.kind,
-            namespace,
-            name,
-            ok: false,
-            message: describeError(error).replace(formatRef({ kind: kind.kind, namespace, name }), 'it'),
-          };
-        },
-      ),
-    );
+    const changed = await mapLimited(chosen, MAX_CONCURRENT_CHANGES, (name) => {
+      const id = { kind: kind.kind, namespace, name };
+      return change(refTo(kind, id), kube, names.length === 1).catch((error: unknown) => {
+        kube.signal.throwIfAborted();
+        return { ...id, ok: false, message: describeError(error).replace(formatRef(id), 'it') };
+      });
+    });
     for (const step of changed)
-      results.add(typeof step === 'function' ? await withProgress('waiting for the controller', step) : step);
+      report(typeof step === 'function' ? await withProgress('waiting for the controller', step) : step);
   });
-  results.end();
 }
 
 async function namesOf(kind: Kind, { kube, namespace }: ClusterSession): Promise<string[]> {
   const { objects, coverage } = await loadSnapshot(kube, { types: [kind], namespaces: [namespace] });
-  const [gap] = describeForbidden(coverage);
-  if (gap) throw new Failure('Forbidden', gap, { fix: 'Name a namespace of yours with -n' });
+  if (coverage.forbidden.length > 0) throw listForbidden(coverage);
   return objects.map(({ metadata }) => metadata.name);
 }

@@ -1,6 +1,5 @@
 import { withDeadline } from '../../base/concurrency.ts';
 import { Failure, usageError } from '../../base/failure.ts';
-import { stringifyJson } from '../../base/json.ts';
 import { isDnsLabel, type KubeObject, type ObjectRef } from '../../base/objects.ts';
 import { KubeClient } from '../../clients/kube/client.ts';
 import { loadClusterConfig } from '../../clients/kube/config.ts';
@@ -11,7 +10,7 @@ import { describeForbidden } from '../../inspect/cluster/load.ts';
 import type { ListCoverage } from '../../inspect/cluster/snapshot.ts';
 import { clusterLookup } from '../../inspect/local-reader.ts';
 import type { SessionFlags } from '../flags.ts';
-import { interruptible, painterFor, printable, printableJson } from '../terminal.ts';
+import { interruptible, printNote } from '../terminal.ts';
 
 const FLUX_NAMESPACE = 'flux-system';
 
@@ -27,22 +26,12 @@ export function withTimeout<T>(
   task: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
   const timedOut = () =>
-    new Failure('Timeout', `gave up after ${formatDuration(timeout)}`, {
-      fix: 'Raise --timeout',
-    });
+    new Failure('Timeout', `gave up after ${formatDuration(timeout)}`, { fix: 'Raise --timeout' });
   return interruptible((signal) => withDeadline(signal, timeout || Infinity, timedOut, task));
 }
 
-export function withSession<T>(
+export async function withSession<T>(
   flags: SessionFlags,
-  task: (session: ClusterSession) => Promise<T>,
-): Promise<T> {
-  return withTimeout(flags, (signal) => withConnection(flags, signal, task));
-}
-
-export async function withConnection<T>(
-  flags: SessionFlags,
-  signal: AbortSignal,
   task: (session: ClusterSession) => Promise<T>,
 ): Promise<T> {
   if (flags.namespace !== undefined && !isDnsLabel(flags.namespace))
@@ -50,17 +39,19 @@ export async function withConnection<T>(
       `${JSON.stringify(flags.namespace)} is not the name of a namespace`,
       'Correct --namespace',
     );
-  const kube = KubeClient.connect(await loadClusterConfig(flags), signal);
-  try {
-    return await task({ kube, namespace: flags.namespace ?? (await defaultNamespace(kube)) });
-  } catch (error) {
-    if (!hasStatus(error, 401)) throw error;
-    throw new Failure('Unauthorized', `${kube.config.server.origin} doesn't accept your credentials`, {
-      fix: 'Sign in again, or choose another --context',
-    });
-  } finally {
-    kube.destroy();
-  }
+  return withTimeout(flags, async (signal) => {
+    const kube = KubeClient.connect(await loadClusterConfig(flags), signal);
+    try {
+      return await task({ kube, namespace: flags.namespace ?? (await defaultNamespace(kube)) });
+    } catch (error) {
+      if (!hasStatus(error, 401)) throw error;
+      throw new Failure('Unauthorized', `${kube.config.server.origin} doesn't accept your credentials`, {
+        fix: 'Sign in again, or choose another --context',
+      });
+    } finally {
+      kube.destroy();
+    }
+  });
 }
 
 /** The context's namespace. If it has none, prefers flux-system, which is the default of the `flux` CLI. */
@@ -77,21 +68,12 @@ export async function requireObject(kube: KubeClient, ref: ObjectRef): Promise<K
   throw notFound(ref);
 }
 
-export function printLines(lines: readonly string[]): void {
-  if (lines.length > 0) process.stdout.write(`${lines.join('\n')}\n`);
-}
-
-export function printJson(value: unknown, indent = 2): void {
-  printLines([printableJson(JSON.parse(stringifyJson(value)), indent)]);
-}
-
-/** Notes go to stderr, so that a pipe gets only the result. */
-export function printNote(...sentences: readonly string[]): void {
-  const paint = painterFor(process.stderr);
-  for (const sentence of sentences)
-    process.stderr.write(`${paint('cyan', 'note')}: ${printable(sentence)}\n`);
-}
-
 export function printCoverageGaps(coverage: ListCoverage): void {
   printNote(...describeForbidden(coverage));
+}
+
+export function listForbidden(coverage: ListCoverage, prefix = ''): Failure {
+  return new Failure('Forbidden', prefix + describeForbidden(coverage).join('; '), {
+    fix: 'Name a namespace of yours with -n',
+  });
 }

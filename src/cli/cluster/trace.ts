@@ -10,18 +10,11 @@ import { traceObject } from '../../inspect/cluster/trace/trace.ts';
 import { clusterLookup, LocalReader } from '../../inspect/local-reader.ts';
 import { ownerOf } from '../../inspect/references.ts';
 import type { MirrorFlags, SessionFlags } from '../flags.ts';
-import { painterFor } from '../terminal.ts';
+import { printJson, printLines, printNote } from '../terminal.ts';
 import { paragraphs } from './format.ts';
 import { findSelection } from './kind-arguments.ts';
 import { withProgress } from './progress.ts';
-import {
-  type ClusterSession,
-  printJson,
-  printLines,
-  printNote,
-  requireObject,
-  withSession,
-} from './session.ts';
+import { type ClusterSession, requireObject, withSession } from './session.ts';
 import { formatTrace } from './trace-format.ts';
 
 /** Short, because a source's address may be reachable only from inside the cluster. */
@@ -40,21 +33,18 @@ export async function runTrace(words: string[], flags: TraceFlags): Promise<void
     withProgress('reading the cluster', async (update) => {
       const { kube } = session;
       const objects = await objectsNamed(flags.kind ? [flags.kind, ...words] : words, session, flags);
-      const namespaces = [
-        session.namespace,
-        ...objects.flatMap((object) => ownerOf(object)?.namespace ?? []),
-      ];
-      const snapshot = await loadForTrace(kube, namespaces);
+      const ownerNamespaces = objects.flatMap((object) => ownerOf(object)?.namespace ?? []);
+      const snapshot = await loadForTrace(kube, [session.namespace, ...ownerNamespaces]);
       const [graph, lookup] = [new ObjectGraph(snapshot), clusterLookup(kube)];
       update('reading the sources and registries; --offline skips them');
       const traces = await LocalReader.with(
         { lookup, mirrors, signal: kube.signal, timeoutMs: FETCH_TIMEOUT_MS },
-        (reach) =>
+        (reader) =>
           mapLimited(objects, 1, (object) =>
             traceObject(object, {
               graph,
               lookup,
-              reach: flags.offline ? undefined : reach,
+              reader: flags.offline ? undefined : reader,
               pushMessageOf: (automation, commit) => findPushMessage(kube, automation, commit),
             }),
           ),
@@ -63,8 +53,8 @@ export async function runTrace(words: string[], flags: TraceFlags): Promise<void
     }),
   );
   if (flags.json) return printJson({ items, forbidden });
-  const view = { paint: painterFor(process.stdout), allTags: flags.allTags, seesAll: forbidden.length === 0 };
-  printLines(paragraphs(items.map((item) => formatTrace(item, view))));
+  const options = { allTags: flags.allTags, seesAll: forbidden.length === 0 };
+  printLines(paragraphs(items.map((item) => formatTrace(item, options))));
   printNote(...new Set(items.flatMap(({ notes }) => notes)));
 }
 

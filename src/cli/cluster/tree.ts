@@ -2,11 +2,11 @@ import { formatRef } from '../../base/objects.ts';
 import { refTo } from '../../inspect/cluster/actions.ts';
 import { loadInventoryTree, type TreeNode } from '../../inspect/cluster/tree.ts';
 import type { SessionFlags } from '../flags.ts';
-import { type Paint, painterFor } from '../terminal.ts';
+import { paint, printJson, printLines } from '../terminal.ts';
 import { oneLine, shortRevision, stateIcon, stateIcons, yamlLines } from './format.ts';
-import { requireOneKind, requireOneName } from './kind-arguments.ts';
+import { parseOneObject } from './kind-arguments.ts';
 import { withProgress } from './progress.ts';
-import { printJson, printLines, requireObject, withSession } from './session.ts';
+import { requireObject, withSession } from './session.ts';
 
 export interface TreeFlags extends SessionFlags {
   compact?: boolean;
@@ -16,31 +16,30 @@ export interface TreeFlags extends SessionFlags {
 const roots = ['Kustomization', 'HelmRelease', 'ArtifactGenerator'];
 
 export async function runTree(words: string[], flags: TreeFlags): Promise<void> {
-  const selection = requireOneKind(words, 'show the tree of', ({ kind }) => roots.includes(kind));
-  const name = requireOneName(selection);
+  const { kind, name } = parseOneObject(words, 'show the tree of', (it) => roots.includes(it.kind));
   const tree = await withSession(flags, async ({ kube, namespace }) => {
-    const root = await requireObject(kube, refTo(selection.kind, { namespace, name }));
+    const root = await requireObject(kube, refTo(kind, { namespace, name }));
     return withProgress('reading the tree', () => loadInventoryTree(root, kube, flags));
   });
   if (flags.json || flags.output === 'json') printJson(tree);
   else if (flags.output === 'yaml') printLines(yamlLines(JSON.parse(JSON.stringify(tree))));
-  else printLines(linesOf(tree, painterFor(process.stdout)));
+  else printLines(linesOf(tree));
 }
 
-function linesOf(node: TreeNode, paint: Paint): string[] {
+function linesOf(node: TreeNode): string[] {
   const branches = node.children.flatMap((child, index) => {
     const [first, later] = index === node.children.length - 1 ? ['└── ', '    '] : ['├── ', '│   '];
-    return linesOf(child, paint).map((line, at) => paint('dim', at === 0 ? first : later) + line);
+    return linesOf(child).map((line, at) => paint('dim', at === 0 ? first : later) + line);
   });
-  return [describeNode(node, paint), ...branches];
+  return [describeNode(node), ...branches];
 }
 
-function describeNode({ summary, note, ...ref }: TreeNode, paint: Paint): string {
+function describeNode({ summary, note, ...ref }: TreeNode): string {
   const parts = [oneLine(formatRef(ref))];
   if (summary) {
     const { state, revision, message, reason } = summary;
     const problem = state === 'suspended' ? state : shortRevision(message) || reason;
-    parts.push(stateIcon(state, paint));
+    parts.push(stateIcon(state));
     if (state !== 'ready') parts.push(paint(stateIcons[state].style, oneLine(problem)));
     else if (revision) parts.push(paint('dim', oneLine(shortRevision(revision))));
   }

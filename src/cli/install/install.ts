@@ -5,15 +5,10 @@ import { pluralize } from '../../base/text.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
 import { printManifests } from '../print-manifests.ts';
 import { waitUntil, withCluster } from './cluster.ts';
-import {
-  findInstalled,
-  type InstalledObjects,
-  leftoverRootRbac,
-  removeInstalled,
-} from './installed-objects.ts';
-import { type Instance, instanceFromFlags } from './instance.ts';
+import { findInstalled, removeInstalled } from './installed-objects.ts';
+import type { InstallFlags } from './instance.ts';
+import { instanceFromFlags } from './instance.ts';
 import { installManifests } from './manifests.ts';
-import type { InstallFlags } from './options.ts';
 import { preflight } from './preflight.ts';
 import { InstallReport } from './report.ts';
 
@@ -38,12 +33,14 @@ export async function install(runArgs: readonly string[], flags: InstallFlags): 
     if (flags.dryRun) return report.close('Nothing stands in the way, and nothing was changed.');
 
     // Read before applying: the old Deployment's flags show which namespaces it has Roles in.
-    const installed = await findInstalled(kube, instance);
+    const { objects, listFailure, hasDeployment } = await findInstalled(kube, instance);
     for (const object of manifests) {
       const isKept = object.kind === 'CustomResourceDefinition' && foreignCrds.has(object.metadata.name);
       report.change(refOf(object), isKept ? 'kept' : await apply(kube, object));
     }
-    await removeOutdated(kube, instance, installed, manifests, report);
+    // An instance that is narrowed to some namespaces must not keep its old permissions.
+    await removeInstalled(kube, instance, objects, report, { keep: manifests });
+    if (listFailure && hasDeployment) report.incomplete(listFailure);
     report.close(
       `Follow the start with "kubectl -n ${instance.namespace} rollout status deployment ${instance.name}".`,
     );
@@ -62,20 +59,4 @@ async function apply(kube: KubeClient, object: KubeObject): Promise<string> {
   } catch (error) {
     throw asFailure(error, 'InstallFailed').wrap(formatRef(refOf(object)));
   }
-}
-
-/** An instance that is narrowed to some namespaces must not keep its old rights. */
-async function removeOutdated(
-  kube: KubeClient,
-  instance: Instance,
-  { objects, listFailure, hasDeployment }: InstalledObjects,
-  desired: readonly KubeObject[],
-  report: InstallReport,
-) {
-  const names = new Set(desired.map((object) => formatRef(refOf(object))));
-  const outdated = objects.filter((ref) => !names.has(formatRef(ref)));
-  const rootWarnings = await leftoverRootRbac(kube, instance, outdated, objects);
-  await removeInstalled(kube, outdated, report);
-  for (const warning of rootWarnings) report.warning(warning);
-  if (listFailure && hasDeployment) report.incomplete(listFailure);
 }

@@ -1,5 +1,7 @@
 /** Finds and removes the objects of an installed instance, and reports what remains. */
+import { selectorOf } from '../../api/selectors.ts';
 import { Failure } from '../../base/failure.ts';
+import type { KubeObject } from '../../base/objects.ts';
 import { formatRef, type ObjectRef, refOf } from '../../base/objects.ts';
 import { shortList } from '../../base/text.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
@@ -25,7 +27,7 @@ const types = [
   [RBAC_API_VERSION, 'ClusterRole'],
 ] as const;
 
-export interface InstalledObjects {
+interface InstalledObjects {
   objects: ObjectRef[];
   /** Set if there may be more objects that the user is forbidden to list. */
   listFailure: Failure | undefined;
@@ -34,9 +36,7 @@ export interface InstalledObjects {
 
 export async function findInstalled(kube: KubeClient, instance: InstanceName): Promise<InstalledObjects> {
   const { name, namespace } = instance;
-  const labelSelector = Object.entries(instanceLabels(instance))
-    .map((label) => label.join('='))
-    .join();
+  const labelSelector = selectorOf(instanceLabels(instance));
   const deployment = await kube.get({ apiVersion: 'apps/v1', kind: 'Deployment', name, namespace });
   const confinedTo = deployment && Patterns.parse(namespacesWatchedBy(deployment)).exactNames;
   const objects: ObjectRef[] = [];
@@ -54,43 +54,44 @@ export async function findInstalled(kube: KubeClient, instance: InstanceName): P
       else forbidden.push(`${kind}s in ${place}`);
     }
   }
-  const listFailure =
-    forbidden.length > 0
-      ? new Failure(
-          'NotChecked',
-          `you may not list ${shortList(forbidden)}, so rights of this instance may stay there`,
-          {
-            fix: 'Run this command again as a cluster admin',
-          },
-        )
-      : undefined;
+  const message = `you may not list ${shortList(forbidden)}, so rights of this instance may stay there`;
+  const fix = 'Run this command again as a cluster admin';
+  const listFailure = forbidden.length > 0 ? new Failure('NotChecked', message, { fix }) : undefined;
   return { objects, listFailure, hasDeployment: deployment !== undefined };
 }
 
+/** Removes the instance's `objects`, except those to `keep`, and warns about permissions that are left. */
 export async function removeInstalled(
   kube: KubeClient,
-  refs: readonly ObjectRef[],
+  instance: InstanceName,
+  objects: readonly ObjectRef[],
   report: InstallReport,
+  { keep = [], dryRun }: { keep?: readonly KubeObject[]; dryRun?: boolean },
 ): Promise<void> {
-  for (const ref of refs) {
-    // Wait until the controller is gone: it needs its RBAC to drain, and could recreate what we remove.
-    const isController = ref.kind === 'Deployment';
-    await kube.delete(ref, { propagationPolicy: isController ? 'Foreground' : 'Background' });
-    if (isController)
-      await waitUntil(
-        `${formatRef(ref)} is gone`,
-        'Look at its finalizers and its Pods',
-        async () => !(await kube.get(ref)),
-      );
-    report.change(ref, 'deleted');
+  const kept = new Set(keep.map((object) => formatRef(refOf(object))));
+  const removed = objects.filter((ref) => !kept.has(formatRef(ref)));
+  const warnings = await leftoverRootRbac(kube, instance, removed, objects);
+  for (const ref of removed) {
+    if (!dryRun) await remove(kube, ref);
+    report.change(ref, dryRun ? 'would be deleted' : 'deleted');
   }
+  for (const warning of warnings) report.warning(warning);
+}
+
+/** Waits until the controller is gone: it needs its RBAC to drain, and could recreate what we remove. */
+async function remove(kube: KubeClient, ref: ObjectRef): Promise<void> {
+  const isController = ref.kind === 'Deployment';
+  await kube.delete(ref, { propagationPolicy: isController ? 'Foreground' : 'Background' });
+  const isGone = async () => !(await kube.get(ref));
+  if (isController)
+    await waitUntil(`${formatRef(ref)} is gone`, 'Look at its finalizers and its Pods', isGone);
 }
 
 /**
  * Warns about the root service account's bindings wherever the instance's own are removed. They are kept, since
  * another instance or Flux may apply the root. `objects` are all of the instance's, and locate the root.
  */
-export async function leftoverRootRbac(
+async function leftoverRootRbac(
   kube: KubeClient,
   instance: InstanceName,
   removed: readonly ObjectRef[],

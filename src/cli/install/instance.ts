@@ -1,10 +1,10 @@
 import { usageError } from '../../base/failure.ts';
 import { isDnsLabel, isDnsSubdomain, type KubeObject } from '../../base/objects.ts';
-import { tenancySettings } from '../../runtime/access/settings.ts';
+import type { TenancyFlags } from '../../runtime/access/settings.ts';
 import { runCommand } from '../commands/run.ts';
+import type { ClusterFlags } from '../flags.ts';
 import type { RunFlags } from '../run/options.ts';
-import { checkLeaseTimes, parseFlag, runtimeSettings } from '../run/settings.ts';
-import type { InstallFlags } from './options.ts';
+import { checkLeaseTimes, parseTenancyFlags, runtimeSettings } from '../run/settings.ts';
 
 const DEFAULT_NAMESPACE = 'fairlead-system';
 const forwardedFlags = [
@@ -22,6 +22,24 @@ const fixedFlags = /^--(?:(?:health|metrics|storage|receiver)-addr|storage-path|
 export interface InstanceName {
   name: string;
   namespace: string;
+}
+
+export interface InstallFlags extends ClusterFlags, TenancyFlags {
+  name: string;
+  image: string;
+  imagePullSecret?: string;
+  namespace?: string;
+  replicas: number;
+  watchNamespaces?: string;
+  ignoreFluxLockdown?: boolean;
+  url?: string;
+  branch?: string;
+  path?: string;
+  secretRef?: string;
+  export?: boolean;
+  dryRun?: boolean;
+  json?: boolean;
+  force?: boolean;
 }
 
 /** One Deployment of Fairlead, as it is to be installed. */
@@ -46,7 +64,7 @@ export function instanceFromFlags(given: InstallFlags, runArgs: readonly string[
     throw usageError(`${stray} can't be passed to an installed "fairlead run"`, 'See docs/operations.md');
   const flags = runCommand.opts<RunFlags>();
   checkLeaseTimes(flags);
-  parseFlag('--admin-namespaces', () => tenancySettings(flags));
+  parseTenancyFlags(flags);
 
   const confinedTo = runtimeSettings(flags, given.namespace ?? DEFAULT_NAMESPACE).namespaces.exactNames;
   if (confinedTo?.length === 0) throw usageError('--watch-namespaces matches nothing', 'Name a namespace');
@@ -54,16 +72,9 @@ export function instanceFromFlags(given: InstallFlags, runArgs: readonly string[
   for (const name of [namespace, ...(confinedTo ?? [])]) checkName(name, 63);
   checkName(given.name, 50);
   if (!/^\S+$/.test(given.image)) throw usageError('--image is not an image', 'Write it as host/name:tag');
-  return {
-    name: given.name,
-    namespace,
-    image: given.image,
-    pullSecrets: pullSecretsIn(given.imagePullSecret),
-    replicas: given.replicas,
-    args,
-    flags,
-    confinedTo,
-  };
+  const { name, image, replicas } = given;
+  const pullSecrets = pullSecretsIn(given.imagePullSecret);
+  return { name, namespace, image, pullSecrets, replicas, args, flags, confinedTo };
 }
 
 function pullSecretsIn(list: string | undefined): string[] {

@@ -97,14 +97,10 @@ function unsupportedAmong(kind: Kind, objects: readonly KubeObject[]): Failure[]
   const unsupportedUses = objects
     .filter((object) => !isSuspended(object))
     .flatMap((object) => unsupportedIn(kind, object).map((failure) => ({ object, failure })));
-  return [...groupBy(unsupportedUses, ({ failure }) => failure.message).values()].map((group) =>
-    group[0].failure.wrap(
-      shortList(
-        group.map(({ object }) => formatRef(refOf(object))),
-        20,
-      ),
-    ),
-  );
+  return [...groupBy(unsupportedUses, ({ failure }) => failure.message).values()].map((group) => {
+    const names = group.map(({ object }) => formatRef(refOf(object)));
+    return group[0].failure.wrap(shortList(names, 20));
+  });
 }
 
 function unsupportedIn(kind: Kind, object: KubeObject): Failure[] {

@@ -19,12 +19,8 @@ function rulesFor(verbs: readonly string[], subresource = '') {
   }));
 }
 
-export function serviceAccount(metadata: InstanceName): KubeObject {
-  return {
-    apiVersion: 'v1',
-    kind: 'ServiceAccount',
-    metadata: { name: metadata.name, namespace: metadata.namespace },
-  };
+export function serviceAccount({ name, namespace }: InstanceName): KubeObject {
+  return { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name, namespace } };
 }
 
 function binding(

@@ -1,7 +1,7 @@
 import { describeError, type Failure } from '../../base/failure.ts';
 import { formatRef, type ObjectRef } from '../../base/objects.ts';
 import { redact } from '../../base/redact.ts';
-import { printable, printableJson } from '../terminal.ts';
+import { printable, printJson, printLines } from '../terminal.ts';
 
 /** Prints each line immediately or, with `--json`, everything at the end. */
 export class InstallReport {
@@ -37,7 +37,7 @@ export class InstallReport {
   close(summary: string): void {
     this.#print(summary);
     const all = { findings: this.#findings, changes: this.#changes, warnings: this.#warnings, summary };
-    if (this.#json) process.stdout.write(`${printableJson(all)}\n`);
+    if (this.#json) printJson(all);
   }
 
   #addFailure(list: object[], failure: Failure): void {
@@ -47,6 +47,6 @@ export class InstallReport {
   }
 
   #print(line: string): void {
-    if (!this.#json) process.stdout.write(`${printable(line)}\n`);
+    if (!this.#json) printLines([printable(line)]);
   }
 }

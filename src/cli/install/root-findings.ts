@@ -26,13 +26,10 @@ export function rootFindings(manifests: readonly KubeObject[], existing: readonl
     if (changed.length === 0) return [];
     // No values, since a URL may hold a password.
     const names = changed.map((field) => `spec.${field.join('.')}`).join(', ');
-    return new Failure(
-      'RootChanged',
-      `${label} exists, and a change of its ${names} can prune what it applied`,
-      {
-        fix: 'Leave out --url to keep it as it is, or give the --url, --branch and --path that it has',
-      },
-    );
+    const message = `${label} exists, and a change of its ${names} can prune what it applied`;
+    return new Failure('RootChanged', message, {
+      fix: 'Leave out --url to keep it as it is, or give the --url, --branch and --path that it has',
+    });
   });
 }
 

@@ -1,8 +1,8 @@
 import { pluralize, shortList } from '../../base/text.ts';
 import { type CheckReport, checkCheckout } from '../../inspect/checkout/check/check.ts';
-import { type TenancyFlags, tenancySettings } from '../../runtime/access/settings.ts';
+import type { TenancyFlags } from '../../runtime/access/settings.ts';
 import type { CheckoutFlags } from '../flags.ts';
-import { parseFlag } from '../run/settings.ts';
+import { parseTenancyFlags } from '../run/settings.ts';
 import { interruptible, painterFor, printable, printableJson } from '../terminal.ts';
 import { countFindings, formatFinding, requireFolder } from './findings.ts';
 
@@ -10,7 +10,7 @@ export type CheckFlags = CheckoutFlags & TenancyFlags;
 
 export async function runCheck(folder: string, flags: CheckFlags): Promise<void> {
   await requireFolder(folder);
-  const tenancy = parseFlag('--admin-namespaces', () => tenancySettings(flags));
+  const tenancy = parseTenancyFlags(flags);
   const report = await interruptible((signal) =>
     checkCheckout(folder, { paths: flags.path, tenancy, signal }),
   );

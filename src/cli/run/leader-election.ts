@@ -8,9 +8,8 @@ import { Lease } from '../../runtime/leader.ts';
 import type { Loop } from '../../runtime/loop.ts';
 import { forwardToLeader } from './forward.ts';
 import { instanceScope } from './instance-scope.ts';
-import { addressAnnotation, LEASE_LABELS, SCOPE_ANNOTATION } from './lease-metadata.ts';
 import type { RunFlags } from './options.ts';
-import { reportOverlaps } from './overlap.ts';
+import { LEASE_LABELS, reportOverlaps, SCOPE_ANNOTATION } from './overlap.ts';
 import type { Listener } from './servers.ts';
 import { leaseName } from './settings.ts';
 
@@ -31,8 +30,9 @@ export class LeaderElection {
     };
     for (const [name, listener] of Object.entries(listeners)) {
       if (!listener) continue;
-      annotations[addressAnnotation(name)] = advertisedAddress(listener, flags.advertiseHost);
-      listener.handler = forwardToLeader(() => this.#lease.holder?.annotations?.[addressAnnotation(name)]);
+      const addressAnnotation = `fairlead.dev/${name}-addr`;
+      annotations[addressAnnotation] = advertisedAddress(listener, flags.advertiseHost);
+      listener.handler = forwardToLeader(() => this.#lease.holder?.annotations?.[addressAnnotation]);
     }
     this.name = leaseName(flags, env.settings);
     this.#env = env;

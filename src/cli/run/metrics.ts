@@ -1,5 +1,5 @@
 import type { RequestListener } from 'node:http';
-import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
+import { Counter, collectDefaultMetrics, Gauge, Histogram, register } from 'prom-client';
 import { isSuspended } from '../../api/common-fields.ts';
 import { formatRef, type KubeObject, refOf } from '../../base/objects.ts';
 import { processesStarted } from '../../clients/exec/run.ts';
@@ -24,14 +24,13 @@ interface MetricSources {
   election(): LeaderElection | undefined;
 }
 
-/** Prometheus metrics, under Flux's and controller-runtime's names where they have one. */
+/** Prometheus metrics, under Flux's and controller-runtime's names where they have one. Call it once. */
 export function createMetrics(sources: MetricSources): Metrics {
-  const register = new Registry();
   const objects = () => sources.loops().flatMap((loop) => loop.objects());
-  collectDefaultMetrics({ register, eventLoopMonitoringPrecision: 100 });
-  registerProcessState(register, sources);
-  registerObjectState(register, objects);
-  const observers = [registerKindRuns(register), registerObjectRuns(register, objects)];
+  collectDefaultMetrics({ eventLoopMonitoringPrecision: 100 });
+  registerProcessState(sources);
+  registerObjectState(objects);
+  const observers = [registerKindRuns(), registerObjectRuns(objects)];
   return {
     onRun(report) {
       for (const observe of observers) observe(report);
@@ -46,23 +45,21 @@ export function createMetrics(sources: MetricSources): Metrics {
   };
 }
 
-function registerKindRuns(register: Registry): Metrics['onRun'] {
-  const common = { labelNames: ['controller'], registers: [register] };
+function registerKindRuns(): Metrics['onRun'] {
   const runs = new Counter({
-    ...common,
     name: 'controller_runtime_reconcile_total',
     help: 'Runs, by kind and result.',
     labelNames: ['controller', 'result'],
   });
   const errors = new Counter({
-    ...common,
     name: 'controller_runtime_reconcile_errors_total',
     help: 'Runs that will be retried.',
+    labelNames: ['controller'],
   });
   const times = new Histogram({
-    ...common,
     name: 'controller_runtime_reconcile_time_seconds',
     help: 'How long runs took, by kind.',
+    labelNames: ['controller'],
     buckets: BUCKETS,
   });
   return ({ kind, seconds, result }) => {
@@ -73,7 +70,7 @@ function registerKindRuns(register: Registry): Metrics['onRun'] {
   };
 }
 
-function registerObjectRuns(register: Registry, objects: () => KubeObject[]): Metrics['onRun'] {
+function registerObjectRuns(objects: () => KubeObject[]): Metrics['onRun'] {
   const series = new Map<string, Record<(typeof objectLabels)[number], string>>();
   let sweepAt = NEW_SERIES_PER_SWEEP;
   const sweep = () => {
@@ -86,7 +83,6 @@ function registerObjectRuns(register: Registry, objects: () => KubeObject[]): Me
     help: 'How long runs took, by object.',
     labelNames: objectLabels,
     buckets: BUCKETS,
-    registers: [register],
     collect: sweep,
   });
   return ({ kind, name, namespace, seconds }) => {
@@ -97,13 +93,12 @@ function registerObjectRuns(register: Registry, objects: () => KubeObject[]): Me
   };
 }
 
-function registerObjectState(register: Registry, objects: () => KubeObject[]): void {
+function registerObjectState(objects: () => KubeObject[]): void {
   const labelsOf = ({ kind, metadata: { name, namespace = '' } }: KubeObject) => ({ kind, name, namespace });
   new Gauge({
     name: 'gotk_reconcile_condition',
     help: "1 for the status that an object's Ready condition has, and 0 for the others.",
     labelNames: [...objectLabels, 'type', 'status'],
-    registers: [register],
     collect() {
       this.reset();
       for (const object of objects()) {
@@ -117,7 +112,6 @@ function registerObjectState(register: Registry, objects: () => KubeObject[]): v
     name: 'gotk_suspend_status',
     help: '1 if the object is suspended.',
     labelNames: objectLabels,
-    registers: [register],
     collect() {
       this.reset();
       for (const object of objects()) this.set(labelsOf(object), Number(isSuspended(object)));
@@ -125,13 +119,11 @@ function registerObjectState(register: Registry, objects: () => KubeObject[]): v
   });
 }
 
-function registerProcessState(register: Registry, { loops, election }: MetricSources): void {
-  const registers = [register];
+function registerProcessState({ loops, election }: MetricSources): void {
   new Gauge({
     name: 'workqueue_depth',
     help: 'Objects that wait for a worker, by kind.',
     labelNames: ['name'],
-    registers,
     collect() {
       for (const loop of loops()) this.set({ name: loop.definition.type.kind.toLowerCase() }, loop.depth);
     },
@@ -140,7 +132,6 @@ function registerProcessState(register: Registry, { loops, election }: MetricSou
     name: 'leader_election_master_status',
     help: '1 while this replica holds the Lease.',
     labelNames: ['name'],
-    registers,
     collect() {
       const { name, isLeading } = election() ?? {};
       if (name) this.set({ name }, Number(isLeading));
@@ -150,7 +141,6 @@ function registerProcessState(register: Registry, { loops, election }: MetricSou
     name: 'fairlead_processes_started_total',
     help: 'Child processes started, by program.',
     labelNames: ['program'],
-    registers,
     collect() {
       this.reset();
       for (const [program, started] of processesStarted()) this.inc({ program }, started);

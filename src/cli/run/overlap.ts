@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
+import { selectorOf } from '../../api/selectors.ts';
 import { valueAt } from '../../base/json.ts';
 import { formatRef, type KubeObject, keyOf, type ObjectName, refOf } from '../../base/objects.ts';
 import { shortList } from '../../base/text.ts';
@@ -8,8 +9,11 @@ import type { Environment } from '../../runtime/environment.ts';
 import { REPEAT_WARNING_MS } from '../../runtime/events.ts';
 import type { Loop } from '../../runtime/loop.ts';
 import { scopeMatcher } from './instance-scope.ts';
-import { LEASE, LEASE_LABELS, SCOPE_ANNOTATION } from './lease-metadata.ts';
 
+const LEASE = { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease' };
+export const LEASE_LABELS = { 'app.kubernetes.io/name': 'fairlead' };
+/** Its value is the leader's `InstanceScope`, as JSON. */
+export const SCOPE_ANNOTATION = 'fairlead.dev/share';
 /** Each Lease is checked at most this often. */
 const MIN_CHECK_INTERVAL_MS = 4000;
 
@@ -42,9 +46,7 @@ export function reportOverlaps(
   };
 
   const { exactNames } = env.settings.namespaces;
-  const labelSelector = Object.entries(LEASE_LABELS)
-    .map((label) => label.join('='))
-    .join();
+  const labelSelector = selectorOf(LEASE_LABELS);
   for (const namespace of exactNames ? new Set([own.namespace, ...exactNames]) : [undefined]) {
     const leases = new Informer(env.kube, LEASE, { namespace, labelSelector, log: env.log });
     leases.subscribe((before, after) => before && after && checkLease(after));

@@ -12,7 +12,6 @@ import { useLauncher } from '../../clients/exec/run.ts';
 import { KubeClient } from '../../clients/kube/client.ts';
 import { loadClusterConfig } from '../../clients/kube/config.ts';
 import { checkLiveLockdown } from '../../engine/apply/flux-installation.ts';
-import { tenancySettings } from '../../runtime/access/settings.ts';
 import { Caches } from '../../runtime/caches.ts';
 import type { Environment } from '../../runtime/environment.ts';
 import { EventRecorder } from '../../runtime/events.ts';
@@ -23,8 +22,9 @@ import { LeaderElection } from './leader-election.ts';
 import { createMetrics } from './metrics.ts';
 import { logStartupNotices } from './notices.ts';
 import type { ControllerName, RunFlags } from './options.ts';
+import type { ListenerName } from './servers.ts';
 import { healthHandler, Listener } from './servers.ts';
-import { checkLeaseTimes, parseFlag, runtimeSettings } from './settings.ts';
+import { checkLeaseTimes, parseTenancyFlags, runtimeSettings } from './settings.ts';
 
 /** `fairlead run`: works until SIGTERM or SIGINT, then drains and exits. */
 export async function runControllers(flags: RunFlags): Promise<never> {
@@ -36,7 +36,7 @@ export async function runControllers(flags: RunFlags): Promise<never> {
   setFlagsFromString('--optimize-for-size');
   checkLeaseTimes(flags);
   const mirrors = new Mirrors(flags.mirror);
-  const tenancy = parseFlag('--admin-namespaces', () => tenancySettings(flags));
+  const tenancy = parseTenancyFlags(flags);
   useLauncher();
   await removeStaleTempDirs();
   const config = await loadClusterConfig(flags);
@@ -62,13 +62,12 @@ export async function runControllers(flags: RunFlags): Promise<never> {
   const manager = new Manager(env, working);
 
   const runs = (name: ControllerName) => flags.controllers.includes(name);
+  const listen = (name: ListenerName) => Listener.open(name, flags[`${name}Addr`], config.inCluster);
   const listeners = {
-    health: await Listener.open('health', flags.healthAddr, config.inCluster),
-    metrics: await Listener.open('metrics', flags.metricsAddr, config.inCluster),
-    storage: runs('source') ? await Listener.open('storage', flags.storageAddr, config.inCluster) : undefined,
-    receiver: runs('notification')
-      ? await Listener.open('receiver', flags.receiverAddr, config.inCluster)
-      : undefined,
+    health: await listen('health'),
+    metrics: await listen('metrics'),
+    storage: runs('source') ? await listen('storage') : undefined,
+    receiver: runs('notification') ? await listen('receiver') : undefined,
   };
   const { storage, receiver } = listeners;
   const election = flags.enableLeaderElection
@@ -87,14 +86,7 @@ export async function runControllers(flags: RunFlags): Promise<never> {
     if (!flags.ignoreFluxLockdown) await checkLiveLockdown(kube, tenancy, log);
     await election?.acquire(stopping, () => manager.loops);
     const storagePath = storageFolder(flags.storagePath);
-    const host = {
-      flags,
-      env,
-      mirrors,
-      storagePath,
-      storageListener: storage,
-      receiverListener: receiver,
-    };
+    const host = { flags, env, mirrors, storagePath, storageListener: storage, receiverListener: receiver };
     await manager.start(loopDefinitions(host), stopping);
     log.info({ server: config.server.origin, controllers: flags.controllers }, 'Started');
     if (!stopping.aborted) await once(stopping, 'abort');

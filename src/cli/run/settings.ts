@@ -2,6 +2,8 @@ import { parseSelector } from '../../api/selectors.ts';
 import { fingerprint } from '../../base/digest.ts';
 import { asFailure, usageError } from '../../base/failure.ts';
 import { Patterns } from '../../dialects/patterns.ts';
+import type { TenancyFlags, TenancySettings } from '../../runtime/access/settings.ts';
+import { tenancySettings } from '../../runtime/access/settings.ts';
 import type { RuntimeSettings } from '../../runtime/environment.ts';
 import { instanceScope } from './instance-scope.ts';
 import { controllerNames, type RunFlags } from './options.ts';
@@ -13,6 +15,10 @@ export function parseFlag<T>(flag: string, parse: () => T): T {
   } catch (error) {
     throw asFailure(error, 'InvalidUsage').wrap(flag, 'InvalidUsage');
   }
+}
+
+export function parseTenancyFlags(flags: TenancyFlags): TenancySettings {
+  return parseFlag('--admin-namespaces', () => tenancySettings(flags));
 }
 
 export function runtimeSettings(flags: RunFlags, ownNamespace: string): RuntimeSettings {

@@ -44,15 +44,11 @@ export interface AccessReport {
   refused: DeniedReference[];
 }
 
-export interface AccessQuery {
-  /** Limits the report to the Grants, references and denials that involve this namespace. */
-  namespace?: string | undefined;
-  settings?: TenancySettings | undefined;
-}
-
+/** With `namespace`, the report has only the Grants, references and denials that involve it. */
 export function buildAccessReport(
   snapshot: ClusterSnapshot,
-  { namespace, settings }: AccessQuery,
+  namespace?: string,
+  settings?: TenancySettings,
 ): AccessReport {
   const labels = namespace ? snapshot.labelsOf(namespace) : undefined;
   // If the namespace's labels are unknown, assume that any selector matches.
@@ -124,20 +120,12 @@ function deniedReferencesIn(
       ? [{ from: objectIdOf(object), ...refusal.remedy, message: refusal.message, fix: storedFix(object) }]
       : [];
   });
-  const predicted = references.flatMap((it): DeniedReference[] =>
-    it.state === 'refused'
-      ? [
-          {
-            from: it.from,
-            to: it.to,
-            use: it.use,
-            grant: it.grant,
-            message: it.message,
-            fix: settings && accessDenied(it, settings).fix,
-          },
-        ]
-      : [],
-  );
+  const predicted = references
+    .filter((it) => it.state === 'refused')
+    .map(({ from, to, use, grant, message }): DeniedReference => {
+      const fix = settings && accessDenied({ from, to, use }, settings).fix;
+      return { from, to, use, grant, message, fix };
+    });
   return [...new Map([...predicted, ...reported].map((it) => [referenceKey(it), it])).values()];
 }
 

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { Application } from '../../api/application.ts';
 import { hasImageList, readAnnotations } from '../../api/application-annotations.ts';
 import { matchingApplicationRef, otherNamespacesOf } from '../../api/application-refs.ts';
+import { generatedChartName } from '../../api/generated-chart.ts';
 import { ImagePolicy } from '../../api/image-policy.ts';
 import { ImageRepository } from '../../api/image-repository.ts';
 import { ImageUpdateAutomation } from '../../api/image-update-automation.ts';
@@ -9,7 +10,6 @@ import { ImageUpdater } from '../../api/image-updater.ts';
 import { policyFilterOf } from '../../api/policy-filter.ts';
 import { matchesSelector } from '../../api/selectors.ts';
 import type { ReferenceType } from '../../api/spec-references.ts';
-import { groupBy } from '../../base/collections.ts';
 import { unlessInvalid } from '../../base/failure.ts';
 import { valueAt } from '../../base/json.ts';
 import type { KubeObject } from '../../base/objects.ts';
@@ -57,8 +57,8 @@ export function flowsIn(snapshot: ClusterSnapshot): Flow[] {
   ];
 }
 
-function image(name: string): ObjectId {
-  return { kind: IMAGE_KIND, namespace: '', name: canonicalImageName(name) };
+function fromImage(name: string, to: ObjectId): Flow {
+  return { from: { kind: IMAGE_KIND, namespace: '', name: canonicalImageName(name) }, to, relation: 'image' };
 }
 
 const relations: Record<ReferenceType, Relation> = {
@@ -77,14 +77,8 @@ function fromSpec(object: KubeObject): Flow[] {
     if (use === 'write') return [{ from: self, to: other, relation: 'commit', reference }];
     if (self.kind === 'Receiver' || other.kind === 'Provider')
       return [{ from: self, to: other, relation: 'notice', reference }];
-    return [
-      {
-        from: other,
-        to: self,
-        relation: other.kind === ImageRepository.kind ? 'image' : relations[type],
-        reference,
-      },
-    ];
+    const relation = other.kind === ImageRepository.kind ? 'image' : relations[type];
+    return [{ from: other, to: self, relation, reference }];
   });
 }
 
@@ -96,22 +90,16 @@ function fromGenerator(object: KubeObject): Flow[] {
 function fromOwner(object: KubeObject): Flow[] {
   const owner = ownerOf(object);
   const isGenerated =
-    object.kind === 'HelmChart' && object.metadata.name === `${owner?.namespace}-${owner?.name}`;
+    owner && object.kind === 'HelmChart' && object.metadata.name === generatedChartName(owner);
   return owner && !isGenerated ? [{ from: owner, to: objectIdOf(object), relation: 'applies' }] : [];
 }
 
 function fromRegistries(snapshot: ClusterSnapshot): Flow[] {
-  return snapshot.resources(ImageRepository).map((repository) => ({
-    from: image(repository.spec.image),
-    to: objectIdOf(repository),
-    relation: 'image',
-  }));
+  return snapshot.resources(ImageRepository).map((it) => fromImage(it.spec.image, objectIdOf(it)));
 }
 
 function fromPolicies(snapshot: ClusterSnapshot): Flow[] {
-  const namespaces = [
-    ...groupBy(snapshot.list(ImagePolicy), ({ metadata }) => metadata.namespace ?? '').keys(),
-  ];
+  const namespaces = [...new Set(snapshot.list(ImagePolicy).map(({ metadata }) => metadata.namespace ?? ''))];
   return snapshot.resources(ImageUpdateAutomation).flatMap((automation) => {
     const following = unlessInvalid(() => policyFilterOf(automation));
     if (!following) return [];
@@ -139,9 +127,7 @@ function fromUpdaters(snapshot: ClusterSnapshot): Flow[] {
         const to = objectIdOf(application);
         return [
           { from, to, relation: 'update', reference: { from, to, use: 'write' } },
-          ...(entry.images ?? []).map(
-            ({ imageName }): Flow => ({ from: image(imageName), to: from, relation: 'image' }),
-          ),
+          ...(entry.images ?? []).map(({ imageName }) => fromImage(imageName, from)),
         ];
       });
   };
@@ -168,9 +154,7 @@ function fromApplications(snapshot: ClusterSnapshot): Flow[] {
       ? unlessInvalid(() => readAnnotations(annotations).images)
       : [];
     return [
-      ...(followed ?? []).map(
-        ({ imageName }): Flow => ({ from: image(imageName), to: self, relation: 'image' }),
-      ),
+      ...(followed ?? []).map(({ imageName }) => fromImage(imageName, self)),
       ...deployedBy(application)
         .filter((to) => snapshot.get(to))
         .map((to): Flow => ({ from: self, to, relation: 'applies' })),

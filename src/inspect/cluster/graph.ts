@@ -1,12 +1,10 @@
-import { kindOf } from '../../api/kinds.ts';
 import { groupBy } from '../../base/collections.ts';
 import { formatRef } from '../../base/objects.ts';
 import type { ObjectId } from '../../runtime/access/decide.ts';
-import type { TenancySettings } from '../../runtime/access/settings.ts';
 import { type CrossNamespaceAccess, evaluateAccess } from './cross-namespace.ts';
 import { flowsIn, IMAGE_KIND, type Relation } from './flows.ts';
 import { type ClusterSnapshot, objectIdOf } from './snapshot.ts';
-import { isApplication, type ObjectSummary, summarize } from './summary.ts';
+import { isPipelineObject, type ObjectSummary, summarize } from './summary.ts';
 
 export interface GraphNode extends ObjectId {
   /** `Kind/namespace/name`. */
@@ -39,12 +37,10 @@ export class ObjectGraph {
   readonly #into: ReadonlyMap<string, readonly GraphEdge[]>;
   readonly #outOf: ReadonlyMap<string, readonly GraphEdge[]>;
 
-  /** With `settings`, an edge is also refused if a controller with those flags would refuse it. */
-  constructor(snapshot: ClusterSnapshot, settings?: TenancySettings) {
+  constructor(snapshot: ClusterSnapshot) {
     this.snapshot = snapshot;
     // A workload becomes a node below, and only if an owner or an Application applies it.
-    for (const object of snapshot.objects)
-      if (kindOf(object) || isApplication(object)) this.#add(objectIdOf(object));
+    for (const object of snapshot.objects) if (isPipelineObject(object)) this.#add(objectIdOf(object));
     const edges = new Map<string, GraphEdge>();
     for (const { from, to, relation, reference } of flowsIn(snapshot)) {
       if (to.kind === 'Namespace') continue;
@@ -52,7 +48,7 @@ export class ObjectGraph {
         from: this.#add(from),
         to: this.#add(to),
         relation,
-        access: reference && evaluateAccess(reference, snapshot, settings),
+        access: reference && evaluateAccess(reference, snapshot),
       };
       edges.set(`${edge.from} ${edge.to} ${relation}`, edge);
     }

@@ -44,17 +44,12 @@ export interface SnapshotRequest {
   labelSelector?: string | undefined;
 }
 
-interface ListRequest {
-  type: ListedType;
-  namespace?: string | undefined;
-}
-
 /** Returns 'uninstalled' if the cluster doesn't serve the kind. Rejects with the server's error. */
-type Lister = (listing: ListRequest) => Promise<KubeObject[] | 'uninstalled'>;
+type Lister = (type: ListedType, namespace: string | undefined) => Promise<KubeObject[] | 'uninstalled'>;
 
 /** Reads with the user's permissions. A forbidden list is recorded in `coverage` and is not an error. */
 export async function loadSnapshot(kube: KubeClient, request: SnapshotRequest): Promise<ClusterSnapshot> {
-  const { objects, coverage } = await load(request, ({ type, namespace }) =>
+  const { objects, coverage } = await load(request, (type, namespace) =>
     kube
       .list(type, { namespace, labelSelector: request.labelSelector })
       .then((listed) => listed.map(trim), orUninstalled),
@@ -71,7 +66,7 @@ export async function watchSnapshot(
 ): Promise<() => ClusterSnapshot> {
   setMaxListeners(0, kube.signal);
   const informers: Informer[] = [];
-  const { coverage } = await load(request, async ({ type, namespace }) => {
+  const { coverage } = await load(request, async (type, namespace) => {
     kube.signal.throwIfAborted();
     // An informer never gives up, so one whose first list fails has to be stopped.
     const own = new AbortController();
@@ -110,17 +105,36 @@ export async function watchSnapshot(
   };
 }
 
-async function load(request: SnapshotRequest, lister: Lister): Promise<SnapshotLoader> {
-  const loader = new SnapshotLoader(lister);
-  const types = request.types ?? [...pipelineTypes, ...workloadTypes];
-  await loader.list(
-    types.filter(({ namespaced }) => request.everywhere || !namespaced).map((type) => ({ type })),
-  );
-  await loader.list(types.flatMap((type) => request.namespaces.map((namespace) => ({ type, namespace }))));
-  for (let found = loader.objects; request.follow && found.length > 0; ) {
-    found = await loader.list(listRequestsFor(found.flatMap(scopesUsedBy), types));
+async function load(request: SnapshotRequest, lister: Lister) {
+  const { types = [...pipelineTypes, ...workloadTypes], namespaces, everywhere, follow } = request;
+  const coverage = { read: [] as ListScope[], forbidden: [] as ListScope[], uninstalled: new Set<string>() };
+  const attempted = new Set<string>();
+  const listedEverywhere = new Set<string>();
+
+  const listOnce = async ({ kind, namespace }: ListScope): Promise<KubeObject[]> => {
+    const type = types.find((it) => it.kind === kind);
+    const scope = { kind, namespace: type?.namespaced ? namespace : undefined };
+    if (!type || listedEverywhere.has(kind) || attempted.has(scopeKey(scope))) return [];
+    attempted.add(scopeKey(scope));
+    const listed = await unlessForbidden(lister(type, scope.namespace));
+    coverage[listed ? 'read' : 'forbidden'].push(scope);
+    if (listed && !scope.namespace) listedEverywhere.add(kind);
+    if (listed !== 'uninstalled') return listed ?? [];
+    coverage.uninstalled.add(kind);
+    return [];
+  };
+  const list = async (scopes: readonly ListScope[]) =>
+    (await mapLimited(scopes, MAX_CONCURRENT_LISTS, listOnce)).flat();
+
+  let objects = [
+    ...(await list(types.filter(({ namespaced }) => everywhere || !namespaced))),
+    ...(await list(types.flatMap(({ kind }) => namespaces.map((namespace) => ({ kind, namespace }))))),
+  ];
+  for (let found = objects; follow && found.length > 0; ) {
+    found = await list(found.flatMap(scopesUsedBy));
+    objects = objects.concat(found);
   }
-  return loader;
+  return { objects, coverage };
 }
 
 /** Sentences that say which kinds the user may not list, and where. */
@@ -136,53 +150,9 @@ export function describeForbidden({ forbidden }: Pick<ListCoverage, 'forbidden'>
   });
 }
 
-class SnapshotLoader {
-  readonly objects: KubeObject[] = [];
-  readonly coverage = {
-    read: [] as ListScope[],
-    forbidden: [] as ListScope[],
-    uninstalled: new Set<string>(),
-  };
-  readonly #lister: Lister;
-  readonly #attempted = new Set<string>();
-  /** Kinds that were listed cluster-wide, and so need no list per namespace. */
-  readonly #complete = new Set<string>();
-
-  constructor(lister: Lister) {
-    this.#lister = lister;
-  }
-
-  /** Returns the objects that are new. */
-  async list(listings: readonly ListRequest[]): Promise<KubeObject[]> {
-    const found = (
-      await mapLimited(listings, MAX_CONCURRENT_LISTS, (listing) => this.#listOne(listing))
-    ).flat();
-    for (const object of found) this.objects.push(object);
-    return found;
-  }
-
-  async #listOne({ type, namespace }: ListRequest): Promise<KubeObject[]> {
-    const scope = { kind: type.kind, namespace: type.namespaced ? namespace : undefined };
-    if (this.#complete.has(type.kind) || this.#attempted.has(scopeKey(scope))) return [];
-    this.#attempted.add(scopeKey(scope));
-    const objects = await unlessForbidden(this.#lister({ type, namespace: scope.namespace }));
-    this.coverage[objects ? 'read' : 'forbidden'].push(scope);
-    if (objects && !scope.namespace) this.#complete.add(type.kind);
-    if (objects !== 'uninstalled') return objects ?? [];
-    this.coverage.uninstalled.add(type.kind);
-    return [];
-  }
-}
-
 function orUninstalled(error: unknown): 'uninstalled' {
   if (error instanceof UnknownKindError) return 'uninstalled';
   throw error;
-}
-
-function listRequestsFor(scopes: readonly ListScope[], types: readonly ListedType[]): ListRequest[] {
-  return scopes.flatMap(({ kind, namespace }) =>
-    types.filter((type) => type.kind === kind).map((type) => ({ type, namespace })),
-  );
 }
 
 function scopesUsedBy(object: KubeObject): ListScope[] {

@@ -1,5 +1,6 @@
 import { splitFix } from '../../base/failure.ts';
 import { splitSuggestedGrant } from '../../runtime/access/access-denied.ts';
+import type { ObjectId } from '../../runtime/access/decide.ts';
 import { storedFix } from '../../runtime/status.ts';
 import { reportedDenialOf } from './cross-namespace.ts';
 import type { GraphNode, ObjectGraph } from './graph.ts';
@@ -64,21 +65,22 @@ function nextCause({ id, summary }: GraphNode, graph: ObjectGraph, seen: Readonl
 }
 
 function explain(node: GraphNode, graph: ObjectGraph): Omit<RootCause, 'chain'> {
-  const { summary, kind, name, namespace } = node;
+  const { summary } = node;
   if (!summary)
     return {
       reason: 'NotFound',
       message: "it doesn't exist",
       fix: 'Create it, or correct the reference to it',
     };
-  if (summary.suspended) {
-    const fix = `Run: fairlead resume ${kind.toLowerCase()} ${name} -n ${namespace}`;
-    return { reason: 'Suspended', message: 'it is suspended', fix };
-  }
+  if (summary.suspended) return { reason: 'Suspended', message: 'it is suspended', fix: resumeAdvice(node) };
   const object = graph.snapshot.get(node);
   const grant = reportedDenialOf(object)?.remedy?.grant;
   const { message, fix = fallbackFix(node, graph) } = splitMessage(summary.message, storedFix(object), grant);
   return { reason: summary.reason, message, fix, ...(grant && { grant }) };
+}
+
+export function resumeAdvice({ kind, name, namespace }: ObjectId): string {
+  return `Run: fairlead resume ${kind.toLowerCase()} ${name} -n ${namespace}`;
 }
 
 /** Splits a message into cause and fix. If `grant` is shown apart, its JSON is left out of both. */

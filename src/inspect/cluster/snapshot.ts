@@ -1,6 +1,6 @@
 import type { Kind, Resource } from '../../api/define-kind.ts';
 import { ImageRepository } from '../../api/image-repository.ts';
-import { groupBy } from '../../base/collections.ts';
+import { getOrInsert, groupBy } from '../../base/collections.ts';
 import { formatRef, type KubeObject, type ObjectName } from '../../base/objects.ts';
 import type { AccessReader, ObjectId } from '../../runtime/access/decide.ts';
 import { type GrantRules, grantRulesOf } from '../../runtime/access/grants.ts';
@@ -67,11 +67,9 @@ export class ClusterSnapshot implements AccessReader {
   }
 
   grantsIn(namespace: string): readonly GrantRules[] {
-    const grants =
-      this.#grants.get(namespace) ??
-      this.list({ kind: 'Grant', namespace }).flatMap((grant) => grantRulesOf(grant) ?? []);
-    this.#grants.set(namespace, grants);
-    return grants;
+    return getOrInsert(this.#grants, namespace, () =>
+      this.list({ kind: 'Grant', namespace }).flatMap((grant) => grantRulesOf(grant) ?? []),
+    );
   }
 
   labelsOf(name: string) {

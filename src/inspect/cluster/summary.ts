@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { Application } from '../../api/application.ts';
+import { isSuspended } from '../../api/common-fields.ts';
 import { kindOf } from '../../api/kinds.ts';
-import { valueAt } from '../../base/json.ts';
+import { listAt, valueAt } from '../../base/json.ts';
 import { groupOf, type KubeObject } from '../../base/objects.ts';
 import { redact } from '../../base/redact.ts';
 import { kstatusOf } from '../../engine/apply/health/kstatus.ts';
@@ -46,14 +47,14 @@ export function summarize(object: KubeObject): ObjectSummary {
     : isApplication(object)
       ? readinessFromArgo(object)
       : readinessFromKstatus(object);
-  const suspended = isOurs && valueAt(object, 'spec', 'suspend') === true;
+  const suspended = isOurs && isSuspended(object);
   return {
     ...objectIdOf(object),
     state: suspended ? 'suspended' : states[readiness.ready],
     ...readiness,
     message: redact(readiness.message),
     suspended,
-    revision: isOurs || isApplication(object) ? revisionOf(object) : '',
+    revision: isPipelineObject(object) ? revisionOf(object) : '',
   };
 }
 
@@ -69,13 +70,17 @@ export function isStatic(object: KubeObject): boolean {
   return kindOf(object)?.hasStatus === false;
 }
 
+/** Whether the object is one of Flux's or Fairlead's kinds, or an Application. */
+export function isPipelineObject(object: KubeObject): boolean {
+  return kindOf(object) !== undefined || isApplication(object);
+}
+
 export function isApplication({ apiVersion, kind }: KubeObject): boolean {
   return kind === Application.kind && groupOf(apiVersion) === groupOf(Application.apiVersion);
 }
 
 function revisionOf({ status }: KubeObject): string {
-  const history = valueAt(status, 'history');
-  const chartVersion = Array.isArray(history) ? textAt(history[0], 'chartVersion') : '';
+  const chartVersion = textAt(listAt(status, 'history')[0], 'chartVersion');
   return chartVersion || (revisionFields.map((path) => textAt(status, ...path)).find(Boolean) ?? '');
 }
 
@@ -89,7 +94,7 @@ function readinessFromCondition(object: KubeObject): Readiness {
   const { status, reason = '', message = '', lastTransitionTime, observedGeneration } = condition;
   const isStale = (observedGeneration ?? Infinity) < (object.metadata.generation ?? 0);
   // Suspending also raises the generation, and a suspended object never observes it.
-  if (isStale && !valueAt(object, 'spec', 'suspend') && !object.metadata.deletionTimestamp)
+  if (isStale && !isSuspended(object) && !object.metadata.deletionTimestamp)
     return { ready: 'Unknown', reason: 'Progressing', message: 'its new spec has yet to be reconciled' };
   return { ready: status, reason, message, since: lastTransitionTime };
 }

@@ -4,7 +4,7 @@ import { HelmRelease } from '../../api/helm-release.ts';
 import { kindOf } from '../../api/kinds.ts';
 import { Kustomization } from '../../api/kustomization.ts';
 import { Semaphore } from '../../base/concurrency.ts';
-import { formatRef, groupOf, type KubeObject, type ObjectRef, refOf } from '../../base/objects.ts';
+import { formatRef, groupKindOf, type KubeObject, type ObjectRef, refOf } from '../../base/objects.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
 import { hasStatus } from '../../clients/kube/errors.ts';
 import { refsIn } from '../../engine/apply/inventory.ts';
@@ -41,7 +41,7 @@ export function loadInventoryTree(
   };
 
   const visit = async (ref: ObjectRef): Promise<TreeNode> => {
-    const type = kindOf(ref) ?? workloadTypes.find((it) => isOfType(ref, it));
+    const type = kindOf(ref) ?? workloadTypes.find((it) => groupKindOf(it) === groupKindOf(ref));
     if (!type) return leaf(ref);
     if (expanded.has(formatRef(ref))) return leaf(ref, 'is shown elsewhere in this tree');
     expanded.add(formatRef(ref));
@@ -58,10 +58,6 @@ export function loadInventoryTree(
 
 function leaf(ref: ObjectRef, note?: string): TreeNode {
   return { ...ref, ...(note && { note }), children: [] };
-}
-
-function isOfType(ref: ObjectRef, { apiVersion, kind }: Omit<ObjectRef, 'name'>): boolean {
-  return ref.kind === kind && groupOf(ref.apiVersion) === groupOf(apiVersion);
 }
 
 function byLabel(a: ObjectRef, b: ObjectRef): number {

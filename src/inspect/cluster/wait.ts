@@ -1,5 +1,5 @@
 import { REQUESTED_AT } from '../../api/annotations.ts';
-import { backoffMs, sleep } from '../../base/concurrency.ts';
+import { abortable, backoffMs, sleep, withAbort } from '../../base/concurrency.ts';
 import { valueAt } from '../../base/json.ts';
 import { type KubeObject, refOf } from '../../base/objects.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
@@ -47,21 +47,17 @@ function isStuck(node: GraphNode, { snapshot }: ObjectGraph): boolean {
 }
 
 /** Watches until the controller has handled the object's spec and request, with either outcome. */
-async function waitUntilHandled(
+function waitUntilHandled(
   kube: KubeClient,
   object: KubeObject,
   onProgress: (summary: ObjectSummary) => void,
 ): Promise<ObjectSummary> {
   const { name, namespace, uid } = object.metadata;
-  const stop = new AbortController();
-  const informer = new Informer(kube.withSignal(stop.signal), object, {
-    namespace,
-    fieldSelector: `metadata.name=${name}`,
-  });
-  const { signal } = kube;
-  try {
+  return withAbort(kube.signal, async (signal) => {
+    const fieldSelector = `metadata.name=${name}`;
+    const informer = new Informer(kube.withSignal(signal), object, { namespace, fieldSelector });
     await informer.synced(signal);
-    return await new Promise<ObjectSummary>((resolve, reject) => {
+    const handled = new Promise<ObjectSummary>((resolve, reject) => {
       const check = () => {
         const live = informer.get(object.metadata);
         if (!live || live.metadata.uid !== uid) return reject(notFound(refOf(object)));
@@ -70,14 +66,11 @@ async function waitUntilHandled(
         if (summary.suspended || (isHandled && summary.ready !== 'Unknown')) resolve(summary);
         else if (isHandled || summary.ready === 'Unknown') onProgress(summary);
       };
-      signal.throwIfAborted();
-      signal.addEventListener('abort', () => reject(signal.reason), { signal: stop.signal });
       informer.subscribe(check);
       check();
     });
-  } finally {
-    stop.abort();
-  }
+    return abortable(handled, signal);
+  });
 }
 
 /** A later request, by someone else, must not keep us waiting once ours is handled. */

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { describeError } from '../../../src/base/failure.ts';
 import type { KubeObject } from '../../../src/base/objects.ts';
+import { buildAccessReport } from '../../../src/inspect/cluster/access.ts';
 import { ObjectGraph } from '../../../src/inspect/cluster/graph.ts';
 import { describeForbidden, pipelineTypes } from '../../../src/inspect/cluster/load.ts';
 import { findRootCause } from '../../../src/inspect/cluster/root-cause.ts';
@@ -26,13 +27,9 @@ const ownedBy = (name: string) => ({
   labels: { 'kustomize.toolkit.fluxcd.io/name': name, 'kustomize.toolkit.fluxcd.io/namespace': 'shop' },
 });
 
-function graphOf(
-  objects: KubeObject[],
-  read: readonly ListScope[] = pipelineTypes,
-  settings?: typeof closed,
-) {
+function graphOf(objects: KubeObject[], read: readonly ListScope[] = pipelineTypes) {
   const placed = objects.map((object) => inNamespace(object, 'shop'));
-  return new ObjectGraph(new ClusterSnapshot(placed, { read, forbidden: [] }), settings);
+  return new ObjectGraph(new ClusterSnapshot(placed, { read, forbidden: [] }));
 }
 
 function withReady(
@@ -116,7 +113,10 @@ test('an edge between namespaces carries its Grant, its refusal, or that neither
     paths: ['teams/shop'],
   });
   expect(accessIn([app])).toMatchObject({ state: 'ungranted' });
-  expect(accessIn([app], pipelineTypes, closed)).toMatchObject({ state: 'refused' });
+  expect(buildAccessReport(graphOf([app]).snapshot, undefined, closed)).toMatchObject({
+    references: [],
+    refused: [{ from, to: fleet }],
+  });
   expect(accessIn([app], [])).toMatchObject({ state: 'unknown' });
   expect(accessIn([refused, grant])).toMatchObject({
     state: 'refused',

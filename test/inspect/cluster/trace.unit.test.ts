@@ -14,7 +14,7 @@ function traceAmong(subject: KubeObject, ...others: KubeObject[]) {
   return traceObject(inNamespace(subject, 'shop'), {
     graph,
     lookup: nothing,
-    reach: undefined,
+    reader: undefined,
     pushMessageOf: nothing,
   });
 }

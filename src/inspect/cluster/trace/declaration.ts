@@ -3,7 +3,7 @@ import type { Kustomization } from '../../../api/kustomization.ts';
 import { OCIRepository } from '../../../api/oci-repository.ts';
 import { Failure, unlessInvalid } from '../../../base/failure.ts';
 import type { FileTree } from '../../../base/file-tree.ts';
-import { formatRef, groupOf, type KubeObject, refOf } from '../../../base/objects.ts';
+import { formatRef, groupKindOf, type KubeObject, refOf } from '../../../base/objects.ts';
 import { normalizePath } from '../../../base/paths.ts';
 import { decodeText, parseYamlDocuments } from '../../../dialects/yaml.ts';
 import { unpackTarGz } from '../../../engine/artifacts/archive.ts';
@@ -16,7 +16,7 @@ import { wholeCheckout } from '../../checkout/walk/source-files.ts';
 import type { DataReader } from '../../checkout/walk/walker.ts';
 import type { LocalReader } from '../../local-reader.ts';
 import type { ClusterSnapshot } from '../snapshot.ts';
-import type { TraceContext } from './tracer.ts';
+import type { TraceContext } from './context.ts';
 
 /** The cluster doesn't record files, so the applied revision is fetched and built again. */
 export async function findDeclaration(
@@ -62,8 +62,7 @@ async function appliedFiles(
 function isSame(built: KubeObject, live: KubeObject): boolean {
   const { name, namespace } = live.metadata;
   return (
-    built.kind === live.kind &&
-    groupOf(built.apiVersion) === groupOf(live.apiVersion) &&
+    groupKindOf(built) === groupKindOf(live) &&
     built.metadata.name === name &&
     (!namespace || built.metadata.namespace === namespace)
   );

@@ -4,7 +4,7 @@ import { ImageRepository } from '../../../api/image-repository.ts';
 import { ImageUpdateAutomation } from '../../../api/image-update-automation.ts';
 import { mapLimited } from '../../../base/concurrency.ts';
 import { isRecord } from '../../../base/json.ts';
-import { formatRef, type KubeObject } from '../../../base/objects.ts';
+import { formatRef, type KubeObject, refOf } from '../../../base/objects.ts';
 import { clampPath } from '../../../base/paths.ts';
 import { canonicalImageName, splitImage } from '../../../clients/oci/name.ts';
 import { ImageUpdatePlanner } from '../../../engine/images/fields/plan.ts';
@@ -14,8 +14,8 @@ import { EVERY_YAML_FILE } from '../../checkout/walk/checkout.ts';
 import { IMAGE_KIND } from '../flows.ts';
 import type { GraphNode, ObjectGraph } from '../graph.ts';
 import { objectIdOf } from '../snapshot.ts';
+import type { TraceContext } from './context.ts';
 import { type TraceInput, traceInputs } from './owners.ts';
-import type { TraceContext } from './tracer.ts';
 
 /** Tracing an automation costs a Git fetch. */
 const MAX_AUTOMATIONS = 10;
@@ -159,22 +159,19 @@ function findUpdatedValues(
   repository: GitRepository,
   context: TraceContext,
 ) {
-  return context.attempt(
-    `read ${formatRef({ ...repository.metadata, kind: GitRepository.kind })}`,
-    async (reader) => {
-      const { namespace, name } = policy;
-      const latest = context.graph.snapshot.resource(ImagePolicy, policy)?.status.latestRef;
-      const { claims } = await new ImageUpdatePlanner().plan({
-        tree: await reader.gitTree(repository, spec.git?.checkout?.ref, EVERY_YAML_FILE),
-        path: clampPath(spec.update.path ?? ''),
-        source: repository.metadata,
-        policies: [{ namespace, name, latest }],
-        follows: (other) => other === namespace,
-        signal: reader.signal,
-      });
-      return claims
-        .filter((claim) => claim.policy === policyKey(policy))
-        .map(({ file, line, current }) => ({ file, line, value: current }));
-    },
-  );
+  return context.attempt(`read ${formatRef(refOf(repository))}`, async (reader) => {
+    const { namespace, name } = policy;
+    const latest = context.graph.snapshot.resource(ImagePolicy, policy)?.status.latestRef;
+    const { claims } = await new ImageUpdatePlanner().plan({
+      tree: await reader.gitTree(repository, spec.git?.checkout?.ref, EVERY_YAML_FILE),
+      path: clampPath(spec.update.path ?? ''),
+      source: repository.metadata,
+      policies: [{ namespace, name, latest }],
+      follows: (other) => other === namespace,
+      signal: reader.signal,
+    });
+    return claims
+      .filter((claim) => claim.policy === policyKey(policy))
+      .map(({ file, line, current }) => ({ file, line, value: current }));
+  });
 }

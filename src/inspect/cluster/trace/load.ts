@@ -23,13 +23,8 @@ export async function findPushMessage(kube: KubeClient, { kind, namespace, name 
 
 /** Workloads are numerous, so they are listed only in namespaces with a failed health check. */
 export async function loadForTrace(kube: KubeClient, namespaces: readonly string[]) {
-  const request = {
-    types: pipelineTypes,
-    namespaces: namespaces.filter(isDnsLabel),
-    everywhere: true,
-    follow: true,
-  };
-  const pipeline = await loadSnapshot(kube, request);
+  const request = { types: pipelineTypes, everywhere: true, follow: true };
+  const pipeline = await loadSnapshot(kube, { ...request, namespaces: namespaces.filter(isDnsLabel) });
   const unhealthy = pipeline
     .resources(Kustomization)
     .filter(({ status }) => conditionOf(status, 'Ready')?.reason === 'HealthCheckFailed');

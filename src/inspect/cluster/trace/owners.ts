@@ -11,8 +11,8 @@ import { deployedBy } from '../flows.ts';
 import type { GraphNode, ObjectGraph } from '../graph.ts';
 import { type ClusterSnapshot, objectIdOf } from '../snapshot.ts';
 import { isApplication, textAt } from '../summary.ts';
+import type { TraceContext } from './context.ts';
 import { findDeclaration } from './declaration.ts';
-import type { TraceContext } from './tracer.ts';
 
 /** An input of a traced object, and its role. */
 export interface TraceInput extends GraphNode {
@@ -61,12 +61,8 @@ export function traceInputs(start: GraphNode, graph: ObjectGraph): TraceInput[] 
     const node = graph.node(id);
     if (!node || node.presence === 'external' || id === start.id || inputs.has(id)) return;
     const spec = graph.snapshot.get(node)?.spec;
-    inputs.set(id, {
-      ...node,
-      role,
-      access,
-      address: redact(textAt(spec, 'url') || textAt(spec, 'image')) || undefined,
-    });
+    const address = redact(textAt(spec, 'url') || textAt(spec, 'image')) || undefined;
+    inputs.set(id, { ...node, role, access, address });
   };
   for (const { from, relation, access } of graph.into(start.id)) {
     if (relation === 'source' || relation === 'dependency' || relation === 'data' || relation === 'image')
@@ -97,12 +93,8 @@ function noteIfNotInInventory(
 ): void {
   if (owner.kind !== Kustomization.kind) return;
   const inventory = snapshot.resource(Kustomization, owner)?.status.inventory;
-  if (
-    inventory &&
-    !refsIn(inventory)
-      .map(idOf)
-      .includes(idOf(refOf(object)))
-  )
+  const id = idOf(refOf(object));
+  if (inventory && !refsIn(inventory).some((ref) => idOf(ref) === id))
     notes.add(`the labels of ${formatRef(refOf(object))} name ${owner.id}, whose inventory doesn't list it`);
 }
 

@@ -6,7 +6,7 @@ import { compilePolicy } from '../../../engine/images/select/policy-selector.ts'
 import { scanTags } from '../../../engine/images/select/scan-tags.ts';
 import { explainTags, type TagVerdict } from '../../../engine/images/select/tag-selector.ts';
 import type { GraphNode } from '../graph.ts';
-import type { TraceContext } from './tracer.ts';
+import type { TraceContext } from './context.ts';
 
 export interface TagTrace {
   /** `status` means the sample in the ImageRepository's status, used if the registry can't be reached. */

@@ -1,16 +1,17 @@
 import { kindOf } from '../../../api/kinds.ts';
-import { describeError, Failure } from '../../../base/failure.ts';
-import { formatRef, type KubeObject, refOf } from '../../../base/objects.ts';
+import { groupBy } from '../../../base/collections.ts';
+import { formatRef, type KubeObject } from '../../../base/objects.ts';
 import { UnreadableError } from '../../local-reader.ts';
 import { ownerOf } from '../../references.ts';
 import type { GraphNode } from '../graph.ts';
 import { findRootCause, type RootCause } from '../root-cause.ts';
 import { objectIdOf } from '../snapshot.ts';
-import { isApplication, summarize } from '../summary.ts';
+import { isPipelineObject, summarize } from '../summary.ts';
+import type { TraceContext, TraceOptions } from './context.ts';
+import { createTraceContext } from './context.ts';
 import { type ImageTrace, type PolicyTrace, traceImages, tracePolicy } from './images.ts';
 import { type OwnerTrace, type TraceInput, traceInputs, traceOwners } from './owners.ts';
 import { type TagTrace, traceTags } from './tags.ts';
-import type { TraceContext, TraceOptions } from './tracer.ts';
 
 const MAX_PARENTS = 8;
 
@@ -36,14 +37,13 @@ export async function traceObject(object: KubeObject, options: TraceOptions): Pr
   const { graph } = options;
   const parents = await parentsOf(object, context);
   const self = nodeFor(object);
-  const isOurs = kindOf(object) !== undefined || isApplication(object);
   const owners = await traceOwners(parents.at(-1) ?? object, context);
   const images = await traceImages(object, owners[0]?.owner, context);
   const policy =
     kindOf(object)?.kind === 'ImagePolicy'
       ? { ...(await tracePolicy(self, context)), tags: await traceTags(self, context) }
       : undefined;
-  const inputs = isOurs ? traceInputs(self, graph) : [];
+  const inputs = isPipelineObject(object) ? traceInputs(self, graph) : [];
 
   const policies = [...images.flatMap((image) => image.policies), ...(policy ? [policy] : [])];
   const involved = [
@@ -62,29 +62,9 @@ export async function traceObject(object: KubeObject, options: TraceOptions): Pr
   return { object: self, parents: parents.map(nodeFor), inputs, owners, images, policy, causes, notes };
 }
 
-function createTraceContext(options: TraceOptions): TraceContext {
-  const notes = new Set<string>();
-  const { reach: reader } = options;
-  const attempt: TraceContext['attempt'] = async (what, step) => {
-    try {
-      return reader && (await step(reader));
-    } catch (error) {
-      if (reader?.signal.aborted || !(error instanceof Failure)) throw error;
-      // Drop the fix: it is meant for the controller, which may have access that this machine lacks.
-      notes.add(`cannot ${what} from here: ${describeError(error.message, reader?.secrets)}`);
-      return undefined;
-    }
-  };
-  return { ...options, attempt, notes };
-}
-
 function nodeFor(object: KubeObject): GraphNode {
-  return {
-    id: formatRef(refOf(object)),
-    ...objectIdOf(object),
-    presence: 'present',
-    summary: summarize(object),
-  };
+  const id = objectIdOf(object);
+  return { id: formatRef(id), ...id, presence: 'present', summary: summarize(object) };
 }
 
 /** Follows `ownerReferences` to the applied object. A Pod's labels may name an owner that didn't apply it. */
@@ -109,6 +89,5 @@ async function parentsOf(object: KubeObject, { lookup, notes }: TraceContext): P
 
 /** Keeps the first chain for each root cause, which is the one that starts nearest to the traced object. */
 function distinctCauses(causes: readonly RootCause[]): RootCause[] {
-  const rootOf = ({ chain }: RootCause) => chain.at(-1)?.id;
-  return causes.filter((cause) => causes.find((other) => rootOf(other) === rootOf(cause)) === cause);
+  return [...groupBy(causes, ({ chain }) => chain.at(-1)?.id).values()].map(([first]) => first);
 }
