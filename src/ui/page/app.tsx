@@ -6,8 +6,8 @@ import { Graph } from './graph.tsx';
 import { List } from './list.tsx';
 import { Model } from './model.ts';
 import { Panel } from './panel.tsx';
-import { hrefTo, navigate, type PageRoute, unfiltered, useRoute } from './route.ts';
-import { focusView } from './scrolling.ts';
+import { hrefTo, type PageRoute, unfiltered, useRoute } from './route.ts';
+import { closePanel } from './scrolling.ts';
 import { filterStateOf, graphItems, searchItems, worstFirst } from './selection.ts';
 import { Toolbar } from './toolbar.tsx';
 
@@ -37,7 +37,7 @@ export function App() {
         <p class="connection" role="status">
           <span class="cluster">{status?.name}</span>
           <span
-            class={isLive ? 'pulse ready' : 'pulse failed'}
+            class={isLive ? 'liveness ready' : 'liveness failed'}
             hidden={connection === 'connecting' || connection === 'signed out'}
           >
             {isLive ? 'Live' : 'Disconnected'}
@@ -174,10 +174,8 @@ function useShortcuts(): void {
   useEffect(() => {
     const onKeyDown = (event: KeyboardEvent) => {
       if (event.target instanceof HTMLInputElement || event.ctrlKey || event.metaKey) return;
-      if (event.key === 'Escape') {
-        focusView();
-        navigate({ object: '' });
-      } else if (event.key === '/') {
+      if (event.key === 'Escape') closePanel();
+      else if (event.key === '/') {
         event.preventDefault();
         document.querySelector('input')?.select();
       }

@@ -101,7 +101,7 @@ interface EmptyStateProps {
 /** Replaces a view that can't be shown, and says why. */
 export function EmptyState({ icon, title, children }: EmptyStateProps) {
   return (
-    <div class="blank" role="status">
+    <div class="empty-state" role="status">
       <Icon name={icon} />
       <h2>{title}</h2>
       {children}

@@ -90,10 +90,8 @@ function visibleWires(
     const { top, bottom, trunkX } = wire;
     if (!shows(top, bottom - top)) continue;
     const mergeKey = `${trunkX} ${shows(top) && top} ${shows(bottom) && bottom} ${rank(wire)}`;
-    distinct.set(
-      (shows(top) && shows(bottom)) || (wire.badge && shows(wire.badge[1])) ? wire.link.id : mergeKey,
-      wire,
-    );
+    const isDistinct = (shows(top) && shows(bottom)) || (wire.badge && shows(wire.badge[1]));
+    distinct.set(isDistinct ? wire.link.id : mergeKey, wire);
   }
   return [...distinct.values()].sort((a, b) => rank(a) - rank(b));
 }

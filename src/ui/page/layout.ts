@@ -3,7 +3,7 @@ import { groupBy } from '../../base/collections.ts';
 import type { Item, ItemLink } from '../protocol.ts';
 import type { Model } from './model.ts';
 import { byName } from './selection.ts';
-import { APPLY, isDrawn, stageOf, stages } from './stages.ts';
+import { isDrawn, stageOf, stages, WORKLOAD } from './stages.ts';
 
 export const CARD_HEIGHT = 62;
 const ROW = CARD_HEIGHT + 12;
@@ -114,7 +114,7 @@ function placeRows(model: Model, members: readonly Item[], columns: readonly Sta
       .into(id)
       .filter((link) => isDrawn(link, model))
       .reduce((level, { from }) => Math.min(level, placed.get(from)?.row ?? level), Number.MAX_SAFE_INTEGER);
-  const workloads = new Set(byStage.get(APPLY + 1)?.map(({ id }) => id));
+  const workloads = new Set(byStage.get(WORKLOAD)?.map(({ id }) => id));
   for (const column of columns) {
     const preferred = (byStage.get(column.stage) ?? []).map((item) => ({ item, level: levelOf(item) }));
     let free = 0;

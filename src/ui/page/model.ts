@@ -8,10 +8,7 @@ export class Model {
   readonly #into: ReadonlyMap<string, readonly ItemLink[]>;
   readonly #outOf: ReadonlyMap<string, readonly ItemLink[]>;
 
-  constructor(
-    items: ReadonlyMap<string, Item> = new Map(),
-    links: ReadonlyMap<string, ItemLink> = new Map(),
-  ) {
+  constructor(items = new Map<string, Item>(), links = new Map<string, ItemLink>()) {
     this.items = items;
     this.links = links;
     this.#into = groupBy(links.values(), ({ to }) => to);

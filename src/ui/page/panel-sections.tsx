@@ -67,7 +67,7 @@ function Snippet({ text }: { text: string }) {
     );
   return (
     <div class="snippet">
-      <pre>{text}</pre>
+      <pre class="text">{text}</pre>
       <button type="button" class="button" aria-live="polite" onClick={copy}>
         {label}
       </button>
@@ -115,15 +115,7 @@ export function Relations({ id, model }: { id: string; model: Model }) {
   );
 }
 
-function Relation({
-  label,
-  links,
-  model,
-}: {
-  label: string;
-  links: ReadonlyMap<string, ItemLink>;
-  model: Model;
-}) {
+function Relation({ label, links, model }: { label: string; links: Map<string, ItemLink>; model: Model }) {
   const [limit, setLimit] = useState(INITIAL_RELATIONS);
   const others = worstFirst(model.pick(links.keys()));
   return (

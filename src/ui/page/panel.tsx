@@ -4,8 +4,8 @@ import { postAction, subscribe } from './api.ts';
 import { CheckAgain, Icon, StateLabel, TimeAgo, toSentence } from './components.tsx';
 import type { Model } from './model.ts';
 import { Conditions, Events, Facts, FirstCause, Relations } from './panel-sections.tsx';
-import { hrefTo, navigate, type PageRoute } from './route.ts';
-import { focusView } from './scrolling.ts';
+import { hrefTo, type PageRoute } from './route.ts';
+import { closePanel } from './scrolling.ts';
 
 const wording: Record<UiAction, { button: string; done: string }> = {
   reconcile: { button: 'Reconcile', done: 'A reconcile was requested.' },
@@ -19,13 +19,8 @@ export function Panel({ model, route, isLive }: { model: Model; route: PageRoute
   const item = model.items.get(id);
   const [detail, setDetail] = useState<Detail>();
   const exists = item !== undefined;
-  useEffect(
-    () =>
-      exists
-        ? subscribe<Detail>(`/api/detail?${new URLSearchParams({ id })}`, { onLine: setDetail })
-        : undefined,
-    [id, exists],
-  );
+  const url = `/api/detail?${new URLSearchParams({ id })}`;
+  useEffect(() => (exists ? subscribe<Detail>(url, { onLine: setDetail }) : undefined), [url, exists]);
   const heading = useRef<HTMLHeadingElement>(null);
   useLayoutEffect(() => heading.current?.focus(), []);
 
@@ -38,7 +33,7 @@ export function Panel({ model, route, isLive }: { model: Model; route: PageRoute
         </h2>
         {item && (
           <>
-            <p class="standing">
+            <p class="status-line">
               <StateLabel state={item.state} />
               <TimeAgo time={item.since} />
             </p>
@@ -50,10 +45,7 @@ export function Panel({ model, route, isLive }: { model: Model; route: PageRoute
           class="close"
           aria-label="Close"
           aria-keyshortcuts="Escape"
-          onClick={() => {
-            focusView();
-            navigate({ object: '' });
-          }}
+          onClick={closePanel}
         >
           <Icon name="close" />
         </button>

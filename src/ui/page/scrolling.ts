@@ -1,5 +1,6 @@
 /** Virtual scrolling and a roving tabindex: a long view draws only visible rows, and is one tab stop. */
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { navigate } from './route.ts';
 
 /** In pixels: the scroll distance between redraws, and how much is drawn beyond each edge. */
 const STEP = 200;
@@ -64,4 +65,9 @@ export function useCursor({ has, first, selected, after, layoutKey }: CursorOpti
 /** Gives the focus to the cursor of the graph or the list. */
 export function focusView(): void {
   document.querySelector<HTMLElement>('main [tabindex="0"]')?.focus();
+}
+
+export function closePanel(): void {
+  focusView();
+  navigate({ object: '' });
 }

@@ -79,14 +79,8 @@ export function pathThrough(model: Model, id: string): Set<string> {
     return new Set([...reachableFrom(model, [id], 'from', isForOthers), ...after]);
   }
   const users = workloads.filter(({ images }) => images.some((image) => start.images.includes(image)));
-  const toUsers =
-    users.length > 0
-      ? reachableFrom(
-          model,
-          users.map((user) => user.id),
-          'from',
-        )
-      : after;
+  const userIds = users.map((user) => user.id);
+  const toUsers = users.length > 0 ? reachableFrom(model, userIds, 'from') : after;
   return new Set([...reachableFrom(model, [id], 'from'), ...[...after].filter((next) => toUsers.has(next))]);
 }
 
