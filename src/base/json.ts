@@ -15,6 +15,12 @@ export function valueAt(value: unknown, ...path: readonly string[]): unknown {
   return current;
 }
 
+/** The text at a path of keys; empty if something else is there. */
+export function textAt(value: unknown, ...path: readonly string[]): string {
+  const text = valueAt(value, ...path);
+  return typeof text === 'string' ? text : '';
+}
+
 /** The list at a path of keys; empty if something else is there. */
 export function listAt(value: unknown, ...path: readonly string[]): unknown[] {
   const list = valueAt(value, ...path);

@@ -52,6 +52,10 @@ export function refOf({ apiVersion, kind, metadata }: ObjectType & { metadata: O
   return { apiVersion, kind, name: metadata.name, namespace: metadata.namespace };
 }
 
+export function refTo({ apiVersion, kind }: ObjectType, { name, namespace }: ObjectName): ObjectRef {
+  return { apiVersion, kind, name, namespace };
+}
+
 /** A copy that is in `namespace`, unless the object names its own. */
 export function inNamespace(object: KubeObject, namespace: string | undefined): KubeObject {
   return { ...object, metadata: { ...object.metadata, namespace: object.metadata.namespace || namespace } };

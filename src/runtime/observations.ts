@@ -9,6 +9,7 @@ import {
   type ObjectName,
   type ObjectRef,
   refOf,
+  refTo,
 } from '../base/objects.ts';
 import type { KubeClient } from '../clients/kube/client.ts';
 import { UnknownKindError } from '../clients/kube/errors.ts';
@@ -153,10 +154,6 @@ export class Observations {
 }
 
 const versionOf: ObjectView<unknown> = (object) => object?.metadata.resourceVersion ?? null;
-
-function refTo({ apiVersion, kind }: Watchable, { name, namespace }: ObjectName): ObjectRef {
-  return { apiVersion, kind, name, namespace };
-}
 
 function summarize(view: ObjectView<unknown>, object: KubeObject | undefined): string {
   try {

@@ -3,12 +3,13 @@
 import { Grant } from '../api/grant.ts';
 import { ImageRepository } from '../api/image-repository.ts';
 import { getOrInsert } from '../base/collections.ts';
+import { textAt } from '../base/json.ts';
 import { formatRef, type KubeObject } from '../base/objects.ts';
 import { truncateMiddle } from '../base/text.ts';
 import { canonicalImageName, splitImage } from '../clients/oci/name.ts';
 import { IMAGE_KIND } from '../inspect/cluster/flows.ts';
 import type { GraphEdge, GraphNode, ObjectGraph } from '../inspect/cluster/graph.ts';
-import { isPipelineObject, textAt } from '../inspect/cluster/summary.ts';
+import { isPipelineObject } from '../inspect/cluster/summary.ts';
 import { containersIn } from '../inspect/cluster/trace/images.ts';
 import { splitSuggestedGrant } from '../runtime/access/access-denied.ts';
 import type { Item, ItemLink, LinkAccess } from './protocol.ts';

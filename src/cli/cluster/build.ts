@@ -1,9 +1,9 @@
 import { HelmRelease } from '../../api/helm-release.ts';
 import { Kustomization } from '../../api/kustomization.ts';
 import { asFailure, describeError, Failure } from '../../base/failure.ts';
-import { stringifyJson } from '../../base/json.ts';
+import { stringifyJson, textAt } from '../../base/json.ts';
 import { Mirrors } from '../../base/mirrors.ts';
-import { formatRef, type KubeObject, refOf } from '../../base/objects.ts';
+import { formatRef, type KubeObject, refOf, refTo } from '../../base/objects.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
 import { loadClusterConfig } from '../../clients/kube/config.ts';
 import { normalizeManifest } from '../../engine/apply/ssa/normalize/normalize.ts';
@@ -17,8 +17,6 @@ import { maskSecrets } from '../../inspect/checkout/diff/mask.ts';
 import { renderOwners } from '../../inspect/checkout/diff/render.ts';
 import type { RenderedOwner } from '../../inspect/checkout/diff/rendered-owner.ts';
 import { type FolderFlags, openFolders } from '../../inspect/checkout/diff/workspace.ts';
-import { refTo } from '../../inspect/cluster/actions.ts';
-import { textAt } from '../../inspect/cluster/summary.ts';
 import {
   clusterLookup,
   LocalReader,

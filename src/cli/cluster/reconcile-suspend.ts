@@ -5,14 +5,13 @@ import type { Kind } from '../../api/define-kind.ts';
 import { findKind } from '../../api/kinds.ts';
 import { mapLimited } from '../../base/concurrency.ts';
 import { describeError, Failure, messageOf, usageError, withFix } from '../../base/failure.ts';
-import { formatRef, type KubeObject, type ObjectRef, refOf } from '../../base/objects.ts';
+import { formatRef, type KubeObject, type ObjectRef, refOf, refTo } from '../../base/objects.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
 import { generatorOf } from '../../engine/apply/ownership/inputs.ts';
 import {
   acknowledgesRequests,
   canSuspend,
   type ReconcileOptions,
-  refTo,
   requestReconcile,
   setSuspended,
 } from '../../inspect/cluster/actions.ts';

@@ -1,5 +1,4 @@
-import { formatRef } from '../../base/objects.ts';
-import { refTo } from '../../inspect/cluster/actions.ts';
+import { formatRef, refTo } from '../../base/objects.ts';
 import { loadInventoryTree, type TreeNode } from '../../inspect/cluster/tree.ts';
 import type { SessionFlags } from '../flags.ts';
 import { paint, printJson, printLines } from '../terminal.ts';

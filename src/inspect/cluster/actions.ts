@@ -25,10 +25,6 @@ export function acknowledgesRequests(kind: Kind): boolean {
   return openApiOf(kind.status).properties?.lastHandledReconcileAt !== undefined;
 }
 
-export function refTo({ apiVersion, kind }: Kind, { name, namespace }: ObjectName): ObjectRef {
-  return { apiVersion, kind, name, namespace };
-}
-
 /** Returns the patched object, for `waitForReconcile`. */
 export function requestReconcile(
   kube: KubeClient,

@@ -11,14 +11,13 @@ import { policyFilterOf } from '../../api/policy-filter.ts';
 import { matchesSelector } from '../../api/selectors.ts';
 import type { ReferenceType } from '../../api/spec-references.ts';
 import { unlessInvalid } from '../../base/failure.ts';
-import { valueAt } from '../../base/json.ts';
+import { textAt, valueAt } from '../../base/json.ts';
 import type { KubeObject } from '../../base/objects.ts';
 import { canonicalImageName } from '../../clients/oci/name.ts';
 import { generatorOf } from '../../engine/apply/ownership/inputs.ts';
 import type { AccessRequest, ObjectId } from '../../runtime/access/decide.ts';
 import { generatedChartOf, knownReferencesOf, ownerOf } from '../references.ts';
 import { type ClusterSnapshot, objectIdOf } from './snapshot.ts';
-import { textAt } from './summary.ts';
 
 /**
  * What `to` gets from `from`.

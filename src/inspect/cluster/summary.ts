@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { Application } from '../../api/application.ts';
 import { isSuspended } from '../../api/common-fields.ts';
 import { kindOf } from '../../api/kinds.ts';
-import { listAt, valueAt } from '../../base/json.ts';
+import { listAt, textAt, valueAt } from '../../base/json.ts';
 import { groupOf, type KubeObject } from '../../base/objects.ts';
 import { redact } from '../../base/redact.ts';
 import { kstatusOf } from '../../engine/apply/health/kstatus.ts';
@@ -56,12 +56,6 @@ export function summarize(object: KubeObject): ObjectSummary {
     suspended,
     revision: isPipelineObject(object) ? revisionOf(object) : '',
   };
-}
-
-/** The text at a path of keys in data of unknown shape, or ''. */
-export function textAt(value: unknown, ...path: readonly string[]): string {
-  const text = valueAt(value, ...path);
-  return typeof text === 'string' ? text : '';
 }
 
 /** Whether the object only holds settings, so that no controller writes its status. */

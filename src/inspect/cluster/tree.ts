@@ -4,12 +4,11 @@ import { HelmRelease } from '../../api/helm-release.ts';
 import { kindOf } from '../../api/kinds.ts';
 import { Kustomization } from '../../api/kustomization.ts';
 import { Semaphore } from '../../base/concurrency.ts';
-import { formatRef, groupKindOf, type KubeObject, type ObjectRef, refOf } from '../../base/objects.ts';
+import { formatRef, groupKindOf, type KubeObject, type ObjectRef, refOf, refTo } from '../../base/objects.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
 import { hasStatus } from '../../clients/kube/errors.ts';
 import { refsIn } from '../../engine/apply/inventory.ts';
 import { tryParse } from '../../runtime/observations.ts';
-import { refTo } from './actions.ts';
 import { workloadTypes } from './load.ts';
 import { type ObjectSummary, summarize } from './summary.ts';
 

@@ -3,6 +3,7 @@ import type { Kind } from '../../../api/define-kind.ts';
 import { kindOf } from '../../../api/kinds.ts';
 import { Kustomization, sourceOf } from '../../../api/kustomization.ts';
 import { asFailure, describeError, Failure, unlessInvalid, usageError } from '../../../base/failure.ts';
+import { textAt } from '../../../base/json.ts';
 import {
   formatRef,
   groupOf,
@@ -10,14 +11,13 @@ import {
   type KubeObject,
   type ObjectRef,
   refOf,
+  refTo,
 } from '../../../base/objects.ts';
 import { clampPath } from '../../../base/paths.ts';
 import { shortList } from '../../../base/text.ts';
 import { decodeText } from '../../../dialects/yaml.ts';
 import { parseManifest } from '../../../engine/render/helm/manifest.ts';
 import { tryParse } from '../../../runtime/observations.ts';
-import { refTo } from '../../cluster/actions.ts';
-import { textAt } from '../../cluster/summary.ts';
 import { type ObjectLookup, unlessUnreadable } from '../../local-reader.ts';
 import { ownerOf } from '../../references.ts';
 import { type DeclaredCluster, sourceIdOf } from '../walk/cluster.ts';

@@ -13,6 +13,7 @@ import {
   keyOf,
   type ObjectRef,
   refOf,
+  refTo,
 } from '../../../base/objects.ts';
 import type { KubeClient } from '../../../clients/kube/client.ts';
 import { hasStatus, KubeError, UnknownKindError } from '../../../clients/kube/errors.ts';
@@ -24,7 +25,6 @@ import { withoutRefs } from '../../../engine/apply/inventory.ts';
 import { compareWithLive } from '../../../engine/apply/ssa/compare.ts';
 import { definedKind, prepareObjects } from '../../../engine/apply/ssa/prepare.ts';
 import { servedAs } from '../../../engine/apply/ssa/served-kinds.ts';
-import { refTo } from '../../cluster/actions.ts';
 import { maskSecrets } from './mask.ts';
 import type { RenderedOwner } from './rendered-owner.ts';
 

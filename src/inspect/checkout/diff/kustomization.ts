@@ -5,7 +5,7 @@ import { parseResource } from '../../../api/parse.ts';
 import { getOrInsert } from '../../../base/collections.ts';
 import { Failure } from '../../../base/failure.ts';
 import { listAt } from '../../../base/json.ts';
-import { formatRef, type KubeObject, refOf } from '../../../base/objects.ts';
+import { formatRef, type KubeObject, refOf, refTo } from '../../../base/objects.ts';
 import { shortList } from '../../../base/text.ts';
 import {
   hasBehaviour,
@@ -16,7 +16,6 @@ import {
 import { isFluxItself, isNeverPruned } from '../../../engine/apply/flux-installation.ts';
 import { refsIn } from '../../../engine/apply/inventory.ts';
 import { tryParse } from '../../../runtime/observations.ts';
-import { refTo } from '../../cluster/actions.ts';
 import { objectIdOf } from '../../cluster/snapshot.ts';
 import { type LocalReader, UnreadableError, unlessUnreadable } from '../../local-reader.ts';
 import { type LocalBuild, type MissingInputs, sourceIdOf } from '../walk/cluster.ts';

@@ -1,5 +1,6 @@
 import { conditionOf } from '../../../api/conditions.ts';
 import { Kustomization } from '../../../api/kustomization.ts';
+import { textAt } from '../../../base/json.ts';
 import { isDnsLabel } from '../../../base/objects.ts';
 import type { KubeClient } from '../../../clients/kube/client.ts';
 import { unlessForbidden } from '../../../clients/kube/errors.ts';
@@ -7,7 +8,6 @@ import { refsIn } from '../../../engine/apply/inventory.ts';
 import type { ObjectId } from '../../../runtime/access/decide.ts';
 import { loadSnapshot, pipelineTypes, workloadTypes } from '../load.ts';
 import { ClusterSnapshot } from '../snapshot.ts';
-import { textAt } from '../summary.ts';
 
 /** An automation's event holds the message of its commit, until Kubernetes drops the event. */
 export async function findPushMessage(kube: KubeClient, { kind, namespace, name }: ObjectId, commit: string) {

@@ -1,6 +1,7 @@
 import { Application, applicationSpec } from '../../../api/application.ts';
 import { HelmRelease } from '../../../api/helm-release.ts';
 import { Kustomization } from '../../../api/kustomization.ts';
+import { textAt } from '../../../base/json.ts';
 import { formatRef, type KubeObject, refOf } from '../../../base/objects.ts';
 import { redact } from '../../../base/redact.ts';
 import { idOf, refsIn } from '../../../engine/apply/inventory.ts';
@@ -10,7 +11,7 @@ import type { CrossNamespaceAccess } from '../cross-namespace.ts';
 import { deployedBy } from '../flows.ts';
 import type { GraphNode, ObjectGraph } from '../graph.ts';
 import { type ClusterSnapshot, objectIdOf } from '../snapshot.ts';
-import { isApplication, textAt } from '../summary.ts';
+import { isApplication } from '../summary.ts';
 import type { TraceContext } from './context.ts';
 import { findDeclaration } from './declaration.ts';
 
