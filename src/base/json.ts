@@ -28,14 +28,13 @@ export function listAt(value: unknown, ...path: readonly string[]): unknown[] {
 }
 
 /** `JSON.stringify` that writes a bigint as a number: Kubernetes has 64-bit integers, and a double doesn't. */
-export function stringifyJson(value: unknown): string {
+export function stringifyJson(value: unknown, indent?: number): string {
   try {
-    return JSON.stringify(value);
+    return JSON.stringify(value, undefined, indent);
   } catch {
     const mark = crypto.randomUUID();
-    const text = JSON.stringify(value, (_key, entry: unknown) =>
-      typeof entry === 'bigint' ? `${mark}${entry}` : entry,
-    );
+    const marked = (_key: string, entry: unknown) => (typeof entry === 'bigint' ? `${mark}${entry}` : entry);
+    const text = JSON.stringify(value, marked, indent);
     return text.replace(new RegExp(`"${mark}(-?\\d+)"`, 'g'), '$1');
   }
 }

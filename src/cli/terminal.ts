@@ -35,10 +35,7 @@ export async function interruptible<T>(task: (signal: AbortSignal) => Promise<T>
 
 /** JSON that also escapes the control characters that `JSON.stringify` leaves raw. */
 export function printableJson(value: unknown, indent = 2): string {
-  return JSON.stringify(value, undefined, indent).replace(
-    /[\u007f-\u009f\p{Bidi_Control}\p{Zl}\p{Zp}]/gu,
-    unicodeEscape,
-  );
+  return stringifyJson(value, indent).replace(/[\u007f-\u009f\p{Bidi_Control}\p{Zl}\p{Zp}]/gu, unicodeEscape);
 }
 
 export function printLines(lines: readonly string[]): void {
@@ -46,7 +43,7 @@ export function printLines(lines: readonly string[]): void {
 }
 
 export function printJson(value: unknown, indent = 2): void {
-  printLines([printableJson(JSON.parse(stringifyJson(value)), indent)]);
+  printLines([printableJson(value, indent)]);
 }
 
 /** Notes go to stderr, so that a pipe gets only the result. */

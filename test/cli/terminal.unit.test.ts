@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { formatTable } from '../../src/cli/cluster/format.ts';
-import { painterFor } from '../../src/cli/terminal.ts';
+import { painterFor, printJson } from '../../src/cli/terminal.ts';
 
 test('a table row is one line with no control characters, whatever its cells hold', () => {
   const text = fc.string({
@@ -20,4 +20,11 @@ test('colour is used only on a terminal, and not with NO_COLOR', ({ onTestFinish
     return painterFor(Object({ isTTY }))('red', 'x') !== 'x';
   };
   expect([isColoured(true, ''), isColoured(true, '1'), isColoured(false, '')]).toEqual([true, false, false]);
+});
+
+test('JSON output keeps every digit of a 64-bit integer', ({ onTestFinished }) => {
+  const write = vi.spyOn(process.stdout, 'write').mockReturnValue(true);
+  onTestFinished(() => write.mockRestore());
+  printJson({ id: 9007199254740993n });
+  expect(write.mock.calls).toEqual([['{\n  "id": 9007199254740993\n}\n']]);
 });
