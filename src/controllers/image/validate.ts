@@ -7,10 +7,14 @@ import { parseRepository } from '../../clients/oci/name.ts';
 import { checkRegistryProvider } from '../../engine/credentials/registry.ts';
 import { compilePolicy } from '../../engine/images/select/policy-selector.ts';
 import { exclusionFilter } from '../../engine/images/select/scan-tags.ts';
-import { invalidSource, parseRefspec, refOfBranch } from '../../engine/writeback/destinations.ts';
+import {
+  invalidSource,
+  parseRefspec,
+  pushTargetOf,
+  refOfBranch,
+} from '../../engine/writeback/destinations.ts';
 import { allOf, rulesFor } from '../../runtime/validation.ts';
 import { checkMessageTemplate } from './automation/commit-message.ts';
-import { pushTargetOf } from './automation/git-repository.ts';
 
 export const validate = allOf(
   rulesFor(ImageRepository, ({ spec }, check) => {

@@ -1,3 +1,4 @@
+import type { ImageUpdateAutomation } from '../../api/image-update-automation.ts';
 import { Failure } from '../../base/failure.ts';
 import { inScope } from '../../base/paths.ts';
 import { checkedRef } from '../../clients/git/names.ts';
@@ -5,6 +6,8 @@ import type { RefSelector } from '../../clients/git/refs.ts';
 import type { WriteRequest, WriteRights } from './write-request.ts';
 
 const HEADS = 'refs/heads/';
+
+export type GitSpec = NonNullable<ImageUpdateAutomation['spec']['git']>;
 
 type PushTarget = Pick<WriteRequest, 'refspec' | 'branch'>;
 
@@ -21,6 +24,17 @@ export function followedBranch({ commit, name, tag, semver, branch }: RefSelecto
   if (commit) return undefined;
   if (name) return branchOfRef(name);
   return tag || semver ? undefined : branch || 'master';
+}
+
+/** `trackedRef` is the GitRepository's ref, which stands in for what the automation doesn't set. */
+export function pushTargetOf(git: GitSpec, trackedRef: RefSelector) {
+  const checkout = git.checkout?.ref ?? trackedRef;
+  const branch = git.push?.branch || followedBranch(checkout) || checkout.branch;
+  if (branch) return { trackedRef, checkout, branch, refspec: git.push?.refspec, options: git.push?.options };
+  throw invalidSource(
+    'what is checked out is no branch, so there is none to push to',
+    'Set spec.git.push.branch',
+  );
 }
 
 /** The `destination` is a full ref name. */

@@ -424,6 +424,27 @@ test('with the tenancy flags it reports what would be denied, until a Grant allo
   await expectFindings(granting('shop', '"{namespace}"'), [], flags);
 });
 
+test.each([
+  ["a refspec's destination", 'push: {branch: main, refspec: "main:release"}'],
+  ['the branch of a pinned checkout', `checkout: {ref: {branch: release, commit: ${'a'.repeat(40)}}}`],
+])('an automation needs a Grant for %s', (_name, setting) => {
+  const changes = {
+    ...edited('shop/base/automation.yaml', 'git: {', `git: {${setting}, `),
+    'clusters/prod/grant.yaml': grant(
+      'flux-system/teams',
+      'to: {namespaces: [shop]}',
+      'resources: [{kind: GitRepository, name: flux-system, access: write, branches: [main]}]',
+    ),
+  };
+  return expectFindings(
+    changes,
+    [
+      'shop/base/automation.yaml:8 error: the namespace shop may not write to GitRepository/flux-system/flux-system on the branch release',
+    ],
+    { multiTenant: true, adminNamespaces: 'flux-system' },
+  );
+});
+
 describe('entry points', () => {
   const unbootstrapped = { ...fleet, 'clusters/prod/flux-system/gotk-sync.yaml': null };
 

@@ -4,16 +4,14 @@ import type { ImageUpdateAutomation } from '../../../api/image-update-automation
 import type { Mirrors } from '../../../base/mirrors.ts';
 import { keyOf, type ObjectName } from '../../../base/objects.ts';
 import { clampPath, inScope, type PathScope } from '../../../base/paths.ts';
-import type { RefSelector } from '../../../clients/git/refs.ts';
 import { parseDuration } from '../../../dialects/duration.ts';
 import { remoteOfRepository } from '../../../engine/credentials/git.ts';
-import { destinationsOf, followedBranch, invalidSource } from '../../../engine/writeback/destinations.ts';
+import type { GitSpec } from '../../../engine/writeback/destinations.ts';
+import { destinationsOf, followedBranch, pushTargetOf } from '../../../engine/writeback/destinations.ts';
 import type { WriteRequest, WriteResult, WriteRights } from '../../../engine/writeback/write-request.ts';
 import type { GrantedAccess, RunContext } from '../../../runtime/context.ts';
 
 export const CONTROLLER = 'image-automation-controller';
-
-export type GitSpec = NonNullable<ImageUpdateAutomation['spec']['git']>;
 
 /** Where an automation writes, and what it may do there. */
 export interface AutomationRepository {
@@ -56,17 +54,6 @@ export async function resolveAutomationRepository(
     isBehind: (tip) => followedBranch(trackedRef) === branch && repository.revision?.endsWith(tip) === false,
     target: { ...destinations, remote, rights, timeoutMs },
   };
-}
-
-/** `trackedRef` is the GitRepository's ref, which stands in for what the automation doesn't set. */
-export function pushTargetOf(git: GitSpec, trackedRef: RefSelector) {
-  const checkout = git.checkout?.ref ?? trackedRef;
-  const branch = git.push?.branch || followedBranch(checkout) || checkout.branch;
-  if (branch) return { trackedRef, checkout, branch, refspec: git.push?.refspec, options: git.push?.options };
-  throw invalidSource(
-    'what is checked out is no branch, so there is none to push to',
-    'Set spec.git.push.branch',
-  );
 }
 
 /** The revision is in the view so that a new commit wakes the automation. */

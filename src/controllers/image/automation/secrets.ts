@@ -6,8 +6,8 @@ import type { ForgeAccess } from '../../../clients/forge/pull-requests.ts';
 import type { Signer } from '../../../clients/git/commit.ts';
 import { signerFor } from '../../../clients/git/sign.ts';
 import { connectionFrom } from '../../../engine/credentials/connection.ts';
+import type { GitSpec } from '../../../engine/writeback/destinations.ts';
 import type { RunContext, SecretData } from '../../../runtime/context.ts';
-import type { GitSpec } from './git-repository.ts';
 
 /** Flux's names for the keys of a signing Secret. */
 const signingKeys = {

@@ -1,12 +1,12 @@
 import { GitRepository } from '../../../api/git-repository.ts';
 import { ImagePolicy } from '../../../api/image-policy.ts';
 import { findKind } from '../../../api/kinds.ts';
-import { Failure } from '../../../base/failure.ts';
+import { Failure, unlessInvalid } from '../../../base/failure.ts';
 import { restrictTree } from '../../../base/file-tree.ts';
 import { inScope, type PathScope } from '../../../base/paths.ts';
 import type { PolicyName } from '../../../engine/images/fields/policy-claims.ts';
 import { readsUnchanged } from '../../../engine/render/kustomize/source-reads.ts';
-import { followedBranch } from '../../../engine/writeback/destinations.ts';
+import { destinationsOf, followedBranch, pushTargetOf } from '../../../engine/writeback/destinations.ts';
 import { accessDenied } from '../../../runtime/access/access-denied.ts';
 import { type AccessRequest, decideAccess, type ObjectId } from '../../../runtime/access/decide.ts';
 import { type AutomationJob, placeholderImage, planRequestFor } from '../walk/automations.ts';
@@ -64,15 +64,18 @@ export function checkWriteAccess(
 
   const { git } = automation.resource.spec;
   const repository = index.get(GitRepository, source);
-  const ownBranch = repository && followedBranch(repository.spec.ref ?? {});
-  const branch = git?.push?.branch || followedBranch(git?.checkout?.ref ?? repository?.spec.ref ?? {});
-  const pushing = repository && branch ? { ...reference, push: { branch, ownBranch } } : reference;
-  const scope = allowedPathsFor(pushing, index);
-  if (scope === 'denied')
-    findings.addAtField(automation, ['spec', 'git'], 'error', accessDenied(pushing, index.settings));
-  else if (scope && !inScope(path, scope)) {
-    const denied = accessDenied(pushing, index.settings, path);
-    findings.addAtField(automation, ['spec', 'update', 'path'], 'error', denied);
+  const trackedRef = repository?.spec.ref ?? {};
+  const ownBranch = followedBranch(trackedRef);
+  const branches = repository && git && unlessInvalid(() => destinationsOf(pushTargetOf(git, trackedRef)));
+  const pushes = branches?.map((branch) => ({ ...reference, push: { branch, ownBranch } }));
+  for (const pushing of pushes ?? [reference]) {
+    const scope = allowedPathsFor(pushing, index);
+    if (scope === 'denied')
+      findings.addAtField(automation, ['spec', 'git'], 'error', accessDenied(pushing, index.settings));
+    else if (scope && !inScope(path, scope)) {
+      const denied = accessDenied(pushing, index.settings, path);
+      findings.addAtField(automation, ['spec', 'update', 'path'], 'error', denied);
+    }
   }
 }
 
