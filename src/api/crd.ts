@@ -1,14 +1,23 @@
-import type { KubeObject } from '../base/objects.ts';
+import type { KubeObject, ObjectRef } from '../base/objects.ts';
 import type { Kind } from './define-kind.ts';
 import { type OpenApiSchema, openApiOf } from './openapi.ts';
 
-export function crdOf(kind: Kind): KubeObject {
-  const { group, plural, shortNames, categories, columns } = kind;
+export function crdRefOf({ plural, group }: Kind): ObjectRef {
   return {
     apiVersion: 'apiextensions.k8s.io/v1',
     kind: 'CustomResourceDefinition',
+    name: `${plural}.${group}`,
+  };
+}
+
+export function crdOf(kind: Kind): KubeObject {
+  const { apiVersion, kind: crdKind, name } = crdRefOf(kind);
+  const { group, plural, shortNames, categories, columns } = kind;
+  return {
+    apiVersion,
+    kind: crdKind,
     metadata: {
-      name: `${plural}.${group}`,
+      name,
       // A Kustomization that applies these must leave the `$` in their patterns alone.
       annotations: { 'kustomize.toolkit.fluxcd.io/substitute': 'disabled' },
     },

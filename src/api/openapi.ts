@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { getOrInsert } from '../base/collections.ts';
 
 /** The subset of OpenAPI that a CRD may use. */
 export interface OpenApiSchema {
@@ -15,12 +16,9 @@ const converted = new WeakMap<z.ZodType, OpenApiSchema>();
 
 /** What a schema accepts, as the structural schema that the API server demands. The result is shared. */
 export function openApiOf(schema: z.ZodType): OpenApiSchema {
-  let openApi = converted.get(schema);
-  if (!openApi) {
-    openApi = structural(z.toJSONSchema(schema, { target: 'openapi-3.0', io: 'input' }) as OpenApiSchema);
-    converted.set(schema, openApi);
-  }
-  return openApi;
+  return getOrInsert(converted, schema, () =>
+    structural(z.toJSONSchema(schema, { target: 'openapi-3.0', io: 'input' }) as OpenApiSchema),
+  );
 }
 
 function structural(schema: OpenApiSchema): OpenApiSchema {

@@ -110,6 +110,24 @@ export function unlessInvalid<T>(compute: () => T): T | undefined {
   }
 }
 
+/** Undefined if `promise` rejects with an error that `isExpected`. */
+export function unlessRejected<T>(
+  promise: Promise<T>,
+  isExpected: (error: unknown) => boolean,
+): Promise<T | undefined> {
+  return promise.catch((error: unknown) => (isExpected(error) ? undefined : Promise.reject(error)));
+}
+
+/** Returns a Failure instead of throwing it. Any other error is still thrown. */
+export async function orFailure<T>(action: () => Promise<T> | T): Promise<T | Failure> {
+  try {
+    return await action();
+  } catch (error) {
+    if (error instanceof Failure) return error;
+    throw error;
+  }
+}
+
 /** Turns any error into undefined, for a parser or a system call that can only say no by throwing. */
 export function unlessThrows<T>(compute: () => T): T | undefined {
   try {

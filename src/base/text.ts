@@ -52,3 +52,6 @@ export function editDistance(a: string, b: string): number {
 export function withoutFinalNewline(text: string): string {
   return text.replace(/\r?\n$/, '');
 }
+
+/** By UTF-16 code unit, whatever the locale. */
+export const compareText = (a: string, b: string) => Number(a > b) - Number(a < b);

@@ -85,16 +85,14 @@ class SubstitutionParser {
 
   /** Reads what follows `${`. */
   #expression(depth: number): Expression {
-    const start = this.#at;
-    if (depth > MAX_NESTING)
-      throw this.#malformed(start, `expressions nest deeper than ${MAX_NESTING} levels`);
+    if (depth > MAX_NESTING) throw this.#malformed(`expressions nest deeper than ${MAX_NESTING} levels`);
     const counts = this.#take(/#/y);
     const name = this.#take(NAME);
-    if (!name) throw this.#malformed(start, '${ is not followed by a variable name');
+    if (!name) throw this.#malformed('${ is not followed by a variable name');
     const operator = counts ? 'length' : (this.#take(OPERATOR) ?? '');
     const args = this.#arguments(operator, depth);
     if (args?.every((arg) => arg !== undefined) && this.#take(/\}/y)) return { name, operator, args };
-    throw this.#malformed(start, `the expression for variable ${truncateMiddle(name, 80)} is malformed`);
+    throw this.#malformed(`the expression for variable ${truncateMiddle(name, 80)} is malformed`);
   }
 
   #arguments(operator: string, depth: number): Array<SubstitutionPart | undefined> | undefined {
@@ -139,9 +137,9 @@ class SubstitutionParser {
     return taken;
   }
 
-  #malformed(at: number, problem: string): Failure {
-    const line = countLineBreaks(this.#text.slice(0, at)) + 1;
-    return new Failure('SubstitutionFailed', `line ${line}: ${problem}`, {
+  /** It names no line, since the text is kustomize's output, which the user never sees. */
+  #malformed(problem: string): Failure {
+    return new Failure('SubstitutionFailed', problem, {
       fix: 'Write ${name} or ${name:=default}, or $${ to keep the text as it is',
     });
   }

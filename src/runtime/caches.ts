@@ -1,3 +1,4 @@
+import { getOrInsert } from '../base/collections.ts';
 import type { Logger } from '../base/log.ts';
 import { type KubeObject, keyOf, type ObjectName, type ObjectType } from '../base/objects.ts';
 import type { KubeClient } from '../clients/kube/client.ts';
@@ -63,8 +64,7 @@ export class Cache {
   /** Subscribes to one object, one namespace or, with `{}`, all. Returns the function that unsubscribes. */
   subscribe(scope: Partial<ObjectName>, listener: ChangeListener): () => void {
     const topic = topicOf(scope);
-    const listeners = (this.#listeners.get(topic) ?? new Set()).add(listener);
-    this.#listeners.set(topic, listeners);
+    const listeners = getOrInsert(this.#listeners, topic, () => new Set()).add(listener);
     return () => {
       if (listeners.delete(listener) && listeners.size === 0) this.#listeners.delete(topic);
     };
@@ -94,9 +94,7 @@ export class Caches {
 
   of(type: Watchable): Cache {
     const id = `${type.apiVersion} ${type.kind} ${type.metadataOnly ?? false}`;
-    const cache = this.#caches.get(id) ?? this.#open(type);
-    this.#caches.set(id, cache);
-    return cache;
+    return getOrInsert(this.#caches, id, () => this.#open(type));
   }
 }
 

@@ -1,3 +1,4 @@
+import { crdRefOf } from '../api/crd.ts';
 import type { Kind } from '../api/define-kind.ts';
 import type { KubeClient } from '../clients/kube/client.ts';
 import { hasStatus } from '../clients/kube/errors.ts';
@@ -5,13 +6,8 @@ import type { Environment } from './environment.ts';
 
 /** Asks the API server whether a kind's CRD is being deleted, which deletes every object of that kind. */
 export async function isCrdBeingDeleted(kind: Kind, kube: KubeClient): Promise<boolean> {
-  const ref = {
-    apiVersion: 'apiextensions.k8s.io/v1',
-    kind: 'CustomResourceDefinition',
-    name: crdName(kind),
-  };
   try {
-    const crd = await kube.get(ref, { metadataOnly: true });
+    const crd = await kube.get(crdRefOf(kind), { metadataOnly: true });
     return !crd || crd.metadata.deletionTimestamp !== undefined;
   } catch (error) {
     if (!hasStatus(error, 403)) throw error;
@@ -22,7 +18,7 @@ export async function isCrdBeingDeleted(kind: Kind, kube: KubeClient): Promise<b
 }
 
 export function crdDeletionNotice(kind: Kind): string {
-  return `The CRD ${crdName(kind)} is being deleted, so its objects go and nothing that they deployed is removed. To go on using Fairlead, install it again`;
+  return `The CRD ${crdRefOf(kind).name} is being deleted, so its objects go and nothing that they deployed is removed. To go on using Fairlead, install it again`;
 }
 
 /** Logs why objects with stripped finalizers vanished without a run. They go together, so it checks once. */
@@ -35,8 +31,4 @@ export function crdDeletionReporter(kind: Kind): (env: Environment) => Promise<v
       log.warn({ kind: kind.kind }, crdDeletionNotice(kind));
     isAsking = false;
   };
-}
-
-function crdName({ plural, group }: Kind): string {
-  return `${plural}.${group}`;
 }

@@ -69,6 +69,7 @@ export class EventRecorder {
 function toKubeEvent({ object, type, reason, message, metadata, controller }: ObjectEvent): KubeObject {
   const { apiVersion, kind, name, namespace, uid } = object;
   const now = timestamp();
+  const qualified = (key: string) => (key.includes('/') ? key : `${groupOf(apiVersion)}/${key}`);
   // The time comes first, so that a listing by name is in order also within one second.
   const moment = Math.round((performance.timeOrigin + performance.now()) * 1000).toString(16);
   return {
@@ -78,10 +79,7 @@ function toKubeEvent({ object, type, reason, message, metadata, controller }: Ob
       name: `${name.slice(0, 200).replace(/[.-]+$/, '')}.${moment}${randomBytes(2).toString('hex')}`,
       namespace: namespace || 'default',
       annotations: Object.fromEntries(
-        Object.entries(metadata).map(([key, value]) => [
-          key.includes('/') ? key : `${groupOf(apiVersion)}/${key}`,
-          value,
-        ]),
+        Object.entries(metadata).map(([key, value]) => [qualified(key), value]),
       ),
     },
     involvedObject: { apiVersion, kind, name, namespace, uid },

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { sleep, withDeadline } from '../base/concurrency.ts';
 import { messageOf } from '../base/failure.ts';
 import type { Logger } from '../base/log.ts';
-import { type KubeObject, type ObjectMeta, type ObjectRef, refOf } from '../base/objects.ts';
+import { type KubeObject, type ObjectMeta, type ObjectRef, refOf, refTo } from '../base/objects.ts';
 import { KubeClient } from '../clients/kube/client.ts';
 import { hasStatus } from '../clients/kube/errors.ts';
 
@@ -19,6 +19,8 @@ export interface LeaseOptions {
   retryMs: number;
   log: Logger;
 }
+
+export const LEASE = { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease' };
 
 const leaseSpec = z
   .object({
@@ -41,12 +43,7 @@ export class Lease {
     // Separate connections, so that a renewal never queues behind requests that wait on a slow webhook.
     this.#kube = KubeClient.connect(kube.config, kube.signal).as(kube.impersonation);
     this.#options = options;
-    this.#ref = {
-      apiVersion: 'coordination.k8s.io/v1',
-      kind: 'Lease',
-      name: options.name,
-      namespace: options.namespace,
-    };
+    this.#ref = refTo(LEASE, options);
   }
 
   /** The Lease's metadata when another process was last seen to hold it. */
@@ -114,13 +111,8 @@ export class Lease {
     };
     const lease = await kube.get(this.#ref);
     if (!lease) {
-      const { apiVersion, kind } = this.#ref;
-      await kube.create({
-        apiVersion,
-        kind,
-        metadata: { ...metadata, name, namespace },
-        spec: { ...claim, acquireTime: now },
-      });
+      const spec = { ...claim, acquireTime: now };
+      await kube.create({ ...LEASE, metadata: { ...metadata, name, namespace }, spec });
       return true;
     }
     const {
@@ -131,15 +123,12 @@ export class Lease {
     const version = lease.metadata.resourceVersion ?? '';
     if (version !== this.#seen.version) this.#seen = { version, at: performance.now() };
     const ours = holderIdentity === identity;
-    if (!ours && holderIdentity) this.#holder = lease.metadata;
-    if (!ours && holderIdentity && performance.now() - this.#seen.at < leaseDurationSeconds * 1000)
-      return false;
-    await patchLease(
-      kube,
-      lease,
-      ours ? claim : { ...claim, acquireTime: now, leaseTransitions: leaseTransitions + 1 },
-      metadata,
-    );
+    if (!ours && holderIdentity) {
+      this.#holder = lease.metadata;
+      if (performance.now() - this.#seen.at < leaseDurationSeconds * 1000) return false;
+    }
+    const acquisition = ours ? {} : { acquireTime: now, leaseTransitions: leaseTransitions + 1 };
+    await patchLease(kube, lease, { ...claim, ...acquisition }, metadata);
     return true;
   }
 
@@ -153,14 +142,7 @@ export class Lease {
   }
 }
 
-function patchLease(
-  kube: KubeClient,
-  lease: KubeObject,
-  spec: object,
-  metadata?: object,
-): Promise<KubeObject> {
-  return kube.patch(refOf(lease), 'merge', {
-    metadata: { ...metadata, resourceVersion: lease.metadata.resourceVersion },
-    spec,
-  });
+function patchLease(kube: KubeClient, lease: KubeObject, spec: object, metadata?: object) {
+  const { resourceVersion } = lease.metadata;
+  return kube.patch(refOf(lease), 'merge', { metadata: { ...metadata, resourceVersion }, spec });
 }

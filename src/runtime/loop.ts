@@ -141,13 +141,8 @@ export class Loop {
     const next = await this.#attempt(parts, tracked);
     const seconds = (performance.now() - startedAt) / 1000;
     const { name, namespace = '' } = object.metadata;
-    this.#env.onRun?.({
-      kind: type.kind,
-      name,
-      namespace,
-      seconds,
-      result: 'failed' in next ? 'error' : 'success',
-    });
+    const result = 'failed' in next ? 'error' : 'success';
+    this.#env.onRun?.({ kind: type.kind, name, namespace, seconds, result });
     this.#schedule(key, tracked, next);
   }
 
@@ -171,11 +166,8 @@ export class Loop {
   #schedule(key: string, tracked: ObjectState, next: Requeue): void {
     if ('failed' in next) {
       const { minRetryMs, maxRetryMs } = this.#env.settings;
-      const backoff = backoffMs(
-        tracked.failures++,
-        minRetryMs,
-        Math.min(next.atMostMs ?? Infinity, maxRetryMs),
-      );
+      const maxMs = Math.min(next.atMostMs ?? Infinity, maxRetryMs);
+      const backoff = backoffMs(tracked.failures++, minRetryMs, maxMs);
       this.#queue.addAfter(key, Math.max(backoff, next.atLeastMs ?? 0));
       return;
     }

@@ -1,7 +1,8 @@
 import type { Kind, Resource } from '../api/define-kind.ts';
 import { parseResource } from '../api/parse.ts';
+import { getOrInsert } from '../base/collections.ts';
 import { canonicalJson } from '../base/digest.ts';
-import { asFailure, unlessInvalid } from '../base/failure.ts';
+import { unlessInvalid, withSubject } from '../base/failure.ts';
 import {
   formatRef,
   type KubeObject,
@@ -12,7 +13,7 @@ import {
   refTo,
 } from '../base/objects.ts';
 import type { KubeClient } from '../clients/kube/client.ts';
-import { UnknownKindError } from '../clients/kube/errors.ts';
+import { unlessUnknownKind } from '../clients/kube/errors.ts';
 import { isNewer } from '../clients/kube/informer.ts';
 import type { Caches, Watchable } from './caches.ts';
 
@@ -26,9 +27,7 @@ export function parseCached<Spec, Status>(
   kind: Kind<Spec, Status>,
   object: KubeObject,
 ): Resource<Spec, Status> {
-  const resource = (parsed.get(object) as Resource<Spec, Status> | undefined) ?? parseResource(kind, object);
-  parsed.set(object, resource);
-  return resource;
+  return getOrInsert(parsed, object, () => parseResource(kind, object)) as Resource<Spec, Status>;
 }
 
 /** Undefined for another kind, or for an invalid spec, which the object's own reconcile reports. */
@@ -44,11 +43,7 @@ export function parseReferent<Spec, Status>(
   kind: Kind<Spec, Status>,
   object: KubeObject,
 ): Resource<Spec, Status> {
-  try {
-    return parseCached(kind, object);
-  } catch (error) {
-    throw asFailure(error, 'InvalidSpec').wrap(formatRef(refOf(object)));
-  }
+  return withSubject(formatRef(refOf(object)), 'InvalidSpec', () => parseCached(kind, object));
 }
 
 /**
@@ -93,8 +88,10 @@ export class Observations {
         .map((object) => ({ key: keyOf(object.metadata), viewed: view(object) }))
         .sort((a, b) => (a.key < b.key ? -1 : 1))
         .flatMap(({ viewed }) => (viewed === undefined ? [] : [viewed]));
-    if (namespace !== undefined && !cache.covers(namespace))
-      return views(await this.#listLive(type, namespace));
+    if (namespace !== undefined && !cache.covers(namespace)) {
+      const listing = this.#kube.list(type, { namespace, metadataOnly: type.metadataOnly });
+      return views((await unlessUnknownKind(listing)) ?? []);
+    }
     await cache.synced(this.#kube.signal, namespace);
     this.#subscribe(type, { namespace }, (object) => object && view(object));
     return views(cache.list(namespace));
@@ -141,15 +138,6 @@ export class Observations {
         if (summarize(view, before) !== summarize(view, after)) this.#wake();
       }),
     );
-  }
-
-  async #listLive(type: Watchable, namespace: string): Promise<KubeObject[]> {
-    try {
-      return await this.#kube.list(type, { namespace, metadataOnly: type.metadataOnly });
-    } catch (error) {
-      if (error instanceof UnknownKindError) return [];
-      throw error;
-    }
   }
 }
 

@@ -16,13 +16,11 @@ export class ReconcileContext<Status = unknown> extends RunContext {
   /** The `requestedAt` annotation triggered this run, so caches of remote state should be bypassed. */
   readonly requested: boolean;
   readonly #draft: StatusDraft;
-  readonly #object: KubeObject;
 
   constructor(parts: RunParts, draft: StatusDraft) {
     super(parts);
     this.requested = pendingRequest(parts.object) !== undefined;
     this.#draft = draft;
-    this.#object = parts.object;
   }
 
   /** Replaces each given field of the status whole; undefined removes it. The rest stays as stored. */
@@ -52,7 +50,7 @@ export class ReconcileContext<Status = unknown> extends RunContext {
         ? this.redactInfo(message)
         : this.describe(message);
     this.#draft.setCondition(type, { status, reason, message: clean });
-    if (warn && this.#draft.conditionChanged(type, this.#object)) this.event('Warning', reason, message);
+    if (warn && this.#draft.conditionChanged(type, this.object)) this.event('Warning', reason, message);
   }
 
   clearCondition(...types: readonly string[]): void {

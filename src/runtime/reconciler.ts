@@ -86,6 +86,7 @@ class Reconciliation<Spec, Status> {
   readonly #kind: Kind<Spec, Status>;
   readonly #reconciler: Reconciler<Spec, Status>;
   readonly #parts: RunParts;
+  readonly #statusManager: string;
   readonly #draft: StatusDraft;
   readonly #ctx: ReconcileContext<Status>;
   #intervalMs: number | undefined;
@@ -96,12 +97,8 @@ class Reconciliation<Spec, Status> {
     this.#kind = kind;
     this.#reconciler = reconciler;
     this.#parts = parts;
-    this.#draft = new StatusDraft(
-      env.kube,
-      env.caches.of(kind),
-      object,
-      reconciler.statusManager ?? reconciler.controller,
-    );
+    this.#statusManager = reconciler.statusManager ?? reconciler.controller;
+    this.#draft = new StatusDraft(env.kube, env.caches.of(kind), object, this.#statusManager);
     this.#ctx = new ReconcileContext(parts, this.#draft);
   }
 
@@ -213,10 +210,8 @@ class Reconciliation<Spec, Status> {
       const others = (latest.metadata.finalizers ?? []).filter((name) => name !== this.#finalizer);
       return { metadata: { finalizers: wanted ? [...others, this.#finalizer] : others } };
     };
-    const stored = await guardedPatch(env.kube, object, change, {
-      // Not the apply's field manager, or an object that applies itself would remove its own finalizer.
-      fieldManager: this.#reconciler.statusManager ?? this.#reconciler.controller,
-    });
+    // Not the apply's field manager, or an object that applies itself would remove its own finalizer.
+    const stored = await guardedPatch(env.kube, object, change, { fieldManager: this.#statusManager });
     if (stored) env.caches.of(this.#kind).offer(stored);
     else if (wanted) throw new Superseded();
   }
@@ -261,16 +256,12 @@ class Reconciliation<Spec, Status> {
 
   /** Replaces the previous run's Ready. Drops this run's status fields, which may have caused the error. */
   async #failToStore(error: KubeError): Promise<Requeue> {
-    const failure = new Failure(
-      'StatusNotStored',
-      `the API server refused the status: ${this.#ctx.describe(error)}`,
-      {
-        fix:
-          error.status === 429 || error.status >= 500
-            ? 'If this lasts, check the health of the API server. If the status is too large, split the object'
-            : "Check Fairlead's right to patch it, and that the CRDs are current. If it is too large, split the object",
-      },
-    );
+    const fix =
+      error.status === 429 || error.status >= 500
+        ? 'If this lasts, check the health of the API server. If the status is too large, split the object'
+        : "Check Fairlead's right to patch it, and that the CRDs are current. If it is too large, split the object";
+    const message = `the API server refused the status: ${this.#ctx.describe(error)}`;
+    const failure = new Failure('StatusNotStored', message, { fix });
     this.#draft.discard();
     return this.#fail(failure).catch(() => Promise.reject(failure));
   }
@@ -283,19 +274,13 @@ class Reconciliation<Spec, Status> {
   ): Promise<void> {
     const { object } = this.#parts;
     const reconciling = abnormal !== undefined && abnormal !== 'Stalled';
-    this.#draft.setCondition('Ready', ready);
-    this.#draft.setCondition(
-      'Stalled',
-      abnormal === 'Stalled' ? { ...ready, status: 'True', reason: stalledReason } : undefined,
-    );
-    this.#draft.setCondition(
-      'Reconciling',
-      reconciling ? { ...ready, status: 'True', reason: abnormal } : undefined,
-    );
-    this.#draft.setCondition(
-      FIX_SUGGESTED,
-      fix ? { status: 'True', reason: ready.reason, message: this.#ctx.describe(fix) } : undefined,
-    );
+    const conditions: Record<string, ConditionState | undefined> = {
+      Ready: ready,
+      Stalled: abnormal === 'Stalled' ? { ...ready, status: 'True', reason: stalledReason } : undefined,
+      Reconciling: reconciling ? { ...ready, status: 'True', reason: abnormal } : undefined,
+      [FIX_SUGGESTED]: fix ? { ...ready, status: 'True', message: this.#ctx.describe(fix) } : undefined,
+    };
+    for (const [type, state] of Object.entries(conditions)) this.#draft.setCondition(type, state);
     this.#setIfSupported('lastHandledReconcileAt', pendingRequest(object));
     // As in Flux, a generation counts as observed once nothing more will be tried for it.
     if (!reconciling) this.#setIfSupported('observedGeneration', object.metadata.generation);

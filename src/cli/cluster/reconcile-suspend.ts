@@ -16,8 +16,7 @@ import {
   setSuspended,
 } from '../../inspect/cluster/actions.ts';
 import { loadSnapshot } from '../../inspect/cluster/load.ts';
-import type { RootCause } from '../../inspect/cluster/root-cause.ts';
-import { resumeAdvice } from '../../inspect/cluster/root-cause.ts';
+import { type RootCause, resumeAdvice } from '../../inspect/cluster/root-cause.ts';
 import { objectIdOf } from '../../inspect/cluster/snapshot.ts';
 import { isStatic, type ObjectSummary, summarize } from '../../inspect/cluster/summary.ts';
 import { waitForReconcile } from '../../inspect/cluster/wait.ts';

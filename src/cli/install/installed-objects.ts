@@ -1,8 +1,7 @@
 /** Finds and removes the objects of an installed instance, and reports what remains. */
 import { selectorOf } from '../../api/selectors.ts';
 import { Failure } from '../../base/failure.ts';
-import type { KubeObject } from '../../base/objects.ts';
-import { formatRef, type ObjectRef, refOf } from '../../base/objects.ts';
+import { formatRef, type KubeObject, type ObjectRef, refOf } from '../../base/objects.ts';
 import { shortList } from '../../base/text.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
 import { unlessForbidden } from '../../clients/kube/errors.ts';

@@ -8,8 +8,7 @@ import type { KubeObject } from '../../base/objects.ts';
 import { parseGitUrl } from '../../clients/git/remote.ts';
 import { instanceScope, scopeMatcher } from '../run/instance-scope.ts';
 import { parseFlag } from '../run/settings.ts';
-import type { InstallFlags } from './instance.ts';
-import { type Instance, withInstanceLabels } from './instance.ts';
+import { type InstallFlags, type Instance, withInstanceLabels } from './instance.ts';
 import { applyRbac, rbacManifests, serviceAccount } from './rbac.ts';
 import { workloadManifests } from './workload.ts';
 

@@ -7,10 +7,10 @@ import { shortList } from '../../base/text.ts';
 import { Informer } from '../../clients/kube/informer.ts';
 import type { Environment } from '../../runtime/environment.ts';
 import { REPEAT_WARNING_MS } from '../../runtime/events.ts';
+import { LEASE } from '../../runtime/leader.ts';
 import type { Loop } from '../../runtime/loop.ts';
 import { scopeMatcher } from './instance-scope.ts';
 
-const LEASE = { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease' };
 export const LEASE_LABELS = { 'app.kubernetes.io/name': 'fairlead' };
 /** Its value is the leader's `InstanceScope`, as JSON. */
 export const SCOPE_ANNOTATION = 'fairlead.dev/share';

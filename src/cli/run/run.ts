@@ -22,8 +22,7 @@ import { LeaderElection } from './leader-election.ts';
 import { createMetrics } from './metrics.ts';
 import { logStartupNotices } from './notices.ts';
 import type { ControllerName, RunFlags } from './options.ts';
-import type { ListenerName } from './servers.ts';
-import { healthHandler, Listener } from './servers.ts';
+import { healthHandler, Listener, type ListenerName } from './servers.ts';
 import { checkLeaseTimes, parseTenancyFlags, runtimeSettings } from './settings.ts';
 
 /** `fairlead run`: works until SIGTERM or SIGINT, then drains and exits. */

@@ -3,8 +3,7 @@ import { Failure } from '../../base/failure.ts';
 import type { Mirrors } from '../../base/mirrors.ts';
 import { truncateMiddle } from '../../base/text.ts';
 import type { GitLimits } from '../git/connection.ts';
-import type { GitAddress } from '../git/remote.ts';
-import { type GitRemote, parseGitUrl } from '../git/remote.ts';
+import { type GitAddress, type GitRemote, parseGitUrl } from '../git/remote.ts';
 import { basicAuth } from '../http/client.ts';
 import type { HttpConnectionOptions } from '../http/connection.ts';
 import {

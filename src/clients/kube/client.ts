@@ -1,4 +1,4 @@
-import { Failure } from '../../base/failure.ts';
+import { Failure, unlessRejected } from '../../base/failure.ts';
 import { jsonAsYaml, stringifyJson } from '../../base/json.ts';
 import { formatRef, type KubeObject, type ObjectRef, type ObjectType, refOf } from '../../base/objects.ts';
 import type { ClusterConfig, Impersonation } from './config.ts';
@@ -307,8 +307,5 @@ function withType({ apiVersion, kind }: ObjectType, object: KubeObject): KubeObj
 }
 
 function unlessAbsent<T>(request: Promise<T>): Promise<T | undefined> {
-  return request.catch((error: unknown) => {
-    if (hasStatus(error, 404) || error instanceof UnknownKindError) return undefined;
-    throw error;
-  });
+  return unlessRejected(request, (error) => hasStatus(error, 404) || error instanceof UnknownKindError);
 }

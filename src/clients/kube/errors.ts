@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { unlessRejected } from '../../base/failure.ts';
 import type { ObjectType } from '../../base/objects.ts';
 
 /** The Failure reason when the API server didn't respond. It implies nothing about the request itself. */
@@ -42,23 +43,13 @@ export function hasStatus(error: unknown, ...statuses: readonly number[]): error
 }
 
 /** Undefined where RBAC refuses the read, as it may for an instance that holds only Roles. */
-export async function unlessForbidden<T>(read: Promise<T>): Promise<T | undefined> {
-  try {
-    return await read;
-  } catch (error) {
-    if (hasStatus(error, 403)) return undefined;
-    throw error;
-  }
+export function unlessForbidden<T>(read: Promise<T>): Promise<T | undefined> {
+  return unlessRejected(read, (error) => hasStatus(error, 403));
 }
 
 /** Undefined if the cluster doesn't serve the kind. */
-export async function unlessUnknownKind<T>(request: Promise<T>): Promise<T | undefined> {
-  try {
-    return await request;
-  } catch (error) {
-    if (error instanceof UnknownKindError) return undefined;
-    throw error;
-  }
+export function unlessUnknownKind<T>(request: Promise<T>): Promise<T | undefined> {
+  return unlessRejected(request, (error) => error instanceof UnknownKindError);
 }
 
 /** How often a write is tried again after it lost to another writer. */

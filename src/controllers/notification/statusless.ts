@@ -1,7 +1,7 @@
 import { FINALIZER } from '../../api/annotations.ts';
+import { isSuspended } from '../../api/common-fields.ts';
 import type { Kind, Resource } from '../../api/define-kind.ts';
 import { asFailure, Failure } from '../../base/failure.ts';
-import { valueAt } from '../../base/json.ts';
 import type { KubeObject } from '../../base/objects.ts';
 import { RunContext } from '../../runtime/context.ts';
 import { REPEAT_WARNING_MS } from '../../runtime/events.ts';
@@ -24,7 +24,7 @@ export function defineStatuslessLoop<Spec, Status>(
       const { object } = parts;
       const ctx = new RunContext(parts);
       if (object.metadata.deletionTimestamp) return removeFinalizer(object, ctx);
-      if (valueAt(object, 'spec', 'suspend') === true) return {};
+      if (isSuspended(object)) return {};
       try {
         const errors = specErrorsOf(kind, object, validate);
         for (const { failure, blocking } of errors) {

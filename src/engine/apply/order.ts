@@ -1,5 +1,6 @@
 import { groupBy } from '../../base/collections.ts';
 import { CRD, groupKindOf, groupOf, type ObjectRef } from '../../base/objects.ts';
+import { compareText } from '../../base/text.ts';
 
 /** How many requests one owner sends at a time. */
 export const MAX_CONCURRENT_REQUESTS = 4;
@@ -69,8 +70,4 @@ function compareRefs(a: ObjectRef, b: ObjectRef): number {
 
 function rankOf(kind: string): number {
   return kindOrder.indexOf(kindOrder.includes(kind) ? kind : '*');
-}
-
-function compareText(a: string, b: string): number {
-  return Number(a > b) - Number(a < b);
 }

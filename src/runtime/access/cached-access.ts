@@ -1,5 +1,6 @@
 import { Grant } from '../../api/grant.ts';
 import { ImageRepository } from '../../api/image-repository.ts';
+import { getOrInsert } from '../../base/collections.ts';
 import type { KubeObject } from '../../base/objects.ts';
 import { unlessForbidden } from '../../clients/kube/errors.ts';
 import { coreKinds } from '../core-kinds.ts';
@@ -58,7 +59,5 @@ const accessFromOf = (object: KubeObject | undefined) =>
   object && parseCached(ImageRepository, object).spec.accessFrom;
 
 function once<T>(results: Map<string, Promise<T | undefined>>, key: string, read: () => Promise<T>) {
-  const result = results.get(key) ?? unlessForbidden(read());
-  results.set(key, result);
-  return result;
+  return getOrInsert(results, key, () => unlessForbidden(read()));
 }

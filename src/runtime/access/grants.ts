@@ -1,5 +1,6 @@
 import { Grant, type GrantedResource, type Grantees } from '../../api/grant.ts';
 import { matchesSelector } from '../../api/selectors.ts';
+import { getOrInsert } from '../../base/collections.ts';
 import { Failure, inField, unlessInvalid } from '../../base/failure.ts';
 import type { KubeObject } from '../../base/objects.ts';
 import { confinePath } from '../../base/paths.ts';
@@ -35,9 +36,8 @@ const compiled = new WeakMap<Grant['spec'], ReturnType<typeof compileGrantees>>(
 
 /** Whether a valid Grant names this namespace. Compiled once, since thousands of references may ask. */
 export function grantsTo(spec: Grant['spec'], namespace: string, labels: Labels | undefined): boolean {
-  const matches = compiled.get(spec) ?? (unlessInvalid(() => checkGrant(spec)) || (() => false));
-  compiled.set(spec, matches);
-  return matches(namespace, labels);
+  const compile = () => unlessInvalid(() => checkGrant(spec)) ?? (() => false);
+  return getOrInsert(compiled, spec, compile)(namespace, labels);
 }
 
 export function expandNamespace(template: string, namespace: string): string {

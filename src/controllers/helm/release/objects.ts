@@ -13,7 +13,7 @@ import {
   type ObjectRef,
   refOf,
 } from '../../../base/objects.ts';
-import { hasStatus, UnknownKindError } from '../../../clients/kube/errors.ts';
+import { hasStatus, unlessUnknownKind } from '../../../clients/kube/errors.ts';
 import { HELM_CONTROLLER, helmConventions, withLabels } from '../../../engine/apply/conventions.ts';
 import { idOf } from '../../../engine/apply/inventory.ts';
 import { credibleClaims } from '../../../engine/apply/ownership/claims.ts';
@@ -37,9 +37,7 @@ export async function asHelmApplies(objects: readonly KubeObject[], release: Rel
   const { place, target, ctx } = release;
   const applied = new Map<string, KubeObject>();
   for (const object of objects) {
-    const resource = await target.kube.resolve(object).catch((error: unknown) => {
-      if (!(error instanceof UnknownKindError)) throw error;
-    });
+    const resource = await unlessUnknownKind(target.kube.resolve(object));
     const namespace =
       resource?.namespaced === false ? undefined : object.metadata.namespace || place.namespace;
     const placed = { ...object, metadata: { ...object.metadata, namespace } };

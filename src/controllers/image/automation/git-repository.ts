@@ -6,8 +6,12 @@ import { keyOf, type ObjectName } from '../../../base/objects.ts';
 import { clampPath, inScope, type PathScope } from '../../../base/paths.ts';
 import { parseDuration } from '../../../dialects/duration.ts';
 import { remoteOfRepository } from '../../../engine/credentials/git.ts';
-import type { GitSpec } from '../../../engine/writeback/destinations.ts';
-import { destinationsOf, followedBranch, pushTargetOf } from '../../../engine/writeback/destinations.ts';
+import {
+  destinationsOf,
+  followedBranch,
+  type GitSpec,
+  pushTargetOf,
+} from '../../../engine/writeback/destinations.ts';
 import type { WriteRequest, WriteResult, WriteRights } from '../../../engine/writeback/write-request.ts';
 import type { GrantedAccess, RunContext } from '../../../runtime/context.ts';
 

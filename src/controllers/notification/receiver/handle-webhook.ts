@@ -1,4 +1,4 @@
-import { asFailure } from '../../../base/failure.ts';
+import { asFailure, unlessThrows } from '../../../base/failure.ts';
 import { parseJson } from '../../../base/json.ts';
 import { pluralize } from '../../../base/text.ts';
 import type { RunContext } from '../../../runtime/context.ts';
@@ -59,9 +59,5 @@ function matchesEventType({ headers }: WebhookRequest, { sender, events }: Webho
 function payloadOf({ headers, body }: WebhookRequest, { sender, targets }: WebhookSettings): unknown {
   const isDeclared = /^\s*application\/json\s*(?:[;,]|$)/i.test(headers['content-type'] ?? '');
   const isNeeded = isDeclared && targets.some(({ filters }) => filters.length > 0);
-  try {
-    return sender.alwaysJson || isNeeded ? parseJson(body.toString()) : {};
-  } catch {
-    return undefined;
-  }
+  return sender.alwaysJson || isNeeded ? unlessThrows(() => parseJson(body.toString())) : {};
 }

@@ -1,4 +1,5 @@
 import { backoffMs, sleep } from '../../../base/concurrency.ts';
+import { unlessRejected } from '../../../base/failure.ts';
 import { type KubeObject, type ObjectRef, refOf } from '../../../base/objects.ts';
 import type { KubeClient } from '../../../clients/kube/client.ts';
 import { hasStatus } from '../../../clients/kube/errors.ts';
@@ -45,13 +46,8 @@ async function applyAt(
   return (await kube.apply(guarded, { fieldManager: conventions.fieldManager, force: true })).object;
 }
 
-export async function unlessConflict<T>(write: () => Promise<T>): Promise<T | undefined> {
-  try {
-    return await write();
-  } catch (error) {
-    if (hasStatus(error, 409)) return undefined;
-    throw error;
-  }
+export function unlessConflict<T>(write: () => Promise<T>): Promise<T | undefined> {
+  return unlessRejected(write(), (error) => hasStatus(error, 409));
 }
 
 /** Resolves once the object with this UID is gone. Bound it by the client's signal. */

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { createYielder } from '../../../base/concurrency.ts';
-import { Failure } from '../../../base/failure.ts';
+import { Failure, orFailure } from '../../../base/failure.ts';
 import type { FileTree, TreeEntry } from '../../../base/file-tree.ts';
 
 const MIB = 1024 * 1024;
@@ -48,22 +48,13 @@ export class FileCache<T extends object> {
       );
       for (const { path, digest, bytes } of read) {
         signal.throwIfAborted();
-        const derived = await this.#derived(bytes);
+        const derived = await orFailure(() => this.#derive(bytes));
         this.#cache.set(digest, derived);
         results.set(path, derived);
         await pace();
       }
     }
     return results;
-  }
-
-  async #derived(bytes: Buffer): Promise<T | Failure> {
-    try {
-      return await this.#derive(bytes);
-    } catch (error) {
-      if (error instanceof Failure) return error;
-      throw error;
-    }
   }
 }
 

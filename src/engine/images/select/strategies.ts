@@ -1,3 +1,4 @@
+import { compareText } from '../../../base/text.ts';
 import type { Platform } from '../../../clients/oci/manifest.ts';
 import type { RegistryRepository } from '../../../clients/oci/repository.ts';
 import { compareVersions, parseRange, type SemVer } from '../../../dialects/semver.ts';
@@ -23,8 +24,6 @@ export interface TagStrategy<Key = unknown> {
 }
 
 /** Tags are ASCII, so JavaScript's order is that of the bytes. */
-export const compareText = (a: string, b: string) => Number(a > b) - Number(a < b);
-
 export const NO_PLATFORM: TagRejection = { why: 'has no image for the platforms' };
 
 const subtract = (a: number, b: number) => a - b;

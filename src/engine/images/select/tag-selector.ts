@@ -1,7 +1,8 @@
 import { createYielder, mapLimited } from '../../../base/concurrency.ts';
 import { Failure } from '../../../base/failure.ts';
+import { compareText } from '../../../base/text.ts';
 import { isTag } from '../../../clients/oci/name.ts';
-import { compareText, type TagReading, type TagRejection, type TagStrategy } from './strategies.ts';
+import type { TagReading, TagRejection, TagStrategy } from './strategies.ts';
 
 const MAX_CONCURRENT_LOOKUPS = 16;
 

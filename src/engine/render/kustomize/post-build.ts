@@ -81,10 +81,9 @@ export function substituteInto(
       );
     if (error instanceof YamlFailure && result) throw brokenYaml(object, result, error);
     if (!(error instanceof Failure)) throw error;
-    // The line number refers to kustomize's output, which the user never sees.
     const problem = result
       ? 'substitution leaves no apiVersion, kind, name or namespace that is a string'
-      : error.message.replace(/^line \d+: /, '');
+      : error.message;
     throw new SubstitutionFailure(
       object,
       problem,

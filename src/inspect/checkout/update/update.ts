@@ -3,7 +3,7 @@ import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import type { ImageRef } from '../../../api/image-policy.ts';
 import { groupBy } from '../../../base/collections.ts';
 import { mapLimited } from '../../../base/concurrency.ts';
-import { Failure } from '../../../base/failure.ts';
+import { Failure, orFailure } from '../../../base/failure.ts';
 import type { FileTree } from '../../../base/file-tree.ts';
 import type { Mirrors } from '../../../base/mirrors.ts';
 import { joinImage } from '../../../clients/oci/name.ts';
@@ -100,12 +100,10 @@ async function chooseImages(run: UpdateRun): Promise<PolicyChoice[]> {
   const progress = { done: 0, total: used.size };
   run.onProgress(progress);
   return mapLimited([...used.values()], PARALLEL_SCANS, async ({ policy, claims }) => {
-    try {
-      chosen.set(policy.declared, await resolver.choose(policy, claims));
-    } catch (error) {
-      if (!(error instanceof Failure)) throw error;
-      run.findings.addAtField(policy.declared, ['metadata', 'name'], 'error', error);
-    }
+    const choice = await orFailure(() => resolver.choose(policy, claims));
+    if (choice instanceof Failure)
+      run.findings.addAtField(policy.declared, ['metadata', 'name'], 'error', choice);
+    else chosen.set(policy.declared, choice);
     const last = { policy: policyKey(policy), image: chosen.get(policy.declared) };
     progress.done += 1;
     run.onProgress({ ...progress, last });

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { getOrInsert } from '../../../base/collections.ts';
-import { Failure } from '../../../base/failure.ts';
+import { Failure, orFailure } from '../../../base/failure.ts';
 import type { FileTree } from '../../../base/file-tree.ts';
 import { parseYamlDocuments } from '../../../dialects/yaml.ts';
 import { type ReadOptions, readFolderAsArtifact } from '../../../engine/artifacts/folder.ts';
@@ -59,12 +59,8 @@ export class Checkout {
 
   /** Falls back to the default files if the rules exceed a limit, so that the other checks can still run. */
   async treeIgnoringOrDefault(rules: string | undefined): Promise<{ tree: FileTree; failure?: Failure }> {
-    try {
-      return { tree: await this.treeIgnoring(rules) };
-    } catch (failure) {
-      if (!(failure instanceof Failure)) throw failure;
-      return { tree: this.tree, failure };
-    }
+    const tree = await orFailure(() => this.treeIgnoring(rules));
+    return tree instanceof Failure ? { tree: this.tree, failure: tree } : { tree };
   }
 
   read(path: string): Promise<Buffer> {

@@ -1,6 +1,6 @@
 import { ImagePolicy } from '../../../api/image-policy.ts';
 import { ImageRepository } from '../../../api/image-repository.ts';
-import { Failure } from '../../../base/failure.ts';
+import { Failure, orFailure } from '../../../base/failure.ts';
 import { parseRepository } from '../../../clients/oci/name.ts';
 import { compilePolicy } from '../../../engine/images/select/policy-selector.ts';
 import { scanTags } from '../../../engine/images/select/scan-tags.ts';
@@ -57,12 +57,8 @@ export async function traceTags(node: GraphNode, context: TraceContext): Promise
 
 /** Undefined if the policy fails, which its own status reports. */
 async function explain({ spec }: ImagePolicy, tags: readonly string[]): Promise<TagVerdict[] | undefined> {
-  try {
-    return await explainTags(compilePolicy(spec), { tags });
-  } catch (error) {
-    if (error instanceof Failure) return undefined;
-    throw error;
-  }
+  const verdicts = await orFailure(() => explainTags(compilePolicy(spec), { tags }));
+  return verdicts instanceof Failure ? undefined : verdicts;
 }
 
 const numerically = new Intl.Collator('en', { numeric: true });
