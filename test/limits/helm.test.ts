@@ -9,7 +9,7 @@ import { ChartReader, lockedDependencies } from '../../src/engine/render/helm/ch
 import { condenseIndex } from '../../src/engine/render/helm/charts/chart-index.ts';
 import { openChartRepository } from '../../src/engine/render/helm/charts/repository.ts';
 import { crdsOf } from '../../src/engine/render/helm/crds.ts';
-import { helmTemplate } from '../../src/engine/render/helm/driver/run-helm.ts';
+import { helmTemplate } from '../../src/engine/render/helm/runner/run-helm.ts';
 import { checkValuesSchemas } from '../../src/engine/render/helm/schema.ts';
 import { composeValues } from '../../src/engine/render/helm/values/compose.ts';
 import { parseValues } from '../../src/engine/render/helm/values/merge.ts';

@@ -11,7 +11,7 @@ import { readLogins } from '../../src/controllers/argocd/credential-source.ts';
 import type { Release } from '../../src/controllers/helm/release/release.ts';
 import { runHelmAction } from '../../src/controllers/helm/release/run-action.ts';
 import { credentialsFromHelper } from '../../src/engine/credentials/docker-helper.ts';
-import { ProxyFilter } from '../../src/engine/render/helm/driver/proxy-filter.ts';
+import { ProxyFilter } from '../../src/engine/render/helm/runner/proxy-filter.ts';
 import { build, configMap } from '../engine/render/kustomize/support.ts';
 import { advanceClockOnce, expectRefusal, HANGS, signal, standInProgram, times } from './support.ts';
 

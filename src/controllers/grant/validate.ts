@@ -2,8 +2,8 @@ import { Grant } from '../../api/grant.ts';
 import { NamespaceGrant } from '../../api/namespace-grant.ts';
 import { failuresOf } from '../../base/failure.ts';
 import type { ObjectType } from '../../base/objects.ts';
-import { checkGrant } from '../../runtime/access/grants.ts';
-import { checkNamespaceGrant } from '../../runtime/access/namespace-grants.ts';
+import { checkGrant } from '../../runtime/access/grants/grant.ts';
+import { checkNamespaceGrant } from '../../runtime/access/grants/namespace-grant.ts';
 import { allOf, rulesFor } from '../../runtime/validation.ts';
 
 export const validate = allOf(

@@ -6,7 +6,7 @@ import { describeError, failuresOf, unlessInvalid } from '../../base/failure.ts'
 import { formatRef } from '../../base/objects.ts';
 import { accessDenied } from '../../runtime/access/access-denied.ts';
 import type { ObjectId } from '../../runtime/access/decide.ts';
-import { checkGrant, compileGrantees } from '../../runtime/access/grants.ts';
+import { checkGrant, compileGrantees } from '../../runtime/access/grants/grant.ts';
 import type { TenancySettings } from '../../runtime/access/settings.ts';
 import { storedFix } from '../../runtime/status.ts';
 import { type CrossNamespaceAccess, evaluateAccess, reportedDenialOf } from './cross-namespace.ts';

@@ -3,7 +3,7 @@ import { ImageRepository } from '../../api/image-repository.ts';
 import { getOrInsert, groupBy } from '../../base/collections.ts';
 import { formatRef, type KubeObject, type ObjectName } from '../../base/objects.ts';
 import type { AccessReader, ObjectId } from '../../runtime/access/decide.ts';
-import { type GrantRules, grantRulesOf } from '../../runtime/access/grants.ts';
+import { type GrantRules, grantRulesOf } from '../../runtime/access/grants/grant.ts';
 import { tryParse } from '../../runtime/observations.ts';
 
 /** One kind in one namespace, or in the whole cluster if `namespace` is absent. */

@@ -12,7 +12,7 @@ import {
   decideAccess,
   usesAccessFrom,
 } from './decide.ts';
-import { type GrantRules, grantRulesOf, type Labels } from './grants.ts';
+import { type GrantRules, grantRulesOf, type Labels } from './grants/grant.ts';
 import type { TenancySettings } from './settings.ts';
 
 /** Decides access for one run, from the caches. All reads subscribe, so a changed Grant or label wakes the object. */

@@ -4,7 +4,7 @@ import { matchesSelector } from '../../api/selectors.ts';
 import type { AccessMode } from '../../api/spec-references.ts';
 import type { PathScope } from '../../base/paths.ts';
 import { matchesPattern, Patterns } from '../../dialects/patterns.ts';
-import { expandNamespace, type GrantRules, grantedPath, grantsTo, type Labels } from './grants.ts';
+import { expandNamespace, type GrantRules, grantedPath, grantsTo, type Labels } from './grants/grant.ts';
 import type { TenancySettings } from './settings.ts';
 
 export interface ObjectId {

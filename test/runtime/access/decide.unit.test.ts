@@ -6,7 +6,7 @@ import { inScope } from '../../../src/base/paths.ts';
 import { Patterns } from '../../../src/dialects/patterns.ts';
 import { suggestedGrant } from '../../../src/runtime/access/access-denied.ts';
 import { decideAccess } from '../../../src/runtime/access/decide.ts';
-import { checkGrant } from '../../../src/runtime/access/grants.ts';
+import { checkGrant } from '../../../src/runtime/access/grants/grant.ts';
 import { tenancySettings } from '../../../src/runtime/access/settings.ts';
 
 // The model knows no pattern syntax and no path arithmetic: each spelling is listed with what it means.

@@ -3,8 +3,8 @@ import type { ReleaseSnapshot } from '../../../api/helm-release.ts';
 import { asFailure, Failure } from '../../../base/failure.ts';
 import { keyOf } from '../../../base/objects.ts';
 import { formatDuration } from '../../../dialects/duration.ts';
-import { helmFlags, skipTestsFlags } from '../../../engine/render/helm/driver/flags.ts';
-import { ProxyFilter } from '../../../engine/render/helm/driver/proxy-filter.ts';
+import { helmFlags, skipTestsFlags } from '../../../engine/render/helm/runner/flags.ts';
+import { ProxyFilter } from '../../../engine/render/helm/runner/proxy-filter.ts';
 import { Superseded } from '../../../runtime/context.ts';
 import { postRenderDigests, UNKNOWN_POST_RENDER_DIGESTS } from '../digests.ts';
 import {

@@ -7,12 +7,12 @@ import { DeletionReview, type ReviewOptions } from '../../../engine/apply/deleti
 import { type SkippedDeletion, scheduleRecheck } from '../../../engine/apply/deletion/skipped.ts';
 import { idOf } from '../../../engine/apply/inventory.ts';
 import { servedAs } from '../../../engine/apply/ssa/served-kinds.ts';
-import type { ProxyFilter } from '../../../engine/render/helm/driver/proxy-filter.ts';
 import {
   isMarkedToKeep,
   RELEASE_NAME_ANNOTATION,
   RELEASE_NAMESPACE_ANNOTATION,
 } from '../../../engine/render/helm/manifest.ts';
+import type { ProxyFilter } from '../../../engine/render/helm/runner/proxy-filter.ts';
 import { defineMemory } from '../../../runtime/memory.ts';
 import { liveObjects } from './objects.ts';
 import type { Release } from './release.ts';

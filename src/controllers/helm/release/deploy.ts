@@ -15,15 +15,15 @@ import { prepareObjects } from '../../../engine/apply/ssa/prepare.ts';
 import { createIfAbsent } from '../../../engine/apply/ssa/write.ts';
 import type { Chart } from '../../../engine/render/helm/charts/chart.ts';
 import { crdPolicy, crdsOf } from '../../../engine/render/helm/crds.ts';
+import { isHook, withoutHooks } from '../../../engine/render/helm/manifest.ts';
+import { postRender } from '../../../engine/render/helm/post-render.ts';
 import {
   actionTimeoutMs,
   type HelmVerb,
   helmFlags,
   usesServerSideApply,
-} from '../../../engine/render/helm/driver/flags.ts';
-import { ProxyFilter } from '../../../engine/render/helm/driver/proxy-filter.ts';
-import { isHook, withoutHooks } from '../../../engine/render/helm/manifest.ts';
-import { postRender } from '../../../engine/render/helm/post-render.ts';
+} from '../../../engine/render/helm/runner/flags.ts';
+import { ProxyFilter } from '../../../engine/render/helm/runner/proxy-filter.ts';
 import { checkValuesSchemas } from '../../../engine/render/helm/schema.ts';
 import { Superseded } from '../../../runtime/context.ts';
 import { adoptedUids, type DeletionOptions, hideProtectedObjects, remediationOptions } from './deletion.ts';

@@ -9,8 +9,8 @@ import { isWrite, type ObjectChange } from '../../../engine/apply/ssa/change-set
 import { compareWithLive } from '../../../engine/apply/ssa/compare.ts';
 import { withObjectErrors } from '../../../engine/apply/ssa/errors.ts';
 import { type DesiredObject, prepareObjects } from '../../../engine/apply/ssa/prepare.ts';
-import { actionTimeoutMs } from '../../../engine/render/helm/driver/flags.ts';
 import { parseManifest } from '../../../engine/render/helm/manifest.ts';
+import { actionTimeoutMs } from '../../../engine/render/helm/runner/flags.ts';
 import { parseInterval } from '../../../runtime/interval.ts';
 import { defineMemory } from '../../../runtime/memory.ts';
 import type { Outcome } from '../../../runtime/outcome.ts';

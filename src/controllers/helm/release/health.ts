@@ -5,7 +5,7 @@ import { isRecord, listAt, valueAt } from '../../../base/json.ts';
 import { groupOf, type KubeObject, type ObjectRef, type ObjectType } from '../../../base/objects.ts';
 import { healthEvaluator } from '../../../engine/apply/health/health.ts';
 import { servedAs } from '../../../engine/apply/ssa/served-kinds.ts';
-import type { ProxyFilter } from '../../../engine/render/helm/driver/proxy-filter.ts';
+import type { ProxyFilter } from '../../../engine/render/helm/runner/proxy-filter.ts';
 import type { Release } from './release.ts';
 
 const CONDITION_BY_HEALTH: Readonly<Record<string, string>> = { Current: 'Ready', Failed: 'Stalled' };

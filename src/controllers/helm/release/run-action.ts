@@ -2,10 +2,10 @@
 
 import { sleep, withAbort } from '../../../base/concurrency.ts';
 import { refOf } from '../../../base/objects.ts';
-import { actionTimeoutMs, type HelmVerb } from '../../../engine/render/helm/driver/flags.ts';
-import { withHelmProxy } from '../../../engine/render/helm/driver/proxy.ts';
-import type { ProxyFilter } from '../../../engine/render/helm/driver/proxy-filter.ts';
-import { type HelmRenderInput, runHelm } from '../../../engine/render/helm/driver/run-helm.ts';
+import { actionTimeoutMs, type HelmVerb } from '../../../engine/render/helm/runner/flags.ts';
+import { withHelmProxy } from '../../../engine/render/helm/runner/proxy.ts';
+import type { ProxyFilter } from '../../../engine/render/helm/runner/proxy-filter.ts';
+import { type HelmRenderInput, runHelm } from '../../../engine/render/helm/runner/run-helm.ts';
 import { Superseded } from '../../../runtime/context.ts';
 import type { RevisionProvenance } from './history.ts';
 import type { ObservedRelease, WantedRelease } from './observe.ts';

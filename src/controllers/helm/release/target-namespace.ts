@@ -5,7 +5,7 @@ import type { ObjectRef } from '../../../base/objects.ts';
 import type { ApplyContext } from '../../../engine/apply/applied-state.ts';
 import type { NamespaceManager } from '../../../engine/apply/namespaces/namespaces.ts';
 import { recordRequested, requestedNamespaces } from '../../../engine/apply/namespaces/requested.ts';
-import { actionTimeoutMs } from '../../../engine/render/helm/driver/flags.ts';
+import { actionTimeoutMs } from '../../../engine/render/helm/runner/flags.ts';
 import type { Release } from './release.ts';
 
 /** Returns the requested namespaces. Call before reading Helm's records, for which it grants the RBAC. */

@@ -4,8 +4,8 @@ import { unlessForbidden } from '../../../clients/kube/errors.ts';
 import type { DeletionCause } from '../../../engine/apply/deletion/decide.ts';
 import { throwIfDelayed } from '../../../engine/apply/deletion/skipped.ts';
 import { readNamespace } from '../../../engine/apply/namespaces/namespace-records.ts';
-import { helmFlags } from '../../../engine/render/helm/driver/flags.ts';
-import { ProxyFilter } from '../../../engine/render/helm/driver/proxy-filter.ts';
+import { helmFlags } from '../../../engine/render/helm/runner/flags.ts';
+import { ProxyFilter } from '../../../engine/render/helm/runner/proxy-filter.ts';
 import { Superseded } from '../../../runtime/context.ts';
 import {
   type DeletionOptions,

@@ -9,7 +9,7 @@ import {
   type NamespaceGrantRules,
   type NamespaceRequest,
   namespaceDenied,
-} from '../../../runtime/access/namespace-grants.ts';
+} from '../../../runtime/access/grants/namespace-grant.ts';
 import { type RunContext, Superseded } from '../../../runtime/context.ts';
 import { coreKinds } from '../../../runtime/core-kinds.ts';
 import { canI } from '../access-review.ts';

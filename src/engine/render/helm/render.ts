@@ -5,11 +5,11 @@ import type { KubeObject } from '../../../base/objects.ts';
 import { addCommonMetadata, dropAnnotation } from '../kustomize/objects.ts';
 import type { Chart } from './charts/chart.ts';
 import { crdPolicy, crdsOf } from './crds.ts';
-import { FILE_ANNOTATION } from './driver/exact-render.ts';
-import { helmTemplate } from './driver/run-helm.ts';
 import { isHook, withHelmMetadata, withoutHooks } from './manifest.ts';
 import { postRender } from './post-render.ts';
 import { releasePlace } from './release-place.ts';
+import { FILE_ANNOTATION } from './runner/exact-render.ts';
+import { helmTemplate } from './runner/run-helm.ts';
 import { checkValuesSchemas } from './schema.ts';
 import { composeValues, type ValuesSource } from './values/compose.ts';
 

@@ -5,7 +5,7 @@ import { Failure } from '../../../base/failure.ts';
 import type { ObjectName } from '../../../base/objects.ts';
 import { isWithin } from '../../../base/paths.ts';
 import type { AccessReader } from '../../../runtime/access/decide.ts';
-import { type GrantRules, grantRulesOf, type Labels } from '../../../runtime/access/grants.ts';
+import { type GrantRules, grantRulesOf, type Labels } from '../../../runtime/access/grants/grant.ts';
 import type { TenancySettings } from '../../../runtime/access/settings.ts';
 import {
   asKind,

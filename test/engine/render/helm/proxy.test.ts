@@ -1,8 +1,8 @@
 import { httpRequest } from '../../../../src/clients/http/client.ts';
 import { KubeClient } from '../../../../src/clients/kube/client.ts';
 import { loadClusterConfig } from '../../../../src/clients/kube/config.ts';
-import { withHelmProxy } from '../../../../src/engine/render/helm/driver/proxy.ts';
-import { ProxyFilter } from '../../../../src/engine/render/helm/driver/proxy-filter.ts';
+import { withHelmProxy } from '../../../../src/engine/render/helm/runner/proxy.ts';
+import { ProxyFilter } from '../../../../src/engine/render/helm/runner/proxy-filter.ts';
 import { expect, labTest } from '../../../support/index.ts';
 
 const test = labTest({ controller: false });

@@ -1,8 +1,8 @@
-import type { GrantedNamespace, NamespaceGrant } from '../../api/namespace-grant.ts';
-import { Failure, inField, unlessInvalid } from '../../base/failure.ts';
-import { pluralize } from '../../base/text.ts';
-import { Patterns } from '../../dialects/patterns.ts';
-import { compileGrantees, expandNamespace, type Labels } from './grants.ts';
+import type { GrantedNamespace, NamespaceGrant } from '../../../api/namespace-grant.ts';
+import { Failure, inField, unlessInvalid } from '../../../base/failure.ts';
+import { pluralize } from '../../../base/text.ts';
+import { Patterns } from '../../../dialects/patterns.ts';
+import { compileGrantees, expandNamespace, type Labels } from './grant.ts';
 
 /** What a decision needs of a NamespaceGrant. Only its author and Fairlead can write these fields. */
 export interface NamespaceGrantRules {

@@ -1,11 +1,11 @@
-import { Grant, type GrantedResource, type Grantees } from '../../api/grant.ts';
-import { matchesSelector } from '../../api/selectors.ts';
-import { getOrInsert } from '../../base/collections.ts';
-import { Failure, inField, unlessInvalid } from '../../base/failure.ts';
-import type { KubeObject } from '../../base/objects.ts';
-import { confinePath } from '../../base/paths.ts';
-import { isExactName, matchesPattern, Patterns } from '../../dialects/patterns.ts';
-import { tryParse } from '../observations.ts';
+import { Grant, type GrantedResource, type Grantees } from '../../../api/grant.ts';
+import { matchesSelector } from '../../../api/selectors.ts';
+import { getOrInsert } from '../../../base/collections.ts';
+import { Failure, inField, unlessInvalid } from '../../../base/failure.ts';
+import type { KubeObject } from '../../../base/objects.ts';
+import { confinePath } from '../../../base/paths.ts';
+import { isExactName, matchesPattern, Patterns } from '../../../dialects/patterns.ts';
+import { tryParse } from '../../observations.ts';
 
 export type Labels = Readonly<Record<string, string>>;
 
