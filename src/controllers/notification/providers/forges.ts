@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Alert } from '../../../api/alert.ts';
 import type { Provider } from '../../../api/provider.ts';
-import { Failure } from '../../../base/failure.ts';
+import { Failure, unlessInvalid } from '../../../base/failure.ts';
 import { type ForgeName, locateRepository } from '../../../clients/forge/pull-requests.ts';
 import { parseJsonBody } from '../../../clients/http/response.ts';
 import { compileCel } from '../../../dialects/cel.ts';
@@ -97,7 +97,14 @@ export function githubDispatch(endpoint: ProviderEndpoint): SendNotification {
 
 function repositoryApi(forge: ForgeName, endpoint: ProviderEndpoint) {
   const { secret, connection, mirrors, ctx } = endpoint;
-  const { parts, apiRoot, path } = locateRepository(forge, endpoint.address);
+  const repository = unlessInvalid(() => locateRepository(forge, endpoint.address));
+  // The parser's own message would quote the address.
+  if (!repository)
+    throw new Failure('URLInvalid', "the Provider's address is not the URL of a Git repository", {
+      fix: 'Write it as https://host/owner/repository',
+      terminal: true,
+    });
+  const { parts, apiRoot, path } = repository;
   if (parts.length < (forge === 'gitlab' ? 1 : 2))
     throw invalidProvider(
       'has an address that names no repository',
