@@ -10,6 +10,7 @@ import { openArchive, openSource, type SourceArchive } from '../../engine/artifa
 import { registryContext } from '../../engine/credentials/registry-context.ts';
 import {
   type ChartPlan,
+  checkChartName,
   planChartFromRepository,
   planChartFromTree,
   type RepositoryResolver,
@@ -82,6 +83,7 @@ function refetcher(
 ): Refetch<HelmChart['spec'], HelmChart['status']> {
   return async (helmChart, { revision, digest }, ctx) => {
     refuseVerification(helmChart.spec);
+    checkChartName(helmChart.spec);
     const planned = await planner.plan(
       { ...helmChart, spec: { ...helmChart.spec, version: revision.replace(/\+.*/, '') } },
       ctx,

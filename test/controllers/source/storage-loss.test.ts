@@ -127,6 +127,24 @@ test('after a restart, a suspended source says why its lost archive cannot be re
   await cluster.untilReady(user);
 });
 
+test('a suspended HelmChart is not restored under a name that climbs out of its folder', async ({
+  cluster,
+  charts,
+  controller,
+}) => {
+  const chart = helmChart('web', {});
+  await charts.publish(web('1.0.0', settings()));
+  await cluster.apply(helmRepository('charts', charts.url), chart);
+  await rm(await archivePathOf(cluster, controller, chart));
+  await cluster.patch(chart, { spec: { suspend: true, chart: 'granted/../web' } });
+
+  const refused = await cluster.until(
+    chart,
+    (live) => conditionIn(live, 'ArtifactInStorage')?.status === 'False',
+  );
+  expect(conditionIn(refused, 'ArtifactInStorage')?.message).toMatch('is not the name of a chart');
+});
+
 test('after a restart, deleting a suspended source removes its archive', async ({
   cluster,
   git,
