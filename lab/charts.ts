@@ -41,9 +41,9 @@ export function archiveOf(files: Readonly<Record<string, string | Uint8Array>>):
 }
 
 /** As `helm push` does. Returns the digest. */
-export async function pushChart(registry: Registry, chart: LabChart): Promise<string> {
+export async function pushChart(registry: Registry, chart: LabChart, tag?: string): Promise<string> {
   const { name, version } = chart;
-  return registry.pushArtifact(name, version.replace('+', '_'), {
+  return registry.pushArtifact(name, tag ?? version.replace('+', '_'), {
     config: {
       mediaType: 'application/vnd.cncf.helm.config.v1+json',
       content: JSON.stringify({ name, version }),

@@ -90,6 +90,21 @@ test('an OCI HelmRepository gives the highest version in the range', async ({
   await cluster.untilReady(ranged, { revision: '1.1.0+build' });
 });
 
+test('a version that the repository lists exactly need not be a semver range', async ({
+  cluster,
+  registry,
+  startController,
+}) => {
+  await startController();
+  await pushChart(registry, saying('1.0.0', 'nightly'), 'main');
+  const named = releaseOf('named', { of: { version: 'main' } });
+  const unlisted = helmChart('unlisted', { version: 'next' });
+  await cluster.apply(helmRepository('charts', `oci://${registry.prefix}`, { type: 'oci' }), named, unlisted);
+  await cluster.untilReady(named);
+  expect((await cluster.get(ref('ConfigMap', 'named'))).data).toEqual({ said: 'nightly' });
+  await cluster.untilFailed(unlisted, 'InvalidRange');
+});
+
 test('a chartRef to an OCIRepository upgrades when its tag is pushed again', async ({
   cluster,
   registry,

@@ -33,7 +33,8 @@ export function checkChartName({ chart, sourceRef }: ChartReference): void {
 
 /** A chart from a source's files has the version in its Chart.yaml, so `version` is ignored there. */
 export function checkChartVersion({ version, sourceRef }: ChartReference): void {
-  if (sourceRef.kind === 'HelmRepository') parseRange(version || '*');
+  // A name such as `main` is no range, but the repository may list exactly that version.
+  if (sourceRef.kind === 'HelmRepository' && !/^[\w.+-]*$/.test(version)) parseRange(version);
 }
 
 export type ChartSpec = Pick<
