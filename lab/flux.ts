@@ -13,6 +13,7 @@ export interface FluxResult {
 /**
  * Runs the real `flux` against the lab's cluster, with its home in `folder`. Its kubeconfig names no other server.
  * Don't use the commands that ask GitHub for a release: `install`, `bootstrap` and `check`.
+ * `build` and `diff` write to the folder of `--path`, so nothing else may read it while they run.
  */
 export async function flux(
   address: ClusterAddress,

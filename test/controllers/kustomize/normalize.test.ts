@@ -67,27 +67,34 @@ test('built-in kinds with empty fields are built, applied and owned as by Flux',
       manifest('kustomize.config.k8s.io/v1beta1', 'Kustomization', 'old'),
     ),
   };
-  await Promise.all([git.push(files), writeFiles(join(folder, 'checkout'), files)]);
+  // Flux keeps a kustomization.yaml in the folder while it builds, so commands that run together can't share one.
+  const checkouts = ['flux-diff', 'flux-build', 'fairlead'];
+  await Promise.all([git.push(files), ...checkouts.map((name) => writeFiles(join(folder, name), files))]);
   await cluster.apply(source(git.url), shop);
   await cluster.untilReady(shop);
 
   const certificate = await issueCertificate(address.authority);
   const recorder = await proxy(address.server, { ca: address.ca, certificate, keepBodies: true });
-  const target = ['kustomization', 'shop', '-n', namespace, '--path', join(folder, 'checkout', 'shop')];
+  const target = ['kustomization', 'shop', '-n', namespace];
+  const targetIn = (checkout: string) => [...target, '--path', join(folder, checkout, 'shop')];
   const own = (...args: string[]) =>
-    fairlead([...args, ...target.slice(0, 4), '--kubeconfig', cluster.kubeconfig], {
-      cwd: join(folder, 'checkout'),
+    fairlead([...args, ...target, '--kubeconfig', cluster.kubeconfig], {
+      cwd: join(folder, 'fairlead'),
     });
   const [diff, theirs, ours, ourDiff] = await Promise.all([
-    flux({ ...address, server: recorder.url }, folder, ['diff', ...target, '--progress-bar=false']),
-    flux(address, folder, ['build', ...target]),
+    flux({ ...address, server: recorder.url }, folder, [
+      'diff',
+      ...targetIn('flux-diff'),
+      '--progress-bar=false',
+    ]),
+    flux(address, folder, ['build', ...targetIn('flux-build')]),
     own('build', '--show-secrets'),
     own('diff'),
   ]);
-  expect(diff).toMatchObject({ code: 0, stdout: '' });
+  for (const { code, stderr } of [diff, theirs, ours, ourDiff]) expect(code, stderr).toBe(0);
+  expect(diff.stdout).toBe('');
   const built = parseManifests(theirs.stdout);
   expect(parseManifests(ours.stdout)).toEqual(built);
-  expect(ourDiff.code).toBe(0);
   for (const { stderr } of [ours, ourDiff])
     expect(stderr).toMatch(/kustomization\.old\.yaml is ignored.*date of ConfigMap\S+typo is ignored/s);
 
@@ -329,6 +336,7 @@ test('spec.wait counts objects that have no status as ready', async ({ cluster, 
 test('flux create does not wait for a status on an OCI HelmRepository', async ({ cluster, folder }) => {
   const url = 'oci://127.0.0.1:1/charts';
   const create = ['create', 'source', 'helm', 'more', `--url=${url}`, '-n', cluster.namespace];
-  expect(await flux(cluster.address, folder, create)).toMatchObject({ code: 0 });
+  const { code, stderr } = await flux(cluster.address, folder, create);
+  expect(code, stderr).toBe(0);
   expect(valueAt(await cluster.get(helmRepository('more', url)), 'status')).toEqual({});
 });
