@@ -1,6 +1,6 @@
 import { isReady } from '../../api/conditions.ts';
 import { Kustomization, sourceOf } from '../../api/kustomization.ts';
-import { asFailure } from '../../base/failure.ts';
+import { asFailure, type Failure } from '../../base/failure.ts';
 import { Applier } from '../../engine/apply/applier.ts';
 import { KUSTOMIZE_CONTROLLER } from '../../engine/apply/conventions.ts';
 import { type DependencyCheck, unmetDependency } from '../../engine/apply/health/depends-on.ts';
@@ -26,6 +26,8 @@ const SUCCEEDED = 'ReconciliationSucceeded';
 const ORIGIN_REVISION = 'org.opencontainers.image.revision';
 /** A dependency on the same commit is usually only a moment behind, which is not worth reporting. */
 const DEPENDENCY_GRACE_MS = 2000;
+/** An error in one of these fields of the spec stops the apply, but not the build. */
+const APPLY_FIELDS: readonly unknown[] = ['dependsOn', 'healthCheckExprs', 'ignore'];
 
 type KustomizationSource = OpenSource & SourceRevision;
 
@@ -36,7 +38,7 @@ export function kustomizations(services: KustomizeServices): LoopDefinition {
     statusManager: `gotk-${KUSTOMIZE_CONTROLLER}`,
     hasDeployed: ({ status }) => status.inventory !== undefined,
     validate,
-    whileInvalid: (_, ctx, failure) => OwnerRun.around(ctx, registry, () => Promise.reject(failure)),
+    whileInvalid: (self, ctx, failure) => declareAndFail(self, ctx, failure, services),
     reconcile: (self, ctx) => OwnerRun.around(ctx, registry, (run) => reconcile(self, ctx, run, services)),
     whileSuspended: (self, ctx) => declareIfAwaited(self, ctx, services),
     finalize: (self, ctx) =>
@@ -110,6 +112,24 @@ async function declare(
     ctx.record({ lastAttemptedRevision: revision });
     throw error;
   }
+}
+
+/** An invalid Kustomization declares if it can build, so that no other owner prunes objects that move to it. */
+async function declareAndFail(
+  self: Kustomization,
+  ctx: KustomizationContext,
+  failure: Failure,
+  services: KustomizeServices,
+): Promise<Outcome> {
+  await OwnerRun.around(ctx, services.registry, async (run) => {
+    if (APPLY_FIELDS.includes(failure.field?.[1]))
+      await declare(self, await openOwnSource(self, ctx, services), ctx, run, services);
+    throw failure;
+  }).catch((error: unknown) => {
+    if (error instanceof Superseded) throw error;
+  });
+  // Other owners learn of a wait or a failed build, but the status reports the error in the spec.
+  throw failure;
 }
 
 /** A suspended Kustomization still declares, so that no other owner prunes objects that move to it. */

@@ -136,6 +136,30 @@ test('an object that moves to a Kustomization whose build fails is kept until a 
   expect([await cluster.names('ConfigMap'), await uidOf(cluster, cart)]).toEqual([['cart'], uid]);
 });
 
+test.for([
+  ['healthCheckExprs', { healthCheckExprs: [{ apiVersion: 'v1', kind: 'Pod', current: 'a +' }] }],
+  ['dependsOn', { dependsOn: [{ name: 'shop', readyExpr: 'a +' }] }],
+  ['ignore', { ignore: [{ paths: ['data'] }] }],
+] as const)(
+  'a Kustomization with an invalid %s still claims what moves to it, and delays no other prune',
+  async ([field, invalid], { cluster, git }) => {
+    const [cart, blog] = [configMap('cart'), app('blog')];
+    const readmes = { 'shop/README.md': '', 'blog/README.md': '' };
+    await git.push({ 'shop/all.yaml': [cart, configMap('promo')], ...readmes });
+    await cluster.apply(source(git.url), shop, app('blog', invalid));
+    await cluster.untilReady(shop);
+    const uid = await uidOf(cluster, cart);
+
+    const revision = await git.push({ 'shop/all.yaml': null, 'blog/cart.yaml': cart });
+    expect(inventoryNames(await cluster.untilReady(shop, { revision }))).toEqual(['cart']);
+    await cluster.untilFailed(blog, field === 'ignore' ? 'InvalidSpec' : 'InvalidCELExpression');
+
+    await cluster.apply(blog);
+    await cluster.until(shop, (live) => inventoryNames(live).length === 0);
+    expect([await cluster.names('ConfigMap'), await uidOf(cluster, cart)]).toEqual([['cart'], uid]);
+  },
+);
+
 test('an object keeps its UID when a commit moves it to a sibling, a dependent or a new child, or renames its owner', async ({
   cluster,
   git,
