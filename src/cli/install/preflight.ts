@@ -1,15 +1,16 @@
 import { isSuspended } from '../../api/common-fields.ts';
 import type { Kind } from '../../api/define-kind.ts';
 import { kinds } from '../../api/kinds.ts';
+import { parseResource, unknownFields } from '../../api/parse.ts';
 import { groupBy } from '../../base/collections.ts';
-import { Failure, unlessInvalid } from '../../base/failure.ts';
+import { Failure, unlessInvalid, unsupported } from '../../base/failure.ts';
+import { formatFieldPath } from '../../base/field-path.ts';
 import { listAt, valueAt } from '../../base/json.ts';
 import { formatRef, type KubeObject, refOf } from '../../base/objects.ts';
 import { shortList } from '../../base/text.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
 import { unlessForbidden } from '../../clients/kube/errors.ts';
 import { validate } from '../../inspect/validate.ts';
-import { specErrorsOf } from '../../runtime/validation.ts';
 import { instanceScope, scopeMatcher } from '../run/instance-scope.ts';
 import { fluxFindings } from './flux-findings.ts';
 import type { Instance } from './instance.ts';
@@ -93,7 +94,7 @@ function versionFindings(kind: Kind, crd: KubeObject): Failure[] {
 }
 
 /** One finding per cause, since a hundred objects often share it. Suspended objects are skipped. */
-function unsupportedAmong(kind: Kind, objects: readonly KubeObject[]): Failure[] {
+export function unsupportedAmong(kind: Kind, objects: readonly KubeObject[]): Failure[] {
   const unsupportedUses = objects
     .filter((object) => !isSuspended(object))
     .flatMap((object) => unsupportedIn(kind, object).map((failure) => ({ object, failure })));
@@ -104,7 +105,8 @@ function unsupportedAmong(kind: Kind, objects: readonly KubeObject[]): Failure[]
 }
 
 function unsupportedIn(kind: Kind, object: KubeObject): Failure[] {
-  return (unlessInvalid(() => specErrorsOf(kind, object, validate)) ?? [])
+  const failures = (unlessInvalid(() => validate(parseResource(kind, object))) ?? [])
     .filter(({ failure, blocking }) => failure.reason === 'Unsupported' && (blocking || kind.hasStatus))
     .map(({ failure }) => failure);
+  return [...unknownFields(kind, object).map((field) => unsupported(formatFieldPath(field))), ...failures];
 }
