@@ -4,7 +4,7 @@ import { GitRepository } from '../../api/git-repository.ts';
 import { HelmChart } from '../../api/helm-chart.ts';
 import { HelmRepository } from '../../api/helm-repository.ts';
 import { OCIRepository } from '../../api/oci-repository.ts';
-import { Failure, unsupported } from '../../base/failure.ts';
+import { Failure, failuresOf, unsupported } from '../../base/failure.ts';
 import { parseRefSelector } from '../../clients/git/refs.ts';
 import { parseGitUrl } from '../../clients/git/remote.ts';
 import { requireDistinct } from '../../engine/artifacts/generator/outputs.ts';
@@ -20,13 +20,13 @@ export const validate = allOf(
   rulesFor(GitRepository, ({ spec }, check) => {
     check(['provider'], () => checkGitProvider(spec));
     check(['url'], () => parseGitUrl(spec.url));
-    check(['ref'], () => parseRefSelector(spec.ref ?? {}));
+    check(['ref'], () => locatingRange(() => parseRefSelector(spec.ref ?? {})));
   }),
   rulesFor(OCIRepository, ({ spec }, check) => {
     check(['verify'], () => refuseVerification(spec));
     check(['url'], () => imageOf(spec.url));
     check(['provider'], () => checkRegistryProvider(spec));
-    check(['ref'], () => parseOciRef(spec));
+    check(['ref'], () => locatingRange(() => parseOciRef(spec)));
   }),
   rulesFor(HelmRepository, ({ spec }, check) => {
     check(['url'], () => checkRepositoryType(spec));
@@ -43,6 +43,13 @@ export const validate = allOf(
   }),
   rulesFor(Bucket, (_, check) => check([], refuseBucket)),
 );
+
+/** Reports an invalid range at its own field, and not at the whole of `spec.ref`. */
+function locatingRange(parseRef: () => unknown): void {
+  const [failure] = failuresOf(parseRef);
+  if (failure?.reason === 'InvalidRange') throw failure.with({ field: ['spec', 'ref', 'semver'] });
+  if (failure) throw failure;
+}
 
 export function refuseBucket(): never {
   throw unsupported(
