@@ -57,6 +57,22 @@ test('what could not be listed is never reported as absent', async ({ cluster })
   expect(tree.stdout).toContain('(has recorded no inventory)');
 });
 
+test('tree reads a long inventory without a warning from Node', async ({ cluster }) => {
+  const { admin } = await users(cluster);
+  const shop = kustomization('shop');
+  const entries = Array.from({ length: 40 }, (_, index) => ({
+    id: `${cluster.namespace}_app-${index}_apps_Deployment`,
+    v: 'v1',
+  }));
+  await cluster.apply(shop);
+  await cluster.patch(shop, { status: { inventory: { entries } } }, { subresource: 'status' });
+  expect(await admin('tree ks shop')).toEqual({
+    code: 0,
+    stdout: expect.stringContaining('app-39'),
+    stderr: '',
+  });
+});
+
 test('get --watch reports every change and outage until its reader closes or its rights end', async ({
   cluster,
   proxy,

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { ArtifactGenerator } from '../../api/artifact-generator.ts';
 import { ExternalArtifact } from '../../api/external-artifact.ts';
 import { HelmRelease } from '../../api/helm-release.ts';
@@ -28,6 +29,8 @@ export function loadInventoryTree(
   kube: KubeClient,
   { compact = false } = {},
 ): Promise<TreeNode> {
+  // Every queued read listens on this signal.
+  setMaxListeners(0, kube.signal);
   const reads = new Semaphore(MAX_CONCURRENT_READS);
   const expanded = new Set([formatRef(refOf(root))]);
 
