@@ -16,7 +16,7 @@ import { parseCached } from './observations.ts';
 import type { Outcome } from './outcome.ts';
 import { pendingRequest, ReconcileContext } from './reconcile-context.ts';
 import { type ConditionState, FIX_SUGGESTED, StatusDraft, storedCondition } from './status.ts';
-import { specErrorsOf, type Validate } from './validation.ts';
+import { generalFailuresOf, specErrorsOf, type Validate } from './validation.ts';
 
 /** Keeps objects that were created together from always running together. */
 const JITTER = 0.05;
@@ -150,6 +150,8 @@ class Reconciliation<Spec, Status> {
     const retryInterval =
       this.#reconciler.retryInterval?.(resource) ?? valueAt(resource.spec, 'retryInterval');
     if (typeof retryInterval === 'string') this.#retryIntervalMs = parseInterval(retryInterval);
+    const [general] = generalFailuresOf(this.#kind, object);
+    if (general) throw general;
     const restoreDelayMs = this.#finalizerRestoreDelayMs(resource);
     if (restoreDelayMs > 0) this.#intervalMs = Math.min(this.#intervalMs ?? Infinity, restoreDelayMs);
     else await this.#setFinalizer(object, this.#reconciler.needsFinalizer?.(object) ?? true);

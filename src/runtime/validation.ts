@@ -1,6 +1,7 @@
 import { checkAnnotations } from '../api/annotations.ts';
 import type { Kind, Resource } from '../api/define-kind.ts';
 import { unknownFields } from '../api/parse.ts';
+import { getOrInsert } from '../base/collections.ts';
 import { type Failure, failuresOf, unsupported } from '../base/failure.ts';
 import { type FieldPath, formatFieldPath } from '../base/field-path.ts';
 import type { KubeObject } from '../base/objects.ts';
@@ -10,7 +11,7 @@ import { parseCached } from './observations.ts';
 /** A fault that shows in a spec alone, with no other object or server. */
 export interface SpecError {
   failure: Failure;
-  /** If false, only one entry of the spec fails, and the controller still runs the rest. */
+  /** If false, the controller still runs, and does whatever doesn't depend on the faulty field. */
   blocking: boolean;
 }
 
@@ -42,19 +43,22 @@ export function allOf(...validators: readonly Validate[]): Validate {
   return (resource) => validators.flatMap((validate) => validate(resource));
 }
 
-const results = new WeakMap<KubeObject, SpecError[]>();
+const generalFailures = new WeakMap<KubeObject, Failure[]>();
+const specErrors = new WeakMap<KubeObject, SpecError[]>();
+
+/** Bad annotations and unknown fields. They leave the author's intent unclear, so nothing at all is done. */
+export function generalFailuresOf(kind: Kind, object: KubeObject): Failure[] {
+  return getOrInsert(generalFailures, object, () => {
+    const unknown = unknownFields(kind, object).map(formatFieldPath);
+    const failures = failuresOf(() => checkAnnotations(object));
+    return unknown.length > 0 ? [...failures, unsupported(shortList(unknown))] : failures;
+  });
+}
 
 /** Every fault of a stored object, in the order in which its controller reports them. Throws if it doesn't parse. */
 export function specErrorsOf(kind: Kind, object: KubeObject, validate: Validate): SpecError[] {
-  const known = results.get(object);
-  if (known) return known;
-  const unknown = unknownFields(kind, object).map(formatFieldPath);
-  const general = failuresOf(() => checkAnnotations(object));
-  if (unknown.length > 0) general.push(unsupported(shortList(unknown)));
-  const errors = [
-    ...general.map((failure) => ({ failure, blocking: true })),
+  return getOrInsert(specErrors, object, () => [
+    ...generalFailuresOf(kind, object).map((failure) => ({ failure, blocking: true })),
     ...validate(parseCached(kind, object)),
-  ];
-  results.set(object, errors);
-  return errors;
+  ]);
 }

@@ -210,6 +210,7 @@ test('a misspelt annotation fails the object before it is reconciled', async ({ 
   await cluster.apply(typo);
   expect(await cluster.untilFailed(typo, 'InvalidAnnotation')).toMatch('fairlead.dev/adopt');
   expect(runs).toBe(0);
+  expect((await cluster.get(typo)).metadata.finalizers).toBeUndefined();
 });
 
 test('an object is reconciled again when something that it read changes, a missing Secret included', async ({

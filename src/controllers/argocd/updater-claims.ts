@@ -7,9 +7,8 @@ import type { KubeObject } from '../../base/objects.ts';
 import type { ObjectId } from '../../runtime/access/decide.ts';
 import type { RunContext } from '../../runtime/context.ts';
 import { parseCached } from '../../runtime/observations.ts';
-import { specErrorsOf } from '../../runtime/validation.ts';
+import { generalFailuresOf } from '../../runtime/validation.ts';
 import { imagesOf } from './followed-image.ts';
-import { validate } from './validate.ts';
 
 /** An ImageUpdater's claim on one Application. It is plain JSON, so only a change in it wakes the Application. */
 export interface UpdaterClaim extends UpdateConfig {
@@ -20,7 +19,7 @@ export interface UpdaterClaim extends UpdateConfig {
   /** For images that come from annotations. */
   verification: ApplicationRef['imagesVerification'];
   specificity: number;
-  /** Why the ImageUpdater is stalled, if it is. */
+  /** Why none of the ImageUpdater's entries can be used. A fault in one entry doesn't stop the others. */
   specError?: string;
 }
 
@@ -33,14 +32,14 @@ function claimOf(object: KubeObject, app: SelectableApp): UpdaterClaim | undefin
   const entry = updater.metadata.deletionTimestamp ? undefined : matchingApplicationRef(updater, app);
   if (!entry) return undefined;
   const { metadata, spec } = updater;
-  const specError = specErrorsOf(ImageUpdater, object, validate).find(({ blocking }) => blocking);
+  const [specError] = generalFailuresOf(ImageUpdater, object);
   return {
     updater: { kind: ImageUpdater.kind, namespace: metadata.namespace, name: metadata.name },
     version: claimVersionOf(updater),
     useAnnotations: entry.useAnnotations,
     verification: entry.imagesVerification ?? spec.imagesVerification,
     specificity: specificityOf(entry),
-    specError: specError && describeError(specError.failure),
+    specError: specError && describeError(specError),
     images: imagesOf(spec, entry),
     writeBack: {
       method: entry.writeBackConfig?.method ?? spec.writeBackConfig?.method,

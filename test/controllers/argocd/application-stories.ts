@@ -242,6 +242,26 @@ export function applicationStories(test: ArgoTest): void {
     ]);
   });
 
+  test("a malformed selector in one entry of an ImageUpdater doesn't stop the others", async ({
+    cluster,
+  }) => {
+    await using registry = await StandInRegistry.start();
+    const image = `${registry.host}/cart`;
+    registry.push('cart', ['1.0.0', '1.1.0']);
+    const app = application('shop', { running: [`${image}:1.0.0`] });
+    const images = [{ alias: 'cart', imageName: image }];
+    const labelSelectors = { matchExpressions: [{ key: 'team', operator: 'In' }] };
+    const updater = imageUpdater('all', {
+      applicationRefs: [
+        { namePattern: 'shop', images },
+        { namePattern: 'blog', labelSelectors, images },
+      ],
+    });
+    await cluster.apply(updater, app);
+    await cluster.untilFailed(updater, 'InvalidSelector');
+    await untilParameter(cluster, app, 'image.tag', '1.1.0');
+  });
+
   test("an ImageUpdater takes the place of annotations, and needs a Grant for another namespace's Application", async ({
     cluster,
   }) => {
