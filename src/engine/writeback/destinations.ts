@@ -37,6 +37,12 @@ export function pushTargetOf(git: GitSpec, trackedRef: RefSelector) {
   );
 }
 
+/** Where a change ends up: on the branch that it is merged into, which may not be the push branch. */
+export function finalPushOf(target: Pick<WriteRequest, 'checkout' | 'branch' | 'trackedRef'>) {
+  const branch = followedBranch(target.checkout) ?? target.branch;
+  return { branch, ownBranch: followedBranch(target.trackedRef) };
+}
+
 /** The `destination` is a full ref name. */
 export function parseRefspec({ refspec, branch }: PushTarget) {
   if (!refspec) return undefined;

@@ -9,6 +9,7 @@ import { fairlead } from '../../support/cli.ts';
 import {
   appended,
   artifactGenerator,
+  automation,
   CHART,
   checkoutOf,
   edited,
@@ -444,6 +445,48 @@ test.each([
     { multiTenant: true, adminNamespaces: 'flux-system' },
   );
 });
+
+test.each([
+  ['release', [expect.stringMatching(/^shop\/base\/team.yaml:3 error: .* on the branch master/)]],
+  ['master', []],
+])(
+  "a policy's annotation is checked for the branch that it changes: a Grant for %s",
+  async (branch, expected) => {
+    const annotated = kustomization(
+      'shop/team',
+      'path: ./team',
+      OWN_SOURCE,
+      'targetNamespace: shop',
+      ...ROUTINE,
+    );
+    const changes = {
+      'shop/base/kustomization.yaml': fleet['shop/base/kustomization.yaml'].replace('automation', 'team'),
+      'shop/base/team.yaml': annotated.replace(
+        'name: team,',
+        'name: team, annotations: {fairlead.dev/image-policies: "shop:cart"},',
+      ),
+      'team/kustomization.yaml':
+        'resources: [pod.yaml]\nimages: [{name: hub.test/shop/cart, newTag: 1.0.0}]\n',
+      'team/pod.yaml': podWith('hub.test/shop/cart:1.0.0', 'team'),
+      'clusters/prod/automation.yaml': automation(
+        'flux-system/all',
+        OWN_SOURCE,
+        'interval: 1h',
+        'git: {commit: {author: {email: bot@example.com}}, push: {branch: release}}',
+      ).replace('name: all,', 'name: all, annotations: {fairlead.dev/policy-namespaces: shop},'),
+      'clusters/prod/grant.yaml': grant(
+        'flux-system/teams',
+        'to: {namespaces: [shop]}',
+        `resources: [{kind: GitRepository, name: flux-system, access: write, branches: [${branch}]}]`,
+      ),
+    };
+    const { lines } = await checked(
+      { ...fleet, ...changes },
+      { multiTenant: true, adminNamespaces: 'flux-system' },
+    );
+    expect(lines.filter((line) => line.includes('may not'))).toEqual(expected);
+  },
+);
 
 describe('entry points', () => {
   const unbootstrapped = { ...fleet, 'clusters/prod/flux-system/gotk-sync.yaml': null };

@@ -21,7 +21,7 @@ import type {
   PolicyName,
   PolicySummary,
 } from '../../../engine/images/fields/policy-claims.ts';
-import { followedBranch } from '../../../engine/writeback/destinations.ts';
+import { finalPushOf } from '../../../engine/writeback/destinations.ts';
 import type { RevertTracker } from '../../../engine/writeback/reverts.ts';
 import { type WriteBackResult, writeBack } from '../../../engine/writeback/write-back.ts';
 import type { GitWriteQueue } from '../../../engine/writeback/write-queue.ts';
@@ -141,11 +141,7 @@ async function checkPolicyWriteAccess(
 ): Promise<void> {
   const { source, target } = repository;
   const from = { kind: ImagePolicy.kind, namespace, name };
-  // Access is checked for the branch that the change will be merged into, not for the push branch.
-  const push = {
-    branch: followedBranch(target.checkout) ?? target.branch,
-    ownBranch: followedBranch(target.trackedRef),
-  };
+  const push = finalPushOf(target);
   const access = await ctx.access({ ...source, kind: GitRepository.kind }, { use: 'write', from, push });
   if (!inScope(file, access.paths)) throw access.refuse(file);
 }

@@ -6,7 +6,12 @@ import { restrictTree } from '../../../base/file-tree.ts';
 import { inScope, type PathScope } from '../../../base/paths.ts';
 import type { PolicyName } from '../../../engine/images/fields/policy-claims.ts';
 import { readsUnchanged } from '../../../engine/render/kustomize/source-reads.ts';
-import { destinationsOf, followedBranch, pushTargetOf } from '../../../engine/writeback/destinations.ts';
+import {
+  destinationsOf,
+  finalPushOf,
+  followedBranch,
+  pushTargetOf,
+} from '../../../engine/writeback/destinations.ts';
 import { accessDenied } from '../../../runtime/access/access-denied.ts';
 import { type AccessRequest, decideAccess, type ObjectId } from '../../../runtime/access/decide.ts';
 import { type AutomationJob, placeholderImage, planRequestFor } from '../walk/automations.ts';
@@ -52,21 +57,23 @@ export function checkAccess(
   }
 }
 
+/** Undefined if the GitRepository is not in the checkout, or the automation has no branch to push to. */
+function pushTargetIn({ automation, source }: AutomationJob, index: CheckoutIndex) {
+  const git = automation?.resource.spec.git;
+  const repository = index.get(GitRepository, source);
+  return repository && git && unlessInvalid(() => pushTargetOf(git, repository.spec.ref ?? {}));
+}
+
 /** Reports an automation that may write to its repository, but not to its path or its branch. */
-export function checkWriteAccess(
-  { automation, source, path }: AutomationJob,
-  index: CheckoutIndex,
-  findings: FindingCollector,
-): void {
+export function checkWriteAccess(job: AutomationJob, index: CheckoutIndex, findings: FindingCollector): void {
+  const { automation, source, path } = job;
   if (!automation) return;
   const reference: AccessRequest = { from: automation.id, to: source, use: 'write' };
   if (allowedPathsFor(reference, index) === 'denied') return;
 
-  const { git } = automation.resource.spec;
-  const repository = index.get(GitRepository, source);
-  const trackedRef = repository?.spec.ref ?? {};
-  const ownBranch = followedBranch(trackedRef);
-  const branches = repository && git && unlessInvalid(() => destinationsOf(pushTargetOf(git, trackedRef)));
+  const target = pushTargetIn(job, index);
+  const ownBranch = target && followedBranch(target.trackedRef);
+  const branches = target && unlessInvalid(() => destinationsOf(target));
   const pushes = branches?.map((branch) => ({ ...reference, push: { branch, ownBranch } }));
   for (const pushing of pushes ?? [reference]) {
     const scope = allowedPathsFor(pushing, index);
@@ -94,10 +101,12 @@ export function planRequestUnderTenancy(job: AutomationJob, automation: ObjectId
       throw accessDenied(reference, index.settings, file);
   };
   const policies = job.policies.filter((policy) => allowedPathsFor(reading(policy), index) !== 'denied');
+  const target = pushTargetIn(job, index);
+  const push = target && finalPushOf(target);
   return {
     ...planRequestFor({ ...job, policies }, placeholderImage),
     checkAccess: (policy: PolicyName) => requireAccess(reading(policy)),
     checkPolicyWriteAccess: (policy: PolicyName, file: string) =>
-      requireAccess({ from: idOf(policy), to: job.source, use: 'write' }, file),
+      requireAccess({ from: idOf(policy), to: job.source, use: 'write', push }, file),
   };
 }
