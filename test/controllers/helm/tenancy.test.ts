@@ -98,6 +98,23 @@ test("a chart in a shared repository reads only the team's granted files, by any
   expect(await cluster.names('ConfigMap', a)).toEqual(['web']);
 });
 
+test("a Grant's paths on a HelmRepository share only the charts that they name", async ({
+  cluster,
+  charts,
+}) => {
+  const a = await team(cluster, 'a');
+  await publish(cluster, charts, web('1.0.0', settings()), {
+    ...web('1.0.0', settings()),
+    name: 'web-admin',
+  });
+  const granted = teamRelease(cluster, a, 'granted');
+  const refused = teamRelease(cluster, a, 'refused', { of: { chart: 'web-admin' } });
+  await cluster.apply(grant(cluster, { ...chartsGranted, paths: ['web'] }), granted, refused);
+  await cluster.untilReady(granted);
+  await cluster.untilFailed(refused, 'AccessDenied', /may not use "web-admin"/);
+  expect(await cluster.names('HelmChart')).toEqual([`${a}-granted`]);
+});
+
 test("values from another namespace's Secret need a Grant", async ({ cluster, charts }) => {
   const short = await team(cluster, 'a');
   await publish(cluster, charts, web('1.0.0', settings()));

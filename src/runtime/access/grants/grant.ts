@@ -15,7 +15,15 @@ export interface GrantRules {
   spec: Grant['spec'];
 }
 
-const kindsWithFiles = new Set(['GitRepository', 'OCIRepository', 'Bucket', 'ExternalArtifact', 'HelmChart']);
+/** The paths of a HelmRepository are the names of its charts. */
+const kindsWithPaths = new Set([
+  'HelmRepository',
+  'GitRepository',
+  'OCIRepository',
+  'Bucket',
+  'ExternalArtifact',
+  'HelmChart',
+]);
 
 /** Undefined for a Grant that is being deleted, or that doesn't parse. */
 export function grantRulesOf(object: KubeObject): GrantRules | undefined {
@@ -64,7 +72,7 @@ function checkResource({ kind, name, access, paths, branches }: GrantedResource)
   if (kind === 'Secret' && !isExactName(name)) {
     throw invalid(`a Secret is shared by its exact name, not by ${JSON.stringify(name)}`, 'List each Secret');
   }
-  if (paths && !kindsWithFiles.has(kind)) throw invalid(`a ${kind} has no paths`, 'Remove paths');
+  if (paths && !kindsWithPaths.has(kind)) throw invalid(`a ${kind} has no paths`, 'Remove paths');
   for (const path of paths ?? []) {
     if (/[*?]|\{(?!namespace\})/.test(path)) {
       throw invalid(
