@@ -6,6 +6,7 @@ export const FINALIZER = 'finalizers.fluxcd.io';
 export const REQUESTED_AT = 'reconcile.fluxcd.io/requestedAt';
 export const FORCE_AT = 'reconcile.fluxcd.io/forceAt';
 export const RESET_AT = 'reconcile.fluxcd.io/resetAt';
+export const ORIGIN_REVISION = 'org.opencontainers.image.revision';
 
 const PREFIX = 'fairlead.dev/';
 

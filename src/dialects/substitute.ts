@@ -6,12 +6,10 @@ const MAX_NESTING = 32;
 /** Characters read from variables, written by replacements and compared with patterns, in one text. */
 const MAX_WORK = 16 * 2 ** 20;
 
-/** A variable's position in the output. A nested variable gets the position of the outer expression. */
+/** A nested variable gets the line of the outer expression. */
 export interface VariableUse {
   name: string;
-  start: number;
-  end: number;
-  /** The line of `start`, counted from 1. */
+  /** Where its value starts in the output, counted from 1. */
   line: number;
 }
 
@@ -41,8 +39,7 @@ export function substituteVariables(text: string, variables: ReadonlyMap<string,
   for (const part of new SubstitutionParser(text).parts()) {
     const names = new Set<string>();
     const output = evaluator.evaluate(part, names);
-    const start = result.text.length;
-    for (const name of names) result.uses.push({ name, start, end: start + output.length, line });
+    for (const name of names) result.uses.push({ name, line });
     result.text += output;
     line += countLineBreaks(output);
   }

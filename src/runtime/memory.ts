@@ -9,6 +9,12 @@ export function defineMemory<T>(create: () => T, dispose?: (value: T) => void): 
   return { create, dispose };
 }
 
+/** An object's entry in a table that its controller shares. The entry goes when the object does. */
+export const registration = defineMemory<{ unregister?(): void }>(
+  () => ({}),
+  ({ unregister }) => unregister?.(),
+);
+
 export class Memory {
   readonly #values = new Map<MemorySlot<unknown>, unknown>();
 

@@ -37,9 +37,9 @@ test('an unset variable fails, also in a default that is not needed', () => {
 
 test('the caller learns where each variable landed', () => {
   expect(substituteVariables('a: $$${env}\nb: ${no:=${two}}', variables).uses).toEqual([
-    { name: 'env', start: 4, end: 8, line: 1 },
-    { name: 'no', start: 12, end: 13, line: 2 },
-    { name: 'two', start: 12, end: 13, line: 2 },
+    { name: 'env', line: 1 },
+    { name: 'no', line: 2 },
+    { name: 'two', line: 2 },
   ]);
 });
 
@@ -62,7 +62,9 @@ test('escaped text and the value of a variable come out as they are', () => {
     const escaped = literal.split('$').join('$$');
     const result = substituteVariables(`${escaped}\${a}${escaped}\${no:=\${a}}`, new Map([['a', value]]));
     expect(result.text).toBe(literal + value + literal + value);
-    expect(result.uses.map(({ start, end }) => result.text.slice(start, end))).toEqual([value, value, value]);
+    const lineAfter = (before: string) => before.split('\n').length;
+    const [first, second] = [lineAfter(literal), lineAfter(literal + value + literal)];
+    expect(result.uses.map(({ line }) => line)).toEqual([first, second, second]);
   });
   fc.assert(holds, seeded(500));
 });

@@ -1,4 +1,5 @@
 import { isSuspended } from '../../api/common-fields.ts';
+import { crdRefOf } from '../../api/crd.ts';
 import type { Kind } from '../../api/define-kind.ts';
 import { kinds } from '../../api/kinds.ts';
 import { parseResource, unknownFields } from '../../api/parse.ts';
@@ -15,8 +16,6 @@ import { instanceScope, scopeMatcher } from '../run/instance-scope.ts';
 import { fluxFindings } from './flux-findings.ts';
 import type { Instance } from './instance.ts';
 import { rootFindings } from './root-findings.ts';
-
-const CRD = { apiVersion: 'apiextensions.k8s.io/v1', kind: 'CustomResourceDefinition' };
 
 export interface PreflightResult {
   findings: Failure[];
@@ -43,7 +42,7 @@ export async function preflight(
   const isOurs = scopeMatcher(instanceScope(instance.flags, instance.namespace));
   const absent: string[] = [];
   for (const kind of kinds) {
-    const crd = await read('CRDs', kube.get({ ...CRD, name: `${kind.plural}.${kind.group}` }));
+    const crd = await read('CRDs', kube.get(crdRefOf(kind)));
     if (!crd) {
       absent.push(kind.kind);
       continue;

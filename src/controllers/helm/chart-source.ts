@@ -17,8 +17,8 @@ import {
 import type { AccessOptions } from '../../runtime/context.ts';
 import { defineMemory } from '../../runtime/memory.ts';
 import { type Outcome, progressing, waiting } from '../../runtime/outcome.ts';
+import type { HelmContext } from './context.ts';
 import { deleteGeneratedChart, generateChart } from './generated-chart.ts';
-import type { HelmContext } from './services.ts';
 
 export interface WantedChart {
   name: string;

@@ -12,10 +12,12 @@ import { scheduleRecheck, throwIfDelayed } from '../../engine/apply/deletion/ski
 import { refsIn } from '../../engine/apply/inventory.ts';
 import { namespaceRef } from '../../engine/apply/namespaces/namespace-records.ts';
 import { requestedNamespaces } from '../../engine/apply/namespaces/requested.ts';
+import type { OwnerServices } from '../../engine/apply/owner-services.ts';
 import type { OwnerRun } from '../../engine/apply/ownership/owner-run.ts';
 import { type ReleasePlace, releasePlace, validatePlace } from '../../engine/render/helm/release-place.ts';
 import { concealValues } from '../../engine/render/helm/values/compose.ts';
 import { Superseded } from '../../runtime/context.ts';
+import type { HelmContext } from './context.ts';
 import { deleteGeneratedChart } from './generated-chart.ts';
 import { pruneReleaseObjects } from './release/deletion.ts';
 import { ownerLabelList } from './release/objects.ts';
@@ -25,14 +27,13 @@ import { ReleaseStorage } from './release/storage.ts';
 import { cleanUpNamespaces } from './release/target-namespace.ts';
 import { uninstallRelease } from './release/uninstall.ts';
 import { recordedPlace, releaseHolderOf, successorsOf } from './release-claims.ts';
-import type { HelmContext, HelmServices } from './services.ts';
 
 /** Uninstalls a deleted HelmRelease's release. If access is already lost, reports what is left behind. */
 export async function finalizeHelmRelease(
   self: HelmRelease,
   ctx: HelmContext,
   ownerRun: OwnerRun,
-  { clusters, env, watches, namespaces }: HelmServices,
+  { clusters, env, watches, namespaces }: OwnerServices,
 ): Promise<undefined> {
   const reportOrphans = (why: string) => {
     const refs = [...refsIn(self.status.inventory), ...requestedNamespaces(self.status).map(namespaceRef)];

@@ -12,7 +12,7 @@ import { clampPath, inScope } from '../../base/paths.ts';
 import { formatDuration, parseDuration } from '../../dialects/duration.ts';
 import { HELM_CONTROLLER } from '../../engine/apply/conventions.ts';
 import { defineMemory } from '../../runtime/memory.ts';
-import type { HelmContext } from './services.ts';
+import type { HelmContext } from './context.ts';
 
 type ChartTemplate = NonNullable<HelmRelease['spec']['chart']>;
 

@@ -5,6 +5,7 @@ import { valueAt } from '../../base/json.ts';
 import { Applier } from '../../engine/apply/applier.ts';
 import { HELM_CONTROLLER, helmConventions } from '../../engine/apply/conventions.ts';
 import { unmetDependency } from '../../engine/apply/health/depends-on.ts';
+import type { OwnerServices } from '../../engine/apply/owner-services.ts';
 import { OwnerRun } from '../../engine/apply/ownership/owner-run.ts';
 import { AppliedWatches } from '../../engine/apply/watches.ts';
 import { placesCollide, releasePlace } from '../../engine/render/helm/release-place.ts';
@@ -13,6 +14,7 @@ import type { LoopDefinition } from '../../runtime/loop.ts';
 import { type Outcome, waiting } from '../../runtime/outcome.ts';
 import { defineReconciler } from '../../runtime/reconciler.ts';
 import { type WantedChart, wantedChart } from './chart-source.ts';
+import type { HelmContext } from './context.ts';
 import { valuesDigest } from './digests.ts';
 import { finalizeHelmRelease, installedPlace, uninstallOrHandOver } from './finalize.ts';
 import type { WantedRelease } from './release/observe.ts';
@@ -35,10 +37,9 @@ import {
   releaseConflict,
   releaseHolderOf,
 } from './release-claims.ts';
-import type { HelmContext, HelmServices } from './services.ts';
 import { validate } from './validate.ts';
 
-export function helmReleases(shared: Omit<HelmServices, 'watches'>): LoopDefinition {
+export function helmReleases(shared: Omit<OwnerServices, 'watches'>): LoopDefinition {
   const { env, registry } = shared;
   const services = { ...shared, watches: new AppliedWatches(helmConventions, env.kube.signal, env.log) };
   return defineReconciler(HelmRelease, {
@@ -57,7 +58,7 @@ async function reconcile(
   self: HelmRelease,
   ctx: HelmContext,
   ownerRun: OwnerRun,
-  services: HelmServices,
+  services: OwnerServices,
 ): Promise<Outcome> {
   const { spec } = self;
   const place = releasePlace(self);

@@ -2,7 +2,7 @@ import { getOrInsert } from '../../base/collections.ts';
 import type { FileTree } from '../../base/file-tree.ts';
 import { readsUnchanged, type SourceReads } from '../../engine/render/kustomize/source-reads.ts';
 import type { RunContext } from '../../runtime/context.ts';
-import { defineMemory } from '../../runtime/memory.ts';
+import { registration } from '../../runtime/memory.ts';
 
 /** With fewer Kustomizations than this, all of them finish quickly without prioritizing. */
 const BUSY_THRESHOLD = 25;
@@ -15,11 +15,6 @@ interface SourceReader {
   /** Called with the version of each artifact in which all files in `reads` are unchanged. */
   onUnaffected(version: string): void;
 }
-
-const registration = defineMemory<{ unregister?(): void }>(
-  () => ({}),
-  ({ unregister }) => unregister?.(),
-);
 
 /**
  * A commit wakes every Kustomization of its source, and even a no-op run takes time. This prioritizes the few

@@ -1,3 +1,4 @@
+import { ORIGIN_REVISION } from '../../api/annotations.ts';
 import { isReady } from '../../api/conditions.ts';
 import { Kustomization, sourceOf } from '../../api/kustomization.ts';
 import { asFailure, type Failure } from '../../base/failure.ts';
@@ -23,7 +24,6 @@ import { Sync } from './sync.ts';
 import { validate } from './validate.ts';
 
 const SUCCEEDED = 'ReconciliationSucceeded';
-const ORIGIN_REVISION = 'org.opencontainers.image.revision';
 /** A dependency on the same commit is usually only a moment behind, which is not worth reporting. */
 const DEPENDENCY_GRACE_MS = 2000;
 /** An error in one of these fields of the spec stops the apply, but not the build. */

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { ORIGIN_REVISION } from '../../api/annotations.ts';
 import { ArtifactGenerator, RECONCILE_ANNOTATION } from '../../api/artifact-generator.ts';
 import { shortList } from '../../base/text.ts';
 import { buildOutput } from '../../engine/artifacts/generator/copy.ts';
@@ -20,8 +21,6 @@ import { defineReconciler } from '../../runtime/reconciler.ts';
 import { ExternalArtifacts, GENERATOR_CONTROLLER } from './external-artifacts.ts';
 import type { SourceServices } from './source.ts';
 import { validate } from './validate.ts';
-
-const ORIGIN_REVISION = 'org.opencontainers.image.revision';
 
 type SourcesByAlias = ReadonlyMap<string, OpenSource>;
 

@@ -16,6 +16,7 @@ import {
 import { hasStatus, unlessUnknownKind } from '../../../clients/kube/errors.ts';
 import { HELM_CONTROLLER, helmConventions, withLabels } from '../../../engine/apply/conventions.ts';
 import { idOf } from '../../../engine/apply/inventory.ts';
+import { MAX_CONCURRENT_REQUESTS } from '../../../engine/apply/order.ts';
 import { credibleClaims } from '../../../engine/apply/ownership/claims.ts';
 import { checkOwnership, OwnershipConflict } from '../../../engine/apply/ownership/ownership-check.ts';
 import { withObjectErrors } from '../../../engine/apply/ssa/errors.ts';
@@ -26,8 +27,6 @@ import { guardedPatch } from '../../../runtime/guarded-write.ts';
 import { type StoredRelease, testsOf } from './record.ts';
 import type { Release } from './release.ts';
 import { namespacesIn, refuseOtherTenantsNamespaces } from './target-namespace.ts';
-
-const MAX_CONCURRENT_REQUESTS = 4;
 
 /** Called for each object that the tenant may not read. */
 type ForbiddenHandler = Pick<ProxyFilter, 'deny'>;

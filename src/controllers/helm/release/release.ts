@@ -7,7 +7,7 @@ import { inventoryOf, refsIn } from '../../../engine/apply/inventory.ts';
 import type { NamespaceManager } from '../../../engine/apply/namespaces/namespaces.ts';
 import type { ReleasePlace } from '../../../engine/render/helm/release-place.ts';
 import type { ConditionState } from '../../../runtime/status.ts';
-import type { HelmContext } from '../services.ts';
+import type { HelmContext } from '../context.ts';
 import { ReleaseStorage } from './storage.ts';
 
 type HelmApplier = Applier<HelmRelease['status']>;

@@ -4,7 +4,7 @@ import { Failure } from '../../../base/failure.ts';
 import type { RunContext } from '../../../runtime/context.ts';
 import type { Environment } from '../../../runtime/environment.ts';
 import type { LoopDefinition } from '../../../runtime/loop.ts';
-import { defineMemory } from '../../../runtime/memory.ts';
+import { registration } from '../../../runtime/memory.ts';
 import { ready } from '../../../runtime/outcome.ts';
 import { defineReconciler } from '../../../runtime/reconciler.ts';
 import { validate } from '../validate.ts';
@@ -13,11 +13,6 @@ import { handleWebhook } from './handle-webhook.ts';
 import { senderOf } from './senders.ts';
 import type { WebhookServer } from './server.ts';
 import { receiverTargets } from './targets.ts';
-
-const registration = defineMemory<{ unregister?: () => void }>(
-  () => ({}),
-  ({ unregister }) => unregister?.(),
-);
 
 export function receivers(env: Environment, server: WebhookServer): LoopDefinition {
   /** A suspended Receiver isn't reconciled, so it can't unregister its handler. Each request checks instead. */

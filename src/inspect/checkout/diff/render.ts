@@ -1,9 +1,9 @@
 import { HelmRelease } from '../../../api/helm-release.ts';
-import { kindOf } from '../../../api/kinds.ts';
 import { Kustomization } from '../../../api/kustomization.ts';
 import { parseResource } from '../../../api/parse.ts';
 import { Failure } from '../../../base/failure.ts';
 import { formatRef, type KubeObject, keyOf, refOf } from '../../../base/objects.ts';
+import { isOwner } from '../../../engine/apply/ownership/inputs.ts';
 import { parseReferent } from '../../../runtime/observations.ts';
 import { DeclaredCluster } from '../walk/cluster.ts';
 import { lookupDeclared, type OwnerDefinition } from './definition.ts';
@@ -68,10 +68,6 @@ async function walkFrom(
   cluster.add(await walker.build({ ...self, spec: { ...self.spec, path } }, source, reader));
   if (recursive && !self.spec.kubeConfig)
     await walker.descend(cluster, sameSourceScope(self, files, workspace));
-}
-
-function isOwner(object: KubeObject): boolean {
-  return kindOf(object) === Kustomization || kindOf(object) === HelmRelease;
 }
 
 /** Names the owner in a Failure. */
