@@ -76,6 +76,6 @@ async function listingOf(
   const oldestFirst = (list: readonly string[]) => (order === 'latest-first' ? list.toReversed() : list);
   return {
     tags: oldestFirst(tags),
-    inUse: { tags: oldestFirst(current), digestOf: (tag) => repository.digestOf(tag, signal) },
+    inUse: { tags: oldestFirst([...new Set(current)]), digestOf: (tag) => repository.digestOf(tag, signal) },
   };
 }

@@ -52,6 +52,23 @@ test('with a tagsortmode, newest-build trusts the list and reads no manifest', a
   expect(registry.requests.filter(({ url }) => !url?.includes('/tags/list'))).toEqual([]);
 });
 
+test.each(['latest-first', 'latest-last'] as const)(
+  'with %s, a rollout between two unlisted tags keeps its direction when a tag is in use twice',
+  async (order) => {
+    await using registry = await StandInRegistry.start();
+    registry.push('cart', ['a', 'b']);
+    const followed = parseFollowedImage({
+      alias: '',
+      imageName: `${registry.host}/cart`,
+      commonUpdateSettings: { updateStrategy: 'newest-build' },
+    });
+    const repository = Object.assign(new RegistryRepository(followed.image), { tags: async () => [] });
+    const choose = (...current: string[]) =>
+      chooseVersion(followed, { repository, order, since: Infinity, current, signal });
+    expect(await choose('b', 'a', 'b')).toEqual(await choose('b', 'a'));
+  },
+);
+
 test("advice names registries.conf and flags, since an Application has none of Flux's fields", async () => {
   const untrusted = await serve((_, response) => response.end(), await selfSigned());
   const limited = await serve((_, response) => response.writeHead(429, { 'retry-after': '600' }).end());
