@@ -127,6 +127,7 @@ async function commit(
     trackedRef: { branch: base },
     checkout: { branch: base },
     reverts: branch === base ? result.reverts : undefined,
+    blameEachFile: true,
     author: settings.author,
     signal: ctx.signal,
     plan: (tree, holds) => draftCommit(readable(tree), app, targets, holds),
@@ -136,9 +137,10 @@ async function commit(
   const { changes, problems } = written.plan;
   result.problems.push(...problems);
   for (const change of written.reverted) {
+    const author = written.revertedBy.get(change.file);
     result.recordRevert(
       change,
-      written.revertedBy ? `a commit by ${written.revertedBy}` : 'a commit',
+      author ? `a commit by ${author}` : 'a commit',
       'Let only one writer set it: change what this Application follows, or stop the other',
     );
   }

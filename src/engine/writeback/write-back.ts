@@ -1,3 +1,4 @@
+import { groupBy } from '../../base/collections.ts';
 import type { FileTree } from '../../base/file-tree.ts';
 import { type ForgeAccess, type PullRequestSync, PullRequests } from '../../clients/forge/pull-requests.ts';
 import type { RevertTracker } from './reverts.ts';
@@ -26,6 +27,8 @@ export interface WriteBackRequest<Change, Plan> extends Omit<WriteRequest, 'edit
   pullRequest: PullRequestOptions | undefined;
   /** Undefined if the branch may restart from its base, where an unmerged change would look reverted. */
   reverts: RevertTracker<Change> | undefined;
+  /** Looks up who reverted each file, at one fetch a file, and not the last author of them all. */
+  blameEachFile?: boolean;
   /** Runs again after a rejected push, so it must have no side effects. */
   plan(tree: FileTree, holds: (change: Change) => boolean): Promise<Plan>;
   message(changes: readonly Change[]): Promise<string> | string;
@@ -36,8 +39,8 @@ export interface WriteBackResult<Change, Plan> extends Omit<WriteResult, 'result
   message: string;
   /** The changes that keep being reverted, whether they were written again or held. */
   reverted: Change[];
-  /** The last author of their files, as `name <email>`. */
-  revertedBy: string | undefined;
+  /** The author to blame for each of their files, as `name <email>`. */
+  revertedBy: ReadonlyMap<string, string>;
   /**
    * Opens, updates or closes the pull request, and resolves to its URL if it is open. It is a separate step,
    * so that the caller can record the push even if the forge fails.
@@ -55,8 +58,12 @@ export async function writeBack<Change extends { file: string }, Plan extends Wr
   const edit = async ({ tree, lastAuthor }: EditCheckout) => {
     const plan = await makePlan(tree, (change) => reverts?.holds(change) ?? false);
     const reverted = [...plan.changes, ...plan.held].filter((change) => reverts?.statusOf(change).reverted);
-    const author = reverted.length > 0 ? await lastAuthor(reverted.map(({ file }) => file)) : undefined;
-    const revertedBy = author && `${author.name} <${author.email}>`;
+    const files = new Set(reverted.map(({ file }) => file));
+    const revertedBy = new Map<string, string>();
+    for (const group of groupBy([...files], (file) => (request.blameEachFile ? file : '')).values()) {
+      const author = await lastAuthor(group);
+      if (author) for (const file of group) revertedBy.set(file, `${author.name} <${author.email}>`);
+    }
     const message = plan.files.size > 0 ? await describe(plan.changes) : '';
     return { files: plan.files, message, result: { plan, message, reverted, revertedBy } };
   };

@@ -150,6 +150,36 @@ export function gitStories(test: ArgoTest): void {
     expect((await reasonsOf(cluster, direct)).filter((reason) => reason === 'ImagesUpdated')).toHaveLength(1);
   });
 
+  test('each reverted image is blamed on the last author of its own file', async ({ cluster, git }) => {
+    const { registry, image: cart } = await cartAt('1.1.0');
+    const web = `${registry.host}/web`;
+    registry.push('web', '1.1.0');
+    const file = `.argocd-source-${cluster.namespace}_shop.yaml`;
+    const chart = { [`chart/${file}`]: 'helm: {}\n' };
+    const overlay = { [`overlay/${file}`]: 'kustomize: {}\n' };
+    await git.push({ ...chart, ...overlay });
+    const app = writingToGit('shop', cart, {
+      sources: ['chart', 'overlay'].map((path) => ({ repoURL: git.url, path })),
+      types: ['Helm', 'Kustomize'],
+      running: [`${cart}:1.0.0`, `${web}:1.0.0`],
+      annotations: {
+        'image-list': `cart=${cart},web=${web}`,
+        'cart.helm.image-tag': 'image.tag',
+        'web.kustomize.image-name': web,
+      },
+    });
+    await cluster.apply(secret('git', git.credentials), app);
+    await cluster.untilEvent(app, 'ImagesUpdated');
+
+    // Both commits reach the branch at once, so that one run sees both reverts.
+    await git.branch('undo');
+    await git.push(chart, { branch: 'undo', author: 'Ann <ann@example.com>' });
+    const both = await git.push(overlay, { branch: 'undo', author: 'Bob <bob@example.com>' });
+    await git.branch('main', both);
+    expect((await cluster.untilEvent(app, /cart: .* changed it back/)).message).toContain('by Ann');
+    expect((await cluster.untilEvent(app, /web: .* changed it back/)).message).toContain('by Bob');
+  });
+
   test("Argo CD's credentials serve only what the project lists, over a known host, inside the source's path and branch", async ({
     cluster,
     git,

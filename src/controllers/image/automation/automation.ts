@@ -190,7 +190,7 @@ function outcomeOf(
   { commit, plan, reverted, revertedBy }: AutomationWrite,
   request: string | undefined,
 ): Outcome {
-  if (reverts && reverted.length > 0) throw revertedFailure(reverts, reverted, revertedBy);
+  if (reverts && reverted.length > 0) throw revertedFailure(reverts, reverted, [...revertedBy.values()][0]);
   const denied = plan.faults.find(
     ({ failure, deniedToPolicy }) => failure.reason === 'AccessDenied' && !deniedToPolicy,
   );
