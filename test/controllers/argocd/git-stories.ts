@@ -136,7 +136,10 @@ export function gitStories(test: ArgoTest): void {
     ];
     const onTag = writingToGit('tag', image, { source: { repoURL: git.url, targetRevision: 'v1.0.0' } });
     await cluster.apply(secret('git', git.credentials), direct, beside, onTag);
-    await cluster.untilEvent(onTag, /has no branch "v1.0.0" \(it has main\). Set git-branch/);
+    await cluster.untilEvent(
+      onTag,
+      /has no branch "v1.0.0" \(it has (bump-cart-1.1.0, )?main\). Set git-branch/,
+    );
     await cluster.delete(onTag);
     await cluster.untilEvent(direct, 'ImagesUpdated');
     await cluster.untilEvent(beside, 'ImagesUpdated');
