@@ -26,7 +26,7 @@ const grantedResource = z.object({
   name: text('A name, a glob or a /regex/ for the whole name. A Secret needs its exact name.').min(1),
   access: choice(['read', 'write'], 'What the grantees may do. Write includes read.').default('read'),
   paths: nonEmptyTexts(
-    "The folders and files of a source that are shared; {namespace} is the grantee's. Default: all.",
+    "The shared folders and files, or a HelmRepository's charts; {namespace} is the grantee's. Default: all.",
   ).optional(),
   branches: nonEmptyTexts(
     "Patterns for the branches that may be pushed to. Default: the GitRepository's own.",
