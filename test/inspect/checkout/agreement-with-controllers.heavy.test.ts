@@ -166,6 +166,14 @@ test.for(kinds.filter(({ kind }) => kind !== 'ExternalArtifact'))(
       ),
     );
 
+    if (!kind.hasStatus) {
+      // An accepted object gives no sign. Runs start in order, so this refusal shows that the others have run.
+      const annotations = { 'fairlead.dev/unknown': '' };
+      const last = manifest(kind.apiVersion, kind.kind, 'last', { spec: valid }, { annotations });
+      await cluster.apply(last);
+      await cluster.untilEvent(last, /InvalidAnnotation/);
+    }
+
     const disagreements: string[] = [];
     const verdicts = new Set();
     for (const [index, { change, object }] of cases.entries()) {
