@@ -23,6 +23,12 @@ export function restrictTree(tree: FileTree, scope: PathScope, refuse: (path: st
   };
 }
 
+/** Empty if `folder` is not a folder. */
+export function namesIn(tree: FileTree, folder: string): readonly string[] {
+  const entry = tree.entry(folder);
+  return entry?.type === 'directory' ? entry.children : [];
+}
+
 /** The paths of all files at or below `path`, in order. */
 export function* filesIn(tree: FileTree, path = ''): Generator<string> {
   const entry = tree.entry(path);

@@ -55,11 +55,8 @@ function compile(source: string): Program {
     const run = environment.parse(rewritten.source);
     const { error } = run.check();
     if (error) throw error;
-    return {
-      source,
-      run,
-      variables: [...rewritten.variables].filter((name) => !environment.hasVariable(name)),
-    };
+    const variables = [...rewritten.variables].filter((name) => !environment.hasVariable(name));
+    return { source, run, variables };
   } catch (error) {
     throw invalid(source, problemOf(error), 'Correct it; docs/templates.md lists the functions');
   }

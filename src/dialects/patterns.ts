@@ -35,11 +35,10 @@ export class Patterns {
         'Put "*" before the exclusions',
       );
     }
+    const excluded = entries.filter((entry) => entry.startsWith('!'));
     this.entries = entries;
     this.#included = included.map(compile);
-    this.#excluded = entries
-      .filter((entry) => entry.startsWith('!'))
-      .map((entry) => compile(entry.slice(1).trim()));
+    this.#excluded = excluded.map((entry) => compile(entry.slice(1).trim()));
     this.exactNames = included.every(isExactName)
       ? [...new Set(included)].filter((name) => this.matches(name))
       : undefined;

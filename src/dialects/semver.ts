@@ -135,15 +135,13 @@ const COMPARISONS: Record<string, VersionComparator> = {
 };
 
 export function parseRange(text: string): SemVerRange {
-  const refuse = (detail = '') =>
-    new Failure(
-      'InvalidRange',
-      `${JSON.stringify(truncateMiddle(text, 80))} is not a semver range${detail}`,
-      {
-        fix: 'Write something like ">=1.0.0 <2.0.0", "1.x" or "^1.2"',
-        terminal: true,
-      },
-    );
+  const refuse = (detail = '') => {
+    const message = `${JSON.stringify(truncateMiddle(text, 80))} is not a semver range${detail}`;
+    return new Failure('InvalidRange', message, {
+      fix: 'Write something like ">=1.0.0 <2.0.0", "1.x" or "^1.2"',
+      terminal: true,
+    });
+  };
   if (text.length > MAX_RANGE_LENGTH) throw refuse(`: it is longer than ${MAX_RANGE_LENGTH} characters`);
   const parts = text.replace(HYPHEN_RANGE, '>= $1, <= $2 ').split('||');
   if (parts.length > MAX_ALTERNATIVES) throw refuse(`: it has more than ${MAX_ALTERNATIVES} alternatives`);

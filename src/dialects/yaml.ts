@@ -153,10 +153,8 @@ export class YamlBatchParser {
 
 /** One document, which reads back the same in YAML 1.1, YAML 1.2 and Kubernetes. */
 export function stringifyYaml(value: unknown, { sortKeys = false, quoteLines = false } = {}): string {
-  const scalarStyleRules = [
-    ...(quoteLines ? [quoteLineBreaks] : []),
-    ...Object.values(DEFAULT_SCALAR_STYLE_RULES),
-  ];
+  const defaultRules = Object.values(DEFAULT_SCALAR_STYLE_RULES);
+  const scalarStyleRules = quoteLines ? [quoteLineBreaks, ...defaultRules] : defaultRules;
   return dump(value, {
     schema: portableSchema,
     noRefs: true,

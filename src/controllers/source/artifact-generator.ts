@@ -47,17 +47,10 @@ export function artifactGenerators({ store }: SourceServices) {
       const inventory = [];
       for (const output of outputsOf(spec, sources)) {
         const files = await buildOutput(output, sources, ctx.signal);
-        const { digest, path } = await externalArtifacts.publish(
-          output,
-          files,
-          revisionMetadataOf(output, sources),
-        );
-        inventory.push({
-          name: output.name,
-          namespace: metadata.namespace,
-          digest,
-          filename: posix.basename(path),
-        });
+        const facts = revisionMetadataOf(output, sources);
+        const { digest, path } = await externalArtifacts.publish(output, files, facts);
+        const filename = posix.basename(path);
+        inventory.push({ name: output.name, namespace: metadata.namespace, digest, filename });
       }
       await externalArtifacts.prune(new Set(inventory.map(({ name }) => name)));
 

@@ -44,12 +44,8 @@ async function refuseCycle(
     }
     if (seen.has(name)) continue;
     seen.add(name);
-    await refuseCycle(
-      [...ancestors, name],
-      await ctx.observe(GitRepository, { name }, includedNames),
-      ctx,
-      seen,
-    );
+    const included = await ctx.observe(GitRepository, { name }, includedNames);
+    await refuseCycle([...ancestors, name], included, ctx, seen);
   }
 }
 

@@ -22,10 +22,7 @@ export async function verificationOf(
   ctx: RunContext,
 ): Promise<Verification | undefined> {
   if (!verify) return undefined;
-  const data = await ctx.secret(verify.secretRef.name).catch((error: unknown) => {
-    if (!(error instanceof Failure && error.reason === 'SecretNotFound')) throw error;
-    throw new Unverified('VerificationError', error.message, { fix: error.fix });
-  });
+  const data = await ctx.secret(verify.secretRef.name).catch(unverifiedOn('SecretNotFound'));
   const files = (ssh: boolean) =>
     Object.entries(data).flatMap(([name, value]) =>
       name.endsWith('.sshpub') === ssh ? value.toString() : [],
@@ -50,19 +47,15 @@ export async function verifyRevision(
   ctx: RunContext,
 ): Promise<string> {
   const { mode, keys } = verification;
-  const commit = {
-    type: 'commit',
-    id: target.commit,
-    name: target.commit,
-    reason: 'InvalidCommitSignature',
-  } as const;
+  const id = target.commit;
+  const commit = { type: 'commit', id, name: id, reason: 'InvalidCommitSignature' } as const;
   const objects = [
     ...(mode === 'HEAD' ? [] : [await tagOf(clone, target)]),
     ...(mode === 'Tag' ? [] : [commit]),
   ];
   let report = 'verified signature of';
   for (const object of objects) {
-    const verdict = await verifySignature(clone, object, keys, ctx.signal).catch(failIfToolMissing);
+    const verdict = await verifySignature(clone, object, keys, ctx.signal).catch(unverifiedOn('MissingTool'));
     const subject = `${object.type} '${object.name}'`;
     if ('fault' in verdict) throw new Unverified(object.reason, `${subject} ${verdict.fault}`, { fix: FIX });
     report += `\n\t- ${subject} with key '${verdict.key}'`;
@@ -71,22 +64,21 @@ export async function verifyRevision(
   return report;
 }
 
-function failIfToolMissing(error: unknown): never {
-  if (!(error instanceof Failure && error.reason === 'MissingTool')) throw error;
-  throw new Unverified('VerificationError', error.message, { fix: error.fix });
+function unverifiedOn(reason: string) {
+  return (error: unknown): never => {
+    if (!(error instanceof Failure && error.reason === reason)) throw error;
+    throw new Unverified('VerificationError', error.message, { fix: error.fix });
+  };
 }
 
 async function tagOf(clone: Clone, target: ResolvedRef) {
   const [, name] = /^refs\/tags\/(.+)$/.exec(target.ref ?? '') ?? [];
   if (!name) {
-    throw new Unverified(
-      'InvalidVerificationMode',
-      `spec.verify requires a tag, but ${revisionOf(target)} is not a tag`,
-      {
-        fix: 'Set spec.ref.tag or spec.ref.semver, or spec.verify.mode to HEAD',
-        terminal: true,
-      },
-    );
+    const message = `spec.verify requires a tag, but ${revisionOf(target)} is not a tag`;
+    throw new Unverified('InvalidVerificationMode', message, {
+      fix: 'Set spec.ref.tag or spec.ref.semver, or spec.verify.mode to HEAD',
+      terminal: true,
+    });
   }
   if (!target.tag) throw new Unverified('InvalidGitObject', `tag '${name}' is not signed`, { fix: FIX });
   // Otherwise an old, signed release could be pushed again as the newest one.
@@ -96,10 +88,6 @@ async function tagOf(clone: Clone, target: ResolvedRef) {
       fix: 'Sign a new tag under this name',
     });
   }
-  return {
-    type: 'tag',
-    id: target.tag,
-    name: `${name}@${target.tag}`,
-    reason: 'InvalidTagSignature',
-  } as const;
+  const id = target.tag;
+  return { type: 'tag', id, name: `${name}@${id}`, reason: 'InvalidTagSignature' } as const;
 }

@@ -25,7 +25,7 @@ import {
 } from '../../engine/render/helm/charts/repository.ts';
 import { type AccessOptions, type RunContext, Superseded } from '../../runtime/context.ts';
 import { type Outcome, waiting } from '../../runtime/outcome.ts';
-import { cannotRestore, type Refetch } from './restore.ts';
+import { cannotRestore } from './restore.ts';
 import { defineSource, type SourceServices } from './source.ts';
 import { refuseVerification } from './unverified.ts';
 import { checkRepositoryType } from './validate.ts';
@@ -72,31 +72,22 @@ export function helmCharts(services: SourceServices) {
         success,
       };
     },
-    { refetch: refetcher(planner, services) },
+    {
+      // A version can be republished with other content, so the archive's digest must match.
+      async refetch(helmChart, { revision, digest }, ctx) {
+        refuseVerification(helmChart.spec);
+        checkChartName(helmChart.spec);
+        const spec = { ...helmChart.spec, version: revision.replace(/\+.*/, '') };
+        const planned = await planner.plan({ ...helmChart, spec }, ctx);
+        if ('state' in planned) throw cannotRestore(planned.message);
+        const { chart } = await planned.plan.build();
+        const versioned = planned.plan.version === revision ? chart : withChartVersion(chart, revision);
+        const archive = await packChart(versioned, ctx.signal);
+        if ((await computeDigest(archive)) !== digest) throw cannotRestore('the chart has changed');
+        return store.putArchive(ctx.self, archive, { revision }, ctx.signal);
+      },
+    },
   );
-}
-
-/** A version can be republished with other content, so the archive's digest must match. */
-function refetcher(
-  planner: ChartPlanner,
-  { store }: SourceServices,
-): Refetch<HelmChart['spec'], HelmChart['status']> {
-  return async (helmChart, { revision, digest }, ctx) => {
-    refuseVerification(helmChart.spec);
-    checkChartName(helmChart.spec);
-    const planned = await planner.plan(
-      { ...helmChart, spec: { ...helmChart.spec, version: revision.replace(/\+.*/, '') } },
-      ctx,
-    );
-    if ('state' in planned) throw cannotRestore(planned.message);
-    const { chart } = await planned.plan.build();
-    const archive = await packChart(
-      planned.plan.version === revision ? chart : withChartVersion(chart, revision),
-      ctx.signal,
-    );
-    if ((await computeDigest(archive)) !== digest) throw cannotRestore('the chart has changed');
-    return store.putArchive(ctx.self, archive, { revision }, ctx.signal);
-  };
 }
 
 /** Flux's version suffix, which triggers an upgrade for a change that Chart.yaml doesn't show. */
@@ -143,11 +134,8 @@ class ChartPlanner {
     if (!repository) throw new Superseded();
     checkRepositoryType(repository);
     const context = registryContext(ctx, this.#services.mirrors);
-    const charts = openChartRepository(
-      repository,
-      context,
-      index && ((chart) => this.#versionsIn(index, chart)),
-    );
+    const versionsInIndex = index && ((chart: string) => this.#versionsIn(index, chart));
+    const charts = openChartRepository(repository, context, versionsInIndex);
     const plan = await planChartFromRepository(charts, spec, ctx.signal);
     const build = () => withFailureReason('ChartPullError', plan.build);
     return { plan: { ...plan, build }, sourceRevision: index?.revision };

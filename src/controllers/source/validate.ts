@@ -60,12 +60,9 @@ export function refuseBucket(): never {
 
 export function checkRepositoryType({ type, url }: HelmRepository['spec']): void {
   if ((type === 'oci') === url.startsWith('oci://')) return;
-  throw new Failure(
-    'URLInvalid',
-    `the URL ${sanitizedUrl(url)} doesn't go with the type ${type ?? 'default'}`,
-    {
-      fix: 'Set spec.type to oci for an oci:// URL, and for no other',
-      terminal: true,
-    },
-  );
+  const message = `the URL ${sanitizedUrl(url)} doesn't go with the type ${type ?? 'default'}`;
+  throw new Failure('URLInvalid', message, {
+    fix: 'Set spec.type to oci for an oci:// URL, and for no other',
+    terminal: true,
+  });
 }

@@ -20,11 +20,7 @@ export interface Token {
 }
 
 /** Splits a template into tokens, with comments dropped and trim markers applied. */
-export function tokenize(source: string): Token[] {
-  return new Lexer(source).tokens();
-}
-
-class Lexer {
+export class TemplateLexer {
   readonly #source: string;
   readonly #tokens: Token[] = [];
   #at = 0;

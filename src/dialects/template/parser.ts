@@ -2,7 +2,7 @@ import { Failure } from '../../base/failure.ts';
 import { truncateMiddle } from '../../base/text.ts';
 import { withDepthLimit } from '../budget.ts';
 import { lookUpTemplateFunction } from './functions.ts';
-import { type Token, tokenize } from './lexer.ts';
+import { TemplateLexer, type Token } from './lexer.ts';
 import { readCharacter, readNumber, readString } from './literals.ts';
 import type { TemplateFunction } from './signature.ts';
 import { templateError, type Value } from './values.ts';
@@ -61,7 +61,7 @@ const LITERAL_READERS: Partial<Record<Token['kind'], (literal: string) => Value>
 };
 
 export function parseTemplate(source: string): TemplateTree {
-  const parser = new TemplateParser(tokenize(source));
+  const parser = new TemplateParser(new TemplateLexer(source).tokens());
   try {
     return parser.tree();
   } catch (error) {

@@ -61,14 +61,8 @@ export function expandBraces(pattern: string): string[] {
         pending.push(text.slice(0, group.index) + choice + text.slice(group.index + group[0].length));
     // `pending` also holds partly expanded patterns, which are fewer than the final ones.
     if (expanded.length > MAX_BRACE_EXPANSIONS || pending.length > 2 * MAX_BRACE_EXPANSIONS) {
-      throw new Failure(
-        'LimitExceeded',
-        `a pattern offers more than ${MAX_BRACE_EXPANSIONS} choices in braces`,
-        {
-          fix: 'Use wildcards instead',
-          terminal: true,
-        },
-      );
+      const message = `a pattern offers more than ${MAX_BRACE_EXPANSIONS} choices in braces`;
+      throw new Failure('LimitExceeded', message, { fix: 'Use wildcards instead', terminal: true });
     }
   }
   return expanded;

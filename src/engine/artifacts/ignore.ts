@@ -65,13 +65,10 @@ function createMatchYielder(): () => Promise<void> | undefined {
   return () =>
     pace()?.then(() => {
       if (performance.now() < deadline) return;
-      throw new Failure(
-        'LimitExceeded',
-        `the ignore rules take more than ${MAX_MATCHING_MS / 1000}s to match`,
-        {
-          fix: 'Ignore whole folders, with fewer and shorter rules',
-        },
-      );
+      const message = `the ignore rules take more than ${MAX_MATCHING_MS / 1000}s to match`;
+      throw new Failure('LimitExceeded', message, {
+        fix: 'Ignore whole folders, with fewer and shorter rules',
+      });
     });
 }
 

@@ -101,13 +101,8 @@ export class MemoryTree implements FileTree {
 
 export function checkPathLength(path: string): void {
   if (path.length <= MAX_PATH_LENGTH) return;
-  throw new Failure(
-    'LimitExceeded',
-    `the path ${truncateMiddle(path, 80)} is longer than ${MAX_PATH_LENGTH} characters`,
-    {
-      fix: 'Shorten it',
-    },
-  );
+  const message = `the path ${truncateMiddle(path, 80)} is longer than ${MAX_PATH_LENGTH} characters`;
+  throw new Failure('LimitExceeded', message, { fix: 'Shorten it' });
 }
 
 function fileFolderConflict(path: string): Failure {

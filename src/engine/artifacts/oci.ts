@@ -64,22 +64,16 @@ async function highestTag(
   }
   if (best) return best.tag;
   const filtered = pattern ? ` that matches ${JSON.stringify(pattern)}` : '';
-  throw new Failure(
-    'NotFound',
-    `${repository.image.name} has no tag in ${JSON.stringify(semver)}${filtered}`,
-    {
-      fix: 'Push a tag such as 1.2.3 that is in the range, or change spec.ref',
-    },
-  );
+  const message = `${repository.image.name} has no tag in ${JSON.stringify(semver)}${filtered}`;
+  throw new Failure('NotFound', message, {
+    fix: 'Push a tag such as 1.2.3 that is in the range, or change spec.ref',
+  });
 }
 
 /** The repository that an OCIRepository's `spec.url` names. */
 export function imageOf(url: string): ImageName {
-  return inField(
-    ['spec', 'url'],
-    () => parseRepository(url.replace(/^oci:\/\//, '').replace(/\/$/, '')),
-    'URLInvalid',
-  );
+  const name = url.replace(/^oci:\/\//, '').replace(/\/$/, '');
+  return inField(['spec', 'url'], () => parseRepository(name), 'URLInvalid');
 }
 
 export async function pullLayer(

@@ -110,9 +110,8 @@ export class ArtifactStore {
     if (!artifact) return undefined;
     const path = pathOf(source, artifact.digest);
     const file = await stat(join(this.folder, path)).catch(() => undefined);
-    return file && file.size === artifact.size
-      ? { ...artifact, path, url: `${this.origin}/${path}` }
-      : undefined;
+    if (!file || file.size !== artifact.size) return undefined;
+    return { ...artifact, path, url: `${this.origin}/${path}` };
   }
 
   /** The value for status.url, which serves whichever archive is the newest. */

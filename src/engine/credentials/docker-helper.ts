@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import { KeyedMutex } from '../../base/concurrency.ts';
-import { errorCode, Failure } from '../../base/failure.ts';
+import { errorCode, Failure, unlessRejected } from '../../base/failure.ts';
 import { valueAt } from '../../base/json.ts';
 import { truncateMiddle } from '../../base/text.ts';
 import { runProgram } from '../../clients/exec/run.ts';
@@ -41,14 +41,12 @@ async function runHelper(program: string, registry: string, signal: AbortSignal)
     maxOutputBytes: 1024 * 1024,
     okCodes: [0, 1],
   });
-  const failed = (why: string) =>
-    new Failure(
-      'AuthenticationFailed',
-      `${program} gave no login for ${registry}: ${truncateMiddle(why.trim(), 500)}`,
-      {
-        fix: 'Check the identity that Fairlead runs with, and that it may read the registry',
-      },
-    );
+  const failed = (why: string) => {
+    const message = `${program} gave no login for ${registry}: ${truncateMiddle(why.trim(), 500)}`;
+    return new Failure('AuthenticationFailed', message, {
+      fix: 'Check the identity that Fairlead runs with, and that it may read the registry',
+    });
+  };
   if (code !== 0 && stdout.includes('credentials not found')) return undefined;
   if (code !== 0) throw failed(stderr || stdout.toString());
   const login = helperOutput.safeParse(parseDockerConfig(`the answer of ${program}`, stdout)).data;
@@ -63,9 +61,7 @@ export async function localDockerLogin(
   signal: AbortSignal,
 ): Promise<RegistryCredentials | undefined> {
   const file = join(process.env.DOCKER_CONFIG || join(homedir(), '.docker'), 'config.json');
-  const content = await readFile(file, { signal }).catch((error: unknown) => {
-    if (errorCode(error) !== 'ENOENT') throw error;
-  });
+  const content = await unlessRejected(readFile(file, { signal }), (error) => errorCode(error) === 'ENOENT');
   if (!content?.toString().trim()) return undefined;
   const config = parseDockerConfig(file, content);
   const helper = valueAt(config, 'credHelpers', target.registry) ?? valueAt(config, 'credsStore');

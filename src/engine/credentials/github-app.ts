@@ -33,21 +33,13 @@ export async function githubAppToken(
 
   const credentials = { authorization: `Bearer ${signJwt(app)}` };
   const headers = { accept: 'application/vnd.github+json' };
+  const request = { headers, credentials, connection, signal };
   const callApi: CallApi = (method, path) =>
-    httpRequest({
-      url: mirrors.rewrite(app.apiUrl + path),
-      method,
-      headers,
-      credentials,
-      connection,
-      signal,
-    });
+    httpRequest({ ...request, method, url: mirrors.rewrite(app.apiUrl + path) });
   try {
     const installation = app.installationId ?? (await findInstallation(app, callApi));
-    const response = parseResponse(
-      await callApi('POST', `/app/installations/${installation}/access_tokens`),
-      tokenResponse,
-    );
+    const answer = await callApi('POST', `/app/installations/${installation}/access_tokens`);
+    const response = parseResponse(answer, tokenResponse);
     tokens.set(identity, response);
     return { token: response.token, identity };
   } catch (error) {

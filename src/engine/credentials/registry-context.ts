@@ -25,14 +25,11 @@ export function registryContext(
     },
     requireCloudIdentityAccess() {
       if (mayUseCloudIdentity(ctx.tenancy, namespace)) return;
-      throw new Failure(
-        'AccessDenied',
-        `the namespace ${namespace} may not use Fairlead's own cloud identity`,
-        {
-          fix: 'Use a pull Secret with provider generic, or keep this object in one of --admin-namespaces',
-          terminal: true,
-        },
-      );
+      const message = `the namespace ${namespace} may not use Fairlead's own cloud identity`;
+      throw new Failure('AccessDenied', message, {
+        fix: 'Use a pull Secret with provider generic, or keep this object in one of --admin-namespaces',
+        terminal: true,
+      });
     },
   };
 }

@@ -61,13 +61,8 @@ export async function openRepository(
   const login = await (provider === 'generic' || spec.secretRef
     ? secretLogin(image, spec, context)
     : cloudLogin(provider, image, spec, context));
-  return new RegistryRepository(image, {
-    ...login,
-    connection,
-    insecure,
-    timeoutMs,
-    mirrors: context.mirrors,
-  });
+  const { mirrors } = context;
+  return new RegistryRepository(image, { ...login, connection, insecure, timeoutMs, mirrors });
 }
 
 /** For commands that a user runs. As in `chooseLogin`, a mirror with no login of its own gets the registry's. */
@@ -145,14 +140,11 @@ async function cloudLogin(
   const inCloud = ({ registry }: RepositoryName) => hosts.test(registry);
   const target = [resolveMirror(image, context.mirrors), image].find(inCloud);
   if (!target) {
-    throw new Failure(
-      'AuthenticationFailed',
-      `${image.registry} is not a registry of the provider ${provider}`,
-      {
-        fix: `Use a host like ${example}, or set spec.provider to generic`,
-        terminal: true,
-      },
-    );
+    const message = `${image.registry} is not a registry of the provider ${provider}`;
+    throw new Failure('AuthenticationFailed', message, {
+      fix: `Use a host like ${example}, or set spec.provider to generic`,
+      terminal: true,
+    });
   }
   const credentials = await credentialsFromHelper(helper, target.registry, context.signal);
   return {

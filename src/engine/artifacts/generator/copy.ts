@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { asFailure, Failure } from '../../../base/failure.ts';
-import { type FileTree, filesIn } from '../../../base/file-tree.ts';
+import { type FileTree, filesIn, namesIn } from '../../../base/file-tree.ts';
 import { isRecord } from '../../../base/json.ts';
 import { confinePath } from '../../../base/paths.ts';
 import { parseYamlDocuments, stringifyYaml } from '../../../dialects/yaml.ts';
@@ -9,7 +9,7 @@ import { unpackTarGz } from '../archive.ts';
 import { expandBraces, hasWildcards, nameMatcher, pathMatcher } from '../glob.ts';
 import { filterTree, ignoreMatcher } from '../ignore.ts';
 import { copyTree, joinPath, MemoryTree, memoryFile } from '../memory-tree.ts';
-import { type GeneratorOutput, namesIn, resolveSourceAlias, type SourceTrees } from './outputs.ts';
+import { type GeneratorOutput, resolveSourceAlias, type SourceTrees } from './outputs.ts';
 
 const TARBALL = /\.(?:tar\.gz|tgz)$/i;
 

@@ -1,6 +1,6 @@
 import type { ArtifactGenerator } from '../../../api/artifact-generator.ts';
 import { Failure } from '../../../base/failure.ts';
-import type { FileTree } from '../../../base/file-tree.ts';
+import { type FileTree, namesIn } from '../../../base/file-tree.ts';
 import { isDnsSubdomain } from '../../../base/objects.ts';
 import { confinePath } from '../../../base/paths.ts';
 import { compileRegex, quoteRegex } from '../../../dialects/regex.ts';
@@ -98,11 +98,6 @@ function matchingFolders(tree: FileTree, pattern: string): string[][] {
     });
   }
   return found.filter(({ path }) => tree.entry(path)?.type === 'directory').map(({ values }) => values);
-}
-
-export function namesIn(tree: FileTree, folder: string): readonly string[] {
-  const entry = tree.entry(folder);
-  return entry?.type === 'directory' ? entry.children : [];
 }
 
 /** Names and labels take the captured values in lower case; paths take them as they are. */

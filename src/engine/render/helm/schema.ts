@@ -1,5 +1,5 @@
 /** Rejects external references in values.schema.json, which Helm would load from disk or the network. */
-import { Failure } from '../../../base/failure.ts';
+import { Failure, unlessThrows } from '../../../base/failure.ts';
 import { isRecord } from '../../../base/json.ts';
 import { checkJsonValueLimit } from '../../../base/json-size.ts';
 import { truncateMiddle } from '../../../base/text.ts';
@@ -26,12 +26,8 @@ export function checkValuesSchemas(chart: Chart): void {
 }
 
 function problemIn(text: string): string | undefined {
-  let schema: unknown;
-  try {
-    schema = JSON.parse(text);
-  } catch {
-    return 'is not JSON';
-  }
+  const schema = unlessThrows((): unknown => JSON.parse(text));
+  if (schema === undefined) return 'is not JSON';
   const references: string[] = [];
   const bundled = new Set<string>();
   // The list grows as it is read.

@@ -100,13 +100,10 @@ export class NetworkRemoteFetcher implements RemoteFetcher {
       const [id, peeled] = [refs.get(name), refs.get(`${name}^{}`)];
       if (id) return { ref: name === 'HEAD' ? undefined : name, commit: peeled ?? id, tag: peeled && id };
     }
-    throw new Failure(
-      'GitOperationFailed',
-      `${parseGitUrl(url).url} has no branch or tag ${JSON.stringify(ref)}`,
-      {
-        fix: 'Set ?ref= to a branch, a tag or a whole commit hash',
-      },
-    );
+    const message = `${parseGitUrl(url).url} has no branch or tag ${JSON.stringify(ref)}`;
+    throw new Failure('GitOperationFailed', message, {
+      fix: 'Set ?ref= to a branch, a tag or a whole commit hash',
+    });
   }
 }
 
@@ -123,11 +120,8 @@ function listingOf(items: readonly TreeItem[]): RemoteCommitFiles {
       folders.set(parentOf(path), names.add(path.slice(path.lastIndexOf('/') + 1)));
     }
   }
-  return {
-    files,
-    folders,
-    submodules: items.filter(({ type }) => type === 'submodule').map(({ path }) => path),
-  };
+  const submodules = items.filter(({ type }) => type === 'submodule').map(({ path }) => path);
+  return { files, folders, submodules };
 }
 
 function entryIn(

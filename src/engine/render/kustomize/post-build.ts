@@ -84,12 +84,8 @@ export function substituteInto(
     const problem = result
       ? 'substitution leaves no apiVersion, kind, name or namespace that is a string'
       : error.message;
-    throw new SubstitutionFailure(
-      object,
-      problem,
-      error.fix,
-      error instanceof UnsetVariable ? error.variable : undefined,
-    );
+    const variable = error instanceof UnsetVariable ? error.variable : undefined;
+    throw new SubstitutionFailure(object, problem, error.fix, variable);
   }
 }
 

@@ -24,9 +24,8 @@ export class RemoteLoader {
 
   async file(url: string): Promise<Buffer> {
     this.unpinned = true;
-    return (
-      (await this.#once(this.#files, url, (remotes) => remotes.file(url, this.#signal))) ?? Buffer.alloc(0)
-    );
+    const bytes = await this.#once(this.#files, url, (remotes) => remotes.file(url, this.#signal));
+    return bytes ?? Buffer.alloc(0);
   }
 
   /** What an entry of `resources` holds, or `undefined` if it names a repository. */

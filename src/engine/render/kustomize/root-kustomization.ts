@@ -59,15 +59,13 @@ function merge(
   spec: BuildSpec,
   folder: TreeLocation,
 ): Record<string, unknown> {
+  const patches = (spec.patches ?? []).map(({ patch, target }) => ({ patch, target }));
   return {
     ...fields,
     namespace: spec.targetNamespace || fields.namespace,
     namePrefix: spec.namePrefix || fields.namePrefix,
     nameSuffix: spec.nameSuffix || fields.nameSuffix,
-    patches: append(
-      fields.patches,
-      (spec.patches ?? []).map(({ patch, target }) => ({ patch, target })),
-    ),
+    patches: append(fields.patches, patches),
     components: append(fields.components, componentsOf(spec, folder)),
     images: mergeImages(fields.images ?? [], spec.images ?? []),
     buildMetadata: spec.buildMetadata?.length ? spec.buildMetadata : fields.buildMetadata,

@@ -1,4 +1,4 @@
-import type { FileTree, TreeEntry } from '../../../base/file-tree.ts';
+import { type FileTree, namesIn, type TreeEntry } from '../../../base/file-tree.ts';
 import { joinPath } from '../../artifacts/memory-tree.ts';
 
 /** Every lookup that a build made in its source, with its result, in order. */
@@ -16,9 +16,7 @@ function summary(entry: TreeEntry | undefined): string {
 
 /** The children that a generated kustomization depends on. A README, for example, is not one. */
 function manifestsAndFolders(tree: FileTree, folder: string): string[] {
-  const entry = tree.entry(folder);
-  if (entry?.type !== 'directory') return [];
-  return entry.children.filter(
+  return namesIn(tree, folder).filter(
     (name) => /\.ya?ml$/.test(name) || tree.entry(joinPath(folder, name))?.type === 'directory',
   );
 }

@@ -240,11 +240,8 @@ function fileAt(location: TreeLocation, holds: StagedFile['holds']): StagedFile 
   if (entry.type !== 'file') {
     throw new BuildFailure(`${describeLocation(location)} is a folder`, { fix: 'Name a file' });
   }
-  return {
-    content: { digest: entry.digest, size: entry.size, read: () => tree.read(path) },
-    holds,
-    origin: location,
-  };
+  const content = { digest: entry.digest, size: entry.size, read: () => tree.read(path) };
+  return { content, holds, origin: location };
 }
 
 function missing(location: TreeLocation): BuildFailure {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { HelmChart } from '../../../../api/helm-chart.ts';
 import { Failure } from '../../../../base/failure.ts';
-import { type FileTree, filesIn } from '../../../../base/file-tree.ts';
+import { type FileTree, filesIn, namesIn } from '../../../../base/file-tree.ts';
 import { isRecord } from '../../../../base/json.ts';
 import { compareVersions, parseRange, parseVersion } from '../../../../dialects/semver.ts';
 import { parseYaml, stringifyYaml } from '../../../../dialects/yaml.ts';
@@ -87,8 +87,7 @@ export class ChartReader {
 
   /** An unpacked archive, which holds the chart at its root or in its one folder. */
   readUnpacked(tree: FileTree, depth = 0): Promise<Chart> {
-    const root = tree.entry('');
-    const folders = ['', ...(root?.type === 'directory' ? root.children : [])];
+    const folders = ['', ...namesIn(tree, '')];
     const folder = folders.find((name) => tree.entry(joinPath(name, 'Chart.yaml'))) ?? '';
     return this.readFolder(tree, folder, () => false, depth);
   }

@@ -100,10 +100,8 @@ async function downloadListedImage(
 ) {
   const [, folder = '', chart = '', tag] = /^(.*)\/([^/:]+)(?::([^/]+))?$/.exec(url) ?? [];
   const { timeout, passCredentials, secretRef } = spec;
-  const registry = registryRepository(
-    { url: folder, timeout, ...(passCredentials && { secretRef }) },
-    context,
-  );
+  const registrySpec = { url: folder, timeout, ...(passCredentials && { secretRef }) };
+  const registry = registryRepository(registrySpec, context);
   return (await registry.find(chart, tag?.replaceAll('_', '+') ?? entry.version)).download();
 }
 

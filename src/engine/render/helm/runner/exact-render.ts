@@ -5,6 +5,7 @@
 import { z } from 'zod';
 import { isRecord } from '../../../../base/json.ts';
 import { formatRef, type KubeObject, refOf } from '../../../../base/objects.ts';
+import { compareText } from '../../../../base/text.ts';
 import { YamlBatchParser } from '../../../../dialects/yaml.ts';
 import { type Chart, withChartFile } from '../charts/chart.ts';
 import { parseManifest } from '../manifest.ts';
@@ -62,7 +63,7 @@ function documentsIn(manifest: string): RenderedDocument[] {
 async function objectsOf(documents: RenderedDocument[]): Promise<KubeObject[]> {
   const objects: KubeObject[] = [];
   const parser = new YamlBatchParser();
-  const inOrder = documents.sort((a, b) => Number(a.path > b.path) - Number(a.path < b.path));
+  const inOrder = documents.sort((a, b) => compareText(a.path, b.path));
   for (const { path, manifest } of inOrder) {
     for (const object of await parseManifest(manifest, parser)) {
       object.metadata.annotations = { ...object.metadata.annotations, [FILE_ANNOTATION]: path };

@@ -85,10 +85,8 @@ async function forward(
   response.once('close', () => answer.body.on('error', () => {}).destroy());
   if (transform && answer.statusCode === 200) {
     response.writeHead(200, JSON_TYPE).flushHeaders();
-    return pipeline(
-      watch ? transformedEvents(answer, transform) : transformedList(answer, transform),
-      response,
-    );
+    const body = watch ? transformedEvents(answer, transform) : transformedList(answer, transform);
+    return pipeline(body, response);
   }
   response.writeHead(answer.statusCode, pick(answer.headers, RESPONSE_HEADERS));
   if (watch) response.flushHeaders();

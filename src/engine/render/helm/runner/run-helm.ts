@@ -57,13 +57,12 @@ export function runHelm(command: HelmCommand): Promise<void> {
     const answer = async (channel: Duplex) => {
       try {
         const rewritten = await receiveManifest(channel, abort);
-        const objects = await exactObjects(rewritten, { ...command, signal }, rendering).catch(
-          (error: unknown) => {
-            // Helm accepts YAML that our parser rejects. Its rewritten output is standard YAML, so use that.
-            if (error instanceof YamlFailure) return parseManifest(rewritten);
-            throw error;
-          },
-        );
+        const exact = exactObjects(rewritten, { ...command, signal }, rendering);
+        const objects = await exact.catch((error: unknown) => {
+          // Helm accepts YAML that our parser rejects. Its rewritten output is standard YAML, so use that.
+          if (error instanceof YamlFailure) return parseManifest(rewritten);
+          throw error;
+        });
         channel.end(await writeManifest(await rendering.postRender(objects)));
       } catch (error) {
         failure = error;
@@ -117,9 +116,8 @@ function ignoreHelmError(error: unknown): undefined {
 function render(command: HelmCommand, inputs: ChartAndValues, times: number): Promise<string> {
   const limits = { maxOutputBytes: times * MAX_MANIFEST_MIB * 2 ** 20, tooMuchOutput: tooLarge };
   return execHelm({ ...command, timeoutMs: RENDER_TIMEOUT_MS }, inputs, limits).catch((error: unknown) => {
-    throw error instanceof Failure && error.reason === 'Timeout' && !command.signal.aborted
-      ? tooSlow()
-      : error;
+    const timedOut = error instanceof Failure && error.reason === 'Timeout' && !command.signal.aborted;
+    throw timedOut ? tooSlow() : error;
   });
 }
 

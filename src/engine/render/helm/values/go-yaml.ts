@@ -73,12 +73,8 @@ function flowText(text: string, indent: number, column: number): string {
   if (text.includes('\n') || UNPRINTABLE.test(text) || readsAsOtherType(text))
     return `"${fold([...text].map(escaped), indent, column + 1, true)}"`;
   if (!INDICATOR.test(text) && !/^ | $/.test(text)) return fold([...text], indent, column, false);
-  return `'${fold(
-    [...text].map((one) => one.replace("'", "''")),
-    indent,
-    column + 1,
-    false,
-  )}'`;
+  const characters = [...text].map((one) => one.replace("'", "''"));
+  return `'${fold(characters, indent, column + 1, false)}'`;
 }
 
 function readsAsOtherType(text: string): boolean {
