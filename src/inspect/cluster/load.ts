@@ -7,7 +7,7 @@ import { mapLimited } from '../../base/concurrency.ts';
 import { isDnsLabel, type KubeObject, type ObjectType } from '../../base/objects.ts';
 import { shortList } from '../../base/text.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
-import { UnknownKindError, unlessForbidden } from '../../clients/kube/errors.ts';
+import { unlessForbidden, unlessUnknownKind } from '../../clients/kube/errors.ts';
 import { Informer } from '../../clients/kube/informer.ts';
 import { generatedChartOf, knownReferencesOf, ownerOf } from '../references.ts';
 import { ClusterSnapshot, type ListCoverage, type ListScope, scopeKey } from './snapshot.ts';
@@ -49,11 +49,12 @@ type Lister = (type: ListedType, namespace: string | undefined) => Promise<KubeO
 
 /** Reads with the user's permissions. A forbidden list is recorded in `coverage` and is not an error. */
 export async function loadSnapshot(kube: KubeClient, request: SnapshotRequest): Promise<ClusterSnapshot> {
-  const { objects, coverage } = await load(request, (type, namespace) =>
-    kube
-      .list(type, { namespace, labelSelector: request.labelSelector })
-      .then((listed) => listed.map(trim), orUninstalled),
-  );
+  const { objects, coverage } = await load(request, async (type, namespace) => {
+    const listed = await unlessUnknownKind(
+      kube.list(type, { namespace, labelSelector: request.labelSelector }),
+    );
+    return listed?.map(trim) ?? 'uninstalled';
+  });
   return new ClusterSnapshot(objects, coverage);
 }
 
@@ -107,20 +108,19 @@ export async function watchSnapshot(
 
 async function load(request: SnapshotRequest, lister: Lister) {
   const { types = [...pipelineTypes, ...workloadTypes], namespaces, everywhere, follow } = request;
-  const coverage = { read: [] as ListScope[], forbidden: [] as ListScope[], uninstalled: new Set<string>() };
-  const attempted = new Set<string>();
-  const listedEverywhere = new Set<string>();
+  const attempted = new Map<string, ListScope>();
+  const read = new Map<string, ListScope>();
+  const uninstalled = new Set<string>();
 
   const listOnce = async ({ kind, namespace }: ListScope): Promise<KubeObject[]> => {
     const type = types.find((it) => it.kind === kind);
     const scope = { kind, namespace: type?.namespaced ? namespace : undefined };
-    if (!type || listedEverywhere.has(kind) || attempted.has(scopeKey(scope))) return [];
-    attempted.add(scopeKey(scope));
+    if (!type || read.has(scopeKey({ kind })) || attempted.has(scopeKey(scope))) return [];
+    attempted.set(scopeKey(scope), scope);
     const listed = await unlessForbidden(lister(type, scope.namespace));
-    coverage[listed ? 'read' : 'forbidden'].push(scope);
-    if (listed && !scope.namespace) listedEverywhere.add(kind);
+    if (listed) read.set(scopeKey(scope), scope);
     if (listed !== 'uninstalled') return listed ?? [];
-    coverage.uninstalled.add(kind);
+    uninstalled.add(kind);
     return [];
   };
   const list = async (scopes: readonly ListScope[]) =>
@@ -134,7 +134,9 @@ async function load(request: SnapshotRequest, lister: Lister) {
     found = await list(found.flatMap(scopesUsedBy));
     objects = objects.concat(found);
   }
-  return { objects, coverage };
+  // In the order of the requests, since responses arrive in any order.
+  const forbidden = [...attempted.values()].filter((scope) => !read.has(scopeKey(scope)));
+  return { objects, coverage: { read: [...read.values()], forbidden, uninstalled } };
 }
 
 /** Sentences that say which kinds the user may not list, and where. */
@@ -148,11 +150,6 @@ export function describeForbidden({ forbidden }: Pick<ListCoverage, 'forbidden'>
     const where = namespaces.length > 0 ? `in ${shortList(namespaces)}` : 'across the cluster';
     return `you may not list ${group[0].listed} ${where}`;
   });
-}
-
-function orUninstalled(error: unknown): 'uninstalled' {
-  if (error instanceof UnknownKindError) return 'uninstalled';
-  throw error;
 }
 
 function scopesUsedBy(object: KubeObject): ListScope[] {
