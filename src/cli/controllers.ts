@@ -53,10 +53,7 @@ function sharedServices(host: ControllerHost) {
   };
 }
 
-const controllers = { source, kustomize, helm, image, argocd, notification } satisfies Record<
-  ControllerName,
-  unknown
->;
+const controllers = { source, kustomize, helm, image, argocd, notification };
 
 export function loopDefinitions(host: ControllerHost): LoopDefinition[] {
   const services = sharedServices(host);

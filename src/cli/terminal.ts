@@ -33,17 +33,14 @@ export async function interruptible<T>(task: (signal: AbortSignal) => Promise<T>
   }
 }
 
-/** JSON that also escapes the control characters that `JSON.stringify` leaves raw. */
-export function printableJson(value: unknown, indent = 2): string {
-  return stringifyJson(value, indent).replace(/[\u007f-\u009f\p{Bidi_Control}\p{Zl}\p{Zp}]/gu, unicodeEscape);
-}
-
 export function printLines(lines: readonly string[]): void {
   if (lines.length > 0) process.stdout.write(`${lines.join('\n')}\n`);
 }
 
+/** Also escapes the control characters that `JSON.stringify` leaves raw. */
 export function printJson(value: unknown, indent = 2): void {
-  printLines([printableJson(value, indent)]);
+  const json = stringifyJson(value, indent);
+  printLines([json.replace(/[\u007f-\u009f\p{Bidi_Control}\p{Zl}\p{Zp}]/gu, unicodeEscape)]);
 }
 
 /** Notes go to stderr, so that a pipe gets only the result. */

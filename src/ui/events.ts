@@ -9,6 +9,7 @@ import { splitSuggestedGrant } from '../runtime/access/access-denied.ts';
 import type { Detail, DetailEvent } from './protocol.ts';
 import { dispatchChange } from './throttle.ts';
 
+const EVENT = { apiVersion: 'v1', kind: 'Event' };
 const MAX_EVENTS = 50;
 
 const optionalText = z.string().optional().catch(undefined);
@@ -43,11 +44,7 @@ export class LiveEvents extends EventTarget {
       this.#isLoaded = true;
       this.#report(undefined);
     };
-    this.#informer = new Informer(
-      this.#kube,
-      { apiVersion: 'v1', kind: 'Event' },
-      { namespace, fieldSelector, onOutage },
-    );
+    this.#informer = new Informer(this.#kube, EVENT, { namespace, fieldSelector, onOutage });
     this.#informer.subscribe(loaded);
     this.#informer.synced().then(loaded, onOutage);
   }

@@ -60,12 +60,10 @@ function ownFacts(object: KubeObject): Detail['facts'] {
 
 function workloadFacts(object: KubeObject): Detail['facts'] {
   const wanted = valueAt(object, 'spec', 'replicas');
+  const ready = valueAt(object, 'status', 'readyReplicas') ?? 0;
   return [
     ['Runs', imagesRunBy(object).join('\n')],
-    [
-      'Replicas',
-      wanted === undefined ? '' : `${valueAt(object, 'status', 'readyReplicas') ?? 0} of ${wanted} ready`,
-    ],
+    ['Replicas', wanted === undefined ? '' : `${ready} of ${wanted} ready`],
   ];
 }
 

@@ -25,10 +25,8 @@ export async function* throttledChanges(
     isDue = false;
     const started = performance.now();
     yield;
-    await sleep(
-      Math.min(Math.max((performance.now() - started) * PAUSE_FACTOR, PAUSE_MS.min), PAUSE_MS.max),
-      signal,
-    );
+    const pauseMs = (performance.now() - started) * PAUSE_FACTOR;
+    await sleep(Math.min(Math.max(pauseMs, PAUSE_MS.min), PAUSE_MS.max), signal);
   }
 }
 

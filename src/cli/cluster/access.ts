@@ -42,10 +42,8 @@ export async function runAccess(flags: AccessFlags): Promise<void> {
       });
     const lines = format(report);
     printLines(lines);
-    if (lines.length === 0)
-      printNote(
-        `nothing is shared, used or refused across namespaces${flags.allNamespaces ? '' : ` for ${namespace}`}`,
-      );
+    const where = flags.allNamespaces ? '' : ` for ${namespace}`;
+    if (lines.length === 0) printNote(`nothing is shared, used or refused across namespaces${where}`);
     if (report.references.some(({ state }) => state === 'ungranted'))
       printNote(
         'a reference with no Grant works only while cross-namespace references are enabled, or from an admin namespace. Add --multi-tenant to see what disabling them would refuse',

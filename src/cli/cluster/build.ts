@@ -15,7 +15,6 @@ import {
 } from '../../inspect/checkout/diff/definition.ts';
 import { maskSecrets } from '../../inspect/checkout/diff/mask.ts';
 import { renderOwners } from '../../inspect/checkout/diff/render.ts';
-import type { RenderedOwner } from '../../inspect/checkout/diff/rendered-owner.ts';
 import { type FolderFlags, openFolders } from '../../inspect/checkout/diff/workspace.ts';
 import {
   clusterLookup,
@@ -37,12 +36,6 @@ export interface BuildFlags extends SessionFlags, MirrorFlags, FolderFlags {
   recursive?: boolean;
   dryRun?: boolean;
   showSecrets?: boolean;
-}
-
-export interface LocalBuildResult {
-  all: RenderedOwner[];
-  secrets: ReadonlySet<string>;
-  notes: string[];
 }
 
 interface LocalBuildContext {
@@ -95,14 +88,10 @@ async function usesCluster(flags: BuildFlags): Promise<boolean> {
 }
 
 /** Validates the arguments immediately, before any request to a cluster. */
-export function builderFor(
-  words: string[],
-  verb: string,
-  flags: BuildFlags,
-): (context: LocalBuildContext) => Promise<LocalBuildResult> {
+export function builderFor(words: string[], verb: string, flags: BuildFlags) {
   const { kind, name } = parseOneObject(words, verb, (it) => it === Kustomization || it === HelmRelease);
   const mirrors = new Mirrors(flags.mirror);
-  return ({ kube, namespace, signal }) => {
+  return ({ kube, namespace, signal }: LocalBuildContext) => {
     const wanted = { kind, name, namespace, anyNamespace: !flags.namespace, entryPoint: flags.entryPoint };
     const options = { lookup: kube ? clusterLookup(kube) : noCluster, mirrors, signal };
     return LocalReader.with(options, (reader) =>
@@ -119,7 +108,7 @@ async function build(
   flags: BuildFlags,
   kube: KubeClient | undefined,
   reader: LocalReader,
-): Promise<LocalBuildResult> {
+) {
   const file = flags.file ?? flags.kustomizationFile;
   const given = file === undefined ? undefined : await definitionInFile(file, wanted);
   const live = given || !kube ? undefined : await reader.lookup(refTo(wanted.kind, wanted));
@@ -132,9 +121,6 @@ async function build(
       `the spec of ${formatRef(refOf(live))} is the cluster's. To try another, give its manifest with --file`,
     );
   const all = await renderOwners(definition, workspace, flags.recursive === true);
-  return {
-    all,
-    secrets: reader.secrets,
-    notes: [...workspace.notes].map((text) => describeError(text, reader.secrets)),
-  };
+  const notes = [...workspace.notes].map((text) => describeError(text, reader.secrets));
+  return { all, secrets: reader.secrets, notes };
 }

@@ -90,9 +90,7 @@ export function ago(time: string | undefined): string {
 
 export function describeCrossNamespaceAccess(access: CrossNamespaceAccess): StyledText {
   if (access.state === 'refused') return { text: 'refused', style: 'red' };
-  if (access.state !== 'allowed') {
-    const text = access.state === 'unknown' ? 'a Grant that you may not read, or none' : 'no Grant';
-    return { text, style: 'yellow' };
-  }
+  if (access.state === 'unknown') return { text: 'a Grant that you may not read, or none', style: 'yellow' };
+  if (access.state !== 'allowed') return { text: 'no Grant', style: 'yellow' };
   return { text: access.by === 'Grant' ? `Grant ${access.grants.join(', ')}` : access.by, style: 'green' };
 }

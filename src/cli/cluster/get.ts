@@ -85,12 +85,8 @@ export async function runGet(words: string[], flags: GetFlags): Promise<void> {
       return printJson({ items: objects.map(summarize), forbidden: snapshot.coverage.forbidden });
     printLines(tables(objects, selection.types.length > 1, flags));
     printCoverageGaps(snapshot.coverage);
-    if (objects.length === 0)
-      printNote(
-        everywhere
-          ? 'found nothing'
-          : `found nothing in ${session.namespace}. Add -A to look in all namespaces`,
-      );
+    const where = everywhere ? '' : ` in ${session.namespace}. Add -A to look in all namespaces`;
+    if (objects.length === 0) printNote(`found nothing${where}`);
     hintAtTrace(objects);
   });
 }
@@ -135,11 +131,8 @@ function requireFound(
     throw listForbidden(coverage, `found no ${JSON.stringify(missing)}, but `);
   const [type, ...others] = types;
   if (type && others.length === 0) throw notFound({ kind: type.kind, namespace, name: missing });
-  throw new Failure(
-    'NotFound',
-    `nothing is named ${JSON.stringify(missing)}${namespace ? ` in ${namespace}` : ''}`,
-    { fix: 'Check the name and the namespace' },
-  );
+  const message = `nothing is named ${JSON.stringify(missing)}${namespace ? ` in ${namespace}` : ''}`;
+  throw new Failure('NotFound', message, { fix: 'Check the name and the namespace' });
 }
 
 function tables(objects: readonly KubeObject[], withKind: boolean, flags: GetFlags): string[] {

@@ -1,10 +1,11 @@
 import { mapLimited } from '../../base/concurrency.ts';
 import { usageError } from '../../base/failure.ts';
 import { Mirrors } from '../../base/mirrors.ts';
-import { groupOf, type KubeObject, type ObjectType } from '../../base/objects.ts';
+import { groupOf, type KubeObject } from '../../base/objects.ts';
 import { closestMatch } from '../../base/text.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
 import { ObjectGraph } from '../../inspect/cluster/graph.ts';
+import type { ListedType } from '../../inspect/cluster/load.ts';
 import { findPushMessage, loadForTrace } from '../../inspect/cluster/trace/load.ts';
 import { traceObject } from '../../inspect/cluster/trace/trace.ts';
 import { clusterLookup, LocalReader } from '../../inspect/local-reader.ts';
@@ -83,11 +84,7 @@ async function objectsNamed(
 }
 
 /** Resolves `deploy`, `Deployment` or `certificates.cert-manager.io`, as kubectl does. */
-async function servedType(
-  word: string,
-  kube: KubeClient,
-  apiVersion: string | undefined,
-): Promise<ObjectType & { namespaced: boolean }> {
+async function servedType(word: string, kube: KubeClient, apiVersion?: string): Promise<ListedType> {
   const [name = '', group = apiVersion && groupOf(apiVersion)] = word.toLowerCase().split(/\.(.*)/s, 2);
   const known: string[] = [];
   // The common groups first, since any other may be down and fail the whole discovery.

@@ -42,14 +42,11 @@ export const runCommand = new Command('run').description('Run the controller');
 
 for (const name of [...flagsWithoutEffect, 'feature-gates']) {
   const option = new Option(`--${name} [value]`).hideHelp();
-  runCommand
-    .addOption(name === 'feature-gates' ? option.argParser(parseFeatureGates) : option)
-    .on(`option:${name}`, () => {
-      runCommand.setOptionValue(
-        'withoutEffect',
-        collectRepeated(`--${name}`, runCommand.getOptionValue('withoutEffect')),
-      );
-    });
+  runCommand.addOption(name === 'feature-gates' ? option.argParser(parseFeatureGates) : option);
+  runCommand.on(`option:${name}`, () => {
+    const earlier = runCommand.getOptionValue('withoutEffect');
+    runCommand.setOptionValue('withoutEffect', collectRepeated(`--${name}`, earlier));
+  });
 }
 
 withMirrorFlag(withClusterFlags(runCommand.optionsGroup('Connections:')));

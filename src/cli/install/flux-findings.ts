@@ -52,12 +52,8 @@ export function fluxFindings(
 ): Failure[] {
   const { flags } = instance;
   const conflicting = deployments.filter((one) => overlapsInstance(one, instance, objects));
-  const lockdown = flags.ignoreFluxLockdown
-    ? undefined
-    : lockdownFailure(
-        deployments.filter((one) => isFluxItself(one)),
-        tenancySettings(flags),
-      );
+  const flux = deployments.filter((one) => isFluxItself(one));
+  const lockdown = flags.ignoreFluxLockdown ? undefined : lockdownFailure(flux, tenancySettings(flags));
   return [
     ...deployments
       .filter((one) => runsImage(one, /(?:^|\/)flux-operator(?:$|[:@])/) && isRunning(one))

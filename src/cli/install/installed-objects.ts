@@ -26,14 +26,8 @@ const types = [
   [RBAC_API_VERSION, 'ClusterRole'],
 ] as const;
 
-interface InstalledObjects {
-  objects: ObjectRef[];
-  /** Set if there may be more objects that the user is forbidden to list. */
-  listFailure: Failure | undefined;
-  hasDeployment: boolean;
-}
-
-export async function findInstalled(kube: KubeClient, instance: InstanceName): Promise<InstalledObjects> {
+/** `listFailure` is set if there may be more objects that the user is forbidden to list. */
+export async function findInstalled(kube: KubeClient, instance: InstanceName) {
   const { name, namespace } = instance;
   const labelSelector = selectorOf(instanceLabels(instance));
   const deployment = await kube.get({ apiVersion: 'apps/v1', kind: 'Deployment', name, namespace });

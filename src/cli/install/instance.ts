@@ -109,12 +109,7 @@ export function instanceLabels({ name, namespace }: InstanceName): Record<string
   };
 }
 
-export function withInstanceLabels(instance: InstanceName, { metadata, ...object }: KubeObject): KubeObject {
-  const { apiVersion, kind, ...fields } = object;
-  return {
-    apiVersion,
-    kind,
-    metadata: { ...metadata, labels: { ...instanceLabels(instance), ...metadata.labels } },
-    ...fields,
-  };
+export function withInstanceLabels(instance: InstanceName, object: KubeObject): KubeObject {
+  const labels = { ...instanceLabels(instance), ...object.metadata.labels };
+  return { ...object, metadata: { ...object.metadata, labels } };
 }

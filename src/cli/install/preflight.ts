@@ -17,19 +17,10 @@ import { fluxFindings } from './flux-findings.ts';
 import type { Instance } from './instance.ts';
 import { rootFindings } from './root-findings.ts';
 
-export interface PreflightResult {
-  findings: Failure[];
-  /** The names of CRDs that Flux or Argo CD installed. They stay unchanged, so the user can go back. */
-  foreignCrds: ReadonlySet<string>;
-}
-
 /** Reads the cluster, and changes nothing. */
-export async function preflight(
-  kube: KubeClient,
-  instance: Instance,
-  manifests: readonly KubeObject[],
-): Promise<PreflightResult> {
+export async function preflight(kube: KubeClient, instance: Instance, manifests: readonly KubeObject[]) {
   const findings: Failure[] = [];
+  /** The names of CRDs that Flux or Argo CD installed. They stay unchanged, so the user can go back. */
   const foreignCrds = new Set<string>();
   const objects: KubeObject[] = [];
   const unchecked: string[] = [];

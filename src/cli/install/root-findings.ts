@@ -20,9 +20,8 @@ export function rootFindings(manifests: readonly KubeObject[], existing: readonl
   return manifests.flatMap((desired) => {
     const label = formatRef(refOf(desired));
     const live = byLabel.get(label);
-    const changed = live
-      ? pruneRelevantFields.filter((field) => settingOf(live, field) !== settingOf(desired, field))
-      : [];
+    if (!live) return [];
+    const changed = pruneRelevantFields.filter((it) => settingOf(live, it) !== settingOf(desired, it));
     if (changed.length === 0) return [];
     // No values, since a URL may hold a password.
     const names = changed.map((field) => `spec.${field.join('.')}`).join(', ');

@@ -3,7 +3,7 @@ import { type CheckReport, checkCheckout } from '../../inspect/checkout/check/ch
 import type { TenancyFlags } from '../../runtime/access/settings.ts';
 import type { CheckoutFlags } from '../flags.ts';
 import { parseTenancyFlags } from '../run/settings.ts';
-import { interruptible, painterFor, printable, printableJson } from '../terminal.ts';
+import { interruptible, paint, printable, printJson } from '../terminal.ts';
 import { countFindings, formatFinding, requireFolder } from './findings.ts';
 
 export type CheckFlags = CheckoutFlags & TenancyFlags;
@@ -14,12 +14,12 @@ export async function runCheck(folder: string, flags: CheckFlags): Promise<void>
   const report = await interruptible((signal) =>
     checkCheckout(folder, { paths: flags.path, tenancy, signal }),
   );
-  process.stdout.write(flags.json ? `${printableJson(report)}\n` : format(report, folder));
+  if (flags.json) printJson(report);
+  else process.stdout.write(format(report, folder));
   if (countFindings(report.findings, 'error') > 0) process.exitCode = 1;
 }
 
 function format({ entryPoints, findings }: CheckReport, folder: string): string {
-  const paint = painterFor(process.stdout);
   const total = (field: 'builds' | 'objects') => entryPoints.reduce((sum, entry) => sum + entry[field], 0);
   const from = printable(shortList(entryPoints.map(({ path }) => path)));
   const totals = (['error', 'warning', 'note'] as const).map((severity) =>

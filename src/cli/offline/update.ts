@@ -7,7 +7,7 @@ import {
   updateCheckout,
 } from '../../inspect/checkout/update/update.ts';
 import type { CheckoutFlags, MirrorFlags } from '../flags.ts';
-import { interruptible, type Paint, painterFor, printable, printableJson } from '../terminal.ts';
+import { interruptible, type Paint, painterFor, printable, printJson } from '../terminal.ts';
 import { countFindings, formatFinding, requireFolder } from './findings.ts';
 
 export type UpdateFlags = CheckoutFlags & MirrorFlags & { dryRun?: boolean };
@@ -23,11 +23,10 @@ export async function runUpdate(folder: string, flags: UpdateFlags): Promise<voi
     updateCheckout(folder, { paths, dryRun, mirrors, signal, onProgress }),
   );
   const written = !dryRun && report.changes.length > 0;
-  if (flags.json) process.stdout.write(`${printableJson({ written, ...report })}\n`);
+  if (flags.json) printJson({ written, ...report });
   else {
-    process.stdout.write(
-      process.stdout.isTTY ? coloured(report.diff, painterFor(process.stdout)) : report.diff,
-    );
+    const { stdout } = process;
+    stdout.write(stdout.isTTY ? coloured(report.diff, painterFor(stdout)) : report.diff);
     const paint = painterFor(process.stderr);
     const findings = report.findings.map((finding) => formatFinding(finding, folder, paint));
     process.stderr.write(`\n${findings.join('')}${summary(report, dryRun)}\n`);

@@ -74,10 +74,8 @@ export async function runControllers(flags: RunFlags): Promise<never> {
     : undefined;
   listeners.health.handler = healthHandler(() => (election?.isStandingBy ? undefined : manager.whyNotReady));
   listeners.metrics.handler = metrics.handler;
-  log.info(
-    Object.fromEntries(Object.entries(listeners).map(([name, open]) => [name, open?.address])),
-    'Listening',
-  );
+  const addresses = Object.entries(listeners).map(([name, open]) => [name, open?.address]);
+  log.info(Object.fromEntries(addresses), 'Listening');
 
   logStartupNotices(flags, log);
 

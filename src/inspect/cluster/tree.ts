@@ -6,6 +6,7 @@ import { kindOf } from '../../api/kinds.ts';
 import { Kustomization } from '../../api/kustomization.ts';
 import { Semaphore } from '../../base/concurrency.ts';
 import { formatRef, groupKindOf, type KubeObject, type ObjectRef, refOf, refTo } from '../../base/objects.ts';
+import { compareText } from '../../base/text.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
 import { hasStatus } from '../../clients/kube/errors.ts';
 import { refsIn } from '../../engine/apply/inventory.ts';
@@ -36,7 +37,8 @@ export function loadInventoryTree(
 
   const expand = async (object: KubeObject): Promise<TreeNode> => {
     const { refs, remote, unknown } = contentsOf(object);
-    const shown = refs.filter((ref) => !compact || kindOf(ref)).sort(byLabel);
+    const shown = refs.filter((ref) => !compact || kindOf(ref));
+    shown.sort((a, b) => compareText(formatRef(a), formatRef(b)));
     const children = await Promise.all(shown.map((ref) => (remote ? leaf(ref) : visit(ref))));
     const note = unknown ?? (remote && 'applies to another cluster');
     return { ...refOf(object), summary: summarize(object), ...(note && { note }), children };
@@ -60,10 +62,6 @@ export function loadInventoryTree(
 
 function leaf(ref: ObjectRef, note?: string): TreeNode {
   return { ...ref, ...(note && { note }), children: [] };
-}
-
-function byLabel(a: ObjectRef, b: ObjectRef): number {
-  return formatRef(a) < formatRef(b) ? -1 : 1;
 }
 
 function contentsOf(object: KubeObject): { refs: ObjectRef[]; remote?: true; unknown?: string } {

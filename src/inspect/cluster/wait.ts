@@ -12,18 +12,12 @@ import { loadSnapshot, pipelineTypes } from './load.ts';
 import { findRootCause, isWaitingForInput, type RootCause } from './root-cause.ts';
 import { type ObjectSummary, summarize } from './summary.ts';
 
-export interface WaitResult {
-  summary: ObjectSummary;
-  /** Set if the object is waiting for something that won't recover without help. */
-  cause?: RootCause | undefined;
-}
-
-/** Like `waitUntilHandled`, but also waits for a source or dependency, unless that is stuck. */
+/** Like `waitUntilHandled`, but also waits for a source or dependency. If that is stuck, `cause` says why. */
 export async function waitForReconcile(
   kube: KubeClient,
   object: KubeObject,
   onProgress: (summary: ObjectSummary) => void,
-): Promise<WaitResult> {
+): Promise<{ summary: ObjectSummary; cause?: RootCause }> {
   for (let attempt = 0; ; attempt++) {
     const summary = await waitUntilHandled(kube, object, onProgress);
     if (summary.state !== 'failed' || !isWaitingForInput(summary)) return { summary };

@@ -1,4 +1,5 @@
 /** Which objects a view shows. */
+import { compareText } from '../../base/text.ts';
 import type { Item, ItemLink, ItemState } from '../protocol.ts';
 import type { Model } from './model.ts';
 import type { PageRoute } from './route.ts';
@@ -32,15 +33,11 @@ export function searchItems(model: Model, { q, namespace }: PageRoute): Item[] {
 
 export function byName(a: Item, b: Item): number {
   return (
-    compare(a.namespace, b.namespace) ||
-    compare(a.name, b.name) ||
+    compareText(a.namespace, b.namespace) ||
+    compareText(a.name, b.name) ||
     stageOf(a) - stageOf(b) ||
-    compare(a.id, b.id)
+    compareText(a.id, b.id)
   );
-}
-
-function compare(a: string, b: string): number {
-  return a < b ? -1 : Number(a > b);
 }
 
 export function worstFirst(items: readonly Item[]): Item[] {

@@ -180,13 +180,8 @@ function diffOf(
     context: CONTEXT_LINES,
     maxEditLength: MAX_EDITS,
   });
-  const signed = (sign: string, text: string) =>
-    text
-      ? text
-          .trimEnd()
-          .split('\n')
-          .map((line) => sign + line)
-      : [];
+  const linesOf = (text: string) => (text ? text.trimEnd().split('\n') : []);
+  const signed = (sign: string, text: string) => linesOf(text).map((line) => sign + line);
   const hunks = patch?.hunks ?? [{ oldStart: 1, lines: [...signed('-', old), ...signed('+', fresh)] }];
   return hunks
     .flatMap((hunk) => [['@@', pathOf(hunk, old), '@@'].filter(Boolean).join(' '), ...hunk.lines])
@@ -211,12 +206,7 @@ function pathOf({ oldStart, lines }: { oldStart: number; lines: readonly string[
 /** Removes the fields that the API server maintains. */
 function contentOf({ metadata, status, ...rest }: KubeObject, desired: KubeObject): KubeObject {
   const { name, namespace, labels, annotations, finalizers, ownerReferences } = metadata;
-  const kept = Object.entries({ namespace, labels, annotations, finalizers, ownerReferences }).filter(
-    ([, value]) => value,
-  );
-  return {
-    ...rest,
-    metadata: { name, ...Object.fromEntries(kept) },
-    ...(valueAt(desired, 'status') ? { status } : {}),
-  };
+  const optional = { namespace, labels, annotations, finalizers, ownerReferences };
+  const kept = Object.fromEntries(Object.entries(optional).filter(([, value]) => value));
+  return { ...rest, metadata: { name, ...kept }, ...(valueAt(desired, 'status') ? { status } : {}) };
 }

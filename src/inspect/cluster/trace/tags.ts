@@ -36,8 +36,9 @@ export async function traceTags(node: GraphNode, context: TraceContext): Promise
   const tags = scan?.tags ?? [
     ...new Set([...(status.lastScanResult?.latestTags ?? []), ...(chosen ? [chosen] : [])]),
   ];
-  const verdicts = await explain(policy, tags);
-  if (!verdicts) return undefined;
+  const verdicts = await orFailure(() => explainTags(compilePolicy(policy.spec), { tags }));
+  // A policy that fails says so in its own status.
+  if (verdicts instanceof Failure) return undefined;
   const kept = new Set(tags);
   const excluded = (scan?.list.tags ?? [])
     .filter((tag) => !kept.has(tag))
@@ -53,12 +54,6 @@ export async function traceTags(node: GraphNode, context: TraceContext): Promise
     total: scan?.list.tags.length ?? status.lastScanResult?.tagCount ?? 0,
     verdicts: [...verdicts, ...excluded].sort(newestFirst),
   };
-}
-
-/** Undefined if the policy fails, which its own status reports. */
-async function explain({ spec }: ImagePolicy, tags: readonly string[]): Promise<TagVerdict[] | undefined> {
-  const verdicts = await orFailure(() => explainTags(compilePolicy(spec), { tags }));
-  return verdicts instanceof Failure ? undefined : verdicts;
 }
 
 const numerically = new Intl.Collator('en', { numeric: true });
