@@ -57,6 +57,10 @@ export interface Fixtures {
   controller: Controller;
   /** Starts a controller that ends with the test. In the shared cluster it watches the test's namespaces. */
   startController(options?: Partial<ControllerOptions>): Promise<Controller>;
+  /** As `startController`, but the controller reaches the API server through the fault proxy `api`. */
+  startProxiedController(
+    options?: Partial<ControllerOptions>,
+  ): Promise<{ api: FaultProxy; controller: Controller }>;
   /** The file's own cluster, to restart or compact. Needs the option `privateCluster`. */
   privateCluster: RunningCluster;
   /** Puts a fault proxy in front of a server, given any URL of it. */
@@ -120,6 +124,13 @@ export function labTest(options: LabOptions = {}) {
       });
       await Promise.all(peers.controllers.map((controller) => controller.stop()));
     },
+
+    startProxiedController: ({ cluster, proxy, startController }, use) =>
+      use(async (controllerOptions) => {
+        const api = await proxy(cluster.address.server, { ca: cluster.address.ca });
+        const kubeconfig = await cluster.kubeconfigThrough(api);
+        return { api, controller: await startController({ ...controllerOptions, kubeconfig }) };
+      }),
 
     remote: ({ gitea, namespace, peers }, use) =>
       use({

@@ -3,6 +3,15 @@ import { helmTest, hook, publish, releaseOf, settings, web } from './support.ts'
 
 const test = helmTest({ controller: false });
 
+/** Kills the controller while the uninstall waits for `slow`, and restarts it with the old release name. */
+async function undoRenameDuringUninstall({ cluster, controller }, app, slow) {
+  await cluster.until(slow, ({ metadata }) => metadata.deletionTimestamp !== undefined);
+  await controller.daemon.stop();
+  await cluster.patch(app, { spec: { releaseName: null } });
+  await cluster.patch(slow, { metadata: { finalizers: null } });
+  await controller.daemon.start();
+}
+
 test('a failed pre-delete hook keeps the release until hooks are turned off', async ({
   cluster,
   charts,
@@ -153,11 +162,7 @@ test.for([
     await cluster.patch(app, { spec: { releaseName: 'other' } });
     if (!disableHooks) await cluster.untilFailed(app, 'UninstallFailed', /backup/);
     await cluster.patch(app, { spec: { uninstall: { disableHooks: true } } });
-    await cluster.until(slow, ({ metadata }) => metadata.deletionTimestamp !== undefined);
-    await controller.daemon.stop();
-    await cluster.patch(app, { spec: { releaseName: null } });
-    await cluster.patch(slow, { metadata: { finalizers: null } });
-    await controller.daemon.start();
+    await undoRenameDuringUninstall({ cluster, controller }, app, slow);
     await cluster.untilReady(app);
     expect(await helm.history('web')).toEqual(['1 deployed']);
     await cluster.patch(slow, { metadata: { finalizers: null } });
@@ -190,11 +195,7 @@ test('a hook failure that a rollback copies from a blocked uninstall does not bl
 
   // The rollback has copied the hook's last run.
   await cluster.patch(app, { spec: { releaseName: 'other' } });
-  await cluster.until(slow, ({ metadata }) => metadata.deletionTimestamp !== undefined);
-  await controller.daemon.stop();
-  await cluster.patch(app, { spec: { releaseName: null } });
-  await cluster.patch(slow, { metadata: { finalizers: null } });
-  await controller.daemon.start();
+  await undoRenameDuringUninstall({ cluster, controller }, app, slow);
   await cluster.untilReady(app);
   expect(await helm.history('web')).toEqual(['1 deployed']);
   await cluster.patch(slow, { metadata: { finalizers: null } });

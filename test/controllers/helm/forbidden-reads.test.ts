@@ -18,11 +18,9 @@ const metadataReadOf =
 test('Helm neither takes nor deletes an object whose owner could not be read', async ({
   cluster,
   charts,
-  proxy,
-  startController,
+  startProxiedController,
 }) => {
-  const api = await proxy(cluster.address.server, { ca: cluster.address.ca });
-  await startController({ kubeconfig: await cluster.kubeconfigThrough(api) });
+  const { api } = await startProxiedController();
   const site = ref('ConfigMap', 'site');
   const asHook = manifest('v1', 'ConfigMap', 'site', { data: { of: 'hook' } }, hook('pre-install'));
   const unused = manifest('v1', 'ConfigMap', 'site', {}, hook('test'));
@@ -62,11 +60,9 @@ test('a takeover stays incomplete while its tests or objects cannot be read', as
   cluster,
   charts,
   helm,
-  proxy,
-  startController,
+  startProxiedController,
 }) => {
-  const api = await proxy(cluster.address.server, { ca: cluster.address.ca });
-  await startController({ kubeconfig: await cluster.kubeconfigThrough(api) });
+  const { api } = await startProxiedController();
   const tests = ['check', 'probe'].map((name) => configMap(name, {}, hook('test')));
   const chart = web('1.0.0', settings(), ...tests);
   await publish(cluster, charts, chart);

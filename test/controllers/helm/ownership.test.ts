@@ -5,6 +5,18 @@ const test = helmTest();
 
 const adopt = { annotations: { 'fairlead.dev/adopt': 'true' } };
 
+/** Installs 1.0.0 as the release `web`, and also publishes 2.0.0, which lacks the ConfigMap `moved`. */
+async function installWithHelm({ cluster, charts, helm }) {
+  const chart = web(
+    '1.0.0',
+    settings(),
+    '{{ if .Values.broken }}{{ fail "no" }}{{ end }}',
+    configMap('moved'),
+  );
+  await publish(cluster, charts, chart, web('2.0.0', settings()));
+  await helm('install', 'web', await helm.file(chart));
+}
+
 test('a second HelmRelease of one release is refused and uninstalls nothing, unless it adopts it', async ({
   cluster,
   charts,
@@ -55,14 +67,7 @@ test('deleting a HelmRelease that never deployed leaves the release that it fail
   charts,
   helm,
 }) => {
-  const chart = web(
-    '1.0.0',
-    settings(),
-    '{{ if .Values.broken }}{{ fail "no" }}{{ end }}',
-    configMap('moved'),
-  );
-  await publish(cluster, charts, chart, web('2.0.0', settings()));
-  await helm('install', 'web', await helm.file(chart));
+  await installWithHelm({ cluster, charts, helm });
   const failing = releaseOf('failing', {
     releaseName: 'web',
     of: { version: '1.0.0' },
@@ -81,14 +86,7 @@ test('an upgrade does not delete an object that a Kustomization now declares', a
   git,
   helm,
 }) => {
-  const chart = web(
-    '1.0.0',
-    settings(),
-    '{{ if .Values.broken }}{{ fail "no" }}{{ end }}',
-    configMap('moved'),
-  );
-  await publish(cluster, charts, chart, web('2.0.0', settings()));
-  await helm('install', 'web', await helm.file(chart));
+  await installWithHelm({ cluster, charts, helm });
 
   await git.push({ 'moved.yaml': configMap('moved') });
   await cluster.apply(gitRepository('successor', git.url), kustomization('successor'));

@@ -91,14 +91,9 @@ test('a restart writes no object again', async ({ cluster, git, proxy, startCont
 test('among many Kustomizations, the one that a commit changed is applied before the others record its revision', async ({
   cluster,
   git,
-  proxy,
-  startController,
+  startProxiedController,
 }) => {
-  const api = await proxy(cluster.address.server, { ca: cluster.address.ca });
-  await startController({
-    kubeconfig: await cluster.kubeconfigThrough(api),
-    args: ['--concurrent=1'],
-  });
+  const { api } = await startProxiedController({ args: ['--concurrent=1'] });
   const others = Array.from({ length: 30 }, (_, index) => app(`other-${index}`, { path: 'empty' }));
   const allReady = async (revision: string) => {
     for (const one of [...others, app('shop')]) await cluster.untilReady(one, { revision });

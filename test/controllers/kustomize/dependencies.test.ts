@@ -10,11 +10,9 @@ const dependent = (name: string, dependency: object, meta = {}) =>
 test('every link of a chain advances, though a commit lands while each link applies', async ({
   cluster,
   git,
-  proxy,
-  startController,
+  startProxiedController,
 }) => {
-  const api = await proxy(cluster.address.server, { ca: cluster.address.ca });
-  await startController({ kubeconfig: await cluster.kubeconfigThrough(api) });
+  const { api } = await startProxiedController();
   const names = ['a', 'b', 'c', 'd'];
   const links = names.map((name, index) =>
     app(name, {

@@ -11,12 +11,9 @@ const slow = { delayMs: 1000 };
 test('a move survives an outage that keeps its new owner from being created', async ({
   cluster,
   git,
-  proxy,
-  startController,
+  startProxiedController,
 }) => {
-  const api = await proxy(cluster.address.server, { ca: cluster.address.ca });
-  const kubeconfig = await cluster.kubeconfigThrough(api);
-  await startController({ kubeconfig, args: ['--min-retry-delay=200ms'] });
+  const { api } = await startProxiedController({ args: ['--min-retry-delay=200ms'] });
   const promo = configMap('promo');
   const successor = app('successor', {
     postBuild: { substituteFrom: [{ kind: 'ConfigMap', name: 'vars' }] },
@@ -79,11 +76,9 @@ test('a move survives a restart while its new owner fails to build', async ({
 test('a move survives a parent that creates the new owner late, with no Overlap warning', async ({
   cluster,
   git,
-  proxy,
-  startController,
+  startProxiedController,
 }) => {
-  const api = await proxy(cluster.address.server, { ca: cluster.address.ca });
-  await startController({ kubeconfig: await cluster.kubeconfigThrough(api) });
+  const { api } = await startProxiedController();
   const [promo, successor] = [configMap('promo'), app('successor')];
   const first = app('old', { postBuild: { substituteFrom: [{ kind: 'ConfigMap', name: 'vars' }] } });
   const parent = app('parent', { dependsOn: [{ name: 'old' }] });
@@ -145,12 +140,9 @@ test('a deleted owner whose artifact is lost prunes only what its successor does
 test('a deleted owner delays pruning while an outage keeps its successor from building', async ({
   cluster,
   git,
-  proxy,
-  startController,
+  startProxiedController,
 }) => {
-  const api = await proxy(cluster.address.server, { ca: cluster.address.ca });
-  const kubeconfig = await cluster.kubeconfigThrough(api);
-  await startController({ kubeconfig, args: ['--max-retry-delay=1s'] });
+  const { api } = await startProxiedController({ args: ['--max-retry-delay=1s'] });
   await git.push({ 'old/cart.yaml': cart });
   await cluster.apply(source(git.url), old, configMap('vars'));
   await cluster.untilReady(old);

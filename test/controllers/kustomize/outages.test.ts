@@ -32,12 +32,9 @@ test('a failed fetch or a deleted source prunes nothing', async ({
 test('a namespace whose contents cannot be listed is kept', async ({
   cluster,
   git,
-  proxy,
-  startController,
+  startProxiedController,
 }) => {
-  const api = await proxy(cluster.address.server, { ca: cluster.address.ca });
-  const kubeconfig = await cluster.kubeconfigThrough(api);
-  await startController({ kubeconfig });
+  const { api } = await startProxiedController();
   const targetNamespace = cluster.name('made');
   const fleet = source(git.url);
   await git.push({ 'shop/cart.yaml': configMap('cart') });
@@ -76,11 +73,9 @@ test('nothing is applied or pruned while the other owners may not be listed', as
 test('a namespace is not kept for an object that was deleted while its contents were listed', async ({
   cluster,
   git,
-  proxy,
-  startController,
+  startProxiedController,
 }) => {
-  const api = await proxy(cluster.address.server, { ca: cluster.address.ca });
-  await startController({ kubeconfig: await cluster.kubeconfigThrough(api) });
+  const { api } = await startProxiedController();
   const made = { namespace: cluster.name('made') };
   const sourceRef = { kind: 'GitRepository', name: 'fleet', namespace: cluster.namespace };
   const [root, child] = [app('root', { wait: true }, creating), app('child', { sourceRef }, made)];
@@ -101,11 +96,9 @@ test('a namespace is not kept for an object that was deleted while its contents 
 test('an object created just before a kill -9 is pruned by the next process', async ({
   cluster,
   git,
-  proxy,
-  startController,
+  startProxiedController,
 }) => {
-  const api = await proxy(cluster.address.server, { ca: cluster.address.ca });
-  const controller = await startController({ kubeconfig: await cluster.kubeconfigThrough(api) });
+  const { api, controller } = await startProxiedController();
   api.inject('hang', { when: /^PATCH .*\/services\// });
   await git.push({ 'shop/promo.yaml': configMap('promo'), 'shop/front.yaml': service('front') });
   await cluster.apply(source(git.url), app('shop'));
