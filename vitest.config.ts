@@ -5,20 +5,24 @@ const heavy = ['test/**/*.heavy.test.ts', 'test/{lab,limits}/**/!(*.unit).test.t
 /** These need no lab, no build and no program from `environment.yml`. */
 const unit = ['test/**/*.unit.test.ts'];
 const all = ['test/**/*.test.ts'];
-const withOwnScript = ['test/{conformance,shipping,ui/browser}/**'];
+const withOwnScript = ['test/{conformance,peers/live,shipping,ui/browser}/**'];
 
 /** By `--mode`. With none, any file can be named. */
 const suites: Record<string, { include: string[]; exclude?: string[] }> = {
   main: { include: all, exclude: [...heavy, ...withOwnScript] },
   heavy: { include: heavy },
   unit: { include: unit },
+  peers: { include: ['test/peers/**/*.test.ts'] },
 };
 
 export default defineConfig(({ mode }) => ({
   test: {
     ...(suites[mode] ?? { include: all }),
     // Without the setup, a misfiled unit test finds neither the lab nor its programs, and fails.
-    globalSetup: mode === 'unit' ? [] : 'test/support/global-setup.ts',
+    globalSetup: [
+      ...(mode === 'peers' ? ['test/peers/live/global-setup.ts'] : []),
+      ...(mode === 'unit' ? [] : ['test/support/global-setup.ts']),
+    ],
     // Loading the sources again for each file would take longer than the unit tests themselves.
     isolate: mode !== 'unit',
     // Generous, for crowded machines. A wait gives up well before this, and says what it saw.
@@ -27,5 +31,7 @@ export default defineConfig(({ mode }) => ({
     expect: { poll: { timeout: 60_000, interval: 100 } },
     // Most tests wait on other processes, so even two cores carry several files.
     maxWorkers: 3,
+    // Scenarios of the peers' suite that share a cluster.
+    maxConcurrency: 16,
   },
 }));

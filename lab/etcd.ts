@@ -41,15 +41,15 @@ export async function compactEtcd(url: string): Promise<void> {
 }
 
 /**
- * Removes, in one transaction, every object whose name or namespace is `prefix` or starts with
- * `prefix-`. Watchers see ordinary deletions, but no finalizer runs. Deleting a namespace through
+ * Removes, in one transaction, every object whose name or namespace contains `prefix` as whole
+ * words. Watchers see ordinary deletions, but no finalizer runs. Deleting a namespace through
  * the API costs a few hundred requests, and hangs once the finalizers' controller is gone.
  */
 export async function eraseFromEtcd(url: string, prefix: string): Promise<void> {
   const everything = { key: btoa('/registry/'), range_end: btoa('/registry0'), keys_only: true };
   const { kvs } = rangeReply.parse(await call(url, 'range', everything));
-  const isOurs = (part: string) => part === prefix || part.startsWith(`${prefix}-`);
-  const toDelete = kvs.filter(({ key }) => atob(key).split('/').some(isOurs));
+  const isOurs = new RegExp(`\\b${prefix}\\b`);
+  const toDelete = kvs.filter(({ key }) => isOurs.test(atob(key)));
   await call(url, 'txn', { success: toDelete.map(({ key }) => ({ request_delete_range: { key } })) });
 }
 

@@ -20,11 +20,10 @@ import { eraseFromEtcd } from '../../lab/etcd.ts';
 import { FaultProxy, type ProxyOptions } from '../../lab/fault-proxy.ts';
 import type { GiteaAddress } from '../../lab/gitea.ts';
 import { randomName } from '../../lab/keys.ts';
-import type { LabAddress } from '../../lab/lab.ts';
 import type { KubeObject } from '../../src/base/objects.ts';
 import { namespace as namespaceManifest } from './builders.ts';
 import { Cluster } from './cluster.ts';
-import { labDirectory } from './lab-directory.ts';
+import { labPart } from './lab-directory.ts';
 import { Git, type Remote, TestRegistry } from './remotes.ts';
 
 type Flags = readonly string[];
@@ -191,12 +190,6 @@ function watching(namespaces: string, args: Flags): Flags {
   return args.some((arg) => arg.startsWith('--watch-namespaces'))
     ? args
     : ['--watch-namespaces', namespaces, ...args];
-}
-
-async function labPart<Part extends keyof LabAddress>(part: Part): Promise<LabAddress[Part]> {
-  const response = await fetch(`${labDirectory()}/${part}`);
-  if (!response.ok) throw new Error(`the lab's ${part} did not start: ${await response.text()}`);
-  return (await response.json()) as LabAddress[Part];
 }
 
 async function notify(cluster: Cluster, kinds: readonly string[], path: string): Promise<void> {

@@ -1,0 +1,26 @@
+import { mismatches } from '../harness/compare.ts';
+import { factsOf } from '../harness/facts.ts';
+import type { Outcome } from '../harness/outcome/outcome.ts';
+import { play } from '../harness/play.ts';
+import { fluxOutcomes, record } from '../harness/recordings.ts';
+import { loadScenarios, type Scenario } from '../harness/scenario.ts';
+import { fluxStage, type Stage } from '../harness/stage.ts';
+import { expectOutcomes, testScenarios } from '../harness/suite.ts';
+import { finalOutcome } from '../harness/wait.ts';
+
+const scenarios = loadScenarios();
+
+async function recordFlux(stage: Stage, scenario: Scenario): Promise<void> {
+  const outcomes: Outcome[] = [];
+  await play(stage, scenario, async (world) => {
+    outcomes.push(await finalOutcome(world));
+  });
+  record(scenario, outcomes, scenarios);
+}
+
+function expectAsRecorded(stage: Stage, scenario: Scenario): Promise<void> {
+  const recorded = fluxOutcomes(scenario).map(factsOf);
+  return expectOutcomes(stage, scenario, (facts, step) => mismatches(recorded[step] ?? new Map(), facts));
+}
+
+testScenarios(scenarios, fluxStage, process.env.RECORD ? recordFlux : expectAsRecorded);
