@@ -14,7 +14,8 @@ export const REPEAT_WARNING_MS = 30 * 60_000;
 
 export interface ObjectEvent {
   object: ObjectRef & { uid?: string; labels?: Record<string, string>; annotations?: Record<string, string> };
-  type: 'Normal' | 'Warning';
+  /** A Trace is stored as Normal, but goes to no Alert. */
+  type: 'Normal' | 'Warning' | 'Trace';
   reason: string;
   /** With secrets already removed. */
   message: string;
@@ -44,7 +45,7 @@ export class EventRecorder {
   record(event: ObjectEvent): void {
     const fields = { controller: event.controller, object: formatRef(event.object), reason: event.reason };
     this.#log[event.type === 'Warning' ? 'error' : 'info'](fields, event.message);
-    for (const listener of this.#listeners) listener(event);
+    if (event.type !== 'Trace') for (const listener of this.#listeners) listener(event);
     if (this.#pending.size >= MAX_PENDING) {
       this.#log.warn(fields, 'The event was not stored, because the API server is too far behind');
       return;
@@ -83,7 +84,7 @@ function toKubeEvent({ object, type, reason, message, metadata, controller }: Ob
       ),
     },
     involvedObject: { apiVersion, kind, name, namespace, uid },
-    type,
+    type: type === 'Trace' ? 'Normal' : type,
     reason,
     message: truncateMiddle(message, MAX_MESSAGE_LENGTH),
     source: { component: controller },

@@ -1,3 +1,5 @@
+import type { ObjectEvent } from './events.ts';
+
 export interface OutcomeOptions {
   /** What the user should do about a wait, as in a Failure. */
   fix?: string | undefined;
@@ -5,6 +7,8 @@ export interface OutcomeOptions {
   requeueAfterMs?: number;
   /** Emit no event, as when the run has already emitted its own. */
   quiet?: boolean;
+  /** Of the event for a change of Ready. Default: Normal. */
+  eventType?: ObjectEvent['type'];
 }
 
 /** How a run ended, unless it threw a Failure. */

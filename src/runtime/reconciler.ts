@@ -218,7 +218,8 @@ class Reconciliation<Spec, Status> {
     else if (wanted) throw new Superseded();
   }
 
-  async #reportOutcome({ state, reason, message, fix, quiet, requeueAfterMs }: Outcome): Promise<Requeue> {
+  async #reportOutcome(outcome: Outcome): Promise<Requeue> {
+    const { state, reason, message, fix, quiet, eventType = 'Normal', requeueAfterMs } = outcome;
     const next = { afterMs: requeueAfterMs ?? this.#jitteredInterval() };
     if (state === 'inert') {
       this.#ctx.clearCondition('Ready', 'Reconciling', 'Stalled', FIX_SUGGESTED);
@@ -233,7 +234,7 @@ class Reconciliation<Spec, Status> {
       fix,
     };
     const retrying = state === 'waiting' ? 'ProgressingWithRetry' : 'Progressing';
-    await this.#report(ready, state === 'ready' ? undefined : retrying, quiet ? undefined : 'Normal');
+    await this.#report(ready, state === 'ready' ? undefined : retrying, quiet ? undefined : eventType);
     return next;
   }
 
@@ -271,7 +272,7 @@ class Reconciliation<Spec, Status> {
   async #report(
     { fix, ...ready }: ConditionState & { fix: string | undefined },
     abnormal: 'Stalled' | 'Progressing' | 'ProgressingWithRetry' | undefined,
-    eventType: 'Normal' | 'Warning' | undefined,
+    eventType: Outcome['eventType'],
     stalledReason = ready.reason,
   ): Promise<void> {
     const { object } = this.#parts;
