@@ -26,6 +26,10 @@ export interface FailureOptions {
   terminal?: boolean;
   /** The reason of the Stalled condition of a terminal failure, where it differs from that of Ready. */
   stalledReason?: string;
+  /** The message of that condition, where it differs from that of Ready. */
+  stalledMessage?: string;
+  /** Emit no event, as when the run or an earlier one has reported the failure itself. */
+  quiet?: boolean;
   /** The minimum delay before a retry, as the server requested. */
   retryAfterMs?: number;
   cause?: unknown;
@@ -41,6 +45,8 @@ export class Failure extends Error {
   readonly fix: string | undefined;
   readonly terminal: boolean;
   readonly stalledReason: string | undefined;
+  readonly stalledMessage: string | undefined;
+  readonly quiet: boolean;
   readonly retryAfterMs: number | undefined;
 
   constructor(reason: string, message: string, options: FailureOptions = {}) {
@@ -51,6 +57,8 @@ export class Failure extends Error {
     this.fix = options.fix;
     this.terminal = options.terminal ?? false;
     this.stalledReason = options.stalledReason;
+    this.stalledMessage = options.stalledMessage;
+    this.quiet = options.quiet ?? false;
     this.retryAfterMs = options.retryAfterMs;
   }
 

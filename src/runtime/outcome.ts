@@ -5,6 +5,8 @@ export interface OutcomeOptions {
   fix?: string | undefined;
   /** Run again after this long instead of at the interval, as for a deadline. */
   requeueAfterMs?: number;
+  /** Nothing more will be tried for this generation, although the object isn't Ready and isn't Stalled. */
+  final?: boolean;
   /** Emit no event, as when the run has already emitted its own. */
   quiet?: boolean;
   /** Of the event for a change of Ready. Default: Normal. */

@@ -15,6 +15,8 @@ export function pendingRequest(object: KubeObject): string | undefined {
 export class ReconcileContext<Status = unknown> extends RunContext {
   /** The `requestedAt` annotation triggered this run, so caches of remote state should be bypassed. */
   readonly requested: boolean;
+  /** What Reconciling says if the run ends with work left. Default: ProgressingWithRetry, and Ready's message. */
+  unfinished: Partial<Pick<Condition, 'reason' | 'message'>> = {};
   readonly #draft: StatusDraft;
 
   constructor(parts: RunParts, draft: StatusDraft) {

@@ -234,7 +234,11 @@ class Reconciliation<Spec, Status> {
       fix,
     };
     const retrying = state === 'waiting' ? 'ProgressingWithRetry' : 'Progressing';
-    await this.#report(ready, state === 'ready' ? undefined : retrying, quiet ? undefined : eventType);
+    await this.#report(
+      ready,
+      state === 'ready' || outcome.final ? undefined : retrying,
+      quiet ? undefined : eventType,
+    );
     return next;
   }
 
@@ -244,8 +248,8 @@ class Reconciliation<Spec, Status> {
     await this.#report(
       ready,
       failure.terminal ? 'Stalled' : 'ProgressingWithRetry',
-      'Warning',
-      failure.stalledReason,
+      failure.quiet ? undefined : 'Warning',
+      { reason: failure.stalledReason ?? reason, message: failure.stalledMessage ?? ready.message },
     );
     // A stalled object still runs at its interval, since some inputs are not watched.
     if (failure.terminal && !this.#parts.object.metadata.deletionTimestamp)
@@ -273,14 +277,16 @@ class Reconciliation<Spec, Status> {
     { fix, ...ready }: ConditionState & { fix: string | undefined },
     abnormal: 'Stalled' | 'Progressing' | 'ProgressingWithRetry' | undefined,
     eventType: Outcome['eventType'],
-    stalledReason = ready.reason,
+    stalled: Partial<ConditionState> = {},
   ): Promise<void> {
     const { object } = this.#parts;
     const reconciling = abnormal !== undefined && abnormal !== 'Stalled';
     const conditions: Record<string, ConditionState | undefined> = {
       Ready: ready,
-      Stalled: abnormal === 'Stalled' ? { ...ready, status: 'True', reason: stalledReason } : undefined,
-      Reconciling: reconciling ? { ...ready, status: 'True', reason: abnormal } : undefined,
+      Stalled: abnormal === 'Stalled' ? { ...ready, status: 'True', ...stalled } : undefined,
+      Reconciling: reconciling
+        ? { ...ready, status: 'True', reason: abnormal, ...this.#ctx.unfinished }
+        : undefined,
       [FIX_SUGGESTED]: fix ? { ...ready, status: 'True', message: this.#ctx.describe(fix) } : undefined,
     };
     for (const [type, state] of Object.entries(conditions)) this.#draft.setCondition(type, state);
