@@ -12,7 +12,7 @@ import { CachedAccess } from './access/cached-access.ts';
 import type { AccessDecision, AccessRequest, ObjectId } from './access/decide.ts';
 import type { TenancySettings } from './access/settings.ts';
 import { coreKinds, dataOf, secretNotFound } from './core-kinds.ts';
-import type { Environment } from './environment.ts';
+import type { DryRun, Environment, RuntimeSettings } from './environment.ts';
 import type { ObjectEvent } from './events.ts';
 import type { Memory, MemorySlot } from './memory.ts';
 import { type Observations, parseReferent, tryParse } from './observations.ts';
@@ -73,6 +73,8 @@ export class RunContext {
   readonly kube: KubeClient;
   readonly log: Logger;
   readonly tenancy: TenancySettings;
+  readonly settings: RuntimeSettings;
+  readonly dryRun: DryRun | undefined;
   readonly self: ObjectId;
   /** As it was when the run began. */
   readonly object: KubeObject;
@@ -101,6 +103,8 @@ export class RunContext {
     const log = env.log.child({ controller: parts.controller, object: formatRef(refOf(object)) });
     this.log = redactingLogger(log, (text) => this.redactInfo(text));
     this.tenancy = env.tenancy;
+    this.settings = env.settings;
+    this.dryRun = env.dryRun;
     this.self = { kind: object.kind, namespace: object.metadata.namespace ?? '', name: object.metadata.name };
     this.object = object;
     this.routine = worker.priority === 'routine';

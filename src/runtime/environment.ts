@@ -26,6 +26,12 @@ export interface RunReport {
   result: 'success' | 'error';
 }
 
+/** Set where the loops run against a cluster that discards their writes, as for `install --dry-run`. */
+export interface DryRun {
+  /** Reports an action that can't be simulated, and that the run therefore leaves out. `why` holds no values. */
+  skip(action: string, why: string): void;
+}
+
 /** What all loops of one process share. */
 export interface Environment {
   /** Uses the controller's own identity. Its signal aborts at the end of shutdown. */
@@ -36,6 +42,7 @@ export interface Environment {
   log: Logger;
   settings: RuntimeSettings;
   tenancy: TenancySettings;
+  dryRun?: DryRun;
   onRun?(report: RunReport): void;
 }
 

@@ -77,8 +77,11 @@ export class KubeClient {
     this.impersonation = impersonation;
   }
 
-  static connect(config: ClusterConfig, signal: AbortSignal): KubeClient {
-    const transport = new KubeTransport(config);
+  static connect(
+    config: ClusterConfig,
+    signal: AbortSignal,
+    transport = new KubeTransport(config),
+  ): KubeClient {
     return new KubeClient({ transport, discovery: new Discovery(transport) }, signal);
   }
 

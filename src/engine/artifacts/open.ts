@@ -16,6 +16,7 @@ import { formatRef } from '../../base/objects.ts';
 import type { PathScope } from '../../base/paths.ts';
 import type { ObjectId } from '../../runtime/access/decide.ts';
 import type { AccessOptions, RunContext } from '../../runtime/context.ts';
+import { isMadeHere, isRebuilding, waitForRebuild } from './rebuild.ts';
 import { ArtifactLost, type ArtifactStore } from './store.ts';
 
 export type ArtifactSourceStatus = CommonStatus & { artifact?: Artifact };
@@ -76,7 +77,7 @@ export async function openSource(
   ref: SourceRef,
   options: AccessOptions = {},
 ): Promise<OpenSource | SourceUnavailable> {
-  const found = await observeSource(ctx, ref, options);
+  const found = await observeSource(ctx, store, ref, options);
   if (!found.available) return found;
   const { refuse, explain, ...facts } = found;
   try {
@@ -84,8 +85,8 @@ export async function openSource(
     const restrict = (tree: FileTree) => restrictTree(tree, facts.paths, refuse);
     return { ...facts, tree: restrict(unrestricted), unrestricted, restrict };
   } catch (error) {
-    const failure = await explain(error);
-    if (error instanceof ArtifactLost) return unavailable('NoArtifact', ctx.describe(failure));
+    const { failure, isLost } = await explain(error);
+    if (isLost) return unavailable('NoArtifact', ctx.describe(failure));
     throw failure;
   }
 }
@@ -97,13 +98,13 @@ export async function openArchive(
   ref: SourceRef,
   options: AccessOptions = {},
 ): Promise<SourceArchive | SourceUnavailable> {
-  const found = await observeSource(ctx, ref, options);
+  const found = await observeSource(ctx, store, ref, options);
   if (!found.available) return found;
   const { refuse, explain, ...facts } = found;
   if (facts.paths !== 'all') throw refuse('');
   const read = () =>
     store.archive(facts.source, facts.artifact, ctx.signal).catch(async (error: unknown) => {
-      throw await explain(error);
+      throw (await explain(error)).failure;
     });
   return { ...facts, read };
 }
@@ -113,24 +114,37 @@ export function sourcesDigest(artifacts: ReadonlyArray<readonly [string, Artifac
   return `sha256:${fingerprint(artifacts.map(([alias, artifact]) => [alias, artifact?.digest, artifact?.revision]))}`;
 }
 
-async function observeSource(ctx: RunContext, ref: SourceRef, options: AccessOptions) {
+async function observeSource(ctx: RunContext, store: ArtifactStore, ref: SourceRef, options: AccessOptions) {
   const kind = sourceKinds.find((candidate) => candidate.kind === ref.kind);
   if (!kind)
     throw unsupported(`a source of the kind ${ref.kind}`, 'Refer to a GitRepository or OCIRepository');
   const { namespace, paths, refuse } = await ctx.access(ref, options);
   const source = { kind: ref.kind, namespace, name: ref.name };
   const state = await ctx.observe(kind, source, usableArtifact, options);
-  if ('why' in state) return unavailable(state.why, `${formatRef(source)} ${state.message}`);
+  if ('why' in state) {
+    const isAwaited = state.why === 'NoArtifact' && (await ctx.observe(kind, source, isRebuilding, options));
+    if (isAwaited) await waitForRebuild(ctx);
+    return unavailable(state.why, `${formatRef(source)} ${state.message}`);
+  }
   const { revision, metadata = {} } = state;
+  /** `isLost` means that only the source can help, so a retry is of no use. */
   const explain = async (error: unknown) => {
     const blocker = await ctx.observe(kind, source, restoreBlocker, options);
-    if (!blocker) return asFailure(error, 'ArtifactFailed').wrap(formatRef(source), 'ArtifactFailed');
-    const message = `${formatRef(source)} is suspended, and its artifact is gone from storage: ${blocker}`;
-    return new Failure('ArtifactFailed', message, {
-      fix: 'Resume it; to choose the revision, pin one in its spec first',
-    });
+    if (blocker) return { failure: notRestored(source, blocker), isLost: true };
+    // Its address may be that of the controller that we took over from, so a failed download means nothing yet.
+    const isGone = !(await store.findOnDisk(source, state)) || ctx.superseded.aborted;
+    if (isGone && store.origin !== '' && (await isMadeHere(kind, source, ctx))) await waitForRebuild(ctx);
+    const failure = asFailure(error, 'ArtifactFailed').wrap(formatRef(source), 'ArtifactFailed');
+    return { failure, isLost: error instanceof ArtifactLost };
   };
   return { available: true as const, source, artifact: state, revision, metadata, paths, refuse, explain };
+}
+
+function notRestored(source: ObjectId, cause: string): Failure {
+  const message = `${formatRef(source)} is suspended, and its artifact is gone from storage: ${cause}`;
+  return new Failure('ArtifactFailed', message, {
+    fix: 'Resume it; to choose the revision, pin one in its spec first',
+  });
 }
 
 function restoreBlocker(source: Source | undefined): string | undefined {

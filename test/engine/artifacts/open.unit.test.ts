@@ -3,10 +3,11 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { describeError, Failure } from '../../../src/base/failure.ts';
 import type { PathScope } from '../../../src/base/paths.ts';
+import { Patterns } from '../../../src/dialects/patterns.ts';
 import { packTarGz } from '../../../src/engine/artifacts/archive.ts';
 import { openArchive } from '../../../src/engine/artifacts/open.ts';
 import { ArtifactStore } from '../../../src/engine/artifacts/store.ts';
-import type { RunContext } from '../../../src/runtime/context.ts';
+import { type RunContext, Superseded } from '../../../src/runtime/context.ts';
 import { temporaryFolder } from '../../clients/git/backend.ts';
 import { snapshotOf } from './trees.ts';
 
@@ -18,11 +19,17 @@ async function setUp() {
   const bytes = await packTarGz(snapshotOf({ 'web/Chart.yaml': 'name: web' }), signal);
   const artifact = await store.putArchive(chart, bytes, { revision: 'r1' }, signal);
   /** As a run that may read `paths` of the source, and finds it like this. */
-  const open = (source: object | undefined, paths: PathScope = 'all') => {
+  const open = (source: object | undefined, paths: PathScope = 'all', watched = 'other') => {
+    const found = source && { metadata: chart, status: { artifact }, ...source };
     const ctx = {
       signal,
+      // So any wait ends at once, as if the source had changed.
+      superseded: AbortSignal.abort(),
+      idle: (wait) => wait(),
+      settings: { namespaces: Patterns.parse(watched), shard: {} },
+      observations: { one: async (_kind, _name, view) => view(found) },
       access: async () => ({ ...chart, paths, refuse: () => new Failure('AccessDenied', 'no Grant') }),
-      observe: async (_kind, _ref, view) => view(source && { metadata: {}, status: { artifact }, ...source }),
+      observe: async (_kind, _ref, view) => view(found),
     };
     return openArchive(ctx as unknown as RunContext, store, chart);
   };
@@ -56,4 +63,26 @@ test('an archive that is gone from storage fails when it is read, and names its 
   expect(opened.available && (await opened.read().catch(describeError))).toMatch(
     /platform\/chart: .*gone from storage/,
   );
+});
+
+test("a dead address is waited out if this instance makes the artifact again, and reported if it's another's", async () => {
+  const { store, artifact, open } = await setUp();
+  await rm(join(store.folder, artifact.path));
+  const left = { status: { artifact: { ...artifact, url: `http://127.0.0.1:1/${artifact.path}` } } };
+  const errorWhenWatching = async (namespace: string) => {
+    const opened = await open(left, 'all', namespace);
+    return opened.available && opened.read().catch((error: unknown) => error);
+  };
+  expect(await errorWhenWatching('platform')).toBeInstanceOf(Superseded);
+  expect(await errorWhenWatching('other')).toMatchObject({ reason: 'ArtifactFailed' });
+});
+
+test('a source that makes its artifact again is waited for inside the run, unlike a new or a failing one', async () => {
+  const { open } = await setUp();
+  const source = (status: string, observedGeneration: number) => ({
+    status: { observedGeneration, conditions: [{ type: 'Ready', status }] },
+  });
+  await expect(open(source('Unknown', 1))).rejects.toBeInstanceOf(Superseded);
+  for (const other of [source('Unknown', -1), source('False', 1)])
+    expect(await open(other)).toMatchObject({ why: 'NoArtifact' });
 });
