@@ -11,6 +11,10 @@ export interface OutcomeOptions {
   quiet?: boolean;
   /** Of the event for a change of Ready. Default: Normal. */
   eventType?: ObjectEvent['type'];
+  /** Of that event, where Alerts' filters expect other words than Ready has. Default: Ready's message. */
+  eventMessage?: string;
+  /** The wait comes before any work, so it adds no Reconciling condition. It keeps one that a failure left. */
+  beforeWork?: boolean;
 }
 
 /** How a run ended, unless it threw a Failure. */

@@ -234,9 +234,10 @@ class Reconciliation<Spec, Status> {
       fix,
     };
     const retrying = state === 'waiting' ? 'ProgressingWithRetry' : 'Progressing';
+    const isIdle = outcome.beforeWork && !storedCondition(this.#parts.object, 'Reconciling');
     await this.#report(
-      ready,
-      state === 'ready' || outcome.final ? undefined : retrying,
+      { ...ready, eventMessage: outcome.eventMessage },
+      state === 'ready' || outcome.final ? undefined : isIdle ? 'Idle' : retrying,
       quiet ? undefined : eventType,
     );
     return next;
@@ -274,8 +275,8 @@ class Reconciliation<Spec, Status> {
   }
 
   async #report(
-    { fix, ...ready }: ConditionState & { fix: string | undefined },
-    abnormal: 'Stalled' | 'Progressing' | 'ProgressingWithRetry' | undefined,
+    { fix, eventMessage, ...ready }: ConditionState & Pick<Outcome, 'fix' | 'eventMessage'>,
+    abnormal: 'Stalled' | 'Idle' | 'Progressing' | 'ProgressingWithRetry' | undefined,
     eventType: Outcome['eventType'],
     stalled: Partial<ConditionState> = {},
   ): Promise<void> {
@@ -284,9 +285,10 @@ class Reconciliation<Spec, Status> {
     const conditions: Record<string, ConditionState | undefined> = {
       Ready: ready,
       Stalled: abnormal === 'Stalled' ? { ...ready, status: 'True', ...stalled } : undefined,
-      Reconciling: reconciling
-        ? { ...ready, status: 'True', reason: abnormal, ...this.#ctx.unfinished }
-        : undefined,
+      Reconciling:
+        reconciling && abnormal !== 'Idle'
+          ? { ...ready, status: 'True', reason: abnormal, ...this.#ctx.unfinished }
+          : undefined,
       [FIX_SUGGESTED]: fix ? { ...ready, status: 'True', message: this.#ctx.describe(fix) } : undefined,
     };
     for (const [type, state] of Object.entries(conditions)) this.#draft.setCondition(type, state);
@@ -296,7 +298,8 @@ class Reconciliation<Spec, Status> {
     const readyChanged = this.#draft.conditionChanged('Ready', object);
     if (!(await this.#draft.write()) || !eventType) return;
     const failsAtNewRevision = eventType === 'Warning' && this.#isAnotherRevision();
-    if (readyChanged || failsAtNewRevision) this.#ctx.event(eventType, ready.reason, ready.message);
+    if (readyChanged || failsAtNewRevision)
+      this.#ctx.event(eventType, ready.reason, eventMessage ?? ready.message);
   }
 
   /** A new commit that fails with the same message needs its own event, or it gets no commit status. */

@@ -50,7 +50,7 @@ test("a stage or a chart's CRDs time out after a minute, without blocking other 
   );
 
   const refusal =
-    /timed out after 1m0s: CustomResourceDefinition\/widgets.* applied only once they are ready/;
+    /timeout waiting for: \[CustomResourceDefinition\/widgets.* applied only once they are ready/;
   for (const object of waiting) await cluster.untilFailed(object, undefined, refusal);
   await cluster.untilReady(app('healthy'));
   expect(await cluster.names('ConfigMap')).toEqual(['cart']);

@@ -6,6 +6,7 @@ import type { KubeClient } from '../../clients/kube/client.ts';
 import { formatDuration } from '../../dialects/duration.ts';
 import { type HealthTarget, healthEvaluator, untilHealthy } from '../../engine/apply/health/health.ts';
 import { idOf } from '../../engine/apply/inventory.ts';
+import { isWrite } from '../../engine/apply/ssa/change-set.ts';
 import { servedAs } from '../../engine/apply/ssa/served-kinds.ts';
 import { timeoutMsOf } from './spec.ts';
 import type { Sync } from './sync.ts';
@@ -16,13 +17,15 @@ type HealthCheckRef = NonNullable<Kustomization['spec']['healthChecks']>[number]
 export async function checkHealth(sync: Sync): Promise<void> {
   const { self, ctx, revision } = sync;
   const ownId = sync.applier.target.cluster ? undefined : idOf(refOf(self));
-  const targets = (await healthTargetsOf(sync)).filter(({ ref }) => idOf(ref) !== ownId);
-  if (targets.length === 0) return ctx.clearCondition('Healthy');
+  const selected = await healthTargetsOf(sync);
+  if (selected.length === 0) return ctx.clearCondition('Healthy');
+  const targets = selected.filter(({ ref }) => idOf(ref) !== ownId);
 
   const timeoutMs = timeoutMsOf(self.spec);
   const before = conditionOf(self.status, 'Healthy');
-  let needsNewMessage =
-    before?.status !== 'True' || (sync.wrote && self.status.lastAppliedRevision !== revision);
+  const isNews =
+    before?.status !== 'True' || (sync.changes.some(isWrite) && self.status.lastAppliedRevision !== revision);
+  let needsNewMessage = isNews;
   const onSlow = async () => {
     if (before?.status === 'False' && sync.isRetry()) return;
     needsNewMessage = true;
@@ -35,11 +38,15 @@ export async function checkHealth(sync: Sync): Promise<void> {
   try {
     await untilHealthy(targets, sync.applier, { timeoutMs, evaluate, onSlow });
   } catch (error) {
-    if (error instanceof Failure) ctx.condition('Healthy', 'False', error.reason, ctx.describe(error));
-    throw error;
+    if (!(error instanceof Failure)) throw error;
+    ctx.condition('Healthy', 'False', error.reason, ctx.describe(error));
+    // Not the time that has passed, or each retry would be a new message, and so a new alert.
+    const when = error.code === 'TimedOut' ? formatDuration(timeoutMs) : 'the apply';
+    throw error.wrap(`health check failed after ${when}`);
   }
   const passed = `Health check passed in ${formatDuration(Math.round(performance.now() - startedAt))}`;
   ctx.condition('Healthy', 'True', 'Succeeded', needsNewMessage ? passed : (before?.message ?? passed));
+  if (isNews) ctx.event('Normal', 'Progressing', passed);
 }
 
 async function healthTargetsOf({ self, applier, refs, changes }: Sync): Promise<HealthTarget[]> {

@@ -2,9 +2,14 @@ import { ORIGIN_REVISION } from '../../api/annotations.ts';
 import { isReady } from '../../api/conditions.ts';
 import { Kustomization, sourceOf } from '../../api/kustomization.ts';
 import { asFailure, type Failure } from '../../base/failure.ts';
+import { formatDuration, parseDuration } from '../../dialects/duration.ts';
 import { Applier } from '../../engine/apply/applier.ts';
 import { KUSTOMIZE_CONTROLLER } from '../../engine/apply/conventions.ts';
-import { type DependencyCheck, unmetDependency } from '../../engine/apply/health/depends-on.ts';
+import {
+  type DependencyCheck,
+  unmetDependency,
+  waitingForDependency,
+} from '../../engine/apply/health/depends-on.ts';
 import { artifactVersion } from '../../engine/apply/ownership/owner-record.ts';
 import { OwnerRun, Waiting } from '../../engine/apply/ownership/owner-run.ts';
 import { waitOrContinue } from '../../engine/apply/wait.ts';
@@ -52,6 +57,7 @@ async function reconcile(
   run: OwnerRun,
   services: KustomizeServices,
 ): Promise<Outcome> {
+  const startedAt = performance.now();
   const source = await openOwnSource(self, ctx, services);
   const sync = await declare(self, source, ctx, run, services);
   if (await shouldDefer(sync)) throw new Superseded();
@@ -71,7 +77,11 @@ async function reconcile(
   const reverted = sync.applier.revertedOutcome(parseInterval(self.spec.interval));
   if (reverted) return reverted;
   ctx.eventMetadata.commit_status = 'update';
-  return ready(`Applied revision: ${source.revision}`, { reason: SUCCEEDED });
+  const message = `Applied revision: ${source.revision}`;
+  const took = formatDuration(Math.round(performance.now() - startedAt));
+  const interval = formatDuration(parseDuration(self.spec.interval));
+  const eventMessage = `Reconciliation finished in ${took}, next run in ${interval}. ${message}`;
+  return ready(message, { reason: SUCCEEDED, eventMessage });
 }
 
 async function openOwnSource(
@@ -81,7 +91,12 @@ async function openOwnSource(
 ): Promise<KustomizationSource> {
   const latestAt = performance.now();
   const source = await openSource(ctx, store, self.spec.sourceRef);
-  if (!source.available) throw new Waiting(waiting('ArtifactFailed', source.message));
+  if (!source.available) {
+    const message =
+      source.why === 'NotFound' ? source.message : `Source artifact not found: ${source.message}`;
+    // As in Flux, there is no event: the source reports its own failure.
+    throw new Waiting(waiting('ArtifactFailed', message, { quiet: true, beforeWork: true }));
+  }
   Object.assign(ctx.eventMetadata, revisionsOf(source));
   triage.examine(sourceOf(self), source.unrestricted, artifactVersion(source.artifact));
   return { ...source, latestAt };
@@ -108,7 +123,7 @@ async function declare(
     if (error instanceof Superseded) throw error;
     // The build may have failed on something that a dependency has yet to create.
     const unmet = await unmetDependency(Kustomization, self, ctx, requireRevision(sourceOf(self), revision));
-    if (unmet) throw new Waiting(waiting('DependencyNotReady', unmet), run.lagAfter(error));
+    if (unmet) throw new Waiting(waitingForDependency(unmet), run.lagAfter(error));
     ctx.record({ lastAttemptedRevision: revision });
     throw error;
   }
@@ -185,7 +200,7 @@ async function waitForDependency(source: KustomizationSource, sync: Sync, unmet:
     Object.assign(ctx.eventMetadata, revisionsOf(next));
     await deploy(next, outdated, () => outdated.applyOutdated());
   } else if (isReady(self)) await waitOrContinue(ctx, DEPENDENCY_GRACE_MS);
-  return waiting('DependencyNotReady', unmet);
+  return waitingForDependency(unmet);
 }
 
 /** Runs `steps`, waits for health, and records the attempt. */

@@ -44,7 +44,7 @@ test('a health check that times out names what is missing', async ({ cluster, gi
   await cluster.untilFailed(
     app('shop'),
     'HealthCheckFailed',
-    /timed out after 200ms: .*elsewhere is NotFound/,
+    /^health check failed after 200ms: timeout waiting for: .*elsewhere status: 'NotFound'/,
   );
 });
 
@@ -58,7 +58,7 @@ test('a failed Job fails its health check without waiting for the timeout', asyn
   await cluster.apply(app('shop', { healthChecks, force: true }), deployment('elsewhere'));
   const { status } = await cluster.untilReady(app('shop'));
   await git.push({ 'shop/migrate.yaml': job('migrate', 'app:broken') });
-  await cluster.untilFailed(app('shop'), 'HealthCheckFailed', /migrate is Failed/);
+  await cluster.untilFailed(app('shop'), 'HealthCheckFailed', /migrate status: 'Failed'/);
   expect((await cluster.get(app('shop'))).status?.lastAppliedRevision).toBe(status?.lastAppliedRevision);
 });
 
@@ -78,7 +78,7 @@ test('healthCheckExprs decide whether a custom resource is healthy', async ({ cl
   await cluster.untilEvent(shop, 'Widget/gear created');
 
   await cut(-1);
-  await cluster.untilFailed(shop, 'HealthCheckFailed', /Widget\/gear is Failed/);
+  await cluster.untilFailed(shop, 'HealthCheckFailed', /Widget\/gear status: 'Failed'/);
   await cut(12);
   expect(conditionIn(await cluster.untilReady(shop), 'Healthy')?.status).toBe('True');
   await cluster.delete(shop);

@@ -1,10 +1,12 @@
 import { type CommonStatus, isDeployed } from '../../../api/conditions.ts';
 import type { Kind, Resource } from '../../../api/define-kind.ts';
+import { HelmRelease } from '../../../api/helm-release.ts';
 import type { Dependency } from '../../../api/owner-fields.ts';
 import { referencesOf } from '../../../api/spec-references.ts';
 import { Failure, messageOf } from '../../../base/failure.ts';
 import { keyOf, type ObjectName } from '../../../base/objects.ts';
 import type { RunContext } from '../../../runtime/context.ts';
+import { type Outcome, waiting } from '../../../runtime/outcome.ts';
 import { compilePredicate, type Predicate } from './expression.ts';
 
 interface Dependent {
@@ -32,9 +34,18 @@ export async function unmetDependency<Spec extends Dependent, Status extends Com
     });
     if (problem === undefined) continue;
     await throwIfCycle(kind, self.metadata, ref, ctx);
+    // Flux's two controllers word this differently.
+    if (problem === NOT_FOUND && kind.kind === HelmRelease.kind)
+      return `unable to get '${keyOf(ref)}' dependency: ${problem}`;
     return `dependency '${keyOf(ref)}' ${problem}`;
   }
   return undefined;
+}
+
+/** The event begins with Flux's words, which most Alerts exclude. */
+export function waitingForDependency(why: string): Outcome {
+  const eventMessage = `Dependencies do not meet ready condition, retrying when they change: ${why}`;
+  return waiting('DependencyNotReady', why, { eventMessage, beforeWork: true });
 }
 
 /** One for each entry of `dependsOn`; undefined where it has no `readyExpr`. */
@@ -50,7 +61,7 @@ export function dependencyReferences<Spec>(kind: Kind<Spec>, object: Resource<Sp
   return (object ? referencesOf(kind, object) : []).filter(({ type }) => type === 'dependency');
 }
 
-const NOT_FOUND = 'was not found. Create it, or remove it from spec.dependsOn';
+const NOT_FOUND = 'not found. Create it, or remove it from spec.dependsOn';
 
 function byCondition<Spec, Status extends CommonStatus>(check: DependencyCheck<Spec, Status> | undefined) {
   return (dependency: Resource<Spec, Status> | undefined) => {
@@ -63,7 +74,7 @@ function byExpression(holds: Predicate, self: Resource) {
   return (dep: Resource | undefined) => {
     if (!dep) return NOT_FOUND;
     try {
-      return holds({ self, dep }) ? undefined : 'is not ready according to its readyExpr';
+      return holds({ self, dep }) ? undefined : 'is not ready according to readyExpr eval';
     } catch (error) {
       return `is not ready: ${messageOf(error)}`;
     }

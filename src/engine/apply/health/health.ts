@@ -7,7 +7,6 @@ import { shortList, truncateMiddle } from '../../../base/text.ts';
 import type { KubeClient } from '../../../clients/kube/client.ts';
 import { Informer, isNewer } from '../../../clients/kube/informer.ts';
 import { LimitExceeded } from '../../../dialects/budget.ts';
-import { formatDuration } from '../../../dialects/duration.ts';
 import { storedCondition } from '../../../runtime/status.ts';
 import type { ApplyContext } from '../applied-state.ts';
 import { labelledOwner } from '../conventions.ts';
@@ -88,6 +87,8 @@ export async function untilHealthy(
   applyCtx: ApplyContext,
   options: HealthOptions,
 ): Promise<void> {
+  // A dry run's writes are discarded, so nothing would become healthy.
+  if (applyCtx.ctx.dryRun) return;
   const { timeoutMs, evaluate = kstatusOf, onSlow, fix = RAISE_TIMEOUT } = options;
   const probes = targets.map((target) => new HealthProbe(target, applyCtx, evaluate));
   const reads = new Semaphore(MAX_CONCURRENT_REQUESTS);
@@ -106,7 +107,7 @@ export async function untilHealthy(
     try {
       for (let waiting = unhealthy(); waiting.length > 0; waiting = unhealthy()) {
         const broken = waiting.filter(({ health }) => health.status === 'Failed');
-        if (broken.length > 0) throw failureOf('health check failed', broken, fix);
+        if (broken.length > 0) throw failureOf('failed early due to stalled resources', broken, fix);
         for (const probe of waiting) await probe.watch(() => changed.abort(), following.signal);
         const slowInMs = SLOW_MS - (performance.now() - startedAt);
         if (announce && slowInMs <= 0) {
@@ -126,8 +127,7 @@ export async function untilHealthy(
 
   await refreshAll(applyCtx.ctx.signal);
   if (unhealthy().length === 0) return;
-  const timeoutError = () =>
-    failureOf(`health check timed out after ${formatDuration(timeoutMs)}`, unhealthy(), fix);
+  const timeoutError = () => failureOf('timeout waiting for', unhealthy(), fix).with({ code: 'TimedOut' });
   await waitOrThrow(applyCtx.ctx, timeoutMs, timeoutError, wait).catch((error: unknown) => {
     if (error instanceof Failure) for (const probe of unhealthy()) probe.wakeOwnerOnChange();
     throw error;
@@ -139,15 +139,17 @@ export function untilUsable(targets: readonly HealthTarget[], applyCtx: ApplyCon
   return untilHealthy(targets, applyCtx, {
     timeoutMs: PREREQUISITE_TIMEOUT_MS,
     fix: 'Look at the status of those objects: the rest is applied only once they are ready',
+  }).catch((error: unknown) => {
+    throw error instanceof Failure ? error.with({ reason: 'ReconciliationFailed' }) : error;
   });
 }
 
 function failureOf(what: string, probes: readonly HealthProbe[], fix: string): Failure {
   const lines = probes.map(
     ({ ref, health: { status, detail } }) =>
-      `${formatRef(ref)} is ${status}${detail ? ` (${truncateMiddle(detail, 300)})` : ''}`,
+      `${formatRef(ref)} status: '${status}'${detail ? ` (${truncateMiddle(detail, 300)})` : ''}`,
   );
-  return new Failure('HealthCheckFailed', `${what}: ${shortList(lines, 5, '; ')}`, { fix });
+  return new Failure('HealthCheckFailed', `${what}: [${shortList(lines, 5)}]`, { fix });
 }
 
 /** The health of one object, read again only when it has changed. */

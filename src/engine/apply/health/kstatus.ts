@@ -130,9 +130,9 @@ function pod(object: KubeObject): Health {
   return inProgress('it is not ready');
 }
 
-/** Flux waits for a Job to complete, whereas kstatus only waits for it to start. */
+/** Flux waits for a Job to complete, unless it is suspended, whereas kstatus only waits for it to start. */
 function job(object: KubeObject): Health {
-  if (conditionIs(object, 'Complete', 'True')) return current;
+  if (valueAt(object.spec, 'suspend') === true || conditionIs(object, 'Complete', 'True')) return current;
   const failure = conditionIs(object, 'Failed', 'True');
   return failure ? failed(failure.message) : inProgress('it has not completed');
 }

@@ -6,7 +6,8 @@ import { KubeError, UNREACHABLE } from '../../../clients/kube/errors.ts';
 import { formatDuration } from '../../../dialects/duration.ts';
 import { type RunContext, Superseded } from '../../../runtime/context.ts';
 import { defineMemory } from '../../../runtime/memory.ts';
-import { type Outcome, progressing, waiting } from '../../../runtime/outcome.ts';
+import { type Outcome, progressing } from '../../../runtime/outcome.ts';
+import { waitingForDependency } from '../health/depends-on.ts';
 import { waitOrContinue } from '../wait.ts';
 import { type Blocker, describeBlocker, IN_RUN_WAIT_MS, MAX_WAIT_MS } from './blocker.ts';
 import { CommitProgress } from './commit-progress.ts';
@@ -196,9 +197,7 @@ export class OwnerRun {
     this.wakeWhen(() => !this.#inputWait(dropsObjects, since), wait.until);
     const limit = formatDuration(MAX_WAIT_MS);
     const message = `${describeBlocker(wait.blocker)}. This waits for up to ${limit}, so as not to apply a mix of two commits`;
-    throw new Waiting(
-      isWorking(wait.blocker) ? progressing(message) : waiting('DependencyNotReady', message),
-    );
+    throw new Waiting(isWorking(wait.blocker) ? progressing(message) : waitingForDependency(message));
   }
 
   #inputWait(dropsObjects: boolean, since: number) {
