@@ -1,7 +1,14 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Daemon, freePort, respondsOk, temporaryFolder } from '../daemon.ts';
-import { type FluxController, fluxControllers, LOOPBACK_ONLY, peerPath, requirePeers } from './programs.ts';
+import {
+  AS_POD,
+  type FluxController,
+  fluxControllers,
+  LOOPBACK_ONLY,
+  peerPath,
+  requirePeers,
+} from './programs.ts';
 
 export interface FluxOptions {
   /** The path of a kubeconfig. */
@@ -10,12 +17,16 @@ export interface FluxOptions {
   controllers?: readonly FluxController[];
   /** More flags, by controller. */
   args?: Partial<Record<FluxController, readonly string[]>>;
+  /** As Flux is installed: each controller holds a Lease in flux-system, which must exist. */
+  leaderElection?: boolean;
 }
 
 export interface RunningFlux {
   /** A restart keeps the flags, addresses and storage. */
   daemons: ReadonlyMap<FluxController, Daemon>;
   urls: { receiver: string; events: string; metrics: ReadonlyMap<FluxController, string> };
+  /** Starts the controllers, or ends them as a kubelet does, so that they release their Leases. */
+  scale(replicas: 0 | 1): Promise<void>;
   /** Ends the processes and removes their files. */
   stop(): Promise<void>;
 }
@@ -24,7 +35,7 @@ const freeAddress = async () => `127.0.0.1:${await freePort()}`;
 
 /** Starts the real Flux controllers, with every listener on loopback, and waits until they are ready. */
 export async function startFlux(options: FluxOptions): Promise<RunningFlux> {
-  const { kubeconfig, controllers = fluxControllers, args = {} } = options;
+  const { kubeconfig, controllers = fluxControllers, args = {}, leaderElection } = options;
   requirePeers(controllers);
   const folder = temporaryFolder('flux');
   const [receiver, events] = [await freeAddress(), await freeAddress()];
@@ -37,9 +48,12 @@ export async function startFlux(options: FluxOptions): Promise<RunningFlux> {
     const postsEvents =
       controller !== 'notification-controller' && controllers.includes('notification-controller');
     metrics.set(controller, `http://${metricsAddress}`);
+    const [program = '', ...wrapped] = [...(leaderElection ? AS_POD : []), peerPath(controller)];
     const daemon = new Daemon({
-      program: peerPath(controller),
+      program,
       args: [
+        ...wrapped,
+        `--enable-leader-election=${leaderElection ?? false}`,
         `--health-addr=${health}`,
         `--metrics-addr=${metricsAddress}`,
         '--concurrent=32',
@@ -64,9 +78,19 @@ export async function startFlux(options: FluxOptions): Promise<RunningFlux> {
     await Promise.all([...daemons.values()].map((daemon) => daemon.stop()));
     await folder.remove();
   };
+  const scale = async (replicas: 0 | 1) => {
+    await Promise.all(
+      [...daemons.values()].map((daemon) => (replicas ? daemon.start() : daemon.stop('SIGTERM'))),
+    );
+  };
   try {
-    await Promise.all([...daemons.values()].map((daemon) => daemon.start()));
-    return { daemons, urls: { receiver: `http://${receiver}`, events: `http://${events}`, metrics }, stop };
+    await scale(1);
+    return {
+      daemons,
+      urls: { receiver: `http://${receiver}`, events: `http://${events}`, metrics },
+      scale,
+      stop,
+    };
   } catch (error) {
     await stop();
     throw error;

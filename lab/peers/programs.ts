@@ -27,6 +27,18 @@ export const LOOPBACK_ONLY = {
   GCE_METADATA_HOST: '127.0.0.1:1',
 };
 
+const ACCOUNT_FOLDER = '/var/run/secrets/kubernetes.io/serviceaccount';
+
+/**
+ * Put before a command, gives it a Pod's namespace file, in a private mount namespace. A controller has
+ * no other way to learn where its Lease belongs.
+ */
+export const AS_POD = [
+  ...['unshare', '--map-root-user', '--mount', 'sh', '-ec'],
+  `mount -t tmpfs tmpfs /var/run; mkdir -p ${ACCOUNT_FOLDER}; printf flux-system >${ACCOUNT_FOLDER}/namespace; exec "$@"`,
+  'sh',
+];
+
 /** Fails with the names of all that are missing from the folder in `FAIRLEAD_PEERS`. */
 export function requirePeers(programs: readonly PeerProgram[], folder = process.env.FAIRLEAD_PEERS): void {
   const missing = programs.filter((program) => !folder || !findTool(resolve(folder, program)));

@@ -235,6 +235,8 @@ export class RunContext {
     message: string,
     metadata: Record<string, string> = {},
   ): void {
+    // What fails because the run was aborted is no fault of the object.
+    if (this.signal.aborted) return;
     const { env, object, controller } = this.#parts;
     const { uid, labels, annotations } = object.metadata;
     env.events.record({

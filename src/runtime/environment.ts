@@ -7,11 +7,14 @@ import type { TenancySettings } from './access/settings.ts';
 import type { Caches } from './caches.ts';
 import type { EventRecorder } from './events.ts';
 import type { Queues } from './queues.ts';
+import type { Standby } from './standby.ts';
 
 export interface RuntimeSettings {
   /** This instance reconciles the objects in these namespaces that match `shard`. It may read any. */
   namespaces: Patterns;
   shard: LabelSelector;
+  /** Of those objects, it leaves out the ones that a running Flux reconciles. */
+  standby: Standby;
   /** Workers for each kind. */
   concurrency: number;
   minRetryMs: number;
@@ -46,14 +49,14 @@ export interface Environment {
   onRun?(report: RunReport): void;
 }
 
-/** Whether this instance reconciles an object. Every shard reconciles an `unsharded` object. */
-export function runsHere(
-  { metadata: { namespace, labels } }: KubeObject,
-  { namespaces, shard }: RuntimeSettings,
-  { unsharded = false } = {},
-): boolean {
-  return (
-    (namespace === undefined || namespaces.matches(namespace)) &&
-    (unsharded || matchesSelector(labels, shard))
-  );
+/** Whether the flags give an object to this instance. */
+export function isInScope({ metadata }: KubeObject, { namespaces, shard }: RuntimeSettings): boolean {
+  const { namespace, labels } = metadata;
+  return (namespace === undefined || namespaces.matches(namespace)) && matchesSelector(labels, shard);
+}
+
+/** Whether this instance reconciles an object. Every shard, and Flux too, reconciles an `unsharded` object. */
+export function runsHere(object: KubeObject, settings: RuntimeSettings, { unsharded = false } = {}): boolean {
+  if (unsharded) return isInScope(object, { ...settings, shard: {} });
+  return isInScope(object, settings) && !settings.standby.covers(object);
 }

@@ -3,6 +3,7 @@ import { describeError } from '../base/failure.ts';
 import { hasStatus } from '../clients/kube/errors.ts';
 import type { Environment } from './environment.ts';
 import { Loop, type LoopDefinition } from './loop.ts';
+import { withStandby } from './standby-loop.ts';
 
 const SYNC_RETRY_MS = 250;
 /** After an abort, the time for runs to notice and for their child processes to end. */
@@ -33,7 +34,7 @@ export class Manager {
 
   /** Resolves when every loop has started. A loop that can't list its kind retries, and blocks no other. */
   async start(definitions: readonly LoopDefinition[], stopping: AbortSignal): Promise<void> {
-    this.#loops = definitions.map((definition) => new Loop(definition, this.#env));
+    this.#loops = definitions.map((definition) => new Loop(withStandby(definition, this.#env), this.#env));
     this.#state = 'running';
     await Promise.all(this.#loops.map((loop) => this.#startLoop(loop, stopping)));
   }

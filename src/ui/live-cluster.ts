@@ -1,10 +1,11 @@
-import { once } from 'node:events';
 import { Kustomization } from '../api/kustomization.ts';
 import { backoffMs, sleep } from '../base/concurrency.ts';
 import { describeError } from '../base/failure.ts';
 import type { KubeClient } from '../clients/kube/client.ts';
+import { watchRunningFlux } from '../inspect/cluster/flux-watch.ts';
 import { ObjectGraph } from '../inspect/cluster/graph.ts';
 import { describeForbidden, type SnapshotRequest, watchSnapshot } from '../inspect/cluster/load.ts';
+import { type FluxController, standbyMessages } from '../inspect/cluster/running-flux.ts';
 import { ClusterSnapshot, type ListScope } from '../inspect/cluster/snapshot.ts';
 import { isPipelineObject } from '../inspect/cluster/summary.ts';
 import type { ClusterStatus } from './protocol.ts';
@@ -30,6 +31,7 @@ export class LiveCluster extends EventTarget {
   readonly #name: string;
   #snapshot = () => EMPTY_SNAPSHOT;
   #graph = new ObjectGraph(EMPTY_SNAPSHOT);
+  #flux: readonly FluxController[] = [];
   #error: string | undefined;
   #watches = new AbortController();
 
@@ -53,6 +55,7 @@ export class LiveCluster extends EventTarget {
       loaded: snapshot !== EMPTY_SNAPSHOT,
       trouble: this.#error,
       gaps: describeForbidden(snapshot.coverage),
+      standby: standbyMessages(this.#flux, snapshot.objects),
       forbidden: isAllForbidden(snapshot),
     };
   }
@@ -86,7 +89,11 @@ export class LiveCluster extends EventTarget {
       signal.throwIfAborted();
       this.#snapshot = snapshot;
       this.#report(undefined);
-      await once(signal, 'abort');
+      // This loop ends when the signal aborts.
+      for await (const { controllers } of watchRunningFlux(kube.withSignal(signal), request.namespaces)) {
+        this.#flux = controllers;
+        dispatchChange(this);
+      }
     } catch (error) {
       fail(error);
     }

@@ -55,6 +55,8 @@ export interface ClusterStatus {
   trouble?: string | undefined;
   /** Sentences that say which kinds the user may not list, and where. */
   gaps: readonly string[];
+  /** Sentences that say which objects Fairlead leaves to a running Flux. */
+  standby: readonly string[];
   /** Whether the user may list nothing at all. */
   forbidden: boolean;
 }

@@ -11,6 +11,7 @@ import { Manager } from '../../src/runtime/manager.ts';
 import { ready, waiting } from '../../src/runtime/outcome.ts';
 import { Queues } from '../../src/runtime/queues.ts';
 import { defineReconciler } from '../../src/runtime/reconciler.ts';
+import { Standby } from '../../src/runtime/standby.ts';
 import { connect, connectThroughProxy } from '../clients/kube/connect.ts';
 import { conditionIn, expect, labTest, manifest, secret } from '../support/index.ts';
 import { Widget, widget } from './widget.ts';
@@ -22,7 +23,14 @@ async function manage(cluster, reconciler, { client, flags } = {}) {
   const working = new AbortController();
   const kube = (client ?? (await connect(cluster))).withSignal(working.signal);
   const namespaces = Patterns.parse(`${cluster.namespace},${cluster.name('other')}`);
-  const settings = { namespaces, shard: {}, concurrency: 4, minRetryMs: 20, maxRetryMs: 200 };
+  const settings = {
+    namespaces,
+    shard: {},
+    standby: new Standby(),
+    concurrency: 4,
+    minRetryMs: 20,
+    maxRetryMs: 200,
+  };
   const caches = new Caches(kube, namespaces, log);
   const events = new EventRecorder(kube, log);
   const manager = new Manager(

@@ -5,6 +5,7 @@ import { text } from 'node:stream/consumers';
 import type { Ui } from '../../lab/ui.ts';
 import { Model } from '../../src/ui/page/model.ts';
 import type { Delta, Detail } from '../../src/ui/protocol.ts';
+import { fluxLease } from '../cli/run/support.ts';
 import { expect, fairlead, gitRepository, kustomization, labTest } from '../support/index.ts';
 import { tenantRights, tenantThrough, uiFor } from './support.ts';
 
@@ -159,4 +160,17 @@ test("a tenant's feed and actions follow their own rights, also across an outage
   api.clearFaults();
   await expect.poll(() => [status()?.trouble, status()?.forbidden]).toEqual([undefined, true]);
   expect(modelOf(feed).items.size).toBe(0);
+});
+
+test('the feed says while Flux runs that Fairlead stands by', async ({ cluster }) => {
+  const lease = fluxLease('kustomize-controller-leader-election');
+  await cluster.apply(kustomization('shop'));
+  const ui = await uiFor(cluster.kubeconfig, '-n', cluster.namespace);
+  const feed = await linesOf<Delta>(ui, 'GET /api/feed', await signIn(ui));
+  const standby = () => feed.at(-1)?.status.standby;
+
+  await cluster.apply(lease);
+  await expect.poll(standby).toEqual([expect.stringMatching(/kustomize-controller holds the Lease/)]);
+  await cluster.delete(lease);
+  await expect.poll(standby).toEqual([]);
 });

@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { parseSelector } from '../../api/selectors.ts';
 import { groupBy } from '../../base/collections.ts';
 import { withAbort } from '../../base/concurrency.ts';
@@ -8,7 +7,9 @@ import { formatRef, type KubeObject } from '../../base/objects.ts';
 import { pluralize, shortList } from '../../base/text.ts';
 import { hasStatus } from '../../clients/kube/errors.ts';
 import { notFound } from '../../inspect/cluster/actions.ts';
+import { watchRunningFlux } from '../../inspect/cluster/flux-watch.ts';
 import { loadSnapshot, type SnapshotRequest, watchSnapshot } from '../../inspect/cluster/load.ts';
+import { findRunningFlux, standbyMessages } from '../../inspect/cluster/running-flux.ts';
 import { type ClusterSnapshot, objectIdOf } from '../../inspect/cluster/snapshot.ts';
 import { summarize } from '../../inspect/cluster/summary.ts';
 import { knownReferencesOf } from '../../inspect/references.ts';
@@ -81,10 +82,13 @@ export async function runGet(words: string[], flags: GetFlags): Promise<void> {
     requireListed(snapshot);
     requireFound(snapshot, selection, flags.allNamespaces ? undefined : session.namespace, flags);
     const objects = selection.types.flatMap((type) => snapshot.list(type)).filter(isWanted);
+    const { controllers } = await findRunningFlux(session.kube, [session.namespace]);
+    const standby = standbyMessages(controllers, objects);
     if (flags.json)
-      return printJson({ items: objects.map(summarize), forbidden: snapshot.coverage.forbidden });
+      return printJson({ items: objects.map(summarize), forbidden: snapshot.coverage.forbidden, standby });
     printLines(tables(objects, selection.types.length > 1, flags));
     printCoverageGaps(snapshot.coverage);
+    printNote(...standby);
     const where = everywhere ? '' : ` in ${session.namespace}. Add -A to look in all namespaces`;
     if (objects.length === 0) printNote(`found nothing${where}`);
     hintAtTrace(objects);
@@ -216,7 +220,13 @@ async function watch(
     requireListed(snapshot);
     printCoverageGaps(snapshot.coverage);
     show(snapshot.objects.filter(isWanted), flags.noHeader);
-    if (!signal.aborted) await once(signal, 'abort');
+    let noted: string[] = [];
+    // This loop ends when the signal aborts.
+    for await (const { controllers } of watchRunningFlux(kube.withSignal(signal), request.namespaces)) {
+      const standby = standbyMessages(controllers, current().objects.filter(isWanted));
+      printNote(...standby.filter((message) => !noted.includes(message)));
+      noted = standby;
+    }
     if (failure) throw failure;
   });
 }

@@ -2,10 +2,11 @@
 import { isSuspended } from '../../api/common-fields.ts';
 import { parseSelector } from '../../api/selectors.ts';
 import { Failure } from '../../base/failure.ts';
-import { listAt, valueAt } from '../../base/json.ts';
+import { valueAt } from '../../base/json.ts';
 import { formatRef, type KubeObject, refOf } from '../../base/objects.ts';
 import {
   containersOf,
+  deploymentFlags,
   fluxControllerIn,
   isFluxItself,
   lockdownFailure,
@@ -113,18 +114,6 @@ function installsFlux(release: KubeObject): Failure {
   const { name, namespace } = release.metadata;
   return new Failure('InstallsFlux', `${formatRef(refOf(release))} installs Flux, and would start it again`, {
     fix: `Suspend it with "flux -n ${namespace} suspend helmrelease ${name}"`,
-  });
-}
-
-/** Names and values, whether written `--a=b`, `--a b` or `--a`. */
-function deploymentFlags(deployment: KubeObject): Array<[string, string]> {
-  const args = containersOf(deployment)
-    .flatMap((container) => listAt(container, 'args'))
-    .map(String);
-  return args.flatMap((arg, index): Array<[string, string]> => {
-    const [, name, value] = /^--([a-z-]+)(?:=(.*))?$/s.exec(arg) ?? [];
-    const next = args[index + 1];
-    return name ? [[name, value ?? (next === undefined || next.startsWith('-') ? 'true' : next)]] : [];
   });
 }
 

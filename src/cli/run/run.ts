@@ -18,6 +18,7 @@ import { EventRecorder } from '../../runtime/events.ts';
 import { Manager } from '../../runtime/manager.ts';
 import { Queues } from '../../runtime/queues.ts';
 import { loopDefinitions } from '../controllers.ts';
+import { registerStandbyMetric, standByForFlux } from './flux-standby.ts';
 import { LeaderElection } from './leader-election.ts';
 import { createMetrics } from './metrics.ts';
 import { logStartupNotices } from './notices.ts';
@@ -59,6 +60,7 @@ export async function runControllers(flags: RunFlags): Promise<never> {
     onRun: metrics.onRun,
   };
   const manager = new Manager(env, working);
+  registerStandbyMetric(env, () => manager.loops);
 
   const runs = (name: ControllerName) => flags.controllers.includes(name);
   const listen = (name: ListenerName) => Listener.open(name, flags[`${name}Addr`], config.inCluster);
@@ -81,6 +83,7 @@ export async function runControllers(flags: RunFlags): Promise<never> {
 
   try {
     if (!flags.ignoreFluxLockdown) await checkLiveLockdown(kube, tenancy, log);
+    await standByForFlux(env, stopping);
     await election?.acquire(stopping, () => manager.loops);
     const storagePath = storageFolder(flags.storagePath);
     const host = { flags, env, mirrors, storagePath, storageListener: storage, receiverListener: receiver };

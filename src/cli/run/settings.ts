@@ -4,6 +4,7 @@ import { asFailure, usageError } from '../../base/failure.ts';
 import { Patterns } from '../../dialects/patterns.ts';
 import { type TenancyFlags, type TenancySettings, tenancySettings } from '../../runtime/access/settings.ts';
 import type { RuntimeSettings } from '../../runtime/environment.ts';
+import { Standby } from '../../runtime/standby.ts';
 import { instanceScope } from './instance-scope.ts';
 import { controllerNames, type RunFlags } from './options.ts';
 
@@ -25,6 +26,7 @@ export function runtimeSettings(flags: RunFlags, ownNamespace: string): RuntimeS
   return {
     namespaces: parseFlag('--watch-namespaces', () => Patterns.parse(scope.namespaces)),
     shard: parseFlag('--watch-label-selector', () => parseSelector(scope.selector)),
+    standby: new Standby(),
     concurrency: flags.concurrent,
     minRetryMs: flags.minRetryDelay,
     maxRetryMs: flags.maxRetryDelay,

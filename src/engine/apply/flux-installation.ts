@@ -28,6 +28,18 @@ export function containersOf({ spec }: KubeObject): unknown[] {
   return listAt(spec, 'template', 'spec', 'containers');
 }
 
+/** Names and values, whether written `--a=b`, `--a b` or `--a`. */
+export function deploymentFlags(deployment: KubeObject): Array<[string, string]> {
+  const args = containersOf(deployment)
+    .flatMap((container) => listAt(container, 'args'))
+    .map(String);
+  return args.flatMap((arg, index): Array<[string, string]> => {
+    const [, name, value] = /^--([a-z-]+)(?:=(.*))?$/s.exec(arg) ?? [];
+    const next = args[index + 1];
+    return name ? [[name, value ?? (next === undefined || next.startsWith('-') ? 'true' : next)]] : [];
+  });
+}
+
 /** Which of Flux's controllers a Deployment runs, if any. */
 export function fluxControllerIn(deployment: KubeObject): string | undefined {
   const images = containersOf(deployment).map((container) => String(valueAt(container, 'image')));

@@ -45,6 +45,7 @@ export function App() {
         </p>
       </header>
       {isOpen && <Notices status={status} connection={connection} />}
+      {isOpen && <StandbyNotice {...status} />}
       <div class="workspace">
         <main>{emptyStateFor(cluster) ?? <View model={model} found={found} route={route} />}</main>
         {isOpen && route.object && <Panel key={route.object} model={model} route={route} isLive={isLive} />}
@@ -149,6 +150,23 @@ function Notices({ status, connection }: { status: ClusterStatus; connection: Co
       </span>
       <CheckAgain />
     </p>
+  );
+}
+
+function StandbyNotice({ standby }: ClusterStatus) {
+  if (standby.length === 0) return null;
+  return (
+    <div class="notice progressing" role="status">
+      <Icon name="suspended" />
+      <details>
+        <summary>
+          <b>Flux is running.</b> Fairlead stands by, and writes nothing to the objects that Flux reconciles.
+        </summary>
+        {standby.map((message) => (
+          <p key={message}>{toSentence(message)}</p>
+        ))}
+      </details>
+    </div>
   );
 }
 

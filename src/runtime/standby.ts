@@ -1,0 +1,42 @@
+import { type LabelSelector, matchesSelector } from '../api/selectors.ts';
+import { groupBy } from '../base/collections.ts';
+import type { KubeObject } from '../base/objects.ts';
+
+/** The objects that a running controller of another program reconciles. */
+export interface Rival {
+  kinds: readonly string[];
+  /** Default: all. */
+  namespace?: string | undefined;
+  shard: LabelSelector;
+}
+
+export function reconciles({ kinds, namespace, shard }: Rival, { kind, metadata }: KubeObject): boolean {
+  return (
+    kinds.includes(kind) &&
+    (namespace === undefined || namespace === metadata.namespace) &&
+    matchesSelector(metadata.labels, shard)
+  );
+}
+
+type Covers = (object: KubeObject) => boolean;
+
+/** Says which objects this instance leaves to rivals. */
+export class Standby {
+  covers: Covers = () => false;
+  readonly #listeners = new Set<(coveredBefore: Covers) => void>();
+
+  replace(rivals: readonly Rival[]): void {
+    // By namespace, so that a tenant's Leases cost other namespaces nothing.
+    const byNamespace = groupBy(rivals, ({ namespace }) => namespace);
+    const coveredBefore = this.covers;
+    this.covers = (object) =>
+      [undefined, object.metadata.namespace].some((namespace) =>
+        byNamespace.get(namespace)?.some((rival) => reconciles(rival, object)),
+      );
+    for (const listener of this.#listeners) listener(coveredBefore);
+  }
+
+  subscribe(listener: (coveredBefore: Covers) => void): void {
+    this.#listeners.add(listener);
+  }
+}
