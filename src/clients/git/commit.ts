@@ -67,7 +67,7 @@ export async function commitObject(
   const { name, email } = sanitizeAuthor(author);
   const identity = `${name} <${email}> ${Math.floor(Date.now() / 1000)} +0000`;
   const header = `tree ${tree}\nparent ${parent}\nauthor ${identity}\ncommitter ${identity}\n`;
-  const body = `\n${message.replaceAll('\0', '').replace(/(?<!\n)$/, '\n')}`;
+  const body = `\n${message.replaceAll('\0', '')}`;
   const signature = await signer?.(Buffer.from(header + body), signal);
   const signatureHeader = signature ? `gpgsig ${signature.trim().replaceAll('\n', '\n ')}\n` : '';
   return Buffer.from(header + signatureHeader + body);

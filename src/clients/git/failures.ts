@@ -48,24 +48,28 @@ const causes: ReadonlyArray<{
   {
     pattern: /Permission denied \(|Too many authentication failures/,
     reason: AUTHENTICATION,
+    code: 'CredentialsRefused',
     what: 'refused the SSH key',
     fix: 'Add the public key to the repository as a deploy key',
   },
   {
     pattern: /(?:error:|code|response) 407/,
     reason: AUTHENTICATION,
+    code: 'CredentialsRefused',
     what: 'is behind a proxy that refused us',
     fix: "Check the username and password in the proxy's Secret",
   },
   {
     pattern: /could not read (?:Username|Password)|Authentication failed|(?:error:|HTTP) 401/,
     reason: AUTHENTICATION,
+    code: 'CredentialsRefused',
     what: 'wants valid credentials',
     fix: 'Check the URL, and the username and password or token in the Secret',
   },
   {
     pattern: /(?:error:|HTTP) 403/,
     reason: AUTHENTICATION,
+    code: 'CredentialsRefused',
     what: 'denied access',
     fix: 'Give the credentials access to this repository',
   },

@@ -31,6 +31,9 @@ export interface ResolvedRef extends FetchedCommit {
   pinned?: boolean;
 }
 
+/** A branch is missing because the repository has none at all. */
+export class EmptyRepository extends Failure {}
+
 /** Such as `main@sha1:5d12…`. */
 export function revisionOf({ label, commit }: ResolvedRef): string {
   return label ? `${label}@sha1:${commit}` : `sha1:${commit}`;
@@ -43,14 +46,15 @@ export function parseRefSelector(
   const { commit, name, tag, semver, branch } = selector;
   if (commit) {
     const ref = branch ? checkedRef(`refs/heads/${branch}`) : undefined;
-    return { commit: checkedObjectId(commit), ref, label: branch, pinned: true };
+    return { commit: checkedObjectId(commit), ref, label: name || branch, pinned: true };
   }
   if (semver && !name && !tag) {
     parseRange(semver);
     return { semver };
   }
-  const label = name?.replace(/\^\{\}$/, '') || tag || branch || 'master';
-  return { ref: checkedRef(name ? label : `refs/${tag ? 'tags' : 'heads'}/${label}`), label };
+  if (name) return { ref: checkedRef(name.replace(/\^\{\}$/, '')), label: name };
+  const label = tag || branch || 'master';
+  return { ref: checkedRef(`refs/${tag ? 'tags' : 'heads'}/${label}`), label };
 }
 
 /** Where a selector points now. It costs one listing of references at most, and fetches nothing. */
@@ -72,7 +76,8 @@ export async function resolveRef(
   const others = name ? [] : namesUnder(prefix, await cache.listRefs(remote, [`${prefix}*`], limits));
   const existing = others.length > 0 ? ` (it has ${shortList(others)})` : '';
   const message = `${urlOf(remote)} has no ${kind} ${JSON.stringify(label)}${existing}`;
-  throw new Failure('GitOperationFailed', message, {
+  const Kind = kind === 'branch' && others.length === 0 ? EmptyRepository : Failure;
+  throw new Kind('GitOperationFailed', message, {
     code: kind === 'branch' ? 'BranchNotFound' : undefined,
     fix: `Push that ${kind}, or name one that exists`,
   });

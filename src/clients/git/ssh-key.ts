@@ -35,7 +35,8 @@ async function writeAndUnlock(path: string, key: SshKey, signal: AbortSignal): P
     await runKeyTool('ssh-keygen', ['-q', '-p', '-N', '', '-f', path], { signal, stdin });
   } catch (error) {
     if (!(error instanceof ExitError)) throw error;
-    const [problem, fix] = /passphrase/i.test(error.stderr)
+    const isEncrypted = /passphrase/i.test(error.stderr);
+    const [problem, fix] = isEncrypted
       ? [
           'is encrypted and its passphrase is missing or wrong',
           'Put the passphrase in the Secret, under password',
@@ -44,7 +45,9 @@ async function writeAndUnlock(path: string, key: SshKey, signal: AbortSignal): P
           'is not a private key in PEM or OpenSSH form',
           'Put the whole private key in the Secret, with its BEGIN and END lines',
         ];
-    throw new Failure('AuthenticationFailed', `the SSH key ${problem}`, { fix });
+    // Flux checks ahead only for a missing passphrase. Any other fault of the key fails the Git operation.
+    const reason = isEncrypted && !key.passphrase ? 'AuthenticationFailed' : 'GitOperationFailed';
+    throw new Failure(reason, `the SSH key ${problem}`, { fix });
   }
 }
 

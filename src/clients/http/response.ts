@@ -1,5 +1,5 @@
 import { STATUS_CODES } from 'node:http';
-import { Failure, unlessThrows } from '../../base/failure.ts';
+import { Failure, type FailureCode, unlessThrows } from '../../base/failure.ts';
 import { valueAt } from '../../base/json.ts';
 import { checkJsonValueLimit } from '../../base/json-size.ts';
 import { truncateMiddle } from '../../base/text.ts';
@@ -25,26 +25,34 @@ export function retryAfterMs({ headers }: Pick<HttpResponse, 'headers'>): number
   return Number.isNaN(ms) ? undefined : Math.min(Math.max(ms, 0), MAX_RETRY_AFTER_MS);
 }
 
-const refused = { reason: 'AuthenticationFailed', fix: 'Check the credentials and what they may access' };
-const byStatus: Readonly<Record<number, { reason: string; fix: string }>> = {
+const refused = {
+  reason: 'AuthenticationFailed',
+  code: 'CredentialsRefused',
+  fix: 'Check the credentials and what they may access',
+} as const;
+const byStatus: Readonly<Record<number, { reason: string; code?: FailureCode; fix: string }>> = {
   401: refused,
   403: refused,
   404: { reason: 'NotFound', fix: 'Check the address, and that the credentials may see it' },
-  407: { reason: 'AuthenticationFailed', fix: "Check the proxy's user name and password" },
-  429: { reason: 'RateLimited', fix: 'Raise spec.interval, or use credentials with a higher limit' },
+  407: { ...refused, fix: "Check the proxy's user name and password" },
+  429: {
+    reason: 'RateLimited',
+    code: 'RateLimited',
+    fix: 'Raise spec.interval, or use credentials with a higher limit',
+  },
 };
 
 /** The Failure for an error status. `fixes` overrides the default fix for a status. */
 export function statusFailure(response: HttpResponse, fixes: Readonly<Record<number, string>> = {}): Failure {
   const { status, label } = response;
-  const { reason, fix } = byStatus[status] ?? {
+  const { reason, code, fix } = byStatus[status] ?? {
     reason: 'RequestFailed',
     fix: status >= 500 ? 'Check the health of the server' : 'Check the address and the settings for it',
   };
   const answer = `${label} answered ${status} ${STATUS_CODES[status] ?? ''}`.trimEnd();
   const detail = apiErrorMessage(response.body);
   return new Failure(reason, detail ? `${answer} (${detail})` : answer, {
-    code: status === 429 ? 'RateLimited' : undefined,
+    code,
     fix: fixes[status] ?? fix,
     retryAfterMs: retryAfterMs(response),
   });

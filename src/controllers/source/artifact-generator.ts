@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { ORIGIN_REVISION } from '../../api/annotations.ts';
 import { ArtifactGenerator, RECONCILE_ANNOTATION } from '../../api/artifact-generator.ts';
+import { conditionOf } from '../../api/conditions.ts';
 import { shortList } from '../../base/text.ts';
 import { buildOutput } from '../../engine/artifacts/generator/copy.ts';
 import {
@@ -34,14 +35,17 @@ export function artifactGenerators({ store }: SourceServices) {
     async reconcile(generator, ctx) {
       const { metadata, spec, status } = generator;
       if (metadata.annotations?.[RECONCILE_ANNOTATION]?.toLowerCase() === 'disabled') {
-        return ready(`${RECONCILE_ANNOTATION} is disabled`, { reason: 'ReconciliationDisabled' });
+        return ready(`${RECONCILE_ANNOTATION} is disabled`, {
+          reason: 'ReconciliationDisabled',
+          eventType: 'Trace',
+        });
       }
       const externalArtifacts = await ExternalArtifacts.observe(generator, ctx, store);
       const sources = await openSources(spec.sources, ctx, store);
       if ('why' in sources) {
         // The outputs contain the unverified source's files, which must no longer be deployed.
         if (sources.why === 'Unverified') await externalArtifacts.withdrawAll(sources.message);
-        return waiting('SourceFetchFailed', sources.message);
+        return waiting('SourceFetchFailed', sources.message, { eventType: 'Warning' });
       }
 
       const inventory = [];
@@ -64,9 +68,9 @@ export function artifactGenerators({ store }: SourceServices) {
         .map(({ name }) => name);
       if (changed.length > 0)
         ctx.event('Normal', 'Ready', `external artifacts reconciled: ${shortList(changed, 20)}`);
-      return ready(`reconciliation succeeded, generated ${inventory.length} artifact(s)`, {
-        quiet: changed.length > 0,
-      });
+      const message = `reconciliation succeeded, generated ${inventory.length} artifact(s)`;
+      if (conditionOf(status, 'Ready')?.message !== message) ctx.event('Trace', 'Ready', message);
+      return ready(message, { quiet: true });
     },
 
     async finalize(generator, ctx) {
@@ -91,7 +95,8 @@ async function openSources(
 }
 
 function revisionMetadataOf({ revision, originRevision }: GeneratorOutput, sources: SourcesByAlias) {
-  const origin = originRevision ? resolveSourceAlias(originRevision, sources).source : undefined;
+  // As in Flux, an unknown alias here only leaves the origin out.
+  const origin = originRevision ? sources.get(originRevision.slice(1)) : undefined;
   return {
     revision: revision ? resolveSourceAlias(revision, sources).source.revision : undefined,
     metadata: origin && { [ORIGIN_REVISION]: origin.metadata[ORIGIN_REVISION] ?? origin.revision },

@@ -8,6 +8,7 @@ import { Failure } from '../../base/failure.ts';
 import { formatRef, refOf, timestamp } from '../../base/objects.ts';
 import { archiveEntries, entriesKey } from '../../engine/artifacts/archive.ts';
 import type { GeneratorOutput } from '../../engine/artifacts/generator/outputs.ts';
+import { contentRevision } from '../../engine/artifacts/generator/revision.ts';
 import type { MemoryTree } from '../../engine/artifacts/memory-tree.ts';
 import type { ArtifactRevision, ArtifactStore } from '../../engine/artifacts/store.ts';
 import type { RunContext } from '../../runtime/context.ts';
@@ -92,14 +93,16 @@ export class ExternalArtifacts {
     const ref = this.#refTo(name);
     const last = this.#lastPublished(name);
     this.#store.onLoss(ref, this.#ctx.wake);
-    const before = await this.#store.findOnDisk(ref, last.artifact ?? this.#ours(name)?.status.artifact);
+    last.artifact ??= this.#ours(name)?.status.artifact;
+    const before = await this.#store.findOnDisk(ref, last.artifact);
     // Clear the status first, so that the new artifact is a change that wakes its consumers.
     if (!before) await this.#withdraw(name, 'its artifact is being made again');
 
     const content = entriesKey(archiveEntries(files));
     const kept = last.content === content ? before : undefined;
     const stored = kept ?? (await this.#store.put(ref, files, { revision: '' }, this.#ctx.signal));
-    const { revision = `latest@${stored.digest}`, metadata } = facts;
+    const { revision = contentRevision({ name, files, digest: stored.digest }, last.artifact), metadata } =
+      facts;
     const wanted = { ...stored, revision, metadata, lastUpdateTime: before?.lastUpdateTime };
     const isSame = before && canonicalJson(wanted) === canonicalJson(before);
     last.content = content;

@@ -60,6 +60,7 @@ export async function verifyRevision(
     if ('fault' in verdict) throw new Unverified(object.reason, `${subject} ${verdict.fault}`, { fix: FIX });
     report += `\n\t- ${subject} with key '${verdict.key}'`;
   }
+  ctx.event('Trace', 'Succeeded', report);
   Object.assign(ctx.memory(lastVerified), { subject: fingerprint([target, verification]), report });
   return report;
 }

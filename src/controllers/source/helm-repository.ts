@@ -1,7 +1,7 @@
 import { HelmRepository } from '../../api/helm-repository.ts';
 import { valueAt } from '../../base/json.ts';
 import { computeDigest } from '../../engine/artifacts/download.ts';
-import { withFailureReason } from '../../engine/artifacts/failure-reason.ts';
+import { type FetchStep, inStep } from '../../engine/artifacts/failure-reason.ts';
 import { registryContext } from '../../engine/credentials/registry-context.ts';
 import { condenseIndex } from '../../engine/render/helm/charts/chart-index.ts';
 import { fetchIndex, sanitizedUrl } from '../../engine/render/helm/charts/repository.ts';
@@ -10,13 +10,19 @@ import { noConditions } from '../../runtime/outcome.ts';
 import { cannotRestore } from './restore.ts';
 import { defineSource, type SourceServices } from './source.ts';
 
+const FETCH: FetchStep = { reason: 'Failed', opening: 'failed to fetch Helm repository index' };
+const LOAD: FetchStep = {
+  reason: 'IndexationFailed',
+  opening: 'failed to load Helm repository from index YAML',
+};
+
 const lastResponse = defineMemory<{ etag?: string; revision?: string }>(() => ({}));
 
 export function helmRepositories({ store, mirrors }: SourceServices) {
   return defineSource(
     HelmRepository,
     store,
-    async ({ spec }, ctx, current) => {
+    async ({ spec, status }, ctx, current) => {
       if (spec.type === 'oci') {
         // As in Flux, the status is emptied. The CRD's default of -1 would tell tools to wait for a controller.
         ctx.record({
@@ -28,19 +34,23 @@ export function helmRepositories({ store, mirrors }: SourceServices) {
         ctx.clearCondition('ArtifactInStorage');
         return noConditions();
       }
-      const status = { url: store.latestUrl(ctx.self) };
       const last = ctx.memory(lastResponse);
       const etag = current && current.revision === last.revision ? last.etag : undefined;
-      const answer = await withFailureReason('Failed', () =>
-        fetchIndex(spec, registryContext(ctx, mirrors), etag),
-      );
+      const answer = await inStep(FETCH, () => fetchIndex(spec, registryContext(ctx, mirrors), etag));
       const revision = (answer.ok ? await computeDigest(answer.body) : last.revision) ?? '';
       if (answer.ok) Object.assign(last, { etag: answer.headers.etag, revision });
-      if (current?.revision === revision) return { artifact: current, status };
-
-      const index = await withFailureReason('IndexationFailed', () => condenseIndex(answer.body));
-      const artifact = await store.putArchive(ctx.self, index, { revision }, ctx.signal);
-      return { artifact, status, announcement: `stored fetched index from '${sanitizedUrl(spec.url)}'` };
+      const storeIndex = async () => {
+        const index = await inStep(LOAD, () => condenseIndex(answer.body));
+        return store.putArchive(ctx.self, index, { revision }, ctx.signal);
+      };
+      return {
+        artifact: current?.revision === revision ? current : await storeIndex(),
+        status: { url: store.latestUrl(ctx.self) },
+        message: `stored artifact: revision '${revision}'`,
+        announcement: `stored fetched index from '${sanitizedUrl(spec.url)}'`,
+        // The archive holds only a part of the index.
+        isNew: status.artifact?.revision !== revision,
+      };
     },
     {
       interval: ({ spec }) => (spec.type === 'oci' ? undefined : (spec.interval ?? '1m')),

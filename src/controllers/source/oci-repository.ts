@@ -3,14 +3,15 @@ import { isDigest } from '../../clients/oci/name.ts';
 import type { RegistryRepository } from '../../clients/oci/repository.ts';
 import { parseDuration } from '../../dialects/duration.ts';
 import { unpackTarGz } from '../../engine/artifacts/archive.ts';
-import { withFailureReason } from '../../engine/artifacts/failure-reason.ts';
+import { inStep, SIGN_IN } from '../../engine/artifacts/failure-reason.ts';
 import { withoutIgnored } from '../../engine/artifacts/ignore.ts';
-import { imageOf, LAYER_FAILED, PULL_FAILED, pullLayer, resolveOciRef } from '../../engine/artifacts/oci.ts';
+import { CHOOSE_TAG, imageOf, pullLayer, READ_LAYER, resolveOciRef } from '../../engine/artifacts/oci.ts';
 import { openRepository } from '../../engine/credentials/registry.ts';
 import { registryContext } from '../../engine/credentials/registry-context.ts';
 import type { RunContext } from '../../runtime/context.ts';
 import { cannotRestore, requireSameFilters } from './restore.ts';
 import { defineSource, type SourceServices } from './source.ts';
+import { markOutdated } from './source-status.ts';
 import { refuseVerification } from './unverified.ts';
 
 type OciRepositorySpec = OCIRepository['spec'];
@@ -18,7 +19,7 @@ type OciRepositorySpec = OCIRepository['spec'];
 export function ociRepositories({ store, mirrors }: SourceServices) {
   const open = (spec: OciRepositorySpec, ctx: RunContext) => {
     refuseVerification(spec);
-    return withFailureReason('AuthenticationFailed', () =>
+    return inStep(SIGN_IN, () =>
       openRepository(imageOf(spec.url), spec, registryContext(ctx, mirrors), parseDuration(spec.timeout)),
     );
   };
@@ -32,7 +33,7 @@ export function ociRepositories({ store, mirrors }: SourceServices) {
     const { blob, annotations } = await pullLayer(repository, digest, spec, signal);
     const facts = { revision, metadata: Object.keys(annotations).length > 0 ? annotations : undefined };
     if (spec.layerSelector?.operation === 'copy') return store.putArchive(self, blob, facts, signal);
-    const files = await withFailureReason(LAYER_FAILED, async () =>
+    const files = await inStep(READ_LAYER, async () =>
       withoutIgnored(await unpackTarGz(blob, signal), spec.ignore),
     );
     return store.put(self, files, facts, signal);
@@ -40,19 +41,20 @@ export function ociRepositories({ store, mirrors }: SourceServices) {
   return defineSource(
     OCIRepository,
     store,
-    async ({ spec }, ctx, current) => {
+    async ({ spec, status }, ctx, current) => {
       const repository = await open(spec, ctx);
-      const { revision } = await withFailureReason(PULL_FAILED, () =>
-        resolveOciRef(repository, spec, ctx.signal),
-      );
-      const status = { url: store.latestUrl(ctx.self), ...observed(spec) };
-      if (current?.revision === revision) return { artifact: current, status };
-
-      const artifact = await pull(repository, revision, spec, ctx);
-      const announcement = `stored artifact with revision '${revision}' from '${spec.url}'${originIn(artifact.metadata)}`;
-      return { artifact, status, announcement };
+      const { revision } = await resolveOciRef(repository, spec, ctx.signal);
+      markOutdated(status, revision, ctx);
+      const artifact = current?.revision === revision ? current : await pull(repository, revision, spec, ctx);
+      return {
+        artifact,
+        status: { url: store.latestUrl(ctx.self), ...observed(spec) },
+        message: `stored artifact for digest '${revision}'`,
+        announcement: `stored artifact with revision '${revision}' from '${spec.url}'${originIn(artifact.metadata)}`,
+      };
     },
     {
+      invalidIn: CHOOSE_TAG,
       async refetch({ spec, status }, { revision }, ctx) {
         requireSameFilters(status, observed(spec));
         if (!isDigest(revision.slice(revision.lastIndexOf('@') + 1)))

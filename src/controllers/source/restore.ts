@@ -1,5 +1,6 @@
 /** Fetches a suspended source's recorded revision again when its artifact is missing from disk. */
 
+import { conditionOf } from '../../api/conditions.ts';
 import type { Kind, Resource } from '../../api/define-kind.ts';
 import type { Artifact } from '../../api/status.ts';
 import { canonicalJson } from '../../base/digest.ts';
@@ -8,7 +9,7 @@ import { valueAt } from '../../base/json.ts';
 import { timestamp } from '../../base/objects.ts';
 import type { ArtifactSourceStatus } from '../../engine/artifacts/open.ts';
 import type { ArtifactStore } from '../../engine/artifacts/store.ts';
-import { RunContext, type RunParts } from '../../runtime/context.ts';
+import { RunContext, type RunParts, Superseded } from '../../runtime/context.ts';
 import type { Requeue } from '../../runtime/loop.ts';
 import { parseCached } from '../../runtime/observations.ts';
 import { StatusDraft } from '../../runtime/status.ts';
@@ -56,10 +57,15 @@ export async function restoreArtifact<Spec, Status extends ArtifactSourceStatus>
     // Always a later time, so that the restored artifact is a change that wakes its consumers.
     const later = Math.max(Date.now(), (Date.parse(lost.lastUpdateTime) || 0) + 1000);
     draft.set({ artifact: { ...lost, ...artifact, lastUpdateTime: timestamp(new Date(later)) } });
-    const message = `stored artifact for revision '${lost.revision}'`;
-    draft.setCondition('ArtifactInStorage', { status: 'True', reason: 'Succeeded', message });
+    const ready = conditionOf(source.status, 'Ready');
+    const { reason, message } =
+      ready?.status === 'True'
+        ? ready
+        : { reason: 'Succeeded', message: `stored artifact for revision '${lost.revision}'` };
+    draft.setCondition('ArtifactInStorage', { status: 'True', reason, message });
   } catch (error) {
     ctx.signal.throwIfAborted();
+    if (error instanceof Superseded) throw error;
     const failure = asFailure(error, 'RestoreFailed');
     const message = `cannot fetch ${lost.revision} again: ${ctx.describe(failure)}`;
     draft.setCondition('ArtifactInStorage', { status: 'False', reason: 'RestoreFailed', message });

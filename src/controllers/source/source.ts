@@ -5,16 +5,17 @@ import type { Artifact } from '../../api/status.ts';
 import { describeError, Failure } from '../../base/failure.ts';
 import type { Mirrors } from '../../base/mirrors.ts';
 import type { GitCache } from '../../clients/git/cache.ts';
+import { asStepFailure, type FetchStep } from '../../engine/artifacts/failure-reason.ts';
 import type { ArtifactSourceStatus } from '../../engine/artifacts/open.ts';
 import type { ArtifactStore } from '../../engine/artifacts/store.ts';
 import type { RunParts } from '../../runtime/context.ts';
 import type { LoopDefinition } from '../../runtime/loop.ts';
 import { defineMemory } from '../../runtime/memory.ts';
-import { type Outcome, ready } from '../../runtime/outcome.ts';
+import type { Outcome } from '../../runtime/outcome.ts';
 import type { ReconcileContext } from '../../runtime/reconcile-context.ts';
 import { defineReconciler, type Reconciler } from '../../runtime/reconciler.ts';
 import { type Refetch, restoreArtifact } from './restore.ts';
-import { Unverified } from './unverified.ts';
+import { clearFailures, markFailed, publish, type SourceResult } from './source-status.ts';
 import { validate } from './validate.ts';
 
 export interface SourceServices {
@@ -23,28 +24,11 @@ export interface SourceServices {
   mirrors: Mirrors;
 }
 
-export interface SourceResult<Status> {
-  artifact: Artifact;
-  /** The other fields of the status. They are recorded with the artifact, or not at all. */
-  status?: Partial<Status>;
-  /** For the event of a new artifact. */
-  announcement?: string;
-  /** What spec.verify found, if there is one. */
-  verified?: string;
-  /** Ready's reason and message, if the kind has its own. */
-  success?: { reason: string; message: string };
-}
-
 interface SourceOptions<Spec, Status> extends Pick<Reconciler<Spec, Status>, 'interval' | 'needsFinalizer'> {
   refetch?: Refetch<Spec, Status>;
+  /** The step in which Flux finds out that a spec is invalid. */
+  invalidIn?: FetchStep;
 }
-
-const FAILURE_CONDITIONS = [
-  'FetchFailed',
-  'StorageOperationFailed',
-  'IncludeUnavailable',
-  'ArtifactOutdated',
-];
 
 /** Defines a source reconciler with Flux's conditions and events. Artifacts are deleted with their source. */
 export function defineSource<Spec, Status extends ArtifactSourceStatus>(
@@ -56,7 +40,7 @@ export function defineSource<Spec, Status extends ArtifactSourceStatus>(
     /** The artifact on our disk, if it was built for the current spec. */
     current: Artifact | undefined,
   ) => Promise<SourceResult<Status> | Outcome>,
-  { refetch, ...options }: SourceOptions<Spec, Status> = {},
+  { refetch, invalidIn, ...options }: SourceOptions<Spec, Status> = {},
 ): LoopDefinition {
   // Unlike a finalizer, this also runs for a source that is deleted while suspended, or moves to another instance.
   const cleanUp = defineMemory<{ run?: () => void }>(
@@ -71,10 +55,10 @@ export function defineSource<Spec, Status extends ArtifactSourceStatus>(
     store.onLoss(ctx.self, ctx.wake);
     const stored = await storedArtifact(source.status, ctx, store);
     const builtFor = conditionOf(source.status, 'ArtifactInStorage')?.observedGeneration;
-    ctx.clearCondition(...FAILURE_CONDITIONS);
+    clearFailures(source.status, ctx);
     try {
       const result = await fetch(source, ctx, builtFor === source.metadata.generation ? stored : undefined);
-      return 'state' in result ? result : publish(result, stored, ctx);
+      return 'state' in result ? result : publish(result, source.status, stored, ctx);
     } catch (error) {
       if (error instanceof Failure) markFailed(error, ctx);
       throw error;
@@ -85,7 +69,8 @@ export function defineSource<Spec, Status extends ArtifactSourceStatus>(
     controller: 'source-controller',
     validate,
     reconcile: (source, ctx) => fetchWith(produce, source, ctx),
-    whileInvalid: (source, ctx, failure) => fetchWith(() => Promise.reject(failure), source, ctx),
+    whileInvalid: (source, ctx, failure) =>
+      fetchWith(() => Promise.reject(invalidIn ? asStepFailure(failure, invalidIn) : failure), source, ctx),
     async finalize(_source, ctx) {
       await store.remove(ctx.self);
       return undefined;
@@ -120,30 +105,4 @@ async function storedArtifact(
   }
   ctx.record({ artifact });
   return artifact;
-}
-
-function publish(
-  produced: SourceResult<object>,
-  before: Artifact | undefined,
-  ctx: ReconcileContext<ArtifactSourceStatus>,
-) {
-  const { artifact, status, verified, announcement } = produced;
-  const { revision, digest } = artifact;
-  const isNew = before?.revision !== revision || before.digest !== digest;
-  const { reason = 'Succeeded', message = `stored artifact for revision '${revision}'` } =
-    produced.success ?? {};
-  ctx.record({ ...status, artifact: isNew ? artifact : before });
-  ctx.condition('ArtifactInStorage', 'True', reason, message);
-  if (verified) ctx.condition('SourceVerified', 'True', 'Succeeded', verified);
-  else ctx.clearCondition('SourceVerified');
-  Object.assign(ctx.eventMetadata, { revision, digest });
-  if (isNew) ctx.event('Normal', 'NewArtifact', announcement ?? message);
-  return ready(message, { reason, quiet: isNew });
-}
-
-function markFailed(failure: Failure, ctx: ReconcileContext<ArtifactSourceStatus>): void {
-  const { reason } = failure;
-  const message = ctx.describe(failure);
-  if (failure instanceof Unverified) ctx.condition('SourceVerified', 'False', reason, message);
-  else ctx.condition(reason === 'StorageOperationFailed' ? reason : 'FetchFailed', 'True', reason, message);
 }

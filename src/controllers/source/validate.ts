@@ -5,9 +5,10 @@ import { HelmChart } from '../../api/helm-chart.ts';
 import { HelmRepository } from '../../api/helm-repository.ts';
 import { OCIRepository } from '../../api/oci-repository.ts';
 import { Failure, failuresOf, unsupported } from '../../base/failure.ts';
+import type { FieldPath } from '../../base/field-path.ts';
 import { parseRefSelector } from '../../clients/git/refs.ts';
 import { parseGitUrl } from '../../clients/git/remote.ts';
-import { requireDistinct } from '../../engine/artifacts/generator/outputs.ts';
+import { requireDistinct, resolveSourceAlias } from '../../engine/artifacts/generator/outputs.ts';
 import { imageOf, parseOciRef } from '../../engine/artifacts/oci.ts';
 import { checkGitProvider } from '../../engine/credentials/git.ts';
 import { checkRegistryProvider } from '../../engine/credentials/registry.ts';
@@ -39,7 +40,17 @@ export const validate = allOf(
   }),
   rulesFor(ArtifactGenerator, ({ spec }, check) => {
     const aliases = spec.sources.map(({ alias }) => alias);
-    check(['sources'], () => requireDistinct(aliases, 'alias'));
+    const names = spec.artifacts.map(({ name }) => name);
+    const byAlias = new Map(spec.sources.map((source) => [source.alias, source]));
+    const validates = (field: FieldPath, test: () => unknown) =>
+      check(field, () => {
+        const [failure] = failuresOf(test);
+        if (failure) throw failure.with({ reason: 'ValidationFailed' });
+      });
+    validates(['sources'], () => requireDistinct(aliases, 'alias'));
+    validates(['artifacts'], () => requireDistinct(names, 'artifact name'));
+    for (const [index, { revision }] of spec.artifacts.entries())
+      if (revision) validates(['artifacts', index, 'revision'], () => resolveSourceAlias(revision, byAlias));
   }),
   rulesFor(Bucket, (_, check) => check([], refuseBucket)),
 );

@@ -26,7 +26,7 @@ const MAX_SUBMODULES = 100;
 
 export interface CheckoutOptions extends GitLimits {
   recurseSubmodules?: boolean;
-  /** Sparse checkout: the only folders to include. */
+  /** Sparse checkout: what the included paths start with. */
   sparse?: readonly string[];
   /** Rules that come after those of .sourceignore files. */
   ignore?: string | undefined;
@@ -95,7 +95,7 @@ async function assemble(
 /** Clones are locked one at a time, since two repositories may be each other's submodules. */
 async function listParts(cache: GitCache, remote: GitRemote, head: string, options: CheckoutOptions) {
   const limits = { signal: options.signal, timeoutMs: options.timeoutMs };
-  const sparse = options.sparse?.length ? options.sparse.map(clampPath) : [''];
+  const sparse = options.sparse?.length ? options.sparse.map(sparsePrefix) : [''];
   const list = (from: GitRemote, commit: string, folder: string) => {
     const inClone = <T>(task: (clone: Clone) => Promise<T>) =>
       cache.withClone(from, limits, async (clone) => {
@@ -129,11 +129,17 @@ async function listParts(cache: GitCache, remote: GitRemote, head: string, optio
   return parts;
 }
 
+/** As in Flux, an entry is a prefix of text: `app` also selects `apple/`, and `app/` doesn't. */
+function sparsePrefix(entry: string): string {
+  const path = clampPath(entry);
+  return path && entry.endsWith('/') ? `${path}/` : path;
+}
+
 async function listPart(objects: ObjectDatabase, commit: string, folder: string, sparse = ['']) {
   const own = await objects.listTree(commit);
   const all = folder ? own.map((item) => ({ ...item, path: joinPath(folder, item.path) })) : own;
   const items = all.filter(
-    ({ type, path }) => type !== 'submodule' && sparse.some((only) => isWithin(path, only)),
+    ({ type, path }) => type !== 'submodule' && sparse.some((prefix) => path.startsWith(prefix)),
   );
   const rules = items.filter(({ type, path }) => type === 'file' && isSourceIgnoreFile(path));
   checkIgnoreRulesSize(rules.map(({ size }) => size));
@@ -153,7 +159,8 @@ async function submodulesIn(
   const urls = gitmodules ? await submoduleUrls(clone, gitmodules.id) : new Map<string, string>();
   return all.flatMap(({ type, path, id }) => {
     const url = type === 'submodule' ? urls.get(folder ? path.slice(folder.length + 1) : path) : undefined;
-    const wanted = url !== undefined && sparse.some((only) => isWithin(path, only) || isWithin(only, path));
+    const wanted =
+      url !== undefined && sparse.some((prefix) => path.startsWith(prefix) || isWithin(prefix, path));
     return wanted ? [{ path, url, commit: id }] : [];
   });
 }
@@ -164,6 +171,7 @@ function requireSparseFolders(parts: readonly CheckoutPart[], sparse: readonly s
   const missing = sparse.find((folder) => !exists(clampPath(folder)));
   if (missing === undefined) return;
   throw new Failure('GitOperationFailed', `the repository has no folder ${JSON.stringify(missing)}`, {
+    code: 'NotInSource',
     fix: 'Commit it, or remove it from spec.sparseCheckout',
   });
 }

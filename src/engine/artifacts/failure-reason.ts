@@ -1,18 +1,54 @@
-import { Failure } from '../../base/failure.ts';
+import { Failure, type FailureCode } from '../../base/failure.ts';
 import { UNREACHABLE } from '../../clients/kube/errors.ts';
 
-/** Gives Flux's `reason` to a Failure from `action`, unless it is terminal or has one of the `kept` reasons. */
-export async function withFailureReason<T>(reason: string, action: () => Promise<T>): Promise<T> {
-  const kept = [
-    'AuthenticationFailed',
-    'InvalidProviderConfiguration',
-    'StorageOperationFailed',
-    UNREACHABLE,
-  ];
+/** A step of fetching a source, as Flux reports its failure. */
+export interface FetchStep {
+  reason: string;
+  /** Flux's first words, which Alerts filter on. */
+  opening?: string;
+  /** Default: as the cause says. */
+  terminal?: boolean;
+}
+
+/** Faults of the object's settings or of Fairlead's surroundings, whichever step runs into them. */
+const OWN_REASONS = [
+  'AccessDenied',
+  'ArtifactFailed',
+  'InvalidProviderConfiguration',
+  'LimitExceeded',
+  'StorageOperationFailed',
+  'Unsupported',
+  'URLInvalid',
+  UNREACHABLE,
+];
+
+/** Flux keeps AuthenticationFailed for a Secret that it can't use. A server's refusal fails the step. */
+const REFUSALS: ReadonlyArray<FailureCode | undefined> = [
+  'CredentialsRefused',
+  'HostKeyChanged',
+  'HostKeyUnknown',
+];
+
+/** `failure` as that of the step which has its reason, or else of the first step. */
+export function asStepFailure(failure: Failure, first: FetchStep, ...others: readonly FetchStep[]): Failure {
+  if (failure.reason === 'SecretNotFound') return failure.with({ reason: 'AuthenticationFailed' });
+  const isBadSecret = failure.reason === 'AuthenticationFailed' && !REFUSALS.includes(failure.code);
+  if (isBadSecret || OWN_REASONS.includes(failure.reason)) return failure;
+  const step = others.find(({ reason }) => reason === failure.reason) ?? first;
+  const { reason, opening, terminal = failure.terminal } = step;
+  return (opening ? failure.wrap(opening) : failure).with({ reason, terminal });
+}
+
+export async function inStep<T>(
+  steps: FetchStep | readonly [FetchStep, ...FetchStep[]],
+  action: () => Promise<T>,
+): Promise<T> {
   try {
     return await action();
   } catch (error) {
-    if (!(error instanceof Failure) || error.terminal || kept.includes(error.reason)) throw error;
-    throw error.with({ reason });
+    if (!(error instanceof Failure)) throw error;
+    throw 'reason' in steps ? asStepFailure(error, steps) : asStepFailure(error, ...steps);
   }
 }
+
+export const SIGN_IN: FetchStep = { reason: 'AuthenticationFailed' };

@@ -14,7 +14,7 @@ export function hasWildcards(pattern: string): boolean {
   return /[*?[\]]/.test(pattern);
 }
 
-/** Matches one name against `*`, `?`, `[a-z]` and `\` escapes. */
+/** Matches one name against `*`, `?`, `[a-z]`, `[^a-z]` and `\` escapes. As in Go, `[!a]` negates nothing. */
 export function nameMatcher(pattern: string): GlobPredicate {
   if (!/[*?[\\]/.test(pattern)) return (name) => name === pattern;
   const ending = pattern.slice(1);
@@ -23,14 +23,16 @@ export function nameMatcher(pattern: string): GlobPredicate {
   return (name) => matchesSteps(steps, [...name]);
 }
 
-/** Matches a path against a pattern, both split at their slashes. `**` matches any number of names. */
+/** Matches a path against a pattern, both split at their slashes. `**` matches any number of names, and `[!a]` negates. */
 export function pathMatcher(pattern: readonly string[]): (path: readonly string[]) => boolean {
-  const steps = pattern.map((part) => (part === '**' ? 'any' : nameMatcher(part)));
+  const steps = pattern.map((part) =>
+    part === '**' ? 'any' : nameMatcher(part.replace(/(?<!\\)\[!/g, '[^')),
+  );
   return (path) => matchesSteps(steps, path);
 }
 
 function stepOf(token: string): GlobStep {
-  return token === '*' ? 'any' : characterMatcher(token.replace(/^\[!/, '[^'));
+  return token === '*' ? 'any' : characterMatcher(token);
 }
 
 /** Only the latest wildcard is ever retried, so no pattern takes exponential time, as a regex could. */

@@ -1,7 +1,7 @@
 import { createYielder } from '../../base/concurrency.ts';
 import { Failure } from '../../base/failure.ts';
 import { type FileTree, filesIn } from '../../base/file-tree.ts';
-import { nameMatcher, pathMatcher } from './glob.ts';
+import { nameMatcher } from './glob.ts';
 import { checkPathLength, MemoryTree, parentOf, readMemoryFile, walkTree } from './memory-tree.ts';
 
 const MAX_RULES = 5000;
@@ -73,33 +73,62 @@ function createMatchYielder(): () => Promise<void> | undefined {
 }
 
 function linesOf(text: string): string[] {
-  return text
-    .replace(/^\uFEFF/, '')
-    .split(/\r?\n/)
-    .filter((line) => line.trim() !== '' && !line.startsWith('#'));
+  return text.split(/\r?\n/).filter((line) => line.trim() !== '' && !line.startsWith('#'));
 }
 
 function parseRule({ line, folder }: { line: string; folder: string }): SourceIgnoreRule {
   const negated = line.startsWith('!');
-  const text = (line.endsWith('\\ ') ? line : line.trimEnd()).slice(negated ? 1 : 0);
+  const text = withoutFinalSpaces(line).slice(negated ? 1 : 0);
   const pattern = text.replace(/\/$/, '');
   const foldersOnly = text.endsWith('/');
-  if (folder === '' && !pattern.includes('/') && pattern !== '**') {
-    // Fast path: most rules are a name at any depth, and are tested on every file of every commit.
-    const isName = nameMatcher(pattern);
-    return {
-      negated,
-      matches: (path, isFolder) =>
-        path.some((name, depth) => isName(name) && (!foldersOnly || isFolder || depth < path.length - 1)),
-    };
-  }
-  const steps = [
-    ...(folder ? folder.split('/').map((name) => name.replace(/[*?[\\]/g, '\\$&')) : []),
-    ...(pattern.includes('/') ? pattern.split('/').filter(Boolean) : ['**', pattern]),
-  ];
-  const itselfOrBelow = pathMatcher([...steps, '**']);
-  const below = pathMatcher([...steps, '*', '**']);
-  return { negated, matches: (path, isFolder) => (foldersOnly && !isFolder ? below : itselfOrBelow)(path) };
+  const base = folder ? folder.split('/') : [];
+  const endOfMatch = pattern.includes('/') ? pathRule(pattern.split('/')) : nameRule(pattern);
+  return {
+    negated,
+    matches(path, isFolder) {
+      if (path.length <= base.length || base.some((name, depth) => name !== path[depth])) return false;
+      const end = endOfMatch(path, base.length);
+      return end > 0 && (!foldersOnly || isFolder || end < path.length);
+    },
+  };
+}
+
+function withoutFinalSpaces(line: string): string {
+  if (line.endsWith('\\ ')) return line;
+  let end = line.length;
+  while (line[end - 1] === ' ') end--;
+  return line.slice(0, end);
+}
+
+/** Matches the names of a path from `start` on. Gives the index after the last matched name, or 0. */
+type RuleMatcher = (path: readonly string[], start: number) => number;
+
+/** One name, at any depth. */
+function nameRule(pattern: string): RuleMatcher {
+  const isName = nameMatcher(pattern);
+  return (path, start) => path.findIndex((name, depth) => depth >= start && isName(name)) + 1;
+}
+
+/**
+ * Flux departs from Git here. `**` reaches only to the first name that fits the next part, a final `**` is dropped, and
+ * a rule matches nothing if it has no other part, or has `**` inside a name.
+ */
+function pathRule(parts: readonly string[]): RuleMatcher {
+  const steps = parts.flatMap((part, index) =>
+    part === '' || part === '**' ? [] : { fits: nameMatcher(part), atAnyDepth: parts[index - 1] === '**' },
+  );
+  if (steps.length === 0 || parts.some((part) => part !== '**' && part.includes('**'))) return () => 0;
+  return (path, start) => {
+    let next = start;
+    for (const { fits, atAnyDepth } of steps) {
+      while (next < path.length && !fits(path[next] ?? '')) {
+        if (!atAnyDepth) return 0;
+        next++;
+      }
+      if (next++ === path.length) return 0;
+    }
+    return next;
+  };
 }
 
 /** The tree without the files that its .sourceignore files and `specIgnore` exclude. */

@@ -13,11 +13,20 @@ import {
   type SemVer,
   type SemVerRange,
 } from '../../dialects/semver.ts';
-import { withFailureReason } from './failure-reason.ts';
+import { type FetchStep, inStep } from './failure-reason.ts';
 import { MAX_ARTIFACT_BYTES } from './memory-tree.ts';
 
-export const PULL_FAILED = 'OCIArtifactPullFailed';
-export const LAYER_FAILED = 'OCIArtifactLayerOperationFailed';
+export const CHOOSE_TAG: FetchStep = {
+  reason: 'ReadOperationFailed',
+  opening: 'failed to determine the artifact tag',
+};
+const READ_DIGEST: FetchStep = {
+  reason: 'OCIArtifactPullFailed',
+  opening: 'failed to determine artifact digest',
+};
+const PULL: FetchStep = { reason: 'OCIArtifactPullFailed', opening: 'failed to pull artifact' };
+export const READ_LAYER: FetchStep = { reason: 'OCIArtifactLayerOperationFailed' };
+
 export const CHART_LAYER = 'application/vnd.cncf.helm.chart.content.v1.tar+gzip';
 
 type OciRefSpec = Pick<OCIRepository['spec'], 'ref' | 'layerSelector'>;
@@ -40,8 +49,11 @@ export function parseOciRef({ ref: { digest, semver, semverFilter, tag } = {} }:
 export async function resolveOciRef(repository: RegistryRepository, spec: OciRefSpec, signal: AbortSignal) {
   const wanted = parseOciRef(spec);
   if (wanted.digest !== undefined) return { revision: wanted.digest, digest: wanted.digest };
-  const tag = wanted.tag ?? (await highestTag(repository, wanted, spec, signal));
-  const digest = (await repository.digestOf(tag, signal)) ?? (await repository.manifest(tag, signal)).digest;
+  const tag = wanted.tag ?? (await inStep(CHOOSE_TAG, () => highestTag(repository, wanted, spec, signal)));
+  const digest = await inStep(
+    READ_DIGEST,
+    async () => (await repository.digestOf(tag, signal)) ?? (await repository.manifest(tag, signal)).digest,
+  );
   return { revision: `${tag}@${digest}`, digest };
 }
 
@@ -82,9 +94,9 @@ export async function pullLayer(
   spec: OciRefSpec,
   signal: AbortSignal,
 ) {
-  const manifest = await withFailureReason(PULL_FAILED, () => artifactManifest(repository, digest, signal));
+  const manifest = await inStep(PULL, () => artifactManifest(repository, digest, signal));
   const layer = selectLayer(manifest, spec.layerSelector?.mediaType);
-  const blob = await withFailureReason(PULL_FAILED, () => repository.blob(layer, signal, MAX_ARTIFACT_BYTES));
+  const blob = await inStep(READ_LAYER, () => repository.blob(layer, signal, MAX_ARTIFACT_BYTES));
   return { blob, annotations: manifest.annotations };
 }
 
@@ -104,7 +116,13 @@ function selectLayer({ layers, digest }: Manifest, mediaType: string | undefined
   const layer = layers.find((candidate) => !mediaType || candidate.mediaType === mediaType);
   if (layer) return layer;
   const offered = shortList(layers.map((candidate) => candidate.mediaType));
-  throw new Failure(LAYER_FAILED, `${digest} has no layer${mediaType ? ` of the type ${mediaType}` : ''}`, {
-    fix: offered ? `Set spec.layerSelector.mediaType to one of ${offered}` : 'Push an artifact with a layer',
-  });
+  throw new Failure(
+    READ_LAYER.reason,
+    `${digest} has no layer${mediaType ? ` of the type ${mediaType}` : ''}`,
+    {
+      fix: offered
+        ? `Set spec.layerSelector.mediaType to one of ${offered}`
+        : 'Push an artifact with a layer',
+    },
+  );
 }

@@ -166,6 +166,11 @@ export class ArtifactStore {
   }
 }
 
+/** Fairlead names an archive after its digest, and Flux after what it holds. */
+export function isOwnArchive({ path, digest }: Artifact): boolean {
+  return path.endsWith(`/${digest.replace('sha256:', '')}.tar.gz`);
+}
+
 function pathOf(source: ObjectId, digest: string): string {
   const [, hex = 'foreign'] = /^sha256:([\da-f]{64})$/.exec(digest) ?? [];
   return `${artifactFolder(source)}/${hex}.tar.gz`;

@@ -110,6 +110,7 @@ export class ClusterClients {
       this.#connections.get(connection) ??
       KubeClient.connect(await inlineClusterConfig(source.toString(), label), ctx.signal);
     this.#connections.set(connection, kube);
-    return { kube, connection };
+    // The connection outlives the run that made it.
+    return { kube: kube.withSignal(ctx.signal), connection };
   }
 }

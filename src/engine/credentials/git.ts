@@ -38,7 +38,10 @@ export async function remoteOfRepository(
       provider === 'github'
         ? 'spec.provider is github, but spec.secretRef names no Secret with githubAppID'
         : 'the Secret describes a GitHub App, but spec.provider is not github',
-      { fix: 'Set spec.provider to github exactly when the Secret describes a GitHub App' },
+      {
+        fix: 'Set spec.provider to github exactly when the Secret describes a GitHub App',
+        terminal: !spec.secretRef,
+      },
     );
   }
   const proxy = spec.proxySecretRef && (await readSecret(spec.proxySecretRef.name));

@@ -22,7 +22,7 @@ test('every form of reference gives its revision, and a missing one says what ex
     [{ tag: 'v1.1.0+z', semver: '*', ...main }, `v1.1.0+z@sha1:${old} two`],
     [{ semver: '1.x', ...main }, `v1.1.0+a@sha1:${three} three`],
     [{ name: 'refs/pull/7/head', tag: 'v1.0.0' }, `refs/pull/7/head@sha1:${old} two`],
-    [{ commit: old, name: 'refs/heads/main' }, `sha1:${old} two`],
+    [{ commit: old, name: 'refs/heads/main' }, `refs/heads/main@sha1:${old} two`],
     [{ commit: one, ...main }, `main@sha1:${one} one`],
   ];
   for (const [selector, expected] of revisions) expect(await read(cache, remote, selector)).toBe(expected);

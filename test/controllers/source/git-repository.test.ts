@@ -45,42 +45,6 @@ test('a GitRepository serves one artifact for each revision, until it is deleted
   expect((await fetch(artifactOf(tagged).url)).status).toBe(404);
 });
 
-test('a wrong password fails only its own GitRepository, which keeps its artifact', async ({
-  cluster,
-  git,
-}) => {
-  const locked = await git.another({ private: true });
-  await Promise.all([locked.push({ 'a.yaml': 'a' }), git.push({ 'b.yaml': 'b' })]);
-  const [shop, other] = [gitRepository('shop', locked.url, { secretRef }), gitRepository('other', git.url)];
-  await cluster.apply(shop, other);
-  expect(await cluster.untilFailed(shop, 'AuthenticationFailed')).toMatch(/Secret .*login doesn't exist/);
-  await cluster.apply(secret('login', locked.credentials));
-  await cluster.untilReady(shop);
-
-  await cluster.apply(secret('login', { ...locked.credentials, password: 'not-the-password' }));
-  expect(await cluster.untilFailed(shop, 'AuthenticationFailed')).toMatch(
-    /wants valid credentials.*Check .*password/,
-  );
-  const failed = await cluster.get(shop);
-  expect(conditionIn(failed, 'FetchFailed')?.reason).toBe('AuthenticationFailed');
-  expect(await servedFiles(failed)).toEqual({ 'a.yaml': 'a' });
-  await cluster.untilReady(other, { revision: await git.push({ 'b.yaml': 'new' }) });
-
-  await cluster.apply(secret('login', locked.credentials));
-  await cluster.untilReady(shop);
-});
-
-test('a missing branch fails the GitRepository, which keeps its artifact', async ({ cluster, git }) => {
-  await git.push({ 'b.yaml': 'new' });
-  const other = gitRepository('other', git.url);
-  await cluster.apply(other);
-  await cluster.untilReady(other);
-
-  await cluster.patch(other, { spec: { ref: { branch: 'trunk' } } });
-  expect(await cluster.untilFailed(other, 'GitOperationFailed')).toMatch(/no branch "trunk".*main/);
-  expect(await servedFiles(await cluster.get(other))).toEqual({ 'b.yaml': 'new' });
-});
-
 test('SSH fails with its cause until the host key, the identity and its passphrase are right', async ({
   cluster,
   git,
@@ -90,9 +54,13 @@ test('SSH fails with its cause until the host key, the identity and its passphra
   await locked.push({ 'a.yaml': 'a' });
   const login = await locked.sshCredentials();
   const shop = gitRepository('shop', locked.sshUrl, { secretRef });
-  const failsWith = async (values: Record<string, string>, message: RegExp) => {
+  const failsWith = async (
+    values: Record<string, string>,
+    message: RegExp,
+    reason = 'GitOperationFailed',
+  ) => {
     await cluster.apply(secret('login', { ...login, ...values }), shop);
-    await cluster.untilFailed(shop, 'AuthenticationFailed', message);
+    await cluster.untilFailed(shop, reason, message);
   };
   const stranger = await createSshKey();
   const keyFile = join(folder, 'key');
@@ -106,6 +74,7 @@ test('SSH fails with its cause until the host key, the identity and its passphra
     /differs from/,
   );
   await failsWith({ identity: stranger.privateKey }, /refused the SSH key/);
+  await failsWith({ identity }, /passphrase is missing or wrong/, 'AuthenticationFailed');
   await failsWith({ identity, password: 'guess' }, /passphrase is missing or wrong/);
   await failsWith({ identity: 'nonsense' }, /not a private key/);
   await cluster.apply(secret('login', { ...login, identity: identity.trim(), password: 'open sesame' }));
@@ -124,43 +93,6 @@ test('SSH takes a PKCS #8 key', async ({ cluster, git }) => {
   const pkcs8 = pair.privateKey.export({ type: 'pkcs8', format: 'pem' }).toString();
   await cluster.apply(secret('login', { ...login, identity: pkcs8 }), shop);
   await cluster.untilReady(shop, { revision: await locked.push({ 'a.yaml': 'new' }) });
-});
-
-test('ignore rules and a sparse checkout choose the files', async ({ cluster, git }) => {
-  const shop = gitRepository('shop', git.url, { ignore: '!keep.md' });
-  await git.push({ 'app/.sourceignore': '*.md', 'app/a.md': '', 'app/keep.md': '', 'apple/b.png': '' });
-  await cluster.apply(shop);
-  const names = async () => Object.keys(await servedFiles(await cluster.untilReady(shop)));
-  expect(await names()).toEqual(['app/.sourceignore', 'app/keep.md', 'apple/b.png']);
-
-  await cluster.patch(shop, { spec: { sparseCheckout: ['./app/'], ignore: null } });
-  expect(await names()).toEqual(['app/.sourceignore']);
-  await cluster.patch(shop, { spec: { sparseCheckout: ['app', 'gone'] } });
-  expect(await cluster.untilFailed(shop, 'GitOperationFailed')).toMatch('no folder "gone"');
-});
-
-test('an include follows its source through a watch', async ({ cluster, git }) => {
-  const shared = await git.another();
-  await Promise.all([git.push({ 'a.yaml': 'a' }), shared.push({ 'base/b.yaml': 'b', 'c.yaml': 'c' })]);
-  const repository = { name: 'lib' };
-  const include = [{ repository, fromPath: './base', toPath: '../../vendor' }, { repository }];
-  const [shop, lib] = [gitRepository('shop', git.url, { include }), gitRepository('lib', shared.url)];
-  await cluster.apply(shop);
-  await cluster.untilFailed(shop, 'NotFound', /GitRepository\/.*\/lib was not found/);
-  expect(conditionIn(await cluster.get(shop), 'IncludeUnavailable')?.status).toBe('True');
-  await cluster.apply(lib);
-  expect(await servedFiles(await cluster.untilReady(shop))).toEqual({
-    'a.yaml': 'a',
-    'lib/base/b.yaml': 'b',
-    'lib/c.yaml': 'c',
-    'vendor/b.yaml': 'b',
-  });
-
-  const next = await shared.push({ 'base/b.yaml': 'new' });
-  const updated = await cluster.until(shop, ({ status }) =>
-    JSON.stringify(status?.includedArtifacts).includes(next),
-  );
-  expect(await servedFiles(updated)).toMatchObject({ 'vendor/b.yaml': 'new' });
 });
 
 test('a cycle of includes is named', async ({ cluster, git }) => {

@@ -31,7 +31,7 @@ test('an OCI artifact is chosen by tag, range or digest, and a layer by its type
     return cluster.untilReady(app);
   };
   await cluster.apply(app, pullSecret('login', locked.dockerConfig()));
-  await cluster.untilFailed(app, 'AuthenticationFailed');
+  await cluster.untilFailed(app, 'OCIArtifactPullFailed', /401/);
 
   const latest = await change({ secretRef: { name: 'login' } });
   expect(artifactOf(latest)).toMatchObject({

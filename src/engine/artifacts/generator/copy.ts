@@ -3,7 +3,8 @@ import { asFailure, Failure } from '../../../base/failure.ts';
 import { type FileTree, filesIn, namesIn } from '../../../base/file-tree.ts';
 import { isRecord } from '../../../base/json.ts';
 import { confinePath } from '../../../base/paths.ts';
-import { parseYamlDocuments, stringifyYaml } from '../../../dialects/yaml.ts';
+import { parseYamlDocuments } from '../../../dialects/yaml.ts';
+import { goYaml } from '../../render/helm/values/go-yaml.ts';
 import { mergeValuesInPlace } from '../../render/helm/values/merge.ts';
 import { unpackTarGz } from '../archive.ts';
 import { expandBraces, hasWildcards, nameMatcher, pathMatcher } from '../glob.ts';
@@ -27,12 +28,14 @@ export async function buildOutput(
 ): Promise<MemoryTree> {
   const files = new MemoryTree();
   for (const copy of output.copy) {
-    const { source, path } = resolveSourceAlias(copy.from, sources);
     try {
+      const { source, path } = resolveSourceAlias(copy.from, sources);
       await applyCopy(copy, source.tree, confinePath(path), files, signal);
     } catch (error) {
       const failure = asFailure(error, 'BuildFailed').wrap(`${output.name}: copying ${copy.from}`);
-      throw failure.reason === 'AccessDenied' ? failure : failure.with({ reason: 'BuildFailed' });
+      throw failure.reason === 'AccessDenied'
+        ? failure
+        : failure.with({ reason: 'BuildFailed', terminal: false });
     }
   }
   return filterTree(files, excludedByDefault);
@@ -100,10 +103,13 @@ function globCopies(tree: FileTree, pattern: string, destination: string, exclud
 
 function tarballs(tree: FileTree, pattern: string, excluded: Excluded): string[] {
   const matches = deepMatcher(pattern);
-  const found = [...filesIn(tree, literalPrefix(pattern))].filter(
-    (path) => TARBALL.test(path) && matches(path) && !excluded(path),
+  const matched = [...filesIn(tree, literalPrefix(pattern))].filter(
+    (path) => matches(path) && !excluded(path),
   );
-  if (found.length === 0) throw notInSource('no .tar.gz or .tgz file there to extract');
+  const found = matched.filter((path) => TARBALL.test(path));
+  // As in Flux, a wildcard may match only other files.
+  if ((hasWildcards(pattern) ? matched : found).length === 0)
+    throw notInSource('no .tar.gz or .tgz file there to extract');
   return found;
 }
 
@@ -120,7 +126,7 @@ function exclusions(patterns: readonly string[], base: string): Excluded {
   return (path) => matchers.some((matches) => matches(path) || matches(fromBase(path)));
 }
 
-/** Maps merge key by key; anything else is replaced, as with Helm's values. */
+/** Maps merge key by key; anything else is replaced, as with Helm's values. The text is Flux's, since it may be hashed into a name. */
 function mergedYaml(...files: Array<[path: string, content: Buffer]>): Buffer {
   const documents = files.flatMap(([path, content]) =>
     parseYamlDocuments(content, path).map((document) => {
@@ -130,5 +136,6 @@ function mergedYaml(...files: Array<[path: string, content: Buffer]>): Buffer {
       });
     }),
   );
-  return Buffer.from(stringifyYaml(documents.reduce(mergeValuesInPlace, {}), { sortKeys: true }));
+  const merged = documents.reduce(mergeValuesInPlace, {});
+  return Buffer.from(Object.keys(merged).length > 0 ? goYaml(merged) : '{}\n');
 }

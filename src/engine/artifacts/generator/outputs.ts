@@ -20,7 +20,7 @@ export type SourceTrees = ReadonlyMap<string, { tree: FileTree }>;
 export type GeneratorOutput = GeneratorSpec['artifacts'][number] & { labels?: Record<string, string> };
 
 function invalid(message: string, fix: string): Failure {
-  return new Failure('ValidationFailed', message, { fix, terminal: true });
+  return new Failure('BuildFailed', message, { fix, terminal: true });
 }
 
 /** Splits `@alias/path` or `@alias`, and finds that source. */

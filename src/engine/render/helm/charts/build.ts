@@ -3,17 +3,19 @@
 import { posix } from 'node:path';
 import ignore from 'ignore';
 import type { HelmChart } from '../../../../api/helm-chart.ts';
-import { asFailure, Failure, unsupported } from '../../../../base/failure.ts';
+import { asFailure, Failure, orFailure, unsupported } from '../../../../base/failure.ts';
 import type { FileTree } from '../../../../base/file-tree.ts';
+import { isRecord } from '../../../../base/json.ts';
 import { clampPath } from '../../../../base/paths.ts';
 import { parseRange } from '../../../../dialects/semver.ts';
-import { stringifyYaml } from '../../../../dialects/yaml.ts';
+import { parseYamlDocuments, stringifyYaml } from '../../../../dialects/yaml.ts';
 import { joinPath } from '../../../artifacts/memory-tree.ts';
-import { mergeValues, parseValues, type Values } from '../values/merge.ts';
+import { mergeValues, type Values } from '../values/merge.ts';
 import {
   type Chart,
   type ChartDependency,
   ChartReader,
+  defaultValues,
   lockedDependencies,
   satisfiesDependency,
   withChartFile,
@@ -46,12 +48,18 @@ export interface BuiltChart {
   chart: Chart;
   /** The files that were merged. */
   valuesFiles: string[];
+  /** How many dependencies were added to its charts folder. */
+  addedDependencies: number;
+  /** The package that it was read from, if nothing in it was changed. */
+  archive?: Buffer;
 }
 
 /** A chart whose version is resolved, but that is not downloaded yet. */
 export interface ChartPlan {
   name: string;
   version: string;
+  /** False for a chart that is a folder. */
+  isArchive: boolean;
   build(): Promise<BuiltChart>;
 }
 
@@ -65,14 +73,18 @@ export async function planChartFromRepository(
 ): Promise<ChartPlan> {
   const { version, download } = await repository.find(spec.chart, spec.version);
   const build = async () => {
-    const chart = await new ChartReader(signal).readArchive(await download());
+    const archive = await download();
+    const chart = await new ChartReader(signal).readArchive(archive);
     const valuesFiles = await readValuesFiles(spec, async (path) => chart.files.get(path)?.content);
-    return withValuesFiles(chart, valuesFiles);
+    return withValuesFiles({ chart, archive, addedDependencies: 0 }, valuesFiles);
   };
-  return { name: posix.basename(spec.chart), version, build };
+  return { name: posix.basename(spec.chart), version, isArchive: true, build };
 }
 
-/** Reads all of the chart's files in `tree` now, so that a denied path fails the plan. */
+/**
+ * Reads all of the chart's files in `tree` now, so that a denied path fails the plan. As in Flux, a fault outside
+ * the chart's own folder fails only the build, which a version that is already stored doesn't need.
+ */
 export async function planChartFromTree(
   tree: FileTree,
   spec: ChartSpec,
@@ -81,11 +93,27 @@ export async function planChartFromTree(
 ): Promise<ChartPlan> {
   const inputs = { tree, repositoryAt, reader: new ChartReader(signal) };
   const local = await planLocalChart(clampPath(spec.chart), 0, inputs);
-  const valuesFiles = await readValuesFiles(spec, async (path) =>
-    tree.entry(path)?.type === 'file' ? tree.read(path) : undefined,
-  );
-  const { name, version } = local.metadata;
-  return { name, version, build: async () => withValuesFiles(await local.complete(), valuesFiles) };
+  const read = async (path: string) => (tree.entry(path)?.type === 'file' ? tree.read(path) : undefined);
+  const valuesFiles = await failingLater(() => readValuesFiles(spec, read));
+  const { metadata, archive, addedDependencies } = local;
+  const build = async () => {
+    const files = valuesFiles();
+    const chart = await local.complete();
+    // Helm parses the values when it packs a chart.
+    if (!archive) defaultValues(chart);
+    return withValuesFiles({ chart, archive, addedDependencies }, files);
+  };
+  return { name: metadata.name, version: metadata.version, isArchive: archive !== undefined, build };
+}
+
+/** Runs `read` now. Unless access was denied, its Failure is thrown only when the result is asked for. */
+async function failingLater<T>(read: () => Promise<T>): Promise<() => T> {
+  const result = await orFailure(read);
+  if (!(result instanceof Failure)) return () => result;
+  if (result.reason === 'AccessDenied') throw result;
+  return () => {
+    throw result;
+  };
 }
 
 /** Naming only the chart's own values.yaml is the same as naming none. */
@@ -95,11 +123,19 @@ export function valuesFilesOf({ valuesFiles = [] }: ChartSpec): string[] {
     : valuesFiles;
 }
 
+interface ValuesFile {
+  path: string;
+  values: Values;
+}
+
+/** Undefined if the chart keeps its own values. */
 async function readValuesFiles(spec: ChartSpec, read: (path: string) => Promise<Buffer | undefined>) {
-  const files: Array<{ path: string; values: Values }> = [];
-  for (const path of valuesFilesOf(spec)) {
+  const paths = valuesFilesOf(spec);
+  if (paths.length === 0) return undefined;
+  const files: ValuesFile[] = [];
+  for (const path of paths) {
     const content = await read(clampPath(path));
-    if (content) files.push({ path, values: parseValues(content, path) });
+    if (content) files.push({ path, values: valuesIn(content, path) });
     else if (!spec.ignoreMissingValuesFiles) {
       throw new Failure('ValuesFilesError', `there is no values file ${JSON.stringify(path)}`, {
         fix: "Give its path from the source's root (in a packaged chart, from the chart's), or set ignoreMissingValuesFiles",
@@ -109,16 +145,32 @@ async function readValuesFiles(spec: ChartSpec, read: (path: string) => Promise<
   return files;
 }
 
-function withValuesFiles(chart: Chart, files: ReadonlyArray<{ path: string; values: Values }>): BuiltChart {
-  if (files.length === 0) return { chart, valuesFiles: [] };
-  const merged = files.map(({ values }) => values).reduce(mergeValues);
+/** As in Flux, only the file's first document counts. */
+function valuesIn(content: Buffer, path: string): Values {
+  try {
+    const [values = {}] = parseYamlDocuments(content, path);
+    if (isRecord(values)) return values;
+    throw new Failure('InvalidYaml', `${path} is not a map of values`, { fix: 'Write keys and values' });
+  } catch (error) {
+    throw asFailure(error, 'ValuesFilesError').with({ reason: 'ValuesFilesError' });
+  }
+}
+
+/** The files replace the chart's values.yaml, even if all of them are missing. */
+function withValuesFiles(
+  built: Omit<BuiltChart, 'valuesFiles'>,
+  files: ValuesFile[] | undefined,
+): BuiltChart {
+  if (!files) return { ...built, valuesFiles: [] };
+  const merged = files.map(({ values }) => values).reduce(mergeValues, {});
   return {
-    chart: withChartFile(chart, 'values.yaml', stringifyYaml(merged)),
+    chart: withChartFile(built.chart, 'values.yaml', stringifyYaml(merged)),
     valuesFiles: files.map(({ path }) => path),
+    addedDependencies: built.addedDependencies,
   };
 }
 
-interface LocalChart {
+interface LocalChart extends Pick<BuiltChart, 'archive' | 'addedDependencies'> {
   metadata: Chart['metadata'];
   /** Adds the dependencies that are missing from its charts folder. */
   complete(): Promise<Chart>;
@@ -139,21 +191,23 @@ async function planLocalChart(path: string, depth: number, inputs: ChartInputs):
     });
   }
   if (type === 'file') {
-    const packaged = await reader.readArchive(await tree.read(path), depth);
-    return { metadata: packaged.metadata, complete: async () => packaged };
+    const archive = await tree.read(path);
+    const packaged = await reader.readArchive(archive, depth);
+    return { metadata: packaged.metadata, archive, addedDependencies: 0, complete: async () => packaged };
   }
   const chart = await reader.readFolder(tree, path, await helmIgnore(tree, path), depth);
   const fetches: Array<() => Promise<Chart>> = [];
   for (const dependency of missingDependencies(chart)) {
-    const fetch = await asDependency(dependency, () => planDependency(dependency, path, depth + 1, inputs));
-    fetches.push(() => asDependency(dependency, fetch));
+    const plan = () => planDependency(dependency, path, depth + 1, inputs);
+    const planned = await failingLater(() => asDependency(dependency, plan));
+    fetches.push(() => asDependency(dependency, planned()));
   }
   const complete = async () => {
     const subcharts = [...chart.subcharts];
     for (const fetch of fetches) subcharts.push(await fetch());
     return { ...chart, subcharts };
   };
-  return { metadata: chart.metadata, complete };
+  return { metadata: chart.metadata, addedDependencies: fetches.length, complete };
 }
 
 /** Returns a function that gets the dependency's chart. */
@@ -192,14 +246,17 @@ async function asDependency<T>({ name }: ChartDependency, step: () => Promise<T>
   }
 }
 
-/** Uses the lock file's version if it still satisfies Chart.yaml. Aliases of a chart count once. */
+/** As in Flux, the lock file's version counts even if Chart.yaml has moved on. Aliases of a chart count once. */
 function missingDependencies(chart: Chart): ChartDependency[] {
   const locked = lockedDependencies(chart);
+  const pinOf = (dependency: ChartDependency) =>
+    locked.find((pin) => satisfiesDependency(pin, dependency)) ??
+    locked.find(({ name }) => name === dependency.name);
   const missing = chart.metadata.dependencies
     .filter((dependency) => !chart.subcharts.some(({ metadata }) => metadata.name === dependency.name))
     .map((dependency) => ({
       ...dependency,
-      version: (locked.find((pin) => satisfiesDependency(pin, dependency)) ?? dependency).version,
+      version: (pinOf(dependency) ?? dependency).version,
     }));
   return [...new Map(missing.map((entry) => [`${entry.name} ${entry.version}`, entry])).values()];
 }

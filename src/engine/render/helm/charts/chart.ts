@@ -230,8 +230,14 @@ export function packChart(chart: Chart, signal: AbortSignal): Promise<Buffer> {
   const tree = new MemoryTree();
   const add = ({ files, subcharts }: Chart, folder: string) => {
     for (const [path, file] of files) tree.addFile(`${folder}/${path}`, file);
-    // Helm takes a subchart's name from its Chart.yaml. An index lets two versions of one chart coexist.
-    for (const [index, subchart] of subcharts.entries()) add(subchart, `${folder}/charts/${index}`);
+    const taken = new Set<string>();
+    for (const [index, subchart] of subcharts.entries()) {
+      const { name } = subchart.metadata;
+      // Two versions of one chart can coexist, and Helm treats some names specially, such as _a or a.tgz.
+      const child = /^[a-z\d][\w-]*$/i.test(name) && !taken.has(name) ? name : `${index}.chart`;
+      taken.add(child);
+      add(subchart, `${folder}/charts/${child}`);
+    }
   };
   add(chart, chart.metadata.name);
   return packTarGz(tree, signal);

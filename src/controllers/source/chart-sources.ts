@@ -1,0 +1,147 @@
+import { LRUCache } from 'lru-cache';
+import { parentReleaseOf } from '../../api/generated-chart.ts';
+import type { HelmChart } from '../../api/helm-chart.ts';
+import { HelmRepository } from '../../api/helm-repository.ts';
+import { keyOf } from '../../base/objects.ts';
+import { inScope } from '../../base/paths.ts';
+import { type FetchStep, inStep, SIGN_IN } from '../../engine/artifacts/failure-reason.ts';
+import {
+  openArchive,
+  openSource,
+  type SourceArchive,
+  type SourceUnavailable,
+} from '../../engine/artifacts/open.ts';
+import { registryContext } from '../../engine/credentials/registry-context.ts';
+import {
+  type ChartPlan,
+  planChartFromRepository,
+  planChartFromTree,
+  type RepositoryResolver,
+} from '../../engine/render/helm/charts/build.ts';
+import { type ChartVersion, chartVersionsOf } from '../../engine/render/helm/charts/chart-index.ts';
+import {
+  type ChartRepository,
+  openChartRepository,
+  sanitizedUrl,
+} from '../../engine/render/helm/charts/repository.ts';
+import { type AccessOptions, type RunContext, Superseded } from '../../runtime/context.ts';
+import type { SourceServices } from './source.ts';
+import { checkRepositoryType } from './validate.ts';
+
+const MAX_CACHED_VERSIONS = 20_000;
+
+export const FIND_CHART: FetchStep = {
+  reason: 'InvalidChartReference',
+  opening: 'invalid chart reference',
+  terminal: true,
+};
+const PULL: FetchStep = { reason: 'ChartPullError', opening: 'chart pull error', terminal: false };
+const PACKAGE: FetchStep = { reason: 'ChartPackageError', opening: 'chart package error' };
+const MERGE_VALUES: FetchStep = {
+  reason: 'ValuesFilesError',
+  opening: 'values files merge error',
+  terminal: true,
+};
+const ADD_DEPENDENCIES: FetchStep = { reason: 'DependencyBuildError', opening: 'dependency build error' };
+
+/** A HelmChart's source, in which its chart can be looked up. */
+export interface ChartSource {
+  /** Of the source's artifact; a registry has none. */
+  revision?: string;
+  plan(): Promise<ChartPlan>;
+}
+
+/** Opens a HelmChart's source, with the rights of the HelmRelease that it was generated for, if any. */
+export class ChartSources {
+  readonly #services: SourceServices;
+  /** So that many HelmCharts of one chart read its repository's index once. */
+  readonly #versions = new LRUCache<string, ChartVersion[]>({
+    maxSize: MAX_CACHED_VERSIONS,
+    sizeCalculation: ({ length }) => length + 1,
+  });
+
+  constructor(services: SourceServices) {
+    this.#services = services;
+  }
+
+  open(helmChart: HelmChart, ctx: RunContext): Promise<ChartSource | SourceUnavailable> {
+    const release = parentReleaseOf(helmChart.metadata);
+    const rights = { from: release && { kind: 'HelmRelease', ...release } };
+    return helmChart.spec.sourceRef.kind === 'HelmRepository'
+      ? this.#fromRepository(helmChart, ctx, rights)
+      : this.#fromFiles(helmChart, ctx, rights);
+  }
+
+  async #fromRepository(
+    { spec }: HelmChart,
+    ctx: RunContext,
+    rights: AccessOptions,
+  ): Promise<ChartSource | SourceUnavailable> {
+    const { paths, refuse } = await ctx.access(spec.sourceRef, rights);
+    if (!inScope(spec.chart, paths)) throw refuse(spec.chart);
+    const repository = await ctx.observe(HelmRepository, spec.sourceRef, (found) => found?.spec, rights);
+    const index =
+      repository?.type === 'oci' ? undefined : await openArchive(ctx, this.#services.store, spec.sourceRef);
+    if (index && !index.available) return index;
+    if (!repository) throw new Superseded();
+    checkRepositoryType(repository);
+    const context = registryContext(ctx, this.#services.mirrors);
+    const versionsInIndex = index && ((chart: string) => this.#versionsIn(index, chart));
+    const charts = openChartRepository(repository, context, versionsInIndex);
+    const plan = async () => {
+      // A new index wakes the chart, but a new tag doesn't, so a registry is asked again.
+      const found = await inStep(index ? FIND_CHART : [PULL, SIGN_IN], () =>
+        planChartFromRepository(charts, spec, ctx.signal),
+      );
+      return { ...found, build: () => inStep([PULL, SIGN_IN, MERGE_VALUES], found.build) };
+    };
+    return { revision: index?.revision, plan };
+  }
+
+  async #versionsIn(index: SourceArchive, chart: string): Promise<ChartVersion[]> {
+    const key = `${keyOf(index.source)} ${index.artifact.digest} ${chart}`;
+    const versions = this.#versions.get(key) ?? chartVersionsOf(await index.read(), chart);
+    this.#versions.set(key, versions);
+    return versions;
+  }
+
+  async #fromFiles(
+    { spec }: HelmChart,
+    ctx: RunContext,
+    rights: AccessOptions,
+  ): Promise<ChartSource | SourceUnavailable> {
+    const source = await openSource(ctx, this.#services.store, spec.sourceRef, rights);
+    if (!source.available) return source;
+    const repositoryAt = this.#dependencySources(ctx, rights);
+    const plan = async () => {
+      const found = await inStep(FIND_CHART, () =>
+        planChartFromTree(source.tree, spec, repositoryAt, ctx.signal),
+      );
+      return { ...found, build: () => inStep([PACKAGE, MERGE_VALUES, ADD_DEPENDENCIES], found.build) };
+    };
+    return { revision: source.revision, plan };
+  }
+
+  /** A dependency uses the credentials of a same-namespace HelmRepository with its URL, given full access. */
+  #dependencySources(ctx: RunContext, rights: AccessOptions): RepositoryResolver {
+    const opened = new Map<string, ChartRepository>();
+    const open = async (url: string) => {
+      const context = registryContext(ctx, this.#services.mirrors);
+      for (const { name, spec } of await ctx.observeAll(HelmRepository, atUrl(url), ctx.self.namespace)) {
+        const decision = await ctx.decide({ kind: HelmRepository.kind, name }, rights);
+        if (decision.allowed && decision.paths === 'all') return openChartRepository(spec, context);
+      }
+      return openChartRepository({ url }, context);
+    };
+    return async (url) => {
+      const repository = opened.get(url) ?? (await open(url));
+      opened.set(url, repository);
+      return repository;
+    };
+  }
+}
+
+function atUrl(url: string) {
+  return ({ metadata, spec }: HelmRepository) =>
+    sanitizedUrl(spec.url) === sanitizedUrl(url) ? { name: metadata.name, spec } : undefined;
+}
