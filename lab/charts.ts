@@ -14,6 +14,8 @@ export interface LabChart {
   version: string;
   /** More fields of Chart.yaml. */
   metadata?: object;
+  /** Fields that replace those of its entry in a ChartServer's index. */
+  listed?: object;
   /** By path. Objects are written as YAML, and arrays as several YAML documents. */
   files: Readonly<Record<string, string | Uint8Array | object>>;
 }
@@ -95,7 +97,7 @@ export class ChartServer {
       this.files.set(`/${file}`, archive);
       this.#entries[name] = [
         ...(this.#entries[name] ?? []),
-        { name, version, digest: sha256(archive), urls: [file] },
+        { name, version, digest: sha256(archive), urls: [file], ...chart.listed },
       ];
     }
     this.files.set('/index.yaml', Buffer.from(toYaml({ apiVersion: 'v1', entries: this.#entries })));

@@ -7,7 +7,13 @@ import type { Outcome } from './outcome/outcome.ts';
 export type Facts = Map<string, unknown>;
 
 /** Whether an object has to wait depends on timing, so these events count only while it still waits. */
-const waitingReasons = ['DependencyNotReady', 'SourceNotReady', 'NoSourceArtifact'];
+const waitingReasons = [
+  'DependencyNotReady',
+  'SourceNotReady',
+  'NoSourceArtifact',
+  'SourceUnavailable',
+  'SourceFetchFailed',
+];
 
 const MESSAGE = /^(\w+\/\S+ status\.conditions\.\w+\.message|release\/\S+ message)$/;
 

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { archiveOf, pushChart } from '../../../../lab/charts.ts';
 import { sha256 } from '../../../../src/base/digest.ts';
+import { fill } from '../placeholders.ts';
 import type { World } from '../world.ts';
 import { action } from './action.ts';
 import { fileContents, filesSchema } from './files.ts';
@@ -64,10 +65,17 @@ export const registryActions = {
   }),
 
   /** Publishes to the chart repository `<charts>`, or `<charts:NAME>`. */
-  chart: action(chart.extend({ repository: z.string().optional() }), async (world, input) => {
-    const server = await world.chartServer(input.repository);
-    await server.publish({ ...input, files: await fileContents(world, input.files) });
-    world.name('index', sha256(server.files.get('/index.yaml') ?? ''));
-    world.pushedTo.add(server.url);
-  }),
+  chart: action(
+    chart.extend({ repository: z.string().optional(), listed: z.looseObject({}).optional() }),
+    async (world, input) => {
+      const server = await world.chartServer(input.repository);
+      await server.publish({
+        ...input,
+        ...(await fill(world, { metadata: input.metadata, listed: input.listed })),
+        files: await fileContents(world, input.files),
+      });
+      world.name('index', sha256(server.files.get('/index.yaml') ?? ''));
+      world.pushedTo.add(server.url);
+    },
+  ),
 };

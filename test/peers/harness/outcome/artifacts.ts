@@ -18,7 +18,12 @@ export async function artifactEntries(world: World, objects: readonly LiveObject
     const url = textAt(status, 'artifact', 'url');
     if (!url || kind === 'HelmRepository') continue;
     const key = `files ${url} ${textAt(status, 'artifact', 'digest')}`;
-    entries[`files ${entryName(world, kind, metadata)}`] = await world.once(key, () => filesAt(world, url));
+    const files = await world.once(key, () => filesAt(world, url));
+    entries[`files ${entryName(world, kind, metadata)}`] = files;
+    // A generated revision is the archive's digest, so it is named after the files.
+    const [, digest] = /^latest@sha256:(.+)/.exec(textAt(status, 'artifact', 'revision')) ?? [];
+    if (digest && kind === 'ExternalArtifact')
+      world.values.set(`<files-${fingerprint(files).slice(0, 6)}>`, digest);
   }
   return entries;
 }
