@@ -16,6 +16,7 @@ import { parseCached } from './observations.ts';
 import type { Outcome } from './outcome.ts';
 import { pendingRequest, ReconcileContext } from './reconcile-context.ts';
 import { type ConditionState, FIX_SUGGESTED, StatusDraft, storedCondition } from './status.ts';
+import { suspensionOf } from './suspension.ts';
 import { generalFailuresOf, specErrorsOf, type Validate } from './validation.ts';
 
 /** Keeps objects that were created together from always running together. */
@@ -131,8 +132,17 @@ class Reconciliation<Spec, Status> {
   }
 
   async #runSuspended(): Promise<Requeue> {
+    const { object } = this.#parts;
+    const { observed, restated, acknowledgesRequest } = suspensionOf(object, this.#reconciler.controller);
+    // One that has run and has no finalizer lost it to someone who means to delete it.
+    if (!storedCondition(object, 'Ready') && (this.#reconciler.needsFinalizer?.(object) ?? true))
+      await this.#setFinalizer(object, true);
+    if (observed) this.#setIfSupported('observedGeneration', object.metadata.generation);
+    if (acknowledgesRequest) this.#setIfSupported('lastHandledReconcileAt', pendingRequest(object));
+    for (const type of restated) this.#draft.restateCondition(type);
+    await this.#draft.write();
     try {
-      await this.#reconciler.whileSuspended?.(parseCached(this.#kind, this.#parts.object), this.#ctx);
+      await this.#reconciler.whileSuspended?.(parseCached(this.#kind, object), this.#ctx);
     } catch (error) {
       // Errors of a suspended object are not reported.
       if (error instanceof Superseded) throw error;

@@ -58,6 +58,12 @@ export class StatusDraft {
     );
   }
 
+  /** Moves a stored condition to the run's generation. */
+  restateCondition(type: string): void {
+    const { status, reason = '', message = '' } = storedCondition(this.#stored, type) ?? {};
+    if (status) this.#conditions.set(type, { status, reason, message });
+  }
+
   /** Drops all pending changes. */
   discard(): void {
     this.#fields = {};

@@ -33,6 +33,7 @@ export function brokenInvariants(object: LiveObject): string[] {
     'a Stalled object has Ready=False': !holds('Stalled') || ready?.status === 'False',
     'a Ready or Stalled object has observed the generation that its Ready condition names':
       withoutObservedGeneration.includes(object.kind) ||
+      object.spec?.suspend === true ||
       !(holds('Ready') || holds('Stalled')) ||
       observedGeneration === ready?.observedGeneration,
     "a suggested fix is the end of Ready's message":

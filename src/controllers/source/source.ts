@@ -78,11 +78,12 @@ export function defineSource<Spec, Status extends ArtifactSourceStatus>(
   });
   return {
     ...loop,
-    run(parts) {
+    async run(parts) {
       // Not in `reconcile`, which never runs for a source that was already suspended at startup.
       parts.memory.of(cleanUp).run ??= remover(store, parts);
       const restores = refetch && isSuspended(parts.object) && !parts.object.metadata.deletionTimestamp;
-      return restores ? restoreArtifact(kind, store, refetch, parts) : loop.run(parts);
+      const requeue = await loop.run(parts);
+      return restores ? restoreArtifact(kind, store, refetch, parts) : requeue;
     },
   };
 }
