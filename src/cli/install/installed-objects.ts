@@ -50,7 +50,7 @@ export async function findInstalled(kube: KubeClient, instance: InstanceName) {
   const message = `you may not list ${shortList(forbidden)}, so rights of this instance may stay there`;
   const fix = 'Run this command again as a cluster admin';
   const listFailure = forbidden.length > 0 ? new Failure('NotChecked', message, { fix }) : undefined;
-  return { objects, listFailure, hasDeployment: deployment !== undefined };
+  return { objects, listFailure, hasDeployment: deployment !== undefined, deployment };
 }
 
 /** Removes the instance's `objects`, except those to `keep`, and warns about permissions that are left. */

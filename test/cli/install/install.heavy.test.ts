@@ -270,7 +270,10 @@ test("a team's admin uninstalls the Roles that it can see, with a warning about 
   ]);
   expect([code, JSON.parse(stdout).warnings]).toMatchObject([
     1,
-    [{ reason: 'NotChecked', message: expect.stringContaining(`Roles in ${hidden}`) }],
+    [
+      { reason: 'StatusKept', message: expect.stringContaining('gitrepositories') },
+      { reason: 'NotChecked', message: expect.stringContaining(`Roles in ${hidden}`) },
+    ],
   ]);
   expect(await cluster.names('Role', second)).toEqual([]);
   expect(await runIn(cluster, 'uninstall', '-n', home)).toMatchObject({ code: 0 });
