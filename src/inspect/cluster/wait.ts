@@ -5,7 +5,7 @@ import { type KubeObject, refOf } from '../../base/objects.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
 import { Informer } from '../../clients/kube/informer.ts';
 import { pendingRequest } from '../../runtime/reconcile-context.ts';
-import { storedCondition } from '../../runtime/status.ts';
+import { storedCondition, storedFix } from '../../runtime/status.ts';
 import { notFound } from './actions.ts';
 import { type GraphNode, ObjectGraph } from './graph.ts';
 import { loadSnapshot, pipelineTypes } from './load.ts';
@@ -34,9 +34,11 @@ function isStuck(node: GraphNode, { snapshot }: ObjectGraph): boolean {
   const { summary } = node;
   const object = snapshot.get(node);
   if (!summary || !object || summary.suspended) return true;
+  // A path that the artifact lacks has the same reason as a wait for the artifact, but only the failure has a fix.
+  const isOwnFault = summary.reason === 'ArtifactFailed' && storedFix(object) !== undefined;
   return (
     summary.state === 'failed' &&
-    (!isWaitingForInput(summary) || storedCondition(object, 'Stalled') !== undefined)
+    (!isWaitingForInput(summary) || isOwnFault || storedCondition(object, 'Stalled') !== undefined)
   );
 }
 
