@@ -19,10 +19,11 @@ export async function flux(
   address: ClusterAddress,
   folder: string,
   args: readonly string[],
+  contextNamespace?: string,
 ): Promise<FluxResult> {
   const home = await mkdtemp(join(folder, 'flux-'));
   const kubeconfig = join(home, 'kubeconfig');
-  await writeFile(kubeconfig, kubeconfigOf(address), { mode: 0o600 });
+  await writeFile(kubeconfig, kubeconfigOf(address, { namespace: contextNamespace }), { mode: 0o600 });
   const { code, stdout, stderr } = await runProgram('flux', [...args, `--kubeconfig=${kubeconfig}`], {
     env: { HOME: home, TMPDIR: home },
     signal: new AbortController().signal,

@@ -137,7 +137,18 @@ function buildOrDiff(name: string): Command {
     .option('-f, --file <file>', 'take the Kustomization or HelmRelease from this manifest')
     .addOption(new Option('--kustomization-file <file>', 'the same as --file').conflicts('file'))
     .option('--entry-point <folder>', "the cluster's folder, if several clusters declare the object")
-    .option('-r, --recursive', 'also build the Kustomizations and HelmReleases that it declares');
+    .option('-r, --recursive', 'also build the Kustomizations and HelmReleases that it declares')
+    .option(
+      '--local-sources <pairs>',
+      'checkouts of other sources, as Kind/namespace/name=folder,...',
+      collectRepeated,
+    )
+    .option(
+      '--ignore-paths <patterns>',
+      "patterns to add to the source's spec.ignore, comma-separated",
+      collectRepeated,
+    )
+    .option('--strict-substitute', 'no effect: substitution is always strict');
   return withMirrorFlag(command);
 }
 

@@ -42,7 +42,10 @@ export function limitBuilds(count: number): void {
   });
 }
 
-/** The scope of `--recursive`: the Kustomizations with the source of `root`, which is the checkout or `generated` from it. */
+/**
+ * The scope of `--recursive`: the Kustomizations with the source of `root`, which is the checkout or `generated` from
+ * it, and those with one of `--local-sources`.
+ */
 export function sameSourceScope(
   root: Kustomization,
   generated: SourceFiles | undefined,
@@ -55,8 +58,11 @@ export function sameSourceScope(
     data: workspace.reader,
     followsKubeConfig: false,
     async filesOf({ id, resource, build }) {
-      if (sourceOf(resource) !== sourceOf(root)) return undefined;
+      const isOther = sourceOf(resource) !== sourceOf(root);
+      const local = workspace.localSources.get(sourceOf(resource));
+      if (isOther && !local) return undefined;
       limitBuilds(followed.add(formatRef(id)).size);
+      if (isOther && local) return checkoutAsSource(resource, { ...workspace, checkout: local });
       return generated ?? getOrInsert(sources, build, () => checkoutAsSource(resource, workspace));
     },
   };
@@ -77,7 +83,8 @@ export async function checkoutAsSource(self: Kustomization, workspace: Workspace
     workspace.notes.add(
       `${sourceRef.kind}/${sourceRef.name} includes other repositories, which the checkout must hold itself`,
     );
-  return wholeCheckout(await checkout.treeIgnoring(ignoreRulesOf(source)));
+  const rules = [ignoreRulesOf(source) ?? [], workspace.ignorePaths].flat().join('\n');
+  return wholeCheckout(await checkout.treeIgnoring(rules));
 }
 
 /** Throws if the build failed. */

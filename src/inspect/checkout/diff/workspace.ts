@@ -12,6 +12,10 @@ export interface Workspace {
   checkout(): Promise<Checkout>;
   /** `--path`, from the root of the checkout. */
   path: string | undefined;
+  /** `--local-sources`: by `Kind/namespace/name`, the checkouts that stand for other sources. */
+  localSources: ReadonlyMap<string, () => Promise<Checkout>>;
+  /** `--ignore-paths`. */
+  ignorePaths: readonly string[];
   /** Absent if there is no cluster to ask. */
   kube: KubeClient | undefined;
   reader: LocalReader;
@@ -22,22 +26,51 @@ export interface Workspace {
 export interface FolderFlags {
   checkout?: string | undefined;
   path?: string | undefined;
+  /** These two are repeatable, and each value is a comma-separated list. */
+  localSources?: readonly string[] | undefined;
+  ignorePaths?: readonly string[] | undefined;
 }
 
 /** `specPath` is the `spec.path` that `folders.path` replaces. Outside a Git clone, it locates the root. */
-export function openFolders(folders: FolderFlags, specPath = ''): Pick<Workspace, 'checkout' | 'path'> {
+export function openFolders(
+  folders: FolderFlags,
+  specPath = '',
+): Omit<Workspace, 'kube' | 'reader' | 'notes'> {
   const folder = folders.path === undefined ? undefined : resolve(folders.path);
   const fix = 'Correct --path or --checkout';
   if (folder && !existsSync(folder)) throw usageError(`there is no ${folders.path}`, fix);
   const root = resolve(folders.checkout ?? gitRootOf(folder ?? resolve()) ?? plainRootOf(folder, specPath));
   if (folder && !isBelow(folder, root))
     throw usageError(`${folders.path} is outside the checkout ${root}`, fix);
+  return {
+    checkout: openLazily(root),
+    path: folder && relative(root, folder).replaceAll(sep, '/'),
+    localSources: new Map(itemsOf(folders.localSources).map(parseLocalSource)),
+    ignorePaths: itemsOf(folders.ignorePaths),
+  };
+}
+
+function openLazily(root: string): () => Promise<Checkout> {
   let opening: Promise<Checkout> | undefined;
-  const checkout = () => {
+  return () => {
     opening ??= Checkout.open(root);
     return opening;
   };
-  return { checkout, path: folder && relative(root, folder).replaceAll(sep, '/') };
+}
+
+function itemsOf(lists: readonly string[] = []): string[] {
+  return lists.flatMap((list) => list.split(',')).filter(Boolean);
+}
+
+function parseLocalSource(pair: string): [string, () => Promise<Checkout>] {
+  const [, source, folder] = /^([A-Z]\w+\/[^/=]+\/[^/=]+)=(.+)$/.exec(pair) ?? [];
+  if (!source || !folder)
+    throw usageError(
+      `${JSON.stringify(pair)} is not a local source`,
+      'Write Kind/namespace/name=folder, such as GitRepository/flux-system/apps=../apps',
+    );
+  if (!existsSync(folder)) throw usageError(`there is no ${folder}`, 'Correct --local-sources');
+  return [source, openLazily(resolve(folder))];
 }
 
 function isBelow(folder: string, root: string): boolean {
