@@ -47,6 +47,11 @@ export function parseTagVersion(text: string): SemVer | undefined {
   return text.indexOf('.') === text.lastIndexOf('.') ? undefined : parseVersion(text);
 }
 
+/** Parses by the letter of the specification, as Helm does a registry's tags: no `v`, and no leading zeros. */
+export function parseStrictVersion(text: string): SemVer | undefined {
+  return /^(?:(?:0|[1-9]\d*)\.){2}(?:0|[1-9]\d*)(?:[-+]|$)/.test(text) ? parseVersion(text) : undefined;
+}
+
 /** -1, 0 or 1. */
 export function compareVersions(a: SemVer, b: SemVer): number {
   return (
@@ -143,6 +148,7 @@ export function parseRange(text: string): SemVerRange {
     });
   };
   if (text.length > MAX_RANGE_LENGTH) throw refuse(`: it is longer than ${MAX_RANGE_LENGTH} characters`);
+  if (/[^\S \t\n\f\r]/.test(text)) throw refuse(': it has an unusual kind of space');
   const parts = text.replace(HYPHEN_RANGE, '>= $1, <= $2 ').split('||');
   if (parts.length > MAX_ALTERNATIVES) throw refuse(`: it has more than ${MAX_ALTERNATIVES} alternatives`);
   const alternatives = parts.map((part) => {

@@ -3,7 +3,13 @@ import { getOrInsert } from '../../../../base/collections.ts';
 import { createYielder } from '../../../../base/concurrency.ts';
 import { Failure } from '../../../../base/failure.ts';
 import { isStringArray } from '../../../../base/json.ts';
-import { compareVersions, parseRange, parseTagVersion, type SemVer } from '../../../../dialects/semver.ts';
+import {
+  compareVersions,
+  parseRange,
+  parseTagVersion,
+  parseVersion,
+  type SemVer,
+} from '../../../../dialects/semver.ts';
 import { parseYaml, YamlFailure } from '../../../../dialects/yaml.ts';
 import { jsonParts, UnusualLayout, yamlParts } from './index-parts.ts';
 
@@ -104,23 +110,28 @@ export function chartVersionsOf(condensed: Buffer, chart: string): ChartVersion[
   return versionsIn(JSON.parse(condensed.toString('utf8', start + Buffer.byteLength(key), end)));
 }
 
-/** The exact version, or else the highest in the range. The most recently created wins a tie. */
+/** The exact version, or else the highest in the range. The most recently created wins a tie, and then the last. */
 export async function chooseChartVersion(
   versions: readonly ChartVersion[],
   wanted: string,
 ): Promise<ChartVersion | undefined> {
-  const exact = versions.find(({ version }) => version === wanted);
+  const exact = versions.find(({ version }) => version === wanted && parseVersion(version));
   if (exact) return exact;
   const range = parseRange(wanted || '*');
-  const createdAt = ({ created = '' }: ChartVersion) => Date.parse(created) || 0;
   const pace = createYielder();
   let best: { entry: ChartVersion; version: SemVer } | undefined;
   for (const entry of versions) {
     await pace();
     const version = parseTagVersion(entry.version);
     if (!version || !range.matches(version)) continue;
-    if (!best || (compareVersions(version, best.version) || createdAt(entry) - createdAt(best.entry)) > 0)
+    if (!best || (compareVersions(version, best.version) || compareCreated(entry, best.entry)) >= 0)
       best = { entry, version };
   }
   return best?.entry;
+}
+
+/** `helm repo index` writes nanoseconds, and may list several versions within one millisecond. */
+function compareCreated({ created: a = '' }: ChartVersion, { created: b = '' }: ChartVersion): number {
+  const fraction = (time: string) => Number(/\.\d+/.exec(time)?.[0] ?? 0);
+  return (Date.parse(a) || 0) - (Date.parse(b) || 0) || fraction(a) - fraction(b);
 }

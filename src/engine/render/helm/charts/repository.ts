@@ -4,7 +4,7 @@ import { basicAuth, type HttpRequest, httpRequest, httpRequestOk } from '../../.
 import { statusFailure } from '../../../../clients/http/response.ts';
 import { parseRepository } from '../../../../clients/oci/name.ts';
 import { parseDuration } from '../../../../dialects/duration.ts';
-import { parseTagVersion } from '../../../../dialects/semver.ts';
+import { parseStrictVersion, parseTagVersion } from '../../../../dialects/semver.ts';
 import { computeDigest } from '../../../artifacts/download.ts';
 import { CHART_LAYER } from '../../../artifacts/oci.ts';
 import { connectionFrom } from '../../../credentials/connection.ts';
@@ -157,9 +157,8 @@ function registryRepository(spec: ChartRepositorySpec, context: RegistryContext)
     async find(chart, range) {
       const image = parseRepository(`${sanitizedUrl(spec.url).slice('oci://'.length)}/${chart}`);
       const repository = await openRepository(image, spec, context, timeoutOf(spec));
-      // A tag can't hold a plus, so Helm pushes build metadata after an underscore.
-      const tags = parseTagVersion(range) ? [range] : await repository.tags(signal);
-      const versions = tags.map((tag) => ({ version: tag.replaceAll('_', '+'), urls: [] }));
+      const listed = parseTagVersion(range) ? [range] : versionsAmong(await repository.tags(signal));
+      const versions = listed.map((version) => ({ version, urls: [] }));
       const { version } = await choose(versions, chart, range, spec);
       const download = async () => {
         const { layers } = await repository.manifest(version.replaceAll('+', '_'), signal);
@@ -172,6 +171,18 @@ function registryRepository(spec: ChartRepositorySpec, context: RegistryContext)
       return { version, download };
     },
   };
+}
+
+/**
+ * A range sees only what Helm lists, so a tag such as `v1.2.0` has to be named exactly. Of equal versions,
+ * Flux takes a registry's first and an index's last, so the order is reversed.
+ */
+function versionsAmong(tags: readonly string[]): string[] {
+  // A tag can't hold a plus, so Helm pushes build metadata after an underscore.
+  return tags
+    .map((tag) => tag.replaceAll('_', '+'))
+    .filter(parseStrictVersion)
+    .reverse();
 }
 
 function timeoutOf({ timeout = '60s' }: ChartRepositorySpec): number {
