@@ -14,3 +14,18 @@ export function parseGoInteger(text: string): bigint | undefined {
 export function parseGoFloat(text: string): number | undefined {
   return FLOAT.test(text) && Number.isFinite(Number(text)) ? Number(text) : undefined;
 }
+
+/** With as few digits as Go's `%g` takes. */
+export function formatGoFloat(value: number): string {
+  const magnitude = Math.abs(value);
+  if (magnitude === 0) return Object.is(value, -0) ? '-0' : '0';
+  if (magnitude >= 1e-4 && magnitude < 1e6) return String(value);
+  return value.toExponential().replace(/(?<=e[-+])\d$/, '0$&');
+}
+
+/** The number with the fewest digits that gives the same float32. */
+export function shortestFloat32(value: number): number {
+  const single = Math.fround(value);
+  const candidates = Array.from({ length: 9 }, (_, index) => Number(single.toPrecision(index + 1)));
+  return candidates.find((candidate) => Object.is(Math.fround(candidate), single)) ?? single;
+}

@@ -1,4 +1,4 @@
-import { type Event, parseEvents, YAMLException } from 'js-yaml';
+import { EVENT_ID, type Event, parseEvents, YAMLException } from 'js-yaml';
 import { MAX_PARSE_COST, yamlParseCost } from './yaml-size.ts';
 
 export const MAX_DEPTH = 200;
@@ -30,8 +30,34 @@ const REPAIRS: Array<(context: YamlErrorContext) => string | undefined> = [
 ];
 
 /** The parser's events, and the repaired text that their positions refer to. */
-export function readYamlEvents(text: string): { source: string; events: Event[] } {
-  let source = text.replace(/^\uFEFF/, '');
+export interface YamlEvents {
+  source: string;
+  events: Event[];
+}
+
+/** In `*name: value`, YAML 1.2 takes the colon for a part of the name, unless a space comes first. */
+const ALIAS_KEY = /\*[\w-]+(?= ?:(?:\s|$))/g;
+
+export function readYamlEvents(text: string): YamlEvents {
+  const source = text.replace(/^\uFEFF/, '');
+  if (source.search(ALIAS_KEY) < 0) return parseWithRepairs(source);
+  const spaced = (isAlias: (position: number) => boolean) => {
+    let position = 0;
+    return source.replace(ALIAS_KEY, (found, at: number) =>
+      isAlias(position++) && source[at + found.length] === ':' ? `${found} ` : found,
+    );
+  };
+  const trial = parseWithRepairs(spaced(() => true));
+  // The same characters may be in a string, which has to stay as it is.
+  const aliases = new Set(
+    trial.events.flatMap((event) => (event.type === EVENT_ID.ALIAS ? event.anchorStart - 1 : [])),
+  );
+  const found = [...trial.source.matchAll(ALIAS_KEY)].map(({ index }) => aliases.has(index));
+  return found.every(Boolean) ? trial : parseWithRepairs(spaced((position) => found[position] ?? false));
+}
+
+function parseWithRepairs(text: string): YamlEvents {
+  let source = text;
   let maxRepairs: number | undefined;
   for (let repairs = 0; ; repairs++) {
     try {

@@ -1,6 +1,7 @@
 /** The limit for one parse call, which blocks the event loop. */
 export const MAX_PARSE_COST = 16 * 2 ** 20;
 export const NODE_SIZE = 16;
+export const MAX_MERGED_KEYS = 500_000;
 
 const STARTS_A_NODE = /\r\n?|[\n,[{]|[-?][ \t]/g;
 

@@ -5,19 +5,19 @@ import {
   EVENT_ID,
   SCALAR_STYLE,
   type ScalarStyleRule,
+  type Schema,
   YAMLException,
 } from 'js-yaml';
 import { createYielder } from '../base/concurrency.ts';
 import { Failure } from '../base/failure.ts';
 import { isRecord, parseJson, stringifyJson } from '../base/json.ts';
 import { countLineBreaks } from '../base/text.ts';
-import { MAX_DEPTH, readYamlEvents } from './yaml-events.ts';
+import { MAX_DEPTH, readYamlEvents, type YamlEvents } from './yaml-events.ts';
 import { kubernetesSchema, portableSchema } from './yaml-schema.ts';
-import { MAX_PARSE_COST, NODE_SIZE, yamlParseCost } from './yaml-size.ts';
+import { MAX_MERGED_KEYS, MAX_PARSE_COST, NODE_SIZE, yamlParseCost } from './yaml-size.ts';
 
 /** What aliases may add to a text, with each value counted as its length plus `NODE_SIZE`. */
 const MAX_ALIAS_GROWTH = 8 * 2 ** 20;
-const MAX_MERGED_KEYS = 500_000;
 const MAX_BATCH_PARSE_COST = 128 * 2 ** 20;
 /** A long file is split at the first document start after this many characters. */
 const PART_LENGTH = 256 * 1024;
@@ -81,10 +81,20 @@ function textOf(input: string | Uint8Array, fileName?: string): string {
   return typeof input === 'string' ? input : decodeText(input, fileName);
 }
 
+interface YamlDialect {
+  schema: Schema;
+  readEvents(text: string): YamlEvents;
+}
+
 /** Parses related texts under shared limits on their total size and on alias expansion. */
 export class YamlBatchParser {
   #totalCost = 0;
   #aliasBudget = MAX_ALIAS_GROWTH;
+  readonly #dialect: YamlDialect;
+
+  constructor(dialect: YamlDialect = { schema: kubernetesSchema, readEvents: readYamlEvents }) {
+    this.#dialect = dialect;
+  }
 
   documents(text: string, fileName?: string, firstLine = 1): unknown[] {
     this.#checkCost(text, fileName);
@@ -99,10 +109,10 @@ export class YamlBatchParser {
 
   #read(text: string, fileName: string | undefined, firstLine: number): unknown[] {
     try {
-      const { source, events } = readYamlEvents(text);
+      const { source, events } = this.#dialect.readEvents(text);
       const documents = constructFromEvents(events, {
         source,
-        schema: kubernetesSchema,
+        schema: this.#dialect.schema,
         json: true,
         maxTotalMergeKeys: MAX_MERGED_KEYS,
       }).filter((document) => document !== null && document !== undefined);

@@ -64,6 +64,7 @@ export interface LocalReaderOptions {
 export class LocalReader {
   readonly signal: AbortSignal;
   readonly lookup: ObjectLookup;
+  readonly mirrors: Mirrors;
   /** The values of the Secrets that were read, to redact from output. */
   readonly secrets: Set<string>;
   readonly #options: LocalReaderOptions;
@@ -80,6 +81,7 @@ export class LocalReader {
   private constructor(options: LocalReaderOptions, git: GitCache, secrets = new Set<string>()) {
     this.signal = options.signal;
     this.lookup = options.lookup;
+    this.mirrors = options.mirrors;
     this.secrets = secrets;
     this.#options = options;
     this.#git = git;

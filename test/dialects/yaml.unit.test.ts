@@ -24,6 +24,7 @@ test.each<[string, unknown]>([
   ['[\n1,\n\t2\n]', [1, 2]],
   ['"one\ntwo"', 'one two'],
   ['\n  - - a: [b\nc, {d:\n1}\n]', [[{ a: ['b c', { d: 1 }] }]]],
+  ['[&a x, {*a: 1}, "*a: 2"]', ['x', { x: 1 }, '*a: 2']],
   ['"one"# note', 'one'],
   ['[-, -f, -]', ['-', '-f', '-']],
 ])('Kubernetes reads %j in its own way', (text, value) => {

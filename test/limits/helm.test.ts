@@ -10,7 +10,7 @@ import { condenseIndex } from '../../src/engine/render/helm/charts/chart-index.t
 import { openChartRepository } from '../../src/engine/render/helm/charts/repository.ts';
 import { crdsOf } from '../../src/engine/render/helm/crds.ts';
 import { helmTemplate } from '../../src/engine/render/helm/runner/run-helm.ts';
-import { checkValuesSchemas } from '../../src/engine/render/helm/schema.ts';
+import { withValuesSchemas } from '../../src/engine/render/helm/schema.ts';
 import { composeValues } from '../../src/engine/render/helm/values/compose.ts';
 import { parseValues } from '../../src/engine/render/helm/values/merge.ts';
 import { setValueAtPath } from '../../src/engine/render/helm/values/set.ts';
@@ -56,7 +56,11 @@ async function download(listed: string | undefined) {
 }
 
 function valuesFrom(references: number, text: string) {
-  const refs = times(references, (n) => ({ kind: 'ConfigMap' as const, name: 'a', targetPath: `k${n}` }));
+  const refs = times(references, (n) => ({
+    kind: 'ConfigMap' as const,
+    name: 'a',
+    targetPath: `k${n}[${2 ** 16}]`,
+  }));
   const sharedData = async () => ({ 'values.yaml': Buffer.from(text) });
   return composeValues({ valuesFrom: refs }, { sharedData, conceal: () => {} });
 }
@@ -134,10 +138,15 @@ testPast([
   ],
   [
     'a dense schema',
-    async () => checkValuesSchemas(await chartWith({ 'values.schema.json': `[${'1,'.repeat(200_000)}1]` })),
+    async () =>
+      withValuesSchemas(
+        await chartWith({ 'values.schema.json': `[${'1,'.repeat(200_000)}1]` }),
+        { mirrors: new Mirrors(), signal },
+        async () => {},
+      ),
     'more than 200000 JSON values',
   ],
-  ['too much from valuesFrom', () => valuesFrom(17, `a,b[${2 ** 16}]=1`), 'more than 16 MiB of values'],
+  ['too much from valuesFrom', () => valuesFrom(17, 'a'), 'more than 16 MiB of values'],
   ['a huge record', () => record(zippedZeros(64 * MIB + 1)), 'more than 64 MiB'],
   [
     'a dense record',

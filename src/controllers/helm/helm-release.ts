@@ -2,6 +2,7 @@ import { FORCE_AT, REQUESTED_AT, RESET_AT, wantsToAdopt } from '../../api/annota
 import { HelmRelease } from '../../api/helm-release.ts';
 import { canonicalJson } from '../../base/digest.ts';
 import { valueAt } from '../../base/json.ts';
+import type { Mirrors } from '../../base/mirrors.ts';
 import { Applier } from '../../engine/apply/applier.ts';
 import { HELM_CONTROLLER, helmConventions } from '../../engine/apply/conventions.ts';
 import { unmetDependency } from '../../engine/apply/health/depends-on.ts';
@@ -39,7 +40,11 @@ import {
 } from './release-claims.ts';
 import { validate } from './validate.ts';
 
-export function helmReleases(shared: Omit<OwnerServices, 'watches'>): LoopDefinition {
+interface HelmServices extends OwnerServices {
+  mirrors: Mirrors;
+}
+
+export function helmReleases(shared: Omit<HelmServices, 'watches'>): LoopDefinition {
   const { env, registry } = shared;
   const services = { ...shared, watches: new AppliedWatches(helmConventions, env.kube.signal, env.log) };
   return defineReconciler(HelmRelease, {
@@ -58,7 +63,7 @@ async function reconcile(
   self: HelmRelease,
   ctx: HelmContext,
   ownerRun: OwnerRun,
-  services: OwnerServices,
+  services: HelmServices,
 ): Promise<Outcome> {
   const { spec } = self;
   const place = releasePlace(self);
@@ -89,7 +94,7 @@ async function reconcile(
     // Adopting from a HelmRelease that stays needs an upgrade, since only that ends its claim.
     const forced =
       (holder && !isBeingRemoved(holder.owner, release)) || isRequested(self, FORCE_AT, 'lastHandledForceAt');
-    const wanted = { chart, values, valuesDigest: digest, forced };
+    const wanted = { chart, values, valuesDigest: digest, forced, mirrors: services.mirrors };
     beginAttempt(release, wanted);
     const outcome = await ctx.step('StateError', () => new ReleaseReconciler(release, wanted).run());
     await cleanUpUnusedNamespaces(release, namespaces);

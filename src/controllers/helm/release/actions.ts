@@ -67,7 +67,11 @@ async function installOrUpgrade(verb: DeployVerb, context: ActionContext): Promi
   release.record({
     lastAttemptedReleaseActionDuration: formatDuration(Math.round(performance.now() - startedAt)),
   });
-  const { origin, history } = await observe({ action: verb, ociDigest: wanted.chart.ociDigest });
+  const { origin, history } = await observe({
+    action: verb,
+    ociDigest: wanted.chart.ociDigest,
+    configDigest: wanted.valuesDigest,
+  });
   const made = origin === 'made' ? history[0] : undefined;
   if (!failure && made?.status === 'deployed') {
     release.record(postRenderDigests(spec));
@@ -122,7 +126,7 @@ async function rollBackTo(target: ReleaseSnapshot, { release, observe }: ActionC
   await remediate(release, 'Rollback', `Helm rollback to previous release ${describeSnapshot(target)}`, () =>
     rollBack(release, target),
   );
-  await observe({ action: 'rollback', ociDigest: target.ociDigest });
+  await observe({ action: 'rollback', ociDigest: target.ociDigest, configDigest: target.configDigest });
 }
 
 async function uninstallFailed({ release, observed, observe }: ActionContext): Promise<void> {

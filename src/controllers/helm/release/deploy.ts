@@ -24,7 +24,7 @@ import {
   usesServerSideApply,
 } from '../../../engine/render/helm/runner/flags.ts';
 import { ProxyFilter } from '../../../engine/render/helm/runner/proxy-filter.ts';
-import { checkValuesSchemas } from '../../../engine/render/helm/schema.ts';
+import { withValuesSchemas } from '../../../engine/render/helm/schema.ts';
 import { Superseded } from '../../../runtime/context.ts';
 import { adoptedUids, type DeletionOptions, hideProtectedObjects, remediationOptions } from './deletion.ts';
 import { injectHealthConditions } from './health.ts';
@@ -44,7 +44,6 @@ import type { DeployVerb } from './state.ts';
 export async function deployRelease(verb: DeployVerb, chart: Chart, context: ActionContext): Promise<void> {
   const { release, wanted, facts, observed } = context;
   const { spec, self, ctx, applier } = release;
-  if (!spec[verb]?.disableSchemaValidation) checkValuesSchemas(chart);
   const crds = await crdsOf(chart, wanted.values);
   await applyCrds(crds, verb, release);
 
@@ -76,9 +75,13 @@ export async function deployRelease(verb: DeployVerb, chart: Chart, context: Act
   const replace =
     verb === 'install' && (facts.interrupted || spec.install?.replace || isOwnHistory(observed, release));
   const flags = helmFlags(verb, spec, serverSide, { labels: ownerLabelList(ctx.self), replace });
-  const rendering = { chart, values: wanted.values, postRender: beforeApplying };
+  const run = (given: Chart) => {
+    const rendering = { chart: given, values: wanted.values, postRender: beforeApplying };
+    return runHelmAction(release, { verb, flags, filter, rendering });
+  };
+  const access = { mirrors: wanted.mirrors, signal: ctx.signal };
   try {
-    await runHelmAction(release, { verb, flags, filter, rendering });
+    await (spec[verb]?.disableSchemaValidation ? run(chart) : withValuesSchemas(chart, access, run));
     applier.markApplied(applied ?? []);
   } finally {
     if (applied) await applier.noteWritten();

@@ -1,6 +1,7 @@
 /** `status.history`: Flux's summaries of Helm's records, newest first. */
 import type { ReleaseSnapshot } from '../../../api/helm-release.ts';
 import { timestamp } from '../../../base/objects.ts';
+import { mayHoldRoundedInteger } from '../../../engine/render/helm/values/integers.ts';
 import { releaseDigest, valuesDigest } from '../digests.ts';
 import { type StoredRelease, type TestSpec, testsOf } from './record.ts';
 
@@ -9,11 +10,12 @@ const MAX_SNAPSHOTS = 5;
 export type ReleaseHistory = readonly ReleaseSnapshot[];
 
 /** The snapshot fields that Helm's record doesn't contain. */
-export type RevisionProvenance = Pick<ReleaseSnapshot, 'action' | 'ociDigest' | 'testHooks'>;
+export type RevisionProvenance = Pick<ReleaseSnapshot, 'action' | 'ociDigest' | 'testHooks'> &
+  Partial<Pick<ReleaseSnapshot, 'configDigest'>>;
 
 export function snapshotOf(
   release: StoredRelease,
-  { action, ociDigest, testHooks }: RevisionProvenance = {},
+  { action, ociDigest, testHooks, configDigest }: RevisionProvenance = {},
 ): ReleaseSnapshot {
   const { name, namespace, version, info, chart, config } = release;
   const { appVersion } = chart.metadata;
@@ -28,7 +30,7 @@ export function snapshotOf(
     chartName: String(chart.metadata.name),
     chartVersion: String(chart.metadata.version),
     appVersion: appVersion ? String(appVersion) : undefined,
-    configDigest: valuesDigest(config),
+    configDigest: configDigest && mayHoldRoundedInteger(config) ? configDigest : valuesDigest(config),
     ociDigest,
     firstDeployed: timeOf(info.first_deployed) ?? timestamp(new Date(0)),
     lastDeployed: timeOf(info.last_deployed) ?? timestamp(new Date(0)),

@@ -2,9 +2,10 @@
 import type { ReleaseSnapshot } from '../../../api/helm-release.ts';
 import { canonicalJson } from '../../../base/digest.ts';
 import { isRecord, valueAt } from '../../../base/json.ts';
+import type { Mirrors } from '../../../base/mirrors.ts';
 import { type ObjectRef, refOf } from '../../../base/objects.ts';
 import { parseManifest } from '../../../engine/render/helm/manifest.ts';
-import type { Values } from '../../../engine/render/helm/values/merge.ts';
+import { type Values, withDoubles } from '../../../engine/render/helm/values/merge.ts';
 import { defineMemory } from '../../../runtime/memory.ts';
 import type { WantedChart } from '../chart-source.ts';
 import { isSameRevision, type RevisionProvenance, snapshotOf } from './history.ts';
@@ -42,6 +43,8 @@ export interface WantedRelease {
   values: Values;
   valuesDigest: string;
   forced: boolean;
+  /** For what the chart's schema refers to. */
+  mirrors: Mirrors;
 }
 
 const lastRead = defineMemory<{ key?: string; revision?: ReleaseRevision }>(() => ({}));
@@ -98,7 +101,7 @@ async function revisionOf(
     description: record.info.description.slice(0, 100),
     applyMethod: record.apply_method,
     blockedByHook: isBlockedByHook(record),
-    includesValues: includes(record.config, wanted.values),
+    includesValues: includes(record.config, withDoubles(wanted.values)),
     ...(await objectsOfRecord(record, release)),
   };
   memory.key = key;

@@ -1,6 +1,7 @@
 import { releaseLabels } from '../../../api/generated-chart.ts';
 import type { HelmRelease } from '../../../api/helm-release.ts';
 import { asFailure } from '../../../base/failure.ts';
+import { Mirrors } from '../../../base/mirrors.ts';
 import type { KubeObject } from '../../../base/objects.ts';
 import { addCommonMetadata, dropAnnotation } from '../kustomize/objects.ts';
 import type { Chart } from './charts/chart.ts';
@@ -10,13 +11,15 @@ import { postRender } from './post-render.ts';
 import { releasePlace } from './release-place.ts';
 import { FILE_ANNOTATION } from './runner/exact-render.ts';
 import { helmTemplate } from './runner/run-helm.ts';
-import { checkValuesSchemas } from './schema.ts';
+import { withValuesSchemas } from './schema.ts';
 import { composeValues, type ValuesSource } from './values/compose.ts';
 
 export interface RenderRequest {
   release: HelmRelease;
   chart: Chart;
   values: ValuesSource;
+  /** For what the chart's schema refers to. Default: none. */
+  mirrors?: Mirrors;
   /** What `.Capabilities` holds. Default: Helm's own. */
   cluster?: { kubeVersion: string; apiVersions: readonly string[] };
   /** Renders as an upgrade, for `.Release.IsUpgrade`. */
@@ -33,12 +36,11 @@ export interface RenderedRelease {
 
 /** Renders a HelmRelease as the controller would, with no cluster: a template's `lookup` finds nothing. */
 export async function renderRelease(request: RenderRequest, signal: AbortSignal): Promise<RenderedRelease> {
-  const { release, chart, cluster } = request;
+  const { release, chart, cluster, mirrors = new Mirrors() } = request;
   const verb = request.upgrade ? 'upgrade' : 'install';
   const place = releasePlace(release);
   const values = await composeValues(release.spec, request.values);
   const validates = !release.spec[verb]?.disableSchemaValidation;
-  if (validates) checkValuesSchemas(chart);
   const flags = [
     ...(validates ? [] : ['--skip-schema-validation']),
     ...(request.upgrade ? ['--is-upgrade'] : []),
@@ -47,7 +49,11 @@ export async function renderRelease(request: RenderRequest, signal: AbortSignal)
       : []),
   ];
   const command = { operands: [place.name], namespace: place.namespace, flags, signal };
-  const rendered = await helmTemplate(command, { chart, values })
+  const template = (given: Chart) => helmTemplate(command, { chart: given, values });
+  const rendered = await (validates
+    ? withValuesSchemas(chart, { mirrors, signal }, template)
+    : template(chart)
+  )
     .then((objects) => postRender(objects, release, signal))
     .catch((error: unknown) => {
       throw asFailure(error, 'BuildFailed');

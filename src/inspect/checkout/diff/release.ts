@@ -58,7 +58,14 @@ export async function renderHelmRelease(object: KubeObject, workspace: Workspace
   const release = { ...self, spec: { ...self.spec, valuesFrom } };
   const remote = self.spec.kubeConfig !== undefined;
   const cluster = kube && !remote ? await capabilitiesOf(kube) : undefined;
-  const request = { release, chart, values, cluster, upgrade: deployed !== undefined };
+  const request = {
+    release,
+    chart,
+    values,
+    cluster,
+    mirrors: reader.mirrors,
+    upgrade: deployed !== undefined,
+  };
   const { objects, crds, hooks } = await renderRelease(request, reader.signal);
   return {
     owner: objectIdOf(self),

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
-import { chartArchive, type LabChart } from '../../../../lab/charts.ts';
+import { expect, onTestFinished, test } from 'vitest';
+import { ChartServer, chartArchive, type LabChart } from '../../../../lab/charts.ts';
 import { valueAt } from '../../../../src/base/json.ts';
 import type { KubeObject } from '../../../../src/base/objects.ts';
 import { ChartReader } from '../../../../src/engine/render/helm/charts/chart.ts';
@@ -64,26 +64,50 @@ test('a chart cannot look up a host', async () => {
   expect(objects[0]?.data).toEqual({ address: '' });
 });
 
-test("a chart's schema can refer to nothing outside itself", async () => {
+test("a chart's schema can refer to no file", async () => {
   const refers = (schema: object) => ({ 'values.schema.json': JSON.stringify(schema) });
+  const refused = /needs file:\/\/\/other.json: only HTTP and HTTPS/;
   for (const schema of [
     { properties: { a: { $ref: 'other.json' } } },
     { $schema: 'file:///other.json' },
     { $ref: 'file:///other.json', examples: [{ $id: 'file:///other.json' }] },
+    { $ref: '#/examples/0', examples: [{ $ref: 'FILE:///other.json' }] },
   ]) {
-    await expect(render(refers(schema))).rejects.toThrow(/refers to ".*other.json", outside itself/);
+    await expect(render(refers(schema))).rejects.toThrow(refused);
   }
   const subchart = await chartArchive({
     name: 'sub',
     version: '1.0.0',
     files: refers({ $ref: 'other.json' }),
   });
-  await expect(render({ 'charts/sub-1.0.0.tgz': subchart })).rejects.toThrow('of the chart sub refers to');
+  await expect(render({ 'charts/sub-1.0.0.tgz': subchart })).rejects.toThrow(refused);
   await expect(render({ 'charts\\sub\\values.schema.json': '{}' })).rejects.toThrow('holds a backslash');
   const unchecked = await render(refers({ $ref: 'other.json' }), {
     install: { disableSchemaValidation: true },
   });
   expect(unchecked.objects).toEqual([]);
+});
+
+test('values are checked against the documents that a schema refers to or bundles', async () => {
+  const server = await ChartServer.start();
+  onTestFinished(() => server.stop());
+  const old = {
+    $schema: 'http://json-schema.org/draft-04/schema#',
+    id: 'moved/old.json',
+    allOf: [{ $ref: 'number.json' }],
+  };
+  server.files.set('/old.json', Buffer.from(JSON.stringify(old)));
+  server.files.set('/moved/number.json', Buffer.from('{"type": "number"}'));
+  const schema = {
+    $id: `${server.url}/root.json`,
+    properties: { fetched: { $ref: '/old.json' }, bundled: { $ref: 'text.json' } },
+    $defs: { text: { $id: 'text.json', type: 'string' } },
+  };
+  const withValues = (values: object) => render({ 'values.schema.json': JSON.stringify(schema) }, { values });
+  await withValues({ fetched: 1, bundled: 'text' });
+  expect(server.requests).toEqual(['/old.json 200', '/moved/number.json 200']);
+  await expect(withValues({ fetched: 'text' })).rejects.toThrow('want number');
+  await expect(withValues({ bundled: 1 })).rejects.toThrow('want string');
 });
 
 test('CRDs come from the chart and from the subcharts that are on', async () => {
@@ -157,7 +181,7 @@ test('values are written for their digest exactly as the library inside Helm wri
   const written = (valueAt(objects[0], 'texts') as string[]).map(
     (encoded) => `${Buffer.from(encoded, 'base64')}\n`,
   );
-  expect(samples.map(goYaml)).toEqual(written);
+  expect(samples.map((sample) => goYaml(sample))).toEqual(written);
 });
 
 test('values reach the chart when their text fills the buffer that Helm reads it with', async () => {

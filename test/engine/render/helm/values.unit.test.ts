@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import type { ValuesRef } from '../../../../src/api/helm-release.ts';
 import { describeError } from '../../../../src/base/failure.ts';
 import { composeValues, concealValues } from '../../../../src/engine/render/helm/values/compose.ts';
+import { integerFlags } from '../../../../src/engine/render/helm/values/integers.ts';
 
 /** Each reference names a Secret whose one key holds the text beside it. */
 async function compose(
@@ -47,16 +48,35 @@ test('later references win, inline values win over all, and each secret line is 
 
 test.for([
   ['a.b', 'text', { a: { b: 'text' } }],
-  ['a', '42', { a: 42 }],
+  ['a', '42', { a: 42n }],
   ['a', '007', { a: '007' }],
   ['a', 'TRUE', { a: true }],
   ['a', '"1234567"', { a: '1234567' }],
-  ['a', '{x,1}', { a: ['x', 1] }],
-  ['a', 'x\\,y,b=2', { a: 'x,y', b: 2 }],
-  ['a[1].b', '', { a: [null, { b: '' }] }],
+  ['a', '{x,1}', { a: ['x', 1n] }],
+  ['a', 'x\\,y,b=2', { a: 'x,y', b: 2n }],
+  ['a[1].b', 'x', { a: [null, { b: 'x' }] }],
+  ['a', '1234567890123456789', { a: 1234567890123456789n }],
   ['a\\.b', 'line\n', { 'a.b': 'line\n' }],
 ] as const)('targetPath %s takes %j as helm --set does', async ([targetPath, text, expected]) => {
   expect(await compose([[{ targetPath }, text]])).toEqual(expected);
+});
+
+test('only integers go into flags, and only so many', async () => {
+  const values = await compose([[{ targetPath: 'a\\.b[1].c' }, '-7,text=hunter2,k\\=\\,={1}']], {
+    double: 1,
+  });
+  expect(integerFlags(values)).toEqual(['--set=a\\.b[1].c=-7', '--set=k\\=\\,[0]=1']);
+  expect(() => integerFlags({ list: Array(5000).fill(1n) })).toThrow('more than 64 KiB');
+});
+
+test('each value that a targetPath takes from a Secret is concealed', async () => {
+  const concealed: string[] = [];
+  await compose([[{ targetPath: 'a' }, '{one,2},b=three']], {}, concealed);
+  expect(concealed).toEqual(['one', '2', 'three']);
+});
+
+test('inline values are kept although one holds a control character', async () => {
+  expect(await compose([], { size: 'large', text: '\x7f' })).toEqual({ size: 'large', text: '\x7f' });
 });
 
 test('a literal value stays whole', async () => {
@@ -82,9 +102,9 @@ test.for([
   [{}, 'a: *hunter2', 'values.yaml:1: invalid YAML'],
   [{}, 'hunter2', 'other than a map'],
   [{ targetPath: 'a' }, 'x,hunter2', 'set literal: true'],
-  [{ targetPath: 'a' }, '123456789012', 'seven or more digits'],
+  [{}, 'a: b\nc: hunter2\x7f', 'values.yaml:2: invalid YAML: it has a control character'],
 ] as const)('a fault in %j is reported without the value', async ([ref, text, message]) => {
   const reported = await compose([[ref, text]]).then(() => 'no fault', describeError);
   expect(reported).toContain(message);
-  expect(reported).not.toMatch(/hunter2|123456789012/);
+  expect(reported).not.toMatch(/hunter2/);
 });

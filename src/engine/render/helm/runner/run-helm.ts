@@ -12,6 +12,7 @@ import { OFFLINE_ENV } from '../../kustomize/offline.ts';
 import { jsonContent } from '../../kustomize/stage.ts';
 import { type Chart, chartSize, packChart } from '../charts/chart.ts';
 import { parseManifest, writeManifest } from '../manifest.ts';
+import { integerFlags } from '../values/integers.ts';
 import type { Values } from '../values/merge.ts';
 import {
   mayBeAltered,
@@ -134,6 +135,7 @@ function execHelm(
     const args = [
       ...[verb, `--namespace=${namespace}`, ...flags],
       ...(options.onChannel ? ['--post-renderer=relay'] : []),
+      ...(inputs ? integerFlags(inputs.values) : []),
       ...(inputs ? ['--values=-', '--', ...operands, './chart.tgz'] : ['--', ...operands]),
     ];
     try {

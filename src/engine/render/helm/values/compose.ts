@@ -2,9 +2,10 @@ import type { HelmRelease, ValuesRef } from '../../../../api/helm-release.ts';
 import { createYielder } from '../../../../base/concurrency.ts';
 import { asFailure, Failure } from '../../../../base/failure.ts';
 import { isRecord, stringifyJson } from '../../../../base/json.ts';
-import { MAX_PARSE_COST, yamlParseCost } from '../../../../dialects/yaml-size.ts';
+import { decodeAsGo } from '../../../../dialects/utf8.ts';
+import { MAX_PARSE_COST, NODE_SIZE, yamlParseCost } from '../../../../dialects/yaml-size.ts';
 import type { RunContext } from '../../../../runtime/context.ts';
-import { mergeValues, parseValues, type Values } from './merge.ts';
+import { mergeValues, parseValuesFile, type Values, withDoubles } from './merge.ts';
 import { setValueAtPath } from './set.ts';
 
 /** Reads `valuesFrom`, and registers its secret values for redaction. */
@@ -15,7 +16,7 @@ export async function composeValues(
   spec: Pick<HelmRelease['spec'], 'values' | 'valuesFrom'>,
   source: ValuesSource,
 ): Promise<Values> {
-  const inline = asHelmReads(spec.values ?? {});
+  const inline = inlineValues(spec.values ?? {});
   let values: Values = {};
   let weight = 0;
   const pace = createYielder();
@@ -24,20 +25,17 @@ export async function composeValues(
     const content = await contentOf(ref, source);
     if (!content) continue;
     try {
-      const own = valuesIn(ref, content, {});
-      weight += yamlParseCost(stringifyJson(own));
+      const { merged, own, cost } = withEntry(values, inline, ref, content);
+      weight += cost;
       if (weight > MAX_PARSE_COST) throw tooManyValues();
       if (ref.kind === 'Secret') source.conceal(...textsIn(own));
-      // Same steps as Flux. `targetPath` overrides `values` wherever the merge shares a map or list with them.
-      values = ref.targetPath
-        ? valuesIn(ref, content, mergeValues(values, inline))
-        : mergeValues(values, own);
+      values = merged;
     } catch (error) {
       const failure = asFailure(error, 'ValuesError');
       throw failure.wrap(`${ref.kind} ${ref.name}`, failure.terminal ? failure.reason : 'ValuesError');
     }
   }
-  return asHelmReads(mergeValues(values, inline));
+  return mergeValues(values, inline);
 }
 
 /** Registers the secrets in `valuesFrom` for redaction. Entries that can't be read are skipped. */
@@ -55,10 +53,15 @@ function tooManyValues(): Failure {
   });
 }
 
-function valuesIn({ targetPath, literal, valuesKey }: ValuesRef, content: Buffer, into: Values): Values {
-  if (!targetPath) return parseValues(content, valuesKey ?? 'values.yaml');
-  setValueAtPath(into, targetPath, content.toString(), literal);
-  return into;
+/** Same steps as Flux. `targetPath` overrides `inline` wherever the merge shares a map or list with it. */
+function withEntry(values: Values, inline: Values, ref: ValuesRef, content: Buffer) {
+  if (!ref.targetPath) {
+    const own = withDoubles(parseValuesFile(content, ref.valuesKey ?? 'values.yaml'));
+    return { merged: mergeValues(values, own), own, cost: yamlParseCost(stringifyJson(own)) };
+  }
+  const merged = mergeValues(values, inline);
+  const { scalars, entries } = setValueAtPath(merged, ref.targetPath, decodeAsGo(content), ref.literal);
+  return { merged, own: scalars, cost: Math.max(content.length, entries * NODE_SIZE) };
 }
 
 async function contentOf(ref: ValuesRef, source: ValuesSource): Promise<Buffer | undefined> {
@@ -72,9 +75,13 @@ async function contentOf(ref: ValuesRef, source: ValuesSource): Promise<Buffer |
   });
 }
 
-/** A copy in which every number is a double. */
-function asHelmReads(values: Values): Values {
-  return JSON.parse(stringifyJson(values)) as Values;
+/** Flux reads their JSON as YAML, in which U+0085 ends a line, and a line's end within quotes is a space. */
+function inlineValues(values: Values): Values {
+  const folded = stringifyJson(values).replace(/[ \u0085]+/g, (blanks) => {
+    const breaks = blanks.replaceAll(' ', '').length;
+    return breaks === 0 ? blanks : '\\n'.repeat(breaks - 1) || ' ';
+  });
+  return JSON.parse(folded) as Values;
 }
 
 /** An error may quote a value whole, or one line of it. */
