@@ -5,6 +5,8 @@ import type { AddressInfo } from 'node:net';
 import { sha256 } from '../src/base/digest.ts';
 import { basicAuth } from '../src/clients/http/client.ts';
 
+const MANIFEST = 'application/vnd.oci.image.manifest.v1+json';
+
 export interface StandInOptions {
   /** Default: open to all. */
   auth?: 'basic' | 'token';
@@ -26,7 +28,7 @@ export class StandInRegistry {
   /** Tags that exist but are left out of lists. */
   readonly unlisted = new Set<string>();
   /** Manifests and blobs, by digest. */
-  readonly contents = new Map<string, string>();
+  readonly contents = new Map<string, string | Buffer>();
   readonly #tags = new Map<string, Map<string, string>>();
   readonly #scopeOfToken = new Map<string, string>();
   readonly #options: StandInOptions;
@@ -51,8 +53,25 @@ export class StandInRegistry {
 
   /** Points the tags at a new image, and returns its digest. */
   push(name: string, tags: string | readonly string[], created = new Date()): string {
-    const config = this.#store({ os: 'linux', architecture: 'amd64', created, id: randomUUID() });
-    const { digest } = this.#store({ schemaVersion: 2, config, layers: [] });
+    const config = this.#store(
+      JSON.stringify({ os: 'linux', architecture: 'amd64', created, id: randomUUID() }),
+    );
+    return this.#tag(name, tags, { config, layers: [] });
+  }
+
+  /** Points the tags at an artifact with one layer, and returns its digest. */
+  pushArtifact(
+    name: string,
+    tags: readonly string[],
+    { configType, layer }: { configType: string; layer: { mediaType: string; content: Buffer } },
+  ): string {
+    const config = { mediaType: configType, ...this.#store('{}') };
+    const layers = [{ mediaType: layer.mediaType, ...this.#store(layer.content) }];
+    return this.#tag(name, tags, { mediaType: MANIFEST, config, layers });
+  }
+
+  #tag(name: string, tags: string | readonly string[], manifest: object): string {
+    const { digest } = this.#store(JSON.stringify({ schemaVersion: 2, ...manifest }));
     const known = this.#tags.get(name) ?? new Map<string, string>();
     for (const tag of [tags].flat()) known.set(tag, digest);
     this.#tags.set(name, known);
@@ -73,8 +92,7 @@ export class StandInRegistry {
     await closed;
   }
 
-  #store(value: object): { digest: string; size: number } {
-    const content = JSON.stringify(value);
+  #store(content: string | Buffer): { digest: string; size: number } {
     const digest = `sha256:${sha256(content)}`;
     this.contents.set(digest, content);
     return { digest, size: content.length };
@@ -101,14 +119,21 @@ export class StandInRegistry {
       response
         .writeHead(401, { 'www-authenticate': `Bearer realm="${url.origin}/token",service="stand-in"` })
         .end();
+    } else if (url.pathname === '/v2/') {
+      response.end('{}');
     } else if (kind === 'tags' && this.#tags.has(name)) {
       this.#list(name, url, response);
     } else {
       const digest = this.#tags.get(name)?.get(reference) ?? reference;
       const content = this.contents.get(digest);
-      response
-        .writeHead(content ? 200 : 404, content ? { 'docker-content-digest': digest } : {})
-        .end(content);
+      if (!content) return void response.writeHead(404).end();
+      const type = kind === 'manifests' ? MANIFEST : 'application/octet-stream';
+      const headers = {
+        'docker-content-digest': digest,
+        'content-type': type,
+        'content-length': content.length,
+      };
+      response.writeHead(200, headers).end(content);
     }
   }
 

@@ -1,0 +1,126 @@
+import { expect, test } from 'vitest';
+import { mapLimited } from '../../../src/base/concurrency.ts';
+import { Failure } from '../../../src/base/failure.ts';
+import { Mirrors } from '../../../src/base/mirrors.ts';
+import type { GitCache } from '../../../src/clients/git/cache.ts';
+import { resolveRef } from '../../../src/clients/git/refs.ts';
+import { valuesDigest } from '../../../src/controllers/helm/digests.ts';
+import { CHART_LAYER, imageOf, resolveOciRef } from '../../../src/engine/artifacts/oci.ts';
+import { openRepository, type RegistryContext } from '../../../src/engine/credentials/registry.ts';
+import { chooseTag } from '../../../src/engine/images/select/policy-selector.ts';
+import {
+  type ChartRepositorySpec,
+  openChartRepository,
+} from '../../../src/engine/render/helm/charts/repository.ts';
+import { composeValues } from '../../../src/engine/render/helm/values/compose.ts';
+import { type Chooser, gitTags, type RangeCase } from './range-cases.ts';
+import { FAILS, fluxAnswers, generated, shortDigest } from './recording.ts';
+import { type Remotes, serveTagLists } from './remotes.ts';
+import type { ValuesCase } from './values-cases.ts';
+
+const { signal } = new AbortController();
+
+/** A crash is no way to fail. */
+function asAnswer(error: unknown): string {
+  if (error instanceof Failure) return FAILS;
+  throw error;
+}
+
+function digestOf(one: ValuesCase): Promise<string> {
+  const sharedData = async (kind: keyof ValuesCase['data']) =>
+    Object.fromEntries(
+      Object.entries(one.data[kind]).map(([key, text]) => [key, Buffer.from(text, 'base64')]),
+    );
+  return composeValues(one, { sharedData, conceal: () => {} }).then(
+    (values) => shortDigest(valuesDigest(values)),
+    asAnswer,
+  );
+}
+
+/** The listed difference `unreadable-inline-values`: a control character anywhere, or U+0085 in a key. */
+function fluxDropsInlineValues({ values = {} }: ValuesCase): boolean {
+  let hasBadKey = false;
+  const json = JSON.stringify(values, (key, value: unknown) => {
+    hasBadKey ||= key.includes('\u0085');
+    return value;
+  });
+  return hasBadKey || /[\x7f-\x84\x86-\x9f\ufffe\uffff]/.test(json);
+}
+
+async function mismatches<T>(
+  cases: readonly T[],
+  answers: readonly string[],
+  answer: (one: T) => Promise<string>,
+) {
+  const own = await mapLimited(cases, 8, answer);
+  return cases.flatMap((one, index) => {
+    const [flux, fairlead] = [answers[index], own[index]];
+    return flux === fairlead ? [] : { flux, fairlead, case: JSON.stringify(one) };
+  });
+}
+
+test("generated values have Flux's digest, or fail as they do in Flux", async () => {
+  const cases = generated.values();
+  const answers = fluxAnswers('values', cases);
+  const asFluxSees = cases.map((one) => (fluxDropsInlineValues(one) ? { ...one, values: undefined } : one));
+  expect(await mismatches(asFluxSees, answers, digestOf)).toEqual([]);
+  const whole = answers.filter((answer, index) => answer !== FAILS && asFluxSees[index] === cases[index]);
+  expect(new Set(whole).size).toBeGreaterThanOrEqual(1000);
+});
+
+const unused = () => Promise.reject(new Error('no case has credentials'));
+const context: RegistryContext = {
+  signal,
+  mirrors: new Mirrors(),
+  secret: unused,
+  pullSecretsOf: unused,
+  requireCloudIdentityAccess: () => {},
+};
+
+const imageAt = (image: string) => openRepository(imageOf(`oci://${image}`), { insecure: true }, context);
+
+async function chartVersion(spec: ChartRepositorySpec, range: string): Promise<string> {
+  const { version, download } = await openChartRepository(spec, context).find('web', range);
+  // A registry's tags aren't listed for an exact version, so only this shows whether it exists.
+  if (version === range) await download();
+  return version;
+}
+
+async function artifactTag(
+  { range, list }: RangeCase,
+  remotes: Remotes,
+  mediaType?: string,
+): Promise<string> {
+  const spec = { ref: { semver: range }, layerSelector: { mediaType } };
+  return (await resolveOciRef(await imageAt(remotes.image(list)), spec, signal)).revision.replace(/@.*/, '');
+}
+
+const choosers: Record<Chooser, (one: RangeCase, remotes: Remotes) => Promise<string>> = {
+  index: ({ range, list }, remotes) => chartVersion(remotes.index(list), range),
+  ociChart: ({ range, list }, remotes) => chartVersion(remotes.ociCharts(list), range),
+  ociRepository: artifactTag,
+  ociRepositoryOfChart: (one, remotes) => artifactTag(one, remotes, CHART_LAYER),
+  async imagePolicy({ range, list }, remotes) {
+    const tags = await (await imageAt(remotes.image(list))).tags(signal);
+    return (await chooseTag({ policy: { semver: { range } } }, { tags })).tag;
+  },
+  async git({ range, list }) {
+    const refs = new Map(gitTags(list).map((tag) => [`refs/tags/${tag}`, 'a'.repeat(40)]));
+    const listing: Pick<GitCache, 'listRefs'> = { listRefs: async () => refs };
+    const remote = { url: 'http://127.0.0.1/unused.git' };
+    return (
+      (await resolveRef(listing as GitCache, remote, { semver: range }, { signal, timeoutMs: 60_000 }))
+        .label ?? ''
+    );
+  },
+};
+
+test("generated ranges choose Flux's version, or none where Flux chooses none", async () => {
+  const cases = generated.ranges();
+  const answers = fluxAnswers('ranges', cases);
+  await using remotes = await serveTagLists(cases.map(({ list }) => list));
+  expect(
+    await mismatches(cases, answers, (one) => choosers[one.chooser](one, remotes).catch(asAnswer)),
+  ).toEqual([]);
+  expect(answers.filter((answer) => answer !== FAILS).length).toBeGreaterThanOrEqual(1000);
+});
