@@ -5,7 +5,7 @@ import type { HelmRelease } from '../../api/helm-release.ts';
 import { OCIRepository } from '../../api/oci-repository.ts';
 import { asFailure, Failure } from '../../base/failure.ts';
 import { valueAt } from '../../base/json.ts';
-import { formatRef } from '../../base/objects.ts';
+import { formatRef, keyOf } from '../../base/objects.ts';
 import { openArchive, type SourceArchive, type SourceRef } from '../../engine/artifacts/open.ts';
 import type { ArtifactStore } from '../../engine/artifacts/store.ts';
 import {
@@ -65,12 +65,17 @@ async function chartOf(ref: SourceRef, access: AccessOptions, ctx: HelmContext, 
   const source = await openArchive(ctx, store, ref, access);
   const kind = reconciledKinds[ref.kind];
   const notReady = kind && (await ctx.observe(kind, ref, whyNotReady, access));
-  const label = formatRef({ ...ref, namespace: ref.namespace || ctx.self.namespace });
+  const named = { ...ref, namespace: ref.namespace || ctx.self.namespace };
   if (notReady === 'busy') return waitingForSource(ref);
   if (notReady?.reason === 'AccessDenied')
-    throw new Failure(notReady.reason, `${label}: ${notReady.message}`, { terminal: true });
-  if (notReady) return waiting('SourceNotReady', `${label} is not ready: ${notReady.message}`);
-  return source.available ? describeChart(source, ctx) : waiting('SourceNotReady', source.message);
+    throw new Failure(notReady.reason, `${formatRef(named)}: ${notReady.message}`, { terminal: true });
+  // As in Flux, the alert is left to the source.
+  const sourceNotReady = (why: string) =>
+    waiting('SourceNotReady', `${ref.kind} '${keyOf(named)}' is not ready: ${why}`, { quiet: true });
+  if (notReady) return sourceNotReady(notReady.message);
+  if (source.available) return describeChart(source, ctx);
+  if (source.why !== 'NotFound') return sourceNotReady(source.message);
+  return waiting('ArtifactFailed', `could not get Source object: ${source.message}`, { quiet: true });
 }
 
 /** New values may need the new chart, so an artifact from the source's previous spec is not used. */

@@ -46,8 +46,13 @@ const TARGET_FIELDS = [
   'labelSelector',
 ] as const;
 
+export type PostRenderDigests = Pick<
+  HelmRelease['status'],
+  'observedPostRenderersDigest' | 'observedCommonMetadataDigest'
+>;
+
 /** Digests of the spec fields that change the objects after Helm has rendered them. */
-export function postRenderDigests({ postRenderers, commonMetadata }: HelmRelease['spec']) {
+export function postRenderDigests({ postRenderers, commonMetadata }: HelmRelease['spec']): PostRenderDigests {
   const renderers = postRenderers?.map(({ kustomize }) => {
     const patches = kustomize?.patches?.map(({ patch, target }) => ({
       patch,

@@ -25,8 +25,13 @@ import { Release } from './release/release.ts';
 import { withReleaseLock } from './release/release-lock.ts';
 import { ReleaseStorage } from './release/storage.ts';
 import { cleanUpNamespaces } from './release/target-namespace.ts';
-import { uninstallRelease } from './release/uninstall.ts';
+import { uninstallRelease, uninstallSubject } from './release/uninstall.ts';
 import { recordedPlace, releaseHolderOf, successorsOf } from './release-claims.ts';
+
+const UNINSTALL_CAUSES = {
+  finalize: 'the HelmRelease is being deleted',
+  reinstall: "the release's name, namespace, storage namespace or chart has changed",
+};
 
 /** Uninstalls a deleted HelmRelease's release. If access is already lost, reports what is left behind. */
 export async function finalizeHelmRelease(
@@ -124,8 +129,13 @@ export async function uninstallOrHandOver(release: Release, cause: 'finalize' | 
         ctx.event('Normal', 'UninstallSkipped', `The release ${name} is kept, because ${deletion.why}`);
       return release.forget();
     }
+    if (ctx.dryRun) {
+      ctx.dryRun.skip('uninstall', UNINSTALL_CAUSES[cause]);
+      return release.forget();
+    }
     await uninstallRelease(release, cause);
-    ctx.event('Normal', 'UninstallSucceeded', `Helm uninstall succeeded for release ${name}`);
+    const { subject, metadata } = uninstallSubject(release);
+    ctx.event('Normal', 'UninstallSucceeded', `Helm uninstall succeeded for release ${subject}`, metadata);
     release.forget(release.inventory);
   });
 }

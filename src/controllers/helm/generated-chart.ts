@@ -6,8 +6,15 @@ import { HelmRelease } from '../../api/helm-release.ts';
 import { KeyedMutex } from '../../base/concurrency.ts';
 import { canonicalJson } from '../../base/digest.ts';
 import { Failure } from '../../base/failure.ts';
-import { valueAt } from '../../base/json.ts';
-import { formatRef, type KubeObject, keyOf, type ObjectName, refOf } from '../../base/objects.ts';
+import { textAt, valueAt } from '../../base/json.ts';
+import {
+  formatRef,
+  type KubeObject,
+  keyOf,
+  type ObjectMeta,
+  type ObjectName,
+  refOf,
+} from '../../base/objects.ts';
 import { clampPath, inScope } from '../../base/paths.ts';
 import { formatDuration, parseDuration } from '../../dialects/duration.ts';
 import { HELM_CONTROLLER } from '../../engine/apply/conventions.ts';
@@ -94,7 +101,16 @@ async function write(wanted: KubeObject, ctx: HelmContext): Promise<{ uid?: stri
     await ctx.kube.delete(ref, { preconditions: { uid: live.metadata.uid } });
     return {};
   }
-  return (await ctx.kube.apply(wanted, { fieldManager: HELM_CONTROLLER, force: true })).object.metadata;
+  const { metadata } = (await ctx.kube.apply(wanted, { fieldManager: HELM_CONTROLLER, force: true })).object;
+  const contentOf = ({ generation, labels, annotations }: ObjectMeta) =>
+    canonicalJson([generation, labels, annotations]);
+  if (!live || contentOf(live.metadata) !== contentOf(metadata)) {
+    const action = live ? 'Configured' : 'Created';
+    const [kind, name] = ['kind', 'name'].map((field) => textAt(wanted.spec, 'sourceRef', field));
+    const message = `${action} ${formatRef(ref)} with SourceRef '${kind}/${ref.namespace}/${name}'`;
+    ctx.event('Trace', `HelmChart${action}`, message);
+  }
+  return metadata;
 }
 
 async function refuseIfInUse(chart: KubeObject, ctx: HelmContext): Promise<void> {
@@ -130,7 +146,9 @@ export async function deleteGeneratedChart(
   if (!namespace) return;
   const ref = { ...TYPE, namespace, name: generatedChartName(metadata) };
   const live = await ctx.kube.get(ref, { metadataOnly: true });
-  if (live && isGeneratedFor(metadata, live))
+  if (live && isGeneratedFor(metadata, live)) {
     await ctx.kube.delete(ref, { preconditions: { uid: live.metadata.uid } });
+    ctx.event('Trace', 'HelmChartDeleted', `deleted HelmChart '${keyOf(ref)}'`);
+  }
   ctx.record({ helmChart: undefined });
 }

@@ -42,6 +42,7 @@ import { validate } from './validate.ts';
 
 interface HelmServices extends OwnerServices {
   mirrors: Mirrors;
+  flags: { overrideManager?: string[] };
 }
 
 export function helmReleases(shared: Omit<HelmServices, 'watches'>): LoopDefinition {
@@ -50,7 +51,7 @@ export function helmReleases(shared: Omit<HelmServices, 'watches'>): LoopDefinit
   return defineReconciler(HelmRelease, {
     controller: HELM_CONTROLLER,
     retryInterval: ({ spec }) => retryIntervalOf(spec, 'upgrade') ?? retryIntervalOf(spec, 'install'),
-    hasDeployed: ({ status }) => status.storageNamespace !== undefined,
+    hasDeployed: ({ status }) => status.inventory !== undefined || status.history !== undefined,
     validate,
     whileInvalid: (_, ctx, failure) => OwnerRun.around(ctx, registry, () => Promise.reject(failure)),
     reconcile: (self, ctx) => OwnerRun.around(ctx, registry, (run) => reconcile(self, ctx, run, services)),
@@ -67,6 +68,7 @@ async function reconcile(
 ): Promise<Outcome> {
   const { spec } = self;
   const place = releasePlace(self);
+  ctx.unfinished = { reason: 'Progressing', message: 'Fulfilling prerequisites' };
   // Before dependsOn, so that the chart is fetched during the wait for dependencies.
   const chart = await ctx.step('ArtifactFailed', () => wantedChart(self, ctx, services.store));
   const unmet = await unmetDependency(HelmRelease, self, ctx);
@@ -78,11 +80,6 @@ async function reconcile(
   ownerRun.resume();
   const values = await ownerRun.settled(() => ctx.step('ValuesError', () => composeValues(spec, ctx)));
   const digest = valuesDigest(values);
-  Object.assign(
-    ctx.eventMetadata,
-    { revision: chart.version, token: digest },
-    chart.ociDigest && { 'oci-digest': chart.ociDigest },
-  );
 
   const applier = new Applier(ctx, ownerRun, await services.clusters.targetOf(spec, ctx), services.watches);
   const release = await uninstallIfMoved(new Release(self, place, applier, services.namespaces), chart);
@@ -96,7 +93,12 @@ async function reconcile(
       (holder && !isBeingRemoved(holder.owner, release)) || isRequested(self, FORCE_AT, 'lastHandledForceAt');
     const wanted = { chart, values, valuesDigest: digest, forced, mirrors: services.mirrors };
     beginAttempt(release, wanted);
-    const outcome = await ctx.step('StateError', () => new ReleaseReconciler(release, wanted).run());
+    const reconciler = new ReleaseReconciler(
+      release,
+      wanted,
+      services.flags.overrideManager?.filter(Boolean) ?? [],
+    );
+    const outcome = await ctx.step('StateError', () => reconciler.run());
     await cleanUpUnusedNamespaces(release, namespaces);
     return outcome;
   });
@@ -167,6 +169,7 @@ function beginAttempt(release: Release, { chart, valuesDigest }: WantedRelease):
   if (!isRepeat || isRequested(release.self, RESET_AT, 'lastHandledResetAt')) release.clearFailures();
   release.record({
     ...attempt,
+    storageNamespace: release.place.storageNamespace,
     lastAttemptedRevisionDigest: chart.ociDigest,
     lastHandledForceAt: metadata.annotations?.[FORCE_AT] ?? status.lastHandledForceAt,
     lastHandledResetAt: metadata.annotations?.[RESET_AT] ?? status.lastHandledResetAt,

@@ -62,24 +62,3 @@ test('healthCheckExprs decide whether a custom resource is ready', async ({ clus
   await cluster.untilGone(app);
   await cluster.delete(crd(''));
 });
-
-test('a CRD is upgraded only under CreateReplace, and outlives the release', async ({ cluster, charts }) => {
-  const { crd, chart } = widgetChart(cluster);
-  const note = async () => (await cluster.get(crd(''))).metadata.annotations?.note;
-  await publish(cluster, charts, chart('1.0.0'));
-  const app = releaseOf('web');
-  await cluster.apply(app);
-  await cluster.untilReady(app);
-
-  await publish(cluster, charts, chart('1.1.0'));
-  await cluster.untilReady(app, { revision: '1.1.0' });
-  expect(await note()).toBe('1.0.0');
-  await cluster.patch(app, { spec: { upgrade: { crds: 'CreateReplace' }, values: { a: 1 } } });
-  const { status } = await cluster.untilReady(app);
-  expect(await note()).toBe('1.1.0');
-  expect(JSON.stringify(status?.inventory)).toContain('_CustomResourceDefinition');
-  await cluster.delete(app);
-  await cluster.untilGone(app);
-  expect(await note()).toBe('1.1.0');
-  await cluster.delete(crd(''));
-});

@@ -114,7 +114,7 @@ test('a failed install whose uninstall a pre-delete hook blocks reports both fai
   await publish(cluster, charts, web('1.0.0', settings(), seed, backup));
   const app = releaseOf('web', { values: { image: 'app:broken' }, install: { remediation: { retries: 1 } } });
   await cluster.apply(app);
-  await cluster.untilFailed(app, 'UninstallFailed', /backup.*Helm install failed.*seed/s);
+  await cluster.untilFailed(app, 'InstallFailed', /Helm install failed.*seed.*backup/s);
 
   await cluster.patch(app, { spec: { values: { image: 'app:1' } } });
   await cluster.untilReady(app);

@@ -23,12 +23,14 @@ function decide(
   const facts: ReleaseFacts = {
     spec: { interval: '1h', ...spec },
     history: snapshots as ReleaseSnapshot[],
-    upToDate: true,
+    outdated: undefined,
     interrupted: false,
     blockedByHook: false,
     lastAttempt: 'upgrade',
     failures: { install: 0, upgrade: 0 },
     remediated: false,
+    released: false,
+    testRunFailed: false,
     forced: false,
     ...more,
   };
@@ -48,7 +50,7 @@ test('a release with no failure is installed, upgraded, tested or left alone', (
   expect(decide('uninstalled')).toBe('install');
   expect(decide('deployed')).toBe('nothing');
   expect(decide('deployed', {}, { forced: true })).toBe('upgrade');
-  expect(decide('deployed', {}, { upToDate: false })).toBe('upgrade');
+  expect(decide('deployed', {}, { outdated: 'the values have changed' })).toBe('upgrade');
   expect(decide('deployed', { test: { enable: true } })).toBe('test');
   expect(decide('deployed!', { test: { enable: true, ignoreFailures: true } })).toBe('nothing');
 });
@@ -88,6 +90,27 @@ test('a failure is remediated while retries last, and the last one only as the s
   expect(decide('failed', { install: retries(1) }, failedInstalls(1))).toBe('uninstall');
   expect(decide('failed', { install: retries(1) }, failedInstalls(2))).toBe('RetriesExceeded');
   expect(decide('', { install: retries(1) }, failedInstalls(2))).toBe('RetriesExceeded');
+});
+
+test('a rollback to the same chart and values is tried again, unless Flux has reported it as a success', () => {
+  const history = [{ version: 3, status: 'deployed', action: 'rollback' }] as ReleaseSnapshot[];
+  const after = (more: Partial<ReleaseFacts>) =>
+    decide('', { upgrade: retries(3) }, { history, ...failedUpgrades(1), ...more });
+  expect(after({ remediated: true })).toBe('upgrade');
+  expect(after({ remediated: true, released: true })).toBe('upgrade');
+  expect(after({})).toBe('upgrade');
+  expect(after({ released: true })).toBe('nothing');
+});
+
+test('tests run again if their run broke off, but not for a test that a filter left out', () => {
+  const after = (phase: string | undefined, testRunFailed = false) => {
+    const testHooks: ReleaseSnapshot['testHooks'] = { first: { phase: 'Succeeded' }, second: { phase } };
+    const history = [{ version: 1, status: 'deployed', testHooks }] as ReleaseSnapshot[];
+    return decide('', { test: { enable: true } }, { history, testRunFailed });
+  };
+  expect(after(undefined)).toBe('nothing');
+  expect(after(undefined, true)).toBe('test');
+  expect(after('Running')).toBe('test');
 });
 
 test('RetryOnFailure undoes nothing and never gives up', () => {

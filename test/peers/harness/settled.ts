@@ -38,6 +38,8 @@ function isBusy(object: LiveObject): boolean {
   if (metadata.deletionTimestamp) return ready?.status !== 'False';
   if (ready?.observedGeneration !== metadata.generation || ready?.status === 'Unknown') return true;
   const request = metadata.annotations?.['reconcile.fluxcd.io/requestedAt'];
+  // A HelmRelease with retries left tries again after its remediation.
+  if (conditionIn(object, 'Remediated') && conditionIn(object, 'Reconciling')) return true;
   if (ready?.status === 'False') return false;
   return request !== status?.lastHandledReconcileAt || conditionIn(object, 'Reconciling') !== undefined;
 }

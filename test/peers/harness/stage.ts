@@ -69,7 +69,7 @@ export async function fairleadStage(
     kubeconfig: cluster.kubeconfig,
     bin: process.env.FAIRLEAD_BIN,
     args: [
-      `--watch-namespaces=/^(${scenarios.map(({ namespace }) => namespace).join('|')})(-.*)?$/`,
+      `--watch-namespaces=${scenarios.map(({ namespace }) => `${namespace}*`).join(',')}`,
       '--storage-open',
       '--concurrent=32',
       ...flags,

@@ -1,40 +1,27 @@
 /** The actions that make a revision: install, upgrade and rollback. */
 
-import { releaseLabels } from '../../../api/generated-chart.ts';
 import type { ReleaseSnapshot } from '../../../api/helm-release.ts';
-import { mapLimited } from '../../../base/concurrency.ts';
-import { valueAt } from '../../../base/json.ts';
 import { type KubeObject, type ObjectRef, refOf } from '../../../base/objects.ts';
-import type { KubeClient } from '../../../clients/kube/client.ts';
-import { formatDuration } from '../../../dialects/duration.ts';
-import { HELM_CONTROLLER, helmConventions } from '../../../engine/apply/conventions.ts';
-import { untilUsable } from '../../../engine/apply/health/health.ts';
 import { idOf, withoutRefs } from '../../../engine/apply/inventory.ts';
-import { withObjectErrors } from '../../../engine/apply/ssa/errors.ts';
-import { prepareObjects } from '../../../engine/apply/ssa/prepare.ts';
-import { createIfAbsent } from '../../../engine/apply/ssa/write.ts';
 import type { Chart } from '../../../engine/render/helm/charts/chart.ts';
-import { crdPolicy, crdsOf } from '../../../engine/render/helm/crds.ts';
+import { crdsOf } from '../../../engine/render/helm/crds.ts';
 import { isHook, withoutHooks } from '../../../engine/render/helm/manifest.ts';
 import { postRender } from '../../../engine/render/helm/post-render.ts';
-import {
-  actionTimeoutMs,
-  type HelmVerb,
-  helmFlags,
-  usesServerSideApply,
-} from '../../../engine/render/helm/runner/flags.ts';
+import { type HelmVerb, helmFlags, usesServerSideApply } from '../../../engine/render/helm/runner/flags.ts';
 import { ProxyFilter } from '../../../engine/render/helm/runner/proxy-filter.ts';
 import { withValuesSchemas } from '../../../engine/render/helm/schema.ts';
 import { Superseded } from '../../../runtime/context.ts';
+import { describeAction } from './action-results.ts';
+import { applyCrds } from './crds.ts';
 import { adoptedUids, type DeletionOptions, hideProtectedObjects, remediationOptions } from './deletion.ts';
-import { injectHealthConditions } from './health.ts';
+import { injectHealth } from './health.ts';
 import {
   admitHooks,
   admitObjects,
   asHelmApplies,
   hasOwnerLabels,
   ownerLabelList,
-  takeOverHelmFields,
+  takeOverFields,
 } from './objects.ts';
 import { type ObservedRelease, objectsOfRecord } from './observe.ts';
 import type { Release } from './release.ts';
@@ -45,9 +32,9 @@ export async function deployRelease(verb: DeployVerb, chart: Chart, context: Act
   const { release, wanted, facts, observed } = context;
   const { spec, self, ctx, applier } = release;
   const crds = await crdsOf(chart, wanted.values);
-  await applyCrds(crds, verb, release);
-
   const serverSide = usesServerSideApply(verb, spec, observed.latest?.applyMethod);
+  await applyCrds(crds, verb, serverSide, release);
+
   const filter = new ProxyFilter(release.target.kube);
   let applied: readonly ObjectRef[] | undefined;
   const beforeApplying = async (rendered: KubeObject[]) => {
@@ -59,7 +46,9 @@ export async function deployRelease(verb: DeployVerb, chart: Chart, context: Act
     const writes = nonHooks.map((object) => ({ ref: refOf(object), object }));
     applier.declare(staying, writes);
     await applier.beforeDropping(withoutRefs(observed.refs, staying));
-    await admitObjects((await asHelmApplies(objects.filter(isHook), release)).map(refOf), release, filter);
+    const hooks = (await asHelmApplies(objects.filter(isHook), release)).map(refOf);
+    await admitObjects(hooks, release, filter);
+    await injectHealth(filter, [...refs, ...hooks], release);
     await prepareToApply(refs, before, serverSide, filter, release, { cause: 'prune', staying });
     // Avoids a deadlock: an owner in the chart would wait for us, while Helm waits for it to be ready.
     const awaited = [...applier.run.record.pending.values()].map(({ ref }) => ref);
@@ -67,7 +56,6 @@ export async function deployRelease(verb: DeployVerb, chart: Chart, context: Act
     applied = refs;
     // Recorded first: after a crash we must still know what may exist, and where its records are.
     release.recordInventory([...staying, ...before]);
-    release.record({ storageNamespace: release.place.storageNamespace });
     await reportActionStart(verb, release);
     return objects;
   };
@@ -101,7 +89,8 @@ export async function rollBack(release: Release, to: ReleaseSnapshot): Promise<v
   const { refs } = await objectsOfRecord(record, release);
   const serverSide = usesServerSideApply('rollback', release.spec, record.apply_method);
   const filter = new ProxyFilter(release.target.kube);
-  await admitHooks(record, 'rollback', filter, release);
+  const hooks = await admitHooks(record, 'rollback', filter, release);
+  await injectHealth(filter, [...refs, ...hooks], release);
   const undone = entries.findLast(({ version }) => version > to.version);
   await prepareToApply(refs, release.inventory, serverSide, filter, release, {
     ...remediationOptions(undone, release),
@@ -114,8 +103,7 @@ export async function rollBack(release: Release, to: ReleaseSnapshot): Promise<v
 }
 
 export function reportActionStart(verb: HelmVerb, { ctx, spec }: Release): Promise<void> {
-  const timeout = formatDuration(actionTimeoutMs(verb, spec));
-  return ctx.progress(`Running '${verb}' action with timeout of ${timeout}`);
+  return ctx.progress(describeAction(verb, spec));
 }
 
 async function prepareToApply(
@@ -130,37 +118,6 @@ async function prepareToApply(
   const known = new Set(before.map(idOf));
   for (const live of existing)
     if (!known.has(idOf(refOf(live)))) release.ctx.memory(adoptedUids).add(live.metadata.uid);
-  if (serverSide) await takeOverHelmFields(existing, release);
+  if (serverSide) await takeOverFields(existing, ['helm'], release);
   await hideProtectedObjects(withoutRefs(before, reason.staying), filter, release, reason);
-  await injectHealthConditions(filter, refs, release);
-}
-
-async function applyCrds(crds: KubeObject[], verb: DeployVerb, release: Release): Promise<void> {
-  const policy = crdPolicy(release.spec, verb);
-  if (policy === 'Skip' || crds.length === 0) return;
-  const { kube } = release.target;
-  const toWrite = policy === 'Create' ? await missingCrds(crds, kube) : crds;
-  const desired = await prepareObjects(toWrite, releaseLabels(release.ctx.self), kube);
-  if (policy === 'CreateReplace')
-    await takeOverHelmFields(await admitObjects(crds.map(refOf), release), release);
-  const write = async (crd: KubeObject) => {
-    if (policy === 'CreateReplace')
-      return (await kube.apply(crd, { fieldManager: HELM_CONTROLLER, force: true })).object;
-    return createIfAbsent(crd, { kube, conventions: helmConventions });
-  };
-  const written = await mapLimited(desired, 4, async ({ ref, object }) => ({
-    ref,
-    live: await withObjectErrors(ref, () => write(object)),
-  }));
-  const changed = written.filter(({ live }) => live);
-  await untilUsable(changed, release);
-}
-
-/** Uses discovery, because a tenant may be allowed to use a CRD that it can neither read nor write. */
-async function missingCrds(crds: KubeObject[], kube: KubeClient): Promise<KubeObject[]> {
-  const served = new Set<string>();
-  for (const group of new Set(crds.map(({ spec }) => String(valueAt(spec, 'group'))))) {
-    for (const { plural } of await kube.discover(group)) served.add(`${plural}.${group}`);
-  }
-  return crds.filter(({ metadata }) => !served.has(metadata.name));
 }

@@ -1,11 +1,12 @@
 import { wantsToAdopt } from '../../../api/annotations.ts';
+import type { ReleaseSnapshot } from '../../../api/helm-release.ts';
 import { mapLimited } from '../../../base/concurrency.ts';
 import { fingerprint } from '../../../base/digest.ts';
-import { formatRef, type KubeObject, keyOf } from '../../../base/objects.ts';
+import { formatRef, type KubeObject, type ManagedFieldsEntry } from '../../../base/objects.ts';
 import { shortList } from '../../../base/text.ts';
 import { StagedApply } from '../../../engine/apply/apply.ts';
 import { helmConventions } from '../../../engine/apply/conventions.ts';
-import { isWrite, type ObjectChange } from '../../../engine/apply/ssa/change-set.ts';
+import { describeChanges, isWrite, type ObjectChange } from '../../../engine/apply/ssa/change-set.ts';
 import { compareWithLive } from '../../../engine/apply/ssa/compare.ts';
 import { withObjectErrors } from '../../../engine/apply/ssa/errors.ts';
 import { type DesiredObject, prepareObjects } from '../../../engine/apply/ssa/prepare.ts';
@@ -14,17 +15,23 @@ import { actionTimeoutMs } from '../../../engine/render/helm/runner/flags.ts';
 import { parseInterval } from '../../../runtime/interval.ts';
 import { defineMemory } from '../../../runtime/memory.ts';
 import type { Outcome } from '../../../runtime/outcome.ts';
-import { asHelmApplies } from './objects.ts';
+import { eventMetadataOf } from './action-results.ts';
+import { asHelmApplies, liveObjects, takeOverFields } from './objects.ts';
 import type { ReleaseRevision } from './observe.ts';
 import type { Release } from './release.ts';
 
 const OPT_OUT = `${helmConventions.group}/driftDetection`;
+const NO_DRIFT = { reason: 'NoDriftDetected', message: 'No drift detected against the cluster state' };
 
 /** `settled` identifies the revision and the drift rules that the objects last matched. */
 const lastCheck = defineMemory<{ settled?: string; firstId?: string }>(() => ({}));
 
 /** Detects drift, and corrects it if `mode` says so. Returns an outcome if corrections keep being reverted. */
-export async function checkDrift(release: Release, revision: ReleaseRevision): Promise<Outcome | undefined> {
+export async function checkDrift(
+  release: Release,
+  revision: ReleaseRevision,
+  overriddenManagers: readonly string[],
+): Promise<Outcome | undefined> {
   const { ctx, spec, applier, state } = release;
   const { mode = 'disabled' } = spec.driftDetection ?? {};
   if (mode === 'disabled') {
@@ -37,19 +44,21 @@ export async function checkDrift(release: Release, revision: ReleaseRevision): P
   // Running Helm, or acting as someone else, ends the tracking.
   const isTracked =
     memory.settled === settled && (!memory.firstId || state.drift.get(memory.firstId) !== undefined);
-  if (isTracked && !ctx.requested && (await applier.isInSync(intervalMs)))
+  // The watch doesn't tell of a field that an overridden manager has added.
+  const isFullCheck = ctx.requested || !isTracked || (ctx.routine && overriddenManagers.length > 0);
+  if (!isFullCheck && (await applier.isInSync(intervalMs))) {
+    release.setCondition('Drifted', 'False', NO_DRIFT);
     return applier.revertedOutcome(intervalMs);
+  }
 
   memory.settled = undefined;
   const desired = await desiredOf(revision, release);
   state.drift.keepOnly(new Set(desired.map(({ id }) => id)));
-  if (mode !== 'warn') await correctDrift(desired, release, ctx.requested || !isTracked);
-  const drifted = mode === 'warn' && (await reportDrift(desired, release));
+  if (overriddenManagers.length > 0) await overrideManagers(desired, overriddenManagers, release);
+  if (mode !== 'warn') await correctDrift(desired, revision.snapshot, release, isFullCheck);
+  const drifted = mode === 'warn' && (await reportDrift(desired, revision.snapshot, release));
   if (!drifted) {
-    release.setCondition('Drifted', 'False', {
-      reason: 'NoDriftDetected',
-      message: 'No drift detected against the cluster state',
-    });
+    release.setCondition('Drifted', 'False', NO_DRIFT);
     Object.assign(memory, { settled, firstId: desired[0]?.id });
   }
   return applier.revertedOutcome(intervalMs);
@@ -63,7 +72,30 @@ async function desiredOf({ entry }: ReleaseRevision, release: Release): Promise<
   return prepareObjects(await asHelmApplies(checked, release), {}, release.target.kube);
 }
 
-async function reportDrift(desired: readonly DesiredObject[], release: Release): Promise<boolean> {
+/** Once their fields are ours, any that the release lacks count as drift. */
+async function overrideManagers(
+  desired: readonly DesiredObject[],
+  managers: readonly string[],
+  release: Release,
+) {
+  const isOverridden = ({ manager = '', subresource }: ManagedFieldsEntry) =>
+    !subresource && managers.some((prefix) => manager.startsWith(prefix));
+  const existing = await liveObjects(
+    desired.map(({ ref }) => ref),
+    release,
+  );
+  await takeOverFields(
+    existing.filter(({ metadata }) => metadata.managedFields?.some(isOverridden)),
+    managers,
+    release,
+  );
+}
+
+async function reportDrift(
+  desired: readonly DesiredObject[],
+  snapshot: ReleaseSnapshot,
+  release: Release,
+): Promise<boolean> {
   const { ctx, spec, target, state } = release;
   const options = { kube: target.kube, conventions: helmConventions, ignore: spec.driftDetection?.ignore };
   const changes = await mapLimited(desired, 4, async (wanted): Promise<ObjectChange> => {
@@ -77,11 +109,16 @@ async function reportDrift(desired: readonly DesiredObject[], release: Release):
   });
   const drifted = changes.filter(isWrite);
   if (drifted.length > 0)
-    ctx.condition('Drifted', 'True', 'DriftDetected', describeDrift(drifted, release), { warn: true });
+    ctx.condition('Drifted', 'True', 'DriftDetected', describeDrift(drifted, snapshot), { warn: true });
   return drifted.length > 0;
 }
 
-async function correctDrift(desired: readonly DesiredObject[], release: Release, fullCompare: boolean) {
+async function correctDrift(
+  desired: readonly DesiredObject[],
+  snapshot: ReleaseSnapshot,
+  release: Release,
+  fullCompare: boolean,
+) {
   const { ctx, spec, self } = release;
   const apply = new StagedApply(release, {
     known: new Set(desired.map(({ id }) => id)),
@@ -95,14 +132,21 @@ async function correctDrift(desired: readonly DesiredObject[], release: Release,
     await apply.run(desired);
   } finally {
     const changes = apply.changes.filter((change) => isWrite(change) && !change.repeated);
-    if (changes.length > 0)
-      ctx.event('Warning', 'DriftCorrected', `${describeDrift(changes, release)}. The drift was corrected`);
+    if (changes.length > 0) {
+      ctx.event('Warning', 'DriftDetected', describeDrift(changes, snapshot));
+      const message = `${clusterStateOf(snapshot)} has been corrected:\n${describeChanges(changes)}`;
+      ctx.event('Normal', 'DriftCorrected', message, eventMetadataOf(snapshot));
+    }
   }
 }
 
-function describeDrift(changes: readonly ObjectChange[], { place }: Release): string {
+function clusterStateOf({ namespace, name, version }: ReleaseSnapshot): string {
+  return `Cluster state of release ${namespace}/${name}.v${version}`;
+}
+
+function describeDrift(changes: readonly ObjectChange[], snapshot: ReleaseSnapshot): string {
   const lines = changes.map(
     ({ ref, action }) => `${formatRef(ref)} ${action === 'created' ? 'removed' : 'changed'}`,
   );
-  return `Cluster state of release ${keyOf(place)} has drifted from the desired state: ${shortList(lines, 20)}`;
+  return `${clusterStateOf(snapshot)} has drifted from the desired state: ${shortList(lines, 20)}`;
 }

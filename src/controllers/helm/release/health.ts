@@ -1,18 +1,44 @@
-/** Helm waits with kstatus only, so the proxy turns the results of `healthCheckExprs` into conditions. */
+/** Helm waits with kstatus only, so the proxy shows it the results of `healthCheckExprs` as statuses. */
 
 import { messageOf } from '../../../base/failure.ts';
-import { isRecord, listAt, valueAt } from '../../../base/json.ts';
+import { isRecord } from '../../../base/json.ts';
 import { groupOf, type KubeObject, type ObjectRef, type ObjectType } from '../../../base/objects.ts';
 import { healthEvaluator } from '../../../engine/apply/health/health.ts';
 import { servedAs } from '../../../engine/apply/ssa/served-kinds.ts';
 import type { ProxyFilter } from '../../../engine/render/helm/runner/proxy-filter.ts';
 import type { Release } from './release.ts';
 
-const CONDITION_BY_HEALTH: Readonly<Record<string, string>> = { Current: 'Ready', Failed: 'Stalled' };
-const KSTATUS_CONDITIONS: readonly unknown[] = ['Ready', 'Stalled', 'Reconciling'];
-const isKstatusCondition = (condition: unknown) => KSTATUS_CONDITIONS.includes(valueAt(condition, 'type'));
+/** The first is what kstatus reads of any kind. The others are for its own checks of built-in kinds. */
+const CONDITIONS_BY_HEALTH: Readonly<Record<string, readonly string[]>> = {
+  Current: ['Ready', 'Available', 'Complete', 'Established'],
+  Failed: ['Stalled', 'Failed'],
+};
 
-export async function injectHealthConditions(
+/** Leaves kstatus nothing to wait for in a workload or a Service. */
+const NOTHING_TO_AWAIT = {
+  replicas: 0,
+  progressDeadlineSeconds: undefined,
+  updateStrategy: { type: 'OnDelete' },
+  type: undefined,
+};
+
+/** The object, changed so that kstatus finds this health whatever its kind. */
+function withHealth(object: KubeObject, kind: string, health: string, message: string): KubeObject {
+  const types = CONDITIONS_BY_HEALTH[health] ?? ['Reconciling'];
+  const phases: Record<string, string> = {
+    Current: kind === 'Pod' ? 'Succeeded' : 'Bound',
+    Failed: 'Failed',
+  };
+  const status = {
+    observedGeneration: object.metadata.generation,
+    desiredNumberScheduled: 0,
+    phase: phases[health] ?? 'Pending',
+    conditions: types.map((type) => ({ type, status: 'True', reason: 'HealthCheckExprs', message })),
+  };
+  return { ...object, spec: { ...(isRecord(object.spec) && object.spec), ...NOTHING_TO_AWAIT }, status };
+}
+
+export async function injectHealth(
   filter: ProxyFilter,
   refs: readonly ObjectRef[],
   { spec, target }: Release,
@@ -20,20 +46,15 @@ export async function injectHealthConditions(
   const rules = spec.healthCheckExprs ?? [];
   if (spec.waitStrategy?.name === 'legacy') return;
   const healthOf = healthEvaluator(rules);
-  const withHealthCondition =
+  const asEvaluated =
     ({ apiVersion, kind }: ObjectType) =>
     (object: KubeObject) => {
-      const status = isRecord(object.status) ? object.status : {};
-      const condition = { type: 'Reconciling', status: 'True', reason: 'HealthCheckExprs', message: '' };
       try {
-        const health = healthOf({ ...object, apiVersion, kind }).status;
-        condition.type = CONDITION_BY_HEALTH[health] ?? condition.type;
-        condition.message = `${health} by spec.healthCheckExprs`;
+        const { status } = healthOf({ ...object, apiVersion, kind });
+        return withHealth(object, kind, status, `${status} by spec.healthCheckExprs`);
       } catch (error) {
-        condition.message = messageOf(error);
+        return withHealth(object, kind, 'Unknown', messageOf(error));
       }
-      const others = listAt(status, 'conditions').filter((entry) => !isKstatusCondition(entry));
-      return { ...object, status: { ...status, conditions: [condition, ...others] } };
     };
   for (const ref of refs) {
     const covered = rules.some(
@@ -41,6 +62,6 @@ export async function injectHealthConditions(
         groupOf(rule.apiVersion) === groupOf(ref.apiVersion) && (!rule.kind || rule.kind === ref.kind),
     );
     const resource = covered && (await servedAs(ref, target.kube));
-    if (resource) await filter.transform(resource, withHealthCondition(ref));
+    if (resource) await filter.transform(resource, asEvaluated(ref));
   }
 }

@@ -3,7 +3,7 @@ import type { ReleaseSnapshot } from '../../../api/helm-release.ts';
 import { timestamp } from '../../../base/objects.ts';
 import { mayHoldRoundedInteger } from '../../../engine/render/helm/values/integers.ts';
 import { releaseDigest, valuesDigest } from '../digests.ts';
-import { type StoredRelease, type TestSpec, testsOf } from './record.ts';
+import { isTestHook, type StoredRelease } from './record.ts';
 
 const MAX_SNAPSHOTS = 5;
 
@@ -52,9 +52,9 @@ export function isSameRevision(a: ReleaseSnapshot, b: ReleaseSnapshot): boolean 
   );
 }
 
-/** The results of the tests that `filters` select. */
-export function testHooksOf(release: StoredRelease, test: TestSpec): ReleaseSnapshot['testHooks'] {
-  const results = testsOf(release, test).map(({ name, last_run: run }) => [
+/** As in Flux, a test that did not run, such as one that `filters` leave out, has an empty result. */
+export function testHooksOf({ hooks }: StoredRelease): ReleaseSnapshot['testHooks'] {
+  const results = hooks.filter(isTestHook).map(({ name, last_run: run }) => [
     name,
     {
       phase: run.phase || undefined,
@@ -68,7 +68,7 @@ export function testHooksOf(release: StoredRelease, test: TestSpec): ReleaseSnap
 export function testResultOf({ testHooks }: ReleaseSnapshot): 'passed' | 'failed' | 'untested' {
   const phases = Object.values(testHooks ?? {}).map(({ phase }) => phase);
   if (phases.includes('Failed')) return 'failed';
-  return testHooks && phases.every((phase) => phase === 'Succeeded') ? 'passed' : 'untested';
+  return testHooks && phases.every((phase) => !phase || phase === 'Succeeded') ? 'passed' : 'untested';
 }
 
 /** The newest successful revision before the latest one. */
@@ -84,6 +84,13 @@ export function truncateHistory(history: ReleaseHistory, ignoreTests: boolean): 
   const target = rollbackTarget(history, ignoreTests);
   if (!target) return history.slice(0, MAX_SNAPSHOTS);
   return [...history.slice(0, Math.min(history.indexOf(target), MAX_SNAPSHOTS - 1)), target];
+}
+
+/** As in Flux, a release that is not in sync keeps its older revisions, but here only a few. */
+export function limitHistory(history: ReleaseHistory, ignoreTests: boolean): ReleaseSnapshot[] {
+  const recent = history.slice(0, MAX_SNAPSHOTS);
+  const target = rollbackTarget(history, ignoreTests);
+  return !target || recent.includes(target) ? recent : truncateHistory(history, ignoreTests);
 }
 
 /** Flux's format: `podinfo/web.v3 with chart web@1.2.0`. */

@@ -104,35 +104,39 @@ export async function admitObjects(
   return existing;
 }
 
-/** Checks the ownership of a stored revision's hooks, which Helm deletes and recreates when it runs them. */
+/** Returns a stored revision's hooks after checking their ownership: Helm deletes and recreates them to run them. */
 export async function admitHooks(
   record: StoredRelease,
   verb: 'test' | 'rollback' | 'uninstall',
   filter: ProxyFilter,
   release: Release,
-): Promise<void> {
-  if (verb !== 'test' && release.spec[verb]?.disableHooks) return;
+): Promise<ObjectRef[]> {
+  if (verb !== 'test' && release.spec[verb]?.disableHooks) return [];
   const event = verb === 'uninstall' ? 'delete' : verb;
   const hooks =
     verb === 'test'
       ? testsOf(record, release.spec.test)
       : record.hooks.filter(({ events }) => events.some((name) => name.endsWith(event)));
   const objects = await parseNamedHooks(hooks.map(({ manifest }) => manifest));
-  await admitObjects((await asHelmApplies(objects, release)).map(refOf), release, filter).catch(
-    (error: unknown) => {
-      if (verb === 'test' || !(error instanceof OwnershipConflict)) throw error;
-      // The usual fix is to change the chart, but that doesn't affect a stored revision.
-      throw new Failure(error.reason, `the hook ${error.message}`, {
-        fix: `To go on without hooks, set spec.${verb}.disableHooks`,
-        cause: error,
-      });
-    },
-  );
+  const refs = (await asHelmApplies(objects, release)).map(refOf);
+  await admitObjects(refs, release, filter).catch((error: unknown) => {
+    if (verb === 'test' || !(error instanceof OwnershipConflict)) throw error;
+    // The usual fix is to change the chart, but that doesn't affect a stored revision.
+    throw new Failure(error.reason, `the hook ${error.message}`, {
+      fix: `To go on without hooks, set spec.${verb}.disableHooks`,
+      cause: error,
+    });
+  });
+  return refs;
 }
 
-/** Moves the `helm` manager's fields to ours, since server-side apply removes only its own manager's fields. */
-export async function takeOverHelmFields(existing: readonly KubeObject[], { target }: Release) {
-  const conventions = { ...helmConventions, overriddenManagers: ['helm'] };
+/** Moves these managers' fields to ours, since server-side apply removes only its own manager's fields. */
+export async function takeOverFields(
+  existing: readonly KubeObject[],
+  overriddenManagers: readonly string[],
+  { target }: Release,
+) {
+  const conventions = { ...helmConventions, overriddenManagers };
   const patchFor = (live: KubeObject) => cleanUpPatch(live, live, conventions);
   await mapLimited(existing, MAX_CONCURRENT_REQUESTS, (live) =>
     withObjectErrors(refOf(live), () =>

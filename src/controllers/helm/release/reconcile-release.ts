@@ -5,15 +5,34 @@ import { crdsOf } from '../../../engine/render/helm/crds.ts';
 import { defineMemory } from '../../../runtime/memory.ts';
 import { type Outcome, ready, waiting } from '../../../runtime/outcome.ts';
 import { postRenderDigests, UNKNOWN_POST_RENDER_DIGESTS } from '../digests.ts';
-import { releaseFailure, releaseSucceeded, testFailed, testSucceeded } from './action-results.ts';
+import {
+  eventMetadataOf,
+  releaseFailure,
+  releaseSucceeded,
+  testFailed,
+  testSucceeded,
+} from './action-results.ts';
 import { INTERRUPTED_INSTALL, performAction } from './actions.ts';
 import { adoptedUids, pruneReleaseObjects } from './deletion.ts';
 import { checkDrift } from './drift.ts';
-import { describeSnapshot, type RevisionProvenance, testResultOf, truncateHistory } from './history.ts';
+import {
+  describeSnapshot,
+  limitHistory,
+  type RevisionProvenance,
+  testResultOf,
+  truncateHistory,
+} from './history.ts';
 import { addOwnerLabels, hasOwnerLabels } from './objects.ts';
 import { type ObservedRelease, observeRelease, type ReleaseRevision, type WantedRelease } from './observe.ts';
 import type { Release } from './release.ts';
-import { ignoresTests, nextReleaseAction, type ReleaseAction, type ReleaseFacts } from './state.ts';
+import {
+  ignoresTests,
+  nextReleaseAction,
+  type ReleaseAction,
+  type ReleaseFacts,
+  retryIntervalOf,
+  whyActionIsNeeded,
+} from './state.ts';
 
 /** The record whose objects have been given their owner labels. */
 const lastLabelled = defineMemory<{ uid?: string }>(() => ({}));
@@ -23,10 +42,12 @@ const chartCrds = defineMemory<{ refs: ObjectRef[] }>(() => ({ refs: [] }));
 export class ReleaseReconciler {
   readonly #release: Release;
   readonly #wanted: WantedRelease;
+  readonly #overriddenManagers: readonly string[];
   readonly #done = new Set<ReleaseAction['do']>();
   #observed: ObservedRelease = { history: [], refs: [], origin: 'known' };
 
-  constructor(release: Release, wanted: WantedRelease) {
+  constructor(release: Release, wanted: WantedRelease, overriddenManagers: readonly string[]) {
+    this.#overriddenManagers = overriddenManagers;
     this.#release = release;
     this.#wanted = wanted;
   }
@@ -42,9 +63,16 @@ export class ReleaseReconciler {
       if (action.do === 'nothing' && latest) return this.#finishInSync(latest);
       if (action.do === 'stall' || !this.#mayPerform(action)) {
         this.#declareFailed();
+        release.ctx.unfinished = {};
         throw releaseFailure(release, facts, action);
       }
+      if (release.ctx.dryRun) {
+        release.ctx.dryRun.skip(action.do, whyActionIsNeeded(facts));
+        release.applier.declare(release.inventory);
+        return ready('A dry run skips the action', { quiet: true });
+      }
       this.#done.add(action.do);
+      if (action.do === 'rollback' || action.do === 'uninstall') this.#recordHistory(truncateHistory);
       await performAction(action, { release, wanted, facts, observed: this.#observed, observe });
     }
   }
@@ -83,19 +111,17 @@ export class ReleaseReconciler {
       if (observedPostRenderersDigest ?? observedCommonMetadataDigest)
         release.record(UNKNOWN_POST_RENDER_DIGESTS);
     }
-    if (isOurs && latest && !isElsewhere) this.#recordHistory();
+    if (isOurs && latest && !isElsewhere) this.#recordHistory(limitHistory);
     return observed;
   }
 
-  #recordHistory(): void {
+  #recordHistory(shorten: typeof truncateHistory): void {
     const release = this.#release;
     const { history, refs } = this.#observed;
     const ignoreTests = ignoresTests(release.spec, release.status.lastAttemptedReleaseAction ?? 'upgrade');
-    release.record({
-      history: truncateHistory(history, ignoreTests),
-      storageNamespace: release.place.storageNamespace,
-    });
-    if (history[0]?.status !== 'uninstalled') release.recordInventory([...release.inventory, ...refs]);
+    release.record({ history: shorten(history, ignoreTests) });
+    if (history[0]?.status !== 'uninstalled')
+      release.recordInventory([...refs, ...release.inventory, ...refs]);
   }
 
   #facts(): ReleaseFacts {
@@ -104,27 +130,34 @@ export class ReleaseReconciler {
     return {
       spec,
       history,
-      upToDate: latest !== undefined && this.#isUpToDate(latest),
+      outdated: latest && this.#whyOutdated(latest),
       interrupted: latest?.description === INTERRUPTED_INSTALL,
       blockedByHook: latest?.blockedByHook ?? false,
       lastAttempt: status.lastAttemptedReleaseAction ?? 'upgrade',
       failures: { install: status.installFailures ?? 0, upgrade: status.upgradeFailures ?? 0 },
       remediated: this.#release.condition('Remediated') !== undefined,
+      released: this.#release.condition('Released')?.status === 'True',
+      testRunFailed: this.#release.condition('TestSuccess')?.status === 'False',
       forced: this.#wanted.forced && !this.#done.has('install') && !this.#done.has('upgrade'),
     };
   }
 
-  #isUpToDate({ snapshot, includesValues }: ReleaseRevision): boolean {
+  #whyOutdated({ snapshot, includesValues }: ReleaseRevision): string | undefined {
     const { spec, status } = this.#release;
     const { chart, valuesDigest } = this.#wanted;
+    const [deployed, wanted] = [
+      `${snapshot.chartName}@${snapshot.chartVersion}`,
+      `${chart.name}@${chart.version}`,
+    ];
+    if (deployed !== wanted) return `the chart changes from ${deployed} to ${wanted}`;
+    if (spec.upgrade?.preserveValues ? !includesValues : snapshot.configDigest !== valuesDigest)
+      return 'the values have changed';
     const digests = postRenderDigests(spec);
-    return (
-      snapshot.chartName === chart.name &&
-      snapshot.chartVersion === chart.version &&
-      (spec.upgrade?.preserveValues ? includesValues : snapshot.configDigest === valuesDigest) &&
-      digests.observedPostRenderersDigest === status.observedPostRenderersDigest &&
-      digests.observedCommonMetadataDigest === status.observedCommonMetadataDigest
-    );
+    if (digests.observedPostRenderersDigest !== status.observedPostRenderersDigest)
+      return 'the post-renderers have changed';
+    if (digests.observedCommonMetadataDigest !== status.observedCommonMetadataDigest)
+      return 'commonMetadata has changed';
+    return undefined;
   }
 
   async #finishInSync(latest: ReleaseRevision): Promise<Outcome> {
@@ -133,28 +166,37 @@ export class ReleaseReconciler {
     const [snapshot = latest.snapshot] = this.#observed.history;
     const isTakeover = this.#observed.origin === 'foreign';
     await this.#ensureOwnerLabels(latest);
-    this.#recordHistory();
+    const rollsBack =
+      retryIntervalOf(spec, release.status.lastAttemptedReleaseAction ?? 'upgrade') === undefined;
+    this.#recordHistory(rollsBack ? truncateHistory : limitHistory);
     if (isTakeover) {
       await ctx.persist();
-      ctx.event('Normal', 'ReleaseAdopted', `Took over the release ${describeSnapshot(snapshot)} as it is`);
+      ctx.event(
+        'Normal',
+        'ReleaseAdopted',
+        `Took over the release ${describeSnapshot(snapshot)} as it is`,
+        eventMetadataOf(snapshot),
+      );
     }
     await this.#prune(latest);
     release.clearConditions('Remediated');
-    release.setCondition('Released', 'True', releaseSucceeded(snapshot));
+    release.confirmCondition('Released', releaseSucceeded(snapshot));
     const hasFailedTests = testResultOf(snapshot) === 'failed';
     if (!spec.test?.enable) release.clearConditions('TestSuccess');
-    else if (!hasFailedTests) release.setCondition('TestSuccess', 'True', testSucceeded(snapshot));
+    else if (!hasFailedTests) release.confirmCondition('TestSuccess', testSucceeded(snapshot));
 
-    const reverted = await ctx.step('DriftCorrectionFailed', () => checkDrift(release, latest));
+    const reverted = await ctx.step('DriftCorrectionFailed', () =>
+      checkDrift(release, latest, this.#overriddenManagers),
+    );
     const testsCount = spec.test?.enable && !spec.test.ignoreFailures;
     if (testsCount && hasFailedTests) {
       const { reason, message } =
         release.condition('TestSuccess') ?? testFailed(snapshot, 'a test hook failed');
-      return waiting(reason, message, { quiet: true });
+      return waiting(reason, message, { quiet: true, final: true });
     }
     if (reverted) return reverted;
     const { reason, message } = testsCount ? testSucceeded(snapshot) : releaseSucceeded(snapshot);
-    return ready(message, { reason, quiet: isTakeover || this.#done.size > 0 });
+    return ready(message, { reason, quiet: true });
   }
 
   async #ensureOwnerLabels({ labelled, refs, entry }: ReleaseRevision): Promise<void> {

@@ -48,7 +48,7 @@ const storedRelease = z.object({
 });
 export type StoredRelease = z.infer<typeof storedRelease>;
 
-export type TestSpec = HelmRelease['spec']['test'];
+type TestSpec = HelmRelease['spec']['test'];
 
 export function isTestHook({ events }: HelmHook): boolean {
   return events.includes('test');

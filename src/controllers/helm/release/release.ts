@@ -65,6 +65,12 @@ export class Release implements ApplyContext {
     this.ctx.condition(type, status, result.reason, result.message);
   }
 
+  /** Leaves a condition that already says so at the generation of the action that set it, as Flux does. */
+  confirmCondition(type: ReleaseConditionType, result: ActionResult): void {
+    const { status, message } = this.condition(type) ?? {};
+    if (status !== 'True' || message !== result.message) this.setCondition(type, 'True', result);
+  }
+
   clearConditions(...types: readonly ReleaseConditionType[]): void {
     for (const type of types) this.#conditions.set(type, undefined);
     this.ctx.clearCondition(...types);

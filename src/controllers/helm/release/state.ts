@@ -10,8 +10,8 @@ export interface ReleaseFacts {
   spec: ReleaseSpec;
   /** Helm's records, newest first; empty if it has none. */
   history: ReleaseHistory;
-  /** The newest has the wanted chart, values and post-rendering. */
-  upToDate: boolean;
+  /** How the newest differs from the wanted chart, values and post-rendering, if at all. */
+  outdated: string | undefined;
   /** The newest is an interrupted install, so its hooks may never have run. */
   interrupted: boolean;
   /** An uninstall stopped at its `pre-delete` hooks, so nothing has been deleted yet. */
@@ -21,6 +21,10 @@ export interface ReleaseFacts {
   failures: Readonly<Record<DeployVerb, number>>;
   /** A rollback or uninstall was attempted for the last failure, successfully or not. */
   remediated: boolean;
+  /** The last install or upgrade is reported as a success. */
+  released: boolean;
+  /** The last test run is reported as a failure, which it also is if a test could not be started. */
+  testRunFailed: boolean;
   /** Someone asked for one more install or upgrade. */
   forced: boolean;
 }
@@ -39,10 +43,19 @@ function releaseStateOf(facts: ReleaseFacts): ReleaseState {
   if (latest.status.startsWith('pending-') || facts.blockedByHook) return 'Locked';
   if (latest.status === 'uninstalling') return 'Uninstalling';
   if (latest.status !== 'deployed') return 'Failed';
-  if (!facts.upToDate || (latest.action === 'rollback' && facts.failures.upgrade > 0)) return 'OutOfSync';
-  const tests = facts.spec.test?.enable ? testResultOf(latest) : 'passed';
-  if (tests === 'untested') return 'Untested';
-  return tests === 'failed' && !ignoresTests(facts.spec, facts.lastAttempt) ? 'Failed' : 'InSync';
+  if (facts.outdated || isUndone(facts)) return 'OutOfSync';
+  if (!facts.spec.test?.enable) return 'InSync';
+  const tests = testResultOf(latest);
+  if (tests === 'failed') return ignoresTests(facts.spec, facts.lastAttempt) ? 'InSync' : 'Failed';
+  return tests === 'untested' || facts.testRunFailed ? 'Untested' : 'InSync';
+}
+
+/**
+ * Whether the wanted upgrade was rolled back, even if it had the same chart and values. Flux then reports a
+ * success and tries no more, and what it has settled is left so.
+ */
+function isUndone({ history: [latest], failures, released, remediated }: ReleaseFacts): boolean {
+  return latest?.action === 'rollback' && failures.upgrade > 0 && (remediated || !released);
 }
 
 const actions: Record<ReleaseState, (facts: ReleaseFacts) => ReleaseAction> = {
@@ -57,6 +70,23 @@ const actions: Record<ReleaseState, (facts: ReleaseFacts) => ReleaseAction> = {
 
 export function nextReleaseAction(facts: ReleaseFacts): ReleaseAction {
   return actions[releaseStateOf(facts)](facts);
+}
+
+/** Why the release needs its next action, in one clause that shows no values. */
+export function whyActionIsNeeded(facts: ReleaseFacts): string {
+  const [latest] = facts.history;
+  const inStatus = `revision ${latest?.version} has the status ${latest?.status}`;
+  const forced = 'an upgrade was forced';
+  const reasons: Record<ReleaseState, string> = {
+    Absent: 'the release is not installed',
+    Locked: inStatus,
+    Uninstalling: inStatus,
+    Failed: latest?.status === 'deployed' ? `revision ${latest.version} has failed its tests` : inStatus,
+    OutOfSync: facts.outdated ?? 'the last upgrade was rolled back, and retries are left',
+    Untested: facts.forced ? forced : 'the tests have not run',
+    InSync: forced,
+  };
+  return reasons[releaseStateOf(facts)];
 }
 
 function attempt(verb: DeployVerb, facts: ReleaseFacts): ReleaseAction {

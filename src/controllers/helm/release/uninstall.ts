@@ -7,12 +7,14 @@ import { readNamespace } from '../../../engine/apply/namespaces/namespace-record
 import { helmFlags } from '../../../engine/render/helm/runner/flags.ts';
 import { ProxyFilter } from '../../../engine/render/helm/runner/proxy-filter.ts';
 import { Superseded } from '../../../runtime/context.ts';
+import { eventMetadataOf } from './action-results.ts';
 import {
   type DeletionOptions,
   hideProtectedObjects,
   pruneReleaseObjects,
   remediationOptions,
 } from './deletion.ts';
+import { describeSnapshot } from './history.ts';
 import { admitHooks } from './objects.ts';
 import { objectsOfRecord } from './observe.ts';
 import { isBlockedByHook, preDeleteHooksOf } from './record.ts';
@@ -41,6 +43,14 @@ export async function uninstallRelease(release: Release, cause: DeletionCause): 
   if (pruned.failure) throw pruned.failure.wrap(`the release ${keyOf(release.place)}`, 'UninstallFailed');
   throwIfDelayed(pruned.skipped);
   if (helmFailed) await finalizeRecords(release);
+}
+
+/** What the events of an uninstall are about. An interrupted first install has no history. */
+export function uninstallSubject({ status, place }: Release) {
+  const [latest] = status.history ?? [];
+  return latest
+    ? { subject: describeSnapshot(latest), metadata: eventMetadataOf(latest) }
+    : { subject: keyOf(place), metadata: {} };
 }
 
 async function uninstallByHelm(release: Release, reason: DeletionOptions): Promise<void> {
@@ -73,11 +83,13 @@ async function isPastHooks({ storage, spec }: Release): Promise<boolean> {
 async function fallBackToInventory(error: unknown, release: Release): Promise<true> {
   const { ctx, place } = release;
   if (error instanceof Superseded || ctx.signal.aborted) throw error;
-  const message = `Helm uninstall failed for release ${keyOf(place)}: ${messageOf(error)}`;
+  const { subject, metadata } = uninstallSubject(release);
+  const message = `Helm uninstall failed for release ${subject}: ${messageOf(error)}`;
   const namespaces = [place.namespace, place.storageNamespace];
   if (!release.target.cluster) namespaces.push(ctx.self.namespace);
   const isNamespaceDeleted = (await deletedNamespaces(namespaces, release)).size > 0;
   if (!isNamespaceDeleted && !(await isPastHooks(release))) {
+    Object.assign(ctx.eventMetadata, metadata);
     throw new Failure('UninstallFailed', message, {
       fix:
         asFailure(error, '').fix ??
@@ -85,7 +97,12 @@ async function fallBackToInventory(error: unknown, release: Release): Promise<tr
       cause: error,
     });
   }
-  ctx.event('Warning', 'UninstallFailed', `${message}. Its objects are deleted by the inventory instead`);
+  ctx.event(
+    'Warning',
+    'UninstallFailed',
+    `${message}. Its objects are deleted by the inventory instead`,
+    metadata,
+  );
   return true;
 }
 
