@@ -134,7 +134,8 @@ export function temporaryFolder(purpose: string): TemporaryFolder {
  */
 export async function freePort(): Promise<number> {
   for (;;) {
-    const port = randomInt(10_000, 32_000);
+    // `fetch` refuses port 10080.
+    const port = randomInt(10_100, 32_000);
     if ((await reserve(port)) && (await canListen(port))) return port;
   }
 }
