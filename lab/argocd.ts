@@ -1,26 +1,12 @@
 import type { KubeObject } from '../src/base/objects.ts';
+import { schemalessCrd } from './manifests.ts';
 
 const PREFIX = 'argocd-image-updater.argoproj.io/';
 
 /** Minimal Argo CD CRDs that accept any fields. Like the real ones, they have no status subresource. */
-export const argoCrds: KubeObject[] = ['Application', 'AppProject'].map((kind) => ({
-  apiVersion: 'apiextensions.k8s.io/v1',
-  kind: 'CustomResourceDefinition',
-  metadata: { name: `${kind.toLowerCase()}s.argoproj.io` },
-  spec: {
-    group: 'argoproj.io',
-    scope: 'Namespaced',
-    names: { kind, plural: `${kind.toLowerCase()}s` },
-    versions: [
-      {
-        name: 'v1alpha1',
-        served: true,
-        storage: true,
-        schema: { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } },
-      },
-    ],
-  },
-}));
+export const argoCrds = ['Application', 'AppProject'].map((kind) =>
+  schemalessCrd('argoproj.io', 'v1alpha1', kind),
+);
 
 export interface ApplicationOptions {
   namespace?: string;

@@ -26,3 +26,25 @@ export async function readFolder(folder: string): Promise<Record<string, Buffer>
   }
   return files;
 }
+
+/** The CRD of a namespaced kind that accepts any fields. */
+export function schemalessCrd(
+  group: string,
+  version: string,
+  kind: string,
+  subresources?: object,
+): KubeObject {
+  const plural = `${kind.toLowerCase()}s`;
+  const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
+  return {
+    apiVersion: 'apiextensions.k8s.io/v1',
+    kind: 'CustomResourceDefinition',
+    metadata: { name: `${plural}.${group}` },
+    spec: {
+      group,
+      scope: 'Namespaced',
+      names: { kind, plural },
+      versions: [{ name: version, served: true, storage: true, schema, subresources }],
+    },
+  };
+}

@@ -15,7 +15,10 @@ export const fluxControllers = [
 
 export type FluxController = (typeof fluxControllers)[number];
 
-export const peerPrograms = [...fluxControllers, 'flux-operator', 'argocd'] as const;
+/** The script is in the folder `hack` of Argo CD's source. */
+export const argoPrograms = ['argocd', 'git-verify-wrapper.sh', 'redis-server'] as const;
+
+export const peerPrograms = [...fluxControllers, 'flux-operator', ...argoPrograms] as const;
 
 export type PeerProgram = (typeof peerPrograms)[number];
 
