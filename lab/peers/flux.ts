@@ -19,6 +19,8 @@ export interface FluxOptions {
   args?: Partial<Record<FluxController, readonly string[]>>;
   /** As Flux is installed: each controller holds a Lease in flux-system, which must exist. */
   leaderElection?: boolean;
+  /** 0 starts nothing yet. */
+  replicas?: 0 | 1;
 }
 
 export interface RunningFlux {
@@ -84,7 +86,7 @@ export async function startFlux(options: FluxOptions): Promise<RunningFlux> {
     );
   };
   try {
-    await scale(1);
+    await scale(options.replicas ?? 1);
     return {
       daemons,
       urls: { receiver: `http://${receiver}`, events: `http://${events}`, metrics },

@@ -5,6 +5,7 @@ import { pluralize } from '../../base/text.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
 import { printManifests } from '../print-manifests.ts';
 import { waitUntil, withCluster } from './cluster.ts';
+import { fluxRemovalAdvice } from './flux-removal.ts';
 import { findInstalled, removeInstalled } from './installed-objects.ts';
 import { type InstallFlags, instanceFromFlags } from './instance.ts';
 import { installManifests } from './manifests.ts';
@@ -40,9 +41,8 @@ export async function install(runArgs: readonly string[], flags: InstallFlags): 
     // An instance that is narrowed to some namespaces must not keep its old permissions.
     await removeInstalled(kube, instance, objects, report, { keep: manifests });
     if (listFailure && hasDeployment) report.incomplete(listFailure);
-    report.close(
-      `Follow the start with "kubectl -n ${instance.namespace} rollout status deployment ${instance.name}".`,
-    );
+    const follow = `Follow the start with "kubectl -n ${instance.namespace} rollout status deployment ${instance.name}".`;
+    report.close([follow, ...(await fluxRemovalAdvice(kube))].join(' '));
   });
 }
 
