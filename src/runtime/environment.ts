@@ -26,7 +26,10 @@ export interface RunReport {
   name: string;
   namespace: string;
   seconds: number;
-  result: 'success' | 'error';
+  /** How long the run had waited to start. */
+  queuedSeconds: number;
+  /** controller-runtime's words. `requeue` is a superseded run, and `requeue_after` a success with an interval. */
+  result: 'success' | 'requeue' | 'requeue_after' | 'error';
 }
 
 /** Set where the loops run against a cluster that discards their writes, as for `install --dry-run`. */

@@ -4,13 +4,13 @@ import { asFailure, describeError } from '../base/failure.ts';
 import { type KubeObject, keyOf, type ObjectName } from '../base/objects.ts';
 import type { Cache, Watchable } from './caches.ts';
 import { RunContext, type RunParts, Superseded } from './context.ts';
-import { type Environment, runsHere } from './environment.ts';
+import { type Environment, type RunReport, runsHere } from './environment.ts';
 import { Memory } from './memory.ts';
 import { Observations } from './observations.ts';
-import { type Priority, type WorkerHandle, WorkQueue } from './queue.ts';
+import { type Priority, type QueueStats, type WorkerHandle, WorkQueue } from './queue.ts';
 
 /** So that a run which keeps finding its caches stale doesn't spin. */
-const SUPERSEDED_RETRY_MS = 500;
+const SUPERSEDED: Requeue = { afterMs: 500 };
 
 export type Requeue =
   /** Run again after this long or, without it, only on a change. */
@@ -75,8 +75,8 @@ export class Loop {
     env.queues.register(definition.type.kind, this.#queue);
   }
 
-  get depth(): number {
-    return this.#queue.depth;
+  get stats(): QueueStats {
+    return this.#queue.stats;
   }
 
   /** The objects that this instance reconciles. */
@@ -141,8 +141,8 @@ export class Loop {
     const next = await this.#attempt(parts, tracked);
     const seconds = (performance.now() - startedAt) / 1000;
     const { name, namespace = '' } = object.metadata;
-    const result = 'failed' in next ? 'error' : 'success';
-    this.#env.onRun?.({ kind: type.kind, name, namespace, seconds, result });
+    const { queuedSeconds } = worker;
+    this.#env.onRun?.({ kind: type.kind, name, namespace, seconds, queuedSeconds, result: resultOf(next) });
     this.#schedule(key, tracked, next);
   }
 
@@ -153,8 +153,7 @@ export class Loop {
     try {
       return await this.definition.run(parts);
     } catch (error) {
-      if (error instanceof Superseded || this.#env.kube.signal.aborted)
-        return { afterMs: SUPERSEDED_RETRY_MS };
+      if (error instanceof Superseded || this.#env.kube.signal.aborted) return SUPERSEDED;
       const ctx = new RunContext(parts);
       tracked.lastError = describeError(error);
       if (tracked.lastError === previousError) ctx.log.error({}, tracked.lastError);
@@ -193,6 +192,12 @@ export class Loop {
     tracked?.observations?.close();
     tracked?.memory.dispose();
   }
+}
+
+function resultOf(next: Requeue): RunReport['result'] {
+  if ('failed' in next) return 'error';
+  if (next === SUPERSEDED) return 'requeue';
+  return next.afterMs === undefined ? 'success' : 'requeue_after';
 }
 
 function nameOf(key: string): ObjectName {

@@ -5,14 +5,30 @@ export type Priority = 'change' | 'routine';
 
 export interface WorkerHandle {
   priority: Priority;
+  /** How long the key waited for this run. */
+  queuedSeconds: number;
   /** Aborts when a change queues another run of this key, or the queue stops. */
   superseded: AbortSignal;
   /** Frees the worker for other keys while `wait` runs. No second run of this key starts meanwhile. */
   idle<T>(wait: () => Promise<T>): Promise<T>;
 }
 
+export interface QueueStats {
+  concurrency: number;
+  /** Runs that hold a worker. */
+  workers: number;
+  /** The keys that wait for a worker. */
+  depth: Record<Priority, number>;
+  /** The age of each run in progress, idle or not. */
+  runningSeconds: number[];
+  /** How often a key was added that wasn't waiting already. */
+  adds: number;
+  delayedAdds: number;
+}
+
 interface ActiveRun {
   namespace: string;
+  startedAt: number;
   priority: Priority;
   supersede: AbortController;
   /** Set if the key was added again during the run. */
@@ -77,6 +93,9 @@ export class WorkQueue {
   readonly #runs = new Map<string, ActiveRun>();
   readonly #working = new Set<ActiveRun>();
   readonly #timers = new Map<string, NodeJS.Timeout>();
+  /** Since when each key has waited for a run, be it for a worker or for its own run to end. */
+  readonly #queuedAt = new Map<string, number>();
+  readonly #counts = { adds: 0, delayedAdds: 0 };
   #state: 'held' | 'open' | 'stopped' = 'held';
   #dispatchScheduled = false;
   #lastRoutineAt = performance.now();
@@ -90,8 +109,14 @@ export class WorkQueue {
     this.#work = work;
   }
 
-  get depth(): number {
-    return this.#pending.change.size + this.#pending.routine.size;
+  get stats(): QueueStats {
+    return {
+      ...this.#counts,
+      concurrency: this.#concurrency,
+      workers: this.#working.size,
+      depth: { change: this.#pending.change.size, routine: this.#pending.routine.size },
+      runningSeconds: [...this.#runs.values()].map(({ startedAt }) => (performance.now() - startedAt) / 1000),
+    };
   }
 
   /** Whether a change to the key is queued or running. */
@@ -108,6 +133,10 @@ export class WorkQueue {
   add(key: string, priority: Priority = 'change'): void {
     if (this.#state === 'stopped') return;
     this.#clearTimer(key);
+    if (!this.#queuedAt.has(key)) {
+      this.#queuedAt.set(key, performance.now());
+      this.#counts.adds += 1;
+    }
     const run = this.#runs.get(key);
     if (run) {
       if (run.rerun !== 'change') run.rerun = priority;
@@ -139,6 +168,7 @@ export class WorkQueue {
   addAfter(key: string, delayMs: number): void {
     if (this.#state === 'stopped') return;
     this.#clearTimer(key);
+    this.#counts.delayedAdds += 1;
     this.#timers.set(
       key,
       setTimeout(() => this.add(key, 'routine'), clampTimerMs(delayMs)),
@@ -214,8 +244,12 @@ export class WorkQueue {
 
   #start(key: string, priority: Priority): true {
     const supersede = new AbortController();
+    const startedAt = performance.now();
+    const queuedSeconds = (startedAt - (this.#queuedAt.get(key) ?? startedAt)) / 1000;
+    this.#queuedAt.delete(key);
     const worker: WorkerHandle = {
       priority,
+      queuedSeconds,
       superseded: supersede.signal,
       idle: (wait) => this.#idle(key, run, wait),
     };
@@ -229,7 +263,7 @@ export class WorkQueue {
         this.onRunEnd?.();
         this.#scheduleDispatch();
       });
-    const run: ActiveRun = { namespace: namespaceOf(key), priority, supersede, waits: 0, done };
+    const run: ActiveRun = { namespace: namespaceOf(key), startedAt, priority, supersede, waits: 0, done };
     this.#runs.set(key, run);
     this.#working.add(run);
     return true;

@@ -113,3 +113,21 @@ test('a slow prioritized change delays the others only briefly, and not again so
   await settle();
   expect(started).toEqual(['a/1', 'b/1']);
 });
+
+test('the stats tell the runs that hold a worker from those that wait for one or are idle', async () => {
+  const { queue, running, finish } = manualQueue(1);
+  for (const key of ['a/x', 'a/y', 'a/y']) queue.add(key);
+  queue.add('a/z', 'routine');
+  await settle();
+  expect(queue.stats).toMatchObject({ adds: 3, workers: 1, depth: { change: 1, routine: 1 } });
+
+  const [ageOfFirst] = queue.stats.runningSeconds;
+  void running.get('a/x').turn.idle(() => new Promise(() => {}));
+  await settle();
+  expect([queue.stats.workers, queue.stats.runningSeconds.length]).toEqual([1, 2]);
+  expect(running.get('a/y').turn.queuedSeconds).toBeGreaterThan(ageOfFirst);
+
+  queue.addAfter('a/later', 0);
+  await finish('a/x');
+  expect(queue.stats.delayedAdds).toBe(1);
+});

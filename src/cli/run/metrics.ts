@@ -1,15 +1,18 @@
 import type { RequestListener } from 'node:http';
-import { Counter, collectDefaultMetrics, Gauge, Histogram, register } from 'prom-client';
+import { Counter, collectDefaultMetrics, exponentialBuckets, Gauge, Histogram, register } from 'prom-client';
 import { isSuspended } from '../../api/common-fields.ts';
 import { formatRef, type KubeObject, refOf } from '../../base/objects.ts';
 import { processesStarted } from '../../clients/exec/run.ts';
+import { requestCounts } from '../../clients/kube/request-counts.ts';
 import type { RunReport } from '../../runtime/environment.ts';
 import type { Loop } from '../../runtime/loop.ts';
 import { storedCondition } from '../../runtime/status.ts';
 import type { LeaderElection } from './leader-election.ts';
+import { registerLoopMetrics } from './loop-metrics.ts';
 import { sendText } from './servers.ts';
 
-const BUCKETS = [0.01, 0.05, 0.25, 1, 5, 30, 120, 600];
+/** Flux's: ten, from 10 ms to 30 minutes. */
+const BUCKETS = exponentialBuckets(0.01, (1800 / 0.01) ** (1 / 9), 10);
 /** Without scrapes, the series of deleted objects are dropped after this many new ones. */
 const NEW_SERIES_PER_SWEEP = 1000;
 const objectLabels = ['kind', 'name', 'namespace'] as const;
@@ -30,7 +33,7 @@ export function createMetrics(sources: MetricSources): Metrics {
   collectDefaultMetrics({ eventLoopMonitoringPrecision: 100 });
   registerProcessState(sources);
   registerObjectState(objects);
-  const observers = [registerKindRuns(), registerObjectRuns(objects)];
+  const observers = [registerLoopMetrics(sources.loops), registerObjectRuns(objects)];
   return {
     onRun(report) {
       for (const observe of observers) observe(report);
@@ -42,31 +45,6 @@ export function createMetrics(sources: MetricSources): Metrics {
         () => sendText(response, 500, 'the metrics could not be collected'),
       );
     },
-  };
-}
-
-function registerKindRuns(): Metrics['onRun'] {
-  const runs = new Counter({
-    name: 'controller_runtime_reconcile_total',
-    help: 'Runs, by kind and result.',
-    labelNames: ['controller', 'result'],
-  });
-  const errors = new Counter({
-    name: 'controller_runtime_reconcile_errors_total',
-    help: 'Runs that will be retried.',
-    labelNames: ['controller'],
-  });
-  const times = new Histogram({
-    name: 'controller_runtime_reconcile_time_seconds',
-    help: 'How long runs took, by kind.',
-    labelNames: ['controller'],
-    buckets: BUCKETS,
-  });
-  return ({ kind, seconds, result }) => {
-    const controller = kind.toLowerCase();
-    runs.inc({ controller, result });
-    errors.inc({ controller }, result === 'error' ? 1 : 0);
-    times.observe({ controller }, seconds);
   };
 }
 
@@ -119,13 +97,14 @@ function registerObjectState(objects: () => KubeObject[]): void {
   });
 }
 
-function registerProcessState({ loops, election }: MetricSources): void {
-  new Gauge({
-    name: 'workqueue_depth',
-    help: 'Objects that wait for a worker, by kind.',
-    labelNames: ['name'],
+function registerProcessState({ election }: MetricSources): void {
+  new Counter({
+    name: 'rest_client_requests_total',
+    help: 'Requests to API servers, by status code, method and host.',
+    labelNames: ['code', 'method', 'host'],
     collect() {
-      for (const loop of loops()) this.set({ name: loop.definition.type.kind.toLowerCase() }, loop.depth);
+      this.reset();
+      for (const { labels, count } of requestCounts()) this.inc({ ...labels }, count);
     },
   });
   new Gauge({

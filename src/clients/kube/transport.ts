@@ -6,6 +6,7 @@ import { isConnectionReset } from '../http/network-failure.ts';
 import type { ClusterConfig, Impersonation } from './config.ts';
 import type { Credential } from './credentials.ts';
 import { UNREACHABLE } from './errors.ts';
+import { countRequest } from './request-counts.ts';
 
 const MAX_RESET_RETRIES = 3;
 const MAX_THROTTLE_RETRIES = 8;
@@ -48,7 +49,8 @@ export class KubeTransport {
 
   /** Returns any answer, errors too. The caller must read or dump its body. */
   async send(request: KubeRequest): Promise<KubeResponse> {
-    const { credentials } = this.config;
+    const { credentials, server } = this.config;
+    const count = (code: string) => countRequest({ host: server.host, method: request.method, code });
     let resets = 0;
     let throttles = 0;
     let reauthenticated = false;
@@ -59,10 +61,12 @@ export class KubeTransport {
         response = await this.#sendOnce(request, credential);
       } catch (error) {
         request.signal.throwIfAborted();
+        count('<error>');
         if (resets >= MAX_RESET_RETRIES || !mayResend(error, request)) throw this.#unreachable(error);
         await sleep(backoffMs(resets++, 100, 1000), request.signal);
         continue;
       }
+      count(String(response.statusCode));
       const pauseMs = throttleDelayMs(response);
       if (response.statusCode === 401 && !reauthenticated && credentials.invalidate(credential)) {
         reauthenticated = true;
