@@ -2,6 +2,7 @@ import { Failure } from '../../base/failure.ts';
 import { chargeForValue, chargeSteps, checkTextLength, withDepthLimit } from '../budget.ts';
 import type { Command, Control, Pipeline, TemplateNode, TemplateTree, Term } from './parser.ts';
 import { formatGoValue } from './printf.ts';
+import type { TemplateFunction } from './signature.ts';
 import { isNil, isTrue, Struct, sortedEntries, templateError, typeName, type Value } from './values.ts';
 
 type Jump = 'break' | 'continue' | undefined;
@@ -128,9 +129,12 @@ class TemplateExecutor {
   #command({ head, args }: Command, dot: Value, piped: Value[]): Value {
     if (head.kind === 'function' && head.fields.length === 0) return this.#call(head, args, dot, piped);
     if (head.kind === 'constant' && head.value === null) throw templateError('nil is not a command');
-    if (args.length + piped.length > 0)
-      throw templateError("can't give an argument to something that is not a function");
-    return this.#term(head, dot);
+    if (args.length + piped.length === 0) return this.#term(head, dot);
+    const name = head.fields.at(-1) ?? '';
+    const owner = name && this.#term({ ...head, fields: head.fields.slice(0, -1) }, dot);
+    const definition = owner instanceof Struct && owner.functions.get(name);
+    if (!definition) throw templateError("can't give an argument to something that is not a function");
+    return this.#call({ name, definition }, args, dot, piped);
   }
 
   #term(term: Term, dot: Value): Value {
@@ -153,7 +157,12 @@ class TemplateExecutor {
     }
   }
 
-  #call({ name, definition }: Term & { kind: 'function' }, terms: Term[], dot: Value, piped: Value[]): Value {
+  #call(
+    { name, definition }: { name: string; definition: TemplateFunction },
+    terms: Term[],
+    dot: Value,
+    piped: Value[],
+  ): Value {
     const args: Value[] = [];
     for (const term of terms) {
       const value = this.#term(term, dot);

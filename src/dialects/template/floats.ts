@@ -10,6 +10,14 @@ export function formatFloat(value: number, verb: string, precision: number | und
   return withPoint(trimmed.padEnd(exponent + 1, '0'), Math.max(trimmed.length - exponent - 1, 0));
 }
 
+/** The `#` flag: a formatted number gets a point, and zeros up to this many significant digits. */
+export function withPointAndZeros(text: string, length: number): string {
+  const [mantissa = '', exponent = ''] = text.split(/(?=e)/);
+  const present = mantissa.replace('.', '').replace(/^0+(?=.)/, '').length;
+  const point = mantissa.includes('.') ? '' : '.';
+  return mantissa + point + '0'.repeat(Math.max(length - present, 0)) + exponent;
+}
+
 interface Digits {
   digits: string;
   /** The power of ten of the first digit. */

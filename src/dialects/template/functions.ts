@@ -5,9 +5,10 @@ import type { TemplateFunction } from './signature.ts';
 import { casing } from './sprig/casing.ts';
 import { dicts, lists, logic } from './sprig/collections.ts';
 import { encodings } from './sprig/encodings.ts';
-import { durations, paths, regexes, versions } from './sprig/formats.ts';
+import { durations, paths, regexes } from './sprig/formats.ts';
 import { numbers } from './sprig/numbers.ts';
 import { strings } from './sprig/strings.ts';
+import { versions } from './sprig/versions.ts';
 import { templateError } from './values.ts';
 
 const GROUPS = [

@@ -3,7 +3,7 @@ import { executeTemplate } from './execute.ts';
 import { parseTemplate, type TemplateTree } from './parser.ts';
 import { type TemplateData, templateError, toValue } from './values.ts';
 
-export { Struct, type TemplateData, TemplateStringMap } from './values.ts';
+export { Struct, type TemplateData, TemplateStringMap, withGoType } from './values.ts';
 
 const MAX_SOURCE_LENGTH = 64 * 1024;
 

@@ -1,4 +1,5 @@
 /** Go's literals. Each reader gives undefined for a malformed one. */
+import { parseHexFloat } from '../hex-float.ts';
 import { parseGoFloat, parseGoInteger } from '../numbers.ts';
 
 const ESCAPES: Record<string, string> = {
@@ -50,11 +51,11 @@ export function readInteger(literal: string): bigint | undefined {
 }
 
 export function readFloat(literal: string): number | undefined {
-  return parseGoFloat(literal.replace(/(?<=\d)_(?=\d)/g, ''));
+  return parseHexFloat(literal) ?? parseGoFloat(literal.replace(/(?<=\d)_(?=\d)/g, ''));
 }
 
 export function readNumber(literal: string): bigint | number | undefined {
-  return readInteger(literal) ?? (/[.e]/i.test(literal) ? readFloat(literal) : undefined);
+  return readInteger(literal) ?? (/[.ep]/i.test(literal) ? readFloat(literal) : undefined);
 }
 
 const ESCAPED = new Map(Object.entries(ESCAPES).map(([letter, character]) => [character, `\\${letter}`]));

@@ -1,5 +1,5 @@
 import { chargeForValue, chargeSteps, checkTextLength, LimitExceeded, withDepthLimit } from '../budget.ts';
-import { formatFloat } from './floats.ts';
+import { formatFloat, withPointAndZeros } from './floats.ts';
 import { goQuote, hex } from './literals.ts';
 import { isNil, Struct, sortedEntries, templateError, typeName, type Value } from './values.ts';
 
@@ -10,9 +10,12 @@ interface FormatSpec {
   precision?: number;
   /** `%+v`, where the plus asks for field names and not for a sign. */
   named?: boolean;
+  /** `%#v`. */
+  goSyntax?: boolean;
 }
 
 const MAX_WIDTH = 1000;
+const PRINTABLE = /[\p{L}\p{M}\p{N}\p{P}\p{S} ]/u;
 const PLAIN: FormatSpec = { verb: 'v', flags: '' };
 const DIRECTIVE = /%([-+# 0]*)(\*|[1-9]\d*)?(?:\.(\*|\d*))?(?:\[(\d+)\])?(.|$)/gsu;
 const BASES: Record<string, { radix: number; prefix: string }> = {
@@ -77,8 +80,8 @@ function checkedSize(size: Value): number {
 function formatOperand(value: Value, spec: FormatSpec): string {
   if (spec.verb === 'T')
     return isNil(value) ? pad('<nil>', spec) : format(typeName(value), { ...spec, verb: 's' });
-  if (spec.verb === 'v' && spec.flags.includes('#'))
-    throw templateError('%#v is not supported', 'Use %+v or toJson');
+  if (spec.verb === 'v' && spec.flags.includes('#') && !isNil(value))
+    return format(value, { ...spec, flags: spec.flags.replace('#', ''), goSyntax: true });
   return isNil(value) && spec.verb !== 'v' ? `%!${spec.verb}(<nil>)` : format(value, spec);
 }
 
@@ -96,15 +99,25 @@ function format(value: Value, spec: FormatSpec): string {
 /** Undefined if the verb doesn't apply to the value's type. */
 function formatAs(value: Value, spec: FormatSpec): string | undefined {
   if (isNil(value)) return pad('<nil>', spec);
-  if (typeof value === 'string') return formatString(value, spec);
+  if (typeof value === 'string') return formatString(value, spec.goSyntax ? { ...spec, verb: 'q' } : spec);
   if (typeof value === 'bigint') return formatInteger(value, spec);
   if (typeof value === 'number') return formatReal(value, spec);
   if (typeof value === 'boolean') return 'tv'.includes(spec.verb) ? pad(String(value), spec) : undefined;
+  if (spec.goSyntax) return compositeLiteral(value, spec);
   const inner = (item: Value) => (isNil(item) ? '<nil>' : format(item, spec));
   if (value instanceof Struct) return formatStruct(value, spec, inner);
   if (Array.isArray(value)) return `[${value.map(inner).join(' ')}]`;
   const entries = sortedEntries(value).map(([key, item]) => `${inner(key)}:${inner(item)}`);
   return `map[${entries.join(' ')}]`;
+}
+
+function compositeLiteral(value: Value & object, spec: FormatSpec): string {
+  const inner = (item: Value) => (isNil(item) ? 'interface {}(nil)' : format(item, spec));
+  const literal = (items: string[]) => `${typeName(value).replace(/^\*/, '&')}{${items.join(', ')}}`;
+  if (Array.isArray(value)) return literal(value.map(inner));
+  if (value instanceof Struct)
+    return literal([...value.fields].map(([name, item]) => `${name}:${inner(item)}`));
+  return literal(sortedEntries(value).map(([key, item]) => `${inner(key)}:${inner(item)}`));
 }
 
 function formatStruct(value: Struct, spec: FormatSpec, inner: (item: Value) => string): string {
@@ -136,8 +149,10 @@ function formatInteger(value: bigint, spec: FormatSpec): string | undefined {
   if (verb === 'q') return pad(goQuote(character(), { mark: "'", asciiOnly: flags.includes('+') }), spec);
   const unfilled = { ...spec, flags: flags.replaceAll('0', '') };
   if (verb === 'U') {
-    if (flags.includes('#')) throw templateError('%#U is not supported', 'Use %U and %q');
-    return pad(`U+${hex(BigInt.asUintN(64, value), Math.max(precision ?? 0, 4)).toUpperCase()}`, unfilled);
+    const code = `U+${hex(BigInt.asUintN(64, value), Math.max(precision ?? 0, 4)).toUpperCase()}`;
+    const shown =
+      flags.includes('#') && character().codePointAt(0) === Number(value) && PRINTABLE.test(character());
+    return pad(shown ? `${code} '${character()}'` : code, unfilled);
   }
   const base = BASES[verb];
   if (!base) return undefined;
@@ -152,13 +167,15 @@ function formatInteger(value: bigint, spec: FormatSpec): string | undefined {
 function formatReal(value: number, spec: FormatSpec): string | undefined {
   const { verb, flags, precision, width = 0 } = spec;
   if (!'veEfFgG'.includes(verb)) return undefined;
-  if (flags.includes('#')) throw templateError('the # flag is not supported for a float', 'Remove it');
   const sign = signOf(value < 0 || Object.is(value, -0), spec);
   if (!Number.isFinite(value)) {
     const text = Number.isNaN(value) ? `${sign}NaN` : `${sign || '+'}Inf`;
     return pad(text, { ...spec, flags: flags.replaceAll('0', '') });
   }
-  const text = formatFloat(Math.abs(value), verb.toLowerCase(), precision);
+  const plain = formatFloat(Math.abs(value), verb.toLowerCase(), precision);
+  const text = flags.includes('#')
+    ? withPointAndZeros(plain, 'gG'.includes(verb) ? (precision ?? 6) : 0)
+    : plain;
   const digits = 'EG'.includes(verb) ? text.toUpperCase() : text;
   return pad(sign + (fillsWithZeros(spec) ? digits.padStart(width - sign.length, '0') : digits), spec);
 }

@@ -17,6 +17,8 @@ export interface StructOptions {
   text?: string;
   /** Methods that take no arguments. */
   methods?: Record<string, () => TemplateData>;
+  /** Methods that take arguments. */
+  functions?: Record<string, { call(args: Value[]): Value }>;
   /** The fields that are embedded structs, whose own fields can be named directly. */
   embedded?: readonly string[];
   /** The error for a name that is no member, where there is a better one than Go's. */
@@ -28,14 +30,16 @@ export class Struct {
   readonly type: string;
   readonly fields: ReadonlyMap<string, Value>;
   readonly text: string | undefined;
+  readonly functions: ReadonlyMap<string, { call(args: Value[]): Value }>;
   readonly #members = new Map<string, () => Value>();
   readonly #missing: StructOptions['missing'];
 
   constructor(type: string, fields: Record<string, TemplateData>, options: StructOptions = {}) {
-    const { text, methods = {}, embedded = [] } = options;
+    const { text, methods = {}, functions = {}, embedded = [] } = options;
     this.type = type;
     this.fields = new Map(Object.entries(fields).map(([name, data]) => [name, toValue(data)]));
     this.text = text;
+    this.functions = new Map(Object.entries(functions));
     this.#missing = options.missing;
     for (const inner of embedded.map((name) => this.fields.get(name)))
       for (const [name, member] of inner instanceof Struct ? inner.#members : [])
@@ -49,7 +53,7 @@ export class Struct {
     const member = this.#members.get(name);
     if (member) return member();
     if (this.#missing && Object.hasOwn(this.#missing, name)) throw this.#missing[name];
-    const known = [...this.#members.keys()].map((key) => `.${key}`).join(', ');
+    const known = [...this.#members.keys(), ...this.functions.keys()].map((key) => `.${key}`).join(', ');
     throw templateError(`can't evaluate field ${name} in type ${this.type}`, `Use one of ${known}`);
   }
 }
@@ -70,11 +74,26 @@ export class TemplateStringMap extends Map<Value, Value> {
   }
 }
 
+const goTypes = new WeakMap<object, string>();
+
+/** Names the Go type of a list or map, for `typeOf`, `%T` and `%#v`. By default it holds `interface {}`. */
+export function withGoType<T extends object>(type: string, collection: T): T {
+  goTypes.set(collection, type);
+  return collection;
+}
+
+export const stringList = (items: string[]) => withGoType('[]string', items);
+
 export function toValue(data: TemplateData): Value {
   if (typeof data === 'number') return Number.isSafeInteger(data) ? BigInt(data) : data;
   if (typeof data !== 'object' || data === null) return data;
   if (data instanceof Struct || data instanceof TemplateStringMap) return data;
-  if (Array.isArray(data)) return data.map(toValue);
+  const type = goTypes.get(data);
+  const collection = Array.isArray(data) ? data.map(toValue) : toDict(data);
+  return type ? withGoType(type, collection) : collection;
+}
+
+function toDict(data: object): Dict {
   const entries: Array<[TemplateData, TemplateData]> = data instanceof Map ? [...data] : Object.entries(data);
   return new Map(entries.map(([key, item]) => [toValue(key), toValue(item)]));
 }
@@ -96,9 +115,9 @@ export function isTrue(value: Value): boolean {
 export function typeName(value: Value): string {
   if (isNil(value)) return '<nil>';
   if (value instanceof Struct) return value.type;
-  if (value instanceof Map)
-    return value instanceof TemplateStringMap ? 'map[string]string' : 'map[string]interface {}';
-  if (Array.isArray(value)) return '[]interface {}';
+  if (value instanceof TemplateStringMap) return 'map[string]string';
+  if (value instanceof Map) return goTypes.get(value) ?? 'map[string]interface {}';
+  if (Array.isArray(value)) return goTypes.get(value) ?? '[]interface {}';
   if (typeof value === 'string') return 'string';
   if (typeof value === 'boolean') return 'bool';
   return typeof value === 'bigint' ? 'int' : 'float64';

@@ -9,6 +9,7 @@ import {
   isTrue,
   Struct,
   sortedEntries,
+  stringList,
   templateError,
   typeName,
   type Value,
@@ -52,7 +53,9 @@ export const dicts: Functions = {
     return map;
   }),
   hasKey: fixed([dict, string], (map, key) => map.has(key)),
-  keys: variadic([], dict, (maps) => maps.flatMap(sortedEntries).map(([key]) => key)),
+  keys: variadic([], dict, (maps) =>
+    stringList(maps.flatMap(sortedEntries).map(([key]) => formatGoValue(key))),
+  ),
   values: fixed([dict], (map) => sortedEntries(map).map(([, item]) => item)),
   pluck: variadic([string], dict, (maps, key) =>
     maps.filter((map) => map.has(key)).map((map) => map.get(key)),

@@ -1,9 +1,11 @@
 import { createHash } from 'node:crypto';
+import { adler32 } from '../../../base/adler32.ts';
 import { Failure } from '../../../base/failure.ts';
 import { isRecord, unicodeEscape } from '../../../base/json.ts';
 import { chargeForValue, chargeSteps, checkTextLength, LimitExceeded, withDepthLimit } from '../../budget.ts';
 import { any, type Functions, fixed, string, type TemplateFunction } from '../signature.ts';
 import { isNil, Struct, sortedEntries, templateError, typeName, type Value } from '../values.ts';
+import { invalidBase32At, invalidBase64At } from './padding.ts';
 
 const BASE32 = 'ABCDEFGHIJKLMNOPQRSTUVWXYZ234567';
 
@@ -14,19 +16,20 @@ const mustFromJson = fixed([string], fromJson);
 export const encodings: Functions = {
   b64enc: fixed([string], (text) => Buffer.from(text).toString('base64')),
   b64dec: fixed([string], (text) => {
-    const plain = text.replace(/[\r\n]/g, '');
-    if (plain.length % 4 !== 0 || !/^[A-Za-z\d+/]*={0,2}$/.test(plain))
-      throw templateError('the text is not base64');
-    return Buffer.from(plain, 'base64').toString();
+    const at = invalidBase64At(text);
+    return at === undefined
+      ? Buffer.from(text, 'base64').toString()
+      : `illegal base64 data at input byte ${at}`;
   }),
   b32enc: fixed([string], (text) => {
     const digits = regroup([...Buffer.from(text)], 8, 5).map((digit) => BASE32[digit]);
     return digits.join('').padEnd(Math.ceil(digits.length / 8) * 8, '=');
   }),
   b32dec: fixed([string], (text) => {
-    if (text.length % 8 !== 0 || !/^[A-Z2-7]*={0,6}$/.test(text))
-      throw templateError('the text is not base32');
-    const digits = [...text.replaceAll('=', '')].map((digit) => BASE32.indexOf(digit));
+    const plain = text.replace(/[\r\n]/g, '');
+    const at = invalidBase32At(plain);
+    if (at !== undefined) return `illegal base32 data at input byte ${at}`;
+    const digits = [...plain.replace(/=.*/s, '')].map((digit) => BASE32.indexOf(digit));
     return Buffer.from(regroup(digits, 5, 8)).toString('utf8', 0, Math.floor((digits.length * 5) / 8));
   }),
   sha1sum: hash('sha1'),
@@ -59,15 +62,6 @@ export function withFallback(strict: TemplateFunction, fallback: Value): Templat
 
 function hash(algorithm: string): TemplateFunction {
   return fixed([string], (text) => createHash(algorithm).update(text).digest('hex'));
-}
-
-function adler32(text: string): string {
-  let [low, high] = [1, 0];
-  for (const byte of Buffer.from(text)) {
-    low = (low + byte) % 65521;
-    high = (high + low) % 65521;
-  }
-  return String(high * 65536 + low);
 }
 
 /** Cuts a stream of `from`-bit numbers into `to`-bit ones, filling the last with zeros. */

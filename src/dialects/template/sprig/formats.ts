@@ -1,11 +1,9 @@
 import { posix } from 'node:path';
-import { truncateMiddle } from '../../../base/text.ts';
 import { chargeForSearch, chargeForValue, chargeSteps, checkTextLength } from '../../budget.ts';
 import { formatDuration, parseDuration } from '../../duration.ts';
 import { compileRegexWithinBudget, type Match, quoteRegex, type Regex } from '../../regex.ts';
-import { parseRange, parseVersion, type SemVer } from '../../semver.ts';
 import { any, type Functions, fixed, int, type Parameter, string } from '../signature.ts';
-import { Struct, templateError } from '../values.ts';
+import { stringList } from '../values.ts';
 import { withFallback } from './encodings.ts';
 import { toInteger } from './numbers.ts';
 
@@ -17,7 +15,7 @@ export const regexes: Functions = {
   regexMatch: withFallback(mustRegexMatch, false),
   regexFind: fixed([regex, string], (pattern, text) => pattern.find(text, chargeForSearch)?.text ?? ''),
   regexFindAll: fixed([regex, string, int], (pattern, text, limit) =>
-    firstMatches(pattern, text, limit).map((match) => match.text),
+    stringList(firstMatches(pattern, text, limit).map((match) => match.text)),
   ),
   regexReplaceAll: fixed([regex, string, string], (pattern, text, template) => {
     const references = template.split('$').length - 1;
@@ -31,7 +29,7 @@ export const regexes: Functions = {
   regexReplaceAllLiteral: fixed([regex, string, string], (pattern, text, replacement) =>
     replaceAll(pattern, text, () => replacement),
   ),
-  regexSplit: fixed([regex, string, int], splitAt),
+  regexSplit: fixed([regex, string, int], (...args) => stringList(splitAt(...args))),
   regexQuoteMeta: fixed([string], quoteRegex),
 };
 
@@ -69,26 +67,6 @@ function splitAt(pattern: Regex, text: string, limit: number): string[] {
   }
   return previous.start === text.length ? parts : [...parts, text.slice(previous.end)];
 }
-
-const version: Parameter<SemVer> = (argument) => {
-  const text = string(argument);
-  const parsed = parseVersion(text);
-  if (parsed) return parsed;
-  throw templateError(`${JSON.stringify(truncateMiddle(text, 60))} is not a semantic version`);
-};
-
-export const versions: Functions = {
-  semverCompare: fixed([string, version], (range, candidate) => {
-    chargeSteps(range.length);
-    return parseRange(range).matches(candidate);
-  }),
-  semver: fixed([version], ({ major, minor, patch, prerelease, metadata, original }) => {
-    chargeSteps(20);
-    const text = `${major}.${minor}.${patch}${prerelease && `-${prerelease}`}${metadata && `+${metadata}`}`;
-    const fields = { Major: major, Minor: minor, Patch: patch, Prerelease: prerelease, Metadata: metadata };
-    return new Struct('*semver.Version', { ...fields, Original: original }, { text });
-  }),
-};
 
 const clean = (path: string) => posix.normalize(path).replace(/(?<=.)\/$/s, '');
 const slashPaths = {

@@ -2,7 +2,7 @@ import { chargeForValue, chargeSteps } from '../../budget.ts';
 import { readFloat, readInteger } from '../literals.ts';
 import { formatGoValue } from '../printf.ts';
 import { any, type Functions, fixed, int, string, variadic } from '../signature.ts';
-import { compareKeys, templateError, type Value } from '../values.ts';
+import { compareKeys, templateError, type Value, withGoType } from '../values.ts';
 
 /** Sprig converts any value to a number, using 0 for what it can't parse. */
 export function toInteger(value: Value): bigint {
@@ -108,7 +108,10 @@ function toDecimal(value: number): SprigDecimal {
 function steps(start: number, stop: number, step: number): bigint[] {
   const length = step === 0 ? 0 : Math.max(Math.ceil((stop - start) / step), 0);
   chargeSteps(length);
-  return Array.from({ length }, (_, index) => BigInt(start) + BigInt(index) * BigInt(step));
+  return withGoType(
+    '[]int',
+    Array.from({ length }, (_, index) => BigInt(start) + BigInt(index) * BigInt(step)),
+  );
 }
 
 function sequence(bounds: number[]): string {

@@ -2,7 +2,7 @@ import { chargeSteps, checkTextLength } from '../../budget.ts';
 import { goQuote } from '../literals.ts';
 import { formatGoValue } from '../printf.ts';
 import { any, type Functions, fixed, int, string, variadic } from '../signature.ts';
-import { isNil, TemplateStringMap, templateError, type Value } from '../values.ts';
+import { isNil, stringList, TemplateStringMap, templateError, type Value } from '../values.ts';
 
 const trimAll = fixed([string, string], (cutset, text) => {
   const cut = new Set(cutset);
@@ -56,13 +56,15 @@ export const strings: Functions = {
   squote: spaceSeparated((text) => `'${text}'`),
   toStrings: fixed([any], toStrings),
   join: fixed([string, any], (separator, items) => join(toStrings(items), separator)),
-  splitList: fixed([string, string], (separator, text) => split(text, separator, -1)),
+  splitList: fixed([string, string], (separator, text) => stringList(split(text, separator, -1))),
   split: fixed([string, string], (separator, text) => numbered(split(text, separator, -1))),
   splitn: fixed([string, int, string], (separator, limit, text) => numbered(split(text, separator, limit))),
 };
 
 export function toStrings(value: Value): string[] {
-  return (Array.isArray(value) ? value : [value]).filter((item) => !isNil(item)).map(formatGoValue);
+  return stringList(
+    (Array.isArray(value) ? value : [value]).filter((item) => !isNil(item)).map(formatGoValue),
+  );
 }
 
 function join(parts: string[], separator: string): string {
