@@ -2,9 +2,10 @@ import { conditionOf, isReady } from '../../api/conditions.ts';
 import { ImagePolicy, type ImageRef } from '../../api/image-policy.ts';
 import { ImageRepository } from '../../api/image-repository.ts';
 import { canonicalJson } from '../../base/digest.ts';
+import { Failure } from '../../base/failure.ts';
 import type { Mirrors } from '../../base/mirrors.ts';
-import { keyOf } from '../../base/objects.ts';
-import { canonicalImageName, joinImage } from '../../clients/oci/name.ts';
+import { formatRef } from '../../base/objects.ts';
+import { canonicalImageName, joinImage, parseRepository } from '../../clients/oci/name.ts';
 import { registryContext } from '../../engine/credentials/registry-context.ts';
 import { resolveImage } from '../../engine/images/select/resolve-image.ts';
 import { openImageRepository, scanTags, type TagScan } from '../../engine/images/select/scan-tags.ts';
@@ -12,8 +13,9 @@ import type { RunContext } from '../../runtime/context.ts';
 import { parseInterval } from '../../runtime/interval.ts';
 import type { LoopDefinition } from '../../runtime/loop.ts';
 import { defineMemory } from '../../runtime/memory.ts';
-import { ready, waiting } from '../../runtime/outcome.ts';
+import { type Outcome, progressing, ready } from '../../runtime/outcome.ts';
 import { defineReconciler } from '../../runtime/reconciler.ts';
+import { missingReferent } from './referent.ts';
 import type { ScanStore } from './scan-store.ts';
 import { validate } from './validate.ts';
 
@@ -25,10 +27,16 @@ function sourceView(repository: ImageRepository | undefined) {
   const scanned = status.canonicalImageName === canonicalImageName(spec.image);
   return {
     uid: metadata.uid,
+    name: metadata.name,
     namespace: metadata.namespace,
     spec,
     revision: scanned ? status.lastScanResult?.revision : undefined,
-    problem: condition?.status === 'False' ? condition.message : undefined,
+    // Flux's checksum is weak: it is the same for 1.0.121 and 1.0.202.
+    latestTags: status.lastScanResult?.latestTags,
+    problem:
+      condition?.status === 'False' && condition.observedGeneration === metadata.generation
+        ? condition.message
+        : undefined,
   };
 }
 type ImageRepositoryView = NonNullable<ReturnType<typeof sourceView>>;
@@ -56,12 +64,9 @@ export function imagePolicies(scans: ScanStore, mirrors: Mirrors): LoopDefinitio
     validate,
 
     async reconcile(policy, ctx) {
-      const { spec, status, metadata } = policy;
-      const source = await ctx.observe(ImageRepository, spec.imageRepositoryRef, sourceView);
-      const { name, namespace = metadata.namespace } = spec.imageRepositoryRef;
-      const notReady = (why: string) =>
-        waiting('DependencyNotReady', `the ImageRepository ${keyOf({ name, namespace })} ${why}`);
-      if (!source) return notReady("doesn't exist. Create it, or correct spec.imageRepositoryRef");
+      const { spec, status } = policy;
+      const source = await observeRepository(policy, ctx);
+      parseRepository(source.spec.image);
 
       const currentRef =
         isReady(policy) && status.latestRef?.name === source.spec.image ? status.latestRef : undefined;
@@ -70,12 +75,10 @@ export function imagePolicies(scans: ScanStore, mirrors: Mirrors): LoopDefinitio
       const scan =
         source.revision && (scans.get(source) ?? (await scanFor(source, ctx).catch(ignoreIfChosen)));
       if (!scan && currentRef) return ready(messageFor(currentRef, status.observedPreviousRef));
-      if (!scan)
-        return notReady(
-          source.spec.suspend
-            ? 'is suspended'
-            : `has no tags yet${source.problem ? `: ${source.problem}` : ''}`,
-        );
+      if (!scan) return withoutScan(source);
+      // An empty list from the registry may be its mistake, so the current tag is looked up below.
+      if (scan.tags.length === 0 && !(currentRef && scan.list.tags.length === 0))
+        throw noTags(source, 'found none', 'Push a tag, or change its spec.exclusionList');
 
       const digestOf = async (tag: string) => {
         const repository = await open(source, ctx);
@@ -99,6 +102,30 @@ export function imagePolicies(scans: ScanStore, mirrors: Mirrors): LoopDefinitio
       });
     },
   });
+}
+
+async function observeRepository({ spec }: ImagePolicy, ctx: RunContext): Promise<ImageRepositoryView> {
+  const ref = { ...spec.imageRepositoryRef, kind: ImageRepository.kind };
+  try {
+    const source = await ctx.observe(ImageRepository, ref, sourceView);
+    if (source) return source;
+    throw await missingReferent(ctx, 'DependencyNotReady', 'spec.imageRepositoryRef', ref);
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    // As in Flux, a denial doesn't stall the policy, since a namespace's labels may be all that is missing.
+    throw error.wrap('failed to get the referred ImageRepository').with({ terminal: false });
+  }
+}
+
+function withoutScan(source: ImageRepositoryView): Outcome {
+  if (source.spec.suspend) throw noTags(source, 'is suspended', 'Resume it');
+  if (source.problem) throw noTags(source, `failed: ${source.problem}`);
+  return progressing(`waiting for ${formatRef({ ...source, kind: ImageRepository.kind })} to be scanned`);
+}
+
+function noTags(source: ImageRepositoryView, why: string, fix?: string): Failure {
+  const message = `no tags in database: ${formatRef({ ...source, kind: ImageRepository.kind })} ${why}`;
+  return new Failure('DependencyNotReady', message, { fix });
 }
 
 function messageFor({ name, tag, digest }: ImageRef, previous: ImageRef | undefined): string {

@@ -1,7 +1,6 @@
 import { ImageRepository } from '../../api/image-repository.ts';
 import type { Mirrors } from '../../base/mirrors.ts';
 import { timestamp } from '../../base/objects.ts';
-import { pluralize } from '../../base/text.ts';
 import { canonicalImageName } from '../../clients/oci/name.ts';
 import { registryContext } from '../../engine/credentials/registry-context.ts';
 import { exclusionsOf, openImageRepository, scanTags } from '../../engine/images/select/scan-tags.ts';
@@ -70,7 +69,7 @@ export function imageRepositories(scans: ScanStore, mirrors: Mirrors): LoopDefin
       });
       // Counted from the scan's start, so that objects that shared it come due together and share the next.
       const requeueAfterMs = Math.max(lifetimeOf(list.startedAt) - ageMs, MIN_INTERVAL_MS);
-      return ready(`successful scan: found ${pluralize(tags.length, 'tag')} with checksum ${revision}`, {
+      return ready(`successful scan: found ${tags.length} tags with checksum ${revision}`, {
         requeueAfterMs,
       });
     },

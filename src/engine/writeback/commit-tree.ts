@@ -7,11 +7,16 @@ import { confinePath } from '../../base/paths.ts';
 import type { Clone, TreeItem } from '../../clients/git/clone.ts';
 import { type FileChange, objectId } from '../../clients/git/commit.ts';
 
+/** No file system holds a symlink with a longer target. */
+const MAX_TARGET_BYTES = 4096;
+
 /** What a commit holds. It depends on the commit alone, so it can be cached. */
 export interface CommitListing {
   items: ReadonlyMap<string, TreeItem>;
   /** The names in each folder, leaving out symlinks and submodules. */
   folders: ReadonlyMap<string, ReadonlySet<string>>;
+  /** The target of each symlink, as written. */
+  symlinks: ReadonlyMap<string, string>;
 }
 
 export async function listCommit(clone: Clone, commit: string): Promise<CommitListing> {
@@ -23,7 +28,11 @@ export async function listCommit(clone: Clone, commit: string): Promise<CommitLi
     if (item.type === 'file') addToFolders(folders, item.path);
     await pace();
   }
-  return { items, folders };
+  const links = [...items.values()].filter(
+    ({ type, size }) => type === 'symlink' && size <= MAX_TARGET_BYTES,
+  );
+  const targets = await clone.readObjects(links.map(({ id }) => id));
+  return { items, folders, symlinks: new Map(links.map(({ path, id }) => [path, `${targets.get(id)}`])) };
 }
 
 function addToFolders(folders: Map<string, Set<string>>, path: string): void {
@@ -45,6 +54,10 @@ export class CommitTree implements FileTree {
   constructor(clone: Clone, listing: CommitListing) {
     this.#clone = clone;
     this.#listing = listing;
+  }
+
+  get symlinks(): CommitListing['symlinks'] {
+    return this.#listing.symlinks;
   }
 
   entry(path: string): TreeEntry | undefined {

@@ -31,10 +31,11 @@ export function pushTargetOf(git: GitSpec, trackedRef: RefSelector) {
   const checkout = git.checkout?.ref ?? trackedRef;
   const branch = git.push?.branch || followedBranch(checkout) || checkout.branch;
   if (branch) return { trackedRef, checkout, branch, refspec: git.push?.refspec, options: git.push?.options };
-  throw invalidSource(
-    'what is checked out is no branch, so there is none to push to',
-    'Set spec.git.push.branch',
-  );
+  const problem = 'what is checked out is no branch, so there is none to push to';
+  throw new Failure('SourceManagerFailed', `failed configuring source manager: ${problem}`, {
+    fix: 'Set spec.git.push.branch',
+    terminal: true,
+  });
 }
 
 /** Where a change ends up: on the branch that it is merged into, which may not be the push branch. */
@@ -46,7 +47,8 @@ export function finalPushOf(target: Pick<WriteRequest, 'checkout' | 'branch' | '
 /** The `destination` is a full ref name. */
 export function parseRefspec({ refspec, branch }: PushTarget) {
   if (!refspec) return undefined;
-  const [, plus, source = '', target = ''] = /^(\+?)([^:]+):([^:]+)$/.exec(refspec) ?? [];
+  const [, plus, ...sides] = /^(\+?)([^:]+):([^:]+)$/.exec(refspec) ?? [];
+  const [source = '', target = ''] = withoutWildcard(sides, HEADS + branch);
   if (![branch, HEADS + branch, 'HEAD'].includes(source) || target === 'HEAD') {
     throw invalidSource(
       `the refspec ${JSON.stringify(refspec)} does not send the branch ${JSON.stringify(branch)} to a reference`,
@@ -57,6 +59,13 @@ export function parseRefspec({ refspec, branch }: PushTarget) {
     destination: target.startsWith('refs/') ? checkedRef(target) : refOfBranch(target),
     force: plus === '+',
   };
+}
+
+/** The two sides of a refspec, with each `*` replaced by what it stands for in `ref`. */
+function withoutWildcard(sides: readonly string[], ref: string): readonly string[] {
+  const [prefix = '', suffix] = sides[0]?.split('*') ?? [];
+  if (suffix === undefined || !sides[1]?.includes('*')) return sides;
+  return sides.map((side) => side.replace('*', () => ref.slice(prefix.length, ref.length - suffix.length)));
 }
 
 /** Each reference that a write pushes to: a branch by its short name, any other by its full name. */

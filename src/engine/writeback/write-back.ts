@@ -1,9 +1,14 @@
 import { groupBy } from '../../base/collections.ts';
-import type { FileTree } from '../../base/file-tree.ts';
 import { type ForgeAccess, type PullRequestSync, PullRequests } from '../../clients/forge/pull-requests.ts';
 import type { RevertTracker } from './reverts.ts';
 import type { GitWriteQueue } from './write-queue.ts';
-import type { EditCheckout, RebuildOptions, WriteRequest, WriteResult } from './write-request.ts';
+import type {
+  CheckoutTree,
+  EditCheckout,
+  RebuildOptions,
+  WriteRequest,
+  WriteResult,
+} from './write-request.ts';
 
 export interface WriteBackPlan<Change> {
   /** New contents by path. */
@@ -30,8 +35,8 @@ export interface WriteBackRequest<Change, Plan> extends Omit<WriteRequest, 'edit
   /** Looks up who reverted each file, at one fetch a file, and not the last author of them all. */
   blameEachFile?: boolean;
   /** Runs again after a rejected push, so it must have no side effects. */
-  plan(tree: FileTree, holds: (change: Change) => boolean): Promise<Plan>;
-  message(changes: readonly Change[]): Promise<string> | string;
+  plan(tree: CheckoutTree, holds: (change: Change) => boolean): Promise<Plan>;
+  message(changes: readonly Change[], plan: Plan): Promise<string> | string;
 }
 
 export interface WriteBackResult<Change, Plan> extends Omit<WriteResult, 'result'> {
@@ -64,7 +69,7 @@ export async function writeBack<Change extends { file: string }, Plan extends Wr
       const author = await lastAuthor(group);
       if (author) for (const file of group) revertedBy.set(file, `${author.name} <${author.email}>`);
     }
-    const message = plan.files.size > 0 ? await describe(plan.changes) : '';
+    const message = plan.files.size > 0 ? await describe(plan.changes, plan) : '';
     return { files: plan.files, message, result: { plan, message, reverted, revertedBy } };
   };
   const { remote, branch: head, signal, timeoutMs } = request;

@@ -4,10 +4,16 @@ import type { Author, Signer } from '../../clients/git/commit.ts';
 import type { RefSelector } from '../../clients/git/refs.ts';
 import type { GitRemote } from '../../clients/git/remote.ts';
 
+/** The symlinks are not among its files. */
+export interface CheckoutTree extends FileTree {
+  /** The target of each, as written. */
+  symlinks: ReadonlyMap<string, string>;
+}
+
 /** The tip that an edit starts from. It is usable only until the edit returns. */
 export interface EditCheckout {
   /** Unrestricted: an edit that reads for a tenant narrows it with `restrictTree`. */
-  tree: FileTree;
+  tree: CheckoutTree;
   /** The last author of any of these files. Costs a fetch. */
   lastAuthor(paths: readonly string[]): Promise<Required<Author> | undefined>;
 }

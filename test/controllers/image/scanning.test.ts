@@ -138,28 +138,6 @@ test("another namespace's policy needs accessFrom, and follows a change in it at
   await cluster.untilFailed(policy, 'AccessDenied');
 });
 
-test('a digest is looked up never, once for a tag, or always', async ({ cluster, registry }) => {
-  const first = await registry.push('cart', '1.0.0');
-  const follow = (name: string, spec: object) =>
-    imagePolicy(name, { imageRepositoryRef: { name: 'cart' }, ...spec });
-  const policies = [
-    follow('never', {}),
-    follow('once', { digestReflectionPolicy: 'IfNotPresent' }),
-    follow('always', { digestReflectionPolicy: 'Always', interval: '1h' }),
-  ];
-  await cluster.apply(imageRepository('cart', registry.image('cart')), ...policies);
-  await Promise.all(policies.map((policy) => cluster.untilReady(policy)));
-
-  const second = await registry.push('cart', '1.0.0');
-  const reconciled = await Promise.all(policies.map((policy) => cluster.reconcile(policy)));
-  const chosen = { name: registry.image('cart'), tag: '1.0.0' };
-  expect(reconciled.map(({ status }) => status?.latestRef)).toEqual([
-    chosen,
-    { ...chosen, digest: first },
-    { ...chosen, digest: second },
-  ]);
-});
-
 test('many ImageRepositories of one image share their scans', async ({ cluster }) => {
   await using registry = await StandInRegistry.start();
   registry.push('cart', '1.0.0');

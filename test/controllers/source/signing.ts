@@ -11,15 +11,15 @@ export async function sshSigner(folder: string, name: string) {
 }
 
 /** Runs `task` with a new PGP key, and ends the agent that gpg starts for it. */
-export async function withPgpSigner(
+export async function withPgpSigner<T>(
   home: string,
-  task: (signer: { publicKey: string; id: string; env: Record<string, string> }) => Promise<void>,
-): Promise<void> {
+  task: (signer: { publicKey: string; id: string; env: Record<string, string> }) => Promise<T>,
+): Promise<T> {
   const gpg = (...args: string[]) => runCommand('gpg', ['--homedir', home, '--batch', ...args]);
   try {
     await gpg('--passphrase', '', '--quick-generate-key', 'Test <test@example.com>', 'ed25519');
     const [, id = ''] = /^pub:(?:[^:]*:){3}(\w+)/m.exec(await gpg('--list-keys', '--with-colons')) ?? [];
-    await task({ publicKey: await gpg('--export', '--armor'), id, env: { GNUPGHOME: home } });
+    return await task({ publicKey: await gpg('--export', '--armor'), id, env: { GNUPGHOME: home } });
   } finally {
     await runCommand('gpgconf', ['--homedir', home, '--kill', 'gpg-agent']);
   }

@@ -256,7 +256,7 @@ test('a rebuilt branch stays one commit above its base until someone else adds t
   expect(await git.head('bumps^')).toBe(await git.head());
 
   await git.commit({ 'a/fix.yaml': '' }, { branch: 'bumps', message: 'Fix' });
-  expect(await propose('3')).toMatchObject({ commit: undefined, proposal: 'Write a/app.yaml\n' });
+  expect(await propose('3')).toMatchObject({ commit: undefined, proposal: 'Write a/app.yaml' });
   const { tip } = await propose('4');
   expect(await messages(git, 'main..bumps')).toEqual(['Write a/app.yaml', 'Fix', 'Write a/app.yaml']);
 

@@ -54,7 +54,7 @@ test("the command signs in with the user's Docker login, prints a diff that Git 
 
   const refused = await command(folder);
   expect(refused).toMatchObject({ code: 1, stdout: '' });
-  expect(refused.stderr).toMatch(/shop\/base\/policy.yaml:3: error: cannot scan .*docker login/s);
+  expect(refused.stderr).toMatch(/shop\/base\/policy.yaml:3: error: scan failed: .*docker login/s);
 
   const dry = await command(docker, '--dry-run');
   expect(dry).toMatchObject({

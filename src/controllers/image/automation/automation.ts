@@ -4,12 +4,12 @@ import { GitRepository } from '../../../api/git-repository.ts';
 import { ImagePolicy } from '../../../api/image-policy.ts';
 import { ImageUpdateAutomation } from '../../../api/image-update-automation.ts';
 import { policyFilterOf } from '../../../api/policy-filter.ts';
-import { canonicalJson } from '../../../base/digest.ts';
 import { type FileTree, restrictTree } from '../../../base/file-tree.ts';
 import type { Mirrors } from '../../../base/mirrors.ts';
-import { keyOf, timestamp } from '../../../base/objects.ts';
+import { timestamp } from '../../../base/objects.ts';
 import { inScope } from '../../../base/paths.ts';
 import { shortList } from '../../../base/text.ts';
+import type { Signer } from '../../../clients/git/commit.ts';
 import {
   type ImageUpdatePlan,
   ImageUpdatePlanner,
@@ -21,13 +21,18 @@ import type {
   PolicyName,
   PolicySummary,
 } from '../../../engine/images/fields/policy-claims.ts';
+import { type UpdateScope, updateScopeOf } from '../../../engine/images/fields/symlinks.ts';
 import { finalPushOf } from '../../../engine/writeback/destinations.ts';
 import type { RevertTracker } from '../../../engine/writeback/reverts.ts';
-import { type WriteBackResult, writeBack } from '../../../engine/writeback/write-back.ts';
+import {
+  type PullRequestOptions,
+  type WriteBackResult,
+  writeBack,
+} from '../../../engine/writeback/write-back.ts';
 import type { GitWriteQueue } from '../../../engine/writeback/write-queue.ts';
 import { parseInterval } from '../../../runtime/interval.ts';
 import type { LoopDefinition } from '../../../runtime/loop.ts';
-import { type Outcome, ready, waiting } from '../../../runtime/outcome.ts';
+import { type Outcome, ready } from '../../../runtime/outcome.ts';
 import type { ReconcileContext } from '../../../runtime/reconcile-context.ts';
 import { defineReconciler } from '../../../runtime/reconciler.ts';
 import { gitSpecOf, validate } from '../validate.ts';
@@ -44,6 +49,7 @@ import { missingPolicyGrace } from './missing-policy-grace.ts';
 import { pullRequestOf } from './pull-request.ts';
 import { revertedFailure, revertTrackerOf } from './reverts.ts';
 import { signerOf } from './secrets.ts';
+import { type AutomationStage, failIn } from './stages.ts';
 
 type AutomationContext = ReconcileContext<ImageUpdateAutomation['status']>;
 
@@ -56,12 +62,15 @@ interface AutomationRun {
   automation: ImageUpdateAutomation;
   repository: AutomationRepository;
   policies: readonly PolicySummary[];
+  signer: Signer | undefined;
+  pullRequest: PullRequestOptions | undefined;
   /** Absent for a pull request, whose changes are planned against the base at every run. */
   reverts: RevertTracker<PolicyChange> | undefined;
   ctx: AutomationContext;
 }
 
-type AutomationWrite = WriteBackResult<PolicyChange, ImageUpdatePlan>;
+type ScopedPlan = ImageUpdatePlan & { scope: UpdateScope };
+type AutomationWrite = WriteBackResult<PolicyChange, ScopedPlan>;
 
 export function imageUpdateAutomations({ writes, mirrors }: AutomationServices): LoopDefinition {
   const planner = new ImageUpdatePlanner();
@@ -69,43 +78,22 @@ export function imageUpdateAutomations({ writes, mirrors }: AutomationServices):
     controller: CONTROLLER,
     validate,
 
-    async reconcile(automation, ctx) {
-      const { sourceRef, interval } = automation.spec;
-      const git = gitSpecOf(automation.spec);
-      const policyFilter = policyFilterOf(automation);
-      const policies = await debouncedPolicies(automation, policyFilter, ctx);
-      const repository = await resolveAutomationRepository(automation, git, mirrors, ctx);
-      if (!repository) {
-        const name = keyOf({ ...sourceRef, namespace: sourceRef.namespace || ctx.self.namespace });
-        return waiting(
-          'SourceManagerFailed',
-          `the GitRepository ${name} doesn't exist. Create it, or correct spec.sourceRef`,
-        );
-      }
+    async whileInvalid(_, ctx, failure) {
+      if (!ctx.routine) ctx.record({ lastAutomationRunTime: timestamp() });
+      throw failure;
+    },
 
-      const signer = await signerOf(git, ctx);
-      const pullRequest = await pullRequestOf(automation, repository, mirrors, ctx);
-      const reverts = pullRequest ? undefined : revertTrackerOf(repository, parseInterval(interval), ctx);
-      const run = { automation, repository, policies, reverts, ctx };
-      const written = await ctx.step('GitOperationFailed', () =>
-        ctx.idle(() =>
-          writeBack(writes, {
-            ...repository.target,
-            pullRequest,
-            reverts,
-            lastDelivered: automation.status.lastPushCommit,
-            author: git.commit.author,
-            signer,
-            signal: ctx.signal,
-            plan: (tree, holds) => planner.plan({ ...planRequestOf(run, tree), ...policyFilter, holds }),
-            message: (changes) => renderCommitMessage(automation, changes),
-          }),
-        ),
+    async reconcile(automation, ctx) {
+      const policies = await debouncedPolicies(automation, policyFilterOf(automation), ctx);
+      if (!ctx.routine) ctx.record({ lastAutomationRunTime: timestamp() });
+      const run = await configure(automation, policies, mirrors, ctx).catch((error: unknown) =>
+        failIn('configure', error),
       );
+      const written = await ctx.idle(() => commitAndPush(run, planner, writes));
       recordStatus(run, written);
       const graceMs = await reportMarkers(run, written);
       // Not fatal: the push succeeded, and the source will fetch it at its next interval.
-      await requestSourceFetch(repository, written, ctx).catch((error: unknown) =>
+      await requestSourceFetch(run.repository, written, ctx).catch((error: unknown) =>
         ctx.log.warn({}, `Could not ask the GitRepository to fetch the push: ${ctx.describe(error)}`),
       );
 
@@ -113,18 +101,62 @@ export function imageUpdateAutomations({ writes, mirrors }: AutomationServices):
         ctx.event('Normal', 'Succeeded', `${action} pull request ${url}`),
       );
       const outcome = outcomeOf(run, written, openRequest);
-      return { ...outcome, requeueAfterMs: graceMs && Math.min(graceMs, parseInterval(interval)) };
+      return {
+        ...outcome,
+        requeueAfterMs: graceMs && Math.min(graceMs, parseInterval(automation.spec.interval)),
+      };
     },
   });
 }
 
-function planRequestOf(run: AutomationRun, tree: FileTree): Omit<PlanRequest, 'follows' | 'holds'> {
-  const { repository, policies, ctx } = run;
-  const { source, path, readable } = repository;
+async function configure(
+  automation: ImageUpdateAutomation,
+  policies: readonly PolicySummary[],
+  mirrors: Mirrors,
+  ctx: AutomationContext,
+): Promise<AutomationRun> {
+  const git = gitSpecOf(automation.spec);
+  const repository = await resolveAutomationRepository(automation, git, mirrors, ctx);
+  const signer = await signerOf(git, ctx);
+  const pullRequest = await pullRequestOf(automation, repository, mirrors, ctx);
+  const intervalMs = parseInterval(automation.spec.interval);
+  const reverts = pullRequest ? undefined : revertTrackerOf(repository, intervalMs, ctx);
+  return { automation, repository, policies, signer, pullRequest, reverts, ctx };
+}
+
+function commitAndPush(
+  run: AutomationRun,
+  planner: ImageUpdatePlanner,
+  writes: GitWriteQueue,
+): Promise<AutomationWrite> {
+  const { automation, repository, signer, pullRequest, reverts, ctx } = run;
+  let stage: AutomationStage = 'checkout';
+  return writeBack<PolicyChange, ScopedPlan>(writes, {
+    ...repository.target,
+    pullRequest,
+    reverts,
+    lastDelivered: automation.status.lastPushCommit,
+    author: gitSpecOf(automation.spec).commit.author,
+    signer,
+    signal: ctx.signal,
+    async plan(tree, holds) {
+      stage = 'edit';
+      const scope = updateScopeOf(repository.path, tree.symlinks, repository.target.rights.paths);
+      const plan = await planner.plan({ ...planRequestOf(run, tree), ...scope, holds });
+      stage = 'push';
+      return { ...plan, scope };
+    },
+    message: (changes, { scope }) => renderCommitMessage(automation, changes, scope),
+  }).catch((error: unknown) => failIn(stage, error));
+}
+
+function planRequestOf(run: AutomationRun, tree: FileTree): Omit<PlanRequest, 'path' | 'holds'> {
+  const { automation, repository, policies, ctx } = run;
+  const { source, readable } = repository;
   return {
     tree: restrictTree(tree, readable.paths, readable.refuse),
+    follows: policyFilterOf(automation).follows,
     source,
-    path,
     policies,
     checkAccess: (policy) => ctx.access({ ...policy, kind: ImagePolicy.kind }),
     checkPolicyWriteAccess: (policy, file) => checkPolicyWriteAccess(run, policy, file),
@@ -148,21 +180,17 @@ async function checkPolicyWriteAccess(
 
 function recordStatus(run: AutomationRun, { commit, revision, plan, message }: AutomationWrite): void {
   const { automation, repository, policies, reverts, ctx } = run;
-  const { status, metadata } = automation;
-  const observedPolicies = observedPoliciesOf(policies, metadata.namespace);
-  const isSame =
-    revision === status.observedSourceRevision &&
-    canonicalJson(observedPolicies) === canonicalJson(status.observedPolicies ?? {}) &&
-    metadata.generation === status.observedGeneration;
-  // If nothing changed, not even the run time is recorded, so an idle cluster sees no writes.
-  if (commit || ctx.requested || !isSame) {
-    ctx.record({ observedPolicies, observedSourceRevision: revision, lastAutomationRunTime: timestamp() });
-  }
+  const observedPolicies = observedPoliciesOf(policies, automation.metadata.namespace);
+  // Unlike a GitRepository, Flux's automation shortens a full reference name.
+  const observedSourceRevision = revision.replace(/^refs\/[^/]+\//, '');
+  ctx.record({ observedPolicies, observedSourceRevision });
+  // A routine run that finds nothing new leaves even its time out, so an idle cluster sees no writes.
+  if (commit || observedSourceRevision !== automation.status.observedSourceRevision)
+    ctx.record({ lastAutomationRunTime: timestamp() });
   if (!commit) return;
 
-  const isRepeat = plan.changes.length > 0 && reverts?.recordWrites(plan.changes).length === 0;
+  reverts?.recordWrites(plan.changes);
   ctx.record({ lastPushCommit: commit, lastPushTime: timestamp() });
-  if (isRepeat) return;
   const { branch, refspec } = repository.target;
   const destinations = `branch '${branch}'${refspec ? ` and refspecs '${refspec}'` : ''}`;
   ctx.event('Normal', 'Succeeded', `pushed commit '${commit.slice(0, 7)}' to ${destinations}\n${message}`);

@@ -1,15 +1,15 @@
-import { posix } from 'node:path';
 import type { ImageUpdateAutomation } from '../../../api/image-update-automation.ts';
 import { groupBy } from '../../../base/collections.ts';
 import { Failure, inField } from '../../../base/failure.ts';
-import { clampPath } from '../../../base/paths.ts';
 import {
   renderTemplate,
   Struct,
   TemplateStringMap,
   validateTemplate,
+  withGoType,
 } from '../../../dialects/template/index.ts';
 import type { PolicyChange } from '../../../engine/images/fields/policy-claims.ts';
+import { nameInScope, type UpdateScope } from '../../../engine/images/fields/symlinks.ts';
 import type { ObjectIdentity } from '../../../engine/yaml-edit/yaml-file.ts';
 
 const DEFAULT_MESSAGE = 'Update from image update automation';
@@ -28,13 +28,14 @@ function removedField(name: string): Failure {
 export function renderCommitMessage(
   { metadata, spec }: ImageUpdateAutomation,
   changes: readonly PolicyChange[],
+  scope: UpdateScope,
 ): string {
   const { messageTemplate, messageTemplateValues } = spec.git?.commit ?? {};
   const { namespace, name } = metadata;
   const text = `${namespace}/${name}`;
   const fields = {
     AutomationObject: new Struct('types.NamespacedName', { Namespace: namespace, Name: name }, { text }),
-    Changed: resultOf(changes, clampPath(spec.update.path ?? '')),
+    Changed: resultOf(changes, scope),
     Values: new TemplateStringMap(messageTemplateValues),
   };
   const data = new Struct('source.TemplateData', fields, { missing });
@@ -47,16 +48,16 @@ export function checkMessageTemplate(template = ''): void {
   inField(TEMPLATE_FIELD, () => validateTemplate(template));
 }
 
-function resultOf(changes: readonly PolicyChange[], updatePath: string): Struct {
-  const byFile = groupBy(
-    changes,
-    ({ file }) => posix.relative(`/${updatePath}`, `/${file}`) || posix.basename(file),
+function resultOf(changes: readonly PolicyChange[], scope: UpdateScope): Struct {
+  const byFile = groupBy(changes, ({ file }) => nameInScope(file, scope));
+  const FileChanges = withGoType(
+    'map[string]update.ObjectChanges',
+    new Map([...byFile].map(([file, inFile]) => [file, byObject(inFile)])),
   );
-  const FileChanges = new Map([...byFile].map(([file, inFile]) => [file, byObject(inFile)]));
   const distinct = () =>
     groupBy(changes, ({ current, wanted, setter }) => JSON.stringify([current, wanted, setter]));
   const methods = {
-    Changes: () => [...distinct().values()].map(([change]) => changeOf(change)),
+    Changes: () => changeList([...distinct().values()].map(([change]) => change)),
     Objects: () => byObject(changes),
   };
   return new Struct('update.Result', { FileChanges }, { methods, missing });
@@ -64,7 +65,14 @@ function resultOf(changes: readonly PolicyChange[], updatePath: string): Struct 
 
 function byObject(changes: readonly PolicyChange[]): Map<Struct, Struct[]> {
   const groups = groupBy(changes, ({ object }) => JSON.stringify(object)).values();
-  return new Map([...groups].map((group) => [identifierOf(group[0].object), group.map(changeOf)]));
+  return withGoType(
+    'update.ObjectChanges',
+    new Map([...groups].map((group) => [identifierOf(group[0].object), changeList(group)])),
+  );
+}
+
+function changeList(changes: readonly PolicyChange[]): Struct[] {
+  return withGoType('[]update.Change', changes.map(changeOf));
 }
 
 function changeOf({ current, wanted, setter }: PolicyChange): Struct {

@@ -14,6 +14,7 @@ import {
 } from '../../../engine/writeback/destinations.ts';
 import type { WriteRequest, WriteResult, WriteRights } from '../../../engine/writeback/write-request.ts';
 import type { GrantedAccess, RunContext } from '../../../runtime/context.ts';
+import { missingReferent } from '../referent.ts';
 
 export const CONTROLLER = 'image-automation-controller';
 
@@ -25,20 +26,20 @@ export interface AutomationRepository {
   readable: GrantedAccess;
   /** Whether the GitRepository tracks the push branch, and its artifact is at a commit other than `tip`. */
   isBehind(tip: string): boolean;
-  target: Omit<WriteRequest, 'edit' | 'author' | 'signal'>;
+  target: Omit<WriteRequest, 'edit' | 'author' | 'signal'> & { rights: WriteRights };
 }
 
-/** Undefined if the GitRepository doesn't exist. Its Secret is read only once all access is granted. */
+/** The GitRepository's Secret is read only once all access is granted. */
 export async function resolveAutomationRepository(
   { spec }: ImageUpdateAutomation,
   git: GitSpec,
   mirrors: Mirrors,
   ctx: RunContext,
-): Promise<AutomationRepository | undefined> {
+): Promise<AutomationRepository> {
   const { namespace } = await ctx.access(spec.sourceRef, { use: 'write' });
   const source = { namespace, name: spec.sourceRef.name };
   const repository = await ctx.observe(GitRepository, source, repositoryView);
-  if (!repository) return undefined;
+  if (!repository) throw await missingReferent(ctx, 'SourceManagerFailed', 'spec.sourceRef', spec.sourceRef);
 
   const trackedRef = repository.spec.ref ?? {};
   const destinations = pushTargetOf(git, trackedRef);

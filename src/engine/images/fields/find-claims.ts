@@ -23,11 +23,14 @@ import {
   selectsPolicy,
 } from './policy-selection.ts';
 import { type AnnotatedManifest, type FileScan, scalarAt } from './scan-file.ts';
+import type { UpdateScope } from './symlinks.ts';
 
 export interface ClaimSearch extends PolicyScope {
   tree: FileTree;
   /** `spec.update.path`, confined. */
   path: string;
+  /** More files to search, whatever their names: the keys. See `UpdateScope`. */
+  linked?: UpdateScope['linked'];
   /** The GitRepository that `tree` is a checkout of. */
   source: ObjectName;
   /** Throws if an annotation in another file may not make this policy write to `file`. */
@@ -58,10 +61,10 @@ export class ClaimFinder {
   }
 
   async find(scans: FileCache<FileScan>): Promise<ClaimFindings> {
-    const { tree, path, signal } = this.#search;
-    if (!tree.entry(path)) {
+    const { tree, path, linked, signal } = this.#search;
+    if (!tree.entry(path) && !linked?.size) {
       throw new Failure('UpdateFailed', `the repository has no ${JSON.stringify(path)}`, {
-        fix: 'Set spec.update.path to a folder or file that exists and is no symlink',
+        fix: 'Set spec.update.path to a folder or file that exists',
       });
     }
     if (tree.entry(path)?.type === 'file' && !isYamlPath(path)) {
@@ -69,7 +72,7 @@ export class ClaimFinder {
         fix: 'Set spec.update.path to a folder, or to a file that ends in .yaml or .yml',
       });
     }
-    const files = [...filesIn(tree, path)].filter(isYamlPath);
+    const files = [...[...filesIn(tree, path)].filter(isYamlPath), ...(linked?.keys() ?? [])];
     for (const [file, scan] of await scans.getAll(tree, files, signal)) {
       if (scan instanceof Failure) this.#faults.push({ file, line: 1, failure: scan });
       else await this.#visitFile(file, scan);
@@ -142,7 +145,7 @@ export class ClaimFinder {
     const request = { ...this.#search, file: annotated, manifest, selector, image: chosen.latest };
     const { file, outline, fields } = await this.#targets.find(request);
     if (fields.length === 0) return;
-    if (!isWithin(file, this.#search.path)) {
+    if (!isWithin(file, this.#search.path) && !this.#search.linked?.has(file)) {
       throw new Failure(
         'OutsideUpdatePath',
         `the tag belongs in ${file}, which is outside spec.update.path`,

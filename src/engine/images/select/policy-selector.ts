@@ -27,12 +27,14 @@ export async function chooseTag(spec: PolicySpec, listing: TagListing): Promise<
   const { tags } = listing;
   const verdicts = await explainTags(rules, { tags: tags.slice(0, 3) });
   const detail = tags.length > 0 ? ` (${verdicts.map(({ tag, why }) => `${tag} ${why}`).join('; ')})` : '';
+  // Flux's words for each case.
+  const subject = tags.some((tag) => typeof rules.filter(tag) === 'string')
+    ? 'unable to determine latest version from provided list'
+    : 'version list argument cannot be empty';
   throw new Failure(
     'Failure',
-    `the policy accepts no tag of the ${pluralize(tags.length, 'tag')} found${detail}`,
-    {
-      fix: 'Push a tag that it accepts, or change spec.policy or spec.filterTags',
-    },
+    `${subject}: the policy accepts no tag of the ${pluralize(tags.length, 'tag')} found${detail}`,
+    { fix: 'Push a tag that it accepts, or change spec.policy or spec.filterTags' },
   );
 }
 

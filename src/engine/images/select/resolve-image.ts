@@ -26,9 +26,19 @@ export async function resolveImage(
   if (spec.digestReflectionPolicy === 'Never') return { image: { name, tag }, unlisted };
 
   const known = spec.digestReflectionPolicy === 'IfNotPresent' && current?.tag === tag && current.digest;
-  const digest = known || (await digestOf(tag));
-  if (digest) return { image: { name, tag, digest }, unlisted };
-  throw new Failure('Failure', `${name}:${tag} is in the list of tags but has no manifest`, {
-    fix: 'Push the tag again, or reconcile the ImageRepository so that it is scanned again',
-  });
+  const digest = known || (await requiredDigest(tag, available));
+  return { image: { name, tag, digest }, unlisted };
+}
+
+async function requiredDigest(tag: string, { source, digestOf }: AvailableTags): Promise<string> {
+  try {
+    const digest = await digestOf(tag);
+    if (digest) return digest;
+    throw new Failure('Failed', 'it is in the list of tags but has no manifest', {
+      fix: 'Push the tag again, or reconcile the ImageRepository so that it is scanned again',
+    });
+  } catch (error) {
+    if (!(error instanceof Failure) || error.terminal) throw error;
+    throw error.wrap(`failed fetching digest of ${source.image}:${tag}`, 'Failed');
+  }
 }

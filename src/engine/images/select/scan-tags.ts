@@ -1,7 +1,7 @@
 import type { ImageRepository } from '../../../api/image-repository.ts';
+import { adler32 } from '../../../base/adler32.ts';
 import { createYielder, withDeadline } from '../../../base/concurrency.ts';
-import { sha256 } from '../../../base/digest.ts';
-import { asFailure, Failure, inField } from '../../../base/failure.ts';
+import { asFailure, Failure, inField, withSubject } from '../../../base/failure.ts';
 import { UNREACHABLE } from '../../../clients/kube/errors.ts';
 import { parseRepository } from '../../../clients/oci/name.ts';
 import { recentTags, type TagList } from '../../../clients/oci/recent-tags.ts';
@@ -16,11 +16,13 @@ type ImageRepositorySpec = ImageRepository['spec'];
 const DEFAULT_EXCLUSIONS = ['^.*\\.sig$'];
 /** The default timeout is the interval, which may be too short for any registry. */
 const MIN_DEFAULT_TIMEOUT_MS = 15_000;
+/** As in Flux. */
+const MIN_TIMEOUT_MS = 1000;
 
 export interface TagScan {
   /** The tags that aren't excluded, in descending order. */
   tags: readonly string[];
-  /** Changes when `tags` does. */
+  /** Flux's checksum of `tags`. Two lists may share one. */
   revision: string;
   /** This reference keeps the list cached for other scans of the same image. */
   list: TagList;
@@ -33,7 +35,9 @@ export function exclusionsOf({ exclusionList }: Pick<ImageRepositorySpec, 'exclu
 /** A test for the tags that an ImageRepository leaves out. */
 export function exclusionFilter(spec: Pick<ImageRepositorySpec, 'exclusionList'>): (tag: string) => boolean {
   const compile = () => exclusionsOf(spec).map((pattern) => compileRegex(pattern));
-  const patterns = inField(['spec', 'exclusionList'], compile);
+  const patterns = withSubject('scan failed', 'ReadOperationFailed', () =>
+    inField(['spec', 'exclusionList'], compile, 'ReadOperationFailed'),
+  );
   return (tag) => patterns.some((pattern) => pattern.test(tag));
 }
 
@@ -42,7 +46,7 @@ export async function openImageRepository(
   spec: ImageRepositorySpec,
   context: RegistryContext,
 ): Promise<RegistryRepository> {
-  const timeoutMs = parseDuration(spec.timeout ?? '60s');
+  const timeoutMs = Math.max(parseDuration(spec.timeout ?? '60s'), MIN_TIMEOUT_MS);
   // As in Flux, and unlike on a source, a provider takes precedence over a Secret.
   const secretRef = (spec.provider ?? 'generic') === 'generic' ? spec.secretRef : undefined;
   try {
@@ -51,7 +55,7 @@ export async function openImageRepository(
     const failure = asFailure(error, 'AuthenticationFailed');
     throw failure.terminal || failure.reason === UNREACHABLE
       ? failure
-      : failure.wrap(`cannot sign in for ${spec.image}`, 'AuthenticationFailed');
+      : failure.wrap(`failed to configure authentication options: ${spec.image}`, 'AuthenticationFailed');
   }
 }
 
@@ -64,7 +68,7 @@ export async function scanTags(
 ): Promise<TagScan> {
   const isExcluded = exclusionFilter(spec);
   const timeoutMs = spec.timeout
-    ? parseDuration(spec.timeout)
+    ? Math.max(parseDuration(spec.timeout), MIN_TIMEOUT_MS)
     : Math.max(parseDuration(spec.interval), MIN_DEFAULT_TIMEOUT_MS);
   const timedOut = () =>
     new Failure('Timeout', `the registry did not list all tags within ${formatDuration(timeoutMs)}`, {
@@ -74,7 +78,7 @@ export async function scanTags(
   const list = await withDeadline(signal, timeoutMs, timedOut, (limit) =>
     recentTags(repository, since, limit),
   ).catch((error: unknown) => {
-    throw asFailure(error, 'ReadOperationFailed').wrap(`cannot scan ${spec.image}`, 'ReadOperationFailed');
+    throw asFailure(error, 'ReadOperationFailed').wrap(`scan failed: ${spec.image}`, 'ReadOperationFailed');
   });
 
   const tags: string[] = [];
@@ -84,5 +88,5 @@ export async function scanTags(
     await pace();
   }
   tags.sort().reverse();
-  return { tags, revision: sha256(tags.join('\n')).slice(0, 16), list };
+  return { tags, revision: adler32(JSON.stringify(tags)), list };
 }

@@ -8,8 +8,8 @@ import { fetchImageBuild } from './image-builds.ts';
 export interface TagRejection {
   /** Completes a sentence that starts with the tag. */
   why: string;
-  /** If set, one such tag in the list fails the whole selection, with this fix. */
-  fatalFix?: string;
+  /** If set, one such tag in the list fails the whole selection, with a message that starts with `subject`. */
+  fatal?: { subject: string; fix: string };
 }
 
 /** What a tag is ranked by, or why it can't be ranked. */
@@ -21,6 +21,8 @@ export interface TagStrategy<Key = unknown> {
   read(value: string, position: number): TagReading<Key> | (() => Promise<TagReading<Key>>);
   /** Positive if `a` is the better. */
   compare(a: Key, b: Key): number;
+  /** As `compare`, for the texts of two equal keys. Default: the alphabetically last is the better. */
+  breakTie?(a: string, b: string): number;
 }
 
 /** Tags are ASCII, so JavaScript's order is that of the bytes. */
@@ -48,11 +50,15 @@ export const strategies = {
 
   numerical: (): TagStrategy<ExactDecimal> => ({
     compare: compareDecimals,
+    breakTie: (a, b) => compareText(b, a),
     read(value) {
       const key = parseDecimal(value);
       // Fatal as in Flux. A filter that lets other tags through is more likely wrong than the tags are.
-      const fatalFix = 'Set spec.filterTags so that only numbers reach a numerical policy';
-      return key ? { key } : { why: 'is not a number', fatalFix };
+      const fatal = {
+        subject: 'failed to parse invalid numeric value',
+        fix: 'Set spec.filterTags so that only numbers reach a numerical policy',
+      };
+      return key ? { key } : { why: 'is not a number', fatal };
     },
   }),
 

@@ -87,9 +87,10 @@ export async function explainTags(rules: TagRules, listing: TagListing): Promise
   return [...ranked, ...rejected];
 }
 
-/** Ties break as in Flux: `v1.0.0` beats `1.0.0`, and among tags with the same extract the lowest wins. */
+/** Ties break as in Flux: `v1.0.0` beats `1.0.0`, `1.1` beats `1.10`, and of tags with one extract the lowest wins. */
 function compareCandidates(strategy: TagStrategy, a: TagCandidate, b: TagCandidate): number {
-  return strategy.compare(a.key, b.key) || compareText(a.value, b.value) || compareText(b.tag, a.tag);
+  const { breakTie = compareText } = strategy;
+  return strategy.compare(a.key, b.key) || breakTie(a.value, b.value) || compareText(b.tag, a.tag);
 }
 
 function unlistedTags({ tags, inUse }: TagListing): string[] {
@@ -112,11 +113,11 @@ async function readTags(
       all?.push(candidate);
       return;
     }
-    const { why, fatalFix: fix } = reading;
+    const { why, fatal } = reading;
     // An unlisted tag is never fatal, since earlier rules may have chosen it.
-    if (fix && !unlisted) {
+    if (fatal && !unlisted) {
       const subject = value === tag ? `the tag ${tag}` : `${JSON.stringify(value)}, from the tag ${tag},`;
-      throw new Failure('Failure', `${subject} ${why}`, { fix });
+      throw new Failure('Failure', `${fatal.subject}: ${subject} ${why}`, { fix: fatal.fix });
     }
     onRejected?.(tag, value === tag ? why : `gives ${JSON.stringify(value)}, which ${why}`);
   };

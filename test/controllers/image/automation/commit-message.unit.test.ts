@@ -11,7 +11,7 @@ test.each([
     metadata: { namespace: 'shop', name: 'fleet' },
     spec: { update: {}, git: { commit: { messageTemplate } } },
   };
-  expect(() => renderCommitMessage(automation, [])).toThrow(
+  expect(() => renderCommitMessage(automation, [], { path: '', linked: new Map() })).toThrow(
     expect.objectContaining({ reason, terminal: true, message: expect.stringContaining(message) }),
   );
 });

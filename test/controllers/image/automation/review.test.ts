@@ -121,7 +121,7 @@ test('commits are signed with a GPG or an SSH key, and a wrong passphrase pushes
     secret('gpg', { 'git.asc': armored, passphrase: 'not this one' }),
     signing('gpg'),
   );
-  await cluster.untilFailed(signing('gpg'), 'GitOperationFailed', /cannot sign.*passphrase/);
+  await cluster.untilFailed(signing('gpg'), 'SourceManagerFailed', /cannot sign.*passphrase/);
   expect(await git.head()).toBe(start);
 
   const identity = await readFile(path('key'), 'utf8');
