@@ -5,8 +5,9 @@ import { image } from './image.ts';
 import { kustomize } from './kustomize.ts';
 import { notification } from './notification.ts';
 import { source } from './source.ts';
+import { values } from './values.ts';
 
-const areas = [source, kustomize, helm, image, notification];
+const areas = [source, kustomize, helm, image, notification, values];
 
 export const actions: Record<string, Action> = Object.assign({}, ...areas.map((area) => area.actions));
 export const placeholders: Placeholders = Object.assign({}, ...areas.map((area) => area.placeholders));

@@ -31,8 +31,7 @@ export async function composeValues(
       if (ref.kind === 'Secret') source.conceal(...textsIn(own));
       values = merged;
     } catch (error) {
-      const failure = asFailure(error, 'ValuesError');
-      throw failure.wrap(`${ref.kind} ${ref.name}`, failure.terminal ? failure.reason : 'ValuesError');
+      throw asFailure(error, 'ValuesError').wrap(unresolved(ref), 'ValuesError');
     }
   }
   return mergeValues(values, inline);
@@ -44,6 +43,11 @@ export async function concealValues(
   source: ValuesSource,
 ): Promise<void> {
   for (const ref of valuesFrom) await composeValues({ valuesFrom: [ref] }, source).catch(() => {});
+}
+
+/** Flux's words, which Alerts' filters may match. */
+function unresolved({ kind, name, optional }: ValuesRef): string {
+  return `could not resolve ${optional ? 'optional ' : ''}${kind} chart values reference '${name}'`;
 }
 
 function tooManyValues(): Failure {
@@ -70,7 +74,7 @@ async function contentOf(ref: ValuesRef, source: ValuesSource): Promise<Buffer |
   const content = data && Object.hasOwn(data, valuesKey) ? data[valuesKey] : undefined;
   if (content || optional) return content;
   const [problem, fix] = data ? [`has no key ${valuesKey}`, 'Add it'] : ["doesn't exist", 'Create it'];
-  throw new Failure('ValuesError', `the ${kind} ${name} ${problem}`, {
+  throw new Failure('ValuesError', `${unresolved(ref)}: the ${kind} ${name} ${problem}`, {
     fix: `${fix}, or correct spec.valuesFrom, or mark the entry optional`,
   });
 }
