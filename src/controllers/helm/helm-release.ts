@@ -1,6 +1,7 @@
 import { FORCE_AT, REQUESTED_AT, RESET_AT, wantsToAdopt } from '../../api/annotations.ts';
 import { HelmRelease } from '../../api/helm-release.ts';
 import { canonicalJson } from '../../base/digest.ts';
+import { Failure } from '../../base/failure.ts';
 import { valueAt } from '../../base/json.ts';
 import type { Mirrors } from '../../base/mirrors.ts';
 import { Applier } from '../../engine/apply/applier.ts';
@@ -81,7 +82,12 @@ async function reconcile(
   const values = await ownerRun.settled(() => ctx.step('ValuesError', () => composeValues(spec, ctx)));
   const digest = valuesDigest(values);
 
-  const applier = new Applier(ctx, ownerRun, await services.clusters.targetOf(spec, ctx), services.watches);
+  const target = await services.clusters.targetOf(spec, ctx).catch((error: unknown) => {
+    throw error instanceof Failure && error.reason !== 'Unsupported'
+      ? error.with({ reason: 'RESTClientError' })
+      : error;
+  });
+  const applier = new Applier(ctx, ownerRun, target, services.watches);
   const release = await uninstallIfMoved(new Release(self, place, applier, services.namespaces), chart);
   return withReleaseLock(release, async () => {
     const holder = await holderToAdoptFrom(release);

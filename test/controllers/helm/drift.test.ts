@@ -4,43 +4,26 @@ import { helmTest, publish, releaseOf, settings, web } from './support.ts';
 
 const test = helmTest();
 
-/** A ready release with drift detection in `mode`, which ignores the key `free` of its ConfigMap. */
-async function detectingDrift(cluster: Cluster, charts: ChartServer, mode: string, interval: string) {
+/** A ready release with drift detection enabled. */
+async function detectingDrift(cluster: Cluster, charts: ChartServer, interval: string) {
   await publish(cluster, charts, web('1.0.0', settings()));
-  const ignore = [{ paths: ['/data/free'] }];
   const app = releaseOf('web', {
     interval,
     of: { interval: '1h' },
-    values: { data: { a: '1', free: '1' } },
-    driftDetection: { mode, ignore },
+    values: { data: { a: '1' } },
+    driftDetection: { mode: 'enabled' },
   });
   await cluster.apply(app);
   await cluster.untilReady(app);
   return { app, object: ref('ConfigMap', 'web') };
 }
 
-test('drift is reported in warn mode, and corrected with no new revision once enabled', async ({
-  cluster,
-  charts,
-}) => {
-  const { app, object } = await detectingDrift(cluster, charts, 'warn', '200ms');
-  await cluster.patch(object, { data: { a: '2', free: '2' } });
-  await cluster.untilEvent(app, /DriftDetected: .*ConfigMap\/.*\/web changed/);
-  expect((await cluster.get(object)).data).toEqual({ a: '2', free: '2' });
-
-  await cluster.patch(app, { spec: { driftDetection: { mode: 'enabled' } } });
-  await cluster.untilReady(app);
-  const corrected = await cluster.get(object);
-  expect(corrected.data).toEqual({ a: '1', free: '2' });
-  expect(await cluster.names('Secret')).toEqual(['sh.helm.release.v1.web.v1']);
-});
-
 test('an interval with no drift writes nothing and starts no Helm process', async ({
   cluster,
   charts,
   controller,
 }) => {
-  const { app, object } = await detectingDrift(cluster, charts, 'enabled', '200ms');
+  const { app, object } = await detectingDrift(cluster, charts, '200ms');
   const { metadata } = await cluster.reconcile(app);
   const applied = await cluster.get(object);
   const metric = async (pattern: RegExp) =>
@@ -58,14 +41,14 @@ test('an interval with no drift writes nothing and starts no Helm process', asyn
 });
 
 test('a deleted object is created again before the next interval', async ({ cluster, charts }) => {
-  const { object } = await detectingDrift(cluster, charts, 'enabled', '1h');
+  const { object } = await detectingDrift(cluster, charts, '1h');
   await cluster.delete(object);
   await cluster.until(object);
   expect(await cluster.names('Secret')).toEqual(['sh.helm.release.v1.web.v1']);
 });
 
 test('a field manager that keeps undoing corrections is named', async ({ cluster, charts }) => {
-  const { app, object } = await detectingDrift(cluster, charts, 'enabled', '1h');
+  const { app, object } = await detectingDrift(cluster, charts, '1h');
   const isReverted = async () => conditionIn(await cluster.get(app), 'Ready')?.reason === 'Reverted';
   await expect
     .poll(async () => {

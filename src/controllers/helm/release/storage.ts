@@ -39,7 +39,11 @@ export class ReleaseStorage {
     const namespace = this.#namespace;
     const secrets = await withObjectErrors({ ...SECRET, namespace, name: 'sh.helm.release.v1.*' }, () =>
       this.#kube.list(SECRET, { namespace, labelSelector: this.#labelSelector, metadataOnly: true }),
-    );
+    ).catch((error: unknown) => {
+      throw error instanceof Failure && error.reason === 'ReconciliationFailed'
+        ? error.with({ reason: 'StateError' })
+        : error;
+    });
     return secrets
       .map(({ metadata }) => ({
         version: Number(metadata.labels?.version),
