@@ -2,6 +2,7 @@
 import type { Browser, Locator, Page } from 'playwright-core';
 import { startBrowser } from '../../../lab/browser.ts';
 import { mapLimited } from '../../../src/base/concurrency.ts';
+import { fluxLease } from '../../cli/run/support.ts';
 import { author, automation, fleet, follow } from '../../controllers/image/automation/story.ts';
 import {
   deployment,
@@ -184,6 +185,10 @@ test('the page says when it is signed out, forbidden, empty, read-only or discon
   await card(page, 'Kustomization shop').click();
   await page.getByText('You may see this object, but not change it').waitFor();
   expect(await page.getByRole('button', { name: 'Suspend', exact: true }).isDisabled()).toBe(true);
+
+  await cluster.apply(fluxLease('kustomize-controller-leader-election'));
+  await page.getByText('Flux is running.').click();
+  await page.getByText("Flux's kustomize-controller holds the Lease").waitFor();
 
   await ui.daemon.stop();
   await textOf(page.getByRole('alert')).toMatch('This is the last known state');
