@@ -5,6 +5,7 @@ import { redact } from './redact.ts';
 export type FailureCode =
   | 'BranchNotFound'
   | 'CredentialsRefused'
+  | 'Decryption'
   | 'HostKeyChanged'
   | 'HostKeyUnknown'
   | 'InvalidGitRef'
@@ -13,6 +14,7 @@ export type FailureCode =
   | 'PlainHttp'
   | 'RateLimited'
   | 'SshKeyMissing'
+  | 'Substitution'
   | 'TimedOut'
   | 'UntrustedCertificate'
   | 'UntrustedGitCertificate';

@@ -5,6 +5,7 @@ import { shortList } from '../../base/text.ts';
 import type { Applier } from '../../engine/apply/applier.ts';
 import { ownerLabels } from '../../engine/apply/conventions.ts';
 import { isFluxItself, lockdownFailure } from '../../engine/apply/flux-installation.ts';
+import { inApplyOrder } from '../../engine/apply/order.ts';
 import { type DesiredObject, prepareObjects } from '../../engine/apply/ssa/prepare.ts';
 import type { BuildInputs, BuildRequest } from '../../engine/render/kustomize/build.ts';
 import { rebuildWithOwnVariables } from '../../engine/render/kustomize/build-request.ts';
@@ -53,7 +54,7 @@ export async function buildDesired(
     objects,
     inputs: built.inputs,
     digest: `sha256:${fingerprint(objects.map((desired) => desired.digest))}`,
-    refs: objects.map(({ ref }) => ref),
+    refs: inApplyOrder(objects, flags.customApplyStageKinds).map(({ ref }) => ref),
     skippedFlux: flux.map(refOf),
   };
 }

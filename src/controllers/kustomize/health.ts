@@ -6,7 +6,6 @@ import type { KubeClient } from '../../clients/kube/client.ts';
 import { formatDuration } from '../../dialects/duration.ts';
 import { type HealthTarget, healthEvaluator, untilHealthy } from '../../engine/apply/health/health.ts';
 import { idOf } from '../../engine/apply/inventory.ts';
-import { isWrite } from '../../engine/apply/ssa/change-set.ts';
 import { servedAs } from '../../engine/apply/ssa/served-kinds.ts';
 import { timeoutMsOf } from './spec.ts';
 import type { Sync } from './sync.ts';
@@ -23,8 +22,7 @@ export async function checkHealth(sync: Sync): Promise<void> {
 
   const timeoutMs = timeoutMsOf(self.spec);
   const before = conditionOf(self.status, 'Healthy');
-  const isNews =
-    before?.status !== 'True' || (sync.changes.some(isWrite) && self.status.lastAppliedRevision !== revision);
+  const isNews = before?.status !== 'True' || sync.isRollingOut();
   let needsNewMessage = isNews;
   const onSlow = async () => {
     if (before?.status === 'False' && sync.isRetry()) return;

@@ -21,6 +21,7 @@ import type { LoopDefinition } from '../../runtime/loop.ts';
 import { type Outcome, ready, waiting } from '../../runtime/outcome.ts';
 import { defineReconciler } from '../../runtime/reconciler.ts';
 import type { SourceRevision } from './deployed-revisions.ts';
+import { asReconciliationFailed, inFluxWords } from './failure-words.ts';
 import { finalizeKustomization } from './finalize.ts';
 import { checkHealth } from './health.ts';
 import { withAttempt } from './history.ts';
@@ -111,12 +112,14 @@ async function declare(
   services: KustomizeServices,
 ) {
   const { revision } = source;
+  let isBuilding = false;
   try {
     const request = await run.settled(() => buildRequest(self.spec, source.tree, ctx));
     services.deployed.noteSettled(self, source, ctx, run);
-    const target = await services.clusters.targetOf(self.spec, ctx);
+    const target = await services.clusters.targetOf(self.spec, ctx).catch(asReconciliationFailed);
     const applier = new Applier(ctx, run, target, services.watches);
     const sync = new Sync(self, { revision, request }, applier, services);
+    isBuilding = true;
     await sync.declare();
     return sync;
   } catch (error) {
@@ -124,8 +127,14 @@ async function declare(
     // The build may have failed on something that a dependency has yet to create.
     const unmet = await unmetDependency(Kustomization, self, ctx, requireRevision(sourceOf(self), revision));
     if (unmet) throw new Waiting(waitingForDependency(unmet), run.lagAfter(error));
-    ctx.record({ lastAttemptedRevision: revision });
-    throw error;
+    const { reason } = asFailure(error, 'BuildFailed');
+    if (reason !== 'ArtifactFailed') ctx.record({ lastAttemptedRevision: revision });
+    // Flux refuses such objects only when it applies them, so they enter the history. There is no build to give a digest.
+    if (isBuilding && reason === 'ReconciliationFailed') {
+      const attempt = { digest: source.artifact.digest, reason, metadata: revisionsOf(source) };
+      ctx.record({ history: withAttempt(self.status.history, { ...attempt, tookMs: 0, noteworthy: false }) });
+    }
+    throw inFluxWords(error);
   }
 }
 

@@ -10,6 +10,7 @@ import { type AppliedChange, StagedApply } from '../../engine/apply/apply.ts';
 import { hasBehaviour } from '../../engine/apply/conventions.ts';
 import { fluxPruneProtection } from '../../engine/apply/flux-installation.ts';
 import { idOf, inventoryOf, refsIn, withoutRefs } from '../../engine/apply/inventory.ts';
+import { inApplyOrder } from '../../engine/apply/order.ts';
 import { claimsOn } from '../../engine/apply/ownership/claims.ts';
 import { inputKindOf, inputsOf } from '../../engine/apply/ownership/inputs.ts';
 import type { OwnerRun } from '../../engine/apply/ownership/owner-run.ts';
@@ -30,7 +31,9 @@ interface Synced extends Omit<KustomizationBuild, 'objects'> {
 }
 
 /** `settings` is a digest of the options, other than the build, that the last apply used. */
-const lastSync = defineMemory<{ synced?: Synced | undefined; settings?: string }>(() => ({}));
+const lastSync = defineMemory<{ synced?: Synced | undefined; settings?: string; writtenRevision?: string }>(
+  () => ({}),
+);
 
 /** One run's build, apply and prune. Each step is skipped if nothing has changed. */
 export class Sync {
@@ -94,6 +97,15 @@ export class Sync {
     if (ready?.status !== 'False' || ['DependencyNotReady', 'ArtifactFailed'].includes(ready.reason))
       return false;
     return ready.observedGeneration === metadata.generation && status.lastAttemptedRevision === this.revision;
+  }
+
+  /** Whether a new revision has changed objects, in this run or in one that ended early. */
+  isRollingOut(): boolean {
+    const { revision } = this;
+    return (
+      this.ctx.memory(lastSync).writtenRevision === revision &&
+      this.self.status.lastAppliedRevision !== revision
+    );
   }
 
   /** Declares this owner's objects to other owners. It builds only if the build's inputs have changed. */
@@ -230,9 +242,11 @@ export class Sync {
   }
 
   #report(changes: readonly AppliedChange[]): void {
-    if (!changes.some(isWrite)) return;
+    const writes = inApplyOrder(changes.filter(isWrite), this.services.flags.customApplyStageKinds);
+    if (writes.length === 0) return;
     this.wrote = true;
-    this.ctx.event('Normal', 'Progressing', describeChanges(changes));
+    this.ctx.memory(lastSync).writtenRevision = this.revision;
+    this.ctx.event('Normal', 'Progressing', describeChanges(writes));
   }
 
   #synced(): Synced | undefined {

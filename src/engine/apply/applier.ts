@@ -1,4 +1,5 @@
 import { REVERTED } from '../../api/conditions.ts';
+import { Kustomization } from '../../api/kustomization.ts';
 import { mapLimited } from '../../base/concurrency.ts';
 import { withFix } from '../../base/failure.ts';
 import type { KubeObject, ObjectRef } from '../../base/objects.ts';
@@ -11,7 +12,7 @@ import { AppliedState, type ApplyContext } from './applied-state.ts';
 import { type PruneOptions, type PruneResult, pruneObjects } from './deletion/prune.ts';
 import { describeSkipped, isNoteworthy, severityOf, staysInInventory } from './deletion/skipped.ts';
 import { idOf } from './inventory.ts';
-import { MAX_CONCURRENT_REQUESTS } from './order.ts';
+import { byKind, MAX_CONCURRENT_REQUESTS } from './order.ts';
 import { claimsOn, hasStaleCoOwnerLabels, overlapOf } from './ownership/claims.ts';
 import { inputKindOf, isConfigMapOrSecret, isOwner } from './ownership/inputs.ts';
 import type { PendingWrite } from './ownership/owner-record.ts';
@@ -115,7 +116,15 @@ export class Applier<Status = unknown> implements ApplyContext {
   async prune(refs: readonly ObjectRef[], options: PruneOptions): Promise<PruneResult> {
     const { ctx } = this;
     const pruned = await pruneObjects(refs, this, options);
-    if (pruned.deleted.length > 0) ctx.event('Normal', 'Progressing', describeChanges(pruned.deleted));
+    const spared = pruned.skipped.filter(
+      ({ deletion }) => !deletion.why && this.state.conventions.kind === Kustomization.kind,
+    );
+    const changes = [...pruned.deleted, ...spared.map(({ ref }) => ({ ref, action: 'skipped' as const }))];
+    if (changes.length > 0) {
+      // Flux's events carry the reason that Ready has at that moment.
+      const reason = options.cause === 'finalize' && storedCondition(ctx.object, 'Ready')?.reason;
+      ctx.event('Normal', reason || 'Progressing', describeChanges(byKind(changes).flat().reverse()));
+    }
     const left = pruned.skipped.filter((one) => !staysInInventory(one));
     if (describeSkipped(left)) ctx.event(severityOf(left), 'PruneSkipped', describeSkipped(left));
     const delayed = pruned.skipped.filter(staysInInventory);

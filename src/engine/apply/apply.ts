@@ -1,7 +1,7 @@
 import type { IgnoreRule } from '../../api/owner-fields.ts';
 import { mapLimited } from '../../base/concurrency.ts';
 import { canonicalJson } from '../../base/digest.ts';
-import { Failure } from '../../base/failure.ts';
+import { Failure, unlessRejected } from '../../base/failure.ts';
 import { CRD, formatRef, groupKindOf, type KubeObject, type ObjectRef } from '../../base/objects.ts';
 import { MAX_CONFLICTS } from '../../clients/kube/errors.ts';
 import { isNewer } from '../../clients/kube/informer.ts';
@@ -14,7 +14,7 @@ import { hasStaleCoOwnerLabels } from './ownership/claims.ts';
 import { checkOwnership, type OwnershipCheck, OwnershipConflict } from './ownership/ownership-check.ts';
 import { isWrite, type ObjectChange } from './ssa/change-set.ts';
 import { type ApplyComparison, type CompareOptions, compareWithLive, isSkipped } from './ssa/compare.ts';
-import { wasRefused, withObjectErrors } from './ssa/errors.ts';
+import { wasRefused, withDryRunErrors, withObjectErrors } from './ssa/errors.ts';
 import { displacedManagers, ownManagedFields } from './ssa/field-managers.ts';
 import { type DesiredObject, definedKind } from './ssa/prepare.ts';
 import { pollUntilServed } from './ssa/served-kinds.ts';
@@ -127,14 +127,15 @@ export class StagedApply {
     }
   }
 
-  /** False if it exists, and so is still to be compared. */
+  /** False if it exists or was refused, and so is still to be compared. The dry run then words the refusal. */
   async #create(desired: DesiredObject): Promise<boolean> {
     if (isSkipped(desired.object, undefined, this.#compareOptions)) {
       this.#skip(desired);
       return true;
     }
     await this.#beginApply(desired);
-    const live = await this.#writing(desired, () => createIfAbsent(desired.object, this.#compareOptions));
+    const create = () => createIfAbsent(desired.object, this.#compareOptions);
+    const live = await unlessRejected(this.#writing(desired, create), wasRefused);
     if (live) this.#done(desired, { action: 'created', live });
     return live !== undefined;
   }
@@ -163,7 +164,7 @@ export class StagedApply {
   /** Undefined if there is nothing to write. */
   async #plan(desired: DesiredObject, rereads = 0): Promise<ApplyPlan | undefined> {
     const { ref, object } = desired;
-    const live = await withObjectErrors(ref, () => this.#compareOptions.kube.get(ref));
+    const live = await withDryRunErrors(ref, () => this.#compareOptions.kube.get(ref));
     if (isSkipped(object, live, this.#compareOptions))
       return void this.#done(desired, { action: 'skipped', live }, { exact: false });
     const ownership = live
@@ -266,7 +267,7 @@ export class StagedApply {
 
   async #beginApply({ id, ref }: DesiredObject): Promise<void> {
     const { target, state } = this.#applyCtx;
-    await withObjectErrors(ref, () => target.kube.resolve(ref));
+    await withDryRunErrors(ref, () => target.kube.resolve(ref));
     await state.drift.track(id, ref).beginApply(target);
   }
 

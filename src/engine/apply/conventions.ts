@@ -81,3 +81,8 @@ export function hasBehaviour(
     ),
   );
 }
+
+/** Whether an object opts out of decryption, and so is applied with its ciphertext. A label doesn't count. */
+export function staysEncrypted({ metadata }: WithMetadata): boolean {
+  return String(metadata.annotations?.[`${Kustomization.group}/decrypt`]).toLowerCase() === 'disabled';
+}

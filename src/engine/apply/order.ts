@@ -52,6 +52,14 @@ export function inStages<T extends { ref: ObjectRef }>(
     .filter((stage) => stage.items.length > 0);
 }
 
+/** In the order of Flux's inventory and events. */
+export function inApplyOrder<T extends { ref: ObjectRef }>(
+  items: readonly T[],
+  customKinds: readonly string[] = [],
+): T[] {
+  return inStages(items, customKinds).flatMap((stage) => byKind(stage.items).flat());
+}
+
 /** In order, a batch for each kind: objects of one kind don't need each other, so they may go together. */
 export function byKind<T extends { ref: ObjectRef }>(items: readonly T[]): T[][] {
   const sorted = items.toSorted((a, b) => compareRefs(a.ref, b.ref));

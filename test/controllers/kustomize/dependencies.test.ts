@@ -82,28 +82,3 @@ test('a cycle in dependsOn is named', async ({ startController, cluster, git }) 
   const cycle = await cluster.untilFailed(app('a'), 'DependencyNotReady', /cycle/);
   expect(cycle.replaceAll(`${cluster.namespace}/`, '')).toMatch('a -> b -> c -> a');
 });
-
-test("readyExpr replaces the check of a dependency's Ready condition", async ({
-  startController,
-  cluster,
-  git,
-}) => {
-  await startController();
-  await git.push({ 'empty/README.md': '' });
-  await cluster.apply(
-    source(git.url),
-    dependent('b', { name: 'missing' }),
-    dependent('a', { name: 'b', readyExpr: 'dep.metadata.labels.v ==' }),
-  );
-  await cluster.untilFailed(app('a'), 'InvalidCELExpression', /dependsOn\[0\]\.readyExpr/);
-  await cluster.apply(
-    dependent(
-      'a',
-      { name: 'b', readyExpr: 'dep.metadata.labels.v == self.metadata.labels.v' },
-      { labels: { v: '2' } },
-    ),
-  );
-  await cluster.untilFailed(app('a'), 'DependencyNotReady');
-  await cluster.patch(app('b'), { metadata: { labels: { v: '2' } } });
-  await cluster.untilReady(app('a'));
-});

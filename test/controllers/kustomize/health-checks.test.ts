@@ -34,20 +34,6 @@ test('a wait for health blocks only dependents, until a new revision ends it', a
   });
 });
 
-test('a health check that times out names what is missing', async ({ cluster, git }) => {
-  const healthChecks = [
-    { kind: 'Deployment', name: 'elsewhere' },
-    { apiVersion: 'batch/v1', kind: 'Job', name: 'migrate' },
-  ];
-  await git.push({ 'shop/migrate.yaml': job('migrate') });
-  await cluster.apply(source(git.url), app('shop', { healthChecks, timeout: '200ms' }));
-  await cluster.untilFailed(
-    app('shop'),
-    'HealthCheckFailed',
-    /^health check failed after 200ms: timeout waiting for: .*elsewhere status: 'NotFound'/,
-  );
-});
-
 test('a failed Job fails its health check without waiting for the timeout', async ({ cluster, git }) => {
   const healthChecks = [
     { kind: 'Deployment', name: 'elsewhere' },

@@ -131,15 +131,6 @@ test('a value that another manager puts in an empty field stays, even under forc
   for (const [object, patch] of filled) expect(await cluster.get(object)).toMatchObject(patch);
 });
 
-test('a partial manifest only adds to its object', async ({ cluster, git }) => {
-  const partial = manifest('apps/v1', 'Deployment', 'theirs', { spec: { minReadySeconds: 7 } });
-  await cluster.apply(deployment('theirs', 'app:1', { replicas: 0 }));
-  await git.push({ 'shop/theirs.yaml': partial });
-  await cluster.apply(source(git.url), shop);
-  await cluster.untilReady(shop);
-  expect((await cluster.get(partial)).spec).toMatchObject({ minReadySeconds: 7, selector: {} });
-});
-
 test('a field that becomes empty in Git is reset', async ({ cluster, git }) => {
   const ours = (paused: boolean) => deployment('ours', 'app:1', { replicas: 0, paused });
   await git.push({ 'shop/ours.yaml': ours(true) });

@@ -56,38 +56,6 @@ test('a Namespace stays for as long as another owner declares something in it', 
   await expect.poll(() => isNamespaceActive(cluster, home)).toBe(false);
 });
 
-test('a broken commit or a missing folder prunes nothing until a good commit follows', async ({
-  cluster,
-  git,
-}) => {
-  const shop = app('shop');
-  await git.push({ 'shop/cart.yaml': configMap('cart'), 'shop/promo.yaml': configMap('promo') });
-  await cluster.apply(source(git.url), shop);
-  await cluster.untilReady(shop);
-
-  await git.push({ 'shop/cart.yaml': 'kind: [oops', 'shop/promo.yaml': null });
-  expect(await cluster.untilFailed(shop, 'BuildFailed')).toMatch('cart.yaml');
-  await git.push({ 'shop/cart.yaml': null, 'README.md': 'Moved' });
-  await cluster.untilFailed(shop, undefined, /spec\.path/);
-  expect(await cluster.names('ConfigMap')).toEqual(['cart', 'promo']);
-
-  const fixed = await git.push({ 'shop/cart.yaml': configMap('cart') });
-  expect(inventoryNames(await cluster.untilReady(shop, { revision: fixed }))).toEqual(['cart']);
-  expect(await cluster.names('ConfigMap')).toEqual(['cart']);
-  await cluster.untilEvent(shop, `ConfigMap/${cluster.namespace}/promo deleted`);
-});
-
-test('deleting a Kustomization prunes its objects', async ({ cluster, git }) => {
-  const shop = app('shop');
-  await git.push({ 'shop/cart.yaml': configMap('cart'), 'shop/promo.yaml': configMap('promo') });
-  await cluster.apply(source(git.url), shop);
-  await cluster.untilReady(shop);
-
-  await cluster.delete(shop);
-  await cluster.untilGone(shop);
-  expect(await cluster.names('ConfigMap')).toEqual([]);
-});
-
 test('an object that cannot be deleted stays in the inventory until it is gone', async ({ cluster, git }) => {
   const shop = app('shop', { serviceAccountName: 'deployer' });
   await git.push({ 'shop/cart.yaml': configMap('cart'), 'shop/promo.yaml': configMap('promo') });

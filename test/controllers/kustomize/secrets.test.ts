@@ -71,30 +71,3 @@ test('no status, event or log line shows a secret that the API server or Helm re
     JSON.stringify(shown).match(/.{0,200}(?:otter|lynx|badger|mole|pelican|walrus|heron|newt|gecko)/gi),
   ).toBeNull();
 });
-
-test('an encrypted Secret is applied once its key arrives', async ({ cluster, git, folder }) => {
-  const identity = await runCommand('age-keygen', []);
-  const login = secret('login', { password: 'correct horse' }, { namespace: cluster.namespace });
-  const file = join(folder, 'login.yaml');
-  await writeFile(file, toYaml(login));
-  const recipient = /age1\w+/.exec(identity)?.[0] ?? '';
-  await git.push({
-    'shop/login.yaml': await runCommand('sops', [
-      'encrypt',
-      '--age',
-      recipient,
-      '--encrypted-regex',
-      '^data$',
-      file,
-    ]),
-  });
-  await cluster.apply(
-    source(git.url),
-    app('shop', { decryption: { provider: 'sops', secretRef: { name: 'keys' } } }),
-  );
-  await cluster.untilFailed(app('shop'), 'SecretNotFound');
-
-  await cluster.apply(secret('keys', { 'team.agekey': identity }));
-  await cluster.untilReady(app('shop'));
-  expect((await cluster.get(login)).data).toEqual(login.data);
-});

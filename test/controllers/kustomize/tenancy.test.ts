@@ -76,7 +76,7 @@ test('a team gets the namespaces that a NamespaceGrant allows, and no others', a
   await refused(into(`${b}--mine`, 'other-name'), /may not create/);
   await refused(into(`${a}--second`, 'over-limit'), /limits it to 1 namespace/);
   const existing = await cluster.addNamespace('team-a--existing');
-  await refused(into(existing, 'existing'), /cannot patch/);
+  await refused(into(existing, 'existing'), /cannot get/);
   expect(await cluster.names('RoleBinding', existing)).toEqual([]);
   await cluster.apply(source(git.url, { namespace: preview }));
   await refused(

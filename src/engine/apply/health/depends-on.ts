@@ -1,4 +1,4 @@
-import { type CommonStatus, isDeployed } from '../../../api/conditions.ts';
+import { type CommonStatus, conditionOf, isDeployed } from '../../../api/conditions.ts';
 import type { Kind, Resource } from '../../../api/define-kind.ts';
 import { HelmRelease } from '../../../api/helm-release.ts';
 import type { Dependency } from '../../../api/owner-fields.ts';
@@ -66,7 +66,11 @@ const NOT_FOUND = 'not found. Create it, or remove it from spec.dependsOn';
 function byCondition<Spec, Status extends CommonStatus>(check: DependencyCheck<Spec, Status> | undefined) {
   return (dependency: Resource<Spec, Status> | undefined) => {
     if (!dependency) return NOT_FOUND;
-    return isDeployed(dependency) ? check?.(dependency) : 'is not ready';
+    // Suspending raises the generation, which only `status.observedGeneration` follows.
+    const { metadata, status } = dependency;
+    const isReady =
+      conditionOf(status, 'Ready')?.status === 'True' && status.observedGeneration === metadata.generation;
+    return isReady || isDeployed(dependency) ? check?.(dependency) : 'is not ready';
   };
 }
 
@@ -76,7 +80,7 @@ function byExpression(holds: Predicate, self: Resource) {
     try {
       return holds({ self, dep }) ? undefined : 'is not ready according to readyExpr eval';
     } catch (error) {
-      return `is not ready: ${messageOf(error)}`;
+      return `can't be checked yet: ${messageOf(error)}`;
     }
   };
 }

@@ -45,6 +45,10 @@ export function healthEvaluator(expressions: readonly HealthCheckExpr[] = []): H
       return [{ status, holds: compilePredicate(source ?? '', ['spec', 'healthCheckExprs', index, field]) }];
     }),
   }));
+  for (const [index, { group, kind }] of rules.entries()) {
+    const first = rules.findIndex((other) => other.group === group && other.kind === kind);
+    if (first < index) throw repeatedRule(index, first);
+  }
   return (object) => {
     const ofGroup = rules.filter(({ group }) => group === groupOf(object.apiVersion));
     const rule = ofGroup.find(({ kind }) => kind === object.kind) ?? ofGroup.find(({ kind }) => !kind);
@@ -55,6 +59,15 @@ export function healthEvaluator(expressions: readonly HealthCheckExpr[] = []): H
       }
     );
   };
+}
+
+function repeatedRule(index: number, first: number): Failure {
+  const message = `spec.healthCheckExprs[${index}] covers the same kinds as entry ${first}`;
+  return new Failure('InvalidCELExpression', message, {
+    field: ['spec', 'healthCheckExprs', index],
+    fix: 'Join the two entries',
+    terminal: true,
+  });
 }
 
 /** A Reverted owner reports that itself. Counting it unhealthy would block everything that needs its parent. */

@@ -11,10 +11,12 @@ export function isWrite({ action }: { action: ChangeAction }): boolean {
   return action !== 'unchanged' && action !== 'skipped';
 }
 
-/** A line for each object that was written, as in Flux's events. Empty if there is none. */
+/** A line for each change, as in Flux's events, where an object that was recreated is `created`. */
 export function describeChanges(changes: readonly ObjectChange[]): string {
-  return changes
-    .filter(isWrite)
-    .map(({ ref, action }) => `${formatRef(ref)} ${action}`)
-    .join('\n');
+  const lines = changes.map(
+    ({ ref, action }) => `${formatRef(ref)} ${action === 'recreated' ? 'created' : action}`,
+  );
+  const recreated = changes.filter(({ action }) => action === 'recreated').map(({ ref }) => formatRef(ref));
+  if (recreated.length > 0) lines.push(`Deleted first, because of force: ${recreated.join(', ')}`);
+  return lines.join('\n');
 }

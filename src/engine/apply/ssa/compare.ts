@@ -5,7 +5,7 @@ import type { KubeClient } from '../../../clients/kube/client.ts';
 import { hasStatus } from '../../../clients/kube/errors.ts';
 import { type ApplyConventions, hasBehaviour } from '../conventions.ts';
 import { settableValues } from './digests.ts';
-import { forceAdvice, isImmutableError, objectFailure, withObjectErrors } from './errors.ts';
+import { dryRunFailure, forceAdvice, isImmutableError, withDryRunErrors } from './errors.ts';
 import { cleanUpPatch } from './field-managers.ts';
 import { ignoredPaths, preserveIgnoredFields } from './ignore.ts';
 import { withAssignedFields } from './normalize/assigned-fields.ts';
@@ -52,7 +52,7 @@ export async function compareWithLive(
   options: CompareOptions,
 ): Promise<ApplyComparison> {
   if (isSkipped(desired, live, options)) return { action: 'skipped', live };
-  return withObjectErrors(refOf(desired), () => dryRun(desired, live, options), desired);
+  return withDryRunErrors(refOf(desired), () => dryRun(desired, live, options), desired);
 }
 
 async function dryRun(
@@ -101,7 +101,7 @@ async function recreation(
     return { action: 'recreated', live, send: desired };
   }
   if (isImmutable || !(await isValidAsNew(desired, live, kube, conventions.fieldManager))) throw refusal;
-  throw objectFailure(refOf(desired), refusal, desired, `${INVALID_UPDATE_FIX}, or ${forceAdvice(desired)}`);
+  throw dryRunFailure(refOf(desired), refusal, desired, `${INVALID_UPDATE_FIX}, or ${forceAdvice(desired)}`);
 }
 
 function contentOf(object: KubeObject, desired: KubeObject): string {

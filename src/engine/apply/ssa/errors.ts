@@ -10,6 +10,9 @@ import { holdsData } from '../deletion/data-loss.ts';
 const IMMUTABLE =
   /immutable|may not (?:be )?change|cannot (?:be )?change|may not be updated|updates to .+ are forbidden/i;
 
+/** A manifest that doesn't fit its schema, which the API server answers with status 500. */
+const WRONG_TYPE = /typed patch object/;
+
 export function isImmutableError(error: unknown): boolean {
   if (!hasStatus(error, 400, 403, 422)) return false;
   const messages =
@@ -35,7 +38,7 @@ function fixFor(error: unknown, ref: ObjectRef): string | undefined {
   if (error.status === 403 && / cannot |attempting to grant/.test(error.message)) {
     return 'Give the service account that right, or name another in spec.serviceAccountName';
   }
-  const isInvalid = [400, 422].includes(error.status) || /typed patch object/.test(error.message);
+  const isInvalid = [400, 422].includes(error.status) || WRONG_TYPE.test(error.message);
   return isInvalid ? 'Correct the manifest' : undefined;
 }
 
@@ -44,13 +47,29 @@ export async function withObjectErrors<T>(
   ref: ObjectRef,
   request: () => Promise<T>,
   sent?: KubeObject,
+  describe = objectFailure,
 ): Promise<T> {
   try {
     return await request();
   } catch (error) {
     if (!(error instanceof KubeError || error instanceof UnknownKindError)) throw error;
-    throw objectFailure(ref, error, sent);
+    throw describe(ref, error, sent);
   }
+}
+
+/** As `withObjectErrors`, for the requests that come before a write. Flux calls them all the dry run. */
+export function withDryRunErrors<T>(
+  ref: ObjectRef,
+  request: () => Promise<T>,
+  sent?: KubeObject,
+): Promise<T> {
+  return withObjectErrors(ref, request, sent, dryRunFailure);
+}
+
+export function dryRunFailure(ref: ObjectRef, error: unknown, sent?: KubeObject, fix?: string): Failure {
+  const reason = error instanceof KubeError && error.reason ? ` (${error.reason})` : '';
+  const what = hasStatus(error, 404) ? 'not found' : `dry-run failed${reason}`;
+  return failureOf(`${formatRef(ref)} ${what}`, error, sent, fix ?? fixFor(error, ref));
 }
 
 export function objectFailure(
@@ -59,8 +78,17 @@ export function objectFailure(
   sent?: KubeObject,
   fix = fixFor(error, ref),
 ): Failure {
+  return failureOf(formatRef(ref), error, sent, fix);
+}
+
+function failureOf(
+  subject: string,
+  error: unknown,
+  sent: KubeObject | undefined,
+  fix: string | undefined,
+): Failure {
   const message = sent?.kind === 'Secret' ? withoutValues(messageOf(error), sent) : messageOf(error);
-  return new Failure('ReconciliationFailed', `${formatRef(ref)}: ${message}`, { fix, cause: error });
+  return new Failure('ReconciliationFailed', `${subject}: ${message}`, { fix, cause: error });
 }
 
 function withoutValues(message: string, { data, stringData }: KubeObject): string {
@@ -74,5 +102,6 @@ function withoutValues(message: string, { data, stringData }: KubeObject): strin
 /** Whether the API server certainly rejected the request. After any other error it may have taken effect. */
 export function wasRefused(error: unknown): boolean {
   const cause = error instanceof Failure ? error.cause : error;
-  return cause instanceof UnknownKindError || (cause instanceof KubeError && cause.status < 500);
+  if (cause instanceof KubeError) return cause.status < 500 || WRONG_TYPE.test(cause.message);
+  return cause instanceof UnknownKindError;
 }

@@ -31,6 +31,7 @@ export async function buildRequest(
     const data = await ctx.sharedData(kind, name);
     if (!data && !optional) {
       throw new Failure('BuildFailed', `the ${kind} ${name} of spec.postBuild.substituteFrom doesn't exist`, {
+        code: 'Substitution',
         fix: 'Create it, or mark it optional',
       });
     }

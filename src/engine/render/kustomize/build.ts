@@ -9,7 +9,7 @@ import { Decryptor } from './decrypt.ts';
 import { explainSubstitutionFailure, findIncompleteObject } from './diagnose.ts';
 import { runKustomize } from './kustomize.ts';
 import { MIB } from './limits.ts';
-import { addCommonMetadata, asKubeObject, dropAnnotation, splitDocuments } from './objects.ts';
+import { addCommonMetadata, asKubeObject, dropAnnotation, quoteLabels, splitDocuments } from './objects.ts';
 import { ORIGIN, sourceFileOf, unstageAnnotations } from './origins.ts';
 import {
   type PlaceholderProvider,
@@ -46,7 +46,7 @@ export interface BuildResult {
   objects: KubeObject[];
   /** Small and free of secrets. Keep it for `isBuildCurrent`. */
   inputs: BuildInputs;
-  /** One sentence for each document that was left out. */
+  /** One sentence for each document or field that was left out. */
   warnings?: readonly string[];
 }
 
@@ -150,6 +150,7 @@ export class Builder {
       if (preview) files.push(sourceFileOf(object, stage));
       if (preview && !wanted.includes('originAnnotations')) dropAnnotation(object, ORIGIN);
       unstageAnnotations(object, stage);
+      quoteLabels(object);
       addCommonMetadata(object, spec.commonMetadata);
       objects.push(object);
     }
@@ -158,7 +159,7 @@ export class Builder {
     const reads = { entries: tree.entries, listings: tree.listings };
     // File names reach the objects only through the annotations of buildMetadata.
     const digest = fingerprint([stage.digest(), settings, wanted.length > 0 && [...tree.entries.keys()]]);
-    const warnings = await describeStrayConfigs(strayConfigs, stage);
+    const warnings = [...(root.warnings ?? []), ...(await describeStrayConfigs(strayConfigs, stage))];
     return { objects, files, warnings, inputs: { digest, settings, reads, unpinned: remotes.unpinned } };
   }
 

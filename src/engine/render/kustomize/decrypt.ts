@@ -1,10 +1,12 @@
 import type { LRUCache } from 'lru-cache';
+import { Kustomization } from '../../../api/kustomization.ts';
 import { fingerprint } from '../../../base/digest.ts';
 import { Failure } from '../../../base/failure.ts';
 import { isRecord, parseJson, stringifyJson, valueAt } from '../../../base/json.ts';
 import type { KubeObject } from '../../../base/objects.ts';
 import { secretValuesIn } from '../../../base/secret-redactor.ts';
 import type { Caller } from '../../../clients/exec/run.ts';
+import { hasBehaviour, staysEncrypted } from '../../apply/conventions.ts';
 import { BuildFailure } from './failures.ts';
 import { limits, MIB } from './limits.ts';
 import { asKubeObject, nameOfObject } from './objects.ts';
@@ -12,8 +14,6 @@ import { runSops } from './sops.ts';
 import { encryptedFormatOf, type SopsFormat, sopsFormatOf, sopsFormats } from './sops-formats.ts';
 import type { StringMap } from './spec.ts';
 import { contentOf, type StagedContent } from './stage.ts';
-
-const OPT_OUT = 'kustomize.toolkit.fluxcd.io/decrypt';
 
 interface DecryptorOptions {
   /** Whether the spec has `decryption`. */
@@ -49,9 +49,10 @@ export class Decryptor {
   async object(object: KubeObject): Promise<KubeObject> {
     const { enabled, onEncrypted } = this.#options;
     const isSecret = object.apiVersion === 'v1' && object.kind === 'Secret';
-    if (String(object.metadata.annotations?.[OPT_OUT]).toLowerCase() === 'disabled') return object;
-    if (isSecret && 'sops' in object && !enabled) {
-      throw new BuildFailure(`${nameOfObject(object)} is encrypted with SOPS, but decryption is not set up`, {
+    if (staysEncrypted(object)) return object;
+    if (isSecret && 'sops' in object && !enabled && !hasBehaviour('skip', Kustomization, object)) {
+      throw new BuildFailure(`${nameOfObject(object)} is SOPS encrypted, but decryption is not set up`, {
+        reason: 'ReconciliationFailed',
         fix: 'Set spec.decryption, with provider: sops and a secretRef',
       });
     }
@@ -89,7 +90,7 @@ export class Decryptor {
       if (conceal) for (const value of decryptedValues(plain.toString(), text)) conceal(value);
       return plain;
     } catch (error) {
-      throw error instanceof Failure ? error.wrap(subject) : error;
+      throw error instanceof Failure ? error.wrap(subject).with({ code: 'Decryption' }) : error;
     }
   }
 }

@@ -111,8 +111,9 @@ export async function explainSubstitutionFailure(
   const maybeSecret =
     decrypted || [...stage.files.values()].some((file) => isYaml(file) && file.content.secret);
   if (place || variables.has(variable ?? '') || !maybeSecret)
-    return new BuildFailure(problem, { place, fix });
+    return new BuildFailure(problem, { code: 'Substitution', place, fix });
   return new BuildFailure(`${subject}: a \${...} in decrypted text is malformed, or names no variable`, {
+    code: 'Substitution',
     fix: 'Set the variable, write $${ to keep the text, or turn substitution off for the object',
   });
 }

@@ -7,6 +7,7 @@ import { limits, MIB } from './limits.ts';
 import { describeLocation, type TreeLocation } from './location.ts';
 import { YamlPositions } from './positions.ts';
 import { kustomizationField } from './references.ts';
+import { asRootDocument } from './root-fields.ts';
 
 export const KUSTOMIZATION_FILE_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 
@@ -16,6 +17,8 @@ export interface KustomizationFile {
   /** Absent if it was generated. */
   source?: { location: TreeLocation; text: string } | undefined;
   fields: Record<string, unknown>;
+  /** One sentence for each field that was left out. */
+  warnings?: readonly string[];
   /** Whether an entry of `resources` may be an object's text, as an entry of `transformers` may. */
   inlineResources?: boolean;
   /** Where a field is written. Undefined if the spec added it. */
@@ -35,7 +38,10 @@ export function generatedKustomization(
   return { folder, fields, placeOf: () => undefined };
 }
 
-export async function readKustomization(folder: TreeLocation): Promise<KustomizationFile | undefined> {
+export async function readKustomization(
+  folder: TreeLocation,
+  { isRoot = false } = {},
+): Promise<KustomizationFile | undefined> {
   const [location, other] = kustomizationFilesIn(folder);
   if (!location) return undefined;
   const file = describeLocation(location);
@@ -50,7 +56,10 @@ export async function readKustomization(folder: TreeLocation): Promise<Kustomiza
     const problem = `the file is larger than ${limits.kustomizationBytes / MIB} MiB`;
     throw new BuildFailure(problem, { place: { file }, fix: 'Move its patches and literals to files' });
   }
-  const { text, document } = parse(await location.tree.read(location.path), file);
+  const { text, document: written } = parse(await location.tree.read(location.path), file);
+  const { document, warnings } = isRoot
+    ? asRootDocument(written, text, file)
+    : { document: written, warnings: [] };
   const spellings = new Map<string | number, string>();
   const placeOf = ([field = '', ...rest]: FieldPath) => ({
     file,
@@ -66,7 +75,7 @@ export async function readKustomization(folder: TreeLocation): Promise<Kustomiza
       throw withPosition(error, () => placeOf([key]));
     }
   }
-  return { folder, source: { location, text }, fields, placeOf };
+  return { folder, source: { location, text }, fields, warnings, placeOf };
 }
 
 function parse(bytes: Buffer, file: string): { text: string; document: Record<string, unknown> } {

@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { sha256 } from '../../../base/digest.ts';
 import { Failure, unsupported } from '../../../base/failure.ts';
-import type { FileTree, TreeEntry } from '../../../base/file-tree.ts';
+import type { TreeEntry } from '../../../base/file-tree.ts';
 import type { Mirrors } from '../../../base/mirrors.ts';
 import { isWithin } from '../../../base/paths.ts';
 import type { GitCache } from '../../../clients/git/cache.ts';
@@ -12,16 +12,20 @@ import { parseGitUrl } from '../../../clients/git/remote.ts';
 import { httpRequestOk } from '../../../clients/http/client.ts';
 import { joinPath, parentOf } from '../../artifacts/memory-tree.ts';
 import { limits, MIB } from './limits.ts';
-import { isPinned, type RemoteFetcher, type RepositoryAddress } from './remote-address.ts';
+import { isPinned, type RemoteFetcher, type RemoteTree, type RepositoryAddress } from './remote-address.ts';
+import { followSymlinks } from './symlinks.ts';
 
 /** Small files in the same folder are read together, so that a folder costs one process. */
 const READ_AHEAD = { files: 100, bytesEach: 64 * 1024 };
+const MAX_LINK_BYTES = 4096;
 
 interface RemoteCommitFiles {
   files: ReadonlyMap<string, TreeItem>;
   /** The names in each folder. */
   folders: ReadonlyMap<string, ReadonlySet<string>>;
   submodules: readonly string[];
+  /** The target of each symlink. */
+  links: ReadonlyMap<string, string>;
 }
 
 /** Fetches remote bases and files with our own clients, and with no credentials. */
@@ -30,7 +34,7 @@ export class NetworkRemoteFetcher implements RemoteFetcher {
   readonly #mirrors: Mirrors;
   readonly #listings = new LRUCache<string, RemoteCommitFiles>({
     maxSize: 100_000,
-    sizeCalculation: ({ files }) => files.size + 1,
+    sizeCalculation: ({ files, links }) => files.size + links.size + 1,
   });
   readonly #blobs = new LRUCache<string, Buffer>({
     maxSize: 16 * MIB,
@@ -51,7 +55,7 @@ export class NetworkRemoteFetcher implements RemoteFetcher {
     return response.body;
   }
 
-  async repository(address: RepositoryAddress, signal: AbortSignal): Promise<FileTree> {
+  async repository(address: RepositoryAddress, signal: AbortSignal): Promise<RemoteTree> {
     const { url } = address;
     if (parseGitUrl(this.#mirrors.rewrite(url)).transport === 'ssh') {
       throw unsupported(
@@ -68,13 +72,18 @@ export class NetworkRemoteFetcher implements RemoteFetcher {
         return task(clone);
       });
     const key = `${url} ${wanted.commit}`;
-    const listing =
-      this.#listings.get(key) ?? listingOf(await withCommit((clone) => clone.listTree(wanted.commit)));
+    const listing = this.#listings.get(key) ?? (await withCommit((clone) => listingOf(clone, wanted.commit)));
     this.#listings.set(key, listing);
 
+    const realPath = (path: string) => followSymlinks(path, listing.links);
     return {
-      entry: (path) => entryIn(listing, path, url),
-      read: async (path) => {
+      realPath,
+      entry: (named) => {
+        const path = realPath(named);
+        return path === undefined ? undefined : entryIn(listing, path, url);
+      },
+      read: async (named) => {
+        const path = realPath(named) ?? named;
         const id = listing.files.get(path)?.id ?? '';
         const known = this.#blobs.get(`${url} ${id}`);
         if (known) return known;
@@ -111,7 +120,8 @@ function fullNames(ref: string): string[] {
   return (ref.startsWith('refs/') ? [ref] : [`refs/tags/${ref}`, `refs/heads/${ref}`]).map(checkedRef);
 }
 
-function listingOf(items: readonly TreeItem[]): RemoteCommitFiles {
+async function listingOf(clone: Clone, commit: string): Promise<RemoteCommitFiles> {
+  const items = await clone.listTree(commit);
   const files = new Map(items.filter(({ type }) => type === 'file').map((item) => [item.path, item]));
   const folders = new Map([['', new Set<string>()]]);
   for (const file of files.keys()) {
@@ -121,7 +131,10 @@ function listingOf(items: readonly TreeItem[]): RemoteCommitFiles {
     }
   }
   const submodules = items.filter(({ type }) => type === 'submodule').map(({ path }) => path);
-  return { files, folders, submodules };
+  const symlinks = items.filter(({ type, size }) => type === 'symlink' && size <= MAX_LINK_BYTES);
+  const targets = await clone.readObjects(symlinks.map(({ id }) => id));
+  const links = new Map(symlinks.map(({ path, id }) => [path, String(targets.get(id))]));
+  return { files, folders, submodules, links };
 }
 
 function entryIn(

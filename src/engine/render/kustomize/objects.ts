@@ -27,6 +27,13 @@ export function nameOfObject(object: KubeObject): string {
   return formatRef(refOf(object));
 }
 
+/** Flux accepts a label that is a number or a boolean, which the API server would refuse. */
+export function quoteLabels({ metadata: { labels } }: KubeObject): void {
+  if (!isRecord(labels)) return;
+  for (const [key, value] of Object.entries(labels))
+    if (typeof value !== 'object') labels[key] = String(value);
+}
+
 export function addCommonMetadata({ metadata }: KubeObject, common: BuildSpec['commonMetadata']): void {
   for (const field of ['labels', 'annotations'] as const) {
     const added = common?.[field] ?? {};

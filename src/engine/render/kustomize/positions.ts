@@ -5,7 +5,7 @@ import { yamlParseCost } from '../../../dialects/yaml-size.ts';
 /** This parser is slow and can't yield, so an error in a larger text is reported without its line. */
 const MAX_COST = 2 * 2 ** 20;
 
-/** The lines of a YAML file's values. Slow to build, so use it only for error messages. */
+/** The lines of a YAML file's values. Slow to build, so use it only for errors and rare cases. */
 export class YamlPositions {
   readonly #lines = new LineCounter();
   readonly #documents: readonly Document.Parsed[];
@@ -26,6 +26,15 @@ export class YamlPositions {
       node = value;
     }
     return offset === undefined ? undefined : this.#lines.linePos(offset).line;
+  }
+
+  /** A scalar of the first document as it is written. Undefined if it comes from an alias. */
+  sourceOf(path: FieldPath): string | undefined {
+    const node = path.reduce<unknown>(
+      (parent, key) => childOf(parent, key).value,
+      this.#documents[0]?.contents,
+    );
+    return isScalar(node) ? node.source : undefined;
   }
 }
 

@@ -50,6 +50,7 @@ export function variablesOf(
   const invalid = entries.find(([name]) => !isVariableName(name));
   if (invalid) {
     throw new BuildFailure(`${JSON.stringify(truncateMiddle(invalid[0], 80))} is not a variable name`, {
+      code: 'Substitution',
       field: ['spec', 'postBuild'],
       fix: 'In spec.postBuild and the objects it names, use only letters, digits and _, with no digit first',
     });

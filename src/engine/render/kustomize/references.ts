@@ -88,7 +88,7 @@ const builtinPlugins: Readonly<Record<string, RolesByPath>> = {
 };
 
 /** Go matches a JSON key to a field in any case, and takes `ſ` for an `s`. */
-function foldCase(key: string): string {
+export function foldCase(key: string): string {
   return key.toUpperCase().toLowerCase();
 }
 

@@ -10,9 +10,14 @@ export interface RepositoryAddress {
   path: string;
 }
 
+export interface RemoteTree extends FileTree {
+  /** The path without symlinks. Undefined if one leads nowhere. */
+  realPath?(path: string): string | undefined;
+}
+
 /** How a build gets what lies outside its source. `undefined` leaves the remote out of the build. */
 export interface RemoteFetcher {
-  repository(address: RepositoryAddress, signal: AbortSignal): Promise<FileTree | undefined>;
+  repository(address: RepositoryAddress, signal: AbortSignal): Promise<RemoteTree | undefined>;
   file(url: string, signal: AbortSignal): Promise<Buffer | undefined>;
 }
 

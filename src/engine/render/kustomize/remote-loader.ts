@@ -5,7 +5,13 @@ import { readYamlDocuments } from '../../../dialects/yaml.ts';
 import { BuildFailure } from './failures.ts';
 import { limits, overLimit } from './limits.ts';
 import type { TreeLocation } from './location.ts';
-import { isPinned, parseRepositoryAddress, type RemoteFetcher, remoteKind } from './remote-address.ts';
+import {
+  isPinned,
+  parseRepositoryAddress,
+  type RemoteFetcher,
+  type RemoteTree,
+  remoteKind,
+} from './remote-address.ts';
 import { RecordingTree } from './source-reads.ts';
 
 /** The remotes of one build. Each is fetched once, so the build sees one version of it. */
@@ -16,6 +22,7 @@ export class RemoteLoader {
   readonly #signal: AbortSignal;
   readonly #files = new Map<string, Promise<Buffer | undefined>>();
   readonly #trees = new Map<string, Promise<RecordingTree | undefined>>();
+  readonly #fetched = new Map<RecordingTree, RemoteTree>();
 
   constructor(remotes: RemoteFetcher | undefined, signal: AbortSignal) {
     this.#remotes = remotes;
@@ -50,9 +57,17 @@ export class RemoteLoader {
     const key = JSON.stringify([repository.url, repository.ref]);
     const tree = await this.#once(this.#trees, key, async (remotes) => {
       const fetched = await remotes.repository(repository, this.#signal);
-      return fetched && new RecordingTree(fetched);
+      if (!fetched) return undefined;
+      const recording = new RecordingTree(fetched);
+      this.#fetched.set(recording, fetched);
+      return recording;
     });
     return tree && { tree, path: repository.path, repository };
+  }
+
+  /** Where a folder really is, since `..` in its kustomization file starts from there. */
+  withoutSymlinks(folder: TreeLocation): TreeLocation {
+    return { ...folder, path: this.#fetched.get(folder.tree)?.realPath?.(folder.path) ?? folder.path };
   }
 
   #once<T>(

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { ImageOverrideSpec } from '../../../api/owner-fields.ts';
 import type { FieldPath } from '../../../base/field-path.ts';
-import { isRecord } from '../../../base/json.ts';
+import { isRecord, listAt } from '../../../base/json.ts';
 import { clampPath, confinePath } from '../../../base/paths.ts';
 import { joinPath } from '../../artifacts/memory-tree.ts';
 import { BuildFailure } from './failures.ts';
@@ -23,15 +23,15 @@ export async function rootKustomization(tree: RecordingTree, spec: BuildSpec): P
   if (type !== 'directory') {
     const problem = type ? 'is a file, not a folder' : 'is not in the source';
     throw new BuildFailure(`spec.path ${JSON.stringify(spec.path)} ${problem}`, {
-      reason: 'ArtifactFailed',
+      reason: type ? 'BuildFailed' : 'ArtifactFailed',
       code: type ? undefined : 'NotInSource',
       fix: "Correct spec.path, or add the folder and check that the source's ignore rules keep it",
     });
   }
   const file =
-    (await readKustomization(folder)) ??
+    (await readKustomization(folder, { isRoot: true })) ??
     generatedKustomization(folder, { resources: [...manifestsUnder(folder)] });
-  return { ...file, fields: merge(file.fields, spec, folder), placeOf: placesBeforeMerge(file) };
+  return { ...file, fields: merge(file, spec), placeOf: placesBeforeMerge(file) };
 }
 
 /** Yields each manifest, and each folder that has a kustomization file, relative to `root`. */
@@ -54,11 +54,10 @@ function placesBeforeMerge(file: KustomizationFile): KustomizationFile['placeOf'
   };
 }
 
-function merge(
-  fields: Record<string, unknown>,
-  spec: BuildSpec,
-  folder: TreeLocation,
-): Record<string, unknown> {
+function merge({ fields, folder, source }: KustomizationFile, spec: BuildSpec): Record<string, unknown> {
+  // Flux does this so that kustomize accepts an empty file, and the annotations then reach any objects.
+  const ownMetadata =
+    source && listAt(fields.resources).length === 0 ? ['originAnnotations'] : fields.buildMetadata;
   const patches = (spec.patches ?? []).map(({ patch, target }) => ({ patch, target }));
   return {
     ...fields,
@@ -68,7 +67,7 @@ function merge(
     patches: append(fields.patches, patches),
     components: append(fields.components, componentsOf(spec, folder)),
     images: mergeImages(fields.images ?? [], spec.images ?? []),
-    buildMetadata: spec.buildMetadata?.length ? spec.buildMetadata : fields.buildMetadata,
+    buildMetadata: spec.buildMetadata?.length ? spec.buildMetadata : ownMetadata,
     // Flux keeps the order of the input, where the command line would sort.
     sortOptions: fields.sortOptions ?? { order: 'fifo' },
   };
@@ -94,7 +93,7 @@ function componentsOf(spec: BuildSpec, { tree, path }: TreeLocation): string[] {
 
 function mergeImages(written: unknown, overrides: readonly ImageOverrideSpec[]): unknown {
   if (!Array.isArray(written)) return written;
-  const images: unknown[] = written.map(withTextTag);
+  const images: unknown[] = written.map((image) => (isRecord(image) ? { ...image } : image));
   for (const { name, newName, newTag, digest } of overrides) {
     const image = images.filter(isRecord).find((candidate) => candidate.name === name);
     if (!image) images.push({ name, newName, newTag, digest });
@@ -102,11 +101,4 @@ function mergeImages(written: unknown, overrides: readonly ImageOverrideSpec[]):
     if (image && (newTag || digest)) Object.assign(image, { newTag, digest });
   }
   return images;
-}
-
-/** Flux accepts a numeric tag in the root file, so real repositories contain `newTag: 42` there. */
-function withTextTag(image: unknown): unknown {
-  if (!isRecord(image)) return image;
-  const whole = typeof image.newTag === 'bigint' || Number.isInteger(image.newTag);
-  return whole ? { ...image, newTag: String(image.newTag) } : { ...image };
 }

@@ -148,10 +148,11 @@ class Stager {
   }
 
   async #folder(
-    folder: TreeLocation | undefined,
+    named: TreeLocation | undefined,
     kind: string,
     { stage, file, ancestors }: StagingContext,
   ): Promise<string> {
+    const folder = named && this.#tools.remotes.withoutSymlinks(named);
     if (!folder) {
       const empty = generatedKustomization(file.folder, { kind, resources: [] });
       return `../${await this.stageKustomization(stage, empty, ancestors)}`;

@@ -19,7 +19,7 @@ async function setUp() {
     'deploy/kustomization.yaml': 'resources: [../base/map.yaml]',
     'escape/kustomization.yaml': 'resources: [../../local.yaml]',
     'linked/kustomization.yaml': 'resources: [link.yaml]',
-    'linked/link.yaml': { link: '../base/map.yaml' },
+    'linked/link.yaml': { link: '../../local.yaml' },
   });
   const server = await serve((request, response) => {
     if (request.url === '/shop/release.yaml') response.end(stringifyYaml(configMap('released')));

@@ -71,9 +71,7 @@ test('an encrypted object fails the build if decryption is not set up', async ()
   const files = {
     'db.yaml': await encrypt('db.yaml', secret({ password: 'hunter2', host: '${HOST}' }), ...DATA_ONLY),
   };
-  expect(await refusalOf(build(files))).toMatch(
-    'Secret/db is encrypted with SOPS, but decryption is not set up',
-  );
+  expect(await refusalOf(build(files))).toMatch('Secret/db is SOPS encrypted, but decryption is not set up');
 });
 
 test('an object with decrypt: Disabled is left encrypted', async () => {

@@ -3,6 +3,7 @@
 import { type FieldPath, formatFieldPath } from '../../../../base/field-path.ts';
 import { isRecord, listAt, valueAt } from '../../../../base/json.ts';
 import { CRD, formatRef, groupKindOf, type KubeObject, refOf } from '../../../../base/objects.ts';
+import { staysEncrypted } from '../../conventions.ts';
 import { type KeepsUnknown, roundTrip } from './round-trip.ts';
 
 export interface Normalized {
@@ -42,9 +43,11 @@ export function normalizeManifest(built: KubeObject, isServed: KeepsUnknown = ()
     });
   const own = withoutServerFields(built);
   const fitted = kindRules[groupKindOf(built)]?.(own, drop) ?? own;
+  const isEncrypted = Boolean(valueAt(fitted, 'sops', 'mac'));
   // Without its `sops` field, an object that is still encrypted would be accepted.
-  if (valueAt(fitted, 'sops', 'mac')) return { object: fitted, dropped };
+  if (isEncrypted && !staysEncrypted(fitted)) return { object: fitted, dropped };
   const object = roundTrip(fitted, (path) => {
+    if (isEncrypted && path[0] === 'sops') return false;
     if (isServed(path)) return true;
     drop(path, 'there is no such field');
     return false;
