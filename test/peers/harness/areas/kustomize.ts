@@ -1,11 +1,13 @@
 import { kubeconfigOf } from '../../../../lab/kube-client.ts';
 import { clusterActions } from '../actions/cluster.ts';
+import { ageKey, encrypt } from '../actions/sops.ts';
 import type { Area } from './area.ts';
 
 export const kustomize: Area = {
-  actions: clusterActions,
+  actions: { ...clusterActions, encrypt },
   placeholders: {
     kubeconfig: ({ stage }) => kubeconfigOf(stage.cluster),
+    'age-key': ageKey,
   },
   phrases: [
     /^Dependencies do not meet/,
@@ -13,7 +15,13 @@ export const kustomize: Area = {
     /^Health check passed/,
     /^health check failed/,
     /^Applied revision/,
-    /^dependency '/,
+    /^dependency '\S+' (?:not found|is not ready|revision is not up to date)/,
+    /^Source artifact not found/,
+    /^(?:kustomization path not found|kustomize build failed|post build failed|decryption failed)/,
+    / dry-run failed(?: \(\w+\))?/,
+    / is SOPS encrypted/,
+    /(?:timeout waiting for|failed early due to stalled resources): \[\S+ status: '\w+'/,
+    /^\S+\/\S+ (?:created|configured|deleted|skipped)(?:\n\S+ (?:created|configured|deleted|skipped))*/,
   ],
   leftOut: [
     /^Kustomization\/\S+ status\.history\.\d+\.(digest|totalReconciliations|lastReconciledDuration)$/,
