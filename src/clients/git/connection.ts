@@ -134,7 +134,8 @@ export class GitConnection {
 
   #toFailure(args: readonly string[], error: unknown): unknown {
     if (error instanceof Failure && error.reason === 'Timeout') {
-      return error.wrap(this.url, 'GitOperationFailed');
+      // Go's words, which Alerts' exclusion lists match.
+      return error.wrap(`${this.url}: context deadline exceeded`, 'GitOperationFailed');
     }
     if (error instanceof Failure && error.code === 'OutOfMemory') {
       return new Failure(error.reason, `${this.url}: ${error.message}`, {

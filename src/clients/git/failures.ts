@@ -1,6 +1,7 @@
 import { Failure, type FailureCode } from '../../base/failure.ts';
 import { redact } from '../../base/redact.ts';
 import { truncateMiddle } from '../../base/text.ts';
+import { parseGitUrl } from './remote.ts';
 
 /** The clone on disk is unusable. GitCache catches this and clones again. */
 export class DamagedClone extends Failure {
@@ -101,6 +102,22 @@ const causes: ReadonlyArray<{
   },
 ];
 
+/** Go's words for the commonest network faults, which Alerts' exclusion lists match. */
+const goWords: ReadonlyArray<readonly [RegExp, (host: string) => string]> = [
+  [/Could not resolve host/, (host) => `dial tcp: lookup ${host}: no such host`],
+  [/timed out|Timeout was reached/, (host) => `dial tcp ${host}: i/o timeout`],
+  [/Connection reset/, () => 'connection reset by peer'],
+  [
+    /Connection refused|Could(?:n't| not) connect to server/,
+    (host) => `dial tcp ${host}: connect: connection refused`,
+  ],
+];
+
+function withGoWords(detail: string, url: string): string {
+  const [, words] = goWords.find(([pattern]) => pattern.test(detail)) ?? [];
+  return words ? `${words(parseGitUrl(url).host)}: ${detail}` : detail;
+}
+
 const DAMAGE =
   /^(?!remote:).*(?:\.lock': File exists|not a git repository|corrupt|bad (?:object|config|tree|shallow)|invalid shallow|shallow file has changed|unable to (?:read|unpack)|not a tree object|packfile|index file|unresolved delta|did not send all necessary|cannot lock ref|unable to create temporary|No such file or directory).*/im;
 
@@ -120,7 +137,8 @@ export function explainGitError(
   if (cause) {
     const line = lines.find((candidate) => cause.pattern.test(candidate)) ?? '';
     const detail = line.replace(/^unable to access '.*?': /, '');
-    const suffix = cause.reason === OPERATION && detail ? ` (${truncateMiddle(detail, 300)})` : '';
+    const suffix =
+      cause.reason === OPERATION && detail ? ` (${truncateMiddle(withGoWords(detail, url), 300)})` : '';
     return new Failure(cause.reason, `${url} ${cause.what}${suffix}`, { code: cause.code, fix: cause.fix });
   }
   const [damage] = DAMAGE.exec(text) ?? [];

@@ -51,10 +51,14 @@ export async function httpRequest(options: HttpRequest): Promise<HttpResponse> {
   }
   const { timeoutMs = 60_000, label = url.origin + url.pathname } = options;
   const timedOut = () =>
-    new Failure('Timeout', `${label} did not answer in full within ${timeoutMs / 1000}s`, {
-      code: 'TimedOut',
-      fix: `Check that the server is reachable from here${options.timeoutMs === undefined ? '' : ', or raise spec.timeout'}`,
-    });
+    new Failure(
+      'Timeout',
+      `${label} did not answer in full within ${timeoutMs / 1000}s (context deadline exceeded)`,
+      {
+        code: 'TimedOut',
+        fix: `Check that the server is reachable from here${options.timeoutMs === undefined ? '' : ', or raise spec.timeout'}`,
+      },
+    );
   return withDeadline(options.signal, timeoutMs, timedOut, async (signal) => {
     let answer: StreamingResponse | undefined;
     try {

@@ -45,7 +45,9 @@ export function artifactGenerators({ store }: SourceServices) {
       if ('why' in sources) {
         // The outputs contain the unverified source's files, which must no longer be deployed.
         if (sources.why === 'Unverified') await externalArtifacts.withdrawAll(sources.message);
-        return waiting('SourceFetchFailed', sources.message, { eventType: 'Warning' });
+        // As in Flux, a generator that had finished doesn't count as reconciling again.
+        const final = conditionOf(status, 'Ready') && !conditionOf(status, 'Reconciling');
+        return waiting('SourceFetchFailed', sources.message, { eventType: 'Warning', final });
       }
 
       const inventory = [];

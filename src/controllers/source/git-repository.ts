@@ -63,10 +63,12 @@ export function gitRepositories({ store, git, mirrors }: SourceServices) {
       const files = await checkoutCommit(git, remote, target.commit, { ...options, previous }).catch(
         failToCheckOut,
       );
+      const artifact = await store.put(ctx.self, files, { revision }, signal);
       return {
-        artifact: await store.put(ctx.self, files, { revision }, signal),
+        artifact,
         status: { ...observed(spec), includedArtifacts, sourceVerificationMode: verification?.mode },
-        ...messagesOf(revision, subject),
+        // A recovery in the words of the last announcement would be dropped as a repeat.
+        ...messagesOf(revision, artifact.digest === status.artifact?.digest ? revision : subject),
         verified,
       };
     },

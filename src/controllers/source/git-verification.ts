@@ -81,9 +81,11 @@ async function tagOf(clone: Clone, target: ResolvedRef) {
       terminal: true,
     });
   }
-  if (!target.tag) throw new Unverified('InvalidGitObject', `tag '${name}' is not signed`, { fix: FIX });
+  const content = target.tag ? (await clone.readObject(target.tag)).toString() : '';
+  if (!target.tag || !/^-----BEGIN .*SIGNATURE-----$/m.test(content))
+    throw new Unverified('InvalidGitObject', `tag '${name}' is not signed`, { fix: FIX });
   // Otherwise an old, signed release could be pushed again as the newest one.
-  const [, signedName] = /^tag (.*)$/m.exec((await clone.readObject(target.tag)).toString()) ?? [];
+  const [, signedName] = /^tag (.*)$/m.exec(content) ?? [];
   if (signedName !== name) {
     throw new Unverified('InvalidTagSignature', `tag '${name}' was made as '${signedName}'`, {
       fix: 'Sign a new tag under this name',

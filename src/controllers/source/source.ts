@@ -56,6 +56,7 @@ export function defineSource<Spec, Status extends ArtifactSourceStatus>(
     const stored = await storedArtifact(source.status, ctx, store);
     const builtFor = conditionOf(source.status, 'ArtifactInStorage')?.observedGeneration;
     clearFailures(source.status, ctx);
+    ctx.unfinished = { message: 'building artifact' };
     try {
       const result = await fetch(source, ctx, builtFor === source.metadata.generation ? stored : undefined);
       return 'state' in result ? result : publish(result, source.status, stored, ctx);

@@ -36,7 +36,8 @@ export const validate = allOf(
   rulesFor(HelmChart, ({ spec }, check) => {
     check(['verify'], () => refuseVerification(spec));
     check(['chart'], () => checkChartName(spec));
-    check(['version'], () => checkChartVersion(spec));
+    // The run finds this fault itself, in the step in which Flux does.
+    check(['version'], () => checkChartVersion(spec), { blocking: false });
   }),
   rulesFor(ArtifactGenerator, ({ spec }, check) => {
     const aliases = spec.sources.map(({ alias }) => alias);

@@ -81,9 +81,13 @@ test('a server that is down, failing, silent or without the repository is named'
   const silent = await serve(() => {});
   down.close();
 
-  expect(await failureOf(read(cache, { url: `${down.url}/repo` }))).toMatch('/repo is unreachable');
+  expect(await failureOf(read(cache, { url: `${down.url}/repo` }))).toMatch(
+    '/repo is unreachable (dial tcp 127.0.0.1: connect: connection refused',
+  );
   expect(await failureOf(read(cache, { url: `${up.url}/typo` }))).toMatch('/typo was not found');
   expect(await failureOf(read(cache, { url: `${failing.url}/repo` }))).toMatch(/failing \(.*503/);
   const waiting = resolveRef(cache, { url: `${silent.url}/repo` }, main, { ...limits, timeoutMs: 100 });
-  expect(await failureOf(waiting)).toMatch(/^GitOperationFailed: .*did not finish within 0.1s/);
+  expect(await failureOf(waiting)).toMatch(
+    /^GitOperationFailed: .*context deadline exceeded.*did not finish within 0.1s/,
+  );
 });

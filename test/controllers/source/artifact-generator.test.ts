@@ -1,9 +1,8 @@
 import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { sha256 } from '../../../src/base/digest.ts';
-import { serve } from '../../clients/http/serve.ts';
 import { expect, gitRepository, manifest, test } from '../../support/index.ts';
-import { archiveOf, artifactOf, external, generator, servedFiles } from './support.ts';
+import { artifactOf, external, generator, servedFiles } from './support.ts';
 
 test('a generator makes an artifact for each folder, and renews only those that a commit changed', async ({
   cluster,
@@ -55,32 +54,34 @@ test('a generator makes an artifact for each folder, and renews only those that 
   expect(await cluster.names('ExternalArtifact')).toEqual([]);
 });
 
-test("another controller's ExternalArtifact is read from its URL, and never taken over", async ({
+test('a takeover keeps the revision that Flux gave the same files, until they change', async ({
   cluster,
+  git,
 }) => {
-  const archive = await archiveOf({ 'a.yaml': 'a' });
-  const { url } = await serve((_request, response) => response.end(archive));
-  const theirs = manifest('source.toolkit.fluxcd.io/v1', 'ExternalArtifact', 'theirs', { spec: {} });
-  const copier = generator('theirs', 'ExternalArtifact');
-  await cluster.apply(theirs, copier);
-  await cluster.untilFailed(copier, 'SourceFetchFailed', /has no artifact yet/);
+  await git.push({ 'b.yaml': 'b', 'in/a.yaml': 'a' });
+  const copy = [
+    { from: '@src/b.yaml', to: '@artifact/all/' },
+    { from: '@src/in', to: '@artifact/all/' },
+    { from: '@src/in', to: '@artifact/one/' },
+  ];
+  const apps = generator('apps', 'GitRepository', { artifacts: [{ name: 'all', copy }] });
+  const spec = { sourceRef: { kind: apps.kind, name: 'apps' } };
+  const left = manifest('source.toolkit.fluxcd.io/v1', 'ExternalArtifact', 'all', { spec });
+  // Flux gave these files this name in the scenario "archives are extracted".
+  const [path, digest] = ['all/486413757.tar.gz', `sha256:${sha256('packed by Flux')}`];
+  const revision = `latest@${digest}`;
+  const artifact = { url: git.url, path, digest, revision, lastUpdateTime: '2020-01-01T00:00:00Z' };
+  await cluster.apply(left);
+  await cluster.patch(left, { status: { artifact } }, { subresource: 'status' });
 
-  const artifact = {
-    url,
-    path: 'a',
-    revision: 'v1',
-    digest: `sha256:${sha256(archive)}`,
-    lastUpdateTime: '2030-01-01T00:00:00Z',
-  };
-  await cluster.patch(theirs, { status: { artifact } }, { subresource: 'status' });
-  const copied = await cluster.untilReady(external('theirs-copy'), { revision: 'v1' });
-  expect(await servedFiles(copied)).toEqual({ 'a.yaml': 'a' });
+  await cluster.apply(gitRepository('apps', git.url), apps);
+  await cluster.untilReady(apps);
+  await cluster.reconcile(apps);
+  const taken = await cluster.untilReady(left);
+  expect(artifactOf(taken).revision).toBe(revision);
+  expect(Object.keys(await servedFiles(taken))).toHaveLength(3);
 
-  await cluster.patch(copier, {
-    spec: { artifacts: [{ name: 'theirs', copy: [{ from: '@src/**', to: '@artifact/' }] }] },
-  });
-  await cluster.untilFailed(copier, 'ReconciliationFailed', /this generator did not make it/);
-  await cluster.delete(copier);
-  await cluster.untilGone(copier);
-  expect(await cluster.names('ExternalArtifact')).toEqual(['theirs']);
+  await git.push({ 'b.yaml': 'new' });
+  const changed = await cluster.until(left, (live) => artifactOf(live).revision !== revision);
+  expect(artifactOf(changed).revision).toBe(`latest@${artifactOf(changed).digest}`);
 });

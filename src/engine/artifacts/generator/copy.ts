@@ -10,6 +10,7 @@ import { unpackTarGz } from '../archive.ts';
 import { expandBraces, hasWildcards, nameMatcher, pathMatcher } from '../glob.ts';
 import { filterTree, ignoreMatcher } from '../ignore.ts';
 import { copyTree, joinPath, MemoryTree, memoryFile } from '../memory-tree.ts';
+import { compareKeysNaturally } from './key-order.ts';
 import { type GeneratorOutput, resolveSourceAlias, type SourceTrees } from './outputs.ts';
 
 const TARBALL = /\.(?:tar\.gz|tgz)$/i;
@@ -137,5 +138,5 @@ function mergedYaml(...files: Array<[path: string, content: Buffer]>): Buffer {
     }),
   );
   const merged = documents.reduce(mergeValuesInPlace, {});
-  return Buffer.from(Object.keys(merged).length > 0 ? goYaml(merged) : '{}\n');
+  return Buffer.from(Object.keys(merged).length > 0 ? goYaml(merged, compareKeysNaturally) : '{}\n');
 }

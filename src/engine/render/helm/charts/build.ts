@@ -5,12 +5,11 @@ import ignore from 'ignore';
 import type { HelmChart } from '../../../../api/helm-chart.ts';
 import { asFailure, Failure, orFailure, unsupported } from '../../../../base/failure.ts';
 import type { FileTree } from '../../../../base/file-tree.ts';
-import { isRecord } from '../../../../base/json.ts';
 import { clampPath } from '../../../../base/paths.ts';
 import { parseRange } from '../../../../dialects/semver.ts';
-import { parseYamlDocuments, stringifyYaml } from '../../../../dialects/yaml.ts';
+import { stringifyYaml } from '../../../../dialects/yaml.ts';
 import { joinPath } from '../../../artifacts/memory-tree.ts';
-import { mergeValues, type Values } from '../values/merge.ts';
+import { mergeValues, parseValuesFile, type Values } from '../values/merge.ts';
 import {
   type Chart,
   type ChartDependency,
@@ -148,9 +147,7 @@ async function readValuesFiles(spec: ChartSpec, read: (path: string) => Promise<
 /** As in Flux, only the file's first document counts. */
 function valuesIn(content: Buffer, path: string): Values {
   try {
-    const [values = {}] = parseYamlDocuments(content, path);
-    if (isRecord(values)) return values;
-    throw new Failure('InvalidYaml', `${path} is not a map of values`, { fix: 'Write keys and values' });
+    return parseValuesFile(content, path);
   } catch (error) {
     throw asFailure(error, 'ValuesFilesError').with({ reason: 'ValuesFilesError' });
   }
@@ -164,7 +161,11 @@ function withValuesFiles(
   if (!files) return { ...built, valuesFiles: [] };
   const merged = files.map(({ values }) => values).reduce(mergeValues, {});
   return {
-    chart: withChartFile(built.chart, 'values.yaml', stringifyYaml(merged)),
+    chart: withChartFile(
+      built.chart,
+      'values.yaml',
+      Object.keys(merged).length > 0 ? stringifyYaml(merged) : '',
+    ),
     valuesFiles: files.map(({ path }) => path),
     addedDependencies: built.addedDependencies,
   };

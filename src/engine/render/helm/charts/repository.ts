@@ -5,7 +5,6 @@ import { statusFailure } from '../../../../clients/http/response.ts';
 import { parseRepository } from '../../../../clients/oci/name.ts';
 import { parseDuration } from '../../../../dialects/duration.ts';
 import { parseStrictVersion, parseTagVersion } from '../../../../dialects/semver.ts';
-import { computeDigest } from '../../../artifacts/download.ts';
 import { CHART_LAYER } from '../../../artifacts/oci.ts';
 import { connectionFrom } from '../../../credentials/connection.ts';
 import { openRepository, type RegistryContext } from '../../../credentials/registry.ts';
@@ -80,15 +79,12 @@ export async function fetchIndex(spec: ChartRepositorySpec, context: RegistryCon
 async function downloadListed(entry: ChartVersion, spec: ChartRepositorySpec, context: RegistryContext) {
   const [url = ''] = entry.urls;
   if (url.startsWith('oci://')) return downloadListedImage(url, entry, spec, context);
-  const { body, label } = await httpRequestOk({
+  const { body } = await httpRequestOk({
     ...(await requestFor(url, spec, context)),
     maxBytes: MAX_ARCHIVE_BYTES,
   });
-  const [, listed] = /^(?:sha256:)?([\da-f]{64})$/.exec(entry.digest ?? '') ?? [];
-  if (!listed || (await computeDigest(body)) === `sha256:${listed}`) return body;
-  throw new Failure('DigestMismatch', `${label} does not match its digest in the index`, {
-    fix: "Write the repository's index again, and check any mirror or proxy on the way",
-  });
+  // As in Helm, the index's digest isn't checked. It goes stale when a version is uploaded again.
+  return body;
 }
 
 /** An index may point to an OCI registry, which gets the repository's password only with `passCredentials`. */
