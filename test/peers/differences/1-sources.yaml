@@ -1,7 +1,7 @@
 title: Sources
 differences:
   unchanged-source-is-quiet:
-    when: A source is checked, and nothing has changed
+    when: A source is checked, and there is nothing new to report
     flux: Stores an event, which goes to no Alert
     fairlead: Writes nothing
     gain: An idle cluster costs no writes, and `kubectl events` shows only what happened
@@ -9,3 +9,114 @@ differences:
       - path: 'events (Git|OCI|Helm)(Repository|Chart)/\S+ info (ArtifactUpToDate|GitOperationSucceeded)'
         flux: stored
         fairlead: absent
+      # It repeats the Warning with the same reason.
+      - { path: 'events OCIRepository/\S+ info AuthenticationFailed', flux: stored, fairlead: absent }
+  invalid-ref-stalls:
+    when: "`spec.ref` is malformed, such as a range that doesn't parse"
+    flux: Retries without end
+    fairlead: Sets `Stalled`
+    gain: A parent's health check fails at once, and not at its timeout
+  unverified-source-is-withheld:
+    when: A signature check fails
+    flux: Keeps deploying the last artifact
+    fairlead: Applies and prunes nothing from the source until a check passes
+    gain: Adding `verify`, or removing a key, also stops what was fetched before
+  renamed-signed-tag:
+    when: A signed Git tag is pushed under another name
+    flux: Accepts the tag
+    fairlead: Rejects it
+    gain: An old release can't be passed off as the newest
+  fork-ref:
+    when: "`ref.name` points to a commit that is on no branch, as for a pull request from a fork"
+    flux: Fails
+    fairlead: Fetches the commit
+    gain: Any pull request can be previewed
+  submodule-credentials:
+    when: A submodule's URL has another scheme, host or port
+    flux: Sends the repository's credentials there
+    fairlead: Sends none
+    gain: A commit can't send the credentials to another server
+  submodule-git-file:
+    when: A submodule is fetched
+    flux: Adds a `.git` file that points to a folder outside the artifact
+    fairlead: Leaves that file out
+    gain: The artifact holds only committed files
+  unfetched-submodule:
+    when: A submodule isn't fetched
+    flux: Leaves an empty folder, so a build of it is empty
+    fairlead: Leaves no folder, so that build fails
+    gain: Forgetting `recurseSubmodules` prunes nothing
+  include-is-followed:
+    when: An included GitRepository gets a new artifact
+    flux: Notices at the next interval
+    fairlead: Notices at once
+    gain: The commit is deployed without that delay
+  include-over-folder:
+    when: An include's `toPath` is a folder that the repository has
+    flux: Fails
+    fairlead: Copies the files over that folder's
+    gain: An include can add to a folder
+  include-cycle:
+    when: "`spec.include` forms a cycle"
+    flux: Copies the last artifact into the next
+    fairlead: Stalls with `IncludeCycle`
+    gain: The artifact doesn't grow with each run
+  condensed-index:
+    when: A HelmRepository stores its index
+    flux: Stores all of it
+    fairlead: Stores the name, URLs, digest and time of each version
+    gain: A large index takes little disk and memory
+  chart-login-reason:
+    when: A HelmChart's download is refused for its credentials
+    flux: Gives the event the reason `AuthenticationFailed`, and the conditions `Unknown`
+    fairlead: Gives both `AuthenticationFailed`
+    gain: The status names the cause
+  unusual-charts:
+    when: A chart's name has capitals or `_`, or `valuesFiles` is set for a chart without values.yaml
+    flux: Stalls
+    fairlead: Builds the chart
+    gain: Charts that Helm accepts can be used
+  aliased-dependency:
+    when: A dependency that is added to a chart has an alias
+    flux: Renames the subchart in the artifact
+    fairlead: Keeps its name, and Helm applies the alias
+    gain: "`helm` can install the artifact, and finds no dependency missing"
+  nested-dependencies:
+    when: A `file://` dependency has dependencies of its own
+    flux: Leaves those out
+    fairlead: Adds them
+    gain: A shared chart can use a library chart
+  foreign-external-artifact:
+    when: An ArtifactGenerator names an ExternalArtifact that it didn't create
+    flux: Takes it over
+    fairlead: Fails
+    gain: Two producers can't overwrite each other's files
+  disabled-generator:
+    when: An ArtifactGenerator is disabled after it has run
+    flux: Keeps its last status
+    fairlead: Gives `Ready` the reason `ReconciliationDisabled`
+    gain: The status says why commits have no effect
+  suspended-source-is-restored:
+    when: The archive of a suspended source is lost
+    flux: Fetches nothing
+    fairlead: "[Fetches the same revision again](sources.md#suspended-sources)"
+    gain: Drift is still corrected after a restart
+    unverified: A scenario can't empty the storage of a controller that others share
+  closed-storage:
+    when: "`--no-cross-namespace-refs` is set"
+    flux: Still lets anyone download artifacts
+    fairlead: Does so only with [`--storage-open`](sources.md#downloading-artifacts)
+    gain: A tenant's Pod can't read another tenant's repository
+    unverified: Scenarios download every artifact, so Fairlead runs them with `--storage-open`
+  archive-names:
+    when: An archive is stored
+    flux: Names it after the revision
+    fairlead: Names it after its digest, which differs from Flux's for the same files
+    gain: A URL never serves other bytes, and a commit repacks only what it changed
+    unverified: Outcomes leave out the addresses and digests of archives
+  timeout-per-request:
+    when: A fetch takes several requests or `git` commands
+    flux: Applies `spec.timeout` to all of them together
+    fairlead: Applies it to each
+    gain: A repository with many submodules needs no longer timeout
+    unverified: The outcome would depend on the machine's speed

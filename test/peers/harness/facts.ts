@@ -13,6 +13,7 @@ const waitingReasons = [
   'NoSourceArtifact',
   'SourceUnavailable',
   'SourceFetchFailed',
+  'NoArtifact',
 ];
 
 const MESSAGE = /^(\w+\/\S+ status\.conditions\.\w+\.message|release\/\S+ message)$/;

@@ -54,6 +54,15 @@ export async function tlsFront(world: World, address: string): Promise<string> {
   return address.replace(host, front).replace('http://', 'https://');
 }
 
+/** The same URL at another port. */
+export async function otherOrigin(world: World, url: string): Promise<string> {
+  const { host, origin } = new URL(url);
+  const front = await hostOf(world, `plain ${origin}`, () =>
+    createServer((from, to) => forward(from, to, new URL(from.url ?? '', origin))),
+  );
+  return url.replace(host, front);
+}
+
 /** An HTTP proxy that wants the lab's login. */
 export async function proxyUrl(world: World): Promise<string> {
   const admits = ({ headers }: IncomingMessage) =>

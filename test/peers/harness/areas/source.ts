@@ -1,7 +1,7 @@
 import { gitActions, signingKey } from '../actions/git.ts';
 import { publishedActions } from '../actions/published.ts';
 import { registryActions } from '../actions/registry.ts';
-import { labCertificates, proxyUrl, silentHost, tlsFront } from '../fronts.ts';
+import { labCertificates, otherOrigin, proxyUrl, silentHost, tlsFront } from '../fronts.ts';
 import type { Area } from './area.ts';
 
 export const source: Area = {
@@ -16,6 +16,7 @@ export const source: Area = {
     'docker-config': async (world) => (await world.registry()).dockerConfig(),
     charts: async (world, name) => (await world.chartServer(name)).url,
     signer: async (world, name) => (await signingKey(world, name)).publicKey,
+    'git-elsewhere': async (world, name) => otherOrigin(world, (await world.repository(name)).url),
     'tls-git': async (world) => tlsFront(world, (await world.repository()).url),
     'tls-registry': async (world) => tlsFront(world, (await world.registry()).prefix),
     'tls-charts': async (world) => tlsFront(world, (await world.chartServer()).url),
@@ -28,7 +29,7 @@ export const source: Area = {
   phrases: [
     /^stored artifact(?: for revision| for digest|: revision| with revision) '[^']*'/,
     /^stored (artifact for commit|fetched index)/,
-    /^(pulled|packaged) '.*/,
+    /^(pulled|packaged) '[^']*' chart with version '[^']*'/,
     /^failed to (checkout and determine revision|determine artifact digest|determine the artifact tag|pull artifact)/,
     /^failed to (fetch Helm repository index|load Helm repository from index YAML)/,
     /^(invalid chart reference|(chart pull|chart package|values files merge|dependency build) error)/,
@@ -41,5 +42,7 @@ export const source: Area = {
     /^ArtifactGenerator\/\S+ status\.(observedSourcesDigest|inventory\.\d+\.(digest|filename))$/,
     // Flux removes an old archive once it is a minute old.
     /^events \S+ info GarbageCollectionSucceeded$/,
+    // A race in Flux: it packs a chart twice, and compares the second archive with the digest of the first.
+    /^events HelmChart\/\S+ error ArtifactVerificationFailed$/,
   ],
 };
