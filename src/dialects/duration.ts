@@ -16,8 +16,12 @@ const TERM = /(?=\.?\d)(\d{0,30})(?:\.(\d{0,30}))?(ns|us|µs|μs|ms|s|m|h)/gy;
 
 /** Reads Go's syntax (`1h30m`, `1.5s`, `-2ms`) as milliseconds. */
 export function parseDuration(text: string): number {
+  return Number(parseNanoseconds(text)) / 1e6;
+}
+
+export function parseNanoseconds(text: string): bigint {
   const terms = text.replace(/^[-+]/, '');
-  if (terms === '0') return 0;
+  if (terms === '0') return 0n;
   let total = 0n;
   let read = 0;
   for (const [term, whole = '', fraction = '', unit = ''] of terms.matchAll(TERM)) {
@@ -30,7 +34,7 @@ export function parseDuration(text: string): number {
       terminal: true,
     });
   }
-  return Number(text.startsWith('-') ? -total : total) / 1e6;
+  return text.startsWith('-') ? -total : total;
 }
 
 /** Writes milliseconds as Go does: `1h0m0s`, `1.5s`, `250ms`. */

@@ -46,6 +46,8 @@ test.each([
   'spec.?replicas == optional.of(2) && spec.?replicas != optional.of(3) && spec.?gone == optional.none()',
   'spec.?ports == optional.of([80, 443]) && spec.?gone != optional.of(1) && spec.?replicas != 2',
   "(spec.replicas > 1 ? 'many' : 0) == 'many' && (status.gone || true) && (1 + 2) * 3 == 9",
+  "status.conditions.first().value().status == 'True' && status.conditions.last().optMap(c, c.reason).value() == 'Waiting'",
+  'spec.replicas.orValue(1) == 2 && .spec.replicas == 2 && -9223372036854775808 < 0 && !has(spec.paused.a)',
 ])('%s', (source) => {
   expect(failureOf(source)).toBe('gave true');
 });
@@ -63,6 +65,17 @@ test.each([
   ['kind ==', 'is invalid'],
   ['kind.shout()', /is invalid.*shout/],
   ["kind.matches('(?=a)')", 'no look-around'],
+  ['spec.replicas + 1.0 == 3', "+ doesn't take (int, double). Convert one"],
+  ['spec.ports[2] == 1', 'index out of range: 2'],
+  ['9223372036854775807 + 1 > 0', 'the int is out of range'],
+  ['1 / 0 == 1', 'division by zero'],
+  ["int('') == 0", '"" is no int'],
+  ["timestamp('2031-02-30T10:00:00Z') == null", 'is no time'],
+  ["timestamp(status.since).getHours('Nowhere') == 1", 'Nowhere is no time zone'],
+  ["'%5d'.format([1]) == ''", 'no clause %5'],
+  ["kind.matches('\\d')", '\\d is no escape'],
+  ['status.gone || false', 'No such key: gone'],
+  ['has(kind)', 'has takes one field'],
   ['toString == 1', 'Unknown variable'],
 ])('%s says what is wrong', (source, message) => {
   expect(failureOf(source)).toMatch(message);
