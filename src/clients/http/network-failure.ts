@@ -22,10 +22,29 @@ const advice: ReadonlyArray<readonly [symptom: RegExp, fix: string, code?: Failu
   [/UND_ERR_INVALID_ARG/, 'Remove line breaks and other control characters from the credentials and headers'],
 ];
 
+/** Go's words for the commonest causes, which Alerts' exclusion lists match. */
+const goWords: Readonly<Record<string, (target: string) => string>> = {
+  ENOTFOUND: (host) => `dial tcp: lookup ${host}: no such host`,
+  EAI_AGAIN: (host) => `dial tcp: lookup ${host}: server misbehaving`,
+  ECONNREFUSED: (address) => `dial tcp ${address}: connect: connection refused`,
+  EHOSTUNREACH: (address) => `dial tcp ${address}: connect: no route to host`,
+  ENETUNREACH: (address) => `dial tcp ${address}: connect: network is unreachable`,
+  ETIMEDOUT: (address) => `dial tcp ${address}: i/o timeout`,
+};
+
+function causeOf(error: unknown): string {
+  if (error instanceof AggregateError) return error.errors.map(causeOf).join('; ');
+  const cause = messageOf(error).trim();
+  const [, code = '', target = ''] = /^(?:getaddrinfo|connect) (\w+) (\S+)/.exec(cause) ?? [];
+  if (errorCode(error) === 'UND_ERR_CONNECT_TIMEOUT') return `dial tcp: i/o timeout: ${cause}`;
+  if (errorCode(error) === 'ECONNRESET') return `connection reset by peer: ${cause}`;
+  return goWords[code]?.(target) ?? cause;
+}
+
 /** Says why a request got no answer, and what usually helps. */
 export function networkFailure(label: string, error: unknown): Failure {
   if (error instanceof Failure) return error;
-  const cause = messageOf(error).trim();
+  const cause = causeOf(error);
   const symptom = `${errorCode(error)} ${cause}`;
   const [, fix, code] = advice.find(([pattern]) => pattern.test(symptom)) ?? [];
   return new Failure('ConnectionFailed', `cannot reach ${label}: ${cause}`, {

@@ -45,7 +45,7 @@ test('a hung, endless or absent server is a failure that says so', async () => {
   );
   close();
   const message = await httpRequest({ url: `${url}/x?token=hidden`, signal }).catch(describeError);
-  expect(message).toMatch(/^cannot reach http:.*\/x: .*ECONNREFUSED.*Check the address/);
+  expect(message).toMatch(/^cannot reach http:.*\/x: dial tcp .*connection refused.*Check the address/);
   expect(message).not.toMatch('hidden');
 });
 
