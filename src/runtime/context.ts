@@ -234,18 +234,20 @@ export class RunContext {
     reason: string,
     message: string,
     metadata: Record<string, string> = {},
+    { repeat = false } = {},
   ): void {
     // What fails because the run was aborted is no fault of the object.
     if (this.signal.aborted) return;
     const { env, object, controller } = this.#parts;
-    const { uid, labels, annotations } = object.metadata;
+    const { uid, resourceVersion, labels, annotations } = object.metadata;
     env.events.record({
-      object: { ...refOf(object), uid, labels, annotations },
+      object: { ...refOf(object), uid, resourceVersion, labels, annotations },
       type,
       reason,
       message: type === 'Warning' ? this.describe(message) : this.redactInfo(message),
       metadata: { ...this.eventMetadata, ...metadata },
       controller,
+      repeat,
     });
   }
 

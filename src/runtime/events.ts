@@ -2,10 +2,18 @@ import { randomBytes } from 'node:crypto';
 import { Semaphore } from '../base/concurrency.ts';
 import { messageOf } from '../base/failure.ts';
 import type { Logger } from '../base/log.ts';
-import { formatRef, groupOf, type KubeObject, type ObjectRef, timestamp } from '../base/objects.ts';
+import {
+  formatRef,
+  groupOf,
+  type KubeObject,
+  type ObjectMeta,
+  type ObjectRef,
+  timestamp,
+} from '../base/objects.ts';
 import { truncateMiddle } from '../base/text.ts';
 import type { KubeClient } from '../clients/kube/client.ts';
 
+const ANNOTATION_PREFIX = 'event.toolkit.fluxcd.io/';
 const MAX_PENDING = 5000;
 const MAX_MESSAGE_LENGTH = 4000;
 
@@ -13,7 +21,7 @@ const MAX_MESSAGE_LENGTH = 4000;
 export const REPEAT_WARNING_MS = 30 * 60_000;
 
 export interface ObjectEvent {
-  object: ObjectRef & { uid?: string; labels?: Record<string, string>; annotations?: Record<string, string> };
+  object: ObjectRef & Pick<ObjectMeta, 'uid' | 'resourceVersion' | 'labels' | 'annotations'>;
   /** A Trace is stored as Normal, but goes to no Alert. */
   type: 'Normal' | 'Warning' | 'Trace';
   reason: string;
@@ -22,6 +30,15 @@ export interface ObjectEvent {
   /** Such as `revision`. Stored as annotations under the object's API group, as Flux does. */
   metadata: Readonly<Record<string, string>>;
   controller: string;
+  /** The same failure again, after a retry. Only subscribers get it. */
+  repeat?: boolean;
+}
+
+/** The metadata that the object's own annotations add to each of its events. */
+export function annotatedMetadata({ object: { annotations = {} } }: ObjectEvent): [string, string][] {
+  return Object.entries(annotations)
+    .filter(([key]) => key.startsWith(ANNOTATION_PREFIX))
+    .map(([key, value]) => [key.slice(ANNOTATION_PREFIX.length), value]);
 }
 
 /** Logs events, stores them in Kubernetes and passes them to subscribers. It never blocks the caller. */
@@ -43,9 +60,10 @@ export class EventRecorder {
   }
 
   record(event: ObjectEvent): void {
+    if (event.type !== 'Trace') for (const listener of this.#listeners) listener(event);
+    if (event.repeat) return;
     const fields = { controller: event.controller, object: formatRef(event.object), reason: event.reason };
     this.#log[event.type === 'Warning' ? 'error' : 'info'](fields, event.message);
-    if (event.type !== 'Trace') for (const listener of this.#listeners) listener(event);
     if (this.#pending.size >= MAX_PENDING) {
       this.#log.warn(fields, 'The event was not stored, because the API server is too far behind');
       return;
@@ -67,7 +85,8 @@ export class EventRecorder {
   }
 }
 
-function toKubeEvent({ object, type, reason, message, metadata, controller }: ObjectEvent): KubeObject {
+function toKubeEvent(event: ObjectEvent): KubeObject {
+  const { object, type, reason, message, metadata, controller } = event;
   const { apiVersion, kind, name, namespace, uid } = object;
   const now = timestamp();
   const qualified = (key: string) => (key.includes('/') ? key : `${groupOf(apiVersion)}/${key}`);
@@ -79,9 +98,10 @@ function toKubeEvent({ object, type, reason, message, metadata, controller }: Ob
     metadata: {
       name: `${name.slice(0, 200).replace(/[.-]+$/, '')}.${moment}${randomBytes(2).toString('hex')}`,
       namespace: namespace || 'default',
-      annotations: Object.fromEntries(
-        Object.entries(metadata).map(([key, value]) => [qualified(key), value]),
-      ),
+      annotations: Object.fromEntries([
+        ...annotatedMetadata(event).map(([key, value]) => [ANNOTATION_PREFIX + key, value]),
+        ...Object.entries(metadata).map(([key, value]) => [qualified(key), value]),
+      ]),
     },
     involvedObject: { apiVersion, kind, name, namespace, uid },
     type: type === 'Trace' ? 'Normal' : type,

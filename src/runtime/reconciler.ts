@@ -308,8 +308,9 @@ class Reconciliation<Spec, Status> {
     const readyChanged = this.#draft.conditionChanged('Ready', object);
     if (!(await this.#draft.write()) || !eventType) return;
     const failsAtNewRevision = eventType === 'Warning' && this.#isAnotherRevision();
-    if (readyChanged || failsAtNewRevision)
-      this.#ctx.event(eventType, ready.reason, eventMessage ?? ready.message);
+    const repeat = !readyChanged && !failsAtNewRevision;
+    if (!repeat || eventType === 'Warning')
+      this.#ctx.event(eventType, ready.reason, eventMessage ?? ready.message, {}, { repeat });
   }
 
   /** A new commit that fails with the same message needs its own event, or it gets no commit status. */

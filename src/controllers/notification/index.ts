@@ -4,7 +4,7 @@ import type { Environment } from '../../runtime/environment.ts';
 import type { LoopDefinition } from '../../runtime/loop.ts';
 import { alerts } from './alert/alert.ts';
 import { providers } from './providers/provider.ts';
-import { receivers } from './receiver/receiver.ts';
+import { isInAnyStatus, receivers } from './receiver/receiver.ts';
 import { WebhookServer } from './receiver/server.ts';
 
 interface NotificationServices {
@@ -15,7 +15,11 @@ interface NotificationServices {
 }
 
 export function loops({ env, mirrors, flags, receiverListener }: NotificationServices): LoopDefinition[] {
-  const webhooks = new WebhookServer(env.log);
+  const webhooks = new WebhookServer(env.log, (path) => isInAnyStatus(env, path));
   if (receiverListener) receiverListener.handler = webhooks.handler;
-  return [receivers(env, webhooks), alerts(env, mirrors, flags.rateLimitInterval), providers(mirrors)];
+  return [
+    receivers(env, webhooks, mirrors),
+    alerts(env, mirrors, flags.rateLimitInterval),
+    providers(mirrors),
+  ];
 }

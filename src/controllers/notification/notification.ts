@@ -1,47 +1,67 @@
+import { hostname } from 'node:os';
 import type { Alert } from '../../api/alert.ts';
-import { type ObjectRef, timestamp } from '../../base/objects.ts';
+import { getOrInsert } from '../../base/collections.ts';
+import type { ObjectRef } from '../../base/objects.ts';
 import { truncateMiddle } from '../../base/text.ts';
-import type { ObjectEvent } from '../../runtime/events.ts';
+import { annotatedMetadata, type ObjectEvent } from '../../runtime/events.ts';
 
-const ANNOTATION_PREFIX = 'event.toolkit.fluxcd.io/';
 const MAX_MESSAGE_LENGTH = 16_000;
 /** Metadata that is only for controllers. Flux doesn't forward it either. */
 const internalKeys = new Set(['checksum', 'digest', 'token']);
 
+/** An event, and when it happened. */
+export type TimedEvent = ObjectEvent & { timestamp: string };
+
 /** An event in Flux's format, which a generic Provider receives as it is. */
 export interface Notification {
-  involvedObject: ObjectRef & { uid?: string };
+  involvedObject: ObjectRef & { uid?: string; resourceVersion?: string };
   severity: 'info' | 'error';
   timestamp: string;
   message: string;
   reason: string;
-  metadata: Readonly<Record<string, string>>;
+  metadata?: Readonly<Record<string, string>>;
   reportingController: string;
+  reportingInstance?: string;
 }
 
-export function notificationOf(event: ObjectEvent, { spec }: Alert): Notification {
-  const { apiVersion, kind, name, namespace, uid, annotations = {} } = event.object;
-  const annotated = Object.entries(annotations)
-    .filter(([key]) => key.startsWith(ANNOTATION_PREFIX))
-    .map(([key, value]) => [key.slice(ANNOTATION_PREFIX.length), value]);
-  const reported = Object.entries(event.metadata).filter(([key, value]) => value && !internalKeys.has(key));
+/** By Flux's name for it, each source of metadata. Later ones take precedence. */
+function metadataSources(event: ObjectEvent, { spec }: Alert): Record<string, [string, string][]> {
   return {
-    involvedObject: { apiVersion, kind, name, namespace, uid },
+    'involved object annotations': annotatedMetadata(event),
+    'Alert object .spec.eventMetadata': Object.entries(spec.eventMetadata ?? {}),
+    'Alert object .spec.summary': spec.summary ? [['summary', spec.summary]] : [],
+    'involved object controller metadata': Object.entries(event.metadata).filter(
+      ([key, value]) => value && !internalKeys.has(key),
+    ),
+  };
+}
+
+export function notificationOf(event: TimedEvent, alert: Alert): Notification {
+  const { apiVersion, kind, name, namespace, uid, resourceVersion } = event.object;
+  const metadata = Object.values(metadataSources(event, alert)).flat();
+  return {
+    involvedObject: { apiVersion, kind, name, namespace, uid, resourceVersion },
     severity: event.type === 'Warning' ? 'error' : 'info',
-    timestamp: timestamp(),
+    timestamp: event.timestamp,
     message: truncateMiddle(event.message, MAX_MESSAGE_LENGTH),
     reason: event.reason,
-    metadata: {
-      ...Object.fromEntries(annotated),
-      ...spec.eventMetadata,
-      ...(spec.summary && { summary: spec.summary }),
-      ...Object.fromEntries(reported),
-    },
+    ...(metadata.length > 0 && { metadata: Object.fromEntries(metadata) }),
     reportingController: event.controller,
+    reportingInstance: hostname(),
   };
+}
+
+/** For each key of the metadata that is set in several places, those places. */
+export function metadataConflicts(event: ObjectEvent, alert: Alert): Record<string, string> {
+  const places = new Map<string, string[]>();
+  for (const [place, entries] of Object.entries(metadataSources(event, alert)))
+    for (const [key] of entries) getOrInsert(places, key, () => []).push(place);
+  return Object.fromEntries(
+    [...places].filter(([, all]) => all.length > 1).map(([key, all]) => [key, all.join(', ')]),
+  );
 }
 
 /** Whether the event only marks a revision as applied. Commit statuses need it, but chats don't. */
 export function isStatusUpdate({ metadata }: Notification): boolean {
-  return metadata.commit_status === 'update';
+  return metadata?.commit_status === 'update';
 }

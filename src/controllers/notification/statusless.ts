@@ -3,7 +3,7 @@ import { isSuspended } from '../../api/common-fields.ts';
 import type { Kind, Resource } from '../../api/define-kind.ts';
 import { asFailure, Failure } from '../../base/failure.ts';
 import type { KubeObject } from '../../base/objects.ts';
-import { RunContext } from '../../runtime/context.ts';
+import { RunContext, Superseded } from '../../runtime/context.ts';
 import { REPEAT_WARNING_MS } from '../../runtime/events.ts';
 import { guardedPatch } from '../../runtime/guarded-write.ts';
 import type { LoopDefinition, Requeue } from '../../runtime/loop.ts';
@@ -35,6 +35,7 @@ export function defineStatuslessLoop<Spec, Status>(
         return errors.length > 0 ? { afterMs: REPEAT_WARNING_MS, ...next } : next;
       } catch (error) {
         ctx.signal.throwIfAborted();
+        if (error instanceof Superseded) throw error;
         recordWarning(ctx, asFailure(error, 'InvalidConfig'));
         return error instanceof Failure && error.terminal ? { afterMs: REPEAT_WARNING_MS } : { failed: true };
       }

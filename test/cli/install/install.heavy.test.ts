@@ -150,7 +150,7 @@ test('install reports every blocker before it changes anything', async ({ cluste
     { status: { storedVersions: ['v1beta2', 'v1'] } },
     { subresource: 'status' },
   );
-  await cluster.apply(flux, provider('pager', 'pagerduty'), provider('resting', 'zoom', { suspend: true }));
+  await cluster.apply(flux, provider('pager', 'telegram'), provider('resting', 'zoom', { suspend: true }));
   const operator = helmRelease('operator', { chartRef: { kind: 'OCIRepository', name: 'flux-operator' } });
   await cluster.apply(operator);
   const before = await cluster.get(central);
@@ -170,13 +170,13 @@ test('install reports every blocker before it changes anything', async ({ cluste
     { reason: 'FlagLost', message: said('--override-manager=helm'), fix: said('-- --override-manager=helm') },
     { reason: 'FlagLost', message: said('--sops-age-secret'), fix: said('migrating.md') },
     { reason: 'OldStoredVersion', message: said('v1beta2'), fix: said('flux migrate') },
-    { reason: 'Unsupported', message: said('/pager: spec.type pagerduty'), fix: said('slack') },
+    { reason: 'Unsupported', message: said('/pager: spec.type telegram'), fix: said('slack') },
   ]);
   expect(await runIn(cluster, 'install', IMAGE, '--force')).toMatchObject({ code: 1 });
   expect((await cluster.get(central)).metadata.generation).toBe(before.metadata.generation);
 
   await cluster.patch(receivers, { status: { storedVersions: ['v1'] } }, { subresource: 'status' });
-  await cluster.delete(provider('pager', 'pagerduty'), operator);
+  await cluster.delete(provider('pager', 'telegram'), operator);
   const beside = await runIn(
     cluster,
     'install',

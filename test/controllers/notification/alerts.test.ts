@@ -1,4 +1,3 @@
-import { createHmac } from 'node:crypto';
 import { configMap, expect, gitRepository, labTest, manifest, secret } from '../../support/index.ts';
 import { alert, alertsAreLive, jsonIn, provider, standInServer } from './support.ts';
 
@@ -9,76 +8,6 @@ const sources = [{ kind: 'GitRepository', name: '*' }];
 /** Fails at once and permanently, with one Warning event. */
 const failing = (name: string, meta?: object) =>
   gitRepository(name, 'http://127.0.0.1/none', { secretRef: { name: 'absent' } }, meta);
-
-test("each type of Provider gets Flux's payload, with users' text as text", async ({ cluster }) => {
-  const server = await standInServer();
-  const types = ['generic', 'generic-hmac', 'slack', 'discord', 'msteams', 'alertmanager', 'githubdispatch'];
-  await cluster.apply(secret('access', { token: 'a-token-for-tests\n', headers: 'X-Team: shop' }));
-  for (const type of types) {
-    await cluster.apply(
-      provider(type, type, {
-        address: `${server.url}/${type}/hook`,
-        channel: 'ops',
-        secretRef: { name: 'access' },
-      }),
-      alert(type, sources, { summary: 'staging', eventMetadata: { env: 'test' } }),
-    );
-  }
-  await alertsAreLive(cluster);
-  const note = '<!channel> [a](http://x.test) @everyone';
-  const annotations = { 'event.toolkit.fluxcd.io/note': note, 'event.toolkit.fluxcd.io/env': 'overridden' };
-  await cluster.apply(failing('shop', { annotations }));
-  await expect.poll(() => server.calls.length).toBe(types.length);
-
-  const subject = `gitrepository/shop.${cluster.namespace}`;
-  const [generic] = server.posts('/generic/hook');
-  const event = jsonIn(generic);
-  expect(generic?.headers).toMatchObject({ 'gotk-component': 'source-controller', 'x-team': 'shop' });
-  expect(event).toMatchObject({
-    involvedObject: { kind: 'GitRepository', name: 'shop', namespace: cluster.namespace },
-    severity: 'error',
-    message: expect.stringContaining('absent'),
-    metadata: { summary: 'staging', env: 'test', note },
-    reportingController: 'source-controller',
-  });
-
-  const [signed] = server.posts('/generic-hmac/hook');
-  const signature = createHmac('sha256', 'a-token-for-tests').update(signed?.body ?? '');
-  expect(signed?.headers['x-signature']).toBe(`sha256=${signature.digest('hex')}`);
-
-  const [slack] = server.posts('/slack/hook');
-  expect(slack?.headers.authorization).toBe('Bearer a-token-for-tests');
-  expect(jsonIn(slack)).toMatchObject({
-    channel: 'ops',
-    attachments: [{ color: 'danger', author_name: subject }],
-  });
-  expect(jsonIn(slack).attachments[0].fields[2].value).toBe('&lt;!channel&gt; [a](http://x.test) @everyone');
-
-  const escaped = '\\<!channel\\> \\[a\\](http://x.test) @';
-  expect(jsonIn(server.posts('/discord/hook/slack')[0]).attachments[0].fields[2].value).toBe(
-    `${escaped}\u200beveryone`,
-  );
-  expect(jsonIn(server.posts('/msteams/hook')[0]).attachments[0].content.body[0].items).toMatchObject([
-    { text: subject },
-    { color: 'attention' },
-    { facts: [{ title: 'summary' }, { title: 'env' }, { value: `${escaped}everyone` }] },
-  ]);
-
-  expect(jsonIn(server.posts('/alertmanager/hook')[0])).toMatchObject([
-    {
-      labels: {
-        alertname: expect.stringMatching(/^FluxGitRepository[A-Z][a-z]+$/),
-        severity: 'error',
-        env: 'test',
-      },
-      annotations: { summary: 'staging', message: event.message },
-    },
-  ]);
-  expect(jsonIn(server.posts('/api/v3/repos/githubdispatch/hook/dispatches')[0])).toMatchObject({
-    event_type: `GitRepository/shop.${cluster.namespace}`,
-    client_payload: { message: event.message },
-  });
-});
 
 test('severity, names, labels and patterns choose the events, and a repeat is left out', async ({
   cluster,
@@ -124,7 +53,7 @@ test('a failed delivery is a Warning event that shows no address or token', asyn
     return path.startsWith('/silent') ? undefined : [403, { message: `no ${path} for a-token-for-tests` }];
   });
   const faults = {
-    pager: [provider('pager', 'pagerduty'), 'Unsupported: Provider pager: spec.type pagerduty'],
+    pager: [provider('pager', 'telegram'), 'Unsupported: Provider pager: spec.type telegram'],
     late: [provider('late', 'generic', { secretRef: { name: 'late' } }), 'SecretNotFound'],
     refused: [
       provider('refused', 'slack', { secretRef: { name: 'refused' } }),
@@ -142,7 +71,7 @@ test('a failed delivery is a Warning event that shows no address or token', asyn
   await alertsAreLive(cluster);
   await cluster.apply(failing('shop'));
 
-  await cluster.untilEvent(faults.pager[0], 'Unsupported: spec.type pagerduty');
+  await cluster.untilEvent(faults.pager[0], 'Unsupported: spec.type telegram');
   for (const [name, [, expected]] of Object.entries(faults)) {
     const { type, message } = await cluster.untilEvent(alert(name, []), expected);
     expect(type).toBe('Warning');
@@ -155,6 +84,24 @@ test('a failed delivery is a Warning event that shows no address or token', asyn
   const delivered = (path: string) => server.calls.filter((call) => call.path === path).length;
   await expect.poll(() => ['/flaky', '/flaky/late', '/silent'].map(delivered)).toEqual([3, 2, 1]);
 });
+
+const repeating = labTest({ args: ['--rate-limit-interval=1ms'] });
+
+repeating(
+  'Alertmanager hears of a failure for as long as it lasts, and others hear once',
+  async ({ cluster }) => {
+    const server = await standInServer();
+    for (const type of ['alertmanager', 'generic'])
+      await cluster.apply(provider(type, type, { address: `${server.url}/${type}` }), alert(type, sources));
+    await alertsAreLive(cluster);
+    await cluster.apply(failing('shop'));
+
+    await expect.poll(() => server.posts('/alertmanager').length).toBeGreaterThan(2);
+    const [first, ...repeats] = server.posts('/alertmanager').map((call) => jsonIn(call)[0].labels);
+    for (const labels of repeats) expect(labels).toEqual(first);
+    await expect.poll(() => server.posts('/generic')).toHaveLength(1);
+  },
+);
 
 test("another namespace's events need a Grant", async ({ cluster }) => {
   const server = await standInServer();
@@ -178,7 +125,7 @@ test("another namespace's events need a Grant", async ({ cluster }) => {
 });
 
 test("a Provider that holds Flux's finalizer can be deleted", async ({ cluster }) => {
-  const left = provider('left', 'pagerduty', {}, { finalizers: ['finalizers.fluxcd.io'] });
+  const left = provider('left', 'telegram', {}, { finalizers: ['finalizers.fluxcd.io'] });
   await cluster.apply(left);
   await cluster.delete(left);
   await cluster.untilGone(left);

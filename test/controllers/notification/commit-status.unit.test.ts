@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import type { Notification } from '../../../src/controllers/notification/notification.ts';
-import { commitStatus } from '../../../src/controllers/notification/providers/forges.ts';
+import { commitStatus } from '../../../src/controllers/notification/providers/commit-status.ts';
 
 test.each([
   ['ReconciliationFailed', true],

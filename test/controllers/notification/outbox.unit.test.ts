@@ -1,15 +1,15 @@
 import { expect, test } from 'vitest';
 import { Outbox } from '../../../src/controllers/notification/alert/outbox.ts';
-import type { Notification } from '../../../src/controllers/notification/notification.ts';
+import type { TimedEvent } from '../../../src/controllers/notification/notification.ts';
 
-const note = (message: string | number): Notification => ({
-  involvedObject: { apiVersion: 'v1', kind: 'Kustomization', name: 'shop' },
-  severity: 'info',
+const note = (message: string | number): TimedEvent => ({
+  object: { apiVersion: 'v1', kind: 'Kustomization', name: 'shop' },
+  type: 'Normal',
   timestamp: '',
   message: `${message}`,
   reason: 'Progressing',
   metadata: {},
-  reportingController: 'kustomize-controller',
+  controller: 'kustomize-controller',
 });
 
 function filled(amount: number) {

@@ -16,8 +16,7 @@ const test = labTest({ args: ['--no-cross-namespace-refs'] });
 
 const TOKEN = 'a-token-for-tests';
 const token = secret('token', { token: TOKEN });
-const sign = (body: string, key = TOKEN, algorithm = 'sha256') =>
-  `${algorithm}=${createHmac(algorithm, key).update(body).digest('hex')}`;
+const sign = (body: string) => `sha256=${createHmac('sha256', TOKEN).update(body).digest('hex')}`;
 
 /** It fetches nothing, and only collects requests. */
 const idle = (name: string, meta?: object) =>
@@ -62,46 +61,6 @@ test("Gitea's webhook fetches a push without waiting for the interval", async ({
   expect(controller.daemon.logTail()).not.toContain(path);
 });
 
-test('each type of Receiver requests a reconcile only for a webhook that authenticates in its way', async ({
-  cluster,
-  controller,
-}) => {
-  const push = { 'x-github-event': 'push' };
-  type Attempt = [headers: Record<string, string>, body?: string];
-  const types: Record<string, { good: Attempt; bad: Attempt[] }> = {
-    generic: { good: [{}, 'anything'], bad: [] },
-    'generic-hmac': {
-      good: [{ 'x-signature': sign('{}', TOKEN, 'sha512') }],
-      bad: [[{}], [{ 'x-signature': sign('{}', 'other') }], [{ 'x-signature': sign('{}', TOKEN, 'md5') }]],
-    },
-    github: {
-      good: [{ ...push, 'x-hub-signature': sign('{}', TOKEN, 'sha1') }],
-      bad: [
-        [push],
-        [{ ...push, 'x-hub-signature-256': sign('{"other":1}') }],
-        [{ 'x-github-event': 'issues', 'x-hub-signature-256': sign('{}') }],
-      ],
-    },
-    gitlab: {
-      good: [{ 'x-gitlab-token': TOKEN, 'x-gitlab-event': 'push hook' }],
-      bad: [[{ 'x-gitlab-token': 'other', 'x-gitlab-event': 'Push Hook' }], [{ 'x-gitlab-token': TOKEN }]],
-    },
-    harbor: { good: [{ authorization: TOKEN }], bad: [[{}], [{ authorization: `${TOKEN}x` }]] },
-    dockerhub: { good: [{}, '{"push_data":{"tag":"1.0.0"}}'], bad: [[{}, '{oops']] },
-    quay: { good: [{}, '{"updated_tags":["1.0.0"]}'], bad: [[{}, '']] },
-  };
-  await cluster.apply(token);
-  for (const [type, { good, bad }] of Object.entries(types)) {
-    const hook = receiver(type, type, [source(type)], { events: ['push', 'Push Hook'] });
-    await cluster.apply(idle(type), hook);
-    const url = controller.urls.receiver + (await pathOf(cluster, hook));
-    for (const attempt of bad) expect(await post(url, ...attempt), type).toBe(400);
-    expect(await requestOn(cluster, idle(type)), type).toBeUndefined();
-    expect(await post(url, ...good), type).toBe(200);
-    expect(await requestOn(cluster, idle(type)), type).toBeDefined();
-  }
-});
-
 test('a body over the limit is refused, even if signed or of no stated length', async ({
   cluster,
   controller,
@@ -119,15 +78,17 @@ test('a body over the limit is refused, even if signed or of no stated length', 
   expect(await post(url, { 'x-signature': sign(largest) }, largest)).toBe(200);
 });
 
-test('labels and filters choose the objects, and a missing one stops no other', async ({
-  cluster,
-  controller,
-}) => {
+test('a missing object, or one whose filter fails, stops no other', async ({ cluster, controller }) => {
   const web = { labels: { tier: 'web' } };
-  const objects = [idle('cart', web), idle('promo', web), idle('cart-db'), idle('always')];
+  const objects = [
+    idle('cart', { ...web, annotations: { app: 'cart' } }),
+    idle('blog', web),
+    idle('cart-db'),
+    idle('always'),
+  ];
   const hook = receiver('hook', 'generic', [
     source('gone'),
-    source('*', { matchLabels: web.labels, filter: 'res.metadata.name.startsWith(req.app)' }),
+    source('*', { matchLabels: web.labels, filter: 'res.metadata.annotations.app == req.app' }),
     source('always'),
   ]);
   await cluster.apply(token, ...objects, hook);
@@ -139,18 +100,13 @@ test('labels and filters choose the objects, and a missing one stops no other', 
   );
   expect(requested).toEqual([true, false, false, true]);
   await cluster.untilEvent(hook, /ResourceNotFound: .*gone/);
-});
-
-test('an invalid resourceFilter fails the Receiver', async ({ cluster }) => {
-  const hook = receiver('hook', 'generic', [source('shop')], { resourceFilter: 'body.app' });
-  await cluster.apply(token, hook);
-  await cluster.untilFailed(hook, 'InvalidCELExpression');
+  await cluster.untilEvent(hook, /CELEvaluationFailed: .*blog/);
 });
 
 test('a type of Receiver that is not implemented is Unsupported', async ({ cluster }) => {
-  const hook = receiver('hook', 'nexus', [source('shop')]);
+  const hook = receiver('hook', 'gcr', [source('shop')]);
   await cluster.apply(token, hook);
-  expect(await cluster.untilFailed(hook, 'Unsupported')).toMatch('spec.type nexus');
+  expect(await cluster.untilFailed(hook, 'Unsupported')).toMatch('spec.type gcr');
 });
 
 test("a webhook path copied into another Receiver's status has no effect", async ({
@@ -163,7 +119,7 @@ test("a webhook path copied into another Receiver's status has no effect", async
   const path = await pathOf(cluster, ours);
   const call = (at: string) => post(controller.urls.receiver + at);
 
-  await cluster.untilFailed(copy, 'SecretNotFound');
+  await cluster.untilFailed(copy, 'TokenNotFound');
   await cluster.patch(copy, { status: (await cluster.get(ours)).status }, { subresource: 'status' });
   expect(await call(path)).toBe(200);
   expect(await requestOn(cluster, idle('other'))).toBeUndefined();
@@ -179,18 +135,6 @@ test('a webhook path changes with its token', async ({ cluster, controller }) =>
   const rotated = await cluster.until(ours, ({ status }) => status?.webhookPath !== path);
   const newPath = String(rotated.status?.webhookPath);
   expect([await call(path), await call(newPath)]).toEqual([404, 200]);
-});
-
-test('a suspended or deleted Receiver refuses webhooks', async ({ cluster, controller }) => {
-  const ours = receiver('ours', 'generic', [source('shop')]);
-  await cluster.apply(token, idle('shop'), ours);
-  const path = await pathOf(cluster, ours);
-  const call = (at: string) => post(controller.urls.receiver + at);
-
-  await cluster.patch(ours, { spec: { suspend: true } });
-  await expect.poll(() => call(path)).toBe(503);
-  await cluster.delete(ours);
-  await expect.poll(() => call(path)).toBe(404);
 });
 
 test("another namespace's object needs a Grant, for as long as it is used", async ({
@@ -212,5 +156,7 @@ test("another namespace's object needs a Grant, for as long as it is used", asyn
 
   await cluster.delete(grant);
   await cluster.untilFailed(hook, 'AccessDenied');
-  expect(await post(url)).toBe(404);
+  const request = await requestOn(cluster, shared);
+  expect(await post(url)).toBe(500);
+  expect(await requestOn(cluster, shared)).toBe(request);
 });

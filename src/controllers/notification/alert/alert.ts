@@ -2,17 +2,23 @@ import { Alert } from '../../../api/alert.ts';
 import { findKind } from '../../../api/kinds.ts';
 import { Provider } from '../../../api/provider.ts';
 import { createYielder } from '../../../base/concurrency.ts';
-import { asFailure, Failure } from '../../../base/failure.ts';
+import { asFailure, Failure, unlessInvalid } from '../../../base/failure.ts';
 import type { Mirrors } from '../../../base/mirrors.ts';
 import { formatRef } from '../../../base/objects.ts';
-import { pluralize } from '../../../base/text.ts';
+import { pluralize, shortList } from '../../../base/text.ts';
 import type { Patterns } from '../../../dialects/patterns.ts';
 import { compileRegex } from '../../../dialects/regex.ts';
 import type { RunContext } from '../../../runtime/context.ts';
 import type { Environment } from '../../../runtime/environment.ts';
 import { REPEAT_WARNING_MS } from '../../../runtime/events.ts';
 import type { LoopDefinition, Requeue } from '../../../runtime/loop.ts';
-import { isStatusUpdate, type Notification } from '../notification.ts';
+import {
+  isStatusUpdate,
+  metadataConflicts,
+  type Notification,
+  notificationOf,
+  type TimedEvent,
+} from '../notification.ts';
 import { type Notifier, ProviderHttpError, type SendNotification } from '../providers/endpoint.ts';
 import { openProvider } from '../providers/notifiers.ts';
 import { defineStatuslessLoop } from '../statusless.ts';
@@ -50,6 +56,7 @@ export function alerts(env: Environment, mirrors: Mirrors, repeatAfterMs: number
     const opened = await openProvider(provider, mirrors, ctx).catch((error: unknown) => {
       throw asFailure(error, 'InvalidConfig').wrap(`Provider ${provider.metadata.name}`);
     });
+    outbox.takesRepeats = opened.notifier.needsRepeats ?? false;
     const next = await ctx.idle(() => drain({ ...opened, self, outbox, ctx, passes }));
     reportDropped(outbox.takeDroppedCount(), ctx);
     return next ?? (allValid ? {} : { afterMs: REPEAT_WARNING_MS });
@@ -57,15 +64,16 @@ export function alerts(env: Environment, mirrors: Mirrors, repeatAfterMs: number
   return { ...loop, unsharded: true };
 }
 
+/** An invalid pattern matches nothing. `validate` reports it. */
 function messageFilter({ spec }: Alert): DispatchContext['passes'] {
   const [included = [], excluded = []] = [spec.inclusionList, spec.exclusionList].map((list) =>
-    list?.map(compileRegex),
+    list?.map((pattern) => unlessInvalid(() => compileRegex(pattern))),
   );
   const maybeYield = createYielder();
   const matchesAny = async (patterns: typeof included, message: string) => {
     for (const pattern of patterns) {
       await maybeYield();
-      if (pattern.test(message)) return true;
+      if (pattern?.test(message)) return true;
     }
     return false;
   };
@@ -94,6 +102,8 @@ async function checkSources({ spec }: Alert, watched: Patterns, ctx: RunContext)
 async function providerOf({ spec: { providerRef } }: Alert, ctx: RunContext): Promise<Provider> {
   const provider = await ctx.observe(Provider, providerRef, whole);
   if (provider) return provider;
+  // The cache of Providers may be behind that of Alerts.
+  await ctx.confirmCurrent();
   throw new Failure('ProviderNotFound', `the Provider ${providerRef.name} doesn't exist`, {
     fix: 'Create it in the namespace of the Alert, or correct spec.providerRef',
     terminal: true,
@@ -106,34 +116,39 @@ function whole(provider: Provider | undefined): Provider | undefined {
 
 /** Returns when to run again, or undefined once the outbox is empty. */
 async function drain(dispatch: DispatchContext): Promise<Requeue | undefined> {
-  const { outbox, ctx } = dispatch;
-  for (let notification = outbox.peek(); notification; notification = outbox.peek()) {
-    if (!(await shouldSend(notification, dispatch))) outbox.remove();
+  const { self, outbox, ctx } = dispatch;
+  for (let event = outbox.peek(); event; event = outbox.peek()) {
+    const notification = notificationOf(event, self);
+    if (!(await shouldSend(event, notification, dispatch))) outbox.remove();
     else if (outbox.delayMs > 0 || ctx.superseded.aborted) return { afterMs: outbox.delayMs };
-    else await deliver(notification, dispatch);
+    else await deliver(event, notification, dispatch);
   }
   return undefined;
 }
 
 async function shouldSend(
+  event: TimedEvent,
   notification: Notification,
   { notifier, outbox, passes, ctx }: DispatchContext,
 ): Promise<boolean> {
   return (
+    (!event.repeat || outbox.takesRepeats) &&
     (notifier.wants?.(notification) ?? !isStatusUpdate(notification)) &&
-    (notifier.setsState || !outbox.isDuplicate(notification)) &&
+    (notifier.setsState || !outbox.isDuplicate(event)) &&
     (await ctx.decide(notification.involvedObject)).allowed &&
     passes(notification.message)
   );
 }
 
 async function deliver(
+  event: TimedEvent,
   notification: Notification,
   { send, self, outbox, ctx }: DispatchContext,
 ): Promise<void> {
+  reportConflicts(metadataConflicts(event, self), ctx);
   try {
     await send(notification, self);
-    outbox.markSent(notification);
+    outbox.markSent(event);
   } catch (error) {
     ctx.signal.throwIfAborted();
     const failure = asFailure(error, DISPATCH_FAILED);
@@ -145,6 +160,14 @@ async function deliver(
     const subject = `an event of ${formatRef(notification.involvedObject)} was not sent`;
     recordWarning(ctx, failure.wrap(subject, DISPATCH_FAILED));
   }
+}
+
+function reportConflicts(conflicts: Record<string, string>, ctx: RunContext): void {
+  const keys = Object.keys(conflicts).sort();
+  if (keys.length === 0) return;
+  const message = `metadata key conflicts detected: only one value is sent for ${shortList(keys)}`;
+  const fix = "Set each key in one place: the object's annotations, spec.eventMetadata or spec.summary";
+  recordWarning(ctx, new Failure('MetadataAppendFailed', message, { fix }), conflicts);
 }
 
 function reportDropped(dropped: number, ctx: RunContext): void {

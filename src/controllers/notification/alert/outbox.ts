@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { backoffMs } from '../../../base/concurrency.ts';
 import { fingerprint } from '../../../base/digest.ts';
-import type { Notification } from '../notification.ts';
+import type { TimedEvent } from '../notification.ts';
 
 const MAX_QUEUED = 1000;
 /** Older notifications are dropped, since they would be misleading. */
@@ -13,7 +13,7 @@ const FIRST_RETRY_MS = 1000;
 const MAX_RETRY_MS = 30_000;
 
 interface OutboxEntry {
-  notification: Notification;
+  event: TimedEvent;
   addedAt: number;
   attempts: number;
 }
@@ -22,6 +22,8 @@ interface OutboxEntry {
 export class Outbox {
   /** Set by the Alert's first run. */
   wake: (() => void) | undefined;
+  /** Whether the Provider needs a lasting failure again and again. Assumed until the Alert's run knows. */
+  takesRepeats = true;
   readonly #entries: OutboxEntry[] = [];
   /** Bounded by size, because `max` would allocate every slot at once, for each Alert. */
   readonly #sentAt = new LRUCache<string, number>({ maxSize: MAX_QUEUED, sizeCalculation: () => 1 });
@@ -37,19 +39,20 @@ export class Outbox {
     this.#now = now;
   }
 
-  add(notification: Notification): void {
+  add(event: TimedEvent): void {
+    if (event.repeat && !this.takesRepeats) return;
     // Drop the second entry: the oldest may be in flight, and the newest has the current state.
     if (this.#entries.length >= MAX_QUEUED) this.#dropped += this.#entries.splice(1, 1).length;
-    this.#entries.push({ notification, addedAt: this.#now(), attempts: 0 });
+    this.#entries.push({ event, addedAt: this.#now(), attempts: 0 });
     // If the queue wasn't empty, a run is already in progress or scheduled.
     if (this.#entries.length === 1) this.wake?.();
   }
 
   /** The oldest unexpired notification. It stays queued until `remove`, `markSent` or the last `markFailed`. */
-  peek(): Notification | undefined {
+  peek(): TimedEvent | undefined {
     const fresh = this.#entries.findIndex(({ addedAt }) => this.#now() - addedAt < MAX_AGE_MS);
     this.#dropped += this.#entries.splice(0, fresh < 0 ? Infinity : fresh).length;
-    return this.#entries[0]?.notification;
+    return this.#entries[0]?.event;
   }
 
   /** How long until the next notification may be sent. */
@@ -58,16 +61,16 @@ export class Outbox {
     return Math.max(Math.max(this.#retryAt, tokenAt) - this.#now(), 0);
   }
 
-  isDuplicate(notification: Notification): boolean {
-    return this.#now() - (this.#sentAt.get(dedupeKey(notification)) ?? -Infinity) < this.#repeatAfterMs;
+  isDuplicate(event: TimedEvent): boolean {
+    return this.#now() - (this.#sentAt.get(dedupeKey(event)) ?? -Infinity) < this.#repeatAfterMs;
   }
 
   remove(): void {
     this.#entries.shift();
   }
 
-  markSent(notification: Notification): void {
-    this.#sentAt.set(dedupeKey(notification), this.#now());
+  markSent(event: TimedEvent): void {
+    this.#sentAt.set(dedupeKey(event), this.#now());
     this.#takeToken();
     this.remove();
   }
@@ -98,6 +101,7 @@ export class Outbox {
   }
 }
 
-function dedupeKey({ involvedObject, message, metadata }: Notification): string {
-  return fingerprint([involvedObject, message, metadata.revision, metadata.originRevision]);
+function dedupeKey({ object: { kind, namespace, name, uid }, message, metadata }: TimedEvent): string {
+  const { revision, originRevision, token } = metadata;
+  return fingerprint([kind, namespace, name, uid, message, revision, originRevision, token]);
 }

@@ -1,12 +1,12 @@
 import { Alert } from '../../../api/alert.ts';
 import { matchesSelector } from '../../../api/selectors.ts';
 import { getOrInsert, groupBy } from '../../../base/collections.ts';
-import { type KubeObject, keyOf } from '../../../base/objects.ts';
+import { type KubeObject, keyOf, timestamp } from '../../../base/objects.ts';
 import type { Cache } from '../../../runtime/caches.ts';
 import type { Environment } from '../../../runtime/environment.ts';
 import type { ObjectEvent } from '../../../runtime/events.ts';
 import { tryParse } from '../../../runtime/observations.ts';
-import { notificationOf } from '../notification.ts';
+import type { TimedEvent } from '../notification.ts';
 import { Outbox } from './outbox.ts';
 
 const MAX_EARLY_EVENTS = 5000;
@@ -25,7 +25,7 @@ export class AlertRouter {
   /** Keyed by `namespace/kind`. Rebuilt after any Alert changes. */
   #subscriptions: Map<string, AlertSubscription[]> | undefined;
   /** Buffers events until the Alert cache has synced. */
-  #early: ObjectEvent[] | undefined = [];
+  #early: TimedEvent[] | undefined = [];
 
   constructor(env: Environment, repeatAfterMs: number) {
     this.#env = env;
@@ -36,7 +36,8 @@ export class AlertRouter {
       if (before && before.metadata.uid !== after?.metadata.uid)
         this.#outboxes.delete(before.metadata.uid ?? '');
     });
-    env.events.subscribe((event) => {
+    env.events.subscribe((untimed) => {
+      const event = { ...untimed, timestamp: timestamp() };
       if (!this.#early) this.#route(event);
       else if (this.#early.length < MAX_EARLY_EVENTS) this.#early.push(event);
     });
@@ -52,7 +53,7 @@ export class AlertRouter {
     return getOrInsert(this.#outboxes, uid, () => new Outbox(this.#repeatAfterMs));
   }
 
-  #route(event: ObjectEvent): void {
+  #route(event: TimedEvent): void {
     const { kind, namespace } = event.object;
     this.#subscriptions ??= groupBy(
       this.#cache.list().flatMap((object) => this.#subscriptionsOf(object)),
@@ -62,8 +63,7 @@ export class AlertRouter {
     const matching = (this.#subscriptions.get(keyOf({ namespace, name: kind })) ?? []).filter((one) =>
       matches(one, event),
     );
-    for (const alert of new Set(matching.map((one) => one.alert)))
-      this.outboxOf(alert).add(notificationOf(event, alert));
+    for (const alert of new Set(matching.map((one) => one.alert))) this.outboxOf(alert).add(event);
   }
 
   #subscriptionsOf(object: KubeObject): AlertSubscription[] {

@@ -1,61 +1,58 @@
+import { fingerprint } from '../../../base/digest.ts';
 import { Failure } from '../../../base/failure.ts';
 import { valueAt } from '../../../base/json.ts';
 import { truncateMiddle } from '../../../base/text.ts';
 import { parseJsonBody } from '../../../clients/http/response.ts';
 import type { Notification } from '../notification.ts';
-import type { ProviderEndpoint, SendNotification } from './endpoint.ts';
+import { invalidProvider, type ProviderEndpoint, type SendNotification } from './endpoint.ts';
+import {
+  escapeHtml,
+  escapeMarkdown,
+  escapeMentions,
+  escapeWithin,
+  type Field,
+  fieldsOf,
+  markdownPost,
+  subjectOf,
+} from './text.ts';
 
-// Messages quote commits and manifests, whose authors must not be able to ping a channel or disguise a link.
-const entities: Readonly<Record<string, string>> = { '&': '&amp;', '<': '&lt;', '>': '&gt;' };
-const escapeHtml = (text: string) => text.replace(/[&<>]/g, (sign) => entities[sign] ?? sign);
-const escapeMarkdown = (text: string) => text.replace(/[\\*_~`|[\]<>#]/g, '\\$&');
+/** Discord refuses a message of more than 6,000 characters in all, or with more than 25 fields. */
+const DISCORD = { textLength: 4000, fieldsLength: 1600, valueLength: 1000, fields: 25 };
 
-/** With every character escaped, a message still fits the 6,000 that Discord allows. */
-const MAX_MESSAGE_LENGTH = 1500;
-const MAX_FIELDS_LENGTH = 1200;
-const MAX_FIELDS = 20;
-
-type EscapeText = (text: string) => string;
-
-function subjectOf({ involvedObject: { kind, name, namespace } }: Notification): string {
-  return `${kind.toLowerCase()}/${name}.${namespace}`;
+interface SlackParts {
+  text: string;
+  fields: readonly Field[];
+  channel?: string | undefined;
+  username: string;
+  fallback?: string;
+  colors?: Record<Notification['severity'], string>;
 }
 
-/** The event's metadata as fields, sorted by name with `summary` first. */
-function fieldsOf({ metadata }: Notification, escapeText: EscapeText) {
-  const entries = Object.entries(metadata)
-    .filter(([, value]) => value !== '')
-    .sort(([a], [b]) => (a === 'summary' || (b !== 'summary' && a < b) ? -1 : 1))
-    .slice(0, MAX_FIELDS);
-  const total = entries.flat().join('').length;
-  const max = total <= MAX_FIELDS_LENGTH ? 500 : Math.min(500, MAX_FIELDS_LENGTH / entries.length / 2);
-  return entries.map(([title, value]) => ({
-    title: escapeText(truncateMiddle(title, Math.min(max, 100))),
-    value: escapeText(truncateMiddle(value, max)),
-  }));
-}
-
-function slackMessage(notification: Notification, endpoint: ProviderEndpoint, escapeText: EscapeText) {
-  const { message, severity, reportingController } = notification;
-  const subject = subjectOf(notification);
+/** Slack's format, which Discord and Rocket.Chat also take. */
+function slackMessage(notification: Notification, parts: SlackParts) {
+  const { text, fields, username, channel = '', fallback = '' } = parts;
   const attachment = {
-    fallback: escapeText(truncateMiddle(`${subject}: ${message.split('\n')[0]}`, 300)),
-    color: severity === 'error' ? 'danger' : 'good',
-    author_name: subject,
-    text: escapeText(truncateMiddle(message, MAX_MESSAGE_LENGTH)),
+    fallback,
+    color: (parts.colors ?? { info: 'good', error: 'danger' })[notification.severity],
+    author_name: subjectOf(notification),
+    text,
     mrkdwn_in: [],
-    fields: fieldsOf(notification, escapeText).map((fact) => ({ ...fact, short: false })),
+    fields: fields.map((field) => ({ ...field, short: false })),
   };
-  const username =
-    endpoint.secretValue('username') ?? (endpoint.provider.spec.username || reportingController);
-  return { username, attachments: [attachment] };
+  return { channel, username, icon_url: '', icon_emoji: '', attachments: [attachment] };
 }
 
 export function slack(endpoint: ProviderEndpoint): SendNotification {
   const url = endpoint.url();
-  const { channel } = endpoint.provider.spec;
-  return async (notification) => {
-    const body = { channel, ...slackMessage(notification, endpoint, escapeHtml) };
+  return async (notification, alert) => {
+    const text = escapeHtml(notification.message);
+    const body = slackMessage(notification, {
+      text,
+      fields: fieldsOf(notification, alert, escapeHtml),
+      channel: endpoint.provider.spec.channel,
+      username: endpoint.username || notification.reportingController,
+      fallback: `${subjectOf(notification)}: ${text.split('\n')[0]}`,
+    });
     const response = await endpoint.call(url, endpoint.bearer(), body);
     // Unlike an incoming webhook, chat.postMessage responds with 200 even when it fails.
     if (!url.pathname.endsWith('/chat.postMessage') || valueAt(parseJsonBody(response), 'ok') === true)
@@ -71,49 +68,79 @@ export function slack(endpoint: ProviderEndpoint): SendNotification {
 export function discord(endpoint: ProviderEndpoint): SendNotification {
   const url = endpoint.url();
   url.pathname = `${url.pathname.replace(/(?:\/slack)?\/*$/, '')}/slack`;
-  // A zero-width space keeps @everyone from being read as a mention.
-  const escapeText = (text: string) => escapeMarkdown(text).replace(/@(?=everyone|here)/g, '@\u200b');
-  return (notification) => endpoint.call(url, {}, slackMessage(notification, endpoint, escapeText));
+  return (notification, alert) => {
+    const body = slackMessage(notification, {
+      text: escapeWithin(notification.message, escapeMarkdown, DISCORD.textLength),
+      fields: fitForDiscord(fieldsOf(notification, alert, escapeMarkdown)),
+      username: endpoint.username || notification.reportingController,
+    });
+    return endpoint.call(url, {}, body);
+  };
 }
 
-export function msteams(endpoint: ProviderEndpoint): SendNotification {
+function fitForDiscord(all: readonly Field[]): Field[] {
+  const fields = all.filter(({ value }) => value !== '').slice(0, DISCORD.fields);
+  const total = fields.flatMap(Object.values).join('').length;
+  const share = total > DISCORD.fieldsLength ? DISCORD.fieldsLength / fields.length / 2 : Infinity;
+  const cut = (text: string) => truncateMiddle(text, Math.min(share, DISCORD.valueLength));
+  return fields.map(({ title, value }) => ({ title: cut(title), value: cut(value) }));
+}
+
+export function rocket(endpoint: ProviderEndpoint): SendNotification {
   const url = endpoint.url();
-  const cardOf = url.hostname.endsWith('.webhook.office.com') ? connectorCard : adaptiveCard;
-  return (notification) => endpoint.call(url, {}, cardOf(notification));
-}
-
-function connectorCard(notification: Notification) {
-  const section = {
-    markdown: false,
-    activityTitle: escapeHtml(truncateMiddle(notification.message, MAX_MESSAGE_LENGTH)),
-    activitySubtitle: subjectOf(notification),
-    facts: fieldsOf(notification, escapeHtml).map(({ title, value }) => ({ name: title, value })),
-  };
-  return {
-    '@type': 'MessageCard',
-    '@context': 'http://schema.org/extensions',
-    themeColor: notification.severity === 'error' ? 'FF0000' : '0076D7',
-    summary: subjectOf(notification),
-    sections: [section],
+  return (notification, alert) => {
+    const body = slackMessage(notification, {
+      text: escapeMarkdown(notification.message),
+      fields: fieldsOf(notification, alert, escapeMarkdown),
+      channel: endpoint.provider.spec.channel,
+      username: endpoint.username,
+      colors: { info: '#0076D7', error: '#FF0000' },
+    });
+    return endpoint.call(url, {}, body);
   };
 }
 
-function adaptiveCard(notification: Notification) {
-  const text = escapeMarkdown(truncateMiddle(notification.message, MAX_MESSAGE_LENGTH));
-  const items = [
-    { type: 'TextBlock', text: subjectOf(notification), size: 'large', weight: 'bolder', wrap: true },
-    { type: 'TextBlock', text, wrap: true, ...(notification.severity === 'error' && { color: 'attention' }) },
-    { type: 'FactSet', facts: fieldsOf(notification, escapeMarkdown) },
-  ];
-  const content = {
-    $schema: 'http://adaptivecards.io/schemas/adaptive-card.json',
-    type: 'AdaptiveCard',
-    version: '1.4',
-    msteams: { width: 'Full' },
-    body: [{ type: 'Container', items }],
+export function webex(endpoint: ProviderEndpoint): SendNotification {
+  const url = endpoint.url();
+  return (notification, alert) => {
+    const lines = [
+      `${notification.severity === 'error' ? '💣' : '✅'} **${subjectOf(notification)}**`,
+      escapeMarkdown(notification.message),
+      ...fieldsOf(notification, alert, escapeMarkdown).map(({ title, value }) => `>**${title}**: ${value}`),
+    ];
+    const body = { roomId: endpoint.provider.spec.channel, markdown: `${lines.join('\n')}\n` };
+    return endpoint.call(url, endpoint.bearer(), body);
   };
-  return {
-    type: 'message',
-    attachments: [{ contentType: 'application/vnd.microsoft.card.adaptive', content }],
+}
+
+export function matrix(endpoint: ProviderEndpoint): SendNotification {
+  const server = endpoint.url().href.replace(/\/$/, '');
+  // An ID such as !room:server may be written as it is, or already encoded.
+  const room = endpoint.channel('the ID of a room').replace(/[#?/]/g, encodeURIComponent);
+  return (notification, alert) => {
+    const lines = [
+      `${notification.severity === 'error' ? '🚨' : '💫'} ${subjectOf(notification)}`,
+      escapeMentions(notification.message),
+      ...fieldsOf(notification, alert, escapeMentions).map(({ title, value }) => `- ${title}: ${value}`),
+    ];
+    // With the same transaction ID, a retry isn't posted twice.
+    const url = `${server}/_matrix/client/r0/rooms/${room}/send/m.room.message/${fingerprint(notification)}`;
+    return endpoint.call(url, endpoint.bearer(), { msgtype: 'm.text', body: `${lines.join('\n')}\n` }, 'PUT');
+  };
+}
+
+export function zulip(endpoint: ProviderEndpoint): SendNotification {
+  const url = new URL('/api/v1/messages', endpoint.url());
+  const [, to, topic] = /^([^/]+)\/(.+)$/.exec(endpoint.provider.spec.channel ?? '') ?? [];
+  if (!to || !topic) throw invalidProvider('names no topic', 'Write spec.channel as channel/topic');
+  return (notification, alert) => {
+    const form = new URLSearchParams({
+      content: markdownPost(notification, alert),
+      to,
+      topic,
+      type: 'stream',
+    });
+    const type = 'application/x-www-form-urlencoded';
+    return endpoint.send(url, endpoint.basic() ?? {}, { type, body: form.toString() });
   };
 }

@@ -3,7 +3,7 @@ import type { Alert } from '../../../api/alert.ts';
 import type { Provider } from '../../../api/provider.ts';
 import { Failure } from '../../../base/failure.ts';
 import type { Mirrors } from '../../../base/mirrors.ts';
-import { httpRequest } from '../../../clients/http/client.ts';
+import { basicAuth, type HttpRequest, httpRequest } from '../../../clients/http/client.ts';
 import type { HttpConnectionOptions } from '../../../clients/http/connection.ts';
 import { type HttpResponse, statusFailure } from '../../../clients/http/response.ts';
 import { parseDuration } from '../../../dialects/duration.ts';
@@ -22,22 +22,26 @@ export interface Notifier {
   wants?(notification: Notification): boolean;
   /** Its notifications set a state, such as a commit status, so duplicates must still be sent. */
   setsState?: boolean;
+  /** The service takes silence for recovery, so a lasting failure is sent again after each retry. */
+  needsRepeats?: boolean;
   /** Throws if the settings are invalid for this type. It sends nothing. */
   open(endpoint: ProviderEndpoint): SendNotification;
 }
 
 export type SendNotification = (notification: Notification, alert: Alert) => Promise<unknown>;
 
-type Headers = Readonly<Record<string, string>>;
+export type Headers = Readonly<Record<string, string>>;
 
 /** A non-2xx response from the Provider. */
 export class ProviderHttpError extends Failure {
   /** The same request may succeed later. */
   readonly transient: boolean;
+  readonly status: number;
 
   constructor(response: HttpResponse) {
     const failure = statusFailure(response, { 429: 'Send less, with eventSeverity or exclusionList' });
     super(failure.reason, failure.message, failure);
+    this.status = response.status;
     this.transient = response.status === 429 || response.status >= 500 || failure.retryAfterMs !== undefined;
   }
 }
@@ -91,6 +95,30 @@ export class ProviderEndpoint {
     throw invalidProvider('has an address that is no HTTP URL', 'Write one that starts with https://');
   }
 
+  get username(): string {
+    return this.secretValue('username') ?? this.provider.spec.username ?? '';
+  }
+
+  /** `spec.channel`, for the types that need it. `meaning` says what it has to hold. */
+  channel(meaning: string): string {
+    const { channel } = this.provider.spec;
+    if (channel) return channel;
+    throw invalidProvider('has no channel', `Set spec.channel to ${meaning}`);
+  }
+
+  /** The token, for the types that need one. */
+  token(): string {
+    const token = this.secretValue('token');
+    if (token) return token;
+    throw invalidProvider('has no token', 'Set "token" in the Secret of spec.secretRef');
+  }
+
+  /** Undefined without a username and a password. */
+  basic(): Headers | undefined {
+    const password = this.secretValue('password');
+    return this.username && password ? { authorization: basicAuth(this.username, password) } : undefined;
+  }
+
   bearer(): Headers {
     const token = this.secretValue('token');
     return token ? { authorization: `Bearer ${token}` } : {};
@@ -110,8 +138,18 @@ export class ProviderEndpoint {
     }
   }
 
-  /** POSTs `body` as JSON, or sends a GET if there is no body. */
-  async call(address: string | URL, credentials: Headers, body?: unknown): Promise<HttpResponse> {
+  /** Sends `body` as JSON, or a GET if there is no body. The default method is POST. */
+  call(address: string | URL, credentials: Headers, body?: unknown, method?: HttpRequest['method']) {
+    const content = body === undefined ? undefined : { type: 'application/json', body: JSON.stringify(body) };
+    return this.send(address, credentials, content, method);
+  }
+
+  async send(
+    address: string | URL,
+    credentials: Headers,
+    content: { type: string; body: string } | undefined,
+    method: HttpRequest['method'] = 'POST',
+  ): Promise<HttpResponse> {
     const url = this.mirrors.rewrite(String(address));
     this.#conceal(url);
     const response = await httpRequest({
@@ -122,11 +160,7 @@ export class ProviderEndpoint {
       signal: this.ctx.signal,
       timeoutMs: parseDuration(this.provider.spec.timeout ?? '15s'),
       maxBytes: MAX_RESPONSE_BYTES,
-      ...(body !== undefined && {
-        method: 'POST',
-        headers: { 'content-type': 'application/json' },
-        body: JSON.stringify(body),
-      }),
+      ...(content && { method, headers: { 'content-type': content.type }, body: content.body }),
     });
     if (!response.ok) throw new ProviderHttpError(response);
     return response;
@@ -135,9 +169,11 @@ export class ProviderEndpoint {
   #conceal(address: string): void {
     this.ctx.conceal(address);
     if (!URL.canParse(address)) return;
-    const { host, hostname, pathname, searchParams } = new URL(address);
+    const { host, hostname, pathname, searchParams, username } = new URL(address);
     // Short parts are ordinary words such as "services", and masking those would garble messages.
-    const parts = [...pathname.split('/'), ...searchParams.values()].filter((part) => part.length >= 16);
+    const parts = [username, ...pathname.split('/'), ...searchParams.values()].filter(
+      (part) => part.length >= 16,
+    );
     this.ctx.conceal(host, hostname, pathname, ...parts);
   }
 }

@@ -1,8 +1,8 @@
-import { asFailure, unlessThrows } from '../../../base/failure.ts';
-import { parseJson } from '../../../base/json.ts';
+import { asFailure, Failure, orFailure, unlessThrows } from '../../../base/failure.ts';
 import { pluralize } from '../../../base/text.ts';
 import type { RunContext } from '../../../runtime/context.ts';
 import { recordWarning } from '../warnings.ts';
+import type { Authenticator } from './oidc.ts';
 import type { WebhookRequest, WebhookSender } from './senders.ts';
 import type { WebhookResponse } from './server.ts';
 import { type ReceiverTarget, triggerTarget } from './targets.ts';
@@ -10,6 +10,8 @@ import { type ReceiverTarget, triggerTarget } from './targets.ts';
 export interface WebhookSettings {
   sender: WebhookSender;
   token: Buffer;
+  /** For generic-oidc. */
+  authenticate?: Authenticator | undefined;
   /** Empty for all. */
   events: readonly string[];
   targets: readonly ReceiverTarget[];
@@ -21,26 +23,33 @@ export async function handleWebhook(
   settings: WebhookSettings,
   ctx: RunContext,
 ): Promise<WebhookResponse> {
-  const { sender, token, targets } = settings;
+  const { sender, token, authenticate, targets } = settings;
   // Log only, with no event: an unauthenticated caller must not be able to cause API server writes.
   const refuse = (text: string) => {
     ctx.log.info({}, `Refused a webhook: ${text}`);
     return { status: 400, text };
   };
   if (sender.isAuthentic?.(request, token) === false) return refuse('the signature or token is wrong');
+  const claims = await orFailure(() => authenticate?.(request));
+  if (claims instanceof Failure) {
+    // The cause may name the issuer's address or the owner's rules, which aren't for strangers.
+    ctx.log.info({}, `Refused a webhook: ${ctx.describe(claims)}`);
+    return { status: 400, text: 'the bearer token is not accepted' };
+  }
   if (!matchesEventType(request, settings)) return refuse('its type of event is not in spec.events');
-  const payload = payloadOf(request, settings);
-  if (payload === undefined) return refuse('the body is not JSON');
+  const req = payloadOf(request, settings);
+  if (req === undefined) return refuse('the body is not the JSON that this type of Receiver takes');
 
   let triggered = 0;
   let failed = false;
   for (const target of targets) {
-    try {
-      triggered += await triggerTarget(target, payload, ctx);
-    } catch (error) {
-      recordWarning(ctx, asFailure(error, 'WebhookFailed'));
-      failed = true;
-    }
+    const result = await triggerTarget(target, { req, claims }, ctx).catch((error: unknown) => ({
+      triggered: 0,
+      failure: asFailure(error, 'WebhookFailed'),
+    }));
+    triggered += result.triggered;
+    if (result.failure) recordWarning(ctx, result.failure);
+    failed ||= result.failure !== undefined;
   }
   const done = `Requested a reconcile of ${pluralize(triggered, 'object')}`;
   ctx.log.info({}, done);
@@ -59,5 +68,8 @@ function matchesEventType({ headers }: WebhookRequest, { sender, events }: Webho
 function payloadOf({ headers, body }: WebhookRequest, { sender, targets }: WebhookSettings): unknown {
   const isDeclared = /^\s*application\/json\s*(?:[;,]|$)/i.test(headers['content-type'] ?? '');
   const isNeeded = isDeclared && targets.some(({ filters }) => filters.length > 0);
-  return sender.alwaysJson || isNeeded ? unlessThrows(() => parseJson(body.toString())) : {};
+  if (!sender.payload && !isNeeded) return {};
+  const json = unlessThrows((): unknown => JSON.parse(body.toString()));
+  if (json === undefined || sender.payload?.safeParse(json).success === false) return undefined;
+  return isDeclared ? json : {};
 }

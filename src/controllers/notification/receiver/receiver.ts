@@ -1,20 +1,24 @@
 import { Receiver } from '../../../api/receiver.ts';
 import { sha256 } from '../../../base/digest.ts';
-import { Failure } from '../../../base/failure.ts';
+import { asFailure, Failure } from '../../../base/failure.ts';
+import { textAt } from '../../../base/json.ts';
+import type { Mirrors } from '../../../base/mirrors.ts';
 import type { RunContext } from '../../../runtime/context.ts';
 import type { Environment } from '../../../runtime/environment.ts';
 import type { LoopDefinition } from '../../../runtime/loop.ts';
 import { registration } from '../../../runtime/memory.ts';
 import { ready } from '../../../runtime/outcome.ts';
 import { defineReconciler } from '../../../runtime/reconciler.ts';
+import { storedCondition } from '../../../runtime/status.ts';
 import { validate } from '../validate.ts';
 import { NOTIFICATION_CONTROLLER } from '../warnings.ts';
 import { handleWebhook } from './handle-webhook.ts';
+import { oidcAuthenticator } from './oidc.ts';
 import { senderOf } from './senders.ts';
-import type { WebhookServer } from './server.ts';
-import { receiverTargets } from './targets.ts';
+import { UNAVAILABLE, type WebhookServer } from './server.ts';
+import { checkTarget, receiverTargets } from './targets.ts';
 
-export function receivers(env: Environment, server: WebhookServer): LoopDefinition {
+export function receivers(env: Environment, server: WebhookServer, mirrors: Mirrors): LoopDefinition {
   /** A suspended Receiver isn't reconciled, so it can't unregister its handler. Each request checks instead. */
   const isCurrent = ({ metadata }: Receiver) =>
     env.caches.of(Receiver).get(metadata)?.metadata.generation === metadata.generation;
@@ -25,13 +29,12 @@ export function receivers(env: Environment, server: WebhookServer): LoopDefiniti
     validate,
 
     whileInvalid(_, ctx, failure) {
-      ctx.record({ webhookPath: undefined });
       ctx.memory(registration).unregister?.();
       throw failure;
     },
 
     async reconcile(self, ctx) {
-      const { type, events = [] } = self.spec;
+      const { type, events = [], oidcProviders = [] } = self.spec;
       const registered = ctx.memory(registration);
       // The old handler stays registered until the run ends, so that no webhook is lost during a run.
       const unregisterOld = registered.unregister;
@@ -39,14 +42,18 @@ export function receivers(env: Environment, server: WebhookServer): LoopDefiniti
         ctx.record({ webhookPath: undefined });
         const sender = senderOf(self.spec);
         const token = await tokenOf(self, ctx);
-        const settings = { sender, token, events, targets: await receiverTargets(self, ctx) };
+        const targets = receiverTargets(self);
+        const authenticate =
+          type === 'generic-oidc' ? oidcAuthenticator(oidcProviders, mirrors, ctx.signal) : undefined;
+        const settings = { sender, token, authenticate, events, targets };
         const webhookPath = pathOf(self, token);
         registered.unregister = server.add(webhookPath, async (request) =>
-          isCurrent(self)
-            ? handleWebhook(request, settings, ctx)
-            : { status: 503, text: 'the Receiver is suspended or has just changed' },
+          isCurrent(self) ? handleWebhook(request, settings, ctx) : UNAVAILABLE,
         );
         ctx.record({ webhookPath });
+        for (const target of targets) await checkTarget(target, ctx);
+        if (storedCondition(ctx.object, 'Ready')?.status !== 'True')
+          ctx.event('Normal', 'Succeeded', 'Reconciliation finished: status.webhookPath takes webhooks');
         const remark =
           events.length > 0 && !sender.eventHeader ? `; spec.events has no effect on type ${type}` : '';
         // For some types the path is the only credential, so it stays out of events and logs.
@@ -58,8 +65,21 @@ export function receivers(env: Environment, server: WebhookServer): LoopDefiniti
   });
 }
 
-async function tokenOf({ spec: { secretRef } }: Receiver, ctx: RunContext): Promise<Buffer> {
-  const token = secretRef && (await ctx.secret(secretRef.name)).token;
+/** A status can be forged, so this decides only between 503 and 404. */
+export function isInAnyStatus(env: Environment, path: string): boolean {
+  return env.caches
+    .of(Receiver)
+    .list()
+    .some((object) => textAt(object, 'status', 'webhookPath') === path);
+}
+
+/** Empty for generic-oidc, the one type that has no Secret. */
+async function tokenOf({ spec: { type, secretRef } }: Receiver, ctx: RunContext): Promise<Buffer> {
+  if (type === 'generic-oidc') return Buffer.alloc(0);
+  const secret = await (secretRef && ctx.secret(secretRef.name))?.catch((error: unknown) => {
+    throw asFailure(error, 'TokenNotFound').with({ reason: 'TokenNotFound' });
+  });
+  const token = secret?.token;
   if (token?.toString().trim()) return token;
   throw new Failure('TokenNotFound', 'the Secret of spec.secretRef has no token', {
     fix: 'Set its key "token" to a random text, such as the output of openssl rand -hex 32',

@@ -1,5 +1,6 @@
 import { createHmac } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
+import { z } from 'zod';
 import type { Receiver } from '../../../api/receiver.ts';
 import { constantTimeEqual } from '../../../base/digest.ts';
 import { unsupported } from '../../../base/failure.ts';
@@ -15,20 +16,43 @@ export interface WebhookSender {
   isAuthentic?(request: WebhookRequest, token: Buffer): boolean;
   /** The header that `spec.events` is compared with. */
   eventHeader?: string;
-  alwaysJson?: boolean;
+  /** The JSON that the body must be. Without it, the body is read only for filters. */
+  payload?: z.ZodType;
 }
+
+const anyObject = z.looseObject({});
+
+/** What every CDEvent has. */
+const cdEvent = z.looseObject({
+  context: z.looseObject({
+    id: z.string().min(1),
+    source: z.string().min(1),
+    type: z.string().startsWith('dev.cdevents.'),
+    timestamp: z.string(),
+  }),
+  subject: z.looseObject({ id: z.string().min(1) }),
+});
+
+const hubSignature = hmacInHeader('x-hub-signature-256', 'x-hub-signature');
 
 const senders: Partial<Record<Receiver['spec']['type'], WebhookSender>> = {
   generic: {},
   'generic-hmac': { isAuthentic: hmacInHeader('x-signature') },
-  github: {
-    isAuthentic: hmacInHeader('x-hub-signature-256', 'x-hub-signature'),
-    eventHeader: 'x-github-event',
-  },
+  // Its callers are authenticated by spec.oidcProviders.
+  'generic-oidc': {},
+  github: { isAuthentic: hubSignature, eventHeader: 'x-github-event' },
   gitlab: { isAuthentic: tokenInHeader('x-gitlab-token'), eventHeader: 'x-gitlab-event' },
+  bitbucket: { isAuthentic: hubSignature, eventHeader: 'x-event-key' },
   harbor: { isAuthentic: tokenInHeader('authorization') },
-  dockerhub: { alwaysJson: true },
-  quay: { alwaysJson: true },
+  nexus: {
+    isAuthentic: ({ headers, body }, token) =>
+      isHmac(String(headers['x-nexus-webhook-signature']), 'sha1', token, body),
+    payload: anyObject,
+  },
+  dockerhub: { payload: anyObject },
+  quay: { payload: anyObject },
+  acr: { payload: anyObject },
+  cdevents: { eventHeader: 'ce-type', payload: cdEvent },
 };
 
 /** Throws Unsupported for a type that isn't implemented. */
@@ -43,9 +67,12 @@ function hmacInHeader(...names: readonly string[]): WebhookSender['isAuthentic']
   return ({ headers, body }, token) => {
     const signature = names.map((name) => headers[name]).find(Boolean);
     const [, algorithm, hex] = /^(sha1|sha256|sha512)=([\da-fA-F]+)$/.exec(String(signature)) ?? [];
-    if (!algorithm || !hex) return false;
-    return constantTimeEqual(hex.toLowerCase(), createHmac(algorithm, token).update(body).digest('hex'));
+    return algorithm !== undefined && hex !== undefined && isHmac(hex, algorithm, token, body);
   };
+}
+
+function isHmac(hex: string, algorithm: string, token: Buffer, body: Buffer): boolean {
+  return constantTimeEqual(hex.toLowerCase(), createHmac(algorithm, token).update(body).digest('hex'));
 }
 
 /** The token is trimmed: one made with `echo` ends in a newline, which a header can't contain. */

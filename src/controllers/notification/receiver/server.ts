@@ -15,6 +15,13 @@ export interface WebhookResponse {
   text: string;
 }
 
+const NOT_FOUND: WebhookResponse = { status: 404, text: 'no Receiver has this path' };
+
+export const UNAVAILABLE: WebhookResponse = {
+  status: 503,
+  text: 'the Receiver is suspended, is not ready, or has just changed',
+};
+
 const BODY_TIMED_OUT: WebhookResponse = {
   status: 408,
   text: `the body did not arrive within ${BODY_TIMEOUT_MS / 1000}s. Check the sender's connection and its Content-Length`,
@@ -27,9 +34,12 @@ export class WebhookServer {
   /** Flux joins token, name and namespace with no separator, so two Receivers can share a path. */
   readonly #routes = new Map<string, { hooks: Set<WebhookHandler>; readers: Semaphore }>();
   readonly #log: Logger;
+  readonly #isKnown: (path: string) => boolean;
 
-  constructor(log: Logger) {
+  /** `isKnown` tells whether a path with no handler belongs to a Receiver all the same. */
+  constructor(log: Logger, isKnown: (path: string) => boolean = () => false) {
     this.#log = log;
+    this.#isKnown = isKnown;
   }
 
   /** Returns a function that unregisters the handler. */
@@ -64,16 +74,16 @@ export class WebhookServer {
   };
 
   async #reply(request: IncomingMessage, deadline: AbortSignal): Promise<WebhookResponse> {
-    const notFound = { status: 404, text: 'no Receiver is ready at this path' };
-    const route = this.#routes.get(request.url?.split('?')[0] ?? '');
-    if (!route) return notFound;
+    const path = request.url?.split('?')[0] ?? '';
+    const route = this.#routes.get(path);
+    if (!route) return this.#isKnown(path) ? UNAVAILABLE : NOT_FOUND;
     return route.readers.run(async () => {
       const body = await abortable(readBody(request), deadline);
       if (!body) return { status: 413, text: 'the body is larger than 3 MiB' };
       const replies = await Promise.all(
         [...route.hooks].map((hook) => hook({ headers: request.headers, body })),
       );
-      return replies.sort((a, b) => a.status - b.status)[0] ?? notFound;
+      return replies.sort((a, b) => a.status - b.status)[0] ?? NOT_FOUND;
     }, deadline);
   }
 }

@@ -3,13 +3,16 @@ import { findKind } from '../../../api/kinds.ts';
 import type { Receiver } from '../../../api/receiver.ts';
 import { matchesSelector } from '../../../api/selectors.ts';
 import { createYielder, mapLimited } from '../../../base/concurrency.ts';
-import { Failure, unsupported } from '../../../base/failure.ts';
+import { Failure, orFailure } from '../../../base/failure.ts';
 import { formatRef, type KubeObject, type ObjectRef, refOf } from '../../../base/objects.ts';
 import { type CelExpression, compileCel } from '../../../dialects/cel.ts';
 import type { RunContext } from '../../../runtime/context.ts';
 import { NOTIFICATION_CONTROLLER } from '../warnings.ts';
 
 const MAX_CONCURRENT_WRITES = 8;
+
+/** The API of the kinds that a Receiver may name and Fairlead doesn't define. */
+const OPERATOR_API = 'fluxcd.controlplane.io/v1';
 
 /** One entry of `spec.resources`. Its name may be `*`. */
 export interface ReceiverTarget {
@@ -18,59 +21,71 @@ export interface ReceiverTarget {
   filters: readonly CelExpression[];
 }
 
-/** Throws for an entry of `spec.resources` that is invalid. */
-export function parseTarget(
-  entry: Receiver['spec']['resources'][number],
-  index: number,
-  { spec, metadata }: Receiver,
-): ReceiverTarget {
-  const { kind, name, namespace, matchLabels, filter } = entry;
-  const apiVersion = findKind(kind)?.apiVersion;
-  if (!apiVersion) throw unsupported(`spec.resources[${index}].kind ${kind}`, 'Remove that entry');
-  if (name === '*' && !matchLabels) {
-    throw new Failure('InvalidSpec', `spec.resources[${index}] has the name * and no matchLabels`, {
-      fix: 'Set matchLabels; {} selects every object of the kind',
-      terminal: true,
-    });
-  }
-  const filters = [spec.resourceFilter, filter].flatMap((source) => (source ? [compileFilter(source)] : []));
-  return {
-    ref: { apiVersion, kind, name, namespace: namespace || metadata.namespace },
+export function receiverTargets({ spec, metadata }: Receiver): ReceiverTarget[] {
+  return spec.resources.map(({ kind, name, namespace, matchLabels, filter }) => ({
+    ref: {
+      apiVersion: findKind(kind)?.apiVersion ?? OPERATOR_API,
+      kind,
+      name,
+      namespace: namespace || metadata.namespace,
+    },
     matchLabels,
-    filters,
-  };
+    filters: [spec.resourceFilter, filter].flatMap((source) => compileFilter(source, spec) ?? []),
+  }));
 }
 
-export function compileFilter(source: string): CelExpression {
-  return compileCel(source, ['res', 'req']);
+export function compileFilter(source: string | undefined, { type }: Receiver['spec']) {
+  const variables = ['res', 'req', ...(type === 'generic-oidc' ? ['claims'] : [])];
+  return source ? compileCel(source, variables, { numbers: 'double', gives: 'bool' }) : undefined;
 }
 
-/** Throws unless the Receiver has access to every target. */
-export async function receiverTargets(self: Receiver, ctx: RunContext): Promise<ReceiverTarget[]> {
-  const targets = self.spec.resources.map((entry, index) => parseTarget(entry, index, self));
-  for (const { ref } of targets) await ctx.access(ref);
-  return targets;
+export function checkSelection({
+  kind,
+  name,
+  matchLabels,
+}: {
+  kind: string;
+  name: string;
+  matchLabels?: object;
+}) {
+  if (name !== '*' || matchLabels) return;
+  throw new Failure('InvalidSpec', `spec.resources has ${kind} with the name * and no matchLabels`, {
+    fix: 'Set matchLabels; {} selects every object of the kind',
+    terminal: true,
+  });
 }
 
-/** Requests a reconcile of the target's objects. The payload only filters them, and is never written to one. */
+/** Throws if the Receiver can't trigger this target. Its other targets still work. */
+export async function checkTarget({ ref, matchLabels }: ReceiverTarget, ctx: RunContext): Promise<void> {
+  checkSelection({ ...ref, matchLabels });
+  await ctx.access(ref);
+}
+
+/** Requests a reconcile of the target's objects. The webhook only filters them, and is never written to one. */
 export async function triggerTarget(
   target: ReceiverTarget,
-  payload: unknown,
+  webhook: { req: unknown; claims?: unknown },
   ctx: RunContext,
-): Promise<number> {
+): Promise<{ triggered: number; failure?: Failure }> {
+  await checkTarget(target, ctx);
   const maybeYield = createYielder();
   const chosen: KubeObject[] = [];
+  let failure: Failure | undefined;
   for (const res of await candidatesOf(target, ctx)) {
     await maybeYield();
-    const { allowed } = await ctx.decide(refOf(res));
-    if (allowed && target.filters.every((filter) => filter.evaluateBoolean({ res, req: payload })))
-      chosen.push(res);
+    if (!(await ctx.decide(refOf(res))).allowed) continue;
+    // One object that lacks a field which a filter reads must not hold back the others.
+    const passes = await orFailure(() =>
+      target.filters.every((filter) => filter.evaluateBoolean({ res, ...webhook })),
+    );
+    if (passes instanceof Failure) failure ??= passes.wrap(formatRef(refOf(res)));
+    else if (passes) chosen.push(res);
   }
   const request = { metadata: { annotations: { [REQUESTED_AT]: new Date().toISOString() } } };
   await mapLimited(chosen, MAX_CONCURRENT_WRITES, (object) =>
     ctx.kube.patch(refOf(object), 'merge', request, { fieldManager: NOTIFICATION_CONTROLLER }),
   );
-  return chosen.length;
+  return { triggered: chosen.length, failure };
 }
 
 async function candidatesOf(

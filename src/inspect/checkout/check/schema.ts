@@ -53,8 +53,8 @@ function* problemsOf({ object, resource, build }: DeclaredObject): Generator<Fie
   if (!resource) return;
   yield* celViolations(openApiOf(kind.spec), resource.spec, ['spec']);
   for (const { failure, blocking } of validate(resource)) {
-    // A kind without a status has no Ready to lose, so its controller only warns of an entry that it skips.
-    const severity = blocking || kind.hasStatus ? 'error' : 'warning';
+    // A kind without a status has no Ready to lose, and an entry that is only unsupported is no mistake.
+    const severity = blocking || kind.hasStatus || failure.reason !== 'Unsupported' ? 'error' : 'warning';
     const { field = [] } = failure;
     if (failure.reason === 'Unsupported' || isKnown(field)) yield [field, failure, severity];
   }
