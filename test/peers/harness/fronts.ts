@@ -22,7 +22,7 @@ export function labCertificates() {
 }
 
 /** Resolves to the host and port. The server ends with the scenario. */
-async function hostOf(world: World, key: string, create: () => Server): Promise<string> {
+export async function hostOf(world: World, key: string, create: () => Server): Promise<string> {
   const start = async () => {
     const server = create();
     await once(server.listen(0, LOOPBACK), 'listening');
