@@ -149,3 +149,14 @@ test('many ImageRepositories of one image share their scans', async ({ cluster }
   // One for all; on a slow machine, also the one that catches up.
   expect(registry.requests.length).toBeLessThanOrEqual(2);
 });
+
+test('a policy that is applied just before its ImageRepository raises no alert', async ({ cluster }) => {
+  await using registry = await StandInRegistry.start({ delayMs: 300 });
+  registry.push('cart', '1.0.0');
+  const policy = imagePolicy('cart');
+  await cluster.apply(policy);
+  await cluster.until(policy, ({ metadata }) => metadata.finalizers);
+  await cluster.apply(imageRepository('cart', `${registry.host}/cart`));
+  await cluster.untilEvent(policy, 'Succeeded');
+  expect((await cluster.events(policy)).map(({ reason }) => reason)).toEqual(['Succeeded']);
+});
