@@ -1,5 +1,5 @@
 import { isRecord, valueAt } from '../../../src/base/json.ts';
-import { leftOut, phrases } from './areas/index.ts';
+import { idleMessages, leftOut, phrases } from './areas/index.ts';
 import type { EventGroup } from './outcome/events.ts';
 import type { Outcome } from './outcome/outcome.ts';
 
@@ -31,7 +31,9 @@ export function factsOf(outcome: Outcome): Facts {
     for (const [event, { messages, sent }] of Object.entries(value as Record<string, EventGroup>)) {
       const reason = event.split(' ')[1] ?? '';
       if (waitingReasons.includes(reason) && reason !== current) continue;
-      facts.set(`${entry} ${event}`, `${sent ? 'sent' : 'stored'} ${phrasesIn(messages)}`.trim());
+      const news = messages.filter((message) => !idleMessages.some((idle) => message.startsWith(idle)));
+      const counted = news.length > 0 ? news : messages;
+      facts.set(`${entry} ${event}`, `${sent ? 'sent' : 'stored'} ${phrasesIn(counted)}`.trim());
     }
   }
   for (const [path, value] of facts) {

@@ -48,7 +48,7 @@ scenarios:
             ImageUpdateAutomation/web status.lastPushCommit: <pushed-1>
             ImageUpdateAutomation/web status.lastPushTime: <time>
             ImageUpdateAutomation/web status.observedSourceRevision: main@sha1:<pushed-1>
-            events ImageUpdateAutomation/web info Succeeded: "sent pushed commit '<pushed-1/7>' to branch 'main'\nUpdate from image update automation|repository up-to-date"
+            events ImageUpdateAutomation/web info Succeeded: "sent pushed commit '<pushed-1/7>' to branch 'main'\nUpdate from image update automation"
           fetch-after-push: *fetched
 
   - name: the interval finds a new marker

@@ -161,5 +161,5 @@ scenarios:
             ImageUpdateAutomation/web status.lastPushCommit: <pushed-1>
             ImageUpdateAutomation/web status.lastPushTime: <time>
             ImageUpdateAutomation/web status.observedSourceRevision: main@sha1:<pushed-1>
-            events ImageUpdateAutomation/web info Succeeded: "sent pushed commit '<pushed-1/7>' to branch 'main'\nUpdate from image update automation|repository up-to-date"
+            events ImageUpdateAutomation/web info Succeeded: "sent pushed commit '<pushed-1/7>' to branch 'main'\nUpdate from image update automation"
             ImageUpdateAutomation/web status.observedPolicies: {<ns>-shop/web: {name: <stand-in>/web, tag: 1.1.0}}

@@ -8,6 +8,8 @@ export interface Area {
   placeholders?: Placeholders;
   /** Flux's words that Alerts' filters and scripts match. Nothing else of a message is compared. */
   phrases?: readonly RegExp[];
+  /** Messages that Flux records whenever it happens to run once more. They count only if their event has no other. */
+  idleMessages?: readonly string[];
   /** The paths of times, of addresses, of digests of either, and of counts that grow with each retry. */
   leftOut?: readonly RegExp[];
 }

@@ -54,6 +54,7 @@ export const image: Area = {
     'pgp-key': privatePgpKey,
     'stand-in': async (world, name) => (await standIn(world, name)).host,
   },
+  idleMessages: ['repository up-to-date', 'no change since last reconciliation'],
   phrases: [
     /^successful scan: found \d+ tags? with checksum \w+/,
     /^scan failed/,

@@ -12,4 +12,5 @@ const areas = [source, kustomize, helm, image, notification, values];
 export const actions: Record<string, Action> = Object.assign({}, ...areas.map((area) => area.actions));
 export const placeholders: Placeholders = Object.assign({}, ...areas.map((area) => area.placeholders));
 export const phrases = areas.flatMap((area) => area.phrases ?? []);
+export const idleMessages = areas.flatMap((area) => area.idleMessages ?? []);
 export const leftOut = areas.flatMap((area) => area.leftOut ?? []);
