@@ -14,7 +14,7 @@ scenarios:
   - name: the interval finds a tag that nobody announced
     steps:
       - standIn: {push: [1.0.0]}
-        apply: {ImageRepository: web, spec: {image: <stand-in>/web, interval: 3s}}
+        apply: {ImageRepository: web, spec: {image: <stand-in>/web, interval: 3s, timeout: 1m}}
       - notify: false
         standIn: {push: [1.1.0]}
 
@@ -66,9 +66,7 @@ scenarios:
 
   - name: a scan times out
     steps:
-      - standIn: {name: slow, push: [1.0.0]}
-        apply: {ImageRepository: web, spec: {image: '<stand-in:slow>/web', timeout: 1s}}
-      - patch: {object: ImageRepository/web, with: {spec: {timeout: 1m}}}
+      - apply: {ImageRepository: web, spec: {image: <silent>/web, timeout: 3s}}
 
   - name: a private image needs a pull Secret
     steps:

@@ -9,13 +9,10 @@ import { action } from '../actions/action.ts';
 import type { World } from '../world.ts';
 import type { Area } from './area.ts';
 
-const SLOW_MS = 700;
-
-/** `<stand-in:slow>` needs over a second for a scan, which takes at least three requests. */
 function standIn(world: World, name = 'main'): Promise<StandInRegistry> {
   return world.once(
     `stand-in ${name}`,
-    () => StandInRegistry.start({ auth: 'token', pageSize: 5, delayMs: name === 'slow' ? SLOW_MS : 0 }),
+    () => StandInRegistry.start({ auth: 'token', pageSize: 5 }),
     (registry) => registry[Symbol.asyncDispose](),
   );
 }
