@@ -1,4 +1,4 @@
-import { type Cluster, expect, manifest } from '../../support/index.ts';
+import { type Cluster, expect, manifest, serviceAccount } from '../../support/index.ts';
 import { helmTest, publish, releaseOf } from './support.ts';
 
 const test = helmTest();
@@ -61,4 +61,27 @@ test('healthCheckExprs decide whether a custom resource is ready', async ({ clus
   await cluster.delete(app);
   await cluster.untilGone(app);
   await cluster.delete(crd(''));
+});
+
+test("the default policy leaves another tenant's CRD as it is, whatever the rights", async ({
+  cluster,
+  charts,
+}) => {
+  const { crd } = widgetChart(cluster);
+  const withCrd = (name: string) => ({ name, version: '1.0.0', files: { 'crds/widget.yaml': crd(name) } });
+  await publish(cluster, charts, withCrd('platform'), withCrd('team'));
+  const platform = releaseOf('platform', { of: { chart: 'platform' } });
+  await cluster.apply(platform);
+  await cluster.untilReady(platform);
+
+  const binding = manifest('rbac.authorization.k8s.io/v1', 'ClusterRoleBinding', cluster.name('team'), {
+    roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'ClusterRole', name: 'cluster-admin' },
+    subjects: [{ kind: 'ServiceAccount', name: 'team', namespace: cluster.namespace }],
+  });
+  const team = releaseOf('team', { of: { chart: 'team' }, serviceAccountName: 'team' });
+  await cluster.apply(serviceAccount('team'), binding, team);
+  await cluster.untilReady(team);
+  await cluster.untilEvent(team, /CRDsNotUpgraded: .*belongs to HelmRelease\/.*\/platform/);
+  expect((await cluster.get(crd(''))).metadata.annotations?.note).toBe('platform');
+  await cluster.delete(binding, crd(''));
 });
