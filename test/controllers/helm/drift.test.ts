@@ -30,7 +30,7 @@ test('an interval with no drift writes nothing and starts no Helm process', asyn
     Number(pattern.exec(await (await fetch(`${controller.urls.metrics}/metrics`)).text())?.[1]);
   const [processes, runs] = [
     /started_total\{.*"helm"\} (\d+)/,
-    /reconcile_total\{.*helmrelease.*success.*\} (\d+)/,
+    /reconcile_total\{.*helmrelease.*requeue_after.*\} (\d+)/,
   ];
   const before = { processes: await metric(processes), runs: await metric(runs) };
   await expect.poll(() => metric(runs)).toBeGreaterThan(before.runs + 4);

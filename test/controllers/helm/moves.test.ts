@@ -118,7 +118,7 @@ test('remediation of a failed install leaves the PersistentVolumeClaim that it t
   const uid = await liveUidOf(cluster, data);
 
   await git.push({ 'root/web.yaml': releaseOf('web', { install }) });
-  await cluster.untilFailed(releaseOf('web'), 'UninstallSucceeded');
+  await cluster.untilFailed(releaseOf('web'), 'InstallFailed', /uninstall remediation .* succeeded/);
   expect([await cluster.names('Deployment'), await liveUidOf(cluster, data)]).toEqual([[], uid]);
 });
 
