@@ -1,5 +1,5 @@
 import { mismatches } from '../harness/compare.ts';
-import { factsOf } from '../harness/facts.ts';
+import { type Facts, factsOf } from '../harness/facts.ts';
 import type { Outcome } from '../harness/outcome/outcome.ts';
 import { play } from '../harness/play.ts';
 import { fluxOutcomes, record } from '../harness/recordings.ts';
@@ -9,6 +9,9 @@ import { expectOutcomes, testScenarios } from '../harness/suite.ts';
 import { finalOutcome } from '../harness/wait.ts';
 
 const scenarios = loadScenarios();
+
+/** Whether Flux runs a source once more, and finds nothing new, depends on timing. */
+const IDLE_RUN = /^events \S+ info (ArtifactUpToDate|GitOperationSucceeded)$/;
 
 async function recordFlux(stage: Stage, scenario: Scenario): Promise<void> {
   const outcomes: Outcome[] = [];
@@ -20,7 +23,8 @@ async function recordFlux(stage: Stage, scenario: Scenario): Promise<void> {
 
 function expectAsRecorded(stage: Stage, scenario: Scenario): Promise<void> {
   const recorded = fluxOutcomes(scenario).map(factsOf);
-  return expectOutcomes(stage, scenario, (facts, step) => mismatches(recorded[step] ?? new Map(), facts));
+  const steady = (facts: Facts = new Map()) => new Map([...facts].filter(([path]) => !IDLE_RUN.test(path)));
+  return expectOutcomes(stage, scenario, (facts, step) => mismatches(steady(recorded[step]), steady(facts)));
 }
 
 testScenarios(scenarios, fluxStage, process.env.RECORD ? recordFlux : expectAsRecorded);

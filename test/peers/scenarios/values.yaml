@@ -137,7 +137,7 @@ scenarios:
 
   - name: a schema refers to URLs
     steps:
-      - serve:
+      - serveJson:
           schemas/common.json:
             $schema: http://json-schema.org/draft-07/schema#
             definitions: { port: { $ref: "types/port.json" }, unused: { $ref: missing.json } }

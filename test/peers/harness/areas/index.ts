@@ -9,8 +9,15 @@ import { values } from './values.ts';
 
 const areas = [source, kustomize, helm, image, notification, values];
 
-export const actions: Record<string, Action> = Object.assign({}, ...areas.map((area) => area.actions));
-export const placeholders: Placeholders = Object.assign({}, ...areas.map((area) => area.placeholders));
+function combined<T>(tables: ReadonlyArray<Record<string, T> | undefined>): Record<string, T> {
+  const entries = tables.flatMap((table) => Object.entries(table ?? {}));
+  const repeated = entries.find(([name], index) => entries.findIndex(([other]) => other === name) < index);
+  if (repeated) throw new Error(`two areas define ${repeated[0]}`);
+  return Object.fromEntries(entries);
+}
+
+export const actions: Record<string, Action> = combined(areas.map((area) => area.actions));
+export const placeholders: Placeholders = combined(areas.map((area) => area.placeholders));
 export const phrases = areas.flatMap((area) => area.phrases ?? []);
 export const idleMessages = areas.flatMap((area) => area.idleMessages ?? []);
 export const leftOut = areas.flatMap((area) => area.leftOut ?? []);

@@ -10,7 +10,7 @@ import type { Area } from './area.ts';
 export const values: Area = {
   actions: {
     /** Serves JSON documents by their paths below `<charts>`. */
-    serve: action(z.record(z.string(), z.unknown()), async (world, documents) => {
+    serveJson: action(z.record(z.string(), z.unknown()), async (world, documents) => {
       const { files } = await world.chartServer();
       for (const [path, document] of Object.entries(await fill(world, documents)))
         files.set(`/${path}`, Buffer.from(JSON.stringify(document)));
