@@ -5,6 +5,7 @@ import type { Artifact } from '../../api/status.ts';
 import { getOrInsert } from '../../base/collections.ts';
 import { canonicalJson, fingerprint } from '../../base/digest.ts';
 import { Failure } from '../../base/failure.ts';
+import { valueAt } from '../../base/json.ts';
 import { formatRef, refOf, timestamp } from '../../base/objects.ts';
 import { archiveEntries, entriesKey } from '../../engine/artifacts/archive.ts';
 import type { GeneratorOutput } from '../../engine/artifacts/generator/outputs.ts';
@@ -168,11 +169,16 @@ export class ExternalArtifacts {
       observedGeneration: generation,
       lastTransitionTime: artifact?.lastUpdateTime ?? timestamp(),
     };
-    const patch = [{ op: 'add', path: '/status', value: { artifact, conditions: [ready] } }];
-    await this.#ctx.kube.patch(this.#refTo(name), 'json', patch, {
-      subresource: 'status',
-      fieldManager: GENERATOR_CONTROLLER,
-    });
+    const { apiVersion, kind, namespace } = this.#refTo(name);
+    const options = { subresource: 'status', fieldManager: GENERATOR_CONTROLLER } as const;
+    // Applied, since Flux applies it without force, and would conflict with any other kind of write.
+    const { object } = await this.#ctx.kube.apply(
+      { apiVersion, kind, metadata: { name, namespace }, status: { artifact, conditions: [ready] } },
+      { ...options, force: true },
+    );
+    // An apply can't remove an artifact that was written in another way.
+    if (!artifact && valueAt(object, 'status', 'artifact'))
+      await this.#ctx.kube.patch(this.#refTo(name), 'merge', { status: { artifact: null } }, options);
   }
 
   #refTo(name: string) {

@@ -61,9 +61,14 @@ export function helmCharts(services: SourceServices) {
         const built = await plan.build();
         const version = plan.version === revision ? undefined : revision;
         const archive = await archiveOf(built, version, ctx.signal);
-        // A version can be republished with other content, so its digest has to match, as it came or as we pack it.
-        const packed = archive === built.archive ? await packChart(built.chart, ctx.signal) : archive;
-        const hasDigest = [await computeDigest(archive), await computeDigest(packed)].includes(digest);
+        // A version can be republished with other content, so the digest has to match. A status that Fairlead
+        // wrote earlier has the digest of the chart packed again, with numbered subcharts.
+        const numbered = await packChart(
+          withChartVersion(built.chart, version ?? built.chart.metadata.version),
+          ctx.signal,
+          { numbered: true },
+        );
+        const hasDigest = [await computeDigest(archive), await computeDigest(numbered)].includes(digest);
         // Flux packs the same chart into other bytes, so for one that was packed, the same inputs are enough.
         const isRepacked = archive !== built.archive && hasSameInputs(helmChart, source.revision);
         const isSameVersion = withBuildMetadata(plan.version, '') === withBuildMetadata(revision, '');

@@ -73,7 +73,10 @@ function createMatchYielder(): () => Promise<void> | undefined {
 }
 
 function linesOf(text: string): string[] {
-  return text.split(/\r?\n/).filter((line) => line.trim() !== '' && !line.startsWith('#'));
+  return text
+    .replace(/^\uFEFF/, '')
+    .split(/\r?\n/)
+    .filter((line) => line.trim() !== '' && !line.startsWith('#'));
 }
 
 function parseRule({ line, folder }: { line: string; folder: string }): SourceIgnoreRule {

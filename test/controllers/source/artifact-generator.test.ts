@@ -80,6 +80,10 @@ test('a takeover keeps the revision that Flux gave the same files, until they ch
   const taken = await cluster.untilReady(left);
   expect(artifactOf(taken).revision).toBe(revision);
   expect(Object.keys(await servedFiles(taken))).toHaveLength(3);
+  const statusWrites = taken.metadata.managedFields?.filter(
+    ({ manager, subresource }) => manager === 'source-watcher' && subresource === 'status',
+  );
+  expect(statusWrites?.map(({ operation }) => operation)).toEqual(['Apply']);
 
   await git.push({ 'b.yaml': 'new' });
   const changed = await cluster.until(left, (live) => artifactOf(live).revision !== revision);

@@ -1,7 +1,9 @@
 import { existsSync } from 'node:fs';
 import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { chartArchive } from '../../../lab/charts.ts';
 import type { Controller } from '../../../lab/controller.ts';
+import { sha256 } from '../../../src/base/digest.ts';
 import type { KubeObject } from '../../../src/base/objects.ts';
 import { packTarGz } from '../../../src/engine/artifacts/archive.ts';
 import { snapshotOf } from '../../engine/artifacts/trees.ts';
@@ -125,6 +127,29 @@ test('after a restart, a suspended source says why its lost archive cannot be re
   );
   await cluster.patch(wiped, { spec: { suspend: false } });
   await cluster.untilReady(user);
+});
+
+test('a suspended HelmChart is restored if its status has the digest of numbered subcharts', async ({
+  cluster,
+  charts,
+}) => {
+  const db = 'apiVersion: v2\nname: db\nversion: 1.0.0\n';
+  const withDb = (folder: string) => ({
+    name: 'web',
+    version: '1.0.0',
+    files: { [`charts/${folder}/Chart.yaml`]: db },
+  });
+  const chart = helmChart('web', {});
+  await charts.publish(withDb('db'));
+  await cluster.apply(helmRepository('charts', charts.url), chart);
+  const { digest } = artifactOf(await cluster.untilReady(chart));
+  await cluster.patch(chart, { spec: { suspend: true } });
+
+  const artifact = { digest: `sha256:${sha256(await chartArchive(withDb('0')))}` };
+  expect(artifact.digest).not.toBe(digest);
+  await cluster.patch(chart, { status: { artifact } }, { subresource: 'status' });
+  await cluster.requestReconcile(chart);
+  await cluster.until(chart, (live) => artifactOf(live).digest === digest);
 });
 
 test('a suspended HelmChart is not restored under a name that climbs out of its folder', async ({

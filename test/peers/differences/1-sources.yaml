@@ -31,6 +31,16 @@ differences:
     flux: Fails
     fairlead: Fetches the commit
     gain: Any pull request can be previewed
+  sourceignore-byte-order-mark:
+    when: A `.sourceignore` file starts with a byte order mark
+    flux: Takes the mark for a part of the first rule, which then matches nothing
+    fairlead: Skips the mark
+    gain: The rules work whichever editor saved them
+  sparse-checkout-paths:
+    when: A `sparseCheckout` entry is `.`, or starts with `/`
+    flux: Selects only the names that start with a dot, or fails
+    fairlead: Reads it as a path from the repository's root
+    gain: "`.` doesn't empty the artifact, and prune what it held"
   submodule-credentials:
     when: A submodule's URL has another scheme, host or port
     flux: Sends the repository's credentials there
@@ -86,6 +96,11 @@ differences:
     flux: Leaves those out
     fairlead: Adds them
     gain: A shared chart can use a library chart
+  incomplete-dependencies:
+    when: A `file://` dependency has no version, or Chart.lock lacks a dependency
+    flux: Fails, or leaves the dependency out
+    fairlead: Adds the dependency
+    gain: The chart has all that its Chart.yaml declares
   foreign-external-artifact:
     when: An ArtifactGenerator names an ExternalArtifact that it didn't create
     flux: Takes it over

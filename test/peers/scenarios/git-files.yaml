@@ -56,6 +56,32 @@ scenarios:
         apply: {GitRepository: shop}
       - apply: {GitRepository: shop, spec: {ignore: "!/a.md"}}
 
+  - name: a sourceignore file has a byte order mark
+    steps:
+      - commit: {.sourceignore: "\uFEFF*.md\n", a.md: x}
+        apply: {GitRepository: shop}
+        differs:
+          sourceignore-byte-order-mark: {files GitRepository/shop a.md: null}
+
+  - name: a sparse checkout entry is a dot, or starts with a slash
+    steps:
+      - commit: {.hidden: a, app/a.yaml: a}
+        apply:
+          - {GitRepository: dot, spec: {sparseCheckout: [.]}}
+          - {GitRepository: slash, spec: {sparseCheckout: [/app]}}
+        differs:
+          sparse-checkout-paths:
+            files GitRepository/dot app/a.yaml: ac8d8342
+            files GitRepository/slash: {app/a.yaml: ac8d8342}
+            events GitRepository/slash: {"info NewArtifact revision=main@sha1:<commit-1>": sent stored artifact for commit}
+            GitRepository/slash status:
+              conditions:
+                Ready: &ready {status: "True", reason: Succeeded, observedGeneration: 1, message: "stored artifact for revision 'main@sha1:<commit-1>'"}
+                ArtifactInStorage: *ready
+              artifact: {revision: "main@sha1:<commit-1>", lastUpdateTime: <time>}
+              observedGeneration: 1
+              observedSparseCheckout: [/app]
+
   - name: a sparse checkout entry is a prefix
     steps:
       - commit: {.sourceignore: "*.md", top.yaml: x, app.yaml: x, app/a.yaml: x, app/a.md: x, apple/b.yaml: x, lib/c/d.yaml: x, lib/cd/e.yaml: x}

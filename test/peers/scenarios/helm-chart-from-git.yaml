@@ -65,6 +65,7 @@ scenarios:
           - *fleet
           - {HelmChart: web, spec: {<<: *web, valuesFiles: &values [web/values.yaml, prod.yaml]}}
           - {HelmChart: revision, spec: {<<: *web, valuesFiles: *values, reconcileStrategy: Revision}}
+      - reconcile: HelmChart/revision
       - commit: {prod.yaml: "not: [yaml"}
 
   - name: local and remote dependencies are added
@@ -127,3 +128,26 @@ scenarios:
         apply: [*fleet, *chart]
         differs:
           nested-dependencies: {files HelmChart/web web/charts/cache/charts/common/Chart.yaml: cf7d3cca}
+
+  - name: a dependency has no version, or is missing from the lock file
+    steps:
+      - commit:
+          cache/Chart.yaml: *cache
+          web/Chart.yaml: {<<: *meta, dependencies: [{name: cache, repository: "file://../cache"}]}
+          locked/Chart.yaml: {<<: *meta, dependencies: [*local]}
+          locked/Chart.lock: "dependencies: []\ndigest: none\ngenerated: \"2020-01-01T00:00:00Z\"\n"
+        apply: [*fleet, *chart, {HelmChart: locked, spec: {<<: *web, chart: locked}}]
+        differs:
+          incomplete-dependencies:
+            files HelmChart/locked web/charts/cache/Chart.yaml: &subchart "31e8d913"
+            events HelmChart/locked info ResolvedDependencies: &resolved stored resolved 1 chart dependencies
+            HelmChart/web status.conditions:
+              Ready: &packaged {status: "True", reason: ChartPackageSucceeded, observedGeneration: 1, message: packaged 'web' chart with version '1.0.0'}
+              ArtifactInStorage: *packaged
+            HelmChart/web status.artifact: {revision: 1.0.0, lastUpdateTime: <time>}
+            HelmChart/web status.observedChartName: web
+            HelmChart/web status.observedGeneration: 1
+            events HelmChart/web:
+              info ChartPackageSucceeded revision=1.0.0: sent packaged 'web' chart with version '1.0.0'
+              info ResolvedDependencies: *resolved
+            files HelmChart/web: {web/Chart.yaml: "5e6260d1", web/charts/cache/Chart.yaml: *subchart}

@@ -225,8 +225,8 @@ export function chartSize({ files, subcharts }: Chart): number {
   return sizes.reduce((sum, size) => sum + size, 0);
 }
 
-/** The tar.gz that Helm loads. Equal charts give equal bytes. */
-export function packChart(chart: Chart, signal: AbortSignal): Promise<Buffer> {
+/** The tar.gz that Helm loads. Equal charts give equal bytes. `numbered` names subcharts' folders by position. */
+export function packChart(chart: Chart, signal: AbortSignal, { numbered = false } = {}): Promise<Buffer> {
   const tree = new MemoryTree();
   const add = ({ files, subcharts }: Chart, folder: string) => {
     for (const [path, file] of files) tree.addFile(`${folder}/${path}`, file);
@@ -236,7 +236,7 @@ export function packChart(chart: Chart, signal: AbortSignal): Promise<Buffer> {
       // Two versions of one chart can coexist, and Helm treats some names specially, such as _a or a.tgz.
       const child = /^[a-z\d][\w-]*$/i.test(name) && !taken.has(name) ? name : `${index}.chart`;
       taken.add(child);
-      add(subchart, `${folder}/charts/${child}`);
+      add(subchart, `${folder}/charts/${numbered ? index : child}`);
     }
   };
   add(chart, chart.metadata.name);
