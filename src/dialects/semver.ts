@@ -1,4 +1,4 @@
-import { Failure } from '../base/failure.ts';
+import { Failure, unlessThrows } from '../base/failure.ts';
 import { truncateMiddle } from '../base/text.ts';
 
 /** Versions and ranges as Masterminds/semver reads them, which Flux, Helm and Argo CD all use. */
@@ -157,6 +157,10 @@ export function parseRange(text: string): SemVerRange {
     return alternative;
   });
   return { matches: (version) => alternatives.some((alternative) => alternative.matches(version)) };
+}
+
+export function isRange(text: string): boolean {
+  return unlessThrows(() => parseRange(text)) !== undefined;
 }
 
 function parseAlternative(text: string): SemVerRange | undefined {

@@ -21,6 +21,12 @@ differences:
     flux: Reads the file from the controller's disk
     fairlead: Fails the install or upgrade
     gain: A chart can't read the controller's files
+  named-chart-version:
+    when: A chart's `version` is a name that the repository lists, such as `main`, and no range
+    flux: Fails
+    fairlead: Takes that version
+    gain: A release can follow a tag that isn't a version
+    test: test/peers/live/generated.test.ts
   equal-versions:
     when: More than 12 versions of a chart or artifact are listed, and the best differ only in build metadata or a `v`
     flux: Takes whichever its sort puts first, unless an index gives them different times

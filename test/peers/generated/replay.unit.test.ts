@@ -5,6 +5,7 @@ import { Mirrors } from '../../../src/base/mirrors.ts';
 import type { GitCache } from '../../../src/clients/git/cache.ts';
 import { resolveRef } from '../../../src/clients/git/refs.ts';
 import { valuesDigest } from '../../../src/controllers/helm/digests.ts';
+import { isRange } from '../../../src/dialects/semver.ts';
 import { CHART_LAYER, imageOf, resolveOciRef } from '../../../src/engine/artifacts/oci.ts';
 import { openRepository, type RegistryContext } from '../../../src/engine/credentials/registry.ts';
 import { chooseTag } from '../../../src/engine/images/select/policy-selector.ts';
@@ -13,7 +14,7 @@ import {
   openChartRepository,
 } from '../../../src/engine/render/helm/charts/repository.ts';
 import { composeValues } from '../../../src/engine/render/helm/values/compose.ts';
-import { type Chooser, gitTags, type RangeCase } from './range-cases.ts';
+import { type Chooser, gitTags, type RangeCase, registryTags } from './range-cases.ts';
 import { FAILS, fluxAnswers, generated, shortDigest } from './recording.ts';
 import { type Remotes, serveTagLists } from './remotes.ts';
 import type { ValuesCase } from './values-cases.ts';
@@ -115,12 +116,26 @@ const choosers: Record<Chooser, (one: RangeCase, remotes: Remotes) => Promise<st
   },
 };
 
+/** The listed difference `named-chart-version`. */
+function exactChartName({ chooser, range, list }: RangeCase): string | undefined {
+  const listed =
+    chooser === 'index'
+      ? list.versions.map(({ version }) => version)
+      : chooser === 'ociChart'
+        ? registryTags(list)
+        : [];
+  return listed.includes(range) && !isRange(range) ? range : undefined;
+}
+
 test("generated ranges choose Flux's version, or none where Flux chooses none", async () => {
   const cases = generated.ranges();
   const answers = fluxAnswers('ranges', cases);
   await using remotes = await serveTagLists(cases.map(({ list }) => list));
+  const names = cases.map(exactChartName);
+  expect(new Set(answers.filter((_, index) => names[index]))).toEqual(new Set([FAILS]));
+  const expected = answers.map((answer, index) => names[index] ?? answer);
   expect(
-    await mismatches(cases, answers, (one) => choosers[one.chooser](one, remotes).catch(asAnswer)),
+    await mismatches(cases, expected, (one) => choosers[one.chooser](one, remotes).catch(asAnswer)),
   ).toEqual([]);
   expect(answers.filter((answer) => answer !== FAILS).length).toBeGreaterThanOrEqual(1000);
 });

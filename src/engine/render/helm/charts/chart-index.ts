@@ -5,6 +5,7 @@ import { Failure } from '../../../../base/failure.ts';
 import { isStringArray } from '../../../../base/json.ts';
 import {
   compareVersions,
+  isRange,
   parseRange,
   parseTagVersion,
   parseVersion,
@@ -115,8 +116,9 @@ export async function chooseChartVersion(
   versions: readonly ChartVersion[],
   wanted: string,
 ): Promise<ChartVersion | undefined> {
-  const exact = versions.find(({ version }) => version === wanted && parseVersion(version));
-  if (exact) return exact;
+  const exact = versions.find(({ version }) => version === wanted);
+  // A name such as `main` can only be meant exactly. One such as `1.x` is a range, as in Flux.
+  if (exact && (parseVersion(wanted) || !isRange(wanted))) return exact;
   const range = parseRange(wanted || '*');
   const pace = createYielder();
   let best: { entry: ChartVersion; version: SemVer } | undefined;

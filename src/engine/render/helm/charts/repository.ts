@@ -4,7 +4,7 @@ import { basicAuth, type HttpRequest, httpRequest, httpRequestOk } from '../../.
 import { statusFailure } from '../../../../clients/http/response.ts';
 import { parseRepository } from '../../../../clients/oci/name.ts';
 import { parseDuration } from '../../../../dialects/duration.ts';
-import { parseStrictVersion, parseTagVersion } from '../../../../dialects/semver.ts';
+import { isRange, parseStrictVersion, parseTagVersion } from '../../../../dialects/semver.ts';
 import { CHART_LAYER } from '../../../artifacts/oci.ts';
 import { connectionFrom } from '../../../credentials/connection.ts';
 import { openRepository, type RegistryContext } from '../../../credentials/registry.ts';
@@ -153,7 +153,7 @@ function registryRepository(spec: ChartRepositorySpec, context: RegistryContext)
     async find(chart, range) {
       const image = parseRepository(`${sanitizedUrl(spec.url).slice('oci://'.length)}/${chart}`);
       const repository = await openRepository(image, spec, context, timeoutOf(spec));
-      const listed = parseTagVersion(range) ? [range] : versionsAmong(await repository.tags(signal));
+      const listed = parseTagVersion(range) ? [range] : versionsAmong(await repository.tags(signal), range);
       const versions = listed.map((version) => ({ version, urls: [] }));
       const { version } = await choose(versions, chart, range, spec);
       const download = async () => {
@@ -173,7 +173,8 @@ function registryRepository(spec: ChartRepositorySpec, context: RegistryContext)
  * A range sees only what Helm lists, so a tag such as `v1.2.0` has to be named exactly. Of equal versions,
  * Flux takes a registry's first and an index's last, so the order is reversed.
  */
-function versionsAmong(tags: readonly string[]): string[] {
+function versionsAmong(tags: readonly string[], range: string): string[] {
+  if (tags.includes(range) && !isRange(range)) return [range];
   // A tag can't hold a plus, so Helm pushes build metadata after an underscore.
   return tags
     .map((tag) => tag.replaceAll('_', '+'))
