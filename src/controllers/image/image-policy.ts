@@ -31,8 +31,6 @@ function sourceView(repository: ImageRepository | undefined) {
     namespace: metadata.namespace,
     spec,
     revision: scanned ? status.lastScanResult?.revision : undefined,
-    // Flux's checksum is weak: it is the same for 1.0.121 and 1.0.202.
-    latestTags: status.lastScanResult?.latestTags,
     problem:
       condition?.status === 'False' && condition.observedGeneration === metadata.generation
         ? condition.message

@@ -11,10 +11,14 @@ differences:
     fairlead: Chooses only from the ImageRepository's own scan of its current image
     gain: No excluded or nonexistent tag is deployed
   same-checksum:
-    when: The tags change, but their checksum doesn't, as from `1.0.121` to `1.0.202`
-    flux: The policy keeps its old choice
-    fairlead: The policy chooses again if `latestTags` has changed
-    gain: The new tag isn't missed
+    when: The tags of an image change
+    flux: "`lastScanResult.revision` is an Adler-32 checksum. If it stays the same, as from `1.0.121` to `1.0.202`, policies keep their old choice"
+    fairlead: It is a SHA-256 prefix, so the value changes once when Fairlead takes over
+    gain: No new tag is missed
+    everywhere:
+      - path: 'ImageRepository/\S+ status\.lastScanResult\.revision'
+        flux: '\d+'
+        fairlead: "[0-9a-f]{16}"
   exact-numbers:
     when: Numerical tags have 17 digits or more, or one is `nan`
     flux: Rounds them, so different tags may tie. With `nan`, the choice depends on the tags' order

@@ -104,9 +104,10 @@ scenarios:
         apply: *repository
         differs:
           invalid-tag:
-            ImageRepository/web status.conditions.Ready.message: 'successful scan: found 1 tags with checksum 160432618'
-            ImageRepository/web status.lastScanResult: {latestTags: [1.0.0], revision: '160432618', tagCount: 1, scanTime: <time>}
-            events ImageRepository/web info Succeeded: 'sent successful scan: found 1 tags with checksum 160432618'
+            ImageRepository/web status.conditions.Ready.message: 'successful scan: found 1 tags with checksum'
+            ImageRepository/web status.lastScanResult.latestTags: [1.0.0]
+            ImageRepository/web status.lastScanResult.tagCount: 1
+            events ImageRepository/web info Succeeded: 'sent successful scan: found 1 tags with checksum'
 
   - name: a registry with its own authority wants a client certificate
     steps:

@@ -1,5 +1,4 @@
 import { createHash } from 'node:crypto';
-import { adler32 } from '../../../base/adler32.ts';
 import { Failure } from '../../../base/failure.ts';
 import { isRecord, unicodeEscape } from '../../../base/json.ts';
 import { chargeForValue, chargeSteps, checkTextLength, LimitExceeded, withDepthLimit } from '../../budget.ts';
@@ -62,6 +61,15 @@ export function withFallback(strict: TemplateFunction, fallback: Value): Templat
 
 function hash(algorithm: string): TemplateFunction {
   return fixed([string], (text) => createHash(algorithm).update(text).digest('hex'));
+}
+
+function adler32(text: string): string {
+  let [low, high] = [1, 0];
+  for (const byte of Buffer.from(text)) {
+    low = (low + byte) % 65521;
+    high = (high + low) % 65521;
+  }
+  return String(high * 65536 + low);
 }
 
 /** Cuts a stream of `from`-bit numbers into `to`-bit ones, filling the last with zeros. */

@@ -1,6 +1,6 @@
 import type { ImageRepository } from '../../../api/image-repository.ts';
-import { adler32 } from '../../../base/adler32.ts';
 import { createYielder, withDeadline } from '../../../base/concurrency.ts';
+import { sha256 } from '../../../base/digest.ts';
 import { asFailure, Failure, inField, withSubject } from '../../../base/failure.ts';
 import { UNREACHABLE } from '../../../clients/kube/errors.ts';
 import { parseRepository } from '../../../clients/oci/name.ts';
@@ -22,7 +22,7 @@ const MIN_TIMEOUT_MS = 1000;
 export interface TagScan {
   /** The tags that aren't excluded, in descending order. */
   tags: readonly string[];
-  /** Flux's checksum of `tags`. Two lists may share one. */
+  /** Changes when `tags` does, which Flux's Adler-32 doesn't always. */
   revision: string;
   /** This reference keeps the list cached for other scans of the same image. */
   list: TagList;
@@ -88,5 +88,5 @@ export async function scanTags(
     await pace();
   }
   tags.sort().reverse();
-  return { tags, revision: adler32(JSON.stringify(tags)), list };
+  return { tags, revision: sha256(tags.join('\n')).slice(0, 16), list };
 }

@@ -53,7 +53,7 @@ export const image: Area = {
   },
   idleMessages: ['repository up-to-date', 'no change since last reconciliation'],
   phrases: [
-    /^successful scan: found \d+ tags? with checksum \w+/,
+    /^successful scan: found \d+ tags? with checksum/,
     /^scan failed/,
     /^failed to configure authentication options/,
     /^Latest image tag for \S+ resolved to [\w.-]+( with digest \S+)?( \(previously \S+\))?/,
