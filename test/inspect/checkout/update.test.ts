@@ -1,5 +1,5 @@
 import { writeFileSync } from 'node:fs';
-import { chmod, chown, mkdir, readdir, readFile, stat, writeFile } from 'node:fs/promises';
+import { chmod, chown, mkdir, readdir, readFile, stat, symlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { type StandInOptions, StandInRegistry } from '../../../lab/stand-in-registry.ts';
@@ -234,6 +234,17 @@ test.each<[string, Files, string]>([
   expect(findings).toContainEqual(
     expect.objectContaining({ file, severity: 'error', reason: 'UpdateFailed' }),
   );
+});
+
+test.each([
+  ['is a symlink', 'linked', 'shop'],
+  ['holds a symlink', 'linked/pod.yaml', `../${POD}`],
+])('an update path that %s is followed, as by the controller', async (_name, link, target) => {
+  const { folder, read, updated } = await setUp(edited('shop/base/automation.yaml', './shop', './linked'));
+  await mkdir(join(folder, link, '..'), { recursive: true });
+  await symlink(target, join(folder, link));
+  expect(await updated()).toMatchObject({ changes: [{ file: POD }], findings: [] });
+  expect(await read(POD)).toContain('cart:1.2.0');
 });
 
 test("with no automation, one cluster's choice never reaches another's files", async () => {

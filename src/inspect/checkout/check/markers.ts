@@ -19,6 +19,7 @@ import {
   automationJobsOf,
   type CheckoutMarkers,
   catchAllJob,
+  followSymlinks,
   imageOfPolicy,
   type KnownPolicy,
   knownPoliciesOf,
@@ -124,11 +125,12 @@ export class MarkerCheck {
     return { ...plan, faults: plan.faults.filter(({ failure }) => failure.reason !== 'InvalidPolicy') };
   }
 
-  async #checkAutomation(job: AutomationJob, index: CheckoutIndex): Promise<void> {
-    const { automation } = job;
-    if (!automation || hasUnknownValue(job.path)) return;
+  async #checkAutomation(declared: AutomationJob, index: CheckoutIndex): Promise<void> {
+    const { automation } = declared;
+    if (!automation || hasUnknownValue(declared.path)) return;
+    checkWriteAccess(declared, index, this.#findings);
+    const job = await followSymlinks(declared, this.#checkout);
     this.#jobs.push(job);
-    checkWriteAccess(job, index, this.#findings);
     if (!checkUpdatePath(job, this.#checkout, this.#findings)) return;
     const { claims, faults } = await this.#plan(planRequestUnderTenancy(job, automation.id, index));
     for (const { policy } of claims.filter(isAnnotation)) this.#annotationsRead.add(policy);
@@ -178,7 +180,7 @@ export class MarkerCheck {
 
   #howToFollow({ file, policy, marker }: PolicyUse): string | undefined {
     const nameOf = ({ automation }: AutomationJob) => automation && formatRef(automation.id);
-    const covering = this.#jobs.filter(({ path }) => isWithin(file, path));
+    const covering = this.#jobs.filter(({ path, linked }) => isWithin(file, path) || linked?.has(file));
     const following = covering.filter(({ follows }) => follows(policy.namespace));
     const [[nearby], [job]] = [covering, following];
     if (!nearby) return 'Add an ImageUpdateAutomation whose spec.update.path holds this file';

@@ -8,6 +8,7 @@ import {
   type AutomationJob,
   automationJobsOf,
   catchAllJob,
+  followSymlinks,
   knownPoliciesOf,
   markersIn,
 } from '../walk/automations.ts';
@@ -36,11 +37,11 @@ export async function scopeOfUpdate(
         message: 'it is invalid, or needs a variable that only the cluster has, so its edits were not made',
         fix: 'Run "fairlead check" to see why',
       });
-    const jobs = indexes
+    const active = indexes
       .flatMap((index) => automationJobsOf(index, markers, onInvalid))
-      .filter(({ automation }) => !automation?.resource.spec.suspend)
-      .filter((job) => checkUpdatePath(job, checkout, findings));
-    return { jobs, covers: () => true };
+      .filter(({ automation }) => !automation?.resource.spec.suspend);
+    const jobs = await Promise.all(active.map((job) => followSymlinks(job, checkout)));
+    return { jobs: jobs.filter((job) => checkUpdatePath(job, checkout, findings)), covers: () => true };
   }
 
   // A failed build may hide an automation. Following every marker would ignore its path and `suspend`.

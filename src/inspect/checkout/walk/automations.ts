@@ -9,8 +9,10 @@ import { type FileTree, filesIn } from '../../../base/file-tree.ts';
 import { clampPath } from '../../../base/paths.ts';
 import type { PlanRequest } from '../../../engine/images/fields/plan.ts';
 import type { PolicyName, PolicySummary } from '../../../engine/images/fields/policy-claims.ts';
+import { type UpdateScope, updateScopeOf } from '../../../engine/images/fields/symlinks.ts';
 import { isYamlPath, type MarkerScan, scanMarkers } from '../../../engine/yaml-edit/markers.ts';
 import type { ObjectId } from '../../../runtime/access/decide.ts';
+import type { Checkout } from './checkout.ts';
 import type { CheckoutIndex } from './checkout-index.ts';
 import {
   asKind,
@@ -36,6 +38,7 @@ export interface AutomationJob {
   automation: ParsedObject<ImageUpdateAutomation> | undefined;
   source: ObjectId;
   path: string;
+  linked?: UpdateScope['linked'];
   follows(namespace: string): boolean;
   policies: readonly KnownPolicy[];
 }
@@ -107,6 +110,11 @@ export function automationJobsOf(
   });
 }
 
+/** The job with the files that its path reaches through symlinks, as in the controller. */
+export async function followSymlinks(job: AutomationJob, checkout: Checkout): Promise<AutomationJob> {
+  return { ...job, ...updateScopeOf(job.path, await checkout.symlinks(), 'all') };
+}
+
 /** A job with no automation, which follows every marker and annotation. */
 export function catchAllJob(
   [first]: readonly CheckoutIndex[],
@@ -130,12 +138,12 @@ export function placeholderImage(policy: KnownPolicy): ImageRef | undefined {
 }
 
 export function planRequestFor(
-  { source, path, follows, policies }: AutomationJob,
+  { source, path, linked, follows, policies }: AutomationJob,
   choiceOf: (policy: KnownPolicy) => ImageRef | undefined,
 ): Omit<PlanRequest, 'tree' | 'signal'> {
   const chosen = policies.map((policy): PolicySummary => {
     const { namespace, name, excluded } = policy;
     return { namespace, name, excluded, latest: excluded ? undefined : choiceOf(policy) };
   });
-  return { source, path, follows, policies: chosen };
+  return { source, path, linked, follows, policies: chosen };
 }

@@ -5,6 +5,8 @@ import { Failure, orFailure } from '../../../base/failure.ts';
 import type { FileTree } from '../../../base/file-tree.ts';
 import { parseYamlDocuments } from '../../../dialects/yaml.ts';
 import { type ReadOptions, readFolderAsArtifact } from '../../../engine/artifacts/folder.ts';
+import type { Symlinks } from '../../../engine/images/fields/symlinks.ts';
+import { symlinksIn } from './symlinks.ts';
 
 /** Ignore rules that keep all YAML. An automation edits the repository, where a source's rules don't apply. */
 export const EVERY_YAML_FILE = ['*', '!*.yaml', '!*.yml', '!Kustomization', 'node_modules/'].join('\n');
@@ -23,6 +25,7 @@ export class Checkout {
   readonly #readTree: TreeReader;
   readonly #documents = new Map<string, Promise<unknown[]>>();
   readonly #trees = new Map<string, Promise<FileTree>>();
+  #symlinks: Promise<Symlinks> | undefined;
 
   static open(root: string): Promise<Checkout> {
     return Checkout.#load(root, (options) => readFolderAsArtifact(root, options));
@@ -61,6 +64,12 @@ export class Checkout {
   async treeIgnoringOrDefault(rules: string | undefined): Promise<{ tree: FileTree; failure?: Failure }> {
     const tree = await orFailure(() => this.treeIgnoring(rules));
     return tree instanceof Failure ? { tree: this.tree, failure: tree } : { tree };
+  }
+
+  /** Those of the working tree. They are listed on first use, since only automations follow them. */
+  symlinks(): Promise<Symlinks> {
+    this.#symlinks ??= symlinksIn(this.root);
+    return this.#symlinks;
   }
 
   read(path: string): Promise<Buffer> {
