@@ -26,7 +26,7 @@ import {
 } from '../engine/credentials/registry.ts';
 import { NetworkRemoteFetcher } from '../engine/render/kustomize/network-fetcher.ts';
 import type { SecretData } from '../runtime/context.ts';
-import { dataOf, pullSecretNamesOf, secretNotFound } from '../runtime/core-kinds.ts';
+import { type DataOptions, dataOf, pullSecretNamesOf, secretNotFound } from '../runtime/core-kinds.ts';
 
 /** Undefined if there is no such object. Throws `UnreadableError` if its existence is unknown. */
 export type ObjectLookup = (ref: ObjectRef) => Promise<KubeObject | undefined>;
@@ -97,10 +97,10 @@ export class LocalReader {
 
   /** The ConfigMaps and Secrets that an object in `namespace` names. With `onUnreadable`, an unreadable one is empty. */
   dataIn(namespace: string, onUnreadable?: (why: Failure) => void) {
-    const sharedData = async (kind: 'ConfigMap' | 'Secret', qualifiedName: string) => {
+    const sharedData = async (kind: 'ConfigMap' | 'Secret', qualifiedName: string, options?: DataOptions) => {
       const ref = { apiVersion: 'v1', kind, ...parseQualifiedName(qualifiedName, namespace) };
       const data = await this.lookup(ref).then(
-        (object) => object && dataOf(object),
+        (object) => object && dataOf(object, options),
         (error: unknown): SecretData => {
           if (!onUnreadable || !(error instanceof UnreadableError)) throw error;
           onUnreadable(error);

@@ -11,7 +11,7 @@ import { accessDenied } from './access/access-denied.ts';
 import { CachedAccess } from './access/cached-access.ts';
 import type { AccessDecision, AccessRequest, ObjectId } from './access/decide.ts';
 import type { TenancySettings } from './access/settings.ts';
-import { coreKinds, dataOf, secretNotFound } from './core-kinds.ts';
+import { coreKinds, type DataOptions, dataOf, secretNotFound } from './core-kinds.ts';
 import type { DryRun, Environment, RuntimeSettings } from './environment.ts';
 import type { ObjectEvent } from './events.ts';
 import type { Memory, MemorySlot } from './memory.ts';
@@ -171,10 +171,14 @@ export class RunContext {
   }
 
   /** A ConfigMap or Secret named `name`, or `namespace/name` under a Grant. Undefined if it doesn't exist. */
-  async sharedData(kind: 'ConfigMap' | 'Secret', qualifiedName: string): Promise<SecretData | undefined> {
+  async sharedData(
+    kind: 'ConfigMap' | 'Secret',
+    qualifiedName: string,
+    options?: DataOptions,
+  ): Promise<SecretData | undefined> {
     const { name, namespace } = parseQualifiedName(qualifiedName, this.self.namespace);
     await this.access({ kind, name, namespace });
-    const data = await this.#data(kind, { name, namespace });
+    const data = await this.#data(kind, { name, namespace }, options);
     if (kind === 'Secret') this.concealContent(...Object.values(data ?? {}).map(String));
     return data;
   }
@@ -263,10 +267,14 @@ export class RunContext {
     };
   }
 
-  async #data(kind: 'ConfigMap' | 'Secret', name: ObjectName): Promise<SecretData | undefined> {
+  async #data(
+    kind: 'ConfigMap' | 'Secret',
+    name: ObjectName,
+    options?: DataOptions,
+  ): Promise<SecretData | undefined> {
     const object = await this.observations.live(coreKinds[kind], name);
     if (!object) return undefined;
-    const data = dataOf(object);
+    const data = dataOf(object, options);
     for (const [key, value] of kind === 'Secret' ? Object.entries(data) : [])
       if (!publicKeys.has(key)) this.conceal(value.toString());
     return data;

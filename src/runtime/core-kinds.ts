@@ -36,10 +36,17 @@ const stringMap = z
   )
   .catch({});
 
+export interface DataOptions {
+  /** False leaves out a ConfigMap's `binaryData`. */
+  binaryData?: boolean;
+}
+
 /** The keys of a ConfigMap or Secret, live or as a manifest. */
-export function dataOf(object: KubeObject): Record<string, Buffer> {
+export function dataOf(object: KubeObject, { binaryData = true }: DataOptions = {}): Record<string, Buffer> {
   const [text, binary] =
-    object.kind === 'Secret' ? [object.stringData, object.data] : [object.data, object.binaryData];
+    object.kind === 'Secret'
+      ? [object.stringData, object.data]
+      : [object.data, binaryData ? object.binaryData : {}];
   const decode = (field: unknown, encoding: BufferEncoding) =>
     Object.entries(stringMap.parse(field)).map(
       ([key, value]) => [key, Buffer.from(value, encoding)] as const,

@@ -150,3 +150,8 @@ differences:
     fairlead: Writes nothing
     gain: An idle cluster has no writes
     unverified: Scenarios don't compare counts, which depend on retries
+  already-gone:
+    when: An object that leaves Git no longer exists
+    flux: Reports it as `deleted`
+    fairlead: Reports nothing
+    gain: Events list only what was done

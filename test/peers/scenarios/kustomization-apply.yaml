@@ -239,3 +239,9 @@ scenarios:
             Kustomization/shop status.conditions.FluxSkipped: {message: "", observedGeneration: 1, reason: FluxInRepository, status: "True"}
             Kustomization/shop status.inventory: null
             events Kustomization/shop info Progressing revision=main@sha1:<commit-1>: null
+
+  - name: a failure is retried after retryInterval
+    steps:
+      - commit: {a.yaml: {ConfigMap: a}}
+        apply: [{GitRepository: shop}, {Kustomization: shop, spec: {targetNamespace: <ns>-app, retryInterval: 3s}}]
+      - apply: {Namespace: <ns>-app}

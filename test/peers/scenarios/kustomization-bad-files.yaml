@@ -179,3 +179,18 @@ scenarios:
             events Kustomization/shop error BuildFailed revision=main@sha1:<commit-1>: sent kustomize build failed
             events Kustomization/shop info Progressing revision=main@sha1:<commit-1>: null
             events Kustomization/shop info ReconciliationSucceeded commit_status=update revision=main@sha1:<commit-1>: null
+
+  - name: a key that is written twice fails the build
+    steps:
+      - commit: {a.yaml: "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a, namespace: <ns>}\ndata: {a: x, a: z}\n"}
+        apply: *shop
+
+  - name: an object with only generateName fails the build
+    steps:
+      - commit: {a.yaml: {ConfigMap: a, metadata: {name: null, generateName: a-}}}
+        apply: *shop
+
+  - name: a folder has two kustomization files
+    steps:
+      - commit: {kustomization.yaml: {resources: [a.yaml]}, kustomization.yml: {resources: []}, a.yaml: {ConfigMap: a}}
+        apply: *shop

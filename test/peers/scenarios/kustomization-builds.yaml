@@ -248,3 +248,15 @@ scenarios:
             events Kustomization/shop error BuildFailed revision=main@sha1:<commit-2>: null
             events Kustomization/shop info Progressing revision=main@sha1:<commit-2>: sent ConfigMap/<ns>/a created
             events Kustomization/shop info ReconciliationSucceeded commit_status=update revision=main@sha1:<commit-2>: sent Reconciliation finished
+
+  - name: an empty kustomization file builds nothing
+    steps:
+      - commit: {kustomization.yaml: "# nothing\n", a.yaml: {ConfigMap: a}}
+        apply: *shop
+
+  - name: path names a Component
+    steps:
+      - commit:
+          kustomization.yaml: {apiVersion: kustomize.config.k8s.io/v1alpha1, kind: Component, resources: [a.yaml]}
+          a.yaml: {ConfigMap: a}
+        apply: *shop

@@ -173,3 +173,26 @@ scenarios:
       - commit: {job.yaml: {Job: migrate, spec: {ttlSecondsAfterFinished: 3600, template: {spec: {containers: [{name: migrate, image: "app:1"}]}}}}}
         apply: *wait
       - delete: Job/migrate
+
+  - name: a commit suspends a source and a running Job under a parent that waits
+    steps:
+      - commit: {source.yaml: {GitRepository: child}}
+        apply: *wait
+      - apply: {Job: migrate, spec: {template: &pending {spec: {containers: [{name: migrate, image: "app:pending"}]}}}}
+        commit:
+          source.yaml: {GitRepository: child, spec: {suspend: true}}
+          job.yaml: {Job: migrate, spec: {suspend: true, template: *pending}}
+
+  - name: kinds that have nothing to wait for are healthy
+    steps:
+      - commit:
+          all.yaml:
+            - {DaemonSet: agent}
+            - {Service: web, spec: {type: LoadBalancer}}
+            - {StatefulSet: db, spec: {replicas: 0, updateStrategy: {type: OnDelete}}}
+            - {apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: web, namespace: <ns>}, spec: {minAvailable: 1}}
+            - apiVersion: networking.k8s.io/v1
+              kind: Ingress
+              metadata: {name: web, namespace: <ns>}
+              spec: {defaultBackend: {service: {name: web, port: {number: 80}}}}
+        apply: *wait

@@ -92,6 +92,32 @@ scenarios:
             events Kustomization/two info Progressing revision=main@sha1:<commit-3>: null
             events Kustomization/two info PruneSkipped revision=main@sha1:<commit-3>: sent
 
+  - name: an object leaves Git after a release has taken it over
+    steps:
+      - commit: *two
+        chart: {name: web, version: 1.0.0, files: {templates/b.yaml: {ConfigMap: b}}}
+        apply: *shop
+      - apply:
+          - {HelmRepository: web}
+          - {HelmRelease: web, spec: {chart: {spec: {chart: web, sourceRef: {kind: HelmRepository, name: web}}}}}
+        reconcile: Kustomization/shop
+        differs:
+          shared-object:
+            Kustomization/shop status.conditions.SoleOwner: {message: "", observedGeneration: 1, reason: Overlap, status: "False"}
+            events Kustomization/shop error Overlap revision=main@sha1:<commit-1>: sent
+      - commit: {b.yaml: null}
+        differs:
+          shared-object:
+            events Kustomization/shop error Overlap revision=main@sha1:<commit-1>: sent
+          moved-object:
+            ConfigMap/b:
+              annotations: {meta.helm.sh/release-name: web, meta.helm.sh/release-namespace: <ns>}
+              labels: {app.kubernetes.io/managed-by: Helm, helm.toolkit.fluxcd.io/name: web, helm.toolkit.fluxcd.io/namespace: <ns>}
+              managers:
+                helm-controller Apply: metadata.annotations.meta.helm.sh/release-name metadata.annotations.meta.helm.sh/release-namespace metadata.labels.app.kubernetes.io/managed-by metadata.labels.helm.toolkit.fluxcd.io/name metadata.labels.helm.toolkit.fluxcd.io/namespace
+            events Kustomization/shop info Progressing revision=main@sha1:<commit-2>: null
+            events Kustomization/shop info PruneSkipped revision=main@sha1:<commit-2>: sent
+
   - name: a Namespace leaves Git while objects in it stay
     steps:
       - commit:
@@ -186,3 +212,12 @@ scenarios:
           finalizer-removed:
             Kustomization/shop finalizers: null
             events Kustomization/shop info FinalizerRemoved: sent
+
+  - name: an object that is already gone leaves Git
+    steps:
+      - commit: {a.yaml: {ConfigMap: a}, b.yaml: {ConfigMap: b, metadata: {annotations: {kustomize.toolkit.fluxcd.io/ssa: Ignore}}}}
+        apply: *shop
+      - commit: {b.yaml: null}
+        differs:
+          already-gone:
+            events Kustomization/shop info Progressing revision=main@sha1:<commit-2>: null

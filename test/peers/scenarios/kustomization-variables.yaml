@@ -134,3 +134,28 @@ scenarios:
               commonMetadata: {annotations: {size: "${size}"}}
               patches: [{target: {name: a}, patch: '[{"op": "add", "path": "/data", "value": {"size": "${size}"}}]'}]
               postBuild: {substitute: {size: large}}
+
+  - name: binaryData gives no variables
+    steps:
+      - commit: {a.yaml: {ConfigMap: a, data: {size: "${size:=small}"}}}
+        apply: [{ConfigMap: vars, data: {other: x}, binaryData: {size: bGFyZ2U=, logo.png: AAAA}}, {GitRepository: shop}, *fromVars]
+
+  - name: values of YAML 1.1 keep their meaning through substitution
+    steps:
+      - commit:
+          web.yaml: |
+            apiVersion: apps/v1
+            kind: Deployment
+            metadata:
+              name: web
+              namespace: <ns>
+              annotations: {size: "${size}", word: "on", time: "12:30", date: "2027-01-02", hash: "1e3", lines: "a\n${size}\n"}
+            spec:
+              replicas: 0
+              selector: {matchLabels: &labels {app: web}}
+              template:
+                metadata: {labels: *labels}
+                spec:
+                  containers: [{name: web, image: "app:1", env: [{name: A, value: "y"}, {name: B, value: "010"}]}]
+                  volumes: [{name: a, configMap: {name: a, defaultMode: 0644}}]
+        apply: *large

@@ -28,7 +28,7 @@ export async function buildRequest(
 ): Promise<BuildRequest> {
   const variables: Record<string, string> = {};
   for (const { kind, name, optional } of spec.postBuild?.substituteFrom ?? []) {
-    const data = await ctx.sharedData(kind, name);
+    const data = await ctx.sharedData(kind, name, { binaryData: false });
     if (!data && !optional) {
       throw new Failure('BuildFailed', `the ${kind} ${name} of spec.postBuild.substituteFrom doesn't exist`, {
         code: 'Substitution',
@@ -90,12 +90,12 @@ async function requestAfterApplying(
   const { postBuild } = own?.spec ?? self.spec;
   const suppliesData = postBuild?.substituteFrom?.some(({ kind, name }) => declared(coreKinds[kind], name));
   if (!suppliesData && canonicalJson(postBuild) === canonicalJson(self.spec.postBuild)) return undefined;
-  const sharedData: RunContext['sharedData'] = async (kind, name) => {
+  const sharedData: RunContext['sharedData'] = async (kind, name, options) => {
     const object = declared(coreKinds[kind], name);
     // Read the live object too: keys that others added survive the apply, and reading subscribes.
-    const live = await ctx.sharedData(kind, name);
+    const live = await ctx.sharedData(kind, name, options);
     if (!object || 'sops' in object || (kind === 'Secret' && !ctx.concealContent)) return live;
-    const data = dataOf(object);
+    const data = dataOf(object, options);
     if (kind === 'Secret') for (const value of Object.values(asStrings(data))) ctx.concealContent?.(value);
     return { ...live, ...data };
   };

@@ -11,10 +11,10 @@ import type { DataReader } from './walker.ts';
 export function declaredData(cluster: DeclaredCluster): DataReader {
   return {
     dataIn: (namespace, onUnreadable) => ({
-      async sharedData(kind, qualifiedName) {
+      async sharedData(kind, qualifiedName, options) {
         const name = parseQualifiedName(qualifiedName, namespace);
         const declared = cluster.find({ group: '', kind }, name);
-        const entries = Object.entries(declared ? dataOf(declared.object) : {});
+        const entries = Object.entries(declared ? dataOf(declared.object, options) : {});
         // An empty ConfigMap in Git is there for an operator to fill.
         if (entries.length === 0 || kind === 'Secret')
           onUnreadable(new Failure('NotFound', `only the cluster has ${formatRef({ kind, ...name })}`));
