@@ -2,13 +2,14 @@ import { LRUCache } from 'lru-cache';
 import { Failure, messageOf } from '../base/failure.ts';
 import { truncateMiddle } from '../base/text.ts';
 import { withBudget } from './budget.ts';
-import { freeNames, mayGive } from './cel/analyze.ts';
+import { freeNames, mayGive, unknownFunctions } from './cel/analyze.ts';
 import { constants, evaluate, unknownVariable } from './cel/evaluate.ts';
 import { isFunction } from './cel/functions.ts';
 import { type Node, parseCel } from './cel/parser.ts';
 import { CelError, fromJson } from './cel/values.ts';
 
 const MAX_SOURCE_LENGTH = 16 * 1024;
+const CORRECT_IT = 'Correct it; docs/templates.md lists the functions';
 const programs = new LRUCache<string, Program>({ max: 256, memoMethod: compile });
 
 /** Each key is a variable. Each value is JSON, or a Map of what `evaluate` gave. */
@@ -30,7 +31,10 @@ export interface CelOptions {
 
 const resultFixes = { bool: 'End it with a comparison', string: 'Convert it with string()' };
 
-/** Throws a terminal Failure for bad syntax, an unknown function, or a variable that is not among `declared`. */
+/**
+ * Throws a terminal Failure for bad syntax. With `declared`, it also does for any other variable, and for an
+ * unknown function. Without, those fail only if they are reached, as in Flux's health checks.
+ */
 export function compileCel(
   source: string,
   declared?: readonly string[],
@@ -40,6 +44,8 @@ export function compileCel(
   const unknown = declared && program.names.find((name) => !declared.includes(name) && !constants.has(name));
   if (unknown)
     throw invalid(source, `there is no variable ${unknown}`, `Start from ${declared.join(' or ')}`);
+  const [missing] = declared ? unknownFunctions(program.root) : [];
+  if (missing) throw invalid(source, `there is no function ${missing} with these arguments`, CORRECT_IT);
   if (gives && !mayGive(program.root, gives))
     throw invalid(source, `the result is not a ${gives}`, resultFixes[gives]);
   const resultFor = (variables: CelVariables) => run(program, variables, numbers);
@@ -72,7 +78,7 @@ function compile(source: string): Program {
     return { source, root, names: withBudget(() => freeNames(root)) };
   } catch (error) {
     const fix = error instanceof CelError ? error.fix : undefined;
-    throw invalid(source, problemOf(error), fix ?? 'Correct it; docs/templates.md lists the functions');
+    throw invalid(source, problemOf(error), fix ?? CORRECT_IT);
   }
 }
 

@@ -63,7 +63,7 @@ test.each([
   ['staus.ready', 'staus. Check the name; present now are kind, metadata'],
   ['kind', 'not a bool'],
   ['kind ==', 'is invalid'],
-  ['kind.shout()', /is invalid.*shout/],
+  ['kind.shout()', 'failed: there is no function shout'],
   ["kind.matches('(?=a)')", 'no look-around'],
   ['spec.replicas + 1.0 == 3', "+ doesn't take (int, double). Convert one"],
   ['spec.ports[2] == 1', 'index out of range: 2'],
@@ -81,7 +81,10 @@ test.each([
   expect(failureOf(source)).toMatch(message);
 });
 
-test('a variable that is not declared is refused before any evaluation', () => {
+test('with declared variables, an unknown variable or function is refused before any evaluation', () => {
+  expect(failureOf('true || [kind.shout()] == []', ['kind'])).toContain(
+    'is invalid: there is no function shout',
+  );
   expect(failureOf('self.items.all(i, i == other)', ['self', 'dep'])).toContain(
     'there is no variable other. Start from self or dep',
   );

@@ -1,34 +1,39 @@
 import { withDepthLimit } from '../budget.ts';
 import { resultTypes } from './functions.ts';
 import type { Node } from './parser.ts';
-import { CelError, typeOf } from './values.ts';
+import { typeOf } from './values.ts';
 
-/** The names that the expression reads and doesn't bind itself. Throws for a function that doesn't exist. */
-export function freeNames(node: Node): string[] {
-  const within = (...nodes: (Node | undefined)[]) =>
-    withDepthLimit(() => [...new Set(nodes.flatMap((child) => (child ? freeNames(child) : [])))]);
+function childrenOf(node: Node): Node[] {
   switch (node.type) {
-    case 'literal':
-      return [];
-    case 'name':
-      return [node.name];
     case 'select':
     case 'has':
-      return within(node.target, node.key);
+      return [node.target, node.key];
     case 'list':
-      return within(...node.items.map(({ value }) => value));
+      return node.items.map(({ value }) => value);
     case 'map':
-      return within(...node.items.flatMap(({ key, value }) => [key, value]));
+      return node.items.flatMap(({ key, value }) => [key, value]);
     case 'call':
-      if (resultTypes(node.name, node.args.length).length === 0)
-        throw new CelError(`there is no function ${node.name.replace(/^\./, '')} with these arguments`);
-      return within(...node.args);
+      return node.args;
     case 'macro':
-      return [
-        ...within(node.target),
-        ...within(node.body, node.condition).filter((name) => name !== node.variable),
-      ];
+      return [node.target, node.body, ...(node.condition ? [node.condition] : [])];
+    default:
+      return [];
   }
+}
+
+/** The names that the expression reads and doesn't bind itself. */
+export function freeNames(node: Node): string[] {
+  if (node.type === 'name') return [node.name];
+  const isBound = (name: string, child: Node) =>
+    node.type === 'macro' && child !== node.target && name === node.variable;
+  const namesIn = (child: Node) => freeNames(child).filter((name) => !isBound(name, child));
+  return withDepthLimit(() => [...new Set(childrenOf(node).flatMap(namesIn))]);
+}
+
+/** The functions that the expression calls, and that don't exist with so many arguments. */
+export function unknownFunctions(node: Node): string[] {
+  const isUnknown = node.type === 'call' && resultTypes(node.name, node.args.length).length === 0;
+  return isUnknown ? [node.name.replace(/^\./, '')] : childrenOf(node).flatMap(unknownFunctions);
 }
 
 /** False if the expression can't give this type, whatever its variables hold. */

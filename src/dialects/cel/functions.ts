@@ -106,6 +106,7 @@ export function callFunction(name: string, args: Value[]): Value {
   const fits = (types: string[]) =>
     types.length === given.length && types.every((type, index) => type === 'dyn' || type === given[index]);
   const run = overloads.get(name)?.find(({ types }) => fits(types))?.run;
+  if (!isFunction(name)) throw new CelError(`there is no function ${name.replace(/^\./, '')}`);
   if (!run) throw noOverload(name.replace(/^\./, ''), args);
   return run(...args);
 }

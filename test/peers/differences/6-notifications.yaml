@@ -82,7 +82,6 @@ differences:
     flux: Drops the second failure as a duplicate
     fairlead: Sends it to commit statuses, comments on pull requests and PagerDuty
     gain: They don't show success for an object that is failing
-    unverified: It depends on the timing of Flux's retries
   long-chat-message:
     when: A message is longer than Discord, Teams, Google Chat or Lark takes
     flux: Sends it whole
@@ -94,9 +93,3 @@ differences:
     flux: Rejects the expression
     fairlead: Checks the types of values when the expression runs
     gain: Such an expression needs no `== true`
-  cel-unknown-function:
-    when: An expression in `healthCheckExprs` calls a function that doesn't exist
-    flux: Fails only when that branch runs
-    fairlead: Rejects the expression at once, as does `fairlead check`
-    gain: A misspelt name shows before a rollout waits on it
-    unverified: Flux parses these expressions without checking them

@@ -119,3 +119,11 @@ scenarios:
           - {Receiver: overflow, spec: {<<: *spec, resourceFilter: 9223372036854775807 + int(req.n) > 0}}
           - {Receiver: loop, spec: {<<: *spec, resourceFilter: "req.commits.all(c, c.author.name == 'Ada')"}}
         webhook: [*push, {<<: *push, as: overflow, receiver: overflow}, {<<: *push, as: loop, receiver: loop}]
+
+  - name: a health check names an unknown function in a branch that doesn't run
+    steps:
+      - commit: {cart.yaml: {ConfigMap: cart}}
+        apply:
+          - {GitRepository: shop}
+          - Kustomization: shop
+            spec: {wait: true, healthCheckExprs: [{apiVersion: v1, kind: ConfigMap, current: true || kind.shout()}]}

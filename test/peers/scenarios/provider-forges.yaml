@@ -122,3 +122,19 @@ scenarios:
       - commit: *good
         apply: [*token, {Provider: out, spec: {<<: *forge, type: giteapullrequestcomment}}, *sources, *preview]
       - *changes
+
+  - name: an object fails, recovers and fails again
+    steps:
+      - commit: *good
+        apply:
+          - *token
+          - {Provider: out, spec: {<<: *forge, address: "http://<service>/acme/counted"}}
+          - {Alert: out, spec: {<<: *spec, eventSources: [{kind: GitRepository, name: shop}], exclusionList: [^stored artifact for revision]}}
+          - GitRepository: shop
+            metadata: {annotations: {event.toolkit.fluxcd.io/commit: 0123456789abcdef0123456789abcdef01234567}}
+            spec: {secretRef: {name: absent}}
+      - patch: {object: GitRepository/shop, with: {spec: {secretRef: null}}}
+      - patch: {object: GitRepository/shop, with: {spec: {secretRef: {name: absent}}}}
+        differs:
+          state-not-deduplicated:
+            POST /api/v3/repos/acme/counted/statuses/0123456789abcdef0123456789abcdef01234567 0.times: 2
