@@ -150,6 +150,7 @@ scenarios:
         apply: *repository
       - apply: { HelmRelease: web, spec: { chart: *chart, values: { port: 80 } } }
       - patch: { object: HelmRelease/web, with: { spec: { values: { port: http } } } }
+      - patch: { object: HelmRelease/web, with: { spec: { upgrade: { disableSchemaValidation: true } } } }
 
   - name: a schema refers to a URL that is not there
     steps:
