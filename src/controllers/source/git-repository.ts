@@ -104,6 +104,7 @@ function failToCheckOut(error: unknown): never {
   if (!(error instanceof Failure)) throw error;
   if (error instanceof EmptyRepository) throw error.wrap('git repository is empty', 'EmptyGitRepository');
   if (error.code === 'NotInSource') throw error.wrap('failed to sparse checkout directories');
+  if (error.code === 'SshKeyMissing') throw error.wrap('failed to configure authentication options');
   throw asStepFailure(error, CHECKOUT);
 }
 

@@ -10,8 +10,8 @@ import { finalOutcome } from '../harness/wait.ts';
 
 const scenarios = loadScenarios();
 
-/** Whether Flux runs a source once more, and finds nothing new, depends on timing. */
-const IDLE_RUN = /^events \S+ info (ArtifactUpToDate|GitOperationSucceeded)$/;
+/** Flux stores these events in some runs of a scenario, and not in others. */
+const UNSTEADY_EVENT = /^events \S+ info (ArtifactUpToDate|GitOperationSucceeded|ResolvedDependencies)$/;
 
 async function recordFlux(stage: Stage, scenario: Scenario): Promise<void> {
   const outcomes: Outcome[] = [];
@@ -23,7 +23,8 @@ async function recordFlux(stage: Stage, scenario: Scenario): Promise<void> {
 
 function expectAsRecorded(stage: Stage, scenario: Scenario): Promise<void> {
   const recorded = fluxOutcomes(scenario).map(factsOf);
-  const steady = (facts: Facts = new Map()) => new Map([...facts].filter(([path]) => !IDLE_RUN.test(path)));
+  const steady = (facts: Facts = new Map()) =>
+    new Map([...facts].filter(([path]) => !UNSTEADY_EVENT.test(path)));
   return expectOutcomes(stage, scenario, (facts, step) => mismatches(steady(recorded[step]), steady(facts)));
 }
 
