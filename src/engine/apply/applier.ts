@@ -116,13 +116,13 @@ export class Applier<Status = unknown> implements ApplyContext {
   async prune(refs: readonly ObjectRef[], options: PruneOptions): Promise<PruneResult> {
     const { ctx } = this;
     const pruned = await pruneObjects(refs, this, options);
-    const spared = pruned.skipped.filter(
-      ({ deletion }) => !deletion.why && this.state.conventions.kind === Kustomization.kind,
-    );
+    const isKustomization = this.state.conventions.kind === Kustomization.kind;
+    const spared = pruned.skipped.filter(({ deletion }) => !deletion.why && isKustomization);
     const changes = [...pruned.deleted, ...spared.map(({ ref }) => ({ ref, action: 'skipped' as const }))];
     if (changes.length > 0) {
       // Flux's events carry the reason that Ready has at that moment.
-      const reason = options.cause === 'finalize' && storedCondition(ctx.object, 'Ready')?.reason;
+      const reason =
+        isKustomization && options.cause === 'finalize' && storedCondition(ctx.object, 'Ready')?.reason;
       ctx.event('Normal', reason || 'Progressing', describeChanges(byKind(changes).flat().reverse()));
     }
     const left = pruned.skipped.filter((one) => !staysInInventory(one));

@@ -19,10 +19,10 @@ test('an upgrade whose Pods fail stays rolled back until it is reset or correcte
 
   await cluster.patch(app, { spec: { values: { image: 'app:broken' } } });
   const message = await cluster.untilFailed(app, 'RollbackSucceeded');
-  expect(message).toMatch(/Helm upgrade failed .*Deployment\/.*\/web not ready.*after 1 attempt/s);
+  expect(message).toMatch(/Helm upgrade failed .*Deployment\/.*\/web status: .*after 1 attempt/s);
   expect(conditionIn(await cluster.get(app), 'Stalled')?.reason).toBe('RetriesExceeded');
   expect(imageOf(await cluster.get(workload))).toBe('app:1');
-  await cluster.untilEvent(app, /UpgradeFailed: .*not ready/);
+  await cluster.untilEvent(app, /UpgradeFailed: .*timeout waiting for/);
   await cluster.reconcile(app);
   expect(await helm.history('web')).toEqual(['1 superseded', '2 failed', '3 deployed']);
 

@@ -26,7 +26,7 @@ scenarios:
         differs:
           target-namespace:
             Namespace/<ns>-shop managers: {fairlead Update: metadata.labels.kubernetes.io/metadata.name metadata.labels.name}
-            events HelmRelease/web info NamespaceCreated: sent
+            events HelmRelease/web info NamespaceCreated: sent Namespace/<ns>-shop created
 
   - name: a long default name is shortened
     steps:

@@ -167,4 +167,4 @@ scenarios:
         differs:
           leftovers-are-deleted:
             Secret/stray: null
-            events HelmRelease/web info Progressing: sent
+            events HelmRelease/web info Progressing: sent Secret/<ns>/stray deleted

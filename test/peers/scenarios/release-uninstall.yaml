@@ -82,7 +82,7 @@ scenarios:
       - webChart: {files: {templates/a.yaml: {ConfigMap: held, metadata: {finalizers: [lab.test/hold]}}}}
         release: {uninstall: {disableWait: true}}
       - delete: HelmRelease/web
-        differs: {leftovers-are-deleted: {events HelmRelease/web info Progressing: sent}}
+        differs: {leftovers-are-deleted: {events HelmRelease/web info Progressing: sent ConfigMap/<ns>/held deleted}}
 
   - name: a hook that times out blocks the deletion until hooks are disabled
     steps:
@@ -99,7 +99,7 @@ scenarios:
             HelmRelease/web status.conditions.Reconciling:
               status: "True"
               reason: ProgressingWithRetry
-              message: Helm uninstall failed for release <ns>/web.v1 with chart web@1.0.0
+              message: "Helm uninstall failed for release <ns>/web.v1 with chart web@1.0.0|timeout waiting for: ["
               observedGeneration: 2
             HelmRelease/web status.conditions.Released:
               status: "True"
@@ -120,7 +120,7 @@ scenarios:
         differs:
           leftovers-are-deleted:
             ConfigMap/web: null
-            events HelmRelease/web info Progressing: sent
+            events HelmRelease/web info Progressing: sent ConfigMap/<ns>/web deleted
             events HelmRelease/web info UninstallSucceeded app-version=app-1.0.0 revision=1.0.0: sent Helm uninstall succeeded for release <ns>/web.v1 with chart web@1.0.0
 
   - name: another release has the same object

@@ -7,6 +7,7 @@ export const helm: Area = {
     /^Helm (install|upgrade|test|uninstall) (succeeded|failed) for release \S+ with chart [^\s:]+/,
     /^Helm (rollback to previous|uninstall remediation for) release \S+ with chart \S+ (succeeded|failed)/,
     /^Failed to (install|upgrade) after \d+ attempt\(s\)/,
+    /(?<=^Helm .*)(?:timeout waiting for|failed early due to stalled resources): \[/,
     /^Failed to perform remediation/,
     /^Cluster state of release \S+ has (drifted from the desired state|been corrected)/,
     /^No drift detected/,

@@ -20,7 +20,8 @@ export const kustomize: Area = {
     /^(?:kustomization path not found|kustomize build failed|post build failed|decryption failed)/,
     / dry-run failed(?: \(\w+\))?/,
     / is SOPS encrypted/,
-    /(?:timeout waiting for|failed early due to stalled resources): \[\S+ status: '\w+'/,
+    // Not in Helm's messages, whose objects and statuses depend on how far its wait got.
+    /(?<!^(?:Helm|Release|Upgrade|Rollback) .*)(?:timeout waiting for|failed early due to stalled resources): \[\S+ status: '\w+'/,
     /^\S+\/\S+ (?:created|configured|deleted|skipped)(?:\n\S+ (?:created|configured|deleted|skipped))*/,
   ],
   leftOut: [

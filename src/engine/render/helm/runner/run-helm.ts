@@ -21,6 +21,7 @@ import {
   withEndMarker,
   withWhiteSpaceOf,
 } from './exact-render.ts';
+import { asFluxWaitError } from './wait-error.ts';
 
 const MAX_MANIFEST_MIB = 64;
 /** Stops a template that never ends. The command's own timeout is longer, since it includes waits. */
@@ -154,7 +155,7 @@ function execHelm(
       });
       return stdout.toString();
     } catch (error) {
-      throw error instanceof ExitError ? new HelmError(helmErrorMessage(error)) : error;
+      throw error instanceof ExitError ? new HelmError(asFluxWaitError(helmErrorMessage(error))) : error;
     }
   });
 }
