@@ -1,4 +1,11 @@
-import { type Cluster, expect, manifest, serviceAccount } from '../../support/index.ts';
+import {
+  type Cluster,
+  expect,
+  gitRepository,
+  kustomization,
+  manifest,
+  serviceAccount,
+} from '../../support/index.ts';
 import { helmTest, publish, releaseOf } from './support.ts';
 
 const test = helmTest();
@@ -84,4 +91,30 @@ test("the default policy leaves another tenant's CRD as it is, whatever the righ
   await cluster.untilEvent(team, /CRDsNotUpgraded: .*belongs to HelmRelease\/.*\/platform/);
   expect((await cluster.get(crd(''))).metadata.annotations?.note).toBe('platform');
   await cluster.delete(binding, crd(''));
+});
+
+test('only CreateReplace overwrites a CRD that a Kustomization of the same tenant manages', async ({
+  cluster,
+  charts,
+  git,
+}) => {
+  const { crd, chart } = widgetChart(cluster);
+  const note = async () => (await cluster.get(crd(''))).metadata.annotations?.note;
+  const crds = kustomization('crds');
+  await git.push({ 'widget.yaml': crd('2.0.0') });
+  await cluster.apply(gitRepository('crds', git.url), crds);
+  await cluster.untilReady(crds);
+
+  await publish(cluster, charts, chart('1.0.0'));
+  const app = releaseOf('web');
+  await cluster.apply(app);
+  await cluster.untilReady(app);
+  await cluster.untilEvent(app, /CRDsNotUpgraded: .*belongs to Kustomization\/.*\/crds/);
+  expect(await note()).toBe('2.0.0');
+
+  await cluster.patch(crds, { spec: { suspend: true } });
+  await cluster.patch(app, { spec: { upgrade: { crds: 'CreateReplace' }, values: { a: 1 } } });
+  await cluster.untilReady(app);
+  expect(await note()).toBe('1.0.0');
+  await cluster.delete(crd(''));
 });

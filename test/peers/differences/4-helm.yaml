@@ -98,10 +98,10 @@ differences:
     fairlead: Leaves it too, with a Warning event that lists the objects
     gain: People learn what to clean up
   crd-of-another:
-    when: Under the policy `Create`, a CRD exists that another tenant owns or that the service account may not write
+    when: Under the policy `Create`, a CRD exists that a Kustomization or another HelmRelease manages, or that the service account may not write
     flux: Overwrites it, or fails the action
     fairlead: Leaves it as it is, with the event `CRDsNotUpgraded`
-    gain: A team can install a chart whose CRDs the platform manages
+    gain: A team can install a chart whose CRDs the platform manages, and an older chart doesn't downgrade them
   crd-is-applied:
     when: The policy is `CreateReplace`, and the release is applied on the client
     flux: Replaces the whole CRD

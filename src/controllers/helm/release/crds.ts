@@ -1,4 +1,5 @@
 /** Applies the CRDs of a chart's crds folders, which are no part of the release. */
+import { wantsToAdopt } from '../../../api/annotations.ts';
 import { releaseLabels } from '../../../api/generated-chart.ts';
 import { mapLimited } from '../../../base/concurrency.ts';
 import { valueAt } from '../../../base/json.ts';
@@ -8,6 +9,7 @@ import type { KubeClient } from '../../../clients/kube/client.ts';
 import { canI } from '../../../engine/apply/access-review.ts';
 import { HELM_CONTROLLER, helmConventions } from '../../../engine/apply/conventions.ts';
 import { untilUsable } from '../../../engine/apply/health/health.ts';
+import { credibleClaims } from '../../../engine/apply/ownership/claims.ts';
 import { OwnershipConflict } from '../../../engine/apply/ownership/ownership-check.ts';
 import { withObjectErrors } from '../../../engine/apply/ssa/errors.ts';
 import { prepareObjects } from '../../../engine/apply/ssa/prepare.ts';
@@ -75,7 +77,11 @@ async function whyNotUpgradable(ref: ObjectRef, release: Release): Promise<strin
     if (!(await canI(release.target.kube, verb, ref)))
       return `the service account may not ${verb} ${formatRef(ref)}`;
   try {
-    return void (await admitObjects([ref], release));
+    const [live] = await admitObjects([ref], release);
+    if (!live || wantsToAdopt(release.self)) return undefined;
+    // Also within one tenant: the chart's copy may be older, and its schema would drop fields of stored objects.
+    const keeper = (await credibleClaims(live, release)).find(({ labelled }) => labelled);
+    return keeper && `${formatRef(ref)} belongs to ${formatRef(keeper.owner)}`;
   } catch (error) {
     if (error instanceof OwnershipConflict) return error.message;
     throw error;

@@ -120,6 +120,7 @@ export class ReleaseReconciler {
     const { history, refs } = this.#observed;
     const ignoreTests = ignoresTests(release.spec, release.status.lastAttemptedReleaseAction ?? 'upgrade');
     release.record({ history: shorten(history, ignoreTests) });
+    // An object's first mention decides its place in the list, and its last one its version.
     if (history[0]?.status !== 'uninstalled')
       release.recordInventory([...refs, ...release.inventory, ...refs]);
   }
