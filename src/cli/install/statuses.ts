@@ -1,5 +1,6 @@
 /** Removes from the statuses what only a running Fairlead can make good, so that Flux has nothing to wait out. */
 import { isSuspended } from '../../api/common-fields.ts';
+import { ExternalArtifact } from '../../api/external-artifact.ts';
 import { kinds } from '../../api/kinds.ts';
 import { mapLimited } from '../../base/concurrency.ts';
 import { Failure } from '../../base/failure.ts';
@@ -109,6 +110,9 @@ export function statusReset(object: KubeObject, { origin, reconciled, fluxOrigin
   const isServedByUs = url.startsWith(`${origin}/`);
   const conditions = without(OWN_CONDITIONS);
 
+  // Flux applies this status without force, so any field that another manager owns would block it for good.
+  if (isServedByUs && object.kind === ExternalArtifact.kind)
+    return { status: { artifact: null, conditions: null } };
   if (isServedByUs && !isSuspended(object)) {
     const ready = {
       type: 'Ready',

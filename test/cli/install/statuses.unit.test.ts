@@ -7,9 +7,9 @@ const PATH = '/gitrepository/shop/fleet/1.tar.gz';
 const ready = { type: 'Ready', status: 'True' };
 const [stored, fix] = [{ type: 'ArtifactInStorage' }, { type: 'FixSuggested' }];
 
-function reset(origin: string, spec: object, leftovers: Partial<Leftovers> = {}) {
+function reset(origin: string, spec: object, leftovers: Partial<Leftovers> = {}, kind = 'GitRepository') {
   const status = { artifact: { url: origin + PATH }, conditions: [ready, stored, fix] };
-  const source = { ...gitRepository('fleet', 'https://git.test', { ...spec }), status };
+  const source = { ...gitRepository('fleet', 'https://git.test', { ...spec }), kind, status };
   return statusReset(source, { origin: OURS, reconciled: () => true, fluxOrigin: FLUX, ...leftovers })
     ?.status;
 }
@@ -31,4 +31,8 @@ test("a suspended source keeps its revision, at Flux's address if Flux is instal
 test("another controller's artifact stays, and so do another instance's conditions", () => {
   expect(reset(FLUX, {})).toEqual({ conditions: [ready, stored] });
   expect(reset(`${OURS}2`, {}, { reconciled: () => false })).toBeUndefined();
+});
+
+test("an ExternalArtifact keeps no field, since Flux's apply would conflict with it", () => {
+  expect(reset(OURS, {}, {}, 'ExternalArtifact')).toEqual({ artifact: null, conditions: null });
 });
