@@ -12,6 +12,7 @@ import * as kustomize from '../controllers/kustomize/index.ts';
 import * as notification from '../controllers/notification/index.ts';
 import * as source from '../controllers/source/index.ts';
 import { NamespaceManager } from '../engine/apply/namespaces/namespaces.ts';
+import type { OwnerServices } from '../engine/apply/owner-services.ts';
 import { OwnerRegistry } from '../engine/apply/ownership/registry.ts';
 import { ClusterClients } from '../engine/credentials/cluster.ts';
 import { GitWriteQueue } from '../engine/writeback/write-queue.ts';
@@ -55,8 +56,12 @@ function sharedServices(host: ControllerHost) {
 
 const controllers = { source, kustomize, helm, image, argocd, notification };
 
-export function loopDefinitions(host: ControllerHost): LoopDefinition[] {
-  const services = sharedServices(host);
+/** A dry run has `overrides`, to keep the loops from reaching beyond the client in `host`. */
+export function loopDefinitions(
+  host: ControllerHost,
+  overrides: Partial<Pick<OwnerServices, 'clusters' | 'store'>> = {},
+): LoopDefinition[] {
+  const services = { ...sharedServices(host), ...overrides };
   return [grant, ...host.flags.controllers.map((name) => controllers[name])].flatMap(({ loops }) =>
     loops(services),
   );

@@ -19,8 +19,13 @@ export async function install(runArgs: readonly string[], flags: InstallFlags): 
 
   const report = new InstallReport(flags.json);
   await withCluster(flags, async (kube) => {
-    const { findings, foreignCrds } = await preflight(kube, instance, manifests);
+    const { findings, foreignCrds, objects: handled } = await preflight(kube, instance, manifests);
     for (const finding of findings) report.finding(finding);
+    if (flags.dryRun) {
+      // It loads the controllers, which nothing else here needs.
+      const { previewTakeover } = await import('./preview/preview.ts');
+      await previewTakeover(kube, instance, handled, report);
+    }
     // --force can't override FluxLockdown, since the controller would refuse to start.
     const blockers = flags.force ? findings.filter(({ reason }) => reason === 'FluxLockdown') : findings;
     if (blockers.length > 0) {

@@ -56,7 +56,7 @@ export async function preflight(kube: KubeClient, instance: Instance, manifests:
     const message = `the cluster has no CRD for ${shortList(absent)}, and an instance with only Roles installs none`;
     findings.push(new Failure('MissingCRDs', message, { fix: 'Apply those that "fairlead crds" prints' }));
   }
-  return { findings, foreignCrds };
+  return { findings, foreignCrds, objects };
 }
 
 function isForeign({ metadata: { annotations, labels } }: KubeObject): boolean {

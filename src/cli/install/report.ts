@@ -2,6 +2,22 @@ import { describeError, type Failure } from '../../base/failure.ts';
 import { formatRef, type ObjectRef } from '../../base/objects.ts';
 import { redact } from '../../base/redact.ts';
 import { printable, printJson, printLines } from '../terminal.ts';
+import type { Prediction } from './preview/changes.ts';
+
+const wordsFor: Readonly<Record<string, string>> = {
+  create: 'would be created',
+  change: 'would be changed',
+  recreate: 'would be deleted and created again',
+  prune: 'would be pruned',
+  install: 'would be installed',
+  upgrade: 'would be upgraded',
+  rollback: 'would be rolled back',
+  uninstall: 'would be uninstalled',
+  finishUninstall: 'would be uninstalled',
+  unlock: 'would be unlocked',
+  test: 'would be tested',
+  unknown: 'could not be judged',
+};
 
 /** Prints each line immediately or, with `--json`, everything at the end. */
 export class InstallReport {
@@ -9,6 +25,7 @@ export class InstallReport {
   readonly #findings: object[] = [];
   readonly #warnings: object[] = [];
   readonly #changes: object[] = [];
+  #takeover: object | undefined;
 
   constructor(json = false) {
     this.#json = json;
@@ -34,10 +51,23 @@ export class InstallReport {
     this.#print(`${formatRef(ref)} ${action}`);
   }
 
+  /** What the controllers would do to the objects that are there. */
+  takeover(predictions: readonly Prediction[], summary: string): void {
+    const items = predictions.map(({ ref, action, reason }) => ({
+      object: formatRef(ref),
+      action,
+      reason: redact(reason),
+    }));
+    this.#takeover = { items, summary };
+    for (const { object, action, reason } of items)
+      this.#print(`${object} ${wordsFor[action] ?? action}: ${reason}`);
+    this.#print(summary);
+  }
+
   close(summary: string): void {
     this.#print(summary);
     const all = { findings: this.#findings, changes: this.#changes, warnings: this.#warnings, summary };
-    if (this.#json) printJson(all);
+    if (this.#json) printJson({ ...all, takeover: this.#takeover });
   }
 
   #addFailure(list: object[], failure: Failure): void {

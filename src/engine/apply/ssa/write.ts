@@ -8,7 +8,7 @@ import { cleanUpPatch, rollingUpdatePatch } from './field-managers.ts';
 import { outdatedStrategy } from './update-strategy.ts';
 
 /** No object has this resourceVersion (etcd starts at 2), so an apply with it either creates or conflicts. */
-const NO_OBJECT = '1';
+export const NO_OBJECT = '1';
 
 /** Creates an object in one request, with no read before it. Undefined if it exists. */
 export async function createIfAbsent(
