@@ -19,7 +19,7 @@ import { ensureTools } from '../../lab/tools.ts';
 import { namespace, ref } from '../support/builders.ts';
 import { Cluster } from '../support/cluster.ts';
 import { applications, bootstrap, cacheChart, fleetFiles, policyFiles, releases } from './fleet.ts';
-import { storedObjects, writeRecording } from './recording.ts';
+import { forRestore, storedObjects, writeRecording } from './recording.ts';
 import { startRemotes } from './remotes.ts';
 
 const author = 'Platform <platform@shop.test>';
@@ -71,10 +71,4 @@ async function untilApplied(revision: string): Promise<void> {
   await cluster.untilReady(ref('Kustomization', 'preview', 'team-a'), { revision });
   for (const object of await storedObjects(cluster.kube))
     if (object.metadata.finalizers?.includes('finalizers.fluxcd.io')) await cluster.untilReady(object);
-}
-
-/** ReplicaSets and Pods are not recorded. Kubernetes makes them again, and then reports on the Deployment. */
-function forRestore({ apiVersion, kind, metadata, status, ...rest }: LiveObject): LiveObject {
-  const kept = { apiVersion, kind, metadata: { ...metadata, resourceVersion: undefined }, ...rest };
-  return kind === 'Deployment' ? kept : { ...kept, status };
 }

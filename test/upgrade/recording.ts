@@ -7,6 +7,7 @@ import { putInEtcd } from '../../lab/etcd.ts';
 import type { KubeClient, LiveObject } from '../../lab/kube-client.ts';
 import { parseManifests } from '../../lab/manifests.ts';
 import type { KubeObject } from '../../src/base/objects.ts';
+import type { Cluster } from '../support/cluster.ts';
 import type { Archives } from './remotes.ts';
 
 const RECORDINGS = fileURLToPath(new URL('recordings', import.meta.url));
@@ -60,7 +61,7 @@ export async function writeRecording(
 }
 
 /** Gives one line to each field manager, condition and inventory entry. */
-function compactYaml(object: LiveObject): string {
+export function compactYaml(object: LiveObject): string {
   const document = new Document(object);
   visit(document, {
     Pair(_, { key, value }) {
@@ -79,6 +80,12 @@ export async function storedObjects(kube: KubeClient): Promise<LiveObject[]> {
   return lists.flat().filter((object) => !isFromKubernetes(object));
 }
 
+/** ReplicaSets and Pods are not recorded. Kubernetes makes them again, and then reports on the Deployment. */
+export function forRestore({ apiVersion, kind, metadata, status, ...rest }: LiveObject): LiveObject {
+  const kept = { apiVersion, kind, metadata: { ...metadata, resourceVersion: undefined }, ...rest };
+  return kind === 'Deployment' ? kept : { ...kept, status };
+}
+
 function isFromKubernetes({ metadata: { name, namespace, labels } }: LiveObject): boolean {
   const isSystemName = (text = '') => /^(?:kube-|default$)/.test(text);
   return (
@@ -87,15 +94,17 @@ function isFromKubernetes({ metadata: { name, namespace, labels } }: LiveObject)
 }
 
 /** It bypasses the API server, which would assign new UIDs, generations, times and field managers. */
-export async function restoreObjects(
-  kube: KubeClient,
-  etcd: string,
-  objects: readonly KubeObject[],
-): Promise<void> {
+export async function restoreObjects(cluster: Cluster, objects: readonly KubeObject[]): Promise<void> {
+  const { kube, address } = cluster;
   const folders = new Map([...Object.entries(builtInFolders), ...(await customFolders(kube))]);
   const pathOf = ({ kind, metadata }: KubeObject) =>
     [folders.get(kind), metadata.namespace, metadata.name].filter(Boolean).join('/');
-  await putInEtcd(etcd, new Map(objects.map((object) => [pathOf(object), object])));
+  await putInEtcd(address.etcd, new Map(objects.map((object) => [pathOf(object), object])));
+  for (const deployment of objects.filter(({ kind }) => kind === 'Deployment'))
+    await cluster.until(
+      deployment,
+      ({ status }) => status?.availableReplicas === status?.replicas && status?.replicas,
+    );
 }
 
 async function customFolders(kube: KubeClient): Promise<Map<string, string>> {

@@ -143,10 +143,8 @@ async function restore(
   const remotes = await startRemotes(git, registry, archives);
   onTestFinished(remotes.stop);
   await git.git(['fast-import', '--quiet'], history);
-  await restoreObjects(cluster.kube, cluster.address.etcd, objects);
+  await restoreObjects(cluster, objects);
   await cluster.apply(...remotes.gitSecrets);
-  for (const deployment of objects.filter(({ kind }) => kind === 'Deployment'))
-    await cluster.until(deployment, ({ status }) => status?.availableReplicas);
   return remotes;
 }
 
