@@ -39,6 +39,12 @@ testAtAndPast([
     (n) => build({ 'kustomization.yaml': 'resources: []\n'.padEnd(n, '#') }),
     'larger than 4 MiB',
   ],
+  [
+    'unknown fields in the root kustomization',
+    1000,
+    (n) => build({ 'kustomization.yaml': `resources: []\n${times(n, (i) => `unknown${i}: a\n`).join('')}` }),
+    'more than 1000 unknown fields',
+  ],
   ['remotes', 50, (n) => withRemotes(times(n, (i) => `${i}.yaml`)), 'more than 50 remotes'],
 ]);
 

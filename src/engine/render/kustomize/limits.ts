@@ -9,10 +9,14 @@ export const limits = {
   references: 20_000,
   inputBytes: 128 * MIB,
   kustomizationBytes: 4 * MIB,
+  /** In the root kustomization file, which is the only one that may have any. */
+  unknownFields: 1000,
   encryptedBytes: 5 * MIB,
   outputBytes: 128 * MIB,
   remotes: 50,
   remoteFileBytes: 32 * MIB,
+  /** The targets of all symlinks in one remote repository. */
+  remoteLinkBytes: 4 * MIB,
   timeoutMs: 120_000,
 };
 

@@ -18,6 +18,8 @@ import { followSymlinks } from './symlinks.ts';
 /** Small files in the same folder are read together, so that a folder costs one process. */
 const READ_AHEAD = { files: 100, bytesEach: 64 * 1024 };
 const MAX_LINK_BYTES = 4096;
+/** About what a file of a listing takes in memory. */
+const ENTRY_BYTES = 256;
 
 interface RemoteCommitFiles {
   files: ReadonlyMap<string, TreeItem>;
@@ -34,7 +36,11 @@ export class NetworkRemoteFetcher implements RemoteFetcher {
   readonly #mirrors: Mirrors;
   readonly #listings = new LRUCache<string, RemoteCommitFiles>({
     maxSize: 100_000,
-    sizeCalculation: ({ files, links }) => files.size + links.size + 1,
+    sizeCalculation: ({ files, links }) =>
+      [...links.values()].reduce(
+        (size, target) => size + Math.ceil(target.length / ENTRY_BYTES),
+        files.size + 1,
+      ),
   });
   readonly #blobs = new LRUCache<string, Buffer>({
     maxSize: 16 * MIB,
@@ -132,6 +138,15 @@ async function listingOf(clone: Clone, commit: string): Promise<RemoteCommitFile
   }
   const submodules = items.filter(({ type }) => type === 'submodule').map(({ path }) => path);
   const symlinks = items.filter(({ type, size }) => type === 'symlink' && size <= MAX_LINK_BYTES);
+  if (symlinks.reduce((bytes, { size }) => bytes + size, 0) > limits.remoteLinkBytes) {
+    throw new Failure(
+      'LimitExceeded',
+      `the repository has more than ${limits.remoteLinkBytes / MIB} MiB of symlinks`,
+      {
+        fix: 'Copy the base into your own source',
+      },
+    );
+  }
   const targets = await clone.readObjects(symlinks.map(({ id }) => id));
   const links = new Map(symlinks.map(({ path, id }) => [path, String(targets.get(id))]));
   return { files, folders, submodules, links };

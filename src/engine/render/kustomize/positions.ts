@@ -1,4 +1,16 @@
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments, visit } from 'yaml';
+import {
+  type Document,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  LineCounter,
+  type Pair,
+  parseAllDocuments,
+  visit,
+  type YAMLMap,
+} from 'yaml';
+import { getOrInsert } from '../../../base/collections.ts';
 import type { FieldPath } from '../../../base/field-path.ts';
 import { yamlParseCost } from '../../../dialects/yaml-size.ts';
 
@@ -59,10 +71,15 @@ function documentsOf(text: string, lineCounter: LineCounter): readonly Document.
   return yamlParseCost(text) > MAX_COST ? [] : parseAllDocuments(text, { lineCounter, uniqueKeys: false });
 }
 
+/** So that looking up each key of a large map doesn't take quadratic time. */
+const pairsByKey = new WeakMap<YAMLMap, ReadonlyMap<string | undefined, Pair>>();
+
 function childOf(node: unknown, key: string | number): { label?: unknown; value?: unknown } {
   if (isSeq(node) && typeof key === 'number') return { label: node.items[key], value: node.items[key] };
   if (!isMap(node)) return {};
-  const pair = node.items.findLast((item) => isScalar(item.key) && String(item.key.value) === String(key));
+  const index = () =>
+    new Map(node.items.map((item) => [isScalar(item.key) ? String(item.key.value) : undefined, item]));
+  const pair = getOrInsert(pairsByKey, node, index).get(String(key));
   return { label: pair?.key, value: pair?.value };
 }
 

@@ -2,10 +2,12 @@
  * Flux reads the root kustomization file into kustomize's Go type and writes it out again. That drops unknown
  * fields, and turns numbers and booleans into text, so repositories that work with Flux contain both.
  */
+import { getOrInsert } from '../../../base/collections.ts';
 import type { FieldPath } from '../../../base/field-path.ts';
 import { isRecord } from '../../../base/json.ts';
 import { closestMatch, editDistance } from '../../../base/text.ts';
 import { BuildFailure, formatPosition } from './failures.ts';
+import { limits } from './limits.ts';
 import { YamlPositions } from './positions.ts';
 import { foldCase } from './references.ts';
 
@@ -77,11 +79,16 @@ const kustomization: Struct = {
   spec: 'other',
 };
 
+const OBJECT_FIELDS = Object.keys(objectFields).map(foldCase);
 const MAX_TYPOS = 2;
+
+const foldedStructs = new Map<Struct, ReadonlyMap<string, Shape>>();
 
 /** The document as Flux passes it to kustomize, and a warning for each field that was dropped. */
 export function asRootDocument(document: Record<string, unknown>, source: string, file: string) {
   const warnings: string[] = [];
+  const listsObjects = Object.keys(document).some((key) => OBJECT_FIELDS.includes(foldCase(key)));
+  let unknownFields = 0;
   let parsed: YamlPositions | undefined;
   const positions = () => {
     parsed ??= new YamlPositions(source);
@@ -92,7 +99,10 @@ export function asRootDocument(document: Record<string, unknown>, source: string
   const asText = (value: unknown, at: FieldPath): unknown => {
     if (!['number', 'bigint', 'boolean'].includes(typeof value)) return value;
     const converted = String(value);
-    if (typeof value === 'boolean' || (positions().sourceOf(at) ?? converted) === converted) return converted;
+    if (typeof value === 'boolean') return converted;
+    // Where its text is unknown, as behind an alias, only an integer is taken to have kept its digits.
+    const written = positions().sourceOf(at);
+    if (written === undefined ? /^-?\d+$/.test(converted) : written === converted) return converted;
     throw new BuildFailure(`this number would be read as ${converted}`, {
       place: placeOf(at),
       fix: 'Put it in quotes',
@@ -100,13 +110,13 @@ export function asRootDocument(document: Record<string, unknown>, source: string
   };
 
   const conformStruct = (value: Record<string, unknown>, struct: Struct, at: FieldPath) => {
-    const shapes = new Map(Object.entries(struct).map(([field, shape]) => [foldCase(field), shape]));
     return Object.fromEntries(
       Object.entries(value).flatMap(([key, child]) => {
-        const shape = shapes.get(foldCase(key));
+        const shape = shapeOf(key, struct);
         if (shape) return [[key, conform(child, shape, [...at, key])]];
+        if (++unknownFields > limits.unknownFields) throw tooManyUnknownFields(file);
         // Kept, so that it fails the build. Dropping it could prune all that it lists.
-        if (at.length === 0 && mayListObjects(key, value)) return [[key, child]];
+        if (at.length === 0 && (!listsObjects || resemblesObjectField(key))) return [[key, child]];
         // The key is not quoted, for the same reason as in a base.
         const nearest = closestMatch(key.slice(0, 64), Object.keys(struct));
         warnings.push(
@@ -138,11 +148,18 @@ function isList(shape: Shape): shape is readonly [Shape] {
   return Array.isArray(shape);
 }
 
-/** Whether an unknown key looks like one of `objectFields`, or stands in a file that has none of them. */
-function mayListObjects(key: string, document: Record<string, unknown>): boolean {
-  const fields = Object.keys(objectFields).map(foldCase);
-  return (
-    fields.some((field) => editDistance(foldCase(key.slice(0, 64)), field) <= MAX_TYPOS) ||
-    !Object.keys(document).some((written) => fields.includes(foldCase(written)))
-  );
+function shapeOf(key: string, struct: Struct): Shape | undefined {
+  const fold = () => new Map(Object.entries(struct).map(([field, shape]) => [foldCase(field), shape]));
+  return getOrInsert(foldedStructs, struct, fold).get(foldCase(key));
+}
+
+function resemblesObjectField(key: string): boolean {
+  return OBJECT_FIELDS.some((field) => editDistance(foldCase(key.slice(0, 64)), field) <= MAX_TYPOS);
+}
+
+function tooManyUnknownFields(file: string): BuildFailure {
+  return new BuildFailure(`the file has more than ${limits.unknownFields} unknown fields`, {
+    place: { file },
+    fix: 'Remove them',
+  });
 }

@@ -96,3 +96,10 @@ test('a remote that is missing or reaches outside itself fails the build', async
   ] as const;
   for (const [address, expected] of cases) expect(await refusalOf(build(address))).toMatch(expected);
 });
+
+test('a remote base is refused if its symlinks would fill the memory', async () => {
+  const { repo, build } = await setUp();
+  const link = 'a/'.repeat(2000);
+  await repo.commit(Object.fromEntries(Array.from({ length: 1100 }, (_, n) => [`links/${n}`, { link }])));
+  await expect(build(`${ADDRESS}//deploy?ref=main`)).rejects.toThrow('more than 4 MiB of symlinks');
+});

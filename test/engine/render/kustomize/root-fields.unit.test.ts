@@ -35,3 +35,9 @@ test('a long integer keeps its digits, and a count stays a number', () => {
     replicas: [{ name: 'a', count: 2 }],
   });
 });
+
+test('a fraction behind an alias is refused, since its digits are not known', () => {
+  expect(() => read('resources: []\nversion: &v 1.10\nimages:\n- newTag: *v')).toThrow(
+    'kustomization.yaml:4: this number would be read as 1.1',
+  );
+});

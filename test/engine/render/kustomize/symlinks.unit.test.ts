@@ -7,6 +7,7 @@ const links = new Map([
   ['loop', 'loop/again'],
   ['out', '../secret'],
   ['absolute', '/releases'],
+  ['long', 'a/'.repeat(300)],
 ]);
 
 test.each([
@@ -14,6 +15,7 @@ test.each([
   ['latest/a.yaml', 'releases/v2/a.yaml'],
   ['latest/shared/a.yaml', 'common/a.yaml'],
   ['loop', undefined],
+  ['long', undefined],
   ['out', undefined],
   ['absolute/v2', undefined],
 ])('%s is %s', (path, real) => expect(followSymlinks(path, links)).toBe(real));
