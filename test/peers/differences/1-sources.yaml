@@ -86,6 +86,11 @@ differences:
     flux: Stalls
     fairlead: Builds the chart
     gain: Charts that Helm accepts can be used
+  all-values-files-missing:
+    when: "`ignoreMissingValuesFiles` is set, and none of the `valuesFiles` exists"
+    flux: Empties the chart's values.yaml
+    fairlead: Keeps the chart's values.yaml
+    gain: An upgrade doesn't remove what the chart has by default, such as a volume
   aliased-dependency:
     when: A dependency that is added to a chart has an alias
     flux: Renames the subchart in the artifact

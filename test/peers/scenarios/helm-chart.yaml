@@ -71,6 +71,9 @@ scenarios:
         apply: [*charts, {HelmChart: web, spec: {<<: *web, valuesFiles: [prod.yaml, gone.yaml]}}]
       - patch: {object: HelmChart/web, with: {spec: {ignoreMissingValuesFiles: true}}}
       - patch: {object: HelmChart/web, with: {spec: {valuesFiles: [gone.yaml]}}}
+        differs:
+          all-values-files-missing:
+            files HelmChart/web web/values.yaml: fe36923e
 
   - name: a registry serves a range
     steps:

@@ -127,12 +127,9 @@ interface ValuesFile {
   values: Values;
 }
 
-/** Undefined if the chart keeps its own values. */
 async function readValuesFiles(spec: ChartSpec, read: (path: string) => Promise<Buffer | undefined>) {
-  const paths = valuesFilesOf(spec);
-  if (paths.length === 0) return undefined;
   const files: ValuesFile[] = [];
-  for (const path of paths) {
+  for (const path of valuesFilesOf(spec)) {
     const content = await read(clampPath(path));
     if (content) files.push({ path, values: valuesIn(content, path) });
     else if (!spec.ignoreMissingValuesFiles) {
@@ -153,12 +150,9 @@ function valuesIn(content: Buffer, path: string): Values {
   }
 }
 
-/** The files replace the chart's values.yaml, even if all of them are missing. */
-function withValuesFiles(
-  built: Omit<BuiltChart, 'valuesFiles'>,
-  files: ValuesFile[] | undefined,
-): BuiltChart {
-  if (!files) return { ...built, valuesFiles: [] };
+/** The files replace the chart's values.yaml. With none, Flux would empty it, which turns off what is on by default. */
+function withValuesFiles(built: Omit<BuiltChart, 'valuesFiles'>, files: readonly ValuesFile[]): BuiltChart {
+  if (files.length === 0) return { ...built, valuesFiles: [] };
   const merged = files.map(({ values }) => values).reduce(mergeValues, {});
   return {
     chart: withChartFile(
