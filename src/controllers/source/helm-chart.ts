@@ -2,6 +2,7 @@ import { conditionOf } from '../../api/conditions.ts';
 import { HelmChart } from '../../api/helm-chart.ts';
 import { computeDigest } from '../../engine/artifacts/download.ts';
 import type { SourceUnavailable } from '../../engine/artifacts/open.ts';
+import { isOwnArchive } from '../../engine/artifacts/store.ts';
 import { type BuiltChart, checkChartName, valuesFilesOf } from '../../engine/render/helm/charts/build.ts';
 import { packChart, withBuildMetadata, withChartVersion } from '../../engine/render/helm/charts/chart.ts';
 import { type Outcome, waiting } from '../../runtime/outcome.ts';
@@ -51,7 +52,8 @@ export function helmCharts(services: SourceServices) {
     },
     {
       invalidIn: FIND_CHART,
-      async refetch(helmChart, { revision, digest }, ctx) {
+      async refetch(helmChart, lost, ctx) {
+        const { revision, digest } = lost;
         refuseVerification(helmChart.spec);
         checkChartName(helmChart.spec);
         const spec = { ...helmChart.spec, version: revision.replace(/\+.*/, '') };
@@ -69,8 +71,9 @@ export function helmCharts(services: SourceServices) {
           { numbered: true },
         );
         const hasDigest = [await computeDigest(archive), await computeDigest(numbered)].includes(digest);
-        // Flux packs the same chart into other bytes, so for one that was packed, the same inputs are enough.
-        const isRepacked = archive !== built.archive && hasSameInputs(helmChart, source.revision);
+        // Flux packs the same chart into other bytes, so for one that it packed, the same inputs are enough.
+        const isRepacked =
+          !isOwnArchive(lost) && archive !== built.archive && hasSameInputs(helmChart, source.revision);
         const isSameVersion = withBuildMetadata(plan.version, '') === withBuildMetadata(revision, '');
         if (!hasDigest && !(isRepacked && isSameVersion)) throw cannotRestore('the chart has changed');
         return store.putArchive(ctx.self, archive, { revision }, ctx.signal);
@@ -81,7 +84,10 @@ export function helmCharts(services: SourceServices) {
 
 /** Suspending raises the generation by one. */
 function hasSameInputs({ metadata, status }: HelmChart, sourceRevision: string | undefined): boolean {
-  const builtFor = conditionOf(status, 'Ready')?.observedGeneration ?? 0;
+  const ready = conditionOf(status, 'Ready');
+  // A run that failed has recorded its source's revision too.
+  if (ready?.status !== 'True') return false;
+  const builtFor = ready.observedGeneration ?? 0;
   const isSameSource =
     sourceRevision !== undefined && sourceRevision === status.observedSourceArtifactRevision;
   return isSameSource && builtFor >= (metadata.generation ?? 0) - 1;

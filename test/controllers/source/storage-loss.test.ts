@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { chartArchive } from '../../../lab/charts.ts';
+import { chartArchive, chartFiles } from '../../../lab/charts.ts';
 import type { Controller } from '../../../lab/controller.ts';
 import { sha256 } from '../../../src/base/digest.ts';
 import type { KubeObject } from '../../../src/base/objects.ts';
@@ -150,6 +150,30 @@ test('a suspended HelmChart is restored if its status has the digest of numbered
   await cluster.patch(chart, { status: { artifact } }, { subresource: 'status' });
   await cluster.requestReconcile(chart);
   await cluster.until(chart, (live) => artifactOf(live).digest === digest);
+});
+
+test('a suspended HelmChart is not restored from later files with the same version', async ({
+  cluster,
+  git,
+  controller,
+}) => {
+  const filesWith = (name: string) => chartFiles(web('1.0.0', configMap(name)));
+  const source = gitRepository('charts', git.url);
+  const chart = helmChart('web', { sourceRef: { kind: 'GitRepository', name: 'charts' } });
+  await git.push(filesWith('released'));
+  await cluster.apply(source, chart);
+  const archive = await archivePathOf(cluster, controller, chart);
+  const later = await git.push(filesWith('unreleased'));
+  await cluster.reconcile(source);
+  await cluster.until(chart, ({ status }) => String(status?.observedSourceArtifactRevision).includes(later));
+
+  await rm(archive);
+  await cluster.patch(chart, { spec: { suspend: true } });
+  const refused = await cluster.until(
+    chart,
+    (live) => conditionIn(live, 'ArtifactInStorage')?.status === 'False',
+  );
+  expect(conditionIn(refused, 'ArtifactInStorage')?.message).toMatch('the chart has changed');
 });
 
 test('a suspended HelmChart is not restored under a name that climbs out of its folder', async ({
