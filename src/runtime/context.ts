@@ -67,7 +67,7 @@ const publicKeys = new Set([
 
 /** The context of one run. Whatever is read through it wakes the object when it changes. */
 export class RunContext {
-  /** Aborts when the process stops. Pass it to all I/O. */
+  /** Aborts when the process stops, or Flux takes the object. Pass it to all I/O, but share it with no other run. */
   readonly signal: AbortSignal;
   /** The controller's own identity, bound to `signal`. */
   readonly kube: KubeClient;

@@ -1,8 +1,8 @@
 import { FINALIZER } from '../api/annotations.ts';
 import { isSuspended } from '../api/common-fields.ts';
 import type { Kind, Resource } from '../api/define-kind.ts';
-import { asFailure, Failure, withFix } from '../base/failure.ts';
-import { isRecord, valueAt } from '../base/json.ts';
+import { asFailure, type Failure } from '../base/failure.ts';
+import { valueAt } from '../base/json.ts';
 import { type KubeObject, refOf } from '../base/objects.ts';
 import { KubeError } from '../clients/kube/errors.ts';
 import { formatDuration } from '../dialects/duration.ts';
@@ -15,7 +15,8 @@ import { defineMemory } from './memory.ts';
 import { parseCached } from './observations.ts';
 import type { Outcome } from './outcome.ts';
 import { pendingRequest, ReconcileContext } from './reconcile-context.ts';
-import { type ConditionState, FIX_SUGGESTED, StatusDraft, storedCondition } from './status.ts';
+import { Reporter } from './reporter.ts';
+import { StatusDraft, storedCondition } from './status.ts';
 import { suspensionOf } from './suspension.ts';
 import { generalFailuresOf, specErrorsOf, type Validate } from './validation.ts';
 
@@ -26,7 +27,6 @@ const JITTER = 0.05;
 const FINALIZER_RESTORE_DELAY_MS = 10 * 60_000;
 
 const finalizerRemoval = defineMemory<{ at?: number }>(() => ({}));
-const lastFailure = defineMemory<{ revision?: string }>(() => ({}));
 
 export interface Reconciler<Spec, Status> {
   /** Flux's name for the controller, such as `source-controller`. */
@@ -90,6 +90,7 @@ class Reconciliation<Spec, Status> {
   readonly #statusManager: string;
   readonly #draft: StatusDraft;
   readonly #ctx: ReconcileContext<Status>;
+  readonly #reporter: Reporter<Spec, Status>;
   #intervalMs: number | undefined;
   #retryIntervalMs: number | undefined;
 
@@ -101,6 +102,7 @@ class Reconciliation<Spec, Status> {
     this.#statusManager = reconciler.statusManager ?? reconciler.controller;
     this.#draft = new StatusDraft(env.kube, env.caches.of(kind), object, this.#statusManager);
     this.#ctx = new ReconcileContext(parts, this.#draft);
+    this.#reporter = new Reporter(kind, this.#ctx, this.#draft);
   }
 
   async run(): Promise<Requeue> {
@@ -124,23 +126,20 @@ class Reconciliation<Spec, Status> {
     }
     if (!result) return {};
     try {
-      return await ('state' in result ? this.#reportOutcome(result) : this.#fail(result));
+      await ('state' in result ? this.#reporter.outcome(result) : this.#reporter.failure(result));
     } catch (error) {
-      if (error instanceof KubeError) return this.#failToStore(error);
-      throw error;
+      if (!(error instanceof KubeError)) throw error;
+      result = await this.#reporter.refusal(error);
     }
+    return this.#requeueAfter(result);
   }
 
   async #runSuspended(): Promise<Requeue> {
     const { object } = this.#parts;
-    const { observed, restated, acknowledgesRequest } = suspensionOf(object, this.#reconciler.controller);
     // One that has run and has no finalizer lost it to someone who means to delete it.
     if (!storedCondition(object, 'Ready') && (this.#reconciler.needsFinalizer?.(object) ?? true))
       await this.#setFinalizer(object, true);
-    if (observed) this.#setIfSupported('observedGeneration', object.metadata.generation);
-    if (acknowledgesRequest) this.#setIfSupported('lastHandledReconcileAt', pendingRequest(object));
-    for (const type of restated) this.#draft.restateCondition(type);
-    await this.#draft.write();
+    await this.#reporter.suspension(suspensionOf(object, this.#reconciler.controller));
     try {
       await this.#reconciler.whileSuspended?.(parseCached(this.#kind, object), this.#ctx);
     } catch (error) {
@@ -228,104 +227,16 @@ class Reconciliation<Spec, Status> {
     else if (wanted) throw new Superseded();
   }
 
-  async #reportOutcome(outcome: Outcome): Promise<Requeue> {
-    const { state, reason, message, fix, quiet, eventType = 'Normal', requeueAfterMs } = outcome;
-    const next = { afterMs: requeueAfterMs ?? this.#jitteredInterval() };
-    if (state === 'inert') {
-      this.#ctx.clearCondition('Ready', 'Reconciling', 'Stalled', FIX_SUGGESTED);
-      await this.#draft.write();
-      return next;
-    }
-    const status = ({ ready: 'True', waiting: 'False', progressing: 'Unknown' } as const)[state];
-    const ready = {
-      status,
-      reason,
-      message: state === 'ready' ? this.#ctx.redactInfo(message) : this.#ctx.describe(withFix(message, fix)),
-      fix,
-    };
-    const retrying = state === 'waiting' ? 'ProgressingWithRetry' : 'Progressing';
-    const isIdle = outcome.beforeWork && !storedCondition(this.#parts.object, 'Reconciling');
-    await this.#report(
-      { ...ready, eventMessage: outcome.eventMessage },
-      state === 'ready' || outcome.final ? undefined : isIdle ? 'Idle' : retrying,
-      quiet ? undefined : eventType,
-    );
-    return next;
-  }
-
-  async #fail(failure: Failure): Promise<Requeue> {
-    const { reason, fix } = failure;
-    const ready = { status: 'False', reason, message: this.#ctx.describe(failure), fix } as const;
-    await this.#report(
-      ready,
-      failure.terminal ? 'Stalled' : 'ProgressingWithRetry',
-      failure.quiet ? undefined : 'Warning',
-      { reason: failure.stalledReason ?? reason, message: failure.stalledMessage ?? ready.message },
-    );
+  #requeueAfter(result: Outcome | Failure): Requeue {
+    if ('state' in result) return { afterMs: result.requeueAfterMs ?? this.#jitteredInterval() };
     // A stalled object still runs at its interval, since some inputs are not watched.
-    if (failure.terminal && !this.#parts.object.metadata.deletionTimestamp)
+    if (result.terminal && !this.#parts.object.metadata.deletionTimestamp)
       return { afterMs: this.#jitteredInterval() };
     return {
       failed: true,
-      atLeastMs: failure.retryAfterMs,
+      atLeastMs: result.retryAfterMs,
       atMostMs: this.#retryIntervalMs ?? this.#intervalMs,
     };
-  }
-
-  /** Replaces the previous run's Ready. Drops this run's status fields, which may have caused the error. */
-  async #failToStore(error: KubeError): Promise<Requeue> {
-    const fix =
-      error.status === 429 || error.status >= 500
-        ? 'If this lasts, check the health of the API server. If the status is too large, split the object'
-        : "Check Fairlead's right to patch it, and that the CRDs are current. If it is too large, split the object";
-    const message = `the API server refused the status: ${this.#ctx.describe(error)}`;
-    const failure = new Failure('StatusNotStored', message, { fix });
-    this.#draft.discard();
-    return this.#fail(failure).catch(() => Promise.reject(failure));
-  }
-
-  async #report(
-    { fix, eventMessage, ...ready }: ConditionState & Pick<Outcome, 'fix' | 'eventMessage'>,
-    abnormal: 'Stalled' | 'Idle' | 'Progressing' | 'ProgressingWithRetry' | undefined,
-    eventType: Outcome['eventType'],
-    stalled: Partial<ConditionState> = {},
-  ): Promise<void> {
-    const { object } = this.#parts;
-    const reconciling = abnormal !== undefined && abnormal !== 'Stalled';
-    const conditions: Record<string, ConditionState | undefined> = {
-      Ready: ready,
-      Stalled: abnormal === 'Stalled' ? { ...ready, status: 'True', ...stalled } : undefined,
-      Reconciling:
-        reconciling && abnormal !== 'Idle'
-          ? { ...ready, status: 'True', reason: abnormal, ...this.#ctx.unfinished }
-          : undefined,
-      [FIX_SUGGESTED]: fix ? { ...ready, status: 'True', message: this.#ctx.describe(fix) } : undefined,
-    };
-    for (const [type, state] of Object.entries(conditions)) this.#draft.setCondition(type, state);
-    this.#setIfSupported('lastHandledReconcileAt', pendingRequest(object));
-    // As in Flux, a generation counts as observed once nothing more will be tried for it.
-    if (!reconciling) this.#setIfSupported('observedGeneration', object.metadata.generation);
-    const readyChanged = this.#draft.conditionChanged('Ready', object);
-    if (!(await this.#draft.write()) || !eventType) return;
-    const failsAtNewRevision = eventType === 'Warning' && this.#isAnotherRevision();
-    const repeat = !readyChanged && !failsAtNewRevision;
-    if (!repeat || eventType === 'Warning')
-      this.#ctx.event(eventType, ready.reason, eventMessage ?? ready.message, {}, { repeat });
-  }
-
-  /** A new commit that fails with the same message needs its own event, or it gets no commit status. */
-  #isAnotherRevision(): boolean {
-    const last = this.#ctx.memory(lastFailure);
-    const before = last.revision;
-    last.revision = this.#ctx.eventMetadata.revision;
-    return before !== undefined && before !== last.revision;
-  }
-
-  /** Not every kind's status has these fields. A field that the server drops would be written in every run. */
-  #setIfSupported(field: string, value: string | number | undefined): void {
-    if (value === undefined) return;
-    const { data } = this.#kind.status.safeParse({ [field]: value });
-    if (isRecord(data) && field in data) this.#draft.set({ [field]: value });
   }
 
   #jitteredInterval(): number | undefined {
