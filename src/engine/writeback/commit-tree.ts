@@ -9,6 +9,7 @@ import { type FileChange, objectId } from '../../clients/git/commit.ts';
 
 /** No file system holds a symlink with a longer target. */
 const MAX_TARGET_BYTES = 4096;
+const BYTES_PER_FILE = 256;
 
 /** What a commit holds. It depends on the commit alone, so it can be cached. */
 export interface CommitListing {
@@ -31,8 +32,16 @@ export async function listCommit(clone: Clone, commit: string): Promise<CommitLi
   const links = [...items.values()].filter(
     ({ type, size }) => type === 'symlink' && size <= MAX_TARGET_BYTES,
   );
-  const targets = await clone.readObjects(links.map(({ id }) => id));
-  return { items, folders, symlinks: new Map(links.map(({ path, id }) => [path, `${targets.get(id)}`])) };
+  const blobs = await clone.readObjects(links.map(({ id }) => id));
+  // One string for each blob, since any number of symlinks can share one at no cost to the repository.
+  const targets = new Map([...blobs].map(([id, blob]) => [id, blob.toString()]));
+  return { items, folders, symlinks: new Map(links.map(({ path, id }) => [path, targets.get(id) ?? ''])) };
+}
+
+/** The memory that a listing takes, as a number of files. */
+export function sizeOfListing({ items, symlinks }: CommitListing): number {
+  const characters = [...symlinks.values()].reduce((sum, target) => sum + target.length, 0);
+  return items.size + Math.ceil(characters / BYTES_PER_FILE);
 }
 
 function addToFolders(folders: Map<string, Set<string>>, path: string): void {

@@ -4,7 +4,7 @@ import { fingerprint } from '../../base/digest.ts';
 import type { Mirrors } from '../../base/mirrors.ts';
 import { GitCache } from '../../clients/git/cache.ts';
 import { remoteKey } from '../../clients/git/remote.ts';
-import type { CommitListing } from './commit-tree.ts';
+import { type CommitListing, sizeOfListing } from './commit-tree.ts';
 import { checkDestinations, followedBranch } from './destinations.ts';
 import { type WriteJob, writeBatch } from './write-batch.ts';
 import type { WriteRequest, WriteResult } from './write-request.ts';
@@ -24,7 +24,7 @@ export class GitWriteQueue {
   readonly #clones: Record<'shallow' | 'deep' | 'lookups', GitCache>;
   readonly #listings = new LRUCache<string, CommitListing>({
     maxSize: MAX_LISTED_FILES,
-    sizeCalculation: ({ items }) => items.size + 100,
+    sizeCalculation: (listing) => sizeOfListing(listing) + 100,
   });
   readonly #queues = new Map<string, Set<QueuedJob>>();
 

@@ -1,8 +1,13 @@
 import { posix } from 'node:path';
+import { Failure } from '../../../base/failure.ts';
 import { inScope, isWithin, type PathScope } from '../../../base/paths.ts';
 import { isYamlPath } from '../../yaml-edit/markers.ts';
 
 const MAX_HOPS = 40;
+/** Of all the paths that one run looks up. It keeps a repository's symlinks from blocking the process. */
+const MAX_LOOKUP_CHARACTERS = 16 * 1024 * 1024;
+/** What each name in a path costs besides its length. */
+const CHARACTERS_PER_NAME = 32;
 
 /** The target of each symlink of a commit, as written, by the symlink's path. */
 export type Symlinks = ReadonlyMap<string, string>;
@@ -16,10 +21,11 @@ export interface UpdateScope {
 
 /** As in Flux, symlinks to folders are followed only in `path` itself. None is followed out of `writable`. */
 export function updateScopeOf(path: string, symlinks: Symlinks, writable: PathScope): UpdateScope {
-  const root = resolve(path, symlinks, writable) ?? path;
+  const resolver = new SymlinkResolver(symlinks, writable);
+  const root = resolver.resolve(path) ?? path;
   const linked = new Map<string, string>();
   for (const link of symlinks.keys()) {
-    const target = isWithin(link, root) && isYamlPath(link) && resolve(link, symlinks, writable);
+    const target = isWithin(link, root) && isYamlPath(link) && resolver.resolve(link);
     if (target && !(isWithin(target, root) && isYamlPath(target))) linked.set(target, link);
   }
   return { path: root, linked };
@@ -30,18 +36,52 @@ export function nameInScope(file: string, { path, linked }: UpdateScope): string
   return posix.relative(`/${path}`, `/${linked.get(file) ?? file}`) || posix.basename(file);
 }
 
-/** Undefined if it leads out of the repository or `scope`, or in a circle. */
-function resolve(path: string, symlinks: Symlinks, scope: PathScope): string | undefined {
-  const done: string[] = [];
-  const rest = path.split('/');
-  let hops = 0;
-  for (let name = rest.shift(); name !== undefined; name = rest.shift()) {
-    if (name === '..' && done.pop() === undefined) return undefined;
-    if (['', '.', '..'].includes(name)) continue;
-    const target = symlinks.get([...done, name].join('/'));
-    if (target === undefined) done.push(name);
-    else if (posix.isAbsolute(target) || ++hops > MAX_HOPS) return undefined;
-    else rest.unshift(...target.split('/'));
+class SymlinkResolver {
+  readonly #symlinks: Symlinks;
+  readonly #scope: PathScope;
+  #budget = MAX_LOOKUP_CHARACTERS;
+
+  constructor(symlinks: Symlinks, scope: PathScope) {
+    this.#symlinks = symlinks;
+    this.#scope = scope;
   }
-  return inScope(done.join('/'), scope) ? done.join('/') : undefined;
+
+  /** Undefined if it leads out of the repository or the scope, or in a circle. */
+  resolve(path: string): string | undefined {
+    // The whole path at each depth.
+    const done: string[] = [];
+    const rest = this.#namesIn(path);
+    let hops = 0;
+    for (let name = rest.pop(); name !== undefined; name = rest.pop()) {
+      if (name === '..' && done.pop() === undefined) return undefined;
+      if (['', '.', '..'].includes(name)) continue;
+      const next = done.length > 0 ? `${done.at(-1)}/${name}` : name;
+      this.#spend(next.length);
+      const target = this.#symlinks.get(next);
+      if (target === undefined) done.push(next);
+      else if (posix.isAbsolute(target) || ++hops > MAX_HOPS) return undefined;
+      else rest.push(...this.#namesIn(target));
+    }
+    const resolved = done.at(-1) ?? '';
+    return inScope(resolved, this.#scope) ? resolved : undefined;
+  }
+
+  /** The first name comes last. */
+  #namesIn(path: string): string[] {
+    const names = path.split('/').reverse();
+    this.#spend(path.length + names.length * CHARACTERS_PER_NAME);
+    return names;
+  }
+
+  #spend(characters: number): void {
+    this.#budget -= characters;
+    if (this.#budget >= 0) return;
+    throw new Failure(
+      'LimitExceeded',
+      'spec.update.path has too many symlinks, or too long ones, to follow',
+      {
+        fix: 'Narrow spec.update.path, or remove symlinks',
+      },
+    );
+  }
 }

@@ -22,3 +22,19 @@ test('the path itself is resolved inside the Grant only, and files keep the name
   const scope = updateScopeOf('a', symlinks, 'all');
   expect(['b/z.yaml', 'c/y.yaml'].map((file) => nameInScope(file, scope))).toEqual(['z.yaml', 'x.yaml']);
 });
+
+const manyLinks = (count: number, target: string) =>
+  Array.from({ length: count }, (_, index): [string, string] => [`clusters/prod/app-${index}.yaml`, target]);
+
+test.each([
+  ['a deep target', manyLinks(100, 'a/'.repeat(2000))],
+  ['a target of many dots', manyLinks(1000, './'.repeat(2000))],
+  ['a long circle', manyLinks(1000, `app-0.yaml/${'a/'.repeat(2000)}`)],
+])('symlinks with %s fail the run, and do not block the process', (_, symlinks) => {
+  expect(() => updateScopeOf('', new Map(symlinks), 'all')).toThrow(/too many symlinks/);
+});
+
+test('10,000 ordinary symlinks are followed', () => {
+  const symlinks = new Map(manyLinks(10_000, '../../apps/shop/overlays/production/release.yaml'));
+  expect(updateScopeOf('clusters', symlinks, 'all').linked.size).toBe(1);
+});
