@@ -20,8 +20,10 @@ export async function standByForFlux(env: Environment, stopping: AbortSignal): P
     const rivals = controllers.filter(
       ({ namespace }) => !namespace || settings.namespaces.matches(namespace),
     );
-    const started = rivals.filter(({ message }) => !before.some((one) => one.message === message));
-    const ended = before.filter(({ lease }) => !rivals.some((one) => one.lease === lease));
+    const said = new Set(before.map(({ message }) => message));
+    const held = new Set(rivals.map(({ lease }) => lease));
+    const started = rivals.filter(({ message }) => !said.has(message));
+    const ended = before.filter(({ lease }) => !held.has(lease));
     before = rivals;
     if (started.length + ended.length > 0) settings.standby.replace(rivals);
     for (const { lease, message } of started) log.warn({ lease }, message);

@@ -10,8 +10,9 @@ import {
   findRunningFlux,
   fluxControllerOf,
   holderOf,
+  LEASE_LIST,
   type RunningFlux,
-  WITHOUT_NODES,
+  trimLease,
 } from './running-flux.ts';
 
 const RETRY_MS = { first: 100, max: 5000 };
@@ -46,7 +47,7 @@ export async function* watchRunningFlux(
       known = flux.controllers;
       for (const namespace of flux.listed.filter((one) => !watched.has(one))) {
         watched.add(namespace);
-        new Informer(kube, LEASE, { namespace, fieldSelector: WITHOUT_NODES, log }).subscribe(onChange);
+        new Informer(kube, LEASE, { ...LEASE_LIST, namespace, trim: trimLease, log }).subscribe(onChange);
       }
       yield flux;
     }

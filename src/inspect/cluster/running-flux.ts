@@ -24,8 +24,8 @@ const CLOCK_RESOLUTION_MS = 1000;
 /** A shard's Lease ends in a hash of its label selector. */
 const LEASE_NAME = /^(.+)-leader-election(?:-([\da-f]{8}))?$/;
 
-/** Leaves out the Lease that each node renews. */
-export const WITHOUT_NODES = 'metadata.namespace!=kube-node-lease';
+/** Leaves out the Lease that each node renews. A page can't exceed the limit on answers, whatever a tenant writes. */
+export const LEASE_LIST = { fieldSelector: 'metadata.namespace!=kube-node-lease', limit: 100 };
 
 const kindsByController = new Map([
   ['source-controller', ['GitRepository', 'OCIRepository', 'HelmRepository', 'HelmChart', 'Bucket']],
@@ -40,7 +40,7 @@ const kindsByController = new Map([
 export interface FluxController extends Rival {
   /** The Lease's `namespace/name`. */
   lease: string;
-  /** Empty between two of its Pods. */
+  /** A digest of the holder's name. Empty between two of its Pods. */
   holder: string;
   /** A sentence that says what Fairlead leaves to it, and why. */
   message: string;
@@ -64,6 +64,14 @@ export function fluxControllerOf({ metadata }: KubeObject): string | undefined {
 
 export function holderOf(lease: KubeObject): string {
   return textAt(lease.spec, 'holderIdentity');
+}
+
+/** Keeps a Lease's name and a digest of its holder, since a tenant's Lease can be of any size. */
+export function trimLease(lease: KubeObject): KubeObject {
+  const { name, namespace, uid, resourceVersion } = lease.metadata;
+  const holder = holderOf(lease);
+  const spec = { holderIdentity: holder && sha256(holder) };
+  return { ...LEASE, metadata: { name, namespace, uid, resourceVersion }, spec };
 }
 
 /** The messages of the controllers that reconcile any of these objects. */
@@ -96,30 +104,40 @@ export async function findRunningFlux(
     getOrInsert(deployments, namespace, () =>
       unlessForbidden(kube.list({ apiVersion: 'apps/v1', kind: 'Deployment' }, { namespace })),
     );
+  const knownByLease = new Map(known.map((one) => [one.lease, one]));
   const current = lists.flatMap((list) => list ?? []).filter(({ lapsesInMs }) => lapsesInMs > 0);
   const found = await mapLimited(current, MAX_CONCURRENT_READS, async ({ lease }) => {
-    const [key, holder] = [keyOf(lease.metadata), holderOf(lease)];
-    const same = known.find((one) => holder && one.lease === key && one.holder === holder);
-    return same ?? controllerWith(lease, kube, deploymentsIn);
+    const same = knownByLease.get(keyOf(lease.metadata));
+    return same?.holder && same.holder === holderOf(lease)
+      ? same
+      : controllerWith(lease, kube, deploymentsIn);
   });
   return {
     controllers: found.filter((controller) => controller !== undefined),
-    lapsesInMs: Math.min(...current.filter((_, index) => found[index]).map(({ lapsesInMs }) => lapsesInMs)),
+    lapsesInMs: current
+      .filter((_, index) => found[index])
+      .reduce((least, { lapsesInMs }) => Math.min(least, lapsesInMs), Infinity),
     listed: scopes.filter((_, index) => lists[index]),
     forbidden: scopes.flatMap((namespace, index) => (lists[index] ? [] : (namespace ?? []))),
   };
 }
 
-/** Flux's Leases, or undefined if the list is forbidden. */
+/** Flux's Leases, or undefined if the list is forbidden. `kube.pages` doesn't give the server's time. */
 async function listLeases(kube: KubeClient, namespace: string | undefined) {
   const place = namespace ? `/namespaces/${encodeURIComponent(namespace)}` : '';
-  const path = `/apis/${LEASE.apiVersion}${place}/leases?${new URLSearchParams({ fieldSelector: WITHOUT_NODES })}`;
-  const response = await kube.send({ method: 'GET', path, repeatable: true });
-  const body = await unlessForbidden(readJson(response));
-  if (!body) return undefined;
-  const now = Date.parse(String(response.headers.date)) || Date.now();
-  const leases = (listAt(body, 'items') as KubeObject[]).filter(fluxControllerOf);
-  return leases.map((lease) => ({ lease, lapsesInMs: remainingMs(lease, now) }));
+  const query = new URLSearchParams({ ...LEASE_LIST, limit: String(LEASE_LIST.limit) });
+  const leases: { lease: KubeObject; lapsesInMs: number }[] = [];
+  do {
+    const path = `/apis/${LEASE.apiVersion}${place}/leases?${query}`;
+    const response = await kube.send({ method: 'GET', path, repeatable: true });
+    const body = await unlessForbidden(readJson(response));
+    if (!body) return undefined;
+    const now = Date.parse(String(response.headers.date)) || Date.now();
+    for (const lease of (listAt(body, 'items') as KubeObject[]).filter(fluxControllerOf))
+      leases.push({ lease: trimLease(lease), lapsesInMs: remainingMs(lease, now) });
+    query.set('continue', textAt(body, 'metadata', 'continue'));
+  } while (query.get('continue'));
+  return leases;
 }
 
 /**
