@@ -64,6 +64,7 @@ export function imagePolicies(scans: ScanStore, mirrors: Mirrors): LoopDefinitio
     async reconcile(policy, ctx) {
       const { spec, status } = policy;
       const source = await observeRepository(policy, ctx);
+      // Throws for an invalid name, which stalls the policy too: no scan will come.
       parseRepository(source.spec.image);
 
       const currentRef =

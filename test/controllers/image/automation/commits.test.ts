@@ -257,6 +257,8 @@ test('a commit that another author keeps undoing is put right once, then reporte
     'Lab <lab@example.com> keeps undoing 1.1.0 at web.yaml:1',
   );
   expect((await cluster.untilEvent(bot, 'Reverted')).type).toBe('Warning');
+  const pushes = (await cluster.events(bot)).filter(({ message }) => message.startsWith('pushed commit'));
+  expect(pushes).toHaveLength(2);
 
   await cluster.patch(bot, {
     spec: { git: { checkout: { ref: { commit: undone } }, push: { branch: 'calm' } } },
