@@ -127,8 +127,9 @@ async function declare(
     // The build may have failed on something that a dependency has yet to create.
     const unmet = await unmetDependency(Kustomization, self, ctx, requireRevision(sourceOf(self), revision));
     if (unmet) throw new Waiting(waitingForDependency(unmet), run.lagAfter(error));
+    // Also for a missing path: other instances tell from this that they needn't wait for the build.
+    ctx.record({ lastAttemptedRevision: revision });
     const { reason } = asFailure(error, 'BuildFailed');
-    if (reason !== 'ArtifactFailed') ctx.record({ lastAttemptedRevision: revision });
     // Flux refuses such objects only when it applies them, so they enter the history. There is no build to give a digest.
     if (isBuilding && reason === 'ReconciliationFailed') {
       const attempt = { digest: source.artifact.digest, reason, metadata: revisionsOf(source) };

@@ -82,6 +82,11 @@ differences:
     flux: Prunes anyway
     fairlead: Waits for up to 10 minutes, and then prunes all but the kinds that hold data
     gain: An object that was meant to move there isn't deleted
+  missing-path-attempted:
+    when: A commit lacks `spec.path`
+    flux: Leaves `lastAttemptedRevision` as it was
+    fairlead: Sets it to that commit
+    gain: The status names the commit, so other shards don't hold back each prune for this build
   finalizer-removed:
     when: A Kustomization's finalizer is removed, or its CRD is deleted
     flux: Restores the finalizer, and prunes when the Kustomization is deleted

@@ -25,7 +25,11 @@ scenarios:
       - commit: {app/a.yaml: {ConfigMap: a}}
         apply: [{GitRepository: shop}, {Kustomization: shop, spec: {path: app, retryInterval: 30m}}]
       - commit: {app/a.yaml: null, other/a.yaml: {ConfigMap: a}}
+        differs:
+          missing-path-attempted:
+            Kustomization/shop status.lastAttemptedRevision: main@sha1:<commit-2>
       - patch: {object: Kustomization/shop, with: {spec: {path: other}}}
+        differs: {missing-path-attempted: {}}
 
   - name: a path that is a file fails
     steps:

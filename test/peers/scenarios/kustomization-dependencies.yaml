@@ -50,6 +50,9 @@ scenarios:
           - Kustomization: web
             metadata: {labels: {v: "2"}}
             spec: {path: web, sourceRef: {name: shop}, dependsOn: [{name: db, readyExpr: dep.metadata.labels.v == self.metadata.labels.v}]}
+        differs:
+          missing-path-attempted:
+            Kustomization/db status.lastAttemptedRevision: main@sha1:<commit-1>
       - patch: {object: Kustomization/db, with: {metadata: {labels: {v: "2"}}}}
 
   - name: a readyExpr that reads a missing field is waited for
