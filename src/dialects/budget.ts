@@ -10,6 +10,8 @@ const MAX_DEPTH = 200;
 const MAX_TEXT_LENGTH = 2 ** 20;
 const CHARACTERS_PER_STEP = 16;
 const ITEMS_PER_STEP = 4;
+/** V8 searches in linear time only for a text of up to this length. */
+const MAX_LINEAR_SEARCH = 250;
 
 interface Budget {
   steps: number;
@@ -69,6 +71,13 @@ export function chargeForValue(value: unknown): void {
 /** The `Meter` for a regular expression. */
 export function chargeForSearch(steps: number): void {
   chargeSteps(1 + steps / CHARACTERS_PER_STEP);
+}
+
+/** Returns `text`, after charging for the worst case of a search for `part` in it. */
+export function searchable(text: string, part: string): string {
+  if (part.length > MAX_LINEAR_SEARCH && part.length < text.length)
+    chargeForSearch(((text.length - part.length) * part.length) / CHARACTERS_PER_STEP);
+  return text;
 }
 
 /** Call this before building a string that can be much longer than its inputs. */

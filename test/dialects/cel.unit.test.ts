@@ -89,3 +89,15 @@ test('with declared variables, an unknown variable or function is refused before
     'there is no variable other. Start from self or dep',
   );
 });
+
+test.each(['contains(part)', 'indexOf(part)', 'split(part)', "replace(part, '')"])(
+  'the search of %s is refused if it could take the product of two long lengths',
+  (call) => {
+    const run = (length: number) => {
+      const half = 'a'.repeat(length / 4);
+      return compileCel(`text.${call}`).evaluate({ text: 'a'.repeat(length), part: `${half}b${half}` });
+    };
+    expect(() => run(4000)).not.toThrow();
+    expect(() => run(80_000)).toThrow('1000000 steps');
+  },
+);

@@ -81,6 +81,10 @@ test.each([
   ['{{ regexMatch "(a|b){900}c" (repeat 99999 "a") }}', 'steps'],
   ['{{ range $n := 300 }}{{ regexMatch (print "a" $n) "" }}{{ end }}', 'steps'],
   ['{{ until 9000000000 }}', 'steps'],
+  ...['contains $part', 'splitList $part', 'replace $part ""'].map((call) => [
+    `{{ $half := repeat 20000 "a" }}{{ $part := print $half "b" $half }}{{ repeat 80000 "a" | ${call} }}`,
+    'steps',
+  ]),
   ['{{ $l := list }}{{ range 99 }}{{ $l = list $l $l }}{{ end }}{{ deepEqual $l $l }}', 'steps'],
   ['{{ $d := dict }}{{ set $d "self" $d | toJson }}', 'levels of nesting'],
   ['a'.repeat(70_000), 'longer than 64 KiB'],

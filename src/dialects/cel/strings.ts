@@ -1,4 +1,4 @@
-import { chargeForSearch, chargeSteps, checkTextLength } from '../budget.ts';
+import { chargeForSearch, chargeSteps, checkTextLength, searchable } from '../budget.ts';
 import { compileRegexWithinBudget } from '../regex.ts';
 import { format } from './format.ts';
 import { CelError, type Overloads, type Value } from './values.ts';
@@ -28,9 +28,9 @@ function find(
   if (from !== undefined && !wanted) return from;
   const before = from === undefined ? undefined : charactersOf(text).slice(0, Number(from)).join('');
   if (before === text) return -1n;
-  // Unlike a forward search, V8's backward one can take the product of the two lengths.
+  // V8's backward search can take the product of the two lengths, even for a short text.
   if (method === 'lastIndexOf') chargeForSearch((text.length * wanted.length) / 16);
-  const found = text[method](wanted, before?.length);
+  const found = searchable(text, wanted)[method](wanted, before?.length);
   return BigInt(found < 0 ? -1 : charactersOf(text.slice(0, found)).length);
 }
 
@@ -38,7 +38,7 @@ const indexOf = (text: string, wanted: string, from?: bigint) => find(text, want
 const lastIndexOf = (text: string, wanted: string, from?: bigint) => find(text, wanted, from, 'lastIndexOf');
 
 function split(text: string, separator: string, limit = -1n): string[] {
-  const parts = separator ? text.split(separator) : charactersOf(text);
+  const parts = separator ? searchable(text, separator).split(separator) : charactersOf(text);
   if (limit < 0 || parts.length <= limit) return parts;
   const kept = Number(limit) - 1;
   return kept < 0 ? [] : [...parts.slice(0, kept), parts.slice(kept).join(separator)];
@@ -55,7 +55,7 @@ function join(parts: Value[], separator = ''): string {
 }
 
 function replace(text: string, from: string, to: string, limit = -1n): string {
-  const parts = from ? text.split(from) : ['', ...charactersOf(text), ''];
+  const parts = from ? searchable(text, from).split(from) : ['', ...charactersOf(text), ''];
   const replaced = parts.splice(0, limit < 0 ? parts.length : Number(limit) + 1);
   return [join(replaced, to), ...parts].join(from);
 }
@@ -78,7 +78,7 @@ const matches = (text: string, pattern: string) =>
   compileRegexWithinBudget(pattern).test(text, chargeForSearch);
 
 export const strings: Overloads = {
-  '.contains(string, string): bool': (text: string, part: string) => text.includes(part),
+  '.contains(string, string): bool': (text: string, part: string) => searchable(text, part).includes(part),
   '.startsWith(string, string): bool': (text: string, part: string) => text.startsWith(part),
   '.endsWith(string, string): bool': (text: string, part: string) => text.endsWith(part),
   'matches(string, string): bool': matches,

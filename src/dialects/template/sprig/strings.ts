@@ -1,4 +1,4 @@
-import { chargeSteps, checkTextLength } from '../../budget.ts';
+import { chargeSteps, checkTextLength, searchable } from '../../budget.ts';
 import { goQuote } from '../literals.ts';
 import { formatGoValue } from '../printf.ts';
 import { any, type Functions, fixed, int, string, variadic } from '../signature.ts';
@@ -27,7 +27,7 @@ export const strings: Functions = {
     text.endsWith(suffix) ? text.slice(0, text.length - suffix.length) : text,
   ),
   nospace: fixed([string], (text) => text.replace(/\s/g, '')),
-  contains: fixed([string, string], (part, text) => text.includes(part)),
+  contains: fixed([string, string], (part, text) => searchable(text, part).includes(part)),
   hasPrefix: fixed([string, string], (prefix, text) => text.startsWith(prefix)),
   hasSuffix: fixed([string, string], (suffix, text) => text.endsWith(suffix)),
   trunc: fixed([int, string], (length, text) =>
@@ -42,7 +42,7 @@ export const strings: Functions = {
   ),
   repeat: fixed([int, string], repeat),
   replace: fixed([string, string, string], (from, to, text) =>
-    join(from ? text.split(from) : ['', ...text, ''], to),
+    join(from ? searchable(text, from).split(from) : ['', ...text, ''], to),
   ),
   indent: fixed([int, string], indent),
   nindent: fixed([int, string], (width, text) => `\n${indent(width, text)}`),
@@ -123,7 +123,7 @@ function wrap(text: string, width: number, separator: string, breaksWords: boole
 
 function split(text: string, separator: string, limit: number): string[] {
   if (limit === 0) return [];
-  const parts = separator ? text.split(separator) : [...text];
+  const parts = separator ? searchable(text, separator).split(separator) : [...text];
   if (limit < 0 || parts.length <= limit) return parts;
   return [...parts.slice(0, limit - 1), parts.slice(limit - 1).join(separator)];
 }

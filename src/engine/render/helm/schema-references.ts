@@ -1,8 +1,12 @@
 /** The references in a JSON schema. Each key counts wherever it is, since a pointer can make a schema of any map. */
+import { Failure } from '../../../base/failure.ts';
 import { isRecord } from '../../../base/json.ts';
 
 /** Where Helm says that a chart's schema is. */
 export const OWN_URL = 'file:///values.schema.json';
+
+/** Each relative reference repeats its base, so a long one would multiply a schema's size. */
+const MAX_URL_LENGTH = 2048;
 
 const REFERENCES = new Set(['$ref', '$dynamicRef', '$recursiveRef', '$schema']);
 /** Helm has these built in. */
@@ -39,7 +43,7 @@ export function withDocumentsRenamed(schema: unknown, url: string, rename: (url:
   const copy = (node: unknown, outerBase: string, outerDialect: string): unknown => {
     if (Array.isArray(node)) return node.map((item) => copy(item, outerBase, outerDialect));
     if (!isRecord(node)) return node;
-    const dialect = typeof node.$schema === 'string' ? node.$schema : outerDialect;
+    const dialect = typeof node.$schema === 'string' ? withinLimit(node.$schema) : outerDialect;
     const idKey = dialect.includes('/draft-04/') ? 'id' : '$id';
     // Up to draft 7, a reference hides the keys beside it.
     const id = '$ref' in node && dialect.includes('/draft-0') ? undefined : node[idKey];
@@ -57,5 +61,11 @@ export function withDocumentsRenamed(schema: unknown, url: string, rename: (url:
 function documentAt(reference: string, base: string): string {
   const address = reference.replace(/#.*/s, '');
   if (!address) return base;
-  return URL.canParse(address, base) ? new URL(address, base).href : address;
+  return withinLimit(URL.canParse(address, base) ? new URL(address, base).href : address);
+}
+
+function withinLimit(url: string): string {
+  if (url.length <= MAX_URL_LENGTH) return url;
+  const message = `a URL in the chart's schema is longer than ${MAX_URL_LENGTH} characters`;
+  throw new Failure('LimitExceeded', message, { fix: 'Shorten it' });
 }

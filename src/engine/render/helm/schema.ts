@@ -128,14 +128,20 @@ class SchemaRelay {
       throw new Error(`it refers to more than ${MAX_DOCUMENTS} documents`);
     const { mirrors, signal } = this.#access;
     const response = await httpRequestOk({ url: mirrors.rewrite(url), timeoutMs: TIMEOUT_MS, signal });
-    this.#bytes += response.body.length;
-    if (this.#bytes > MAX_TOTAL_MIB * 2 ** 20)
-      throw new Error(`its documents hold more than ${MAX_TOTAL_MIB} MiB`);
+    this.#charge(response.body.length);
     return this.#relayed(parseJsonBody(response), url);
+  }
+
+  #charge(bytes: number): void {
+    this.#bytes += bytes;
+    if (this.#bytes <= MAX_TOTAL_MIB * 2 ** 20) return;
+    const message = `the schema's documents and their URLs hold more than ${MAX_TOTAL_MIB} MiB`;
+    throw new Failure('LimitExceeded', message, { fix: `Make it smaller, or ${SKIP}` });
   }
 
   #relayed(schema: unknown, url: string): string {
     const rename = (real: string) => {
+      this.#charge(real.length);
       const path = getOrInsert(this.#paths, real, () => this.#folder + this.#paths.size);
       this.#urls.set(path, real);
       return this.#origin + path;

@@ -78,6 +78,15 @@ test.each([
   await expect(withSchema({ $ref: `${server.url}/chain/0` }, follow)).rejects.toThrow(limit);
 });
 
+test.each([
+  ['longer than 2048 characters', 3000],
+  ['more than 16 MiB', 2000],
+])("references that repeat a long base can't fill the memory: %s", async (limit, length) => {
+  const allOf = Array.from({ length: 10_000 }, (_, index) => ({ $ref: String(index) }));
+  const schema = { $id: `${server.url}/${'a'.repeat(length)}/`, allOf };
+  await expect(withSchema(schema, async () => 'no fault')).rejects.toThrow(limit);
+});
+
 test("an error names the real URL instead of the relay's, without its password and query", async () => {
   const $ref = `${server.url.replace('//', '//user:hunter2@')}/a.json?token=hunter2`;
   const failing = withSchema({ $ref }, (given) => Promise.reject(new Error(`${given.$ref} is wrong`)));

@@ -67,6 +67,8 @@ test('only integers go into flags, and only so many', async () => {
   });
   expect(integerFlags(values)).toEqual(['--set=a\\.b[1].c=-7', '--set=k\\=\\,[0]=1']);
   expect(() => integerFlags({ list: Array(5000).fill(1n) })).toThrow('more than 64 KiB');
+  expect(integerFlags({ '\0': 1n })).toEqual([]);
+  expect(() => integerFlags({ '\0': Array(6000).fill(1n) })).toThrow('more than 64 KiB');
 });
 
 test('each value that a targetPath takes from a Secret is concealed', async () => {

@@ -15,12 +15,12 @@ export function integerFlags(values: Values): string[] {
     else if (isRecord(value))
       for (const [key, item] of Object.entries(value))
         visit(item, `${path}.${key.replace(/[\\.[,=]/g, '\\$&')}`);
-    // An argument can't hold a NUL.
-    else if (typeof value === 'bigint' && !path.includes('\0')) {
+    else if (typeof value === 'bigint') {
       const flag = `--set=${path.slice(1)}=${value}`;
       bytes += Buffer.byteLength(flag);
       if (bytes > MAX_FLAG_BYTES) throw tooMany();
-      flags.push(flag);
+      // An argument can't hold a NUL.
+      if (!flag.includes('\0')) flags.push(flag);
     }
   };
   visit(values, '');
