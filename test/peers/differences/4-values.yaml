@@ -27,6 +27,12 @@ differences:
     fairlead: Takes that version
     gain: A release can follow a tag that isn't a version
     test: test/peers/live/generated.test.ts
+  unlisted-chart-tag:
+    when: All the tags of an OCI chart that are in the range have a `v` or a leading zero
+    flux: Finds no version
+    fairlead: Takes the highest of them
+    gain: A range works for a chart whose versions all start with `v`
+    test: test/peers/live/generated.test.ts
   equal-versions:
     when: More than 12 versions of a chart or artifact are listed, and the best differ only in build metadata or a `v`
     flux: Takes whichever its sort puts first, unless an index gives them different times

@@ -5,7 +5,7 @@ import { Mirrors } from '../../../src/base/mirrors.ts';
 import type { GitCache } from '../../../src/clients/git/cache.ts';
 import { resolveRef } from '../../../src/clients/git/refs.ts';
 import { valuesDigest } from '../../../src/controllers/helm/digests.ts';
-import { isRange } from '../../../src/dialects/semver.ts';
+import { isRange, parseStrictVersion } from '../../../src/dialects/semver.ts';
 import { CHART_LAYER, imageOf, resolveOciRef } from '../../../src/engine/artifacts/oci.ts';
 import { openRepository, type RegistryContext } from '../../../src/engine/credentials/registry.ts';
 import { chooseTag } from '../../../src/engine/images/select/policy-selector.ts';
@@ -127,6 +127,23 @@ function exactChartName({ chooser, range, list }: RangeCase): string | undefined
   return listed.includes(range) && !isRange(range) ? range : undefined;
 }
 
+/** The listed difference `unlisted-chart-tag`. */
+function isUnlistedTag({ chooser, list }: RangeCase, answer: string): boolean {
+  const isTag = list.versions.some(({ version }) => version === answer);
+  return chooser === 'ociChart' && isTag && !parseStrictVersion(answer);
+}
+
+test.each([
+  ['*', '1.1.0'],
+  ['2.x', 'v2.1.0'],
+  ['3.x', FAILS],
+])('the range %s takes a tag with a v only if no plain tag is in it', async (range, expected) => {
+  const versions = ['1.1.0', 'v1.2.0', 'v2.0.0', 'v2.1.0'].map((version) => ({ version }));
+  const list = { name: 'mixed', versions };
+  await using remotes = await serveTagLists([list]);
+  expect(await chartVersion(remotes.ociCharts(list), range).catch(asAnswer)).toBe(expected);
+});
+
 test("generated ranges choose Flux's version, or none where Flux chooses none", async () => {
   const cases = generated.ranges();
   const answers = fluxAnswers('ranges', cases);
@@ -134,8 +151,11 @@ test("generated ranges choose Flux's version, or none where Flux chooses none", 
   const names = cases.map(exactChartName);
   expect(new Set(answers.filter((_, index) => names[index]))).toEqual(new Set([FAILS]));
   const expected = answers.map((answer, index) => names[index] ?? answer);
-  expect(
-    await mismatches(cases, expected, (one) => choosers[one.chooser](one, remotes).catch(asAnswer)),
-  ).toEqual([]);
+  const failing = new Set(cases.filter((_, index) => expected[index] === FAILS));
+  const choiceOf = async (one: RangeCase) => {
+    const answer = await choosers[one.chooser](one, remotes).catch(asAnswer);
+    return failing.has(one) && isUnlistedTag(one, answer) ? FAILS : answer;
+  };
+  expect(await mismatches(cases, expected, choiceOf)).toEqual([]);
   expect(answers.filter((answer) => answer !== FAILS).length).toBeGreaterThanOrEqual(1000);
 });

@@ -153,9 +153,9 @@ function registryRepository(spec: ChartRepositorySpec, context: RegistryContext)
     async find(chart, range) {
       const image = parseRepository(`${sanitizedUrl(spec.url).slice('oci://'.length)}/${chart}`);
       const repository = await openRepository(image, spec, context, timeoutOf(spec));
-      const listed = parseTagVersion(range) ? [range] : versionsAmong(await repository.tags(signal), range);
-      const versions = listed.map((version) => ({ version, urls: [] }));
-      const { version } = await choose(versions, chart, range, spec);
+      const version = parseTagVersion(range)
+        ? range
+        : await chooseTag(await repository.tags(signal), chart, range, spec);
       const download = async () => {
         const { layers } = await repository.manifest(version.replaceAll('+', '_'), signal);
         const layer = layers.find(({ mediaType }) => CHART_LAYERS.includes(mediaType));
@@ -170,16 +170,15 @@ function registryRepository(spec: ChartRepositorySpec, context: RegistryContext)
 }
 
 /**
- * A range sees only what Helm lists, so a tag such as `v1.2.0` has to be named exactly. Of equal versions,
- * Flux takes a registry's first and an index's last, so the order is reversed.
+ * Flux sees only the tags that Helm lists, so one such as `v1.2.0` is taken only where Flux would find none. Of equal
+ * versions, Flux takes a registry's first and an index's last, so the order is reversed.
  */
-function versionsAmong(tags: readonly string[], range: string): string[] {
-  if (tags.includes(range) && !isRange(range)) return [range];
+async function chooseTag(tags: readonly string[], chart: string, range: string, spec: ChartRepositorySpec) {
+  if (tags.includes(range) && !isRange(range)) return range;
   // A tag can't hold a plus, so Helm pushes build metadata after an underscore.
-  return tags
-    .map((tag) => tag.replaceAll('_', '+'))
-    .filter(parseStrictVersion)
-    .reverse();
+  const all = tags.map((tag) => ({ version: tag.replaceAll('_', '+'), urls: [] })).reverse();
+  const listed = all.filter(({ version }) => parseStrictVersion(version));
+  return ((await chooseChartVersion(listed, range)) ?? (await choose(all, chart, range, spec))).version;
 }
 
 function timeoutOf({ timeout = '60s' }: ChartRepositorySpec): number {
