@@ -8,11 +8,11 @@ const rsa = generateKeyPairSync('rsa', { modulusLength: 2048 });
 const edwards = generateKeyPairSync('ed25519');
 const withRsa = (data: Buffer) => sign('sha256', data, rsa.privateKey);
 
-async function receiver() {
+async function receiver(status = 200) {
   const keys = [rsa, edwards].map(({ publicKey }) => publicKey.export({ format: 'jwk' }));
   const issuer = await serve(({ headers }, response) => {
     const url = `http://${headers.host}`;
-    response.end(JSON.stringify({ issuer: url, jwks_uri: `${url}/keys`, keys }));
+    response.writeHead(status).end(JSON.stringify({ issuer: url, jwks_uri: `${url}/keys`, keys }));
   });
   const provider = { issuerURL: issuer.url, validations: [{ expression: 'true', message: '' }] };
   const authenticate = oidcAuthenticator([provider], new Mirrors(), new AbortController().signal);
@@ -35,6 +35,12 @@ test("a token may be signed in any usual way, and the issuer's keys are fetched 
   expect(await call('PS384', (data) => sign('sha384', data, pss))).toMatchObject(accepted);
   expect(await call('EdDSA', (data) => sign(undefined, data, edwards.privateKey))).toMatchObject(accepted);
   expect(requests).toHaveLength(2);
+});
+
+test("callers can't make an issuer that is failing be asked again at once", async () => {
+  const { call, requests } = await receiver(500);
+  for (let calls = 0; calls < 3; calls++) await expect(call('RS256', withRsa)).rejects.toThrow('500');
+  expect(requests).toHaveLength(1);
 });
 
 const publicPem = rsa.publicKey.export({ format: 'pem', type: 'spki' });

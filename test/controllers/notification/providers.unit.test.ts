@@ -50,6 +50,22 @@ test('Slack gets a long message whole, and Discord gets both of its ends within 
   expect([discord.author_name, discord.text, ...fields].join('').length).toBeLessThan(6000);
 });
 
+test('Webex gets both ends of a long message within its limit', async () => {
+  const server = await standInServer();
+  await send('webex', server.url, { message: `cause ${'_'.repeat(12_000)} fix` });
+  const { markdown } = jsonIn(server.calls[0]);
+  expect(markdown).toMatch(/cause .* … .* fix/);
+  expect(Buffer.byteLength(markdown)).toBeLessThan(7439);
+});
+
+test("the link of a Bitbucket status doesn't show the password in the address", async () => {
+  const server = await standInServer(() => [200, {}]);
+  const repository = `${server.url}/scm/acme/fleet.git`;
+  const event = { metadata: { revision: `main@sha1:${'a'.repeat(40)}` } };
+  await send('bitbucketserver', repository.replace('//', '//ada:hunter2@'), event, { token: 'a-token' });
+  expect(jsonIn(server.calls.at(-1)).url).toBe(repository);
+});
+
 test("a GitHub App edits its own comment, not a copy, and a message can't mention or command", async () => {
   const body = '<!-- flux-pr-comment-key:one/Kustomization/shop/cart -->';
   const comments = [

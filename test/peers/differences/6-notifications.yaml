@@ -82,8 +82,13 @@ differences:
     flux: Drops the second failure as a duplicate
     fairlead: Sends it to commit statuses, comments on pull requests and PagerDuty
     gain: They don't show success for an object that is failing
+  incident-resolved:
+    when: A Kustomization recovers after its failure has opened an incident in PagerDuty
+    flux: Leaves the incident open
+    fairlead: Resolves it
+    gain: Nobody is paged for what is already fixed
   long-chat-message:
-    when: A message is longer than Discord, Teams, Google Chat or Lark takes
+    when: A message is longer than Discord, Teams, Google Chat, Lark or Webex takes
     flux: Sends it whole
     fairlead: Cuts out its middle. No Provider gets more than 16,000 characters of a message
     gain: The chat doesn't refuse it

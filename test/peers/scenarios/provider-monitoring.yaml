@@ -71,6 +71,34 @@ scenarios:
           - *shop
           - *broken
 
+  - name: pagerduty hears that a Kustomization has recovered
+    steps:
+      - commit: {cart.yaml: "kind: [oops"}
+        apply:
+          - {Provider: out, spec: {type: pagerduty, address: "http://<service>", channel: a-routing-key}}
+          - {Alert: out, spec: {<<: *spec, eventSources: [{kind: Kustomization, name: shop}]}}
+          - *shop
+          - {Kustomization: shop}
+      - commit: {cart.yaml: {ConfigMap: cart}}
+        differs:
+          incident-resolved:
+            POST /v2/enqueue:
+              - body: {dedup_key: <uid>, event_action: resolve, routing_key: a-routing-key}
+                headers: {content-type: application/json}
+              - body:
+                  dedup_key: <uid>
+                  event_action: trigger
+                  routing_key: a-routing-key
+                  payload:
+                    component: shop
+                    custom_details: {message: <message>, metadata: {revision: "main@sha1:<commit-1>"}}
+                    group: Kustomization
+                    severity: error
+                    source: Flux kustomize-controller
+                    summary: "build failed: kustomization/shop"
+                    timestamp: <time>
+                headers: {content-type: application/json}
+
   - name: sentry
     steps:
       - commit: {README.md: one}

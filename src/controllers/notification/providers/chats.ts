@@ -19,6 +19,9 @@ import {
 /** Discord refuses a message of more than 6,000 characters in all, or with more than 25 fields. */
 const DISCORD = { textLength: 4000, fieldsLength: 1600, valueLength: 1000, fields: 25 };
 
+/** Webex refuses a message of more than 7,439 bytes. This leaves room for the metadata. */
+const WEBEX_TEXT_LENGTH = 6000;
+
 interface SlackParts {
   text: string;
   fields: readonly Field[];
@@ -105,7 +108,7 @@ export function webex(endpoint: ProviderEndpoint): SendNotification {
   return (notification, alert) => {
     const lines = [
       `${notification.severity === 'error' ? '💣' : '✅'} **${subjectOf(notification)}**`,
-      escapeMarkdown(notification.message),
+      escapeWithin(notification.message, escapeMarkdown, WEBEX_TEXT_LENGTH),
       ...fieldsOf(notification, alert, escapeMarkdown).map(({ title, value }) => `>**${title}**: ${value}`),
     ];
     const body = { roomId: endpoint.provider.spec.channel, markdown: `${lines.join('\n')}\n` };

@@ -69,14 +69,16 @@ const statusApis = {
   bitbucketserver: {
     open: bitbucketServerApi,
     states: { info: 'SUCCESSFUL', error: 'FAILED' },
-    requests({ commit, name, description, notification: { involvedObject } }, { address }) {
+    requests({ commit, name, description, notification: { involvedObject } }, endpoint) {
       const key = createHash('sha1').update(name).digest('hex');
+      // Everyone who can see the commit gets this link, and the address may hold a password.
+      const { origin, pathname } = endpoint.url();
       const title = `${involvedObject.kind.toLowerCase()}/${involvedObject.name} [${description}]`;
       return {
         listPath: `/commits/${commit}/builds?key=${key}`,
         setPath: `/commits/${commit}/builds`,
         identity: { key },
-        extra: { name: title, url: address },
+        extra: { name: title, url: origin + pathname },
       };
     },
   },

@@ -1,4 +1,4 @@
-import type { Notification } from '../notification.ts';
+import { isStatusUpdate, type Notification } from '../notification.ts';
 import type { ProviderEndpoint, SendNotification } from './endpoint.ts';
 import { reasonInWords, subjectOf } from './text.ts';
 
@@ -81,7 +81,7 @@ export function opsgenie(endpoint: ProviderEndpoint): SendNotification {
     });
 }
 
-/** An error opens the object's incident. Any other event resolves it, and is also recorded as a change. */
+/** An error opens the object's incident, and any other event resolves it. Only a status update is no change. */
 export function pagerDuty(endpoint: ProviderEndpoint): SendNotification {
   const server = endpoint.url();
   const routing = { routing_key: endpoint.channel('the integration key') };
@@ -101,6 +101,6 @@ export function pagerDuty(endpoint: ProviderEndpoint): SendNotification {
       return post('/v2/enqueue', { event_action: 'trigger', dedup_key: uid, payload: incident });
     }
     await post('/v2/enqueue', { event_action: 'resolve', dedup_key: uid });
-    return post('/v2/change/enqueue', { payload });
+    return isStatusUpdate(notification) ? undefined : post('/v2/change/enqueue', { payload });
   };
 }

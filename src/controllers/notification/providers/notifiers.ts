@@ -32,7 +32,8 @@ const notifiers: Partial<Record<Provider['spec']['type'], Notifier>> = {
   pagerduty: {
     open: pagerDuty,
     setsState: true,
-    wants: (notification) => notification.reason !== 'Progressing' && !isStatusUpdate(notification),
+    // A status update is the only event that says a Kustomization has recovered.
+    wants: (notification) => notification.reason !== 'Progressing',
   },
   sentry: { open: sentry },
   otel: {

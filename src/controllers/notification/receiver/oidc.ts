@@ -2,7 +2,7 @@ import { constants, createPublicKey, verify } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import type { Receiver } from '../../../api/receiver.ts';
-import { Failure, unlessThrows } from '../../../base/failure.ts';
+import { Failure, orFailure, unlessThrows } from '../../../base/failure.ts';
 import { isRecord, listAt, textAt } from '../../../base/json.ts';
 import type { Mirrors } from '../../../base/mirrors.ts';
 import { httpRequestOk } from '../../../clients/http/client.ts';
@@ -19,6 +19,7 @@ const DEFAULT_AUDIENCE = 'notification-controller';
 const CLOCK_SKEW_SECONDS = 300;
 /** Anyone can work out such a Receiver's path, and must not be able to flood the issuer through it. */
 const KEYS_TTL_MS = 60_000;
+const FAILURE_TTL_MS = 5000;
 
 const registeredClaims = z.looseObject({
   iss: z.string(),
@@ -44,13 +45,18 @@ export function oidcAuthenticator(
 ): Authenticator {
   const getJson = async (url: string) =>
     parseJsonBody(await httpRequestOk({ url: mirrors.rewrite(url), signal, maxBytes: 1024 * 1024 }));
-  const keys = new LRUCache<string, unknown[]>({
+  const fetchKeys = async (issuer: string) => {
+    const discovery = await getJson(`${issuer.replace(/\/$/, '')}/.well-known/openid-configuration`);
+    if (textAt(discovery, 'issuer') !== issuer) throw refused('has an issuer that goes by another name');
+    return listAt(await getJson(textAt(discovery, 'jwks_uri')), 'keys');
+  };
+  const keysByIssuer = new LRUCache<string, unknown[] | Failure>({
     max: providers.length + 1,
     ttl: KEYS_TTL_MS,
-    async fetchMethod(issuer) {
-      const discovery = await getJson(`${issuer.replace(/\/$/, '')}/.well-known/openid-configuration`);
-      if (textAt(discovery, 'issuer') !== issuer) throw refused('has an issuer that goes by another name');
-      return listAt(await getJson(textAt(discovery, 'jwks_uri')), 'keys');
+    async fetchMethod(issuer, _, { options }) {
+      const keys = await orFailure(() => fetchKeys(issuer));
+      if (keys instanceof Failure) options.ttl = FAILURE_TTL_MS;
+      return keys;
     },
   });
   return async ({ headers }) => {
@@ -58,7 +64,9 @@ export function oidcAuthenticator(
     const { iss, aud, exp, nbf = 0 } = token.claims;
     const provider = providers.find(({ issuerURL }) => issuerURL === iss);
     if (!provider) throw refused('has an issuer that is not in spec.oidcProviders');
-    if (!(await keys.fetch(iss))?.some((key) => isSignedWith(token, key)))
+    const keys = await keysByIssuer.forceFetch(iss);
+    if (keys instanceof Failure) throw keys;
+    if (!keys.some((key) => isSignedWith(token, key)))
       throw refused("is not signed with one of its issuer's keys");
     if (![aud].flat().includes(provider.audience || DEFAULT_AUDIENCE)) throw refused('has another audience');
     const now = Date.now() / 1000;
