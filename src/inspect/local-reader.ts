@@ -128,8 +128,14 @@ export class LocalReader {
       secret: this.dataIn(namespace).secret,
       pullSecretsOf: (name) =>
         this.lookup({ apiVersion: 'v1', kind: 'ServiceAccount', namespace, name }).then(pullSecretNamesOf),
-      // No check is needed: the cloud identity here is the user's own.
-      requireCloudIdentityAccess() {},
+      // The identity here is the user's own, and with these fields a proxy of the spec's author could read its token.
+      requireCloudIdentityAccess({ certSecretRef, insecure }) {
+        if (!certSecretRef && !insecure) return;
+        const field = insecure ? 'spec.insecure' : 'spec.certSecretRef';
+        throw new UnreadableError('AccessDenied', `your cloud identity is not used with ${field}`, {
+          fix: `Remove ${field}, or name a pull Secret in spec.secretRef`,
+        });
+      },
     };
   }
 

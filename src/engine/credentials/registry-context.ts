@@ -24,6 +24,11 @@ export function registryContext(
       });
     },
     requireCloudIdentityAccess() {
+      // Here the identity would be the user's own, and the spec chooses the proxy and the CA that see its token.
+      if (ctx.dryRun) {
+        const message = "it needs the controller's cloud identity, and a dry run doesn't use yours";
+        throw new Failure('NotSimulated', message, { terminal: true });
+      }
       if (mayUseCloudIdentity(ctx.tenancy, namespace)) return;
       const message = `the namespace ${namespace} may not use Fairlead's own cloud identity`;
       throw new Failure('AccessDenied', message, {

@@ -42,7 +42,7 @@ export interface RegistryContext {
   /** The names in a service account's `imagePullSecrets`. */
   pullSecretsOf(serviceAccount: string): Promise<readonly string[]>;
   /** Throws unless the object may use the controller's own cloud identity. */
-  requireCloudIdentityAccess(): void;
+  requireCloudIdentityAccess(spec: RegistrySpec): void;
 }
 
 /** Opens the repository of `image`. `secretRef` overrides `provider`. `timeoutMs` is per request. */
@@ -135,7 +135,7 @@ async function cloudLogin(
   context: RegistryContext,
 ): Promise<LoginAccess> {
   checkRegistryProvider(spec);
-  context.requireCloudIdentityAccess();
+  context.requireCloudIdentityAccess(spec);
   const { helper, hosts, example } = clouds[provider];
   const inCloud = ({ registry }: RepositoryName) => hosts.test(registry);
   const target = [resolveMirror(image, context.mirrors), image].find(inCloud);
