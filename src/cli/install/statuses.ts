@@ -8,7 +8,7 @@ import { listAt, textAt } from '../../base/json.ts';
 import { type KubeObject, refOf, timestamp } from '../../base/objects.ts';
 import { shortList } from '../../base/text.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
-import { unlessForbidden, unlessUnknownKind } from '../../clients/kube/errors.ts';
+import { KubeError, unlessForbidden, unlessUnknownKind } from '../../clients/kube/errors.ts';
 import { Patterns } from '../../dialects/patterns.ts';
 import { deploymentFlags, fluxControllerIn } from '../../engine/apply/flux-installation.ts';
 import { guardedPatch } from '../../runtime/guarded-write.ts';
@@ -50,13 +50,14 @@ export async function resetStatuses(
 ): Promise<void> {
   const leftovers = await leftoversOf(kube, instance, deployment);
   const namespaces = deployment && Patterns.parse(namespacesWatchedBy(deployment)).exactNames;
-  const forbidden = new Set<string>();
+  const refusals = new Map<string, string>();
   for (const kind of kinds.filter(({ hasStatus, group }) => hasStatus && group.endsWith('.fluxcd.io'))) {
-    const allowed = async <T>(request: Promise<T>) => {
-      const result = await unlessForbidden(request.then((value) => ({ value })));
-      if (!result) forbidden.add(kind.plural);
-      return result?.value;
-    };
+    // A refusal, also a webhook's, must not keep the instance's permissions from being removed.
+    const allowed = <T>(request: Promise<T>) =>
+      request.catch((error: unknown) => {
+        if (!(error instanceof KubeError)) throw error;
+        return void refusals.set(kind.plural, error.message);
+      });
     for (const namespace of namespaces ?? [undefined]) {
       const objects = (await allowed(unlessUnknownKind(kube.list(kind, { namespace })))) ?? [];
       const change = (object: KubeObject) => statusReset(object, leftovers);
@@ -68,8 +69,9 @@ export async function resetStatuses(
       });
     }
   }
-  if (forbidden.size === 0) return;
-  const message = `you may not reset the statuses of ${shortList([...forbidden])}, so Flux may send errors for some minutes after it starts`;
+  const [cause] = refusals.values();
+  if (cause === undefined) return;
+  const message = `the statuses of ${shortList([...refusals.keys()])} could not be reset, so Flux may send errors for some minutes after it starts: ${cause}`;
   report.warning(
     new Failure('StatusKept', message, { fix: "Start Flux's source-controller before its others" }),
   );

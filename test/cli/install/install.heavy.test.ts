@@ -245,6 +245,7 @@ test('with --url the root applies the repository under --multi-tenant, and unins
 
 test("a team's admin uninstalls the Roles that it can see, with a warning about those that it can't", async ({
   cluster,
+  proxy,
 }) => {
   const [home, second, hidden] = [
     cluster.namespace,
@@ -276,6 +277,13 @@ test("a team's admin uninstalls the Roles that it can see, with a warning about 
     ],
   ]);
   expect(await cluster.names('Role', second)).toEqual([]);
-  expect(await runIn(cluster, 'uninstall', '-n', home)).toMatchObject({ code: 0 });
+
+  const api = await proxy(cluster.address.server, { ca: cluster.address.ca });
+  api.inject({ status: 500, body: '{"message":"the webhook is down"}' }, { when: /\/kustomizations/ });
+  const asAdmin = ['uninstall', '-n', home, '--kubeconfig', await cluster.kubeconfigThrough(api)];
+  expect(await fairlead(asAdmin)).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/StatusKept: .*kustomizations.*the webhook is down/),
+  });
   expect(await cluster.names('Role', hidden)).toEqual([]);
 });
