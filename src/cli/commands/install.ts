@@ -28,6 +28,7 @@ const install = withTenancyFlags(withClusterFlags(new Command('install')))
   .option('--secret-ref <name>', "a Secret with Git credentials, in the GitRepository's namespace")
   .option('--export', 'print the manifests, without contacting a cluster')
   .option('--dry-run', 'only check the cluster, and show what the takeover would change')
+  .option('--no-preview', 'with --dry-run, only check the cluster, and fetch no source')
   .option('--force', 'install even if the checks report findings')
   .option('--json', 'print the result as one JSON object')
   .addHelpText(

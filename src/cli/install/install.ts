@@ -21,7 +21,7 @@ export async function install(runArgs: readonly string[], flags: InstallFlags): 
   await withCluster(flags, async (kube) => {
     const { findings, foreignCrds, objects: handled } = await preflight(kube, instance, manifests);
     for (const finding of findings) report.finding(finding);
-    if (flags.dryRun) {
+    if (flags.dryRun && flags.preview) {
       // It loads the controllers, which nothing else here needs.
       const { previewTakeover } = await import('./preview/preview.ts');
       await previewTakeover(kube, instance, handled, report);

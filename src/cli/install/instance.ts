@@ -38,6 +38,7 @@ export interface InstallFlags extends ClusterFlags, TenancyFlags {
   secretRef?: string;
   export?: boolean;
   dryRun?: boolean;
+  preview?: boolean;
   json?: boolean;
   force?: boolean;
 }

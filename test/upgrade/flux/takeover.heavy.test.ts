@@ -53,6 +53,9 @@ testInOwnCluster()(
         'Nothing stands in the way, and nothing was changed.',
         '',
       ]);
+    expect((await runIn(cluster, 'install', IMAGE, '--dry-run', '--no-preview')).stdout).toBe(
+      'Nothing stands in the way, and nothing was changed.\n',
+    );
 
     expect(await runIn(cluster, 'install', IMAGE)).toMatchObject({ code: 0 });
     const pod = await startController(

@@ -19,6 +19,7 @@ import {
 import { type KubeObject, timestamp } from '../../../base/objects.ts';
 import type { ClusterConfig } from '../../../clients/kube/config.ts';
 import { apiPath } from '../../../clients/kube/discovery.ts';
+import { KubeError } from '../../../clients/kube/errors.ts';
 import { readJson } from '../../../clients/kube/response.ts';
 import { type KubeRequest, type KubeResponse, KubeTransport } from '../../../clients/kube/transport.ts';
 import { NO_OBJECT } from '../../../engine/apply/ssa/write.ts';
@@ -26,8 +27,10 @@ import { type Address, Overlay, type OverlayEntry } from './overlay.ts';
 
 const RESOURCE_PATH =
   /^(\/api\/v1|\/apis\/[^/]+\/[^/]+)(?:\/namespaces\/([^/]+))?\/([^/]+)(?:\/([^/]+)(?:\/(.+))?)?$/;
+const COLLECTION_PATH = /^\/(?:api|apis\/([^/]+))\/[^/]+\/([^/]+)$/;
 const ACCESS_REVIEWS = '/apis/authorization.k8s.io/v1/selfsubjectaccessreviews';
 const EVENTS = '/api/v1/events';
+const NAMESPACES = '/api/v1/namespaces';
 const SECRETS = '/api/v1/secrets';
 
 /** A running Flux keeps changing these, so each of their objects stays as it was first read. */
@@ -119,7 +122,7 @@ export class DryRunTransport extends KubeTransport {
       const response = await this.#sendAsDryRun(call, entry ? { ...sent, metadata } : sent);
       if (!entry || response.statusCode >= 300) return response;
       result = withLocalChanges((await readJson(response)) as KubeObject, entry);
-    }
+    } else await this.#authorize(call, entry.current ? 'patch' : 'create');
     const status = entry.current ? 200 : 201;
     if (!isWrite) return answer(status, result);
     const stored = this.#overlay.write(address, result);
@@ -135,6 +138,7 @@ export class DryRunTransport extends KubeTransport {
   }
 
   async #patch(call: Call, isApply: boolean): Promise<KubeResponse> {
+    await this.#authorize(call, 'patch');
     const entry = await this.#load(call, call);
     const { current } = entry;
     if (!current) return notFound();
@@ -156,6 +160,7 @@ export class DryRunTransport extends KubeTransport {
 
   /** Only our own finalizers can run here, so no other kind waits for one. */
   async #delete(call: Call): Promise<KubeResponse> {
+    await this.#authorize(call, 'delete');
     const entry = await this.#load(call, call);
     const { current } = entry;
     if (!current) return notFound();
@@ -164,6 +169,30 @@ export class DryRunTransport extends KubeTransport {
     const stored = this.#overlay.write(call, { ...current, metadata }, waits ? 'MODIFIED' : 'DELETED');
     this.#listener.onWrite(entry);
     return answer(200, stored);
+  }
+
+  /** For a write that the API server doesn't see. Other runs act on it, so a tenant must have the right to it. */
+  async #authorize({ request, collection, namespace, name, subresource }: Call, verb: string): Promise<void> {
+    const { impersonate, signal } = request;
+    if (!impersonate) return;
+    const [, group = '', resource] = COLLECTION_PATH.exec(collection) ?? [];
+    // The API server takes a Namespace to be inside itself.
+    const scope = collection === NAMESPACES ? name : namespace;
+    const review = {
+      spec: { resourceAttributes: { verb, group, resource, subresource, name, namespace: scope } },
+    };
+    const response = await super.send({
+      method: 'POST',
+      path: ACCESS_REVIEWS,
+      headers: { 'content-type': 'application/json' },
+      body: stringifyJson(review),
+      impersonate,
+      repeatable: true,
+      signal,
+    });
+    if (valueAt(await readJson(response), 'status', 'allowed') === true) return;
+    const message = `${impersonate.user} may not ${verb} ${resource}${scope ? ` in ${scope}` : ''}`;
+    throw new KubeError(403, { reason: 'Forbidden', message });
   }
 
   async #load({ request, url, name }: Call, address: Address): Promise<OverlayEntry> {
