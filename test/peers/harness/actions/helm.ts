@@ -13,6 +13,14 @@ metadata:
 data: {{ .Values.data | default dict | toJson }}
 `;
 
+const CHARTS = { kind: 'HelmRepository', name: 'charts' };
+
+/** A HelmRelease with this spec, of the chart "web" from `<charts>`. `of` has more of `chart.spec`. */
+export function releaseOf(input: unknown): object {
+  const { name: own, of, ...spec } = z.looseObject({ name, of: z.looseObject({}).optional() }).parse(input);
+  return { HelmRelease: own, spec: { chart: { spec: { chart: 'web', sourceRef: CHARTS, ...of } }, ...spec } };
+}
+
 export const helmActions = {
   /**
    * As `chart`, for the chart "web" with a ConfigMap that has the release's name and `.Values.data`. The API server
@@ -28,15 +36,7 @@ export const helmActions = {
       }),
   ),
 
-  /** Applies a HelmRelease with this spec, of the chart "web" from `<charts>`. `of` has more of `chart.spec`. */
-  release: action(
-    z.looseObject({ name, of: z.looseObject({}).optional() }),
-    (world, { name, of, ...spec }) => {
-      const sourceRef = { kind: 'HelmRepository', name: 'charts' };
-      return clusterActions.apply(world, [
-        { HelmRepository: sourceRef.name },
-        { HelmRelease: name, spec: { chart: { spec: { chart: 'web', sourceRef, ...of } }, ...spec } },
-      ]);
-    },
+  release: action(z.unknown(), (world, input) =>
+    clusterActions.apply(world, [{ HelmRepository: CHARTS.name }, releaseOf(input)]),
   ),
 };
