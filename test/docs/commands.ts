@@ -7,7 +7,6 @@ import type { Excerpt, Page } from './markdown.ts';
 
 /** Flags of other programs, which these pages name outside a command of theirs. */
 const foreignFlags: Record<string, string> = {
-  'docs/compatibility.md': '--ignore-paths --local-sources --strict-substitute',
   'docs/kustomizations.md': '--field-manager',
   'docs/migrating.md': `--receiverAddr --sops-age-secret --sops-vault-configmap --insecure-kubeconfig-exec
     --insecure-kubeconfig-tls --default-decryption-service-account --default-kubeconfig-service-account
@@ -71,6 +70,7 @@ function scriptFaults([verb = '', ...args]: readonly string[]): string[] {
   if (verb !== 'run' && verb !== 'start') return [];
   const script = verb === 'run' ? args.find((word) => !word.startsWith('-')) : verb;
   if (script && !(script in scripts)) return [`there is no script ${script}`];
+  if (script && scripts[script].includes('vitest')) return [];
   const passedOn = args.includes('--') ? flagsIn(args.slice(args.indexOf('--') + 1)) : [];
   return passedOn.filter((flag) => !scriptFlags.has(flag)).map((flag) => `no script takes ${flag}`);
 }
