@@ -57,7 +57,7 @@ export function parseRefSelector(
   return { ref: checkedRef(`refs/${tag ? 'tags' : 'heads'}/${label}`), label };
 }
 
-/** Where a selector points now. It costs one listing of references at most, and fetches nothing. */
+/** Where a selector points now. It lists references, and fetches nothing. */
 export async function resolveRef(
   cache: GitCache,
   remote: GitRemote,
@@ -73,7 +73,10 @@ export async function resolveRef(
 
   const kind = name ? 'reference' : tag ? 'tag' : 'branch';
   const prefix = ref.slice(0, ref.length - label.length);
-  const others = name ? [] : namesUnder(prefix, await cache.listRefs(remote, [`${prefix}*`], limits));
+  const all = name ? new Map<string, string>() : await cache.listRefs(remote, [`${prefix}*`], limits);
+  const justPushed = targetOf(ref, all);
+  if (justPushed) return { ...justPushed, ref, label };
+  const others = namesUnder(prefix, all);
   const existing = others.length > 0 ? ` (it has ${shortList(others)})` : '';
   const message = `${urlOf(remote)} has no ${kind} ${JSON.stringify(label)}${existing}`;
   const Kind = kind === 'branch' && others.length === 0 ? EmptyRepository : Failure;
