@@ -1,7 +1,11 @@
 import { defineConfig } from 'vitest/config';
 
 /** These restart the controller, start clusters of their own, or run the command line again and again. */
-const heavy = ['test/**/*.heavy.test.ts', 'test/{lab,limits}/**/!(*.unit).test.ts', 'test/cli/diff.test.ts'];
+const heavy = [
+  'test/**/*.heavy.test.ts',
+  'test/{lab,limits,inspect/checkout}/**/!(*.unit).test.ts',
+  'test/cli/diff.test.ts',
+];
 /** These need no lab, no build and no program from `environment.yml`. */
 const unit = ['test/**/*.unit.test.ts'];
 const all = ['test/**/*.test.ts'];

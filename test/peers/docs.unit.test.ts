@@ -9,16 +9,24 @@ import { loadScenarios } from './harness/scenario.ts';
 const page = join(projectRoot, 'docs', 'compatibility.md');
 const GENERATED = /(?<=<!-- npm run peers:docs writes from here -->\n).*(?=<!-- to here -->)/s;
 
-const row = (...cells: string[]) =>
-  `| ${cells.map((cell) => cell.trim().replaceAll('\n', ' ').replaceAll('|', '\\|')).join(' | ')} |`;
-
+/** With the columns aligned, as the formatter wants them. */
 function table(differences: Difference[]): string {
-  const rows = differences.map(({ when, flux, fairlead, gain, unverified }) =>
-    row(when, unverified ? `${flux} †` : flux, fairlead, gain),
-  );
-  return [row('When', 'Flux', 'Fairlead', 'What you gain'), row('---', '---', '---', '---'), ...rows].join(
-    '\n',
-  );
+  const rows = [
+    ['When', 'Flux', 'Fairlead', 'What you gain'],
+    ...differences.map(({ when, flux, fairlead, gain, unverified }) =>
+      [when, unverified ? `${flux} †` : flux, fairlead, gain].map((cell) => cell.replaceAll('|', '\\|')),
+    ),
+  ];
+  const widths = [0, 1, 2, 3].map((column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
+  const lines = rows.map((row) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)));
+  return lines
+    .toSpliced(
+      1,
+      0,
+      widths.map((width) => '-'.repeat(width)),
+    )
+    .map((cells) => `| ${cells.join(' | ')} |`)
+    .join('\n');
 }
 
 test('the tables of differences in the docs are made from the list that the scenarios are held to', async () => {

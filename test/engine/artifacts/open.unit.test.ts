@@ -8,6 +8,7 @@ import { packTarGz } from '../../../src/engine/artifacts/archive.ts';
 import { openArchive } from '../../../src/engine/artifacts/open.ts';
 import { ArtifactStore } from '../../../src/engine/artifacts/store.ts';
 import { type RunContext, Superseded } from '../../../src/runtime/context.ts';
+import { Standby } from '../../../src/runtime/standby.ts';
 import { temporaryFolder } from '../../clients/git/backend.ts';
 import { snapshotOf } from './trees.ts';
 
@@ -26,7 +27,7 @@ async function setUp() {
       // So any wait ends at once, as if the source had changed.
       superseded: AbortSignal.abort(),
       idle: (wait) => wait(),
-      settings: { namespaces: Patterns.parse(watched), shard: {} },
+      settings: { namespaces: Patterns.parse(watched), shard: {}, standby: new Standby() },
       observations: { one: async (_kind, _name, view) => view(found) },
       access: async () => ({ ...chart, paths, refuse: () => new Failure('AccessDenied', 'no Grant') }),
       observe: async (_kind, _ref, view) => view(found),
