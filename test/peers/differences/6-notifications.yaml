@@ -61,6 +61,12 @@ differences:
     fairlead: Computes each Receiver's path from its token
     gain: Editing a status can't claim another team's webhooks
     unverified: Flux takes whichever of the two Receivers its cache lists first
+  oidc-path:
+    when: A Receiver's token, name and namespace join to the path of a `generic-oidc` Receiver
+    flux: Gives the webhooks to either of them
+    fairlead: Fails it with `WebhookPathTaken`. Of two `generic-oidc` Receivers, the older keeps the path
+    gain: A team can't read another's webhooks by choosing a name
+    unverified: Flux takes whichever of the two Receivers its cache lists first
   early-warnings:
     when: An Alert or its Provider can't work as it is configured
     flux: Drops each event, with a `NotificationDispatchFailed` event at most

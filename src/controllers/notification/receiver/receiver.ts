@@ -1,5 +1,4 @@
 import { Receiver } from '../../../api/receiver.ts';
-import { sha256 } from '../../../base/digest.ts';
 import { asFailure, Failure } from '../../../base/failure.ts';
 import { textAt } from '../../../base/json.ts';
 import type { Mirrors } from '../../../base/mirrors.ts';
@@ -14,6 +13,7 @@ import { validate } from '../validate.ts';
 import { NOTIFICATION_CONTROLLER } from '../warnings.ts';
 import { handleWebhook } from './handle-webhook.ts';
 import { oidcAuthenticator } from './oidc.ts';
+import { isPathTaken, pathOf } from './path.ts';
 import { senderOf } from './senders.ts';
 import { UNAVAILABLE, type WebhookServer } from './server.ts';
 import { checkTarget, receiverTargets } from './targets.ts';
@@ -47,8 +47,13 @@ export function receivers(env: Environment, server: WebhookServer, mirrors: Mirr
           type === 'generic-oidc' ? oidcAuthenticator(oidcProviders, mirrors, ctx.signal) : undefined;
         const settings = { sender, token, authenticate, events, targets };
         const webhookPath = pathOf(self, token);
+        const isTaken = () => isPathTaken(self, token, env.caches.of(Receiver).list());
+        if (isTaken())
+          throw new Failure('WebhookPathTaken', 'a generic-oidc Receiver has the same webhook path', {
+            fix: 'Give this Receiver another name',
+          });
         registered.unregister = server.add(webhookPath, async (request) =>
-          isCurrent(self) ? handleWebhook(request, settings, ctx) : UNAVAILABLE,
+          isCurrent(self) && !isTaken() ? handleWebhook(request, settings, ctx) : UNAVAILABLE,
         );
         ctx.record({ webhookPath });
         for (const target of targets) await checkTarget(target, ctx);
@@ -84,8 +89,4 @@ async function tokenOf({ spec: { type, secretRef } }: Receiver, ctx: RunContext)
   throw new Failure('TokenNotFound', 'the Secret of spec.secretRef has no token', {
     fix: 'Set its key "token" to a random text, such as the output of openssl rand -hex 32',
   });
-}
-
-function pathOf({ metadata: { name, namespace } }: Receiver, token: Buffer): string {
-  return `/hook/${sha256(Buffer.concat([token, Buffer.from(name + namespace)]))}`;
 }
