@@ -10,7 +10,7 @@ import { parseRefSelector } from '../../clients/git/refs.ts';
 import { parseGitUrl } from '../../clients/git/remote.ts';
 import { requireDistinct, resolveSourceAlias } from '../../engine/artifacts/generator/outputs.ts';
 import { imageOf, parseOciRef } from '../../engine/artifacts/oci.ts';
-import { checkGitProvider } from '../../engine/credentials/git.ts';
+import { checkGitHubAppSecret, checkGitProvider } from '../../engine/credentials/git.ts';
 import { checkRegistryProvider } from '../../engine/credentials/registry.ts';
 import { checkChartName, checkChartVersion } from '../../engine/render/helm/charts/build.ts';
 import { refuseProvider, sanitizedUrl } from '../../engine/render/helm/charts/repository.ts';
@@ -20,6 +20,7 @@ import { refuseVerification } from './unverified.ts';
 export const validate = allOf(
   rulesFor(GitRepository, ({ spec }, check) => {
     check(['provider'], () => checkGitProvider(spec));
+    check(['provider'], () => spec.secretRef || checkGitHubAppSecret(spec, {}), { blocking: false });
     check(['url'], () => parseGitUrl(spec.url));
     check(['ref'], () => locatingRange(() => parseRefSelector(spec.ref ?? {})));
   }),

@@ -23,15 +23,8 @@ export function checkGitProvider({ provider }: GitAuthSpec): void {
   }
 }
 
-/** How to reach a GitRepository. `readSecret` reads from that object's own namespace, and throws if it can't. */
-export async function remoteOfRepository(
-  spec: GitAuthSpec,
-  readSecret: (name: string) => Promise<SecretData>,
-  options: GitAuthOptions,
-): Promise<GitRemote> {
-  const { provider = 'generic' } = spec;
-  checkGitProvider(spec);
-  const data = spec.secretRef ? await readSecret(spec.secretRef.name) : {};
+export function checkGitHubAppSecret(spec: GitAuthSpec, data: SecretData): void {
+  const { provider } = spec;
   if ((provider === 'github') !== 'githubAppID' in data) {
     throw new Failure(
       'InvalidProviderConfiguration',
@@ -44,6 +37,17 @@ export async function remoteOfRepository(
       },
     );
   }
+}
+
+/** How to reach a GitRepository. `readSecret` reads from that object's own namespace, and throws if it can't. */
+export async function remoteOfRepository(
+  spec: GitAuthSpec,
+  readSecret: (name: string) => Promise<SecretData>,
+  options: GitAuthOptions,
+): Promise<GitRemote> {
+  checkGitProvider(spec);
+  const data = spec.secretRef ? await readSecret(spec.secretRef.name) : {};
+  checkGitHubAppSecret(spec, data);
   const proxy = spec.proxySecretRef && (await readSecret(spec.proxySecretRef.name));
   return remoteFromSecret(spec.url, data, { ...options, proxy });
 }

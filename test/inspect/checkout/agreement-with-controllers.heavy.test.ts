@@ -26,6 +26,9 @@ import { mutationsOf } from './spec-mutations.ts';
 const contextual = [
   'AccessDenied',
   'DefinedElsewhere',
+  // As for a chart or a values file that the repository lacks.
+  'InvalidChartReference',
+  'ValuesFilesError',
   // The name of a Secret that can't exist, which counts as a missing one.
   'InvalidObject',
   'NotBuilt',
@@ -78,7 +81,7 @@ const validSpecs = (at: { git: string; artifact: string; image: string; charts: 
 });
 
 /** The reason for which the controller refuses an object. Undefined if it works, or fails for another cause. */
-async function refusalOf(cluster: Cluster, object, offline: readonly string[]): Promise<string | undefined> {
+async function refusalOf(cluster: Cluster, object, offline): Promise<string | undefined> {
   if (kindOf(object)?.hasStatus === false) {
     if (offline.length > 0) await cluster.untilEvent(object, /./);
     return (await cluster.events(object)).find(({ reason }) => !contextual.includes(reason))?.reason;
@@ -86,15 +89,17 @@ async function refusalOf(cluster: Cluster, object, offline: readonly string[]): 
   const live = await cluster.until(object, (it) =>
     ['True', 'False'].includes(conditionIn(it, 'Ready')?.status ?? ''),
   );
-  const { reason = '' } = conditionIn(live, 'Ready') ?? {};
+  const { reason = '', message = '' } = conditionIn(live, 'Ready') ?? {};
   // A HelmRelease with a bad chart waits for the HelmChart that was generated for it.
   if (reason === 'SourceNotReady') {
     const name = `${cluster.namespace}-${object.metadata.name}`;
     const chart = await cluster.find(ref('HelmChart', name));
     return chart && refusalOf(cluster, chart, offline);
   }
+  // A source reports Flux's reason for the step that failed, so only its message shows the same fault.
+  const same = offline.find((found) => found.reason === reason || message.includes(found.message));
   const stalled = conditionIn(live, 'Stalled');
-  return offline.includes(reason) || (stalled && !contextual.includes(stalled.reason)) ? reason : undefined;
+  return same?.reason ?? (stalled && !contextual.includes(stalled.reason) ? reason : undefined);
 }
 
 test.for(kinds.filter(({ kind }) => kind !== 'ExternalArtifact'))(
@@ -177,10 +182,11 @@ test.for(kinds.filter(({ kind }) => kind !== 'ExternalArtifact'))(
     const disagreements: string[] = [];
     const verdicts = new Set();
     for (const [index, { change, object }] of cases.entries()) {
-      const offline = findings
-        .filter(({ file, reason }) => file === `specs/${index}.yaml` && !contextual.includes(reason))
-        .map(({ reason }) => reason);
-      const online = isStored[index] ? await refusalOf(cluster, object, offline) : 'InvalidSpec';
+      const found = findings.filter(
+        ({ file, reason }) => file === `specs/${index}.yaml` && !contextual.includes(reason),
+      );
+      const offline = found.map(({ reason }) => reason);
+      const online = isStored[index] ? await refusalOf(cluster, object, found) : 'InvalidSpec';
       if (online ? !offline.includes(online) : offline.length > 0)
         disagreements.push(`${change}: check says [${offline}], and the cluster ${online ?? 'accepts it'}`);
       verdicts.add(online);
