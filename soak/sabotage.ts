@@ -48,7 +48,7 @@ export const sabotages = {
     put: 'writeAttempt.start.parent, [...changing, ...changing])',
   },
   // Takes every object for healthy.
-  waits: { file: 'controllers/kustomize/health.js', find: 'if (targets.length === 0)', put: 'if (true)' },
+  waits: { file: 'controllers/kustomize/health.js', find: 'if (selected.length === 0)', put: 'if (true)' },
   // Works on without the Lease.
   leaders: { file: 'cli/run/leader-election.js', find: 'process.exit(1);', put: '' },
 } satisfies Partial<Record<Check, Edit>>;

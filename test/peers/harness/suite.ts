@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, type TestOptions, test } from 'vitest';
 import { toYaml } from '../../../lab/manifests.ts';
 import { projectRoot } from '../../../lab/tools.ts';
 import { groupBy } from '../../../src/base/collections.ts';
@@ -15,6 +15,7 @@ export function testScenarios(
   scenarios: readonly Scenario[],
   startStage: (flags: readonly string[], scenarios: readonly Scenario[]) => Promise<Stage>,
   run: (stage: Stage, scenario: Scenario) => Promise<void>,
+  options: TestOptions = {},
 ): void {
   for (const [flags, group] of groupBy(scenarios, (scenario) => scenario.flags.join(' '))) {
     describe(flags || 'default flags', () => {
@@ -24,7 +25,7 @@ export function testScenarios(
       });
       afterAll(() => stage?.stop());
       for (const scenario of group)
-        test.concurrent(`${scenario.file}: ${scenario.name}`, () => run(stage, scenario));
+        test.concurrent(`${scenario.file}: ${scenario.name}`, options, () => run(stage, scenario));
     });
   }
 }

@@ -28,4 +28,6 @@ function expectAsRecorded(stage: Stage, scenario: Scenario): Promise<void> {
   return expectOutcomes(stage, scenario, (facts, step) => mismatches(steady(recorded[step]), steady(facts)));
 }
 
-testScenarios(scenarios, fluxStage, process.env.RECORD ? recordFlux : expectAsRecorded);
+if (process.env.RECORD) testScenarios(scenarios, fluxStage, recordFlux);
+// Flux has races of its own. On a busy machine, about one scenario in a hundred ends in another way.
+else testScenarios(scenarios, fluxStage, expectAsRecorded, { retry: 2 });

@@ -29,7 +29,9 @@ scenarios:
             templates/a.yaml:
               ConfigMap: "hook-{{ .Release.Revision }}"
               metadata: {annotations: {helm.sh/hook: pre-upgrade}}
-        release: [{}, {values: {a: 1}}, {values: {a: 2}, upgrade: {disableHooks: true}}]
+        release: {}
+      - release: {values: {a: 1}}
+      - release: {values: {a: 2}, upgrade: {disableHooks: true}}
 
   - name: force replaces an object that is applied on the client
     steps:
