@@ -1,9 +1,13 @@
 import { defineConfig } from 'vitest/config';
 
-/** These restart the controller, start clusters of their own, or run the command line again and again. */
+/**
+ * These restart the controller, start clusters of their own, or run the command line again and again. So that the
+ * main suite stays short, it tests Flux's kinds through the scenarios, and their other lab tests are here too.
+ */
 const heavy = [
   'test/**/*.heavy.test.ts',
-  'test/{lab,limits,inspect/checkout}/**/!(*.unit).test.ts',
+  'test/{lab,limits,inspect/checkout,refactoring}/**/!(*.unit).test.ts',
+  'test/controllers/{helm,image,kustomize,source}/**/!(*.unit).test.ts',
   'test/cli/diff.test.ts',
 ];
 /** These need no lab, no build and no program from `environment.yml`. */
