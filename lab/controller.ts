@@ -66,6 +66,8 @@ export async function startController({
       '--storage-path',
       storagePath,
       ...addresses,
+      // Every server of the lab is on loopback. A later flag replaces this one.
+      ...(args.includes('--multi-tenant') ? ['--tenant-addresses=127.0.0.0/8,::1'] : []),
       ...args,
     ],
     env: { HOME: folder.path, TMPDIR: scratch, ...env },

@@ -1,5 +1,6 @@
 /** Flags that several commands share. This file is loaded for `--help`, so it imports nothing heavy. */
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { addressRanges } from '../base/addresses.ts';
 import { messageOf } from '../base/failure.ts';
 import { parseDuration } from '../dialects/duration.ts';
 
@@ -77,6 +78,23 @@ export function withTenancyFlags(command: Command): Command {
     .addOption(nonNegatingFlag('--no-remote-bases', "don't let builds load anything from a URL"))
     .option('--default-service-account <name>', 'apply as this service account when an object names none')
     .option('--admin-namespaces <patterns>', 'namespaces whose objects may refer to any other namespace');
+}
+
+export function withTenantAddressesFlag(command: Command): Command {
+  return command.option(
+    '--tenant-addresses <CIDR,...>',
+    'with --multi-tenant, the loopback, link-local and metadata addresses that tenants may reach',
+    parseAddressRanges,
+  );
+}
+
+function parseAddressRanges(text: string): string {
+  try {
+    addressRanges(text);
+    return text;
+  } catch (error) {
+    throw new InvalidArgumentError(`${messageOf(error)}. Write ranges such as 127.0.0.1/32,fe80::/64.`);
+  }
 }
 
 /** commander would read a name that starts with `--no-` as the negation of another flag. */

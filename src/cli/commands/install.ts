@@ -1,5 +1,12 @@
 import { Command } from 'commander';
-import { examples, lazily, parsePositiveInteger, withClusterFlags, withTenancyFlags } from '../flags.ts';
+import {
+  examples,
+  lazily,
+  parsePositiveInteger,
+  withClusterFlags,
+  withTenancyFlags,
+  withTenantAddressesFlag,
+} from '../flags.ts';
 
 const NAME = ['--name <name>', "the instance's name, if a namespace has several", 'fairlead'] as const;
 
@@ -9,7 +16,7 @@ const crds = new Command('crds')
   .addHelpText('after', examples('crds | kubectl apply --server-side -f -'))
   .action(lazily(async () => (await import('../print-manifests.ts')).printCrds));
 
-const install = withTenancyFlags(withClusterFlags(new Command('install')))
+const install = withTenantAddressesFlag(withTenancyFlags(withClusterFlags(new Command('install'))))
   .description('Check a cluster, then install or upgrade Fairlead in it')
   .argument('[run flags...]', 'flags after --, which are passed on to the installed "fairlead run"')
   .requiredOption('--image <ref>', 'the container image to run')

@@ -9,6 +9,7 @@ import {
   withClusterFlags,
   withMirrorFlag,
   withTenancyFlags,
+  withTenantAddressesFlag,
 } from '../flags.ts';
 import { flagsWithoutEffect, unsupportedGates } from '../flux-flags.ts';
 import { type ControllerName, controllerNames } from '../run/options.ts';
@@ -70,7 +71,7 @@ runCommand
   )
   .option('--watch-label-selector <selector>', 'handle only objects with these labels');
 
-withTenancyFlags(runCommand.optionsGroup('Tenancy:'));
+withTenantAddressesFlag(withTenancyFlags(runCommand.optionsGroup('Tenancy:')));
 
 runCommand
   .optionsGroup('Argo CD Applications:')

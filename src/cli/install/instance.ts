@@ -13,6 +13,7 @@ const forwardedFlags = [
   'noRemoteBases',
   'defaultServiceAccount',
   'adminNamespaces',
+  'tenantAddresses',
   'watchNamespaces',
   'ignoreFluxLockdown',
 ] as const;
@@ -30,6 +31,7 @@ export interface InstallFlags extends ClusterFlags, TenancyFlags {
   imagePullSecret?: string;
   namespace?: string;
   replicas: number;
+  tenantAddresses?: string;
   watchNamespaces?: string;
   ignoreFluxLockdown?: boolean;
   url?: string;

@@ -9,6 +9,7 @@ export type ControllerName = (typeof controllerNames)[number];
 /** Durations are in milliseconds. */
 export interface RunFlags extends ClusterFlags, MirrorFlags, TenancyFlags, ArgoFlags, KustomizeFlags {
   controllers: readonly ControllerName[];
+  tenantAddresses?: string;
   watchNamespaces?: string;
   watchAllNamespaces: string;
   watchLabelSelector?: string;
