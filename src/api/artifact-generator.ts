@@ -1,9 +1,9 @@
 import { z } from 'zod';
+import { normalizePath } from '../base/paths.ts';
 import { commonMetadata } from './common-fields.ts';
 import { conditions } from './conditions.ts';
 import { defineKind, type ResourceOf } from './define-kind.ts';
 import { choice, list, matching, object, rules, text, texts } from './fields.ts';
-import { listed } from './spec-references.ts';
 import { ageColumn, lastHandledReconcileAt, readyColumns } from './status.ts';
 
 const ALIAS = '[a-z0-9]([a-z0-9_-]*[a-z0-9])?';
@@ -80,9 +80,25 @@ export const ArtifactGenerator = defineKind({
     inventory: list('The ExternalArtifacts that were made.', generated).optional(),
     observedSourcesDigest: text('A checksum of the sources that they were made from.').optional(),
   }),
-  references: (spec) => listed(['sources'], 'source', spec.sources),
+  references: (spec) =>
+    spec.sources.map((to, index) => ({
+      at: ['sources', index],
+      to,
+      type: 'source',
+      paths: copiedPaths(to.alias, spec),
+    })),
 });
 export type ArtifactGenerator = ResourceOf<typeof ArtifactGenerator>;
+
+/** Each path is cut before its first name that is a glob, or that captures a variable. */
+function copiedPaths(
+  alias: string,
+  { artifacts, pathPattern = '' }: { artifacts: ReadonlyArray<z.infer<typeof output>>; pathPattern?: string },
+): string[] {
+  return [pathPattern, ...artifacts.flatMap(({ copy }) => copy.map(({ from }) => from))]
+    .filter((from) => from.startsWith(`@${alias}/`))
+    .map((from) => normalizePath(from.slice(alias.length + 2).replace(/[^/]*[*?[\]{].*/s, '')));
+}
 
 /** This kind has no `spec.suspend`. Setting this annotation to `disabled` suspends it. */
 export const RECONCILE_ANNOTATION = 'source.extensions.fluxcd.io/reconcile';

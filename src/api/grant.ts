@@ -21,10 +21,21 @@ export const grantees = object('The namespaces that receive the right. Either fi
 );
 export type Grantees = z.infer<typeof grantees>;
 
+export const grantedKinds = [
+  ...reconciledFluxKinds,
+  'ConfigMap',
+  'Secret',
+  'Application',
+  'AppProject',
+] as const;
+
 const grantedResource = z.object({
-  kind: choice([...reconciledFluxKinds, 'ConfigMap', 'Secret', 'Application'], 'The kind of the objects.'),
+  kind: choice(grantedKinds, 'The kind of the objects.'),
   name: text('A name, a glob or a /regex/ for the whole name. A Secret needs its exact name.').min(1),
-  access: choice(['read', 'write'], 'What the grantees may do. Write includes read.').default('read'),
+  access: choice(
+    ['status', 'read', 'write'],
+    'What the grantees may do. Each level includes those before it. Status is conditions and events, and no files.',
+  ).default('read'),
   paths: nonEmptyTexts(
     "The shared folders and files, or a HelmRepository's charts; {namespace} is the grantee's. Default: all.",
   ).optional(),

@@ -4,6 +4,7 @@ import { defineKind, type ResourceOf } from './define-kind.ts';
 import { choice, duration, flag, object, rules, text, texts } from './fields.ts';
 import { typedRef } from './reference-fields.ts';
 import { latestUrl, verify } from './source-fields.ts';
+import { chartPaths } from './spec-references.ts';
 import { ageColumn, artifact, column, readyColumns, reconciledStatus } from './status.ts';
 
 export const chartSourceKind = z.enum(['HelmRepository', 'GitRepository', 'Bucket']);
@@ -60,6 +61,6 @@ export const HelmChart = defineKind({
     ).optional(),
     observedValuesFiles: texts('The values files that the artifact was made with.').optional(),
   }),
-  references: (spec) => [{ at: ['sourceRef'], to: spec.sourceRef, type: 'source' }],
+  references: (spec) => [{ at: ['sourceRef'], to: spec.sourceRef, type: 'source', paths: chartPaths(spec) }],
 });
 export type HelmChart = ResourceOf<typeof HelmChart>;

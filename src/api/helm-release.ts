@@ -22,7 +22,7 @@ import { chartFields, chartSourceKind } from './helm-chart.ts';
 import { dependsOn, healthCheckExprs, ignoreRules, images, kubeConfig, patches } from './owner-fields.ts';
 import { boundedName, boundedNamespace, typedRef } from './reference-fields.ts';
 import { verify } from './source-fields.ts';
-import { dependencies, sharedData } from './spec-references.ts';
+import { chartPaths, dependencies, sharedData } from './spec-references.ts';
 import { ageColumn, inventory, readyColumns, reconciledStatus } from './status.ts';
 
 const boundedRef = <KindName extends z.ZodType>(description: string, kind: KindName) =>
@@ -190,8 +190,13 @@ export const HelmRelease = defineKind({
   spec,
   status,
   references: (spec) => [
-    { at: ['chart', 'spec', 'sourceRef'], to: spec.chart?.spec.sourceRef, type: 'source' },
-    { at: ['chartRef'], to: spec.chartRef, type: 'source' },
+    {
+      at: ['chart', 'spec', 'sourceRef'],
+      to: spec.chart?.spec.sourceRef,
+      type: 'source',
+      paths: spec.chart && chartPaths(spec.chart.spec),
+    },
+    { at: ['chartRef'], to: spec.chartRef, type: 'source', paths: [''] },
     ...dependencies('HelmRelease', spec.dependsOn),
     ...sharedData(['valuesFrom'], spec.valuesFrom),
   ],

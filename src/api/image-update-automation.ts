@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { normalizePath } from '../base/paths.ts';
 import { suspend } from './common-fields.ts';
 import { defineKind, type ResourceOf } from './define-kind.ts';
 import { alsoRequired, choice, duration, map, object, text, textMap, time } from './fields.ts';
@@ -64,6 +65,18 @@ export const ImageUpdateAutomation = defineKind({
     observedPolicies: map('What each policy had chosen at the last run.', imageRef).optional(),
     observedSourceRevision: text('The revision of the repository at the last run.').optional(),
   }),
-  references: (spec) => [{ at: ['sourceRef'], to: spec.sourceRef, type: 'source', use: 'write' }],
+  references: ({ sourceRef, update, git }) => [
+    {
+      at: ['sourceRef'],
+      to: sourceRef,
+      type: 'source',
+      use: 'write',
+      paths: [normalizePath(update.path ?? '')],
+      branch:
+        git?.push?.branch ||
+        git?.checkout?.ref.name?.replace(/^refs\/heads\//, '') ||
+        git?.checkout?.ref.branch,
+    },
+  ],
 });
 export type ImageUpdateAutomation = ResourceOf<typeof ImageUpdateAutomation>;

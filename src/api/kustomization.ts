@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { formatRef } from '../base/objects.ts';
+import { normalizePath } from '../base/paths.ts';
 import { commonMetadata, suspend } from './common-fields.ts';
 import { defineKind, type ResourceOf } from './define-kind.ts';
 import { choice, duration, flag, int64, list, object, text, textMap, texts, time } from './fields.ts';
@@ -95,12 +96,23 @@ export const Kustomization = defineKind({
     history: list('Recent builds and their outcomes, newest first.', snapshot).optional(),
   }),
   references: (spec) => [
-    { at: ['sourceRef'], to: spec.sourceRef, type: 'source' },
+    { at: ['sourceRef'], to: spec.sourceRef, type: 'source', paths: pathsOf(spec) },
     ...dependencies('Kustomization', spec.dependsOn),
     ...sharedData(['postBuild', 'substituteFrom'], spec.postBuild?.substituteFrom),
   ],
 });
 export type Kustomization = ResourceOf<typeof Kustomization>;
+
+function pathsOf({
+  path = '',
+  components = [],
+}: {
+  path?: string;
+  components?: readonly string[];
+}): string[] {
+  const folder = normalizePath(path);
+  return [folder, ...components.map((component) => normalizePath(component, folder))];
+}
 
 /** The label of a Kustomization's source, by which Kustomizations that share one are matched. */
 export function sourceOf({ metadata, spec: { sourceRef } }: Kustomization): string {

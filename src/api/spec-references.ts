@@ -1,13 +1,16 @@
+import { posix } from 'node:path';
 import type { FieldPath } from '../base/field-path.ts';
 import type { ObjectName } from '../base/objects.ts';
+import { normalizePath } from '../base/paths.ts';
 
 /**
- * - `read`: use its content or status. Sources, policies, shared values, a `readyExpr`, Alerts and Receivers.
+ * - `status`: see its conditions and events, and none of its files. A `readyExpr`, Alerts and Receivers.
+ * - `read`: use its content. Sources, policies and shared values.
  * - `write`: change it. A push to a GitRepository, an update of an Application.
  * - `adopt`: take objects or a release from it.
  * - `wait`: only learn whether it is Ready, as a plain `dependsOn` does.
  */
-export type AccessMode = 'read' | 'write' | 'adopt' | 'wait';
+export type AccessMode = 'status' | 'read' | 'write' | 'adopt' | 'wait';
 
 /**
  * - `source` and `needed`: the object can't reconcile without the target.
@@ -26,10 +29,15 @@ export interface WrittenReference {
   type: ReferenceType;
   /** Default: `read`. */
   use?: AccessMode;
+  /** The folders, files or charts of a source that the spec names. '' is all of it. */
+  paths?: readonly string[] | undefined;
+  /** The branch that a write goes to, if the spec names one. */
+  branch?: string | undefined;
 }
 
 /** A reference with its defaults filled in. */
-export interface SpecReference extends Required<WrittenReference> {
+export interface SpecReference extends WrittenReference {
+  use: AccessMode;
   to: Required<ObjectName> & { kind: string };
   optional: boolean | undefined;
 }
@@ -38,10 +46,10 @@ export function referencesOf<Spec>(
   kind: { references?(spec: Spec): WrittenReference[] },
   { metadata, spec }: { metadata: { namespace: string }; spec: Spec },
 ): SpecReference[] {
-  return (kind.references?.(spec) ?? []).flatMap(({ at, to, type, use = 'read' }) => {
+  return (kind.references?.(spec) ?? []).flatMap(({ at, to, use = 'read', ...rest }) => {
     if (!to) return [];
     const target = { kind: to.kind, namespace: to.namespace || metadata.namespace, name: to.name };
-    return { at: ['spec', ...at], to: target, type, use, optional: to.optional };
+    return { ...rest, at: ['spec', ...at], to: target, use, optional: to.optional };
   });
 }
 
@@ -50,16 +58,30 @@ export function listed(at: FieldPath, type: ReferenceType, targets: readonly Ref
   return targets.map((to, index): WrittenReference => ({ at: [...at, index], to, type }));
 }
 
-/** A `readyExpr` can reveal more than readiness, so it needs `read` access. */
+/** A `readyExpr` can reveal more than readiness. */
 export function dependencies(kind: string, items: readonly (ObjectName & { readyExpr?: string })[] = []) {
   return items.map(
     (item, index): WrittenReference => ({
       at: ['dependsOn', index],
       to: { ...item, kind },
       type: 'dependency',
-      use: item.readyExpr ? 'read' : 'wait',
+      use: item.readyExpr ? 'status' : 'wait',
     }),
   );
+}
+
+/** What a chart needs of its source. The values files of a packaged chart are inside the chart. */
+export function chartPaths(spec: { chart: string; sourceRef: { kind: string }; valuesFiles?: string[] }) {
+  const { chart, sourceRef, valuesFiles = [] } = spec;
+  const inSource = sourceRef.kind === 'HelmRepository' ? [] : valuesFilesOf({ valuesFiles });
+  return [chart, ...inSource].map((path) => normalizePath(path));
+}
+
+/** Naming only the chart's own values.yaml is the same as naming none. */
+export function valuesFilesOf({ valuesFiles = [] }: { valuesFiles?: string[] }): string[] {
+  return valuesFiles.length === 1 && posix.normalize(valuesFiles[0] ?? '') === 'values.yaml'
+    ? []
+    : valuesFiles;
 }
 
 export function sharedData(at: FieldPath, items: readonly ReferenceTarget[] = []) {

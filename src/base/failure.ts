@@ -1,4 +1,5 @@
 import { type FieldPath, formatFieldPath } from './field-path.ts';
+import type { KubeObject } from './objects.ts';
 import { redact } from './redact.ts';
 
 /** Causes that code tells apart, where the reason, which is Flux's, is too coarse. */
@@ -25,6 +26,8 @@ export interface FailureOptions {
   field?: FieldPath;
   /** What the user should do, as one imperative sentence. */
   fix?: string;
+  /** The Grant or NamespaceGrant that the fix asks for. It is too long for a message, so it is shown apart. */
+  grant?: KubeObject;
   /** Only a changed spec or input can help, so retrying on a timer is pointless. */
   terminal?: boolean;
   /** The reason of the Stalled condition of a terminal failure, where it differs from that of Ready. */
@@ -46,6 +49,7 @@ export class Failure extends Error {
   readonly code: FailureCode | undefined;
   readonly field: FieldPath | undefined;
   readonly fix: string | undefined;
+  readonly grant: KubeObject | undefined;
   readonly terminal: boolean;
   readonly stalledReason: string | undefined;
   readonly stalledMessage: string | undefined;
@@ -58,6 +62,7 @@ export class Failure extends Error {
     this.code = options.code;
     this.field = options.field;
     this.fix = options.fix;
+    this.grant = options.grant;
     this.terminal = options.terminal ?? false;
     this.stalledReason = options.stalledReason;
     this.stalledMessage = options.stalledMessage;

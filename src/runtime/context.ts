@@ -1,15 +1,16 @@
 import type { Kind, Resource } from '../api/define-kind.ts';
 import { type AccessMode, parseQualifiedName } from '../api/spec-references.ts';
-import { asFailure, causeAndFix, type Failure } from '../base/failure.ts';
+import { asFailure, causeAndFix, Failure } from '../base/failure.ts';
 import { stringifyJson } from '../base/json.ts';
 import { type Logger, redactingLogger } from '../base/log.ts';
 import { formatRef, type KubeObject, type ObjectName, refOf } from '../base/objects.ts';
 import type { PathScope } from '../base/paths.ts';
 import { SecretRedactor } from '../base/secret-redactor.ts';
 import type { KubeClient } from '../clients/kube/client.ts';
-import { accessDenied } from './access/access-denied.ts';
+import { accessDenied, withGrantHint } from './access/access-denied.ts';
 import { CachedAccess } from './access/cached-access.ts';
 import type { AccessDecision, AccessRequest, ObjectId } from './access/decide.ts';
+import { withDeclaredNeeds } from './access/declared-request.ts';
 import type { TenancySettings } from './access/settings.ts';
 import { coreKinds, type DataOptions, dataOf, secretNotFound } from './core-kinds.ts';
 import type { DryRun, Environment, RuntimeSettings } from './environment.ts';
@@ -33,6 +34,8 @@ export interface AccessOptions {
   /** Default: `read`. */
   use?: AccessMode;
   push?: AccessRequest['push'];
+  /** The paths that a refusal should ask for. Default: those that the spec's reference to the target names. */
+  paths?: AccessRequest['paths'];
   /** Decide for another requester: a generated HelmChart has the rights of its HelmRelease. */
   from?: ObjectId;
 }
@@ -123,11 +126,16 @@ export class RunContext {
   async access(to: ObjectName & { kind: string }, options: AccessOptions = {}): Promise<GrantedAccess> {
     const reference = this.#referenceTo(to, options);
     const decision = await this.decide(to, options);
-    if (!decision.allowed) throw accessDenied(reference, this.tenancy);
+    if (!decision.allowed) throw accessDenied(withDeclaredNeeds(reference, this.object), this.tenancy);
     return {
       namespace: reference.to.namespace,
       paths: decision.paths,
-      refuse: (path) => accessDenied(reference, this.tenancy, path),
+      refuse: (path) =>
+        accessDenied(
+          withDeclaredNeeds({ ...reference, paths: [path] }, this.object),
+          this.tenancy,
+          decision.paths,
+        ),
     };
   }
 
@@ -195,7 +203,8 @@ export class RunContext {
 
   /** An error's cause and fix, with this run's secrets removed. */
   describe(error: unknown): string {
-    return this.#secrets.clean(causeAndFix(error));
+    const hinted = error instanceof Failure ? withGrantHint(error) : error;
+    return this.#secrets.clean(causeAndFix(hinted));
   }
 
   /** As `describe`, for non-failure messages. Text in the object's own name or spec is not redacted. */
@@ -257,13 +266,14 @@ export class RunContext {
 
   #referenceTo(
     to: ObjectName & { kind: string },
-    { use = 'read', push, from = this.self }: AccessOptions,
+    { use = 'read', push, paths, from = this.self }: AccessOptions,
   ): AccessRequest {
     return {
       from,
       to: { kind: to.kind, name: to.name, namespace: to.namespace || this.self.namespace },
       use,
       push,
+      paths,
     };
   }
 

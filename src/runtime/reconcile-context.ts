@@ -3,7 +3,7 @@ import type { Condition } from '../api/conditions.ts';
 import { valueAt } from '../base/json.ts';
 import type { KubeObject } from '../base/objects.ts';
 import { RunContext, type RunParts, Superseded } from './context.ts';
-import { FIX_SUGGESTED, type StatusDraft } from './status.ts';
+import { FIX_SUGGESTED, GRANT_SUGGESTED, type StatusDraft } from './status.ts';
 
 /** The `requestedAt` annotation, if it hasn't been handled yet. */
 export function pendingRequest(object: KubeObject): string | undefined {
@@ -17,6 +17,8 @@ export class ReconcileContext<Status = unknown> extends RunContext {
   readonly requested: boolean;
   /** What Reconciling says if the run ends with work left. Default: ProgressingWithRetry, and Ready's message. */
   unfinished: Partial<Pick<Condition, 'reason' | 'message'>> = {};
+  /** The Grants for refusals that don't fail the run, such as a marker's. The runtime stores them when it ends. */
+  readonly suggestedGrants: KubeObject[] = [];
   readonly #draft: StatusDraft;
 
   constructor(parts: RunParts, draft: StatusDraft) {
@@ -61,7 +63,7 @@ export class ReconcileContext<Status = unknown> extends RunContext {
 
   /** Writes Ready=Unknown and the recorded fields now. It costs a write, so use it only before slow steps. */
   async progress(message: string, fields: Partial<Status> = {}): Promise<void> {
-    this.clearCondition('Stalled', FIX_SUGGESTED);
+    this.clearCondition('Stalled', FIX_SUGGESTED, GRANT_SUGGESTED);
     this.#draft.setCondition('Reconciling', { status: 'True', reason: 'Progressing', message });
     this.#draft.setCondition('Ready', { status: 'Unknown', reason: 'Progressing', message });
     await this.persist(fields);

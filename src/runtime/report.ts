@@ -1,9 +1,10 @@
 /** Decides what a run's result says in the status and in events. `Reporter` writes it. */
 import { type Failure, withFix } from '../base/failure.ts';
+import { withGrantHint } from './access/access-denied.ts';
 import type { ObjectEvent } from './events.ts';
 import type { Outcome } from './outcome.ts';
 import type { ReconcileContext } from './reconcile-context.ts';
-import { type ConditionState, storedCondition } from './status.ts';
+import { type ConditionState, grantsCondition, storedCondition } from './status.ts';
 
 /** Each condition that is absent here is removed from the status. */
 export interface Report {
@@ -11,13 +12,17 @@ export interface Report {
   stalled?: ConditionState | undefined;
   reconciling?: ConditionState | undefined;
   fixSuggested?: ConditionState | undefined;
+  grantSuggested?: ConditionState | undefined;
   /** As in Flux, a generation counts as observed once nothing more will be tried for it. */
   observed: boolean;
   /** Has Ready's reason. */
   event?: Pick<ObjectEvent, 'type' | 'message'> | undefined;
 }
 
-type ReportContext = Pick<ReconcileContext, 'object' | 'unfinished' | 'describe' | 'redactInfo'>;
+type ReportContext = Pick<
+  ReconcileContext,
+  'object' | 'unfinished' | 'suggestedGrants' | 'describe' | 'redactInfo'
+>;
 
 const readyStatuses = { ready: 'True', waiting: 'False', progressing: 'Unknown' } as const;
 
@@ -35,22 +40,33 @@ export function outcomeReport(outcome: Outcome, ctx: ReportContext): Report | un
     ready: { status: readyStatuses[state], reason, message },
     reconciling: observed || isIdle ? undefined : { ...isTrue(progress, message), ...ctx.unfinished },
     fixSuggested: fix ? isTrue(reason, ctx.describe(fix)) : undefined,
+    grantSuggested: suggesting(undefined, ctx),
     observed,
     event: outcome.quiet ? undefined : event,
   };
 }
 
 export function failureReport(failure: Failure, ctx: ReportContext): Report {
-  const { reason, fix, terminal, stalledReason, stalledMessage } = failure;
+  const { reason, terminal, stalledReason, stalledMessage } = failure;
+  const { fix } = withGrantHint(failure);
   const message = ctx.describe(failure);
   return {
     ready: { status: 'False', reason, message },
     stalled: terminal ? isTrue(stalledReason ?? reason, stalledMessage ?? message) : undefined,
     reconciling: terminal ? undefined : { ...isTrue('ProgressingWithRetry', message), ...ctx.unfinished },
     fixSuggested: fix ? isTrue(reason, ctx.describe(fix)) : undefined,
+    grantSuggested: suggesting(failure, ctx),
     observed: terminal,
     event: failure.quiet ? undefined : { type: 'Warning', message },
   };
+}
+
+function suggesting(failure: Failure | undefined, ctx: ReportContext): ConditionState | undefined {
+  const grants = [failure?.grant ?? [], ctx.suggestedGrants].flat();
+  return grantsCondition(
+    failure?.grant ? failure.reason : 'PartlyDenied',
+    grants.map((grant) => ctx.redactInfo(JSON.stringify(grant))),
+  );
 }
 
 function isTrue(reason: string, message: string): ConditionState {

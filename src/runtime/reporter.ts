@@ -6,7 +6,7 @@ import { defineMemory } from './memory.ts';
 import type { Outcome } from './outcome.ts';
 import { pendingRequest, type ReconcileContext } from './reconcile-context.ts';
 import { failureReport, outcomeReport, type Report } from './report.ts';
-import { FIX_SUGGESTED, type StatusDraft } from './status.ts';
+import { FIX_SUGGESTED, GRANT_SUGGESTED, type StatusDraft } from './status.ts';
 import type { Suspension } from './suspension.ts';
 
 const lastFailure = defineMemory<{ revision?: string }>(() => ({}));
@@ -70,11 +70,12 @@ export class Reporter<Spec, Status> {
     } else if (readyChanged) this.#ctx.event(event.type, ready.reason, event.message);
   }
 
-  #setConditions({ ready, stalled, reconciling, fixSuggested }: Partial<Report>): void {
+  #setConditions({ ready, stalled, reconciling, fixSuggested, grantSuggested }: Partial<Report>): void {
     this.#draft.setCondition('Ready', ready);
     this.#draft.setCondition('Stalled', stalled);
     this.#draft.setCondition('Reconciling', reconciling);
     this.#draft.setCondition(FIX_SUGGESTED, fixSuggested);
+    this.#draft.setCondition(GRANT_SUGGESTED, grantSuggested);
   }
 
   /** A new commit that fails with the same message needs its own event, or it gets no commit status. */

@@ -1,5 +1,8 @@
 import { z } from 'zod';
 import type { Condition } from '../api/conditions.ts';
+import { Grant } from '../api/grant.ts';
+import { NamespaceGrant } from '../api/namespace-grant.ts';
+import { unlessThrows } from '../base/failure.ts';
 import { isRecord, valueAt } from '../base/json.ts';
 import { type KubeObject, timestamp } from '../base/objects.ts';
 import { truncateMiddle } from '../base/text.ts';
@@ -15,15 +18,43 @@ export type ConditionState = Pick<Condition, 'status' | 'reason' | 'message'>;
 /** Conditions that other controllers wrote are kept unchanged. */
 const storedConditions = z.array(z.looseObject({ type: z.string() })).catch([]);
 
-export function storedCondition(object: KubeObject, type: string): Partial<Condition> | undefined {
+const storedGrant = z.object({
+  apiVersion: z.literal(Grant.apiVersion),
+  kind: z.enum([Grant.kind, NamespaceGrant.kind]),
+  metadata: z.object({ name: z.string(), namespace: z.string().optional() }),
+  spec: z.looseObject({}),
+});
+
+export function storedCondition(object: object, type: string): Partial<Condition> | undefined {
   return storedConditions.parse(valueAt(object, 'status', 'conditions')).find((entry) => entry.type === type);
 }
 
 /** Ready's message ends with the fix. This condition holds the fix alone, so that programs can tell the two apart. */
 export const FIX_SUGGESTED = 'FixSuggested';
 
-export function storedFix(object: KubeObject | undefined): string | undefined {
+export function storedFix(object: object | undefined): string | undefined {
   return object && storedCondition(object, FIX_SUGGESTED)?.message;
+}
+
+/**
+ * Holds the Grants and NamespaceGrants that would end the object's refusals, as JSON, one on each line.
+ * If its reason is Ready's, the first is for the refusal in Ready.
+ */
+export const GRANT_SUGGESTED = 'GrantSuggested';
+
+/** Undefined if there are none. A Grant that doesn't fit is left out whole, and is suggested once others are applied. */
+export function grantsCondition(reason: string, grants: readonly string[]): ConditionState | undefined {
+  let length = 0;
+  const lines = [...new Set(grants)].filter((line) => {
+    length += line.length + 1;
+    return length <= MAX_MESSAGE_LENGTH;
+  });
+  return lines.length > 0 ? { status: 'True', reason, message: lines.join('\n') } : undefined;
+}
+
+export function storedGrants(object: object | undefined): KubeObject[] {
+  const lines = (object && storedCondition(object, GRANT_SUGGESTED)?.message?.split('\n')) ?? [];
+  return lines.flatMap((line) => storedGrant.safeParse(unlessThrows(() => JSON.parse(line))).data ?? []);
 }
 
 /** A run's changes to its object's status. `write` merges them into the stored status. */

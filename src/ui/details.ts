@@ -6,7 +6,7 @@ import { stringifyYaml } from '../dialects/yaml.ts';
 import { canI } from '../engine/apply/access-review.ts';
 import type { ObjectGraph } from '../inspect/cluster/graph.ts';
 import { findRootCause } from '../inspect/cluster/root-cause.ts';
-import { splitSuggestedGrant } from '../runtime/access/access-denied.ts';
+import { GRANT_SUGGESTED } from '../runtime/status.ts';
 import { actionsFor, objectAt } from './actions.ts';
 import { LiveEvents } from './events.ts';
 import { factsOf } from './facts.ts';
@@ -55,10 +55,11 @@ function causeOf(graph: ObjectGraph, id: string): DetailCause | undefined {
 function conditionsOf(object: KubeObject | undefined): DetailCondition[] {
   return storedConditions
     .parse(valueAt(object, 'status', 'conditions'))
+    .filter(({ type }) => type !== GRANT_SUGGESTED)
     .sort((a, b) => Number(b.type === 'Ready') - Number(a.type === 'Ready'))
     .map(({ lastTransitionTime, message, ...rest }) => ({
       ...rest,
-      message: splitSuggestedGrant(redact(message)).text,
+      message: redact(message),
       time: lastTransitionTime,
     }));
 }

@@ -5,7 +5,6 @@ import { redact } from '../base/redact.ts';
 import type { KubeClient } from '../clients/kube/client.ts';
 import { hasStatus } from '../clients/kube/errors.ts';
 import { Informer, isNewer } from '../clients/kube/informer.ts';
-import { splitSuggestedGrant } from '../runtime/access/access-denied.ts';
 import type { Detail, DetailEvent } from './protocol.ts';
 import { dispatchChange } from './throttle.ts';
 
@@ -68,7 +67,7 @@ function eventEntryOf(event: KubeObject): DetailEvent {
     id: event.metadata.name,
     warning: type === 'Warning',
     reason,
-    message: splitSuggestedGrant(redact(message)).text,
+    message: redact(message),
     time: lastTimestamp ?? event.metadata.creationTimestamp,
     count,
   };

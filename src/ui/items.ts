@@ -11,7 +11,6 @@ import { IMAGE_KIND } from '../inspect/cluster/flows.ts';
 import type { GraphEdge, GraphNode, ObjectGraph } from '../inspect/cluster/graph.ts';
 import { isPipelineObject } from '../inspect/cluster/summary.ts';
 import { containersIn } from '../inspect/cluster/trace/images.ts';
-import { splitSuggestedGrant } from '../runtime/access/access-denied.ts';
 import type { Item, ItemLink, LinkAccess } from './protocol.ts';
 
 const MAX_MESSAGE_LENGTH = 300;
@@ -64,7 +63,7 @@ function itemOf(
     name,
     state: presence === 'present' ? (summary?.state ?? 'unseen') : presence,
     reason: summary?.reason ?? '',
-    message: truncateMiddle(splitSuggestedGrant(summary?.message ?? '').text, MAX_MESSAGE_LENGTH),
+    message: truncateMiddle(summary?.message ?? '', MAX_MESSAGE_LENGTH),
     since: summary?.since,
     revision: summary?.revision || running.map((image) => splitImage(image).tag ?? 'latest').join(', '),
     images: [named, ...running].filter(Boolean).map(canonicalImageName),

@@ -267,7 +267,7 @@ test('a Grant takes effect at once, in both directions, and so does a label that
   const app = widget('app');
   await cluster.apply(app);
 
-  const suggested = JSON.parse((await cluster.untilFailed(app, 'AccessDenied')).match(/\{.*\}/)[0]);
+  const suggested = await cluster.untilGrantSuggested(app);
   await cluster.apply(suggested);
   await cluster.untilReady(app);
   await cluster.delete(suggested);

@@ -9,6 +9,7 @@ function reportOf(result: Outcome | Failure, { stored = [] as string[], unfinish
   const ctx = {
     object: { apiVersion: 'v1', kind: 'Widget', metadata: { name: 'cart' }, status },
     unfinished,
+    suggestedGrants: [],
     redactInfo,
     describe: (error: unknown) => redactInfo(causeAndFix(error)),
   };

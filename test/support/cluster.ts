@@ -13,7 +13,7 @@ import {
   type WriteOptions,
 } from '../../lab/kube-client.ts';
 import { toYaml } from '../../lab/manifests.ts';
-import { currentReady } from '../../lab/objects.ts';
+import { conditionIn, currentReady } from '../../lab/objects.ts';
 import { valueAt } from '../../src/base/json.ts';
 import type { KubeObject } from '../../src/base/objects.ts';
 import { inNamespace, manifest } from './builders.ts';
@@ -158,6 +158,15 @@ export class Cluster {
       await this.until(target, hasFailed, `Ready=False ${reason ?? ''} ${message}`),
     );
     return currentReady(failed)?.message ?? '';
+  }
+
+  /** Waits for AccessDenied, and resolves to the Grant or NamespaceGrant that the status suggests for it. */
+  async untilGrantSuggested(target: Target, message = /(?:)/): Promise<KubeObject> {
+    const suggests = (object: LiveObject) =>
+      message.test(currentReady(object)?.message ?? '') &&
+      conditionIn(object, 'GrantSuggested')?.reason === 'AccessDenied';
+    const refused = await this.#checked(await this.until(target, suggests, `GrantSuggested ${message}`));
+    return JSON.parse(conditionIn(refused, 'GrantSuggested')?.message.split('\n')[0] ?? '');
   }
 
   async untilGone(target: Target): Promise<void> {

@@ -38,6 +38,7 @@ export function brokenInvariants(object: LiveObject): string[] {
       observedGeneration === ready?.observedGeneration,
     "a suggested fix is the end of Ready's message":
       ready?.message.endsWith(conditionIn(object, 'FixSuggested')?.message ?? '') ?? true,
+    "Ready's message holds no Grant": !ready?.message.includes('"kind":"Grant"'),
     'nothing observes a future generation': [
       observedGeneration,
       ...conditions.map((c) => c.observedGeneration ?? 0),

@@ -1,9 +1,9 @@
 import type { Grantees } from '../../api/grant.ts';
+import { splitFix } from '../../base/failure.ts';
 import { formatRef, keyOf } from '../../base/objects.ts';
 import { shortList } from '../../base/text.ts';
 import { type AccessReport, buildAccessReport, type DeniedReference } from '../../inspect/cluster/access.ts';
 import { loadSnapshot, pipelineTypes } from '../../inspect/cluster/load.ts';
-import { splitMessage } from '../../inspect/cluster/root-cause.ts';
 import type { TenancyFlags } from '../../runtime/access/settings.ts';
 import type { SessionFlags } from '../flags.ts';
 import { parseTenancyFlags } from '../run/settings.ts';
@@ -100,7 +100,7 @@ function format({ grants, namespaceGrants, references, refused }: AccessReport):
 }
 
 function describeRefusal({ from, grant, ...denied }: DeniedReference): string[] {
-  const { message: cause, fix } = splitMessage(denied.message, denied.fix, grant);
+  const { message: cause, fix } = splitFix(denied.message, denied.fix);
   return [
     `${stateIcon('failed')} ${paint('bold', oneLine(formatRef(from)))}: ${oneLine(cause)}`,
     ...indented([

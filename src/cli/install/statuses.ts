@@ -12,7 +12,7 @@ import { KubeError, unlessForbidden, unlessUnknownKind } from '../../clients/kub
 import { Patterns } from '../../dialects/patterns.ts';
 import { deploymentFlags, fluxControllerIn } from '../../engine/apply/flux-installation.ts';
 import { guardedPatch } from '../../runtime/guarded-write.ts';
-import { FIX_SUGGESTED } from '../../runtime/status.ts';
+import { FIX_SUGGESTED, GRANT_SUGGESTED } from '../../runtime/status.ts';
 import { scopeMatcher } from '../run/instance-scope.ts';
 import { controllerNames } from '../run/options.ts';
 import { namespacesWatchedBy } from './flux-findings.ts';
@@ -24,6 +24,7 @@ const MAX_CONCURRENT_WRITES = 8;
 /** Flux would never clear these. `NamespacesRequested` stays, since it is the only record of what to clean up. */
 const OWN_CONDITIONS = [
   FIX_SUGGESTED,
+  GRANT_SUGGESTED,
   'ContentIgnored',
   'FluxSkipped',
   'MarkersResolved',

@@ -1,6 +1,7 @@
 import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { usageError } from '../../base/failure.ts';
+import { stringifyYaml } from '../../dialects/yaml.ts';
 import { formatPosition } from '../../engine/render/kustomize/failures.ts';
 import type { Finding, Severity } from '../../inspect/checkout/check/findings.ts';
 import { type Paint, printable, type TextStyle } from '../terminal.ts';
@@ -13,12 +14,13 @@ const styles: Record<Severity, TextStyle> = {
 
 /** Starts with the file position, relative to the current folder, so that an editor or terminal can open it. */
 export function formatFinding(finding: Finding, folder: string, paint: Paint): string {
-  const { severity, object, message, fix } = finding;
+  const { severity, object, message, fix, grant } = finding;
   const place = formatPosition({ ...finding, file: join(folder, finding.file) });
   const lines = [
     `${paint('bold', printable(place))}: ${paint(styles[severity], severity)}: ${printable(message)}`,
     ...(object ? [`    ${paint('dim', 'in')}   ${printable(object)}`] : []),
     ...(fix ? [`    ${paint('green', 'fix')}  ${printable(fix)}`] : []),
+    ...(grant ? stringifyYaml(grant).trimEnd().split('\n') : []).map((line) => `         ${printable(line)}`),
   ];
   return `${lines.join('\n')}\n\n`;
 }

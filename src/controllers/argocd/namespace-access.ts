@@ -5,7 +5,7 @@ import type { ImageUpdater } from '../../api/image-updater.ts';
 import { Failure } from '../../base/failure.ts';
 import type { KubeObject } from '../../base/objects.ts';
 import { isExactName } from '../../dialects/patterns.ts';
-import { suggestedGrant } from '../../runtime/access/access-denied.ts';
+import { suggestedGrant } from '../../runtime/access/suggested-grant.ts';
 import type { RunContext } from '../../runtime/context.ts';
 import { coreKinds } from '../../runtime/core-kinds.ts';
 
@@ -47,11 +47,11 @@ export async function requireNamespaceAccess(
     if (namespace !== ctx.self.namespace && patterns.matches(namespace) && (await grantsAccess(namespace)))
       return;
   }
-  const grant = suggestedGrant({ from: ctx.self, to: target(''), use: 'write' });
-  const anywhere = JSON.stringify({ ...grant, metadata: { name: grant.metadata.name } });
+  const grant = suggestedGrant({ from: ctx.self, to: target(ctx.self.namespace), use: 'write' });
+  const anywhere = grant && { ...grant, metadata: { name: grant.metadata.name } };
   throw new Failure(
     'AccessDenied',
     `no other namespace that matches "${patterns}" lets ${ctx.self.namespace} write to its Applications`,
-    { fix: `Ask each owner to apply this Grant in their namespace: ${anywhere}`, terminal: true },
+    { fix: 'Ask each owner for a Grant in their namespace', grant: anywhere, terminal: true },
   );
 }

@@ -3,7 +3,7 @@ import type { Kind, Resource } from '../../api/define-kind.ts';
 import { HelmChart } from '../../api/helm-chart.ts';
 import type { HelmRelease } from '../../api/helm-release.ts';
 import { OCIRepository } from '../../api/oci-repository.ts';
-import { asFailure, Failure } from '../../base/failure.ts';
+import { asFailure, Failure, splitFix } from '../../base/failure.ts';
 import { valueAt } from '../../base/json.ts';
 import { formatRef, keyOf } from '../../base/objects.ts';
 import { openArchive, type SourceArchive, type SourceRef } from '../../engine/artifacts/open.ts';
@@ -17,6 +17,7 @@ import {
 import type { AccessOptions } from '../../runtime/context.ts';
 import { defineMemory } from '../../runtime/memory.ts';
 import { type Outcome, progressing, waiting } from '../../runtime/outcome.ts';
+import { storedFix, storedGrants } from '../../runtime/status.ts';
 import type { HelmContext } from './context.ts';
 import { deleteGeneratedChart, generateChart } from './generated-chart.ts';
 
@@ -67,8 +68,14 @@ async function chartOf(ref: SourceRef, access: AccessOptions, ctx: HelmContext, 
   const notReady = kind && (await ctx.observe(kind, ref, whyNotReady, access));
   const named = { ...ref, namespace: ref.namespace || ctx.self.namespace };
   if (notReady === 'busy') return waitingForSource(ref);
-  if (notReady?.reason === 'AccessDenied')
-    throw new Failure(notReady.reason, `${formatRef(named)}: ${notReady.message}`, { terminal: true });
+  if (notReady?.reason === 'AccessDenied') {
+    const { message, fix } = splitFix(notReady.message, notReady.fix);
+    throw new Failure(notReady.reason, `${formatRef(named)}: ${message}`, {
+      fix,
+      grant: notReady.grant,
+      terminal: true,
+    });
+  }
   // As in Flux, the alert is left to the source.
   const sourceNotReady = (why: string) =>
     waiting('SourceNotReady', `${ref.kind} '${keyOf(named)}' is not ready: ${why}`, { quiet: true });
@@ -83,7 +90,15 @@ function whyNotReady(source: Resource<unknown, CommonStatus> | undefined) {
   if (!source) return undefined;
   const { generation } = source.metadata;
   const ready = conditionOf(source.status, 'Ready');
-  const failure = ready?.status === 'False' ? { reason: ready.reason, message: ready.message } : undefined;
+  const failure =
+    ready?.status === 'False'
+      ? {
+          reason: ready.reason,
+          message: ready.message,
+          fix: storedFix(source),
+          grant: storedGrants(source)[0],
+        }
+      : undefined;
   if (valueAt(source.spec, 'suspend') === true) return undefined;
   if (ready?.observedGeneration !== generation) return 'busy';
   const isCurrent = conditionOf(source.status, 'ArtifactInStorage')?.observedGeneration === generation;

@@ -1,9 +1,10 @@
 import { conditionOf } from '../../api/conditions.ts';
 import { HelmChart } from '../../api/helm-chart.ts';
+import { valuesFilesOf } from '../../api/spec-references.ts';
 import { computeDigest } from '../../engine/artifacts/download.ts';
 import type { SourceUnavailable } from '../../engine/artifacts/open.ts';
 import { isOwnArchive } from '../../engine/artifacts/store.ts';
-import { type BuiltChart, checkChartName, valuesFilesOf } from '../../engine/render/helm/charts/build.ts';
+import { type BuiltChart, checkChartName } from '../../engine/render/helm/charts/build.ts';
 import { packChart, withBuildMetadata, withChartVersion } from '../../engine/render/helm/charts/chart.ts';
 import { type Outcome, waiting } from '../../runtime/outcome.ts';
 import type { ReconcileContext } from '../../runtime/reconcile-context.ts';

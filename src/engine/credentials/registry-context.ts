@@ -1,6 +1,6 @@
 import { Failure } from '../../base/failure.ts';
 import type { Mirrors } from '../../base/mirrors.ts';
-import { mayUseCloudIdentity } from '../../runtime/access/settings.ts';
+import { isTenant } from '../../runtime/access/settings.ts';
 import type { RunContext } from '../../runtime/context.ts';
 import { coreKinds, pullSecretNamesOf } from '../../runtime/core-kinds.ts';
 import type { RegistryContext } from './registry.ts';
@@ -29,7 +29,7 @@ export function registryContext(
         const message = "it needs the controller's cloud identity, and a dry run doesn't use yours";
         throw new Failure('NotSimulated', message, { terminal: true });
       }
-      if (mayUseCloudIdentity(ctx.tenancy, namespace)) return;
+      if (!isTenant(ctx.tenancy, namespace)) return;
       const message = `the namespace ${namespace} may not use Fairlead's own cloud identity`;
       throw new Failure('AccessDenied', message, {
         fix: 'Use a pull Secret with provider generic, or keep this object in one of --admin-namespaces',

@@ -1,15 +1,13 @@
 import { Grant, type GrantedResource, type Grantees } from '../../api/grant.ts';
 import { ImageRepository } from '../../api/image-repository.ts';
 import { NamespaceGrant } from '../../api/namespace-grant.ts';
-import type { AccessMode } from '../../api/spec-references.ts';
 import { describeError, failuresOf, unlessInvalid } from '../../base/failure.ts';
 import { formatRef } from '../../base/objects.ts';
-import { accessDenied } from '../../runtime/access/access-denied.ts';
 import type { ObjectId } from '../../runtime/access/decide.ts';
 import { checkGrant, compileGrantees } from '../../runtime/access/grants/grant.ts';
 import type { TenancySettings } from '../../runtime/access/settings.ts';
-import { storedFix } from '../../runtime/status.ts';
-import { type CrossNamespaceAccess, evaluateAccess, reportedDenialOf } from './cross-namespace.ts';
+import { type CrossNamespaceAccess, evaluateAccess } from './cross-namespace.ts';
+import { type Denial, reportedDenialsOf } from './denials.ts';
 import { flowsIn } from './flows.ts';
 import { type ClusterSnapshot, objectIdOf } from './snapshot.ts';
 
@@ -23,16 +21,7 @@ export interface GrantSummary extends ObjectId {
 
 type CrossNamespaceReference = CrossNamespaceAccess & { from: ObjectId; to: ObjectId };
 
-export interface DeniedReference {
-  from: ObjectId;
-  /** `to`, `use` and `grant` are absent if no Grant would help. */
-  to?: ObjectId;
-  use?: AccessMode;
-  grant?: object;
-  message: string;
-  /** The end of `message`, if it says what to do. */
-  fix: string | undefined;
-}
+export type DeniedReference = Denial & { from: ObjectId };
 
 export interface AccessReport {
   grants: GrantSummary[];
@@ -72,7 +61,7 @@ export function buildAccessReport(
       }))
       .filter(({ to, namespaces }) => receives(to) || namespaces.some(({ name }) => name === namespace)),
     references: references.filter((it) => it.state !== 'refused' && involvesNamespace(it)),
-    refused: deniedReferencesIn(snapshot, references, settings).filter(involvesNamespace),
+    refused: deniedReferencesIn(snapshot, references).filter(involvesNamespace),
   };
 }
 
@@ -112,21 +101,15 @@ function referencesIn(
 function deniedReferencesIn(
   snapshot: ClusterSnapshot,
   references: readonly CrossNamespaceReference[],
-  settings: TenancySettings | undefined,
 ): DeniedReference[] {
-  const reported = snapshot.objects.flatMap((object): DeniedReference[] => {
-    const refusal = reportedDenialOf(object);
-    return refusal
-      ? [{ from: objectIdOf(object), ...refusal.remedy, message: refusal.message, fix: storedFix(object) }]
-      : [];
-  });
+  const reported = snapshot.objects.flatMap((object) =>
+    reportedDenialsOf(object).map((denial) => ({ from: objectIdOf(object), ...denial })),
+  );
   const predicted = references
     .filter((it) => it.state === 'refused')
-    .map(({ from, to, use, grant, message }): DeniedReference => {
-      const fix = settings && accessDenied({ from, to, use }, settings).fix;
-      return { from, to, use, grant, message, fix };
-    });
-  return [...new Map([...predicted, ...reported].map((it) => [referenceKey(it), it])).values()];
+    .filter((it) => !reported.some((denial) => referenceKey(denial) === referenceKey(it)))
+    .map(({ state, ...denied }): DeniedReference => denied);
+  return [...predicted, ...reported];
 }
 
 function referenceKey({ from, to }: { from: ObjectId; to?: ObjectId }): string {

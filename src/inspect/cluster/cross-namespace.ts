@@ -1,18 +1,11 @@
-import { z } from 'zod';
 import { Grant } from '../../api/grant.ts';
 import type { AccessMode } from '../../api/spec-references.ts';
-import { describeError } from '../../base/failure.ts';
 import { formatRef, type KubeObject } from '../../base/objects.ts';
 import type { PathScope } from '../../base/paths.ts';
-import { accessDenied, splitSuggestedGrant, suggestedGrant } from '../../runtime/access/access-denied.ts';
-import {
-  type AccessRequest,
-  decideAccess,
-  type ObjectId,
-  type Permission,
-} from '../../runtime/access/decide.ts';
+import { accessDenied } from '../../runtime/access/access-denied.ts';
+import { type AccessRequest, decideAccess, type Permission } from '../../runtime/access/decide.ts';
 import { type TenancySettings, tenancySettings } from '../../runtime/access/settings.ts';
-import { storedCondition } from '../../runtime/status.ts';
+import { denialOf, reportedDenialsOf } from './denials.ts';
 import type { ClusterSnapshot } from './snapshot.ts';
 
 /**
@@ -22,36 +15,12 @@ import type { ClusterSnapshot } from './snapshot.ts';
  */
 export type CrossNamespaceAccess = { use: AccessMode } & (
   | { state: 'allowed'; by: Permission['by']; grants: readonly string[]; paths: PathScope }
-  | { state: 'refused'; message: string; grant: object }
+  | { state: 'refused'; message: string; fix: string | undefined; grant: KubeObject | undefined }
   | { state: 'ungranted' | 'unknown' }
 );
 
-export interface ReportedDenial {
-  message: string;
-  /** What was asked for, and the Grant that would allow it. Absent where no Grant can. */
-  remedy?: { to: ObjectId; use: AccessMode; grant: object };
-}
-
 const DEFAULT_SETTINGS = tenancySettings();
 const MULTI_TENANT_SETTINGS = tenancySettings({ multiTenant: true });
-
-const proposedGrant = z.object({
-  apiVersion: z.literal(Grant.apiVersion),
-  kind: z.literal(Grant.kind),
-  metadata: z.object({ name: z.string(), namespace: z.string() }),
-  spec: Grant.spec,
-});
-
-/** The AccessDenied error in an object's Ready condition, if there is one. */
-export function reportedDenialOf(object: KubeObject | undefined): ReportedDenial | undefined {
-  const { status, reason, message = '' } = (object && storedCondition(object, 'Ready')) ?? {};
-  if (status !== 'False' || reason !== 'AccessDenied') return undefined;
-  const grant = proposedGrant.safeParse(splitSuggestedGrant(message).grant).data;
-  const [resource] = grant?.spec.resources ?? [];
-  if (!grant || !resource) return { message };
-  const to = { kind: resource.kind, namespace: grant.metadata.namespace, name: resource.name };
-  return { message, remedy: { to, use: resource.access, grant } };
-}
 
 /**
  * Evaluates a reference with the controller's `decideAccess`. The controller's flags can't be read from the
@@ -64,9 +33,11 @@ export function evaluateAccess(
 ): CrossNamespaceAccess | undefined {
   const { from, to, use } = reference;
   if (from.namespace === to.namespace) return undefined;
-  const { message = '', remedy } = reportedDenialOf(snapshot.get(from)) ?? {};
-  if (remedy && formatRef(remedy.to) === formatRef(to))
-    return { use, state: 'refused', message, grant: remedy.grant };
+  const reported = reportedDenialsOf(snapshot.get(from)).find(
+    (it) => it.to && formatRef(it.to) === formatRef(to),
+  );
+  if (reported)
+    return { use, state: 'refused', message: reported.message, fix: reported.fix, grant: reported.grant };
 
   const decision = decideAccess(reference, settings ?? MULTI_TENANT_SETTINGS, snapshot);
   if (decision.allowed)
@@ -81,10 +52,5 @@ export function evaluateAccess(
   if (lacksLabels || !snapshot.covers({ kind: Grant.kind, namespace: to.namespace }))
     return { use, state: 'unknown' };
   if (!settings) return { use, state: 'ungranted' };
-  return {
-    use,
-    state: 'refused',
-    message: describeError(accessDenied(reference, settings)),
-    grant: suggestedGrant(reference),
-  };
+  return { use, state: 'refused', ...denialOf(accessDenied(reference, settings)) };
 }

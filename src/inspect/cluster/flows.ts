@@ -16,6 +16,7 @@ import type { KubeObject } from '../../base/objects.ts';
 import { canonicalImageName } from '../../clients/oci/name.ts';
 import { generatorOf } from '../../engine/apply/ownership/inputs.ts';
 import type { AccessRequest, ObjectId } from '../../runtime/access/decide.ts';
+import { requestFor } from '../../runtime/access/declared-request.ts';
 import { generatedChartOf, knownReferencesOf, ownerOf } from '../references.ts';
 import { type ClusterSnapshot, objectIdOf } from './snapshot.ts';
 
@@ -70,8 +71,9 @@ const relations: Record<ReferenceType, Relation> = {
 
 function fromSpec(object: KubeObject): Flow[] {
   const self = objectIdOf(object);
-  return knownReferencesOf(object).flatMap(({ to: other, use, type }): Flow[] => {
-    const reference = { from: self, to: other, use };
+  return knownReferencesOf(object).flatMap((declared): Flow[] => {
+    const { to: other, use, type } = declared;
+    const reference = requestFor(self, declared);
     if (type === 'data' && other.namespace === self.namespace) return [];
     if (use === 'write') return [{ from: self, to: other, relation: 'commit', reference }];
     if (self.kind === 'Receiver' || other.kind === 'Provider')

@@ -1,8 +1,7 @@
 import { splitFix } from '../../base/failure.ts';
-import { splitSuggestedGrant } from '../../runtime/access/access-denied.ts';
 import type { ObjectId } from '../../runtime/access/decide.ts';
 import { storedFix } from '../../runtime/status.ts';
-import { reportedDenialOf } from './cross-namespace.ts';
+import { reportedDenialsOf } from './denials.ts';
 import type { GraphNode, ObjectGraph } from './graph.ts';
 import { workloadTypes } from './load.ts';
 import type { ObjectSummary } from './summary.ts';
@@ -74,19 +73,13 @@ function explain(node: GraphNode, graph: ObjectGraph): Omit<RootCause, 'chain'> 
     };
   if (summary.suspended) return { reason: 'Suspended', message: 'it is suspended', fix: resumeAdvice(node) };
   const object = graph.snapshot.get(node);
-  const grant = reportedDenialOf(object)?.remedy?.grant;
-  const { message, fix = fallbackFix(node, graph) } = splitMessage(summary.message, storedFix(object), grant);
+  const grant = summary.reason === 'AccessDenied' ? reportedDenialsOf(object)[0]?.grant : undefined;
+  const { message, fix = fallbackFix(node, graph) } = splitFix(summary.message, storedFix(object));
   return { reason: summary.reason, message, fix, ...(grant && { grant }) };
 }
 
 export function resumeAdvice({ kind, name, namespace }: ObjectId): string {
   return `Run: fairlead resume ${kind.toLowerCase()} ${name} -n ${namespace}`;
-}
-
-/** Splits a message into cause and fix. If `grant` is shown apart, its JSON is left out of both. */
-export function splitMessage(message: string, fix: string | undefined, grant: object | undefined) {
-  const withoutJson = (text: string) => (grant ? splitSuggestedGrant(text).text : text);
-  return splitFix(withoutJson(message), fix && withoutJson(fix));
 }
 
 function fallbackFix(

@@ -7,7 +7,7 @@ import { groupOf, type KubeObject } from '../../base/objects.ts';
 import { redact } from '../../base/redact.ts';
 import { kstatusOf } from '../../engine/apply/health/kstatus.ts';
 import type { ObjectId } from '../../runtime/access/decide.ts';
-import { storedCondition } from '../../runtime/status.ts';
+import { storedCondition, storedGrants } from '../../runtime/status.ts';
 import { objectIdOf } from './snapshot.ts';
 
 /** `failed` is Ready=False, whether or not it will be retried. `suspended` overrides the other three. */
@@ -27,6 +27,8 @@ export interface ObjectSummary extends ObjectId, Readiness {
   suspended: boolean;
   /** What it last fetched, applied, chose or pushed; '' if there is no such thing. */
   revision: string;
+  /** The Grants and NamespaceGrants that would end its refusals, if it has any. */
+  grants?: KubeObject[];
 }
 
 const states = { True: 'ready', False: 'failed', Unknown: 'progressing' } as const;
@@ -48,6 +50,7 @@ export function summarize(object: KubeObject): ObjectSummary {
       ? readinessFromArgo(object)
       : readinessFromKstatus(object);
   const suspended = isOurs && isSuspended(object);
+  const grants = storedGrants(object);
   return {
     ...objectIdOf(object),
     state: suspended ? 'suspended' : states[readiness.ready],
@@ -55,6 +58,7 @@ export function summarize(object: KubeObject): ObjectSummary {
     message: redact(readiness.message),
     suspended,
     revision: isPipelineObject(object) ? revisionOf(object) : '',
+    ...(grants.length > 0 && { grants }),
   };
 }
 

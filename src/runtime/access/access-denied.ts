@@ -1,60 +1,65 @@
 import type { AccessMode } from '../../api/spec-references.ts';
-import { fingerprint } from '../../base/digest.ts';
 import { Failure } from '../../base/failure.ts';
 import { formatRef } from '../../base/objects.ts';
-import { type AccessRequest, needsWrite, usesAccessFrom } from './decide.ts';
+import type { PathScope } from '../../base/paths.ts';
+import { shortList } from '../../base/text.ts';
+import { type AccessRequest, usesAccessFrom } from './decide.ts';
 import type { TenancySettings } from './settings.ts';
+import { neededPaths, suggestedGrant } from './suggested-grant.ts';
+
+const HINT = ', which "fairlead access" prints';
 
 const verbs: Record<AccessMode, string> = {
+  status: 'see the status of',
   read: 'use',
   write: 'write to',
   adopt: 'adopt from',
   wait: 'wait for',
 };
 
-/** The Grant that would allow a reference, and no more than that. */
-export function suggestedGrant({ from, to, use, push }: AccessRequest, path?: string) {
-  const resource = {
-    kind: to.kind,
-    name: to.name,
-    ...(needsWrite(use) && { access: 'write' }),
-    ...(path && { paths: [path] }),
-    ...(push && push.branch !== push.ownBranch && { branches: [push.branch] }),
-  };
-  // The hash keeps one suggested Grant from overwriting another. `to.name` may be a pattern.
-  const words = `${to.name} for ${from.namespace}`.toLowerCase().match(/[a-z0-9]+/g) ?? [];
-  const name = `${words.join('-').slice(0, 200)}-${fingerprint([from.namespace, resource]).slice(0, 6)}`;
-  return {
-    apiVersion: 'fairlead.dev/v1',
-    kind: 'Grant',
-    metadata: { name, namespace: to.namespace },
-    spec: { to: { namespaces: [from.namespace] }, resources: [resource] },
-  };
+/**
+ * Built from the request alone, so the message doesn't reveal whether the target exists.
+ * `granted` are the paths that the requester has, if it lacks only others.
+ */
+export function accessDenied(
+  request: AccessRequest,
+  settings: TenancySettings,
+  granted: PathScope = [],
+): Failure {
+  const needsAll = neededPaths(request)?.includes('') === true;
+  const held = granted === 'all' ? [] : granted;
+  // An owner who has shared a part has already declined to share the whole.
+  const grant = needsAll && held.length > 0 ? undefined : suggestedGrant(request);
+  const accessFrom = usesAccessFrom(request, settings) ? ' for spec.accessFrom or' : '';
+  const remedies = [
+    held.length > 0 && `keep to ${shortList(held)}`,
+    held.length === 0 &&
+      needsAll &&
+      request.from.kind !== 'HelmRelease' &&
+      'name only the folder that it needs',
+    held.length === 0 && !grant && 'check the reference for typos',
+    `ask the owner of ${request.to.namespace}${accessFrom} for a Grant`,
+  ];
+  const fix = remedies.filter(Boolean).join(', or ');
+  return new Failure('AccessDenied', describeRefusal(request), {
+    fix: fix.charAt(0).toUpperCase() + fix.slice(1),
+    grant,
+    terminal: true,
+  });
 }
 
-/** Built from the request alone, so the message doesn't reveal whether the target exists. */
-export function accessDenied(reference: AccessRequest, settings: TenancySettings, path?: string): Failure {
-  const { from, to, use, push } = reference;
-  const part = path === undefined ? '' : path === '' ? 'all of ' : `${JSON.stringify(path)} in `;
-  const branch = push ? ` on the branch ${push.branch}` : '';
-  const alternative = usesAccessFrom(reference, settings) ? ' to set spec.accessFrom, or' : '';
-  return new Failure(
-    'AccessDenied',
-    `the namespace ${from.namespace} may not ${verbs[use]} ${part}${formatRef(to)}${branch}`,
-    {
-      // JSON is YAML that stays on one line, so it can be piped to kubectl from any place that shows it.
-      fix: `Ask the owner of ${to.namespace}${alternative} to apply this Grant: ${JSON.stringify(suggestedGrant(reference, path))}`,
-      terminal: true,
-    },
-  );
+function describeRefusal(request: AccessRequest): string {
+  const { from, to, use } = request;
+  const branch = request.push?.branch ?? request.branch;
+  const paths = neededPaths(request);
+  const quoted = paths?.map((path) => JSON.stringify(path));
+  const part = !quoted ? '' : paths?.includes('') ? 'all of ' : `${shortList(quoted, 3)} in `;
+  const where = branch ? ` on the branch ${branch}` : '';
+  return `the namespace ${from.namespace} may not ${verbs[use]} ${part}${formatRef(to)}${where}`;
 }
 
-/** Takes the Grant, as JSON, off the end of an AccessDenied message or fix, so that it can be shown apart. */
-export function splitSuggestedGrant(text: string): { text: string; grant?: unknown } {
-  const at = text.lastIndexOf(': {"apiVersion"');
-  try {
-    return at < 0 ? { text } : { text: text.slice(0, at), grant: JSON.parse(text.slice(at + 2)) };
-  } catch {
-    return { text };
-  }
+/** A message is one line for tables and chats, so it only says where the Grant is. */
+export function withGrantHint(failure: Failure): Failure {
+  const { grant, fix } = failure;
+  return grant && fix && !fix.endsWith(HINT) ? failure.with({ fix: fix + HINT }) : failure;
 }

@@ -19,6 +19,10 @@ export interface AccessRequest {
   use: AccessMode;
   /** For a push: the target branch, and the GitRepository's own. If absent, branches are not checked. */
   push?: { branch: string; ownBranch: string | undefined };
+  /** The paths that the requester is about to use; '' is all. They shape a refusal, and not the decision. */
+  paths?: readonly string[];
+  /** Likewise, the branch that a spec names, for a refusal that comes before `push` is known. */
+  branch?: string;
 }
 
 /**
@@ -37,13 +41,17 @@ export interface Permission {
   by: 'own namespace' | 'admin namespace' | 'open references' | 'accessFrom' | 'Grant';
   /** The names of the Grants that allow it. */
   grants: readonly string[];
+  /** For `status`, the paths that the requester may read, which can be none. */
   paths: PathScope;
 }
 
 export type AccessDecision = Permission | { allowed: false };
 
 /** Flux has no cross-namespace references to these kinds, so compatibility needs no permissive default. */
-const kindsThatNeedGrant = new Set(['ConfigMap', 'Secret', 'Application']);
+const kindsThatNeedGrant = new Set(['ConfigMap', 'Secret', 'Application', 'AppProject']);
+
+/** Each includes those before it. */
+const levels = ['status', 'read', 'write'] as const;
 
 /** Every access decision is made here. It doesn't depend on whether the target exists. */
 export function decideAccess(
@@ -67,7 +75,7 @@ export function decideAccess(
     );
   if (matches.length === 0) return { allowed: false };
   const paths = matches.flatMap(({ rule }) =>
-    (rule.paths ?? ['']).map((path) => grantedPath(path, namespace)),
+    (rule.paths ?? (rule.access === 'status' ? [] : [''])).map((path) => grantedPath(path, namespace)),
   );
   return {
     allowed: true,
@@ -96,8 +104,9 @@ export function usesAccessFrom({ from, to }: AccessRequest, settings: TenancySet
   return from.kind === 'ImagePolicy' && to.kind === 'ImageRepository' && !settings.crossNamespaceRefsDisabled;
 }
 
-export function needsWrite(use: AccessMode): boolean {
-  return use === 'write' || use === 'adopt';
+/** The lowest `access` of a Grant that allows this use. */
+export function levelOf(use: AccessMode): GrantedResource['access'] {
+  return use === 'adopt' ? 'write' : use === 'wait' ? 'status' : use;
 }
 
 function allowAllPaths(by: Permission['by']): Permission {
@@ -107,7 +116,7 @@ function allowAllPaths(by: Permission['by']): Permission {
 function covers(rule: GrantedResource, { from, to, use, push }: AccessRequest): boolean {
   if (rule.kind !== to.kind || !matchesPattern(expandNamespace(rule.name, from.namespace), to.name))
     return false;
-  if (needsWrite(use) && rule.access !== 'write') return false;
+  if (levels.indexOf(rule.access) < levels.indexOf(levelOf(use))) return false;
   if (!push) return true;
   if (!rule.branches) return push.branch === push.ownBranch;
   return new Patterns(rule.branches.map((branch) => expandNamespace(branch, from.namespace))).matches(

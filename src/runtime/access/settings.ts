@@ -9,26 +9,26 @@ export interface TenancyFlags {
 }
 
 export interface TenancySettings {
+  multiTenant: boolean;
   /** Cross-namespace references need a Grant, where Flux's `--no-cross-namespace-refs` would deny them. */
   crossNamespaceRefsDisabled: boolean;
   remoteBases: boolean;
   defaultServiceAccount: string | undefined;
   adminNamespaces: Patterns;
-  /** Only admin namespaces may use the controller's own cloud identity. */
-  cloudIdentityAdminOnly: boolean;
 }
 
 export function tenancySettings(flags: TenancyFlags = {}): TenancySettings {
   const { multiTenant = false } = flags;
   return {
+    multiTenant,
     crossNamespaceRefsDisabled: multiTenant || flags.noCrossNamespaceRefs === true,
     remoteBases: !multiTenant && flags.noRemoteBases !== true,
     defaultServiceAccount: flags.defaultServiceAccount || (multiTenant ? 'default' : undefined),
     adminNamespaces: Patterns.parse(flags.adminNamespaces ?? ''),
-    cloudIdentityAdminOnly: multiTenant,
   };
 }
 
-export function mayUseCloudIdentity(settings: TenancySettings, namespace: string): boolean {
-  return !settings.cloudIdentityAdminOnly || settings.adminNamespaces.matches(namespace);
+/** A tenant's objects get nothing of Fairlead's own, such as its cloud identity. */
+export function isTenant(settings: TenancySettings, namespace: string): boolean {
+  return settings.multiTenant && !settings.adminNamespaces.matches(namespace);
 }

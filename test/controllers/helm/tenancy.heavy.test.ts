@@ -72,7 +72,7 @@ test("a chart in a shared repository reads only the team's granted files, by any
     teamRelease(cluster, a, name, { of: { sourceRef, chart: 'base/web', ...of } });
   const app = from('web', { valuesFiles: [`${a}/values.yaml`] });
   await cluster.apply(gitRepository('fleet', git.url), app);
-  expect(await cluster.untilFailed(app, 'AccessDenied')).toMatch('"kind":"Grant"');
+  expect(await cluster.untilGrantSuggested(app)).toMatchObject({ kind: 'Grant' });
   expect(await cluster.names('HelmChart')).toEqual([]);
 
   const granting = (...paths: string[]) => grant(cluster, { kind: 'GitRepository', name: 'fleet', paths });

@@ -108,7 +108,7 @@ test("another namespace's events need a Grant", async ({ cluster }) => {
   const namespace = await cluster.addNamespace('owner');
   const watcher = alert('watcher', [{ ...sources[0], namespace }, ...sources]);
   await cluster.apply(provider('watcher', 'generic', { address: server.url }), watcher);
-  await cluster.untilEvent(watcher, /AccessDenied: .*"kind":"Grant"/);
+  await cluster.untilEvent(watcher, /AccessDenied: .* for a Grant/);
   const names = () => server.calls.map((call) => jsonIn(call).involvedObject.name);
 
   await cluster.apply(failing('private', { namespace }));

@@ -409,7 +409,7 @@ test('with the tenancy flags it reports what would be denied, until a Grant allo
   await expectFindings(
     ownedByTeam,
     [
-      `${SHOP}:6 error: the namespace shop may not use GitRepository/flux-system/flux-system. Ask the owner`,
+      `${SHOP}:6 error: the namespace shop may not use "shop/prod" in GitRepository/flux-system/flux-system. Ask the owner`,
       `${AUTOMATION}:6 error: the namespace shop may not write to`,
     ],
     flags,
@@ -440,7 +440,7 @@ test.each([
   return expectFindings(
     changes,
     [
-      'shop/base/automation.yaml:8 error: the namespace shop may not write to GitRepository/flux-system/flux-system on the branch release',
+      'shop/base/automation.yaml:8 error: the namespace shop may not write to "shop" in GitRepository/flux-system/flux-system on the branch release',
     ],
     { multiTenant: true, adminNamespaces: 'flux-system' },
   );

@@ -37,9 +37,11 @@ function withReady(
   status: string,
   reason = 'Succeeded',
   message = '',
-  fix?: string,
+  { fix, grant }: { fix?: string; grant?: object } = {},
 ): KubeObject {
   const suggested = fix ? [{ type: 'FixSuggested', status: 'True', reason, message: fix }] : [];
+  if (grant)
+    suggested.push({ type: 'GrantSuggested', status: 'True', reason, message: JSON.stringify(grant) });
   return { ...object, status: { conditions: [{ type: 'Ready', status, reason, message }, ...suggested] } };
 }
 
@@ -103,8 +105,8 @@ test('an edge between namespaces carries its Grant, its refusal, or that neither
   const spec = { to: { namespaces: ['sh*'] }, resources };
   const grant = manifest('fairlead.dev/v1', 'Grant', 'teams', { spec }, { namespace: 'platform' });
   const from = { kind: 'Kustomization', namespace: 'shop', name: 'cart' };
-  const denial = accessDenied({ from, to: fleet, use: 'read' }, closed, 'x');
-  const refused = withReady(app, 'False', 'AccessDenied', describeError(denial), denial.fix);
+  const denial = accessDenied({ from, to: fleet, use: 'read', paths: ['x'] }, closed);
+  const refused = withReady(app, 'False', 'AccessDenied', describeError(denial), denial);
   const accessIn = (...args: Parameters<typeof graphOf>) => graphOf(...args).edges[0]?.access;
 
   expect(accessIn([app, grant])).toMatchObject({
@@ -124,7 +126,7 @@ test('an edge between namespaces carries its Grant, its refusal, or that neither
   });
   expect(causeOf(graphOf([refused]), 'cart')).toMatchObject({
     chain: ['Kustomization/cart'],
-    fix: 'Ask the owner of platform to apply this Grant',
+    fix: 'Ask the owner of platform for a Grant',
     grant: { kind: 'Grant' },
   });
 });
@@ -176,7 +178,7 @@ test.each([
 ])('a message stays whole if %s', (_, fix) => {
   const message = 'the hook failed. Run this instead';
   const cause = causeOf(
-    graphOf([withReady(kustomization('db'), 'False', 'BuildFailed', message, fix)]),
+    graphOf([withReady(kustomization('db'), 'False', 'BuildFailed', message, { fix })]),
     'db',
   );
   expect(cause).toEqual({ chain: ['Kustomization/db'], reason: 'BuildFailed', message });

@@ -4,7 +4,6 @@ import { Grant } from '../../../src/api/grant.ts';
 import { describeError, failuresOf } from '../../../src/base/failure.ts';
 import { inScope } from '../../../src/base/paths.ts';
 import { Patterns } from '../../../src/dialects/patterns.ts';
-import { suggestedGrant } from '../../../src/runtime/access/access-denied.ts';
 import { decideAccess } from '../../../src/runtime/access/decide.ts';
 import { checkGrant } from '../../../src/runtime/access/grants/grant.ts';
 import { tenancySettings } from '../../../src/runtime/access/settings.ts';
@@ -169,15 +168,6 @@ test('the decision equals a plain model, for any Grants, patterns and paths', ()
   expect(seen.size).toBe(7);
 });
 
-test('the Grant that a refusal suggests allows the reference', () => {
-  const property = fc.property(sensible, (given) => {
-    const { reference, evidence } = question(given);
-    const grants = [{ name: 'suggested', spec: Grant.spec.parse(suggestedGrant(reference).spec) }];
-    expect(decide(reference, { ...evidence, grants }).allowed).toBe(true);
-  });
-  fc.assert(property, { seed: 20310309, numRuns: 500 });
-});
-
 test.for([
   [{ kind: 'Secret', name: 'token-*' }, 'exact name'],
   [{ kind: 'GitRepository', name: '/fleet(/' }, 'malformed'],
@@ -185,6 +175,8 @@ test.for([
   [{ kind: 'GitRepository', name: 'fleet', paths: ['teams/*'] }, 'is a pattern'],
   [{ kind: 'GitRepository', name: 'fleet', branches: ['main'] }, 'access: write'],
   [{ kind: 'ConfigMap', name: 'vars', paths: ['a'] }, 'has no paths'],
+  [{ kind: 'GitRepository', name: 'fleet', access: 'status', paths: ['a'] }, 'shares no files'],
+  [{ kind: 'AppProject', name: 'shop' }, 'only for pushing'],
 ])('a Grant of %j is void, and says why', ([resource, why]) => {
   const [fault] = failuresOf(() =>
     checkGrant(Grant.spec.parse({ to: { namespaces: ['*'] }, resources: [resource] })),

@@ -216,7 +216,7 @@ test('a Grant that is narrowed or deleted stops reconciling without pruning anyt
   await cluster.apply(sharing('shop/cart.yaml'));
   await cluster.untilFailed(shop, 'AccessDenied', /may not use "shop/);
   await cluster.delete(sharing('shop'));
-  await cluster.untilFailed(shop, 'AccessDenied', /may not use GitRepository/);
+  await cluster.untilFailed(shop, 'AccessDenied', /may not use .* in GitRepository.*Ask the owner/);
   const revision = await git.push({ 'shop/cart.yaml': null, 'shop/new.yaml': configMap('new') });
   await cluster.untilReady(ref('GitRepository', 'fleet'), { revision });
   await cluster.reconcile(shop);

@@ -96,7 +96,7 @@ test('a refusal shows its Grant, and applying that Grant puts it on the edge', a
 
   await card(page, 'Refused').click();
   const cause = section(page, 'First cause');
-  await textOf(cause).toMatch(`may not use GitRepository/${platform}/fleet`);
+  await textOf(cause).toMatch(new RegExp(`may not use .* GitRepository/${platform}/fleet`));
   for (const colorScheme of ['light', 'dark'] as const) {
     await page.emulateMedia({ colorScheme });
     expect(await page.evaluate(faintTexts), colorScheme).toEqual([]);

@@ -174,7 +174,10 @@ async function checkPolicyWriteAccess(
   const { source, target } = repository;
   const from = { kind: ImagePolicy.kind, namespace, name };
   const push = finalPushOf(target);
-  const access = await ctx.access({ ...source, kind: GitRepository.kind }, { use: 'write', from, push });
+  const access = await ctx.access(
+    { ...source, kind: GitRepository.kind },
+    { use: 'write', from, push, paths: [file] },
+  );
   if (!inScope(file, access.paths)) throw access.refuse(file);
 }
 

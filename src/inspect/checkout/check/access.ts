@@ -14,6 +14,7 @@ import {
 } from '../../../engine/writeback/destinations.ts';
 import { accessDenied } from '../../../runtime/access/access-denied.ts';
 import { type AccessRequest, decideAccess, type ObjectId } from '../../../runtime/access/decide.ts';
+import { requestFor } from '../../../runtime/access/declared-request.ts';
 import { type AutomationJob, placeholderImage, planRequestFor } from '../walk/automations.ts';
 import type { CheckoutIndex } from '../walk/checkout-index.ts';
 import { hasUnknownValue } from '../walk/placeholders.ts';
@@ -35,8 +36,9 @@ export function checkAccess(
   findings: FindingCollector,
 ): void {
   const buildsByOwner = new Map(index.cluster.builds.map((build) => [build.owner?.object, build]));
-  for (const { from, to, use, at, type } of links) {
-    const reference = { from: from.id, to, use };
+  for (const link of links) {
+    const { from, to, at, type } = link;
+    const reference = requestFor(from.id, link);
     // A wildcard matches only the objects that are allowed, so it is never denied.
     const scope = to.name === '*' ? undefined : allowedPathsFor(reference, index);
     if (scope === 'denied') {
@@ -48,7 +50,7 @@ export function checkAccess(
     const build = type === 'source' ? buildsByOwner.get(from.object) : undefined;
     if (!build || build.outcome instanceof Failure || !scope || scope === 'denied') continue;
     try {
-      const refuse = (path: string) => accessDenied(reference, index.settings, path);
+      const refuse = (path: string) => accessDenied({ ...reference, paths: [path] }, index.settings, scope);
       readsUnchanged(build.outcome.inputs.reads, restrictTree(build.source.tree, scope, refuse));
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
@@ -68,7 +70,7 @@ function pushTargetIn({ automation, source }: AutomationJob, index: CheckoutInde
 export function checkWriteAccess(job: AutomationJob, index: CheckoutIndex, findings: FindingCollector): void {
   const { automation, source, path } = job;
   if (!automation) return;
-  const reference: AccessRequest = { from: automation.id, to: source, use: 'write' };
+  const reference: AccessRequest = { from: automation.id, to: source, use: 'write', paths: [path] };
   if (allowedPathsFor(reference, index) === 'denied') return;
 
   const target = pushTargetIn(job, index);
@@ -80,7 +82,7 @@ export function checkWriteAccess(job: AutomationJob, index: CheckoutIndex, findi
     if (scope === 'denied')
       findings.addAtField(automation, ['spec', 'git'], 'error', accessDenied(pushing, index.settings));
     else if (scope && !inScope(path, scope)) {
-      const denied = accessDenied(pushing, index.settings, path);
+      const denied = accessDenied(pushing, index.settings, scope);
       findings.addAtField(automation, ['spec', 'update', 'path'], 'error', denied);
     }
   }
@@ -98,7 +100,7 @@ export function planRequestUnderTenancy(job: AutomationJob, automation: ObjectId
     const scope = allowedPathsFor(reference, index);
     if (scope === 'denied') throw accessDenied(reference, index.settings);
     if (scope && file !== undefined && !inScope(file, scope))
-      throw accessDenied(reference, index.settings, file);
+      throw accessDenied(reference, index.settings, scope);
   };
   const policies = job.policies.filter((policy) => allowedPathsFor(reading(policy), index) !== 'denied');
   const target = pushTargetIn(job, index);
@@ -107,6 +109,6 @@ export function planRequestUnderTenancy(job: AutomationJob, automation: ObjectId
     ...planRequestFor({ ...job, policies }, placeholderImage),
     checkAccess: (policy: PolicyName) => requireAccess(reading(policy)),
     checkPolicyWriteAccess: (policy: PolicyName, file: string) =>
-      requireAccess({ from: idOf(policy), to: job.source, use: 'write', push }, file),
+      requireAccess({ from: idOf(policy), to: job.source, use: 'write', push, paths: [file] }, file),
   };
 }

@@ -1,6 +1,6 @@
 import { describeError, type Failure } from '../../../base/failure.ts';
 import type { FieldPath } from '../../../base/field-path.ts';
-import { formatRef } from '../../../base/objects.ts';
+import { formatRef, type KubeObject } from '../../../base/objects.ts';
 import { BuildFailure, type FilePosition } from '../../../engine/render/kustomize/failures.ts';
 import type { Checkout } from '../walk/checkout.ts';
 import type { DeclaredObject } from '../walk/cluster.ts';
@@ -17,10 +17,12 @@ export interface Finding extends FilePosition {
   object?: string | undefined;
   message: string;
   fix?: string | undefined;
+  /** The Grant that the fix asks for. */
+  grant?: KubeObject | undefined;
 }
 
 /** A Failure can be used as a Problem. */
-export type Problem = Pick<Failure, 'reason' | 'message'> & { fix?: string | undefined };
+export type Problem = Pick<Failure, 'reason' | 'message'> & Pick<Finding, 'fix' | 'grant'>;
 
 export type RatedProblem = readonly [Severity, Problem];
 
@@ -63,8 +65,8 @@ function findingAt(
   about?: DeclaredObject,
 ): Finding {
   const { file, line } = place;
-  const { reason, fix } = problem;
+  const { reason, fix, grant } = problem;
   const message = describeError(problem instanceof BuildFailure ? problem.problem : problem.message);
   const object = about && formatRef(about.id);
-  return { file, line, severity, reason, object, message, fix: fix && describeError(fix) };
+  return { file, line, severity, reason, object, message, fix: fix && describeError(fix), grant };
 }

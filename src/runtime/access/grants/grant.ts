@@ -23,7 +23,17 @@ const kindsWithPaths = new Set([
   'Bucket',
   'ExternalArtifact',
   'HelmChart',
+  'AppProject',
 ]);
+
+export function hasPaths(kind: string): boolean {
+  return kindsWithPaths.has(kind);
+}
+
+/** Whether a Grant would take this text for the path itself. */
+export function isLiteralPath(path: string): boolean {
+  return !/[*?{]/.test(path) && unlessInvalid(() => confinePath(path)) === path;
+}
 
 /** Undefined for a Grant that is being deleted, or that doesn't parse. */
 export function grantRulesOf(object: KubeObject): GrantRules | undefined {
@@ -72,7 +82,14 @@ function checkResource({ kind, name, access, paths, branches }: GrantedResource)
   if (kind === 'Secret' && !isExactName(name)) {
     throw invalid(`a Secret is shared by its exact name, not by ${JSON.stringify(name)}`, 'List each Secret');
   }
-  if (paths && !kindsWithPaths.has(kind)) throw invalid(`a ${kind} has no paths`, 'Remove paths');
+  if (paths && !hasPaths(kind)) throw invalid(`a ${kind} has no paths`, 'Remove paths');
+  if (paths && access === 'status')
+    throw invalid(
+      'access: status shares no files, so it takes no paths',
+      'Remove paths, or set access: read',
+    );
+  if (kind === 'AppProject' && access !== 'write')
+    throw invalid('an AppProject is shared only for pushing', 'Set access: write');
   for (const path of paths ?? []) {
     if (/[*?]|\{(?!namespace\})/.test(path)) {
       throw invalid(
@@ -82,8 +99,11 @@ function checkResource({ kind, name, access, paths, branches }: GrantedResource)
     }
     grantedPath(path, 'a');
   }
-  if (branches && (kind !== 'GitRepository' || access !== 'write')) {
-    throw invalid('branches apply only to GitRepository writes', 'Set access: write, or remove branches');
+  if (branches && (!['GitRepository', 'AppProject'].includes(kind) || access !== 'write')) {
+    throw invalid(
+      'branches apply only to writes to a GitRepository or AppProject',
+      'Set access: write, or remove branches',
+    );
   }
   new Patterns((branches ?? []).map((branch) => expandNamespace(branch, 'a')));
 }

@@ -62,7 +62,7 @@ test("a team's automation writes its own folder of the shared repository, and no
   const bot = teams('own', 'a');
   await cluster.apply(...fleet(git), bot);
   expect(await cluster.untilFailed(bot, 'AccessDenied')).toMatch(
-    /may not write to GitRepository.*"kind":"Grant"/,
+    /may not write to "a" in GitRepository.* for a Grant/,
   );
   await cluster.patch(bot, { spec: { suspend: true } });
 
@@ -99,7 +99,7 @@ test("a team's automation writes its own folder of the shared repository, and no
   await cluster.untilFailed(bot, 'AccessDenied', /^a\/sync.yaml:\d+: .* may not use "b\/kustomization.yaml"/);
 
   await cluster.delete(grant(team, []));
-  await cluster.untilFailed(bot, 'AccessDenied', /may not write to GitRepository/);
+  await cluster.untilFailed(bot, 'AccessDenied', /may not write to "a" in GitRepository/);
   await registry.push('web', '1.2.0', { notify: false });
   await cluster.reconcile(ref('ImageRepository', 'web', team));
   await cluster.untilReady(ref('ImagePolicy', 'web', team), { revision: '1.2.0' });

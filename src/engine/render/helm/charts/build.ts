@@ -3,6 +3,7 @@
 import { posix } from 'node:path';
 import ignore from 'ignore';
 import type { HelmChart } from '../../../../api/helm-chart.ts';
+import { valuesFilesOf } from '../../../../api/spec-references.ts';
 import { asFailure, Failure, orFailure, unsupported } from '../../../../base/failure.ts';
 import type { FileTree } from '../../../../base/file-tree.ts';
 import { clampPath } from '../../../../base/paths.ts';
@@ -113,13 +114,6 @@ async function failingLater<T>(read: () => Promise<T>): Promise<() => T> {
   return () => {
     throw result;
   };
-}
-
-/** Naming only the chart's own values.yaml is the same as naming none. */
-export function valuesFilesOf({ valuesFiles = [] }: ChartSpec): string[] {
-  return valuesFiles.length === 1 && posix.normalize(valuesFiles[0] ?? '') === 'values.yaml'
-    ? []
-    : valuesFiles;
 }
 
 interface ValuesFile {
