@@ -44,6 +44,13 @@ export function annotationOf(object: HasAnnotations, name: AnnotationName): stri
   return object.metadata.annotations?.[annotationKey(name)];
 }
 
+/** All `fairlead.dev/*` annotations. */
+export function ownAnnotationsOf({ metadata }: HasAnnotations): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(metadata.annotations ?? {}).filter(([key]) => key.startsWith(PREFIX)),
+  );
+}
+
 /** Whether an owner asks to take over objects, and a Helm release, that another owner holds. */
 export function wantsToAdopt(owner: HasAnnotations): boolean {
   return annotationOf(owner, 'adopt') === 'true';

@@ -241,6 +241,11 @@ export class RunContext {
     if (!same || !(await this.observations.areCurrent())) throw new Superseded();
   }
 
+  /** Call before a write that has waited. Ends the run if any access that it was given is gone or narrower. */
+  async confirmAccess(): Promise<void> {
+    if (!(await this.#access.isStillAllowed(this.kube))) throw new Superseded();
+  }
+
   /** Reports an action, such as a commit. The runtime itself reports changes of Ready. */
   event(
     type: ObjectEvent['type'],

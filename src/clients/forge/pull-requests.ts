@@ -35,9 +35,9 @@ export interface ForgeAccess extends GitLimits {
   mirrors: Mirrors;
 }
 
-export interface PullRequestSync {
-  request: PullRequest;
-  action: 'opened' | 'updated' | 'closed' | 'kept';
+export interface PullRequestChange {
+  action: 'opened' | 'updated' | 'closed';
+  send(): Promise<PullRequest>;
 }
 
 /** Manages the one pull request from a branch to its base. */
@@ -57,27 +57,23 @@ export class PullRequests {
     return this.#forge.getState(this.#api, this.#branches);
   }
 
-  /** Opens or updates the pull request to match the commit message `proposal`. Closes it if there is none. */
-  async sync(
-    open: PullRequest | undefined,
-    proposal: string | undefined,
-  ): Promise<PullRequestSync | undefined> {
-    if (proposal === undefined) {
-      if (open) await this.#forge.update(this.#api, open.number, 'close');
-      return open && { request: open, action: 'closed' };
-    }
+  /** What makes the pull request match the commit message `proposal`, or closes it if there is none. */
+  changeFor(open: PullRequest | undefined, proposal: string | undefined): PullRequestChange | undefined {
+    const update = (request: PullRequest, change: PullRequestText | 'close') => async () => {
+      await this.#forge.update(this.#api, request.number, change);
+      return request;
+    };
+    if (proposal === undefined) return open && { action: 'closed', send: update(open, 'close') };
     const wanted = descriptionOf(proposal);
-    if (!open)
-      return { request: await this.#forge.open(this.#api, this.#branches, wanted), action: 'opened' };
+    if (!open) return { action: 'opened', send: () => this.#forge.open(this.#api, this.#branches, wanted) };
     // Users add a draft prefix to the title, and bots append to the body. Neither counts as a difference.
     const [draft = ''] = DRAFT.exec(open.title) ?? [];
     const isCurrent =
       open.title.replace(DRAFT, '') === wanted.title.replace(DRAFT, '') &&
       (wanted.body === '' || `${open.body.replaceAll('\r\n', '\n')}\n`.startsWith(`${wanted.body}\n`));
-    if (isCurrent) return { request: open, action: 'kept' };
+    if (isCurrent) return undefined;
     const description = { ...wanted, title: draft + wanted.title.replace(DRAFT, '') };
-    await this.#forge.update(this.#api, open.number, description);
-    return { request: { ...open, ...description }, action: 'updated' };
+    return { action: 'updated', send: update({ ...open, ...description }, description) };
   }
 
   async addLabels({ number }: PullRequest, labels: readonly string[]): Promise<void> {

@@ -169,6 +169,7 @@ export class WriteAttempt {
       // Push only if the tip is still the one that was checked.
       expect = tip ? { commit: tip } : 'absent';
     }
+    await this.#target.confirm?.();
     await pushRef(clone, { ref, commit, expect }, this.#target.options);
   }
 

@@ -1,5 +1,5 @@
 import { groupBy } from '../../base/collections.ts';
-import { type ForgeAccess, type PullRequestSync, PullRequests } from '../../clients/forge/pull-requests.ts';
+import { type ForgeAccess, type PullRequestChange, PullRequests } from '../../clients/forge/pull-requests.ts';
 import type { RevertTracker } from './reverts.ts';
 import type { GitWriteQueue } from './write-queue.ts';
 import type {
@@ -51,7 +51,7 @@ export interface WriteBackResult<Change, Plan> extends Omit<WriteResult, 'result
    * so that the caller can record the push even if the forge fails.
    */
   syncPullRequest(
-    onChange: (action: PullRequestSync['action'], url: string) => void,
+    onChange: (action: PullRequestChange['action'], url: string) => void,
   ): Promise<string | undefined>;
 }
 
@@ -86,10 +86,13 @@ export async function writeBack<Change extends { file: string }, Plan extends Wr
     async syncPullRequest(onChange) {
       if (!client) return undefined;
       const { labels = [], onError } = pullRequest;
-      const synced = await client.sync(state?.open, written.proposal).catch(onError);
-      if (synced && synced.action !== 'kept') onChange(synced.action, synced.request.url);
-      if (synced?.action === 'opened') await client.addLabels(synced.request, labels).catch(onError);
-      return synced?.action === 'closed' ? undefined : synced?.request.url;
+      const change = client.changeFor(state?.open, written.proposal);
+      if (!change) return state?.open?.url;
+      await request.confirm?.();
+      const changed = await change.send().catch(onError);
+      onChange(change.action, changed.url);
+      if (change.action === 'opened') await client.addLabels(changed, labels).catch(onError);
+      return change.action === 'closed' ? undefined : changed.url;
     },
   };
 }

@@ -105,21 +105,20 @@ async function publish(
   let { tip } = writeAttempt.start;
   if (first && !(await writeAttempt.alreadyProposes(first.changes))) {
     const head = await commitAll(context, writeAttempt.start.parent, changing);
-    // If a job was aborted, draft again: a later edit may have read its changes.
+    if (head) await Promise.all(changing.map(({ job }) => job.request.confirm?.().catch(failJob(job))));
+    // If a job was aborted or refused, draft again: a later edit may have read its changes.
     if (!head || changing.some(({ job }) => job.settled) || !(await writeAttempt.pushBranch(head)))
       return false;
     tip = head;
   }
 
-  let refspecPush: Promise<void> | undefined;
   for (const draft of drafts) {
     const { job, result } = draft;
     const settle = async () => {
       const commit =
         draft.commit ??
         ((await writeAttempt.needsRefspecPush(job.request)) ? writeAttempt.start.tip : undefined);
-      if (commit && tip) refspecPush ??= writeAttempt.pushRefspec(tip);
-      if (commit) await refspecPush;
+      if (commit) await writeAttempt.pushRefspec(commit);
       const proposal = job.request.rebuild && (first ? first.message : await writeAttempt.existingProposal());
       job.resolve({ result, commit, tip, revision: writeAttempt.revisionAt(tip), proposal });
     };

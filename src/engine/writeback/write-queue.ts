@@ -95,7 +95,7 @@ export class GitWriteQueue {
 
 function jobFor(request: WriteRequest, promise: Pick<WriteJob, 'resolve' | 'reject'>): QueuedJob {
   const { checkout, refspec, options, rebuild, signal } = request;
-  const sharing = [checkout, refspec, options, needsHistory(request)];
+  const sharing = [checkout, options, needsHistory(request)];
   const settle = () => {
     signal.removeEventListener('abort', abort);
     job.settled = true;
@@ -104,7 +104,8 @@ function jobFor(request: WriteRequest, promise: Pick<WriteJob, 'resolve' | 'reje
   const abort = () => job.reject(signal.reason);
   const job: QueuedJob = {
     request,
-    batchKey: rebuild ? crypto.randomUUID() : fingerprint(sharing),
+    // A refspec's push would also deliver the commit of a writer that lost its right after the first push.
+    batchKey: rebuild || refspec ? crypto.randomUUID() : fingerprint(sharing),
     settled: false,
     resolve(written) {
       settle();

@@ -61,6 +61,11 @@ export interface WriteRequest<T = unknown> {
   options?: Readonly<Record<string, string>>;
   /** If absent, only the credentials limit the write. */
   rights?: WriteRights;
+  /**
+   * Decides again whether the write is still wanted and allowed, just before each push and each change of a
+   * pull request. If it throws, this write fails with that error, and the rest of its batch goes ahead.
+   */
+  confirm?(): Promise<void>;
   author: Author;
   signer?: Signer;
   /** Runs again after a rejected push, so it must have no side effects. */

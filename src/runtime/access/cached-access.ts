@@ -1,8 +1,12 @@
 import { Grant } from '../../api/grant.ts';
 import { ImageRepository } from '../../api/image-repository.ts';
 import { getOrInsert } from '../../base/collections.ts';
-import type { KubeObject } from '../../base/objects.ts';
-import { unlessForbidden } from '../../clients/kube/errors.ts';
+import { mapLimited } from '../../base/concurrency.ts';
+import { canonicalJson } from '../../base/digest.ts';
+import { type KubeObject, refTo } from '../../base/objects.ts';
+import { inScope, type PathScope } from '../../base/paths.ts';
+import type { KubeClient } from '../../clients/kube/client.ts';
+import { unlessForbidden, unlessUnknownKind } from '../../clients/kube/errors.ts';
 import { coreKinds } from '../core-kinds.ts';
 import { type Observations, parseCached } from '../observations.ts';
 import {
@@ -15,15 +19,21 @@ import {
 import { type GrantRules, grantRulesOf, type Labels } from './grants/grant.ts';
 import type { TenancySettings } from './settings.ts';
 
+const CONCURRENT_READS = 8;
+
+type Reads = Pick<Observations, 'one' | 'all'>;
+
 /** Decides access for one run, from the caches. All reads subscribe, so a changed Grant or label wakes the object. */
 export class CachedAccess {
-  readonly #observations: Observations;
+  readonly #observations: Reads;
   readonly #settings: TenancySettings;
   /** By namespace: one run may decide a thousand references to the same one. */
   readonly #grants = new Map<string, Promise<GrantRules[] | undefined>>();
   readonly #labels = new Map<string, Promise<Labels | undefined>>();
+  /** What was allowed by something that can be withdrawn. */
+  readonly #allowed = new Map<string, { reference: AccessRequest; paths: PathScope }>();
 
-  constructor(observations: Observations, settings: TenancySettings) {
+  constructor(observations: Reads, settings: TenancySettings) {
     this.#observations = observations;
     this.#settings = settings;
   }
@@ -46,12 +56,39 @@ export class CachedAccess {
           observations.one(coreKinds.Namespace, { name: from.namespace }, labelsOf),
         )
       : undefined;
-    return decideAccess(reference, settings, {
+    const decision = decideAccess(reference, settings, {
       grantsIn: () => grants,
       labelsOf: () => labels,
       accessFromOf: () => accessFrom,
     });
+    if (decision.allowed) this.#allowed.set(canonicalJson(reference), { reference, paths: decision.paths });
+    return decision;
   }
+
+  /** Whether the API server's present Grants and labels still allow all that `decide` has allowed. */
+  async isStillAllowed(kube: KubeClient): Promise<boolean> {
+    const live = new CachedAccess(liveReads(kube), this.#settings);
+    const kept = await mapLimited(
+      [...this.#allowed.values()],
+      CONCURRENT_READS,
+      async ({ reference, paths }) => {
+        const now = await live.decide(reference);
+        return now.allowed && (paths === 'all' ? [''] : paths).every((path) => inScope(path, now.paths));
+      },
+    );
+    return kept.every(Boolean);
+  }
+}
+
+/** A watch can lag, so a cache can't show that a right has not just been withdrawn. */
+function liveReads(kube: KubeClient): Reads {
+  return {
+    one: async (type, name, view) => view(await kube.get(refTo(type, name), type)),
+    async all(type, namespace, view) {
+      const objects = (await unlessUnknownKind(kube.list(type, { namespace }))) ?? [];
+      return objects.map(view).filter((viewed) => viewed !== undefined);
+    },
+  };
 }
 
 const labelsOf = (object: KubeObject | undefined) => object?.metadata.labels;

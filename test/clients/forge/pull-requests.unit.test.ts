@@ -94,8 +94,12 @@ test.each(['github', 'gitlab'] as const)(
     const { url } = await standIn(forge, stored);
     const remote = { url: `${url}/team/fleet.git`, username: 'bot', password: 'the-token' };
     const requests = new PullRequests({ ...basics, forge, remote }, branches);
-    const keep = async (proposal?: string) =>
-      (await requests.sync((await requests.getState()).open, proposal))?.action;
+    const keep = async (proposal?: string) => {
+      const { open } = await requests.getState();
+      const change = requests.changeFor(open, proposal);
+      await change?.send();
+      return change?.action ?? (open && 'kept');
+    };
 
     expect([await keep(), await keep('One\n'), await keep('One\n')]).toEqual([undefined, 'opened', 'kept']);
     expect([await keep('Two\n\n/merge\n'), await keep('Two\n\n/merge\n')]).toEqual(['updated', 'kept']);

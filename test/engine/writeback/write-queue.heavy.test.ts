@@ -123,6 +123,40 @@ test('a push that loses a race is edited again, and a lost answer is not a secon
   await expect(append('never')).rejects.toThrow('moved during each of 6 pushes');
 });
 
+test('a write that loses its right while it waits is not pushed, and the rest of its batch is', async ({
+  git,
+  write,
+  proxy,
+}) => {
+  const server = await proxy(git.url);
+  const remote = { url: server.through(git.url), ...git.credentials };
+  const start = await git.head();
+  const allowed = new Set(['retried', 'kept', 'refspec']);
+  const attempt = (name: string, more = {}) => {
+    const confirm = async () => {
+      if (!allowed.has(name)) throw new Error('withdrawn');
+    };
+    return write({ [name]: '' }, { remote, confirm, ...more }).then(
+      () => 'pushed',
+      (error: Error) => error.message,
+    );
+  };
+  const withdrawAndRace = async () => {
+    allowed.delete('retried');
+    await git.commit({ person: '' }, { message: 'person' });
+  };
+  server.inject({ before: withdrawAndRace }, { when: PUSH, times: 1 });
+  const outcomes = await Promise.all(['queued', 'retried', 'kept'].map((name) => attempt(name)));
+  expect(outcomes).toEqual(['withdrawn', 'withdrawn', 'pushed']);
+  expect(await messages(git, `${start}..main`)).toEqual(['person', 'Write kept']);
+  expect(await git.files()).toEqual(['a/app.yaml', 'b/app.yaml', 'kept', 'person']);
+
+  server.inject({ before: async () => allowed.delete('refspec') }, { when: PUSH, times: 1 });
+  const toReview = { branch: 'auto', refspec: 'auto:review' };
+  expect(await attempt('refspec', toReview)).toBe('withdrawn');
+  expect(await git.branches()).toEqual(['auto', 'main']);
+});
+
 test('a commit that the server refuses does not hold back the others', async ({ git, write, proxy }) => {
   await installHook(
     git,

@@ -15,6 +15,7 @@ import {
 import type { WriteRequest, WriteResult, WriteRights } from '../../../engine/writeback/write-request.ts';
 import type { GrantedAccess, RunContext } from '../../../runtime/context.ts';
 import { missingReferent } from '../referent.ts';
+import { confirmWrite, termsOf } from './confirm.ts';
 
 export const CONTROLLER = 'image-automation-controller';
 
@@ -57,13 +58,25 @@ export async function resolveAutomationRepository(
     path,
     readable: await ctx.access(spec.sourceRef),
     isBehind: (tip) => followedBranch(trackedRef) === branch && repository.revision?.endsWith(tip) === false,
-    target: { ...destinations, remote, rights, timeoutMs },
+    target: {
+      ...destinations,
+      remote,
+      rights,
+      timeoutMs,
+      confirm: () => confirmWrite(source, repository.terms, ctx),
+    },
   };
 }
 
 /** The revision is in the view so that a new commit wakes the automation. */
 function repositoryView(repository: GitRepository | undefined) {
-  return repository && { spec: repository.spec, revision: repository.status.artifact?.revision };
+  return (
+    repository && {
+      spec: repository.spec,
+      terms: termsOf(repository),
+      revision: repository.status.artifact?.revision,
+    }
+  );
 }
 
 /** One push goes to all of `branches`, so it may change only the paths that every one of them allows. */
