@@ -4,6 +4,7 @@ import { redact } from './redact.ts';
 
 /** Causes that code tells apart, where the reason, which is Flux's, is too coarse. */
 export type FailureCode =
+  | 'AddressRefused'
   | 'BranchNotFound'
   | 'CredentialsRefused'
   | 'Decryption'

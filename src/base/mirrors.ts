@@ -1,4 +1,9 @@
+import { unescape as percentDecode } from 'node:querystring';
+import { type AddressGuard, addressRefused, trusting, UNGUARDED } from './address-guard.ts';
 import { usageError } from './failure.ts';
+
+/** Of a URL, an image name, or Git's `user@host:path`. */
+const SERVER_AND_PATH = /^(?:[a-z][\w+.-]*:\/\/)?(?:[^/]*@)?((?:\[[^\]]*\]|[^/:]*)(?::\d+(?=\/|$))?)(.*)$/is;
 
 /** `--mirror FROM=TO` rules. They change where we fetch from, never what we record or write. */
 export class Mirrors {
@@ -12,15 +17,44 @@ export class Mirrors {
    * Rewrites a URL or an image name by the longest matching prefix that ends at a path boundary.
    * `normalize` converts a rule's FROM to the form that `address` uses, where several are equivalent.
    */
-  rewrite(address: string, normalize = (from: string) => from): string {
+  rewrite(address: string, normalize?: (from: string) => string): string {
+    return this.route(address, UNGUARDED, normalize).url;
+  }
+
+  /** As `rewrite`, with the guard for the connection. It trusts a rule's server, which is the administrator's own. */
+  route(
+    address: string,
+    guard: AddressGuard,
+    normalize = (from: string) => from,
+  ): { url: string; guard: AddressGuard } {
     const rule = this.#rules
       .map(({ from, to }) => ({ from: normalize(from), to }))
       .sort((a, b) => b.from.length - a.from.length)
-      .find(
-        ({ from }) => address.startsWith(from) && /^(?:$|\/|\.git(?:$|\/))/.test(address.slice(from.length)),
+      .find(({ from, to }) => {
+        // After a host, ".git" would make another host.
+        const boundary = split(from).path && split(to).path ? /^(?:\.git)?(?:$|\/)/ : /^(?:$|\/)/;
+        return address.startsWith(from) && boundary.test(address.slice(from.length));
+      });
+    if (!rule) return { url: address, guard };
+    const rest = address.slice(rule.from.length);
+    if (guard !== UNGUARDED && mayClimb(rest))
+      throw addressRefused(
+        'tenants may not use ".." in an address that has a mirror',
+        'Write it without ".."',
       );
-    return rule ? rule.to + address.slice(rule.from.length) : address;
+    return { url: rule.to + rest, guard: trusting(guard, split(rule.to).server) };
   }
+}
+
+function split(address: string): { server: string; path: string } {
+  const [, server = '', path = ''] = SERVER_AND_PATH.exec(address) ?? [];
+  return { server, path };
+}
+
+/** In any spelling that a URL parser, Git or a server behind a proxy could take for `..`. */
+function mayClimb(path: string): boolean {
+  const decode = (text: string) => percentDecode(text.replace(/[\s\p{Cc}]/gu, ''));
+  return /[/\\]\.\.(?![\w.-])/.test(decode(decode(decode(path))));
 }
 
 function parseRule(rule: string): { from: string; to: string } {

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { GitRepository } from '../api/git-repository.ts';
 import type { OCIRepository } from '../api/oci-repository.ts';
 import { parseQualifiedName } from '../api/spec-references.ts';
+import { UNGUARDED } from '../base/address-guard.ts';
 import { getOrInsert } from '../base/collections.ts';
 import { canonicalJson } from '../base/digest.ts';
 import { Failure } from '../base/failure.ts';
@@ -125,6 +126,7 @@ export class LocalReader {
     return {
       signal: this.signal,
       mirrors: this.#options.mirrors,
+      guard: UNGUARDED,
       secret: this.dataIn(namespace).secret,
       pullSecretsOf: (name) =>
         this.lookup({ apiVersion: 'v1', kind: 'ServiceAccount', namespace, name }).then(pullSecretNamesOf),
@@ -158,8 +160,10 @@ export class LocalReader {
       canonicalJson([metadata.namespace, metadata.name, ref, ignore]),
       async () => {
         const { secret } = this.dataIn(metadata.namespace);
-        const own = await remoteOfRepository(spec, secret, { mirrors, signal }).catch(unlessUnreadable);
-        const remote = own ?? { url: spec.url };
+        const own = await remoteOfRepository(spec, secret, { mirrors, guard: UNGUARDED, signal }).catch(
+          unlessUnreadable,
+        );
+        const remote = own ?? { url: spec.url, guard: UNGUARDED };
         const resolved = await resolveRef(this.#git, remote, ref, limits);
         const { commit } = await this.#git.withClone(remote, limits, (clone) => fetchRef(clone, resolved));
         const { recurseSubmodules } = spec;

@@ -1,5 +1,6 @@
 import type { Kind, Resource } from '../api/define-kind.ts';
 import { type AccessMode, parseQualifiedName } from '../api/spec-references.ts';
+import type { AddressGuard } from '../base/address-guard.ts';
 import { asFailure, causeAndFix, Failure } from '../base/failure.ts';
 import { stringifyJson } from '../base/json.ts';
 import { type Logger, redactingLogger } from '../base/log.ts';
@@ -11,7 +12,7 @@ import { accessDenied, withGrantHint } from './access/access-denied.ts';
 import { CachedAccess } from './access/cached-access.ts';
 import type { AccessDecision, AccessRequest, ObjectId } from './access/decide.ts';
 import { withDeclaredNeeds } from './access/declared-request.ts';
-import type { TenancySettings } from './access/settings.ts';
+import { addressGuardOf, type TenancySettings } from './access/settings.ts';
 import { coreKinds, type DataOptions, dataOf, secretNotFound } from './core-kinds.ts';
 import type { DryRun, Environment, RuntimeSettings } from './environment.ts';
 import type { ObjectEvent } from './events.ts';
@@ -176,6 +177,11 @@ export class RunContext {
     const data = await this.#data('Secret', { name, namespace: owner.namespace });
     if (data) return data;
     throw secretNotFound(owner.namespace, name);
+  }
+
+  /** The guard for an address that a spec names. As for `secret`, `owner` is the object with that spec. */
+  addressGuard(owner: { namespace: string } = this.self): AddressGuard {
+    return addressGuardOf(this.tenancy, owner.namespace);
   }
 
   /** A ConfigMap or Secret named `name`, or `namespace/name` under a Grant. Undefined if it doesn't exist. */

@@ -5,6 +5,7 @@ import type { ServerResponse } from 'node:http';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { kubeconfigOf } from '../../lab/kube-client.ts';
+import { UNGUARDED } from '../../src/base/address-guard.ts';
 import { describeError, type Failure } from '../../src/base/failure.ts';
 import { withSession } from '../../src/cli/cluster/session.ts';
 import { readJson, readJsonLines } from '../../src/clients/kube/response.ts';
@@ -26,7 +27,7 @@ const waitJustOver = (seconds: number) => vi.advanceTimersByTime((seconds + 2) *
 async function ask({ stream = false } = {}) {
   const { url, server } = await serve(() => {});
   const credentials = { current: async () => ({}), invalidate: () => false };
-  const transport = new KubeTransport({ server: new URL(url), credentials });
+  const transport = new KubeTransport({ guard: UNGUARDED, server: new URL(url), credentials });
   onTestFinished(() => transport.close());
   const asked = transport.send({ method: 'GET', path: '/', repeatable: true, stream, signal });
   const [, reply] = await once(server, 'request');

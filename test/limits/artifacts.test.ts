@@ -1,6 +1,7 @@
 import { truncate } from 'node:fs/promises';
 import { join } from 'node:path';
 import { onTestFinished, test, vi } from 'vitest';
+import { UNGUARDED } from '../../src/base/address-guard.ts';
 import { unpackTarGz } from '../../src/engine/artifacts/archive.ts';
 import { downloadArtifact } from '../../src/engine/artifacts/download.ts';
 import { readFolderAsArtifact } from '../../src/engine/artifacts/folder.ts';
@@ -72,7 +73,7 @@ testPast([
       const owner = { kind: 'ExternalArtifact', namespace: 'team', name: 'app' };
       const url = `${(await serve(endless)).url}/externalartifact/team/app/a.tar.gz`;
       const artifact = { url, path: '', revision: '', digest: '', lastUpdateTime: '' };
-      return downloadArtifact(owner, artifact, { signal });
+      return downloadArtifact(owner, artifact, { guard: UNGUARDED, signal });
     },
     'larger than 256 MiB',
   ],

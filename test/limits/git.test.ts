@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readdir, stat, truncate, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { UNGUARDED } from '../../src/base/address-guard.ts';
 import { findTool } from '../../src/clients/exec/tools.ts';
 import { GitCache } from '../../src/clients/git/cache.ts';
 import type { Clone } from '../../src/clients/git/clone.ts';
@@ -25,7 +26,7 @@ import {
 /** Writes objects straight into a repository, where a few small trees can name millions of files. */
 async function setUp() {
   const repo = await localRepository();
-  const remote = { url: `${(await serve(repo.handler)).url}/repo` };
+  const remote = { guard: UNGUARDED, url: `${(await serve(repo.handler)).url}/repo` };
   const cache = new GitCache(await temporaryFolder());
   const write = (input: string | Buffer, ...args: string[]) =>
     execFileSync('git', args, { cwd: repo.folder, input }).toString().trim();
@@ -93,7 +94,7 @@ testPast([
       const server = await serve(({ url }, response) =>
         response.end(url?.includes('/info/refs') ? refs : ''),
       );
-      return branchesOf({ url: `${server.url}/repo` });
+      return branchesOf({ guard: UNGUARDED, url: `${server.url}/repo` });
     },
     'the list of references is larger than 16 MiB',
   ],
@@ -116,7 +117,12 @@ async function redirected(hops: number) {
     if (request.url?.startsWith('/0/')) repo.handler(request, response);
     else response.writeHead(301, { location }).end();
   });
-  return branchesOf({ url: `${server.url}/${hops}`, username: 'ann', password: 'open-sesame' });
+  return branchesOf({
+    guard: UNGUARDED,
+    url: `${server.url}/${hops}`,
+    username: 'ann',
+    password: 'open-sesame',
+  });
 }
 
 testAtAndPast([['redirects of Git with credentials', 3, redirected, 'redirects more than 3 times']]);
@@ -159,7 +165,7 @@ test('more than 512 MiB of files are not read at once', async () => {
 
 /** With a script in place of Git, which would take minutes to get there. */
 async function fetchWith(script: string) {
-  const remote = { url: `${(await serve(() => {})).url}/repo` };
+  const remote = { guard: UNGUARDED, url: `${(await serve(() => {})).url}/repo` };
   const cache = new GitCache(await temporaryFolder());
   await standInProgram('git', script);
   return cache.withClone(remote, { signal }, (clone) => clone.fetchRefspecs(['main'], 1));
@@ -169,7 +175,7 @@ test.for([
   [undefined, /within 60s.*is reachable$/],
   [90_000, /within 90s.*or raise spec.timeout$/],
 ] as const)('a Git command with the timeout %s that hangs ends in %s', async ([timeoutMs, refusal]) => {
-  const remote = { url: `${(await serve(() => {})).url}/repo` };
+  const remote = { guard: UNGUARDED, url: `${(await serve(() => {})).url}/repo` };
   const cache = new GitCache(await temporaryFolder());
   advanceClockOnce(timeoutMs ?? 60_000);
   await expectRefusal(() => cache.listRefs(remote, ['refs/heads/*'], { signal, timeoutMs }), refusal);

@@ -1,5 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { UNGUARDED } from '../../src/base/address-guard.ts';
 import { Mirrors } from '../../src/base/mirrors.ts';
 import { decodeRecord } from '../../src/controllers/helm/release/record.ts';
 import { packTarGz } from '../../src/engine/artifacts/archive.ts';
@@ -51,7 +52,7 @@ async function download(listed: string | undefined) {
   const server = await serve((request, response) =>
     listed && request.url === '/index.yaml' ? response.end(listed) : endless(request, response),
   );
-  const context = { signal, mirrors: new Mirrors() } as RegistryContext;
+  const context = { signal, guard: UNGUARDED, mirrors: new Mirrors() } as RegistryContext;
   return (await openChartRepository({ url: server.url }, context).find('web', '*')).download();
 }
 
@@ -141,7 +142,7 @@ testPast([
     async () =>
       withValuesSchemas(
         await chartWith({ 'values.schema.json': `[${'1,'.repeat(200_000)}1]` }),
-        { mirrors: new Mirrors(), signal },
+        { guard: UNGUARDED, mirrors: new Mirrors(), signal },
         async () => {},
       ),
     'more than 200000 JSON values',

@@ -1,6 +1,7 @@
 import type { RequestListener, ServerResponse } from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
 import type { Provider } from '../../src/api/provider.ts';
+import { UNGUARDED } from '../../src/base/address-guard.ts';
 import { sha256 } from '../../src/base/digest.ts';
 import { Mirrors } from '../../src/base/mirrors.ts';
 import { ForgeApi } from '../../src/clients/forge/forge.ts';
@@ -37,7 +38,7 @@ async function registry(handler: RequestListener): Promise<RegistryRepository> {
   const { host } = await serve((request, response) =>
     request.url === '/v2/' ? response.end() : handler(request, response),
   );
-  return new RegistryRepository(parseImage(`${host}/app`));
+  return new RegistryRepository(parseImage(`${host}/app`), { guard: UNGUARDED });
 }
 
 const tags = async (handler: RequestListener) => (await registry(handler)).tags(signal);
@@ -50,7 +51,7 @@ async function endlessToken() {
       ? endless(request, response)
       : response.writeHead(401, { 'www-authenticate': `Bearer realm="${url}/token"` }).end(),
   );
-  return new RegistryRepository(parseImage(`${host}/app`)).tags(signal);
+  return new RegistryRepository(parseImage(`${host}/app`), { guard: UNGUARDED }).tags(signal);
 }
 
 function endlessPages() {
@@ -63,20 +64,24 @@ async function redirected(hops: number) {
     const left = Number(request.url?.slice(1));
     response.writeHead(left > 0 ? 302 : 200, { location: `/${left - 1}` }).end();
   });
-  return httpRequest({ url: `${url}/${hops}`, signal });
+  return httpRequest({ guard: UNGUARDED, url: `${url}/${hops}`, signal });
 }
 
 async function apiServer(handler: RequestListener) {
   const { url, requests } = await serve(handler);
   const credentials = { current: async () => ({}), invalidate: () => false };
-  const transport = new KubeTransport({ server: new URL(url), credentials });
+  const transport = new KubeTransport({ guard: UNGUARDED, server: new URL(url), credentials });
   onTestFinished(() => transport.close());
   return { requests, response: await transport.send({ method: 'GET', path: '/', repeatable: true, signal }) };
 }
 
 async function endlessProvider() {
   const provider = { spec: { address: (await serve(endless)).url } } as Provider;
-  const endpoint = await ProviderEndpoint.of(provider, new Mirrors(), { signal, conceal() {} } as RunContext);
+  const endpoint = await ProviderEndpoint.of(provider, new Mirrors(), {
+    signal,
+    addressGuard: () => UNGUARDED,
+    conceal() {},
+  } as RunContext);
   return endpoint.call(endpoint.url(), {}, {});
 }
 
@@ -125,7 +130,7 @@ test.for([
   async ([timeoutMs, refusal]) => {
     const { url } = await serve(() => {});
     advanceClockOnce(timeoutMs ?? 60_000);
-    await expectRefusal(() => httpRequest({ url, signal, timeoutMs }), refusal);
+    await expectRefusal(() => httpRequest({ guard: UNGUARDED, url, signal, timeoutMs }), refusal);
   },
 );
 
@@ -154,12 +159,20 @@ test('a registry gets 32 requests at once, and the next when one is answered', a
 test('on Gitea, 100 pages of open pull requests are searched', async () => {
   const other = { number: 1, html_url: '', title: '', head: { ref: 'other' }, base: { ref: 'main' } };
   const { url, requests } = await serve(answering(JSON.stringify([other])));
-  await gitea.getState(new ForgeApi([], { url, signal }), { head: 'updates', base: 'main' });
+  await gitea.getState(new ForgeApi([], { guard: UNGUARDED, url, signal }), {
+    head: 'updates',
+    base: 'main',
+  });
   expect(requests.filter((one) => one.url?.includes('state=open'))).toHaveLength(100);
 });
 
 test("a call to a forge is given the repository's timeout", async () => {
-  const api = new ForgeApi([], { url: (await serve(() => {})).url, signal, timeoutMs: 45_000 });
+  const api = new ForgeApi([], {
+    guard: UNGUARDED,
+    url: (await serve(() => {})).url,
+    signal,
+    timeoutMs: 45_000,
+  });
   advanceClockOnce(45_000);
   await expectRefusal(() => gitea.getState(api, { head: 'updates', base: 'main' }), 'within 45s');
 });

@@ -31,7 +31,6 @@ export interface InstallFlags extends ClusterFlags, TenancyFlags {
   imagePullSecret?: string;
   namespace?: string;
   replicas: number;
-  tenantAddresses?: string;
   watchNamespaces?: string;
   ignoreFluxLockdown?: boolean;
   url?: string;

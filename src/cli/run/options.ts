@@ -9,7 +9,6 @@ export type ControllerName = (typeof controllerNames)[number];
 /** Durations are in milliseconds. */
 export interface RunFlags extends ClusterFlags, MirrorFlags, TenancyFlags, ArgoFlags, KustomizeFlags {
   controllers: readonly ControllerName[];
-  tenantAddresses?: string;
   watchNamespaces?: string;
   watchAllNamespaces: string;
   watchLabelSelector?: string;

@@ -20,6 +20,7 @@ export function openArtifactStore(
     folder: join(folder, 'artifacts'),
     url: listener && `http://${flags.storageAdvAddr ?? listener.address}`,
     key: flags.storageKeyFile && readKey(flags.storageKeyFile),
+    tenancy,
   });
   const toAnyone = flags.storageOpen === true || !tenancy.crossNamespaceRefsDisabled;
   if (listener) listener.handler = artifactServer(store, { toAnyone });

@@ -1,4 +1,5 @@
 import { unescape as percentDecode } from 'node:querystring';
+import type { AddressGuard } from '../../base/address-guard.ts';
 import { Failure } from '../../base/failure.ts';
 import type { Mirrors } from '../../base/mirrors.ts';
 import { truncateMiddle } from '../../base/text.ts';
@@ -31,7 +32,12 @@ export interface ForgeAccess extends GitLimits {
   forge: ForgeName;
   remote: GitRemote;
   /** Replaces the remote's credentials. `address` requires a token, so Git credentials never go there. */
-  apiCredentials?: { token: string; address?: string; connection?: HttpConnectionOptions };
+  apiCredentials?: {
+    token: string;
+    address?: string;
+    guard: AddressGuard;
+    connection?: HttpConnectionOptions;
+  };
   mirrors: Mirrors;
 }
 
@@ -107,13 +113,22 @@ export function locateRepository(name: ForgeName, url: string) {
 }
 
 function apiOf({ forge: name, remote, apiCredentials: own, mirrors, ...limits }: ForgeAccess): ForgeApi {
-  const { address, parts, apiRoot, path } = locateRepository(name, mirrors.rewrite(remote.url));
-  const root = own?.address ? mirrors.rewrite(own.address.replace(/\/+$/, '')) : apiRoot;
+  const repository = mirrors.route(remote.url, remote.guard);
+  const { address, parts, apiRoot, path } = locateRepository(name, repository.url);
+  const { url: root, guard } = own?.address
+    ? mirrors.route(own.address.replace(/\/+$/, ''), own.guard)
+    : { ...repository, url: apiRoot };
   const connection = own?.address
     ? own.connection
     : { ...remote.tls, proxy: remote.proxy, ...own?.connection };
   const authorization = own ? `Bearer ${own.token}` : authorizationOf(name, remote, address);
-  return new ForgeApi(parts, { ...limits, url: root + path, connection, credentials: { authorization } });
+  return new ForgeApi(parts, {
+    ...limits,
+    url: root + path,
+    guard,
+    connection,
+    credentials: { authorization },
+  });
 }
 
 function authorizationOf(forge: ForgeName, remote: GitRemote, address: GitAddress): string {

@@ -3,7 +3,7 @@ import type { Mirrors } from '../../base/mirrors.ts';
 import { ExitError, type RunOptions, type RunResult, runProgram } from '../exec/run.ts';
 import { explainGitError } from './failures.ts';
 import { type GitAddress, type GitRemote, parseGitUrl } from './remote.ts';
-import { type GitTransport, secretsOf, withTransport } from './transport.ts';
+import { type GitTransport, secretsOf, sendsCredentials, withTransport } from './transport.ts';
 
 export interface GitLimits {
   signal: AbortSignal;
@@ -57,9 +57,10 @@ export class GitConnection {
   #address: GitAddress;
 
   constructor(remote: GitRemote, mirrors: Mirrors, limits: GitLimits) {
-    this.#remote = remote;
+    const { url, guard } = mirrors.route(remote.url, remote.guard);
+    this.#remote = { ...remote, guard };
     this.#limits = { maxFileBytes: MAX_CLONE_BYTES, ...limits };
-    this.#address = parseGitUrl(mirrors.rewrite(remote.url));
+    this.#address = parseGitUrl(url);
   }
 
   /** Where we connect, with no password. */
@@ -77,40 +78,43 @@ export class GitConnection {
   }
 
   /** Runs a command with the remote's credentials. */
-  online(gitDir: string | undefined, args: readonly string[], options: CommandOptions = {}) {
-    return withTransport(this.#remote, this.#address, this.#limits.signal, async (transport) => {
-      for (let redirects = 0; ; redirects++) {
-        try {
-          return await this.#run(gitDir ?? NO_REPOSITORY, args, options, transport);
-        } catch (error) {
+  async online(gitDir: string | undefined, args: readonly string[], options: CommandOptions = {}) {
+    for (let redirects = 0; ; redirects++) {
+      // Each address gets a transport of its own, which is where the guard judges it.
+      const result = await withTransport(this.#remote, this.#address, this.#limits.signal, (transport) =>
+        this.#run(gitDir ?? NO_REPOSITORY, args, options, transport).catch((error: unknown) => {
           const redirected = error instanceof ExitError && REDIRECTED.test(error.stderr);
           if (!redirected) throw this.#toFailure(args, error);
-          if (redirects === MAX_REDIRECTS) {
-            const message = `${this.url} redirects more than ${MAX_REDIRECTS} times`;
-            throw new Failure('GitOperationFailed', message, { fix: 'Use the final address as the URL' });
-          }
-          await this.#followRedirect(transport);
-        }
-      }
-    });
+          if (redirects < MAX_REDIRECTS) return this.#followRedirect(transport);
+          const message = `${this.url} redirects more than ${MAX_REDIRECTS} times`;
+          throw new Failure('GitOperationFailed', message, { fix: 'Use the final address as the URL' });
+        }),
+      );
+      if (result) return result;
+    }
   }
 
-  /** Git can't be told to follow redirects within one origin only, so we read the target from its trace. */
-  async #followRedirect(transport: GitTransport): Promise<void> {
+  /** Git can't be told which redirects to follow, so we read the target from its trace. */
+  async #followRedirect(transport: GitTransport): Promise<undefined> {
     const options = { env: { GIT_TRACE_CURL: '1', GIT_TRACE_CURL_NO_DATA: '1' }, okCodes: [0, 2, 128] };
     const { stderr } = await this.#run(NO_REPOSITORY, ['ls-remote', 'origin', 'HEAD'], options, transport);
     const [, location] = /Recv header: location: *(\S+)/i.exec(stderr) ?? [];
     const from = `${this.url.replace(/\/$/, '')}/info/refs`;
     if (!location || !URL.canParse(location, from)) return;
     const target = parseGitUrl(new URL(location, from).href.replace(/(?:\/info\/refs)?(?:\?.*)?$/, ''));
-    if (target.origin !== this.#address.origin) {
+    if (target.transport !== 'http') {
+      throw new Failure('GitOperationFailed', `${this.url} redirects to something that is not an HTTP URL`, {
+        fix: 'Use the final address as the URL',
+      });
+    }
+    if (target.origin !== this.#address.origin && sendsCredentials(this.#remote, this.#address)) {
       throw new Failure(
         'GitOperationFailed',
         `${this.url} redirects to ${target.url}, and credentials are not sent to another origin`,
         { fix: 'If you trust that address, use it as the URL' },
       );
     }
-    this.#address = { ...this.#address, url: target.url };
+    this.#address = { ...target, username: this.#address.username, password: this.#address.password };
   }
 
   #run(gitDir: string, args: readonly string[], options: CommandOptions, transport?: GitTransport) {

@@ -1,3 +1,4 @@
+import type { AddressGuard } from '../../base/address-guard.ts';
 import { fingerprint } from '../../base/digest.ts';
 import { Failure } from '../../base/failure.ts';
 
@@ -5,6 +6,8 @@ import { Failure } from '../../base/failure.ts';
 export interface GitRemote {
   /** `https://…`, `http://…`, `ssh://…` or `user@host:path`. */
   url: string;
+  /** That of whoever chose `url` and `proxy`. */
+  guard: AddressGuard;
   username?: string;
   password?: string;
   bearerToken?: string;

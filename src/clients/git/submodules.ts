@@ -35,5 +35,10 @@ export function submoduleRemote(parent: GitRemote, address: string): GitRemote {
       password: parent.password ?? parentAddress.password,
     };
   }
-  return { url, proxy: parent.proxy, tls: parent.tls?.ca ? { ca: parent.tls.ca } : undefined };
+  return {
+    url,
+    guard: parent.guard,
+    proxy: parent.proxy,
+    tls: parent.tls?.ca ? { ca: parent.tls.ca } : undefined,
+  };
 }

@@ -1,14 +1,17 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { rootCertificates } from 'node:tls';
+import { guardAt, UNGUARDED, withoutTrust } from '../../base/address-guard.ts';
 import { Failure, unsupported } from '../../base/failure.ts';
 import { withTempDir } from '../../base/temp-dir.ts';
 import { requireTool } from '../exec/tools.ts';
 import { basicAuth } from '../http/client.ts';
-import { proxyFromEnvironment } from '../http/proxy.ts';
+import { checkProxiedHost } from '../http/guarded-dial.ts';
+import { withoutBrackets } from '../http/proxy.ts';
+import { httpRouteConfig } from './http-route.ts';
 import { type GitAddress, type GitRemote, isSshUser } from './remote.ts';
-import { withSocksTunnel } from './socks.ts';
 import { writeSshKey } from './ssh-key.ts';
+import { withDirectTunnel, withSocksTunnel } from './tunnel.ts';
 
 /** What one `git` process needs to reach a remote. None of it appears in arguments. */
 export interface GitTransport {
@@ -28,15 +31,21 @@ export async function withTransport<T>(
       withTempDir('ssh', async (folder) =>
         task(await sshTransport(remote, address, { folder, tunnelPort, signal })),
       );
-    if (!remote.proxy) return viaPort();
+    const target = { host: address.host, port: address.port ?? 22 };
+    const guard = guardAt(remote.guard, `${target.host}:${target.port}`);
+    // Even a trusted server gets the tunnel, since Git can find another host in the path of an SSH URL.
+    if (!remote.proxy)
+      return remote.guard === UNGUARDED ? viaPort() : withDirectTunnel(target, guard, viaPort);
     if (!remote.proxy.startsWith('socks5:'))
       throw unsupported('an HTTP proxy for an SSH URL', 'Use a socks5:// proxy, or an https:// URL');
-    return withSocksTunnel(new URL(remote.proxy), { host: address.host, port: address.port ?? 22 }, viaPort);
+    checkProxiedHost(target.host, guard);
+    return withSocksTunnel(new URL(remote.proxy), withoutTrust(remote.guard), target, viaPort);
   }
-  if (!remote.tls) return task(httpTransport(remote, address, {}));
+  const route = await httpRouteConfig(remote, new URL(address.url), signal);
+  if (!remote.tls) return task(httpTransport(remote, address, route));
   const { tls } = remote;
   return withTempDir('tls', async (folder) =>
-    task(httpTransport(remote, address, await tlsFiles(tls, folder))),
+    task(httpTransport(remote, address, { ...route, ...(await tlsFiles(tls, folder)) })),
   );
 }
 
@@ -54,24 +63,26 @@ function authorization(remote: GitRemote, address: GitAddress): string | undefin
   return basicAuth(username ?? '', password ?? '');
 }
 
-function httpTransport(remote: GitRemote, address: GitAddress, tls: GitTransport['config']): GitTransport {
+/** After a redirect, git sends its headers and client certificate to the new host. */
+export function sendsCredentials(remote: GitRemote, address: GitAddress): boolean {
+  return Boolean(authorization(remote, address) || remote.tls?.cert);
+}
+
+function httpTransport(remote: GitRemote, address: GitAddress, config: GitTransport['config']): GitTransport {
   const header = authorization(remote, address);
   if (header && /\p{Cc}/u.test(header)) {
     throw new Failure('AuthenticationFailed', 'the bearer token holds a line break or control character', {
       fix: 'Put the token alone in the Secret',
     });
   }
-  const proxy = remote.proxy ?? proxyFromEnvironment(new URL(address.url), process.env);
+  const mayFollowRedirects = remote.guard === UNGUARDED && !sendsCredentials(remote, address);
   return {
     config: {
       'http.sslCAInfo': process.env.SSL_CERT_FILE,
       'http.sslCAPath': process.env.SSL_CERT_DIR,
-      ...tls,
+      ...config,
       'http.extraHeader': header && `Authorization: ${header}`,
-      // After a redirect, git sends its headers and client certificate to the new host.
-      'http.followRedirects': header || remote.tls?.cert ? 'false' : 'initial',
-      // socks5h lets the proxy resolve names, as Go's socks5 does.
-      'http.proxy': proxy?.replace(/^socks5:/, 'socks5h:'),
+      'http.followRedirects': mayFollowRedirects ? 'initial' : 'false',
       'http.proxyAuthMethod': 'basic',
     },
     env: {},
@@ -108,6 +119,7 @@ async function sshTransport(
   }
   requireTool('ssh');
   const path = (name: string) => join(folder, name);
+  const knownAs = port ? `[${withoutBrackets(host)}]:${port}` : withoutBrackets(host);
   const settings = [
     `User ${isSshUser(username) ? username : 'git'}`,
     `IdentityFile "${path('key')}"`,
@@ -120,7 +132,7 @@ async function sshTransport(
     'PreferredAuthentications publickey',
     'BatchMode yes',
     'LogLevel ERROR',
-    ...(tunnelPort ? ['HostName 127.0.0.1', `HostKeyAlias ${port ? `[${host}]:${port}` : host}`] : []),
+    ...(tunnelPort ? ['HostName 127.0.0.1', `HostKeyAlias ${knownAs}`] : []),
   ];
   await writeFile(path('config'), `${settings.join('\n')}\n`);
   await writeFile(path('known_hosts'), `${ssh.knownHosts.replaceAll('\r\n', '\n')}\n`);

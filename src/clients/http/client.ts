@@ -1,5 +1,6 @@
 import { unescape as percentDecode } from 'node:querystring';
 import type { Dispatcher } from 'undici';
+import type { AddressGuard } from '../../base/address-guard.ts';
 import { abortable, sleep, withDeadline } from '../../base/concurrency.ts';
 import { Failure } from '../../base/failure.ts';
 import { connectionPoolFor, type HttpConnectionOptions } from './connection.ts';
@@ -15,6 +16,8 @@ const ERROR_BODY_BYTES = 64 * 1024;
 
 export interface HttpRequest {
   url: string | URL;
+  /** That of whoever chose `url`. It also judges `connection.proxy`, and where redirects lead. */
+  guard: AddressGuard;
   signal: AbortSignal;
   /** Default: GET. */
   method?: 'GET' | 'HEAD' | 'POST' | 'PUT' | 'PATCH';
@@ -134,7 +137,7 @@ async function sendWithRetries(hop: Hop): Promise<StreamingResponse> {
 }
 
 async function send({ url, label, method = 'GET', signal, ...hop }: Hop): Promise<StreamingResponse> {
-  const sending = connectionPoolFor(url, hop.connection).request({
+  const sending = connectionPoolFor(url, hop.guard, hop.connection).request({
     origin: url.origin,
     path: url.pathname + url.search,
     method,

@@ -1,8 +1,11 @@
+import type { LookupFunction } from 'node:net';
 import { createSecureContext, rootCertificates } from 'node:tls';
 import { LRUCache } from 'lru-cache';
-import { Agent, type Dispatcher, ProxyAgent } from 'undici';
+import { Agent, buildConnector, type Dispatcher, ProxyAgent, Socks5ProxyAgent } from 'undici';
+import { type AddressGuard, guardAt, UNGUARDED, withoutTrust } from '../../base/address-guard.ts';
 import { fingerprint } from '../../base/digest.ts';
 import { Failure, messageOf } from '../../base/failure.ts';
+import { checkProxiedHost, guardedSocketOptions } from './guarded-dial.ts';
 import { proxyFromEnvironment } from './proxy.ts';
 
 /** TLS and proxy settings. `{}` trusts the public CAs and follows the process's proxy variables. */
@@ -18,24 +21,51 @@ export interface HttpConnectionOptions {
   skipVerify?: boolean;
 }
 
-/** An evicted pool needs no closing: its requests finish, and its idle sockets time out. */
-const pools = new LRUCache<string, Dispatcher, HttpConnectionOptions>({
-  max: 256,
-  memoMethod: (_key, _stale, { context }) => openPool(context),
-});
-
-export function connectionPoolFor(url: URL, connection: HttpConnectionOptions = {}): Dispatcher {
-  const route = { ...connection, proxy: connection.proxy ?? proxyFromEnvironment(url, process.env) };
-  return pools.memo(fingerprint(route), { context: route });
+/** The first leg of a connection. */
+export interface Route {
+  proxy: string | undefined;
+  /** The proxy, or else the server. */
+  dialled: URL;
+  /** The guard on that. */
+  guard: AddressGuard;
 }
 
-function openPool(route: HttpConnectionOptions): Dispatcher {
-  const tls = tlsOptions(route);
+/** `ownProxy` is as little trusted as `url`. The proxy in the process's environment is the administrator's. */
+export function routeTo(url: URL, ownProxy: string | undefined, guard: AddressGuard): Route {
+  const proxy = ownProxy ?? proxyFromEnvironment(url, process.env);
+  if (!proxy) return { proxy, dialled: url, guard: guardAt(guard, url.host) };
+  checkProxiedHost(url.hostname, guardAt(guard, url.host));
+  return { proxy, dialled: new URL(proxy), guard: ownProxy ? withoutTrust(guard) : UNGUARDED };
+}
+
+/** An evicted pool needs no closing: its requests finish, and its idle sockets time out. */
+const pools = new LRUCache<string, Dispatcher, () => Dispatcher>({
+  max: 256,
+  memoMethod: (_key, _stale, { context: open }) => open(),
+});
+
+export function connectionPoolFor(
+  url: URL,
+  guard: AddressGuard,
+  connection: HttpConnectionOptions = {},
+): Dispatcher {
+  const route = routeTo(url, connection.proxy, guard);
+  const socket = guardedSocketOptions(route.dialled.hostname, route.guard);
+  const settings = { ...connection, proxy: route.proxy };
+  return pools.memo(fingerprint([settings, route.guard]), { context: () => openPool(settings, socket) });
+}
+
+function openPool(settings: HttpConnectionOptions, socket: { lookup?: LookupFunction }): Dispatcher {
+  const { proxy } = settings;
+  const tls = tlsOptions(settings);
   // Each request has one deadline of its own, which may be longer than undici's defaults.
   const timeouts = { headersTimeout: 0, bodyTimeout: 0 };
-  return route.proxy
-    ? new ProxyAgent({ ...timeouts, uri: route.proxy, requestTls: tls, proxyTunnel: false })
-    : new Agent({ ...timeouts, connect: tls });
+  if (!proxy) return new Agent({ ...timeouts, connect: { ...tls, ...socket } });
+  const options = { ...timeouts, requestTls: tls };
+  // Given any `proxyTls`, undici would speak TLS to a SOCKS proxy.
+  return /^socks5?:/.test(proxy)
+    ? new Socks5ProxyAgent(proxy, { ...options, connect: buildConnector(socket) })
+    : new ProxyAgent({ ...options, uri: proxy, proxyTls: socket, proxyTunnel: false });
 }
 
 function tlsOptions({ ca, cert, key, skipVerify }: HttpConnectionOptions) {

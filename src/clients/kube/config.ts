@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { isIPv6 } from 'node:net';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
+import { type AddressGuard, UNGUARDED } from '../../base/address-guard.ts';
 import { errorCode, messageOf } from '../../base/failure.ts';
 import { basicAuth } from '../http/client.ts';
 import { proxyFromEnvironment } from '../http/proxy.ts';
@@ -24,6 +25,8 @@ export interface Impersonation {
 /** An API server's address and the credentials for it. */
 export interface ClusterConfig {
   server: URL;
+  /** That of whoever chose `server`. */
+  guard: AddressGuard;
   ca?: string;
   serverName?: string;
   skipTlsVerify?: boolean;
@@ -61,14 +64,18 @@ export async function loadClusterConfig(options: ConfigOptions = {}): Promise<Cl
       'Pass --kubeconfig or set KUBECONFIG',
     );
   }
-  return configOf(selectContext(files, options.context), env);
+  return configOf(selectContext(files, options.context), env, UNGUARDED);
 }
 
 const unsafeClusterFields = ['certificate-authority', 'proxy-url', 'insecure-skip-tls-verify'] as const;
 const unsafeUserFields = ['exec', 'auth-provider', 'tokenFile', 'client-certificate', 'client-key'] as const;
 
 /** Loads a tenant's kubeconfig, which may not run programs or refer to local files. */
-export function inlineClusterConfig(source: string, name: string): Promise<ClusterConfig> {
+export function inlineClusterConfig(
+  source: string,
+  name: string,
+  guard: AddressGuard,
+): Promise<ClusterConfig> {
   const context = selectContext([{ folder: '', content: parseKubeconfig(source, name) }]);
   const unsafe = [
     ...unsafeClusterFields.filter((field) => context.cluster[field]),
@@ -80,7 +87,7 @@ export function inlineClusterConfig(source: string, name: string): Promise<Clust
       'Use only server, certificate-authority-data, and either token or client-certificate-data with client-key-data',
     );
   }
-  return configOf(context, process.env);
+  return configOf(context, process.env, guard);
 }
 
 async function readKubeconfig(path: string): Promise<KubeconfigFile | undefined> {
@@ -102,6 +109,7 @@ async function inClusterConfig(host: string, port: string, folder: string): Prom
     });
   return {
     server: new URL(`https://${isIPv6(host) ? `[${host}]` : host}:${port}`),
+    guard: UNGUARDED,
     ca: await read('ca.crt'),
     credentials: tokenFile(join(folder, 'token')),
     namespace: (await read('namespace')).trim(),
@@ -110,7 +118,11 @@ async function inClusterConfig(host: string, port: string, folder: string): Prom
   };
 }
 
-async function configOf(context: SelectedContext, env: NodeJS.ProcessEnv): Promise<ClusterConfig> {
+async function configOf(
+  context: SelectedContext,
+  env: NodeJS.ProcessEnv,
+  guard: AddressGuard,
+): Promise<ClusterConfig> {
   const { cluster, clusterFolder, user } = context;
   const address = cluster.server.includes('://') ? cluster.server : `https://${cluster.server}`;
   if (!URL.canParse(address) || !/^https?:/.test(address)) {
@@ -123,6 +135,7 @@ async function configOf(context: SelectedContext, env: NodeJS.ProcessEnv): Promi
   );
   return {
     server: new URL(address),
+    guard,
     ca,
     serverName: cluster['tls-server-name'],
     skipTlsVerify: cluster['insecure-skip-tls-verify'],

@@ -2,6 +2,7 @@ import { createSecureContext } from 'node:tls';
 import { type Dispatcher, Pool, ProxyAgent } from 'undici';
 import { backoffMs, sleep } from '../../base/concurrency.ts';
 import { errorCode, Failure, messageOf } from '../../base/failure.ts';
+import { checkProxiedHost, guardedSocketOptions } from '../http/guarded-dial.ts';
 import { isConnectionReset } from '../http/network-failure.ts';
 import type { ClusterConfig, Impersonation } from './config.ts';
 import type { Credential } from './credentials.ts';
@@ -117,7 +118,9 @@ export class KubeTransport {
   #poolsFor({ cert, key }: Credential): Pools {
     if (this.#pools && this.#pools.cert === cert) return this.#pools;
     this.close();
-    const { server, ca, serverName, skipTlsVerify, proxyUrl } = this.config;
+    const { server, guard, ca, serverName, skipTlsVerify, proxyUrl } = this.config;
+    // The proxy is the administrator's, since a kubeconfig in a Secret may name none.
+    if (proxyUrl) checkProxiedHost(server.hostname, guard);
     const tls = {
       // Made once: each watch opens a connection, and parsing certificates costs as much as its handshake.
       secureContext: createSecureContext({ ca, cert, key }),
@@ -128,7 +131,10 @@ export class KubeTransport {
       const options = { connections, allowH2: false, keepAliveTimeout: 30_000 };
       return proxyUrl
         ? new ProxyAgent({ ...options, uri: proxyUrl, requestTls: tls })
-        : new Pool(server.origin, { ...options, connect: tls });
+        : new Pool(server.origin, {
+            ...options,
+            connect: { ...tls, ...guardedSocketOptions(server.hostname, guard) },
+          });
     };
     this.#pools = { cert, requests: open(64), streams: open(null) };
     return this.#pools;
@@ -136,6 +142,7 @@ export class KubeTransport {
 
   #unreachable(error: unknown): Failure {
     const server = `the API server at ${this.config.server.origin}`;
+    if (error instanceof Failure && error.code === 'AddressRefused') return error.wrap(server);
     if (errorCode(error) === 'UND_ERR_HEADERS_TIMEOUT')
       return apiServerTimeout(`${server} did not answer within`, error);
     return new Failure(UNREACHABLE, `${server} can't be reached: ${messageOf(error)}`, {

@@ -72,7 +72,7 @@ export async function fetchToken(
   { realm, service }: Challenge & { scheme: 'bearer' },
   scope: string,
   credentials: RegistryCredentials | undefined,
-  options: Pick<HttpRequest, 'signal' | 'connection' | 'timeoutMs'>,
+  options: Pick<HttpRequest, 'signal' | 'guard' | 'connection' | 'timeoutMs'>,
 ): Promise<{ token: string; lifetimeMs: number } | HttpResponse> {
   const query = new URLSearchParams({ scope, ...(service && { service }) });
   const response = await httpRequest({
@@ -93,7 +93,7 @@ function tokenRequest(
   realm: URL,
   query: URLSearchParams,
   credentials: RegistryCredentials | undefined,
-): Omit<HttpRequest, 'signal'> {
+): Omit<HttpRequest, 'signal' | 'guard'> {
   if (credentials && 'identityToken' in credentials) {
     const grant = {
       grant_type: 'refresh_token',

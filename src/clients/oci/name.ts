@@ -1,3 +1,4 @@
+import type { AddressGuard } from '../../base/address-guard.ts';
 import { Failure } from '../../base/failure.ts';
 import type { Mirrors } from '../../base/mirrors.ts';
 import { truncateMiddle } from '../../base/text.ts';
@@ -103,6 +104,11 @@ export function resolveMirror(
   const address = mirrors?.rewrite(canonicalImageName(image), canonicalPrefix) ?? canonicalImageName(image);
   const { registry, repository } = parseRepository(address.replace(/^(?:https?|oci):\/\//, ''));
   return { registry, repository, plainHttp: address.startsWith('http://') };
+}
+
+/** The guard for the registry that `resolveMirror` gives. */
+export function guardForMirror(image: RepositoryName, guard: AddressGuard, mirrors?: Mirrors): AddressGuard {
+  return mirrors?.route(canonicalImageName(image), guard, canonicalPrefix).guard ?? guard;
 }
 
 function canonicalPrefix(prefix: string): string {

@@ -11,7 +11,14 @@ import {
   manifestSchema,
   parseRegistryResponse,
 } from './manifest.ts';
-import { canonicalImageName, type ImageName, isDigest, isTag, resolveMirror } from './name.ts';
+import {
+  canonicalImageName,
+  guardForMirror,
+  type ImageName,
+  isDigest,
+  isTag,
+  resolveMirror,
+} from './name.ts';
 import {
   type RegistryIdentity,
   type RegistryRequest,
@@ -63,13 +70,18 @@ export class RegistryRepository {
 
   constructor(
     image: ImageName,
-    { mirrors, timeoutMs, loginFix, basePath = '', ...identity }: RegistryAccess = {},
+    { mirrors, timeoutMs, loginFix, basePath = '', ...identity }: RegistryAccess,
   ) {
     const { registry, repository, plainHttp } = resolveMirror(image, mirrors);
     this.image = image;
     this.#path = repository;
     this.#root = `${registry === image.registry ? basePath : ''}/v2/${repository}`;
-    this.#session = registrySessionFor(registry, { ...identity, insecure: identity.insecure || plainHttp });
+    const guard = guardForMirror(image, identity.guard, mirrors);
+    this.#session = registrySessionFor(registry, {
+      ...identity,
+      guard,
+      insecure: identity.insecure || plainHttp,
+    });
     this.key = this.#session.key + this.#root;
     this.#timeoutMs = timeoutMs;
     this.#loginFix =

@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { type AddressGuard, guardAt, trusting, UNGUARDED } from '../../base/address-guard.ts';
 import { backoffMs, KeyedMutex, Semaphore, sleep } from '../../base/concurrency.ts';
 import { fingerprint } from '../../base/digest.ts';
 import { errorCode, Failure } from '../../base/failure.ts';
@@ -18,6 +19,7 @@ const MAX_CONCURRENT_REQUESTS = 32;
 
 /** The settings that affect a registry's responses. Nothing cached for one identity is used for another. */
 export interface RegistryIdentity {
+  guard: AddressGuard;
   credentials?: RegistryCredentials;
   connection?: HttpConnectionOptions;
   /** Allows plain HTTP to a registry that doesn't speak TLS. */
@@ -65,7 +67,8 @@ export class RegistrySession {
     return this.#slots.run(async () => {
       await this.#waitForRateLimit(options.signal);
       const origin = await this.#findOrigin(options);
-      const call = { ...options, url: new URL(target, origin), connection: this.#identity.connection };
+      const { guard, connection } = this.#identity;
+      const call = { ...options, url: new URL(target, origin), guard, connection };
       try {
         const response = await (call.url.origin === origin
           ? this.#authenticated(repository, call)
@@ -114,16 +117,16 @@ export class RegistrySession {
   /** HTTPS, unless plain HTTP is allowed and the registry has no TLS. A bad certificate never falls back. */
   async #findOrigin({ signal, timeoutMs }: RegistryRequest): Promise<string> {
     const secure = new URL(`https://${this.#registry}`);
-    const { insecure, connection } = this.#identity;
+    const { insecure, guard, connection } = this.#identity;
     if (!insecure && !isLoopback(secure.hostname)) return secure.origin;
     const probe = async () => {
       try {
         // With default ports, a firewall may silently drop traffic to 443, so the probe gives up early.
         const limits = { signal, timeoutMs: secure.port ? timeoutMs : 5000 };
-        await httpRequest({ url: `${secure.origin}/v2/`, method: 'HEAD', connection, ...limits });
+        await httpRequest({ url: `${secure.origin}/v2/`, method: 'HEAD', guard, connection, ...limits });
         return secure.origin;
       } catch (error) {
-        if (signal.aborted || !(error instanceof Failure)) throw error;
+        if (signal.aborted || !(error instanceof Failure) || error.code === 'AddressRefused') throw error;
         if (error.reason === 'Timeout' && secure.port) throw error;
         if (/CERT|UNABLE_TO|ALERT/.test(errorCode(error.cause) ?? '')) throw error;
         return new URL(`http://${this.#registry}`).origin;
@@ -151,11 +154,17 @@ export class RegistrySession {
   }
 
   /** Gets the challenge from `/v2/`, since some registries answer anonymous requests with a bare 404. */
-  async #ping({ url, signal, connection, timeoutMs }: AddressedRequest): Promise<Challenge | undefined> {
+  async #ping({
+    url,
+    signal,
+    guard,
+    connection,
+    timeoutMs,
+  }: AddressedRequest): Promise<Challenge | undefined> {
     const ask = async () => {
       if (this.#challenge || this.#allowsAnonymous) return;
       const root = new URL(url.pathname.replace(/\/v2\/.*/s, '/v2/'), url.origin);
-      const response = await httpRequest({ url: root, signal, connection, timeoutMs });
+      const response = await httpRequest({ url: root, signal, guard, connection, timeoutMs });
       if (response.status === 429 || response.status >= 500) {
         this.#recordRateLimit(response);
         throw statusFailure(response);
@@ -166,6 +175,12 @@ export class RegistrySession {
     };
     if (this.#identity.credentials) await this.#locks.run('/ping', ask, signal);
     return this.#challenge;
+  }
+
+  /** The token service of an administrator's registry is the administrator's too. */
+  #guardOfRealm(realm: URL): AddressGuard {
+    const { guard } = this.#identity;
+    return guardAt(guard, this.#registry) === UNGUARDED ? trusting(guard, realm.host) : guard;
   }
 
   /** Drops the scope, which applies to one repository only. */
@@ -188,7 +203,13 @@ export class RegistrySession {
       let token = this.#tokens.get(repository);
       if (!token || token === rejectedToken) {
         const scope = challenge.scope ?? `repository:${repository}:pull`;
-        const answer = await fetchToken(challenge, scope, credentials, { signal, connection, timeoutMs });
+        const guard = this.#guardOfRealm(challenge.realm);
+        const answer = await fetchToken(challenge, scope, credentials, {
+          signal,
+          guard,
+          connection,
+          timeoutMs,
+        });
         if ('status' in answer) return { refusal: answer };
         token = answer.token;
         this.#tokens.set(repository, token, { ttl: answer.lifetimeMs * 0.9 });

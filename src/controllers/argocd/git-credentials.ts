@@ -1,4 +1,5 @@
 import { AppProject, type AppProjectSpec, appProjectSpec } from '../../api/application.ts';
+import type { AddressGuard } from '../../base/address-guard.ts';
 import { Failure, unsupported } from '../../base/failure.ts';
 import type { KubeObject } from '../../base/objects.ts';
 import { type GitRemote, parseGitUrl } from '../../clients/git/remote.ts';
@@ -45,13 +46,16 @@ export async function resolveGitCredentials(
   run: AppRun,
 ): Promise<{ remote: GitRemote; shared: boolean }> {
   if (!secret) {
-    return { remote: await remoteWith(await repositoryCredentials(url, run), url, run), shared: true };
+    // A Secret in Argo CD's namespace names this address.
+    const guard = run.ctx.addressGuard(run.settings);
+    return { remote: await remoteWith(await repositoryCredentials(url, run), url, guard, run), shared: true };
   }
   const { namespace = run.app.namespace, name } = secret;
   const { host } = parseGitUrl(url);
   const { shared } = await authorizeCredentials({ type: 'secret', namespace, name }, host, run);
   const data = await run.ctx.secret(name, { namespace });
-  if (hasCredentials(data)) return { remote: await remoteWith(data, url, run), shared };
+  if (hasCredentials(data))
+    return { remote: await remoteWith(data, url, run.ctx.addressGuard(), run), shared };
   throw new Failure('AuthenticationFailed', `the Secret ${namespace}/${name} holds no Git credentials`, {
     fix: 'Give it username and password, sshPrivateKey, or the three keys of a GitHub App',
   });
@@ -65,7 +69,12 @@ function hasCredentials(data: SecretData): boolean {
 }
 
 /** The server is always verified, against Argo CD's own known hosts or certificates. */
-async function remoteWith(data: SecretData, url: string, { ctx, settings }: AppRun): Promise<GitRemote> {
+async function remoteWith(
+  data: SecretData,
+  url: string,
+  guard: AddressGuard,
+  { ctx, settings }: AppRun,
+): Promise<GitRemote> {
   const { transport, host } = parseGitUrl(url);
   const [name, key, fluxKey] =
     transport === 'ssh'
@@ -83,7 +92,7 @@ async function remoteWith(data: SecretData, url: string, { ctx, settings }: AppR
   );
   const translated = { ...Object.fromEntries(entries), ...(trust?.length && { [fluxKey]: trust }) };
   const proxy = data.proxy?.length ? { address: data.proxy } : undefined;
-  return remoteFromSecret(url, translated, { proxy, mirrors: settings.mirrors, signal: ctx.signal });
+  return remoteFromSecret(url, translated, { proxy, mirrors: settings.mirrors, guard, signal: ctx.signal });
 }
 
 const projectView = (object: KubeObject | undefined) => object && appProjectSpec.parse(object.spec);

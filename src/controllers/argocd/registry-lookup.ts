@@ -1,3 +1,4 @@
+import { trusting } from '../../base/address-guard.ts';
 import { Failure } from '../../base/failure.ts';
 import { RegistryRepository } from '../../clients/oci/repository.ts';
 import { loginFor } from '../../engine/credentials/docker-config.ts';
@@ -40,6 +41,8 @@ export async function chooseFromRegistry(
     // A pull Secret is keyed by the name that Pods use, which registries.conf may map to another host.
     credentials: login?.credentials ?? loginFor(logins ?? [], followed.image),
     mirrors: settings.mirrors,
+    // The servers in registries.conf are the administrator's own.
+    guard: endpoint ? trusting(ctx.addressGuard(), image.registry) : ctx.addressGuard(),
     insecure: endpoint?.url.protocol === 'http:',
     basePath: endpoint?.url.pathname.replace(/(?:\/v2)?\/*$/, ''),
     connection: { ca: endpoint?.ca, skipVerify: endpoint?.skipVerify },

@@ -50,7 +50,7 @@ function checkPattern(pattern: string): void {
 }
 
 function endpointWithoutSecrets(provider: Provider): ProviderEndpoint {
-  const ctx = { conceal: () => {}, signal: AbortSignal.abort() };
+  const ctx = { addressGuard: () => ({ allowed: '' }), conceal: () => {}, signal: AbortSignal.abort() };
   return new ProviderEndpoint({ provider, secret: {}, connection: {}, mirrors: new Mirrors(), ctx });
 }
 

@@ -2,6 +2,7 @@ import { LRUCache } from 'lru-cache';
 import { parentReleaseOf } from '../../api/generated-chart.ts';
 import type { HelmChart } from '../../api/helm-chart.ts';
 import { HelmRepository } from '../../api/helm-repository.ts';
+import { UNGUARDED } from '../../base/address-guard.ts';
 import { keyOf } from '../../base/objects.ts';
 import { inScope } from '../../base/paths.ts';
 import { type FetchStep, inStep, SIGN_IN } from '../../engine/artifacts/failure-reason.ts';
@@ -131,7 +132,9 @@ export class ChartSources {
         const decision = await ctx.decide({ kind: HelmRepository.kind, name }, rights);
         if (decision.allowed && decision.paths === 'all') return openChartRepository(spec, context);
       }
-      return openChartRepository({ url }, context);
+      // Whoever wrote the chart chose this address, and a release's chart may be generated in an admin namespace.
+      const guard = context.guard === UNGUARDED ? ctx.addressGuard(rights.from) : context.guard;
+      return openChartRepository({ url }, { ...context, guard });
     };
     return async (url) => {
       const repository = opened.get(url) ?? (await open(url));

@@ -35,7 +35,7 @@ export function gitRepositories({ store, git, mirrors }: SourceServices) {
       const limits = { signal, timeoutMs: parseDuration(spec.timeout) };
       const verification = await verificationOf(spec, ctx);
       const remote = await inStep(SIGN_IN, () =>
-        remoteOfRepository(spec, (name) => ctx.secret(name), { mirrors, signal }),
+        remoteOfRepository(spec, (name) => ctx.secret(name), { mirrors, guard: ctx.addressGuard(), signal }),
       );
       const includes = await openIncludes(spec.include ?? [], ctx, store);
       if ('why' in includes) return waitForInclude(includes, ctx);
@@ -89,7 +89,11 @@ export function gitRepositories({ store, git, mirrors }: SourceServices) {
         if (!includes.every(isSame)) throw cannotRestore('a repository that it includes has changed');
 
         const limits = { signal, timeoutMs: parseDuration(spec.timeout) };
-        const remote = await remoteOfRepository(spec, (name) => ctx.secret(name), { mirrors, signal });
+        const remote = await remoteOfRepository(spec, (name) => ctx.secret(name), {
+          mirrors,
+          guard: ctx.addressGuard(),
+          signal,
+        });
         const commit = checkedObjectId(revision.slice(revision.lastIndexOf(':') + 1));
         await git.withClone(remote, limits, (clone) => fetchRef(clone, { commit }));
         const options = await checkoutOptionsOf(spec, includes, limits);

@@ -1,5 +1,6 @@
 import { subtle } from 'node:crypto';
 import type { Artifact } from '../../api/status.ts';
+import type { AddressGuard } from '../../base/address-guard.ts';
 import { Failure, unsupported } from '../../base/failure.ts';
 import { httpRequest } from '../../clients/http/client.ts';
 import type { ObjectId } from '../../runtime/access/decide.ts';
@@ -16,13 +17,13 @@ export async function computeDigest(bytes: Buffer, algorithm = 'sha256'): Promis
 export async function downloadArtifact(
   source: ObjectId,
   artifact: Artifact,
-  { key, signal }: { key?: string; signal: AbortSignal },
+  { key, guard, signal }: { key?: string; guard: AddressGuard; signal: AbortSignal },
 ): Promise<Buffer> {
   const url = requireSameNamespaceUrl(artifact.url, source);
   const credentials = key
     ? { [ACCESS_TOKEN_HEADER]: artifactAccessToken(key, url.origin, artifactFolder(source)) }
     : undefined;
-  const response = await httpRequest({ url, credentials, signal, maxBytes: MAX_ARTIFACT_BYTES });
+  const response = await httpRequest({ url, guard, credentials, signal, maxBytes: MAX_ARTIFACT_BYTES });
   requireSameNamespaceUrl(response.url.href, source);
   if (!response.ok) {
     throw new Failure('ArtifactFailed', `${response.label} answered ${response.status}`, {

@@ -7,6 +7,7 @@ import { KeyedMutex } from '../../base/concurrency.ts';
 import { Failure, messageOf } from '../../base/failure.ts';
 import { timestamp } from '../../base/objects.ts';
 import type { ObjectId } from '../../runtime/access/decide.ts';
+import { addressGuardOf, type TenancySettings } from '../../runtime/access/settings.ts';
 import { artifactFolder } from './access.ts';
 import { packTarGz, unpackTarGz } from './archive.ts';
 import { computeDigest, downloadArtifact } from './download.ts';
@@ -23,6 +24,8 @@ export interface StoreOptions {
   url?: string;
   /** Shared by the instances that may fetch each other's artifacts. */
   key?: string;
+  /** Decides which addresses the URL in a source's status may name. */
+  tenancy: TenancySettings;
 }
 
 export type ArtifactRevision = Pick<Artifact, 'revision' | 'metadata'>;
@@ -49,13 +52,15 @@ export class ArtifactStore {
     // Capped so that even a huge artifact stays cached. Otherwise each consumer would unpack a copy.
     sizeCalculation: ({ tree }) => Math.min(tree.weight + 1, MEMORY_BYTES * 0.75),
   });
+  readonly #tenancy: TenancySettings;
   readonly #locks = new KeyedMutex();
   readonly #lossListeners = new Map<string, () => void>();
 
-  constructor({ folder, url, key }: StoreOptions) {
+  constructor({ folder, url, key, tenancy }: StoreOptions) {
     this.folder = resolve(folder);
     this.origin = url ? new URL(url).origin : '';
     this.key = key;
+    this.#tenancy = tenancy;
   }
 
   /** Calls `listener` whenever a missing artifact of `source` is requested, until `remove`. */
@@ -152,7 +157,8 @@ export class ArtifactStore {
     if (bytes && (await computeDigest(bytes)) === artifact.digest) return bytes;
     if (bytes) await rm(file, { force: true });
     if (!artifact.url.startsWith(`${this.origin}/`)) {
-      return downloadArtifact(source, artifact, { key: this.key, signal });
+      const guard = addressGuardOf(this.#tenancy, source.namespace);
+      return downloadArtifact(source, artifact, { key: this.key, guard, signal });
     }
     this.reportLoss(artifactFolder(source));
     throw new ArtifactLost();

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import type { KubeConfigRef } from '../../api/owner-fields.ts';
-import { sha256 } from '../../base/digest.ts';
+import { fingerprint } from '../../base/digest.ts';
 import { Failure, unsupported } from '../../base/failure.ts';
 import { KubeClient } from '../../clients/kube/client.ts';
 import { type Impersonation, inlineClusterConfig } from '../../clients/kube/config.ts';
@@ -28,7 +28,7 @@ export interface TenantIdentity {
 export interface TargetCluster extends TenantIdentity {
   /** Impersonates the service account, if there is one. */
   kube: KubeClient;
-  /** Equal for clients that share a server and credentials, before impersonation. '' for our own. */
+  /** Equal for clients that share a server, credentials and an address guard, before impersonation. '' for our own. */
   connection: string;
 }
 
@@ -105,10 +105,11 @@ export class ClusterClients {
         fix: 'Put the kubeconfig under that key, or set spec.kubeConfig.secretRef.key',
       });
     }
-    const connection = sha256(source);
+    const guard = ctx.addressGuard();
+    const connection = fingerprint([source.toString(), guard]);
     const kube =
       this.#connections.get(connection) ??
-      KubeClient.connect(await inlineClusterConfig(source.toString(), label), ctx.signal);
+      KubeClient.connect(await inlineClusterConfig(source.toString(), label, guard), ctx.signal);
     this.#connections.set(connection, kube);
     // The connection outlives the run that made it.
     return { kube: kube.withSignal(ctx.signal), connection };

@@ -1,4 +1,5 @@
 import type { GitRepository } from '../../api/git-repository.ts';
+import type { AddressGuard } from '../../base/address-guard.ts';
 import { Failure, unsupported } from '../../base/failure.ts';
 import type { Mirrors } from '../../base/mirrors.ts';
 import { withoutFinalNewline } from '../../base/text.ts';
@@ -9,6 +10,7 @@ import { githubAppToken } from './github-app.ts';
 
 interface GitAuthOptions {
   mirrors: Mirrors;
+  guard: AddressGuard;
   signal: AbortSignal;
 }
 
@@ -61,7 +63,7 @@ export async function remoteFromSecret(
   const hasTls = ['ca.crt', 'caFile', 'tls.crt', 'tls.key'].some((key) => data[key]?.length);
   const connection = connectionFrom({ cert: hasTls ? data : undefined, proxy: options.proxy }, 'secretRef');
   const { ca, cert, key, proxy } = connection;
-  const remote = { url, proxy, tls: hasTls ? { ca, cert, key } : undefined };
+  const remote = { url, guard: options.guard, proxy, tls: hasTls ? { ca, cert, key } : undefined };
   if ('githubAppID' in data) {
     const { token, identity } = await githubAppToken(data, { ...options, connection });
     return { ...remote, username: 'x-access-token', password: token, identity };

@@ -1,6 +1,7 @@
 import { createSign } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
+import type { AddressGuard } from '../../base/address-guard.ts';
 import { fingerprint } from '../../base/digest.ts';
 import { asFailure, Failure } from '../../base/failure.ts';
 import type { Mirrors } from '../../base/mirrors.ts';
@@ -22,11 +23,11 @@ type CallApi = (method: HttpRequest['method'], path: string) => Promise<HttpResp
 /** An installation token for the GitHub App in a Secret. `identity` stays the same when the token changes. */
 export async function githubAppToken(
   data: SecretData,
-  options: { connection: HttpConnectionOptions; mirrors: Mirrors; signal: AbortSignal },
+  options: { connection: HttpConnectionOptions; mirrors: Mirrors; guard: AddressGuard; signal: AbortSignal },
 ): Promise<{ token: string; identity: string }> {
-  const { connection, mirrors, signal } = options;
+  const { connection, mirrors, guard, signal } = options;
   const app = parseAppSecret(data);
-  const identity = fingerprint([app, connection]);
+  const identity = fingerprint([app, connection, guard]);
   const cached = tokens.get(identity);
   if (cached && Date.parse(cached.expires_at) - Date.now() > REFRESH_MARGIN_MS)
     return { token: cached.token, identity };
@@ -35,7 +36,7 @@ export async function githubAppToken(
   const headers = { accept: 'application/vnd.github+json' };
   const request = { headers, credentials, connection, signal };
   const callApi: CallApi = (method, path) =>
-    httpRequest({ ...request, method, url: mirrors.rewrite(app.apiUrl + path) });
+    httpRequest({ ...request, method, ...mirrors.route(app.apiUrl + path, guard) });
   try {
     const installation = app.installationId ?? (await findInstallation(app, callApi));
     const answer = await callApi('POST', `/app/installations/${installation}/access_tokens`);

@@ -15,6 +15,7 @@ export function registryContext(
   return {
     signal: ctx.signal,
     mirrors,
+    guard: ctx.addressGuard(owner),
     secret: (name) => ctx.secret(name, owner),
     async pullSecretsOf(name) {
       const account = await ctx.observations.live(coreKinds.ServiceAccount, { name, namespace });

@@ -1,3 +1,4 @@
+import { type AddressGuard, UNGUARDED } from '../../base/address-guard.ts';
 import { Failure, unsupported } from '../../base/failure.ts';
 import type { Mirrors } from '../../base/mirrors.ts';
 import { shortList } from '../../base/text.ts';
@@ -38,6 +39,7 @@ export interface RegistrySpec {
 export interface RegistryContext {
   signal: AbortSignal;
   mirrors: Mirrors;
+  guard: AddressGuard;
   secret(name: string): Promise<SecretData>;
   /** The names in a service account's `imagePullSecrets`. */
   pullSecretsOf(serviceAccount: string): Promise<readonly string[]>;
@@ -61,8 +63,8 @@ export async function openRepository(
   const login = await (provider === 'generic' || spec.secretRef
     ? secretLogin(image, spec, context)
     : cloudLogin(provider, image, spec, context));
-  const { mirrors } = context;
-  return new RegistryRepository(image, { ...login, connection, insecure, timeoutMs, mirrors });
+  const { mirrors, guard } = context;
+  return new RegistryRepository(image, { ...login, connection, insecure, timeoutMs, mirrors, guard });
 }
 
 /** For commands that a user runs. As in `chooseLogin`, a mirror with no login of its own gets the registry's. */
@@ -80,7 +82,7 @@ export async function openRepositoryAsUser(
         credentials: (await localDockerLogin(fetchedFrom, signal)) ?? (await localDockerLogin(image, signal)),
         loginFix: `Check the image's name, and run "docker login ${fetchedFrom.registry}"`,
       };
-  return new RegistryRepository(image, { ...login, insecure, timeoutMs, mirrors });
+  return new RegistryRepository(image, { ...login, insecure, timeoutMs, mirrors, guard: UNGUARDED });
 }
 
 type LoginAccess = Pick<RegistryAccess, 'credentials' | 'loginFix'>;

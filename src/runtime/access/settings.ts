@@ -1,3 +1,4 @@
+import { type AddressGuard, type TenantGuard, UNGUARDED } from '../../base/address-guard.ts';
 import { Patterns } from '../../dialects/patterns.ts';
 
 export interface TenancyFlags {
@@ -6,6 +7,7 @@ export interface TenancyFlags {
   noRemoteBases?: boolean;
   defaultServiceAccount?: string;
   adminNamespaces?: string;
+  tenantAddresses?: string;
 }
 
 export interface TenancySettings {
@@ -15,6 +17,8 @@ export interface TenancySettings {
   remoteBases: boolean;
   defaultServiceAccount: string | undefined;
   adminNamespaces: Patterns;
+  /** The addresses that tenants may reach. */
+  tenantGuard: TenantGuard;
 }
 
 export function tenancySettings(flags: TenancyFlags = {}): TenancySettings {
@@ -25,10 +29,16 @@ export function tenancySettings(flags: TenancyFlags = {}): TenancySettings {
     remoteBases: !multiTenant && flags.noRemoteBases !== true,
     defaultServiceAccount: flags.defaultServiceAccount || (multiTenant ? 'default' : undefined),
     adminNamespaces: Patterns.parse(flags.adminNamespaces ?? ''),
+    tenantGuard: { allowed: flags.tenantAddresses ?? '' },
   };
 }
 
 /** A tenant's objects get nothing of Fairlead's own, such as its cloud identity. */
 export function isTenant(settings: TenancySettings, namespace: string): boolean {
   return settings.multiTenant && !settings.adminNamespaces.matches(namespace);
+}
+
+/** The guard for the addresses that an object in `namespace` names, whoever then uses that object. */
+export function addressGuardOf(settings: TenancySettings, namespace: string): AddressGuard {
+  return isTenant(settings, namespace) ? settings.tenantGuard : UNGUARDED;
 }

@@ -1,5 +1,6 @@
 import { json } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
+import { UNGUARDED } from '../../../src/base/address-guard.ts';
 import { Mirrors } from '../../../src/base/mirrors.ts';
 import { github } from '../../../src/clients/forge/github.ts';
 import { type ForgeAccess, PullRequests } from '../../../src/clients/forge/pull-requests.ts';
@@ -92,7 +93,7 @@ test.each(['github', 'gitlab'] as const)(
     const fork: Stored = { id: 1, ...branches, title: 'Theirs', body: '', state: 'open', fork: true };
     const stored = [{ ...fork }];
     const { url } = await standIn(forge, stored);
-    const remote = { url: `${url}/team/fleet.git`, username: 'bot', password: 'the-token' };
+    const remote = { guard: UNGUARDED, url: `${url}/team/fleet.git`, username: 'bot', password: 'the-token' };
     const requests = new PullRequests({ ...basics, forge, remote }, branches);
     const keep = async (proposal?: string) => {
       const { open } = await requests.getState();
@@ -129,7 +130,7 @@ test.each([
     calls.push([`${request.method} ${request.url}`, await json(request)]);
     response.end('{}');
   });
-  const remote = { url: `${url}/team/fleet.git`, password: 'the-token' };
+  const remote = { guard: UNGUARDED, url: `${url}/team/fleet.git`, password: 'the-token' };
   const requests = new PullRequests({ ...basics, forge, remote }, branches);
   const request = { number: 7, url: '', title: '', body: '' };
   // To GitHub an empty list means that all are to be removed.
@@ -140,15 +141,20 @@ test.each([
 
 test('an address of its own gets its own token, and a missing or wrong token is explained', async () => {
   const { url, requests } = await standIn('gitlab', []);
-  const remote = { url: 'ssh://git@127.0.0.1:2222/team/fleet' };
+  const remote = { guard: UNGUARDED, url: 'ssh://git@127.0.0.1:2222/team/fleet' };
   const standing = async (access: Partial<ForgeAccess>) =>
     new PullRequests({ ...basics, forge: 'gitlab', remote, ...access }, branches).getState();
   const address = `${url}/api/v4/`;
 
   await expect(standing({})).rejects.toThrow('hold no token');
-  await expect(standing({ apiCredentials: { token: 'the-token', address } })).resolves.toEqual({});
   await expect(
-    standing({ remote: { ...remote, password: 'the-token' }, apiCredentials: { token: 'wrong', address } }),
+    standing({ apiCredentials: { token: 'the-token', address, guard: UNGUARDED } }),
+  ).resolves.toEqual({});
+  await expect(
+    standing({
+      remote: { ...remote, password: 'the-token' },
+      apiCredentials: { token: 'wrong', address, guard: UNGUARDED },
+    }),
   ).rejects.toMatchObject({
     message: expect.stringContaining('401'),
     fix: expect.stringContaining('Use a token'),

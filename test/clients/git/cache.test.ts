@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { expect, test } from 'vitest';
+import { UNGUARDED } from '../../../src/base/address-guard.ts';
 import { GitCache } from '../../../src/clients/git/cache.ts';
 import { fetchRef, resolveRef } from '../../../src/clients/git/refs.ts';
 import { serve } from '../http/serve.ts';
@@ -13,7 +14,7 @@ import { failureOf, limits, main, read, setUp } from './support.ts';
 
 test('a clone that is locked, corrupt or gone is made again', async () => {
   const { repo, cache, folder } = await setUp();
-  const remote = { url: `${(await serve(repo.handler)).url}/repo` };
+  const remote = { guard: UNGUARDED, url: `${(await serve(repo.handler)).url}/repo` };
   await read(cache, remote);
   const clone = join(folder, (await readdir(folder))[0] ?? '');
   const overwrite = async (subfolder: string) => {
@@ -38,7 +39,7 @@ test('a clone that is locked, corrupt or gone is made again', async () => {
 
 test('an idle clone is removed', async () => {
   const { repo, cache, folder } = await setUp();
-  const remote = { url: `${(await serve(repo.handler)).url}/repo` };
+  const remote = { guard: UNGUARDED, url: `${(await serve(repo.handler)).url}/repo` };
   await read(cache, remote);
   const clone = join(folder, (await readdir(folder))[0] ?? '');
   await utimes(clone, 0, 0);
@@ -48,7 +49,7 @@ test('an idle clone is removed', async () => {
 
 test.runIf(existsSync('/dev/full'))('a full disk is named, and other clones make room', async () => {
   const { repo, commit, cache, folder } = await setUp();
-  const remote = { url: `${(await serve(repo.handler)).url}/repo` };
+  const remote = { guard: UNGUARDED, url: `${(await serve(repo.handler)).url}/repo` };
   await read(cache, { ...remote, username: 'another' });
   const writing = cache.withClone(remote, limits, async (clone) => {
     await clone.fetch(commit);
@@ -61,7 +62,7 @@ test.runIf(existsSync('/dev/full'))('a full disk is named, and other clones make
 test('a repository that is too large fails alone, and leaves nothing on the disk', async () => {
   const { repo, cache, folder } = await setUp();
   await repo.commit({ large: randomBytes(2 * 2 ** 20).toString('base64') });
-  const remote = { url: `${(await serve(repo.handler)).url}/repo` };
+  const remote = { guard: UNGUARDED, url: `${(await serve(repo.handler)).url}/repo` };
   const fetching = cache.withClone(remote, { ...limits, maxFileBytes: 2 ** 20 }, (clone) =>
     clone.fetch('refs/heads/main'),
   );
@@ -93,7 +94,7 @@ test("keeping one file's id does not keep the commit's whole listing", async () 
   const paths = Array.from({ length: 500 }, (_, index) => `${folder}${index}`);
   await writeFiles(repo.folder, Object.fromEntries(paths.map((path) => [path, ''])));
   await repo.commit({});
-  const remote = { url: `${(await serve(repo.handler)).url}/repo` };
+  const remote = { guard: UNGUARDED, url: `${(await serve(repo.handler)).url}/repo` };
   const resolved = await resolveRef(cache, remote, main, limits);
   await cache.withClone(remote, limits, async (clone) => {
     const { commit } = await fetchRef(clone, resolved);

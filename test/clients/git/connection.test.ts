@@ -1,5 +1,6 @@
 import type { RequestListener } from 'node:http';
 import { expect, test } from 'vitest';
+import { UNGUARDED } from '../../../src/base/address-guard.ts';
 import { Mirrors } from '../../../src/base/mirrors.ts';
 import { GitCache } from '../../../src/clients/git/cache.ts';
 import { resolveRef } from '../../../src/clients/git/refs.ts';
@@ -86,7 +87,10 @@ test('a server that is down, failing, silent or without the repository is named'
   );
   expect(await failureOf(read(cache, { url: `${up.url}/typo` }))).toMatch('/typo was not found');
   expect(await failureOf(read(cache, { url: `${failing.url}/repo` }))).toMatch(/failing \(.*503/);
-  const waiting = resolveRef(cache, { url: `${silent.url}/repo` }, main, { ...limits, timeoutMs: 100 });
+  const waiting = resolveRef(cache, { guard: UNGUARDED, url: `${silent.url}/repo` }, main, {
+    ...limits,
+    timeoutMs: 100,
+  });
   expect(await failureOf(waiting)).toMatch(
     /^GitOperationFailed: .*context deadline exceeded.*did not finish within 0.1s/,
   );

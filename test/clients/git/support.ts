@@ -1,3 +1,4 @@
+import { UNGUARDED } from '../../../src/base/address-guard.ts';
 import { describeError } from '../../../src/base/failure.ts';
 import { GitCache } from '../../../src/clients/git/cache.ts';
 import { fetchRef, type RefSelector, resolveRef, revisionOf } from '../../../src/clients/git/refs.ts';
@@ -8,7 +9,12 @@ export const limits = { signal: new AbortController().signal };
 export const main = { branch: 'main' };
 
 /** The revision that a selector gives, and the text of the first file there. */
-export async function read(cache: GitCache, remote: GitRemote, selector: RefSelector = main) {
+export async function read(
+  cache: GitCache,
+  given: Omit<GitRemote, 'guard'> & Partial<GitRemote>,
+  selector: RefSelector = main,
+) {
+  const remote: GitRemote = { guard: UNGUARDED, ...given };
   const resolved = await resolveRef(cache, remote, selector, limits);
   return cache.withClone(remote, limits, async (clone) => {
     const fetched = await fetchRef(clone, resolved);

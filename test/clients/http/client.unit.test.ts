@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { UNGUARDED } from '../../../src/base/address-guard.ts';
 import { describeError } from '../../../src/base/failure.ts';
 import { basicAuth, httpRequest, httpRequestOk } from '../../../src/clients/http/client.ts';
 import { nextPageUrl } from '../../../src/clients/http/response.ts';
@@ -13,6 +14,7 @@ test('credentials follow a redirect within their origin, and no further', async 
   );
   const url = `http://ann:p%40ss@${home.host}/a`;
   const { body } = await httpRequestOk({
+    guard: UNGUARDED,
     url,
     signal,
     credentials: { 'x-token': 't' },
@@ -31,20 +33,26 @@ test('credentials follow a redirect within their origin, and no further', async 
 
 test('a redirect may not loop, nor turn a write into a read', async () => {
   const { url } = await serve((_, response) => response.writeHead(302, { location: '/' }).end());
-  await expect(httpRequest({ url, signal })).rejects.toThrow('more than 10 times');
-  await expect(httpRequest({ url, signal, method: 'POST', body: 'x' })).rejects.toThrow('redirects a POST');
+  await expect(httpRequest({ guard: UNGUARDED, url, signal })).rejects.toThrow('more than 10 times');
+  await expect(httpRequest({ guard: UNGUARDED, url, signal, method: 'POST', body: 'x' })).rejects.toThrow(
+    'redirects a POST',
+  );
 });
 
 test('a hung, endless or absent server is a failure that says so', async () => {
   const { url, close } = await serve(({ url }, response) =>
     response.write(url === '/big' ? 'x'.repeat(999) : 'x'),
   );
-  await expect(httpRequest({ url, signal, timeoutMs: 50 })).rejects.toMatchObject({ reason: 'Timeout' });
-  await expect(httpRequest({ url: `${url}/big`, signal, maxBytes: 99 })).rejects.toThrow(
+  await expect(httpRequest({ guard: UNGUARDED, url, signal, timeoutMs: 50 })).rejects.toMatchObject({
+    reason: 'Timeout',
+  });
+  await expect(httpRequest({ guard: UNGUARDED, url: `${url}/big`, signal, maxBytes: 99 })).rejects.toThrow(
     'larger than 99 bytes',
   );
   close();
-  const message = await httpRequest({ url: `${url}/x?token=hidden`, signal }).catch(describeError);
+  const message = await httpRequest({ guard: UNGUARDED, url: `${url}/x?token=hidden`, signal }).catch(
+    describeError,
+  );
   expect(message).toMatch(/^cannot reach http:.*\/x: dial tcp .*connection refused.*Check the address/);
   expect(message).not.toMatch('hidden');
 });
@@ -54,7 +62,7 @@ test('a short Retry-After is waited out and a long one is handed on', async () =
   const { url, requests } = await serve((_, response) =>
     response.writeHead(429, { 'retry-after': waits.shift() }).end('{"errors":[{"message":"slow down"}]}'),
   );
-  await expect(httpRequestOk({ url, signal })).rejects.toMatchObject({
+  await expect(httpRequestOk({ guard: UNGUARDED, url, signal })).rejects.toMatchObject({
     reason: 'RateLimited',
     retryAfterMs: 120_000,
     message: expect.stringContaining('slow down'),
@@ -66,22 +74,26 @@ test('after a reset a read is repeated, and a write is not', async () => {
   const { url, requests } = await serve(({ socket }, response) =>
     requests.length < 3 ? socket.destroy() : response.end('fine'),
   );
-  await expect(httpRequest({ url, signal, method: 'POST' })).rejects.toMatchObject({
+  await expect(httpRequest({ guard: UNGUARDED, url, signal, method: 'POST' })).rejects.toMatchObject({
     reason: 'ConnectionFailed',
   });
-  expect((await httpRequestOk({ url, signal })).body.toString()).toBe('fine');
+  expect((await httpRequestOk({ guard: UNGUARDED, url, signal })).body.toString()).toBe('fine');
   expect(requests.map(({ method }) => method)).toEqual(['POST', 'GET', 'GET']);
 });
 
 test('a body of many chunks is read whole, and its limit counts them all', async () => {
   const content = 'chart'.repeat(100_000);
   const { url } = await serve((_, response) => response.end(content));
-  expect((await httpRequest({ url, signal })).body.toString()).toBe(content);
-  await expect(httpRequest({ url, signal, maxBytes: 100_000 })).rejects.toThrow('larger than');
+  expect((await httpRequest({ guard: UNGUARDED, url, signal })).body.toString()).toBe(content);
+  await expect(httpRequest({ guard: UNGUARDED, url, signal, maxBytes: 100_000 })).rejects.toThrow(
+    'larger than',
+  );
 });
 
 test('the next page is found among other links', async () => {
   const link = ['</first>; rel="prev"', '<?last=a,b>; title="x"; rel=next'];
   const { url } = await serve((_, response) => response.setHeader('link', link).end());
-  expect(nextPageUrl(await httpRequest({ url: `${url}/list`, signal }))?.href).toBe(`${url}/list?last=a,b`);
+  expect(nextPageUrl(await httpRequest({ guard: UNGUARDED, url: `${url}/list`, signal }))?.href).toBe(
+    `${url}/list?last=a,b`,
+  );
 });

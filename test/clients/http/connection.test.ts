@@ -1,5 +1,6 @@
 import { connect } from 'node:net';
 import { expect, test } from 'vitest';
+import { UNGUARDED } from '../../../src/base/address-guard.ts';
 import { describeError } from '../../../src/base/failure.ts';
 import { basicAuth, httpRequest } from '../../../src/clients/http/client.ts';
 import { connectionFrom } from '../../../src/engine/credentials/connection.ts';
@@ -29,16 +30,18 @@ test('Secrets give a private authority, a client certificate and a proxy', async
       .pipe(client);
   });
 
-  expect(await httpRequest({ url, signal }).catch(describeError)).toMatch('ca.crt');
+  expect(await httpRequest({ guard: UNGUARDED, url, signal }).catch(describeError)).toMatch('ca.crt');
   const trusting = connectionFrom({ cert: secret({ 'ca.crt': cert }) });
-  await expect(httpRequest({ url, signal, connection: trusting })).rejects.toThrow('cannot reach');
+  await expect(httpRequest({ guard: UNGUARDED, url, signal, connection: trusting })).rejects.toThrow(
+    'cannot reach',
+  );
   const connection = connectionFrom({
     cert: secret({ 'ca.crt': cert, 'tls.crt': cert, 'tls.key': key }),
     proxy: secret({ address: proxy.url, username: 'ann', password: '50%:@' }),
   });
-  expect((await httpRequest({ url, signal, connection })).status).toBe(200);
+  expect((await httpRequest({ guard: UNGUARDED, url, signal, connection })).status).toBe(200);
   expect(tunnels).toEqual([[host, basicAuth('ann', '50%:@')]]);
-  await expect(httpRequest({ url: `${url}/down`, signal, connection })).rejects.toThrow(
+  await expect(httpRequest({ guard: UNGUARDED, url: `${url}/down`, signal, connection })).rejects.toThrow(
     'from HTTPS to plain HTTP',
   );
 });

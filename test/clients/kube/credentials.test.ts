@@ -2,6 +2,7 @@ import { chmod, readFile, writeFile } from 'node:fs/promises';
 import { delimiter, join } from 'node:path';
 import { issueCertificate } from '../../../lab/keys.ts';
 import { kubeconfigOf } from '../../../lab/kube-client.ts';
+import { UNGUARDED } from '../../../src/base/address-guard.ts';
 import { describeError } from '../../../src/base/failure.ts';
 import { inlineClusterConfig, loadClusterConfig } from '../../../src/clients/kube/config.ts';
 import { expect, labTest } from '../../support/index.ts';
@@ -110,5 +111,5 @@ test.for([
   { 'auth-provider': { name: 'oidc' } },
 ])('a kubeconfig from a Secret may not use %j', (user) => {
   const source = kubeconfigOf({ server: 'https://127.0.0.1:1', ca: '', token: '' }, { user });
-  expect(() => inlineClusterConfig(source, 'the Secret')).toThrow(`uses ${Object.keys(user)[0]}`);
+  expect(() => inlineClusterConfig(source, 'the Secret', UNGUARDED)).toThrow(`uses ${Object.keys(user)[0]}`);
 });

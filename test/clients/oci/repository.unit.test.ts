@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { StandInRegistry } from '../../../lab/stand-in-registry.ts';
+import { UNGUARDED } from '../../../src/base/address-guard.ts';
 import { describeError } from '../../../src/base/failure.ts';
 import { parseAuthChallenge } from '../../../src/clients/oci/auth.ts';
 import { parseImage } from '../../../src/clients/oci/name.ts';
@@ -8,8 +9,8 @@ import { selfSigned, serve } from '../http/serve.ts';
 
 const { signal } = new AbortController();
 const login = { username: 'ann', password: 'open-sesame' };
-const open = ({ host }: { host: string }, access?: RegistryAccess) =>
-  new RegistryRepository(parseImage(`${host}/shop/cart`), access);
+const open = ({ host }: { host: string }, access?: Partial<RegistryAccess>) =>
+  new RegistryRepository(parseImage(`${host}/shop/cart`), { guard: UNGUARDED, ...access });
 
 test.each(['basic', 'token'] as const)(
   "with %s auth, one user's login never serves another",

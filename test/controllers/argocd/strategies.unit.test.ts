@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { StandInRegistry } from '../../../lab/stand-in-registry.ts';
+import { UNGUARDED } from '../../../src/base/address-guard.ts';
 import { describeError } from '../../../src/base/failure.ts';
 import { RegistryRepository } from '../../../src/clients/oci/repository.ts';
 import { chooseVersion, type TagLookup } from '../../../src/controllers/argocd/choose-version.ts';
@@ -13,7 +14,7 @@ async function newestBuild({ host }: { host: string }, order?: TagLookup['order'
   const commonUpdateSettings = { updateStrategy: 'newest-build' };
   const followed = parseFollowedImage({ alias: '', imageName: `${host}/cart`, commonUpdateSettings });
   const lookup = {
-    repository: new RegistryRepository(followed.image),
+    repository: new RegistryRepository(followed.image, { guard: UNGUARDED }),
     order,
     since: Infinity,
     current: [],
@@ -62,7 +63,9 @@ test.each(['latest-first', 'latest-last'] as const)(
       imageName: `${registry.host}/cart`,
       commonUpdateSettings: { updateStrategy: 'newest-build' },
     });
-    const repository = Object.assign(new RegistryRepository(followed.image), { tags: async () => [] });
+    const repository = Object.assign(new RegistryRepository(followed.image, { guard: UNGUARDED }), {
+      tags: async () => [],
+    });
     const choose = (...current: string[]) =>
       chooseVersion(followed, { repository, order, since: Infinity, current, signal });
     expect(await choose('b', 'a', 'b')).toEqual(await choose('b', 'a'));

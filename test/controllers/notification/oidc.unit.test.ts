@@ -1,5 +1,6 @@
 import { constants, createHmac, generateKeyPairSync, sign } from 'node:crypto';
 import { expect, test } from 'vitest';
+import { UNGUARDED } from '../../../src/base/address-guard.ts';
 import { Mirrors } from '../../../src/base/mirrors.ts';
 import { oidcAuthenticator } from '../../../src/controllers/notification/receiver/oidc.ts';
 import { serve } from '../../clients/http/serve.ts';
@@ -15,7 +16,7 @@ async function receiver(status = 200) {
     response.writeHead(status).end(JSON.stringify({ issuer: url, jwks_uri: `${url}/keys`, keys }));
   });
   const provider = { issuerURL: issuer.url, validations: [{ expression: 'true', message: '' }] };
-  const authenticate = oidcAuthenticator([provider], new Mirrors(), new AbortController().signal);
+  const authenticate = oidcAuthenticator([provider], new Mirrors(), UNGUARDED, new AbortController().signal);
   const call = (alg: string, signer: (data: Buffer) => Buffer) => {
     const claims = { iss: issuer.url, aud: 'notification-controller', exp: Date.now() / 1000 + 600 };
     const data = [{ alg }, claims]

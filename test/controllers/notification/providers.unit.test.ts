@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { Alert } from '../../../src/api/alert.ts';
 import { parseResource } from '../../../src/api/parse.ts';
 import { Provider } from '../../../src/api/provider.ts';
+import { UNGUARDED } from '../../../src/base/address-guard.ts';
 import { Mirrors } from '../../../src/base/mirrors.ts';
 import type { Notification } from '../../../src/controllers/notification/notification.ts';
 import { ProviderEndpoint } from '../../../src/controllers/notification/providers/endpoint.ts';
@@ -17,7 +18,7 @@ function send(
 ) {
   const self = parseResource(Provider, provider('out', type, { address }, { namespace: 'shop', uid: 'one' }));
   const secret = Object.fromEntries(Object.entries(keys).map(([key, value]) => [key, Buffer.from(value)]));
-  const ctx = { conceal: () => {}, signal: new AbortController().signal };
+  const ctx = { addressGuard: () => UNGUARDED, conceal: () => {}, signal: new AbortController().signal };
   const endpoint = new ProviderEndpoint({
     provider: self,
     secret,

@@ -7,6 +7,7 @@ import { Patterns } from '../../../src/dialects/patterns.ts';
 import { packTarGz } from '../../../src/engine/artifacts/archive.ts';
 import { openArchive } from '../../../src/engine/artifacts/open.ts';
 import { ArtifactStore } from '../../../src/engine/artifacts/store.ts';
+import { tenancySettings } from '../../../src/runtime/access/settings.ts';
 import { type RunContext, Superseded } from '../../../src/runtime/context.ts';
 import { Standby } from '../../../src/runtime/standby.ts';
 import { temporaryFolder } from '../../clients/git/backend.ts';
@@ -16,7 +17,11 @@ const { signal } = new AbortController();
 const chart = { kind: 'OCIRepository', namespace: 'platform', name: 'chart' };
 
 async function setUp() {
-  const store = new ArtifactStore({ folder: await temporaryFolder(), url: 'http://127.0.0.1' });
+  const store = new ArtifactStore({
+    tenancy: tenancySettings(),
+    folder: await temporaryFolder(),
+    url: 'http://127.0.0.1',
+  });
   const bytes = await packTarGz(snapshotOf({ 'web/Chart.yaml': 'name: web' }), signal);
   const artifact = await store.putArchive(chart, bytes, { revision: 'r1' }, signal);
   /** As a run that may read `paths` of the source, and finds it like this. */

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { ACCESS_TOKEN_HEADER } from '../../../src/engine/artifacts/access.ts';
 import { artifactServer } from '../../../src/engine/artifacts/serve.ts';
 import { ArtifactLost, ArtifactStore } from '../../../src/engine/artifacts/store.ts';
+import { tenancySettings } from '../../../src/runtime/access/settings.ts';
 import { temporaryFolder } from '../../clients/git/backend.ts';
 import { serve } from '../../clients/http/serve.ts';
 import { snapshotOf, textsIn } from './trees.ts';
@@ -15,11 +16,20 @@ const files = { 'a.yaml': 'a' };
 
 async function instance(options: { toAnyone: boolean; key?: string } = { toAnyone: true }) {
   const { url, server } = await serve(() => {});
-  const store = new ArtifactStore({ folder: await temporaryFolder(), url, key: options.key });
+  const store = new ArtifactStore({
+    tenancy: tenancySettings(),
+    folder: await temporaryFolder(),
+    url,
+    key: options.key,
+  });
   server.on('request', artifactServer(store, options));
   const put = (content: Record<string, string>) =>
     store.put(fleet, snapshotOf(content), { revision: 'r1' }, signal);
-  return { store, put, restarted: () => new ArtifactStore({ folder: store.folder, url }) };
+  return {
+    store,
+    put,
+    restarted: () => new ArtifactStore({ tenancy: tenancySettings(), folder: store.folder, url }),
+  };
 }
 
 test('only the current and the previous archive are kept, until the source is removed', async () => {

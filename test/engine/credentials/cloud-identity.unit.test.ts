@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { UNGUARDED } from '../../../src/base/address-guard.ts';
 import { Mirrors } from '../../../src/base/mirrors.ts';
 import { parseImage } from '../../../src/clients/oci/name.ts';
 import {
@@ -20,7 +21,13 @@ const ALLOWED = 'is not a registry of the provider';
 
 test("a preview doesn't use the user's cloud identity in place of the controller's", async () => {
   const contextOf = (more: object) => {
-    const ctx = { signal, self: { namespace: 'shop' }, tenancy: tenancySettings(), ...more };
+    const ctx = {
+      signal,
+      self: { namespace: 'shop' },
+      tenancy: tenancySettings(),
+      addressGuard: () => UNGUARDED,
+      ...more,
+    };
     return registryContext(ctx as unknown as RunContext, mirrors);
   };
   await expect(open(contextOf({}))).rejects.toThrow(ALLOWED);

@@ -3,6 +3,7 @@ import { delimiter, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { StandInRegistry } from '../../../lab/stand-in-registry.ts';
+import { UNGUARDED } from '../../../src/base/address-guard.ts';
 import { describeError } from '../../../src/base/failure.ts';
 import { Mirrors } from '../../../src/base/mirrors.ts';
 import { withTempDir } from '../../../src/base/temp-dir.ts';
@@ -22,6 +23,7 @@ test("a cloud's credential helper is asked once, only for that cloud's hosts, al
   const ecr = '123456789012.dkr.ecr.eu-west-1.amazonaws.com';
   const context = {
     signal,
+    guard: UNGUARDED,
     mirrors: new Mirrors([`${ecr}=${registry.host}`]),
     secret: () => Promise.reject(new Error('no Secret')),
     pullSecretsOf: async () => [],
@@ -72,6 +74,7 @@ test.each([
     });
     const context = {
       signal,
+      guard: UNGUARDED,
       mirrors: new Mirrors([`${host}=${registry.host}`]),
       secret: async () => ({ username: Buffer.from(login.username), password: Buffer.from(login.password) }),
       pullSecretsOf: async () => [],

@@ -1,5 +1,6 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { UNGUARDED } from '../../../src/base/address-guard.ts';
 import { Failure } from '../../../src/base/failure.ts';
 import { filesIn } from '../../../src/base/file-tree.ts';
 import { GitWriteQueue } from '../../../src/engine/writeback/write-queue.ts';
@@ -20,7 +21,7 @@ const test = labTest({ controller: false }).extend<{ write: Write }>({
     const queue = new GitWriteQueue(folder);
     await use((files, more) =>
       queue.write({
-        remote: { url: git.url, ...git.credentials },
+        remote: { guard: UNGUARDED, url: git.url, ...git.credentials },
         trackedRef: main,
         checkout: main,
         branch: 'main',
@@ -59,7 +60,7 @@ test('writes that queue together share one push, and one that fails fails alone'
   proxy,
 }) => {
   const server = await proxy(git.url);
-  const remote = { url: server.through(git.url), ...git.credentials };
+  const remote = { guard: UNGUARDED, url: server.through(git.url), ...git.credentials };
   const start = await git.head();
   const abandoned = new AbortController();
   const writes = Promise.allSettled([
@@ -97,7 +98,7 @@ test('a push that loses a race is edited again, and a lost answer is not a secon
     write(
       {},
       {
-        remote: { url: server.through(git.url), ...git.credentials },
+        remote: { guard: UNGUARDED, url: server.through(git.url), ...git.credentials },
         edit: async ({ tree }) => ({
           files: new Map([['a/app.yaml', Buffer.from(`${await tree.read('a/app.yaml')}${line}\n`)]]),
           message: line,
@@ -129,7 +130,7 @@ test('a write that loses its right while it waits is not pushed, and the rest of
   proxy,
 }) => {
   const server = await proxy(git.url);
-  const remote = { url: server.through(git.url), ...git.credentials };
+  const remote = { guard: UNGUARDED, url: server.through(git.url), ...git.credentials };
   const start = await git.head();
   const allowed = new Set(['retried', 'kept', 'refspec']);
   const attempt = (name: string, more = {}) => {
@@ -170,7 +171,7 @@ test('a commit that the server refuses does not hold back the others', async ({ 
   expect(await git.files()).not.toContain('secret');
 
   const server = await proxy(git.url);
-  const remote = { url: server.through(git.url), ...git.credentials };
+  const remote = { guard: UNGUARDED, url: server.through(git.url), ...git.credentials };
   let late: ReturnType<Write> | undefined;
   const queueAnother = async () => {
     late = write({ late: '' }, { remote });

@@ -1,9 +1,11 @@
 import { expect, test } from 'vitest';
+import { UNGUARDED } from '../../../src/base/address-guard.ts';
 import { mapLimited } from '../../../src/base/concurrency.ts';
 import { Failure } from '../../../src/base/failure.ts';
 import { Mirrors } from '../../../src/base/mirrors.ts';
 import type { GitCache } from '../../../src/clients/git/cache.ts';
 import { resolveRef } from '../../../src/clients/git/refs.ts';
+import type { GitRemote } from '../../../src/clients/git/remote.ts';
 import { valuesDigest } from '../../../src/controllers/helm/digests.ts';
 import { isRange, parseStrictVersion } from '../../../src/dialects/semver.ts';
 import { CHART_LAYER, imageOf, resolveOciRef } from '../../../src/engine/artifacts/oci.ts';
@@ -73,6 +75,7 @@ const unused = () => Promise.reject(new Error('no case has credentials'));
 const context: RegistryContext = {
   signal,
   mirrors: new Mirrors(),
+  guard: UNGUARDED,
   secret: unused,
   pullSecretsOf: unused,
   requireCloudIdentityAccess: () => {},
@@ -108,7 +111,7 @@ const choosers: Record<Chooser, (one: RangeCase, remotes: Remotes) => Promise<st
   async git({ range, list }) {
     const refs = new Map(gitTags(list).map((tag) => [`refs/tags/${tag}`, 'a'.repeat(40)]));
     const listing: Pick<GitCache, 'listRefs'> = { listRefs: async () => refs };
-    const remote = { url: 'http://127.0.0.1/unused.git' };
+    const remote: GitRemote = { guard: UNGUARDED, url: 'http://127.0.0.1/unused.git' };
     return (
       (await resolveRef(listing as GitCache, remote, { semver: range }, { signal, timeoutMs: 60_000 }))
         .label ?? ''

@@ -120,6 +120,8 @@ export class Rehearsal {
     // The key file is in the Pod.
     const flags = { ...this.#instance.flags, controllers, storageKeyFile: undefined };
     const settings = runtimeSettings(flags, this.#instance.namespace);
+    const inPod = parseTenancyFlags(flags);
+    const tenancy = { ...inPod, tenantGuard: { ...inPod.tenantGuard, outsideCluster: true } };
     const env: Environment = {
       kube,
       caches: new Caches(kube, settings.namespaces, silentLogger),
@@ -127,7 +129,7 @@ export class Rehearsal {
       events: new EventRecorder(kube, silentLogger),
       log: silentLogger,
       settings,
-      tenancy: parseTenancyFlags(flags),
+      tenancy,
       dryRun: { skip: (action, reason) => void this.#running.getStore()?.skipped.push({ action, reason }) },
     };
     const host = { flags, env, mirrors: new Mirrors(flags.mirror), storagePath: folder };
@@ -136,7 +138,7 @@ export class Rehearsal {
       { ...host, storageListener: undefined, receiverListener: undefined },
       {
         clusters: new OwnClusterOnly(),
-        store: new LocalArtifactsOnly({ folder: join(folder, 'artifacts'), url }),
+        store: new LocalArtifactsOnly({ folder: join(folder, 'artifacts'), url, tenancy }),
       },
     );
     return definitions.map((definition) => new Loop(this.#tracked(definition), env));

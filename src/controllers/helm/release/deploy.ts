@@ -67,7 +67,7 @@ export async function deployRelease(verb: DeployVerb, chart: Chart, context: Act
     const rendering = { chart: given, values: wanted.values, postRender: beforeApplying };
     return runHelmAction(release, { verb, flags, filter, rendering });
   };
-  const access = { mirrors: wanted.mirrors, signal: ctx.signal };
+  const access = { mirrors: wanted.mirrors, guard: ctx.addressGuard(), signal: ctx.signal };
   try {
     await (spec[verb]?.disableSchemaValidation ? run(chart) : withValuesSchemas(chart, access, run));
     applier.markApplied(applied ?? []);

@@ -50,7 +50,7 @@ export async function resolveAutomationRepository(
   const rights = await writeRightsFor(source, destinationsOf(destinations), followedBranch(trackedRef), ctx);
   if (!inScope(path, rights.paths)) throw rights.refuse({ path });
 
-  const signIn = { mirrors, signal: ctx.signal };
+  const signIn = { mirrors, guard: ctx.addressGuard(source), signal: ctx.signal };
   const remote = await remoteOfRepository(repository.spec, (name) => ctx.secret(name, source), signIn);
   const timeoutMs = parseDuration(repository.spec.timeout);
   return {

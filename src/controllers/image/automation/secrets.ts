@@ -36,6 +36,7 @@ export async function forgeTokenOf(
   return {
     token: required(data, 'token', name, "a token for the forge's API").trim(),
     address: read(data, 'address')?.trim(),
+    guard: ctx.addressGuard(),
     connection: connectionFrom({ cert: data['ca.crt'] && data }, annotationKey('pull-request-secret')),
   };
 }

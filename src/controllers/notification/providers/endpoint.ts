@@ -57,7 +57,7 @@ export class ProviderEndpoint {
   readonly address: string;
   readonly connection: HttpConnectionOptions;
   readonly mirrors: Mirrors;
-  readonly ctx: Pick<RunContext, 'conceal' | 'signal'>;
+  readonly ctx: Pick<RunContext, 'addressGuard' | 'conceal' | 'signal'>;
 
   constructor(parts: Pick<ProviderEndpoint, 'provider' | 'secret' | 'connection' | 'mirrors' | 'ctx'>) {
     this.provider = parts.provider;
@@ -150,10 +150,11 @@ export class ProviderEndpoint {
     content: { type: string; body: string } | undefined,
     method: HttpRequest['method'] = 'POST',
   ): Promise<HttpResponse> {
-    const url = this.mirrors.rewrite(String(address));
+    const { url, guard } = this.mirrors.route(String(address), this.ctx.addressGuard());
     this.#conceal(url);
     const response = await httpRequest({
       url,
+      guard,
       label: LABEL,
       credentials,
       connection: this.connection,

@@ -38,8 +38,8 @@ export function forgeApi(forge: ForgeName, endpoint: ProviderEndpoint) {
   const below =
     (root: string): CallRepository =>
     async (subpath, body, method) => {
-      const login =
-        ownToken ?? (await githubAppToken(secret, { connection, mirrors, signal: ctx.signal })).token;
+      const signIn = { connection, mirrors, guard: ctx.addressGuard(), signal: ctx.signal };
+      const login = ownToken ?? (await githubAppToken(secret, signIn)).token;
       ctx.conceal(login);
       return endpoint.call(root + subpath, logins[forge](login), body, method);
     };

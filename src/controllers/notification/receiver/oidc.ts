@@ -2,6 +2,7 @@ import { constants, createPublicKey, verify } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import type { Receiver } from '../../../api/receiver.ts';
+import type { AddressGuard } from '../../../base/address-guard.ts';
 import { Failure, orFailure, unlessThrows } from '../../../base/failure.ts';
 import { isRecord, listAt, textAt } from '../../../base/json.ts';
 import type { Mirrors } from '../../../base/mirrors.ts';
@@ -41,10 +42,11 @@ const refused = (why: string) => new Failure('AuthenticationFailed', `the bearer
 export function oidcAuthenticator(
   providers: readonly OidcProvider[],
   mirrors: Mirrors,
+  guard: AddressGuard,
   signal: AbortSignal,
 ): Authenticator {
   const getJson = async (url: string) =>
-    parseJsonBody(await httpRequestOk({ url: mirrors.rewrite(url), signal, maxBytes: 1024 * 1024 }));
+    parseJsonBody(await httpRequestOk({ ...mirrors.route(url, guard), signal, maxBytes: 1024 * 1024 }));
   const fetchKeys = async (issuer: string) => {
     const discovery = await getJson(`${issuer.replace(/\/$/, '')}/.well-known/openid-configuration`);
     if (textAt(discovery, 'issuer') !== issuer) throw refused('has an issuer that goes by another name');

@@ -44,7 +44,9 @@ export function receivers(env: Environment, server: WebhookServer, mirrors: Mirr
         const token = await tokenOf(self, ctx);
         const targets = receiverTargets(self);
         const authenticate =
-          type === 'generic-oidc' ? oidcAuthenticator(oidcProviders, mirrors, ctx.signal) : undefined;
+          type === 'generic-oidc'
+            ? oidcAuthenticator(oidcProviders, mirrors, ctx.addressGuard(), ctx.signal)
+            : undefined;
         const settings = { sender, token, authenticate, events, targets };
         const webhookPath = pathOf(self, token);
         const isTaken = () => isPathTaken(self, token, env.caches.of(Receiver).list());

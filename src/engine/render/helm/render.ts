@@ -1,5 +1,6 @@
 import { releaseLabels } from '../../../api/generated-chart.ts';
 import type { HelmRelease } from '../../../api/helm-release.ts';
+import { UNGUARDED } from '../../../base/address-guard.ts';
 import { asFailure } from '../../../base/failure.ts';
 import { Mirrors } from '../../../base/mirrors.ts';
 import type { KubeObject } from '../../../base/objects.ts';
@@ -51,7 +52,7 @@ export async function renderRelease(request: RenderRequest, signal: AbortSignal)
   const command = { operands: [place.name], namespace: place.namespace, flags, signal };
   const template = (given: Chart) => helmTemplate(command, { chart: given, values });
   const rendered = await (validates
-    ? withValuesSchemas(chart, { mirrors, signal }, template)
+    ? withValuesSchemas(chart, { mirrors, guard: UNGUARDED, signal }, template)
     : template(chart)
   )
     .then((objects) => postRender(objects, release, signal))

@@ -2,10 +2,12 @@
  * Left to itself, Helm would load what a chart's values.schema.json refers to from this machine's disk, or from the
  * network with no limits. So those references are pointed at a relay, which fetches what Helm then asks for.
  */
+
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import type { AddressGuard } from '../../../base/address-guard.ts';
 import { getOrInsert } from '../../../base/collections.ts';
 import { withAbort } from '../../../base/concurrency.ts';
 import { asFailure, Failure, unlessThrows } from '../../../base/failure.ts';
@@ -27,21 +29,22 @@ const SKIP = 'set disableSchemaValidation under spec.install and spec.upgrade';
 
 interface SchemaAccess {
   mirrors: Mirrors;
+  guard: AddressGuard;
   signal: AbortSignal;
 }
 
 /** Runs `task` with the chart that Helm may validate values against. The relay closes when the task ends. */
 export async function withValuesSchemas<T>(
   chart: Chart,
-  { mirrors, signal }: SchemaAccess,
+  access: SchemaAccess,
   task: (chart: Chart) => Promise<T>,
 ): Promise<T> {
   if (!needsRelay(chart)) return task(chart);
-  return withAbort(signal, async (signal) => {
+  return withAbort(access.signal, async (signal) => {
     const server = createServer();
     await once(server.listen(0, '127.0.0.1'), 'listening');
     const relay = new SchemaRelay(`http://127.0.0.1:${(server.address() as AddressInfo).port}`, {
-      mirrors,
+      ...access,
       signal,
     });
     server.on('request', async ({ url = '' }, response) => {
@@ -126,8 +129,8 @@ class SchemaRelay {
     if (!/^https?:/.test(url)) throw new Error('only HTTP and HTTPS URLs are loaded');
     if (this.#documents.size >= MAX_DOCUMENTS)
       throw new Error(`it refers to more than ${MAX_DOCUMENTS} documents`);
-    const { mirrors, signal } = this.#access;
-    const response = await httpRequestOk({ url: mirrors.rewrite(url), timeoutMs: TIMEOUT_MS, signal });
+    const { mirrors, guard, signal } = this.#access;
+    const response = await httpRequestOk({ ...mirrors.route(url, guard), timeoutMs: TIMEOUT_MS, signal });
     this.#charge(response.body.length);
     return this.#relayed(parseJsonBody(response), url);
   }

@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { UNGUARDED } from '../../../base/address-guard.ts';
 import { sha256 } from '../../../base/digest.ts';
 import { Failure, unsupported } from '../../../base/failure.ts';
 import type { TreeEntry } from '../../../base/file-tree.ts';
@@ -30,7 +31,10 @@ interface RemoteCommitFiles {
   links: ReadonlyMap<string, string>;
 }
 
-/** Fetches remote bases and files with our own clients, and with no credentials. */
+/**
+ * Fetches remote bases and files with our own clients, and with no credentials. It needs no address guard, since
+ * `--multi-tenant` turns remote bases off for every namespace.
+ */
 export class NetworkRemoteFetcher implements RemoteFetcher {
   readonly #git: GitCache;
   readonly #mirrors: Mirrors;
@@ -55,6 +59,7 @@ export class NetworkRemoteFetcher implements RemoteFetcher {
   async file(url: string, signal: AbortSignal): Promise<Buffer> {
     const response = await httpRequestOk({
       url: this.#mirrors.rewrite(url),
+      guard: UNGUARDED,
       signal,
       maxBytes: limits.remoteFileBytes,
     });
@@ -71,7 +76,7 @@ export class NetworkRemoteFetcher implements RemoteFetcher {
     }
     const wanted = await this.#resolve(address, signal);
     const withCommit = <T>(task: (clone: Clone) => Promise<T>) =>
-      this.#git.withClone({ url }, { signal }, async (clone) => {
+      this.#git.withClone({ url, guard: UNGUARDED }, { signal }, async (clone) => {
         // The branch or tag may have moved on since it was listed.
         if ((await fetchRef(clone, wanted)).commit !== wanted.commit)
           await fetchRef(clone, { commit: wanted.commit });
@@ -107,7 +112,7 @@ export class NetworkRemoteFetcher implements RemoteFetcher {
     if (isPinned(address)) return { commit: ref };
     const names = ref === 'HEAD' ? [ref] : fullNames(ref);
     const refs = await this.#git.listRefs(
-      { url },
+      { url, guard: UNGUARDED },
       names.flatMap((name) => [name, `${name}^{}`]),
       { signal },
     );

@@ -1,3 +1,4 @@
+import { UNGUARDED } from '../../../../src/base/address-guard.ts';
 import { httpRequest } from '../../../../src/clients/http/client.ts';
 import { KubeClient } from '../../../../src/clients/kube/client.ts';
 import { loadClusterConfig } from '../../../../src/clients/kube/config.ts';
@@ -10,7 +11,8 @@ const test = labTest({ controller: false });
 test("Helm's proxy answers only with its password, and only during its run", async ({ cluster, signal }) => {
   const kube = KubeClient.connect(await loadClusterConfig({ kubeconfig: cluster.kubeconfig }), signal);
   const place = { name: 'web', namespace: cluster.namespace, storageNamespace: cluster.namespace };
-  const status = async (server: string) => (await httpRequest({ url: `${server}/version`, signal })).status;
+  const status = async (server: string) =>
+    (await httpRequest({ guard: UNGUARDED, url: `${server}/version`, signal })).status;
   const options = { kube, connection: '', place, filter: new ProxyFilter(kube), onWatch: () => {} };
   const ended = await withHelmProxy(options, async (server) => {
     expect(await status(server)).toBe(200);

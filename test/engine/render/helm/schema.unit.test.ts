@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { ChartServer, chartArchive } from '../../../../lab/charts.ts';
+import { UNGUARDED } from '../../../../src/base/address-guard.ts';
 import { Mirrors } from '../../../../src/base/mirrors.ts';
 import { httpRequestOk } from '../../../../src/clients/http/client.ts';
 import { type Chart, ChartReader } from '../../../../src/engine/render/helm/charts/chart.ts';
@@ -16,7 +17,8 @@ afterAll(() => server.stop());
 const serve = (path: string, document: object) =>
   server.files.set(path, Buffer.from(JSON.stringify(document)));
 const schemaIn = ({ files }: Chart) => JSON.parse(String(files.get('values.schema.json')?.content));
-const load = async (url: string) => JSON.parse((await httpRequestOk({ url, signal })).body.toString());
+const load = async (url: string) =>
+  JSON.parse((await httpRequestOk({ guard: UNGUARDED, url, signal })).body.toString());
 
 /** `task` stands in for Helm, and gets the schema that Helm would. */
 async function withSchema<T>(
@@ -28,7 +30,7 @@ async function withSchema<T>(
   const chart = await new ChartReader(signal).readArchive(
     await chartArchive({ name: 'web', version: '1.0.0', files }),
   );
-  return withValuesSchemas(chart, { mirrors, signal }, (given) => task(schemaIn(given)));
+  return withValuesSchemas(chart, { mirrors, guard: UNGUARDED, signal }, (given) => task(schemaIn(given)));
 }
 
 test('a schema that needs no other document stays as it is', async () => {

@@ -3,7 +3,8 @@ import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { inspect } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
-import { withSocksTunnel } from '../../../src/clients/git/socks.ts';
+import { UNGUARDED } from '../../../src/base/address-guard.ts';
+import { withSocksTunnel } from '../../../src/clients/git/tunnel.ts';
 import { socksProxy } from './socks-proxy.ts';
 
 const login = { username: 'ann', password: 'p@ss/word' };
@@ -30,7 +31,9 @@ async function readGreeting(port: number): Promise<string> {
 test('the proxy resolves the name, and passes on what the server says first', async () => {
   const { port } = await listen((client) => client.end('SSH-2.0'));
   const proxy = await socksProxy(login, port);
-  expect(await withSocksTunnel(signedIn(proxy.url, login.password), target, readGreeting)).toBe('SSH-2.0');
+  expect(await withSocksTunnel(signedIn(proxy.url, login.password), UNGUARDED, target, readGreeting)).toBe(
+    'SSH-2.0',
+  );
   expect(proxy.targets).toEqual(['git.test:22']);
 });
 
@@ -41,7 +44,9 @@ test('a greeting that arrives in one packet with the end of the handshake is not
     await once(client, 'data');
     client.end(Buffer.from([5, 0, 0, 1, 0, 0, 0, 0, 0, 0, ...Buffer.from('SSH-2.0')]));
   });
-  expect(await withSocksTunnel(new URL(`socks5://127.0.0.1:${port}`), target, readGreeting)).toBe('SSH-2.0');
+  expect(await withSocksTunnel(new URL(`socks5://127.0.0.1:${port}`), UNGUARDED, target, readGreeting)).toBe(
+    'SSH-2.0',
+  );
 });
 
 test.each([
@@ -51,7 +56,9 @@ test.each([
 ])('%s fails with a fix, and without the password', async (_, password, host, cause) => {
   const { port } = await listen((client) => client.end('SSH-2.0'));
   const proxy = signedIn((await socksProxy(login, port)).url, password);
-  const failure = await withSocksTunnel(proxy, { host, port: 22 }, readGreeting).catch((error) => error);
+  const failure = await withSocksTunnel(proxy, UNGUARDED, { host, port: 22 }, readGreeting).catch(
+    (error) => error,
+  );
   expect(failure).toMatchObject({
     reason: 'GitOperationFailed',
     message: expect.stringContaining(cause),
@@ -62,11 +69,16 @@ test.each([
 
 test('the connection to a silent proxy ends with the task', async () => {
   const { server, port } = await listen(() => {});
-  const { closed } = await withSocksTunnel(new URL(`socks5://127.0.0.1:${port}`), target, async (tunnel) => {
-    connect(tunnel, '127.0.0.1').on('error', () => {});
-    const [client] = await once(server, 'connection');
-    await once(client, 'data');
-    return { closed: once(client, 'close') };
-  });
+  const { closed } = await withSocksTunnel(
+    new URL(`socks5://127.0.0.1:${port}`),
+    UNGUARDED,
+    target,
+    async (tunnel) => {
+      connect(tunnel, '127.0.0.1').on('error', () => {});
+      const [client] = await once(server, 'connection');
+      await once(client, 'data');
+      return { closed: once(client, 'close') };
+    },
+  );
   await closed;
 });
