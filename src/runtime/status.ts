@@ -21,7 +21,7 @@ const storedConditions = z.array(z.looseObject({ type: z.string() })).catch([]);
 const storedGrant = z.object({
   apiVersion: z.literal(Grant.apiVersion),
   kind: z.enum([Grant.kind, NamespaceGrant.kind]),
-  metadata: z.object({ name: z.string(), namespace: z.string().optional() }),
+  metadata: z.looseObject({ name: z.string(), namespace: z.string().optional() }),
   spec: z.looseObject({}),
 });
 

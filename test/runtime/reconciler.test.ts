@@ -262,7 +262,7 @@ test('a Grant takes effect at once, in both directions, and so does a label that
 }) => {
   const other = await cluster.addNamespace('other');
   const target = { kind: 'GitRepository', name: 'fleet', namespace: other };
-  const reconcile = async (_, ctx) => ready(`${(await ctx.access(target)).paths}`);
+  const reconcile = async (_, ctx) => ready(`${(await ctx.access(target, { paths: [''] })).paths}`);
   await manage(cluster, { reconcile }, { flags: { multiTenant: true } });
   const app = widget('app');
   await cluster.apply(app);
@@ -289,15 +289,13 @@ test('the Grants that refusals suggest can all be applied, and none replaces ano
     [{ kind: 'Application', name: '*' }, 'write'],
   ];
   const reconcile = async (_, ctx) => {
-    for (const [target, use] of needs) await ctx.access({ ...target, namespace }, { use });
+    for (const [target, use] of needs) await ctx.access({ ...target, namespace }, { use, paths: [''] });
     return ready('Fine');
   };
   await manage(cluster, { reconcile }, { flags: { multiTenant: true } });
   await cluster.apply(widget('app'));
-  for (const [{ kind }] of needs) {
-    const refusal = await cluster.untilFailed(widget('app'), 'AccessDenied', new RegExp(`${kind}/`));
-    await cluster.apply(JSON.parse(refusal.match(/\{.*\}/)[0]));
-  }
+  for (const [{ kind }] of needs)
+    await cluster.apply(await cluster.untilGrantSuggested(widget('app'), new RegExp(`${kind}/`)));
   await cluster.untilReady(widget('app'));
 });
 

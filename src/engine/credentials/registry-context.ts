@@ -33,7 +33,7 @@ export function registryContext(
       if (!isTenant(ctx.tenancy, namespace)) return;
       const message = `the namespace ${namespace} may not use Fairlead's own cloud identity`;
       throw new Failure('AccessDenied', message, {
-        fix: 'Use a pull Secret with provider generic, or keep this object in one of --admin-namespaces',
+        fix: 'Use a pull Secret with provider generic, or ask an administrator to share such a source through a Grant',
         terminal: true,
       });
     },

@@ -142,7 +142,7 @@ test('the first cause lies past all who only wait, and not past one that fails b
       'False',
       'AuthenticationFailed',
       'it was refused. Set spec.secretRef',
-      'Set spec.secretRef',
+      { fix: 'Set spec.secretRef' },
     ),
     withReady(
       kustomization('broken', { sourceRef: { kind: 'GitRepository', name: 'db' } }),
