@@ -173,7 +173,7 @@ test('trace prints the Grant that a refusal needs, which access then shows in us
     /fix +.*sk the owner of NS-platform for a Grant.*\n +apiVersion: fairlead.dev/,
   );
   expect(refused.stdout).toContain(
-    '✗ Kustomization/NS/db: the namespace NS may not use all of GitRepository/NS-platform/fleet',
+    '✗ Kustomization/NS/db: the namespace NS may not use "db" in GitRepository/NS-platform/fleet',
   );
   expect(refused.stderr).toContain('you may not list GitRepository, Grant in NS-platform');
   expect(rows(failing.stdout)).toEqual([
