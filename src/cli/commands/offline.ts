@@ -32,5 +32,6 @@ const update = withMirrorFlag(checkoutCommand('update'))
     examples('update . --dry-run', 'update . --path clusters/staging && git commit -am "Update images"'),
   )
   .action(lazily(async () => (await import('../offline/update.ts')).runUpdate));
+withTenancyFlags(update.optionsGroup('Leave out the edits that a controller with these flags would deny:'));
 
 export const offlineCommands = [check, update];

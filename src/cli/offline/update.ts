@@ -6,11 +6,13 @@ import {
   type UpdateReport,
   updateCheckout,
 } from '../../inspect/checkout/update/update.ts';
+import type { TenancyFlags } from '../../runtime/access/settings.ts';
 import type { CheckoutFlags, MirrorFlags } from '../flags.ts';
+import { parseTenancyFlags } from '../run/settings.ts';
 import { interruptible, type Paint, painterFor, printable, printJson } from '../terminal.ts';
 import { countFindings, formatFinding, requireFolder } from './findings.ts';
 
-export type UpdateFlags = CheckoutFlags & MirrorFlags & { dryRun?: boolean };
+export type UpdateFlags = CheckoutFlags & MirrorFlags & TenancyFlags & { dryRun?: boolean };
 
 const CLEAR_LINE = '\r\x1b[K';
 
@@ -19,8 +21,9 @@ export async function runUpdate(folder: string, flags: UpdateFlags): Promise<voi
   await requireFolder(folder);
   const { path: paths, dryRun = false } = flags;
   const mirrors = new Mirrors(flags.mirror);
+  const tenancy = parseTenancyFlags(flags);
   const report = await interruptible((signal) =>
-    updateCheckout(folder, { paths, dryRun, mirrors, signal, onProgress }),
+    updateCheckout(folder, { paths, tenancy, dryRun, mirrors, signal, onProgress }),
   );
   const written = !dryRun && report.changes.length > 0;
   if (flags.json) printJson({ written, ...report });

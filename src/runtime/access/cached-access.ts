@@ -21,7 +21,7 @@ import type { TenancySettings } from './settings.ts';
 
 const CONCURRENT_READS = 8;
 
-type Reads = Pick<Observations, 'one' | 'all'>;
+export type Reads = Pick<Observations, 'one' | 'all'>;
 
 /** Decides access for one run, from the caches. All reads subscribe, so a changed Grant or label wakes the object. */
 export class CachedAccess {
@@ -81,7 +81,7 @@ export class CachedAccess {
 }
 
 /** A watch can lag, so a cache can't show that a right has not just been withdrawn. */
-function liveReads(kube: KubeClient): Reads {
+export function liveReads(kube: KubeClient): Reads {
   return {
     one: async (type, name, view) => view(await kube.get(refTo(type, name), type)),
     async all(type, namespace, view) {

@@ -1,13 +1,11 @@
 import { annotationOf } from '../../../api/annotations.ts';
 import { conditionOf } from '../../../api/conditions.ts';
-import { GitRepository } from '../../../api/git-repository.ts';
 import { ImagePolicy } from '../../../api/image-policy.ts';
 import { ImageUpdateAutomation } from '../../../api/image-update-automation.ts';
 import { policyFilterOf } from '../../../api/policy-filter.ts';
 import { type FileTree, restrictTree } from '../../../base/file-tree.ts';
 import type { Mirrors } from '../../../base/mirrors.ts';
 import { timestamp } from '../../../base/objects.ts';
-import { inScope } from '../../../base/paths.ts';
 import { shortList } from '../../../base/text.ts';
 import type { Signer } from '../../../clients/git/commit.ts';
 import {
@@ -18,11 +16,9 @@ import {
 import type {
   MarkerProblem,
   PolicyChange,
-  PolicyName,
   PolicySummary,
 } from '../../../engine/images/fields/policy-claims.ts';
 import { type UpdateScope, updateScopeOf } from '../../../engine/images/fields/symlinks.ts';
-import { finalPushOf } from '../../../engine/writeback/destinations.ts';
 import type { RevertTracker } from '../../../engine/writeback/reverts.ts';
 import {
   type PullRequestOptions,
@@ -50,6 +46,7 @@ import { pullRequestOf } from './pull-request.ts';
 import { revertedFailure, revertTrackerOf } from './reverts.ts';
 import { signerOf } from './secrets.ts';
 import { type AutomationStage, failIn } from './stages.ts';
+import { observeSteering } from './steering.ts';
 
 type AutomationContext = ReconcileContext<ImageUpdateAutomation['status']>;
 
@@ -131,6 +128,7 @@ function commitAndPush(
 ): Promise<AutomationWrite> {
   const { automation, repository, signer, pullRequest, reverts, ctx } = run;
   let stage: AutomationStage = 'checkout';
+  let confirmSteering: (() => Promise<void>) | undefined;
   return writeBack<PolicyChange, ScopedPlan>(writes, {
     ...repository.target,
     pullRequest,
@@ -141,10 +139,20 @@ function commitAndPush(
     signal: ctx.signal,
     async plan(tree, holds) {
       stage = 'edit';
-      const scope = updateScopeOf(repository.path, tree.symlinks, repository.target.rights.paths);
-      const plan = await planner.plan({ ...planRequestOf(run, tree), ...scope, holds });
+      const { check: checkSteering, confirm } = await observeSteering(repository, run.policies, ctx);
+      const scope = updateScopeOf(
+        repository.path,
+        tree.symlinks,
+        repository.target.rights.paths,
+        checkSteering,
+      );
+      const plan = await planner.plan({ ...planRequestOf(run, tree), ...scope, checkSteering, holds });
+      confirmSteering = () => confirm([...plan.files.keys()]);
       stage = 'push';
       return { ...plan, scope };
+    },
+    async confirm() {
+      await Promise.all([repository.target.confirm?.(), confirmSteering?.()]);
     },
     message: (changes, { scope }) => renderCommitMessage(automation, changes, scope),
   }).catch((error: unknown) => failIn(stage, error));
@@ -159,26 +167,9 @@ function planRequestOf(run: AutomationRun, tree: FileTree): Omit<PlanRequest, 'p
     source,
     policies,
     checkAccess: (policy) => ctx.access({ ...policy, kind: ImagePolicy.kind }),
-    checkPolicyWriteAccess: (policy, file) => checkPolicyWriteAccess(run, policy, file),
     signal: ctx.signal,
     timeoutMs: repository.target.timeoutMs,
   };
-}
-
-/** Without this, a team's annotation could aim its own policy at another team's overlay. */
-async function checkPolicyWriteAccess(
-  { repository, ctx }: AutomationRun,
-  { namespace, name }: PolicyName,
-  file: string,
-): Promise<void> {
-  const { source, target } = repository;
-  const from = { kind: ImagePolicy.kind, namespace, name };
-  const push = finalPushOf(target);
-  const access = await ctx.access(
-    { ...source, kind: GitRepository.kind },
-    { use: 'write', from, push, paths: [file] },
-  );
-  if (!inScope(file, access.paths)) throw access.refuse(file);
 }
 
 function recordStatus(run: AutomationRun, { commit, revision, plan, message }: AutomationWrite): void {
@@ -207,6 +198,7 @@ async function reportMarkers(
   const awaited = await missingPolicyGrace(plan.faults, automation, { source, revision }, ctx);
   const faults = plan.faults.filter((fault) => !awaited.faults.has(fault));
   const listed = (all: readonly MarkerProblem[]) => shortList(all.map(describeMarkerProblem), 10, '\n');
+  for (const { failure } of faults) if (failure.grant) ctx.suggestedGrants.push(failure.grant);
   const [first] = faults;
   if (first) ctx.condition('MarkersResolved', 'False', first.failure.reason, listed(faults), { warn: true });
   else if (awaited.faults.size > 0) {
@@ -223,7 +215,7 @@ function outcomeOf(
 ): Outcome {
   if (reverts && reverted.length > 0) throw revertedFailure(reverts, reverted, [...revertedBy.values()][0]);
   const denied = plan.faults.find(
-    ({ failure, deniedToPolicy }) => failure.reason === 'AccessDenied' && !deniedToPolicy,
+    ({ failure, deniedToTenant }) => failure.reason === 'AccessDenied' && !deniedToTenant,
   );
   if (denied) throw denied.failure.wrap(`${denied.file}:${denied.line}`);
 

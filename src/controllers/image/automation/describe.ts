@@ -3,9 +3,10 @@ import { describeError } from '../../../base/failure.ts';
 import { pluralize, shortList } from '../../../base/text.ts';
 import type { MarkerProblem } from '../../../engine/images/fields/policy-claims.ts';
 import type { InactiveReferences } from '../../../engine/images/fields/policy-index.ts';
+import { withGrantHint } from '../../../runtime/access/access-denied.ts';
 
 export function describeMarkerProblem({ file, line, failure }: MarkerProblem): string {
-  return `${file}:${line}: ${describeError(failure)}`;
+  return `${file}:${line}: ${describeError(withGrantHint(failure))}`;
 }
 
 /** Sentences about the references that have no effect, possibly on purpose. */

@@ -8,13 +8,7 @@ import { isExactName } from '../../../dialects/patterns.ts';
 import { isYamlPath, type Marker } from '../../yaml-edit/markers.ts';
 import { type AnnotationTargetFinder, checkAnnotatable } from './annotation-targets.ts';
 import type { FileCache } from './file-cache.ts';
-import {
-  type ChosenPolicy,
-  type MarkerProblem,
-  type PolicyClaim,
-  type PolicyName,
-  policyKey,
-} from './policy-claims.ts';
+import { type ChosenPolicy, type MarkerProblem, type PolicyClaim, policyKey } from './policy-claims.ts';
 import { type InactiveReferences, PolicyIndex, type PolicyScope } from './policy-index.ts';
 import {
   type PolicyPattern,
@@ -23,6 +17,7 @@ import {
   selectsPolicy,
 } from './policy-selection.ts';
 import { type AnnotatedManifest, type FileScan, scalarAt } from './scan-file.ts';
+import type { SteeringCheck, SteeringRequest } from './steering.ts';
 import type { UpdateScope } from './symlinks.ts';
 
 export interface ClaimSearch extends PolicyScope {
@@ -31,10 +26,11 @@ export interface ClaimSearch extends PolicyScope {
   path: string;
   /** More files to search, whatever their names: the keys. See `UpdateScope`. */
   linked?: UpdateScope['linked'];
+  refusedLinks?: UpdateScope['refusedLinks'];
   /** The GitRepository that `tree` is a checkout of. */
   source: ObjectName;
-  /** Throws if an annotation in another file may not make this policy write to `file`. */
-  checkPolicyWriteAccess?(policy: PolicyName, file: string): Promise<unknown>;
+  /** Without it, each marker and annotation may write to any file. */
+  checkSteering?: SteeringCheck;
   signal: AbortSignal;
 }
 
@@ -61,8 +57,9 @@ export class ClaimFinder {
   }
 
   async find(scans: FileCache<FileScan>): Promise<ClaimFindings> {
-    const { tree, path, linked, signal } = this.#search;
-    if (!tree.entry(path) && !linked?.size) {
+    const { tree, path, linked, refusedLinks = [], signal } = this.#search;
+    for (const fault of refusedLinks) this.#faults.push(fault);
+    if (!tree.entry(path) && !linked?.size && refusedLinks.length === 0) {
       throw new Failure('UpdateFailed', `the repository has no ${JSON.stringify(path)}`, {
         fix: 'Set spec.update.path to a folder or file that exists',
       });
@@ -96,6 +93,7 @@ export class ClaimFinder {
   async #visitMarker(file: string, { setter, value, ...place }: Marker): Promise<void> {
     const latest = (await this.#attempt({ file, line: place.line }, () => this.#index.resolve(setter)))
       ?.latest;
+    if (latest && this.#isRefused({ from: file, file, policy: setter }, place.line)) return;
     const wanted = latest && { digest: '', ...latest, image: joinImage(latest) }[setter.field];
     this.#claims.push({
       ...place,
@@ -145,6 +143,8 @@ export class ClaimFinder {
     const request = { ...this.#search, file: annotated, manifest, selector, image: chosen.latest };
     const { file, outline, fields } = await this.#targets.find(request);
     if (fields.length === 0) return;
+    // This comes first, so that no one is advised to widen the path for a write that isn't allowed.
+    if (this.#isRefused({ from: annotated, file, policy: chosen }, manifest.annotation.line)) return;
     if (!isWithin(file, this.#search.path) && !this.#search.linked?.has(file)) {
       throw new Failure(
         'OutsideUpdatePath',
@@ -153,12 +153,6 @@ export class ClaimFinder {
           fix: "Widen the automation's path, or name the image in this Kustomization's spec.images",
         },
       );
-    }
-    if (file !== annotated) {
-      const position = { file: annotated, line: manifest.annotation.line, deniedToPolicy: true };
-      const faults = this.#faults.length;
-      await this.#attempt(position, async () => this.#search.checkPolicyWriteAccess?.(chosen, file));
-      if (this.#faults.length > faults) return;
     }
     const { document, object } = outline;
     const policy = policyKey(chosen);
@@ -180,6 +174,13 @@ export class ClaimFinder {
         wanted,
       });
     }
+  }
+
+  /** Records a refusal. It makes no claim, which could conflict with that of the file's owner and so block it. */
+  #isRefused(request: SteeringRequest, line: number): boolean {
+    const failure = this.#search.checkSteering?.(request);
+    if (failure) this.#faults.push({ file: request.from, line, failure, deniedToTenant: true });
+    return failure !== undefined;
   }
 
   async #attempt<T>(

@@ -48,8 +48,8 @@ export type PolicyChange = PolicyClaim & { wanted: string };
 /** Why a marker or an annotation has no effect. */
 export interface MarkerProblem extends ClaimPosition {
   failure: Failure;
-  /** The access error is about the policy's namespace, not the automation's own rights. */
-  deniedToPolicy?: boolean;
+  /** The access error is about the tenant whose text it is, not the automation's own rights. */
+  deniedToTenant?: boolean;
 }
 
 export function policyKey({ namespace, name }: PolicyName): string {

@@ -30,7 +30,6 @@ import {
 import type { Checkout } from '../walk/checkout.ts';
 import { builtFileFilter, type CheckoutIndex } from '../walk/checkout-index.ts';
 import { hasUnknownValue } from '../walk/placeholders.ts';
-import { checkWriteAccess, planRequestUnderTenancy } from './access.ts';
 import type { FindingCollector, Problem, RatedProblem, Severity } from './findings.ts';
 import { mayHaveUnbuiltObjects } from './references.ts';
 import { checkUpdatePath } from './update-path.ts';
@@ -97,6 +96,8 @@ export class MarkerCheck {
       else if (everyFile) this.#reportOnce(place, severity === 'error' ? 'warning' : severity, problem);
     };
     for (const { failure, ...place } of faults) {
+      // An automation has reported it, by the Grants of its own cluster and for its own branch.
+      if (place.deniedToTenant && this.#jobs.length > 0) continue;
       if (failure instanceof PolicyNotFound) report(place, this.#missingPolicyProblem(failure));
       else report(place, ['error', failure]);
     }
@@ -128,13 +129,17 @@ export class MarkerCheck {
   async #checkAutomation(declared: AutomationJob, index: CheckoutIndex): Promise<void> {
     const { automation } = declared;
     if (!automation || hasUnknownValue(declared.path)) return;
-    checkWriteAccess(declared, index, this.#findings);
+    // A refused source is reported with the other references.
+    for (const refusal of declared.refusals.filter(({ field }) => field?.[1] !== 'sourceRef'))
+      this.#findings.addAtField(automation, refusal.field ?? [], 'error', refusal);
     const job = await followSymlinks(declared, this.#checkout);
     this.#jobs.push(job);
     if (!checkUpdatePath(job, this.#checkout, this.#findings)) return;
-    const { claims, faults } = await this.#plan(planRequestUnderTenancy(job, automation.id, index));
+    const { claims, faults } = await this.#plan(planRequestFor(job, placeholderImage));
     for (const { policy } of claims.filter(isAnnotation)) this.#annotationsRead.add(policy);
     for (const { failure, ...place } of faults) {
+      // Until the automation may push, these would only repeat its own refusal.
+      if (place.deniedToTenant && job.refusals.length > 0) continue;
       const missing = failure instanceof PolicyNotFound && failure.policy;
       if (missing && mayBeElsewhere(missing, index))
         this.#reportOnce(place, ...definedElsewhereNote(missing));

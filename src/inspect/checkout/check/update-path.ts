@@ -4,11 +4,11 @@ import type { FindingCollector } from './findings.ts';
 
 /** Whether there is anything to edit under an automation's path. A path that doesn't exist is reported. */
 export function checkUpdatePath(
-  { automation, path, linked }: AutomationJob,
+  { automation, path, linked, refusedLinks }: AutomationJob,
   checkout: Checkout,
   findings: FindingCollector,
 ): boolean {
-  if (checkout.yamlFiles.entry(path) || linked?.size) return true;
+  if (checkout.yamlFiles.entry(path) || linked?.size || refusedLinks?.length) return true;
   if (automation && !checkout.tree.entry(path)) {
     findings.addAtField(automation, ['spec', 'update', 'path'], 'error', {
       reason: 'UpdateFailed',

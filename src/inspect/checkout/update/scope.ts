@@ -41,7 +41,9 @@ export async function scopeOfUpdate(
       .flatMap((index) => automationJobsOf(index, markers, onInvalid))
       .filter(({ automation }) => !automation?.resource.spec.suspend);
     const jobs = await Promise.all(active.map((job) => followSymlinks(job, checkout)));
-    return { jobs: jobs.filter((job) => checkUpdatePath(job, checkout, findings)), covers: () => true };
+    const canRun = (job: AutomationJob) =>
+      checkRefusals(job, findings) && checkUpdatePath(job, checkout, findings);
+    return { jobs: jobs.filter(canRun), covers: () => true };
   }
 
   // A failed build may hide an automation. Following every marker would ignore its path and `suspend`.
@@ -61,6 +63,13 @@ export async function scopeOfUpdate(
     // Markers outside these entry points may refer to another cluster's policies of the same name.
     covers: hasExplicitPaths ? builtFileFilter(indexes) : () => true,
   };
+}
+
+/** Whether tenancy would let the automation push. If not, that is reported. */
+function checkRefusals({ automation, refusals }: AutomationJob, findings: FindingCollector): boolean {
+  for (const refusal of refusals)
+    if (automation) findings.addAtField(automation, refusal.field ?? [], 'error', refusal);
+  return refusals.length === 0;
 }
 
 /** Searches the text, since this may be the file that doesn't parse. */

@@ -87,6 +87,9 @@ async function chooseImages(run: UpdateRun): Promise<PolicyChoice[]> {
       signal,
       holds: () => true,
     });
+    // No tag is chosen for a policy that is refused everywhere, so a later plan would not come to its refusals.
+    for (const { failure, ...place } of plan.faults)
+      if (place.deniedToTenant && covers(place.file)) run.findings.addAtLine(place, 'error', failure);
     const covered = plan.claims.filter(({ file }) => covers(file));
     const claimsByPolicy = groupBy(covered, ({ policy }) => policy);
     for (const policy of job.policies.filter(isActive)) {

@@ -4,14 +4,15 @@ import { ImageUpdateAutomation } from '../../../api/image-update-automation.ts';
 import { policyFilterOf } from '../../../api/policy-filter.ts';
 import { matchesSelector } from '../../../api/selectors.ts';
 import { groupBy } from '../../../base/collections.ts';
-import { unlessInvalid } from '../../../base/failure.ts';
+import { type Failure, unlessInvalid } from '../../../base/failure.ts';
 import { type FileTree, filesIn } from '../../../base/file-tree.ts';
 import { clampPath } from '../../../base/paths.ts';
 import type { PlanRequest } from '../../../engine/images/fields/plan.ts';
 import type { PolicyName, PolicySummary } from '../../../engine/images/fields/policy-claims.ts';
-import { type UpdateScope, updateScopeOf } from '../../../engine/images/fields/symlinks.ts';
+import { updateScopeOf } from '../../../engine/images/fields/symlinks.ts';
 import { isYamlPath, type MarkerScan, scanMarkers } from '../../../engine/yaml-edit/markers.ts';
 import type { ObjectId } from '../../../runtime/access/decide.ts';
+import { policyRefusalOf, steeringCheckOf, writeRefusalsOf } from './automation-access.ts';
 import type { Checkout } from './checkout.ts';
 import type { CheckoutIndex } from './checkout-index.ts';
 import {
@@ -21,7 +22,7 @@ import {
   sourceIdOf,
   withDefaultNamespace,
 } from './cluster.ts';
-import { hasUnknownValue } from './placeholders.ts';
+import { hasUnknownValue, isKnownNamespace } from './placeholders.ts';
 
 /** An ImagePolicy under a name that markers can use. */
 export interface KnownPolicy extends PolicyName {
@@ -34,13 +35,17 @@ export interface KnownPolicy extends PolicyName {
 }
 
 /** The files and policies that one automation covers. `automation` is undefined for `catchAllJob`. */
-export interface AutomationJob {
+export interface AutomationJob
+  extends Pick<
+    PlanRequest,
+    'path' | 'linked' | 'refusedLinks' | 'follows' | 'checkAccess' | 'checkSteering'
+  > {
   automation: ParsedObject<ImageUpdateAutomation> | undefined;
   source: ObjectId;
-  path: string;
-  linked?: UpdateScope['linked'];
-  follows(namespace: string): boolean;
+  /** Without those that tenancy keeps from the automation. */
   policies: readonly KnownPolicy[];
+  /** Why tenancy would not let it push. */
+  refusals: readonly Failure[];
 }
 
 export interface CheckoutMarkers {
@@ -55,10 +60,6 @@ export async function markersIn(tree: FileTree): Promise<CheckoutMarkers> {
     byFile.set(file, await scanMarkers(await tree.read(file)));
   const setters = [...byFile.values()].flatMap(({ markers }) => markers.map(({ setter }) => setter));
   return { byFile, byName: groupBy(setters, ({ name }) => name) };
-}
-
-function isKnownNamespace(namespace: string): boolean {
-  return namespace !== '' && !hasUnknownValue(namespace);
 }
 
 /** If a policy's namespace is set outside the checkout, the namespaces in its markers are assumed. */
@@ -93,13 +94,26 @@ export function automationJobsOf(
       ({ id: { namespace } }) => !isKnownNamespace(namespace) || follows(namespace),
     );
     const policies = knownPoliciesOf(index, markers, candidates)
-      .filter(({ namespace }) => follows(namespace))
+      .filter((policy) => follows(policy.namespace) && !policyRefusalOf(automation, policy, index))
       .map((policy) => ({
         ...policy,
         excluded: !matchesSelector(policy.declared.object.metadata.labels, filter.selector),
       }));
     const path = clampPath(resource.spec.update.path ?? '');
-    return { automation, source: sourceIdOf(resource), path, follows, policies };
+    const source = sourceIdOf(resource);
+    return {
+      automation,
+      source,
+      path,
+      follows,
+      policies,
+      refusals: writeRefusalsOf(automation, index),
+      checkSteering: steeringCheckOf(index, source, automation),
+      async checkAccess(policy) {
+        const refusal = policyRefusalOf(automation, policy, index);
+        if (refusal) throw refusal;
+      },
+    };
   };
   return index.cluster.ofType(ImageUpdateAutomation).flatMap((declared) => {
     const automation = asKind(ImageUpdateAutomation, declared);
@@ -112,18 +126,29 @@ export function automationJobsOf(
 
 /** The job with the files that its path reaches through symlinks, as in the controller. */
 export async function followSymlinks(job: AutomationJob, checkout: Checkout): Promise<AutomationJob> {
-  return { ...job, ...updateScopeOf(job.path, await checkout.symlinks(), 'all') };
+  return { ...job, ...updateScopeOf(job.path, await checkout.symlinks(), 'all', job.checkSteering) };
 }
 
 /** A job with no automation, which follows every marker and annotation. */
 export function catchAllJob(
-  [first]: readonly CheckoutIndex[],
+  indexes: readonly CheckoutIndex[],
   policies: readonly KnownPolicy[],
 ): AutomationJob {
-  const sources = first?.cluster.builds.flatMap(({ owner }) => (owner ? sourceIdOf(owner.resource) : []));
+  const sources = indexes[0]?.cluster.builds.flatMap(({ owner }) =>
+    owner ? sourceIdOf(owner.resource) : [],
+  );
   const unnamed = { kind: 'GitRepository', namespace: '', name: '' };
   const source = sources?.find(({ kind }) => kind === 'GitRepository') ?? unnamed;
-  return { automation: undefined, source, path: '', follows: () => true, policies };
+  const checks = indexes.map((index) => steeringCheckOf(index, source));
+  return {
+    automation: undefined,
+    source,
+    path: '',
+    follows: () => true,
+    policies,
+    refusals: [],
+    checkSteering: (request) => checks.map((check) => check(request)).find(Boolean),
+  };
 }
 
 export function imageOfPolicy({ repository }: KnownPolicy): string | undefined {
@@ -138,12 +163,12 @@ export function placeholderImage(policy: KnownPolicy): ImageRef | undefined {
 }
 
 export function planRequestFor(
-  { source, path, linked, follows, policies }: AutomationJob,
+  { automation: _automation, refusals: _refusals, policies, ...search }: AutomationJob,
   choiceOf: (policy: KnownPolicy) => ImageRef | undefined,
 ): Omit<PlanRequest, 'tree' | 'signal'> {
   const chosen = policies.map((policy): PolicySummary => {
     const { namespace, name, excluded } = policy;
     return { namespace, name, excluded, latest: excluded ? undefined : choiceOf(policy) };
   });
-  return { source, path, linked, follows, policies: chosen };
+  return { ...search, policies: chosen };
 }

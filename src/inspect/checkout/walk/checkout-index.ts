@@ -3,8 +3,8 @@ import { Grant } from '../../../api/grant.ts';
 import { ImageRepository } from '../../../api/image-repository.ts';
 import { Failure } from '../../../base/failure.ts';
 import type { ObjectName } from '../../../base/objects.ts';
-import { isWithin } from '../../../base/paths.ts';
-import type { AccessReader } from '../../../runtime/access/decide.ts';
+import { isWithin, type PathScope } from '../../../base/paths.ts';
+import { type AccessReader, type AccessRequest, decideAccess } from '../../../runtime/access/decide.ts';
 import { type GrantRules, grantRulesOf, type Labels } from '../../../runtime/access/grants/grant.ts';
 import type { TenancySettings } from '../../../runtime/access/settings.ts';
 import {
@@ -14,6 +14,7 @@ import {
   DeclaredObjectMap,
   type GroupKind,
 } from './cluster.ts';
+import { hasUnknownValue, isKnownNamespace } from './placeholders.ts';
 import type { SourceResolver } from './sources.ts';
 
 /**
@@ -67,6 +68,14 @@ export class CheckoutIndex implements AccessReader {
     const own = this.cluster.ofType(type);
     const hidden = new Set(own.map(({ id }) => this.#shared.find(type, id)));
     return [...own, ...this.#shared.ofType(type).filter((declared) => !hidden.has(declared))];
+  }
+
+  /** Undefined if the target's name or either namespace can't be determined from the checkout. */
+  allowedPathsFor(request: AccessRequest): PathScope | 'denied' | undefined {
+    const { from, to } = request;
+    if (![from.namespace, to.namespace].every(isKnownNamespace) || hasUnknownValue(to.name)) return undefined;
+    const decision = decideAccess(request, this.settings, this);
+    return decision.allowed ? decision.paths : 'denied';
   }
 
   grantsIn(namespace: string): GrantRules[] {

@@ -12,3 +12,7 @@ export function hasUnknownValue(value: unknown): boolean {
   const text = typeof value === 'string' ? value : stringifyJson(value ?? null);
   return text.includes(PLACEHOLDER_PREFIX) || /\$\{\w|ENC\[AES256_GCM,/.test(text);
 }
+
+export function isKnownNamespace(namespace: string): boolean {
+  return namespace !== '' && !hasUnknownValue(namespace);
+}

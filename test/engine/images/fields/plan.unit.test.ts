@@ -248,7 +248,7 @@ spec:
   });
 
   const cart = '    image: hub.test:8443/shop/cart:1';
-  const refuse = () => Promise.reject(new Failure('AccessDenied', 'not yours'));
+  const refuse = () => new Failure('AccessDenied', 'not yours');
   test.each<[string, string, Partial<PlanRequest>?]>([
     [release('shop:cart, lab:cart', cart), ':9: lab:cart and shop:cart claim the same value'],
     [
@@ -269,7 +269,7 @@ spec:
       ':6: the tag belongs in prod/kustomization.yaml, which is outside',
       { path: 'sync.yaml' },
     ],
-    [sync('shop:web'), ':6: not yours', { checkPolicyWriteAccess: refuse }],
+    [sync('shop:web'), ':6: not yours', { checkSteering: refuse }],
   ])('what cannot be followed is said, and nothing is written (%#)', async (manifest, fault, more) => {
     expect(await plan({ ...app, 'sync.yaml': manifest }, more)).toEqual({
       files: {},

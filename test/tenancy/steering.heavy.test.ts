@@ -1,0 +1,107 @@
+import type { KubeObject } from '../../src/base/objects.ts';
+import { automation, fleet, follow, marked, untilSeen } from '../controllers/image/automation/story.ts';
+import { grant, test } from '../runtime/access/support.ts';
+import { type Cluster, conditionIn, expect, kustomization } from '../support/index.ts';
+
+/** The Grant and the automation of docs/tenancy.md, for two teams. */
+async function platform(cluster: Cluster) {
+  const [a, b] = [await cluster.addNamespace('team-a'), await cluster.addNamespace('team-b')];
+  const teams = cluster.name('team-*');
+  const source = { kind: 'GitRepository', name: 'fleet' };
+  await cluster.apply(
+    grant(teams, [
+      { ...source, paths: ['base'] },
+      { ...source, access: 'write', paths: ['teams/{namespace}'] },
+    ]),
+  );
+  return { a, b, bot: automation({}, { annotations: { 'fairlead.dev/policy-namespaces': teams } }) };
+}
+
+const problemsOf = (bot: KubeObject) => conditionIn(bot, 'MarkersResolved')?.message.split('\n');
+
+test("a marker that was copied out of a team's folder sets nothing, until the suggested Grant is applied", async ({
+  cluster,
+  git,
+  registry,
+}) => {
+  const { a, b, bot } = await platform(cluster);
+  const web = marked('1.0.0', `${a}:web:tag`);
+  const [own, theirs, platforms] = [`teams/${a}/web.yaml`, `teams/${b}/web.yaml`, 'clusters/web.yaml'];
+  const start = await git.push({ [own]: web, [theirs]: web, [platforms]: web });
+  await follow({ cluster, registry }, 'web', '1.1.0', { namespace: a });
+  await cluster.apply(...fleet(git), bot);
+
+  const refused = await cluster.untilReady(bot);
+  expect(Object.keys(await git.diff(start))).toEqual([own]);
+  expect(problemsOf(refused)).toEqual([
+    expect.stringContaining(`${platforms}:1: the namespace ${a} may not write to "${platforms}"`),
+    expect.stringMatching(new RegExp(`^${theirs}:1: .* Name a policy of ${b}, .* "fairlead access" prints$`)),
+  ]);
+
+  const suggested = conditionIn(refused, 'GrantSuggested')?.message.split('\n') ?? [];
+  const [forFile, forPolicy] = suggested.map((line): KubeObject => JSON.parse(line));
+  if (!forFile || !forPolicy) throw new Error(`two Grants were expected, not ${suggested}`);
+  await cluster.apply(forPolicy);
+  await cluster.until(bot, (live) => problemsOf(live)?.length === 1);
+  expect(Object.keys(await git.diff(start))).toEqual([own, theirs]);
+
+  await cluster.apply(forFile);
+  const done = await cluster.until(bot, (live) => conditionIn(live, 'MarkersResolved')?.status === 'True');
+  expect([await git.read(platforms), conditionIn(done, 'GrantSuggested')]).toEqual([
+    marked('1.1.0', `${a}:web:tag`),
+    undefined,
+  ]);
+});
+
+test("a team's annotation and symlink don't move another team's production, which its own policy still does", async ({
+  cluster,
+  git,
+  registry,
+}) => {
+  const { a, b, bot } = await platform(cluster);
+  const image = registry.image('web');
+  const building = (policy: string) =>
+    kustomization(
+      'web',
+      {
+        path: `teams/${b}/production`,
+        targetNamespace: b,
+        sourceRef: { kind: 'GitRepository', name: 'fleet', namespace: cluster.namespace },
+      },
+      { namespace: b, annotations: { 'fairlead.dev/image-policies': `${b}:${policy}` } },
+    );
+  const overlay = `teams/${b}/production/kustomization.yaml`;
+  const start = await git.push({
+    [`teams/${a}/sync.yaml`]: building('staging'),
+    [`teams/${a}/link.yaml`]: { symlink: `../${b}/frozen.txt` },
+    [`teams/${b}/frozen.txt`]: marked('1.0.0', `${b}:staging:tag`),
+    [`teams/${b}/sync.yaml`]: building('web'),
+    [overlay]: `images:\n- name: ${image}\n  newTag: 1.0.0\n`,
+  });
+  const production = await follow({ cluster, registry }, 'web', '1.1.0', { namespace: b });
+  await registry.push('web', '2.0.0-rc.1', { notify: false });
+  const staging = {
+    ...production,
+    metadata: { name: 'staging', namespace: b },
+    spec: { imageRepositoryRef: { name: 'web' }, policy: { semver: { range: '>=2.0.0-0' } } },
+  };
+  await cluster.reconcile({
+    kind: 'ImageRepository',
+    apiVersion: production.apiVersion,
+    metadata: production.metadata,
+  });
+  await cluster.apply(staging);
+  await cluster.untilReady(staging, { revision: '2.0.0-rc.1' });
+  await cluster.apply(...fleet(git), bot);
+
+  await untilSeen(cluster, bot, '2.0.0-rc.1');
+  const refused = await cluster.untilReady(bot);
+  expect(await git.diff(start)).toEqual({ [overlay]: ['-  newTag: 1.0.0', '+  newTag: 1.1.0'] });
+  expect([problemsOf(refused), conditionIn(refused, 'GrantSuggested')]).toEqual([
+    [
+      expect.stringMatching(`^teams/${a}/link.yaml:1: the namespace ${a} may not .* Remove the symlink$`),
+      expect.stringMatching(`^teams/${a}/sync.yaml:\\d+: the namespace ${a} may not write to "${overlay}"`),
+    ],
+    undefined,
+  ]);
+});
