@@ -1,4 +1,5 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
+import { deflateSync } from 'node:zlib';
 import { isRecord } from './json.ts';
 
 export function sha256(data: string | Uint8Array): string {
@@ -24,4 +25,10 @@ export function canonicalJson(value: unknown): string {
 /** A hash of a JSON value that ignores key order, for use as a cache key. */
 export function fingerprint(value: unknown): string {
   return sha256(canonicalJson(value));
+}
+
+/** Node has this checksum only as the last four bytes of a zlib stream. */
+export function adler32(bytes: Buffer): number {
+  const stream = deflateSync(bytes, { level: 0 });
+  return stream.readUInt32BE(stream.length - 4);
 }

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { adler32 } from '../../../base/digest.ts';
 import { Failure } from '../../../base/failure.ts';
 import { isRecord, unicodeEscape } from '../../../base/json.ts';
 import { chargeForValue, chargeSteps, checkTextLength, LimitExceeded, withDepthLimit } from '../../budget.ts';
@@ -34,7 +35,7 @@ export const encodings: Functions = {
   sha1sum: hash('sha1'),
   sha256sum: hash('sha256'),
   sha512sum: hash('sha512'),
-  adler32sum: fixed([string], adler32),
+  adler32sum: fixed([string], (text) => String(adler32(Buffer.from(text)))),
   mustToJson,
   mustToPrettyJson,
   mustFromJson,
@@ -61,15 +62,6 @@ export function withFallback(strict: TemplateFunction, fallback: Value): Templat
 
 function hash(algorithm: string): TemplateFunction {
   return fixed([string], (text) => createHash(algorithm).update(text).digest('hex'));
-}
-
-function adler32(text: string): string {
-  let [low, high] = [1, 0];
-  for (const byte of Buffer.from(text)) {
-    low = (low + byte) % 65521;
-    high = (high + low) % 65521;
-  }
-  return String(high * 65536 + low);
 }
 
 /** Cuts a stream of `from`-bit numbers into `to`-bit ones, filling the last with zeros. */

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import { deflateSync } from 'node:zlib';
 import type { Artifact } from '../../../api/status.ts';
+import { adler32 } from '../../../base/digest.ts';
 import type { MemoryTree } from '../memory-tree.ts';
 
 /**
@@ -25,10 +25,4 @@ function fluxChecksum(name: string, { files }: MemoryTree): number {
     .sort(([a], [b]) => Buffer.compare(Buffer.from(a), Buffer.from(b)))
     .map(([path, { content }]) => `${adler32(content).toString(16)}  ${name}/${path}\n`);
   return adler32(Buffer.from(lines.join('')));
-}
-
-/** Node has this checksum only as the last four bytes of a zlib stream. */
-function adler32(bytes: Buffer): number {
-  const stream = deflateSync(bytes, { level: 0 });
-  return stream.readUInt32BE(stream.length - 4);
 }
