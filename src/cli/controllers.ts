@@ -48,7 +48,7 @@ function sharedServices(host: ControllerHost) {
     clusters: new ClusterClients(),
     registry: new OwnerRegistry(host.env, reconciled),
     namespaces: new NamespaceManager(),
-    store: openArtifactStore(host.storagePath, host.storageListener, host.flags, host.env.tenancy),
+    store: openArtifactStore(host.storagePath, host.storageListener, host.flags, host.env),
     git: new GitCache(join(host.storagePath, 'git'), host.mirrors),
     writes: new GitWriteQueue(join(host.storagePath, 'git-writes'), host.mirrors),
   };

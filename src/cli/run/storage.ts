@@ -1,9 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf, usageError } from '../../base/failure.ts';
+import type { Decider } from '../../engine/artifacts/provenance.ts';
 import { artifactServer } from '../../engine/artifacts/serve.ts';
 import { ArtifactStore } from '../../engine/artifacts/store.ts';
-import type { TenancySettings } from '../../runtime/access/settings.ts';
+import { CachedAccess } from '../../runtime/access/cached-access.ts';
+import type { AccessRequest } from '../../runtime/access/decide.ts';
+import type { Environment } from '../../runtime/environment.ts';
+import { Observations } from '../../runtime/observations.ts';
 import type { RunFlags } from './options.ts';
 import type { Listener } from './servers.ts';
 
@@ -14,8 +18,9 @@ export function openArtifactStore(
   folder: string,
   listener: Listener | undefined,
   flags: RunFlags,
-  tenancy: TenancySettings,
+  env: Environment,
 ): ArtifactStore {
+  const { tenancy } = env;
   const store = new ArtifactStore({
     folder: join(folder, 'artifacts'),
     url: listener && `http://${flags.storageAdvAddr ?? listener.address}`,
@@ -23,8 +28,15 @@ export function openArtifactStore(
     tenancy,
   });
   const toAnyone = flags.storageOpen === true || !tenancy.crossNamespaceRefsDisabled;
-  if (listener) listener.handler = artifactServer(store, { toAnyone });
+  const decide: Decider['decide'] = (to, { from }) => decideOnce({ from, to, use: 'read' }, env);
+  if (listener) listener.handler = artifactServer(store, { toAnyone, decide });
   return store;
+}
+
+/** A request is no run, so there is nothing to wake when the answer changes. */
+function decideOnce(request: AccessRequest, { caches, kube, tenancy }: Environment) {
+  const observations = new Observations(caches, kube, () => {});
+  return new CachedAccess(observations, tenancy).decide(request).finally(() => observations.close());
 }
 
 function readKey(file: string): string {

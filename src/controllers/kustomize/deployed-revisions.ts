@@ -5,6 +5,7 @@ import type { FileTree } from '../../base/file-tree.ts';
 import { keyOf, type ObjectName } from '../../base/objects.ts';
 import { dependencyReferences, unmetDependency } from '../../engine/apply/health/depends-on.ts';
 import type { OwnerRun } from '../../engine/apply/ownership/owner-run.ts';
+import { lapsedRight, type Provenance } from '../../engine/artifacts/provenance.ts';
 import type { RunContext } from '../../runtime/context.ts';
 import { defineMemory } from '../../runtime/memory.ts';
 
@@ -15,6 +16,7 @@ export interface SourceRevision {
   revision: string;
   metadata: Readonly<Record<string, string>>;
   unrestricted: FileTree;
+  provenance: Provenance;
   /** A time at which this was the source's latest artifact. */
   latestAt: number;
 }
@@ -63,8 +65,8 @@ export class DeployedRevisions {
     const memory = ctx.memory(progress);
     memory.deployedAt = source.latestAt;
     if (!this.isDependency(self)) return;
-    const { revision, metadata, unrestricted, latestAt } = source;
-    this.#deployed.set(keyOf(self.metadata), { revision, metadata, unrestricted, latestAt });
+    const { revision, metadata, unrestricted, provenance, latestAt } = source;
+    this.#deployed.set(keyOf(self.metadata), { revision, metadata, unrestricted, provenance, latestAt });
     memory.forget ??= deleteCallback(this.#deployed, keyOf(self.metadata));
   }
 
@@ -88,7 +90,8 @@ export class DeployedRevisions {
     const { settings, deployedAt = -Infinity } = ctx.memory(progress);
     if (!oldest || !settings || oldest.revision === self.status.lastAppliedRevision) return undefined;
     const fits = oldest.revision === settings.revision || oldest.latestAt >= settings.at;
-    if (!fits || oldest.latestAt <= deployedAt) return undefined;
+    if (!fits || oldest.latestAt <= deployedAt || (await lapsedRight(oldest.provenance, ctx)))
+      return undefined;
     const rest = { ...self, spec: { ...self.spec, dependsOn: others } };
     return (await unmetDependency(Kustomization, rest, ctx)) ? undefined : oldest;
   }

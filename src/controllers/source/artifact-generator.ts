@@ -15,9 +15,11 @@ import {
   type SourceUnavailable,
   sourcesDigest,
 } from '../../engine/artifacts/open.ts';
+import { ProvenanceRecorder } from '../../engine/artifacts/provenance.ts';
 import type { ArtifactStore } from '../../engine/artifacts/store.ts';
 import type { RunContext } from '../../runtime/context.ts';
-import { ready, waiting } from '../../runtime/outcome.ts';
+import { type Outcome, ready, waiting } from '../../runtime/outcome.ts';
+import type { ReconcileContext } from '../../runtime/reconcile-context.ts';
 import { defineReconciler } from '../../runtime/reconciler.ts';
 import { ExternalArtifacts, GENERATOR_CONTROLLER } from './external-artifacts.ts';
 import type { SourceServices } from './source.ts';
@@ -32,47 +34,18 @@ export function artifactGenerators({ store }: SourceServices) {
     interval: () => '1h',
     validate,
 
+    async whileInvalid(generator, ctx, failure) {
+      await (await ExternalArtifacts.observe(generator, ctx, store)).reportAccess();
+      throw failure;
+    },
+
     async reconcile(generator, ctx) {
-      const { metadata, spec, status } = generator;
-      if (metadata.annotations?.[RECONCILE_ANNOTATION]?.toLowerCase() === 'disabled') {
-        return ready(`${RECONCILE_ANNOTATION} is disabled`, {
-          reason: 'ReconciliationDisabled',
-          eventType: 'Trace',
-        });
-      }
       const externalArtifacts = await ExternalArtifacts.observe(generator, ctx, store);
-      const sources = await openSources(spec.sources, ctx, store);
-      if ('why' in sources) {
-        // The outputs contain the unverified source's files, which must no longer be deployed.
-        if (sources.why === 'Unverified') await externalArtifacts.withdrawAll(sources.message);
-        // As in Flux, a generator that had finished doesn't count as reconciling again.
-        const final = conditionOf(status, 'Ready') && !conditionOf(status, 'Reconciling');
-        return waiting('SourceFetchFailed', sources.message, { eventType: 'Warning', final });
+      try {
+        return await generate(generator, externalArtifacts, ctx, store);
+      } finally {
+        await externalArtifacts.reportAccess();
       }
-
-      const inventory = [];
-      for (const output of outputsOf(spec, sources)) {
-        const files = await buildOutput(output, sources, ctx.signal);
-        const facts = revisionMetadataOf(output, sources);
-        const { digest, path } = await externalArtifacts.publish(output, files, facts);
-        const filename = posix.basename(path);
-        inventory.push({ name: output.name, namespace: metadata.namespace, digest, filename });
-      }
-      await externalArtifacts.prune(new Set(inventory.map(({ name }) => name)));
-
-      ctx.record({
-        inventory,
-        observedSourcesDigest: sourcesDigest([...sources].map(([alias, { artifact }]) => [alias, artifact])),
-      });
-      const before = new Map(status.inventory?.map(({ name, digest }) => [name, digest]));
-      const changed = inventory
-        .filter(({ name, digest }) => before.get(name) !== digest)
-        .map(({ name }) => name);
-      if (changed.length > 0)
-        ctx.event('Normal', 'Ready', `external artifacts reconciled: ${shortList(changed, 20)}`);
-      const message = `reconciliation succeeded, generated ${inventory.length} artifact(s)`;
-      if (conditionOf(status, 'Ready')?.message !== message) ctx.event('Trace', 'Ready', message);
-      return ready(message, { quiet: true });
     },
 
     async finalize(generator, ctx) {
@@ -80,6 +53,53 @@ export function artifactGenerators({ store }: SourceServices) {
       return undefined;
     },
   });
+}
+
+async function generate(
+  generator: ArtifactGenerator,
+  externalArtifacts: ExternalArtifacts,
+  ctx: ReconcileContext<ArtifactGenerator['status']>,
+  store: ArtifactStore,
+): Promise<Outcome> {
+  const { metadata, spec, status } = generator;
+  if (metadata.annotations?.[RECONCILE_ANNOTATION]?.toLowerCase() === 'disabled') {
+    return ready(`${RECONCILE_ANNOTATION} is disabled`, {
+      reason: 'ReconciliationDisabled',
+      eventType: 'Trace',
+    });
+  }
+  const sources = await openSources(spec.sources, ctx, store);
+  if ('why' in sources) {
+    // The outputs contain the unverified source's files, which must no longer be deployed.
+    if (sources.why === 'Unverified') await externalArtifacts.withdrawAll(sources.message);
+    // As in Flux, a generator that had finished doesn't count as reconciling again.
+    const final = conditionOf(status, 'Ready') && !conditionOf(status, 'Reconciling');
+    return waiting('SourceFetchFailed', sources.message, { eventType: 'Warning', final });
+  }
+
+  const inventory = [];
+  for (const output of outputsOf(spec, sources)) {
+    const used = new ProvenanceRecorder();
+    const trees = new Map([...sources].map(([alias, source]) => [alias, { tree: used.track(source) }]));
+    const files = await buildOutput(output, trees, ctx.signal);
+    const facts = { ...revisionMetadataOf(output, sources), provenance: used.provenance };
+    const { digest, path } = await externalArtifacts.publish(output, files, facts);
+    const filename = posix.basename(path);
+    inventory.push({ name: output.name, namespace: metadata.namespace, digest, filename });
+  }
+  await externalArtifacts.prune(new Set(inventory.map(({ name }) => name)));
+
+  ctx.record({
+    inventory,
+    observedSourcesDigest: sourcesDigest([...sources].map(([alias, { artifact }]) => [alias, artifact])),
+  });
+  const before = new Map(status.inventory?.map(({ name, digest }) => [name, digest]));
+  const changed = inventory.filter(({ name, digest }) => before.get(name) !== digest).map(({ name }) => name);
+  if (changed.length > 0)
+    ctx.event('Normal', 'Ready', `external artifacts reconciled: ${shortList(changed, 20)}`);
+  const message = `reconciliation succeeded, generated ${inventory.length} artifact(s)`;
+  if (conditionOf(status, 'Ready')?.message !== message) ctx.event('Trace', 'Ready', message);
+  return ready(message, { quiet: true });
 }
 
 async function openSources(

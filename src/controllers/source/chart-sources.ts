@@ -12,6 +12,7 @@ import {
   type SourceArchive,
   type SourceUnavailable,
 } from '../../engine/artifacts/open.ts';
+import { ProvenanceRecorder } from '../../engine/artifacts/provenance.ts';
 import { registryContext } from '../../engine/credentials/registry-context.ts';
 import {
   type ChartPlan,
@@ -50,6 +51,8 @@ export interface ChartSource {
   /** Of the source's artifact; a registry has none. */
   revision?: string;
   plan(): Promise<ChartPlan>;
+  /** Complete once the plan is built. */
+  used: ProvenanceRecorder;
 }
 
 /** Opens a HelmChart's source, with the rights of the HelmRelease that it was generated for, if any. */
@@ -96,7 +99,10 @@ export class ChartSources {
       );
       return { ...found, build: () => inStep([PULL, SIGN_IN, MERGE_VALUES], found.build) };
     };
-    return { revision: index?.revision, plan };
+    const used = new ProvenanceRecorder();
+    const to = { ...spec.sourceRef, namespace: ctx.self.namespace };
+    used.add({ from: rights.from ?? ctx.self, to, paths: [spec.chart] });
+    return { revision: index?.revision, plan, used };
   }
 
   async #versionsIn(index: SourceArchive, chart: string): Promise<ChartVersion[]> {
@@ -113,24 +119,28 @@ export class ChartSources {
   ): Promise<ChartSource | SourceUnavailable> {
     const source = await openSource(ctx, this.#services.store, spec.sourceRef, rights);
     if (!source.available) return source;
-    const repositoryAt = this.#dependencySources(ctx, rights);
+    const used = new ProvenanceRecorder();
+    const repositoryAt = this.#dependencySources(ctx, rights, used);
     const plan = async () => {
       const found = await inStep(FIND_CHART, () =>
-        planChartFromTree(source.tree, spec, repositoryAt, ctx.signal),
+        planChartFromTree(used.track(source), spec, repositoryAt, ctx.signal),
       );
       return { ...found, build: () => inStep([PACKAGE, MERGE_VALUES, ADD_DEPENDENCIES], found.build) };
     };
-    return { revision: source.revision, plan };
+    return { revision: source.revision, plan, used };
   }
 
   /** A dependency uses the credentials of a same-namespace HelmRepository with its URL, given full access. */
-  #dependencySources(ctx: RunContext, rights: AccessOptions): RepositoryResolver {
+  #dependencySources(ctx: RunContext, rights: AccessOptions, used: ProvenanceRecorder): RepositoryResolver {
     const opened = new Map<string, ChartRepository>();
     const open = async (url: string) => {
       const context = registryContext(ctx, this.#services.mirrors);
       for (const { name, spec } of await ctx.observeAll(HelmRepository, atUrl(url), ctx.self.namespace)) {
-        const decision = await ctx.decide({ kind: HelmRepository.kind, name }, rights);
-        if (decision.allowed && decision.paths === 'all') return openChartRepository(spec, context);
+        const to = { kind: HelmRepository.kind, namespace: ctx.self.namespace, name };
+        const decision = await ctx.decide(to, rights);
+        if (!decision.allowed || decision.paths !== 'all') continue;
+        used.add({ from: rights.from ?? ctx.self, to, paths: [''] });
+        return openChartRepository(spec, context);
       }
       // Whoever wrote the chart chose this address, and a release's chart may be generated in an admin namespace.
       const guard = context.guard === UNGUARDED ? ctx.addressGuard(rights.from) : context.guard;

@@ -11,6 +11,7 @@ import { archiveEntries, entriesKey } from '../../engine/artifacts/archive.ts';
 import type { GeneratorOutput } from '../../engine/artifacts/generator/outputs.ts';
 import { contentRevision } from '../../engine/artifacts/generator/revision.ts';
 import type { MemoryTree } from '../../engine/artifacts/memory-tree.ts';
+import { type Provenance, refusalOfCopy } from '../../engine/artifacts/provenance.ts';
 import type { ArtifactRevision, ArtifactStore } from '../../engine/artifacts/store.ts';
 import type { RunContext } from '../../runtime/context.ts';
 import { defineMemory } from '../../runtime/memory.ts';
@@ -32,6 +33,10 @@ interface PublishedOutput {
   artifact?: Artifact;
 }
 
+type OutputFacts = Partial<ArtifactRevision> & { provenance: Provenance };
+
+const READY = 'Artifact is ready';
+
 const lastPublished = defineMemory(() => new Map<string, PublishedOutput>());
 
 /** One generator's ExternalArtifacts. Found by their `sourceRef`, since a tenant can edit the inventory. */
@@ -40,6 +45,8 @@ export class ExternalArtifacts {
   readonly #ctx: RunContext;
   readonly #store: ArtifactStore;
   readonly #observed: Map<string, ObservedExternalArtifact>;
+  /** By this run, so what it observed of them is out of date. */
+  readonly #published = new Set<string>();
 
   constructor(
     generator: ArtifactGenerator,
@@ -60,20 +67,17 @@ export class ExternalArtifacts {
   }
 
   /** Stores an output's files, and writes its object unless that is up to date. */
-  async publish(
-    output: GeneratorOutput,
-    files: MemoryTree,
-    facts: Partial<ArtifactRevision>,
-  ): Promise<Artifact> {
+  async publish(output: GeneratorOutput, files: MemoryTree, facts: OutputFacts): Promise<Artifact> {
     const { name } = output;
     this.#refuseIfForeign(name);
+    this.#published.add(name);
     const artifact = await this.#storeFiles(name, files, facts);
     const generation = await this.#applyObject(output);
     const live = this.#ours(name);
     const ready = conditionOf(live?.status, 'Ready');
     const isReady = ready?.status === 'True' && ready.observedGeneration === generation;
     if (!isReady || canonicalJson(artifact) !== canonicalJson(live?.status.artifact)) {
-      await this.#writeStatus(name, generation, artifact, 'Artifact is ready');
+      await this.#writeStatus(name, generation, artifact, READY);
     }
     return artifact;
   }
@@ -90,7 +94,7 @@ export class ExternalArtifacts {
     });
   }
 
-  async #storeFiles(name: string, files: MemoryTree, facts: Partial<ArtifactRevision>): Promise<Artifact> {
+  async #storeFiles(name: string, files: MemoryTree, facts: OutputFacts): Promise<Artifact> {
     const ref = this.#refTo(name);
     const last = this.#lastPublished(name);
     this.#store.onLoss(ref, this.#ctx.wake);
@@ -99,9 +103,11 @@ export class ExternalArtifacts {
     // Clear the status first, so that the new artifact is a change that wakes its consumers.
     if (!before) await this.#withdraw(name, 'its artifact is being made again');
 
-    const content = entriesKey(archiveEntries(files));
+    const { provenance } = facts;
+    const content = fingerprint([entriesKey(archiveEntries(files)), provenance]);
     const kept = last.content === content ? before : undefined;
-    const stored = kept ?? (await this.#store.put(ref, files, { revision: '' }, this.#ctx.signal));
+    const stored =
+      kept ?? (await this.#store.put(ref, files, { revision: '', provenance }, this.#ctx.signal));
     const { revision = contentRevision({ name, files, digest: stored.digest }, last.artifact), metadata } =
       facts;
     const wanted = { ...stored, revision, metadata, lastUpdateTime: before?.lastUpdateTime };
@@ -135,12 +141,30 @@ export class ExternalArtifacts {
     for (const name of this.#observed.keys()) await this.#withdraw(name, why);
   }
 
+  /**
+   * For a run that leaves the outputs as they are. Readers check each copy themselves, so this only makes Ready
+   * say what they will find. The artifact stays, so that it is back with its Grant even if the generator isn't.
+   */
+  async reportAccess(): Promise<void> {
+    for (const { name, ours } of this.#observed.values()) {
+      const artifact = ours?.status.artifact;
+      if (!artifact || this.#published.has(name)) continue;
+      const ref = this.#refTo(name);
+      const refusal = await refusalOfCopy(ref, await this.#store.provenanceOf(ref, artifact), this.#ctx);
+      const message = refusal ? this.#ctx.describe(refusal) : READY;
+      const ready = conditionOf(ours.status, 'Ready');
+      if (ready?.message !== message && (refusal || ready?.reason === 'AccessDenied'))
+        await this.#writeStatus(name, ours.generation, artifact, message, refusal?.reason);
+    }
+  }
+
   /** Deletes this generator's ExternalArtifacts that are not in `wanted`. */
   async prune(wanted: ReadonlySet<string>): Promise<void> {
     const unwanted = [...this.#observed.values()].filter(({ name, ours }) => ours && !wanted.has(name));
     if (unwanted.length > 0) await this.#ctx.confirmCurrent();
     for (const { name, ours } of unwanted) {
       await this.#ctx.kube.delete(this.#refTo(name), { preconditions: { uid: ours?.uid } });
+      this.#observed.delete(name);
       await this.#store.remove(this.#refTo(name));
       this.#ctx.memory(lastPublished).delete(name);
     }
@@ -158,16 +182,16 @@ export class ExternalArtifacts {
     generation: number | undefined,
     artifact: Artifact | undefined,
     message: string,
+    reason = artifact ? 'Succeeded' : 'NoArtifact',
   ) {
-    const state = artifact
-      ? { status: 'True', reason: 'Succeeded' }
-      : { status: 'False', reason: 'NoArtifact' };
+    const isReady = reason === 'Succeeded';
     const ready = {
       type: 'Ready',
-      ...state,
+      status: isReady ? 'True' : 'False',
+      reason,
       message,
       observedGeneration: generation,
-      lastTransitionTime: artifact?.lastUpdateTime ?? timestamp(),
+      lastTransitionTime: (isReady && artifact?.lastUpdateTime) || timestamp(),
     };
     const { apiVersion, kind, namespace } = this.#refTo(name);
     const options = { subresource: 'status', fieldManager: GENERATOR_CONTROLLER } as const;

@@ -45,8 +45,9 @@ export function helmCharts(services: SourceServices) {
       const archive = await archiveOf(built, build ? revision : undefined, ctx.signal);
       const observedValuesFiles =
         spec.ignoreMissingValuesFiles && valuesFiles.length > 0 ? valuesFiles : undefined;
+      const { provenance } = source.used;
       return {
-        artifact: await store.putArchive(ctx.self, archive, { revision }, ctx.signal),
+        artifact: await store.putArchive(ctx.self, archive, { revision, provenance }, ctx.signal),
         status: { url, observedChartName: plan.name, observedValuesFiles },
         ...summary(valuesFiles),
       };
@@ -77,7 +78,12 @@ export function helmCharts(services: SourceServices) {
           !isOwnArchive(lost) && archive !== built.archive && hasSameInputs(helmChart, source.revision);
         const isSameVersion = withBuildMetadata(plan.version, '') === withBuildMetadata(revision, '');
         if (!hasDigest && !(isRepacked && isSameVersion)) throw cannotRestore('the chart has changed');
-        return store.putArchive(ctx.self, archive, { revision }, ctx.signal);
+        return store.putArchive(
+          ctx.self,
+          archive,
+          { revision, provenance: source.used.provenance },
+          ctx.signal,
+        );
       },
     },
   );

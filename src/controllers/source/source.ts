@@ -7,6 +7,7 @@ import type { Mirrors } from '../../base/mirrors.ts';
 import type { GitCache } from '../../clients/git/cache.ts';
 import { asStepFailure, type FetchStep } from '../../engine/artifacts/failure-reason.ts';
 import type { ArtifactSourceStatus } from '../../engine/artifacts/open.ts';
+import { lapsedRight } from '../../engine/artifacts/provenance.ts';
 import type { ArtifactStore } from '../../engine/artifacts/store.ts';
 import type { RunParts } from '../../runtime/context.ts';
 import type { LoopDefinition } from '../../runtime/loop.ts';
@@ -37,7 +38,7 @@ export function defineSource<Spec, Status extends ArtifactSourceStatus>(
   produce: (
     source: Resource<Spec, Status>,
     ctx: ReconcileContext<Status>,
-    /** The artifact on our disk, if it was built for the current spec. */
+    /** The artifact on our disk, if it was built for the current spec, with rights that still hold. */
     current: Artifact | undefined,
   ) => Promise<SourceResult<Status> | Outcome>,
   { refetch, invalidIn, ...options }: SourceOptions<Spec, Status> = {},
@@ -58,7 +59,9 @@ export function defineSource<Spec, Status extends ArtifactSourceStatus>(
     clearFailures(source.status, ctx);
     ctx.unfinished = { message: 'building artifact' };
     try {
-      const result = await fetch(source, ctx, builtFor === source.metadata.generation ? stored : undefined);
+      const hasLapsed = stored && (await lapsedRight(await store.provenanceOf(ctx.self, stored), ctx));
+      const isCurrent = builtFor === source.metadata.generation && !hasLapsed;
+      const result = await fetch(source, ctx, isCurrent ? stored : undefined);
       return 'state' in result ? result : publish(result, source.status, stored, ctx);
     } catch (error) {
       if (error instanceof Failure) markFailed(error, ctx);

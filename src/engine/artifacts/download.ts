@@ -6,6 +6,25 @@ import { httpRequest } from '../../clients/http/client.ts';
 import type { ObjectId } from '../../runtime/access/decide.ts';
 import { ACCESS_TOKEN_HEADER, artifactAccessToken, artifactFolder, isCrossNamespaceUrl } from './access.ts';
 import { MAX_ARTIFACT_BYTES } from './memory-tree.ts';
+import type { Provenance } from './provenance.ts';
+import { decodeProvenance, PROVENANCE_HEADER } from './provenance-header.ts';
+
+export interface Archive {
+  bytes: Buffer;
+  provenance: Provenance;
+}
+
+/** The instance that made a copy no longer serves it. */
+export class CopyWithheld extends Failure {
+  readonly provenance: Provenance;
+
+  constructor(provenance: Provenance) {
+    super('AccessDenied', 'it holds files that are no longer granted', {
+      fix: 'Restore the Grant that it was made under, or stop copying those files',
+    });
+    this.provenance = provenance;
+  }
+}
 
 /** Computed off the event loop. Undefined for an unsupported algorithm. */
 export async function computeDigest(bytes: Buffer, algorithm = 'sha256'): Promise<string | undefined> {
@@ -18,13 +37,15 @@ export async function downloadArtifact(
   source: ObjectId,
   artifact: Artifact,
   { key, guard, signal }: { key?: string; guard: AddressGuard; signal: AbortSignal },
-): Promise<Buffer> {
+): Promise<Archive> {
   const url = requireSameNamespaceUrl(artifact.url, source);
   const credentials = key
     ? { [ACCESS_TOKEN_HEADER]: artifactAccessToken(key, url.origin, artifactFolder(source)) }
     : undefined;
   const response = await httpRequest({ url, guard, credentials, signal, maxBytes: MAX_ARTIFACT_BYTES });
   requireSameNamespaceUrl(response.url.href, source);
+  const provenance = decodeProvenance(response.headers[PROVENANCE_HEADER], key, artifactFolder(source));
+  if (response.status === 403 && PROVENANCE_HEADER in response.headers) throw new CopyWithheld(provenance);
   if (!response.ok) {
     throw new Failure('ArtifactFailed', `${response.label} answered ${response.status}`, {
       fix:
@@ -36,7 +57,7 @@ export async function downloadArtifact(
   const [algorithm] = artifact.digest.split(':');
   const digest = await computeDigest(response.body, algorithm);
   if (!digest) throw unsupported(`the digest algorithm ${algorithm}`, 'Have its controller use sha256');
-  if (digest === artifact.digest) return response.body;
+  if (digest === artifact.digest) return { bytes: response.body, provenance };
   // Don't reveal the actual digest: a forged status could use it to pass this check next time.
   throw new Failure('ArtifactFailed', `${response.label} does not match the digest ${artifact.digest}`, {
     fix: 'Have the controller that made the artifact publish it again',

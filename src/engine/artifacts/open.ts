@@ -16,6 +16,8 @@ import { formatRef } from '../../base/objects.ts';
 import type { PathScope } from '../../base/paths.ts';
 import type { ObjectId } from '../../runtime/access/decide.ts';
 import type { AccessOptions, RunContext } from '../../runtime/context.ts';
+import { CopyWithheld } from './download.ts';
+import { lapsedRight, type Provenance, refusalOfCopy } from './provenance.ts';
 import { isMadeHere, isRebuilding, waitForRebuild } from './rebuild.ts';
 import { ArtifactLost, type ArtifactStore } from './store.ts';
 
@@ -57,6 +59,10 @@ interface AvailableSource {
 }
 
 export interface OpenSource extends AvailableSource {
+  /** Whose rights it was opened with. */
+  reader: ObjectId;
+  /** The rights that the artifact was made with. They all held when it was opened. */
+  provenance: Provenance;
   /** It throws AccessDenied for any path outside `paths`. */
   tree: FileTree;
   /** The whole artifact, for comparing and sharing. Pass it through `restrict` before building from it. */
@@ -79,16 +85,17 @@ export async function openSource(
 ): Promise<OpenSource | SourceUnavailable> {
   const found = await observeSource(ctx, store, ref, options);
   if (!found.available) return found;
-  const { refuse, explain, ...facts } = found;
-  try {
-    const unrestricted = await store.tree(facts.source, facts.artifact, ctx.signal);
-    const restrict = (tree: FileTree) => restrictTree(tree, facts.paths, refuse);
-    return { ...facts, tree: restrict(unrestricted), unrestricted, restrict };
-  } catch (error) {
-    const { failure, isLost } = await explain(error);
-    if (isLost) return unavailable('NoArtifact', ctx.describe(failure));
-    throw failure;
+  const { refuse, explain, checkCopy, ...facts } = found;
+  const files = await store.files(facts.source, facts.artifact, ctx.signal).catch(explain);
+  if ('failure' in files) {
+    if (files.isLost) return unavailable('NoArtifact', ctx.describe(files.failure));
+    throw files.failure;
   }
+  const { tree: unrestricted, provenance } = files;
+  await checkCopy(provenance);
+  const restrict = (tree: FileTree) => restrictTree(tree, facts.paths, refuse);
+  const reader = options.from ?? ctx.self;
+  return { ...facts, reader, provenance, tree: restrict(unrestricted), unrestricted, restrict };
 }
 
 /** Like `openSource`, but gives the whole archive as bytes, and loads it only when `read` is called. */
@@ -100,12 +107,16 @@ export async function openArchive(
 ): Promise<SourceArchive | SourceUnavailable> {
   const found = await observeSource(ctx, store, ref, options);
   if (!found.available) return found;
-  const { refuse, explain, ...facts } = found;
+  const { refuse, explain, checkCopy, ...facts } = found;
   if (facts.paths !== 'all') throw refuse('');
-  const read = () =>
-    store.archive(facts.source, facts.artifact, ctx.signal).catch(async (error: unknown) => {
-      throw (await explain(error)).failure;
-    });
+  const read = async () => {
+    const archive = await store.archive(facts.source, facts.artifact, ctx.signal).catch(explain);
+    if ('failure' in archive) throw archive.failure;
+    await checkCopy(archive.provenance);
+    return archive.bytes;
+  };
+  // A run that only corrects drift reads nothing. This read fails, unless the copy has been made again.
+  if (await lapsedRight(await store.provenanceOf(facts.source, facts.artifact), ctx)) await read();
   return { ...facts, read };
 }
 
@@ -127,8 +138,18 @@ async function observeSource(ctx: RunContext, store: ArtifactStore, ref: SourceR
     return unavailable(state.why, `${formatRef(source)} ${state.message}`);
   }
   const { revision, metadata = {} } = state;
+  const checkCopy = async (provenance: Provenance) => {
+    const refusal = await refusalOfCopy(source, provenance, ctx);
+    if (!refusal) return;
+    store.awaitRenewal(source, state, ctx.wake);
+    throw refusal;
+  };
   /** `isLost` means that only the source can help, so a retry is of no use. */
   const explain = async (error: unknown) => {
+    if (error instanceof CopyWithheld) {
+      await checkCopy(error.provenance);
+      return { failure: error.wrap(formatRef(source)), isLost: false };
+    }
     const blocker = await ctx.observe(kind, source, restoreBlocker, options);
     if (blocker) return { failure: notRestored(source, blocker), isLost: true };
     // Its address may be that of the controller that we took over from, so a failed download means nothing yet.
@@ -137,7 +158,17 @@ async function observeSource(ctx: RunContext, store: ArtifactStore, ref: SourceR
     const failure = asFailure(error, 'ArtifactFailed').wrap(formatRef(source), 'ArtifactFailed');
     return { failure, isLost: error instanceof ArtifactLost };
   };
-  return { available: true as const, source, artifact: state, revision, metadata, paths, refuse, explain };
+  return {
+    available: true as const,
+    source,
+    artifact: state,
+    revision,
+    metadata,
+    paths,
+    refuse,
+    explain,
+    checkCopy,
+  };
 }
 
 function notRestored(source: ObjectId, cause: string): Failure {

@@ -3,6 +3,7 @@ import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/p
 import { join, resolve } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import type { Artifact } from '../../api/status.ts';
+import { getOrInsert } from '../../base/collections.ts';
 import { KeyedMutex } from '../../base/concurrency.ts';
 import { Failure, messageOf } from '../../base/failure.ts';
 import { timestamp } from '../../base/objects.ts';
@@ -10,13 +11,17 @@ import type { ObjectId } from '../../runtime/access/decide.ts';
 import { addressGuardOf, type TenancySettings } from '../../runtime/access/settings.ts';
 import { artifactFolder } from './access.ts';
 import { packTarGz, unpackTarGz } from './archive.ts';
-import { computeDigest, downloadArtifact } from './download.ts';
+import { type Archive, computeDigest, downloadArtifact } from './download.ts';
 import type { MemoryTree } from './memory-tree.ts';
+import { type Provenance, provenanceSchema } from './provenance.ts';
 
 const MEMORY_BYTES = 96 * 1024 * 1024;
 /** The current artifact, and the previous one for readers that haven't seen the new status yet. */
 const ARCHIVES_KEPT = 2;
 const LATEST = 'latest.tar.gz';
+const MAX_DOWNLOADED_COPIES = 50_000;
+/** The kinds whose makers read other namespaces. Each of their archives has a record, even an empty one. */
+const COPY_FOLDER = /^(?:externalartifact|helmchart)\//;
 
 export interface StoreOptions {
   folder: string;
@@ -24,11 +29,17 @@ export interface StoreOptions {
   url?: string;
   /** Shared by the instances that may fetch each other's artifacts. */
   key?: string;
-  /** Decides which addresses the URL in a source's status may name. */
+  /** Decides which addresses the URL in a source's status may name, and whether a copy needs its record. */
   tenancy: TenancySettings;
 }
 
 export type ArtifactRevision = Pick<Artifact, 'revision' | 'metadata'>;
+type ArtifactFacts = ArtifactRevision & { provenance?: Provenance };
+
+export interface ArtifactFiles {
+  tree: MemoryTree;
+  provenance: Provenance;
+}
 
 /** One of this instance's artifacts is missing from disk. Its source was notified and will rebuild it. */
 export class ArtifactLost extends Failure {
@@ -41,13 +52,14 @@ export class ArtifactLost extends Failure {
 
 /**
  * Archives on disk, with a shared in-memory cache of their files. An artifact is keyed by its source object
- * and digest together, so copying a digest or path into another object's status gives no access.
+ * and digest together, so copying a digest or path into another object's status gives no access. Each
+ * archive's provenance is in a file beside it, where no tenant can edit it.
  */
 export class ArtifactStore {
   readonly folder: string;
   readonly origin: string;
   readonly key: string | undefined;
-  readonly #treeCache = new LRUCache<string, { digest: string; tree: MemoryTree }>({
+  readonly #treeCache = new LRUCache<string, ArtifactFiles & { digest: string }>({
     maxSize: MEMORY_BYTES,
     // Capped so that even a huge artifact stays cached. Otherwise each consumer would unpack a copy.
     sizeCalculation: ({ tree }) => Math.min(tree.weight + 1, MEMORY_BYTES * 0.75),
@@ -55,6 +67,12 @@ export class ArtifactStore {
   readonly #tenancy: TenancySettings;
   readonly #locks = new KeyedMutex();
   readonly #lossListeners = new Map<string, () => void>();
+  readonly #renewalListeners = new Map<string, Set<() => void>>();
+  /** The provenance of other instances' copies, by path. */
+  readonly #downloaded = new LRUCache<string, Provenance>({
+    maxSize: MAX_DOWNLOADED_COPIES,
+    sizeCalculation: () => 1,
+  });
 
   constructor({ folder, url, key, tenancy }: StoreOptions) {
     this.folder = resolve(folder);
@@ -72,10 +90,26 @@ export class ArtifactStore {
     this.#lossListeners.get(folder)?.();
   }
 
+  /**
+   * Call on refusing a copy. It may be made again under other rights, with the same digest and so the same status.
+   * `listener` is called once if that happens here, and another instance is asked again at the next read.
+   */
+  awaitRenewal(source: ObjectId, { digest }: Artifact, listener: () => void): void {
+    const folder = artifactFolder(source);
+    getOrInsert(this.#renewalListeners, folder, () => new Set()).add(listener);
+    this.#forget(source, digest);
+  }
+
+  #forget(source: ObjectId, digest: string): void {
+    const folder = artifactFolder(source);
+    if (this.#treeCache.peek(folder)?.digest === digest) this.#treeCache.delete(folder);
+  }
+
   /** Stores files, and gives the value for status.artifact. The tree must not change afterwards. */
-  async put(source: ObjectId, tree: MemoryTree, facts: ArtifactRevision, signal: AbortSignal) {
+  async put(source: ObjectId, tree: MemoryTree, facts: ArtifactFacts, signal: AbortSignal) {
     const artifact = await this.putArchive(source, await packTarGz(tree, signal), facts, signal);
-    this.#treeCache.set(artifactFolder(source), { digest: artifact.digest, tree });
+    const { provenance = [] } = facts;
+    this.#treeCache.set(artifactFolder(source), { digest: artifact.digest, tree, provenance });
     return artifact;
   }
 
@@ -83,24 +117,37 @@ export class ArtifactStore {
   async putArchive(
     source: ObjectId,
     archive: Buffer,
-    facts: ArtifactRevision,
+    { provenance = [], ...facts }: ArtifactFacts,
     signal: AbortSignal,
   ): Promise<Artifact> {
     const digest = (await computeDigest(archive)) ?? '';
     const path = pathOf(source, digest);
-    await this.#locks.run(artifactFolder(source), () => this.#write(source, path, archive), signal);
+    const folder = artifactFolder(source);
+    await this.#locks.run(folder, () => this.#write(source, path, { bytes: archive, provenance }), signal);
+    this.#forget(source, digest);
+    this.#downloaded.delete(path);
+    for (const listener of this.#renewalListeners.get(folder) ?? []) listener();
+    this.#renewalListeners.delete(folder);
     const url = `${this.origin}/${path}`;
     return { ...facts, digest, path, url, size: archive.length, lastUpdateTime: timestamp() };
   }
 
-  async #write(source: ObjectId, path: string, archive: Buffer): Promise<void> {
+  async #write(source: ObjectId, path: string, { bytes, provenance }: Archive): Promise<void> {
     const folder = join(this.folder, artifactFolder(source));
     const partial = join(folder, `${randomUUID()}.partial`);
+    const replace = async (file: string, content: Buffer | string) => {
+      await writeFile(partial, content, { mode: 0o600 });
+      await rename(partial, file);
+    };
+    const file = join(this.folder, path);
     try {
       await mkdir(folder, { recursive: true, mode: 0o700 });
       await keepNewest(folder, ARCHIVES_KEPT - 1);
-      await writeFile(partial, archive, { mode: 0o600 });
-      await rename(partial, join(this.folder, path));
+      // The record comes first, so that no copy is ever on disk without it.
+      if (provenance.length > 0 || COPY_FOLDER.test(path))
+        await replace(recordOf(file), JSON.stringify(provenance));
+      else await rm(recordOf(file), { force: true });
+      await replace(file, bytes);
     } catch (error) {
       await rm(partial, { force: true }).catch(() => {});
       throw new Failure('StorageOperationFailed', `cannot store the artifact: ${messageOf(error)}`, {
@@ -115,8 +162,23 @@ export class ArtifactStore {
     if (!artifact) return undefined;
     const path = pathOf(source, artifact.digest);
     const file = await stat(join(this.folder, path)).catch(() => undefined);
-    if (!file || file.size !== artifact.size) return undefined;
+    if (!file || file.size !== artifact.size || !(await this.#recorded(path))) return undefined;
     return { ...artifact, path, url: `${this.origin}/${path}` };
+  }
+
+  /** As far as it is known without a download. Whoever reads the content gets the provenance with it. */
+  async provenanceOf(source: ObjectId, { digest }: Artifact): Promise<Provenance> {
+    const path = pathOf(source, digest);
+    return this.#downloaded.get(path) ?? (await this.#recorded(path)) ?? [];
+  }
+
+  /** Undefined if the archive at `path` must not be used, because nothing says what it was made from. */
+  async #recorded(path: string): Promise<Provenance | undefined> {
+    try {
+      return provenanceSchema.parse(JSON.parse(await readFile(recordOf(join(this.folder, path)), 'utf8')));
+    } catch {
+      return this.#tenancy.crossNamespaceRefsDisabled && COPY_FOLDER.test(path) ? undefined : [];
+    }
   }
 
   /** The value for status.url, which serves whichever archive is the newest. */
@@ -125,9 +187,10 @@ export class ArtifactStore {
   }
 
   /** The path on disk for a URL's folder and file name. */
-  async fileFor(folder: string, name: string): Promise<string> {
+  async fileFor(folder: string, name: string): Promise<{ path: string; provenance: Provenance } | undefined> {
     const [newest = name] = name === LATEST ? await newestFirst(join(this.folder, folder)) : [];
-    return join(this.folder, folder, newest);
+    const provenance = await this.#recorded(`${folder}/${newest}`);
+    return provenance && { path: join(this.folder, folder, newest), provenance };
   }
 
   /** The source's latest files, if they are in memory. */
@@ -136,29 +199,36 @@ export class ArtifactStore {
   }
 
   /** An artifact's files: from memory, else from the disk, else from the controller that made it. */
-  tree(source: ObjectId, artifact: Artifact, signal: AbortSignal): Promise<MemoryTree> {
+  files(source: ObjectId, artifact: Artifact, signal: AbortSignal): Promise<ArtifactFiles> {
     const folder = artifactFolder(source);
     const { digest } = artifact;
     const load = async () => {
       const cached = this.#treeCache.get(folder);
-      if (cached?.digest === digest) return cached.tree;
-      const tree = await unpackTarGz(await this.archive(source, artifact, signal), signal);
-      this.#treeCache.set(folder, { digest, tree });
-      return tree;
+      if (cached?.digest === digest) return cached;
+      const { bytes, provenance } = await this.archive(source, artifact, signal);
+      const files = { digest, tree: await unpackTarGz(bytes, signal), provenance };
+      this.#treeCache.set(folder, files);
+      return files;
     };
     return this.#locks.run(`open ${folder}`, load, signal);
   }
 
   /** An artifact's bytes, checked against its digest. */
-  async archive(source: ObjectId, artifact: Artifact, signal: AbortSignal): Promise<Buffer> {
-    const file = join(this.folder, pathOf(source, artifact.digest));
+  async archive(source: ObjectId, artifact: Artifact, signal: AbortSignal): Promise<Archive> {
+    const path = pathOf(source, artifact.digest);
+    const file = join(this.folder, path);
     const bytes = await readFile(file, { signal }).catch(() => undefined);
     signal.throwIfAborted();
-    if (bytes && (await computeDigest(bytes)) === artifact.digest) return bytes;
-    if (bytes) await rm(file, { force: true });
+    const isIntact = bytes && (await computeDigest(bytes)) === artifact.digest;
+    const provenance = isIntact && (await this.#recorded(path));
+    if (bytes && provenance) return { bytes, provenance };
+    if (bytes && !isIntact) await rm(file, { force: true });
     if (!artifact.url.startsWith(`${this.origin}/`)) {
       const guard = addressGuardOf(this.#tenancy, source.namespace);
-      return downloadArtifact(source, artifact, { key: this.key, guard, signal });
+      const archive = await downloadArtifact(source, artifact, { key: this.key, guard, signal });
+      if (archive.provenance.length > 0) this.#downloaded.set(path, archive.provenance);
+      else this.#downloaded.delete(path);
+      return archive;
     }
     this.reportLoss(artifactFolder(source));
     throw new ArtifactLost();
@@ -168,6 +238,7 @@ export class ArtifactStore {
     const folder = artifactFolder(source);
     this.#treeCache.delete(folder);
     this.#lossListeners.delete(folder);
+    this.#renewalListeners.delete(folder);
     await this.#locks.run(folder, () => rm(join(this.folder, folder), { recursive: true, force: true }));
   }
 }
@@ -182,6 +253,10 @@ function pathOf(source: ObjectId, digest: string): string {
   return `${artifactFolder(source)}/${hex}.tar.gz`;
 }
 
+function recordOf(archive: string): string {
+  return archive.replace(/\.tar\.gz$/, '.json');
+}
+
 async function newestFirst(folder: string): Promise<string[]> {
   const names = (await readdir(folder)).filter((name) => name.endsWith('.tar.gz'));
   const dated = await Promise.all(
@@ -192,7 +267,7 @@ async function newestFirst(folder: string): Promise<string[]> {
 
 /** Also removes partial files left by a crash. */
 async function keepNewest(folder: string, kept: number): Promise<void> {
-  const keep = (await newestFirst(folder)).slice(0, kept);
+  const keep = (await newestFirst(folder)).slice(0, kept).flatMap((name) => [name, recordOf(name)]);
   const stale = (await readdir(folder)).filter((name) => !keep.includes(name));
   await Promise.all(stale.map((name) => rm(join(folder, name), { force: true })));
 }

@@ -182,7 +182,7 @@ class OwnClusterOnly extends ClusterClients {
 
 /** An artifact's URL is an address inside the cluster, and a tenant can edit it, so it is not opened from here. */
 class LocalArtifactsOnly extends ArtifactStore {
-  override async archive(source: ObjectId, artifact: Artifact, signal: AbortSignal): Promise<Buffer> {
+  override async archive(source: ObjectId, artifact: Artifact, signal: AbortSignal) {
     const local = await this.findOnDisk(source, artifact);
     if (local) return super.archive(source, local, signal);
     throw new Failure('NotSimulated', 'its artifact can be downloaded only inside the cluster');

@@ -91,10 +91,10 @@ function policyView({ follows, selector }: PolicyFilter) {
   };
 }
 
-/** A tenant can forge its policy's status, so the image must match an ImageRepository that it may use. */
+/** A status can be forged, or outlive its Grant, so the image must match an ImageRepository that the policy may use. */
 async function matchesImageRepository(policy: SeenPolicy, ctx: RunContext): Promise<boolean> {
   const { namespace, name, latest, repository } = policy;
-  if (!ctx.tenancy.crossNamespaceRefsDisabled || !latest || namespace === ctx.self.namespace) return true;
+  if (!ctx.tenancy.crossNamespaceRefsDisabled || !latest) return true;
   const from = { kind: ImagePolicy.kind, namespace, name };
   try {
     return (await ctx.observe(ImageRepository, repository, imageOf, { from })) === latest.name;
