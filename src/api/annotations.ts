@@ -14,6 +14,7 @@ interface AnnotationRule {
   kinds: readonly string[];
   /** Absent where the value is free text, which the code that uses it parses. */
   values?: readonly string[];
+  namesSecret?: boolean;
 }
 
 const ownerKinds = ['Kustomization', 'HelmRelease'];
@@ -22,7 +23,8 @@ const booleans = ['true', 'false'];
 const annotations = {
   'policy-namespaces': { kinds: ['ImageUpdateAutomation'] },
   'pull-request': { kinds: ['ImageUpdateAutomation'], values: ['github', 'gitlab', 'gitea'] },
-  'pull-request-secret': { kinds: ['ImageUpdateAutomation'] },
+  'pull-request-secret': { kinds: ['ImageUpdateAutomation', 'GitRepository'], namesSecret: true },
+  'push-options': { kinds: ['GitRepository'] },
   'image-policies': { kinds: ownerKinds },
   'create-namespace': { kinds: ownerKinds, values: booleans },
   adopt: { kinds: ownerKinds, values: booleans },
@@ -84,6 +86,8 @@ function checkAnnotation(kind: string, key: string, value: string): void {
   if (!annotation.kinds.includes(kind)) {
     throw invalid(`means nothing on this ${kind}`, `Move it to the ${annotation.kinds.join(' or ')}`);
   }
+  if (annotation.namesSecret && !/^[a-z\d.-]*$/.test(value))
+    throw invalid(`has the value ${JSON.stringify(value)}`, `Name a Secret in this ${kind}'s own namespace`);
   if (annotation.values && !annotation.values.includes(value)) {
     const allowed = annotation.values.map((entry) => JSON.stringify(entry)).join(' or ');
     throw invalid(`has the value ${JSON.stringify(value)}`, `Set it to ${allowed}`);

@@ -27,6 +27,20 @@ test.each([
     'means nothing on this GitRepository',
     'Move it to the Kustomization or HelmRelease',
   ],
+  [
+    'GitRepository',
+    'pull-request-secret',
+    'a/b',
+    'has the value "a/b"',
+    "Name a Secret in this GitRepository's own namespace",
+  ],
+  [
+    'ImageUpdateAutomation',
+    'push-options',
+    'ci.skip',
+    'means nothing on this ImageUpdateAutomation',
+    'Move it to the GitRepository',
+  ],
   ['Kustomization', 'create-namespace', 'yes', 'has the value "yes"', 'Set it to "true" or "false"'],
   [
     'ImageUpdateAutomation',

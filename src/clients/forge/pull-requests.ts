@@ -1,10 +1,9 @@
-import { unescape as percentDecode } from 'node:querystring';
 import type { AddressGuard } from '../../base/address-guard.ts';
 import { Failure } from '../../base/failure.ts';
 import type { Mirrors } from '../../base/mirrors.ts';
 import { truncateMiddle } from '../../base/text.ts';
 import type { GitLimits } from '../git/connection.ts';
-import { type GitAddress, type GitRemote, parseGitUrl } from '../git/remote.ts';
+import { type GitAddress, type GitRemote, parseGitUrl, pathSegmentsOf } from '../git/remote.ts';
 import { basicAuth } from '../http/client.ts';
 import type { HttpConnectionOptions } from '../http/connection.ts';
 import {
@@ -97,15 +96,7 @@ function descriptionOf(message: string): PullRequestText {
 /** Where a forge serves the repository at a Git URL: the root of its API, and the repository's path below that. */
 export function locateRepository(name: ForgeName, url: string) {
   const address = parseGitUrl(url);
-  const path = address.url.includes('://')
-    ? new URL(address.url).pathname
-    : address.url.replace(/^[^:]*:/, '');
-  const parts = path
-    .replace(/(?:\.git)?\/*$/, '')
-    .split('/')
-    .filter(Boolean)
-    .map((part) => percentDecode(part));
-
+  const parts = pathSegmentsOf(address);
   const origin = address.transport === 'http' ? address.origin : `https://${address.host}`;
   // Gitea may be served under a subpath. On GitLab a subpath is indistinguishable from a group.
   const server = [origin, ...(name === 'gitea' ? parts.slice(0, -2) : [])].join('/');

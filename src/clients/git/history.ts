@@ -47,6 +47,21 @@ export async function changedPaths(clone: Clone, from: string, to: string): Prom
   return stdout.toString().split('\0').slice(0, -1);
 }
 
+/** The paths that any commit after `from` changed, even if a later one changed them back. */
+export async function touchedPaths(clone: Clone, from: string, to: string): Promise<string[]> {
+  if (from === to) return [];
+  const { stdout } = await clone.git([
+    'log',
+    '-z',
+    '--format=',
+    '--name-only',
+    '--no-renames',
+    `${from}..${to}`,
+    '--',
+  ]);
+  return stdout.toString().split('\0').filter(Boolean);
+}
+
 /** The paths that `commit` changed since its merge base with `other`. Without a merge base: the root, ''. */
 export async function changedSinceMergeBase(clone: Clone, other: string, commit: string): Promise<string[]> {
   if (other === commit) return [];

@@ -51,11 +51,15 @@ function forceFlags(ref: string, expect: RefUpdate['expect']): string[] {
   return [`--force-with-lease=${ref}:${expect === 'absent' ? '' : checkedObjectId(expect.commit)}`];
 }
 
+/** The options as the server gets them. */
+export function optionTexts(options: Readonly<Record<string, string>>): string[] {
+  return Object.entries(options).map(([key, value]) => (value === '' ? key : `${key}=${value}`));
+}
+
 function optionFlags(options: Readonly<Record<string, string>>): string[] {
-  return Object.entries(options).map(([key, value]) => {
-    const option = value === '' ? key : `${key}=${value}`;
+  return optionTexts(options).map((option) => {
     if (option !== '' && !/\p{Cc}/u.test(option)) return `--push-option=${option}`;
-    const message = `the push option ${JSON.stringify(key)} is not one line of text`;
+    const message = `the push option ${JSON.stringify(option.split('=')[0])} is not one line of text`;
     throw new Failure('GitOperationFailed', message, {
       fix: 'Remove the line break or control character',
       terminal: true,

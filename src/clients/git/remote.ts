@@ -1,3 +1,4 @@
+import { unescape as percentDecode } from 'node:querystring';
 import type { AddressGuard } from '../../base/address-guard.ts';
 import { fingerprint } from '../../base/digest.ts';
 import { Failure } from '../../base/failure.ts';
@@ -54,6 +55,23 @@ export function parseGitUrl(text: string): GitAddress {
   const port = (transport === 'ssh' && url.port === '22' ? 0 : Number(url.port)) || undefined;
   const origin = `${url.protocol}//${port ? url.host : url.hostname}`;
   return { url: url.href, transport, host: url.hostname, port, origin, username, password };
+}
+
+/** The segments of a repository's path on its host, without `.git`. */
+export function pathSegmentsOf({ url }: GitAddress): string[] {
+  const path = url.includes('://') ? new URL(url).pathname : url.replace(/^[^:]*:/, '');
+  return path
+    .replace(/(?:\.git)?\/*$/, '')
+    .split('/')
+    .filter(Boolean)
+    .map((part) => percentDecode(part));
+}
+
+/** Whether two URLs name one repository, as when it is read over HTTPS and written over SSH. */
+export function isSameRepository(url: string, otherUrl: string): boolean {
+  const [one, other] = [parseGitUrl(url), parseGitUrl(otherUrl)];
+  const nameOf = (address: GitAddress) => [address.host, ...pathSegmentsOf(address)].join('/').toLowerCase();
+  return nameOf(one) === nameOf(other) && (one.transport !== other.transport || one.port === other.port);
 }
 
 export function isSshUser(name: string): boolean {

@@ -1,6 +1,7 @@
 import { fingerprint } from '../../base/digest.ts';
 import { type FileTree, restrictTree } from '../../base/file-tree.ts';
 import { revisionOf } from '../../clients/git/refs.ts';
+import { signatureCheckFor } from '../../engine/writeback/verifying-sources.ts';
 import { type PullRequestOptions, writeBack } from '../../engine/writeback/write-back.ts';
 import type { WriteRequest } from '../../engine/writeback/write-request.ts';
 import { defineMemory } from '../../runtime/memory.ts';
@@ -128,6 +129,10 @@ async function commit(
     checkout: { branch: base },
     reverts: branch === base ? result.reverts : undefined,
     blameEachFile: true,
+    checkCommit: signatureCheckFor(
+      { url: push.remote.url, branch, namespaces: [app.namespace, settings.namespace] },
+      ctx,
+    ),
     author: settings.author,
     signal: ctx.signal,
     plan: (tree, holds) => draftCommit(readable(tree), app, targets, holds),

@@ -3,7 +3,7 @@ import { fingerprint } from '../../base/digest.ts';
 import { Failure } from '../../base/failure.ts';
 import type { Clone } from '../../clients/git/clone.ts';
 import { type ResolvedRef, revisionOf } from '../../clients/git/refs.ts';
-import { type TrustedKeys, verifySignature } from '../../engine/verify/git-signatures.ts';
+import { type TrustedKeys, trustedKeysIn, verifySignature } from '../../engine/verify/git-signatures.ts';
 import type { RunContext } from '../../runtime/context.ts';
 import { defineMemory } from '../../runtime/memory.ts';
 import { Unverified } from './unverified.ts';
@@ -23,14 +23,7 @@ export async function verificationOf(
 ): Promise<Verification | undefined> {
   if (!verify) return undefined;
   const data = await ctx.secret(verify.secretRef.name).catch(unverifiedOn('SecretNotFound'));
-  const files = (ssh: boolean) =>
-    Object.entries(data).flatMap(([name, value]) =>
-      name.endsWith('.sshpub') === ssh ? value.toString() : [],
-    );
-  return {
-    mode: verify.mode === 'head' ? 'HEAD' : verify.mode,
-    keys: { pgp: files(false), ssh: files(true) },
-  };
+  return { mode: verify.mode === 'head' ? 'HEAD' : verify.mode, keys: trustedKeysIn(data) };
 }
 
 /** The report of the last verification, if it was for the same Git objects and keys. */

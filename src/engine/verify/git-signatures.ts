@@ -12,6 +12,15 @@ export interface TrustedKeys {
   ssh: readonly string[];
 }
 
+/** The keys in the Secret of a GitRepository's `spec.verify`. */
+export function trustedKeysIn(data: Readonly<Record<string, Buffer>>): TrustedKeys {
+  const files = (ssh: boolean) =>
+    Object.entries(data).flatMap(([name, value]) =>
+      name.endsWith('.sshpub') === ssh ? value.toString() : [],
+    );
+  return { pgp: files(false), ssh: files(true) };
+}
+
 export type SignatureResult = { key: string } | { fault: string };
 
 const GPG_SETTINGS = ['batch', 'no-autostart', 'no-auto-key-retrieve', 'trust-model always'];

@@ -9,7 +9,7 @@ const HEADS = 'refs/heads/';
 
 export type GitSpec = NonNullable<ImageUpdateAutomation['spec']['git']>;
 
-type PushTarget = Pick<WriteRequest, 'refspec' | 'branch'>;
+export type PushTarget = Pick<WriteRequest, 'refspec' | 'branch'>;
 
 export function refOfBranch(branch: string): string {
   return checkedRef(HEADS + branch);
@@ -74,16 +74,21 @@ export function destinationsOf(request: PushTarget): [string, ...string[]] {
   return ref ? [request.branch, branchOfRef(ref) ?? ref] : [request.branch];
 }
 
+/** The same references, each by its full name. */
+export function destinationRefsOf(request: PushTarget): string[] {
+  const ref = parseRefspec(request)?.destination;
+  return [refOfBranch(request.branch), ...(ref ? [ref] : [])];
+}
+
 /** The checks that need no access to the repository. */
 export function checkDestinations(request: WriteRequest): void {
-  const { trackedRef, branch, rights, options = {} } = request;
+  const { trackedRef, branch, rights } = request;
   const refspec = parseRefspec(request);
   const ref = refOfBranch(branch);
   const denied = rights && destinationsOf(request).find((name) => !rights.allowsBranch(name));
   if (rights && denied) throw rights.refuse({ branch: denied });
-  // Refs such as refs/for/main%submit can do what push options can, so both need the whole repository.
-  if (Object.keys(options).length > 0 || !branchOfRef(refspec?.destination ?? ref))
-    checkWritablePaths(rights, ['']);
+  // A tag releases every path, and a push to refs/for/… can replace anyone's change under review.
+  if (!branchOfRef(refspec?.destination ?? ref)) checkWritablePaths(rights, ['']);
 
   const forced = [request.rebuild && ref, refspec?.force && refspec.destination];
   const followed = refsOf(trackedRef).find((name) => forced.includes(name));

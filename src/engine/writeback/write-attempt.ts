@@ -11,6 +11,7 @@ import {
   gitLog,
   isAncestor,
   type LogEntry,
+  touchedPaths,
 } from '../../clients/git/history.ts';
 import { pushRef, type RefUpdate } from '../../clients/git/push.ts';
 import { type ResolvedRef, resolveRef, revisionOf } from '../../clients/git/refs.ts';
@@ -84,10 +85,15 @@ export class WriteAttempt {
     // A shallow clone is used only for writes that start from the push branch's tip or from `trackedRef`.
     if (!rights || rights.paths === 'all' || !deep) return;
     const { parent, tip } = this.start;
+    // A merge that discards another team's commits changes no file, but marks their branch as merged.
+    const withTouched = async (from: string, changed: string[]) => [
+      ...changed,
+      ...(await touchedPaths(clone, from, parent)),
+    ];
     const changedSinceTrackedRef = async () => {
       const resolved = await resolveRef(cache, this.#target.remote, trackedRef, limits);
       const own = await fetchResolved(this.#context, resolved);
-      return changedSinceMergeBase(clone, own.commit, parent);
+      return withTouched(own.commit, await changedSinceMergeBase(clone, own.commit, parent));
     };
     if (parent !== tip) checkWritablePaths(rights, await changedSinceTrackedRef());
     if (!this.#target.refspec) return;
@@ -95,8 +101,23 @@ export class WriteAttempt {
     // Diffs from the destination's tip, not a merge base, so that what a force push would undo counts too.
     checkWritablePaths(
       rights,
-      destination ? await changedPaths(clone, destination, parent) : await changedSinceTrackedRef(),
+      destination
+        ? await withTouched(destination, await changedPaths(clone, destination, parent))
+        : await changedSinceTrackedRef(),
     );
+  }
+
+  /** Keeps a writer from proposing, retitling or closing what someone else has on the branch. */
+  async checkExclusive({ rebuild, rights }: WriteRequest): Promise<void> {
+    const { base, tip } = this.start;
+    if (!rebuild?.exclusive) return;
+    const { needsCommit, refusal } = rebuild.exclusive;
+    const { clone } = this.#context;
+    const paths = tip ? await changedSinceMergeBase(clone, base.commit, tip) : [];
+    if (!paths.every((path) => inScope(path, rights?.paths ?? 'all'))) throw refusal;
+    if (needsCommit === undefined) return;
+    const commits = tip ? await gitLog(clone, `${base.commit}..${tip}`, { maxCount: 1000 }) : [];
+    if (!commits.some(({ commit }) => commit === needsCommit)) throw refusal;
   }
 
   /** Whether the branch that would be replaced makes exactly these changes already. */
@@ -114,7 +135,10 @@ export class WriteAttempt {
     const { clone } = this.#context;
     const { base, parent } = this.start;
     if ((await changedSinceMergeBase(clone, base.commit, parent)).length === 0) return undefined;
-    const commits = await gitLog(clone, `${base.commit}..${parent}`, { maxCount: 1000 });
+    // The message may go to a forge that the writer chose, so it is never one about other paths.
+    const scope = this.#target.rights?.paths ?? 'all';
+    const paths = scope === 'all' ? [] : scope;
+    const commits = await gitLog(clone, `${base.commit}..${parent}`, { maxCount: 1000, paths });
     return commits.find(({ author }) => author.email === commits.at(-1)?.author.email)?.message;
   }
 

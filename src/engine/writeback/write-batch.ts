@@ -83,6 +83,7 @@ async function draftAll(writeAttempt: WriteAttempt, jobs: Iterable<WriteJob>): P
   const drafts: JobDraft[] = [];
   const draft = async (job: WriteJob) => {
     await writeAttempt.checkInheritedCommits(job.request);
+    await writeAttempt.checkExclusive(job.request);
     const { files, message, result } = await job.request.edit(checkout);
     // Checked before comparing with the tree, so a denial reveals nothing about files outside the Grant.
     checkWritablePaths(job.request.rights, [...files.keys()]);
@@ -105,7 +106,7 @@ async function publish(
   let { tip } = writeAttempt.start;
   if (first && !(await writeAttempt.alreadyProposes(first.changes))) {
     const head = await commitAll(context, writeAttempt.start.parent, changing);
-    if (head) await Promise.all(changing.map(({ job }) => job.request.confirm?.().catch(failJob(job))));
+    if (head) await checkAll(context, changing);
     // If a job was aborted or refused, draft again: a later edit may have read its changes.
     if (!head || changing.some(({ job }) => job.settled) || !(await writeAttempt.pushBranch(head)))
       return false;
@@ -118,6 +119,7 @@ async function publish(
       const commit =
         draft.commit ??
         ((await writeAttempt.needsRefspecPush(job.request)) ? writeAttempt.start.tip : undefined);
+      if (commit && !draft.commit) await job.request.checkCommit?.(context.clone, commit);
       if (commit) await writeAttempt.pushRefspec(commit);
       const proposal = job.request.rebuild && (first ? first.message : await writeAttempt.existingProposal());
       job.resolve({ result, commit, tip, revision: writeAttempt.revisionAt(tip), proposal });
@@ -125,6 +127,14 @@ async function publish(
     await settle().catch(failJob(job));
   }
   return true;
+}
+
+/** Fails each job that must not be pushed. Rights come last, since they can go while commits are checked. */
+async function checkAll({ clone }: WriteContext, drafts: readonly JobDraft[]): Promise<void> {
+  for (const { job, commit } of drafts)
+    if (commit) await job.request.checkCommit?.(clone, commit).catch(failJob(job));
+  if (drafts.some(({ job }) => job.settled)) return;
+  await Promise.all(drafts.map(({ job }) => job.request.confirm?.().catch(failJob(job))));
 }
 
 /** The last commit; or undefined if one could not be signed, in which case its job has failed. */

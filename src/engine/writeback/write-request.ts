@@ -1,5 +1,6 @@
 import type { FileTree } from '../../base/file-tree.ts';
 import type { PathScope } from '../../base/paths.ts';
+import type { Clone } from '../../clients/git/clone.ts';
 import type { Author, Signer } from '../../clients/git/commit.ts';
 import type { RefSelector } from '../../clients/git/refs.ts';
 import type { GitRemote } from '../../clients/git/remote.ts';
@@ -43,6 +44,8 @@ export interface RebuildOptions {
   ownTip?: string;
   /** The head of a merged or closed pull request. A branch at this tip may be reset, whoever committed it. */
   closedTip?: string;
+  /** The write fails with `refusal` if the branch changes paths outside its rights, or lacks `needsCommit`. */
+  exclusive?: { needsCommit: string | undefined; refusal: Error };
 }
 
 export interface WriteRequest<T = unknown> {
@@ -68,6 +71,8 @@ export interface WriteRequest<T = unknown> {
   confirm?(): Promise<void>;
   author: Author;
   signer?: Signer;
+  /** Sees this write's finished commit before it is pushed. If it throws, only this write fails. */
+  checkCommit?(clone: Clone, commit: string): Promise<void>;
   /** Runs again after a rejected push, so it must have no side effects. */
   edit(checkout: EditCheckout): Promise<Edit<T>>;
   signal: AbortSignal;

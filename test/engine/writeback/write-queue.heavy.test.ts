@@ -253,8 +253,10 @@ test('a write is judged on all that its push would add', async ({ git, write }) 
   await git.commit({ 'b/app.yaml': 'smuggled' }, { branch: 'side' });
   await git.branch('release');
   await git.commit({ 'b/app.yaml': 'not released yet' });
+  const merge = await git.git(['commit-tree', '-p', 'main', '-p', 'side', '-m', 'Discard', 'main^{tree}']);
+  await git.branch('swallowing', merge.trim());
   const before = await git.git(['for-each-ref']);
-  const rights = granted(['a'], 'main', 'side', 'new', 'release');
+  const rights = granted(['a'], 'main', 'swallowing', 'side', 'new', 'release');
   const own = { 'a/app.yaml': 'mine' };
   const side = { checkout: { branch: 'side' } };
   const refused = (need: string, files: Record<string, string>, more: Partial<WriteRequest<void>>) =>
@@ -266,7 +268,7 @@ test('a write is judged on all that its push would add', async ({ git, write }) 
   await refused('path b/app.yaml', own, { refspec: 'main:release' });
   await refused('branch other', own, { branch: 'other' });
   await refused('branch refs/tags/v1', own, { refspec: 'main:refs/tags/v1' });
-  await refused('path ', own, { options: { 'merge_request.create': '' } });
+  await refused('path b/app.yaml', own, { branch: 'swallowing', refspec: 'swallowing:main' });
   expect(await git.git(['for-each-ref'])).toBe(before);
 
   await write(own, { rights, branch: 'new', refspec: 'new:main' });
@@ -299,6 +301,13 @@ test('a rebuilt branch stays one commit above its base until someone else adds t
   expect(await propose('4', tip)).toMatchObject({ commit: undefined, proposal: undefined });
   await propose('5', tip);
   expect(await git.head('bumps^')).toBe(await git.head());
+});
+
+test("a writer isn't given the message of a commit outside its paths", async ({ git, write }) => {
+  await git.commit({ 'b/app.yaml': '2' }, { branch: 'bumps', message: 'Confidential' });
+  const propose = (rights?: WriteRights) => write({}, { branch: 'bumps', rebuild: { paths: ['a'] }, rights });
+  expect((await propose()).proposal).toBe('Confidential');
+  expect((await propose(granted(['a'], 'bumps'))).proposal).toBeUndefined();
 });
 
 test("a reviewer's amendment of the proposed commit is never replaced", async ({ git, write }) => {

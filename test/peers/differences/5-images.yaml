@@ -98,6 +98,11 @@ differences:
     flux: Pushes that other branch, and reports that the update went there
     fairlead: Stalls with `InvalidSourceConfiguration`
     gain: A refspec that can never deliver an update is reported
+  rejected-commit:
+    when: An automation's commit would be rejected by a GitRepository that follows the branch and has `spec.verify`
+    flux: Pushes it, and the GitRepository stops until someone adds a signed commit
+    fairlead: Pushes nothing, and stalls with `InvalidCommitSignature`
+    gain: One automation can't stop everything that is deployed from the branch
   image-reverted:
     when: Someone keeps changing an automated value back
     flux: Writes the value again at every run

@@ -154,6 +154,27 @@ scenarios:
         apply: [*login, *source, *repository, *policy, {ImageUpdateAutomation: web}]
       - patch: {object: ImageUpdateAutomation/web, with: {spec: {git: {push: {options: {topic: images}}}}}}
 
+  - name: an unsigned commit is for a branch whose source verifies signatures
+    steps:
+      - <<: *start
+        apply:
+          - *login
+          - {Secret: keys, stringData: {ann.sshpub: <signer:ann>}}
+          - {GitRepository: web, spec: {suspend: true, secretRef: {name: login}, verify: {secretRef: {name: keys}}}}
+          - *repository
+          - *policy
+          - {ImageUpdateAutomation: web}
+        differs:
+          rejected-commit:
+            ImageUpdateAutomation/web status:
+              observedGeneration: 1
+              lastAutomationRunTime: <time>
+              conditions:
+                Ready: {status: 'False', reason: InvalidCommitSignature, message: '', observedGeneration: 1}
+                Stalled: {status: 'True', reason: InvalidCommitSignature, message: '', observedGeneration: 1}
+            events ImageUpdateAutomation/web: {error InvalidCommitSignature: sent}
+            git main: {refs: {refs/heads/main: <commit-1>}}
+
   - name: a push without credentials is refused
     steps:
       - <<: *start

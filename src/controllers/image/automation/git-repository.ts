@@ -1,4 +1,4 @@
-import { REQUESTED_AT } from '../../../api/annotations.ts';
+import { ownAnnotationsOf, REQUESTED_AT } from '../../../api/annotations.ts';
 import { GitRepository } from '../../../api/git-repository.ts';
 import type { ImageUpdateAutomation } from '../../../api/image-update-automation.ts';
 import type { Mirrors } from '../../../base/mirrors.ts';
@@ -7,12 +7,19 @@ import { clampPath, inScope, type PathScope } from '../../../base/paths.ts';
 import { parseDuration } from '../../../dialects/duration.ts';
 import { remoteOfRepository } from '../../../engine/credentials/git.ts';
 import {
+  type Borrower,
+  borrowerOf,
+  checkBorrowedPush,
+} from '../../../engine/writeback/borrowed-credentials.ts';
+import {
   destinationsOf,
   followedBranch,
   type GitSpec,
   pushTargetOf,
 } from '../../../engine/writeback/destinations.ts';
+import { signatureCheckFor } from '../../../engine/writeback/verifying-sources.ts';
 import type { WriteRequest, WriteResult, WriteRights } from '../../../engine/writeback/write-request.ts';
+import { allowedWithoutGrant } from '../../../runtime/access/decide.ts';
 import type { GrantedAccess, RunContext } from '../../../runtime/context.ts';
 import { missingReferent } from '../referent.ts';
 import { confirmWrite, termsOf } from './confirm.ts';
@@ -22,12 +29,17 @@ export const CONTROLLER = 'image-automation-controller';
 /** Where an automation writes, and what it may do there. */
 export interface AutomationRepository {
   source: Required<ObjectName>;
+  /** The GitRepository's `fairlead.dev/*` annotations. */
+  annotations: Record<string, string>;
   /** `spec.update.path`, confined. */
   path: string;
   readable: GrantedAccess;
   /** Whether the GitRepository tracks the push branch, and its artifact is at a commit other than `tip`. */
   isBehind(tip: string): boolean;
-  target: Omit<WriteRequest, 'edit' | 'author' | 'signal'> & { rights: WriteRights };
+  target: Omit<WriteRequest, 'edit' | 'author' | 'signal'> & {
+    rights: WriteRights;
+    borrower: Borrower | undefined;
+  };
 }
 
 /** The GitRepository's Secret is read only once all access is granted. */
@@ -44,7 +56,12 @@ export async function resolveAutomationRepository(
 
   const trackedRef = repository.spec.ref ?? {};
   const destinations = pushTargetOf(git, trackedRef);
-  const { branch } = destinations;
+  const { branch, refspec } = destinations;
+  const to = { ...source, kind: GitRepository.kind };
+  const isBorrowed = !allowedWithoutGrant({ from: ctx.self, to, use: 'write' }, ctx.tenancy);
+  const borrower = isBorrowed ? borrowerOf(ctx.self, repository) : undefined;
+  // First, so that no Grant is suggested for what none allows.
+  if (borrower) checkBorrowedPush(destinations, borrower);
 
   const path = clampPath(spec.update.path ?? '');
   const rights = await writeRightsFor(source, destinationsOf(destinations), followedBranch(trackedRef), ctx);
@@ -53,8 +70,10 @@ export async function resolveAutomationRepository(
   const signIn = { mirrors, guard: ctx.addressGuard(source), signal: ctx.signal };
   const remote = await remoteOfRepository(repository.spec, (name) => ctx.secret(name, source), signIn);
   const timeoutMs = parseDuration(repository.spec.timeout);
+  const push = { url: remote.url, branch, refspec, namespaces: [namespace, ctx.self.namespace] };
   return {
     source,
+    annotations: repository.annotations,
     path,
     readable: await ctx.access(spec.sourceRef),
     isBehind: (tip) => followedBranch(trackedRef) === branch && repository.revision?.endsWith(tip) === false,
@@ -62,6 +81,8 @@ export async function resolveAutomationRepository(
       ...destinations,
       remote,
       rights,
+      borrower,
+      checkCommit: signatureCheckFor(push, ctx, { metadata: source, spec: repository.spec }),
       timeoutMs,
       confirm: () => confirmWrite(source, repository.terms, ctx),
     },
@@ -73,6 +94,7 @@ function repositoryView(repository: GitRepository | undefined) {
   return (
     repository && {
       spec: repository.spec,
+      annotations: ownAnnotationsOf(repository),
       terms: termsOf(repository),
       revision: repository.status.artifact?.revision,
     }

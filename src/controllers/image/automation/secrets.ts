@@ -1,6 +1,6 @@
-import { annotationKey, annotationOf } from '../../../api/annotations.ts';
-import type { ImageUpdateAutomation } from '../../../api/image-update-automation.ts';
+import { annotationKey } from '../../../api/annotations.ts';
 import { Failure } from '../../../base/failure.ts';
+import type { ObjectName } from '../../../base/objects.ts';
 import { withoutFinalNewline } from '../../../base/text.ts';
 import type { ForgeAccess } from '../../../clients/forge/pull-requests.ts';
 import type { Signer } from '../../../clients/git/commit.ts';
@@ -26,17 +26,15 @@ export async function signerOf(
   return signerFor({ type, privateKey, passphrase: read(data, signingKeys[type].passphrase) }, ctx.signal);
 }
 
-export async function forgeTokenOf(
-  automation: ImageUpdateAutomation,
+export async function forgeTokenIn(
+  { namespace, name }: Required<ObjectName>,
   ctx: RunContext,
 ): Promise<ForgeAccess['apiCredentials']> {
-  const name = annotationOf(automation, 'pull-request-secret');
-  if (!name) return undefined;
-  const data = await ctx.secret(name);
+  const data = await ctx.secret(name, { namespace });
   return {
-    token: required(data, 'token', name, "a token for the forge's API").trim(),
+    token: required(data, 'token', `${namespace}/${name}`, "a token for the forge's API").trim(),
     address: read(data, 'address')?.trim(),
-    guard: ctx.addressGuard(),
+    guard: ctx.addressGuard({ namespace }),
     connection: connectionFrom({ cert: data['ca.crt'] && data }, annotationKey('pull-request-secret')),
   };
 }

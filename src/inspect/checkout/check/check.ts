@@ -4,6 +4,7 @@ import { checkAccess } from './access.ts';
 import { checkBuilds } from './builds.ts';
 import { type Finding, FindingCollector } from './findings.ts';
 import { MarkerCheck } from './markers.ts';
+import { checkPushes } from './push.ts';
 import { checkCycles, checkReferences, declaredReferencesIn } from './references.ts';
 import { checkReleases } from './releases.ts';
 import { checkSchemas } from './schema.ts';
@@ -25,6 +26,7 @@ export async function checkCheckout(folder: string, options: WalkOptions): Promi
     checkReferences(links, index, findings);
     checkCycles(links, findings);
     checkReleases(index, findings);
+    checkPushes(index, findings);
     checkAccess(links, index, findings);
   }
   // If the user named entry points, markers outside them may belong to another cluster.

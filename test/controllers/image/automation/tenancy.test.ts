@@ -77,12 +77,8 @@ test("a team's automation writes its own folder of the shared repository, and no
     [teams('checkout', 'a', { ...side, push: { branch: 'a-new' } }), /may not write to "b\/web.yaml"/],
     [teams('refspec', 'a', { ...side, push: { refspec: 'side:main' } }), /may not write to "b\/web.yaml"/],
     [teams('elsewhere', 'a', { push: { refspec: 'main:release' } }), /on the branch release/],
-    [teams('options', 'a', { push: { options: { 'merge_request.create': '' } } }), /may not write to all of/],
-    [
-      teams('force', 'a', { ...side, push: { refspec: '+side:main' } }),
-      /never force-pushed/,
-      'InvalidSourceConfiguration',
-    ],
+    [teams('options', 'a', { push: { options: { 'merge_request.create': '' } } }), /send the push option/],
+    [teams('force', 'a', { ...side, push: { refspec: '+side:main' } }), /to force-push/],
   ];
   await cluster.apply(...refusals.map(([refused]) => refused));
   for (const [refused, message, reason = 'AccessDenied'] of refusals)
