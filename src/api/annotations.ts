@@ -27,6 +27,7 @@ const annotations = {
   'push-options': { kinds: ['GitRepository'] },
   'image-policies': { kinds: ownerKinds },
   'create-namespace': { kinds: ownerKinds, values: booleans },
+  'counts-towards': { kinds: ['NamespaceGrant'] },
   adopt: { kinds: ownerKinds, values: booleans },
   'application-namespaces': { kinds: ['ImageUpdater'] },
 } satisfies Record<string, AnnotationRule>;

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { defineKind, type ResourceOf } from './define-kind.ts';
-import { integer, list, object, text, textMap } from './fields.ts';
+import { choice, integer, list, object, text, textMap } from './fields.ts';
 import { grantees, nonEmptyTexts } from './grant.ts';
 import { ageColumn, readyColumns, reconciledStatus } from './status.ts';
 
@@ -8,9 +8,24 @@ const grantedNamespace = z.object({
   name: text('The name of the namespace.'),
   uid: text('Its UID, which tells it from a later one of the same name.').optional(),
   requester: text('The namespace that asked for it.'),
-  serviceAccount: text('The service account that asked for it.').optional(),
+  requesterUid: text("The requester's UID. A later namespace of the same name owns nothing.").optional(),
+  serviceAccount: text('The service account that asked for it, as namespace/name.').optional(),
 });
 export type GrantedNamespace = z.infer<typeof grantedNamespace>;
+
+const subject = z.object({
+  kind: choice(['User', 'Group'], 'Whether it is a person or a group.'),
+  name: text("The name that the API server knows it by; {namespace} is the requester's.").min(1),
+  apiGroup: choice(['rbac.authorization.k8s.io'], 'As in a RoleBinding. It may be left out.').optional(),
+});
+export type GrantSubject = z.infer<typeof subject>;
+
+const original = z.object({
+  kind: choice(['ResourceQuota', 'LimitRange', 'NetworkPolicy', 'Secret'], 'The kind of the original.'),
+  namespace: text("The original's namespace; {namespace} is the requester's.").min(1),
+  name: text("The name of the original and of its copies; {namespace} is the requester's.").min(1),
+});
+export type CopyEntry = z.infer<typeof original>;
 
 export const NamespaceGrant = defineKind({
   group: 'fairlead.dev',
@@ -27,7 +42,13 @@ export const NamespaceGrant = defineKind({
     clusterRole: text('A ClusterRole to bind to the requesting service account in each new namespace.')
       .min(1)
       .optional(),
+    subjects: list('People and groups that are also bound to clusterRole.', subject).optional(),
     labels: textMap('Labels to set on each new namespace.').optional(),
+    copy: list('Objects of which each namespace gets a copy, which is kept equal.', original).optional(),
+    cleanup: choice(
+      ['WhenEmpty', 'Always'],
+      'Whether a namespace that is no longer requested is deleted even with objects left in it. Default: WhenEmpty.',
+    ).optional(),
   }),
   status: reconciledStatus({
     namespaces: list(

@@ -3,7 +3,7 @@ import { argoCrds } from '../../lab/argocd.ts';
 import { type Controller, fairleadCrds } from '../../lab/controller.ts';
 import type { SeenRequest } from '../../lab/fault-proxy.ts';
 import type { LiveObject, Target } from '../../lab/kube-client.ts';
-import { REQUESTED_AT } from '../../src/api/annotations.ts';
+import { FINALIZER, REQUESTED_AT } from '../../src/api/annotations.ts';
 import { listAt, valueAt } from '../../src/base/json.ts';
 import {
   type Cluster,
@@ -55,6 +55,11 @@ const CHANGING_BY_KIND: Readonly<Record<string, readonly string[]>> = {
 };
 /** Kubernetes counts it from the ReplicaSets, which are not recorded. */
 const DEPLOYMENT_REVISION = 'deployment.kubernetes.io/revision';
+/** A NamespaceGrant gets a finalizer, and its RoleBinding gets the requester as its owner. */
+const MIGRATION_WRITES = [
+  'PATCH /apis/fairlead.dev/v1/namespacegrants/teams',
+  'PATCH /apis/rbac.authorization.k8s.io/v1/namespaces/team-a--preview/rolebindings/fairlead-namespace-grant',
+];
 
 for (const release of await recordedReleases()) {
   const recording = await readRecording(release);
@@ -72,17 +77,26 @@ for (const release of await recordedReleases()) {
       await expect
         .poll(() => notYetRun(ofKinds(...RECONCILED_KINDS, ...OTHER_KINDS), controller))
         .toEqual([]);
+      await cluster.until(
+        ref('RoleBinding', 'fairlead-namespace-grant', 'team-a--preview'),
+        ({ metadata }) => metadata.ownerReferences,
+      );
       // A first run may only have waited for a source. A requested one compares everything.
       for (const kind of RECONCILED_KINDS)
         await Promise.all(ofKinds(kind).map((one) => reconcile(cluster, one)));
       expect(await controller.daemon.stop('SIGTERM')).toBe(0);
 
-      expect(api.requests.filter(isWrite).map(({ method, path }) => `${method} ${path}`)).toEqual([]);
+      const writes = api.requests
+        .filter(isWrite)
+        .map(({ method, path }) => `${method} ${urlOf(path).pathname}`);
+      expect(writes.filter((write) => !MIGRATION_WRITES.includes(write))).toEqual([]);
       const owners = [...ofKinds('Kustomization'), ...ofKinds('HelmRelease').filter(detectsDrift)];
       expect(notCompared(owners, recording.objects, api.requests)).toEqual([]);
       for (const recorded of recording.objects) {
         const live = await cluster.kube.get(recorded);
-        expect.soft(lastingState(live), nameOf(recorded)).toEqual(lastingState(recorded));
+        expect
+          .soft(lastingState(live), nameOf(recorded))
+          .toEqual(lastingState(migrated(recorded, recording)));
         if (recorded.kind === 'Kustomization')
           expect(historyOf(live)).toEqual(expect.arrayContaining(historyOf(recorded)));
       }
@@ -146,6 +160,17 @@ async function restore(
   await restoreObjects(cluster, objects);
   await cluster.apply(...remotes.gitSecrets);
   return remotes;
+}
+
+/** A recorded NamespaceGrant gets a finalizer, and each of its records the UID of its requester. */
+function migrated(object: LiveObject, { objects }: Recording): LiveObject {
+  if (object.kind !== 'NamespaceGrant') return object;
+  const namespaces = listAt(object, 'status', 'namespaces').map((record) => {
+    const requester = objects.find((one) => nameOf(one) === `Namespace//${valueAt(record, 'requester')}`);
+    return { ...(record as object), requesterUid: requester?.metadata.uid };
+  });
+  const metadata = { ...object.metadata, finalizers: [FINALIZER] };
+  return { ...object, metadata, status: { ...object.status, namespaces } };
 }
 
 function nameOf({ kind, metadata }: LiveObject): string {

@@ -1,69 +1,137 @@
-import { type GrantedNamespace, NamespaceGrant } from '../../api/namespace-grant.ts';
-import { Failure } from '../../base/failure.ts';
+import { NamespaceGrant } from '../../api/namespace-grant.ts';
+import { mapLimited } from '../../base/concurrency.ts';
+import { causeAndFix, Failure, unlessInvalid } from '../../base/failure.ts';
 import type { KubeObject } from '../../base/objects.ts';
-import { pluralize } from '../../base/text.ts';
-import { dropStaleRecords } from '../../engine/apply/namespaces/namespace-records.ts';
-import type { RunContext } from '../../runtime/context.ts';
+import { pluralize, shortList } from '../../base/text.ts';
+import { KubeError } from '../../clients/kube/errors.ts';
+import { usableOriginal } from '../../engine/apply/namespaces/copies.ts';
+import { liveNamespaces } from '../../engine/apply/namespaces/granted-namespaces.ts';
+import { editGrantRecords } from '../../engine/apply/namespaces/namespace-records.ts';
+import { revoke } from '../../engine/apply/namespaces/provision.ts';
+import { MAX_CONCURRENT_REQUESTS } from '../../engine/apply/order.ts';
+import {
+  cachedNamespaces,
+  GRANTED_BY,
+  type GrantRecord,
+  readOwnership,
+  recordsByName,
+} from '../../runtime/access/grants/granted-namespace.ts';
+import {
+  checkNamespaceGrant,
+  type NamespaceGrantRules,
+  namespaceGrantRulesOf,
+} from '../../runtime/access/grants/namespace-grant.ts';
+import { Superseded } from '../../runtime/context.ts';
 import { coreKinds } from '../../runtime/core-kinds.ts';
-import { defineMemory } from '../../runtime/memory.ts';
 import { ready } from '../../runtime/outcome.ts';
+import type { ReconcileContext } from '../../runtime/reconcile-context.ts';
 import { defineReconciler } from '../../runtime/reconciler.ts';
+import { NamespaceSync } from './namespace-sync.ts';
+import { RESERVATION_TIMEOUT_MS, tidyRecords } from './record-upkeep.ts';
 import { validate } from './validate.ts';
 
-/** A name is reserved before its namespace is created. An older reservation means a crash or a failure. */
-const RESERVATION_TIMEOUT_MS = 60_000;
+const RETRY_MS = 60_000;
 
-const reservedSince = defineMemory(() => new Map<string, number>());
-
-/** Reports a NamespaceGrant's status, and removes the records of namespaces that no longer exist. */
+/** Keeps a NamespaceGrant's records, and the copies and RoleBindings in its namespaces, up to date. */
 export const namespaceGrantReconciler = defineReconciler(NamespaceGrant, {
   controller: 'fairlead',
   validate,
-  needsFinalizer: () => false,
 
-  async reconcile({ metadata, spec }, ctx) {
-    const records = await ctx.observe(NamespaceGrant, metadata, recordsOf);
-    await dropStaleRecords(metadata.name, await possiblyStaleRecords(records, ctx), ctx.kube);
+  async reconcile({ metadata, status }, ctx) {
+    const grants = await ctx.observations.all(NamespaceGrant, undefined, namespaceGrantRulesOf);
+    const grant = grants.find(({ name }) => name === metadata.name);
+    if (!grant) throw new Superseded();
+    // A hand-over appends to the list, so there must be one.
+    if (!status.namespaces) await editGrantRecords(grant.name, ctx.kube, (records) => records);
+    const records = recordsByName(grants);
+    await tidyRecords(grant, records, ctx);
+    const sync = new NamespaceSync(records, ctx);
+    const isInSync = await syncNamespaces(grant, sync, ctx);
+    await reportUnowned(grant, records, ctx);
+    await checkReferences(grant, sync, ctx);
 
-    const role = spec.clusterRole && {
-      apiVersion: 'rbac.authorization.k8s.io/v1',
-      kind: 'ClusterRole',
-      name: spec.clusterRole,
-    };
-    if (role && !(await ctx.kube.get(role, { metadataOnly: true }))) {
-      throw new Failure('InvalidGrant', `the ClusterRole ${role.name} doesn't exist`, {
-        fix: 'Create it, or correct spec.clusterRole',
-      });
-    }
-    const created = records.filter(({ uid }) => uid).length;
-    const requeueAfterMs = created < records.length ? RESERVATION_TIMEOUT_MS : undefined;
+    const created = grant.namespaces.filter(({ uid }) => uid).length;
+    const isReserving = created < grant.namespaces.length;
+    const requeueAfterMs = isReserving ? RESERVATION_TIMEOUT_MS : isInSync ? undefined : RETRY_MS;
     return ready(`Holds ${pluralize(created, 'namespace')}`, { requeueAfterMs, quiet: true });
+  },
+
+  /** The namespaces stay, with their restrictions. */
+  async finalize({ metadata, status }, ctx) {
+    const grants = (await ctx.kube.list(NamespaceGrant)).flatMap((one) => namespaceGrantRulesOf(one) ?? []);
+    const records = recordsByName(grants);
+    await mapLimited(status.namespaces ?? [], MAX_CONCURRENT_REQUESTS, async ({ name }) => {
+      const ownership = await readOwnership(records.get(name), liveNamespaces(ctx));
+      if (ownership?.grant.name === metadata.name) await revoke(name, ctx.kube);
+    });
+    return undefined;
   },
 });
 
-async function possiblyStaleRecords(
-  records: readonly GrantedNamespace[],
-  ctx: RunContext,
-): Promise<GrantedNamespace[]> {
-  const since = ctx.memory(reservedSince);
-  for (const name of since.keys())
-    if (!records.some((record) => record.name === name && !record.uid)) since.delete(name);
-  const stale: GrantedNamespace[] = [];
-  for (const record of records) {
-    const { name, uid } = record;
-    if (!uid && !since.has(name)) since.set(name, Date.now());
-    const mayBeStale = uid
-      ? uid !== (await ctx.observations.one(coreKinds.Namespace, { name }, uidOf))
-      : Date.now() - (since.get(name) ?? 0) >= RESERVATION_TIMEOUT_MS;
-    if (mayBeStale) stale.push(record);
+/** A tenant can cause a fault in its own namespace, so that fails neither the other namespaces nor the grant. */
+async function syncNamespaces(grant: NamespaceGrantRules, sync: NamespaceSync, ctx: ReconcileContext) {
+  const names = [...new Set(grant.namespaces.map(({ name }) => name))];
+  const faults = await mapLimited(names, MAX_CONCURRENT_REQUESTS, async (name) => {
+    const failures = await sync.sync(name).catch((error: unknown) => {
+      if (error instanceof KubeError) return [error];
+      throw error;
+    });
+    return failures.map((failure) => `${name}: ${causeAndFix(failure)}`);
+  });
+  const lines = faults.flat();
+  if (lines.length === 0) ctx.clearCondition('NamespacesInSync');
+  else ctx.condition('NamespacesInSync', 'False', 'SyncFailed', shortList(lines, 5, '; '), { warn: true });
+  return lines.length === 0;
+}
+
+/** Nothing deletes these namespaces, so an administrator has to hear of them. */
+async function reportUnowned(
+  grant: NamespaceGrantRules,
+  records: ReadonlyMap<string, readonly GrantRecord[]>,
+  ctx: ReconcileContext,
+): Promise<void> {
+  const marked = await ctx.observations.all(coreKinds.Namespace, undefined, nameIfGrantedBy(grant.name));
+  const lines: string[] = [];
+  for (const name of new Set([...grant.namespaces.map((record) => record.name), ...marked])) {
+    const ownership = await readOwnership(records.get(name), cachedNamespaces(ctx.observations));
+    if (!ownership && marked.includes(name)) lines.push(`${name} has no record`);
+    if (ownership?.grant.name !== grant.name || ownership.namespace.isTerminating) continue;
+    const { state, record } = ownership;
+    if (state === 'orphaned')
+      lines.push(`${name} was created for a ${record.requester} that has been deleted`);
+    if (state === 'withdrawn') lines.push(`${name} is no longer allowed for ${record.requester}`);
   }
-  return stale;
+  const message = `${shortList(lines, 10, '; ')}. Hand each over, or delete it`;
+  if (lines.length === 0) ctx.clearCondition('NamespacesOwned');
+  else ctx.condition('NamespacesOwned', 'False', 'NoOwner', message, { warn: true });
 }
 
-function recordsOf(grant: NamespaceGrant | undefined): GrantedNamespace[] {
-  return grant?.status.namespaces ?? [];
+async function checkReferences(
+  { name, spec }: NamespaceGrantRules,
+  sync: NamespaceSync,
+  ctx: ReconcileContext,
+): Promise<void> {
+  // The runtime reports an invalid spec.
+  if (!unlessInvalid(() => checkNamespaceGrant(spec))) return;
+  const role = spec.clusterRole && {
+    apiVersion: 'rbac.authorization.k8s.io/v1',
+    kind: 'ClusterRole',
+    name: spec.clusterRole,
+  };
+  if (role && !(await ctx.kube.get(role, { metadataOnly: true }))) {
+    throw new Failure('InvalidGrant', `the ClusterRole ${role.name} doesn't exist`, {
+      fix: 'Create it, or correct spec.clusterRole',
+    });
+  }
+  for (const entry of spec.copy ?? []) {
+    // Each requester has its own, whose absence fails only that requester.
+    if (`${entry.namespace}/${entry.name}`.includes('{namespace}')) continue;
+    const original = usableOriginal(await sync.original(entry), entry, name);
+    if (original instanceof Failure) throw original;
+  }
 }
 
-function uidOf(namespace: KubeObject | undefined): string | undefined {
-  return namespace?.metadata.uid;
+function nameIfGrantedBy(grant: string) {
+  return ({ metadata }: KubeObject) =>
+    metadata.annotations?.[GRANTED_BY] === grant && !metadata.deletionTimestamp ? metadata.name : undefined;
 }

@@ -9,7 +9,7 @@ import { allOf, rulesFor } from '../../runtime/validation.ts';
 export const validate = allOf(
   rulesFor(Grant, ({ spec }, check) => check([], () => voiding(Grant, () => checkGrant(spec)))),
   rulesFor(NamespaceGrant, ({ spec }, check) =>
-    // It still has to drop the records of namespaces that are gone.
+    // It still has to take back what it gave, and to drop the records of namespaces that are gone.
     check([], () => voiding(NamespaceGrant, () => checkNamespaceGrant(spec)), { blocking: false }),
   ),
 );

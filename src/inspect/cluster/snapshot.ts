@@ -4,6 +4,13 @@ import { getOrInsert, groupBy } from '../../base/collections.ts';
 import { formatRef, type KubeObject, type ObjectName } from '../../base/objects.ts';
 import type { AccessReader, ObjectId } from '../../runtime/access/decide.ts';
 import { type GrantRules, grantRulesOf } from '../../runtime/access/grants/grant.ts';
+import {
+  decideOwnership,
+  factsOf,
+  type GrantRecord,
+  recordsByName,
+} from '../../runtime/access/grants/granted-namespace.ts';
+import { namespaceGrantRulesOf } from '../../runtime/access/grants/namespace-grant.ts';
 import { tryParse } from '../../runtime/observations.ts';
 
 /** One kind in one namespace, or in the whole cluster if `namespace` is absent. */
@@ -34,6 +41,7 @@ export class ClusterSnapshot implements AccessReader {
   readonly #byScope: ReadonlyMap<string, readonly KubeObject[]>;
   readonly #read: ReadonlySet<string>;
   readonly #grants = new Map<string, GrantRules[]>();
+  #grantRecords: ReadonlyMap<string, GrantRecord[]> | undefined;
 
   constructor(objects: Iterable<KubeObject>, coverage: ListCoverage) {
     // A space sorts before any character of a name, so `team` comes before `team-a`.
@@ -74,6 +82,15 @@ export class ClusterSnapshot implements AccessReader {
 
   labelsOf(name: string) {
     return this.get({ kind: 'Namespace', name })?.metadata.labels;
+  }
+
+  ownershipOf(namespace: string) {
+    this.#grantRecords ??= recordsByName(
+      this.list({ kind: 'NamespaceGrant' }).flatMap((grant) => namespaceGrantRulesOf(grant) ?? []),
+    );
+    return decideOwnership(this.#grantRecords.get(namespace) ?? [], (name) =>
+      factsOf(this.get({ kind: 'Namespace', name })),
+    );
   }
 
   accessFromOf(imageRepository: ObjectName) {

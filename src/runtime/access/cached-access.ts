@@ -17,6 +17,12 @@ import {
   usesAccessFrom,
 } from './decide.ts';
 import { type GrantRules, grantRulesOf, type Labels } from './grants/grant.ts';
+import {
+  cachedNamespaces,
+  type Ownership,
+  observeRecords,
+  readOwnership,
+} from './grants/granted-namespace.ts';
 import type { TenancySettings } from './settings.ts';
 
 const CONCURRENT_READS = 8;
@@ -30,6 +36,7 @@ export class CachedAccess {
   /** By namespace: one run may decide a thousand references to the same one. */
   readonly #grants = new Map<string, Promise<GrantRules[] | undefined>>();
   readonly #labels = new Map<string, Promise<Labels | undefined>>();
+  readonly #ownerships = new Map<string, Promise<Ownership | undefined>>();
   /** What was allowed by something that can be withdrawn. */
   readonly #allowed = new Map<string, { reference: AccessRequest; paths: PathScope }>();
 
@@ -56,10 +63,14 @@ export class CachedAccess {
           observations.one(coreKinds.Namespace, { name: from.namespace }, labelsOf),
         )
       : undefined;
+    const owners = new Map<string, Ownership | undefined>();
+    for (const { namespace } of grants.length > 0 ? [from, to] : [])
+      owners.set(namespace, await this.#ownershipOf(namespace));
     const decision = decideAccess(reference, settings, {
       grantsIn: () => grants,
       labelsOf: () => labels,
       accessFromOf: () => accessFrom,
+      ownershipOf: (namespace) => owners.get(namespace),
     });
     if (decision.allowed) this.#allowed.set(canonicalJson(reference), { reference, paths: decision.paths });
     return decision;
@@ -77,6 +88,13 @@ export class CachedAccess {
       },
     );
     return kept.every(Boolean);
+  }
+
+  #ownershipOf(namespace: string): Promise<Ownership | undefined> {
+    return once(this.#ownerships, namespace, async () => {
+      const records = await observeRecords([namespace], this.#observations);
+      return readOwnership(records.get(namespace), cachedNamespaces(this.#observations));
+    });
   }
 }
 

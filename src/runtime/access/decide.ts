@@ -4,7 +4,9 @@ import { matchesSelector } from '../../api/selectors.ts';
 import type { AccessMode } from '../../api/spec-references.ts';
 import type { PathScope } from '../../base/paths.ts';
 import { matchesPattern, Patterns } from '../../dialects/patterns.ts';
+import { isMeantFor } from './grants/chosen-names.ts';
 import { expandNamespace, type GrantRules, grantedPath, grantsTo, type Labels } from './grants/grant.ts';
+import type { Ownership } from './grants/granted-namespace.ts';
 import type { TenancySettings } from './settings.ts';
 
 export interface ObjectId {
@@ -34,6 +36,8 @@ export interface AccessReader {
   /** Undefined if the Namespace can't be read. */
   labelsOf(namespace: string): Labels | undefined;
   accessFromOf(imageRepository: ObjectId): ImageRepository['spec']['accessFrom'];
+  /** For a namespace that was created under a NamespaceGrant. A checkout has no such records. */
+  ownershipOf?(namespace: string): Ownership | undefined;
 }
 
 export interface Permission {
@@ -67,9 +71,13 @@ export function decideAccess(
   if (accessFrom?.namespaceSelectors.some((selector) => matchesSelector(labels, selector)))
     return allowAllPaths('accessFrom');
 
+  const home = reference.to.namespace;
+  const owners = [reader.ownershipOf?.(namespace), reader.ownershipOf?.(home)] as const;
   const matches = reader
-    .grantsIn(reference.to.namespace)
-    .filter(({ spec }) => grantsTo(spec, namespace, labels))
+    .grantsIn(home)
+    .filter(
+      ({ spec }) => grantsTo(spec, namespace, labels) && isMeantFor({ spec, namespace: home }, ...owners),
+    )
     .flatMap(({ name, spec }) =>
       spec.resources.filter((rule) => covers(rule, reference)).map((rule) => ({ name, rule })),
     );

@@ -7,7 +7,7 @@ import { type AccessRequest, levelOf } from './decide.ts';
 import { hasPaths, isLiteralPath } from './grants/grant.ts';
 
 /** Long enough that no tenant can find a request whose Grant would replace another tenant's. */
-const HASH_LENGTH = 14;
+export const HASH_LENGTH = 14;
 
 /**
  * The least Grant that allows a request. Undefined if a Grant can't say exactly that: the request's texts are the

@@ -53,7 +53,7 @@ test('a team gets the namespaces that a NamespaceGrant allows, and no others', a
     await cluster.apply(object);
     await cluster.untilFailed(object, undefined, message);
   };
-  await refused(into(preview), /may not create the namespace .*"kind":"NamespaceGrant"/);
+  await refused(into(preview), /may not create the namespace .* for a NamespaceGrant/);
 
   const labels = { 'pod-security.kubernetes.io/enforce': 'baseline' };
   const spec = {
@@ -70,7 +70,13 @@ test('a team gets the namespaces that a NamespaceGrant allows, and no others', a
   expect(metadata.labels).toMatchObject(labels);
   expect(await cluster.names('ConfigMap', preview)).toEqual(['cart']);
   expect((await cluster.untilReady(teams)).status?.namespaces).toEqual([
-    { name: preview, uid: metadata.uid, requester: a, serviceAccount: `${a}/deployer` },
+    {
+      name: preview,
+      uid: metadata.uid,
+      requester: a,
+      requesterUid: await uidOf(cluster, namespace(a)),
+      serviceAccount: `${a}/deployer`,
+    },
   ]);
 
   await refused(into(`${b}--mine`, 'other-name'), /may not create/);

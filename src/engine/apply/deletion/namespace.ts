@@ -1,25 +1,31 @@
 /** Whether a namespace that Fairlead created is deleted, once an owner no longer needs it. */
 
 import { backoffMs, sleep } from '../../../base/concurrency.ts';
-import { formatRef, type KubeObject, refOf } from '../../../base/objects.ts';
+import { valueAt } from '../../../base/json.ts';
+import { formatRef, groupKindOf, type KubeObject, refOf } from '../../../base/objects.ts';
 import { shortList } from '../../../base/text.ts';
 import type { KubeClient } from '../../../clients/kube/client.ts';
 import { KubeError } from '../../../clients/kube/errors.ts';
 import { formatDuration } from '../../../dialects/duration.ts';
+import type { Ownership } from '../../../runtime/access/grants/granted-namespace.ts';
+import { impersonationOf, isSameTenant } from '../../credentials/cluster.ts';
+import { isMarkedToKeep } from '../../render/helm/manifest.ts';
 import { canI } from '../access-review.ts';
 import type { ApplyContext } from '../applied-state.ts';
 import { hasBehaviour } from '../conventions.ts';
 import { idOf } from '../inventory.ts';
-import { type GrantRecord, grantedAmong, originalRequester } from '../namespaces/granted-namespaces.ts';
+import { actsForRequester, grantedAmong } from '../namespaces/granted-namespaces.ts';
 import { listNamespaceContents } from '../namespaces/namespace-contents.ts';
 import { namespaceRef, readNamespace } from '../namespaces/namespace-records.ts';
 import { asksFor, CREATED_FOR } from '../namespaces/requested.ts';
-import { credibleClaims } from '../ownership/claims.ts';
-import { waitOrThrow } from '../wait.ts';
+import { credibleClaims, isOtherOwner } from '../ownership/claims.ts';
+import { ownerKinds } from '../ownership/inputs.ts';
+import { waitOrContinue } from '../wait.ts';
 
 /** Time enough for Pods to end. */
 const MAX_EMPTY_WAIT_MS = 120_000;
 const MIN_EMPTY_WAIT_MS = 30_000;
+const ARGO_CD_TRACKING = 'argocd.argoproj.io/tracking-id';
 
 /** Runs the deletion while no owner creates the same namespace. */
 type NamespaceLock = (remove: () => Promise<boolean>) => Promise<boolean>;
@@ -57,12 +63,14 @@ async function deleteIfUnused(
   const reader = target.kube.as(undefined);
   const live = await readNamespace(name, reader);
   if (!live?.metadata.annotations?.[CREATED_FOR] || live.metadata.deletionTimestamp) return false;
-  if (hasBehaviour('keep', applyCtx.state.conventions, live))
-    throw new NamespaceKept('Normal', 'it is marked not to be pruned');
+  if (isMarkedToStay(live)) throw new NamespaceKept('Normal', 'it is marked not to be pruned');
   const [granted] = target.cluster ? [] : await grantedAmong([name], ctx);
   const deleter = await deleterOf(name, granted, applyCtx);
   await refuseIfWanted(live, granted, applyCtx);
-  await untilEmpty(name, reader, applyCtx, timeoutMs);
+  const { left, problem } = await untilSettled(name, reader, applyCtx, timeoutMs);
+  if (granted?.state === 'granted' && granted.grant.spec.cleanup === 'Always')
+    await refuseIfProtected(left, granted, applyCtx);
+  else if (problem) throw new NamespaceKept('Warning', problem);
   await ctx.confirmCurrent();
   return lock(async () => {
     await refuseIfWanted(live, granted, applyCtx);
@@ -72,10 +80,10 @@ async function deleteIfUnused(
 
 async function refuseIfWanted(
   live: KubeObject,
-  granted: GrantRecord | undefined,
+  granted: Ownership | undefined,
   applyCtx: ApplyContext,
 ): Promise<void> {
-  const { ctx, target, run } = applyCtx;
+  const { ctx, run } = applyCtx;
   const { name } = live.metadata;
   const id = idOf(namespaceRef(name));
   const [claim] = await credibleClaims(live, applyCtx);
@@ -84,15 +92,66 @@ async function refuseIfWanted(
   for (const cached of run.registry.owners()) {
     const label = formatRef(refOf(cached));
     if (label === formatRef(ctx.self) || !asksFor(cached, name)) continue;
-    const { cluster } = run.registry.identityOf(cached);
-    // Ignore other tenants: they are denied this namespace, and must not use up the requester's limit.
-    if (granted && granted.requester !== (await originalRequester(cached.metadata.namespace ?? '', ctx)))
-      continue;
+    if (!(await mayRequest(cached, name, granted, applyCtx))) continue;
     // The cached owner may have just been deleted, even by this run.
-    if (cluster === target.cluster && asksFor(await ctx.kube.get(refOf(cached)), name)) {
+    if (asksFor(await ctx.kube.get(refOf(cached)), name))
       throw new NamespaceKept('Normal', `${label} still asks for it`);
-    }
   }
+}
+
+/** Anyone can name any namespace. Only an owner that could use this one, or create it again, keeps it. */
+async function mayRequest(
+  owner: KubeObject,
+  name: string,
+  granted: Ownership | undefined,
+  { ctx, target, run }: ApplyContext,
+): Promise<boolean> {
+  const identity = run.registry.identityOf(owner);
+  if (identity.cluster !== target.cluster) return false;
+  if (granted) return actsForRequester(owner.metadata.namespace ?? '', granted, ctx);
+  if (isSameTenant(identity, target) || owner.metadata.namespace === ctx.self.namespace) return true;
+  const kube = target.kube.as(impersonationOf(identity));
+  return (
+    (await canI(kube, 'create', { apiVersion: 'v1', kind: 'ConfigMap', namespace: name })) ||
+    canI(kube, 'create', { ...namespaceRef(name), name: undefined })
+  );
+}
+
+function isMarkedToStay(object: KubeObject): boolean {
+  return isMarkedToKeep(object) || ownerKinds.some((kind) => hasBehaviour('keep', kind, object));
+}
+
+/** `cleanup: Always` deletes leftovers, but nothing that a prune would keep. */
+async function refuseIfProtected(
+  left: readonly KubeObject[],
+  granted: Ownership,
+  applyCtx: ApplyContext,
+): Promise<void> {
+  const { ctx, run } = applyCtx;
+  for (const object of left.filter(({ metadata }) => !metadata.deletionTimestamp)) {
+    const kept = (why: string) => new NamespaceKept('Normal', `it holds ${nameOf(object)}, ${why}`);
+    if (isMarkedToStay(object)) throw kept('which is marked not to be pruned');
+    if (ownerKinds.some((kind) => groupKindOf(kind) === groupKindOf(object)))
+      throw kept('whose objects would go with it');
+    if (object.metadata.annotations?.[ARGO_CD_TRACKING]) throw kept('which Argo CD manages');
+    const [claim] = await credibleClaims(object, applyCtx);
+    if (claim) throw kept(`which ${formatRef(claim.owner)} declares`);
+  }
+  // Helm's records are in no inventory.
+  for (const owner of run.registry.owners()) {
+    const label = formatRef(refOf(owner));
+    if (valueAt(owner, 'status', 'storageNamespace') !== granted.record.name || label === formatRef(ctx.self))
+      continue;
+    const home = owner.metadata.namespace ?? '';
+    const isCredible =
+      ctx.tenancy.adminNamespaces.matches(home) || (await actsForRequester(home, granted, ctx));
+    if (isCredible && isOtherOwner(owner, applyCtx))
+      throw new NamespaceKept('Normal', `${label} stores its release there`);
+  }
+}
+
+function nameOf({ kind, metadata }: KubeObject): string {
+  return `${kind}/${metadata.name}`;
 }
 
 class NamespaceKept extends Error {
@@ -107,10 +166,10 @@ class NamespaceKept extends Error {
 /** The controller's rights are used only for a namespace that a NamespaceGrant records for this tenant. */
 async function deleterOf(
   name: string,
-  granted: GrantRecord | undefined,
+  granted: Ownership | undefined,
   { ctx, target }: ApplyContext,
 ): Promise<KubeClient> {
-  if (granted && granted.requester === (await originalRequester(ctx.self.namespace, ctx))) return ctx.kube;
+  if (granted && (await actsForRequester(ctx.self.namespace, granted, ctx))) return ctx.kube;
   if (granted) throw new NamespaceKept('Warning', 'it was created for another tenant');
   if (await canI(target.kube, 'delete', namespaceRef(name))) return target.kube;
   throw new NamespaceKept(
@@ -119,35 +178,33 @@ async function deleterOf(
   );
 }
 
-/** Waits for terminating objects before deciding, since their deletion may cascade to other objects. */
-async function untilEmpty(
+/**
+ * Waits for terminating objects before deciding, since their deletion may cascade to other objects.
+ * `problem` says why the namespace isn't empty.
+ */
+async function untilSettled(
   name: string,
   kube: KubeClient,
   { ctx }: ApplyContext,
   timeoutMs: number,
-): Promise<void> {
-  let left: KubeObject[] = [];
+): Promise<{ left: KubeObject[]; problem?: string }> {
   const waitMs = Math.max(timeoutMs, MIN_EMPTY_WAIT_MS);
-  const holds = () =>
-    `it still holds ${shortList(left.map((object) => `${object.kind}/${object.metadata.name}`))}`;
-  const timeoutError = () => {
-    const problem = left.length > 0 ? holds() : 'what it holds was not yet listed';
-    return new NamespaceKept(
-      'Warning',
-      `${problem} after ${formatDuration(waitMs)}. Delete it yourself once it is empty`,
-    );
-  };
-  await waitOrThrow(ctx, waitMs, timeoutError, async (signal) => {
-    for (let attempt = 0, wasSettled = false; ; attempt++) {
+  const seen: { left?: KubeObject[]; isSettled?: boolean } = {};
+  await waitOrContinue(ctx, waitMs, async (signal) => {
+    for (let attempt = 0, wasSettled = false; !seen.isSettled; attempt++) {
       const { terminating, staying } = await listNamespaceContents(name, kube.withSignal(signal));
       const uids = new Set(staying.map(({ metadata }) => metadata.uid));
-      const hasLostNone = wasSettled && left.every(({ metadata }) => uids.has(metadata.uid));
-      left = [...staying, ...terminating];
+      const hasLostNone = wasSettled && seen.left?.every(({ metadata }) => uids.has(metadata.uid));
+      seen.left = [...staying, ...terminating];
       wasSettled = terminating.length === 0;
       // Kinds are listed one by one, so an object and its owner may both be deleted during one pass.
-      if (wasSettled && (left.length === 0 || hasLostNone)) return;
+      seen.isSettled = wasSettled && (staying.length === 0 || hasLostNone);
       if (!wasSettled) await sleep(backoffMs(attempt, 250, 5000), signal);
     }
   });
-  if (left.length > 0) throw new NamespaceKept('Warning', holds());
+  const { left, isSettled } = seen;
+  const timeout = ` after ${formatDuration(waitMs)}. Delete it yourself once it is empty`;
+  if (!left) throw new NamespaceKept('Warning', `what it holds was not yet listed${timeout}`);
+  if (left.length === 0) return { left };
+  return { left, problem: `it still holds ${shortList(left.map(nameOf))}${isSettled ? '' : timeout}` };
 }

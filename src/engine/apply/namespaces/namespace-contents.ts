@@ -2,7 +2,8 @@ import { mapLimited } from '../../../base/concurrency.ts';
 import { groupKindOf, type KubeObject } from '../../../base/objects.ts';
 import type { KubeClient } from '../../../clients/kube/client.ts';
 import { MAX_CONCURRENT_REQUESTS } from '../order.ts';
-import { GRANT_BINDING } from './granted-namespaces.ts';
+import { GRANT_BINDINGS } from './bindings.ts';
+import { isCopy } from './copies.ts';
 
 const events = new Set(['Event', 'events.k8s.io/Event']);
 
@@ -10,7 +11,7 @@ const events = new Set(['Event', 'events.k8s.io/Event']);
 const defaultObjects = new Set([
   'ServiceAccount default',
   'ConfigMap kube-root-ca.crt',
-  `rbac.authorization.k8s.io/RoleBinding ${GRANT_BINDING}`,
+  ...GRANT_BINDINGS.map((name) => `rbac.authorization.k8s.io/RoleBinding ${name}`),
 ]);
 
 interface NamespaceContents {
@@ -39,7 +40,7 @@ export async function listNamespaceContents(namespace: string, kube: KubeClient)
   const contents: NamespaceContents = { terminating: [], staying: [] };
   for (const object of all) {
     const { name, deletionTimestamp, ownerReferences = [] } = object.metadata;
-    if (defaultObjects.has(`${groupKindOf(object)} ${name}`)) continue;
+    if (defaultObjects.has(`${groupKindOf(object)} ${name}`) || isCopy(object)) continue;
     const isOrphan =
       groupKindOf(object) === 'Endpoints'
         ? !services.has(name)

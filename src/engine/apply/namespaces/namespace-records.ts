@@ -14,24 +14,26 @@ export function readNamespace(name: string, kube: KubeClient): Promise<KubeObjec
   return kube.get(namespaceRef(name), { metadataOnly: true });
 }
 
-/** Edits the list at its resourceVersion, so limits hold across instances. False if the grant is gone. */
+/** Edits the list at its resourceVersion, so limits hold across instances. False if the grant is deleted. */
 export async function editGrantRecords(
   name: string,
   kube: KubeClient,
   edit: (records: readonly GrantedNamespace[]) => readonly GrantedNamespace[],
 ): Promise<boolean> {
   const change = (latest: KubeObject) => {
-    const { namespaces: before = [] } = parseResource(NamespaceGrant, latest).status;
-    const namespaces = edit(before);
+    if (latest.metadata.deletionTimestamp) return undefined;
+    const { namespaces: before } = parseResource(NamespaceGrant, latest).status;
+    const namespaces = edit(before ?? []);
     return canonicalJson(namespaces) === canonicalJson(before) ? undefined : { status: { namespaces } };
   };
   const grant = await kube.get({ apiVersion: NamespaceGrant.apiVersion, kind: NamespaceGrant.kind, name });
   const options = { subresource: 'status', fieldManager: 'fairlead' };
-  return grant !== undefined && (await guardedPatch(kube, grant, change, options)) !== undefined;
+  const stored = grant && (await guardedPatch(kube, grant, change, options));
+  return stored !== undefined && !stored.metadata.deletionTimestamp;
 }
 
 /** Whether a record is for this namespace, not an earlier one of the same name. No UID means being created. */
-export function isRecordOf(record: GrantedNamespace, namespace: KubeObject | undefined): boolean {
+function isRecordOf(record: GrantedNamespace, namespace: KubeObject | undefined): boolean {
   return (
     namespace?.metadata.name === record.name &&
     (record.uid ?? namespace.metadata.uid) === namespace.metadata.uid

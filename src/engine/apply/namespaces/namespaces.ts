@@ -7,12 +7,8 @@ import type { ApplyContext } from '../applied-state.ts';
 import { cleanUpNamespace } from '../deletion/namespace.ts';
 import { withObjectErrors } from '../ssa/errors.ts';
 import { unlessConflict } from '../ssa/write.ts';
-import {
-  createUnderGrant,
-  finishGrantedNamespace,
-  grantedAmong,
-  originalRequester,
-} from './granted-namespaces.ts';
+import { createUnderGrant, finishGrantedNamespace } from './create-under-grant.ts';
+import { checkMayUse, grantedAmong } from './granted-namespaces.ts';
 import { namespaceRef, readNamespace } from './namespace-records.ts';
 import { CREATED_FOR } from './requested.ts';
 
@@ -36,12 +32,10 @@ export class NamespaceManager {
     if (target.cluster || (adopt && ctx.tenancy.adminNamespaces.matches(ctx.self.namespace))) return;
     const others = names.filter((name) => name !== ctx.self.namespace);
     for (const granted of await grantedAmong(others, ctx)) {
-      if (granted.requester !== (await originalRequester(ctx.self.namespace, ctx))) {
-        const message = `the namespace ${granted.name} was created for another tenant, under NamespaceGrant/${granted.grant}`;
-        throw new Failure('AccessDenied', message, { fix: 'Use another namespace', terminal: true });
-      }
-      // A crash happened between creating the namespace and binding the role.
-      if (!granted.uid) await finishGrantedNamespace(granted, applyCtx);
+      await checkMayUse(granted, ctx);
+      // Its creation failed or was interrupted, so its copies or bindings may be missing.
+      if (granted.requester && !granted.record.uid)
+        await finishGrantedNamespace(granted, granted.requester, applyCtx);
     }
   }
 
@@ -87,7 +81,7 @@ export class NamespaceManager {
     } else await this.checkNotGrantedToOthers([name], applyCtx);
   }
 
-  /** Deletes a namespace that the owner no longer needs, if Fairlead created it and it is unused and empty. */
+  /** Deletes a namespace that the owner no longer needs, if Fairlead created it and nothing in it must stay. */
   release(name: string, applyCtx: ApplyContext, timeoutMs: number): Promise<void> {
     return cleanUpNamespace(name, applyCtx, timeoutMs, (remove) => this.#locked(name, applyCtx, remove));
   }
