@@ -27,7 +27,7 @@ export const Alert = defineKind({
   hasStatus: false,
   references: (spec) => [
     { at: ['providerRef'], to: { ...spec.providerRef, kind: 'Provider' }, type: 'needed' },
-    ...listed(['eventSources'], 'watched', spec.eventSources),
+    ...listed(['eventSources'], 'watched', spec.eventSources, 'status'),
   ],
 });
 export type Alert = ResourceOf<typeof Alert>;

@@ -79,6 +79,6 @@ export const Receiver = defineKind({
     }),
   ),
   status: reconciledStatus({ webhookPath: text('The path to send requests to.').optional() }),
-  references: (spec) => listed(['resources'], 'watched', spec.resources),
+  references: (spec) => listed(['resources'], 'watched', spec.resources, 'status'),
 });
 export type Receiver = ResourceOf<typeof Receiver>;

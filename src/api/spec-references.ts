@@ -54,8 +54,13 @@ export function referencesOf<Spec>(
 }
 
 /** One reference for each item of a list. */
-export function listed(at: FieldPath, type: ReferenceType, targets: readonly ReferenceTarget[] = []) {
-  return targets.map((to, index): WrittenReference => ({ at: [...at, index], to, type }));
+export function listed(
+  at: FieldPath,
+  type: ReferenceType,
+  targets: readonly ReferenceTarget[] = [],
+  use: AccessMode = 'read',
+) {
+  return targets.map((to, index): WrittenReference => ({ at: [...at, index], to, type, use }));
 }
 
 /** A `readyExpr` can reveal more than readiness. */

@@ -29,6 +29,8 @@ export interface FailureOptions {
   fix?: string;
   /** The Grant or NamespaceGrant that the fix asks for. It is too long for a message, so it is shown apart. */
   grant?: KubeObject;
+  /** Stands in for the message in the Alerts of those who may not read the object's files. It quotes none. */
+  summary?: string;
   /** Only a changed spec or input can help, so retrying on a timer is pointless. */
   terminal?: boolean;
   /** The reason of the Stalled condition of a terminal failure, where it differs from that of Ready. */
@@ -51,6 +53,7 @@ export class Failure extends Error {
   readonly field: FieldPath | undefined;
   readonly fix: string | undefined;
   readonly grant: KubeObject | undefined;
+  readonly summary: string | undefined;
   readonly terminal: boolean;
   readonly stalledReason: string | undefined;
   readonly stalledMessage: string | undefined;
@@ -64,6 +67,7 @@ export class Failure extends Error {
     this.field = options.field;
     this.fix = options.fix;
     this.grant = options.grant;
+    this.summary = options.summary;
     this.terminal = options.terminal ?? false;
     this.stalledReason = options.stalledReason;
     this.stalledMessage = options.stalledMessage;

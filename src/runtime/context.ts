@@ -258,17 +258,20 @@ export class RunContext {
     reason: string,
     message: string,
     metadata: Record<string, string> = {},
-    { repeat = false } = {},
+    { repeat = false, summary }: Pick<ObjectEvent, 'repeat' | 'summary'> = {},
   ): void {
     // What fails because the run was aborted is no fault of the object.
     if (this.signal.aborted) return;
     const { env, object, controller } = this.#parts;
     const { uid, resourceVersion, labels, annotations } = object.metadata;
+    const clean = (text: string) => (type === 'Warning' ? this.describe(text) : this.redactInfo(text));
     env.events.record({
       object: { ...refOf(object), uid, resourceVersion, labels, annotations },
       type,
       reason,
-      message: type === 'Warning' ? this.describe(message) : this.redactInfo(message),
+      message: clean(message),
+      summary: summary && clean(summary),
+      spec: object.spec,
       metadata: { ...this.eventMetadata, ...metadata },
       controller,
       repeat,

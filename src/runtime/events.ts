@@ -27,6 +27,10 @@ export interface ObjectEvent {
   reason: string;
   /** With secrets already removed. */
   message: string;
+  /** The message for those who may not read the object's files and commits. Default: they get only the reason. */
+  summary?: string | undefined;
+  /** The object's spec at the time, which says whose files the message can quote. */
+  spec?: unknown;
   /** Such as `revision`. Stored as annotations under the object's API group, as Flux does. */
   metadata: Readonly<Record<string, string>>;
   controller: string;

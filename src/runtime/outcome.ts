@@ -13,6 +13,8 @@ export interface OutcomeOptions {
   eventType?: ObjectEvent['type'];
   /** Of that event, where Alerts' filters expect other words than Ready has. Default: Ready's message. */
   eventMessage?: string;
+  /** Of that event, as in a Failure. */
+  summary?: string;
   /** The wait comes before any work, so it adds no Reconciling condition. It keeps one that a failure left. */
   beforeWork?: boolean;
 }

@@ -16,7 +16,7 @@ export interface Report {
   /** As in Flux, a generation counts as observed once nothing more will be tried for it. */
   observed: boolean;
   /** Has Ready's reason. */
-  event?: Pick<ObjectEvent, 'type' | 'message'> | undefined;
+  event?: Pick<ObjectEvent, 'type' | 'message' | 'summary'> | undefined;
 }
 
 type ReportContext = Pick<
@@ -35,7 +35,11 @@ export function outcomeReport(outcome: Outcome, ctx: ReportContext): Report | un
   const observed = state === 'ready' || outcome.final === true;
   const isIdle = outcome.beforeWork && !storedCondition(ctx.object, 'Reconciling');
   const progress = state === 'waiting' ? 'ProgressingWithRetry' : 'Progressing';
-  const event = { type: outcome.eventType ?? 'Normal', message: outcome.eventMessage ?? message };
+  const event = {
+    type: outcome.eventType ?? 'Normal',
+    message: outcome.eventMessage ?? message,
+    summary: outcome.summary,
+  };
   return {
     ready: { status: readyStatuses[state], reason, message },
     reconciling: observed || isIdle ? undefined : { ...isTrue(progress, message), ...ctx.unfinished },
@@ -57,7 +61,7 @@ export function failureReport(failure: Failure, ctx: ReportContext): Report {
     fixSuggested: fix ? isTrue(reason, ctx.describe(fix)) : undefined,
     grantSuggested: suggesting(failure, ctx),
     observed: terminal,
-    event: failure.quiet ? undefined : { type: 'Warning', message },
+    event: failure.quiet ? undefined : { type: 'Warning', message, summary: failure.summary },
   };
 }
 

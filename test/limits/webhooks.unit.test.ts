@@ -12,8 +12,8 @@ const accept: WebhookHandler = async () => ({ status: 200, text: 'ok' });
 
 async function receiving(hook = accept) {
   const webhooks = new WebhookServer(silentLogger);
-  webhooks.add('/busy', hook);
-  webhooks.add('/other', accept);
+  webhooks.add('/busy', 'team-a', hook);
+  webhooks.add('/other', 'team-b', accept);
   const { url, server } = await serve(webhooks.handler);
   stopClock();
 
@@ -39,18 +39,16 @@ test('a body may take up to 30 seconds', async () => {
   expect(await slow.answer).toBe('200 ok');
 });
 
-test('senders that stall are refused after 30 seconds, and the others carry on', async () => {
+test('senders that stall are refused after 30 seconds, and hold up nobody, even on their own path', async () => {
   const post = await receiving();
   const stalled = [];
   for (let count = 0; count < 9; count++) stalled.push(await post('/busy', '{'));
-  const behind = await post('/busy');
-  expect(await (await post('/other')).answer).toBe('200 ok');
+  for (const path of ['/busy', '/other']) expect(await (await post(path)).answer).toBe('200 ok');
 
   vi.advanceTimersByTime(30_000);
   expect(await Promise.all(stalled.map(({ answer }) => answer))).toEqual(
     times(9, () => expect.stringMatching(/^408 the body did not arrive within 30s. Check/)),
   );
-  expect(await behind.answer).toBe('200 ok');
 });
 
 test('one path handles 8 webhooks at once, and the rest wait', async () => {

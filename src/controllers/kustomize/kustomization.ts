@@ -82,7 +82,7 @@ async function reconcile(
   const took = formatDuration(Math.round(performance.now() - startedAt));
   const interval = formatDuration(parseDuration(self.spec.interval));
   const eventMessage = `Reconciliation finished in ${took}, next run in ${interval}. ${message}`;
-  return ready(message, { reason: SUCCEEDED, eventMessage });
+  return ready(message, { reason: SUCCEEDED, eventMessage, summary: eventMessage });
 }
 
 async function openOwnSource(

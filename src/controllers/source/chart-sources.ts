@@ -85,7 +85,9 @@ export class ChartSources {
     if (!inScope(spec.chart, paths)) throw refuse(spec.chart);
     const repository = await ctx.observe(HelmRepository, spec.sourceRef, (found) => found?.spec, rights);
     const index =
-      repository?.type === 'oci' ? undefined : await openArchive(ctx, this.#services.store, spec.sourceRef);
+      repository?.type === 'oci'
+        ? undefined
+        : await openArchive(ctx, this.#services.store, spec.sourceRef, { quotable: paths });
     if (index && !index.available) return index;
     if (!repository) throw new Superseded();
     checkRepositoryType(repository);

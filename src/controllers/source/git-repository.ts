@@ -7,7 +7,13 @@ import { checkedObjectId } from '../../clients/git/names.ts';
 import { EmptyRepository, fetchRef, resolveRef, revisionOf } from '../../clients/git/refs.ts';
 import { parseDuration } from '../../dialects/duration.ts';
 import { checkoutCommit } from '../../engine/artifacts/checkout.ts';
-import { asStepFailure, type FetchStep, inStep, SIGN_IN } from '../../engine/artifacts/failure-reason.ts';
+import {
+  asStepFailure,
+  beforeAnyFile,
+  type FetchStep,
+  inStep,
+  SIGN_IN,
+} from '../../engine/artifacts/failure-reason.ts';
 import type { SourceUnavailable } from '../../engine/artifacts/open.ts';
 import { isOwnArchive } from '../../engine/artifacts/store.ts';
 import { remoteOfRepository } from '../../engine/credentials/git.ts';
@@ -34,14 +40,22 @@ export function gitRepositories({ store, git, mirrors }: SourceServices) {
       const { signal } = ctx;
       const limits = { signal, timeoutMs: parseDuration(spec.timeout) };
       const verification = await verificationOf(spec, ctx);
-      const remote = await inStep(SIGN_IN, () =>
-        remoteOfRepository(spec, (name) => ctx.secret(name), { mirrors, guard: ctx.addressGuard(), signal }),
+      const remote = await beforeAnyFile(
+        inStep(SIGN_IN, () =>
+          remoteOfRepository(spec, (name) => ctx.secret(name), {
+            mirrors,
+            guard: ctx.addressGuard(),
+            signal,
+          }),
+        ),
       );
       const includes = await openIncludes(spec.include ?? [], ctx, store);
       if ('why' in includes) return waitForInclude(includes, ctx);
       const includedArtifacts = spec.include?.length ? includes.map(({ artifact }) => artifact) : undefined;
 
-      const resolved = await resolveRef(git, remote, spec.ref ?? {}, limits).catch(failToCheckOut);
+      const resolved = await beforeAnyFile(
+        resolveRef(git, remote, spec.ref ?? {}, limits).catch(failToCheckOut),
+      );
       const isUpToDate =
         current?.revision === revisionOf(resolved) &&
         canonicalJson(includedArtifacts) === canonicalJson(status.includedArtifacts);
@@ -50,7 +64,7 @@ export function gitRepositories({ store, git, mirrors }: SourceServices) {
         return { artifact: current, ...messagesOf(current.revision), verified: passed };
 
       const { target, verified, subject } = await git.withClone(remote, limits, async (clone) => {
-        const target = await fetchRef(clone, resolved).catch(failToCheckOut);
+        const target = await beforeAnyFile(fetchRef(clone, resolved).catch(failToCheckOut));
         const verified = verification && (await verifyRevision(clone, target, verification, ctx));
         return { target, verified, subject: await subjectOf(clone, target.commit) };
       });

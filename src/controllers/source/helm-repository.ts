@@ -1,7 +1,7 @@
 import { HelmRepository } from '../../api/helm-repository.ts';
 import { valueAt } from '../../base/json.ts';
 import { computeDigest } from '../../engine/artifacts/download.ts';
-import { type FetchStep, inStep } from '../../engine/artifacts/failure-reason.ts';
+import { beforeAnyFile, type FetchStep, inStep } from '../../engine/artifacts/failure-reason.ts';
 import { registryContext } from '../../engine/credentials/registry-context.ts';
 import { condenseIndex } from '../../engine/render/helm/charts/chart-index.ts';
 import { fetchIndex, sanitizedUrl } from '../../engine/render/helm/charts/repository.ts';
@@ -36,7 +36,9 @@ export function helmRepositories({ store, mirrors }: SourceServices) {
       }
       const last = ctx.memory(lastResponse);
       const etag = current && current.revision === last.revision ? last.etag : undefined;
-      const answer = await inStep(FETCH, () => fetchIndex(spec, registryContext(ctx, mirrors), etag));
+      const answer = await beforeAnyFile(
+        inStep(FETCH, () => fetchIndex(spec, registryContext(ctx, mirrors), etag)),
+      );
       const revision = (answer.ok ? await computeDigest(answer.body) : last.revision) ?? '';
       if (answer.ok) Object.assign(last, { etag: answer.headers.etag, revision });
       const storeIndex = async () => {

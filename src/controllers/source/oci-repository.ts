@@ -3,7 +3,7 @@ import { isDigest } from '../../clients/oci/name.ts';
 import type { RegistryRepository } from '../../clients/oci/repository.ts';
 import { parseDuration } from '../../dialects/duration.ts';
 import { unpackTarGz } from '../../engine/artifacts/archive.ts';
-import { inStep, SIGN_IN } from '../../engine/artifacts/failure-reason.ts';
+import { beforeAnyFile, inStep, SIGN_IN } from '../../engine/artifacts/failure-reason.ts';
 import { withoutIgnored } from '../../engine/artifacts/ignore.ts';
 import { CHOOSE_TAG, imageOf, pullLayer, READ_LAYER, resolveOciRef } from '../../engine/artifacts/oci.ts';
 import { openRepository } from '../../engine/credentials/registry.ts';
@@ -19,8 +19,10 @@ type OciRepositorySpec = OCIRepository['spec'];
 export function ociRepositories({ store, mirrors }: SourceServices) {
   const open = (spec: OciRepositorySpec, ctx: RunContext) => {
     refuseVerification(spec);
-    return inStep(SIGN_IN, () =>
-      openRepository(imageOf(spec.url), spec, registryContext(ctx, mirrors), parseDuration(spec.timeout)),
+    return beforeAnyFile(
+      inStep(SIGN_IN, () =>
+        openRepository(imageOf(spec.url), spec, registryContext(ctx, mirrors), parseDuration(spec.timeout)),
+      ),
     );
   };
   const pull = async (
@@ -43,7 +45,7 @@ export function ociRepositories({ store, mirrors }: SourceServices) {
     store,
     async ({ spec, status }, ctx, current) => {
       const repository = await open(spec, ctx);
-      const { revision } = await resolveOciRef(repository, spec, ctx.signal);
+      const { revision } = await beforeAnyFile(resolveOciRef(repository, spec, ctx.signal));
       markOutdated(status, revision, ctx);
       const artifact = current?.revision === revision ? current : await pull(repository, revision, spec, ctx);
       return {

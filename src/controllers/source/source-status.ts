@@ -75,9 +75,12 @@ export function publish(
   const isRebuilt = !stored && before.artifact?.revision === revision;
   const { isNew = !isRebuilt && before.artifact?.digest !== digest } = result;
   if (isNew || FAILURE_CONDITIONS.some((type) => conditionOf(before, type)))
-    ctx.event('Normal', result.reason ?? (isNew ? 'NewArtifact' : reason), announcement, {
-      revision,
-      digest,
-    });
+    ctx.event(
+      'Normal',
+      result.reason ?? (isNew ? 'NewArtifact' : reason),
+      announcement,
+      { revision, digest },
+      { summary: `stored artifact for revision '${revision}'` },
+    );
   return ready(message, { reason, quiet: true });
 }

@@ -1,4 +1,4 @@
-import { Failure, type FailureCode } from '../../base/failure.ts';
+import { causeAndFix, Failure, type FailureCode } from '../../base/failure.ts';
 import { UNREACHABLE } from '../../clients/kube/errors.ts';
 
 /** A step of fetching a source, as Flux reports its failure. */
@@ -48,6 +48,15 @@ export async function inStep<T>(
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     throw 'reason' in steps ? asStepFailure(error, steps) : asStepFailure(error, ...steps);
+  }
+}
+
+/** For a step that comes before any file or commit is read. Whoever may see the source's status may hear why it failed. */
+export async function beforeAnyFile<T>(step: Promise<T>): Promise<T> {
+  try {
+    return await step;
+  } catch (error) {
+    throw error instanceof Failure ? error.with({ summary: causeAndFix(error) }) : error;
   }
 }
 

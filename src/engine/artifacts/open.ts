@@ -1,6 +1,6 @@
 import { Bucket } from '../../api/bucket.ts';
 import { isSuspended } from '../../api/common-fields.ts';
-import { type CommonStatus, conditionOf } from '../../api/conditions.ts';
+import { type CommonStatus, type Condition, conditionOf } from '../../api/conditions.ts';
 import type { Kind, Resource } from '../../api/define-kind.ts';
 import { ExternalArtifact } from '../../api/external-artifact.ts';
 import { GitRepository } from '../../api/git-repository.ts';
@@ -23,6 +23,13 @@ import { ArtifactLost, type ArtifactStore } from './store.ts';
 
 export type ArtifactSourceStatus = CommonStatus & { artifact?: Artifact };
 type Source = Resource<unknown, ArtifactSourceStatus>;
+
+type Cause = Pick<Condition, 'reason' | 'message'>;
+
+interface OpenOptions extends AccessOptions {
+  /** The paths that those who see the reader's status may read. Default: those of the reader. */
+  quotable?: PathScope;
+}
 
 export const sourceKinds: ReadonlyArray<Kind<unknown, ArtifactSourceStatus>> = [
   GitRepository,
@@ -103,7 +110,7 @@ export async function openArchive(
   ctx: RunContext,
   store: ArtifactStore,
   ref: SourceRef,
-  options: AccessOptions = {},
+  options: OpenOptions = {},
 ): Promise<SourceArchive | SourceUnavailable> {
   const found = await observeSource(ctx, store, ref, options);
   if (!found.available) return found;
@@ -125,17 +132,23 @@ export function sourcesDigest(artifacts: ReadonlyArray<readonly [string, Artifac
   return `sha256:${fingerprint(artifacts.map(([alias, artifact]) => [alias, artifact?.digest, artifact?.revision]))}`;
 }
 
-async function observeSource(ctx: RunContext, store: ArtifactStore, ref: SourceRef, options: AccessOptions) {
+async function observeSource(ctx: RunContext, store: ArtifactStore, ref: SourceRef, options: OpenOptions) {
   const kind = sourceKinds.find((candidate) => candidate.kind === ref.kind);
   if (!kind)
     throw unsupported(`a source of the kind ${ref.kind}`, 'Refer to a GitRepository or OCIRepository');
   const { namespace, paths, refuse } = await ctx.access(ref, options);
   const source = { kind: ref.kind, namespace, name: ref.name };
   const state = await ctx.observe(kind, source, usableArtifact, options);
+  /** The source's message can quote any of its files, and the reader repeats it in its own status. */
+  const quote = ({ reason, message }: Cause) =>
+    (options.quotable ?? paths) === 'all' ? message : `${reason}. Its owner can see the details`;
   if ('why' in state) {
     const isAwaited = state.why === 'NoArtifact' && (await ctx.observe(kind, source, isRebuilding, options));
     if (isAwaited) await waitForRebuild(ctx);
-    return unavailable(state.why, `${formatRef(source)} ${state.message}`);
+    return unavailable(
+      state.why,
+      `${formatRef(source)} ${state.message}${state.cause ? `: ${quote(state.cause)}` : ''}`,
+    );
   }
   const { revision, metadata = {} } = state;
   const checkCopy = async (provenance: Provenance) => {
@@ -151,7 +164,7 @@ async function observeSource(ctx: RunContext, store: ArtifactStore, ref: SourceR
       return { failure: error.wrap(formatRef(source)), isLost: false };
     }
     const blocker = await ctx.observe(kind, source, restoreBlocker, options);
-    if (blocker) return { failure: notRestored(source, blocker), isLost: true };
+    if (blocker) return { failure: notRestored(source, quote(blocker)), isLost: true };
     // Its address may be that of the controller that we took over from, so a failed download means nothing yet.
     const isGone = !(await store.findOnDisk(source, state)) || ctx.superseded.aborted;
     if (isGone && store.origin !== '' && (await isMadeHere(kind, source, ctx))) await waitForRebuild(ctx);
@@ -178,21 +191,28 @@ function notRestored(source: ObjectId, cause: string): Failure {
   });
 }
 
-function restoreBlocker(source: Source | undefined): string | undefined {
+function restoreBlocker(source: Source | undefined): Cause | undefined {
   const stored = source && isSuspended(source) ? conditionOf(source.status, 'ArtifactInStorage') : undefined;
-  return stored?.status === 'False' ? stored.message : undefined;
+  return causeIn(stored);
+}
+
+function causeIn(condition: Condition | undefined): Cause | undefined {
+  return condition?.status === 'False' ? { reason: condition.reason, message: condition.message } : undefined;
 }
 
 function unavailable(why: SourceUnavailable['why'], message: string): SourceUnavailable {
   return { available: false, why, message };
 }
 
-function usableArtifact(source: Source | undefined): Artifact | SourceUnavailable {
+function usableArtifact(
+  source: Source | undefined,
+): Artifact | (SourceUnavailable & { cause?: Cause | undefined }) {
   if (!source) return unavailable('NotFound', 'was not found. Create it, or correct the reference to it');
-  const ready = conditionOf(source.status, 'Ready');
-  const cause = ready?.status === 'False' ? `: ${ready.message}` : ' yet';
-  if (!isVerified(source)) return unavailable('Unverified', `has not passed its spec.verify${cause}`);
-  return source.status.artifact ?? unavailable('NoArtifact', `has no artifact${cause}`);
+  const cause = causeIn(conditionOf(source.status, 'Ready'));
+  const yet = cause ? '' : ' yet';
+  if (!isVerified(source))
+    return { ...unavailable('Unverified', `has not passed its spec.verify${yet}`), cause };
+  return source.status.artifact ?? { ...unavailable('NoArtifact', `has no artifact${yet}`), cause };
 }
 
 /** An artifact must not be deployed if it predates the current spec.verify, or the last check failed. */

@@ -63,3 +63,13 @@ test('a notification gets five attempts, no sooner than the server asks', () => 
   outbox.markFailed(0);
   expect(outbox.peek()?.message).toBe('1');
 });
+
+test("a flood from one namespace neither delays nor pushes out another's notifications", () => {
+  const { outbox, sendAll } = filled(500);
+  for (const message of ['first', 'second']) {
+    const event = note(message);
+    outbox.add({ ...event, object: { ...event.object, namespace: 'quiet' } });
+  }
+  for (let index = 500; index < 3000; index++) outbox.add(note(index));
+  expect(sendAll().slice(0, 4)).toEqual(['0', 'first', 'second', '2003']);
+});

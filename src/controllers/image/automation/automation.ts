@@ -187,7 +187,8 @@ function recordStatus(run: AutomationRun, { commit, revision, plan, message }: A
   ctx.record({ lastPushCommit: commit, lastPushTime: timestamp() });
   const { branch, refspec } = repository.target;
   const destinations = `branch '${branch}'${refspec ? ` and refspecs '${refspec}'` : ''}`;
-  ctx.event('Normal', 'Succeeded', `pushed commit '${commit.slice(0, 7)}' to ${destinations}\n${message}`);
+  const summary = `pushed commit '${commit.slice(0, 7)}' to ${destinations}`;
+  ctx.event('Normal', 'Succeeded', `${summary}\n${message}`, {}, { summary });
 }
 
 /** Sets MarkersResolved. Resolves to the time until the first grace period for a missing policy ends. */

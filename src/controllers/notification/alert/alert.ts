@@ -25,6 +25,7 @@ import { defineStatuslessLoop } from '../statusless.ts';
 import { recordWarning } from '../warnings.ts';
 import type { Outbox } from './outbox.ts';
 import { AlertRouter } from './router.ts';
+import { visibleEvent } from './visible-event.ts';
 
 const DISPATCH_FAILED = 'NotificationDispatchFailed';
 
@@ -87,7 +88,7 @@ async function checkSources({ spec }: Alert, watched: Patterns, ctx: RunContext)
   let allValid = true;
   for (const source of spec.eventSources.filter(({ kind }) => findKind(kind))) {
     try {
-      const { namespace } = await ctx.access(source);
+      const { namespace } = await ctx.access(source, { use: 'status' });
       if (watched.matches(namespace)) continue;
       const message = `the instance that handles this Alert sees no events of ${namespace}`;
       throw new Failure('SourceNotWatched', message, { fix: 'Put an Alert in that namespace' });
@@ -117,9 +118,11 @@ function whole(provider: Provider | undefined): Provider | undefined {
 /** Returns when to run again, or undefined once the outbox is empty. */
 async function drain(dispatch: DispatchContext): Promise<Requeue | undefined> {
   const { self, outbox, ctx } = dispatch;
-  for (let event = outbox.peek(); event; event = outbox.peek()) {
-    const notification = notificationOf(event, self);
-    if (!(await shouldSend(event, notification, dispatch))) outbox.remove();
+  for (let queued = outbox.peek(); queued; queued = outbox.peek()) {
+    const event = await visibleEvent(queued, ctx);
+    const notification = event && notificationOf(event, self);
+    // A changed Grant supersedes the run, so nothing is sent on an earlier decision.
+    if (!event || !notification || !(await shouldSend(event, notification, dispatch))) outbox.remove();
     else if (outbox.delayMs > 0 || ctx.superseded.aborted) return { afterMs: outbox.delayMs };
     else await deliver(event, notification, dispatch);
   }
@@ -129,13 +132,12 @@ async function drain(dispatch: DispatchContext): Promise<Requeue | undefined> {
 async function shouldSend(
   event: TimedEvent,
   notification: Notification,
-  { notifier, outbox, passes, ctx }: DispatchContext,
+  { notifier, outbox, passes }: DispatchContext,
 ): Promise<boolean> {
   return (
     (!event.repeat || outbox.takesRepeats) &&
     (notifier.wants?.(notification) ?? !isStatusUpdate(notification)) &&
     (notifier.setsState || !outbox.isDuplicate(event)) &&
-    (await ctx.decide(notification.involvedObject)).allowed &&
     passes(notification.message)
   );
 }

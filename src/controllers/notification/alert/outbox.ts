@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { groupBy } from '../../../base/collections.ts';
 import { backoffMs } from '../../../base/concurrency.ts';
 import { fingerprint } from '../../../base/digest.ts';
 import type { TimedEvent } from '../notification.ts';
@@ -16,9 +17,14 @@ interface OutboxEntry {
   event: TimedEvent;
   addedAt: number;
   attempts: number;
+  /** Entries are in order of this. A namespace has one entry in each turn. */
+  turn: number;
 }
 
-/** One Alert's queue of notifications, with rate limiting and retries. */
+/**
+ * One Alert's queue of notifications, with rate limiting and retries. The namespaces that the events come from take
+ * turns, so a flood from one neither delays nor pushes out the events of another.
+ */
 export class Outbox {
   /** Set by the Alert's first run. */
   wake: (() => void) | undefined;
@@ -41,14 +47,16 @@ export class Outbox {
 
   add(event: TimedEvent): void {
     if (event.repeat && !this.takesRepeats) return;
-    // Drop the second entry: the oldest may be in flight, and the newest has the current state.
-    if (this.#entries.length >= MAX_QUEUED) this.#dropped += this.#entries.splice(1, 1).length;
-    this.#entries.push({ event, addedAt: this.#now(), attempts: 0 });
+    if (this.#entries.length >= MAX_QUEUED) this.#dropOne();
+    const previous = this.#entries.findLast((entry) => namespaceOf(entry) === event.object.namespace);
+    const turn = previous ? previous.turn + 1 : (this.#entries[0]?.turn ?? 0);
+    const index = this.#entries.findLastIndex((entry) => entry.turn <= turn) + 1;
+    this.#entries.splice(index, 0, { event, addedAt: this.#now(), attempts: 0, turn });
     // If the queue wasn't empty, a run is already in progress or scheduled.
     if (this.#entries.length === 1) this.wake?.();
   }
 
-  /** The oldest unexpired notification. It stays queued until `remove`, `markSent` or the last `markFailed`. */
+  /** The next unexpired notification. It stays queued until `remove`, `markSent` or the last `markFailed`. */
   peek(): TimedEvent | undefined {
     const fresh = this.#entries.findIndex(({ addedAt }) => this.#now() - addedAt < MAX_AGE_MS);
     this.#dropped += this.#entries.splice(0, fresh < 0 ? Infinity : fresh).length;
@@ -96,9 +104,20 @@ export class Outbox {
     return dropped;
   }
 
+  /** The oldest of the namespace that has most, since its newest has the current state. The first may be in flight. */
+  #dropOne(): void {
+    const queues = [...groupBy(this.#entries.slice(1), namespaceOf).values()];
+    const [oldest] = queues.reduce((longest, queue) => (queue.length > longest.length ? queue : longest));
+    if (oldest) this.#dropped += this.#entries.splice(this.#entries.indexOf(oldest), 1).length;
+  }
+
   #takeToken(): void {
     this.#bucketFullAt = Math.max(this.#bucketFullAt, this.#now()) + SEND_INTERVAL_MS;
   }
+}
+
+function namespaceOf({ event }: OutboxEntry): string | undefined {
+  return event.object.namespace;
 }
 
 function dedupeKey({ object: { kind, namespace, name, uid }, message, metadata }: TimedEvent): string {

@@ -9,6 +9,7 @@ import { tryParse } from '../../../runtime/observations.ts';
 import type { TimedEvent } from '../notification.ts';
 import { Outbox } from './outbox.ts';
 
+/** For each namespace, so that one can't use up the room of another. */
 const MAX_EARLY_EVENTS = 5000;
 
 interface AlertSubscription {
@@ -24,8 +25,8 @@ export class AlertRouter {
   readonly #outboxes = new Map<string, Outbox>();
   /** Keyed by `namespace/kind`. Rebuilt after any Alert changes. */
   #subscriptions: Map<string, AlertSubscription[]> | undefined;
-  /** Buffers events until the Alert cache has synced. */
-  #early: TimedEvent[] | undefined = [];
+  /** Buffers events by namespace until the Alert cache has synced. */
+  #early: Map<string | undefined, TimedEvent[]> | undefined = new Map();
 
   constructor(env: Environment, repeatAfterMs: number) {
     this.#env = env;
@@ -38,12 +39,13 @@ export class AlertRouter {
     });
     env.events.subscribe((untimed) => {
       const event = { ...untimed, timestamp: timestamp() };
-      if (!this.#early) this.#route(event);
-      else if (this.#early.length < MAX_EARLY_EVENTS) this.#early.push(event);
+      const early = this.#early && getOrInsert(this.#early, event.object.namespace, () => []);
+      if (!early) this.#route(event);
+      else if (early.length < MAX_EARLY_EVENTS) early.push(event);
     });
     // If the cache fails to sync, the Alert loop reports the error.
     const flushEarly = () => {
-      for (const event of this.#early ?? []) this.#route(event);
+      for (const event of [...(this.#early?.values() ?? [])].flat()) this.#route(event);
       this.#early = undefined;
     };
     this.#cache.synced(env.kube.signal).then(flushEarly, flushEarly);

@@ -54,7 +54,7 @@ export function receivers(env: Environment, server: WebhookServer, mirrors: Mirr
           throw new Failure('WebhookPathTaken', 'a generic-oidc Receiver has the same webhook path', {
             fix: 'Give this Receiver another name',
           });
-        registered.unregister = server.add(webhookPath, async (request) =>
+        registered.unregister = server.add(webhookPath, ctx.self.namespace, async (request) =>
           isCurrent(self) && !isTaken() ? handleWebhook(request, settings, ctx) : UNAVAILABLE,
         );
         ctx.record({ webhookPath });

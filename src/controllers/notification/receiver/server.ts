@@ -3,12 +3,14 @@ import { getOrInsert } from '../../../base/collections.ts';
 import { abortable, Semaphore } from '../../../base/concurrency.ts';
 import { describeError } from '../../../base/failure.ts';
 import type { Logger } from '../../../base/log.ts';
+import { PendingBodies, type PendingBody } from './pending-bodies.ts';
 import type { WebhookRequest } from './senders.ts';
 
 const MAX_BODY_BYTES = 3 * 1024 * 1024;
 const BODY_TIMEOUT_MS = 30_000;
-/** Per path, so that a flood on one path neither exhausts memory nor blocks another path. */
-const MAX_CONCURRENT_BODIES = 8;
+const MAX_PENDING_BYTES = 48 * 1024 * 1024;
+/** Per path, so that a flood on one path doesn't block another. Only a request whose body is complete counts. */
+const MAX_CONCURRENT_WEBHOOKS = 8;
 
 export interface WebhookResponse {
   status: number;
@@ -27,12 +29,24 @@ const BODY_TIMED_OUT: WebhookResponse = {
   text: `the body did not arrive within ${BODY_TIMEOUT_MS / 1000}s. Check the sender's connection and its Content-Length`,
 };
 
+const EVICTED: WebhookResponse = {
+  status: 503,
+  text: 'too many webhooks are arriving at once. Send it again',
+};
+
+interface Route {
+  namespace: string;
+  hooks: Set<WebhookHandler>;
+  handlers: Semaphore;
+}
+
 export type WebhookHandler = (request: WebhookRequest) => Promise<WebhookResponse>;
 
 /** Routes webhooks. Paths are derived from Receivers' tokens, never from a status, which could be forged. */
 export class WebhookServer {
   /** Flux joins token, name and namespace with no separator, so two Receivers can share a path. */
-  readonly #routes = new Map<string, { hooks: Set<WebhookHandler>; readers: Semaphore }>();
+  readonly #routes = new Map<string, Route>();
+  readonly #pending = new PendingBodies(MAX_PENDING_BYTES);
   readonly #log: Logger;
   readonly #isKnown: (path: string) => boolean;
 
@@ -43,10 +57,11 @@ export class WebhookServer {
   }
 
   /** Returns a function that unregisters the handler. */
-  add(path: string, hook: WebhookHandler): () => void {
+  add(path: string, namespace: string, hook: WebhookHandler): () => void {
     const route = getOrInsert(this.#routes, path, () => ({
+      namespace,
       hooks: new Set<WebhookHandler>(),
-      readers: new Semaphore(MAX_CONCURRENT_BODIES),
+      handlers: new Semaphore(MAX_CONCURRENT_WEBHOOKS),
     }));
     route.hooks.add(hook);
     return () => {
@@ -55,14 +70,15 @@ export class WebhookServer {
   }
 
   readonly handler: RequestListener = (request, response) => {
-    const deadline = new AbortController();
+    // Its reason is the response.
+    const refusal = new AbortController();
     // A request that was fully received, and only waits for the semaphore, doesn't time out.
-    const timer = setTimeout(() => request.complete || deadline.abort(), BODY_TIMEOUT_MS);
-    void this.#reply(request, deadline.signal)
+    const timer = setTimeout(() => request.complete || refusal.abort(BODY_TIMED_OUT), BODY_TIMEOUT_MS);
+    void this.#reply(request, refusal)
       .catch((error: unknown) => {
-        if (deadline.signal.aborted) {
+        if (refusal.signal.aborted) {
           response.setHeader('connection', 'close');
-          return BODY_TIMED_OUT;
+          return refusal.signal.reason === EVICTED ? EVICTED : BODY_TIMED_OUT;
         }
         this.#log.warn({ error: describeError(error) }, 'A webhook was not handled');
         return { status: 500, text: 'the webhook was not handled' };
@@ -73,28 +89,41 @@ export class WebhookServer {
       });
   };
 
-  async #reply(request: IncomingMessage, deadline: AbortSignal): Promise<WebhookResponse> {
+  async #reply(request: IncomingMessage, refusal: AbortController): Promise<WebhookResponse> {
     const path = request.url?.split('?')[0] ?? '';
     const route = this.#routes.get(path);
     if (!route) return this.#isKnown(path) ? UNAVAILABLE : NOT_FOUND;
-    return route.readers.run(async () => {
-      const body = await abortable(readBody(request), deadline);
+    const { signal } = refusal;
+    const pending = this.#pending.add(route.namespace, () => refusal.abort(EVICTED));
+    try {
+      const body = await abortable(readBody(request, pending, signal), signal);
       if (!body) return { status: 413, text: 'the body is larger than 3 MiB' };
-      const replies = await Promise.all(
-        [...route.hooks].map((hook) => hook({ headers: request.headers, body })),
-      );
-      return replies.sort((a, b) => a.status - b.status)[0] ?? NOT_FOUND;
-    }, deadline);
+      return await route.handlers.run(async () => {
+        pending.release();
+        const replies = await Promise.all(
+          [...route.hooks].map((hook) => hook({ headers: request.headers, body })),
+        );
+        return replies.sort((a, b) => a.status - b.status)[0] ?? NOT_FOUND;
+      }, signal);
+    } finally {
+      pending.release();
+    }
   }
 }
 
 /** Undefined if the body is too large. The rest is then discarded, so that the sender can read our response. */
-async function readBody(request: IncomingMessage): Promise<Buffer | undefined> {
+async function readBody(
+  request: IncomingMessage,
+  pending: PendingBody,
+  signal: AbortSignal,
+): Promise<Buffer | undefined> {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of request.iterator({ destroyOnReturn: false })) {
     size += chunk.length;
     if (size > MAX_BODY_BYTES) break;
+    pending.grow(chunk.length);
+    signal.throwIfAborted();
     chunks.push(chunk);
   }
   request.resume();

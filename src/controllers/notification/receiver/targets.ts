@@ -5,7 +5,9 @@ import { matchesSelector } from '../../../api/selectors.ts';
 import { createYielder, mapLimited } from '../../../base/concurrency.ts';
 import { Failure, orFailure } from '../../../base/failure.ts';
 import { formatRef, type KubeObject, type ObjectRef, refOf } from '../../../base/objects.ts';
+import { partialValue, withheldField } from '../../../dialects/cel/partial.ts';
 import { type CelExpression, compileCel } from '../../../dialects/cel.ts';
+import { STATUS_FIELDS } from '../../../runtime/access/visible-fields.ts';
 import type { RunContext } from '../../../runtime/context.ts';
 import { NOTIFICATION_CONTROLLER } from '../warnings.ts';
 
@@ -58,7 +60,7 @@ export function checkSelection({
 /** Throws if the Receiver can't trigger this target. Its other targets still work. */
 export async function checkTarget({ ref, matchLabels }: ReceiverTarget, ctx: RunContext): Promise<void> {
   checkSelection({ ...ref, matchLabels });
-  await ctx.access(ref);
+  await ctx.access(ref, { use: 'status' });
 }
 
 /** Requests a reconcile of the target's objects. The webhook only filters them, and is never written to one. */
@@ -73,11 +75,9 @@ export async function triggerTarget(
   let failure: Failure | undefined;
   for (const res of await candidatesOf(target, ctx)) {
     await maybeYield();
-    if (!(await ctx.decide(refOf(res))).allowed) continue;
+    if (!(await ctx.decide(refOf(res), { use: 'status' })).allowed) continue;
     // One object that lacks a field which a filter reads must not hold back the others.
-    const passes = await orFailure(() =>
-      target.filters.every((filter) => filter.evaluateBoolean({ res, ...webhook })),
-    );
+    const passes = await orFailure(() => passesFilters(res, target, webhook, ctx));
     if (passes instanceof Failure) failure ??= passes.wrap(formatRef(refOf(res)));
     else if (passes) chosen.push(res);
   }
@@ -86,6 +86,26 @@ export async function triggerTarget(
     ctx.kube.patch(refOf(object), 'merge', request, { fieldManager: NOTIFICATION_CONTROLLER }),
   );
   return { triggered: chosen.length, failure };
+}
+
+/** The filters see only as much of the object as is granted. */
+async function passesFilters(
+  object: KubeObject,
+  { filters }: ReceiverTarget,
+  webhook: object,
+  ctx: RunContext,
+): Promise<boolean> {
+  const mayRead = (await ctx.decide(refOf(object))).allowed;
+  const res = mayRead ? object : partialValue(object, STATUS_FIELDS, 'res', 'double');
+  try {
+    return filters.every((filter) => filter.evaluateBoolean({ res, ...webhook }));
+  } catch (error) {
+    const field = withheldField(error);
+    if (!field) throw error;
+    throw new Failure('AccessDenied', `a filter reads ${field}, which access: status doesn't show`, {
+      fix: `Filter by name or labels, or ask the owner of ${object.metadata.namespace} for access: read`,
+    });
+  }
 }
 
 async function candidatesOf(

@@ -3,11 +3,12 @@ import type { Kind, Resource } from '../../../api/define-kind.ts';
 import { HelmRelease } from '../../../api/helm-release.ts';
 import type { Dependency } from '../../../api/owner-fields.ts';
 import { referencesOf } from '../../../api/spec-references.ts';
-import { Failure, messageOf } from '../../../base/failure.ts';
+import { Failure } from '../../../base/failure.ts';
 import { keyOf, type ObjectName } from '../../../base/objects.ts';
 import type { RunContext } from '../../../runtime/context.ts';
 import { type Outcome, waiting } from '../../../runtime/outcome.ts';
 import { compilePredicate, type Predicate } from './expression.ts';
+import { NOT_FOUND, unmetReadyExpr } from './ready-expr.ts';
 
 interface Dependent {
   dependsOn?: readonly Dependency[] | undefined;
@@ -29,9 +30,9 @@ export async function unmetDependency<Spec extends Dependent, Status extends Com
   const readyExprs = compileReadyExprs(self.spec);
   for (const [index, { to: ref, use }] of dependencyReferences(kind, self).entries()) {
     const holds = readyExprs[index];
-    const problem = await ctx.observe(kind, ref, holds ? byExpression(holds, self) : byCondition(check), {
-      use,
-    });
+    const problem = holds
+      ? await unmetReadyExpr(kind, ref, holds, self, ctx)
+      : await ctx.observe(kind, ref, byCondition(check), { use });
     if (problem === undefined) continue;
     await throwIfCycle(kind, self.metadata, ref, ctx);
     // Flux's two controllers word this differently.
@@ -44,8 +45,12 @@ export async function unmetDependency<Spec extends Dependent, Status extends Com
 
 /** The event begins with Flux's words, which most Alerts exclude. */
 export function waitingForDependency(why: string): Outcome {
-  const eventMessage = `Dependencies do not meet ready condition, retrying when they change: ${why}`;
-  return waiting('DependencyNotReady', why, { eventMessage, beforeWork: true });
+  const summary = 'Dependencies do not meet ready condition, retrying when they change';
+  return waiting('DependencyNotReady', why, {
+    eventMessage: `${summary}: ${why}`,
+    summary,
+    beforeWork: true,
+  });
 }
 
 /** One for each entry of `dependsOn`; undefined where it has no `readyExpr`. */
@@ -61,8 +66,6 @@ export function dependencyReferences<Spec>(kind: Kind<Spec>, object: Resource<Sp
   return (object ? referencesOf(kind, object) : []).filter(({ type }) => type === 'dependency');
 }
 
-const NOT_FOUND = 'not found. Create it, or remove it from spec.dependsOn';
-
 function byCondition<Spec, Status extends CommonStatus>(check: DependencyCheck<Spec, Status> | undefined) {
   return (dependency: Resource<Spec, Status> | undefined) => {
     if (!dependency) return NOT_FOUND;
@@ -71,17 +74,6 @@ function byCondition<Spec, Status extends CommonStatus>(check: DependencyCheck<S
     const isReady =
       conditionOf(status, 'Ready')?.status === 'True' && status.observedGeneration === metadata.generation;
     return isReady || isDeployed(dependency) ? check?.(dependency) : 'is not ready';
-  };
-}
-
-function byExpression(holds: Predicate, self: Resource) {
-  return (dep: Resource | undefined) => {
-    if (!dep) return NOT_FOUND;
-    try {
-      return holds({ self, dep }) ? undefined : 'is not ready according to readyExpr eval';
-    } catch (error) {
-      return `can't be checked yet: ${messageOf(error)}`;
-    }
   };
 }
 
