@@ -69,5 +69,5 @@ function fixFor(kind: AddressKind): string {
   if (kind === 'private')
     return 'If you trust that server, preview again with its address in --tenant-addresses';
   if (kind !== 'loopback') return 'Use another address';
-  return 'Use another address, or have an administrator allow the one server with --mirror (--tenant-addresses opens all its ports)';
+  return "Use another address. An administrator can allow a source's server with --mirror, or all of this address with --tenant-addresses";
 }

@@ -9,17 +9,17 @@ import { withTempDir } from '../../../src/base/temp-dir.ts';
 import { runProgram } from '../../../src/clients/exec/run.ts';
 
 /** Serves on a free loopback port until the test ends, and keeps the requests it got. */
-export async function serve(handler: RequestListener, tls?: ServerOptions) {
+export async function serve(handler: RequestListener, tls?: ServerOptions, address = '127.0.0.1') {
   const requests: IncomingMessage[] = [];
   const server = tls ? createTlsServer(tls) : createServer();
   server.on('request', (request) => requests.push(request)).on('request', handler);
-  await once(server.listen(0, '127.0.0.1'), 'listening');
+  await once(server.listen(0, address), 'listening');
   const close = () => {
     server.closeAllConnections();
     server.close();
   };
   onTestFinished(close);
-  const host = `127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const host = `${address}:${(server.address() as AddressInfo).port}`;
   return { server, host, url: `${tls ? 'https' : 'http'}://${host}`, requests, close };
 }
 

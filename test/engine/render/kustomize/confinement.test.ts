@@ -209,16 +209,21 @@ test('charts and plugins that run programs are unsupported', async () => {
   }
 });
 
-test('a reference that staging missed would still fail', async () => {
+test('a reference that staging missed would still fail, even one to loopback', async () => {
   const outside = await temporaryFolder();
-  await writeFiles(outside, { 'file.yaml': stringifyYaml(configMap('theirs')) });
-  const stage = new BuildStage();
-  const unchecked = generatedKustomization(
-    { tree: new RecordingTree(treeOf({})), path: '' },
-    { resources: [join(outside, 'file.yaml')] },
-  );
-  stage.writeKustomization(stage.addFolder(unchecked), unchecked);
-  expect(await refusalOf(runKustomize(stage, { signal }))).toMatch('kustomize failed');
+  const theirs = stringifyYaml(configMap('theirs'));
+  await writeFiles(outside, { 'file.yaml': theirs });
+  const server = await serve((_request, response) => response.end(theirs));
+  for (const reference of [join(outside, 'file.yaml'), `${server.url}/file.yaml`]) {
+    const stage = new BuildStage();
+    const unchecked = generatedKustomization(
+      { tree: new RecordingTree(treeOf({})), path: '' },
+      { resources: [reference] },
+    );
+    stage.writeKustomization(stage.addFolder(unchecked), unchecked);
+    expect(await refusalOf(runKustomize(stage, { signal }))).toMatch('kustomize failed');
+  }
+  expect(server.requests).toEqual([]);
 });
 
 describe('input past a limit is refused', () => {

@@ -8,7 +8,7 @@ import { withTempDir } from '../../../../base/temp-dir.ts';
 import { ExitError, type RunOptions, runProgram } from '../../../../clients/exec/run.ts';
 import { requireTool } from '../../../../clients/exec/tools.ts';
 import { YamlFailure } from '../../../../dialects/yaml.ts';
-import { OFFLINE_ENV } from '../../kustomize/offline.ts';
+import { LOOPBACK_ONLY_ENV } from '../../kustomize/offline.ts';
 import { jsonContent } from '../../kustomize/stage.ts';
 import { type Chart, chartSize, packChart } from '../charts/chart.ts';
 import { parseManifest, writeManifest } from '../manifest.ts';
@@ -162,7 +162,7 @@ function execHelm(
 
 function environment(home: string, server: string | undefined) {
   return {
-    ...OFFLINE_ENV,
+    ...LOOPBACK_ONLY_ENV,
     HOME: home,
     HELM_PLUGINS: home,
     HELM_KUBEAPISERVER: server,

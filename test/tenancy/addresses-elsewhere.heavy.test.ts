@@ -1,0 +1,107 @@
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { application, argoCrds } from '../../lab/argocd.ts';
+import { fairleadCrds } from '../../lab/controller.ts';
+import { StandInRegistry } from '../../lab/stand-in-registry.ts';
+import { IMAGE, runIn } from '../cli/install/support.ts';
+import { untilParameter } from '../controllers/argocd/support.ts';
+import { team } from '../runtime/access/support.ts';
+import {
+  configMap,
+  expect,
+  gitRepository,
+  kustomization,
+  labTest,
+  secret,
+  toYaml,
+} from '../support/index.ts';
+import { forbiddenServer, REFUSAL } from './addresses-support.ts';
+
+const test = labTest({
+  controller: false,
+  privateCluster: { crds: async () => [...argoCrds, ...(await fairleadCrds())] },
+});
+
+test("a team's Application reaches the registries of registries.conf, and no other local address", async ({
+  cluster,
+  folder,
+  namespace,
+  startController,
+}) => {
+  const local = await forbiddenServer();
+  await using registry = await StandInRegistry.start();
+  registry.push('cart', '1.1.0');
+  const conf = join(folder, 'registries.conf');
+  await writeFile(
+    conf,
+    toYaml({ registries: [{ name: 'hub', prefix: 'hub.test', api_url: `http://${registry.host}` }] }),
+  );
+  await startController({
+    args: [
+      '--controllers=argocd',
+      '--multi-tenant',
+      '--tenant-addresses=',
+      `--application-namespaces=${namespace}`,
+      `--registries-conf-path=${conf}`,
+    ],
+  });
+  const following = (name: string, image: string, annotations = {}, source = {}) =>
+    application(name, {
+      running: [`${image}:1.0.0`],
+      annotations: { 'image-list': `cart=${image}`, ...annotations },
+      source,
+    });
+  const configured = following('configured', 'hub.test/cart');
+  const refused = [
+    following('registry', `${local.host}/cart`),
+    following(
+      'git',
+      'hub.test/cart',
+      { 'write-back-method': 'git:secret:git' },
+      { repoURL: `${local.url}/shop.git` },
+    ),
+  ];
+  await cluster.apply(secret('git', { username: 'ann', password: 'open-sesame' }), configured, ...refused);
+  await untilParameter(cluster, configured, 'image.tag', '1.1.0');
+  for (const app of refused) await cluster.untilEvent(app, REFUSAL);
+  expect(local.connections).toBe(0);
+});
+
+test("a preview fetches the platform's sources from this machine's loopback, and a team's only if allowed", async ({
+  cluster,
+  git,
+  proxy,
+  namespace: platform,
+}) => {
+  const namespace = await team(cluster, 'a');
+  await git.push({
+    'map.yaml': configMap('map', {}, { namespace }),
+    'platform/kustomization.yaml': 'resources: []\nnamePrefix: x\n',
+  });
+  const front = await proxy(git.url);
+  await cluster.apply(
+    gitRepository('platform', git.url),
+    gitRepository('shop', front.through(git.url), {}, { namespace }),
+    kustomization('platform', { path: 'platform' }),
+    kustomization('shop', { serviceAccountName: 'deployer' }, { namespace }),
+  );
+  const preview = async (...flags: string[]) =>
+    (
+      await runIn(
+        cluster,
+        'install',
+        IMAGE,
+        '--dry-run',
+        '--multi-tenant',
+        `--admin-namespaces=${platform}`,
+        ...flags,
+      )
+    ).stdout;
+  const guarded = await preview();
+  expect(guarded).toMatch(new RegExp(`/shop could not be judged: .*${REFUSAL.source}`));
+  expect(guarded).not.toContain('/platform could not be judged');
+  expect(front.requests).toEqual([]);
+  expect(await preview('--tenant-addresses=127.0.0.1')).toContain(
+    `ConfigMap/${namespace}/map would be created`,
+  );
+});
