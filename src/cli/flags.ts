@@ -103,7 +103,7 @@ export function nonNegatingFlag(flag: string, description: string): Option {
 }
 
 /** Rewrites `--flag=true` and `--flag=false`: common with Flux, but commander rejects them for a boolean. */
-export function normalizeBooleanFlags(args: readonly string[], program: Command): string[] {
+export function normalizeBooleanFlags(args: readonly string[], program: Pick<Command, 'commands'>): string[] {
   const options = program.commands.flatMap((command) => command.options);
   return args.flatMap((arg) => {
     const [, flag, value] = /^(--[a-z-]+)=(true|false)$/.exec(arg) ?? [];

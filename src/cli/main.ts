@@ -5,7 +5,7 @@ import { Command, CommanderError } from 'commander';
 import { describeError, errorCode, Failure } from '../base/failure.ts';
 import { valueAt } from '../base/json.ts';
 import { clusterCommands } from './commands/cluster.ts';
-import { installCommands } from './commands/install.ts';
+import { installCommands, withFalseAsUnset } from './commands/install.ts';
 import { offlineCommands } from './commands/offline.ts';
 import { runCommand } from './commands/run.ts';
 import { normalizeBooleanFlags, withCommandFirst } from './flags.ts';
@@ -46,7 +46,8 @@ const program = new Command('fairlead')
 for (const command of commands) program.addCommand(command);
 
 try {
-  await throwOnExit(program).parseAsync(normalizeBooleanFlags(withCommandFirst(process.argv), program));
+  const argv = withFalseAsUnset(withCommandFirst(process.argv));
+  await throwOnExit(program).parseAsync(normalizeBooleanFlags(argv, program));
 } catch (error) {
   process.exitCode = report(error);
 }

@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import {
+  collectRepeated,
   examples,
   lazily,
   parsePositiveInteger,
@@ -7,8 +8,7 @@ import {
   withTenancyFlags,
   withTenantAddressesFlag,
 } from '../flags.ts';
-
-const NAME = ['--name <name>', "the instance's name, if a namespace has several", 'fairlead'] as const;
+import { runCommand } from './run.ts';
 
 const crds = new Command('crds')
   .description('Print the CustomResourceDefinitions that Fairlead needs')
@@ -19,21 +19,35 @@ const crds = new Command('crds')
 const install = withTenantAddressesFlag(withTenancyFlags(withClusterFlags(new Command('install'))))
   .description('Check a cluster, then install or upgrade Fairlead in it')
   .argument('[run flags...]', 'flags after --, which are passed on to the installed "fairlead run"')
-  .requiredOption('--image <ref>', 'the container image to run')
+  .option('--image <ref>', 'the container image to run; a new instance needs it')
   .option('--image-pull-secret <names>', "pull Secrets in the controller's namespace, comma-separated")
   .option(
     '-n, --namespace <name>',
-    "the controller's namespace (default: fairlead-system, or the first plain name in --watch-namespaces)",
+    "the controller's namespace (default: the installed one, fairlead-system, or the first plain name in --watch-namespaces)",
   )
-  .option(...NAME)
-  .option('--replicas <number>', 'the number of replicas; all but one are standbys', parsePositiveInteger, 1)
+  .option('--name <name>', "the instance's name, if a namespace has several (default: fairlead)")
+  .option(
+    '--replicas <number>',
+    'the number of replicas; all but one are standbys (default: 1)',
+    parsePositiveInteger,
+  )
   .option('--watch-namespaces <patterns>', 'the namespaces to watch; plain names also limit its RBAC to them')
+  .option(
+    '--metrics-namespaces <names>',
+    'the namespaces that may read the metrics (default: the admin namespaces)',
+  )
   .option('--ignore-flux-lockdown', "run even if Flux's Deployments have stricter tenancy flags")
   .option('--url <url>', 'sync the cluster from this Git repository, with a root Kustomization')
   .option('--branch <name>', 'the branch to sync (default: main)')
   .option('--path <folder>', 'the folder to sync (default: the whole repository)')
   .option('--secret-ref <name>', "a Secret with Git credentials, in the GitRepository's namespace")
-  .option('--export', 'print the manifests, without contacting a cluster')
+  .option(
+    '--unset <flags>',
+    'turn these flags of the installed instance off, as in --unset=mirror',
+    collectRepeated,
+  )
+  .option('--reset', "drop the installed instance's flags, which otherwise stay unless they are given")
+  .option('--export', 'print the manifests for the given flags alone, without contacting a cluster')
   .option('--dry-run', 'only check the cluster, and show what the takeover would change')
   .option('--no-preview', 'with --dry-run, only check the cluster, and fetch no source')
   .option('--force', 'install even if the checks report findings')
@@ -44,6 +58,7 @@ const install = withTenantAddressesFlag(withTenancyFlags(withClusterFlags(new Co
       'install --image registry.example.com/fairlead:0.1.0 --dry-run',
       'install --image IMAGE --multi-tenant --url https://git.example.com/fleet --path clusters/prod',
       'install --image IMAGE --watch-namespaces team-a --export -- --concurrent=4',
+      'install --image NEWER_IMAGE --unset concurrent',
     ),
   )
   .action(lazily(async () => (await import('../install/install.ts')).install));
@@ -51,9 +66,18 @@ const install = withTenantAddressesFlag(withTenancyFlags(withClusterFlags(new Co
 const uninstall = withClusterFlags(new Command('uninstall'))
   .description('Remove the controller, and leave every workload running')
   .option('-n, --namespace <name>', "the controller's namespace", 'fairlead-system')
-  .option(...NAME)
+  .option('--name <name>', "the instance's name, if a namespace has several", 'fairlead')
   .option('--dry-run', 'only list what would be removed')
   .option('--json', 'print the result as one JSON object')
   .action(lazily(async () => (await import('../install/uninstall.ts')).uninstall));
 
 export const installCommands = [crds, install, uninstall];
+
+/** Rewrites `install --flag=false` as `--unset`. Other commands drop such a flag, which here would keep it on. */
+export function withFalseAsUnset(argv: readonly string[]): string[] {
+  if (argv[2] !== install.name()) return [...argv];
+  const off = runCommand.options.filter(
+    (option) => option.isBoolean() && argv.includes(`${option.long}=false`),
+  );
+  return [...argv.slice(0, 3), ...off.map((option) => `--unset=${option.name()}`), ...argv.slice(3)];
+}

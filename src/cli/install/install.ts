@@ -1,25 +1,44 @@
 import { kindOf } from '../../api/kinds.ts';
-import { asFailure } from '../../base/failure.ts';
-import { formatRef, type KubeObject, refOf } from '../../base/objects.ts';
+import { asFailure, describeError } from '../../base/failure.ts';
+import { valueAt } from '../../base/json.ts';
+import { formatRef, type KubeObject, type ObjectRef, refOf, refTo } from '../../base/objects.ts';
 import { pluralize } from '../../base/text.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
+import type { ClusterFlags } from '../flags.ts';
 import { printManifests } from '../print-manifests.ts';
+import { printable } from '../terminal.ts';
 import { waitUntil, withCluster } from './cluster.ts';
 import { fluxRemovalAdvice } from './flux-removal.ts';
-import { findInstalled, removeInstalled } from './installed-objects.ts';
-import { type InstallFlags, instanceFromFlags } from './instance.ts';
-import { installManifests } from './manifests.ts';
+import { removeInstalled } from './installed-objects.ts';
+import { DEPLOYMENT } from './installed-settings.ts';
+import { withInstanceLabels } from './instance.ts';
+import { type Plan, planExport, planInstall } from './plan.ts';
 import { preflight } from './preflight.ts';
+import { editRole } from './rbac.ts';
 import { InstallReport } from './report.ts';
+import { installRequest } from './settings.ts';
+
+/** The options that say how to install. `installRequest` reads those that say what. */
+type InstallFlags = ClusterFlags &
+  Partial<Record<'export' | 'dryRun' | 'preview' | 'json' | 'force', boolean>>;
 
 export async function install(runArgs: readonly string[], flags: InstallFlags): Promise<void> {
-  const instance = instanceFromFlags(flags, runArgs);
-  const manifests = installManifests(instance, flags);
-  if (flags.export) return printManifests(manifests, flags);
+  const request = installRequest(flags, runArgs);
+  if (flags.export) {
+    const { manifests, warnings } = planExport(request);
+    for (const warning of warnings)
+      process.stderr.write(`${warning.reason}: ${printable(describeError(warning))}\n`);
+    return printManifests(manifests, flags);
+  }
 
   const report = new InstallReport(flags.json);
   await withCluster(flags, async (kube) => {
-    const { findings, foreignCrds, objects: handled } = await preflight(kube, instance, manifests);
+    const plan = await planInstall(kube, request);
+    const { instance, manifests, found } = plan;
+    if (plan.diff) report.installed(refTo(DEPLOYMENT, instance), plan.diff);
+    for (const warning of plan.warnings) report.warning(warning);
+    const { foreignCrds, objects: handled, ...checked } = await preflight(kube, instance, manifests);
+    const findings = [...checked.findings, ...plan.findings];
     for (const finding of findings) report.finding(finding);
     if (flags.dryRun && flags.preview) {
       // It loads the controllers, which nothing else here needs.
@@ -35,19 +54,50 @@ export async function install(runArgs: readonly string[], flags: InstallFlags): 
         `Nothing was changed, because of ${pluralize(blockers.length, 'finding')}.${advice}`,
       );
     }
+    const widens = plan.warnings.some(({ reason }) => reason === 'RightsWidened');
+    if (flags.dryRun && widens)
+      return report.close('These flags would widen rights, as RightsWidened says. Nothing was changed.');
     if (flags.dryRun) return report.close('Nothing stands in the way, and nothing was changed.');
 
-    // Read before applying: the old Deployment's flags show which namespaces it has Roles in.
-    const { objects, listFailure, hasDeployment } = await findInstalled(kube, instance);
-    for (const object of manifests) {
-      const isKept = object.kind === 'CustomResourceDefinition' && foreignCrds.has(object.metadata.name);
-      report.change(refOf(object), isKept ? 'kept' : await apply(kube, object));
-    }
-    // An instance that is narrowed to some namespaces must not keep its old permissions.
-    await removeInstalled(kube, instance, objects, report, { keep: manifests });
-    if (listFailure && hasDeployment) report.incomplete(listFailure);
+    await applyPlan(kube, plan, foreignCrds, report);
+    if (found.listFailure && found.hasDeployment) report.incomplete(found.listFailure);
+    const widened = widens ? ['These flags have widened rights, as RightsWidened says.'] : [];
     const follow = `Follow the start with "kubectl -n ${instance.namespace} rollout status deployment ${instance.name}".`;
-    report.close([follow, ...(await fluxRemovalAdvice(kube))].join(' '));
+    report.close([...widened, follow, ...(await fluxRemovalAdvice(kube))].join(' '));
+  });
+}
+
+async function applyPlan(
+  kube: KubeClient,
+  { instance, manifests, found, editable, had }: Plan,
+  foreignCrds: ReadonlySet<string>,
+  report: InstallReport,
+): Promise<void> {
+  // Editors gain a kind only once no Pod with the old flags is left, which may never be if the new one fails.
+  const roleFor = (kinds: Plan['editable']) => withInstanceLabels(instance, editRole(instance, kinds));
+  const staying = editable.filter((kind) => had.includes(kind));
+  const postponed = found.hasDeployment && staying.length < editable.length ? roleFor(editable) : undefined;
+  for (const object of manifests) {
+    const isKept = object.kind === 'CustomResourceDefinition' && foreignCrds.has(object.metadata.name);
+    if (object.metadata.name === postponed?.metadata.name) await apply(kube, roleFor(staying));
+    else report.change(refOf(object), isKept ? 'kept' : await apply(kube, object));
+  }
+  // An instance that is narrowed to some namespaces must not keep its old permissions.
+  await removeInstalled(kube, instance, found.objects, report, { keep: manifests });
+  if (!postponed) return;
+  await untilRolledOut(kube, refTo(DEPLOYMENT, instance));
+  report.change(refOf(postponed), await apply(kube, postponed));
+}
+
+function untilRolledOut(kube: KubeClient, ref: ObjectRef): Promise<void> {
+  const what = `the old Pods of ${formatRef(ref)} are replaced, so that edit and admin can get their rights`;
+  return waitUntil(what, 'Look at its Pods', async () => {
+    const deployment = await kube.get(ref);
+    const count = (field: string) => valueAt(deployment?.status, field) ?? 0;
+    return (
+      count('observedGeneration') === deployment?.metadata.generation &&
+      count('replicas') === count('updatedReplicas')
+    );
   });
 }
 

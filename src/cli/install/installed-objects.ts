@@ -1,12 +1,12 @@
 /** Finds and removes the objects of an installed instance, and reports what remains. */
 import { selectorOf } from '../../api/selectors.ts';
-import { Failure } from '../../base/failure.ts';
+import { Failure, unlessInvalid } from '../../base/failure.ts';
 import { formatRef, type KubeObject, type ObjectRef, refOf } from '../../base/objects.ts';
 import { shortList } from '../../base/text.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
 import { unlessForbidden } from '../../clients/kube/errors.ts';
 import { Patterns } from '../../dialects/patterns.ts';
-import { waitUntil } from './cluster.ts';
+import { type ClusterReader, waitUntil } from './cluster.ts';
 import { namespacesWatchedBy } from './flux-findings.ts';
 import { type InstanceName, instanceLabels } from './instance.ts';
 import { ROOT_ACCOUNT, ROOT_NAME } from './manifests.ts';
@@ -27,11 +27,12 @@ const types = [
 ] as const;
 
 /** `listFailure` is set if there may be more objects that the user is forbidden to list. */
-export async function findInstalled(kube: KubeClient, instance: InstanceName) {
+export async function findInstalled(kube: ClusterReader, instance: InstanceName) {
   const { name, namespace } = instance;
   const labelSelector = selectorOf(instanceLabels(instance));
   const deployment = await kube.get({ apiVersion: 'apps/v1', kind: 'Deployment', name, namespace });
-  const confinedTo = deployment && Patterns.parse(namespacesWatchedBy(deployment)).exactNames;
+  const confinedTo =
+    deployment && unlessInvalid(() => Patterns.parse(namespacesWatchedBy(deployment)).exactNames);
   const objects: ObjectRef[] = [];
   const forbidden: string[] = [];
   for (const [apiVersion, kind] of types) {

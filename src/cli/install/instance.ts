@@ -1,51 +1,24 @@
 import { usageError } from '../../base/failure.ts';
 import { isDnsLabel, isDnsSubdomain, type KubeObject } from '../../base/objects.ts';
-import type { TenancyFlags } from '../../runtime/access/settings.ts';
-import { runCommand } from '../commands/run.ts';
-import type { ClusterFlags } from '../flags.ts';
+import type { Patterns } from '../../dialects/patterns.ts';
+import type { TenancySettings } from '../../runtime/access/settings.ts';
 import type { RunFlags } from '../run/options.ts';
 import { checkLeaseTimes, parseTenancyFlags, runtimeSettings } from '../run/settings.ts';
+import { metricsReaders } from './metrics-access.ts';
+import { type InstallRequest, parseRunArgs, runArgsOf, type Settings, settingOf } from './settings.ts';
 
+export const DEFAULT_NAME = 'fairlead';
 const DEFAULT_NAMESPACE = 'fairlead-system';
-const forwardedFlags = [
-  'multiTenant',
-  'noCrossNamespaceRefs',
-  'noRemoteBases',
-  'defaultServiceAccount',
-  'adminNamespaces',
-  'tenantAddresses',
-  'watchNamespaces',
-  'ignoreFluxLockdown',
-] as const;
-/** The manifests' ports, probes and volumes depend on these. */
-const fixedFlags = /^--(?:(?:health|metrics|storage|receiver)-addr|storage-path|kubeconfig|context)(?:=|$)/;
 
 export interface InstanceName {
   name: string;
   namespace: string;
 }
 
-export interface InstallFlags extends ClusterFlags, TenancyFlags {
-  name: string;
-  image: string;
-  imagePullSecret?: string;
-  namespace?: string;
-  replicas: number;
-  watchNamespaces?: string;
-  ignoreFluxLockdown?: boolean;
-  url?: string;
-  branch?: string;
-  path?: string;
-  secretRef?: string;
-  export?: boolean;
-  dryRun?: boolean;
-  preview?: boolean;
-  json?: boolean;
-  force?: boolean;
-}
-
-/** One Deployment of Fairlead, as it is to be installed. */
+/** One Deployment of Fairlead, as it is installed or is to be. */
 export interface Instance extends InstanceName {
+  /** What the rest is derived from. */
+  settings: Settings;
   image: string;
   pullSecrets: readonly string[];
   replicas: number;
@@ -53,30 +26,57 @@ export interface Instance extends InstanceName {
   args: readonly string[];
   /** `args`, parsed. */
   flags: RunFlags;
+  tenancy: TenancySettings;
+  watched: Patterns;
   /** Set if the instance has only Roles, in these namespaces. */
   confinedTo: readonly string[] | undefined;
+  /** The namespaces that may reach the metrics port. */
+  metricsReaders: Patterns;
+}
+
+/** Where the given flags alone would put an instance, and what it would watch. */
+export function defaultPlacement(request: InstallRequest): InstanceName & { watched: Patterns } {
+  const { flags } = parseRunArgs(runArgsOf(request.given));
+  const watched = watchedBy(flags, request.namespace ?? DEFAULT_NAMESPACE);
+  const namespace = request.namespace ?? watched.exactNames?.[0] ?? DEFAULT_NAMESPACE;
+  const name = request.name ?? DEFAULT_NAME;
+  checkName(namespace, 63);
+  checkName(name, 50);
+  return { name, namespace, watched };
 }
 
 /** Validates the flags of `run` now, since an error in the Pod would show only as a crash loop. */
-export function instanceFromFlags(given: InstallFlags, runArgs: readonly string[]): Instance {
-  const args = [...forwardedFlags.flatMap((key) => asArgument(key, given[key])), ...runArgs];
-  const { operands, unknown } = runCommand.parseOptions(args);
-  const [stray] = [...unknown, ...operands, ...runArgs.filter((arg) => fixedFlags.test(arg))];
-  if (stray)
-    throw usageError(`${stray} can't be passed to an installed "fairlead run"`, 'See docs/operations.md');
-  const flags = runCommand.opts<RunFlags>();
+export function instanceFrom({ name, namespace }: InstanceName, settings: Settings): Instance {
+  const args = runArgsOf(settings);
+  const { flags } = parseRunArgs(args);
   checkLeaseTimes(flags);
-  parseTenancyFlags(flags);
+  const tenancy = parseTenancyFlags(flags);
+  const watched = watchedBy(flags, namespace);
+  const image = settingOf(settings, 'image');
+  if (image === undefined) throw usageError('a new instance needs --image', 'Add --image host/name:tag');
+  if (!/^\S+$/.test(image)) throw usageError('--image is not an image', 'Write it as host/name:tag');
+  return {
+    name,
+    namespace,
+    settings,
+    image,
+    pullSecrets: pullSecretsIn(settingOf(settings, 'image-pull-secret')),
+    replicas: Number(settingOf(settings, 'replicas') ?? 1),
+    args,
+    flags,
+    tenancy,
+    watched,
+    confinedTo: watched.exactNames,
+    metricsReaders: metricsReaders(settingOf(settings, 'metrics-namespaces'), tenancy),
+  };
+}
 
-  const confinedTo = runtimeSettings(flags, given.namespace ?? DEFAULT_NAMESPACE).namespaces.exactNames;
-  if (confinedTo?.length === 0) throw usageError('--watch-namespaces matches nothing', 'Name a namespace');
-  const namespace = given.namespace ?? confinedTo?.[0] ?? DEFAULT_NAMESPACE;
-  for (const name of [namespace, ...(confinedTo ?? [])]) checkName(name, 63);
-  checkName(given.name, 50);
-  if (!/^\S+$/.test(given.image)) throw usageError('--image is not an image', 'Write it as host/name:tag');
-  const { name, image, replicas } = given;
-  const pullSecrets = pullSecretsIn(given.imagePullSecret);
-  return { name, namespace, image, pullSecrets, replicas, args, flags, confinedTo };
+function watchedBy(flags: RunFlags, ownNamespace: string): Patterns {
+  const { namespaces } = runtimeSettings(flags, ownNamespace);
+  if (namespaces.exactNames?.length === 0)
+    throw usageError('--watch-namespaces matches nothing', 'Name a namespace');
+  for (const name of namespaces.exactNames ?? []) checkName(name, 63);
+  return namespaces;
 }
 
 function pullSecretsIn(list: string | undefined): string[] {
@@ -86,12 +86,6 @@ function pullSecretsIn(list: string | undefined): string[] {
     '--image-pull-secret is not a list of names',
     "Name Secrets in the controller's namespace, with commas between them",
   );
-}
-
-function asArgument(key: string, value: string | boolean | undefined): string[] {
-  const flag = `--${key.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;
-  if (!value) return [];
-  return [value === true ? flag : `${flag}=${value}`];
 }
 
 function checkName(name: string, maxLength: number): void {
@@ -109,6 +103,15 @@ export function instanceLabels({ name, namespace }: InstanceName): Record<string
     'app.kubernetes.io/instance': name,
     'fairlead.dev/namespace': namespace,
   };
+}
+
+/** The instance whose labels an object has. Anyone can write labels, so they are validated. */
+export function instanceNamedBy({ metadata: { labels } }: KubeObject): InstanceName | undefined {
+  const [name = '', namespace = ''] = [
+    labels?.['app.kubernetes.io/instance'],
+    labels?.['fairlead.dev/namespace'],
+  ];
+  return isDnsLabel(name) && isDnsLabel(namespace) ? { name, namespace } : undefined;
 }
 
 export function withInstanceLabels(instance: InstanceName, object: KubeObject): KubeObject {

@@ -1,4 +1,5 @@
 import { crdOf } from '../../api/crd.ts';
+import type { Kind } from '../../api/define-kind.ts';
 import { GitRepository } from '../../api/git-repository.ts';
 import { kinds } from '../../api/kinds.ts';
 import { Kustomization } from '../../api/kustomization.ts';
@@ -8,20 +9,28 @@ import type { KubeObject } from '../../base/objects.ts';
 import { parseGitUrl } from '../../clients/git/remote.ts';
 import { instanceScope, scopeMatcher } from '../run/instance-scope.ts';
 import { parseFlag } from '../run/settings.ts';
-import { type InstallFlags, type Instance, withInstanceLabels } from './instance.ts';
+import { type Instance, withInstanceLabels } from './instance.ts';
 import { applyRbac, rbacManifests, serviceAccount } from './rbac.ts';
+import { ROOT_FLAGS, settingOf } from './settings.ts';
 import { workloadManifests } from './workload.ts';
 
 /** The name and the namespace of the GitRepository that the Kustomizations in a Flux repository refer to. */
 export const ROOT_NAME = 'flux-system';
 export const ROOT_ACCOUNT = 'fairlead-root';
 
+interface Rights {
+  /** The kinds that Kubernetes' `edit` and `admin` roles get to write. */
+  editable: readonly Kind[];
+  /** If false, the root's service account keeps the rights that it has. */
+  bindsRoot: boolean;
+}
+
 /** All objects of an installation, in apply order. */
-export function installManifests(instance: Instance, flags: InstallFlags): KubeObject[] {
-  const own = [...rbacManifests(instance), ...workloadManifests(instance)].map((object) =>
+export function installManifests(instance: Instance, { editable, bindsRoot }: Rights): KubeObject[] {
+  const own = [...rbacManifests(instance, editable), ...workloadManifests(instance)].map((object) =>
     withInstanceLabels(instance, object),
   );
-  return [...namespaceAndCrds(instance), ...own, ...rootManifests(instance, flags)];
+  return [...namespaceAndCrds(instance), ...own, ...rootManifests(instance, bindsRoot)];
 }
 
 /** For namespaces and CRDs: if the manifests leave Git, pruning these would delete their contents. */
@@ -44,15 +53,22 @@ function namespaceAndCrds({ namespace, confinedTo }: Instance): KubeObject[] {
   ];
 }
 
+export function rootNamespaceOf({ confinedTo }: Pick<Instance, 'confinedTo'>): string {
+  return confinedTo?.[0] ?? ROOT_NAME;
+}
+
 /** The root objects don't get the instance's labels, so they survive an uninstall like any Kustomization. */
-function rootManifests(instance: Instance, { url, branch, path, secretRef }: InstallFlags): KubeObject[] {
+function rootManifests(instance: Instance, bindsRoot: boolean): KubeObject[] {
+  const [url, branch, path, secretRef] = ROOT_FLAGS.map((name) => settingOf(instance.settings, name));
   if (!url) {
     if (branch ?? path ?? secretRef)
       throw usageError('--branch, --path and --secret-ref need --url', 'Name the repository');
     return [];
   }
   const { confinedTo } = instance;
-  const metadata = { name: ROOT_NAME, namespace: confinedTo?.[0] ?? ROOT_NAME };
+  // The chart makes the same objects. If Helm deleted them with the instance, the team's workloads would be pruned.
+  const kept = confinedTo && { annotations: { 'helm.sh/resource-policy': 'keep' } };
+  const metadata = { name: ROOT_NAME, namespace: rootNamespaceOf(instance), ...kept };
   const account = { name: ROOT_ACCOUNT, namespace: metadata.namespace };
   const source = {
     apiVersion: GitRepository.apiVersion,
@@ -82,7 +98,7 @@ function rootManifests(instance: Instance, { url, branch, path, secretRef }: Ins
   return [
     ...(hasNamespace ? [] : [namespaceOf(ROOT_NAME)]),
     serviceAccount(account),
-    ...applyRbac(account, confinedTo),
+    ...(bindsRoot ? applyRbac(account, confinedTo) : []),
     source,
     root,
   ];

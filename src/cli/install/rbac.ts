@@ -1,3 +1,4 @@
+import type { Kind } from '../../api/define-kind.ts';
 import { kinds } from '../../api/kinds.ts';
 import { groupBy } from '../../base/collections.ts';
 import type { KubeObject, ObjectMeta } from '../../base/objects.ts';
@@ -11,8 +12,8 @@ const WRITE = ['create', 'update', 'patch', 'delete', 'deletecollection'];
 const namespacedKinds = kinds.filter(({ namespaced }) => namespaced);
 
 /** Lists each resource by name, since `*` would include `status`, and a forged status can redirect a prune. */
-function rulesFor(verbs: readonly string[], subresource = '') {
-  return [...groupBy(namespacedKinds, ({ group }) => group)].map(([group, members]) => ({
+function rulesFor(verbs: readonly string[], subresource = '', of: readonly Kind[] = namespacedKinds) {
+  return [...groupBy(of, ({ group }) => group)].map(([group, members]) => ({
     apiGroups: [group],
     resources: members.map(({ plural }) => plural + subresource),
     verbs,
@@ -70,12 +71,13 @@ export function applyRbac(account: InstanceName, confinedTo: Instance['confinedT
   ]);
 }
 
-export function rbacManifests(instance: Instance): KubeObject[] {
+/** `editable` are the kinds that Kubernetes' `edit` and `admin` roles get to write. */
+export function rbacManifests(instance: Instance, editable: readonly Kind[]): KubeObject[] {
   const { confinedTo } = instance;
   return [
     serviceAccount(instance),
     ...applyRbac(instance, confinedTo),
-    ...(confinedTo ? controllerRoles(instance, confinedTo) : tenantRoles(instance)),
+    ...(confinedTo ? controllerRoles(instance, confinedTo) : tenantRoles(instance, editable)),
   ];
 }
 
@@ -94,12 +96,30 @@ function controllerRoles(instance: Instance, watched: readonly string[]): KubeOb
   });
 }
 
+export function aggregationLabel(role: string): string {
+  return `${GROUP}/aggregate-to-${role}`;
+}
+
+function addedTo(...roles: string[]): Record<string, string> {
+  return Object.fromEntries(roles.map((name) => [aggregationLabel(name), 'true']));
+}
+
+export function writeRoleName(instance: InstanceName): string {
+  return qualifiedName(instance, 'write');
+}
+
 /** Adds our kinds to Kubernetes' own `view`, `edit` and `admin`. NamespaceGrants stay with cluster admins. */
-function tenantRoles(instance: Instance): KubeObject[] {
-  const addedTo = (...roles: string[]) =>
-    Object.fromEntries(roles.map((name) => [`${GROUP}/aggregate-to-${name}`, 'true']));
+function tenantRoles(instance: Instance, editable: readonly Kind[]): KubeObject[] {
   return [
     role({ name: qualifiedName(instance, 'view'), labels: addedTo('view', 'edit', 'admin') }, rulesFor(READ)),
-    role({ name: qualifiedName(instance, 'edit'), labels: addedTo('edit', 'admin') }, rulesFor(WRITE)),
+    editRole(instance, editable),
+    // For an administrator to bind to those who may write more than `edit` does.
+    role({ name: writeRoleName(instance) }, rulesFor([...READ, ...WRITE])),
   ];
+}
+
+/** With no kinds it is empty rather than absent, so that `kubectl apply` of an export also takes rights back. */
+export function editRole(instance: InstanceName, editable: readonly Kind[]): KubeObject {
+  const labels = editable.length > 0 ? addedTo('edit', 'admin') : {};
+  return role({ name: qualifiedName(instance, 'edit'), labels }, rulesFor(WRITE, '', editable));
 }

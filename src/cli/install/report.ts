@@ -3,6 +3,7 @@ import { formatRef, type ObjectRef } from '../../base/objects.ts';
 import { redact } from '../../base/redact.ts';
 import { printable, printJson, printLines } from '../terminal.ts';
 import type { Prediction } from './preview/changes.ts';
+import type { SettingsDiff } from './settings.ts';
 
 const wordsFor: Readonly<Record<string, string>> = {
   create: 'would be created',
@@ -26,6 +27,7 @@ export class InstallReport {
   readonly #warnings: object[] = [];
   readonly #changes: object[] = [];
   #takeover: object | undefined;
+  #installed: object | undefined;
 
   constructor(json = false) {
     this.#json = json;
@@ -44,6 +46,23 @@ export class InstallReport {
   incomplete(failure: Failure): void {
     this.warning(failure);
     process.exitCode = 1;
+  }
+
+  /** What becomes of the flags of the instance that is installed. */
+  installed(deployment: ObjectRef, diff: SettingsDiff): void {
+    const masked = (args: readonly string[]) => args.map((arg) => redact(arg));
+    const kept = masked(diff.kept);
+    const changed = diff.changed.map(({ flag, from, to }) => ({ flag, from: masked(from), to: masked(to) }));
+    this.#installed = { object: formatRef(deployment), kept, changed };
+    this.#print(
+      `${formatRef(deployment)} is installed${changed.length > 0 ? '.' : ', and no flag changes.'}`,
+    );
+    if (kept.length > 0) this.#print(`Kept: ${kept.join(' ')}`);
+    for (const change of changed) {
+      const [from, to] = [change.from.join(' '), change.to.join(' ')];
+      if (from && to) this.#print(`Changed: ${to} (was ${from})`);
+      else this.#print(to ? `Added: ${to}` : `Dropped: ${from}`);
+    }
   }
 
   change(ref: ObjectRef, action: string): void {
@@ -67,7 +86,7 @@ export class InstallReport {
   close(summary: string): void {
     this.#print(summary);
     const all = { findings: this.#findings, changes: this.#changes, warnings: this.#warnings, summary };
-    if (this.#json) printJson({ ...all, takeover: this.#takeover });
+    if (this.#json) printJson({ ...all, installed: this.#installed, takeover: this.#takeover });
   }
 
   #addFailure(list: object[], failure: Failure): void {

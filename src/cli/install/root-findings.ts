@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { canonicalJson } from '../../base/digest.ts';
 import { Failure } from '../../base/failure.ts';
-import { valueAt } from '../../base/json.ts';
+import { textAt, valueAt } from '../../base/json.ts';
 import { formatRef, type KubeObject, refOf } from '../../base/objects.ts';
 
 /** The fields that decide what a root applies, and so what it prunes. */
@@ -14,7 +14,9 @@ const pruneRelevantFields = [
   ['prune'],
 ];
 
-/** A bootstrapped cluster has a root with the same name. Omitting `--path` would point it at the whole repo. */
+export const KEEP_ROOT = 'Leave out --url, --branch, --path and --secret-ref to keep the root as it is';
+
+/** The root may be installed already, and a cluster that Flux bootstrapped has one with the same name. */
 export function rootFindings(manifests: readonly KubeObject[], existing: readonly KubeObject[]): Failure[] {
   const byLabel = new Map(existing.map((object) => [formatRef(refOf(object)), object]));
   return manifests.flatMap((desired) => {
@@ -22,13 +24,17 @@ export function rootFindings(manifests: readonly KubeObject[], existing: readonl
     const live = byLabel.get(label);
     if (!live) return [];
     const changed = pruneRelevantFields.filter((it) => settingOf(live, it) !== settingOf(desired, it));
+    // Flux's bootstrap names no account. Any other was chosen to limit the root.
+    const [account, wanted] = [live, desired].map(({ spec }) => textAt(spec, 'serviceAccountName'));
+    if (changed.length === 0 && account && wanted && account !== wanted) {
+      const message = `${label} applies as ${account}, and would apply as ${wanted}, which may have more rights`;
+      return new Failure('RootChanged', message, { fix: KEEP_ROOT });
+    }
     if (changed.length === 0) return [];
     // No values, since a URL may hold a password.
     const names = changed.map((field) => `spec.${field.join('.')}`).join(', ');
     const message = `${label} exists, and a change of its ${names} can prune what it applied`;
-    return new Failure('RootChanged', message, {
-      fix: 'Leave out --url to keep it as it is, or give the --url, --branch and --path that it has',
-    });
+    return new Failure('RootChanged', message, { fix: KEEP_ROOT });
   });
 }
 

@@ -1,11 +1,17 @@
 import type { KubeObject } from '../../base/objects.ts';
 import { defaultPorts } from '../run/servers.ts';
-import { type Instance, instanceLabels } from './instance.ts';
+import { type Instance, type InstanceName, instanceLabels } from './instance.ts';
+import { namespaceSelectorOf } from './metrics-access.ts';
+import { settingOf } from './settings.ts';
 
 /** The Dockerfile's user. */
 const USER = 65532;
 /** Added to the graceful shutdown timeout, to abort remaining work and release the Lease. */
 const SHUTDOWN_MARGIN_SECONDS = 15;
+
+/** On the Deployment. A NetworkPolicy doesn't show whether its namespaces were given or are the default. */
+export const METRICS_ANNOTATION = 'fairlead.dev/metrics-namespaces';
+export const CONTAINER = 'fairlead';
 
 export function workloadManifests(instance: Instance): KubeObject[] {
   const { name, flags, replicas } = instance;
@@ -44,10 +50,11 @@ function deployment(instance: Instance): KubeObject {
     ],
   };
   const annotations = { 'prometheus.io/scrape': 'true', 'prometheus.io/port': `${defaultPorts.metrics}` };
+  const metrics = settingOf(instance.settings, 'metrics-namespaces');
   return {
     apiVersion: 'apps/v1',
     kind: 'Deployment',
-    metadata: { name, namespace },
+    metadata: { name, namespace, ...(metrics && { annotations: { [METRICS_ANNOTATION]: metrics } }) },
     spec: {
       replicas,
       // A standby counts as ready. Otherwise the rollout would deadlock on the Lease that the old Pod holds.
@@ -58,19 +65,23 @@ function deployment(instance: Instance): KubeObject {
   };
 }
 
-function container({ name, namespace, image, args }: Instance) {
+/** The arguments that every instance starts with. */
+export function standardArgs({ name, namespace }: InstanceName): string[] {
+  return [
+    'run',
+    '--enable-leader-election',
+    '--advertise-host=$(POD_IP)',
+    '--storage-path=/data',
+    `--storage-adv-addr=${name}.${namespace}.svc`,
+  ];
+}
+
+function container(instance: Instance) {
   const probe = (path: string) => ({ httpGet: { path, port: 'health' }, timeoutSeconds: 5 });
   return {
-    name: 'fairlead',
-    image,
-    args: [
-      'run',
-      '--enable-leader-election',
-      '--advertise-host=$(POD_IP)',
-      '--storage-path=/data',
-      `--storage-adv-addr=${name}.${namespace}.svc`,
-      ...args,
-    ],
+    name: CONTAINER,
+    image: instance.image,
+    args: [...standardArgs(instance), ...instance.args],
     env: [{ name: 'POD_IP', valueFrom: { fieldRef: { fieldPath: 'status.podIP' } } }],
     ports: Object.entries(defaultPorts).map(([port, containerPort]) => ({ name: port, containerPort })),
     livenessProbe: { ...probe('/healthz'), failureThreshold: 6 },
@@ -98,9 +109,15 @@ function service(instance: Instance, name: string, targetPort: keyof typeof defa
   };
 }
 
-/** An artifact holds a whole repository, so only Fairlead's own Pods in this namespace reach that port. */
+/**
+ * An artifact holds a whole repository, so only Fairlead's own Pods in this namespace reach that port.
+ * The metrics name every team's objects.
+ */
 function networkPolicy(instance: Instance): KubeObject {
-  const { storage, ...open } = defaultPorts;
+  const { storage, metrics, health, receiver } = defaultPorts;
+  const { metricsReaders } = instance;
+  const toAll = `${metricsReaders}` === '*';
+  const namespaceSelector = toAll ? undefined : namespaceSelectorOf(metricsReaders);
   const ourPods = { podSelector: { matchLabels: { 'app.kubernetes.io/name': 'fairlead' } } };
   return {
     apiVersion: 'networking.k8s.io/v1',
@@ -110,8 +127,9 @@ function networkPolicy(instance: Instance): KubeObject {
       podSelector: { matchLabels: instanceLabels(instance) },
       policyTypes: ['Ingress'],
       ingress: [
-        { ports: Object.values(open).map((port) => ({ port })) },
+        { ports: (toAll ? [health, metrics, receiver] : [health, receiver]).map((port) => ({ port })) },
         { from: [ourPods], ports: [{ port: storage }] },
+        ...(namespaceSelector ? [{ from: [{ namespaceSelector }], ports: [{ port: metrics }] }] : []),
       ],
     },
   };

@@ -27,7 +27,7 @@ export function watchedNamespaces(
 }
 
 /** Undefined for Grants, since every instance writes the same status to those. */
-function controllerOf(apiVersion: string): ControllerName | undefined {
+export function controllerOf(apiVersion: string): ControllerName | undefined {
   return apiVersion.startsWith('argo')
     ? 'argocd'
     : controllerNames.find((name) => apiVersion.startsWith(`${name}.`));

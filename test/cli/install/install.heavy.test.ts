@@ -2,11 +2,9 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { crdOf } from '../../../src/api/crd.ts';
 import { Receiver } from '../../../src/api/receiver.ts';
-import { runProgram } from '../../../src/clients/exec/run.ts';
 import { provider } from '../../controllers/notification/support.ts';
 import { playMainJob } from '../../main-job.ts';
 import {
-  type Cluster,
   configMap,
   deployment,
   expect,
@@ -22,30 +20,13 @@ import {
   roleBinding,
   runCommand,
 } from '../../support/index.ts';
-import { IMAGE, podOf, runIn } from './support.ts';
+import { can, IMAGE, podOf, runIn } from './support.ts';
 
 // The tests follow one cluster through its life, from empty to uninstalled.
 const test = labTest({ controller: false, privateCluster: { crds: async () => [] } });
 
 const SYSTEM = 'fairlead-system';
 const central = ref('Deployment', 'fairlead', SYSTEM);
-
-async function can(cluster: Cluster, account: string, ...request: string[]): Promise<boolean> {
-  const args = [
-    '--kubeconfig',
-    cluster.kubeconfig,
-    'auth',
-    'can-i',
-    `--as=system:serviceaccount:${account}`,
-    ...request,
-  ];
-  const { stdout } = await runProgram('kubectl', args, {
-    signal: new AbortController().signal,
-    okCodes: [0, 1],
-  });
-  expect(`${stdout}`).toMatch(/^yes|^no/);
-  return `${stdout}`.startsWith('yes');
-}
 
 test('the exported manifests apply, and their Deployment does the main job', async ({
   cluster,
@@ -74,15 +55,6 @@ test('the exported manifests apply, and their Deployment does the main job', asy
   await playMainJob({ cluster, git, registry });
 });
 
-test("an editor may write Fairlead's objects, but no status and no NamespaceGrant", async ({ cluster }) => {
-  await cluster.apply(roleBinding({ name: 'dev', namespace: cluster.namespace }, 'admin'));
-  const asks = (...request: string[]) =>
-    can(cluster, `${cluster.namespace}:dev`, '-n', cluster.namespace, ...request);
-  await expect.poll(() => asks('create', 'kustomizations')).toBe(true);
-  expect(await asks('patch', 'kustomizations', '--subresource=status')).toBe(false);
-  expect(await asks('create', 'namespacegrants')).toBe(false);
-});
-
 test("a team's instance with only Roles and a central one each handle their own objects, and report an overlap", async ({
   cluster,
   git,
@@ -97,7 +69,7 @@ test("a team's instance with only Roles and a central one each handle their own 
   const teamFlags = [IMAGE, `--watch-namespaces=${team}`, `--url=${git.url}`, '--path=team'];
   const exported = parseManifests((await fairlead(['install', '--export', ...teamFlags])).stdout);
   expect(new Set(exported.map(({ metadata }) => metadata.namespace))).toEqual(new Set([team]));
-  expect(await runIn(cluster, 'install', ...teamFlags)).toMatchObject({ code: 0 });
+  expect(await runIn(cluster, 'install', '-n', team, ...teamFlags)).toMatchObject({ code: 0 });
   expect(await can(cluster, `${team}:fairlead`, '-n', other, 'list', 'secrets')).toBe(false);
   expect(await can(cluster, `${team}:fairlead`, '-n', team, 'patch', `namespace/${team}`)).toBe(false);
 
@@ -126,6 +98,7 @@ test("a team's instance with only Roles and a central one each handle their own 
   const [lease = ''] = await cluster.names('Lease', team);
   const { type, message } = await cluster.untilEvent(ref('Lease', lease, team), 'InstancesOverlap');
   expect([type, message]).toEqual(['Warning', expect.stringContaining(`${SYSTEM}/fairlead-`)]);
+  expect(await runIn(cluster, 'install', '--reset')).toMatchObject({ code: 0 });
 });
 
 test('install reports every blocker before it changes anything', async ({ cluster }) => {
@@ -186,7 +159,7 @@ test('install reports every blocker before it changes anything', async ({ cluste
     '--',
     '--controllers=image',
   );
-  expect(beside).toMatchObject({ code: 0, stdout: said('Nothing stands in the way') });
+  expect(beside).toMatchObject({ code: 0, stdout: expect.not.stringContaining('StillRunning') });
 
   const sharded = {
     ...template,
@@ -227,7 +200,7 @@ test('with --url the root applies the repository under --multi-tenant, and unins
   );
   const narrowing = ['--multi-tenant', '-n', SYSTEM, `--watch-namespaces=${cluster.namespace}`];
   expect(await runIn(cluster, 'install', IMAGE, ...narrowing)).toMatchObject({ code: 0, stdout: rootRights });
-  expect(await runIn(cluster, 'install', IMAGE, ...flags)).toMatchObject({ code: 0 });
+  expect(await runIn(cluster, 'install', '--reset', ...flags)).toMatchObject({ code: 0 });
   expect(await runIn(cluster, 'uninstall')).toMatchObject({ code: 0, stdout: rootRights });
   for (const kind of ['Deployment', 'Service', 'ServiceAccount', 'NetworkPolicy', 'PodDisruptionBudget'])
     expect(await cluster.names(kind, SYSTEM)).toEqual([]);

@@ -23,3 +23,17 @@ test('install stops before it points an existing root elsewhere', () => {
   expect(moved).toEqual([expect.stringContaining('spec.url')]);
   expect(moved.join()).not.toContain('hunter2');
 });
+
+test('install stops before it gives a root that was limited to another account its own', () => {
+  const root = (serviceAccountName?: string) => [
+    {
+      apiVersion: 'v1',
+      kind: 'Kustomization',
+      metadata: { name: 'flux-system' },
+      spec: { serviceAccountName },
+    },
+  ];
+  const findingsFor = (account?: string) => rootFindings(root('fairlead-root'), root(account));
+  expect(findingsFor('limited')).toMatchObject([{ message: expect.stringContaining('applies as limited') }]);
+  expect([...findingsFor(undefined), ...findingsFor('fairlead-root')]).toEqual([]);
+});

@@ -2,10 +2,13 @@ import { mkdtemp } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { ControllerOptions } from '../../../lab/controller.ts';
 import type { Target } from '../../../lab/kube-client.ts';
+import { projectRoot } from '../../../lab/tools.ts';
 import { listAt, valueAt } from '../../../src/base/json.ts';
-import { type Cluster, fairlead } from '../../support/index.ts';
+import { runProgram } from '../../../src/clients/exec/run.ts';
+import { type Cluster, expect, fairlead } from '../../support/index.ts';
 
 export const IMAGE = '--image=registry.test/fairlead:1.0.0';
+export const CHART = join(projectRoot, 'deploy', 'chart');
 
 export function runIn(cluster: Cluster, verb: string, ...args: string[]) {
   return fairlead([verb, '--kubeconfig', cluster.kubeconfig, ...args]);
@@ -35,4 +38,22 @@ export async function podOf(
     metadata.namespace,
   );
   return { args, kubeconfig };
+}
+
+/** Asks the API server whether the service account `namespace:name` may do something, as `kubectl auth can-i` puts it. */
+export async function can(cluster: Cluster, account: string, ...request: string[]): Promise<boolean> {
+  const args = [
+    '--kubeconfig',
+    cluster.kubeconfig,
+    'auth',
+    'can-i',
+    `--as=system:serviceaccount:${account}`,
+    ...request,
+  ];
+  const { stdout } = await runProgram('kubectl', args, {
+    signal: new AbortController().signal,
+    okCodes: [0, 1],
+  });
+  expect(`${stdout}`).toMatch(/^yes|^no/);
+  return `${stdout}`.startsWith('yes');
 }

@@ -1,0 +1,73 @@
+/** Reads the flags of an earlier `install` back from the objects that it made. */
+import { GitRepository } from '../../api/git-repository.ts';
+import { Kustomization } from '../../api/kustomization.ts';
+import { Failure } from '../../base/failure.ts';
+import { listAt, textAt, valueAt } from '../../base/json.ts';
+import { type KubeObject, refTo } from '../../base/objects.ts';
+import { containersOf } from '../../engine/apply/flux-installation.ts';
+import { runCommand } from '../commands/run.ts';
+import { normalizeBooleanFlags } from '../flags.ts';
+import type { ClusterReader } from './cluster.ts';
+import { type Instance, type InstanceName, instanceFrom } from './instance.ts';
+import { ROOT_ACCOUNT, ROOT_NAME } from './manifests.ts';
+import { parseRunArgs, type Settings } from './settings.ts';
+import { CONTAINER, METRICS_ANNOTATION, standardArgs } from './workload.ts';
+
+export const DEPLOYMENT = { apiVersion: 'apps/v1', kind: 'Deployment' };
+
+/** Throws if the Deployment's flags can't be known for sure. */
+export function installedInstance(name: InstanceName, deployment: KubeObject): Instance {
+  const container = containersOf(deployment).find((one) => textAt(one, 'name') === CONTAINER);
+  const args = listAt(container, 'args').map(String);
+  // A `command` may hold more flags, or be a script that adds some.
+  if (args[0] !== 'run' || listAt(container, 'command').length > 1)
+    throw new Failure(
+      'InvalidDeployment',
+      `it has no container ${CONTAINER} with "run" and its flags as args`,
+    );
+  const standard = standardArgs(name);
+  const chosen = args.filter((arg, at) => at > 0 && !(arg.startsWith('-') && standard.includes(arg)));
+  const { spec, metadata } = deployment;
+  const pullSecrets = listAt(spec, 'template', 'spec', 'imagePullSecrets').map((one) => textAt(one, 'name'));
+  const replicas = Number(valueAt(spec, 'replicas'));
+  const own = settingsOf({
+    image: textAt(container, 'image'),
+    'image-pull-secret': pullSecrets.join(','),
+    // An instance that was scaled to zero for this change starts again.
+    replicas: replicas > 1 ? `${replicas}` : '',
+    'metrics-namespaces': metadata.annotations?.[METRICS_ANNOTATION] ?? '',
+  });
+  return instanceFrom(name, new Map([...own, ...parseRunArgs(withPlainBooleans(chosen)).settings]));
+}
+
+/** `run` also takes `--flag=true` and `--flag=false`, which a patch may have added. */
+function withPlainBooleans(args: readonly string[]): string[] {
+  return normalizeBooleanFlags(args, { commands: [runCommand] });
+}
+
+/** The root in the first of these namespaces that has one. */
+export async function installedRoot(
+  kube: ClusterReader,
+  namespaces: readonly string[],
+): Promise<{ namespace: string; settings: Settings } | undefined> {
+  for (const namespace of new Set(namespaces)) {
+    const name = { name: ROOT_NAME, namespace };
+    const [source, root] = await Promise.all(
+      [GitRepository, Kustomization].map((kind) => kube.get(refTo(kind, name))),
+    );
+    if (!source && !root) continue;
+    const settings = settingsOf({
+      // Someone else's root is taken over only if its URL is given.
+      url: textAt(root?.spec, 'serviceAccountName') === ROOT_ACCOUNT ? textAt(source?.spec, 'url') : '',
+      branch: textAt(source?.spec, 'ref', 'branch'),
+      path: textAt(root?.spec, 'path'),
+      'secret-ref': textAt(source?.spec, 'secretRef', 'name'),
+    });
+    return { namespace, settings };
+  }
+  return undefined;
+}
+
+function settingsOf(values: Record<string, string>): Settings {
+  return new Map(Object.entries(values).flatMap(([name, value]) => (value ? [[name, [value]]] : [])));
+}

@@ -1,0 +1,85 @@
+/** Says how a change of flags widens what the instance, or those who use it, may do. */
+import { parseSelector } from '../../api/selectors.ts';
+import { canonicalJson } from '../../base/digest.ts';
+import { unlessInvalid } from '../../base/failure.ts';
+import { Patterns } from '../../dialects/patterns.ts';
+import type { Instance } from './instance.ts';
+import { argsOf } from './settings.ts';
+
+type Widening = (before: Instance, after: Instance) => string | false | undefined;
+
+const widenings: readonly Widening[] = [
+  (before, after) => more('the instance also handles', before.watched, after.watched),
+  (before, after) => {
+    const added = after.flags.controllers.filter((name) => !before.flags.controllers.includes(name));
+    return added.length > 0 && `the instance also runs the controllers ${added.join(', ')}`;
+  },
+  (before, after) =>
+    labelTests(before).some((test) => !labelTests(after).includes(test)) &&
+    'the instance handles objects outside its present --watch-label-selector',
+  (before, after) =>
+    before.flags.multiTenant &&
+    !after.flags.multiTenant &&
+    "--multi-tenant is off, so every namespace may use Fairlead's cloud identity and its local addresses",
+  ({ tenancy: before }, { tenancy: after }) =>
+    before.crossNamespaceRefsDisabled &&
+    !after.crossNamespaceRefsDisabled &&
+    "objects may use every namespace's sources without a Grant",
+  ({ tenancy: before }, { tenancy: after }) =>
+    !before.remoteBases && after.remoteBases && 'builds may load files from URLs',
+  ({ tenancy: { defaultServiceAccount: before } }, { tenancy: { defaultServiceAccount: after } }) =>
+    before !== undefined &&
+    before !== after &&
+    `objects that name no service account apply as ${after ?? 'Fairlead itself'}, and no longer as ${before}`,
+  ({ tenancy: before }, { tenancy: after }) =>
+    more("every namespace's sources and Secrets are open to", before.adminNamespaces, after.adminNamespaces),
+  (before, after) => more('the metrics port also admits', before.metricsReaders, after.metricsReaders),
+  (before, after) => {
+    const [was, is] = [applicationNamespaces(before), applicationNamespaces(after)];
+    return was && is && more('Applications are also updated in', was, is);
+  },
+  gains('storage-open', 'anyone who reaches the artifact port may download every source'),
+  gains('tenant-addresses', 'tenants may reach more addresses'),
+  gains('mirror', "requests and their credentials go to another server, whatever that server's address"),
+  gains('argocd-allow-credentials', 'Applications may use more credentials'),
+  (before, after) =>
+    before.flags.argocdNamespace !== after.flags.argocdNamespace &&
+    `Applications use the AppProjects and Git credentials in ${after.flags.argocdNamespace}`,
+  gains('ignore-flux-lockdown', "the instance runs even with weaker tenancy flags than Flux's"),
+];
+
+export function wideningsOf(before: Instance, after: Instance): string[] {
+  return widenings.flatMap((widening) => widening(before, after) || []);
+}
+
+/** For a flag whose every value allows something. */
+function gains(name: string, effect: string): Widening {
+  const entries = ({ settings }: Instance) =>
+    settings.get(name)?.flatMap((value) => `${value}`.split(',').map((entry) => entry.trim())) ?? [];
+  return (before, after) =>
+    entries(after).some((entry) => !entries(before).includes(entry)) &&
+    `with ${argsOf(after.settings, name).join(' ')}, ${effect}`;
+}
+
+/** Names the namespaces that `after` adds. Globs count as wider unless their text shows that they aren't. */
+function more(effect: string, before: Patterns, after: Patterns): string | false {
+  if (after.exactNames) {
+    const added = after.exactNames.filter((name) => !before.matches(name));
+    return added.length > 0 && `${effect} ${added.join(', ')}`;
+  }
+  const isCovered = (entry: string) =>
+    entry.startsWith('!') || ['*', entry].some((one) => before.entries.includes(one));
+  const staysOut = (entry: string) => !entry.startsWith('!') || after.entries.includes(entry);
+  if (after.entries.every(isCovered) && before.entries.every(staysOut)) return false;
+  return `${effect} ${`${after}` === '*' ? 'all namespaces' : `the namespaces that match ${after}`}`;
+}
+
+function labelTests({ flags }: Instance): string[] {
+  return (parseSelector(flags.watchLabelSelector ?? '').matchExpressions ?? []).map((test) =>
+    canonicalJson(test),
+  );
+}
+
+function applicationNamespaces({ flags }: Instance): Patterns | undefined {
+  return unlessInvalid(() => Patterns.parse(flags.applicationNamespaces ?? flags.argocdNamespace));
+}
