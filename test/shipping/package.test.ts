@@ -39,6 +39,10 @@ test.for(Object.entries(origins))(
       'kind: Deployment',
     );
     expect(await readdir(join(project, 'node_modules/fairlead/dist/ui/page'))).toContain('main.js');
+    const chart = join(project, 'node_modules/fairlead/deploy/chart');
+    expect(await longCommand('helm', ['template', chart, '--set=image=fairlead:test'], folder)).toContain(
+      'kind: Deployment',
+    );
     await startController({ bin });
     await playMainJob({ cluster, git, registry });
   },

@@ -1,0 +1,124 @@
+{{- $labels := include "fairlead.labels" . }}
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: {{ toJson .Values.name }}
+  namespace: {{ toJson .Release.Namespace }}
+  labels: {{ $labels }}
+  {{- with .Values.metricsNamespaces }}
+  annotations:
+    fairlead.dev/metrics-namespaces: {{ join "," . | toJson }}
+  {{- end }}
+spec:
+  replicas: {{ int .Values.replicas }}
+  strategy:
+    type: RollingUpdate
+    rollingUpdate: { maxSurge: 1, maxUnavailable: 0 }
+  selector:
+    matchLabels: {{ $labels }}
+  template:
+    metadata:
+      labels: {{ $labels }}
+      annotations:
+        prometheus.io/scrape: "true"
+        prometheus.io/port: "8080"
+    spec:
+      serviceAccountName: {{ toJson .Values.name }}
+      {{- with .Values.imagePullSecrets }}
+      imagePullSecrets:
+        {{- range . }}
+        - name: {{ toJson . }}
+        {{- end }}
+      {{- end }}
+      nodeSelector:
+        kubernetes.io/os: linux
+      topologySpreadConstraints:
+        - labelSelector:
+            matchLabels: {{ $labels }}
+          topologyKey: kubernetes.io/hostname
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+      terminationGracePeriodSeconds: {{ .Values.gracefulShutdownSeconds | default 25 | add 15 }}
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        fsGroup: 65532
+        seccompProfile: { type: RuntimeDefault }
+      containers:
+        - name: fairlead
+          image: {{ toJson .Values.image }}
+          args:
+            - run
+            - --enable-leader-election
+            - --advertise-host=$(POD_IP)
+            - --storage-path=/data
+            - {{ printf "--storage-adv-addr=%s.%s.svc" .Values.name .Release.Namespace | toJson }}
+            {{- if .Values.multiTenant }}
+            - --multi-tenant
+            {{- end }}
+            {{- if .Values.noCrossNamespaceRefs }}
+            - --no-cross-namespace-refs
+            {{- end }}
+            {{- if .Values.noRemoteBases }}
+            - --no-remote-bases
+            {{- end }}
+            {{- with .Values.defaultServiceAccount }}
+            - {{ print "--default-service-account=" . | toJson }}
+            {{- end }}
+            {{- with .Values.adminNamespaces }}
+            - {{ join "," . | print "--admin-namespaces=" | toJson }}
+            {{- end }}
+            - {{ include "fairlead.watched" . | print "--watch-namespaces=" | toJson }}
+            {{- with .Values.controllers }}
+            - {{ join "," . | print "--controllers=" | toJson }}
+            {{- end }}
+            {{- with .Values.gracefulShutdownSeconds }}
+            - --graceful-shutdown-timeout={{ int . }}s
+            {{- end }}
+            {{- range .Values.args }}
+            - {{ toJson . }}
+            {{- end }}
+          env:
+            - name: POD_IP
+              valueFrom:
+                fieldRef: { fieldPath: status.podIP }
+          ports:
+            - { name: health, containerPort: 9440 }
+            - { name: metrics, containerPort: 8080 }
+            - { name: storage, containerPort: 9090 }
+            - { name: receiver, containerPort: 9292 }
+          livenessProbe:
+            httpGet: { path: /healthz, port: health }
+            timeoutSeconds: 5
+            failureThreshold: 6
+          readinessProbe:
+            httpGet: { path: /readyz, port: health }
+            timeoutSeconds: 5
+            periodSeconds: 5
+          resources:
+            requests: { cpu: 100m, memory: 256Mi }
+            limits: { memory: 2Gi }
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: { drop: [ALL] }
+          volumeMounts:
+            - { name: data, mountPath: /data }
+            - { name: tmp, mountPath: /tmp }
+      volumes:
+        - { name: data, emptyDir: {} }
+        - { name: tmp, emptyDir: {} }
+{{- if gt (int .Values.replicas) 1 }}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: {{ toJson .Values.name }}
+  namespace: {{ toJson .Release.Namespace }}
+  labels: {{ $labels }}
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels: {{ $labels }}
+{{- end }}

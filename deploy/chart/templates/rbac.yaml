@@ -1,0 +1,24 @@
+{{- $watched := include "fairlead.watched" . | splitList "," }}
+{{- $account := dict "name" .Values.name "namespace" .Release.Namespace "labels" (include "fairlead.labels" .) }}
+{{- include "fairlead.applyingAccount" (dict "account" $account "namespaces" $watched) }}
+{{- range append $watched .Release.Namespace | uniq }}
+{{- $controller := dict "account" $account "namespace" . "purpose" "controller" }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+{{- include "fairlead.rbacMetadata" $controller }}
+rules:
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [get, list, watch, create, patch]
+  {{- if has . $watched }}
+  {{- include "fairlead.rules" (dict "suffix" "/status" "verbs" (list "get" "patch")) }}
+  - apiGroups: [argoproj.io]
+    resources: [applications]
+    verbs: [get, list, watch, patch]
+  {{- end }}
+{{- include "fairlead.binding" $controller }}
+{{- end }}

@@ -1,0 +1,32 @@
+# Each value is the flag of `fairlead install` with that name. The instance runs in the release's namespace.
+
+# Required, as in registry.example.com/fairlead:0.1.0.
+image: ""
+imagePullSecrets: []
+name: fairlead
+replicas: 1
+
+# Plain names. The default is the release's namespace.
+watchNamespaces: []
+
+multiTenant: false
+noCrossNamespaceRefs: false
+noRemoteBases: false
+defaultServiceAccount: ""
+# Plain names.
+adminNamespaces: []
+# Plain names, or ["*"]. The default is adminNamespaces or, with neither those nor multiTenant, all.
+metricsNamespaces: []
+
+# With a url, a root GitRepository and Kustomization sync the first watched namespace from that repository.
+url: ""
+branch: ""
+path: ""
+secretRef: ""
+
+# The default is all of them.
+controllers: []
+# The default is 25.
+gracefulShutdownSeconds: null
+# Other flags of `fairlead run`, as in ["--concurrent=4"].
+args: []
