@@ -26,7 +26,10 @@ export function matchingApplicationRef(
 }
 
 /** Ranks by exact name, then by having a selector and its number of terms, then by literal characters. */
-export function specificityOf({ namePattern, labelSelectors }: ApplicationRef): number {
+export function specificityOf({
+  namePattern,
+  labelSelectors,
+}: Pick<ApplicationRef, 'namePattern' | 'labelSelectors'>): number {
   const literal = namePattern.replace(/\[[^\]]*\]|[*?]/g, '');
   const tests =
     Object.keys(labelSelectors?.matchLabels ?? {}).length + (labelSelectors?.matchExpressions?.length ?? 0);

@@ -37,7 +37,19 @@ export const Application = { apiVersion: ARGO, kind: 'Application', namespaced: 
 export const AppProject = { apiVersion: ARGO, kind: 'AppProject', namespaced: true };
 
 const patterns = z.array(z.string()).catch([]);
+const gitPolicy = z.object({
+  repos: z.array(z.object({ url: z.string() })),
+  gpg: z.object({ mode: z.string() }),
+});
 export const appProjectSpec = z
-  .object({ sourceRepos: patterns, sourceNamespaces: patterns })
-  .catch({ sourceRepos: [], sourceNamespaces: [] });
+  .object({
+    sourceRepos: patterns,
+    sourceNamespaces: patterns,
+    signatureKeys: z.array(z.unknown()).catch([]),
+    sourceIntegrity: z
+      .object({ git: z.object({ policies: z.array(gitPolicy) }) })
+      .optional()
+      .catch(undefined),
+  })
+  .catch({ sourceRepos: [], sourceNamespaces: [], signatureKeys: [] });
 export type AppProjectSpec = z.infer<typeof appProjectSpec>;

@@ -47,3 +47,9 @@ export type PathScope = 'all' | readonly string[];
 export function inScope(path: string, scope: PathScope): boolean {
   return scope === 'all' || scope.some((folder) => isWithin(path, folder));
 }
+
+/** The files that are in both. */
+export function commonScope(a: PathScope, b: PathScope): PathScope {
+  if (a === 'all' || b === 'all') return a === 'all' ? b : a;
+  return [...a.filter((path) => inScope(path, b)), ...b.filter((path) => inScope(path, a))];
+}

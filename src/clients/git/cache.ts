@@ -50,6 +50,7 @@ export class GitCache {
       const [, name] = /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(stdout.toString()) ?? [];
       if (!name)
         throw new Failure('GitOperationFailed', 'the repository has no default branch', {
+          code: 'BranchNotFound',
           fix: 'Name a branch',
         });
       this.#defaultBranches.set(key, name);

@@ -2,12 +2,12 @@ import type { KubeObject } from '../../base/objects.ts';
 import type { GitCache } from '../../clients/git/cache.ts';
 import type { PushBatcher } from '../../engine/writeback/push-batcher.ts';
 import type { GitWriteQueue } from '../../engine/writeback/write-queue.ts';
-import type { ObjectId } from '../../runtime/access/decide.ts';
 import type { Cache } from '../../runtime/caches.ts';
 import type { RunContext } from '../../runtime/context.ts';
 import type { ArgoApp } from './application.ts';
 import type { ArgoSettings } from './settings.ts';
 import type { UpdateResult } from './update-result.ts';
+import type { UpdaterClaim } from './updater-claims.ts';
 
 export interface UpdateServices {
   settings: ArgoSettings;
@@ -21,8 +21,8 @@ export interface UpdateServices {
 export interface AppRun extends UpdateServices {
   object: KubeObject;
   app: ArgoApp;
-  /** The ImageUpdater that supplied the config. Undefined if only the Application's annotations apply. */
-  updater: ObjectId | undefined;
+  /** That of the ImageUpdater that supplied the config. Undefined if only the Application's annotations apply. */
+  claim: UpdaterClaim | undefined;
   /** No tag list from before this `performance.now()` time is used. */
   since: number;
   result: UpdateResult;

@@ -3,16 +3,16 @@ import { hasImageList, readAnnotations, type UpdateConfig } from '../../api/appl
 import type { UpdaterImage } from '../../api/image-updater.ts';
 import { Failure } from '../../base/failure.ts';
 import { formatRef, type KubeObject, keyOf, timestamp } from '../../base/objects.ts';
-import { shortList } from '../../base/text.ts';
 import { formatVersion } from '../../engine/images/fields/image-field.ts';
 import { RunContext } from '../../runtime/context.ts';
 import type { LoopDefinition, Requeue } from '../../runtime/loop.ts';
 import { defineMemory } from '../../runtime/memory.ts';
 import type { AppRun, UpdateServices } from './app-run.ts';
 import { parseApplication, updaterMetadataOf, watchedApplications } from './application.ts';
+import { emitEvents, forgetEvents } from './events.ts';
 import { parseFollowedImage } from './followed-image.ts';
-import type { ApplicationReport, ReportStore } from './reports.ts';
-import { describeChange, UpdateResult } from './update-result.ts';
+import type { ReportStore } from './reports.ts';
+import { UpdateResult } from './update-result.ts';
 import { type UpdaterClaim, winningClaim } from './updater-claims.ts';
 import { FIELD_MANAGER, writeToApplication } from './write-application.ts';
 import { parseWriteBackMethod } from './write-back-method.ts';
@@ -27,14 +27,14 @@ interface ApplicationMemory {
   /** The last seen reconcile request and claim version. `requestedAt` is when they changed. */
   requests?: string;
   requestedAt: number;
-  /** Messages of the problems that were already reported. */
-  reported: ReadonlySet<string>;
+  /** The log already says that it isn't followed. */
+  isIgnored?: boolean;
 }
 
 export function applicationLoop(services: UpdateServices, reports: ReportStore): LoopDefinition {
   const { settings } = services;
   const memory = defineMemory<ApplicationMemory>(
-    () => ({ requestedAt: 0, reported: new Set() }),
+    () => ({ requestedAt: 0 }),
     ({ key }) => key && reports.publish(key, undefined),
   );
 
@@ -53,22 +53,24 @@ export function applicationLoop(services: UpdateServices, reports: ReportStore):
       const isAnnotated = !isDeleting && hasImageList(object.metadata.annotations);
       if (!claim && !(isAnnotated && settings.applicationNamespaces.matches(ctx.self.namespace))) {
         // Only logged: nothing is written to an unmanaged namespace, not even an event.
-        if (isAnnotated && !state.reported.has(NOT_FOLLOWED)) ctx.log.info({}, NOT_FOLLOWED);
-        state.reported = new Set(isAnnotated ? [NOT_FOLLOWED] : []);
+        if (isAnnotated && !state.isIgnored) ctx.log.info({}, NOT_FOLLOWED);
+        state.isIgnored = isAnnotated;
+        forgetEvents(ctx);
         reports.publish(key, undefined);
         return {};
       }
 
+      state.isIgnored = false;
       const requests = [object.metadata.annotations?.[REQUESTED_AT], claim?.version].join();
       const since = tagListCutoff(state, requests, settings.intervalMs);
       const result = new UpdateResult(ctx, settings.intervalMs);
       const config = await result.attempt(undefined, () => updateConfigFor(object, claim, result));
-      const run = { ...services, object, updater: claim?.updater, since, result, ctx };
+      const run = { ...services, object, claim, since, result, ctx };
       // Frees the worker: the registry and Git clients limit their own concurrency.
       if (config) await result.attempt(undefined, () => ctx.idle(() => updateApplication(run, config)));
       ctx.signal.throwIfAborted();
 
-      const problems = emitEvents(result, state, ctx);
+      const problems = emitEvents(result, ctx);
       reports.publish(key, claim && { application: key, ...reportOf(claim, config, result), problems });
       return scheduleNext(result, settings.intervalMs);
     },
@@ -109,29 +111,6 @@ function updateConfigFor(
     images: images.map((image) => ({ ...image, imagesVerification: claim?.verification })),
     writeBack,
   };
-}
-
-/** An Application gets events but no status. A problem is reported again only if it changes or recurs. */
-function emitEvents(
-  { updates, problems, skipped }: UpdateResult,
-  state: ApplicationMemory,
-  ctx: RunContext,
-): ApplicationReport['problems'] {
-  if (updates.length > 0)
-    ctx.event('Normal', 'ImagesUpdated', `Set ${updates.map(describeChange).join('; ')}`);
-  const described = problems
-    .map((problem) => ({
-      reason: problem.reason,
-      message: ctx.describe(problem),
-      fix: problem.fix && ctx.describe(problem.fix),
-    }))
-    .sort((a, b) => a.message.localeCompare(b.message));
-  for (const { reason, message } of described)
-    if (!state.reported.has(message)) ctx.event('Warning', reason, message);
-  const skip = `Skipped ${shortList(skipped)}, which Argo CD does not report among the Application's images. Set force-update if no Pod shows it, as for a CronJob`;
-  if (skipped.length > 0 && !state.reported.has(skip)) ctx.event('Normal', 'ImageNotInUse', skip);
-  state.reported = new Set([skip, ...described.map(({ message }) => message)]);
-  return described;
 }
 
 function reportOf(claim: UpdaterClaim, config: UpdateConfig | undefined, result: UpdateResult) {

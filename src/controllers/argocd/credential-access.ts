@@ -11,11 +11,11 @@ export async function authorizeCredentials(
   host: string,
   run: AppRun,
 ): Promise<{ shared: boolean }> {
-  const { app, updater, settings, ctx } = run;
+  const { app, claim, settings, ctx } = run;
   if (source.type === 'secret') {
     const secret = { kind: 'Secret', namespace: source.namespace, name: source.name };
     // The ImageUpdater and the Application both need access: each affects where the credentials are sent.
-    if (updater) await ctx.access(secret, { from: updater });
+    if (claim) await ctx.access(secret, { from: claim.updater });
     await ctx.access(secret);
     const decision = await ctx.decide(secret);
     const asAdmin = decision.allowed && decision.by === 'admin namespace';
@@ -26,8 +26,14 @@ export async function authorizeCredentials(
   const name = credentialSourceName(source);
   if ([name, `${host}=${name}`].some((entry) => settings.allowedCredentials.matches(entry)))
     return { shared: true };
+  // The entry is the tenant's text, and the flag would read other characters as a pattern or as a second entry.
+  const entry = `${host}=${name}`;
+  const question = /^[\w.:-]+=[\w.:/-]+$/.test(entry)
+    ? `to add ${entry} to --argocd-allow-credentials`
+    : 'which sources --argocd-allow-credentials lists';
+  const ask = app.namespace === settings.namespace ? 'Ask' : `Name a Secret in ${app.namespace}, or ask`;
   throw new Failure('AccessDenied', `an Application may not use ${name} for ${host}`, {
-    fix: `Ask the administrator to add ${host}=${name} to --argocd-allow-credentials`,
+    fix: `${ask} the administrator ${question}`,
     terminal: true,
   });
 }

@@ -9,6 +9,7 @@ import { remoteFromSecret } from '../../engine/credentials/git.ts';
 import type { SecretData } from '../../runtime/context.ts';
 import { coreKinds, dataOf } from '../../runtime/core-kinds.ts';
 import type { AppRun } from './app-run.ts';
+import type { ArgoApp } from './application.ts';
 import { authorizeCredentials } from './credential-access.ts';
 import { normalizeRepoUrl } from './git-destination.ts';
 import type { GitMethod } from './write-back-method.ts';
@@ -39,23 +40,33 @@ const credentialKeys = [
 ];
 const cloudKeys = ['gcpServiceAccountKey', 'useAzureWorkloadIdentity'];
 
-/** The remote for `url`, with the write-back method's credentials. `shared`: they aren't the tenant's own. */
+export interface GitCredentials {
+  remote: GitRemote;
+  /** Whose they are: those of the Application's tenant, of another namespace, or in Argo CD's namespace. */
+  owner: 'tenant' | 'other' | 'argocd';
+}
+
+/** The remote for `url`, with the write-back method's credentials. */
 export async function resolveGitCredentials(
   { secret }: GitMethod,
   url: string,
   run: AppRun,
-): Promise<{ remote: GitRemote; shared: boolean }> {
+): Promise<GitCredentials> {
   if (!secret) {
     // A Secret in Argo CD's namespace names this address.
     const guard = run.ctx.addressGuard(run.settings);
-    return { remote: await remoteWith(await repositoryCredentials(url, run), url, guard, run), shared: true };
+    return {
+      remote: await remoteWith(await repositoryCredentials(url, run), url, guard, run),
+      owner: 'argocd',
+    };
   }
   const { namespace = run.app.namespace, name } = secret;
   const { host } = parseGitUrl(url);
   const { shared } = await authorizeCredentials({ type: 'secret', namespace, name }, host, run);
   const data = await run.ctx.secret(name, { namespace });
+  const owner = !shared ? 'tenant' : namespace === run.settings.namespace ? 'argocd' : 'other';
   if (hasCredentials(data))
-    return { remote: await remoteWith(data, url, run.ctx.addressGuard(), run), shared };
+    return { remote: await remoteWith(data, url, run.ctx.addressGuard(), run), owner };
   throw new Failure('AuthenticationFailed', `the Secret ${namespace}/${name} holds no Git credentials`, {
     fix: 'Give it username and password, sshPrivateKey, or the three keys of a GitHub App',
   });
@@ -97,26 +108,53 @@ async function remoteWith(
 
 const projectView = (object: KubeObject | undefined) => object && appProjectSpec.parse(object.spec);
 
-async function repositoryCredentials(url: string, { app, settings, ctx }: AppRun): Promise<SecretData> {
-  const { namespace } = settings;
+/** `spec.project` is the tenant's text, so the project must exist, and must accept the Application's namespace. */
+export async function observeProject(run: AppRun): Promise<AppProjectSpec> {
+  const {
+    app,
+    settings: { namespace },
+    ctx,
+  } = run;
   const project = await ctx.observations.one(AppProject, { name: app.project, namespace }, projectView);
-  const denied = (what: string, field: string) =>
-    new Failure(
-      'AccessDenied',
-      `Argo CD's repository credentials need the AppProject ${namespace}/${app.project} to list ${what}`,
-      {
-        fix: `Add it to the project's spec.${field}, or use git:secret:<name>`,
-        terminal: true,
-      },
-    );
-  const allowsNamespace = ({ sourceNamespaces }: AppProjectSpec) =>
-    app.namespace === namespace || new Patterns(sourceNamespaces).matches(app.namespace);
-  if (!project || !allowsNamespace(project))
-    throw denied(`the namespace ${app.namespace}`, 'sourceNamespaces');
+  if (project && projectAccepts(project, app, namespace)) return project;
+  throw notInProject(
+    run,
+    `the namespace ${app.namespace}`,
+    'Set spec.project to a project that has it in spec.sourceNamespaces',
+  );
+}
 
+export function projectAccepts(
+  { sourceNamespaces }: AppProjectSpec,
+  app: ArgoApp,
+  argoNamespace: string,
+): boolean {
+  return app.namespace === argoNamespace || new Patterns(sourceNamespaces).matches(app.namespace);
+}
+
+/** The fix never widens the project: that would also let the Application deploy more, and it may be another team's. */
+function notInProject({ app, settings }: AppRun, what: string, fix: string): Failure {
+  return new Failure(
+    'AccessDenied',
+    `Argo CD's repository credentials need the AppProject ${settings.namespace}/${app.project} to list ${what}`,
+    { fix: `${fix}, or use git:secret:<name> with a Secret of your own`, terminal: true },
+  );
+}
+
+async function repositoryCredentials(url: string, run: AppRun): Promise<SecretData> {
+  const {
+    app,
+    settings: { namespace },
+    ctx,
+  } = run;
+  const project = await observeProject(run);
   const address = parseGitUrl(url);
   if (NON_CANONICAL_URL.test(address.url) || !projectAllowsRepository(project, address.url)) {
-    throw denied(`the repository ${address.url}`, 'sourceRepos');
+    throw notInProject(
+      run,
+      `the repository ${address.url}`,
+      "Write to a repository in the project's spec.sourceRepos",
+    );
   }
 
   const labelSelector = `${SECRET_TYPE} in (repository,repo-creds)`;
@@ -130,7 +168,7 @@ async function repositoryCredentials(url: string, { app, settings, ctx }: AppRun
     return best.data;
   }
   throw new Failure('AuthenticationFailed', `Argo CD has no credentials for ${address.url}`, {
-    fix: 'Add them to Argo CD with the right to push, or use git:secret:<name>',
+    fix: `Use git:secret:<name>, or give Argo CD a repository Secret for that URL with project: ${app.project}`,
   });
 }
 

@@ -1,7 +1,36 @@
-import { Failure } from '../../base/failure.ts';
+/** What an Application may write under `--multi-tenant`, with Git credentials that aren't its tenant's own. */
+import { posix } from 'node:path';
+import { AppProject } from '../../api/application.ts';
+import { Failure, unlessRejected } from '../../base/failure.ts';
+import { commonScope, inScope, type PathScope } from '../../base/paths.ts';
+import { KUSTOMIZATION_FILE_NAMES } from '../../engine/render/kustomize/kustomization-file.ts';
 import type { WriteRights } from '../../engine/writeback/write-request.ts';
+import { accessDenied } from '../../runtime/access/access-denied.ts';
+import type { AppRun } from './app-run.ts';
 import type { ArgoApp, ArgoSource } from './application.ts';
-import { resolveRepoPath, sourcesInRepository, trackedBranchOf } from './git-destination.ts';
+import {
+  type GitImageLocation,
+  resolveRepoPath,
+  sourcesInRepository,
+  trackedBranchOf,
+} from './git-destination.ts';
+
+/** A write-back target is the tenant's text, and a Grant for any other name could cover a whole folder. */
+const VALUES_FILE = /\.(?:ya?ml|json)$/;
+
+export interface GitDestination {
+  url: string;
+  base: string;
+  /** The head of the pull request, if there is one. */
+  proposalBranch: string | undefined;
+  defaultBranch(): Promise<string>;
+}
+
+/** One limit on the files that a write may change. */
+export interface PathLimit {
+  paths: PathScope;
+  refuse(files: readonly string[]): Failure;
+}
 
 function outsideOwnSources(what: string): Failure {
   return new Failure(
@@ -14,12 +43,11 @@ function outsideOwnSources(what: string): Failure {
   );
 }
 
-/** Shared credentials may change only the files of the Application's sources, on the branch they track. */
-export async function sharedCredentialRights(
+/** The files of the Application's sources, on the branch that they track. */
+export async function sourceLimit(
   app: ArgoApp,
-  { url, base, proposalBranch }: { url: string; base: string; proposalBranch?: string },
-  defaultBranch: () => Promise<string>,
-): Promise<WriteRights> {
+  { url, base, defaultBranch }: GitDestination,
+): Promise<PathLimit> {
   const inRepository = sourcesInRepository(app, url);
   if (inRepository.length === 0) throw outsideOwnSources('that repository');
   const tracked = inRepository.map(({ targetRevision }) => trackedBranchOf(targetRevision));
@@ -29,10 +57,77 @@ export async function sharedCredentialRights(
   const paths = own.flatMap((source) => pathsOf(source, app));
   return {
     paths: paths.includes('') ? 'all' : paths,
-    allowsBranch: (name) => name === base || name === proposalBranch,
-    refuse: (need) =>
-      outsideOwnSources('path' in need ? JSON.stringify(need.path) : `the branch ${need.branch}`),
+    refuse: ([file]) => outsideOwnSources(JSON.stringify(file)),
   };
+}
+
+/**
+ * The files that Grants on the AppProject give. The tenant chooses `targetRevision`, so a Grant with no `branches`
+ * is for the repository's default branch. A pull request needs only its own branch, and that is what it asks for.
+ */
+export async function projectLimit(
+  { app, settings, ctx }: AppRun,
+  { base, proposalBranch, defaultBranch }: GitDestination,
+): Promise<PathLimit> {
+  const to = { kind: AppProject.kind, namespace: settings.namespace, name: app.project };
+  const ownBranch = await unlessRejected(
+    defaultBranch(),
+    (error) => error instanceof Failure && error.code === 'BranchNotFound',
+  );
+  const scopes: PathScope[] = [];
+  for (const branch of new Set([base, proposalBranch ?? base])) {
+    const decision = await ctx.decide(to, { use: 'write', push: { branch, ownBranch } });
+    if (decision.allowed) scopes.push(decision.paths);
+  }
+  const paths = scopes.includes('all') ? 'all' : [...new Set(scopes.flat())];
+  const push = { branch: proposalBranch ?? base, ownBranch };
+  return {
+    paths,
+    refuse(files) {
+      const denied = accessDenied(
+        { from: ctx.self, to, use: 'write', push, paths: files },
+        ctx.tenancy,
+        paths,
+      );
+      if (files.every((file) => VALUES_FILE.test(file))) return denied;
+      return denied.with({ fix: 'Make the write-back target a YAML file', grant: undefined });
+    },
+  };
+}
+
+/** Only these two branches may be pushed to, so a branch template is refused. */
+export function rightsWithin(
+  limits: readonly [PathLimit, ...PathLimit[]],
+  { base, proposalBranch }: GitDestination,
+): WriteRights {
+  return {
+    paths: limits.map(({ paths }) => paths).reduce(commonScope),
+    allowsBranch: (name) => name === base || name === proposalBranch,
+    refuse(need) {
+      if ('branch' in need) return outsideOwnSources(`the branch ${need.branch}`);
+      return (limits.find(({ paths }) => !inScope(need.path, paths)) ?? limits[0]).refuse([need.path]);
+    },
+  };
+}
+
+/** Decided before the repository is read. Each limit refuses once, so that one Grant covers all of its files. */
+export function withinLimits<Location extends GitImageLocation>(
+  locations: readonly Location[],
+  limits: readonly PathLimit[],
+): { allowed: readonly Location[]; refusals: Failure[] } {
+  let allowed = locations;
+  const refusals: Failure[] = [];
+  for (const limit of limits) {
+    const refused = allowed.filter((one) => !filesOf(one).some((file) => inScope(file, limit.paths)));
+    if (refused.length > 0) refusals.push(limit.refuse(refused.map(({ document }) => document)));
+    allowed = allowed.filter((one) => !refused.includes(one));
+  }
+  return { allowed, refusals };
+}
+
+/** The names that the file may have. The push is checked for the one that it has. */
+function filesOf({ layout, path }: GitImageLocation): string[] {
+  return layout === 'kustomization' ? KUSTOMIZATION_FILE_NAMES.map((name) => posix.join(path, name)) : [path];
 }
 
 /** A source with a `ref` also covers the value files that other sources read from it. */

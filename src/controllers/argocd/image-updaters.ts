@@ -58,6 +58,7 @@ export function imageUpdaters(
       const problems = mine.flatMap(({ application, problems }) =>
         problems.map((one) => ({ ...one, message: `${application}: ${one.message}` })),
       );
+      for (const { grant } of problems) if (grant) ctx.suggestedGrants.push(grant);
       // Each is already a Warning on its Application, which also retries.
       if (problems[0]) {
         const messages = problems.map(({ message }) => message);

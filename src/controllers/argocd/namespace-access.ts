@@ -1,6 +1,6 @@
 /** Checks an ImageUpdater's access to other namespaces, without revealing which of them exist. */
 import { Application } from '../../api/application.ts';
-import { otherNamespacesOf } from '../../api/application-refs.ts';
+import { otherNamespacesOf, specificityOf } from '../../api/application-refs.ts';
 import type { ImageUpdater } from '../../api/image-updater.ts';
 import { Failure } from '../../base/failure.ts';
 import type { KubeObject } from '../../base/objects.ts';
@@ -17,7 +17,10 @@ export async function requireNamespaceAccess(
   selected: ReadonlyArray<{ namespace: string }>,
   ctx: RunContext,
 ): Promise<void> {
-  const [first] = updater.spec.applicationRefs;
+  // A Grant for any one entry ends the refusal, so the narrowest is suggested.
+  const [first] = updater.spec.applicationRefs
+    .map(({ namePattern }) => ({ namePattern }))
+    .sort((a, b) => specificityOf(b) - specificityOf(a));
   if (!first) return;
   const target = (namespace: string, name = first.namePattern) => ({
     kind: Application.kind,

@@ -1,4 +1,14 @@
 import { canonicalJson } from '../../base/digest.ts';
+import type { KubeObject } from '../../base/objects.ts';
+
+/** A Failure, with secrets removed. */
+export interface ReportedProblem {
+  reason: string;
+  /** It ends with the fix. */
+  message: string;
+  fix: string | undefined;
+  grant: KubeObject | undefined;
+}
 
 /** The result of an Application's last run under an ImageUpdater. */
 export interface ApplicationReport {
@@ -7,7 +17,7 @@ export interface ApplicationReport {
   updater: string;
   version: string;
   images: number;
-  problems: ReadonlyArray<{ reason: string; message: string; fix: string | undefined }>;
+  problems: readonly ReportedProblem[];
   /** From the last run that updated anything. */
   updates: ReadonlyArray<{ alias: string; image: string; newVersion: string; updatedAt: string }>;
   checkedAt: string;

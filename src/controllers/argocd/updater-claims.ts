@@ -27,7 +27,7 @@ export function claimVersionOf({ metadata }: ImageUpdater): string {
   return [metadata.uid, metadata.generation, metadata.annotations?.[REQUESTED_AT]].join(' ');
 }
 
-function claimOf(object: KubeObject, app: SelectableApp): UpdaterClaim | undefined {
+export function claimOf(object: KubeObject, app: SelectableApp): UpdaterClaim | undefined {
   const updater = parseCached(ImageUpdater, object);
   const entry = updater.metadata.deletionTimestamp ? undefined : matchingApplicationRef(updater, app);
   if (!entry) return undefined;

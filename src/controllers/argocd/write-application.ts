@@ -1,4 +1,3 @@
-import { canonicalJson } from '../../base/digest.ts';
 import { Failure } from '../../base/failure.ts';
 import { formatFieldPath } from '../../base/field-path.ts';
 import { valueAt } from '../../base/json.ts';
@@ -8,8 +7,9 @@ import { manifestTargetFor, overrideLists } from '../../engine/images/fields/man
 import { Superseded } from '../../runtime/context.ts';
 import { guardedPatch, mergePatchOf } from '../../runtime/guarded-write.ts';
 import type { AppRun } from './app-run.ts';
-import { type ArgoSource, parseApplication, updaterMetadataOf } from './application.ts';
+import type { ArgoSource } from './application.ts';
 import { chooseVersions, locateImages } from './choose-images.ts';
+import { requireSameInputs } from './confirm.ts';
 import type { FollowedImage } from './followed-image.ts';
 import {
   type ChosenImage,
@@ -43,6 +43,8 @@ export async function writeToApplication(run: AppRun, images: readonly FollowedI
   if (targets.length === 0) return;
 
   const object = await reportReverts(run, targets);
+  // A registry can take longer to answer than an ImageUpdater's Grant lasts.
+  if (targets.some((target) => changeIn(object, target, run))) await run.ctx.confirmAccess();
   const { stored, changes } = await patch({ ...run, object }, targets);
   if (changes.length > 0) run.applications.offer(stored);
   for (const change of changes)
@@ -89,16 +91,6 @@ function describeReverter({ metadata }: KubeObject, { source, list }: SpecImageL
   const owner = others.find(({ fieldsV1 }) => valueAt(fieldsV1, ...path));
   if (owner) return `the field manager ${owner.manager}`;
   return others[0] ? `another writer, likely the field manager ${others[0].manager},` : 'another writer';
-}
-
-/** Throws Superseded if the settings or sources changed, since the versions and fields came from them. */
-function requireSameInputs(latest: KubeObject, { object }: AppRun): void {
-  const inputsOf = (one: KubeObject) =>
-    canonicalJson([
-      updaterMetadataOf(one),
-      parseApplication(one).sources.map(({ at, repoURL, path, chart }) => [at, repoURL, path, chart]),
-    ]);
-  if (latest !== object && inputsOf(latest) !== inputsOf(object)) throw new Superseded();
 }
 
 async function patch(run: AppRun, targets: readonly SpecTarget[]) {

@@ -9,8 +9,9 @@ import type { AppRun } from './app-run.ts';
 import { runningImagesNamed } from './application.ts';
 import { chooseVersions, locateImages } from './choose-images.ts';
 import { type CommitDraft, draftCommit, type GitImageChange, type GitTarget } from './commit-draft.ts';
+import { confirmPush } from './confirm.ts';
 import { type FollowedImage, invalidSetting } from './followed-image.ts';
-import { resolveGitCredentials } from './git-credentials.ts';
+import { type GitCredentials, observeProject, resolveGitCredentials } from './git-credentials.ts';
 import {
   type GitImageLocation,
   locateInGit,
@@ -18,14 +19,26 @@ import {
   parseBranchSetting,
   type WriteBackGitConfig,
 } from './git-destination.ts';
-import { sharedCredentialRights } from './git-rights.ts';
+import {
+  type GitDestination,
+  type PathLimit,
+  projectLimit,
+  rightsWithin,
+  sourceLimit,
+  withinLimits,
+} from './git-rights.ts';
 import { renderArgoCommitMessage, renderPushBranch } from './git-templates.ts';
 import { describeLocation, isRunning } from './image-location.ts';
+import { requireUnverifiedBranch } from './signed-branch.ts';
 import type { GitMethod } from './write-back-method.ts';
 
 interface PushPlan extends Pick<WriteRequest, 'remote' | 'branch' | 'rights'> {
   base: string;
   pullRequest: PullRequestOptions | undefined;
+  /** Without those that are refused. */
+  targets: readonly GitTarget[];
+  /** What an edit may read, if that is limited. */
+  readable: PathLimit | undefined;
 }
 
 /** The versions last confirmed in Git. While they are still wanted and running, Git isn't read again. */
@@ -51,10 +64,10 @@ export async function writeToGit(
     const wanted = fingerprint([method, config, versions]);
     if (seen.fingerprint === wanted && targets.every((target) => isRunning(target, app))) return;
 
-    const plan = await planPush(run, first, targets, method, config);
     const problemsBefore = result.problems.length;
+    const plan = await planPush(run, first, targets, method, config);
     if (plan) await ticket.ready();
-    const isOnBase = plan && (await commit(run, plan, targets));
+    const isOnBase = plan && (await commit(run, plan));
     seen.fingerprint = isOnBase && result.problems.length === problemsBefore ? wanted : '';
   } finally {
     ticket.leave();
@@ -76,7 +89,7 @@ function locateInOneBranch(run: AppRun, images: readonly FollowedImage[], config
   });
 }
 
-/** Undefined if the push branch is a template and there are no changes to render it with. */
+/** Undefined if every target is refused, or if the push branch is a template with no changes to render it with. */
 async function planPush(
   run: AppRun,
   { url, branch: named, path }: GitImageLocation,
@@ -93,36 +106,49 @@ async function planPush(
     .map((target) => ({ ...target, before: runningImagesNamed(app, target.followed.image.name)[0] ?? {} }));
   if (pushTemplate && pending.length === 0) return undefined;
 
-  const { remote, shared } = await resolveGitCredentials(method, url, run);
-  const confined = shared && settings.multiTenant;
+  const { remote, owner } = await resolveGitCredentials(method, url, run);
   const defaultBranch = () => git.defaultBranch(remote, { signal: ctx.signal });
   const base = named ?? (await defaultBranch());
   const proposalBranch =
     config.pullRequest && `image-updater-${fingerprint([app.namespace, app.name, base, path]).slice(0, 16)}`;
-  const rights = confined
-    ? await sharedCredentialRights(app, { url, base, proposalBranch }, defaultBranch)
-    : undefined;
+  const destination = { url, base, proposalBranch, defaultBranch };
+  const limits = await limitsFor(owner, destination, run);
+  const { allowed, refusals } = withinLimits(targets, limits ?? []);
+  run.result.problems.push(...refusals);
+  if (allowed.length === 0) return undefined;
+  const rights = limits && rightsWithin(limits, destination);
   const branch =
     proposalBranch ??
     (pushTemplate ? renderPushBranch(pushTemplate, app, pending, { url, base, path }) : base);
+  if (limits && branch === base) await requireUnverifiedBranch(run, destination);
   const pullRequest: PullRequestOptions | undefined = config.pullRequest && {
     access: { forge: config.pullRequest.gitlab ? 'gitlab' : 'github', mirrors: settings.mirrors },
     base,
     paths: rights?.paths ?? 'all',
     labels: config.pullRequest.labels,
   };
-  return { remote, base, branch, rights, pullRequest };
+  return { remote, base, branch, rights, pullRequest, targets: allowed, readable: limits?.[0] };
+}
+
+/** Undefined if only the credentials limit the write. The first limit is that of the Application's sources. */
+async function limitsFor(
+  owner: GitCredentials['owner'],
+  destination: GitDestination,
+  run: AppRun,
+): Promise<[PathLimit, ...PathLimit[]] | undefined> {
+  if (owner === 'tenant' || !run.settings.multiTenant) return undefined;
+  const sources = await sourceLimit(run.app, destination);
+  if (owner === 'other') return [sources];
+  await observeProject(run);
+  return [sources, await projectLimit(run, destination)];
 }
 
 /** Resolves with whether the base branch now holds every version. */
-async function commit(
-  { app, settings, writes, result, ctx }: AppRun,
-  { base, ...push }: PushPlan,
-  targets: readonly GitTarget[],
-): Promise<boolean> {
-  const { branch, rights } = push;
-  const readable = (tree: FileTree) =>
-    rights ? restrictTree(tree, rights.paths, (path) => rights.refuse({ path })) : tree;
+async function commit(run: AppRun, { base, targets, readable, ...push }: PushPlan): Promise<boolean> {
+  const { app, settings, writes, result, ctx } = run;
+  const { branch } = push;
+  const restricted = (tree: FileTree) =>
+    readable ? restrictTree(tree, readable.paths, (path) => readable.refuse([path])) : tree;
   const written = await writeBack<GitImageChange, CommitDraft>(writes, {
     ...push,
     trackedRef: { branch: base },
@@ -135,7 +161,8 @@ async function commit(
     ),
     author: settings.author,
     signal: ctx.signal,
-    plan: (tree, holds) => draftCommit(readable(tree), app, targets, holds),
+    confirm: () => confirmPush(run),
+    plan: (tree, holds) => draftCommit(restricted(tree), app, targets, holds),
     message: (changes) => renderArgoCommitMessage(settings.messageTemplate, app, changes),
   });
 

@@ -99,7 +99,8 @@ export function allowedWithoutGrant(
   settings: TenancySettings,
 ): Permission | undefined {
   const { from, to, use } = reference;
-  if (from.namespace === to.namespace) return allowAllPaths('own namespace');
+  // Argo CD keeps the Applications of all teams in its own namespace by default, so being there proves nothing.
+  if (from.namespace === to.namespace && to.kind !== 'AppProject') return allowAllPaths('own namespace');
   if (settings.adminNamespaces.matches(from.namespace)) return allowAllPaths('admin namespace');
   if (use === 'wait') return allowAllPaths('open references');
   const needsConsent =

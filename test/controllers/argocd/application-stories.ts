@@ -302,7 +302,10 @@ export function applicationStories(test: ArgoTest): void {
     await cluster.delete(curious);
 
     await cluster.apply(updater, theirs);
-    expect(await cluster.untilFailed(updater, 'AccessDenied')).toMatch('"kind":"Application"');
+    expect(await cluster.untilGrantSuggested(updater)).toMatchObject({
+      metadata: { namespace: team },
+      spec: { resources: [{ kind: 'Application', name: 'shop', access: 'write' }] },
+    });
 
     await cluster.apply(own);
     await untilParameter(cluster, own, 'image.tag', '1.1.0');
@@ -357,7 +360,7 @@ export function applicationStories(test: ArgoTest): void {
 
     for (const app of allowed) await untilParameter(cluster, app, 'image.tag', '1.1.0');
     for (const app of unlisted) await cluster.untilEvent(app, /AccessDenied: .*--argocd-allow-credentials/);
-    await cluster.untilEvent(borrower, /AccessDenied: .*"kind":"Secret"/);
+    await cluster.untilEvent(borrower, /AccessDenied: .*may not use Secret.* for a Grant/);
     for (const app of [borrower, ...unlisted]) expect(parametersOf(await cluster.get(app))).toEqual({});
     await cluster.apply(grant(vault, cluster.namespace, { kind: 'Secret', name: 'pull' }));
     await untilParameter(cluster, borrower, 'image.tag', '1.1.0');

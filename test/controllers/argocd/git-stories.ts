@@ -8,7 +8,7 @@ import { type ApplicationOptions, application } from '../../../lab/argocd.ts';
 import { StandInRegistry } from '../../../lab/stand-in-registry.ts';
 import { serve } from '../../clients/http/serve.ts';
 import { configMap, expect, manifest, secret } from '../../support/index.ts';
-import { type ArgoTest, imageUpdater, inArgo, reasonsOf } from './support.ts';
+import { ARGO, type ArgoTest, grant, imageUpdater, inArgo, reasonsOf } from './support.ts';
 
 /** An Application that follows `image` from 1.0.0 and writes to Git with the Secret `git`. */
 function writingToGit(name: string, image: string, { annotations, ...options }: ApplicationOptions) {
@@ -202,6 +202,7 @@ export function gitStories(test: ArgoTest): void {
       cluster,
       secret(cluster.name('creds'), { url: owner, sshPrivateKey: identity }, { labels }),
       project('ours', [cluster.namespace], [`${owner}/*`]),
+      grant(ARGO, cluster.namespace, { kind: 'AppProject', name: cluster.name('ours'), access: 'write' }),
       project('no-namespace', ['other'], ['*']),
       project('no-repository', ['*'], ['*', `!${git.sshUrl}`]),
     );

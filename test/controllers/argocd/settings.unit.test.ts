@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { application } from '../../../lab/argocd.ts';
+import { appProjectSpec } from '../../../src/api/application.ts';
 import { readAnnotations } from '../../../src/api/application-annotations.ts';
 import { describeError } from '../../../src/base/failure.ts';
 import { withTempDir } from '../../../src/base/temp-dir.ts';
@@ -10,6 +11,7 @@ import { parseCredentialSource } from '../../../src/controllers/argocd/credentia
 import { parseFollowedImage } from '../../../src/controllers/argocd/followed-image.ts';
 import { projectAllowsRepository } from '../../../src/controllers/argocd/git-credentials.ts';
 import { readRegistriesConf, resolveEndpoint } from '../../../src/controllers/argocd/registries-conf.ts';
+import { verifies } from '../../../src/controllers/argocd/signed-branch.ts';
 
 const read = (annotations: Record<string, string>) =>
   readAnnotations(application('shop', { annotations }).metadata.annotations);
@@ -87,6 +89,21 @@ test.each([
   [[], 'https://git.test/a/b', false],
 ])('a project with the repositories %j lists %s: %s', (sourceRepos, url, listed) => {
   expect(projectAllowsRepository({ sourceRepos }, url)).toBe(listed);
+});
+
+const gpg = (mode: string, ...urls: string[]) => ({
+  sourceIntegrity: { git: { policies: [{ repos: urls.map((url) => ({ url })), gpg: { mode } }] } },
+});
+
+test.each([
+  [{}, false],
+  [{ signatureKeys: [{ keyID: 'A' }] }, true],
+  [gpg('head', 'https://git.test/*'), true],
+  [gpg('none', '*'), false],
+  [gpg('strict', '*', '!https://git.test/a/*'), false],
+  [{ ...gpg('head', 'https://other.test/*'), signatureKeys: [{ keyID: 'A' }] }, false],
+])('a project with %j verifies signatures: %s', (spec, expected) => {
+  expect(verifies(appProjectSpec.parse(spec), 'https://git.test/a/b')).toBe(expected);
 });
 
 function conf(content: string | Buffer) {

@@ -3,7 +3,7 @@ import { GitRepository } from '../../../api/git-repository.ts';
 import type { ImageUpdateAutomation } from '../../../api/image-update-automation.ts';
 import type { Mirrors } from '../../../base/mirrors.ts';
 import { keyOf, type ObjectName } from '../../../base/objects.ts';
-import { clampPath, inScope, type PathScope } from '../../../base/paths.ts';
+import { clampPath, commonScope, inScope } from '../../../base/paths.ts';
 import { parseDuration } from '../../../dialects/duration.ts';
 import { remoteOfRepository } from '../../../engine/credentials/git.ts';
 import {
@@ -113,18 +113,13 @@ async function writeRightsFor(
   const first = await accessTo(branches[0]);
   const all = [first, ...(await Promise.all(branches.slice(1).map(accessTo)))];
   return {
-    paths: all.map(({ paths }) => paths).reduce(intersection),
+    paths: all.map(({ paths }) => paths).reduce(commonScope),
     allowsBranch: (name) => branches.includes(name),
     refuse(need) {
       const path = 'path' in need ? need.path : '';
       return (all.find(({ paths }) => !inScope(path, paths)) ?? first).refuse(path);
     },
   };
-}
-
-function intersection(a: PathScope, b: PathScope): PathScope {
-  if (a === 'all' || b === 'all') return a === 'all' ? b : a;
-  return [...a.filter((path) => inScope(path, b)), ...b.filter((path) => inScope(path, a))];
 }
 
 /**

@@ -1,0 +1,38 @@
+import { ImageUpdater } from '../../api/image-updater.ts';
+import { canonicalJson } from '../../base/digest.ts';
+import { type KubeObject, refOf, refTo } from '../../base/objects.ts';
+import { Superseded } from '../../runtime/context.ts';
+import type { AppRun } from './app-run.ts';
+import { parseApplication, updaterMetadataOf } from './application.ts';
+import { claimOf } from './updater-claims.ts';
+
+/** Throws Superseded if the settings or sources changed, since the versions, fields and rights came from them. */
+export function requireSameInputs(latest: KubeObject, { object }: AppRun): void {
+  if (latest !== object && inputsOf(latest) !== inputsOf(object)) throw new Superseded();
+}
+
+function inputsOf(object: KubeObject): string {
+  const { project, sources } = parseApplication(object);
+  return canonicalJson([
+    updaterMetadataOf(object),
+    project,
+    sources.map(({ at, repoURL, targetRevision, path, chart }) => [at, repoURL, targetRevision, path, chart]),
+  ]);
+}
+
+/**
+ * Ends the run unless the Application, its ImageUpdater, its AppProject, the Secrets that it names and the Grants
+ * still are what the write was planned with. The next run reports a refusal if there is one.
+ */
+export async function confirmPush(run: AppRun): Promise<void> {
+  const { object, claim, ctx } = run;
+  const [application, updater, areCurrent] = await Promise.all([
+    ctx.kube.get(refOf(object)),
+    claim && ctx.kube.get(refTo(ImageUpdater, claim.updater)),
+    ctx.observations.areCurrent(),
+    ctx.confirmAccess(),
+  ]);
+  const version = updater && claimOf(updater, object.metadata)?.version;
+  if (!application || !areCurrent || version !== claim?.version) throw new Superseded();
+  requireSameInputs(application, run);
+}
