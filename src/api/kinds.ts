@@ -18,8 +18,9 @@ import { NamespaceGrant } from './namespace-grant.ts';
 import { OCIRepository } from './oci-repository.ts';
 import { Provider } from './provider.ts';
 import { Receiver } from './receiver.ts';
+import { TenantReport } from './tenant-report.ts';
 
-/** Every kind that Fairlead has a CRD for. */
+/** Every kind that users write. */
 export const kinds: readonly Kind[] = [
   GitRepository,
   OCIRepository,
@@ -40,6 +41,9 @@ export const kinds: readonly Kind[] = [
   Grant,
   NamespaceGrant,
 ];
+
+/** Every kind that Fairlead has a CRD for. */
+export const servedKinds: readonly Kind[] = [...kinds, TenantReport];
 
 /** Finds a kind by its name, plural or short name, ignoring case. */
 export function findKind(name: string): Kind | undefined {

@@ -1,10 +1,10 @@
 import { crdOf } from '../api/crd.ts';
-import { kinds } from '../api/kinds.ts';
+import { servedKinds } from '../api/kinds.ts';
 import { stringifyYaml } from '../dialects/yaml.ts';
 import { printJson } from './terminal.ts';
 
 export function printCrds(options: { json?: boolean }): void {
-  printManifests(kinds.map(crdOf), options);
+  printManifests(servedKinds.map(crdOf), options);
 }
 
 export function printManifests(items: readonly unknown[], { json }: { json?: boolean }): void {

@@ -5,18 +5,18 @@ import { parseQualifiedName } from '../api/spec-references.ts';
 import { UNGUARDED } from '../base/address-guard.ts';
 import { getOrInsert } from '../base/collections.ts';
 import { canonicalJson } from '../base/digest.ts';
-import { Failure } from '../base/failure.ts';
+import { Failure, orFailure } from '../base/failure.ts';
 import type { FileTree } from '../base/file-tree.ts';
 import type { Mirrors } from '../base/mirrors.ts';
-import { formatRef, type KubeObject, type ObjectRef } from '../base/objects.ts';
+import { formatRef, type KubeObject, type ObjectRef, refOf } from '../base/objects.ts';
 import { withTempDir } from '../base/temp-dir.ts';
 import { GitCache } from '../clients/git/cache.ts';
-import { fetchRef, resolveRef } from '../clients/git/refs.ts';
+import { fetchRef, type RefSelector, resolveRef } from '../clients/git/refs.ts';
 import type { KubeClient } from '../clients/kube/client.ts';
 import { hasStatus } from '../clients/kube/errors.ts';
 import type { ImageName } from '../clients/oci/name.ts';
 import type { RegistryRepository } from '../clients/oci/repository.ts';
-import { checkoutCommit } from '../engine/artifacts/checkout.ts';
+import { checkoutCommit, openLocalCommit } from '../engine/artifacts/checkout.ts';
 import { imageOf, pullLayer, resolveOciRef } from '../engine/artifacts/oci.ts';
 import { remoteOfRepository } from '../engine/credentials/git.ts';
 import {
@@ -26,6 +26,8 @@ import {
   type RegistrySpec,
 } from '../engine/credentials/registry.ts';
 import { NetworkRemoteFetcher } from '../engine/render/kustomize/network-fetcher.ts';
+import { lacksCredentials } from '../engine/tenancy/shared-object.ts';
+import type { ObjectId } from '../runtime/access/decide.ts';
 import type { SecretData } from '../runtime/context.ts';
 import { type DataOptions, dataOf, pullSecretNamesOf, secretNotFound } from '../runtime/core-kinds.ts';
 
@@ -35,12 +37,16 @@ export type ObjectLookup = (ref: ObjectRef) => Promise<KubeObject | undefined>;
 /** The object may exist, but can't be read from here. */
 export class UnreadableError extends Failure {}
 
+/** Its fix is for the user, where that of any other failed fetch is for the controller. */
+export class CredentialsWithheld extends Failure {}
+
 export function clusterLookup(kube: KubeClient): ObjectLookup {
   return (ref) =>
     kube.get(ref).catch((error: unknown) => {
       if (!hasStatus(error, 403)) throw error;
+      const role = ref.namespace ? `a Role in ${ref.namespace}` : 'a ClusterRole';
       throw new UnreadableError('Forbidden', `you may not read ${formatRef(ref)}`, {
-        fix: 'Ask for the right to get it',
+        fix: `Ask for the right to get it: ${role} with the verb get and only its name in resourceNames`,
       });
     });
 }
@@ -50,12 +56,30 @@ export function unlessUnreadable(error: unknown): undefined {
   throw error;
 }
 
+/** A copy from a TenantReport has no credentials, so advice to correct them would mislead. */
+export function fetchOf<T>(
+  source: Pick<KubeObject, 'apiVersion' | 'kind' | 'metadata'>,
+  fetching: Promise<T>,
+  fix: string,
+): Promise<T> {
+  return fetching.catch((error: unknown) => {
+    if (!(error instanceof Failure) || error.reason === 'AccessDenied' || !lacksCredentials(source))
+      throw error;
+    const message = `a Grant doesn't share the credentials of ${formatRef(refOf(source))}, and without them: ${error.message}`;
+    throw new CredentialsWithheld(error.reason, message, { fix });
+  });
+}
+
 export interface LocalReaderOptions {
   lookup: ObjectLookup;
+  /** Throws if an object in `namespace` may not use this ConfigMap or Secret. */
+  checkAccess?(namespace: string, to: ObjectId): Promise<void>;
   mirrors: Mirrors;
   signal: AbortSignal;
   /** For each request to Git or a registry. Default: one minute. */
   timeoutMs?: number;
+  /** The root of the user's clone. It may hold the commits of a repository whose credentials they lack. */
+  clone?: string | undefined;
 }
 
 /**
@@ -88,8 +112,8 @@ export class LocalReader {
     this.#git = git;
   }
 
-  withLookup(lookup: ObjectLookup): LocalReader {
-    return new LocalReader({ ...this.#options, lookup }, this.#git, this.secrets);
+  withLookup(lookup: ObjectLookup, checkAccess?: LocalReaderOptions['checkAccess']): LocalReader {
+    return new LocalReader({ ...this.#options, lookup, checkAccess }, this.#git, this.secrets);
   }
 
   remotes(): NetworkRemoteFetcher {
@@ -100,6 +124,7 @@ export class LocalReader {
   dataIn(namespace: string, onUnreadable?: (why: Failure) => void) {
     const sharedData = async (kind: 'ConfigMap' | 'Secret', qualifiedName: string, options?: DataOptions) => {
       const ref = { apiVersion: 'v1', kind, ...parseQualifiedName(qualifiedName, namespace) };
+      await this.#options.checkAccess?.(namespace, ref);
       const data = await this.lookup(ref).then(
         (object) => object && dataOf(object, options),
         (error: unknown): SecretData => {
@@ -152,7 +177,32 @@ export class LocalReader {
   }
 
   /** `ref` and `ignore` default to the GitRepository's own. */
-  gitTree({ metadata, spec }: GitRepository, ref = spec.ref ?? {}, ignore = spec.ignore): Promise<FileTree> {
+  async gitTree(
+    repository: GitRepository,
+    ref = repository.spec.ref ?? {},
+    ignore = repository.spec.ignore,
+  ): Promise<FileTree> {
+    const { spec, status } = repository;
+    const isOwnRef = canonicalJson(ref) === canonicalJson(spec.ref ?? {});
+    const commit = ref.commit ?? (isOwnRef ? status.artifact?.revision.replace(/^.*:/, '') : undefined);
+    const local = commit && lacksCredentials(repository) && (await this.#cloneAt(commit, ignore));
+    const advice = `Run this in a clone that has ${commit ? `the commit ${commit.slice(0, 8)}` : 'its files'}`;
+    return local || fetchOf(repository, this.#fetchGit(repository, ref, ignore), advice);
+  }
+
+  async #cloneAt(commit: string, ignore: string | undefined): Promise<FileTree | undefined> {
+    const { clone, signal } = this.#options;
+    // Only a full ID determines the files, whichever repository the clone is of.
+    if (!clone || !/^[\da-f]{40,}$/.test(commit)) return undefined;
+    const tree = await orFailure(async () => (await openLocalCommit(clone, commit, signal))({ ignore }));
+    return tree instanceof Failure ? undefined : tree;
+  }
+
+  #fetchGit(
+    { metadata, spec }: GitRepository,
+    ref: RefSelector,
+    ignore: string | undefined,
+  ): Promise<FileTree> {
     const { mirrors, signal, timeoutMs } = this.#options;
     const limits = { signal, timeoutMs };
     return getOrInsert(

@@ -6,7 +6,7 @@ import { Grant } from '../../src/api/grant.ts';
 import { HelmRelease } from '../../src/api/helm-release.ts';
 import { ImagePolicy } from '../../src/api/image-policy.ts';
 import { ImageUpdateAutomation } from '../../src/api/image-update-automation.ts';
-import { kinds } from '../../src/api/kinds.ts';
+import { servedKinds } from '../../src/api/kinds.ts';
 import { parseResource } from '../../src/api/parse.ts';
 import { expect, labTest, manifest } from '../support/index.ts';
 
@@ -23,7 +23,7 @@ const policy = { imageRepositoryRef: { name: 'shop' }, policy: { numerical: {} }
 const resources = [{ kind: 'GitRepository', name: 'fleet' }];
 
 test('the API server establishes every CRD with its whole schema', async ({ cluster }) => {
-  for (const crd of kinds.map(crdOf)) {
+  for (const crd of servedKinds.map(crdOf)) {
     const live = await cluster.kube.get(crd);
     expect(live.spec?.versions).toEqual((crd.spec as { versions: unknown }).versions);
     expect(live.status?.conditions).toContainEqual(

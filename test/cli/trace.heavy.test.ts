@@ -10,6 +10,7 @@ import {
   kustomization,
   labTest,
   manifest,
+  ref,
   toYaml,
 } from '../support/index.ts';
 import { rows, users, viewer } from './support.ts';
@@ -175,7 +176,7 @@ test('trace prints the Grant that a refusal needs, which access then shows in us
   expect(refused.stdout).toContain(
     '✗ Kustomization/NS/db: the namespace NS may not use "db" in GitRepository/NS-platform/fleet',
   );
-  expect(refused.stderr).toContain('you may not list GitRepository, Grant in NS-platform');
+  expect(refused.stderr).toContain('you may not list GitRepository in NS-platform');
   expect(rows(failing.stdout)).toEqual([
     expect.stringMatching(/^NS \| cart /),
     expect.stringMatching(/^NS \| db /),
@@ -187,24 +188,25 @@ test('trace prints the Grant that a refusal needs, which access then shows in us
     stderr: expect.stringContaining('you may not list GitRepository in NS-platform'),
   });
 
-  const printed = traced.stdout.slice(traced.stdout.indexOf('this Grant\n') + 'this Grant\n'.length);
+  const printed = traced.stdout.slice(traced.stdout.search(/^ +apiVersion: /m));
   const { metadata, spec } = Object(parseYaml(printed.replaceAll('NS', cluster.namespace)));
   await cluster.apply(
     manifest('fairlead.dev/v1', 'Grant', 'teams', { spec }, { namespace: metadata.namespace }),
   );
   await cluster.untilReady(cart);
-  const [granted, blind] = await Promise.all([admin('access'), tenant('access --json')]);
+  await cluster.until(ref('TenantReport', 'fairlead'), (report) => JSON.stringify(report).includes('teams'));
+  const [granted, own] = await Promise.all([admin('access'), tenant('access --json')]);
   expect(rows(granted.stdout)).toEqual(
     expect.arrayContaining([
-      'NS-platform/teams | NS | read | GitRepository/fleet | all',
+      'NS-platform/teams | NS | read | GitRepository/fleet | db',
       'NS-previews | NS | {namespace}--* | 3 | - | -',
-      'Kustomization/NS/db | read | GitRepository/NS-platform/fleet | Grant teams | all',
+      'Kustomization/NS/db | read | GitRepository/NS-platform/fleet | Grant teams | db',
     ]),
   );
   expect(granted.stdout).not.toContain('Refused');
-  expect(JSON.parse(blind.stdout)).toMatchObject({
-    grants: [],
-    references: [{ state: 'unknown' }],
+  expect(JSON.parse(own.stdout)).toMatchObject({
+    grants: [{ name: 'teams' }],
+    references: [{ state: 'allowed' }],
     refused: [],
   });
 });

@@ -1,43 +1,24 @@
-import { once } from 'node:events';
-import { request as httpRequest, type IncomingMessage } from 'node:http';
-import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
-import type { Ui } from '../../lab/ui.ts';
-import { Model } from '../../src/ui/page/model.ts';
 import type { Delta, Detail } from '../../src/ui/protocol.ts';
 import { fluxLease } from '../cli/run/support.ts';
 import { expect, fairlead, gitRepository, kustomization, labTest } from '../support/index.ts';
-import { tenantRights, tenantThrough, uiFor } from './support.ts';
+import {
+  bearer,
+  linesOf,
+  modelOf,
+  send,
+  signIn,
+  tenantRights,
+  tenantThrough,
+  tokenOf,
+  uiFor,
+} from './support.ts';
 
 const test = labTest({ controller: false });
 
 const READ = ['get', 'list', 'watch'];
 
-const bearer = (key: string) => ({ authorization: `Bearer ${key}` });
-const tokenOf = (ui: Ui) => new URL(ui.link()).hash.replace('#token=', '');
-
-/** Not `fetch`, which neither sends another Host nor leaves a path as it is. */
-async function send(ui: Ui, route: string, headers = {}): Promise<IncomingMessage> {
-  const [method, path] = route.split(' ');
-  const request = httpRequest(new URL(ui.link()).origin, { method, path, headers, agent: false }).end();
-  const [response] = await once(request, 'response');
-  return response;
-}
-
 const statusOf = async (...call: Parameters<typeof send>) => (await send(...call)).destroy().statusCode;
-const signIn = async (ui: Ui) => bearer(await text(await send(ui, 'POST /api/session', bearer(tokenOf(ui)))));
-
-/** The lines of a stream, in a list that grows as they come. */
-async function linesOf<T>(...call: Parameters<typeof send>): Promise<T[]> {
-  const lines: T[] = [];
-  createInterface(await send(...call))
-    .on('line', (line) => lines.push(JSON.parse(line)))
-    .on('error', () => {});
-  return lines;
-}
-
-const modelOf = (deltas: readonly Delta[]) =>
-  deltas.reduce((model, delta) => model.withDelta(delta), new Model());
 
 test('the page is served with a strict policy, and no other file is', async ({ cluster }) => {
   const ui = await uiFor(cluster.kubeconfig, '-n', cluster.namespace);

@@ -1,9 +1,15 @@
+import { once } from 'node:events';
 import { writeFile } from 'node:fs/promises';
+import { request as httpRequest, type IncomingMessage } from 'node:http';
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 import { kubeconfigOf } from '../../lab/kube-client.ts';
 import { startUi, type Ui } from '../../lab/ui.ts';
 import type { KubeObject } from '../../src/base/objects.ts';
+import { Model } from '../../src/ui/page/model.ts';
+import type { Delta } from '../../src/ui/protocol.ts';
 import { type Cluster, manifest } from '../support/index.ts';
 
 const RBAC = 'rbac.authorization.k8s.io';
@@ -36,3 +42,29 @@ export async function tenantThrough(server: string, cluster: Cluster, folder: st
   await writeFile(path, kubeconfigOf(access, { namespace: cluster.namespace }));
   return path;
 }
+
+export const bearer = (key: string) => ({ authorization: `Bearer ${key}` });
+export const tokenOf = (ui: Ui) => new URL(ui.link()).hash.replace('#token=', '');
+
+/** Not `fetch`, which neither sends another Host nor leaves a path as it is. */
+export async function send(ui: Ui, route: string, headers = {}): Promise<IncomingMessage> {
+  const [method, path] = route.split(' ');
+  const request = httpRequest(new URL(ui.link()).origin, { method, path, headers, agent: false }).end();
+  const [response] = await once(request, 'response');
+  return response;
+}
+
+export const signIn = async (ui: Ui) =>
+  bearer(await text(await send(ui, 'POST /api/session', bearer(tokenOf(ui)))));
+
+/** The lines of a stream, in a list that grows as they come. */
+export async function linesOf<T>(...call: Parameters<typeof send>): Promise<T[]> {
+  const lines: T[] = [];
+  createInterface(await send(...call))
+    .on('line', (line) => lines.push(JSON.parse(line)))
+    .on('error', () => {});
+  return lines;
+}
+
+export const modelOf = (deltas: readonly Delta[]) =>
+  deltas.reduce((model, delta) => model.withDelta(delta), new Model());

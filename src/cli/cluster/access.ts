@@ -43,7 +43,11 @@ export async function runAccess(flags: AccessFlags): Promise<void> {
     const lines = format(report);
     printLines(lines);
     const where = flags.allNamespaces ? '' : ` for ${namespace}`;
-    if (lines.length === 0) printNote(`nothing is shared, used or refused across namespaces${where}`);
+    const seen = snapshot.coverage.forbidden.length > 0 ? ' that you may see' : '';
+    if (lines.length === 0) printNote(`nothing${seen} is shared, used or refused across namespaces${where}`);
+    if (report.tenancy) printNote(`Fairlead runs with ${describeFlags(report.tenancy)}`);
+    for (const view of snapshot.views.filter(({ hasAllGrants }) => !hasAllGrants))
+      printNote(`${view.namespace} has more Grants than its TenantReport can hold, so some are not shown`);
     if (report.references.some(({ state }) => state === 'ungranted'))
       printNote(
         'a reference with no Grant works only while cross-namespace references are enabled, or from an admin namespace. Add --multi-tenant to see what disabling them would refuse',
@@ -63,7 +67,7 @@ function format({ grants, namespaceGrants, references, refused }: AccessReport):
       describeGrantees(grant.to),
       grant.fault ? { text: 'none', style: 'red' } : access,
       `${kind}/${name}`,
-      `${paths?.join(', ') ?? 'all'}${branches ? ` on ${branches.join(', ')}` : ''}`,
+      `${paths?.join(', ') ?? (access === 'status' ? '-' : 'all')}${branches ? ` on ${branches.join(', ')}` : ''}`,
     ]),
   );
   const invalidGrants = grants.flatMap((it) =>
@@ -82,7 +86,7 @@ function format({ grants, namespaceGrants, references, refused }: AccessReport):
     it.use,
     formatRef(it.to),
     describeCrossNamespaceAccess(it),
-    it.state !== 'allowed' ? '-' : it.paths === 'all' ? 'all' : it.paths.join(', '),
+    it.state !== 'allowed' || it.use === 'status' ? '-' : it.paths === 'all' ? 'all' : it.paths.join(', '),
   ]);
   return paragraphs([
     [...section('Shared', ['GRANT', 'TO', 'ACCESS', 'OBJECT', 'PATHS'], shared), ...invalidGrants],
@@ -97,6 +101,16 @@ function format({ grants, namespaceGrants, references, refused }: AccessReport):
       ...describeRefusal(it),
     ]),
   ]);
+}
+
+function describeFlags({ multiTenant, noRemoteBases, defaultServiceAccount }: TenancyFlags): string {
+  return [
+    multiTenant ? '--multi-tenant' : '--no-cross-namespace-refs',
+    !multiTenant && noRemoteBases && '--no-remote-bases',
+    defaultServiceAccount && `--default-service-account=${defaultServiceAccount}`,
+  ]
+    .filter(Boolean)
+    .join(' ');
 }
 
 function describeRefusal({ from, grant, ...denied }: DeniedReference): string[] {

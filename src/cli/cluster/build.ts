@@ -15,13 +15,15 @@ import {
 } from '../../inspect/checkout/diff/definition.ts';
 import { maskSecrets } from '../../inspect/checkout/diff/mask.ts';
 import { renderOwners } from '../../inspect/checkout/diff/render.ts';
-import { type FolderFlags, openFolders } from '../../inspect/checkout/diff/workspace.ts';
+import { LocalTenancy } from '../../inspect/checkout/diff/tenancy.ts';
+import { type FolderFlags, openFolders, type Workspace } from '../../inspect/checkout/diff/workspace.ts';
 import {
   clusterLookup,
   LocalReader,
   type ObjectLookup,
   UnreadableError,
 } from '../../inspect/local-reader.ts';
+import { TenantViews } from '../../inspect/tenant-views.ts';
 import type { MirrorFlags, SessionFlags } from '../flags.ts';
 import { printManifests } from '../print-manifests.ts';
 import { printNote } from '../terminal.ts';
@@ -93,12 +95,15 @@ export function builderFor(words: string[], verb: string, flags: BuildFlags) {
   const mirrors = new Mirrors(flags.mirror);
   return ({ kube, namespace, signal }: LocalBuildContext) => {
     const wanted = { kind, name, namespace, anyNamespace: !flags.namespace, entryPoint: flags.entryPoint };
-    const options = { lookup: kube ? clusterLookup(kube) : noCluster, mirrors, signal };
+    const views = kube && new TenantViews(clusterLookup(kube), namespace);
+    const options = { lookup: views?.lookup ?? noCluster, mirrors, signal };
     return LocalReader.with(options, (reader) =>
-      withProgress(`building ${name}`, () => build(wanted, flags, kube, reader)).catch((error: unknown) => {
-        // A tool's message may quote a value.
-        throw new Failure(asFailure(error, 'BuildFailed').reason, describeError(error, reader.secrets));
-      }),
+      withProgress(`building ${name}`, () => build(wanted, flags, { kube, reader, views })).catch(
+        (error: unknown) => {
+          // A tool's message may quote a value.
+          throw new Failure(asFailure(error, 'BuildFailed').reason, describeError(error, reader.secrets));
+        },
+      ),
     );
   };
 }
@@ -106,14 +111,14 @@ export function builderFor(words: string[], verb: string, flags: BuildFlags) {
 async function build(
   wanted: OwnerQuery,
   flags: BuildFlags,
-  kube: KubeClient | undefined,
-  reader: LocalReader,
+  { kube, reader, views }: Pick<Workspace, 'kube' | 'reader'> & { views: TenantViews | undefined },
 ) {
   const file = flags.file ?? flags.kustomizationFile;
   const given = file === undefined ? undefined : await definitionInFile(file, wanted);
   const live = given || !kube ? undefined : await reader.lookup(refTo(wanted.kind, wanted));
   const folders = openFolders(flags, textAt(given?.object ?? live, 'spec', 'path'));
-  const workspace = { ...folders, kube, reader, notes: new Set<string>() };
+  const notes = new Set<string>();
+  const workspace = { ...folders, kube, reader, tenancy: new LocalTenancy(views, notes), notes };
   const definition =
     given ?? (await (live ? definitionOfLive(live, workspace) : definitionInCheckout(wanted, workspace)));
   if (definition.object === live)
@@ -121,6 +126,9 @@ async function build(
       `the spec of ${formatRef(refOf(live))} is the cluster's. To try another, give its manifest with --file`,
     );
   const all = await renderOwners(definition, workspace, flags.recursive === true);
-  const notes = [...workspace.notes].map((text) => describeError(text, reader.secrets));
-  return { all, secrets: reader.secrets, notes };
+  return {
+    all,
+    secrets: reader.secrets,
+    notes: [...notes].map((text) => describeError(text, reader.secrets)),
+  };
 }

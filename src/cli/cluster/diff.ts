@@ -17,6 +17,7 @@ const actionFormats: Record<
   recreated: { sign: '±', style: 'magenta', word: 'to recreate', differs: true },
   deleted: { sign: '-', style: 'red', word: 'to prune', differs: true },
   failed: { sign: '✗', style: 'red', word: 'refused', differs: true },
+  unknown: { sign: '?', style: 'yellow', word: 'not compared', differs: true },
   skipped: { sign: '·', style: 'dim', word: 'left alone', differs: false },
   unchanged: { sign: '=', style: 'dim', word: 'unchanged', differs: false },
 };

@@ -4,12 +4,14 @@ import { Mirrors } from '../../base/mirrors.ts';
 import { groupOf, type KubeObject } from '../../base/objects.ts';
 import { closestMatch } from '../../base/text.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
+import { gitRootOf } from '../../inspect/checkout/diff/workspace.ts';
 import { ObjectGraph } from '../../inspect/cluster/graph.ts';
 import type { ListedType } from '../../inspect/cluster/load.ts';
 import { findPushMessage, loadForTrace } from '../../inspect/cluster/trace/load.ts';
 import { traceObject } from '../../inspect/cluster/trace/trace.ts';
 import { clusterLookup, LocalReader } from '../../inspect/local-reader.ts';
 import { ownerOf } from '../../inspect/references.ts';
+import { TenantViews } from '../../inspect/tenant-views.ts';
 import type { MirrorFlags, SessionFlags } from '../flags.ts';
 import { printJson, printLines, printNote } from '../terminal.ts';
 import { paragraphs } from './format.ts';
@@ -36,10 +38,19 @@ export async function runTrace(words: string[], flags: TraceFlags): Promise<void
       const objects = await objectsNamed(flags.kind ? [flags.kind, ...words] : words, session, flags);
       const ownerNamespaces = objects.flatMap((object) => ownerOf(object)?.namespace ?? []);
       const snapshot = await loadForTrace(kube, [session.namespace, ...ownerNamespaces]);
-      const [graph, lookup] = [new ObjectGraph(snapshot), clusterLookup(kube)];
+      const [graph, lookup] = [
+        new ObjectGraph(snapshot),
+        new TenantViews(clusterLookup(kube), session.namespace).lookup,
+      ];
       update('reading the sources and registries; --offline skips them');
       const traces = await LocalReader.with(
-        { lookup, mirrors, signal: kube.signal, timeoutMs: FETCH_TIMEOUT_MS },
+        {
+          lookup,
+          mirrors,
+          signal: kube.signal,
+          timeoutMs: FETCH_TIMEOUT_MS,
+          clone: gitRootOf(process.cwd()),
+        },
         (reader) =>
           mapLimited(objects, 1, (object) =>
             traceObject(object, {

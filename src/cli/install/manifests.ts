@@ -1,7 +1,7 @@
 import { crdOf } from '../../api/crd.ts';
 import type { Kind } from '../../api/define-kind.ts';
 import { GitRepository } from '../../api/git-repository.ts';
-import { kinds } from '../../api/kinds.ts';
+import { servedKinds } from '../../api/kinds.ts';
 import { Kustomization } from '../../api/kustomization.ts';
 import { parseResource } from '../../api/parse.ts';
 import { usageError } from '../../base/failure.ts';
@@ -9,6 +9,7 @@ import type { KubeObject } from '../../base/objects.ts';
 import { parseGitUrl } from '../../clients/git/remote.ts';
 import { instanceScope, scopeMatcher } from '../run/instance-scope.ts';
 import { parseFlag } from '../run/settings.ts';
+import { developerRbac } from './developer-rbac.ts';
 import { type Instance, withInstanceLabels } from './instance.ts';
 import { applyRbac, rbacManifests, serviceAccount } from './rbac.ts';
 import { ROOT_FLAGS, settingOf } from './settings.ts';
@@ -27,9 +28,11 @@ interface Rights {
 
 /** All objects of an installation, in apply order. */
 export function installManifests(instance: Instance, { editable, bindsRoot }: Rights): KubeObject[] {
-  const own = [...rbacManifests(instance, editable), ...workloadManifests(instance)].map((object) =>
-    withInstanceLabels(instance, object),
-  );
+  const own = [
+    ...rbacManifests(instance, editable),
+    ...developerRbac(instance),
+    ...workloadManifests(instance),
+  ].map((object) => withInstanceLabels(instance, object));
   return [...namespaceAndCrds(instance), ...own, ...rootManifests(instance, bindsRoot)];
 }
 
@@ -49,7 +52,7 @@ function namespaceAndCrds({ namespace, confinedTo }: Instance): KubeObject[] {
   const mode = namespace === 'fairlead-system' ? 'enforce' : 'warn';
   return [
     namespaceOf(namespace, { [`pod-security.kubernetes.io/${mode}`]: 'restricted' }),
-    ...kinds.map(crdOf).map(neverPruned),
+    ...servedKinds.map(crdOf).map(neverPruned),
   ];
 }
 

@@ -5,7 +5,7 @@ import { describeError, failuresOf, unlessInvalid } from '../../base/failure.ts'
 import { formatRef } from '../../base/objects.ts';
 import type { ObjectId } from '../../runtime/access/decide.ts';
 import { checkGrant, compileGrantees } from '../../runtime/access/grants/grant.ts';
-import type { TenancySettings } from '../../runtime/access/settings.ts';
+import type { TenancyFlags, TenancySettings } from '../../runtime/access/settings.ts';
 import { type CrossNamespaceAccess, evaluateAccess } from './cross-namespace.ts';
 import { type Denial, reportedDenialsOf } from './denials.ts';
 import { flowsIn } from './flows.ts';
@@ -24,6 +24,8 @@ type CrossNamespaceReference = CrossNamespaceAccess & { from: ObjectId; to: Obje
 export type DeniedReference = Denial & { from: ObjectId };
 
 export interface AccessReport {
+  /** The flags of the instance that reconciles the namespace, if its TenantReport was read. */
+  tenancy: TenancyFlags | undefined;
   grants: GrantSummary[];
   namespaceGrants: Array<
     { name: string } & NamespaceGrant['spec'] & Pick<NamespaceGrant['status'], 'namespaces'>
@@ -49,6 +51,7 @@ export function buildAccessReport(
     !namespace || [from, to].some((it) => it?.namespace === namespace);
   const references = referencesIn(snapshot, settings);
   return {
+    tenancy: (namespace === undefined ? snapshot.views[0] : snapshot.viewOf(namespace))?.flags,
     grants: grantSummariesIn(snapshot).filter(
       (summary) => summary.namespace === namespace || receives(summary.to),
     ),

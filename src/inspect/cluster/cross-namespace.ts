@@ -1,4 +1,3 @@
-import { Grant } from '../../api/grant.ts';
 import type { AccessMode } from '../../api/spec-references.ts';
 import { formatRef, type KubeObject } from '../../base/objects.ts';
 import type { PathScope } from '../../base/paths.ts';
@@ -23,13 +22,13 @@ const DEFAULT_SETTINGS = tenancySettings();
 const MULTI_TENANT_SETTINGS = tenancySettings({ multiTenant: true });
 
 /**
- * Evaluates a reference with the controller's `decideAccess`. The controller's flags can't be read from the
- * cluster, so without `settings` a reference counts as refused only if its object's status says so.
+ * Evaluates a reference with the controller's `decideAccess`. If neither `given` nor a TenantReport
+ * has the controller's flags, a reference counts as refused only if its object's status says so.
  */
 export function evaluateAccess(
   reference: AccessRequest,
   snapshot: ClusterSnapshot,
-  settings?: TenancySettings,
+  given?: TenancySettings,
 ): CrossNamespaceAccess | undefined {
   const { from, to, use } = reference;
   if (from.namespace === to.namespace) return undefined;
@@ -39,6 +38,7 @@ export function evaluateAccess(
   if (reported)
     return { use, state: 'refused', message: reported.message, fix: reported.fix, grant: reported.grant };
 
+  const settings = given ?? snapshot.viewOf(from.namespace)?.settings;
   const decision = decideAccess(reference, settings ?? MULTI_TENANT_SETTINGS, snapshot);
   if (decision.allowed)
     return { use, state: 'allowed', by: decision.by, grants: decision.grants, paths: decision.paths };
@@ -49,8 +49,7 @@ export function evaluateAccess(
   const lacksLabels =
     !snapshot.labelsOf(from.namespace) &&
     snapshot.grantsIn(to.namespace).some(({ spec }) => spec.to.namespaceSelector);
-  if (lacksLabels || !snapshot.covers({ kind: Grant.kind, namespace: to.namespace }))
-    return { use, state: 'unknown' };
+  if (lacksLabels || !snapshot.hasGrants(to.namespace, from.namespace)) return { use, state: 'unknown' };
   if (!settings) return { use, state: 'ungranted' };
   return { use, state: 'refused', ...denialOf(accessDenied(reference, settings)) };
 }

@@ -2,13 +2,15 @@ import { setMaxListeners } from 'node:events';
 import { Application } from '../../api/application.ts';
 import { Grant } from '../../api/grant.ts';
 import { kinds } from '../../api/kinds.ts';
+import { TenantReport } from '../../api/tenant-report.ts';
 import { groupBy } from '../../base/collections.ts';
 import { mapLimited } from '../../base/concurrency.ts';
-import { isDnsLabel, type KubeObject, type ObjectType } from '../../base/objects.ts';
+import { isDnsLabel, isDnsSubdomain, type KubeObject, type ObjectType, refTo } from '../../base/objects.ts';
 import { shortList } from '../../base/text.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
 import { unlessForbidden, unlessUnknownKind } from '../../clients/kube/errors.ts';
 import { Informer } from '../../clients/kube/informer.ts';
+import type { ObjectId } from '../../runtime/access/decide.ts';
 import { generatedChartOf, knownReferencesOf, ownerOf } from '../references.ts';
 import { ClusterSnapshot, type ListCoverage, type ListScope, scopeKey } from './snapshot.ts';
 
@@ -39,17 +41,18 @@ export interface SnapshotRequest {
   /** With `everywhere`, these are only the fallback for kinds that the user may not list cluster-wide. */
   namespaces: readonly string[];
   everywhere?: boolean;
-  /** Also tries the namespaces that the objects refer to. */
+  /** Also tries the namespaces that the objects refer to. Where that is forbidden: TenantReports, then names. */
   follow?: boolean;
   labelSelector?: string | undefined;
 }
 
 /** Returns 'uninstalled' if the cluster doesn't serve the kind. Rejects with the server's error. */
-type Lister = (type: ListedType, namespace: string | undefined) => Promise<KubeObject[] | 'uninstalled'>;
+type Lister = (type: ListedType, scope: ListScope) => Promise<KubeObject[] | 'uninstalled'>;
 
 /** Reads with the user's permissions. A forbidden list is recorded in `coverage` and is not an error. */
 export async function loadSnapshot(kube: KubeClient, request: SnapshotRequest): Promise<ClusterSnapshot> {
-  const { objects, coverage } = await load(request, async (type, namespace) => {
+  const { objects, coverage } = await load(request, async (type, { namespace, name }) => {
+    if (name) return [(await kube.get(refTo(type, { namespace, name }))) ?? []].flat().map(trim);
     const listed = await unlessUnknownKind(
       kube.list(type, { namespace, labelSelector: request.labelSelector }),
     );
@@ -67,7 +70,7 @@ export async function watchSnapshot(
 ): Promise<() => ClusterSnapshot> {
   setMaxListeners(0, kube.signal);
   const informers: Informer[] = [];
-  const { coverage } = await load(request, async (type, namespace) => {
+  const { coverage } = await load(request, async (type, { namespace, name }) => {
     kube.signal.throwIfAborted();
     // An informer never gives up, so one whose first list fails has to be stopped.
     const own = new AbortController();
@@ -75,6 +78,8 @@ export async function watchSnapshot(
     const informer: Informer = new Informer(kube.withSignal(own.signal), type, {
       namespace,
       labelSelector: request.labelSelector,
+      // With this selector, RBAC allows a list and a watch by `resourceNames`.
+      fieldSelector: name && `metadata.name=${name}`,
       trim,
       // A failed first list is not an outage: `synced` reports it.
       onOutage: (error) =>
@@ -112,12 +117,12 @@ async function load(request: SnapshotRequest, lister: Lister) {
   const read = new Map<string, ListScope>();
   const uninstalled = new Set<string>();
 
-  const listOnce = async ({ kind, namespace }: ListScope): Promise<KubeObject[]> => {
-    const type = types.find((it) => it.kind === kind);
-    const scope = { kind, namespace: type?.namespaced ? namespace : undefined };
+  const listOnce = async ({ kind, namespace, name }: ListScope): Promise<KubeObject[]> => {
+    const type = [...types, TenantReport].find((it) => it.kind === kind);
+    const scope = { kind, namespace: type?.namespaced ? namespace : undefined, ...(name && { name }) };
     if (!type || read.has(scopeKey({ kind })) || attempted.has(scopeKey(scope))) return [];
     attempted.set(scopeKey(scope), scope);
-    const listed = await unlessForbidden(lister(type, scope.namespace));
+    const listed = await unlessForbidden(lister(type, scope));
     if (listed) read.set(scopeKey(scope), scope);
     if (listed !== 'uninstalled') return listed ?? [];
     uninstalled.add(kind);
@@ -130,17 +135,58 @@ async function load(request: SnapshotRequest, lister: Lister) {
     ...(await list(types.filter(({ namespaced }) => everywhere || !namespaced))),
     ...(await list(types.flatMap(({ kind }) => namespaces.map((namespace) => ({ kind, namespace }))))),
   ];
+  // In the order of the requests, since responses arrive in any order.
+  const refused = () => [...attempted.values()].filter((scope) => !scope.name && !read.has(scopeKey(scope)));
+  const seen = () => new ClusterSnapshot(objects, { read: [...read.values()], forbidden: [] });
+  if (follow && refused().length > 0)
+    objects = objects.concat(
+      await list(namespaces.map((namespace) => ({ kind: TenantReport.kind, namespace }))),
+    );
   for (let found = objects; follow && found.length > 0; ) {
-    found = await list(found.flatMap(scopesUsedBy));
+    const used = found.flatMap(objectsUsedBy);
+    found = await list(
+      used.flatMap(({ kind, namespace }) => [kind, Grant.kind].map((it) => ({ kind: it, namespace }))),
+    );
+    if (refused().length > 0) found = found.concat(await list(used.filter(isUnknownTo(seen()))));
     objects = objects.concat(found);
   }
-  // In the order of the requests, since responses arrive in any order.
-  const forbidden = [...attempted.values()].filter((scope) => !read.has(scopeKey(scope)));
+  const forbidden = follow && refused().length > 0 ? gapsAmong(refused(), seen(), namespaces) : refused();
   return { objects, coverage: { read: [...read.values()], forbidden, uninstalled } };
+}
+
+function isUnknownTo(snapshot: ClusterSnapshot) {
+  return (id: ObjectId) => isDnsSubdomain(id.name) && !snapshot.get(id) && !snapshot.covers(id);
+}
+
+/** A list in a namespace that was only followed is no gap if all that it was needed for is known anyway. */
+function gapsAmong(refused: readonly ListScope[], snapshot: ClusterSnapshot, requested: readonly string[]) {
+  const needed = snapshot.objects.flatMap((object) => {
+    const grantee = object.metadata.namespace ?? '';
+    return objectsUsedBy(object).flatMap((id) => [
+      ...(snapshot.get(id) || snapshot.covers(id) ? [] : [id]),
+      ...(id.namespace === grantee || snapshot.hasGrants(id.namespace, grantee)
+        ? []
+        : [{ ...id, kind: Grant.kind }]),
+    ]);
+  });
+  const keys = new Set(needed.map(({ kind, namespace }) => scopeKey({ kind, namespace })));
+  return refused.filter((scope) => {
+    const { kind, namespace } = scope;
+    if (kind === TenantReport.kind) return keys.size > 0;
+    return !namespace || requested.includes(namespace) || keys.has(scopeKey(scope));
+  });
 }
 
 /** Sentences that say which kinds the user may not list, and where. */
 export function describeForbidden({ forbidden }: Pick<ListCoverage, 'forbidden'>): string[] {
+  const reports = forbidden.filter(({ kind }) => kind === TenantReport.kind);
+  const others = forbidden.filter((scope) => !reports.includes(scope));
+  const remedy =
+    'which shows what Grants share; "fairlead install" adds that right to the roles view and edit';
+  return [...describeLists(others), ...describeLists(reports).map((gap) => `${gap}, ${remedy}`)];
+}
+
+function describeLists(forbidden: readonly ListScope[]): string[] {
   const places = [...groupBy(forbidden, ({ namespace }) => namespace)].map(([namespace, scopes]) => {
     const listed = shortList([...new Set(scopes.map(({ kind }) => kind))].sort(), 4);
     return { namespace, listed };
@@ -152,10 +198,9 @@ export function describeForbidden({ forbidden }: Pick<ListCoverage, 'forbidden'>
   });
 }
 
-function scopesUsedBy(object: KubeObject): ListScope[] {
+function objectsUsedBy(object: KubeObject): ObjectId[] {
   const referred = knownReferencesOf(object).map(({ to }) => to);
-  const grants = referred.map(({ namespace }) => ({ kind: Grant.kind, namespace }));
-  return [...referred, ...grants, generatedChartOf(object), ownerOf(object)]
+  return [...referred, generatedChartOf(object), ownerOf(object)]
     .filter((scope) => scope !== undefined)
     .filter(({ namespace }) => isDnsLabel(namespace));
 }

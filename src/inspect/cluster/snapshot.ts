@@ -1,7 +1,10 @@
 import type { Kind, Resource } from '../../api/define-kind.ts';
+import { Grant } from '../../api/grant.ts';
 import { ImageRepository } from '../../api/image-repository.ts';
 import { getOrInsert, groupBy } from '../../base/collections.ts';
+import { isRecord, listAt, stringifyJson } from '../../base/json.ts';
 import { formatRef, type KubeObject, type ObjectName } from '../../base/objects.ts';
+import { TenantView } from '../../engine/tenancy/tenant-view.ts';
 import type { AccessReader, ObjectId } from '../../runtime/access/decide.ts';
 import { type GrantRules, grantRulesOf } from '../../runtime/access/grants/grant.ts';
 import {
@@ -13,10 +16,11 @@ import {
 import { namespaceGrantRulesOf } from '../../runtime/access/grants/namespace-grant.ts';
 import { tryParse } from '../../runtime/observations.ts';
 
-/** One kind in one namespace, or in the whole cluster if `namespace` is absent. */
+/** One kind in one namespace, or in the whole cluster if `namespace` is absent. With `name`, one object. */
 export interface ListScope {
   kind: string;
   namespace?: string | undefined;
+  name?: string | undefined;
 }
 
 export interface ListCoverage {
@@ -37,33 +41,41 @@ export class ClusterSnapshot implements AccessReader {
   /** Sorted by kind, namespace and name. */
   readonly objects: readonly KubeObject[];
   readonly coverage: ListCoverage;
+  readonly views: readonly TenantView[];
   readonly #byLabel: ReadonlyMap<string, KubeObject>;
   readonly #byScope: ReadonlyMap<string, readonly KubeObject[]>;
-  readonly #read: ReadonlySet<string>;
+  readonly #read: Set<string>;
   readonly #grants = new Map<string, GrantRules[]>();
   #grantRecords: ReadonlyMap<string, GrantRecord[]> | undefined;
 
-  constructor(objects: Iterable<KubeObject>, coverage: ListCoverage) {
+  /** A TenantReport among the objects stands in for what `coverage` lacks. */
+  constructor(listed: Iterable<KubeObject>, coverage: ListCoverage) {
+    const own = [...listed];
+    const views = own.flatMap((object) => TenantView.of(object) ?? []);
+    this.views = views;
+    this.#read = new Set(coverage.read.map(scopeKey));
+    const shared = mergeViews(views).filter((object) => !this.covers(objectIdOf(object)));
+    for (const id of views.flatMap(({ missing }) => missing)) this.#read.add(scopeKey(id));
+    const objects = [...shared, ...own];
     // A space sorts before any character of a name, so `team` comes before `team-a`.
-    const keyed = new Map(
-      [...objects].map((object) => [Object.values(objectIdOf(object)).join(' '), object]),
-    );
+    const keyed = new Map(objects.map((object) => [Object.values(objectIdOf(object)).join(' '), object]));
     this.objects = [...keyed].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, object]) => object);
     this.coverage = coverage;
     this.#byLabel = new Map(this.objects.map((object) => [formatRef(objectIdOf(object)), object]));
     this.#byScope = new Map([
-      ...groupBy(this.objects, (object) => scopeKey(objectIdOf(object))),
+      ...groupBy(this.objects, ({ kind, metadata }) =>
+        scopeKey({ kind, namespace: metadata.namespace ?? '' }),
+      ),
       ...groupBy(this.objects, ({ kind }) => scopeKey({ kind })),
     ]);
-    this.#read = new Set(coverage.read.map(scopeKey));
   }
 
   get(name: ObjectName & { kind: string }): KubeObject | undefined {
     return this.#byLabel.get(formatRef(name));
   }
 
-  list(scope: ListScope): readonly KubeObject[] {
-    return this.#byScope.get(scopeKey(scope)) ?? [];
+  list({ kind, namespace }: ListScope): readonly KubeObject[] {
+    return this.#byScope.get(scopeKey({ kind, namespace })) ?? [];
   }
 
   resource<Spec, Status>(kind: Kind<Spec, Status>, { name, namespace }: ObjectName) {
@@ -98,11 +110,38 @@ export class ClusterSnapshot implements AccessReader {
   }
 
   /** Whether the scope was listed in full, so that an object missing here is missing in the cluster. */
-  covers(scope: ListScope): boolean {
-    return this.#read.has(scopeKey({ kind: scope.kind })) || this.#read.has(scopeKey(scope));
+  covers({ kind, namespace, name }: ListScope): boolean {
+    return [{ kind }, { kind, namespace }, { kind, namespace, name }].some((scope) =>
+      this.#read.has(scopeKey(scope)),
+    );
+  }
+
+  /** Undefined unless the namespace's TenantReport was read. */
+  viewOf(namespace: string): TenantView | undefined {
+    return this.views.find((view) => view.namespace === namespace);
+  }
+
+  /** Whether every Grant in `owner` to `grantee` is here. */
+  hasGrants(owner: string, grantee: string): boolean {
+    return this.covers({ kind: Grant.kind, namespace: owner }) || this.viewOf(grantee)?.hasAllGrants === true;
   }
 }
 
-export function scopeKey({ kind, namespace }: ListScope): string {
-  return `${kind}/${namespace ?? ''}`;
+export function scopeKey({ kind, namespace = '', name = '' }: ListScope): string {
+  return `${kind}/${namespace}/${name}`;
+}
+
+/** Each report has its own copy of an object: a Grant names only that grantee, and a source may lack its spec. */
+function mergeViews(views: readonly TenantView[]): KubeObject[] {
+  const copies = groupBy(
+    views.flatMap(({ objects }) => objects),
+    (object) => formatRef(objectIdOf(object)),
+  );
+  return [...copies.values()].map((group) => {
+    const [fullest = group[0]] = group.toSorted((a, b) => stringifyJson(b).length - stringifyJson(a).length);
+    const namespaces = group.flatMap(({ spec }) => listAt(spec, 'to', 'namespaces'));
+    return namespaces.length > 1 && isRecord(fullest.spec)
+      ? { ...fullest, spec: { ...fullest.spec, to: { namespaces } } }
+      : fullest;
+  });
 }

@@ -54,8 +54,8 @@ export function Panel({ model, route, isLive }: { model: Model; route: PageRoute
       {item?.state === 'unseen' && (
         <div class="remark">
           <p>
-            Something refers to it, but it was not read: you may not list it, or the reference is newer than
-            the page. Secrets and ConfigMaps are never read.
+            Something refers to it, but it was not read: no Grant shares it with your namespace and you may
+            not list it, or the reference is newer than the page. Secrets are never read.
           </p>
           <CheckAgain />
         </div>

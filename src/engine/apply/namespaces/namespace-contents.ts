@@ -1,3 +1,4 @@
+import { TENANT_REPORT_NAME, TenantReport } from '../../../api/tenant-report.ts';
 import { mapLimited } from '../../../base/concurrency.ts';
 import { groupKindOf, type KubeObject } from '../../../base/objects.ts';
 import type { KubeClient } from '../../../clients/kube/client.ts';
@@ -11,6 +12,7 @@ const events = new Set(['Event', 'events.k8s.io/Event']);
 const defaultObjects = new Set([
   'ServiceAccount default',
   'ConfigMap kube-root-ca.crt',
+  `${groupKindOf(TenantReport)} ${TENANT_REPORT_NAME}`,
   ...GRANT_BINDINGS.map((name) => `rbac.authorization.k8s.io/RoleBinding ${name}`),
 ]);
 

@@ -18,6 +18,7 @@ import {
 import type { KubeClient } from '../../../clients/kube/client.ts';
 import { hasStatus, KubeError, UnknownKindError } from '../../../clients/kube/errors.ts';
 import { stringifyYaml } from '../../../dialects/yaml.ts';
+import { canI } from '../../../engine/apply/access-review.ts';
 import { labelledOwner } from '../../../engine/apply/conventions.ts';
 import { checkRecreatable } from '../../../engine/apply/deletion/recreate.ts';
 import { containedIn } from '../../../engine/apply/deletion/review.ts';
@@ -34,8 +35,11 @@ const CONTEXT_LINES = 3;
 const MAX_EDITS = 5000;
 
 export interface Difference extends ObjectRef {
-  /** `skipped` is what the controller leaves alone, or what can't be compared; `failed` is what the server refused. */
-  action: 'created' | 'configured' | 'recreated' | 'deleted' | 'unchanged' | 'skipped' | 'failed';
+  /**
+   * `skipped` is what the controller leaves alone, or what can't be compared. `failed` is what the server refused.
+   * `unknown` is what the user lacks the rights to compare, though the controller may have them.
+   */
+  action: 'created' | 'configured' | 'recreated' | 'deleted' | 'unchanged' | 'skipped' | 'failed' | 'unknown';
   /** The hunks of a unified diff, with secrets masked. */
   diff?: string;
   message?: string;
@@ -87,7 +91,7 @@ export async function differencesOf(rendered: RenderedOwner, context: DiffContex
 
 async function orFailed(
   ref: ObjectRef,
-  { secrets }: DiffContext,
+  { kube, secrets }: DiffContext,
   step: () => Promise<Difference | undefined>,
 ): Promise<Difference | undefined> {
   try {
@@ -95,6 +99,12 @@ async function orFailed(
   } catch (error) {
     const cause = error instanceof Failure ? error.cause : error;
     if (!(cause instanceof KubeError || cause instanceof UnknownKindError)) throw error;
+    const lacking = hasStatus(cause, 403) ? await firstLackingVerb(ref, kube) : undefined;
+    if (lacking) {
+      const where = ref.namespace ? `in ${ref.namespace}` : 'across the cluster';
+      const message = `you may not ${lacking} it. Ask for that right ${where}, or ask someone who has it to run this diff`;
+      return { ...ref, action: 'unknown', message };
+    }
     // Drop the fix of a 403: it is about the controller's service account, which is not used here.
     const message = describeError(
       hasStatus(cause, 403) && error instanceof Failure ? error.message : error,
@@ -102,6 +112,13 @@ async function orFailed(
     );
     return { ...ref, action: 'failed', message: message.replace(`${formatRef(ref)}: `, '') };
   }
+}
+
+/** A quota or an admission policy answers 403 too, and would refuse the controller as well. */
+async function firstLackingVerb(ref: ObjectRef, kube: KubeClient): Promise<string | undefined> {
+  for (const verb of ['get', 'patch']) if (!(await canI(kube, verb, ref))) return verb;
+  const isNew = !(await kube.get(ref, { metadataOnly: true }));
+  return isNew && !(await canI(kube, 'create', ref)) ? 'create' : undefined;
 }
 
 async function diffApply(

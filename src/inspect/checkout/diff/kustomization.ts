@@ -27,9 +27,9 @@ import type { Workspace } from './workspace.ts';
 const MAX_BUILDS = 2000;
 
 /** A walker that fetches remote bases, and leaves a variable that it can't read as it is written. */
-export function onlineWalker(reader: LocalReader): Walker {
+export function onlineWalker(reader: LocalReader, remoteBases = true): Walker {
   return new Walker({
-    remotes: reader.remotes(),
+    remotes: remoteBases ? reader.remotes() : undefined,
     placeholder: (name) => `\${${name}}`,
     signal: reader.signal,
   });
@@ -62,10 +62,22 @@ export function sameSourceScope(
       const local = workspace.localSources.get(sourceOf(resource));
       if (isOther && !local) return undefined;
       limitBuilds(followed.add(formatRef(id)).size);
-      if (isOther && local) return checkoutAsSource(resource, { ...workspace, checkout: local });
-      return generated ?? getOrInsert(sources, build, () => checkoutAsSource(resource, workspace));
+      const files =
+        isOther && local
+          ? checkoutAsSource(resource, { ...workspace, checkout: local })
+          : (generated ?? getOrInsert(sources, build, () => checkoutAsSource(resource, workspace)));
+      return grantedFiles(resource, await files, workspace);
     },
   };
+}
+
+/** The part of a source that Grants share with a Kustomization. */
+export async function grantedFiles(
+  self: Kustomization,
+  files: SourceFiles,
+  { tenancy }: Workspace,
+): Promise<SourceFiles> {
+  return { ...files, tree: await tenancy.restrict(files.tree, objectIdOf(self), sourceIdOf(self)) };
 }
 
 /** The checkout in place of a Kustomization's source, under that source's ignore rules. */

@@ -33,7 +33,7 @@ import { renderRelease } from '../../../engine/render/helm/render.ts';
 import type { ObjectId } from '../../../runtime/access/decide.ts';
 import { tryParse } from '../../../runtime/observations.ts';
 import { objectIdOf } from '../../cluster/snapshot.ts';
-import { type LocalReader, UnreadableError } from '../../local-reader.ts';
+import { fetchOf, type LocalReader, UnreadableError } from '../../local-reader.ts';
 import { withDefaultNamespace } from '../walk/cluster.ts';
 import type { RenderedOwner } from './rendered-owner.ts';
 import type { Workspace } from './workspace.ts';
@@ -99,39 +99,56 @@ async function capabilitiesOf(kube: KubeClient) {
 
 async function chartOf(release: HelmRelease, workspace: Workspace): Promise<Chart> {
   const { metadata, spec } = release;
-  const { reader, path } = workspace;
+  const { reader, tenancy, path } = workspace;
+  const self = objectIdOf(release);
+  const source = withDefaultNamespace(spec.chart?.spec.sourceRef ?? spec.chartRef ?? NO_CHART, release);
+  await tenancy.require(self, source, spec.chart && clampPath(spec.chart.spec.chart));
   if (path !== undefined) {
+    // The folder may be a copy of the chart anywhere, so a Grant's paths say nothing about it.
     const { tree } = await workspace.checkout();
     return fromTree(tree, { version: '*', ...spec.chart?.spec, chart: path }, metadata.namespace, reader);
   }
-  if (spec.chart)
-    return fromSource(spec.chart.spec, withDefaultNamespace(spec.chart.spec.sourceRef, release), workspace);
-  const source = withDefaultNamespace(spec.chartRef ?? { kind: 'chart', name: 'none' }, release);
+  if (spec.chart) return fromSource(spec.chart.spec, self, source, workspace);
   if (source.kind === HelmChart.kind) {
     const helmChart = await read(HelmChart, source, reader);
-    return fromSource(helmChart.spec, withDefaultNamespace(helmChart.spec.sourceRef, helmChart), workspace);
+    return fromSource(
+      helmChart.spec,
+      source,
+      withDefaultNamespace(helmChart.spec.sourceRef, helmChart),
+      workspace,
+    );
   }
   if (source.kind !== OCIRepository.kind) throw unsupportedSource(source);
-  const { blob, revision } = await reader.ociLayer(await read(OCIRepository, source, reader));
+  const repository = await read(OCIRepository, source, reader);
+  const { blob, revision } = await fetchOf(repository, reader.ociLayer(repository), FETCH_CHART_FIX);
   const chart = await new ChartReader(reader.signal).readArchive(blob);
   return withChartVersion(chart, versionWithOciDigest({ source, revision }, chart.metadata.version).version);
 }
 
-async function fromSource(spec: ChartSpec, source: ObjectId, workspace: Workspace): Promise<Chart> {
-  const { reader, notes } = workspace;
+/** `user` is the object whose rights the chart is built with. */
+async function fromSource(
+  spec: ChartSpec,
+  user: ObjectId,
+  source: ObjectId,
+  workspace: Workspace,
+): Promise<Chart> {
+  const { reader, tenancy, notes } = workspace;
   if (source.kind === HelmRepository.kind) {
-    const { spec: repository } = await read(HelmRepository, source, reader);
-    const charts = openChartRepository(repository, reader.registryContext(source.namespace));
-    return (await (await planChartFromRepository(charts, spec, reader.signal)).build()).chart;
+    const repository = await read(HelmRepository, source, reader);
+    const charts = openChartRepository(repository.spec, reader.registryContext(source.namespace));
+    const building = planChartFromRepository(charts, spec, reader.signal).then((plan) => plan.build());
+    return (await fetchOf(repository, building, FETCH_CHART_FIX)).chart;
   }
+  const fromGranted = async (tree: FileTree) =>
+    fromTree(await tenancy.restrict(tree, user, source), spec, source.namespace, reader);
   const { tree } = await workspace.checkout();
   const folder = clampPath(spec.chart);
   if (tree.entry(folder)?.type === 'file' || tree.entry(clampPath(`${folder}/Chart.yaml`)))
-    return fromTree(tree, spec, source.namespace, reader);
+    return fromGranted(tree);
   if (source.kind !== GitRepository.kind) throw unsupportedSource(source);
   const repository = await read(GitRepository, source, reader);
   notes.add(`the checkout has no chart at ${spec.chart}, so it is fetched from ${formatRef(source)}`);
-  return fromTree(await reader.gitTree(repository), spec, source.namespace, reader);
+  return fromGranted(await reader.gitTree(repository));
 }
 
 async function fromTree(
@@ -145,6 +162,8 @@ async function fromTree(
 }
 
 const LOCAL_CHART_FIX = 'name a folder with the chart in --path';
+const FETCH_CHART_FIX = `Fetch it, and ${LOCAL_CHART_FIX}`;
+const NO_CHART = { kind: 'chart', name: 'none' };
 
 async function read<Spec, Status>(kind: Kind<Spec, Status>, name: ObjectId, reader: LocalReader) {
   const object = await reader.lookup(refTo(kind, name)).catch((error: unknown) => {
@@ -161,6 +180,6 @@ async function read<Spec, Status>(kind: Kind<Spec, Status>, name: ObjectId, read
 
 function unsupportedSource(source: ObjectId): Failure {
   return new Failure('Unsupported', `only the controller can read the chart of ${formatRef(source)}`, {
-    fix: `Fetch it, and ${LOCAL_CHART_FIX}`,
+    fix: FETCH_CHART_FIX,
   });
 }

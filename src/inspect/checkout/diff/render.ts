@@ -5,10 +5,12 @@ import { Failure } from '../../../base/failure.ts';
 import { formatRef, type KubeObject, keyOf, refOf } from '../../../base/objects.ts';
 import { isOwner } from '../../../engine/apply/ownership/inputs.ts';
 import { parseReferent } from '../../../runtime/observations.ts';
+import { objectIdOf } from '../../cluster/snapshot.ts';
 import { DeclaredCluster } from '../walk/cluster.ts';
 import { lookupDeclared, type OwnerDefinition } from './definition.ts';
 import {
   checkoutAsSource,
+  grantedFiles,
   limitBuilds,
   onlineWalker,
   renderKustomization,
@@ -25,8 +27,13 @@ export async function renderOwners(
   recursive: boolean,
 ): Promise<RenderedOwner[]> {
   const cluster = new DeclaredCluster({ path: outer.path ?? '', bootstrapped: false });
-  const reader = outer.reader.withLookup(lookupDeclared(cluster, first, outer.reader.lookup));
-  const workspace = { ...outer, reader };
+  const lookup = lookupDeclared(cluster, first, outer.reader.lookup);
+  const declared = () => [...cluster.declared.map(({ object }) => object), ...first.siblings];
+  const tenancy = outer.tenancy.withDeclared(declared, lookup);
+  const reader = outer.reader.withLookup(lookup, (namespace, to) =>
+    tenancy.require({ ...objectIdOf(first.object), namespace }, to),
+  );
+  const workspace = { ...outer, reader, tenancy };
   if (first.object.kind === Kustomization.kind)
     await about(first.object, walkFrom(first, cluster, workspace, recursive));
   const builds = new Map(cluster.builds.map((build) => [keyOf(build.self.metadata), build]));
@@ -63,8 +70,8 @@ async function walkFrom(
 ): Promise<void> {
   const self = parseResource(Kustomization, object);
   const { reader, path = self.spec.path } = workspace;
-  const walker = onlineWalker(reader);
-  const source = files ?? (await checkoutAsSource(self, workspace));
+  const walker = onlineWalker(reader, await workspace.tenancy.allowsRemoteBases(self.metadata.namespace));
+  const source = await grantedFiles(self, files ?? (await checkoutAsSource(self, workspace)), workspace);
   cluster.add(await walker.build({ ...self, spec: { ...self.spec, path } }, source, reader));
   if (recursive && !self.spec.kubeConfig)
     await walker.descend(cluster, sameSourceScope(self, files, workspace));

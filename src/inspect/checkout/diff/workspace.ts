@@ -5,6 +5,7 @@ import { clampPath } from '../../../base/paths.ts';
 import type { KubeClient } from '../../../clients/kube/client.ts';
 import type { LocalReader } from '../../local-reader.ts';
 import { Checkout } from '../walk/checkout.ts';
+import type { LocalTenancy } from './tenancy.ts';
 
 /** What a build on the user's machine has to work with. */
 export interface Workspace {
@@ -19,6 +20,7 @@ export interface Workspace {
   /** Absent if there is no cluster to ask. */
   kube: KubeClient | undefined;
   reader: LocalReader;
+  tenancy: LocalTenancy;
   /** What the user should know about the result. */
   notes: Set<string>;
 }
@@ -35,7 +37,7 @@ export interface FolderFlags {
 export function openFolders(
   folders: FolderFlags,
   specPath = '',
-): Omit<Workspace, 'kube' | 'reader' | 'notes'> {
+): Omit<Workspace, 'kube' | 'reader' | 'tenancy' | 'notes'> {
   const folder = folders.path === undefined ? undefined : resolve(folders.path);
   const fix = 'Correct --path or --checkout';
   if (folder && !existsSync(folder)) throw usageError(`there is no ${folders.path}`, fix);
@@ -77,7 +79,7 @@ function isBelow(folder: string, root: string): boolean {
   return relative(root, folder).split(sep)[0] !== '..';
 }
 
-function gitRootOf(folder: string): string | undefined {
+export function gitRootOf(folder: string): string | undefined {
   if (existsSync(join(folder, '.git'))) return folder;
   return dirname(folder) === folder ? undefined : gitRootOf(dirname(folder));
 }

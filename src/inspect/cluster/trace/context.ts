@@ -1,5 +1,5 @@
 import { describeError, Failure } from '../../../base/failure.ts';
-import type { LocalReader, ObjectLookup } from '../../local-reader.ts';
+import { CredentialsWithheld, type LocalReader, type ObjectLookup } from '../../local-reader.ts';
 import type { GraphNode, ObjectGraph } from '../graph.ts';
 
 export interface TraceOptions {
@@ -26,7 +26,8 @@ export function createTraceContext(options: TraceOptions): TraceContext {
     } catch (error) {
       if (reader?.signal.aborted || !(error instanceof Failure)) throw error;
       // Drop the fix: it is meant for the controller, which may have access that this machine lacks.
-      notes.add(`cannot ${what} from here: ${describeError(error.message, reader?.secrets)}`);
+      const shown = error instanceof CredentialsWithheld ? error : error.message;
+      notes.add(`cannot ${what} from here: ${describeError(shown, reader?.secrets)}`);
       return undefined;
     }
   };

@@ -53,9 +53,10 @@ async function appliedFiles(
     const { blob } = await reader.ociLayer(oci, revision.replace(/^.*@/, ''));
     return withoutIgnored(await unpackTarGz(blob, reader.signal), oci.spec.ignore);
   }
-  const why = snapshot.get(source)
-    ? 'is of a kind that only the controller reads'
-    : 'is missing, or you may not read it';
+  const absent = snapshot.covers(source) ? "doesn't exist" : 'is not visible to you';
+  const isFetchable = [GitRepository.kind, OCIRepository.kind].includes(source.kind);
+  const unread = isFetchable ? 'has no spec that you can use' : 'is of a kind that only the controller reads';
+  const why = snapshot.get(source) ? unread : absent;
   throw new Failure('NotFound', `${formatRef(source)} ${why}`);
 }
 

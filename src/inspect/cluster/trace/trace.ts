@@ -1,9 +1,10 @@
-import { kindOf } from '../../../api/kinds.ts';
+import { findKind, kindOf } from '../../../api/kinds.ts';
 import { groupBy } from '../../../base/collections.ts';
 import { formatRef, type KubeObject } from '../../../base/objects.ts';
+import { shortList } from '../../../base/text.ts';
 import { UnreadableError } from '../../local-reader.ts';
 import { ownerOf } from '../../references.ts';
-import type { GraphNode } from '../graph.ts';
+import type { GraphNode, ObjectGraph } from '../graph.ts';
 import { findRootCause, type RootCause } from '../root-cause.ts';
 import { objectIdOf } from '../snapshot.ts';
 import { isPipelineObject, summarize } from '../summary.ts';
@@ -57,8 +58,20 @@ export async function traceObject(object: KubeObject, options: TraceOptions): Pr
     ...images.flatMap(({ updaters }) => updaters),
   ];
   const causes = distinctCauses(involved.flatMap((node) => findRootCause(graph, node) ?? []));
-  const notes = [...context.notes];
+  const notes = [...context.notes, ...unseenNotes(involved, graph)];
   return { object: self, parents: parents.map(nodeFor), inputs, owners, images, policy, causes, notes };
+}
+
+/** Says how to come to see what is hidden. ConfigMaps and Secrets are never listed, whatever the user's rights. */
+function unseenNotes(nodes: readonly GraphNode[], { snapshot }: ObjectGraph): string[] {
+  const hidden = nodes.filter(({ presence, kind }) => presence === 'unseen' && findKind(kind));
+  return [...groupBy(hidden, ({ namespace }) => namespace)].map(([namespace, group]) => {
+    const ids = shortList([...new Set(group.map(({ id }) => id))]);
+    const grant = snapshot.views.some((view) => view.namespace !== namespace)
+      ? 'a Grant with access: status, or '
+      : '';
+    return `to see ${ids}, ask the owner of ${namespace} for ${grant}a Role with the verb get and those resourceNames`;
+  });
 }
 
 function nodeFor(object: KubeObject): GraphNode {
