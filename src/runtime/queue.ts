@@ -1,3 +1,4 @@
+import { groupBy } from '../base/collections.ts';
 import { clampTimerMs } from '../base/concurrency.ts';
 
 /** Changes run before routine work, which is any run that a timer triggers. */
@@ -218,7 +219,13 @@ export class WorkQueue {
   #startNext(): boolean {
     if (this.#prioritized.size > 0) return false;
     const working = [...this.#working];
-    if (working.length >= this.#concurrency * BURST_FACTOR) return false;
+    // Idle runs resume without asking, so one namespace can have any number at work. That excess doesn't count.
+    const byNamespace = groupBy(working, ({ namespace }) => namespace);
+    const load = [...byNamespace.values()].reduce(
+      (sum, runs) => sum + Math.min(runs.length, this.#concurrency),
+      0,
+    );
+    if (load >= this.#concurrency * BURST_FACTOR) return false;
     const changes = working.filter((run) => run.priority === 'change');
     // Neither slow routine work nor another namespace's changes may hold up a namespace's first change.
     const change = this.#pending.change.take(
@@ -227,15 +234,14 @@ export class WorkQueue {
     );
     if (change !== undefined) return this.#start(change, 'change');
 
-    const starved = changes.length === working.length && this.#routineDueInMs() <= 0;
+    const isOverdue = this.#routineDueInMs() <= 0;
+    // Half of the burst limit stays free for changes.
+    const mayBurst = load < (this.#concurrency * BURST_FACTOR) / 2 && (changes.length === 0 || isOverdue);
     const routine = this.#pending.routine.take(
       (namespace) =>
-        starved ||
+        (isOverdue && changes.length === working.length) ||
         working.length < this.#concurrency ||
-        // Half of the burst limit stays free for changes.
-        (working.length < (this.#concurrency * BURST_FACTOR) / 2 &&
-          changes.length === 0 &&
-          !working.some((run) => run.namespace === namespace)),
+        (mayBurst && !byNamespace.has(namespace)),
     );
     if (routine === undefined) return false;
     this.#lastRoutineAt = performance.now();

@@ -74,6 +74,34 @@ test("a namespace whose runs hang doesn't hold up another's change", async () =>
   expect(started).toEqual(['noisy/0', 'noisy/1', 'quiet/app']);
 });
 
+test("a namespace whose runs all resume from a wait and then hang doesn't hold up another's change", async () => {
+  const { queue, started, running } = manualQueue(1);
+  const waits = [];
+  for (let index = 0; index < 10; index++) {
+    queue.add(`noisy/${index}`);
+    await settle();
+    running.get(`noisy/${index}`).turn.idle(() => new Promise((resume) => waits.push(resume)));
+  }
+  for (const resume of waits) resume();
+  await settle();
+  queue.add('quiet/app');
+  await settle();
+  expect([queue.stats.workers, started.at(-1)]).toEqual([11, 'quiet/app']);
+});
+
+test("a namespace whose changes and retries hang doesn't stop another's retries", async () => {
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'performance'] });
+  onTestFinished(() => void vi.useRealTimers());
+  const { queue, started } = manualQueue(2);
+  for (const key of ['noisy/1', 'noisy/2']) queue.add(key);
+  for (const key of ['noisy/3', 'noisy/4', 'quiet/retry']) queue.add(key, 'routine');
+  for (let turns = 0; turns < 4; turns++) {
+    await settle();
+    vi.advanceTimersByTime(6000);
+  }
+  expect(started).toEqual(['noisy/1', 'noisy/2', 'noisy/3', 'quiet/retry']);
+});
+
 test('a run that waits holds no worker, but keeps its key', async () => {
   const { queue, started, running } = manualQueue(1);
   queue.add('a/waits');
