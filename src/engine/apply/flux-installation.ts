@@ -1,16 +1,13 @@
 /** Most repositories that Flux ran also install Flux. Applying that would start a second set of controllers. */
 
-import { asFailure, Failure } from '../../base/failure.ts';
+import { Failure } from '../../base/failure.ts';
 import { listAt, valueAt } from '../../base/json.ts';
-import type { Logger } from '../../base/log.ts';
 import { CRD, formatRef, groupKindOf, type KubeObject, refOf } from '../../base/objects.ts';
-import type { KubeClient } from '../../clients/kube/client.ts';
-import { unlessForbidden } from '../../clients/kube/errors.ts';
 import type { TenancySettings } from '../../runtime/access/settings.ts';
 import type { TenantIdentity } from '../credentials/cluster.ts';
 import type { PruneOptions } from './deletion/prune.ts';
 
-const PART_OF = 'app.kubernetes.io/part-of';
+export const PART_OF = 'app.kubernetes.io/part-of';
 const CONTROLLER =
   /(?:^|\/)((?:source|kustomize|helm|notification|image-reflector|image-automation)-controller|source-watcher)(?:$|[:@])/;
 const FLUX_CHART = /(?:^|\/)(?:flux-operator|flux-instance|flux2)$/;
@@ -146,27 +143,4 @@ export function lockdownFailure(flux: readonly KubeObject[], ours: TenancySettin
       terminal: true,
     },
   );
-}
-
-/** Throws if Flux's Deployments in the cluster, running or not, are stricter than we are. */
-export async function checkLiveLockdown(kube: KubeClient, ours: TenancySettings, log: Logger): Promise<void> {
-  const listing = kube.list(
-    { apiVersion: 'apps/v1', kind: 'Deployment' },
-    { labelSelector: `${PART_OF}=flux` },
-  );
-  const deployments = await unlessForbidden(listing).catch((error: unknown) => {
-    throw asFailure(error, 'ClusterUnreachable').wrap(
-      "cannot list Flux's Deployments, to compare their lockdown flags",
-    );
-  });
-  if (!deployments)
-    log.warn(
-      {},
-      "Flux's lockdown flags were not compared with ours: we may not list Deployments in all namespaces",
-    );
-  const failure = lockdownFailure(
-    (deployments ?? []).filter((object) => isFluxItself(object)),
-    ours,
-  );
-  if (failure) throw failure;
 }

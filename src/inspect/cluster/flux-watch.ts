@@ -6,6 +6,7 @@ import type { KubeClient } from '../../clients/kube/client.ts';
 import { Informer } from '../../clients/kube/informer.ts';
 import { LEASE } from '../../runtime/leader.ts';
 import {
+  FLUX_NAMESPACE,
   type FluxController,
   findRunningFlux,
   fluxControllerOf,
@@ -16,6 +17,8 @@ import {
 } from './running-flux.ts';
 
 const RETRY_MS = { first: 100, max: 5000 };
+/** A tenant can rewrite a Lease with Flux's name at any rate. Only flux-system's cut this pause short. */
+const MIN_PAUSE_MS = 1000;
 
 /**
  * Yields Flux's running controllers now, and whenever they may have changed, until the client's signal
@@ -29,16 +32,22 @@ export async function* watchRunningFlux(
   const watched = new Set<string | undefined>();
   let known: readonly FluxController[] = [];
   let stale = new AbortController();
+  let urgent = new AbortController();
   const onChange = (before: KubeObject | undefined, after: KubeObject | undefined) => {
     const lease = after ?? before;
     if (!lease || !fluxControllerOf(lease)) return;
     const [key, holder] = [keyOf(lease.metadata), after && holderOf(after)];
-    if (!known.some((one) => one.lease === key && one.holder === holder)) stale.abort();
+    if (known.some((one) => one.lease === key && one.holder === holder)) return;
+    stale.abort();
+    if (lease.metadata.namespace === FLUX_NAMESPACE) urgent.abort();
   };
-  kube.signal.addEventListener('abort', () => stale.abort());
+  kube.signal.addEventListener('abort', () => {
+    stale.abort();
+    urgent.abort();
+  });
 
   for (let failures = 0; !kube.signal.aborted; ) {
-    stale = new AbortController();
+    [stale, urgent] = [new AbortController(), new AbortController()];
     const flux = await findRunningFlux(kube, namespaces, known).catch((error: unknown) => {
       if (!kube.signal.aborted) log.warn({ error: describeError(error) }, "Flux's Leases could not be read");
     });
@@ -52,6 +61,7 @@ export async function* watchRunningFlux(
       yield flux;
     }
     const waitMs = flux?.lapsesInMs ?? backoffMs(failures, RETRY_MS.first, RETRY_MS.max);
-    await sleep(waitMs, stale.signal).catch(() => {});
+    const waits = [sleep(waitMs, stale.signal), sleep(flux ? MIN_PAUSE_MS : 0, urgent.signal)];
+    await Promise.allSettled(waits);
   }
 }

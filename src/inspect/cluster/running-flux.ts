@@ -15,7 +15,7 @@ import { deploymentFlags, fluxControllerIn } from '../../engine/apply/flux-insta
 import { LEASE } from '../../runtime/leader.ts';
 import { type Rival, reconciles } from '../../runtime/standby.ts';
 
-const FLUX_NAMESPACE = 'flux-system';
+export const FLUX_NAMESPACE = 'flux-system';
 const MAX_CONCURRENT_READS = 8;
 /** Flux's default. A released Lease no longer shows its duration. */
 const LEASE_DURATION_MS = 35_000;
@@ -172,7 +172,7 @@ async function controllerWith(
 
   const deployment = wanted ?? candidates?.[0];
   const selector = deployment ? selectorIn(deployment) : '';
-  const isClusterWide = await spansCluster(home, deployment, kinds, kube);
+  const isClusterWide = await spansCluster(home, deployment, kube);
   const scope = [
     kinds.join(', '),
     isClusterWide ? '' : ` in ${home}`,
@@ -207,13 +207,35 @@ function hashOf(selector: string): string | undefined {
 async function spansCluster(
   home: string,
   deployment: KubeObject | undefined,
-  [kind = '']: readonly string[],
   kube: KubeClient,
 ): Promise<boolean> {
   const watchesAll = deployment && new Map(deploymentFlags(deployment)).get('watch-all-namespaces');
   if (/^(?:false|f|0)$/i.test(watchesAll ?? '')) return false;
   if (home === FLUX_NAMESPACE) return true;
-  if (!deployment) return false;
+  return deployment !== undefined && (await hasClusterRights(deployment, kube)) === true;
+}
+
+/**
+ * Leaves out the Deployments that any tenant could have made. Where the rights of one can't be checked, it
+ * stays, since overlooking a real Flux would drop its restrictions.
+ */
+export async function withoutLookAlikes(
+  deployments: readonly KubeObject[],
+  kube: KubeClient,
+  isTrusted: (namespace: string) => boolean,
+): Promise<KubeObject[]> {
+  const isReal = await mapLimited(deployments, MAX_CONCURRENT_READS, async (deployment) => {
+    const { namespace = '' } = deployment.metadata;
+    if (namespace === FLUX_NAMESPACE || isTrusted(namespace)) return true;
+    return (await hasClusterRights(deployment, kube)) ?? true;
+  });
+  return deployments.filter((_, index) => isReal[index]);
+}
+
+/** Whether a controller's account may reconcile its kind in all namespaces. Undefined if we may not ask. */
+async function hasClusterRights(deployment: KubeObject, kube: KubeClient): Promise<boolean | undefined> {
+  const { namespace: home } = deployment.metadata;
+  const [kind = ''] = kindsByController.get(fluxControllerIn(deployment) ?? '') ?? [];
   const account = textAt(deployment.spec, 'template', 'spec', 'serviceAccountName') || 'default';
   const { group, plural: resource } = findKind(kind) ?? {};
   const review = kube.create({
@@ -226,5 +248,6 @@ async function spansCluster(
       resourceAttributes: { verb: 'patch', group, resource, subresource: 'status' },
     },
   });
-  return valueAt(await unlessForbidden(review), 'status', 'allowed') === true;
+  const answer = await unlessForbidden(review);
+  return answer && valueAt(answer, 'status', 'allowed') === true;
 }

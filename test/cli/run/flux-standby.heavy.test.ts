@@ -27,6 +27,25 @@ test('a Flux in flux-system counts everywhere, unless it watches only that names
   await cluster.apply(fluxLease(SOURCE, released, 'flux-system'));
 });
 
+test('a Lease that keeps changing hands is read about once a second, and its release is noticed', async ({
+  cluster,
+  startProxiedController,
+}) => {
+  const { api, controller } = await startProxiedController({ args: ['--controllers=notification'] });
+  await cluster.apply(fluxLease(SOURCE));
+  await expect.poll(() => controller.daemon.log()).toMatch(`holds the Lease ${cluster.namespace}/`);
+  const lists = () => api.requests.filter(({ path }) => /\/leases\?(?!.*watch=)/.test(path)).length;
+  const [before, startedAt] = [lists(), performance.now()];
+  for (let turn = 0; turn < 200; turn++)
+    await cluster.apply(fluxLease(SOURCE, { holderIdentity: `pod-${turn}` }));
+  // The watch's own first list, and a read that was under way, may come on top.
+  expect(lists() - before).toBeLessThanOrEqual((performance.now() - startedAt) / 1000 + 3);
+
+  await cluster.apply(fluxLease(SOURCE, released));
+  await expect.poll(() => controller.daemon.log()).toMatch(`no longer holds the Lease ${cluster.namespace}/`);
+  await cluster.delete(fluxLease(SOURCE));
+});
+
 test("elsewhere it counts beyond its namespace only with rights there, so a tenant can't stop other teams", async ({
   cluster,
   controller,

@@ -1,4 +1,4 @@
-import { conditionIn, configMap, expect, labTest, serviceAccount } from '../../support/index.ts';
+import { conditionIn, configMap, expect, labTest, roleBinding, serviceAccount } from '../../support/index.ts';
 import { app, controllerOfFlux, inventoryNames, K, partOfFlux, source } from './support.ts';
 
 // A locked-down Flux stops every controller that starts in its cluster.
@@ -27,6 +27,10 @@ test('a locked-down Flux in Git stops the controller until --ignore-flux-lockdow
   expect(await cluster.names('ServiceAccount')).toEqual([]);
 
   await controller.daemon.stop();
+  // So far any tenant could have made that Deployment, whose account has no rights.
+  await (await startController({ args: ['--no-remote-bases'] })).stop();
+  const rights = roleBinding({ name: 'default', namespace: cluster.namespace }, 'cluster-admin');
+  await cluster.apply({ ...rights, kind: 'ClusterRoleBinding' });
   await expect(startController()).rejects.toThrow(/locked down with --no-cross-namespace-refs/);
   await startController({ args: ['--ignore-flux-lockdown'] });
   const ready = await cluster.untilReady(root);
