@@ -151,7 +151,7 @@ async function holderToAdoptFrom(release: Release): Promise<ReleaseClaim | undef
   release.applier.declare(release.inventory);
   if (!isBeingRemoved(holder.owner, release))
     release.run.wakeWhen(() => isBeingRemoved(holder.owner, release));
-  throw releaseConflict(holder, place);
+  throw releaseConflict(holder, release);
 }
 
 /** As in Flux, the annotation counts only if it equals `requestedAt`, and only once. */

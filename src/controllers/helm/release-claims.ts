@@ -3,7 +3,7 @@
 import { annotationKey, wantsToAdopt } from '../../api/annotations.ts';
 import { HelmRelease } from '../../api/helm-release.ts';
 import { Failure } from '../../base/failure.ts';
-import { formatRef, keyOf, type ObjectRef } from '../../base/objects.ts';
+import { keyOf, type ObjectRef } from '../../base/objects.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
 import { canI } from '../../engine/apply/access-review.ts';
 import type { Claimant } from '../../engine/apply/deletion/decide.ts';
@@ -160,14 +160,14 @@ export function canBeAdopted(holder: ReleaseClaim, place: ReleasePlace): boolean
   return !holder.adopts && holder.place.namespace === place.namespace;
 }
 
-export function releaseConflict(holder: ReleaseClaim, place: ReleasePlace): Failure {
+export function releaseConflict(holder: ReleaseClaim, { place, run }: Release): Failure {
   const release = keyOf(holder.place);
   const alternative = canBeAdopted(holder, place)
     ? `, or take the release over with the annotation ${annotationKey('adopt')}: "true"`
     : holder.adopts
       ? `, or remove ${annotationKey('adopt')} from that HelmRelease and set it on this one`
       : ' or spec.storageNamespace';
-  return new Failure('ReleaseConflict', `the release ${release} belongs to ${formatRef(holder.owner)}`, {
+  return new Failure('ReleaseConflict', `the release ${release} belongs to ${run.nameOf(holder.owner)}`, {
     fix: `Set another spec.releaseName${alternative}`,
     terminal: true,
   });

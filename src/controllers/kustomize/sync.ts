@@ -177,7 +177,7 @@ export class Sync {
       ({ object }) => !hasBehaviour('skip', applier.state.conventions, object),
     );
     const refs = wanted.map(({ ref }) => ref);
-    applier.declare(refs, wanted);
+    await applier.declareBuild(refs, wanted);
     this.#registerReads(built.inputs);
     return built;
   }

@@ -8,6 +8,7 @@ import { type Outcome, waiting } from '../../runtime/outcome.ts';
 import type { ReconcileContext } from '../../runtime/reconcile-context.ts';
 import { storedCondition } from '../../runtime/status.ts';
 import { impersonationOf, type TargetCluster } from '../credentials/cluster.ts';
+import { patchableAmong } from './access-review.ts';
 import { AppliedState, type ApplyContext } from './applied-state.ts';
 import { type PruneOptions, type PruneResult, pruneObjects } from './deletion/prune.ts';
 import { describeSkipped, isNoteworthy, severityOf, staysInInventory } from './deletion/skipped.ts';
@@ -49,6 +50,7 @@ export class Applier<Status = unknown> implements ApplyContext {
       run.registry.retract(run.record);
     }
     memory.tenant = tenant;
+    run.record.cluster = target.cluster;
     memory.state ??= new AppliedState(watches, run.record);
     this.state = memory.state;
   }
@@ -58,6 +60,12 @@ export class Applier<Status = unknown> implements ApplyContext {
     const ids = new Set(refs.map(idOf));
     this.run.registry.declare(this.run.record, ids, this.#pendingAmong(writes));
     this.state.keepOnly(ids);
+  }
+
+  /** Declares a new build. Other owners wait only for those of its writes that RBAC allows. */
+  async declareBuild(refs: readonly ObjectRef[], writes: readonly Write[]): Promise<void> {
+    this.run.record.mayWrite = await this.#rightsToSupply(refs);
+    this.declare(refs, writes);
   }
 
   /** Call before applying a build that lacks these inventory objects. */
@@ -167,6 +175,20 @@ export class Applier<Status = unknown> implements ApplyContext {
   /** No owner waits for a write to a ConfigMap or Secret that none of them reads. */
   #isAwaited(ref: ObjectRef): boolean {
     return !isConfigMapOrSecret(ref) || this.run.progress.isRead(ref);
+  }
+
+  async #rightsToSupply(refs: readonly ObjectRef[]): Promise<Map<string, boolean> | undefined> {
+    const { ctx, run, target } = this;
+    if (target.cluster || !target.serviceAccount) return undefined;
+    const isNew = (id: string) =>
+      run.record.mayWrite?.get(id) === false || !run.registry.lists(ctx.object, id);
+    const added = refs.filter((ref) => inputKindOf(ref) && isNew(idOf(ref)));
+    const allowed = new Set(await patchableAmong(target.kube, added));
+    const earlier = refs.map(idOf).filter((id) => run.record.mayWrite?.get(id));
+    return new Map([
+      ...earlier.map((id) => [id, true] as const),
+      ...added.map((ref) => [idOf(ref), allowed.has(ref)] as const),
+    ]);
   }
 
   /** The writes to other owners and to their possible inputs. */

@@ -2,6 +2,7 @@ import { LRUCache } from 'lru-cache';
 import type { KubeConfigRef } from '../../api/owner-fields.ts';
 import { fingerprint } from '../../base/digest.ts';
 import { Failure, unsupported } from '../../base/failure.ts';
+import { textAt, valueAt } from '../../base/json.ts';
 import { KubeClient } from '../../clients/kube/client.ts';
 import { type Impersonation, inlineClusterConfig } from '../../clients/kube/config.ts';
 import type { TenancySettings } from '../../runtime/access/settings.ts';
@@ -9,6 +10,7 @@ import type { RunContext } from '../../runtime/context.ts';
 
 /** An evicted client needs no closing: its idle sockets time out. */
 const MAX_CONNECTIONS = 256;
+const MAX_NAME_LENGTH = 253;
 const DEFAULT_KEYS = ['value', 'value.yaml'];
 
 /** The spec fields that choose the service account and the cluster to apply with. */
@@ -32,24 +34,26 @@ export interface TargetCluster extends TenantIdentity {
   connection: string;
 }
 
-export function tenantIdentityOf(
-  spec: IdentitySpec,
-  namespace: string,
-  tenancy: TenancySettings,
-): TenantIdentity {
-  const name = spec.serviceAccountName || tenancy.defaultServiceAccount;
-  const { secretRef, configMapRef } = spec.kubeConfig ?? {};
-  const key = secretRef?.key || DEFAULT_KEYS[0];
+/** `spec` may be any manifest's, not yet validated: one tenant's runs ask about the owners of all others. */
+export function tenantIdentityOf(spec: unknown, namespace: string, tenancy: TenancySettings): TenantIdentity {
+  const name = textAt(spec, 'serviceAccountName') || tenancy.defaultServiceAccount;
+  const config = valueAt(spec, 'kubeConfig');
+  const holder = textAt(config, 'secretRef', 'name') || textAt(config, 'configMapRef', 'name');
+  const key = textAt(config, 'secretRef', 'key') || DEFAULT_KEYS[0];
   return {
-    cluster: spec.kubeConfig ? [namespace, (secretRef ?? configMapRef)?.name, key].join('/') : '',
+    cluster: config ? [namespace, holder, key].join('/') : '',
     serviceAccount: name ? { namespace, name } : undefined,
   };
 }
 
+/**
+ * A name that no header can carry becomes one that no account has. The request is then refused, where it would
+ * otherwise fail the run of any other tenant that asks what this account may do.
+ */
 export function impersonationOf({ serviceAccount }: TenantIdentity): Impersonation | undefined {
-  return (
-    serviceAccount && { user: `system:serviceaccount:${serviceAccount.namespace}:${serviceAccount.name}` }
-  );
+  if (!serviceAccount) return undefined;
+  const name = serviceAccount.name.slice(0, MAX_NAME_LENGTH + 1).replace(/[^!-~]/g, '?');
+  return { user: `system:serviceaccount:${serviceAccount.namespace}:${name}` };
 }
 
 export function isSameTenant(a: TenantIdentity, b: TenantIdentity): boolean {

@@ -44,7 +44,7 @@ export async function deployRelease(verb: DeployVerb, chart: Chart, context: Act
     const staying = [...refs, ...crds.map(refOf)];
     const before = [...release.inventory, ...observed.refs];
     const writes = nonHooks.map((object) => ({ ref: refOf(object), object }));
-    applier.declare(staying, writes);
+    await applier.declareBuild(staying, writes);
     await applier.beforeDropping(withoutRefs(observed.refs, staying));
     const hooks = (await asHelmApplies(objects.filter(isHook), release)).map(refOf);
     await admitObjects(hooks, release, filter);

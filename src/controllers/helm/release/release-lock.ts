@@ -6,17 +6,17 @@ import { canStoreReleaseIn } from '../release-claims.ts';
 import type { Release } from './release.ts';
 
 const locks = new KeyedMutex();
-const lastAllowed = defineMemory<{ accessKey?: string }>(() => ({}));
+const lastAllowed = defineMemory<{ objects?: string; records?: string }>(() => ({}));
 
 /** Runs `task` with exclusive access, within this process, to the release's objects and records. */
 export async function withReleaseLock<T>(release: Release, task: () => Promise<T>): Promise<T> {
   const { ctx, target, place } = release;
-  const keys = [
-    `objects ${place.namespace} as ${impersonationOf(target)?.user}`,
-    // Needs RBAC there. Otherwise a tenant could name another's release and block it while its own chart waits.
-    ...((await hasAccessToTarget(release)) ? [`objects ${place.namespace}`] : []),
-    `records ${place.storageNamespace}`,
-  ];
+  const namespaces = { objects: place.namespace, records: place.storageNamespace };
+  const parts = ['objects', 'records'] as const;
+  const keys = parts.map((part) => `${part} ${namespaces[part]} as ${impersonationOf(target)?.user}`);
+  // Needs RBAC there. Otherwise a tenant could name another's release and block it while its own chart waits.
+  for (const part of parts)
+    if (await hasAccess(release, part, namespaces[part])) keys.push(`${part} ${namespaces[part]}`);
   let onLocked = () => {};
   const locked = new Promise<void>((resolve) => {
     onLocked = resolve;
@@ -31,12 +31,12 @@ export async function withReleaseLock<T>(release: Release, task: () => Promise<T
   return done;
 }
 
-async function hasAccessToTarget({ ctx, target, place }: Release): Promise<boolean> {
-  if (target.cluster || !target.serviceAccount || place.namespace === ctx.self.namespace) return true;
+async function hasAccess({ ctx, target }: Release, part: 'objects' | 'records', namespace: string) {
+  if (target.cluster || !target.serviceAccount || namespace === ctx.self.namespace) return true;
   const memory = ctx.memory(lastAllowed);
-  const accessKey = `${target.serviceAccount.name} ${place.namespace}`;
-  if (memory.accessKey === accessKey) return true;
-  const allowed = await canStoreReleaseIn(place.namespace, target.kube);
-  if (allowed) memory.accessKey = accessKey;
+  const accessKey = `${target.serviceAccount.name} ${namespace}`;
+  if (memory[part] === accessKey) return true;
+  const allowed = await canStoreReleaseIn(namespace, target.kube);
+  if (allowed) memory[part] = accessKey;
   return allowed;
 }

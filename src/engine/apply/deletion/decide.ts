@@ -4,6 +4,7 @@ import { formatRef, type ObjectRef, type ObjectType } from '../../../base/object
 import type { ObjectId } from '../../../runtime/access/decide.ts';
 import { type Blocker, deadlineOf, describeBlocker, MAX_WAIT_MS } from '../ownership/blocker.ts';
 import { isOwner } from '../ownership/inputs.ts';
+import type { Namer } from '../ownership/visible-names.ts';
 import { holdsData } from './data-loss.ts';
 
 /**
@@ -48,6 +49,8 @@ export interface DeletionFacts {
   /** When this owner first wanted to delete the object. */
   since: number;
   now: number;
+  /** Default: by kind, namespace and name. */
+  nameOf?: Namer;
 }
 
 export type Blockers = Pick<DeletionFacts, 'inputBlockers' | 'peerBlockers'>;
@@ -57,7 +60,13 @@ export type KeepReason = 'moved' | 'foreign' | 'protected' | 'data' | 'preexisti
 /** `why` is a clause for users. What is `listed` stays in the inventory, and so is decided again. */
 export type DeletionDecision =
   | { action: 'delete' }
-  | { action: 'keep'; reason: KeepReason; listed: boolean; why?: string; claimant?: Claimant }
+  | {
+      action: 'keep';
+      reason: KeepReason;
+      listed: boolean;
+      why?: string;
+      claimant?: Claimant & { name: string };
+    }
   | { action: 'wait'; why: string; until: number; stuck: boolean };
 
 /** The facts of an object that this owner owns, and whose deletion nothing prevents. */
@@ -108,9 +117,9 @@ function decideRecreation(facts: DeletionFacts): DeletionDecision {
 }
 
 function decideRemoval(facts: DeletionFacts): DeletionDecision {
-  const { cause, claimants, contains } = facts;
+  const { cause, claimants, contains, nameOf = formatRef } = facts;
   const newOwner = claimants.find(({ applied, current }) => applied && current);
-  if (newOwner) return leftTo(newOwner);
+  if (newOwner) return leftTo(newOwner, facts);
   if (!facts.owned) return { action: 'keep', reason: 'foreign', listed: false };
   if (facts.protected) return { action: 'keep', reason: 'protected', listed: false };
   if (cause === 'remediate' && facts.preexisting)
@@ -125,38 +134,44 @@ function decideRemoval(facts: DeletionFacts): DeletionDecision {
   const claimant = claimants.find(
     ({ applied, declared, listed }) => applied || (listed && !(declared && mayWait)),
   );
-  if (claimant) return leftTo(claimant);
+  if (claimant) return leftTo(claimant, facts);
   const [awaited] = claimants;
   if (awaited) {
     // The object has our labels until the claimant applies it. If dropped before that, only we would prune it.
-    const why = `${formatRef(awaited.owner)} has yet to apply what has moved to it`;
+    const why = `${nameOf(awaited.owner)} has yet to apply what has moved to it`;
     return mayWait ? { action: 'wait', why, until, stuck: false } : keep('moved', facts, why);
   }
   if (!contains) return { action: 'delete' };
-  const whose = contains.owner ? `, which ${formatRef(contains.owner)} declares` : '';
+  const whose = contains.owner ? `, which ${nameOf(contains.owner)} declares` : '';
   const why = `deleting it would delete ${formatRef(contains.ref)}${whose}`;
   return { action: 'keep', reason: 'contains', listed: cause !== 'finalize' && whose !== '', why };
 }
 
 function awaitBlockers(facts: DeletionFacts): DeletionDecision | undefined {
-  const { since, now } = facts;
+  const { since, now, nameOf } = facts;
   const blockers = [...facts.inputBlockers, ...facts.peerBlockers];
   const awaited = blockers.filter((blocker) => now < deadlineOf(blocker, since));
   const blocker = awaited.find(({ cause }) => cause !== 'working') ?? awaited[0];
   if (blocker) {
     const stuck = blocker.cause !== 'working';
-    return { action: 'wait', why: describeBlocker(blocker), until: deadlineOf(blocker, since), stuck };
+    return {
+      action: 'wait',
+      why: describeBlocker(blocker, nameOf),
+      until: deadlineOf(blocker, since),
+      stuck,
+    };
   }
   // A timeout doesn't prove that deleting data is safe. Only peers stuck long before this commit are ignored.
   const doubt = blockers.find((one) => facts.inputBlockers.includes(one) || deadlineOf(one, since) > since);
   return facts.holdsData && doubt
-    ? keep('unknown', facts, `${describeBlocker(doubt)}, so Git may still want it`)
+    ? keep('unknown', facts, `${describeBlocker(doubt, nameOf)}, so Git may still want it`)
     : undefined;
 }
 
-function leftTo(claimant: Claimant): DeletionDecision {
-  const why = `${formatRef(claimant.owner)} still declares it`;
-  return { action: 'keep', reason: 'moved', listed: false, why, claimant };
+function leftTo(claimant: Claimant, { nameOf = formatRef }: DeletionFacts): DeletionDecision {
+  const name = nameOf(claimant.owner);
+  const why = `${name} still declares it`;
+  return { action: 'keep', reason: 'moved', listed: false, why, claimant: { ...claimant, name } };
 }
 
 function keep(reason: KeepReason, { cause }: DeletionFacts, why: string): DeletionDecision {

@@ -9,14 +9,12 @@ import {
   type ObjectRef,
   refOf,
 } from '../../../base/objects.ts';
-import { unlessForbidden, unlessUnknownKind } from '../../../clients/kube/errors.ts';
 import { Superseded } from '../../../runtime/context.ts';
-import { impersonationOf, isSameTenant, type TenantIdentity } from '../../credentials/cluster.ts';
-import { canI } from '../access-review.ts';
+import { isSameTenant, type TenantIdentity } from '../../credentials/cluster.ts';
 import type { ApplyContext } from '../applied-state.ts';
 import { hasBehaviour } from '../conventions.ts';
 import { idOf, refOfId } from '../inventory.ts';
-import { describeBlocker } from '../ownership/blocker.ts';
+import { type Blocker, describeBlocker } from '../ownership/blocker.ts';
 import { claimsOn, credibleClaims, isOtherOwner, type OwnerClaim } from '../ownership/claims.ts';
 import { isConfigMapOrSecret, isOwner } from '../ownership/inputs.ts';
 import type { PeerBlocker, PeerScope } from '../ownership/peers.ts';
@@ -34,6 +32,7 @@ import {
   defaultDeletionFacts,
   mayBeMove,
 } from './decide.ts';
+import { PeerRights } from './peer-rights.ts';
 
 export interface ReviewOptions {
   cause: DeletionCause;
@@ -46,6 +45,20 @@ export interface ReviewOptions {
   preexisting?(live: KubeObject): boolean;
 }
 
+/** Who has not processed the commit. The blockers hold up all the objects. */
+interface Lags extends Blockers {
+  /** The peers of other tenants that may patch only some of the objects, and hold up only those. */
+  partial: readonly PeerBlocker[];
+}
+
+function blockersOfAll({ inputBlockers, peerBlockers }: Lags): Blocker[] {
+  return [...inputBlockers, ...peerBlockers];
+}
+
+function blockersOfAny(lags: Lags): Blocker[] {
+  return [...blockersOfAll(lags), ...lags.partial.map(({ blocker }) => blocker)];
+}
+
 /** One of `refs` that deleting this Namespace or CRD would also delete. */
 export function containedIn(live: KubeObject, refs: readonly ObjectRef[]): ObjectRef | undefined {
   if (groupKindOf(live) === 'Namespace')
@@ -56,17 +69,15 @@ export function containedIn(live: KubeObject, refs: readonly ObjectRef[]): Objec
 /** Gathers the facts that `decideDeletion` needs, for the objects that one run means to delete. */
 export class DeletionReview {
   readonly #applyCtx: ApplyContext;
-  readonly #refs: readonly ObjectRef[];
   readonly #options: ReviewOptions;
   readonly #scope: PeerScope;
-  /** By user: whether another tenant may patch these objects, and so could be their next owner. */
-  readonly #rights = new Map<string | undefined, boolean>();
+  readonly #rights: PeerRights;
   readonly #current = new Map<string, boolean>();
-  #blockers: Blockers = { inputBlockers: [], peerBlockers: [] };
+  #lags: Lags = { inputBlockers: [], peerBlockers: [], partial: [] };
 
   private constructor(refs: readonly ObjectRef[], applyCtx: ApplyContext, options: ReviewOptions) {
     this.#applyCtx = applyCtx;
-    this.#refs = refs;
+    this.#rights = new PeerRights(applyCtx.target.kube, refs);
     this.#options = options;
     const { droppedBySource } = applyCtx.run.record;
     const isSourceOnly = options.cause === 'prune' && refs.every((ref) => droppedBySource?.has(idOf(ref)));
@@ -84,10 +95,10 @@ export class DeletionReview {
       since = Math.max(since, state.deletingSince.get(id) ?? now);
     }
     do {
-      await review.#checkRights();
-      await run.waitForWorkingBlockers(() => Object.values(review.#currentBlockers()).flat(), since);
+      await review.#rights.learn(review.#uncheckedTenants());
+      await run.waitForWorkingBlockers(() => blockersOfAll(review.#currentLags()), since);
     } while (review.#uncheckedTenants().length > 0);
-    review.#blockers = review.#currentBlockers();
+    review.#lags = review.#currentLags();
     await ctx.confirmCurrent();
     if (options.cause !== 'finalize') await review.#confirmSources();
     return review;
@@ -122,11 +133,19 @@ export class DeletionReview {
   decideOn(ref: ObjectRef, facts: Partial<DeletionFacts>): DeletionDecision {
     const id = idOf(ref);
     const now = Date.now();
-    const { inputBlockers, peerBlockers } = this.#blockers;
+    const { progress, nameOf } = this.#applyCtx.run;
+    const { inputBlockers, peerBlockers, partial } = this.#lags;
+    const own = partial.flatMap(({ identity, blocker }) =>
+      this.#rights.mayPatch(identity, ref) ? blocker : [],
+    );
     return decideDeletion({
       ...defaultDeletionFacts(this.#options.cause, ref, now),
       inputBlockers,
-      peerBlockers: this.#applyCtx.run.progress.peers.blockersForDeleting(ref, peerBlockers),
+      peerBlockers: progress.peers.blockersForDeleting(
+        ref,
+        own.length > 0 ? [...peerBlockers, ...own] : peerBlockers,
+      ),
+      nameOf,
       since: this.#applyCtx.state.deletingSince.get(id) ?? now,
       ...facts,
     });
@@ -134,38 +153,42 @@ export class DeletionReview {
 
   /** Runs the owner again at `deadline`, or once the blockers have changed and none is still working. */
   wakeOnBlockerChange(deadline: number): void {
-    const summary = (blockers: Blockers) =>
-      [...new Set(Object.values(blockers).flat().map(describeBlocker))].sort().join();
-    const seen = summary(this.#blockers);
+    const summary = (lags: Lags) =>
+      [...new Set(blockersOfAny(lags).map((blocker) => describeBlocker(blocker)))].sort().join();
+    const seen = summary(this.#lags);
     const hasChanged = () => {
-      const blockers = this.#currentBlockers();
-      const all = Object.values(blockers).flat();
-      this.#applyCtx.run.progress.expedite(all);
-      return all.every(({ cause }) => cause !== 'working') && summary(blockers) !== seen;
+      const lags = this.#currentLags();
+      this.#applyCtx.run.progress.expedite(blockersOfAny(lags));
+      return blockersOfAll(lags).every(({ cause }) => cause !== 'working') && summary(lags) !== seen;
     };
     this.#applyCtx.run.wakeWhen(hasChanged, deadline);
   }
 
-  #currentBlockers(): Blockers {
+  #currentLags(): Lags {
     const { progress, ref } = this.#applyCtx.run;
-    return blockersFor(this.#options.cause, {
+    const peers = this.#laggingPeers();
+    const holdsAll = ({ identity }: PeerBlocker) =>
+      this.#isSameTenant(identity) || this.#rights.mayPatchAll(identity);
+    const blockers = blockersFor(this.#options.cause, {
       awaited: () => progress.awaitedBy(ref),
       suppliers: () => progress.inputBlockers(ref),
-      peers: () => this.#laggingPeers().flatMap((lag) => (this.#canBlock(lag) ? lag.blocker : [])),
+      peers: () => peers.filter(holdsAll).map(({ blocker }) => blocker),
     });
+    const partial = peers.filter((peer) => !holdsAll(peer) && this.#rights.mayPatchAny(peer.identity));
+    return { ...blockers, partial };
   }
 
+  /** Another tenant's peer counts only in the same cluster, and while it is working or has `adopt` set. */
   #laggingPeers(): PeerBlocker[] {
-    const { progress, ref } = this.#applyCtx.run;
-    return progress.peers.blockers(ref, this.#scope);
-  }
-
-  /** Another tenant's peer blocks only if it may patch these objects, and is working or has `adopt` set. */
-  #canBlock({ peer, identity, blocker: { cause } }: PeerBlocker): boolean {
-    if (this.#isSameTenant(identity)) return true;
-    const mayTakeOver =
-      this.#isOtherTenant(identity) && this.#rights.get(impersonationOf(identity)?.user) === true;
-    return mayTakeOver && (cause === 'working' || wantsToAdopt(peer));
+    const { run, target } = this.#applyCtx;
+    if (!mayBeMove(this.#options.cause)) return [];
+    return run.progress.peers
+      .blockers(run.ref, this.#scope)
+      .filter(
+        ({ peer, identity, blocker }) =>
+          this.#isSameTenant(identity) ||
+          (identity.cluster === target.cluster && (blocker.cause === 'working' || wantsToAdopt(peer))),
+      );
   }
 
   /** A peer that applies to the local cluster may create an owner that applies to our target cluster. */
@@ -174,31 +197,11 @@ export class DeletionReview {
     return isSameTenant({ ...identity, cluster: identity.cluster || target.cluster }, target);
   }
 
-  #isOtherTenant(identity: TenantIdentity): boolean {
-    return identity.cluster === this.#applyCtx.target.cluster && !this.#isSameTenant(identity);
-  }
-
   /** Other tenants that lag behind the commit, and whose rights have not been checked yet. */
   #uncheckedTenants(): TenantIdentity[] {
-    if (!mayBeMove(this.#options.cause)) return [];
     return this.#laggingPeers()
       .map(({ identity }) => identity)
-      .filter(
-        (identity) => this.#isOtherTenant(identity) && !this.#rights.has(impersonationOf(identity)?.user),
-      );
-  }
-
-  async #checkRights(): Promise<void> {
-    const kinds = new Map(this.#refs.map((ref) => [`${ref.namespace} ${groupKindOf(ref)}`, ref]));
-    for (const identity of this.#uncheckedTenants()) {
-      const impersonation = impersonationOf(identity);
-      if (this.#rights.has(impersonation?.user)) continue;
-      const kube = this.#applyCtx.target.kube.as(impersonation);
-      let allowed = false;
-      for (const ref of kinds.values())
-        allowed ||= (await unlessUnknownKind(unlessForbidden(canI(kube, 'patch', ref)))) ?? false;
-      this.#rights.set(impersonation?.user, allowed);
-    }
+      .filter((identity) => !this.#isSameTenant(identity) && !this.#rights.knows(identity));
   }
 
   /** `confirmCurrent` covers only the run's own reads. An artifact may come from an outdated source spec. */
@@ -232,7 +235,7 @@ export class DeletionReview {
       const record = run.registry.recordOf(owner);
       const isTrusted = isSameTenant(run.registry.identityOf(owner), target);
       const wanted = [...(record?.declared ?? inventoryIdsOf(owner))].filter(
-        (id) => isTrusted || record?.applied.has(id),
+        (id) => isTrusted || run.registry.hasApplied(owner, id),
       );
       const ref = containedIn(
         live,

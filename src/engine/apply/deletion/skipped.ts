@@ -47,9 +47,7 @@ export function describeSkipped(skipped: readonly SkippedDeletion[]): string {
     if (deletion.action === 'wait') {
       getOrInsert(waits, why, () => []).push(formatRef(ref));
     } else if (deletion.claimant)
-      lines.push(
-        `${formatRef(ref)} is left to ${formatRef(deletion.claimant.owner)}, which still declares it`,
-      );
+      lines.push(`${formatRef(ref)} is left to ${deletion.claimant.name}, which still declares it`);
     else lines.push(`${formatRef(ref)} is kept, because ${why}`);
   }
   const limit = formatDuration(MAX_WAIT_MS);

@@ -5,6 +5,7 @@ import type { Dependency } from '../../../api/owner-fields.ts';
 import { referencesOf } from '../../../api/spec-references.ts';
 import { Failure } from '../../../base/failure.ts';
 import { keyOf, type ObjectName } from '../../../base/objects.ts';
+import { isTenant } from '../../../runtime/access/settings.ts';
 import type { RunContext } from '../../../runtime/context.ts';
 import { type Outcome, waiting } from '../../../runtime/outcome.ts';
 import { compilePredicate, type Predicate } from './expression.ts';
@@ -35,12 +36,20 @@ export async function unmetDependency<Spec extends Dependent, Status extends Com
       : await ctx.observe(kind, ref, byCondition(check), { use });
     if (problem === undefined) continue;
     await throwIfCycle(kind, self.metadata, ref, ctx);
+    if (!(await maySeeStatus(kind, ref, ctx)))
+      return `dependency '${keyOf(ref)}' is not ready, or does not exist`;
     // Flux's two controllers word this differently.
     if (problem === NOT_FOUND && kind.kind === HelmRelease.kind)
       return `unable to get '${keyOf(ref)}' dependency: ${problem}`;
     return `dependency '${keyOf(ref)}' ${problem}`;
   }
   return undefined;
+}
+
+/** As in Flux, waiting for a dependency needs no Grant. Without one, a tenant learns only when the wait ends. */
+async function maySeeStatus({ kind }: { kind: string }, ref: ObjectName, ctx: RunContext): Promise<boolean> {
+  if (!isTenant(ctx.tenancy, ctx.self.namespace)) return true;
+  return (await ctx.decide({ kind, ...ref }, { use: 'status' })).allowed;
 }
 
 /** The event begins with Flux's words, which most Alerts exclude. */
@@ -66,6 +75,8 @@ export function dependencyReferences<Spec>(kind: Kind<Spec>, object: Resource<Sp
   return (object ? referencesOf(kind, object) : []).filter(({ type }) => type === 'dependency');
 }
 
+const HIDDEN = '(other namespaces)';
+
 function byCondition<Spec, Status extends CommonStatus>(check: DependencyCheck<Spec, Status> | undefined) {
   return (dependency: Resource<Spec, Status> | undefined) => {
     if (!dependency) return NOT_FOUND;
@@ -83,16 +94,21 @@ async function throwIfCycle<Spec extends Dependent, Status>(
   first: ObjectName,
   ctx: RunContext,
 ): Promise<void> {
-  const paths = new Map([[keyOf(first), { ref: first, path: [keyOf(self), keyOf(first)] }]]);
+  const paths = new Map([[keyOf(first), { ref: first, path: [] as ObjectName[] }]]);
   for (const [key, { ref, path }] of paths) {
     if (key === keyOf(self)) {
-      throw new Failure('DependencyNotReady', `spec.dependsOn forms a cycle: ${path.join(' -> ')}`, {
+      const names = [keyOf(self), keyOf(first)];
+      for (const step of path) {
+        const name = (await maySeeStatus(kind, step, ctx)) ? keyOf(step) : HIDDEN;
+        if (name !== names.at(-1)) names.push(name);
+      }
+      throw new Failure('DependencyNotReady', `spec.dependsOn forms a cycle: ${names.join(' -> ')}`, {
         fix: 'Remove one of these dependencies',
         terminal: true,
       });
     }
     for (const next of await ctx.observe(kind, ref, dependenciesView(kind), { use: 'wait' })) {
-      if (!paths.has(keyOf(next))) paths.set(keyOf(next), { ref: next, path: [...path, keyOf(next)] });
+      if (!paths.has(keyOf(next))) paths.set(keyOf(next), { ref: next, path: [...path, next] });
     }
   }
 }

@@ -1,4 +1,5 @@
 import { formatRef, type ObjectRef } from '../../../base/objects.ts';
+import type { Namer } from './visible-names.ts';
 
 /** The longest that one owner waits for another, whatever it waits for. */
 export const MAX_WAIT_MS = 10 * 60_000;
@@ -30,9 +31,9 @@ export function deadlineOf({ since = Infinity }: Blocker, startedAt: number): nu
 }
 
 /** A clause such as `Kustomization/apps/root fails to build or apply`. */
-export function describeBlocker({ ref, cause, pending }: Blocker): string {
-  if (!pending) return `${formatRef(ref)} ${CAUSES[cause]}`;
-  if (cause === 'removal') return `${formatRef(ref)} ${CAUSES[cause]} ${formatRef(pending)}`;
-  const unapplied = `has yet to apply ${formatRef(pending)}`;
-  return `${formatRef(ref)} ${cause === 'working' ? unapplied : `${CAUSES[cause]}, and ${unapplied}`}`;
+export function describeBlocker({ ref, cause, pending }: Blocker, nameOf: Namer = formatRef): string {
+  if (!pending) return `${nameOf(ref)} ${CAUSES[cause]}`;
+  if (cause === 'removal') return `${nameOf(ref)} ${CAUSES[cause]} ${nameOf(pending)}`;
+  const unapplied = `has yet to apply ${nameOf(pending)}`;
+  return `${nameOf(ref)} ${cause === 'working' ? unapplied : `${CAUSES[cause]}, and ${unapplied}`}`;
 }

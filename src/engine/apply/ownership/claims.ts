@@ -86,7 +86,7 @@ function claimOf(
   return {
     owner: { ...refOf(owner), namespace: owner.metadata.namespace ?? '' },
     identity: run.registry.identityOf(owner),
-    proven: record?.applied.has(id) ?? false,
+    proven: run.registry.hasApplied(owner, id),
     declared: record?.declared !== undefined && !(listed && isSuspended(owner)),
     listed,
     labelled: isLabelledFor(live, owner),
@@ -110,7 +110,7 @@ export function overlapOf(applyCtx: ApplyContext): { message: string; others: Ob
         proven || (listed && !declared && isSameTenant(identity, target)),
     );
     for (const { owner } of sharers) others.set(formatRef(owner), owner);
-    const names = sharers.map(({ owner }) => formatRef(owner));
+    const names = sharers.map(({ owner }) => run.nameOf(owner));
     return ref && names.length > 0 ? [`${formatRef(ref)} is also declared by ${shortList(names)}`] : [];
   });
   if (lines.length === 0) return undefined;

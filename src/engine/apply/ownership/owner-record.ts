@@ -50,12 +50,14 @@ export interface OwnerRecord {
   hasSameConfig?: boolean | undefined;
   /** The ids that left the build when only source files changed. No supplier's commit moved these. */
   droppedBySource?: ReadonlySet<string> | undefined;
+  /** The cluster in which it has applied `applied`. Its spec may name another by now. */
+  cluster?: string;
   /** The ids that it has applied successfully. */
   readonly applied: Set<string>;
   /** The repositories upstream of its last build. A deleted owner's source and parent may be gone. */
   repositories?: readonly string[] | undefined;
-  /** The namespaces in which it has applied other owners or their inputs. */
-  readonly suppliedNamespaces: Set<string>;
+  /** By id, whether RBAC lets it write the owners and possible inputs that are new in its build. */
+  mayWrite?: ReadonlyMap<string, boolean> | undefined;
   readonly pending: Map<string, PendingWrite>;
   /** Why it last failed to build or to apply, and since when. Absent once it has applied in full. */
   lastLag?: Required<Pick<Blocker, 'cause' | 'since'>> | undefined;

@@ -16,6 +16,7 @@ import { inputsOf, isConfigMapOrSecret } from './inputs.ts';
 import { inputVersionsOf } from './lag.ts';
 import { areSameVersions, keyOfVersions, type OwnerRecord } from './owner-record.ts';
 import type { OwnerRegistry } from './registry.ts';
+import { type Namer, namerFor } from './visible-names.ts';
 
 const TRANSIENT_REASONS = ['Timeout', 'GitOperationFailed', 'StorageOperationFailed', UNREACHABLE];
 
@@ -54,6 +55,8 @@ export class OwnerRun {
   readonly ref: ObjectRef;
   readonly registry: OwnerRegistry;
   readonly record: OwnerRecord;
+  /** For messages that mention other owners, or their inputs. */
+  readonly nameOf: Namer;
   readonly #ctx: RunContext;
   readonly #memory: OwnerMemory;
   readonly #isUnchanged: boolean;
@@ -65,6 +68,7 @@ export class OwnerRun {
   private constructor(ctx: RunContext, registry: OwnerRegistry) {
     this.ref = refOf(ctx.object);
     this.registry = registry;
+    this.nameOf = namerFor(ctx.object, ctx.tenancy);
     this.#ctx = ctx;
     this.#memory = ctx.memory(ownerMemory);
     this.record = this.#memory.record ?? openRecord(this.#memory, registry, ctx);
@@ -196,7 +200,7 @@ export class OwnerRun {
     }
     this.wakeWhen(() => !this.#inputWait(dropsObjects, since), wait.until);
     const limit = formatDuration(MAX_WAIT_MS);
-    const message = `${describeBlocker(wait.blocker)}. This waits for up to ${limit}, so as not to apply a mix of two commits`;
+    const message = `${describeBlocker(wait.blocker, this.nameOf)}. This waits for up to ${limit}, so as not to apply a mix of two commits`;
     throw new Waiting(isWorking(wait.blocker) ? progressing(message) : waitingForDependency(message));
   }
 

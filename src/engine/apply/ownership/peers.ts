@@ -78,8 +78,9 @@ export class Peers {
       [...progress.graph.upstreamOf(progress.graph.node(refOf(peer)))].some(
         ({ ref }) => isOwner(ref) && progress.lacksInput(ref),
       );
-    return this.blockers(owner, 'upstream').flatMap(({ peer, identity: { serviceAccount }, blocker }) => {
-      const isTrusted = !serviceAccount || serviceAccount.namespace === owner.namespace;
+    return this.blockers(owner, 'upstream').flatMap(({ peer, identity, blocker }) => {
+      const { cluster, serviceAccount } = identity;
+      const isTrusted = !cluster && (!serviceAccount || serviceAccount.namespace === owner.namespace);
       return peer.kind === Kustomization.kind && blocker.cause === 'working' && isTrusted && !lacksAny(peer)
         ? [blocker]
         : [];

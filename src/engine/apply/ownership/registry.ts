@@ -9,7 +9,7 @@ import type { ObjectId } from '../../../runtime/access/decide.ts';
 import type { Cache, Watchable } from '../../../runtime/caches.ts';
 import { type Environment, runsHere } from '../../../runtime/environment.ts';
 import { userFieldsOf } from '../../../runtime/loop.ts';
-import { type IdentitySpec, type TenantIdentity, tenantIdentityOf } from '../../credentials/cluster.ts';
+import { type TenantIdentity, tenantIdentityOf } from '../../credentials/cluster.ts';
 import { idOf } from '../inventory.ts';
 import { ChangeNotifier } from './change-notifier.ts';
 import { inputKindOf, isConfigMapOrSecret, isOwner, ownerKinds } from './inputs.ts';
@@ -76,12 +76,18 @@ export class OwnerRegistry {
   }
 
   identityOf({ metadata, spec }: KubeObject): TenantIdentity {
-    return tenantIdentityOf((spec ?? {}) as IdentitySpec, metadata.namespace ?? '', this.env.tenancy);
+    return tenantIdentityOf(spec, metadata.namespace ?? '', this.env.tenancy);
   }
 
   recordOf(owner: KubeObject): OwnerRecord | undefined {
     const record = this.#records.get(formatRef(refOf(owner)));
     return record?.uid === owner.metadata.uid ? record : undefined;
+  }
+
+  /** Whether we saw the owner apply the object in its present cluster. A tenant's own server accepts anything. */
+  hasApplied(owner: KubeObject, id: string): boolean {
+    const record = this.recordOf(owner);
+    return record?.applied.has(id) === true && record.cluster === this.identityOf(owner).cluster;
   }
 
   /** The owners that declare an object or list it in their inventory, in any cluster. */
@@ -104,8 +110,7 @@ export class OwnerRegistry {
   }
 
   open(owner: ObjectId, uid: string | undefined, wake: () => void): OwnerRecord {
-    const sets = { applied: new Set<string>(), suppliedNamespaces: new Set<string>(), pending: new Map() };
-    const record = { owner, uid, wake, ...sets, stuck: false };
+    const record = { owner, uid, wake, applied: new Set<string>(), pending: new Map(), stuck: false };
     this.#records.set(formatRef(owner), record);
     return record;
   }
@@ -142,6 +147,7 @@ export class OwnerRegistry {
   retract(record: OwnerRecord): void {
     this.#replaceDeclared(record, undefined);
     record.built = undefined;
+    record.mayWrite = undefined;
     for (const known of [record.applied, record.pending]) known.clear();
     this.changes.notify();
   }
@@ -151,7 +157,6 @@ export class OwnerRegistry {
     const write = record.pending.get(id);
     if (!write) return;
     const { ref } = write;
-    if (record.applied.has(id)) record.suppliedNamespaces.add(ref.namespace ?? '');
     // Nobody has read a kind that isn't watched yet, and its first reader will get a fresh list.
     const isAwaited = live && this.#followed.has(ref.kind) && this.covers(ref);
     const cached = isAwaited ? this.get(ref) : undefined;

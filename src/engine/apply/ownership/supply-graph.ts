@@ -130,13 +130,8 @@ export class SupplyGraph {
   #maySupply(owner: KubeObject, { id, ref, object }: SupplyNode): boolean {
     const { cluster, serviceAccount } = this.#registry.identityOf(owner);
     if (cluster) return false;
-    if (!serviceAccount || owner.metadata.namespace === ref.namespace) return true;
-    const record = this.#registry.recordOf(owner);
-    return (
-      record?.applied.has(id) ||
-      record?.suppliedNamespaces.has(ref.namespace ?? '') ||
-      isLabelledFor(object, owner)
-    );
+    if (!serviceAccount || this.#registry.hasApplied(owner, id) || isLabelledFor(object, owner)) return true;
+    return this.#registry.recordOf(owner)?.mayWrite?.get(id) ?? owner.metadata.namespace === ref.namespace;
   }
 
   #removes({ object: owner }: SupplyNode, { id, object }: SupplyNode): boolean {
