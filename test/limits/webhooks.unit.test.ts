@@ -18,8 +18,12 @@ async function receiving(hook = accept) {
   stopClock();
 
   /** Sends the start of the body `{}`, and resolves once the server has all that was sent. */
-  return async (path: string, start = '{}') => {
-    const sending = request(url + path, { method: 'POST', headers: { 'content-length': 2 }, agent: false });
+  return async (path: string, start = '{}', length = 2) => {
+    const sending = request(url + path, {
+      method: 'POST',
+      headers: { 'content-length': length },
+      agent: false,
+    });
     const answer = once(
       sending.on('error', () => {}),
       'response',
@@ -49,6 +53,18 @@ test('senders that stall are refused after 30 seconds, and hold up nobody, even 
   expect(await Promise.all(stalled.map(({ answer }) => answer))).toEqual(
     times(9, () => expect.stringMatching(/^408 the body did not arrive within 30s. Check/)),
   );
+});
+
+test('when 48 MiB of bodies are pending, the oldest of the busiest namespace is refused', async () => {
+  const post = await receiving();
+  const slow = await post('/other', '{');
+  const large = ' '.repeat(3 * 1024 * 1024 - 1);
+  const oldest = await post('/busy', large, large.length + 1);
+  for (let count = 0; count < 16; count++)
+    void (await post('/busy', large, large.length + 1)).answer.catch(() => {});
+  expect(await oldest.answer).toMatch(/^503 too many webhooks/);
+  slow.finish();
+  expect(await slow.answer).toBe('200 ok');
 });
 
 test('one path handles 8 webhooks at once, and the rest wait', async () => {

@@ -1,9 +1,11 @@
 import { writeFile } from 'node:fs/promises';
+import type { ServerResponse } from 'node:http';
 import { join } from 'node:path';
 import { chartFiles } from '../../lab/charts.ts';
+import { serve } from '../clients/http/serve.ts';
 import { web } from '../controllers/helm/support.ts';
 import { automation, fleet, marked } from '../controllers/image/automation/story.ts';
-import { artifactOf, generator } from '../controllers/source/support.ts';
+import { artifactOf, generator, servedFiles } from '../controllers/source/support.ts';
 import { grant, team } from '../runtime/access/support.ts';
 import {
   type Cluster,
@@ -128,6 +130,37 @@ test('a suspended chart ends with the Grant for its values file', async ({ clust
   await cluster.untilReady(release);
 });
 
+test('a chart whose version is unchanged is packaged again without a dependency that is no longer granted', async ({
+  cluster,
+  git,
+}) => {
+  const a = await team(cluster, 'a');
+  const dependencies = [{ name: 'extra', version: '1.0.0', repository: 'file://../theirs' }];
+  const chart = web('1.0.0', configMap('web'));
+  await git.push({
+    ...chartFiles({ ...chart, metadata: { dependencies } }, 'ours'),
+    ...chartFiles({ ...web('1.0.0', configMap('extra')), name: 'extra' }, 'theirs'),
+  });
+  const sourceRef = { kind: 'GitRepository', name: 'fleet', namespace: cluster.namespace };
+  const spec = { chart: { spec: { chart: 'ours', sourceRef } }, serviceAccountName: 'deployer' };
+  const [release, packaged] = [helmRelease('web', spec, { namespace: a }), ref('HelmChart', `${a}-web`)];
+  await cluster.apply(...fleet(git), sharing(a, 'ours', 'theirs'), release);
+  await cluster.untilReady(release);
+  const revision = await git.push(chartFiles(chart, 'ours'));
+  await cluster.untilReady(ref('GitRepository', 'fleet'), { revision });
+  const before = await cluster.reconcile(packaged);
+  expect(Object.keys(await servedFiles(before)).join()).toContain('extra');
+
+  await cluster.apply(sharing(a, 'ours'));
+  const after = await cluster.until(
+    packaged,
+    (live) => artifactOf(live).digest !== artifactOf(before).digest,
+  );
+  expect(Object.keys(await servedFiles(after)).join()).not.toContain('extra');
+  await cluster.reconcile(release);
+  await cluster.untilReady(release);
+});
+
 test("a team's automation stops writing the tag that its policy chose under a deleted Grant", async ({
   cluster,
   git,
@@ -193,6 +226,33 @@ withOwnControllers(
     await cluster.patch(copyIn(a), { status: { artifact: older } }, { subresource: 'status' });
     await cluster.apply(near);
     for (const app of [near, far]) await cluster.untilFailed(app, 'AccessDenied', LAPSED);
+    expect(await cluster.names('ConfigMap', a)).toEqual(['a']);
+  },
+);
+
+withOwnControllers(
+  'a build that was under way when its Grant went is not applied',
+  async ({ cluster, git, startController }) => {
+    const a = await team(cluster, 'a');
+    await startController({ args: ['--no-cross-namespace-refs'] });
+    const held: ServerResponse[] = [];
+    const base = await serve((_request, response) => held.push(response));
+    await git.push({
+      ...files,
+      'theirs/kustomization.yaml': { resources: ['b.yaml', `${base.url}/c.yaml`] },
+    });
+    const sourceRef = { kind: 'GitRepository', name: 'fleet', namespace: cluster.namespace };
+    const building = (path: string) =>
+      kustomization(path, { sourceRef, path, targetNamespace: a }, { namespace: a });
+    await cluster.apply(...fleet(git), sharing(a, 'ours', 'theirs'), building('ours'));
+    await cluster.untilReady(building('ours'));
+    await cluster.apply(building('theirs'));
+    await expect.poll(() => held.length).toBe(1);
+
+    await cluster.delete(sharing(a));
+    await cluster.untilFailed(building('ours'), 'AccessDenied');
+    held[0]?.end(JSON.stringify(configMap('c')));
+    await cluster.untilFailed(building('theirs'), 'AccessDenied');
     expect(await cluster.names('ConfigMap', a)).toEqual(['a']);
   },
 );

@@ -149,3 +149,18 @@ test("a Receiver needs only access: status, which shows its filter an object's l
   expect(await post('annotations')).toMatch(/of 0 objects/);
   await cluster.untilEvent(hook, /AccessDenied: .*reads res.metadata.annotations/);
 });
+
+test("a team's automation isn't told who undid its commit", async ({ cluster, git, registry }) => {
+  const a = await team(cluster, 'a');
+  const old = { 'ours/web.yaml': marked('1.0.0', `${a}:web:tag`) };
+  await git.push(old);
+  await follow({ cluster, registry }, 'web', '1.1.0', { namespace: a });
+  const sourceRef = { kind: 'GitRepository', name: 'fleet', namespace: cluster.namespace };
+  const bot = automation({ sourceRef, update: { path: 'ours' } }, { namespace: a });
+  await cluster.apply(...fleet(git), grant(a, [{ ...ours, access: 'write' }]), bot);
+  const first = (await cluster.until(bot, ({ status }) => status?.lastPushCommit)).status?.lastPushCommit;
+  await git.push(old);
+  await cluster.until(bot, ({ status }) => status?.lastPushCommit !== first);
+  await git.push(old);
+  expect(await cluster.untilFailed(bot, 'Reverted')).toMatch(/^another author keeps undoing/);
+});

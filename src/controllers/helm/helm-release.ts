@@ -90,6 +90,8 @@ async function reconcile(
   const applier = new Applier(ctx, ownerRun, target, services.watches);
   const release = await uninstallIfMoved(new Release(self, place, applier, services.namespaces), chart);
   return withReleaseLock(release, async () => {
+    // The lock can take long, and the change that is waiting may be the end of a Grant.
+    if (ctx.superseded.aborted) await ctx.confirmAccess();
     const holder = await holderToAdoptFrom(release);
     const namespaces = await ensureTargetNamespace(release);
     if (holder && holder.place.storageNamespace !== place.storageNamespace)

@@ -226,6 +226,8 @@ async function deploy(source: SourceRevision, sync: Sync, steps: () => Promise<v
     });
   };
 
+  // A build can take long, and the change that is waiting may be the end of its Grant.
+  if (ctx.superseded.aborted) await ctx.confirmAccess();
   ctx.record({ lastAttemptedRevision: revision });
   try {
     await steps();

@@ -210,11 +210,13 @@ async function reportMarkers(
 }
 
 function outcomeOf(
-  { automation, reverts }: AutomationRun,
+  { automation, repository, reverts }: AutomationRun,
   { commit, plan, reverted, revertedBy }: AutomationWrite,
   request: string | undefined,
 ): Outcome {
-  if (reverts && reverted.length > 0) throw revertedFailure(reverts, reverted, [...revertedBy.values()][0]);
+  // A commit's author is shown only to those who may read the whole repository.
+  const [author] = repository.readable.paths === 'all' ? revertedBy.values() : [];
+  if (reverts && reverted.length > 0) throw revertedFailure(reverts, reverted, author);
   const denied = plan.faults.find(
     ({ failure, deniedToTenant }) => failure.reason === 'AccessDenied' && !deniedToTenant,
   );
