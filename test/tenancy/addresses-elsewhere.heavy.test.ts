@@ -67,7 +67,7 @@ test("a team's Application reaches the registries of registries.conf, and no oth
   expect(local.connections).toBe(0);
 });
 
-test("a preview fetches the platform's sources from this machine's loopback, and a team's only if allowed", async ({
+test("a preview fetches the platform's sources from this machine's loopback, and a team's only if that command allows it", async ({
   cluster,
   git,
   proxy,
@@ -85,18 +85,9 @@ test("a preview fetches the platform's sources from this machine's loopback, and
     kustomization('platform', { path: 'platform' }),
     kustomization('shop', { serviceAccountName: 'deployer' }, { namespace }),
   );
-  const preview = async (...flags: string[]) =>
-    (
-      await runIn(
-        cluster,
-        'install',
-        IMAGE,
-        '--dry-run',
-        '--multi-tenant',
-        `--admin-namespaces=${platform}`,
-        ...flags,
-      )
-    ).stdout;
+  const flags = [IMAGE, '--multi-tenant', `--admin-namespaces=${platform}`, '--tenant-addresses=127.0.0.1'];
+  expect(await runIn(cluster, 'install', ...flags, '--force')).toMatchObject({ code: 0 });
+  const preview = async (...more: string[]) => (await runIn(cluster, 'install', '--dry-run', ...more)).stdout;
   const guarded = await preview();
   expect(guarded).toMatch(new RegExp(`/shop could not be judged: .*${REFUSAL.source}`));
   expect(guarded).not.toContain('/platform could not be judged');

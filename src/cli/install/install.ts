@@ -16,7 +16,7 @@ import { type Plan, planExport, planInstall } from './plan.ts';
 import { preflight } from './preflight.ts';
 import { editRole } from './rbac.ts';
 import { InstallReport } from './report.ts';
-import { installRequest } from './settings.ts';
+import { installRequest, settingOf } from './settings.ts';
 
 /** The options that say how to install. `installRequest` reads those that say what. */
 type InstallFlags = ClusterFlags &
@@ -43,7 +43,17 @@ export async function install(runArgs: readonly string[], flags: InstallFlags): 
     if (flags.dryRun && flags.preview) {
       // It loads the controllers, which nothing else here needs.
       const { previewTakeover } = await import('./preview/preview.ts');
-      await previewTakeover(kube, instance, handled, report);
+      // The installed ranges were meant for the Pod, and would open this machine's.
+      const tenantGuard = {
+        allowed: settingOf(request.given, 'tenant-addresses') ?? '',
+        outsideCluster: true,
+      };
+      await previewTakeover(
+        kube,
+        { ...instance, tenancy: { ...instance.tenancy, tenantGuard } },
+        handled,
+        report,
+      );
     }
     // --force can't override FluxLockdown, since the controller would refuse to start.
     const blockers = flags.force ? findings.filter(({ reason }) => reason === 'FluxLockdown') : findings;

@@ -22,7 +22,7 @@ import { EventRecorder } from '../../../runtime/events.ts';
 import { Loop, type LoopDefinition } from '../../../runtime/loop.ts';
 import { Queues } from '../../../runtime/queues.ts';
 import { loopDefinitions } from '../../controllers.ts';
-import { parseTenancyFlags, runtimeSettings } from '../../run/settings.ts';
+import { runtimeSettings } from '../../run/settings.ts';
 import type { Instance } from '../instance.ts';
 import type { OverlayEntry } from './overlay.ts';
 import { DryRunTransport } from './transport.ts';
@@ -120,8 +120,7 @@ export class Rehearsal {
     // The key file is in the Pod.
     const flags = { ...this.#instance.flags, controllers, storageKeyFile: undefined };
     const settings = runtimeSettings(flags, this.#instance.namespace);
-    const inPod = parseTenancyFlags(flags);
-    const tenancy = { ...inPod, tenantGuard: { ...inPod.tenantGuard, outsideCluster: true } };
+    const { tenancy } = this.#instance;
     const env: Environment = {
       kube,
       caches: new Caches(kube, settings.namespaces, silentLogger),
