@@ -61,14 +61,6 @@ test('a team opens and updates pull requests on a shared SSH repository, with no
     [],
   ]);
 
-  // Fairlead once wrote no trailer, and a reviewer can remove it.
-  await git.api('PATCH', '/pulls/1', { body: 'Looks good' });
-  await cluster.reconcile(bot);
-  await cluster.untilReady(bot);
-  expect(await git.api('GET', '/pulls/1')).toMatchObject({
-    body: `Fairlead-Automation: ${team.namespace}/fleet`,
-  });
-
   await cluster.patch(ref('GitRepository', 'fleet'), { metadata: { annotations: { [TOKEN_SECRET]: null } } });
   await cluster.untilFailed(bot, 'PullRequestFailed', /no Secret with a token is named.*on GitRepository/);
 });
@@ -98,8 +90,8 @@ test("the lent token doesn't reach the team, nor anyone else's pull request", as
     await cluster.apply(bot);
     expect(await cluster.untilFailed(bot, undefined, message)).not.toContain(token);
   };
-  await refused(onBranch('bumps'), {}, /the branch bumps has someone else's pull request/);
-  await refused(onBranch('feature'), {}, /the branch feature has someone else's pull request/);
+  await refused(onBranch('bumps'), {}, /the branch bumps was not begun by this namespace/);
+  await refused(onBranch('feature'), {}, /the branch feature was not begun by this namespace/);
   const toRelease = { ...onBranch('bumps-b'), checkout: { ref: { branch: 'release' } } };
   await refused(toRelease, {}, /not lent for pull requests to the branch release/);
 

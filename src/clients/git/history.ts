@@ -13,13 +13,14 @@ export interface LogEntry {
 export async function gitLog(
   clone: Clone,
   range: string,
-  { maxCount, paths = [] }: { maxCount: number; paths?: readonly string[] },
+  { maxCount, paths = [], containing }: { maxCount: number; paths?: readonly string[]; containing?: string },
 ): Promise<LogEntry[]> {
   const args = [
     'log',
     '-z',
     '--format=%H%n%an%n%ae%n%ce%n%B',
     `--max-count=${maxCount}`,
+    ...(containing ? ['--fixed-strings', `--grep=${containing}`] : []),
     range,
     '--',
     ...paths,

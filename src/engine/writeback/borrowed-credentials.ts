@@ -5,11 +5,11 @@
 import { annotationKey, annotationOf } from '../../api/annotations.ts';
 import type { GitRepository } from '../../api/git-repository.ts';
 import { Failure } from '../../base/failure.ts';
-import { keyOf, type ObjectName } from '../../base/objects.ts';
+import type { ObjectName } from '../../base/objects.ts';
 import { truncateMiddle } from '../../base/text.ts';
 import { optionTexts } from '../../clients/git/push.ts';
 import { branchOfRef, destinationRefsOf, parseRefspec } from './destinations.ts';
-import type { WriteRequest } from './write-request.ts';
+import type { Borrower, WriteRequest } from './write-request.ts';
 
 /** Others, such as refs/meta/config and refs/replace/…, configure the host or change what a commit means. */
 const PLAIN_REF = /^refs\/(?:heads|tags|for)\//;
@@ -19,15 +19,6 @@ const AMBIGUOUS_BRANCH = /^(?:refs\/|HEAD$|[\da-f]{40}$)/i;
 const SKIPS_CI = /\[(?:(?:skip|no)[ _-](?:ci|actions)|(?:ci|actions)[ _-]skip)\]|^skip-checks: *true/im;
 const CLOSES_REFERENCE =
   /\b(?:clos|fix|resolv|implement|reopen)[a-z]{0,3}(?::\s*|\s+)(?:issues?\s+)?(?:[\w./-]*[#!]|GH-|https?:\/\/\S{1,500}\/(?:issues|pulls?|merge_requests|work_items)\/)\d+/i;
-
-const TRAILER = 'Fairlead-Automation';
-const TRAILER_LINES = new RegExp(`^${TRAILER}: ([^\\s/]+)/`, 'gm');
-
-/** An automation that pushes under a Grant, with another namespace's credentials. */
-export interface Borrower extends Required<ObjectName> {
-  /** The push options that the owner allows: `name` with any value, or `name=value`. */
-  allowedOptions: readonly string[];
-}
 
 export function borrowerOf(
   { namespace, name }: Required<ObjectName>,
@@ -73,7 +64,7 @@ function requireOption(option: string, action: string, { allowedOptions }: Borro
   throw notLent(action, `Remove it, or ${ask}`);
 }
 
-function notLent(action: string, fix: string): Failure {
+export function notLent(action: string, fix: string): Failure {
   return new Failure('AccessDenied', `a Grant doesn't allow an automation to ${action}`, {
     fix,
     terminal: true,
@@ -82,24 +73,4 @@ function notLent(action: string, fix: string): Failure {
 
 function quote(text: string): string {
   return JSON.stringify(truncateMiddle(text, 100));
-}
-
-/**
- * The borrower chooses the author, and the host sees only the owner's credentials, so a last line says who
- * wrote. It joins the message's own trailers, since Gerrit looks for a Change-Id only in the last paragraph.
- */
-export function withBorrowerTrailer(message: string, borrower: Borrower): string {
-  const [text, trailer] = [message.trimEnd(), `${TRAILER}: ${keyOf(borrower)}`];
-  if (text.endsWith(`\n${trailer}`)) return `${text}\n`;
-  const [, ...paragraphs] = text.split('\n\n');
-  const hasTrailers = paragraphs
-    .at(-1)
-    ?.split('\n')
-    .every((line) => /^[\w-]+: /.test(line));
-  return `${text}\n${hasTrailers ? '' : '\n'}${trailer}\n`;
-}
-
-/** The namespace in the last trailer. Earlier ones are a borrower's own text. */
-export function borrowerNamespaceIn(text: string): string | undefined {
-  return [...text.matchAll(TRAILER_LINES)].at(-1)?.[1];
 }

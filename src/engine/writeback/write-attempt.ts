@@ -17,6 +17,7 @@ import { pushRef, type RefUpdate } from '../../clients/git/push.ts';
 import { type ResolvedRef, resolveRef, revisionOf } from '../../clients/git/refs.ts';
 import { type CommitListing, CommitTree, listCommit } from './commit-tree.ts';
 import { branchOfRef, checkWritablePaths, parseRefspec, refOfBranch } from './destinations.ts';
+import { checkCarriedProvenance, mayRestartBranch } from './provenance.ts';
 import type { WriteRequest } from './write-request.ts';
 
 /** How far back a shallow clone looks for a commit of ours, or for a file's author. */
@@ -61,7 +62,10 @@ export class WriteAttempt {
     const direct = found.ref === ref && !found.pinned;
     const tip = direct ? undefined : await fetchTip(context, target, ref);
     const base = tip && !target.rebuild ? found : await fetchResolved(context, found);
-    const replace = tip && (await isReplaceable(context.clone, target, base.commit, tip));
+    const replace =
+      tip &&
+      (await mayRestartBranch(context.clone, target, base.commit, tip)) &&
+      (await isReplaceable(context.clone, target, base.commit, tip));
     const parent = tip && !replace ? tip : base.commit;
     return new WriteAttempt(context, target, { base, tip: direct ? base.commit : tip, parent });
   }
@@ -105,19 +109,6 @@ export class WriteAttempt {
         ? await withTouched(destination, await changedPaths(clone, destination, parent))
         : await changedSinceTrackedRef(),
     );
-  }
-
-  /** Keeps a writer from proposing, retitling or closing what someone else has on the branch. */
-  async checkExclusive({ rebuild, rights }: WriteRequest): Promise<void> {
-    const { base, tip } = this.start;
-    if (!rebuild?.exclusive) return;
-    const { needsCommit, refusal } = rebuild.exclusive;
-    const { clone } = this.#context;
-    const paths = tip ? await changedSinceMergeBase(clone, base.commit, tip) : [];
-    if (!paths.every((path) => inScope(path, rights?.paths ?? 'all'))) throw refusal;
-    if (needsCommit === undefined) return;
-    const commits = tip ? await gitLog(clone, `${base.commit}..${tip}`, { maxCount: 1000 }) : [];
-    if (!commits.some(({ commit }) => commit === needsCommit)) throw refusal;
   }
 
   /** Whether the branch that would be replaced makes exactly these changes already. */
@@ -190,6 +181,7 @@ export class WriteAttempt {
           fix: 'Merge them, or start the refspec with + to overwrite them',
         });
       }
+      if (tip && this.#target.borrower) await checkCarriedProvenance(clone, ref, `${tip}..${commit}`);
       // Push only if the tip is still the one that was checked.
       expect = tip ? { commit: tip } : 'absent';
     }

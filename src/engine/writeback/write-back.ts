@@ -1,13 +1,6 @@
 import { groupBy } from '../../base/collections.ts';
-import { Failure } from '../../base/failure.ts';
-import type { PullRequest } from '../../clients/forge/forge.ts';
 import { type ForgeAccess, type PullRequestChange, PullRequests } from '../../clients/forge/pull-requests.ts';
-import {
-  type Borrower,
-  borrowerNamespaceIn,
-  checkBorrowedMessage,
-  withBorrowerTrailer,
-} from './borrowed-credentials.ts';
+import { checkBorrowedMessage } from './borrowed-credentials.ts';
 import type { RevertTracker } from './reverts.ts';
 import type { GitWriteQueue } from './write-queue.ts';
 import type {
@@ -26,7 +19,7 @@ export interface WriteBackPlan<Change> {
   held: Change[];
 }
 
-export interface PullRequestOptions extends Omit<RebuildOptions, 'closedTip' | 'exclusive'> {
+export interface PullRequestOptions extends Omit<RebuildOptions, 'closedTip' | 'isProposed'> {
   access: Pick<ForgeAccess, 'forge' | 'mirrors' | 'apiCredentials'>;
   base: string;
   /** Added when the pull request is opened. */
@@ -38,8 +31,6 @@ export interface PullRequestOptions extends Omit<RebuildOptions, 'closedTip' | '
 export interface WriteBackRequest<Change, Plan> extends Omit<WriteRequest, 'edit' | 'rebuild'> {
   /** Proposes the branch in a pull request, and keeps it one commit above its base. */
   pullRequest: PullRequestOptions | undefined;
-  /** Set if the credentials are lent by a Grant. */
-  borrower?: Borrower;
   /** Undefined if the branch may restart from its base, where an unmerged change would look reverted. */
   reverts: RevertTracker<Change> | undefined;
   /** Looks up who reverted each file, at one fetch a file, and not the last author of them all. */
@@ -68,14 +59,7 @@ export interface WriteBackResult<Change, Plan> extends Omit<WriteResult, 'result
 /** Commits what `plan` changes, except for values in backoff, and pushes it. */
 export async function writeBack<Change extends { file: string }, Plan extends WriteBackPlan<Change>>(
   queue: GitWriteQueue,
-  {
-    pullRequest,
-    borrower,
-    reverts,
-    plan: makePlan,
-    message: describe,
-    ...request
-  }: WriteBackRequest<Change, Plan>,
+  { pullRequest, reverts, plan: makePlan, message: describe, ...request }: WriteBackRequest<Change, Plan>,
 ): Promise<WriteBackResult<Change, Plan>> {
   const edit = async ({ tree, lastAuthor }: EditCheckout) => {
     const plan = await makePlan(tree, (change) => reverts?.holds(change) ?? false);
@@ -86,7 +70,7 @@ export async function writeBack<Change extends { file: string }, Plan extends Wr
       const author = await lastAuthor(group);
       if (author) for (const file of group) revertedBy.set(file, `${author.name} <${author.email}>`);
     }
-    const message = plan.files.size > 0 ? asWrittenBy(borrower, await describe(plan.changes, plan)) : '';
+    const message = plan.files.size > 0 ? await describe(plan.changes, plan) : '';
     return { files: plan.files, message, result: { plan, message, reverted, revertedBy } };
   };
   const { remote, branch: head, signal, timeoutMs } = request;
@@ -94,8 +78,11 @@ export async function writeBack<Change extends { file: string }, Plan extends Wr
     pullRequest &&
     new PullRequests({ ...pullRequest.access, remote, signal, timeoutMs }, { head, base: pullRequest.base });
   const state = await client?.getState().catch(pullRequest?.onError);
-  const exclusive = borrower && pullRequest && exclusiveUse(borrower, head, state?.open, pullRequest.ownTip);
-  const rebuild = pullRequest && { ...pullRequest, closedTip: state?.closedTip, exclusive };
+  const rebuild = pullRequest && {
+    ...pullRequest,
+    closedTip: state?.closedTip,
+    isProposed: Boolean(state?.open),
+  };
   const { result, ...written } = await queue.write({ ...request, rebuild, edit });
 
   return {
@@ -104,10 +91,9 @@ export async function writeBack<Change extends { file: string }, Plan extends Wr
     async syncPullRequest(onChange) {
       if (!client) return undefined;
       const { labels = [], onError } = pullRequest;
-      const change = client.changeFor(
-        state?.open,
-        written.proposal && asWrittenBy(borrower, written.proposal),
-      );
+      // The description may come from a commit that the borrower pushed by other means.
+      if (request.borrower) checkBorrowedMessage(written.proposal ?? '', request.borrower);
+      const change = client.changeFor(state?.open, written.proposal);
       if (!change) return state?.open?.url;
       await request.confirm?.();
       const changed = await change.send().catch(onError);
@@ -116,33 +102,4 @@ export async function writeBack<Change extends { file: string }, Plan extends Wr
       return change.action === 'closed' ? undefined : changed.url;
     },
   };
-}
-
-function asWrittenBy(borrower: Borrower | undefined, message: string): string {
-  if (!borrower) return message;
-  checkBorrowedMessage(message, borrower);
-  return withBorrowerTrailer(message, borrower);
-}
-
-/**
- * All borrowers are one user to the forge, so a description's trailer says whose pull request it is. Without
- * one, as after an edit by hand, the branch has to show it. Throws for another namespace's pull request.
- */
-function exclusiveUse(
-  { namespace }: Borrower,
-  branch: string,
-  open: PullRequest | undefined,
-  ownTip = '',
-): RebuildOptions['exclusive'] {
-  const refusal = new Failure(
-    'PullRequestFailed',
-    `the branch ${branch} has someone else's pull request or changes`,
-    {
-      fix: 'Set spec.git.push.branch to a branch that only this namespace uses, or delete that branch if it is left over',
-    },
-  );
-  const proposer = open && borrowerNamespaceIn(open.body);
-  if (!proposer) return { needsCommit: open && ownTip, refusal };
-  if (proposer !== namespace) throw refusal;
-  return undefined;
 }

@@ -10,6 +10,7 @@ import {
 import { DamagedClone } from '../../clients/git/failures.ts';
 import { PushRejected } from '../../clients/git/push.ts';
 import { checkWritablePaths } from './destinations.ts';
+import { withProvenance } from './provenance.ts';
 import { WriteAttempt, type WriteContext } from './write-attempt.ts';
 import type { EditCheckout, WriteRequest, WriteResult } from './write-request.ts';
 
@@ -83,13 +84,17 @@ async function draftAll(writeAttempt: WriteAttempt, jobs: Iterable<WriteJob>): P
   const drafts: JobDraft[] = [];
   const draft = async (job: WriteJob) => {
     await writeAttempt.checkInheritedCommits(job.request);
-    await writeAttempt.checkExclusive(job.request);
     const { files, message, result } = await job.request.edit(checkout);
     // Checked before comparing with the tree, so a denial reveals nothing about files outside the Grant.
     checkWritablePaths(job.request.rights, [...files.keys()]);
+    const { borrower, branch } = job.request;
+    const { parent, tip } = writeAttempt.start;
+    const attributed = borrower
+      ? withProvenance(message, borrower, parent === tip ? undefined : branch)
+      : message;
     const changes = tree.changesFor(files);
     tree.stage(changes);
-    drafts.push({ job, result, message, changes });
+    drafts.push({ job, result, message: attributed, changes });
   };
   for (const job of jobs) if (!job.settled) await draft(job).catch(failJob(job));
   return drafts;

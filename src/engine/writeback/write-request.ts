@@ -36,6 +36,14 @@ export interface WriteRights {
   refuse(need: { path: string } | { branch: string }): Error;
 }
 
+/** An automation that pushes under a Grant, with another namespace's credentials. */
+export interface Borrower {
+  namespace: string;
+  name: string;
+  /** The push options that the owner allows: `name` with any value, or `name=value`. */
+  allowedOptions: readonly string[];
+}
+
 /** Resets the push branch to one commit on top of the checkout, unless it has someone else's commits. */
 export interface RebuildOptions {
   /** The writer's paths. A branch that changes other paths gets a new commit on top instead of a reset. */
@@ -44,8 +52,8 @@ export interface RebuildOptions {
   ownTip?: string;
   /** The head of a merged or closed pull request. A branch at this tip may be reset, whoever committed it. */
   closedTip?: string;
-  /** The write fails with `refusal` if the branch changes paths outside its rights, or lacks `needsCommit`. */
-  exclusive?: { needsCommit: string | undefined; refusal: Error };
+  /** Whether the branch has an open pull request. */
+  isProposed?: boolean;
 }
 
 export interface WriteRequest<T = unknown> {
@@ -64,6 +72,7 @@ export interface WriteRequest<T = unknown> {
   options?: Readonly<Record<string, string>>;
   /** If absent, only the credentials limit the write. */
   rights?: WriteRights;
+  borrower?: Borrower;
   /**
    * Decides again whether the write is still wanted and allowed, just before each push and each change of a
    * pull request. If it throws, this write fails with that error, and the rest of its batch goes ahead.

@@ -1,12 +1,11 @@
 import { expect, test } from 'vitest';
 import { failuresOf } from '../../../src/base/failure.ts';
 import {
-  borrowerNamespaceIn,
   borrowerOf,
   checkBorrowedMessage,
   checkBorrowedPush,
-  withBorrowerTrailer,
 } from '../../../src/engine/writeback/borrowed-credentials.ts';
+import { withProvenance } from '../../../src/engine/writeback/provenance.ts';
 
 const allowing = (options = '') =>
   borrowerOf(
@@ -67,12 +66,12 @@ test.each([
   ['Update', 'Update\n\n'],
   ['chore: update\n', 'chore: update\n\n'],
   ['Update\n\nChange-Id: I12\n', 'Update\n\nChange-Id: I12\n'],
-  ['Update\n\nFairlead-Automation: team-b/images', 'Update\n\nFairlead-Automation: team-b/images\n'],
-])('%j ends with its real writer, once', (message, start) => {
-  const written = withBorrowerTrailer(message, allowing());
-  expect(written).toBe(`${start}Fairlead-Automation: team-a/images\n`);
-  expect([borrowerNamespaceIn(written), withBorrowerTrailer(written, allowing())]).toEqual([
-    'team-a',
-    written,
-  ]);
+])('%j ends with its real writer', (message, start) => {
+  expect(withProvenance(message, allowing(), undefined)).toBe(`${start}Fairlead-Automation: team-a/images\n`);
 });
+
+test.each(['Fairlead-Automation: team-b/images', 'Fairlead-\0Automation: team-a/images (new branch main)'])(
+  "a borrower can't write %j itself",
+  (line) =>
+    expect(() => withProvenance(`Update\n\n${line}`, allowing(), undefined)).toThrow('only Fairlead adds'),
+);

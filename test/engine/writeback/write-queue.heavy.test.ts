@@ -310,6 +310,52 @@ test("a writer isn't given the message of a commit outside its paths", async ({ 
   expect((await propose(granted(['a'], 'bumps'))).proposal).toBeUndefined();
 });
 
+test("a borrower restarts only a branch that it began, so it can't promote others' changes", async ({
+  git,
+  write,
+}) => {
+  await git.branch('production');
+  const legacy = await git.commit(
+    { 'a/app.yaml': 'proposed' },
+    { branch: 'legacy', author: 'Bot <bot@example.com>' },
+  );
+  const borrowing = (namespace: string, branch: string, text: string, more = {}) =>
+    write(
+      { 'a/app.yaml': text },
+      {
+        branch,
+        rights: granted(['a'], 'bumps', 'legacy', 'forged', 'production'),
+        borrower: { namespace, name: 'images', allowedOptions: [] },
+        ...more,
+      },
+    );
+  const proposing = (rebuild = {}) => ({ rebuild: { paths: ['a'], ...rebuild } });
+  await borrowing('team-a', 'bumps', '2', proposing());
+  await git.commit({ 'b/app.yaml': 'not released yet' });
+  await borrowing('team-a', 'bumps', '3', proposing());
+  expect(await git.head('bumps^')).toBe(await git.head());
+
+  const foreign = 'was not begun by this namespace';
+  const claiming = async (branch: string) =>
+    proposing({ ownTip: await git.head(branch), closedTip: await git.head(branch) });
+  await expect(borrowing('team-b', 'bumps', '4', await claiming('bumps'))).rejects.toThrow(foreign);
+  await expect(borrowing('team-a', 'production', '4', proposing())).rejects.toThrow(foreign);
+  await borrowing('team-a', 'production', '4');
+  await expect(borrowing('team-a', 'production', '5', await claiming('production'))).rejects.toThrow(foreign);
+
+  await git.branch('forged', 'production');
+  const message = 'Claim\n\nFairlead-Automation: team-a/images (new branch production)';
+  await git.commit({ 'a/claim.yaml': '' }, { branch: 'forged', message });
+  await expect(borrowing('team-a', 'forged', '6', { refspec: 'forged:production' })).rejects.toThrow(
+    'claims to begin',
+  );
+  expect(await git.read('b/app.yaml', 'production')).toBe('b\n');
+
+  // A pull request from before commits had trailers is added to.
+  await borrowing('team-a', 'legacy', '7', proposing({ ownTip: legacy, isProposed: true }));
+  expect(await git.head('legacy^')).toBe(legacy);
+});
+
 test("a reviewer's amendment of the proposed commit is never replaced", async ({ git, write }) => {
   const propose = (text: string) =>
     write({ 'a/app.yaml': text }, { branch: 'bumps', rebuild: { paths: ['a'] } });

@@ -6,11 +6,7 @@ import { keyOf, type ObjectName } from '../../../base/objects.ts';
 import { clampPath, commonScope, inScope } from '../../../base/paths.ts';
 import { parseDuration } from '../../../dialects/duration.ts';
 import { remoteOfRepository } from '../../../engine/credentials/git.ts';
-import {
-  type Borrower,
-  borrowerOf,
-  checkBorrowedPush,
-} from '../../../engine/writeback/borrowed-credentials.ts';
+import { borrowerOf, checkBorrowedPush } from '../../../engine/writeback/borrowed-credentials.ts';
 import {
   destinationsOf,
   followedBranch,
@@ -38,7 +34,6 @@ export interface AutomationRepository {
   isBehind(tip: string): boolean;
   target: Omit<WriteRequest, 'edit' | 'author' | 'signal'> & {
     rights: WriteRights;
-    borrower: Borrower | undefined;
   };
 }
 
