@@ -7,6 +7,7 @@ import {
   conditionIn,
   configMap,
   expect,
+  fairlead,
   namespace,
   ref,
   roleBinding,
@@ -46,13 +47,14 @@ test("a team that is made again owns nothing of the old one's, until an administ
   await cluster.apply(
     secret('database', { password: 'old' }, { namespace: preview }),
     roleBinding({ name: 'deployer', namespace: a }, 'admin', { namespace: preview }),
+    roleBinding({ name: 'deployer', namespace: `${a}--fresh` }, 'edit', { namespace: preview }),
     source(git.url, { namespace: preview }),
   );
 
   await deleteNamespace(cluster, a);
   await cluster.untilEvent(
     ref('NamespaceGrant', grant.metadata.name, 'default'),
-    'removed ServiceAccount deployer from RoleBinding/deployer-admin',
+    'ServiceAccount deployer from RoleBinding/deployer-admin',
   );
   await teamWithSource(cluster, git, 'team-a');
   const [fresh, inside] = [requesting(a, `${a}--fresh`, 'fresh'), requesting(preview, `${a}--deeper`)];
@@ -67,8 +69,11 @@ test("a team that is made again owns nothing of the old one's, until an administ
     `${preview} was created for a ${a} that has been deleted`,
   );
   expect(await mayReadSecrets(cluster, accountOf(a), preview)).toBe(false);
+  expect(await mayReadSecrets(cluster, accountOf(`${a}--fresh`), preview)).toBe(false);
   expect(await mayReadSecrets(cluster, dana, preview)).toBe(false);
   expect(await cluster.names('Secret', preview)).toEqual(['database']);
+  const { stdout } = await fairlead(['access', '-n', a, '--kubeconfig', cluster.kubeconfig]);
+  expect(stdout).toContain(`${preview} for ${a} (orphaned)`);
 
   const record = await handOver(cluster, grant, preview, a);
   await cluster.untilReady(requesting(a, preview));

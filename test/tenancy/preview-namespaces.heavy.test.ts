@@ -147,9 +147,53 @@ test("neither a service account's token is copied, nor a team's own Secret overw
   await cluster.apply(own, grant);
 
   await cluster.untilFailed(grant, 'CopyFailed', /is a service account's token/);
-  const { status } = await untilCondition(cluster, grant, 'NamespacesInSync', 'is not a copy');
+  await untilCondition(cluster, grant, 'NamespacesInSync', 'is not a copy');
   expect(await cluster.list('Secret', preview)).toMatchObject([{ data: own.data }]);
-  expect(JSON.stringify(status)).not.toMatch(/of-the-|b2YtdGhl/);
+});
+
+test('a copy whose new content is refused stays as it is, and the refusal shows no Secret', async ({
+  cluster,
+  git,
+}) => {
+  await git.push(shop);
+  const a = await teamWithSource(cluster, git, 'team-a');
+  const preview = `${a}--pr-1`;
+  const keys = (key: string) => secret('keys', { key });
+  const grant = teamsGrant(cluster, { copy: copying(cluster, policy, keys('')) });
+  await cluster.apply(policy, keys('first'), grant, requesting(a, preview));
+  await cluster.untilReady(requesting(a, preview));
+  const [admission, name] = ['admissionregistration.k8s.io/v1', cluster.name('frozen')];
+  const resources = ['secrets', 'networkpolicies'];
+  const matchConstraints = {
+    namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': preview } },
+    resourceRules: [{ apiGroups: ['*'], apiVersions: ['*'], operations: ['CREATE', 'UPDATE'], resources }],
+  };
+  const messageExpression = "has(object.data) ? 'not ' + string(object.data.key) : 'frozen'";
+  await cluster.apply(
+    manifest(admission, 'ValidatingAdmissionPolicy', name, {
+      spec: { matchConstraints, validations: [{ expression: 'false', messageExpression }] },
+    }),
+    manifest(admission, 'ValidatingAdmissionPolicyBinding', name, {
+      spec: { policyName: name, validationActions: ['Deny'] },
+    }),
+  );
+  const probe = secret('probe', { key: 'probe' }, { namespace: preview });
+  await expect.poll(() => cluster.kube.dryRun(probe).catch(String)).toMatch(`not ${btoa('probe')}`);
+
+  await cluster.apply(keys('second-value'), {
+    ...policy,
+    spec: { podSelector: {}, policyTypes: ['Egress'] },
+  });
+  await untilCondition(cluster, grant, 'NamespacesInSync', 'request: frozen');
+  const { status } = await untilCondition(
+    cluster,
+    grant,
+    'NamespacesInSync',
+    `Secret/${preview}/keys can't be written`,
+  );
+  expect(JSON.stringify(status)).not.toContain(btoa('second-value'));
+  expect(await cluster.list('NetworkPolicy', preview)).toMatchObject([{ spec: policy.spec }]);
+  expect(await cluster.list('Secret', preview)).toMatchObject([{ data: keys('first').data }]);
 });
 
 test('no binding or Secret outlives its right, and no restriction goes with it', async ({ cluster, git }) => {

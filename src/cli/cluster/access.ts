@@ -73,13 +73,18 @@ function format({ grants, namespaceGrants, references, refused }: AccessReport):
   const invalidGrants = grants.flatMap((it) =>
     it.fault ? [`${stateIcon('failed')} ${oneLine(`${formatRef(it)} gives nothing: ${it.fault}`)}`] : [],
   );
-  const creatable = namespaceGrants.map(({ name, to, names, limit, clusterRole, namespaces = [] }) => [
+  const creatable = namespaceGrants.map(({ name, to, names, limit, clusterRole, subjects, namespaces }) => [
     name,
     describeGrantees(to),
     names.join(', '),
     String(limit ?? '-'),
-    clusterRole ?? '-',
-    shortList(namespaces.map((it) => `${it.name} for ${it.requester}`)) || '-',
+    `${clusterRole ?? '-'}${subjects?.length ? `, also for ${shortList(subjects.map((it) => it.name))}` : ''}`,
+    shortList(
+      namespaces.map(
+        ({ name, requester, state = 'granted' }) =>
+          `${name} for ${requester}${state === 'granted' ? '' : ` (${state})`}`,
+      ),
+    ) || '-',
   ]);
   const used = references.map((it) => [
     formatRef(it.from),

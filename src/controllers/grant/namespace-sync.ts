@@ -112,7 +112,10 @@ export class NamespaceSync {
     const { name, requester } = ownership.record;
     if (ownership.state !== 'granted') {
       await revoke(name, kube);
-      const unbound = ownership.state === 'orphaned' ? await unbindRequester(ownership, kube) : [];
+      const isOrdinary = async (other: string) =>
+        !this.#records.has(other) && (await liveNamespaces(ctx)(other)) !== undefined;
+      const unbound =
+        ownership.state === 'orphaned' ? await unbindRequester(ownership, isOrdinary, kube) : [];
       const message = `In ${name}, removed ${shortList(unbound, 20)}, because the namespace ${requester} was deleted`;
       if (unbound.length > 0) ctx.event('Normal', 'SubjectsRemoved', message);
       return [];

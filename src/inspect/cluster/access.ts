@@ -1,10 +1,11 @@
 import { Grant, type GrantedResource, type Grantees } from '../../api/grant.ts';
 import { ImageRepository } from '../../api/image-repository.ts';
-import { NamespaceGrant } from '../../api/namespace-grant.ts';
+import { type GrantedNamespace, NamespaceGrant } from '../../api/namespace-grant.ts';
 import { describeError, failuresOf, unlessInvalid } from '../../base/failure.ts';
 import { formatRef } from '../../base/objects.ts';
 import type { ObjectId } from '../../runtime/access/decide.ts';
 import { checkGrant, compileGrantees } from '../../runtime/access/grants/grant.ts';
+import type { Ownership } from '../../runtime/access/grants/granted-namespace.ts';
 import type { TenancyFlags, TenancySettings } from '../../runtime/access/settings.ts';
 import { type CrossNamespaceAccess, evaluateAccess } from './cross-namespace.ts';
 import { type Denial, reportedDenialsOf } from './denials.ts';
@@ -28,7 +29,9 @@ export interface AccessReport {
   tenancy: TenancyFlags | undefined;
   grants: GrantSummary[];
   namespaceGrants: Array<
-    { name: string } & NamespaceGrant['spec'] & Pick<NamespaceGrant['status'], 'namespaces'>
+    { name: string } & NamespaceGrant['spec'] & {
+        namespaces: Array<GrantedNamespace & { state: Ownership['state'] | undefined }>;
+      }
   >;
   /** The references that cross namespaces and are not refused. */
   references: CrossNamespaceReference[];
@@ -60,7 +63,10 @@ export function buildAccessReport(
       .map(({ metadata, spec, status }) => ({
         name: metadata.name,
         ...spec,
-        namespaces: status.namespaces ?? [],
+        namespaces: (status.namespaces ?? []).map((record) => ({
+          ...record,
+          state: snapshot.ownershipOf(record.name)?.state,
+        })),
       }))
       .filter(({ to, namespaces }) => receives(to) || namespaces.some(({ name }) => name === namespace)),
     references: references.filter((it) => it.state !== 'refused' && involvesNamespace(it)),

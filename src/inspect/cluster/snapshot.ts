@@ -97,6 +97,8 @@ export class ClusterSnapshot implements AccessReader {
   }
 
   ownershipOf(namespace: string) {
+    // A requester that the user can't see would look deleted.
+    if (!this.covers({ kind: 'Namespace' })) return undefined;
     this.#grantRecords ??= recordsByName(
       this.list({ kind: 'NamespaceGrant' }).flatMap((grant) => namespaceGrantRulesOf(grant) ?? []),
     );

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { isNamedAfterRequester } from '../../../src/engine/apply/namespaces/bindings.ts';
+import { passesToSuccessor } from '../../../src/engine/apply/namespaces/bindings.ts';
 import { decideAccess } from '../../../src/runtime/access/decide.ts';
 import {
   decideOwnership,
@@ -109,6 +109,8 @@ function mayRead(from: string, home: string, to: object, grant: NamespaceGrantRu
 test.each([
   [{ kind: 'ServiceAccount', name: 'ci', namespace: 'team-a' }, true],
   [{ kind: 'ServiceAccount', name: 'ci', namespace: PREVIEW }, false],
+  [{ kind: 'ServiceAccount', name: 'ci', namespace: 'team-a--gone' }, true],
+  [{ kind: 'ServiceAccount', name: 'ci', namespace: 'team-a--monitoring' }, false],
   [{ kind: 'User', name: 'system:serviceaccount:team-a:ci' }, true],
   [{ kind: 'User', name: 'system:serviceaccount:team-ab:ci' }, false],
   [{ kind: 'Group', name: 'system:serviceaccounts:team-a' }, true],
@@ -117,5 +119,5 @@ test.each([
 ])("whether %j passes to the requester's successor", (subject, passes) => {
   const subjects = ['{namespace}-developers', 'support'].map((name) => ({ kind: 'Group', name }));
   const grant = namespaceGrant('teams', { clusterRole: 'edit', subjects });
-  expect(isNamedAfterRequester(subject, { record, grant })).toBe(passes);
+  expect(passesToSuccessor(subject, { record, grant }, new Set(['team-a--monitoring']))).toBe(passes);
 });

@@ -1,17 +1,18 @@
 /** The RoleBindings that a NamespaceGrant keeps in its namespaces. */
 
 import { z } from 'zod';
-import type { KubeObject, ObjectRef } from '../../../base/objects.ts';
+import { unlessInvalid } from '../../../base/failure.ts';
+import { isDnsLabel, type KubeObject, type ObjectRef } from '../../../base/objects.ts';
 import type { KubeClient } from '../../../clients/kube/client.ts';
 import { expandNamespace } from '../../../runtime/access/grants/grant.ts';
 import type { GrantRecord } from '../../../runtime/access/grants/granted-namespace.ts';
-import type { Requester } from '../../../runtime/access/grants/namespace-grant.ts';
+import { namesFor, type Requester } from '../../../runtime/access/grants/namespace-grant.ts';
 import type { Watchable } from '../../../runtime/caches.ts';
 import { guardedPatch } from '../../../runtime/guarded-write.ts';
 import { AS_FAIRLEAD } from './managed-objects.ts';
 
 const RBAC = 'rbac.authorization.k8s.io';
-const ACCOUNT_BINDING = 'fairlead-namespace-grant';
+export const ACCOUNT_BINDING = 'fairlead-namespace-grant';
 const SUBJECTS_BINDING = 'fairlead-namespace-grant-subjects';
 
 export const GRANT_BINDINGS = [ACCOUNT_BINDING, SUBJECTS_BINDING];
@@ -74,32 +75,54 @@ export function bindingContentOf({ metadata, roleRef, subjects }: KubeObject): o
   return { metadata: { ownerReferences: metadata.ownerReferences }, roleRef, subjects };
 }
 
-/** Whether a later namespace with the requester's name would have this subject. */
-export function isNamedAfterRequester(subject: Subject, { record, grant }: GrantRecord): boolean {
-  const { kind, name, namespace } = subject;
+/** The namespace whose service accounts a subject names, in any of RBAC's three spellings. */
+function accountHomeIn({ kind, name, namespace }: Subject): string | undefined {
+  if (kind === 'ServiceAccount') return namespace;
+  return (kind === 'User' ? /^system:serviceaccount:([^:]+):/ : /^system:serviceaccounts:(.+)/).exec(
+    name,
+  )?.[1];
+}
+
+/**
+ * Whether a later namespace with the requester's name would have this subject, or could get it by requesting a
+ * namespace. It can't request the `ordinary` ones, which exist and belong to no requester.
+ */
+export function passesToSuccessor(
+  subject: Subject,
+  { record, grant }: GrantRecord,
+  ordinary: ReadonlySet<string>,
+): boolean {
   const { requester } = record;
-  return (
-    (kind === 'ServiceAccount' && namespace === requester) ||
-    (kind === 'User' && name.startsWith(`system:serviceaccount:${requester}:`)) ||
-    (kind === 'Group' && name === `system:serviceaccounts:${requester}`) ||
-    (grant.spec.subjects ?? []).some(
-      (own) => own.kind === kind && own.name !== name && expandNamespace(own.name, requester) === name,
-    )
+  const home = accountHomeIn(subject);
+  if (home === requester) return true;
+  if (home && home !== record.name && !ordinary.has(home))
+    return unlessInvalid(() => namesFor(grant.spec.names, requester).matches(home)) ?? false;
+  return (grant.spec.subjects ?? []).some(
+    ({ kind, name }) =>
+      kind === subject.kind && name !== subject.name && expandNamespace(name, requester) === subject.name,
   );
 }
 
 /** Takes those subjects out of the RoleBindings that the tenant made itself. Returns what it took out. */
-export async function unbindRequester(orphan: GrantRecord, kube: KubeClient): Promise<string[]> {
+export async function unbindRequester(
+  orphan: GrantRecord,
+  isOrdinary: (namespace: string) => Promise<boolean>,
+  kube: KubeClient,
+): Promise<string[]> {
+  const bindings = await kube.list(RoleBinding, { namespace: orphan.record.name });
+  const subjectsOf = (binding: KubeObject) => subjectList.parse(binding.subjects);
+  const ordinary = new Set<string>();
+  for (const home of new Set(bindings.flatMap(subjectsOf).map(accountHomeIn)))
+    if (home && isDnsLabel(home) && (await isOrdinary(home))) ordinary.add(home);
+  const isStale = (subject: Subject) => passesToSuccessor(subject, orphan, ordinary);
+  const withoutStale = (binding: KubeObject) =>
+    subjectsOf(binding).some(isStale)
+      ? { subjects: subjectsOf(binding).filter((one) => !isStale(one)) }
+      : undefined;
   const unbound: string[] = [];
-  const staleIn = (binding: KubeObject) =>
-    subjectList.parse(binding.subjects).filter((subject) => isNamedAfterRequester(subject, orphan));
-  const withoutStale = (binding: KubeObject) => {
-    const subjects = subjectList.parse(binding.subjects).filter((one) => !isNamedAfterRequester(one, orphan));
-    return staleIn(binding).length > 0 ? { subjects } : undefined;
-  };
-  for (const binding of await kube.list(RoleBinding, { namespace: orphan.record.name })) {
+  for (const binding of bindings) {
     await guardedPatch(kube, binding, withoutStale, AS_FAIRLEAD);
-    for (const { kind, name } of staleIn(binding))
+    for (const { kind, name } of subjectsOf(binding).filter(isStale))
       unbound.push(`${kind} ${name} from RoleBinding/${binding.metadata.name}`);
   }
   return unbound;

@@ -34,6 +34,7 @@ import {
   accountNamespaceOf,
   liveNamespaces,
   originalRequester,
+  uidOf,
 } from './granted-namespaces.ts';
 import { AS_FAIRLEAD } from './managed-objects.ts';
 import { dropStaleRecords, editGrantRecords, readNamespace } from './namespace-records.ts';
@@ -221,8 +222,4 @@ function partOf(name: string) {
 
 function isKeptUp(grant: NamespaceGrant | undefined): boolean {
   return grant?.metadata.finalizers?.includes(FINALIZER) ?? false;
-}
-
-function uidOf(object: KubeObject | undefined): string | undefined {
-  return object?.metadata.uid;
 }

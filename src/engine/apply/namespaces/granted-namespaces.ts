@@ -1,6 +1,8 @@
 /** Whose a namespace is, as an owner's run sees it. */
 
 import { Failure } from '../../../base/failure.ts';
+import type { KubeObject } from '../../../base/objects.ts';
+import { unlessForbidden } from '../../../clients/kube/errors.ts';
 import {
   cachedNamespaces,
   factsOf,
@@ -12,6 +14,7 @@ import {
 } from '../../../runtime/access/grants/granted-namespace.ts';
 import type { Requester } from '../../../runtime/access/grants/namespace-grant.ts';
 import type { RunContext } from '../../../runtime/context.ts';
+import { ACCOUNT_BINDING, bindingRef, RoleBinding } from './bindings.ts';
 import { readNamespace } from './namespace-records.ts';
 
 /** A stale cache could take a new namespace for an old one of the same name. */
@@ -83,4 +86,10 @@ export async function checkMayUse(ownership: Ownership, ctx: RunContext): Promis
       'Use another namespace, or ask an administrator why',
     );
   }
+  // After a hand-over or a changed grant, the binding may come a moment after this run has been refused.
+  await unlessForbidden(ctx.observations.one(RoleBinding, bindingRef(ACCOUNT_BINDING, record.name), uidOf));
+}
+
+export function uidOf(object: KubeObject | undefined): string | undefined {
+  return object?.metadata.uid;
 }

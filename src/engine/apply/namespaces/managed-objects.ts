@@ -3,8 +3,8 @@
 import { unlessRejected } from '../../../base/failure.ts';
 import { type KubeObject, refOf } from '../../../base/objects.ts';
 import type { KubeClient } from '../../../clients/kube/client.ts';
-import { hasStatus } from '../../../clients/kube/errors.ts';
 import { guardedPatch, mergePatchOf } from '../../../runtime/guarded-write.ts';
+import { isImmutableError } from '../ssa/errors.ts';
 import { unlessConflict } from '../ssa/write.ts';
 
 export const AS_FAIRLEAD = { fieldManager: 'fairlead' };
@@ -22,9 +22,7 @@ export async function makeEqual(
   const patchFor = (latest: KubeObject) =>
     mergePatchOf(view(latest), view(wanted)) as Record<string, unknown> | undefined;
   if (live && !live.metadata.deletionTimestamp) {
-    const patched = await unlessRejected(guardedPatch(kube, live, patchFor, AS_FAIRLEAD), (error) =>
-      hasStatus(error, 422),
-    );
+    const patched = await unlessRejected(guardedPatch(kube, live, patchFor, AS_FAIRLEAD), isImmutableError);
     if (patched) return patched;
   }
   // What is left is being deleted, or differs in a field that can't change, such as roleRef.

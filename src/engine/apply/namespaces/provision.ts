@@ -34,7 +34,8 @@ export async function provision(
     const wanted = bindings.find(({ metadata }) => metadata.name === name);
     if (live && !wanted) await removeNow(live, kube);
     const isBound = wanted && (live || failures.length === 0);
-    onSynced?.(ref, isBound ? await makeEqual(wanted, live, bindingContentOf, kube) : undefined);
+    const binding = isBound ? await makeEqual(wanted, live, bindingContentOf, kube) : undefined;
+    onSynced?.(ref, binding);
   }
   return failures;
 }
