@@ -2,6 +2,7 @@ import { onTestFinished } from 'vitest';
 import { type ApplicationOptions, application, argoCrds } from '../../lab/argocd.ts';
 import { StandInRegistry } from '../../lab/stand-in-registry.ts';
 import type { KubeObject } from '../../src/base/objects.ts';
+import { users } from '../cli/support.ts';
 import { ARGO, argoTest, imageUpdater, inArgo, ownCrds, reasonsOf } from '../controllers/argocd/support.ts';
 import { type Cluster, expect, type Git, manifest, secret } from '../support/index.ts';
 
@@ -92,6 +93,34 @@ test("Argo CD's credentials write only the files and the branch that a Grant on 
   await cluster.untilEvent(release, 'RefusalEnded');
   expect(await git.read('teams/a/values.yaml', 'release')).toContain('1.1.0');
   expect(await git.read('teams/b/values.yaml')).toBe(VALUES);
+});
+
+test('access and trace print the Grant for a refused Application, until the refusal ends', async ({
+  cluster,
+  git,
+}) => {
+  const { app } = await argoWith(cluster, git);
+  const { tenant } = await users(cluster);
+  const shop = app('shop', { path: 'teams/a' });
+  await cluster.apply(shop);
+  const { grant } = await refusalOf(cluster, shop, 'in AppProject');
+  const refusals = async () =>
+    JSON.parse((await tenant('access --json')).stdout.replaceAll('NS', cluster.namespace)).refused;
+
+  const [listed, traced] = await Promise.all([refusals(), tenant('trace application NS-shop --offline')]);
+  expect(listed).toMatchObject([{ from: { kind: 'Application' }, to: { kind: 'AppProject' }, grant }]);
+  expect(traced.stdout).toMatch(/First cause.*kind: Grant.*kind: AppProject.*- teams\/a\/values.yaml/s);
+
+  const { metadata, involvedObject, source } = await cluster.untilEvent(shop, 'AccessDenied');
+  const wide = {
+    ...grant,
+    spec: { ...grant.spec, resources: [{ ...grant.spec.resources[0], paths: ['teams'] }] },
+  };
+  const annotations = { 'fairlead.dev/refusal': 'mine', 'fairlead.dev/grant': JSON.stringify(wide) };
+  const forged = { involvedObject, source, reason: 'AccessDenied', message: 'forged' };
+  await cluster.apply(manifest('v1', 'Event', `${metadata.name}-mine`, forged, { annotations }), grant);
+  await cluster.untilEvent(shop, 'RefusalEnded');
+  expect(await refusals()).toEqual([{ from: listed[0].from, message: 'forged' }]);
 });
 
 test("an Application in Argo CD's own namespace needs the Grant too", async ({ cluster, git }) => {

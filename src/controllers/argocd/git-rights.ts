@@ -6,6 +6,7 @@ import { commonScope, inScope, type PathScope } from '../../base/paths.ts';
 import { KUSTOMIZATION_FILE_NAMES } from '../../engine/render/kustomize/kustomization-file.ts';
 import type { WriteRights } from '../../engine/writeback/write-request.ts';
 import { accessDenied } from '../../runtime/access/access-denied.ts';
+import { isValuesFile } from '../../runtime/access/refusal-events.ts';
 import type { AppRun } from './app-run.ts';
 import type { ArgoApp, ArgoSource } from './application.ts';
 import {
@@ -14,9 +15,6 @@ import {
   sourcesInRepository,
   trackedBranchOf,
 } from './git-destination.ts';
-
-/** A write-back target is the tenant's text, and a Grant for any other name could cover a whole folder. */
-const VALUES_FILE = /\.(?:ya?ml|json)$/;
 
 export interface GitDestination {
   url: string;
@@ -89,7 +87,7 @@ export async function projectLimit(
         ctx.tenancy,
         paths,
       );
-      if (files.every((file) => VALUES_FILE.test(file))) return denied;
+      if (files.every(isValuesFile)) return denied;
       return denied.with({ fix: 'Make the write-back target a YAML file', grant: undefined });
     },
   };

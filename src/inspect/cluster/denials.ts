@@ -43,7 +43,7 @@ export function reportedDenialsOf(object: KubeObject | undefined): Denial[] {
   return [{ message, fix: storedFix(object), grant: own, ...(to && { to, use }) }, ...others];
 }
 
-function requestOf({ kind, metadata, spec }: KubeObject, from: ObjectId): AccessRequest | undefined {
+export function requestOf({ kind, metadata, spec }: KubeObject, from: ObjectId): AccessRequest | undefined {
   const rules = kind === Grant.kind ? Grant.spec.safeParse(spec).data : undefined;
   const [resource] = rules?.resources ?? [];
   if (!resource || !metadata.namespace) return undefined;

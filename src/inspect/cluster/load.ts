@@ -12,12 +12,15 @@ import { unlessForbidden, unlessUnknownKind } from '../../clients/kube/errors.ts
 import { Informer } from '../../clients/kube/informer.ts';
 import type { ObjectId } from '../../runtime/access/decide.ts';
 import { generatedChartOf, knownReferencesOf, ownerOf } from '../references.ts';
+import { ApplicationEvents } from './application-denials.ts';
 import { ClusterSnapshot, type ListCoverage, type ListScope, scopeKey } from './snapshot.ts';
+import { isApplication } from './summary.ts';
 
 const MAX_CONCURRENT_LISTS = 8;
 
 export interface ListedType extends ObjectType {
   namespaced: boolean;
+  fieldSelector?: string;
 }
 
 export const workloadTypes: readonly ListedType[] = [
@@ -41,7 +44,10 @@ export interface SnapshotRequest {
   /** With `everywhere`, these are only the fallback for kinds that the user may not list cluster-wide. */
   namespaces: readonly string[];
   everywhere?: boolean;
-  /** Also tries the namespaces that the objects refer to. Where that is forbidden: TenantReports, then names. */
+  /**
+   * Also tries the namespaces that the objects refer to. Where that is forbidden: TenantReports, then names.
+   * And reads the events of Applications, which hold their refusals.
+   */
   follow?: boolean;
   labelSelector?: string | undefined;
 }
@@ -54,7 +60,7 @@ export async function loadSnapshot(kube: KubeClient, request: SnapshotRequest): 
   const { objects, coverage } = await load(request, async (type, { namespace, name }) => {
     if (name) return [(await kube.get(refTo(type, { namespace, name }))) ?? []].flat().map(trim);
     const listed = await unlessUnknownKind(
-      kube.list(type, { namespace, labelSelector: request.labelSelector }),
+      kube.list(type, { namespace, labelSelector: request.labelSelector, fieldSelector: type.fieldSelector }),
     );
     return listed?.map(trim) ?? 'uninstalled';
   });
@@ -79,7 +85,7 @@ export async function watchSnapshot(
       namespace,
       labelSelector: request.labelSelector,
       // With this selector, RBAC allows a list and a watch by `resourceNames`.
-      fieldSelector: name && `metadata.name=${name}`,
+      fieldSelector: name ? `metadata.name=${name}` : type.fieldSelector,
       trim,
       // A failed first list is not an outage: `synced` reports it.
       onOutage: (error) =>
@@ -118,7 +124,9 @@ async function load(request: SnapshotRequest, lister: Lister) {
   const uninstalled = new Set<string>();
 
   const listOnce = async ({ kind, namespace, name }: ListScope): Promise<KubeObject[]> => {
-    const type = [...types, TenantReport].find((it) => it.kind === kind);
+    const type: ListedType | undefined = [...types, TenantReport, ApplicationEvents].find(
+      (it) => it.kind === kind,
+    );
     const scope = { kind, namespace: type?.namespaced ? namespace : undefined, ...(name && { name }) };
     if (!type || read.has(scopeKey({ kind })) || attempted.has(scopeKey(scope))) return [];
     attempted.set(scopeKey(scope), scope);
@@ -149,6 +157,15 @@ async function load(request: SnapshotRequest, lister: Lister) {
     );
     if (refused().length > 0) found = found.concat(await list(used.filter(isUnknownTo(seen()))));
     objects = objects.concat(found);
+  }
+  if (follow) {
+    const isClusterWide = read.has(scopeKey({ kind: Application.kind }));
+    const { kind } = ApplicationEvents;
+    const applications = objects.filter(isApplication);
+    if (isClusterWide && applications.length > 0) objects = objects.concat(await list([{ kind }]));
+    objects = objects.concat(
+      await list(applications.map(({ metadata }) => ({ kind, namespace: metadata.namespace }))),
+    );
   }
   const forbidden = follow && refused().length > 0 ? gapsAmong(refused(), seen(), namespaces) : refused();
   return { objects, coverage: { read: [...read.values()], forbidden, uninstalled } };

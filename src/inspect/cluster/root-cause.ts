@@ -1,6 +1,7 @@
 import { splitFix } from '../../base/failure.ts';
 import type { ObjectId } from '../../runtime/access/decide.ts';
 import { storedFix } from '../../runtime/status.ts';
+import { applicationDenialsOf } from './application-denials.ts';
 import { reportedDenialsOf } from './denials.ts';
 import type { GraphNode, ObjectGraph } from './graph.ts';
 import { workloadTypes } from './load.ts';
@@ -39,9 +40,10 @@ const candidatesByReason = new Map<string, CandidateFinder>([
   ['HealthCheckFailed', applied],
 ]);
 
-/** Undefined for an object that is Ready, or whose state is unknown. */
+/** Undefined for an object that is Ready and not refused, or whose state is unknown. */
 export function findRootCause(graph: ObjectGraph, start: GraphNode): RootCause | undefined {
-  if (!isUnhealthy(start)) return undefined;
+  const refusal = refusedUpdateOf(start, graph);
+  if (refusal || !isUnhealthy(start)) return refusal;
   const chain = new Map([[start.id, start]]);
   let last = start;
   for (let next = nextCause(last, graph, chain); next; next = nextCause(last, graph, chain)) {
@@ -49,6 +51,18 @@ export function findRootCause(graph: ObjectGraph, start: GraphNode): RootCause |
     last = next;
   }
   return { chain: [...chain.values()], ...explain(last, graph) };
+}
+
+/** It comes before an Application's health, since Argo CD shows that and nothing else would show this. */
+function refusedUpdateOf(node: GraphNode, { snapshot }: ObjectGraph): RootCause | undefined {
+  const [denial] = applicationDenialsOf(snapshot.get(node), snapshot);
+  if (!denial) return undefined;
+  return {
+    chain: [node],
+    reason: 'AccessDenied',
+    ...splitFix(denial.message, denial.fix),
+    grant: denial.grant,
+  };
 }
 
 function isUnhealthy({ presence, summary }: GraphNode): boolean {
