@@ -1,7 +1,7 @@
 import type { KubeObject } from '../../src/base/objects.ts';
 import { automation, fleet, follow, marked, untilSeen } from '../controllers/image/automation/story.ts';
 import { grant, test } from '../runtime/access/support.ts';
-import { type Cluster, conditionIn, expect, kustomization } from '../support/index.ts';
+import { type Cluster, conditionIn, expect, kustomization, labTest, ref } from '../support/index.ts';
 
 /** The Grant and the automation of docs/tenancy.md, for two teams. */
 async function platform(cluster: Cluster) {
@@ -105,3 +105,28 @@ test("a team's annotation and symlink don't move another team's production, whic
     undefined,
   ]);
 });
+
+labTest({ controller: false })(
+  "a policy's Grant that is deleted stops the push, even while the watch on Grants lags",
+  async ({ cluster, git, registry, startProxiedController }) => {
+    const { api } = await startProxiedController({
+      args: ['--controllers=source,image', '--multi-tenant', `--admin-namespaces=${cluster.namespace}`],
+    });
+    const { a, b, bot } = await platform(cluster);
+    const start = await git.push({ [`teams/${b}/web.yaml`]: marked('1.0.0', `${a}:web:tag`) });
+    const shared = grant(b, [{ kind: 'ImagePolicy', name: 'web' }], a);
+    await follow({ cluster, registry }, 'web', '1.0.0', { namespace: a });
+    await cluster.apply(shared, ...fleet(git), bot);
+    await cluster.until(bot, (live) => conditionIn(live, 'MarkersResolved')?.status === 'True');
+
+    expect(api.stallReplies(/^GET \S*\/grants\?.*watch/, 600_000)).toBeGreaterThan(0);
+    await cluster.delete(shared);
+    await registry.push('web', '1.1.0', { notify: false });
+    await cluster.reconcile(ref('ImageRepository', 'web', a));
+    await expect.poll(() => api.requests.some(({ path }) => path.includes(`/${a}/grants?`))).toBe(true);
+    api.dropConnections();
+
+    await cluster.until(bot, (live) => conditionIn(live, 'MarkersResolved')?.reason === 'AccessDenied');
+    expect(await git.head()).toBe(start);
+  },
+);
