@@ -108,7 +108,7 @@ spec:
             - { name: tmp, mountPath: /tmp }
       volumes:
         - { name: data, emptyDir: {} }
-        - { name: tmp, emptyDir: {} }
+        - { name: tmp, emptyDir: { medium: Memory } }
 {{- if gt (int .Values.replicas) 1 }}
 ---
 apiVersion: policy/v1

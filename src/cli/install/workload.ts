@@ -46,7 +46,8 @@ function deployment(instance: Instance): KubeObject {
     containers: [container(instance)],
     volumes: [
       { name: 'data', emptyDir: {} },
-      { name: 'tmp', emptyDir: {} },
+      // Programs read keys and decrypted files from here, and those must not reach the node's disk.
+      { name: 'tmp', emptyDir: { medium: 'Memory' } },
     ],
   };
   const annotations = { 'prometheus.io/scrape': 'true', 'prometheus.io/port': `${defaultPorts.metrics}` };

@@ -7,7 +7,7 @@ import { defineMemory } from '../../runtime/memory.ts';
 import { type Outcome, waiting } from '../../runtime/outcome.ts';
 import type { ReconcileContext } from '../../runtime/reconcile-context.ts';
 import { storedCondition } from '../../runtime/status.ts';
-import { impersonationOf, type TargetCluster } from '../credentials/cluster.ts';
+import { impersonationOf, isSameTenant, type TargetCluster } from '../credentials/cluster.ts';
 import { patchableAmong } from './access-review.ts';
 import { AppliedState, type ApplyContext } from './applied-state.ts';
 import { type PruneOptions, type PruneResult, pruneObjects } from './deletion/prune.ts';
@@ -70,7 +70,10 @@ export class Applier<Status = unknown> implements ApplyContext {
 
   /** Call before applying a build that lacks these inventory objects. */
   async beforeDropping(refs: readonly ObjectRef[]): Promise<void> {
-    const isNewLoss = (id: string) => !this.state.deletingSince.has(id) && claimsOn(id, this).length === 0;
+    // Another tenant's status or manifest can claim anything, and must not cut this wait short.
+    const hasMoved = (id: string) =>
+      claimsOn(id, this).some(({ proven, identity }) => proven || isSameTenant(identity, this.target));
+    const isNewLoss = (id: string) => !this.state.deletingSince.has(id) && !hasMoved(id);
     if (refs.map(idOf).some(isNewLoss)) await this.run.beforeDropping();
   }
 

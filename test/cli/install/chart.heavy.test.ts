@@ -126,6 +126,7 @@ test.for<[string, string, object, string[]]>([
   expect([chart.stderr, exported.stderr]).toEqual(['', '']);
   expect(byName(chart.stdout)).toEqual(byName(exported.stdout));
   expect(chart.stdout).toContain('kind: Deployment');
+  expect(exported.stdout).toMatch(/name: tmp\s+emptyDir:\s+medium: Memory/);
   expect(chart.stdout).not.toContain('kind: ClusterRoleBinding');
 });
 

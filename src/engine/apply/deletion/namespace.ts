@@ -88,14 +88,14 @@ async function refuseIfWanted(
   const id = idOf(namespaceRef(name));
   const [claim] = await credibleClaims(live, applyCtx);
   if (claim || run.record.declared?.has(id))
-    throw new NamespaceKept('Normal', `${formatRef(claim?.owner ?? ctx.self)} declares it`);
+    throw new NamespaceKept('Normal', `${run.nameOf(claim?.owner ?? ctx.self)} declares it`);
   for (const cached of run.registry.owners()) {
     const label = formatRef(refOf(cached));
     if (label === formatRef(ctx.self) || !asksFor(cached, name)) continue;
     if (!(await mayRequest(cached, name, granted, applyCtx))) continue;
     // The cached owner may have just been deleted, even by this run.
     if (asksFor(await ctx.kube.get(refOf(cached)), name))
-      throw new NamespaceKept('Normal', `${label} still asks for it`);
+      throw new NamespaceKept('Normal', `${run.nameOf(refOf(cached))} still asks for it`);
   }
 }
 
@@ -135,7 +135,7 @@ async function refuseIfProtected(
       throw kept('whose objects would go with it');
     if (object.metadata.annotations?.[ARGO_CD_TRACKING]) throw kept('which Argo CD manages');
     const [claim] = await credibleClaims(object, applyCtx);
-    if (claim) throw kept(`which ${formatRef(claim.owner)} declares`);
+    if (claim) throw kept(`which ${run.nameOf(claim.owner)} declares`);
   }
   // Helm's records are in no inventory.
   for (const owner of run.registry.owners()) {
@@ -146,7 +146,7 @@ async function refuseIfProtected(
     const isCredible =
       ctx.tenancy.adminNamespaces.matches(home) || (await actsForRequester(home, granted, ctx));
     if (isCredible && isOtherOwner(owner, applyCtx))
-      throw new NamespaceKept('Normal', `${label} stores its release there`);
+      throw new NamespaceKept('Normal', `${run.nameOf(refOf(owner))} stores its release there`);
   }
 }
 
