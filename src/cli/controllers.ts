@@ -15,6 +15,7 @@ import { NamespaceManager } from '../engine/apply/namespaces/namespaces.ts';
 import type { OwnerServices } from '../engine/apply/owner-services.ts';
 import { OwnerRegistry } from '../engine/apply/ownership/registry.ts';
 import { ClusterClients } from '../engine/credentials/cluster.ts';
+import { BuildReads } from '../engine/tenancy/build-reads.ts';
 import { GitWriteQueue } from '../engine/writeback/write-queue.ts';
 import type { Environment } from '../runtime/environment.ts';
 import type { LoopDefinition } from '../runtime/loop.ts';
@@ -47,6 +48,7 @@ function sharedServices(host: ControllerHost) {
     ...host,
     clusters: new ClusterClients(),
     registry: new OwnerRegistry(host.env, reconciled),
+    buildReads: new BuildReads(),
     namespaces: new NamespaceManager(),
     store: openArtifactStore(host.storagePath, host.storageListener, host.flags, host.env),
     git: new GitCache(join(host.storagePath, 'git'), host.mirrors),

@@ -229,7 +229,7 @@ test('a developer reads nothing that no Grant shares, and loses the rest with th
   await cluster.apply(
     source,
     gitRepository('unshared', git.url),
-    gitRepository('watched', 'http://127.0.0.1:1/watched', { ignore: 'hidden-rule', suspend: true }),
+    gitRepository('watched', 'http://127.0.0.1:1/watched', { ignore: 'hidden-rule' }),
     configMap('private', { value: 'private-value' }),
     secret('token', { token: 'open-sesame' }),
     teams,
@@ -239,7 +239,11 @@ test('a developer reads nothing that no Grant shares, and loses the rest with th
   await cluster.untilReady(app);
   await cluster.untilFailed(prying, 'AccessDenied');
 
-  const report = await reportOf(cluster, home, (text) => text.includes('main@sha1'));
+  const report = await reportOf(
+    cluster,
+    home,
+    (text) => text.includes('main@sha1') && text.includes('GitOperationFailed'),
+  );
   const encoded = Buffer.from('open-sesame').toString('base64');
   const hidden = [
     git.credentials.password,
@@ -250,7 +254,7 @@ test('a developer reads nothing that no Grant shares, and loses the rest with th
     'open-sesame',
     encoded,
   ];
-  for (const text of [...hidden, 'for-the-platform-only', 'hidden-rule', '127.0.0.1:1/'])
+  for (const text of [...hidden, 'for-the-platform-only', 'hidden-rule', '127.0.0.1:1/', 'stored artifact'])
     expect(report).not.toContain(text);
   const asDev = new KubeClient({ ...cluster.address, token: await cluster.tokenFor('dev', home) });
   const foreign = [source, teams, ref('ConfigMap', 'private'), ref('Secret', 'token')];

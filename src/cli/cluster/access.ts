@@ -73,6 +73,11 @@ function format({ grants, namespaceGrants, references, refused }: AccessReport):
   const invalidGrants = grants.flatMap((it) =>
     it.fault ? [`${stateIcon('failed')} ${oneLine(`${formatRef(it)} gives nothing: ${it.fault}`)}`] : [],
   );
+  const escalations = grants.flatMap((it) =>
+    it.escalation
+      ? [`${paint('yellow', '!')} ${oneLine(`${formatRef(it)} gives more than it says: ${it.escalation}`)}`]
+      : [],
+  );
   const creatable = namespaceGrants.map(({ name, to, names, limit, clusterRole, subjects, namespaces }) => [
     name,
     describeGrantees(to),
@@ -94,7 +99,11 @@ function format({ grants, namespaceGrants, references, refused }: AccessReport):
     it.state !== 'allowed' || it.use === 'status' ? '-' : it.paths === 'all' ? 'all' : it.paths.join(', '),
   ]);
   return paragraphs([
-    [...section('Shared', ['GRANT', 'TO', 'ACCESS', 'OBJECT', 'PATHS'], shared), ...invalidGrants],
+    [
+      ...section('Shared', ['GRANT', 'TO', 'ACCESS', 'OBJECT', 'PATHS'], shared),
+      ...invalidGrants,
+      ...escalations,
+    ],
     section(
       'Namespaces on request',
       ['NAMESPACEGRANT', 'TO', 'NAMES', 'LIMIT', 'ROLE', 'CREATED'],

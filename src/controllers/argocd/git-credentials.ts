@@ -3,15 +3,14 @@ import type { AddressGuard } from '../../base/address-guard.ts';
 import { Failure, unsupported } from '../../base/failure.ts';
 import type { KubeObject } from '../../base/objects.ts';
 import { type GitRemote, parseGitUrl } from '../../clients/git/remote.ts';
+import { normalizeRepoUrl, projectAllowsRepository } from '../../dialects/argo-repositories.ts';
 import { Patterns } from '../../dialects/patterns.ts';
-import { compileRegex, quoteRegex } from '../../dialects/regex.ts';
 import { remoteFromSecret } from '../../engine/credentials/git.ts';
 import type { SecretData } from '../../runtime/context.ts';
 import { coreKinds, dataOf } from '../../runtime/core-kinds.ts';
 import type { AppRun } from './app-run.ts';
 import type { ArgoApp } from './application.ts';
 import { authorizeCredentials } from './credential-access.ts';
-import { normalizeRepoUrl } from './git-destination.ts';
 import type { GitMethod } from './write-back-method.ts';
 
 const SECRET_TYPE = 'argocd.argoproj.io/secret-type';
@@ -182,27 +181,4 @@ function matchScore(secret: KubeObject, url: string, project: string): number {
   // Compares whole path segments, or a host prefix would also match a longer host.
   if (isTemplate) return `${wanted}/`.startsWith(`${own}/`) ? own.length : 0;
   return own === wanted ? 1e6 + Number(Boolean(scope)) : 0;
-}
-
-/** Argo CD's globs: `*` stops at a slash unless it is the whole pattern, `**` doesn't, and `!` excludes. */
-export function projectAllowsRepository(
-  { sourceRepos }: Pick<AppProjectSpec, 'sourceRepos'>,
-  url: string,
-): boolean {
-  const tokens: Record<string, string> = {
-    '**': '.*',
-    '*': '[^/]*',
-    '?': '[^/]',
-    '{': '(?:',
-    '}': ')',
-    ',': '|',
-  };
-  const matches = (glob: string) => {
-    const source = normalizeRepoUrl(glob).replace(/\*\*|\[[^\]]+\]|./g, (token) =>
-      token.length > 2 ? token.replace(/^\[!/, '[^') : (tokens[token] ?? quoteRegex(token)),
-    );
-    return glob === '*' || compileRegex(`^(?:${source})$`).test(normalizeRepoUrl(url));
-  };
-  const excluded = sourceRepos.filter((glob) => glob.startsWith('!')).map((glob) => glob.slice(1));
-  return !excluded.some(matches) && (excluded.length > 0 || sourceRepos.some(matches));
 }

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import type { WriteBackConfig } from '../../api/image-updater.ts';
 import { confinePath } from '../../base/paths.ts';
+import { normalizeRepoUrl } from '../../dialects/argo-repositories.ts';
 import { type FieldLayout, manifestTargetFor } from '../../engine/images/fields/manifest-targets.ts';
 import { KUSTOMIZATION_FILE_NAMES } from '../../engine/render/kustomize/kustomization-file.ts';
 import type { ArgoApp, ArgoSource } from './application.ts';
@@ -18,17 +19,6 @@ export interface GitImageLocation extends ImageLocation {
   branch: string | undefined;
   /** A file; for the layout `kustomization`, its folder. */
   path: string;
-}
-
-/** Normalizes as Argo CD does: ignores case, `.git`, and the difference between the two SSH URL forms. */
-export function normalizeRepoUrl(url: string): string {
-  return url
-    .trim()
-    .toLowerCase()
-    .replace(/^(?:ssh:\/\/|(?=[^/:]+@))([^/:]+)(?::(?!\d+\/))?/, (whole, host: string) =>
-      whole.endsWith(':') ? `${host}/` : host,
-    )
-    .replace(/(?:\.git)?\/*$/, '');
 }
 
 /** The branch that a source follows; undefined for the repository's default. */

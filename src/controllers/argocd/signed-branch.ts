@@ -2,10 +2,11 @@ import { AppProject, type AppProjectSpec, appProjectSpec } from '../../api/appli
 import { Failure, unlessInvalid } from '../../base/failure.ts';
 import type { KubeObject } from '../../base/objects.ts';
 import { unlessForbidden } from '../../clients/kube/errors.ts';
+import { projectAllowsRepository } from '../../dialects/argo-repositories.ts';
 import { matchesPattern } from '../../dialects/patterns.ts';
 import type { AppRun } from './app-run.ts';
 import { parseApplication } from './application.ts';
-import { projectAccepts, projectAllowsRepository } from './git-credentials.ts';
+import { projectAccepts } from './git-credentials.ts';
 import { sourcesInRepository, trackedBranchOf } from './git-destination.ts';
 import type { GitDestination } from './git-rights.ts';
 

@@ -1,6 +1,7 @@
 import { fingerprint } from '../../base/digest.ts';
 import { type FileTree, restrictTree } from '../../base/file-tree.ts';
 import { revisionOf } from '../../clients/git/refs.ts';
+import { normalizeRepoUrl } from '../../dialects/argo-repositories.ts';
 import { signatureCheckFor } from '../../engine/writeback/verifying-sources.ts';
 import { type PullRequestOptions, writeBack } from '../../engine/writeback/write-back.ts';
 import type { WriteRequest } from '../../engine/writeback/write-request.ts';
@@ -15,7 +16,6 @@ import { type GitCredentials, observeProject, resolveGitCredentials } from './gi
 import {
   type GitImageLocation,
   locateInGit,
-  normalizeRepoUrl,
   parseBranchSetting,
   type WriteBackGitConfig,
 } from './git-destination.ts';

@@ -1,11 +1,21 @@
+import type { BuildReads } from '../../engine/tenancy/build-reads.ts';
 import type { Environment } from '../../runtime/environment.ts';
 import type { LoopDefinition } from '../../runtime/loop.ts';
+import { LiveClusterIndex } from './cluster-index.ts';
 import { grantReconciler } from './grant.ts';
 import { namespaceGrantReconciler } from './namespace-grant.ts';
 import { tenantReportLoops } from './tenant-report.ts';
 
-export function loops({ env }: { env: Environment }): LoopDefinition[] {
+interface Shared {
+  env: Environment;
+  flags: { controllers: readonly string[]; argocdNamespace: string };
+  buildReads: BuildReads;
+}
+
+export function loops({ env, flags, buildReads }: Shared): LoopDefinition[] {
+  const index = new LiveClusterIndex(env, flags.controllers.includes('kustomize') ? buildReads : undefined);
+  const grants = grantReconciler({ index, argocdNamespace: flags.argocdNamespace });
   // An instance with exact namespace names may have only Roles, which can't watch a cluster-scoped kind.
-  if (env.settings.namespaces.exactNames) return [grantReconciler];
-  return [grantReconciler, namespaceGrantReconciler, ...(env.dryRun ? [] : tenantReportLoops(env))];
+  if (env.settings.namespaces.exactNames) return [grants];
+  return [grants, namespaceGrantReconciler, ...(env.dryRun ? [] : tenantReportLoops(env))];
 }

@@ -11,10 +11,11 @@ import { unlessInvalid } from '../../base/failure.ts';
 import { stringifyJson } from '../../base/json.ts';
 import { formatRef, isDnsSubdomain, type KubeObject } from '../../base/objects.ts';
 import { inScope, normalizePath } from '../../base/paths.ts';
-import { type SharedLevel, sharedPartOf } from '../../engine/tenancy/shared-object.ts';
+import { type SharedLevel, sharedPartOf, withoutMessages } from '../../engine/tenancy/shared-object.ts';
 import { TenantView } from '../../engine/tenancy/tenant-view.ts';
 import type { ObjectId } from '../../runtime/access/decide.ts';
 import { compileGrantees, expandNamespace, grantsTo } from '../../runtime/access/grants/grant.ts';
+import { mayReadMessages } from '../../runtime/access/messages.ts';
 import type { RunContext } from '../../runtime/context.ts';
 import { coreKinds } from '../../runtime/core-kinds.ts';
 import { tryParse } from '../../runtime/observations.ts';
@@ -119,13 +120,24 @@ async function readShared(target: ObjectId, view: TenantView, ctx: RunContext) {
       ? sharedAt(level)(await ctx.observations.live(coreKinds.ConfigMap, target))
       : undefined;
   const kind = findKind(target.kind);
-  return kind && ctx.observations.one(kind, target, sharedAt(level));
+  if (!kind) return undefined;
+  const decide: RunContext['decide'] = async (to, { use = 'read' } = {}) =>
+    view.decide({ from: requesterOf(view), to: { ...to, namespace: to.namespace ?? view.namespace }, use });
+  const hasMessages = await mayReadMessages(target, await ctx.observations.one(kind, target, specOf), {
+    decide,
+  });
+  return ctx.observations.one(kind, target, sharedAt(level, hasMessages));
 }
 
 // These views outlive the run, so they are defined where they can't capture its context.
 
-function sharedAt(level: SharedLevel) {
-  return (object: KubeObject | undefined) => (object ? sharedPartOf(object, level) : ('missing' as const));
+const specOf = (object: KubeObject | undefined) => object?.spec;
+
+function sharedAt(level: SharedLevel, hasMessages = true) {
+  return (object: KubeObject | undefined) => {
+    if (!object) return 'missing' as const;
+    return hasMessages ? sharedPartOf(object, level) : withoutMessages(sharedPartOf(object, level));
+  };
 }
 
 function foreignTargetsOf(kind: Kind) {

@@ -1,6 +1,7 @@
 import type { Kustomization } from '../../api/kustomization.ts';
 import type { OwnerServices } from '../../engine/apply/owner-services.ts';
 import type { Builder } from '../../engine/render/kustomize/build.ts';
+import type { BuildReads } from '../../engine/tenancy/build-reads.ts';
 import type { ReconcileContext } from '../../runtime/reconcile-context.ts';
 import type { CommitTriage } from './commit-triage.ts';
 import type { DeployedRevisions } from './deployed-revisions.ts';
@@ -17,6 +18,7 @@ export interface KustomizeFlags {
 export interface KustomizeServices extends OwnerServices {
   flags: KustomizeFlags;
   builder: Builder;
+  buildReads: BuildReads;
   deployed: DeployedRevisions;
   triage: CommitTriage;
 }

@@ -186,6 +186,7 @@ export class Sync {
     const [source] = inputsOf(this.ctx.object);
     const onUnaffected = carryOverCallback(this.applier.run, unpinned ? undefined : source);
     this.services.triage.register(sourceOf(this.self), { reads, onUnaffected }, this.ctx);
+    this.services.buildReads.record(this.self, reads, this.ctx);
   }
 
   #useBuild({ digest, refs, skippedFlux }: Omit<KustomizationBuild, 'objects'>): void {

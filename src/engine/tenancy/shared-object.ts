@@ -9,6 +9,8 @@ import { FIX_SUGGESTED } from '../../runtime/status.ts';
 const CREDENTIALS = 'fairlead.dev/credentials';
 const credentialFields = ['secretRef', 'certSecretRef', 'proxySecretRef', 'serviceAccountName'];
 
+const WITHHELD = 'its message can quote files that no Grant shares with you, so ask its owner for it';
+
 /** These say why an object has no conditions, or old ones. */
 const statusLevelFields = ['spec.suspend', 'spec.type'];
 const sourceFields = ['spec.interval', 'spec.url', 'spec.insecure', 'status.artifact.revision'];
@@ -64,6 +66,16 @@ export function sharedPartOf(object: KubeObject, level: SharedLevel): KubeObject
     .map((condition) => ({ ...condition, message: redact(textAt(condition, 'message'), secrets) }));
   if (conditions.length > 0) setAt(shared, ['status', 'conditions'], conditions);
   return shared;
+}
+
+/** For a namespace that may not read an object's messages. The status and the reason remain. */
+export function withoutMessages(shared: KubeObject): KubeObject {
+  if (!isRecord(shared.status)) return shared;
+  const conditions = listAt(shared.status, 'conditions')
+    .filter(isRecord)
+    .filter(({ type }) => type === 'Ready')
+    .map((condition) => ({ ...condition, message: condition.status === 'True' ? '' : WITHHELD }));
+  return { ...shared, status: { ...shared.status, conditions } };
 }
 
 export function lacksCredentials({ metadata }: Pick<KubeObject, 'metadata'>): boolean {

@@ -1,8 +1,10 @@
+import { conditionOf } from '../../api/conditions.ts';
 import { Grant, type GrantedResource, type Grantees } from '../../api/grant.ts';
 import { ImageRepository } from '../../api/image-repository.ts';
 import { type GrantedNamespace, NamespaceGrant } from '../../api/namespace-grant.ts';
 import { describeError, failuresOf, unlessInvalid } from '../../base/failure.ts';
 import { formatRef } from '../../base/objects.ts';
+import { WRITES_CONFINED } from '../../engine/tenancy/escalation-words.ts';
 import type { ObjectId } from '../../runtime/access/decide.ts';
 import { checkGrant, compileGrantees } from '../../runtime/access/grants/grant.ts';
 import type { Ownership } from '../../runtime/access/grants/granted-namespace.ts';
@@ -19,6 +21,8 @@ export interface GrantSummary extends ObjectId {
   resources: GrantedResource[];
   /** Why the Grant is invalid. */
   fault?: string | undefined;
+  /** Who gains rights by pushing under the Grant, and the fix, as its status says. */
+  escalation?: string | undefined;
 }
 
 type CrossNamespaceReference = CrossNamespaceAccess & { from: ObjectId; to: ObjectId };
@@ -78,7 +82,9 @@ export function buildAccessReport(
 function grantSummariesIn(snapshot: ClusterSnapshot): GrantSummary[] {
   const grants = snapshot.resources(Grant).map((grant) => {
     const [fault] = failuresOf(() => checkGrant(grant.spec));
-    return { ...objectIdOf(grant), ...grant.spec, fault: fault && describeError(fault) };
+    const confined = conditionOf(grant.status, WRITES_CONFINED);
+    const escalation = confined?.status === 'False' ? confined.message : undefined;
+    return { ...objectIdOf(grant), ...grant.spec, fault: fault && describeError(fault), escalation };
   });
   const accessFrom = snapshot.resources(ImageRepository).flatMap((repository) =>
     (repository.spec.accessFrom?.namespaceSelectors ?? []).map(

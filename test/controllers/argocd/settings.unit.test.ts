@@ -9,9 +9,9 @@ import { withTempDir } from '../../../src/base/temp-dir.ts';
 import { canonicalImageName, parseImage } from '../../../src/clients/oci/name.ts';
 import { parseCredentialSource } from '../../../src/controllers/argocd/credential-source.ts';
 import { parseFollowedImage } from '../../../src/controllers/argocd/followed-image.ts';
-import { projectAllowsRepository } from '../../../src/controllers/argocd/git-credentials.ts';
 import { readRegistriesConf, resolveEndpoint } from '../../../src/controllers/argocd/registries-conf.ts';
 import { verifies } from '../../../src/controllers/argocd/signed-branch.ts';
+import { projectAllowsRepository } from '../../../src/dialects/argo-repositories.ts';
 
 const read = (annotations: Record<string, string>) =>
   readAnnotations(application('shop', { annotations }).metadata.annotations);

@@ -79,7 +79,7 @@ function notInSource(what: string): Failure {
 }
 
 /** The folders of a pattern before its first wildcard. */
-function literalPrefix(pattern: string): string {
+export function literalPrefix(pattern: string): string {
   const parts = pattern.split('/');
   const wild = parts.findIndex(hasWildcards);
   return wild < 0 ? pattern : parts.slice(0, wild).join('/');
@@ -121,7 +121,7 @@ function deepMatcher(pattern: string): (path: string) => boolean {
 }
 
 /** A pattern matches a path from the source's root or from `base`. With no slash, it matches the base name. */
-function exclusions(patterns: readonly string[], base: string): Excluded {
+export function exclusions(patterns: readonly string[], base: string): Excluded {
   const matchers = patterns.map((pattern) => deepMatcher(pattern.includes('/') ? pattern : `**/${pattern}`));
   const fromBase = (path: string) => (base ? path.slice(base.length + 1) : path);
   return (path) => matchers.some((matches) => matches(path) || matches(fromBase(path)));

@@ -2,6 +2,7 @@ import { Checkout } from '../walk/checkout.ts';
 import { type WalkOptions, walkCheckout } from '../walk/walk.ts';
 import { checkAccess } from './access.ts';
 import { checkBuilds } from './builds.ts';
+import { checkEscalations } from './escalations.ts';
 import { type Finding, FindingCollector } from './findings.ts';
 import { MarkerCheck } from './markers.ts';
 import { checkPushes } from './push.ts';
@@ -28,6 +29,7 @@ export async function checkCheckout(folder: string, options: WalkOptions): Promi
     checkReleases(index, findings);
     checkPushes(index, findings);
     checkAccess(links, index, findings);
+    checkEscalations(index, findings);
   }
   // If the user named entry points, markers outside them may belong to another cluster.
   await new MarkerCheck(checkout, indexes, findings, options.signal).run({

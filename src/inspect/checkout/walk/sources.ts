@@ -23,7 +23,7 @@ import {
 import { ignoreRulesOf, type SourceFiles, wholeCheckout } from './source-files.ts';
 
 /** Where `flux bootstrap` and the Flux Operator put the objects that sync the entry point. */
-const BOOTSTRAP_SOURCE = { namespace: 'flux-system', name: 'flux-system' };
+export const BOOTSTRAP_SOURCE = { namespace: 'flux-system', name: 'flux-system' };
 
 const BOOTSTRAP_KINDS = ['GitRepository', 'OCIRepository', 'Kustomization'];
 

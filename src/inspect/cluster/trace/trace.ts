@@ -48,7 +48,8 @@ export async function traceObject(object: KubeObject, options: TraceOptions): Pr
   const policies = [...images.flatMap((image) => image.policies), ...(policy ? [policy] : [])];
   const involved = [
     self,
-    ...inputs,
+    // A missing ConfigMap may be optional. If it isn't, the object itself fails.
+    ...inputs.filter(({ role }) => role !== 'data'),
     ...owners.flatMap(({ owner, sources }) => [owner, ...sources]),
     ...policies.flatMap((it) => [
       it.policy,
