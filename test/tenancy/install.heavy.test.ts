@@ -46,13 +46,14 @@ test("an upgrade of the last release's instance keeps its flags, and takes back 
   await expect.poll(() => may('create', 'kustomizations')).toBe(true);
 
   const lines = (await install(cluster, IMAGE)).split('\n');
-  expect(lines.slice(0, 4)).toEqual([
+  expect(lines.slice(0, 5)).toEqual([
     'Deployment/fairlead-system/fairlead is installed.',
     'Kept: --replicas=2 --no-cross-namespace-refs --admin-namespaces=flux-system --concurrent=4',
     `Changed: ${IMAGE} (was --image=registry.test/fairlead:0.1.0)`,
     expect.stringMatching(
       /^EditRightsRemoved: .*kustomizations, helmreleases.*Bind the ClusterRole fairlead:fairlead-system:write/,
     ),
+    said('MetricsClosed: the metrics port was open to all, and now admits flux-system'),
   ]);
   expect(await chosenArgs(cluster, SYSTEM)).toEqual([
     '--no-cross-namespace-refs',
@@ -139,7 +140,9 @@ test('editors gain nothing while a Pod without the tenancy flags still runs', as
   expect(await editRules()).not.toEqual([]);
 });
 
-test("an upgrade finds a team's instance, which keeps its Roles and its root", async ({ cluster }) => {
+test("an upgrade finds a team's instance, which keeps its Roles and its root, and narrows both", async ({
+  cluster,
+}) => {
   await runIn(cluster, 'uninstall');
   const team = cluster.namespace;
   const url = '--url=https://git.test/team';
@@ -161,6 +164,14 @@ test("an upgrade finds a team's instance, which keeps its Roles and its root", a
     (await cluster.get(ref('GitRepository', 'flux-system'))).spec,
     (await cluster.get(ref('Kustomization', 'flux-system'))).spec,
   ]).toMatchObject([{ ref: { branch: 'prod' }, secretRef: { name: 'git' } }, { path: 'apps' }]);
+
+  const second = await cluster.addNamespace('b');
+  const rootMayUseSecond = () => can(cluster, `${team}:fairlead-root`, '-n', second, 'list', 'secrets');
+  await install(cluster, `--watch-namespaces=${team},${second}`, url);
+  await expect.poll(rootMayUseSecond).toBe(true);
+  expect(await install(cluster, '--dry-run')).toContain('NotPreviewed');
+  expect(await install(cluster, `--watch-namespaces=${team}`)).not.toContain('RootRightsKept');
+  await expect.poll(rootMayUseSecond).toBe(false);
 
   const blind = await fairlead([
     'install',

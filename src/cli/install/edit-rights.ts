@@ -118,7 +118,6 @@ export function checkEditRights({ instance, before, others, had, editable, roles
 
   const lost = had.filter((kind) => !editable.includes(kind));
   const withheld = editableKinds(instance).filter((kind) => !editable.includes(kind));
-  const bind = `Bind the ClusterRole ${writeRoleName(instance)} to those whom you trust with them`;
   if (withheld.length > 0) {
     const lax = others.filter(
       (one) => !one.boundIn && unsafeKinds(one.instance).some((kind) => withheld.includes(kind)),
@@ -127,9 +126,11 @@ export function checkEditRights({ instance, before, others, had, editable, roles
     const fix = `Give that instance ${TIGHTEN}, or uninstall it. Then run this command again`;
     warnings.push(new Failure('EditRightsRemoved', message, { fix }));
   } else if (lost.length > 0) {
-    const helps = lost.some((kind) => unsafeKinds(instance).includes(kind) && kind.kind !== 'ImageUpdater');
-    const message = `edit and admin lose the right to write ${namesOf(lost)}, which could ${beyond}`;
-    const fix = helps ? `${bind}. Or give this instance ${TIGHTEN}` : bind;
+    const unsafe = lost.filter((kind) => unsafeKinds(instance).includes(kind));
+    const why = unsafe.length > 0 ? `could ${beyond}` : 'this instance no longer handles in every namespace';
+    const or = unsafe.some(({ kind }) => kind !== 'ImageUpdater') ? `. Or give this instance ${TIGHTEN}` : '';
+    const fix = `Bind the ClusterRole ${writeRoleName(instance)} to those whom you trust with them${or}`;
+    const message = `edit and admin lose the right to write ${namesOf(lost)}, which ${why}`;
     warnings.push(new Failure('EditRightsRemoved', message, instance.confinedTo ? {} : { fix }));
   }
   return { findings, warnings };

@@ -1,5 +1,5 @@
 import { kindOf } from '../../api/kinds.ts';
-import { asFailure, describeError } from '../../base/failure.ts';
+import { asFailure, describeError, Failure } from '../../base/failure.ts';
 import { valueAt } from '../../base/json.ts';
 import { formatRef, type KubeObject, type ObjectRef, refOf, refTo } from '../../base/objects.ts';
 import { pluralize } from '../../base/text.ts';
@@ -10,13 +10,13 @@ import { printable } from '../terminal.ts';
 import { waitUntil, withCluster } from './cluster.ts';
 import { fluxRemovalAdvice } from './flux-removal.ts';
 import { removeInstalled } from './installed-objects.ts';
-import { DEPLOYMENT } from './installed-settings.ts';
 import { withInstanceLabels } from './instance.ts';
 import { type Plan, planExport, planInstall } from './plan.ts';
 import { preflight } from './preflight.ts';
 import { editRole } from './rbac.ts';
 import { InstallReport } from './report.ts';
 import { installRequest, settingOf } from './settings.ts';
+import { DEPLOYMENT } from './workload.ts';
 
 /** The options that say how to install. `installRequest` reads those that say what. */
 type InstallFlags = ClusterFlags &
@@ -40,7 +40,13 @@ export async function install(runArgs: readonly string[], flags: InstallFlags): 
     const { foreignCrds, objects: handled, ...checked } = await preflight(kube, instance, manifests);
     const findings = [...checked.findings, ...plan.findings];
     for (const finding of findings) report.finding(finding);
-    if (flags.dryRun && flags.preview) {
+    if (flags.dryRun && flags.preview && plan.keepsTeamFlags) {
+      const message =
+        "the preview runs on this machine with your rights, and a team may have edited the instance's flags";
+      report.warning(
+        new Failure('NotPreviewed', message, { fix: 'To preview, give --reset and all the flags' }),
+      );
+    } else if (flags.dryRun && flags.preview) {
       // It loads the controllers, which nothing else here needs.
       const { previewTakeover } = await import('./preview/preview.ts');
       // The installed ranges were meant for the Pod, and would open this machine's.
@@ -79,7 +85,7 @@ export async function install(runArgs: readonly string[], flags: InstallFlags): 
 
 async function applyPlan(
   kube: KubeClient,
-  { instance, manifests, found, editable, had }: Plan,
+  { instance, manifests, found, rootRbacToRemove, editable, had }: Plan,
   foreignCrds: ReadonlySet<string>,
   report: InstallReport,
 ): Promise<void> {
@@ -93,6 +99,7 @@ async function applyPlan(
     else report.change(refOf(object), isKept ? 'kept' : await apply(kube, object));
   }
   // An instance that is narrowed to some namespaces must not keep its old permissions.
+  await removeInstalled(kube, instance, rootRbacToRemove, report, {});
   await removeInstalled(kube, instance, found.objects, report, { keep: manifests });
   if (!postponed) return;
   await untilRolledOut(kube, refTo(DEPLOYMENT, instance));

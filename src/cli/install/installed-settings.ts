@@ -13,8 +13,6 @@ import { ROOT_ACCOUNT, ROOT_NAME } from './manifests.ts';
 import { parseRunArgs, type Settings } from './settings.ts';
 import { CONTAINER, METRICS_ANNOTATION, standardArgs } from './workload.ts';
 
-export const DEPLOYMENT = { apiVersion: 'apps/v1', kind: 'Deployment' };
-
 /** Throws if the Deployment's flags can't be known for sure. */
 export function installedInstance(name: InstanceName, deployment: KubeObject): Instance {
   const container = containersOf(deployment).find((one) => textAt(one, 'name') === CONTAINER);

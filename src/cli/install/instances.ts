@@ -6,10 +6,11 @@ import { shortList } from '../../base/text.ts';
 import { unlessForbidden } from '../../clients/kube/errors.ts';
 import { Patterns } from '../../dialects/patterns.ts';
 import type { ClusterReader } from './cluster.ts';
-import { DEPLOYMENT, installedInstance } from './installed-settings.ts';
+import { installedInstance } from './installed-settings.ts';
 import { defaultPlacement, type Instance, type InstanceName, instanceNamedBy } from './instance.ts';
 import { applyBindingName, RBAC_API_VERSION } from './rbac.ts';
 import { decides, type InstallRequest } from './settings.ts';
+import { DEPLOYMENT } from './workload.ts';
 
 export interface KnownInstance extends InstanceName {
   /** The namespaces in which it is bound. Undefined if it is a cluster admin. */
@@ -87,7 +88,7 @@ export function overlapWarnings({ flags, watched }: Instance, others: readonly K
   });
 }
 
-function watchedBy({ boundIn, instance }: KnownInstance): Patterns {
+export function watchedBy({ boundIn, instance }: KnownInstance): Patterns {
   return boundIn ? new Patterns(boundIn) : (instance?.watched ?? new Patterns(['*']));
 }
 

@@ -12,6 +12,8 @@ const SHUTDOWN_MARGIN_SECONDS = 15;
 /** On the Deployment. A NetworkPolicy doesn't show whether its namespaces were given or are the default. */
 export const METRICS_ANNOTATION = 'fairlead.dev/metrics-namespaces';
 export const CONTAINER = 'fairlead';
+export const DEPLOYMENT = { apiVersion: 'apps/v1', kind: 'Deployment' };
+export const NETWORK_POLICY = { apiVersion: 'networking.k8s.io/v1', kind: 'NetworkPolicy' };
 
 export function workloadManifests(instance: Instance): KubeObject[] {
   const { name, flags, replicas } = instance;
@@ -53,8 +55,7 @@ function deployment(instance: Instance): KubeObject {
   const annotations = { 'prometheus.io/scrape': 'true', 'prometheus.io/port': `${defaultPorts.metrics}` };
   const metrics = settingOf(instance.settings, 'metrics-namespaces');
   return {
-    apiVersion: 'apps/v1',
-    kind: 'Deployment',
+    ...DEPLOYMENT,
     metadata: { name, namespace, ...(metrics && { annotations: { [METRICS_ANNOTATION]: metrics } }) },
     spec: {
       replicas,
@@ -121,8 +122,7 @@ function networkPolicy(instance: Instance): KubeObject {
   const namespaceSelector = toAll ? undefined : namespaceSelectorOf(metricsReaders);
   const ourPods = { podSelector: { matchLabels: { 'app.kubernetes.io/name': 'fairlead' } } };
   return {
-    apiVersion: 'networking.k8s.io/v1',
-    kind: 'NetworkPolicy',
+    ...NETWORK_POLICY,
     metadata: { name: instance.name, namespace: instance.namespace },
     spec: {
       podSelector: { matchLabels: instanceLabels(instance) },

@@ -42,7 +42,7 @@ export class FakeCluster implements ClusterReader {
   async install(args: readonly string[] | string): Promise<Plan> {
     const plan = await planInstall(this, requestOf(typeof args === 'string' ? args.split(' ') : args));
     if (plan.findings.length > 0) return plan;
-    for (const ref of plan.found.objects) this.objects.delete(formatRef(ref));
+    for (const ref of [...plan.found.objects, ...plan.rootRbacToRemove]) this.objects.delete(formatRef(ref));
     this.put(...plan.manifests);
     return plan;
   }

@@ -144,6 +144,7 @@ describe('an installed Deployment that is not as install left it', () => {
         await expect(cluster.install(flags)).rejects.toMatchObject({
           reason: 'FlagsUnconfirmed',
           message: said(role),
+          fix: said('"-n team-a --watch-namespaces=team-a"'),
         });
       expect((await cluster.install('--watch-namespaces=team-a')).instance.confinedTo).toEqual(['team-a']);
     },
@@ -205,6 +206,24 @@ describe('the root', () => {
     expect(rootOf(cluster)).toEqual(['https://git.test/fleet', 'prod', 'clusters/prod', secret]);
   });
 
+  test.each([
+    [[`--watch-namespaces=a,b ${URL}`], '--watch-namespaces=a', ['a']],
+    [[URL], '-n fairlead-system --watch-namespaces=flux-system,b', ['flux-system', 'b']],
+    [[`--watch-namespaces=a ${URL}`], '--watch-namespaces=a,b --path=./', ['a']],
+    [[`--watch-namespaces=a ${URL}`], `--watch-namespaces=a,b ${URL}`, ['a', 'b']],
+    [
+      [`--watch-namespaces=a,b ${URL}`, '-n a --name=other --watch-namespaces=a,b'],
+      '--watch-namespaces=a',
+      ['a', 'b'],
+    ],
+  ])('after %j and %s, its account is bound in %j', async (runs, flags, namespaces) => {
+    const { objects } = await clusterWith(...runs, flags);
+    const bindings = [...objects.values()].filter(({ metadata }) =>
+      /^fairlead-root:.*:apply$/.test(metadata.name),
+    );
+    expect(bindings.map(({ metadata }) => metadata.namespace)).toEqual(namespaces);
+  });
+
   test("isn't doubled when the watched namespaces change their order", async () => {
     const cluster = await clusterWith(`--watch-namespaces=a,b ${first}`);
     const { findings } = await cluster.install(`--watch-namespaces=b,a ${URL}`);
@@ -236,7 +255,7 @@ describe('what edit and admin may write', () => {
   test('nothing while another cluster-wide instance has no tenancy flags', async () => {
     const cluster = await clusterWith('', '--name=shard');
     const { warnings } = await cluster.install('--multi-tenant');
-    expect(told(warnings)).toEqual([said(/^EditRightsRemoved: .*fairlead-system\/shard/)]);
+    expect(told(warnings)).toContainEqual(said(/^EditRightsRemoved: .*fairlead-system\/shard/));
     expect(editable(cluster.objects.values())).toEqual([]);
     await cluster.install('--name=shard --multi-tenant');
     expect(editable(cluster.objects.values())).toContain('kustomizations');
@@ -292,6 +311,15 @@ describe('the metrics port', () => {
     const policy = exported('--multi-tenant').manifests.find(({ kind }) => kind === 'NetworkPolicy');
     const open = listAt(policy, 'spec', 'ingress').filter((rule) => !valueAt(rule, 'from'));
     expect(open).toEqual([{ ports: [{ port: 9440 }, { port: 9292 }] }]);
+  });
+
+  test('the upgrade that closes it says so, once', async () => {
+    const cluster = await clusterWith('');
+    const closed = said(
+      /^MetricsClosed: .*was open to all, and now admits no namespace.*--metrics-namespaces/,
+    );
+    expect(told((await cluster.install('--multi-tenant')).warnings)).toContainEqual(closed);
+    expect((await cluster.install('--image=new')).warnings).toEqual([]);
   });
 
   test('a pattern is refused in the flag, and reported in the default', () => {

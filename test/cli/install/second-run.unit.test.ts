@@ -59,7 +59,13 @@ const flagsOf = (maxLength: number, names = Object.keys(values)): fc.Arbitrary<F
       fc.record(Object.fromEntries(some.map((name) => [name, fc.constantFrom(...(values[name] ?? []))]))),
     );
 
-const firstRun = fc.tuple(flagsOf(9), fc.boolean(), fc.boolean()).map(
+/** The scope decides the most, so it is given more often than the other flags. */
+const scopedFlags = (maxLength: number) =>
+  fc
+    .tuple(flagsOf(1, ['watch-namespaces']), flagsOf(maxLength))
+    .map(([scope, rest]): Flags => ({ ...scope, ...rest }));
+
+const firstRun = fc.tuple(scopedFlags(8), fc.boolean(), fc.boolean()).map(
   ([flags, multiTenant, hasRoot]): Flags => ({
     ...(multiTenant && { 'multi-tenant': true }),
     ...((hasRoot || ROOT.some((name) => name in flags)) && { url: 'https://git.test/fleet' }),
@@ -67,7 +73,7 @@ const firstRun = fc.tuple(flagsOf(9), fc.boolean(), fc.boolean()).map(
   }),
 );
 const secondRun = fc.record({
-  flags: flagsOf(3),
+  flags: scopedFlags(3),
   unset: fc.subarray(
     Object.keys(values).filter((name) => !['url', 'namespace'].includes(name)),
     { maxLength: 1 },
@@ -131,6 +137,15 @@ test('a second install widens only the rights that it was asked to, and says so'
     const ofInstance = (rights: Iterable<string>) =>
       [...rights].filter((right) => !right.startsWith('root-')).sort();
     expect(ofInstance(after)).toEqual(ofInstance(rightsIn(exported.manifests)));
+
+    // The instance can act as a root account in its namespaces, so that account has no right that it lacks.
+    const rootRights = [...after].filter(
+      (right) => typeOf(right) === 'root-bound' && after.has(`watches ${namespace} ${holderOf(right)}`),
+    );
+    if (after.has(`runs ${namespace} kustomize`))
+      expect(
+        rootRights.filter((right) => !after.has(right.replace(/^\S+ \S+/, `bound ${namespace}`))),
+      ).toEqual([]);
 
     if (ofInstance(gained).length === 0) return;
     seen.widened++;
