@@ -4,7 +4,7 @@ import type { CopyEntry } from '../../api/namespace-grant.ts';
 import { getOrInsert } from '../../base/collections.ts';
 import { canonicalJson, fingerprint } from '../../base/digest.ts';
 import type { Failure } from '../../base/failure.ts';
-import { formatRef, type KubeObject, type ObjectRef } from '../../base/objects.ts';
+import { formatRef, type KubeObject, type ObjectRef, refOf } from '../../base/objects.ts';
 import { shortList } from '../../base/text.ts';
 import {
   bindingRef,
@@ -74,9 +74,19 @@ export class NamespaceSync {
     const plan = await this.#plan(name, liveNamespaces(ctx));
     if (!plan) return [];
     if (summarize(plan, versions) !== summarize(cached, versions)) throw new Superseded();
+    await this.#confirmGrant();
     const failures = await this.#carryOut(plan, versions);
     if (failures.length === 0) synced.set(name, summarize(plan, versions));
     return failures;
+  }
+
+  /** Another instance may just have finalized the grant, and nothing would take back what this one gave. */
+  async #confirmGrant(): Promise<void> {
+    const { kube, object } = this.#ctx;
+    const live = (await kube.get(refOf(object), { metadataOnly: true }))?.metadata;
+    const { uid, generation } = object.metadata;
+    if (!live || live.deletionTimestamp || live.uid !== uid || live.generation !== generation)
+      throw new Superseded();
   }
 
   async #plan(name: string, read: NamespaceReader): Promise<Plan | undefined> {
