@@ -192,12 +192,14 @@ async function reconcile(cluster: Cluster, object: Target): Promise<void> {
 }
 
 /**
- * Any request that could change an object, other than a status or an Event. Every start applies each generated
+ * Any request that could change an object, other than a status or a report. Every start applies each generated
  * ExternalArtifact once, so for those `lastingState` shows that nothing changed.
  */
 function isWrite({ method, path }: SeenRequest): boolean {
   const { pathname, searchParams } = urlOf(path);
-  const isReport = /\/status$|\/events(?:\/[^/]+)?$|\/selfsubjectaccessreviews$/.test(pathname);
+  const isReport = /\/status$|\/(?:events|tenantreports)(?:\/[^/]+)?$|\/selfsubjectaccessreviews$/.test(
+    pathname,
+  );
   const isArtifactApply = method === 'PATCH' && pathname.includes('/externalartifacts/');
   return method !== 'GET' && !searchParams.has('dryRun') && !isReport && !isArtifactApply;
 }
