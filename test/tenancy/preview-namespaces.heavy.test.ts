@@ -210,7 +210,7 @@ test('no binding or Secret outlives its right, and no restriction goes with it',
   };
   const untilRevoked = async () => {
     await cluster.untilGone(ref('Secret', 'pull', preview));
-    expect(await cluster.names('RoleBinding', preview)).toEqual([]);
+    await expect.poll(() => cluster.names('RoleBinding', preview)).toEqual([]);
     expect(await cluster.names('NetworkPolicy', preview)).toEqual(['closed']);
     expect(await cluster.names('ResourceQuota', preview)).toEqual(['small']);
     expect(await cluster.names('ConfigMap', preview)).toEqual(['cart']);

@@ -74,19 +74,22 @@ export class NamespaceSync {
     const plan = await this.#plan(name, liveNamespaces(ctx));
     if (!plan) return [];
     if (summarize(plan, versions) !== summarize(cached, versions)) throw new Superseded();
-    await this.#confirmGrant();
-    const failures = await this.#carryOut(plan, versions);
-    if (failures.length === 0) synced.set(name, summarize(plan, versions));
-    return failures;
+    if ((await this.#liveGrant())?.generation !== ctx.object.metadata.generation) throw new Superseded();
+    try {
+      const failures = await this.#carryOut(plan, versions);
+      if (failures.length === 0) synced.set(name, summarize(plan, versions));
+      return failures;
+    } finally {
+      // Another instance may have finalized the grant meanwhile, and no later run would take back these writes.
+      if (!(await this.#liveGrant())) await revoke(name, ctx.kube);
+    }
   }
 
-  /** Another instance may just have finalized the grant, and nothing would take back what this one gave. */
-  async #confirmGrant(): Promise<void> {
+  /** Undefined once the grant has been deleted. */
+  async #liveGrant(): Promise<KubeObject['metadata'] | undefined> {
     const { kube, object } = this.#ctx;
     const live = (await kube.get(refOf(object), { metadataOnly: true }))?.metadata;
-    const { uid, generation } = object.metadata;
-    if (!live || live.deletionTimestamp || live.uid !== uid || live.generation !== generation)
-      throw new Superseded();
+    return live && live.uid === object.metadata.uid && !live.deletionTimestamp ? live : undefined;
   }
 
   async #plan(name: string, read: NamespaceReader): Promise<Plan | undefined> {
