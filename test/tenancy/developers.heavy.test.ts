@@ -23,6 +23,7 @@ import {
   secret,
 } from '../support/index.ts';
 import { linesOf, modelOf, signIn, uiFor } from '../ui/support.ts';
+import { requesting, teamsGrant, teamWithSource } from './namespace-stories.ts';
 
 /** The test's own namespace is the platform's. */
 const test = labTest({
@@ -313,4 +314,52 @@ test('an object that RBAC shares by name is read and watched, though its kind ma
   await expect.poll(state).toBe('suspended');
   await cluster.delete(source);
   await expect.poll(state).toBe('missing');
+});
+
+test('a name that a team chooses for a namespace gets it no copy of what is meant for others', async ({
+  cluster,
+  git,
+}) => {
+  await git.push({ 'shop/shop.yaml': configMap('shop') });
+  const a = await teamWithSource(cluster, git, 'team-a');
+  const [chosen, production] = [`${a}--x-prod`, await cluster.addNamespace('shop-prod')];
+  await cluster.apply(teamsGrant(cluster), requesting(a, chosen));
+  await cluster.untilReady(requesting(a, chosen));
+  const marker = { ...grant(chosen, [{ kind: 'ConfigMap', name: 'marker' }]), metadata: { name: 'later' } };
+  await cluster.apply(
+    configMap('vars', { at: 'production-only' }),
+    grant('*-prod', [{ kind: 'ConfigMap', name: 'vars' }]),
+    marker,
+  );
+
+  await reportOf(cluster, production, (text) => text.includes('production-only'));
+  expect(await reportOf(cluster, chosen, (text) => text.includes('marker'))).not.toMatch(
+    /vars|production-only/,
+  );
+});
+
+test("two releases whose charts have one name don't see each other's, and reports go when tenancy does", async ({
+  cluster,
+  git,
+  controller,
+  startController,
+}) => {
+  await git.push({ 'charts/web/Chart.yaml': 'apiVersion: v2\nname: web\nversion: 1.0.0\n' });
+  const [first, second] = [await team(cluster, 'a'), await team(cluster, 'a-b')];
+  const spec = { ...asDeployer, chart: { spec: { chart: 'charts/web', sourceRef: fleetOf(cluster) } } };
+  const [owner, rival] = [
+    helmRelease('b-c', spec, { namespace: first }),
+    helmRelease('c', spec, { namespace: second }),
+  ];
+  await cluster.apply(gitRepository('fleet', git.url), grant(`${first}*`, [sharedFleet]), owner);
+  await cluster.untilReady(owner);
+  await reportOf(cluster, first, (text) => text.includes('"HelmChart"'));
+  await cluster.apply(rival);
+  await cluster.untilFailed(rival, 'HelmChartConflict');
+  await cluster.apply(grant(`${first}*`, [sharedFleet, { kind: 'ConfigMap', name: 'marker' }]));
+  expect(await reportOf(cluster, second, (text) => text.includes('marker'))).not.toContain('HelmChart');
+
+  await controller.daemon.stop();
+  await startController({ args: ['--controllers=source'] });
+  await cluster.untilGone(ref('TenantReport', 'fairlead', first));
 });

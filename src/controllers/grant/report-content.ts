@@ -1,85 +1,77 @@
 import type { Kind, Resource } from '../../api/define-kind.ts';
 import { generatedChartName, parentReleaseOf } from '../../api/generated-chart.ts';
-import { Grant } from '../../api/grant.ts';
 import { HelmChart } from '../../api/helm-chart.ts';
 import { HelmRelease } from '../../api/helm-release.ts';
 import { findKind, kinds } from '../../api/kinds.ts';
-import { NamespaceGrant } from '../../api/namespace-grant.ts';
 import { referencesOf } from '../../api/spec-references.ts';
 import type { ReportContent } from '../../api/tenant-report.ts';
-import { unlessInvalid } from '../../base/failure.ts';
 import { stringifyJson } from '../../base/json.ts';
 import { formatRef, isDnsSubdomain, type KubeObject } from '../../base/objects.ts';
 import { inScope, normalizePath } from '../../base/paths.ts';
 import { type SharedLevel, sharedPartOf, withoutMessages } from '../../engine/tenancy/shared-object.ts';
-import { TenantView } from '../../engine/tenancy/tenant-view.ts';
 import type { ObjectId } from '../../runtime/access/decide.ts';
-import { compileGrantees, expandNamespace, grantsTo } from '../../runtime/access/grants/grant.ts';
+import { expandNamespace } from '../../runtime/access/grants/grant.ts';
 import { mayReadMessages } from '../../runtime/access/messages.ts';
 import type { RunContext } from '../../runtime/context.ts';
 import { coreKinds } from '../../runtime/core-kinds.ts';
 import { tryParse } from '../../runtime/observations.ts';
+import { grantsReaching, namespaceGrantsReaching, type ReportedGrant } from './reported-grants.ts';
 
 /** Together well under etcd's 1.5 MiB for one object. */
 const MAX_GRANT_BYTES = 128 * 1024;
 const MAX_OBJECT_BYTES = 768 * 1024;
 const MAX_OBJECTS = 1000;
 
-type ReportedGrant = KubeObject & Pick<Grant, 'metadata' | 'spec'>;
+/** Each copy is made under the decision that an object in the reported namespace would get. */
+type TenantContext = Pick<RunContext, 'decide' | 'observations'>;
 
-const GRANTED = { conditions: [{ type: 'Ready', status: 'True', reason: 'Succeeded', message: 'In force' }] };
-
-/** What a namespace may know of its Grants, and of the objects that they share. */
-export async function reportContent(home: KubeObject, ctx: RunContext): Promise<ReportContent> {
-  const namespace = home.metadata.name;
+/** What a namespace may know of its Grants, and of the objects that they share. `ctx` is a run of that Namespace. */
+export async function reportContent(ctx: RunContext): Promise<ReportContent> {
+  const home = ctx.object.metadata;
   const { multiTenant, remoteBases, defaultServiceAccount, adminNamespaces } = ctx.tenancy;
-  const tenancy = {
-    multiTenant,
-    noCrossNamespaceRefs: true,
-    noRemoteBases: !remoteBases,
-    defaultServiceAccount,
-  };
-  const used = await targetsUsedIn(namespace, ctx);
-  const usedNamespaces = new Set(used.map((target) => target.namespace));
+  const used = await targetsUsedIn(home.name, ctx);
+  const usedNamespaces = new Set(used.map(({ namespace }) => namespace));
   // Any tenant can write a Grant to all namespaces. A stranger's must not crowd out those that matter.
   const isRelevant = ({ metadata }: ReportedGrant) =>
     usedNamespaces.has(metadata.namespace) || adminNamespaces.matches(metadata.namespace);
-  const granted = await ctx.observeAll(Grant, grantAsSeenFrom(home));
+  const granted = await grantsReaching(home, ctx);
   const relevant = granted.filter(isRelevant);
   const grants = [...relevant, ...granted.filter((grant) => !isRelevant(grant))].filter(
     budget(MAX_GRANT_BYTES),
   );
-  const grantsOmitted = grants.length < granted.length || undefined;
-  const view = new TenantView(namespace, { tenancy, objects: grants, missing: [] });
-
-  const objects: KubeObject[] = [
-    ...grants,
-    ...(await ctx.observeAll(NamespaceGrant, namespaceGrantAsSeenFrom(home))),
-  ];
-  const missing: ObjectId[] = [];
-  const fits = budget(MAX_OBJECT_BYTES);
   // A developer tries a new reference with `diff` before any object has it, so exact names are reported too.
-  const named = relevant.flatMap(({ metadata, spec }) =>
-    spec.resources.map(({ kind, name }) => ({
-      kind,
-      namespace: metadata.namespace,
-      name: expandNamespace(name, namespace),
-    })),
+  const named = relevant.flatMap(({ metadata: { namespace }, spec }) =>
+    spec.resources.map(({ kind, name }) => ({ kind, namespace, name: expandNamespace(name, home.name) })),
   );
-  const targets = new Map([...used, ...named].map((target) => [formatRef(target), target]));
-  for (const target of [...targets.values()]
-    .filter(({ name }) => isDnsSubdomain(name))
+  const { copies, missing } = await copiesOf(used, named, ctx);
+  return {
+    tenancy: { multiTenant, noCrossNamespaceRefs: true, noRemoteBases: !remoteBases, defaultServiceAccount },
+    objects: [...grants, ...(await namespaceGrantsReaching(home, ctx)), ...copies],
+    missing,
+    grantsOmitted: grants.length < granted.length || undefined,
+  };
+}
+
+async function copiesOf(used: readonly ObjectId[], named: readonly ObjectId[], ctx: RunContext) {
+  const from = { ...ctx.self, namespace: ctx.self.name };
+  const tenant: TenantContext = {
+    observations: ctx.observations,
+    decide: (to, options) => ctx.decide(to, { ...options, from }),
+  };
+  const generated = await ctx.observeAll(HelmRelease, generatedChartOf, from.namespace);
+  const isGenerated = new Set(generated.map(formatRef));
+  const targets = new Map([...used, ...generated, ...named].map((target) => [formatRef(target), target]));
+  const fits = budget(MAX_OBJECT_BYTES);
+  const [copies, missing]: [KubeObject[], ObjectId[]] = [[], []];
+  for (const [label, target] of [...targets]
+    .filter(([, { name }]) => isDnsSubdomain(name))
     .slice(0, MAX_OBJECTS)) {
-    const shared = await readShared(target, view, ctx);
+    const ownChart = isGenerated.has(label) ? await readOwnChart(target, from.namespace, tenant) : undefined;
+    const shared = ownChart ?? (await readShared(target, tenant));
     if (shared === 'missing') missing.push(target);
-    else if (shared && fits(shared)) objects.push(shared);
+    else if (shared && fits(shared)) copies.push(shared);
   }
-  const generated = await ctx.observeAll(HelmRelease, generatedChartOf, namespace);
-  for (const chart of generated.filter((it) => !targets.has(formatRef(it)) || !levelOf(it, view))) {
-    const shared = await ctx.observations.one(HelmChart, chart, ownChartAsSeenBy(view));
-    if (shared && fits(shared)) objects.push(shared);
-  }
-  return { tenancy, objects, missing, grantsOmitted };
+  return { copies, missing };
 }
 
 /** Admits values while they fit. */
@@ -101,39 +93,33 @@ async function targetsUsedIn(namespace: string, ctx: RunContext): Promise<Object
   return targets.flat(2);
 }
 
-function levelOf(to: ObjectId, view: TenantView): SharedLevel | undefined {
-  return (['read', 'status'] as const).find(
-    (use) => view.decide({ from: requesterOf(view), to, use }).allowed,
-  );
-}
-
-function requesterOf({ namespace }: TenantView): ObjectId {
-  return { kind: 'Namespace', namespace, name: namespace };
-}
-
 /** A Secret is never reported, since those who may read a report need not be allowed to read Secrets. */
-async function readShared(target: ObjectId, view: TenantView, ctx: RunContext) {
-  const level = levelOf(target, view);
-  if (!level) return undefined;
+async function readShared(target: ObjectId, tenant: TenantContext) {
+  const { decide, observations } = tenant;
+  const level = (await decide(target)).allowed ? 'read' : 'status';
   if (target.kind === 'ConfigMap')
     return level === 'read'
-      ? sharedAt(level)(await ctx.observations.live(coreKinds.ConfigMap, target))
+      ? sharedAt(level, true)(await observations.live(coreKinds.ConfigMap, target))
       : undefined;
   const kind = findKind(target.kind);
-  if (!kind) return undefined;
-  const decide: RunContext['decide'] = async (to, { use = 'read' } = {}) =>
-    view.decide({ from: requesterOf(view), to: { ...to, namespace: to.namespace ?? view.namespace }, use });
-  const hasMessages = await mayReadMessages(target, await ctx.observations.one(kind, target, specOf), {
-    decide,
-  });
-  return ctx.observations.one(kind, target, sharedAt(level, hasMessages));
+  if (!kind || !(await decide(target, { use: level })).allowed) return undefined;
+  const hasMessages = await mayReadMessages(target, await observations.one(kind, target, specOf), tenant);
+  return observations.one(kind, target, sharedAt(level, hasMessages));
+}
+
+/** A chart can outlive the Grant that it was built under. */
+async function readOwnChart(id: ObjectId, home: string, { decide, observations }: TenantContext) {
+  const shared = await observations.one(HelmChart, id, chartGeneratedFor(home));
+  const spec = tryParse(HelmChart, shared)?.spec;
+  const decision = spec && (await decide({ ...spec.sourceRef, namespace: id.namespace }));
+  return spec && decision?.allowed && inScope(normalizePath(spec.chart), decision.paths) ? shared : undefined;
 }
 
 // These views outlive the run, so they are defined where they can't capture its context.
 
 const specOf = (object: KubeObject | undefined) => object?.spec;
 
-function sharedAt(level: SharedLevel, hasMessages = true) {
+function sharedAt(level: SharedLevel, hasMessages: boolean) {
   return (object: KubeObject | undefined) => {
     if (!object) return 'missing' as const;
     return hasMessages ? sharedPartOf(object, level) : withoutMessages(sharedPartOf(object, level));
@@ -149,44 +135,6 @@ function foreignTargetsOf(kind: Kind) {
   };
 }
 
-/** Leaves out the other grantees, and the status, which tells the owner about other namespaces. */
-function grantAsSeenFrom({ metadata: home }: KubeObject) {
-  return ({ apiVersion, kind, metadata, spec }: Grant): ReportedGrant | undefined => {
-    const { name, namespace, deletionTimestamp } = metadata;
-    if (namespace === home.name || deletionTimestamp || !grantsTo(spec, home.name, home.labels))
-      return undefined;
-    const own = { to: { namespaces: [home.name] }, resources: spec.resources };
-    return { apiVersion, kind, metadata: { name, namespace }, spec: own, status: GRANTED };
-  };
-}
-
-function namespaceGrantAsSeenFrom({ metadata: home }: KubeObject) {
-  return ({ apiVersion, kind, metadata, spec, status }: NamespaceGrant): KubeObject | undefined => {
-    if (unlessInvalid(() => compileGrantees(spec.to)(home.name, home.labels)) !== true) return undefined;
-    const { names, limit, clusterRole } = spec;
-    const conditions = status.conditions
-      ?.filter(({ type }) => type === 'Ready')
-      .map(({ type, status, reason, lastTransitionTime }) => ({
-        type,
-        status,
-        reason,
-        lastTransitionTime,
-        message: '',
-      }));
-    const namespaces = status.namespaces
-      ?.filter(({ requester }) => requester === home.name)
-      .map(({ name, requester }) => ({ name, requester }));
-    const own = { to: { namespaces: [home.name] }, names, limit, clusterRole };
-    return {
-      apiVersion,
-      kind,
-      metadata: { name: metadata.name },
-      spec: own,
-      status: { conditions, namespaces },
-    };
-  };
-}
-
 /** From the spec, since a tenant can write any name into a status. */
 function generatedChartOf({ metadata, spec }: HelmRelease): ObjectId | undefined {
   const namespace = spec.chart?.spec.sourceRef.namespace;
@@ -194,14 +142,8 @@ function generatedChartOf({ metadata, spec }: HelmRelease): ObjectId | undefined
   return { kind: HelmChart.kind, namespace, name: generatedChartName(metadata) };
 }
 
-/** Two namespaces can give one name to their charts, and a chart can outlive the Grant that it was built under. */
-function ownChartAsSeenBy(view: TenantView) {
-  return (object: KubeObject | undefined) => {
-    const chart = tryParse(HelmChart, object);
-    if (!object || !chart || parentReleaseOf(chart.metadata)?.namespace !== view.namespace) return undefined;
-    const to = { ...chart.spec.sourceRef, namespace: chart.metadata.namespace };
-    const decision = view.decide({ from: requesterOf(view), to, use: 'read' });
-    const isShared = decision.allowed && inScope(normalizePath(chart.spec.chart), decision.paths);
-    return isShared ? sharedPartOf(object, 'read') : undefined;
-  };
+/** The releases `a/b-c` and `a-b/c` give one name to their charts. */
+function chartGeneratedFor(home: string) {
+  return (chart: KubeObject | undefined) =>
+    chart && parentReleaseOf(chart.metadata)?.namespace === home ? sharedPartOf(chart, 'read') : undefined;
 }

@@ -63,7 +63,7 @@ async function writeReport(parts: RunParts): Promise<Requeue> {
 
   const period = Math.floor(Date.now() / RENEWAL_MS);
   const expires = timestamp(new Date((period + RENEWALS_PER_LIFETIME) * RENEWAL_MS));
-  const spec = { ...(await reportContent(ctx.object, ctx)), expires };
+  const spec = { ...(await reportContent(ctx)), expires };
   const [digest, written] = [fingerprint(spec), ctx.memory(lastWrite)];
   const stored = written.uid === uid ? written.digest : cache.get(ref)?.metadata.annotations?.[DIGEST];
   if (!uid || stored !== digest) {
