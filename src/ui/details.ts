@@ -5,7 +5,7 @@ import { redact } from '../base/redact.ts';
 import { stringifyYaml } from '../dialects/yaml.ts';
 import { canI } from '../engine/apply/access-review.ts';
 import type { ObjectGraph } from '../inspect/cluster/graph.ts';
-import { findRootCause } from '../inspect/cluster/root-cause.ts';
+import { findOwnCause } from '../inspect/cluster/root-cause.ts';
 import { GRANT_SUGGESTED } from '../runtime/status.ts';
 import { actionsFor, objectAt } from './actions.ts';
 import { LiveEvents } from './events.ts';
@@ -46,7 +46,7 @@ export async function* streamDetails({ kube, cluster, id }: ApiRequest): AsyncGe
 
 function causeOf(graph: ObjectGraph, id: string): DetailCause | undefined {
   const node = graph.node(id);
-  const cause = node && findRootCause(graph, node);
+  const cause = node && findOwnCause(graph, node);
   if (!cause) return undefined;
   const { chain, reason, message, fix, grant } = cause;
   return { chain: chain.map((link) => link.id), reason, message, fix, grant: grant && stringifyYaml(grant) };

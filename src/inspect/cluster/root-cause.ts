@@ -1,8 +1,9 @@
+import { Alert } from '../../api/alert.ts';
 import { splitFix } from '../../base/failure.ts';
 import type { ObjectId } from '../../runtime/access/decide.ts';
 import { storedFix } from '../../runtime/status.ts';
 import { applicationDenialsOf } from './application-denials.ts';
-import { reportedDenialsOf } from './denials.ts';
+import { type Denial, reportedDenialsOf } from './denials.ts';
 import type { GraphNode, ObjectGraph } from './graph.ts';
 import { workloadTypes } from './load.ts';
 import type { ObjectSummary } from './summary.ts';
@@ -42,7 +43,8 @@ const candidatesByReason = new Map<string, CandidateFinder>([
 
 /** Undefined for an object that is Ready and not refused, or whose state is unknown. */
 export function findRootCause(graph: ObjectGraph, start: GraphNode): RootCause | undefined {
-  const refusal = refusedUpdateOf(start, graph);
+  // It comes before an Application's health, since Argo CD shows that and nothing else would show this.
+  const refusal = refusalOf(start, applicationDenialsOf(graph.snapshot.get(start), graph.snapshot));
   if (refusal || !isUnhealthy(start)) return refusal;
   const chain = new Map([[start.id, start]]);
   let last = start;
@@ -53,16 +55,23 @@ export function findRootCause(graph: ObjectGraph, start: GraphNode): RootCause |
   return { chain: [...chain.values()], ...explain(last, graph) };
 }
 
-/** It comes before an Application's health, since Argo CD shows that and nothing else would show this. */
-function refusedUpdateOf(node: GraphNode, { snapshot }: ObjectGraph): RootCause | undefined {
-  const [denial] = applicationDenialsOf(snapshot.get(node), snapshot);
+/**
+ * For the object that the user asked about. It also finds a refusal that leaves the object Ready, as of an
+ * automation's marker or an Alert's event source. Elsewhere such a refusal may be about another team.
+ */
+export function findOwnCause(graph: ObjectGraph, node: GraphNode): RootCause | undefined {
+  const watched = node.kind === Alert.kind ? graph.into(node.id) : [];
+  const predicted = watched.flatMap(({ access }) => (access?.state === 'refused' ? access : []));
+  return (
+    findRootCause(graph, node) ??
+    refusalOf(node, [...reportedDenialsOf(graph.snapshot.get(node)), ...predicted])
+  );
+}
+
+function refusalOf(node: GraphNode, [denial]: readonly Denial[]): RootCause | undefined {
   if (!denial) return undefined;
-  return {
-    chain: [node],
-    reason: 'AccessDenied',
-    ...splitFix(denial.message, denial.fix),
-    grant: denial.grant,
-  };
+  const { message, fix, grant } = denial;
+  return { chain: [node], reason: 'AccessDenied', ...splitFix(message, fix), grant };
 }
 
 function isUnhealthy({ presence, summary }: GraphNode): boolean {

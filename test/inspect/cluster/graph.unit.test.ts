@@ -4,7 +4,7 @@ import type { KubeObject } from '../../../src/base/objects.ts';
 import { buildAccessReport } from '../../../src/inspect/cluster/access.ts';
 import { ObjectGraph } from '../../../src/inspect/cluster/graph.ts';
 import { describeForbidden, pipelineTypes } from '../../../src/inspect/cluster/load.ts';
-import { findRootCause } from '../../../src/inspect/cluster/root-cause.ts';
+import { findOwnCause, findRootCause } from '../../../src/inspect/cluster/root-cause.ts';
 import { ClusterSnapshot, type ListScope } from '../../../src/inspect/cluster/snapshot.ts';
 import { summarize } from '../../../src/inspect/cluster/summary.ts';
 import { accessDenied } from '../../../src/runtime/access/access-denied.ts';
@@ -129,6 +129,33 @@ test('an edge between namespaces carries its Grant, its refusal, or that neither
     fix: 'Ask the owner of platform for a Grant',
     grant: { kind: 'Grant' },
   });
+});
+
+test('a refusal that leaves an object Ready is its own cause, and not that of what it feeds', () => {
+  const from = { kind: 'ImagePolicy', namespace: 'shop', name: 'web' };
+  const { grant } = accessDenied({ from, to: fleet, use: 'write', paths: ['prod/web.yaml'] }, closed);
+  const bot = withReady(imageUpdateAutomation('bot'), 'True', 'Succeeded', '', { grant });
+  const spec = { providerRef: { name: 'chat' }, eventSources: [fleet] };
+  const alert = manifest('notification.toolkit.fluxcd.io/v1beta3', 'Alert', 'oncall', { spec });
+  const report = manifest('fairlead.dev/v1', 'TenantReport', 'fairlead', {
+    spec: {
+      tenancy: { multiTenant: true, noCrossNamespaceRefs: true, noRemoteBases: true },
+      objects: [],
+      missing: [],
+      grantsOmitted: false,
+      expires: '2999-01-01T00:00:00Z',
+    },
+  });
+  const graph = graphOf([bot, alert, report]);
+  const causes = [bot, alert].map(({ kind, metadata: { name } }) => {
+    const node = graph.nodeOf({ kind, namespace: 'shop', name });
+    expect(findRootCause(graph, node)).toBeUndefined();
+    return findOwnCause(graph, node);
+  });
+  expect(causes).toMatchObject([
+    { message: expect.stringContaining('may not write to "prod/web.yaml"'), grant },
+    { grant: { spec: { resources: [{ name: 'fleet', access: 'status' }] } } },
+  ]);
 });
 
 test('the first cause lies past all who only wait, and not past one that fails by itself', () => {

@@ -5,7 +5,7 @@ import { shortList } from '../../../base/text.ts';
 import { UnreadableError } from '../../local-reader.ts';
 import { ownerOf } from '../../references.ts';
 import type { GraphNode, ObjectGraph } from '../graph.ts';
-import { findRootCause, type RootCause } from '../root-cause.ts';
+import { findOwnCause, findRootCause, type RootCause } from '../root-cause.ts';
 import { objectIdOf } from '../snapshot.ts';
 import { isPipelineObject, summarize } from '../summary.ts';
 import { createTraceContext, type TraceContext, type TraceOptions } from './context.ts';
@@ -58,7 +58,9 @@ export async function traceObject(object: KubeObject, options: TraceOptions): Pr
     ]),
     ...images.flatMap(({ updaters }) => updaters),
   ];
-  const causes = distinctCauses(involved.flatMap((node) => findRootCause(graph, node) ?? []));
+  const causes = distinctCauses(
+    involved.flatMap((node) => (node === self ? findOwnCause : findRootCause)(graph, node) ?? []),
+  );
   const notes = [...context.notes, ...unseenNotes(involved, graph)];
   return { object: self, parents: parents.map(nodeFor), inputs, owners, images, policy, causes, notes };
 }
