@@ -9,13 +9,13 @@ import { type ObjectLookup, UnreadableError, unlessUnreadable } from './local-re
 /** The TenantReports that one command has asked for. Each is read once. */
 export class TenantViews {
   readonly #lookup: ObjectLookup;
-  readonly #home: string;
+  readonly #homes: readonly string[];
   readonly #views = new Map<string, Promise<TenantView | UnreadableError | undefined>>();
 
-  /** `home` is the namespace that the user named. */
-  constructor(lookup: ObjectLookup, home: string) {
+  /** `homes` are the namespaces whose reports may have what the user can't read. */
+  constructor(lookup: ObjectLookup, ...homes: readonly string[]) {
     this.#lookup = lookup;
-    this.#home = home;
+    this.#homes = homes;
   }
 
   /** Undefined if the namespace has no report. The error if the user may not read it. */
@@ -27,6 +27,12 @@ export class TenantViews {
         (error: unknown) => (error instanceof UnreadableError ? error : Promise.reject(error)),
       ),
     );
+  }
+
+  /** The namespaces whose reports have been read so far. */
+  async namespaces(): Promise<string[]> {
+    const views = await Promise.all(this.#views.values());
+    return views.flatMap((view) => (view instanceof TenantView ? view.namespace : []));
   }
 
   /** Whether the user's own rights reach an object that a spec refers to. */
@@ -43,7 +49,7 @@ export class TenantViews {
       return await this.#lookup(ref);
     } catch (error) {
       if (!(error instanceof UnreadableError)) throw error;
-      for (const namespace of new Set([this.#home, ...this.#views.keys()])) {
+      for (const namespace of new Set([...this.#homes, ...this.#views.keys()])) {
         const view = await this.of(namespace);
         const found = view instanceof TenantView ? view.find(ref) : undefined;
         if (found) return found === 'missing' ? undefined : found;

@@ -109,8 +109,9 @@ test('trace, diff and access work on what the Grants share', async ({
   const cwd = join(folder, 'clone');
   await runCommand('git', ['clone', '--quiet', urlWithPassword(git), cwd]);
   await writeFiles(cwd, { [app]: configMap('app', { at: '${region}-2' }), [template]: web(2) });
-  const [traced, elsewhere, chart, policy, access, diff, chartDiff] = await Promise.all([
+  const [traced, shared, elsewhere, chart, policy, access, diff, chartDiff] = await Promise.all([
     dev('trace cm/app', { cwd }),
+    dev('trace gitrepository/fleet -n NS'),
     dev('trace cm/app', { cwd: folder }),
     dev('trace cm/web --offline'),
     dev('trace image policy web'),
@@ -121,6 +122,7 @@ test('trace, diff and access work on what the Grants share', async ({
   expect(traced).toMatchObject({ code: 0, stderr: '' });
   expect(traced.stdout).toMatch(/file +teams\/NS-a\/app.yaml:2\n/);
   expect(traced.stdout).toMatch(/GitRepository\/NS\/fleet ✔ main@sha1:\w+\n.*\n +access: Grant teams/);
+  expect(shared.stdout).toMatch(/^GitRepository\/NS\/fleet ✔ main@sha1:/);
   expect(elsewhere.stderr).toMatch(
     /doesn't share the credentials of GitRepository\/NS\/fleet.*in a clone that has/,
   );

@@ -62,8 +62,12 @@ async function defaultNamespace(kube: KubeClient): Promise<string> {
   return flux ? FLUX_NAMESPACE : namespace;
 }
 
-export async function requireObject(kube: KubeClient, ref: ObjectRef): Promise<KubeObject> {
-  const object = await clusterLookup(kube)(ref);
+export async function requireObject(
+  kube: KubeClient,
+  ref: ObjectRef,
+  lookup = clusterLookup(kube),
+): Promise<KubeObject> {
+  const object = await lookup(ref);
   if (object) return object;
   throw notFound(ref);
 }

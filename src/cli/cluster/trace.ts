@@ -9,7 +9,7 @@ import { ObjectGraph } from '../../inspect/cluster/graph.ts';
 import type { ListedType } from '../../inspect/cluster/load.ts';
 import { findPushMessage, loadForTrace } from '../../inspect/cluster/trace/load.ts';
 import { traceObject } from '../../inspect/cluster/trace/trace.ts';
-import { clusterLookup, LocalReader } from '../../inspect/local-reader.ts';
+import { clusterLookup, LocalReader, type ObjectLookup } from '../../inspect/local-reader.ts';
 import { ownerOf } from '../../inspect/references.ts';
 import { TenantViews } from '../../inspect/tenant-views.ts';
 import type { MirrorFlags, SessionFlags } from '../flags.ts';
@@ -35,13 +35,17 @@ export async function runTrace(words: string[], flags: TraceFlags): Promise<void
   const { items, forbidden } = await withSession(flags, (session) =>
     withProgress('reading the cluster', async (update) => {
       const { kube } = session;
-      const objects = await objectsNamed(flags.kind ? [flags.kind, ...words] : words, session, flags);
+      // With -n, a developer can name an object that is shared with their context's namespace.
+      const views = new TenantViews(clusterLookup(kube), session.namespace, kube.config.namespace);
+      const { lookup } = views;
+      const objects = await objectsNamed(flags.kind ? [flags.kind, ...words] : words, session, flags, lookup);
       const ownerNamespaces = objects.flatMap((object) => ownerOf(object)?.namespace ?? []);
-      const snapshot = await loadForTrace(kube, [session.namespace, ...ownerNamespaces]);
-      const [graph, lookup] = [
-        new ObjectGraph(snapshot),
-        new TenantViews(clusterLookup(kube), session.namespace).lookup,
-      ];
+      const snapshot = await loadForTrace(kube, [
+        session.namespace,
+        ...ownerNamespaces,
+        ...(await views.namespaces()),
+      ]);
+      const graph = new ObjectGraph(snapshot);
       update('reading the sources and registries; --offline skips them');
       const traces = await LocalReader.with(
         {
@@ -75,6 +79,7 @@ async function objectsNamed(
   words: readonly string[],
   { kube, namespace }: ClusterSession,
   flags: TraceFlags,
+  lookup: ObjectLookup,
 ): Promise<KubeObject[]> {
   const groups = words.every((word) => word.includes('/'))
     ? words.map((word) => word.split(/\/(.*)/s, 2))
@@ -88,7 +93,11 @@ async function objectsNamed(
     const type = ours?.types[0] ?? (await servedType(word, kube, flags.apiVersion));
     const { apiVersion, kind } = type;
     return mapLimited(names, 4, (name) =>
-      requireObject(kube, { apiVersion, kind, name, namespace: type.namespaced ? namespace : undefined }),
+      requireObject(
+        kube,
+        { apiVersion, kind, name, namespace: type.namespaced ? namespace : undefined },
+        lookup,
+      ),
     );
   });
   return found.flat();
