@@ -2,7 +2,7 @@
 import { kubeconfigOf } from '../../lab/kube-client.ts';
 import type { KubeObject } from '../../src/base/objects.ts';
 import { helmTest, publish, releaseOf, web } from '../controllers/helm/support.ts';
-import { app, claim, inventoryNames, liveUidOf, source } from '../controllers/kustomize/support.ts';
+import { app, claim, creating, inventoryNames, liveUidOf, source } from '../controllers/kustomize/support.ts';
 import { grant, team } from '../runtime/access/support.ts';
 import {
   type Cluster,
@@ -216,4 +216,106 @@ test('a team holds back only the objects that it may change, is not named, and g
   await cluster.until(shop, (live) => inventoryNames(live).length === 0);
   expect(await liveUidOf(cluster, moving)).toBe(uid);
   expect(JSON.stringify(await cluster.events(shop))).not.toContain(`${a}/`);
+});
+
+const owning = (account: string, namespace: string) =>
+  roleBinding({ name: 'deployer', namespace: account }, 'cluster-admin', { name: account, namespace });
+
+test('a Namespace is not pruned while it, or what it holds, is moving to another team', async ({
+  cluster,
+  git,
+}) => {
+  const [a, b] = [await team(cluster, 'a'), await team(cluster, 'b')];
+  const [holding, moving] = [await cluster.addNamespace('holding'), await cluster.addNamespace('moving')];
+  const [home, gift] = [holding, moving].map((name) => manifest('v1', 'Namespace', name));
+  const data = claim('data', {}, { namespace: holding });
+  await git.push({ 'shop/all.yaml': [home, gift, data], 'shop/README.md': '', 'heir/README.md': '' });
+  const [shop, heir] = [teamApp(cluster, b, 'shop'), teamApp(cluster, a, 'heir', {}, adopting)];
+  await cluster.apply(editor(a, holding), owning(a, moving), owning(b, holding), owning(b, moving));
+  await cluster.apply(source(git.url), sharing(cluster), shop, heir);
+  for (const one of [shop, heir]) await cluster.untilReady(one);
+  const uids = () => Promise.all([home, gift, data].map((one) => liveUidOf(cluster, one)));
+  const before = await uids();
+
+  const broken = { 'shop/all.yaml': null, 'heir/all.yaml': [gift, data], 'heir/typo.yaml': 'kind: [' };
+  await cluster.untilReady(shop, { revision: await git.push(broken) });
+  expect(await uids()).toEqual(before);
+
+  // The heir now declares the objects, and can't apply them yet.
+  await cluster.patch(heir, { spec: { dependsOn: [{ name: 'absent' }] } });
+  await cluster.untilReady(shop, { revision: await git.push({ 'heir/typo.yaml': null }) });
+  await cluster.untilEvent(shop, `Namespace/${holding} is kept, because deleting it would delete`);
+  expect(await uids()).toEqual(before);
+
+  await cluster.patch(heir, { spec: { dependsOn: null } });
+  await cluster.until(shop, (live) => inventoryNames(live).join() === holding);
+  expect(await uids()).toEqual(before);
+});
+
+test("a team's forged inventory doesn't make another apply a mix of two commits", async ({
+  cluster,
+  git,
+}) => {
+  const [a, b] = [await team(cluster, 'a'), await team(cluster, 'b')];
+  const inB = { namespace: b };
+  const substituteFrom = [{ kind: 'ConfigMap', name: 'vars' }];
+  const ledger = teamApp(cluster, b, 'ledger', { postBuild: { substituteFrom } });
+  const forger = teamApp(cluster, a, 'forger', { suspend: true, path: 'absent' });
+  await git.push({
+    'root/all.yaml': [ledger, configMap('vars', { APP: 'ledger-data' }, inB)],
+    'ledger/claim.yaml': claim('${APP}', {}, inB),
+  });
+  await cluster.apply(source(git.url), sharing(cluster), owning(b, b), teamApp(cluster, b, 'root'), forger);
+  await cluster.untilReady(ledger);
+  const inventory = { entries: [{ id: `${b}_ledger-data__PersistentVolumeClaim`, v: 'v1' }] };
+  await cluster.patch(forger, { status: { inventory } }, { subresource: 'status' });
+
+  await git.push({ 'root/typo.yaml': 'kind: [', 'ledger/claim.yaml': claim('${APP}-data', {}, inB) });
+  await cluster.untilFailed(ledger, 'DependencyNotReady', /root fails to build or apply/);
+  expect(await cluster.names('PersistentVolumeClaim', b)).toEqual(['ledger-data']);
+});
+
+test('an absent optional input is not awaited from an owner that applies to another cluster', async ({
+  cluster,
+  git,
+  proxy,
+  controller,
+}) => {
+  const a = await team(cluster, 'a');
+  const hanging = await proxy(cluster.address.server);
+  hanging.inject('hang');
+  await git.push({
+    'remote/own.yaml': configMap('own'),
+    'shop/cart.yaml': configMap('cart', {}, { namespace: a }),
+  });
+  const value = kubeconfigOf({ ...cluster.address, server: hanging.url, token: 'a' });
+  const remote = teamApp(cluster, a, 'remote', { kubeConfig: { secretRef: { name: 'far' } } });
+  await cluster.apply(source(git.url), sharing(cluster), secret('far', { value }, { namespace: a }), remote);
+  await expect.poll(() => hanging.requests.length).toBeGreaterThan(0);
+
+  const substituteFrom = [{ kind: 'ConfigMap', name: 'vars', optional: true }];
+  const shop = teamApp(cluster, a, 'shop', { postBuild: { substituteFrom } });
+  await cluster.apply(shop);
+  await cluster.untilReady(shop);
+  expect(controller.daemon.log()).not.toContain(`Waiting: Kustomization/${a}/remote`);
+});
+
+test('a team is not told who else asks for the namespace that it leaves', async ({ cluster, git }) => {
+  const [a, b] = [await team(cluster, 'a'), await team(cluster, 'b')];
+  const targetNamespace = cluster.name('common');
+  await git.push({ 'shop/cart.yaml': configMap('cart'), 'merger/plan.yaml': configMap('plan') });
+  const roleRef = { apiGroup: RBAC, kind: 'ClusterRole', name: 'cluster-admin' };
+  const subjects = [a, b].map((namespace) => ({ kind: 'ServiceAccount', name: 'deployer', namespace }));
+  const shop = teamApp(cluster, a, 'shop', { targetNamespace }, creating.annotations);
+  const merger = teamApp(cluster, b, 'merger', { targetNamespace }, creating.annotations);
+  await cluster.apply(manifest(`${RBAC}/v1`, 'ClusterRoleBinding', targetNamespace, { roleRef, subjects }));
+  for (const one of [shop, merger]) {
+    await cluster.apply(source(git.url), sharing(cluster), one);
+    await cluster.untilReady(one);
+  }
+  await cluster.delete(shop);
+  await cluster.untilEvent(
+    shop,
+    /NamespaceKept: .*because a Kustomization in another namespace still asks for it/,
+  );
 });

@@ -15,8 +15,7 @@ export async function canI(
 ): Promise<boolean> {
   const { plural: resource } = await kube.resolve(ref);
   const { name } = ref;
-  // The API server takes a Namespace to be inside itself.
-  const namespace = groupKindOf(ref) === 'Namespace' ? name : ref.namespace;
+  const namespace = rbacNamespaceOf(ref);
   const review = await kube.create({
     apiVersion: 'authorization.k8s.io/v1',
     kind: 'SelfSubjectAccessReview',
@@ -26,9 +25,14 @@ export async function canI(
   return valueAt(review, 'status', 'allowed') === true;
 }
 
+/** The API server takes a Namespace to be inside itself. */
+function rbacNamespaceOf(ref: Parameters<typeof canI>[2]): string | undefined {
+  return groupKindOf(ref) === 'Namespace' ? ref.name : ref.namespace;
+}
+
 /** The objects of one kind in one namespace. Most RBAC rules treat them alike. */
 export function byKindAndNamespace(refs: readonly ObjectRef[]): ObjectRef[][] {
-  return [...groupBy(refs, (ref) => `${ref.namespace} ${groupKindOf(ref)}`).values()];
+  return [...groupBy(refs, (ref) => `${rbacNamespaceOf(ref)} ${groupKindOf(ref)}`).values()];
 }
 
 /** Whether the client may patch the object. Undefined if the cluster has no such kind. */

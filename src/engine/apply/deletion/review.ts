@@ -10,7 +10,8 @@ import {
   refOf,
 } from '../../../base/objects.ts';
 import { Superseded } from '../../../runtime/context.ts';
-import { isSameTenant, type TenantIdentity } from '../../credentials/cluster.ts';
+import { impersonationOf, isSameTenant, type TenantIdentity } from '../../credentials/cluster.ts';
+import { patchableAmong } from '../access-review.ts';
 import type { ApplyContext } from '../applied-state.ts';
 import { hasBehaviour } from '../conventions.ts';
 import { idOf, refOfId } from '../inventory.ts';
@@ -69,6 +70,7 @@ export function containedIn(live: KubeObject, refs: readonly ObjectRef[]): Objec
 /** Gathers the facts that `decideDeletion` needs, for the objects that one run means to delete. */
 export class DeletionReview {
   readonly #applyCtx: ApplyContext;
+  readonly #refs: readonly ObjectRef[];
   readonly #options: ReviewOptions;
   readonly #scope: PeerScope;
   readonly #rights: PeerRights;
@@ -77,6 +79,7 @@ export class DeletionReview {
 
   private constructor(refs: readonly ObjectRef[], applyCtx: ApplyContext, options: ReviewOptions) {
     this.#applyCtx = applyCtx;
+    this.#refs = refs;
     this.#rights = new PeerRights(applyCtx.target.kube, refs);
     this.#options = options;
     const { droppedBySource } = applyCtx.run.record;
@@ -119,24 +122,31 @@ export class DeletionReview {
     const { state, target, run } = this.#applyCtx;
     const { owns, isProtected, preexisting } = this.#options;
     const claims = await credibleClaims(live, this.#applyCtx);
-    return this.decideOn(refOf(live), {
+    const isContainer = ['Namespace', CRD].includes(groupKindOf(live));
+    const contents = isContainer ? this.#refs.filter((ref) => containedIn(live, [ref])) : [];
+    const facts = {
       holdsData: deletionLosesData(refOf(live), target.cluster ? undefined : run.registry),
       owned: owns?.(live) ?? true,
       protected: hasBehaviour('keep', state.conventions, live) || (isProtected?.(live) ?? false),
       preexisting: preexisting?.(live) ?? false,
-      contains: this.#wantedIn(live),
+      contains: isContainer ? await this.#wantedIn(live) : undefined,
       claimants: claims.map((claim) => this.#claimantOf(claim)),
-    });
+    };
+    return this.decideOn(refOf(live), facts, contents);
   }
 
-  /** Omitted facts default to values that allow the deletion. */
-  decideOn(ref: ObjectRef, facts: Partial<DeletionFacts>): DeletionDecision {
+  /** Omitted facts default to values that allow the deletion. Whoever holds up one of `contents` holds up `ref`. */
+  decideOn(
+    ref: ObjectRef,
+    facts: Partial<DeletionFacts>,
+    contents: readonly ObjectRef[] = [],
+  ): DeletionDecision {
     const id = idOf(ref);
     const now = Date.now();
     const { progress, nameOf } = this.#applyCtx.run;
     const { inputBlockers, peerBlockers, partial } = this.#lags;
     const own = partial.flatMap(({ identity, blocker }) =>
-      this.#rights.mayPatch(identity, ref) ? blocker : [],
+      [ref, ...contents].some((one) => this.#rights.mayPatch(identity, one)) ? blocker : [],
     );
     return decideDeletion({
       ...defaultDeletionFacts(this.#options.cause, ref, now),
@@ -221,9 +231,8 @@ export class DeletionReview {
     return { owner, applied: proven || (declared && labelled), declared, listed, current };
   }
 
-  #wantedIn(live: KubeObject): DeletionFacts['contains'] {
+  async #wantedIn(live: KubeObject): Promise<DeletionFacts['contains']> {
     const { target, run } = this.#applyCtx;
-    if (!['Namespace', CRD].includes(groupKindOf(live))) return undefined;
     const own = containedIn(live, this.#options.staying ?? []);
     if (own) return { ref: own };
     for (const owner of run.registry.owners()) {
@@ -232,17 +241,25 @@ export class DeletionReview {
       const { graph } = run.progress;
       if (wouldGo || !isOtherOwner(owner, this.#applyCtx) || graph.isLeaving(graph.node(refOf(owner))))
         continue;
-      const record = run.registry.recordOf(owner);
-      const isTrusted = isSameTenant(run.registry.identityOf(owner), target);
-      const wanted = [...(record?.declared ?? inventoryIdsOf(owner))].filter(
-        (id) => isTrusted || run.registry.hasApplied(owner, id),
-      );
-      const ref = containedIn(
-        live,
-        wanted.flatMap((id) => refOfId(id) ?? []),
-      );
+      const wanted = [...(run.registry.recordOf(owner)?.declared ?? inventoryIdsOf(owner))]
+        .flatMap((id) => refOfId(id) ?? [])
+        .filter((ref) => containedIn(live, [ref]));
+      const ref = await this.#credibleAmong(wanted, owner);
       if (ref) return { ref, owner: { ...refOf(owner), namespace: owner.metadata.namespace ?? '' } };
     }
     return undefined;
+  }
+
+  /** As in `credibleClaims`, another tenant's word counts only for an object that it has applied or may patch. */
+  async #credibleAmong(wanted: readonly ObjectRef[], owner: KubeObject): Promise<ObjectRef | undefined> {
+    const { target, run } = this.#applyCtx;
+    const identity = run.registry.identityOf(owner);
+    if (isSameTenant(identity, target)) return wanted[0];
+    const applied = wanted.find((ref) => run.registry.hasApplied(owner, idOf(ref)));
+    if (applied) return applied;
+    // Only what this run would delete is asked about, so a forged inventory can't multiply the requests.
+    const ids = new Set(wanted.map(idOf));
+    const moving = this.#refs.filter((ref) => ids.has(idOf(ref)));
+    return (await patchableAmong(target.kube.as(impersonationOf(identity)), moving))[0];
   }
 }
