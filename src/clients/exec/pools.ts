@@ -31,7 +31,10 @@ export const processScheduler = new ProcessScheduler(
 );
 
 /** A program fails past this limit, before the whole container is OOM-killed. Go can't start with less. */
-export const maxProgramBytes = Math.min(Math.max(Math.floor((memory * 3) / 4 / MIB), 512), 2048) * MIB;
+export function maxProgramBytes(fileBytes = 0): number {
+  const mebibytes = Math.floor((memory * 3) / 4 / MIB) - Math.floor(fileBytes / MIB);
+  return Math.min(Math.max(mebibytes, 512), 2048) * MIB;
+}
 
 export function reservedBytesOf(pool: PoolName, inputBytes = 0): number {
   return Math.min(pools[pool].baseBytes + inputBytes * BYTES_PER_INPUT_BYTE, partOfMemory(1 / 4));

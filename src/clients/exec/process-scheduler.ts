@@ -25,6 +25,8 @@ export interface ProcessRequest {
   namespace?: string | undefined;
   /** The memory that the process is expected to need while it is busy. */
   reservedBytes: number;
+  /** The memory that its files take for as long as it runs, busy or not. */
+  fileBytes?: number | undefined;
   signal: AbortSignal;
   /** Wraps the wait in the queue, if the process can't start at once. */
   whileQueued?: ((wait: () => Promise<void>) => Promise<void>) | undefined;
@@ -150,14 +152,18 @@ interface Load {
   running: Map<ProcessPool, number>;
 }
 
+function chargeOf({ chargedBytes, request }: ScheduledProcess): number {
+  return chargedBytes + (request.fileBytes ?? 0);
+}
+
 function bytesOf({ running }: NamespaceQueue): number {
   let bytes = 0;
-  for (const { chargedBytes } of running) bytes += chargedBytes;
+  for (const entry of running) bytes += chargeOf(entry);
   return bytes;
 }
 
 function mayStart(
-  { chargedBytes }: ScheduledProcess,
+  next: ScheduledProcess,
   queue: NamespaceQueue,
   load: Load,
   availableBytes: number,
@@ -169,6 +175,6 @@ function mayStart(
   const forWaiting = pool.longWaiting
     ? availableBytes * (1 - NON_WAITING_MEMORY_FRACTION) - load.waitingBytes
     : availableBytes;
-  const leftBytes = Math.min(availableBytes - load.bytes, forWaiting) - chargedBytes;
+  const leftBytes = Math.min(availableBytes - load.bytes, forWaiting) - chargeOf(next);
   return bytesOf(queue) <= leftBytes * MAX_HELD_PER_FREE;
 }

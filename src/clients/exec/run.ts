@@ -45,6 +45,8 @@ export interface RunOptions extends Caller, Pick<ProcessRequest, 'whileQueued'> 
   pool?: PoolName;
   /** The size of the program's input, used to estimate how much memory it needs. */
   inputBytes?: number | undefined;
+  /** Files for it to read. TMPDIR may be in memory, so they are written only at its turn, and count as its memory. */
+  files?: { bytes: number; write(): Promise<void> } | undefined;
   maxOutputBytes?: number;
   /** The error for exceeding `maxOutputBytes`, if the caller knows the cause and the fix. */
   tooMuchOutput?(limit: string): Failure;
@@ -111,13 +113,15 @@ export async function runProgram(
     pid = id;
   };
   const usage = () => (pid === undefined ? undefined : processUsage(pid));
-  const { signal, namespace, whileQueued } = options;
-  const request = { pool: pools[pool], namespace, reservedBytes, signal, whileQueued, usage };
-  const result = await processScheduler.run(request, () =>
-    withDeadline(options.signal, timeoutMs, timedOut, (signal) =>
+  const { signal, namespace, whileQueued, files } = options;
+  const fileBytes = files?.bytes;
+  const request = { pool: pools[pool], namespace, reservedBytes, fileBytes, signal, whileQueued, usage };
+  const result = await processScheduler.run(request, async () => {
+    await files?.write();
+    return withDeadline(signal, timeoutMs, timedOut, (signal) =>
       supervise(program, args, { ...options, env, signal }, onStart),
-    ),
-  );
+    );
+  });
   if (!okCodes.includes(result.code)) throw new ExitError(basename(tool), result);
   return result;
 }
@@ -141,7 +145,11 @@ function supervise(
   options: RunOptions,
   onStart: ChildObserver['started'],
 ): Promise<RunResult> {
-  const { signal, maxOutputBytes = 128 * MIB, maxMemoryBytes = maxProgramBytes } = options;
+  const {
+    signal,
+    maxOutputBytes = 128 * MIB,
+    maxMemoryBytes = maxProgramBytes(options.files?.bytes),
+  } = options;
   const name = basename(program);
   const { tooMuchOutput = (limit) => overLimit(`${name} printed more than ${limit}`) } = options;
   const prefix = resourceLimitPrefix(maxMemoryBytes, options.maxFileBytes);

@@ -68,6 +68,11 @@ test('namespaces take turns, however many tasks the first has queued', async () 
   expect(await pool.end('c1')).toBe('b2 a3');
 });
 
+test("a task's files count as its memory", async () => {
+  expect(await poolOf(8, 1000).add('a1 b1 c1 d1')).toBe('a1 b1 c1 d1');
+  expect(await poolOf(8, 1000).add('a1 b1 c1 d1', { fileBytes: 300 })).toBe('a1 b1');
+});
+
 test('a task that is given up or fails holds no place', async () => {
   const pool = poolOf(1);
   const stop = new AbortController();

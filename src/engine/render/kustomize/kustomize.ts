@@ -11,11 +11,11 @@ export async function runKustomize(stage: BuildStage, caller: Caller): Promise<B
   const { signal } = caller;
   await refuseUnsafeYaml(stage);
   return withTempDir('build', async (scratch) => {
-    await stage.writeTo(scratch, signal);
     try {
       const { stdout } = await runProgram('kustomize', ['build', BuildStage.root], {
         ...caller,
         cwd: scratch,
+        files: { bytes: stage.writtenBytes, write: () => stage.writeTo(scratch, signal) },
         // One build is one thread's work.
         env: { ...OFFLINE_ENV, GOMAXPROCS: '1' },
         timeoutMs: limits.timeoutMs,

@@ -31,8 +31,11 @@ export async function runSops({ text, from, to, keys }: SopsJob, caller: Caller)
   if (encrypted === undefined) throw undecryptable();
   return withTempDir('sops', async (scratch) => {
     // sops reads this keyring itself, so neither gpg nor its agent is started.
-    await writeFile(join(scratch, 'secring.gpg'), pgpKeyring(keys), { signal });
-    await writeFile(join(scratch, 'encrypted'), encrypted, { signal });
+    const keyring = pgpKeyring(keys);
+    const write = async () => {
+      await writeFile(join(scratch, 'secring.gpg'), keyring, { signal });
+      await writeFile(join(scratch, 'encrypted'), encrypted, { signal });
+    };
     const formats = ['--input-type', from, '--output-type', to];
     try {
       const { stdout } = await runProgram(
@@ -41,6 +44,7 @@ export async function runSops({ text, from, to, keys }: SopsJob, caller: Caller)
         {
           ...caller,
           cwd: scratch,
+          files: { bytes: keyring.length + Buffer.byteLength(encrypted), write },
           env: {
             ...OFFLINE_ENV,
             GNUPGHOME: scratch,

@@ -9,6 +9,9 @@ import { limits, MIB, overLimit } from './limits.ts';
 import type { TreeLocation } from './location.ts';
 import { withPlainSeparators } from './separators.ts';
 
+/** A file takes whole pages. */
+const PAGE_BYTES = 4096;
+
 export interface StagedContent {
   digest: string;
   size: number;
@@ -80,6 +83,11 @@ export class BuildStage {
   /** Equal digests mean that kustomize prints the same. */
   digest(): string {
     return sha256([...this.#contents].map(([path, { digest }]) => `${path} ${digest}`).join('\n'));
+  }
+
+  /** At most how much room `writeTo` takes. */
+  get writtenBytes(): number {
+    return this.#bytes + this.#contents.size * PAGE_BYTES;
   }
 
   async writeTo(scratch: string, signal: AbortSignal): Promise<void> {

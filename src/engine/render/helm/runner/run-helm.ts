@@ -131,7 +131,11 @@ function execHelm(
 ): Promise<string> {
   const { verb, operands, namespace, flags, signal, timeoutMs, pool, whileQueued } = command;
   return withTempDir('helm', async (home) => {
-    if (inputs) await writeFile(join(home, 'chart.tgz'), await packChart(inputs.chart, signal));
+    // Its unpacked size, since the archive is made only at Helm's turn.
+    const files = inputs && {
+      bytes: chartSize(inputs.chart),
+      write: async () => writeFile(join(home, 'chart.tgz'), await packChart(inputs.chart, signal)),
+    };
     if (options.onChannel) await installRelayPlugin(home);
     const args = [
       ...[verb, `--namespace=${namespace}`, ...flags],
@@ -148,7 +152,8 @@ function execHelm(
         pool,
         whileQueued,
         namespace: command.tenant,
-        inputBytes: inputs && chartSize(inputs.chart),
+        inputBytes: files?.bytes,
+        files,
         cwd: home,
         env: environment(home, command.server),
         stdin: inputs && (await jsonContent([inputs.values]).read()),
