@@ -25,12 +25,13 @@ const metadataServices = {
   'most clouds': '169.254.169.254',
   'AWS, for Pods and tasks': '169.254.170.0/24',
   'AWS over IPv6': 'fd00:ec2::/32',
-  Alibaba: '100.100.100.200',
+  Alibaba: '100.100.100.200, fd00:100::100:200',
   Azure: '168.63.129.16',
   Google: 'fd20:ce::254',
   Linode: 'fd00:a9fe:a9fe::1',
   Oracle: '192.0.0.192, fd00:c1::a9fe:a9fe',
   Scaleway: 'fd00:42::42',
+  'Volcengine and BytePlus': '100.96.0.96',
 };
 
 /** The first row that holds an address wins. */

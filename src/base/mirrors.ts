@@ -5,6 +5,11 @@ import { usageError } from './failure.ts';
 /** Of a URL, an image name, or Git's `user@host:path`. */
 const SERVER_AND_PATH = /^(?:[a-z][\w+.-]*:\/\/)?(?:[^/]*@)?((?:\[[^\]]*\]|[^/:]*)(?::\d+(?=\/|$))?)(.*)$/is;
 
+interface MirroredAddress {
+  url: string;
+  guard: AddressGuard;
+}
+
 /** `--mirror FROM=TO` rules. They change where we fetch from, never what we record or write. */
 export class Mirrors {
   readonly #rules: ReadonlyArray<{ from: string; to: string }>;
@@ -22,12 +27,20 @@ export class Mirrors {
   }
 
   /** As `rewrite`, with the guard for the connection. It trusts a rule's server, which is the administrator's own. */
-  route(
-    address: string,
-    guard: AddressGuard,
-    normalize = (from: string) => from,
-  ): { url: string; guard: AddressGuard } {
-    const rule = this.#rules
+  route(address: string, guard: AddressGuard, normalize?: (from: string) => string): MirroredAddress {
+    const rule = this.#ruleFor(address, normalize);
+    return rule ? below(rule.to, address.slice(rule.from.length), guard) : { url: address, guard };
+  }
+
+  /** As `route`, for an address that the file at `listing` names. A mirror may list files by its own address. */
+  routeListed(address: string, listing: string, guard: AddressGuard): MirroredAddress {
+    const to = this.#ruleFor(listing)?.to.replace(/(?<=\/\/)[^/]*@/, '');
+    const isOnMirror = to && !this.#ruleFor(address) && address.startsWith(`${to}/`);
+    return isOnMirror ? below(to, address.slice(to.length), guard) : this.route(address, guard);
+  }
+
+  #ruleFor(address: string, normalize = (from: string) => from) {
+    return this.#rules
       .map(({ from, to }) => ({ from: normalize(from), to }))
       .sort((a, b) => b.from.length - a.from.length)
       .find(({ from, to }) => {
@@ -35,15 +48,13 @@ export class Mirrors {
         const boundary = split(from).path && split(to).path ? /^(?:\.git)?(?:$|\/)/ : /^(?:$|\/)/;
         return address.startsWith(from) && boundary.test(address.slice(from.length));
       });
-    if (!rule) return { url: address, guard };
-    const rest = address.slice(rule.from.length);
-    if (guard !== UNGUARDED && mayClimb(rest))
-      throw addressRefused(
-        'tenants may not use ".." in an address that has a mirror',
-        'Write it without ".."',
-      );
-    return { url: rule.to + rest, guard: trusting(guard, split(rule.to).server) };
   }
+}
+
+function below(to: string, rest: string, guard: AddressGuard): MirroredAddress {
+  if (guard !== UNGUARDED && mayClimb(rest))
+    throw addressRefused('tenants may not use ".." in an address that has a mirror', 'Write it without ".."');
+  return { url: to + rest, guard: trusting(guard, split(to).server) };
 }
 
 function split(address: string): { server: string; path: string } {

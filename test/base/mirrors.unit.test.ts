@@ -68,3 +68,13 @@ test.each([
 ])("a tenant can't leave a mirror's folder with %j", (path) => {
   expect(() => mirrors.route(`https://git.test/team/${path}`, tenant)).toThrow('may not use ".."');
 });
+
+test.each([
+  ['http://mirror.test:3000/team/files/web.tgz', 'https://git.test/team/charts/index.yaml', true],
+  ['https://git.test/team/web.tgz', 'https://elsewhere.test/index.yaml', true],
+  ['http://mirror.test:3000/teams/web.tgz', 'https://git.test/team/charts/index.yaml', false],
+  ['http://mirror.test:3000/team/web.tgz', 'https://elsewhere.test/index.yaml', false],
+])('%s, listed in %s, is on the mirror: %s', (address, listing, isTrusted) => {
+  const { guard } = mirrors.routeListed(address, listing, tenant);
+  expect(guardAt(guard, 'mirror.test:3000') === UNGUARDED).toBe(isTrusted);
+});

@@ -124,20 +124,13 @@ async function requestFor(
   const cert = spec.certSecretRef ? await context.secret(spec.certSecretRef.name) : legacyCert;
   const trusted = spec.passCredentials || url.origin === new URL(spec.url).origin;
   return {
-    ...routeOf(url, spec, context),
+    ...context.mirrors.routeListed(url.href, resolve('index.yaml', spec.url).href, context.guard),
     credentials:
       trusted && username && password ? { authorization: basicAuth(username, password) } : undefined,
     connection: connectionFrom({ cert }),
     timeoutMs: timeoutOf(spec),
     signal: context.signal,
   };
-}
-
-/** A mirror's index may list charts by the mirror's own address. Those go through the rule like any other. */
-function routeOf({ href }: URL, spec: ChartRepositorySpec, { mirrors, guard }: RegistryContext) {
-  const folder = spec.url.replace(/\/*$/, '/');
-  const mirrored = mirrors.rewrite(folder);
-  return mirrors.route(href.startsWith(mirrored) ? folder + href.slice(mirrored.length) : href, guard);
 }
 
 /** As in Helm, the repository's URL is treated as a folder, and relative URLs inherit its query. */
