@@ -1,10 +1,13 @@
 import { readFile } from 'node:fs/promises';
 import { listAt } from '../../src/base/json.ts';
 import { can, IMAGE, runIn } from '../cli/install/support.ts';
+import { provider } from '../controllers/notification/support.ts';
 import {
   type Cluster,
+  deployment,
   expect,
   fairlead,
+  helmRelease,
   labTest,
   manifest,
   parseManifests,
@@ -109,6 +112,34 @@ test('editors write under --multi-tenant, which an upgrade keeps, and only read 
   expect([await may('create', 'grants'), await may('list', 'kustomizations')]).toEqual([false, true]);
 });
 
+test("a tenant's objects neither stop an upgrade nor choose the flags that it advises", async ({
+  cluster,
+}) => {
+  await install(cluster, IMAGE, '--reset', '--no-cross-namespace-refs', '--admin-namespaces=flux-system');
+  const imitating = (name: string, image: string, args: string[] = [], namespace = cluster.namespace) => {
+    const spec = { containers: [{ name, image: `registry.test/${image}:1`, args }] };
+    return deployment(name, '', { template: { metadata: { labels: { app: name } }, spec } }, { namespace });
+  };
+  const strict = ['--no-remote-bases', '--override-manager=chosen-by-tenant'];
+  const written = [
+    imitating('strict', 'fluxcd/kustomize-controller', strict),
+    imitating('garbled', 'fluxcd/helm-controller', ['--watch-label-selector=(']),
+    imitating('operator', 'flux-operator'),
+    imitating('updater', 'argocd-image-updater'),
+    helmRelease('operator', { chartRef: { kind: 'OCIRepository', name: 'flux-operator' } }),
+    provider('pager', 'telegram'),
+  ];
+  await cluster.apply(...written);
+  const printed = await install(cluster, '--image=registry.test/fairlead:2.0.0');
+  expect(printed).toMatch(/^Unsupported: .*pager.*\nDeploymentIgnored: .*garbled.*\nInstallsFlux: /m);
+  expect(printed).not.toContain('chosen-by-tenant');
+
+  const real = imitating('strict', 'fluxcd/kustomize-controller', strict, SYSTEM);
+  await cluster.apply(real);
+  expect(await runIn(cluster, 'install', '--force')).toMatchObject({ code: 1, stdout: said('FluxLockdown') });
+  await cluster.delete(real, ...written);
+});
+
 test('editors gain nothing while a Pod without the tenancy flags still runs', async ({ cluster }) => {
   const central = ref('Deployment', 'fairlead', SYSTEM);
   await install(cluster, IMAGE, '--reset');
@@ -172,6 +203,12 @@ test("an upgrade finds a team's instance, which keeps its Roles and its root, an
   expect(await install(cluster, '--dry-run')).toContain('NotPreviewed');
   expect(await install(cluster, `--watch-namespaces=${team}`)).not.toContain('RootRightsKept');
   await expect.poll(rootMayUseSecond).toBe(false);
+
+  // The root's namespace leaves the instance, and the root stays an admin of the one that remains.
+  await install(cluster, `--watch-namespaces=${team},${second}`, url);
+  expect(await install(cluster, `--watch-namespaces=${second}`)).toContain(
+    `RootRightsKept: the service account ${team}/fairlead-root stays an admin of ${second}`,
+  );
 
   const blind = await fairlead([
     'install',

@@ -107,6 +107,8 @@ export function checkEditRights({ instance, before, others, had, editable, roles
     );
   }
   for (const other of others) {
+    // Its bindings show that it is safe, whatever its team has done to its Deployment.
+    if (other.boundIn?.every((name) => name === other.namespace)) continue;
     const exposed = unsafeKinds(other.instance).filter((kind) => editable.includes(kind));
     if (exposed.length === 0) continue;
     report(

@@ -57,7 +57,7 @@ export function fluxFindings(
   const lockdown = flags.ignoreFluxLockdown ? undefined : lockdownFailure(flux, tenancySettings(flags));
   return [
     ...deployments
-      .filter((one) => runsImage(one, /(?:^|\/)flux-operator(?:$|[:@])/) && isRunning(one))
+      .filter((one) => isOperator(one) && isRunning(one))
       .map((one) => stillRunning(one, 'would start Flux again')),
     ...objects.filter((one) => isFluxItself(one, objects) && !isSuspended(one)).map(installsFlux),
     ...conflicting.filter(isRunning).map((one) => stillRunning(one, 'would work on the same objects')),
@@ -77,6 +77,15 @@ function canonicalSelector(selector: string): string {
 
 function runsImage(deployment: KubeObject, image: RegExp): boolean {
   return containersOf(deployment).some((container) => image.test(String(valueAt(container, 'image'))));
+}
+
+function isOperator(deployment: KubeObject): boolean {
+  return runsImage(deployment, /(?:^|\/)flux-operator(?:$|[:@])/);
+}
+
+/** Whether a Deployment has the name or the image of something that Fairlead replaces. */
+export function isPredecessor(deployment: KubeObject): boolean {
+  return isOperator(deployment) || counterpartOf(deployment) !== undefined;
 }
 
 function counterpartOf(deployment: KubeObject): ControllerName | undefined {

@@ -34,10 +34,11 @@ export async function install(runArgs: readonly string[], flags: InstallFlags): 
   const report = new InstallReport(flags.json);
   await withCluster(flags, async (kube) => {
     const plan = await planInstall(kube, request);
-    const { instance, manifests, found } = plan;
+    const { instance, found } = plan;
     if (plan.diff) report.installed(refTo(DEPLOYMENT, instance), plan.diff);
     for (const warning of plan.warnings) report.warning(warning);
-    const { foreignCrds, objects: handled, ...checked } = await preflight(kube, instance, manifests);
+    const { foreignCrds, objects: handled, ...checked } = await preflight(kube, plan);
+    for (const warning of checked.warnings) report.warning(warning);
     const findings = [...checked.findings, ...plan.findings];
     for (const finding of findings) report.finding(finding);
     if (flags.dryRun && flags.preview && plan.keepsTeamFlags) {

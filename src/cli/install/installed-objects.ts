@@ -92,10 +92,13 @@ async function leftoverRootRbac(
   objects: readonly ObjectRef[],
 ): Promise<Failure[]> {
   const isApplyBinding = ({ name }: ObjectRef) => name === applyBindingName(instance);
-  const rootNamespaces = objects.filter(isApplyBinding).map(({ namespace }) => namespace ?? ROOT_NAME);
+  const bindings = objects.filter(isApplyBinding);
   const warnings: Failure[] = [];
-  for (const scope of removed.filter(isApplyBinding)) {
-    for (const rootNamespace of new Set(rootNamespaces)) {
+  for (const scope of bindings) {
+    for (const home of bindings) {
+      // A root that leaves the instance takes along its rights in the namespaces that stay.
+      if (!removed.includes(scope) && !removed.includes(home)) continue;
+      const rootNamespace = home.namespace ?? ROOT_NAME;
       const ref = { ...scope, name: applyBindingName({ name: ROOT_ACCOUNT, namespace: rootNamespace }) };
       if (!(await unlessForbidden(kube.get(ref, { metadataOnly: true })))) continue;
       const { namespace, name } = ref;

@@ -25,6 +25,8 @@ import { NETWORK_POLICY } from './workload.ts';
 
 export interface Plan {
   instance: Instance;
+  /** The instance as it is installed, if it is. */
+  before: Instance | undefined;
   manifests: KubeObject[];
   /** The instance's objects that are in the cluster. */
   found: Found;
@@ -87,6 +89,7 @@ export async function planInstall(kube: ClusterReader, request: InstallRequest):
     widenings.push("the installed flags can't be read, so any restriction that isn't given again is lost");
   return {
     instance,
+    before,
     manifests: [...installManifests(instance, { editable, bindsRoot }), ...(bindsRoot ? [] : rootRbac.added)],
     found,
     rootRbacToRemove: rootRbac.removed,

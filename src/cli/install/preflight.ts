@@ -14,12 +14,13 @@ import { unlessForbidden } from '../../clients/kube/errors.ts';
 import { validate } from '../../inspect/validate.ts';
 import { instanceScope, scopeMatcher } from '../run/instance-scope.ts';
 import { fluxFindings } from './flux-findings.ts';
-import type { Instance } from './instance.ts';
+import type { Plan } from './plan.ts';
 import { rootFindings } from './root-findings.ts';
+import { realPredecessors, tenantObjectsOf } from './tenant-objects.ts';
 
 /** Reads the cluster, and changes nothing. */
-export async function preflight(kube: KubeClient, instance: Instance, manifests: readonly KubeObject[]) {
-  const findings: Failure[] = [];
+export async function preflight(kube: KubeClient, { instance, before, manifests }: Plan) {
+  const [findings, warnings]: [Failure[], Failure[]] = [[], []];
   /** The names of CRDs that Flux or Argo CD installed. They stay unchanged, so the user can go back. */
   const foreignCrds = new Set<string>();
   const objects: KubeObject[] = [];
@@ -31,6 +32,8 @@ export async function preflight(kube: KubeClient, instance: Instance, manifests:
   };
 
   const isOurs = scopeMatcher(instanceScope(instance.flags, instance.namespace));
+  const isTenants = tenantObjectsOf(before);
+  const mayBlock = (object: KubeObject) => !isTenants(object);
   const absent: string[] = [];
   for (const kind of kinds) {
     const crd = await read('CRDs', kube.get(crdRefOf(kind)));
@@ -43,10 +46,13 @@ export async function preflight(kube: KubeClient, instance: Instance, manifests:
     if (!serves(crd, kind)) continue;
     const ours = ((await read(kind.plural, kube.list(kind))) ?? []).filter(isOurs);
     objects.push(...ours);
-    findings.push(...unsupportedAmong(kind, ours));
+    findings.push(...unsupportedAmong(kind, ours.filter(mayBlock)));
+    warnings.push(...unsupportedAmong(kind, ours.filter(isTenants)));
   }
   const deployments = await read('Deployments', kube.list({ apiVersion: 'apps/v1', kind: 'Deployment' }));
-  findings.unshift(...fluxFindings(instance, deployments ?? [], objects));
+  const predecessors = await realPredecessors(kube, instance, deployments ?? []);
+  findings.unshift(...fluxFindings(instance, predecessors.real, objects.filter(mayBlock)));
+  warnings.push(...predecessors.warnings, ...fluxFindings(instance, [], objects.filter(isTenants)));
   findings.push(...rootFindings(manifests, objects));
 
   if (unchecked.length > 0) {
@@ -56,7 +62,7 @@ export async function preflight(kube: KubeClient, instance: Instance, manifests:
     const message = `the cluster has no CRD for ${shortList(absent)}, and an instance with only Roles installs none`;
     findings.push(new Failure('MissingCRDs', message, { fix: 'Apply those that "fairlead crds" prints' }));
   }
-  return { findings, foreignCrds, objects };
+  return { findings, warnings, foreignCrds, objects };
 }
 
 function isForeign({ metadata: { annotations, labels } }: KubeObject): boolean {

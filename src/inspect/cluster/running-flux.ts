@@ -235,7 +235,8 @@ export async function withoutLookAlikes(
 /** Whether a controller's account may reconcile its kind in all namespaces. Undefined if we may not ask. */
 async function hasClusterRights(deployment: KubeObject, kube: KubeClient): Promise<boolean | undefined> {
   const { namespace: home } = deployment.metadata;
-  const [kind = ''] = kindsByController.get(fluxControllerIn(deployment) ?? '') ?? [];
+  // The Flux Operator is a cluster admin, so the kind of Argo CD Image Updater serves for both.
+  const [kind = 'ImageUpdater'] = kindsByController.get(fluxControllerIn(deployment) ?? '') ?? [];
   const account = textAt(deployment.spec, 'template', 'spec', 'serviceAccountName') || 'default';
   const { group, plural: resource } = findKind(kind) ?? {};
   const review = kube.create({

@@ -123,7 +123,16 @@ test('install reports every blocker before it changes anything', async ({ cluste
     { status: { storedVersions: ['v1beta2', 'v1'] } },
     { subresource: 'status' },
   );
-  await cluster.apply(flux, provider('pager', 'telegram'), provider('resting', 'zoom', { suspend: true }));
+  const fluxRights = manifest('rbac.authorization.k8s.io/v1', 'ClusterRoleBinding', 'flux', {
+    roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'ClusterRole', name: 'cluster-admin' },
+    subjects: [{ kind: 'ServiceAccount', name: 'default', namespace: cluster.namespace }],
+  });
+  await cluster.apply(
+    fluxRights,
+    flux,
+    provider('pager', 'telegram'),
+    provider('resting', 'zoom', { suspend: true }),
+  );
   const operator = helmRelease('operator', { chartRef: { kind: 'OCIRepository', name: 'flux-operator' } });
   await cluster.apply(operator);
   const before = await cluster.get(central);
@@ -171,7 +180,7 @@ test('install reports every blocker before it changes anything', async ({ cluste
       await runIn(cluster, 'install', IMAGE, '--dry-run', '--', `--watch-label-selector=${selector}`)
     ).stdout.includes('FlagLost');
   expect(await Promise.all(['!other', 'tier notin (db), !shard'].map(lostWith))).toEqual([true, false]);
-  await cluster.delete(flux, kustomization('shop'));
+  await cluster.delete(fluxRights, flux, kustomization('shop'));
 });
 
 test('with --url the root applies the repository under --multi-tenant, and uninstall leaves it all running', async ({

@@ -277,6 +277,12 @@ describe('what edit and admin may write', () => {
     );
   });
 
+  test("a team that deletes its own instance's Deployment doesn't stop the central one", async () => {
+    const cluster = await clusterWith('--watch-namespaces=a');
+    cluster.objects.delete('Deployment/a/fairlead');
+    expect(await cluster.install(`--image=new ${central}`)).toMatchObject({ findings: [], warnings: [] });
+  });
+
   test("Flux's own role for editors gets a warning, which doesn't stop a takeover", async () => {
     const cluster = new FakeCluster();
     cluster.put({
