@@ -130,3 +130,15 @@ test('check warns at the line of the rule, if a build reads the folder', async (
     },
   ]);
 });
+
+test("a team's Grant that is too large to compare says so, and still works", async ({ cluster }) => {
+  const a = await team(cluster, 'a');
+  const paths = Array.from({ length: 10_000 }, (_, at) => `${at}/{namespace}`);
+  const large = grant('*', [{ ...writing, paths }], a);
+  await cluster.apply(large);
+  expect(conditionIn(await cluster.untilReady(large), 'WritesConfined')).toMatchObject({
+    status: 'Unknown',
+    reason: 'LimitExceeded',
+  });
+  await cluster.delete(large);
+});

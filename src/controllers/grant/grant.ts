@@ -20,14 +20,14 @@ export const grantReconciler = (services: GrantServices) =>
 
     async reconcile(grant, ctx) {
       const { spec } = grant;
-      const isConfined = await reportWritesConfined(grant, ctx, services);
+      const confined = await reportWritesConfined(grant, ctx, services);
       ctx.clearCondition('PathsEnforced');
       const shared = `Shares ${pluralize(spec.resources.length, 'resource')}`;
       if (
         ctx.tenancy.crossNamespaceRefsDisabled ||
         !spec.resources.some(({ paths, branches }) => paths ?? branches)
       ) {
-        if (isConfined) return ready(shared);
+        if (confined !== 'False') return ready(shared);
         return ready(
           `${shared}, but a grantee can change what is applied with more rights than its own. See the condition ${WRITES_CONFINED}`,
           { quiet: true },

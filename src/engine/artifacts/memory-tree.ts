@@ -8,7 +8,7 @@ import { truncateMiddle } from '../../base/text.ts';
 
 export const MAX_ARTIFACT_BYTES = 256 * 1024 * 1024;
 const MAX_ENTRIES = 200_000;
-const MAX_PATH_LENGTH = 1024;
+export const MAX_PATH_LENGTH = 1024;
 /** What an entry costs in memory beside its content. */
 const ENTRY_BYTES = 400;
 

@@ -8,9 +8,12 @@ import { formatRef, type KubeObject } from '../../base/objects.ts';
 import { normalizePath } from '../../base/paths.ts';
 import type { ObjectId } from '../../runtime/access/decide.ts';
 import { tryParse } from '../../runtime/observations.ts';
-import { parentOf } from '../artifacts/memory-tree.ts';
+import { MAX_PATH_LENGTH, parentOf } from '../artifacts/memory-tree.ts';
 import { KUSTOMIZATION_FILE_NAMES } from '../render/kustomize/kustomization-file.ts';
 import type { SourceReads } from '../render/kustomize/source-reads.ts';
+
+/** Of a spec's components or values files. The index is rebuilt often, and any tenant can write a long list. */
+const MAX_LISTED = 100;
 
 /** `pending` if a build is about to tell. Undefined if none will, so all of `spec.path` counts as read. */
 export type ReadsOf = (kustomization: Kustomization) => SourceReads | 'pending' | undefined;
@@ -34,13 +37,21 @@ interface ReadPaths {
 interface SourceUsers {
   /** By each path that an applier names, and by each folder above such a path. */
   atOrBelow: Map<string, Set<Applier>>;
+  /** The names in each folder of `atOrBelow`. */
+  children: Map<string, string[]>;
   open: Map<string, Array<{ applier: Applier; closed: ReadPaths['closed'] }>>;
 }
 
 /** A path, then each folder above it, up to the root. */
 export function selfAndAncestors(path: string): string[] {
-  const names = path ? path.split('/') : [];
-  return [...names.map((_, index) => names.slice(0, names.length - index).join('/')), ''];
+  const all = [path];
+  for (let at = path; at !== ''; at = parentOf(at)) all.push(parentOf(at));
+  return all;
+}
+
+/** A spec can name a path that is too long for any source. */
+export function canExist(path: string): boolean {
+  return path.length <= MAX_PATH_LENGTH;
 }
 
 /** Indexed by path, so that a question costs the depth of its path, and not the number of appliers. */
@@ -78,11 +89,8 @@ export class AppliersByPath {
   }
 
   /** The names of the files and folders in `folder` that some applier reads. */
-  namesIn(source: ObjectId, folder: string): string[] {
-    const prefix = folder && `${folder}/`;
-    return [...(this.#users.get(formatRef(source))?.atOrBelow.keys() ?? [])]
-      .filter((path) => path.startsWith(prefix) && !path.includes('/', prefix.length))
-      .map((path) => path.slice(prefix.length));
+  namesIn(source: ObjectId, folder: string): readonly string[] {
+    return this.#users.get(formatRef(source))?.children.get(folder) ?? [];
   }
 
   #add(
@@ -102,12 +110,15 @@ export class AppliersByPath {
     const users = getOrInsert(
       this.#users,
       formatRef(source),
-      (): SourceUsers => ({ atOrBelow: new Map(), open: new Map() }),
+      (): SourceUsers => ({ atOrBelow: new Map(), children: new Map(), open: new Map() }),
     );
-    for (const start of [...named, ...open]) {
+    for (const start of [...named, ...open].filter(canExist)) {
       // The root is its own parent, so each climb ends at a folder that already has this applier.
-      for (let path = start; !users.atOrBelow.get(path)?.has(applier); path = parentOf(path))
+      for (let path = start; !users.atOrBelow.get(path)?.has(applier); path = parentOf(path)) {
+        if (path && !users.atOrBelow.has(path))
+          getOrInsert(users.children, parentOf(path), () => []).push(posix.basename(path));
         getOrInsert(users.atOrBelow, path, () => new Set()).add(applier);
+      }
     }
     for (const folder of open) getOrInsert(users.open, folder, () => []).push({ applier, closed });
   }
@@ -115,7 +126,8 @@ export class AppliersByPath {
 
 function pathsOfBuild({ spec }: Kustomization, reads: ReturnType<ReadsOf>): ReadPaths {
   const folder = normalizePath(spec.path ?? '');
-  const folders = [folder, ...(spec.components ?? []).map((component) => normalizePath(component, folder))];
+  const components = canExist(folder) ? (spec.components ?? []).slice(0, MAX_LISTED) : [];
+  const folders = [folder, ...components.map((component) => normalizePath(component, folder))];
   if (reads === 'pending') return { named: folders, open: [] };
   if (!reads) return { named: [], open: folders };
   const closed = [...reads.entries]
@@ -131,5 +143,8 @@ function pathsOfBuild({ spec }: Kustomization, reads: ReturnType<ReadsOf>): Read
 /** A `chartRef` uses its whole artifact. */
 function pathsOfChart({ spec }: HelmRelease): ReadPaths {
   const { chart = '', valuesFiles = [] } = spec.chart?.spec ?? {};
-  return { named: valuesFiles.map((file) => normalizePath(file)), open: [normalizePath(chart)] };
+  return {
+    named: valuesFiles.slice(0, MAX_LISTED).map((file) => normalizePath(file)),
+    open: [normalizePath(chart)],
+  };
 }

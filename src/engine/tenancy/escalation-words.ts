@@ -5,7 +5,7 @@ import { expandNamespace } from '../../runtime/access/grants/grant.ts';
 import type { TenancySettings } from '../../runtime/access/settings.ts';
 import { type Escalation, FUTURE_GRANTEE } from './escalations.ts';
 
-/** The condition of a Grant, and its reason. It is there only while it is False. */
+/** The condition of a Grant, and its reason. It is never True. */
 export const WRITES_CONFINED = 'WritesConfined';
 export const APPLIED_WITH_MORE_RIGHTS = 'AppliedWithMoreRights';
 
@@ -40,19 +40,15 @@ export function describeEscalation(escalation: Escalation, settings: TenancySett
   };
 }
 
-/**
- * For a Grant whose owner may not look into other namespaces. Anyone can create a GitRepository with any URL, so
- * another namespace's GitRepository is left out altogether: a Grant would otherwise be a probe for what others apply.
- */
+/** For a Grant whose owner may not look into other namespaces. */
 export function describeToTenant(
   escalation: Escalation,
   { metadata, spec }: ReportedGrant,
   settings: TenancySettings,
-): EscalationWords | undefined {
+): EscalationWords {
   const { grantees, path, repository, applier } = escalation;
-  if (repository.namespace !== metadata.namespace) return undefined;
-  const listed = grantees.filter((name) => spec.to.namespaces?.includes(name));
-  const known = listed.length === grantees.length ? grantees : [FUTURE_GRANTEE];
+  const listed = new Set(spec.to.namespaces);
+  const known = grantees.every((name) => listed.has(name)) ? grantees : [FUTURE_GRANTEE];
   if ([applier.id, applier.source].every(({ namespace }) => namespace === metadata.namespace))
     return describeEscalation({ ...escalation, grantees: known }, settings);
   const what = describePath(path, formatRef(repository));

@@ -17,8 +17,9 @@ import { checkGrant, expandNamespace, grantedPath, grantsTo } from '../../runtim
 import type { TenancySettings } from '../../runtime/access/settings.ts';
 import { tryParse } from '../../runtime/observations.ts';
 import { type Applier, AppliersByPath, type ReadsOf } from './appliers.ts';
-import { PushedRepositories } from './pushed-repositories.ts';
+import { PushedRepositories, type SearchOptions } from './pushed-repositories.ts';
 import { idOf, type MayRead, overlap, SourceFlows } from './source-flows.ts';
+import { COMPARISON, COMPILATION, costOf } from './step-budget.ts';
 
 /** Stands for the grantees while no known namespace is one. Filling it in changes no template. */
 export const FUTURE_GRANTEE = '{namespace}';
@@ -84,45 +85,27 @@ export function isPushRule({ kind, access }: GrantedResource): boolean {
   return access === 'write' && (kind === GitRepository.kind || kind === AppProject.kind);
 }
 
-/** `projects` are the AppProjects in the Grant's namespace. An invalid Grant gives nothing, and so has none. */
+interface Search extends ClusterIndex, SearchOptions {
+  grant: Pick<Grant, 'metadata' | 'spec'>;
+  /** Whether a namespace that no one has named yet can become a grantee. */
+  isOpen: boolean;
+}
+
+/** The most dangerous first. An invalid Grant gives nothing, and so has none. */
 export function findEscalations(
-  grant: Pick<Grant, 'metadata' | 'spec'>,
+  grant: Search['grant'],
   cluster: ClusterIndex,
-  projects: readonly KubeObject[],
+  options: SearchOptions,
 ): Escalation[] {
-  if (!unlessInvalid(() => checkGrant(grant.spec))) return [];
-  const { namespace } = grant.metadata;
-  const found = grant.spec.resources.flatMap((resource, rule) =>
-    (isPushRule(resource) ? (resource.paths ?? ['']) : []).flatMap((path) => {
-      const ruleFor = (grantee: string) => ({
-        namespace,
-        kind: resource.kind,
-        name: expandNamespace(resource.name, grantee),
-        branches: resource.branches?.map((branch) => expandNamespace(branch, grantee)),
-      });
-      const fetchers = new Map<string, ObjectId[]>();
-      const fetchersFor = (grantee: string) =>
-        getOrInsert(fetchers, JSON.stringify(ruleFor(grantee)), () =>
-          cluster.repositories.of(ruleFor(grantee), projects).map(idOf),
-        );
-      const named = fetchersFor(FUTURE_GRANTEE).flatMap((source) => namespacesNamedBy(path, source, cluster));
-      const alike = groupBy(granteesOf(grant, named, cluster), (grantee) =>
-        JSON.stringify([ruleFor(grantee), expandNamespace(path, grantee)]),
-      );
-      const reached = [...alike.values()].flatMap((grantees) =>
-        fetchersFor(grantees[0]).flatMap((repository) =>
-          escalationsAt(repository, grantedPath(path, grantees[0]), grantees, cluster),
-        ),
-      );
-      return [...groupBy(reached, ({ applier }) => applier).values()].map((group) => ({
-        ...group[0],
-        rule,
-        path,
-        grantees: [...new Set(group.flatMap(({ grantees }) => grantees))].sort(),
-      }));
-    }),
-  );
-  return found
+  const { namespaces = [], namespaceSelector } = grant.spec.to;
+  const patterns = grant.spec.resources.flatMap(({ name, branches = [] }) => [name, ...branches]);
+  if (!options.budget.spend(costOf(patterns, COMPILATION)) || !unlessInvalid(() => checkGrant(grant.spec)))
+    return [];
+  const isOpen = namespaceSelector !== undefined || !namespaces.every(isExactName);
+  const search = { ...cluster, ...options, grant, isOpen };
+  const known = granteesAmong([...cluster.namespaces, ...namespaces], search);
+  return grant.spec.resources
+    .flatMap((resource, rule) => (isPushRule(resource) ? escalationsOf(resource, rule, known, search) : []))
     .map((escalation) => ({
       escalation,
       key: `${identities.indexOf(escalation.identity)} ${formatRef(escalation.applier.id)}`,
@@ -131,22 +114,71 @@ export function findEscalations(
     .map(({ escalation }) => escalation);
 }
 
-function escalationsAt(
-  repository: ObjectId,
-  path: string,
-  writers: readonly string[],
-  cluster: ClusterIndex,
-) {
-  const { appliers, flows, mayRead, settings } = cluster;
-  return flows.locationsOf(repository, path, mayRead).flatMap((location) =>
-    appliers.of(location.source, location.path, location.ignored).flatMap((applier) => {
-      const identity = identityOf(applier, settings);
-      // A namespace may already use each of its own accounts and kubeconfigs.
-      const grantees = writers.filter((writer) => identity === 'fairlead' || writer !== applier.id.namespace);
-      return grantees.length > 0 && mayRead(applier.id, location.source, location.path)
-        ? { repository, applier, identity, grantees }
-        : [];
-    }),
+function escalationsOf(
+  resource: GrantedResource,
+  rule: number,
+  known: readonly string[],
+  search: Search,
+): Escalation[] {
+  const fetchersFor = fetchersOf(resource, search);
+  return (resource.paths ?? ['']).flatMap((path) => {
+    if (!search.budget.spend((1 + known.length) * (1 + COMPARISON * path.length))) return [];
+    const named = fetchersFor(FUTURE_GRANTEE).flatMap((source) => namespacesNamedBy(path, source, search));
+    const all = [...new Set([...known, ...granteesAmong(named, search)])];
+    const byFetchers = groupBy(all.length === 0 && search.isOpen ? [FUTURE_GRANTEE] : all, fetchersFor);
+    const reached = [...byFetchers].flatMap(([fetchers, some]) =>
+      [...groupBy(some, (grantee) => grantedPath(path, grantee))].flatMap(([granted, grantees]) =>
+        search.budget.spend(fetchers.length)
+          ? fetchers.flatMap((repository) => escalationsAt(repository, granted, grantees, search))
+          : [],
+      ),
+    );
+    return [...groupBy(reached, ({ applier }) => applier).values()].map((group) => ({
+      ...group[0],
+      rule,
+      path,
+      grantees: [...new Set(group.flatMap(({ grantees }) => grantees))].sort(),
+    }));
+  });
+}
+
+/** The GitRepositories that fetch what a grantee pushes. Grantees for whom the rule reads alike get the same list. */
+function fetchersOf(
+  { kind, name, branches }: GrantedResource,
+  search: Search,
+): (grantee: string) => ObjectId[] {
+  const { namespace } = search.grant.metadata;
+  const isTemplate = [name, ...(branches ?? [])].some((text) => text.includes(FUTURE_GRANTEE));
+  const cache = new Map<string, ObjectId[]>();
+  return (grantee) =>
+    getOrInsert(cache, isTemplate ? grantee : '', () => {
+      if (!search.budget.spend(costOf([name, ...(branches ?? [])], COMPILATION))) return [];
+      const rule = {
+        namespace,
+        kind,
+        name: expandNamespace(name, grantee),
+        branches: branches?.map((branch) => expandNamespace(branch, grantee)),
+      };
+      return search.repositories.of(rule, search).map(idOf);
+    });
+}
+
+function escalationsAt(repository: ObjectId, path: string, writers: readonly string[], search: Search) {
+  const { appliers, flows, mayRead, settings, budget } = search;
+  return flows.locationsOf(repository, path, mayRead, budget).flatMap((location) =>
+    (budget.isExceeded ? [] : appliers.of(location.source, location.path, location.ignored)).flatMap(
+      (applier) => {
+        if (!budget.spend(COMPARISON * (10 + writers.length))) return [];
+        const identity = identityOf(applier, settings);
+        // A namespace may already use each of its own accounts and kubeconfigs.
+        const grantees = writers.filter(
+          (writer) => identity === 'fairlead' || writer !== applier.id.namespace,
+        );
+        return grantees.length > 0 && mayRead(applier.id, location.source, location.path)
+          ? { repository, applier, identity, grantees }
+          : [];
+      },
+    ),
   );
 }
 
@@ -160,30 +192,26 @@ function identityOf(
 }
 
 /** The Grant's own namespace and the admin namespaces may push without it. */
-function granteesOf(
-  { metadata, spec }: Pick<Grant, 'metadata' | 'spec'>,
-  named: readonly string[],
-  cluster: ClusterIndex,
-): string[] {
-  const { namespaces, settings, access } = cluster;
-  const patterns = spec.to.namespaces ?? [];
-  const matching = [...new Set([...namespaces, ...patterns, ...named])].filter(
-    (name) => isDnsLabel(name) && grantsTo(spec, name, access.labelsOf(name)),
+function granteesAmong(names: readonly string[], { grant, settings, access, budget }: Search): string[] {
+  const { metadata, spec } = grant;
+  if (names.length === 0 || !budget.spend(names.length * costOf(spec.to.namespaces ?? []))) return [];
+  return [...new Set(names)].filter(
+    (name) =>
+      isDnsLabel(name) &&
+      name !== metadata.namespace &&
+      !settings.adminNamespaces.matches(name) &&
+      grantsTo(spec, name, access.labelsOf(name)),
   );
-  const grantees = matching.filter(
-    (name) => name !== metadata.namespace && !settings.adminNamespaces.matches(name),
-  );
-  const isOpen = spec.to.namespaceSelector !== undefined || !patterns.every(isExactName);
-  return grantees.length === 0 && isOpen ? [FUTURE_GRANTEE] : grantees;
 }
 
 /** With `teams/{namespace}`, an applied folder `teams/x` is open to whoever gets the namespace `x`. */
-function namespacesNamedBy(template: string, source: ObjectId, { appliers }: ClusterIndex): string[] {
+function namespacesNamedBy(template: string, source: ObjectId, { appliers, budget }: Search): string[] {
+  if (!budget.spend(COMPARISON * template.length)) return [];
   const [, folder = '', before, after = ''] =
     /^(?:(.*?)\/)??([^/]*?)\{namespace\}([^/]*)/.exec(normalizePath(template)) ?? [];
   if (before === undefined) return [];
-  return appliers
-    .namesIn(source, folder)
+  const names = appliers.namesIn(source, folder);
+  return (budget.spend(COMPARISON * names.length) ? names : [])
     .filter((name) => name.startsWith(before) && name.endsWith(after))
     .map((name) => name.slice(before.length, name.length - after.length));
 }

@@ -9,6 +9,7 @@ import type { KubeObject } from '../../base/objects.ts';
 import { projectAllowsRepository } from '../../dialects/argo-repositories.ts';
 import { matchesPattern, Patterns } from '../../dialects/patterns.ts';
 import { followedBranch } from '../writeback/destinations.ts';
+import { COMPARISON, costOf, type StepBudget } from './step-budget.ts';
 
 /** Only the Git server knows which branch is the default. */
 const USUAL_DEFAULT_BRANCHES = ['main', 'master'];
@@ -16,37 +17,52 @@ const USUAL_DEFAULT_BRANCHES = ['main', 'master'];
 /** A rule with `{namespace}` filled in, and the namespace of its Grant. */
 export type PushRule = Pick<GrantedResource, 'kind' | 'name' | 'branches'> & { namespace: string };
 
+export interface SearchOptions {
+  /** The AppProjects in the Grant's namespace. */
+  projects: readonly KubeObject[];
+  budget: StepBudget;
+  /**
+   * Leaves out other namespaces' GitRepositories. Anyone can create a GitRepository with any URL, so a tenant's Grant
+   * would otherwise be a probe for what others apply.
+   */
+  ownRepositoriesOnly?: boolean;
+}
+
 export class PushedRepositories {
   readonly #byNamespace: ReadonlyMap<string, readonly GitRepository[]>;
+  readonly #addresses: ReadonlyMap<GitRepository, string>;
   readonly #byAddress: ReadonlyMap<string, readonly GitRepository[]>;
 
   constructor(repositories: readonly GitRepository[]) {
     this.#byNamespace = groupBy(repositories, ({ metadata }) => metadata.namespace);
-    this.#byAddress = groupBy(repositories, ({ spec }) => addressOf(spec.url));
+    this.#addresses = new Map(repositories.map((one) => [one, addressOf(one.spec.url)]));
+    this.#byAddress = groupBy(repositories, (one) => this.#addresses.get(one) ?? '');
   }
 
-  /** `projects` are the AppProjects in the rule's namespace. */
-  of(rule: PushRule, projects: readonly KubeObject[]): GitRepository[] {
+  of(rule: PushRule, { projects, budget, ownRepositoriesOnly }: SearchOptions): GitRepository[] {
+    const local = this.#byNamespace.get(rule.namespace) ?? [];
+    if (!budget.spend(local.length * costOf([rule.name]))) return [];
+    const isCounted = ({ metadata }: GitRepository) =>
+      !ownRepositoriesOnly || metadata.namespace === rule.namespace;
+    const branchCost = COMPARISON + costOf(rule.branches ?? []);
     const isNamed = ({ metadata }: Pick<KubeObject, 'metadata'>) => matchesPattern(rule.name, metadata.name);
     const patterns = rule.branches && new Patterns(rule.branches);
-    const following = (all: readonly GitRepository[], own: ReadonlyArray<string | undefined>) =>
-      all.filter((one) =>
+    const following = (all: readonly GitRepository[], own: ReadonlyArray<string | undefined>) => {
+      const [counted, ownBranches] = [all.filter(isCounted), new Set(own)];
+      return (budget.spend(counted.length * branchCost) ? counted : []).filter((one) =>
         patterns
           ? patterns.matches(followedRef(one) ?? '') && followedRef(one)
-          : own.includes(branchOf(one) ?? ''),
+          : ownBranches.has(branchOf(one) ?? ''),
       );
+    };
     if (rule.kind !== AppProject.kind) {
-      const granted = (this.#byNamespace.get(rule.namespace) ?? []).filter(isNamed);
+      const granted = local.filter(isNamed);
       return [
-        ...new Set(
-          granted.flatMap((one) =>
-            following(this.#byAddress.get(addressOf(one.spec.url)) ?? [], [branchOf(one)]),
-          ),
-        ),
-      ];
+        ...groupBy(budget.spend(granted.length) ? granted : [], (one) => this.#addresses.get(one) ?? ''),
+      ].flatMap(([address, some]) => following(this.#byAddress.get(address) ?? [], some.map(branchOf)));
     }
     const named = projects.filter(isNamed);
-    return [...this.#byAddress].flatMap(([address, all]) => {
+    return (named.length > 0 ? [...this.#byAddress] : []).flatMap(([address, all]) => {
       if (!named.some((project) => isSourceOf(project, address, all))) return [];
       const branches = all.map(branchOf);
       const usual = USUAL_DEFAULT_BRANCHES.filter((branch) => branches.includes(branch));
@@ -68,7 +84,7 @@ function followedRef(repository: GitRepository): string | undefined {
 /** The host and the path, which a repository keeps whether it is reached over HTTPS or SSH. */
 function addressOf(url: string): string {
   const { hostname, pathname } = URL.canParse(url) ? new URL(url) : { hostname: '', pathname: url };
-  return `${hostname}${pathname.replace(/\/+$/, '').replace(/\.git$/, '')}`.toLowerCase();
+  return `${hostname}${pathname.replace(/(?<!\/)\/+$/, '').replace(/\.git$/, '')}`.toLowerCase();
 }
 
 function isSourceOf(project: KubeObject, address: string, repositories: readonly GitRepository[]): boolean {

@@ -12,7 +12,9 @@ import type { ObjectId } from '../../runtime/access/decide.ts';
 import { tryParse } from '../../runtime/observations.ts';
 import { hasWildcards, nameMatcher } from '../artifacts/glob.ts';
 import { ignoreMatcher } from '../artifacts/ignore.ts';
+import { canExist } from './appliers.ts';
 import { copiedPath } from './generator-flows.ts';
+import { COMPARISON, type StepBudget } from './step-budget.ts';
 
 /** Sources can form a cycle in which a path grows, or copy one path to a thousand places at each step. */
 const MAX_STEPS = 8;
@@ -29,6 +31,8 @@ export interface SourceLocation {
 /** One way in which `user` makes a source out of another. */
 interface SourceFlow {
   user: ObjectId;
+  /** What `follow` costs. Default: 1. */
+  steps?: number;
   follow(path: string): Array<Omit<SourceLocation, 'ignored'>>;
 }
 
@@ -50,7 +54,7 @@ export function overlap(a: string, b: string): boolean {
 
 export class SourceFlows {
   readonly #flows = new Map<string, SourceFlow[]>();
-  readonly #filters = new Map<string, (path: string) => boolean>();
+  readonly #filters = new Map<string, { size: number; leavesOut(path: string): boolean }>();
 
   /** `applied` are the sources that Kustomizations and HelmReleases name. */
   constructor(objects: readonly KubeObject[], applied: Iterable<ObjectId>) {
@@ -73,19 +77,22 @@ export class SourceFlows {
   }
 
   /** The path in the repository's own artifact, and everywhere that it is copied to. */
-  locationsOf(repository: ObjectId, path: string, mayRead: MayRead): SourceLocation[] {
+  locationsOf(repository: ObjectId, path: string, mayRead: MayRead, budget: StepBudget): SourceLocation[] {
     const found = new Map<string, SourceLocation & { steps: number }>();
     const add = (source: ObjectId, path: string, wasIgnored: boolean, steps: number) => {
-      const ignored = wasIgnored || this.#filters.get(formatRef(source))?.(path) === true;
+      const filter = this.#filters.get(formatRef(source));
+      if (!canExist(path) || !budget.spend(COMPARISON * (path.length + (filter?.size ?? 0)))) return;
+      const ignored = wasIgnored || filter?.leavesOut(path) === true;
       const key = `${formatRef(source)} ${ignored} ${path}`;
       if (!found.has(key) && found.size < MAX_LOCATIONS) found.set(key, { source, path, ignored, steps });
     };
     add(repository, path, false, 0);
     // The map grows as it is read.
     for (const from of found.values()) {
-      for (const { user, follow } of from.steps < MAX_STEPS
+      for (const { user, follow, steps = 1 } of from.steps < MAX_STEPS
         ? (this.#flows.get(formatRef(from.source)) ?? [])
         : []) {
+        if (!budget.spend(steps)) return [];
         // Only a copy's own failure is at stake, and its object reports that.
         const copies = unlessInvalid(() => follow(from.path)) ?? [];
         if (copies.length === 0 || !mayRead(user, from.source, from.path)) continue;
@@ -109,10 +116,10 @@ export class SourceFlows {
     ].map((path) => normalizePath(path));
     const isSparse = (path: string) =>
       sparseCheckout.length > 0 && !kept.some((prefix) => path.startsWith(prefix) || isWithin(prefix, path));
-    this.#filters.set(
-      formatRef(source),
-      (path) => path !== '' && (isSparse(path) || isIgnored?.(path, true) === true),
-    );
+    this.#filters.set(formatRef(source), {
+      size: (ignore?.length ?? 0) + kept.length,
+      leavesOut: (path) => path !== '' && (isSparse(path) || isIgnored?.(path, true) === true),
+    });
     for (const {
       repository: { name },
       fromPath = '',
@@ -132,7 +139,7 @@ export class SourceFlows {
     const files = [chart.spec.chart, ...(chart.spec.valuesFiles ?? [])].map((path) => normalizePath(path));
     const follow = (path: string) =>
       files.some((file) => overlap(file, path)) ? [{ source, path: '' }] : [];
-    this.#add(resolved(chart.spec.sourceRef, chart), { user: source, follow });
+    this.#add(resolved(chart.spec.sourceRef, chart), { user: source, follow, steps: files.length });
   }
 
   #addGenerator(generator: ArtifactGenerator, used: readonly ObjectId[]): void {
@@ -150,7 +157,8 @@ export class SourceFlows {
           const copied = copiedPath(name, copy, path, Boolean(pathPattern));
           return copied ? named(copied.artifact).map((source) => ({ source, path: copied.path })) : [];
         });
-      this.#add(resolved(ref, generator), { user, follow });
+      const steps = (byAlias.get(ref.alias)?.length ?? 0) * (pathPattern ? 1 + used.length : 1);
+      this.#add(resolved(ref, generator), { user, follow, steps });
     }
   }
 }

@@ -5,6 +5,7 @@ import { formatRef, type KubeObject } from '../../../src/base/objects.ts';
 import type { SourceReads } from '../../../src/engine/render/kustomize/source-reads.ts';
 import { describeEscalation, describeToTenant } from '../../../src/engine/tenancy/escalation-words.ts';
 import { findEscalations, indexCluster } from '../../../src/engine/tenancy/escalations.ts';
+import { StepBudget } from '../../../src/engine/tenancy/step-budget.ts';
 import { type TenancyFlags, tenancySettings } from '../../../src/runtime/access/settings.ts';
 import { gitRepository, helmRelease, kustomization, manifest } from '../../support/builders.ts';
 
@@ -25,6 +26,8 @@ interface Story {
   to?: object;
   projects?: KubeObject[];
   flags?: TenancyFlags;
+  budget?: StepBudget;
+  ownRepositoriesOnly?: boolean;
 }
 
 function analyse({
@@ -34,6 +37,8 @@ function analyse({
   to = { namespaces: ['team-*'] },
   projects = [],
   flags,
+  budget = new StepBudget(Infinity),
+  ownRepositoriesOnly,
 }: Story) {
   const resources = [
     { ...FLEET, access: 'write', paths: ['teams/{namespace}'], ...rule },
@@ -55,7 +60,11 @@ function analyse({
       accessFromOf: () => undefined,
     },
   });
-  return { grant, settings, found: findEscalations(grant, cluster, projects) };
+  return {
+    grant,
+    settings,
+    found: findEscalations(grant, cluster, { projects, budget, ownRepositoriesOnly }),
+  };
 }
 
 function readsFrom(paths: string[] | 'pending' | undefined): SourceReads | 'pending' | undefined {
@@ -309,10 +318,11 @@ test('a Grant of a tenant is told no name from another namespace, and nothing of
     const { found, grant, settings } = analyse({
       objects,
       flags: { multiTenant: true, adminNamespaces: 'ops' },
+      ownRepositoriesOnly: true,
     });
-    expect(found).toHaveLength(1);
-    return found.flatMap((one) => describeToTenant(one, grant, settings)?.message ?? []);
+    return found.map((one) => describeToTenant(one, grant, settings).message);
   };
+  expect(analyse({ objects: other(URL) }).found).toHaveLength(1);
   expect(told(other(URL))).toEqual([]);
   expect(told([root('teams', {}, 'ops')])).toEqual([
     'a grantee can change "teams/{namespace}" in GitRepository/platform/fleet, which is applied with more rights through another namespace',
@@ -332,4 +342,50 @@ test('sources that include each other end', () => {
   expect(analyse({ objects }).found.map(({ applier }) => formatRef(applier.id))).toEqual([
     'Kustomization/platform/root',
   ]);
+});
+
+test("a tenant's endless path or URL doesn't hold up the search", () => {
+  const [deep, components] = ['a/'.repeat(400_000), Array<string>(100_000).fill('a')];
+  const objects = [
+    kustomization('deep', { sourceRef: FLEET, path: deep, components }, { namespace: 'team-a' }),
+    gitRepository('slashes', `${URL}${'/'.repeat(800_000)}a`, {}, { namespace: 'team-a' }),
+    root('teams'),
+  ];
+  expect(analyse({ objects, rule: { paths: [deep, 'teams'] } }).found).toMatchObject([{ path: 'teams' }]);
+});
+
+describe('a budget', () => {
+  const many = <T>(length: number, make: (index: number) => T) => Array.from({ length }, (_, at) => make(at));
+  const exceeds = (story: Story) => {
+    const budget = new StepBudget(5000);
+    analyse({ ...story, budget });
+    return budget.isExceeded;
+  };
+  const to = { namespaces: many(1000, (at) => `n${at}`) };
+  const copies = many(200, (at) => gitRepository(`copy-${at}`, URL, {}, platform));
+
+  // Without one, the first of these takes many minutes.
+  test.each<[string, Story]>([
+    [
+      'paths',
+      {
+        to: { namespaces: to.namespaces.slice(0, 500) },
+        rule: { paths: many(50_000, (at) => `${at}/{namespace}`) },
+      },
+    ],
+    ['patterns', { to: { namespaces: many(1000, (at) => (at % 2 ? `n${at}` : `n${at}-*`)) } }],
+    ['branches', { rule: { branches: many(1000, (at) => `{namespace}/${at}-*`) } }],
+    ['repositories', { to: { namespaces: to.namespaces.slice(0, 100) }, objects: copies }],
+  ])('ends a search over too many %s', (_, story) => expect(exceeds(story)).toBe(true));
+
+  test('of a tenant is enough for 100 grantees with 10 Kustomizations each', () => {
+    const objects = many(1000, (at) =>
+      kustomization(
+        `app-${at}`,
+        { sourceRef: FLEET, path: `teams/n${at % 100}/${at}` },
+        { namespace: `n${at % 100}` },
+      ),
+    );
+    expect(exceeds({ to: { namespaces: ['n*'] }, objects })).toBe(false);
+  });
 });

@@ -9,6 +9,7 @@ import { Failure } from '../../../base/failure.ts';
 import { groupOf, isDnsSubdomain, type KubeObject, keyOf } from '../../../base/objects.ts';
 import { APPLIED_WITH_MORE_RIGHTS, describeEscalation } from '../../../engine/tenancy/escalation-words.ts';
 import { findEscalations, indexCluster, isPushRule } from '../../../engine/tenancy/escalations.ts';
+import { StepBudget } from '../../../engine/tenancy/step-budget.ts';
 import type { CheckoutIndex } from '../walk/checkout-index.ts';
 import { BOOTSTRAP_SOURCE } from '../walk/sources.ts';
 import type { FindingCollector } from './findings.ts';
@@ -25,7 +26,8 @@ export function checkEscalations(index: CheckoutIndex, findings: FindingCollecto
     grants.map(({ resource }) => resource),
   );
   for (const grant of grants) {
-    const found = findEscalations(grant.resource, cluster, projectsFor(grant.resource, index));
+    const options = { projects: projectsFor(grant.resource, index), budget: new StepBudget(Infinity) };
+    const found = findEscalations(grant.resource, cluster, options);
     for (const [at, escalation] of found.slice(0, MAX_FINDINGS).entries()) {
       const { message, fix } = describeEscalation(escalation, index.settings);
       const more =
