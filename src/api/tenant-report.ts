@@ -33,7 +33,7 @@ export const TenantReport = defineKind({
         anyObject('The part of an object that this namespace may know.'),
       ),
       missing: list("The shared objects that don't exist.", objectId),
-      grantsOmitted: flag('Whether some Grants were left out for lack of room.'),
+      grantsOmittedFrom: list('The namespaces whose Grants did not all fit.', z.string()).optional(),
       expires: time('When commands stop trusting the report, unless Fairlead has renewed it.'),
     },
   ),

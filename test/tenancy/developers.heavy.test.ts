@@ -147,7 +147,7 @@ test('diff refuses what the controller would, and says which right the developer
   folder,
 }) => {
   const [platform, { home, dev }] = [cluster.namespace, await developer(cluster)];
-  const own = `teams/${home}`;
+  const [own, stranger] = [`teams/${home}`, await cluster.addNamespace('stranger')];
   const role = manifest(`${RBAC}/v1`, 'Role', 'reader', { rules: [] });
   await git.push({ [`${own}/role.yaml`]: role });
   const app = (name: string, spec = {}) =>
@@ -165,9 +165,16 @@ test('diff refuses what the controller would, and says which right the developer
     secret('token', { token: 'open-sesame' }),
     grant(home, shared),
     app('app'),
+    // A stranger's Grant must neither fill the report nor turn the checks off.
+    grant(home, [{ ...sharedFleet, paths: Array<string>(5000).fill('padding') }], stranger),
   );
   await cluster.untilReady(app('app'));
-  await reportOf(cluster, home, (text) => text.includes('"name":"teams"'));
+  const report = await reportOf(
+    cluster,
+    home,
+    (text) => text.includes('"name":"teams"') && text.includes(stranger),
+  );
+  expect(report).not.toContain('padding');
   await writeFiles(folder, {
     [`${own}/role.yaml`]: role,
     [`${own}/.borrow/kustomization.yaml`]: 'resources: [../../other]\n',

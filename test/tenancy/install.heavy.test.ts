@@ -1,12 +1,15 @@
 import { readFile } from 'node:fs/promises';
+import { crdOf } from '../../src/api/crd.ts';
+import { TenantReport } from '../../src/api/tenant-report.ts';
 import { listAt } from '../../src/base/json.ts';
-import { can, IMAGE, runIn } from '../cli/install/support.ts';
+import { can, IMAGE, podOf, runIn } from '../cli/install/support.ts';
 import { provider } from '../controllers/notification/support.ts';
 import {
   type Cluster,
   deployment,
   expect,
   fairlead,
+  gitRepository,
   helmRelease,
   labTest,
   manifest,
@@ -138,6 +141,40 @@ test("a tenant's objects neither stop an upgrade nor choose the flags that it ad
   await cluster.apply(real);
   expect(await runIn(cluster, 'install', '--force')).toMatchObject({ code: 1, stdout: said('FluxLockdown') });
   await cluster.delete(real, ...written);
+});
+
+test('a controller works without the CRD for reports, and no report outlives its instance', async ({
+  cluster,
+  git,
+  folder,
+  startController,
+}) => {
+  await install(cluster, IMAGE, '--reset', '--no-cross-namespace-refs');
+  const crd = crdOf(TenantReport);
+  await cluster.delete(crd);
+  await cluster.untilGone(crd);
+  const start = async () =>
+    startController(await podOf(cluster, ref('Deployment', 'fairlead', SYSTEM), folder));
+  const old = await start();
+  const source = gitRepository('fleet', git.url);
+  await git.push({ 'README.md': 'Fleet' });
+  await cluster.apply(source);
+  await cluster.untilReady(source);
+  await cluster.delete(source);
+  await cluster.untilGone(source);
+  await old.daemon.stop('SIGTERM');
+
+  await install(cluster);
+  const controller = await start();
+  const reportIn = (namespace: string) => ref('TenantReport', 'fairlead', namespace);
+  const [leaving, staying] = [reportIn(cluster.namespace), reportIn('default')];
+  for (const report of [leaving, staying]) await cluster.until(report, Boolean);
+  await controller.daemon.stop('SIGTERM');
+
+  await install(cluster, `--watch-namespaces=*,!${cluster.namespace}`);
+  expect([await cluster.find(leaving), await cluster.find(staying)]).toEqual([undefined, expect.anything()]);
+  await runIn(cluster, 'uninstall');
+  expect(await cluster.find(staying)).toBeUndefined();
 });
 
 test('editors gain nothing while a Pod without the tenancy flags still runs', async ({ cluster }) => {

@@ -46,8 +46,10 @@ export async function runAccess(flags: AccessFlags): Promise<void> {
     const seen = snapshot.coverage.forbidden.length > 0 ? ' that you may see' : '';
     if (lines.length === 0) printNote(`nothing${seen} is shared, used or refused across namespaces${where}`);
     if (report.tenancy) printNote(`Fairlead runs with ${describeFlags(report.tenancy)}`);
-    for (const view of snapshot.views.filter(({ hasAllGrants }) => !hasAllGrants))
-      printNote(`${view.namespace} has more Grants than its TenantReport can hold, so some are not shown`);
+    for (const view of snapshot.views.filter(({ grantsOmittedFrom }) => grantsOmittedFrom.length > 0))
+      printNote(
+        `the TenantReport of ${view.namespace} can't hold all Grants of ${shortList(view.grantsOmittedFrom)}, so some are not shown`,
+      );
     if (report.references.some(({ state }) => state === 'ungranted'))
       printNote(
         'a reference with no Grant works only while cross-namespace references are enabled, or from an admin namespace. Add --multi-tenant to see what disabling them would refuse',

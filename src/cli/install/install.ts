@@ -11,6 +11,8 @@ import { waitUntil, withCluster } from './cluster.ts';
 import { fluxRemovalAdvice } from './flux-removal.ts';
 import { removeInstalled } from './installed-objects.ts';
 import { withInstanceLabels } from './instance.ts';
+import { listInstances } from './instances.ts';
+import { orphanedReports, removeReports } from './orphaned-reports.ts';
 import { type Plan, planExport, planInstall } from './plan.ts';
 import { preflight } from './preflight.ts';
 import { editRole } from './rbac.ts';
@@ -102,13 +104,19 @@ async function applyPlan(
   // An instance that is narrowed to some namespaces must not keep its old permissions.
   await removeInstalled(kube, instance, rootRbacToRemove, report, {});
   await removeInstalled(kube, instance, found.objects, report, { keep: manifests });
-  if (!postponed) return;
-  await untilRolledOut(kube, refTo(DEPLOYMENT, instance));
-  report.change(refOf(postponed), await apply(kube, postponed));
+  const deployment = refTo(DEPLOYMENT, instance);
+  if (postponed) {
+    await untilRolledOut(kube, deployment, 'edit and admin can get their rights');
+    report.change(refOf(postponed), await apply(kube, postponed));
+  }
+  const orphans = found.hasDeployment ? await orphanedReports(kube, await listInstances(kube)) : [];
+  if (orphans.length === 0) return;
+  await untilRolledOut(kube, deployment, 'the TenantReports that it gives up can be deleted');
+  await removeReports(kube, orphans, report, {});
 }
 
-function untilRolledOut(kube: KubeClient, ref: ObjectRef): Promise<void> {
-  const what = `the old Pods of ${formatRef(ref)} are replaced, so that edit and admin can get their rights`;
+function untilRolledOut(kube: KubeClient, ref: ObjectRef, purpose: string): Promise<void> {
+  const what = `the old Pods of ${formatRef(ref)} are replaced, so that ${purpose}`;
   return waitUntil(what, 'Look at its Pods', async () => {
     const deployment = await kube.get(ref);
     const count = (field: string) => valueAt(deployment?.status, field) ?? 0;

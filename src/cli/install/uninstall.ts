@@ -1,8 +1,11 @@
 import { Failure } from '../../base/failure.ts';
+import { keyOf } from '../../base/objects.ts';
 import type { ClusterFlags } from '../flags.ts';
 import { withCluster } from './cluster.ts';
 import { findInstalled, removeInstalled } from './installed-objects.ts';
 import type { InstanceName } from './instance.ts';
+import { listInstances } from './instances.ts';
+import { orphanedReports, removeReports } from './orphaned-reports.ts';
 import { InstallReport } from './report.ts';
 import { resetStatuses } from './statuses.ts';
 
@@ -23,6 +26,8 @@ export function uninstall(flags: UninstallFlags): Promise<void> {
     await removeInstalled(kube, flags, controller, report, flags);
     await resetStatuses(kube, flags, deployment, report, flags);
     await removeInstalled(kube, flags, rest, report, flags);
+    const others = (await listInstances(kube)).filter((one) => keyOf(one) !== keyOf(flags));
+    await removeReports(kube, await orphanedReports(kube, others), report, flags);
     if (listFailure) report.incomplete(listFailure);
     report.close(
       'Workloads, namespaces, CRDs and their objects stay; docs/operations.md says how to remove those.',

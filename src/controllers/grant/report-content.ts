@@ -19,6 +19,8 @@ import { grantsReaching, namespaceGrantsReaching, type ReportedGrant } from './r
 
 /** Together well under etcd's 1.5 MiB for one object. */
 const MAX_GRANT_BYTES = 128 * 1024;
+/** Any tenant can write a Grant to all namespaces, and each of their reports would store it. */
+const MAX_STRANGER_BYTES = 8 * 1024;
 const MAX_OBJECT_BYTES = 768 * 1024;
 const MAX_OBJECTS = 1000;
 
@@ -31,14 +33,15 @@ export async function reportContent(ctx: RunContext): Promise<ReportContent> {
   const { multiTenant, remoteBases, defaultServiceAccount, adminNamespaces } = ctx.tenancy;
   const used = await targetsUsedIn(home.name, ctx);
   const usedNamespaces = new Set(used.map(({ namespace }) => namespace));
-  // Any tenant can write a Grant to all namespaces. A stranger's must not crowd out those that matter.
   const isRelevant = ({ metadata }: ReportedGrant) =>
     usedNamespaces.has(metadata.namespace) || adminNamespaces.matches(metadata.namespace);
   const granted = await grantsReaching(home, ctx);
   const relevant = granted.filter(isRelevant);
-  const grants = [...relevant, ...granted.filter((grant) => !isRelevant(grant))].filter(
-    budget(MAX_GRANT_BYTES),
-  );
+  const grants = new Set([
+    ...relevant.filter(budget(MAX_GRANT_BYTES)),
+    ...granted.filter((grant) => !isRelevant(grant)).filter(budget(MAX_STRANGER_BYTES)),
+  ]);
+  const omitted = granted.filter((grant) => !grants.has(grant));
   // A developer tries a new reference with `diff` before any object has it, so exact names are reported too.
   const named = relevant.flatMap(({ metadata: { namespace }, spec }) =>
     spec.resources.map(({ kind, name }) => ({ kind, namespace, name: expandNamespace(name, home.name) })),
@@ -48,7 +51,7 @@ export async function reportContent(ctx: RunContext): Promise<ReportContent> {
     tenancy: { multiTenant, noCrossNamespaceRefs: true, noRemoteBases: !remoteBases, defaultServiceAccount },
     objects: [...grants, ...(await namespaceGrantsReaching(home, ctx)), ...copies],
     missing,
-    grantsOmitted: grants.length < granted.length || undefined,
+    grantsOmittedFrom: [...new Set(omitted.map(({ metadata }) => metadata.namespace))],
   };
 }
 

@@ -29,8 +29,8 @@ export class TenantView {
   /** Grants, NamespaceGrants and the objects that they share. */
   readonly objects: readonly KubeObject[];
   readonly missing: readonly ObjectId[];
-  /** If false, a Grant that the report lacks may allow more. */
-  readonly hasAllGrants: boolean;
+  /** In these namespaces, a Grant that the report lacks may allow more. */
+  readonly grantsOmittedFrom: readonly string[];
   readonly #byLabel: ReadonlyMap<string, KubeObject>;
 
   /** Undefined for anything but a valid TenantReport that hasn't expired. */
@@ -40,7 +40,7 @@ export class TenantView {
     return isCurrent ? new TenantView(report.metadata.namespace, report.spec) : undefined;
   }
 
-  constructor(namespace: string, { tenancy, objects, missing, grantsOmitted }: ReportContent) {
+  constructor(namespace: string, { tenancy, objects, missing, grantsOmittedFrom = [] }: ReportContent) {
     this.namespace = namespace;
     this.flags = tenancy;
     this.settings = tenancySettings(tenancy);
@@ -49,7 +49,7 @@ export class TenantView {
       .flatMap((object) => reportedObject.safeParse(object).data ?? [])
       .map((object) => (isGrantOfAnyKind(object) ? object : sharedPartOf(object, 'read')));
     this.missing = missing;
-    this.hasAllGrants = !grantsOmitted;
+    this.grantsOmittedFrom = grantsOmittedFrom;
     this.#byLabel = new Map(this.objects.map((object) => [formatRef(refOf(object)), object]));
   }
 

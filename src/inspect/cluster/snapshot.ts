@@ -125,7 +125,10 @@ export class ClusterSnapshot implements AccessReader {
 
   /** Whether every Grant in `owner` to `grantee` is here. */
   hasGrants(owner: string, grantee: string): boolean {
-    return this.covers({ kind: Grant.kind, namespace: owner }) || this.viewOf(grantee)?.hasAllGrants === true;
+    return (
+      this.covers({ kind: Grant.kind, namespace: owner }) ||
+      this.viewOf(grantee)?.grantsOmittedFrom.includes(owner) === false
+    );
   }
 }
 

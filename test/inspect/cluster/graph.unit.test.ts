@@ -142,7 +142,6 @@ test('a refusal that leaves an object Ready is its own cause, and not that of wh
       tenancy: { multiTenant: true, noCrossNamespaceRefs: true, noRemoteBases: true },
       objects: [],
       missing: [],
-      grantsOmitted: false,
       expires: '2999-01-01T00:00:00Z',
     },
   });

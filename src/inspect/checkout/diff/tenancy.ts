@@ -72,8 +72,10 @@ export class LocalTenancy {
     const decision = view.decide(request, grants, labels);
     const paths: PathScope = decision.allowed ? decision.paths : [];
     if (paths === 'all') return undefined;
-    if (!view.hasAllGrants) {
-      this.#notes.add(`${from.namespace} has more Grants than its TenantReport can hold, ${unchecked}`);
+    if (view.grantsOmittedFrom.includes(to.namespace)) {
+      this.#notes.add(
+        `the TenantReport of ${from.namespace} can't hold all Grants of ${to.namespace}, ${unchecked}`,
+      );
       return undefined;
     }
     const refuse = (path: string) => accessDenied({ ...request, paths: [path] }, view.settings, paths);
