@@ -45,8 +45,8 @@ async function argoWith(cluster: Cluster, git: Git, url = git.url, projectSpec =
     paths,
     ...more,
   });
-  const grantFor = (to: string, ...paths: string[]) => {
-    const spec = { to: { namespaces: [to] }, resources: [writing(paths)] };
+  const grantFor = (to: string, path: string, more = {}) => {
+    const spec = { to: { namespaces: [to] }, resources: [writing([path], more)] };
     return manifest('fairlead.dev/v1', 'Grant', cluster.name(to.slice(-6)), { spec }, { namespace: ARGO });
   };
   return { app, image, start, writing, grantFor };
@@ -71,14 +71,15 @@ test("Argo CD's credentials write only the files and the branch that a Grant on 
     app('folder', { path: '.' }, { annotations: { 'write-back-target': 'helmvalues:/teams' } }),
     app('glob', { path: 'teams/a' }, { project: '*' }),
   ];
-  await cluster.apply(grantFor(cluster.namespace, 'teams/a'), own, theirs, release, folder, glob);
+  const onMain = { branches: ['main'] };
+  await cluster.apply(grantFor(cluster.namespace, 'teams/a', onMain), own, theirs, release, folder, glob);
   await cluster.untilEvent(own, 'ImagesUpdated');
 
   const refused = await refusalOf(cluster, theirs, 'may not write to "teams/b/values.yaml" in AppProject');
   expect(refused.message).toMatch(/^[^\n{]*Keep to teams\/a, or ask .* "fairlead access" prints$/);
   expect(refused.grant.spec).toEqual({
     to: { namespaces: [cluster.namespace] },
-    resources: [writing(['teams/b/values.yaml'])],
+    resources: [writing(['teams/b/values.yaml'], onMain)],
   });
   expect((await refusalOf(cluster, folder, 'a YAML file')).grant).toBeUndefined();
   expect((await refusalOf(cluster, glob, 'Set spec.project')).grant).toBeUndefined();
@@ -94,6 +95,23 @@ test("Argo CD's credentials write only the files and the branch that a Grant on 
   expect(await git.read('teams/a/values.yaml', 'release')).toContain('1.1.0');
   expect(await git.read('teams/b/values.yaml')).toBe(VALUES);
 });
+
+test.for(['HEAD', 'main', 'staging', 'refs/heads/staging'])(
+  'a Grant with only paths gives those on the branch that an Application tracks as %s',
+  async (targetRevision, { cluster, git }) => {
+    const { app, grantFor } = await argoWith(cluster, git);
+    await git.branch('staging');
+    const own = app('own', { path: 'teams/a', targetRevision });
+    const theirs = app('theirs', { path: 'teams/b', targetRevision });
+    await cluster.apply(grantFor(cluster.namespace, 'teams/a'), own, theirs);
+    await cluster.untilEvent(own, 'ImagesUpdated');
+    await refusalOf(cluster, theirs, 'may not write to "teams/b/values.yaml" in AppProject');
+
+    const branch = targetRevision.endsWith('staging') ? 'staging' : 'main';
+    expect(await git.read('teams/a/values.yaml', branch)).toContain('1.1.0');
+    expect(await git.read('teams/b/values.yaml', branch)).toBe(VALUES);
+  },
+);
 
 test('access and trace print the Grant for a refused Application, until the refusal ends', async ({
   cluster,

@@ -1,7 +1,7 @@
 /** What an Application may write under `--multi-tenant`, with Git credentials that aren't its tenant's own. */
 import { posix } from 'node:path';
 import { AppProject } from '../../api/application.ts';
-import { Failure, unlessRejected } from '../../base/failure.ts';
+import { Failure } from '../../base/failure.ts';
 import { commonScope, inScope, type PathScope } from '../../base/paths.ts';
 import { KUSTOMIZATION_FILE_NAMES } from '../../engine/render/kustomize/kustomization-file.ts';
 import type { WriteRights } from '../../engine/writeback/write-request.ts';
@@ -60,25 +60,21 @@ export async function sourceLimit(
 }
 
 /**
- * The files that Grants on the AppProject give. The tenant chooses `targetRevision`, so a Grant with no `branches`
- * is for the repository's default branch. A pull request needs only its own branch, and that is what it asks for.
+ * The files that Grants on the AppProject give. One with no `branches` is for the branch that the Application tracks.
+ * The tenant chooses that, so a suggested Grant always names its branch. A pull request needs only its own branch.
  */
 export async function projectLimit(
   { app, settings, ctx }: AppRun,
-  { base, proposalBranch, defaultBranch }: GitDestination,
+  { base, proposalBranch }: GitDestination,
 ): Promise<PathLimit> {
   const to = { kind: AppProject.kind, namespace: settings.namespace, name: app.project };
-  const ownBranch = await unlessRejected(
-    defaultBranch(),
-    (error) => error instanceof Failure && error.code === 'BranchNotFound',
-  );
   const scopes: PathScope[] = [];
   for (const branch of new Set([base, proposalBranch ?? base])) {
-    const decision = await ctx.decide(to, { use: 'write', push: { branch, ownBranch } });
+    const decision = await ctx.decide(to, { use: 'write', push: { branch, ownBranch: base } });
     if (decision.allowed) scopes.push(decision.paths);
   }
   const paths = scopes.includes('all') ? 'all' : [...new Set(scopes.flat())];
-  const push = { branch: proposalBranch ?? base, ownBranch };
+  const push = { branch: proposalBranch ?? base, ownBranch: undefined };
   return {
     paths,
     refuse(files) {

@@ -11,9 +11,6 @@ import { matchesPattern, Patterns } from '../../dialects/patterns.ts';
 import { followedBranch } from '../writeback/destinations.ts';
 import { COMPARISON, costOf, type StepBudget } from './step-budget.ts';
 
-/** Only the Git server knows which branch is the default. */
-const USUAL_DEFAULT_BRANCHES = ['main', 'master'];
-
 /** A rule with `{namespace}` filled in, and the namespace of its Grant. */
 export type PushRule = Pick<GrantedResource, 'kind' | 'name' | 'branches'> & { namespace: string };
 
@@ -64,9 +61,8 @@ export class PushedRepositories {
     const named = projects.filter(isNamed);
     return (named.length > 0 ? [...this.#byAddress] : []).flatMap(([address, all]) => {
       if (!named.some((project) => isSourceOf(project, address, all))) return [];
-      const branches = all.map(branchOf);
-      const usual = USUAL_DEFAULT_BRANCHES.filter((branch) => branches.includes(branch));
-      return following(all, usual.length > 0 ? usual : branches);
+      // An Application can track any branch.
+      return following(all, all.map(branchOf));
     });
   }
 }
