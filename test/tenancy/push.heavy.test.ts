@@ -10,7 +10,7 @@ const PUSH = /^POST .*git-receive-pack/;
 const source = ref('GitRepository', 'fleet');
 
 const toMembers = (resource: object) =>
-  manifest('fairlead.dev/v1', 'Grant', 'teams', {
+  manifest('fairlead.dev/v1', 'Grant', 'members', {
     spec: { to: { namespaceSelector: { matchLabels: { member: 'yes' } } }, resources: [resource] },
   });
 
@@ -41,13 +41,18 @@ test.for<[string, RegExp, Withdraw]>([
   ],
 ])('a waiting write is not pushed once %s', async ([, when, withdraw], { cluster, git, registry, proxy }) => {
   const team = await teamWithUpdate({ cluster, git, registry }, 'a', { member: 'yes' });
-  await git.commit({ 'platform.yaml': marked('1.0.0', `${cluster.namespace}:web:tag`) });
+  // The platform's policy may steer any file, so that only the team's right to push is at stake.
+  const web = marked('1.0.0', `${cluster.namespace}:web:tag`);
+  await git.commit({ 'platform.yaml': web, [team.file]: web });
   await follow({ cluster, registry }, 'web', '1.1.0');
   const server = await proxy(git.url);
-  const bot = team.automation();
+  const bot = team.automation({}, { 'fairlead.dev/policy-namespaces': cluster.namespace });
   // It queues behind the team's write, so its commit shows that the other has ended.
   const { git: gitSpec } = Object(bot.spec);
-  const platform = automation({ git: { ...gitSpec, checkout: { ref: { branch: 'main' } } } });
+  const platform = automation({
+    update: { path: 'platform.yaml' },
+    git: { ...gitSpec, checkout: { ref: { branch: 'main' } } },
+  });
   const before = async () => {
     await withdraw(cluster, bot);
     await git.commit({ 'notes.md': 'so that a push in flight loses its race' });
@@ -59,6 +64,7 @@ test.for<[string, RegExp, Withdraw]>([
     secret('fleet', git.credentials),
     gitRepository('fleet', server.through(git.url), suspended),
     toMembers(OWN_FOLDER),
+    grant(team.namespace, [{ kind: 'ImagePolicy', name: 'web' }]),
     bot,
   );
 
@@ -138,17 +144,18 @@ test('a team sends only the push options that the owner lists, and its commit na
 }) => {
   const team = await teamWithUpdate({ cluster, git, registry }, 'a');
   const start = await git.head();
-  const commit = { author: { name: 'Platform', email: 'platform@example.com' }, messageTemplate: 'Bump' };
+  const commit = {
+    author: { name: 'Platform', email: 'platform@example.com' },
+    messageTemplate: 'Bump [skip ci]',
+  };
   const bot = team.automation({ commit, push: { options: { 'ci.skip': '' } } });
-  await cluster.apply(...fleet(git), grant(team.namespace, [{ ...OWN_FOLDER, paths: undefined }]), bot);
+  await cluster.apply(...fleet(git), grant(team.namespace, [OWN_FOLDER]), bot);
   await cluster.untilFailed(bot, 'AccessDenied', /send the push option "ci.skip"/);
-
-  await cluster.apply(team.automation({ commit: { messageTemplate: '{{ print "[skip" " ci]" }}' } }));
-  await cluster.untilFailed(bot, 'AccessDenied', /write "\[skip ci\]"/);
   expect(await git.head()).toBe(start);
 
-  await cluster.apply(bot);
   await cluster.patch(source, { metadata: { annotations: { 'fairlead.dev/push-options': 'ci.skip' } } });
   await cluster.untilReady(bot);
-  expect((await git.log())[0]?.message).toBe(`Bump\n\nFairlead-Automation: ${team.namespace}/fleet`);
+  expect((await git.log())[0]?.message).toBe(
+    `Bump [skip ci]\n\nFairlead-Automation: ${team.namespace}/fleet`,
+  );
 });

@@ -1,23 +1,22 @@
 /**
- * A borrower chooses its commits' author and can edit its status, and to the Git host all borrowers are one
- * user. So a trailer that Fairlead adds records who wrote a commit, and who began a branch.
+ * A borrower chooses its commits' author, and to the Git host all borrowers are one
+ * user. So a trailer that Fairlead adds records who wrote a commit, and whose a branch is.
  */
 import { Failure } from '../../base/failure.ts';
 import { keyOf } from '../../base/objects.ts';
 import { inScope } from '../../base/paths.ts';
 import type { Clone } from '../../clients/git/clone.ts';
 import { changedSinceMergeBase, gitLog } from '../../clients/git/history.ts';
-import { checkBorrowedMessage, notLent } from './borrowed-credentials.ts';
+import { notLent } from './borrowed-credentials.ts';
 import { branchOfRef } from './destinations.ts';
 import type { Borrower, WriteRequest } from './write-request.ts';
 
 const TRAILER = 'Fairlead-Automation: ';
 
-const beginning = (branch: string) => ` (new branch ${branch})`;
+const claimOn = (branch: string) => ` (own branch ${branch})`;
 
 /** The trailer joins the message's own, since Gerrit looks for a Change-Id only in the last paragraph. */
-export function withProvenance(message: string, borrower: Borrower, newBranch: string | undefined): string {
-  checkBorrowedMessage(message, borrower);
+export function withProvenance(message: string, borrower: Borrower, ownBranch: string | undefined): string {
   const text = message.replaceAll('\0', '').trimEnd();
   if (text.includes(TRAILER.trim()))
     throw notLent(
@@ -29,37 +28,43 @@ export function withProvenance(message: string, borrower: Borrower, newBranch: s
     .at(-1)
     ?.split('\n')
     .every((line) => /^[\w-]+: /.test(line));
-  return `${text}\n${hasTrailers ? '' : '\n'}${TRAILER}${keyOf(borrower)}${newBranch ? beginning(newBranch) : ''}\n`;
+  return `${text}\n${hasTrailers ? '' : '\n'}${TRAILER}${keyOf(borrower)}${ownBranch ? claimOn(ownBranch) : ''}\n`;
 }
 
-/** The namespace that most recently began `branch`, among the commits of `range`. */
-async function beginnerOf(clone: Clone, branch: string, range: string): Promise<string | undefined> {
-  const commits = await gitLog(clone, range, { maxCount: 1, containing: beginning(branch) });
+/** The namespace that most recently claimed `branch`, among the commits of `range`. */
+async function ownerOf(clone: Clone, branch: string, range: string): Promise<string | undefined> {
+  const commits = await gitLog(clone, range, { maxCount: 1, containing: claimOn(branch) });
   const lines = commits.flatMap(({ message }) => message.split(/\r?\n/));
-  const line = lines.findLast((one) => one.startsWith(TRAILER) && one.endsWith(beginning(branch)));
+  const line = lines.findLast((one) => one.startsWith(TRAILER) && one.endsWith(claimOn(branch)));
   return line?.slice(TRAILER.length).split('/')[0];
+}
+
+/** Whether the writer's last commit is on the branch, and is older than trailers, so that it could claim nothing. */
+async function isOwnWithoutClaim(clone: Clone, { rebuild, rights }: WriteRequest, base: string, tip: string) {
+  // Once the branch is merged, its tip is not in the range.
+  const logs = [tip, `${base}..${tip}`].map((range) =>
+    gitLog(clone, range, { maxCount: range === tip ? 1 : 1000 }),
+  );
+  const own = (await Promise.all(logs)).flat().find(({ commit }) => commit === rebuild?.ownTip);
+  if (!own || own.message.includes(TRAILER)) return false;
+  const paths = await changedSinceMergeBase(clone, base, tip);
+  return paths.every((path) => inScope(path, rights?.paths ?? 'all'));
 }
 
 /**
  * Restarting a branch from its base brings in everyone's changes, and proposing it lets the writer retitle and
- * close its pull request. So a borrower does either only with a branch that it began. Throws for any other.
+ * close its pull request. So a borrower does either only with a branch that it began.
  */
-export async function mayRestartBranch(
+export async function checkOwnBranch(
   clone: Clone,
-  { borrower, branch, rebuild, rights }: WriteRequest,
+  request: WriteRequest,
   base: string,
   tip: string,
-): Promise<boolean> {
-  if (!borrower || !rebuild) return true;
-  const beginner = await beginnerOf(clone, branch, tip);
-  if (beginner === borrower.namespace) return true;
-  // The writer's open pull request may have lost its trailer, or be older than trailers. It is only added to.
-  if (beginner === undefined && rebuild.isProposed) {
-    const commits = await gitLog(clone, `${base}..${tip}`, { maxCount: 1000 });
-    const paths = await changedSinceMergeBase(clone, base, tip);
-    const isGranted = paths.every((path) => inScope(path, rights?.paths ?? 'all'));
-    if (isGranted && commits.some(({ commit }) => commit === rebuild.ownTip)) return false;
-  }
+): Promise<void> {
+  const { borrower, branch, rebuild } = request;
+  if (!borrower || !rebuild) return;
+  const owner = await ownerOf(clone, branch, tip);
+  if (owner ? owner === borrower.namespace : await isOwnWithoutClaim(clone, request, base, tip)) return;
   throw new Failure(
     'PullRequestFailed',
     `the branch ${branch} was not begun by this namespace's automations`,
@@ -72,6 +77,6 @@ export async function mayRestartBranch(
 /** A person can write any trailer, so a refspec must not bring one that would hand over its destination. */
 export async function checkCarriedProvenance(clone: Clone, ref: string, range: string): Promise<void> {
   const branch = branchOfRef(ref);
-  if (branch && (await beginnerOf(clone, branch, range)) !== undefined)
-    throw notLent(`push a commit that claims to begin the branch ${branch}`, "Reword that commit's message");
+  if (branch && (await ownerOf(clone, branch, range)) !== undefined)
+    throw notLent(`push a commit that claims the branch ${branch}`, "Reword that commit's message");
 }

@@ -17,7 +17,7 @@ import { pushRef, type RefUpdate } from '../../clients/git/push.ts';
 import { type ResolvedRef, resolveRef, revisionOf } from '../../clients/git/refs.ts';
 import { type CommitListing, CommitTree, listCommit } from './commit-tree.ts';
 import { branchOfRef, checkWritablePaths, parseRefspec, refOfBranch } from './destinations.ts';
-import { checkCarriedProvenance, mayRestartBranch } from './provenance.ts';
+import { checkCarriedProvenance, checkOwnBranch } from './provenance.ts';
 import type { WriteRequest } from './write-request.ts';
 
 /** How far back a shallow clone looks for a commit of ours, or for a file's author. */
@@ -62,10 +62,8 @@ export class WriteAttempt {
     const direct = found.ref === ref && !found.pinned;
     const tip = direct ? undefined : await fetchTip(context, target, ref);
     const base = tip && !target.rebuild ? found : await fetchResolved(context, found);
-    const replace =
-      tip &&
-      (await mayRestartBranch(context.clone, target, base.commit, tip)) &&
-      (await isReplaceable(context.clone, target, base.commit, tip));
+    if (tip) await checkOwnBranch(context.clone, target, base.commit, tip);
+    const replace = tip && (await isReplaceable(context.clone, target, base.commit, tip));
     const parent = tip && !replace ? tip : base.commit;
     return new WriteAttempt(context, target, { base, tip: direct ? base.commit : tip, parent });
   }
@@ -177,8 +175,9 @@ export class WriteAttempt {
       const { tip } = await this.#destination();
       if (tip && (await isAncestor(clone, commit, tip))) return;
       if (tip && !force && !(await isAncestor(clone, tip, commit))) {
+        const mayForce = (this.#target.rights?.paths ?? 'all') === 'all';
         throw new Failure('GitOperationFailed', `${ref} has commits that ${this.#ref} lacks`, {
-          fix: 'Merge them, or start the refspec with + to overwrite them',
+          fix: `Merge them${mayForce ? ', or start the refspec with + to overwrite them' : ''}`,
         });
       }
       if (tip && this.#target.borrower) await checkCarriedProvenance(clone, ref, `${tip}..${commit}`);

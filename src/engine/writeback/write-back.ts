@@ -1,6 +1,5 @@
 import { groupBy } from '../../base/collections.ts';
 import { type ForgeAccess, type PullRequestChange, PullRequests } from '../../clients/forge/pull-requests.ts';
-import { checkBorrowedMessage } from './borrowed-credentials.ts';
 import type { RevertTracker } from './reverts.ts';
 import type { GitWriteQueue } from './write-queue.ts';
 import type {
@@ -19,7 +18,7 @@ export interface WriteBackPlan<Change> {
   held: Change[];
 }
 
-export interface PullRequestOptions extends Omit<RebuildOptions, 'closedTip' | 'isProposed'> {
+export interface PullRequestOptions extends Omit<RebuildOptions, 'closedTip'> {
   access: Pick<ForgeAccess, 'forge' | 'mirrors' | 'apiCredentials'>;
   base: string;
   /** Added when the pull request is opened. */
@@ -78,11 +77,7 @@ export async function writeBack<Change extends { file: string }, Plan extends Wr
     pullRequest &&
     new PullRequests({ ...pullRequest.access, remote, signal, timeoutMs }, { head, base: pullRequest.base });
   const state = await client?.getState().catch(pullRequest?.onError);
-  const rebuild = pullRequest && {
-    ...pullRequest,
-    closedTip: state?.closedTip,
-    isProposed: Boolean(state?.open),
-  };
+  const rebuild = pullRequest && { ...pullRequest, closedTip: state?.closedTip };
   const { result, ...written } = await queue.write({ ...request, rebuild, edit });
 
   return {
@@ -91,8 +86,6 @@ export async function writeBack<Change extends { file: string }, Plan extends Wr
     async syncPullRequest(onChange) {
       if (!client) return undefined;
       const { labels = [], onError } = pullRequest;
-      // The description may come from a commit that the borrower pushed by other means.
-      if (request.borrower) checkBorrowedMessage(written.proposal ?? '', request.borrower);
       const change = client.changeFor(state?.open, written.proposal);
       if (!change) return state?.open?.url;
       await request.confirm?.();

@@ -87,11 +87,10 @@ async function draftAll(writeAttempt: WriteAttempt, jobs: Iterable<WriteJob>): P
     const { files, message, result } = await job.request.edit(checkout);
     // Checked before comparing with the tree, so a denial reveals nothing about files outside the Grant.
     checkWritablePaths(job.request.rights, [...files.keys()]);
-    const { borrower, branch } = job.request;
-    const { parent, tip } = writeAttempt.start;
-    const attributed = borrower
-      ? withProvenance(message, borrower, parent === tip ? undefined : branch)
-      : message;
+    const { borrower, branch, rebuild } = job.request;
+    // Only a branch of the borrower's own gets this far with `rebuild`.
+    const isOwn = rebuild || writeAttempt.start.parent !== writeAttempt.start.tip;
+    const attributed = borrower ? withProvenance(message, borrower, isOwn ? branch : undefined) : message;
     const changes = tree.changesFor(files);
     tree.stage(changes);
     drafts.push({ job, result, message: attributed, changes });

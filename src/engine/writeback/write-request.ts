@@ -40,8 +40,6 @@ export interface WriteRights {
 export interface Borrower {
   namespace: string;
   name: string;
-  /** The push options that the owner allows: `name` with any value, or `name=value`. */
-  allowedOptions: readonly string[];
 }
 
 /** Resets the push branch to one commit on top of the checkout, unless it has someone else's commits. */
@@ -52,8 +50,6 @@ export interface RebuildOptions {
   ownTip?: string;
   /** The head of a merged or closed pull request. A branch at this tip may be reset, whoever committed it. */
   closedTip?: string;
-  /** Whether the branch has an open pull request. */
-  isProposed?: boolean;
 }
 
 export interface WriteRequest<T = unknown> {

@@ -1,21 +1,19 @@
 import { expect, test } from 'vitest';
 import { failuresOf } from '../../../src/base/failure.ts';
-import {
-  borrowerOf,
-  checkBorrowedMessage,
-  checkBorrowedPush,
-} from '../../../src/engine/writeback/borrowed-credentials.ts';
+import type { PathScope } from '../../../src/base/paths.ts';
+import { checkBorrowedPush, checkBorrowedRefs } from '../../../src/engine/writeback/borrowed-credentials.ts';
 import { withProvenance } from '../../../src/engine/writeback/provenance.ts';
 
-const allowing = (options = '') =>
-  borrowerOf(
-    { namespace: 'team-a', name: 'images' },
-    { annotations: { 'fairlead.dev/push-options': options } },
-  );
+const borrower = { namespace: 'team-a', name: 'images' };
 
-function refusalOf(check: () => void): string | undefined {
-  const [failure] = failuresOf(check);
-  // No Grant would end such a refusal.
+function refusalOf(push: object, paths: PathScope, options?: string): string | undefined {
+  const target = { branch: 'bumps', ...push };
+  const source = options === undefined ? {} : { annotations: { 'fairlead.dev/push-options': options } };
+  const [failure] = failuresOf(() => {
+    checkBorrowedRefs(target);
+    checkBorrowedPush(target, paths, source);
+  });
+  // A Grant for all paths is never the least that ends a refusal.
   expect(failure?.grant).toBeUndefined();
   return failure?.message.replace("a Grant doesn't allow an automation to ", '');
 }
@@ -27,8 +25,8 @@ test.each<[object, string, string | undefined]>([
   [{ refspec: 'bumps:refs/tags/v1' }, '', undefined],
   [{ refspec: 'bumps:refs/for/main' }, '', undefined],
   [{ branch: '100%,done' }, '', undefined],
-  [{ refspec: '+bumps:review' }, '', 'force-push'],
-  [{ refspec: '+refs/heads/*:refs/tags/*' }, '', 'force-push'],
+  [{ refspec: '+bumps:review' }, '', 'force-push, unless it covers all paths'],
+  [{ refspec: '+refs/heads/*:refs/tags/*' }, '', 'force-push, unless it covers all paths'],
   [{ refspec: 'bumps:refs/meta/config' }, '', 'push to "refs/meta/config"'],
   [{ refspec: 'bumps:refs/pull/7/head' }, '', 'push to "refs/pull/7/head"'],
   [{ branch: 'refs/tags/v1' }, '', 'push to a branch named "refs/tags/v1"'],
@@ -44,34 +42,34 @@ test.each<[object, string, string | undefined]>([
   [{ refspec: 'bumps:refs/for/main%topic=a' }, 'topic', undefined],
   [{ refspec: 'bumps:refs/for/main%topic=a,submit' }, 'topic', 'send the push option "submit"'],
 ])('pushing %j where the owner allows %j is refused as: %s', (push, options, refusal) => {
-  expect(refusalOf(() => checkBorrowedPush({ branch: 'bumps', ...push }, allowing(options)))).toBe(refusal);
+  expect(refusalOf(push, ['teams/a'], options)).toBe(refusal);
 });
 
-test.each([
-  ['Update web, see #12', '', false],
-  ['fix: update web to 1.2.3\n\nfixes 3 CVEs', '', false],
-  ['Update [skip ci]', '', true],
-  ['Update [CI SKIP]', '', true],
-  ['Update\n\n\nskip-checks: true', '', true],
-  ['Update [skip ci]', 'ci.skip', false],
-  ['Closes #12', 'ci.skip', true],
-  ['clo\0ses #12', '', true],
-  ['Resolved: acme/fleet#12', '', true],
-  ['fixes https://git.test/acme/fleet/pull/12', '', true],
-])('the message %j where the owner allows %j is refused: %s', (message, options, isRefused) => {
-  expect(refusalOf(() => checkBorrowedMessage(message, allowing(options))) !== undefined).toBe(isRefused);
-});
+test.each<[object, PathScope, string | undefined, string | undefined]>([
+  [{ options: { 'ci.skip': '' } }, ['teams/a'], undefined, 'send the push option "ci.skip"'],
+  [{ options: { 'ci.skip': '' } }, 'all', undefined, undefined],
+  [{ refspec: 'bumps:refs/for/main%topic=a' }, 'all', undefined, undefined],
+  [{ refspec: '+bumps:review' }, 'all', undefined, undefined],
+  [{ options: { 'ci.skip': '' } }, 'all', 'topic', 'send the push option "ci.skip"'],
+  [{ options: { 'ci.skip': '' } }, 'all', '', 'send the push option "ci.skip"'],
+  [{ refspec: 'bumps:refs/meta/config' }, 'all', undefined, 'push to "refs/meta/config"'],
+])(
+  'pushing %j under a Grant for %j, with the list %j, is refused as: %s',
+  (push, paths, options, refusal) => {
+    expect(refusalOf(push, paths, options)).toBe(refusal);
+  },
+);
 
 test.each([
   ['Update', 'Update\n\n'],
   ['chore: update\n', 'chore: update\n\n'],
   ['Update\n\nChange-Id: I12\n', 'Update\n\nChange-Id: I12\n'],
 ])('%j ends with its real writer', (message, start) => {
-  expect(withProvenance(message, allowing(), undefined)).toBe(`${start}Fairlead-Automation: team-a/images\n`);
+  expect(withProvenance(message, borrower, undefined)).toBe(`${start}Fairlead-Automation: team-a/images\n`);
 });
 
-test.each(['Fairlead-Automation: team-b/images', 'Fairlead-\0Automation: team-a/images (new branch main)'])(
+test.each(['Fairlead-Automation: team-b/images', 'Fairlead-\0Automation: team-a/images (own branch main)'])(
   "a borrower can't write %j itself",
   (line) =>
-    expect(() => withProvenance(`Update\n\n${line}`, allowing(), undefined)).toThrow('only Fairlead adds'),
+    expect(() => withProvenance(`Update\n\n${line}`, borrower, undefined)).toThrow('only Fairlead adds'),
 );

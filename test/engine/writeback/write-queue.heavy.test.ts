@@ -315,17 +315,13 @@ test("a borrower restarts only a branch that it began, so it can't promote other
   write,
 }) => {
   await git.branch('production');
-  const legacy = await git.commit(
-    { 'a/app.yaml': 'proposed' },
-    { branch: 'legacy', author: 'Bot <bot@example.com>' },
-  );
   const borrowing = (namespace: string, branch: string, text: string, more = {}) =>
     write(
       { 'a/app.yaml': text },
       {
         branch,
-        rights: granted(['a'], 'bumps', 'legacy', 'forged', 'production'),
-        borrower: { namespace, name: 'images', allowedOptions: [] },
+        rights: granted(['a'], 'bumps', 'forged', 'production'),
+        borrower: { namespace, name: 'images' },
         ...more,
       },
     );
@@ -344,17 +340,42 @@ test("a borrower restarts only a branch that it began, so it can't promote other
   await expect(borrowing('team-a', 'production', '5', await claiming('production'))).rejects.toThrow(foreign);
 
   await git.branch('forged', 'production');
-  const message = 'Claim\n\nFairlead-Automation: team-a/images (new branch production)';
+  const message = 'Claim\n\nFairlead-Automation: team-a/images (own branch production)';
   await git.commit({ 'a/claim.yaml': '' }, { branch: 'forged', message });
   await expect(borrowing('team-a', 'forged', '6', { refspec: 'forged:production' })).rejects.toThrow(
-    'claims to begin',
+    'claims the branch',
   );
   expect(await git.read('b/app.yaml', 'production')).toBe('b\n');
-
-  // A pull request from before commits had trailers is added to.
-  await borrowing('team-a', 'legacy', '7', proposing({ ownTip: legacy, isProposed: true }));
-  expect(await git.head('legacy^')).toBe(legacy);
 });
+
+test.for(['open', 'reviewed', 'merged', 'squashed'])(
+  'a borrower keeps the branch of a pull request that is older than trailers, and is %s',
+  async (state, { git, write }) => {
+    const onBranch = { branch: 'bumps', author: 'Bot <bot@example.com>' };
+    const last = await git.commit({ 'a/app.yaml': '1' }, onBranch);
+    if (state === 'reviewed') await git.commit({ 'a/notes.md': '' }, { branch: 'bumps' });
+    if (state === 'merged') await git.git(['update-ref', 'refs/heads/main', last]);
+    await git.commit(state === 'squashed' ? { 'a/app.yaml': '1' } : { 'b/app.yaml': 'later' });
+    const tip = await git.head('bumps');
+    const closedTip = ['merged', 'squashed'].includes(state) ? tip : undefined;
+    const propose = (namespace: string, text: string, ownTip = '') =>
+      write(
+        { 'a/app.yaml': text },
+        {
+          branch: 'bumps',
+          rights: granted(['a'], 'bumps'),
+          borrower: { namespace, name: 'images' },
+          rebuild: { paths: ['a'], ownTip, closedTip },
+        },
+      );
+
+    await expect(propose('team-b', '2')).rejects.toThrow('was not begun by this namespace');
+    const { commit } = await propose('team-a', '2', last);
+    expect(await git.head('bumps^')).toBe(state === 'reviewed' ? tip : await git.head());
+    await propose('team-a', '3', commit);
+    expect(await git.read('a/app.yaml', 'bumps')).toBe('3');
+  },
+);
 
 test("a reviewer's amendment of the proposed commit is never replaced", async ({ git, write }) => {
   const propose = (text: string) =>

@@ -15,6 +15,7 @@ interface Setup {
   onSource?: Record<string, string>;
   commit?: object;
   push?: object;
+  paths?: string[];
   onAutomation?: Record<string, string>;
 }
 
@@ -46,10 +47,14 @@ test.each<[string, Setup, RegExp[]]>([
     { push: { options }, onSource: { 'fairlead.dev/push-options': 'ci.skip' } },
     [],
   ],
-  ['a closing keyword', { commit: { messageTemplate: 'Closes #1' } }, [/write "Closes #1"/]],
+  ['one under a Grant for all paths', { push: { options }, paths: ['.'] }, []],
+  ['a forced refspec', { push: { refspec: '+main:bumps' } }, [/force-push/]],
 ])("check judges a team's automation with %s", async (_, setup, expected) => {
   const owner = { namespace: 'flux-system' };
-  const resources = [{ kind: 'GitRepository', name: 'fleet', access: 'write', branches: ['main', 'bumps'] }];
+  const { paths = ['all.yaml'] } = setup;
+  const resources = [
+    { kind: 'GitRepository', name: 'fleet', access: 'write', paths, branches: ['main', 'bumps'] },
+  ];
   const git = { commit: { author: { email: 'bot@example.com' }, ...setup.commit }, push: setup.push };
   const objects = [
     gitRepository('fleet', 'ssh://git@git.test/acme/fleet', setup.source, {
@@ -65,7 +70,7 @@ test.each<[string, Setup, RegExp[]]>([
     ),
     imageUpdateAutomation(
       'images',
-      { sourceRef: { kind: 'GitRepository', name: 'fleet', ...owner }, git },
+      { sourceRef: { kind: 'GitRepository', name: 'fleet', ...owner }, git, update: { path: 'all.yaml' } },
       { namespace: 'team-a', annotations: setup.onAutomation },
     ),
   ];

@@ -6,7 +6,7 @@ import { keyOf, type ObjectName } from '../../../base/objects.ts';
 import { clampPath, commonScope, inScope } from '../../../base/paths.ts';
 import { parseDuration } from '../../../dialects/duration.ts';
 import { remoteOfRepository } from '../../../engine/credentials/git.ts';
-import { borrowerOf, checkBorrowedPush } from '../../../engine/writeback/borrowed-credentials.ts';
+import { checkBorrowedPush, checkBorrowedRefs } from '../../../engine/writeback/borrowed-credentials.ts';
 import {
   destinationsOf,
   followedBranch,
@@ -54,13 +54,13 @@ export async function resolveAutomationRepository(
   const { branch, refspec } = destinations;
   const to = { ...source, kind: GitRepository.kind };
   const isBorrowed = !allowedWithoutGrant({ from: ctx.self, to, use: 'write' }, ctx.tenancy);
-  const borrower = isBorrowed ? borrowerOf(ctx.self, repository) : undefined;
   // First, so that no Grant is suggested for what none allows.
-  if (borrower) checkBorrowedPush(destinations, borrower);
+  if (isBorrowed) checkBorrowedRefs(destinations);
 
   const path = clampPath(spec.update.path ?? '');
   const rights = await writeRightsFor(source, destinationsOf(destinations), followedBranch(trackedRef), ctx);
   if (!inScope(path, rights.paths)) throw rights.refuse({ path });
+  if (isBorrowed) checkBorrowedPush(destinations, rights.paths, repository);
 
   const signIn = { mirrors, guard: ctx.addressGuard(source), signal: ctx.signal };
   const remote = await remoteOfRepository(repository.spec, (name) => ctx.secret(name, source), signIn);
@@ -76,7 +76,7 @@ export async function resolveAutomationRepository(
       ...destinations,
       remote,
       rights,
-      borrower,
+      borrower: isBorrowed ? ctx.self : undefined,
       checkCommit: signatureCheckFor(push, ctx, { metadata: source, spec: repository.spec }),
       timeoutMs,
       confirm: () => confirmWrite(source, repository.terms, ctx),

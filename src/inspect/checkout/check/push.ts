@@ -3,12 +3,14 @@ import { GitRepository } from '../../../api/git-repository.ts';
 import { ImageUpdateAutomation } from '../../../api/image-update-automation.ts';
 import { failuresOf, unlessInvalid } from '../../../base/failure.ts';
 import type { FieldPath } from '../../../base/field-path.ts';
+import { commonScope } from '../../../base/paths.ts';
+import { checkBorrowedPush, checkBorrowedRefs } from '../../../engine/writeback/borrowed-credentials.ts';
 import {
-  borrowerOf,
-  checkBorrowedMessage,
-  checkBorrowedPush,
-} from '../../../engine/writeback/borrowed-credentials.ts';
-import { destinationRefsOf, pushTargetOf } from '../../../engine/writeback/destinations.ts';
+  destinationRefsOf,
+  destinationsOf,
+  followedBranch,
+  pushTargetOf,
+} from '../../../engine/writeback/destinations.ts';
 import { forgeSecretOf, noForgeToken } from '../../../engine/writeback/forge-secret.ts';
 import { asVerifyingSource, wouldStop } from '../../../engine/writeback/verifying-sources.ts';
 import { allowedWithoutGrant } from '../../../runtime/access/decide.ts';
@@ -46,12 +48,19 @@ function* refusalsOf(
 
   const namespaces = [id.namespace, sourceId.namespace];
   const areKnown = !namespaces.includes('') && !hasUnknownValue(namespaces);
-  if (areKnown && !allowedWithoutGrant({ from: id, to: sourceId, use: 'write' }, index.settings)) {
-    const borrower = borrowerOf(id, source.metadata);
-    for (const failure of failuresOf(() => checkBorrowedPush(target, borrower)))
-      yield [['spec', 'git', 'push'], failure];
-    for (const failure of failuresOf(() => checkBorrowedMessage(git.commit.messageTemplate ?? '', borrower)))
-      yield [['spec', 'git', 'commit', 'messageTemplate'], failure];
+  const request = { from: id, to: sourceId, use: 'write' } as const;
+  if (areKnown && !allowedWithoutGrant(request, index.settings)) {
+    const ownBranch = followedBranch(target.trackedRef);
+    // A missing Grant is reported by itself.
+    const paths = destinationsOf(target)
+      .map((branch) => index.allowedPathsFor({ ...request, push: { branch, ownBranch } }))
+      .map((scope) => (scope === undefined || scope === 'denied' ? 'all' : scope))
+      .reduce(commonScope);
+    const failures = failuresOf(() => {
+      checkBorrowedRefs(target);
+      checkBorrowedPush(target, paths, source.metadata);
+    });
+    for (const failure of failures) yield [['spec', 'git', 'push'], failure];
   }
 
   // Keys are rarely readable in Git, so whether one is trusted is left to the controller.
