@@ -1,4 +1,5 @@
 import type { KubeObject } from '../../src/base/objects.ts';
+import { users } from '../cli/support.ts';
 import { automation, fleet, follow, marked, untilSeen } from '../controllers/image/automation/story.ts';
 import { grant, test } from '../runtime/access/support.ts';
 import { type Cluster, conditionIn, expect, kustomization, labTest, ref } from '../support/index.ts';
@@ -38,6 +39,12 @@ test("a marker that was copied out of a team's folder sets nothing, until the su
     expect.stringMatching(new RegExp(`^${theirs}:1: .* Name a policy of ${b}, .* "fairlead access" prints$`)),
   ]);
 
+  const { admin } = await users(cluster);
+  const traced = await admin(`trace image policy web -n ${a}`);
+  expect(traced.stdout).toMatch(
+    /written in +teams\/\S+-a\/web.yaml:1 1.1.0\n *not set in +clusters\/web.yaml:1 the namespace .* may not write.*\n +teams\/\S+-b\/web.yaml:1 the namespace/,
+  );
+
   const suggested = conditionIn(refused, 'GrantSuggested')?.message.split('\n') ?? [];
   const [forFile, forPolicy] = suggested.map((line): KubeObject => JSON.parse(line));
   if (!forFile || !forPolicy) throw new Error(`two Grants were expected, not ${suggested}`);
@@ -51,6 +58,24 @@ test("a marker that was copied out of a team's folder sets nothing, until the su
     marked('1.1.0', `${a}:web:tag`),
     undefined,
   ]);
+});
+
+test("deleting the teams' Grant doesn't open the files that it kept them from", async ({
+  cluster,
+  git,
+  registry,
+}) => {
+  const { a, b, bot } = await platform(cluster);
+  const web = marked('1.0.0', `${a}:web:tag`);
+  await git.push({ [`teams/${a}/web.yaml`]: web, [`teams/${b}/web.yaml`]: web, 'clusters/web.yaml': web });
+  await follow({ cluster, registry }, 'web', '1.1.0', { namespace: a });
+  await cluster.apply(...fleet(git), bot);
+  await cluster.untilReady(bot);
+  const confined = await git.head();
+
+  await cluster.delete(grant(a, []));
+  await cluster.until(bot, (live) => problemsOf(live)?.length === 3);
+  expect(await git.head()).toBe(confined);
 });
 
 test("a team's annotation and symlink don't move another team's production, which its own policy still does", async ({

@@ -1,7 +1,12 @@
 import { formatPosition } from '../../engine/render/kustomize/failures.ts';
 import type { GraphNode } from '../../inspect/cluster/graph.ts';
 import type { RootCause } from '../../inspect/cluster/root-cause.ts';
-import type { AutomationTrace, ImageTrace, PolicyTrace } from '../../inspect/cluster/trace/images.ts';
+import type {
+  AutomationTrace,
+  ImageTrace,
+  MarkedValue,
+  PolicyTrace,
+} from '../../inspect/cluster/trace/images.ts';
 import type { OwnerTrace, TraceInput } from '../../inspect/cluster/trace/owners.ts';
 import type { TagTrace } from '../../inspect/cluster/trace/tags.ts';
 import type { Trace } from '../../inspect/cluster/trace/trace.ts';
@@ -132,8 +137,12 @@ function formatAutomation(trace: AutomationTrace): string[] {
   const { automation, repositories, branch, lastCommit, places } = trace;
   // Its revision is the last commit, which has a line of its own.
   const plain = { ...automation, summary: automation.summary && { ...automation.summary, revision: '' } };
-  const written = (places ?? []).map(
-    (it) => `${paint('cyan', oneLine(formatPosition(it)))} ${paint('dim', oneLine(it.value))}`,
+  const at = (place: MarkedValue) => paint('cyan', oneLine(formatPosition(place)));
+  const written = (places ?? []).flatMap((it) =>
+    it.problem ? [] : `${at(it)} ${paint('dim', oneLine(it.value))}`,
+  );
+  const skipped = (places ?? []).flatMap((it) =>
+    it.problem ? `${at(it)} ${paint('yellow', oneLine(it.problem))}` : [],
   );
   if (places?.length === 0)
     written.push(paint('yellow', 'nowhere: no marker or annotation under its path names this policy'));
@@ -145,6 +154,7 @@ function formatAutomation(trace: AutomationTrace): string[] {
     field('automation', describeNode(plain)),
     ...repositories.flatMap((it) => inputLines({ ...it, address: undefined }, 'pushes to')),
     ...written.map((text, index) => field(index === 0 ? 'written in' : '', text)),
+    ...skipped.map((text, index) => field(index === 0 ? 'not set in' : '', text)),
     field(
       'last commit',
       commit ? oneLine(subject ? `${commit}: ${subject}` : commit) : paint('dim', 'none yet'),

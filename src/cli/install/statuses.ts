@@ -28,6 +28,7 @@ const OWN_CONDITIONS = [
   'ContentIgnored',
   'FluxSkipped',
   'MarkersResolved',
+  'PoliciesConfined',
   'Pruned',
   'SoleOwner',
 ];

@@ -20,6 +20,9 @@ import {
   type YamlPath,
 } from './yaml-file.ts';
 
+/** Adding a path takes time by the square of its steps, and can't be interrupted. */
+const MAX_PATH_STEPS = 100;
+
 export interface Assignment {
   /** Counted from 0, which is the default. */
   document?: number;
@@ -30,7 +33,7 @@ export interface Assignment {
 /** Reads a path as Helm's `--set` does: `a.b[0].c`, where `\.` is a dot in a key. */
 export function parseDottedPath(text: string): YamlPath {
   const parts = text.split(/(?<!\\)\./).map((part) => /^([^[\]]+)((?:\[\d{1,6}\])*)$/.exec(part));
-  return parts.flatMap((part) => {
+  const path = parts.flatMap((part) => {
     if (!part)
       throw cannotEdit(
         `${JSON.stringify(text)} is not a path`,
@@ -39,6 +42,9 @@ export function parseDottedPath(text: string): YamlPath {
     const [, key = '', positions = ''] = part;
     return [key.replaceAll('\\.', '.'), ...(positions.match(/\d+/g) ?? []).map(Number)];
   });
+  if (path.length > MAX_PATH_STEPS)
+    throw cannotEdit(`a path has more than ${MAX_PATH_STEPS} steps`, 'Shorten it');
+  return path;
 }
 
 function matchPath(file: YamlFile, document: number, path: readonly PathStep[]): PathMatch {

@@ -32,7 +32,8 @@ test("check and update refuse a marker outside its policy's write Grant, as the 
     run(...update, '--json'),
   ]);
 
-  expect(checked.findings).toMatchObject([
+  const errors = checked.findings.filter(({ severity }: Finding) => severity === 'error');
+  expect(errors).toMatchObject([
     {
       file: 'clusters/prod/pod.yaml',
       line: 7,
@@ -40,7 +41,7 @@ test("check and update refuse a marker outside its policy's write Grant, as the 
       grant: { spec: { resources: [{ access: 'write', paths: ['clusters/prod/pod.yaml'] }] } },
     },
   ]);
-  expect(confined.findings).toEqual(checked.findings);
+  expect(confined.findings).toEqual(errors);
   const filesOf = ({ changes }: { changes: Finding[] }) => changes.map(({ file }) => file).sort();
   expect([filesOf(confined), filesOf(open)]).toEqual([
     ['shop/base/pod.yaml'],

@@ -13,10 +13,11 @@ import {
   ImageUpdatePlanner,
   type PlanRequest,
 } from '../../../engine/images/fields/plan.ts';
-import type {
-  MarkerProblem,
-  PolicyChange,
-  PolicySummary,
+import {
+  MAX_REPORTED_PROBLEMS,
+  type MarkerProblem,
+  type PolicyChange,
+  type PolicySummary,
 } from '../../../engine/images/fields/policy-claims.ts';
 import { type UpdateScope, updateScopeOf } from '../../../engine/images/fields/symlinks.ts';
 import type { RevertTracker } from '../../../engine/writeback/reverts.ts';
@@ -198,7 +199,8 @@ async function reportMarkers(
 ): Promise<number | undefined> {
   const awaited = await missingPolicyGrace(plan.faults, automation, { source, revision }, ctx);
   const faults = plan.faults.filter((fault) => !awaited.faults.has(fault));
-  const listed = (all: readonly MarkerProblem[]) => shortList(all.map(describeMarkerProblem), 10, '\n');
+  const listed = (all: readonly MarkerProblem[]) =>
+    shortList(all.map(describeMarkerProblem), MAX_REPORTED_PROBLEMS, '\n');
   for (const { failure } of faults) if (failure.grant) ctx.suggestedGrants.push(failure.grant);
   const [first] = faults;
   if (first) ctx.condition('MarkersResolved', 'False', first.failure.reason, listed(faults), { warn: true });

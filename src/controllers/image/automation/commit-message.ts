@@ -15,6 +15,9 @@ import type { ObjectIdentity } from '../../../engine/yaml-edit/yaml-file.ts';
 const DEFAULT_MESSAGE = 'Update from image update automation';
 const TEMPLATE_FIELD = ['spec', 'git', 'commit', 'messageTemplate'];
 
+/** What a message lists if the template can't render all changes. */
+const SAMPLE = { changes: 100, charactersEach: 2000 };
+
 const missing = { Updated: removedField('Updated'), ImageResult: removedField('ImageResult') };
 
 function removedField(name: string): Failure {
@@ -26,6 +29,21 @@ function removedField(name: string): Failure {
 
 /** Renders the automation's template over the data that Flux gives it. */
 export function renderCommitMessage(
+  automation: ImageUpdateAutomation,
+  changes: readonly PolicyChange[],
+  scope: UpdateScope,
+): string {
+  try {
+    return renderWith(automation, changes, scope);
+  } catch (error) {
+    if (!(error instanceof Failure && error.reason === 'LimitExceeded')) throw error;
+    // The changes quote the files, and one team's file must not stop the others' updates.
+    const short = changes.filter((change) => JSON.stringify(change).length <= SAMPLE.charactersEach);
+    return renderWith(automation, short.slice(0, SAMPLE.changes), scope);
+  }
+}
+
+function renderWith(
   { metadata, spec }: ImageUpdateAutomation,
   changes: readonly PolicyChange[],
   scope: UpdateScope,

@@ -2,7 +2,6 @@ import { GitRepository } from '../../../api/git-repository.ts';
 import { Grant } from '../../../api/grant.ts';
 import { ImagePolicy } from '../../../api/image-policy.ts';
 import type { KubeObject } from '../../../base/objects.ts';
-import { isWithin } from '../../../base/paths.ts';
 import { unlessForbidden } from '../../../clients/kube/errors.ts';
 import { FileRights, pathsIn } from '../../../engine/images/fields/file-rights.ts';
 import type { PolicyName } from '../../../engine/images/fields/policy-claims.ts';
@@ -16,7 +15,12 @@ import { liveReads, type Reads } from '../../../runtime/access/cached-access.ts'
 import { type GrantRules, grantRulesOf, grantsTo } from '../../../runtime/access/grants/grant.ts';
 import { type RunContext, Superseded } from '../../../runtime/context.ts';
 import { coreKinds } from '../../../runtime/core-kinds.ts';
+import type { ReconcileContext } from '../../../runtime/reconcile-context.ts';
+import { storedCondition } from '../../../runtime/status.ts';
 import type { AutomationRepository } from './git-repository.ts';
+
+/** It outlives the Grants, so that deleting the last of them doesn't open every file to every followed policy. */
+const CONFINED = 'PoliciesConfined';
 
 /** The steering decisions of one plan. */
 export interface PlanSteering {
@@ -29,9 +33,17 @@ export interface PlanSteering {
 export async function observeSteering(
   repository: AutomationRepository,
   policies: readonly PolicyName[],
-  ctx: RunContext,
+  ctx: ReconcileContext,
 ): Promise<PlanSteering> {
   const rights = await readFileRights(ctx.observations, repository, policies, ctx);
+  if (!ctx.tenancy.crossNamespaceRefsDisabled) ctx.clearCondition(CONFINED);
+  else if (rights.isDivided)
+    ctx.condition(
+      CONFINED,
+      'True',
+      'PathsGranted',
+      "a tenant's policies set values only in the files that Grants give it",
+    );
   const allowed: SteeringRequest[] = [];
   return {
     check(request) {
@@ -40,7 +52,9 @@ export async function observeSteering(
       return refusal;
     },
     async confirm(files) {
-      const used = allowed.filter(({ file: target }) => files.some((file) => isWithin(file, target)));
+      const changed = new Set(files);
+      // A symlink's target may be a folder.
+      const used = allowed.filter(({ file, policy }) => !policy || changed.has(file));
       const steered = used.flatMap(({ policy }) => policy ?? []);
       const live = await readFileRights(liveReads(ctx.kube), repository, steered, ctx);
       if (used.some((request) => decideSteering(request, live))) throw new Superseded();
@@ -83,6 +97,7 @@ async function readFileRights(
     pusher: ctx.self.namespace,
     push: finalPushOf(target),
     pushBranch: target.branch,
+    wasDivided: storedCondition(ctx.object, CONFINED) !== undefined,
   });
 }
 

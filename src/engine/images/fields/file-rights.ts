@@ -38,13 +38,15 @@ export interface RepositoryFacts {
   push: AccessRequest['push'];
   /** The branch that the automation pushes to, which may only propose them. */
   pushBranch?: string;
+  /** The repository `isDivided` by Grants that may have gone since. */
+  wasDivided?: boolean;
 }
 
 /**
  * A namespace's part of the repository, by the first of these that it has:
  * - `write`: the paths of its write Grants;
  * - `folder`: the paths with `{namespace}` that it may read;
- * - `read`: the other paths that it may read, which may be shared. With no Grant, nothing limits it.
+ * - `read`: the other paths that it may read, which may be shared. With no Grant, they are all paths.
  */
 export interface RepositoryShare {
   by: 'write' | 'folder' | 'read';
@@ -66,8 +68,12 @@ export class FileRights {
   readonly facts: RepositoryFacts;
   /** The name of an invalid Grant that may have been meant to give some of the files to someone. */
   readonly invalidGrant: string | undefined;
+  /** Whether Grants share it by `paths`. Then no namespace steers a file that it wasn't given. */
+  readonly isDivided: boolean;
   readonly #paths: readonly GrantedPath[];
   readonly #shares = new Map<string, RepositoryShare>();
+  readonly #namedPaths = new Map<string, PathScope>();
+  readonly #readers = new Map<string, string[]>();
   readonly #owners = new Map<string, string[]>();
 
   constructor(facts: RepositoryFacts) {
@@ -78,6 +84,9 @@ export class FileRights {
     this.#paths = grants
       .filter((grant) => !invalid.includes(grant))
       .flatMap(({ spec }) => pathsIn(spec, facts.source.name));
+    const isOnSource = (granted: GrantedPath) =>
+      !granted.name.includes(NAMESPACE) || facts.namespaces.some((name) => this.#isFor(name, granted));
+    this.isDivided = Boolean(facts.wasDivided || this.invalidGrant) || this.#paths.some(isOnSource);
   }
 
   /** The request of a namespace to use the repository. */
@@ -105,16 +114,35 @@ export class FileRights {
     });
   }
 
+  /** What a namespace may read by the Grants that list it by name. Any other Grant shares its paths among many. */
+  namedPathsOf(namespace: string): PathScope {
+    return getOrInsert(this.#namedPaths, namespace, () => {
+      const { reader } = this.facts;
+      const naming: AccessReader = {
+        grantsIn: (home) =>
+          reader.grantsIn(home).filter(({ spec }) => spec.to.namespaces?.includes(namespace)),
+        labelsOf: () => undefined,
+        accessFromOf: () => undefined,
+      };
+      return this.#pathsFor(this.requestOf(namespace, 'read'), naming) ?? [];
+    });
+  }
+
   /** The tenants whose own the file is, sorted. With none, it belongs to the owner of the GitRepository. */
   ownersOf(file: string): string[] {
     return getOrInsert(this.#owners, file, () => this.#granteesOf(file, true));
+  }
+
+  /** The tenants that may read the file by `paths` that are not their own. */
+  readersOf(file: string): string[] {
+    return getOrInsert(this.#readers, file, () => this.#granteesOf(file, false));
   }
 
   /** The tenants that may have written the file: its owners, or else those that have only shared paths. */
   authorsOf(file: string): string[] {
     const owners = this.ownersOf(file);
     if (owners.length > 0) return owners;
-    return this.#granteesOf(file, false).filter((namespace) => this.shareOf(namespace).by === 'read');
+    return this.readersOf(file).filter((namespace) => this.shareOf(namespace).by === 'read');
   }
 
   /** Whether the namespace could push a change of this file to the automation's push branch itself. */
@@ -131,8 +159,8 @@ export class FileRights {
     return this.#pathsFor(policyRequestOf(namespace, policy)) !== undefined;
   }
 
-  #pathsFor(request: AccessRequest): PathScope | undefined {
-    const decision = decideAccess(request, this.facts.settings, this.facts.reader);
+  #pathsFor(request: AccessRequest, reader = this.facts.reader): PathScope | undefined {
+    const decision = decideAccess(request, this.facts.settings, reader);
     return decision.allowed ? decision.paths : undefined;
   }
 

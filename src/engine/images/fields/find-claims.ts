@@ -165,6 +165,7 @@ export class ClaimFinder {
         file,
         line,
         by: 'annotation',
+        annotation: { file: annotated, line: manifest.annotation.line },
         leaf: found?.leaf,
         document,
         object,

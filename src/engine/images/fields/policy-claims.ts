@@ -30,6 +30,8 @@ export interface PolicyClaim extends ClaimPosition {
   /** Its position in `YamlFile.leaves`, if the value exists. */
   leaf?: number;
   by: 'marker' | 'annotation';
+  /** Where the annotation is, and so where its problems are reported. */
+  annotation?: ClaimPosition;
   /** For a digest, the path of its tag. The two count as one field when policies conflict. */
   tagPath?: readonly PathStep[];
   object: ObjectIdentity;
@@ -51,6 +53,9 @@ export interface MarkerProblem extends ClaimPosition {
   /** The access error is about the tenant whose text it is, not the automation's own rights. */
   deniedToTenant?: boolean;
 }
+
+/** How many problems an automation's status lists. */
+export const MAX_REPORTED_PROBLEMS = 10;
 
 export function policyKey({ namespace, name }: PolicyName): string {
   return `${namespace}:${name}`;

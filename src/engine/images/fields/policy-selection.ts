@@ -4,6 +4,8 @@ import { parseDottedPath } from '../../yaml-edit/set-value.ts';
 import type { YamlPath } from '../../yaml-edit/yaml-file.ts';
 import type { PolicyName } from './policy-claims.ts';
 
+/** Each entry is compared with each other, and one team's file must not use up a shared automation's time. */
+const MAX_LENGTH = 16 * 1024;
 const PART = String.raw`\/(?:\\.|[^\\/])*\/|[^:#,\s/]+`;
 const ENTRY = new RegExp(String.raw`[\s,]*(!?)(${PART}):(${PART})(?:#([^,\s]+))?\s*(?:,|$)`, 'gy');
 
@@ -25,6 +27,11 @@ export function selectsPolicy(selector: PolicyName, policy: PolicyName): boolean
 
 /** Reads `shop:api, shop:web-*, !shop:web-old, shop:db#image.tag`. */
 export function parsePolicySelection(text: string): PolicySelection {
+  if (text.length > MAX_LENGTH)
+    throw invalid(
+      `is longer than ${MAX_LENGTH / 1024} KiB`,
+      'Select the policies with a pattern, as in shop:web-*',
+    );
   const matches = [...text.matchAll(ENTRY)];
   const rest = text.slice(matches.reduce((length, [whole]) => length + whole.length, 0));
   const entries = matches.map(([, not, namespace = '', name = '', path]) => {

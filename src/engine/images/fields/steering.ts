@@ -32,11 +32,11 @@ export function decideSteering(request: SteeringRequest, rights: FileRights): Fa
   // An annotated file that no tenant owns may still be one that a tenant edits, so reading is not enough there.
   const mayAim = (namespace: string) =>
     from === file
-      ? maySet(namespace, file, rights) || rights.mayPropose(namespace, file)
+      ? mayMark(namespace, file, rights) || rights.mayPropose(namespace, file)
       : maySet(namespace, file, rights) && rights.shareOf(namespace).by === 'write';
   if (mayAim(policy.namespace)) return undefined;
   // The GitRepository's namespace is never among them. Its automation may need the Grant just to follow the policy.
-  const owners = rights.ownersOf(file).filter(mayAim);
+  const owners = holdersOf(file, rights).filter(mayAim);
   if (owners.some((owner) => rights.mayUse(owner, policy))) return undefined;
   return policyDenied(policy, owners[0], request, rights);
 }
@@ -45,6 +45,21 @@ function maySet(namespace: string, file: string, rights: FileRights): boolean {
   const { by, paths } = rights.shareOf(namespace);
   if (!inScope(file, paths)) return false;
   return by !== 'read' || (rights.ownersOf(file).length === 0 && !rights.invalidGrant);
+}
+
+/** What is left to a namespace that has lost its own paths must not be more than it had. */
+function mayMark(namespace: string, file: string, rights: FileRights): boolean {
+  if (!maySet(namespace, file, rights)) return false;
+  const hasOwnPaths = rights.shareOf(namespace).by !== 'read';
+  return hasOwnPaths || !rights.isDivided || inScope(file, rights.namedPathsOf(namespace));
+}
+
+/** The namespaces that count as the file's own: its owners, or else the only one that was given it to read. */
+function holdersOf(file: string, rights: FileRights): string[] {
+  const owners = rights.ownersOf(file);
+  if (owners.length > 0) return owners;
+  const readers = rights.readersOf(file);
+  return readers.length === 1 ? readers : [];
 }
 
 function authorDenied(author: string, { file, policy }: SteeringRequest, rights: FileRights): Failure {

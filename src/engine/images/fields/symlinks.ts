@@ -6,10 +6,18 @@ import type { MarkerProblem } from './policy-claims.ts';
 import type { SteeringCheck } from './steering.ts';
 
 const MAX_HOPS = 40;
-/** Of all the paths that one run looks up. It keeps a repository's symlinks from blocking the process. */
+/**
+ * Of all the paths that one run looks up. It keeps a repository's symlinks from blocking the process. Each symlink
+ * has an equal share, which is always enough for an ordinary one, so that one team's can't use up the others'.
+ */
 const MAX_LOOKUP_CHARACTERS = 16 * 1024 * 1024;
+const MIN_SHARE_CHARACTERS = 2048;
 /** What each name in a path costs besides its length. */
 const CHARACTERS_PER_NAME = 32;
+
+const TOO_LONG = new Failure('LimitExceeded', 'the symlink is too long to follow', {
+  fix: 'Shorten its target, or remove symlinks',
+});
 
 /** The target of each symlink of a commit, as written, by the symlink's path. */
 export type Symlinks = ReadonlyMap<string, string>;
@@ -19,7 +27,7 @@ export interface UpdateScope {
   path: string;
   /** By the path of its target, each symlink below `path` that has the name of a YAML file. */
   linked: ReadonlyMap<string, string>;
-  /** The symlinks that were not followed, because they lead out of their author's files. */
+  /** The symlinks that were not followed, because they are too long, or lead out of their author's files. */
   refusedLinks: readonly MarkerProblem[];
 }
 
@@ -30,8 +38,14 @@ export function updateScopeOf(
   writable: PathScope,
   checkSteering?: SteeringCheck,
 ): UpdateScope {
-  const resolver = new SymlinkResolver(symlinks, writable);
+  const share = Math.max(MAX_LOOKUP_CHARACTERS / (symlinks.size + 1), MIN_SHARE_CHARACTERS);
   const refused = new Map<string, MarkerProblem>();
+  const resolve = (file: string) => {
+    const end = resolvePath(file, symlinks, share);
+    if (end !== 'too long') return end && inScope(end.target, writable) ? end : undefined;
+    refused.set(file, { file, line: 1, failure: TOO_LONG });
+    return undefined;
+  };
   // Each symlink on the way decides where it ends, and they may have different authors.
   const isAllowed = ({ target, hops }: ResolvedPath) =>
     hops.every((from) => {
@@ -39,11 +53,11 @@ export function updateScopeOf(
       if (failure) refused.set(from, { file: from, line: 1, failure, deniedToTenant: true });
       return !failure;
     });
-  const start = resolver.resolve(path);
+  const start = resolve(path);
   const root = start && isAllowed(start) ? start.target : path;
   const linked = new Map<string, string>();
   for (const link of symlinks.keys()) {
-    const end = isWithin(link, root) && isYamlPath(link) ? resolver.resolve(link) : undefined;
+    const end = isWithin(link, root) && isYamlPath(link) ? resolve(link) : undefined;
     if (!end?.target || (isWithin(end.target, root) && isYamlPath(end.target))) continue;
     if (isAllowed(end)) linked.set(end.target, link);
   }
@@ -61,52 +75,30 @@ interface ResolvedPath {
   hops: readonly string[];
 }
 
-class SymlinkResolver {
-  readonly #symlinks: Symlinks;
-  readonly #scope: PathScope;
-  #budget = MAX_LOOKUP_CHARACTERS;
-
-  constructor(symlinks: Symlinks, scope: PathScope) {
-    this.#symlinks = symlinks;
-    this.#scope = scope;
+/** Undefined if it leads out of the repository, or in a circle. `budget` is in characters. */
+function resolvePath(
+  path: string,
+  symlinks: Symlinks,
+  budget: number,
+): ResolvedPath | 'too long' | undefined {
+  // The whole path at each depth.
+  const done: string[] = [];
+  // The first name comes last.
+  const rest = path.split('/').reverse();
+  const hops: string[] = [];
+  let spent = 0;
+  for (let name = rest.pop(); name !== undefined; name = rest.pop()) {
+    spent += CHARACTERS_PER_NAME;
+    if (spent > budget) return 'too long';
+    if (name === '..' && done.pop() === undefined) return undefined;
+    if (['', '.', '..'].includes(name)) continue;
+    const next = done.length > 0 ? `${done.at(-1)}/${name}` : name;
+    const target = symlinks.get(next);
+    spent += next.length + (target?.length ?? 0);
+    if (target === undefined) done.push(next);
+    else if (posix.isAbsolute(target) || hops.push(next) > MAX_HOPS) return undefined;
+    else if (spent > budget) return 'too long';
+    else rest.push(...target.split('/').reverse());
   }
-
-  /** Undefined if it leads out of the repository or the scope, or in a circle. */
-  resolve(path: string): ResolvedPath | undefined {
-    // The whole path at each depth.
-    const done: string[] = [];
-    const rest = this.#namesIn(path);
-    const hops: string[] = [];
-    for (let name = rest.pop(); name !== undefined; name = rest.pop()) {
-      if (name === '..' && done.pop() === undefined) return undefined;
-      if (['', '.', '..'].includes(name)) continue;
-      const next = done.length > 0 ? `${done.at(-1)}/${name}` : name;
-      this.#spend(next.length);
-      const target = this.#symlinks.get(next);
-      if (target === undefined) done.push(next);
-      else if (posix.isAbsolute(target) || hops.push(next) > MAX_HOPS) return undefined;
-      else rest.push(...this.#namesIn(target));
-    }
-    const resolved = done.at(-1) ?? '';
-    return inScope(resolved, this.#scope) ? { target: resolved, hops } : undefined;
-  }
-
-  /** The first name comes last. */
-  #namesIn(path: string): string[] {
-    const names = path.split('/').reverse();
-    this.#spend(path.length + names.length * CHARACTERS_PER_NAME);
-    return names;
-  }
-
-  #spend(characters: number): void {
-    this.#budget -= characters;
-    if (this.#budget >= 0) return;
-    throw new Failure(
-      'LimitExceeded',
-      'spec.update.path has too many symlinks, or too long ones, to follow',
-      {
-        fix: 'Narrow spec.update.path, or remove symlinks',
-      },
-    );
-  }
+  return { target: done.at(-1) ?? '', hops };
 }

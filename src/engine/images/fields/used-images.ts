@@ -33,16 +33,16 @@ export class UsedImages {
   async inFolder(tree: FileTree, folder: string, signal: AbortSignal): Promise<string[]> {
     const images = new Set<string>();
     const seen = new Set<string>();
-    for (let next = [folder]; next.length > 0; ) {
-      const files = next.flatMap((path) => manifestsAt(tree, path)).filter((path) => !seen.has(path));
-      next = [];
-      for (const [file, usage] of await this.#cache.getAll(tree, files, signal)) {
+    for (const next = new Set([folder]); next.size > 0; ) {
+      const files = [...next].flatMap((path) => manifestsAt(tree, path)).filter((path) => !seen.has(path));
+      next.clear();
+      for (const [file, usage] of await this.#cache.getAll(tree, new Set(files), signal)) {
         seen.add(file);
         if (usage instanceof Failure) throw usage.wrap(file);
         for (const image of usage.images) images.add(image);
         const base = posix.dirname(file);
-        if (kustomizationIn(tree, confinePath(base)) === file)
-          next.push(...localPaths(usage.references, base));
+        if (kustomizationIn(tree, confinePath(base)) !== file) continue;
+        for (const path of localPaths(usage.references, base)) next.add(path);
       }
     }
     return [...images];

@@ -1,3 +1,4 @@
+import { conditionOf } from '../../../api/conditions.ts';
 import { GitRepository } from '../../../api/git-repository.ts';
 import { ImagePolicy } from '../../../api/image-policy.ts';
 import { ImageRepository } from '../../../api/image-repository.ts';
@@ -8,7 +9,7 @@ import { formatRef, type KubeObject, refOf } from '../../../base/objects.ts';
 import { clampPath } from '../../../base/paths.ts';
 import { canonicalImageName, splitImage } from '../../../clients/oci/name.ts';
 import { ImageUpdatePlanner } from '../../../engine/images/fields/plan.ts';
-import { policyKey } from '../../../engine/images/fields/policy-claims.ts';
+import { MAX_REPORTED_PROBLEMS, policyKey } from '../../../engine/images/fields/policy-claims.ts';
 import { followedBranch } from '../../../engine/writeback/destinations.ts';
 import { EVERY_YAML_FILE } from '../../checkout/walk/checkout.ts';
 import { IMAGE_KIND } from '../flows.ts';
@@ -42,8 +43,16 @@ export interface AutomationTrace {
   repositories: TraceInput[];
   branch?: string | undefined;
   lastCommit?: { hash: string; time?: string | undefined; message?: string | undefined } | undefined;
-  /** The values that the policy updates, and their current text. Absent if the repository wasn't read. */
-  places?: Array<{ file: string; line: number; value: string }> | undefined;
+  /** The values that are tied to the policy, and their current text. Absent if the repository wasn't read. */
+  places?: MarkedValue[] | undefined;
+}
+
+export interface MarkedValue {
+  file: string;
+  line: number;
+  value: string;
+  /** What the automation reports about its marker or annotation, such as that it is refused. */
+  problem?: string | undefined;
 }
 
 export async function traceImages(
@@ -155,7 +164,7 @@ async function traceAutomation(
 /** Asks the automation's own planner, on the branch that it checks out. */
 function findUpdatedValues(
   policy: GraphNode,
-  { spec }: ImageUpdateAutomation,
+  { spec, status }: ImageUpdateAutomation,
   repository: GitRepository,
   context: TraceContext,
 ) {
@@ -170,8 +179,19 @@ function findUpdatedValues(
       follows: (other) => other === namespace,
       signal: reader.signal,
     });
+    // Only the controller knows all the Grants and flags, so its report is quoted and nothing is decided here.
+    const resolved = conditionOf(status, 'MarkersResolved');
+    const reported = resolved?.status === 'False' ? resolved.message.split('\n') : [];
+    if (reported.length >= MAX_REPORTED_PROBLEMS)
+      context.notes.add(
+        `an automation reports only its first ${MAX_REPORTED_PROBLEMS} problems, so it may not set every value that is shown`,
+      );
     return claims
       .filter((claim) => claim.policy === policyKey(policy))
-      .map(({ file, line, current }) => ({ file, line, value: current }));
+      .map(({ file, line, current, annotation = { file, line } }): MarkedValue => {
+        const start = `${annotation.file}:${annotation.line}: `;
+        const problem = reported.find((text) => text.startsWith(start))?.slice(start.length);
+        return { file, line, value: current, problem };
+      });
   });
 }

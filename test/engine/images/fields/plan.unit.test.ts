@@ -190,6 +190,17 @@ spec:
     }
   });
 
+  test.each([
+    [`shop:cart#${'a.'.repeat(5000)}tag`, 'a path has more than 100 steps'],
+    ['shop:cart,'.repeat(200_000), 'is longer than 16 KiB'],
+  ])("an oversized annotation is reported, and doesn't stop other files: %#", async (selection, problem) => {
+    const { files, faults } = await plan({
+      'a.yaml': release(selection, '    key: x\n'),
+      'b.yaml': `tag: old ${mark('shop:cart:tag')}\n`,
+    });
+    expect([Object.keys(files), faults]).toEqual([['b.yaml'], [expect.stringContaining(problem)]]);
+  });
+
   test('a plan that takes too long is called off, also in the middle of one file', async () => {
     const places = Array.from({ length: 200 }, (_, n) => `shop:cart#image${n}.tag`).join(', ');
     const manifest = release(places, Array.from({ length: 500 }, (_, n) => `    key${n}: x\n`).join(''));

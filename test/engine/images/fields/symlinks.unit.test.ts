@@ -27,11 +27,16 @@ const manyLinks = (count: number, target: string) =>
   Array.from({ length: count }, (_, index): [string, string] => [`clusters/prod/app-${index}.yaml`, target]);
 
 test.each([
-  ['a deep target', manyLinks(100, 'a/'.repeat(2000))],
-  ['a target of many dots', manyLinks(1000, './'.repeat(2000))],
+  ['a deep target', manyLinks(1000, 'a/'.repeat(2000))],
+  ['a target of many dots', manyLinks(20_000, './'.repeat(2000))],
   ['a long circle', manyLinks(1000, `app-0.yaml/${'a/'.repeat(2000)}`)],
-])('symlinks with %s fail the run, and do not block the process', (_, symlinks) => {
-  expect(() => updateScopeOf('', new Map(symlinks), 'all')).toThrow(/too many symlinks/);
+])('symlinks with %s are reported, and the others are followed', (_, long) => {
+  const symlinks = new Map([...long, ['teams/b/app.yaml', '../../apps/shop/overlays/production/app.txt']]);
+  const { linked, refusedLinks } = updateScopeOf('', symlinks, 'all');
+  expect([...linked.keys()]).toEqual(['apps/shop/overlays/production/app.txt']);
+  expect(refusedLinks.map(({ file, failure }) => [file, failure.reason])).toEqual(
+    long.map(([file]) => [file, 'LimitExceeded']),
+  );
 });
 
 test('10,000 ordinary symlinks are followed', () => {
