@@ -1,9 +1,9 @@
-import { writeFile } from 'node:fs/promises';
+import { readdir, rm, writeFile } from 'node:fs/promises';
 import type { ServerResponse } from 'node:http';
 import { join } from 'node:path';
 import { chartFiles } from '../../lab/charts.ts';
 import { serve } from '../clients/http/serve.ts';
-import { web } from '../controllers/helm/support.ts';
+import { helmTest, publish, releaseOf, web } from '../controllers/helm/support.ts';
 import { automation, fleet, marked } from '../controllers/image/automation/story.ts';
 import { artifactOf, generator, servedFiles } from '../controllers/source/support.ts';
 import { grant, team } from '../runtime/access/support.ts';
@@ -20,7 +20,7 @@ import {
 } from '../support/index.ts';
 
 const flags = ['--multi-tenant', '--storage-open'];
-const test = labTest({ args: flags });
+const test = helmTest({ args: flags });
 const withOwnControllers = labTest({ controller: false });
 
 const LAPSED = /no longer granted/;
@@ -130,6 +130,27 @@ test('a suspended chart ends with the Grant for its values file', async ({ clust
   await cluster.untilReady(release);
 });
 
+test('a suspended chart of a HelmRepository is served only while that chart is granted', async ({
+  cluster,
+  charts,
+}) => {
+  const a = await team(cluster, 'a');
+  await publish(cluster, charts, web('1.0.0', configMap('web')));
+  const sharingChart = (name: string) =>
+    grant(a, [{ kind: 'HelmRepository', name: 'charts', paths: [name] }]);
+  const sourceRef = { kind: 'HelmRepository', name: 'charts', namespace: cluster.namespace };
+  const release = releaseOf('web', { serviceAccountName: 'deployer', of: { sourceRef } }, { namespace: a });
+  const packaged = ref('HelmChart', `${a}-web`);
+  await cluster.apply(sharingChart('web'), release);
+  await cluster.untilReady(release);
+  await cluster.patch(packaged, { spec: { suspend: true } });
+  expect(await download(cluster, packaged)).toBe(200);
+
+  await cluster.apply(sharingChart('other'));
+  await cluster.untilFailed(release, 'AccessDenied');
+  expect(await download(cluster, packaged)).toBe(403);
+});
+
 test('a chart whose version is unchanged is packaged again without a dependency that is no longer granted', async ({
   cluster,
   git,
@@ -227,6 +248,48 @@ withOwnControllers(
     await cluster.apply(near);
     for (const app of [near, far]) await cluster.untilFailed(app, 'AccessDenied', LAPSED);
     expect(await cluster.names('ConfigMap', a)).toEqual(['a']);
+  },
+);
+
+withOwnControllers(
+  'archives that were stored without a record stay in use, upgrade nothing, and still end with their Grant',
+  async ({ cluster, git, startController }) => {
+    const a = await team(cluster, 'a');
+    const { daemon, storagePath } = await startController({ args: flags });
+    const chart = (text: string) =>
+      chartFiles(web('1.0.0', configMap('{{ .Release.Name }}', { text })), 'charts/web');
+    await git.push({ ...files, ...chart('first') });
+    const sourceRef = { kind: 'GitRepository', name: 'fleet', namespace: cluster.namespace };
+    const spec = { chart: { spec: { chart: 'charts/web', sourceRef } }, serviceAccountName: 'deployer' };
+    const releases = ['running', 'suspended'].map((name) => helmRelease(name, spec, { namespace: a }));
+    const [copier, app] = [copying(a, { namespace: cluster.namespace }, { copy: 'theirs/**' }), deploying(a)];
+    const suspended = ref('HelmChart', `${a}-suspended`);
+    await cluster.apply(...fleet(git), sharing(a, 'charts', 'theirs'), copier, app, ...releases);
+    for (const one of [app, ...releases]) await cluster.untilReady(one);
+    await cluster.patch(suspended, { spec: { suspend: true } });
+    await cluster.patch(copier, {
+      metadata: { annotations: { 'source.extensions.fluxcd.io/reconcile': 'disabled' } },
+    });
+    await cluster.reconcile(copier);
+    const revision = await git.push(chart('second'));
+    await cluster.untilReady(ref('GitRepository', 'fleet'), { revision });
+
+    await daemon.stop();
+    const folder = join(storagePath, 'artifacts');
+    const records = (await readdir(folder, { recursive: true })).filter((name) => name.endsWith('.json'));
+    expect(records).toHaveLength(3);
+    for (const record of records) await rm(join(folder, record));
+    await cluster.delete(ref('ConfigMap', 'b', a));
+    await daemon.start();
+    await cluster.until(ref('ConfigMap', 'b', a));
+    for (const release of releases) {
+      await cluster.reconcile(release);
+      expect((await cluster.untilReady(release)).status?.history).toMatchObject([{ version: 1 }]);
+    }
+
+    await cluster.apply(sharing(a, 'ours'));
+    await cluster.untilFailed(app, 'AccessDenied', LAPSED);
+    expect([await download(cluster, copyIn(a)), await download(cluster, suspended)]).toEqual([403, 403]);
   },
 );
 

@@ -26,6 +26,7 @@ import {
   openChartRepository,
   sanitizedUrl,
 } from '../../engine/render/helm/charts/repository.ts';
+import type { ObjectId } from '../../runtime/access/decide.ts';
 import { type AccessOptions, type RunContext, Superseded } from '../../runtime/context.ts';
 import type { SourceServices } from './source.ts';
 import { checkRepositoryType } from './validate.ts';
@@ -69,8 +70,7 @@ export class ChartSources {
   }
 
   open(helmChart: HelmChart, ctx: RunContext): Promise<ChartSource | SourceUnavailable> {
-    const release = parentReleaseOf(helmChart.metadata);
-    const rights = { from: release && { kind: 'HelmRelease', ...release } };
+    const rights = { from: releaseOf(helmChart) };
     return helmChart.spec.sourceRef.kind === 'HelmRepository'
       ? this.#fromRepository(helmChart, ctx, rights)
       : this.#fromFiles(helmChart, ctx, rights);
@@ -154,6 +154,12 @@ export class ChartSources {
       return repository;
     };
   }
+}
+
+/** The HelmRelease whose rights a generated HelmChart has. */
+export function releaseOf({ metadata }: HelmChart): ObjectId | undefined {
+  const release = parentReleaseOf(metadata);
+  return release && { kind: 'HelmRelease', ...release };
 }
 
 function atUrl(url: string) {

@@ -1,6 +1,7 @@
-import type { ArtifactGenerator } from '../../api/artifact-generator.ts';
+import { ArtifactGenerator } from '../../api/artifact-generator.ts';
 import { conditionOf } from '../../api/conditions.ts';
 import { ExternalArtifact } from '../../api/external-artifact.ts';
+import { referencesOf } from '../../api/spec-references.ts';
 import type { Artifact } from '../../api/status.ts';
 import { getOrInsert } from '../../base/collections.ts';
 import { canonicalJson, fingerprint } from '../../base/digest.ts';
@@ -11,10 +12,11 @@ import { archiveEntries, entriesKey } from '../../engine/artifacts/archive.ts';
 import type { GeneratorOutput } from '../../engine/artifacts/generator/outputs.ts';
 import { contentRevision } from '../../engine/artifacts/generator/revision.ts';
 import type { MemoryTree } from '../../engine/artifacts/memory-tree.ts';
-import { type Provenance, refusalOfCopy } from '../../engine/artifacts/provenance.ts';
+import { declaredProvenance, type Provenance, refusalOfCopy } from '../../engine/artifacts/provenance.ts';
 import type { ArtifactRevision, ArtifactStore } from '../../engine/artifacts/store.ts';
 import type { RunContext } from '../../runtime/context.ts';
 import { defineMemory } from '../../runtime/memory.ts';
+import { laterThan } from './restore.ts';
 
 export const GENERATOR_CONTROLLER = 'source-watcher';
 
@@ -147,15 +149,25 @@ export class ExternalArtifacts {
    */
   async reportAccess(): Promise<void> {
     for (const { name, ours } of this.#observed.values()) {
-      const artifact = ours?.status.artifact;
-      if (!artifact || this.#published.has(name)) continue;
+      if (!ours?.status.artifact || this.#published.has(name)) continue;
       const ref = this.#refTo(name);
+      const adopted = await this.#adopt(name, ours.status.artifact);
+      const artifact = adopted ?? ours.status.artifact;
       const refusal = await refusalOfCopy(ref, await this.#store.provenanceOf(ref, artifact), this.#ctx);
       const message = refusal ? this.#ctx.describe(refusal) : READY;
       const ready = conditionOf(ours.status, 'Ready');
-      if (ready?.message !== message && (refusal || ready?.reason === 'AccessDenied'))
+      if (adopted || (ready?.message !== message && (refusal || ready?.reason === 'AccessDenied')))
         await this.#writeStatus(name, ours.generation, artifact, message, refusal?.reason);
     }
+  }
+
+  /** The artifact with a later time, which wakes those who found its archive without a record. */
+  async #adopt(name: string, artifact: Artifact): Promise<Artifact | undefined> {
+    const ref = this.#refTo(name);
+    if (await this.#store.findOnDisk(ref, artifact)) return undefined;
+    const declared = declaredProvenance(this.#ctx.self, referencesOf(ArtifactGenerator, this.#generator));
+    const adopted = await this.#store.adopt(ref, artifact, declared);
+    return adopted && { ...adopted, lastUpdateTime: laterThan(artifact) };
   }
 
   /** Deletes this generator's ExternalArtifacts that are not in `wanted`. */

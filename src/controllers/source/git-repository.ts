@@ -77,7 +77,7 @@ export function gitRepositories({ store, git, mirrors }: SourceServices) {
       const files = await checkoutCommit(git, remote, target.commit, { ...options, previous }).catch(
         failToCheckOut,
       );
-      const artifact = await store.put(ctx.self, files, factsOf(revision, includes), signal);
+      const artifact = await store.put(ctx.self, files, { revision }, signal);
       return {
         artifact,
         status: { ...observed(spec), includedArtifacts, sourceVerificationMode: verification?.mode },
@@ -112,15 +112,10 @@ export function gitRepositories({ store, git, mirrors }: SourceServices) {
         await git.withClone(remote, limits, (clone) => fetchRef(clone, { commit }));
         const options = await checkoutOptionsOf(spec, includes, limits);
         const files = await checkoutCommit(git, remote, commit, options);
-        return store.put(ctx.self, files, factsOf(revision, includes), signal);
+        return store.put(ctx.self, files, { revision }, signal);
       },
     },
   );
-}
-
-/** An include is in the same namespace, but its status may name a copy that another instance serves. */
-function factsOf(revision: string, includes: readonly OpenInclude[]) {
-  return { revision, provenance: includes.flatMap(({ provenance }) => provenance) };
 }
 
 function failToCheckOut(error: unknown): never {

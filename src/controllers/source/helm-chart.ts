@@ -1,14 +1,15 @@
 import { conditionOf } from '../../api/conditions.ts';
 import { HelmChart } from '../../api/helm-chart.ts';
-import { valuesFilesOf } from '../../api/spec-references.ts';
+import { referencesOf, valuesFilesOf } from '../../api/spec-references.ts';
 import { computeDigest } from '../../engine/artifacts/download.ts';
 import type { SourceUnavailable } from '../../engine/artifacts/open.ts';
+import { declaredProvenance } from '../../engine/artifacts/provenance.ts';
 import { isOwnArchive } from '../../engine/artifacts/store.ts';
 import { type BuiltChart, checkChartName } from '../../engine/render/helm/charts/build.ts';
 import { packChart, withBuildMetadata, withChartVersion } from '../../engine/render/helm/charts/chart.ts';
 import { type Outcome, waiting } from '../../runtime/outcome.ts';
 import type { ReconcileContext } from '../../runtime/reconcile-context.ts';
-import { ChartSources, FIND_CHART } from './chart-sources.ts';
+import { ChartSources, FIND_CHART, releaseOf } from './chart-sources.ts';
 import { cannotRestore } from './restore.ts';
 import { defineSource, type SourceServices } from './source.ts';
 import { refuseVerification } from './unverified.ts';
@@ -55,6 +56,12 @@ export function helmCharts(services: SourceServices) {
     {
       invalidIn: FIND_CHART,
       async refetch(helmChart, lost, ctx) {
+        const declared = declaredProvenance(
+          releaseOf(helmChart) ?? ctx.self,
+          referencesOf(HelmChart, helmChart),
+        );
+        const adopted = await store.adopt(ctx.self, lost, declared);
+        if (adopted) return adopted;
         const { revision, digest } = lost;
         refuseVerification(helmChart.spec);
         checkChartName(helmChart.spec);

@@ -34,6 +34,11 @@ export function requireSameFilters(status: object, observed: object): void {
   }
 }
 
+/** Always a later time, so that a restored artifact is a change that wakes its consumers. */
+export function laterThan({ lastUpdateTime }: Artifact): string {
+  return timestamp(new Date(Math.max(Date.now(), (Date.parse(lastUpdateTime) || 0) + 1000)));
+}
+
 /** Sends no event, since a source is often suspended to silence it. Its consumers quote the condition. */
 export async function restoreArtifact<Spec, Status extends ArtifactSourceStatus>(
   kind: Kind<Spec, Status>,
@@ -54,9 +59,7 @@ export async function restoreArtifact<Spec, Status extends ArtifactSourceStatus>
   let next: Requeue = {};
   try {
     const artifact = await refetch(source, lost, ctx);
-    // Always a later time, so that the restored artifact is a change that wakes its consumers.
-    const later = Math.max(Date.now(), (Date.parse(lost.lastUpdateTime) || 0) + 1000);
-    draft.set({ artifact: { ...lost, ...artifact, lastUpdateTime: timestamp(new Date(later)) } });
+    draft.set({ artifact: { ...lost, ...artifact, lastUpdateTime: laterThan(lost) } });
     const ready = conditionOf(source.status, 'Ready');
     const { reason, message } =
       ready?.status === 'True'

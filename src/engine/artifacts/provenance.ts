@@ -4,6 +4,7 @@
  */
 import { posix } from 'node:path';
 import { z } from 'zod';
+import type { SpecReference } from '../../api/spec-references.ts';
 import { getOrInsert } from '../../base/collections.ts';
 import { Failure, orFailure } from '../../base/failure.ts';
 import type { FileTree } from '../../base/file-tree.ts';
@@ -59,6 +60,13 @@ export class ProvenanceRecorder {
   get provenance(): Provenance {
     return [...this.#rights.values()].map((right) => ({ ...right, paths: outermost(right.paths) }));
   }
+}
+
+/** What a maker's spec says that it reads, for an archive that was stored without a record. */
+export function declaredProvenance(from: ObjectId, references: readonly SpecReference[]): Provenance {
+  const used = new ProvenanceRecorder();
+  for (const { to, paths = [] } of references) used.add({ from, to, paths: [...paths] });
+  return used.provenance;
 }
 
 function idOf({ kind, namespace, name }: ObjectId): ObjectId {

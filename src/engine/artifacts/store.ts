@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import type { Artifact } from '../../api/status.ts';
 import { getOrInsert } from '../../base/collections.ts';
@@ -144,9 +144,7 @@ export class ArtifactStore {
       await mkdir(folder, { recursive: true, mode: 0o700 });
       await keepNewest(folder, ARCHIVES_KEPT - 1);
       // The record comes first, so that no copy is ever on disk without it.
-      if (provenance.length > 0 || COPY_FOLDER.test(path))
-        await replace(recordOf(file), JSON.stringify(provenance));
-      else await rm(recordOf(file), { force: true });
+      if (COPY_FOLDER.test(path)) await replace(recordOf(file), JSON.stringify(provenance));
       await replace(file, bytes);
     } catch (error) {
       await rm(partial, { force: true }).catch(() => {});
@@ -164,6 +162,22 @@ export class ArtifactStore {
     const file = await stat(join(this.folder, path)).catch(() => undefined);
     if (!file || file.size !== artifact.size || !(await this.#recorded(path))) return undefined;
     return { ...artifact, path, url: `${this.origin}/${path}` };
+  }
+
+  /**
+   * Gives a record to a source's newest archive, if it was stored before archives had one. For a maker that can't
+   * make it again. Undefined if there is no such archive.
+   */
+  adopt(source: ObjectId, artifact: Artifact, provenance: Provenance): Promise<Artifact | undefined> {
+    const folder = artifactFolder(source);
+    const file = join(this.folder, pathOf(source, artifact.digest));
+    const addRecord = async () => {
+      const [newest] = await newestFirst(dirname(file));
+      if (newest !== basename(file)) return undefined;
+      await writeFile(recordOf(file), JSON.stringify(provenance), { mode: 0o600, flag: 'wx' });
+      return this.findOnDisk(source, artifact);
+    };
+    return this.#locks.run(folder, addRecord).catch(() => undefined);
   }
 
   /** As far as it is known without a download. Whoever reads the content gets the provenance with it. */

@@ -1,4 +1,4 @@
-import { readdir, rm, writeFile } from 'node:fs/promises';
+import { readdir, rm, utimes, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ACCESS_TOKEN_HEADER } from '../../../src/engine/artifacts/access.ts';
@@ -137,6 +137,21 @@ test('each archive keeps its own provenance through a restart, and is lost witho
   expect(await restarted().findOnDisk(tenants, newer)).toBeUndefined();
   await expect(restarted().files(tenants, newer, signal)).rejects.toBeInstanceOf(ArtifactLost);
   expect(await restarted(false).findOnDisk(tenants, newer)).toEqual(newer);
+});
+
+test('only the newest archive can be given a record later, and only if it has none', async () => {
+  const { store, restarted } = await instance();
+  const older = await store.put(tenants, snapshotOf({ b: 'b' }), copied('theirs'), signal);
+  await utimes(join(store.folder, older.path), 1, 1);
+  const newer = await store.put(tenants, snapshotOf(files), copied('theirs'), signal);
+  const { provenance } = copied('ours');
+  expect(await restarted().adopt(tenants, newer, provenance)).toBeUndefined();
+  expect(await restarted().provenanceOf(tenants, newer)).toEqual(copied('theirs').provenance);
+
+  for (const { path } of [older, newer]) await rm(join(store.folder, path.replace('.tar.gz', '.json')));
+  expect(await restarted().adopt(tenants, older, provenance)).toBeUndefined();
+  expect(await restarted().adopt(tenants, newer, provenance)).toEqual(newer);
+  expect((await restarted().files(tenants, newer, signal)).provenance).toEqual(provenance);
 });
 
 test('a copy is served only while its right holds, and another instance learns of that right', async () => {
