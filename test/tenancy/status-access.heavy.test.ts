@@ -2,6 +2,7 @@ import type { KubeObject } from '../../src/base/objects.ts';
 import { automation, fleet, follow, marked } from '../controllers/image/automation/story.ts';
 import { app } from '../controllers/kustomize/support.ts';
 import { alert, jsonIn, provider, receiver, standInServer } from '../controllers/notification/support.ts';
+import { generator } from '../controllers/source/support.ts';
 import { grant, team } from '../runtime/access/support.ts';
 import { type Cluster, configMap, expect, gitRepository, labTest, ref, secret } from '../support/index.ts';
 
@@ -62,6 +63,39 @@ test("a team's Alert hears of revisions, pushes and failures, and no filter find
     expect(heard('all')).toContainEqual(expect.stringMatching(words));
   expect(heard('probe').filter((message) => !message.includes('absent'))).toEqual([]);
   expect(JSON.stringify(server.calls)).not.toContain('merger');
+});
+
+test("a team's Provider sets the status of the commit behind another team's Kustomization, with access: status", async ({
+  cluster,
+  git,
+}) => {
+  const [a, b, server] = [await team(cluster, 'a'), await team(cluster, 'b'), await standInServer()];
+  const sharing = grant(a, [allOf('Kustomization', { access: 'status' })], b);
+  await cluster.apply(sharing);
+  await cluster.untilReady(sharing);
+  const rule = into(a, alert('forge', [allOf('Kustomization', { namespace: b })]));
+  await cluster.apply(rule, secret('token', { token: 'a-token' }, { namespace: a }));
+  await cluster.untilEvent(rule, 'ProviderNotFound');
+  const forge = { address: `${server.url}/shop/fleet`, secretRef: { name: 'token' } };
+  await cluster.apply(provider('forge', 'gitea', forge, { namespace: a }));
+
+  const commit = (await git.push({ 'shop/a.yaml': configMap('a') })).slice(-40);
+  const sources = [{ alias: 'src', kind: 'GitRepository', name: 'fleet' }];
+  const artifacts = [
+    { name: 'shop', originRevision: '@src', copy: [{ from: '@src/shop/**', to: '@artifact/' }] },
+  ];
+  const sourceRef = { kind: 'ExternalArtifact', name: 'shop' };
+  await cluster.apply(
+    ...fleet(git, { namespace: b }),
+    generator('copier', '', { sources, artifacts }, { namespace: b }),
+    app(
+      'shop',
+      { sourceRef, path: '.', serviceAccountName: 'deployer', targetNamespace: b },
+      { namespace: b },
+    ),
+  );
+  const posted = () => server.posts(`/api/v1/repos/shop/fleet/statuses/${commit}`);
+  await expect.poll(() => posted().map((call) => jsonIn(call).state)).toContain('success');
 });
 
 test('a notification that waits for its retry is dropped with its Grant', async ({ cluster }) => {

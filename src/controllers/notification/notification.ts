@@ -61,6 +61,11 @@ export function metadataConflicts(event: ObjectEvent, alert: Alert): Record<stri
   );
 }
 
+/** The Git commit at the end of a revision. */
+export function commitIn(revision = ''): string | undefined {
+  return /(?<=^|[:/])(?:[\da-f]{40}|[\da-f]{64})$/.exec(revision)?.[0];
+}
+
 /** Whether the event only marks a revision as applied. Commit statuses need it, but chats don't. */
 export function isStatusUpdate({ metadata }: Notification): boolean {
   return metadata?.commit_status === 'update';

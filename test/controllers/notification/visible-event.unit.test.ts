@@ -91,3 +91,15 @@ test('a summary has the reason and the revision, or the words that the event off
   });
   expect((await seen({ summary: 'no such branch' }))?.message).toBe('no such branch');
 });
+
+test('a summary keeps the commit that a commit status is set on, and none of the text around it', async () => {
+  const [origin, annotated] = ['a', 'b'].map((digit) => digit.repeat(40));
+  const event = eventOf('Kustomization', {
+    metadata: { revision: `sha256:${'c'.repeat(64)}`, originRevision: `hidden@sha1:${origin}` },
+  });
+  event.object.annotations = { 'event.toolkit.fluxcd.io/commit': `hidden/${annotated}` };
+  const seen = await seenBy('team', [{ kind: 'Kustomization', access: 'status' }], event);
+  expect(seen?.metadata.originRevision).toBe(origin);
+  expect(seen?.object.annotations).toEqual({ 'event.toolkit.fluxcd.io/commit': annotated });
+  expect(JSON.stringify(seen)).not.toContain('hidden');
+});

@@ -6,7 +6,7 @@ import { Failure, unlessRejected } from '../../../base/failure.ts';
 import { listAt, textAt, valueAt } from '../../../base/json.ts';
 import { parseJsonBody } from '../../../clients/http/response.ts';
 import { compileCel } from '../../../dialects/cel.ts';
-import { isStatusUpdate, type Notification } from '../notification.ts';
+import { commitIn, isStatusUpdate, type Notification } from '../notification.ts';
 import { type Notifier, type ProviderEndpoint, ProviderHttpError } from './endpoint.ts';
 import { azureDevOpsApi, bitbucketServerApi, type CallRepository, forgeApi } from './forge-api.ts';
 import { reasonInWords } from './text.ts';
@@ -154,8 +154,7 @@ function statusNamer(provider: Provider): (event: Notification, alert: Alert) =>
 }
 
 function commitOf({ metadata = {} }: Notification): string {
-  const revision = metadata.commit ?? metadata.originRevision ?? metadata.revision ?? '';
-  const [commit] = /(?<=^|[:/])(?:[\da-f]{40}|[\da-f]{64})$/.exec(revision) ?? [];
+  const commit = commitIn(metadata.commit ?? metadata.originRevision ?? metadata.revision);
   if (commit) return commit;
   throw new Failure('NoCommit', 'the event names no Git commit to set a status on', {
     fix: 'Keep spec.eventSources to Kustomizations, or annotate the object with event.toolkit.fluxcd.io/commit',

@@ -103,7 +103,8 @@ async function passesFilters(
     const field = withheldField(error);
     if (!field) throw error;
     throw new Failure('AccessDenied', `a filter reads ${field}, which access: status doesn't show`, {
-      fix: `Filter by name or labels, or ask the owner of ${object.metadata.namespace} for access: read`,
+      // `access: read` would show it, and with it the object's files.
+      fix: 'Filter by name or labels',
     });
   }
 }
