@@ -8,7 +8,7 @@ import { formatRef, type KubeObject, type ObjectName, refOf } from '../base/obje
 import type { PathScope } from '../base/paths.ts';
 import { SecretRedactor } from '../base/secret-redactor.ts';
 import type { KubeClient } from '../clients/kube/client.ts';
-import { accessDenied, withGrantHint } from './access/access-denied.ts';
+import { accessDenied, refusalOf, withGrantHint } from './access/access-denied.ts';
 import { CachedAccess } from './access/cached-access.ts';
 import type { AccessDecision, AccessRequest, ObjectId } from './access/decide.ts';
 import { withDeclaredNeeds } from './access/declared-request.ts';
@@ -127,7 +127,7 @@ export class RunContext {
   async access(to: ObjectName & { kind: string }, options: AccessOptions = {}): Promise<GrantedAccess> {
     const reference = this.#referenceTo(to, options);
     const decision = await this.decide(to, options);
-    if (!decision.allowed) throw accessDenied(withDeclaredNeeds(reference, this.object), this.tenancy);
+    if (!decision.allowed) throw refusalOf(withDeclaredNeeds(reference, this.object), this.tenancy, decision);
     return {
       namespace: reference.to.namespace,
       paths: decision.paths,

@@ -65,11 +65,12 @@ export function failureReport(failure: Failure, ctx: ReportContext): Report {
   };
 }
 
+/** A Grant is built from no Secret, and is not masked: a mask in it would be a pattern that matches every name. */
 function suggesting(failure: Failure | undefined, ctx: ReportContext): ConditionState | undefined {
   const grants = [failure?.grant ?? [], ctx.suggestedGrants].flat();
   return grantsCondition(
     failure?.grant ? failure.reason : 'PartlyDenied',
-    grants.map((grant) => ctx.redactInfo(JSON.stringify(grant))),
+    grants.map((grant) => JSON.stringify(grant)),
   );
 }
 

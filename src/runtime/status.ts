@@ -1,8 +1,5 @@
 import { z } from 'zod';
 import type { Condition } from '../api/conditions.ts';
-import { Grant } from '../api/grant.ts';
-import { NamespaceGrant } from '../api/namespace-grant.ts';
-import { unlessThrows } from '../base/failure.ts';
 import { isRecord, valueAt } from '../base/json.ts';
 import { type KubeObject, timestamp } from '../base/objects.ts';
 import { truncateMiddle } from '../base/text.ts';
@@ -17,13 +14,6 @@ export type ConditionState = Pick<Condition, 'status' | 'reason' | 'message'>;
 
 /** Conditions that other controllers wrote are kept unchanged. */
 const storedConditions = z.array(z.looseObject({ type: z.string() })).catch([]);
-
-const storedGrant = z.object({
-  apiVersion: z.literal(Grant.apiVersion),
-  kind: z.enum([Grant.kind, NamespaceGrant.kind]),
-  metadata: z.looseObject({ name: z.string(), namespace: z.string().optional() }),
-  spec: z.looseObject({}),
-});
 
 export function storedCondition(object: object, type: string): Partial<Condition> | undefined {
   return storedConditions.parse(valueAt(object, 'status', 'conditions')).find((entry) => entry.type === type);
@@ -50,11 +40,6 @@ export function grantsCondition(reason: string, grants: readonly string[]): Cond
     return length <= MAX_MESSAGE_LENGTH;
   });
   return lines.length > 0 ? { status: 'True', reason, message: lines.join('\n') } : undefined;
-}
-
-export function storedGrants(object: object | undefined): KubeObject[] {
-  const lines = (object && storedCondition(object, GRANT_SUGGESTED)?.message?.split('\n')) ?? [];
-  return lines.flatMap((line) => storedGrant.safeParse(unlessThrows(() => JSON.parse(line))).data ?? []);
 }
 
 /** A run's changes to its object's status. `write` merges them into the stored status. */

@@ -1,11 +1,20 @@
 import { expect, test } from 'vitest';
 import { causeAndFix, Failure } from '../../src/base/failure.ts';
+import { SecretRedactor } from '../../src/base/secret-redactor.ts';
+import { accessDenied } from '../../src/runtime/access/access-denied.ts';
+import { tenancySettings } from '../../src/runtime/access/settings.ts';
 import { type Outcome, progressing, ready, waiting } from '../../src/runtime/outcome.ts';
 import { failureReport, outcomeReport } from '../../src/runtime/report.ts';
 
-function reportOf(result: Outcome | Failure, { stored = [] as string[], unfinished = {} } = {}) {
+function reportOf(
+  result: Outcome | Failure,
+  { stored = [] as string[], unfinished = {}, content = '' } = {},
+) {
   const status = { conditions: stored.map((type) => ({ type })) };
-  const redactInfo = (text: string) => text.replaceAll('hunter2', '***');
+  const secrets = new SecretRedactor();
+  secrets.addCredential('hunter2');
+  if (content) secrets.addContent(content);
+  const redactInfo = (text: string) => secrets.clean(text);
   const ctx = {
     object: { apiVersion: 'v1', kind: 'Widget', metadata: { name: 'cart' }, status },
     unfinished,
@@ -51,4 +60,13 @@ test('only a terminal failure stalls, and no part of its report shows a secret',
     fixSuggested: { message: 'Replace ***' },
   });
   expect(JSON.stringify(report)).not.toContain('hunter2');
+});
+
+test("a Secret that has the team's name in it doesn't turn that name into a pattern in a suggested Grant", () => {
+  const from = { kind: 'Kustomization', namespace: 'team-a', name: 'shop' };
+  const to = { kind: 'GitRepository', namespace: 'platform', name: 'fleet' };
+  const refusal = accessDenied({ from, to, use: 'read', paths: ['base'] }, tenancySettings());
+  const report = reportOf(refusal, { content: 'postgres://db.team-a.svc/orders' });
+  expect(report?.grantSuggested?.message).toContain('"namespaces":["team-a"]');
+  expect(JSON.parse(report?.grantSuggested?.message ?? '')).toEqual(refusal.grant);
 });

@@ -3,8 +3,18 @@ import type { KubeObject } from '../../src/base/objects.ts';
 import { releaseOf, settings, web } from '../controllers/helm/support.ts';
 import { author, automation, fleet, follow, marked } from '../controllers/image/automation/story.ts';
 import { app } from '../controllers/kustomize/support.ts';
-import { team, test } from '../runtime/access/support.ts';
-import { type Cluster, configMap, expect, fairlead, manifest } from '../support/index.ts';
+import { alert, receiver } from '../controllers/notification/support.ts';
+import { grant, team, test } from '../runtime/access/support.ts';
+import {
+  type Cluster,
+  configMap,
+  expect,
+  fairlead,
+  inNamespace,
+  manifest,
+  ref,
+  secret,
+} from '../support/index.ts';
 
 /** Applies the Grant of each refusal in turn, as an owner who trusts the advice would. */
 async function followAdvice(cluster: Cluster, object: KubeObject, ...refusals: RegExp[]): Promise<void> {
@@ -101,6 +111,50 @@ test("the advice for a team's automation opens its folder on its own branch, and
   await cluster.apply(pushing('direct'));
   await cluster.untilFailed(pushing('direct'), 'AccessDenied', /on the branch main/);
   expect(await git.head()).toBe(deployed);
+});
+
+test('a team that has its folder is not offered the whole repository on another branch, or at another level', async ({
+  cluster,
+  git,
+}) => {
+  const [a, b] = [await team(cluster, 'a'), await team(cluster, 'b')];
+  await git.push({ 'teams/a/web.yaml': configMap('web') });
+  const own = reading('teams/{namespace}');
+  const readers = { ...grant(b, [own]), metadata: { name: 'readers' } };
+  await cluster.apply(...fleet(git), grant(a, [{ ...own, access: 'write' }]), readers);
+  for (const one of [grant(a, []), readers]) await cluster.untilReady(one);
+  for (const namespace of [a, b]) {
+    const spec = {
+      sourceRef: fleetIn(cluster.namespace),
+      git: { commit: { author }, push: { branch: 'bumps' } },
+    };
+    const bot = automation(spec, { namespace });
+    await cluster.apply(bot);
+    await cluster.untilFailed(
+      bot,
+      'AccessDenied',
+      new RegExp(`write to all of .* Keep to teams/${namespace}`),
+    );
+    expect(JSON.stringify(await cluster.get(bot))).not.toContain('GrantSuggested');
+  }
+});
+
+test("access prints the Grants of an Alert, and of each of a Receiver's resources", async ({ cluster }) => {
+  const a = await team(cluster, 'a');
+  const [source, shop, cart] = ['GitRepository/fleet', 'Kustomization/shop', 'Kustomization/cart'].map(
+    (text) => {
+      const [kind, name] = text.split('/');
+      return { kind, name, namespace: cluster.namespace };
+    },
+  );
+  const hook = inNamespace(receiver('hook', 'generic', [shop, cart]), a);
+  const rule = inNamespace(alert('chat', [source]), a);
+  await cluster.apply(secret('token', { token: 'a-token' }, { namespace: a }), hook, rule);
+  await cluster.untilFailed(hook, 'AccessDenied');
+  await cluster.until(ref('TenantReport', 'fairlead', a));
+  const { stdout } = await fairlead(['access', '-n', a, '--kubeconfig', cluster.kubeconfig]);
+  for (const { kind, name, namespace } of [source, shop, cart])
+    expect(stdout).toContain(`# Lets ${a} see the status of ${kind}/${namespace}/${name}`);
 });
 
 test('a refusal is one line in a table or an event, and its Grant is in trace, access and JSON', async ({

@@ -4,7 +4,9 @@ import { formatRef, keyOf } from '../../base/objects.ts';
 import { shortList } from '../../base/text.ts';
 import { type AccessReport, buildAccessReport, type DeniedReference } from '../../inspect/cluster/access.ts';
 import { loadSnapshot, pipelineTypes } from '../../inspect/cluster/load.ts';
+import { describeUse } from '../../runtime/access/access-denied.ts';
 import type { TenancyFlags } from '../../runtime/access/settings.ts';
+import { requestOf } from '../../runtime/access/stored-grants.ts';
 import type { SessionFlags } from '../flags.ts';
 import { parseTenancyFlags } from '../run/settings.ts';
 import { paint, printJson, printLines, printNote } from '../terminal.ts';
@@ -131,11 +133,14 @@ function describeFlags({ multiTenant, noRemoteBases, defaultServiceAccount }: Te
 
 function describeRefusal({ from, grant, ...denied }: DeniedReference): string[] {
   const { message: cause, fix } = splitFix(denied.message, denied.fix);
+  // The message is from a status, so it may not say what the Grant below it gives.
+  const request = grant && requestOf(grant, from);
+  const gives = request ? [oneLine(`# Lets ${request.from.namespace} ${describeUse(request)}`)] : [];
   return [
     `${stateIcon('failed')} ${paint('bold', oneLine(formatRef(from)))}: ${oneLine(cause)}`,
     ...indented([
       ...(fix ? [`${paint('green', 'fix')}  ${oneLine(fix)}`] : []),
-      ...indented(grant ? yamlLines(grant) : [], '     '),
+      ...indented([...gives, ...(grant ? yamlLines(grant) : [])], '     '),
     ]),
   ];
 }

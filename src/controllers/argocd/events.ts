@@ -58,7 +58,7 @@ function emitRefusal({ reason, message, fix, grant }: ReportedProblem, ctx: RunC
   ctx.event('Warning', reason, message, {
     [REFUSAL_ID]: fingerprint(message),
     ...(fix && { [REFUSAL_FIX]: fix }),
-    ...(grant && { [REFUSAL_GRANT]: ctx.redactInfo(JSON.stringify(grant)) }),
+    ...(grant && { [REFUSAL_GRANT]: JSON.stringify(grant) }),
   });
 }
 

@@ -14,10 +14,11 @@ import {
   versionWithOciDigest,
   withChartVersion,
 } from '../../engine/render/helm/charts/chart.ts';
+import { storedGrants } from '../../runtime/access/stored-grants.ts';
 import type { AccessOptions } from '../../runtime/context.ts';
 import { defineMemory } from '../../runtime/memory.ts';
 import { type Outcome, progressing, waiting } from '../../runtime/outcome.ts';
-import { storedFix, storedGrants } from '../../runtime/status.ts';
+import { storedFix } from '../../runtime/status.ts';
 import type { HelmContext } from './context.ts';
 import { deleteGeneratedChart, generateChart } from './generated-chart.ts';
 
@@ -72,7 +73,8 @@ async function chartOf(ref: SourceRef, access: AccessOptions, ctx: HelmContext, 
     const { message, fix } = splitFix(notReady.message, notReady.fix);
     throw new Failure(notReady.reason, `${formatRef(named)}: ${message}`, {
       fix,
-      grant: notReady.grant,
+      // Only a generated chart is refused on this HelmRelease's behalf.
+      grant: access.from && notReady.grant,
       terminal: true,
     });
   }
@@ -96,7 +98,7 @@ function whyNotReady(source: Resource<unknown, CommonStatus> | undefined) {
           reason: ready.reason,
           message: ready.message,
           fix: storedFix(source),
-          grant: storedGrants(source)[0],
+          grant: storedGrants({ ...source }).forReady,
         }
       : undefined;
   if (valueAt(source.spec, 'suspend') === true) return undefined;

@@ -119,7 +119,7 @@ function deniedReferencesIn(
   references: readonly CrossNamespaceReference[],
 ): DeniedReference[] {
   const reported = snapshot.objects.flatMap((object) =>
-    [...reportedDenialsOf(object), ...applicationDenialsOf(object, snapshot)].map((denial) => ({
+    [...reportedDenialsOf(object, snapshot), ...applicationDenialsOf(object, snapshot)].map((denial) => ({
       from: objectIdOf(object),
       ...denial,
     })),

@@ -8,8 +8,9 @@ import type { KubeObject } from '../../base/objects.ts';
 import { redact } from '../../base/redact.ts';
 import type { AccessRequest, ObjectId } from '../../runtime/access/decide.ts';
 import { isValuesFile, REFUSAL_FIX, REFUSAL_GRANT, REFUSAL_ID } from '../../runtime/access/refusal-events.ts';
+import { requestOf } from '../../runtime/access/stored-grants.ts';
 import { suggestedGrant } from '../../runtime/access/suggested-grant.ts';
-import { type Denial, requestOf } from './denials.ts';
+import type { Denial } from './denials.ts';
 import { type ClusterSnapshot, objectIdOf } from './snapshot.ts';
 import { isApplication } from './summary.ts';
 

@@ -1,7 +1,7 @@
 import type { AccessMode } from '../../api/spec-references.ts';
 import { formatRef, type KubeObject } from '../../base/objects.ts';
 import type { PathScope } from '../../base/paths.ts';
-import { accessDenied } from '../../runtime/access/access-denied.ts';
+import { refusalOf } from '../../runtime/access/access-denied.ts';
 import { type AccessRequest, decideAccess, type Permission } from '../../runtime/access/decide.ts';
 import { type TenancySettings, tenancySettings } from '../../runtime/access/settings.ts';
 import { denialOf, reportedDenialsOf } from './denials.ts';
@@ -51,5 +51,5 @@ export function evaluateAccess(
     snapshot.grantsIn(to.namespace).some(({ spec }) => spec.to.namespaceSelector);
   if (lacksLabels || !snapshot.hasGrants(to.namespace, from.namespace)) return { use, state: 'unknown' };
   if (!settings) return { use, state: 'ungranted' };
-  return { use, state: 'refused', ...denialOf(accessDenied(reference, settings)) };
+  return { use, state: 'refused', ...denialOf(refusalOf(reference, settings, decision)) };
 }

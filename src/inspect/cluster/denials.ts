@@ -1,12 +1,17 @@
-import { Grant } from '../../api/grant.ts';
+import { NamespaceGrant } from '../../api/namespace-grant.ts';
 import type { AccessMode } from '../../api/spec-references.ts';
-import { describeError, type Failure } from '../../base/failure.ts';
+import { describeError, Failure } from '../../base/failure.ts';
+import { listAt } from '../../base/json.ts';
 import type { KubeObject } from '../../base/objects.ts';
 import { accessDenied } from '../../runtime/access/access-denied.ts';
-import type { AccessRequest, ObjectId } from '../../runtime/access/decide.ts';
+import type { ObjectId } from '../../runtime/access/decide.ts';
+import { decideNamespace } from '../../runtime/access/grants/decide-namespace.ts';
+import { factsOf } from '../../runtime/access/grants/granted-namespace.ts';
+import { namespaceGrantRulesOf } from '../../runtime/access/grants/namespace-grant.ts';
 import { tenancySettings } from '../../runtime/access/settings.ts';
-import { GRANT_SUGGESTED, storedCondition, storedFix, storedGrants } from '../../runtime/status.ts';
-import { objectIdOf } from './snapshot.ts';
+import { requestOf, storedGrants } from '../../runtime/access/stored-grants.ts';
+import { storedCondition, storedFix } from '../../runtime/status.ts';
+import { type ClusterSnapshot, objectIdOf } from './snapshot.ts';
 
 export interface Denial {
   message: string;
@@ -24,34 +29,38 @@ export function denialOf(failure: Failure): Denial {
 }
 
 /** The refusal in an object's Ready condition first, if there is one, then those that didn't stop the object. */
-export function reportedDenialsOf(object: KubeObject | undefined): Denial[] {
+export function reportedDenialsOf(object: KubeObject | undefined, snapshot?: ClusterSnapshot): Denial[] {
   if (!object) return [];
   const from = objectIdOf(object);
-  const { status, reason, message = '' } = storedCondition(object, 'Ready') ?? {};
-  const isStopped = status === 'False' && reason === 'AccessDenied';
-  const grants = storedGrants(object);
-  const own =
-    isStopped && storedCondition(object, GRANT_SUGGESTED)?.reason === reason ? grants.shift() : undefined;
-  const others = grants.flatMap((grant): Denial[] => {
+  const stored = storedGrants(object);
+  const others = stored.others.flatMap((grant): Denial[] => {
     const request = requestOf(grant, from);
     if (!request) return [];
     const { to, use } = request;
-    return [{ ...denialOf(accessDenied(request, tenancySettings({ multiTenant: true }))), grant, to, use }];
+    return [{ ...denialOf(accessDenied(request, tenancySettings({ multiTenant: true }))), to, use }];
   });
-  if (!isStopped) return others;
-  const { to, use } = (own && requestOf(own, from)) ?? {};
-  return [{ message, fix: storedFix(object), grant: own, ...(to && { to, use }) }, ...others];
+  const { status, reason, message = '' } = storedCondition(object, 'Ready') ?? {};
+  if (status !== 'False' || reason !== 'AccessDenied') return others;
+  const own = stored.forReady;
+  const grant = own?.kind === NamespaceGrant.kind && snapshot ? withCurrentTerms(own, from, snapshot) : own;
+  const { to, use } = (grant && requestOf(grant, from)) ?? {};
+  return [{ message, fix: storedFix(object), grant, ...(to && { to, use }) }, ...others];
 }
 
-export function requestOf({ kind, metadata, spec }: KubeObject, from: ObjectId): AccessRequest | undefined {
-  const rules = kind === Grant.kind ? Grant.spec.safeParse(spec).data : undefined;
-  const [resource] = rules?.resources ?? [];
-  if (!resource || !metadata.namespace) return undefined;
-  return {
-    from: { ...from, namespace: rules?.to.namespaces?.[0] ?? from.namespace },
-    to: { kind: resource.kind, namespace: metadata.namespace, name: resource.name },
-    use: resource.access,
-    paths: resource.paths ?? [''],
-    branch: resource.branches?.[0],
-  };
+/** Takes only the name of the namespace from the status, if the user may read what the terms follow from. */
+function withCurrentTerms(
+  stored: KubeObject,
+  from: ObjectId,
+  snapshot: ClusterSnapshot,
+): KubeObject | undefined {
+  if (![NamespaceGrant.kind, 'Namespace'].every((kind) => snapshot.covers({ kind }))) return stored;
+  const owner = snapshot.ownershipOf(from.namespace);
+  const requester = owner
+    ? owner.requester
+    : factsOf(snapshot.get({ kind: 'Namespace', name: from.namespace }));
+  if (!requester) return undefined;
+  const grants = snapshot.list(NamespaceGrant).flatMap((grant) => namespaceGrantRulesOf(grant) ?? []);
+  const name = String(listAt(stored.spec, 'names')[0]);
+  const decision = decideNamespace({ name, requester, others: [] }, grants);
+  return decision instanceof Failure ? decision.grant : undefined;
 }

@@ -146,10 +146,15 @@ async function load(request: SnapshotRequest, lister: Lister) {
   // In the order of the requests, since responses arrive in any order.
   const refused = () => [...attempted.values()].filter((scope) => !scope.name && !read.has(scopeKey(scope)));
   const seen = () => new ClusterSnapshot(objects, { read: [...read.values()], forbidden: [] });
-  if (follow && refused().length > 0)
+  if (follow) {
+    const reported = [
+      ...(refused().length > 0 ? namespaces : []),
+      ...objects.flatMap(namespaceIfWatchesOthers),
+    ];
     objects = objects.concat(
-      await list(namespaces.map((namespace) => ({ kind: TenantReport.kind, namespace }))),
+      await list(reported.map((namespace) => ({ kind: TenantReport.kind, namespace }))),
     );
+  }
   for (let found = objects; follow && found.length > 0; ) {
     const used = found.flatMap(objectsUsedBy);
     found = await list(
@@ -169,6 +174,15 @@ async function load(request: SnapshotRequest, lister: Lister) {
   }
   const forbidden = follow && refused().length > 0 ? gapsAmong(refused(), seen(), namespaces) : refused();
   return { objects, coverage: { read: [...read.values()], forbidden, uninstalled } };
+}
+
+/** An Alert has no status, and a Receiver's names one refusal. The rest follow from the flags in a TenantReport. */
+function namespaceIfWatchesOthers(object: KubeObject): string[] {
+  const { namespace = '' } = object.metadata;
+  const watchesOthers = knownReferencesOf(object).some(
+    ({ type, to }) => type === 'watched' && to.namespace !== namespace,
+  );
+  return watchesOthers ? [namespace] : [];
 }
 
 function isUnknownTo(snapshot: ClusterSnapshot) {

@@ -7,7 +7,8 @@ import { groupOf, type KubeObject } from '../../base/objects.ts';
 import { redact } from '../../base/redact.ts';
 import { kstatusOf } from '../../engine/apply/health/kstatus.ts';
 import type { ObjectId } from '../../runtime/access/decide.ts';
-import { storedCondition, storedGrants } from '../../runtime/status.ts';
+import { storedGrants } from '../../runtime/access/stored-grants.ts';
+import { storedCondition } from '../../runtime/status.ts';
 import { objectIdOf } from './snapshot.ts';
 
 /** `failed` is Ready=False, whether or not it will be retried. `suspended` overrides the other three. */
@@ -50,7 +51,8 @@ export function summarize(object: KubeObject): ObjectSummary {
       ? readinessFromArgo(object)
       : readinessFromKstatus(object);
   const suspended = isOurs && isSuspended(object);
-  const grants = storedGrants(object);
+  const { forReady = [], others } = storedGrants(object);
+  const grants = [forReady, others].flat();
   return {
     ...objectIdOf(object),
     state: suspended ? 'suspended' : states[readiness.ready],

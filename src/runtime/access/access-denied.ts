@@ -3,7 +3,7 @@ import { Failure } from '../../base/failure.ts';
 import { formatRef } from '../../base/objects.ts';
 import type { PathScope } from '../../base/paths.ts';
 import { shortList } from '../../base/text.ts';
-import { type AccessRequest, usesAccessFrom } from './decide.ts';
+import { type AccessRequest, type Refusal, usesAccessFrom } from './decide.ts';
 import type { TenancySettings } from './settings.ts';
 import { neededPaths, suggestedGrant } from './suggested-grant.ts';
 
@@ -41,21 +41,31 @@ export function accessDenied(
     `ask the owner of ${request.to.namespace}${accessFrom} for a Grant`,
   ];
   const fix = remedies.filter(Boolean).join(', or ');
-  return new Failure('AccessDenied', describeRefusal(request), {
+  const message = `the namespace ${request.from.namespace} may not ${describeUse(request)}`;
+  return new Failure('AccessDenied', message, {
     fix: fix.charAt(0).toUpperCase() + fix.slice(1),
     grant,
     terminal: true,
   });
 }
 
-function describeRefusal(request: AccessRequest): string {
-  const { from, to, use } = request;
+/** For a request that no Grant allows, although one may give some paths at another level or on another branch. */
+export function refusalOf(
+  request: AccessRequest,
+  settings: TenancySettings,
+  { otherPaths }: Refusal,
+): Failure {
+  return accessDenied(request, settings, neededPaths(request)?.includes('') ? otherPaths : []);
+}
+
+export function describeUse(request: AccessRequest): string {
+  const { to, use } = request;
   const branch = request.push?.branch ?? request.branch;
   const paths = neededPaths(request);
   const quoted = paths?.map((path) => JSON.stringify(path));
   const part = !quoted ? '' : paths?.includes('') ? 'all of ' : `${shortList(quoted, 3)} in `;
   const where = branch ? ` on the branch ${branch}` : '';
-  return `the namespace ${from.namespace} may not ${verbs[use]} ${part}${formatRef(to)}${where}`;
+  return `${verbs[use]} ${part}${formatRef(to)}${where}`;
 }
 
 /** A message is one line for tables and chats, so it only says where the Grant is. */

@@ -49,7 +49,13 @@ export interface Permission {
   paths: PathScope;
 }
 
-export type AccessDecision = Permission | { allowed: false };
+export interface Refusal {
+  allowed: false;
+  /** The paths that Grants on the target name for the requester, at a lower level or for other branches. */
+  otherPaths?: readonly string[];
+}
+
+export type AccessDecision = Permission | Refusal;
 
 /** Flux has no cross-namespace references to these kinds, so compatibility needs no permissive default. */
 const kindsThatNeedGrant = new Set(['ConfigMap', 'Secret', 'Application', 'AppProject']);
@@ -73,15 +79,22 @@ export function decideAccess(
 
   const home = reference.to.namespace;
   const owners = [reader.ownershipOf?.(namespace), reader.ownershipOf?.(home)] as const;
-  const matches = reader
+  const onTarget = reader
     .grantsIn(home)
     .filter(
       ({ spec }) => grantsTo(spec, namespace, labels) && isMeantFor({ spec, namespace: home }, ...owners),
     )
     .flatMap(({ name, spec }) =>
-      spec.resources.filter((rule) => covers(rule, reference)).map((rule) => ({ name, rule })),
+      spec.resources.filter((rule) => namesTarget(rule, reference)).map((rule) => ({ name, rule })),
     );
-  if (matches.length === 0) return { allowed: false };
+  const matches = onTarget.filter(({ rule }) => allowsUse(rule, reference));
+  if (matches.length === 0) {
+    const named = onTarget
+      .flatMap(({ rule }) => rule.paths ?? [])
+      .map((path) => grantedPath(path, namespace));
+    const otherPaths = [...new Set(named)].filter(Boolean).sort();
+    return { allowed: false, ...(otherPaths.length > 0 && { otherPaths }) };
+  }
   const paths = matches.flatMap(({ rule }) =>
     (rule.paths ?? (rule.access === 'status' ? [] : [''])).map((path) => grantedPath(path, namespace)),
   );
@@ -122,9 +135,11 @@ function allowAllPaths(by: Permission['by']): Permission {
   return { allowed: true, by, grants: [], paths: 'all' };
 }
 
-function covers(rule: GrantedResource, { from, to, use, push }: AccessRequest): boolean {
-  if (rule.kind !== to.kind || !matchesPattern(expandNamespace(rule.name, from.namespace), to.name))
-    return false;
+function namesTarget(rule: GrantedResource, { from, to }: AccessRequest): boolean {
+  return rule.kind === to.kind && matchesPattern(expandNamespace(rule.name, from.namespace), to.name);
+}
+
+function allowsUse(rule: GrantedResource, { from, use, push }: AccessRequest): boolean {
   if (levels.indexOf(rule.access) < levels.indexOf(levelOf(use))) return false;
   if (!push) return true;
   if (!rule.branches) return push.branch === push.ownBranch;

@@ -59,7 +59,7 @@ function leastResource(request: AccessRequest): Partial<GrantedResource> | undef
 }
 
 /** Only an Alert, a Receiver or an ImageUpdater asks for many objects at once, and it does so with `*` or `?`. */
-function isLiteralName({ to: { kind, name }, use }: AccessRequest): boolean {
+function isLiteralName({ from, to: { kind, name } }: AccessRequest): boolean {
   if (kind === 'Application') return /^[a-z\d.*?-]+$/.test(name);
-  return isDnsSubdomain(name) || (use === 'status' && name === '*');
+  return isDnsSubdomain(name) || (['Alert', 'Receiver'].includes(from.kind) && name === '*');
 }

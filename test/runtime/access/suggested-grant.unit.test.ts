@@ -203,6 +203,14 @@ test.each([
   expect(refusal).toMatchObject({ grant: undefined, fix: expect.stringContaining('typos') });
 });
 
+test('a readyExpr is not offered every object of a kind, as an Alert is', () => {
+  expect(refusalOf(stories.readyExpr({ name: '*' }).object).grant).toBeUndefined();
+  const from = { kind: 'Alert', name: 'app', ...meta };
+  expect(
+    accessDenied({ from, to: target('Kustomization', '*'), use: 'status' }, settings).grant,
+  ).toBeDefined();
+});
+
 const request = {
   from: { kind: 'Kustomization', name: 'app', ...meta },
   to: target('GitRepository', 'fleet'),

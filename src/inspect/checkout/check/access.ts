@@ -24,7 +24,7 @@ export function checkAccess(
       const isHere = index.find(findKind(to.kind) ?? { group: '', kind: to.kind }, to) !== undefined;
       // If the target is declared in another repository, its Grant may be too.
       const severity = isHere || index.settings.crossNamespaceRefsDisabled ? 'error' : 'note';
-      findings.addAtField(from, at, severity, accessDenied(reference, index.settings));
+      findings.addAtField(from, at, severity, index.refusalOf(reference));
     }
     const build = type === 'source' ? buildsByOwner.get(from.object) : undefined;
     if (!build || build.outcome instanceof Failure || !scope || scope === 'denied') continue;

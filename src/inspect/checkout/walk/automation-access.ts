@@ -61,7 +61,7 @@ export function writeRefusalsOf(automation: Automation, index: CheckoutIndex): F
   const to = sourceIdOf(automation.resource);
   const request: AccessRequest = { from: automation.id, to, use: 'write', paths: [path] };
   if (index.allowedPathsFor(request) === 'denied')
-    return [accessDenied(request, index.settings).with({ field: ['spec', 'sourceRef'] })];
+    return [index.refusalOf(request).with({ field: ['spec', 'sourceRef'] })];
 
   const target = pushTargetIn(automation, index);
   const ownBranch = target && followedBranch(target.trackedRef);
@@ -69,7 +69,7 @@ export function writeRefusalsOf(automation: Automation, index: CheckoutIndex): F
   const pushes = branches?.map((branch) => ({ ...request, push: { branch, ownBranch } }));
   return (pushes ?? [request]).flatMap((pushing) => {
     const scope = index.allowedPathsFor(pushing);
-    if (scope === 'denied') return accessDenied(pushing, index.settings).with({ field: ['spec', 'git'] });
+    if (scope === 'denied') return index.refusalOf(pushing).with({ field: ['spec', 'git'] });
     if (!scope || inScope(path, scope)) return [];
     return accessDenied(pushing, index.settings, scope).with({ field: ['spec', 'update', 'path'] });
   });

@@ -4,6 +4,7 @@ import { ImageRepository } from '../../../api/image-repository.ts';
 import { Failure } from '../../../base/failure.ts';
 import type { ObjectName } from '../../../base/objects.ts';
 import { isWithin, type PathScope } from '../../../base/paths.ts';
+import { refusalOf } from '../../../runtime/access/access-denied.ts';
 import { type AccessReader, type AccessRequest, decideAccess } from '../../../runtime/access/decide.ts';
 import { type GrantRules, grantRulesOf, type Labels } from '../../../runtime/access/grants/grant.ts';
 import type { TenancySettings } from '../../../runtime/access/settings.ts';
@@ -76,6 +77,12 @@ export class CheckoutIndex implements AccessReader {
     if (![from.namespace, to.namespace].every(isKnownNamespace) || hasUnknownValue(to.name)) return undefined;
     const decision = decideAccess(request, this.settings, this);
     return decision.allowed ? decision.paths : 'denied';
+  }
+
+  /** For a request that is denied. */
+  refusalOf(request: AccessRequest): Failure {
+    const decision = decideAccess(request, this.settings, this);
+    return refusalOf(request, this.settings, { ...decision, allowed: false });
   }
 
   grantsIn(namespace: string): GrantRules[] {

@@ -83,12 +83,16 @@ function suggestedNamespaceGrant(
     apiVersion: NamespaceGrant.apiVersion,
     kind: NamespaceGrant.kind,
     metadata: {
-      // The hash keeps one suggestion from overwriting another, or a grant that someone wrote.
-      name: `${name}-for-${requester.name}-${fingerprint([name, requester.name]).slice(0, HASH_LENGTH)}`,
+      name: suggestedName(name, requester.name),
       ...(countsTowards && { annotations: { [annotationKey('counts-towards')]: countsTowards } }),
     },
     spec: { to: { namespaces: [requester.name] }, names: [name], ...terms },
   };
+}
+
+/** The hash keeps one suggestion from overwriting another, or a grant that someone wrote. */
+export function suggestedName(namespace: string, requester: string): string {
+  return `${namespace}-for-${requester}-${fingerprint([namespace, requester]).slice(0, HASH_LENGTH)}`;
 }
 
 /** A name that misses is usually a typo, so this comes first. */
