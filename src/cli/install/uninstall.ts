@@ -5,6 +5,7 @@ import { withCluster } from './cluster.ts';
 import { findInstalled, removeInstalled } from './installed-objects.ts';
 import type { InstanceName } from './instance.ts';
 import { listInstances } from './instances.ts';
+import { releaseNamespaceGrants } from './namespace-grants.ts';
 import { orphanedReports, removeReports } from './orphaned-reports.ts';
 import { InstallReport } from './report.ts';
 import { resetStatuses } from './statuses.ts';
@@ -25,6 +26,7 @@ export function uninstall(flags: UninstallFlags): Promise<void> {
     const rest = objects.filter((ref) => !controller.includes(ref));
     await removeInstalled(kube, flags, controller, report, flags);
     await resetStatuses(kube, flags, deployment, report, flags);
+    await releaseNamespaceGrants(kube, deployment, report, flags);
     await removeInstalled(kube, flags, rest, report, flags);
     const others = (await listInstances(kube)).filter((one) => keyOf(one) !== keyOf(flags));
     await removeReports(kube, await orphanedReports(kube, others), report, flags);

@@ -38,6 +38,8 @@ export const namespaceGrantReconciler = defineReconciler(NamespaceGrant, {
   validate,
 
   async reconcile({ metadata, status }, ctx) {
+    // Uninstalling another instance removes the finalizer. This wakes the run that puts it back.
+    await ctx.observe(NamespaceGrant, metadata, finalizersOf);
     const grants = await ctx.observations.all(NamespaceGrant, undefined, namespaceGrantRulesOf);
     const grant = grants.find(({ name }) => name === metadata.name);
     if (!grant) throw new Superseded();
@@ -60,10 +62,14 @@ export const namespaceGrantReconciler = defineReconciler(NamespaceGrant, {
   async finalize({ metadata, status }, ctx) {
     const grants = (await ctx.kube.list(NamespaceGrant)).flatMap((one) => namespaceGrantRulesOf(one) ?? []);
     const records = recordsByName(grants);
-    await mapLimited(status.namespaces ?? [], MAX_CONCURRENT_REQUESTS, async ({ name }) => {
+    const revoked = await mapLimited(status.namespaces ?? [], MAX_CONCURRENT_REQUESTS, async ({ name }) => {
       const ownership = await readOwnership(records.get(name), liveNamespaces(ctx));
-      if (ownership?.grant.name === metadata.name) await revoke(name, ctx.kube);
+      if (ownership?.grant.name !== metadata.name) return [];
+      await revoke(name, ctx.kube);
+      return [`${name} of ${ownership.record.requester}`];
     });
+    const message = `Deleted its RoleBindings and copies of Secrets in ${shortList(revoked.flat(), 20)}. Hand each namespace over to another NamespaceGrant, or delete it`;
+    if (revoked.flat().length > 0) ctx.event('Warning', 'NamespacesRevoked', message);
     return undefined;
   },
 });
@@ -129,6 +135,10 @@ async function checkReferences(
     const original = usableOriginal(await sync.original(entry), entry, name);
     if (original instanceof Failure) throw original;
   }
+}
+
+function finalizersOf(grant: NamespaceGrant | undefined) {
+  return grant?.metadata.finalizers;
 }
 
 function nameIfGrantedBy(grant: string) {
