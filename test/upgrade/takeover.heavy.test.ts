@@ -77,10 +77,13 @@ for (const release of await recordedReleases()) {
       await expect
         .poll(() => notYetRun(ofKinds(...RECONCILED_KINDS, ...OTHER_KINDS), controller))
         .toEqual([]);
-      await cluster.until(
+      const binding = await cluster.until(
         ref('RoleBinding', 'fairlead-namespace-grant', 'team-a--preview'),
         ({ metadata }) => metadata.ownerReferences,
       );
+      // With any other owner, Kubernetes would delete the binding.
+      const { uid } = (await cluster.get(ref('Namespace', 'team-a'))).metadata;
+      expect(binding.metadata.ownerReferences).toMatchObject([{ kind: 'Namespace', name: 'team-a', uid }]);
       // A first run may only have waited for a source. A requested one compares everything.
       for (const kind of RECONCILED_KINDS)
         await Promise.all(ofKinds(kind).map((one) => reconcile(cluster, one)));
@@ -240,7 +243,7 @@ function notCompared(
 }
 
 /** What a takeover must leave as it is. */
-function lastingState({ kind, metadata, spec, data, status = {} }: LiveObject): object {
+function lastingState({ kind, metadata, spec, data, roleRef, subjects, status = {} }: LiveObject): object {
   return {
     uid: metadata.uid,
     generation: metadata.generation,
@@ -249,6 +252,8 @@ function lastingState({ kind, metadata, spec, data, status = {} }: LiveObject): 
     finalizers: metadata.finalizers,
     spec,
     data,
+    roleRef,
+    subjects,
     status: kind === 'Deployment' ? undefined : lastingStatus(kind, status),
   };
 }
