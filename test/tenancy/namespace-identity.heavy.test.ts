@@ -1,6 +1,6 @@
 import { putInEtcd } from '../../lab/etcd.ts';
 import { valueAt } from '../../src/base/json.ts';
-import { app, isNamespaceActive, source } from '../controllers/kustomize/support.ts';
+import { app, creating, isNamespaceActive, source } from '../controllers/kustomize/support.ts';
 import { grant as sharing, test } from '../runtime/access/support.ts';
 import {
   type Cluster,
@@ -181,4 +181,37 @@ test('a name that a team chooses gets it no Grant that is meant for others', asy
 
   await cluster.apply(sharing(cluster.name('team-*'), fleet));
   await cluster.untilFailed(reader, undefined, /cannot get/);
+});
+
+test("a preview builds the shared folder of a Grant to all teams, and the team's own folder from the team", async ({
+  cluster,
+  git,
+}) => {
+  const a = await teamWithSource(cluster, git, 'team-a');
+  const preview = `${a}--pr-1`;
+  await git.push({ 'base/all.yaml': configMap('base'), [`teams/${a}/all.yaml`]: configMap('own') });
+  const fleet = { kind: 'GitRepository', name: 'fleet' };
+  const spec = { sourceRef: { ...fleet, namespace: cluster.namespace }, targetNamespace: preview };
+  const own = app(
+    'own',
+    { ...spec, path: `teams/${a}`, serviceAccountName: 'deployer' },
+    { namespace: a, ...creating },
+  );
+  await cluster.apply(
+    teamsGrant(cluster),
+    source(git.url),
+    sharing(cluster.name('team-*'), [
+      { ...fleet, paths: ['base'] },
+      { ...fleet, access: 'write', paths: ['teams/{namespace}'] },
+    ]),
+    own,
+  );
+  await cluster.untilReady(own);
+
+  const inside = { namespace: preview };
+  const [base, greedy] = [app('base', spec, inside), app('greedy', { ...spec, path: `teams/${a}` }, inside)];
+  await cluster.apply(roleBinding({ name: 'default', ...inside }, 'edit', inside), base, greedy);
+  await cluster.untilReady(base);
+  await cluster.untilFailed(greedy, 'AccessDenied');
+  expect(await cluster.names('ConfigMap', preview)).toEqual(['base', 'own']);
 });

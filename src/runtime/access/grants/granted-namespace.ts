@@ -2,7 +2,7 @@
 
 import type { GrantedNamespace } from '../../../api/namespace-grant.ts';
 import { NamespaceGrant } from '../../../api/namespace-grant.ts';
-import { groupBy } from '../../../base/collections.ts';
+import { getOrInsert, groupBy } from '../../../base/collections.ts';
 import type { KubeObject } from '../../../base/objects.ts';
 import { unlessForbidden } from '../../../clients/kube/errors.ts';
 import { coreKinds } from '../../core-kinds.ts';
@@ -118,10 +118,15 @@ export function cachedNamespaces(observations: Pick<Observations, 'one' | 'all'>
   return (name) => unlessForbidden(observations.one(coreKinds.Namespace, { name }, factsOf));
 }
 
+/** Each change of a grant is viewed by every object that uses a Grant, so its records are indexed once. */
+const indexes = new WeakMap<readonly GrantedNamespace[], Map<string, GrantedNamespace[]>>();
+
 function grantWithRecordsOf(names: ReadonlySet<string>) {
   return (object: KubeObject): NamespaceGrantRules | undefined => {
     const grant = namespaceGrantRulesOf(object);
-    const namespaces = grant?.namespaces.filter(({ name }) => names.has(name)) ?? [];
-    return grant && namespaces.length > 0 ? { ...grant, namespaces } : undefined;
+    if (!grant) return undefined;
+    const index = getOrInsert(indexes, grant.namespaces, () => groupBy(grant.namespaces, ({ name }) => name));
+    const namespaces = [...names].flatMap((name) => index.get(name) ?? []);
+    return namespaces.length > 0 ? { ...grant, namespaces } : undefined;
   };
 }
