@@ -1,22 +1,12 @@
 import { helmTest, publish, releaseOf, web } from '../controllers/helm/support.ts';
 import { app, claim, inventoryNames, liveUidOf, service, source } from '../controllers/kustomize/support.ts';
 import { conditionIn, configMap, expect } from '../support/index.ts';
-import { preloading } from './support.ts';
+import { withMovableClock } from './support.ts';
 
 const test = helmTest({ controller: false });
 
 const data = claim('data');
 const noWait = { install: { disableWait: true }, upgrade: { disableWait: true } };
-
-/** Starts a controller, and returns what moves its clock on past the prune deadline. */
-async function withMovableClock(startController) {
-  const env = preloading(`const now = Date.now;
-    let shift = 0;
-    Date.now = () => now() + shift;
-    process.on('SIGUSR2', () => { shift += 600_000; });`);
-  const { daemon } = await startController({ env });
-  return () => process.kill(daemon.pid, 'SIGUSR2');
-}
 
 test('after the prune deadline, a HelmRelease with a claim is kept while the rest is pruned', async ({
   cluster,

@@ -100,3 +100,13 @@ export function expiringAtOnce(ms: number): Record<string, string> {
   return preloading(`const real = setTimeout;
     globalThis.setTimeout = (run, delay, ...rest) => real(run, delay === ${ms} ? 0 : delay, ...rest);`);
 }
+
+/** Starts a controller, and returns what moves its clock on past the prune deadline. */
+export async function withMovableClock(startController, args: string[] = []) {
+  const env = preloading(`const now = Date.now;
+    let shift = 0;
+    Date.now = () => now() + shift;
+    process.on('SIGUSR2', () => { shift += 600_000; });`);
+  const { daemon } = await startController({ env, args });
+  return () => process.kill(daemon.pid, 'SIGUSR2');
+}

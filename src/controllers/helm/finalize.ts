@@ -6,7 +6,12 @@ import type { KubeClient } from '../../clients/kube/client.ts';
 import { unlessForbidden } from '../../clients/kube/errors.ts';
 import type { ApplyContext } from '../../engine/apply/applied-state.ts';
 import { Applier } from '../../engine/apply/applier.ts';
-import { lostAccess, reportLeftBehind } from '../../engine/apply/deletion/left-behind.ts';
+import {
+  describeWithdrawn,
+  lostAccess,
+  reportLeftBehind,
+  withdrawnAmong,
+} from '../../engine/apply/deletion/left-behind.ts';
 import { DeletionReview } from '../../engine/apply/deletion/review.ts';
 import { scheduleRecheck, throwIfDelayed } from '../../engine/apply/deletion/skipped.ts';
 import { refsIn } from '../../engine/apply/inventory.ts';
@@ -24,7 +29,7 @@ import { ownerLabelList } from './release/objects.ts';
 import { Release } from './release/release.ts';
 import { withReleaseLock } from './release/release-lock.ts';
 import { ReleaseStorage } from './release/storage.ts';
-import { cleanUpNamespaces } from './release/target-namespace.ts';
+import { cleanUpNamespaces, namespacesIn } from './release/target-namespace.ts';
 import { uninstallRelease, uninstallSubject } from './release/uninstall.ts';
 import { recordedPlace, releaseHolderOf, successorsOf } from './release-claims.ts';
 
@@ -59,8 +64,11 @@ export async function finalizeHelmRelease(
     } catch (error) {
       if (error instanceof Superseded) throw error;
       const failure = asFailure(error, 'UninstallFailed');
-      if (!(await lostAccess(rootCauseOf(failure), ctx))) throw failure;
-      await reportOrphans(failure.message);
+      const { inventory, storageNamespace } = self.status;
+      const used = [storageNamespace ?? [], namespacesIn(refsIn(inventory))].flat();
+      const withdrawn = await withdrawnAmong(used, rootCauseOf(failure), applier);
+      if (withdrawn.length === 0 && !(await lostAccess(rootCauseOf(failure), ctx))) throw failure;
+      await reportOrphans(withdrawn.length > 0 ? describeWithdrawn(withdrawn) : failure.message);
     }
   }
   await deleteGeneratedChart(self, ctx);

@@ -4,7 +4,12 @@ import { formatRef } from '../../base/objects.ts';
 import { shortList } from '../../base/text.ts';
 import type { ApplyContext } from '../../engine/apply/applied-state.ts';
 import { Applier } from '../../engine/apply/applier.ts';
-import { lostAccess, reportLeftBehind } from '../../engine/apply/deletion/left-behind.ts';
+import {
+  describeWithdrawn,
+  lostAccess,
+  reportLeftBehind,
+  withdrawnAmong,
+} from '../../engine/apply/deletion/left-behind.ts';
 import type { PruneResult } from '../../engine/apply/deletion/prune.ts';
 import { throwIfDelayed } from '../../engine/apply/deletion/skipped.ts';
 import { fluxPruneProtection } from '../../engine/apply/flux-installation.ts';
@@ -45,15 +50,19 @@ export async function finalizeKustomization(
   });
   if (failure && (await lostAccess(failure, ctx)))
     return void (await reportLeftBehind(remaining, failure.message, ctx, events));
+  const places = remaining.map(({ namespace = '' }) => namespace);
+  const withdrawn = failure ? await withdrawnAmong(places.filter(Boolean), failure, applier) : [];
   if (remaining.length > 0) {
     const left = new Set(remaining);
     ctx.record({ inventory: inventoryOf(refs.filter((ref) => left.has(ref))) });
   }
-  if (failure) throw failure;
+  if (failure && !places.every((name) => withdrawn.includes(name))) throw failure;
   throwIfDelayed(skipped);
+  if (failure) await reportLeftBehind(remaining, describeWithdrawn(withdrawn), ctx, events);
   if (spec.deletionPolicy === 'WaitForTermination')
     await awaitTermination(deleted, timeoutMsOf(spec), applier);
-  for (const name of namespaces) await services.namespaces.release(name, applier, timeoutMsOf(spec));
+  for (const name of namespaces.filter((one) => !withdrawn.includes(one)))
+    await services.namespaces.release(name, applier, timeoutMsOf(spec));
 }
 
 /** As in Flux, the Kustomization is still deleted after the timeout. */

@@ -1,5 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { deletionLosesData, holdsData } from '../../../src/engine/apply/deletion/data-loss.ts';
+import {
+  deletionLosesData,
+  holdsData,
+  leadsToCleanUp,
+} from '../../../src/engine/apply/deletion/data-loss.ts';
 import { blockersFor, decideDeletion } from '../../../src/engine/apply/deletion/decide.ts';
 import type { Blocker } from '../../../src/engine/apply/ownership/blocker.ts';
 import { decideInputWait } from '../../../src/engine/apply/ownership/input-wait.ts';
@@ -215,6 +219,7 @@ test.for([
   ['v1', 'PersistentVolume', true],
   ['v1', 'Namespace', true],
   ['apiextensions.k8s.io/v1', 'CustomResourceDefinition', true],
+  ['fairlead.dev/v1', 'NamespaceGrant', true],
   ['example.com/v1', 'Namespace', false],
   ['apps/v1', 'StatefulSet', false],
 ] as const)('%s %s holds data: %s', ([apiVersion, kind, expected]) =>
@@ -229,6 +234,8 @@ describe('deleting an owner', () => {
   const [claim, page] = ['apps_data__PersistentVolumeClaim', 'apps_page__ConfigMap'];
   const child = (name: string) => `apps_${name}_kustomize.toolkit.fluxcd.io_Kustomization`;
   const prune = true;
+  const conditions = [{ type: 'NamespacesRequested', message: 'preview' }];
+  const requesting = (spec: object) => ({ ...owner(spec), status: { conditions } });
   const children = { db: owner({ prune }, claim), self: owner({ prune }, child('self')) };
   const registryWith = (blog: object) => ({
     get: ({ name }) => ({ ...children, blog })[name],
@@ -239,11 +246,23 @@ describe('deleting an owner', () => {
     ['it lists none', owner({ prune }, page), false],
     ['it would orphan the claim', owner({ prune, deletionPolicy: 'Orphan' }, claim), false],
     ['it would delete it, though it never prunes', owner({ deletionPolicy: 'Delete' }, claim), true],
+    ['it would clean up a namespace', requesting({ prune }), true],
+    ['it would leave its namespace', requesting({ prune: false }), false],
     ['its child lists a claim', owner({ prune }, child('db')), true],
     ['its child applies only itself', owner({ prune }, child('self')), false],
     ["its child can't be seen", owner({ prune }, child('unwatched')), true],
   ] as const)('%s', ([, live, expected]) =>
     expect(deletionLosesData(ref, registryWith(live))).toBe(expected),
+  );
+
+  const cart = { apiVersion: 'v1', kind: 'ConfigMap', namespace: 'preview', name: 'cart' };
+  test.for([
+    ['nothing stays in its requested namespace', requesting({}), [{ ...cart, namespace: 'apps' }], true],
+    ['another object stays there', requesting({}), [{ ...cart, name: 'page' }], false],
+    ['the namespace is still the target', requesting({ targetNamespace: 'preview' }), [], false],
+    ['the namespace was not requested', owner({}), [], false],
+  ] as const)('pruning an object, when %s', ([, live, staying, expected]) =>
+    expect(leadsToCleanUp(cart, live, staying)).toBe(expected),
   );
 
   test('in another cluster, an owner may list anything', () => {

@@ -13,14 +13,17 @@ import { isMarkedToKeep } from '../../render/helm/manifest.ts';
 import { canI } from '../access-review.ts';
 import type { ApplyContext } from '../applied-state.ts';
 import { hasBehaviour } from '../conventions.ts';
-import { idOf } from '../inventory.ts';
+import { idOf, refOfId } from '../inventory.ts';
 import { actsForRequester, grantedAmong } from '../namespaces/granted-namespaces.ts';
 import { listNamespaceContents } from '../namespaces/namespace-contents.ts';
 import { namespaceRef, readNamespace } from '../namespaces/namespace-records.ts';
 import { asksFor, CREATED_FOR } from '../namespaces/requested.ts';
 import { credibleClaims, isOtherOwner } from '../ownership/claims.ts';
 import { ownerKinds } from '../ownership/inputs.ts';
+import { inventoryIdsOf } from '../ownership/registry.ts';
 import { waitOrContinue } from '../wait.ts';
+import { holdsData } from './data-loss.ts';
+import { hasOwnLabels } from './prune.ts';
 
 /** Time enough for Pods to end. */
 const MAX_EMPTY_WAIT_MS = 120_000;
@@ -131,23 +134,28 @@ async function refuseIfProtected(
   for (const object of left.filter(({ metadata }) => !metadata.deletionTimestamp)) {
     const kept = (why: string) => new NamespaceKept('Normal', `it holds ${nameOf(object)}, ${why}`);
     if (isMarkedToStay(object)) throw kept('which is marked not to be pruned');
+    if (holdsData(object) && hasOwnLabels(object, applyCtx)) throw kept('which pruning kept');
     if (ownerKinds.some((kind) => groupKindOf(kind) === groupKindOf(object)))
       throw kept('whose objects would go with it');
     if (object.metadata.annotations?.[ARGO_CD_TRACKING]) throw kept('which Argo CD manages');
     const [claim] = await credibleClaims(object, applyCtx);
     if (claim) throw kept(`which ${run.nameOf(claim.owner)} declares`);
   }
-  // Helm's records are in no inventory.
   for (const owner of run.registry.owners()) {
-    const label = formatRef(refOf(owner));
-    if (valueAt(owner, 'status', 'storageNamespace') !== granted.record.name || label === formatRef(ctx.self))
-      continue;
+    if (!usesNamespace(owner, granted.record.name, applyCtx) || !isOtherOwner(owner, applyCtx)) continue;
     const home = owner.metadata.namespace ?? '';
     const isCredible =
       ctx.tenancy.adminNamespaces.matches(home) || (await actsForRequester(home, granted, ctx));
-    if (isCredible && isOtherOwner(owner, applyCtx))
-      throw new NamespaceKept('Normal', `${run.nameOf(refOf(owner))} stores its release there`);
+    if (isCredible) throw new NamespaceKept('Normal', `${run.nameOf(refOf(owner))} still uses it`);
   }
+}
+
+/** A renamed owner may not have applied or requested anything yet, and Helm's records are in no inventory. */
+function usesNamespace(owner: KubeObject, name: string, { run }: ApplyContext): boolean {
+  if (valueAt(owner, 'status', 'storageNamespace') === name) return true;
+  if (owner.metadata.deletionTimestamp) return false;
+  const ids = [...(run.registry.recordOf(owner)?.declared ?? inventoryIdsOf(owner))];
+  return valueAt(owner.spec, 'targetNamespace') === name || ids.some((id) => refOfId(id)?.namespace === name);
 }
 
 function nameOf({ kind, metadata }: KubeObject): string {

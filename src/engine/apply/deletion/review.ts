@@ -21,7 +21,7 @@ import { isConfigMapOrSecret, isOwner } from '../ownership/inputs.ts';
 import type { PeerBlocker, PeerScope } from '../ownership/peers.ts';
 import { inventoryIdsOf } from '../ownership/registry.ts';
 import { definedKind } from '../ssa/prepare.ts';
-import { deletionLosesData } from './data-loss.ts';
+import { deletionLosesData, leadsToCleanUp } from './data-loss.ts';
 import {
   type Blockers,
   blockersFor,
@@ -119,13 +119,15 @@ export class DeletionReview {
   }
 
   async decide(live: KubeObject): Promise<DeletionDecision> {
-    const { state, target, run } = this.#applyCtx;
-    const { owns, isProtected, preexisting } = this.#options;
+    const { ctx, state, target, run } = this.#applyCtx;
+    const { cause, staying = [], owns, isProtected, preexisting } = this.#options;
     const claims = await credibleClaims(live, this.#applyCtx);
     const isContainer = ['Namespace', CRD].includes(groupKindOf(live));
     const contents = isContainer ? this.#refs.filter((ref) => containedIn(live, [ref])) : [];
     const facts = {
-      holdsData: deletionLosesData(refOf(live), target.cluster ? undefined : run.registry),
+      holdsData:
+        deletionLosesData(refOf(live), target.cluster ? undefined : run.registry) ||
+        (cause === 'prune' && leadsToCleanUp(refOf(live), ctx.object, staying)),
       owned: owns?.(live) ?? true,
       protected: hasBehaviour('keep', state.conventions, live) || (isProtected?.(live) ?? false),
       preexisting: preexisting?.(live) ?? false,

@@ -29,10 +29,12 @@ function namesIn(message = ''): string[] {
   return message.split(', ').filter(isDnsLabel);
 }
 
+/** As `requestedNamespaces`, for an owner that has not been parsed. */
+export function requestedBy(owner: KubeObject): string[] {
+  return namesIn(storedCondition(owner, REQUESTED)?.message);
+}
+
 export function asksFor(owner: KubeObject | undefined, name: string): boolean {
   if (!owner || owner.metadata.deletionTimestamp || !wantsNamespaces(owner)) return false;
-  return (
-    valueAt(owner.spec, 'targetNamespace') === name ||
-    namesIn(storedCondition(owner, REQUESTED)?.message).includes(name)
-  );
+  return valueAt(owner.spec, 'targetNamespace') === name || requestedBy(owner).includes(name);
 }
