@@ -98,6 +98,11 @@ export class FaultProxy {
     this.#server.closeAllConnections();
   }
 
+  /** Whether a request that matches has had its headers answered, and is still open. */
+  isReplying(when: RegExp): boolean {
+    return [...this.#openReplies].some(({ request }) => when.test(request));
+  }
+
   /** Pauses the open replies whose requests match, to simulate a lagging watch. Returns their count. */
   stallReplies(when: RegExp, ms: number): number {
     const flows = [...this.#openReplies].filter(({ request }) => when.test(request));

@@ -91,7 +91,8 @@ test.for([
     { when: /configmaps\?limit/, times: 1 },
   );
   const changes = await follow(kube, cluster.namespace);
-  await expect.poll(() => faults.requests.some(({ path }) => WATCH.test(path))).toBe(true);
+  // The client resends a request that is cut off before its answer, and the informer would never know.
+  await expect.poll(() => faults.isReplying(WATCH)).toBe(true);
 
   faults.inject({ status: 503 }, { when: /configmaps/, times: outages });
   faults.dropConnections();
