@@ -32,7 +32,7 @@ export function evaluateAccess(
 ): CrossNamespaceAccess | undefined {
   const { from, to, use } = reference;
   if (from.namespace === to.namespace) return undefined;
-  const reported = reportedDenialsOf(snapshot.get(from)).find(
+  const reported = reportedDenialsOf(snapshot.get(from), snapshot).find(
     (it) => it.to && formatRef(it.to) === formatRef(to),
   );
   if (reported)

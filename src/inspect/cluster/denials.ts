@@ -29,7 +29,7 @@ export function denialOf(failure: Failure): Denial {
 }
 
 /** The refusal in an object's Ready condition first, if there is one, then those that didn't stop the object. */
-export function reportedDenialsOf(object: KubeObject | undefined, snapshot?: ClusterSnapshot): Denial[] {
+export function reportedDenialsOf(object: KubeObject | undefined, snapshot: ClusterSnapshot): Denial[] {
   if (!object) return [];
   const from = objectIdOf(object);
   const stored = storedGrants(object);
@@ -42,7 +42,7 @@ export function reportedDenialsOf(object: KubeObject | undefined, snapshot?: Clu
   const { status, reason, message = '' } = storedCondition(object, 'Ready') ?? {};
   if (status !== 'False' || reason !== 'AccessDenied') return others;
   const own = stored.forReady;
-  const grant = own?.kind === NamespaceGrant.kind && snapshot ? withCurrentTerms(own, from, snapshot) : own;
+  const grant = own?.kind === NamespaceGrant.kind ? withCurrentTerms(own, from, snapshot) : own;
   const { to, use } = (grant && requestOf(grant, from)) ?? {};
   return [{ message, fix: storedFix(object), grant, ...(to && { to, use }) }, ...others];
 }

@@ -64,7 +64,7 @@ export function findOwnCause(graph: ObjectGraph, node: GraphNode): RootCause | u
   const predicted = watched.flatMap(({ access }) => (access?.state === 'refused' ? access : []));
   return (
     findRootCause(graph, node) ??
-    refusalOf(node, [...reportedDenialsOf(graph.snapshot.get(node)), ...predicted])
+    refusalOf(node, [...reportedDenialsOf(graph.snapshot.get(node), graph.snapshot), ...predicted])
   );
 }
 
@@ -96,7 +96,8 @@ function explain(node: GraphNode, graph: ObjectGraph): Omit<RootCause, 'chain'> 
     };
   if (summary.suspended) return { reason: 'Suspended', message: 'it is suspended', fix: resumeAdvice(node) };
   const object = graph.snapshot.get(node);
-  const grant = summary.reason === 'AccessDenied' ? reportedDenialsOf(object)[0]?.grant : undefined;
+  const grant =
+    summary.reason === 'AccessDenied' ? reportedDenialsOf(object, graph.snapshot)[0]?.grant : undefined;
   const { message, fix = fallbackFix(node, graph) } = splitFix(summary.message, storedFix(object));
   return { reason: summary.reason, message, fix, ...(grant && { grant }) };
 }
