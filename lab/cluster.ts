@@ -30,6 +30,8 @@ export interface RunningCluster {
 export interface ClusterOptions {
   /** Without it the cluster is cheaper, but has no Pods, garbage collection or namespace deletion. */
   controllerManager?: boolean;
+  /** Further controllers of the controller manager, which most tests can do without. */
+  extraControllers?: readonly string[];
   apiServerArgs?: readonly string[];
 }
 
@@ -69,7 +71,7 @@ export async function startCluster(options: ClusterOptions = {}): Promise<Runnin
     daemons.push(apiServer);
     await apiServer.start();
     if (options.controllerManager ?? true) {
-      const manager = controllerManagerDaemon(folder.path, kube);
+      const manager = controllerManagerDaemon(folder.path, kube, options.extraControllers);
       daemons.push(manager);
       await manager.start();
       simulatePods(kube, stopping.signal).catch((error) =>
@@ -151,7 +153,7 @@ function apiServerDaemon(
   });
 }
 
-function controllerManagerDaemon(cwd: string, kube: KubeClient): Daemon {
+function controllerManagerDaemon(cwd: string, kube: KubeClient, extra: readonly string[] = []): Daemon {
   const defaultServiceAccount = {
     kind: 'ServiceAccount',
     metadata: { namespace: 'default', name: 'default' },
@@ -160,7 +162,7 @@ function controllerManagerDaemon(cwd: string, kube: KubeClient): Daemon {
     program: 'kube-controller-manager',
     args: [
       '--kubeconfig=kubeconfig',
-      `--controllers=${controllers.join(',')}`,
+      `--controllers=${[...controllers, ...extra].join(',')}`,
       '--service-account-private-key-file=server.key',
       '--root-ca-file=ca.crt',
       '--leader-elect=false',

@@ -1,11 +1,11 @@
 import { valueAt } from '../../src/base/json.ts';
 import { app, claim, creating, isNamespaceActive } from '../controllers/kustomize/support.ts';
-import { test } from '../runtime/access/support.ts';
 import {
   type Cluster,
   conditionIn,
   configMap,
   expect,
+  labTest,
   manifest,
   namespace,
   pullSecret,
@@ -24,8 +24,16 @@ import {
   untilCondition,
 } from './namespace-stories.ts';
 
+/** The test's own namespace is the platform's. */
+const test = labTest({
+  privateCluster: { extraControllers: ['resourcequota'] },
+  args: ({ prefix }) => ['--multi-tenant', `--admin-namespaces=/${prefix}-\\d+/`],
+});
+
 const shop = { 'shop/cart.yaml': configMap('cart') };
-const quota = manifest('v1', 'ResourceQuota', 'small', { spec: { hard: { persistentvolumeclaims: '0' } } });
+const quota = manifest('v1', 'ResourceQuota', 'small', {
+  spec: { hard: { persistentvolumeclaims: '0', secrets: '9' } },
+});
 const policy = manifest('networking.k8s.io/v1', 'NetworkPolicy', 'closed', {
   spec: { podSelector: {}, policyTypes: ['Ingress'] },
 });
@@ -56,13 +64,19 @@ test('a developer works in a preview that has its quota, NetworkPolicy and pull 
 
   await cluster.apply(policy);
   await cluster.untilReady(requesting(a, preview));
-  const versionsOf = async (...kinds: string[]) =>
-    (await Promise.all(kinds.map((kind) => cluster.list(kind, preview))))
-      .flat()
-      .map(({ metadata }) => Number(metadata.resourceVersion));
-  const restrictions = await versionsOf('ResourceQuota', 'NetworkPolicy');
-  expect(restrictions).toHaveLength(2);
-  expect(Math.max(...restrictions)).toBeLessThan(Math.min(...(await versionsOf('RoleBinding'))));
+  const bindings = await cluster.list('RoleBinding', preview);
+  const firstBound = Math.min(...bindings.map(({ metadata }) => Number(metadata.resourceVersion)));
+  const whenFirstBound = (group: string, plural: string) =>
+    cluster.kube.request(
+      'GET',
+      `${group}/namespaces/${preview}/${plural}?resourceVersion=${firstBound}&resourceVersionMatch=Exact`,
+    );
+  expect(await whenFirstBound('/api/v1', 'resourcequotas')).toMatchObject({
+    items: [{ status: quota.spec }],
+  });
+  expect(await whenFirstBound('/apis/networking.k8s.io/v1', 'networkpolicies')).toMatchObject({
+    items: [{ spec: policy.spec }],
+  });
 
   await expect.poll(() => mayReadSecrets(cluster, dana, preview)).toBe(true);
   const { type, data } = login('first-password');
@@ -70,6 +84,7 @@ test('a developer works in a preview that has its quota, NetworkPolicy and pull 
   const leftover = secret('debug', { token: 'mine' });
   expect(await requestAs(cluster, dana, `${preview}/secrets`, leftover)).toMatchObject({ kind: 'Secret' });
   expect(await requestAs(cluster, dana, `${preview}/persistentvolumeclaims`, claim('data'))).toBe(403);
+  await cluster.until(ref('ResourceQuota', 'small', preview), ({ status }) => status?.used?.secrets === '2');
   expect(await mayReadSecrets(cluster, developerOf(cluster.name('team-b')), preview)).toBe(false);
   expect(await mayReadSecrets(cluster, dana, cluster.namespace)).toBe(false);
 
