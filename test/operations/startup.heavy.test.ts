@@ -1,6 +1,6 @@
 import type { Controller } from '../../lab/controller.ts';
 import { silentLogger } from '../../src/base/log.ts';
-import { checkLiveLockdown } from '../../src/engine/apply/flux-installation.ts';
+import { checkLiveLockdown } from '../../src/cli/run/flux-lockdown.ts';
 import { tenancySettings } from '../../src/runtime/access/settings.ts';
 import { connectThroughProxy } from '../clients/kube/connect.ts';
 import { expect, gitRepository, labTest } from '../support/index.ts';

@@ -15,7 +15,7 @@ test("a tenant can't use the controller's cloud identity, nor name one of its ow
   const shared = imageRepository('shared', `${ECR}/cart`, { provider: 'aws' });
   const own = imageRepository('own', `${ECR}/cart`, { provider: 'aws', serviceAccountName: 'puller' });
   await cluster.apply(shared, own);
-  expect(await cluster.untilFailed(shared, 'AccessDenied')).toMatch('--admin-namespaces');
+  expect(await cluster.untilFailed(shared, 'AccessDenied')).toMatch('Use a pull Secret');
   expect(await cluster.untilFailed(own, 'Unsupported')).toMatch('spec.serviceAccountName');
 });
 
