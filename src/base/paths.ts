@@ -53,3 +53,12 @@ export function commonScope(a: PathScope, b: PathScope): PathScope {
   if (a === 'all' || b === 'all') return a === 'all' ? b : a;
   return [...a.filter((path) => inScope(path, b)), ...b.filter((path) => inScope(path, a))];
 }
+
+/** The distinct paths that are below none of the others, sorted. */
+export function outermost(paths: Iterable<string>): string[] {
+  const all = new Set(paths);
+  if (all.has('')) return [''];
+  const isBelowAnother = (path: string) =>
+    [...path.matchAll(/\//g)].some(({ index }) => all.has(path.slice(0, index)));
+  return [...all].filter((path) => !isBelowAnother(path)).sort();
+}

@@ -1,19 +1,17 @@
 import { HelmChart } from '../api/helm-chart.ts';
 import { HelmRelease } from '../api/helm-release.ts';
-import { findKind, kindOf } from '../api/kinds.ts';
+import { findKind } from '../api/kinds.ts';
 import { Kustomization } from '../api/kustomization.ts';
-import { parseQualifiedName, referencesOf, type SpecReference } from '../api/spec-references.ts';
+import { parseQualifiedName, type SpecReference } from '../api/spec-references.ts';
 import type { KubeObject } from '../base/objects.ts';
 import { labelledOwner } from '../engine/apply/conventions.ts';
 import type { ObjectId } from '../runtime/access/decide.ts';
+import { referencesIn } from '../runtime/access/declared-request.ts';
 import { tryParse } from '../runtime/observations.ts';
 
 /** What an object's spec refers to, among the kinds that Fairlead knows. */
 export function knownReferencesOf(object: KubeObject): SpecReference[] {
-  const kind = kindOf(object);
-  const resource = kind && tryParse(kind, object);
-  const references = kind && resource ? referencesOf(kind, resource) : [];
-  return references.filter(({ to, type }) => type !== 'watched' || findKind(to.kind));
+  return referencesIn(object).filter(({ to, type }) => type !== 'watched' || findKind(to.kind));
 }
 
 /** The HelmChart that was generated for a HelmRelease. */

@@ -9,7 +9,6 @@ import type { KubeObject } from '../../base/objects.ts';
 import { parseGitUrl } from '../../clients/git/remote.ts';
 import { instanceScope, scopeMatcher } from '../run/instance-scope.ts';
 import { parseFlag } from '../run/settings.ts';
-import { developerRbac } from './developer-rbac.ts';
 import { type Instance, withInstanceLabels } from './instance.ts';
 import { applyRbac, rbacManifests, serviceAccount } from './rbac.ts';
 import { ROOT_FLAGS, settingOf } from './settings.ts';
@@ -28,11 +27,9 @@ interface Rights {
 
 /** All objects of an installation, in apply order. */
 export function installManifests(instance: Instance, { editable, bindsRoot }: Rights): KubeObject[] {
-  const own = [
-    ...rbacManifests(instance, editable),
-    ...developerRbac(instance),
-    ...workloadManifests(instance),
-  ].map((object) => withInstanceLabels(instance, object));
+  const own = [...rbacManifests(instance, editable), ...workloadManifests(instance)].map((object) =>
+    withInstanceLabels(instance, object),
+  );
   return [...namespaceAndCrds(instance), ...own, ...rootManifests(instance, bindsRoot)];
 }
 

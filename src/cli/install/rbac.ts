@@ -1,5 +1,6 @@
 import type { Kind } from '../../api/define-kind.ts';
 import { kinds } from '../../api/kinds.ts';
+import { TenantReport } from '../../api/tenant-report.ts';
 import { groupBy } from '../../base/collections.ts';
 import type { KubeObject, ObjectMeta } from '../../base/objects.ts';
 import type { Instance, InstanceName } from './instance.ts';
@@ -115,6 +116,11 @@ function tenantRoles(instance: Instance, editable: readonly Kind[]): KubeObject[
     editRole(instance, editable),
     // For an administrator to bind to those who may write more than `edit` does.
     role({ name: writeRoleName(instance) }, rulesFor([...READ, ...WRITE])),
+    // A report is in the reader's own namespace, so no right has to be withdrawn when a Grant goes.
+    role(
+      { name: qualifiedName(instance, 'reports'), labels: addedTo('view', 'edit', 'admin') },
+      rulesFor(READ, '', [TenantReport]),
+    ),
   ];
 }
 

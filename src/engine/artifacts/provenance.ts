@@ -2,14 +2,13 @@
  * An artifact that holds another namespace's files is a copy. It carries the rights that it was made with, and
  * whoever reads or serves it checks them again. So it ends with its Grant, whatever state its maker is in.
  */
-import { posix } from 'node:path';
 import { z } from 'zod';
 import type { SpecReference } from '../../api/spec-references.ts';
 import { getOrInsert } from '../../base/collections.ts';
 import { Failure, orFailure } from '../../base/failure.ts';
 import type { FileTree } from '../../base/file-tree.ts';
 import { formatRef } from '../../base/objects.ts';
-import { inScope } from '../../base/paths.ts';
+import { inScope, outermost } from '../../base/paths.ts';
 import type { AccessDecision, ObjectId } from '../../runtime/access/decide.ts';
 import type { RunContext } from '../../runtime/context.ts';
 
@@ -71,14 +70,6 @@ export function declaredProvenance(from: ObjectId, references: readonly SpecRefe
 
 function idOf({ kind, namespace, name }: ObjectId): ObjectId {
   return { kind, namespace, name };
-}
-
-function outermost(paths: ReadonlySet<string>): string[] {
-  const isCovered = (path: string): boolean => {
-    const parent = path.includes('/') ? posix.dirname(path) : '';
-    return path !== '' && (paths.has(parent) || isCovered(parent));
-  };
-  return [...paths].filter((path) => !isCovered(path)).sort();
 }
 
 export interface Decider {

@@ -188,10 +188,11 @@ export class ArtifactStore {
 
   /** Undefined if the archive at `path` must not be used, because nothing says what it was made from. */
   async #recorded(path: string): Promise<Provenance | undefined> {
+    if (!COPY_FOLDER.test(path)) return [];
     try {
       return provenanceSchema.parse(JSON.parse(await readFile(recordOf(join(this.folder, path)), 'utf8')));
     } catch {
-      return this.#tenancy.crossNamespaceRefsDisabled && COPY_FOLDER.test(path) ? undefined : [];
+      return this.#tenancy.crossNamespaceRefsDisabled ? undefined : [];
     }
   }
 

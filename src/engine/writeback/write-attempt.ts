@@ -17,7 +17,7 @@ import { pushRef, type RefUpdate } from '../../clients/git/push.ts';
 import { type ResolvedRef, resolveRef, revisionOf } from '../../clients/git/refs.ts';
 import { type CommitListing, CommitTree, listCommit } from './commit-tree.ts';
 import { branchOfRef, checkWritablePaths, parseRefspec, refOfBranch } from './destinations.ts';
-import { checkCarriedProvenance, checkOwnBranch } from './provenance.ts';
+import { checkCarriedTrailers, checkOwnBranch } from './trailer.ts';
 import type { WriteRequest } from './write-request.ts';
 
 /** How far back a shallow clone looks for a commit of ours, or for a file's author. */
@@ -180,7 +180,7 @@ export class WriteAttempt {
           fix: `Merge them${mayForce ? ', or start the refspec with + to overwrite them' : ''}`,
         });
       }
-      if (tip && this.#target.borrower) await checkCarriedProvenance(clone, ref, `${tip}..${commit}`);
+      if (tip && this.#target.borrower) await checkCarriedTrailers(clone, ref, `${tip}..${commit}`);
       // Push only if the tip is still the one that was checked.
       expect = tip ? { commit: tip } : 'absent';
     }

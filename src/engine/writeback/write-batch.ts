@@ -10,7 +10,7 @@ import {
 import { DamagedClone } from '../../clients/git/failures.ts';
 import { PushRejected } from '../../clients/git/push.ts';
 import { checkWritablePaths } from './destinations.ts';
-import { withProvenance } from './provenance.ts';
+import { withTrailer } from './trailer.ts';
 import { WriteAttempt, type WriteContext } from './write-attempt.ts';
 import type { EditCheckout, WriteRequest, WriteResult } from './write-request.ts';
 
@@ -90,7 +90,7 @@ async function draftAll(writeAttempt: WriteAttempt, jobs: Iterable<WriteJob>): P
     const { borrower, branch, rebuild } = job.request;
     // Only a branch of the borrower's own gets this far with `rebuild`.
     const isOwn = rebuild || writeAttempt.start.parent !== writeAttempt.start.tip;
-    const attributed = borrower ? withProvenance(message, borrower, isOwn ? branch : undefined) : message;
+    const attributed = borrower ? withTrailer(message, borrower, isOwn ? branch : undefined) : message;
     const changes = tree.changesFor(files);
     tree.stage(changes);
     drafts.push({ job, result, message: attributed, changes });

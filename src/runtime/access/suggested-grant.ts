@@ -1,7 +1,7 @@
 import { Grant, type GrantedResource, grantedKinds } from '../../api/grant.ts';
 import { fingerprint } from '../../base/digest.ts';
 import { isDnsLabel, isDnsSubdomain, type KubeObject } from '../../base/objects.ts';
-import { isWithin } from '../../base/paths.ts';
+import { outermost } from '../../base/paths.ts';
 import { isExactName } from '../../dialects/patterns.ts';
 import { type AccessRequest, levelOf } from './decide.ts';
 import { hasPaths, isLiteralPath } from './grants/grant.ts';
@@ -30,8 +30,7 @@ export function suggestedGrant(request: AccessRequest): KubeObject | undefined {
 /** The paths that a request needs, without those that another of them includes. Undefined if it names none. */
 export function neededPaths({ to, use, paths }: AccessRequest): string[] | undefined {
   if (!paths?.length || !hasPaths(to.kind) || levelOf(use) === 'status') return undefined;
-  const distinct = [...new Set(paths)].sort();
-  return distinct.filter((path) => !distinct.some((other) => other !== path && isWithin(path, other)));
+  return outermost(paths);
 }
 
 /** Undefined for the GitRepository's own branch, which a Grant allows by naming none. */

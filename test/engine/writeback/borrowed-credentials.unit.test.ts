@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { failuresOf } from '../../../src/base/failure.ts';
 import type { PathScope } from '../../../src/base/paths.ts';
 import { checkBorrowedPush, checkBorrowedRefs } from '../../../src/engine/writeback/borrowed-credentials.ts';
-import { withProvenance } from '../../../src/engine/writeback/provenance.ts';
+import { withTrailer } from '../../../src/engine/writeback/trailer.ts';
 
 const borrower = { namespace: 'team-a', name: 'images' };
 
@@ -65,11 +65,10 @@ test.each([
   ['chore: update\n', 'chore: update\n\n'],
   ['Update\n\nChange-Id: I12\n', 'Update\n\nChange-Id: I12\n'],
 ])('%j ends with its real writer', (message, start) => {
-  expect(withProvenance(message, borrower, undefined)).toBe(`${start}Fairlead-Automation: team-a/images\n`);
+  expect(withTrailer(message, borrower, undefined)).toBe(`${start}Fairlead-Automation: team-a/images\n`);
 });
 
 test.each(['Fairlead-Automation: team-b/images', 'Fairlead-\0Automation: team-a/images (own branch main)'])(
   "a borrower can't write %j itself",
-  (line) =>
-    expect(() => withProvenance(`Update\n\n${line}`, borrower, undefined)).toThrow('only Fairlead adds'),
+  (line) => expect(() => withTrailer(`Update\n\n${line}`, borrower, undefined)).toThrow('only Fairlead adds'),
 );

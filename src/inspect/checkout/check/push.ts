@@ -5,15 +5,11 @@ import { failuresOf, unlessInvalid } from '../../../base/failure.ts';
 import type { FieldPath } from '../../../base/field-path.ts';
 import { commonScope } from '../../../base/paths.ts';
 import { checkBorrowedPush, checkBorrowedRefs } from '../../../engine/writeback/borrowed-credentials.ts';
-import {
-  destinationRefsOf,
-  destinationsOf,
-  followedBranch,
-  pushTargetOf,
-} from '../../../engine/writeback/destinations.ts';
+import { destinationRefsOf, destinationsOf, followedBranch } from '../../../engine/writeback/destinations.ts';
 import { forgeSecretOf, noForgeToken } from '../../../engine/writeback/forge-secret.ts';
 import { asVerifyingSource, wouldStop } from '../../../engine/writeback/verifying-sources.ts';
 import { allowedWithoutGrant } from '../../../runtime/access/decide.ts';
+import { pushTargetIn } from '../walk/automation-access.ts';
 import type { CheckoutIndex } from '../walk/checkout-index.ts';
 import { asKind, type ParsedObject, sourceIdOf } from '../walk/cluster.ts';
 import { hasUnknownValue } from '../walk/placeholders.ts';
@@ -29,14 +25,15 @@ export function checkPushes(index: CheckoutIndex, findings: FindingCollector): v
 }
 
 function* refusalsOf(
-  { id, resource }: ParsedObject<ImageUpdateAutomation>,
+  automation: ParsedObject<ImageUpdateAutomation>,
   index: CheckoutIndex,
 ): Generator<[FieldPath, Problem]> {
-  const { git } = resource.spec;
+  const { id, resource } = automation;
   const sourceId = sourceIdOf(resource);
   const source = index.get(GitRepository, sourceId);
-  const target = git && source && unlessInvalid(() => pushTargetOf(git, source.spec.ref ?? {}));
-  if (!target || hasUnknownValue(target) || !unlessInvalid(() => destinationRefsOf(target))) return;
+  const target = pushTargetIn(automation, index);
+  if (!source || !target || hasUnknownValue(target) || !unlessInvalid(() => destinationRefsOf(target)))
+    return;
 
   const wantsPullRequest = annotationOf(resource, 'pull-request') !== undefined;
   if (
@@ -68,7 +65,7 @@ function* refusalsOf(
   for (const declared of index.ofType(GitRepository)) {
     const other = asKind(GitRepository, declared)?.resource;
     const verifying = other && asVerifyingSource(other, push, index.settings);
-    if (verifying && (verifying.needsSignedTag || !git.commit.signingKey))
+    if (verifying && (verifying.needsSignedTag || !resource.spec.git?.commit.signingKey))
       yield [
         ['spec', 'git', 'commit'],
         wouldStop(verifying, 'has no signature without spec.git.commit.signingKey'),

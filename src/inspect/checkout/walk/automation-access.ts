@@ -76,7 +76,7 @@ export function writeRefusalsOf(automation: Automation, index: CheckoutIndex): F
 }
 
 /** Undefined if the GitRepository is not in the checkout, or the automation has no branch to push to. */
-function pushTargetIn({ resource }: Automation, index: CheckoutIndex) {
+export function pushTargetIn({ resource }: Automation, index: CheckoutIndex) {
   const { git } = resource.spec;
   const repository = index.get(GitRepository, sourceIdOf(resource));
   return repository && git && unlessInvalid(() => pushTargetOf(git, repository.spec.ref ?? {}));

@@ -75,24 +75,29 @@ export function checkGrant({ to, resources }: Grant['spec']) {
   return matches;
 }
 
+export function invalidGrant(message: string, fix: string): Failure {
+  return new Failure('InvalidGrant', message, { fix, terminal: true });
+}
+
 function checkResource({ kind, name, access, paths, branches }: GrantedResource): void {
-  const invalid = (message: string, fix: string) =>
-    new Failure('InvalidGrant', message, { fix, terminal: true });
   matchesPattern(expandNamespace(name, 'a'), '');
   if (kind === 'Secret' && !isExactName(name)) {
-    throw invalid(`a Secret is shared by its exact name, not by ${JSON.stringify(name)}`, 'List each Secret');
+    throw invalidGrant(
+      `a Secret is shared by its exact name, not by ${JSON.stringify(name)}`,
+      'List each Secret',
+    );
   }
-  if (paths && !hasPaths(kind)) throw invalid(`a ${kind} has no paths`, 'Remove paths');
+  if (paths && !hasPaths(kind)) throw invalidGrant(`a ${kind} has no paths`, 'Remove paths');
   if (paths && access === 'status')
-    throw invalid(
+    throw invalidGrant(
       'access: status shares no files, so it takes no paths',
       'Remove paths, or set access: read',
     );
   if (kind === 'AppProject' && access !== 'write')
-    throw invalid('an AppProject is shared only for pushing', 'Set access: write');
+    throw invalidGrant('an AppProject is shared only for pushing', 'Set access: write');
   for (const path of paths ?? []) {
     if (/[*?]|\{(?!namespace\})/.test(path)) {
-      throw invalid(
+      throw invalidGrant(
         `the path ${JSON.stringify(path)} is a pattern`,
         'Name a folder or a file; only {namespace} is replaced',
       );
@@ -100,7 +105,7 @@ function checkResource({ kind, name, access, paths, branches }: GrantedResource)
     grantedPath(path, 'a');
   }
   if (branches && (!['GitRepository', 'AppProject'].includes(kind) || access !== 'write')) {
-    throw invalid(
+    throw invalidGrant(
       'branches apply only to writes to a GitRepository or AppProject',
       'Set access: write, or remove branches',
     );

@@ -6,11 +6,11 @@ import {
   NamespaceGrant,
 } from '../../../api/namespace-grant.ts';
 import { getOrInsert } from '../../../base/collections.ts';
-import { Failure, inField, unlessInvalid } from '../../../base/failure.ts';
+import { inField, unlessInvalid } from '../../../base/failure.ts';
 import { isDnsLabel, isDnsSubdomain, type KubeObject } from '../../../base/objects.ts';
 import { Patterns } from '../../../dialects/patterns.ts';
 import { tryParse } from '../../observations.ts';
-import { compileGrantees, expandNamespace, type Labels } from './grant.ts';
+import { compileGrantees, expandNamespace, invalidGrant, type Labels } from './grant.ts';
 
 export type NamespaceGrantSpec = NamespaceGrant['spec'];
 
@@ -65,25 +65,21 @@ export function checkNamespaceGrant(spec: NamespaceGrantSpec) {
 }
 
 function checkSubject({ name }: GrantSubject, { clusterRole }: NamespaceGrantSpec): void {
-  if (!clusterRole) throw invalid('there is no role to bind it to', 'Set spec.clusterRole');
+  if (!clusterRole) throw invalidGrant('there is no role to bind it to', 'Set spec.clusterRole');
   if (/[{}]/.test(expandNamespace(name, 'a')))
-    throw invalid(`the name ${JSON.stringify(name)} has an unknown placeholder`, 'Use only {namespace}');
+    throw invalidGrant(`the name ${JSON.stringify(name)} has an unknown placeholder`, 'Use only {namespace}');
 }
 
 function checkCopy(entry: CopyEntry, earlier: readonly CopyEntry[]): void {
   const { kind, namespace, name } = expandCopy(entry, 'a');
   if (!isDnsLabel(namespace) || !isDnsSubdomain(name)) {
-    throw invalid(
+    throw invalidGrant(
       `${JSON.stringify(`${entry.namespace}/${entry.name}`)} is not the name of an object`,
       'Name one object; only {namespace} is replaced',
     );
   }
   if (earlier.some((other) => other.kind === kind && other.name === entry.name))
-    throw invalid(`two copies would be the ${kind} ${entry.name}`, 'Remove one, or rename its original');
-}
-
-function invalid(message: string, fix: string): Failure {
-  return new Failure('InvalidGrant', message, { fix, terminal: true });
+    throw invalidGrant(`two copies would be the ${kind} ${entry.name}`, 'Remove one, or rename its original');
 }
 
 export function expandCopy({ kind, namespace, name }: CopyEntry, requester: string): CopyEntry {

@@ -16,7 +16,7 @@ const TRAILER = 'Fairlead-Automation: ';
 const claimOn = (branch: string) => ` (own branch ${branch})`;
 
 /** The trailer joins the message's own, since Gerrit looks for a Change-Id only in the last paragraph. */
-export function withProvenance(message: string, borrower: Borrower, ownBranch: string | undefined): string {
+export function withTrailer(message: string, borrower: Borrower, ownBranch: string | undefined): string {
   const text = message.replaceAll('\0', '').trimEnd();
   if (text.includes(TRAILER.trim()))
     throw notLent(
@@ -75,7 +75,7 @@ export async function checkOwnBranch(
 }
 
 /** A person can write any trailer, so a refspec must not bring one that would hand over its destination. */
-export async function checkCarriedProvenance(clone: Clone, ref: string, range: string): Promise<void> {
+export async function checkCarriedTrailers(clone: Clone, ref: string, range: string): Promise<void> {
   const branch = branchOfRef(ref);
   if (branch && (await ownerOf(clone, branch, range)) !== undefined)
     throw notLent(`push a commit that claims the branch ${branch}`, "Reword that commit's message");
