@@ -13,13 +13,14 @@ const heavy = [
 /** These need no lab, no build and no program from `environment.yml`. */
 const unit = ['test/**/*.unit.test.ts'];
 const all = ['test/**/*.test.ts'];
-const withOwnScript = ['test/{conformance,peers/live,shipping,ui/browser}/**'];
+const withOwnScript = ['test/{conformance,peers/live,services,shipping,ui/browser}/**'];
 
 /** By `--mode`. With none, any file can be named. */
 const suites: Record<string, { include: string[]; exclude?: string[] }> = {
   main: { include: all, exclude: [...heavy, ...withOwnScript] },
   heavy: { include: heavy },
   unit: { include: unit },
+  services: { include: ['test/services/**/*.test.ts'] },
   peers: { include: ['test/peers/**/*.test.ts'] },
 };
 
@@ -29,6 +30,7 @@ export default defineConfig(({ mode }) => ({
     // Without the setup, a misfiled unit test finds neither the lab nor its programs, and fails.
     globalSetup: [
       ...(mode === 'peers' ? ['test/peers/live/global-setup.ts'] : []),
+      ...(mode === 'services' ? ['test/services/global-setup.ts'] : []),
       ...(mode === 'unit' ? [] : ['test/support/global-setup.ts']),
     ],
     // Loading the sources again for each file would take longer than the unit tests themselves.

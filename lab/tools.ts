@@ -28,7 +28,7 @@ const condaClients = ['micromamba', 'mamba', 'conda'];
 export function ensureTools(prefix = join(projectRoot, '.lab', 'tools')): void {
   const bin = join(prefix, 'bin');
   if (existsSync(bin) || !labPrograms.every(findTool)) {
-    const packages = pinnedPackages();
+    const packages = pinnedPackages('environment.yml');
     const missing = labPrograms.filter((program) => !findTool(program));
     if (!isInstalled(prefix, packages)) install(prefix, packages, missing);
     if (!process.env.PATH?.startsWith(bin)) process.env.PATH = `${bin}${delimiter}${process.env.PATH}`;
@@ -44,9 +44,22 @@ export function ensureNode(major: string): string {
   return join(prefix, 'bin', 'node');
 }
 
-/** `name=version` for each package of environment.yml. */
-function pinnedPackages(): string[] {
-  const environment = parse(readFileSync(join(projectRoot, 'environment.yml'), 'utf8'));
+const servicesPrefix = join(projectRoot, '.lab', 'services');
+
+/** Installs the programs of lab/services.yml if they are missing. */
+export function ensureServices(): void {
+  const packages = pinnedPackages('lab/services.yml');
+  if (!isInstalled(servicesPrefix, packages)) install(servicesPrefix, packages, packages);
+}
+
+/** The path of a program of lab/services.yml. They stay off PATH, so that no controller can come to rely on one. */
+export function serviceProgram(name: string): string {
+  return requireTool(join(servicesPrefix, 'bin', name));
+}
+
+/** `name=version` for each package of a conda environment file. */
+function pinnedPackages(file: string): string[] {
+  const environment = parse(readFileSync(join(projectRoot, file), 'utf8'));
   return z.object({ dependencies: z.array(z.string()) }).parse(environment).dependencies;
 }
 

@@ -1,0 +1,3 @@
+import { ensureServices } from '../../lab/tools.ts';
+
+export default ensureServices;
