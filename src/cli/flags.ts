@@ -1,7 +1,8 @@
 /** Flags that several commands share. This file is loaded for `--help`, so it imports nothing heavy. */
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type GateValues, parseGates } from '../api/flux-flags/gates.ts';
 import { addressRanges } from '../base/addresses.ts';
-import { messageOf } from '../base/failure.ts';
+import { describeError, messageOf } from '../base/failure.ts';
 import { parseDuration } from '../dialects/duration.ts';
 
 export interface ClusterFlags {
@@ -18,6 +19,10 @@ export interface SessionFlags extends ClusterFlags {
 
 export interface MirrorFlags {
   mirror?: string[];
+}
+
+export interface GateFlags {
+  featureGates?: GateValues;
 }
 
 export interface CheckoutFlags {
@@ -62,6 +67,20 @@ export function withMirrorFlag(command: Command): Command {
     '--mirror <FROM=TO>',
     'fetch URLs and images that start with FROM from TO instead; repeatable',
     collectRepeated,
+  );
+}
+
+export function withFeatureGatesFlag(command: Command): Command {
+  return command.option(
+    '--feature-gates <Name=bool,...>',
+    "Flux's feature gates, such as UseHelm3Defaults=true; repeatable",
+    (list: string, earlier: GateValues | undefined) => {
+      try {
+        return parseGates(list, earlier);
+      } catch (error) {
+        throw new InvalidArgumentError(describeError(error));
+      }
+    },
   );
 }
 

@@ -1,3 +1,4 @@
+import type { FeatureGates } from '../api/flux-flags/gates.ts';
 import { type LabelSelector, matchesSelector } from '../api/selectors.ts';
 import type { Logger } from '../base/log.ts';
 import type { KubeObject } from '../base/objects.ts';
@@ -15,6 +16,7 @@ export interface RuntimeSettings {
   shard: LabelSelector;
   /** Of those objects, it leaves out the ones that a running Flux reconciles. */
   standby: Standby;
+  gates: FeatureGates;
   /** Workers for each kind. */
   concurrency: number;
   minRetryMs: number;

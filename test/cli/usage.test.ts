@@ -52,7 +52,7 @@ test.for([
 test.for([
   [['--image-pull-secret=shop/pull'], '--image-pull-secret'],
   [['--', '--concurent=4'], '--concurent'],
-  [['--', '--feature-gates=UseHelm3Defaults=true'], 'UseHelm3Defaults'],
+  [['--', '--feature-gates=UseHelm3Default=true'], 'Write UseHelm3Defaults'],
   [['--url=https://user:hunter2@git.test/fleet'], '--secret-ref'],
   [['--url=https://git.test/fleet', '--watch-namespaces=team-*'], 'would not handle'],
 ] as const)('install refuses %j as bad usage', async ([args, hint]) => {

@@ -41,7 +41,7 @@ test("Flux's tuning flags are accepted, and listed in the log", async ({ startCo
   expect(messages.find(({ flags }) => flags)?.flags).toEqual([
     '--log-encoding',
     '--requeue-dependency',
-    '--feature-gates',
+    '--feature-gates=OOMWatch',
   ]);
 });
 

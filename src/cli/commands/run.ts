@@ -1,4 +1,5 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
+import { DEFAULT_CONCURRENCY, flagsWithoutEffect } from '../../api/flux-flags/flags.ts';
 import {
   collectRepeated,
   durationOption,
@@ -7,11 +8,11 @@ import {
   parseListenAddress,
   parsePositiveInteger,
   withClusterFlags,
+  withFeatureGatesFlag,
   withMirrorFlag,
   withTenancyFlags,
   withTenantAddressesFlag,
 } from '../flags.ts';
-import { flagsWithoutEffect, unsupportedGates } from '../flux-flags.ts';
 import { type ControllerName, controllerNames } from '../run/options.ts';
 
 function parseControllers(text: string): ControllerName[] {
@@ -33,17 +34,10 @@ function parseStageKinds(text: string): string[] {
     });
 }
 
-function parseFeatureGates(text: string): string {
-  const unsupported = unsupportedGates(text);
-  if (unsupported.length === 0) return text;
-  throw new InvalidArgumentError(`Fairlead doesn't do ${unsupported.join(', ')}; see docs/migrating.md.`);
-}
-
 export const runCommand = new Command('run').description('Run the controller');
 
-for (const name of [...flagsWithoutEffect, 'feature-gates']) {
-  const option = new Option(`--${name} [value]`).hideHelp();
-  runCommand.addOption(name === 'feature-gates' ? option.argParser(parseFeatureGates) : option);
+for (const name of [...flagsWithoutEffect, 'events-addr']) {
+  runCommand.addOption(new Option(`--${name} [value]`).hideHelp());
   runCommand.on(`option:${name}`, () => {
     const earlier = runCommand.getOptionValue('withoutEffect');
     runCommand.setOptionValue('withoutEffect', collectRepeated(`--${name}`, earlier));
@@ -71,7 +65,10 @@ runCommand
   )
   .option('--watch-label-selector <selector>', 'handle only objects with these labels');
 
-withTenantAddressesFlag(withTenancyFlags(runCommand.optionsGroup('Tenancy:')));
+withTenantAddressesFlag(withTenancyFlags(runCommand.optionsGroup('Tenancy:')))
+  .option('--default-cloud-service-account <name>', 'the cloud identity of an object that names no account')
+  .option('--default-decryption-service-account <name>', 'the same, for decrypting with SOPS')
+  .option('--default-kubeconfig-service-account <name>', 'the same, for kubeConfig.configMapRef');
 
 runCommand
   .optionsGroup('Argo CD Applications:')
@@ -90,8 +87,7 @@ runCommand
   .option('--git-commit-email <address>', "that author's email address", 'noreply@argoproj.io')
   .option('--git-commit-message-path <file>', 'the file with the message template for those commits');
 
-runCommand
-  .optionsGroup('Applying:')
+withFeatureGatesFlag(runCommand.optionsGroup('Applying:'))
   .option(
     '--override-manager <name>',
     'revert changes by this field manager, like those by kubectl; repeatable',
@@ -130,7 +126,12 @@ runCommand
   )
   .addOption(durationOption('--leader-election-retry-period <duration>', 'the time between renewals', '5s'))
   .optionsGroup('Concurrency, timing and logs:')
-  .option('--concurrent <number>', 'concurrent reconciliations for each kind', parsePositiveInteger, 16)
+  .option(
+    '--concurrent <number>',
+    'concurrent reconciliations for each kind',
+    parsePositiveInteger,
+    DEFAULT_CONCURRENCY,
+  )
   .addOption(durationOption('--min-retry-delay <duration>', 'the delay before a first retry', '750ms'))
   .addOption(durationOption('--max-retry-delay <duration>', 'the longest delay before a retry', '15m'))
   .addOption(

@@ -1,6 +1,7 @@
 /** Preflight checks for a cluster that runs Flux or Argo CD Image Updater. */
 import { isSuspended } from '../../api/common-fields.ts';
-import { parseSelector } from '../../api/selectors.ts';
+import { canonicalSelector } from '../../api/flux-flags/adopt.ts';
+import { featureGates, gateEntries, isGateName, parseGoBoolean } from '../../api/flux-flags/gates.ts';
 import { Failure } from '../../base/failure.ts';
 import { valueAt } from '../../base/json.ts';
 import { formatRef, type KubeObject, refOf } from '../../base/objects.ts';
@@ -12,7 +13,6 @@ import {
   lockdownFailure,
 } from '../../engine/apply/flux-installation.ts';
 import { tenancySettings } from '../../runtime/access/settings.ts';
-import { unsupportedGates } from '../flux-flags.ts';
 import { scopeMatcher, watchedNamespaces } from '../run/instance-scope.ts';
 import type { ControllerName, RunFlags } from '../run/options.ts';
 import type { Instance } from './instance.ts';
@@ -64,15 +64,6 @@ export function fluxFindings(
     ...(lockdown ? [lockdown] : []),
     ...conflicting.flatMap((one) => lostSettings(one, flags)),
   ];
-}
-
-/** Equivalent selectors give the same string. */
-function canonicalSelector(selector: string): string {
-  const { matchExpressions = [] } = parseSelector(selector);
-  const tests = matchExpressions.map(
-    ({ key, operator, values = [] }) => `${key} ${operator} ${values.toSorted()}`,
-  );
-  return [...new Set(tests)].sort().join(';');
 }
 
 function runsImage(deployment: KubeObject, image: RegExp): boolean {
@@ -141,9 +132,15 @@ function lostSettings(deployment: KubeObject, ours: RunFlags): Failure[] {
   return deploymentFlags(deployment).flatMap(([name, value]) => {
     const flag = `--${name}=${value}`;
     if (name === 'feature-gates')
-      return unsupportedGates(value).map((gate) =>
-        lost('FeatureGateLost', `the feature gate ${gate}`, `Check that nothing relies on it; ${MIGRATING}`),
-      );
+      return gateEntries(value).flatMap((entry) => {
+        const [gate = '', isOn = ''] = entry.split('=');
+        if (!isGateName(gate) || featureGates(ours.featureGates)[gate] === parseGoBoolean(isOn)) return [];
+        return lost(
+          'FeatureGateLost',
+          `the feature gate ${entry}`,
+          `Add "-- --feature-gates=${entry}" to this command`,
+        );
+      });
     if ((unsupportedFlags[name] ?? value) !== value)
       return [lost('FlagLost', flag, `Check that nothing relies on it; ${MIGRATING}`)];
     if (name === 'default-service-account' && !applies) return [];

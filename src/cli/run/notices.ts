@@ -1,3 +1,4 @@
+import { gatesWithoutEffect } from '../../api/flux-flags/gates.ts';
 import { describeError } from '../../base/failure.ts';
 import type { Logger } from '../../base/log.ts';
 import { requireTool } from '../../clients/exec/tools.ts';
@@ -13,7 +14,8 @@ const programs: Record<ControllerName, readonly string[]> = {
 };
 
 /** Logs missing programs and ignored flags. A missing program fails only the objects that need it. */
-export function logStartupNotices({ controllers, withoutEffect = [] }: RunFlags, log: Logger): void {
+export function logStartupNotices(flags: RunFlags, log: Logger): void {
+  const { controllers, featureGates = {} } = flags;
   for (const program of new Set(controllers.flatMap((name) => programs[name]))) {
     try {
       requireTool(program);
@@ -21,6 +23,8 @@ export function logStartupNotices({ controllers, withoutEffect = [] }: RunFlags,
       log.warn({}, describeError(error));
     }
   }
+  const gates = gatesWithoutEffect.filter((name) => name in featureGates);
+  const withoutEffect = [...(flags.withoutEffect ?? []), ...gates.map((name) => `--feature-gates=${name}`)];
   if (withoutEffect.length > 0)
     log.info({ flags: withoutEffect }, "These flags of Flux's have no effect here");
 }

@@ -1,13 +1,19 @@
 import type { ArgoFlags } from '../../controllers/argocd/index.ts';
 import type { KustomizeFlags } from '../../controllers/kustomize/index.ts';
 import type { TenancyFlags } from '../../runtime/access/settings.ts';
-import type { ClusterFlags, ListenAddress, MirrorFlags } from '../flags.ts';
+import type { ClusterFlags, GateFlags, ListenAddress, MirrorFlags } from '../flags.ts';
 
 export const controllerNames = ['source', 'kustomize', 'helm', 'image', 'argocd', 'notification'] as const;
 export type ControllerName = (typeof controllerNames)[number];
 
 /** Durations are in milliseconds. */
-export interface RunFlags extends ClusterFlags, MirrorFlags, TenancyFlags, ArgoFlags, KustomizeFlags {
+export interface RunFlags
+  extends ClusterFlags,
+    GateFlags,
+    MirrorFlags,
+    TenancyFlags,
+    ArgoFlags,
+    KustomizeFlags {
   controllers: readonly ControllerName[];
   watchNamespaces?: string;
   watchAllNamespaces: string;

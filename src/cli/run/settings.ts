@@ -1,3 +1,4 @@
+import { featureGates } from '../../api/flux-flags/gates.ts';
 import { parseSelector } from '../../api/selectors.ts';
 import { fingerprint } from '../../base/digest.ts';
 import { asFailure, usageError } from '../../base/failure.ts';
@@ -27,6 +28,7 @@ export function runtimeSettings(flags: RunFlags, ownNamespace: string): RuntimeS
     namespaces: parseFlag('--watch-namespaces', () => Patterns.parse(scope.namespaces)),
     shard: parseFlag('--watch-label-selector', () => parseSelector(scope.selector)),
     standby: new Standby(),
+    gates: featureGates(flags.featureGates),
     concurrency: flags.concurrent,
     minRetryMs: flags.minRetryDelay,
     maxRetryMs: flags.maxRetryDelay,

@@ -148,7 +148,7 @@ test('install reports every blocker before it changes anything', async ({ cluste
       fix: said('scale deployment flux --replicas=0'),
     },
     { reason: 'FluxLockdown', message: said('--no-cross-namespace-refs'), fix: said('--multi-tenant') },
-    { reason: 'FeatureGateLost', message: said('MigrateAPIVersion=true'), fix: said('migrating.md') },
+    { reason: 'FeatureGateLost', message: said('MigrateAPIVersion=true'), fix: said('-- --feature-gates') },
     { reason: 'FlagLost', message: said('--override-manager=helm'), fix: said('-- --override-manager=helm') },
     { reason: 'FlagLost', message: said('--sops-age-secret'), fix: said('migrating.md') },
     { reason: 'OldStoredVersion', message: said('v1beta2'), fix: said('flux migrate') },
