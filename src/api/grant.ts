@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { defineKind, type ResourceOf } from './define-kind.ts';
 import { choice, list, object, rules, text } from './fields.ts';
+import { operatorKinds } from './flux-operator.ts';
 import { reconciledFluxKinds } from './reference-fields.ts';
 import { labelSelector } from './selectors.ts';
 import { ageColumn, readyColumns, reconciledStatus } from './status.ts';
@@ -23,6 +24,7 @@ export type Grantees = z.infer<typeof grantees>;
 
 export const grantedKinds = [
   ...reconciledFluxKinds,
+  ...operatorKinds,
   'ConfigMap',
   'Secret',
   'Application',

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { list, object, text, textMap } from './fields.ts';
+import { operatorKinds } from './flux-operator.ts';
 
 export const referentName = text('The name of the object.');
 export const referentNamespace = text(
@@ -36,9 +37,6 @@ export const reconciledFluxKinds = [
   'ArtifactGenerator',
   'ExternalArtifact',
 ] as const;
-
-/** The Flux Operator adds its own kinds to the CRDs of Alert and Receiver, so its users' manifests name them. */
-const operatorKinds = ['FluxInstance', 'ResourceSet', 'ResourceSetInputProvider'] as const;
 
 export const certSecretRef = localRef(
   'A Secret with a CA to trust (ca.crt), a client certificate (tls.crt, tls.key), or both.',

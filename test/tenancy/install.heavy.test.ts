@@ -129,7 +129,7 @@ test("a tenant's objects neither stop an upgrade nor choose the flags that it ad
     imitating('garbled', 'fluxcd/helm-controller', ['--watch-label-selector=(']),
     imitating('operator', 'flux-operator'),
     imitating('updater', 'argocd-image-updater'),
-    helmRelease('operator', { chartRef: { kind: 'OCIRepository', name: 'flux-operator' } }),
+    helmRelease('operator', { chartRef: { kind: 'OCIRepository', name: 'flux2' } }),
     provider('pager', 'telegram'),
   ];
   await cluster.apply(...written);

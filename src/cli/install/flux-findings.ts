@@ -56,9 +56,6 @@ export function fluxFindings(
   const flux = deployments.filter((one) => isFluxItself(one));
   const lockdown = flags.ignoreFluxLockdown ? undefined : lockdownFailure(flux, tenancySettings(flags));
   return [
-    ...deployments
-      .filter((one) => isOperator(one) && isRunning(one))
-      .map((one) => stillRunning(one, 'would start Flux again')),
     ...objects.filter((one) => isFluxItself(one, objects) && !isSuspended(one)).map(installsFlux),
     ...conflicting.filter(isRunning).map((one) => stillRunning(one, 'would work on the same objects')),
     ...(lockdown ? [lockdown] : []),
@@ -70,13 +67,24 @@ function runsImage(deployment: KubeObject, image: RegExp): boolean {
   return containersOf(deployment).some((container) => image.test(String(valueAt(container, 'image'))));
 }
 
-function isOperator(deployment: KubeObject): boolean {
+export function isOperator(deployment: KubeObject): boolean {
   return runsImage(deployment, /(?:^|\/)flux-operator(?:$|[:@])/);
 }
 
 /** Whether a Deployment has the name or the image of something that Fairlead replaces. */
 export function isPredecessor(deployment: KubeObject): boolean {
   return isOperator(deployment) || counterpartOf(deployment) !== undefined;
+}
+
+/** False if the instance is to run beside the Flux of `deployments`, or does none of Flux's work. */
+export function replacesFlux(
+  instance: Instance,
+  deployments: readonly KubeObject[],
+  objects: readonly KubeObject[],
+): boolean {
+  const flux = deployments.filter((one) => isFluxItself(one));
+  if (flux.length === 0) return instance.flags.controllers.some((name) => name !== 'argocd');
+  return flux.some((one) => overlapsInstance(one, instance, objects));
 }
 
 function counterpartOf(deployment: KubeObject): ControllerName | undefined {

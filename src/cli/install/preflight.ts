@@ -13,7 +13,8 @@ import type { KubeClient } from '../../clients/kube/client.ts';
 import { unlessForbidden } from '../../clients/kube/errors.ts';
 import { validate } from '../../inspect/validate.ts';
 import { instanceScope, scopeMatcher } from '../run/instance-scope.ts';
-import { fluxFindings } from './flux-findings.ts';
+import { fluxFindings, replacesFlux } from './flux-findings.ts';
+import { findFluxInstances, pauseFindings, pauseWarnings } from './operator-findings.ts';
 import type { Plan } from './plan.ts';
 import { rootFindings } from './root-findings.ts';
 import { realPredecessors, tenantObjectsOf } from './tenant-objects.ts';
@@ -53,6 +54,11 @@ export async function preflight(kube: KubeClient, { instance, before, manifests 
   const predecessors = await realPredecessors(kube, instance, deployments ?? []);
   findings.unshift(...fluxFindings(instance, predecessors.real, objects.filter(mayBlock)));
   warnings.push(...predecessors.warnings, ...fluxFindings(instance, [], objects.filter(isTenants)));
+  const fluxInstances = replacesFlux(instance, predecessors.real, objects)
+    ? await findFluxInstances(kube, instance, predecessors.real)
+    : [];
+  findings.unshift(...(await pauseFindings(kube, fluxInstances)));
+  if (!before) warnings.push(...pauseWarnings(fluxInstances));
   findings.push(...rootFindings(manifests, objects));
 
   if (unchecked.length > 0) {

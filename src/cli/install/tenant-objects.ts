@@ -12,7 +12,7 @@ import { isPredecessor } from './flux-findings.ts';
 import type { Instance } from './instance.ts';
 
 /** Whoever may write in one of these namespaces can already use the instance's rights, Flux's or Argo CD's. */
-function isTrusted({ namespace: own, flags, tenancy }: Instance, namespace = ''): boolean {
+export function isTrusted({ namespace: own, flags, tenancy }: Instance, namespace = ''): boolean {
   return (
     [own, FLUX_NAMESPACE, flags.argocdNamespace].includes(namespace) ||
     tenancy.adminNamespaces.matches(namespace)

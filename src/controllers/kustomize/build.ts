@@ -4,7 +4,8 @@ import { type ObjectRef, refOf } from '../../base/objects.ts';
 import { shortList } from '../../base/text.ts';
 import type { Applier } from '../../engine/apply/applier.ts';
 import { ownerLabels } from '../../engine/apply/conventions.ts';
-import { isFluxItself, lockdownFailure } from '../../engine/apply/flux-installation.ts';
+import { configuresFlux, isFluxItself, lockdownFailure } from '../../engine/apply/flux-installation.ts';
+import { unpausableFailure, withFluxPaused } from '../../engine/apply/flux-pause.ts';
 import { inApplyOrder } from '../../engine/apply/order.ts';
 import { type DesiredObject, prepareObjects } from '../../engine/apply/ssa/prepare.ts';
 import type { BuildInputs, BuildRequest } from '../../engine/render/kustomize/build.ts';
@@ -38,11 +39,14 @@ export async function buildDesired(
     ? first
     : await rebuildWithOwnVariables(first, self, request.tree, ctx, render);
 
-  const flux = target.cluster ? [] : built.objects.filter((object) => isFluxItself(object, built.objects));
-  const lockdown = flags.ignoreFluxLockdown ? undefined : lockdownFailure(flux, ctx.tenancy);
-  if (lockdown) throw lockdown;
+  // Another cluster may well run Flux.
+  const local = target.cluster ? [] : built.objects;
+  const flux = local.filter((object) => isFluxItself(object, local));
+  const configuring = flags.ignoreFluxLockdown ? [] : local.filter((object) => configuresFlux(object, local));
+  const failure = lockdownFailure(configuring, ctx.tenancy) ?? local.map(unpausableFailure).find(Boolean);
+  if (failure) throw failure;
   const objects = await prepareObjects(
-    built.objects.filter((object) => !flux.includes(object)),
+    target.cluster ? built.objects : local.filter((object) => !flux.includes(object)).map(withFluxPaused),
     ownerLabels(ctx.self, state.conventions),
     target.kube,
   );

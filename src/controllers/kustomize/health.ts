@@ -4,8 +4,9 @@ import { Failure } from '../../base/failure.ts';
 import { type ObjectRef, refOf } from '../../base/objects.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
 import { formatDuration } from '../../dialects/duration.ts';
+import { namesFluxController } from '../../engine/apply/flux-installation.ts';
 import { type HealthTarget, healthEvaluator, untilHealthy } from '../../engine/apply/health/health.ts';
-import { idOf } from '../../engine/apply/inventory.ts';
+import { idOf, withoutRefs } from '../../engine/apply/inventory.ts';
 import { servedAs } from '../../engine/apply/ssa/served-kinds.ts';
 import { timeoutMsOf } from './spec.ts';
 import type { Sync } from './sync.ts';
@@ -47,7 +48,7 @@ export async function checkHealth(sync: Sync): Promise<void> {
   if (isNews) ctx.event('Normal', 'Progressing', passed);
 }
 
-async function healthTargetsOf({ self, applier, refs, changes }: Sync): Promise<HealthTarget[]> {
+async function healthTargetsOf({ self, applier, refs, changes, skippedFlux }: Sync): Promise<HealthTarget[]> {
   const { metadata, spec } = self;
   const fresh = new Map(changes.map(({ ref, live }) => [idOf(ref), live]));
   const checked = spec.wait
@@ -55,7 +56,8 @@ async function healthTargetsOf({ self, applier, refs, changes }: Sync): Promise<
     : await Promise.all(
         (spec.healthChecks ?? []).map((check) => refOfCheck(check, metadata.namespace, applier.target.kube)),
       );
-  return checked.map((ref) => ({ ref, live: fresh.get(idOf(ref)) }));
+  const awaited = applier.target.cluster ? checked : checked.filter((ref) => !namesFluxController(ref));
+  return withoutRefs(awaited, skippedFlux).map((ref) => ({ ref, live: fresh.get(idOf(ref)) }));
 }
 
 /** As in Flux, a check with no apiVersion means apps/v1, and the version doesn't matter. */

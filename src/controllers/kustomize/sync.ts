@@ -41,6 +41,8 @@ export class Sync {
   digest: string | undefined;
   /** The objects in the build. */
   refs: readonly ObjectRef[] = [];
+  /** The parts of Flux that were left out of it. */
+  skippedFlux: readonly ObjectRef[] = [];
   /** Empty if the apply was skipped. */
   changes: readonly AppliedChange[] = [];
   wrote = false;
@@ -192,6 +194,7 @@ export class Sync {
   #useBuild({ digest, refs, skippedFlux }: Omit<KustomizationBuild, 'objects'>): void {
     this.digest = digest;
     this.refs = refs;
+    this.skippedFlux = skippedFlux;
     this.inventory = withoutRefs(this.inventory, skippedFlux);
     const names = shortList(skippedFlux.toSorted((a, b) => b.kind.localeCompare(a.kind)).map(formatRef), 8);
     const message = `Flux itself is neither applied nor pruned: ${names}`;

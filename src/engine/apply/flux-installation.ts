@@ -1,8 +1,9 @@
 /** Most repositories that Flux ran also install Flux. Applying that would start a second set of controllers. */
 
+import { instanceInValues, isFluxInstance } from '../../api/flux-operator.ts';
 import { Failure } from '../../base/failure.ts';
 import { listAt, valueAt } from '../../base/json.ts';
-import { CRD, formatRef, groupKindOf, type KubeObject, refOf } from '../../base/objects.ts';
+import { CRD, formatRef, groupKindOf, type KubeObject, type ObjectRef, refOf } from '../../base/objects.ts';
 import type { TenancySettings } from '../../runtime/access/settings.ts';
 import type { TenantIdentity } from '../credentials/cluster.ts';
 import type { PruneOptions } from './deletion/prune.ts';
@@ -10,11 +11,12 @@ import type { PruneOptions } from './deletion/prune.ts';
 export const PART_OF = 'app.kubernetes.io/part-of';
 const CONTROLLER =
   /(?:^|\/)((?:source|kustomize|helm|notification|image-reflector|image-automation)-controller|source-watcher)(?:$|[:@])/;
-const FLUX_CHART = /(?:^|\/)(?:flux-operator|flux-instance|flux2)$/;
 const FLUX_CRD = /\.(?:toolkit|extensions)\.fluxcd\.io$/;
 
+/** Other controllers post their events to this name, which `install` points at Fairlead. */
+export const EVENTS_SERVICE = 'notification-controller';
+
 const DEPLOYMENT = 'apps/Deployment';
-const INSTANCE = 'fluxcd.controlplane.io/FluxInstance';
 const RELEASE = 'helm.toolkit.fluxcd.io/HelmRelease';
 
 function isPartOfFlux({ metadata }: KubeObject): boolean {
@@ -47,7 +49,7 @@ export function fluxControllerIn(deployment: KubeObject): string | undefined {
   return clues.map((clue) => CONTROLLER.exec(clue)?.[1]).find(Boolean);
 }
 
-function installsFlux({ metadata, spec, status }: KubeObject, siblings: readonly KubeObject[]): boolean {
+function chartNameOf({ metadata, spec, status }: KubeObject, siblings: readonly KubeObject[]) {
   const sourceName = valueAt(spec, 'chartRef', 'name');
   const sourceNamespace = valueAt(spec, 'chartRef', 'namespace') ?? metadata.namespace;
   const source = siblings.find(
@@ -61,16 +63,28 @@ function installsFlux({ metadata, spec, status }: KubeObject, siblings: readonly
     valueAt(source?.spec, 'url') ??
     valueAt(listAt(status, 'history')[0], 'chartName') ??
     sourceName;
-  return FLUX_CHART.test(String(chart));
+  return String(chart).split('/').at(-1);
 }
 
 /** Whether an object runs or defines Flux, and so is never applied or pruned. `siblings` is its build. */
 export function isFluxItself(object: KubeObject, siblings: readonly KubeObject[] = []): boolean {
   const kind = groupKindOf(object);
   if (kind === DEPLOYMENT) return fluxControllerIn(object) !== undefined;
-  if (kind === RELEASE) return installsFlux(object, siblings);
+  if (kind === RELEASE) return chartNameOf(object, siblings) === 'flux2';
+  if (kind === 'Service') return object.metadata.name === EVENTS_SERVICE && isPartOfFlux(object);
   // Fairlead's own CRDs have the same names, and a repository may keep those up to date.
-  return kind === INSTANCE || (kind === CRD && FLUX_CRD.test(object.metadata.name) && isPartOfFlux(object));
+  return kind === CRD && FLUX_CRD.test(object.metadata.name) && isPartOfFlux(object);
+}
+
+/** Whether an object says which flags Flux's controllers have. */
+export function configuresFlux(object: KubeObject, siblings: readonly KubeObject[]): boolean {
+  if (isFluxInstance(object) || isFluxItself(object, siblings)) return true;
+  return groupKindOf(object) === RELEASE && chartNameOf(object, siblings) === 'flux-instance';
+}
+
+/** Fairlead stands in for these, and on a new cluster they never exist. */
+export function namesFluxController(ref: ObjectRef): boolean {
+  return groupKindOf(ref) === DEPLOYMENT && ref.namespace === 'flux-system' && CONTROLLER.test(ref.name);
 }
 
 export function fluxPruneProtection({ cluster }: TenantIdentity): Pick<PruneOptions, 'isProtected'> {
@@ -111,7 +125,7 @@ function flagsIn(object: KubeObject): string {
       : args.replaceAll('--default-service-account', '');
   }
   const values = valueAt(object.spec, 'values');
-  const instance = kind === RELEASE ? valueAt(values, 'instance') : object.spec;
+  const instance = (kind === RELEASE ? instanceInValues(object) : object)?.spec;
   const isMultiTenant =
     valueAt(instance, 'cluster', 'multitenant') ?? valueAt(values, 'multitenancy', 'enabled');
   const account = valueAt(instance, 'cluster', 'tenantDefaultServiceAccount') ?? 'default';

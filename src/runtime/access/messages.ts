@@ -13,6 +13,9 @@ const quotedBy: Readonly<Record<string, 'nothing' | 'itself'>> = {
   HelmChart: 'itself',
   HelmRepository: 'itself',
   OCIRepository: 'itself',
+  FluxInstance: 'itself',
+  ResourceSet: 'itself',
+  ResourceSetInputProvider: 'itself',
 };
 
 /**

@@ -133,7 +133,7 @@ test('install reports every blocker before it changes anything', async ({ cluste
     provider('pager', 'telegram'),
     provider('resting', 'zoom', { suspend: true }),
   );
-  const operator = helmRelease('operator', { chartRef: { kind: 'OCIRepository', name: 'flux-operator' } });
+  const operator = helmRelease('operator', { chartRef: { kind: 'OCIRepository', name: 'flux2' } });
   await cluster.apply(operator);
   const before = await cluster.get(central);
 

@@ -8,10 +8,10 @@ test("Flux's own objects are recognised, but not look-alikes or Fairlead's CRDs"
   const crd = (meta = {}) =>
     manifest('apiextensions.k8s.io/v1', 'CustomResourceDefinition', `kustomizations.${K}`, {}, meta);
   const byRef = helmRelease('operator', { chartRef: { kind: 'OCIRepository', name: 'chart' } });
-  expect(
-    isFluxItself(byRef, [ociRepository('chart', 'ghcr.io/controlplaneio-fluxcd/charts/flux-operator')]),
-  ).toBe(true);
-  expect(isFluxItself(byRef, [ociRepository('chart', 'ghcr.io/charts/influx-operator')])).toBe(false);
+  const withheld = ['flux2', 'influx2', 'flux-operator', 'flux-instance'].filter((chart) =>
+    isFluxItself(byRef, [ociRepository('chart', `registry.test/charts/${chart}`)]),
+  );
+  expect(withheld).toEqual(['flux2']);
   expect([crd(partOfFlux), crd()].map((object) => isFluxItself(object))).toEqual([true, false]);
   expect(isFluxItself(deployment('helm-controller', 'rancher/helm-controller:1'))).toBe(false);
 });

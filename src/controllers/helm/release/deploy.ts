@@ -14,6 +14,7 @@ import { Superseded } from '../../../runtime/context.ts';
 import { describeAction } from './action-results.ts';
 import { applyCrds } from './crds.ts';
 import { adoptedUids, type DeletionOptions, hideProtectedObjects, remediationOptions } from './deletion.ts';
+import { besideOperator, pauseHelmWrites } from './flux-instance.ts';
 import { injectHealth } from './health.ts';
 import {
   admitHooks,
@@ -38,7 +39,7 @@ export async function deployRelease(verb: DeployVerb, chart: Chart, context: Act
   const filter = new ProxyFilter(release.target.kube);
   let applied: readonly ObjectRef[] | undefined;
   const beforeApplying = async (rendered: KubeObject[]) => {
-    const objects = await postRender(rendered, self, ctx.signal);
+    const objects = besideOperator(await postRender(rendered, self, ctx.signal), release);
     const nonHooks = await asHelmApplies(withoutHooks(objects), release);
     const refs = nonHooks.map(refOf);
     const staying = [...refs, ...crds.map(refOf)];
@@ -49,6 +50,7 @@ export async function deployRelease(verb: DeployVerb, chart: Chart, context: Act
     const hooks = (await asHelmApplies(objects.filter(isHook), release)).map(refOf);
     await admitObjects(hooks, release, filter);
     await injectHealth(filter, [...refs, ...hooks], release);
+    await pauseHelmWrites(filter, [...refs, ...hooks], release);
     await prepareToApply(refs, before, serverSide, filter, release, { cause: 'prune', staying });
     // Avoids a deadlock: an owner in the chart would wait for us, while Helm waits for it to be ready.
     const awaited = [...applier.run.record.pending.values()].map(({ ref }) => ref);
@@ -91,6 +93,7 @@ export async function rollBack(release: Release, to: ReleaseSnapshot): Promise<v
   const filter = new ProxyFilter(release.target.kube);
   const hooks = await admitHooks(record, 'rollback', filter, release);
   await injectHealth(filter, [...refs, ...hooks], release);
+  await pauseHelmWrites(filter, [...refs, ...hooks], release);
   const undone = entries.findLast(({ version }) => version > to.version);
   await prepareToApply(refs, release.inventory, serverSide, filter, release, {
     ...remediationOptions(undone, release),

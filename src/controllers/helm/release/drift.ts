@@ -6,6 +6,7 @@ import { formatRef, type KubeObject, type ManagedFieldsEntry } from '../../../ba
 import { shortList } from '../../../base/text.ts';
 import { StagedApply } from '../../../engine/apply/apply.ts';
 import { helmConventions } from '../../../engine/apply/conventions.ts';
+import { withFluxPaused } from '../../../engine/apply/flux-pause.ts';
 import { describeChanges, isWrite, type ObjectChange } from '../../../engine/apply/ssa/change-set.ts';
 import { compareWithLive } from '../../../engine/apply/ssa/compare.ts';
 import { withObjectErrors } from '../../../engine/apply/ssa/errors.ts';
@@ -69,7 +70,8 @@ async function desiredOf({ entry }: ReleaseRevision, release: Release): Promise<
     [metadata.labels, metadata.annotations].some((entries) => entries?.[OPT_OUT] === 'disabled');
   const objects = await parseManifest((await release.storage.read(entry)).manifest);
   const checked = objects.filter((object) => !optsOut(object));
-  return prepareObjects(await asHelmApplies(checked, release), {}, release.target.kube);
+  const paused = release.target.cluster ? checked : checked.map(withFluxPaused);
+  return prepareObjects(await asHelmApplies(paused, release), {}, release.target.kube);
 }
 
 /** Once their fields are ours, any that the release lacks count as drift. */

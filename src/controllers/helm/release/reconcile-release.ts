@@ -15,6 +15,7 @@ import {
 import { INTERRUPTED_INSTALL, performAction } from './actions.ts';
 import { adoptedUids, pruneReleaseObjects } from './deletion.ts';
 import { checkDrift } from './drift.ts';
+import { pauseInstances } from './flux-instance.ts';
 import {
   describeSnapshot,
   limitHistory,
@@ -167,6 +168,7 @@ export class ReleaseReconciler {
     const [snapshot = latest.snapshot] = this.#observed.history;
     const isTakeover = this.#observed.origin === 'foreign';
     await this.#ensureOwnerLabels(latest);
+    await pauseInstances(latest.refs, release);
     const rollsBack =
       retryIntervalOf(spec, release.status.lastAttemptedReleaseAction ?? 'upgrade') === undefined;
     this.#recordHistory(rollsBack ? truncateHistory : limitHistory);

@@ -1,4 +1,5 @@
 import { REQUESTED_AT } from '../../../api/annotations.ts';
+import { OPERATOR_API } from '../../../api/flux-operator.ts';
 import { findKind } from '../../../api/kinds.ts';
 import type { Receiver } from '../../../api/receiver.ts';
 import { matchesSelector } from '../../../api/selectors.ts';
@@ -12,9 +13,6 @@ import type { RunContext } from '../../../runtime/context.ts';
 import { NOTIFICATION_CONTROLLER } from '../warnings.ts';
 
 const MAX_CONCURRENT_WRITES = 8;
-
-/** The API of the kinds that a Receiver may name and Fairlead doesn't define. */
-const OPERATOR_API = 'fluxcd.controlplane.io/v1';
 
 /** One entry of `spec.resources`. Its name may be `*`. */
 export interface ReceiverTarget {

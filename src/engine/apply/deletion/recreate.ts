@@ -3,6 +3,7 @@ import { Failure } from '../../../base/failure.ts';
 import { formatRef, type ObjectRef, refOf } from '../../../base/objects.ts';
 import type { ApplyContext } from '../applied-state.ts';
 import { type ApplyConventions, hasBehaviour } from '../conventions.ts';
+import { deletionUninstallsFlux } from '../flux-pause.ts';
 import { idOf } from '../inventory.ts';
 import type { ApplyComparison } from '../ssa/compare.ts';
 import { unlessConflict, untilGone } from '../ssa/write.ts';
@@ -15,7 +16,7 @@ type Recreation = Extract<ApplyComparison, { action: 'recreated' }>;
 
 function deletionFlagsOf({ live, send }: Recreation, conventions: ApplyConventions) {
   return {
-    protected: hasBehaviour('keep', conventions, live, send),
+    protected: hasBehaviour('keep', conventions, live, send) || deletionUninstallsFlux(live),
     forced: hasBehaviour('force', conventions, live, send),
   };
 }

@@ -14,6 +14,7 @@ import { impersonationOf, isSameTenant, type TenantIdentity } from '../../creden
 import { patchableAmong } from '../access-review.ts';
 import type { ApplyContext } from '../applied-state.ts';
 import { hasBehaviour } from '../conventions.ts';
+import { deletionUninstallsFlux } from '../flux-pause.ts';
 import { idOf, refOfId } from '../inventory.ts';
 import { type Blocker, describeBlocker } from '../ownership/blocker.ts';
 import { claimsOn, credibleClaims, isOtherOwner, type OwnerClaim } from '../ownership/claims.ts';
@@ -129,7 +130,10 @@ export class DeletionReview {
         deletionLosesData(refOf(live), target.cluster ? undefined : run.registry) ||
         (cause === 'prune' && leadsToCleanUp(refOf(live), ctx.object, staying)),
       owned: owns?.(live) ?? true,
-      protected: hasBehaviour('keep', state.conventions, live) || (isProtected?.(live) ?? false),
+      protected:
+        hasBehaviour('keep', state.conventions, live) ||
+        (!target.cluster && deletionUninstallsFlux(live)) ||
+        (isProtected?.(live) ?? false),
       preexisting: preexisting?.(live) ?? false,
       contains: isContainer ? await this.#wantedIn(live) : undefined,
       claimants: claims.map((claim) => this.#claimantOf(claim)),

@@ -1,4 +1,5 @@
 import { REVERTED } from '../../../api/conditions.ts';
+import { isPausedInstance } from '../../../api/flux-operator.ts';
 import type { HealthCheckExpr } from '../../../api/owner-fields.ts';
 import { abortable, Semaphore, sleep } from '../../../base/concurrency.ts';
 import { Failure, messageOf } from '../../../base/failure.ts';
@@ -223,7 +224,10 @@ class HealthProbe {
   #update(live: KubeObject | undefined): void {
     this.#live = live && { apiVersion: live.apiVersion, kind: live.kind, metadata: live.metadata };
     try {
-      this.health = live ? this.#evaluate(live) : { status: this.#tracked?.expires ? 'Current' : 'NotFound' };
+      if (!live) this.health = { status: this.#tracked?.expires ? 'Current' : 'NotFound' };
+      // Its status stays as it was when it was paused, and Fairlead stands in for the Flux that it describes.
+      else if (isPausedInstance(live) && !this.#applyCtx.target.cluster) this.health = { status: 'Current' };
+      else this.health = this.#evaluate(live);
     } catch (error) {
       // A missing field may still appear, but waiting doesn't help an expression that exceeds its limit.
       const isRunaway = error instanceof Failure && error.cause instanceof LimitExceeded;

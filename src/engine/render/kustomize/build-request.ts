@@ -7,6 +7,7 @@ import type { RunContext, SecretData } from '../../../runtime/context.ts';
 import { coreKinds, dataOf } from '../../../runtime/core-kinds.ts';
 import { tryParse } from '../../../runtime/observations.ts';
 import { hasBehaviour } from '../../apply/conventions.ts';
+import { isFluxItself } from '../../apply/flux-installation.ts';
 import { type BuildRequest, type BuildResult, isBuildCurrent } from './build.ts';
 import { buildSpecOf, type StringMap } from './spec.ts';
 
@@ -45,6 +46,7 @@ export async function buildRequest(
     variables,
     keys,
     conceal: (secret) => ctx.concealContent?.(secret),
+    isWithheld: spec.kubeConfig ? undefined : isFluxItself,
   };
 }
 

@@ -37,6 +37,8 @@ export interface BuildRequest {
   keys?: StringMap;
   /** Called with each decrypted value, to redact it from messages. */
   conceal?: (secret: string) => void;
+  /** Tests for an object that won't be applied. If its substitution fails, it is returned as it is. */
+  isWithheld?: ((object: KubeObject) => boolean) | undefined;
   /** The namespace that child processes are charged to, for fair scheduling. It doesn't affect the objects. */
   namespace?: string;
 }
@@ -142,7 +144,7 @@ export class Builder {
     const pace = createYielder();
     for (const text of splitDocuments(await render(stage))) {
       await pace();
-      const object = await decryptAndSubstitute(text, stage, decryptor, substitution);
+      const object = await decryptAndSubstitute(text, stage, decryptor, substitution, request.isWithheld);
       if (isKustomizeConfig(object)) {
         strayConfigs.push(object);
         continue;
@@ -185,6 +187,7 @@ async function decryptAndSubstitute(
   stage: BuildStage,
   decryptor: Decryptor,
   substitution: SubstitutionContext | undefined,
+  isWithheld: BuildRequest['isWithheld'],
 ): Promise<KubeObject> {
   const built = await objectIn(text, stage);
   const plain = await decryptor.object(built);
@@ -194,6 +197,7 @@ async function decryptAndSubstitute(
     return substituteInto(plain, plain === built ? text : stringifyYaml(plain), substitution);
   } catch (error) {
     if (!(error instanceof SubstitutionFailure)) throw error;
+    if (isWithheld?.(plain)) return plain;
     throw await explainSubstitutionFailure(error, stage, { variables, decrypted: plain !== built });
   }
 }

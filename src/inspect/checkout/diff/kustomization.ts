@@ -14,6 +14,7 @@ import {
   withLabels,
 } from '../../../engine/apply/conventions.ts';
 import { isFluxItself, isNeverPruned } from '../../../engine/apply/flux-installation.ts';
+import { deletionUninstallsFlux, withFluxPaused } from '../../../engine/apply/flux-pause.ts';
 import { refsIn } from '../../../engine/apply/inventory.ts';
 import { tryParse } from '../../../runtime/observations.ts';
 import { objectIdOf } from '../../cluster/snapshot.ts';
@@ -121,6 +122,7 @@ export async function renderKustomization(
     owner: objectIdOf(self),
     objects: objects
       .filter((built) => !flux.includes(built))
+      .map((built) => (kubeConfig ? built : withFluxPaused(built)))
       .map((built) => withLabels(built, ownerLabels(self.metadata, conventions))),
     hooks: [],
     missingInput,
@@ -128,7 +130,8 @@ export async function renderKustomization(
     rules: { conventions, ignore, force },
     createsNamespaces: wantsNamespaces(self),
     prunable: refsIn(tryParse(Kustomization, stored)?.status.inventory),
-    skipsPrune: (live) => hasBehaviour('keep', conventions, live) || isNeverPruned(live),
+    skipsPrune: (live) =>
+      hasBehaviour('keep', conventions, live) || isNeverPruned(live) || deletionUninstallsFlux(live),
   };
 }
 

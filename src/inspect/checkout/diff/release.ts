@@ -14,6 +14,7 @@ import { clampPath } from '../../../base/paths.ts';
 import type { KubeClient } from '../../../clients/kube/client.ts';
 import { readJson } from '../../../clients/kube/response.ts';
 import { helmConventions } from '../../../engine/apply/conventions.ts';
+import { deletionUninstallsFlux, withFluxPaused } from '../../../engine/apply/flux-pause.ts';
 import { refsIn } from '../../../engine/apply/inventory.ts';
 import {
   type ChartSpec,
@@ -69,7 +70,7 @@ export async function renderHelmRelease(object: KubeObject, workspace: Workspace
   const { objects, crds, hooks } = await renderRelease(request, reader.signal);
   return {
     owner: objectIdOf(self),
-    objects: [...crds, ...objects],
+    objects: [...crds, ...(remote ? objects : objects.map(withFluxPaused))],
     hooks,
     missingInput,
     remote,
@@ -79,6 +80,7 @@ export async function renderHelmRelease(object: KubeObject, workspace: Workspace
     prunable: refsIn(stored?.status.inventory),
     skipsPrune: (live) =>
       isMarkedToKeep(live) ||
+      deletionUninstallsFlux(live) ||
       (groupKindOf(live) === CRD && !live.metadata.annotations?.[RELEASE_NAME_ANNOTATION]),
   };
 }

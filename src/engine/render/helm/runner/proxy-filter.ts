@@ -1,4 +1,5 @@
 import { getOrInsert } from '../../../../base/collections.ts';
+import { isRecord, parseJson, stringifyJson } from '../../../../base/json.ts';
 import {
   groupOf,
   type KubeObject,
@@ -22,6 +23,7 @@ export class ProxyFilter {
   readonly #hidden = new Map<string, Set<string>>();
   readonly #denied = new Map<string, Map<string, KubeError>>();
   readonly #transforms = new Map<string, (object: KubeObject) => KubeObject>();
+  readonly #rewrites = new Map<string, (body: KubeObject) => KubeObject>();
 
   #applying: { resources: Set<string>; hasBegun: boolean; onApplied(): void } | undefined;
 
@@ -42,6 +44,19 @@ export class ProxyFilter {
   /** Transforms the objects of this kind in lists and watches, which Helm's wait reads. */
   async transform(type: ObjectType, transform: (object: KubeObject) => KubeObject): Promise<void> {
     this.#transforms.set(await this.#resourceOf(type), transform);
+  }
+
+  /** Rewrites what Helm writes to objects of this kind: a whole object, or a merge patch. */
+  async rewrite(type: ObjectType, rewrite: (body: KubeObject) => KubeObject): Promise<void> {
+    this.#rewrites.set(await this.#resourceOf(type), rewrite);
+  }
+
+  /** The body to send for a request. Helm sends JSON, also for a server-side apply. */
+  bodyFor(method: string, target: ApiTarget | undefined, body: Buffer): Buffer {
+    const rewrite = target && method !== 'DELETE' && this.#rewrites.get(`${target.group}/${target.plural}`);
+    const parsed = rewrite && parseJson(body.toString());
+    // A list is a JSON patch, with which Helm changes only managedFields.
+    return rewrite && isRecord(parsed) ? Buffer.from(stringifyJson(rewrite(parsed as KubeObject))) : body;
   }
 
   /** Calls back at Helm's first watch after a write to one of `types`: Helm applies everything, then waits. */

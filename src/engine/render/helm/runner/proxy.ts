@@ -78,7 +78,7 @@ async function forward(
     method,
     path,
     headers: { ...pick(request.headers, REQUEST_HEADERS), ...(transform && { accept: 'application/json' }) },
-    body: method === 'GET' ? undefined : await buffer(request),
+    body: method === 'GET' ? undefined : options.filter.bodyFor(method, target, await buffer(request)),
     repeatable: method === 'GET',
     stream: watch,
   });
