@@ -1,4 +1,5 @@
 import { defineConfig } from 'vitest/config';
+import { noMetadataServices } from './lab/clouds/metadata.ts';
 
 /**
  * These restart the controller, start clusters of their own, or run the command line again and again. So that the
@@ -33,6 +34,7 @@ export default defineConfig(({ mode }) => ({
       ...(mode === 'services' ? ['test/services/global-setup.ts'] : []),
       ...(mode === 'unit' ? [] : ['test/support/global-setup.ts']),
     ],
+    env: noMetadataServices,
     // Loading the sources again for each file would take longer than the unit tests themselves.
     isolate: mode !== 'unit',
     // Generous, for crowded machines. A wait gives up well before this, and says what it saw.

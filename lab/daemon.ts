@@ -8,6 +8,7 @@ import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { sleep } from '../src/base/concurrency.ts';
 import { requireTool } from '../src/clients/exec/tools.ts';
+import { noMetadataServices } from './clouds/metadata.ts';
 
 const START_TIMEOUT_MS = 180_000;
 
@@ -91,7 +92,7 @@ export class Daemon {
     const log = openSync(logFile, 'a');
     const child = spawn('/bin/sh', ['-c', DIE_WITH_PARENT_SCRIPT, 'sh', requireTool(program), ...args], {
       cwd,
-      env: { PATH: process.env.PATH, ...env },
+      env: { PATH: process.env.PATH, ...noMetadataServices, ...env },
       stdio: ['pipe', log, log],
       detached: true,
     });

@@ -1,3 +1,4 @@
+import { noMetadataServices } from '../../lab/clouds/metadata.ts';
 import { fairleadBin } from '../../lab/controller.ts';
 import { type RunOptions, runProgram } from '../../src/clients/exec/run.ts';
 import { labDirectory } from './lab-directory.ts';
@@ -21,6 +22,7 @@ export async function fairlead(
     pool: 'waiting',
     okCodes: [0, 1, 2],
     ...options,
+    env: { ...noMetadataServices, ...options.env },
   });
   return { code, stdout: stdout.toString(), stderr };
 }

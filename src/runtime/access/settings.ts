@@ -6,9 +6,15 @@ export interface TenancyFlags {
   noCrossNamespaceRefs?: boolean;
   noRemoteBases?: boolean;
   defaultServiceAccount?: string;
+  defaultCloudServiceAccount?: string;
+  defaultDecryptionServiceAccount?: string;
+  defaultKubeconfigServiceAccount?: string;
   adminNamespaces?: string;
   tenantAddresses?: string;
 }
+
+/** What an identity outside the cluster is for. `cloud` is for sources, images and notifications. */
+export type IdentityUse = 'cloud' | 'decryption' | 'kubeconfig';
 
 export interface TenancySettings {
   multiTenant: boolean;
@@ -16,6 +22,8 @@ export interface TenancySettings {
   crossNamespaceRefsDisabled: boolean;
   remoteBases: boolean;
   defaultServiceAccount: string | undefined;
+  /** The service account whose identity an object gets if it names none. */
+  defaultIdentities: Readonly<Record<IdentityUse, string | undefined>>;
   adminNamespaces: Patterns;
   /** The addresses that tenants may reach. */
   tenantGuard: TenantGuard;
@@ -28,6 +36,11 @@ export function tenancySettings(flags: TenancyFlags = {}): TenancySettings {
     crossNamespaceRefsDisabled: multiTenant || flags.noCrossNamespaceRefs === true,
     remoteBases: !multiTenant && flags.noRemoteBases !== true,
     defaultServiceAccount: flags.defaultServiceAccount || (multiTenant ? 'default' : undefined),
+    defaultIdentities: {
+      cloud: flags.defaultCloudServiceAccount || undefined,
+      decryption: flags.defaultDecryptionServiceAccount || undefined,
+      kubeconfig: flags.defaultKubeconfigServiceAccount || undefined,
+    },
     adminNamespaces: Patterns.parse(flags.adminNamespaces ?? ''),
     tenantGuard: { allowed: flags.tenantAddresses ?? '' },
   };

@@ -1,0 +1,62 @@
+import { LRUCache } from 'lru-cache';
+import { abortable, withDeadline } from '../../base/concurrency.ts';
+import { fingerprint } from '../../base/digest.ts';
+import { Failure, unlessThrows } from '../../base/failure.ts';
+import { valueAt } from '../../base/json.ts';
+
+const MAX_TOKENS = 2048;
+const ISSUE_TIMEOUT_MS = 30_000;
+/** As in Flux, so that a withdrawn right ends within the hour, even where a token lasts twelve. */
+const MAX_AGE_MS = 3600_000;
+const USED_SHARE_OF_LIFETIME = 0.8;
+
+export interface Expiring<T> {
+  value: T;
+  /** In milliseconds since 1970. */
+  expiresAt: number;
+}
+
+/** Gives a Kubernetes token for a cloud to exchange. */
+export type SubjectToken = (signal: AbortSignal) => Promise<string>;
+
+/** Issuing counts as fresh, so that callers share one request. */
+const tokens = new LRUCache<string, { token: Promise<Expiring<unknown>>; renewAt: number }>({
+  max: MAX_TOKENS,
+});
+
+/** The token that `issue` gives, kept until it nears its expiry. `key` must hold all that it depends on. */
+export function cachedToken<T>(
+  key: readonly unknown[],
+  signal: AbortSignal,
+  issue: (signal: AbortSignal) => Promise<Expiring<T>>,
+): Promise<Expiring<T>> {
+  const id = fingerprint(key);
+  const known = tokens.get(id);
+  if (known && Date.now() < known.renewAt) return abortable(known.token as Promise<Expiring<T>>, signal);
+  // Many callers wait for one answer, so none of them may cancel it.
+  const token = withDeadline(undefined, ISSUE_TIMEOUT_MS, timedOut, (own) => abortable(issue(own), own));
+  const entry = { token, renewAt: Infinity };
+  tokens.set(id, entry);
+  token.then(
+    ({ expiresAt }) => {
+      entry.renewAt = Date.now() + Math.min((expiresAt - Date.now()) * USED_SHARE_OF_LIFETIME, MAX_AGE_MS);
+    },
+    () => {
+      entry.renewAt = 0;
+    },
+  );
+  return abortable(token, signal);
+}
+
+function timedOut(): Failure {
+  return new Failure('Timeout', `no token was issued within ${ISSUE_TIMEOUT_MS / 1000}s`, {
+    code: 'TimedOut',
+    fix: "Check that the cloud's token or metadata service is reachable from here",
+  });
+}
+
+/** Reads a JWT's expiry without verifying it. Without one, the token is used once. */
+export function expiringJwt(jwt: string): Expiring<string> {
+  const claims = unlessThrows(() => JSON.parse(Buffer.from(jwt.split('.')[1] ?? '', 'base64url').toString()));
+  return { value: jwt, expiresAt: Number(valueAt(claims, 'exp')) * 1000 || 0 };
+}
