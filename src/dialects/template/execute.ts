@@ -139,7 +139,10 @@ class TemplateExecutor {
 
   #term(term: Term, dot: Value): Value {
     chargeSteps(1 + term.fields.length);
-    return term.fields.reduce<Value>(fieldOf, this.#operand(term, dot));
+    return term.fields.reduce<Value>(
+      this.#tree.dialect.refusesMissingKeys ? requiredField : fieldOf,
+      this.#operand(term, dot),
+    );
   }
 
   #operand(term: Term, dot: Value): Value {
@@ -192,6 +195,12 @@ function fieldOf(owner: Value, name: string): Value {
   if (owner instanceof Struct) return owner.member(name);
   if (owner instanceof Map) return owner.get(name);
   throw templateError(`can't evaluate field ${name} in type ${typeName(owner)}`);
+}
+
+function requiredField(owner: Value, name: string): Value {
+  if (owner === undefined || (owner instanceof Map && !owner.has(name)))
+    throw templateError(`map has no entry for key "${name}"`, 'Add the key, or read it with get or index');
+  return fieldOf(owner, name);
 }
 
 function* entriesOf(collection: Value): Generator<[Value, Value]> {

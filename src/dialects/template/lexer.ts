@@ -1,39 +1,56 @@
 import { countLineBreaks, truncateMiddle } from '../../base/text.ts';
 import { templateError } from './values.ts';
 
-const ACTION_TOKENS = [
-  ['string', /"(?:[^"\\\n]|\\.)*"|`[^`]*`/y],
-  ['character', /'(?:[^'\\\n]|\\.)*'/y],
-  ['number', /(?:[-+]?\.?\d|[-+])(?:[eEpP][-+]|[\w.])*/y],
-  ['field', /\.[\p{L}\p{Nd}_]+(?=[\s.,|:()]|\}\}|$)/uy],
-  ['variable', /\$[\p{L}\p{Nd}_]*(?=[\s.,|:()]|\}\}|$)/uy],
-  ['word', /[\p{L}_][\p{L}\p{Nd}_]*(?=[\s.,|:()]|\}\}|$)/uy],
-  ['symbol', /:=|[=|(),]|\.(?=[\s.,|:()]|\}\}|$)/y],
-] as const;
+/** The delimiters are regular expressions here. */
+function syntaxOf(open: string, close: string) {
+  const ended = (pattern: RegExp) => new RegExp(`${pattern.source}(?=[\\s.,|:()]|${close}|$)`, 'uy');
+  return {
+    text: new RegExp(`[\\s\\S]*?(?=${open}|$)`, 'y'),
+    open: new RegExp(`${open}(?:-[ \\t\\r\\n])?`, 'y'),
+    close: new RegExp(`${close}|[ \\t\\r\\n]-${close}[ \\t\\r\\n]*`, 'y'),
+    actionTokens: [
+      ['string', /"(?:[^"\\\n]|\\.)*"|`[^`]*`/y],
+      ['character', /'(?:[^'\\\n]|\\.)*'/y],
+      ['number', /(?:[-+]?\.?\d|[-+])(?:[eEpP][-+]|[\w.])*/y],
+      ['field', ended(/\.[\p{L}\p{Nd}_]+/u)],
+      ['variable', ended(/\$[\p{L}\p{Nd}_]*/u)],
+      ['word', ended(/[\p{L}_][\p{L}\p{Nd}_]*/u)],
+      ['symbol', /:=|[=|(),]/y],
+      ['symbol', ended(/\./)],
+    ] as const,
+  };
+}
+
+const SYNTAXES = { '{{ }}': syntaxOf('\\{\\{', '\\}\\}'), '<< >>': syntaxOf('<<', '>>') };
+
+export type Delimiters = keyof typeof SYNTAXES;
+type Syntax = ReturnType<typeof syntaxOf>;
 
 export interface Token {
-  kind: (typeof ACTION_TOKENS)[number][0] | 'text' | 'open' | 'close' | 'end';
+  kind: Syntax['actionTokens'][number][0] | 'text' | 'open' | 'close' | 'end';
   text: string;
   line: number;
   /** Whether white space precedes the token, which distinguishes `.a .b` from `.a.b`. */
   spaced: boolean;
 }
 
-/** Splits a template into tokens, with comments dropped and trim markers applied. */
+/** Splits a template into tokens, with comments dropped and trim markers applied. Any delimiters become `{{ }}`. */
 export class TemplateLexer {
   readonly #source: string;
+  readonly #syntax: Syntax;
   readonly #tokens: Token[] = [];
   #at = 0;
   #line = 1;
 
-  constructor(source: string) {
+  constructor(source: string, delimiters: Delimiters) {
     this.#source = source;
+    this.#syntax = SYNTAXES[delimiters];
   }
 
   tokens(): Token[] {
     while (this.#at < this.#source.length) {
-      const text = this.#take(/[\s\S]*?(?=\{\{|$)/y) ?? '';
-      const open = this.#take(/\{\{(?:-[ \t\r\n])?/y);
+      const text = this.#take(this.#syntax.text) ?? '';
+      const open = this.#take(this.#syntax.open);
       this.#emit('text', open?.includes('-') ? withoutTrailingSpace(text) : text);
       if (open) this.#commentOrAction();
     }
@@ -58,11 +75,11 @@ export class TemplateLexer {
   }
 
   #close(): boolean {
-    return this.#take(/\}\}|[ \t\r\n]-\}\}[ \t\r\n]*/y) !== undefined;
+    return this.#take(this.#syntax.close) !== undefined;
   }
 
   #actionToken(spaced: boolean): void {
-    for (const [kind, pattern] of ACTION_TOKENS) {
+    for (const [kind, pattern] of this.#syntax.actionTokens) {
       const text = this.#take(pattern);
       if (text === undefined) continue;
       this.#emit(kind, text, spaced);

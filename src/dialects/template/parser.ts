@@ -1,8 +1,7 @@
 import { Failure } from '../../base/failure.ts';
 import { truncateMiddle } from '../../base/text.ts';
 import { withDepthLimit } from '../budget.ts';
-import { lookUpTemplateFunction } from './functions.ts';
-import { TemplateLexer, type Token } from './lexer.ts';
+import { type Delimiters, TemplateLexer, type Token } from './lexer.ts';
 import { readCharacter, readNumber, readString } from './literals.ts';
 import type { TemplateFunction } from './signature.ts';
 import { templateError, type Value } from './values.ts';
@@ -47,6 +46,7 @@ export type TemplateNode =
 export interface TemplateTree {
   root: TemplateNode[];
   definitions: ReadonlyMap<string, TemplateNode[]>;
+  dialect: TemplateDialect;
 }
 
 const CONSTANTS = new Map<string, Value>([
@@ -60,8 +60,17 @@ const LITERAL_READERS: Partial<Record<Token['kind'], (literal: string) => Value>
   number: readNumber,
 };
 
-export function parseTemplate(source: string): TemplateTree {
-  const parser = new TemplateParser(new TemplateLexer(source).tokens());
+/** How the Go program that runs a template has set up text/template. */
+export interface TemplateDialect {
+  delimiters: Delimiters;
+  /** Throws for a name that is no function. */
+  lookUpFunction(name: string): TemplateFunction;
+  /** Go's option `missingkey=error`. */
+  refusesMissingKeys: boolean;
+}
+
+export function parseTemplate(source: string, dialect: TemplateDialect): TemplateTree {
+  const parser = new TemplateParser(new TemplateLexer(source, dialect.delimiters).tokens(), dialect);
   try {
     return parser.tree();
   } catch (error) {
@@ -71,12 +80,14 @@ export function parseTemplate(source: string): TemplateTree {
 
 class TemplateParser {
   readonly #tokens: Token[];
+  readonly #dialect: TemplateDialect;
   readonly #definitions = new Map<string, TemplateNode[]>();
   #at = 0;
   #scope = { variables: ['$'], inLoop: false };
 
-  constructor(tokens: Token[]) {
+  constructor(tokens: Token[], dialect: TemplateDialect) {
     this.#tokens = tokens;
+    this.#dialect = dialect;
   }
 
   get line(): number {
@@ -92,7 +103,7 @@ class TemplateParser {
       for (const node of this.#list()) root.push(node);
     }
     if (this.#accept('{{')) throw this.#unexpected();
-    return { root, definitions: this.#definitions };
+    return { root, definitions: this.#definitions, dialect: this.#dialect };
   }
 
   /** Reads up to the end of the text or an `end`, `else` or `define`, which is left for the caller. */
@@ -222,7 +233,8 @@ class TemplateParser {
     if (value === undefined && kind !== 'word' && kind !== 'variable') throw this.#unexpected();
     this.#next();
     if (value !== undefined) return { kind: 'constant', value };
-    if (kind === 'word') return { kind: 'function', name: text, definition: lookUpTemplateFunction(text) };
+    if (kind === 'word')
+      return { kind: 'function', name: text, definition: this.#dialect.lookUpFunction(text) };
     this.#checkVisible(text);
     return { kind: 'variable', name: text };
   }

@@ -1,8 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { checkCheckout } from '../../../src/inspect/checkout/check/check.ts';
 import { Checkout } from '../../../src/inspect/checkout/walk/checkout.ts';
 import { walkCheckout } from '../../../src/inspect/checkout/walk/walk.ts';
-import { type TenancyFlags, tenancySettings } from '../../../src/runtime/access/settings.ts';
 import { serve } from '../../clients/http/serve.ts';
 import { signal } from '../../engine/render/kustomize/support.ts';
 import { fairlead } from '../../support/cli.ts';
@@ -28,24 +26,7 @@ import {
   podWith,
   ROUTINE,
 } from '../fleet.ts';
-
-async function checked(files: Files, flags: TenancyFlags = {}, paths?: string[]) {
-  const report = await checkCheckout(await checkoutOf(files), {
-    paths,
-    tenancy: tenancySettings(flags),
-    signal,
-  });
-  const lines = report.findings.map(
-    ({ file, line, severity, message, fix }) => `${file}:${line} ${severity}: ${message}. ${fix ?? ''}`,
-  );
-  return { lines, entryPoints: report.entryPoints.map(({ path }) => path) };
-}
-
-/** Each finding must start with its expected text, and there must be no other. */
-async function expectFindings(changes: Files, expected: readonly string[], flags?: TenancyFlags) {
-  const { lines } = await checked({ ...fleet, ...changes }, flags);
-  expect(lines.map((line, index) => line.slice(0, expected[index]?.length))).toEqual(expected);
-}
+import { checked, expectFindings } from './findings.ts';
 
 const SHOP = 'clusters/prod/shop.yaml';
 const POD = 'shop/base/pod.yaml';

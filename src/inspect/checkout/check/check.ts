@@ -8,6 +8,7 @@ import { MarkerCheck } from './markers.ts';
 import { checkPushes } from './push.ts';
 import { checkCycles, checkReferences, declaredReferencesIn } from './references.ts';
 import { checkReleases } from './releases.ts';
+import { checkResourceSets } from './resource-sets.ts';
 import { checkSchemas } from './schema.ts';
 
 export interface CheckReport {
@@ -23,6 +24,7 @@ export async function checkCheckout(folder: string, options: WalkOptions): Promi
   for (const index of indexes) {
     const links = declaredReferencesIn(index.cluster);
     checkBuilds(index, findings);
+    checkResourceSets(index, findings);
     checkSchemas(index, findings);
     checkReferences(links, index, findings);
     checkCycles(links, findings);

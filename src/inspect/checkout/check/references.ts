@@ -7,7 +7,7 @@ import { editDistance } from '../../../base/text.ts';
 import { knownReferencesOf } from '../../references.ts';
 import type { CheckoutIndex } from '../walk/checkout-index.ts';
 import type { DeclaredCluster, DeclaredObject } from '../walk/cluster.ts';
-import { hasUnknownValue } from '../walk/placeholders.ts';
+import { hasUnknownValue, mayBecome } from '../walk/placeholders.ts';
 import type { FindingCollector, Problem, Severity } from './findings.ts';
 
 export type DeclaredReference = SpecReference & { from: DeclaredObject };
@@ -30,7 +30,9 @@ export function checkReferences(
     if (!kind || type === 'data' || to.name === '*' || hasUnknownValue(to)) continue;
     if (index.find(kind, to) || index.sources.isBootstrap(to) || index.sources.isGenerated(to)) continue;
     const others = index.ofType(kind);
-    if (others.some(({ id }) => hasUnknownValue(id))) continue;
+    const mayBeTarget = ({ id }: DeclaredObject) =>
+      mayBecome(id.name, to.name) && (!id.namespace || mayBecome(id.namespace, to.namespace));
+    if (others.some(mayBeTarget)) continue;
 
     const nearMiss = others.find((other) => isNearMiss(other, link));
     const severity = severityOf(link, nearMiss !== undefined, others, index);
@@ -72,6 +74,7 @@ export function mayHaveUnbuiltObjects(namespace: string, { clusters }: CheckoutI
 function findUnbuiltNamespaces(clusters: CheckoutIndex['clusters']) {
   const builds = clusters.flatMap((cluster) => cluster.builds);
   if (builds.some(({ outcome }) => outcome instanceof Failure)) return 'any';
+  if (clusters.some(({ expansions }) => expansions.some(({ fault }) => fault))) return 'any';
   const incomplete = [
     ...clusters.flatMap(({ unbuilt }) => unbuilt),
     ...builds.flatMap(({ owner, missing }) => (owner && missing.remotes.length > 0 ? owner : [])),

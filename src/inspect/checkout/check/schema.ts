@@ -31,7 +31,7 @@ export function checkSchemas({ cluster }: CheckoutIndex, findings: FindingCollec
   }
 }
 
-function* problemsOf({ object, resource, build }: DeclaredObject): Generator<FieldProblem> {
+function* problemsOf({ object, resource, build, generator }: DeclaredObject): Generator<FieldProblem> {
   const isKnown = (at: FieldPath) => !hasUnknownValue(fieldAt(object, at));
   yield* metadataProblems(object);
   const kind = kindOf(object);
@@ -40,8 +40,8 @@ function* problemsOf({ object, resource, build }: DeclaredObject): Generator<Fie
     const message = `${object.apiVersion} is not served`;
     yield [['apiVersion'], { reason: 'Unsupported', message, fix: `Change it to ${kind.apiVersion}` }];
   }
-  if (kind.namespaced && !object.metadata.namespace && build.owner) {
-    const fix = 'Set metadata.namespace, or spec.targetNamespace of its Kustomization';
+  if (kind.namespaced && !object.metadata.namespace && (build.owner || generator)) {
+    const fix = `Set metadata.namespace${generator ? '' : ', or spec.targetNamespace of its Kustomization'}`;
     yield [['metadata'], invalid('it has no namespace', fix)];
   }
   for (const failure of failuresOf(() => checkAnnotations(object))) yield [failure.field ?? [], failure];

@@ -5,6 +5,7 @@ import { kindOf } from '../../../api/kinds.ts';
 import type { Kustomization } from '../../../api/kustomization.ts';
 import { getOrInsert } from '../../../base/collections.ts';
 import { Failure } from '../../../base/failure.ts';
+import type { FieldPath } from '../../../base/field-path.ts';
 import { groupOf, type KubeObject, keyOf, type ObjectName } from '../../../base/objects.ts';
 import type { PreviewBuild } from '../../../engine/render/kustomize/build.ts';
 import type { KustomizationToBuild } from '../../../engine/render/kustomize/build-request.ts';
@@ -22,7 +23,16 @@ export interface DeclaredObject {
   resource: Resource | undefined;
   /** The file of the checkout that declares it. */
   file: string | undefined;
+  /** The build that declares it, or its generator. */
   build: LocalBuild;
+  generator?: GeneratedBy;
+}
+
+/** The ResourceSet or FluxInstance from which the Flux Operator makes an object. */
+export interface GeneratedBy {
+  declared: DeclaredObject;
+  /** The field that the object comes from. */
+  at: FieldPath;
 }
 
 export type ParsedObject<R> = Omit<DeclaredObject, 'resource'> & { resource: R };
@@ -45,6 +55,15 @@ export interface MissingInputs {
   encrypted: string[];
   /** Why objects of `postBuild.substituteFrom` and `decryption.secretRef` could not be read. */
   unreadable: { variables: Failure[]; keys: Failure[] };
+}
+
+/** What became of one ResourceSet. */
+export interface Expansion {
+  set: DeclaredObject;
+  /** The `Kind/namespace/name` of each provider whose inputs were replaced by placeholders. */
+  dynamicProviders: string[];
+  /** Why it gave no objects. Unless `isCertain`, the operator may succeed with what only the cluster has. */
+  fault?: { failure: Failure; isCertain: boolean };
 }
 
 /** `group` is '' for the core group. */
@@ -84,6 +103,7 @@ export class DeclaredCluster extends DeclaredObjectMap {
   readonly declared: DeclaredObject[] = [];
   /** Kustomizations that build files which the checkout doesn't hold. */
   readonly unbuilt: ParsedObject<Kustomization>[] = [];
+  readonly expansions: Expansion[] = [];
 
   constructor(entryPoint: EntryPoint) {
     super();
@@ -96,12 +116,13 @@ export class DeclaredCluster extends DeclaredObjectMap {
     const { objects, files } = build.outcome;
     for (const [index, object] of objects.entries()) {
       const file = files[index] && build.source.checkoutPath(files[index]);
-      const kind = kindOf(object);
-      const resource = kind && tryParse(kind, object);
-      const declared = { id: objectIdOf(object), object, resource, file, build };
-      this.declared.push(declared);
-      this.put(declared);
+      this.declare({ ...identify(object), file, build });
     }
+  }
+
+  declare(declared: DeclaredObject): void {
+    this.declared.push(declared);
+    this.put(declared);
   }
 
   findSource(id: ObjectId): DeclaredObject | undefined {
@@ -112,6 +133,16 @@ export class DeclaredCluster extends DeclaredObjectMap {
   all<Spec, Status>(kind: Kind<Spec, Status>): ParsedObject<Resource<Spec, Status>>[] {
     return this.ofType(kind).flatMap((declared) => asKind(kind, declared) ?? []);
   }
+}
+
+export function generatedObject(object: KubeObject, generator: GeneratedBy): DeclaredObject {
+  const { file, build } = generator.declared;
+  return { ...identify(object), file, build, generator };
+}
+
+function identify(object: KubeObject): Pick<DeclaredObject, 'id' | 'object' | 'resource'> {
+  const kind = kindOf(object);
+  return { id: objectIdOf(object), object, resource: kind && tryParse(kind, object) };
 }
 
 function typeKey({ group, kind }: GroupKind): string {

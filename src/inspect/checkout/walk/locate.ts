@@ -2,7 +2,7 @@ import { getOrInsert } from '../../../base/collections.ts';
 import { canonicalJson } from '../../../base/digest.ts';
 import { Failure } from '../../../base/failure.ts';
 import type { FieldPath } from '../../../base/field-path.ts';
-import { valueAt } from '../../../base/json.ts';
+import { isRecord, valueAt } from '../../../base/json.ts';
 import type { KubeObject } from '../../../base/objects.ts';
 import { decodeText } from '../../../dialects/yaml.ts';
 import type { FilePosition } from '../../../engine/render/kustomize/failures.ts';
@@ -44,7 +44,11 @@ export class FieldLocator {
 
   /** The object's own file, unless a patch file of the same build sets the field. */
   async locate(declared: DeclaredObject, at: FieldPath): Promise<FilePosition> {
-    const { file, build, object } = declared;
+    const { file, build, object, generator } = declared;
+    if (generator) {
+      const isWrittenOut = isRecord(fieldAt(generator.declared.object, generator.at));
+      return this.locate(generator.declared, isWrittenOut ? [...generator.at, ...at] : generator.at);
+    }
     if (!file)
       return build.owner ? this.locate(build.owner, ['spec', 'path']) : { file: build.self.spec.path || '.' };
     const own = closestDocument(await this.#checkout.documentsOf(file), object);

@@ -1,6 +1,7 @@
 import { stringifyJson } from '../../../base/json.ts';
 
 const PLACEHOLDER_PREFIX = 'fairlead-unknown';
+const UNKNOWN = new RegExp(`${PLACEHOLDER_PREFIX}|\\$\\{\\w|ENC\\[AES256_GCM,`);
 
 /** Replaces a variable whose value only the cluster has. The placeholder is valid in an object's name. */
 export function placeholderFor(variable: string): string {
@@ -10,7 +11,13 @@ export function placeholderFor(variable: string): string {
 /** Whether a value contains a placeholder, a variable or encrypted text, which only the cluster resolves. */
 export function hasUnknownValue(value: unknown): boolean {
   const text = typeof value === 'string' ? value : stringifyJson(value ?? null);
-  return text.includes(PLACEHOLDER_PREFIX) || /\$\{\w|ENC\[AES256_GCM,/.test(text);
+  return UNKNOWN.test(text);
+}
+
+/** Whether a name with unknown parts can turn out to be `name`. */
+export function mayBecome(declared: string, name: string): boolean {
+  const unknownAt = declared.search(UNKNOWN);
+  return unknownAt < 0 ? declared === name : name.startsWith(declared.slice(0, unknownAt));
 }
 
 export function isKnownNamespace(namespace: string): boolean {

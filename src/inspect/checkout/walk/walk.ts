@@ -9,6 +9,7 @@ import { CheckoutIndex } from './checkout-index.ts';
 import { DeclaredCluster, type LocalBuild, sourceIdOf } from './cluster.ts';
 import { declaredData } from './declared-data.ts';
 import { BOOTSTRAP_FOLDER, type EntryPoint, entryPointAt, findEntryPoints } from './entry-points.ts';
+import { expandResourceSets } from './operator/resource-sets.ts';
 import { hasUnknownValue, placeholderFor } from './placeholders.ts';
 import { ignoreRulesOf, wholeCheckout } from './source-files.ts';
 import { SourceResolver } from './sources.ts';
@@ -39,7 +40,13 @@ export async function walkCheckout(checkout: Checkout, options: WalkOptions): Pr
       hasUnknownValue(resource.spec.path) ? undefined : sources.filesOf(sourceIdOf(resource));
     // Called to record the source's errors, since no other Kustomization may use this source.
     if (root.owner) await filesOf(root.owner);
-    await walker.descend(cluster, { data: declaredData(cluster), filesOf, followsKubeConfig: true });
+    const generate = (isStuck: boolean) => expandResourceSets(cluster, isStuck);
+    await walker.descend(cluster, {
+      data: declaredData(cluster),
+      filesOf,
+      followsKubeConfig: true,
+      generate,
+    });
     await sources.runGenerators();
     return new CheckoutIndex(cluster, sources, tenancy);
   });

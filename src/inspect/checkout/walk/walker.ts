@@ -51,6 +51,11 @@ export interface WalkScope {
   filesOf(owner: DeclaredKustomization): Promise<SourceFiles | undefined>;
   /** Whether what a Kustomization with `spec.kubeConfig` builds counts as declared in this cluster. */
   followsKubeConfig: boolean;
+  /**
+   * Declares what another controller would make from the objects so far, and says whether it did anything.
+   * `isStuck` means that no build is left which could declare more.
+   */
+  generate?(isStuck: boolean): Promise<boolean>;
 }
 
 /** Builds Kustomizations on the user's machine, by the controller's rules. */
@@ -75,8 +80,9 @@ export class Walker {
       return { ...(await this.build(owner.resource, source, scope.data)), owner };
     };
     for (;;) {
+      while (await scope.generate?.(false));
       const batch = await nextBatch(pending(), cluster, scope);
-      if (batch.length === 0) break;
+      if (batch.length === 0 && !(await scope.generate?.(true))) break;
       for (const { owner } of batch) done.add(keyOf(owner.id));
       for (const build of await mapLimited(batch, PARALLEL_BUILDS, buildOne)) {
         if (build.self.spec.kubeConfig && !scope.followsKubeConfig) cluster.builds.push(build);
