@@ -7,9 +7,9 @@ import { Mirrors } from '../../src/base/mirrors.ts';
 import { ForgeApi } from '../../src/clients/forge/forge.ts';
 import { gitea } from '../../src/clients/forge/gitea.ts';
 import { httpRequest } from '../../src/clients/http/client.ts';
-import { retryAfterMs } from '../../src/clients/http/response.ts';
+import { retryAfterMs } from '../../src/clients/http/retry.ts';
 import { readJson, readJsonLines } from '../../src/clients/kube/response.ts';
-import { KubeTransport, throttleDelayMs } from '../../src/clients/kube/transport.ts';
+import { API_THROTTLING, KubeTransport } from '../../src/clients/kube/transport.ts';
 import { parseImage } from '../../src/clients/oci/name.ts';
 import { RegistryRepository } from '../../src/clients/oci/repository.ts';
 import { ProviderEndpoint } from '../../src/controllers/notification/providers/endpoint.ts';
@@ -178,10 +178,7 @@ test("a call to a forge is given the repository's timeout", async () => {
 });
 
 test("an API server's Retry-After counts for 30 seconds, and up to a quarter more", () => {
-  const pauses = times(
-    1000,
-    () => throttleDelayMs({ statusCode: 429, headers: { 'retry-after': '3600' } }) ?? 0,
-  );
+  const pauses = times(1000, () => API_THROTTLING.waitFor(3600_000) ?? 0);
   expect(pauses.filter((ms) => ms < 30_000 || ms > 37_500)).toEqual([]);
 });
 

@@ -1,7 +1,9 @@
+import { sleep } from '../../base/concurrency.ts';
 import { Failure } from '../../base/failure.ts';
 import type { Mirrors } from '../../base/mirrors.ts';
 import { ExitError, type RunOptions, type RunResult, runProgram } from '../exec/run.ts';
-import { explainGitError } from './failures.ts';
+import { Retries } from '../http/retry.ts';
+import { explainGitError, retryDelayAfter } from './failures.ts';
 import { type GitAddress, type GitRemote, parseGitUrl } from './remote.ts';
 import { type GitTransport, secretsOf, sendsCredentials, withTransport } from './transport.ts';
 
@@ -82,7 +84,7 @@ export class GitConnection {
     for (let redirects = 0; ; redirects++) {
       // Each address gets a transport of its own, which is where the guard judges it.
       const result = await withTransport(this.#remote, this.#address, this.#limits.signal, (transport) =>
-        this.#run(gitDir ?? NO_REPOSITORY, args, options, transport).catch((error: unknown) => {
+        this.#runWithRetries(gitDir ?? NO_REPOSITORY, args, options, transport).catch((error: unknown) => {
           const redirected = error instanceof ExitError && REDIRECTED.test(error.stderr);
           if (!redirected) throw this.#toFailure(args, error);
           if (redirects < MAX_REDIRECTS) return this.#followRedirect(transport);
@@ -91,6 +93,25 @@ export class GitConnection {
         }),
       );
       if (result) return result;
+    }
+  }
+
+  /** A push is never repeated here: its caller finds out first whether it arrived. */
+  async #runWithRetries(
+    gitDir: string,
+    args: readonly string[],
+    options: CommandOptions,
+    transport: GitTransport,
+  ) {
+    const retries = new Retries(args.includes('push') ? 'write' : 'read');
+    for (;;) {
+      try {
+        return await this.#run(gitDir, args, options, transport);
+      } catch (error) {
+        const delayMs = error instanceof ExitError ? retryDelayAfter(error.stderr, retries) : undefined;
+        if (delayMs === undefined) throw error;
+        await sleep(delayMs, this.#limits.signal);
+      }
     }
   }
 

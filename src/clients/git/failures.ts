@@ -1,6 +1,7 @@
 import { Failure, type FailureCode } from '../../base/failure.ts';
 import { redact } from '../../base/redact.ts';
 import { truncateMiddle } from '../../base/text.ts';
+import type { Retries } from '../http/retry.ts';
 import { parseGitUrl } from './remote.ts';
 
 /** The clone on disk is unusable. GitCache catches this and clones again. */
@@ -116,6 +117,18 @@ const goWords: ReadonlyArray<readonly [RegExp, (host: string) => string]> = [
 function withGoWords(detail: string, url: string): string {
   const [, words] = goWords.find(([pattern]) => pattern.test(detail)) ?? [];
   return words ? `${words(parseGitUrl(url).host)}: ${detail}` : detail;
+}
+
+const HTTP_STATUS = /^(?!remote:).*(?:returned error:|RPC failed; HTTP) ([45]\d\d)/m;
+const CONNECTION_LOST =
+  /^(?!remote:).*(?:Connection reset|Empty reply from server|RPC failed; curl (?:18|52|55|56)\b)/m;
+
+/** Applies the retry policy to what a failed `git` printed. */
+export function retryDelayAfter(stderr: string, retries: Retries): number | undefined {
+  const status = Number(HTTP_STATUS.exec(stderr)?.[1]);
+  // Git doesn't show how long a rate limit lasts, so the work queue's backoff deals with that.
+  if (status) return status === 429 ? undefined : retries.afterAnswer({ status, headers: {} });
+  return CONNECTION_LOST.test(stderr) ? retries.afterLostConnection() : undefined;
 }
 
 const DAMAGE =

@@ -4,25 +4,23 @@ import { type TenantGuard, UNGUARDED } from '../../base/address-guard.ts';
 import { abortable } from '../../base/concurrency.ts';
 import { Failure } from '../../base/failure.ts';
 import { runProgram } from '../exec/run.ts';
-import { routeTo } from '../http/connection.ts';
 import { allowedAddresses, canonicalHost } from '../http/guarded-dial.ts';
 import { withoutBrackets } from '../http/proxy.ts';
+import { portOf, routeTo } from '../http/route.ts';
 import type { GitRemote } from './remote.ts';
 import { unreachable } from './tunnel.ts';
-
-const defaultPorts: Readonly<Record<string, number>> = { 'http:': 80, 'https:': 443, 'socks5:': 1080 };
 
 let isPinningSupported = false;
 
 /** Git's settings for the proxy and the addresses. They hold only if Git follows no redirect. */
 export async function httpRouteConfig(remote: GitRemote, url: URL, signal: AbortSignal) {
-  const { proxy, dialled, guard } = routeTo(url, remote.proxy, remote.guard);
+  const { proxy, guard } = routeTo(url, remote.proxy, remote.guard);
   const config = {
     // socks5h lets the proxy resolve names, as Go's socks5 does.
-    'http.proxy': (remote.proxy ? spelledOut(dialled) : proxy)?.replace(/^socks5:/, 'socks5h:'),
+    'http.proxy': proxy && spelledOut(proxy).replace(/^socks5:/, 'socks5h:'),
   };
   if (guard === UNGUARDED) return config;
-  return { ...config, 'http.curloptResolve': await pin(dialled, guard, signal) };
+  return { ...config, 'http.curloptResolve': await pin(proxy ?? url, guard, signal) };
 }
 
 /** So that curl can't read another host or port in it than we did. */
@@ -53,8 +51,4 @@ async function requirePinning(signal: AbortSignal): Promise<void> {
   throw new Failure('MissingTool', `Git ${version} can't be kept to the addresses that tenants may reach`, {
     fix: 'Install Git 2.37 or later',
   });
-}
-
-function portOf({ port, protocol }: URL): number | undefined {
-  return Number(port) || defaultPorts[protocol];
 }

@@ -13,7 +13,7 @@ export interface GitRemote {
   password?: string;
   bearerToken?: string;
   ssh?: { privateKey: string; knownHosts: string; passphrase?: string };
-  /** PEM. `ca` is trusted in addition to the public CAs. */
+  /** PEM. `ca` is trusted beside the host's roots. */
   tls?: { ca?: string; cert?: string; key?: string };
   /** An http, https or socks5 URL, with its user and password if it has any. */
   proxy?: string;

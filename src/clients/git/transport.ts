@@ -1,17 +1,19 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { rootCertificates } from 'node:tls';
 import { guardAt, UNGUARDED, withoutTrust } from '../../base/address-guard.ts';
-import { Failure, unsupported } from '../../base/failure.ts';
+import { Failure } from '../../base/failure.ts';
 import { withTempDir } from '../../base/temp-dir.ts';
 import { requireTool } from '../exec/tools.ts';
 import { basicAuth } from '../http/client.ts';
 import { checkProxiedHost } from '../http/guarded-dial.ts';
 import { withoutBrackets } from '../http/proxy.ts';
+import { NO_ROOTS_FOLDER, withRootsFile } from '../http/roots.ts';
+import { parseProxy } from '../http/route.ts';
 import { httpRouteConfig } from './http-route.ts';
+import { knownHostsForOpenSsh } from './known-hosts.ts';
 import { type GitAddress, type GitRemote, isSshUser } from './remote.ts';
 import { writeSshKey } from './ssh-key.ts';
-import { withDirectTunnel, withSocksTunnel } from './tunnel.ts';
+import { withTunnel } from './tunnel.ts';
 
 /** What one `git` process needs to reach a remote. None of it appears in arguments. */
 export interface GitTransport {
@@ -34,19 +36,18 @@ export async function withTransport<T>(
     const target = { host: address.host, port: address.port ?? 22 };
     const guard = guardAt(remote.guard, `${target.host}:${target.port}`);
     // Even a trusted server gets the tunnel, since Git can find another host in the path of an SSH URL.
-    if (!remote.proxy)
-      return remote.guard === UNGUARDED ? viaPort() : withDirectTunnel(target, guard, viaPort);
-    if (!remote.proxy.startsWith('socks5:'))
-      throw unsupported('an HTTP proxy for an SSH URL', 'Use a socks5:// proxy, or an https:// URL');
+    if (!remote.proxy) return remote.guard === UNGUARDED ? viaPort() : withTunnel(target, { guard }, viaPort);
     checkProxiedHost(target.host, guard);
-    return withSocksTunnel(new URL(remote.proxy), withoutTrust(remote.guard), target, viaPort);
+    const route = {
+      proxy: parseProxy(remote.proxy),
+      guard: withoutTrust(remote.guard),
+      proxyCa: remote.tls?.ca,
+    };
+    return withTunnel(target, route, viaPort);
   }
   const route = await httpRouteConfig(remote, new URL(address.url), signal);
-  if (!remote.tls) return task(httpTransport(remote, address, route));
-  const { tls } = remote;
-  return withTempDir('tls', async (folder) =>
-    task(httpTransport(remote, address, { ...route, ...(await tlsFiles(tls, folder)) })),
-  );
+  // Plain HTTP needs the roots too, since it may redirect to HTTPS or go through an HTTPS proxy.
+  return withTlsConfig(remote.tls ?? {}, (tls) => task(httpTransport(remote, address, { ...route, ...tls })));
 }
 
 /** The values that must not appear in a message about this remote. */
@@ -78,8 +79,6 @@ function httpTransport(remote: GitRemote, address: GitAddress, config: GitTransp
   const mayFollowRedirects = remote.guard === UNGUARDED && !sendsCredentials(remote, address);
   return {
     config: {
-      'http.sslCAInfo': process.env.SSL_CERT_FILE,
-      'http.sslCAPath': process.env.SSL_CERT_DIR,
       ...config,
       'http.extraHeader': header && `Authorization: ${header}`,
       'http.followRedirects': mayFollowRedirects ? 'initial' : 'false',
@@ -89,20 +88,24 @@ function httpTransport(remote: GitRemote, address: GitAddress, config: GitTransp
   };
 }
 
-async function tlsFiles(tls: NonNullable<GitRemote['tls']>, folder: string): Promise<GitTransport['config']> {
-  const contents = {
-    'http.sslCAInfo': tls.ca && [tls.ca, ...rootCertificates].join('\n'),
-    'http.sslCert': tls.cert,
-    'http.sslKey': tls.key,
-  };
-  const config: GitTransport['config'] = {};
-  for (const [setting, pem] of Object.entries(contents)) {
-    if (!pem) continue;
-    const path = join(folder, `${setting}.pem`);
-    await writeFile(path, pem, { mode: 0o600 });
-    config[setting] = path;
-  }
-  return config;
+function withTlsConfig<T>(
+  { ca, cert, key }: NonNullable<GitRemote['tls']>,
+  task: (config: GitTransport['config']) => Promise<T>,
+): Promise<T> {
+  return withRootsFile(ca, (roots) => {
+    const trust = {
+      'http.sslCAInfo': roots,
+      'http.proxySSLCAInfo': roots,
+      'http.sslCAPath': roots && NO_ROOTS_FOLDER,
+    };
+    if (!cert || !key) return task(trust);
+    return withTempDir('tls', async (folder) => {
+      const files = { 'http.sslCert': join(folder, 'cert.pem'), 'http.sslKey': join(folder, 'key.pem') };
+      await writeFile(files['http.sslCert'], cert, { mode: 0o600 });
+      await writeFile(files['http.sslKey'], key, { mode: 0o600 });
+      return task({ ...trust, ...files });
+    });
+  });
 }
 
 async function sshTransport(
@@ -135,7 +138,7 @@ async function sshTransport(
     ...(tunnelPort ? ['HostName 127.0.0.1', `HostKeyAlias ${knownAs}`] : []),
   ];
   await writeFile(path('config'), `${settings.join('\n')}\n`);
-  await writeFile(path('known_hosts'), `${ssh.knownHosts.replaceAll('\r\n', '\n')}\n`);
+  await writeFile(path('known_hosts'), knownHostsForOpenSsh(ssh.knownHosts));
   await writeSshKey(path('key'), ssh, signal);
   // Of several ports, ssh takes the first, and git adds the URL's after ours.
   const command = `ssh -F "$SSH_SETTINGS"${tunnelPort ? ` -p ${tunnelPort}` : ''}`;

@@ -1,17 +1,17 @@
-import { unescape as percentDecode } from 'node:querystring';
 import type { Dispatcher } from 'undici';
 import type { AddressGuard } from '../../base/address-guard.ts';
-import { abortable, sleep, withDeadline } from '../../base/concurrency.ts';
+import { sleep, withDeadline } from '../../base/concurrency.ts';
 import { Failure } from '../../base/failure.ts';
 import { connectionPoolFor, type HttpConnectionOptions } from './connection.ts';
-import { isConnectionReset, networkFailure } from './network-failure.ts';
-import { type HttpResponse, retryAfterMs, statusFailure } from './response.ts';
+import { networkFailure } from './network-failure.ts';
+import { type HttpResponse, statusFailure } from './response.ts';
+import { Retries } from './retry.ts';
+import { basicAuthOf } from './route.ts';
+
+export { basicAuth } from './route.ts';
 
 const MIB = 1024 * 1024;
 const MAX_REDIRECTS = 10;
-const MAX_RETRIES = 2;
-/** A longer Retry-After is returned to the caller, so that the wait doesn't block a worker. */
-const MAX_RETRY_WAIT_MS = 2000;
 const ERROR_BODY_BYTES = 64 * 1024;
 
 export interface HttpRequest {
@@ -20,7 +20,9 @@ export interface HttpRequest {
   guard: AddressGuard;
   signal: AbortSignal;
   /** Default: GET. */
-  method?: 'GET' | 'HEAD' | 'POST' | 'PUT' | 'PATCH';
+  method?: 'GET' | 'HEAD' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+  /** Marks a POST that changes nothing, such as a token exchange, so that it is retried as a GET is. */
+  readOnly?: boolean;
   /** Sent to wherever a redirect leads, so nothing secret belongs here. */
   headers?: Readonly<Record<string, string>>;
   /** Headers such as `authorization`, sent only to the origin of `url`. */
@@ -38,11 +40,7 @@ export interface HttpRequest {
   label?: string;
 }
 
-type StreamingResponse = { head: Omit<HttpResponse, 'body'>; body: Dispatcher.ResponseData['body'] };
-
-export function basicAuth(username: string, password: string): string {
-  return `Basic ${Buffer.from(`${username}:${password}`).toString('base64')}`;
-}
+type Body = Dispatcher.ResponseData['body'];
 
 /** Resolves for any status. Rejects with a Failure if there is no complete response. */
 export async function httpRequest(options: HttpRequest): Promise<HttpResponse> {
@@ -52,7 +50,7 @@ export async function httpRequest(options: HttpRequest): Promise<HttpResponse> {
       fix: 'Write an address that starts with https:// or http://',
     });
   }
-  const { timeoutMs = 60_000, label = url.origin + url.pathname } = options;
+  const { timeoutMs = 60_000, label = addressOf(url) } = options;
   const timedOut = () =>
     new Failure(
       'Timeout',
@@ -62,18 +60,11 @@ export async function httpRequest(options: HttpRequest): Promise<HttpResponse> {
         fix: `Check that the server is reachable from here${options.timeoutMs === undefined ? '' : ', or raise spec.timeout'}`,
       },
     );
-  return withDeadline(options.signal, timeoutMs, timedOut, async (signal) => {
-    let answer: StreamingResponse | undefined;
-    try {
-      answer = await followRedirects({ ...options, url, label, signal });
-      const body = await (answer.head.ok ? readBody(answer, options) : readErrorBody(answer));
-      return { ...answer.head, body };
-    } catch (error) {
+  return withDeadline(options.signal, timeoutMs, timedOut, (signal) =>
+    followRedirects({ ...options, url, label, signal }).catch((error: unknown) => {
       throw networkFailure(label, error);
-    } finally {
-      answer?.body.destroy();
-    }
-  });
+    }),
+  );
 }
 
 /** Like `httpRequest`, but a status outside 2xx is a Failure too. */
@@ -90,78 +81,93 @@ function httpUrl(address: string | URL, base?: URL): URL | undefined {
 
 type Hop = HttpRequest & { url: URL; label: string };
 
-async function followRedirects(first: Hop): Promise<StreamingResponse> {
-  const credentials = { ...credentialsIn(first.url), ...first.credentials };
+async function followRedirects(first: Hop): Promise<HttpResponse> {
+  const authorization = basicAuthOf(first.url);
+  const credentials = { ...(authorization && { authorization }), ...first.credentials };
   let hop: Hop = { ...first, credentials };
   for (let redirects = 0; ; redirects++) {
-    const answer = await sendWithRetries(hop);
-    const { status, headers } = answer.head;
-    if (![301, 302, 303, 307, 308].includes(status) || headers.location === undefined) return answer;
-    await answer.body.dump();
-    const refuse = (why: string) =>
-      new Failure('RequestFailed', `${first.label} redirects ${why}`, { fix: 'Use the final address' });
+    const response = await sendWithRetries(hop);
+    const { status, headers } = response;
+    if (![301, 302, 303, 307, 308].includes(status) || headers.location === undefined) return response;
+    const refuse = (why: string, fix = 'Use the final address') =>
+      new Failure('RequestFailed', `${first.label} redirects ${why}`, { fix });
     const url = httpUrl(headers.location, hop.url);
     if (!url) throw refuse('to something that is not an HTTP URL');
     if (redirects === MAX_REDIRECTS) throw refuse(`more than ${MAX_REDIRECTS} times`);
-    if (hop.url.protocol === 'https:' && url.protocol === 'http:') throw refuse('from HTTPS to plain HTTP');
-    const sameOrigin = url.origin === first.url.origin;
+    if (hop.url.protocol === 'https:' && url.protocol === 'http:') {
+      // A label hides a path that is a secret, and the redirect may repeat that path.
+      const address = first.label === addressOf(first.url) ? addressOf(url) : url.origin;
+      throw refuse(
+        `from HTTPS to plain HTTP, at ${address}`,
+        'Have the server redirect to HTTPS. To accept plain HTTP, write that http:// address in place of this one',
+      );
+    }
+    const isSameServer = sharesCredentials(first.url, url);
     // A write redirected to a GET would seem to succeed. One sent to another origin could leak a secret.
-    if (!isRead(hop) && (status < 307 || !sameOrigin)) throw refuse(`a ${hop.method} to ${url.origin}`);
-    hop = { ...hop, url, credentials: sameOrigin ? credentials : undefined };
+    if (!isRead(hop) && (status < 307 || !isSameServer)) throw refuse(`a ${hop.method} to ${url.origin}`);
+    hop = { ...hop, url, credentials: isSameServer ? credentials : undefined };
   }
 }
 
-function credentialsIn({ username, password }: URL): Record<string, string> {
-  if (!username && !password) return {};
-  return { authorization: basicAuth(percentDecode(username), percentDecode(password)) };
+/** A request's default label: its URL without the query, which may hold a signature. */
+export function addressOf({ origin, pathname }: URL): string {
+  return origin + pathname;
+}
+
+/** The same origin, or the same host's step from port 80 up to HTTPS. */
+export function sharesCredentials(from: URL, to: URL): boolean {
+  return to.origin === from.origin || (!from.port && to.origin === `https://${from.hostname}`);
 }
 
 function isRead({ method = 'GET' }: HttpRequest): boolean {
   return method === 'GET' || method === 'HEAD';
 }
 
-/** Retries only when the server can't end up executing a write twice. */
-async function sendWithRetries(hop: Hop): Promise<StreamingResponse> {
-  for (let retries = 0; retries < MAX_RETRIES; retries++) {
-    const answer = await send(hop).catch((error: unknown) => {
-      if (!isRead(hop) || !isConnectionReset(error)) throw error;
-    });
-    if (!answer) continue;
-    const { status } = answer.head;
-    const pause = status === 429 || (status === 503 && isRead(hop)) ? retryAfterMs(answer.head) : undefined;
-    if (pause === undefined || pause > MAX_RETRY_WAIT_MS) return answer;
-    await answer.body.dump();
-    await sleep(pause, hop.signal);
+async function sendWithRetries(hop: Hop): Promise<HttpResponse> {
+  const retries = new Retries(isRead(hop) || hop.readOnly ? 'read' : 'write');
+  for (;;) {
+    let delayMs: number | undefined;
+    try {
+      const response = await send(hop);
+      delayMs = retries.afterAnswer(response);
+      if (delayMs === undefined) return response;
+    } catch (error) {
+      delayMs = retries.afterError(error);
+      if (delayMs === undefined) throw error;
+    }
+    await sleep(delayMs, hop.signal);
   }
-  return send(hop);
 }
 
-async function send({ url, label, method = 'GET', signal, ...hop }: Hop): Promise<StreamingResponse> {
-  const sending = connectionPoolFor(url, hop.guard, hop.connection).request({
-    origin: url.origin,
+async function send(hop: Hop): Promise<HttpResponse> {
+  const { url, label, method = 'GET', signal } = hop;
+  const {
+    statusCode: status,
+    headers,
+    body,
+  } = await connectionPoolFor(url, hop.guard, hop.connection).request(url, {
     path: url.pathname + url.search,
     method,
     headers: { 'user-agent': 'fairlead', ...hop.headers, ...hop.credentials },
     body: hop.body,
     signal,
   });
-  // undici ignores the signal until it has a connection.
-  const { statusCode: status, headers, body } = await abortable(sending, signal);
   // A reader still sees the body's errors. This keeps an unread body's error from crashing the process.
   body.on('error', () => {});
   const joined = Object.entries(headers).map(([name, value]) => [name, [value].flat().join(', ')]);
   const ok = status >= 200 && status < 300;
-  return { head: { url, label, status, ok, headers: Object.fromEntries(joined) }, body };
+  const content = await (ok ? readBody(body, hop) : readErrorBody(body));
+  return { url, label, status, ok, headers: Object.fromEntries(joined), body: content };
 }
 
-async function readBody({ head, body }: StreamingResponse, { maxBytes = 16 * MIB }: HttpRequest) {
+async function readBody(body: Body, { label, maxBytes = 16 * MIB }: Hop) {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of body) {
     size += chunk.length;
     if (size > maxBytes) {
       const limit = maxBytes >= MIB ? `${Math.round(maxBytes / MIB)} MiB` : `${maxBytes} bytes`;
-      throw new Failure('LimitExceeded', `${head.label} is larger than ${limit}`, {
+      throw new Failure('LimitExceeded', `${label} is larger than ${limit}`, {
         fix: 'Check the address, or make what it serves smaller; see docs/limits.md',
       });
     }
@@ -170,7 +176,7 @@ async function readBody({ head, body }: StreamingResponse, { maxBytes = 16 * MIB
   return Buffer.concat(chunks);
 }
 
-async function readErrorBody({ body }: StreamingResponse): Promise<Buffer> {
+async function readErrorBody(body: Body): Promise<Buffer> {
   let start = Buffer.alloc(0);
   for await (const chunk of body) {
     start = Buffer.concat([start, chunk]);

@@ -1,45 +1,81 @@
-import type { LookupFunction } from 'node:net';
-import { createSecureContext, rootCertificates } from 'node:tls';
+import { setMaxListeners } from 'node:events';
 import { LRUCache } from 'lru-cache';
-import { Agent, buildConnector, type Dispatcher, ProxyAgent, Socks5ProxyAgent } from 'undici';
-import { type AddressGuard, guardAt, UNGUARDED, withoutTrust } from '../../base/address-guard.ts';
+import { Agent, type buildConnector, type Dispatcher } from 'undici';
+import type { AddressGuard } from '../../base/address-guard.ts';
+import { abortable } from '../../base/concurrency.ts';
 import { fingerprint } from '../../base/digest.ts';
-import { Failure, messageOf } from '../../base/failure.ts';
-import { checkProxiedHost, guardedSocketOptions } from './guarded-dial.ts';
-import { proxyFromEnvironment } from './proxy.ts';
+import { isSocks, proxyHeaders, type Route, routeTo } from './route.ts';
+import { openSocket } from './socket.ts';
+import { type TlsOptions, tlsStarter } from './tls.ts';
 
-/** TLS and proxy settings. `{}` trusts the public CAs and follows the process's proxy variables. */
-export interface HttpConnectionOptions {
-  /** PEM certificates to trust in addition to the public CAs. */
-  ca?: string;
-  /** A client certificate and its key, in PEM. */
-  cert?: string;
-  key?: string;
+/** TLS and proxy settings. `{}` trusts the host's roots and follows the process's proxy variables. */
+export interface HttpConnectionOptions extends TlsOptions {
   /** A proxy's URL, with its user and password if it needs them. */
   proxy?: string;
-  /** Accepts any server certificate. Only for a setting that asks for exactly that. */
-  skipVerify?: boolean;
 }
 
-/** The first leg of a connection. */
-export interface Route {
-  proxy: string | undefined;
-  /** The proxy, or else the server. */
-  dialled: URL;
-  /** The guard on that. */
-  guard: AddressGuard;
-}
+type Outgoing = Pick<Dispatcher.RequestOptions, 'method' | 'body' | 'headersTimeout' | 'bodyTimeout'> & {
+  /** With its query, and sent as it is. */
+  path: string;
+  headers: Record<string, string | string[] | undefined>;
+  signal: AbortSignal;
+};
 
-/** `ownProxy` is as little trusted as `url`. The proxy in the process's environment is the administrator's. */
-export function routeTo(url: URL, ownProxy: string | undefined, guard: AddressGuard): Route {
-  const proxy = ownProxy ?? proxyFromEnvironment(url, process.env);
-  if (!proxy) return { proxy, dialled: url, guard: guardAt(guard, url.host) };
-  checkProxiedHost(url.hostname, guardAt(guard, url.host));
-  return { proxy, dialled: new URL(proxy), guard: ownProxy ? withoutTrust(guard) : UNGUARDED };
+/** Connections that share a route and TLS settings. */
+export class ConnectionPool {
+  readonly #agent: Agent;
+  readonly #route: Route;
+  readonly #destroyed = new AbortController();
+
+  constructor(route: Route, tls: TlsOptions, options: Agent.Options = {}) {
+    // Each connection that is being opened listens.
+    setMaxListeners(0, this.#destroyed.signal);
+    this.#route = { ...route, proxyCa: tls.ca };
+    const startTls = tlsStarter(tls);
+    const open = async ({ protocol, hostname: host, port }: buildConnector.Options) => {
+      const isSecure = protocol === 'https:';
+      const target = { host, port: Number(port) || (isSecure ? 443 : 80) };
+      const socket = await openSocket(target, this.#route, this.#destroyed.signal, { forwarded: !isSecure });
+      return isSecure ? startTls(socket, host) : socket;
+    };
+    this.#agent = new Agent({
+      ...options,
+      allowH2: false,
+      connect: (to, done) =>
+        void open(to).then(
+          (socket) => done(null, socket),
+          (error: Error) => done(error, null),
+        ),
+    });
+  }
+
+  request({ origin, protocol }: URL, outgoing: Outgoing): Promise<Dispatcher.ResponseData> {
+    const { proxy } = this.#route;
+    // Many proxies allow CONNECT only to port 443, so plain HTTP is given to them to forward.
+    const forwarding = proxy &&
+      protocol === 'http:' &&
+      !isSocks(proxy) && {
+        path: origin + outgoing.path,
+        headers: { ...outgoing.headers, ...proxyHeaders(proxy) },
+      };
+    // undici ignores the signal until it has a connection.
+    return abortable(this.#agent.request({ ...outgoing, ...forwarding, origin }), outgoing.signal);
+  }
+
+  /** Closes the connections once requests in flight have finished. */
+  close(): void {
+    this.#agent.close().catch(() => {});
+  }
+
+  /** Closes the connections at once, also those that are being opened. */
+  destroy(): void {
+    this.#agent.destroy().catch(() => {});
+    this.#destroyed.abort();
+  }
 }
 
 /** An evicted pool needs no closing: its requests finish, and its idle sockets time out. */
-const pools = new LRUCache<string, Dispatcher, () => Dispatcher>({
+const pools = new LRUCache<string, ConnectionPool, () => ConnectionPool>({
   max: 256,
   memoMethod: (_key, _stale, { context: open }) => open(),
 });
@@ -47,37 +83,10 @@ const pools = new LRUCache<string, Dispatcher, () => Dispatcher>({
 export function connectionPoolFor(
   url: URL,
   guard: AddressGuard,
-  connection: HttpConnectionOptions = {},
-): Dispatcher {
-  const route = routeTo(url, connection.proxy, guard);
-  const socket = guardedSocketOptions(route.dialled.hostname, route.guard);
-  const settings = { ...connection, proxy: route.proxy };
-  return pools.memo(fingerprint([settings, route.guard]), { context: () => openPool(settings, socket) });
-}
-
-function openPool(settings: HttpConnectionOptions, socket: { lookup?: LookupFunction }): Dispatcher {
-  const { proxy } = settings;
-  const tls = tlsOptions(settings);
+  { proxy, ...tls }: HttpConnectionOptions = {},
+): ConnectionPool {
+  const route = routeTo(url, proxy, guard);
   // Each request has one deadline of its own, which may be longer than undici's defaults.
-  const timeouts = { headersTimeout: 0, bodyTimeout: 0 };
-  if (!proxy) return new Agent({ ...timeouts, connect: { ...tls, ...socket } });
-  const options = { ...timeouts, requestTls: tls };
-  // Given any `proxyTls`, undici would speak TLS to a SOCKS proxy.
-  return /^socks5?:/.test(proxy)
-    ? new Socks5ProxyAgent(proxy, { ...options, connect: buildConnector(socket) })
-    : new ProxyAgent({ ...options, uri: proxy, proxyTls: socket, proxyTunnel: false });
-}
-
-function tlsOptions({ ca, cert, key, skipVerify }: HttpConnectionOptions) {
-  const verification = { rejectUnauthorized: !skipVerify };
-  if (!ca && !cert) return verification;
-  try {
-    // Created once per pool: parsing the public CAs costs more than a handshake.
-    const secureContext = createSecureContext({ ca: ca && [...rootCertificates, ca], cert, key });
-    return { ...verification, secureContext };
-  } catch (error) {
-    throw new Failure('AuthenticationFailed', `the TLS settings are not usable: ${messageOf(error)}`, {
-      fix: 'Give the certificate and its own unencrypted key, both in PEM',
-    });
-  }
+  const open = () => new ConnectionPool(route, tls, { headersTimeout: 0, bodyTimeout: 0 });
+  return pools.memo(fingerprint([tls, route.proxy?.href, route.guard]), { context: open });
 }

@@ -1,4 +1,5 @@
 import { errorCode, Failure, type FailureCode, messageOf } from '../../base/failure.ts';
+import { ProxyError } from './socket.ts';
 
 const advice: ReadonlyArray<readonly [symptom: RegExp, fix: string, code?: FailureCode]> = [
   [/ENOTFOUND|EAI_AGAIN/, 'Check the host name, and that DNS works from here'],
@@ -18,7 +19,6 @@ const advice: ReadonlyArray<readonly [symptom: RegExp, fix: string, code?: Failu
     "Give the server's certificate authority as ca.crt in the Secret for TLS (certSecretRef)",
     'UntrustedCertificate',
   ],
-  [/\bProxy\b/, "Check the proxy's address and credentials"],
   [/UND_ERR_INVALID_ARG/, 'Remove line breaks and other control characters from the credentials and headers'],
 ];
 
@@ -45,6 +45,12 @@ function causeOf(error: unknown): string {
 export function networkFailure(label: string, error: unknown): Failure {
   if (error instanceof Failure) return error;
   const cause = causeOf(error);
+  if (error instanceof ProxyError) {
+    return new Failure('ConnectionFailed', `cannot reach ${label}: ${cause}`, {
+      fix: "Check the proxy's address and credentials, and that its certificate authority is trusted",
+      cause: error,
+    });
+  }
   const symptom = `${errorCode(error)} ${cause}`;
   const [, fix, code] = advice.find(([pattern]) => pattern.test(symptom)) ?? [];
   return new Failure('ConnectionFailed', `cannot reach ${label}: ${cause}`, {
@@ -52,9 +58,4 @@ export function networkFailure(label: string, error: unknown): Failure {
     fix: fix ?? 'Check the address, and that the server is up and reachable from here',
     cause: error,
   });
-}
-
-/** These errors occur when the server closes a pooled connection just as it is reused. */
-export function isConnectionReset(error: unknown): boolean {
-  return ['ECONNRESET', 'EPIPE', 'UND_ERR_SOCKET'].includes(errorCode(error) ?? '');
 }

@@ -3,9 +3,7 @@ import { Failure, type FailureCode, unlessThrows } from '../../base/failure.ts';
 import { valueAt } from '../../base/json.ts';
 import { checkJsonValueLimit } from '../../base/json-size.ts';
 import { truncateMiddle } from '../../base/text.ts';
-
-/** A longer Retry-After is probably a server bug, and is capped. */
-const MAX_RETRY_AFTER_MS = 6 * 3600_000;
+import { isRateLimited, retryAfterMs } from './retry.ts';
 
 export interface HttpResponse {
   /** Where the answer came from, after redirects. */
@@ -17,12 +15,6 @@ export interface HttpResponse {
   /** Names are in lower case, and repeated headers are joined with commas. */
   headers: Readonly<Record<string, string | undefined>>;
   body: Buffer;
-}
-
-export function retryAfterMs({ headers }: Pick<HttpResponse, 'headers'>): number | undefined {
-  const value = headers['retry-after']?.trim() ?? '';
-  const ms = /^\d+$/.test(value) ? Number(value) * 1000 : Date.parse(value) - Date.now();
-  return Number.isNaN(ms) ? undefined : Math.min(Math.max(ms, 0), MAX_RETRY_AFTER_MS);
 }
 
 const refused = {
@@ -45,7 +37,8 @@ const byStatus: Readonly<Record<number, { reason: string; code?: FailureCode; fi
 /** The Failure for an error status. `fixes` overrides the default fix for a status. */
 export function statusFailure(response: HttpResponse, fixes: Readonly<Record<number, string>> = {}): Failure {
   const { status, label } = response;
-  const { reason, code, fix } = byStatus[status] ?? {
+  const meaning = isRateLimited(response) ? 429 : status;
+  const { reason, code, fix } = byStatus[meaning] ?? {
     reason: 'RequestFailed',
     fix: status >= 500 ? 'Check the health of the server' : 'Check the address and the settings for it',
   };
@@ -53,7 +46,7 @@ export function statusFailure(response: HttpResponse, fixes: Readonly<Record<num
   const detail = apiErrorMessage(response.body);
   return new Failure(reason, detail ? `${answer} (${detail})` : answer, {
     code,
-    fix: fixes[status] ?? fix,
+    fix: fixes[meaning] ?? fix,
     retryAfterMs: retryAfterMs(response),
   });
 }

@@ -1,17 +1,21 @@
-import { createSecureContext } from 'node:tls';
-import { type Dispatcher, Pool, ProxyAgent } from 'undici';
-import { backoffMs, sleep } from '../../base/concurrency.ts';
+import type { Dispatcher } from 'undici';
+import { UNGUARDED } from '../../base/address-guard.ts';
+import { sleep } from '../../base/concurrency.ts';
 import { errorCode, Failure, messageOf } from '../../base/failure.ts';
-import { checkProxiedHost, guardedSocketOptions } from '../http/guarded-dial.ts';
-import { isConnectionReset } from '../http/network-failure.ts';
+import { ConnectionPool } from '../http/connection.ts';
+import { checkProxiedHost } from '../http/guarded-dial.ts';
+import { type Effect, Retries, type Throttling } from '../http/retry.ts';
+import { parseProxy } from '../http/route.ts';
 import type { ClusterConfig, Impersonation } from './config.ts';
 import type { Credential } from './credentials.ts';
 import { UNREACHABLE } from './errors.ts';
 import { countRequest } from './request-counts.ts';
 
-const MAX_RESET_RETRIES = 3;
-const MAX_THROTTLE_RETRIES = 8;
-const MAX_RETRY_AFTER_MS = 30_000;
+/** Priority and fairness throttles by design, so the API server is waited for longer than other servers. */
+export const API_THROTTLING: Throttling = {
+  maxRetries: 8,
+  waitFor: (askedMs) => Math.min(askedMs, 30_000) * (1 + Math.random() / 4),
+};
 /** The API server gives up on a request after 60 s. */
 const RESPONSE_TIMEOUT_MS = 70_000;
 /** Bookmarks come every minute, so a watch that is silent for longer has lost its connection. */
@@ -35,8 +39,8 @@ export type KubeResponse = Dispatcher.ResponseData;
 
 interface Pools {
   cert: string | undefined;
-  requests: Dispatcher;
-  streams: Dispatcher;
+  requests: ConnectionPool;
+  streams: ConnectionPool;
 }
 
 /** Authenticated HTTP to one API server, with the retries that every request needs. */
@@ -52,8 +56,7 @@ export class KubeTransport {
   async send(request: KubeRequest): Promise<KubeResponse> {
     const { credentials, server } = this.config;
     const count = (code: string) => countRequest({ host: server.host, method: request.method, code });
-    let resets = 0;
-    let throttles = 0;
+    const retries = new Retries(effectOf(request), API_THROTTLING);
     let reauthenticated = false;
     for (;;) {
       const credential = await credentials.current(request.signal);
@@ -63,31 +66,32 @@ export class KubeTransport {
       } catch (error) {
         request.signal.throwIfAborted();
         count('<error>');
-        if (resets >= MAX_RESET_RETRIES || !mayResend(error, request)) throw this.#unreachable(error);
-        await sleep(backoffMs(resets++, 100, 1000), request.signal);
+        const delayMs = retries.afterError(error);
+        if (delayMs === undefined) throw this.#unreachable(error);
+        await sleep(delayMs, request.signal);
         continue;
       }
       count(String(response.statusCode));
-      const pauseMs = throttleDelayMs(response);
+      const delayMs = retries.afterAnswer({ status: response.statusCode, headers: response.headers });
       if (response.statusCode === 401 && !reauthenticated && credentials.invalidate(credential)) {
         reauthenticated = true;
         await response.body.dump();
-      } else if (pauseMs !== undefined && throttles++ < MAX_THROTTLE_RETRIES) {
+      } else if (delayMs !== undefined) {
         await response.body.dump();
-        await sleep(pauseMs, request.signal);
+        await sleep(delayMs, request.signal);
       } else return response;
     }
   }
 
   /** Closes the connections once requests in flight have finished. */
   close(): void {
-    for (const pool of [this.#pools?.requests, this.#pools?.streams]) pool?.close().catch(() => {});
+    for (const pool of [this.#pools?.requests, this.#pools?.streams]) pool?.close();
     this.#pools = undefined;
   }
 
   /** Closes the connections at once, aborting requests in flight. */
   destroy(): void {
-    for (const pool of [this.#pools?.requests, this.#pools?.streams]) pool?.destroy().catch(() => {});
+    for (const pool of [this.#pools?.requests, this.#pools?.streams]) pool?.destroy();
     this.#pools = undefined;
   }
 
@@ -95,8 +99,7 @@ export class KubeTransport {
     const { server } = this.config;
     const impersonate = request.impersonate ?? this.config.impersonate;
     const pools = this.#poolsFor(credential);
-    return (request.stream ? pools.streams : pools.requests).request({
-      origin: server.origin,
+    return (request.stream ? pools.streams : pools.requests).request(server, {
       path: server.pathname.replace(/\/$/, '') + request.path,
       method: request.method,
       body: request.body,
@@ -121,21 +124,10 @@ export class KubeTransport {
     const { server, guard, ca, serverName, skipTlsVerify, proxyUrl } = this.config;
     // The proxy is the administrator's, since a kubeconfig in a Secret may name none.
     if (proxyUrl) checkProxiedHost(server.hostname, guard);
-    const tls = {
-      // Made once: each watch opens a connection, and parsing certificates costs as much as its handshake.
-      secureContext: createSecureContext({ ca, cert, key }),
-      rejectUnauthorized: !skipTlsVerify,
-      ...(serverName && { servername: serverName }),
-    };
-    const open = (connections: number | null): Dispatcher => {
-      const options = { connections, allowH2: false, keepAliveTimeout: 30_000 };
-      return proxyUrl
-        ? new ProxyAgent({ ...options, uri: proxyUrl, requestTls: tls })
-        : new Pool(server.origin, {
-            ...options,
-            connect: { ...tls, ...guardedSocketOptions(server.hostname, guard) },
-          });
-    };
+    const route = proxyUrl ? ({ proxy: parseProxy(proxyUrl), guard: UNGUARDED } as const) : { guard };
+    const tls = { ca, onlyCa: true, cert, key, serverName, skipVerify: skipTlsVerify };
+    const open = (connections: number | null) =>
+      new ConnectionPool(route, tls, { connections, keepAliveTimeout: 30_000 });
     this.#pools = { cert, requests: open(64), streams: open(null) };
     return this.#pools;
   }
@@ -159,15 +151,8 @@ export function apiServerTimeout(problem: string, cause: unknown): Failure {
   });
 }
 
-function mayResend(error: unknown, request: KubeRequest): boolean {
-  return errorCode(error) === 'ECONNREFUSED' || (request.repeatable && isConnectionReset(error));
-}
-
-export function throttleDelayMs({
-  statusCode,
-  headers,
-}: Pick<KubeResponse, 'statusCode' | 'headers'>): number | undefined {
-  const seconds = Number(headers['retry-after'] ?? (statusCode === 429 ? 1 : Number.NaN));
-  if (Number.isNaN(seconds) || (statusCode !== 429 && statusCode < 500)) return undefined;
-  return Math.min(seconds * 1000, MAX_RETRY_AFTER_MS) * (1 + Math.random() / 4);
+function effectOf({ method, repeatable, stream }: KubeRequest): Effect {
+  if (!repeatable) return 'write';
+  // A watch's caller must hear of an outage, because it then has to list again.
+  return method === 'GET' && !stream ? 'read' : 'idempotent';
 }

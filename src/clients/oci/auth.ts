@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Failure } from '../../base/failure.ts';
+import { anyCaseObject } from '../../base/schemas.ts';
 import { basicAuth, type HttpRequest, httpRequest } from '../http/client.ts';
 import { isLoopback } from '../http/proxy.ts';
 import { type HttpResponse, parseJsonBody } from '../http/response.ts';
@@ -61,7 +62,7 @@ function isLocal({ hostname }: URL): boolean {
   return isLoopback(hostname) || /^(?:169\.254\.[\d.]+$|0\.0\.0\.0$|\[(?:fe[89ab].:|::))/.test(hostname);
 }
 
-const tokenResponse = z.object({
+const tokenResponse = anyCaseObject({
   token: z.string().nullish(),
   access_token: z.string().nullish(),
   expires_in: z.coerce.number().positive().catch(DEFAULT_TOKEN_SECONDS),
@@ -101,7 +102,13 @@ function tokenRequest(
       client_id: 'fairlead',
     };
     const headers = { 'content-type': 'application/x-www-form-urlencoded' };
-    return { url: realm, method: 'POST', headers, body: `${query}&${new URLSearchParams(grant)}` };
+    return {
+      url: realm,
+      method: 'POST',
+      readOnly: true,
+      headers,
+      body: `${query}&${new URLSearchParams(grant)}`,
+    };
   }
   const url = new URL(realm);
   for (const [name, value] of query) url.searchParams.set(name, value);

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
-import { z } from 'zod';
 import { Failure } from '../../base/failure.ts';
-import { isStringArray, valueAt } from '../../base/json.ts';
+import { valueAt } from '../../base/json.ts';
 import type { Mirrors } from '../../base/mirrors.ts';
-import { type HttpResponse, nextPageUrl, parseJsonBody, statusFailure } from '../http/response.ts';
+import { type HttpResponse, parseJsonBody, statusFailure } from '../http/response.ts';
+import { isRateLimited } from '../http/retry.ts';
 import {
   type Descriptor,
   MANIFEST_TYPES,
@@ -25,14 +25,9 @@ import {
   type RegistrySession,
   registrySessionFor,
 } from './session.ts';
+import { listTags } from './tag-list.ts';
 
 const MIB = 1024 * 1024;
-/** The most that ECR accepts. */
-const PAGE_SIZE = 1000;
-const MAX_PAGES = 5000;
-const MAX_TAGS = 250_000;
-/** Google's registries describe each image beside the tags. */
-const MAX_PAGE_VALUES = 2_000_000;
 
 export interface RegistryAccess extends RegistryIdentity {
   mirrors?: Mirrors;
@@ -43,8 +38,6 @@ export interface RegistryAccess extends RegistryIdentity {
   /** What to tell the user when the registry refuses us. */
   loginFix?: string;
 }
-
-const tagPage = z.object({ tags: z.custom<string[]>(isStringArray).nullable() });
 
 /** The registry says an image or a part of it is unavailable. `digest` is set if that is permanent. */
 export class ImageUnavailable extends Failure {
@@ -92,34 +85,24 @@ export class RegistryRepository {
   }
 
   /** Every tag, in the registry's order. Fails if any page fails: a partial list could cause a downgrade. */
-  async tags(signal: AbortSignal): Promise<string[]> {
-    const tags = new Set<string>();
-    const visited = new Set<string>();
-    let target: string | undefined = `${this.#root}/tags/list?n=${PAGE_SIZE}`;
-    while (target) {
-      if (visited.has(target) || visited.size >= MAX_PAGES) throw this.#tagListTooLong();
-      visited.add(target);
-      const page = this.#expectOk(await this.#get(target, { signal, maxBytes: 64 * MIB }));
-      const listed = parseRegistryResponse(tagPage, 'a list of tags', page, MAX_PAGE_VALUES).tags ?? [];
-      if (tags.size + listed.length > MAX_TAGS) throw this.#tagListTooLong();
-      // An invalid tag can't be pulled, and must never reach a manifest or a commit message.
-      for (const tag of listed) if (isTag(tag)) tags.add(tag);
-      const next = nextPageUrl(page);
-      // Behind a TLS-terminating proxy, a registry may link to itself with the wrong scheme.
-      if (next && page.url.protocol === 'https:') next.protocol = 'https:';
-      target = next?.href;
-    }
-    return [...tags];
+  tags(signal: AbortSignal): Promise<string[]> {
+    return listTags({
+      name: this.image.name,
+      path: `${this.#root}/tags/list`,
+      get: (target) => this.#get(target, { signal, maxBytes: 64 * MIB }),
+      failure: (response) => this.#failure(response),
+    });
   }
 
   /** The digest that a tag points to; undefined only if the registry says that there is no such tag. */
   async digestOf(reference: string, signal: AbortSignal): Promise<string | undefined> {
     // Docker Hub doesn't count a HEAD as a pull.
     const head = await this.#getManifest(reference, { method: 'HEAD', signal });
-    if (head.status === 404 && this.#isManifestResponse(head)) return undefined;
     const digest = head.headers['docker-content-digest'] ?? '';
     if (head.ok && isDigest(digest)) return digest;
-    if (!head.ok && head.status !== 405) throw this.#failure(head);
+    // Registries refuse a HEAD with all kinds of statuses, so a GET decides, unless the login or the quota is at fault.
+    if (head.status === 401 || isRateLimited(head) || !this.#isManifestResponse(head))
+      throw this.#failure(head);
     return (await this.#findManifest(reference, signal))?.digest;
   }
 
@@ -200,11 +183,6 @@ export class RegistryRepository {
     return new Failure('DigestMismatch', `${this.image.name}@${wanted} came with the digest ${got}`, {
       fix: 'Push it again, and check any mirror or proxy on the way',
     });
-  }
-
-  #tagListTooLong(): Failure {
-    const message = `the tag list of ${this.image.name} loops, or has over ${MAX_TAGS} tags or ${MAX_PAGES} pages`;
-    return new Failure('LimitExceeded', message, { fix: "Delete old tags, or check the registry's paging" });
   }
 }
 

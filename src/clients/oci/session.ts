@@ -3,10 +3,11 @@ import { type AddressGuard, guardAt, trusting, UNGUARDED } from '../../base/addr
 import { backoffMs, KeyedMutex, Semaphore, sleep } from '../../base/concurrency.ts';
 import { fingerprint } from '../../base/digest.ts';
 import { errorCode, Failure } from '../../base/failure.ts';
-import { type HttpRequest, httpRequest } from '../http/client.ts';
+import { addressOf, type HttpRequest, httpRequest } from '../http/client.ts';
 import type { HttpConnectionOptions } from '../http/connection.ts';
 import { isLoopback } from '../http/proxy.ts';
-import { type HttpResponse, retryAfterMs, statusFailure } from '../http/response.ts';
+import { type HttpResponse, statusFailure } from '../http/response.ts';
+import { isRateLimited, isTransient, retryAfterMs } from '../http/retry.ts';
 import {
   type Challenge,
   directAuth,
@@ -14,6 +15,7 @@ import {
   parseAuthChallenge,
   type RegistryCredentials,
 } from './auth.ts';
+import { ForeignHosts } from './foreign-hosts.ts';
 
 const MAX_CONCURRENT_REQUESTS = 32;
 
@@ -48,6 +50,7 @@ export class RegistrySession {
   readonly #identity: RegistryIdentity;
   /** Bounded by size, because `max` would allocate every slot at once, for each session. */
   readonly #tokens = new LRUCache<string, string>({ maxSize: 2048, sizeCalculation: () => 1 });
+  readonly #foreignHosts = new ForeignHosts();
   readonly #locks = new KeyedMutex();
   readonly #slots = new Semaphore(MAX_CONCURRENT_REQUESTS);
   #origin: string | undefined;
@@ -70,9 +73,13 @@ export class RegistrySession {
       const { guard, connection } = this.#identity;
       const call = { ...options, url: new URL(target, origin), guard, connection };
       try {
-        const response = await (call.url.origin === origin
+        let response = await (call.url.origin === origin
           ? this.#authenticated(repository, call)
           : httpRequest(call));
+        // A refusal by the registry's own token service has that service's label.
+        const isRefusedElsewhere =
+          response.status === 401 && response.url.origin !== origin && response.label === addressOf(call.url);
+        if (isRefusedElsewhere) response = await this.#foreignHosts.answerChallenge(response, call);
         this.#recordRateLimit(response);
         // A TLS server answers plain HTTP with 400, so probe the scheme again.
         if (response.status === 400) this.#origin = undefined;
@@ -102,9 +109,10 @@ export class RegistrySession {
   }
 
   #recordRateLimit(response: HttpResponse): void {
-    const asked = response.status === 429 || response.status === 503 ? retryAfterMs(response) : undefined;
+    const isLimited = isRateLimited(response);
+    const asked = isLimited || response.status === 503 ? retryAfterMs(response) : undefined;
     const { refusals, until } = this.#rateLimit;
-    if (asked === undefined && response.status !== 429) this.#rateLimit.refusals = 0;
+    if (asked === undefined && !isLimited) this.#rateLimit.refusals = 0;
     // Requests that were already in flight when the rate limit began don't extend it.
     else if (until <= Date.now()) {
       this.#rateLimit = {
@@ -165,7 +173,7 @@ export class RegistrySession {
       if (this.#challenge || this.#allowsAnonymous) return;
       const root = new URL(url.pathname.replace(/\/v2\/.*/s, '/v2/'), url.origin);
       const response = await httpRequest({ url: root, signal, guard, connection, timeoutMs });
-      if (response.status === 429 || response.status >= 500) {
+      if (isTransient(response)) {
         this.#recordRateLimit(response);
         throw statusFailure(response);
       }

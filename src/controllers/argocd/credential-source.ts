@@ -3,6 +3,7 @@ import { LRUCache } from 'lru-cache';
 import { KeyedMutex } from '../../base/concurrency.ts';
 import { Failure } from '../../base/failure.ts';
 import { ExitError, runProgram } from '../../clients/exec/run.ts';
+import { withRootsEnvironment } from '../../clients/http/roots.ts';
 import { loginsInSecret, type RegistryLogin, splitLogin } from '../../engine/credentials/docker-config.ts';
 import type { RunContext } from '../../runtime/context.ts';
 
@@ -74,13 +75,15 @@ function runScript(path: string, ttlMs: number, signal: AbortSignal): Promise<st
     const known = scriptOutputs.get(path);
     if (known && Date.now() - known.at < ttlMs) return known.text;
     try {
-      const { stdout } = await runProgram(path, [], {
-        signal,
-        env: process.env,
-        pool: 'network',
-        timeoutMs: 30_000,
-        maxOutputBytes: 1024 * 1024,
-      });
+      const { stdout } = await withRootsEnvironment(undefined, (roots) =>
+        runProgram(path, [], {
+          signal,
+          env: { ...process.env, ...roots },
+          pool: 'network',
+          timeoutMs: 30_000,
+          maxOutputBytes: 1024 * 1024,
+        }),
+      );
       const text = stdout.toString();
       scriptOutputs.set(path, { text, at: Date.now() });
       return text;

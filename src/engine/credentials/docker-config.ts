@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Failure } from '../../base/failure.ts';
-import { valueAt } from '../../base/json.ts';
+import { anyCaseObject } from '../../base/schemas.ts';
 import { withoutFinalNewline } from '../../base/text.ts';
 import type { RegistryCredentials } from '../../clients/oci/auth.ts';
 import { canonicalRegistry, type RepositoryName } from '../../clients/oci/name.ts';
@@ -13,14 +13,21 @@ export interface RegistryLogin {
 }
 
 const text = z.string().nullish();
-const entry = z.object({
+const entry = anyCaseObject({
   auth: text,
   username: text,
   password: text,
   identitytoken: text,
   registrytoken: text,
 });
-const entries = z.record(z.string(), entry);
+const entries = z.record(z.string(), entry.nullable());
+
+/** The parts of a Docker config. Only those that a caller uses have to be valid. */
+export const dockerConfigParts = anyCaseObject({
+  auths: z.unknown().optional(),
+  credHelpers: z.unknown().optional(),
+  credsStore: z.unknown().optional(),
+}).catch({});
 
 /** The logins in a pull Secret: `.dockerconfigjson`, the older `.dockercfg`, or `username` and `password`. */
 export function loginsInSecret(name: string, data: SecretData): RegistryLogin[] {
@@ -50,10 +57,10 @@ export function parseDockerConfig(source: string, json: Buffer): unknown {
 }
 
 export function loginsInConfig(source: string, config: unknown): RegistryLogin[] {
-  const parsed = entries.safeParse(valueAt(config, 'auths') ?? config);
+  const parsed = entries.safeParse(dockerConfigParts.parse(config).auths ?? config);
   if (!parsed.success) throw invalidConfig(source, 'holds a Docker config with no valid "auths"');
   return Object.entries(parsed.data).flatMap(([address, fields]) => {
-    const credentials = credentialsIn(source, fields);
+    const credentials = fields && credentialsIn(source, fields);
     const scope = address.replace(/^\w+:\/\//, '').replace(/^([^/]*)\/v[12](?=\/|$)/, '$1');
     return credentials && scope ? [{ scope, credentials }] : [];
   });

@@ -6,16 +6,18 @@ import { z } from 'zod';
 import { KeyedMutex } from '../../base/concurrency.ts';
 import { errorCode, Failure, unlessRejected } from '../../base/failure.ts';
 import { valueAt } from '../../base/json.ts';
+import { anyCaseObject } from '../../base/schemas.ts';
 import { truncateMiddle } from '../../base/text.ts';
 import { runProgram } from '../../clients/exec/run.ts';
+import { withRootsEnvironment } from '../../clients/http/roots.ts';
 import type { RegistryCredentials } from '../../clients/oci/auth.ts';
 import { DOCKER_HUB, type RepositoryName } from '../../clients/oci/name.ts';
-import { loginFor, loginsInConfig, parseDockerConfig } from './docker-config.ts';
+import { dockerConfigParts, loginFor, loginsInConfig, parseDockerConfig } from './docker-config.ts';
 
 /** Helpers report no expiry. Cloud tokens last an hour or more, but a helper may return an old cached one. */
 const CACHE_TTL_MS = 3 * 60_000;
 
-const helperOutput = z.object({ Username: z.string(), Secret: z.string() });
+const helperOutput = anyCaseObject({ Username: z.string(), Secret: z.string() });
 const logins = new LRUCache<string, RegistryCredentials>({ max: 256, ttl: CACHE_TTL_MS });
 const helperLock = new KeyedMutex();
 
@@ -33,14 +35,16 @@ export function credentialsFromHelper(helper: string, registry: string, signal: 
 }
 
 async function runHelper(program: string, registry: string, signal: AbortSignal) {
-  const { code, stdout, stderr } = await runProgram(program, ['get'], {
-    signal,
-    stdin: registry === DOCKER_HUB ? `https://${DOCKER_HUB}/v1/` : registry,
-    env: process.env,
-    pool: 'network',
-    maxOutputBytes: 1024 * 1024,
-    okCodes: [0, 1],
-  });
+  const { code, stdout, stderr } = await withRootsEnvironment(undefined, (roots) =>
+    runProgram(program, ['get'], {
+      signal,
+      stdin: registry === DOCKER_HUB ? `https://${DOCKER_HUB}/v1/` : registry,
+      env: { ...process.env, ...roots },
+      pool: 'network',
+      maxOutputBytes: 1024 * 1024,
+      okCodes: [0, 1],
+    }),
+  );
   const failed = (why: string) => {
     const message = `${program} gave no login for ${registry}: ${truncateMiddle(why.trim(), 500)}`;
     return new Failure('AuthenticationFailed', message, {
@@ -63,11 +67,11 @@ export async function localDockerLogin(
   const file = join(process.env.DOCKER_CONFIG || join(homedir(), '.docker'), 'config.json');
   const content = await unlessRejected(readFile(file, { signal }), (error) => errorCode(error) === 'ENOENT');
   if (!content?.toString().trim()) return undefined;
-  const config = parseDockerConfig(file, content);
-  const helper = valueAt(config, 'credHelpers', target.registry) ?? valueAt(config, 'credsStore');
+  const { auths, credHelpers, credsStore } = dockerConfigParts.parse(parseDockerConfig(file, content));
+  const helper = valueAt(credHelpers, target.registry) ?? credsStore;
   const stored =
     typeof helper === 'string' && helper
       ? await credentialsFromHelper(helper, target.registry, signal)
       : undefined;
-  return stored ?? loginFor(loginsInConfig(file, valueAt(config, 'auths') ?? {}), target);
+  return stored ?? loginFor(loginsInConfig(file, auths ?? {}), target);
 }

@@ -4,11 +4,13 @@ import { text } from 'node:stream/consumers';
 import { inspect } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
 import { UNGUARDED } from '../../../src/base/address-guard.ts';
-import { withSocksTunnel } from '../../../src/clients/git/tunnel.ts';
+import { withTunnel } from '../../../src/clients/git/tunnel.ts';
 import { socksProxy } from './socks-proxy.ts';
 
 const login = { username: 'ann', password: 'p@ss/word' };
 const target = { host: 'git.test', port: 22 };
+
+const withProxy = (proxy: URL, to: typeof target, task) => withTunnel(to, { proxy, guard: UNGUARDED }, task);
 
 async function listen(onClient: (client: Socket) => void) {
   const server = createServer(onClient);
@@ -31,9 +33,7 @@ async function readGreeting(port: number): Promise<string> {
 test('the proxy resolves the name, and passes on what the server says first', async () => {
   const { port } = await listen((client) => client.end('SSH-2.0'));
   const proxy = await socksProxy(login, port);
-  expect(await withSocksTunnel(signedIn(proxy.url, login.password), UNGUARDED, target, readGreeting)).toBe(
-    'SSH-2.0',
-  );
+  expect(await withProxy(signedIn(proxy.url, login.password), target, readGreeting)).toBe('SSH-2.0');
   expect(proxy.targets).toEqual(['git.test:22']);
 });
 
@@ -44,9 +44,18 @@ test('a greeting that arrives in one packet with the end of the handshake is not
     await once(client, 'data');
     client.end(Buffer.from([5, 0, 0, 1, 0, 0, 0, 0, 0, 0, ...Buffer.from('SSH-2.0')]));
   });
-  expect(await withSocksTunnel(new URL(`socks5://127.0.0.1:${port}`), UNGUARDED, target, readGreeting)).toBe(
-    'SSH-2.0',
-  );
+  expect(await withProxy(new URL(`socks5://127.0.0.1:${port}`), target, readGreeting)).toBe('SSH-2.0');
+});
+
+test('an HTTP proxy carries SSH, and a greeting right behind its answer is not lost', async () => {
+  let asked = '';
+  const { port } = await listen(async (client) => {
+    asked = String((await once(client, 'data'))[0]);
+    client.end('HTTP/1.1 200 OK\r\n\r\nSSH-2.0');
+  });
+  expect(await withProxy(signedIn(`http://127.0.0.1:${port}`, 'pw'), target, readGreeting)).toBe('SSH-2.0');
+  expect(asked).toMatch(/^CONNECT git.test:22 /);
+  expect(asked).toContain(`proxy-authorization: Basic ${btoa('ann:pw')}`);
 });
 
 test.each([
@@ -56,9 +65,7 @@ test.each([
 ])('%s fails with a fix, and without the password', async (_, password, host, cause) => {
   const { port } = await listen((client) => client.end('SSH-2.0'));
   const proxy = signedIn((await socksProxy(login, port)).url, password);
-  const failure = await withSocksTunnel(proxy, UNGUARDED, { host, port: 22 }, readGreeting).catch(
-    (error) => error,
-  );
+  const failure = await withProxy(proxy, { host, port: 22 }, readGreeting).catch((error) => error);
   expect(failure).toMatchObject({
     reason: 'GitOperationFailed',
     message: expect.stringContaining(cause),
@@ -69,16 +76,11 @@ test.each([
 
 test('the connection to a silent proxy ends with the task', async () => {
   const { server, port } = await listen(() => {});
-  const { closed } = await withSocksTunnel(
-    new URL(`socks5://127.0.0.1:${port}`),
-    UNGUARDED,
-    target,
-    async (tunnel) => {
-      connect(tunnel, '127.0.0.1').on('error', () => {});
-      const [client] = await once(server, 'connection');
-      await once(client, 'data');
-      return { closed: once(client, 'close') };
-    },
-  );
+  const { closed } = await withProxy(new URL(`socks5://127.0.0.1:${port}`), target, async (tunnel) => {
+    connect(tunnel, '127.0.0.1').on('error', () => {});
+    const [client] = await once(server, 'connection');
+    await once(client, 'data');
+    return { closed: once(client, 'close') };
+  });
   await closed;
 });
