@@ -30,6 +30,7 @@ const annotations = {
   'counts-towards': { kinds: ['NamespaceGrant'] },
   adopt: { kinds: ownerKinds, values: booleans },
   'application-namespaces': { kinds: ['ImageUpdater'] },
+  'decrypt-namespaces': { kinds: ['Secret'] },
 } satisfies Record<string, AnnotationRule>;
 
 export type AnnotationName = keyof typeof annotations;

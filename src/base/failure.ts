@@ -11,6 +11,7 @@ export type FailureCode =
   | 'HostKeyChanged'
   | 'HostKeyUnknown'
   | 'InvalidGitRef'
+  | 'KeysElsewhere'
   | 'NotInSource'
   | 'OutOfMemory'
   | 'PlainHttp'

@@ -17,6 +17,8 @@ export interface RuntimeSettings {
   /** Of those objects, it leaves out the ones that a running Flux reconciles. */
   standby: Standby;
   gates: FeatureGates;
+  /** Where this instance runs. In a dry run, that is not the namespace of the client's context. */
+  ownNamespace: string;
   /** Workers for each kind. */
   concurrency: number;
   minRetryMs: number;

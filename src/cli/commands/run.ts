@@ -94,6 +94,8 @@ withFeatureGatesFlag(runCommand.optionsGroup('Applying:'))
     collectRepeated,
   )
   .option('--custom-apply-stage-kinds <group/Kind,...>', 'apply these kinds before the rest', parseStageKinds)
+  .option('--sops-age-secret <[namespace/]name>', 'the age keys for a spec.decryption with no secretRef')
+  .option('--sops-vault-configmap <[namespace/]name>', 'the Vault servers at which service accounts log in')
   .option('--ignore-flux-lockdown', "run even if Flux's Deployments have stricter tenancy flags")
   .optionsGroup('Listeners and storage (outside a cluster, the default host is loopback):')
   .option('--health-addr <host:port>', 'for /healthz and /readyz (default port: 9440)', parseListenAddress)

@@ -28,6 +28,7 @@ export function runtimeSettings(flags: RunFlags, ownNamespace: string): RuntimeS
     namespaces: parseFlag('--watch-namespaces', () => Patterns.parse(scope.namespaces)),
     shard: parseFlag('--watch-label-selector', () => parseSelector(scope.selector)),
     standby: new Standby(),
+    ownNamespace,
     gates: featureGates(flags.featureGates),
     concurrency: flags.concurrent,
     minRetryMs: flags.minRetryDelay,

@@ -13,6 +13,8 @@ export interface GitRemote {
   password?: string;
   bearerToken?: string;
   ssh?: { privateKey: string; knownHosts: string; passphrase?: string };
+  /** In place of `ssh`: the keys, agent and known hosts of the user who runs this process. Never for a tenant. */
+  ownSsh?: boolean;
   /** PEM. `ca` is trusted beside the host's roots. */
   tls?: { ca?: string; cert?: string; key?: string };
   /** An http, https or socks5 URL, with its user and password if it has any. */

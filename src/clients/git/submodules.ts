@@ -25,8 +25,7 @@ export async function submoduleUrls(clone: Clone, blob: string): Promise<Map<str
 /** A submodule's remote. Any committer can set its URL, so credentials go only to the parent's origin. */
 export function submoduleRemote(parent: GitRemote, address: string): GitRemote {
   const parentAddress = parseGitUrl(parent.url);
-  const isRelative = /^\.\.?\//.test(address) && URL.canParse(parentAddress.url);
-  const url = isRelative ? new URL(address, `${parentAddress.url.replace(/\/$/, '')}/`).href : address;
+  const url = /^\.\.?\//.test(address) ? resolveRelative(address, parentAddress.url) : address;
   if (parseGitUrl(url).origin === parentAddress.origin) {
     return {
       ...parent,
@@ -41,4 +40,9 @@ export function submoduleRemote(parent: GitRemote, address: string): GitRemote {
     proxy: parent.proxy,
     tls: parent.tls?.ca ? { ca: parent.tls.ca } : undefined,
   };
+}
+
+function resolveRelative(address: string, parentUrl: string): string {
+  if (parentUrl.includes('://')) return new URL(address, `${parentUrl.replace(/\/$/, '')}/`).href;
+  return parentUrl.replace(/(?<=:).*/, (path) => posix.join(path, address));
 }

@@ -29,6 +29,7 @@ export async function withTransport<T>(
   task: (transport: GitTransport) => Promise<T>,
 ): Promise<T> {
   if (address.transport === 'ssh') {
+    if (remote.ownSsh) return task(ownSshTransport(process.env));
     const viaPort = (tunnelPort?: number) =>
       withTempDir('ssh', async (folder) =>
         task(await sshTransport(remote, address, { folder, tunnelPort, signal })),
@@ -106,6 +107,16 @@ function withTlsConfig<T>(
       return task({ ...trust, ...files });
     });
   });
+}
+
+/** Of several values for an option, ssh takes the first. So ours go right after the program's name. */
+export function ownSshTransport({ GIT_SSH_COMMAND, SSH_AUTH_SOCK }: NodeJS.ProcessEnv): GitTransport {
+  const options = '-o StrictHostKeyChecking=yes -o BatchMode=yes -o ForwardAgent=no';
+  const command = (GIT_SSH_COMMAND?.trim() || 'ssh').replace(
+    /(?<=(?:^|[\s/])ssh["']?)(?=\s|$)|$/,
+    ` ${options}`,
+  );
+  return { config: {}, env: { GIT_SSH_COMMAND: command, GIT_SSH_VARIANT: 'ssh', SSH_AUTH_SOCK } };
 }
 
 async function sshTransport(

@@ -35,9 +35,7 @@ export async function buildDesired(
   const render = (asked: BuildRequest) =>
     ctx.step('BuildFailed', () => builder.build({ ...asked, namespace: ctx.self.namespace }, ctx.signal));
   const first = await render(request);
-  const built = target.cluster
-    ? first
-    : await rebuildWithOwnVariables(first, self, request.tree, ctx, render);
+  const built = target.cluster ? first : await rebuildWithOwnVariables(first, self, request, ctx, render);
 
   // Another cluster may well run Flux.
   const local = target.cluster ? [] : built.objects;

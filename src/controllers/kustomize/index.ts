@@ -1,4 +1,3 @@
-import type { Mirrors } from '../../base/mirrors.ts';
 import type { GitCache } from '../../clients/git/cache.ts';
 import { kustomizeConventions } from '../../engine/apply/conventions.ts';
 import { AppliedWatches } from '../../engine/apply/watches.ts';
@@ -14,7 +13,7 @@ export type { KustomizeFlags } from './services.ts';
 
 type Shared = Omit<KustomizeServices, 'builder' | 'watches' | 'deployed' | 'triage'>;
 
-export function loops(shared: Shared & { git: GitCache; mirrors: Mirrors }): LoopDefinition[] {
+export function loops(shared: Shared & { git: GitCache }): LoopDefinition[] {
   const { env, flags, git, mirrors } = shared;
   const remotes = env.tenancy.remoteBases ? new NetworkRemoteFetcher(git, mirrors) : undefined;
   const builder = new Builder({ remotes });

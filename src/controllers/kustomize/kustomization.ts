@@ -15,6 +15,8 @@ import { OwnerRun, Waiting } from '../../engine/apply/ownership/owner-run.ts';
 import { waitOrContinue } from '../../engine/apply/wait.ts';
 import { type OpenSource, openSource } from '../../engine/artifacts/open.ts';
 import { buildRequest } from '../../engine/render/kustomize/build-request.ts';
+import { checkDecryptionAccount, withControllerKeys } from '../../engine/render/kustomize/decryption-keys.ts';
+import { sshLoginsOf } from '../../engine/render/kustomize/ssh-logins.ts';
 import { Superseded } from '../../runtime/context.ts';
 import { parseInterval } from '../../runtime/interval.ts';
 import type { LoopDefinition } from '../../runtime/loop.ts';
@@ -59,6 +61,7 @@ async function reconcile(
   services: KustomizeServices,
 ): Promise<Outcome> {
   const startedAt = performance.now();
+  checkDecryptionAccount(self.spec, ctx);
   const source = await openOwnSource(self, ctx, services);
   const sync = await declare(self, source, ctx, run, services);
   if (await shouldDefer(sync)) throw new Superseded();
@@ -114,7 +117,10 @@ async function declare(
   const { revision } = source;
   let isBuilding = false;
   try {
-    const request = await run.settled(() => buildRequest(self.spec, source.tree, ctx));
+    const inputs = await run.settled(async () =>
+      withControllerKeys(await buildRequest(self.spec, source.tree, ctx), ctx, services),
+    );
+    const request = { ...inputs, sshLogins: sshLoginsOf(source, ctx, services.mirrors) };
     services.deployed.noteSettled(self, source, ctx, run);
     const target = await services.clusters.targetOf(self.spec, ctx).catch(asReconciliationFailed);
     const applier = new Applier(ctx, run, target, services.watches);

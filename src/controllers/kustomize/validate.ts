@@ -1,5 +1,4 @@
 import { Kustomization } from '../../api/kustomization.ts';
-import { unsupported } from '../../base/failure.ts';
 import { checkOwnerFields } from '../../engine/apply/owner-rules.ts';
 import { checkIgnoreRules } from '../../engine/apply/ssa/ignore.ts';
 import { rulesFor } from '../../runtime/validation.ts';
@@ -7,11 +6,4 @@ import { rulesFor } from '../../runtime/validation.ts';
 export const validate = rulesFor(Kustomization, ({ spec }, check) => {
   checkOwnerFields(spec, check);
   check(['ignore'], () => checkIgnoreRules(spec.ignore));
-  check(['decryption', 'serviceAccountName'], () => {
-    if (spec.decryption?.serviceAccountName)
-      throw unsupported(
-        'spec.decryption.serviceAccountName',
-        'Put age or PGP keys in spec.decryption.secretRef',
-      );
-  });
 });

@@ -79,14 +79,6 @@ scenarios:
     steps:
       - commit: {kustomization.yaml: {helmCharts: [{name: web}]}}
         apply: *shop
-        differs:
-          kustomization-stalls:
-            Kustomization/shop status.conditions.Ready: {message: "", observedGeneration: 1, reason: Unsupported, status: "False"}
-            Kustomization/shop status.conditions.Reconciling: null
-            Kustomization/shop status.conditions.Stalled: {message: "", observedGeneration: 1, reason: Unsupported, status: "True"}
-            Kustomization/shop status.observedGeneration: 1
-            events Kustomization/shop error BuildFailed revision=main@sha1:<commit-1>: null
-            events Kustomization/shop error Unsupported revision=main@sha1:<commit-1>: sent
 
   - name: unknown fields of the root kustomization file are dropped
     steps:

@@ -112,8 +112,4 @@ scenarios:
         apply: [{GitRepository: shop}, {Kustomization: shop, spec: {decryption: {provider: sops, serviceAccountName: keys}}}]
         differs:
           kustomization-stalls:
-            Kustomization/shop status.conditions.Ready.reason: Unsupported
-            Kustomization/shop status.conditions.Stalled.reason: Unsupported
             Kustomization/shop status.observedGeneration: 1
-            events Kustomization/shop error FeatureGateDisabled: null
-            events Kustomization/shop error Unsupported: sent

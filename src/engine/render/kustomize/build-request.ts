@@ -1,8 +1,9 @@
 import { Kustomization } from '../../../api/kustomization.ts';
 import { canonicalJson } from '../../../base/digest.ts';
-import { Failure } from '../../../base/failure.ts';
+import { Failure, unlessInvalid } from '../../../base/failure.ts';
 import type { FileTree } from '../../../base/file-tree.ts';
 import { type KubeObject, keyOf, type ObjectName, type ObjectType } from '../../../base/objects.ts';
+import { decodeText } from '../../../dialects/yaml.ts';
 import type { RunContext, SecretData } from '../../../runtime/context.ts';
 import { coreKinds, dataOf } from '../../../runtime/core-kinds.ts';
 import { tryParse } from '../../../runtime/observations.ts';
@@ -27,6 +28,23 @@ export async function buildRequest(
   tree: FileTree,
   ctx: BuildDataContext,
 ): Promise<BuildRequest> {
+  const variables = await variablesFrom(spec, ctx);
+  const keysName = spec.decryption?.secretRef?.name;
+  const keys = keysName === undefined ? undefined : decodeKeys(await ctx.secret(keysName));
+  return {
+    tree,
+    spec: buildSpecOf(spec),
+    variables,
+    keys,
+    conceal: (secret) => ctx.concealContent?.(secret),
+    isWithheld: spec.kubeConfig ? undefined : isFluxItself,
+  };
+}
+
+async function variablesFrom(
+  spec: KustomizationToBuild['spec'],
+  ctx: Pick<RunContext, 'sharedData'>,
+): Promise<StringMap> {
   const variables: Record<string, string> = {};
   for (const { kind, name, optional } of spec.postBuild?.substituteFrom ?? []) {
     const data = await ctx.sharedData(kind, name, { binaryData: false });
@@ -38,16 +56,7 @@ export async function buildRequest(
     }
     Object.assign(variables, asStrings(data ?? {}));
   }
-  const keysName = spec.decryption?.secretRef?.name;
-  const keys = keysName === undefined ? undefined : asStrings(await ctx.secret(keysName));
-  return {
-    tree,
-    spec: buildSpecOf(spec),
-    variables,
-    keys,
-    conceal: (secret) => ctx.concealContent?.(secret),
-    isWithheld: spec.kubeConfig ? undefined : isFluxItself,
-  };
+  return variables;
 }
 
 /**
@@ -57,12 +66,12 @@ export async function buildRequest(
 export async function rebuildWithOwnVariables<Built extends BuildResult>(
   first: Built,
   self: KustomizationToBuild,
-  tree: FileTree,
+  request: BuildRequest,
   ctx: BuildDataContext,
   render: (request: BuildRequest) => Promise<Built>,
 ): Promise<Built> {
   try {
-    const next = await requestAfterApplying(first.objects, self, tree, ctx);
+    const next = await requestAfterApplying(first.objects, self, request, ctx);
     return !next || isBuildCurrent(first.inputs, next) ? first : await render(next);
   } catch {
     // The new variables may need the new spec to be applied first.
@@ -73,7 +82,7 @@ export async function rebuildWithOwnVariables<Built extends BuildResult>(
 async function requestAfterApplying(
   objects: readonly KubeObject[],
   self: KustomizationToBuild,
-  tree: FileTree,
+  request: BuildRequest,
   ctx: BuildDataContext,
 ): Promise<BuildRequest | undefined> {
   const declared = ({ apiVersion, kind }: ObjectType, name: string) => {
@@ -101,11 +110,18 @@ async function requestAfterApplying(
     if (kind === 'Secret') for (const value of Object.values(asStrings(data))) ctx.concealContent?.(value);
     return { ...live, ...data };
   };
-  return buildRequest({ ...self.spec, postBuild }, tree, {
-    sharedData,
-    secret: (name) => ctx.secret(name),
-    concealContent: (value) => ctx.concealContent?.(value),
-  });
+  return {
+    ...request,
+    spec: { ...request.spec, postBuild },
+    variables: await variablesFrom({ postBuild }, { sharedData }),
+    conceal: (secret) => ctx.concealContent?.(secret),
+  };
+}
+
+/** PowerShell saves the output of `az` and `age-keygen` as UTF-16. */
+export function decodeKeys(data: SecretData): StringMap {
+  const decode = (value: Buffer) => unlessInvalid(() => decodeText(value)) ?? value.toString();
+  return Object.fromEntries(Object.entries(data).map(([key, value]) => [key, decode(value)]));
 }
 
 function asStrings(data: SecretData): StringMap {

@@ -18,9 +18,10 @@ import {
   substituteInto,
   variablesOf,
 } from './post-build.ts';
-import type { RemoteFetcher } from './remote-address.ts';
+import type { RemoteFetcher, SshLogins } from './remote-address.ts';
 import { RemoteLoader } from './remote-loader.ts';
 import { rootKustomization } from './root-kustomization.ts';
+import type { KeyServices } from './sops.ts';
 import { RecordingTree, readsUnchanged, type SourceReads } from './source-reads.ts';
 import type { BuildSpec, StringMap } from './spec.ts';
 import type { BuildStage } from './stage.ts';
@@ -33,8 +34,12 @@ export interface BuildRequest {
   spec: BuildSpec;
   /** What `postBuild.substituteFrom` names, merged in order. `postBuild.substitute` is taken from the spec. */
   variables?: StringMap;
-  /** The data of `decryption.secretRef`. */
+  /** The data of `decryption.secretRef`, or the age keys of `--sops-age-secret`. */
   keys?: StringMap;
+  /** Only the controller has them. */
+  keyServices?: KeyServices;
+  /** For remote bases over SSH. Default: the keys and known hosts of the user who runs this process. */
+  sshLogins?: SshLogins;
   /** Called with each decrypted value, to redact it from messages. */
   conceal?: (secret: string) => void;
   /** Tests for an object that won't be applied. If its substitution fails, it is returned as it is. */
@@ -113,13 +118,14 @@ export class Builder {
   }
 
   async #build(request: BuildRequest, signal: AbortSignal, preview?: PreviewOptions): Promise<PreviewBuild> {
-    const { spec, keys = {}, conceal, namespace } = request;
+    const { spec, keys = {}, keyServices, conceal, namespace } = request;
     const caller = { signal, namespace };
     const tree = new RecordingTree(request.tree);
-    const remotes = new RemoteLoader(preview ? preview.remotes : this.#remotes, signal);
+    const remotes = new RemoteLoader(preview ? preview.remotes : this.#remotes, signal, request.sshLogins);
     const decryptor = new Decryptor({
       enabled: spec.decryption !== undefined,
       keys,
+      keyServices,
       conceal,
       onEncrypted: preview?.onEncrypted,
       cache: this.#outputs,

@@ -10,7 +10,7 @@ import { hasBehaviour, staysEncrypted } from '../../apply/conventions.ts';
 import { BuildFailure } from './failures.ts';
 import { limits, MIB } from './limits.ts';
 import { asKubeObject, nameOfObject } from './objects.ts';
-import { runSops } from './sops.ts';
+import { decryptFile, type KeyServices, type SopsJob } from './sops.ts';
 import { encryptedFormatOf, type SopsFormat, sopsFormatOf, sopsFormats } from './sops-formats.ts';
 import type { StringMap } from './spec.ts';
 import { contentOf, type StagedContent } from './stage.ts';
@@ -19,6 +19,7 @@ interface DecryptorOptions {
   /** Whether the spec has `decryption`. */
   enabled: boolean;
   keys: StringMap;
+  keyServices: KeyServices | undefined;
   conceal?: (secret: string) => void;
   /** If set, nothing is decrypted, and this is called with each file that would have been. */
   onEncrypted?: (file: string) => void;
@@ -80,18 +81,28 @@ export class Decryptor {
         fix: 'Split it; a Secret holds at most 1 MiB',
       });
     }
-    const { keys, conceal, cache, caller } = this.#options;
-    const job = { text, from, to, keys };
-    // The cache key includes the decryption keys, so no tenant gets what another's keys decrypted.
-    const name = fingerprint(job);
+    const { keys, conceal } = this.#options;
     try {
-      const plain = cache.get(name) ?? (await runSops(job, caller));
-      cache.set(name, plain);
+      const plain = await this.#cached({ text, from, to, keys });
       if (conceal) for (const value of decryptedValues(plain.toString(), text)) conceal(value);
       return plain;
     } catch (error) {
-      throw error instanceof Failure ? error.wrap(subject).with({ code: 'Decryption' }) : error;
+      if (!(error instanceof Failure)) throw error;
+      throw error.wrap(subject).with({ code: error.code === 'KeysElsewhere' ? error.code : 'Decryption' });
     }
+  }
+
+  async #cached(job: SopsJob): Promise<Buffer> {
+    const { keyServices, cache, caller } = this.#options;
+    // The cache key includes the decryption keys, so no tenant gets what another's keys decrypted.
+    const shared = fingerprint(job);
+    // A key service decides anew for each Kustomization, even if the credentials are the same.
+    const own = `${shared} ${keyServices?.cacheScope}`;
+    const known = cache.get(shared) ?? cache.get(own);
+    if (known) return known;
+    const { plain, usedService } = await decryptFile(job, keyServices, caller);
+    cache.set(usedService ? own : shared, plain);
+    return plain;
   }
 }
 

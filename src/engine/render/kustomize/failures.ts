@@ -39,7 +39,7 @@ export class BuildYamlFailure extends BuildFailure {
 }
 
 /** These reasons are more specific than BuildFailed, so `withPosition` keeps them. */
-const KEPT_REASONS = new Set(['Unsupported', 'AccessDenied']);
+const KEPT_REASONS = new Set(['Unsupported', 'AccessDenied', 'NotSimulated']);
 
 /** Adds a position to a Failure that has none. Any other error is returned unchanged. */
 export function withPosition(error: unknown, place: () => FilePosition | undefined): unknown {

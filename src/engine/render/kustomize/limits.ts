@@ -12,6 +12,10 @@ export const limits = {
   /** In the root kustomization file, which is the only one that may have any. */
   unknownFields: 1000,
   encryptedBytes: 5 * MIB,
+  /** The keys of Vault or a KMS that are tried for one file. */
+  remoteKeys: 32,
+  /** For one of those keys. All of a build's together have `timeoutMs`. */
+  keyServiceTimeoutMs: 30_000,
   outputBytes: 128 * MIB,
   remotes: 50,
   remoteFileBytes: 32 * MIB,

@@ -1,4 +1,3 @@
-import { unsupported } from '../../../base/failure.ts';
 import type { FieldPath } from '../../../base/field-path.ts';
 import { isRecord } from '../../../base/json.ts';
 import { closestMatch } from '../../../base/text.ts';
@@ -29,7 +28,7 @@ export interface KustomizeReference {
 }
 
 /** Every field of a kustomization file in kustomize 5.8. One that is not here fails the build. */
-const kustomizationFields: Readonly<Record<string, RolesByPath | 'unsupported'>> = {
+const kustomizationFields: Readonly<Record<string, RolesByPath | 'runsHelm'>> = {
   resources: { '*': 'resource' },
   bases: { '*': 'resource' },
   components: { '*': 'component' },
@@ -45,8 +44,8 @@ const kustomizationFields: Readonly<Record<string, RolesByPath | 'unsupported'>>
   patchesStrategicMerge: { '*': 'patchOrInline' },
   configMapGenerator: { '*.files.*': 'keyedFile', '*.envs.*': 'file', '*.env': 'file' },
   secretGenerator: { '*.files.*': 'secretKeyedFile', '*.envs.*': 'secretEnv', '*.env': 'secretEnv' },
-  helmCharts: 'unsupported',
-  helmChartInflationGenerator: 'unsupported',
+  helmCharts: 'runsHelm',
+  helmChartInflationGenerator: 'runsHelm',
   helmGlobals: {},
   apiVersion: {},
   kind: {},
@@ -94,7 +93,7 @@ export function foldCase(key: string): string {
 
 const fieldsByFoldedName = new Map(Object.keys(kustomizationFields).map((field) => [foldCase(field), field]));
 
-/** The canonical spelling of a kustomization field. Throws for an unknown or unsupported field. */
+/** The canonical spelling of a kustomization field. Throws for an unknown field, or one that runs Helm. */
 export function kustomizationField(key: string, value: unknown): string {
   const field = fieldsByFoldedName.get(foldCase(key));
   if (key === 'spec') {
@@ -109,8 +108,10 @@ export function kustomizationField(key: string, value: unknown): string {
     });
   }
   const empty = value === null || (Array.isArray(value) && value.length === 0);
-  if (kustomizationFields[field] === 'unsupported' && !empty) {
-    throw unsupported(field, 'Install the chart with a HelmRelease');
+  if (kustomizationFields[field] === 'runsHelm' && !empty) {
+    throw new BuildFailure(`${field} needs Helm, which a build may not run`, {
+      fix: 'Install the chart with a HelmRelease',
+    });
   }
   return field;
 }
@@ -128,19 +129,24 @@ export function referencesOfPlugin(config: Record<string, unknown>): KustomizeRe
   const kind = String(config.kind);
   const roles = Object.hasOwn(builtinPlugins, kind) ? builtinPlugins[kind] : undefined;
   if (config.apiVersion !== 'builtin' || !roles) {
-    throw unsupported(
-      `the kustomize plugin ${JSON.stringify(kind)}`,
-      'Use the built-in generators and transformers, spec.decryption for secrets, and a HelmRelease for a chart',
+    throw new BuildFailure(
+      `the kustomize plugin ${JSON.stringify(kind)} is a program, which a build may not run`,
+      {
+        fix: 'Use the built-in generators and transformers, spec.decryption for secrets, and a HelmRelease for a chart',
+      },
     );
   }
-  if (holdsMergeKey(config)) throw unsupported('a key named << in a generator or transformer', 'Rename it');
   return Object.entries(roles).flatMap(([path, role]) => find(config, path, role));
 }
 
-/** kustomize writes a plugin's configuration and parses it again, and could then treat `<<` as a merge key. */
-function holdsMergeKey(value: unknown): boolean {
-  if (Array.isArray(value)) return value.some(holdsMergeKey);
-  return isRecord(value) && (Object.hasOwn(value, '<<') || Object.values(value).some(holdsMergeKey));
+/**
+ * kustomize has resolved the merge keys of a plugin's configuration by now, and it drops any other key named `<<`.
+ * One that stayed could be taken for a merge key later, and bring in a path that was not staged.
+ */
+export function dropMergeKeys(value: unknown): void {
+  if (typeof value !== 'object' || value === null) return;
+  Reflect.deleteProperty(value, '<<');
+  Object.values(value).forEach(dropMergeKeys);
 }
 
 function find(root: Record<string, unknown>, path: string, role: ReferenceRole): KustomizeReference[] {

@@ -1,6 +1,7 @@
-import { unsupported } from '../../../base/failure.ts';
+import type { Failure } from '../../../base/failure.ts';
 import type { FileTree } from '../../../base/file-tree.ts';
 import { confinePath } from '../../../base/paths.ts';
+import type { GitRemote } from '../../../clients/git/remote.ts';
 import { BuildFailure } from './failures.ts';
 
 export interface RepositoryAddress {
@@ -8,6 +9,8 @@ export interface RepositoryAddress {
   /** A branch, tag or commit; the default branch if absent. */
   ref: string | undefined;
   path: string;
+  /** False with `?submodules=false`. */
+  submodules: boolean;
 }
 
 export interface RemoteTree extends FileTree {
@@ -15,9 +18,26 @@ export interface RemoteTree extends FileTree {
   realPath?(path: string): string | undefined;
 }
 
+/** Thrown by a `RemoteTree` for a path in a submodule. After `fetch`, the same call goes further. */
+export class UnfetchedSubmodule extends Error {
+  readonly fetch: () => Promise<void>;
+
+  constructor(fetch: () => Promise<void>) {
+    super('a submodule has not been fetched');
+    this.fetch = fetch;
+  }
+}
+
+/** The logins to try for an SSH URL, in order, and at least one. A Failure says why one is not available. */
+export type SshLogins = (url: string) => Promise<Array<GitRemote | Failure>>;
+
 /** How a build gets what lies outside its source. `undefined` leaves the remote out of the build. */
 export interface RemoteFetcher {
-  repository(address: RepositoryAddress, signal: AbortSignal): Promise<RemoteTree | undefined>;
+  repository(
+    address: RepositoryAddress,
+    signal: AbortSignal,
+    logins?: SshLogins,
+  ): Promise<RemoteTree | undefined>;
   file(url: string, signal: AbortSignal): Promise<Buffer | undefined>;
 }
 
@@ -50,7 +70,12 @@ const REPOSITORY_AND_FOLDER = [
 
 export function parseRepositoryAddress(reference: string): RepositoryAddress {
   const address = reference.replace(/^git::/i, '');
-  if (/^file:/i.test(address)) throw unsupported('a file:// base', 'Use a relative path or an https:// URL');
+  if (/^file:/i.test(address)) {
+    // It could name any repository on Fairlead's disk, such as the clone of another tenant's source.
+    throw new BuildFailure("a file:// base lies outside the source, on Fairlead's own disk", {
+      fix: 'Use a relative path, or an https:// or ssh:// URL',
+    });
+  }
   const [, server = '', rest = '', query] = SERVER_AND_PATH.exec(address) ?? [];
   const [, repository, folder = ''] =
     REPOSITORY_AND_FOLDER.map((rule) => rule.exec(rest)).find(Boolean) ?? [];
@@ -61,13 +86,15 @@ export function parseRepositoryAddress(reference: string): RepositoryAddress {
   }
   const options = new URLSearchParams(query);
   return {
-    url: server.replace(/^github\.com[/:]$/i, 'https://github.com/') + repository,
+    url:
+      server.replace(/^github\.com[/:]$/i, 'https://github.com/').replace(/^([^/]+)\/$/, '$1:') + repository,
     ref: options.get('ref') || options.get('version') || undefined,
     path: confinePath(folder.replace(/^\/+/, '')),
+    submodules: !/^(?:0|f|F|false|False|FALSE)$/.test(options.get('submodules') ?? ''),
   };
 }
 
 /** Only a full commit hash is immutable. */
-export function isPinned({ ref = '' }: RepositoryAddress): boolean {
+export function isPinned({ ref = '' }: Pick<RepositoryAddress, 'ref'>): boolean {
   return /^(?:[0-9a-f]{40}|[0-9a-f]{64})$/.test(ref);
 }

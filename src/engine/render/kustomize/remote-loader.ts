@@ -11,6 +11,8 @@ import {
   type RemoteFetcher,
   type RemoteTree,
   remoteKind,
+  type SshLogins,
+  UnfetchedSubmodule,
 } from './remote-address.ts';
 import { RecordingTree } from './source-reads.ts';
 
@@ -20,13 +22,16 @@ export class RemoteLoader {
   unpinned = false;
   readonly #remotes: RemoteFetcher | undefined;
   readonly #signal: AbortSignal;
+  readonly #logins: SshLogins | undefined;
   readonly #files = new Map<string, Promise<Buffer | undefined>>();
   readonly #trees = new Map<string, Promise<RecordingTree | undefined>>();
   readonly #fetched = new Map<RecordingTree, RemoteTree>();
+  #count = 0;
 
-  constructor(remotes: RemoteFetcher | undefined, signal: AbortSignal) {
+  constructor(remotes: RemoteFetcher | undefined, signal: AbortSignal, logins?: SshLogins) {
     this.#remotes = remotes;
     this.#signal = signal;
+    this.#logins = logins;
   }
 
   async file(url: string): Promise<Buffer> {
@@ -54,9 +59,9 @@ export class RemoteLoader {
   async repository(reference: string): Promise<TreeLocation | undefined> {
     const repository = parseRepositoryAddress(reference);
     this.unpinned ||= !isPinned(repository);
-    const key = JSON.stringify([repository.url, repository.ref]);
+    const key = JSON.stringify([repository.url, repository.ref, repository.submodules]);
     const tree = await this.#once(this.#trees, key, async (remotes) => {
-      const fetched = await remotes.repository(repository, this.#signal);
+      const fetched = await remotes.repository(repository, this.#signal, this.#logins);
       if (!fetched) return undefined;
       const recording = new RecordingTree(fetched);
       this.#fetched.set(recording, fetched);
@@ -70,6 +75,24 @@ export class RemoteLoader {
     return { ...folder, path: this.#fetched.get(folder.tree)?.realPath?.(folder.path) ?? folder.path };
   }
 
+  /** Runs `task` again after fetching each submodule that it looks into. */
+  async withSubmodules<T>(task: () => Promise<T>): Promise<T> {
+    for (;;) {
+      try {
+        return await task();
+      } catch (error) {
+        if (!(error instanceof UnfetchedSubmodule)) throw error;
+        this.#countFetch();
+        await error.fetch();
+      }
+    }
+  }
+
+  #countFetch(): void {
+    if (++this.#count > limits.remotes)
+      throw overLimit(`the build fetches more than ${limits.remotes} remotes`);
+  }
+
   #once<T>(
     known: Map<string, Promise<T>>,
     key: string,
@@ -81,9 +104,7 @@ export class RemoteLoader {
         fix: 'Copy the files into the repository, or give them a source and a Kustomization of their own',
       });
     }
-    if (!known.has(key) && this.#files.size + this.#trees.size >= limits.remotes) {
-      throw overLimit(`the build fetches more than ${limits.remotes} remotes`);
-    }
+    if (!known.has(key)) this.#countFetch();
     return getOrInsert(known, key, () => fetch(remotes));
   }
 }

@@ -15,74 +15,105 @@ export function sopsFormatOf(name: string, otherwise: SopsFormat = 'binary'): So
   return formatsByEnding.find(([ending]) => ending.test(name))?.[1] ?? otherwise;
 }
 
-/**
- * The metadata that decryption with age or PGP needs. The rest names cloud services and Vault servers,
- * which sops would call: a file's author must not get to choose where the controller connects.
- */
-const LOCAL_METADATA = new Set([
-  ...['age', 'recipient', 'pgp', 'fp', 'enc', 'created_at', 'key_groups', 'shamir_threshold'],
-  ...['lastmodified', 'mac', 'mac_only_encrypted', 'version'],
-  ...['suffix', 'regex', 'comment_regex'].flatMap((rule) => [`encrypted_${rule}`, `unencrypted_${rule}`]),
-]);
-
-function localOnly(metadata: unknown): unknown {
-  if (Array.isArray(metadata)) return metadata.map(localOnly);
-  if (!isRecord(metadata)) return metadata;
-  const entries = Object.entries(metadata).filter(([key]) => LOCAL_METADATA.has(key));
-  return Object.fromEntries(entries.map(([key, value]) => [key, localOnly(value)]));
+export interface EncryptedFile {
+  metadata: unknown;
+  /** The same file with other metadata. */
+  withMetadata(metadata: Record<string, unknown>): string;
 }
 
-/** dotenv and INI files flatten the metadata into keys such as `age__list_0__map_enc`. */
-function isLocalKey(key: string): boolean {
-  return key.split(/__list_\d+(?:__map_)?|__map_/).every((part) => LOCAL_METADATA.has(part));
-}
-
-function localJson(text: string): string {
+function parseJsonFile(text: string): EncryptedFile {
   const document = parseJson(text);
-  return stringifyJson(isRecord(document) ? { ...document, sops: localOnly(document.sops) } : {});
+  return {
+    metadata: valueAt(document, 'sops'),
+    withMetadata: (sops) => stringifyJson({ ...Object(document), sops }),
+  };
 }
 
 /** Edits the text rather than its data, because a decrypted file keeps its comments. */
-function localYaml(text: string): string {
-  const metadata = localOnly(valueAt(parseYamlDocuments(text)[0], 'sops'));
-  const documents = parseAllDocuments(text, { intAsBigInt: true }).filter(({ contents }) => isMap(contents));
-  for (const document of documents) {
-    document.directives.docStart = true;
-    document.set('sops', metadata);
+function parseYamlFile(text: string): EncryptedFile {
+  const withMetadata = (metadata: unknown) => {
+    const documents = parseAllDocuments(text, { intAsBigInt: true }).filter(({ contents }) =>
+      isMap(contents),
+    );
+    for (const document of documents) {
+      document.directives.docStart = true;
+      document.set('sops', metadata);
+    }
+    // Unquoted, the metadata's times would not reach sops as strings.
+    const style = { lineWidth: 0, defaultStringType: 'QUOTE_DOUBLE', defaultKeyType: 'PLAIN' } as const;
+    return documents.map((document) => document.toString(style)).join('');
+  };
+  return { metadata: valueAt(parseYamlDocuments(text)[0], 'sops'), withMetadata };
+}
+
+type FlatEntry = readonly [key: string, value: string];
+
+/** dotenv and INI files flatten the metadata into keys such as `age__list_0__map_enc`. */
+function flatten(value: unknown, key = ''): FlatEntry[] {
+  if (Array.isArray(value)) return value.flatMap((item, index) => flatten(item, `${key}__list_${index}`));
+  if (!isRecord(value)) return [[key, String(value)]];
+  return Object.entries(value).flatMap(([name, item]) => flatten(item, key ? `${key}__map_${name}` : name));
+}
+
+function unflatten(entries: readonly FlatEntry[]): unknown {
+  const [first] = entries;
+  if (first?.[0] === '') return first[1];
+  const children = new Map<string, FlatEntry[]>();
+  for (const [key, value] of entries) {
+    const [, name = '', rest = ''] = /^(?:__map_|__list_)?(.*?)(__(?:map|list)_.*|)$/s.exec(key) ?? [];
+    if (!children.has(name)) children.set(name, []);
+    children.get(name)?.push([rest, value]);
   }
-  // Unquoted, the metadata's times would not reach sops as strings.
-  const style = { lineWidth: 0, defaultStringType: 'QUOTE_DOUBLE', defaultKeyType: 'PLAIN' } as const;
-  return documents.map((document) => document.toString(style)).join('');
+  const values = [...children].map(([name, below]) => [name, unflatten(below)] as const);
+  if (!first?.[0].startsWith('__list_')) return Object.fromEntries(values);
+  return values.sort(([a], [b]) => Number(a) - Number(b)).map(([, item]) => item);
 }
 
-function localDotenv(text: string): string {
-  const keep = (line: string) => !line.startsWith('sops_') || isLocalKey(line.slice(5).replace(/=.*/s, ''));
-  return text.split(/\r?\n/).filter(keep).join('\n');
+function parseDotenvFile(text: string): EncryptedFile {
+  const lines = text.split(/\r?\n/);
+  const entries = lines.flatMap((line): FlatEntry[] => {
+    const [, key, value = ''] = /^sops_([^=]+)=(.*)$/s.exec(line) ?? [];
+    return key ? [[key, value.replaceAll('\\n', '\n')]] : [];
+  });
+  const toLine = ([key, value]: FlatEntry) => `sops_${key}=${value.replaceAll('\n', '\\n')}`;
+  return {
+    metadata: unflatten(entries),
+    withMetadata: (metadata) =>
+      [...lines.filter((line) => !line.startsWith('sops_')), ...flatten(metadata).map(toLine), ''].join('\n'),
+  };
 }
 
-/** One line, or several that hold nothing but an armoured key. */
-const INI_ENTRY = /^(\w+) *= *(?:"""[A-Za-z0-9+/=\s:.-]*"""|.*)/gm;
+/** A value is in triple quotes if it has several lines, and in backticks if it holds `#` or `;`. */
+const INI_ENTRY = /^(?:`([^`\n]+)`|([^\s=]+)) *= *(?:"""([^"]*)"""|`(.*)`|(.*))/gm;
 
 /** sops writes its own section last. */
-function localIni(text: string): string {
-  const [data = '', metadata = ''] = text.split('[sops]');
-  const entries = [...metadata.matchAll(INI_ENTRY)].filter(([, key = '']) => isLocalKey(key));
-  return [`${data}[sops]`, ...entries.map(([entry]) => entry), ''].join('\n');
+function parseIniFile(text: string): EncryptedFile {
+  const [data = '', section = ''] = text.split('[sops]');
+  const entries = [...section.replaceAll('\r\n', '\n').matchAll(INI_ENTRY)].map(
+    ([, quotedKey, key, lines, quoted, bare]): FlatEntry => [
+      quotedKey ?? key ?? '',
+      lines ?? quoted ?? bare?.trim() ?? '',
+    ],
+  );
+  const toLine = ([key, value]: FlatEntry) => `${key} = """${value}"""`;
+  return {
+    metadata: unflatten(entries),
+    withMetadata: (metadata) => [`${data}[sops]`, ...flatten(metadata).map(toLine), ''].join('\n'),
+  };
 }
 
 interface SopsFormatRules {
   /** Text that every encrypted file of this format holds. */
   marker: RegExp;
-  /** The same file, without the metadata of any key but age and PGP. */
-  withLocalKeysOnly(text: string): string;
+  parse(text: string): EncryptedFile;
 }
 
 export const sopsFormats = {
-  json: { marker: /"mac": ?"ENC\[/, withLocalKeysOnly: localJson },
-  binary: { marker: /"mac": ?"ENC\[/, withLocalKeysOnly: localJson },
-  dotenv: { marker: /^sops_mac=ENC\[/m, withLocalKeysOnly: localDotenv },
-  yaml: { marker: /\bmac: ['"]?ENC\[/, withLocalKeysOnly: localYaml },
-  ini: { marker: /^mac *= *ENC\[/m, withLocalKeysOnly: localIni },
+  json: { marker: /"mac": ?"ENC\[/, parse: parseJsonFile },
+  binary: { marker: /"mac": ?"ENC\[/, parse: parseJsonFile },
+  dotenv: { marker: /^sops_mac=ENC\[/m, parse: parseDotenvFile },
+  yaml: { marker: /\bmac: ['"]?ENC\[/, parse: parseYamlFile },
+  ini: { marker: /^mac *= *ENC\[/m, parse: parseIniFile },
 } satisfies Record<SopsFormat, SopsFormatRules>;
 
 /** The format of encrypted text, if it is encrypted. */

@@ -1,19 +1,17 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { unlessThrows, unsupported } from '../../../base/failure.ts';
+import { type Failure, unlessThrows } from '../../../base/failure.ts';
 import { withTempDir } from '../../../base/temp-dir.ts';
 import { type Caller, ExitError, runProgram } from '../../../clients/exec/run.ts';
 import { BuildFailure } from './failures.ts';
 import { limits } from './limits.ts';
 import { OFFLINE_ENV } from './offline.ts';
 import { type SopsFormat, sopsFormats } from './sops-formats.ts';
+import { hasLocalKey, type KeyGroup, keysIn, localMetadata, type SopsKeys } from './sops-metadata.ts';
 import type { StringMap } from './spec.ts';
 
 /** sops's exit code when none of its keys decrypts the file. */
 const EXIT_NO_MATCHING_KEY = 128;
-
-/** Fields that only the keys of a cloud service or of Vault have. */
-const REMOTE_KEY = /(?:\b|_)(?:arn|resource_id|vault_url|vault_address|key_id)"? *[:=]/;
 
 export interface SopsJob {
   text: string;
@@ -23,12 +21,57 @@ export interface SopsJob {
   keys: StringMap;
 }
 
-/** Runs sops with the given keys and no others. As in Flux the MAC is ignored, since kustomize edits the object. */
-export async function runSops({ text, from, to, keys }: SopsJob, caller: Caller): Promise<Buffer> {
+/** What has Vault and the clouds' KMS decrypt a file's data key, for one Kustomization. */
+export interface KeyServices {
+  /** Plain text that these services gave is cached under this, and so for no one else. */
+  cacheScope: string;
+  /** The groups with their shares encrypted again, for the age identity, as far as that is possible. */
+  rewrap(keys: SopsKeys): Promise<RewrappedKeys>;
+  /** What to do about a file that none of the age and PGP keys decrypts, if not the usual. */
+  missingKeyFix?: string | undefined;
+}
+
+export interface RewrappedKeys {
+  groups: readonly KeyGroup[];
+  identity: string;
+  /** Why too few of the groups have a new key. Their age or PGP keys may make up for that. */
+  failure: Failure | undefined;
+}
+
+/** As in sops, age and PGP go first, so a key service is asked only if they don't suffice. */
+export async function decryptFile(
+  job: SopsJob,
+  services: KeyServices | undefined,
+  caller: Caller,
+): Promise<{ plain: Buffer; usedService: boolean }> {
+  const file = orUndecryptable(() => sopsFormats[job.from].parse(job.text));
+  const { groups, threshold } = keysIn(file.metadata);
+  const attempt = async (available: readonly KeyGroup[], keys: StringMap) => {
+    const hasKeys = Object.keys(keys).some((name) => /\.(?:agekey|asc)$/.test(name));
+    if (!hasKeys || available.filter(hasLocalKey).length < threshold) return undefined;
+    const text = orUndecryptable(() => file.withMetadata(localMetadata(file.metadata, available)));
+    return runSops({ ...job, text, keys }, caller);
+  };
+  const local = await attempt(groups, job.keys);
+  if (local) return { plain: local, usedService: false };
+
+  const hasRemoteKey = groups.some(({ remote }) => remote.length > 0);
+  if (!services && (hasRemoteKey || Object.keys(job.keys).length === 0)) throw keysElsewhere(hasRemoteKey);
+  if (!services || !hasRemoteKey) throw noMatchingKey(services?.missingKeyFix);
+  const { identity, failure, ...rewrapped } = await services.rewrap({ groups, threshold });
+  const hasNewKey = rewrapped.groups.some((group, index) => group !== groups[index]);
+  // No Secret can have an entry of this name.
+  const plain = hasNewKey && (await attempt(rewrapped.groups, { ...job.keys, '/.agekey': identity }));
+  if (!plain) throw failure ?? undecryptable();
+  return { plain, usedService: true };
+}
+
+/**
+ * Runs sops with the given keys and no others. Undefined if they don't decrypt the file. As in Flux the MAC is
+ * ignored, since kustomize edits the object.
+ */
+function runSops({ text: encrypted, from, to, keys }: SopsJob, caller: Caller): Promise<Buffer | undefined> {
   const { signal } = caller;
-  // The parser's own message would quote the file.
-  const encrypted = unlessThrows(() => sopsFormats[from].withLocalKeysOnly(text));
-  if (encrypted === undefined) throw undecryptable();
   return withTempDir('sops', async (scratch) => {
     // sops reads this keyring itself, so neither gpg nor its agent is started.
     const keyring = pgpKeyring(keys);
@@ -56,7 +99,10 @@ export async function runSops({ text, from, to, keys }: SopsJob, caller: Caller)
       );
       return stdout;
     } catch (error) {
-      throw error instanceof ExitError ? explainSopsError(error, text, encrypted) : error;
+      if (!(error instanceof ExitError)) throw error;
+      if (error.code === EXIT_NO_MATCHING_KEY) return undefined;
+      // sops quotes the values that it can't decrypt, so none of its message is passed on.
+      throw undecryptable();
     }
   });
 }
@@ -83,19 +129,25 @@ function pgpKeyring(keys: StringMap): Buffer {
   return Buffer.concat(packets);
 }
 
-/** sops quotes the values that it can't decrypt, so none of its message is passed on. */
-function explainSopsError({ code }: ExitError, original: string, local: string): Error {
-  const hasLocalKey = /BEGIN (?:AGE ENCRYPTED FILE|PGP MESSAGE)/.test(local);
-  if (!hasLocalKey && REMOTE_KEY.test(original)) {
-    return unsupported(
-      'decryption with a cloud KMS or Vault',
-      'Add an age or PGP recipient with "sops updatekeys"',
-    );
-  }
-  if (code !== EXIT_NO_MATCHING_KEY) return undecryptable();
-  return new BuildFailure('none of the keys decrypts it', {
-    fix: 'Put its private key, with no passphrase, in the Secret of spec.decryption.secretRef, under a name that ends in .agekey or .asc',
+function noMatchingKey(
+  fix = 'Put its private key, with no passphrase, in the Secret of spec.decryption.secretRef, under a name that ends in .agekey or .asc',
+): BuildFailure {
+  return new BuildFailure('none of the keys decrypts it', { fix });
+}
+
+/** A command asks no key service: the file may be a stranger's, and it chooses where credentials go. */
+function keysElsewhere(hasRemoteKey: boolean): BuildFailure {
+  const needs = hasRemoteKey ? 'Vault or a KMS' : 'a key that spec.decryption.secretRef does not hold';
+  return new BuildFailure(`only the controller can decrypt it, since it needs ${needs}`, {
+    code: 'KeysElsewhere',
   });
+}
+
+/** A parser's own message would quote the file. */
+function orUndecryptable<T>(compute: () => T): T {
+  const result = unlessThrows(compute);
+  if (result === undefined) throw undecryptable();
+  return result;
 }
 
 function undecryptable(): BuildFailure {

@@ -10,6 +10,7 @@ import { generatedKustomization, type KustomizationFile, readKustomization } fro
 import { limits, overLimit } from './limits.ts';
 import { describeLocation, type TreeLocation } from './location.ts';
 import {
+  dropMergeKeys,
   type KustomizeReference,
   type ReferenceRole,
   referencesOfKustomization,
@@ -126,7 +127,8 @@ class Stager {
     if (this.#references > limits.references) {
       throw overLimit(`the build follows more than ${limits.references} references`);
     }
-    reference.replace(await this.#roles[reference.role](reference, context));
+    const stage = () => this.#roles[reference.role](reference, context);
+    reference.replace(await this.#tools.remotes.withSubmodules(stage));
   }
 
   async #resource(reference: KustomizeReference, context: StagingContext): Promise<string> {
@@ -218,6 +220,7 @@ class Stager {
     const inner = new BuildStage();
     await this.stageKustomization(inner, wrapper, ancestors);
     const configs = parseYamlDocuments(await this.#tools.render(inner)).filter(isRecord);
+    configs.forEach(dropMergeKeys);
     const referrer = { ...context, file: { ...file, placeOf: wrapper.placeOf } };
     for (const config of configs) {
       for (const path of referencesOfPlugin(config)) await this.#follow(path, referrer);

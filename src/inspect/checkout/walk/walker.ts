@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { Kustomization } from '../../../api/kustomization.ts';
 import { parseQualifiedName } from '../../../api/spec-references.ts';
 import { mapLimited } from '../../../base/concurrency.ts';
-import { Failure } from '../../../base/failure.ts';
+import { Failure, orFailure } from '../../../base/failure.ts';
 import { keyOf } from '../../../base/objects.ts';
 import { Builder, type BuildRequest, type PreviewOptions } from '../../../engine/render/kustomize/build.ts';
 import {
@@ -106,10 +106,11 @@ export class Walker {
       return { ...(await this.#render(request, missing, secret !== undefined)), missing };
     };
     try {
-      const first = await render(await buildRequest(self.spec, tree, data));
+      const request = await buildRequest(self.spec, tree, data);
+      const first = await render(request);
       const built = self.spec.kubeConfig
         ? first
-        : await rebuildWithOwnVariables(first, self, tree, { ...data, concealContent: conceal }, render);
+        : await rebuildWithOwnVariables(first, self, request, { ...data, concealContent: conceal }, render);
       // The first build stands in for a second one that fails, but not for one that was cut short.
       this.#options.signal.throwIfAborted();
       return { self, owner: undefined, source, outcome: built, missing: built.missing };
@@ -123,8 +124,12 @@ export class Walker {
   async #render(request: BuildRequest, missing: MissingInputs, hasKeys: boolean) {
     const { remotes, placeholder, signal } = this.#options;
     const { variables, keys } = missing.unreadable;
-    if (hasKeys && remotes !== 'skip' && variables.length + keys.length === 0)
-      return { ...(await this.#builder.build(request, signal)), files: [] };
+    if (hasKeys && remotes !== 'skip' && variables.length + keys.length === 0) {
+      const built = await orFailure(() => this.#builder.build(request, signal));
+      if (!(built instanceof Failure)) return { ...built, files: [] };
+      if (built.code !== 'KeysElsewhere') throw built;
+      keys.push(built);
+    }
 
     const skip = async (url: string) => void missing.remotes.push(url);
     const unknown = (name: string) => {

@@ -195,7 +195,7 @@ test('inline text that kustomize would take for a URL is not fetched', async () 
   expect(server.requests).toEqual([]);
 });
 
-test('charts and plugins that run programs are unsupported', async () => {
+test('charts and plugins that run programs fail the build', async () => {
   const annotations = { 'config.kubernetes.io/function': 'exec: {path: ./run}' };
   const kustomizations = [
     { helmCharts: [{ name: 'shop' }] },
@@ -204,9 +204,24 @@ test('charts and plugins that run programs are unsupported', async () => {
   ];
   for (const kustomization of kustomizations) {
     expect(await refusalOf(build({ 'kustomization.yaml': kustomization }))).toMatch(
-      /^Unsupported: kustomization.yaml:\d/,
+      /^BuildFailed: kustomization.yaml:\d.* may not run/,
     );
   }
+});
+
+test('a key named << in a transformer is merged or dropped as by kustomize, and confined', async () => {
+  const withPatch = (line: string) =>
+    buildTeamA({
+      'teams/a/kustomization.yaml': { resources: ['own.yaml'], transformers: ['plugin.yaml'] },
+      'teams/a/plugin.yaml': `${stringifyYaml(plugin('PatchTransformer', {}))}${line}\n`,
+      'teams/b/patch.yaml': mergePatch,
+      'base/patch.yaml': mergePatch,
+    });
+  const patched = [{ data: { seen: 'theirs' } }];
+  expect(await withPatch('<<: {path: ../../base/patch.yaml}')).toMatchObject(patched);
+  expect(await refusalOf(withPatch('<<: {path: ../b/patch.yaml}'))).toMatch(/^AccessDenied/);
+  for (const quoted of ['"<<": {patch: x}', 'options: {"<<": x}'])
+    expect(await withPatch(`path: ../../base/patch.yaml\n${quoted}`), quoted).toMatchObject(patched);
 });
 
 test('a reference that staging missed would still fail, even one to loopback', async () => {

@@ -12,6 +12,10 @@ test.each([
     undefined,
   ],
   ['https://git.test:8443/acme/shop', 'https://git.test:8443/acme/shop', '', undefined],
+  ['git@git.test:acme/shop.git//deploy?ref=v1', 'git@git.test:acme/shop.git', 'deploy', 'v1'],
+  ['git@github.com/acme/shop/deploy', 'git@github.com:acme/shop', 'deploy', undefined],
+  ['git::ssh://git@git.test:2222/acme/shop/deploy', 'ssh://git@git.test:2222/acme/shop', 'deploy', undefined],
+  ['git@git.test:v3/org/project/shop//deploy', 'git@git.test:v3/org/project/shop', 'deploy', undefined],
 ])('%s is split as kustomize splits it', (address, url, path, ref) => {
-  expect(parseRepositoryAddress(address)).toEqual({ url, path, ref });
+  expect(parseRepositoryAddress(address)).toEqual({ url, path, ref, submodules: true });
 });

@@ -91,8 +91,7 @@ test('a remote that is missing or reaches outside itself fails the build', async
     [`${ADDRESS}//escape`, /shop\/\/escape\/kustomization.yaml:1: .* leads outside the source/],
     [`${ADDRESS}//../other`, /leads outside the source/],
     [`${ADDRESS}//linked`, /linked\/link.yaml is not in the source/],
-    ['git@git.test:acme/shop.git//deploy', /Unsupported: .* over SSH/],
-    ['file:///srv/shop//deploy', /Unsupported: .* file:\/\//],
+    ['file:///srv/shop//deploy', /BuildFailed: .* file:\/\//],
   ] as const;
   for (const [address, expected] of cases) expect(await refusalOf(build(address))).toMatch(expected);
 });

@@ -60,11 +60,10 @@ test('an encrypted object is built, decrypted and then substituted, only with it
   ]);
 
   const others = { 'other.agekey': await tool('age-keygen', []) };
-  for (const wrong of [others, undefined]) {
-    expect(await refusalOf(builder.build({ ...request, keys: wrong }, signal))).toMatch(
-      'BuildFailed: Secret/shop/db: none of the keys decrypts it',
-    );
-  }
+  expect(await refusalOf(builder.build({ ...request, keys: others }, signal))).toMatch(
+    'BuildFailed: Secret/shop/db: none of the keys decrypts it',
+  );
+  expect(await refusalOf(builder.build(request, signal))).toMatch('only the controller can decrypt it');
 });
 
 test('an encrypted object fails the build if decryption is not set up', async () => {
@@ -131,7 +130,7 @@ test('a PGP key decrypts', async () => {
   }
 });
 
-test('a Vault server that a file names is never called', async () => {
+test('sops itself never calls a Vault server that a file names', async () => {
   const server = await serve((_request, response) => response.writeHead(403).end());
   const vault = {
     vault_address: server.url,
@@ -148,6 +147,7 @@ test('a Vault server that a file names is never called', async () => {
     await encrypt('db.yaml', secret({ password: 'hunter2' }), ...DATA_ONLY),
   ) as KubeObject;
   const both = { ...object, sops: { ...Object(object.sops), hc_vault: [vault] } };
+  const others = { 'other.agekey': await tool('age-keygen', []), 'sops.vault-token': 'token' };
   const generating = (name: string, text: unknown) => ({
     'kustomization.yaml': { secretGenerator: [{ name: 'g', files: [name] }] },
     [name]: text,
@@ -160,11 +160,11 @@ test('a Vault server that a file names is never called', async () => {
     generating('db.ini', (await encrypt('db.ini', '[a]\nb = c\n')) + flat('')),
   ]) {
     expect(await build(files, spec, { keys })).toHaveLength(1);
-    expect(await refusalOf(build(files, spec))).toMatch('none of the keys decrypts it');
+    expect(await refusalOf(build(files, spec, { keys: others }))).toMatch('it needs Vault or a KMS');
   }
   const vaultOnly = { ...both, sops: { ...both.sops, age: [] } };
   expect(await refusalOf(build({ 'db.yaml': vaultOnly }, spec, { keys }))).toMatch(
-    'Unsupported: Secret/db: decryption with a cloud KMS or Vault',
+    'Secret/db: only the controller can decrypt it',
   );
   expect(server.requests).toEqual([]);
 });
