@@ -30,6 +30,15 @@ export function issueCertificate(authority: Certificate, subject = '/CN=localhos
   return createCertificate(subject, extensions, authority);
 }
 
+/** A certificate for a host that only a proxy of the lab answers for. */
+export function issueHostCertificate(authority: Certificate, host: string): Promise<Certificate> {
+  return createCertificate(
+    '/CN=stand-in',
+    [`subjectAltName=DNS:${host}`, 'extendedKeyUsage=serverAuth'],
+    authority,
+  );
+}
+
 function createCertificate(
   subject: string,
   extensions: string[],
