@@ -174,18 +174,9 @@ function invalid(message: string, fix: string): Failure {
   return new Failure('AuthenticationFailed', message, { fix });
 }
 
-/** MSAL replaces any error but its own with a bare "network error", so a Failure travels inside one of those. */
-class CarriedFailure extends AuthError {
-  readonly failure: Failure;
-
-  constructor(failure: Failure) {
-    super('request_failed', '', failure.message);
-    this.failure = failure;
-  }
-}
-
 function failureIn(error: unknown): Failure {
-  return error instanceof CarriedFailure ? error.failure : asFailure(error, 'AuthenticationFailed');
+  const carried = error instanceof AuthError && error.cause instanceof Failure;
+  return asFailure(carried ? error.cause : error, 'AuthenticationFailed');
 }
 
 function networkClient(send: Send, fix: string): INetworkModule {
@@ -198,7 +189,8 @@ function networkClient(send: Send, fix: string): INetworkModule {
       if (!response.ok && !(isChallenge && method === 'GET')) throw cloudFailure(response, fix);
       return { status: response.status, headers, body: parseJsonBody(response) as T };
     } catch (error) {
-      throw new CarriedFailure(asFailure(error, 'AuthenticationFailed'));
+      // MSAL replaces any error but its own with a bare "network error".
+      throw Object.assign(new AuthError('request_failed', ''), { cause: error });
     }
   };
   return {

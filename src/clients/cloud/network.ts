@@ -22,11 +22,11 @@ export type Send = (
   request: Pick<HttpRequest, 'url' | 'method' | 'body' | 'headers'>,
 ) => Promise<HttpResponse>;
 
-/** An SDK doesn't say which headers are secret, so none follows a redirect to another origin. */
+/** For requests that change nothing. An SDK hides which headers are secret, so none follows a redirect elsewhere. */
 export function sendThrough({ guard, proxy }: TokenNetwork, signal: AbortSignal): Send {
   return ({ headers, ...request }) => {
     const connection: HttpConnectionOptions = String(request.url).startsWith('https:') ? { proxy } : {};
-    return httpRequest({ ...request, credentials: headers, guard, connection, signal });
+    return httpRequest({ ...request, credentials: headers, readOnly: true, guard, connection, signal });
   };
 }
 
