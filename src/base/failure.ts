@@ -16,6 +16,7 @@ export type FailureCode =
   | 'OutOfMemory'
   | 'PlainHttp'
   | 'RateLimited'
+  | 'ServerUnavailable'
   | 'SshKeyMissing'
   | 'Substitution'
   | 'TimedOut'

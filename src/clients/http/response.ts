@@ -3,7 +3,7 @@ import { Failure, type FailureCode, unlessThrows } from '../../base/failure.ts';
 import { valueAt } from '../../base/json.ts';
 import { checkJsonValueLimit } from '../../base/json-size.ts';
 import { truncateMiddle } from '../../base/text.ts';
-import { isRateLimited, retryAfterMs } from './retry.ts';
+import { isRateLimited, isTransient, retryAfterMs } from './retry.ts';
 
 export interface HttpResponse {
   /** Where the answer came from, after redirects. */
@@ -40,6 +40,7 @@ export function statusFailure(response: HttpResponse, fixes: Readonly<Record<num
   const meaning = isRateLimited(response) ? 429 : status;
   const { reason, code, fix } = byStatus[meaning] ?? {
     reason: 'RequestFailed',
+    code: isTransient(response) ? 'ServerUnavailable' : undefined,
     fix: status >= 500 ? 'Check the health of the server' : 'Check the address and the settings for it',
   };
   const answer = `${label} answered ${status} ${STATUS_CODES[status] ?? ''}`.trimEnd();

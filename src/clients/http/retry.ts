@@ -1,6 +1,6 @@
 /** The retry policy of every client: what is transient, how long to wait, and what may be sent again. */
 import { backoffMs } from '../../base/concurrency.ts';
-import { errorCode } from '../../base/failure.ts';
+import { errorCode, Failure } from '../../base/failure.ts';
 import { ProxyError } from './socket.ts';
 
 const MAX_RETRIES = 3;
@@ -74,6 +74,13 @@ export function isRateLimited(answer: Answer): boolean {
 /** The same request may succeed later. */
 export function isTransient(answer: Answer): boolean {
   return TRANSIENT_STATUSES.has(answer.status) || isRateLimited(answer);
+}
+
+/** The same for a Failure of `httpRequest` or `statusFailure`, also once it is wrapped. For queues that send later. */
+export function isTransientFailure(error: unknown): boolean {
+  if (!(error instanceof Failure)) return false;
+  const isTransientCode = ['RateLimited', 'ServerUnavailable', 'TimedOut'].includes(error.code ?? '');
+  return isTransientCode || error.reason === 'ConnectionFailed' || isTransientFailure(error.cause);
 }
 
 function wasNotSent(error: unknown): boolean {

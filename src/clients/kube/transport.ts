@@ -4,7 +4,7 @@ import { sleep } from '../../base/concurrency.ts';
 import { errorCode, Failure, messageOf } from '../../base/failure.ts';
 import { ConnectionPool } from '../http/connection.ts';
 import { checkProxiedHost } from '../http/guarded-dial.ts';
-import { type Effect, Retries, type Throttling } from '../http/retry.ts';
+import { Retries, type Throttling } from '../http/retry.ts';
 import { parseProxy } from '../http/route.ts';
 import type { ClusterConfig, Impersonation } from './config.ts';
 import type { Credential } from './credentials.ts';
@@ -56,7 +56,8 @@ export class KubeTransport {
   async send(request: KubeRequest): Promise<KubeResponse> {
     const { credentials, server } = this.config;
     const count = (code: string) => countRequest({ host: server.host, method: request.method, code });
-    const retries = new Retries(effectOf(request), API_THROTTLING);
+    // As in client-go, even a read gets a bare 5xx back at once: a cache must hear of an outage, to list again.
+    const retries = new Retries(request.repeatable ? 'idempotent' : 'write', API_THROTTLING);
     let reauthenticated = false;
     for (;;) {
       const credential = await credentials.current(request.signal);
@@ -149,10 +150,4 @@ export function apiServerTimeout(problem: string, cause: unknown): Failure {
     fix: 'Check the load on the API server, and any proxy or firewall on the way to it',
     cause,
   });
-}
-
-function effectOf({ method, repeatable, stream }: KubeRequest): Effect {
-  if (!repeatable) return 'write';
-  // A watch's caller must hear of an outage, because it then has to list again.
-  return method === 'GET' && !stream ? 'read' : 'idempotent';
 }
