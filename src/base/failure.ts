@@ -167,15 +167,6 @@ export function unsupported(
   return new Failure('Unsupported', `${what} is not supported`, { fix, terminal: true });
 }
 
-/** `field` asks for a signature by `provider`, such as cosign. */
-export function unsupportedSignature(field: FieldPath, provider: string): Failure {
-  const name = formatFieldPath(field);
-  return unsupported(
-    `${name} (a ${provider} signature)`,
-    `To deploy without that check, remove ${name}`,
-  ).with({ field });
-}
-
 export function messageOf(error: unknown): string {
   if (error instanceof AggregateError && !error.message) return error.errors.map(messageOf).join('; ');
   return error instanceof Error ? error.message : String(error);

@@ -31,10 +31,9 @@ test.each([JOURNAL, EXAMPLE, 'podinfo', 'flux-install'])('check finds no fault i
   expect(await faultsIn(sharedPath('upstream', name))).toEqual([]);
 });
 
-test('check finds in flux2-multi-tenancy only what would fail: a version that Flux dropped, and cosign', async () => {
+test('check finds in flux2-multi-tenancy only what would fail: a version that Flux dropped', async () => {
   expect(await faultsIn(sharedPath('upstream/flux2-multi-tenancy'))).toEqual([
     'infrastructure/kyverno/source.yaml:1 Unsupported',
-    'infrastructure/kyverno/source.yaml:12 Unsupported',
   ]);
 });
 

@@ -25,9 +25,10 @@ import {
   type RegistrySession,
   registrySessionFor,
 } from './session.ts';
-import { listTags } from './tag-list.ts';
+import { listTags, nextPageOf } from './tag-list.ts';
 
 const MIB = 1024 * 1024;
+const MAX_REFERRER_PAGES = 10;
 
 export interface RegistryAccess extends RegistryIdentity {
   mirrors?: Mirrors;
@@ -103,12 +104,35 @@ export class RegistryRepository {
     // Registries refuse a HEAD with all kinds of statuses, so a GET decides, unless the login or the quota is at fault.
     if (head.status === 401 || isRateLimited(head) || !this.#isManifestResponse(head))
       throw this.#failure(head);
-    return (await this.#findManifest(reference, signal))?.digest;
+    return (await this.findManifest(reference, signal))?.digest;
+  }
+
+  /** As `digestOf`, but a missing tag is a Failure. */
+  async resolve(reference: string, signal: AbortSignal): Promise<string> {
+    return (await this.digestOf(reference, signal)) ?? (await this.manifest(reference, signal)).digest;
+  }
+
+  /** The manifests whose subject is `digest`. A registry without the referrers API has an index of them under a tag. */
+  async referrers(digest: string, signal: AbortSignal): Promise<Descriptor[]> {
+    const found: Descriptor[] = [];
+    let target: string | undefined = `${this.#root}/referrers/${validateReference(digest)}`;
+    for (let pages = 0; target && pages < MAX_REFERRER_PAGES; pages++) {
+      const headers = { accept: MANIFEST_TYPES.join(', ') };
+      const page = await this.#get(target, { signal, headers, maxBytes: 4 * MIB });
+      const isIndex = page.ok && page.headers['content-type']?.includes('json');
+      if (pages === 0 && !isIndex && !isRateLimited(page) && page.status < 500)
+        return (await this.findManifest(digestTag(digest), signal))?.manifests ?? [];
+      found.push(
+        ...parseRegistryResponse(manifestSchema, 'a list of referrers', this.#expectOk(page)).manifests,
+      );
+      target = nextPageOf(page)?.href;
+    }
+    return found;
   }
 
   /** The manifest or index of a tag or digest. One asked for by digest is checked against it. */
   async manifest(reference: string, signal: AbortSignal): Promise<Manifest> {
-    const manifest = await this.#findManifest(reference, signal);
+    const manifest = await this.findManifest(reference, signal);
     if (manifest) return manifest;
     const what = isDigest(reference) ? 'digest' : 'tag';
     throw new ImageUnavailable(
@@ -117,7 +141,8 @@ export class RegistryRepository {
     );
   }
 
-  async #findManifest(reference: string, signal: AbortSignal): Promise<Manifest | undefined> {
+  /** As `manifest`, but undefined if the registry says that there is none. */
+  async findManifest(reference: string, signal: AbortSignal): Promise<Manifest | undefined> {
     const response = await this.#getManifest(reference, { signal, maxBytes: 4 * MIB });
     if (response.status === 404 && this.#isManifestResponse(response)) return undefined;
     this.#expectOk(response);
@@ -193,6 +218,12 @@ export function validateReference(reference: string): string {
     fix: 'Write a tag such as 1.2.3, or sha256: and 64 hex digits',
     terminal: true,
   });
+}
+
+/** The tag under which artifacts about a manifest are kept. */
+export function digestTag(digest: string): string {
+  const [algorithm, hex = ''] = digest.split(':');
+  return `${algorithm}-${hex.slice(0, 64)}`;
 }
 
 function algorithmOf(digest: string): string {

@@ -59,10 +59,8 @@ async function readPages(pages: TagPages, pageSize?: number) {
     const known = tags.size;
     for (const tag of listed) if (tags.add(tag).size > MAX_TAGS) throw tooLong(pages.name);
 
-    const next = nextPageUrl(page);
+    const next = nextPageOf(page);
     if (next) {
-      // Behind a TLS-terminating proxy, a registry may link to itself with the wrong scheme.
-      if (page.url.protocol === 'https:') next.protocol = 'https:';
       paging = 'links';
       target = next.href;
       continue;
@@ -82,4 +80,11 @@ function looksFull(count: number, pageSize: number | undefined): boolean {
 function tooLong(name: string): Failure {
   const message = `the tag list of ${name} loops, or has over ${MAX_TAGS} tags or ${MAX_PAGES} pages`;
   return new Failure('LimitExceeded', message, { fix: "Delete old tags, or check the registry's paging" });
+}
+
+/** Behind a TLS-terminating proxy, a registry may link to itself with the wrong scheme. */
+export function nextPageOf(page: HttpResponse): URL | undefined {
+  const next = nextPageUrl(page);
+  if (next && page.url.protocol === 'https:') next.protocol = 'https:';
+  return next;
 }

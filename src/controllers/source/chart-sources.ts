@@ -99,7 +99,8 @@ export class ChartSources {
       const found = await inStep(index ? FIND_CHART : [PULL, SIGN_IN], () =>
         planChartFromRepository(charts, spec, ctx.signal),
       );
-      return { ...found, build: () => inStep([PULL, SIGN_IN, MERGE_VALUES], found.build) };
+      const build = (manifest?: string) => inStep([PULL, SIGN_IN, MERGE_VALUES], () => found.build(manifest));
+      return { ...found, build };
     };
     const used = new ProvenanceRecorder();
     const to = { ...spec.sourceRef, namespace: ctx.self.namespace };

@@ -10,36 +10,42 @@ import { packChart, withBuildMetadata, withChartVersion } from '../../engine/ren
 import { type Outcome, waiting } from '../../runtime/outcome.ts';
 import type { ReconcileContext } from '../../runtime/reconcile-context.ts';
 import { ChartSources, FIND_CHART, releaseOf } from './chart-sources.ts';
+import { Verification } from './oci-verification.ts';
 import { cannotRestore } from './restore.ts';
 import { defineSource, type SourceServices } from './source.ts';
-import { refuseVerification } from './unverified.ts';
 
 export function helmCharts(services: SourceServices) {
-  const { store } = services;
+  const { store, mirrors } = services;
   const sources = new ChartSources(services);
   return defineSource(
     HelmChart,
     store,
     async (helmChart, ctx, current) => {
       const { spec, status } = helmChart;
+      const verification = await Verification.begin(spec, current, ctx, mirrors);
       const source = await sources.open(helmChart, ctx);
       if ('why' in source) return waitForSource(source, ctx);
       ctx.record({ observedSourceArtifactRevision: source.revision });
       const plan = await source.plan();
+      // As in Flux, in every run: the version doesn't show that its tag has moved.
+      const manifest = await verification?.verifyChart(plan.image);
       const build = buildMetadata(helmChart, source.revision);
       const revision = build ? withBuildMetadata(plan.version, build) : plan.version;
       const url = store.latestUrl(ctx.self);
       const isPackaged = !plan.isArchive || build !== '';
-      const summary = (valuesFiles: readonly string[]) =>
-        summaryOf(plan.name, revision, isPackaged, valuesFiles);
-      if (current?.revision === revision && status.observedChartName === plan.name) {
+      const summary = (valuesFiles: readonly string[]) => ({
+        ...summaryOf(plan.name, revision, isPackaged, valuesFiles),
+        verified: verification && verifiedMessage(revision),
+      });
+      const isSameChart = current?.revision === revision && status.observedChartName === plan.name;
+      if (isSameChart && (verification?.covers(current, manifest) ?? true)) {
         const merged = spec.ignoreMissingValuesFiles
           ? (status.observedValuesFiles ?? [])
           : valuesFilesOf(spec);
         return { artifact: current, status: { url }, ...summary(merged) };
       }
 
-      const built = await plan.build();
+      const built = await plan.build(manifest);
       const { valuesFiles, addedDependencies } = built;
       if (addedDependencies > 0)
         ctx.event('Trace', 'ResolvedDependencies', `resolved ${addedDependencies} chart dependencies`);
@@ -47,29 +53,35 @@ export function helmCharts(services: SourceServices) {
       const observedValuesFiles =
         spec.ignoreMissingValuesFiles && valuesFiles.length > 0 ? valuesFiles : undefined;
       const { provenance } = source.used;
+      const artifact = await store.putArchive(ctx.self, archive, { revision, provenance }, ctx.signal);
+      if (manifest) verification?.record(artifact, manifest);
       return {
-        artifact: await store.putArchive(ctx.self, archive, { revision, provenance }, ctx.signal),
+        artifact,
         status: { url, observedChartName: plan.name, observedValuesFiles },
         ...summary(valuesFiles),
       };
     },
     {
       invalidIn: FIND_CHART,
-      async refetch(helmChart, lost, ctx) {
+      verification: {
+        of: ({ spec }, ctx) => Verification.of(spec, ctx, mirrors),
+        message: verifiedMessage,
+      },
+      async refetch(helmChart, lost, ctx, verification) {
         const declared = declaredProvenance(
           releaseOf(helmChart) ?? ctx.self,
           referencesOf(HelmChart, helmChart),
         );
-        const adopted = await store.adopt(ctx.self, lost, declared);
+        const adopted = !verification && (await store.adopt(ctx.self, lost, declared));
         if (adopted) return adopted;
         const { revision, digest } = lost;
-        refuseVerification(helmChart.spec);
         checkChartName(helmChart.spec);
         const spec = { ...helmChart.spec, version: revision.replace(/\+.*/, '') };
         const source = await sources.open({ ...helmChart, spec }, ctx);
         if ('why' in source) throw cannotRestore(source.message);
         const plan = await source.plan();
-        const built = await plan.build();
+        const manifest = await verification?.verifyChart(plan.image);
+        const built = await plan.build(manifest);
         const version = plan.version === revision ? undefined : revision;
         const archive = await archiveOf(built, version, ctx.signal);
         // A version can be republished with other content, so the digest has to match. A status that Fairlead
@@ -85,15 +97,17 @@ export function helmCharts(services: SourceServices) {
           !isOwnArchive(lost) && archive !== built.archive && hasSameInputs(helmChart, source.revision);
         const isSameVersion = withBuildMetadata(plan.version, '') === withBuildMetadata(revision, '');
         if (!hasDigest && !(isRepacked && isSameVersion)) throw cannotRestore('the chart has changed');
-        return store.putArchive(
-          ctx.self,
-          archive,
-          { revision, provenance: source.used.provenance },
-          ctx.signal,
-        );
+        const { provenance } = source.used;
+        const artifact = await store.putArchive(ctx.self, archive, { revision, provenance }, ctx.signal);
+        if (manifest) verification?.record(artifact, manifest);
+        return artifact;
       },
     },
   );
+}
+
+function verifiedMessage(version: string): string {
+  return `verified signature of version ${version}`;
 }
 
 /** Suspending raises the generation by one. */

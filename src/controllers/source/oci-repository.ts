@@ -9,30 +9,27 @@ import { CHOOSE_TAG, imageOf, pullLayer, READ_LAYER, resolveOciRef } from '../..
 import { openRepository } from '../../engine/credentials/registry.ts';
 import { registryContext } from '../../engine/credentials/registry-context.ts';
 import type { RunContext } from '../../runtime/context.ts';
+import { Verification } from './oci-verification.ts';
 import { cannotRestore, requireSameFilters } from './restore.ts';
 import { defineSource, type SourceServices } from './source.ts';
 import { markOutdated } from './source-status.ts';
-import { refuseVerification } from './unverified.ts';
 
 type OciRepositorySpec = OCIRepository['spec'];
 
 export function ociRepositories({ store, mirrors }: SourceServices) {
-  const open = (spec: OciRepositorySpec, ctx: RunContext) => {
-    refuseVerification(spec);
-    return beforeAnyFile(
+  const open = (spec: OciRepositorySpec, ctx: RunContext) =>
+    beforeAnyFile(
       inStep(SIGN_IN, () =>
         openRepository(imageOf(spec.url), spec, registryContext(ctx, mirrors), parseDuration(spec.timeout)),
       ),
     );
-  };
   const pull = async (
     repository: RegistryRepository,
     revision: string,
     spec: OciRepositorySpec,
     { self, signal }: RunContext,
   ) => {
-    const digest = revision.slice(revision.lastIndexOf('@') + 1);
-    const { blob, annotations } = await pullLayer(repository, digest, spec, signal);
+    const { blob, annotations } = await pullLayer(repository, digestIn(revision), spec, signal);
     const facts = { revision, metadata: Object.keys(annotations).length > 0 ? annotations : undefined };
     if (spec.layerSelector?.operation === 'copy') return store.putArchive(self, blob, facts, signal);
     const files = await inStep(READ_LAYER, async () =>
@@ -40,16 +37,33 @@ export function ociRepositories({ store, mirrors }: SourceServices) {
     );
     return store.put(self, files, facts, signal);
   };
+  const verifyAndPull = async (
+    repository: RegistryRepository,
+    revision: string,
+    spec: OciRepositorySpec,
+    ctx: RunContext,
+    verification: Verification | undefined,
+  ) => {
+    await verification?.verifyArtifact(repository, digestIn(revision));
+    const artifact = await pull(repository, revision, spec, ctx);
+    verification?.record(artifact, digestIn(revision));
+    return artifact;
+  };
   return defineSource(
     OCIRepository,
     store,
     async ({ spec, status }, ctx, current) => {
+      const verification = await Verification.begin(spec, current, ctx, mirrors);
       const repository = await open(spec, ctx);
-      const { revision } = await beforeAnyFile(resolveOciRef(repository, spec, ctx.signal));
+      const { revision, digest } = await beforeAnyFile(resolveOciRef(repository, spec, ctx.signal));
       markOutdated(status, revision, ctx);
-      const artifact = current?.revision === revision ? current : await pull(repository, revision, spec, ctx);
+      const isUpToDate = current?.revision === revision && (verification?.covers(current, digest) ?? true);
+      const artifact = isUpToDate
+        ? current
+        : await verifyAndPull(repository, revision, spec, ctx, verification);
       return {
         artifact,
+        verified: verification && verifiedMessage(revision),
         status: { url: store.latestUrl(ctx.self), ...observed(spec) },
         message: `stored artifact for digest '${revision}'`,
         announcement: `stored artifact with revision '${revision}' from '${spec.url}'${originIn(artifact.metadata)}`,
@@ -57,14 +71,25 @@ export function ociRepositories({ store, mirrors }: SourceServices) {
     },
     {
       invalidIn: CHOOSE_TAG,
-      async refetch({ spec, status }, { revision }, ctx) {
+      verification: {
+        of: ({ spec }, ctx) => Verification.of(spec, ctx, mirrors),
+        message: verifiedMessage,
+      },
+      async refetch({ spec, status }, { revision }, ctx, verification) {
         requireSameFilters(status, observed(spec));
-        if (!isDigest(revision.slice(revision.lastIndexOf('@') + 1)))
-          throw cannotRestore('it holds no digest');
-        return pull(await open(spec, ctx), revision, spec, ctx);
+        if (!isDigest(digestIn(revision))) throw cannotRestore('it holds no digest');
+        return verifyAndPull(await open(spec, ctx), revision, spec, ctx, verification);
       },
     },
   );
+}
+
+function digestIn(revision: string): string {
+  return revision.slice(revision.lastIndexOf('@') + 1);
+}
+
+function verifiedMessage(revision: string): string {
+  return `verified signature of revision ${revision}`;
 }
 
 function observed({ ignore, layerSelector }: OciRepositorySpec) {

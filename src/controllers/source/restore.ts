@@ -1,4 +1,4 @@
-/** Fetches a suspended source's recorded revision again when its artifact is missing from disk. */
+/** Fetches a suspended source's recorded revision again when its artifact is missing from disk, or unverified. */
 
 import { conditionOf } from '../../api/conditions.ts';
 import type { Kind, Resource } from '../../api/define-kind.ts';
@@ -9,17 +9,28 @@ import { valueAt } from '../../base/json.ts';
 import { timestamp } from '../../base/objects.ts';
 import type { ArtifactSourceStatus } from '../../engine/artifacts/open.ts';
 import type { ArtifactStore } from '../../engine/artifacts/store.ts';
+import { VERIFICATION_ERROR } from '../../engine/verify/signature-policy.ts';
 import { RunContext, type RunParts, Superseded } from '../../runtime/context.ts';
 import type { Requeue } from '../../runtime/loop.ts';
 import { parseCached } from '../../runtime/observations.ts';
 import { StatusDraft } from '../../runtime/status.ts';
+import type { Verification } from './oci-verification.ts';
 
-/** Stores the artifact `lost` again. Throws if it can't get exactly the same files. */
-export type Refetch<Spec, Status> = (
-  source: Resource<Spec, Status>,
-  lost: Artifact,
-  ctx: RunContext,
-) => Promise<Artifact>;
+export interface Restorer<Spec, Status> {
+  /** Stores the artifact `lost` again. Throws if it can't get exactly the same files, or they fail `verification`. */
+  refetch(
+    source: Resource<Spec, Status>,
+    lost: Artifact,
+    ctx: RunContext,
+    verification: Verification | undefined,
+  ): Promise<Artifact>;
+  /** For a kind whose artifact is verified again while it is suspended, when the policy changes. */
+  verification?: {
+    of(source: Resource<Spec, Status>, ctx: RunContext): Promise<Verification | undefined>;
+    /** For SourceVerified. */
+    message(revision: string): string;
+  };
+}
 
 export function cannotRestore(why: string): Failure {
   return new Failure('RestoreFailed', why, { terminal: true });
@@ -43,7 +54,7 @@ export function laterThan({ lastUpdateTime }: Artifact): string {
 export async function restoreArtifact<Spec, Status extends ArtifactSourceStatus>(
   kind: Kind<Spec, Status>,
   store: ArtifactStore,
-  refetch: Refetch<Spec, Status>,
+  restorer: Restorer<Spec, Status>,
   parts: RunParts,
 ): Promise<Requeue> {
   const { env, object, controller } = parts;
@@ -53,25 +64,37 @@ export async function restoreArtifact<Spec, Status extends ArtifactSourceStatus>
   const source = parseCached(kind, object);
   const lost = source.status.artifact;
   store.onLoss(ctx.self, ctx.wake);
-  if (!lost || (await store.findOnDisk(ctx.self, lost))) return {};
+  if (!lost) return {};
+  const isOnDisk = (await store.findOnDisk(ctx.self, lost)) !== undefined;
+  const verifier = valueAt(source.spec, 'verify') ? restorer.verification : undefined;
+  if (isOnDisk && !verifier) return {};
 
   const draft = new StatusDraft(env.kube, env.caches.of(kind), object, controller);
   let next: Requeue = {};
   try {
-    const artifact = await refetch(source, lost, ctx);
-    draft.set({ artifact: { ...lost, ...artifact, lastUpdateTime: laterThan(lost) } });
-    const ready = conditionOf(source.status, 'Ready');
-    const { reason, message } =
-      ready?.status === 'True'
-        ? ready
-        : { reason: 'Succeeded', message: `stored artifact for revision '${lost.revision}'` };
-    draft.setCondition('ArtifactInStorage', { status: 'True', reason, message });
+    const verification = await verifier?.of(source, ctx);
+    if (!isOnDisk || !verification?.covers(lost)) {
+      const artifact = await restorer.refetch(source, lost, ctx, verification);
+      draft.set({ artifact: { ...lost, ...artifact, lastUpdateTime: laterThan(lost) } });
+      const ready = conditionOf(source.status, 'Ready');
+      const { reason, message } =
+        ready?.status === 'True'
+          ? ready
+          : { reason: 'Succeeded', message: `stored artifact for revision '${lost.revision}'` };
+      draft.setCondition('ArtifactInStorage', { status: 'True', reason, message });
+    }
+    const message = verifier?.message(lost.revision);
+    if (message) draft.setCondition('SourceVerified', { status: 'True', reason: 'Succeeded', message });
   } catch (error) {
     ctx.signal.throwIfAborted();
     if (error instanceof Superseded) throw error;
     const failure = asFailure(error, 'RestoreFailed');
-    const message = `cannot fetch ${lost.revision} again: ${ctx.describe(failure)}`;
-    draft.setCondition('ArtifactInStorage', { status: 'False', reason: 'RestoreFailed', message });
+    const cause = ctx.describe(failure);
+    const message = `cannot fetch ${lost.revision} again: ${cause}`;
+    if (!isOnDisk)
+      draft.setCondition('ArtifactInStorage', { status: 'False', reason: 'RestoreFailed', message });
+    if (verifier)
+      draft.setCondition('SourceVerified', { status: 'False', reason: VERIFICATION_ERROR, message: cause });
     if (!failure.terminal) next = { failed: true, atLeastMs: failure.retryAfterMs };
   }
   await draft.write();

@@ -4,9 +4,10 @@ import { conditionOf } from '../../api/conditions.ts';
 import type { Artifact } from '../../api/status.ts';
 import type { Failure } from '../../base/failure.ts';
 import type { ArtifactSourceStatus } from '../../engine/artifacts/open.ts';
+import { VERIFICATION_ERROR } from '../../engine/verify/signature-policy.ts';
 import { type Outcome, ready } from '../../runtime/outcome.ts';
 import type { ReconcileContext } from '../../runtime/reconcile-context.ts';
-import { Unverified } from './unverified.ts';
+import { CHART_UNVERIFIED, Unverified } from './unverified.ts';
 
 type SourceContext = ReconcileContext<ArtifactSourceStatus>;
 
@@ -51,7 +52,10 @@ export function markOutdated({ artifact }: ArtifactSourceStatus, revision: strin
 export function markFailed(failure: Failure, ctx: SourceContext): void {
   const { reason } = failure;
   const message = ctx.describe(failure);
-  if (failure instanceof Unverified) ctx.condition('SourceVerified', 'False', reason, message);
+  if (reason === CHART_UNVERIFIED) {
+    ctx.condition('BuildFailed', 'True', reason, message);
+    ctx.condition('SourceVerified', 'False', VERIFICATION_ERROR, message);
+  } else if (failure instanceof Unverified) ctx.condition('SourceVerified', 'False', reason, message);
   else ctx.condition(conditionByReason[reason] ?? 'FetchFailed', 'True', reason, message);
 }
 

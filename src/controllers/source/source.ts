@@ -15,7 +15,7 @@ import { defineMemory } from '../../runtime/memory.ts';
 import type { Outcome } from '../../runtime/outcome.ts';
 import type { ReconcileContext } from '../../runtime/reconcile-context.ts';
 import { defineReconciler, type Reconciler } from '../../runtime/reconciler.ts';
-import { type Refetch, restoreArtifact } from './restore.ts';
+import { type Restorer, restoreArtifact } from './restore.ts';
 import { clearFailures, markFailed, publish, type SourceResult } from './source-status.ts';
 import { validate } from './validate.ts';
 
@@ -25,8 +25,9 @@ export interface SourceServices {
   mirrors: Mirrors;
 }
 
-interface SourceOptions<Spec, Status> extends Pick<Reconciler<Spec, Status>, 'interval' | 'needsFinalizer'> {
-  refetch?: Refetch<Spec, Status>;
+interface SourceOptions<Spec, Status>
+  extends Pick<Reconciler<Spec, Status>, 'interval' | 'needsFinalizer'>,
+    Partial<Restorer<Spec, Status>> {
   /** The step in which Flux finds out that a spec is invalid. */
   invalidIn?: FetchStep;
 }
@@ -41,7 +42,7 @@ export function defineSource<Spec, Status extends ArtifactSourceStatus>(
     /** The artifact on our disk, if it was built for the current spec, with rights that still hold. */
     current: Artifact | undefined,
   ) => Promise<SourceResult<Status> | Outcome>,
-  { refetch, invalidIn, ...options }: SourceOptions<Spec, Status> = {},
+  { refetch, verification, invalidIn, ...options }: SourceOptions<Spec, Status> = {},
 ): LoopDefinition {
   // Unlike a finalizer, this also runs for a source that is deleted while suspended, or moves to another instance.
   const cleanUp = defineMemory<{ run?: () => void }>(
@@ -87,7 +88,7 @@ export function defineSource<Spec, Status extends ArtifactSourceStatus>(
       parts.memory.of(cleanUp).run ??= remover(store, parts);
       const restores = refetch && isSuspended(parts.object) && !parts.object.metadata.deletionTimestamp;
       const requeue = await loop.run(parts);
-      return restores ? restoreArtifact(kind, store, refetch, parts) : requeue;
+      return restores ? restoreArtifact(kind, store, { refetch, verification }, parts) : requeue;
     },
   };
 }

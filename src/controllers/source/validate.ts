@@ -15,7 +15,7 @@ import { checkRegistryProvider } from '../../engine/credentials/registry.ts';
 import { checkChartName, checkChartVersion } from '../../engine/render/helm/charts/build.ts';
 import { refuseProvider, sanitizedUrl } from '../../engine/render/helm/charts/repository.ts';
 import { allOf, rulesFor } from '../../runtime/validation.ts';
-import { refuseVerification } from './unverified.ts';
+import { checkIdentities, checkProvider } from './oci-verification.ts';
 
 export const validate = allOf(
   rulesFor(GitRepository, ({ spec }, check) => {
@@ -25,7 +25,8 @@ export const validate = allOf(
     check(['ref'], () => locatingRange(() => parseRefSelector(spec.ref ?? {})));
   }),
   rulesFor(OCIRepository, ({ spec }, check) => {
-    check(['verify'], () => refuseVerification(spec));
+    check(['verify'], () => checkProvider(spec));
+    check(['verify'], () => checkIdentities(spec), { blocking: false });
     check(['url'], () => imageOf(spec.url));
     check(['provider'], () => checkRegistryProvider(spec));
     check(['ref'], () => locatingRange(() => parseOciRef(spec)));
@@ -35,7 +36,8 @@ export const validate = allOf(
     check(['provider'], () => (spec.type === 'oci' ? checkRegistryProvider(spec) : refuseProvider(spec)));
   }),
   rulesFor(HelmChart, ({ spec }, check) => {
-    check(['verify'], () => refuseVerification(spec));
+    check(['verify'], () => checkProvider(spec));
+    check(['verify'], () => checkIdentities(spec), { blocking: false });
     check(['chart'], () => checkChartName(spec));
     // The run finds this fault itself, in the step in which Flux does.
     check(['version'], () => checkChartVersion(spec), { blocking: false });

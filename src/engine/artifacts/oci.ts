@@ -50,10 +50,7 @@ export async function resolveOciRef(repository: RegistryRepository, spec: OciRef
   const wanted = parseOciRef(spec);
   if (wanted.digest !== undefined) return { revision: wanted.digest, digest: wanted.digest };
   const tag = wanted.tag ?? (await inStep(CHOOSE_TAG, () => highestTag(repository, wanted, spec, signal)));
-  const digest = await inStep(
-    READ_DIGEST,
-    async () => (await repository.digestOf(tag, signal)) ?? (await repository.manifest(tag, signal)).digest,
-  );
+  const digest = await inStep(READ_DIGEST, () => repository.resolve(tag, signal));
   return { revision: `${tag}@${digest}`, digest };
 }
 

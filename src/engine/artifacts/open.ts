@@ -210,8 +210,14 @@ function usableArtifact(
   if (!source) return unavailable('NotFound', 'was not found. Create it, or correct the reference to it');
   const cause = causeIn(conditionOf(source.status, 'Ready'));
   const yet = cause ? '' : ' yet';
-  if (!isVerified(source))
-    return { ...unavailable('Unverified', `has not passed its spec.verify${yet}`), cause };
+  if (!isVerified(source)) {
+    // A suspended source stays Ready when it fails a check.
+    const fault = cause ?? causeIn(conditionOf(source.status, 'SourceVerified'));
+    return {
+      ...unavailable('Unverified', `has not passed its spec.verify${fault ? '' : ' yet'}`),
+      cause: fault,
+    };
+  }
   return source.status.artifact ?? { ...unavailable('NoArtifact', `has no artifact${yet}`), cause };
 }
 
@@ -220,7 +226,7 @@ function isVerified(source: Source): boolean {
   const { metadata, spec, status } = source;
   if (valueAt(spec, 'verify') === undefined) return true;
   const verified = conditionOf(status, 'SourceVerified');
-  // Suspending raises the generation by one, and nothing checks the source after that.
+  // Suspending raises the generation by one, and not every kind of source is checked after that.
   const since = (metadata.generation ?? 0) - (isSuspended(source) ? 1 : 0);
   return verified?.status === 'True' && (verified.observedGeneration ?? -1) >= since;
 }

@@ -78,9 +78,9 @@ test('spec.verify is Unsupported, and withholds the artifact that was fetched wi
   const user = generator('app', 'OCIRepository');
   await cluster.apply(app, user);
   await cluster.untilReady(external('app-copy'), { revision: one });
-  await cluster.patch(app, { spec: { verify: { provider: 'cosign' } } });
+  await cluster.patch(app, { spec: { verify: { provider: 'notation' } } });
   expect(await cluster.untilFailed(app, 'Unsupported')).toBe(
-    'spec.verify (a cosign signature) is not supported. To deploy without that check, remove spec.verify',
+    'a notation signature is not supported. Sign with cosign, and set the provider to cosign',
   );
   await cluster.untilFailed(user, 'SourceFetchFailed', /has not passed its spec.verify/);
 });

@@ -105,10 +105,10 @@ describe('a planted fault is found, at its file and line', () => {
           'a/x',
           'interval: 1h',
           'url: oci://hub.test/x',
-          'verify: {provider: cosign}',
+          'verify: {provider: notation}',
         ),
       },
-      ['clusters/prod/x.yaml:7 error: spec.verify (a cosign signature) is not supported'],
+      ['clusters/prod/x.yaml:7 error: a notation signature is not supported'],
     ],
     [
       'an unsupported field of a Kustomization',

@@ -21,6 +21,30 @@ differences:
     flux: Keeps deploying the last artifact
     fairlead: Applies and prunes nothing from the source until a check passes
     gain: Adding `verify`, or removing a key, also stops what was fetched before
+  signature-names-digest:
+    when: A cosign signature of another manifest is copied to an artifact's `.sig` tag
+    flux: Accepts it
+    fairlead: Rejects it, as `cosign verify` does
+    gain: Whoever can push to the registry can't borrow a signature
+    test: test/services/cosign/verdicts.test.ts
+  attestation-is-no-signature:
+    when: An artifact has an attestation in a Sigstore bundle
+    flux: Takes it for a signature, and ignores signatures under the `.sig` tag
+    fairlead: Counts only what `cosign sign` made, in either format
+    gain: A signed report of a failed scan deploys nothing, and another signer's SBOM hides no signature
+    test: test/services/cosign/verdicts.test.ts
+  bundle-identities:
+    when: "`matchOIDCIdentity` has several entries or none, and the signature is a bundle"
+    flux: Fails
+    fairlead: Matches them as for cosign 2's signatures
+    gain: A source keeps working when its publisher moves to cosign 3
+    test: test/services/cosign/verdicts.test.ts
+  verified-chart-by-digest:
+    when: The tag of a chart with `verify` is pushed again
+    flux: Verifies the new manifest, and keeps the chart that it has
+    fairlead: Downloads the manifest that it verified
+    gain: What is deployed is what was signed
+    test: test/services/cosign/sources.test.ts
   renamed-signed-tag:
     when: A signed Git tag is pushed under another name
     flux: Accepts the tag

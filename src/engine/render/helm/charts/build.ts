@@ -20,7 +20,7 @@ import {
   satisfiesDependency,
   withChartFile,
 } from './chart.ts';
-import type { ChartRepository } from './repository.ts';
+import type { ChartRepository, FoundChart } from './repository.ts';
 
 /** A HelmChart's spec, or its template in a HelmRelease. */
 type ChartReference = Pick<HelmChart['spec'], 'chart' | 'version' | 'sourceRef'>;
@@ -60,7 +60,9 @@ export interface ChartPlan {
   version: string;
   /** False for a chart that is a folder. */
   isArchive: boolean;
-  build(): Promise<BuiltChart>;
+  image?: FoundChart['image'];
+  /** `manifest` is the digest to download in place of the image's tag. */
+  build(manifest?: string): Promise<BuiltChart>;
 }
 
 /** Where the dependencies at a URL come from. */
@@ -71,14 +73,14 @@ export async function planChartFromRepository(
   spec: ChartSpec,
   signal: AbortSignal,
 ): Promise<ChartPlan> {
-  const { version, download } = await repository.find(spec.chart, spec.version);
-  const build = async () => {
-    const archive = await download();
+  const { version, image, download } = await repository.find(spec.chart, spec.version);
+  const build = async (manifest?: string) => {
+    const archive = await download(manifest);
     const chart = await new ChartReader(signal).readArchive(archive);
     const valuesFiles = await readValuesFiles(spec, async (path) => chart.files.get(path)?.content);
     return withValuesFiles({ chart, archive, addedDependencies: 0 }, valuesFiles);
   };
-  return { name: posix.basename(spec.chart), version, isArchive: true, build };
+  return { name: posix.basename(spec.chart), version, isArchive: true, image, build };
 }
 
 /**

@@ -3,6 +3,7 @@ import { Failure, unsupported } from '../../../../base/failure.ts';
 import { basicAuth, type HttpRequest, httpRequest, httpRequestOk } from '../../../../clients/http/client.ts';
 import { statusFailure } from '../../../../clients/http/response.ts';
 import { parseRepository } from '../../../../clients/oci/name.ts';
+import type { RegistryRepository } from '../../../../clients/oci/repository.ts';
 import { parseDuration } from '../../../../dialects/duration.ts';
 import { isRange, parseStrictVersion, parseTagVersion } from '../../../../dialects/semver.ts';
 import { CHART_LAYER } from '../../../artifacts/oci.ts';
@@ -22,9 +23,17 @@ const CHART_LAYERS = [CHART_LAYER, 'application/tar+gzip'];
 /** A dependency that no HelmRepository describes has only a URL. */
 export type ChartRepositorySpec = Pick<HelmRepository['spec'], 'url'> & Partial<HelmRepository['spec']>;
 
+export interface FoundChart {
+  version: string;
+  /** Where it is, if the repository is a registry. */
+  image?: { repository: RegistryRepository; tag: string };
+  /** `manifest` is the digest to download in place of the image's tag. */
+  download(manifest?: string): Promise<Buffer>;
+}
+
 export interface ChartRepository {
   /** The chart's best version for a range. */
-  find(chart: string, range: string): Promise<{ version: string; download(): Promise<Buffer> }>;
+  find(chart: string, range: string): Promise<FoundChart>;
 }
 
 /** `versionsInIndex` is for a caller that holds the index already. */
@@ -156,15 +165,16 @@ function registryRepository(spec: ChartRepositorySpec, context: RegistryContext)
       const version = parseTagVersion(range)
         ? range
         : await chooseTag(await repository.tags(signal), chart, range, spec);
-      const download = async () => {
-        const { layers } = await repository.manifest(version.replaceAll('+', '_'), signal);
+      const tag = version.replaceAll('+', '_');
+      const download = async (manifest = tag) => {
+        const { layers } = await repository.manifest(manifest, signal);
         const layer = layers.find(({ mediaType }) => CHART_LAYERS.includes(mediaType));
         if (layer) return repository.blob(layer, signal, MAX_ARCHIVE_BYTES);
         throw new Failure('ChartPullError', `${image.name}:${version} is not a chart`, {
           fix: 'Push it with helm push',
         });
       };
-      return { version, download };
+      return { version, image: { repository, tag }, download };
     },
   };
 }
