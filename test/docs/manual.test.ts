@@ -64,7 +64,10 @@ test('each kind of mistake in a manifest is found', async ({ cluster, folder }) 
     [git('interval: 1m, provider: aws'), 'not supported'],
     [source('HelmRepository', 'url: "https://a.test", provider: aws'), 'not supported'],
     [
-      source('HelmChart', 'chart: a, interval: 1m, sourceRef: { kind: HelmRepository, name: a }, verify: {}'),
+      source(
+        'HelmChart',
+        'chart: a, interval: 1m, sourceRef: { kind: HelmRepository, name: a }, verify: { provider: notation }',
+      ),
       'not supported',
     ],
     [git('interval: 1m', 'annotations: { fairlead.dev/adop: "true" }'), 'fairlead.dev/adop is unknown'],
