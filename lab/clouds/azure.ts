@@ -49,11 +49,13 @@ export class AzureStandIn {
   }
 
   async #login(request: CloudRequest) {
-    const { client_id: clientId = '', scope = '', grant_type: grant } = formOf(request);
+    const { client_id: clientId = '', scope: scopes = '', grant_type: grant } = formOf(request);
     const refuse = (error: string, description: string) =>
       new Refusal(400, { error, error_description: description });
     if (request.url.pathname !== `/${this.tenantId}/oauth2/v2.0/token` || grant !== 'client_credentials')
       throw refuse('invalid_request', 'AADSTS90002: Tenant not found.');
+    // MSAL for Go adds these to every request.
+    const scope = scopes.replace(/ (?:openid|offline_access|profile)\b/g, '');
     if (!/^\S+\/\.default$/.test(scope))
       throw refuse('invalid_scope', 'AADSTS1002012: The scope is not valid.');
     if (!(await this.#isProven(clientId, request)))

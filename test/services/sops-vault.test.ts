@@ -1,12 +1,17 @@
+import { mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
 import { afterAll, beforeAll } from 'vitest';
 import { startVault, type Vault } from '../../lab/vault.ts';
 import { textAt } from '../../src/base/json.ts';
+import { IMAGE, runIn } from '../cli/install/support.ts';
+import { users, writeFiles } from '../cli/support.ts';
 import { serve } from '../clients/http/serve.ts';
 import { app, source } from '../controllers/kustomize/support.ts';
 import {
   type Cluster,
   configMap,
   expect,
+  fairlead,
   labTest,
   manifest,
   ref,
@@ -299,4 +304,49 @@ test("Fairlead's VAULT_TOKEN serves the admin namespaces, and tenants' tokens pa
   await cluster.untilReady(admin);
   await cluster.untilFailed(borrower, 'BuildFailed', /there is no token or login for/);
   await cluster.untilFailed(guarded, 'AccessDenied', /a loopback address/);
+});
+
+test("the commands ask no server that a file names, and a preview asks only with the Secret's token", async ({
+  cluster,
+  git,
+  proxy,
+  folder,
+}) => {
+  const { namespace } = cluster;
+  const front = await proxy(vault.url);
+  const sealed = await dbSecret(namespace, 'first-words', front.url);
+  const owners = [app('shop', decryptingWith('keys')), app('own', decryptingWith())];
+  const files = {
+    'shop/db.yaml': sealed,
+    'shop/map.yaml': configMap('map', {}, { namespace }),
+    'own/db.yaml': sealed.replace('name: db', 'name: own'),
+  };
+  await git.push(files);
+  await cluster.apply(
+    secret('keys', { 'sops.vault-token': await tokenFor('shop') }),
+    source(git.url),
+    ...owners,
+  );
+  const cwd = join(folder, 'checkout');
+  await writeFiles(cwd, files);
+  await mkdir(join(cwd, '.git'));
+  front.requests.length = 0;
+
+  const { admin } = await users(cluster);
+  const built = await admin('build ks shop', { cwd });
+  expect(built).toMatchObject({ code: 0, stdout: expect.stringContaining('name: map') });
+  expect(built.stderr).toMatch(
+    'Secret/NS/db: only the controller can decrypt it, since it needs Vault or a KMS',
+  );
+  const compared = await admin('diff ks own', { cwd });
+  expect(compared.stdout).toMatch(/Secret\/NS\/own .*it is encrypted/);
+  expect(await fairlead(['check', '.', '--path', 'shop'], { cwd })).toMatchObject({ code: 0 });
+  expect(front.requests).toEqual([]);
+
+  const flags = [IMAGE, '-n', namespace, `--watch-namespaces=${namespace}`];
+  const { stdout } = await runIn(cluster, 'install', '--dry-run', ...flags);
+  expect(stdout).toContain(`Secret/${namespace}/db would be created`);
+  expect(stdout).toMatch(/\/own could not be judged: .*a dry run can't decrypt it/);
+  expect(stdout).not.toContain('first-words');
+  expect(front.requests).toHaveLength(1);
 });

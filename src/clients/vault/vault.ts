@@ -48,6 +48,8 @@ async function write(
   const response = await httpRequest({
     url: `${url.replace(/\/+$/, '')}/v1/${segments.map(encodeURIComponent).join('/')}`,
     method: 'PUT',
+    // A repeated login only makes another token, which expires.
+    readOnly: true,
     headers: {
       'content-type': 'application/json',
       'x-vault-request': 'true',

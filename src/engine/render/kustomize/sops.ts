@@ -140,6 +140,7 @@ function keysElsewhere(hasRemoteKey: boolean): BuildFailure {
   const needs = hasRemoteKey ? 'Vault or a KMS' : 'a key that spec.decryption.secretRef does not hold';
   return new BuildFailure(`only the controller can decrypt it, since it needs ${needs}`, {
     code: 'KeysElsewhere',
+    fix: 'To decrypt it here too, add an age recipient whose key is in the Secret of spec.decryption.secretRef',
   });
 }
 

@@ -2,7 +2,8 @@
 import { Failure, unlessThrows } from '../../../../base/failure.ts';
 import { isRecord, textAt, valueAt } from '../../../../base/json.ts';
 import { awsDecrypt, azureDecrypt, googleDecrypt } from '../../../../clients/cloud/kms.ts';
-import { type Send, sendThrough } from '../../../../clients/cloud/network.ts';
+import type { Send } from '../../../../clients/cloud/network.ts';
+import { httpRequest } from '../../../../clients/http/client.ts';
 import { parseYaml } from '../../../../dialects/yaml.ts';
 import { type CloudRequest, cloudIdentity } from '../../../credentials/cloud/identity.ts';
 import type { CloudProvider } from '../../../credentials/cloud/logins.ts';
@@ -78,10 +79,14 @@ function identityOf<P extends CloudProvider>(
 }
 
 function senderOf({ ctx, mirrors }: KeyServiceContext, signal: AbortSignal): Send {
-  return (request) => {
-    const { url, guard } = mirrors.route(String(request.url), ctx.addressGuard());
-    return sendThrough({ guard }, signal)({ ...request, url });
-  };
+  return ({ url, headers, ...request }) =>
+    httpRequest({
+      ...request,
+      ...mirrors.route(String(url), ctx.addressGuard()),
+      credentials: headers,
+      readOnly: true,
+      signal,
+    });
 }
 
 /** An entry of the decryption Secret that holds YAML or JSON. As in Go, a field's name may be in any case. */
