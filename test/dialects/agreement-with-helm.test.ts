@@ -82,6 +82,20 @@ test('tag patterns match, extract and split alike', async () => {
 
 test('functions give the same results', () => expectAgreement(functionCall, 5000, 3000));
 
+test('URLs are taken apart and joined alike', () => {
+  const user = oneOf('|||ann@|ann:p%40ss@|a%20b:@', '|');
+  const host = oneOf('Git.test git.test:443 [::1]:22 git.test:x é.test');
+  const start = fc.oneof(
+    gen`${oneOf('https: SSH: oci: ')}//${user}${host}`,
+    oneOf('|mailto:|git@git.test:|file://', '|'),
+  );
+  const path = several(oneOf('/ / a .. %2F %C3%A9 é : @ ! + %z'), 4, '', 0);
+  const url = quoted(
+    gen`${start}${fc.oneof(gen`/${path}`, oneOf('|a', '|'))}${oneOf('||?|?a=b%20c', '|')}${oneOf('||#|#a%20b!', '|')}`,
+  );
+  return expectAgreement(gen`{{ $url := urlParse ${url} }}{{ toJson $url }} {{ urlJoin $url }}`, 800, 200);
+});
+
 test('branches, loops, variables and trim markers act alike', () => expectAgreement(controlFlow, 800, 600));
 
 test('the same templates are malformed', () => {

@@ -8,6 +8,7 @@ import { encodings } from './sprig/encodings.ts';
 import { durations, paths, regexes } from './sprig/formats.ts';
 import { numbers } from './sprig/numbers.ts';
 import { strings } from './sprig/strings.ts';
+import { urls } from './sprig/urls.ts';
 import { versions } from './sprig/versions.ts';
 import { templateError } from './values.ts';
 
@@ -23,6 +24,7 @@ const GROUPS = [
   regexes,
   versions,
   paths,
+  urls,
   durations,
 ];
 
@@ -47,7 +49,7 @@ const FORBIDDEN = new Set(
 const MISSING = new Set(
   `call ago toDate mustToDate mustDateModify must_date_modify unixEpoch randInt shuffle bcrypt htpasswd
   derivePassword encryptAES decryptAES buildCustomCert genCA genCAWithKey genPrivateKey genSelfSignedCert
-  genSelfSignedCertWithKey genSignedCert genSignedCertWithKey urlParse urlJoin`.split(/\s+/),
+  genSelfSignedCertWithKey genSignedCert genSignedCertWithKey`.split(/\s+/),
 );
 
 export function lookUpTemplateFunction(name: string): TemplateFunction {
