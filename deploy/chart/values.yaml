@@ -18,11 +18,18 @@ adminNamespaces: []
 # Plain names, or ["*"]. The default is adminNamespaces or, with neither those nor multiTenant, all.
 metricsNamespaces: []
 
-# With a url, a root GitRepository and Kustomization sync the first watched namespace from that repository.
+# With a url, a root source and Kustomization sync the first watched namespace from that repository.
 url: ""
 branch: ""
 path: ""
 secretRef: ""
+provider: ""
+# These need an oci:// url.
+tag: ""
+tagSemver: ""
+verifySecretRef: ""
+verifyIssuer: ""
+verifySubject: ""
 
 # The default is all of them.
 controllers: []

@@ -1,3 +1,4 @@
+{{- $ociValue := or .Values.tag .Values.tagSemver .Values.verifySecretRef .Values.verifyIssuer .Values.verifySubject }}
 {{- if .Values.url }}
 {{- if regexMatch "^[a-z]+://[^/]*:[^/]+@" .Values.url }}
 {{- fail "url holds a password. Put it in a Secret, and name that in secretRef" }}
@@ -10,12 +11,25 @@
 {{- fail "the objects that url creates have no labels. Remove --watch-label-selector from args, or create them yourself" }}
 {{- end }}
 {{- end }}
+{{- $isOci := hasPrefix "oci://" .Values.url }}
+{{- $kind := ternary "OCIRepository" "GitRepository" $isOci }}
+{{- if and $isOci .Values.branch }}
+{{- fail "branch doesn't go with an oci:// URL. Use tag or tagSemver" }}
+{{- else if and $ociValue (not $isOci) }}
+{{- fail "tag, tagSemver and the values that start with verify need an oci:// URL" }}
+{{- else if and .Values.tag .Values.tagSemver }}
+{{- fail "tag and tagSemver exclude each other. Give only one" }}
+{{- else if and .Values.verifySecretRef .Values.verifyIssuer }}
+{{- fail "verifySecretRef and verifyIssuer exclude each other. Give only one" }}
+{{- else if ne (empty .Values.verifyIssuer) (empty .Values.verifySubject) }}
+{{- fail "verifyIssuer and verifySubject go together. Give both, or neither" }}
+{{- end }}
 {{- $watched := include "fairlead.watched" . | splitList "," }}
 {{- $account := dict "name" "fairlead-root" "namespace" (first $watched) }}
 {{- include "fairlead.applyingAccount" (dict "account" $account "namespaces" $watched) }}
 ---
 apiVersion: source.toolkit.fluxcd.io/v1
-kind: GitRepository
+kind: {{ $kind }}
 metadata:
   name: flux-system
   namespace: {{ toJson $account.namespace }}
@@ -25,7 +39,29 @@ spec:
   interval: 1m
   url: {{ toJson .Values.url }}
   ref:
+    {{- if not $isOci }}
     branch: {{ .Values.branch | default "main" | toJson }}
+    {{- else if .Values.tagSemver }}
+    semver: {{ toJson .Values.tagSemver }}
+    {{- else }}
+    tag: {{ .Values.tag | default "latest" | toJson }}
+    {{- end }}
+  {{- with .Values.provider }}
+  provider: {{ toJson . }}
+  {{- end }}
+  {{- with .Values.verifySecretRef }}
+  verify:
+    provider: cosign
+    secretRef:
+      name: {{ toJson . }}
+  {{- end }}
+  {{- with .Values.verifyIssuer }}
+  verify:
+    provider: cosign
+    matchOIDCIdentity:
+      - issuer: {{ toJson . }}
+        subject: {{ toJson $.Values.verifySubject }}
+  {{- end }}
   {{- with .Values.secretRef }}
   secretRef:
     name: {{ toJson . }}
@@ -40,10 +76,10 @@ metadata:
     helm.sh/resource-policy: keep
 spec:
   interval: 10m
-  sourceRef: { kind: GitRepository, name: flux-system }
+  sourceRef: { kind: {{ $kind }}, name: flux-system }
   path: {{ .Values.path | default "./" | toJson }}
   prune: true
   serviceAccountName: fairlead-root
-{{- else if or .Values.branch .Values.path .Values.secretRef }}
-{{- fail "branch, path and secretRef need url. Name the repository" }}
+{{- else if or .Values.branch .Values.path .Values.secretRef .Values.provider $ociValue }}
+{{- fail "branch, path and the root's other values need url. Name the repository" }}
 {{- end }}

@@ -37,10 +37,16 @@ const install = withTenantAddressesFlag(withTenancyFlags(withClusterFlags(new Co
     'the namespaces that may read the metrics (default: the admin namespaces)',
   )
   .option('--ignore-flux-lockdown', "run even if Flux's Deployments have stricter tenancy flags")
-  .option('--url <url>', 'sync the cluster from this Git repository, with a root Kustomization')
+  .option('--url <url>', 'sync the cluster from this Git or oci:// repository, with a root Kustomization')
   .option('--branch <name>', 'the branch to sync (default: main)')
+  .option('--tag <name>', 'with oci://, the tag to sync (default: latest)')
+  .option('--tag-semver <range>', 'with oci://, sync the highest tag in this range')
   .option('--path <folder>', 'the folder to sync (default: the whole repository)')
-  .option('--secret-ref <name>', "a Secret with Git credentials, in the GitRepository's namespace")
+  .option('--secret-ref <name>', "a Secret with the repository's credentials, in the root's namespace")
+  .option('--provider <name>', "sign in to the repository as the source's spec.provider does, such as aws")
+  .option('--verify-secret-ref <name>', 'with oci://, require a cosign signature by a key in this Secret')
+  .option('--verify-issuer <regex>', 'with oci://, require a keyless cosign signature from this issuer')
+  .option('--verify-subject <regex>', 'the subject that such a signature must have')
   .option(
     '--unset <flags>',
     'turn these flags of the installed instance off, as in --unset=mirror',
@@ -57,6 +63,7 @@ const install = withTenantAddressesFlag(withTenancyFlags(withClusterFlags(new Co
     examples(
       'install --image registry.example.com/fairlead:0.1.0 --dry-run',
       'install --image IMAGE --multi-tenant --url https://git.example.com/fleet --path clusters/prod',
+      'install --image IMAGE --url oci://registry.example.com/fleet --tag prod --verify-secret-ref cosign-keys',
       'install --image IMAGE --watch-namespaces team-a --export -- --concurrent=4',
       'install --image NEWER_IMAGE --unset concurrent',
     ),

@@ -1,5 +1,4 @@
 /** Reads the flags of an earlier `install` back from the objects that it made. */
-import { GitRepository } from '../../api/git-repository.ts';
 import { Kustomization } from '../../api/kustomization.ts';
 import { Failure } from '../../base/failure.ts';
 import { listAt, textAt, valueAt } from '../../base/json.ts';
@@ -10,6 +9,7 @@ import { normalizeBooleanFlags } from '../flags.ts';
 import type { ClusterReader } from './cluster.ts';
 import { type Instance, type InstanceName, instanceFrom } from './instance.ts';
 import { ROOT_ACCOUNT, ROOT_NAME } from './manifests.ts';
+import { rootSourceKinds, sourceFlagsOf, sourceKindFor } from './root-source.ts';
 import { parseRunArgs, type Settings } from './settings.ts';
 import { CONTAINER, METRICS_ANNOTATION, standardArgs } from './workload.ts';
 
@@ -43,23 +43,26 @@ function withPlainBooleans(args: readonly string[]): string[] {
   return normalizeBooleanFlags(args, { commands: [runCommand] });
 }
 
-/** The root in the first of these namespaces that has one. */
+/** The root in the first of these namespaces that has one. `url` is the one that it is to get, if that is given. */
 export async function installedRoot(
   kube: ClusterReader,
   namespaces: readonly string[],
+  url: string | undefined,
 ): Promise<{ namespace: string; settings: Settings } | undefined> {
   for (const namespace of new Set(namespaces)) {
     const name = { name: ROOT_NAME, namespace };
-    const [source, root] = await Promise.all(
-      [GitRepository, Kustomization].map((kind) => kube.get(refTo(kind, name))),
+    const [root, ...sources] = await Promise.all(
+      [Kustomization, ...rootSourceKinds].map((kind) => kube.get(refTo(kind, name))),
     );
-    if (!source && !root) continue;
+    if (!root && !sources.some(Boolean)) continue;
+    // A branch, or a Secret for Git, means nothing to a registry.
+    const kind = url ? sourceKindFor(url).kind : textAt(root?.spec, 'sourceRef', 'kind');
+    const source = sources.find((one) => one?.kind === kind);
     const settings = settingsOf({
+      ...(source && sourceFlagsOf(source)),
       // Someone else's root is taken over only if its URL is given.
-      url: textAt(root?.spec, 'serviceAccountName') === ROOT_ACCOUNT ? textAt(source?.spec, 'url') : '',
-      branch: textAt(source?.spec, 'ref', 'branch'),
+      ...(textAt(root?.spec, 'serviceAccountName') !== ROOT_ACCOUNT && { url: '' }),
       path: textAt(root?.spec, 'path'),
-      'secret-ref': textAt(source?.spec, 'secretRef', 'name'),
     });
     return { namespace, settings };
   }

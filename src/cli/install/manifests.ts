@@ -1,20 +1,17 @@
 import { crdOf } from '../../api/crd.ts';
 import type { Kind } from '../../api/define-kind.ts';
-import { GitRepository } from '../../api/git-repository.ts';
 import { servedKinds } from '../../api/kinds.ts';
 import { Kustomization } from '../../api/kustomization.ts';
-import { parseResource } from '../../api/parse.ts';
 import { usageError } from '../../base/failure.ts';
 import type { KubeObject } from '../../base/objects.ts';
-import { parseGitUrl } from '../../clients/git/remote.ts';
 import { instanceScope, scopeMatcher } from '../run/instance-scope.ts';
-import { parseFlag } from '../run/settings.ts';
 import { type Instance, withInstanceLabels } from './instance.ts';
 import { applyRbac, rbacManifests, serviceAccount } from './rbac.ts';
+import { rootSource } from './root-source.ts';
 import { ROOT_FLAGS, settingOf } from './settings.ts';
 import { workloadManifests } from './workload.ts';
 
-/** The name and the namespace of the GitRepository that the Kustomizations in a Flux repository refer to. */
+/** The name and the namespace of the source that the Kustomizations in a Flux repository refer to. */
 export const ROOT_NAME = 'flux-system';
 export const ROOT_ACCOUNT = 'fairlead-root';
 
@@ -59,10 +56,10 @@ export function rootNamespaceOf({ confinedTo }: Pick<Instance, 'confinedTo'>): s
 
 /** The root objects don't get the instance's labels, so they survive an uninstall like any Kustomization. */
 function rootManifests(instance: Instance, bindsRoot: boolean): KubeObject[] {
-  const [url, branch, path, secretRef] = ROOT_FLAGS.map((name) => settingOf(instance.settings, name));
+  const [url, path] = ['url', 'path'].map((name) => settingOf(instance.settings, name));
   if (!url) {
-    if (branch ?? path ?? secretRef)
-      throw usageError('--branch, --path and --secret-ref need --url', 'Name the repository');
+    const stray = ROOT_FLAGS.find((name) => instance.settings.has(name));
+    if (stray) throw usageError(`--${stray} needs --url`, 'Name the repository');
     return [];
   }
   const { confinedTo } = instance;
@@ -70,17 +67,7 @@ function rootManifests(instance: Instance, bindsRoot: boolean): KubeObject[] {
   const kept = confinedTo && { annotations: { 'helm.sh/resource-policy': 'keep' } };
   const metadata = { name: ROOT_NAME, namespace: rootNamespaceOf(instance), ...kept };
   const account = { name: ROOT_ACCOUNT, namespace: metadata.namespace };
-  const source = {
-    apiVersion: GitRepository.apiVersion,
-    kind: GitRepository.kind,
-    metadata,
-    spec: {
-      interval: '1m',
-      url,
-      ref: { branch: branch ?? 'main' },
-      ...(secretRef && { secretRef: { name: secretRef } }),
-    },
-  };
+  const source = rootSource(url, instance.settings, metadata);
   const root = {
     apiVersion: Kustomization.apiVersion,
     kind: Kustomization.kind,
@@ -93,7 +80,7 @@ function rootManifests(instance: Instance, bindsRoot: boolean): KubeObject[] {
       serviceAccountName: account.name,
     },
   };
-  checkRoot(instance, source, root);
+  checkScope(instance, source, root);
   const hasNamespace = confinedTo || instance.namespace === ROOT_NAME;
   return [
     ...(hasNamespace ? [] : [namespaceOf(ROOT_NAME)]),
@@ -104,10 +91,7 @@ function rootManifests(instance: Instance, bindsRoot: boolean): KubeObject[] {
   ];
 }
 
-function checkRoot({ flags, namespace }: Instance, source: KubeObject, root: KubeObject): void {
-  const { password } = parseFlag('--url', () => parseGitUrl(parseResource(GitRepository, source).spec.url));
-  if (password)
-    throw usageError('--url holds a password', 'Put it in a Secret, and name that with --secret-ref');
+function checkScope({ flags, namespace }: Instance, source: KubeObject, root: KubeObject): void {
   if ([source, root].every(scopeMatcher(instanceScope(flags, namespace)))) return;
   throw usageError(
     `this instance would not handle the objects that --url creates in ${root.metadata.namespace}`,

@@ -1,4 +1,4 @@
-/** What an upgrade does to the root GitRepository and Kustomization, and to the account that applies them. */
+/** What an upgrade does to the root source and Kustomization, and to the account that applies them. */
 import { Failure } from '../../base/failure.ts';
 import { formatRef, type KubeObject, type ObjectRef, refOf } from '../../base/objects.ts';
 import { unlessForbidden } from '../../clients/kube/errors.ts';
@@ -9,7 +9,7 @@ import { type KnownInstance, watchedBy } from './instances.ts';
 import { ROOT_ACCOUNT, rootNamespaceOf } from './manifests.ts';
 import { applyRbac } from './rbac.ts';
 import { KEEP_ROOT } from './root-findings.ts';
-import { type InstallRequest, ROOT_FLAGS, type Settings } from './settings.ts';
+import { type InstallRequest, ROOT_FLAGS, type Settings, settingOf } from './settings.ts';
 
 /** The root is left alone unless one of its flags is named. The others then stay as the root has them. */
 export async function rootToChange(
@@ -21,7 +21,7 @@ export async function rootToChange(
   const home = rootNamespaceOf(instance);
   const earlier = before ? [rootNamespaceOf(before), ...(before.confinedTo ?? [])] : [];
   const isNamed = ROOT_FLAGS.some((name) => given.has(name) || unset.includes(name));
-  const root = isNamed ? await installedRoot(kube, [home, ...earlier]) : undefined;
+  const root = isNamed ? await installedRoot(kube, [home, ...earlier], settingOf(given, 'url')) : undefined;
   if (!root || root.namespace === home) return { settings: root?.settings ?? new Map(), findings: [] };
   // Whoever may edit that root must not choose the branch or the path of one with other rights.
   const message = `the instance has its root in ${root.namespace}, and would get a second one in ${home} from the given flags alone`;

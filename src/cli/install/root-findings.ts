@@ -8,13 +8,15 @@ import { formatRef, type KubeObject, refOf } from '../../base/objects.ts';
 const pruneRelevantFields = [
   ['url'],
   ['ref', 'branch'],
+  ['ref', 'tag'],
+  ['ref', 'semver'],
   ['sourceRef', 'kind'],
   ['sourceRef', 'name'],
   ['path'],
   ['prune'],
 ];
 
-export const KEEP_ROOT = 'Leave out --url, --branch, --path and --secret-ref to keep the root as it is';
+export const KEEP_ROOT = 'Leave out --url and the other flags of the root to keep it as it is';
 
 /** The root may be installed already, and a cluster that Flux bootstrapped has one with the same name. */
 export function rootFindings(manifests: readonly KubeObject[], existing: readonly KubeObject[]): Failure[] {
@@ -30,12 +32,23 @@ export function rootFindings(manifests: readonly KubeObject[], existing: readonl
       const message = `${label} applies as ${account}, and would apply as ${wanted}, which may have more rights`;
       return new Failure('RootChanged', message, { fix: KEEP_ROOT });
     }
-    if (changed.length === 0) return [];
+    if (changed.length === 0) return trustsOthers(live, desired) ? signersChanged(label) : [];
     // No values, since a URL may hold a password.
     const names = changed.map((field) => `spec.${field.join('.')}`).join(', ');
     const message = `${label} exists, and a change of its ${names} can prune what it applied`;
     return new Failure('RootChanged', message, { fix: KEEP_ROOT });
   });
+}
+
+/** Adding a verification widens nothing. The flags can't describe that of a GitRepository, so it stays as it is. */
+function trustsOthers(live: KubeObject, desired: KubeObject): boolean {
+  const [before, after] = [live, desired].map((object) => settingOf(object, ['verify']));
+  return live.kind === 'OCIRepository' && valueAt(live.spec, 'verify') !== undefined && before !== after;
+}
+
+function signersChanged(label: string): Failure {
+  const message = `${label} verifies signatures, and a change of its spec.verify can let other artifacts be deployed`;
+  return new Failure('RootChanged', message, { fix: KEEP_ROOT });
 }
 
 function settingOf(object: KubeObject, field: readonly string[]): string {

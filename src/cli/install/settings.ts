@@ -17,7 +17,18 @@ export interface InstallRequest {
   reset: boolean;
 }
 
-export const ROOT_FLAGS = ['url', 'branch', 'path', 'secret-ref'];
+export const ROOT_FLAGS = [
+  'url',
+  'branch',
+  'tag',
+  'tag-semver',
+  'path',
+  'secret-ref',
+  'provider',
+  'verify-secret-ref',
+  'verify-issuer',
+  'verify-subject',
+];
 /** These shape the manifests. All other settings are flags of `run`. */
 const OWN_FLAGS = ['image', 'image-pull-secret', 'replicas', 'metrics-namespaces', ...ROOT_FLAGS];
 /** The flags of `run` that `install` also takes before `--`. */

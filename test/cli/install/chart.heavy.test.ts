@@ -11,6 +11,7 @@ import { CHART } from './support.ts';
 
 const image = 'registry.test/fairlead:1.0.0';
 const url = 'https://git.test/team';
+const oci = 'oci://registry.test/team';
 const ODD_TEXT = 'a: "b" #c\n- {{ .Values }} <é> \\n \'*';
 
 async function template(values: object, namespace = 'team-a') {
@@ -94,6 +95,24 @@ test.for<[string, string, object, string[]]>([
     ['--watch-namespaces=a', '--multi-tenant', '--metrics-namespaces=*', '--', '--controllers=notification'],
   ],
   [
+    'a root in a registry, with keys',
+    'a',
+    { url: oci, tag: '1.10', verifySecretRef: 'keys', provider: 'aws' },
+    ['--watch-namespaces=a', `--url=${oci}`, '--tag=1.10', '--verify-secret-ref=keys', '--provider=aws'],
+  ],
+  [
+    'a root in a registry, with a keyless signer',
+    'a',
+    { url: oci, tagSemver: '>=1', verifyIssuer: '^https://ci\\.test$', verifySubject: '^team/.*$' },
+    [
+      '--watch-namespaces=a',
+      `--url=${oci}`,
+      '--tag-semver=>=1',
+      '--verify-issuer=^https://ci\\.test$',
+      '--verify-subject=^team/.*$',
+    ],
+  ],
+  [
     'text that looks like numbers, booleans or YAML',
     '007',
     {
@@ -139,6 +158,9 @@ test.for<[object, string]>([
   [{ args: ['--concurent=4'] }, '/args/0'],
   [{ args: ['--watch-namespaces=*'] }, '/args/0'],
   [{ path: 'apps' }, 'need url'],
+  [{ url, verifySecretRef: 'keys' }, 'need an oci:// URL'],
+  [{ url: oci, branch: 'main' }, 'Use tag'],
+  [{ url: oci, verifySubject: 'me' }, 'go together'],
   [{ url: 'https://ann:hunter2@git.test/team' }, 'secretRef'],
   [{ url, controllers: ['helm'] }, 'Add source and kustomize'],
   [{ url, args: ['--watch-label-selector=a=b'] }, 'have no labels'],

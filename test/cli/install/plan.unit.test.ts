@@ -80,7 +80,7 @@ describe('flags', () => {
     ['--multi-tenant --unset=multi-tenant', 'both given and turned off'],
     ['--unset=url', "can't be turned off"],
     ['-- --concurrent=many', 'Write a whole number'],
-    ['--path=prod', 'need --url'],
+    ['--path=prod', 'needs --url'],
   ])('%s is refused', async (flags, hint) => {
     expect(await (await clusterWith('')).install(flags).catch(describeError)).toEqual(said(hint));
   });
