@@ -11,6 +11,7 @@ import { grant } from './grant.ts';
 import { helm, openReleases } from './helm.ts';
 import { helmWaiting } from './helm-waiting.ts';
 import { type Deployed, idle, restart } from './idle.ts';
+import { launch } from './launch.ts';
 import { memory } from './memory.ts';
 import { neighbour } from './neighbour.ts';
 import { openPolicies, policies } from './policies.ts';
@@ -56,6 +57,7 @@ const benchmarks: Record<string, Benchmark> = {
   grant,
   argocd,
   startup,
+  launch,
   ui,
   scale,
   services,
@@ -110,5 +112,6 @@ await new Command('npm run bench --')
     '--profile <folder>',
     'write CPU profiles of the controller, and of the API server in a first sync, there',
   )
+  .option('--against <file>', "another build's dist/cli/main.js, for launch to compare with")
   .action(runAll)
   .parseAsync();

@@ -9,6 +9,8 @@ export interface Options {
   sample?: number;
   /** A folder for the controller's CPU profiles. */
   profile?: string;
+  /** Another build's command line, which `launch` compares with. */
+  against?: string;
 }
 
 type Opener<T> = (options: Options) => Promise<T>;
