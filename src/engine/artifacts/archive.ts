@@ -1,7 +1,8 @@
 import { Readable } from 'node:stream';
 import { createGunzip, createGzip } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
-import { Header, Pax } from 'tar';
+import { Header } from 'tar/header';
+import { Pax } from 'tar/pax';
 import { createYielder } from '../../base/concurrency.ts';
 import { sha256 } from '../../base/digest.ts';
 import { Failure, messageOf } from '../../base/failure.ts';

@@ -1,5 +1,5 @@
 /** Reads a tar stream. The `tar` package's parser silently drops a long name that contains a newline. */
-import { Header } from 'tar';
+import { Header } from 'tar/header';
 
 export const TAR_BLOCK_BYTES = 512;
 const MAX_EXTENDED_HEADER_BYTES = 1024 * 1024;
