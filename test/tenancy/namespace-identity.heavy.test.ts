@@ -1,5 +1,6 @@
 import { putInEtcd } from '../../lab/etcd.ts';
 import { valueAt } from '../../src/base/json.ts';
+import { automation, fleet as fleetOf, follow, marked } from '../controllers/image/automation/story.ts';
 import { app, creating, isNamespaceActive, source } from '../controllers/kustomize/support.ts';
 import { grant as sharing, test } from '../runtime/access/support.ts';
 import {
@@ -181,6 +182,39 @@ test('a name that a team chooses gets it no Grant that is meant for others', asy
 
   await cluster.apply(sharing(cluster.name('team-*'), fleet));
   await cluster.untilFailed(reader, undefined, /cannot get/);
+});
+
+test("a name that a team chooses doesn't let its policies set the files of others", async ({
+  cluster,
+  git,
+  registry,
+}) => {
+  const a = await teamWithSource(cluster, git, 'team-a');
+  const [chosen, meant] = [`${a}--x-prod`, await cluster.addNamespace('shop-prod')];
+  const start = await git.push({
+    ...shop,
+    'prod/chosen.yaml': marked('1.0.0', `${chosen}:web:tag`),
+    'prod/meant.yaml': marked('1.0.0', `${meant}:web:tag`),
+  });
+  await cluster.apply(teamsGrant(cluster), requesting(a, chosen));
+  await cluster.untilReady(requesting(a, chosen));
+  for (const namespace of [chosen, meant]) await follow({ cluster, registry }, 'web', '1.1.0', { namespace });
+
+  const production = [{ kind: 'GitRepository', name: 'fleet', access: 'write', paths: ['prod'] }];
+  const bot = automation({}, { annotations: { 'fairlead.dev/policy-namespaces': `${chosen},${meant}` } });
+  const policies = { kind: 'ImagePolicy', name: 'web' };
+  await cluster.apply(
+    sharing('*-prod', production),
+    ...[chosen, meant].map((namespace) => ({
+      ...sharing(cluster.namespace, [policies]),
+      metadata: { name: 'web', namespace },
+    })),
+    ...fleetOf(git),
+    bot,
+  );
+  const refused = conditionIn(await cluster.untilReady(bot), 'MarkersResolved');
+  expect(Object.keys(await git.diff(start))).toEqual(['prod/meant.yaml']);
+  expect(refused?.message).toContain(`the namespace ${chosen} may not write to "prod/chosen.yaml"`);
 });
 
 test("a preview builds the shared folder of a Grant to all teams, and the team's own folder from the team", async ({

@@ -17,12 +17,7 @@ import {
   usesAccessFrom,
 } from './decide.ts';
 import { type GrantRules, grantRulesOf, type Labels } from './grants/grant.ts';
-import {
-  cachedNamespaces,
-  type Ownership,
-  observeRecords,
-  readOwnership,
-} from './grants/granted-namespace.ts';
+import { type Ownership, observeOwnerships } from './grants/granted-namespace.ts';
 import type { TenancySettings } from './settings.ts';
 
 const CONCURRENT_READS = 8;
@@ -91,10 +86,9 @@ export class CachedAccess {
   }
 
   #ownershipOf(namespace: string): Promise<Ownership | undefined> {
-    return once(this.#ownerships, namespace, async () => {
-      const records = await observeRecords([namespace], this.#observations);
-      return readOwnership(records.get(namespace), cachedNamespaces(this.#observations));
-    });
+    return once(this.#ownerships, namespace, async () =>
+      (await observeOwnerships([namespace], this.#observations)).get(namespace),
+    );
   }
 }
 

@@ -13,6 +13,7 @@ import {
 import { finalPushOf } from '../../../engine/writeback/destinations.ts';
 import { liveReads, type Reads } from '../../../runtime/access/cached-access.ts';
 import { type GrantRules, grantRulesOf, grantsTo } from '../../../runtime/access/grants/grant.ts';
+import { observeOwnerships } from '../../../runtime/access/grants/granted-namespace.ts';
 import { type RunContext, Superseded } from '../../../runtime/context.ts';
 import { coreKinds } from '../../../runtime/core-kinds.ts';
 import type { ReconcileContext } from '../../../runtime/reconcile-context.ts';
@@ -84,12 +85,17 @@ async function readFileRights(
       ? await unlessForbidden(reads.all(coreKinds.Namespace, undefined, granteeView(onSource)))
       : [];
   const labels = new Map(grantees?.map(({ name, labels }) => [name, labels]));
+  const owners = await observeOwnerships(
+    onSource.length > 0 ? [...labels.keys(), ...grants.keys()] : [],
+    reads,
+  );
   return new FileRights({
     settings: ctx.tenancy,
     reader: {
       grantsIn: (namespace) => grants.get(namespace) ?? [],
       labelsOf: (namespace) => labels.get(namespace),
       accessFromOf: () => undefined,
+      ownershipOf: (namespace) => owners.get(namespace),
     },
     // An instance with only Roles can't list namespaces.
     namespaces: grantees ? [...labels.keys()] : [ctx.self.namespace, ...grants.keys()],

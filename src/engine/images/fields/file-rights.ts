@@ -11,6 +11,7 @@ import {
   allowedWithoutGrant,
   decideAccess,
 } from '../../../runtime/access/decide.ts';
+import { isMeantFor } from '../../../runtime/access/grants/chosen-names.ts';
 import {
   checkGrant,
   expandNamespace,
@@ -106,8 +107,12 @@ export class FileRights {
       // A write Grant for other branches still confines its holder.
       if (this.#pathsFor({ ...writing, push: undefined }))
         return { by: 'write', paths: this.#pathsFor(writing) ?? [] };
+      const { reader, source } = this.facts;
+      const owners = [reader.ownershipOf?.(namespace), reader.ownershipOf?.(source.namespace)] as const;
       const folders = this.#paths
         .filter((granted) => granted.owned && this.#isFor(namespace, granted))
+        // `ownersOf` leaves this test out, or the folder of such a namespace would count as the platform's.
+        .filter(({ spec }) => isMeantFor({ spec, namespace: source.namespace }, ...owners))
         .map(({ path }) => grantedPath(path, namespace));
       if (folders.length > 0) return { by: 'folder', paths: folders };
       return { by: 'read', paths: this.#pathsFor(this.requestOf(namespace, 'read')) ?? 'all' };

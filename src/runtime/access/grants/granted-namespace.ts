@@ -113,6 +113,17 @@ export async function observeRecords(
   return recordsByName((await unlessForbidden(grants)) ?? []);
 }
 
+/** Who owns those of these namespaces that were created under a NamespaceGrant. */
+export async function observeOwnerships(
+  names: readonly string[],
+  observations: Pick<Observations, 'one' | 'all'>,
+): Promise<Map<string, Ownership | undefined>> {
+  const owners = new Map<string, Ownership | undefined>();
+  for (const [name, records] of names.length > 0 ? await observeRecords(names, observations) : [])
+    owners.set(name, await readOwnership(records, cachedNamespaces(observations)));
+  return owners;
+}
+
 /** Reads from the cache, so that a change wakes the run. */
 export function cachedNamespaces(observations: Pick<Observations, 'one' | 'all'>): NamespaceReader {
   return (name) => unlessForbidden(observations.one(coreKinds.Namespace, { name }, factsOf));
