@@ -5,6 +5,9 @@ image: ""
 imagePullSecrets: []
 name: fairlead
 replicas: 1
+# Each maps names to strings.
+env: {}
+serviceAccountAnnotations: {}
 
 # Plain names. The default is the release's namespace.
 watchNamespaces: []

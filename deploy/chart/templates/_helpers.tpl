@@ -67,6 +67,9 @@ metadata:
   {{- with .account.labels }}
   labels: {{ . }}
   {{- end }}
+  {{- with .account.annotations }}
+  annotations: {{ toJson . }}
+  {{- end }}
 {{- range .namespaces }}
 {{- include "fairlead.binding" (dict "account" $.account "namespace" . "purpose" "apply" "clusterRole" "admin") }}
 {{- $kinds := dict "account" $.account "namespace" . "purpose" "kinds" }}

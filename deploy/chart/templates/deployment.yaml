@@ -5,9 +5,17 @@ metadata:
   name: {{ toJson .Values.name }}
   namespace: {{ toJson .Release.Namespace }}
   labels: {{ $labels }}
-  {{- with .Values.metricsNamespaces }}
+  {{- if or .Values.metricsNamespaces .Values.env .Values.serviceAccountAnnotations }}
   annotations:
+    {{- with .Values.metricsNamespaces }}
     fairlead.dev/metrics-namespaces: {{ join "," . | toJson }}
+    {{- end }}
+    {{- with .Values.env }}
+    fairlead.dev/env: {{ keys . | sortAlpha | join "," | toJson }}
+    {{- end }}
+    {{- with .Values.serviceAccountAnnotations }}
+    fairlead.dev/service-account-annotations: {{ toRawJson . | toJson }}
+    {{- end }}
   {{- end }}
 spec:
   replicas: {{ int .Values.replicas }}
@@ -18,7 +26,11 @@ spec:
     matchLabels: {{ $labels }}
   template:
     metadata:
+      {{- if get .Values.serviceAccountAnnotations "azure.workload.identity/client-id" }}
+      labels: {{ set (fromJson $labels) "azure.workload.identity/use" "true" | toJson }}
+      {{- else }}
       labels: {{ $labels }}
+      {{- end }}
       annotations:
         prometheus.io/scrape: "true"
         prometheus.io/port: "8080"
@@ -83,6 +95,9 @@ spec:
             - name: POD_IP
               valueFrom:
                 fieldRef: { fieldPath: status.podIP }
+            {{- range $name, $value := .Values.env }}
+            - { name: {{ toJson $name }}, value: {{ toJson $value }} }
+            {{- end }}
           ports:
             - { name: health, containerPort: 9440 }
             - { name: metrics, containerPort: 8080 }

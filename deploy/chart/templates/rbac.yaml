@@ -1,5 +1,5 @@
 {{- $watched := include "fairlead.watched" . | splitList "," }}
-{{- $account := dict "name" .Values.name "namespace" .Release.Namespace "labels" (include "fairlead.labels" .) }}
+{{- $account := dict "name" .Values.name "namespace" .Release.Namespace "labels" (include "fairlead.labels" .) "annotations" .Values.serviceAccountAnnotations }}
 {{- include "fairlead.applyingAccount" (dict "account" $account "namespaces" $watched) }}
 {{- range append $watched .Release.Namespace | uniq }}
 {{- $controller := dict "account" $account "namespace" . "purpose" "controller" }}

@@ -32,14 +32,19 @@ const versionLag: Partial<Record<FluxControllerName, number>> = {
 
 const VARIABLE = /\$\$|\$\(([^)]*)\)/g;
 
+/** A service mesh may have added containers. */
+export function controllerContainer(program: string, { spec }: KubeObject): unknown {
+  const containers = listAt(spec, 'template', 'spec', 'containers');
+  return (
+    containers.find((one) => textAt(one, 'image').includes(program)) ??
+    containers.find((one) => textAt(one, 'name') === 'manager') ??
+    containers[0]
+  );
+}
+
 export function fluxProcessOf(controller: FluxControllerName, deployment: KubeObject): FluxProcess {
   const { name, namespace = 'flux-system', labels } = deployment.metadata;
-  const containers = listAt(deployment.spec, 'template', 'spec', 'containers');
-  // A service mesh may have added containers.
-  const container =
-    containers.find((one) => textAt(one, 'image').includes(controller)) ??
-    containers.find((one) => textAt(one, 'name') === 'manager') ??
-    containers[0];
+  const container = controllerContainer(controller, deployment);
   const env: Record<string, string> = {};
   for (const variable of listAt(container, 'env')) {
     const isNamespace = textAt(variable, 'valueFrom', 'fieldRef', 'fieldPath') === 'metadata.namespace';

@@ -36,6 +36,16 @@ const install = withTenantAddressesFlag(withTenancyFlags(withClusterFlags(new Co
     '--metrics-namespaces <names>',
     'the namespaces that may read the metrics (default: the admin namespaces)',
   )
+  .option(
+    '--env <NAME=VALUE>',
+    'a variable for the controller, such as HTTPS_PROXY; repeatable',
+    collectRepeated,
+  )
+  .option(
+    '--service-account-annotation <KEY=VALUE>',
+    "an annotation for the controller's account, such as its cloud identity; repeatable",
+    collectRepeated,
+  )
   .option('--ignore-flux-lockdown', "run even if Flux's Deployments have stricter tenancy flags")
   .option('--url <url>', 'sync the cluster from this Git or oci:// repository, with a root Kustomization')
   .option('--branch <name>', 'the branch to sync (default: main)')

@@ -7,7 +7,8 @@ import type { ClusterFlags } from '../flags.ts';
 const MAX_WAIT_MS = 180_000;
 const POLL_MS = 250;
 
-export type ClusterReader = Pick<KubeClient, 'get' | 'list'>;
+/** `create` is for access reviews, which store nothing. */
+export type ClusterReader = Pick<KubeClient, 'get' | 'list' | 'create'>;
 
 export async function withCluster(
   flags: ClusterFlags,

@@ -1,7 +1,5 @@
 /** Preflight checks for a cluster that runs Flux or Argo CD Image Updater. */
 import { isSuspended } from '../../api/common-fields.ts';
-import { canonicalSelector } from '../../api/flux-flags/adopt.ts';
-import { featureGates, gateEntries, isGateName, parseGoBoolean } from '../../api/flux-flags/gates.ts';
 import { Failure } from '../../base/failure.ts';
 import { valueAt } from '../../base/json.ts';
 import { formatRef, type KubeObject, refOf } from '../../base/objects.ts';
@@ -14,36 +12,8 @@ import {
 } from '../../engine/apply/flux-installation.ts';
 import { tenancySettings } from '../../runtime/access/settings.ts';
 import { scopeMatcher, watchedNamespaces } from '../run/instance-scope.ts';
-import type { ControllerName, RunFlags } from '../run/options.ts';
+import type { ControllerName } from '../run/options.ts';
 import type { Instance } from './instance.ts';
-
-const MIGRATING = 'see docs/migrating.md';
-
-/** Flux flags that change behaviour, each with a test of whether our flags are equivalent to its value. */
-const equivalenceChecks: Readonly<Record<string, (value: string, ours: RunFlags) => boolean>> = {
-  'override-manager': (value, ours) => ours.overrideManager?.includes(value) ?? false,
-  'custom-apply-stage-kinds': (value, ours) =>
-    (value.match(/[^\s,/][^\s,]*/g) ?? []).every((kind) => ours.customApplyStageKinds?.includes(kind)),
-  'watch-label-selector': (value, ours) =>
-    value === '' || canonicalSelector(value) === canonicalSelector(ours.watchLabelSelector ?? ''),
-  'watch-all-namespaces': (value, ours) => value !== 'false' || watchedNamespaces(ours, '') !== '*',
-  // A missing default service account is reported separately, as FluxLockdown.
-  'default-service-account': (value, ours) =>
-    (tenancySettings(ours).defaultServiceAccount ?? value) === value,
-};
-
-/** Flags that Fairlead lacks, each with the value at which nothing is lost. */
-const unsupportedFlags: Readonly<Record<string, string>> = {
-  'default-decryption-service-account': '',
-  'default-kubeconfig-service-account': '',
-  'insecure-allow-http': 'true',
-  'insecure-kubeconfig-exec': 'false',
-  'insecure-kubeconfig-tls': 'false',
-  'sops-age-secret': '',
-  'sops-vault-configmap': '',
-  'ssh-hostkey-algos': '',
-  'ssh-kex-algos': '',
-};
 
 /** `objects` are those of our kinds that this instance would handle. */
 export function fluxFindings(
@@ -59,7 +29,6 @@ export function fluxFindings(
     ...objects.filter((one) => isFluxItself(one, objects) && !isSuspended(one)).map(installsFlux),
     ...conflicting.filter(isRunning).map((one) => stillRunning(one, 'would work on the same objects')),
     ...(lockdown ? [lockdown] : []),
-    ...conflicting.flatMap((one) => lostSettings(one, flags)),
   ];
 }
 
@@ -129,31 +98,4 @@ export function namespacesWatchedBy(deployment: KubeObject): string {
   const { 'watch-namespaces': watchNamespaces, 'watch-all-namespaces': watchAllNamespaces } =
     Object.fromEntries(deploymentFlags(deployment));
   return watchedNamespaces({ watchNamespaces, watchAllNamespaces }, deployment.metadata.namespace ?? '');
-}
-
-function lostSettings(deployment: KubeObject, ours: RunFlags): Failure[] {
-  const controller = counterpartOf(deployment);
-  if (controller === 'argocd') return [];
-  const lost = (reason: string, setting: string, fix: string) =>
-    new Failure(reason, `${formatRef(refOf(deployment))} has ${setting}, which would be lost`, { fix });
-  const applies = controller === 'kustomize' || controller === 'helm';
-  return deploymentFlags(deployment).flatMap(([name, value]) => {
-    const flag = `--${name}=${value}`;
-    if (name === 'feature-gates')
-      return gateEntries(value).flatMap((entry) => {
-        const [gate = '', isOn = ''] = entry.split('=');
-        if (!isGateName(gate) || featureGates(ours.featureGates)[gate] === parseGoBoolean(isOn)) return [];
-        return lost(
-          'FeatureGateLost',
-          `the feature gate ${entry}`,
-          `Add "-- --feature-gates=${entry}" to this command`,
-        );
-      });
-    if ((unsupportedFlags[name] ?? value) !== value)
-      return [lost('FlagLost', flag, `Check that nothing relies on it; ${MIGRATING}`)];
-    if (name === 'default-service-account' && !applies) return [];
-    return equivalenceChecks[name]?.(value, ours) === false
-      ? [lost('FlagLost', flag, `Add "-- ${flag}" to this command`)]
-      : [];
-  });
 }

@@ -38,6 +38,7 @@ export async function install(runArgs: readonly string[], flags: InstallFlags): 
     const plan = await planInstall(kube, request);
     const { instance, found } = plan;
     if (plan.diff) report.installed(refTo(DEPLOYMENT, instance), plan.diff);
+    if (plan.adopted) report.adopted(plan.adopted);
     for (const warning of plan.warnings) report.warning(warning);
     const { foreignCrds, objects: handled, ...checked } = await preflight(kube, plan);
     for (const warning of checked.warnings) report.warning(warning);

@@ -1,7 +1,7 @@
 /** Reads the flags of an earlier `install` back from the objects that it made. */
 import { Kustomization } from '../../api/kustomization.ts';
-import { Failure } from '../../base/failure.ts';
-import { listAt, textAt, valueAt } from '../../base/json.ts';
+import { Failure, unlessThrows } from '../../base/failure.ts';
+import { isRecord, listAt, textAt, valueAt } from '../../base/json.ts';
 import { type KubeObject, refTo } from '../../base/objects.ts';
 import { containersOf } from '../../engine/apply/flux-installation.ts';
 import { runCommand } from '../commands/run.ts';
@@ -11,7 +11,13 @@ import { type Instance, type InstanceName, instanceFrom } from './instance.ts';
 import { ROOT_ACCOUNT, ROOT_NAME } from './manifests.ts';
 import { rootSourceKinds, sourceFlagsOf, sourceKindFor } from './root-source.ts';
 import { parseRunArgs, type Settings } from './settings.ts';
-import { CONTAINER, METRICS_ANNOTATION, standardArgs } from './workload.ts';
+import {
+  ACCOUNT_ANNOTATION,
+  CONTAINER,
+  ENV_ANNOTATION,
+  METRICS_ANNOTATION,
+  standardArgs,
+} from './workload.ts';
 
 /** Throws if the Deployment's flags can't be known for sure. */
 export function installedInstance(name: InstanceName, deployment: KubeObject): Instance {
@@ -35,7 +41,28 @@ export function installedInstance(name: InstanceName, deployment: KubeObject): I
     replicas: replicas > 1 ? `${replicas}` : '',
     'metrics-namespaces': metadata.annotations?.[METRICS_ANNOTATION] ?? '',
   });
-  return instanceFrom(name, new Map([...own, ...parseRunArgs(withPlainBooleans(chosen)).settings]));
+  return instanceFrom(
+    name,
+    new Map([
+      ...own,
+      ...recordedPairs(deployment, container),
+      ...parseRunArgs(withPlainBooleans(chosen)).settings,
+    ]),
+  );
+}
+
+function recordedPairs({ metadata: { annotations = {} } }: KubeObject, container: unknown): Settings {
+  const names = annotations[ENV_ANNOTATION]?.split(',') ?? [];
+  const env = listAt(container, 'env')
+    .filter((one) => names.includes(textAt(one, 'name')) && !valueAt(one, 'valueFrom'))
+    .map((one) => `${textAt(one, 'name')}=${textAt(one, 'value')}`);
+  const stored: unknown = unlessThrows(() => JSON.parse(annotations[ACCOUNT_ANNOTATION] ?? '{}'));
+  if (!isRecord(stored))
+    throw new Failure('InvalidDeployment', `its annotation ${ACCOUNT_ANNOTATION} is no JSON object`);
+  const account = Object.entries(stored).map(([key, value]) => `${key}=${value}`);
+  return new Map(
+    Object.entries({ env, 'service-account-annotation': account }).filter(([, pairs]) => pairs.length > 0),
+  );
 }
 
 /** `run` also takes `--flag=true` and `--flag=false`, which a patch may have added. */

@@ -22,6 +22,8 @@ export interface Instance extends InstanceName {
   image: string;
   pullSecrets: readonly string[];
   replicas: number;
+  env: Readonly<Record<string, string>>;
+  accountAnnotations: Readonly<Record<string, string>>;
   /** The flags of `run` that the user chose. */
   args: readonly string[];
   /** `args`, parsed. */
@@ -62,6 +64,8 @@ export function instanceFrom({ name, namespace }: InstanceName, settings: Settin
     image,
     pullSecrets: pullSecretsIn(settingOf(settings, 'image-pull-secret')),
     replicas: Number(settingOf(settings, 'replicas') ?? 1),
+    env: pairsIn(settings, 'env', /^(?!POD_IP$)[A-Za-z_]\w*$/),
+    accountAnnotations: pairsIn(settings, 'service-account-annotation', /^(?:[a-z\d.-]+\/)?[\w.-]+$/),
     args,
     flags,
     tenancy,
@@ -86,6 +90,16 @@ function pullSecretsIn(list: string | undefined): string[] {
     '--image-pull-secret is not a list of names',
     "Name Secrets in the controller's namespace, with commas between them",
   );
+}
+
+/** Sorted by key, as in the chart. */
+function pairsIn(settings: Settings, flag: string, keys: RegExp): Record<string, string> {
+  const pairs = (settings.get(flag) ?? []).map((pair) => {
+    const [, key = '', value = ''] = /^([^=]*)=(.*)$/s.exec(`${pair}`) ?? [];
+    if (keys.test(key)) return [key, value] as const;
+    throw usageError(`a value of --${flag} has no usable name`, `Write each as --${flag}=NAME=VALUE`);
+  });
+  return Object.fromEntries(pairs.sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 
 function checkName(name: string, maxLength: number): void {

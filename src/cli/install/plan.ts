@@ -3,6 +3,7 @@ import type { Kind } from '../../api/define-kind.ts';
 import { Failure } from '../../base/failure.ts';
 import { type KubeObject, keyOf, type ObjectRef, refTo } from '../../base/objects.ts';
 import { unlessForbidden } from '../../clients/kube/errors.ts';
+import { type AdoptedSettings, takeOver } from './adoption.ts';
 import type { ClusterReader } from './cluster.ts';
 import { checkEditRights, editableKinds, kindsAddedBy, namesOf } from './edit-rights.ts';
 import { findInstalled } from './installed-objects.ts';
@@ -11,6 +12,7 @@ import { chooseInstance, listInstances, overlapWarnings } from './instances.ts';
 import { boundNamespaces, type Found, newBindings, readInstalled } from './kept-flags.ts';
 import { installManifests } from './manifests.ts';
 import { defaultReadersWarning } from './metrics-access.ts';
+import { podFindings } from './pod-findings.ts';
 import { editRole, RBAC_API_VERSION } from './rbac.ts';
 import { narrowedRootRbac, rootToChange } from './root-changes.ts';
 import {
@@ -20,6 +22,7 @@ import {
   type Settings,
   type SettingsDiff,
 } from './settings.ts';
+import { findPredecessors, type Predecessors } from './tenant-objects.ts';
 import { wideningsOf } from './widenings.ts';
 import { NETWORK_POLICY } from './workload.ts';
 
@@ -30,6 +33,9 @@ export interface Plan {
   manifests: KubeObject[];
   /** The instance's objects that are in the cluster. */
   found: Found;
+  predecessors: Predecessors;
+  /** Set if the instance takes over from Flux. */
+  adopted: AdoptedSettings | undefined;
   /** The root account's roles and bindings that go, since the instance's own do. */
   rootRbacToRemove: ObjectRef[];
   /** Whether flags are kept from a Deployment that a team may be able to edit. */
@@ -64,7 +70,11 @@ export async function planInstall(kube: ClusterReader, request: InstallRequest):
 
   const root = await rootToChange(kube, request, withoutRoot, before);
   const installed: Settings = new Map([...kept, ...root.settings]);
-  const instance = instanceFrom(name, mergeSettings(installed, request));
+  const asked = instanceFrom(name, mergeSettings(installed, request));
+  const predecessors = await findPredecessors(kube, asked);
+  const { instance, adopted, ...flux } = takeOver(asked, before, predecessors.real ?? [], request);
+  // Once Flux has been replaced, what it had must not stop an upgrade.
+  const lost = [...flux.undecided, ...(await podFindings(kube, instance, flux.replaced, found.deployment))];
   const editable = editableKinds(instance, others);
   const boundIn = boundNamespaces(name, found);
   const rootRbac = await narrowedRootRbac(kube, instance, boundIn, others);
@@ -92,14 +102,18 @@ export async function planInstall(kube: ClusterReader, request: InstallRequest):
     before,
     manifests: [...installManifests(instance, { editable, bindsRoot }), ...(bindsRoot ? [] : rootRbac.added)],
     found,
+    predecessors,
+    adopted,
     rootRbacToRemove: rootRbac.removed,
     keepsTeamFlags: before !== undefined && boundIn !== undefined && !request.reset,
     diff: before && diffSettings(installed, instance.settings),
     editable,
     had,
-    findings: [...root.findings, ...edit.findings],
+    findings: [...(adopted ? lost : []), ...root.findings, ...edit.findings],
     warnings: [
       ...widenings.map((message) => new Failure('RightsWidened', message)),
+      ...(adopted ? [] : lost),
+      ...flux.differences,
       ...edit.warnings,
       ...overlapWarnings(instance, others),
       ...metricsWarnings(instance, policy),

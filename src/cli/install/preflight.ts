@@ -17,10 +17,10 @@ import { fluxFindings, replacesFlux } from './flux-findings.ts';
 import { findFluxInstances, pauseFindings, pauseWarnings } from './operator-findings.ts';
 import type { Plan } from './plan.ts';
 import { rootFindings } from './root-findings.ts';
-import { realPredecessors, tenantObjectsOf } from './tenant-objects.ts';
+import { tenantObjectsOf } from './tenant-objects.ts';
 
 /** Reads the cluster, and changes nothing. */
-export async function preflight(kube: KubeClient, { instance, before, manifests }: Plan) {
+export async function preflight(kube: KubeClient, { instance, before, manifests, predecessors }: Plan) {
   const [findings, warnings]: [Failure[], Failure[]] = [[], []];
   /** The names of CRDs that Flux or Argo CD installed. They stay unchanged, so the user can go back. */
   const foreignCrds = new Set<string>();
@@ -50,12 +50,12 @@ export async function preflight(kube: KubeClient, { instance, before, manifests 
     findings.push(...unsupportedAmong(kind, ours.filter(mayBlock)));
     warnings.push(...unsupportedAmong(kind, ours.filter(isTenants)));
   }
-  const deployments = await read('Deployments', kube.list({ apiVersion: 'apps/v1', kind: 'Deployment' }));
-  const predecessors = await realPredecessors(kube, instance, deployments ?? []);
-  findings.unshift(...fluxFindings(instance, predecessors.real, objects.filter(mayBlock)));
+  if (!predecessors.real) unchecked.push('Deployments');
+  const { real = [] } = predecessors;
+  findings.unshift(...fluxFindings(instance, real, objects.filter(mayBlock)));
   warnings.push(...predecessors.warnings, ...fluxFindings(instance, [], objects.filter(isTenants)));
-  const fluxInstances = replacesFlux(instance, predecessors.real, objects)
-    ? await findFluxInstances(kube, instance, predecessors.real)
+  const fluxInstances = replacesFlux(instance, real, objects)
+    ? await findFluxInstances(kube, instance, real)
     : [];
   findings.unshift(...(await pauseFindings(kube, fluxInstances)));
   if (!before) warnings.push(...pauseWarnings(fluxInstances));

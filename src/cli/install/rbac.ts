@@ -21,8 +21,12 @@ function rulesFor(verbs: readonly string[], subresource = '', of: readonly Kind[
   }));
 }
 
-export function serviceAccount({ name, namespace }: InstanceName): KubeObject {
-  return { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name, namespace } };
+export function serviceAccount(
+  { name, namespace }: InstanceName,
+  annotations: Instance['accountAnnotations'] = {},
+): KubeObject {
+  const metadata = { name, namespace, ...(Object.keys(annotations).length > 0 && { annotations }) };
+  return { apiVersion: 'v1', kind: 'ServiceAccount', metadata };
 }
 
 function binding(
@@ -76,7 +80,7 @@ export function applyRbac(account: InstanceName, confinedTo: Instance['confinedT
 export function rbacManifests(instance: Instance, editable: readonly Kind[]): KubeObject[] {
   const { confinedTo } = instance;
   return [
-    serviceAccount(instance),
+    serviceAccount(instance, instance.accountAnnotations),
     ...applyRbac(instance, confinedTo),
     ...(confinedTo ? controllerRoles(instance, confinedTo) : tenantRoles(instance, editable)),
   ];

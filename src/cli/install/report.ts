@@ -2,6 +2,7 @@ import { describeError, type Failure } from '../../base/failure.ts';
 import { formatRef, type ObjectRef } from '../../base/objects.ts';
 import { redact } from '../../base/redact.ts';
 import { printable, printJson, printLines } from '../terminal.ts';
+import type { AdoptedSettings } from './adoption.ts';
 import type { Prediction } from './preview/changes.ts';
 import type { SettingsDiff } from './settings.ts';
 
@@ -20,6 +21,8 @@ const wordsFor: Readonly<Record<string, string>> = {
   unknown: 'could not be judged',
 };
 
+const masked = (args: readonly string[]) => args.map((arg) => redact(arg));
+
 /** Prints each line immediately or, with `--json`, everything at the end. */
 export class InstallReport {
   readonly #json: boolean;
@@ -28,6 +31,7 @@ export class InstallReport {
   readonly #changes: object[] = [];
   #takeover: object | undefined;
   #installed: object | undefined;
+  #adopted: object | undefined;
 
   constructor(json = false) {
     this.#json = json;
@@ -50,7 +54,6 @@ export class InstallReport {
 
   /** What becomes of the flags of the instance that is installed. */
   installed(deployment: ObjectRef, diff: SettingsDiff): void {
-    const masked = (args: readonly string[]) => args.map((arg) => redact(arg));
     const kept = masked(diff.kept);
     const changed = diff.changed.map(({ flag, from, to }) => ({ flag, from: masked(from), to: masked(to) }));
     this.#installed = { object: formatRef(deployment), kept, changed };
@@ -63,6 +66,16 @@ export class InstallReport {
       if (from && to) this.#print(`Changed: ${to} (was ${from})`);
       else this.#print(to ? `Added: ${to}` : `Dropped: ${from}`);
     }
+  }
+
+  /** What the instance gets from the Flux that it replaces. */
+  adopted({ notes, ...flags }: AdoptedSettings): void {
+    const [args, withoutEffect] = [masked(flags.args), masked(flags.withoutEffect)];
+    this.#adopted = { args, withoutEffect, notes };
+    if (args.length > 0) this.#print(`Adopted from Flux: ${args.join(' ')}`);
+    for (const note of notes) this.#print(`${note}.`);
+    if (withoutEffect.length > 0)
+      this.#print(`Left out, as they have no effect here: ${withoutEffect.join(' ')}`);
   }
 
   change(ref: ObjectRef, action: string): void {
@@ -86,7 +99,8 @@ export class InstallReport {
   close(summary: string): void {
     this.#print(summary);
     const all = { findings: this.#findings, changes: this.#changes, warnings: this.#warnings, summary };
-    if (this.#json) printJson({ ...all, installed: this.#installed, takeover: this.#takeover });
+    if (this.#json)
+      printJson({ ...all, installed: this.#installed, adopted: this.#adopted, takeover: this.#takeover });
   }
 
   #addFailure(list: object[], failure: Failure): void {

@@ -1,5 +1,6 @@
 /** The flags that describe an instance, as data, so that those of two runs of `install` can be merged. */
 import { Command, CommanderError, type OptionValues } from 'commander';
+import { gateEntries } from '../../api/flux-flags/gates.ts';
 import { usageError } from '../../base/failure.ts';
 import { closestMatch } from '../../base/text.ts';
 import { runCommand } from '../commands/run.ts';
@@ -29,8 +30,19 @@ export const ROOT_FLAGS = [
   'verify-issuer',
   'verify-subject',
 ];
+/** Each value of these is a `KEY=VALUE`. */
+export const PAIR_FLAGS = ['env', 'service-account-annotation'];
+/** Giving one entry of these leaves the others as they are. */
+const KEYED_FLAGS = [...PAIR_FLAGS, 'feature-gates'];
 /** These shape the manifests. All other settings are flags of `run`. */
-const OWN_FLAGS = ['image', 'image-pull-secret', 'replicas', 'metrics-namespaces', ...ROOT_FLAGS];
+const OWN_FLAGS = [
+  'image',
+  'image-pull-secret',
+  'replicas',
+  'metrics-namespaces',
+  ...PAIR_FLAGS,
+  ...ROOT_FLAGS,
+];
 /** The flags of `run` that `install` also takes before `--`. */
 const FORWARDED_FLAGS = [
   'multi-tenant',
@@ -52,7 +64,11 @@ export function installRequest(options: OptionValues, runArgs: readonly string[]
   const given = new Map<string, ReadonlyArray<string | true>>();
   for (const name of [...OWN_FLAGS, ...FORWARDED_FLAGS]) {
     const value: unknown = options[name.replace(/-(.)/g, (_, letter: string) => letter.toUpperCase())];
-    if (value !== undefined) given.set(name, [value === true || String(value)]);
+    if (value !== undefined)
+      given.set(
+        name,
+        [value].flat().map((one) => one === true || String(one)),
+      );
   }
   for (const [name, values] of parseRunArgs(runArgs).settings)
     given.set(name, [...(given.get(name) ?? []), ...values]);
@@ -69,7 +85,8 @@ export function installRequest(options: OptionValues, runArgs: readonly string[]
 }
 
 function checkUnset(name: string, given: Settings): void {
-  if (given.has(name)) throw usageError(`--${name} is both given and turned off`, 'Leave one of them out');
+  if (given.has(name) && !KEYED_FLAGS.includes(name))
+    throw usageError(`--${name} is both given and turned off`, 'Leave one of them out');
   if (PERMANENT_FLAGS.includes(name))
     throw usageError(`--${name} can't be turned off`, 'Give it another value, or see "fairlead uninstall"');
   const known = [...OWN_FLAGS, ...runCommand.options.map((option) => option.name())];
@@ -109,10 +126,25 @@ export function decides({ given, unset, reset }: InstallRequest, name: string): 
   return given.has(name) || unset.includes(name) || (reset && !PERMANENT_FLAGS.includes(name));
 }
 
-/** A flag keeps its place, so that giving it again doesn't restart the Pods. */
 export function mergeSettings(installed: Settings, request: InstallRequest): Settings {
-  const staying = [...installed].filter(([name]) => request.given.has(name) || !decides(request, name));
-  return new Map([...staying, ...request.given]);
+  const isDropped = (name: string) => decides({ ...request, given: new Map() }, name);
+  // An emptied flag keeps its place, so that giving it again doesn't restart the Pods.
+  const staying = [...installed].flatMap(([name, values]) =>
+    !isDropped(name) ? [[name, values] as const] : request.given.has(name) ? [[name, []] as const] : [],
+  );
+  return overlaySettings(new Map(staying), request.given);
+}
+
+/** `upper` wins, flag by flag or, for gates and variables, entry by entry. */
+export function overlaySettings(lower: Settings, upper: Settings): Settings {
+  const merged = new Map([...lower, ...upper]);
+  for (const name of KEYED_FLAGS.filter((one) => upper.has(one))) {
+    const values = [lower, upper].flatMap((settings) => settings.get(name) ?? []).map(String);
+    const entries = name === 'feature-gates' ? values.flatMap(gateEntries) : values;
+    const latest = [...new Map(entries.map((entry) => [entry.split('=')[0]?.trim(), entry])).values()];
+    merged.set(name, name === 'feature-gates' ? [latest.join(',')] : latest);
+  }
+  return merged;
 }
 
 /** The last value, which is the one that counts. */

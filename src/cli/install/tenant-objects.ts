@@ -5,11 +5,13 @@
 import { Failure } from '../../base/failure.ts';
 import { formatRef, type KubeObject, refOf } from '../../base/objects.ts';
 import { shortList } from '../../base/text.ts';
-import type { KubeClient } from '../../clients/kube/client.ts';
+import { unlessForbidden } from '../../clients/kube/errors.ts';
 import { FLUX_NAMESPACE, withoutLookAlikes } from '../../inspect/cluster/running-flux.ts';
 import { instanceScope, scopeMatcher } from '../run/instance-scope.ts';
+import type { ClusterReader } from './cluster.ts';
 import { isPredecessor } from './flux-findings.ts';
 import type { Instance } from './instance.ts';
+import { DEPLOYMENT } from './workload.ts';
 
 /** Whoever may write in one of these namespaces can already use the instance's rights, Flux's or Argo CD's. */
 export function isTrusted({ namespace: own, flags, tenancy }: Instance, namespace = ''): boolean {
@@ -26,13 +28,16 @@ export function tenantObjectsOf(installed: Instance | undefined): (object: KubeO
   return (object) => isHandled(object) && !isTrusted(installed, object.metadata.namespace);
 }
 
-/** The Deployments of what Fairlead replaces, and a warning about those that only have such a name or image. */
-export async function realPredecessors(
-  kube: KubeClient,
-  instance: Instance,
-  deployments: readonly KubeObject[],
-): Promise<{ real: KubeObject[]; warnings: Failure[] }> {
-  const all = deployments.filter(isPredecessor);
+export interface Predecessors {
+  /** The Deployments of what Fairlead replaces. Undefined if the user may not list them. */
+  real: KubeObject[] | undefined;
+  /** About those that only have such a name or image. */
+  warnings: Failure[];
+}
+
+export async function findPredecessors(kube: ClusterReader, instance: Instance): Promise<Predecessors> {
+  const all = (await unlessForbidden(kube.list(DEPLOYMENT)))?.filter(isPredecessor);
+  if (!all) return { real: undefined, warnings: [] };
   const real = await withoutLookAlikes(all, kube, (namespace) => isTrusted(instance, namespace));
   const ignored = all.filter(
     (one) => !real.includes(one) && instance.watched.matches(one.metadata.namespace ?? ''),

@@ -1,3 +1,4 @@
+import { AZURE_CLIENT_ID } from '../../api/flux-flags/pod.ts';
 import type { KubeObject } from '../../base/objects.ts';
 import { defaultPorts } from '../run/servers.ts';
 import { type Instance, type InstanceName, instanceLabels } from './instance.ts';
@@ -11,6 +12,10 @@ const SHUTDOWN_MARGIN_SECONDS = 15;
 
 /** On the Deployment. A NetworkPolicy doesn't show whether its namespaces were given or are the default. */
 export const METRICS_ANNOTATION = 'fairlead.dev/metrics-namespaces';
+/** On the Deployment. It tells the variables of `--env` from those that a patch added, which may be secrets. */
+export const ENV_ANNOTATION = 'fairlead.dev/env';
+/** On the Deployment, as JSON. */
+export const ACCOUNT_ANNOTATION = 'fairlead.dev/service-account-annotations';
 export const CONTAINER = 'fairlead';
 export const DEPLOYMENT = { apiVersion: 'apps/v1', kind: 'Deployment' };
 export const NETWORK_POLICY = { apiVersion: 'networking.k8s.io/v1', kind: 'NetworkPolicy' };
@@ -29,7 +34,7 @@ export function workloadManifests(instance: Instance): KubeObject[] {
 }
 
 function deployment(instance: Instance): KubeObject {
-  const { name, namespace, replicas, flags, pullSecrets } = instance;
+  const { name, namespace, replicas, flags, pullSecrets, env, accountAnnotations } = instance;
   const labels = instanceLabels(instance);
   const spread = { labelSelector: { matchLabels: labels }, topologyKey: 'kubernetes.io/hostname' };
   const pod = {
@@ -53,16 +58,22 @@ function deployment(instance: Instance): KubeObject {
     ],
   };
   const annotations = { 'prometheus.io/scrape': 'true', 'prometheus.io/port': `${defaultPorts.metrics}` };
-  const metrics = settingOf(instance.settings, 'metrics-namespaces');
+  const recorded = Object.entries({
+    [METRICS_ANNOTATION]: settingOf(instance.settings, 'metrics-namespaces'),
+    [ENV_ANNOTATION]: Object.keys(env).join(','),
+    [ACCOUNT_ANNOTATION]: Object.keys(accountAnnotations).length > 0 && JSON.stringify(accountAnnotations),
+  }).flatMap(([key, value]) => (value ? [[key, value] as const] : []));
+  // Azure's webhook gives the account's identity only to a Pod with this label.
+  const identity = accountAnnotations[AZURE_CLIENT_ID] && { 'azure.workload.identity/use': 'true' };
   return {
     ...DEPLOYMENT,
-    metadata: { name, namespace, ...(metrics && { annotations: { [METRICS_ANNOTATION]: metrics } }) },
+    metadata: { name, namespace, ...(recorded.length > 0 && { annotations: Object.fromEntries(recorded) }) },
     spec: {
       replicas,
       // A standby counts as ready. Otherwise the rollout would deadlock on the Lease that the old Pod holds.
       strategy: { type: 'RollingUpdate', rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } },
       selector: { matchLabels: labels },
-      template: { metadata: { labels, annotations }, spec: pod },
+      template: { metadata: { labels: { ...labels, ...identity }, annotations }, spec: pod },
     },
   };
 }
@@ -84,7 +95,10 @@ function container(instance: Instance) {
     name: CONTAINER,
     image: instance.image,
     args: [...standardArgs(instance), ...instance.args],
-    env: [{ name: 'POD_IP', valueFrom: { fieldRef: { fieldPath: 'status.podIP' } } }],
+    env: [
+      { name: 'POD_IP', valueFrom: { fieldRef: { fieldPath: 'status.podIP' } } },
+      ...Object.entries(instance.env).map(([name, value]) => ({ name, value })),
+    ],
     ports: Object.entries(defaultPorts).map(([port, containerPort]) => ({ name: port, containerPort })),
     livenessProbe: { ...probe('/healthz'), failureThreshold: 6 },
     readinessProbe: { ...probe('/readyz'), periodSeconds: 5 },

@@ -221,7 +221,7 @@ async function spansCluster(
  */
 export async function withoutLookAlikes(
   deployments: readonly KubeObject[],
-  kube: KubeClient,
+  kube: Pick<KubeClient, 'create'>,
   isTrusted: (namespace: string) => boolean,
 ): Promise<KubeObject[]> {
   const isReal = await mapLimited(deployments, MAX_CONCURRENT_READS, async (deployment) => {
@@ -233,7 +233,10 @@ export async function withoutLookAlikes(
 }
 
 /** Whether a controller's account may reconcile its kind in all namespaces. Undefined if we may not ask. */
-async function hasClusterRights(deployment: KubeObject, kube: KubeClient): Promise<boolean | undefined> {
+async function hasClusterRights(
+  deployment: KubeObject,
+  kube: Pick<KubeClient, 'create'>,
+): Promise<boolean | undefined> {
   const { namespace: home } = deployment.metadata;
   // The Flux Operator is a cluster admin, so the kind of Argo CD Image Updater serves for both.
   const [kind = 'ImageUpdater'] = kindsByController.get(fluxControllerIn(deployment) ?? '') ?? [];

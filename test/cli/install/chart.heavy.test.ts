@@ -113,6 +113,21 @@ test.for<[string, string, object, string[]]>([
     ],
   ],
   [
+    'variables and a cloud identity',
+    'a',
+    {
+      env: { NO_PROXY: '.svc,10.0.0.0/8', HTTPS_PROXY: 'http://proxy.test:3128' },
+      serviceAccountAnnotations: { 'azure.workload.identity/client-id': '007', note: 'a=<b>' },
+    },
+    [
+      '--watch-namespaces=a',
+      '--env=NO_PROXY=.svc,10.0.0.0/8',
+      '--env=HTTPS_PROXY=http://proxy.test:3128',
+      '--service-account-annotation=note=a=<b>',
+      '--service-account-annotation=azure.workload.identity/client-id=007',
+    ],
+  ],
+  [
     'text that looks like numbers, booleans or YAML',
     '007',
     {

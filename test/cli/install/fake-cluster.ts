@@ -34,6 +34,9 @@ export class FakeCluster implements ClusterReader {
         matchesSelector(metadata.labels, parseSelector(labelSelector)),
     );
 
+  /** No account has rights here, so only a Flux in a trusted namespace counts. */
+  create: ClusterReader['create'] = async (review) => ({ ...review, status: { allowed: false } });
+
   put(...objects: KubeObject[]): void {
     for (const object of objects) this.objects.set(formatRef(refOf(object)), object);
   }

@@ -148,13 +148,15 @@ test('install reports every blocker before it changes anything', async ({ cluste
       fix: said('scale deployment flux --replicas=0'),
     },
     { reason: 'FluxLockdown', message: said('--no-cross-namespace-refs'), fix: said('--multi-tenant') },
-    { reason: 'FeatureGateLost', message: said('MigrateAPIVersion=true'), fix: said('-- --feature-gates') },
-    { reason: 'FlagLost', message: said('--override-manager=helm'), fix: said('-- --override-manager=helm') },
-    { reason: 'FlagLost', message: said('--sops-age-secret'), fix: said('migrating.md') },
     { reason: 'OldStoredVersion', message: said('v1beta2'), fix: said('flux migrate') },
     { reason: 'Unsupported', message: said('/pager: spec.type telegram'), fix: said('slack') },
   ]);
   expect(await runIn(cluster, 'install', IMAGE, '--force')).toMatchObject({ code: 1 });
+  const afresh = await runIn(cluster, 'install', '--reset', '--dry-run', '--no-preview');
+  expect(afresh.stdout).toContain(
+    `Adopted from Flux: --no-cross-namespace-refs --override-manager=Kustomization/helm --sops-age-secret=${cluster.namespace}/keys --feature-gates=MigrateAPIVersion=true\n`,
+  );
+  expect(afresh.stdout).not.toMatch(/FluxLockdown|Lost/);
   expect((await cluster.get(central)).metadata.generation).toBe(before.metadata.generation);
 
   await cluster.patch(receivers, { status: { storedVersions: ['v1'] } }, { subresource: 'status' });
