@@ -85,7 +85,13 @@ export function takeOver(
   return {
     instance,
     replaced,
-    adopted: isTakeover ? { args, notes: flux.notes, withoutEffect: flux.withoutEffect } : undefined,
+    adopted: isTakeover
+      ? {
+          args,
+          notes: [...flux.notes, ...(taken.has('sops-vault-configmap') ? [vaultNote(instance)] : [])],
+          withoutEffect: flux.withoutEffect,
+        }
+      : undefined,
     undecided: [...flux.notAdopted, ...refused]
       .filter((one) => !isDecided(one))
       .map(
@@ -102,6 +108,10 @@ export function takeOver(
         .map(([name]) => difference('FlagLost', argsOf(theirs, name))),
     ],
   };
+}
+
+function vaultNote({ name, namespace }: Instance): string {
+  return `Without a decryption service account, Vault's role is now ${namespace}_${name}, so copy that of kustomize-controller`;
 }
 
 function flagNameOf(arg: string): string {

@@ -13,15 +13,19 @@ export const releases = {
 };
 
 /** A test starts its own controller, so that none runs that could ask Sigstore's public TUF repository. */
-export const test = labTest({ controller: false }).extend<{ sigstore: StandInSigstore; cosign: Cosign }>({
-  sigstore: async ({}, use) => {
-    const sigstore = await StandInSigstore.start();
-    await use(sigstore);
-    await sigstore[Symbol.asyncDispose]();
-    expect(sigstore.requests.filter((request) => !/^\w+ \//.test(request))).toEqual([]);
-  },
-  cosign: ({ sigstore, folder, registry }, use) => use(new Cosign(sigstore, folder, registry.dockerConfig())),
-});
+export const cosignTest = (options = {}) =>
+  labTest({ ...options, controller: false }).extend<{ sigstore: StandInSigstore; cosign: Cosign }>({
+    sigstore: async ({}, use) => {
+      const sigstore = await StandInSigstore.start();
+      await use(sigstore);
+      await sigstore[Symbol.asyncDispose]();
+      expect(sigstore.requests.filter((request) => !/^\w+ \//.test(request))).toEqual([]);
+    },
+    cosign: ({ sigstore, folder, registry }, use) =>
+      use(new Cosign(sigstore, folder, registry.dockerConfig())),
+  });
+
+export const test = cosignTest();
 
 /** Pushes an artifact with one ConfigMap, `settings`, that holds `text`. */
 export async function pushManifests(registry: Registry, name: string, text: string, tag = 'latest') {
