@@ -1,6 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { createSshKey, randomName } from '../../../lab/keys.ts';
+import { grant } from '../../runtime/access/support.ts';
 import {
   configMap,
   expect,
@@ -71,6 +72,31 @@ test("a base on the source's server is fetched with the source's key, by those w
   await cluster.apply(manifest('rbac.authorization.k8s.io/v1', 'Role', 'team', { rules }));
   await cluster.untilReady(team);
   expect(await cluster.names('ConfigMap')).toEqual(['base-shop', 'base-team']);
+});
+
+test("the source's key gives no way around the paths of a Grant", async ({
+  cluster,
+  git,
+  folder,
+  startController,
+}) => {
+  await git.push({
+    'platform/map.yaml': configMap('private'),
+    'platform/kustomization.yaml': overlay('map.yaml'),
+    'team/kustomization.yaml': overlay(`${git.sshUrl}//platform`),
+  });
+  await startController({ args: ['--no-cross-namespace-refs'], env: await ownSsh(folder, '', '') });
+  const namespace = await cluster.addNamespace('team');
+  const sourceRef = { kind: 'GitRepository', name: 'fleet', namespace: cluster.namespace };
+  const team = app('team', { sourceRef }, { namespace });
+  await cluster.apply(
+    secret('ssh', await git.sshCredentials()),
+    gitRepository('fleet', git.sshUrl, { secretRef: { name: 'ssh' } }),
+    grant(namespace, [{ kind: 'GitRepository', name: 'fleet', paths: ['team'] }]),
+    team,
+  );
+  await cluster.untilFailed(team, 'BuildFailed', /a Grant limits the source to some paths/);
+  expect(await cluster.names('ConfigMap')).toEqual([]);
 });
 
 test("Fairlead's own key serves the admin namespaces, and never skips the host's key", async ({

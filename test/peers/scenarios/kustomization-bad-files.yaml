@@ -80,6 +80,32 @@ scenarios:
       - commit: {kustomization.yaml: {helmCharts: [{name: web}]}}
         apply: *shop
 
+  - name: a plugin that is not built in fails the build
+    steps:
+      - commit:
+          kustomization.yaml: {generators: [plugin.yaml]}
+          plugin.yaml: "{apiVersion: acme.test/v1, kind: Run, metadata: {name: run}}"
+        apply: *shop
+
+  - name: a file base that is no repository fails the build
+    steps:
+      - commit: {kustomization.yaml: {resources: ["file:///nonexistent/shop//deploy"]}}
+        apply: *shop
+
+  - name: a merge key in a transformer is merged, and a quoted one is dropped
+    steps:
+      - commit:
+          kustomization.yaml: {resources: [a.yaml], transformers: [notes.yaml]}
+          a.yaml: {ConfigMap: a}
+          notes.yaml: |
+            apiVersion: builtin
+            kind: AnnotationsTransformer
+            metadata: {name: notes}
+            fieldSpecs: [{path: metadata/annotations, create: true}]
+            annotations: {<<: {merged: one}, own: two}
+            "<<": {annotations: {dropped: three}}
+        apply: *shop
+
   - name: unknown fields of the root kustomization file are dropped
     steps:
       - commit:
