@@ -30,7 +30,7 @@ export interface Controller {
   /** Stops, kills or restarts the process. A restart keeps the flags, addresses and storage. */
   daemon: Daemon;
   storagePath: string;
-  urls: Record<'health' | 'metrics' | 'storage' | 'receiver', string>;
+  urls: Record<'health' | 'metrics' | 'storage' | 'receiver' | 'events', string>;
   /** Ends the process and removes its files. */
   stop(): Promise<void>;
 }
@@ -53,6 +53,7 @@ export async function startController({
     metrics: await freeUrl(),
     storage: await freeUrl(),
     receiver: await freeUrl(),
+    events: await freeUrl(),
   };
   const addresses = Object.entries(urls).flatMap(([name, url]) => [`--${name}-addr`, new URL(url).host]);
   const daemon = new Daemon({

@@ -30,10 +30,14 @@ export interface FluxOperator {
   stop(): Promise<void>;
 }
 
-/** The real Flux Operator, with a distribution of Flux that has `fluxManifests` for these controllers. */
+/**
+ * The real Flux Operator, with a distribution of Flux that has `fluxManifests` for these controllers.
+ * It posts events only with `serviceProxy`, the URL of a loopback proxy that stands in for Services' names.
+ */
 export async function prepareFluxOperator(
   kubeconfig: string,
   controllers: readonly FluxController[],
+  serviceProxy?: string,
 ): Promise<FluxOperator> {
   const folder = temporaryFolder('flux-operator');
   const distribution = join(folder.path, 'flux', `v${DISTRIBUTION}`);
@@ -58,8 +62,7 @@ export async function prepareFluxOperator(
       RUNTIME_NAMESPACE: FLUX_NAMESPACE,
       HOME: folder.path,
       TMPDIR: folder.path,
-      // It would post events to a Service's name.
-      NOTIFICATIONS_DISABLED: 'true',
+      ...(serviceProxy ? { HTTP_PROXY: serviceProxy } : { NOTIFICATIONS_DISABLED: 'true' }),
       // It runs only in FIPS mode, which its released builds have by default.
       GODEBUG: 'fips140=on',
     },

@@ -10,6 +10,7 @@ import * as helm from '../controllers/helm/index.ts';
 import * as image from '../controllers/image/index.ts';
 import * as kustomize from '../controllers/kustomize/index.ts';
 import * as notification from '../controllers/notification/index.ts';
+import * as operator from '../controllers/operator/index.ts';
 import * as source from '../controllers/source/index.ts';
 import { NamespaceManager } from '../engine/apply/namespaces/namespaces.ts';
 import type { OwnerServices } from '../engine/apply/owner-services.ts';
@@ -34,6 +35,8 @@ export interface ControllerHost {
   storageListener: Listener | undefined;
   /** Open if the `notification` controller runs. Set its `handler`. */
   receiverListener: Listener | undefined;
+  /** Likewise, for the events of other controllers. */
+  eventsListener?: Listener | undefined;
 }
 
 const ownerKindOf: Partial<Record<ControllerName, ObjectType>> = {
@@ -64,7 +67,7 @@ export function loopDefinitions(
   overrides: Partial<Pick<OwnerServices, 'clusters' | 'store'>> = {},
 ): LoopDefinition[] {
   const services = { ...sharedServices(host), ...overrides };
-  return [grant, ...host.flags.controllers.map((name) => controllers[name])].flatMap(({ loops }) =>
+  return [grant, operator, ...host.flags.controllers.map((name) => controllers[name])].flatMap(({ loops }) =>
     loops(services),
   );
 }

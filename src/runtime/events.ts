@@ -63,8 +63,13 @@ export class EventRecorder {
     this.#listeners.add(listener);
   }
 
-  record(event: ObjectEvent): void {
+  /** Only passes the event to the subscribers. For one that another controller has logged and stored. */
+  publish(event: ObjectEvent): void {
     if (event.type !== 'Trace') for (const listener of this.#listeners) listener(event);
+  }
+
+  record(event: ObjectEvent): void {
+    this.publish(event);
     if (event.repeat) return;
     const fields = { controller: event.controller, object: formatRef(event.object), reason: event.reason };
     this.#log[event.type === 'Warning' ? 'error' : 'info'](fields, event.message);

@@ -30,6 +30,8 @@ export interface LoopDefinition {
   concurrency?: number;
   /** Every shard handles these objects, whatever their labels. Each shard needs all Alerts, for example. */
   unsharded?: boolean;
+  /** Most clusters lack the kind. Its absence is not logged, and start-up and readiness don't wait for its list. */
+  optional?: boolean;
   /** Narrows the objects of this instance further. */
   handles?(object: KubeObject): boolean;
   /** The part of the object whose change triggers a run. Default: `userFieldsOf`. */
@@ -86,9 +88,9 @@ export class Loop {
 
   /** Waits for the cache, then starts the workers. Rejects while the kind can't be listed; then call it again. */
   async start(): Promise<void> {
-    const { type, isPending } = this.definition;
-    await this.#cache.synced(this.#env.kube.signal);
-    if (!this.#cache.installed) {
+    const { type, isPending, optional } = this.definition;
+    if (!optional) await this.#cache.synced(this.#env.kube.signal);
+    if (!optional && !this.#cache.installed) {
       this.#env.log.warn(
         { kind: type.kind },
         `The cluster has no ${type.kind} kind; it is picked up once its CRD is applied`,

@@ -103,6 +103,7 @@ spec:
             - { name: metrics, containerPort: 8080 }
             - { name: storage, containerPort: 9090 }
             - { name: receiver, containerPort: 9292 }
+            - { name: events, containerPort: 9293 }
           livenessProbe:
             httpGet: { path: /healthz, port: health }
             timeoutSeconds: 5

@@ -4,6 +4,7 @@ import {
   collectRepeated,
   durationOption,
   examples,
+  type ListenAddress,
   lazily,
   parseListenAddress,
   parsePositiveInteger,
@@ -36,13 +37,27 @@ function parseStageKinds(text: string): string[] {
 
 export const runCommand = new Command('run').description('Run the controller');
 
-for (const name of [...flagsWithoutEffect, 'events-addr']) {
-  runCommand.addOption(new Option(`--${name} [value]`).hideHelp());
-  runCommand.on(`option:${name}`, () => {
-    const earlier = runCommand.getOptionValue('withoutEffect');
-    runCommand.setOptionValue('withoutEffect', collectRepeated(`--${name}`, earlier));
-  });
+function noteWithoutEffect(flag: string): void {
+  runCommand.setOptionValue(
+    'withoutEffect',
+    collectRepeated(flag, runCommand.getOptionValue('withoutEffect')),
+  );
 }
+
+for (const name of flagsWithoutEffect) {
+  runCommand.addOption(new Option(`--${name} [value]`).hideHelp());
+  runCommand.on(`option:${name}`, () => noteWithoutEffect(`--${name}`));
+}
+
+/** Flux's notification-controller listens on this flag's address. Its other controllers post to a URL there. */
+function isEventsUrl(text: string): boolean {
+  return text === '' || /^https?:\/\//i.test(text);
+}
+
+runCommand.on(
+  'option:events-addr',
+  (text: string) => isEventsUrl(text) && noteWithoutEffect('--events-addr'),
+);
 
 withMirrorFlag(withClusterFlags(runCommand.optionsGroup('Connections:')));
 
@@ -103,6 +118,12 @@ withFeatureGatesFlag(runCommand.optionsGroup('Applying:'))
   .option('--storage-addr <host:port>', 'for artifacts (default port: 9090)', parseListenAddress)
   .option('--storage-adv-addr <host>', 'the host in artifact URLs (default: --storage-addr)')
   .option('--receiver-addr <host:port>', 'for webhooks (default port: 9292)', parseListenAddress)
+  .option(
+    '--events-addr <host:port>',
+    "for the Flux Operator's events (default in a cluster: port 9293)",
+    (text, earlier: ListenAddress | false | undefined) =>
+      isEventsUrl(text) ? (earlier ?? false) : parseListenAddress(text),
+  )
   .option('--storage-key-file <file>', "a shared key that lets instances fetch each other's artifacts")
   .option('--storage-open', 'serve artifacts to anyone, even if cross-namespace references are disabled')
   .option('--storage-path <folder>', 'the folder for the cache (default: a temporary folder)')

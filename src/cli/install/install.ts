@@ -8,6 +8,7 @@ import type { ClusterFlags } from '../flags.ts';
 import { printManifests } from '../print-manifests.ts';
 import { printable } from '../terminal.ts';
 import { waitUntil, withCluster } from './cluster.ts';
+import { eventsManifests, redirectEvents } from './events-service.ts';
 import { fluxRemovalAdvice } from './flux-removal.ts';
 import { removeInstalled } from './installed-objects.ts';
 import { withInstanceLabels } from './instance.ts';
@@ -40,7 +41,7 @@ export async function install(runArgs: readonly string[], flags: InstallFlags): 
     if (plan.diff) report.installed(refTo(DEPLOYMENT, instance), plan.diff);
     if (plan.adopted) report.adopted(plan.adopted);
     for (const warning of plan.warnings) report.warning(warning);
-    const { foreignCrds, objects: handled, ...checked } = await preflight(kube, plan);
+    const { foreignCrds, objects: handled, fluxHome, ...checked } = await preflight(kube, plan);
     for (const warning of checked.warnings) report.warning(warning);
     const findings = [...checked.findings, ...plan.findings];
     for (const finding of findings) report.finding(finding);
@@ -79,7 +80,9 @@ export async function install(runArgs: readonly string[], flags: InstallFlags): 
       return report.close('These flags would widen rights, as RightsWidened says. Nothing was changed.');
     if (flags.dryRun) return report.close('Nothing stands in the way, and nothing was changed.');
 
-    await applyPlan(kube, plan, foreignCrds, report);
+    const manifests = [...plan.manifests, ...eventsManifests(instance, fluxHome)];
+    await applyPlan(kube, { ...plan, manifests }, foreignCrds, report);
+    await redirectEvents(kube, instance, fluxHome, report);
     if (found.listFailure && found.hasDeployment) report.incomplete(found.listFailure);
     const widened = widens ? ['These flags have widened rights, as RightsWidened says.'] : [];
     const follow = `Follow the start with "kubectl -n ${instance.namespace} rollout status deployment ${instance.name}".`;

@@ -13,6 +13,7 @@ import type { KubeClient } from '../../clients/kube/client.ts';
 import { unlessForbidden } from '../../clients/kube/errors.ts';
 import { validate } from '../../inspect/validate.ts';
 import { instanceScope, scopeMatcher } from '../run/instance-scope.ts';
+import { fluxHomeOf } from './events-service.ts';
 import { fluxFindings, replacesFlux } from './flux-findings.ts';
 import { findFluxInstances, pauseFindings, pauseWarnings } from './operator-findings.ts';
 import type { Plan } from './plan.ts';
@@ -68,7 +69,7 @@ export async function preflight(kube: KubeClient, { instance, before, manifests,
     const message = `the cluster has no CRD for ${shortList(absent)}, and an instance with only Roles installs none`;
     findings.push(new Failure('MissingCRDs', message, { fix: 'Apply those that "fairlead crds" prints' }));
   }
-  return { findings, warnings, foreignCrds, objects };
+  return { findings, warnings, foreignCrds, objects, fluxHome: fluxHomeOf(fluxInstances, real) };
 }
 
 function isForeign({ metadata: { annotations, labels } }: KubeObject): boolean {

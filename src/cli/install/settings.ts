@@ -70,8 +70,14 @@ export function installRequest(options: OptionValues, runArgs: readonly string[]
         [value].flat().map((one) => one === true || String(one)),
       );
   }
-  for (const [name, values] of parseRunArgs(runArgs).settings)
-    given.set(name, [...(given.get(name) ?? []), ...values]);
+  const run = parseRunArgs(runArgs);
+  // Unlike the other addresses, it may also hold a URL, which has no effect.
+  if (run.flags.eventsAddr)
+    throw usageError(
+      '--events-addr can\'t be passed to an installed "fairlead run"',
+      'See docs/operations.md',
+    );
+  for (const [name, values] of run.settings) given.set(name, [...(given.get(name) ?? []), ...values]);
   // An empty shell variable must not turn a restriction off.
   const [empty] = [...given].find(([, values]) => values.some((value) => `${value}`.trim() === '')) ?? [];
   if (empty) {

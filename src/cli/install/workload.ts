@@ -1,5 +1,7 @@
 import { AZURE_CLIENT_ID } from '../../api/flux-flags/pod.ts';
 import type { KubeObject } from '../../base/objects.ts';
+import { Patterns } from '../../dialects/patterns.ts';
+import { FLUX_NAMESPACE } from '../../inspect/cluster/running-flux.ts';
 import { defaultPorts } from '../run/servers.ts';
 import { type Instance, type InstanceName, instanceLabels } from './instance.ts';
 import { namespaceSelectorOf } from './metrics-access.ts';
@@ -27,6 +29,9 @@ export function workloadManifests(instance: Instance): KubeObject[] {
     ...(flags.controllers.includes('source') ? [service(instance, name, 'storage')] : []),
     ...(flags.controllers.includes('notification')
       ? [service(instance, `${name}-webhooks`, 'receiver')]
+      : []),
+    ...(takesEvents(instance)
+      ? [service(instance, eventsServiceName(instance), 'events'), eventsPolicy(instance, FLUX_NAMESPACE)]
       : []),
     ...(replicas > 1 ? [disruptionBudget(instance)] : []),
     deployment(instance),
@@ -146,6 +151,29 @@ function networkPolicy(instance: Instance): KubeObject {
         { from: [ourPods], ports: [{ port: storage }] },
         ...(namespaceSelector ? [{ from: [{ namespaceSelector }], ports: [{ port: metrics }] }] : []),
       ],
+    },
+  };
+}
+
+/** The operator posts the events of all namespaces to one address, so an instance with only Roles can't stand there. */
+export function takesEvents({ flags, confinedTo }: Instance): boolean {
+  return flags.controllers.includes('notification') && !confinedTo;
+}
+
+export function eventsServiceName({ name }: InstanceName): string {
+  return `${name}-events`;
+}
+
+/** An event carries no credential, so only the namespace of Flux and its operator may send one. */
+export function eventsPolicy(instance: InstanceName, from: string): KubeObject {
+  const namespaceSelector = namespaceSelectorOf(new Patterns([from]));
+  return {
+    ...NETWORK_POLICY,
+    metadata: { name: `${instance.name}-events-from-${from}`, namespace: instance.namespace },
+    spec: {
+      podSelector: { matchLabels: instanceLabels(instance) },
+      policyTypes: ['Ingress'],
+      ingress: [{ from: [{ namespaceSelector }], ports: [{ port: defaultPorts.events }] }],
     },
   };
 }

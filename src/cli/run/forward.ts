@@ -1,8 +1,8 @@
 import { type RequestListener, request as send } from 'node:http';
 import { pipeline } from 'node:stream';
+import { FORWARDED_HEADER } from '../../base/forwarding.ts';
 import { sendText } from './servers.ts';
 
-const FORWARDED_HEADER = 'fairlead-forwarded';
 const IDLE_TIMEOUT_MS = 30_000;
 
 /**
@@ -21,7 +21,7 @@ export function forwardToLeader(leaderAddress: () => string | undefined): Reques
     const options = {
       method,
       path,
-      headers: { ...headers, [FORWARDED_HEADER]: 'true' },
+      headers: { ...headers, [FORWARDED_HEADER]: request.socket.remoteAddress ?? 'unknown' },
       timeout: IDLE_TIMEOUT_MS,
       agent: false,
     };

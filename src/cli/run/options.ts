@@ -30,6 +30,8 @@ export interface RunFlags
   healthAddr?: ListenAddress;
   metricsAddr?: ListenAddress;
   receiverAddr?: ListenAddress;
+  /** False for the URL that most of Flux's controllers take in this flag. */
+  eventsAddr?: ListenAddress | false;
   enableLeaderElection?: boolean;
   advertiseHost?: string;
   leaderElectionLeaseDuration: number;

@@ -63,16 +63,20 @@ export async function runControllers(flags: RunFlags): Promise<never> {
   registerStandbyMetric(env, () => manager.loops);
 
   const runs = (name: ControllerName) => flags.controllers.includes(name);
-  const listen = (name: ListenerName) => Listener.open(name, flags[`${name}Addr`], config.inCluster);
+  const listen = (name: ListenerName) =>
+    Listener.open(name, flags[`${name}Addr`] || undefined, config.inCluster);
   const listeners = {
     health: await listen('health'),
     metrics: await listen('metrics'),
     storage: runs('source') ? await listen('storage') : undefined,
     receiver: runs('notification') ? await listen('receiver') : undefined,
+    // Outside a cluster, no other controller would find the default port.
+    events:
+      runs('notification') && (flags.eventsAddr || config.inCluster) ? await listen('events') : undefined,
   };
   const { storage, receiver } = listeners;
   const election = flags.enableLeaderElection
-    ? new LeaderElection(flags, env, { storage, receiver })
+    ? new LeaderElection(flags, env, { storage, receiver, events: listeners.events })
     : undefined;
   listeners.health.handler = healthHandler(() => (election?.isStandingBy ? undefined : manager.whyNotReady));
   listeners.metrics.handler = metrics.handler;
@@ -86,7 +90,15 @@ export async function runControllers(flags: RunFlags): Promise<never> {
     await standByForFlux(env, stopping);
     await election?.acquire(stopping, () => manager.loops);
     const storagePath = storageFolder(flags.storagePath);
-    const host = { flags, env, mirrors, storagePath, storageListener: storage, receiverListener: receiver };
+    const host = {
+      flags,
+      env,
+      mirrors,
+      storagePath,
+      storageListener: storage,
+      receiverListener: receiver,
+      eventsListener: listeners.events,
+    };
     await manager.start(loopDefinitions(host), stopping);
     log.info({ server: config.server.origin, controllers: flags.controllers }, 'Started');
     if (!stopping.aborted) await once(stopping, 'abort');

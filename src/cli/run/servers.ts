@@ -3,7 +3,7 @@ import { createServer, type RequestListener, type Server, type ServerResponse } 
 import { Failure, messageOf } from '../../base/failure.ts';
 import type { ListenAddress } from '../flags.ts';
 
-export const defaultPorts = { health: 9440, metrics: 8080, storage: 9090, receiver: 9292 };
+export const defaultPorts = { health: 9440, metrics: 8080, storage: 9090, receiver: 9292, events: 9293 };
 export type ListenerName = keyof typeof defaultPorts;
 
 /**

@@ -7,19 +7,38 @@ import { providers } from './providers/provider.ts';
 import { isInAnyStatus, receivers } from './receiver/receiver.ts';
 import { WebhookServer } from './receiver/server.ts';
 
+type Listener = { handler?: RequestListener | undefined };
+
 interface NotificationServices {
   env: Environment;
   mirrors: Mirrors;
   flags: { rateLimitInterval: number };
-  receiverListener: { handler?: RequestListener | undefined } | undefined;
+  receiverListener: Listener | undefined;
+  eventsListener?: Listener | undefined;
 }
 
-export function loops({ env, mirrors, flags, receiverListener }: NotificationServices): LoopDefinition[] {
+export function loops({
+  env,
+  mirrors,
+  flags,
+  receiverListener,
+  eventsListener,
+}: NotificationServices): LoopDefinition[] {
   const webhooks = new WebhookServer(env.log, (path) => isInAnyStatus(env, path));
   if (receiverListener) receiverListener.handler = webhooks.handler;
+  if (eventsListener) eventsListener.handler = onFirstEvent(env);
   return [
     receivers(env, webhooks, mirrors),
     alerts(env, mirrors, flags.rateLimitInterval),
     providers(mirrors),
   ];
+}
+
+/** Most clusters have no other controller that posts events, so the server is loaded when one arrives. */
+function onFirstEvent(env: Environment): RequestListener {
+  let server: Promise<RequestListener> | undefined;
+  return (request, response) => {
+    server ??= import('./events/server.ts').then(({ eventServer }) => eventServer(env));
+    void server.then((handle) => handle(request, response));
+  };
 }

@@ -1,8 +1,7 @@
 import { Alert } from '../../api/alert.ts';
-import { findKind } from '../../api/kinds.ts';
 import { Provider } from '../../api/provider.ts';
 import { Receiver } from '../../api/receiver.ts';
-import { asFailure, unlessInvalid, unsupported } from '../../base/failure.ts';
+import { asFailure, unlessInvalid } from '../../base/failure.ts';
 import { Mirrors } from '../../base/mirrors.ts';
 import { compileRegex } from '../../dialects/regex.ts';
 import { allOf, rulesFor } from '../../runtime/validation.ts';
@@ -26,8 +25,6 @@ export const validate = allOf(
     for (const list of ['inclusionList', 'exclusionList'] as const)
       for (const [index, pattern] of (spec[list] ?? []).entries())
         check([list, index], () => checkPattern(pattern), { blocking: false });
-    for (const [index, { kind }] of spec.eventSources.entries())
-      check(['eventSources', index, 'kind'], () => checkEventSource(kind), { blocking: false });
   }),
   rulesFor(Receiver, ({ spec }, check) => {
     check(['type'], () => senderOf(spec));
@@ -52,12 +49,4 @@ function checkPattern(pattern: string): void {
 function endpointWithoutSecrets(provider: Provider): ProviderEndpoint {
   const ctx = { addressGuard: () => ({ allowed: '' }), conceal: () => {}, signal: AbortSignal.abort() };
   return new ProviderEndpoint({ provider, secret: {}, connection: {}, mirrors: new Mirrors(), ctx });
-}
-
-function checkEventSource(kind: string): void {
-  if (!findKind(kind))
-    throw unsupported(
-      `an event source of the kind ${kind}`,
-      'Remove it from spec.eventSources; the other sources work',
-    );
 }

@@ -1,7 +1,7 @@
 import { groupBy } from '../../base/collections.ts';
 import { mapLimited } from '../../base/concurrency.ts';
 import { valueAt } from '../../base/json.ts';
-import { groupKindOf, groupOf, type ObjectRef } from '../../base/objects.ts';
+import { groupKindOf, groupOf, type ObjectName, type ObjectRef } from '../../base/objects.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
 import { unlessForbidden, unlessUnknownKind } from '../../clients/kube/errors.ts';
 
@@ -23,6 +23,26 @@ export async function canI(
     spec: { resourceAttributes: { verb, group: groupOf(ref.apiVersion), resource, name, namespace } },
   });
   return valueAt(review, 'status', 'allowed') === true;
+}
+
+/** Whether a service account may do something. Undefined if we may not ask. */
+export async function accountMay(
+  kube: Pick<KubeClient, 'create'>,
+  { name, namespace }: ObjectName,
+  resourceAttributes: object,
+): Promise<boolean | undefined> {
+  const review = kube.create({
+    apiVersion: 'authorization.k8s.io/v1',
+    kind: 'SubjectAccessReview',
+    metadata: { name: '' },
+    spec: {
+      user: `system:serviceaccount:${namespace}:${name}`,
+      groups: ['system:serviceaccounts', `system:serviceaccounts:${namespace}`],
+      resourceAttributes,
+    },
+  });
+  const answer = await unlessForbidden(review);
+  return answer && valueAt(answer, 'status', 'allowed') === true;
 }
 
 /** The API server takes a Namespace to be inside itself. */

@@ -11,6 +11,7 @@ import { type KubeObject, keyOf } from '../../base/objects.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
 import { unlessForbidden } from '../../clients/kube/errors.ts';
 import { readJson } from '../../clients/kube/response.ts';
+import { accountMay } from '../../engine/apply/access-review.ts';
 import { deploymentFlags, fluxControllerIn } from '../../engine/apply/flux-installation.ts';
 import { LEASE } from '../../runtime/leader.ts';
 import { type Rival, reconciles } from '../../runtime/standby.ts';
@@ -242,16 +243,9 @@ async function hasClusterRights(
   const [kind = 'ImageUpdater'] = kindsByController.get(fluxControllerIn(deployment) ?? '') ?? [];
   const account = textAt(deployment.spec, 'template', 'spec', 'serviceAccountName') || 'default';
   const { group, plural: resource } = findKind(kind) ?? {};
-  const review = kube.create({
-    apiVersion: 'authorization.k8s.io/v1',
-    kind: 'SubjectAccessReview',
-    metadata: { name: '' },
-    spec: {
-      user: `system:serviceaccount:${home}:${account}`,
-      groups: ['system:serviceaccounts', `system:serviceaccounts:${home}`],
-      resourceAttributes: { verb: 'patch', group, resource, subresource: 'status' },
-    },
-  });
-  const answer = await unlessForbidden(review);
-  return answer && valueAt(answer, 'status', 'allowed') === true;
+  return accountMay(
+    kube,
+    { name: account, namespace: home },
+    { verb: 'patch', group, resource, subresource: 'status' },
+  );
 }

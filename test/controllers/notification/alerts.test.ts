@@ -42,7 +42,6 @@ test('severity, names, labels and patterns choose the events, and a repeat is le
   await expect
     .poll(() => Object.keys(rules).map(namesAt))
     .toEqual([['bad', 'bad', 'last'], ['good', 'last'], ['bad', 'last'], ['last']]);
-  await cluster.untilEvent(rules.errors, /Unsupported: .*FluxInstance/);
 });
 
 test('a failed delivery is a Warning event that shows no address or token', async ({ cluster }) => {

@@ -105,5 +105,3 @@ scenarios:
     steps:
       - commit: {README.md: one}
         apply: [*token, *out, {Alert: out, spec: {<<: *spec, eventSources: [{kind: ResourceSet, name: "*"}, *all]}}, *shop]
-        differs:
-          early-warnings: {events Alert/out error Unsupported: stored}

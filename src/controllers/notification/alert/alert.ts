@@ -1,5 +1,4 @@
 import { Alert } from '../../../api/alert.ts';
-import { findKind } from '../../../api/kinds.ts';
 import { Provider } from '../../../api/provider.ts';
 import { createYielder } from '../../../base/concurrency.ts';
 import { asFailure, Failure, unlessInvalid } from '../../../base/failure.ts';
@@ -86,7 +85,7 @@ function messageFilter({ spec }: Alert): DispatchContext['passes'] {
 /** Warns about each unusable event source, and returns whether all are usable. The others keep working. */
 async function checkSources({ spec }: Alert, watched: Patterns, ctx: RunContext): Promise<boolean> {
   let allValid = true;
-  for (const source of spec.eventSources.filter(({ kind }) => findKind(kind))) {
+  for (const source of spec.eventSources) {
     try {
       const { namespace } = await ctx.access(source, { use: 'status' });
       if (watched.matches(namespace)) continue;
