@@ -28,6 +28,7 @@ export const TenantReport = defineKind({
         noRemoteBases: flag('Whether builds may load nothing from a URL.'),
         defaultServiceAccount: text('The account that applies an object which names none.').optional(),
       }),
+      featureGates: text("That instance's --feature-gates, unless they are the defaults.").optional(),
       objects: list(
         'The Grants to this namespace, and the objects that they share, without credentials.',
         anyObject('The part of an object that this namespace may know.'),

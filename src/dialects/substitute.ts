@@ -18,7 +18,7 @@ export interface Substitution {
   uses: VariableUse[];
 }
 
-/** A variable has neither a value nor a default. Flux refuses that in strict mode, and Fairlead always. */
+/** A variable has neither a value nor a default. Only lax substitution accepts that. */
 export class UnsetVariable extends Failure {
   readonly variable: string;
 
@@ -31,9 +31,13 @@ export class UnsetVariable extends Failure {
   }
 }
 
-/** Flux's `${var}` substitution. Errors name a variable and never its value. */
-export function substituteVariables(text: string, variables: ReadonlyMap<string, string>): Substitution {
-  const evaluator = new Evaluator(variables);
+/** Flux's `${var}` substitution. Errors name a variable and never its value. If `lax`, an unset one is empty. */
+export function substituteVariables(
+  text: string,
+  variables: ReadonlyMap<string, string>,
+  lax = false,
+): Substitution {
+  const evaluator = new Evaluator(variables, lax);
   const result: Substitution = { text: '', uses: [] };
   let line = 1;
   for (const part of new SubstitutionParser(text).parts()) {
@@ -144,9 +148,11 @@ class SubstitutionParser {
 
 class Evaluator {
   readonly #variables: ReadonlyMap<string, string>;
+  readonly #lax: boolean;
   #work = 0;
 
-  constructor(variables: ReadonlyMap<string, string>) {
+  constructor(variables: ReadonlyMap<string, string>, lax: boolean) {
+    this.#lax = lax;
     this.#variables = variables;
   }
 
@@ -156,7 +162,7 @@ class Evaluator {
     used.add(name);
     const args = part.args.map((arg) => this.evaluate(arg, used));
     const value = this.#variables.get(name);
-    if (value === undefined && !DEFAULTING.test(operator)) throw new UnsetVariable(name);
+    if (value === undefined && !this.#lax && !DEFAULTING.test(operator)) throw new UnsetVariable(name);
     this.#spend(value?.length ?? 0, name);
     const result = OPERATORS[operator]?.(value ?? '', args, (cost) => this.#spend(cost, name));
     if (result !== undefined) return result;

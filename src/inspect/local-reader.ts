@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { defaultGates, type FeatureGates } from '../api/flux-flags/gates.ts';
 import type { GitRepository } from '../api/git-repository.ts';
 import type { OCIRepository } from '../api/oci-repository.ts';
 import { parseQualifiedName } from '../api/spec-references.ts';
@@ -75,6 +76,8 @@ export interface LocalReaderOptions {
   /** Throws if an object in `namespace` may not use this ConfigMap or Secret. */
   checkAccess?(namespace: string, to: ObjectId): Promise<void>;
   mirrors: Mirrors;
+  /** Those of the controller. */
+  gates?: FeatureGates | undefined;
   signal: AbortSignal;
   /** For each request to Git or a registry. Default: one minute. */
   timeoutMs?: number;
@@ -90,6 +93,7 @@ export class LocalReader {
   readonly signal: AbortSignal;
   readonly lookup: ObjectLookup;
   readonly mirrors: Mirrors;
+  readonly gates: FeatureGates;
   /** The values of the Secrets that were read, to redact from output. */
   readonly secrets: Set<string>;
   readonly #options: LocalReaderOptions;
@@ -107,6 +111,7 @@ export class LocalReader {
     this.signal = options.signal;
     this.lookup = options.lookup;
     this.mirrors = options.mirrors;
+    this.gates = options.gates ?? defaultGates;
     this.secrets = secrets;
     this.#options = options;
     this.#git = git;

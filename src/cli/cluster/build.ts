@@ -1,3 +1,4 @@
+import { featureGates } from '../../api/flux-flags/gates.ts';
 import { HelmRelease } from '../../api/helm-release.ts';
 import { Kustomization } from '../../api/kustomization.ts';
 import { asFailure, describeError, Failure } from '../../base/failure.ts';
@@ -24,14 +25,16 @@ import {
   UnreadableError,
 } from '../../inspect/local-reader.ts';
 import { TenantViews } from '../../inspect/tenant-views.ts';
-import type { MirrorFlags, SessionFlags } from '../flags.ts';
+import type { GateFlags, MirrorFlags, SessionFlags } from '../flags.ts';
 import { printManifests } from '../print-manifests.ts';
 import { printNote } from '../terminal.ts';
+import { gatesInNamespace } from './instance-gates.ts';
 import { parseOneObject } from './kind-arguments.ts';
 import { withProgress } from './progress.ts';
 import { withSession, withTimeout } from './session.ts';
 
-export interface BuildFlags extends SessionFlags, MirrorFlags, FolderFlags {
+export interface BuildFlags extends SessionFlags, MirrorFlags, GateFlags, FolderFlags {
+  strictSubstitute?: boolean;
   file?: string;
   kustomizationFile?: string;
   entryPoint?: string;
@@ -93,10 +96,15 @@ async function usesCluster(flags: BuildFlags): Promise<boolean> {
 export function builderFor(words: string[], verb: string, flags: BuildFlags) {
   const { kind, name } = parseOneObject(words, verb, (it) => it === Kustomization || it === HelmRelease);
   const mirrors = new Mirrors(flags.mirror);
-  return ({ kube, namespace, signal }: LocalBuildContext) => {
+  const given = {
+    ...flags.featureGates,
+    ...(flags.strictSubstitute && { StrictPostBuildSubstitutions: true }),
+  };
+  return async ({ kube, namespace, signal }: LocalBuildContext) => {
     const wanted = { kind, name, namespace, anyNamespace: !flags.namespace, entryPoint: flags.entryPoint };
     const views = kube && new TenantViews(clusterLookup(kube), namespace);
-    const options = { lookup: views?.lookup ?? noCluster, mirrors, signal };
+    const gates = kube && views ? await gatesInNamespace(kube, views, namespace, given) : featureGates(given);
+    const options = { lookup: views?.lookup ?? noCluster, mirrors, gates, signal };
     return LocalReader.with(options, (reader) =>
       withProgress(`building ${name}`, () => build(wanted, flags, { kube, reader, views })).catch(
         (error: unknown) => {

@@ -15,6 +15,7 @@ import { TenantViews } from '../../inspect/tenant-views.ts';
 import type { MirrorFlags, SessionFlags } from '../flags.ts';
 import { printJson, printLines, printNote } from '../terminal.ts';
 import { paragraphs } from './format.ts';
+import { gatesInNamespace } from './instance-gates.ts';
 import { findSelection } from './kind-arguments.ts';
 import { withProgress } from './progress.ts';
 import { type ClusterSession, requireObject, withSession } from './session.ts';
@@ -51,6 +52,7 @@ export async function runTrace(words: string[], flags: TraceFlags): Promise<void
         {
           lookup,
           mirrors,
+          gates: await gatesInNamespace(kube, views, ownerNamespaces[0] ?? session.namespace),
           signal: kube.signal,
           timeoutMs: FETCH_TIMEOUT_MS,
           clone: gitRootOf(process.cwd()),

@@ -7,6 +7,7 @@ import {
   lazily,
   nonNegatingFlag,
   withClusterFlags,
+  withFeatureGatesFlag,
   withMirrorFlag,
   withTenancyFlags,
 } from '../flags.ts';
@@ -148,8 +149,8 @@ function buildOrDiff(name: string): Command {
       "patterns to add to the source's spec.ignore, comma-separated",
       collectRepeated,
     )
-    .option('--strict-substitute', 'no effect: substitution is always strict');
-  return withMirrorFlag(command);
+    .option('--strict-substitute', "fail on an unset variable, whatever the instance's gates are");
+  return withMirrorFlag(withFeatureGatesFlag(command));
 }
 
 const build = buildOrDiff('build')

@@ -1,4 +1,5 @@
 import type { Kind, Resource } from '../../api/define-kind.ts';
+import { formatGates } from '../../api/flux-flags/gates.ts';
 import { generatedChartName, parentReleaseOf } from '../../api/generated-chart.ts';
 import { HelmChart } from '../../api/helm-chart.ts';
 import { HelmRelease } from '../../api/helm-release.ts';
@@ -49,6 +50,7 @@ export async function reportContent(ctx: RunContext): Promise<ReportContent> {
   const { copies, missing } = await copiesOf(used, named, ctx);
   return {
     tenancy: { multiTenant, noCrossNamespaceRefs: true, noRemoteBases: !remoteBases, defaultServiceAccount },
+    featureGates: formatGates(ctx.settings.gates) || undefined,
     objects: [...grants, ...(await namespaceGrantsReaching(home, ctx)), ...copies],
     missing,
     grantsOmittedFrom: [...new Set(omitted.map(({ metadata }) => metadata.namespace))],

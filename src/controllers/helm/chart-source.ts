@@ -6,7 +6,12 @@ import { OCIRepository } from '../../api/oci-repository.ts';
 import { asFailure, Failure, splitFix } from '../../base/failure.ts';
 import { valueAt } from '../../base/json.ts';
 import { formatRef, keyOf } from '../../base/objects.ts';
-import { openArchive, type SourceArchive, type SourceRef } from '../../engine/artifacts/open.ts';
+import {
+  checkSourceGate,
+  openArchive,
+  type SourceArchive,
+  type SourceRef,
+} from '../../engine/artifacts/open.ts';
 import type { ArtifactStore } from '../../engine/artifacts/store.ts';
 import {
   type Chart,
@@ -46,7 +51,8 @@ export async function wantedChart(
   const { chart: template, chartRef } = self.spec;
   if (chartRef) {
     await deleteGeneratedChart(self, ctx);
-    return chartOf(chartRef, {}, ctx, store);
+    checkSourceGate(chartRef, ctx);
+    return chartOf(self, chartRef, {}, ctx, store);
   }
   if (!template)
     throw new Failure('InvalidSpec', 'there is no chart', {
@@ -56,14 +62,20 @@ export async function wantedChart(
   const { changed, ...name } = await generateChart(self, template, ctx);
   const ref = { kind: HelmChart.kind, ...name };
   // The HelmChart was created with this HelmRelease's permissions, so it needs no Grant of its own.
-  return changed ? waitingForSource(ref) : chartOf(ref, { from: ref }, ctx, store);
+  return changed ? waitingForSource(ref) : chartOf(self, ref, { from: ref }, ctx, store);
 }
 
 function waitingForSource(ref: SourceRef): Outcome {
   return progressing(`Waiting for ${formatRef(ref)}`);
 }
 
-async function chartOf(ref: SourceRef, access: AccessOptions, ctx: HelmContext, store: ArtifactStore) {
+async function chartOf(
+  self: HelmRelease,
+  ref: SourceRef,
+  access: AccessOptions,
+  ctx: HelmContext,
+  store: ArtifactStore,
+) {
   const source = await openArchive(ctx, store, ref, access);
   const kind = reconciledKinds[ref.kind];
   const notReady = kind && (await ctx.observe(kind, ref, whyNotReady, access));
@@ -82,7 +94,7 @@ async function chartOf(ref: SourceRef, access: AccessOptions, ctx: HelmContext, 
   const sourceNotReady = (why: string) =>
     waiting('SourceNotReady', `${ref.kind} '${keyOf(named)}' is not ready: ${why}`, { quiet: true });
   if (notReady) return sourceNotReady(notReady.message);
-  if (source.available) return describeChart(source, ctx);
+  if (source.available) return describeChart(self, source, ctx);
   if (source.why !== 'NotFound') return sourceNotReady(source.message);
   return waiting('ArtifactFailed', `could not get Source object: ${source.message}`, { quiet: true });
 }
@@ -107,7 +119,11 @@ function whyNotReady(source: Resource<unknown, CommonStatus> | undefined) {
   return isCurrent && !conditionOf(source.status, 'Stalled') ? undefined : (failure ?? 'busy');
 }
 
-async function describeChart(source: SourceArchive, ctx: HelmContext): Promise<WantedChart> {
+async function describeChart(
+  self: HelmRelease,
+  source: SourceArchive,
+  ctx: HelmContext,
+): Promise<WantedChart> {
   let reading: Promise<Chart> | undefined;
   const read = () => {
     reading ??= source.read().then((archive) =>
@@ -122,6 +138,11 @@ async function describeChart(source: SourceArchive, ctx: HelmContext): Promise<W
     const { name, version } = (await read()).metadata;
     Object.assign(known, { digest: source.artifact.digest, name, version });
   }
-  const { version, ociDigest } = versionWithOciDigest(source, known.version);
+  const { version, ociDigest } = versionWithOciDigest(
+    source,
+    known.version,
+    ctx.settings.gates,
+    self.status.history?.[0],
+  );
   return { name: known.name, version, ociDigest, open: async () => withChartVersion(await read(), version) };
 }

@@ -6,10 +6,14 @@ import { goYaml } from '../../engine/render/helm/values/go-yaml.ts';
 import type { Values } from '../../engine/render/helm/values/merge.ts';
 import { isTestHook, type StoredRelease } from './release/record.ts';
 
-const digest = (text: string) => `sha256:${sha256(text)}`;
+export const digest = (text: string) => `sha256:${sha256(text)}`;
+
+export function valuesText(values: Values): string {
+  return Object.keys(values).length === 0 ? '' : goYaml(values);
+}
 
 export function valuesDigest(values: Values): string {
-  return digest(Object.keys(values).length === 0 ? '' : goYaml(values));
+  return digest(valuesText(values));
 }
 
 export function releaseDigest(release: StoredRelease, ociDigest: string | undefined): string {
@@ -52,7 +56,15 @@ export type PostRenderDigests = Pick<
 >;
 
 /** Digests of the spec fields that change the objects after Helm has rendered them. */
-export function postRenderDigests({ postRenderers, commonMetadata }: HelmRelease['spec']): PostRenderDigests {
+export function postRenderDigests(spec: HelmRelease['spec']): PostRenderDigests {
+  const { renderers, metadata } = postRenderTexts(spec);
+  return {
+    observedPostRenderersDigest: renderers && digest(renderers),
+    observedCommonMetadataDigest: metadata && digest(metadata),
+  };
+}
+
+export function postRenderTexts({ postRenderers, commonMetadata }: HelmRelease['spec']) {
   const renderers = postRenderers?.map(({ kustomize }) => {
     const patches = kustomize?.patches?.map(({ patch, target }) => ({
       patch,
@@ -66,9 +78,8 @@ export function postRenderDigests({ postRenderers, commonMetadata }: HelmRelease
     labels: sorted(commonMetadata?.labels),
   };
   return {
-    observedPostRenderersDigest: renderers && digest(goJson(renderers)),
-    observedCommonMetadataDigest:
-      commonMetadata && digest(goJson(omitEmpty(metadata, 'annotations', 'labels'))),
+    renderers: renderers && goJson(renderers),
+    metadata: commonMetadata && goJson(omitEmpty(metadata, 'annotations', 'labels')),
   };
 }
 

@@ -5,11 +5,12 @@ import { Failure } from '../../base/failure.ts';
 import { valueAt } from '../../base/json.ts';
 import type { Mirrors } from '../../base/mirrors.ts';
 import { Applier } from '../../engine/apply/applier.ts';
-import { HELM_CONTROLLER, helmConventions } from '../../engine/apply/conventions.ts';
+import { HELM_CONTROLLER, helmConventions, managersFor } from '../../engine/apply/conventions.ts';
 import { unmetDependency } from '../../engine/apply/health/depends-on.ts';
 import type { OwnerServices } from '../../engine/apply/owner-services.ts';
 import { OwnerRun } from '../../engine/apply/ownership/owner-run.ts';
 import { AppliedWatches } from '../../engine/apply/watches.ts';
+import { withGateDefaults } from '../../engine/render/helm/gate-defaults.ts';
 import { placesCollide, releasePlace } from '../../engine/render/helm/release-place.ts';
 import { composeValues } from '../../engine/render/helm/values/compose.ts';
 import type { LoopDefinition } from '../../runtime/loop.ts';
@@ -19,6 +20,7 @@ import { type WantedChart, wantedChart } from './chart-source.ts';
 import type { HelmContext } from './context.ts';
 import { valuesDigest } from './digests.ts';
 import { finalizeHelmRelease, installedPlace, uninstallOrHandOver } from './finalize.ts';
+import { convertedDigests } from './other-digests.ts';
 import type { WantedRelease } from './release/observe.ts';
 import { ReleaseReconciler } from './release/reconcile-release.ts';
 import { Release } from './release/release.ts';
@@ -51,7 +53,10 @@ export function helmReleases(shared: Omit<HelmServices, 'watches'>): LoopDefinit
   const services = { ...shared, watches: new AppliedWatches(helmConventions, env.kube.signal, env.log) };
   return defineReconciler(HelmRelease, {
     controller: HELM_CONTROLLER,
-    retryInterval: ({ spec }) => retryIntervalOf(spec, 'upgrade') ?? retryIntervalOf(spec, 'install'),
+    retryInterval(self) {
+      const spec = withGateDefaults(self.spec, env.settings.gates);
+      return retryIntervalOf(spec, 'upgrade') ?? retryIntervalOf(spec, 'install');
+    },
     hasDeployed: ({ status }) => status.inventory !== undefined || status.history !== undefined,
     validate,
     whileInvalid: (_, ctx, failure) => OwnerRun.around(ctx, registry, () => Promise.reject(failure)),
@@ -81,6 +86,9 @@ async function reconcile(
   ownerRun.resume();
   const values = await ownerRun.settled(() => ctx.step('ValuesError', () => composeValues(spec, ctx)));
   const digest = valuesDigest(values);
+  const converted = await convertedDigests(self, values);
+  ctx.record(converted);
+  const current = { ...self, status: { ...self.status, ...converted } };
 
   const target = await services.clusters.targetOf(spec, ctx).catch((error: unknown) => {
     throw error instanceof Failure && error.reason !== 'Unsupported'
@@ -88,7 +96,7 @@ async function reconcile(
       : error;
   });
   const applier = new Applier(ctx, ownerRun, target, services.watches);
-  const release = await uninstallIfMoved(new Release(self, place, applier, services.namespaces), chart);
+  const release = await uninstallIfMoved(new Release(current, place, applier, services.namespaces), chart);
   return withReleaseLock(release, async () => {
     // The lock can take long, and the change that is waiting may be the end of a Grant.
     if (ctx.superseded.aborted) await ctx.confirmAccess();
@@ -104,7 +112,7 @@ async function reconcile(
     const reconciler = new ReleaseReconciler(
       release,
       wanted,
-      services.flags.overrideManager?.filter(Boolean) ?? [],
+      managersFor(HelmRelease, services.flags.overrideManager),
     );
     const outcome = await ctx.step('StateError', () => reconciler.run());
     await cleanUpUnusedNamespaces(release, namespaces);

@@ -32,8 +32,11 @@ export async function buildDesired(
   { ctx, target, state }: Applier<Kustomization['status']>,
   { builder, flags }: KustomizeServices,
 ): Promise<KustomizationBuild> {
+  const laxSubstitution = !ctx.settings.gates.StrictPostBuildSubstitutions;
   const render = (asked: BuildRequest) =>
-    ctx.step('BuildFailed', () => builder.build({ ...asked, namespace: ctx.self.namespace }, ctx.signal));
+    ctx.step('BuildFailed', () =>
+      builder.build({ ...asked, laxSubstitution, namespace: ctx.self.namespace }, ctx.signal),
+    );
   const first = await render(request);
   const built = target.cluster ? first : await rebuildWithOwnVariables(first, self, request, ctx, render);
 

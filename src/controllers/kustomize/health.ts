@@ -35,7 +35,12 @@ export async function checkHealth(sync: Sync): Promise<void> {
   const evaluate = healthEvaluator(self.spec.healthCheckExprs);
   const startedAt = performance.now();
   try {
-    await untilHealthy(targets, sync.applier, { timeoutMs, evaluate, onSlow });
+    await untilHealthy(targets, sync.applier, {
+      timeoutMs,
+      evaluate,
+      onSlow,
+      failFast: !ctx.settings.gates.DisableFailFastBehavior,
+    });
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     ctx.condition('Healthy', 'False', error.reason, ctx.describe(error));

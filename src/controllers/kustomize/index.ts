@@ -17,7 +17,11 @@ export function loops(shared: Shared & { git: GitCache }): LoopDefinition[] {
   const { env, flags, git, mirrors } = shared;
   const remotes = env.tenancy.remoteBases ? new NetworkRemoteFetcher(git, mirrors) : undefined;
   const builder = new Builder({ remotes });
-  const watches = new AppliedWatches(kustomizeConventions(flags.overrideManager), env.kube.signal, env.log);
+  const watches = new AppliedWatches(
+    kustomizeConventions(flags.overrideManager, env.settings.gates),
+    env.kube.signal,
+    env.log,
+  );
   const deployed = new DeployedRevisions();
   const triage = new CommitTriage();
   return [kustomizations({ ...shared, builder, watches, deployed, triage })];

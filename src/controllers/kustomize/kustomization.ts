@@ -13,7 +13,7 @@ import {
 import { artifactVersion } from '../../engine/apply/ownership/owner-record.ts';
 import { OwnerRun, Waiting } from '../../engine/apply/ownership/owner-run.ts';
 import { waitOrContinue } from '../../engine/apply/wait.ts';
-import { type OpenSource, openSource } from '../../engine/artifacts/open.ts';
+import { checkSourceGate, type OpenSource, openSource } from '../../engine/artifacts/open.ts';
 import { buildRequest } from '../../engine/render/kustomize/build-request.ts';
 import { checkDecryptionAccount, withControllerKeys } from '../../engine/render/kustomize/decryption-keys.ts';
 import { sshLoginsOf } from '../../engine/render/kustomize/ssh-logins.ts';
@@ -94,6 +94,7 @@ async function openOwnSource(
   { store, triage }: KustomizeServices,
 ): Promise<KustomizationSource> {
   const latestAt = performance.now();
+  checkSourceGate(self.spec.sourceRef, ctx);
   const source = await openSource(ctx, store, self.spec.sourceRef);
   if (!source.available) {
     const message =

@@ -2,7 +2,7 @@ import type { IgnoreRule } from '../../api/owner-fields.ts';
 import { mapLimited } from '../../base/concurrency.ts';
 import { canonicalJson } from '../../base/digest.ts';
 import { Failure, unlessRejected } from '../../base/failure.ts';
-import { CRD, formatRef, groupKindOf, type KubeObject, type ObjectRef } from '../../base/objects.ts';
+import { CRD, formatRef, groupKindOf, type KubeObject, type ObjectRef, refOf } from '../../base/objects.ts';
 import { MAX_CONFLICTS } from '../../clients/kube/errors.ts';
 import { isNewer } from '../../clients/kube/informer.ts';
 import type { ApplyContext } from './applied-state.ts';
@@ -13,7 +13,13 @@ import { byKind, inStages, MAX_CONCURRENT_REQUESTS } from './order.ts';
 import { hasStaleCoOwnerLabels } from './ownership/claims.ts';
 import { checkOwnership, type OwnershipCheck, OwnershipConflict } from './ownership/ownership-check.ts';
 import { isWrite, type ObjectChange } from './ssa/change-set.ts';
-import { type ApplyComparison, type CompareOptions, compareWithLive, isSkipped } from './ssa/compare.ts';
+import {
+  type ApplyComparison,
+  type CompareOptions,
+  compareWithLive,
+  isSkipped,
+  migrationOf,
+} from './ssa/compare.ts';
 import { wasRefused, withDryRunErrors, withObjectErrors } from './ssa/errors.ts';
 import { displacedManagers, ownManagedFields } from './ssa/field-managers.ts';
 import { type DesiredObject, definedKind } from './ssa/prepare.ts';
@@ -232,6 +238,7 @@ export class StagedApply {
 
   /** Whether we have applied the same content before, and something has reverted it. */
   #isRepair({ desired, comparison }: ApplyPlan): boolean {
+    if (migrationOf(comparison)) return false;
     const tracked = this.#applyCtx.state.drift.get(desired.id);
     return tracked?.digest === desired.digest && !(tracked.expires && comparison.action === 'created');
   }
@@ -250,6 +257,14 @@ export class StagedApply {
   /** Undefined if the object is no longer as it was compared. */
   async #write(comparison: ApplyComparison): Promise<KubeObject | undefined> {
     if (comparison.action === 'skipped') return undefined;
+    const { dryRun } = this.#applyCtx.ctx;
+    if (dryRun && migrationOf(comparison) === 'blocking') {
+      dryRun.skip(
+        `migrate ${formatRef(refOf(comparison.send))}`,
+        'its managedFields have an older API version',
+      );
+      return comparison.live;
+    }
     if (comparison.action === 'recreated') {
       if (!(await deleteForRecreate(comparison, this.#applyCtx, this.#options.timeoutMs))) return undefined;
     } else if (comparison.live) return updateObject(comparison, this.#compareOptions);

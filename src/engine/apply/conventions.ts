@@ -1,3 +1,4 @@
+import { defaultGates } from '../../api/flux-flags/gates.ts';
 import { HelmRelease } from '../../api/helm-release.ts';
 import { Kustomization } from '../../api/kustomization.ts';
 import { groupOf, type KubeObject, keyOf, type ObjectName } from '../../base/objects.ts';
@@ -11,17 +12,31 @@ export interface ApplyConventions {
   fieldManager: string;
   /** Prefixes of the field managers whose fields we take over, and so remove unless we set them. */
   overriddenManagers: readonly string[];
+  /** Whether all of an object's `managedFields` are moved to the API version that is applied. */
+  migratesVersions?: boolean;
 }
 
 export const KUSTOMIZE_CONTROLLER = 'kustomize-controller';
 export const HELM_CONTROLLER = 'helm-controller';
 
-export function kustomizeConventions(overrideManagers: readonly string[] = []): ApplyConventions {
+/** The values of `--override-manager` that concern a kind. `Kustomization/` or `HelmRelease/` limits one to that kind. */
+export function managersFor({ kind }: { kind: string }, values: readonly string[] = []): string[] {
+  return values.flatMap((value) => {
+    const [, only = kind, manager] = /^(?:(Kustomization|HelmRelease)\/)?(.*)$/s.exec(value) ?? [];
+    return only === kind && manager ? manager : [];
+  });
+}
+
+export function kustomizeConventions(
+  overrideManagers?: readonly string[],
+  gates = defaultGates,
+): ApplyConventions {
   return {
     kind: Kustomization.kind,
     group: Kustomization.group,
     fieldManager: KUSTOMIZE_CONTROLLER,
-    overriddenManagers: ['kubectl', ...overrideManagers.filter(Boolean)],
+    overriddenManagers: ['kubectl', ...managersFor(Kustomization, overrideManagers)],
+    migratesVersions: gates.MigrateAPIVersion,
   };
 }
 

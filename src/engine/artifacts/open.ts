@@ -83,6 +83,16 @@ export interface SourceArchive extends AvailableSource {
   read(): Promise<Buffer>;
 }
 
+/** For a Kustomization's or a HelmRelease's source. The gate doesn't concern ArtifactGenerators. */
+export function checkSourceGate({ kind, name, namespace }: SourceRef, ctx: RunContext): void {
+  if (kind !== ExternalArtifact.kind || ctx.settings.gates.ExternalArtifact) return;
+  const source = formatRef({ kind, name, namespace: namespace || ctx.self.namespace });
+  throw new Failure('AccessDenied', `can't access '${source}', ExternalArtifact feature gate is disabled`, {
+    fix: 'Use another kind of source, or run Fairlead without --feature-gates=ExternalArtifact=false',
+    terminal: true,
+  });
+}
+
 /** The files of a source that the caller may read. A new artifact requeues the caller. */
 export async function openSource(
   ctx: RunContext,

@@ -25,6 +25,8 @@ const reportedObject = z.looseObject({
 export class TenantView {
   readonly namespace: string;
   readonly flags: TenancyFlags;
+  /** As the value of `--feature-gates`. */
+  readonly featureGates: string;
   readonly settings: TenancySettings;
   /** Grants, NamespaceGrants and the objects that they share. */
   readonly objects: readonly KubeObject[];
@@ -40,9 +42,13 @@ export class TenantView {
     return isCurrent ? new TenantView(report.metadata.namespace, report.spec) : undefined;
   }
 
-  constructor(namespace: string, { tenancy, objects, missing, grantsOmittedFrom = [] }: ReportContent) {
+  constructor(
+    namespace: string,
+    { tenancy, featureGates = '', objects, missing, grantsOmittedFrom = [] }: ReportContent,
+  ) {
     this.namespace = namespace;
     this.flags = tenancy;
+    this.featureGates = featureGates;
     this.settings = tenancySettings(tenancy);
     // Cut down again, so that a forged report can't make a command send a Secret to a server of its choice.
     this.objects = objects

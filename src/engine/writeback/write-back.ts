@@ -27,7 +27,7 @@ export interface PullRequestOptions extends Omit<RebuildOptions, 'closedTip'> {
   onError?(error: unknown): never;
 }
 
-export interface WriteBackRequest<Change, Plan> extends Omit<WriteRequest, 'edit' | 'rebuild'> {
+export interface WriteBackRequest<Change, Plan> extends Omit<WriteRequest, 'edit'> {
   /** Proposes the branch in a pull request, and keeps it one commit above its base. */
   pullRequest: PullRequestOptions | undefined;
   /** Undefined if the branch may restart from its base, where an unmerged change would look reverted. */
@@ -77,7 +77,7 @@ export async function writeBack<Change extends { file: string }, Plan extends Wr
     pullRequest &&
     new PullRequests({ ...pullRequest.access, remote, signal, timeoutMs }, { head, base: pullRequest.base });
   const state = await client?.getState().catch(pullRequest?.onError);
-  const rebuild = pullRequest && { ...pullRequest, closedTip: state?.closedTip };
+  const rebuild = pullRequest ? { ...pullRequest, closedTip: state?.closedTip } : request.rebuild;
   const { result, ...written } = await queue.write({ ...request, rebuild, edit });
 
   return {

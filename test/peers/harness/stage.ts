@@ -6,6 +6,7 @@ import type { GiteaAddress } from '../../../lab/gitea.ts';
 import { KubeClient } from '../../../lab/kube-client.ts';
 import { startFlux } from '../../../lab/peers/flux.ts';
 import type { FluxController } from '../../../lab/peers/programs.ts';
+import { gateRows } from '../../../src/api/flux-flags/gates.ts';
 import { labPart } from '../../support/lab-directory.ts';
 import { ClusterMirror } from './mirror.ts';
 import type { Scenario } from './scenario.ts';
@@ -35,6 +36,10 @@ const controllersWith: Record<string, readonly FluxController[]> = {
   ],
   '--default-service-account': ['kustomize-controller', 'helm-controller'],
   '--override-manager': ['kustomize-controller', 'helm-controller'],
+  ...Object.fromEntries(Object.entries(gateRows).map(([name, { on }]) => [`--feature-gates=${name}`, on])),
+  '--feature-gates=AdoptLegacyReleases': ['helm-controller'],
+  '--feature-gates=CorrectDrift': ['helm-controller'],
+  '--feature-gates=DetectDrift': ['helm-controller'],
   '--no-remote-bases': ['kustomize-controller'],
   '--custom-apply-stage-kinds': ['kustomize-controller'],
 };
@@ -43,7 +48,7 @@ const controllersWith: Record<string, readonly FluxController[]> = {
 export async function fluxStage(flags: readonly string[]): Promise<Stage> {
   const args: Partial<Record<FluxController, string[]>> = {};
   for (const flag of flags) {
-    const controllers = controllersWith[flag.replace(/=.*/, '')];
+    const controllers = controllersWith[flag.replace(/=[^=]*$/, '')];
     if (!controllers) throw new Error(`it is not known which of Flux's controllers take ${flag}`);
     for (const controller of controllers) args[controller] = [...(args[controller] ?? []), flag];
   }

@@ -39,7 +39,7 @@ export async function deployRelease(verb: DeployVerb, chart: Chart, context: Act
   const filter = new ProxyFilter(release.target.kube);
   let applied: readonly ObjectRef[] | undefined;
   const beforeApplying = async (rendered: KubeObject[]) => {
-    const objects = besideOperator(await postRender(rendered, self, ctx.signal), release);
+    const objects = besideOperator(await postRender(rendered, { ...self, spec }, ctx.signal), release);
     const nonHooks = await asHelmApplies(withoutHooks(objects), release);
     const refs = nonHooks.map(refOf);
     const staying = [...refs, ...crds.map(refOf)];
@@ -64,7 +64,11 @@ export async function deployRelease(verb: DeployVerb, chart: Chart, context: Act
   // An interrupted install still holds the release name.
   const replace =
     verb === 'install' && (facts.interrupted || spec.install?.replace || isOwnHistory(observed, release));
-  const flags = helmFlags(verb, spec, serverSide, { labels: ownerLabelList(ctx.self), replace });
+  const flags = helmFlags(verb, spec, serverSide, {
+    labels: ownerLabelList(ctx.self),
+    replace,
+    'enable-dns': ctx.settings.gates.AllowDNSLookups,
+  });
   const run = (given: Chart) => {
     const rendering = { chart: given, values: wanted.values, postRender: beforeApplying };
     return runHelmAction(release, { verb, flags, filter, rendering });

@@ -5,6 +5,7 @@ import type { ApplyContext } from '../../../engine/apply/applied-state.ts';
 import type { Applier } from '../../../engine/apply/applier.ts';
 import { inventoryOf, refsIn } from '../../../engine/apply/inventory.ts';
 import type { NamespaceManager } from '../../../engine/apply/namespaces/namespaces.ts';
+import { withGateDefaults } from '../../../engine/render/helm/gate-defaults.ts';
 import type { ReleasePlace } from '../../../engine/render/helm/release-place.ts';
 import type { ConditionState } from '../../../runtime/status.ts';
 import type { HelmContext } from '../context.ts';
@@ -17,6 +18,7 @@ export type ActionResult = Pick<Condition, 'reason' | 'message'>;
 /** A release during one reconcile. `status` is the stored status plus what this reconcile has recorded. */
 export class Release implements ApplyContext {
   readonly self: HelmRelease;
+  /** With the defaults of the feature gates. */
   readonly spec: HelmRelease['spec'];
   readonly place: ReleasePlace;
   readonly storage: ReleaseStorage;
@@ -31,7 +33,7 @@ export class Release implements ApplyContext {
 
   constructor(self: HelmRelease, place: ReleasePlace, applier: HelmApplier, namespaces: NamespaceManager) {
     this.self = self;
-    this.spec = self.spec;
+    this.spec = withGateDefaults(self.spec, applier.ctx.settings.gates);
     this.place = place;
     this.storage = ReleaseStorage.at(place, applier.target.kube);
     this.ctx = applier.ctx;

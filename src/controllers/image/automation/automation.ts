@@ -20,6 +20,7 @@ import {
   type PolicySummary,
 } from '../../../engine/images/fields/policy-claims.ts';
 import { type UpdateScope, updateScopeOf } from '../../../engine/images/fields/symlinks.ts';
+import { followedBranch } from '../../../engine/writeback/destinations.ts';
 import type { RevertTracker } from '../../../engine/writeback/reverts.ts';
 import {
   type PullRequestOptions,
@@ -27,6 +28,7 @@ import {
   writeBack,
 } from '../../../engine/writeback/write-back.ts';
 import type { GitWriteQueue } from '../../../engine/writeback/write-queue.ts';
+import type { RebuildOptions } from '../../../engine/writeback/write-request.ts';
 import { parseInterval } from '../../../runtime/interval.ts';
 import type { LoopDefinition } from '../../../runtime/loop.ts';
 import { type Outcome, ready } from '../../../runtime/outcome.ts';
@@ -62,7 +64,8 @@ interface AutomationRun {
   policies: readonly PolicySummary[];
   signer: Signer | undefined;
   pullRequest: PullRequestOptions | undefined;
-  /** Absent for a pull request, whose changes are planned against the base at every run. */
+  rebuild: RebuildOptions | undefined;
+  /** Absent for a pull request or a rebuilt branch, whose changes are planned against the base at every run. */
   reverts: RevertTracker<PolicyChange> | undefined;
   ctx: AutomationContext;
 }
@@ -118,8 +121,20 @@ async function configure(
   const signer = await signerOf(git, ctx);
   const pullRequest = await pullRequestOf(automation, repository, mirrors, ctx);
   const intervalMs = parseInterval(automation.spec.interval);
-  const reverts = pullRequest ? undefined : revertTrackerOf(repository, intervalMs, ctx);
-  return { automation, repository, policies, signer, pullRequest, reverts, ctx };
+  const rebuild = rebuildOf(automation, repository, ctx);
+  const reverts = pullRequest || rebuild ? undefined : revertTrackerOf(repository, intervalMs, ctx);
+  return { automation, repository, policies, signer, pullRequest, rebuild, reverts, ctx };
+}
+
+/** A Flux that doesn't fetch the push branch starts it anew from the checkout, which needs a forced push. */
+function rebuildOf(
+  { status }: ImageUpdateAutomation,
+  { path, target: { branch, checkout, trackedRef } }: AutomationRepository,
+  { settings: { gates } }: AutomationContext,
+): RebuildOptions | undefined {
+  const isFollowed = [checkout, trackedRef].some((ref) => (followedBranch(ref) ?? ref.branch) === branch);
+  if (gates.GitAllBranchReferences || !gates.GitForcePushBranch || isFollowed) return undefined;
+  return { paths: [path], ownTip: status.lastPushCommit ?? '' };
 }
 
 function commitAndPush(
@@ -127,12 +142,13 @@ function commitAndPush(
   planner: ImageUpdatePlanner,
   writes: GitWriteQueue,
 ): Promise<AutomationWrite> {
-  const { automation, repository, signer, pullRequest, reverts, ctx } = run;
+  const { automation, repository, signer, pullRequest, rebuild, reverts, ctx } = run;
   let stage: AutomationStage = 'checkout';
   let confirmSteering: (() => Promise<void>) | undefined;
   return writeBack<PolicyChange, ScopedPlan>(writes, {
     ...repository.target,
     pullRequest,
+    rebuild,
     reverts,
     lastDelivered: automation.status.lastPushCommit,
     author: gitSpecOf(automation.spec).commit.author,

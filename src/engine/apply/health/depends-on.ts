@@ -31,9 +31,9 @@ export async function unmetDependency<Spec extends Dependent, Status extends Com
   const readyExprs = compileReadyExprs(self.spec);
   for (const [index, { to: ref, use }] of dependencyReferences(kind, self).entries()) {
     const holds = readyExprs[index];
-    const problem = holds
-      ? await unmetReadyExpr(kind, ref, holds, self, ctx)
-      : await ctx.observe(kind, ref, byCondition(check), { use });
+    let problem = holds && (await unmetReadyExpr(kind, ref, holds, self, ctx));
+    if (!holds || ctx.settings.gates.AdditiveCELDependencyCheck)
+      problem ??= await ctx.observe(kind, ref, byCondition(check), { use });
     if (problem === undefined) continue;
     await throwIfCycle(kind, self.metadata, ref, ctx);
     if (!(await maySeeStatus(kind, ref, ctx)))

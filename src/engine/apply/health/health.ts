@@ -88,6 +88,8 @@ export interface HealthOptions {
   evaluate?: HealthEvaluator;
   /** Called once if the wait exceeds `SLOW_MS`. */
   onSlow?(): Promise<void>;
+  /** If false, a target that has failed ends the wait only once no other is in progress. */
+  failFast?: boolean;
   /** For a `timeoutMs` that is not spec.timeout. */
   fix?: string;
 }
@@ -103,7 +105,7 @@ export async function untilHealthy(
 ): Promise<void> {
   // A dry run's writes are discarded, so nothing would become healthy.
   if (applyCtx.ctx.dryRun) return;
-  const { timeoutMs, evaluate = kstatusOf, onSlow, fix = RAISE_TIMEOUT } = options;
+  const { timeoutMs, evaluate = kstatusOf, onSlow, failFast = true, fix = RAISE_TIMEOUT } = options;
   const probes = targets.map((target) => new HealthProbe(target, applyCtx, evaluate));
   const reads = new Semaphore(MAX_CONCURRENT_REQUESTS);
   const refreshAll = (signal: AbortSignal) =>
@@ -121,7 +123,8 @@ export async function untilHealthy(
     try {
       for (let waiting = unhealthy(); waiting.length > 0; waiting = unhealthy()) {
         const broken = waiting.filter(({ health }) => health.status === 'Failed');
-        if (broken.length > 0) throw failureOf('failed early due to stalled resources', broken, fix);
+        if (broken.length >= (failFast ? 1 : waiting.length))
+          throw failureOf('failed early due to stalled resources', broken, fix);
         for (const probe of waiting) await probe.watch(() => changed.abort(), following.signal);
         const slowInMs = SLOW_MS - (performance.now() - startedAt);
         if (announce && slowInMs <= 0) {

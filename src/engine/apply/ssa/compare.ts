@@ -6,7 +6,7 @@ import { hasStatus } from '../../../clients/kube/errors.ts';
 import { type ApplyConventions, hasBehaviour } from '../conventions.ts';
 import { settableValues } from './digests.ts';
 import { dryRunFailure, forceAdvice, isImmutableError, withDryRunErrors } from './errors.ts';
-import { cleanUpPatch } from './field-managers.ts';
+import { cleanUpPatch, versionPatch } from './field-managers.ts';
 import { ignoredPaths, preserveIgnoredFields } from './ignore.ts';
 import { withAssignedFields } from './normalize/assigned-fields.ts';
 import { checkReplacement, isValidAsNew } from './replacement-check.ts';
@@ -26,8 +26,19 @@ export interface CompareOptions {
 export type ApplyComparison =
   | { action: 'skipped'; live: KubeObject | undefined }
   | { action: 'created'; live?: undefined; send: KubeObject; merged: KubeObject }
-  | { action: 'unchanged' | 'configured'; live: KubeObject; send: KubeObject; merged: KubeObject }
+  | {
+      action: 'unchanged' | 'configured';
+      live: KubeObject;
+      send: KubeObject;
+      merged: KubeObject;
+      /** Only `managedFields` are known to change. If `blocking`, the server compares nothing until they have. */
+      migration?: 'only' | 'blocking';
+    }
   | { action: 'recreated'; live: KubeObject; send: KubeObject };
+
+export function migrationOf(comparison: ApplyComparison) {
+  return comparison.action === 'configured' ? comparison.migration : undefined;
+}
 
 export function isSkipped(
   desired: KubeObject,
@@ -65,12 +76,16 @@ async function dryRun(
   const paths = ignoredPaths(desired, ignore);
   const preserved = preserveIgnoredFields(desired, live, paths, conventions.fieldManager);
   const send = withAssignedFields(preserved, live, conventions);
+  const migrates = versionPatch(desired, live, conventions) !== undefined;
   try {
     const merged = await tryUpdate(send, live, options);
     const isSame =
       contentOf(live, desired) === contentOf(merged, desired) && !cleanUpPatch(desired, live, conventions);
+    if (isSame && migrates) return { action: 'configured', live, send, merged, migration: 'only' };
     return { action: isSame ? 'unchanged' : 'configured', live, send, merged };
   } catch (error) {
+    if (migrates && hasStatus(error, 500))
+      return { action: 'configured', live, send, merged: live, migration: 'blocking' };
     return recreation(desired, live, error, options);
   }
 }

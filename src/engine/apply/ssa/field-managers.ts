@@ -70,6 +70,21 @@ export function cleanUpPatch(
   return { metadata: { ...metadata, resourceVersion: live.metadata.resourceVersion } };
 }
 
+/**
+ * The merge patch that moves every manager to the version that we apply, if needed. Once a CRD's new version gives
+ * a new field a default, the API server can't convert an entry of the old version, and fails each apply.
+ */
+export function versionPatch(
+  { apiVersion }: KubeObject,
+  { metadata: { managedFields = [], resourceVersion } }: KubeObject,
+  { migratesVersions }: ApplyConventions,
+): object | undefined {
+  if (!migratesVersions || managedFields.every((entry) => entry.apiVersion === apiVersion)) return undefined;
+  return {
+    metadata: { managedFields: managedFields.map((entry) => ({ ...entry, apiVersion })), resourceVersion },
+  };
+}
+
 function mergedEntries(live: KubeObject, conventions: ApplyConventions): ManagedFieldsEntry[] {
   const entries = live.metadata.managedFields ?? [];
   const own = ownManagedFields(live, conventions);

@@ -4,7 +4,7 @@ import { type KubeObject, type ObjectRef, refOf } from '../../../base/objects.ts
 import type { KubeClient } from '../../../clients/kube/client.ts';
 import { hasStatus } from '../../../clients/kube/errors.ts';
 import type { ApplyComparison, CompareOptions } from './compare.ts';
-import { cleanUpPatch, rollingUpdatePatch } from './field-managers.ts';
+import { cleanUpPatch, rollingUpdatePatch, versionPatch } from './field-managers.ts';
 import { outdatedStrategy } from './update-strategy.ts';
 
 /** No object has this resourceVersion (etcd starts at 2), so an apply with it either creates or conflicts. */
@@ -28,7 +28,8 @@ export async function updateObject(
     patch ? kube.patch(refOf(object), 'merge', patch, { fieldManager: conventions.fieldManager }) : object;
   const strategy = outdatedStrategy(send, live);
   return unlessConflict(async () => {
-    const cleaned = await patched(live, cleanUpPatch(send, live, conventions));
+    const migrated = await patched(live, versionPatch(send, live, conventions));
+    const cleaned = await patched(migrated, cleanUpPatch(send, migrated, conventions));
     const held = await patched(
       cleaned,
       strategy ? rollingUpdatePatch(cleaned, strategy, conventions) : undefined,

@@ -1,3 +1,4 @@
+import { defaultGates, type FeatureGates } from '../../../api/flux-flags/gates.ts';
 import { releaseLabels } from '../../../api/generated-chart.ts';
 import type { HelmRelease } from '../../../api/helm-release.ts';
 import { UNGUARDED } from '../../../base/address-guard.ts';
@@ -7,6 +8,7 @@ import type { KubeObject } from '../../../base/objects.ts';
 import { addCommonMetadata, dropAnnotation } from '../kustomize/objects.ts';
 import type { Chart } from './charts/chart.ts';
 import { crdPolicy, crdsOf } from './crds.ts';
+import { withGateDefaults } from './gate-defaults.ts';
 import { isHook, withHelmMetadata, withoutHooks } from './manifest.ts';
 import { postRender } from './post-render.ts';
 import { releasePlace } from './release-place.ts';
@@ -25,6 +27,7 @@ export interface RenderRequest {
   cluster?: { kubeVersion: string; apiVersions: readonly string[] };
   /** Renders as an upgrade, for `.Release.IsUpgrade`. */
   upgrade?: boolean;
+  gates?: FeatureGates;
 }
 
 export interface RenderedRelease {
@@ -37,13 +40,15 @@ export interface RenderedRelease {
 
 /** Renders a HelmRelease as the controller would, with no cluster: a template's `lookup` finds nothing. */
 export async function renderRelease(request: RenderRequest, signal: AbortSignal): Promise<RenderedRelease> {
-  const { release, chart, cluster, mirrors = new Mirrors() } = request;
+  const { chart, cluster, mirrors = new Mirrors(), gates = defaultGates } = request;
+  const release = { ...request.release, spec: withGateDefaults(request.release.spec, gates) };
   const verb = request.upgrade ? 'upgrade' : 'install';
   const place = releasePlace(release);
   const values = await composeValues(release.spec, request.values);
   const validates = !release.spec[verb]?.disableSchemaValidation;
   const flags = [
     ...(validates ? [] : ['--skip-schema-validation']),
+    ...(gates.AllowDNSLookups ? ['--enable-dns'] : []),
     ...(request.upgrade ? ['--is-upgrade'] : []),
     ...(cluster
       ? [`--kube-version=${cluster.kubeVersion}`, `--api-versions=${cluster.apiVersions.join(',')}`]

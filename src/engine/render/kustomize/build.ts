@@ -44,6 +44,8 @@ export interface BuildRequest {
   conceal?: (secret: string) => void;
   /** Tests for an object that won't be applied. If its substitution fails, it is returned as it is. */
   isWithheld?: ((object: KubeObject) => boolean) | undefined;
+  /** With StrictPostBuildSubstitutions=false. It is the same for all builds of a Kustomization. */
+  laxSubstitution?: boolean;
   /** The namespace that child processes are charged to, for fair scheduling. It doesn't affect the objects. */
   namespace?: string;
 }
@@ -135,6 +137,7 @@ export class Builder {
     const substitution = variables && {
       variables,
       placeholder: preview?.placeholder,
+      lax: request.laxSubstitution ?? false,
       results: new YamlBatchParser(),
     };
     const render = (stage: BuildStage) => this.#render(stage, caller);

@@ -23,6 +23,8 @@ export type PlaceholderProvider = (name: string) => string | undefined;
 export interface SubstitutionContext {
   variables: Variables;
   placeholder: PlaceholderProvider | undefined;
+  /** An unset variable that has no placeholder is empty. */
+  lax: boolean;
   /** Limits the total size of the substituted objects. */
   results: YamlBatchParser;
 }
@@ -60,19 +62,15 @@ export function variablesOf(
 }
 
 /** Substitutes in the object's YAML text and reads it again, so a variable can supply a number or a list. */
-export function substituteInto(
-  object: KubeObject,
-  text: string,
-  { variables, placeholder, results }: SubstitutionContext,
-): KubeObject {
+export function substituteInto(object: KubeObject, text: string, context: SubstitutionContext): KubeObject {
   const { labels, annotations } = object.metadata;
   if (!text.includes('$') || labels?.[OPT_OUT] === 'disabled' || annotations?.[OPT_OUT] === 'disabled') {
     return object;
   }
   let result: Substitution | undefined;
   try {
-    result = substituteWithPlaceholders(text, variables, placeholder);
-    return asKubeObject(results.document(result.text));
+    result = substituteWithPlaceholders(text, context);
+    return asKubeObject(context.results.document(result.text));
   } catch (error) {
     if (error instanceof YamlTooLarge)
       throw new SubstitutionFailure(
@@ -92,15 +90,15 @@ export function substituteInto(
 
 function substituteWithPlaceholders(
   text: string,
-  variables: Variables,
-  placeholder: PlaceholderProvider | undefined,
+  { variables, placeholder, lax }: SubstitutionContext,
 ): Substitution {
   for (let known = variables; ; ) {
     try {
-      return substituteVariables(text, known);
+      return substituteVariables(text, known, lax && !placeholder);
     } catch (error) {
-      const value = error instanceof UnsetVariable ? placeholder?.(error.variable) : undefined;
-      if (!(error instanceof UnsetVariable) || value === undefined) throw error;
+      if (!(error instanceof UnsetVariable)) throw error;
+      const value = placeholder?.(error.variable) ?? (lax ? '' : undefined);
+      if (value === undefined) throw error;
       known = new Map(known).set(error.variable, value);
     }
   }

@@ -23,7 +23,7 @@ import { labelledOwner } from '../../../engine/apply/conventions.ts';
 import { checkRecreatable } from '../../../engine/apply/deletion/recreate.ts';
 import { containedIn } from '../../../engine/apply/deletion/review.ts';
 import { withoutRefs } from '../../../engine/apply/inventory.ts';
-import { compareWithLive } from '../../../engine/apply/ssa/compare.ts';
+import { compareWithLive, migrationOf } from '../../../engine/apply/ssa/compare.ts';
 import { definedKind, prepareObjects } from '../../../engine/apply/ssa/prepare.ts';
 import { servedAs } from '../../../engine/apply/ssa/served-kinds.ts';
 import { maskSecrets } from './mask.ts';
@@ -142,6 +142,12 @@ async function diffApply(
     if (comparison.action === 'recreated') checkRecreatable(comparison, rendered.rules.conventions);
     if (comparison.action === 'skipped' || comparison.action === 'unchanged')
       return { ...ref, action: comparison.action };
+    if (migrationOf(comparison) === 'blocking')
+      return {
+        ...ref,
+        action: 'unknown',
+        message: 'the controller has yet to migrate its managedFields to this API version',
+      };
     const after = comparison.action === 'recreated' ? object : comparison.merged;
     const diff = diffOf(live, after, object, secrets);
     // An empty diff means that only `managedFields` would change.

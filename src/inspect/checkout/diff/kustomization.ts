@@ -32,6 +32,7 @@ export function onlineWalker(reader: LocalReader, remoteBases = true): Walker {
   return new Walker({
     remotes: remoteBases ? reader.remotes() : undefined,
     placeholder: (name) => `\${${name}}`,
+    laxSubstitution: !reader.gates.StrictPostBuildSubstitutions,
     signal: reader.signal,
   });
 }
@@ -104,7 +105,7 @@ export async function checkoutAsSource(self: Kustomization, workspace: Workspace
 export async function renderKustomization(
   object: KubeObject,
   { outcome, missing }: LocalBuild,
-  { kube, notes }: Workspace,
+  { kube, notes, reader }: Workspace,
 ): Promise<RenderedOwner> {
   const self = parseResource(Kustomization, object);
   if (outcome instanceof Failure) throw outcome;
@@ -117,7 +118,7 @@ export async function renderKustomization(
   const fluxLabels = shortList(flux.map(refOf).map(formatRef), 3);
   if (flux.length > 0) notes.add(`Flux itself is neither applied nor pruned: ${fluxLabels}`);
   const stored = prune ? await kube?.get(refTo(Kustomization, self.metadata)) : undefined;
-  const conventions = kustomizeConventions();
+  const conventions = kustomizeConventions([], reader.gates);
   return {
     owner: objectIdOf(self),
     objects: objects

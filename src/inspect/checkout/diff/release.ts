@@ -2,7 +2,7 @@ import { wantsNamespaces } from '../../../api/annotations.ts';
 import type { Kind } from '../../../api/define-kind.ts';
 import { GitRepository } from '../../../api/git-repository.ts';
 import { HelmChart } from '../../../api/helm-chart.ts';
-import { HelmRelease } from '../../../api/helm-release.ts';
+import { HelmRelease, type ReleaseSnapshot } from '../../../api/helm-release.ts';
 import { HelmRepository } from '../../../api/helm-repository.ts';
 import { OCIRepository } from '../../../api/oci-repository.ts';
 import { parseResource } from '../../../api/parse.ts';
@@ -44,7 +44,9 @@ export async function renderHelmRelease(object: KubeObject, workspace: Workspace
   const self = parseResource(HelmRelease, object);
   const stored = tryParse(HelmRelease, await kube?.get(refTo(HelmRelease, self.metadata)));
   const [deployed] = stored?.status.history ?? [];
-  const chart = withDeployedVersion(await chartOf(self, workspace), deployed?.chartVersion);
+  const found = await chartOf(self, deployed, workspace);
+  const dropsDigest = reader.gates.DisableChartDigestTracking && deployed?.ociDigest;
+  const chart = dropsDigest ? found : withDeployedVersion(found, deployed?.chartVersion);
   const values = reader.dataIn(self.metadata.namespace);
   let missingInput: Failure | undefined;
   const skipUnreadable = (error: unknown) => {
@@ -65,6 +67,7 @@ export async function renderHelmRelease(object: KubeObject, workspace: Workspace
     values,
     cluster,
     mirrors: reader.mirrors,
+    gates: reader.gates,
     upgrade: deployed !== undefined,
   };
   const { objects, crds, hooks } = await renderRelease(request, reader.signal);
@@ -99,7 +102,11 @@ async function capabilitiesOf(kube: KubeClient) {
   return { kubeVersion: textAt(version, 'gitVersion'), apiVersions: [...apiVersions] };
 }
 
-async function chartOf(release: HelmRelease, workspace: Workspace): Promise<Chart> {
+async function chartOf(
+  release: HelmRelease,
+  deployed: ReleaseSnapshot | undefined,
+  workspace: Workspace,
+): Promise<Chart> {
   const { metadata, spec } = release;
   const { reader, tenancy, path } = workspace;
   const self = objectIdOf(release);
@@ -124,7 +131,13 @@ async function chartOf(release: HelmRelease, workspace: Workspace): Promise<Char
   const repository = await read(OCIRepository, source, reader);
   const { blob, revision } = await fetchOf(repository, reader.ociLayer(repository), FETCH_CHART_FIX);
   const chart = await new ChartReader(reader.signal).readArchive(blob);
-  return withChartVersion(chart, versionWithOciDigest({ source, revision }, chart.metadata.version).version);
+  const { version } = versionWithOciDigest(
+    { source, revision },
+    chart.metadata.version,
+    reader.gates,
+    deployed,
+  );
+  return withChartVersion(chart, version);
 }
 
 /** `user` is the object whose rights the chart is built with. */

@@ -29,6 +29,7 @@ export interface WalkerOptions {
   remotes: RemoteFetcher | 'skip' | undefined;
   /** The value of a variable that an unreadable ConfigMap or Secret may define. */
   placeholder: PlaceholderProvider;
+  laxSubstitution?: boolean;
   signal: AbortSignal;
 }
 
@@ -103,7 +104,14 @@ export class Walker {
     let missing = nothingMissing();
     const render = async (request: BuildRequest) => {
       missing = { ...nothingMissing(), unreadable };
-      return { ...(await this.#render(request, missing, secret !== undefined)), missing };
+      return {
+        ...(await this.#render(
+          { ...request, laxSubstitution: this.#options.laxSubstitution },
+          missing,
+          secret !== undefined,
+        )),
+        missing,
+      };
     };
     try {
       const request = await buildRequest(self.spec, tree, data);

@@ -1,5 +1,7 @@
 import { z } from 'zod';
+import type { FeatureGates } from '../../../../api/flux-flags/gates.ts';
 import { HelmChart } from '../../../../api/helm-chart.ts';
+import type { ReleaseSnapshot } from '../../../../api/helm-release.ts';
 import { Failure } from '../../../../base/failure.ts';
 import { type FileTree, filesIn, namesIn } from '../../../../base/file-tree.ts';
 import { isRecord } from '../../../../base/json.ts';
@@ -197,10 +199,15 @@ export function withBuildMetadata(version: string, build: string): string {
   return `${major}.${minor}.${patch}${prerelease && `-${prerelease}`}+${build}`;
 }
 
-/** A tag can be pushed again, so as in Flux the digest becomes part of the version. */
+/**
+ * A tag can be pushed again, so as in Flux the digest becomes part of the version. A release that was `deployed`
+ * from these very bytes while tracking was disabled keeps its version, since an upgrade would only roll its Pods.
+ */
 export function versionWithOciDigest(
   { source, revision }: { source: { kind: string }; revision: string },
   version: string,
+  gates: FeatureGates,
+  deployed: Pick<ReleaseSnapshot, 'chartVersion' | 'ociDigest'> | undefined,
 ): { version: string; ociDigest: string | undefined } {
   const [, tag = '', digest, hash] = /^(?:(.*)@)?([^:@]+:([\da-f]{12})[\da-f]*)$/.exec(revision) ?? [];
   if (source.kind === HelmChart.kind || !hash) return { version, ociDigest: undefined };
@@ -210,7 +217,11 @@ export function versionWithOciDigest(
       fix: 'Push each chart under its own version',
     });
   }
-  return { version: withBuildMetadata(version, hash), ociDigest: tagged ? digest : revision };
+  const ociDigest = tagged ? digest : revision;
+  const isPlain =
+    gates.DisableChartDigestTracking ||
+    (deployed?.chartVersion === version && deployed.ociDigest === ociDigest);
+  return { version: isPlain ? version : withBuildMetadata(version, hash), ociDigest };
 }
 
 export function withChartVersion(chart: Chart, version: string): Chart {

@@ -102,7 +102,11 @@ async function exactObjects(
   const output = await render({ ...release, verb, flags, server }, inputs, 4).catch(ignoreHelmError);
   if (output) return objectsOfDryRun(output);
   // A dry run prints nothing if the cluster rejects an object, but a post-renderer may fix or remove it.
-  const offline = ['--skip-schema-validation', ...(verb === 'upgrade' ? ['--is-upgrade'] : [])];
+  const offline = [
+    '--skip-schema-validation',
+    ...(verb === 'upgrade' ? ['--is-upgrade'] : []),
+    ...flags.filter((flag) => flag === '--enable-dns'),
+  ];
   const plain = await helmTemplate({ ...release, flags: offline }, inputs).catch(ignoreHelmError);
   return withWhiteSpaceOf(plain ?? [], await parseManifest(rewritten));
 }
