@@ -4,6 +4,7 @@ import { Kustomization } from '../api/kustomization.ts';
 import type { Mirrors } from '../base/mirrors.ts';
 import type { ObjectType } from '../base/objects.ts';
 import { GitCache } from '../clients/git/cache.ts';
+import { useSshAlgorithms } from '../clients/git/ssh-algorithms.ts';
 import * as argocd from '../controllers/argocd/index.ts';
 import * as grant from '../controllers/grant/index.ts';
 import * as helm from '../controllers/helm/index.ts';
@@ -46,6 +47,7 @@ const ownerKindOf: Partial<Record<ControllerName, ObjectType>> = {
 
 /** The mechanisms that controllers share, made once. */
 function sharedServices(host: ControllerHost) {
+  useSshAlgorithms(host.flags);
   const reconciled = host.flags.controllers.flatMap((name) => ownerKindOf[name] ?? []);
   return {
     ...host,

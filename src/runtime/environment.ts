@@ -1,8 +1,10 @@
+import type { ChartLimits } from '../api/flux-flags/flags.ts';
 import type { FeatureGates } from '../api/flux-flags/gates.ts';
 import { type LabelSelector, matchesSelector } from '../api/selectors.ts';
 import type { Logger } from '../base/log.ts';
 import type { KubeObject } from '../base/objects.ts';
 import type { KubeClient } from '../clients/kube/client.ts';
+import type { KubeconfigAllowances } from '../clients/kube/config.ts';
 import type { Patterns } from '../dialects/patterns.ts';
 import type { TenancySettings } from './access/settings.ts';
 import type { Caches } from './caches.ts';
@@ -19,6 +21,9 @@ export interface RuntimeSettings {
   gates: FeatureGates;
   /** Where this instance runs. In a dry run, that is not the namespace of the client's context. */
   ownNamespace: string;
+  chartLimits: ChartLimits;
+  /** What a kubeconfig in a Secret may use beyond a server and credentials. */
+  kubeconfigs: KubeconfigAllowances;
   /** Workers for each kind. */
   concurrency: number;
   minRetryMs: number;

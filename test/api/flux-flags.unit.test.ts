@@ -1,7 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { adoptFluxFlags } from '../../src/api/flux-flags/adopt.ts';
+import { flagRows, flagsWithoutEffect } from '../../src/api/flux-flags/flags.ts';
 import { featureGates, parseGates } from '../../src/api/flux-flags/gates.ts';
 import { type FluxProcess, fluxProcessOf } from '../../src/api/flux-flags/process.ts';
+import { runCommand } from '../../src/cli/commands/run.ts';
+import { managersFor } from '../../src/engine/apply/conventions.ts';
 
 const process =
   (controller: FluxProcess['controller']) =>
@@ -199,4 +202,13 @@ test.each([
   ['constructor=true', 'no feature gate'],
 ])('--feature-gates=%s is refused', (list, message) => {
   expect(() => parseGates(list)).toThrow(message);
+});
+
+test.each([...flagRows.map((row) => row.as ?? row.name), ...flagsWithoutEffect])('run has --%s', (name) => {
+  expect(runCommand.options.map((option) => option.name())).toContain(name);
+});
+
+test("a kind before an overridden manager limits it to that kind's objects", () => {
+  const values = ['both', 'Kustomization/a', 'HelmRelease/b', 'example.com/c', ''];
+  expect(managersFor({ kind: 'HelmRelease' }, values)).toEqual(['both', 'b', 'example.com/c']);
 });

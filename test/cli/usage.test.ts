@@ -53,6 +53,7 @@ test.for([
   [['--image-pull-secret=shop/pull'], '--image-pull-secret'],
   [['--', '--concurent=4'], '--concurent'],
   [['--', '--feature-gates=UseHelm3Default=true'], 'Write UseHelm3Defaults'],
+  [['--', '--default-cloud-service-account=cloud'], 'ObjectLevelWorkloadIdentity=true'],
   [['--url=https://user:hunter2@git.test/fleet'], '--secret-ref'],
   [['--url=https://git.test/fleet', '--watch-namespaces=team-*'], 'would not handle'],
 ] as const)('install refuses %j as bad usage', async ([args, hint]) => {

@@ -28,8 +28,10 @@ export interface FlagRow {
 }
 
 export const DEFAULT_CONCURRENCY = 16;
-export const MAX_INDEX_BYTES = 128 * 2 ** 20;
-export const MAX_CHART_BYTES = 32 * 2 ** 20;
+
+/** The largest downloads from a chart repository. */
+export const defaultChartLimits = { indexBytes: 128 * 2 ** 20, archiveBytes: 32 * 2 ** 20 };
+export type ChartLimits = Readonly<typeof defaultChartLimits>;
 
 const SOURCE: Controllers = ['source-controller'];
 const GIT_CLIENTS: Controllers = [...SOURCE, 'image-automation-controller'];
@@ -58,8 +60,8 @@ export const flagRows: readonly FlagRow[] = [
   { name: 'insecure-kubeconfig-tls', on: APPLIERS, merge: 'equal' },
   { name: 'ssh-hostkey-algos', on: GIT_CLIENTS, merge: 'equalIfGiven', type: 'list' },
   { name: 'ssh-kex-algos', on: GIT_CLIENTS, merge: 'equalIfGiven', type: 'list' },
-  { name: 'helm-index-max-size', on: SOURCE, merge: { raises: MAX_INDEX_BYTES } },
-  { name: 'helm-chart-max-size', on: SOURCE, merge: { raises: MAX_CHART_BYTES } },
+  { name: 'helm-index-max-size', on: SOURCE, merge: { raises: defaultChartLimits.indexBytes } },
+  { name: 'helm-chart-max-size', on: SOURCE, merge: { raises: defaultChartLimits.archiveBytes } },
   { name: 'concurrent', on: fluxControllers, merge: { raises: DEFAULT_CONCURRENCY } },
   { name: 'min-retry-delay', on: fluxControllers, merge: 'tuning' },
   { name: 'max-retry-delay', on: fluxControllers, merge: 'tuning' },

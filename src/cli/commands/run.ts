@@ -1,5 +1,5 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { DEFAULT_CONCURRENCY, flagsWithoutEffect } from '../../api/flux-flags/flags.ts';
+import { DEFAULT_CONCURRENCY, defaultChartLimits, flagsWithoutEffect } from '../../api/flux-flags/flags.ts';
 import {
   collectRepeated,
   durationOption,
@@ -35,6 +35,11 @@ function parseStageKinds(text: string): string[] {
     });
 }
 
+function parseAlgorithms(text: string, earlier: readonly string[] = []): string[] {
+  const names = text.split(',').map((name) => name.trim());
+  return [...earlier, ...names.filter(Boolean)];
+}
+
 export const runCommand = new Command('run').description('Run the controller');
 
 function noteWithoutEffect(flag: string): void {
@@ -59,7 +64,31 @@ runCommand.on(
   (text: string) => isEventsUrl(text) && noteWithoutEffect('--events-addr'),
 );
 
-withMirrorFlag(withClusterFlags(runCommand.optionsGroup('Connections:')));
+withMirrorFlag(withClusterFlags(runCommand.optionsGroup('Connections:')))
+  .option('--insecure-kubeconfig-exec', "let a kubeconfig in a Secret run a program, unless it is a tenant's")
+  .option('--insecure-kubeconfig-tls', 'let a kubeconfig in a Secret skip TLS verification')
+  .option(
+    '--ssh-hostkey-algos <names>',
+    "the host key algorithms for Git (default: OpenSSH's)",
+    parseAlgorithms,
+  )
+  .option(
+    '--ssh-kex-algos <names>',
+    "the key exchange algorithms for Git (default: OpenSSH's)",
+    parseAlgorithms,
+  )
+  .option(
+    '--helm-index-max-size <bytes>',
+    "the limit on a chart repository's index",
+    parsePositiveInteger,
+    defaultChartLimits.indexBytes,
+  )
+  .option(
+    '--helm-chart-max-size <bytes>',
+    "the limit on a chart's archive",
+    parsePositiveInteger,
+    defaultChartLimits.archiveBytes,
+  );
 
 runCommand
   .optionsGroup('Selecting objects:')
@@ -105,7 +134,7 @@ runCommand
 withFeatureGatesFlag(runCommand.optionsGroup('Applying:'))
   .option(
     '--override-manager <name>',
-    'revert changes by this field manager, like those by kubectl; repeatable',
+    'revert changes by this field manager, like those by kubectl; Kind/name limits it to one kind; repeatable',
     collectRepeated,
   )
   .option('--custom-apply-stage-kinds <group/Kind,...>', 'apply these kinds before the rest', parseStageKinds)

@@ -1,3 +1,4 @@
+import type { SshAlgorithmFlags } from '../../clients/git/ssh-algorithms.ts';
 import type { ArgoFlags } from '../../controllers/argocd/index.ts';
 import type { KustomizeFlags } from '../../controllers/kustomize/index.ts';
 import type { TenancyFlags } from '../../runtime/access/settings.ts';
@@ -10,6 +11,7 @@ export type ControllerName = (typeof controllerNames)[number];
 export interface RunFlags
   extends ClusterFlags,
     GateFlags,
+    SshAlgorithmFlags,
     MirrorFlags,
     TenancyFlags,
     ArgoFlags,
@@ -18,6 +20,10 @@ export interface RunFlags
   watchNamespaces?: string;
   watchAllNamespaces: string;
   watchLabelSelector?: string;
+  insecureKubeconfigExec?: boolean;
+  insecureKubeconfigTls?: boolean;
+  helmIndexMaxSize: number;
+  helmChartMaxSize: number;
   concurrent: number;
   minRetryDelay: number;
   maxRetryDelay: number;

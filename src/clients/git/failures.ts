@@ -48,6 +48,12 @@ const causes: ReadonlyArray<{
     fix: 'Add the output of ssh-keyscan for this host and port to known_hosts',
   },
   {
+    pattern: /no matching (?:host key type|key exchange method) found/,
+    reason: OPERATION,
+    what: 'offers none of the SSH algorithms that we accept',
+    fix: 'Update the server, or list its algorithms in --ssh-hostkey-algos and --ssh-kex-algos',
+  },
+  {
     pattern: /Permission denied \(|Too many authentication failures/,
     reason: AUTHENTICATION,
     code: 'CredentialsRefused',
@@ -134,6 +140,9 @@ export function retryDelayAfter(stderr: string, retries: Retries): number | unde
 const DAMAGE =
   /^(?!remote:).*(?:\.lock': File exists|not a git repository|corrupt|bad (?:object|config|tree|shallow)|invalid shallow|shallow file has changed|unable to (?:read|unpack)|not a tree object|packfile|index file|unresolved delta|did not send all necessary|cannot lock ref|unable to create temporary|No such file or directory).*/im;
 
+/** ssh's process id and a tunnel's port would make each retry's message a new one, and so a new alert. */
+const SSH_LOG_DETAILS = /^packet\.c:\S+ \(.*?pid=\d+\): (.*?)(?: (?:by|with|to) \S+ port \d+)/gm;
+
 /** Turns what a failed `git` printed into a cause and a fix. */
 export function explainGitError(
   command: string,
@@ -141,7 +150,7 @@ export function explainGitError(
   stderr: string,
   secrets: readonly string[],
 ): Failure {
-  const text = redact(stderr, secrets);
+  const text = redact(stderr, secrets).replace(SSH_LOG_DETAILS, '$1');
   const cause = causes.find(({ pattern }) => pattern.test(text));
   const lines = text
     .split(/[\r\n]+/)

@@ -12,6 +12,7 @@ import { parseProxy } from '../http/route.ts';
 import { httpRouteConfig } from './http-route.ts';
 import { knownHostsForOpenSsh } from './known-hosts.ts';
 import { type GitAddress, type GitRemote, isSshUser } from './remote.ts';
+import { sshAlgorithmSettings } from './ssh-algorithms.ts';
 import { writeSshKey } from './ssh-key.ts';
 import { withTunnel } from './tunnel.ts';
 
@@ -146,6 +147,10 @@ async function sshTransport(
     'PreferredAuthentications publickey',
     'BatchMode yes',
     'LogLevel ERROR',
+    // At that level, ssh wouldn't say that it shares no algorithm with the server.
+    'IgnoreUnknown LogVerbose',
+    'LogVerbose packet.c:sshpkt_vfatal():*',
+    ...(await sshAlgorithmSettings(signal)),
     ...(tunnelPort ? ['HostName 127.0.0.1', `HostKeyAlias ${knownAs}`] : []),
   ];
   await writeFile(path('config'), `${settings.join('\n')}\n`);

@@ -70,21 +70,38 @@ export async function loadClusterConfig(options: ConfigOptions = {}): Promise<Cl
 const unsafeClusterFields = ['certificate-authority', 'proxy-url', 'insecure-skip-tls-verify'] as const;
 const unsafeUserFields = ['exec', 'auth-provider', 'tokenFile', 'client-certificate', 'client-key'] as const;
 
-/** Loads a tenant's kubeconfig, which may not run programs or refer to local files. */
+export interface KubeconfigAllowances {
+  exec?: boolean | undefined;
+  skipTlsVerify?: boolean | undefined;
+}
+
+/** What would allow a field, for those that anything does. */
+const remedies: Readonly<Record<string, string>> = {
+  exec: 'With --insecure-kubeconfig-exec, a namespace that is not a tenant may use exec',
+  'insecure-skip-tls-verify': '--insecure-kubeconfig-tls allows insecure-skip-tls-verify',
+};
+
+/** Loads a kubeconfig from a Secret. It never refers to local files, and runs a program only if that is allowed. */
 export function inlineClusterConfig(
   source: string,
   name: string,
   guard: AddressGuard,
+  { exec, skipTlsVerify }: KubeconfigAllowances = {},
 ): Promise<ClusterConfig> {
   const context = selectContext([{ folder: '', content: parseKubeconfig(source, name) }]);
   const unsafe = [
     ...unsafeClusterFields.filter((field) => context.cluster[field]),
     ...unsafeUserFields.filter((field) => context.user[field]),
-  ];
+  ].filter(
+    (field) => !(field === 'exec' && exec) && !(field === 'insecure-skip-tls-verify' && skipTlsVerify),
+  );
   if (unsafe.length > 0) {
     throw invalidKubeconfig(
       `${name} uses ${unsafe.join(', ')}, which a kubeconfig in a Secret may not`,
-      'Use only server, certificate-authority-data, and either token or client-certificate-data with client-key-data',
+      [
+        'Use only server, certificate-authority-data, and either token or client-certificate-data with client-key-data',
+        ...unsafe.flatMap((field) => remedies[field] ?? []),
+      ].join('. '),
     );
   }
   return configOf(context, process.env, guard);

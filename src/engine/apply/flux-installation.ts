@@ -110,6 +110,10 @@ const lockdownFlags: ReadonlyArray<{ pattern: RegExp; isMatched(ours: TenancySet
     pattern: /--default-service-account[= ][a-z\d][a-z\d.-]*/,
     isMatched: (ours) => ours.defaultServiceAccount !== undefined,
   },
+  ...(['cloud', 'decryption', 'kubeconfig'] as const).map((use) => ({
+    pattern: new RegExp(String.raw`--default-${use}-service-account[= ][a-z\d][a-z\d.-]*`),
+    isMatched: (ours: TenancySettings) => ours.multiTenant || ours.defaultIdentities[use] !== undefined,
+  })),
 ];
 
 /** The text in which an object gives flags to Flux's controllers. */
@@ -122,7 +126,7 @@ function flagsIn(object: KubeObject): string {
     // In the other controllers, that flag names an account for cloud identity, not for impersonation.
     return /^(?:kustomize|helm)-/.test(fluxControllerIn(object) ?? '')
       ? args
-      : args.replaceAll('--default-service-account', '');
+      : args.replaceAll('--default-service-account', '--default-cloud-service-account');
   }
   const values = valueAt(object.spec, 'values');
   const instance = (kind === RELEASE ? instanceInValues(object) : object)?.spec;

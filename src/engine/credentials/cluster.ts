@@ -5,7 +5,7 @@ import { Failure, unsupported } from '../../base/failure.ts';
 import { textAt, valueAt } from '../../base/json.ts';
 import { KubeClient } from '../../clients/kube/client.ts';
 import { type Impersonation, inlineClusterConfig } from '../../clients/kube/config.ts';
-import type { TenancySettings } from '../../runtime/access/settings.ts';
+import { isTenant, type TenancySettings } from '../../runtime/access/settings.ts';
 import type { RunContext } from '../../runtime/context.ts';
 
 /** An evicted client needs no closing: its idle sockets time out. */
@@ -110,10 +110,13 @@ export class ClusterClients {
       });
     }
     const guard = ctx.addressGuard();
-    const connection = fingerprint([source.toString(), guard]);
+    const { kubeconfigs } = ctx.settings;
+    // A program would run with Fairlead's own token, files and environment.
+    const allowed = { ...kubeconfigs, exec: kubeconfigs.exec && !isTenant(ctx.tenancy, ctx.self.namespace) };
+    const connection = fingerprint([source.toString(), guard, allowed]);
     const kube =
       this.#connections.get(connection) ??
-      KubeClient.connect(await inlineClusterConfig(source.toString(), label, guard), ctx.signal);
+      KubeClient.connect(await inlineClusterConfig(source.toString(), label, guard, allowed), ctx.signal);
     this.#connections.set(connection, kube);
     // The connection outlives the run that made it.
     return { kube: kube.withSignal(ctx.signal), connection };

@@ -15,6 +15,7 @@ export function registryContext(
   return {
     signal: ctx.signal,
     mirrors,
+    chartLimits: ctx.settings.chartLimits,
     guard: ctx.addressGuard(owner),
     secret: (name) => ctx.secret(name, owner),
     async pullSecretsOf(name) {

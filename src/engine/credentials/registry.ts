@@ -1,3 +1,4 @@
+import type { ChartLimits } from '../../api/flux-flags/flags.ts';
 import { type AddressGuard, UNGUARDED } from '../../base/address-guard.ts';
 import { Failure, unsupported } from '../../base/failure.ts';
 import type { Mirrors } from '../../base/mirrors.ts';
@@ -37,6 +38,7 @@ export interface RegistrySpec {
 
 /** What the object may use. Names are in its own namespace. */
 export interface RegistryContext {
+  chartLimits?: ChartLimits;
   signal: AbortSignal;
   mirrors: Mirrors;
   guard: AddressGuard;

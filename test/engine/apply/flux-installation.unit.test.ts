@@ -32,5 +32,7 @@ test("only a flag of Flux's that is stricter than Fairlead's is a lockdown failu
       controllerOfFlux('helm-controller', '--no-cross-namespace-refs=false', '--default-service-account='),
     ),
   ).toBeUndefined();
-  expect(lost(controllerOfFlux('source-controller', '--default-service-account=cloud'))).toBeUndefined();
+  const source = controllerOfFlux('source-controller', '--default-service-account=cloud');
+  expect(lost(source, { defaultServiceAccount: 'cloud' })).toMatch('--default-cloud-service-account=cloud');
+  expect(lost(source, { defaultCloudServiceAccount: 'cloud' })).toBeUndefined();
 });

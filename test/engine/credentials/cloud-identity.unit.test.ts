@@ -25,6 +25,7 @@ test("a preview doesn't use the user's cloud identity in place of the controller
       signal,
       self: { namespace: 'shop' },
       tenancy: tenancySettings(),
+      settings: {},
       addressGuard: () => UNGUARDED,
       ...more,
     };

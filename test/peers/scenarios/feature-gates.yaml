@@ -126,6 +126,9 @@ scenarios:
         apply:
           - {Kustomization: shop, spec: {sourceRef: {kind: ExternalArtifact, name: theirs}}}
           - {HelmRelease: web, spec: {chartRef: {kind: ExternalArtifact, name: theirs}}}
+        differs:
+          kustomization-stalls:
+            Kustomization/shop status.observedGeneration: 1
 
   - name: a push branch starts again from the checkout
     steps:

@@ -21,7 +21,8 @@ export const kustomize: Area = {
     / dry-run failed(?: \(\w+\))?/,
     / is SOPS encrypted/,
     // Not in Helm's messages, whose objects and statuses depend on how far its wait got.
-    /(?<!^(?:Helm|Release|Upgrade|Rollback) .*)(?:timeout waiting for|failed early due to stalled resources): \[\S+ status: '\w+'/,
+    // A timeout that lists a failed object lists another too, and Flux's order is random.
+    /(?<!^(?:Helm|Release|Upgrade|Rollback) .*)(?:timeout waiting for: \[(?=.* status: 'Failed')|(?:timeout waiting for|failed early due to stalled resources): \[\S+ status: '\w+')/,
     /^\S+\/\S+ (?:created|configured|deleted|skipped)(?:\n\S+ (?:created|configured|deleted|skipped))*/,
   ],
   leftOut: [

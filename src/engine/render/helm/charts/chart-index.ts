@@ -15,7 +15,6 @@ import { parseYaml, YamlFailure } from '../../../../dialects/yaml.ts';
 import { jsonParts, UnusualLayout, yamlParts } from './index-parts.ts';
 
 const MIB = 1024 * 1024;
-export const MAX_INDEX_BYTES = 128 * MIB;
 const MAX_VERSIONS = 250_000;
 /** Each version is stored with its chart's name. */
 const MAX_NAME_LENGTH = 253;

@@ -1,3 +1,4 @@
+import { defaultChartLimits } from '../../../../api/flux-flags/flags.ts';
 import type { HelmRepository } from '../../../../api/helm-repository.ts';
 import { Failure, unsupported } from '../../../../base/failure.ts';
 import { basicAuth, type HttpRequest, httpRequest, httpRequestOk } from '../../../../clients/http/client.ts';
@@ -9,15 +10,8 @@ import { isRange, parseStrictVersion, parseTagVersion } from '../../../../dialec
 import { CHART_LAYER } from '../../../artifacts/oci.ts';
 import { connectionFrom } from '../../../credentials/connection.ts';
 import { openRepository, type RegistryContext } from '../../../credentials/registry.ts';
-import {
-  type ChartVersion,
-  chartVersionsOf,
-  chooseChartVersion,
-  condenseIndex,
-  MAX_INDEX_BYTES,
-} from './chart-index.ts';
+import { type ChartVersion, chartVersionsOf, chooseChartVersion, condenseIndex } from './chart-index.ts';
 
-const MAX_ARCHIVE_BYTES = 32 * 1024 * 1024;
 const CHART_LAYERS = [CHART_LAYER, 'application/tar+gzip'];
 
 /** A dependency that no HelmRepository describes has only a URL. */
@@ -56,6 +50,10 @@ export function openChartRepository(
   };
 }
 
+function limitsOf({ chartLimits = defaultChartLimits }: RegistryContext) {
+  return chartLimits;
+}
+
 /** The URL without credentials or trailing slashes. */
 export function sanitizedUrl(url: string): string {
   return url.replace(/(?<=:\/\/)[^/]*@/, '').replace(/\/+$/, '');
@@ -79,7 +77,7 @@ export async function fetchIndex(spec: ChartRepositorySpec, context: RegistryCon
   const response = await httpRequest({
     ...(await requestFor('index.yaml', spec, context)),
     headers: etag ? { 'if-none-match': etag } : undefined,
-    maxBytes: MAX_INDEX_BYTES,
+    maxBytes: limitsOf(context).indexBytes,
   });
   if (response.ok || (etag && response.status === 304)) return response;
   throw statusFailure(response);
@@ -90,7 +88,7 @@ async function downloadListed(entry: ChartVersion, spec: ChartRepositorySpec, co
   if (url.startsWith('oci://')) return downloadListedImage(url, entry, spec, context);
   const { body } = await httpRequestOk({
     ...(await requestFor(url, spec, context)),
-    maxBytes: MAX_ARCHIVE_BYTES,
+    maxBytes: limitsOf(context).archiveBytes,
   });
   // As in Helm, the index's digest isn't checked. It goes stale when a version is uploaded again.
   return body;
@@ -169,7 +167,7 @@ function registryRepository(spec: ChartRepositorySpec, context: RegistryContext)
       const download = async (manifest = tag) => {
         const { layers } = await repository.manifest(manifest, signal);
         const layer = layers.find(({ mediaType }) => CHART_LAYERS.includes(mediaType));
-        if (layer) return repository.blob(layer, signal, MAX_ARCHIVE_BYTES);
+        if (layer) return repository.blob(layer, signal, limitsOf(context).archiveBytes);
         throw new Failure('ChartPullError', `${image.name}:${version} is not a chart`, {
           fix: 'Push it with helm push',
         });
