@@ -17,15 +17,17 @@ export interface SshKey {
 
 const newKey = ['-newkey', 'ec', '-pkeyopt', 'ec_paramgen_curve:prime256v1', '-nodes', '-keyout', 'key.pem'];
 
-export function createAuthority(): Promise<Certificate> {
-  return createCertificate('/CN=Fairlead lab', [
-    'basicConstraints=critical,CA:TRUE',
-    'keyUsage=critical,keyCertSign',
-  ]);
+/** A root, or with `parent` an intermediate. */
+export function createAuthority(parent?: Certificate): Promise<Certificate> {
+  const extensions = ['basicConstraints=critical,CA:TRUE', 'keyUsage=critical,keyCertSign'];
+  return createCertificate(`/CN=Fairlead lab${parent ? ' intermediate' : ''}`, extensions, parent);
 }
 
-/** A certificate for a server on loopback, or for a client: `/CN=user/O=group` to an API server. */
-export function issueCertificate(authority: Certificate, subject = '/CN=localhost'): Promise<Certificate> {
+/** A certificate for a server on loopback, or for a client: `/CN=user/O=group` to an API server. With no authority, it signs itself. */
+export function issueCertificate(
+  authority: Certificate | undefined,
+  subject = '/CN=localhost',
+): Promise<Certificate> {
   const extensions = ['subjectAltName=IP:127.0.0.1,DNS:localhost', 'extendedKeyUsage=serverAuth,clientAuth'];
   return createCertificate(subject, extensions, authority);
 }

@@ -1,6 +1,7 @@
 import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { chartFiles, pushChart } from '../../lab/charts.ts';
+import { kubeconfigOf } from '../../lab/kube-client.ts';
 import type { KubeObject } from '../../src/base/objects.ts';
 import { helmTest, publish, releaseOf, settings, web } from '../controllers/helm/support.ts';
 import { claim } from '../controllers/kustomize/support.ts';
@@ -136,6 +137,40 @@ test("diff hr takes the HelmRelease and its values from the checkout, through it
   expect(parseManifests(built.stdout)).toMatchObject([
     { metadata: { name: 'web' }, data: { colour: 'blue' } },
   ]);
+});
+
+test('diff, build and trace work while one aggregated API is down', async ({
+  cluster,
+  charts,
+  folder,
+  proxy,
+}) => {
+  await publish(cluster, charts, web('1.0.0', settings()));
+  const role = roleBinding('readers', 'view', 'nobody');
+  await cluster.apply(releaseOf('web'), role);
+  await cluster.untilReady(releaseOf('web'));
+  const api = await proxy(cluster.address.server, { ca: cluster.address.ca });
+  // It stays in the list of groups, as metrics.k8s.io does when its server is gone.
+  api.inject({ status: 503, body: 'service unavailable' }, { when: /^GET \/apis\/autoscaling\// });
+  await writeFiles(folder, {
+    kubeconfig: kubeconfigOf({ ...cluster.address, server: api.url }, { namespace: cluster.namespace }),
+    'release.yaml': inNamespace(cluster.namespace, releaseOf('web')),
+  });
+  const run = (words: string) => fairlead([...words.split(' '), '--kubeconfig=kubeconfig'], { cwd: folder });
+  const [diff, build, trace, down] = await Promise.all(
+    [
+      'diff hr web -f release.yaml',
+      'build hr web -f release.yaml',
+      'trace rolebinding readers',
+      'trace horizontalpodautoscaler web',
+    ].map(run),
+  );
+  expect([diff, build]).toMatchObject([
+    { code: 0 },
+    { code: 0, stdout: expect.stringContaining('kind: ConfigMap') },
+  ]);
+  expect(trace.stdout + trace.stderr).toMatch(/RoleBinding\/\S*readers/);
+  expect(down.stderr).toMatch(/the API autoscaling\/v\d is unavailable.*kubectl get apiservices/s);
 });
 
 test('diff keeps a Namespace that is still in use, and says when it could not read the source', async ({

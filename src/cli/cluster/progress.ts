@@ -1,3 +1,4 @@
+import { isTerminalInUse } from '../../clients/exec/terminal.ts';
 import { painterFor } from '../terminal.ts';
 import { oneLine } from './format.ts';
 
@@ -25,7 +26,7 @@ export async function withProgress<T>(
   const draw = () => {
     const at = performance.now() - startedAt;
     const line = `${oneLine(text)} (${Math.floor(at / 1000)}s)`;
-    if (at < (isTerminal ? SPINNER_DELAY_MS : LOG_DELAY_MS)) return;
+    if (isTerminalInUse() || at < (isTerminal ? SPINNER_DELAY_MS : LOG_DELAY_MS)) return;
     if (isTerminal) {
       const frame = FRAMES[Math.floor(at / FRAME_MS) % FRAMES.length] ?? '';
       stderr.write(`${CLEAR_LINE}${paint('cyan', frame)} ${line.slice(0, (stderr.columns || 80) - 3)}`);

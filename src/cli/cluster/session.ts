@@ -1,6 +1,7 @@
-import { withDeadline } from '../../base/concurrency.ts';
+import { clampTimerMs, withAbort } from '../../base/concurrency.ts';
 import { Failure, usageError } from '../../base/failure.ts';
 import { isDnsLabel, type KubeObject, type ObjectRef } from '../../base/objects.ts';
+import { attendedMs } from '../../clients/exec/terminal.ts';
 import { KubeClient } from '../../clients/kube/client.ts';
 import { loadClusterConfig } from '../../clients/kube/config.ts';
 import { hasStatus, unlessForbidden } from '../../clients/kube/errors.ts';
@@ -20,14 +21,32 @@ export interface ClusterSession {
   namespace: string;
 }
 
-/** Runs `task` until it ends, `--timeout` passes or Ctrl-C is pressed. 0 means no timeout. */
+/** Runs `task` until it ends, `--timeout` passes or Ctrl-C is pressed. 0 means no timeout. A person's sign-in doesn't count. */
 export function withTimeout<T>(
   { timeout }: SessionFlags,
   task: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
   const timedOut = () =>
     new Failure('Timeout', `gave up after ${formatDuration(timeout)}`, { fix: 'Raise --timeout' });
-  return interruptible((signal) => withDeadline(signal, timeout || Infinity, timedOut, task));
+  return interruptible((interrupted) =>
+    withAbort(interrupted, async (signal, abort) => {
+      let credited = attendedMs();
+      const expire = () => {
+        const owed = attendedMs() - credited;
+        credited += owed;
+        if (owed > 0) timer = setTimeout(expire, owed);
+        else abort(timedOut());
+      };
+      let timer = setTimeout(expire, clampTimerMs(timeout || Infinity));
+      try {
+        return await task(signal);
+      } catch (error) {
+        throw signal.aborted ? signal.reason : error;
+      } finally {
+        clearTimeout(timer);
+      }
+    }),
+  );
 }
 
 export async function withSession<T>(

@@ -1,5 +1,5 @@
 import { mapLimited } from '../../base/concurrency.ts';
-import { usageError } from '../../base/failure.ts';
+import { Failure, usageError } from '../../base/failure.ts';
 import { Mirrors } from '../../base/mirrors.ts';
 import { groupOf, type KubeObject } from '../../base/objects.ts';
 import { closestMatch } from '../../base/text.ts';
@@ -109,15 +109,27 @@ async function objectsNamed(
 async function servedType(word: string, kube: KubeClient, apiVersion?: string): Promise<ListedType> {
   const [name = '', group = apiVersion && groupOf(apiVersion)] = word.toLowerCase().split(/\.(.*)/s, 2);
   const known: string[] = [];
-  // The common groups first, since any other may be down and fail the whole discovery.
+  let outage: Error | undefined;
+  // The common groups first, which saves asking for all.
   for (const only of group === undefined ? ['apps', '', 'batch', undefined] : [group]) {
-    for (const resource of await kube.discover(only)) {
+    const { resources, unavailable } = await kube.discoverAvailable(only);
+    outage = unavailable[0];
+    for (const resource of resources) {
       const names = [resource.kind.toLowerCase(), resource.plural, ...resource.shortNames];
       if (names.includes(name)) return { ...resource, apiVersion: apiVersion ?? resource.apiVersion };
       known.push(...names);
     }
   }
   const like = closestMatch(name.slice(0, 100), known);
+  if (outage && !like) {
+    throw new Failure(
+      'NotFound',
+      `no API that answers has the kind ${JSON.stringify(word)}, and ${outage.message}`,
+      {
+        fix: 'Check the kind, and what "kubectl get apiservices" shows as not available',
+      },
+    );
+  }
   throw usageError(
     `the cluster has no kind ${JSON.stringify(word)}`,
     like ? `Did you mean ${like}?` : 'Check its group',

@@ -39,7 +39,7 @@ export async function runControllers(flags: RunFlags): Promise<never> {
   const tenancy = parseTenancyFlags(flags);
   useLauncher();
   await removeStaleTempDirs();
-  const config = await loadClusterConfig(flags);
+  const config = await loadClusterConfig({ ...flags, forController: true });
   const settings = runtimeSettings(flags, config.namespace);
   const log = createLogger(flags.logLevel);
   const stopping = stopOnSignals(log);

@@ -5,6 +5,7 @@ import { withDeadline } from '../../base/concurrency.ts';
 import { Failure } from '../../base/failure.ts';
 import { truncateMiddle } from '../../base/text.ts';
 import { type ChildHandle, type ChildObserver, type SpawnOptions, startChild } from './child.ts';
+import { limitPrefix, tooOldFailure } from './host-programs.ts';
 import { Launcher } from './launcher.ts';
 import {
   goEnvironment,
@@ -16,7 +17,7 @@ import {
 } from './pools.ts';
 import type { ProcessRequest } from './process-scheduler.ts';
 import { processUsage } from './resources.ts';
-import { findTool, requireTool } from './tools.ts';
+import { requireTool } from './tools.ts';
 
 const MIB = 1024 * 1024;
 const STDERR_KEPT_BYTES = 64 * 1024;
@@ -116,43 +117,28 @@ export async function runProgram(
   const { signal, namespace, whileQueued, files } = options;
   const fileBytes = files?.bytes;
   const request = { pool: pools[pool], namespace, reservedBytes, fileBytes, signal, whileQueued, usage };
+  const { maxMemoryBytes = maxProgramBytes(fileBytes) } = options;
   const result = await processScheduler.run(request, async () => {
+    const prefix = await limitPrefix(maxMemoryBytes, options.maxFileBytes);
     await files?.write();
     return withDeadline(signal, timeoutMs, timedOut, (signal) =>
-      supervise(program, args, { ...options, env, signal }, onStart),
+      supervise(program, args, { ...options, env, signal, maxMemoryBytes, prefix }, onStart),
     );
   });
-  if (!okCodes.includes(result.code)) throw new ExitError(basename(tool), result);
-  return result;
-}
-
-/** What goes before a command so that it dies with its parent and has resource limits, where Linux allows. */
-function resourceLimitPrefix(maxMemoryBytes: number, maxFileBytes?: number): string[] {
-  const fileLimit = maxFileBytes ? [`--fsize=${maxFileBytes}`] : [];
-  const setpriv = findTool('setpriv');
-  const prlimit = findTool('prlimit');
-  return [
-    ...(setpriv ? [setpriv, '--pdeathsig', 'KILL', '--'] : []),
-    // The data limit, not the address space: Go programs reserve far more than they use.
-    ...(prlimit ? [prlimit, `--data=${maxMemoryBytes}`, '--core=0', ...fileLimit, '--'] : []),
-  ];
+  if (okCodes.includes(result.code)) return result;
+  throw (await tooOldFailure(tool, program)) ?? new ExitError(basename(tool), result);
 }
 
 /** Settles only once the process is gone, so that a caller's lock covers its whole life. */
 function supervise(
   program: string,
   args: readonly string[],
-  options: RunOptions,
+  options: RunOptions & { maxMemoryBytes: number; prefix: readonly string[] },
   onStart: ChildObserver['started'],
 ): Promise<RunResult> {
-  const {
-    signal,
-    maxOutputBytes = 128 * MIB,
-    maxMemoryBytes = maxProgramBytes(options.files?.bytes),
-  } = options;
+  const { signal, maxOutputBytes = 128 * MIB, maxMemoryBytes, prefix } = options;
   const name = basename(program);
   const { tooMuchOutput = (limit) => overLimit(`${name} printed more than ${limit}`) } = options;
-  const prefix = resourceLimitPrefix(maxMemoryBytes, options.maxFileBytes);
   const [command = program, ...commandArgs] = [...prefix, program, ...args];
   started.set(name, (started.get(name) ?? 0) + 1);
   const env = { PATH: process.env.PATH, HOME: '/nonexistent', LC_ALL: 'C', ...options.env };

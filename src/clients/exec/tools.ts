@@ -28,9 +28,11 @@ export function findTool(name: string): string | undefined {
 export function requireTool(name: string): string {
   const path = findTool(name);
   if (path) return path;
-  throw new Failure('MissingTool', `the program ${name} was not found`, {
-    fix: `${howToGet[name] ?? `Install ${name}`} and put it on PATH`,
-  });
+  throw new Failure('MissingTool', `the program ${name} was not found`, { fix: installFix(name) });
+}
+
+export function installFix(name: string): string {
+  return `${howToGet[name] ?? `Install ${name}`} and put it on PATH`;
 }
 
 function isProgram(path: string): boolean {

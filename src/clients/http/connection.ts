@@ -4,6 +4,7 @@ import { Agent, type buildConnector, type Dispatcher } from 'undici';
 import type { AddressGuard } from '../../base/address-guard.ts';
 import { abortable } from '../../base/concurrency.ts';
 import { fingerprint } from '../../base/digest.ts';
+import { rootVariables } from './roots.ts';
 import { isSocks, proxyHeaders, type Route, routeTo } from './route.ts';
 import { openSocket } from './socket.ts';
 import { type TlsOptions, tlsStarter } from './tls.ts';
@@ -88,5 +89,5 @@ export function connectionPoolFor(
   const route = routeTo(url, proxy, guard);
   // Each request has one deadline of its own, which may be longer than undici's defaults.
   const open = () => new ConnectionPool(route, tls, { headersTimeout: 0, bodyTimeout: 0 });
-  return pools.memo(fingerprint([tls, route.proxy?.href, route.guard]), { context: open });
+  return pools.memo(fingerprint([tls, rootVariables(), route.proxy?.href, route.guard]), { context: open });
 }

@@ -21,7 +21,7 @@ const SYSTEM_STORE = {
 };
 
 /** Beside a file of all the roots, this stops a program from adding a folder of its own. */
-export const NO_ROOTS_FOLDER = '/nonexistent';
+export const NO_ROOTS_FOLDER = '/dev/null';
 
 export interface Roots {
   /** Each in PEM, once. */
@@ -32,9 +32,14 @@ export interface Roots {
 
 let known: { variables: string; roots: Roots; bundle?: string } | undefined;
 
-function hostStore() {
+/** Blank if none of the variables is set. */
+export function rootVariables(): string {
   const { SSL_CERT_FILE = '', SSL_CERT_DIR = '', NODE_EXTRA_CA_CERTS = '' } = process.env;
-  const variables = [SSL_CERT_FILE, SSL_CERT_DIR, NODE_EXTRA_CA_CERTS].join('\n');
+  return [SSL_CERT_FILE, SSL_CERT_DIR, NODE_EXTRA_CA_CERTS].join('\n');
+}
+
+function hostStore() {
+  const variables = rootVariables();
   if (known?.variables !== variables) known = { variables, roots: readRoots(process.env) };
   return known;
 }

@@ -117,6 +117,15 @@ export class KubeClient {
     return this.#connection.discovery.all(this.signal, group);
   }
 
+  /** As kubectl and Helm do, leaves out the APIs that are down. Not for deciding that something is gone. */
+  async discoverAvailable(group?: string): Promise<{ resources: ApiResource[]; unavailable: KubeError[] }> {
+    const unavailable: KubeError[] = [];
+    const resources = await this.#connection.discovery.all(this.signal, group, (error) =>
+      unavailable.push(error),
+    );
+    return { resources, unavailable };
+  }
+
   /** Undefined if the object, or its whole kind, is absent. */
   async get(ref: ObjectRef, { metadataOnly = false } = {}): Promise<KubeObject | undefined> {
     const accept = metadataOnly ? metadataAs('PartialObjectMetadata') : undefined;

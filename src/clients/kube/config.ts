@@ -6,20 +6,26 @@ import { type AddressGuard, UNGUARDED } from '../../base/address-guard.ts';
 import { errorCode, messageOf } from '../../base/failure.ts';
 import { basicAuth } from '../http/client.ts';
 import { proxyFromEnvironment } from '../http/proxy.ts';
-import { execPlugin, fixedCredential, type KubeCredentialSource, tokenFile } from './credentials.ts';
+import { fixedCredential, type KubeCredentialSource, tokenFile } from './credentials.ts';
+import { execPlugin } from './exec-plugin.ts';
 import {
+  currentContextOf,
   invalidKubeconfig,
   type KubeconfigFile,
   parseKubeconfig,
+  readPem,
   type SelectedContext,
   selectContext,
 } from './kubeconfig.ts';
 
 const SERVICE_ACCOUNT_FOLDER = '/var/run/secrets/kubernetes.io/serviceaccount';
+const EXEC_EXTENSION = 'client.authentication.k8s.io/exec';
 
 export interface Impersonation {
   user: string;
   groups?: readonly string[];
+  uid?: string;
+  extra?: Readonly<Record<string, readonly string[]>>;
 }
 
 /** An API server's address and the credentials for it. */
@@ -43,28 +49,39 @@ export interface ClusterConfig {
 export interface ConfigOptions {
   kubeconfig?: string;
   context?: string;
+  /** Set by `fairlead run`. */
+  forController?: boolean;
   env?: NodeJS.ProcessEnv;
   serviceAccountFolder?: string;
 }
 
-/** In order: `--kubeconfig`, `KUBECONFIG`, the Pod's service account, `~/.kube/config`. */
+/**
+ * As in kubectl: `--kubeconfig`, `KUBECONFIG` or `~/.kube/config`, and in a Pod its service account if those choose
+ * no context. As in Flux, the controller puts the service account before `~/.kube/config`.
+ */
 export async function loadClusterConfig(options: ConfigOptions = {}): Promise<ClusterConfig> {
-  const { env = process.env, serviceAccountFolder = SERVICE_ACCOUNT_FOLDER } = options;
+  const { env = process.env, serviceAccountFolder = SERVICE_ACCOUNT_FOLDER, forController } = options;
   const named = options.kubeconfig
     ? [options.kubeconfig]
     : (env.KUBECONFIG ?? '').split(delimiter).filter(Boolean);
   const { KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port = '443' } = env;
-  if (named.length === 0 && !options.context && host)
-    return inClusterConfig(host, port, serviceAccountFolder);
-  const paths = named.length > 0 ? named : [join(homedir(), '.kube', 'config')];
+  // A flag that names another cluster never falls back to this one.
+  const pod =
+    !options.kubeconfig &&
+    !options.context &&
+    host &&
+    (() => inClusterConfig(host, port, serviceAccountFolder));
+  if (pod && forController && named.length === 0) return pod();
+  const paths = named.length > 0 ? named : [join(env.HOME || homedir(), '.kube', 'config')];
   const files = (await Promise.all(paths.map(readKubeconfig))).filter((file) => file !== undefined);
+  if (pod && !currentContextOf(files)) return pod();
   if (files.length === 0) {
     throw invalidKubeconfig(
       `there is no kubeconfig at ${paths.join(' or ')}`,
       'Pass --kubeconfig or set KUBECONFIG',
     );
   }
-  return configOf(selectContext(files, options.context), env, UNGUARDED);
+  return configOf(selectContext(files, options.context), env, UNGUARDED, forController);
 }
 
 const unsafeClusterFields = ['certificate-authority', 'proxy-url', 'insecure-skip-tls-verify'] as const;
@@ -88,7 +105,7 @@ export function inlineClusterConfig(
   guard: AddressGuard,
   { exec, skipTlsVerify }: KubeconfigAllowances = {},
 ): Promise<ClusterConfig> {
-  const context = selectContext([{ folder: '', content: parseKubeconfig(source, name) }]);
+  const context = selectContext([{ path: '', content: parseKubeconfig(source, name) }]);
   const unsafe = [
     ...unsafeClusterFields.filter((field) => context.cluster[field]),
     ...unsafeUserFields.filter((field) => context.user[field]),
@@ -109,10 +126,15 @@ export function inlineClusterConfig(
 
 async function readKubeconfig(path: string): Promise<KubeconfigFile | undefined> {
   try {
-    return { folder: dirname(resolve(path)), content: parseKubeconfig(await readFile(path, 'utf8'), path) };
+    return { path: resolve(path), content: parseKubeconfig(await readFile(path, 'utf8'), path) };
   } catch (error) {
-    if (errorCode(error) === 'ENOENT') return undefined;
-    throw error;
+    const code = errorCode(error);
+    if (code === 'ENOENT' || code === 'ENOTDIR') return undefined;
+    if (!code) throw error;
+    throw invalidKubeconfig(
+      `${path} can't be read: ${messageOf(error)}`,
+      'Make it readable, or name another kubeconfig',
+    );
   }
 }
 
@@ -139,13 +161,14 @@ async function configOf(
   context: SelectedContext,
   env: NodeJS.ProcessEnv,
   guard: AddressGuard,
+  forController?: boolean,
 ): Promise<ClusterConfig> {
   const { cluster, clusterFolder, user } = context;
   const address = cluster.server.includes('://') ? cluster.server : `https://${cluster.server}`;
   if (!URL.canParse(address) || !/^https?:/.test(address)) {
     throw invalidKubeconfig("the kubeconfig's server is not a URL", 'Write it as https://host:port');
   }
-  const ca = await pem(
+  const ca = await readPem(
     cluster['certificate-authority-data'],
     cluster['certificate-authority'],
     clusterFolder,
@@ -156,35 +179,53 @@ async function configOf(
     ca,
     serverName: cluster['tls-server-name'],
     skipTlsVerify: cluster['insecure-skip-tls-verify'],
-    proxyUrl: cluster['proxy-url'] ?? proxyFromEnvironment(new URL(address), env),
-    credentials: await credentialsOf(context, ca),
-    impersonate: user.as ? { user: user.as, groups: user['as-groups'] } : undefined,
-    namespace: context.namespace ?? 'default',
-    namespaceIsGiven: context.namespace !== undefined,
+    proxyUrl: cluster['proxy-url'] || proxyFromEnvironment(new URL(address), env),
+    credentials: await credentialsOf(context, ca, forController),
+    impersonate: user.as
+      ? { user: user.as, groups: user['as-groups'], uid: user['as-uid'], extra: user['as-user-extra'] }
+      : undefined,
+    namespace: context.namespace || 'default',
+    namespaceIsGiven: Boolean(context.namespace),
     inCluster: false,
   };
 }
 
 async function credentialsOf(
-  { cluster, user, userFolder }: SelectedContext,
+  { cluster, user, userName, userFile }: SelectedContext,
   ca?: string,
+  forController?: boolean,
 ): Promise<KubeCredentialSource> {
+  // kubectl refuses to guess which identity is meant.
+  if ((user.token || user.tokenFile) && user.username) {
+    throw invalidKubeconfig(
+      `the kubeconfig's user ${userName} has both a token and a username and password`,
+      'Remove one of the two',
+    );
+  }
+  const userFolder = dirname(userFile);
   const certificate = {
-    cert: await pem(user['client-certificate-data'], user['client-certificate'], userFolder),
-    key: await pem(user['client-key-data'], user['client-key'], userFolder),
+    cert: await readPem(user['client-certificate-data'], user['client-certificate'], userFolder),
+    key: await readPem(user['client-key-data'], user['client-key'], userFolder),
   };
   if (user.tokenFile) return tokenFile(resolve(userFolder, user.tokenFile), certificate);
   if (user.token) return fixedCredential({ ...certificate, authorization: `Bearer ${user.token.trim()}` });
   if (user.exec) {
     const { command, env, provideClusterInfo } = user.exec;
     const caData = ca && Buffer.from(ca).toString('base64');
+    const { extensions, 'certificate-authority': _file, ...address } = cluster;
+    const config = extensions?.find(({ name }) => name === EXEC_EXTENSION)?.extension;
     const plugin = {
       ...user.exec,
+      forController,
       command: command.includes('/') ? resolve(userFolder, command) : command,
       env: Object.fromEntries(env.map(({ name, value }) => [name, value])),
-      cluster: provideClusterInfo ? { ...cluster, 'certificate-authority-data': caData } : undefined,
+      cluster: provideClusterInfo ? { ...address, 'certificate-authority-data': caData, config } : undefined,
     };
     return execPlugin(plugin, certificate);
+  }
+  if (user['auth-provider']?.name === 'oidc') {
+    const { oidcProvider } = await import('./oidc.ts');
+    return oidcProvider({ path: userFile, name: userName }, certificate);
   }
   if (user['auth-provider']) {
     throw invalidKubeconfig(
@@ -194,19 +235,4 @@ async function credentialsOf(
   }
   const basic = user.username && basicAuth(user.username, user.password ?? '');
   return fixedCredential({ ...certificate, authorization: basic || undefined });
-}
-
-async function pem(
-  data: string | undefined,
-  path: string | undefined,
-  folder: string,
-): Promise<string | undefined> {
-  if (data) return Buffer.from(data, 'base64').toString();
-  if (!path) return undefined;
-  return readFile(resolve(folder, path), 'utf8').catch((error: unknown) => {
-    throw invalidKubeconfig(
-      `a file that the kubeconfig names can't be read: ${messageOf(error)}`,
-      'Correct its path',
-    );
-  });
 }

@@ -1,12 +1,9 @@
 import { readFile } from 'node:fs/promises';
-import { z } from 'zod';
 import { abortable } from '../../base/concurrency.ts';
-import { Failure, messageOf, unlessThrows } from '../../base/failure.ts';
-import { runProgram } from '../exec/run.ts';
 
 const TOKEN_FILE_MAX_AGE_MS = 60_000;
 /** So that a token doesn't expire between our check and the server's. */
-const EXPIRY_MARGIN_MS = 10_000;
+export const EXPIRY_MARGIN_MS = 10_000;
 
 export interface Credential {
   authorization?: string;
@@ -18,6 +15,8 @@ export interface KubeCredentialSource {
   current(signal: AbortSignal): Promise<Credential>;
   /** Call this when the server rejects the credential. Returns whether `current` might give a new one. */
   invalidate(credential: Credential): boolean;
+  /** Ends a sign-in that is under way, which would keep the process alive. */
+  cancel?(): void;
 }
 
 export function fixedCredential(credential: Credential): KubeCredentialSource {
@@ -31,71 +30,19 @@ export function tokenFile(path: string, base: Credential = {}): KubeCredentialSo
   }));
 }
 
-export interface ExecPlugin {
-  apiVersion: string;
-  command: string;
-  args: readonly string[];
-  env: Readonly<Record<string, string>>;
-  installHint?: string;
-  /** Present if the plugin asked for it. */
-  cluster?: Record<string, unknown>;
-}
-
-const execCredential = z.object({
-  status: z.object({
-    token: z.string().optional(),
-    clientCertificateData: z.string().optional(),
-    clientKeyData: z.string().optional(),
-    expirationTimestamp: z.string().nullish(),
-  }),
-});
-
-export function execPlugin(plugin: ExecPlugin, base: Credential = {}): KubeCredentialSource {
-  return cachedUntilExpiry(async () => {
-    const status = await runPlugin(plugin);
-    return {
-      credential: {
-        authorization: status.token ? `Bearer ${status.token}` : undefined,
-        cert: status.clientCertificateData ?? base.cert,
-        key: status.clientKeyData ?? base.key,
-      },
-      expiresAt: status.expirationTimestamp
-        ? Date.parse(status.expirationTimestamp) - EXPIRY_MARGIN_MS
-        : Infinity,
-    };
-  });
-}
-
-async function runPlugin(plugin: ExecPlugin): Promise<z.infer<typeof execCredential>['status']> {
-  const { apiVersion, command, cluster } = plugin;
-  const failed = (cause: string) =>
-    new Failure('AuthenticationFailed', `the kubeconfig's credential plugin ${command} failed: ${cause}`, {
-      fix: plugin.installHint ?? 'Check that "kubectl version" works with this kubeconfig',
-    });
-  const info = JSON.stringify({ apiVersion, kind: 'ExecCredential', spec: { interactive: false, cluster } });
-  const { stdout } = await runProgram(command, plugin.args, {
-    // Many requests wait on one answer, so no single one may cancel it; the runner's deadline bounds it.
-    signal: new AbortController().signal,
-    pool: 'network',
-    // The user's own plugin needs the user's own environment, as under kubectl.
-    env: { ...process.env, ...plugin.env, KUBERNETES_EXEC_INFO: info },
-  }).catch((error: unknown) => {
-    throw failed(messageOf(error));
-  });
-  const answer = unlessThrows(() => execCredential.parse(JSON.parse(stdout.toString())));
-  if (!answer) throw failed('it printed no ExecCredential');
-  return answer.status;
-}
-
 type ExpiringCredential = { credential: Credential; expiresAt: number };
 
-function cachedUntilExpiry(load: () => Promise<ExpiringCredential>): KubeCredentialSource {
+/** Many requests wait for one `load`, so no single one may cancel it. */
+export function cachedUntilExpiry(
+  load: (signal: AbortSignal) => Promise<ExpiringCredential>,
+): KubeCredentialSource {
   let cached: ExpiringCredential | undefined;
   let loading: Promise<Credential> | undefined;
+  let cancelled = new AbortController();
   return {
     async current(signal) {
       if (cached && Date.now() < cached.expiresAt) return cached.credential;
-      loading ??= load()
+      loading ??= load(cancelled.signal)
         .then((loaded) => {
           cached = loaded;
           return loaded.credential;
@@ -108,6 +55,10 @@ function cachedUntilExpiry(load: () => Promise<ExpiringCredential>): KubeCredent
     invalidate(credential) {
       if (cached?.credential === credential) cached = undefined;
       return true;
+    },
+    cancel() {
+      cancelled.abort();
+      cancelled = new AbortController();
     },
   };
 }

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { abortable, mapLimited } from '../../base/concurrency.ts';
 import type { ObjectType } from '../../base/objects.ts';
 import { listOrEmpty } from '../../base/schemas.ts';
-import { hasStatus, UnknownKindError } from './errors.ts';
+import { hasStatus, KubeError, UnknownKindError } from './errors.ts';
 import { readJson } from './response.ts';
 import type { KubeTransport } from './transport.ts';
 
@@ -64,8 +64,18 @@ export class Discovery {
     this.#known.delete(apiVersion);
   }
 
-  /** Every kind, once, in its preferred version, bypassing the cache. Fails if any group can't be read. */
-  async all(signal: AbortSignal, onlyGroup?: string): Promise<ApiResource[]> {
+  /** Every kind, once, in its preferred version, bypassing the cache. Without `onUnavailable`, one API that is down fails it. */
+  async all(
+    signal: AbortSignal,
+    onlyGroup?: string,
+    onUnavailable?: (error: KubeError) => void,
+  ): Promise<ApiResource[]> {
+    const load = (apiVersion: string) =>
+      this.#load(apiVersion, signal).catch((error: unknown) => {
+        if (!onUnavailable || !(error instanceof KubeError) || error.status === 401) throw error;
+        onUnavailable(error);
+        return [];
+      });
     const { groups } = groupList.parse(await this.#get('/apis', signal));
     const versionsByGroup = [
       { name: '', apiVersions: ['v1'] },
@@ -75,7 +85,7 @@ export class Discovery {
       })),
     ].filter(({ name }) => onlyGroup === undefined || name === onlyGroup);
     const perGroup = await mapLimited(versionsByGroup, 8, async ({ apiVersions }) => {
-      const resources = (await Promise.all(apiVersions.map((version) => this.#load(version, signal)))).flat();
+      const resources = (await Promise.all(apiVersions.map(load))).flat();
       return resources.filter(
         (resource) => resources.find(({ kind }) => kind === resource.kind) === resource,
       );
@@ -103,6 +113,10 @@ export class Discovery {
       this.#known.set(apiVersion, served);
       return served;
     } catch (error) {
+      if (error instanceof KubeError && error.status >= 500) {
+        const message = `the API ${apiVersion} is unavailable: ${error.message}`;
+        throw new KubeError(error.status, { reason: error.reason, message });
+      }
       if (!hasStatus(error, 404)) throw error;
       this.forget(apiVersion);
       return [];

@@ -1,17 +1,26 @@
+import { readFile } from 'node:fs/promises';
+import { dirname, resolve } from 'node:path';
 import { z } from 'zod';
 import { Failure, messageOf } from '../../base/failure.ts';
 import { listOrEmpty } from '../../base/schemas.ts';
 import { parseYaml } from '../../dialects/yaml.ts';
 
-const text = z.string().optional();
+/** Go reads `null` as a field that isn't set. */
+const optional = <T>(schema: z.ZodType<T>) =>
+  schema
+    .nullable()
+    .transform((value) => value ?? undefined)
+    .optional();
+const text = optional(z.string());
 
 const cluster = z.object({
   server: z.string().default(''),
   'certificate-authority': text,
   'certificate-authority-data': text,
-  'insecure-skip-tls-verify': z.boolean().optional(),
+  'insecure-skip-tls-verify': optional(z.boolean()),
   'tls-server-name': text,
   'proxy-url': text,
+  extensions: optional(z.array(z.object({ name: z.string(), extension: z.unknown().optional() }))),
 });
 
 const user = z.object({
@@ -24,18 +33,23 @@ const user = z.object({
   'client-key': text,
   'client-key-data': text,
   as: text,
-  'as-groups': z.array(z.string()).optional(),
-  'auth-provider': z.object({ name: z.string() }).optional(),
-  exec: z
-    .object({
+  'as-uid': text,
+  'as-groups': optional(z.array(z.string())),
+  'as-user-extra': optional(z.record(z.string(), z.array(z.string()))),
+  'auth-provider': optional(
+    z.object({ name: z.string(), config: optional(z.record(z.string(), optional(z.coerce.string()))) }),
+  ),
+  exec: optional(
+    z.object({
       apiVersion: z.string().default('client.authentication.k8s.io/v1'),
       command: z.string(),
       args: listOrEmpty(z.string()),
       env: listOrEmpty(z.object({ name: z.string(), value: z.string() })),
       installHint: text,
-      provideClusterInfo: z.boolean().optional(),
-    })
-    .optional(),
+      interactiveMode: z.enum(['Never', 'IfAvailable', 'Always']).optional().catch(undefined),
+      provideClusterInfo: optional(z.boolean()),
+    }),
+  ),
 });
 
 const kubeconfig = z.object({
@@ -48,8 +62,8 @@ const kubeconfig = z.object({
 });
 
 export interface KubeconfigFile {
-  /** Paths inside the file are relative to this. */
-  folder: string;
+  /** Paths inside the file are relative to its folder. */
+  path: string;
   content: z.infer<typeof kubeconfig>;
 }
 
@@ -57,7 +71,9 @@ export interface SelectedContext {
   cluster: z.infer<typeof cluster>;
   clusterFolder: string;
   user: z.infer<typeof user>;
-  userFolder: string;
+  userName: string;
+  /** The file that defines the user. */
+  userFile: string;
   namespace: string | undefined;
 }
 
@@ -79,10 +95,14 @@ export function parseKubeconfig(source: string, name: string): KubeconfigFile['c
   throw invalidKubeconfig(`${name} is not a kubeconfig: ${issue?.path.join('.')}: ${issue?.message}`, fix);
 }
 
+export function currentContextOf(files: readonly KubeconfigFile[]): string | undefined {
+  return files.map(({ content }) => content['current-context']).find(Boolean);
+}
+
 /** As in kubectl, the first file that defines a name wins. */
 export function selectContext(files: readonly KubeconfigFile[], wanted?: string): SelectedContext {
   const contexts = files.flatMap(({ content }) => content.contexts);
-  const name = wanted ?? files.map(({ content }) => content['current-context']).find(Boolean);
+  const name = wanted ?? currentContextOf(files);
   const context = contexts.find((entry) => entry.name === name)?.context;
   if (!context) {
     throw invalidKubeconfig(
@@ -93,10 +113,10 @@ export function selectContext(files: readonly KubeconfigFile[], wanted?: string)
     );
   }
   const clusterFound = files
-    .flatMap(({ folder, content }) => content.clusters.map((entry) => ({ ...entry, folder })))
+    .flatMap(({ path, content }) => content.clusters.map((entry) => ({ ...entry, path })))
     .find((entry) => entry.name === context.cluster);
   const userFound = files
-    .flatMap(({ folder, content }) => content.users.map((entry) => ({ ...entry, folder })))
+    .flatMap(({ path, content }) => content.users.map((entry) => ({ ...entry, path })))
     .find((entry) => entry.name === context.user);
   if (!clusterFound?.cluster.server || (context.user && !userFound)) {
     const missing = clusterFound?.cluster.server ? `user ${context.user}` : `cluster ${context.cluster}`;
@@ -107,9 +127,26 @@ export function selectContext(files: readonly KubeconfigFile[], wanted?: string)
   }
   return {
     cluster: clusterFound.cluster,
-    clusterFolder: clusterFound.folder,
+    clusterFolder: dirname(clusterFound.path),
     user: userFound?.user ?? {},
-    userFolder: userFound?.folder ?? '',
+    userName: context.user ?? '',
+    userFile: userFound?.path ?? '',
     namespace: context.namespace,
   };
+}
+
+/** From a field that ends in `-data`, or else from the file that its twin names. */
+export async function readPem(
+  data: string | undefined,
+  path: string | undefined,
+  folder: string,
+): Promise<string | undefined> {
+  if (data) return Buffer.from(data, 'base64').toString();
+  if (!path) return undefined;
+  return readFile(resolve(folder, path), 'utf8').catch((error: unknown) => {
+    throw invalidKubeconfig(
+      `a file that the kubeconfig names can't be read: ${messageOf(error)}`,
+      'Correct its path',
+    );
+  });
 }

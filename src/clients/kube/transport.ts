@@ -92,6 +92,7 @@ export class KubeTransport {
 
   /** Closes the connections at once, aborting requests in flight. */
   destroy(): void {
+    this.config.credentials.cancel?.();
     for (const pool of [this.#pools?.requests, this.#pools?.streams]) pool?.destroy();
     this.#pools = undefined;
   }
@@ -114,6 +115,8 @@ export class KubeTransport {
         authorization: credential.authorization,
         'impersonate-user': impersonate?.user,
         'impersonate-group': impersonate?.groups && [...impersonate.groups],
+        'impersonate-uid': impersonate?.uid,
+        ...extraHeaders(impersonate?.extra),
       },
     });
   }
@@ -150,4 +153,13 @@ export function apiServerTimeout(problem: string, cause: unknown): Failure {
     fix: 'Check the load on the API server, and any proxy or firewall on the way to it',
     cause,
   });
+}
+
+function extraHeaders(extra: Impersonation['extra'] = {}): Record<string, string[]> {
+  return Object.fromEntries(
+    Object.entries(extra).map(([key, values]) => [
+      `impersonate-extra-${encodeURIComponent(key)}`,
+      [...values],
+    ]),
+  );
 }

@@ -174,3 +174,39 @@ test("GitHub's cloud has a host for its API, and a server of one's own a path", 
     'https://git.test/api/v3',
   ]);
 });
+
+const forgeAt = (url: string) =>
+  new PullRequests(
+    {
+      forge: 'github',
+      remote: { url: `${url}/team/fleet`, guard: UNGUARDED, password: 'token' },
+      mirrors: new Mirrors([]),
+      signal: new AbortController().signal,
+    },
+    { head: 'updates', base: 'main' },
+  );
+
+test("GitHub's 403 for a used-up quota says when to try again, and doesn't blame the token", async () => {
+  let remaining = '0';
+  const { url } = await serve((_, response) => {
+    const quota = { 'x-ratelimit-remaining': remaining, 'x-ratelimit-reset': '1800000900' };
+    response.writeHead(403, { ...quota, date: new Date(1800000000_000).toUTCString() }).end();
+  });
+  await expect(forgeAt(url).getState()).rejects.toMatchObject({
+    reason: 'RateLimited',
+    retryAfterMs: 900_000,
+  });
+  remaining = '4999';
+  await expect(forgeAt(url).getState()).rejects.toMatchObject({
+    reason: 'AuthenticationFailed',
+    retryAfterMs: undefined,
+  });
+});
+
+test('a pull request is not opened twice when a gateway loses the answer', async () => {
+  const { url, requests } = await serve((_, response) =>
+    response.writeHead(502, { 'retry-after': '0' }).end(),
+  );
+  await expect(forgeAt(url).changeFor(undefined, 'Update cart')?.send()).rejects.toThrow('502');
+  expect(requests.map(({ method }) => method)).toEqual(['POST']);
+});

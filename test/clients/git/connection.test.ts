@@ -3,8 +3,10 @@ import { expect, test } from 'vitest';
 import { UNGUARDED } from '../../../src/base/address-guard.ts';
 import { Mirrors } from '../../../src/base/mirrors.ts';
 import { GitCache } from '../../../src/clients/git/cache.ts';
+import { GitConnection } from '../../../src/clients/git/connection.ts';
 import { resolveRef } from '../../../src/clients/git/refs.ts';
 import { basicAuth } from '../../../src/clients/http/client.ts';
+import { remoteFromSecret } from '../../../src/engine/credentials/git.ts';
 import { selfSigned, serve } from '../http/serve.ts';
 import { failureOf, limits, main, read, setUp } from './support.ts';
 
@@ -94,4 +96,34 @@ test('a server that is down, failing, silent or without the repository is named'
   expect(await failureOf(waiting)).toMatch(
     /^GitOperationFailed: .*context deadline exceeded.*did not finish within 0.1s/,
   );
+});
+
+test.each([
+  ['a 502', (_, response) => response.writeHead(502).end()],
+  ['a lost connection', ({ socket }) => socket.destroy()],
+] as [string, RequestListener][])('a fetch gets over %s, and a push is not repeated', async (_, fault) => {
+  const { repo, cache, expected } = await setUp();
+  const { url, requests } = await serve((request, response) =>
+    (requests.length === 1 || request.url?.includes('receive-pack') ? fault : repo.handler)(
+      request,
+      response,
+    ),
+  );
+  expect(await read(cache, { url: `${url}/repo` })).toBe(expected);
+
+  const connection = new GitConnection({ url: `${url}/repo`, guard: UNGUARDED }, new Mirrors([]), limits);
+  await expect(connection.online(`${repo.folder}/.git`, ['push', 'origin', 'main:other'])).rejects.toThrow();
+  expect(requests.filter((request) => request.url?.includes('receive-pack'))).toHaveLength(1);
+});
+
+test('as in Flux, the bearer token of a Secret wins over its password', async () => {
+  const { repo, cache, expected } = await setUp();
+  const { url } = await serve(guarded('Bearer t0ken', repo.handler));
+  const data = {
+    username: Buffer.from('ann'),
+    password: Buffer.from('old'),
+    bearerToken: Buffer.from('t0ken\n'),
+  };
+  const options = { ...limits, guard: UNGUARDED, mirrors: new Mirrors([]) } as const;
+  expect(await read(cache, await remoteFromSecret(`${url}/repo`, data, options))).toBe(expected);
 });

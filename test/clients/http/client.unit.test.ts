@@ -1,7 +1,12 @@
 import { expect, test } from 'vitest';
 import { UNGUARDED } from '../../../src/base/address-guard.ts';
 import { describeError } from '../../../src/base/failure.ts';
-import { basicAuth, httpRequest, httpRequestOk } from '../../../src/clients/http/client.ts';
+import {
+  basicAuth,
+  httpRequest,
+  httpRequestOk,
+  sharesCredentials,
+} from '../../../src/clients/http/client.ts';
 import { nextPageUrl } from '../../../src/clients/http/response.ts';
 import { serve } from './serve.ts';
 
@@ -96,4 +101,13 @@ test('the next page is found among other links', async () => {
   expect(nextPageUrl(await httpRequest({ guard: UNGUARDED, url: `${url}/list`, signal }))?.href).toBe(
     `${url}/list?last=a,b`,
   );
+});
+
+test.each([
+  ['http://charts.test/a', 'https://charts.test/a', true],
+  ['http://charts.test:8080/a', 'https://charts.test/a', false],
+  ['http://charts.test/a', 'https://charts.test:8443/a', false],
+  ['https://charts.test/a', 'https://cdn.charts.test/a', false],
+])('whether credentials for %s follow a redirect to %s', (from, to, follows) => {
+  expect(sharesCredentials(new URL(from), new URL(to))).toBe(follows);
 });

@@ -42,7 +42,7 @@ test('Secrets give a private authority, a client certificate and a proxy', async
   expect((await httpRequest({ guard: UNGUARDED, url, signal, connection })).status).toBe(200);
   expect(tunnels).toEqual([[host, basicAuth('ann', '50%:@')]]);
   await expect(httpRequest({ guard: UNGUARDED, url: `${url}/down`, signal, connection })).rejects.toThrow(
-    'from HTTPS to plain HTTP',
+    `from HTTPS to plain HTTP, at ${proxy.url}/`,
   );
 });
 

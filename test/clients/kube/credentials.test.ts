@@ -64,7 +64,7 @@ test("in a Pod, the service account's token is read again after a 401", async ({
   const files = { 'ca.crt': cluster.address.ca, namespace: 'fairlead-system\n', token: 'expired' };
   for (const [name, content] of Object.entries(files)) await writeFile(join(folder, name), content);
   const { hostname, port } = new URL(cluster.address.server);
-  const env = { KUBERNETES_SERVICE_HOST: hostname, KUBERNETES_SERVICE_PORT: port };
+  const env = { HOME: folder, KUBERNETES_SERVICE_HOST: hostname, KUBERNETES_SERVICE_PORT: port };
   const kube = await connect({ env, serviceAccountFolder: folder });
   expect(kube.config).toMatchObject({ inCluster: true, namespace: 'fairlead-system' });
   await expect(whoIs(kube)).rejects.toMatchObject({ status: 401 });

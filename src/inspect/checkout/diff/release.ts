@@ -95,7 +95,7 @@ function withDeployedVersion(chart: Chart, deployed = ''): Chart {
 
 async function capabilitiesOf(kube: KubeClient) {
   const version = await readJson(await kube.send({ method: 'GET', path: '/version', repeatable: true }));
-  const served = await kube.discover();
+  const { resources: served } = await kube.discoverAvailable();
   const apiVersions = new Set(
     served.flatMap(({ apiVersion, kind }) => [apiVersion, `${apiVersion}/${kind}`]),
   );
