@@ -146,7 +146,7 @@ test('diff, build and trace work while one aggregated API is down', async ({
   proxy,
 }) => {
   await publish(cluster, charts, web('1.0.0', settings()));
-  const role = roleBinding('readers', 'view', 'nobody');
+  const role = roleBinding({ name: 'nobody' }, 'view');
   await cluster.apply(releaseOf('web'), role);
   await cluster.untilReady(releaseOf('web'));
   const api = await proxy(cluster.address.server, { ca: cluster.address.ca });
@@ -154,14 +154,14 @@ test('diff, build and trace work while one aggregated API is down', async ({
   api.inject({ status: 503, body: 'service unavailable' }, { when: /^GET \/apis\/autoscaling\// });
   await writeFiles(folder, {
     kubeconfig: kubeconfigOf({ ...cluster.address, server: api.url }, { namespace: cluster.namespace }),
-    'release.yaml': inNamespace(cluster.namespace, releaseOf('web')),
+    'release.yaml': inNamespace(releaseOf('web'), cluster.namespace),
   });
   const run = (words: string) => fairlead([...words.split(' '), '--kubeconfig=kubeconfig'], { cwd: folder });
   const [diff, build, trace, down] = await Promise.all(
     [
       'diff hr web -f release.yaml',
       'build hr web -f release.yaml',
-      'trace rolebinding readers',
+      'trace rolebinding nobody-view',
       'trace horizontalpodautoscaler web',
     ].map(run),
   );
@@ -169,7 +169,7 @@ test('diff, build and trace work while one aggregated API is down', async ({
     { code: 0 },
     { code: 0, stdout: expect.stringContaining('kind: ConfigMap') },
   ]);
-  expect(trace.stdout + trace.stderr).toMatch(/RoleBinding\/\S*readers/);
+  expect(trace.stdout + trace.stderr).toMatch(/RoleBinding\/\S*nobody-view/);
   expect(down.stderr).toMatch(/the API autoscaling\/v\d is unavailable.*kubectl get apiservices/s);
 });
 

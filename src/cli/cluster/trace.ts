@@ -120,8 +120,7 @@ async function servedType(word: string, kube: KubeClient, apiVersion?: string): 
       known.push(...names);
     }
   }
-  const like = closestMatch(name.slice(0, 100), known);
-  if (outage && !like) {
+  if (outage) {
     throw new Failure(
       'NotFound',
       `no API that answers has the kind ${JSON.stringify(word)}, and ${outage.message}`,
@@ -130,6 +129,7 @@ async function servedType(word: string, kube: KubeClient, apiVersion?: string): 
       },
     );
   }
+  const like = closestMatch(name.slice(0, 100), known);
   throw usageError(
     `the cluster has no kind ${JSON.stringify(word)}`,
     like ? `Did you mean ${like}?` : 'Check its group',

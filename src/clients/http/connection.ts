@@ -59,6 +59,8 @@ export class ConnectionPool {
         path: origin + outgoing.path,
         headers: { ...outgoing.headers, ...proxyHeaders(proxy) },
       };
+    // Requests that share a signal each listen to it, by design.
+    setMaxListeners(0, outgoing.signal);
     // undici ignores the signal until it has a connection.
     return abortable(this.#agent.request({ ...outgoing, ...forwarding, origin }), outgoing.signal);
   }
