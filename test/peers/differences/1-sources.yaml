@@ -70,6 +70,11 @@ differences:
     flux: Sends the repository's credentials there
     fairlead: Sends none
     gain: A commit can't send the credentials to another server
+  redirect-to-plain-http:
+    when: A chart repository redirects from HTTPS to plain HTTP
+    flux: Follows the redirect
+    fairlead: Fails, and names the `http://` address, which you can write as the URL
+    gain: No one on the network can replace a chart that you asked for over HTTPS
   submodule-git-file:
     when: A submodule is fetched
     flux: Adds a `.git` file that points to a folder outside the artifact

@@ -54,6 +54,15 @@ export async function tlsFront(world: World, address: string): Promise<string> {
   return address.replace(host, front).replace('http://', 'https://');
 }
 
+/** An HTTPS address that redirects each request to the plain HTTP server at `url`. */
+export async function tlsRedirect(world: World, url: string): Promise<string> {
+  const { issued } = await labCertificates();
+  const host = await hostOf(world, `redirect ${url}`, () =>
+    createTlsServer(issued, (from, to) => to.writeHead(302, { location: url + from.url }).end()),
+  );
+  return `https://${host}`;
+}
+
 /** The same URL at another port. */
 export async function otherOrigin(world: World, url: string): Promise<string> {
   const { host, origin } = new URL(url);

@@ -26,6 +26,20 @@ scenarios:
           - {GitRepository: other-host, spec: {url: <ssh:private>, secretRef: {name: other-host}}}
           - {GitRepository: no-key, spec: {url: <ssh:private>, secretRef: {name: no-key}}}
 
+  - name: known_hosts writes the port without brackets
+    steps:
+      - commit: *private
+        apply:
+          - {Secret: login, stringData: {identity: <ssh-key:private>, known_hosts: <known-hosts-without-brackets>}}
+          - {GitRepository: shop, spec: {url: <ssh:private>, secretRef: *login}}
+
+  - name: a wrong bearer token wins over a right password
+    steps:
+      - commit: *private
+        apply:
+          - {Secret: login, stringData: {<<: *credentials, bearerToken: wrong}}
+          - {GitRepository: shop, spec: {url: <git:private>, secretRef: *login}}
+
   - name: a private submodule is at another origin
     steps:
       - commit:

@@ -72,6 +72,21 @@ scenarios:
     steps:
       - apply: {HelmRepository: charts, spec: {url: <tls-charts>}}
 
+  - name: a redirect leads from HTTPS to plain HTTP
+    steps:
+      - apply:
+          - {Secret: tls, stringData: {ca.crt: <tls-ca>}}
+          - {HelmRepository: charts, spec: {url: <tls-redirect>, certSecretRef: {name: tls}}}
+        differs:
+          redirect-to-plain-http:
+            HelmRepository/charts status:
+              observedGeneration: -1
+              conditions:
+                Ready: {status: "False", reason: Failed, observedGeneration: 1, message: &failed failed to fetch Helm repository index}
+                FetchFailed: {status: "True", reason: Failed, observedGeneration: 1, message: *failed}
+                Reconciling: {status: "True", reason: ProgressingWithRetry, observedGeneration: 1, message: ""}
+            events HelmRepository/charts: {error Failed: sent failed to fetch Helm repository index}
+
   - name: a server that does not answer times out
     steps:
       - apply: {HelmRepository: charts, spec: {url: "http://<silent>", timeout: 1s}}

@@ -1,7 +1,7 @@
 import { gitActions, signingKey } from '../actions/git.ts';
 import { publishedActions } from '../actions/published.ts';
 import { registryActions } from '../actions/registry.ts';
-import { labCertificates, otherOrigin, proxyUrl, silentHost, tlsFront } from '../fronts.ts';
+import { labCertificates, otherOrigin, proxyUrl, silentHost, tlsFront, tlsRedirect } from '../fronts.ts';
 import type { Area } from './area.ts';
 
 export const source: Area = {
@@ -11,6 +11,7 @@ export const source: Area = {
     ssh: async (world, name) => (await world.repository(name)).sshUrl,
     'ssh-key': async (world, name) => (await (await world.repository(name)).sshCredentials()).identity,
     'known-hosts': ({ stage }) => stage.gitea.knownHosts,
+    'known-hosts-without-brackets': ({ stage }) => stage.gitea.knownHosts.replace(/[[\]]/g, ''),
     password: ({ stage }) => stage.gitea.password,
     registry: async (world, name) => (await world.registry(name)).prefix,
     'docker-config': async (world) => (await world.registry()).dockerConfig(),
@@ -20,6 +21,7 @@ export const source: Area = {
     'tls-git': async (world) => tlsFront(world, (await world.repository()).url),
     'tls-registry': async (world) => tlsFront(world, (await world.registry()).prefix),
     'tls-charts': async (world) => tlsFront(world, (await world.chartServer()).url),
+    'tls-redirect': async (world) => tlsRedirect(world, (await world.chartServer()).url),
     'tls-ca': async () => (await labCertificates()).authority.cert,
     'tls-cert': async () => (await labCertificates()).issued.cert,
     'tls-key': async () => (await labCertificates()).issued.key,
