@@ -4,7 +4,6 @@ import { expect, test } from 'vitest';
 import { StandInRegistry } from '../../lab/stand-in-registry.ts';
 import { runProgram } from '../../src/clients/exec/run.ts';
 import { checkCheckout } from '../../src/inspect/checkout/check/check.ts';
-import { tenancySettings } from '../../src/runtime/access/settings.ts';
 import { temporaryFolder } from '../clients/git/backend.ts';
 import { signal } from '../engine/render/kustomize/support.ts';
 import { fairlead } from '../support/cli.ts';
@@ -21,7 +20,7 @@ async function copyOf(name: string): Promise<string> {
 }
 
 async function faultsIn(folder: string): Promise<string[]> {
-  const { findings } = await checkCheckout(folder, { tenancy: tenancySettings(), signal });
+  const { findings } = await checkCheckout(folder, { signal });
   return findings
     .filter(({ severity }) => severity !== 'note')
     .map(({ file, line, reason }) => `${file}:${line} ${reason}`);

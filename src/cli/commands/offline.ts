@@ -1,6 +1,13 @@
 /** The commands that work on a checkout, and need no cluster. */
 import { Command } from 'commander';
-import { collectRepeated, examples, lazily, withMirrorFlag, withTenancyFlags } from '../flags.ts';
+import {
+  collectRepeated,
+  examples,
+  lazily,
+  withFeatureGatesFlag,
+  withMirrorFlag,
+  withTenancyFlags,
+} from '../flags.ts';
 
 /** Has the options of `CheckoutFlags`. */
 function checkoutCommand(name: string): Command {
@@ -21,7 +28,11 @@ const check = checkoutCommand('check')
     examples('check .', 'check . --path clusters/production --multi-tenant --admin-namespaces=flux-system'),
   )
   .action(lazily(async () => (await import('../offline/check.ts')).runCheck));
-withTenancyFlags(check.optionsGroup('Report what a controller with these flags would deny:'));
+check.optionsGroup("The controller's flags, beside those that the repository installs:");
+withFeatureGatesFlag(withTenancyFlags(check)).option(
+  '--sops-age-secret <[namespace/]name>',
+  'the age keys for a spec.decryption with no secretRef',
+);
 
 const update = withMirrorFlag(checkoutCommand('update'))
   .description("Scan registries and write the newest allowed images into a repository's files")
@@ -32,6 +43,7 @@ const update = withMirrorFlag(checkoutCommand('update'))
     examples('update . --dry-run', 'update . --path clusters/staging && git commit -am "Update images"'),
   )
   .action(lazily(async () => (await import('../offline/update.ts')).runUpdate));
-withTenancyFlags(update.optionsGroup('Leave out the edits that a controller with these flags would deny:'));
+update.optionsGroup("The controller's flags, beside those that the repository installs:");
+withFeatureGatesFlag(withTenancyFlags(update));
 
 export const offlineCommands = [check, update];

@@ -1,19 +1,19 @@
 import { pluralize, shortList } from '../../base/text.ts';
 import { type CheckReport, checkCheckout } from '../../inspect/checkout/check/check.ts';
-import type { TenancyFlags } from '../../runtime/access/settings.ts';
+import type { ControllerFlags } from '../../inspect/checkout/walk/installation/flags.ts';
 import type { CheckoutFlags } from '../flags.ts';
 import { parseTenancyFlags } from '../run/settings.ts';
 import { interruptible, paint, printable, printJson } from '../terminal.ts';
 import { countFindings, formatFinding, requireFolder } from './findings.ts';
 
-export type CheckFlags = CheckoutFlags & TenancyFlags;
+export type CheckFlags = CheckoutFlags & ControllerFlags;
+
+const NOT_CHECKED = ['NotBuilt', 'NotExpanded'];
 
 export async function runCheck(folder: string, flags: CheckFlags): Promise<void> {
   await requireFolder(folder);
-  const tenancy = parseTenancyFlags(flags);
-  const report = await interruptible((signal) =>
-    checkCheckout(folder, { paths: flags.path, tenancy, signal }),
-  );
+  parseTenancyFlags(flags);
+  const report = await interruptible((signal) => checkCheckout(folder, { paths: flags.path, flags, signal }));
   if (flags.json) printJson(report);
   else process.stdout.write(format(report, folder));
   if (countFindings(report.findings, 'error') > 0) process.exitCode = 1;
@@ -25,9 +25,13 @@ function format({ entryPoints, findings }: CheckReport, folder: string): string 
   const totals = (['error', 'warning', 'note'] as const).map((severity) =>
     pluralize(countFindings(findings, severity), severity),
   );
+  const left = findings.filter(({ reason }) => NOT_CHECKED.includes(reason)).length;
   return [
     ...findings.map((finding) => formatFinding(finding, folder, paint)),
     `Checked ${pluralize(total('objects'), 'object')} in ${pluralize(total('builds'), 'build')}, from ${from}\n`,
+    left > 0
+      ? `${pluralize(left, 'build or ResourceSet', 'builds or ResourceSets')} could not be checked here, as the notes say\n`
+      : '',
     `${paint(countFindings(findings, 'error') > 0 ? 'red' : 'green', totals.join(', '))}\n`,
   ].join('');
 }

@@ -21,9 +21,9 @@ export async function runUpdate(folder: string, flags: UpdateFlags): Promise<voi
   await requireFolder(folder);
   const { path: paths, dryRun = false } = flags;
   const mirrors = new Mirrors(flags.mirror);
-  const tenancy = parseTenancyFlags(flags);
+  parseTenancyFlags(flags);
   const report = await interruptible((signal) =>
-    updateCheckout(folder, { paths, tenancy, dryRun, mirrors, signal, onProgress }),
+    updateCheckout(folder, { paths, flags, dryRun, mirrors, signal, onProgress }),
   );
   const written = !dryRun && report.changes.length > 0;
   if (flags.json) printJson({ written, ...report });

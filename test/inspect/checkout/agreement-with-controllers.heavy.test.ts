@@ -4,7 +4,6 @@ import { KubeError } from '../../../lab/kube-client.ts';
 import { conditionIn } from '../../../lab/objects.ts';
 import { kindOf, kinds } from '../../../src/api/kinds.ts';
 import { checkCheckout } from '../../../src/inspect/checkout/check/check.ts';
-import { tenancySettings } from '../../../src/runtime/access/settings.ts';
 import {
   type Cluster,
   configMap,
@@ -160,7 +159,7 @@ test.for(kinds.filter(({ kind }) => kind !== 'ExternalArtifact'))(
         ...files,
         'app/a.yaml': JSON.stringify(inNamespace(configMap('a'), cluster.namespace)),
       }),
-      { paths: ['specs'], tenancy: tenancySettings(), signal: new AbortController().signal },
+      { paths: ['specs'], signal: new AbortController().signal },
     );
     const isStored = await Promise.all(
       cases.map(({ object }) =>

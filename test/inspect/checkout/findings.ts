@@ -1,13 +1,13 @@
 import { expect } from 'vitest';
 import { checkCheckout } from '../../../src/inspect/checkout/check/check.ts';
-import { type TenancyFlags, tenancySettings } from '../../../src/runtime/access/settings.ts';
+import type { ControllerFlags } from '../../../src/inspect/checkout/walk/installation/flags.ts';
 import { signal } from '../../engine/render/kustomize/support.ts';
 import { checkoutOf, type Files, fleet } from '../fleet.ts';
 
-export async function checked(files: Files, flags: TenancyFlags = {}, paths?: string[]) {
+export async function checked(files: Files, flags: ControllerFlags = {}, paths?: string[]) {
   const report = await checkCheckout(await checkoutOf(files), {
     paths,
-    tenancy: tenancySettings(flags),
+    flags,
     signal,
   });
   const lines = report.findings.map(
@@ -17,7 +17,7 @@ export async function checked(files: Files, flags: TenancyFlags = {}, paths?: st
 }
 
 /** Each finding must start with its expected text, and there must be no other. */
-export async function expectFindings(changes: Files, expected: readonly string[], flags?: TenancyFlags) {
+export async function expectFindings(changes: Files, expected: readonly string[], flags?: ControllerFlags) {
   const { lines } = await checked({ ...fleet, ...changes }, flags);
   expect(lines.map((line, index) => line.slice(0, expected[index]?.length))).toEqual(expected);
 }

@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
 import { checkCheckout } from '../../../src/inspect/checkout/check/check.ts';
-import { tenancySettings } from '../../../src/runtime/access/settings.ts';
 import { signal } from '../../engine/render/kustomize/support.ts';
 import { gitRepository, imageUpdateAutomation, manifest } from '../../support/builders.ts';
 import { checkoutOf } from '../fleet.ts';
@@ -79,7 +78,7 @@ test.each<[string, Setup, RegExp[]]>([
     'all.yaml': objects.map((object) => JSON.stringify(object)).join('\n---\n'),
   });
   const { findings } = await checkCheckout(folder, {
-    tenancy: tenancySettings({ multiTenant: true }),
+    flags: { multiTenant: true },
     signal,
   });
   const errors = findings.filter(({ severity }) => severity === 'error').map(({ message }) => message);

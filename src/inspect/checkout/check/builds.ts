@@ -48,7 +48,11 @@ function checkBuild({ self, owner, source, outcome, missing }: LocalBuild, findi
 }
 
 /** Whether the build may have failed for want of files that only the controller gets. */
-function mayLackFiles(failure: Failure, { remotes, encrypted }: MissingInputs, source: SourceFiles): boolean {
+export function mayLackFiles(
+  failure: Failure,
+  { remotes, encrypted }: MissingInputs,
+  source: SourceFiles,
+): boolean {
   if (source.partial && failure.code === 'NotInSource') return true;
   return remotes.length + encrypted.length > 0 && failure instanceof KustomizeFailure;
 }

@@ -2,14 +2,18 @@ import { Checkout } from '../walk/checkout.ts';
 import { type WalkOptions, walkCheckout } from '../walk/walk.ts';
 import { checkAccess } from './access.ts';
 import { checkBuilds } from './builds.ts';
+import { checkDecryption } from './decryption.ts';
 import { checkEscalations } from './escalations.ts';
 import { type Finding, FindingCollector } from './findings.ts';
+import { checkIdentities } from './identities.ts';
 import { MarkerCheck } from './markers.ts';
 import { checkPushes } from './push.ts';
 import { checkCycles, checkReferences, declaredReferencesIn } from './references.ts';
 import { checkReleases } from './releases.ts';
 import { checkResourceSets } from './resource-sets.ts';
 import { checkSchemas } from './schema.ts';
+import { checkTakeover } from './takeover.ts';
+import { checkUnbuiltFiles } from './unbuilt-files.ts';
 
 export interface CheckReport {
   entryPoints: { path: string; builds: number; objects: number }[];
@@ -32,6 +36,9 @@ export async function checkCheckout(folder: string, options: WalkOptions): Promi
     checkPushes(index, findings);
     checkAccess(links, index, findings);
     checkEscalations(index, findings);
+    checkTakeover(index, findings);
+    await checkUnbuiltFiles(index, checkout, findings);
+    checkIdentities(await checkDecryption(index, findings), index, findings);
   }
   // If the user named entry points, markers outside them may belong to another cluster.
   await new MarkerCheck(checkout, indexes, findings, options.signal).run({

@@ -5,6 +5,7 @@ import { BuildFailure, type FilePosition } from '../../../engine/render/kustomiz
 import type { Checkout } from '../walk/checkout.ts';
 import type { DeclaredObject } from '../walk/cluster.ts';
 import { FieldLocator } from '../walk/locate.ts';
+import { withStarsForPlaceholders } from '../walk/placeholders.ts';
 
 /** An error would fail in the cluster; a warning is probably a mistake; a note says what could not be checked. */
 export type Severity = 'error' | 'warning' | 'note';
@@ -66,7 +67,9 @@ function findingAt(
 ): Finding {
   const { file, line } = place;
   const { reason, fix, grant } = problem;
-  const message = describeError(problem instanceof BuildFailure ? problem.problem : problem.message);
-  const object = about && formatRef(about.id);
+  const message = withStarsForPlaceholders(
+    describeError(problem instanceof BuildFailure ? problem.problem : problem.message),
+  );
+  const object = about && withStarsForPlaceholders(formatRef(about.id));
   return { file, line, severity, reason, object, message, fix: fix && describeError(fix), grant };
 }

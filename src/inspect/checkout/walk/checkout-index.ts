@@ -7,7 +7,7 @@ import { isWithin, type PathScope } from '../../../base/paths.ts';
 import { refusalOf } from '../../../runtime/access/access-denied.ts';
 import { type AccessReader, type AccessRequest, decideAccess } from '../../../runtime/access/decide.ts';
 import { type GrantRules, grantRulesOf, type Labels } from '../../../runtime/access/grants/grant.ts';
-import type { TenancySettings } from '../../../runtime/access/settings.ts';
+import { type TenancySettings, tenancySettings } from '../../../runtime/access/settings.ts';
 import {
   asKind,
   type DeclaredCluster,
@@ -15,6 +15,8 @@ import {
   DeclaredObjectMap,
   type GroupKind,
 } from './cluster.ts';
+import { type ControllerFlags, overlayFlags } from './installation/flags.ts';
+import type { Installation } from './installation/installation.ts';
 import { hasUnknownValue, isKnownNamespace } from './placeholders.ts';
 import type { SourceResolver } from './sources.ts';
 
@@ -25,16 +27,35 @@ import type { SourceResolver } from './sources.ts';
 export class CheckoutIndex implements AccessReader {
   readonly cluster: DeclaredCluster;
   readonly sources: SourceResolver;
+  readonly installation: Installation;
+  /** The user's flags. */
+  readonly given: ControllerFlags;
+  /** Those of the installation, under the user's. */
+  readonly flags: ControllerFlags;
   readonly settings: TenancySettings;
   /** `cluster` and the other guessed ones. Indexes that see each other share this array. */
   clusters: readonly DeclaredCluster[];
   #shared = new DeclaredObjectMap();
 
-  constructor(cluster: DeclaredCluster, sources: SourceResolver, settings: TenancySettings) {
+  constructor(
+    cluster: DeclaredCluster,
+    sources: SourceResolver,
+    installation: Installation,
+    given: ControllerFlags,
+  ) {
     this.cluster = cluster;
     this.sources = sources;
-    this.settings = settings;
+    this.installation = installation;
+    this.given = given;
+    this.flags = overlayFlags(installation.flags, given);
+    this.settings = tenancySettings(this.flags);
     this.clusters = [cluster];
+  }
+
+  /** Whether a flag that the checkout doesn't set is really off. */
+  get knowsFlags(): boolean {
+    const { flux, fairlead } = this.installation;
+    return fairlead !== undefined || (flux.length > 0 && flux.every(({ unread }) => !unread));
   }
 
   /** Lets each of the guessed entry points see the objects of the others. */

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { Kustomization } from '../../../api/kustomization.ts';
-import { isRecord, listAt, valueAt } from '../../../base/json.ts';
+import { isRecord, listAt, textAt, valueAt } from '../../../base/json.ts';
 import { groupOf } from '../../../base/objects.ts';
 import { isWithin, normalizePath } from '../../../base/paths.ts';
 import { joinPath, parentOf, walkTree } from '../../../engine/artifacts/memory-tree.ts';
@@ -23,7 +23,7 @@ type Manifests = ReadonlyMap<string, readonly Record<string, unknown>[]>;
  */
 export async function findEntryPoints(checkout: Checkout): Promise<EntryPoint[]> {
   const manifests = await readManifests(checkout);
-  const bootstrapped = bootstrappedFolders(manifests).filter((path) => checkout.tree.entry(path));
+  const bootstrapped = bootstrappedFolders(manifests, checkout);
   const paths = bootstrapped.length > 0 ? bootstrapped : unreferencedFolders(manifests);
   return [...new Set(paths)].sort().map((path) => ({ path, bootstrapped: bootstrapped.length > 0 }));
 }
@@ -59,22 +59,33 @@ function isKustomizationFile(path: string): boolean {
   return KUSTOMIZATION_FILE_NAMES.includes(posix.basename(path));
 }
 
-function bootstrappedFolders(manifests: Manifests): string[] {
+function bootstrappedFolders(manifests: Manifests, checkout: Checkout): string[] {
   return [...manifests].flatMap(([file, documents]) => {
-    const synced = documents.flatMap((document) => {
-      const isOwnSync =
-        isFluxKustomization(document) && valueAt(document, 'metadata', 'name') === 'flux-system';
-      // A patch for this Kustomization has the same name, but no path.
-      if (isOwnSync) return [valueAt(document, 'spec', 'path') ?? []].flat();
-      // The Flux Operator is told what to sync by a FluxInstance, or by the values of its chart.
-      const path =
-        valueAt(document, 'spec', 'sync', 'path') ??
-        valueAt(document, 'spec', 'values', 'instance', 'sync', 'path');
-      return path && (document.kind === 'FluxInstance' || document.kind === 'HelmRelease') ? [path] : [];
+    const syncs = documents.flatMap(syncsIn);
+    if (syncs.length === 0)
+      return `/${file}`.endsWith(`/${BOOTSTRAP_FILE}`) ? [parentOf(parentOf(file))] : [];
+    return syncs.flatMap(({ path, kind }) => {
+      // CI may publish a subfolder as an OCI artifact, or to a bucket.
+      const bases = ['OCIRepository', 'Bucket'].includes(kind) ? foldersAbove(file).toReversed() : [''];
+      const folders = bases.map((base) => joinPath(base, normalizePath(path)));
+      return folders.find((folder) => checkout.tree.entry(folder)) ?? [];
     });
-    if (synced.length > 0) return synced.map((path) => normalizePath(String(path)));
-    return `/${file}`.endsWith(`/${BOOTSTRAP_FILE}`) ? [parentOf(parentOf(file))] : [];
   });
+}
+
+/** The path that a document has a cluster sync, and the kind of its source. */
+function syncsIn(document: unknown): { path: string; kind: string }[] {
+  if (!isRecord(document)) return [];
+  const { kind, spec } = document;
+  if (kind === 'ResourceSet') return listAt(spec, 'resources').flatMap(syncsIn);
+  const isOwnSync = isFluxKustomization(document) && valueAt(document, 'metadata', 'name') === 'flux-system';
+  // A patch for this Kustomization has the same name, but no path.
+  const path = valueAt(spec, 'path');
+  if (isOwnSync) return typeof path === 'string' ? [{ path, kind: textAt(spec, 'sourceRef', 'kind') }] : [];
+  // The Flux Operator is told what to sync by a FluxInstance, or by the values of its chart, which may be a file.
+  const values = kind === 'HelmRelease' ? valueAt(spec, 'values') : kind === undefined && document;
+  const sync = valueAt(kind === 'FluxInstance' ? spec : valueAt(values, 'instance'), 'sync');
+  return textAt(sync, 'path') ? [{ path: textAt(sync, 'path'), kind: textAt(sync, 'kind') }] : [];
 }
 
 /** The files and folders that a document refers to. Only complete enough to find entry points. */
@@ -102,7 +113,7 @@ function pathsReferencedBy(file: string, document: Record<string, unknown>): str
   return [path, ...components.map((component) => normalizePath(String(component), path))];
 }
 
-function foldersAbove(path: string): string[] {
+export function foldersAbove(path: string): string[] {
   return path === '' ? [] : [parentOf(path), ...foldersAbove(parentOf(path))];
 }
 

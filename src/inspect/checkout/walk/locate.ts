@@ -2,7 +2,7 @@ import { getOrInsert } from '../../../base/collections.ts';
 import { canonicalJson } from '../../../base/digest.ts';
 import { Failure } from '../../../base/failure.ts';
 import type { FieldPath } from '../../../base/field-path.ts';
-import { isRecord, valueAt } from '../../../base/json.ts';
+import { valueAt } from '../../../base/json.ts';
 import type { KubeObject } from '../../../base/objects.ts';
 import { decodeText } from '../../../dialects/yaml.ts';
 import type { FilePosition } from '../../../engine/render/kustomize/failures.ts';
@@ -46,7 +46,7 @@ export class FieldLocator {
   async locate(declared: DeclaredObject, at: FieldPath): Promise<FilePosition> {
     const { file, build, object, generator } = declared;
     if (generator) {
-      const isWrittenOut = isRecord(fieldAt(generator.declared.object, generator.at));
+      const isWrittenOut = valueAt(fieldAt(generator.declared.object, generator.at), 'apiVersion');
       return this.locate(generator.declared, isWrittenOut ? [...generator.at, ...at] : generator.at);
     }
     if (!file)

@@ -14,6 +14,11 @@ export function hasUnknownValue(value: unknown): boolean {
   return UNKNOWN.test(text);
 }
 
+/** For a message. */
+export function withStarsForPlaceholders(text: string): string {
+  return text.replace(new RegExp(`${PLACEHOLDER_PREFIX}-[a-z0-9]*`, 'g'), '*');
+}
+
 /** Whether a name with unknown parts can turn out to be `name`. */
 export function mayBecome(declared: string, name: string): boolean {
   const unknownAt = declared.search(UNKNOWN);

@@ -1,6 +1,7 @@
 import type { FileTree } from '../../../base/file-tree.ts';
 import { valueAt } from '../../../base/json.ts';
 import type { KubeObject } from '../../../base/objects.ts';
+import { joinPath } from '../../../engine/artifacts/memory-tree.ts';
 
 /** What a source's artifact would hold. */
 export interface SourceFiles {
@@ -13,6 +14,16 @@ export interface SourceFiles {
 
 export function wholeCheckout(tree: FileTree): SourceFiles {
   return { tree, partial: false, checkoutPath: (path) => path };
+}
+
+/** An artifact that was published from one folder of the checkout. */
+export function checkoutFolder(whole: FileTree, folder: string): SourceFiles {
+  const checkoutPath = (path: string) => joinPath(folder, path);
+  const tree: FileTree = {
+    entry: (path) => whole.entry(checkoutPath(path)),
+    read: (path) => whole.read(checkoutPath(path)),
+  };
+  return { tree, partial: false, checkoutPath };
 }
 
 /** The `spec.ignore` of a source of any kind. */

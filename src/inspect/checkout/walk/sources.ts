@@ -10,7 +10,7 @@ import { formatRef } from '../../../base/objects.ts';
 import { normalizePath } from '../../../base/paths.ts';
 import { buildOutput } from '../../../engine/artifacts/generator/copy.ts';
 import { outputsOf } from '../../../engine/artifacts/generator/outputs.ts';
-import { walkTree } from '../../../engine/artifacts/memory-tree.ts';
+import { joinPath, walkTree } from '../../../engine/artifacts/memory-tree.ts';
 import type { ObjectId } from '../../../runtime/access/decide.ts';
 import type { Checkout } from './checkout.ts';
 import {
@@ -20,12 +20,14 @@ import {
   sourceIdOf,
   withDefaultNamespace,
 } from './cluster.ts';
-import { ignoreRulesOf, type SourceFiles, wholeCheckout } from './source-files.ts';
+import { foldersAbove } from './entry-points.ts';
+import { checkoutFolder, ignoreRulesOf, type SourceFiles, wholeCheckout } from './source-files.ts';
 
 /** Where `flux bootstrap` and the Flux Operator put the objects that sync the entry point. */
 export const BOOTSTRAP_SOURCE = { namespace: 'flux-system', name: 'flux-system' };
 
-const BOOTSTRAP_KINDS = ['GitRepository', 'OCIRepository', 'Kustomization'];
+const PUBLISHED_KINDS = ['OCIRepository', 'Bucket'];
+const BOOTSTRAP_KINDS = ['GitRepository', ...PUBLISHED_KINDS, 'Kustomization'];
 
 /** Works out which of a cluster's sources are this checkout, or are generated from it. */
 export class SourceResolver {
@@ -56,11 +58,13 @@ export class SourceResolver {
     if (ref.kind === 'ExternalArtifact') await this.runGenerators();
     else if (!this.#files.has(formatRef(ref)) && this.isCheckout(ref)) {
       const source = this.#cluster.findSource(ref);
+      const folder = this.#publishedFolderOf(ref);
       const { tree, failure } = await this.#checkout.treeIgnoringOrDefault(ignoreRulesOf(source?.object));
       if (source && failure) this.faults.push({ object: source, field: 'ignore', failure });
       const { include = [], recurseSubmodules = false } = this.#gitSpecOf(ref) ?? {};
       const partial = include.length > 0 || recurseSubmodules;
-      this.#files.set(formatRef(ref), { ...wholeCheckout(tree), partial });
+      const files = folder ? checkoutFolder(this.#checkout.tree, folder) : wholeCheckout(tree);
+      this.#files.set(formatRef(ref), { ...files, partial });
     }
     return this.#files.get(formatRef(ref));
   }
@@ -73,13 +77,23 @@ export class SourceResolver {
   /** Whether the object exists before anything in the checkout is applied. */
   isBootstrap(ref: ObjectId): boolean {
     if (this.#entrySource && formatRef(this.#entrySource) === formatRef(ref)) return true;
-    const isStandard = ref.namespace === BOOTSTRAP_SOURCE.namespace && ref.name === BOOTSTRAP_SOURCE.name;
-    return isStandard && this.#cluster.entryPoint.bootstrapped && BOOTSTRAP_KINDS.includes(ref.kind);
+    if (!hasBootstrapName(ref) || !BOOTSTRAP_KINDS.includes(ref.kind)) return false;
+    return (
+      this.#cluster.entryPoint.bootstrapped || (ref.kind === Kustomization.kind && this.hasOutsideRoot())
+    );
+  }
+
+  /** Whether a root that the checkout doesn't declare, such as one of Terraform, evidently syncs this entry point. */
+  hasOutsideRoot(): boolean {
+    const { entryPoint } = this.#cluster;
+    const isUndeclared = (ref: ObjectId) => hasBootstrapName(ref) && !this.#cluster.findSource(ref);
+    const sources = [...pathsUsedIn(this.#cluster)].map(([source]) => source);
+    return !entryPoint.bootstrapped && sources.some((ref) => isUndeclared(ref) && this.isCheckout(ref));
   }
 
   isCheckout(ref: ObjectId): boolean {
     if (this.isBootstrap(ref)) return true;
-    if (ref.kind !== GitRepository.kind) return false;
+    if (ref.kind !== GitRepository.kind) return this.#publishedFolderOf(ref) !== undefined;
     return this.#isCheckoutByUrl(ref) ?? this.#isCheckoutByPaths(ref) ?? false;
   }
 
@@ -87,6 +101,24 @@ export class SourceResolver {
   isElsewhere(ref: ObjectId): boolean {
     if (this.isCheckout(ref)) return false;
     return this.#isCheckoutByUrl(ref) === false || this.#isCheckoutByPaths(ref) !== undefined;
+  }
+
+  /**
+   * CI may publish the root's artifact from a subfolder. That is the folder around the entry point which has the
+   * most of the paths that are used with the source.
+   */
+  #publishedFolderOf(ref: ObjectId): string | undefined {
+    if (!PUBLISHED_KINDS.includes(ref.kind) || !hasBootstrapName(ref)) return undefined;
+    const paths = [...pathsUsedIn(this.#cluster)]
+      .flatMap(([source, path = '']) => (formatRef(source) === formatRef(ref) ? normalizePath(path) : []))
+      .filter(Boolean);
+    const { path: entry } = this.#cluster.entryPoint;
+    const scored = [entry, ...foldersAbove(entry)].toReversed().map((folder) => ({
+      folder,
+      found: paths.filter((path) => this.#checkout.tree.entry(joinPath(folder, path))).length,
+    }));
+    const [best] = scored.sort((a, b) => b.found - a.found);
+    return best?.found ? best.folder : undefined;
   }
 
   #gitSpecOf(ref: ObjectId): GitRepository['spec'] | undefined {
@@ -100,7 +132,7 @@ export class SourceResolver {
     const urls = own ? [own.url] : this.#checkout.remoteUrls;
     if (!spec || urls.length === 0) return undefined;
     if (!urls.map(repositoryName).includes(repositoryName(spec.url))) return false;
-    if (own) return canonicalJson(own.ref) === canonicalJson(spec.ref);
+    if (own) return followedRef(own) === followedRef(spec);
     const { tag, semver, commit } = spec.ref ?? {};
     if (tag || semver || commit) return false;
     // Sources with the same URL follow different branches. Only their paths show which is this checkout.
@@ -177,6 +209,19 @@ export class SourceResolver {
       return copied?.find((file) => `/${file}`.endsWith(`/${path}`)) ?? copied?.[0] ?? equals?.[0];
     };
   }
+}
+
+function hasBootstrapName({ namespace, name }: ObjectId): boolean {
+  return namespace === BOOTSTRAP_SOURCE.namespace && name === BOOTSTRAP_SOURCE.name;
+}
+
+/** The operator writes a branch as `name: refs/heads/main`. */
+function followedRef({ ref = {} }: GitRepository['spec']): string {
+  const { name, ...rest } = ref;
+  const [, type, short] = /^refs\/(heads|tags)\/(.+)/.exec(name ?? '') ?? [];
+  return canonicalJson(
+    short && !ref.commit ? { [type === 'heads' ? 'branch' : 'tag']: short } : { name, ...rest },
+  );
 }
 
 function* pathsUsedIn(cluster: DeclaredCluster): Generator<[source: ObjectId, path: string | undefined]> {

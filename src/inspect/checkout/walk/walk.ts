@@ -1,61 +1,95 @@
-import { Kustomization } from '../../../api/kustomization.ts';
+import { featureGates } from '../../../api/flux-flags/gates.ts';
 import { mapLimited } from '../../../base/concurrency.ts';
+import { canonicalJson } from '../../../base/digest.ts';
 import { Failure } from '../../../base/failure.ts';
-import { clampPath, normalizePath } from '../../../base/paths.ts';
+import { filesIn } from '../../../base/file-tree.ts';
+import { clampPath, isWithin } from '../../../base/paths.ts';
 import { joinPath } from '../../../engine/artifacts/memory-tree.ts';
-import { type TenancySettings, tenancySettings } from '../../../runtime/access/settings.ts';
+import { KUSTOMIZATION_FILE_NAMES } from '../../../engine/render/kustomize/kustomization-file.ts';
+import { isYamlPath } from '../../../engine/yaml-edit/markers.ts';
+import { tenancySettings } from '../../../runtime/access/settings.ts';
 import type { Checkout } from './checkout.ts';
 import { CheckoutIndex } from './checkout-index.ts';
-import { DeclaredCluster, type LocalBuild, sourceIdOf } from './cluster.ts';
-import { declaredData } from './declared-data.ts';
-import { BOOTSTRAP_FOLDER, type EntryPoint, entryPointAt, findEntryPoints } from './entry-points.ts';
-import { expandResourceSets } from './operator/resource-sets.ts';
-import { hasUnknownValue, placeholderFor } from './placeholders.ts';
-import { ignoreRulesOf, wholeCheckout } from './source-files.ts';
-import { SourceResolver } from './sources.ts';
-import { PARALLEL_BUILDS, Walker, type WalkScope } from './walker.ts';
+import type { DeclaredCluster, LocalBuild } from './cluster.ts';
+import { entryPointAt, findEntryPoints } from './entry-points.ts';
+import { type WalkStart, walkEntryPoint } from './entry-walk.ts';
+import { type ControllerFlags, overlayFlags } from './installation/flags.ts';
+import { readInstallation } from './installation/installation.ts';
+import { placeholderFor } from './placeholders.ts';
+import { type BuildSettings, PARALLEL_BUILDS, Walker } from './walker.ts';
 
 export interface WalkOptions {
   /** Entry points, relative to the root of the checkout. By default they are discovered. */
   paths?: readonly string[] | undefined;
-  /** The controller's settings. Whether or not they allow remote bases, none is fetched. */
-  tenancy?: TenancySettings;
+  /** They override those that the checkout installs. Whether or not they allow remote bases, none is fetched. */
+  flags?: ControllerFlags;
   signal: AbortSignal;
 }
 
 /** Builds each entry point, then each Kustomization that it declares, and so on, with no cluster and no network. */
 export async function walkCheckout(checkout: Checkout, options: WalkOptions): Promise<CheckoutIndex[]> {
-  const { paths = [], tenancy = tenancySettings(), signal } = options;
-  const remotes = tenancy.remoteBases ? 'skip' : undefined;
-  const walker = new Walker({ remotes, placeholder: placeholderFor, signal });
+  const { paths = [], flags = {}, signal } = options;
+  const walker = new Walker({ remotes: 'skip', placeholder: placeholderFor, signal });
   const given = [...new Set(paths.map(clampPath))].map((path) => entryPointAt(checkout, path));
   const entryPoints = given.length > 0 ? given : await findEntryPoints(checkout);
-  const walked = await mapLimited(entryPoints, PARALLEL_BUILDS, async (entryPoint) => {
-    const root = await buildEntryPoint(entryPoint, checkout, walker);
-    const bootstrapped = entryPoint.bootstrapped || root.owner !== undefined;
-    const cluster = new DeclaredCluster({ ...entryPoint, bootstrapped });
-    cluster.add(root);
-    const sources = new SourceResolver(checkout, cluster, signal);
-    const filesOf: WalkScope['filesOf'] = async ({ resource }) =>
-      hasUnknownValue(resource.spec.path) ? undefined : sources.filesOf(sourceIdOf(resource));
-    // Called to record the source's errors, since no other Kustomization may use this source.
-    if (root.owner) await filesOf(root.owner);
-    const generate = (isStuck: boolean) => expandResourceSets(cluster, isStuck);
-    await walker.descend(cluster, {
-      data: declaredData(cluster),
-      filesOf,
-      followsKubeConfig: true,
-      generate,
-    });
-    await sources.runGenerators();
-    return new CheckoutIndex(cluster, sources, tenancy);
-  });
-  const indexes = given.length > 0 ? walked : withoutNestedEntryPoints(walked);
+  const walked = await mapLimited(entryPoints, PARALLEL_BUILDS, (entryPoint) =>
+    walkAsInstalled({ checkout, entryPoint, walker, signal }, flags),
+  );
+  const indexes =
+    given.length > 0 ? walked : await withoutStrayFolders(withoutNestedEntryPoints(walked), checkout);
   CheckoutIndex.linkGuessed(indexes);
   if (indexes.length > 0) return indexes;
   throw new Failure('NotFound', `found no manifests in ${checkout.root}`, {
     fix: 'Name the root of the repository, and check .sourceignore; or give an entry point with --path',
   });
+}
+
+/** Only a walk finds the controller's flags and the operator's root. If they affect builds, it is done again. */
+async function walkAsInstalled(start: WalkStart, given: ControllerFlags): Promise<CheckoutIndex> {
+  const assumed = buildSettingsOf(given);
+  const first = await walkEntryPoint(start, assumed);
+  // The build that fails may be the one that declares lax substitution.
+  const mayBeLax = !assumed.laxSubstitution && first.cluster.builds.some(failsOnVariables);
+  const surveyed = mayBeLax ? { ...assumed, laxSubstitution: true } : assumed;
+  const survey = mayBeLax ? await walkEntryPoint(start, surveyed) : first;
+  const installation = await readInstallation(survey.cluster, start.signal);
+  const settings = buildSettingsOf(overlayFlags(installation.flags, given));
+  const root = installation.flux.find((part) => part.root)?.root;
+  const isSame = (earlier: BuildSettings) => !root && canonicalJson(earlier) === canonicalJson(settings);
+  const reusable = isSame(assumed) ? first : isSame(surveyed) ? survey : undefined;
+  const { cluster, sources } = reusable ?? (await walkEntryPoint(start, settings, root));
+  return new CheckoutIndex(cluster, sources, installation, given);
+}
+
+function buildSettingsOf(flags: ControllerFlags): BuildSettings {
+  return {
+    remotes: tenancySettings(flags).remoteBases ? 'skip' : undefined,
+    laxSubstitution: !featureGates(flags.featureGates).StrictPostBuildSubstitutions,
+  };
+}
+
+function failsOnVariables({ outcome }: LocalBuild): boolean {
+  return outcome instanceof Failure && outcome.code === 'Substitution';
+}
+
+/**
+ * Once some folders are known to be clusters, the others are parts of them or no manifests at all, such as test
+ * data. Those with no Flux object and no kustomization file are dropped, and so is a folder around a cluster.
+ */
+async function withoutStrayFolders(walked: CheckoutIndex[], checkout: Checkout): Promise<CheckoutIndex[]> {
+  const clusters = walked.filter(({ sources }) => sources.hasOutsideRoot());
+  if (clusters.length === 0) return walked;
+  const isStray = async (folder: string) => {
+    if (KUSTOMIZATION_FILE_NAMES.some((name) => checkout.tree.entry(joinPath(folder, name)))) return false;
+    if (clusters.some(({ cluster }) => isWithin(cluster.entryPoint.path, folder))) return true;
+    const files = [...filesIn(checkout.tree, folder)].filter(isYamlPath);
+    const texts = await Promise.all(files.map((file) => checkout.read(file)));
+    return !texts.some((text) => text.includes('.fluxcd.io/'));
+  };
+  const kept: CheckoutIndex[] = [];
+  for (const index of walked)
+    if (clusters.includes(index) || !(await isStray(index.cluster.entryPoint.path))) kept.push(index);
+  return kept;
 }
 
 /** Drops guessed entry points that another one builds, as when a Kustomization's path comes from a patch. */
@@ -76,36 +110,4 @@ function withoutNestedEntryPoints(walked: readonly CheckoutIndex[]): CheckoutInd
     if (!bootstrapped && builders.some(reaches)) kept.delete(candidate);
   }
   return [...kept];
-}
-
-/** An entry point usually declares its own Kustomization. If so, it is rebuilt with that spec. */
-async function buildEntryPoint(
-  entryPoint: EntryPoint,
-  checkout: Checkout,
-  walker: Walker,
-): Promise<LocalBuild> {
-  const provisional = new DeclaredCluster(entryPoint);
-  const data = declaredData(provisional);
-  const buildFolder = (path: string) =>
-    walker.build(
-      { metadata: { name: '', namespace: '' }, spec: { path, decryption: { provider: 'sops' } } },
-      wholeCheckout(checkout.tree),
-      data,
-    );
-  const first = await buildFolder(entryPoint.path);
-  // The build may have failed on a file that the source ignores. The bootstrap folder has the ignore rules.
-  const hasFailed = first.outcome instanceof Failure;
-  const bootstrap = joinPath(entryPoint.path, BOOTSTRAP_FOLDER);
-  provisional.add(hasFailed && checkout.tree.entry(bootstrap) ? await buildFolder(bootstrap) : first);
-  const owner = provisional.all(Kustomization).find(({ resource }) => buildsEntryPoint(resource, entryPoint));
-  if (!owner) return first;
-  const ignore = ignoreRulesOf(provisional.findSource(sourceIdOf(owner.resource))?.object);
-  if (hasFailed && !ignore) return first;
-  const { tree } = await checkout.treeIgnoringOrDefault(ignore);
-  return { ...(await walker.build(owner.resource, wholeCheckout(tree), data)), owner };
-}
-
-function buildsEntryPoint({ metadata, spec }: Kustomization, { path }: EntryPoint): boolean {
-  // Many Kustomizations build the root of some other source.
-  return normalizePath(spec.path ?? '') === path && (path !== '' || metadata.name === 'flux-system');
 }

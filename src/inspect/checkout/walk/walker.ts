@@ -33,6 +33,9 @@ export interface WalkerOptions {
   signal: AbortSignal;
 }
 
+/** The options that the controller's flags decide. */
+export type BuildSettings = Pick<WalkerOptions, 'remotes' | 'laxSubstitution'>;
+
 /** Where a build's ConfigMaps and Secrets come from: the checkout, or a cluster too. */
 export interface DataReader {
   /**
@@ -64,11 +67,17 @@ export class Walker {
   readonly #options: WalkerOptions;
   readonly #builder: Builder;
 
-  constructor(options: WalkerOptions) {
+  constructor(options: WalkerOptions, builder?: Builder) {
     // Each running build listens to the signal, and Node takes more than ten listeners for a leak.
     setMaxListeners(0, options.signal);
     this.#options = options;
-    this.#builder = new Builder({ remotes: options.remotes === 'skip' ? undefined : options.remotes });
+    this.#builder =
+      builder ?? new Builder({ remotes: options.remotes === 'skip' ? undefined : options.remotes });
+  }
+
+  /** For a Walker that fetches nothing. The two share what kustomize has built. */
+  with(settings: BuildSettings): Walker {
+    return new Walker({ ...this.#options, ...settings }, this.#builder);
   }
 
   /** Builds each Kustomization that `cluster` declares and hasn't built, then those that they declare, and so on. */

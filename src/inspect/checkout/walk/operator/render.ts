@@ -1,4 +1,5 @@
 /** From a ResourceSet and its input providers to the objects that the Flux Operator applies. */
+import { PAUSE } from '../../../../api/flux-operator.ts';
 import { Failure } from '../../../../base/failure.ts';
 import type { FieldPath } from '../../../../base/field-path.ts';
 import { listAt, textAt, valueAt } from '../../../../base/json.ts';
@@ -72,11 +73,7 @@ function* renderStep(
     const mayBeDisabled = inputSets.length > 0 || at.at(-1) === 'resourcesTemplate';
     for (const inputs of inputSets.length > 0 ? inputSets : [{}])
       for (const object of objectsOf(template, inputs))
-        if (
-          !mayBeDisabled ||
-          object.metadata.annotations?.['fluxcd.controlplane.io/reconcile'] !== 'disabled'
-        )
-          yield { object, at };
+        if (!mayBeDisabled || object.metadata.annotations?.[PAUSE] !== 'disabled') yield { object, at };
   }
 }
 

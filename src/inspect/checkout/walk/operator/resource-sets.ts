@@ -1,4 +1,5 @@
 /** Declares what the Flux Operator would make from a cluster's ResourceSets, since Fairlead then reconciles that. */
+import { OPERATOR_GROUP } from '../../../../api/flux-operator.ts';
 import { type LabelSelector, matchesSelector } from '../../../../api/selectors.ts';
 import { Failure, orFailure, unlessInvalid } from '../../../../base/failure.ts';
 import { isRecord, listAt, textAt, valueAt } from '../../../../base/json.ts';
@@ -6,7 +7,6 @@ import { formatRef, type KubeObject } from '../../../../base/objects.ts';
 import { type DeclaredCluster, type DeclaredObject, type Expansion, generatedObject } from '../cluster.ts';
 import { hasUnknownValue } from '../placeholders.ts';
 
-export const OPERATOR_GROUP = 'fluxcd.controlplane.io';
 const RESOURCE_SET = { group: OPERATOR_GROUP, kind: 'ResourceSet' };
 const INPUT_PROVIDER = { group: OPERATOR_GROUP, kind: 'ResourceSetInputProvider' };
 

@@ -1,0 +1,136 @@
+/** Finds the objects that sign in to a cloud, and says whose identity they would get. */
+import { featureGates } from '../../../api/flux-flags/gates.ts';
+import { identityAnnotations } from '../../../api/flux-flags/pod.ts';
+import { groupBy } from '../../../base/collections.ts';
+import { failuresOf } from '../../../base/failure.ts';
+import type { FieldPath } from '../../../base/field-path.ts';
+import { stringifyJson, textAt, valueAt } from '../../../base/json.ts';
+import { chooseAccount, GATE } from '../../../engine/credentials/cloud/choose.ts';
+import type { IdentityUse } from '../../../runtime/access/settings.ts';
+import type { CheckoutIndex } from '../walk/checkout-index.ts';
+import type { DeclaredObject } from '../walk/cluster.ts';
+import type { FluxPart } from '../walk/installation/installation.ts';
+import { isKnownNamespace } from '../walk/placeholders.ts';
+import { BOOTSTRAP_SOURCE } from '../walk/sources.ts';
+import type { FindingCollector } from './findings.ts';
+
+const CLOUD_NAMES = { aws: 'AWS', azure: 'Azure', gcp: 'Google Cloud' };
+export type Cloud = keyof typeof CLOUD_NAMES;
+
+/** The types of Provider that sign in to a cloud if their Secret has no credential. */
+const PROVIDER_CLOUDS: Partial<Record<string, Cloud>> = {
+  azuredevops: 'azure',
+  azureeventhub: 'azure',
+  googlepubsub: 'gcp',
+};
+
+export interface IdentityUser {
+  declared: DeclaredObject;
+  at: FieldPath;
+  use: IdentityUse;
+  /** Undefined for a service account that is named for any cloud. */
+  cloud?: Cloud | undefined;
+  serviceAccountName?: string | undefined;
+}
+
+export function checkIdentities(
+  decrypting: readonly IdentityUser[],
+  index: CheckoutIndex,
+  findings: FindingCollector,
+): void {
+  const { flux, fairlead } = index.installation;
+  const ownNamespace = fairlead?.id.namespace ?? BOOTSTRAP_SOURCE.namespace;
+  const rules = {
+    tenancy: index.settings,
+    objectLevel: featureGates(index.flags.featureGates)[GATE],
+    ownNamespace,
+  };
+  const users = [
+    ...index.cluster.declared.flatMap((declared) => identityUserOf(declared, index) ?? []),
+    ...decrypting,
+  ];
+  const usingOwn: IdentityUser[] = [];
+  for (const user of users) {
+    const { declared, at, use, serviceAccountName } = user;
+    const { kind, namespace } = declared.id;
+    const question = {
+      use,
+      namespace,
+      serviceAccountName,
+      exposed: false,
+      lacksAccountField: kind === 'HelmRepository',
+    };
+    const [refusal] = failuresOf(() => chooseAccount(question, rules) ?? usingOwn.push(user));
+    const isCertain = refusal?.reason === 'AccessDenied' ? isKnownNamespace(namespace) : index.knowsFlags;
+    if (refusal) findings.addAtField(declared, at, isCertain ? 'error' : 'note', refusal);
+  }
+  if (fairlead) return;
+  const annotated = flux.flatMap((part) => identityAnnotationsOf(part, index).map((key) => ({ part, key })));
+  const fix = (key = 'KEY') =>
+    `Let a cloud identity trust Fairlead's service account, and install with --service-account-annotation=${key}=IDENTITY; see docs/clouds.md`;
+  for (const [key, [{ part }]] of groupBy(annotated, (one) => one.key)) {
+    const message = `Flux gets a cloud identity from ${key}, which install can't adopt`;
+    findings.addAtField(part.declared, part.at, 'warning', {
+      reason: 'CloudIdentityLost',
+      message,
+      fix: fix(key),
+    });
+  }
+  // The identity may also come from the node, or from an association that only the cloud has.
+  for (const [cloud, [{ declared, at }, other]] of groupBy(usingOwn, (user) => user.cloud)) {
+    const users = other ? 'this and other objects use' : 'it uses';
+    const message = `${users} the controller's own identity in ${cloud ? CLOUD_NAMES[cloud] : 'a cloud'}`;
+    findings.addAtField(declared, at, 'note', {
+      reason: 'NeedsCloudIdentity',
+      message,
+      fix: fix(annotated[0]?.key),
+    });
+  }
+}
+
+function identityUserOf(declared: DeclaredObject, index: CheckoutIndex): IdentityUser | undefined {
+  const { spec, kind } = declared.object;
+  if (!declared.resource) return undefined;
+  const configMap = textAt(spec, 'kubeConfig', 'configMapRef', 'name');
+  if (configMap) {
+    const { data } =
+      index.find({ group: '', kind: 'ConfigMap' }, { ...declared.id, name: configMap })?.object ?? {};
+    const [cloud, serviceAccountName] = [
+      asCloud(textAt(data, 'provider')),
+      textAt(data, 'serviceAccountName'),
+    ];
+    return cloud && { declared, at: ['spec', 'kubeConfig'], use: 'kubeconfig', cloud, serviceAccountName };
+  }
+  const field = kind === 'Provider' ? 'type' : 'provider';
+  const cloud = kind === 'Provider' ? PROVIDER_CLOUDS[textAt(spec, field)] : asCloud(textAt(spec, field));
+  // A Secret may hold the credentials, and only the cluster has it.
+  if (!cloud || valueAt(spec, 'secretRef')) return undefined;
+  return {
+    declared,
+    at: ['spec', field],
+    use: 'cloud',
+    cloud,
+    serviceAccountName: textAt(spec, 'serviceAccountName'),
+  };
+}
+
+function asCloud(provider: string): Cloud | undefined {
+  return Object.hasOwn(CLOUD_NAMES, provider) ? (provider as Cloud) : undefined;
+}
+
+/** On its controllers' service accounts. An operator's or chart's accounts are not rendered, so their text is searched. */
+function identityAnnotationsOf(
+  { declared, instance, controllers }: FluxPart,
+  index: CheckoutIndex,
+): string[] {
+  const accounts = controllers.map(({ process: { namespace }, deployment }) => {
+    const name = textAt(deployment.spec, 'template', 'spec', 'serviceAccountName');
+    return index.find({ group: '', kind: 'ServiceAccount' }, { namespace, name })?.object.metadata
+      .annotations;
+  });
+  const text = stringifyJson([
+    accounts,
+    declared.object.kind !== 'Deployment' && (instance ?? declared.object).spec,
+  ]);
+  return identityAnnotations.filter((key) => text.includes(key));
+}

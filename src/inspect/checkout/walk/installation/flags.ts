@@ -1,0 +1,53 @@
+import { type GateValues, gateEntries, parseGate, parseGoBoolean } from '../../../../api/flux-flags/gates.ts';
+import { givenFlags } from '../../../../api/flux-flags/process.ts';
+import { unlessInvalid } from '../../../../base/failure.ts';
+import { valueAt } from '../../../../base/json.ts';
+import type { TenancyFlags } from '../../../../runtime/access/settings.ts';
+
+/** The flags of `fairlead run` that decide whether a checkout works. */
+export interface ControllerFlags extends TenancyFlags {
+  featureGates?: GateValues | undefined;
+  sopsAgeSecret?: string | undefined;
+  controllers?: string | undefined;
+  watchNamespaces?: string | undefined;
+  watchAllNamespaces?: boolean | undefined;
+  watchLabelSelector?: string | undefined;
+}
+
+const SWITCHES = ['multi-tenant', 'no-cross-namespace-refs', 'no-remote-bases', 'watch-all-namespaces'];
+
+/** Reads the arguments of `fairlead run`. */
+export function flagsOf(args: readonly string[]): ControllerFlags {
+  const given = givenFlags({ controller: 'kustomize-controller', namespace: '', args });
+  const values = given.map(({ name, value }) => [
+    fieldOf(name),
+    SWITCHES.includes(name) ? parseGoBoolean(value) : value,
+  ]);
+  const gates = given
+    .flatMap(({ name, value }) => (name === 'feature-gates' ? gateEntries(value) : []))
+    .flatMap((entry) => unlessInvalid(() => [parseGate(entry)]) ?? []);
+  return { ...Object.fromEntries(values), featureGates: Object.fromEntries(gates) };
+}
+
+/** `name` is written as on a command line, without the dashes before it. */
+export function isGiven(flags: ControllerFlags, name: string): boolean {
+  return valueAt(flags, fieldOf(name)) !== undefined;
+}
+
+function fieldOf(name: string): string {
+  return name.replace(/-(.)/g, (_, letter: string) => letter.toUpperCase());
+}
+
+/** What the user gives wins, flag by flag and gate by gate. */
+export function overlayFlags(installed: ControllerFlags, given: ControllerFlags): ControllerFlags {
+  const set = Object.entries(given).filter(([, value]) => value !== undefined);
+  return {
+    ...installed,
+    ...Object.fromEntries(set),
+    featureGates: { ...installed.featureGates, ...given.featureGates },
+  };
+}
+
+export function watchesEverything(flags: ControllerFlags): boolean {
+  return (flags.watchNamespaces ?? '*') === '*' && flags.watchAllNamespaces !== false;
+}
