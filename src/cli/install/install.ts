@@ -45,6 +45,7 @@ export async function install(runArgs: readonly string[], flags: InstallFlags): 
     for (const warning of checked.warnings) report.warning(warning);
     const findings = [...checked.findings, ...plan.findings];
     for (const finding of findings) report.finding(finding);
+    let isQuiet = true;
     if (flags.dryRun && flags.preview && plan.keepsTeamFlags) {
       const message =
         "the preview runs on this machine with your rights, and a team may have edited the instance's flags";
@@ -59,7 +60,7 @@ export async function install(runArgs: readonly string[], flags: InstallFlags): 
         allowed: settingOf(request.given, 'tenant-addresses') ?? '',
         outsideCluster: true,
       };
-      await previewTakeover(
+      isQuiet = await previewTakeover(
         kube,
         { ...instance, tenancy: { ...instance.tenancy, tenantGuard } },
         handled,
@@ -76,8 +77,13 @@ export async function install(runArgs: readonly string[], flags: InstallFlags): 
       );
     }
     const widens = plan.warnings.some(({ reason }) => reason === 'RightsWidened');
+    if (!isQuiet && !flags.force) process.exitCode = 1;
     if (flags.dryRun && widens)
       return report.close('These flags would widen rights, as RightsWidened says. Nothing was changed.');
+    if (!isQuiet)
+      return report.close(
+        'No finding would stop the install, but read the preview first. Nothing was changed.',
+      );
     if (flags.dryRun) return report.close('Nothing stands in the way, and nothing was changed.');
 
     const manifests = [...plan.manifests, ...eventsManifests(instance, fluxHome)];

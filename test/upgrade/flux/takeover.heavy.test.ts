@@ -49,10 +49,11 @@ testInOwnCluster()(
     expect
       .soft(preview.stdout.split('\n'))
       .toEqual([
-        'Taking over 19 Kustomizations and HelmReleases would change nothing.',
+        'Taking over 19 Kustomizations and HelmReleases would change nothing. The preview leaves out notifications.',
         'Nothing stands in the way, and nothing was changed.',
         '',
       ]);
+    expect(preview.code).toBe(0);
     expect((await runIn(cluster, 'install', IMAGE, '--dry-run', '--no-preview')).stdout).toBe(
       'Nothing stands in the way, and nothing was changed.\n',
     );
@@ -125,7 +126,7 @@ testInOwnCluster()(
     const preview = async (): Promise<string[]> => {
       const stored = await versionsIn(cluster);
       const { code, stdout, stderr } = await fairlead(dryRun);
-      expect([code, stderr.replace(/^◌ .*\n/gm, '')]).toEqual([0, '']);
+      expect([code, stderr.replace(/^◌ .*\n/gm, '')]).toEqual([1, '']);
       expect(api.requests.filter(mayWrite).map(({ method, path }) => `${method} ${path}`)).toEqual([]);
       expect(await versionsIn(cluster)).toEqual(stored);
       for (const value of [PASSWORD, newPassword].flatMap((one) => [one, btoa(one)]))
@@ -150,6 +151,14 @@ testInOwnCluster()(
     ]);
     expect(await cluster.names('ConfigMap', 'default')).toEqual([]);
     await cluster.delete(...outOfReach);
+
+    // Flux's artifact stays in the status of a source that fails, so its release could look unaffected.
+    const chart = ref('OCIRepository', 'web', SYSTEM);
+    await cluster.patch(chart, { spec: { verify: { provider: 'cosign', secretRef: { name: 'no-keys' } } } });
+    expect(await preview()).toEqual([
+      expect.stringMatching(/^unknown HelmRelease\/shop\/.*: OCIRepository\/flux-system\/web: .*no-keys/),
+    ]);
+    await cluster.patch(chart, { spec: { verify: null } });
 
     const without = async (path: string, kind: string, name: string) =>
       toYaml(
