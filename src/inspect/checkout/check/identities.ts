@@ -4,7 +4,7 @@ import { identityAnnotations } from '../../../api/flux-flags/pod.ts';
 import { groupBy } from '../../../base/collections.ts';
 import { failuresOf } from '../../../base/failure.ts';
 import type { FieldPath } from '../../../base/field-path.ts';
-import { stringifyJson, textAt, valueAt } from '../../../base/json.ts';
+import { listAt, stringifyJson, textAt, valueAt } from '../../../base/json.ts';
 import { chooseAccount, GATE } from '../../../engine/credentials/cloud/choose.ts';
 import type { IdentityUse } from '../../../runtime/access/settings.ts';
 import type { CheckoutIndex } from '../walk/checkout-index.ts';
@@ -57,7 +57,7 @@ export function checkIdentities(
       use,
       namespace,
       serviceAccountName,
-      exposed: false,
+      exposed: use === 'cloud' && valueAt(declared.object.spec, 'insecure') === true,
       lacksAccountField: kind === 'HelmRepository',
     };
     const [refusal] = failuresOf(() => chooseAccount(question, rules) ?? usingOwn.push(user));
@@ -93,8 +93,8 @@ function identityUserOf(declared: DeclaredObject, index: CheckoutIndex): Identit
   if (!declared.resource) return undefined;
   const configMap = textAt(spec, 'kubeConfig', 'configMapRef', 'name');
   if (configMap) {
-    const { data } =
-      index.find({ group: '', kind: 'ConfigMap' }, { ...declared.id, name: configMap })?.object ?? {};
+    const data = index.find({ group: '', kind: 'ConfigMap' }, { ...declared.id, name: configMap })?.object
+      .data;
     const [cloud, serviceAccountName] = [
       asCloud(textAt(data, 'provider')),
       textAt(data, 'serviceAccountName'),
@@ -103,8 +103,7 @@ function identityUserOf(declared: DeclaredObject, index: CheckoutIndex): Identit
   }
   const field = kind === 'Provider' ? 'type' : 'provider';
   const cloud = kind === 'Provider' ? PROVIDER_CLOUDS[textAt(spec, field)] : asCloud(textAt(spec, field));
-  // A Secret may hold the credentials, and only the cluster has it.
-  if (!cloud || valueAt(spec, 'secretRef')) return undefined;
+  if (!cloud || !signsInToCloud(declared, index)) return undefined;
   return {
     declared,
     at: ['spec', field],
@@ -112,6 +111,16 @@ function identityUserOf(declared: DeclaredObject, index: CheckoutIndex): Identit
     cloud,
     serviceAccountName: textAt(spec, 'serviceAccountName'),
   };
+}
+
+/** For an object that names a cloud. A Secret may hold the credentials instead, and only the cluster has it. */
+function signsInToCloud({ id, object: { kind, spec } }: DeclaredObject, index: CheckoutIndex): boolean {
+  if (kind === 'GitRepository') return /^https?:/i.test(textAt(spec, 'url'));
+  if (kind === 'HelmRepository' && textAt(spec, 'type') !== 'oci') return false;
+  const name = textAt(spec, 'serviceAccountName');
+  const account = index.find({ group: '', kind: 'ServiceAccount' }, { ...id, name })?.object;
+  const hasPullSecret = kind.endsWith('Repository') && listAt(account, 'imagePullSecrets').length > 0;
+  return !hasPullSecret && !valueAt(spec, 'secretRef');
 }
 
 function asCloud(provider: string): Cloud | undefined {

@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import type { Kind } from '../../../api/define-kind.ts';
+import { formatGates, parseGates } from '../../../api/flux-flags/gates.ts';
 import { kindOf } from '../../../api/kinds.ts';
 import { Kustomization, sourceOf } from '../../../api/kustomization.ts';
 import { asFailure, describeError, Failure, unlessInvalid, usageError } from '../../../base/failure.ts';
@@ -92,7 +93,10 @@ export async function definitionInCheckout(
 ): Promise<OwnerDefinition> {
   const checkout = await workspace.checkout();
   const paths = query.entryPoint === undefined ? undefined : [query.entryPoint];
-  const walked = await walkCheckout(checkout, { paths, signal: workspace.reader.signal });
+  const { gates, signal } = workspace.reader;
+  // Only the gates that differ from the defaults, so that those which the checkout installs still count.
+  const flags = { featureGates: parseGates(formatGates(gates)) };
+  const walked = await walkCheckout(checkout, { paths, flags, signal });
   const all = walked.flatMap(({ cluster, sources }) =>
     cluster
       .ofType(query.kind)
