@@ -49,6 +49,11 @@ export class GoogleStandIn {
     throw googleError(401, 'Request had invalid authentication credentials.');
   }
 
+  revokeTokensOf(principal: string): void {
+    for (const [token, holder] of this.#tokens)
+      if (holder.principal === principal) this.#tokens.delete(token);
+  }
+
   #issue(principal: string, scopes: readonly string[]) {
     const token = `ya29.${randomName(24)}`;
     this.#tokens.set(token, { principal, scopes, expiresAt: Date.now() + this.lifetimeMs });

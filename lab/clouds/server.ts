@@ -1,7 +1,14 @@
 import { once } from 'node:events';
-import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from 'node:http';
+import {
+  createServer,
+  request as httpRequest,
+  type IncomingHttpHeaders,
+  type IncomingMessage,
+  type ServerResponse,
+} from 'node:http';
+import { request as httpsRequest } from 'node:https';
 import type { AddressInfo } from 'node:net';
-import type { Duplex } from 'node:stream';
+import { type Duplex, pipeline, Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { createSecureContext, type SecureContext, TLSSocket } from 'node:tls';
 import { type Certificate, issueHostCertificate } from '../keys.ts';
@@ -13,10 +20,10 @@ export interface CloudRequest {
   body: Buffer;
 }
 
-/** A body that is neither text nor bytes is sent as JSON. */
+/** A body that is not text, bytes or a stream is sent as JSON. */
 export interface CloudAnswer {
   status?: number;
-  headers?: Record<string, string>;
+  headers?: IncomingHttpHeaders;
   body?: unknown;
 }
 
@@ -97,9 +104,10 @@ export class CloudServer {
           error instanceof Refusal ? error.answer : { status: 500, body: { message: String(error) } },
       );
     const { status = 200, body = '' } = answer;
-    const isRaw = typeof body === 'string' || Buffer.isBuffer(body);
+    const isRaw = typeof body === 'string' || Buffer.isBuffer(body) || body instanceof Readable;
     response.writeHead(status, { ...(!isRaw && { 'content-type': 'application/json' }), ...answer.headers });
-    response.end(isRaw ? body : JSON.stringify(body));
+    if (body instanceof Readable) pipeline(body, response, () => {});
+    else response.end(isRaw ? body : JSON.stringify(body));
   }
 
   async #answer(request: CloudRequest): Promise<CloudAnswer> {
@@ -112,6 +120,23 @@ export class CloudServer {
       body: { message: `the lab has no stand-in for ${request.url.host}${request.url.pathname}` },
     };
   }
+}
+
+/** Passes a request on to a server of the lab, with other credentials. */
+export async function forward(
+  { method, url, headers: { host: _, authorization: __, ...headers }, body }: CloudRequest,
+  to: { url: string; ca?: string; headers?: Record<string, string> },
+): Promise<CloudAnswer> {
+  const send = to.url.startsWith('https:') ? httpsRequest : httpRequest;
+  const options = { method, ca: to.ca, agent: false, headers: { ...to.headers, ...headers } };
+  const [answer]: IncomingMessage[] = await once(send(to.url + url.search, options).end(body), 'response');
+  return { status: answer?.statusCode, headers: answer?.headers, body: answer };
+}
+
+export function basicOf({ headers }: CloudRequest): { username: string; password: string } {
+  const pair = Buffer.from(/^Basic (.+)$/i.exec(headers.authorization ?? '')?.[1] ?? '', 'base64').toString();
+  const [, username = '', password = ''] = /^([^:]*):(.*)$/.exec(pair) ?? [];
+  return { username, password };
 }
 
 export function formOf({ body }: CloudRequest): Record<string, string | undefined> {

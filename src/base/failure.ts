@@ -10,6 +10,7 @@ export type FailureCode =
   | 'Decryption'
   | 'HostKeyChanged'
   | 'HostKeyUnknown'
+  | 'IdentityUnavailable'
   | 'InvalidGitRef'
   | 'KeysElsewhere'
   | 'NotInSource'

@@ -19,12 +19,14 @@ import type { ImageName } from '../clients/oci/name.ts';
 import type { RegistryRepository } from '../clients/oci/repository.ts';
 import { checkoutCommit, openLocalCommit } from '../engine/artifacts/checkout.ts';
 import { imageOf, pullLayer, resolveOciRef } from '../engine/artifacts/oci.ts';
+import { userIdentities } from '../engine/credentials/cloud/on-demand.ts';
 import { remoteOfRepository } from '../engine/credentials/git.ts';
 import {
   openRepository,
   openRepositoryAsUser,
   type RegistryContext,
   type RegistrySpec,
+  userLogin,
 } from '../engine/credentials/registry.ts';
 import { NetworkRemoteFetcher } from '../engine/render/kustomize/network-fetcher.ts';
 import { lacksCredentials } from '../engine/tenancy/shared-object.ts';
@@ -160,11 +162,11 @@ export class LocalReader {
       secret: this.dataIn(namespace).secret,
       pullSecretsOf: (name) =>
         this.lookup({ apiVersion: 'v1', kind: 'ServiceAccount', namespace, name }).then(pullSecretNamesOf),
-      // The identity here is the user's own, and with these fields a proxy of the spec's author could read its token.
-      requireCloudIdentityAccess({ certSecretRef, insecure }) {
-        if (!certSecretRef && !insecure) return;
+      // The login here is the user's own, and with these fields a proxy of the spec's author could read it.
+      cloudLogin: async ({ image, spec: { certSecretRef, insecure } }) => {
+        if (!certSecretRef && !insecure) return userLogin(image, this);
         const field = insecure ? 'spec.insecure' : 'spec.certSecretRef';
-        throw new UnreadableError('AccessDenied', `your cloud identity is not used with ${field}`, {
+        throw new UnreadableError('AccessDenied', `your Docker login is not used with ${field}`, {
           fix: `Remove ${field}, or name a pull Secret in spec.secretRef`,
         });
       },
@@ -190,7 +192,9 @@ export class LocalReader {
     const { spec, status } = repository;
     const isOwnRef = canonicalJson(ref) === canonicalJson(spec.ref ?? {});
     const commit = ref.commit ?? (isOwnRef ? status.artifact?.revision.replace(/^.*:/, '') : undefined);
-    const local = commit && lacksCredentials(repository) && (await this.#cloneAt(commit, ignore));
+    // The user seldom has the cloud identity that the controller fetches with.
+    const prefersClone = lacksCredentials(repository) || spec.provider === 'aws' || spec.provider === 'azure';
+    const local = commit && prefersClone && (await this.#cloneAt(commit, ignore));
     const advice = `Run this in a clone that has ${commit ? `the commit ${commit.slice(0, 8)}` : 'its files'}`;
     return local || fetchOf(repository, this.#fetchGit(repository, ref, ignore), advice);
   }
@@ -215,9 +219,8 @@ export class LocalReader {
       canonicalJson([metadata.namespace, metadata.name, ref, ignore]),
       async () => {
         const { secret } = this.dataIn(metadata.namespace);
-        const own = await remoteOfRepository(spec, secret, { mirrors, guard: UNGUARDED, signal }).catch(
-          unlessUnreadable,
-        );
+        const context = { mirrors, guard: UNGUARDED, signal, secret, identities: userIdentities } as const;
+        const own = await remoteOfRepository(spec, context).catch(unlessUnreadable);
         const remote = own ?? { url: spec.url, guard: UNGUARDED };
         const resolved = await resolveRef(this.#git, remote, ref, limits);
         const { commit } = await this.#git.withClone(remote, limits, (clone) => fetchRef(clone, resolved));

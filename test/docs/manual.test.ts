@@ -61,7 +61,7 @@ test('each kind of mistake in a manifest is found', async ({ cluster, folder }) 
     ['a: [b', 'invalid YAML'],
     [git(''), 'spec.interval'],
     [git('interval: 1m, reff: {}'), 'spec.reff'],
-    [git('interval: 1m, provider: aws'), 'not supported'],
+    [git('interval: 1m, provider: aws'), 'CodeCommit'],
     [source('HelmRepository', 'url: "https://a.test", provider: aws'), 'not supported'],
     [
       source(

@@ -9,6 +9,9 @@ import type { HttpRequest } from '../http/client.ts';
 import { type Send, sendThrough, type TokenNetwork } from './network.ts';
 import { cachedToken, type Expiring, type SubjectToken } from './token-cache.ts';
 
+// On Node 20 its first client would print a notice about future versions into the JSON log.
+process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
+
 const MAX_SESSION_NAME_LENGTH = 64;
 /** Global, regional, FIPS and VPC endpoints. Not any name in that domain, where anyone can have a bucket. */
 const STS_ENDPOINT =
@@ -32,19 +35,19 @@ type SdkRequest = Parameters<SignatureV4['presign']>[0];
 export class AwsIdentity {
   /** Equal for identities that may share what they fetched. It doesn't change with the token. */
   readonly key: string;
+  readonly network: TokenNetwork;
   readonly #login: AwsLogin;
-  readonly #network: TokenNetwork;
 
   constructor(key: string, login: AwsLogin, network: TokenNetwork) {
     this.key = key;
     this.#login = login;
-    this.#network = network;
+    this.network = network;
   }
 
   /** The identity that this one gets from `sts:AssumeRole`. */
   assuming(roleArn: string, sessionName: string): AwsIdentity {
     const login = { type: 'role', roleArn, source: this, sessionName } as const;
-    return new AwsIdentity(`${this.key} ${roleArn}`, login, this.#network);
+    return new AwsIdentity(`${this.key} ${roleArn}`, login, this.network);
   }
 
   /** `region` chooses the STS endpoint, unless `stsEndpoint` names one. */
@@ -65,7 +68,7 @@ export class AwsIdentity {
   }
 
   /** For the constructor of any of the SDK's clients. Give `send` for a server that a spec names. */
-  async clientConfig(region: string, signal: AbortSignal, send = sendThrough(this.#network, signal)) {
+  async clientConfig(region: string, signal: AbortSignal, send = sendThrough(this.network, signal)) {
     // A copy, since the SDK writes to it.
     return { ...sdkConfig(region, send), credentials: { ...(await this.credentials(region, signal)) } };
   }
@@ -73,7 +76,7 @@ export class AwsIdentity {
   async #issue(region: string, signal: AbortSignal, endpoint?: string): Promise<Expiring<AwsCredentials>> {
     const login = this.#login;
     if (login.type === 'keys') return { value: login.keys, expiresAt: Infinity };
-    const config = { ...sdkConfig(region, sendThrough(this.#network, signal)), endpoint };
+    const config = { ...sdkConfig(region, sendThrough(this.network, signal)), endpoint };
     if (login.type === 'environment') {
       const { defaultProvider } = await import('@aws-sdk/credential-provider-node');
       const { accessKeyId, secretAccessKey, sessionToken, expiration } = await awsCall(

@@ -40,13 +40,13 @@ export type AzureLogin =
 export class AzureIdentity {
   /** Equal for identities that may share what they fetched. It doesn't change with the token. */
   readonly key: string;
+  readonly network: TokenNetwork;
   readonly #login: AzureLogin;
-  readonly #network: TokenNetwork;
 
   constructor(key: string, login: AzureLogin, network: TokenNetwork) {
     this.key = key;
     this.#login = login;
-    this.#network = network;
+    this.network = network;
   }
 
   /** `scope` is such as `https://vault.azure.net/.default`. */
@@ -60,7 +60,7 @@ export class AzureIdentity {
       const asking =
         login.type === 'managed'
           ? managedToken(login.clientId, scope)
-          : applicationToken(login, scope, sendThrough(this.#network, issuing), issuing);
+          : applicationToken(login, scope, sendThrough(this.network, issuing), issuing);
       const result = await asking.catch((error: unknown) => {
         throw failureIn(error).wrap(`cannot get an Azure token for ${scope}`);
       });

@@ -32,13 +32,13 @@ export type GoogleLogin =
 export class GoogleIdentity {
   /** Equal for identities that may share what they fetched. It doesn't change with the token. */
   readonly key: string;
+  readonly network: TokenNetwork;
   readonly #login: GoogleLogin;
-  readonly #network: TokenNetwork;
 
   constructor(key: string, login: GoogleLogin, network: TokenNetwork) {
     this.key = key;
     this.#login = login;
-    this.#network = network;
+    this.network = network;
   }
 
   /** An access token with the scope `cloud-platform`, which every Google API accepts. */
@@ -62,7 +62,7 @@ export class GoogleIdentity {
     const credentials = await credentialsOf(this.#login, signal);
     if (credentials) {
       const { accessToken } = await import('./google-sdk.ts');
-      return accessToken(credentials, SCOPES, sendThrough(this.#network, signal));
+      return accessToken(credentials, SCOPES, sendThrough(this.network, signal));
     }
     const path = `instance/service-accounts/default/token?${new URLSearchParams({ scopes: SCOPES.join(',') })}`;
     const answer = parseJsonBody(await metadata(path, signal));

@@ -6,12 +6,23 @@ import { textAt } from '../../base/json.ts';
 import { truncateMiddle } from '../../base/text.ts';
 import { type HttpRequest, httpRequest } from '../http/client.ts';
 import type { HttpConnectionOptions } from '../http/connection.ts';
-import { type HttpResponse, statusFailure } from '../http/response.ts';
+import { type HttpResponse, parseJsonBody, statusFailure } from '../http/response.ts';
 
 /** How an identity reaches its token service. There is no CA, so that a proxy can't read the exchange. */
 export interface TokenNetwork {
   guard: AddressGuard;
   proxy?: string | undefined;
+}
+
+export interface Login {
+  username: string;
+  password: string;
+}
+
+/** One way to reach a managed cluster's API server. `ca` is in PEM. */
+export interface ClusterEndpoint {
+  address: string;
+  ca: string;
 }
 
 /** A metadata service is on the node, where no proxy could reach it. */
@@ -28,6 +39,18 @@ export function sendThrough({ guard, proxy }: TokenNetwork, signal: AbortSignal)
     const connection: HttpConnectionOptions = String(request.url).startsWith('https:') ? { proxy } : {};
     return httpRequest({ ...request, credentials: headers, readOnly: true, guard, connection, signal });
   };
+}
+
+/** Calls a cloud's REST API. `fix` is for a refusal. */
+export async function cloudJson(
+  network: TokenNetwork,
+  request: Parameters<Send>[0],
+  fix: string,
+  signal: AbortSignal,
+): Promise<unknown> {
+  const response = await sendThrough(network, signal)(request);
+  if (!response.ok) throw cloudFailure(response, fix);
+  return parseJsonBody(response);
 }
 
 /** As `statusFailure`, and knows where OAuth, Azure and Google put an error's message. */

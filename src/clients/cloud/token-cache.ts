@@ -19,10 +19,15 @@ export interface Expiring<T> {
 /** Gives a Kubernetes token for a cloud to exchange. */
 export type SubjectToken = (signal: AbortSignal) => Promise<string>;
 
-/** Issuing counts as fresh, so that callers share one request. */
-const tokens = new LRUCache<string, { token: Promise<Expiring<unknown>>; renewAt: number }>({
-  max: MAX_TOKENS,
-});
+interface Entry {
+  token: Promise<Expiring<unknown>>;
+  /** Set once it is issued. */
+  value?: unknown;
+  /** Infinite while it is being issued, so that callers share one request. */
+  renewAt: number;
+}
+
+const tokens = new LRUCache<string, Entry>({ max: MAX_TOKENS });
 
 /** The token that `issue` gives, kept until it nears its expiry. `key` must hold all that it depends on. */
 export function cachedToken<T>(
@@ -35,10 +40,11 @@ export function cachedToken<T>(
   if (known && Date.now() < known.renewAt) return abortable(known.token as Promise<Expiring<T>>, signal);
   // Many callers wait for one answer, so none of them may cancel it.
   const token = withDeadline(undefined, ISSUE_TIMEOUT_MS, timedOut, (own) => abortable(issue(own), own));
-  const entry = { token, renewAt: Infinity };
+  const entry: Entry = { token, renewAt: Infinity };
   tokens.set(id, entry);
   token.then(
-    ({ expiresAt }) => {
+    ({ value, expiresAt }) => {
+      entry.value = value;
       entry.renewAt = Date.now() + Math.min((expiresAt - Date.now()) * USED_SHARE_OF_LIFETIME, MAX_AGE_MS);
     },
     () => {
@@ -46,6 +52,11 @@ export function cachedToken<T>(
     },
   );
   return abortable(token, signal);
+}
+
+/** Call this when a server rejects a token before its time. The next caller then gets a new one. */
+export function forgetToken(token: string): void {
+  for (const entry of tokens.values()) if (entry.value === token) entry.renewAt = 0;
 }
 
 function timedOut(): Failure {

@@ -98,5 +98,9 @@ function invalidUrl(text: string): Failure {
 
 /** Equal only for the same repository reached with the same rights, so one tenant's clone never serves another. */
 export function remoteKey(remote: GitRemote): string {
-  return fingerprint(remote.identity ? { ...remote, password: undefined, bearerToken: undefined } : remote);
+  return fingerprint(
+    remote.identity
+      ? { ...remote, username: undefined, password: undefined, bearerToken: undefined }
+      : remote,
+  );
 }

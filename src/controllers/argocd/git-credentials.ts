@@ -1,11 +1,12 @@
 import { AppProject, type AppProjectSpec, appProjectSpec } from '../../api/application.ts';
-import type { AddressGuard } from '../../base/address-guard.ts';
-import { Failure, unsupported } from '../../base/failure.ts';
+import { Failure, unlessThrows } from '../../base/failure.ts';
+import { textAt } from '../../base/json.ts';
 import type { KubeObject } from '../../base/objects.ts';
 import { type GitRemote, parseGitUrl } from '../../clients/git/remote.ts';
 import { normalizeRepoUrl, projectAllowsRepository } from '../../dialects/argo-repositories.ts';
 import { Patterns } from '../../dialects/patterns.ts';
-import { remoteFromSecret } from '../../engine/credentials/git.ts';
+import type { CloudGitLogin } from '../../engine/credentials/cloud/git.ts';
+import { gitContext, remoteFromSecret } from '../../engine/credentials/git.ts';
 import type { SecretData } from '../../runtime/context.ts';
 import { coreKinds, dataOf } from '../../runtime/core-kinds.ts';
 import type { AppRun } from './app-run.ts';
@@ -37,7 +38,7 @@ const credentialKeys = [
   'githubAppPrivateKey',
   'tlsClientCertKey',
 ];
-const cloudKeys = ['gcpServiceAccountKey', 'useAzureWorkloadIdentity'];
+const cloudKeys = ['gcpServiceAccountKey', 'azureServicePrincipalClientSecret'];
 
 export interface GitCredentials {
   remote: GitRemote;
@@ -53,9 +54,8 @@ export async function resolveGitCredentials(
 ): Promise<GitCredentials> {
   if (!secret) {
     // A Secret in Argo CD's namespace names this address.
-    const guard = run.ctx.addressGuard(run.settings);
     return {
-      remote: await remoteWith(await repositoryCredentials(url, run), url, guard, run),
+      remote: await remoteWith(await repositoryCredentials(url, run), url, run.settings, run),
       owner: 'argocd',
     };
   }
@@ -64,25 +64,48 @@ export async function resolveGitCredentials(
   const { shared } = await authorizeCredentials({ type: 'secret', namespace, name }, host, run);
   const data = await run.ctx.secret(name, { namespace });
   const owner = !shared ? 'tenant' : namespace === run.settings.namespace ? 'argocd' : 'other';
-  if (hasCredentials(data))
-    return { remote: await remoteWith(data, url, run.ctx.addressGuard(), run), owner };
+  if (hasCredentials(data)) return { remote: await remoteWith(data, url, run.ctx.self, run), owner };
   throw new Failure('AuthenticationFailed', `the Secret ${namespace}/${name} holds no Git credentials`, {
     fix: 'Give it username and password, sshPrivateKey, or the three keys of a GitHub App',
   });
 }
 
 function hasCredentials(data: SecretData): boolean {
-  const cloudKey = cloudKeys.find((key) => data[key]?.length && data[key].toString() !== 'false');
-  if (cloudKey)
-    throw unsupported(`${cloudKey} in a Secret for Git`, 'Use a token, an SSH key or a GitHub App');
-  return credentialKeys.some((key) => data[key]?.length);
+  return credentialKeys.some((key) => data[key]?.length) || cloudLoginIn(data) !== undefined;
 }
 
-/** The server is always verified, against Argo CD's own known hosts or certificates. */
+/** In Argo CD's order. A password, an SSH key or a GitHub App comes first, but a client certificate doesn't. */
+function cloudLoginIn(data: SecretData): CloudGitLogin | undefined {
+  const read = (key: string) => data[key]?.toString().trim() || undefined;
+  if (credentialKeys.some((key) => key !== 'tlsClientCertKey' && read(key))) return undefined;
+  const key = read('gcpServiceAccountKey');
+  if (key) {
+    const username = textAt(
+      unlessThrows(() => JSON.parse(key)),
+      'client_email',
+    );
+    return { provider: 'gcp', secret: key, username };
+  }
+  if (/^(?:1|t|true)$/i.test(read('useAzureWorkloadIdentity') ?? '')) return { provider: 'azure' };
+  // A repository's Secret spells these keys with Id, and a template's with ID.
+  const idOf = (name: string) =>
+    read(`azureServicePrincipal${name}Id`) ?? read(`azureServicePrincipal${name}ID`);
+  const secret = {
+    tenantId: idOf('Tenant'),
+    clientId: idOf('Client'),
+    clientSecret: read('azureServicePrincipalClientSecret'),
+    authorityHost: read('azureActiveDirectoryEndpoint'),
+  };
+  return secret.tenantId && secret.clientId && secret.clientSecret
+    ? { provider: 'azure', secret }
+    : undefined;
+}
+
+/** The server is always verified, against Argo CD's own known hosts or certificates. `chooser` named `url`. */
 async function remoteWith(
   data: SecretData,
   url: string,
-  guard: AddressGuard,
+  chooser: { namespace: string },
   { ctx, settings }: AppRun,
 ): Promise<GitRemote> {
   const { transport, host } = parseGitUrl(url);
@@ -102,7 +125,12 @@ async function remoteWith(
   );
   const translated = { ...Object.fromEntries(entries), ...(trust?.length && { [fluxKey]: trust }) };
   const proxy = data.proxy?.length ? { address: data.proxy } : undefined;
-  return remoteFromSecret(url, translated, { proxy, mirrors: settings.mirrors, guard, signal: ctx.signal });
+  const context = gitContext(ctx, settings.mirrors, chooser);
+  const remote = await remoteFromSecret(url, translated, { ...context, proxy });
+  const login = cloudLoginIn(data);
+  if (!login) return remote;
+  const { withCloudLogin } = await import('../../engine/credentials/cloud/git.ts');
+  return withCloudLogin(remote, login, context.identities, ctx.signal);
 }
 
 const projectView = (object: KubeObject | undefined) => object && appProjectSpec.parse(object.spec);
@@ -163,7 +191,7 @@ async function repositoryCredentials(url: string, run: AppRun): Promise<SecretDa
     .filter(({ data, fit }) => fit > 0 && hasCredentials(data))
     .sort((a, b) => b.fit - a.fit);
   if (best) {
-    ctx.conceal(...credentialKeys.flatMap((key) => best.data[key]?.toString() ?? []));
+    ctx.conceal(...[...credentialKeys, ...cloudKeys].flatMap((key) => best.data[key]?.toString() ?? []));
     return best.data;
   }
   throw new Failure('AuthenticationFailed', `Argo CD has no credentials for ${address.url}`, {

@@ -4,7 +4,6 @@ import { ImageUpdateAutomation } from '../../api/image-update-automation.ts';
 import { policyFilterOf } from '../../api/policy-filter.ts';
 import { parseRefSelector } from '../../clients/git/refs.ts';
 import { parseRepository } from '../../clients/oci/name.ts';
-import { checkRegistryProvider } from '../../engine/credentials/registry.ts';
 import { compilePolicy } from '../../engine/images/select/policy-selector.ts';
 import { exclusionFilter } from '../../engine/images/select/scan-tags.ts';
 import {
@@ -19,7 +18,6 @@ import { checkMessageTemplate } from './automation/commit-message.ts';
 export const validate = allOf(
   rulesFor(ImageRepository, ({ spec }, check) => {
     check(['image'], () => parseRepository(spec.image));
-    check(['provider'], () => checkRegistryProvider(spec));
     check(['exclusionList'], () => exclusionFilter(spec));
   }),
   rulesFor(ImagePolicy, ({ spec }, check) => check(['policy'], () => compilePolicy(spec))),

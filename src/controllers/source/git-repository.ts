@@ -16,7 +16,7 @@ import {
 } from '../../engine/artifacts/failure-reason.ts';
 import type { SourceUnavailable } from '../../engine/artifacts/open.ts';
 import { isOwnArchive } from '../../engine/artifacts/store.ts';
-import { remoteOfRepository } from '../../engine/credentials/git.ts';
+import { gitContext, remoteOfRepository } from '../../engine/credentials/git.ts';
 import { type Outcome, waiting } from '../../runtime/outcome.ts';
 import type { ReconcileContext } from '../../runtime/reconcile-context.ts';
 import { includedFiles, type OpenInclude, openIncludes } from './git-includes.ts';
@@ -41,13 +41,7 @@ export function gitRepositories({ store, git, mirrors }: SourceServices) {
       const limits = { signal, timeoutMs: parseDuration(spec.timeout) };
       const verification = await verificationOf(spec, ctx);
       const remote = await beforeAnyFile(
-        inStep(SIGN_IN, () =>
-          remoteOfRepository(spec, (name) => ctx.secret(name), {
-            mirrors,
-            guard: ctx.addressGuard(),
-            signal,
-          }),
-        ),
+        inStep(SIGN_IN, () => remoteOfRepository(spec, gitContext(ctx, mirrors))),
       );
       const includes = await openIncludes(spec.include ?? [], ctx, store);
       if ('why' in includes) return waitForInclude(includes, ctx);
@@ -103,11 +97,7 @@ export function gitRepositories({ store, git, mirrors }: SourceServices) {
         if (!includes.every(isSame)) throw cannotRestore('a repository that it includes has changed');
 
         const limits = { signal, timeoutMs: parseDuration(spec.timeout) };
-        const remote = await remoteOfRepository(spec, (name) => ctx.secret(name), {
-          mirrors,
-          guard: ctx.addressGuard(),
-          signal,
-        });
+        const remote = await remoteOfRepository(spec, gitContext(ctx, mirrors));
         const commit = checkedObjectId(revision.slice(revision.lastIndexOf(':') + 1));
         await git.withClone(remote, limits, (clone) => fetchRef(clone, { commit }));
         const options = await checkoutOptionsOf(spec, includes, limits);

@@ -11,7 +11,6 @@ import { parseGitUrl } from '../../clients/git/remote.ts';
 import { requireDistinct, resolveSourceAlias } from '../../engine/artifacts/generator/outputs.ts';
 import { imageOf, parseOciRef } from '../../engine/artifacts/oci.ts';
 import { checkGitHubAppSecret, checkGitProvider } from '../../engine/credentials/git.ts';
-import { checkRegistryProvider } from '../../engine/credentials/registry.ts';
 import { checkChartName, checkChartVersion } from '../../engine/render/helm/charts/build.ts';
 import { refuseProvider, sanitizedUrl } from '../../engine/render/helm/charts/repository.ts';
 import { allOf, rulesFor } from '../../runtime/validation.ts';
@@ -28,12 +27,11 @@ export const validate = allOf(
     check(['verify'], () => checkProvider(spec));
     check(['verify'], () => checkIdentities(spec), { blocking: false });
     check(['url'], () => imageOf(spec.url));
-    check(['provider'], () => checkRegistryProvider(spec));
     check(['ref'], () => locatingRange(() => parseOciRef(spec)));
   }),
   rulesFor(HelmRepository, ({ spec }, check) => {
     check(['url'], () => checkRepositoryType(spec));
-    check(['provider'], () => (spec.type === 'oci' ? checkRegistryProvider(spec) : refuseProvider(spec)));
+    check(['provider'], () => spec.type === 'oci' || refuseProvider(spec));
   }),
   rulesFor(HelmChart, ({ spec }, check) => {
     check(['verify'], () => checkProvider(spec));

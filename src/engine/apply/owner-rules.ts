@@ -1,13 +1,11 @@
 import type { HelmRelease } from '../../api/helm-release.ts';
 import type { Kustomization } from '../../api/kustomization.ts';
 import type { FieldCheck } from '../../runtime/validation.ts';
-import { checkKubeConfig } from '../credentials/cluster.ts';
 import { compileReadyExprs } from './health/depends-on.ts';
 import { healthEvaluator } from './health/health.ts';
 
 /** The rules for the fields that Kustomizations and HelmReleases share. */
 export function checkOwnerFields(spec: Kustomization['spec'] | HelmRelease['spec'], check: FieldCheck): void {
-  check(['kubeConfig', 'configMapRef'], () => checkKubeConfig(spec));
   check(['dependsOn'], () => compileReadyExprs(spec));
   check(['healthCheckExprs'], () => healthEvaluator(spec.healthCheckExprs));
 }

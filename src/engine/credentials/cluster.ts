@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { KubeConfigRef } from '../../api/owner-fields.ts';
 import { fingerprint } from '../../base/digest.ts';
-import { Failure, unsupported } from '../../base/failure.ts';
+import { Failure, orFailure } from '../../base/failure.ts';
 import { textAt, valueAt } from '../../base/json.ts';
 import { KubeClient } from '../../clients/kube/client.ts';
 import { type Impersonation, inlineClusterConfig } from '../../clients/kube/config.ts';
@@ -38,10 +38,13 @@ export interface TargetCluster extends TenantIdentity {
 export function tenantIdentityOf(spec: unknown, namespace: string, tenancy: TenancySettings): TenantIdentity {
   const name = textAt(spec, 'serviceAccountName') || tenancy.defaultServiceAccount;
   const config = valueAt(spec, 'kubeConfig');
-  const holder = textAt(config, 'secretRef', 'name') || textAt(config, 'configMapRef', 'name');
   const key = textAt(config, 'secretRef', 'key') || DEFAULT_KEYS[0];
+  // A ConfigMap has no key, so it differs from a Secret of the same name.
+  const holder = valueAt(config, 'secretRef')
+    ? [textAt(config, 'secretRef', 'name'), key]
+    : [textAt(config, 'configMapRef', 'name')];
   return {
-    cluster: config ? [namespace, holder, key].join('/') : '',
+    cluster: config ? [namespace, ...holder].join('/') : '',
     serviceAccount: name ? { namespace, name } : undefined,
   };
 }
@@ -60,20 +63,11 @@ export function isSameTenant(a: TenantIdentity, b: TenantIdentity): boolean {
   return a.cluster === b.cluster && impersonationOf(a)?.user === impersonationOf(b)?.user;
 }
 
-export function checkKubeConfig({ kubeConfig }: IdentitySpec): void {
-  if (kubeConfig?.configMapRef)
-    throw unsupported(
-      'spec.kubeConfig.configMapRef',
-      'Put a kubeconfig in a Secret, and set spec.kubeConfig.secretRef',
-    );
-}
-
 /** Provides the client that each object applies with. Share one instance, since it caches the connections. */
 export class ClusterClients {
   readonly #connections = new LRUCache<string, KubeClient>({ max: MAX_CONNECTIONS });
 
   async targetOf(spec: IdentitySpec, ctx: RunContext): Promise<TargetCluster> {
-    checkKubeConfig(spec);
     const identity = tenantIdentityOf(spec, ctx.self.namespace, ctx.tenancy);
     const { kube, connection } = spec.kubeConfig
       ? await this.#connect(spec.kubeConfig, ctx)
@@ -81,44 +75,58 @@ export class ClusterClients {
     return { ...identity, connection, kube: kube.as(impersonationOf(identity)) };
   }
 
-  /** For finalization, which must finish even if the Secret or ServiceAccount was deleted first. */
+  /** For finalization, which must finish even if the Secret, ConfigMap or ServiceAccount was deleted first. */
   async targetIfPresent(spec: IdentitySpec, ctx: RunContext): Promise<TargetCluster | { missing: string }> {
     const { namespace } = ctx.self;
     const { serviceAccount } = tenantIdentityOf(spec, namespace, ctx.tenancy);
-    if (spec.kubeConfig?.configMapRef) return { missing: 'spec.kubeConfig.configMapRef is not supported' };
-    const [kind, name] = spec.kubeConfig
-      ? ['Secret', spec.kubeConfig.secretRef?.name]
-      : ['ServiceAccount', serviceAccount?.name];
-    if (name && !(await ctx.kube.get({ apiVersion: 'v1', kind, namespace, name }, { metadataOnly: true }))) {
-      return { missing: `the ${kind} ${namespace}/${name} is gone` };
+    const gone = async (kind: string, name: string | undefined) =>
+      name && !(await ctx.kube.get({ apiVersion: 'v1', kind, namespace, name }, { metadataOnly: true }))
+        ? { missing: `the ${kind} ${namespace}/${name} is gone` }
+        : undefined;
+    const { secretRef, configMapRef } = spec.kubeConfig ?? {};
+    if (!configMapRef) {
+      const missing = secretRef
+        ? gone('Secret', secretRef.name)
+        : gone('ServiceAccount', serviceAccount?.name);
+      return (await missing) ?? this.targetOf(spec, ctx);
     }
-    return this.targetOf(spec, ctx);
+    const target = await orFailure(() => this.targetOf(spec, ctx));
+    if (!(target instanceof Failure)) return target;
+    if (target.code === 'IdentityUnavailable') return { missing: target.message };
+    throw target;
   }
 
   async #connect(
-    { secretRef }: KubeConfigRef,
+    { secretRef, configMapRef }: KubeConfigRef,
     ctx: RunContext,
   ): Promise<Pick<TargetCluster, 'kube' | 'connection'>> {
-    const { name = '', key } = secretRef ?? {};
-    const data = await ctx.secret(name);
-    const keys = key ? [key] : DEFAULT_KEYS;
-    const source = keys.map((candidate) => data[candidate]).find(Buffer.isBuffer);
-    const label = `the Secret ${ctx.self.namespace}/${name}`;
-    if (!source) {
-      throw new Failure('InvalidKubeconfig', `${label} has no key ${keys.join(' or ')}`, {
-        fix: 'Put the kubeconfig under that key, or set spec.kubeConfig.secretRef.key',
-      });
-    }
-    const guard = ctx.addressGuard();
-    const { kubeconfigs } = ctx.settings;
-    // A program would run with Fairlead's own token, files and environment.
-    const allowed = { ...kubeconfigs, exec: kubeconfigs.exec && !isTenant(ctx.tenancy, ctx.self.namespace) };
-    const connection = fingerprint([source.toString(), guard, allowed]);
-    const kube =
-      this.#connections.get(connection) ??
-      KubeClient.connect(await inlineClusterConfig(source.toString(), label, guard, allowed), ctx.signal);
+    const { connection, load } = configMapRef
+      ? await (await import('./cloud/clusters.ts')).clusterInConfigMap(configMapRef.name, ctx)
+      : await clusterInSecret(secretRef, ctx);
+    const kube = this.#connections.get(connection) ?? KubeClient.connect(await load(), ctx.signal);
     this.#connections.set(connection, kube);
     // The connection outlives the run that made it.
     return { kube: kube.withSignal(ctx.signal), connection };
   }
+}
+
+async function clusterInSecret(secretRef: KubeConfigRef['secretRef'], ctx: RunContext) {
+  const { name = '', key } = secretRef ?? {};
+  const data = await ctx.secret(name);
+  const keys = key ? [key] : DEFAULT_KEYS;
+  const source = keys.map((candidate) => data[candidate]).find(Buffer.isBuffer);
+  const label = `the Secret ${ctx.self.namespace}/${name}`;
+  if (!source) {
+    throw new Failure('InvalidKubeconfig', `${label} has no key ${keys.join(' or ')}`, {
+      fix: 'Put the kubeconfig under that key, or set spec.kubeConfig.secretRef.key',
+    });
+  }
+  const guard = ctx.addressGuard();
+  const { kubeconfigs } = ctx.settings;
+  // A program would run with Fairlead's own token, files and environment.
+  const allowed = { ...kubeconfigs, exec: kubeconfigs.exec && !isTenant(ctx.tenancy, ctx.self.namespace) };
+  return {
+    connection: fingerprint([source.toString(), guard, allowed]),
+    load: () => inlineClusterConfig(source.toString(), label, guard, allowed),
+  };
 }

@@ -48,7 +48,7 @@ async function runHelper(program: string, registry: string, signal: AbortSignal)
   const failed = (why: string) => {
     const message = `${program} gave no login for ${registry}: ${truncateMiddle(why.trim(), 500)}`;
     return new Failure('AuthenticationFailed', message, {
-      fix: 'Check the identity that Fairlead runs with, and that it may read the registry',
+      fix: 'Check that "docker pull" works for that registry',
     });
   };
   if (code !== 0 && stdout.includes('credentials not found')) return undefined;

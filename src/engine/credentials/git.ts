@@ -1,10 +1,12 @@
 import type { GitRepository } from '../../api/git-repository.ts';
 import type { AddressGuard } from '../../base/address-guard.ts';
-import { Failure, unsupported } from '../../base/failure.ts';
+import { Failure } from '../../base/failure.ts';
 import type { Mirrors } from '../../base/mirrors.ts';
 import { withoutFinalNewline } from '../../base/text.ts';
+import { codeCommitRegionOf } from '../../clients/cloud/hosts.ts';
 import type { GitRemote } from '../../clients/git/remote.ts';
-import type { SecretData } from '../../runtime/context.ts';
+import type { RunContext, SecretData } from '../../runtime/context.ts';
+import { type CloudIdentities, identitiesOf } from './cloud/on-demand.ts';
 import { connectionFrom } from './connection.ts';
 import { githubAppToken } from './github-app.ts';
 
@@ -14,15 +16,35 @@ interface GitAuthOptions {
   signal: AbortSignal;
 }
 
-type GitAuthSpec = Pick<GitRepository['spec'], 'url' | 'provider' | 'secretRef' | 'proxySecretRef'>;
+/** What a GitRepository may use. */
+export interface GitContext extends GitAuthOptions {
+  /** Reads from the object's own namespace, and throws if it can't. */
+  secret(name: string): Promise<SecretData>;
+  identities: CloudIdentities;
+}
 
-export function checkGitProvider({ provider }: GitAuthSpec): void {
-  if (provider === 'aws' || provider === 'azure') {
-    throw unsupported(
-      `spec.provider: ${provider}`,
-      'Remove spec.provider, and name credentials in spec.secretRef',
-    );
-  }
+type GitAuthSpec = Pick<
+  GitRepository['spec'],
+  'url' | 'provider' | 'secretRef' | 'proxySecretRef' | 'serviceAccountName'
+>;
+
+/** The context in a reconcile. `owner` is the GitRepository. */
+export function gitContext(
+  ctx: RunContext,
+  mirrors: Mirrors,
+  owner: { namespace: string } = ctx.self,
+): GitContext {
+  return {
+    mirrors,
+    guard: ctx.addressGuard(owner),
+    signal: ctx.signal,
+    secret: (name) => ctx.secret(name, owner),
+    identities: identitiesOf(ctx, owner),
+  };
+}
+
+export function checkGitProvider({ provider, url }: GitAuthSpec): void {
+  if (provider === 'aws') codeCommitRegionOf(url);
 }
 
 export function checkGitHubAppSecret(spec: GitAuthSpec, data: SecretData): void {
@@ -41,17 +63,16 @@ export function checkGitHubAppSecret(spec: GitAuthSpec, data: SecretData): void 
   }
 }
 
-/** How to reach a GitRepository. `readSecret` reads from that object's own namespace, and throws if it can't. */
-export async function remoteOfRepository(
-  spec: GitAuthSpec,
-  readSecret: (name: string) => Promise<SecretData>,
-  options: GitAuthOptions,
-): Promise<GitRemote> {
-  checkGitProvider(spec);
-  const data = spec.secretRef ? await readSecret(spec.secretRef.name) : {};
+export async function remoteOfRepository(spec: GitAuthSpec, context: GitContext): Promise<GitRemote> {
+  const { secret, identities, ...options } = context;
+  const data = spec.secretRef ? await secret(spec.secretRef.name) : {};
   checkGitHubAppSecret(spec, data);
-  const proxy = spec.proxySecretRef && (await readSecret(spec.proxySecretRef.name));
-  return remoteFromSecret(spec.url, data, { ...options, proxy });
+  const proxy = spec.proxySecretRef && (await secret(spec.proxySecretRef.name));
+  const remote = await remoteFromSecret(spec.url, data, { ...options, proxy });
+  const { provider, serviceAccountName } = spec;
+  if (provider !== 'aws' && provider !== 'azure') return remote;
+  const { withCloudLogin } = await import('./cloud/git.ts');
+  return withCloudLogin(remote, { provider, serviceAccountName }, identities, options.signal);
 }
 
 /** How to reach `url` with a Secret that has Flux's keys. */

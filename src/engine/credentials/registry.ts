@@ -1,34 +1,21 @@
 import type { ChartLimits } from '../../api/flux-flags/flags.ts';
 import { type AddressGuard, UNGUARDED } from '../../base/address-guard.ts';
-import { Failure, unsupported } from '../../base/failure.ts';
 import type { Mirrors } from '../../base/mirrors.ts';
 import { shortList } from '../../base/text.ts';
-import { type ImageName, type RepositoryName, resolveMirror } from '../../clients/oci/name.ts';
+import type { HttpConnectionOptions } from '../../clients/http/connection.ts';
+import { type ImageName, resolveMirror } from '../../clients/oci/name.ts';
 import { type RegistryAccess, RegistryRepository } from '../../clients/oci/repository.ts';
 import type { SecretData } from '../../runtime/context.ts';
+import type { CloudProvider } from './cloud/logins.ts';
 import { connectionFrom } from './connection.ts';
 import { loginFor, loginsInSecret, type RegistryLogin } from './docker-config.ts';
-import { credentialsFromHelper, localDockerLogin } from './docker-helper.ts';
-
-/** The controller's cloud token works for all its account's registries, so only that cloud's hosts get it. */
-const clouds = {
-  aws: {
-    helper: 'ecr-login',
-    example: '123456789012.dkr.ecr.eu-west-1.amazonaws.com',
-    hosts:
-      /^(?:public\.ecr\.aws|\d{12}\.dkr[.-]ecr(?:-fips)?\.[a-z]+(?:-[a-z]+)+-\d+\.(?:amazonaws\.(?:com|com\.cn|eu)|on\.aws|sc2s\.sgov\.gov|c2s\.ic\.gov|cloud\.adc-e\.uk|csp\.hci\.ic\.gov))$/,
-  },
-  azure: { helper: 'acr-env', example: 'name.azurecr.io', hosts: /^[a-z0-9.-]+\.azurecr\.(?:io|cn|de|us)$/ },
-  gcp: {
-    helper: 'gcr',
-    example: 'europe-docker.pkg.dev',
-    hosts: /^(?:(?:[a-z0-9-]+\.)?gcr\.io|[a-z0-9-]+-docker\.pkg\.dev)$/,
-  },
-};
+import { localDockerLogin } from './docker-helper.ts';
 
 /** The fields that ImageRepository, OCIRepository and HelmRepository share. */
 export interface RegistrySpec {
-  provider?: 'generic' | keyof typeof clouds;
+  provider?: 'generic' | CloudProvider;
+  /** Only a HelmRepository has it. */
+  type?: string;
   secretRef?: { name: string };
   serviceAccountName?: string;
   certSecretRef?: { name: string };
@@ -45,11 +32,18 @@ export interface RegistryContext {
   secret(name: string): Promise<SecretData>;
   /** The names in a service account's `imagePullSecrets`. */
   pullSecretsOf(serviceAccount: string): Promise<readonly string[]>;
-  /** Throws unless the object may use the controller's own cloud identity. */
-  requireCloudIdentityAccess(spec: RegistrySpec): void;
+  /** The login for a spec whose provider is a cloud. */
+  cloudLogin(request: CloudLoginRequest): Promise<LoginAccess>;
 }
 
-/** Opens the repository of `image`. `secretRef` overrides `provider`. `timeoutMs` is per request. */
+export interface CloudLoginRequest {
+  provider: CloudProvider;
+  image: ImageName;
+  spec: RegistrySpec;
+  connection: HttpConnectionOptions;
+}
+
+/** Opens the repository of `image`. A pull Secret overrides `provider`. `timeoutMs` is per request. */
 export async function openRepository(
   image: ImageName,
   spec: RegistrySpec,
@@ -62,42 +56,51 @@ export async function openRepository(
     proxy: await read(spec.proxySecretRef),
   });
   const { provider = 'generic', insecure } = spec;
-  const login = await (provider === 'generic' || spec.secretRef
-    ? secretLogin(image, spec, context)
-    : cloudLogin(provider, image, spec, context));
+  const secrets = [
+    ...(spec.secretRef ? [spec.secretRef.name] : []),
+    ...(spec.serviceAccountName ? await context.pullSecretsOf(spec.serviceAccountName) : []),
+  ];
+  const login = await (provider === 'generic' || secrets.length > 0
+    ? secretLogin(image, secrets, context)
+    : context.cloudLogin({ provider, image, spec, connection }));
   const { mirrors, guard } = context;
   return new RegistryRepository(image, { ...login, connection, insecure, timeoutMs, mirrors, guard });
 }
 
-/** For commands that a user runs. As in `chooseLogin`, a mirror with no login of its own gets the registry's. */
+/** For commands that a user runs. */
 export async function openRepositoryAsUser(
   image: ImageName,
   { insecure }: Pick<RegistrySpec, 'insecure'>,
-  { mirrors, signal }: Pick<RegistryContext, 'mirrors' | 'signal'>,
+  context: Pick<RegistryContext, 'mirrors' | 'signal'>,
   timeoutMs?: number,
 ): Promise<RegistryRepository> {
-  const fetchedFrom = resolveMirror(image, mirrors);
   // Someone else's `insecure` must not send the user's password in the clear.
-  const login: LoginAccess = insecure
+  const login = insecure
     ? { loginFix: 'Remove spec.insecure, since your Docker login is not sent with it' }
-    : {
-        credentials: (await localDockerLogin(fetchedFrom, signal)) ?? (await localDockerLogin(image, signal)),
-        loginFix: `Check the image's name, and run "docker login ${fetchedFrom.registry}"`,
-      };
+    : await userLogin(image, context);
+  const { mirrors } = context;
   return new RegistryRepository(image, { ...login, insecure, timeoutMs, mirrors, guard: UNGUARDED });
 }
 
-type LoginAccess = Pick<RegistryAccess, 'credentials' | 'loginFix'>;
+export type LoginAccess = Pick<RegistryAccess, 'credentials' | 'loginFix'>;
+
+/** The user's Docker login. As in `chooseLogin`, a mirror with no login of its own gets the registry's. */
+export async function userLogin(
+  image: ImageName,
+  { mirrors, signal }: Pick<RegistryContext, 'mirrors' | 'signal'>,
+): Promise<LoginAccess> {
+  const fetchedFrom = resolveMirror(image, mirrors);
+  return {
+    credentials: (await localDockerLogin(fetchedFrom, signal)) ?? (await localDockerLogin(image, signal)),
+    loginFix: `Check the image's name, and run "docker login ${fetchedFrom.registry}"`,
+  };
+}
 
 async function secretLogin(
   image: ImageName,
-  spec: RegistrySpec,
+  names: readonly string[],
   context: RegistryContext,
 ): Promise<LoginAccess> {
-  const names = [
-    ...(spec.secretRef ? [spec.secretRef.name] : []),
-    ...(spec.serviceAccountName ? await context.pullSecretsOf(spec.serviceAccountName) : []),
-  ];
   if (names.length === 0) {
     return { loginFix: "Check the image's name; if it is private, name a pull Secret in spec.secretRef" };
   }
@@ -120,41 +123,5 @@ export function chooseLogin(
     loginFix: credentials
       ? `Check the user name and password in ${source}, and that they may pull ${image.name}`
       : `Add a login for ${image.registry} to ${source}, which has none for it`,
-  };
-}
-
-export function checkRegistryProvider({ provider = 'generic', serviceAccountName }: RegistrySpec): void {
-  if (serviceAccountName && provider !== 'generic') {
-    throw unsupported(
-      `spec.serviceAccountName with spec.provider ${provider} (object-level workload identity)`,
-      "Remove spec.serviceAccountName to use Fairlead's own identity, or use a pull Secret with provider generic",
-    );
-  }
-}
-
-async function cloudLogin(
-  provider: keyof typeof clouds,
-  image: ImageName,
-  spec: RegistrySpec,
-  context: RegistryContext,
-): Promise<LoginAccess> {
-  checkRegistryProvider(spec);
-  context.requireCloudIdentityAccess(spec);
-  const { helper, hosts, example } = clouds[provider];
-  const inCloud = ({ registry }: RepositoryName) => hosts.test(registry);
-  const target = [resolveMirror(image, context.mirrors), image].find(inCloud);
-  if (!target) {
-    const message = `${image.registry} is not a registry of the provider ${provider}`;
-    throw new Failure('AuthenticationFailed', message, {
-      fix: `Use a host like ${example}, or set spec.provider to generic`,
-      terminal: true,
-    });
-  }
-  const credentials = await credentialsFromHelper(helper, target.registry, context.signal);
-  return {
-    credentials,
-    loginFix: credentials
-      ? `Give Fairlead's ${provider} identity the right to read ${image.name}`
-      : `Give Fairlead an identity in ${provider}: docker-credential-${helper} found none`,
   };
 }

@@ -1,23 +1,7 @@
 import { createAuthority, issueCertificate } from '../../../lab/keys.ts';
 import { expect, imagePolicy, imageRepository, labTest, manifest, secret } from '../../support/index.ts';
 
-const ECR = '123456789012.dkr.ecr.eu-west-1.amazonaws.com';
-
-const test = labTest({
-  args: ({ gitea }) => [
-    '--controllers=image',
-    '--multi-tenant',
-    `--mirror=${ECR}=${new URL(gitea.url).host}`,
-  ],
-});
-
-test("a tenant can't use the controller's cloud identity, nor name one of its own", async ({ cluster }) => {
-  const shared = imageRepository('shared', `${ECR}/cart`, { provider: 'aws' });
-  const own = imageRepository('own', `${ECR}/cart`, { provider: 'aws', serviceAccountName: 'puller' });
-  await cluster.apply(shared, own);
-  expect(await cluster.untilFailed(shared, 'AccessDenied')).toMatch('Use a pull Secret');
-  expect(await cluster.untilFailed(own, 'Unsupported')).toMatch('spec.serviceAccountName');
-});
+const test = labTest({ args: ['--controllers=image', '--multi-tenant'] });
 
 test("under a Grant, a team's policy gets a digest through the owner's private authority", async ({
   cluster,

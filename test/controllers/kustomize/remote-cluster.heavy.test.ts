@@ -26,11 +26,3 @@ test('a kubeconfig Secret applies to another cluster, unless it would run a prog
   await cluster.delete(configMap('cart'));
   await cluster.until(configMap('cart'));
 });
-
-test('a kubeconfig from a ConfigMap is Unsupported', async ({ cluster, git, startController }) => {
-  await startController();
-  await git.push({ 'shop/cart.yaml': configMap('cart') });
-  await cluster.apply(source(git.url));
-  await cluster.apply(app('cloud', { kubeConfig: { configMapRef: { name: 'identity' } } }));
-  expect(await cluster.untilFailed(app('cloud'), 'Unsupported')).toMatch('spec.kubeConfig.configMapRef');
-});

@@ -17,3 +17,11 @@ test.each([
   const identity = tenantIdentityOf({ serviceAccountName }, 'shop', tenancySettings({ multiTenant: true }));
   expect(impersonationOf(identity)).toEqual({ user: `system:serviceaccount:shop:${account}` });
 });
+
+test('a ConfigMap and a Secret of one name are two clusters', () => {
+  const using = (ref: string) =>
+    tenantIdentityOf({ kubeConfig: { [ref]: { name: 'remote' } } }, 'shop', tenancySettings());
+  expect(['configMapRef', 'secretRef'].map((ref) => isSameTenant(using('configMapRef'), using(ref)))).toEqual(
+    [true, false],
+  );
+});

@@ -111,11 +111,6 @@ describe('a planted fault is found, at its file and line', () => {
       ['clusters/prod/x.yaml:7 error: a notation signature is not supported'],
     ],
     [
-      'an unsupported field of a Kustomization',
-      appended(SHOP, '  kubeConfig:\n    configMapRef: {name: other}\n'),
-      [`${SHOP}:11 error: spec.kubeConfig.configMapRef`],
-    ],
-    [
       'an unsupported Provider',
       {
         'clusters/prod/x.yaml': manifest(

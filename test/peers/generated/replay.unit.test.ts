@@ -78,7 +78,7 @@ const context: RegistryContext = {
   guard: UNGUARDED,
   secret: unused,
   pullSecretsOf: unused,
-  requireCloudIdentityAccess: () => {},
+  cloudLogin: unused,
 };
 
 const imageAt = (image: string) => openRepository(imageOf(`oci://${image}`), { insecure: true }, context);

@@ -84,15 +84,6 @@ scenarios:
     steps:
       - commit: *one
         apply: [{GitRepository: shop}, {Kustomization: shop, spec: {kubeConfig: {configMapRef: {name: remote}}}}]
-        differs:
-          kustomization-stalls:
-            Kustomization/shop status.conditions.Ready.reason: Unsupported
-            Kustomization/shop status.conditions.Reconciling: null
-            Kustomization/shop status.conditions.Stalled: {message: "", observedGeneration: 1, reason: Unsupported, status: "True"}
-            Kustomization/shop status.lastAttemptedRevision: null
-            Kustomization/shop status.observedGeneration: 1
-            events Kustomization/shop error ReconciliationFailed revision=main@sha1:<commit-1>: null
-            events Kustomization/shop error Unsupported: sent
 
   - name: another tenant has applied the object
     steps:

@@ -5,7 +5,8 @@ import type { Mirrors } from '../../../base/mirrors.ts';
 import { keyOf, type ObjectName } from '../../../base/objects.ts';
 import { clampPath, commonScope, inScope } from '../../../base/paths.ts';
 import { parseDuration } from '../../../dialects/duration.ts';
-import { remoteOfRepository } from '../../../engine/credentials/git.ts';
+import { identitiesOf } from '../../../engine/credentials/cloud/on-demand.ts';
+import { gitContext, remoteOfRepository } from '../../../engine/credentials/git.ts';
 import { checkBorrowedPush, checkBorrowedRefs } from '../../../engine/writeback/borrowed-credentials.ts';
 import {
   destinationsOf,
@@ -62,8 +63,13 @@ export async function resolveAutomationRepository(
   if (!inScope(path, rights.paths)) throw rights.refuse({ path });
   if (isBorrowed) checkBorrowedPush(destinations, rights.paths, repository);
 
-  const signIn = { mirrors, guard: ctx.addressGuard(source), signal: ctx.signal };
-  const remote = await remoteOfRepository(repository.spec, (name) => ctx.secret(name, source), signIn);
+  // Flux looks for the service account in the automation's namespace. Where references are closed, the
+  // GitRepository's owner must not get that namespace's identity sent to a URL of their choice.
+  const identities = identitiesOf(ctx, ctx.tenancy.crossNamespaceRefsDisabled ? source : ctx.self);
+  const remote = await remoteOfRepository(repository.spec, {
+    ...gitContext(ctx, mirrors, source),
+    identities,
+  });
   const timeoutMs = parseDuration(repository.spec.timeout);
   const push = { url: remote.url, branch, refspec, namespaces: [namespace, ctx.self.namespace] };
   return {

@@ -32,6 +32,7 @@ export function chooseAccount(question: IdentityQuestion, rules: IdentityRules):
   }
   if (rules.objectLevel) return name;
   throw new Failure('FeatureGateDisabled', `a service account's identity needs the feature gate ${GATE}`, {
+    code: 'IdentityUnavailable',
     fix: `Run Fairlead with --feature-gates=${GATE}=true, or remove serviceAccountName`,
     terminal: true,
   });
@@ -41,9 +42,14 @@ export function chooseAccount(question: IdentityQuestion, rules: IdentityRules):
 export function checkOwnIdentity({ use, namespace, exposed }: IdentityQuestion, rules: IdentityRules): void {
   if (isTrusted(namespace, rules)) return;
   const { multiTenant, defaultIdentities, defaultServiceAccount, crossNamespaceRefsDisabled } = rules.tenancy;
-  const fix = `Use a service account of that namespace that has an identity of its own, or a Secret with credentials; see docs/clouds.md`;
+  const fix =
+    'Use a Secret with credentials, or a service account with an identity of its own; see docs/clouds.md';
   const refuse = (what: string) =>
-    new Failure('AccessDenied', `the namespace ${namespace} may not ${what}`, { fix, terminal: true });
+    new Failure('AccessDenied', `the namespace ${namespace} may not ${what}`, {
+      code: 'IdentityUnavailable',
+      fix,
+      terminal: true,
+    });
   if (multiTenant || defaultIdentities[use]) throw refuse("use Fairlead's own cloud identity");
   // Flux's other lockdown flags leave its identity to everyone. But here one token opens all that Fairlead may do.
   const isLockedDown =

@@ -22,6 +22,8 @@ export interface IdentityRequest extends Omit<IdentityQuestion, 'namespace'> {
 export interface CloudRequest<P extends CloudProvider> extends IdentityRequest {
   /** The URL of the proxy of `proxySecretRef`. */
   proxy?: string | undefined;
+  /** For the service account's token, in place of the audience that the cloud expects by default. */
+  audiences?: readonly string[] | undefined;
   /** Credentials from a Secret. They replace the service account. */
   secret?: CloudTypes[P]['secret'] | undefined;
 }
@@ -44,10 +46,11 @@ export async function cloudIdentity<P extends CloudProvider>(
     }
     return open(keyOf({ login }), login, network);
   }
+  const { audiences } = request;
   const account = await accountOf(ctx, question);
-  const login = account ? fromAccount(account) : environment;
+  const login = account ? fromAccount({ ...account, audiences }) : environment;
   refuseInDryRun(ctx);
-  return open(keyOf(account ? { account: account.identity.key, login } : 'own'), login, network);
+  return open(keyOf(account ? { account: account.identity.key, login, audiences } : 'own'), login, network);
 }
 
 /** As `cloudIdentity`, for a server that takes Kubernetes' own tokens, such as Vault or another cluster. */
@@ -86,8 +89,8 @@ function questionOf(ctx: RunContext, request: IdentityRequest): IdentityQuestion
   return { use, serviceAccountName, exposed, lacksAccountField, namespace: owner.namespace };
 }
 
-function rulesOf({ tenancy, settings, kube }: RunContext): IdentityRules {
-  return { tenancy, objectLevel: settings.gates[GATE], ownNamespace: kube.config.namespace };
+function rulesOf({ tenancy, settings }: RunContext): IdentityRules {
+  return { tenancy, objectLevel: settings.gates[GATE], ownNamespace: settings.ownNamespace };
 }
 
 /** Undefined for Fairlead's own identity. */
@@ -98,6 +101,7 @@ async function accountOf(ctx: RunContext, question: IdentityQuestion): Promise<A
   const account = await ctx.observations.live(coreKinds.ServiceAccount, { name, namespace });
   if (!account) {
     throw new Failure('AuthenticationFailed', `the ServiceAccount ${namespace}/${name} doesn't exist`, {
+      code: 'IdentityUnavailable',
       fix: question.serviceAccountName
         ? 'Create it, or correct serviceAccountName'
         : `Create it, since it is the default (--default-${question.use}-service-account), or set serviceAccountName`,

@@ -10,6 +10,7 @@ import {
 } from '../../../clients/cloud/google.ts';
 import type { KubernetesIdentity } from '../../../clients/cloud/kubernetes.ts';
 import type { TokenNetwork } from '../../../clients/cloud/network.ts';
+import type { SubjectToken } from '../../../clients/cloud/token-cache.ts';
 
 /** The keys that Flux reads for Azure. With only `clientId`, it names a managed identity of the node. */
 export interface AzureSecret {
@@ -34,6 +35,7 @@ export type CloudProvider = keyof CloudTypes;
 export interface AnnotatedAccount {
   identity: KubernetesIdentity;
   annotations: Readonly<Record<string, string>>;
+  audiences?: readonly string[] | undefined;
 }
 
 interface Logins<T extends CloudTypes[CloudProvider]> {
@@ -72,6 +74,10 @@ function annotation(account: AnnotatedAccount, key: keyof typeof annotations): s
   });
 }
 
+function tokenOf({ identity, audiences }: AnnotatedAccount, defaultAudience: string): SubjectToken {
+  return (signal) => identity.token(audiences ?? [defaultAudience], signal);
+}
+
 function azureFromSecret(secret: AzureSecret): ReturnType<Logins<CloudTypes['azure']>['fromSecret']> {
   const [tenantId, clientId, clientSecret, authorityHost] = [
     secret.tenantId,
@@ -99,7 +105,7 @@ export const logins: { [P in CloudProvider]: Logins<CloudTypes[P]> } = {
       type: 'webIdentity',
       roleArn: annotation(account, 'eks.amazonaws.com/role-arn'),
       account: `${account.identity.account.name}.${account.identity.account.namespace}`,
-      token: (signal) => account.identity.token(['sts.amazonaws.com'], signal),
+      token: tokenOf(account, 'sts.amazonaws.com'),
     }),
     fromSecret({ accessKeyId, secretAccessKey, sessionToken }) {
       const keys = { accessKeyId: accessKeyId.trim(), secretAccessKey: secretAccessKey.trim() };
@@ -113,7 +119,7 @@ export const logins: { [P in CloudProvider]: Logins<CloudTypes[P]> } = {
       type: 'application',
       tenantId: annotation(account, 'azure.workload.identity/tenant-id'),
       clientId: annotation(account, 'azure.workload.identity/client-id'),
-      proof: { assertion: (signal) => account.identity.token(['api://AzureADTokenExchange'], signal) },
+      proof: { assertion: tokenOf(account, 'api://AzureADTokenExchange') },
     }),
     fromSecret: azureFromSecret,
     open: async (...parts) => new (await import('../../../clients/cloud/azure.ts')).AzureIdentity(...parts),
@@ -124,7 +130,7 @@ export const logins: { [P in CloudProvider]: Logins<CloudTypes[P]> } = {
       type: 'federation',
       provider: annotation(account, 'gcp.auth.fluxcd.io/workload-identity-provider') || undefined,
       email: annotation(account, 'iam.gke.io/gcp-service-account') || undefined,
-      token: (audience) => (signal) => account.identity.token([audience], signal),
+      token: (audience) => tokenOf(account, audience),
     }),
     fromSecret(json) {
       const credentials = parseGoogleCredentials(json, 'the key in the Secret');

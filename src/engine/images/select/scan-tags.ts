@@ -48,9 +48,15 @@ export async function openImageRepository(
 ): Promise<RegistryRepository> {
   const timeoutMs = Math.max(parseDuration(spec.timeout ?? '60s'), MIN_TIMEOUT_MS);
   // As in Flux, and unlike on a source, a provider takes precedence over a Secret.
-  const secretRef = (spec.provider ?? 'generic') === 'generic' ? spec.secretRef : undefined;
+  const isCloud = (spec.provider ?? 'generic') !== 'generic';
+  const [own, within] = isCloud
+    ? [
+        { ...spec, secretRef: undefined },
+        { ...context, pullSecretsOf: async () => [] },
+      ]
+    : [spec, context];
   try {
-    return await openRepository(parseRepository(spec.image), { ...spec, secretRef }, context, timeoutMs);
+    return await openRepository(parseRepository(spec.image), own, within, timeoutMs);
   } catch (error) {
     const failure = asFailure(error, 'AuthenticationFailed');
     throw failure.terminal || failure.reason === UNREACHABLE
