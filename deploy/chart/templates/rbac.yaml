@@ -19,6 +19,11 @@ rules:
   - apiGroups: [argoproj.io]
     resources: [applications]
     verbs: [get, list, watch, patch]
+  {{- else }}
+  - apiGroups: [""]
+    resources: [serviceaccounts/token]
+    resourceNames: [{{ toJson $.Values.name }}]
+    verbs: [create]
   {{- end }}
 {{- include "fairlead.binding" $controller }}
 {{- end }}

@@ -9,21 +9,32 @@ import { Failure } from '../../base/failure.ts';
 import { listAt } from '../../base/json.ts';
 import { formatRef, type KubeObject, keyOf, refOf } from '../../base/objects.ts';
 import { shortList } from '../../base/text.ts';
+import type { IdentityUse } from '../../runtime/access/settings.ts';
 import { controllerOf } from '../run/instance-scope.ts';
 import { type Instance, instanceNamedBy } from './instance.ts';
 import type { KnownInstance } from './instances.ts';
 import { aggregationLabel, writeRoleName } from './rbac.ts';
 
-const hasOwnAccount = ({ tenancy }: Instance) => tenancy.defaultServiceAccount !== undefined;
-const lacksCloudIdentity = ({ tenancy }: Instance) => tenancy.multiTenant;
+type Condition = (instance: Instance) => boolean;
+
+const lacksOwnIdentity =
+  (use: IdentityUse): Condition =>
+  ({ tenancy }) =>
+    tenancy.multiTenant || tenancy.defaultIdentities[use] !== undefined;
+const lacksCloudIdentity = lacksOwnIdentity('cloud');
+const appliesAsTenant: Condition = (instance) =>
+  instance.tenancy.defaultServiceAccount !== undefined && lacksOwnIdentity('kubeconfig')(instance);
 
 /** What a kind needs besides disabled cross-namespace references. */
-const isSafe: Readonly<Record<string, (instance: Instance) => boolean>> = {
-  Kustomization: hasOwnAccount,
-  HelmRelease: hasOwnAccount,
+const isSafe: Readonly<Record<string, Condition>> = {
+  Kustomization: (instance) => appliesAsTenant(instance) && lacksOwnIdentity('decryption')(instance),
+  HelmRelease: appliesAsTenant,
+  Bucket: lacksCloudIdentity,
+  GitRepository: lacksCloudIdentity,
   HelmRepository: lacksCloudIdentity,
   OCIRepository: lacksCloudIdentity,
   ImageRepository: lacksCloudIdentity,
+  Provider: lacksCloudIdentity,
   // It changes Applications, which `edit` may not, and which Argo CD applies with its own rights.
   ImageUpdater: () => false,
 };
@@ -140,7 +151,7 @@ export function checkEditRights({ instance, before, others, had, editable, roles
 
 /** Those that apply objects come first, since the list is cut short. */
 export function namesOf(some: readonly Kind[]): string {
-  const applies = ({ kind }: Kind) => Number(isSafe[kind] === hasOwnAccount);
+  const applies = ({ kind }: Kind) => Number(kind === 'Kustomization' || kind === 'HelmRelease');
   return shortList(
     some.toSorted((a, b) => applies(b) - applies(a)).map(({ plural }) => plural),
     3,

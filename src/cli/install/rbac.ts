@@ -95,8 +95,15 @@ function controllerRoles(instance: Instance, watched: readonly string[]): KubeOb
     ...rulesFor(['get', 'patch'], '/status'),
     { apiGroups: ['argoproj.io'], resources: ['applications'], verbs: [...READ, 'patch'] },
   ];
+  // Where it watches, `admin` lets it get the token of any account. Here it needs only its own, for Vault and other clusters.
+  const ownToken = {
+    apiGroups: [''],
+    resources: ['serviceaccounts/token'],
+    resourceNames: [instance.name],
+    verbs: ['create'],
+  };
   return [...new Set([...watched, instance.namespace])].flatMap((namespace) => {
-    const rules = watched.includes(namespace) ? [...everywhere, ...whereWatched] : everywhere;
+    const rules = watched.includes(namespace) ? [...everywhere, ...whereWatched] : [...everywhere, ownToken];
     return roleWithBinding(qualifiedName(instance, 'controller'), namespace, rules, instance);
   });
 }

@@ -33,6 +33,13 @@ const widenings: readonly Widening[] = [
     `objects that name no service account apply as ${after ?? 'Fairlead itself'}, and no longer as ${before}`,
   ({ tenancy: before }, { tenancy: after }) =>
     more("every namespace's sources and Secrets are open to", before.adminNamespaces, after.adminNamespaces),
+  ...(['cloud', 'decryption', 'kubeconfig'] as const).map(
+    (use): Widening =>
+      ({ tenancy: before }, { tenancy: after }) =>
+        before.defaultIdentities[use] !== undefined &&
+        after.defaultIdentities[use] === undefined &&
+        `without --default-${use}-service-account, objects that name no account may get Fairlead's identity`,
+  ),
   (before, after) => more('the metrics port also admits', before.metricsReaders, after.metricsReaders),
   (before, after) => {
     const [was, is] = [applicationNamespaces(before), applicationNamespaces(after)];

@@ -97,7 +97,7 @@ export async function describeAksCluster(
   return listAt(await call('POST', '/listClusterUserCredential'), 'kubeconfigs').map((entry) => {
     const text = Buffer.from(textAt(entry, 'value'), 'base64').toString();
     const { cluster } = selectContext([
-      { folder: '', content: parseKubeconfig(text, `the kubeconfig of ${id}`) },
+      { path: '', content: parseKubeconfig(text, `the kubeconfig of ${id}`) },
     ]);
     const ca = Buffer.from(cluster['certificate-authority-data'] ?? '', 'base64').toString();
     return { address: cluster.server, ca };

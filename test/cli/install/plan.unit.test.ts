@@ -98,6 +98,11 @@ describe('flags', () => {
     ['-- --watch-label-selector=a=b', '-- --watch-label-selector=a=b,c=d', []],
     ['-- --application-namespaces=a', '-- --application-namespaces=a,b', ['also updated in b']],
     ['', '-- --storage-open', ['with --storage-open']],
+    [
+      '-- --feature-gates=ObjectLevelWorkloadIdentity=true --default-cloud-service-account=a',
+      '--reset',
+      ['without --default-cloud-service-account'],
+    ],
     ['', '-n fairlead-system --watch-namespaces=a', []],
   ])('after "%s", %s widens: %j', async (first, second, widenings) => {
     const { warnings } = await (await clusterWith(first)).install(second);
@@ -233,13 +238,20 @@ describe('the root', () => {
 
 describe('what edit and admin may write', () => {
   const sample = ['kustomizations', 'helmreleases', 'gitrepositories', 'ocirepositories', 'grants'];
+  const defaults = (...uses: string[]) =>
+    [
+      '-- --feature-gates=ObjectLevelWorkloadIdentity=true',
+      ...uses.map((use) => `--default-${use}-service-account=a`),
+    ].join(' ');
   const editable = (objects: Iterable<KubeObject>) => granted(objects, 'edit-writes');
 
   test.each([
     ['', []],
     ['--default-service-account=default', []],
-    ['--no-cross-namespace-refs', ['gitrepositories', 'grants']],
-    [LOCKDOWN, ['kustomizations', 'helmreleases', 'gitrepositories', 'grants']],
+    [LOCKDOWN, ['grants']],
+    [`--no-cross-namespace-refs ${defaults('cloud')}`, ['gitrepositories', 'ocirepositories', 'grants']],
+    [`${LOCKDOWN} ${defaults('kubeconfig')}`, ['helmreleases', 'grants']],
+    [`${LOCKDOWN} ${defaults('cloud', 'kubeconfig', 'decryption')}`, sample],
     ['--multi-tenant', sample],
     ['--multi-tenant --admin-namespaces=flux-system', sample],
     ['--multi-tenant --admin-namespaces=*,!team-a', []],
