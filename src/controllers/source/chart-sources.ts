@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { isSuspended } from '../../api/common-fields.ts';
 import { parentReleaseOf } from '../../api/generated-chart.ts';
 import type { HelmChart } from '../../api/helm-chart.ts';
 import { HelmRepository } from '../../api/helm-repository.ts';
@@ -93,7 +94,7 @@ export class ChartSources {
     checkRepositoryType(repository);
     const context = registryContext(ctx, this.#services.mirrors);
     const versionsInIndex = index && ((chart: string) => this.#versionsIn(index, chart));
-    const charts = openChartRepository(repository, context, versionsInIndex);
+    const charts = openChartRepository(repository, context, { versionsInIndex, ...warningsTo(ctx) });
     const plan = async () => {
       // A new index wakes the chart, but a new tag doesn't, so a registry is asked again.
       const found = await inStep(index ? FIND_CHART : [PULL, SIGN_IN], () =>
@@ -143,11 +144,11 @@ export class ChartSources {
         const decision = await ctx.decide(to, rights);
         if (!decision.allowed || decision.paths !== 'all') continue;
         used.add({ from: rights.from ?? ctx.self, to, paths: [''] });
-        return openChartRepository(spec, context);
+        return openChartRepository(spec, context, warningsTo(ctx));
       }
       // Whoever wrote the chart chose this address, and a release's chart may be generated in an admin namespace.
       const guard = context.guard === UNGUARDED ? ctx.addressGuard(rights.from) : context.guard;
-      return openChartRepository({ url }, { ...context, guard });
+      return openChartRepository({ url }, { ...context, guard }, warningsTo(ctx));
     };
     return async (url) => {
       const repository = opened.get(url) ?? (await open(url));
@@ -161,6 +162,12 @@ export class ChartSources {
 export function releaseOf({ metadata }: HelmChart): ObjectId | undefined {
   const release = parentReleaseOf(metadata);
   return release && { kind: 'HelmRelease', ...release };
+}
+
+/** A suspended chart is restored in silence. */
+function warningsTo(ctx: RunContext) {
+  const onStaleDigest = (message: string) => ctx.event('Warning', 'DigestMismatch', message);
+  return isSuspended(ctx.object) ? {} : { onStaleDigest };
 }
 
 function atUrl(url: string) {

@@ -12,7 +12,7 @@ import { requireDistinct, resolveSourceAlias } from '../../engine/artifacts/gene
 import { imageOf, parseOciRef } from '../../engine/artifacts/oci.ts';
 import { checkGitHubAppSecret, checkGitProvider } from '../../engine/credentials/git.ts';
 import { checkChartName, checkChartVersion } from '../../engine/render/helm/charts/build.ts';
-import { refuseProvider, sanitizedUrl } from '../../engine/render/helm/charts/repository.ts';
+import { sanitizedUrl } from '../../engine/render/helm/charts/repository.ts';
 import { allOf, rulesFor } from '../../runtime/validation.ts';
 import { checkIdentities, checkProvider } from './oci-verification.ts';
 
@@ -31,7 +31,6 @@ export const validate = allOf(
   }),
   rulesFor(HelmRepository, ({ spec }, check) => {
     check(['url'], () => checkRepositoryType(spec));
-    check(['provider'], () => spec.type === 'oci' || refuseProvider(spec));
   }),
   rulesFor(HelmChart, ({ spec }, check) => {
     check(['verify'], () => checkProvider(spec));

@@ -151,3 +151,10 @@ scenarios:
               info ChartPackageSucceeded revision=1.0.0: sent packaged 'web' chart with version '1.0.0'
               info ResolvedDependencies: *resolved
             files HelmChart/web: {web/Chart.yaml: "5e6260d1", web/charts/cache/Chart.yaml: *subchart}
+
+  - name: a dependency's repository is an alias
+    steps:
+      - commit:
+          web/Chart.yaml: {<<: *meta, dependencies: [{name: cache, version: 1.0.0, repository: "@stable"}]}
+          other/Chart.yaml: {<<: *meta, dependencies: [{name: cache, version: 1.0.0, repository: "alias:stable"}]}
+        apply: [*fleet, *chart, {HelmChart: other, spec: {<<: *web, chart: other}}]

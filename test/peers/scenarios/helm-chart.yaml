@@ -37,6 +37,9 @@ scenarios:
     steps:
       - chart: {<<: *one, listed: {digest: "1234567890123456789012345678901234567890123456789012345678901234"}}
         apply: [*charts, {HelmChart: web, spec: *web}]
+        differs:
+          stale-chart-digest:
+            events HelmChart/web error DigestMismatch: sent
 
   - name: a listed archive is missing, and then no chart
     steps:

@@ -102,3 +102,10 @@ scenarios:
       - apply: {HelmRepository: charts, spec: {suspend: true}}
         chart: *web
       - apply: {HelmRepository: charts}
+
+  - name: only a registry uses the provider
+    steps:
+      - chart: *web
+        apply:
+          - {HelmRepository: charts, spec: {provider: aws}}
+          - {HelmChart: web, spec: {chart: web, sourceRef: {kind: HelmRepository, name: charts}}}

@@ -86,3 +86,14 @@ scenarios:
           postRenderers:
             - kustomize: {patches: [{target: {kind: ConfigMap}, patch: "- {op: add, path: /data, value: {a key: x}}"}]}
         differs: {failed-post-render: {HelmRelease/web status.observedPostRenderersDigest: null}}
+
+  - name: a hook with only generateName installs if hooks are not post-rendered
+    steps:
+      - webChart:
+          files:
+            templates/a.yaml: |
+              apiVersion: v1
+              kind: ConfigMap
+              metadata: {generateName: check-, annotations: {helm.sh/hook: test}}
+        release: {postRenderStrategy: nohooks}
+      - release: {postRenderStrategy: nohooks, values: {data: {a: changed}}}

@@ -21,7 +21,7 @@ import { credibleClaims } from '../../../engine/apply/ownership/claims.ts';
 import { checkOwnership, OwnershipConflict } from '../../../engine/apply/ownership/ownership-check.ts';
 import { withObjectErrors } from '../../../engine/apply/ssa/errors.ts';
 import { cleanUpPatch } from '../../../engine/apply/ssa/field-managers.ts';
-import { parseNamedHooks, withHelmMetadata } from '../../../engine/render/helm/manifest.ts';
+import { parseManifest, withHelmMetadata } from '../../../engine/render/helm/manifest.ts';
 import type { ProxyFilter } from '../../../engine/render/helm/runner/proxy-filter.ts';
 import { guardedPatch } from '../../../runtime/guarded-write.ts';
 import { type StoredRelease, testsOf } from './record.ts';
@@ -95,7 +95,9 @@ export async function admitObjects(
   await refuseOtherTenantsNamespaces([...declared, ...namespacesIn(refs)], release);
   const listed = new Set(release.inventory.map(idOf));
   const adopt = wantsToAdopt(self);
-  const existing = await liveObjects(refs, release, filter);
+  // A hook with only a generateName can't replace an object.
+  const named = refs.filter(({ name }) => name !== '');
+  const existing = await liveObjects(named, release, filter);
   for (const live of existing) {
     const id = idOf(refOf(live));
     const { displaced } = await checkOwnership(live, release, { adopt, listed: listed.has(id) });
@@ -117,7 +119,7 @@ export async function admitHooks(
     verb === 'test'
       ? testsOf(record, release.spec.test)
       : record.hooks.filter(({ events }) => events.some((name) => name.endsWith(event)));
-  const objects = await parseNamedHooks(hooks.map(({ manifest }) => manifest));
+  const objects = await parseManifest(hooks.map(({ manifest }) => manifest).join('\n---\n'));
   const refs = (await asHelmApplies(objects, release)).map(refOf);
   await admitObjects(refs, release, filter).catch((error: unknown) => {
     if (verb === 'test' || !(error instanceof OwnershipConflict)) throw error;

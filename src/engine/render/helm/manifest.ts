@@ -6,8 +6,10 @@ import { stringifyYaml, YamlBatchParser } from '../../../dialects/yaml.ts';
 import { addCommonMetadata, asKubeObject } from '../kustomize/objects.ts';
 import type { ReleasePlace } from './release-place.ts';
 
+const HOOK = 'helm.sh/hook';
+
 export function isHook({ metadata }: KubeObject): boolean {
-  return metadata.annotations?.['helm.sh/hook'] !== undefined;
+  return metadata.annotations?.[HOOK] !== undefined;
 }
 
 export function withoutHooks(objects: readonly KubeObject[]): KubeObject[] {
@@ -31,14 +33,15 @@ export function withHelmMetadata(object: KubeObject, { name, namespace }: Releas
   return copy;
 }
 
+/** A hook may have only a `generateName`. Its name is then empty. */
 export async function parseManifest(manifest: string, parser = new YamlBatchParser()): Promise<KubeObject[]> {
-  return (await splitManifest(manifest, parser)).map(asKubeObject);
-}
-
-/** Omits hooks with only a `generateName`, since they can't replace an existing object. */
-export async function parseNamedHooks(manifests: readonly string[]): Promise<KubeObject[]> {
-  const hooks = await splitManifest(manifests.join('\n---\n'), new YamlBatchParser());
-  return hooks.filter((hook) => valueAt(hook, 'metadata', 'name')).map(asKubeObject);
+  return (await splitManifest(manifest, parser)).map((item) => {
+    const isUnnamedHook =
+      valueAt(item, 'metadata', 'annotations', HOOK) && !valueAt(item, 'metadata', 'name');
+    if (!isUnnamedHook || !isRecord(item) || !isRecord(item.metadata)) return asKubeObject(item);
+    const hook = asKubeObject({ ...item, metadata: { ...item.metadata, name: 'a hook' } });
+    return { ...hook, metadata: { ...hook.metadata, name: '' } };
+  });
 }
 
 /** Splits documents as Helm does, and expands each List into its items. */
@@ -63,8 +66,9 @@ export async function writeManifest(objects: readonly KubeObject[]): Promise<str
   const pace = createYielder();
   for (const object of objects) {
     await pace();
+    const metadata = { ...object.metadata, name: object.metadata.name || undefined };
     // Helm parses and trims this again, which can change a block scalar but not a quoted string.
-    manifest += `---\n${stringifyYaml(object, { quoteLines: true })}`;
+    manifest += `---\n${stringifyYaml({ ...object, metadata }, { quoteLines: true })}`;
   }
   // Helm treats empty output as a failure, but a chart may render nothing.
   return manifest || '# No objects\n';

@@ -1,6 +1,6 @@
 import { releaseLabels } from '../../../api/generated-chart.ts';
 import type { HelmRelease } from '../../../api/helm-release.ts';
-import { asFailure } from '../../../base/failure.ts';
+import { asFailure, Failure } from '../../../base/failure.ts';
 import type { KubeObject } from '../../../base/objects.ts';
 import { MemoryTree, memoryFile } from '../../artifacts/memory-tree.ts';
 import { Builder } from '../kustomize/build.ts';
@@ -26,6 +26,16 @@ export async function postRender(
 }
 
 async function renderGroup(group: KubeObject[], { metadata, spec }: HelmRelease, signal: AbortSignal) {
+  const unnamed = group.find((object) => !object.metadata.name);
+  if (unnamed) {
+    throw new Failure(
+      'BuildFailed',
+      `a ${unnamed.kind} hook has no metadata.name, which post-rendering needs`,
+      {
+        fix: 'Give it one, or set spec.postRenderStrategy to nohooks',
+      },
+    );
+  }
   let objects = group;
   for (const [index, { kustomize }] of (spec.postRenderers ?? []).entries()) {
     if (!kustomize || objects.length === 0) continue;

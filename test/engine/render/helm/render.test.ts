@@ -52,6 +52,23 @@ test('post-renderers run in order, then common metadata and owner labels, on hoo
   expect(JSON.stringify(noHooks.hooks)).toContain('"app:1.0.0"');
 });
 
+test('a hook needs no name if it is not post-rendered', async () => {
+  const hook = { apiVersion: 'v1', kind: 'ConfigMap', metadata: { generateName: 'check-' } };
+  const marked = { ...hook, metadata: { ...hook.metadata, annotations: { 'helm.sh/hook': 'test' } } };
+  const files = { 'templates/all.yaml': [configMap('a'), marked, marked] };
+  const { objects, hooks } = await render(files, { postRenderStrategy: 'nohooks' });
+  expect(names(objects)).toEqual(['a']);
+  expect(hooks).toMatchObject([marked, marked]);
+  for (const postRenderStrategy of ['combined', 'separate'])
+    await expect(render(files, { postRenderStrategy })).rejects.toMatchObject({
+      message: 'a ConfigMap hook has no metadata.name, which post-rendering needs',
+      fix: 'Give it one, or set spec.postRenderStrategy to nohooks',
+    });
+  await expect(render({ 'templates/a.yaml': hook }, { postRenderStrategy: 'nohooks' })).rejects.toThrow(
+    'metadata.name of ConfigMap is missing',
+  );
+});
+
 test('a chart cannot look up a host', async () => {
   const { objects } = await render({
     'templates/a.yaml': configMap('a', { address: '{{ getHostByName `localhost` }}' }),
@@ -108,6 +125,38 @@ test('values are checked against the documents that a schema refers to or bundle
   expect(server.requests).toEqual(['/old.json 200', '/moved/number.json 200']);
   await expect(withValues({ fetched: 'text' })).rejects.toThrow('want number');
   await expect(withValues({ bundled: 1 })).rejects.toThrow('want string');
+});
+
+test('a reference to a part of the schema itself is followed, and nothing is fetched', async () => {
+  const server = await ChartServer.start();
+  onTestFinished(() => server.stop());
+  const [text, url] = [{ type: 'string' }, `${server.url}/text.json`];
+  const refers = ($ref: string, rest: object) => ({ properties: { a: { $ref } }, ...rest });
+  const draft = (number: number) => ({ $schema: `http://json-schema.org/draft-0${number}/schema#` });
+  const schemas = [
+    refers(url, { $defs: { t: { $id: url, ...text } } }),
+    refers('text.json', { $defs: { t: { $id: 'text.json', ...text } } }),
+    refers('/parts/text', { $id: `${server.url}/root`, $defs: { t: { $id: 'parts/text', ...text } } }),
+    refers(`${url}#/definitions/t`, { $defs: { all: { $id: url, definitions: { t: text } } } }),
+    refers(`${url}#t`, { $defs: { all: { $id: `${url}#`, $defs: { t: { $anchor: 't', ...text } } } } }),
+    refers(url, {
+      $defs: { t: { $id: url, $ref: 'inner.json', $defs: { i: { $id: 'inner.json', ...text } } } },
+    }),
+    refers('urn:example:text', { $defs: { t: { $id: 'urn:example:text', ...text } } }),
+    refers('tag:example.com,2024:text', { $defs: { t: { $id: 'tag:example.com,2024:text', ...text } } }),
+    refers(`${url}#/$defs/t`, { $id: url, $defs: { t: text } }),
+    refers('values.schema.json#/$defs/t', { $defs: { t: text } }),
+    refers(url, { ...draft(7), definitions: { t: { $id: url, ...text } } }),
+    refers('#text', { ...draft(7), definitions: { t: { $id: '#text', ...text } } }),
+    refers(url, { ...draft(4), definitions: { t: { id: url, ...text } } }),
+  ];
+  for (const schema of schemas) {
+    const rendering = render({ 'values.schema.json': JSON.stringify(schema) }, { values: { a: 1 } });
+    await expect.soft(rendering, JSON.stringify(schema)).rejects.toThrow("at '/a': got number, want string");
+  }
+  const sub = { name: 'sub', version: '1.0.0', files: { 'values.schema.json': JSON.stringify(schemas[0]) } };
+  await render({ 'charts/sub-1.0.0.tgz': await chartArchive(sub) }, { values: { sub: { a: 'text' } } });
+  expect(server.requests).toEqual([]);
 });
 
 test('CRDs come from the chart and from the subcharts that are on', async () => {

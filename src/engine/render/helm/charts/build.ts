@@ -4,7 +4,7 @@ import { posix } from 'node:path';
 import ignore from 'ignore';
 import type { HelmChart } from '../../../../api/helm-chart.ts';
 import { valuesFilesOf } from '../../../../api/spec-references.ts';
-import { asFailure, Failure, orFailure, unsupported } from '../../../../base/failure.ts';
+import { asFailure, Failure, orFailure } from '../../../../base/failure.ts';
 import type { FileTree } from '../../../../base/file-tree.ts';
 import { clampPath } from '../../../../base/paths.ts';
 import { parseRange } from '../../../../dialects/semver.ts';
@@ -210,8 +210,12 @@ async function planDependency(dependency: ChartDependency, from: string, depth: 
       return inputs.reader.readArchive(await remote.download(), depth);
     };
   }
-  if (repository && !repository.startsWith('file://'))
-    throw unsupported(`the repository ${JSON.stringify(repository)}`, 'Write its URL in Chart.yaml');
+  if (repository && !repository.startsWith('file://')) {
+    // An alias, such as @stable, means something only in one user's own list of repositories.
+    throw new Failure('DependencyBuildError', `the repository ${JSON.stringify(repository)} is not a URL`, {
+      fix: 'Write its URL in Chart.yaml, starting with https://, oci:// or file://',
+    });
+  }
   const relative = repository ? repository.slice('file://'.length) : `charts/${name}`;
   const local = await planLocalChart(clampPath(posix.join(from, relative)), depth, inputs);
   if (satisfiesDependency(local.metadata, dependency)) return local.complete;

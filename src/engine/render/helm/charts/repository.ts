@@ -1,12 +1,13 @@
 import { defaultChartLimits } from '../../../../api/flux-flags/flags.ts';
 import type { HelmRepository } from '../../../../api/helm-repository.ts';
-import { Failure, unsupported } from '../../../../base/failure.ts';
+import { Failure } from '../../../../base/failure.ts';
 import { basicAuth, type HttpRequest, httpRequest, httpRequestOk } from '../../../../clients/http/client.ts';
 import { statusFailure } from '../../../../clients/http/response.ts';
 import { parseRepository } from '../../../../clients/oci/name.ts';
 import type { RegistryRepository } from '../../../../clients/oci/repository.ts';
 import { parseDuration } from '../../../../dialects/duration.ts';
 import { isRange, parseStrictVersion, parseTagVersion } from '../../../../dialects/semver.ts';
+import { computeDigest } from '../../../artifacts/download.ts';
 import { CHART_LAYER } from '../../../artifacts/oci.ts';
 import { connectionFrom } from '../../../credentials/connection.ts';
 import { openRepository, type RegistryContext } from '../../../credentials/registry.ts';
@@ -30,11 +31,17 @@ export interface ChartRepository {
   find(chart: string, range: string): Promise<FoundChart>;
 }
 
-/** `versionsInIndex` is for a caller that holds the index already. */
+interface RepositoryOptions {
+  /** For a caller that holds the index already. */
+  versionsInIndex?: (chart: string) => Promise<ChartVersion[]>;
+  /** Hears of a download that doesn't have the digest which the index lists. */
+  onStaleDigest?(message: string): void;
+}
+
 export function openChartRepository(
   spec: ChartRepositorySpec,
   context: RegistryContext,
-  versionsInIndex?: (chart: string) => Promise<ChartVersion[]>,
+  { versionsInIndex, onStaleDigest }: RepositoryOptions = {},
 ): ChartRepository {
   if (spec.url.startsWith('oci://')) return registryRepository(spec, context);
   let index: Promise<Buffer> | undefined;
@@ -45,7 +52,15 @@ export function openChartRepository(
   return {
     async find(chart, range) {
       const entry = await choose(await (versionsInIndex ?? fetchVersions)(chart), chart, range, spec);
-      return { version: entry.version, download: () => downloadListed(entry, spec, context) };
+      const download = async () => {
+        const [url = ''] = entry.urls;
+        if (url.startsWith('oci://')) return downloadListedImage(url, entry, spec, context);
+        const archive = await downloadListed(url, spec, context);
+        const stale = await staleDigestNotice(archive, chart, entry);
+        if (stale) onStaleDigest?.(stale);
+        return archive;
+      };
+      return { version: entry.version, download };
     },
   };
 }
@@ -83,15 +98,20 @@ export async function fetchIndex(spec: ChartRepositorySpec, context: RegistryCon
   throw statusFailure(response);
 }
 
-async function downloadListed(entry: ChartVersion, spec: ChartRepositorySpec, context: RegistryContext) {
-  const [url = ''] = entry.urls;
-  if (url.startsWith('oci://')) return downloadListedImage(url, entry, spec, context);
+async function downloadListed(url: string, spec: ChartRepositorySpec, context: RegistryContext) {
   const { body } = await httpRequestOk({
     ...(await requestFor(url, spec, context)),
     maxBytes: limitsOf(context).archiveBytes,
   });
-  // As in Helm, the index's digest isn't checked. It goes stale when a version is uploaded again.
   return body;
+}
+
+/** As in Helm, such a chart is used: the index's digest goes stale when a version is uploaded again. */
+async function staleDigestNotice(archive: Buffer, chart: string, { version, digest = '' }: ChartVersion) {
+  const [, listed] = /^(?:sha256:)?([\da-f]{64})$/.exec(digest.toLowerCase()) ?? [];
+  const actual = await computeDigest(archive);
+  if (!listed || actual === `sha256:${listed}`) return undefined;
+  return `the chart ${chart} ${version} has the digest ${actual}, but the index lists sha256:${listed}. It is used anyway, as by Helm. Ask the repository's owner to regenerate the index`;
 }
 
 /** An index may point to an OCI registry, which gets the repository's password only with `passCredentials`. */
@@ -108,17 +128,11 @@ async function downloadListedImage(
   return (await registry.find(chart, tag?.replaceAll('_', '+') ?? entry.version)).download();
 }
 
-/** For an HTTP repository, since only an OCI one can have a provider. */
-export function refuseProvider({ provider = 'generic' }: ChartRepositorySpec): void {
-  if (provider !== 'generic') throw unsupported('spec.provider without spec.type: oci');
-}
-
 async function requestFor(
   address: string,
   spec: ChartRepositorySpec,
   context: RegistryContext,
 ): Promise<HttpRequest> {
-  refuseProvider(spec);
   const url = resolve(address, spec.url);
   const secret = spec.secretRef && (await context.secret(spec.secretRef.name));
   const [username, password] = [secret?.username?.toString(), secret?.password?.toString()];
