@@ -12,7 +12,7 @@ const sha256Of = (content: Buffer | string) => ({
 
 export class TransparencyLog {
   readonly #keys = newKeyPair();
-  #size = 0;
+  readonly #entries: Array<{ spec: string; answer: object }> = [];
 
   trust(url: string) {
     return { tlogs: [trustedLog(url, this.#keys.publicKey)] };
@@ -28,16 +28,24 @@ export class TransparencyLog {
       body: body.toString('base64'),
       integratedTime: Math.floor(now / 1000),
       logID: id.toString('hex'),
-      logIndex: ++this.#size,
+      logIndex: this.#entries.length,
     };
     const leaf = hashOf(Buffer.from([0]), body);
-    const note = `127.0.0.1 - ${this.#size}\n1\n${leaf.toString('base64')}\n`;
+    const note = `127.0.0.1 - ${entry.logIndex + 1}\n1\n${leaf.toString('base64')}\n`;
     const checkpoint = `${note}\n— 127.0.0.1 ${Buffer.concat([id.subarray(0, 4), this.#sign(note)]).toString('base64')}\n`;
     const verification = {
       signedEntryTimestamp: this.#sign(canonicalJson(entry)).toString('base64'),
       inclusionProof: { logIndex: 0, treeSize: 1, hashes: [], rootHash: leaf.toString('hex'), checkpoint },
     };
-    return { uuid: leaf.toString('hex'), entry: { ...entry, verification } };
+    const added = { uuid: leaf.toString('hex'), entry: { ...entry, verification } };
+    this.#entries.push({ spec: canonicalJson(spec), answer: { [added.uuid]: added.entry } });
+    return added;
+  }
+
+  /** Rekor's answer to a search for exactly these entries. */
+  retrieve(query: unknown): object[] {
+    const wanted = listAt(query, 'entries').map((proposed) => canonicalJson(valueAt(proposed, 'spec')));
+    return this.#entries.filter(({ spec }) => wanted.includes(spec)).map(({ answer }) => answer);
   }
 
   #sign(text: string): Buffer {

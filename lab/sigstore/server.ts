@@ -83,6 +83,10 @@ export class StandInSigstore {
       const certificates = this.#certify(request, key, textAt(body, 'publicKeyRequest', 'proofOfPossession'));
       return response.end(JSON.stringify({ signedCertificateEmbeddedSct: { chain: { certificates } } }));
     }
+    if (url === '/api/v1/log/entries/retrieve')
+      return response
+        .writeHead(200, { 'content-type': 'application/json' })
+        .end(JSON.stringify(this.log.retrieve(body)));
     if (url !== '/api/v1/log/entries') return response.writeHead(404).end();
     const { uuid, entry } = this.log.add(body);
     const headers = { 'content-type': 'application/json', etag: uuid, location: `${url}/${uuid}` };

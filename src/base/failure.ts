@@ -40,6 +40,8 @@ export interface FailureOptions {
   stalledReason?: string;
   /** The message of that condition, where it differs from that of Ready. */
   stalledMessage?: string;
+  /** The reason of its event, where it differs from that of Ready. */
+  eventReason?: string;
   /** Emit no event, as when the run or an earlier one has reported the failure itself. */
   quiet?: boolean;
   /** The minimum delay before a retry, as the server requested. */
@@ -60,6 +62,7 @@ export class Failure extends Error {
   readonly terminal: boolean;
   readonly stalledReason: string | undefined;
   readonly stalledMessage: string | undefined;
+  readonly eventReason: string | undefined;
   readonly quiet: boolean;
   readonly retryAfterMs: number | undefined;
 
@@ -74,6 +77,7 @@ export class Failure extends Error {
     this.terminal = options.terminal ?? false;
     this.stalledReason = options.stalledReason;
     this.stalledMessage = options.stalledMessage;
+    this.eventReason = options.eventReason;
     this.quiet = options.quiet ?? false;
     this.retryAfterMs = options.retryAfterMs;
   }

@@ -15,8 +15,8 @@ export interface Report {
   grantSuggested?: ConditionState | undefined;
   /** As in Flux, a generation counts as observed once nothing more will be tried for it. */
   observed: boolean;
-  /** Has Ready's reason. */
-  event?: Pick<ObjectEvent, 'type' | 'message' | 'summary'> | undefined;
+  /** Has Ready's reason by default. */
+  event?: (Pick<ObjectEvent, 'type' | 'message' | 'summary'> & { reason?: string | undefined }) | undefined;
 }
 
 type ReportContext = Pick<
@@ -61,7 +61,9 @@ export function failureReport(failure: Failure, ctx: ReportContext): Report {
     fixSuggested: fix ? isTrue(reason, ctx.describe(fix)) : undefined,
     grantSuggested: suggesting(failure, ctx),
     observed: terminal,
-    event: failure.quiet ? undefined : { type: 'Warning', message, summary: failure.summary },
+    event: failure.quiet
+      ? undefined
+      : { type: 'Warning', reason: failure.eventReason, message, summary: failure.summary },
   };
 }
 

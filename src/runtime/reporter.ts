@@ -64,11 +64,11 @@ export class Reporter<Spec, Status> {
     if (observed) this.#observeGeneration();
     const readyChanged = this.#draft.conditionChanged('Ready', this.#ctx.object);
     if (!(await this.#draft.write()) || !event) return;
-    const { summary } = event;
+    const { summary, reason = ready.reason } = event;
     if (event.type === 'Warning') {
       const repeat = !this.#failsAtAnotherRevision() && !readyChanged;
-      this.#ctx.event(event.type, ready.reason, event.message, {}, { repeat, summary });
-    } else if (readyChanged) this.#ctx.event(event.type, ready.reason, event.message, {}, { summary });
+      this.#ctx.event(event.type, reason, event.message, {}, { repeat, summary });
+    } else if (readyChanged) this.#ctx.event(event.type, reason, event.message, {}, { summary });
   }
 
   #setConditions({ ready, stalled, reconciling, fixSuggested, grantSuggested }: Partial<Report>): void {

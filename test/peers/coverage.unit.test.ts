@@ -12,13 +12,13 @@ const scenarios = loadScenarios();
 const differences = loadSections().flatMap((section) => Object.entries(section.differences));
 const repeated = (names: string[]) => names.filter((name, index) => names.indexOf(name) !== index);
 
-/** Fields that docs/compatibility.md lists as unsupported, or that need a cloud or cosign. Each stands for all below it. */
+/** Fields that docs/compatibility.md lists as unsupported, or that need a cloud or Sigstore. Each stands for all below it. */
 const notRun = [
   'Bucket',
   'GitRepository.serviceAccountName',
-  'OCIRepository.verify',
-  'HelmChart.verify',
-  'HelmRelease.chart.spec.verify',
+  'OCIRepository.verify.matchOIDCIdentity',
+  'OCIRepository.verify.trustedRootSecretRef',
+  'HelmChart.verify.matchOIDCIdentity',
   'HelmRelease.kubeConfig.configMapRef',
   'Provider.serviceAccountName',
 ];

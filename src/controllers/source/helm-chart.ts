@@ -76,7 +76,9 @@ export function helmCharts(services: SourceServices) {
         if (adopted) return adopted;
         const { revision, digest } = lost;
         checkChartName(helmChart.spec);
-        const spec = { ...helmChart.spec, version: revision.replace(/\+.*/, '') };
+        // Unless we added it, the build metadata is part of the version that the repository has.
+        const listed = valuesFilesOf(helmChart.spec).length > 0 ? revision.replace(/\+.*/, '') : revision;
+        const spec = { ...helmChart.spec, version: listed };
         const source = await sources.open({ ...helmChart, spec }, ctx);
         if ('why' in source) throw cannotRestore(source.message);
         const plan = await source.plan();

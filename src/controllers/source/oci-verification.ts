@@ -21,7 +21,7 @@ import { defineMemory } from '../../runtime/memory.ts';
 import type { ReconcileContext } from '../../runtime/reconcile-context.ts';
 import { CHART_UNVERIFIED, Unverified } from './unverified.ts';
 
-type VerifiedSpec = Pick<OCIRepository['spec'], 'verify' | 'proxySecretRef'>;
+type VerifiedSpec = Pick<OCIRepository['spec'], 'verify' | 'certSecretRef' | 'proxySecretRef'>;
 type Verify = NonNullable<VerifiedSpec['verify']>;
 
 /** An archive that was made from a manifest, which passed a policy. */
@@ -60,7 +60,7 @@ export class Verification {
   static async of(spec: VerifiedSpec, ctx: RunContext, mirrors: Mirrors): Promise<Verification | undefined> {
     if (!spec.verify) return undefined;
     checkProvider(spec);
-    const policy = await policyOf(spec.verify, ctx).catch(unverified(VERIFICATION_ERROR, openingFor(spec)));
+    const policy = await policyOf(spec.verify, ctx).catch(unverified(openingFor(spec)));
     return new Verification(spec, policy, ctx, mirrors);
   }
 
@@ -97,14 +97,14 @@ export class Verification {
   }
 
   verifyArtifact(repository: RegistryRepository, digest: string): Promise<void> {
-    return this.#verify(repository, digest).catch(unverified(VERIFICATION_ERROR, openingFor(this.#spec)));
+    return this.#verify(repository, digest).catch(unverified(openingFor(this.#spec)));
   }
 
   /** Returns the digest to download, since the tag may move meanwhile. */
   verifyChart(image: { repository: RegistryRepository; tag: string } | undefined): Promise<string> {
     const verify = async () => {
       if (!image) {
-        throw new Failure(CHART_UNVERIFIED, 'only a chart in an OCI registry can have a cosign signature', {
+        throw new Failure(VERIFICATION_ERROR, 'only a chart in an OCI registry can have a cosign signature', {
           fix: 'Use a HelmRepository of the type oci, or remove verify',
         });
       }
@@ -112,15 +112,16 @@ export class Verification {
       await this.#verify(image.repository, digest);
       return digest;
     };
-    return verify().catch(unverified(CHART_UNVERIFIED, 'chart verification error'));
+    return verify().catch(unverified('chart verification error', CHART_UNVERIFIED));
   }
 
   async #verify(repository: RegistryRepository, digest: string): Promise<void> {
     const ctx = this.#ctx;
     const memory = ctx.memory(lastPassed);
     const { passed } = memory;
-    const { proxySecretRef } = this.#spec;
-    const connection = connectionFrom({ proxy: proxySecretRef && (await ctx.secret(proxySecretRef.name)) });
+    const read = (ref: { name: string } | undefined) => ref && ctx.secret(ref.name);
+    const { certSecretRef, proxySecretRef } = this.#spec;
+    const connection = connectionFrom({ cert: await read(certSecretRef), proxy: await read(proxySecretRef) });
     const context = { signal: ctx.signal, mirrors: this.#mirrors, guard: ctx.addressGuard(), connection };
     // A signature may have been deleted, and then suspending the source must not bring the old verdict back.
     memory.passed = undefined;
@@ -148,9 +149,13 @@ function openingFor({ verify }: VerifiedSpec): string {
 }
 
 /** An outage of the API server says nothing about the keys. */
-function unverified(reason: string, opening: string) {
+function unverified(opening: string, eventReason?: string) {
   return (error: unknown): never => {
     if (!(error instanceof Failure) || error.reason === UNREACHABLE) throw error;
-    throw new Unverified(reason, `${opening}: ${error.message}`, { ...error, cause: error });
+    throw new Unverified(VERIFICATION_ERROR, `${opening}: ${error.message}`, {
+      ...error,
+      eventReason,
+      cause: error,
+    });
   };
 }

@@ -4,7 +4,6 @@ import { conditionOf } from '../../api/conditions.ts';
 import type { Artifact } from '../../api/status.ts';
 import type { Failure } from '../../base/failure.ts';
 import type { ArtifactSourceStatus } from '../../engine/artifacts/open.ts';
-import { VERIFICATION_ERROR } from '../../engine/verify/signature-policy.ts';
 import { type Outcome, ready } from '../../runtime/outcome.ts';
 import type { ReconcileContext } from '../../runtime/reconcile-context.ts';
 import { CHART_UNVERIFIED, Unverified } from './unverified.ts';
@@ -52,10 +51,9 @@ export function markOutdated({ artifact }: ArtifactSourceStatus, revision: strin
 export function markFailed(failure: Failure, ctx: SourceContext): void {
   const { reason } = failure;
   const message = ctx.describe(failure);
-  if (reason === CHART_UNVERIFIED) {
-    ctx.condition('BuildFailed', 'True', reason, message);
-    ctx.condition('SourceVerified', 'False', VERIFICATION_ERROR, message);
-  } else if (failure instanceof Unverified) ctx.condition('SourceVerified', 'False', reason, message);
+  if (failure.eventReason === CHART_UNVERIFIED)
+    ctx.condition('BuildFailed', 'True', CHART_UNVERIFIED, message);
+  if (failure instanceof Unverified) ctx.condition('SourceVerified', 'False', reason, message);
   else ctx.condition(conditionByReason[reason] ?? 'FetchFailed', 'True', reason, message);
 }
 

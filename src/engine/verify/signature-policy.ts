@@ -24,7 +24,7 @@ export interface KeylessPolicy {
   trustedRoot?: string;
 }
 
-/** For fetching the public trusted root. The repository has its own settings. */
+/** For requests to Sigstore's services. The repository has its own settings. */
 export interface VerifyContext {
   signal: AbortSignal;
   mirrors: Mirrors;

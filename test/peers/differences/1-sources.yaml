@@ -39,6 +39,16 @@ differences:
     fairlead: Matches them as for cosign 2's signatures
     gain: A source keeps working when its publisher moves to cosign 3
     test: test/services/cosign/verdicts.test.ts
+  unreadable-chart-keys:
+    when: The keys of a HelmChart's `verify` can't be read
+    flux: Also sets `FetchFailed`, with the reason `Unknown`
+    fairlead: Sets only `SourceVerified=False`, as for an OCIRepository
+    gain: No condition blames the registry
+  stale-chart-digest:
+    when: A chart doesn't have the digest that its index lists
+    flux: Uses it in silence
+    fairlead: Uses it, with a Warning event
+    gain: A version that was replaced is noticed
   verified-chart-by-digest:
     when: The tag of a chart with `verify` is pushed again
     flux: Verifies the new manifest, and keeps the chart that it has

@@ -129,7 +129,7 @@ describe.each(['bundle', 'simple signing'] as const)('in the %s format', (format
     await cluster.untilFailed(
       app,
       'VerificationError',
-      /^failed to .* 'cosign keyless': .*accounts.example.com.*mallory@/,
+      /^failed to .* 'cosign keyless': (?=.*accounts.example.com).*mallory@/,
     );
     await cosign.sign(image, release, format);
     await cluster.requestReconcile(app);
@@ -140,7 +140,7 @@ describe.each(['bundle', 'simple signing'] as const)('in the %s format', (format
     expect(refreshes()).toHaveLength(0);
 
     await cluster.apply(charts(registry.prefix), helmChart(keyless), chartUser);
-    await cluster.untilFailed(helmChart(), 'ChartVerificationError', /accounts.example.com.*mallory@/);
+    await cluster.untilFailed(helmChart(), 'VerificationError', /^(?=.*accounts.example.com).*mallory@/);
     await cosign.sign(web, release, format);
     await cluster.requestReconcile(helmChart());
     await deployed(cluster, 'web');
@@ -172,7 +172,7 @@ describe.each(['bundle', 'simple signing'] as const)('in the %s format', (format
     );
     expect(['Ready', 'BuildFailed', 'SourceVerified'].map((type) => conditionIn(failed, type))).toMatchObject(
       [
-        { status: 'False', reason: 'ChartVerificationError', message },
+        { status: 'False', reason: 'VerificationError', message },
         { status: 'True', reason: 'ChartVerificationError', message },
         { status: 'False', reason: 'VerificationError', message },
       ],
@@ -231,7 +231,7 @@ test('a suspended artifact or chart follows its keys, and is verified when it is
 }) => {
   const [ours, theirs] = [await cosign.newKey(), await cosign.newKey()];
   const { image, name, digest } = await pushManifests(registry, 'app', 'one');
-  const web = await pushWeb(registry, '1.0.0', 'web');
+  const web = await pushWeb(registry, '1.0.0+build', 'web');
   for (const signed of [image, web]) await cosign.sign(signed, ours, 'simple signing');
   const { daemon, storagePath } = await startController();
   const sources = [ociRepository('app', name, { verify: byKey }), helmChart(byKey)];
@@ -252,7 +252,7 @@ test('a suspended artifact or chart follows its keys, and is verified when it is
   await daemon.stop();
   await rm(storagePath, { recursive: true });
   await registry.deleteTag('app', `${digest.replace(':', '-')}.sig`);
-  await pushWeb(registry, '1.0.0', 'replaced');
+  await pushWeb(registry, '1.0.0+build', 'replaced');
   await daemon.start();
   for (const source of await untilAll('False'))
     expect(conditionIn(source, 'ArtifactInStorage')).toMatchObject({
@@ -300,7 +300,7 @@ test('a chart is the very manifest that was verified, however its tag moves', as
   await deployed(cluster, 'again');
 
   await cluster.requestReconcile(helmChart());
-  await cluster.untilFailed(helmChart(), 'ChartVerificationError', /is not signed/);
+  await cluster.untilFailed(helmChart(), 'VerificationError', /is not signed/);
 });
 
 test("a chart from an index can't be verified, and isn't used", async ({
@@ -313,6 +313,23 @@ test("a chart from an index can't be verified, and isn't used", async ({
   await server.publish({ name: 'web', version: '1.0.0', files: {} });
   await startController();
   await cluster.apply(helmRepository('charts', server.url), signers(await cosign.newKey()), helmChart(byKey));
-  await cluster.untilFailed(helmChart(), 'ChartVerificationError', /only a chart in an OCI registry/);
+  await cluster.untilFailed(helmChart(), 'VerificationError', /only a chart in an OCI registry/);
   expect((await cluster.get(helmChart())).status.artifact).toBeUndefined();
+});
+
+test('a release that gains verify is not upgraded with the chart that it had', async ({
+  cluster,
+  cosign,
+  registry,
+  startController,
+}) => {
+  await pushWeb(registry, '1.0.0', '{{ .Values.text }}');
+  await startController();
+  const web = (text: string, verify?: object) =>
+    helmRelease('web', { chart: { spec: helmChart(verify).spec }, values: { text } });
+  await cluster.apply(charts(registry.prefix), signers(await cosign.newKey()), web('before'));
+  await cluster.untilReady(web(''));
+  await cluster.apply(web('after', byKey));
+  await cluster.untilFailed(web(''), undefined, /is not signed/);
+  expect((await cluster.get(settings)).data).toEqual({ text: 'before' });
 });

@@ -184,3 +184,39 @@ test("a failing referrers API is named, and doesn't hide the other format", asyn
   await cosign.sign(app.image, key, 'simple signing');
   expect(await verdict(proxied, trusting(key))).toBe('the key cosign.pub');
 });
+
+test('a receipt that is not attached is looked up in the log, as by cosign', async ({
+  cosign,
+  registry,
+  proxy,
+  sigstore,
+}) => {
+  const app = await pushManifests(registry, 'app', 'one');
+  await cosign.sign(app.image, release, 'simple signing');
+  const tag = `${app.digest.replace(':', '-')}.sig`;
+  const [layer] = (await open(app.name).manifest(tag, signal)).layers;
+  const { 'dev.sigstore.cosign/bundle': receipt, ...annotations } = layer.annotations;
+  expect(receipt).toContain('SignedEntryTimestamp');
+  await registry.pushArtifact('app', tag, {
+    config: { mediaType: 'application/vnd.oci.image.config.v1+json', content: '{}' },
+    layers: [{ mediaType: layer.mediaType, content: await open(app.name).blob(layer, signal), annotations }],
+  });
+  const log = await proxy(sigstore.url);
+  const policy = {
+    identities: [releases],
+    trustedRoot: sigstore.trustedRoot.replaceAll(sigstore.url, log.url),
+  };
+  expect([await verdict(app, policy), await cosign.verifies(app.image, releases)]).toEqual([
+    `${release.subject} of the issuer ${ISSUER}`,
+    true,
+  ]);
+  log.inject({ status: 200, body: '[]' });
+  expect(await verdict(app, policy)).toBe('refused: a signature is in no transparency log');
+
+  log.requests.length = 0;
+  const asTenant = { signal, guard: { allowed: '' }, mirrors: new Mirrors() };
+  await expect(verifyImage(open(app.name), app.digest, policy, asTenant)).rejects.toThrow(
+    'tenants may not connect',
+  );
+  expect(log.requests).toEqual([]);
+});

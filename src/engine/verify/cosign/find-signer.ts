@@ -31,7 +31,7 @@ export async function findSigner(
     for (const load of candidates instanceof Failure ? [] : candidates) {
       await pace();
       try {
-        return signerOf(await load());
+        return await signerOf(await load());
       } catch (error) {
         signal.throwIfAborted();
         if (endsTheSearch(error)) throw error;

@@ -2,12 +2,14 @@
 
 import { runInNewContext } from 'node:vm';
 import type { Bundle } from '@sigstore/bundle';
-import { TrustedRoot } from '@sigstore/protobuf-specs';
+import { HashAlgorithm, TrustedRoot } from '@sigstore/protobuf-specs';
 import { type SignedEntity, toSignedEntity, toTrustMaterial, Verifier } from '@sigstore/verify';
+import { sha256 } from '../../../base/digest.ts';
 import { Failure, messageOf } from '../../../base/failure.ts';
 import { listAt, textAt, valueAt } from '../../../base/json.ts';
 import { compileRegex } from '../../../dialects/regex.ts';
 import { type KeylessPolicy, VERIFICATION_ERROR, type VerifyContext } from '../signature-policy.ts';
+import { searchLog, withLogEntries } from './rekor.ts';
 import type { SignerCheck } from './signatures.ts';
 
 const MAX_VERIFY_MS = 2000;
@@ -19,12 +21,26 @@ export async function keylessCheck(policy: KeylessPolicy, context: VerifyContext
     issuer: compileRegex(issuer),
     subject: compileRegex(subject),
   }));
-  const verifier = verifierFor(
+  const { verifier, logUrl } = trustIn(
     policy.trustedRoot ?? (await (await import('./public-root.ts')).publicTrustedRoot(context)),
   );
-  return ({ signed, keyless }) => {
-    const bundle = keyless();
-    if (!bundle) throw new Error('a signature was made with a key, and has no certificate');
+  // A source's own CA and client certificate are for its private Sigstore only.
+  const connection = policy.trustedRoot ? context.connection : { proxy: context.connection?.proxy };
+  let outage: Error | undefined;
+  const withReceipt = async (bundle: Bundle) => {
+    if (bundle.verificationMaterial.tlogEntries.length > 0 || !logUrl) return bundle;
+    if (outage) throw outage;
+    try {
+      return withLogEntries(bundle, await searchLog(logUrl, bundle, { ...context, connection }));
+    } catch (error) {
+      outage = new Error(`a signature has no receipt, and the log can't be searched: ${messageOf(error)}`);
+      throw outage;
+    }
+  };
+  return async ({ signed, keyless }) => {
+    const attached = keyless();
+    if (!attached) throw new Error('a signature was made with a key, and has no certificate');
+    const bundle = await withReceipt(attached);
     const { issuer, subject } = inBoundedTime(() => identityIn(bundle, signed, verifier));
     const signer = `${subject} of the issuer ${issuer}`;
     const matches = identities.some((one) => one.issuer.test(issuer) && one.subject.test(subject));
@@ -33,11 +49,14 @@ export async function keylessCheck(policy: KeylessPolicy, context: VerifyContext
   };
 }
 
-function verifierFor(trustedRoot: string): Verifier {
+function trustIn(trustedRoot: string) {
   try {
     const root = TrustedRoot.fromJSON(JSON.parse(trustedRoot.trim()));
     if (root.certificateAuthorities.length === 0) throw new Error('it names no certificate authority');
-    return new Verifier(toTrustMaterial(root));
+    return {
+      verifier: new Verifier(toTrustMaterial(root)),
+      logUrl: root.tlogs.find(({ baseUrl }) => baseUrl)?.baseUrl,
+    };
   } catch (error) {
     // JSON.parse quotes the text, which may be another file that is secret.
     const problem = error instanceof SyntaxError ? 'it is not JSON' : messageOf(error);
@@ -48,8 +67,8 @@ function verifierFor(trustedRoot: string): Verifier {
 }
 
 function identityIn(bundle: Bundle, signed: Buffer, verifier: Verifier) {
-  const entity = toSignedEntity(withoutSpareTimestamps(bundle), signed);
-  if (entity.tlogEntries.length === 0) throw new Error('a signature has no receipt from a transparency log');
+  const entity = toSignedEntity(asLogged(withoutSpareTimestamps(bundle), signed), signed);
+  if (entity.tlogEntries.length === 0) throw new Error('a signature is in no transparency log');
   try {
     const { identity } = verifier.verify(entity);
     const certificate = loggedCertificate(entity);
@@ -66,6 +85,21 @@ function withoutSpareTimestamps(bundle: Bundle): Bundle {
   const { verificationMaterial: material } = bundle;
   if (!material.tlogEntries.some(({ inclusionPromise }) => inclusionPromise)) return bundle;
   return { ...bundle, verificationMaterial: { ...material, timestampVerificationData: undefined } };
+}
+
+/** Rekor 2 logs an envelope as a plain signature of its signed bytes. The library knows that only from version 4. */
+function asLogged(bundle: Bundle, signed: Buffer): Bundle {
+  const { content, verificationMaterial } = bundle;
+  const isPlain = verificationMaterial.tlogEntries.every(
+    ({ kindVersion }) => kindVersion?.kind === 'hashedrekord',
+  );
+  if (content.$case !== 'dsseEnvelope' || !isPlain) return bundle;
+  const messageDigest = { algorithm: HashAlgorithm.SHA2_256, digest: Buffer.from(sha256(signed), 'hex') };
+  const signature = content.dsseEnvelope.signatures[0]?.sig ?? Buffer.alloc(0);
+  return {
+    ...bundle,
+    content: { $case: 'messageSignature', messageSignature: { messageDigest, signature } },
+  };
 }
 
 /** Whoever watches the log for an identity must see this signature. The library compares this only from version 4. */

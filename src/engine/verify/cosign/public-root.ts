@@ -65,7 +65,7 @@ export function publicTrustedRoot(context: VerifyContext): Promise<string> {
 function routeFor({ mirrors, guard, connection }: VerifyContext): Route {
   const own = process.env.TUF_MIRROR?.trim().replace(/\/+$/, '');
   const ownGuard = own && URL.canParse(own) ? trusting(guard, new URL(own).host) : guard;
-  return { ...mirrors.route(own || PUBLIC_REPOSITORY, ownGuard), connection };
+  return { ...mirrors.route(own || PUBLIC_REPOSITORY, ownGuard), connection: { proxy: connection?.proxy } };
 }
 
 /** The TUF root that all later metadata must descend from, so a mirror needs no trust. */

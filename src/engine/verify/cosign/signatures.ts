@@ -3,14 +3,14 @@
 import { createHash, X509Certificate } from 'node:crypto';
 import { BUNDLE_V01_MEDIA_TYPE, type Bundle, bundleFromJSON } from '@sigstore/bundle';
 import { dsse } from '@sigstore/core';
-import { z } from 'zod';
 import { getOrInsert } from '../../../base/collections.ts';
 import { unlessThrows } from '../../../base/failure.ts';
 import { listAt, textAt } from '../../../base/json.ts';
 import type { Descriptor } from '../../../clients/oci/manifest.ts';
 import { digestTag, type RegistryRepository } from '../../../clients/oci/repository.ts';
+import { entriesInReceipt, withLogEntries } from './rekor.ts';
 
-/** Of each format. A registry adds signatures at the end, so those are the ones that are read. */
+/** Of each format. cosign 2 adds signatures at the end, so those are the ones that are read. */
 const MAX_SIGNATURES = 100;
 const MAX_SIGNATURE_BYTES = 1024 * 1024;
 
@@ -28,7 +28,7 @@ export interface Signature {
 }
 
 /** Names the trusted signer of a signature, or throws an Error that says why there is none. */
-export type SignerCheck = (signature: Signature) => string;
+export type SignerCheck = (signature: Signature) => string | Promise<string>;
 
 /** Something that may be a signature. Loading it throws an Error that says why it isn't. */
 export type Candidate = () => Promise<Signature>;
@@ -98,16 +98,6 @@ function signatureInBundle(json: Buffer, digest: string): Signature {
   };
 }
 
-const rekorReceipt = z.object({
-  SignedEntryTimestamp: z.string(),
-  Payload: z.object({
-    body: z.string(),
-    integratedTime: z.number(),
-    logIndex: z.number(),
-    logID: z.string(),
-  }),
-});
-
 function signatureInLayer(
   payload: Buffer,
   annotations: Descriptor['annotations'],
@@ -123,29 +113,12 @@ function signatureInLayer(
     if (!certificate) return undefined;
     const rawBytes = new X509Certificate(certificate).raw.toString('base64');
     const hash = createHash('sha256').update(payload).digest('base64');
-    return bundleFromJSON({
+    const bundle = bundleFromJSON({
       mediaType: BUNDLE_V01_MEDIA_TYPE,
-      verificationMaterial: { certificate: { rawBytes }, tlogEntries: logEntriesIn(receipt) },
+      verificationMaterial: { certificate: { rawBytes } },
       messageSignature: { messageDigest: { algorithm: 'SHA2_256', digest: hash }, signature },
     });
+    return withLogEntries(bundle, entriesInReceipt(jsonIn(receipt)));
   };
   return { signed: payload, value: Buffer.from(signature, 'base64'), keyless };
-}
-
-/** Rekor's receipt, as a bundle holds it. */
-function logEntriesIn(receipt: string): object[] {
-  const { data } = rekorReceipt.safeParse(jsonIn(receipt));
-  if (!data) return [];
-  const { body, integratedTime, logIndex, logID } = data.Payload;
-  const entry = jsonIn(Buffer.from(body, 'base64'));
-  return [
-    {
-      logIndex,
-      logId: { keyId: Buffer.from(logID, 'hex').toString('base64') },
-      kindVersion: { kind: textAt(entry, 'kind'), version: textAt(entry, 'apiVersion') },
-      integratedTime,
-      inclusionPromise: { signedEntryTimestamp: data.SignedEntryTimestamp },
-      canonicalizedBody: body,
-    },
-  ];
 }

@@ -1,6 +1,12 @@
+import { sign } from 'node:crypto';
 import { z } from 'zod';
 import { archiveOf, pushChart } from '../../../../lab/charts.ts';
+import { newKeyPair } from '../../../../lab/sigstore/authority.ts';
+import { UNGUARDED } from '../../../../src/base/address-guard.ts';
+import { getOrInsert } from '../../../../src/base/collections.ts';
 import { sha256 } from '../../../../src/base/digest.ts';
+import { parseRepository } from '../../../../src/clients/oci/name.ts';
+import { digestTag, RegistryRepository } from '../../../../src/clients/oci/repository.ts';
 import { fill } from '../placeholders.ts';
 import type { World } from '../world.ts';
 import { action } from './action.ts';
@@ -31,6 +37,12 @@ const layer = z.strictObject({
   files: filesSchema,
 });
 
+const cosignKeys = new Map<string, ReturnType<typeof newKeyPair>>();
+
+export function cosignKey(key = 'default') {
+  return getOrInsert(cosignKeys, key, newKeyPair);
+}
+
 export const registryActions = {
   /** Each push is another image. */
   image: action(z.strictObject({ name, tags, registry }), async (world, input) =>
@@ -58,6 +70,23 @@ export const registryActions = {
       nameDigest(world, await (await pushingTo(world, input)).pushArtifact(input.name, input.tags, artifact));
     },
   ),
+
+  /** Signs a tag's manifest with the key `<cosign-key>`, in cosign 2's format. */
+  cosign: action(z.strictObject({ name, tag: z.string() }), async (world, input) => {
+    const remote = await pushingTo(world, input);
+    const image = parseRepository(remote.image(input.name));
+    const digest = await new RegistryRepository(image, { guard: UNGUARDED }).resolve(
+      input.tag,
+      AbortSignal.timeout(60_000),
+    );
+    const content = JSON.stringify({ critical: { image: { 'docker-manifest-digest': digest } } });
+    const signature = sign('sha256', Buffer.from(content), cosignKey().privateKey).toString('base64');
+    const annotations = { 'dev.cosignproject.cosign/signature': signature };
+    await remote.pushArtifact(input.name, `${digestTag(digest)}.sig`, {
+      config: { mediaType: 'application/vnd.oci.image.config.v1+json', content: '{}' },
+      layers: [{ mediaType: 'application/vnd.dev.cosign.simplesigning.v1+json', content, annotations }],
+    });
+  }),
 
   ociChart: action(chart.extend({ registry, tag: z.string().optional() }), async (world, input) => {
     const files = await fileContents(world, input.files);

@@ -1,6 +1,6 @@
 import { gitActions, signingKey } from '../actions/git.ts';
 import { publishedActions } from '../actions/published.ts';
-import { registryActions } from '../actions/registry.ts';
+import { cosignKey, registryActions } from '../actions/registry.ts';
 import { labCertificates, otherOrigin, proxyUrl, silentHost, tlsFront, tlsRedirect } from '../fronts.ts';
 import type { Area } from './area.ts';
 
@@ -17,6 +17,7 @@ export const source: Area = {
     'docker-config': async (world) => (await world.registry()).dockerConfig(),
     charts: async (world, name) => (await world.chartServer(name)).url,
     signer: async (world, name) => (await signingKey(world, name)).publicKey,
+    'cosign-key': (_, name) => String(cosignKey(name).publicKey.export({ type: 'spki', format: 'pem' })),
     'git-elsewhere': async (world, name) => otherOrigin(world, (await world.repository(name)).url),
     'tls-git': async (world) => tlsFront(world, (await world.repository()).url),
     'tls-registry': async (world) => tlsFront(world, (await world.registry()).prefix),
@@ -33,8 +34,9 @@ export const source: Area = {
     /^stored (artifact for commit|fetched index)/,
     /^(pulled|packaged) '[^']*' chart with version '[^']*'/,
     /^failed to (checkout and determine revision|determine artifact digest|determine the artifact tag|pull artifact)/,
+    /^failed to verify the signature using provider '[^']*'/,
     /^failed to (fetch Helm repository index|load Helm repository from index YAML)/,
-    /^(invalid chart reference|(chart pull|chart package|values files merge|dependency build) error)/,
+    /^(invalid chart reference|(chart pull|chart package|chart verification|values files merge|dependency build) error)/,
     /^(git repository is empty|verified signature of|resolved \d+ chart dependencies)/,
     /^(external artifacts reconciled|reconciliation succeeded, generated \d+ artifact)/,
   ],
