@@ -1,6 +1,6 @@
 /** Flux's `--snapshot-digest-algo` writes a status with other digests than ours. That is no change of the release. */
 import type { HelmRelease } from '../../api/helm-release.ts';
-import { computeDigest } from '../../engine/artifacts/download.ts';
+import { computeDigest } from '../../engine/artifacts/digest.ts';
 import type { Values } from '../../engine/render/helm/values/merge.ts';
 import { digest, postRenderTexts, valuesText } from './digests.ts';
 

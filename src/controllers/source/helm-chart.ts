@@ -1,7 +1,7 @@
 import { conditionOf } from '../../api/conditions.ts';
 import { HelmChart } from '../../api/helm-chart.ts';
 import { referencesOf, valuesFilesOf } from '../../api/spec-references.ts';
-import { computeDigest } from '../../engine/artifacts/download.ts';
+import { computeDigest } from '../../engine/artifacts/digest.ts';
 import type { SourceUnavailable } from '../../engine/artifacts/open.ts';
 import { declaredProvenance } from '../../engine/artifacts/provenance.ts';
 import { isOwnArchive } from '../../engine/artifacts/store.ts';

@@ -1,6 +1,6 @@
 import { HelmRepository } from '../../api/helm-repository.ts';
 import { valueAt } from '../../base/json.ts';
-import { computeDigest } from '../../engine/artifacts/download.ts';
+import { computeDigest } from '../../engine/artifacts/digest.ts';
 import { beforeAnyFile, type FetchStep, inStep } from '../../engine/artifacts/failure-reason.ts';
 import { registryContext } from '../../engine/credentials/registry-context.ts';
 import { condenseIndex } from '../../engine/render/helm/charts/chart-index.ts';

@@ -1,10 +1,10 @@
-import { subtle } from 'node:crypto';
 import type { Artifact } from '../../api/status.ts';
 import type { AddressGuard } from '../../base/address-guard.ts';
-import { Failure, unsupported } from '../../base/failure.ts';
+import { Failure } from '../../base/failure.ts';
 import { httpRequest } from '../../clients/http/client.ts';
 import type { ObjectId } from '../../runtime/access/decide.ts';
 import { ACCESS_TOKEN_HEADER, artifactAccessToken, artifactFolder, isCrossNamespaceUrl } from './access.ts';
+import { digestAlgorithms, hasDigest } from './digest.ts';
 import { MAX_ARTIFACT_BYTES } from './memory-tree.ts';
 import type { Provenance } from './provenance.ts';
 import { decodeProvenance, PROVENANCE_HEADER } from './provenance-header.ts';
@@ -24,12 +24,6 @@ export class CopyWithheld extends Failure {
     });
     this.provenance = provenance;
   }
-}
-
-/** Computed off the event loop. Undefined for an unsupported algorithm. */
-export async function computeDigest(bytes: Buffer, algorithm = 'sha256'): Promise<string | undefined> {
-  const [, bits] = /^sha(256|384|512)$/.exec(algorithm) ?? [];
-  return bits && `${algorithm}:${Buffer.from(await subtle.digest(`SHA-${bits}`, bytes)).toString('hex')}`;
 }
 
 /** Fetches another controller's artifact. A tenant can edit the status, so nothing in it is trusted. */
@@ -54,10 +48,12 @@ export async function downloadArtifact(
           : 'Check the controller that made the artifact',
     });
   }
-  const [algorithm] = artifact.digest.split(':');
-  const digest = await computeDigest(response.body, algorithm);
-  if (!digest) throw unsupported(`the digest algorithm ${algorithm}`, 'Have its controller use sha256');
-  if (digest === artifact.digest) return { bytes: response.body, provenance };
+  const isIntact = await hasDigest(response.body, artifact.digest);
+  if (isIntact) return { bytes: response.body, provenance };
+  if (isIntact === undefined)
+    throw new Failure('ArtifactFailed', `the digest ${artifact.digest} has an unknown algorithm`, {
+      fix: `Have its controller use one of ${digestAlgorithms.join(', ')}`,
+    });
   // Don't reveal the actual digest: a forged status could use it to pass this check next time.
   throw new Failure('ArtifactFailed', `${response.label} does not match the digest ${artifact.digest}`, {
     fix: 'Have the controller that made the artifact publish it again',

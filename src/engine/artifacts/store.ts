@@ -11,7 +11,8 @@ import type { ObjectId } from '../../runtime/access/decide.ts';
 import { addressGuardOf, type TenancySettings } from '../../runtime/access/settings.ts';
 import { artifactFolder } from './access.ts';
 import { packTarGz, unpackTarGz } from './archive.ts';
-import { type Archive, computeDigest, downloadArtifact } from './download.ts';
+import { computeDigest } from './digest.ts';
+import { type Archive, downloadArtifact } from './download.ts';
 import type { MemoryTree } from './memory-tree.ts';
 import { type Provenance, provenanceSchema } from './provenance.ts';
 

@@ -7,7 +7,7 @@ import { parseRepository } from '../../../../clients/oci/name.ts';
 import type { RegistryRepository } from '../../../../clients/oci/repository.ts';
 import { parseDuration } from '../../../../dialects/duration.ts';
 import { isRange, parseStrictVersion, parseTagVersion } from '../../../../dialects/semver.ts';
-import { computeDigest } from '../../../artifacts/download.ts';
+import { computeDigest } from '../../../artifacts/digest.ts';
 import { CHART_LAYER } from '../../../artifacts/oci.ts';
 import { connectionFrom } from '../../../credentials/connection.ts';
 import { openRepository, type RegistryContext } from '../../../credentials/registry.ts';
