@@ -17,6 +17,8 @@ export interface FluxOptions {
   controllers?: readonly FluxController[];
   /** More flags, by controller. */
   args?: Partial<Record<FluxController, readonly string[]>>;
+  /** More variables, for all controllers. */
+  env?: Readonly<Record<string, string>>;
   /** As Flux is installed: each controller holds a Lease in flux-system, which must exist. */
   leaderElection?: boolean;
   /** 0 starts nothing yet. */
@@ -66,6 +68,7 @@ export async function startFlux(options: FluxOptions): Promise<RunningFlux> {
       cwd: home,
       env: {
         ...LOOPBACK_ONLY,
+        ...options.env,
         KUBECONFIG: kubeconfig,
         RUNTIME_NAMESPACE: 'flux-system',
         HOME: home,

@@ -12,35 +12,28 @@ export const Bucket = defineKind({
   plural: 'buckets',
   categories: ['all', 'fluxcd', 'fluxcd-sources'],
   columns: [column('Endpoint', '.spec.endpoint'), ageColumn, ...readyColumns],
-  spec: object(
-    'A bucket in an object store. Fairlead does not fetch these, and reports each as Unsupported.',
-    {
-      endpoint: text('The address of the object store.'),
-      bucketName: text('The name of the bucket.'),
-      region: text('The region of the bucket.').optional(),
-      prefix: text('Takes only the objects whose keys start with this.').optional(),
-      interval: duration('How often to look for changes.'),
-      timeout: shortDuration('How long a fetch may take.').default('60s'),
-      provider: cloudProvider,
-      secretRef: localRef('A Secret with credentials for the bucket.').optional(),
-      serviceAccountName: text('The service account whose cloud identity signs in.').optional(),
-      sts: object('A service that issues temporary credentials.', {
-        provider: choice(['aws', 'ldap'], 'The kind of service.'),
-        endpoint: matching(
-          '^(http|https)://.*$',
-          'Its address.',
-          'a URL that starts with https:// or http://',
-        ),
-        secretRef: localRef('A Secret with a username and password for it.').optional(),
-        certSecretRef,
-      }).optional(),
+  spec: object('Fetches the objects of a bucket in S3, Google Cloud Storage or Azure Blob Storage.', {
+    endpoint: text('The address of the object store.'),
+    bucketName: text('The name of the bucket.'),
+    region: text('The region of the bucket.').optional(),
+    prefix: text('Takes only the objects whose keys start with this.').optional(),
+    interval: duration('How often to look for changes.'),
+    timeout: shortDuration('How long a fetch may take.').default('60s'),
+    provider: cloudProvider,
+    secretRef: localRef('A Secret with credentials for the bucket.').optional(),
+    serviceAccountName: text('The service account whose cloud identity signs in.').optional(),
+    sts: object('A service that issues temporary credentials.', {
+      provider: choice(['aws', 'ldap'], 'The kind of service.'),
+      endpoint: matching('^(http|https)://.*$', 'Its address.', 'a URL that starts with https:// or http://'),
+      secretRef: localRef('A Secret with a username and password for it.').optional(),
       certSecretRef,
-      proxySecretRef,
-      insecure: flag('Allows plain HTTP to the object store.'),
-      ignore,
-      suspend,
-    },
-  ).meta(
+    }).optional(),
+    certSecretRef,
+    proxySecretRef,
+    insecure: flag('Allows plain HTTP to the object store.'),
+    ignore,
+    suspend,
+  }).meta(
     rules({
       'spec.sts needs spec.provider to be aws or generic':
         "self.provider == 'aws' || self.provider == 'generic' || !has(self.sts)",

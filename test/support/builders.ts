@@ -48,6 +48,10 @@ export function ociRepository(name: string, image: string, spec?: Fields, meta?:
   return reconciled(SOURCE, 'OCIRepository', name, { url: `oci://${image}`, ...spec }, meta);
 }
 
+export function bucket(name: string, endpoint: string, spec?: Fields, meta?: Meta): KubeObject {
+  return reconciled(SOURCE, 'Bucket', name, { endpoint, bucketName: name, ...spec }, meta);
+}
+
 export function helmRepository(name: string, url: string, spec?: Fields, meta?: Meta): KubeObject {
   return reconciled(SOURCE, 'HelmRepository', name, { url, ...spec }, meta);
 }

@@ -131,7 +131,7 @@ function checkStsEndpoint(endpoint: string): void {
 }
 
 /** Retries are left to clients/http. A `defaultsMode` of `auto` would ask the metadata service. */
-function sdkConfig(region: string, send: Send) {
+export function sdkConfig(region: string, send: Send) {
   const handle = async ({
     protocol,
     hostname,

@@ -4,8 +4,9 @@ import { GitRepository } from '../../api/git-repository.ts';
 import { HelmChart } from '../../api/helm-chart.ts';
 import { HelmRepository } from '../../api/helm-repository.ts';
 import { OCIRepository } from '../../api/oci-repository.ts';
-import { Failure, failuresOf, unsupported } from '../../base/failure.ts';
+import { Failure, failuresOf } from '../../base/failure.ts';
 import type { FieldPath } from '../../base/field-path.ts';
+import { azureUrl, checkBucketName, checkRegion, s3Url } from '../../clients/buckets/addresses.ts';
 import { parseRefSelector } from '../../clients/git/refs.ts';
 import { parseGitUrl } from '../../clients/git/remote.ts';
 import { requireDistinct, resolveSourceAlias } from '../../engine/artifacts/generator/outputs.ts';
@@ -53,7 +54,14 @@ export const validate = allOf(
     for (const [index, { revision }] of spec.artifacts.entries())
       if (revision) validates(['artifacts', index, 'revision'], () => resolveSourceAlias(revision, byAlias));
   }),
-  rulesFor(Bucket, (_, check) => check([], refuseBucket)),
+  rulesFor(Bucket, ({ spec }, check) => {
+    if (spec.provider === 'azure') check(['endpoint'], () => azureUrl(spec.endpoint));
+    else if (spec.provider !== 'gcp') {
+      check(['endpoint'], () => s3Url(spec.endpoint));
+      check(['region'], () => checkRegion(spec.region));
+    }
+    check(['bucketName'], () => checkBucketName(spec.bucketName));
+  }),
 );
 
 /** Reports an invalid range at its own field, and not at the whole of `spec.ref`. */
@@ -61,13 +69,6 @@ function locatingRange(parseRef: () => unknown): void {
   const [failure] = failuresOf(parseRef);
   if (failure?.reason === 'InvalidRange') throw failure.with({ field: ['spec', 'ref', 'semver'] });
   if (failure) throw failure;
-}
-
-export function refuseBucket(): never {
-  throw unsupported(
-    'the kind Bucket',
-    'Publish the files to Git or an OCI registry; see docs/compatibility.md',
-  );
 }
 
 export function checkRepositoryType({ type, url }: HelmRepository['spec']): void {

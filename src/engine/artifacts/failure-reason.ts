@@ -14,8 +14,10 @@ export interface FetchStep {
 const OWN_REASONS = [
   'AccessDenied',
   'ArtifactFailed',
+  'FeatureGateDisabled',
   'InvalidProviderConfiguration',
   'LimitExceeded',
+  'NotSimulated',
   'StorageOperationFailed',
   'Unsupported',
   'URLInvalid',

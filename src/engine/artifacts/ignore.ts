@@ -31,7 +31,11 @@ export function isSourceIgnoreFile(path: string): boolean {
  * Flux's rules, given each .sourceignore by its path and then spec.ignore. The last rule that matches a
  * path or one of its folders wins, so, unlike in Git, `!` can bring a file back from an ignored folder.
  */
-export function ignoreMatcher(ruleFiles: ReadonlyMap<string, Buffer>, specIgnore = ''): IgnoreMatcher {
+export function ignoreMatcher(
+  ruleFiles: ReadonlyMap<string, Buffer>,
+  specIgnore = '',
+  { withBuiltIn = true } = {},
+): IgnoreMatcher {
   checkIgnoreRulesSize([...ruleFiles.values(), specIgnore].map(({ length }) => length));
   const outerFirst = [...ruleFiles].sort(([a], [b]) => a.length - b.length);
   const lines = [...outerFirst, ['', specIgnore] as const].flatMap(([path, text]) =>
@@ -39,7 +43,9 @@ export function ignoreMatcher(ruleFiles: ReadonlyMap<string, Buffer>, specIgnore
   );
   if (lines.length > MAX_RULES) throw tooManyRules(String(MAX_RULES));
   const builtIn = [...ALWAYS_IGNORED, ...(lines.length === 0 ? IGNORED_BY_DEFAULT : [])];
-  const rules = [...builtIn.map((line) => ({ line, folder: '' })), ...lines].map(parseRule);
+  const rules = [...(withBuiltIn ? builtIn : []).map((line) => ({ line, folder: '' })), ...lines].map(
+    parseRule,
+  );
   return (path, isFolder = false) => {
     const names = path.split('/');
     return rules.findLast((rule) => rule.matches(names, isFolder))?.negated === false;

@@ -7,7 +7,7 @@ import { confinePath } from '../../base/paths.ts';
 import { truncateMiddle } from '../../base/text.ts';
 
 export const MAX_ARTIFACT_BYTES = 256 * 1024 * 1024;
-const MAX_ENTRIES = 200_000;
+export const MAX_ENTRIES = 200_000;
 export const MAX_PATH_LENGTH = 1024;
 /** What an entry costs in memory beside its content. */
 const ENTRY_BYTES = 400;

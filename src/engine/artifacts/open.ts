@@ -145,7 +145,10 @@ export function sourcesDigest(artifacts: ReadonlyArray<readonly [string, Artifac
 async function observeSource(ctx: RunContext, store: ArtifactStore, ref: SourceRef, options: OpenOptions) {
   const kind = sourceKinds.find((candidate) => candidate.kind === ref.kind);
   if (!kind)
-    throw unsupported(`a source of the kind ${ref.kind}`, 'Refer to a GitRepository or OCIRepository');
+    throw unsupported(
+      `a source of the kind ${ref.kind}`,
+      'Refer to a GitRepository, OCIRepository or Bucket',
+    );
   const { namespace, paths, refuse } = await ctx.access(ref, options);
   const source = { kind: ref.kind, namespace, name: ref.name };
   const state = await ctx.observe(kind, source, usableArtifact, options);

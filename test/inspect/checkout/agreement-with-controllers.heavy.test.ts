@@ -53,7 +53,8 @@ const validSpecs = (at: { git: string; artifact: string; image: string; charts: 
     sources: [{ alias: 'a', ...source }],
     artifacts: [{ name: 'out', copy: [{ from: '@a/**', to: '@artifact/' }] }],
   },
-  Bucket: { interval, bucketName: 'b', endpoint: 'bucket.test' },
+  // Its Secret has no keys, so no endpoint is ever contacted.
+  Bucket: { interval, bucketName: 'b', endpoint: '127.0.0.1:1', secretRef: { name: 'base' } },
   GitRepository: { interval, url: at.git, ref: { branch: 'main' } },
   Grant: { to, resources: [{ ...source, access: 'write' }] },
   HelmChart: { interval, ...chart },

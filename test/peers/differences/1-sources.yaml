@@ -179,3 +179,21 @@ differences:
     fairlead: Applies it to each
     gain: A repository with many submodules needs no longer timeout
     unverified: The outcome would depend on the machine's speed
+  bucket-state:
+    when: Objects of a bucket are renamed, changed or deleted while it is fetched
+    flux: Stores what it got, and leaves out an object that has gone
+    fairlead: Lists the bucket again, and stores only a state that it had. After five attempts it fails
+    gain: An object that is being renamed isn't pruned
+    test: test/engine/artifacts/bucket.unit.test.ts
+  bucket-keys:
+    when: A key in a bucket has a part `.` or `..`, or two keys give the same path
+    flux: Writes the object inside the artifact, where the last download wins
+    fairlead: Fails, and names the key. `spec.ignore` leaves it out
+    gain: One revision always has the same files
+    test: test/engine/artifacts/bucket.unit.test.ts
+  bucket-endpoint:
+    when: A Bucket's `endpoint` is malformed, as with a scheme for S3
+    flux: Retries, with the reason `AuthenticationFailed`
+    fairlead: Stalls with `URLInvalid`, and `fairlead check` reports it
+    gain: The reason names the cause
+    test: test/clients/buckets/addresses.unit.test.ts
