@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { isExactName } from '../dialects/patterns.ts';
 import { suspend } from './common-fields.ts';
 import { defineKind, type ResourceOf } from './define-kind.ts';
 import { choice, list, object, text, textMap, texts } from './fields.ts';
@@ -27,7 +28,14 @@ export const Alert = defineKind({
   hasStatus: false,
   references: (spec) => [
     { at: ['providerRef'], to: { ...spec.providerRef, kind: 'Provider' }, type: 'needed' },
-    ...listed(['eventSources'], 'watched', spec.eventSources, 'status'),
+    ...listed(['eventSources'], 'watched', spec.eventSources, 'status').filter(
+      ({ to }) => namespacePatternOf(to ?? {}) === undefined,
+    ),
   ],
 });
 export type Alert = ResourceOf<typeof Alert>;
+
+/** The `namespace` of an event source, if it is a glob or a /regex/. No namespace can have such a name. */
+export function namespacePatternOf({ namespace }: { namespace?: string | undefined }): string | undefined {
+  return namespace && !isExactName(namespace) ? namespace : undefined;
+}

@@ -8,6 +8,9 @@ export const FORCE_AT = 'reconcile.fluxcd.io/forceAt';
 export const RESET_AT = 'reconcile.fluxcd.io/resetAt';
 export const ORIGIN_REVISION = 'org.opencontainers.image.revision';
 
+/** Alerts and Providers have no status, so one that is failing has its conditions here, as JSON. */
+export const CONDITIONS = 'status.fairlead.dev/conditions';
+
 const PREFIX = 'fairlead.dev/';
 
 interface AnnotationRule {

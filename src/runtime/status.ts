@@ -1,6 +1,9 @@
 import { z } from 'zod';
+import { CONDITIONS } from '../api/annotations.ts';
 import type { Condition } from '../api/conditions.ts';
-import { isRecord, valueAt } from '../base/json.ts';
+import { findKind } from '../api/kinds.ts';
+import { unlessThrows } from '../base/failure.ts';
+import { isRecord, textAt, valueAt } from '../base/json.ts';
 import { type KubeObject, timestamp } from '../base/objects.ts';
 import { truncateMiddle } from '../base/text.ts';
 import type { KubeClient } from '../clients/kube/client.ts';
@@ -16,7 +19,14 @@ export type ConditionState = Pick<Condition, 'status' | 'reason' | 'message'>;
 const storedConditions = z.array(z.looseObject({ type: z.string() })).catch([]);
 
 export function storedCondition(object: object, type: string): Partial<Condition> | undefined {
-  return storedConditions.parse(valueAt(object, 'status', 'conditions')).find((entry) => entry.type === type);
+  return storedConditions.parse(conditionsIn(object)).find((entry) => entry.type === type);
+}
+
+function conditionsIn(object: object): unknown {
+  const annotated = textAt(object, 'metadata', 'annotations', CONDITIONS);
+  return annotated && findKind(textAt(object, 'kind'))?.hasStatus === false
+    ? unlessThrows(() => JSON.parse(annotated))
+    : valueAt(object, 'status', 'conditions');
 }
 
 /** Ready's message ends with the fix. This condition holds the fix alone, so that programs can tell the two apart. */

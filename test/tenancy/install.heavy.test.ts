@@ -3,7 +3,6 @@ import { crdOf } from '../../src/api/crd.ts';
 import { TenantReport } from '../../src/api/tenant-report.ts';
 import { listAt } from '../../src/base/json.ts';
 import { can, IMAGE, podOf, runIn } from '../cli/install/support.ts';
-import { provider } from '../controllers/notification/support.ts';
 import {
   type Cluster,
   deployment,
@@ -13,6 +12,7 @@ import {
   helmRelease,
   labTest,
   manifest,
+  ociRepository,
   parseManifests,
   ref,
   roleBinding,
@@ -130,11 +130,11 @@ test("a tenant's objects neither stop an upgrade nor choose the flags that it ad
     imitating('operator', 'flux-operator'),
     imitating('updater', 'argocd-image-updater'),
     helmRelease('operator', { chartRef: { kind: 'OCIRepository', name: 'flux2' } }),
-    provider('pager', 'telegram'),
+    ociRepository('signed', '127.0.0.1:1/app', { verify: { provider: 'notation' } }),
   ];
   await cluster.apply(...written);
   const printed = await install(cluster, '--image=registry.test/fairlead:2.0.0');
-  expect(printed).toMatch(/^Unsupported: .*pager.*\nDeploymentIgnored: .*garbled.*\nInstallsFlux: /m);
+  expect(printed).toMatch(/^Unsupported: .*signed.*\nDeploymentIgnored: .*garbled.*\nInstallsFlux: /m);
   expect(printed).not.toContain('chosen-by-tenant');
 
   const real = imitating('strict', 'fluxcd/kustomize-controller', strict, SYSTEM);

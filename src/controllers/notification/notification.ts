@@ -1,6 +1,7 @@
 import { hostname } from 'node:os';
 import type { Alert } from '../../api/alert.ts';
 import { getOrInsert } from '../../base/collections.ts';
+import { Failure } from '../../base/failure.ts';
 import type { ObjectRef } from '../../base/objects.ts';
 import { truncateMiddle } from '../../base/text.ts';
 import { annotatedMetadata, type ObjectEvent } from '../../runtime/events.ts';
@@ -23,6 +24,9 @@ export interface Notification {
   reportingController: string;
   reportingInstance?: string;
 }
+
+/** One event lacks what the Provider needs, such as a commit. That says nothing against the Provider. */
+export class UnsendableEvent extends Failure {}
 
 /** By Flux's name for it, each source of metadata. Later ones take precedence. */
 function metadataSources(event: ObjectEvent, { spec }: Alert): Record<string, [string, string][]> {

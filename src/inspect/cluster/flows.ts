@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Alert, namespacePatternOf } from '../../api/alert.ts';
 import { Application } from '../../api/application.ts';
 import { hasImageList, readAnnotations } from '../../api/application-annotations.ts';
 import { matchingApplicationRef, otherNamespacesOf } from '../../api/application-refs.ts';
@@ -14,10 +15,12 @@ import { unlessInvalid } from '../../base/failure.ts';
 import { textAt, valueAt } from '../../base/json.ts';
 import type { KubeObject } from '../../base/objects.ts';
 import { canonicalImageName } from '../../clients/oci/name.ts';
+import { matchesPattern } from '../../dialects/patterns.ts';
 import { generatorOf } from '../../engine/apply/ownership/inputs.ts';
 import type { AccessRequest, ObjectId } from '../../runtime/access/decide.ts';
 import { requestFor } from '../../runtime/access/declared-request.ts';
 import { generatedChartOf, knownReferencesOf, ownerOf } from '../references.ts';
+import { evaluateAccess } from './cross-namespace.ts';
 import { type ClusterSnapshot, objectIdOf } from './snapshot.ts';
 
 /**
@@ -53,7 +56,9 @@ export function flowsIn(snapshot: ClusterSnapshot): Flow[] {
       ...fromSpec(object),
       ...fromOwner(object),
     ]),
-    ...[fromRegistries, fromPolicies, fromUpdaters, fromApplications].flatMap((find) => find(snapshot)),
+    ...[fromRegistries, fromPolicies, fromUpdaters, fromApplications, fromAlertPatterns].flatMap((find) =>
+      find(snapshot),
+    ),
   ];
 }
 
@@ -161,4 +166,26 @@ function fromApplications(snapshot: ClusterSnapshot): Flow[] {
         .map((to): Flow => ({ from: self, to, relation: 'applies' })),
     ];
   });
+}
+
+/** A namespace that matches an Alert's pattern and grants it nothing is no refusal: it is just left out. */
+function fromAlertPatterns(snapshot: ClusterSnapshot): Flow[] {
+  return snapshot.resources(Alert).flatMap((alert) =>
+    alert.spec.eventSources.flatMap(({ kind, name, ...source }) => {
+      const pattern = namespacePatternOf(source);
+      if (!pattern) return [];
+      const to = objectIdOf(alert);
+      const named = snapshot
+        .list({ kind })
+        .map(objectIdOf)
+        .filter((id) => name === '*' || id.name === name);
+      return [...new Set(named.map(({ namespace }) => namespace))]
+        .filter((namespace) => unlessInvalid(() => matchesPattern(pattern, namespace)))
+        .flatMap((namespace): Flow[] => {
+          const reference: AccessRequest = { from: to, to: { kind, namespace, name }, use: 'status' };
+          const isRefused = evaluateAccess(reference, snapshot)?.state === 'refused';
+          return isRefused ? [] : [{ from: reference.to, to, relation: 'notice', reference }];
+        });
+    }),
+  );
 }

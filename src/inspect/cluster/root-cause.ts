@@ -57,7 +57,7 @@ export function findRootCause(graph: ObjectGraph, start: GraphNode): RootCause |
 
 /**
  * For the object that the user asked about. It also finds a refusal that leaves the object Ready, as of an
- * automation's marker or an Alert's event source. Elsewhere such a refusal may be about another team.
+ * automation's marker, or that no controller has reported yet, as of an Alert's event source. Elsewhere such a refusal may be about another team.
  */
 export function findOwnCause(graph: ObjectGraph, node: GraphNode): RootCause | undefined {
   const watched = node.kind === Alert.kind ? graph.into(node.id) : [];

@@ -85,8 +85,11 @@ function revisionOf({ status }: KubeObject): string {
 }
 
 function readinessFromCondition(object: KubeObject): Readiness {
-  if (isStatic(object)) return { ready: 'True', reason: 'Static', message: 'holds only settings' };
   const condition = storedCondition(object, 'Ready');
+  // An Alert or a Provider has conditions only while it fails.
+  const hasFailed = condition !== undefined && kindOf(object)?.hasStatus === false;
+  if (isStatic(object) && !hasFailed)
+    return { ready: 'True', reason: 'Static', message: 'holds only settings' };
   if (!condition?.status) {
     const message = 'no controller has reported on it. Check that Fairlead runs and watches this namespace';
     return { ready: 'Unknown', reason: 'Unseen', message };

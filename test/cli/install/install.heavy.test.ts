@@ -2,7 +2,6 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { crdOf } from '../../../src/api/crd.ts';
 import { Receiver } from '../../../src/api/receiver.ts';
-import { provider } from '../../controllers/notification/support.ts';
 import { playMainJob } from '../../main-job.ts';
 import {
   configMap,
@@ -15,6 +14,7 @@ import {
   labTest,
   manifest,
   namespace,
+  ociRepository,
   parseManifests,
   ref,
   roleBinding,
@@ -130,8 +130,8 @@ test('install reports every blocker before it changes anything', async ({ cluste
   await cluster.apply(
     fluxRights,
     flux,
-    provider('pager', 'telegram'),
-    provider('resting', 'zoom', { suspend: true }),
+    ociRepository('signed', '127.0.0.1:1/app', { verify: { provider: 'notation' } }),
+    ociRepository('resting', '127.0.0.1:1/app', { verify: { provider: 'notation' }, suspend: true }),
   );
   const operator = helmRelease('operator', { chartRef: { kind: 'OCIRepository', name: 'flux2' } });
   await cluster.apply(operator);
@@ -149,7 +149,7 @@ test('install reports every blocker before it changes anything', async ({ cluste
     },
     { reason: 'FluxLockdown', message: said('--no-cross-namespace-refs'), fix: said('--multi-tenant') },
     { reason: 'OldStoredVersion', message: said('v1beta2'), fix: said('flux migrate') },
-    { reason: 'Unsupported', message: said('/pager: spec.type telegram'), fix: said('slack') },
+    { reason: 'Unsupported', message: said('/signed: '), fix: said('spec.verify') },
   ]);
   expect(await runIn(cluster, 'install', IMAGE, '--force')).toMatchObject({ code: 1 });
   const afresh = await runIn(cluster, 'install', '--reset', '--dry-run', '--no-preview');
@@ -160,7 +160,10 @@ test('install reports every blocker before it changes anything', async ({ cluste
   expect((await cluster.get(central)).metadata.generation).toBe(before.metadata.generation);
 
   await cluster.patch(receivers, { status: { storedVersions: ['v1'] } }, { subresource: 'status' });
-  await cluster.delete(provider('pager', 'telegram'), operator);
+  await cluster.delete(
+    ociRepository('signed', '127.0.0.1:1/app', { verify: { provider: 'notation' } }),
+    operator,
+  );
   const beside = await runIn(
     cluster,
     'install',

@@ -52,7 +52,7 @@ test('a failed delivery is a Warning event that shows no address or token', asyn
     return path.startsWith('/silent') ? undefined : [403, { message: `no ${path} for a-token-for-tests` }];
   });
   const faults = {
-    pager: [provider('pager', 'telegram'), 'Unsupported: Provider pager: spec.type telegram'],
+    pager: [provider('pager', 'telegram'), 'InvalidConfig: Provider pager: the Provider has no channel'],
     late: [provider('late', 'generic', { secretRef: { name: 'late' } }), 'SecretNotFound'],
     refused: [
       provider('refused', 'slack', { secretRef: { name: 'refused' } }),
@@ -70,7 +70,7 @@ test('a failed delivery is a Warning event that shows no address or token', asyn
   await alertsAreLive(cluster);
   await cluster.apply(failing('shop'));
 
-  await cluster.untilEvent(faults.pager[0], 'Unsupported: spec.type telegram');
+  await cluster.untilEvent(faults.pager[0], 'InvalidConfig: the Provider has no channel');
   for (const [name, [, expected]] of Object.entries(faults)) {
     const { type, message } = await cluster.untilEvent(alert(name, []), expected);
     expect(type).toBe('Warning');

@@ -40,7 +40,7 @@ test("a token may be signed in any usual way, and the issuer's keys are fetched 
 
 test("callers can't make an issuer that is failing be asked again at once", async () => {
   const { call, requests } = await receiver(404);
-  for (let calls = 0; calls < 3; calls++) await expect(call('RS256', withRsa)).rejects.toThrow('500');
+  for (let calls = 0; calls < 3; calls++) await expect(call('RS256', withRsa)).rejects.toThrow('404');
   expect(requests).toHaveLength(1);
 });
 

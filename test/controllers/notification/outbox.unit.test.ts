@@ -73,3 +73,16 @@ test("a flood from one namespace neither delays nor pushes out another's notific
   for (let index = 500; index < 3000; index++) outbox.add(note(index));
   expect(sendAll().slice(0, 4)).toEqual(['0', 'first', 'second', '2003']);
 });
+
+test('a state outlasts a rate limit of an hour and any number of attempts, and lets others pass', () => {
+  const { clock, outbox, sendAll } = filled(2);
+  outbox.holdsStates = true;
+  for (let attempt = 1; attempt <= 5; attempt++) {
+    expect(outbox.peek()?.message).toBe('0');
+    outbox.markFailed(3600_000);
+    expect(sendAll()).toEqual([]);
+    clock.now += 3600_000;
+  }
+  expect(sendAll()).toEqual(['1', '0']);
+  expect(outbox.takeDroppedCount()).toBe(0);
+});

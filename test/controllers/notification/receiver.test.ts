@@ -103,12 +103,6 @@ test('a missing object, or one whose filter fails, stops no other', async ({ clu
   await cluster.untilEvent(hook, /CELEvaluationFailed: .*blog/);
 });
 
-test('a type of Receiver that is not implemented is Unsupported', async ({ cluster }) => {
-  const hook = receiver('hook', 'gcr', [source('shop')]);
-  await cluster.apply(token, hook);
-  expect(await cluster.untilFailed(hook, 'Unsupported')).toMatch('spec.type gcr');
-});
-
 test("a webhook path copied into another Receiver's status has no effect", async ({
   cluster,
   controller,

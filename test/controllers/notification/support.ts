@@ -32,14 +32,16 @@ export interface Call {
 }
 
 /** Stands in for a chat, a forge or a webhook. It keeps each call, and `reply` gives a status and JSON, or never answers. */
-export async function standInServer(reply: (call: Call) => [number, unknown] | undefined = () => [200, []]) {
+export async function standInServer(
+  reply: (call: Call) => [number, unknown, Record<string, string>?] | undefined = () => [200, []],
+) {
   const calls: Call[] = [];
   const { url, host } = await serve(async (request, response) => {
     const { method, url: path = '', headers } = request;
     const call = { method, path, headers, body: await text(request) };
     calls.push(call);
-    const [status, body] = reply(call) ?? [];
-    if (status) response.writeHead(status).end(JSON.stringify(body));
+    const [status, body, answerHeaders] = reply(call) ?? [];
+    if (status) response.writeHead(status, answerHeaders).end(JSON.stringify(body));
   });
   const posts = (prefix: string) =>
     calls.filter(({ method, path }) => method === 'POST' && path.startsWith(prefix));

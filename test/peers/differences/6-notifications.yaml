@@ -70,7 +70,7 @@ differences:
   early-warnings:
     when: An Alert or its Provider can't work as it is configured
     flux: Drops each event, with a `NotificationDispatchFailed` event at most
-    fairlead: Warns at once, with a reason that names the cause, and keeps events for 30 minutes until the Provider works
+    fairlead: Warns at once, with a reason that names the cause, shows the object as failing, and keeps events for 30 minutes until the Provider works
     gain: The mistake shows before an event is lost
   provider-credentials:
     when: A Provider's bearer token ends in a newline, or its Secret has only one of `username` and `password`
@@ -86,7 +86,7 @@ differences:
   state-not-deduplicated:
     when: An object fails, recovers and fails again within `--rate-limit-interval`
     flux: Drops the second failure as a duplicate
-    fairlead: Sends it to commit statuses, comments on pull requests and PagerDuty
+    fairlead: Sends it to commit statuses, comments on pull requests, PagerDuty and incident.io
     gain: They don't show success for an object that is failing
   incident-resolved:
     when: A Kustomization recovers after its failure has opened an incident in PagerDuty
@@ -94,7 +94,7 @@ differences:
     fairlead: Resolves it
     gain: Nobody is paged for what is already fixed
   long-chat-message:
-    when: A message is longer than Discord, Teams, Google Chat, Lark or Webex takes
+    when: A message is longer than Discord, Teams, Google Chat, Lark, Webex, Telegram or Zoom takes
     flux: Sends it whole
     fairlead: Cuts out its middle. No Provider gets more than 16,000 characters of a message
     gain: The chat doesn't refuse it
@@ -104,3 +104,21 @@ differences:
     flux: Rejects the expression
     fairlead: Checks the types of values when the expression runs
     gain: Such an expression needs no `== true`
+  state-retried:
+    when: A forge or an incident service is down, limits the rate, or answers 409
+    flux: Gives up after the Provider's `timeout`
+    fairlead: Sends the status, comment or incident later, unless a newer one has been sent
+    gain: A commit doesn't keep a wrong status
+    test: test/controllers/notification/failing-alerts.heavy.test.ts
+  namespace-pattern:
+    when: The `namespace` of an Alert's event source is a pattern, such as `team-*`
+    flux: Sends nothing
+    fairlead: Sends the events of each matching namespace that the tenancy rules allow
+    gain: One Alert covers all teams
+    test: test/controllers/notification/failing-alerts.heavy.test.ts
+  gcr-secret:
+    when: The Secret of a `gcr` Receiver lacks `email` or `audience`
+    flux: Reports the Receiver as Ready, and refuses each webhook
+    fairlead: Fails with `TokenNotFound`, and names the key
+    gain: The mistake shows before a webhook is lost
+    test: test/controllers/notification/clouds.heavy.test.ts

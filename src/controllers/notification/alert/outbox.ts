@@ -7,6 +7,8 @@ import type { TimedEvent } from '../notification.ts';
 const MAX_QUEUED = 1000;
 /** Older notifications are dropped, since they would be misleading. */
 const MAX_AGE_MS = 30 * 60_000;
+/** A state stays true, so it outlasts an outage, and a rate limit that resets within the day. */
+const MAX_STATE_AGE_MS = 24 * 3600_000;
 const BURST = 60;
 const SEND_INTERVAL_MS = 1000;
 const MAX_ATTEMPTS = 5;
@@ -30,6 +32,8 @@ export class Outbox {
   wake: (() => void) | undefined;
   /** Whether the Provider needs a lasting failure again and again. Assumed until the Alert's run knows. */
   takesRepeats = true;
+  /** Whether the notifications set states, such as commit statuses. They are tried until they expire. */
+  holdsStates = false;
   readonly #entries: OutboxEntry[] = [];
   /** Bounded by size, because `max` would allocate every slot at once, for each Alert. */
   readonly #sentAt = new LRUCache<string, number>({ maxSize: MAX_QUEUED, sizeCalculation: () => 1 });
@@ -58,9 +62,15 @@ export class Outbox {
 
   /** The next unexpired notification. It stays queued until `remove`, `markSent` or the last `markFailed`. */
   peek(): TimedEvent | undefined {
-    const fresh = this.#entries.findIndex(({ addedAt }) => this.#now() - addedAt < MAX_AGE_MS);
+    const maxAgeMs = this.holdsStates ? MAX_STATE_AGE_MS : MAX_AGE_MS;
+    const fresh = this.#entries.findIndex(({ addedAt }) => this.#now() - addedAt < maxAgeMs);
     this.#dropped += this.#entries.splice(0, fresh < 0 ? Infinity : fresh).length;
     return this.#entries[0]?.event;
+  }
+
+  /** When the next notification was queued. */
+  get queuedAt(): number {
+    return this.#entries[0]?.addedAt ?? Infinity;
   }
 
   /** How long until the next notification may be sent. */
@@ -86,11 +96,15 @@ export class Outbox {
   /** `retryAfterMs` is undefined if the error is permanent. */
   markFailed(retryAfterMs: number | undefined): void {
     this.#takeToken();
-    const [entry] = this.#entries;
-    if (!entry || retryAfterMs === undefined || ++entry.attempts >= MAX_ATTEMPTS) this.remove();
-    else
-      this.#retryAt =
-        this.#now() + Math.max(retryAfterMs, backoffMs(entry.attempts - 1, FIRST_RETRY_MS, MAX_RETRY_MS));
+    const entry = this.#entries.shift();
+    if (!entry || retryAfterMs === undefined) return;
+    const hasHadItsTurn = ++entry.attempts >= MAX_ATTEMPTS;
+    if (hasHadItsTurn && !this.holdsStates) return;
+    // One that the server can never take must not hold up the others.
+    if (hasHadItsTurn) this.#entries.push({ ...entry, turn: this.#entries.at(-1)?.turn ?? entry.turn });
+    else this.#entries.unshift(entry);
+    this.#retryAt =
+      this.#now() + Math.max(retryAfterMs, backoffMs(entry.attempts - 1, FIRST_RETRY_MS, MAX_RETRY_MS));
   }
 
   clear(): void {

@@ -1,7 +1,10 @@
-import { Alert } from '../../../api/alert.ts';
+import { LRUCache } from 'lru-cache';
+import { Alert, namespacePatternOf } from '../../../api/alert.ts';
 import { matchesSelector } from '../../../api/selectors.ts';
 import { getOrInsert, groupBy } from '../../../base/collections.ts';
+import { unlessInvalid } from '../../../base/failure.ts';
 import { type KubeObject, keyOf, timestamp } from '../../../base/objects.ts';
+import { matchesPattern } from '../../../dialects/patterns.ts';
 import type { Cache } from '../../../runtime/caches.ts';
 import type { Environment } from '../../../runtime/environment.ts';
 import type { ObjectEvent } from '../../../runtime/events.ts';
@@ -17,14 +20,14 @@ interface AlertSubscription {
   source: Alert['spec']['eventSources'][number];
 }
 
-/** Puts each event in the outbox of every Alert that names its object. It does no I/O and runs no user's pattern. */
+/** Puts each event in the outbox of every Alert that names its object. It does no I/O, and reads no message. */
 export class AlertRouter {
   readonly #env: Environment;
   readonly #cache: Cache;
   readonly #repeatAfterMs: number;
   readonly #outboxes = new Map<string, Outbox>();
-  /** Keyed by `namespace/kind`. Rebuilt after any Alert changes. */
-  #subscriptions: Map<string, AlertSubscription[]> | undefined;
+  /** Rebuilt after any Alert changes. */
+  #subscriptions: SubscriptionIndex | undefined;
   /** Buffers events by namespace until the Alert cache has synced. */
   #early: Map<string | undefined, TimedEvent[]> | undefined = new Map();
 
@@ -57,14 +60,8 @@ export class AlertRouter {
 
   #route(event: TimedEvent): void {
     const { kind, namespace } = event.object;
-    this.#subscriptions ??= groupBy(
-      this.#cache.list().flatMap((object) => this.#subscriptionsOf(object)),
-      ({ alert, source }) =>
-        keyOf({ namespace: source.namespace ?? alert.metadata.namespace, name: source.kind }),
-    );
-    const matching = (this.#subscriptions.get(keyOf({ namespace, name: kind })) ?? []).filter((one) =>
-      matches(one, event),
-    );
+    this.#subscriptions ??= indexed(this.#cache.list().flatMap((object) => this.#subscriptionsOf(object)));
+    const matching = this.#subscriptions(kind, namespace).filter((one) => matches(one, event));
     for (const alert of new Set(matching.map((one) => one.alert))) this.outboxOf(alert).add(event);
   }
 
@@ -74,6 +71,29 @@ export class AlertRouter {
     const alert = tryParse(Alert, object);
     return !alert || alert.spec.suspend ? [] : alert.spec.eventSources.map((source) => ({ alert, source }));
   }
+}
+
+type SubscriptionIndex = (kind: string, namespace?: string) => AlertSubscription[];
+
+/** A pattern is tried once for each namespace, and not for each event. */
+function indexed(all: readonly AlertSubscription[]): SubscriptionIndex {
+  const byKey = groupBy(all, ({ alert, source }) => {
+    const namespace = namespacePatternOf(source) ? '*' : source.namespace || alert.metadata.namespace;
+    return keyOf({ namespace, name: source.kind });
+  });
+  const listed = (kind: string, namespace: string) => byKey.get(keyOf({ namespace, name: kind })) ?? [];
+  const found = new LRUCache<string, AlertSubscription[]>({ maxSize: 10_000, sizeCalculation: () => 1 });
+  return (kind, namespace = '') => {
+    const key = keyOf({ namespace, name: kind });
+    const subscriptions = found.get(key) ?? [
+      ...listed(kind, namespace),
+      ...listed(kind, '*').filter(({ source }) =>
+        unlessInvalid(() => matchesPattern(source.namespace ?? '', namespace)),
+      ),
+    ];
+    found.set(key, subscriptions);
+    return subscriptions;
+  };
 }
 
 function matches(

@@ -1,7 +1,7 @@
 import type { Alert } from '../../../api/alert.ts';
 import type { Notification } from '../notification.ts';
 import type { ProviderEndpoint, SendNotification } from './endpoint.ts';
-import { escapeHtml, escapeMarkdown, escapeWithin, fieldsOf, subjectOf } from './text.ts';
+import { escapeHtml, escapeMarkdown, escapeMentions, escapeWithin, fieldsOf, subjectOf } from './text.ts';
 
 /** These chats refuse a card of about 30 kB. */
 const MAX_TEXT_LENGTH = 20_000;
@@ -82,3 +82,23 @@ const larkCard: CardOf = (notification, alert) => {
   };
   return { msg_type: 'interactive', card };
 };
+
+/** Zoom's limit for the text of a message. */
+const ZOOM_TEXT_LENGTH = 4096;
+
+export function zoom(endpoint: ProviderEndpoint): SendNotification {
+  const [url, credentials] = [endpoint.url(), { authorization: endpoint.token() }];
+  if (!url.searchParams.get('format')) url.searchParams.set('format', 'full');
+  return (notification, alert) => {
+    const items = fieldsOf(notification, alert, escapeMentions).map(({ title, value }) => ({
+      key: title,
+      value,
+    }));
+    const head = { text: subjectOf(notification), sub_head: { text: notification.severity } };
+    const body = [
+      { type: 'message', text: escapeWithin(notification.message, escapeMentions, ZOOM_TEXT_LENGTH) },
+      ...(items.length > 0 ? [{ type: 'fields', items }] : []),
+    ];
+    return endpoint.call(url, credentials, { content: { head, body } });
+  };
+}

@@ -22,6 +22,9 @@ const DISCORD = { textLength: 4000, fieldsLength: 1600, valueLength: 1000, field
 /** Webex refuses a message of more than 7,439 bytes. This leaves room for the metadata. */
 const WEBEX_TEXT_LENGTH = 6000;
 
+/** Telegram refuses a message of more than 4,096 characters, not counting its markup. */
+const TELEGRAM = { textLength: 3000, fieldsLength: 600 };
+
 interface SlackParts {
   text: string;
   fields: readonly Field[];
@@ -74,17 +77,17 @@ export function discord(endpoint: ProviderEndpoint): SendNotification {
   return (notification, alert) => {
     const body = slackMessage(notification, {
       text: escapeWithin(notification.message, escapeMarkdown, DISCORD.textLength),
-      fields: fitForDiscord(fieldsOf(notification, alert, escapeMarkdown)),
+      fields: fitFields(fieldsOf(notification, alert, escapeMarkdown), DISCORD.fieldsLength),
       username: endpoint.username || notification.reportingController,
     });
     return endpoint.call(url, {}, body);
   };
 }
 
-function fitForDiscord(all: readonly Field[]): Field[] {
+function fitFields(all: readonly Field[], maxLength: number): Field[] {
   const fields = all.filter(({ value }) => value !== '').slice(0, DISCORD.fields);
   const total = fields.flatMap(Object.values).join('').length;
-  const share = total > DISCORD.fieldsLength ? DISCORD.fieldsLength / fields.length / 2 : Infinity;
+  const share = total > maxLength ? maxLength / fields.length / 2 : Infinity;
   const cut = (text: string) => truncateMiddle(text, Math.min(share, DISCORD.valueLength));
   return fields.map(({ title, value }) => ({ title: cut(title), value: cut(value) }));
 }
@@ -145,5 +148,31 @@ export function zulip(endpoint: ProviderEndpoint): SendNotification {
     });
     const type = 'application/x-www-form-urlencoded';
     return endpoint.send(url, endpoint.basic() ?? {}, { type, body: form.toString() });
+  };
+}
+
+/** As in Flux, the address is not used. `spec.channel` is a chat, or `chat:topic`. */
+export function telegram(endpoint: ProviderEndpoint): SendNotification {
+  const [chat, topic] = endpoint.channel('the ID or the @name of a chat').split(':');
+  const token = endpoint.token();
+  if (!/^[\w:-]+$/.test(token))
+    throw invalidProvider(
+      "has a token that is no bot's",
+      'Set "token" to the one from @BotFather, with nothing else',
+    );
+  // Telegram refuses the whole message for one of these that isn't escaped.
+  const literal = (text: string) => text.replace(/[\\_*[\]()~`>#+=|{}.!-]/g, '\\$&');
+  return (notification, alert) => {
+    const { kind, name, namespace } = notification.involvedObject;
+    const heading = `${notification.severity === 'error' ? '🚨' : '💫'} ${kind.toLowerCase()}/${name}/${namespace}`;
+    const fields = fitFields(fieldsOf(notification, alert, escapeMentions), TELEGRAM.fieldsLength);
+    const lines = [
+      `*${literal(heading)}*`,
+      literal(escapeWithin(notification.message, escapeMentions, TELEGRAM.textLength)),
+      ...fields.map(({ title, value }) => `\\- *${literal(title)}*: ${literal(value)}`),
+    ];
+    const text = `${lines.join('\n')}\n`;
+    const body = { chat_id: chat, message_thread_id: topic || undefined, text, parse_mode: 'MarkdownV2' };
+    return endpoint.call(`https://api.telegram.org/bot${token}/sendMessage`, {}, body);
   };
 }

@@ -1,8 +1,8 @@
-import { Failure } from '../../../base/failure.ts';
 import { listAt, textAt, valueAt } from '../../../base/json.ts';
+import { formatRef } from '../../../base/objects.ts';
 import type { ForgeName } from '../../../clients/forge/pull-requests.ts';
 import { parseJsonBody } from '../../../clients/http/response.ts';
-import { isStatusUpdate, type Notification } from '../notification.ts';
+import { isStatusUpdate, type Notification, UnsendableEvent } from '../notification.ts';
 import type { Notifier } from './endpoint.ts';
 import { forgeApi } from './forge-api.ts';
 import { markdownPost } from './text.ts';
@@ -45,7 +45,7 @@ const commentApis: Record<ForgeName, CommentApi> = {
 export function pullRequestComment(forge: ForgeName): Notifier {
   const { markerKey, commentsPath, query, commentPath, editMethod, author } = commentApis[forge];
   return {
-    setsState: true,
+    stateOf: (notification) => [formatRef(notification.involvedObject), requestNumberOf(notification)],
     wants: (notification) => !!notification.metadata?.change_request && !isStatusUpdate(notification),
     open(endpoint) {
       const { call, user } = forgeApi(forge, endpoint);
@@ -74,7 +74,7 @@ export function pullRequestComment(forge: ForgeName): Notifier {
 function requestNumberOf({ metadata }: Notification): string {
   const request = metadata?.change_request ?? '';
   if (/^\d+$/.test(request)) return request;
-  throw new Failure('InvalidConfig', 'its change_request is not the number of a pull request', {
+  throw new UnsendableEvent('InvalidConfig', 'its change_request is not the number of a pull request', {
     fix: 'Correct the annotation event.toolkit.fluxcd.io/change_request',
     terminal: true,
   });

@@ -2,13 +2,19 @@ import { createHash } from 'node:crypto';
 import type { Alert } from '../../../api/alert.ts';
 import type { Provider } from '../../../api/provider.ts';
 import { canonicalJson } from '../../../base/digest.ts';
-import { Failure, unlessRejected } from '../../../base/failure.ts';
+import { unlessRejected } from '../../../base/failure.ts';
 import { listAt, textAt, valueAt } from '../../../base/json.ts';
 import { parseJsonBody } from '../../../clients/http/response.ts';
 import { compileCel } from '../../../dialects/cel.ts';
-import { commitIn, isStatusUpdate, type Notification } from '../notification.ts';
+import { commitIn, isStatusUpdate, type Notification, UnsendableEvent } from '../notification.ts';
 import { type Notifier, type ProviderEndpoint, ProviderHttpError } from './endpoint.ts';
-import { azureDevOpsApi, bitbucketServerApi, type CallRepository, forgeApi } from './forge-api.ts';
+import {
+  azureDevOpsApi,
+  bitbucketApi,
+  bitbucketServerApi,
+  type CallRepository,
+  forgeApi,
+} from './forge-api.ts';
 import { reasonInWords } from './text.ts';
 
 interface CommitStatus {
@@ -36,6 +42,10 @@ interface CommitStatusApi {
   states: Record<Notification['severity'], string> & { pending?: string };
   requests(status: CommitStatus, endpoint: ProviderEndpoint): StatusRequests;
 }
+
+/** Bitbucket takes a key of at most 40 characters. */
+const buildKey = (name: string) => createHash('sha1').update(name).digest('hex');
+const buildName = ({ involvedObject: { kind, name } }: Notification) => `${kind.toLowerCase()}/${name}`;
 
 const statusApis = {
   github: {
@@ -66,14 +76,24 @@ const statusApis = {
       extra: { target_url: '' },
     }),
   },
+  bitbucket: {
+    open: bitbucketApi,
+    states: { info: 'SUCCESSFUL', error: 'FAILED' },
+    requests: ({ commit, name, notification }) => ({
+      listPath: `/commit/${commit}/statuses/build/${buildKey(name)}`,
+      setPath: `/commit/${commit}/statuses/build`,
+      identity: { key: buildKey(name) },
+      extra: { name: buildName(notification), url: 'https://bitbucket.org' },
+    }),
+  },
   bitbucketserver: {
     open: bitbucketServerApi,
     states: { info: 'SUCCESSFUL', error: 'FAILED' },
-    requests({ commit, name, description, notification: { involvedObject } }, endpoint) {
-      const key = createHash('sha1').update(name).digest('hex');
+    requests({ commit, name, description, notification }, endpoint) {
+      const key = buildKey(name);
       // Everyone who can see the commit gets this link, and the address may hold a password.
       const { origin, pathname } = endpoint.url();
-      const title = `${involvedObject.kind.toLowerCase()}/${involvedObject.name} [${description}]`;
+      const title = `${buildName(notification)} [${description}]`;
       return {
         listPath: `/commits/${commit}/builds?key=${key}`,
         setPath: `/commits/${commit}/builds`,
@@ -95,22 +115,26 @@ const statusApis = {
 
 export function commitStatus(forge: keyof typeof statusApis): Notifier {
   const { open, states, requests }: CommitStatusApi = statusApis[forge];
-  const stateOf = ({ reason, severity }: Notification) => {
+  const statusOf = ({ reason, severity }: Notification) => {
     if (reason === 'Progressing') return states.pending;
     // This is only a warning: the commit is still applied.
     if (reason === 'ContentIgnored') return undefined;
     return states[severity];
   };
   return {
-    setsState: true,
+    stateOf: (notification, alert, provider) => [
+      commitOf(notification),
+      statusNamer(provider)(notification, alert),
+      forge === 'azuredevops' ? notification.metadata?.summary : undefined,
+    ],
     wants: (notification) =>
-      stateOf(notification) !== undefined &&
+      statusOf(notification) !== undefined &&
       (isStatusUpdate(notification) || notification.severity === 'error' || !!notification.metadata?.commit),
     open(endpoint) {
       const call = open(endpoint);
       const nameOf = statusNamer(endpoint.provider);
       return async (notification, alert) => {
-        const wanted = { state: stateOf(notification) ?? '', description: reasonInWords(notification) };
+        const wanted = { state: statusOf(notification) ?? '', description: reasonInWords(notification) };
         const status = { ...wanted, commit: commitOf(notification), name: nameOf(notification, alert) };
         const { listPath, setPath, identity, extra } = requests({ ...status, notification }, endpoint);
         const latest = await latestStatus(call, listPath, identity);
@@ -156,7 +180,7 @@ function statusNamer(provider: Provider): (event: Notification, alert: Alert) =>
 function commitOf({ metadata = {} }: Notification): string {
   const commit = commitIn(metadata.commit ?? metadata.originRevision ?? metadata.revision);
   if (commit) return commit;
-  throw new Failure('NoCommit', 'the event names no Git commit to set a status on', {
+  throw new UnsendableEvent('NoCommit', 'the event names no Git commit to set a status on', {
     fix: 'Keep spec.eventSources to Kustomizations, or annotate the object with event.toolkit.fluxcd.io/commit',
     terminal: true,
   });

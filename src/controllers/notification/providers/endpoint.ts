@@ -3,9 +3,10 @@ import type { Alert } from '../../../api/alert.ts';
 import type { Provider } from '../../../api/provider.ts';
 import { Failure } from '../../../base/failure.ts';
 import type { Mirrors } from '../../../base/mirrors.ts';
+import { cloudFailure } from '../../../clients/cloud/network.ts';
 import { basicAuth, type HttpRequest, httpRequest } from '../../../clients/http/client.ts';
 import type { HttpConnectionOptions } from '../../../clients/http/connection.ts';
-import { type HttpResponse, statusFailure } from '../../../clients/http/response.ts';
+import type { HttpResponse } from '../../../clients/http/response.ts';
 import { parseDuration } from '../../../dialects/duration.ts';
 import { parseYaml } from '../../../dialects/yaml.ts';
 import { connectionFrom } from '../../../engine/credentials/connection.ts';
@@ -20,13 +21,27 @@ const headerMap = z.record(z.string(), z.coerce.string());
 export interface Notifier {
   /** Whether to send this notification. Default: all except commit status updates. */
   wants?(notification: Notification): boolean;
-  /** Its notifications set a state, such as a commit status, so duplicates must still be sent. */
-  setsState?: boolean;
+  /**
+   * For a type whose notifications set states, such as commit statuses: what tells this one's state from others.
+   * Duplicates are then sent too, and none is sent after a newer one for its state.
+   */
+  stateOf?(notification: Notification, alert: Alert, provider: Provider): ReadonlyArray<string | undefined>;
   /** The service takes silence for recovery, so a lasting failure is sent again after each retry. */
   needsRepeats?: boolean;
+  /** For a type that can sign in with a cloud identity. Undefined if this Provider has another login. */
+  identityOf?(endpoint: ProviderEndpoint): CloudLogin | undefined;
   /** Throws if the settings are invalid for this type. It sends nothing. */
   open(endpoint: ProviderEndpoint): SendNotification;
 }
+
+export type CloudLogin = (
+  | { cloud: 'azure'; scope: string }
+  /** `key` is a service account's, in JSON. */
+  | { cloud: 'gcp'; key: string | undefined }
+) & {
+  /** The token goes to the cloud's own service, and not to a server that the Provider chooses. */
+  isVendors: boolean;
+};
 
 export type SendNotification = (notification: Notification, alert: Alert) => Promise<unknown>;
 
@@ -34,15 +49,14 @@ export type Headers = Readonly<Record<string, string>>;
 
 /** A non-2xx response from the Provider. */
 export class ProviderHttpError extends Failure {
-  /** The same request may succeed later. */
-  readonly transient: boolean;
   readonly status: number;
 
   constructor(response: HttpResponse) {
-    const failure = statusFailure(response, { 429: 'Send less, with eventSeverity or exclusionList' });
-    super(failure.reason, failure.message, failure);
+    const failure = cloudFailure(response, "Check the Provider's address, channel and credentials");
+    const fix =
+      failure.code === 'RateLimited' ? 'Send less, with eventSeverity or exclusionList' : failure.fix;
+    super(failure.reason, failure.message, { ...failure, fix });
     this.status = response.status;
-    this.transient = response.status === 429 || response.status >= 500 || failure.retryAfterMs !== undefined;
   }
 }
 
@@ -54,10 +68,10 @@ export function invalidProvider(problem: string, fix: string): Failure {
 export class ProviderEndpoint {
   readonly provider: Provider;
   readonly secret: SecretData;
-  readonly address: string;
   readonly connection: HttpConnectionOptions;
   readonly mirrors: Mirrors;
   readonly ctx: Pick<RunContext, 'addressGuard' | 'conceal' | 'signal'>;
+  #issueToken: (() => Promise<string>) | undefined;
 
   constructor(parts: Pick<ProviderEndpoint, 'provider' | 'secret' | 'connection' | 'mirrors' | 'ctx'>) {
     this.provider = parts.provider;
@@ -65,10 +79,6 @@ export class ProviderEndpoint {
     this.connection = parts.connection;
     this.mirrors = parts.mirrors;
     this.ctx = parts.ctx;
-    this.address = this.secretValue('address') ?? parts.provider.spec.address?.trim() ?? '';
-    if (!this.address)
-      throw invalidProvider('has no address', 'Set spec.address, or "address" in its Secret');
-    this.#conceal(this.address);
   }
 
   static async of(provider: Provider, mirrors: Mirrors, ctx: RunContext): Promise<ProviderEndpoint> {
@@ -84,9 +94,48 @@ export class ProviderEndpoint {
     return new ProviderEndpoint({ provider, secret, connection, mirrors, ctx });
   }
 
+  /** Throws at once if the Provider may not have that identity. A token is asked for only by `cloudToken`. */
+  async signIn(login: CloudLogin, ctx: RunContext): Promise<void> {
+    const { cloudIdentity } = await import('../../../engine/credentials/cloud/identity.ts');
+    const { proxy, ca } = this.connection;
+    const exposed = !login.isVendors || (proxy !== undefined && ca !== undefined);
+    const request = {
+      use: 'cloud',
+      serviceAccountName: this.provider.spec.serviceAccountName,
+      exposed,
+      proxy,
+    } as const;
+    if (login.cloud === 'azure') {
+      const identity = await cloudIdentity(ctx, 'azure', request);
+      this.#issueToken = () => identity.token(login.scope, ctx.signal);
+    } else {
+      const identity = await cloudIdentity(ctx, 'gcp', { ...request, secret: login.key });
+      this.#issueToken = () => identity.token(ctx.signal);
+    }
+  }
+
+  /** The token of the identity from `signIn`, or else the Secret's. */
+  async cloudToken(): Promise<Headers> {
+    const token = (await this.#issueToken?.()) ?? this.token();
+    this.ctx.conceal(token);
+    return { authorization: `Bearer ${token}` };
+  }
+
+  get timeoutMs(): number {
+    return parseDuration(this.provider.spec.timeout ?? '15s');
+  }
+
   /** A key of the Secret, trimmed. */
   secretValue(key: string): string | undefined {
     return this.secret[key]?.toString().trim() || undefined;
+  }
+
+  /** For the types that need one. */
+  get address(): string {
+    const address = this.secretValue('address') ?? this.provider.spec.address?.trim();
+    if (!address) throw invalidProvider('has no address', 'Set spec.address, or "address" in its Secret');
+    this.conceal(address);
+    return address;
   }
 
   /** The address, for the types that post to it. */
@@ -126,10 +175,17 @@ export class ProviderEndpoint {
 
   /** The headers in the Secret's `headers` key. */
   headers(): Headers {
+    return Object.fromEntries(
+      Object.entries(this.attributes()).map(([name, value]) => [name.toLowerCase(), value]),
+    );
+  }
+
+  /** As `headers`, with the names as they were written. */
+  attributes(): Headers {
     try {
-      const entries = Object.entries(headerMap.parse(parseYaml(this.secretValue('headers') ?? '{}')));
-      for (const [, value] of entries) this.ctx.conceal(value, ...value.split(' '));
-      return Object.fromEntries(entries.map(([name, value]) => [name.toLowerCase(), value]));
+      const attributes = headerMap.parse(parseYaml(this.secretValue('headers') ?? '{}'));
+      for (const value of Object.values(attributes)) this.ctx.conceal(value, ...value.split(' '));
+      return attributes;
     } catch {
       throw invalidProvider(
         'has "headers" in its Secret that are no YAML map',
@@ -151,7 +207,7 @@ export class ProviderEndpoint {
     method: HttpRequest['method'] = 'POST',
   ): Promise<HttpResponse> {
     const { url, guard } = this.mirrors.route(String(address), this.ctx.addressGuard());
-    this.#conceal(url);
+    this.conceal(url);
     const response = await httpRequest({
       url,
       guard,
@@ -159,7 +215,7 @@ export class ProviderEndpoint {
       credentials,
       connection: this.connection,
       signal: this.ctx.signal,
-      timeoutMs: parseDuration(this.provider.spec.timeout ?? '15s'),
+      timeoutMs: this.timeoutMs,
       maxBytes: MAX_RESPONSE_BYTES,
       ...(content && { method, headers: { 'content-type': content.type }, body: content.body }),
     });
@@ -167,14 +223,14 @@ export class ProviderEndpoint {
     return response;
   }
 
-  #conceal(address: string): void {
+  conceal(address: string): void {
     this.ctx.conceal(address);
     if (!URL.canParse(address)) return;
-    const { host, hostname, pathname, searchParams, username } = new URL(address);
+    const { host, hostname, pathname, searchParams, username, password } = new URL(address);
     // Short parts are ordinary words such as "services", and masking those would garble messages.
     const parts = [username, ...pathname.split('/'), ...searchParams.values()].filter(
       (part) => part.length >= 16,
     );
-    this.ctx.conceal(host, hostname, pathname, ...parts);
+    this.ctx.conceal(host, hostname, pathname, password, ...parts);
   }
 }

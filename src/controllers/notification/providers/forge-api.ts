@@ -3,7 +3,13 @@ import { type ForgeName, locateRepository } from '../../../clients/forge/pull-re
 import { basicAuth } from '../../../clients/http/client.ts';
 import type { HttpResponse } from '../../../clients/http/response.ts';
 import { githubAppToken } from '../../../engine/credentials/github-app.ts';
-import { type Headers, invalidProvider, type ProviderEndpoint, type SendNotification } from './endpoint.ts';
+import {
+  type CloudLogin,
+  type Headers,
+  invalidProvider,
+  type ProviderEndpoint,
+  type SendNotification,
+} from './endpoint.ts';
 
 /** Calls a path below a repository in its forge's API, as `ProviderEndpoint.call` does. */
 export type CallRepository = (path: string, body?: object, method?: 'PUT' | 'PATCH') => Promise<HttpResponse>;
@@ -14,11 +20,14 @@ const logins: Record<ForgeName, (token: string) => Headers> = {
   gitea: (token) => ({ authorization: `token ${token}` }),
 };
 
+/** The ID of Azure DevOps in every directory. */
+const AZURE_DEVOPS_SCOPE = '499b84ac-1321-427f-aa17-267ca6975798/.default';
+
 const namesNoRepository = (example: string) =>
   invalidProvider('has an address that names no repository', `Write it as ${example}`);
 
-function locate(forge: ForgeName, endpoint: ProviderEndpoint) {
-  const repository = unlessInvalid(() => locateRepository(forge, endpoint.address));
+function locate(forge: ForgeName, { address }: ProviderEndpoint) {
+  const repository = unlessInvalid(() => locateRepository(forge, address));
   if (repository) return repository;
   // The parser's own message would quote the address.
   throw new Failure('URLInvalid', "the Provider's address is not the URL of a Git repository", {
@@ -46,6 +55,18 @@ export function forgeApi(forge: ForgeName, endpoint: ProviderEndpoint) {
   return { call: below(apiRoot + path), user: isApp ? undefined : () => below(apiRoot)('/user') };
 }
 
+/** Bitbucket Cloud has one API, so only the path of the address counts. */
+export function bitbucketApi(endpoint: ProviderEndpoint): CallRepository {
+  const { parts } = locate('gitlab', endpoint);
+  if (parts.length !== 2) throw namesNoRepository('https://bitbucket.org/workspace/repository');
+  const [, username, password] = /^([^:]+):(.+)$/.exec(endpoint.token()) ?? [];
+  if (!username || !password)
+    throw invalidProvider('has a token with no user name', 'Write "token" as <user>:<API token>');
+  const headers = { authorization: basicAuth(username, password) };
+  const root = `https://api.bitbucket.org/2.0/repositories/${parts.map(encodeURIComponent).join('/')}`;
+  return (path, body) => endpoint.call(root + path, headers, body);
+}
+
 export function bitbucketServerApi(endpoint: ProviderEndpoint): CallRepository {
   const { origin, pathname } = endpoint.url();
   const [, context, project, repository] = /^(.*)\/scm\/([^/]+)\/([^/]+?)(?:\.git)?$/.exec(pathname) ?? [];
@@ -66,13 +87,22 @@ export function azureDevOpsApi(endpoint: ProviderEndpoint): CallRepository {
   const [, project, repository] = /^(.+)\/_git\/([^/]+?)(?:\.git)?$/.exec(pathname) ?? [];
   if (!repository) throw namesNoRepository('https://host/organization/project/_git/repository');
   const headers = {
-    authorization: basicAuth('', endpoint.token()),
     accept: 'application/json;api-version=6.0',
     // Without this, a wrong token gets the login page, with a status that reads as success.
     'x-tfs-fedauthredirect': 'Suppress',
   };
   const root = `${origin}${project}/_apis/git/repositories/${repository}`;
-  return (path, body) => endpoint.call(root + path, headers, body);
+  const token = endpoint.secretValue('token');
+  return async (path, body) => {
+    const login = token ? { authorization: basicAuth('', token) } : await endpoint.cloudToken();
+    return endpoint.call(root + path, { ...headers, ...login }, body);
+  };
+}
+
+export function azureDevOpsLogin(endpoint: ProviderEndpoint): CloudLogin | undefined {
+  if (endpoint.secretValue('token')) return undefined;
+  const isVendors = /^https:\/\/(?:dev\.azure\.com|[\w-]+\.visualstudio\.com)$/.test(endpoint.url().origin);
+  return { cloud: 'azure', scope: AZURE_DEVOPS_SCOPE, isVendors };
 }
 
 export function githubDispatch(endpoint: ProviderEndpoint): SendNotification {

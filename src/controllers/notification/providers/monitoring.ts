@@ -104,3 +104,17 @@ export function pagerDuty(endpoint: ProviderEndpoint): SendNotification {
     return isStatusUpdate(notification) ? undefined : post('/v2/change/enqueue', { payload });
   };
 }
+
+export function incidentIo(endpoint: ProviderEndpoint): SendNotification {
+  const [url, credentials] = [endpoint.url(), { authorization: `Bearer ${endpoint.token()}` }];
+  return (notification) => {
+    const { involvedObject, severity, reason, message, metadata, reportingController } = notification;
+    return endpoint.call(url, credentials, {
+      title: `${subjectOf(notification)}: ${reason}`,
+      status: severity === 'error' ? 'firing' : 'resolved',
+      deduplication_key: involvedObject.uid,
+      description: message,
+      metadata: { ...metadata, severity, reason, reportingController },
+    });
+  };
+}

@@ -1,19 +1,28 @@
 import type { Provider } from '../../../api/provider.ts';
-import { unsupported } from '../../../base/failure.ts';
 import type { Mirrors } from '../../../base/mirrors.ts';
+import { formatRef } from '../../../base/objects.ts';
 import type { RunContext } from '../../../runtime/context.ts';
 import { isStatusUpdate } from '../notification.ts';
-import { googleChat, lark, msteams } from './cards.ts';
-import { discord, matrix, rocket, slack, webex, zulip } from './chats.ts';
+import { googleChat, lark, msteams, zoom } from './cards.ts';
+import { discord, matrix, rocket, slack, telegram, webex, zulip } from './chats.ts';
 import { pullRequestComment } from './comments.ts';
 import { commitStatus } from './commit-status.ts';
 import { type Notifier, ProviderEndpoint } from './endpoint.ts';
-import { githubDispatch } from './forge-api.ts';
-import { alertmanager, datadog, grafana, opsgenie, pagerDuty } from './monitoring.ts';
+import { azureDevOpsLogin, githubDispatch } from './forge-api.ts';
+import { alertmanager, datadog, grafana, incidentIo, opsgenie, pagerDuty } from './monitoring.ts';
+import { azureEventHub, eventHubLogin, googlePubSub, nats, pubSubLogin } from './queues.ts';
 import { otel, sentry } from './tracing.ts';
 import { generic, genericHmac } from './webhooks.ts';
 
-const notifiers: Partial<Record<Provider['spec']['type'], Notifier>> = {
+/** An error opens an object's incident, and any later result ends it. */
+const incidents = (open: Notifier['open']): Notifier => ({
+  open,
+  stateOf: ({ involvedObject }) => [formatRef(involvedObject), involvedObject.uid],
+  // A status update is the only event that says a Kustomization has recovered.
+  wants: ({ reason }) => reason !== 'Progressing',
+});
+
+export const notifiers: Record<Provider['spec']['type'], Notifier> = {
   generic: { open: generic, wants: () => true },
   'generic-hmac': { open: genericHmac, wants: () => true },
   slack: { open: slack },
@@ -25,16 +34,14 @@ const notifiers: Partial<Record<Provider['spec']['type'], Notifier>> = {
   webex: { open: webex },
   matrix: { open: matrix },
   zulip: { open: zulip },
+  telegram: { open: telegram },
+  zoom: { open: zoom },
   alertmanager: { open: alertmanager, needsRepeats: true },
   grafana: { open: grafana },
   datadog: { open: datadog },
   opsgenie: { open: opsgenie },
-  pagerduty: {
-    open: pagerDuty,
-    setsState: true,
-    // A status update is the only event that says a Kustomization has recovered.
-    wants: (notification) => notification.reason !== 'Progressing',
-  },
+  pagerduty: incidents(pagerDuty),
+  'incident.io': incidents(incidentIo),
   sentry: { open: sentry },
   otel: {
     open: otel,
@@ -42,26 +49,26 @@ const notifiers: Partial<Record<Provider['spec']['type'], Notifier>> = {
     wants: (notification) =>
       notification.involvedObject.kind !== 'HelmRepository' && !isStatusUpdate(notification),
   },
+  nats: { open: nats },
+  azureeventhub: { open: azureEventHub, identityOf: eventHubLogin },
+  googlepubsub: { open: googlePubSub, identityOf: pubSubLogin },
   githubdispatch: { open: githubDispatch },
   github: commitStatus('github'),
   gitlab: commitStatus('gitlab'),
   gitea: commitStatus('gitea'),
+  bitbucket: commitStatus('bitbucket'),
   bitbucketserver: commitStatus('bitbucketserver'),
-  azuredevops: commitStatus('azuredevops'),
+  azuredevops: { ...commitStatus('azuredevops'), identityOf: azureDevOpsLogin },
   githubpullrequestcomment: pullRequestComment('github'),
   gitlabmergerequestcomment: pullRequestComment('gitlab'),
   giteapullrequestcomment: pullRequestComment('gitea'),
 };
 
-/** Throws Unsupported for a type or a field that isn't implemented. */
-export function notifierFor({ type, serviceAccountName }: Provider['spec']): Notifier {
-  const notifier = notifiers[type];
-  if (!notifier) throw unsupported(`spec.type ${type}`, `Use one of ${Object.keys(notifiers).join(', ')}`);
-  if (serviceAccountName) throw unsupported('spec.serviceAccountName');
-  return notifier;
-}
-
 export async function openProvider(provider: Provider, mirrors: Mirrors, ctx: RunContext) {
-  const notifier = notifierFor(provider.spec);
-  return { notifier, send: notifier.open(await ProviderEndpoint.of(provider, mirrors, ctx)) };
+  const endpoint = await ProviderEndpoint.of(provider, mirrors, ctx);
+  const { open, identityOf } = notifiers[provider.spec.type];
+  const send = open(endpoint);
+  const login = identityOf?.(endpoint);
+  if (login) await endpoint.signIn(login, ctx);
+  return { endpoint, send };
 }

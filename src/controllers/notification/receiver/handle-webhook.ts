@@ -10,7 +10,7 @@ import { type ReceiverTarget, triggerTarget } from './targets.ts';
 export interface WebhookSettings {
   sender: WebhookSender;
   token: Buffer;
-  /** For generic-oidc. */
+  /** For generic-oidc and gcr. */
   authenticate?: Authenticator | undefined;
   /** Empty for all. */
   events: readonly string[];
@@ -70,6 +70,6 @@ function payloadOf({ headers, body }: WebhookRequest, { sender, targets }: Webho
   const isNeeded = isDeclared && targets.some(({ filters }) => filters.length > 0);
   if (!sender.payload && !isNeeded) return {};
   const json = unlessThrows((): unknown => JSON.parse(body.toString()));
-  if (json === undefined || sender.payload?.safeParse(json).success === false) return undefined;
-  return isDeclared ? json : {};
+  const payload = sender.payload ? sender.payload.safeParse(json).data : json;
+  return payload === undefined || isDeclared ? payload : {};
 }

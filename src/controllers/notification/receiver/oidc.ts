@@ -4,11 +4,12 @@ import { z } from 'zod';
 import type { Receiver } from '../../../api/receiver.ts';
 import type { AddressGuard } from '../../../base/address-guard.ts';
 import { Failure, orFailure, unlessThrows } from '../../../base/failure.ts';
-import { isRecord, listAt, textAt } from '../../../base/json.ts';
+import { isRecord, listAt, textAt, valueAt } from '../../../base/json.ts';
 import type { Mirrors } from '../../../base/mirrors.ts';
 import { httpRequestOk } from '../../../clients/http/client.ts';
 import { parseJsonBody } from '../../../clients/http/response.ts';
 import { compileCel } from '../../../dialects/cel.ts';
+import type { SecretData } from '../../../runtime/context.ts';
 import type { WebhookRequest } from './senders.ts';
 
 type OidcProvider = NonNullable<Receiver['spec']['oidcProviders']>[number];
@@ -16,6 +17,19 @@ type OidcProvider = NonNullable<Receiver['spec']['oidcProviders']>[number];
 /** Resolves to the claims of the request's ID token, or throws a Failure that says why it is refused. */
 export type Authenticator = (request: WebhookRequest) => Promise<object>;
 
+interface Issuer {
+  name: string;
+  audience: string;
+  /** Default: the one in its discovery document. */
+  keysUrl?: string;
+  /** The messages of the rules that these claims break. */
+  brokenRules(claims: object): string[];
+}
+
+const GOOGLE = {
+  names: ['https://accounts.google.com', 'accounts.google.com'],
+  keysUrl: 'https://www.googleapis.com/oauth2/v3/certs',
+};
 const DEFAULT_AUDIENCE = 'notification-controller';
 const CLOCK_SKEW_SECONDS = 300;
 /** Anyone can work out such a Receiver's path, and must not be able to flood the issuer through it. */
@@ -45,15 +59,55 @@ export function oidcAuthenticator(
   guard: AddressGuard,
   signal: AbortSignal,
 ): Authenticator {
+  const issuers = providers.map((provider) => ({
+    name: provider.issuerURL,
+    audience: provider.audience || DEFAULT_AUDIENCE,
+    brokenRules: (claims: object) => compileTokenRules(provider)(claims),
+  }));
+  return authenticator(issuers, mirrors, guard, signal);
+}
+
+/** For a push subscription of Pub/Sub, which signs in as the service account `email`. */
+export function googleAuthenticator(
+  secret: SecretData,
+  mirrors: Mirrors,
+  guard: AddressGuard,
+  signal: AbortSignal,
+): Authenticator {
+  const [email, audience] = ['email', 'audience'].map((key) => secret[key]?.toString().trim());
+  if (!email || !audience)
+    throw new Failure(
+      'TokenNotFound',
+      `the Secret of spec.secretRef has no ${email ? 'audience' : 'email'}`,
+      {
+        fix: 'Set its keys "email" and "audience" to the service account and the audience of the push subscription',
+      },
+    );
+  const brokenRules = (claims: object) =>
+    textAt(claims, 'email') === email && valueAt(claims, 'email_verified') === true
+      ? []
+      : ['its verified email must be the one in the Secret'];
+  const issuers = GOOGLE.names.map((name) => ({ name, audience, keysUrl: GOOGLE.keysUrl, brokenRules }));
+  return authenticator(issuers, mirrors, guard, signal);
+}
+
+function authenticator(
+  issuers: readonly Issuer[],
+  mirrors: Mirrors,
+  guard: AddressGuard,
+  signal: AbortSignal,
+): Authenticator {
   const getJson = async (url: string) =>
     parseJsonBody(await httpRequestOk({ ...mirrors.route(url, guard), signal, maxBytes: 1024 * 1024 }));
-  const fetchKeys = async (issuer: string) => {
+  const discoverKeysUrl = async (issuer: string) => {
     const discovery = await getJson(`${issuer.replace(/\/$/, '')}/.well-known/openid-configuration`);
     if (textAt(discovery, 'issuer') !== issuer) throw refused('has an issuer that goes by another name');
-    return listAt(await getJson(textAt(discovery, 'jwks_uri')), 'keys');
+    return textAt(discovery, 'jwks_uri');
   };
-  const keysByIssuer = new LRUCache<string, unknown[] | Failure>({
-    max: providers.length + 1,
+  const fetchKeys = async ({ name, keysUrl }: Issuer) =>
+    listAt(await getJson(keysUrl ?? (await discoverKeysUrl(name))), 'keys');
+  const keysByIssuer = new LRUCache<Issuer, unknown[] | Failure>({
+    max: issuers.length + 1,
     ttl: KEYS_TTL_MS,
     async fetchMethod(issuer, _, { options }) {
       const keys = await orFailure(() => fetchKeys(issuer));
@@ -64,16 +118,16 @@ export function oidcAuthenticator(
   return async ({ headers }) => {
     const token = parseToken(headers.authorization);
     const { iss, aud, exp, nbf = 0 } = token.claims;
-    const provider = providers.find(({ issuerURL }) => issuerURL === iss);
-    if (!provider) throw refused('has an issuer that is not in spec.oidcProviders');
-    const keys = await keysByIssuer.forceFetch(iss);
+    const issuer = issuers.find(({ name }) => name === iss);
+    if (!issuer) throw refused('has an issuer that the Receiver does not trust');
+    const keys = await keysByIssuer.forceFetch(issuer);
     if (keys instanceof Failure) throw keys;
     if (!keys.some((key) => isSignedWith(token, key)))
       throw refused("is not signed with one of its issuer's keys");
-    if (![aud].flat().includes(provider.audience || DEFAULT_AUDIENCE)) throw refused('has another audience');
+    if (![aud].flat().includes(issuer.audience)) throw refused('has another audience');
     const now = Date.now() / 1000;
     if (exp < now || nbf > now + CLOCK_SKEW_SECONDS) throw refused('has expired, or is not valid yet');
-    const broken = compileTokenRules(provider)(token.claims);
+    const broken = issuer.brokenRules(token.claims);
     if (broken.length > 0) throw refused(`fails validations: ${broken.join('; ')}`);
     return token.claims;
   };

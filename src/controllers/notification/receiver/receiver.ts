@@ -2,7 +2,7 @@ import { Receiver } from '../../../api/receiver.ts';
 import { asFailure, Failure } from '../../../base/failure.ts';
 import { textAt } from '../../../base/json.ts';
 import type { Mirrors } from '../../../base/mirrors.ts';
-import type { RunContext } from '../../../runtime/context.ts';
+import type { RunContext, SecretData } from '../../../runtime/context.ts';
 import type { Environment } from '../../../runtime/environment.ts';
 import type { LoopDefinition } from '../../../runtime/loop.ts';
 import { registration } from '../../../runtime/memory.ts';
@@ -12,9 +12,9 @@ import { storedCondition } from '../../../runtime/status.ts';
 import { validate } from '../validate.ts';
 import { NOTIFICATION_CONTROLLER } from '../warnings.ts';
 import { handleWebhook } from './handle-webhook.ts';
-import { oidcAuthenticator } from './oidc.ts';
+import { googleAuthenticator, oidcAuthenticator } from './oidc.ts';
 import { isPathTaken, pathOf } from './path.ts';
-import { senderOf } from './senders.ts';
+import { senders } from './senders.ts';
 import { UNAVAILABLE, type WebhookServer } from './server.ts';
 import { checkTarget, receiverTargets } from './targets.ts';
 
@@ -40,13 +40,16 @@ export function receivers(env: Environment, server: WebhookServer, mirrors: Mirr
       const unregisterOld = registered.unregister;
       try {
         ctx.record({ webhookPath: undefined });
-        const sender = senderOf(self.spec);
-        const token = await tokenOf(self, ctx);
+        const sender = senders[type];
+        const { token, secret } = await secretOf(self, ctx);
         const targets = receiverTargets(self);
+        const network = [mirrors, ctx.addressGuard(), ctx.signal] as const;
         const authenticate =
           type === 'generic-oidc'
-            ? oidcAuthenticator(oidcProviders, mirrors, ctx.addressGuard(), ctx.signal)
-            : undefined;
+            ? oidcAuthenticator(oidcProviders, ...network)
+            : type === 'gcr'
+              ? googleAuthenticator(secret, ...network)
+              : undefined;
         const settings = { sender, token, authenticate, events, targets };
         const webhookPath = pathOf(self, token);
         const isTaken = () => isPathTaken(self, token, env.caches.of(Receiver).list());
@@ -81,13 +84,15 @@ export function isInAnyStatus(env: Environment, path: string): boolean {
 }
 
 /** Empty for generic-oidc, the one type that has no Secret. */
-async function tokenOf({ spec: { type, secretRef } }: Receiver, ctx: RunContext): Promise<Buffer> {
-  if (type === 'generic-oidc') return Buffer.alloc(0);
+async function secretOf(
+  { spec: { type, secretRef } }: Receiver,
+  ctx: RunContext,
+): Promise<{ token: Buffer; secret: SecretData }> {
+  if (type === 'generic-oidc') return { token: Buffer.alloc(0), secret: {} };
   const secret = await (secretRef && ctx.secret(secretRef.name))?.catch((error: unknown) => {
     throw asFailure(error, 'TokenNotFound').with({ reason: 'TokenNotFound' });
   });
-  const token = secret?.token;
-  if (token?.toString().trim()) return token;
+  if (secret?.token?.toString().trim()) return { token: secret.token, secret };
   throw new Failure('TokenNotFound', 'the Secret of spec.secretRef has no token', {
     fix: 'Set its key "token" to a random text, such as the output of openssl rand -hex 32',
   });

@@ -3,7 +3,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 import { z } from 'zod';
 import type { Receiver } from '../../../api/receiver.ts';
 import { constantTimeEqual } from '../../../base/digest.ts';
-import { unsupported } from '../../../base/failure.ts';
+import { unlessThrows } from '../../../base/failure.ts';
 
 export interface WebhookRequest {
   headers: IncomingHttpHeaders;
@@ -33,9 +33,19 @@ const cdEvent = z.looseObject({
   subject: z.looseObject({ id: z.string().min(1) }),
 });
 
+const orEmpty = z.string().default('');
+
+/** Filters see the registry's event, and not the Pub/Sub message around it. */
+const registryEventInPubSub = z
+  .object({ message: z.object({ data: z.string() }) })
+  .transform(({ message }) =>
+    unlessThrows((): unknown => JSON.parse(Buffer.from(message.data, 'base64').toString())),
+  )
+  .pipe(z.object({ action: orEmpty, digest: orEmpty, tag: orEmpty }));
+
 const hubSignature = hmacInHeader('x-hub-signature-256', 'x-hub-signature');
 
-const senders: Partial<Record<Receiver['spec']['type'], WebhookSender>> = {
+export const senders: Record<Receiver['spec']['type'], WebhookSender> = {
   generic: {},
   'generic-hmac': { isAuthentic: hmacInHeader('x-signature') },
   // Its callers are authenticated by spec.oidcProviders.
@@ -51,16 +61,11 @@ const senders: Partial<Record<Receiver['spec']['type'], WebhookSender>> = {
   },
   dockerhub: { payload: anyObject },
   quay: { payload: anyObject },
+  // Its callers are authenticated by an ID token from Google.
+  gcr: { payload: registryEventInPubSub },
   acr: { payload: anyObject },
   cdevents: { eventHeader: 'ce-type', payload: cdEvent },
 };
-
-/** Throws Unsupported for a type that isn't implemented. */
-export function senderOf({ type }: Receiver['spec']): WebhookSender {
-  const sender = senders[type];
-  if (sender) return sender;
-  throw unsupported(`spec.type ${type}`, `Use one of ${Object.keys(senders).join(', ')}`);
-}
 
 /** The first of these headers that is present must be `<algorithm>=<hex HMAC of the body>`. */
 function hmacInHeader(...names: readonly string[]): WebhookSender['isAuthentic'] {

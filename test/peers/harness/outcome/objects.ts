@@ -54,7 +54,8 @@ function entryOf(world: World, object: LiveObject): object {
 
 /** Who wrote more than a status, a finalizer or a request to reconcile. */
 function writersOf({ metadata }: LiveObject): ManagedFieldsEntry[] {
-  const isContent = (field: string) => !/^(status|metadata\.finalizers)\b|reconcile\.fluxcd\.io/.test(field);
+  const isContent = (field: string) =>
+    !/^(status|metadata\.finalizers)\b|reconcile\.fluxcd\.io|status\.fairlead\.dev/.test(field);
   return (metadata.managedFields ?? []).filter(
     ({ manager = '', operation, subresource, fieldsV1 }) =>
       !bystanders.includes(manager) &&
