@@ -45,6 +45,26 @@ test('a release that was taken over runs its tests, though one has no name', asy
   expect(await cluster.names('ConfigMap')).toEqual([expect.stringMatching(/^check-/), 'web']);
 });
 
+test('hooks with no name run at an install and its tests, if hooks are not post-rendered', async ({
+  cluster,
+  charts,
+}) => {
+  const hook = (event: string) => {
+    const annotations = { 'helm.sh/hook': event, 'helm.sh/hook-delete-policy': 'hook-failed' };
+    return { apiVersion: 'v1', kind: 'ConfigMap', metadata: { generateName: `${event}-`, annotations } };
+  };
+  await publish(cluster, charts, web('1.0.0', settings(), hook('pre-install'), hook('test')));
+  const app = releaseOf('web', {
+    postRenderStrategy: 'nohooks',
+    install: { serverSideApply: false },
+    test: { enable: true },
+  });
+  await cluster.apply(app);
+  await cluster.untilReady(app);
+  const names = await cluster.names('ConfigMap');
+  expect(names.map((name) => name.replace(/-\w{5}$/, ''))).toEqual(['pre-install', 'test', 'web']);
+});
+
 test('a release as Flux leaves it is taken over with no write to its objects, and later drops its fields', async ({
   cluster,
   charts,
