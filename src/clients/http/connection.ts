@@ -42,6 +42,8 @@ export class ConnectionPool {
     this.#agent = new Agent({
       ...options,
       allowH2: false,
+      // Node's 16 KiB is too little for the cookies and signed redirects of some gateways.
+      maxHeaderSize: 256 * 1024,
       connect: (to, done) =>
         void open(to).then(
           (socket) => done(null, socket),

@@ -37,7 +37,8 @@ const byStatus: Readonly<Record<number, { reason: string; code?: FailureCode; fi
 /** The Failure for an error status. `fixes` overrides the default fix for a status. */
 export function statusFailure(response: HttpResponse, fixes: Readonly<Record<number, string>> = {}): Failure {
   const { status, label } = response;
-  const meaning = isRateLimited(response) ? 429 : status;
+  const isSecondaryLimit = isGitHubSecondaryLimit(response);
+  const meaning = isSecondaryLimit || isRateLimited(response) ? 429 : status;
   const { reason, code, fix } = byStatus[meaning] ?? {
     reason: 'RequestFailed',
     code: isTransient(response) ? 'ServerUnavailable' : undefined,
@@ -48,8 +49,14 @@ export function statusFailure(response: HttpResponse, fixes: Readonly<Record<num
   return new Failure(reason, detail ? `${answer} (${detail})` : answer, {
     code,
     fix: fixes[meaning] ?? fix,
-    retryAfterMs: retryAfterMs(response),
+    retryAfterMs: retryAfterMs(response) ?? (isSecondaryLimit ? 60_000 : undefined),
   });
+}
+
+/** GitHub may mark its limit on bursts by a link alone. Its documentation then asks for a minute's pause. */
+function isGitHubSecondaryLimit({ status, body }: HttpResponse): boolean {
+  const link = status === 403 ? valueAt(tryJson(body), 'documentation_url') : undefined;
+  return typeof link === 'string' && /(?:abuse|secondary)-rate-limits$/.test(link);
 }
 
 /** Only an API's error message is quoted: a whole body could leak a page that only Fairlead can reach. */

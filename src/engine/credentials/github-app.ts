@@ -34,7 +34,8 @@ export async function githubAppToken(
 
   const credentials = { authorization: `Bearer ${signJwt(app)}` };
   const headers = { accept: 'application/vnd.github+json' };
-  const request = { headers, credentials, connection, signal };
+  // A second token does no harm, so its request is retried as a read is.
+  const request = { headers, credentials, connection, signal, readOnly: true };
   const callApi: CallApi = (method, path) =>
     httpRequest({ ...request, method, ...mirrors.route(app.apiUrl + path, guard) });
   try {

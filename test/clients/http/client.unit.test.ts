@@ -111,3 +111,10 @@ test.each([
 ])('whether credentials for %s follow a redirect to %s', (from, to, follows) => {
   expect(sharesCredentials(new URL(from), new URL(to))).toBe(follows);
 });
+
+test("an answer's headers may be larger than Node allows by default", async () => {
+  const { url } = await serve((_, response) =>
+    response.setHeader('set-cookie', 'a'.repeat(40_000)).end('fine'),
+  );
+  expect(String((await httpRequest({ guard: UNGUARDED, url, signal })).body)).toBe('fine');
+});

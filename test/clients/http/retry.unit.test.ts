@@ -122,3 +122,17 @@ test.each([
     expect(isTransientFailure(failure.wrap('GitHub App 1', 'AuthenticationFailed'))).toBe(expected);
   },
 );
+
+test.each([
+  ['rate-limits-for-the-rest-api#about-secondary-rate-limits', 'RateLimited', 60_000],
+  ['commits/statuses', 'AuthenticationFailed', undefined],
+])("GitHub's 403 that links to %s is %s", async (page, reason, retryAfterMs) => {
+  const body = JSON.stringify({ documentation_url: `https://docs.github.test/rest/${page}` });
+  const { url } = await serve((_, response) =>
+    response.writeHead(403, { 'x-ratelimit-remaining': '7' }).end(body),
+  );
+  await expect(httpRequestOk({ url, guard: UNGUARDED, signal })).rejects.toMatchObject({
+    reason,
+    retryAfterMs,
+  });
+});

@@ -99,7 +99,6 @@ const toolsAre = (trusted: boolean) => ({ helm: trusted, crane: trusted, kubectl
 test.each([
   ['the root', chain, root.cert, true],
   ['an intermediate', chain, intermediate.cert, true],
-  ["the server's own certificate", chain, leaf.cert, true],
   ['a self-signed certificate that is no authority', own, own.cert, true],
   [
     'a root after a damaged certificate, with CRLF and a BOM',
@@ -115,6 +114,15 @@ test.each([
   expect(await server.ours(ca)).toEqual(allAre(trusted));
 });
 
+test("the server's own certificate is enough, without its authority", async () => {
+  // Git is left out: it agrees when it is built on OpenSSL, and not on GnuTLS.
+  expect(await (await serveAll(chain)).ours(leaf.cert)).toMatchObject({
+    charts: true,
+    registry: true,
+    apiServer: true,
+  });
+});
+
 test.each(VARIABLES)("a company's CA in %s reaches every client and child process", async (variable) => {
   const server = await serveAll(chain);
   expect(await server.ours()).toEqual(allAre(false));
@@ -128,6 +136,15 @@ test.each(VARIABLES)("a company's CA in %s reaches every client and child proces
   // An object's CA adds to the host's roots, and a kubeconfig's replaces them.
   expect(await server.ours(stranger.cert)).toEqual({ ...allAre(true), apiServer: false });
   expect(await withRootsEnvironment(undefined, server.askKubectl)).toBe(false);
+});
+
+test("the host's roots are not read before a connection needs them", async () => {
+  const server = await serveAll(chain);
+  vi.stubEnv('SSL_CERT_FILE', join(server.folder, 'late.pem'));
+  // All that an instance does at its start.
+  expect(await server.askApiServer(root.cert)).toBe(true);
+  await writeFiles(server.folder, { 'late.pem': root.cert });
+  expect(await server.askApiServer()).toBe(true);
 });
 
 async function tunnellingProxy(certificate?: Certificate) {
