@@ -148,8 +148,8 @@ test('install reports every blocker before it changes anything', async ({ cluste
       fix: said('scale deployment flux --replicas=0'),
     },
     { reason: 'FluxLockdown', message: said('--no-cross-namespace-refs'), fix: said('--multi-tenant') },
+    { reason: 'Unsupported', message: said('/signed: '), fix: said('cosign') },
     { reason: 'OldStoredVersion', message: said('v1beta2'), fix: said('flux migrate') },
-    { reason: 'Unsupported', message: said('/signed: '), fix: said('spec.verify') },
   ]);
   expect(await runIn(cluster, 'install', IMAGE, '--force')).toMatchObject({ code: 1 });
   const afresh = await runIn(cluster, 'install', '--reset', '--dry-run', '--no-preview');
