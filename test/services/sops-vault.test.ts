@@ -306,6 +306,22 @@ test("Fairlead's VAULT_TOKEN serves the admin namespaces, and tenants' tokens pa
   await cluster.untilFailed(guarded, 'AccessDenied', /a loopback address/);
 });
 
+test("a default decryption account keeps other namespaces from Fairlead's VAULT_TOKEN", async ({
+  cluster,
+  git,
+  startController,
+}) => {
+  const inTeam = { namespace: await cluster.addNamespace('team') };
+  await git.push({ 'shop/db.yaml': await dbSecret(inTeam.namespace, 'admin-words') });
+  await startController({
+    args: ['--feature-gates=ObjectLevelWorkloadIdentity=true', '--default-decryption-service-account=sops'],
+    env: { VAULT_TOKEN: await tokenFor('shop'), VAULT_ADDR: vault.url },
+  });
+  const borrower = app('shop', decryptingWith(), inTeam);
+  await cluster.apply(source(git.url, inTeam), borrower);
+  await cluster.untilFailed(borrower, 'BuildFailed', /there is no token or login for/);
+});
+
 test("the commands ask no server that a file names, and a preview asks only with the Secret's token", async ({
   cluster,
   git,

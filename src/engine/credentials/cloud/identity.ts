@@ -1,7 +1,7 @@
 /** The one way from an object to an identity outside the cluster. Nothing here loads an SDK before it is asked. */
 import { UNGUARDED } from '../../../base/address-guard.ts';
 import { fingerprint } from '../../../base/digest.ts';
-import { Failure } from '../../../base/failure.ts';
+import { Failure, failuresOf } from '../../../base/failure.ts';
 import { KubernetesIdentity, ownAccount } from '../../../clients/cloud/kubernetes.ts';
 import type { RunContext } from '../../../runtime/context.ts';
 import { coreKinds } from '../../../runtime/core-kinds.ts';
@@ -70,6 +70,12 @@ export async function kubernetesIdentity(
       fix: 'Name a service account in serviceAccountName',
     },
   );
+}
+
+/** For a credential in Fairlead's environment, which goes only to servers that an administrator has named. */
+export function mayUseOwnIdentity(ctx: RunContext, use: IdentityRequest['use']): boolean {
+  const question = questionOf(ctx, { use, exposed: false });
+  return failuresOf(() => checkOwnIdentity(question, rulesOf(ctx))).length === 0;
 }
 
 /** For commands that a user runs: the identity in the user's own environment, or that of a self-contained key. */

@@ -16,6 +16,7 @@ export const limits = {
   remoteKeys: 32,
   /** For one of those keys. All of a build's together have `timeoutMs`. */
   keyServiceTimeoutMs: 30_000,
+  vaultAddressLength: 512,
   outputBytes: 128 * MIB,
   remotes: 50,
   remoteFileBytes: 32 * MIB,

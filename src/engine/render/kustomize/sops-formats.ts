@@ -55,16 +55,20 @@ function flatten(value: unknown, key = ''): FlatEntry[] {
   return Object.entries(value).flatMap(([name, item]) => flatten(item, key ? `${key}__map_${name}` : name));
 }
 
-function unflatten(entries: readonly FlatEntry[]): unknown {
+/** sops's deepest is `key_groups[].kms[].context.NAME`. Each level reads the rest of every key again. */
+const MAX_METADATA_DEPTH = 6;
+
+function unflatten(entries: readonly FlatEntry[], depth = 0): unknown {
   const [first] = entries;
   if (first?.[0] === '') return first[1];
+  if (depth === MAX_METADATA_DEPTH) return undefined;
   const children = new Map<string, FlatEntry[]>();
   for (const [key, value] of entries) {
     const [, name = '', rest = ''] = /^(?:__map_|__list_)?(.*?)(__(?:map|list)_.*|)$/s.exec(key) ?? [];
     if (!children.has(name)) children.set(name, []);
     children.get(name)?.push([rest, value]);
   }
-  const values = [...children].map(([name, below]) => [name, unflatten(below)] as const);
+  const values = [...children].map(([name, below]) => [name, unflatten(below, depth + 1)] as const);
   if (!first?.[0].startsWith('__list_')) return Object.fromEntries(values);
   return values.sort(([a], [b]) => Number(a) - Number(b)).map(([, item]) => item);
 }

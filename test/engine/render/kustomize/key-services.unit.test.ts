@@ -14,7 +14,13 @@ describe("what is sent to a file's Vault address", () => {
   const listed = { address: VAULT, loginPath: 'auth/k8s/login' };
   const own = { VAULT_TOKEN: 'own', VAULT_ADDR: VAULT };
   const choose = (address: string, facts: object) => {
-    const none = { secretToken: undefined, instances: undefined, env: {}, isTenant: false, isDryRun: false };
+    const none = {
+      secretToken: undefined,
+      instances: undefined,
+      env: {},
+      mayUseOwnIdentity: true,
+      isDryRun: false,
+    };
     try {
       const login = chooseVaultLogin(address, { ...none, ...facts });
       return 'token' in login ? `token ${login.token}` : `login ${login.loginPath}`;
@@ -32,7 +38,7 @@ describe("what is sent to a file's Vault address", () => {
     ],
     ['then a login', `${VAULT}/`, { instances: [listed], env: own }, /^login auth/],
     ["then Fairlead's token", VAULT, { instances: [], env: own }, /^token own$/],
-    ['a tenant never gets that', VAULT, { env: own, isTenant: true }, /^there is no token/],
+    ['a tenant never gets that', VAULT, { env: own, mayUseOwnIdentity: false }, /^there is no token/],
     ["a dry run doesn't take the user's", VAULT, { env: own, isDryRun: true }, /^only Fairlead's Pod/],
     ['it goes to no other server', 'https://other.test', { env: own }, /name the server in VAULT_ADDR/],
     ['or to none, if none is named', VAULT, { env: { VAULT_TOKEN: 'own' } }, /name the server in VAULT_ADDR/],
@@ -56,6 +62,7 @@ describe("what is sent to a file's Vault address", () => {
       /does not list/,
     ],
     ['a user name hides the host', `${VAULT}@other.test`, { env: own }, /not a plain HTTP/],
+    ['a huge address is not read', `${VAULT}${'/'.repeat(600)}a`, { secretToken: 's' }, /not a plain HTTP/],
     ['a query would cut off the path', `${VAULT}/v1/sys/seal?`, { secretToken: 's' }, /not a plain HTTP/],
   ])('%s', (_, address, facts, expected) => expect(choose(address, facts)).toMatch(expected));
 });
@@ -80,6 +87,7 @@ test.each([
   ['name', azureKeyIn, { ...azure, name: '../secrets' }],
   ['version', azureKeyIn, { ...azure, version: '1/rotate?' }],
   ['arn', awsKeyIn, { arn: 'arn:aws:kms:other.test/:1:key/k' }],
+  ['arn', awsKeyIn, { arn: 'arn:aws:kms:s3-us-west-2:1:key/k' }],
   ['resource_id', googleKeyIn, { resource_id: 'projects/p/locations/l/keyRings/r/cryptoKeys/k:destroy#' }],
   ['resource_id', googleKeyIn, { resource_id: 'projects/../locations/l/keyRings/r/cryptoKeys/k' }],
 ])("a key's %s can't lead a token elsewhere (%#)", (field, read, fields) => {
@@ -100,4 +108,9 @@ test.each([
     remote: [{ service: 'kms', fields: { arn, context: { 'app:name': 'a#b' } } }],
   });
   expect(keysIn(metadata)).toMatchObject({ threshold: 2, groups: [keyOf('arn-2'), keyOf('arn-10')] });
+});
+
+test('metadata that is nested deeper than sops writes it is left unread', () => {
+  const { metadata } = sopsFormats.dotenv.parse(`sops_version=3\nsops_a${'__map_a'.repeat(20_000)}=b\n`);
+  expect(metadata).toEqual({ version: '3', a: { a: { a: { a: { a: {} } } } } });
 });

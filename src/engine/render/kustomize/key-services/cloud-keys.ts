@@ -3,7 +3,8 @@ import { Failure } from '../../../../base/failure.ts';
 import { isRecord, textAt, valueAt } from '../../../../base/json.ts';
 import type { AwsKey, AzureKey, GoogleKey } from '../../../../clients/cloud/kms.ts';
 
-const KMS_ARN = /^arn:aws[a-z-]*:kms:([a-z\d-]+):\d+:(?:key|alias)\/\S+$/;
+/** The region becomes part of a host's name, and with `s3` that would be a stranger's bucket. */
+const KMS_ARN = /^arn:aws[a-z-]*:kms:([a-z]+(?:-[a-z]+){1,3}-\d+):\d+:(?:key|alias)\/\S+$/;
 /** The domain says which cloud it is, and whom the token is for. */
 const KEY_VAULT_URL =
   /^https:\/\/((?:[a-z\d-]+\.)+((?:vault|managedhsm)\.(?:azure\.net|azure\.cn|usgovcloudapi\.net)))(?::443)?\/*$/i;

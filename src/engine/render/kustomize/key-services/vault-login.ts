@@ -1,4 +1,5 @@
 import { Failure } from '../../../../base/failure.ts';
+import { limits } from '../limits.ts';
 
 /** An entry of the ConfigMap of `--sops-vault-configmap`. */
 export interface VaultInstance {
@@ -12,7 +13,8 @@ export interface VaultLoginFacts {
   /** Undefined without `--sops-vault-configmap`. */
   instances: readonly VaultInstance[] | undefined;
   env: NodeJS.ProcessEnv;
-  isTenant: boolean;
+  /** VAULT_TOKEN is an identity of Fairlead's, so the rule for its cloud identity holds. */
+  mayUseOwnIdentity: boolean;
   isDryRun: boolean;
 }
 
@@ -41,7 +43,7 @@ export function chooseVaultLogin(address: string, facts: VaultLoginFacts): { tok
     'Put a token in the Secret of spec.decryption.secretRef as sops.vault-token',
     'list the server in the ConfigMap of --sops-vault-configmap',
   ];
-  if (!facts.isTenant) {
+  if (facts.mayUseOwnIdentity) {
     if (facts.isDryRun) throw new Failure('NotSimulated', "only Fairlead's Pod can have a token for it");
     const token = env.VAULT_TOKEN?.trim();
     // Flux sends it anywhere, so whoever may commit a file can collect it.
@@ -55,6 +57,7 @@ export function chooseVaultLogin(address: string, facts: VaultLoginFacts): { tok
 
 /** As it is dialled, and with a final slash, so that a prefix ends where a host or a folder does. */
 function serverOf(address: string): string | undefined {
+  if (address.length > limits.vaultAddressLength) return undefined;
   const url =
     /^https?:\/\/[^\s@?#\\]+$/i.test(address) && URL.canParse(address) ? new URL(address) : undefined;
   return url?.href.replace(/\/*$/, '/');

@@ -10,9 +10,8 @@ import { keyOf } from '../../../../base/objects.ts';
 import type { HttpConnectionOptions } from '../../../../clients/http/connection.ts';
 import { transitDecrypt, type VaultServer, vaultLogin } from '../../../../clients/vault/vault.ts';
 import { parseYaml } from '../../../../dialects/yaml.ts';
-import { isTenant } from '../../../../runtime/access/settings.ts';
 import { coreKinds, dataOf } from '../../../../runtime/core-kinds.ts';
-import { kubernetesIdentity } from '../../../credentials/cloud/identity.ts';
+import { kubernetesIdentity, mayUseOwnIdentity } from '../../../credentials/cloud/identity.ts';
 import type { KeyService, KeyServiceContext } from './context.ts';
 import { chooseVaultLogin, type VaultInstance } from './vault-login.ts';
 
@@ -57,7 +56,7 @@ async function signIn(
     secretToken,
     instances: secretToken ? undefined : await listedInstances(context),
     env: process.env,
-    isTenant: isTenant(ctx.tenancy, ctx.self.namespace),
+    mayUseOwnIdentity: mayUseOwnIdentity(ctx, 'decryption'),
     isDryRun: ctx.dryRun !== undefined,
   });
   // A server of the ConfigMap is an administrator's choice, as a mirror is.
