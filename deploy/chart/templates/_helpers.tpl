@@ -30,6 +30,22 @@
 {{- end }}
 {{- end }}
 
+{{/* The rule to get the `resource` that a `flag` in args names, if that is in the release's namespace. */}}
+{{- define "fairlead.sopsRule" }}
+{{- $name := "" }}
+{{- range .top.Values.args }}
+{{- if hasPrefix $.flag . }}
+{{- $name = trimPrefix $.flag . | trimPrefix (print $.top.Release.Namespace "/") }}
+{{- end }}
+{{- end }}
+{{- if and $name (not (contains "/" $name)) }}
+  - apiGroups: [""]
+    resources: [{{ .resource }}]
+    resourceNames: [{{ toJson $name }}]
+    verbs: [get]
+{{- end }}
+{{- end }}
+
 {{/* Takes `account` (name, namespace and labels), the `namespace` to put the object in, and its `purpose`. */}}
 {{- define "fairlead.rbacMetadata" }}
 metadata:

@@ -24,6 +24,8 @@ rules:
     resources: [serviceaccounts/token]
     resourceNames: [{{ toJson $.Values.name }}]
     verbs: [create]
+  {{- include "fairlead.sopsRule" (dict "top" $ "flag" "--sops-age-secret=" "resource" "secrets") }}
+  {{- include "fairlead.sopsRule" (dict "top" $ "flag" "--sops-vault-configmap=" "resource" "configmaps") }}
   {{- end }}
 {{- include "fairlead.binding" $controller }}
 {{- end }}

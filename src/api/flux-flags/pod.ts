@@ -18,6 +18,10 @@ const PLUMBING = /^(?:RUNTIME_NAMESPACE|POD_\w+|GO(?:MEMLIMIT|MAXPROCS|GC|DEBUG)
 const PORTABLE =
   /^(?:(?:https?|no|all)_proxy|KUBERNETES_SERVICE_(?:HOST|PORT)|AWS_(?:DEFAULT_)?REGION|AZURE_AUTHORITY_HOST)$/i;
 
+export function isPlumbingVariable(name: string): boolean {
+  return PLUMBING.test(name);
+}
+
 export interface PodSettings {
   /** The variables that can be copied. */
   portable: Record<string, string>;
@@ -35,7 +39,7 @@ export function podSettingsOf(deployment: KubeObject, program: string): PodSetti
   const template = valueAt(deployment.spec, 'template');
   const names = env
     .map(([name]) => name)
-    .filter((name) => !PLUMBING.test(name) && !args.some((arg) => arg.includes(`$(${name})`)));
+    .filter((name) => !isPlumbingVariable(name) && !args.some((arg) => arg.includes(`$(${name})`)));
   const portable = Object.fromEntries(
     env.filter(([name, value]) => PORTABLE.test(name) && /^[^@]+$/.test(value) && !hasUnknownVariable(value)),
   );

@@ -22,12 +22,21 @@ const lacksOwnIdentity =
   ({ tenancy }) =>
     tenancy.multiTenant || tenancy.defaultIdentities[use] !== undefined;
 const lacksCloudIdentity = lacksOwnIdentity('cloud');
+/** Only `--multi-tenant` keeps a namespace from what such a flag gives. */
+const lacksUseOf =
+  (flag: 'insecureKubeconfigExec' | 'sopsAgeSecret'): Condition =>
+  ({ tenancy, flags }) =>
+    tenancy.multiTenant || !flags[flag];
 const appliesAsTenant: Condition = (instance) =>
-  instance.tenancy.defaultServiceAccount !== undefined && lacksOwnIdentity('kubeconfig')(instance);
+  instance.tenancy.defaultServiceAccount !== undefined &&
+  lacksOwnIdentity('kubeconfig')(instance) &&
+  lacksUseOf('insecureKubeconfigExec')(instance);
+const decryptsAsTenant: Condition = (instance) =>
+  lacksOwnIdentity('decryption')(instance) && lacksUseOf('sopsAgeSecret')(instance);
 
 /** What a kind needs besides disabled cross-namespace references. */
 const isSafe: Readonly<Record<string, Condition>> = {
-  Kustomization: (instance) => appliesAsTenant(instance) && lacksOwnIdentity('decryption')(instance),
+  Kustomization: (instance) => appliesAsTenant(instance) && decryptsAsTenant(instance),
   HelmRelease: appliesAsTenant,
   Bucket: lacksCloudIdentity,
   GitRepository: lacksCloudIdentity,

@@ -4,7 +4,9 @@ import { servedKinds } from '../../api/kinds.ts';
 import { Kustomization } from '../../api/kustomization.ts';
 import { usageError } from '../../base/failure.ts';
 import type { KubeObject } from '../../base/objects.ts';
+import { isTenant } from '../../runtime/access/settings.ts';
 import { instanceScope, scopeMatcher } from '../run/instance-scope.ts';
+import { checkIdentityFlags } from '../run/settings.ts';
 import { type Instance, withInstanceLabels } from './instance.ts';
 import { applyRbac, rbacManifests, serviceAccount } from './rbac.ts';
 import { rootSource } from './root-source.ts';
@@ -24,6 +26,8 @@ interface Rights {
 
 /** All objects of an installation, in apply order. */
 export function installManifests(instance: Instance, { editable, bindsRoot }: Rights): KubeObject[] {
+  // No earlier, since the gate may be one that is installed or adopted.
+  checkIdentityFlags(instance.flags);
   const own = [...rbacManifests(instance, editable), ...workloadManifests(instance)].map((object) =>
     withInstanceLabels(instance, object),
   );
@@ -81,6 +85,7 @@ function rootManifests(instance: Instance, bindsRoot: boolean): KubeObject[] {
     },
   };
   checkScope(instance, source, root);
+  checkProvider(instance, metadata.namespace);
   const hasNamespace = confinedTo || instance.namespace === ROOT_NAME;
   return [
     ...(hasNamespace ? [] : [namespaceOf(ROOT_NAME)]),
@@ -96,5 +101,19 @@ function checkScope({ flags, namespace }: Instance, source: KubeObject, root: Ku
   throw usageError(
     `this instance would not handle the objects that --url creates in ${root.metadata.namespace}`,
     'Widen --watch-namespaces, --watch-label-selector or --controllers',
+  );
+}
+
+/** Such a root could never fetch the commit that would repair it. */
+function checkProvider({ settings, tenancy }: Instance, namespace: string): void {
+  const provider = settingOf(settings, 'provider') ?? '';
+  const needsOwnIdentity =
+    ['aws', 'azure', 'gcp'].includes(provider) &&
+    !settings.has('secret-ref') &&
+    !tenancy.defaultIdentities.cloud;
+  if (!needsOwnIdentity || !isTenant(tenancy, namespace)) return;
+  throw usageError(
+    `--provider=${provider} needs Fairlead's cloud identity, which --multi-tenant keeps from ${namespace}`,
+    `Add ${namespace} to --admin-namespaces, or give --secret-ref`,
   );
 }

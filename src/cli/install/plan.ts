@@ -22,6 +22,7 @@ import {
   type Settings,
   type SettingsDiff,
 } from './settings.ts';
+import { sopsFindings } from './sops-access.ts';
 import { findPredecessors, type Predecessors } from './tenant-objects.ts';
 import { wideningsOf } from './widenings.ts';
 import { NETWORK_POLICY } from './workload.ts';
@@ -72,9 +73,13 @@ export async function planInstall(kube: ClusterReader, request: InstallRequest):
   const installed: Settings = new Map([...kept, ...root.settings]);
   const asked = instanceFrom(name, mergeSettings(installed, request));
   const predecessors = await findPredecessors(kube, asked);
-  const { instance, adopted, ...flux } = takeOver(asked, before, predecessors.real ?? [], request);
+  const { instance, adopted, ...flux } = takeOver(asked, before, predecessors.adoptable, request);
   // Once Flux has been replaced, what it had must not stop an upgrade.
-  const lost = [...flux.undecided, ...(await podFindings(kube, instance, flux.replaced, found.deployment))];
+  const lost = [
+    ...flux.undecided,
+    ...(await podFindings(kube, instance, flux.replaced, found.deployment)),
+    ...(await sopsFindings(kube, instance)),
+  ];
   const editable = editableKinds(instance, others);
   const boundIn = boundNamespaces(name, found);
   const rootRbac = await narrowedRootRbac(kube, instance, boundIn, others);

@@ -4,6 +4,7 @@ import { TenantReport } from '../../api/tenant-report.ts';
 import { groupBy } from '../../base/collections.ts';
 import type { KubeObject, ObjectMeta } from '../../base/objects.ts';
 import type { Instance, InstanceName } from './instance.ts';
+import { sopsRules } from './sops-access.ts';
 
 const GROUP = 'rbac.authorization.k8s.io';
 export const RBAC_API_VERSION = `${GROUP}/v1`;
@@ -103,7 +104,9 @@ function controllerRoles(instance: Instance, watched: readonly string[]): KubeOb
     verbs: ['create'],
   };
   return [...new Set([...watched, instance.namespace])].flatMap((namespace) => {
-    const rules = watched.includes(namespace) ? [...everywhere, ...whereWatched] : [...everywhere, ownToken];
+    const rules = watched.includes(namespace)
+      ? [...everywhere, ...whereWatched]
+      : [...everywhere, ownToken, ...sopsRules(instance)];
     return roleWithBinding(qualifiedName(instance, 'controller'), namespace, rules, instance);
   });
 }

@@ -32,11 +32,12 @@ export function rootFindings(manifests: readonly KubeObject[], existing: readonl
       const message = `${label} applies as ${account}, and would apply as ${wanted}, which may have more rights`;
       return new Failure('RootChanged', message, { fix: KEEP_ROOT });
     }
-    if (changed.length === 0) return trustsOthers(live, desired) ? signersChanged(label) : [];
+    const signers = trustsOthers(live, desired) ? [signersChanged(label)] : [];
+    if (changed.length === 0) return signers;
     // No values, since a URL may hold a password.
     const names = changed.map((field) => `spec.${field.join('.')}`).join(', ');
     const message = `${label} exists, and a change of its ${names} can prune what it applied`;
-    return new Failure('RootChanged', message, { fix: KEEP_ROOT });
+    return [new Failure('RootChanged', message, { fix: KEEP_ROOT }), ...signers];
   });
 }
 

@@ -1,4 +1,6 @@
 /** Says how a change of flags widens what the instance, or those who use it, may do. */
+import { featureGates, type GateName } from '../../api/flux-flags/gates.ts';
+import { identityAnnotations, isPlumbingVariable } from '../../api/flux-flags/pod.ts';
 import { parseSelector } from '../../api/selectors.ts';
 import { canonicalJson } from '../../base/digest.ts';
 import { unlessInvalid } from '../../base/failure.ts';
@@ -35,10 +37,13 @@ const widenings: readonly Widening[] = [
     more("every namespace's sources and Secrets are open to", before.adminNamespaces, after.adminNamespaces),
   ...(['cloud', 'decryption', 'kubeconfig'] as const).map(
     (use): Widening =>
-      ({ tenancy: before }, { tenancy: after }) =>
-        before.defaultIdentities[use] !== undefined &&
-        after.defaultIdentities[use] === undefined &&
-        `without --default-${use}-service-account, objects that name no account may get Fairlead's identity`,
+      (before, after) => {
+        const [was, is] = [before, after].map(({ tenancy }) => tenancy.defaultIdentities[use]);
+        if (was === undefined || was === is) return false;
+        return is === undefined
+          ? `without --default-${use}-service-account, objects that name no account may get Fairlead's identity`
+          : `with --default-${use}-service-account=${is}, objects that name no account get that identity, and no longer that of ${was}`;
+      },
   ),
   (before, after) => more('the metrics port also admits', before.metricsReaders, after.metricsReaders),
   (before, after) => {
@@ -53,6 +58,35 @@ const widenings: readonly Widening[] = [
     before.flags.argocdNamespace !== after.flags.argocdNamespace &&
     `Applications use the AppProjects and Git credentials in ${after.flags.argocdNamespace}`,
   gains('ignore-flux-lockdown', "the instance runs even with weaker tenancy flags than Flux's"),
+  gains('insecure-kubeconfig-exec', "a kubeconfig in a Secret may run any program with Fairlead's rights"),
+  gains('insecure-kubeconfig-tls', 'a kubeconfig in a Secret may skip the verification of its server'),
+  gains('sops-age-secret', 'Kustomizations may decrypt every file that was encrypted for those keys'),
+  gains('sops-vault-configmap', 'Kustomizations may log in at the Vault servers that it lists'),
+  ...['ssh-hostkey-algos', 'ssh-kex-algos'].flatMap((name): Widening[] => [
+    gains(name, 'Git may accept weaker algorithms over SSH'),
+    (before, after) =>
+      before.settings.has(name) &&
+      !after.settings.has(name) &&
+      `without --${name}, Git accepts all of OpenSSH's default algorithms`,
+  ]),
+  opens('AllowDNSLookups', "charts may ask Fairlead's DNS server for any name"),
+  opens('ExternalArtifact', 'objects may be deployed from ExternalArtifacts'),
+  opens('GitForcePushBranch', 'image updates may overwrite their push branch'),
+  opens('ObjectLevelWorkloadIdentity', "objects may use the cloud identities of their namespace's accounts"),
+  ({ accountAnnotations: before }, { accountAnnotations: after }) => {
+    const gained = identityAnnotations.flatMap((key) => (after[key] !== before[key] && after[key]) || []);
+    return gained.length > 0 && `Fairlead's own cloud identity becomes ${gained.join(', ')}`;
+  },
+  ({ env: before }, { env: after }) => {
+    // Any variable may add something, and one takes something away. No values, since they may be secrets.
+    const changed = Object.keys({ ...after, SOPS_HC_VAULT_ALLOWLIST: '' }).filter(
+      (name) => after[name] !== before[name] && !isPlumbingVariable(name),
+    );
+    return (
+      changed.length > 0 &&
+      `a change of ${changed.join(', ')} may give Fairlead other credentials, or let its requests go elsewhere`
+    );
+  },
 ];
 
 export function wideningsOf(before: Instance, after: Instance): string[] {
@@ -66,6 +100,11 @@ function gains(name: string, effect: string): Widening {
   return (before, after) =>
     entries(after).some((entry) => !entries(before).includes(entry)) &&
     `with ${argsOf(after.settings, name).join(' ')}, ${effect}`;
+}
+
+function opens(gate: GateName, effect: string): Widening {
+  const isOn = ({ flags }: Instance) => featureGates(flags.featureGates)[gate];
+  return (before, after) => !isOn(before) && isOn(after) && `with the gate ${gate}, ${effect}`;
 }
 
 /** Names the namespaces that `after` adds. Globs count as wider unless their text shows that they aren't. */

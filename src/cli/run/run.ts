@@ -24,7 +24,7 @@ import { createMetrics } from './metrics.ts';
 import { logStartupNotices } from './notices.ts';
 import type { ControllerName, RunFlags } from './options.ts';
 import { healthHandler, Listener, type ListenerName } from './servers.ts';
-import { checkLeaseTimes, parseTenancyFlags, runtimeSettings } from './settings.ts';
+import { checkIdentityFlags, checkLeaseTimes, parseTenancyFlags, runtimeSettings } from './settings.ts';
 
 /** `fairlead run`: works until SIGTERM or SIGINT, then drains and exits. */
 export async function runControllers(flags: RunFlags): Promise<never> {
@@ -35,6 +35,7 @@ export async function runControllers(flags: RunFlags): Promise<never> {
   // Each commit replaces a little of every object's cached state, which fragments the heap unless compacted.
   setFlagsFromString('--optimize-for-size');
   checkLeaseTimes(flags);
+  checkIdentityFlags(flags);
   const mirrors = new Mirrors(flags.mirror);
   const tenancy = parseTenancyFlags(flags);
   useLauncher();

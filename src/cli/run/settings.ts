@@ -1,4 +1,4 @@
-import { type FeatureGates, featureGates } from '../../api/flux-flags/gates.ts';
+import { featureGates } from '../../api/flux-flags/gates.ts';
 import { parseSelector } from '../../api/selectors.ts';
 import { fingerprint } from '../../base/digest.ts';
 import { asFailure, usageError } from '../../base/failure.ts';
@@ -24,14 +24,12 @@ export function parseTenancyFlags(flags: TenancyFlags): TenancySettings {
 
 export function runtimeSettings(flags: RunFlags, ownNamespace: string): RuntimeSettings {
   const scope = instanceScope(flags, ownNamespace);
-  const gates = featureGates(flags.featureGates);
-  checkIdentityFlags(flags, gates);
   return {
     namespaces: parseFlag('--watch-namespaces', () => Patterns.parse(scope.namespaces)),
     shard: parseFlag('--watch-label-selector', () => parseSelector(scope.selector)),
     standby: new Standby(),
     ownNamespace,
-    gates,
+    gates: featureGates(flags.featureGates),
     chartLimits: { indexBytes: flags.helmIndexMaxSize, archiveBytes: flags.helmChartMaxSize },
     kubeconfigs: { exec: flags.insecureKubeconfigExec, skipTlsVerify: flags.insecureKubeconfigTls },
     concurrency: flags.concurrent,
@@ -40,10 +38,10 @@ export function runtimeSettings(flags: RunFlags, ownNamespace: string): RuntimeS
   };
 }
 
-function checkIdentityFlags(flags: TenancyFlags, gates: FeatureGates): void {
+export function checkIdentityFlags(flags: RunFlags): void {
   const { defaultIdentities } = parseTenancyFlags(flags);
   const [use] = Object.entries(defaultIdentities).find(([, account]) => account) ?? [];
-  if (!use || gates.ObjectLevelWorkloadIdentity) return;
+  if (!use || featureGates(flags.featureGates).ObjectLevelWorkloadIdentity) return;
   throw usageError(
     `--default-${use}-service-account needs the gate ObjectLevelWorkloadIdentity`,
     'Add --feature-gates=ObjectLevelWorkloadIdentity=true',

@@ -234,7 +234,7 @@ export async function withoutLookAlikes(
 }
 
 /** Whether a controller's account may reconcile its kind in all namespaces. Undefined if we may not ask. */
-async function hasClusterRights(
+export async function hasClusterRights(
   deployment: KubeObject,
   kube: Pick<KubeClient, 'create'>,
 ): Promise<boolean | undefined> {

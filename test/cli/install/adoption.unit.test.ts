@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { describeError, type Failure } from '../../../src/base/failure.ts';
 import { valueAt } from '../../../src/base/json.ts';
 import type { KubeObject } from '../../../src/base/objects.ts';
+import { KubeError } from '../../../src/clients/kube/errors.ts';
 import { deployment, manifest } from '../../support/builders.ts';
 import { FakeCluster } from './fake-cluster.ts';
 
@@ -106,11 +107,49 @@ describe('flags and gates', () => {
     expect(await installed([imitation])).toMatchObject({ args: '', adopted: undefined, findings: [] });
   });
 
+  describe('outside flux-system', () => {
+    const exec = '--insecure-kubeconfig-exec';
+    const forbidden: FakeCluster['create'] = async () => {
+      throw new KubeError(403, {});
+    };
+    const answering =
+      (allowed: boolean): FakeCluster['create'] =>
+      async (review) => ({ ...review, status: { allowed } });
+
+    test.each([
+      ['a Flux with rights in the whole cluster gives its flags', 'gitops', answering(true), true],
+      ["one whose rights the user may not ask about doesn't", 'team-b', forbidden, false],
+      ["nor does one that only stands in Argo CD's namespace", 'argocd', answering(false), false],
+    ])('%s', async (_, namespace, create, isAdopted) => {
+      const cluster = Object.assign(new FakeCluster(), { create });
+      cluster.put(flux('kustomize', exec, { namespace, env: [PROXY] }));
+      const { instance, predecessors } = await cluster.install('--image=one --watch-namespaces=team-a');
+      expect([instance.args.includes(exec), PROXY.name in instance.env]).toEqual([isAdopted, isAdopted]);
+      expect(told(predecessors.warnings)).toEqual(isAdopted ? [] : [said(/its flags are not adopted/)]);
+    });
+  });
+
+  test("an instance with only Roles gets no right to Flux's age keys, which stops the takeover", async () => {
+    const team = '--watch-namespaces=team-a';
+    const { findings, manifests } = await installed(controllers, team);
+    expect(findings).toEqual([said(/^SopsFlagUnusable: .*flux-system\/keys/)]);
+    expect(manifests.filter(({ metadata }) => metadata.namespace !== 'team-a')).toEqual([]);
+    for (const remedy of ['--unset=sops-age-secret', '-- --sops-age-secret=own', '-n flux-system'])
+      expect((await installed(controllers, `${team} ${remedy}`)).findings).toEqual([]);
+  });
+
   test('controllers that disagree stop the command, until it decides', async () => {
     const split = [flux('helm', '--feature-gates=AdditiveCELDependencyCheck=true'), flux('kustomize')];
     expect((await installed(split)).findings).toEqual([said(/^FeatureGateLost: .*disagree/)]);
     const decided = await installed(split, '-- --feature-gates=AdditiveCELDependencyCheck=true');
     expect(decided).toMatchObject({ findings: [], warnings: [] });
+  });
+
+  test('a flag that needs a gate may be given where that gate is adopted, and only there', async () => {
+    const flag = '--default-cloud-service-account=cloud';
+    const gate = '--feature-gates=ObjectLevelWorkloadIdentity=true';
+    expect((await installed([flux('source', gate)], `-- ${flag}`)).args).toBe(`${gate} ${flag}`);
+    await expect(installed([flux('source')], `-- ${flag}`)).rejects.toThrow('needs the gate');
   });
 
   test('a value that Fairlead refuses is a finding, which giving the flag ends', async () => {

@@ -52,6 +52,15 @@ test.for<[string, string, object, string[]]>([
       `--url=${url}`,
     ],
   ],
+  ...['keys', 'ops/keys', 'a/keys', 'other/keys'].map((name): [string, string, object, string[]] => {
+    const args = [`--sops-vault-configmap=${name}`, '--sops-age-secret=earlier', `--sops-age-secret=${name}`];
+    return [
+      `SOPS flags that name ${name}`,
+      'ops',
+      { watchNamespaces: ['a'], args },
+      ['--watch-namespaces=a', '--', ...args],
+    ];
+  }),
   [
     'the single tenancy flags',
     'a',

@@ -27,6 +27,10 @@ test.each([
   [`${URL} --tag=prod --verify-secret-ref=keys`, { ref: { tag: 'prod' }, verify: keys }],
   [`${URL} --tag-semver=1.x ${KEYLESS}`, { ref: { semver: '1.x' }, verify: keyless }],
   [`${URL} --secret-ref=pull`, { ref: { tag: 'latest' }, secretRef: { name: 'pull' } }],
+  [
+    `${URL} --provider=gcp --multi-tenant --admin-namespaces=flux-system`,
+    { ref: { tag: 'latest' }, provider: 'gcp' },
+  ],
   [`${URL} --provider=aws`, { ref: { tag: 'latest' }, provider: 'aws' }],
 ])('%s syncs from an OCIRepository, which a later run keeps as it is', async (flags, fields) => {
   for (const later of [[], [URL], ['--path=./'], ['--reset']]) {
@@ -45,6 +49,11 @@ test.each([
 ])('%s would trust other signers, so it is a finding', async (flags) => {
   const { findings } = await after(`${URL} --verify-secret-ref=keys`, flags);
   expect(findings).toEqual([expect.stringContaining('spec.verify')]);
+});
+
+test('another URL does not hide that the verification goes', async () => {
+  const { findings } = await after(`${URL} --verify-secret-ref=keys`, `--reset ${URL}-two`);
+  expect(findings).toEqual([expect.stringContaining('spec.url'), expect.stringContaining('spec.verify')]);
 });
 
 test('a verification can be added to a root with no finding', async () => {
@@ -70,6 +79,7 @@ test.each([
   [`${URL} --verify-secret-ref=keys ${KEYLESS}`, 'exclude each other'],
   [`${URL} --verify-issuer=ci`, 'go together'],
   [`${URL} --provider=amazon`, 'aws'],
+  [`${URL} --provider=aws --multi-tenant`, 'Add flux-system to --admin-namespaces'],
   ['--tag=prod', '--tag needs --url'],
 ])('%s is refused', async (flags, hint) => {
   const refusal = await after(flags).then(() => '', describeError);

@@ -243,6 +243,7 @@ describe('what edit and admin may write', () => {
       '-- --feature-gates=ObjectLevelWorkloadIdentity=true',
       ...uses.map((use) => `--default-${use}-service-account=a`),
     ].join(' ');
+  const lockedDown = `${LOCKDOWN} ${defaults('cloud', 'kubeconfig', 'decryption')}`;
   const editable = (objects: Iterable<KubeObject>) => granted(objects, 'edit-writes');
 
   test.each([
@@ -251,7 +252,10 @@ describe('what edit and admin may write', () => {
     [LOCKDOWN, ['grants']],
     [`--no-cross-namespace-refs ${defaults('cloud')}`, ['gitrepositories', 'ocirepositories', 'grants']],
     [`${LOCKDOWN} ${defaults('kubeconfig')}`, ['helmreleases', 'grants']],
-    [`${LOCKDOWN} ${defaults('cloud', 'kubeconfig', 'decryption')}`, sample],
+    [lockedDown, sample],
+    [`${lockedDown} --insecure-kubeconfig-exec`, ['gitrepositories', 'ocirepositories', 'grants']],
+    [`${lockedDown} --sops-age-secret=keys`, sample.slice(1)],
+    ['--multi-tenant -- --insecure-kubeconfig-exec --sops-age-secret=keys', sample],
     ['--multi-tenant', sample],
     ['--multi-tenant --admin-namespaces=flux-system', sample],
     ['--multi-tenant --admin-namespaces=*,!team-a', []],
