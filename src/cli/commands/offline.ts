@@ -17,6 +17,14 @@ function checkoutCommand(name: string): Command {
     .option('--json', 'print the result as one JSON object');
 }
 
+function withControllerFlags(command: Command): Command {
+  command.optionsGroup("The controller's flags, beside those that the repository installs:");
+  return withFeatureGatesFlag(withTenancyFlags(command)).option(
+    '--ignore-flux-lockdown',
+    "don't apply the tenancy flags of the repository's Flux",
+  );
+}
+
 const check = checkoutCommand('check')
   .description('Build a repository without a cluster or a network, and report its problems')
   .addHelpText(
@@ -28,8 +36,7 @@ const check = checkoutCommand('check')
     examples('check .', 'check . --path clusters/production --multi-tenant --admin-namespaces=flux-system'),
   )
   .action(lazily(async () => (await import('../offline/check.ts')).runCheck));
-check.optionsGroup("The controller's flags, beside those that the repository installs:");
-withFeatureGatesFlag(withTenancyFlags(check)).option(
+withControllerFlags(check).option(
   '--sops-age-secret <[namespace/]name>',
   'the age keys for a spec.decryption with no secretRef',
 );
@@ -43,7 +50,6 @@ const update = withMirrorFlag(checkoutCommand('update'))
     examples('update . --dry-run', 'update . --path clusters/staging && git commit -am "Update images"'),
   )
   .action(lazily(async () => (await import('../offline/update.ts')).runUpdate));
-update.optionsGroup("The controller's flags, beside those that the repository installs:");
-withFeatureGatesFlag(withTenancyFlags(update));
+withControllerFlags(update);
 
 export const offlineCommands = [check, update];

@@ -84,7 +84,10 @@ export interface SourceArchive extends AvailableSource {
 }
 
 /** For a Kustomization's or a HelmRelease's source. The gate doesn't concern ArtifactGenerators. */
-export function checkSourceGate({ kind, name, namespace }: SourceRef, ctx: RunContext): void {
+export function checkSourceGate(
+  { kind, name, namespace }: SourceRef,
+  ctx: Pick<RunContext, 'self'> & { settings: Pick<RunContext['settings'], 'gates'> },
+): void {
   if (kind !== ExternalArtifact.kind || ctx.settings.gates.ExternalArtifact) return;
   const source = formatRef({ kind, name, namespace: namespace || ctx.self.namespace });
   throw new Failure('AccessDenied', `can't access '${source}', ExternalArtifact feature gate is disabled`, {

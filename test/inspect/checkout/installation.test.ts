@@ -6,6 +6,7 @@ import {
   checkoutOf,
   type Files,
   fleet,
+  gitRepository,
   helmRelease,
   kustomization,
   manifest,
@@ -148,12 +149,11 @@ describe('builds follow the flags of what the repository installs', () => {
       [`shop/base/db.yaml:11 ${ADOPTS_LAX}`],
     ));
 
-  test("Flux's lockdown denies what it would deny in the cluster", async () => {
-    const { lines } = await checked({
-      ...fleet,
-      [INSTANCE]: instance('cluster: {multitenant: true}', PAUSED),
-    });
-    expect(lines).toContainEqual(expect.stringMatching(/^shop\/base\/automation.yaml:\d+ error: .*Grant/));
+  test("Flux's lockdown denies what it would deny in the cluster, unless the user declines it", async () => {
+    const files = { ...fleet, [INSTANCE]: instance('cluster: {multitenant: true}', PAUSED) };
+    const denial = expect.stringMatching(/^shop\/base\/automation.yaml:\d+ error: .*Grant/);
+    expect((await checked(files)).lines).toContainEqual(denial);
+    expect((await checked(files, { ignoreFluxLockdown: true })).lines).not.toContainEqual(denial);
   });
 
   test('the command takes gates for a Flux that the repository does not install', async () => {
@@ -249,6 +249,70 @@ test('an old API version is found even in a folder that needs a remote base to b
   expect(stdout).toContain('1 build or ResourceSet could not be checked here');
 });
 
+describe('what a controller would refuse because of another object or a flag', () => {
+  const MORE = 'clusters/prod/more.yaml';
+  const more = (...documents: string[]) => ({ [MORE]: documents.join('---\n') });
+  const release = (key: string, chartFields: string, ...spec: string[]) =>
+    helmRelease(
+      key,
+      `chart: {spec: {chart: a, sourceRef: {kind: HelmRepository, name: charts, namespace: shop}, ${chartFields}}}`,
+      'interval: 1h',
+      ...spec,
+    );
+  const data = (entries: string) => manifest('v1', 'ConfigMap', 'shop/v', `data: {${entries}}`);
+  const VALUES = 'valuesFrom: [{kind: ConfigMap, name: v}]';
+
+  test.each<[string, Files, string[], ControllerFlags?]>([
+    [
+      'a signature in a plain chart repository',
+      more(release('shop/a', 'verify: {provider: cosign}')),
+      [`${MORE}:5 error: only a chart in an OCI registry`],
+    ],
+    [
+      'two releases with one HelmChart',
+      more(release('a-b/c', ''), release('a/b-c', '')),
+      [`${MORE}:10 error: it needs HelmChart/shop/a-b-c`],
+    ],
+    [
+      'values under another key',
+      more(release('shop/a', '', VALUES), data('values.yml: "a: 1"')),
+      [`${MORE}:7 error: could not resolve`],
+    ],
+    ['but not values that an operator fills in', more(release('shop/a', '', VALUES), data('')), []],
+    [
+      "a cluster's ConfigMap with no provider",
+      more(release('shop/a', '', 'kubeConfig: {configMapRef: {name: v}}'), data('cluster: a')),
+      [`${MORE}:7 error: the ConfigMap v has no provider`],
+    ],
+    [
+      'a repository that includes itself',
+      more(
+        gitRepository(
+          'shop/a',
+          'include: [{repository: {name: a}}]',
+          'interval: 1h',
+          'url: https://git.test/a',
+        ),
+      ),
+      [`${MORE}:5 error: include forms a cycle`],
+    ],
+    [
+      'a gate that is off',
+      more(
+        helmRelease('shop/a', 'chartRef: {kind: ExternalArtifact, name: a}', 'interval: 1h'),
+        manifest('source.toolkit.fluxcd.io/v1', 'ExternalArtifact', 'shop/a', 'spec: {}'),
+      ),
+      [`${MORE}:5 error: can't access 'ExternalArtifact/shop/a'`],
+      { featureGates: { ExternalArtifact: false } },
+    ],
+    [
+      'a Flux that is stricter than Fairlead',
+      { ...ownFairlead(''), [FLUX]: controller('kustomize', '--no-remote-bases') },
+      ['clusters/prod/fairlead.yaml:4 error: Flux is locked down with --no-remote-bases'],
+    ],
+  ])('%s', (_, files, expected, flags) => expectFindings(files, expected, flags));
+});
+
 describe('cloud identities and SOPS keys', () => {
   const flux = { [FLUX]: controller('kustomize', '') };
   const registry = (...spec: string[]) => ({
@@ -256,7 +320,7 @@ describe('cloud identities and SOPS keys', () => {
       'shop/app',
       'provider: aws',
       'interval: 1h',
-      'url: oci://hub.test/app',
+      'url: oci://123456789012.dkr.ecr.eu-west-1.amazonaws.com/app',
       ...spec,
     ),
   });
@@ -270,6 +334,14 @@ describe('cloud identities and SOPS keys', () => {
 
   test.each<[string, Files, string[], ControllerFlags?]>([
     ["Fairlead's identity", registry(), [`clusters/prod/oci.yaml:5 note: ${OWN} AWS`]],
+    [
+      "a registry that is not the cloud's",
+      { 'clusters/prod/oci.yaml': registry()['clusters/prod/oci.yaml'].replace(/\d{12}.*com/, 'hub.test') },
+      [
+        'clusters/prod/oci.yaml:5 warning: hub.test is not a registry of the provider aws',
+        'clusters/prod/oci.yaml:5 note',
+      ],
+    ],
     ['a Secret in its place', registry('secretRef: {name: s}'), []],
     [
       'an account without the gate',

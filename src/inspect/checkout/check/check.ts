@@ -9,6 +9,7 @@ import { checkIdentities } from './identities.ts';
 import { MarkerCheck } from './markers.ts';
 import { checkPushes } from './push.ts';
 import { checkCycles, checkReferences, declaredReferencesIn } from './references.ts';
+import { checkRefusals } from './refusals.ts';
 import { checkReleases } from './releases.ts';
 import { checkResourceSets } from './resource-sets.ts';
 import { checkSchemas } from './schema.ts';
@@ -36,6 +37,7 @@ export async function checkCheckout(folder: string, options: WalkOptions): Promi
     checkPushes(index, findings);
     checkAccess(links, index, findings);
     checkEscalations(index, findings);
+    await checkRefusals(links, index, findings);
     checkTakeover(index, findings);
     await checkUnbuiltFiles(index, checkout, findings);
     checkIdentities(await checkDecryption(index, findings), index, findings);

@@ -5,17 +5,20 @@ import { groupBy } from '../../../base/collections.ts';
 import { failuresOf } from '../../../base/failure.ts';
 import type { FieldPath } from '../../../base/field-path.ts';
 import { listAt, stringifyJson, textAt, valueAt } from '../../../base/json.ts';
+import { ecrRegionOf, isAzureRegistry, isGoogleRegistry } from '../../../clients/cloud/hosts.ts';
 import { chooseAccount, GATE } from '../../../engine/credentials/cloud/choose.ts';
 import type { IdentityUse } from '../../../runtime/access/settings.ts';
 import type { CheckoutIndex } from '../walk/checkout-index.ts';
 import type { DeclaredObject } from '../walk/cluster.ts';
 import type { FluxPart } from '../walk/installation/installation.ts';
-import { isKnownNamespace } from '../walk/placeholders.ts';
+import { hasUnknownValue, isKnownNamespace } from '../walk/placeholders.ts';
 import { BOOTSTRAP_SOURCE } from '../walk/sources.ts';
 import type { FindingCollector } from './findings.ts';
 
 const CLOUD_NAMES = { aws: 'AWS', azure: 'Azure', gcp: 'Google Cloud' };
 export type Cloud = keyof typeof CLOUD_NAMES;
+
+const IS_REGISTRY_OF = { aws: ecrRegionOf, azure: isAzureRegistry, gcp: isGoogleRegistry };
 
 /** The types of Provider that sign in to a cloud if their Secret has no credential. */
 const PROVIDER_CLOUDS: Partial<Record<string, Cloud>> = {
@@ -63,6 +66,7 @@ export function checkIdentities(
     const [refusal] = failuresOf(() => chooseAccount(question, rules) ?? usingOwn.push(user));
     const isCertain = refusal?.reason === 'AccessDenied' ? isKnownNamespace(namespace) : index.knowsFlags;
     if (refusal) findings.addAtField(declared, at, isCertain ? 'error' : 'note', refusal);
+    checkRegistry(user, findings);
   }
   if (fairlead) return;
   const annotated = flux.flatMap((part) => identityAnnotationsOf(part, index).map((key) => ({ part, key })));
@@ -86,6 +90,20 @@ export function checkIdentities(
       fix: fix(annotated[0]?.key),
     });
   }
+}
+
+/** Only a warning, since a mirror or a private cloud can make it work. */
+function checkRegistry({ declared, at, cloud }: IdentityUser, findings: FindingCollector): void {
+  const { kind, spec } = declared.object;
+  const address =
+    kind === 'ImageRepository' ? textAt(spec, 'image') : /^oci:\/\/(.*)/.exec(textAt(spec, 'url'))?.[1];
+  const [host] = address?.toLowerCase().split('/') ?? [];
+  if (!cloud || !host || hasUnknownValue(host) || IS_REGISTRY_OF[cloud](host)) return;
+  findings.addAtField(declared, at, 'warning', {
+    reason: 'AuthenticationFailed',
+    message: `${host} is not a registry of the provider ${cloud}`,
+    fix: 'Set spec.provider to generic',
+  });
 }
 
 function identityUserOf(declared: DeclaredObject, index: CheckoutIndex): IdentityUser | undefined {

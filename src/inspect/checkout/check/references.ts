@@ -98,10 +98,10 @@ function severityOf(
   return type === 'watched' ? 'warning' : 'error';
 }
 
-/** Reports each cycle of `dependsOn` once, at the reference that closes it. */
+/** Reports each cycle of `dependsOn` or `include` once, at the reference that closes it. */
 export function checkCycles(links: readonly DeclaredReference[], findings: FindingCollector): void {
   const dependencies = groupBy(
-    links.filter(({ type }) => type === 'dependency'),
+    links.filter(({ type, at }) => type === 'dependency' || at[1] === 'include'),
     ({ from }) => formatRef(from.id),
   );
   const finished = new Set<string>();
@@ -118,17 +118,24 @@ export function checkCycles(links: readonly DeclaredReference[], findings: Findi
       const label = formatRef(link.to);
       const from = stack.findIndex((step) => step.label === label);
       if (from >= 0)
-        findings.addAtField(link.from, link.at, 'error', cycleProblem([...stack.slice(from), { label }]));
+        findings.addAtField(
+          link.from,
+          link.at,
+          'error',
+          cycleProblem(link, [...stack.slice(from), { label }]),
+        );
       else if (!finished.has(label)) stack.push({ label, next: 0 });
     }
   }
 }
 
-function cycleProblem(steps: readonly { label: string }[]): Problem {
+function cycleProblem({ type }: DeclaredReference, steps: readonly { label: string }[]): Problem {
   const names = steps.map(({ label }) => label.slice(label.indexOf('/') + 1));
+  const [reason, field] =
+    type === 'dependency' ? ['DependencyCycle', 'dependsOn'] : ['IncludeCycle', 'include'];
   return {
-    reason: 'DependencyCycle',
-    message: `dependsOn forms a cycle, so none of these would ever run: ${names.join(' -> ')}`,
-    fix: 'Remove one of the dependencies',
+    reason,
+    message: `${field} forms a cycle, so none of these would ever run: ${names.join(' -> ')}`,
+    fix: type === 'dependency' ? 'Remove one of the dependencies' : 'Remove one of the includes',
   };
 }

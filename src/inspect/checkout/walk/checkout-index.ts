@@ -15,8 +15,8 @@ import {
   DeclaredObjectMap,
   type GroupKind,
 } from './cluster.ts';
-import { type ControllerFlags, overlayFlags } from './installation/flags.ts';
-import type { Installation } from './installation/installation.ts';
+import type { ControllerFlags } from './installation/flags.ts';
+import { effectiveFlags, type Installation } from './installation/installation.ts';
 import { hasUnknownValue, isKnownNamespace } from './placeholders.ts';
 import type { SourceResolver } from './sources.ts';
 
@@ -47,7 +47,7 @@ export class CheckoutIndex implements AccessReader {
     this.sources = sources;
     this.installation = installation;
     this.given = given;
-    this.flags = overlayFlags(installation.flags, given);
+    this.flags = effectiveFlags(installation, given);
     this.settings = tenancySettings(this.flags);
     this.clusters = [cluster];
   }

@@ -13,8 +13,8 @@ import { CheckoutIndex } from './checkout-index.ts';
 import type { DeclaredCluster, LocalBuild } from './cluster.ts';
 import { entryPointAt, findEntryPoints } from './entry-points.ts';
 import { type WalkStart, walkEntryPoint } from './entry-walk.ts';
-import { type ControllerFlags, overlayFlags } from './installation/flags.ts';
-import { readInstallation } from './installation/installation.ts';
+import type { ControllerFlags } from './installation/flags.ts';
+import { effectiveFlags, readInstallation } from './installation/installation.ts';
 import { placeholderFor } from './placeholders.ts';
 import { type BuildSettings, PARALLEL_BUILDS, Walker } from './walker.ts';
 
@@ -53,7 +53,7 @@ async function walkAsInstalled(start: WalkStart, given: ControllerFlags): Promis
   const surveyed = mayBeLax ? { ...assumed, laxSubstitution: true } : assumed;
   const survey = mayBeLax ? await walkEntryPoint(start, surveyed) : first;
   const installation = await readInstallation(survey.cluster, start.signal);
-  const settings = buildSettingsOf(overlayFlags(installation.flags, given));
+  const settings = buildSettingsOf(effectiveFlags(installation, given));
   const root = installation.flux.find((part) => part.root)?.root;
   const isSame = (earlier: BuildSettings) => !root && canonicalJson(earlier) === canonicalJson(settings);
   const reusable = isSame(assumed) ? first : isSame(surveyed) ? survey : undefined;

@@ -8,13 +8,20 @@ import type { TenancyFlags } from '../../../../runtime/access/settings.ts';
 export interface ControllerFlags extends TenancyFlags {
   featureGates?: GateValues | undefined;
   sopsAgeSecret?: string | undefined;
+  ignoreFluxLockdown?: boolean | undefined;
   controllers?: string | undefined;
   watchNamespaces?: string | undefined;
   watchAllNamespaces?: boolean | undefined;
   watchLabelSelector?: string | undefined;
 }
 
-const SWITCHES = ['multi-tenant', 'no-cross-namespace-refs', 'no-remote-bases', 'watch-all-namespaces'];
+const SWITCHES = [
+  'multi-tenant',
+  'ignore-flux-lockdown',
+  'no-cross-namespace-refs',
+  'no-remote-bases',
+  'watch-all-namespaces',
+];
 
 /** Reads the arguments of `fairlead run`. */
 export function flagsOf(args: readonly string[]): ControllerFlags {
@@ -36,16 +43,6 @@ export function isGiven(flags: ControllerFlags, name: string): boolean {
 
 function fieldOf(name: string): string {
   return name.replace(/-(.)/g, (_, letter: string) => letter.toUpperCase());
-}
-
-/** What the user gives wins, flag by flag and gate by gate. */
-export function overlayFlags(installed: ControllerFlags, given: ControllerFlags): ControllerFlags {
-  const set = Object.entries(given).filter(([, value]) => value !== undefined);
-  return {
-    ...installed,
-    ...Object.fromEntries(set),
-    featureGates: { ...installed.featureGates, ...given.featureGates },
-  };
 }
 
 export function watchesEverything(flags: ControllerFlags): boolean {

@@ -28,6 +28,8 @@ import { type ControllerFlags, flagsOf, watchesEverything } from './flags.ts';
 
 const DEPLOYMENT = { group: 'apps', kind: 'Deployment' };
 
+const NO_LOCKDOWN = { noCrossNamespaceRefs: false, noRemoteBases: false, defaultServiceAccount: '' };
+
 /** The first minor version of the operator's manifests that holds each minor version of Flux 2, oldest first. */
 const MANIFESTS_SINCE = [
   { flux: 8, manifests: 42 },
@@ -84,6 +86,14 @@ export async function readInstallation(cluster: DeclaredCluster, signal: AbortSi
   );
   const fairlead = candidates.find(isClusterFairlead);
   return { flux, adoption, fairlead, flags: flagsOf(fairlead ? argsOf(fairlead.object) : adoption.args) };
+}
+
+/** What the user gives wins, flag by flag and gate by gate. */
+export function effectiveFlags({ flags, fairlead }: Installation, given: ControllerFlags): ControllerFlags {
+  const declined = !fairlead && given.ignoreFluxLockdown && NO_LOCKDOWN;
+  const set = Object.entries(given).filter(([, value]) => value !== undefined);
+  const featureGates = { ...flags.featureGates, ...given.featureGates };
+  return { ...flags, ...declined, ...Object.fromEntries(set), featureGates };
 }
 
 function isInThisCluster({ object, build }: DeclaredObject): boolean {
