@@ -15,7 +15,6 @@ const repeated = (names: string[]) => names.filter((name, index) => names.indexO
 /** Fields that docs/compatibility.md lists as unsupported, or that need a cloud or Sigstore. Each stands for all below it. */
 const notRun = [
   'Bucket',
-  'GitRepository.serviceAccountName',
   'OCIRepository.verify.matchOIDCIdentity',
   'OCIRepository.verify.trustedRootSecretRef',
   'HelmChart.verify.matchOIDCIdentity',

@@ -10,7 +10,7 @@ import {
   JWT,
   UserRefreshClient,
 } from 'google-auth-library';
-import { Failure } from '../../base/failure.ts';
+import { asFailure, Failure } from '../../base/failure.ts';
 import { isRecord, textAt, valueAt } from '../../base/json.ts';
 import type { HttpRequest } from '../http/client.ts';
 import { cloudFailure, type Send } from './network.ts';
@@ -125,7 +125,12 @@ export async function accessToken(
   });
   const client = clientOf(file, { transporter, scopes });
   const { token } = await client.getAccessToken().catch((error: unknown) => {
-    throw failure ?? error;
+    throw (
+      failure ??
+      asFailure(error, 'AuthenticationFailed').with({
+        fix: 'Check the credentials file, and any file that it names',
+      })
+    );
   });
   return { value: token ?? '', expiresAt: client.credentials.expiry_date ?? 0 };
 }

@@ -2,7 +2,8 @@ import { LRUCache } from 'lru-cache';
 import type { KubeConfigRef } from '../../api/owner-fields.ts';
 import { fingerprint } from '../../base/digest.ts';
 import { Failure, orFailure } from '../../base/failure.ts';
-import { textAt, valueAt } from '../../base/json.ts';
+import { listAt, textAt, valueAt } from '../../base/json.ts';
+import type { KubeObject } from '../../base/objects.ts';
 import { KubeClient } from '../../clients/kube/client.ts';
 import { type Impersonation, inlineClusterConfig } from '../../clients/kube/config.ts';
 import { isTenant, type TenancySettings } from '../../runtime/access/settings.ts';
@@ -79,20 +80,16 @@ export class ClusterClients {
   async targetIfPresent(spec: IdentitySpec, ctx: RunContext): Promise<TargetCluster | { missing: string }> {
     const { namespace } = ctx.self;
     const { serviceAccount } = tenantIdentityOf(spec, namespace, ctx.tenancy);
-    const gone = async (kind: string, name: string | undefined) =>
-      name && !(await ctx.kube.get({ apiVersion: 'v1', kind, namespace, name }, { metadataOnly: true }))
-        ? { missing: `the ${kind} ${namespace}/${name} is gone` }
-        : undefined;
-    const { secretRef, configMapRef } = spec.kubeConfig ?? {};
-    if (!configMapRef) {
-      const missing = secretRef
-        ? gone('Secret', secretRef.name)
-        : gone('ServiceAccount', serviceAccount?.name);
-      return (await missing) ?? this.targetOf(spec, ctx);
+    const [kind, name] = spec.kubeConfig
+      ? ['Secret', spec.kubeConfig.secretRef?.name]
+      : ['ServiceAccount', serviceAccount?.name];
+    if (name && !(await ctx.kube.get({ apiVersion: 'v1', kind, namespace, name }, { metadataOnly: true }))) {
+      return { missing: `the ${kind} ${namespace}/${name} is gone` };
     }
     const target = await orFailure(() => this.targetOf(spec, ctx));
     if (!(target instanceof Failure)) return target;
-    if (target.code === 'IdentityUnavailable') return { missing: target.message };
+    // Settings that never worked must not keep an object that has nothing to delete.
+    if (target.code === 'IdentityUnavailable' || !hasApplied(ctx.object)) return { missing: target.message };
     throw target;
   }
 
@@ -108,6 +105,10 @@ export class ClusterClients {
     // The connection outlives the run that made it.
     return { kube: kube.withSignal(ctx.signal), connection };
   }
+}
+
+function hasApplied({ status }: KubeObject): boolean {
+  return listAt(status, 'inventory', 'entries').length > 0 || textAt(status, 'storageNamespace') !== '';
 }
 
 async function clusterInSecret(secretRef: KubeConfigRef['secretRef'], ctx: RunContext) {

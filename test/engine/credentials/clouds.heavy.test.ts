@@ -251,6 +251,27 @@ describe('other clusters', () => {
     },
   );
 
+  test('an object that never reached its cluster can be deleted', async ({ lab, cluster, git }) => {
+    await git.push({ 'cart.yaml': configMap('cart') });
+    const shop = kustomization('shop', { kubeConfig });
+    const annotations = { 'eks.amazonaws.com/role-arn': lab.own.aws };
+    const managed = serveCluster(lab.cloud, 'aws', cluster.address);
+    const remote = configMap('remote', {
+      provider: 'aws',
+      cluster: managed.cluster,
+      serviceAccountName: 'untrusted',
+    });
+    await cluster.apply(
+      serviceAccount('untrusted', { annotations }),
+      remote,
+      gitRepository('shop', git.url),
+      shop,
+    );
+    await cluster.untilFailed(shop, undefined, /cannot assume the role/);
+    await cluster.delete(shop);
+    await cluster.untilGone(shop);
+  });
+
   test('a token that ends during a health check is replaced', async ({ lab, cluster, git, namespace }) => {
     const provider: Provider = 'gcp';
     const { object, principal } = lab.account(provider, 'deployer', namespace);

@@ -163,6 +163,20 @@ describe('Google', () => {
     expect(await signIn(cloud, 'gcp', {}, key)).toMatch('Invalid JWT Signature');
   });
 
+  test('a file that impersonates with a key, and a key that is damaged', async ({ cloud }) => {
+    const source = JSON.parse(cloud.google.createKey('source@lab.iam.gserviceaccount.com'));
+    cloud.google.trust(EMAIL, source.client_email);
+    const file = JSON.stringify({
+      type: 'impersonated_service_account',
+      source_credentials: source,
+      service_account_impersonation_url: `https://iamcredentials.googleapis.com/v1/projects/-/serviceAccounts/${EMAIL}:generateAccessToken`,
+    });
+    const env = { GOOGLE_APPLICATION_CREDENTIALS: await cloud.writeFile('impersonation.json', file) };
+    expect(accountOf(cloud, await signIn(cloud, 'gcp', env))).toBe(EMAIL);
+    const damaged = JSON.stringify({ ...source, private_key: 'none' });
+    expect(await signIn(cloud, 'gcp', {}, damaged)).toMatch('Check the credentials file');
+  });
+
   test('a federation file, with impersonation', async ({ cloud, cluster }) => {
     const audience = `//iam.googleapis.com/${cloud.google.provider}`;
     cloud.google.trust(EMAIL, `${cluster.namespace}/fairlead`);

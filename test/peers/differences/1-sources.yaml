@@ -197,3 +197,8 @@ differences:
     fairlead: Stalls with `URLInvalid`, and `fairlead check` reports it
     gain: The reason names the cause
     test: test/clients/buckets/addresses.unit.test.ts
+  closed-gate-fails-the-fetch:
+    when: An OCIRepository names a service account's cloud identity without the feature gate
+    flux: Stalls without `FetchFailed`, which it does set on a GitRepository
+    fairlead: Also sets `FetchFailed`
+    gain: One condition finds every source that can't be fetched

@@ -47,6 +47,12 @@ export async function cloudRegistryLogin<P extends CloudProvider>(
   { mirrors, identities, signal }: { mirrors: Mirrors; identities: CloudIdentities; signal: AbortSignal },
 ): Promise<LoginAccess> {
   const { includes, example, login } = cloudRegistries[provider];
+  const identity = await identities(provider, {
+    serviceAccountName: spec.serviceAccountName,
+    lacksAccountField: spec.type !== undefined,
+    proxy,
+    exposed: Boolean(spec.insecure || (proxy && ca)),
+  });
   const mirror = resolveMirror(image, mirrors).registry;
   const registry = (await includes(mirror)) ? mirror : image.registry;
   if (!(await includes(registry))) {
@@ -55,12 +61,6 @@ export async function cloudRegistryLogin<P extends CloudProvider>(
       terminal: true,
     });
   }
-  const identity = await identities(provider, {
-    serviceAccountName: spec.serviceAccountName,
-    lacksAccountField: spec.type !== undefined,
-    proxy,
-    exposed: Boolean(spec.insecure || (proxy && ca)),
-  });
   return {
     credentials: await login(identity, registry, signal),
     loginFix: `Check the image's name, and that the identity in ${provider} may read ${image.name}`,
