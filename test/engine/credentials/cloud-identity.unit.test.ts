@@ -8,7 +8,9 @@ import {
   isAzureRegistry,
   isGoogleRegistry,
 } from '../../../src/clients/cloud/hosts.ts';
+import { metadataNetwork } from '../../../src/clients/cloud/network.ts';
 import { cachedToken } from '../../../src/clients/cloud/token-cache.ts';
+import { routeTo } from '../../../src/clients/http/route.ts';
 import { chooseAccount, type IdentityQuestion } from '../../../src/engine/credentials/cloud/choose.ts';
 import { parseClusterSettings } from '../../../src/engine/credentials/cloud/cluster-settings.ts';
 import { cloudIdentity } from '../../../src/engine/credentials/cloud/identity.ts';
@@ -145,6 +147,13 @@ test.each([
   const identity = new AwsIdentity('endpoints', { type: 'keys', keys }, { guard: UNGUARDED });
   const asking = identity.credentials(region, signal, endpoint);
   expect(await asking.then(({ accessKeyId }) => accessKeyId, describeError)).toMatch(expected);
+});
+
+test('a metadata service is asked past the proxy', () => {
+  vi.stubEnv('HTTP_PROXY', 'http://proxy.test').stubEnv('NO_PROXY', '').stubEnv('no_proxy', '');
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const proxyWith = (own?: string) => routeTo(new URL('http://metadata.test'), own, UNGUARDED).proxy?.host;
+  expect([proxyWith(), proxyWith(metadataNetwork.connection.proxy)]).toEqual(['proxy.test', undefined]);
 });
 
 describe('the cache of tokens', () => {

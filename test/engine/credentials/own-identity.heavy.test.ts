@@ -98,7 +98,7 @@ describe('Azure', () => {
     return cloud.azure.principalOf(token, 'https://vault.azure.net');
   };
 
-  test("the node's managed identities, which are asked past the proxy", async ({ cloud }) => {
+  test("the node's managed identities, and a clear error without one", async ({ cloud }) => {
     const assigned = cloud.azure.register({ onNode: true });
     expect(clientOf(cloud, await signIn(cloud, 'azure'))).toBe(cloud.azure.nodeIdentity);
     expect(clientOf(cloud, await signIn(cloud, 'azure', { AZURE_CLIENT_ID: assigned }))).toBe(assigned);
