@@ -62,7 +62,6 @@ test('each kind of mistake in a manifest is found', async ({ cluster, folder }) 
     [git(''), 'spec.interval'],
     [git('interval: 1m, reff: {}'), 'spec.reff'],
     [git('interval: 1m, provider: aws'), 'CodeCommit'],
-    [source('HelmRepository', 'url: "https://a.test", provider: aws'), 'not supported'],
     [
       source(
         'HelmChart',

@@ -1,11 +1,11 @@
-import { mkdir } from 'node:fs/promises';
+import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterAll, beforeAll } from 'vitest';
 import { startVault, type Vault } from '../../lab/vault.ts';
 import { textAt } from '../../src/base/json.ts';
 import { IMAGE, runIn } from '../cli/install/support.ts';
 import { users, writeFiles } from '../cli/support.ts';
-import { serve } from '../clients/http/serve.ts';
+import { selfSigned, serve } from '../clients/http/serve.ts';
 import { app, source } from '../controllers/kustomize/support.ts';
 import {
   type Cluster,
@@ -117,6 +117,37 @@ test('a token in the Secret decrypts objects, and files of every format', async 
 
   expect(await secretValues(cluster, 'db')).toEqual({ password: 'first-words' });
   expect(await secretValues(cluster, 'files')).toEqual(plain);
+});
+
+test("a Vault with a private CA is trusted through VAULT_CACERT, and a Secret's token may be UTF-16", async ({
+  cluster,
+  git,
+  folder,
+  proxy,
+  startController,
+}) => {
+  const certificate = await selfSigned();
+  const front = await proxy(vault.url, { certificate });
+  const sealed = await dbSecret(cluster.namespace, 'first-words');
+  await git.push({ 'shop/db.yaml': sealed.replace(vault.url, front.url) });
+  const ca = join(folder, 'ca.pem');
+  await writeFile(ca, (await selfSigned()).cert);
+  await startController({ env: { VAULT_CACERT: ca, VAULT_NAMESPACE: 'root' } });
+  const token = Buffer.from(`\ufeff${await tokenFor('shop')}\r\n`, 'utf16le').toString('base64');
+  const shop = app('shop', decryptingWith('keys'));
+  await cluster.apply(
+    manifest('v1', 'Secret', 'keys', { data: { 'sops.vault-token': token } }),
+    source(git.url),
+    shop,
+  );
+  await cluster.untilFailed(shop, 'BuildFailed', /certificate/);
+  expect(front.requests).toEqual([]);
+
+  await writeFile(ca, certificate.cert);
+  await cluster.requestReconcile(shop);
+  await cluster.untilReady(shop);
+  expect(await secretValues(cluster, 'db')).toEqual({ password: 'first-words' });
+  expect(front.requests[0]?.headers['x-vault-namespace']).toBe('root');
 });
 
 test('Vault is asked once for each file and Kustomization, and its outage prunes nothing', async ({
