@@ -1,6 +1,7 @@
 /** What Flux's controllers get from their Pods and service accounts, beside their flags. */
 import { listAt, textAt, valueAt } from '../../base/json.ts';
 import type { KubeObject } from '../../base/objects.ts';
+import type { FluxControllerName } from './controllers.ts';
 import { controllerContainer, hasUnknownVariable } from './process.ts';
 
 export const AZURE_CLIENT_ID = 'azure.workload.identity/client-id';
@@ -17,6 +18,14 @@ const PLUMBING = /^(?:RUNTIME_NAMESPACE|POD_\w+|GO(?:MEMLIMIT|MAXPROCS|GC|DEBUG)
 /** These mean the same to Fairlead, and name no file or credential, unless a URL has a user before an `@`. */
 const PORTABLE =
   /^(?:(?:https?|no|all)_proxy|KUBERNETES_SERVICE_(?:HOST|PORT)|AWS_(?:DEFAULT_)?REGION|AZURE_AUTHORITY_HOST)$/i;
+
+/** These are portable too. Only one controller reads each, so the others needn't agree. */
+export const variableReaders: ReadonlyMap<string, FluxControllerName> = new Map([
+  ['TUF_MIRROR', 'source-controller'],
+  ['VAULT_ADDR', 'kustomize-controller'],
+  ['VAULT_NAMESPACE', 'kustomize-controller'],
+  ['SOPS_HC_VAULT_ALLOWLIST', 'kustomize-controller'],
+]);
 
 export function isPlumbingVariable(name: string): boolean {
   return PLUMBING.test(name);
@@ -41,7 +50,12 @@ export function podSettingsOf(deployment: KubeObject, program: string): PodSetti
     .map(([name]) => name)
     .filter((name) => !isPlumbingVariable(name) && !args.some((arg) => arg.includes(`$(${name})`)));
   const portable = Object.fromEntries(
-    env.filter(([name, value]) => PORTABLE.test(name) && /^[^@]+$/.test(value) && !hasUnknownVariable(value)),
+    env.filter(
+      ([name, value]) =>
+        (PORTABLE.test(name) || variableReaders.has(name)) &&
+        /^[^@]+$/.test(value) &&
+        !hasUnknownVariable(value),
+    ),
   );
   const scratch = listAt(template, 'spec', 'volumes')
     .filter((volume) =>

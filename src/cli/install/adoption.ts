@@ -2,7 +2,7 @@
 import { adoptFluxFlags, canonicalSelector, type NotAdopted } from '../../api/flux-flags/adopt.ts';
 import { type FluxControllerName, fluxControllers } from '../../api/flux-flags/controllers.ts';
 import { featureGates, gateNames } from '../../api/flux-flags/gates.ts';
-import { podSettingsOf } from '../../api/flux-flags/pod.ts';
+import { podSettingsOf, variableReaders } from '../../api/flux-flags/pod.ts';
 import { fluxProcessOf, givenFlags } from '../../api/flux-flags/process.ts';
 import { Failure, failuresOf } from '../../base/failure.ts';
 import type { KubeObject } from '../../base/objects.ts';
@@ -164,12 +164,15 @@ function withClusterRights(arg: string): string {
 
 /** As `NAME=value`. A proxy that only some controllers have would send the others' requests elsewhere. */
 function sharedVariables(replaced: readonly ReplacedController[]): string[] {
-  const [first = {}, ...others] = replaced.map(
-    ({ controller, deployment }) => podSettingsOf(deployment, controller).portable,
-  );
-  return Object.entries(first)
-    .filter(([name, value]) => others.every((variables) => variables[name] === value))
-    .map(([name, value]) => `${name}=${value}`);
+  const pods = replaced.map(({ controller, deployment }) => ({
+    controller,
+    variables: podSettingsOf(deployment, controller).portable,
+  }));
+  return [...new Set(pods.flatMap(({ variables }) => Object.keys(variables)))].flatMap((name) => {
+    const readers = pods.filter(({ controller }) => (variableReaders.get(name) ?? controller) === controller);
+    const [value, ...others] = readers.map(({ variables }) => variables[name]);
+    return value && others.every((other) => other === value) ? `${name}=${value}` : [];
+  });
 }
 
 function hasEqual(

@@ -219,6 +219,22 @@ describe('what Pods and service accounts give', () => {
     });
   });
 
+  test('a variable that only one controller reads is adopted from that one', async () => {
+    const [mirror, allowlist] = ['TUF_MIRROR', 'SOPS_HC_VAULT_ALLOWLIST'].map((name) => ({
+      env: [{ name, value: 'https://own.test' }],
+    }));
+    const plan = await installed([
+      flux('helm'),
+      flux('source', '', mirror),
+      flux('kustomize', '', allowlist),
+    ]);
+    expect(plan.findings).toEqual([]);
+    expect(plan.instance.env).toEqual({
+      TUF_MIRROR: 'https://own.test',
+      SOPS_HC_VAULT_ALLOWLIST: 'https://own.test',
+    });
+  });
+
   test.each([
     ['a proxy that one controller lacks', { env: [PROXY] }, 'HTTPS_PROXY in source-controller'],
     ['a key', { env: [{ name: 'AWS_SECRET_ACCESS_KEY', value: 'hunter2' }] }, 'AWS_SECRET_ACCESS_KEY'],
