@@ -18,7 +18,7 @@ function partOfFlux(apiVersion: string, kind: string, name: string, fields: obje
 
 /** The spec of a Deployment. Nothing pulls its image, and no program gets its arguments. */
 export function controllerSpec(name: string, args: readonly string[] = []): object {
-  const containers = [{ name: 'manager', image: `127.0.0.1:1/fluxcd/${name}:v1.0.0`, args }];
+  const containers = [{ name: 'manager', image: `127.0.0.1:1/fluxcd/${name}:v1.9.0`, args }];
   const template = { metadata: { labels: { app: name } }, spec: { serviceAccountName: name, containers } };
   return { replicas: 1, selector: { matchLabels: { app: name } }, template };
 }

@@ -8,7 +8,6 @@ import type { ClusterFlags } from '../flags.ts';
 import { printManifests } from '../print-manifests.ts';
 import { printable } from '../terminal.ts';
 import { waitUntil, withCluster } from './cluster.ts';
-import { eventsManifests, redirectEvents } from './events-service.ts';
 import { fluxRemovalAdvice } from './flux-removal.ts';
 import { removeInstalled } from './installed-objects.ts';
 import { withInstanceLabels } from './instance.ts';
@@ -18,6 +17,7 @@ import { type Plan, planExport, planInstall } from './plan.ts';
 import { preflight } from './preflight.ts';
 import { editRole } from './rbac.ts';
 import { InstallReport } from './report.ts';
+import { eventsManifests, redirectServices } from './service-aliases.ts';
 import { installRequest, settingOf } from './settings.ts';
 import { DEPLOYMENT } from './workload.ts';
 
@@ -88,7 +88,7 @@ export async function install(runArgs: readonly string[], flags: InstallFlags): 
 
     const manifests = [...plan.manifests, ...eventsManifests(instance, fluxHome)];
     await applyPlan(kube, { ...plan, manifests }, foreignCrds, report);
-    await redirectEvents(kube, instance, fluxHome, report);
+    await redirectServices(kube, instance, fluxHome, report);
     if (found.listFailure && found.hasDeployment) report.incomplete(found.listFailure);
     const widened = widens ? ['These flags have widened rights, as RightsWidened says.'] : [];
     const follow = `Follow the start with "kubectl -n ${instance.namespace} rollout status deployment ${instance.name}".`;

@@ -28,7 +28,7 @@ export function workloadManifests(instance: Instance): KubeObject[] {
     networkPolicy(instance),
     ...(flags.controllers.includes('source') ? [service(instance, name, 'storage')] : []),
     ...(flags.controllers.includes('notification')
-      ? [service(instance, `${name}-webhooks`, 'receiver')]
+      ? [service(instance, webhooksServiceName(instance), 'receiver')]
       : []),
     ...(takesEvents(instance)
       ? [service(instance, eventsServiceName(instance), 'events'), eventsPolicy(instance, FLUX_NAMESPACE)]
@@ -158,6 +158,10 @@ function networkPolicy(instance: Instance): KubeObject {
 /** The operator posts the events of all namespaces to one address, so an instance with only Roles can't stand there. */
 export function takesEvents({ flags, confinedTo }: Instance): boolean {
   return flags.controllers.includes('notification') && !confinedTo;
+}
+
+export function webhooksServiceName({ name }: InstanceName): string {
+  return `${name}-webhooks`;
 }
 
 export function eventsServiceName({ name }: InstanceName): string {

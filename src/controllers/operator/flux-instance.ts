@@ -45,7 +45,9 @@ export async function reconcileInstance(parts: RunParts, flags: OperatorFlags): 
 
 function lostFlags({ deployments }: RenderedInstance, flags: OperatorFlags, ctx: RunContext): Failure[] {
   const lockdown = flags.ignoreFluxLockdown ? undefined : lockdownFailure(deployments, ctx.tenancy);
-  const fluxVersion = textAt(ctx.object.spec, 'distribution', 'version');
+  // `install` has adopted the defaults of the version that last ran, which a range such as 2.x doesn't show.
+  const { spec, status } = ctx.object;
+  const fluxVersion = textAt(status, 'lastAppliedRevision') || textAt(spec, 'distribution', 'version');
   const changes = flagChanges(deployments, fluxVersion, { flags, gates: ctx.settings.gates });
   return lockdown ? [lockdown, ...changes] : changes;
 }

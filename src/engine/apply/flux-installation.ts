@@ -13,8 +13,9 @@ const CONTROLLER =
   /(?:^|\/)((?:source|kustomize|helm|notification|image-reflector|image-automation)-controller|source-watcher)(?:$|[:@])/;
 const FLUX_CRD = /\.(?:toolkit|extensions)\.fluxcd\.io$/;
 
-/** Other controllers post their events to this name, which `install` points at Fairlead. */
+/** Flux's Services that `install` points at Fairlead. */
 export const EVENTS_SERVICE = 'notification-controller';
+export const WEBHOOKS_SERVICE = 'webhook-receiver';
 
 const DEPLOYMENT = 'apps/Deployment';
 const RELEASE = 'helm.toolkit.fluxcd.io/HelmRelease';
@@ -71,7 +72,8 @@ export function isFluxItself(object: KubeObject, siblings: readonly KubeObject[]
   const kind = groupKindOf(object);
   if (kind === DEPLOYMENT) return fluxControllerIn(object) !== undefined;
   if (kind === RELEASE) return chartNameOf(object, siblings) === 'flux2';
-  if (kind === 'Service') return object.metadata.name === EVENTS_SERVICE && isPartOfFlux(object);
+  if (kind === 'Service')
+    return [EVENTS_SERVICE, WEBHOOKS_SERVICE].includes(object.metadata.name) && isPartOfFlux(object);
   // Fairlead's own CRDs have the same names, and a repository may keep those up to date.
   return kind === CRD && FLUX_CRD.test(object.metadata.name) && isPartOfFlux(object);
 }

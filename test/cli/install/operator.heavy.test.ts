@@ -12,6 +12,7 @@ const test = labTest({ controller: false, privateCluster: {} });
 const inFlux = { namespace: 'flux-system' };
 const said = (text: string) => expect.stringContaining(text);
 const events = ref('Service', 'notification-controller', 'flux-system');
+const webhooks = ref('Service', 'webhook-receiver', 'flux-system');
 
 async function dryRun(cluster: Cluster) {
   const { stdout } = await runIn(cluster, 'install', IMAGE, '--dry-run', '--no-preview', '--json');
@@ -85,6 +86,10 @@ test('install wants the FluxInstance paused, says what must reach Git first, and
   await install();
   const alias = { type: 'ExternalName', externalName: 'fairlead-events.fairlead-system.svc.fleet.test' };
   expect((await cluster.get(events)).spec).toMatchObject(alias);
+  expect((await cluster.get(webhooks)).spec).toMatchObject({
+    externalName: 'fairlead-webhooks.fairlead-system.svc.fleet.test',
+    ports: [{ port: 80 }],
+  });
   const target = await cluster.get(ref('Service', 'fairlead-events', 'fairlead-system'));
   expect(target.spec).toMatchObject({ ports: [{ port: 80, targetPort: 'events' }] });
   const rules = (await cluster.list('NetworkPolicy', 'fairlead-system')).flatMap((one) =>
@@ -106,10 +111,13 @@ test('install wants the FluxInstance paused, says what must reach Git first, and
   expect(restored).toMatchObject({ ...spec, clusterIP: said('.') });
   expect(valueAt(restored, 'externalName')).toBeUndefined();
 
-  // As on a new cluster.
+  // As on a new cluster, but for a Service that the user has exposed.
   await cluster.delete(events);
+  await cluster.apply(
+    manifest('v1', 'Service', webhooks.metadata.name, { spec: { ...spec, type: 'NodePort' } }, inFlux),
+  );
   await install();
   expect((await cluster.get(events)).spec).toMatchObject(alias);
   await runIn(cluster, 'uninstall');
-  expect(await cluster.names('Service', 'flux-system')).toEqual([]);
+  expect(await cluster.list('Service', 'flux-system')).toMatchObject([{ spec: { type: 'NodePort' } }]);
 });

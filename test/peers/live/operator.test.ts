@@ -34,6 +34,7 @@ import {
 } from './migration.ts';
 
 const CONTROLLERS = ['source-controller', 'kustomize-controller', 'notification-controller'] as const;
+const source = ref('GitRepository', 'flux-system', FLUX_NAMESPACE);
 
 /** Stands in for the cluster's DNS and its Services. `pods` has the loopback URL behind each label value. */
 async function serviceProxy(cluster: Cluster, pods: Map<string, string>): Promise<string> {
@@ -139,13 +140,8 @@ onEmptyCluster()(
     const generations = async () =>
       (await cluster.list('Deployment', FLUX_NAMESPACE)).map(({ metadata }) => metadata.generation);
     const stopped = await generations();
-    const isHandled = await cluster.until(
-      instance,
-      (live) => conditionIn(live, 'Ready')?.reason === 'Paused',
-    );
-    expect((await cluster.get(root)).metadata.generation, JSON.stringify(isHandled.status)).toBe(
-      rootBefore.metadata.generation,
-    );
+    await cluster.until(instance, (live) => conditionIn(live, 'Ready')?.reason === 'Paused');
+    expect((await cluster.get(root)).metadata.generation).toBe(rootBefore.metadata.generation);
 
     await git.push({ 'cluster/tenants.yaml': [region('south'), tenants('blog')] });
     await expect.poll(() => cluster.names('ConfigMap')).toEqual(['blog', 'extra']);
@@ -163,10 +159,7 @@ onEmptyCluster()(
     await git.push({
       'cluster/operator.yaml': [pod, fluxInstance(CONTROLLERS, { sync: { ...sync, interval: '2h' } })],
     });
-    await cluster.until(
-      ref('GitRepository', 'flux-system', FLUX_NAMESPACE),
-      ({ spec }) => valueAt(spec, 'interval') === '2h',
-    );
+    await cluster.until(source, ({ spec }) => valueAt(spec, 'interval') === '2h');
     await operator.daemon.restart();
     await cluster.requestReconcile(instance);
     await cluster.until(instance, ({ status }) => valueAt(status, 'lastHandledReconcileAt') !== undefined);
@@ -175,6 +168,11 @@ onEmptyCluster()(
     // The way back.
     await controller.daemon.stop('SIGTERM');
     expect(await runIn(cluster, 'uninstall')).toMatchObject({ code: 0 });
+    await cluster.patch(ref('Deployment', 'source-controller', FLUX_NAMESPACE), { spec: { replicas: 1 } });
+    await cluster.until(source, ({ status }) => {
+      const url = textAt(status, 'artifact', 'url');
+      return url !== '' && !url.startsWith(`${controller.urls.storage}/`);
+    });
     await cluster.patch(instance, { metadata: { annotations: { [PAUSE]: null } } });
     await expect.poll(running).toHaveLength(4);
     await cluster.until(instance, (live) => conditionIn(live, 'Ready')?.reason === 'ReconciliationSucceeded');

@@ -65,7 +65,9 @@ onEmptyCluster()(
       'cluster/flux-system/kustomization.yaml': { resources: ['gotk-sync.yaml'] },
     });
     await cluster.untilReady(root, { revision });
-    await expect.poll(() => cluster.names('Service', FLUX_NAMESPACE)).toEqual(['notification-controller']);
+    await expect
+      .poll(() => cluster.names('Service', FLUX_NAMESPACE))
+      .toEqual(['notification-controller', 'webhook-receiver']);
     const printed = /"(kubectl -n flux-system delete deployment .*)"/.exec(stdout)?.[1];
     await shell(
       cluster,
