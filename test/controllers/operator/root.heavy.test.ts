@@ -11,6 +11,7 @@ import {
   kustomization,
   labTest,
 } from '../../support/index.ts';
+import { IMAGE, runIn } from '../../cli/install/support.ts';
 import { uidOf } from '../kustomize/support.ts';
 import { instanceOf, paused, withOperatorKinds } from './support.ts';
 
@@ -165,4 +166,20 @@ test('two folders that name each other slow the root down', async ({ cluster, gi
   await git.push({ 'one/flux.yaml': syncing(git.url, { path: 'two' }), 'two/flux.yaml': syncing(git.url) });
   await cluster.apply(syncing(git.url));
   await cluster.untilEvent(instance, /the root keeps changing back and forth/);
+});
+
+test('a dry run of install names a change of the root that the takeover would make, and makes none', async ({
+  cluster,
+  git,
+  controller,
+}) => {
+  await git.push({ 'one/note.yaml': configMap('note'), 'two/note.yaml': configMap('other') });
+  await cluster.apply(syncing(git.url));
+  await cluster.untilReady(root);
+  await controller.daemon.stop();
+  await cluster.apply(syncing(git.url, { path: 'two' }));
+  const { stdout } = await runIn(cluster, 'install', IMAGE, '--dry-run');
+  expect(stdout).toMatch(`Kustomization/${cluster.namespace}/root would be changed`);
+  expect(stdout).toMatch(`ConfigMap/${cluster.namespace}/note would be pruned`);
+  expect(valueAt(await cluster.get(root), 'spec', 'path')).toBe('one');
 });
