@@ -1,6 +1,7 @@
 import { chartFiles } from '../../../lab/charts.ts';
 import { valueAt } from '../../../src/base/json.ts';
 import type { KubeObject } from '../../../src/base/objects.ts';
+import { IMAGE, runIn } from '../../cli/install/support.ts';
 import {
   type Cluster,
   conditionIn,
@@ -11,7 +12,6 @@ import {
   kustomization,
   labTest,
 } from '../../support/index.ts';
-import { IMAGE, runIn } from '../../cli/install/support.ts';
 import { uidOf } from '../kustomize/support.ts';
 import { instanceOf, paused, withOperatorKinds } from './support.ts';
 
@@ -66,6 +66,8 @@ test('the root follows a commit that changes its repository and path at once, an
   expect(await cluster.names('ConfigMap')).toEqual(['new', 'note']);
   expect(await cluster.get(note)).toMatchObject({ metadata: { uid }, data: { region: 'north' } });
   expect(await untilSays(cluster, 'Paused')).toMatchObject({ status: 'True' });
+  // Created, suspended while its source changed, and resumed.
+  expect((await cluster.get(root)).metadata.generation).toBe(3);
   expect(valueAt(await cluster.get(root), 'spec', 'suspend')).toBeUndefined();
 });
 
