@@ -67,6 +67,7 @@ test.each<[string, Run[], string[]]>([
     ],
     ['HelmRelease: HelmChart/shop/web: it needs a cloud identity'],
   ],
+  ['a Grant is no part of the takeover', [[object('fairlead.dev/v1', 'Grant', {}), 'invalid']], []],
   ['a source that no owner reads fails', [[oci, 'no signature']], ['OCIRepository: no signature']],
   [
     'a suspended source keeps its old failure',

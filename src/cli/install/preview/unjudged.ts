@@ -11,6 +11,8 @@ import type { Rehearsed } from './rehearsal.ts';
 
 /** With these, the controller has looked at the release and decided to leave it as it is. */
 const LEFT_AS_FAILED = ['RetriesExceeded', 'MissingRollbackTarget'];
+/** The API groups of sources and of image scans. */
+const FETCHES = /^(?:source|image)\.\w+\.fluxcd\.io\//;
 const CLOUDS = ['aws', 'azure', 'gcp'];
 
 export interface RehearsalResults {
@@ -56,7 +58,7 @@ export function unjudgedAmong(objects: readonly KubeObject[], results: Rehearsal
     return lineFor(object, (isGone ? undefined : sourceCause(name, new Set())) ?? ownCause(name, object));
   });
   const others = [...all].flatMap(([name, object]) =>
-    isOwner(object) || explained.has(name) ? [] : lineFor(object, ownCause(name, object)),
+    !FETCHES.test(object.apiVersion) || explained.has(name) ? [] : lineFor(object, ownCause(name, object)),
   );
   return [...owners, ...others];
 }

@@ -134,6 +134,7 @@ function identityUserOf(declared: DeclaredObject, index: CheckoutIndex): Identit
 /** For an object that names a cloud. A Secret may hold the credentials instead, and only the cluster has it. */
 function signsInToCloud({ id, object: { kind, spec } }: DeclaredObject, index: CheckoutIndex): boolean {
   if (kind === 'GitRepository') return /^https?:/i.test(textAt(spec, 'url'));
+  if (kind === 'Provider' && textAt(spec, 'address').includes('SharedAccessKey')) return false;
   if (kind === 'HelmRepository' && textAt(spec, 'type') !== 'oci') return false;
   const name = textAt(spec, 'serviceAccountName');
   const account = index.find({ group: '', kind: 'ServiceAccount' }, { ...id, name })?.object;
