@@ -111,7 +111,7 @@ describe('a planted fault is found, at its file and line', () => {
       ['clusters/prod/x.yaml:7 error: a notation signature is not supported'],
     ],
     [
-      'an unsupported Provider',
+      'a Provider with no address',
       {
         'clusters/prod/x.yaml': manifest(
           'notification.toolkit.fluxcd.io/v1beta3',
@@ -120,7 +120,7 @@ describe('a planted fault is found, at its file and line', () => {
           'spec:\n  type: nats',
         ),
       },
-      ['clusters/prod/x.yaml:5 error: spec.type nats is not supported'],
+      ['clusters/prod/x.yaml:4 error: the Provider has no address'],
     ],
     [
       'a marker with no policy',
