@@ -11,7 +11,7 @@ import {
 } from '../../engine/artifacts/generator/outputs.ts';
 import {
   type OpenSource,
-  openSource,
+  openSources,
   type SourceUnavailable,
   sourcesDigest,
 } from '../../engine/artifacts/open.ts';
@@ -68,7 +68,7 @@ async function generate(
       eventType: 'Trace',
     });
   }
-  const sources = await openSources(spec.sources, ctx, store);
+  const sources = await openByAlias(spec.sources, ctx, store);
   if ('why' in sources) {
     // The outputs contain the unverified source's files, which must no longer be deployed.
     if (sources.why === 'Unverified') await externalArtifacts.withdrawAll(sources.message);
@@ -102,18 +102,13 @@ async function generate(
   return ready(message, { quiet: true });
 }
 
-async function openSources(
+async function openByAlias(
   references: ArtifactGenerator['spec']['sources'],
   ctx: RunContext,
   store: ArtifactStore,
 ): Promise<SourcesByAlias | SourceUnavailable> {
-  const sources = new Map<string, OpenSource>();
-  for (const reference of references) {
-    const source = await openSource(ctx, store, reference);
-    if (!source.available) return source;
-    sources.set(reference.alias, source);
-  }
-  return sources;
+  const opened = await openSources(ctx, store, references, (reference) => reference);
+  return 'why' in opened ? opened : new Map(opened.map(([{ alias }, source]) => [alias, source]));
 }
 
 function revisionMetadataOf({ revision, originRevision }: GeneratorOutput, sources: SourcesByAlias) {

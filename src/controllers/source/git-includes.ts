@@ -3,7 +3,7 @@ import { Failure } from '../../base/failure.ts';
 import { formatRef } from '../../base/objects.ts';
 import { clampPath } from '../../base/paths.ts';
 import { copyTree, MemoryTree } from '../../engine/artifacts/memory-tree.ts';
-import { type OpenSource, openSource, type SourceUnavailable } from '../../engine/artifacts/open.ts';
+import { type OpenSource, openSources, type SourceUnavailable } from '../../engine/artifacts/open.ts';
 import type { ArtifactStore } from '../../engine/artifacts/store.ts';
 import type { RunContext } from '../../runtime/context.ts';
 
@@ -19,13 +19,9 @@ export async function openIncludes(
   store: ArtifactStore,
 ): Promise<OpenInclude[] | SourceUnavailable> {
   await refuseCycle([ctx.self.name], namesIn(includes), ctx, new Set());
-  const opened: OpenInclude[] = [];
-  for (const include of includes) {
-    const source = await openSource(ctx, store, { kind: GitRepository.kind, name: include.repository.name });
-    if (!source.available) return source;
-    opened.push({ ...source, include });
-  }
-  return opened;
+  const refOf = ({ repository }: Include) => ({ kind: GitRepository.kind, name: repository.name });
+  const opened = await openSources(ctx, store, includes, refOf);
+  return 'why' in opened ? opened : opened.map(([include, source]) => ({ ...source, include }));
 }
 
 /** In a cycle each new artifact would cause the next, larger one. */

@@ -23,7 +23,7 @@ import { includedFiles, type OpenInclude, openIncludes } from './git-includes.ts
 import { alreadyVerified, verificationOf, verifyRevision } from './git-verification.ts';
 import { cannotRestore, requireSameFilters } from './restore.ts';
 import { defineSource, type SourceServices } from './source.ts';
-import { markOutdated } from './source-status.ts';
+import { markOutdated, withdrawArtifact } from './source-status.ts';
 
 const CHECKOUT: FetchStep = {
   reason: 'GitOperationFailed',
@@ -132,11 +132,7 @@ function waitForInclude(
   { why, message }: SourceUnavailable,
   ctx: ReconcileContext<GitRepository['status']>,
 ): Outcome {
-  if (why === 'Unverified') {
-    // Our artifact contains the unverified source's files, which must no longer be deployed.
-    ctx.record({ artifact: undefined });
-    ctx.clearCondition('ArtifactInStorage');
-  }
+  if (why === 'Unverified') withdrawArtifact(ctx);
   ctx.condition('IncludeUnavailable', 'True', why, message);
   return waiting(why, message, { eventType: 'Trace' });
 }

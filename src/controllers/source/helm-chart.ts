@@ -13,6 +13,7 @@ import { ChartSources, FIND_CHART, releaseOf } from './chart-sources.ts';
 import { Verification } from './oci-verification.ts';
 import { cannotRestore } from './restore.ts';
 import { defineSource, type SourceServices } from './source.ts';
+import { withdrawArtifact } from './source-status.ts';
 
 export function helmCharts(services: SourceServices) {
   const { store, mirrors } = services;
@@ -127,6 +128,7 @@ function waitForSource(
   { why, message }: SourceUnavailable,
   ctx: ReconcileContext<HelmChart['status']>,
 ): Outcome {
+  if (why === 'Unverified') withdrawArtifact(ctx);
   const [reason, opening, eventType] =
     why === 'NotFound'
       ? (['SourceUnavailable', 'failed to get source', 'Warning'] as const)

@@ -48,6 +48,12 @@ export function markOutdated({ artifact }: ArtifactSourceStatus, revision: strin
     ctx.condition('ArtifactOutdated', 'True', 'NewRevision', `new revision '${revision}'`);
 }
 
+/** For an artifact with the files of an unverified source, which must no longer be deployed. */
+export function withdrawArtifact(ctx: SourceContext): void {
+  ctx.record({ artifact: undefined });
+  ctx.clearCondition('ArtifactInStorage');
+}
+
 export function markFailed(failure: Failure, ctx: SourceContext): void {
   const { reason } = failure;
   const message = ctx.describe(failure);

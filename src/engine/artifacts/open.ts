@@ -118,6 +118,24 @@ export async function openSource(
   return { ...facts, reader, provenance, tree: restrict(unrestricted), unrestricted, restrict };
 }
 
+/** For the maker of a copy, which it must withdraw if any source is unverified, even if another is missing. */
+export async function openSources<T>(
+  ctx: RunContext,
+  store: ArtifactStore,
+  entries: readonly T[],
+  refOf: (entry: T) => SourceRef,
+): Promise<Array<[T, OpenSource]> | SourceUnavailable> {
+  const opened: Array<[T, OpenSource]> = [];
+  let missing: SourceUnavailable | undefined;
+  for (const entry of entries) {
+    const source = await openSource(ctx, store, refOf(entry));
+    if (source.available) opened.push([entry, source]);
+    else if (source.why === 'Unverified') return source;
+    else missing ??= source;
+  }
+  return missing ?? opened;
+}
+
 /** Like `openSource`, but gives the whole archive as bytes, and loads it only when `read` is called. */
 export async function openArchive(
   ctx: RunContext,

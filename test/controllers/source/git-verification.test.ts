@@ -2,7 +2,7 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { localRepository } from '../../clients/git/backend.ts';
 import { serve } from '../../clients/http/serve.ts';
-import { conditionIn, expect, gitRepository, secret, test } from '../../support/index.ts';
+import { conditionIn, expect, gitRepository, manifest, secret, test } from '../../support/index.ts';
 import { sshSigner, withPgpSigner } from './signing.ts';
 import { artifactOf, external, generator } from './support.ts';
 
@@ -44,6 +44,34 @@ test('spec.verify passes only a signed commit, and withholds the older artifact 
   );
   await cluster.requestReconcile(shop);
   await cluster.untilFailed(shop, 'InvalidCommitSignature', /signature that is not valid/);
+});
+
+test('a chart and an include are withdrawn with their unverified source, even if another is missing', async ({
+  cluster,
+}) => {
+  const repo = await localRepository();
+  await repo.commit({ 'web/Chart.yaml': 'apiVersion: v2\nname: web\nversion: 1.0.0\n' });
+  const url = `${(await serve(repo.handler)).url}/repo`;
+  const [base, shop] = [gitRepository('base', url), gitRepository('shop', url)];
+  const both = gitRepository('both', url, {
+    include: ['base', 'shop'].map((name) => ({ repository: { name } })),
+  });
+  const chart = manifest('source.toolkit.fluxcd.io/v1', 'HelmChart', 'web', {
+    spec: { chart: 'web', sourceRef: { kind: 'GitRepository', name: 'shop' }, interval: '1h' },
+  });
+  await cluster.apply(base, shop, both, chart);
+  const { digest } = artifactOf(await cluster.untilReady(chart));
+  await cluster.untilReady(both);
+  await cluster.delete(base);
+  await cluster.untilFailed(both, 'NotFound');
+
+  await cluster.patch(shop, { spec: { verify: { secretRef: { name: 'keys' } } } });
+  for (const copy of [chart, both]) {
+    await cluster.untilFailed(copy, undefined, /has not passed its spec.verify/);
+    expect(artifactOf(await cluster.get(copy))).toBeUndefined();
+  }
+  await cluster.patch(shop, { spec: { verify: null } });
+  expect(artifactOf(await cluster.untilReady(chart)).digest).toBe(digest);
 });
 
 test('a tag must be signed under its own name, by a key that is still trusted', async ({
