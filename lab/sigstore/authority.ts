@@ -12,6 +12,8 @@ export interface Identity {
   issuer: string;
   /** An e-mail address or a URI. */
   subject: string;
+  /** Default: code signing. */
+  purpose?: 'clientAuth';
 }
 
 const MINUTE = 60_000;
@@ -66,6 +68,7 @@ const OIDS = {
   subjectAltName: '551d11',
   basicConstraints: '551d13',
   extendedKeyUsage: '551d25',
+  clientAuth: '2b06010505070302',
   codeSigning: '2b06010505070303',
   oldIssuer: '2b0601040183bf300101',
   issuer: '2b0601040183bf300108',
@@ -112,11 +115,11 @@ export class Authority {
   }
 
   /** The chain in PEM, from a certificate that is valid for ten minutes to the root. */
-  issue({ issuer, subject }: Identity, key: KeyObject, now = Date.now()): string[] {
+  issue({ issuer, subject, purpose }: Identity, key: KeyObject, now = Date.now()): string[] {
     const withExtensions = template(sequence(), key, now - 1000, now + 10 * MINUTE);
     const extensions = [
       extension('keyUsage', hex('03020780'), true),
-      extension('extendedKeyUsage', sequence(oid(OIDS.codeSigning))),
+      extension('extendedKeyUsage', sequence(oid(OIDS[purpose ?? 'codeSigning']))),
       extension('subjectAltName', sequence(der(subject.includes('://') ? 0x86 : 0x81, subject)), true),
       extension('oldIssuer', Buffer.from(issuer)),
       extension('issuer', der(0x0c, issuer)),

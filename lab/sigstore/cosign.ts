@@ -39,13 +39,13 @@ export class Cosign {
     await this.run('sign', ...(await this.#signingFlags(signer, format)), image);
   }
 
-  /** Attaches a signed statement that is no signature. */
+  /** Attaches a signed statement of another type than that of `cosign sign`. */
   async attest(image: string, signer: CosignKey | Identity, format: Format = 'bundle'): Promise<void> {
     const predicate = [
       '--type',
-      'https://example.com/scan',
+      'https://example.com/provenance',
       '--predicate',
-      await this.file('{"passed":false}'),
+      await this.file('{"builder":"ci"}'),
     ];
     await this.run('attest', ...(await this.#signingFlags(signer, format)), ...predicate, image);
   }

@@ -23,7 +23,7 @@ export function helmCharts(services: SourceServices) {
     store,
     async (helmChart, ctx, current) => {
       const { spec, status } = helmChart;
-      const verification = await Verification.begin(spec, current, ctx, mirrors);
+      const verification = await Verification.begin(helmChart, ctx, mirrors);
       const source = await sources.open(helmChart, ctx);
       if ('why' in source) return waitForSource(source, ctx);
       ctx.record({ observedSourceArtifactRevision: source.revision });
@@ -65,7 +65,7 @@ export function helmCharts(services: SourceServices) {
     {
       invalidIn: FIND_CHART,
       verification: {
-        of: ({ spec }, ctx) => Verification.of(spec, ctx, mirrors),
+        of: (helmChart, ctx) => Verification.of(helmChart, ctx, mirrors),
         message: verifiedMessage,
       },
       async refetch(helmChart, lost, ctx, verification) {

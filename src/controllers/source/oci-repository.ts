@@ -52,8 +52,9 @@ export function ociRepositories({ store, mirrors }: SourceServices) {
   return defineSource(
     OCIRepository,
     store,
-    async ({ spec, status }, ctx, current) => {
-      const verification = await Verification.begin(spec, current, ctx, mirrors);
+    async (source, ctx, current) => {
+      const { spec, status } = source;
+      const verification = await Verification.begin(source, ctx, mirrors);
       const repository = await open(spec, ctx);
       const { revision, digest } = await beforeAnyFile(resolveOciRef(repository, spec, ctx.signal));
       markOutdated(status, revision, ctx);
@@ -72,7 +73,7 @@ export function ociRepositories({ store, mirrors }: SourceServices) {
     {
       invalidIn: CHOOSE_TAG,
       verification: {
-        of: ({ spec }, ctx) => Verification.of(spec, ctx, mirrors),
+        of: (source, ctx) => Verification.of(source, ctx, mirrors),
         message: verifiedMessage,
       },
       async refetch({ spec, status }, { revision }, ctx, verification) {

@@ -1,5 +1,7 @@
 /** The `spec.verify` of an OCIRepository or a HelmChart. */
 
+import { type CommonStatus, conditionOf } from '../../api/conditions.ts';
+import type { Resource } from '../../api/define-kind.ts';
 import type { OCIRepository } from '../../api/oci-repository.ts';
 import type { Artifact } from '../../api/status.ts';
 import { fingerprint } from '../../base/digest.ts';
@@ -13,6 +15,7 @@ import { verifyImage } from '../../engine/verify/image-signatures.ts';
 import {
   checkSignatureProvider,
   keyPolicyOf,
+  NoTrustedSignature,
   type SignaturePolicy,
   VERIFICATION_ERROR,
 } from '../../engine/verify/signature-policy.ts';
@@ -23,16 +26,17 @@ import { CHART_UNVERIFIED, Unverified } from './unverified.ts';
 
 type VerifiedSpec = Pick<OCIRepository['spec'], 'verify' | 'certSecretRef' | 'proxySecretRef'>;
 type Verify = NonNullable<VerifiedSpec['verify']>;
+type VerifiedSource = Resource<VerifiedSpec, CommonStatus>;
 
-/** An archive that was made from a manifest, which passed a policy. */
-interface Passed {
-  policy: string;
-  manifest: string;
-  archive: string;
+/** What the status doesn't say about its verdict. */
+interface LastVerdict {
+  /** The policy's fingerprint. After a restart, that of the first policy that is read. */
+  policy?: string;
+  /** The archive that passed, and the manifest that it was made from. */
+  passed?: { archive: string; manifest: string };
 }
 
-/** Not in the status, which doesn't say which keys were trusted, nor which manifest a chart came from. */
-const lastPassed = defineMemory<{ passed?: Passed }>(() => ({}));
+const lastVerdict = defineMemory<LastVerdict>(() => ({}));
 
 export function checkProvider({ verify }: VerifiedSpec): void {
   try {
@@ -51,53 +55,61 @@ export function checkIdentities({ verify }: VerifiedSpec): void {
 }
 
 export class Verification {
+  /** Whether the status says that the source passed this policy. If so, a check that can't finish changes nothing. */
+  readonly hasPassed: boolean;
   readonly #spec: VerifiedSpec;
   readonly #policy: SignaturePolicy;
   readonly #ctx: RunContext;
   readonly #mirrors: Mirrors;
 
   /** Undefined if the spec asks for none. */
-  static async of(spec: VerifiedSpec, ctx: RunContext, mirrors: Mirrors): Promise<Verification | undefined> {
+  static async of(source: VerifiedSource, ctx: RunContext, mirrors: Mirrors) {
+    const { spec } = source;
     if (!spec.verify) return undefined;
     checkProvider(spec);
-    const policy = await policyOf(spec.verify, ctx).catch(unverified(openingFor(spec)));
-    return new Verification(spec, policy, ctx, mirrors);
+    const policy = await policyOf(spec.verify, ctx).catch((error: unknown) => {
+      throw asUnverified(error, openingFor(spec));
+    });
+    return new Verification(source, policy, ctx, mirrors);
   }
 
   /** As `of`. If the run then fails, as when the registry is down, a verdict under other keys doesn't outlast it. */
-  static async begin(
-    spec: VerifiedSpec,
-    stored: Artifact | undefined,
-    ctx: ReconcileContext<object>,
-    mirrors: Mirrors,
-  ) {
-    const verification = await Verification.of(spec, ctx, mirrors);
-    if (!stored || !verification?.covers(stored)) ctx.clearCondition('SourceVerified');
+  static async begin(source: VerifiedSource, ctx: ReconcileContext<object>, mirrors: Mirrors) {
+    const verification = await Verification.of(source, ctx, mirrors);
+    if (!verification?.hasPassed) ctx.clearCondition('SourceVerified');
     return verification;
   }
 
-  private constructor(spec: VerifiedSpec, policy: SignaturePolicy, ctx: RunContext, mirrors: Mirrors) {
-    this.#spec = spec;
+  private constructor(source: VerifiedSource, policy: SignaturePolicy, ctx: RunContext, mirrors: Mirrors) {
+    this.#spec = source.spec;
     this.#policy = policy;
     this.#ctx = ctx;
     this.#mirrors = mirrors;
+    const last = ctx.memory(lastVerdict);
+    last.policy ??= fingerprint(policy);
+    const { status, observedGeneration } = conditionOf(source.status, 'SourceVerified') ?? {};
+    const isForThisSpec = observedGeneration === source.metadata.generation;
+    this.hasPassed = status === 'True' && isForThisSpec && last.policy === fingerprint(policy);
   }
 
-  /** Whether `artifact` passed this policy, and was made from `manifest` if that is given. */
+  /** Whether `artifact` passed this policy since the start, and was made from `manifest` if that is given. */
   covers(artifact: Artifact, manifest?: string): boolean {
-    const { passed } = this.#ctx.memory(lastPassed);
-    if (passed?.policy !== fingerprint(this.#policy) || passed.archive !== artifact.digest) return false;
+    const { policy, passed } = this.#ctx.memory(lastVerdict);
+    if (policy !== fingerprint(this.#policy) || passed?.archive !== artifact.digest) return false;
     return manifest === undefined || manifest === passed.manifest;
   }
 
   /** Call with the artifact that was made from a verified manifest. */
   record(artifact: Artifact, manifest: string): void {
-    const policy = fingerprint(this.#policy);
-    this.#ctx.memory(lastPassed).passed = { policy, manifest, archive: artifact.digest };
+    const last = this.#ctx.memory(lastVerdict);
+    last.policy = fingerprint(this.#policy);
+    last.passed = { archive: artifact.digest, manifest };
   }
 
   verifyArtifact(repository: RegistryRepository, digest: string): Promise<void> {
-    return this.#verify(repository, digest).catch(unverified(openingFor(this.#spec)));
+    return this.#verify(repository, digest).catch((error: unknown) =>
+      this.#fail(error, openingFor(this.#spec)),
+    );
   }
 
   /** Returns the digest to download, since the tag may move meanwhile. */
@@ -112,22 +124,28 @@ export class Verification {
       await this.#verify(image.repository, digest);
       return digest;
     };
-    return verify().catch(unverified('chart verification error', CHART_UNVERIFIED));
+    return verify().catch((error: unknown) =>
+      this.#fail(error, 'chart verification error', CHART_UNVERIFIED),
+    );
   }
 
   async #verify(repository: RegistryRepository, digest: string): Promise<void> {
     const ctx = this.#ctx;
-    const memory = ctx.memory(lastPassed);
-    const { passed } = memory;
     const read = (ref: { name: string } | undefined) => ref && ctx.secret(ref.name);
     const { certSecretRef, proxySecretRef } = this.#spec;
     const connection = connectionFrom({ cert: await read(certSecretRef), proxy: await read(proxySecretRef) });
     const context = { signal: ctx.signal, mirrors: this.#mirrors, guard: ctx.addressGuard(), connection };
-    // A signature may have been deleted, and then suspending the source must not bring the old verdict back.
-    memory.passed = undefined;
     const signer = await verifyImage(repository, digest, this.#policy, context);
-    memory.passed = passed;
     ctx.log.debug({}, `${repository.image.name}@${digest} is signed by ${signer}`);
+  }
+
+  #fail(error: unknown, opening: string, eventReason?: string): never {
+    const failure = asUnverified(error, opening, eventReason);
+    // A signature may have been deleted, and then suspending the source must not bring the old verdict back.
+    if (error instanceof NoTrustedSignature) this.#ctx.memory(lastVerdict).passed = undefined;
+    else if (this.hasPassed && failure instanceof Unverified)
+      throw new Failure(failure.reason, failure.message, failure);
+    throw failure;
   }
 }
 
@@ -149,13 +167,8 @@ function openingFor({ verify }: VerifiedSpec): string {
 }
 
 /** An outage of the API server says nothing about the keys. */
-function unverified(opening: string, eventReason?: string) {
-  return (error: unknown): never => {
-    if (!(error instanceof Failure) || error.reason === UNREACHABLE) throw error;
-    throw new Unverified(VERIFICATION_ERROR, `${opening}: ${error.message}`, {
-      ...error,
-      eventReason,
-      cause: error,
-    });
-  };
+function asUnverified(error: unknown, opening: string, eventReason?: string): unknown {
+  if (!(error instanceof Failure) || error.reason === UNREACHABLE) return error;
+  const options = { ...error, eventReason, cause: error };
+  return new Unverified(VERIFICATION_ERROR, `${opening}: ${error.message}`, options);
 }

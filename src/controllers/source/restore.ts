@@ -15,6 +15,7 @@ import type { Requeue } from '../../runtime/loop.ts';
 import { parseCached } from '../../runtime/observations.ts';
 import { StatusDraft } from '../../runtime/status.ts';
 import type { Verification } from './oci-verification.ts';
+import { Unverified } from './unverified.ts';
 
 export interface Restorer<Spec, Status> {
   /** Stores the artifact `lost` again. Throws if it can't get exactly the same files, or they fail `verification`. */
@@ -71,8 +72,9 @@ export async function restoreArtifact<Spec, Status extends ArtifactSourceStatus>
 
   const draft = new StatusDraft(env.kube, env.caches.of(kind), object, controller);
   let next: Requeue = {};
+  let verification: Verification | undefined;
   try {
-    const verification = await verifier?.of(source, ctx);
+    verification = await verifier?.of(source, ctx);
     if (!isOnDisk || !verification?.covers(lost)) {
       const artifact = await restorer.refetch(source, lost, ctx, verification);
       draft.set({ artifact: { ...lost, ...artifact, lastUpdateTime: laterThan(lost) } });
@@ -93,7 +95,7 @@ export async function restoreArtifact<Spec, Status extends ArtifactSourceStatus>
     const message = `cannot fetch ${lost.revision} again: ${cause}`;
     if (!isOnDisk)
       draft.setCondition('ArtifactInStorage', { status: 'False', reason: 'RestoreFailed', message });
-    if (verifier)
+    if (failure instanceof Unverified || verification?.hasPassed === false)
       draft.setCondition('SourceVerified', { status: 'False', reason: VERIFICATION_ERROR, message: cause });
     if (!failure.terminal) next = { failed: true, atLeastMs: failure.retryAfterMs };
   }

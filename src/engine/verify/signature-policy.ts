@@ -9,6 +9,9 @@ import type { SecretData } from '../../runtime/context.ts';
 
 export const VERIFICATION_ERROR = 'VerificationError';
 
+/** All signatures were read, and none is trusted. Any other Failure, such as an outage, leaves the question open. */
+export class NoTrustedSignature extends Failure {}
+
 /** Plain data, so that its fingerprint tells when a verdict is out of date. */
 export type SignaturePolicy = KeyPolicy | KeylessPolicy;
 

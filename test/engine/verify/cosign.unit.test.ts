@@ -33,12 +33,17 @@ afterEach(() => {
 });
 
 /** The verdict on an envelope that is logged as a plain signature, with a certificate from a day ago. */
-async function verdict({ loggedAfter = 0, loggedAs = identity, edit = (_material) => {} } = {}) {
+async function verdict({
+  loggedAfter = 0,
+  signer = identity,
+  loggedAs = signer,
+  edit = (_material) => {},
+} = {}) {
   const issued = Date.now() - 24 * HOUR;
   const { publicKey, privateKey } = newKeyPair();
-  const [certificate] = sigstore.authority.issue(identity, publicKey, issued);
+  const [certificate] = sigstore.authority.issue(signer, publicKey, issued);
   const [logged] =
-    loggedAs === identity ? [certificate] : sigstore.authority.issue(loggedAs, publicKey, issued);
+    loggedAs === signer ? [certificate] : sigstore.authority.issue(loggedAs, publicKey, issued);
   const signed = Buffer.from('DSSEv1 4 text 4 text');
   const sig = base64(sign('sha256', signed, privateKey));
   const spec = {
@@ -86,6 +91,11 @@ test("the log's entry must be there, unchanged, and for the same certificate", a
   await expect(verdict({ loggedAs: { ...identity, subject: 'other@example.com' } })).rejects.toThrow(
     'the log entry has another certificate',
   );
+});
+
+test('a certificate for another purpose signs nothing', async () => {
+  const signer = { ...identity, purpose: 'clientAuth' };
+  await expect(verdict({ signer })).rejects.toThrow('its certificate is not for code signing');
 });
 
 test("a timestamp that isn't needed is ignored", async () => {

@@ -27,12 +27,18 @@ differences:
     fairlead: Rejects it, as `cosign verify` does
     gain: Whoever can push to the registry can't borrow a signature
     test: test/services/cosign/verdicts.test.ts
-  attestation-is-no-signature:
-    when: An artifact has an attestation in a Sigstore bundle
-    flux: Takes it for a signature, and ignores signatures under the `.sig` tag
-    fairlead: Counts only what `cosign sign` made, in either format
-    gain: A signed report of a failed scan deploys nothing, and another signer's SBOM hides no signature
+  both-signature-formats:
+    when: An artifact has a Sigstore bundle, and a signature under the `.sig` tag
+    flux: Ignores the `.sig` tag
+    fairlead: Reads both
+    gain: Another signer's SBOM hides no signature
     test: test/services/cosign/verdicts.test.ts
+  verdict-outlasts-outage:
+    when: The cosign signatures of a verified source can't be read
+    flux: Sets `SourceVerified=False`
+    fairlead: Sets `FetchFailed`, and keeps `SourceVerified=True`
+    gain: An outage doesn't look like a bad signature
+    test: test/services/cosign/sources.test.ts
   bundle-identities:
     when: "`matchOIDCIdentity` has several entries or none, and the signature is a bundle"
     flux: Fails

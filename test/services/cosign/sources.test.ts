@@ -223,6 +223,53 @@ test('adding verify or changing the key withholds an artifact, also while the re
   await cluster.untilFailed(app, 'VerificationError', /not by the key/);
 });
 
+test("an outage withholds nothing that was verified, also after a restart, but doesn't excuse new keys", async ({
+  cluster,
+  cosign,
+  registry,
+  proxy,
+  startController,
+}) => {
+  const [ours, theirs] = [await cosign.newKey(), await cosign.newKey()];
+  const { image, name } = await pushManifests(registry, 'app', 'one');
+  for (const signed of [image, await pushWeb(registry, '1.0.0', 'web')]) await cosign.sign(signed, ours);
+  const front = await proxy(`http://${registry.host}`);
+  const proxied = (address: string) => address.replace(registry.host, front.host);
+  const [app, paused] = ['app', 'paused'].map((one) => ociRepository(one, proxied(name), { verify: byKey }));
+  const sources = [app, paused, helmChart(byKey)];
+  const untilAll = (status: string) => Promise.all(sources.map((one) => untilVerified(cluster, one, status)));
+  const { daemon } = await startController();
+  await cluster.apply(...sources, charts(proxied(registry.prefix)), signers(ours), chartUser);
+  await untilAll('True');
+  await cluster.untilReady(chartUser);
+  await cluster.patch(paused, { spec: { suspend: true } });
+  await cluster.until(
+    paused,
+    (live) => conditionIn(live, 'SourceVerified')?.observedGeneration === 2,
+    'checked',
+  );
+
+  const expectStillUsed = async () => {
+    await cluster.untilFailed(helmChart(), 'VerificationError', /cannot read the signatures: .*501/);
+    await cluster.delete(settings);
+    await cluster.patch(chartUser, { spec: { values: { run: front.requests.length } } });
+    await deployed(cluster, 'web');
+    for (const source of sources)
+      expect(conditionIn(await cluster.get(source), 'SourceVerified')?.status).toBe('True');
+  };
+  front.inject({ status: 501 }, { when: /\/referrers\// });
+  await cluster.requestReconcile(helmChart());
+  await expectStillUsed();
+  await daemon.stop();
+  await daemon.start();
+  await cluster.untilFailed(app, 'VerificationError', /cannot read the signatures: .*501/);
+  await expectStillUsed();
+
+  await cluster.apply(signers(theirs));
+  await untilAll('False');
+  await cluster.untilFailed(chartUser, undefined, WITHHELD);
+});
+
 test('a suspended artifact or chart follows its keys, and is verified when it is restored', async ({
   cluster,
   cosign,

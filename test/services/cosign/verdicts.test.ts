@@ -6,6 +6,7 @@ import { Mirrors } from '../../../src/base/mirrors.ts';
 import { parseRepository } from '../../../src/clients/oci/name.ts';
 import { RegistryRepository } from '../../../src/clients/oci/repository.ts';
 import { verifyImage } from '../../../src/engine/verify/image-signatures.ts';
+import { NoTrustedSignature } from '../../../src/engine/verify/signature-policy.ts';
 import { expect } from '../../support/index.ts';
 import { ISSUER, pushManifests, release, releases, test } from './support.ts';
 
@@ -114,14 +115,26 @@ describe.each(['bundle', 'simple signing'] as const)('in the %s format', (format
     ).toBe('refused: a signature is for another digest');
   });
 
-  test('an attestation is no signature, and hides none', async ({ cosign, registry }) => {
+  test("another signer's attestation hides no signature", async ({ cosign, registry }) => {
     const key = await cosign.newKey();
     const app = await pushManifests(registry, 'app', 'one');
-    await cosign.attest(app.image, key);
-    expect(await verdict(app, trusting(key))).toBe('refused: an attestation is no signature');
+    await cosign.attest(app.image, await cosign.newKey());
+    expect(await verdict(app, trusting(key))).toBe('refused: a signature is not by the key cosign.pub');
     await cosign.sign(app.image, key, format);
     expect(await verdict(app, trusting(key))).toBe('the key cosign.pub');
   });
+});
+
+test('an attestation counts only in a bundle, as in Flux', async ({ cosign, registry, sigstore }) => {
+  const key = await cosign.newKey();
+  const app = await pushManifests(registry, 'app', 'one');
+  const keyless = { identities: [releases], trustedRoot: sigstore.trustedRoot };
+  await cosign.attest(app.image, key, 'simple signing');
+  expect(await verdict(app, trusting(key))).toBe('refused: it is not signed');
+  await cosign.attest(app.image, key);
+  expect(await verdict(app, trusting(key))).toBe('the key cosign.pub');
+  await cosign.attest(app.image, release);
+  expect(await verdict(app, keyless)).toBe(`${release.subject} of the issuer ${ISSUER}`);
 });
 
 // cosign 3.0.4 signs only a hash with such a key, which neither Flux nor its own `verify` accepts.
@@ -162,11 +175,29 @@ test('a bundle is found on any page of the referrers API, whatever that says of 
       { when: /\/referrers\/[^?]*$/ },
     );
   };
-  await cosign.attest(app.image, key);
+  await cosign.attest(app.image, await cosign.newKey());
   await listing();
-  expect(await verdict(proxied, trusting(key))).toBe('refused: an attestation is no signature');
+  expect(await verdict(proxied, trusting(key))).toBe('refused: a signature is not by the key cosign.pub');
   await cosign.sign(app.image, key);
   await listing();
+  expect(await verdict(proxied, trusting(key))).toBe('the key cosign.pub');
+});
+
+test('many later attestations hide no signature', async ({ cosign, registry, proxy }) => {
+  const key = await cosign.newKey();
+  const app = await pushManifests(registry, 'app', 'one');
+  await cosign.sign(app.image, key);
+  await cosign.attest(app.image, await cosign.newKey());
+  const [signature, report] = await open(app.name).referrers(app.digest, signal);
+  const annotations = { 'dev.sigstore.bundle.predicateType': 'https://sigstore.dev/cosign/sign/v1' };
+  const manifests = [{ ...signature, annotations }, ...Array(100).fill(report)];
+  const front = await proxy(`http://${registry.host}`);
+  const headers = { 'content-type': 'application/vnd.oci.image.index.v1+json' };
+  front.inject(
+    { status: 200, headers, body: JSON.stringify({ schemaVersion: 2, manifests }) },
+    { when: /\/referrers\// },
+  );
+  const proxied = { ...app, name: app.name.replace(registry.host, front.host) };
   expect(await verdict(proxied, trusting(key))).toBe('the key cosign.pub');
 });
 
@@ -215,8 +246,8 @@ test('a receipt that is not attached is looked up in the log, as by cosign', asy
 
   log.requests.length = 0;
   const asTenant = { signal, guard: { allowed: '' }, mirrors: new Mirrors() };
-  await expect(verifyImage(open(app.name), app.digest, policy, asTenant)).rejects.toThrow(
-    'tenants may not connect',
-  );
+  const failure = await verifyImage(open(app.name), app.digest, policy, asTenant).catch((error) => error);
+  expect(failure.message).toContain('tenants may not connect');
+  expect(failure).not.toBeInstanceOf(NoTrustedSignature);
   expect(log.requests).toEqual([]);
 });

@@ -5,10 +5,12 @@ import { shortList, truncateMiddle } from '../../../base/text.ts';
 import { ImageUnavailable, type RegistryRepository } from '../../../clients/oci/repository.ts';
 import {
   type KeyPolicy,
+  NoTrustedSignature,
   type SignaturePolicy,
   VERIFICATION_ERROR,
   type VerifyContext,
 } from '../signature-policy.ts';
+import { LogUnavailable } from './rekor.ts';
 import { formats, type SignerCheck } from './signatures.ts';
 
 /** One trusted signature is enough, whatever else is attached to the image. */
@@ -24,6 +26,7 @@ export async function findSigner(
   const faults = new Set<string>();
   const pace = createYielder();
   let unreadable: Failure | undefined;
+  let isLogDown = false;
   for (const format of formats) {
     // A registry may refuse to list referrers, and still have a signature in the other format.
     const candidates = await orFailure(() => format(repository, digest, signal));
@@ -35,6 +38,7 @@ export async function findSigner(
       } catch (error) {
         signal.throwIfAborted();
         if (endsTheSearch(error)) throw error;
+        isLogDown ||= error instanceof LogUnavailable;
         faults.add(truncateMiddle(messageOf(error), 400));
       }
     }
@@ -43,7 +47,8 @@ export async function findSigner(
   if (unreadable) faults.add(`others can't be read: ${unreadable.message}`);
   const why = shortList([...faults], 3, '; ') || 'it is not signed';
   const message = `no matching signatures were found for '${repository.image.name}@${digest}': ${why}`;
-  throw new Failure(VERIFICATION_ERROR, message, {
+  if (unreadable || isLogDown) throw new Failure(VERIFICATION_ERROR, message);
+  throw new NoTrustedSignature(VERIFICATION_ERROR, message, {
     fix: `Sign it with "cosign sign", or trust its signer's ${'keys' in policy ? 'key' : 'identity'}`,
   });
 }

@@ -1,5 +1,6 @@
 /** Has Sigstore's library verify a certificate and its log entries, and matches the identity in it. */
 
+import { X509Certificate } from 'node:crypto';
 import { runInNewContext } from 'node:vm';
 import type { Bundle } from '@sigstore/bundle';
 import { HashAlgorithm, TrustedRoot } from '@sigstore/protobuf-specs';
@@ -9,12 +10,13 @@ import { Failure, messageOf } from '../../../base/failure.ts';
 import { listAt, textAt, valueAt } from '../../../base/json.ts';
 import { compileRegex } from '../../../dialects/regex.ts';
 import { type KeylessPolicy, VERIFICATION_ERROR, type VerifyContext } from '../signature-policy.ts';
-import { searchLog, withLogEntries } from './rekor.ts';
+import { LogUnavailable, searchLog, withLogEntries } from './rekor.ts';
 import type { SignerCheck } from './signatures.ts';
 
 const MAX_VERIFY_MS = 2000;
 /** The kind of subject that Fulcio gives to a user name, which is neither an e-mail address nor a URI. */
 const USERNAME_OID = '1.3.6.1.4.1.57264.1.7';
+const CODE_SIGNING_OID = '1.3.6.1.5.5.7.3.3';
 
 export async function keylessCheck(policy: KeylessPolicy, context: VerifyContext): Promise<SignerCheck> {
   const identities = policy.identities.map(({ issuer, subject }) => ({
@@ -33,7 +35,9 @@ export async function keylessCheck(policy: KeylessPolicy, context: VerifyContext
     try {
       return withLogEntries(bundle, await searchLog(logUrl, bundle, { ...context, connection }));
     } catch (error) {
-      outage = new Error(`a signature has no receipt, and the log can't be searched: ${messageOf(error)}`);
+      outage = new LogUnavailable(
+        `a signature has no receipt, and the log can't be searched: ${messageOf(error)}`,
+      );
       throw outage;
     }
   };
@@ -72,12 +76,19 @@ function identityIn(bundle: Bundle, signed: Buffer, verifier: Verifier) {
   try {
     const { identity } = verifier.verify(entity);
     const certificate = loggedCertificate(entity);
+    requireCodeSigning(certificate.root.toDER());
     const subject =
       identity?.subjectAlternativeName ?? certificate.extSubjectAltName?.otherName(USERNAME_OID);
     return { issuer: identity?.extensions?.issuer ?? '', subject: subject ?? '' };
   } catch (error) {
     throw new Error(`a signature is not valid under the trusted root (${messageOf(error)})`);
   }
+}
+
+/** A private authority may also issue certificates for TLS. The library checks the purpose only from version 4. */
+function requireCodeSigning(certificate: Buffer): void {
+  if (!new X509Certificate(certificate).keyUsage?.includes(CODE_SIGNING_OID))
+    throw new Error('its certificate is not for code signing');
 }
 
 /** The library rejects a timestamp from an unknown authority even if the log gives the time. cosign ignores it. */

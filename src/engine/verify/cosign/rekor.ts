@@ -20,6 +20,8 @@ const foundEntries = z.array(
   z.record(z.string(), logEntry.extend({ verification: z.object({ signedEntryTimestamp: z.string() }) })),
 );
 
+export class LogUnavailable extends Error {}
+
 /** From the annotation in which cosign 2 attaches it. */
 export function entriesInReceipt(receipt: unknown): TransparencyLogEntry[] {
   const { data } = attachedReceipt.safeParse(receipt);

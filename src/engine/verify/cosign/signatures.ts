@@ -17,7 +17,6 @@ const MAX_SIGNATURE_BYTES = 1024 * 1024;
 const BUNDLE_TYPE = 'application/vnd.dev.sigstore.bundle';
 const IN_TOTO = 'application/vnd.in-toto+json';
 const SIGNATURE_PREDICATE = 'https://sigstore.dev/cosign/sign/v1';
-const ATTESTATION = 'an attestation is no signature';
 
 /** A signature whose signed text names the digest that was asked for. */
 export interface Signature {
@@ -35,21 +34,23 @@ export type Candidate = () => Promise<Signature>;
 
 type Format = (repository: RegistryRepository, digest: string, signal: AbortSignal) => Promise<Candidate[]>;
 
-/** cosign 3's format: each signature is a Sigstore bundle in a manifest that refers to the image. */
+/**
+ * cosign 3's format: each signature is a Sigstore bundle in a manifest that refers to the image. As in Flux, a statement
+ * of any type counts, since some publishers attach only their build's provenance.
+ */
 const bundles: Format = async (repository, digest, signal) => {
   const referrers = await repository.referrers(digest, signal);
-  const mayBeSignature = ({ annotations }: Descriptor) =>
-    (annotations['dev.sigstore.bundle.predicateType'] ?? SIGNATURE_PREDICATE) === SIGNATURE_PREDICATE;
+  const isFromSign = ({ annotations }: Descriptor) =>
+    annotations['dev.sigstore.bundle.predicateType'] === SIGNATURE_PREDICATE;
   const load = async (referrer: Descriptor) => {
     // A list of referrers often has the wrong artifactType, so only the manifest tells.
     const [layer] = (await repository.manifest(referrer.digest, signal)).layers;
     if (!layer?.mediaType.startsWith(BUNDLE_TYPE)) throw new Error('an attached artifact is no signature');
     return signatureInBundle(await repository.blob(layer, signal, MAX_SIGNATURE_BYTES), digest);
   };
-  const candidates = newest(referrers.filter(mayBeSignature)).map((referrer) => () => load(referrer));
-  return referrers.every(mayBeSignature)
-    ? candidates
-    : [...candidates, () => Promise.reject(new Error(ATTESTATION))];
+  // Nightly scan reports must not push the signature over the limit.
+  const signaturesLast = referrers.toSorted((a, b) => Number(isFromSign(a)) - Number(isFromSign(b)));
+  return newest(signaturesLast).map((referrer) => () => load(referrer));
 };
 
 /** cosign 2's format: each layer under the tag `sha256-….sig` is a payload, with its signature in an annotation. */
@@ -81,12 +82,9 @@ function signatureInBundle(json: Buffer, digest: string): Signature {
   const bundle = unlessThrows(() => bundleFromJSON(jsonIn(json)));
   if (bundle?.content.$case !== 'dsseEnvelope') throw new Error("a bundle is not in cosign's format");
   const { payloadType, payload, signatures } = bundle.content.dsseEnvelope;
-  const statement = jsonIn(payload);
-  // A scanner's report or an SBOM says something about an image, but not that its signer approves of it.
-  if (payloadType !== IN_TOTO || textAt(statement, 'predicateType') !== SIGNATURE_PREDICATE)
-    throw new Error(ATTESTATION);
+  if (payloadType !== IN_TOTO) throw new Error("a bundle is not in cosign's format");
   const [algorithm = ''] = digest.split(':');
-  const subjects = listAt(statement, 'subject');
+  const subjects = listAt(jsonIn(payload), 'subject');
   requireDigest(
     subjects.map((subject) => `${algorithm}:${textAt(subject, 'digest', algorithm)}`),
     digest,
