@@ -121,7 +121,8 @@ export function inlineClusterConfig(
       ].join('. '),
     );
   }
-  return configOf(context, process.env, guard);
+  // Only a controller reads these, and a program that hangs would block its objects until a restart.
+  return configOf(context, process.env, guard, true);
 }
 
 async function readKubeconfig(path: string): Promise<KubeconfigFile | undefined> {

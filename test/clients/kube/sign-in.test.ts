@@ -9,10 +9,15 @@ import { parse, stringify } from 'yaml';
 import { fairleadBin } from '../../../lab/controller.ts';
 import { issueCertificate } from '../../../lab/keys.ts';
 import { kubeconfigOf } from '../../../lab/kube-client.ts';
+import { UNGUARDED } from '../../../src/base/address-guard.ts';
 import { describeError } from '../../../src/base/failure.ts';
 import { isAttended } from '../../../src/clients/exec/terminal.ts';
 import { findTool } from '../../../src/clients/exec/tools.ts';
-import { loadClusterConfig } from '../../../src/clients/kube/config.ts';
+import {
+  type ClusterConfig,
+  inlineClusterConfig,
+  loadClusterConfig,
+} from '../../../src/clients/kube/config.ts';
 import { fairlead } from '../../support/cli.ts';
 import { temporaryFolder, writeFiles } from '../git/backend.ts';
 import { real } from '../http/oracles.ts';
@@ -186,9 +191,9 @@ test('a plugin may take over a minute, but not under a controller that no one wa
   const folder = await temporaryFolder();
   const waiting = `cd "${folder}"; echo yes > started; until [ -s code ]; do sleep 0.1; done; code=late`;
   const { kubeconfig } = await setUp(plugin(`${waiting}; ${printToken}`, 'Never'));
-  const signIn = async (forController: boolean) => {
+  const signIn = async (config: Promise<ClusterConfig>) => {
     await writeFiles(folder, { started: '' });
-    const { credentials } = await loadClusterConfig({ kubeconfig, forController });
+    const { credentials } = await config;
     vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
     onTestFinished(() => void vi.useRealTimers());
     const result = credentials.current(new AbortController().signal).catch(describeError);
@@ -196,8 +201,13 @@ test('a plugin may take over a minute, but not under a controller that no one wa
     vi.advanceTimersByTime(61_000);
     return { result };
   };
-  const command = await signIn(false);
-  if (!isAttended()) expect(await (await signIn(true)).result).toContain('did not finish within 60s');
+  const command = await signIn(loadClusterConfig({ kubeconfig }));
+  const ofControllers = [
+    loadClusterConfig({ kubeconfig, forController: true }),
+    inlineClusterConfig(await readFile(kubeconfig, 'utf8'), 'a Secret', UNGUARDED, { exec: true }),
+  ];
+  for (const config of isAttended() ? [] : ofControllers)
+    expect(await (await signIn(config)).result).toContain('did not finish within 60s');
   await writeFiles(folder, { code: 'go' });
   expect(await command.result).toMatchObject({ authorization: 'Bearer late' });
 });
