@@ -1,11 +1,21 @@
 /** What the scenarios recorded from Flux can't show: switching a gate, tenants, and the commands beside the controller. */
 import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { pushChart } from '../../../lab/charts.ts';
 import { kubeconfigOf } from '../../../lab/kube-client.ts';
 import { listAt, textAt } from '../../../src/base/json.ts';
 import { helmChart, helmTest, publish, releaseOf, settings, web } from '../../controllers/helm/support.ts';
 import {
+  author,
+  automation,
+  fleet,
+  follow,
+  marked,
+  untilSeen,
+} from '../../controllers/image/automation/story.ts';
+import {
+  type Cluster,
   configMap,
   expect,
   gitRepository,
@@ -27,6 +37,23 @@ const test = helmTest({ controller: false });
 const sourceRef = { kind: 'GitRepository', name: 'fleet' };
 const UNTRACKED = '--feature-gates=DisableChartDigestTracking=true';
 const LAX = '--feature-gates=StrictPostBuildSubstitutions=false';
+
+/** The reasons in the preview of an instance with this flag for the test's namespace. */
+async function previewOf(cluster: Cluster, flag: string): Promise<string[]> {
+  const scope = ['-n', cluster.namespace, `--watch-namespaces=${cluster.namespace}`];
+  const { stdout, stderr } = await runIn(
+    cluster,
+    'install',
+    '--dry-run',
+    '--json',
+    IMAGE,
+    ...scope,
+    '--',
+    flag,
+  );
+  expect(stdout, stderr).toContain('"takeover"');
+  return JSON.parse(stdout).takeover.items.map(({ reason }: { reason: string }) => reason);
+}
 
 test('switching gates upgrades a release only to take the digest out of its version', async ({
   cluster,
@@ -143,7 +170,7 @@ test('SSH offers only the algorithms of the flags, and charts have the sizes of 
 }) => {
   const revision = await git.push({ 'a.yaml': 'a' });
   await charts.publish(web('1.0.0'));
-  const [fleet, repository, chart] = [
+  const [source, repository, chart] = [
     gitRepository('fleet', git.sshUrl, { secretRef: { name: 'login' } }),
     helmRepository('charts', charts.url),
     helmChart('web', {}),
@@ -151,9 +178,9 @@ test('SSH offers only the algorithms of the flags, and charts have the sizes of 
   const narrow = await startController({
     args: ['--ssh-hostkey-algos=ecdsa-sha2-nistp521', '--helm-index-max-size=10'],
   });
-  await cluster.apply(secret('login', await git.sshCredentials()), fleet, repository, chart);
+  await cluster.apply(secret('login', await git.sshCredentials()), source, repository, chart);
   await cluster.untilFailed(
-    fleet,
+    source,
     'GitOperationFailed',
     /\(Unable to negotiate: no matching host key.*--ssh-hostkey-algos/,
   );
@@ -163,7 +190,7 @@ test('SSH offers only the algorithms of the flags, and charts have the sizes of 
   await startController({
     args: ['--ssh-kex-algos=unheard-of,ecdh-sha2-nistp256', '--helm-chart-max-size=10'],
   });
-  await cluster.untilReady(fleet, { revision });
+  await cluster.untilReady(source, { revision });
   await cluster.untilFailed(chart, undefined, /\.tgz.*10 bytes/);
 });
 
@@ -197,6 +224,57 @@ test("build takes its gates from the namespace's report, an installed instance o
   await startController({ args: ['--multi-tenant', LAX] });
   await cluster.until(ref('TenantReport', 'fairlead'));
   expect(await tenant(build)).toMatchObject(lax);
+});
+
+test("no command on an administrator's machine runs the program of a kubeconfig in a Secret", async ({
+  cluster,
+  git,
+  folder,
+}) => {
+  const trace = join(folder, 'ran');
+  const user = { exec: { command: 'touch', args: [trace] } };
+  const files = { 'cart.yaml': toYaml(configMap('cart')) };
+  await Promise.all([git.push(files), writeFiles(folder, files)]);
+  await cluster.apply(
+    gitRepository('fleet', git.url),
+    secret('remote', { value: kubeconfigOf(cluster.address, { user }) }),
+    kustomization('remote', { sourceRef, kubeConfig: { secretRef: { name: 'remote' } } }),
+  );
+  expect(await previewOf(cluster, '--insecure-kubeconfig-exec')).toEqual([
+    expect.stringContaining('it applies to another cluster'),
+  ]);
+  const { admin } = await users(cluster);
+  const paths = `--path=${folder} --checkout=${folder}`;
+  expect((await admin(`build ks remote ${paths}`)).stdout).toContain('name: cart');
+  expect(Object.values(await admin(`diff ks remote ${paths}`)).join()).toContain('another cluster');
+  expect(existsSync(trace)).toBe(false);
+});
+
+test('a push branch starts again from the checkout only if it may be forced', async ({
+  cluster,
+  git,
+  registry,
+  startController,
+}) => {
+  const gate = '--feature-gates=GitAllBranchReferences=false';
+  const first = await startController({ args: [gate] });
+  await git.push({ 'web.yaml': marked('1.0.0', `${cluster.namespace}:web:tag`) });
+  await follow({ cluster, registry }, 'web', '1.1.0');
+  const bot = automation({ git: { push: { branch: 'bumps' }, commit: { author } } });
+  await cluster.apply(...fleet(git), bot);
+  await untilSeen(cluster, bot, '1.1.0');
+  const parentAfter = async (tag: string) => {
+    await registry.push('web', tag, { notify: false });
+    await cluster.reconcile(ref('ImageRepository', 'web'));
+    await untilSeen(cluster, bot, tag);
+    return git.head('bumps^');
+  };
+  expect(await parentAfter('1.2.0')).toBe(await git.head('main'));
+  const tip = await git.head('bumps');
+  await first.stop();
+
+  await startController({ args: [`${gate},GitForcePushBranch=false`] });
+  expect(await parentAfter('1.3.0')).toBe(tip);
 });
 
 test('an object whose managers have an old API version fails until the gate migrates them', async ({
@@ -245,6 +323,7 @@ test('an object whose managers have an old API version fails until the gate migr
   const gate = '--feature-gates=MigrateAPIVersion=true';
   const { stdout } = await admin(`diff ks app --path=${join(folder, 'app')} ${gate}`);
   expect(stdout).toMatch(/Widget\/NS\/gear not compared: .*migrate/);
+  expect(await previewOf(cluster, gate)).toEqual([expect.stringContaining('have an older API version')]);
 
   await startController({ args: [gate] });
   await cluster.untilReady(app);
