@@ -20,6 +20,8 @@ const AUTOMATION: Controllers = ['image-automation-controller'];
 export const gateRows = {
   AdditiveCELDependencyCheck: { default: false, on: APPLIERS },
   AllowDNSLookups: { default: false, on: HELM },
+  // A Kustomization's check is always canceled.
+  CancelHealthCheckOnNewRevision: { default: false, on: HELM },
   DefaultToRetryOnFailure: { default: false, on: HELM },
   DisableChartDigestTracking: { default: false, on: HELM },
   DisableFailFastBehavior: { default: false, on: KUSTOMIZE },
@@ -45,7 +47,6 @@ export const gatesWithoutEffect: readonly string[] = [
   'DetectDrift',
   // These change only cost, timing or logs.
   'CacheSecretsAndConfigMaps',
-  'CancelHealthCheckOnNewRevision',
   'DirectSourceFetch',
   'DisableConfigWatchers',
   'DisableStatusPollerCache',

@@ -107,7 +107,8 @@ async function reconcile(
     // Adopting from a HelmRelease that stays needs an upgrade, since only that ends its claim.
     const forced =
       (holder && !isBeingRemoved(holder.owner, release)) || isRequested(self, FORCE_AT, 'lastHandledForceAt');
-    const wanted = { chart, values, valuesDigest: digest, forced, mirrors: services.mirrors };
+    const changedInput = () => changedInputOf(self, chart, digest, ctx, services);
+    const wanted = { chart, values, valuesDigest: digest, forced, mirrors: services.mirrors, changedInput };
     beginAttempt(release, wanted);
     const reconciler = new ReleaseReconciler(
       release,
@@ -118,6 +119,19 @@ async function reconcile(
     await cleanUpUnusedNamespaces(release, namespaces);
     return outcome;
   });
+}
+
+async function changedInputOf(
+  self: HelmRelease,
+  chart: WantedChart,
+  digest: string,
+  ctx: HelmContext,
+  { store }: HelmServices,
+): Promise<string | undefined> {
+  const latest = await wantedChart(self, ctx, store);
+  if ('state' in latest) return undefined;
+  if (latest.name !== chart.name || latest.version !== chart.version) return 'the chart has changed';
+  return valuesDigest(await composeValues(self.spec, ctx)) === digest ? undefined : 'the values have changed';
 }
 
 /** Whether the inventory is what it would render, so that other owners need not wait for it to declare. */

@@ -61,7 +61,7 @@ test('someone has decided for each flag and gate of run whether it widens rights
   const tenancy =
     /^(?:multi-tenant|no-.*|default-service-account|(?:admin|application|watch|watch-all)-namespaces|watch-label-selector|controllers|tenant-addresses|mirror|storage-open|argocd-(?:namespace|allow-credentials)|ignore-flux-lockdown)$/;
   const givingNothing =
-    /^(?:kubeconfig|context|.*-addr|advertise-host|storage-(?:path|key-file)|.*leader-election.*|graceful-.*|concurrent|.*-(?:retry-delay|interval|max-size)|log-level|git-commit-.*|registries-conf-path|override-manager|custom-apply-stage-kinds|AdditiveCELDependencyCheck|DefaultToRetryOnFailure|Disable(?:ChartDigestTracking|FailFastBehavior)|GitAllBranchReferences|MigrateAPIVersion|StrictPostBuildSubstitutions|UseHelm3Defaults)$/;
+    /^(?:kubeconfig|context|.*-addr|advertise-host|storage-(?:path|key-file)|.*leader-election.*|graceful-.*|concurrent|.*-(?:retry-delay|interval|max-size)|log-level|git-commit-.*|registries-conf-path|override-manager|custom-apply-stage-kinds|AdditiveCELDependencyCheck|CancelHealthCheckOnNewRevision|DefaultToRetryOnFailure|Disable(?:ChartDigestTracking|FailFastBehavior)|GitAllBranchReferences|MigrateAPIVersion|StrictPostBuildSubstitutions|UseHelm3Defaults)$/;
   const flags = runCommand.options.flatMap((option) => (option.hidden ? [] : option.name()));
   const tried = widenings
     .flat()

@@ -14,6 +14,12 @@ differences:
     gain: The history says which action and which artifact made each revision
     everywhere:
       - { path: 'HelmRelease/\S+ status\.history\.[1-9]\.action', flux: absent|rollback, fairlead: ".*" }
+  canceled-wait:
+    when: With `CancelHealthCheckOnNewRevision`, a reconciliation is requested while Helm waits
+    flux: Cancels the wait, and counts a failure
+    fairlead: Cancels it only for a change or a forced upgrade, and counts no failure
+    gain: A webhook doesn't fail a healthy rollout, and a fix follows with no rollback first
+    unverified: It needs a change in the middle of a run, and a scenario's steps wait for runs to end
   release-conflict:
     when: Two HelmReleases name the same release
     flux: Lets each upgrade it in turn

@@ -19,6 +19,7 @@ import {
   testFailed,
   testSucceeded,
 } from './action-results.ts';
+import { WAIT_CANCELED } from './cancel-wait.ts';
 import { deployRelease, reportActionStart, rollBack } from './deploy.ts';
 import { injectHealth } from './health.ts';
 import { describeSnapshot, isSameRevision, snapshotOf, testHooksOf, testResultOf } from './history.ts';
@@ -90,6 +91,13 @@ async function installOrUpgrade(verb: DeployVerb, context: ActionContext): Promi
     Object.assign(ctx.memory(lastReplaced), { snapshot: observed.history[0], digests });
     if (retryIntervalMs(spec, verb) !== undefined) release.clearFailures();
     return report('Released', 'True', releaseSucceeded(made), made, release);
+  }
+  if (failure?.reason === WAIT_CANCELED) {
+    // It uses up no retry and is not undone, since the next attempt follows at once.
+    const { reason, message } = failure;
+    release.setCondition('Released', 'False', { reason, message });
+    ctx.event('Normal', reason, message, made && eventMetadataOf(made));
+    throw failure.with({ quiet: true });
   }
   const cause = failure ?? new Failure('ReconciliationFailed', 'Helm could not store the result');
   const subject = `Helm ${verb} failed for release ${keyOf(place)} with chart ${wanted.chart.name}@${wanted.chart.version}`;

@@ -8,10 +8,12 @@ import { crdsOf } from '../../../engine/render/helm/crds.ts';
 import { isHook, withoutHooks } from '../../../engine/render/helm/manifest.ts';
 import { postRender } from '../../../engine/render/helm/post-render.ts';
 import { type HelmVerb, helmFlags, usesServerSideApply } from '../../../engine/render/helm/runner/flags.ts';
+import { HealthWait } from '../../../engine/render/helm/runner/health-wait.ts';
 import { ProxyFilter } from '../../../engine/render/helm/runner/proxy-filter.ts';
 import { withValuesSchemas } from '../../../engine/render/helm/schema.ts';
 import { Superseded } from '../../../runtime/context.ts';
 import { describeAction } from './action-results.ts';
+import { mayCancelWait } from './cancel-wait.ts';
 import { applyCrds } from './crds.ts';
 import { adoptedUids, type DeletionOptions, hideProtectedObjects, remediationOptions } from './deletion.ts';
 import { besideOperator, pauseHelmWrites } from './flux-instance.ts';
@@ -37,6 +39,7 @@ export async function deployRelease(verb: DeployVerb, chart: Chart, context: Act
   await applyCrds(crds, verb, serverSide, release);
 
   const filter = new ProxyFilter(release.target.kube);
+  const cancelable = mayCancelWait(verb, release) ? { wait: new HealthWait(), wanted } : undefined;
   let applied: readonly ObjectRef[] | undefined;
   const beforeApplying = async (rendered: KubeObject[]) => {
     const objects = besideOperator(await postRender(rendered, { ...self, spec }, ctx.signal), release);
@@ -49,6 +52,7 @@ export async function deployRelease(verb: DeployVerb, chart: Chart, context: Act
     await applier.beforeDropping(withoutRefs(observed.refs, staying));
     const hooks = (await asHelmApplies(objects.filter(isHook), release)).map(refOf);
     await admitObjects(hooks, release, filter);
+    cancelable?.wait.expect(refs, hooks);
     await injectHealth(filter, [...refs, ...hooks], release);
     await pauseHelmWrites(filter, [...refs, ...hooks], release);
     await prepareToApply(refs, before, serverSide, filter, release, { cause: 'prune', staying });
@@ -71,7 +75,7 @@ export async function deployRelease(verb: DeployVerb, chart: Chart, context: Act
   });
   const run = (given: Chart) => {
     const rendering = { chart: given, values: wanted.values, postRender: beforeApplying };
-    return runHelmAction(release, { verb, flags, filter, rendering });
+    return runHelmAction(release, { verb, flags, filter, rendering, cancelable });
   };
   const access = { mirrors: wanted.mirrors, guard: ctx.addressGuard(), signal: ctx.signal };
   try {

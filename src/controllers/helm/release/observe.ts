@@ -45,6 +45,8 @@ export interface WantedRelease {
   forced: boolean;
   /** For what the chart's schema refers to. */
   mirrors: Mirrors;
+  /** Reads the chart and the values again, and says which has changed, if any. */
+  changedInput(): Promise<string | undefined>;
 }
 
 const lastRead = defineMemory<{ key?: string; revision?: ReleaseRevision }>(() => ({}));

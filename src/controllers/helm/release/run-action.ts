@@ -3,10 +3,12 @@
 import { sleep, withAbort } from '../../../base/concurrency.ts';
 import { refOf } from '../../../base/objects.ts';
 import { actionTimeoutMs, type HelmVerb } from '../../../engine/render/helm/runner/flags.ts';
+import type { HealthWait } from '../../../engine/render/helm/runner/health-wait.ts';
 import { withHelmProxy } from '../../../engine/render/helm/runner/proxy.ts';
 import type { ProxyFilter } from '../../../engine/render/helm/runner/proxy-filter.ts';
 import { type HelmRenderInput, runHelm } from '../../../engine/render/helm/runner/run-helm.ts';
 import { Superseded } from '../../../runtime/context.ts';
+import { untilWaitIsOutdated } from './cancel-wait.ts';
 import type { RevisionProvenance } from './history.ts';
 import type { ObservedRelease, WantedRelease } from './observe.ts';
 import type { Release } from './release.ts';
@@ -36,13 +38,15 @@ interface HelmAction {
   revision?: number;
   filter: ProxyFilter;
   rendering?: HelmRenderInput;
+  /** Present if Helm is to be stopped when the wait is for something that is no longer wanted. */
+  cancelable?: { wait: HealthWait; wanted: WantedRelease } | undefined;
 }
 
 export function runHelmAction(release: Release, action: HelmAction): Promise<void> {
   // Helm's changes are not drift.
   release.state.drift.keepOnly(new Set());
   const { ctx, place, spec, target } = release;
-  const { verb, flags, revision, rendering, filter } = action;
+  const { verb, flags, revision, rendering, filter, cancelable } = action;
   return withAbort(ctx.signal, (signal, abort) => {
     let isWaiting = false;
     const onWatch = () => {
@@ -54,9 +58,12 @@ export function runHelmAction(release: Release, action: HelmAction): Promise<voi
         () => {},
       );
     };
+    // On SIGTERM, Helm stores the revision as failed.
+    if (cancelable)
+      untilWaitIsOutdated(cancelable.wait, release, cancelable.wanted, signal).then(abort, () => {});
     const operands = revision === undefined ? [place.name] : [place.name, String(revision)];
     const timeoutMs = actionTimeoutMs(verb, spec) * MAX_STEPS + SLACK_MS;
-    return withHelmProxy({ ...target, place, filter, onWatch }, (server) =>
+    return withHelmProxy({ ...target, place, filter, onWatch, healthWait: cancelable?.wait }, (server) =>
       runHelm({
         verb,
         operands,

@@ -14,6 +14,7 @@ import { readJson, readJsonLines } from '../../../../clients/kube/response.ts';
 import type { KubeResponse } from '../../../../clients/kube/transport.ts';
 import type { TargetCluster } from '../../../credentials/cluster.ts';
 import type { ReleasePlace } from '../release-place.ts';
+import type { HealthWait } from './health-wait.ts';
 import { isOpenApiDocument, trimmedOpenApiDocument } from './openapi.ts';
 import type { ObjectTransform, ProxyFilter } from './proxy-filter.ts';
 import { routeHelmRequest } from './routes.ts';
@@ -28,6 +29,7 @@ interface ProxyOptions extends Pick<TargetCluster, 'kube' | 'connection'> {
   filter: ProxyFilter;
   /** Called for each watch request, which means that Helm is waiting. */
   onWatch(): void;
+  healthWait?: HealthWait | undefined;
 }
 
 /**
@@ -74,19 +76,21 @@ async function forward(
   if (watch) options.onWatch();
   const transform =
     target && method === 'GET' && !target.name ? options.filter.transformFor(target) : undefined;
+  const body = method === 'GET' ? undefined : await buffer(request);
+  options.healthWait?.noteRequest(method, { target, watch }, body);
   const answer = await options.kube.send({
     method,
     path,
     headers: { ...pick(request.headers, REQUEST_HEADERS), ...(transform && { accept: 'application/json' }) },
-    body: method === 'GET' ? undefined : options.filter.bodyFor(method, target, await buffer(request)),
+    body: body && options.filter.bodyFor(method, target, body),
     repeatable: method === 'GET',
     stream: watch,
   });
   response.once('close', () => answer.body.on('error', () => {}).destroy());
   if (transform && answer.statusCode === 200) {
     response.writeHead(200, JSON_TYPE).flushHeaders();
-    const body = watch ? transformedEvents(answer, transform) : transformedList(answer, transform);
-    return pipeline(body, response);
+    const transformed = watch ? transformedEvents(answer, transform) : transformedList(answer, transform);
+    return pipeline(transformed, response);
   }
   response.writeHead(answer.statusCode, pick(answer.headers, RESPONSE_HEADERS));
   if (watch) response.flushHeaders();

@@ -12,7 +12,7 @@ export interface ApiTarget {
   name?: string;
 }
 
-interface ProxyRoute {
+export interface ProxyRoute {
   path: string;
   /** Absent for Helm's records, discovery and subresources. */
   target?: ApiTarget;
