@@ -1,12 +1,18 @@
 import { LRUCache } from 'lru-cache';
+import { fingerprint } from '../../base/digest.ts';
 import { type HttpRequest, httpRequest } from '../http/client.ts';
 import type { HttpResponse } from '../http/response.ts';
 import { fetchToken, parseAuthChallenge } from './auth.ts';
 
+const MAX_KEPT_TOKEN_BYTES = 512 * 1024;
+
 /** The hosts that a registry's redirects and links lead to. As with crane, they get only anonymous tokens of their own. */
 export class ForeignHosts {
-  /** Bounded by size, because `max` would allocate every slot at once, for each session. */
-  readonly #tokens = new LRUCache<string, string>({ maxSize: 2048, sizeCalculation: () => 1 });
+  /** Bounded in bytes, since those hosts choose how many scopes there are, and how long a token is. */
+  readonly #tokens = new LRUCache<string, string>({
+    maxSize: MAX_KEPT_TOKEN_BYTES,
+    sizeCalculation: (token, key) => token.length + key.length,
+  });
 
   /** Asks again for what such a host has refused with `refusal`, if it offers a token. */
   async answerChallenge(refusal: HttpResponse, request: HttpRequest): Promise<HttpResponse> {
@@ -16,7 +22,7 @@ export class ForeignHosts {
     const { signal, guard, connection, timeoutMs } = request;
     const [, repository] = /\/v2\/(.+)\/(?:tags|manifests|blobs|referrers)\/[^/]+$/.exec(url.pathname) ?? [];
     const scope = challenge.scope ?? `repository:${repository ?? ''}:pull`;
-    const key = `${url.origin} ${scope}`;
+    const key = fingerprint([url.origin, scope]);
     const send = (token: string) =>
       httpRequest({ ...request, url, label, credentials: { authorization: `Bearer ${token}` } });
 

@@ -1,5 +1,6 @@
 /** Pages through a repository's tags, also where the registry bends the specification. */
 import { z } from 'zod';
+import { sha256 } from '../../base/digest.ts';
 import { Failure } from '../../base/failure.ts';
 import { isStringArray } from '../../base/json.ts';
 import { anyCaseObject } from '../../base/schemas.ts';
@@ -30,8 +31,7 @@ export interface TagPages {
 export async function listTags(pages: TagPages): Promise<string[]> {
   const sized = await readPages(pages, PAGE_SIZE);
   const unsized = sized.isComplete ? [] : (await readPages(pages)).tags;
-  // An invalid tag can't be pulled, and must never reach a manifest or a commit message.
-  return [...new Set([...sized.tags, ...unsized])].filter(isTag);
+  return [...new Set([...sized.tags, ...unsized])];
 }
 
 /**
@@ -40,6 +40,7 @@ export async function listTags(pages: TagPages): Promise<string[]> {
  */
 async function readPages(pages: TagPages, pageSize?: number) {
   const tags = new Set<string>();
+  // Digests, since a link may be as long as all the headers.
   const visited = new Set<string>();
   const after = (last?: string) => {
     const query = new URLSearchParams({ ...(pageSize && { n: `${pageSize}` }), ...(last && { last }) });
@@ -47,8 +48,8 @@ async function readPages(pages: TagPages, pageSize?: number) {
   };
   let paging: 'unknown' | 'links' | { fullSize: number } = 'unknown';
   for (let target = after(); ; ) {
-    if (visited.has(target) || visited.size >= MAX_PAGES) throw tooLong(pages.name);
-    visited.add(target);
+    if (visited.has(sha256(target)) || visited.size >= MAX_PAGES) throw tooLong(pages.name);
+    visited.add(sha256(target));
     const page = await pages.get(target);
     const isFirstGuess = typeof paging === 'object' && visited.size === 2;
     const isRefused = REFUSALS.has(page.status) || (isFirstGuess && page.status === 404);
@@ -57,7 +58,8 @@ async function readPages(pages: TagPages, pageSize?: number) {
 
     const listed = parseRegistryResponse(tagPage, 'a list of tags', page, MAX_PAGE_VALUES).tags ?? [];
     const known = tags.size;
-    for (const tag of listed) if (tags.add(tag).size > MAX_TAGS) throw tooLong(pages.name);
+    // An invalid tag can't be pulled, may have any length, and must never reach a manifest or a commit message.
+    for (const tag of listed.filter(isTag)) if (tags.add(tag).size > MAX_TAGS) throw tooLong(pages.name);
 
     const next = nextPageOf(page);
     if (next) {
