@@ -1,5 +1,6 @@
 /** Finds out what the programs on this host can do. Each question is asked once, and only when it matters. */
-import { execFile } from 'node:child_process';
+import { type ExecFileException, execFile } from 'node:child_process';
+import { promisify } from 'node:util';
 import { Failure } from '../../base/failure.ts';
 import { maxProgramBytes } from './pools.ts';
 import { findTool, installFix } from './tools.ts';
@@ -13,21 +14,24 @@ const minimums: Readonly<Record<string, { name: string; version: readonly number
   git: { name: 'Git', version: [2, 31], args: ['version'] },
 };
 
-type Probe = { ok: boolean; stdout: string };
+type Probe = { isRefused: boolean; stdout: string };
 const probes = new Map<string, Promise<Probe>>();
 
 function probe(program: string, args: readonly string[]): Promise<Probe> {
   const key = [program, ...args].join('\0');
   const env = { PATH: process.env.PATH, HOME: '/nonexistent', LC_ALL: 'C' };
+  const run = async () => promisify(execFile)(program, args, { env, cwd: '/', timeout: PROBE_TIMEOUT_MS });
   const known =
     probes.get(key) ??
-    new Promise<Probe>((resolve) => {
-      execFile(program, args, { env, cwd: '/', timeout: PROBE_TIMEOUT_MS }, (error, stdout) => {
-        // Without an exit code, the host was too busy to tell.
-        if (error && typeof error.code !== 'number') probes.delete(key);
-        resolve({ ok: !error, stdout });
-      });
-    });
+    run().then(
+      ({ stdout }) => ({ isRefused: false, stdout }),
+      (error: ExecFileException) => {
+        // Without an exit code, the host was too busy to tell. That is no reason to drop a program's limits.
+        const isRefused = typeof error.code === 'number';
+        if (!isRefused) probes.delete(key);
+        return { isRefused, stdout: error.stdout ?? '' };
+      },
+    );
   probes.set(key, known);
   return known;
 }
@@ -51,7 +55,7 @@ export async function limitPrefix(maxMemoryBytes: number, maxFileBytes?: number)
 /** BusyBox and util-linux before 2.33 have programs of the same names that lack these options. */
 async function wrapperThatTakes(name: string, args: readonly string[]): Promise<string | undefined> {
   const path = findTool(name);
-  return path && (await probe(path, [...args, '/bin/sh', '-c', ':'])).ok ? path : undefined;
+  return path && !(await probe(path, [...args, '/bin/sh', '-c', ':'])).isRefused ? path : undefined;
 }
 
 /** Explains a failed run of `program` if it is too old. A run that succeeds doesn't pay for this question. */

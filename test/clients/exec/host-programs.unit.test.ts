@@ -38,3 +38,9 @@ test.each([
   await putOnPath(tool, `[ "$1" = version ] && exec echo '${version}'\necho 'unknown flag' >&2; exit 1`);
   expect(await runProgram(tool, ['--new-flag'], { signal }).catch(describeError)).toMatch(expected);
 });
+
+test('a program keeps its limits if the host was too busy to say whether prlimit works', async () => {
+  const killedAtFirst = '[ -e "$0.asked" ] || { : > "$0.asked"; kill -KILL $$; }';
+  await putOnPath('prlimit', `${killedAtFirst}; export LIMIT=$1; shift 3; exec "$@"`);
+  expect(String((await runProgram('sh', ['-c', 'echo $LIMIT'], { signal })).stdout)).toMatch(/^--data=/);
+});
