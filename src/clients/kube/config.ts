@@ -57,7 +57,8 @@ export interface ConfigOptions {
 
 /**
  * As in kubectl: `--kubeconfig`, `KUBECONFIG` or `~/.kube/config`, and in a Pod its service account if those choose
- * no context. As in Flux, the controller puts the service account before `~/.kube/config`.
+ * no context. As in Flux, the controller puts the service account before `~/.kube/config`. Once it is given a
+ * kubeconfig, it never falls back: a missing file would make it run the wrong cluster.
  */
 export async function loadClusterConfig(options: ConfigOptions = {}): Promise<ClusterConfig> {
   const { env = process.env, serviceAccountFolder = SERVICE_ACCOUNT_FOLDER, forController } = options;
@@ -74,14 +75,14 @@ export async function loadClusterConfig(options: ConfigOptions = {}): Promise<Cl
   if (pod && forController && named.length === 0) return pod();
   const paths = named.length > 0 ? named : [join(env.HOME || homedir(), '.kube', 'config')];
   const files = (await Promise.all(paths.map(readKubeconfig))).filter((file) => file !== undefined);
-  if (pod && !currentContextOf(files)) return pod();
+  if (pod && !forController && !currentContextOf(files)) return pod();
   if (files.length === 0) {
     throw invalidKubeconfig(
       `there is no kubeconfig at ${paths.join(' or ')}`,
       'Pass --kubeconfig or set KUBECONFIG',
     );
   }
-  return configOf(selectContext(files, options.context), env, UNGUARDED, forController);
+  return configOf(selectContext(files, options.context), env, UNGUARDED, options);
 }
 
 const unsafeClusterFields = ['certificate-authority', 'proxy-url', 'insecure-skip-tls-verify'] as const;
@@ -122,7 +123,7 @@ export function inlineClusterConfig(
     );
   }
   // Only a controller reads these, and a program that hangs would block its objects until a restart.
-  return configOf(context, process.env, guard, true);
+  return configOf(context, process.env, guard, { forController: true });
 }
 
 async function readKubeconfig(path: string): Promise<KubeconfigFile | undefined> {
@@ -162,7 +163,7 @@ async function configOf(
   context: SelectedContext,
   env: NodeJS.ProcessEnv,
   guard: AddressGuard,
-  forController?: boolean,
+  { forController }: ConfigOptions,
 ): Promise<ClusterConfig> {
   const { cluster, clusterFolder, user } = context;
   const address = cluster.server.includes('://') ? cluster.server : `https://${cluster.server}`;

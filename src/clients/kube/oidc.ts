@@ -95,6 +95,10 @@ async function refresh(config: OidcConfig, folder: string, signal: AbortSignal) 
     throw new Failure('InvalidResponse', `${discovery.label} names no token_endpoint`, {
       fix: 'Check idp-issuer-url',
     });
+  if (discovery.url.protocol === 'https:' && !/^https:/i.test(url))
+    throw new Failure('InvalidResponse', `${discovery.label} names a token_endpoint without HTTPS`, {
+      fix: "Correct the provider's external URL in its own settings",
+    });
   const post = (form: Record<string, string>, credentials?: HttpRequest['credentials']) =>
     httpRequest({
       ...request,

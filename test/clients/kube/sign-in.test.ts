@@ -76,6 +76,11 @@ test("a --kubeconfig that doesn't exist never falls back to the Pod's cluster", 
   ).rejects.toThrow('there is no kubeconfig');
 });
 
+test("a controller whose KUBECONFIG doesn't exist never falls back to the Pod's cluster", async () => {
+  const env = { ...POD, KUBECONFIG: join(await temporaryFolder(), 'absent') };
+  await expect(loadClusterConfig({ env, forController: true })).rejects.toThrow('there is no kubeconfig');
+});
+
 test('a user with both a token and a password is refused, as by kubectl', async () => {
   const { kubectl, ask, logins } = await setUp({ token: 'mine', username: 'ann', password: 'pw' });
   expect((await kubectl()).stderr).toContain('more than one authentication method');
@@ -216,12 +221,12 @@ const jwt = (name: string, seconds: number) =>
   `e30.${Buffer.from(JSON.stringify({ sub: name, exp: Math.floor(Date.now() / 1000) + seconds })).toString('base64url')}.c2ln`;
 
 /** An OpenID provider that takes each refresh token once, and the client's secret in one place only. */
-async function withProvider(idToken: string, secretIn: 'header' | 'form' = 'header') {
+async function withProvider(idToken: string, secretIn: 'header' | 'form' = 'header', tokenUrl?: string) {
   const issued: string[] = [];
   const provider = await serve(async (request, response) => {
     response.setHeader('content-type', 'application/json');
     if (request.url === '/.well-known/openid-configuration')
-      return response.end(JSON.stringify({ token_endpoint: `${provider.url}/token` }));
+      return response.end(JSON.stringify({ token_endpoint: tokenUrl ?? `${provider.url}/token` }));
     const form = Object.fromEntries(new URLSearchParams(await text(request)));
     const isClient =
       secretIn === 'header'
@@ -297,4 +302,11 @@ test('a refresh token that is refused asks for a new sign-in, and changes nothin
   expect(message).toMatch(/id-token can't be renewed.*invalid_grant. Sign in again/);
   expect(message).not.toContain('refresh-0');
   expect(await readFile(kubeconfig, 'utf8')).toBe(content);
+});
+
+test('the refresh token of an HTTPS provider is not sent over plain HTTP', async () => {
+  const plain = await serve((_, response) => response.writeHead(400).end());
+  const { ask } = await withProvider(jwt('ann', -60), 'header', `${plain.url}/token`);
+  await expect(ask()).rejects.toThrow('names a token_endpoint without HTTPS');
+  expect(plain.requests).toEqual([]);
 });
