@@ -19,6 +19,7 @@ import type { ProcessRequest } from './process-scheduler.ts';
 import { processUsage } from './resources.ts';
 import { requireTool } from './tools.ts';
 
+export const DEFAULT_TIMEOUT_MS = 60_000;
 const MIB = 1024 * 1024;
 const STDERR_KEPT_BYTES = 64 * 1024;
 /** Time to drop locks and temporary files between SIGTERM and SIGKILL. */
@@ -101,7 +102,7 @@ export async function runProgram(
   options: RunOptions,
 ): Promise<RunResult> {
   const program = requireTool(tool);
-  const { timeoutMs = 60_000, pool = 'compute', okCodes = [0] } = options;
+  const { timeoutMs = DEFAULT_TIMEOUT_MS, pool = 'compute', okCodes = [0] } = options;
   const timedOut = () =>
     new Failure('Timeout', `${basename(tool)} did not finish within ${timeoutMs / 1000}s`, {
       code: 'TimedOut',

@@ -1,7 +1,8 @@
 import { sleep } from '../../base/concurrency.ts';
 import { Failure } from '../../base/failure.ts';
 import type { Mirrors } from '../../base/mirrors.ts';
-import { ExitError, type RunOptions, type RunResult, runProgram } from '../exec/run.ts';
+import { DEFAULT_TIMEOUT_MS, ExitError, type RunOptions, type RunResult, runProgram } from '../exec/run.ts';
+import { PLAIN_REDIRECT_FIX } from '../http/client.ts';
 import { Retries } from '../http/retry.ts';
 import { explainGitError, retryDelayAfter } from './failures.ts';
 import { type GitAddress, type GitRemote, parseGitUrl } from './remote.ts';
@@ -32,7 +33,8 @@ export function outputLimit(mebibytes: number, what: string, fix: string): Comma
 
 const NO_REPOSITORY = '/nonexistent';
 const MAX_REDIRECTS = 3;
-const REDIRECTED = /returned error: 30\d/;
+/** Git was told to follow no redirect, or none to plain HTTP. */
+const REDIRECTED = /^(?!remote:).*(?:returned error: 30\d|Protocol "?http"? )/m;
 
 const fixedConfig = {
   'core.hooksPath': '/dev/null',
@@ -104,12 +106,14 @@ export class GitConnection {
     transport: GitTransport,
   ) {
     const retries = new Retries(args.includes('push') ? 'write' : 'read');
+    // Each run has the whole timeout, so a server that is slow to fail would hold a worker for several.
+    const lastStart = performance.now() + (this.#limits.timeoutMs ?? DEFAULT_TIMEOUT_MS) / 2;
     for (;;) {
       try {
         return await this.#run(gitDir, args, options, transport);
       } catch (error) {
         const delayMs = error instanceof ExitError ? retryDelayAfter(error.stderr, retries) : undefined;
-        if (delayMs === undefined) throw error;
+        if (delayMs === undefined || performance.now() > lastStart) throw error;
         await sleep(delayMs, this.#limits.signal);
       }
     }
@@ -128,6 +132,10 @@ export class GitConnection {
         fix: 'Use the final address as the URL',
       });
     }
+    if (isHttps(this.#address) && !isHttps(target)) {
+      const message = `${this.url} redirects from HTTPS to plain HTTP, at ${target.url}`;
+      throw new Failure('GitOperationFailed', message, { fix: PLAIN_REDIRECT_FIX });
+    }
     if (target.origin !== this.#address.origin && sendsCredentials(this.#remote, this.#address)) {
       throw new Failure(
         'GitOperationFailed',
@@ -140,6 +148,8 @@ export class GitConnection {
 
   #run(gitDir: string, args: readonly string[], options: CommandOptions, transport?: GitTransport) {
     const config = { ...fixedConfig, 'remote.origin.url': this.url, ...transport?.config };
+    // Git applies this list to its redirects too.
+    const protocols = isHttps(this.#address) ? 'https' : 'http:https:ssh';
     return runProgram('git', args, {
       ...options,
       ...this.#limits,
@@ -152,7 +162,7 @@ export class GitConnection {
         ...fixedEnv,
         ...configVariables(config),
         GIT_DIR: gitDir,
-        GIT_ALLOW_PROTOCOL: transport ? 'http:https:ssh' : 'none',
+        GIT_ALLOW_PROTOCOL: transport ? protocols : 'none',
       },
     });
   }
@@ -170,6 +180,10 @@ export class GitConnection {
     if (!(error instanceof ExitError)) return error;
     return explainGitError(args[0] ?? '', this.url, error.stderr, secretsOf(this.#remote, this.#address));
   }
+}
+
+function isHttps({ origin }: GitAddress): boolean {
+  return origin.startsWith('https:');
 }
 
 function configVariables(config: GitTransport['config']): Record<string, string | undefined> {

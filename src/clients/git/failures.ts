@@ -129,8 +129,12 @@ const HTTP_STATUS = /^(?!remote:).*(?:returned error:|RPC failed; HTTP) ([45]\d\
 const CONNECTION_LOST =
   /^(?!remote:).*(?:Connection reset|Empty reply from server|RPC failed; curl (?:18|52|55|56)\b)/m;
 
+/** What came of the pack stays on disk until the clone is next opened. */
+const PACK_CUT = /^(?!remote:).*index-pack/m;
+
 /** Applies the retry policy to what a failed `git` printed. */
 export function retryDelayAfter(stderr: string, retries: Retries): number | undefined {
+  if (PACK_CUT.test(stderr)) return undefined;
   const status = Number(HTTP_STATUS.exec(stderr)?.[1]);
   // Git doesn't show how long a rate limit lasts, so the work queue's backoff deals with that.
   if (status) return status === 429 ? undefined : retries.afterAnswer({ status, headers: {} });

@@ -14,6 +14,9 @@ const MIB = 1024 * 1024;
 const MAX_REDIRECTS = 10;
 const ERROR_BODY_BYTES = 64 * 1024;
 
+export const PLAIN_REDIRECT_FIX =
+  'Have the server redirect to HTTPS. To accept plain HTTP, write that http:// address in place of this one';
+
 export interface HttpRequest {
   url: string | URL;
   /** That of whoever chose `url`. It also judges `connection.proxy`, and where redirects lead. */
@@ -97,10 +100,7 @@ async function followRedirects(first: Hop): Promise<HttpResponse> {
     if (hop.url.protocol === 'https:' && url.protocol === 'http:') {
       // A label hides a path that is a secret, and the redirect may repeat that path.
       const address = first.label === addressOf(first.url) ? addressOf(url) : url.origin;
-      throw refuse(
-        `from HTTPS to plain HTTP, at ${address}`,
-        'Have the server redirect to HTTPS. To accept plain HTTP, write that http:// address in place of this one',
-      );
+      throw refuse(`from HTTPS to plain HTTP, at ${address}`, PLAIN_REDIRECT_FIX);
     }
     const isSameServer = sharesCredentials(first.url, url);
     // A write redirected to a GET would seem to succeed. One sent to another origin could leak a secret.

@@ -1,5 +1,5 @@
 import type { RequestListener } from 'node:http';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { UNGUARDED } from '../../../src/base/address-guard.ts';
 import { Mirrors } from '../../../src/base/mirrors.ts';
 import { GitCache } from '../../../src/clients/git/cache.ts';
@@ -126,4 +126,49 @@ test('as in Flux, the bearer token of a Secret wins over its password', async ()
   };
   const options = { ...limits, guard: UNGUARDED, mirrors: new Mirrors([]) } as const;
   expect(await read(cache, await remoteFromSecret(`${url}/repo`, data, options))).toBe(expected);
+});
+
+test.each([
+  ['without credentials', {}],
+  ['with a token', { bearerToken: 't0ken' }],
+])('as in Flux, a redirect from HTTPS to plain HTTP fails %s', async (_, login) => {
+  const { repo, cache, expected } = await setUp();
+  const [pair, plain] = [await selfSigned(), await serve(repo.handler)];
+  const secure = await serve((request, response) => {
+    const [, first, rest] = /^\/(\w+)(.*)/.exec(request.url ?? '') ?? [];
+    if (first === 'repo') return repo.handler(request, response);
+    response.writeHead(301, { location: `${first === 'away' ? plain.url : ''}/repo${rest}` }).end();
+  }, pair);
+  const remote = (path: string) => ({ ...login, url: secure.url + path, tls: { ca: pair.cert } });
+
+  expect(await read(cache, remote('/renamed'))).toBe(expected);
+  expect(await failureOf(read(cache, remote('/away')))).toMatch(
+    `redirects from HTTPS to plain HTTP, at ${plain.url}/repo`,
+  );
+  expect(plain.requests).toEqual([]);
+});
+
+test('a fetch that is cut in the middle of its pack is not repeated, since each try would stay on disk', async () => {
+  const { repo, commit, cache } = await setUp();
+  const packet = (data: string) => (data.length + 4).toString(16).padStart(4, '0') + data;
+  const { url, requests } = await serve((request, response) => {
+    if (request.method === 'GET') return repo.handler(request, response);
+    response.setHeader('content-type', 'application/x-git-upload-pack-result');
+    const start = packet('packfile\n') + packet('\x01PACK\0\0\0\x02\0\0\0\x03');
+    request.resume().on('end', () => response.write(start, () => request.socket.end()));
+  });
+  expect(await failureOf(read(cache, { url: `${url}/repo` }, { commit }))).toMatch(/index-pack/);
+  expect(requests.filter(({ method }) => method === 'POST')).toHaveLength(1);
+});
+
+test('a server that is slow to fail is not asked again', async () => {
+  const { cache } = await setUp();
+  vi.useFakeTimers({ toFake: ['performance'] });
+  onTestFinished(() => void vi.useRealTimers());
+  const { url, requests } = await serve((_, response) => {
+    vi.advanceTimersByTime(31_000);
+    response.writeHead(504).end();
+  });
+  expect(await failureOf(read(cache, { url: `${url}/repo` }))).toContain('504');
+  expect(requests).toHaveLength(1);
 });
