@@ -18,6 +18,13 @@ export class Mirrors {
     this.#rules = rules.map(parseRule);
   }
 
+  /** Whether any rule leads to a server without TLS. A registry on loopback needs no `http://` for that. */
+  get mayUsePlainHttp(): boolean {
+    return this.#rules.some(({ to }) =>
+      /^(?:http:\/\/|(?:oci:\/\/)?(?:localhost\b|127\.|\[::1\]))/i.test(to),
+    );
+  }
+
   /**
    * Rewrites a URL or an image name by the longest matching prefix that ends at a path boundary.
    * `normalize` converts a rule's FROM to the form that `address` uses, where several are equivalent.

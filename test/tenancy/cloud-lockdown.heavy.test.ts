@@ -51,6 +51,7 @@ test("a team may use Fairlead's identity, but not where it could read the token"
     imageRepository('insecure', image, { provider: 'gcp', insecure: true }),
     gitRepository('elsewhere', git.url, { provider: 'azure' }),
     through('addressed'),
+    through('certified'),
     through('generic'),
   ];
   await cluster.apply(
@@ -59,6 +60,7 @@ test("a team may use Fairlead's identity, but not where it could read the token"
     secret('ca', { 'ca.crt': cloud.ca }),
     configMap('described', { provider: 'gcp', cluster: managed.cluster }),
     configMap('addressed', { provider: 'gcp', ...managed }),
+    configMap('certified', { provider: 'gcp', cluster: managed.cluster, 'ca.crt': cloud.ca }),
     configMap('generic', { provider: 'generic', address: managed.address }),
     ...allowed,
     ...refused,

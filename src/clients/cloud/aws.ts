@@ -113,9 +113,9 @@ export class AwsIdentity {
   }
 }
 
-/** A region becomes part of a host name. */
+/** A region becomes part of a host name, and with one such as `s3` that is the name of somebody's bucket. */
 function checkRegion(region: string): void {
-  if (/^[a-z0-9]+(?:-[a-z0-9]+)*$/.test(region)) return;
+  if (/^(?!s3\b)[a-z0-9]+(?:-[a-z0-9]+)*$/.test(region)) return;
   throw new Failure('AuthenticationFailed', `${JSON.stringify(region)} is not an AWS region`, {
     fix: 'Name one such as eu-west-1',
     terminal: true,

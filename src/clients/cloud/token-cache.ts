@@ -5,6 +5,8 @@ import { Failure, unlessThrows } from '../../base/failure.ts';
 import { valueAt } from '../../base/json.ts';
 
 const MAX_TOKENS = 2048;
+/** A tenant may name the server that issues a token, and so choose its size. */
+const MAX_TOTAL_SIZE = 32 * 1024 * 1024;
 const ISSUE_TIMEOUT_MS = 30_000;
 /** As in Flux, so that a withdrawn right ends within the hour, even where a token lasts twelve. */
 const MAX_AGE_MS = 3600_000;
@@ -27,7 +29,11 @@ interface Entry {
   renewAt: number;
 }
 
-const tokens = new LRUCache<string, Entry>({ max: MAX_TOKENS });
+const tokens = new LRUCache<string, Entry>({
+  max: MAX_TOKENS,
+  maxSize: MAX_TOTAL_SIZE,
+  sizeCalculation: ({ value }) => JSON.stringify([value]).length,
+});
 
 /** The token that `issue` gives, kept until it nears its expiry. `key` must hold all that it depends on. */
 export function cachedToken<T>(
@@ -40,16 +46,13 @@ export function cachedToken<T>(
   if (known && Date.now() < known.renewAt) return abortable(known.token as Promise<Expiring<T>>, signal);
   // Many callers wait for one answer, so none of them may cancel it.
   const token = withDeadline(undefined, ISSUE_TIMEOUT_MS, timedOut, (own) => abortable(issue(own), own));
-  const entry: Entry = { token, renewAt: Infinity };
-  tokens.set(id, entry);
+  tokens.set(id, { token, renewAt: Infinity });
   token.then(
     ({ value, expiresAt }) => {
-      entry.value = value;
-      entry.renewAt = Date.now() + Math.min((expiresAt - Date.now()) * USED_SHARE_OF_LIFETIME, MAX_AGE_MS);
+      const renewAt = Date.now() + Math.min((expiresAt - Date.now()) * USED_SHARE_OF_LIFETIME, MAX_AGE_MS);
+      tokens.set(id, { token, value, renewAt });
     },
-    () => {
-      entry.renewAt = 0;
-    },
+    () => tokens.delete(id),
   );
   return abortable(token, signal);
 }

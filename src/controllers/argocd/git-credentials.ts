@@ -1,16 +1,15 @@
 import { AppProject, type AppProjectSpec, appProjectSpec } from '../../api/application.ts';
-import { Failure, unlessThrows } from '../../base/failure.ts';
-import { textAt } from '../../base/json.ts';
+import { Failure } from '../../base/failure.ts';
 import type { KubeObject } from '../../base/objects.ts';
 import { type GitRemote, parseGitUrl } from '../../clients/git/remote.ts';
 import { normalizeRepoUrl, projectAllowsRepository } from '../../dialects/argo-repositories.ts';
 import { Patterns } from '../../dialects/patterns.ts';
-import type { CloudGitLogin } from '../../engine/credentials/cloud/git.ts';
 import { gitContext, remoteFromSecret } from '../../engine/credentials/git.ts';
 import type { SecretData } from '../../runtime/context.ts';
 import { coreKinds, dataOf } from '../../runtime/core-kinds.ts';
 import type { AppRun } from './app-run.ts';
 import type { ArgoApp } from './application.ts';
+import { checkCloudLogin, cloudLoginIn } from './cloud-login.ts';
 import { authorizeCredentials } from './credential-access.ts';
 import type { GitMethod } from './write-back-method.ts';
 
@@ -53,9 +52,10 @@ export async function resolveGitCredentials(
   run: AppRun,
 ): Promise<GitCredentials> {
   if (!secret) {
+    const data = await repositoryCredentials(url, run);
     // A Secret in Argo CD's namespace names this address.
     return {
-      remote: await remoteWith(await repositoryCredentials(url, run), url, run.settings, run),
+      remote: await remoteWith({ data, namespace: run.settings.namespace }, url, run.settings, run),
       owner: 'argocd',
     };
   }
@@ -64,7 +64,8 @@ export async function resolveGitCredentials(
   const { shared } = await authorizeCredentials({ type: 'secret', namespace, name }, host, run);
   const data = await run.ctx.secret(name, { namespace });
   const owner = !shared ? 'tenant' : namespace === run.settings.namespace ? 'argocd' : 'other';
-  if (hasCredentials(data)) return { remote: await remoteWith(data, url, run.ctx.self, run), owner };
+  if (hasCredentials(data))
+    return { remote: await remoteWith({ data, namespace }, url, run.ctx.self, run), owner };
   throw new Failure('AuthenticationFailed', `the Secret ${namespace}/${name} holds no Git credentials`, {
     fix: 'Give it username and password, sshPrivateKey, or the three keys of a GitHub App',
   });
@@ -74,36 +75,15 @@ function hasCredentials(data: SecretData): boolean {
   return credentialKeys.some((key) => data[key]?.length) || cloudLoginIn(data) !== undefined;
 }
 
-/** In Argo CD's order. A password, an SSH key or a GitHub App comes first, but a client certificate doesn't. */
-function cloudLoginIn(data: SecretData): CloudGitLogin | undefined {
-  const read = (key: string) => data[key]?.toString().trim() || undefined;
-  if (credentialKeys.some((key) => key !== 'tlsClientCertKey' && read(key))) return undefined;
-  const key = read('gcpServiceAccountKey');
-  if (key) {
-    const username = textAt(
-      unlessThrows(() => JSON.parse(key)),
-      'client_email',
-    );
-    return { provider: 'gcp', secret: key, username };
-  }
-  if (/^(?:1|t|true)$/i.test(read('useAzureWorkloadIdentity') ?? '')) return { provider: 'azure' };
-  // A repository's Secret spells these keys with Id, and a template's with ID.
-  const idOf = (name: string) =>
-    read(`azureServicePrincipal${name}Id`) ?? read(`azureServicePrincipal${name}ID`);
-  const secret = {
-    tenantId: idOf('Tenant'),
-    clientId: idOf('Client'),
-    clientSecret: read('azureServicePrincipalClientSecret'),
-    authorityHost: read('azureActiveDirectoryEndpoint'),
-  };
-  return secret.tenantId && secret.clientId && secret.clientSecret
-    ? { provider: 'azure', secret }
-    : undefined;
+/** As in Argo CD, a password, an SSH key or a GitHub App comes first, but a client certificate doesn't. */
+function usedCloudLogin(data: SecretData) {
+  const hasOther = credentialKeys.some((key) => key !== 'tlsClientCertKey' && data[key]?.toString().trim());
+  return hasOther ? undefined : cloudLoginIn(data);
 }
 
 /** The server is always verified, against Argo CD's own known hosts or certificates. `chooser` named `url`. */
 async function remoteWith(
-  data: SecretData,
+  { data, namespace }: { data: SecretData; namespace: string },
   url: string,
   chooser: { namespace: string },
   { ctx, settings }: AppRun,
@@ -127,10 +107,11 @@ async function remoteWith(
   const proxy = data.proxy?.length ? { address: data.proxy } : undefined;
   const context = gitContext(ctx, settings.mirrors, chooser);
   const remote = await remoteFromSecret(url, translated, { ...context, proxy });
-  const login = cloudLoginIn(data);
+  const login = usedCloudLogin(data);
   if (!login) return remote;
+  checkCloudLogin(login, url, namespace === settings.namespace);
   const { withCloudLogin } = await import('../../engine/credentials/cloud/git.ts');
-  return withCloudLogin(remote, login, context.identities, ctx.signal);
+  return withCloudLogin(remote, login, context);
 }
 
 const projectView = (object: KubeObject | undefined) => object && appProjectSpec.parse(object.spec);

@@ -19,7 +19,7 @@ import type { BucketServer, CallLimits, ObjectStore } from '../../clients/bucket
 import type { AwsCredentials } from '../../clients/cloud/aws.ts';
 import type { RunContext, SecretData } from '../../runtime/context.ts';
 import { cloudIdentity } from './cloud/identity.ts';
-import { connectionFrom } from './connection.ts';
+import { connectionFrom, proxyCanRead } from './connection.ts';
 
 const AZURE_STORAGE_SCOPE = 'https://storage.azure.com/.default';
 
@@ -31,6 +31,7 @@ interface BucketAccess {
   secret: SecretData | undefined;
   /** The server behind an address of the spec, or behind that of `spec.sts`. */
   serverAt(url: string, settings?: BucketSpec['sts']): Promise<BucketServer>;
+  mirrors: Mirrors;
   limits: CallLimits;
   ctx: RunContext;
 }
@@ -50,7 +51,7 @@ export async function openBucket(spec: BucketSpec, mirrors: Mirrors, limits: Cal
     const connection = connectionFrom({ cert, proxy }, sts && 'sts.certSecretRef');
     return { ...mirrors.route(url, ctx.addressGuard()), connection };
   };
-  return providers[spec.provider]({ spec, secret, serverAt, limits, ctx });
+  return providers[spec.provider]({ spec, secret, serverAt, mirrors, limits, ctx });
 }
 
 const valueIn = (secret: SecretData, key: string) => secret[key]?.toString().trim() || undefined;
@@ -62,9 +63,9 @@ function lacks(field: string, keys: string, fix = 'Add them to it'): Failure {
 }
 
 /** `isVendors` says that the endpoint is the cloud's own, where a bucket's owner sees no token. */
-function identityRequest({ spec }: BucketAccess, { connection }: BucketServer, isVendors: boolean) {
-  const { proxy, ca } = connection;
-  const exposed = !isVendors || (proxy !== undefined && ca !== undefined);
+function identityRequest({ spec, mirrors }: BucketAccess, { connection }: BucketServer, isVendors: boolean) {
+  const { proxy } = connection;
+  const exposed = !isVendors || proxyCanRead(connection, mirrors);
   return { use: 'cloud', serviceAccountName: spec.serviceAccountName, exposed, proxy } as const;
 }
 

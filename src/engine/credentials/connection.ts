@@ -1,5 +1,6 @@
 import { X509Certificate } from 'node:crypto';
 import { Failure, unlessThrows } from '../../base/failure.ts';
+import type { Mirrors } from '../../base/mirrors.ts';
 import { withoutFinalNewline } from '../../base/text.ts';
 import type { HttpConnectionOptions } from '../../clients/http/connection.ts';
 import type { SecretData } from '../../runtime/context.ts';
@@ -49,4 +50,9 @@ function proxyFrom(data: SecretData): string {
   if (data.username) url.username = encodeURIComponent(data.username.toString().trim());
   if (data.password) url.password = encodeURIComponent(withoutFinalNewline(data.password.toString()));
   return url.href;
+}
+
+/** Whether the object's own proxy could read what is sent to a server that the object names by an HTTPS address. */
+export function proxyCanRead({ proxy, ca }: HttpConnectionOptions, mirrors: Mirrors): boolean {
+  return Boolean(proxy && (ca || mirrors.mayUsePlainHttp));
 }

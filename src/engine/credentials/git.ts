@@ -64,15 +64,15 @@ export function checkGitHubAppSecret(spec: GitAuthSpec, data: SecretData): void 
 }
 
 export async function remoteOfRepository(spec: GitAuthSpec, context: GitContext): Promise<GitRemote> {
-  const { secret, identities, ...options } = context;
+  const { secret } = context;
   const data = spec.secretRef ? await secret(spec.secretRef.name) : {};
   checkGitHubAppSecret(spec, data);
   const proxy = spec.proxySecretRef && (await secret(spec.proxySecretRef.name));
-  const remote = await remoteFromSecret(spec.url, data, { ...options, proxy });
+  const remote = await remoteFromSecret(spec.url, data, { ...context, proxy });
   const { provider, serviceAccountName } = spec;
   if (provider !== 'aws' && provider !== 'azure') return remote;
   const { withCloudLogin } = await import('./cloud/git.ts');
-  return withCloudLogin(remote, { provider, serviceAccountName }, identities, options.signal);
+  return withCloudLogin(remote, { provider, serviceAccountName }, context);
 }
 
 /** How to reach `url` with a Secret that has Flux's keys. */

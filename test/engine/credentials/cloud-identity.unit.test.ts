@@ -1,6 +1,7 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { UNGUARDED } from '../../../src/base/address-guard.ts';
 import { describeError, failuresOf } from '../../../src/base/failure.ts';
+import { Mirrors } from '../../../src/base/mirrors.ts';
 import { AwsIdentity } from '../../../src/clients/cloud/aws.ts';
 import {
   ecrRegionOf,
@@ -11,10 +12,13 @@ import {
 import { metadataNetwork } from '../../../src/clients/cloud/network.ts';
 import { cachedToken } from '../../../src/clients/cloud/token-cache.ts';
 import { routeTo } from '../../../src/clients/http/route.ts';
+import { parseRepository } from '../../../src/clients/oci/name.ts';
 import { chooseAccount, type IdentityQuestion } from '../../../src/engine/credentials/cloud/choose.ts';
 import { parseClusterSettings } from '../../../src/engine/credentials/cloud/cluster-settings.ts';
+import { withCloudLogin } from '../../../src/engine/credentials/cloud/git.ts';
 import { cloudIdentity } from '../../../src/engine/credentials/cloud/identity.ts';
-import { userIdentities } from '../../../src/engine/credentials/cloud/on-demand.ts';
+import { identitiesOf, userIdentities } from '../../../src/engine/credentials/cloud/on-demand.ts';
+import { cloudRegistryLogin } from '../../../src/engine/credentials/cloud/registries.ts';
 import { type TenancyFlags, tenancySettings } from '../../../src/runtime/access/settings.ts';
 import type { RunContext } from '../../../src/runtime/context.ts';
 
@@ -88,7 +92,8 @@ describe("what only points at Fairlead's identity", () => {
   test.each([
     ['service_account', multiTenant, 'allowed'],
     ['authorized_user', multiTenant, 'allowed'],
-    ['external_account', {}, 'allowed'],
+    ['external_account', { adminNamespaces: 'shop' }, 'allowed'],
+    ['external_account', {}, 'AccessDenied'],
     ['external_account', lockdown, 'AccessDenied'],
     ['external_account', multiTenant, 'AccessDenied'],
     ['impersonated_service_account', multiTenant, 'AccessDenied'],
@@ -109,6 +114,33 @@ describe("what only points at Fairlead's identity", () => {
     expect(await outcomeOf(cloudIdentity(contextWith(flags), 'azure', { ...request, secret }))).toBe(
       expected,
     );
+  });
+
+  test.each([
+    ['https://mirror.test', 'allowed'],
+    ['mirror.test', 'allowed'],
+    ['http://mirror.test', 'AccessDenied'],
+    ['127.0.0.1:5000', 'AccessDenied'],
+  ])("a team's proxy in front of the mirror %s", async (mirror, expected) => {
+    const ofTeam = identitiesOf(contextWith(lockdown));
+    const context = {
+      signal,
+      mirrors: new Mirrors([`gcr.io=${mirror}`, `https://dev.azure.com=${mirror}`]),
+      // Stops before a token is asked for.
+      identities: (...asked: Parameters<typeof ofTeam>) =>
+        ofTeam(...asked).then(() => Promise.reject({ reason: 'allowed' })),
+    };
+    const connection = { proxy: 'http://proxy.test' };
+    const registry = {
+      provider: 'gcp',
+      image: parseRepository('gcr.io/shop'),
+      spec: {},
+      connection,
+    } as const;
+    const remote = { url: 'https://dev.azure.com/shop', guard: UNGUARDED, ...connection };
+    const reasonOf = (login: Promise<unknown>) => login.catch((error) => error.reason);
+    expect(await reasonOf(cloudRegistryLogin('gcp', registry, context))).toBe(expected);
+    expect(await reasonOf(withCloudLogin(remote, { provider: 'azure' }, context))).toBe(expected);
   });
 
   test("a preview doesn't use the user's identity in its place", async () => {
@@ -141,6 +173,8 @@ test.each([
   ['eu-west-1', 'https://sts.amazonaws.com', 'id'],
   ['eu-west-1', 'https://other.test/.sts.amazonaws.com', 'is not an endpoint of AWS STS'],
   ['eu-west-1', 'https://sts.s3.amazonaws.com', 'is not an endpoint of AWS STS'],
+  ['s3', undefined, 'is not an AWS region'],
+  ['s3-us-west-2', undefined, 'is not an AWS region'],
   ['other.test/', undefined, 'is not an AWS region'],
 ])('the region %s and the STS endpoint %s', async (region, endpoint, expected) => {
   const keys = { accessKeyId: 'id', secretAccessKey: 'secret' };
@@ -170,6 +204,15 @@ describe('the cache of tokens', () => {
       return (await cachedToken([key], signal, issue)).value;
     };
     expect([await tokenIn(0), await tokenIn(kept - 1), await tokenIn(2)]).toEqual([1, 1, 2]);
+  });
+
+  test('drops the oldest tokens once they are large', async () => {
+    const issue = vi.fn(async () => ({ value: 'x'.repeat(12 * 1024 * 1024), expiresAt: Infinity }));
+    const issuedAfter = async (...keys: number[]) => {
+      for (const key of keys) await cachedToken(['large', key], signal, issue);
+      return issue.mock.calls.length;
+    };
+    expect([await issuedAfter(1, 2, 1, 2), await issuedAfter(3, 1)]).toEqual([2, 4]);
   });
 
   test('keeps no failure, and one caller that leaves fails no other', async () => {

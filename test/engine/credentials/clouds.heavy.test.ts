@@ -214,6 +214,15 @@ describe('Git', () => {
       await cluster.untilEvent(app, 'ImagesUpdated');
       expect(await git.read(`shop/.argocd-source-${namespace}_${name}.yaml`)).toMatch('1.1.0');
     }
+
+    // The same keys in a team's own Secret would get past the AppProject.
+    const borrower = application('borrower', {
+      running: [`${image}:1.0.0`],
+      source: { repoURL: serveRepository(cloud, 'azure', git, [own.azure]), targetRevision: 'main' },
+      annotations: { 'image-list': `cart=${image}`, 'write-back-method': 'git:secret:borrower' },
+    });
+    await cluster.apply(secret('borrower', { useAzureWorkloadIdentity: 'true' }), borrower);
+    await cluster.untilEvent(borrower, /only in a Secret in Argo CD's namespace/);
   });
 });
 

@@ -9,7 +9,7 @@ import type { HttpConnectionOptions } from '../../../clients/http/connection.ts'
 import type { HttpResponse } from '../../../clients/http/response.ts';
 import { parseDuration } from '../../../dialects/duration.ts';
 import { parseYaml } from '../../../dialects/yaml.ts';
-import { connectionFrom } from '../../../engine/credentials/connection.ts';
+import { connectionFrom, proxyCanRead } from '../../../engine/credentials/connection.ts';
 import type { RunContext, SecretData } from '../../../runtime/context.ts';
 import type { Notification } from '../notification.ts';
 
@@ -97,8 +97,8 @@ export class ProviderEndpoint {
   /** Throws at once if the Provider may not have that identity. A token is asked for only by `cloudToken`. */
   async signIn(login: CloudLogin, ctx: RunContext): Promise<void> {
     const { cloudIdentity } = await import('../../../engine/credentials/cloud/identity.ts');
-    const { proxy, ca } = this.connection;
-    const exposed = !login.isVendors || (proxy !== undefined && ca !== undefined);
+    const { proxy } = this.connection;
+    const exposed = !login.isVendors || proxyCanRead(this.connection, this.mirrors);
     const request = {
       use: 'cloud',
       serviceAccountName: this.provider.spec.serviceAccountName,

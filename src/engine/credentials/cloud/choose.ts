@@ -8,7 +8,7 @@ export interface IdentityQuestion {
   use: IdentityUse;
   namespace: string;
   serviceAccountName?: string | undefined;
-  /** The object chooses who sees the token: it names the server, or a proxy together with a CA or plain HTTP. */
+  /** The object chooses who sees the token: it names the server or its CA, or a proxy that can read the request. */
   exposed: boolean;
   /** The kind has no `serviceAccountName`, so Flux uses its own identity even where a default account is set. */
   lacksAccountField?: boolean;
@@ -55,6 +55,18 @@ export function checkOwnIdentity({ use, namespace, exposed }: IdentityQuestion, 
   const isLockedDown =
     defaultServiceAccount || crossNamespaceRefsDisabled || Object.values(defaultIdentities).some(Boolean);
   if (exposed && isLockedDown) throw refuse("have Fairlead's own token sent to a server of its choice");
+}
+
+/** For credentials that name a file or a URL to read, and a server to send it to. That may be our cluster token. */
+export function checkOwnFiles({ namespace }: IdentityQuestion, rules: IdentityRules): void {
+  if (isTrusted(namespace, rules)) return;
+  throw new Failure(
+    'AccessDenied',
+    `the namespace ${namespace} may not use credentials that read Fairlead's files`,
+    {
+      fix: 'Use a key, or a service account with an identity of its own, or add the namespace to --admin-namespaces',
+    },
+  );
 }
 
 function isTrusted(namespace: string, { tenancy, ownNamespace }: IdentityRules): boolean {

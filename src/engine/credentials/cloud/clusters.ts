@@ -89,12 +89,13 @@ async function signIn<P extends CloudProvider>(
   settings: ClusterSettings,
   ctx: RunContext,
 ): Promise<ClusterLogin> {
-  const { serviceAccountName, audiences, address } = settings;
+  const { serviceAccountName, audiences, address, ca } = settings;
   const request = {
     use: 'kubeconfig',
     serviceAccountName,
     audiences,
-    exposed: address !== undefined,
+    // Whoever makes a cluster also chooses its private address, and only the cloud's CA proves who answers there.
+    exposed: address !== undefined || ca !== undefined,
   } as const;
   if (provider === 'generic') return genericCluster(await kubernetesIdentity(ctx, request), settings);
   return managedClusters[provider](await cloudIdentity(ctx, provider, request), settings.cluster);

@@ -1,6 +1,8 @@
+import type { Mirrors } from '../../../base/mirrors.ts';
 import { DEVOPS_SCOPE } from '../../../clients/cloud/azure-services.ts';
 import { codeCommitRegionOf, isAzureDevOps, isGoogleGit } from '../../../clients/cloud/hosts.ts';
 import { type GitRemote, parseGitUrl } from '../../../clients/git/remote.ts';
+import { proxyCanRead } from '../connection.ts';
 import type { AzureSecret } from './logins.ts';
 import type { CloudIdentities } from './on-demand.ts';
 
@@ -15,15 +17,14 @@ export type CloudGitLogin = { serviceAccountName?: string | undefined } & (
 export async function withCloudLogin(
   remote: GitRemote,
   login: CloudGitLogin,
-  identities: CloudIdentities,
-  signal: AbortSignal,
+  { identities, mirrors, signal }: { identities: CloudIdentities; mirrors: Mirrors; signal: AbortSignal },
 ): Promise<GitRemote> {
   const { url, guard, tls, proxy } = remote;
   const plain = { url, guard, tls, proxy };
   const requestFor = (isCloudHost: boolean) => ({
     serviceAccountName: login.serviceAccountName,
     proxy,
-    exposed: !isCloudHost || Boolean(proxy && tls?.ca),
+    exposed: !isCloudHost || proxyCanRead({ proxy, ca: tls?.ca }, mirrors),
   });
   if (login.provider === 'aws') {
     const repository = { region: codeCommitRegionOf(url), url: new URL(url) };

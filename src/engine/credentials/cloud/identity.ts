@@ -6,6 +6,7 @@ import { KubernetesIdentity, ownAccount } from '../../../clients/cloud/kubernete
 import type { RunContext } from '../../../runtime/context.ts';
 import { coreKinds } from '../../../runtime/core-kinds.ts';
 import {
+  checkOwnFiles,
   checkOwnIdentity,
   chooseAccount,
   GATE,
@@ -41,7 +42,7 @@ export async function cloudIdentity<P extends CloudProvider>(
   if (request.secret !== undefined) {
     const { login, borrows } = fromSecret(request.secret);
     if (borrows) {
-      checkOwnIdentity({ ...question, exposed: question.exposed || borrows === 'files' }, rulesOf(ctx));
+      (borrows === 'files' ? checkOwnFiles : checkOwnIdentity)(question, rulesOf(ctx));
       refuseInDryRun(ctx);
     }
     return open(keyOf({ login }), login, network);

@@ -4,6 +4,7 @@ import { acrLogin, privateAzureCloud } from '../../../clients/cloud/azure-servic
 import { ecrRegionOf, isAzureRegistry, isGoogleRegistry, PUBLIC_ECR } from '../../../clients/cloud/hosts.ts';
 import type { Login } from '../../../clients/cloud/network.ts';
 import { resolveMirror } from '../../../clients/oci/name.ts';
+import { proxyCanRead } from '../connection.ts';
 import type { CloudLoginRequest, LoginAccess } from '../registry.ts';
 import type { CloudProvider, CloudTypes } from './logins.ts';
 import type { CloudIdentities } from './on-demand.ts';
@@ -43,15 +44,15 @@ const cloudRegistries: { [P in CloudProvider]: Registries<P> } = {
 /** A mirror in the same cloud gets a login of its own. Any other mirror gets that of the registry. */
 export async function cloudRegistryLogin<P extends CloudProvider>(
   provider: P,
-  { image, spec, connection: { proxy, ca } }: CloudLoginRequest,
+  { image, spec, connection }: CloudLoginRequest,
   { mirrors, identities, signal }: { mirrors: Mirrors; identities: CloudIdentities; signal: AbortSignal },
 ): Promise<LoginAccess> {
   const { includes, example, login } = cloudRegistries[provider];
   const identity = await identities(provider, {
     serviceAccountName: spec.serviceAccountName,
     lacksAccountField: spec.type !== undefined,
-    proxy,
-    exposed: Boolean(spec.insecure || (proxy && ca)),
+    proxy: connection.proxy,
+    exposed: spec.insecure === true || proxyCanRead(connection, mirrors),
   });
   const mirror = resolveMirror(image, mirrors).registry;
   const registry = (await includes(mirror)) ? mirror : image.registry;
