@@ -3,6 +3,7 @@ import { pathToFileURL } from 'node:url';
 import { describe } from 'vitest';
 import { LabCloud } from '../../../lab/clouds/cloud.ts';
 import { noMetadataServices } from '../../../lab/clouds/metadata.ts';
+import { formOf } from '../../../lab/clouds/server.ts';
 import { projectRoot } from '../../../lab/tools.ts';
 import { withTempDir } from '../../../src/base/temp-dir.ts';
 import { type Cluster, expect, labTest, runCommand, serviceAccount } from '../../support/index.ts';
@@ -175,6 +176,21 @@ describe('Google', () => {
     expect(accountOf(cloud, await signIn(cloud, 'gcp', env))).toBe(EMAIL);
     const damaged = JSON.stringify({ ...source, private_key: 'none' });
     expect(await signIn(cloud, 'gcp', {}, damaged)).toMatch('Check the credentials file');
+  });
+
+  test.for([
+    ['authorized_user', 'oauth2.googleapis.com/token'],
+    ['external_account_authorized_user', 'sts.googleapis.com/v1/oauthtoken'],
+  ])("a user's file of the type %s", async ([type, address], { cloud }) => {
+    cloud.server.serve(/\.googleapis\.com$/, (request) => {
+      const { grant_type: grant, refresh_token: token } = formOf(request);
+      return { body: { access_token: `${grant} ${token}`, expires_in: 3600 } };
+    });
+    const login = { client_id: 'gcloud', client_secret: 'public', refresh_token: 'sesame' };
+    const file = JSON.stringify({ type, ...login, token_url: `https://${address}` });
+    const env = { GOOGLE_APPLICATION_CREDENTIALS: await cloud.writeFile('user.json', file) };
+    expect(await signIn(cloud, 'gcp', env)).toBe('refresh_token sesame');
+    expect(cloud.server.requests).toEqual([`POST ${address}`]);
   });
 
   test('a federation file, with impersonation', async ({ cloud, cluster }) => {

@@ -208,3 +208,9 @@ differences:
     flux: Stalls without `FetchFailed`, which it does set on a GitRepository
     fairlead: Also sets `FetchFailed`
     gain: One condition finds every source that can't be fetched
+  default-account-for-charts:
+    when: A team's HelmRepository names a cloud, and a default service account is set
+    flux: Signs in with the controller's identity
+    fairlead: Signs in with the default account of that namespace
+    gain: The lockdown also holds for charts
+    unverified: The scenarios sign in to no cloud
