@@ -1,4 +1,5 @@
 /** Keeps the root source and Kustomization as `spec.sync` and the patches of a paused FluxInstance describe them. */
+import { isSuspended } from '../../api/common-fields.ts';
 import { OPERATOR_GROUP } from '../../api/flux-operator.ts';
 import { Kustomization } from '../../api/kustomization.ts';
 import { fingerprint } from '../../base/digest.ts';
@@ -10,7 +11,9 @@ import { idOf, refsIn } from '../../engine/apply/inventory.ts';
 import type { Root } from '../../engine/render/flux-instance.ts';
 import type { RunContext } from '../../runtime/context.ts';
 import { defineMemory } from '../../runtime/memory.ts';
+import type { ObjectView } from '../../runtime/observations.ts';
 import { RevertBackoff } from '../../runtime/revert-backoff.ts';
+import { storedCondition } from '../../runtime/status.ts';
 import { isOperatorsRoot, OPERATOR_MANAGER, type RootChanges, rootChanges } from './root-changes.ts';
 
 const WRITE = { fieldManager: OPERATOR_MANAGER, force: true };
@@ -47,27 +50,34 @@ export async function followRoot(
 
 async function formerRoots(root: Root | undefined, { kube, self }: RunContext): Promise<Failure[]> {
   const labelSelector = `${OPERATOR_GROUP}/name=${self.name}`;
-  const made = await kube.list(Kustomization, {
-    namespace: self.namespace,
-    labelSelector,
-    metadataOnly: true,
-  });
+  const made = await kube.list(Kustomization, { namespace: self.namespace, labelSelector });
   return made
     .filter(({ metadata }) => metadata.name !== root?.kustomization.metadata.name)
-    .map(
-      (live) =>
-        new Failure('RootKept', `spec.sync no longer names ${formatRef(refOf(live))}, which stays as it is`, {
+    .map((live) => {
+      const state = isSuspended(live) ? 'suspended' : 'as it is';
+      return new Failure(
+        'RootKept',
+        `spec.sync no longer names ${formatRef(refOf(live))}, which stays ${state}`,
+        {
           fix: `Put spec.sync back, or remove the label ${OPERATOR_GROUP}/name from that Kustomization to manage it yourself`,
-        }),
-    );
+        },
+      );
+    });
 }
 
 async function compare(wanted: KubeObject, ctx: RunContext): Promise<Comparison> {
-  const type = { apiVersion: wanted.apiVersion, kind: wanted.kind, namespaced: true };
-  await ctx.observations.one(type, wanted.metadata, generationOf);
+  await observe(wanted, ctx, generationOf);
   const live = await ctx.kube.get(refOf(wanted));
   const { object: merged } = await ctx.kube.apply(wanted, { ...WRITE, dryRun: true });
   return { wanted, live, ...(live ? rootChanges(live, merged) : { changed: ['spec'], foreign: [] }) };
+}
+
+function observe<T>(
+  { apiVersion, kind, metadata }: KubeObject,
+  ctx: RunContext,
+  view: ObjectView<T>,
+): Promise<T> {
+  return ctx.observations.one({ apiVersion, kind, namespaced: true }, metadata, view);
 }
 
 function generationOf(object: KubeObject | undefined): number | undefined {
@@ -89,6 +99,9 @@ async function update(
   if (!mayWrite || both.some(({ foreign }) => foreign.length > 0))
     return { problems: pending.map(editNeeded) };
 
+  if (isSuspended(root.live) && root.changed.includes('spec.suspend') && pending.length === 1)
+    return resume(source, root, ctx);
+
   const value = fingerprint(both.map(({ wanted }) => wanted));
   const { delayMs } = ctx.memory(recentWrites).statusOf(value, value, SWAPS);
   if (delayMs > 0) {
@@ -101,13 +114,35 @@ async function update(
   await ctx.confirmCurrent();
   ctx.memory(recentWrites).recordWrite(value, value, SWAPS);
   // Suspended, it builds neither the old path from the new source nor the new path from the old one.
-  if (root.live && pending.length > 1)
-    await ctx.kube.apply({ ...root.wanted, spec: { ...Object(root.wanted.spec), suspend: true } }, WRITE);
-  for (const { wanted } of pending) await ctx.kube.apply(wanted, WRITE);
+  const suspended = { ...root.wanted, spec: { ...Object(root.wanted.spec), suspend: true } };
+  const writes =
+    root.live && pending.length > 1 ? [suspended, source.wanted] : pending.map((one) => one.wanted);
+  for (const object of writes) await ctx.kube.apply(object, WRITE);
   const lines = pending.map(
     ({ wanted, live }) => `${formatRef(refOf(wanted))} ${live ? 'configured' : 'created'}`,
   );
   ctx.event('Normal', 'Progressing', lines.join('\n'));
+  return { problems: [] };
+}
+
+/** A source keeps its old artifact until it has fetched from its new place, which may be never. */
+async function resume(source: Comparison, root: Comparison, ctx: RunContext): Promise<Followed> {
+  const fetched = await observe(source.wanted, ctx, (cached) => {
+    const ready = storedCondition(cached ?? {}, 'Ready');
+    return ready?.observedGeneration === generationOf(source.live) ? ready?.status : undefined;
+  });
+  if (fetched === 'True') {
+    await ctx.confirmCurrent();
+    await ctx.kube.apply(root.wanted, WRITE);
+  } else if (fetched === 'False' || isSuspended(source.live)) {
+    const [waiting, awaited] = [root, source].map(({ wanted }) => formatRef(refOf(wanted)));
+    const fix = 'Resume or correct that source, or put spec.sync back';
+    return {
+      problems: [
+        new Failure('RootSuspended', `${waiting} stays suspended until ${awaited} is ready`, { fix }),
+      ],
+    };
+  }
   return { problems: [] };
 }
 

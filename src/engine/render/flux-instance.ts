@@ -5,7 +5,7 @@ import { Kustomization } from '../../api/kustomization.ts';
 import { asFailure, Failure, unlessThrows } from '../../base/failure.ts';
 import { formatFieldPath } from '../../base/field-path.ts';
 import { textAt } from '../../base/json.ts';
-import type { KubeObject } from '../../base/objects.ts';
+import { groupKindOf, type KubeObject } from '../../base/objects.ts';
 import { parseYaml } from '../../dialects/yaml.ts';
 import { MemoryTree, memoryFile } from '../artifacts/memory-tree.ts';
 import { Builder } from './kustomize/build.ts';
@@ -94,13 +94,27 @@ export async function renderFluxInstance(
   const built = await builder.build({ tree, spec, namespace }, signal).catch((error: unknown) => {
     throw asFailure(error, 'BuildFailed').wrap('spec.kustomize.patches');
   });
-  const [source, kustomization] = [sync?.kind, Kustomization.kind].map((kind) =>
-    built.objects.find((object) => object.kind === kind),
-  );
+  const [source, kustomization] = [sync?.kind, Kustomization.kind].map((kind) => {
+    const [made, patched] = [objects, built.objects].map((all) => all.find((one) => one.kind === kind));
+    if (patched) checkNotMoved(patched, made);
+    return patched;
+  });
   return {
     deployments: built.objects.filter(({ kind }) => kind === 'Deployment'),
     ...(source && kustomization && { root: { source, kustomization } }),
   };
+}
+
+/** The root is written with Fairlead's rights, and a team may be able to write a FluxInstance in its own namespace. */
+function checkNotMoved(patched: KubeObject, made: KubeObject | undefined): void {
+  const isSameKind = made && groupKindOf(made) === groupKindOf(patched);
+  if (isSameKind && made.metadata.namespace === patched.metadata.namespace) return;
+  const message = `spec.kustomize.patches: a patch moves the root's ${patched.kind} to another namespace or API group`;
+  throw new Failure('InvalidSpec', message, {
+    field: ['spec', 'kustomize', 'patches'],
+    fix: 'Remove that patch from the FluxInstance',
+    terminal: true,
+  });
 }
 
 function parseSpec(spec: unknown): z.infer<typeof instanceSpec> {

@@ -71,6 +71,29 @@ test('the root follows a commit that changes its repository and path at once, an
   expect(valueAt(await cluster.get(root), 'spec', 'suspend')).toBeUndefined();
 });
 
+test('the root stays suspended until its new source is fetched, also through a restart', async ({
+  cluster,
+  git,
+  controller,
+}) => {
+  const moved = await git.another();
+  await git.push({ 'one/all.yaml': configMap('note'), 'two/all.yaml': configMap('mixed') });
+  await cluster.apply(syncing(git.url));
+  await cluster.untilReady(root);
+
+  // The new repository has no commit yet, so the source keeps the old one's artifact.
+  await cluster.apply(syncing(moved.url, { path: 'two' }));
+  await untilSays(cluster, 'EditNeeded', 'stays suspended until GitRepository');
+  expect((await cluster.get(root)).spec).toMatchObject({ path: 'two', suspend: true });
+  await controller.daemon.stop();
+  await moved.push({ 'two/all.yaml': [configMap('note'), configMap('new')] });
+  await controller.daemon.start();
+  await cluster.requestReconcile(source);
+  await cluster.until(configMap('new'), () => true);
+  await untilSays(cluster, 'Paused');
+  expect(await cluster.names('ConfigMap')).toEqual(['new', 'note']);
+});
+
 test("the root follows the values of a chart's FluxInstance", async ({ cluster, git }) => {
   const files = { 'templates/instance.yaml': syncing(git.url, { path: '{{ .Values.path }}' }) };
   const chart = { spec: { chart: 'flux-instance', sourceRef: { kind: 'GitRepository', name: 'root' } } };
@@ -108,6 +131,7 @@ test("someone's edit of the root is never overwritten, and the status says what 
   await cluster.patch(root, { spec: { path: 'one' } }, { fieldManager: 'flux-operator' });
   await cluster.apply(syncing(git.url, { interval: '7m', path: 'two' }));
   await cluster.until(root, ({ spec }) => valueAt(spec, 'path') === 'two');
+  await cluster.untilReady(root);
 
   await cluster.apply(instanceOf({ components }, paused));
   await untilSays(cluster, 'EditNeeded', 'spec.sync no longer names Kustomization');
@@ -143,6 +167,22 @@ test("a team's FluxInstance gets no root, and one that isn't paused is left to t
     [],
   ]);
   expect((await cluster.get(instance)).status).toBeUndefined();
+});
+
+test("a team's FluxInstance can't reach the root of another namespace", async ({ cluster, git }) => {
+  await git.push({ 'one/note.yaml': configMap('note'), 'two/note.yaml': configMap('other') });
+  await cluster.apply(syncing(git.url));
+  await cluster.untilReady(root);
+  await cluster.delete(instance);
+
+  const patch = `- {op: replace, path: /metadata/namespace, value: ${cluster.namespace}}`;
+  const kustomize = { patches: [{ target: { name: 'root' }, patch }] };
+  const metadata = { name: 'flux', namespace: await cluster.addNamespace('team'), ...paused };
+  const theirs = { ...syncing(git.url, { path: 'two' }, { kustomize }), metadata };
+  await cluster.apply(theirs);
+  const answered = await cluster.until(theirs, (live) => conditionIn(live, 'Ready') !== undefined);
+  expect(valueAt(await cluster.get(root), 'spec', 'path')).toBe('one');
+  expect(conditionIn(answered, 'Ready')?.message).toMatch('another namespace or API group');
 });
 
 test('the status names flags that reach nothing, a bad patch, and events that no one takes', async ({
