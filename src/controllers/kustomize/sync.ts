@@ -9,6 +9,7 @@ import type { Applier } from '../../engine/apply/applier.ts';
 import { type AppliedChange, StagedApply } from '../../engine/apply/apply.ts';
 import { hasBehaviour } from '../../engine/apply/conventions.ts';
 import { fluxPruneProtection } from '../../engine/apply/flux-installation.ts';
+import { pauseInstances } from '../../engine/apply/flux-pause.ts';
 import { idOf, inventoryOf, refsIn, withoutRefs } from '../../engine/apply/inventory.ts';
 import { inApplyOrder } from '../../engine/apply/order.ts';
 import { claimsOn } from '../../engine/apply/ownership/claims.ts';
@@ -208,6 +209,7 @@ export class Sync {
     const adopt = wantsToAdopt(this.self);
     const { namespaces } = this.services;
     await namespaces.checkNotGrantedToOthers(namespacesOf(this.self, this.refs), this.applier, { adopt });
+    await pauseInstances(this.refs, this.applier.target);
     const missing = await this.namespaces.findMissing(this.refs);
     const apply = new StagedApply(this.applier, {
       known: new Set(before.map(idOf)),

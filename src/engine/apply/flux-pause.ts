@@ -1,11 +1,22 @@
 /** Keeps the Flux Operator from starting Flux, and from uninstalling it. It does neither for a paused FluxInstance. */
-import { FLUX_INSTANCE, isFluxInstance, isOperatorKind, isPaused, PAUSE } from '../../api/flux-operator.ts';
+import {
+  FLUX_INSTANCE,
+  INSTANCE_NAME,
+  isFluxInstance,
+  isOperatorKind,
+  isPaused,
+  PAUSE,
+} from '../../api/flux-operator.ts';
 import { Failure } from '../../base/failure.ts';
 import { isRecord, listAt, textAt, valueAt } from '../../base/json.ts';
-import { formatRef, type KubeObject, refOf } from '../../base/objects.ts';
+import { formatRef, type KubeObject, type ObjectRef, refOf, refTo } from '../../base/objects.ts';
+import type { KubeClient } from '../../clients/kube/client.ts';
+import { unlessForbidden, unlessUnknownKind } from '../../clients/kube/errors.ts';
+import { guardedPatch } from '../../runtime/guarded-write.ts';
+import type { TenantIdentity } from '../credentials/cluster.ts';
 
 /** A manifest, or a merge patch, with the pause added. */
-export function withPause<T extends object>(manifest: T): T {
+function withPause<T extends object>(manifest: T): T {
   const metadata = Object(valueAt(manifest, 'metadata'));
   const annotations = { ...metadata.annotations, [PAUSE]: 'disabled' };
   return { ...manifest, metadata: { ...metadata, annotations } };
@@ -15,6 +26,27 @@ export function withPause<T extends object>(manifest: T): T {
 export function withFluxPaused(object: KubeObject): KubeObject {
   if (isFluxInstance(object)) return withPause(object);
   return isResourceSet(object) ? { ...object, spec: withResourcesPaused(object.spec) } : object;
+}
+
+/**
+ * Pauses the live FluxInstances among `refs`, and that of an operator among them. The operator is usually applied
+ * before its FluxInstance, or without it, and applying it starts one that was scaled to zero.
+ */
+export async function pauseInstances(
+  refs: readonly ObjectRef[],
+  { cluster, kube }: Pick<TenantIdentity, 'cluster'> & { kube: KubeClient },
+): Promise<void> {
+  for (const ref of cluster ? [] : refs.flatMap(instanceBehind)) {
+    const live = await unlessForbidden(unlessUnknownKind(kube.get(ref, { metadataOnly: true })));
+    const pause = (latest: KubeObject) => (isPaused(latest) ? undefined : withPause({}));
+    if (live) await guardedPatch(kube, live, pause, { fieldManager: 'fairlead' });
+  }
+}
+
+function instanceBehind(ref: ObjectRef): ObjectRef[] {
+  if (isFluxInstance(ref)) return [ref];
+  const isOperator = ref.kind === 'Deployment' && ref.name.endsWith('flux-operator');
+  return isOperator ? [refTo(FLUX_INSTANCE, { name: INSTANCE_NAME, namespace: ref.namespace })] : [];
 }
 
 function isResourceSet(object: KubeObject): boolean {

@@ -165,6 +165,23 @@ test.for(['auto', 'disabled'])(
   },
 );
 
+test.for(['Kustomization', 'HelmRelease'])(
+  'a %s pauses a FluxInstance from elsewhere before it starts the operator',
+  async (kind, { cluster, charts, git }) => {
+    await cluster.apply(instance);
+    const operator = deployment('flux-operator');
+    if (kind === 'HelmRelease') {
+      await publish(cluster, charts, web('1.0.0', operator));
+      await cluster.apply(releaseOf('web'));
+    } else {
+      await git.push({ 'root/operator.yaml': operator });
+      await cluster.apply(source(git.url), app('root'));
+    }
+    await cluster.until(operator, () => true);
+    expect((await cluster.get(instance)).metadata.annotations?.[PAUSE]).toBe('disabled');
+  },
+);
+
 test('an uninstall leaves a FluxInstance that someone has resumed', async ({ cluster, charts }) => {
   await publish(cluster, charts, web('1.0.0', instance, configMap('note')));
   const release = releaseOf('web');

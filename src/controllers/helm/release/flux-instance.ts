@@ -3,17 +3,14 @@
  * takeover needs no new revision, and a rollback to one of Flux's revisions can't lose the pause.
  */
 
-import { isFluxInstance, isOperatorKind, isPaused } from '../../../api/flux-operator.ts';
+import { isFluxInstance, isOperatorKind } from '../../../api/flux-operator.ts';
 import { listAt } from '../../../base/json.ts';
 import { groupKindOf, type KubeObject, type ObjectRef } from '../../../base/objects.ts';
-import { HELM_CONTROLLER } from '../../../engine/apply/conventions.ts';
 import { containersOf } from '../../../engine/apply/flux-installation.ts';
-import { unpausableFailure, withFluxPaused, withPause } from '../../../engine/apply/flux-pause.ts';
+import { pauseInstances, unpausableFailure, withFluxPaused } from '../../../engine/apply/flux-pause.ts';
 import { servedAs } from '../../../engine/apply/ssa/served-kinds.ts';
 import { isHook } from '../../../engine/render/helm/manifest.ts';
 import type { ProxyFilter } from '../../../engine/render/helm/runner/proxy-filter.ts';
-import { guardedPatch } from '../../../runtime/guarded-write.ts';
-import { liveObjects } from './objects.ts';
 import type { Release } from './release.ts';
 
 /** The objects that Helm gets. Throws if one of them would start Flux. */
@@ -39,6 +36,7 @@ export async function pauseHelmWrites(
   refs: readonly ObjectRef[],
   { target }: Release,
 ): Promise<void> {
+  await pauseInstances(refs, target);
   for (const ref of target.cluster ? [] : refs.filter(isOperatorKind)) {
     const resource = await servedAs(ref, target.kube);
     if (!resource) continue;
@@ -46,13 +44,4 @@ export async function pauseHelmWrites(
     await filter.rewrite(resource, (body) => withFluxPaused({ ...body, apiVersion, kind }));
     if (isFluxInstance(ref)) await filter.transform(resource, (object) => ({ ...object, status: {} }));
   }
-}
-
-/** For a revision that Fairlead didn't apply, or that left the FluxInstance unchanged. */
-export async function pauseInstances(refs: readonly ObjectRef[], release: Release): Promise<void> {
-  const { cluster, kube } = release.target;
-  for (const live of await liveObjects(cluster ? [] : refs.filter(isFluxInstance), release))
-    await guardedPatch(kube, live, (latest) => (isPaused(latest) ? undefined : withPause({})), {
-      fieldManager: HELM_CONTROLLER,
-    });
 }

@@ -1,5 +1,6 @@
 import { Failure } from '../../../base/failure.ts';
 import { CRD, groupKindOf, type ObjectRef, refOf } from '../../../base/objects.ts';
+import { pauseInstances } from '../../../engine/apply/flux-pause.ts';
 import { refOfId, withoutRefs } from '../../../engine/apply/inventory.ts';
 import { crdsOf } from '../../../engine/render/helm/crds.ts';
 import { defineMemory } from '../../../runtime/memory.ts';
@@ -15,7 +16,6 @@ import {
 import { INTERRUPTED_INSTALL, performAction } from './actions.ts';
 import { adoptedUids, pruneReleaseObjects } from './deletion.ts';
 import { checkDrift } from './drift.ts';
-import { pauseInstances } from './flux-instance.ts';
 import {
   describeSnapshot,
   limitHistory,
@@ -168,7 +168,7 @@ export class ReleaseReconciler {
     const [snapshot = latest.snapshot] = this.#observed.history;
     const isTakeover = this.#observed.origin === 'foreign';
     await this.#ensureOwnerLabels(latest);
-    await pauseInstances(latest.refs, release);
+    await pauseInstances(latest.refs, release.target);
     const rollsBack =
       retryIntervalOf(spec, release.status.lastAttemptedReleaseAction ?? 'upgrade') === undefined;
     this.#recordHistory(rollsBack ? truncateHistory : limitHistory);
