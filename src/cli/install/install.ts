@@ -8,18 +8,19 @@ import type { ClusterFlags } from '../flags.ts';
 import { printManifests } from '../print-manifests.ts';
 import { printable } from '../terminal.ts';
 import { waitUntil, withCluster } from './cluster.ts';
+import { eventsManifests, type FluxHome, redirectEvents, restoreEvents } from './events-alias.ts';
 import { fluxRemovalAdvice } from './flux-removal.ts';
 import { removeInstalled } from './installed-objects.ts';
-import { withInstanceLabels } from './instance.ts';
+import { type Instance, withInstanceLabels } from './instance.ts';
 import { listInstances } from './instances.ts';
 import { orphanedReports, removeReports } from './orphaned-reports.ts';
 import { type Plan, planExport, planInstall } from './plan.ts';
 import { preflight } from './preflight.ts';
 import { editRole } from './rbac.ts';
 import { InstallReport } from './report.ts';
-import { eventsManifests, redirectServices } from './service-aliases.ts';
 import { installRequest, settingOf } from './settings.ts';
-import { DEPLOYMENT } from './workload.ts';
+import { addWebhookEndpoints, removeWebhookEndpoints } from './webhook-endpoints.ts';
+import { DEPLOYMENT, takesEvents } from './workload.ts';
 
 /** The options that say how to install. `installRequest` reads those that say what. */
 type InstallFlags = ClusterFlags &
@@ -94,6 +95,25 @@ export async function install(runArgs: readonly string[], flags: InstallFlags): 
     const follow = `Follow the start with "kubectl -n ${instance.namespace} rollout status deployment ${instance.name}".`;
     report.close([...widened, follow, ...(await fluxRemovalAdvice(kube))].join(' '));
   });
+}
+
+/** Makes the Services of Flux's notification-controller lead to the instance, if that replaces it. */
+async function redirectServices(
+  kube: KubeClient,
+  instance: Instance,
+  home: FluxHome,
+  report: InstallReport,
+): Promise<void> {
+  if (!takesEvents(instance)) {
+    await restoreEvents(kube, instance, report, {});
+    await removeWebhookEndpoints(kube, instance, report, {});
+  } else if (
+    !home.isServed &&
+    (await kube.get({ apiVersion: 'v1', kind: 'Namespace', name: home.namespace }))
+  ) {
+    await redirectEvents(kube, instance, home, report);
+    await addWebhookEndpoints(kube, instance, home.namespace, report);
+  }
 }
 
 async function applyPlan(

@@ -1,3 +1,4 @@
+import { INSTANCE_NAMESPACE } from '../../api/endpoint-slice.ts';
 import { usageError } from '../../base/failure.ts';
 import { isDnsLabel, isDnsSubdomain, type KubeObject } from '../../base/objects.ts';
 import type { Patterns } from '../../dialects/patterns.ts';
@@ -115,16 +116,13 @@ export function instanceLabels({ name, namespace }: InstanceName): Record<string
   return {
     'app.kubernetes.io/name': 'fairlead',
     'app.kubernetes.io/instance': name,
-    'fairlead.dev/namespace': namespace,
+    [INSTANCE_NAMESPACE]: namespace,
   };
 }
 
 /** The instance whose labels an object has. Anyone can write labels, so they are validated. */
 export function instanceNamedBy({ metadata: { labels } }: KubeObject): InstanceName | undefined {
-  const [name = '', namespace = ''] = [
-    labels?.['app.kubernetes.io/instance'],
-    labels?.['fairlead.dev/namespace'],
-  ];
+  const [name = '', namespace = ''] = [labels?.['app.kubernetes.io/instance'], labels?.[INSTANCE_NAMESPACE]];
   return isDnsLabel(name) && isDnsLabel(namespace) ? { name, namespace } : undefined;
 }
 

@@ -13,11 +13,11 @@ import type { KubeClient } from '../../clients/kube/client.ts';
 import { unlessForbidden } from '../../clients/kube/errors.ts';
 import { validate } from '../../inspect/validate.ts';
 import { instanceScope, scopeMatcher } from '../run/instance-scope.ts';
+import { fluxHomeOf } from './events-alias.ts';
 import { fluxFindings, replacesFlux } from './flux-findings.ts';
 import { findFluxInstances, pauseFindings, pauseWarnings } from './operator-findings.ts';
 import type { Plan } from './plan.ts';
 import { rootFindings } from './root-findings.ts';
-import { fluxHomeOf } from './service-aliases.ts';
 import { tenantObjectsOf } from './tenant-objects.ts';
 
 /** Reads the cluster, and changes nothing. */

@@ -2,14 +2,15 @@ import { Failure } from '../../base/failure.ts';
 import { keyOf } from '../../base/objects.ts';
 import type { ClusterFlags } from '../flags.ts';
 import { withCluster } from './cluster.ts';
+import { restoreEvents } from './events-alias.ts';
 import { findInstalled, removeInstalled } from './installed-objects.ts';
 import type { InstanceName } from './instance.ts';
 import { listInstances } from './instances.ts';
 import { releaseNamespaceGrants } from './namespace-grants.ts';
 import { orphanedReports, removeReports } from './orphaned-reports.ts';
 import { InstallReport } from './report.ts';
-import { restoreServices } from './service-aliases.ts';
 import { resetStatuses } from './statuses.ts';
+import { removeWebhookEndpoints } from './webhook-endpoints.ts';
 
 type UninstallFlags = ClusterFlags & InstanceName & { dryRun?: boolean; json?: boolean };
 
@@ -26,7 +27,8 @@ export function uninstall(flags: UninstallFlags): Promise<void> {
     const controller = objects.filter(({ kind }) => kind === 'Deployment');
     const rest = objects.filter((ref) => !controller.includes(ref));
     await removeInstalled(kube, flags, controller, report, flags);
-    await restoreServices(kube, flags, report, flags);
+    await restoreEvents(kube, flags, report, flags);
+    await removeWebhookEndpoints(kube, flags, report, flags);
     await resetStatuses(kube, flags, deployment, report, flags);
     await releaseNamespaceGrants(kube, deployment, report, flags);
     await removeInstalled(kube, flags, rest, report, flags);

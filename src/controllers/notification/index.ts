@@ -4,6 +4,7 @@ import type { Environment } from '../../runtime/environment.ts';
 import type { LoopDefinition } from '../../runtime/loop.ts';
 import { alerts } from './alert/alert.ts';
 import { providers } from './providers/provider.ts';
+import { mirrorEndpoints } from './receiver/endpoints.ts';
 import { isInAnyStatus, receivers } from './receiver/receiver.ts';
 import { WebhookServer } from './receiver/server.ts';
 
@@ -12,7 +13,7 @@ type Listener = { handler?: RequestListener | undefined };
 interface NotificationServices {
   env: Environment;
   mirrors: Mirrors;
-  flags: { rateLimitInterval: number };
+  flags: { rateLimitInterval: number; enableLeaderElection?: boolean };
   receiverListener: Listener | undefined;
   eventsListener?: Listener | undefined;
 }
@@ -27,6 +28,9 @@ export function loops({
   const webhooks = new WebhookServer(env.log, (path) => isInAnyStatus(env, path));
   if (receiverListener) receiverListener.handler = webhooks.handler;
   if (eventsListener) eventsListener.handler = onFirstEvent(env);
+  // Only an installed instance has such slices. That has a leader, and with only Roles it may not list them.
+  if (receiverListener && flags.enableLeaderElection && !env.settings.namespaces.exactNames)
+    mirrorEndpoints(env);
   return [
     receivers(env, webhooks, mirrors),
     alerts(env, mirrors, flags.rateLimitInterval),

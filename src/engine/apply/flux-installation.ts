@@ -72,8 +72,7 @@ export function isFluxItself(object: KubeObject, siblings: readonly KubeObject[]
   const kind = groupKindOf(object);
   if (kind === DEPLOYMENT) return fluxControllerIn(object) !== undefined;
   if (kind === RELEASE) return chartNameOf(object, siblings) === 'flux2';
-  if (kind === 'Service')
-    return [EVENTS_SERVICE, WEBHOOKS_SERVICE].includes(object.metadata.name) && isPartOfFlux(object);
+  if (kind === 'Service') return object.metadata.name === EVENTS_SERVICE && isPartOfFlux(object);
   // Fairlead's own CRDs have the same names, and a repository may keep those up to date.
   return kind === CRD && FLUX_CRD.test(object.metadata.name) && isPartOfFlux(object);
 }
@@ -98,6 +97,7 @@ export function isNeverPruned(live: KubeObject): boolean {
   const kind = groupKindOf(live);
   if (kind === CRD) return FLUX_CRD.test(live.metadata.name);
   if (kind === 'Namespace') return isPartOfFlux(live) || live.metadata.name === 'flux-system';
+  if (kind === 'Service' && live.metadata.name === WEBHOOKS_SERVICE) return isPartOfFlux(live);
   const givesRights = kind === 'ServiceAccount' || kind.startsWith('rbac.authorization.k8s.io/');
   return givesRights ? isPartOfFlux(live) : isFluxItself(live);
 }

@@ -86,10 +86,6 @@ test('install wants the FluxInstance paused, says what must reach Git first, and
   await install();
   const alias = { type: 'ExternalName', externalName: 'fairlead-events.fairlead-system.svc.fleet.test' };
   expect((await cluster.get(events)).spec).toMatchObject(alias);
-  expect((await cluster.get(webhooks)).spec).toMatchObject({
-    externalName: 'fairlead-webhooks.fairlead-system.svc.fleet.test',
-    ports: [{ port: 80 }],
-  });
   const target = await cluster.get(ref('Service', 'fairlead-events', 'fairlead-system'));
   expect(target.spec).toMatchObject({ ports: [{ port: 80, targetPort: 'events' }] });
   const rules = (await cluster.list('NetworkPolicy', 'fairlead-system')).flatMap((one) =>
@@ -111,13 +107,11 @@ test('install wants the FluxInstance paused, says what must reach Git first, and
   expect(restored).toMatchObject({ ...spec, clusterIP: said('.') });
   expect(valueAt(restored, 'externalName')).toBeUndefined();
 
-  // As on a new cluster, but for a Service that the user has exposed.
+  // As on a new cluster.
   await cluster.delete(events);
-  await cluster.apply(
-    manifest('v1', 'Service', webhooks.metadata.name, { spec: { ...spec, type: 'NodePort' } }, inFlux),
-  );
   await install();
   expect((await cluster.get(events)).spec).toMatchObject(alias);
+  expect((await cluster.get(webhooks)).spec).toMatchObject({ type: 'ClusterIP', ports: [{ port: 80 }] });
   await runIn(cluster, 'uninstall');
-  expect(await cluster.list('Service', 'flux-system')).toMatchObject([{ spec: { type: 'NodePort' } }]);
+  expect(await cluster.list('Service', 'flux-system')).toEqual([]);
 });

@@ -1,15 +1,16 @@
 import { expect, test } from 'vitest';
 import { featureGates } from '../../../src/api/flux-flags/gates.ts';
-import { fluxHomeOf } from '../../../src/cli/install/service-aliases.ts';
+import { fluxHomeOf } from '../../../src/cli/install/events-alias.ts';
 import { parseRunArgs } from '../../../src/cli/install/settings.ts';
 import { flagChanges } from '../../../src/controllers/operator/flag-changes.ts';
+import { isFluxItself, isNeverPruned } from '../../../src/engine/apply/flux-installation.ts';
 import {
   deletionUninstallsFlux,
   unpausableFailure,
   withFluxPaused,
 } from '../../../src/engine/apply/flux-pause.ts';
 import { configMap, manifest } from '../../support/builders.ts';
-import { controllerOfFlux } from '../kustomize/support.ts';
+import { controllerOfFlux, partOfFlux } from '../kustomize/support.ts';
 import { instanceOf, PAUSE, paused, resourceSet } from './support.ts';
 
 test.each([
@@ -96,4 +97,13 @@ test("with no FluxInstance, Flux's own Deployments show its namespace and the cl
     clusterDomain: 'corp.test',
     isServed: true,
   });
+});
+
+test.each([
+  ['notification-controller', { withheld: true, kept: true }],
+  ['webhook-receiver', { withheld: false, kept: true }],
+  ['source-controller', { withheld: false, kept: false }],
+])("Flux's Service %s in Git", (name, expected) => {
+  const service = manifest('v1', 'Service', name, {}, partOfFlux);
+  expect({ withheld: isFluxItself(service), kept: isNeverPruned(service) }).toEqual(expected);
 });

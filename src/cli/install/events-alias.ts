@@ -1,22 +1,17 @@
 /**
- * Makes the Services of Flux's notification-controller lead to Fairlead, since other controllers and Ingresses name
- * them. A Service selects Pods only in its own namespace, so each becomes an alias in DNS. It keeps its selector and
+ * Makes the Service of Flux's notification-controller lead to Fairlead, since the Flux Operator posts its events
+ * there. A Service selects Pods only in its own namespace, so it becomes an alias in DNS. It keeps its selector and
  * ports, which take effect again when its type is set back: by `uninstall`, or by Flux's next apply.
  */
 import { textAt, valueAt } from '../../base/json.ts';
 import { type KubeObject, refOf, refTo } from '../../base/objects.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
 import { unlessForbidden } from '../../clients/kube/errors.ts';
-import {
-  deploymentFlags,
-  EVENTS_SERVICE,
-  fluxControllerIn,
-  WEBHOOKS_SERVICE,
-} from '../../engine/apply/flux-installation.ts';
+import { deploymentFlags, EVENTS_SERVICE, fluxControllerIn } from '../../engine/apply/flux-installation.ts';
 import { FLUX_NAMESPACE } from '../../inspect/cluster/running-flux.ts';
 import { type Instance, type InstanceName, withInstanceLabels } from './instance.ts';
 import type { InstallReport } from './report.ts';
-import { eventsPolicy, eventsServiceName, takesEvents, webhooksServiceName } from './workload.ts';
+import { eventsPolicy, eventsServiceName, takesEvents } from './workload.ts';
 
 const SERVICE = { apiVersion: 'v1', kind: 'Service' };
 const WRITER = { fieldManager: 'fairlead-install' };
@@ -52,13 +47,9 @@ export function eventsManifests(instance: Instance, { namespace }: FluxHome): Ku
     : [];
 }
 
-/** Flux's Services, each with the start of the host name that stands for it. */
-function aliasesOf(instance: InstanceName): [string, string][] {
-  const host = (service: string) => `${service}.${instance.namespace}.svc.`;
-  return [
-    [EVENTS_SERVICE, host(eventsServiceName(instance))],
-    [WEBHOOKS_SERVICE, host(webhooksServiceName(instance))],
-  ];
+/** The start of the host name that stands for Flux's Service. */
+function hostOf(instance: InstanceName): string {
+  return `${eventsServiceName(instance)}.${instance.namespace}.svc.`;
 }
 
 function leadsTo(host: string, { spec }: KubeObject): boolean {
@@ -72,44 +63,41 @@ function isAsFluxMadeIt({ spec }: KubeObject): boolean {
   );
 }
 
-export async function redirectServices(
+export async function redirectEvents(
   kube: KubeClient,
-  instance: Instance,
-  { namespace, clusterDomain, isServed }: FluxHome,
+  instance: InstanceName,
+  { namespace, clusterDomain }: FluxHome,
   report: InstallReport,
 ): Promise<void> {
-  if (!takesEvents(instance)) return restoreServices(kube, instance, report, {});
-  if (isServed || !(await kube.get({ apiVersion: 'v1', kind: 'Namespace', name: namespace }))) return;
-  for (const [name, host] of aliasesOf(instance)) {
-    const ref = refTo(SERVICE, { name, namespace });
-    const live = await kube.get(ref);
-    const spec = { type: 'ExternalName', externalName: host + clusterDomain };
-    if (!live) {
-      const ports = [{ name: 'http', port: 80 }];
-      await kube.create({ ...SERVICE, metadata: { name, namespace }, spec: { ...spec, ports } }, WRITER);
-      report.change(ref, 'created');
-    } else if (isAsFluxMadeIt(live) || leadsTo(host, live)) {
-      await kube.patch(ref, 'merge', { spec }, WRITER);
-      report.change(ref, 'redirected');
-    } else report.change(ref, 'kept');
-  }
+  const metadata = { name: EVENTS_SERVICE, namespace };
+  const ref = refTo(SERVICE, metadata);
+  const live = await kube.get(ref);
+  const spec = { type: 'ExternalName', externalName: hostOf(instance) + clusterDomain };
+  if (!live) {
+    const ports = [{ name: 'http', port: 80 }];
+    await kube.create({ ...SERVICE, metadata, spec: { ...spec, ports } }, WRITER);
+    report.change(ref, 'created');
+  } else if (isAsFluxMadeIt(live) || leadsTo(hostOf(instance), live)) {
+    await kube.patch(ref, 'merge', { spec }, WRITER);
+    report.change(ref, 'redirected');
+  } else report.change(ref, 'kept');
 }
 
-/** Gives Flux its Services back, and deletes those that `install` has created. */
-export async function restoreServices(
+/** Gives Flux its Service back, or deletes one that `install` has created. */
+export async function restoreEvents(
   kube: KubeClient,
   instance: InstanceName,
   report: InstallReport,
   { dryRun }: { dryRun?: boolean },
 ): Promise<void> {
-  for (const [name, host] of aliasesOf(instance)) {
-    const named = await unlessForbidden(kube.list(SERVICE, { fieldSelector: `metadata.name=${name}` }));
-    for (const live of named?.filter((one) => leadsTo(host, one)) ?? []) {
-      const [ref, wasFlux] = [refOf(live), valueAt(live.spec, 'selector') !== undefined];
-      if (!dryRun && wasFlux)
-        await kube.patch(ref, 'merge', { spec: { type: 'ClusterIP', externalName: null } }, WRITER);
-      else if (!dryRun) await kube.delete(ref);
-      report.change(ref, `${dryRun ? 'would be ' : ''}${wasFlux ? 'restored' : 'deleted'}`);
-    }
+  const named = await unlessForbidden(
+    kube.list(SERVICE, { fieldSelector: `metadata.name=${EVENTS_SERVICE}` }),
+  );
+  for (const live of named?.filter((one) => leadsTo(hostOf(instance), one)) ?? []) {
+    const [ref, wasFlux] = [refOf(live), valueAt(live.spec, 'selector') !== undefined];
+    if (!dryRun && wasFlux)
+      await kube.patch(ref, 'merge', { spec: { type: 'ClusterIP', externalName: null } }, WRITER);
+    else if (!dryRun) await kube.delete(ref);
+    report.change(ref, `${dryRun ? 'would be ' : ''}${wasFlux ? 'restored' : 'deleted'}`);
   }
 }
