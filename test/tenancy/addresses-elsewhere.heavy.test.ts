@@ -1,17 +1,22 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { application, argoCrds } from '../../lab/argocd.ts';
+import { BucketStandIn } from '../../lab/clouds/buckets.ts';
+import { CloudServer, NODE } from '../../lab/clouds/server.ts';
 import { fairleadCrds } from '../../lab/controller.ts';
 import { StandInRegistry } from '../../lab/stand-in-registry.ts';
 import { IMAGE, runIn } from '../cli/install/support.ts';
 import { untilParameter } from '../controllers/argocd/support.ts';
 import { team } from '../runtime/access/support.ts';
 import {
+  bucket,
   configMap,
   expect,
   gitRepository,
   kustomization,
   labTest,
+  manifest,
+  roleBinding,
   secret,
   toYaml,
 } from '../support/index.ts';
@@ -95,4 +100,44 @@ test("a preview fetches the platform's sources from this machine's loopback, and
   expect(await preview('--tenant-addresses=127.0.0.1')).toContain(
     `ConfigMap/${namespace}/map would be created`,
   );
+});
+
+test("a preview reads the platform's Bucket, and neither a team's local one nor one that needs a cloud identity", async ({
+  cluster,
+  namespace: platform,
+  onTestFinished,
+}) => {
+  const namespace = await team(cluster, 'a');
+  const local = await forbiddenServer();
+  const server = new CloudServer({ cert: '', key: '' });
+  await server.listen();
+  onTestFinished(() => server.close());
+  const objects = { 'map.yaml': toYaml(configMap('listed', {}, { namespace: platform })) };
+  server.serve(NODE, new BucketStandIn('files', objects).s3());
+  await cluster.apply(
+    bucket('files', new URL(server.url).host, { insecure: true }),
+    bucket('cloud', local.host, {
+      insecure: true,
+      provider: 'aws',
+      serviceAccountName: 'reader',
+      sts: { provider: 'aws', endpoint: local.url },
+    }),
+    manifest(
+      'v1',
+      'ServiceAccount',
+      'reader',
+      {},
+      { annotations: { 'eks.amazonaws.com/role-arn': 'arn:aws:iam::123456789012:role/reader' } },
+    ),
+    bucket('local', local.host, { insecure: true }, { namespace }),
+    kustomization('files', { sourceRef: { kind: 'Bucket', name: 'files' } }),
+    roleBinding({ name: 'default', namespace: platform }, 'cluster-admin'),
+  );
+  const flags = [IMAGE, '--multi-tenant', `--admin-namespaces=${platform}`, '--reset', '--dry-run'];
+  const gate = '--feature-gates=ObjectLevelWorkloadIdentity=true';
+  const { stdout, stderr } = await runIn(cluster, 'install', ...flags, '--', gate);
+  expect(stdout, stderr).toContain(`ConfigMap/${platform}/listed would be created`);
+  expect(stdout).toMatch(new RegExp(`/local could not be judged: .*${REFUSAL.source}`));
+  expect(stdout).toMatch(/\/cloud could not be judged: .*needs a cloud identity/);
+  expect(local.connections).toBe(0);
 });

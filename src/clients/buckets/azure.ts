@@ -9,11 +9,11 @@ import {
   listedObject,
   type ObjectStore,
   orKnown,
+  PAGE_SIZE,
   sender,
-  wholeXml,
+  xmlPageSender,
 } from './object-store.ts';
 
-const PAGE_SIZE = 1000;
 /** The SDK wants an expiry. A token is used for one run only. */
 const TOKEN_LIFETIME_MS = 3600_000;
 
@@ -40,7 +40,7 @@ export function openAzure(server: BucketServer, container: string, login: AzureS
     }).getContainerClient(container);
   return {
     async list(prefix, continuationToken, limits) {
-      const pages = clientOver(wholeXml('EnumerationResults', sender(server, limits)))
+      const pages = clientOver(xmlPageSender('EnumerationResults', server, limits))
         .listBlobsFlat({ prefix })
         .byPage({ continuationToken, maxPageSize: PAGE_SIZE });
       for await (const { segment, continuationToken: next } of pages) {

@@ -7,6 +7,10 @@ import { httpRequest } from '../http/client.ts';
 import type { HttpConnectionOptions } from '../http/connection.ts';
 import type { HttpResponse } from '../http/response.ts';
 
+export const PAGE_SIZE = 1000;
+/** Enough for a page of the longest keys. The SDKs parse it in one go. */
+const MAX_PAGE_BYTES = 4 * 1024 * 1024;
+
 export interface ListedObject {
   key: string;
   /** In the form in which `read` gives it. */
@@ -81,7 +85,8 @@ export function sender({ guard, connection }: BucketServer, limits: CallLimits):
 }
 
 /** The SDKs would read a login page, or XML that breaks off, as a listing with fewer objects. */
-export function wholeXml(root: string, send: Send): Send {
+export function xmlPageSender(root: string, server: BucketServer, limits: CallLimits): Send {
+  const send = sender(server, { ...limits, maxBytes: MAX_PAGE_BYTES });
   return async (request) => {
     const response = await send(request);
     if (response.body.subarray(-200).toString().trimEnd().endsWith(`</${root}>`)) return response;
@@ -100,7 +105,12 @@ export function listedObject(key: unknown, etag: unknown, size: unknown): Listed
   const isWhole =
     typeof key === 'string' && key !== '' && (key.endsWith('/') || (typeof etag === 'string' && etag !== ''));
   if (!isWhole) throw incompleteListing();
-  return { key, etag: String(etag), size: Math.max(Number(size) || 0, 0) };
+  // A parser's strings are slices, each of which would keep its whole page in memory.
+  return {
+    key: structuredClone(key),
+    etag: structuredClone(String(etag)),
+    size: Math.max(Number(size) || 0, 0),
+  };
 }
 
 /** Resolves to `known` if the server says that the object is unchanged. */

@@ -18,8 +18,9 @@ import {
   listedObject,
   type ObjectStore,
   orKnown,
+  PAGE_SIZE,
   sender,
-  wholeXml,
+  xmlPageSender,
 } from './object-store.ts';
 
 const DEFAULT_REGION = 'us-east-1';
@@ -70,10 +71,16 @@ export function openS3(server: BucketServer, bucket: S3Bucket): ObjectStore {
   };
   return {
     async list(Prefix, ContinuationToken, limits) {
-      const client = await clientOver(wholeXml('ListBucketResult', sender(server, limits)), limits);
+      const client = await clientOver(xmlPageSender('ListBucketResult', server, limits), limits);
       // XML can't hold every character of a key.
       const page = await client.send(
-        new ListObjectsV2Command({ Bucket, Prefix, ContinuationToken, EncodingType: 'url' }),
+        new ListObjectsV2Command({
+          Bucket,
+          Prefix,
+          ContinuationToken,
+          MaxKeys: PAGE_SIZE,
+          EncodingType: 'url',
+        }),
       );
       const { Contents = [], IsTruncated, NextContinuationToken, EncodingType } = page;
       if (IsTruncated && !NextContinuationToken) throw incompleteListing();

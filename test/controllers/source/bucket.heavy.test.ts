@@ -6,7 +6,9 @@ import { formOf, NODE, Refusal } from '../../../lab/clouds/server.ts';
 import { signedParts } from '../../../lab/clouds/sigv4.ts';
 import { createAuthority, issueCertificate } from '../../../lab/keys.ts';
 import type { KubeObject } from '../../../src/base/objects.ts';
+import { fluxLease, released, untilStandingBy } from '../../cli/run/support.ts';
 import { userWith } from '../../cli/support.ts';
+import { serve } from '../../clients/http/serve.ts';
 import { cloudTest } from '../../support/cloud.ts';
 import {
   bucket,
@@ -198,6 +200,7 @@ test('a Bucket serves charts, generators and other teams, and works with webhook
   const standIn = bucketOf(cluster, {
     ...chartFiles({ name: 'web', version: '1.0.0', files: {} }),
     ...manifests,
+    'other/plans.yaml': toYaml(configMap('plans', {}, { namespace: team })),
   });
   lab.cloud.server.serve(NODE, standIn.s3());
   const source = bucket('shop', new URL(lab.cloud.server.url).host, {
@@ -231,6 +234,9 @@ test('a Bucket serves charts, generators and other teams, and works with webhook
   expect(await servedFiles(await cluster.untilReady(external('shop-copy')))).toMatchObject(manifests);
   await cluster.apply(await cluster.untilGrantSuggested(app));
   await cluster.untilReady(app, { revision });
+  const prying = kustomization('prying', { ...app.spec, path: 'other' }, { namespace: team });
+  await cluster.apply(prying);
+  await cluster.untilFailed(prying, 'AccessDenied', /other/);
   await expect
     .poll(() => chat.calls.map(jsonIn))
     .toMatchObject([{ reason: 'NewArtifact', metadata: { revision } }]);
@@ -288,4 +294,40 @@ test('a suspended Bucket restores its revision on an empty disk, unless the buck
   );
   await cluster.reconcile(running);
   expect(standIn.downloads).not.toContain('a.txt');
+});
+
+test("a Bucket is left to Flux's source-controller while that runs, and its artifact is used", async ({
+  cluster,
+  lab,
+}) => {
+  const objects = { 'cart.yaml': toYaml(configMap('cart', {}, { namespace: cluster.namespace })) };
+  const standIn = bucketOf(cluster, objects);
+  lab.cloud.server.serve(NODE, standIn.s3());
+  const source = (name: string) =>
+    bucket(name, new URL(lab.cloud.server.url).host, { bucketName: standIn.name, insecure: true });
+  await cluster.apply(source('model'));
+  const ready = await cluster.untilReady(source('model'));
+  const model = artifactOf(ready);
+  const archive = Buffer.from(await (await fetch(model.url)).arrayBuffer());
+  const flux = await serve((_, response) => response.end(archive));
+
+  const lease = 'source-controller-leader-election';
+  await cluster.apply(fluxLease(lease));
+  await untilStandingBy(lab.controller, { Bucket: 1 });
+  standIn.downloads.length = 0;
+  const app = kustomization('cart', { sourceRef: { kind: 'Bucket', name: 'shop' } });
+  await cluster.apply(source('shop'), app);
+  const path = `bucket/${cluster.namespace}/shop/1.tar.gz`;
+  const artifact = { ...model, path, url: `${flux.url}/${path}` };
+  await cluster.patch(source('shop'), { status: { ...ready.status, artifact } }, { subresource: 'status' });
+  await cluster.untilReady(app, { revision: model.revision });
+  expect((await cluster.get(source('shop'))).status?.artifact).toEqual(artifact);
+  expect(standIn.downloads).toEqual([]);
+
+  const { uid } = (await cluster.get(configMap('cart'))).metadata;
+  await cluster.apply(fluxLease(lease, released));
+  expect(await servedFiles(await cluster.untilReady(source('shop')))).toEqual(objects);
+  await cluster.reconcile(app);
+  await cluster.untilReady(app, { revision: model.revision });
+  expect((await cluster.get(configMap('cart'))).metadata.uid).toBe(uid);
 });

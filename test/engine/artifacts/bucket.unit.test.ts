@@ -9,6 +9,7 @@ import type { BucketServer } from '../../../src/clients/buckets/object-store.ts'
 import { openS3 } from '../../../src/clients/buckets/s3.ts';
 import { BucketFetch, type BucketFiles } from '../../../src/engine/artifacts/bucket/fetch.ts';
 import { type BucketFilter, bucketRevision } from '../../../src/engine/artifacts/bucket/listing.ts';
+import { serve } from '../../clients/http/serve.ts';
 import { fromFlux, shopFilter, shopObjects } from '../../controllers/source/bucket-files.ts';
 
 const protocols = {
@@ -63,6 +64,13 @@ describe.each(['s3', 'gcs', 'azure'] as const)('%s', (protocol) => {
     const second = await bucket.files(await bucket.list(ignoreFile), first.downloads);
     expect(standIn.downloads).toEqual(['b']);
     expect(contentOf(second)).toEqual({ '.sourceignore': 'y', a: '1', b: 'new', c: '3', z: '5' });
+  });
+
+  test('a key is no URL', async () => {
+    const keys = ['%2e%2e/a', 'a\\..\\b', 'a?b=1#c', 'a%20b', 'a b', 'a+b', ' a ', '007', '&amp;'];
+    const objects = Object.fromEntries(keys.map((key) => [key, `of ${key}`]));
+    const { fetch } = await served(protocol, objects);
+    expect(contentOf(await fetch())).toEqual(objects);
   });
 
   const cut = ({ body, ...answer }: CloudAnswer) => {
@@ -150,6 +158,7 @@ test.each<[string, (page: string) => CloudAnswer, string]>([
     () => s3Page('<IsTruncated>true</IsTruncated>'),
     'not a complete listing',
   ],
+  ['has a huge page', () => s3Page(' '.repeat(5 * 2 ** 20)), 'larger than 4 MiB'],
   ['leads to itself', () => s3Page(more('again')), 'not a complete listing'],
   ['has an object with no ETag', () => s3Page('<Contents><Key>a</Key></Contents>'), 'not a complete listing'],
   [
@@ -170,10 +179,13 @@ test('a listing without end stops at the timeout', async () => {
   await expect(fetch()).rejects.toMatchObject({ reason: 'BucketOperationFailed', code: 'TimedOut' });
 });
 
-test('a listing of too many objects stops at the limit', async () => {
+test.each([
+  ['too many objects', 'e', 'more than 200000 files', 201],
+  ['huge ETags', 'e'.repeat(4000), 'more than 32 MiB', 9],
+])('a listing of %s stops at the limit', async (_, etag, message, lastPage) => {
   let pages = 0;
   const list = async () => ({
-    objects: Array.from({ length: 1000 }, (_, index) => ({ key: `${pages}/${index}`, etag: 'e', size: 0 })),
+    objects: Array.from({ length: 1000 }, (_, index) => ({ key: `${pages}/${index}`, etag, size: 0 })),
     next: String(++pages),
   });
   const store = { list, read: async () => ({ etag: 'e', content: Buffer.alloc(0) }) };
@@ -182,8 +194,28 @@ test('a listing of too many objects stops at the limit', async () => {
     { bucketName: 'shop' },
     { signal: new AbortController().signal, timeoutMs: 200_000 },
   );
-  await expect(bucket.list()).rejects.toThrow('more than 200000 files');
-  expect(pages).toBe(201);
+  await expect(bucket.list()).rejects.toThrow(message);
+  expect(pages).toBe(lastPage);
+});
+
+test('deep keys count with their folders, before any download', async () => {
+  const keys = Array.from({ length: 500 }, (_, index) => [`${index}/${'a/'.repeat(500)}b`, '']);
+  const { standIn, fetch } = await served('s3', Object.fromEntries(keys));
+  standIn.pageSize = 1000;
+  await expect(fetch()).rejects.toThrow('more than 200000 files and folders');
+  expect(standIn.downloads).toHaveLength(0);
+});
+
+test.each(['', '<html>Sign in</html>'])("a gateway's answer %j doesn't pass for an object", async (body) => {
+  const { standIn, fetch } = await served('s3', five);
+  standIn.intercept = ({ key }) => (key === 'b' ? { body } : undefined);
+  await expect(fetch()).rejects.toThrow('failed to get "b": the answer has no ETag');
+});
+
+test('an object may come without its ETag if it has the listed size', async () => {
+  const { standIn, fetch } = await served('s3', five);
+  standIn.intercept = ({ key }, { body }) => (key ? { body } : undefined);
+  expect(contentOf(await fetch())).toEqual(five);
 });
 
 test('an object that is far larger than listed is not read to its end', async () => {
@@ -212,4 +244,21 @@ test("a revision by another of Flux's algorithms stays until the bucket changes"
   const previous = `sha512:${createHash('sha512').update('a one\n').digest('hex')}`;
   expect(await bucketRevision([{ key: 'a', etag: 'one' }], previous)).toBe(previous);
   expect(await bucketRevision([{ key: 'a', etag: 'two' }], previous)).toMatch(/^sha256:/);
+});
+
+test('a redirect takes the login to no other server', async () => {
+  const other = await serve((_, response) => response.end('1'));
+  const { standIn, fetch } = await served('gcs', { a: '1' });
+  standIn.intercept = ({ key }) => (key ? { status: 307, headers: { location: other.url } } : undefined);
+  expect(contentOf(await fetch())).toEqual({ a: '1' });
+  expect(other.requests.map(({ headers }) => headers.authorization)).toEqual([undefined]);
+});
+
+test.each(['s3', 'gcs', 'azure'] as const)("a tenant's address guard holds for %s", async (protocol) => {
+  const { url, requests } = await serve((_, response) => response.end());
+  const store = protocols[protocol]({ url, guard: { allowed: '' }, connection: {} });
+  const limits = { signal: new AbortController().signal, timeoutMs: 60_000 };
+  await expect(store.list('', undefined, limits)).rejects.toMatchObject({ code: 'AddressRefused' });
+  await expect(store.read('a', limits)).rejects.toMatchObject({ code: 'AddressRefused' });
+  expect(requests).toEqual([]);
 });

@@ -12,6 +12,7 @@ import {
 import {
   artifactTooLarge,
   MAX_ARTIFACT_BYTES,
+  MAX_ENTRIES,
   type MemoryFile,
   memoryFile,
   parentOf,
@@ -50,6 +51,7 @@ export function placeObjects(objects: Iterable<ListedObject>): Map<string, Liste
     placed.set(path, object);
     for (let folder = parentOf(path); folder && !folders.has(folder); folder = parentOf(folder))
       folders.add(folder);
+    if (folders.size > MAX_ENTRIES) throw artifactTooLarge(`${MAX_ENTRIES} files and folders`);
   }
   for (const [path, { key, size }] of placed) {
     if (!folders.has(path)) continue;
@@ -69,16 +71,15 @@ export async function downloadObjects(
 ): Promise<Downloads> {
   let bytes = objects.reduce((sum, { size }) => sum + size, 0);
   const downloads: Downloads = new Map();
-  await mapLimited(objects, CONCURRENT_DOWNLOADS, async ({ key, etag, size }) => {
+  await mapLimited(objects, CONCURRENT_DOWNLOADS, async (object) => {
+    const { key, etag, size } = object;
     if (bytes > MAX_ARTIFACT_BYTES) throw artifactTooLarge();
     const known = earlier.get(key);
     try {
-      const read =
-        known?.etag === etag
-          ? known
-          : await download(store, key, { ...limits, maxBytes: size + MAX_GROWTH_BYTES });
-      bytes += read.file.size - size;
-      downloads.set(key, { etag: read.etag || etag, file: read.file });
+      const read = known?.etag === etag ? known : await download(store, object, limits);
+      // The ETag is kept too, and the server chooses its length.
+      bytes += read.file.size - size + read.etag.length;
+      downloads.set(key, read);
     } catch (error) {
       if (!hasHttpStatus(error, 404))
         throw asFailure(error, 'BucketOperationFailed').wrap(`failed to get ${quoteKey(key)}`);
@@ -87,7 +88,23 @@ export async function downloadObjects(
   return downloads;
 }
 
-async function download(store: ObjectStore, key: string, limits: CallLimits): Promise<DownloadedObject> {
-  const { etag, content } = await store.read(key, limits);
-  return { etag, file: memoryFile(content) };
+async function download(
+  store: ObjectStore,
+  listed: ListedObject,
+  limits: CallLimits,
+): Promise<DownloadedObject> {
+  const { etag, content } = await store.read(listed.key, {
+    ...limits,
+    maxBytes: listed.size + MAX_GROWTH_BYTES,
+  });
+  // A gateway's empty answer would be stored under the listed ETag, and prune what the file declares.
+  if (!etag && content.length !== listed.size)
+    throw new Failure(
+      'InvalidResponse',
+      `the answer has no ETag, and ${content.length} bytes in place of ${listed.size}`,
+      {
+        fix: 'Check any proxy in front of the server',
+      },
+    );
+  return { etag: etag || listed.etag, file: memoryFile(content) };
 }

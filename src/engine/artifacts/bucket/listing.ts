@@ -15,6 +15,7 @@ import { artifactTooLarge, checkPathLength, MAX_ENTRIES } from '../memory-tree.t
 
 export const IGNORE_FILE = '.sourceignore';
 const MAX_PAGES = 10_000;
+const MAX_LISTING_MIB = 32;
 
 export interface BucketFilter {
   prefix?: string | undefined;
@@ -42,21 +43,30 @@ export async function listBucket(
   const isIgnored = ignoreMatcher(ruleFiles, ignore, { withBuiltIn: false });
   const objects = new Map<string, ListedObject>();
   const pace = createYielder();
+  let length = 0;
   for (let [token, pages]: [string | undefined, number] = [undefined, 1]; pages <= MAX_PAGES; pages++) {
     const page = await store.list(prefix, token, limits);
     for (const object of page.objects) {
       await pace();
       limits.signal.throwIfAborted();
-      const { key } = object;
+      const { key, etag } = object;
       checkPathLength(key);
-      if (!key.endsWith('/') && key !== IGNORE_FILE && !isIgnored(key)) objects.set(key, object);
+      if (key.endsWith('/') || key === IGNORE_FILE || isIgnored(key)) continue;
+      objects.set(key, object);
+      length += key.length + etag.length;
+      if (length > MAX_LISTING_MIB * 1024 * 1024)
+        throw listingTooLong(`${MAX_LISTING_MIB} MiB of keys and ETags`);
       if (objects.size > MAX_ENTRIES) throw artifactTooLarge(`${MAX_ENTRIES} files and folders`);
     }
     if (page.next === undefined) return { objects, ignoreFile };
     if (page.next === token) throw incompleteListing();
     token = page.next;
   }
-  throw new Failure('LimitExceeded', `the listing has more than ${MAX_PAGES} pages`, {
+  throw listingTooLong(`${MAX_PAGES} pages`);
+}
+
+function listingTooLong(limit: string): Failure {
+  return new Failure('LimitExceeded', `the listing has more than ${limit}`, {
     fix: 'Narrow it with spec.prefix',
   });
 }
