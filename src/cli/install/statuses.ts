@@ -1,4 +1,5 @@
 /** Removes from the statuses what only a running Fairlead can make good, so that Flux has nothing to wait out. */
+import { CONDITIONS } from '../../api/annotations.ts';
 import { isSuspended } from '../../api/common-fields.ts';
 import { ExternalArtifact } from '../../api/external-artifact.ts';
 import { kinds } from '../../api/kinds.ts';
@@ -53,7 +54,7 @@ export async function resetStatuses(
   const leftovers = await leftoversOf(kube, instance, deployment);
   const namespaces = deployment && Patterns.parse(namespacesWatchedBy(deployment)).exactNames;
   const refusals = new Map<string, string>();
-  for (const kind of kinds.filter(({ hasStatus, group }) => hasStatus && group.endsWith('.fluxcd.io'))) {
+  for (const kind of kinds.filter(({ group }) => group.endsWith('.fluxcd.io'))) {
     // A refusal, also a webhook's, must not keep the instance's permissions from being removed.
     const allowed = <T>(request: Promise<T>) =>
       request.catch((error: unknown) => {
@@ -62,9 +63,13 @@ export async function resetStatuses(
       });
     for (const namespace of namespaces ?? [undefined]) {
       const objects = (await allowed(unlessUnknownKind(kube.list(kind, { namespace })))) ?? [];
-      const change = (object: KubeObject) => statusReset(object, leftovers);
+      const change = (object: KubeObject) =>
+        (kind.hasStatus ? statusReset : annotationReset)(object, leftovers);
       await mapLimited(objects.filter(change), MAX_CONCURRENT_WRITES, async (object) => {
-        const options = { subresource: 'status', fieldManager: 'fairlead-install' };
+        const options = {
+          ...(kind.hasStatus && { subresource: 'status' }),
+          fieldManager: 'fairlead-install',
+        };
         if (dryRun) report.change(refOf(object), 'would have its status reset');
         else if (await allowed(guardedPatch(kube, object, change, options)))
           report.change(refOf(object), 'status reset');
@@ -133,4 +138,10 @@ export function statusReset(object: KubeObject, { origin, reconciled, fluxOrigin
   if (isServedByUs && fluxOrigin)
     return { status: { artifact: { url: fluxOrigin + url.slice(origin.length) }, url: null, conditions } };
   return conditions.length < stored.length && reconciled(object) ? { status: { conditions } } : undefined;
+}
+
+/** The same for an Alert or a Provider, which has its conditions in an annotation. */
+export function annotationReset(object: KubeObject, { reconciled }: Pick<Leftovers, 'reconciled'>) {
+  const isOurs = object.metadata.annotations?.[CONDITIONS] !== undefined && reconciled(object);
+  return isOurs ? { metadata: { annotations: { [CONDITIONS]: null } } } : undefined;
 }

@@ -1,6 +1,7 @@
 import { CONDITIONS, FINALIZER } from '../../api/annotations.ts';
 import { isSuspended } from '../../api/common-fields.ts';
 import type { Kind, Resource } from '../../api/define-kind.ts';
+import { Provider } from '../../api/provider.ts';
 import { asFailure, Failure } from '../../base/failure.ts';
 import type { KubeObject } from '../../base/objects.ts';
 import { RunContext, Superseded } from '../../runtime/context.ts';
@@ -57,11 +58,16 @@ export function defineStatuslessLoop<Spec, Status>(
       if (object.metadata.deletionTimestamp) return removeFinalizer(object, ctx);
       if (isSuspended(object)) return {};
       const [next, failures] = await attempt(object, ctx);
-      await storeFailures(failures, env.caches.of(kind), ctx);
+      // Flux's controller sends for the same Alert, with its own identity and network, and may well succeed.
+      const isFluxs = env.settings.standby.covers(asProvider(object));
+      await storeFailures(isFluxs ? [] : failures, env.caches.of(kind), ctx);
       return next;
     },
   };
 }
+
+/** Fairlead never stands by for an Alert, so it asks whether it would for a Provider in its place. */
+export const asProvider = (object: KubeObject): KubeObject => ({ ...object, kind: Provider.kind });
 
 /** Fairlead adds no finalizer to these kinds, but Flux does. */
 async function removeFinalizer(object: KubeObject, { kube }: RunContext): Promise<Requeue> {

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { type Leftovers, statusReset } from '../../../src/cli/install/statuses.ts';
+import { CONDITIONS } from '../../../src/api/annotations.ts';
+import { annotationReset, type Leftovers, statusReset } from '../../../src/cli/install/statuses.ts';
 import { gitRepository } from '../../support/builders.ts';
 
 const [OURS, FLUX] = ['http://fairlead.fairlead-system.svc', 'http://source-controller.flux-system.svc'];
@@ -35,4 +36,18 @@ test("another controller's artifact stays, and so do another instance's conditio
 
 test("an ExternalArtifact keeps no field, since Flux's apply would conflict with it", () => {
   expect(reset(OURS, {}, {}, 'ExternalArtifact')).toEqual({ artifact: null, conditions: null });
+});
+
+test("an Alert loses the instance's conditions, and keeps another's", () => {
+  const alert = (annotations: Record<string, string>) => ({
+    apiVersion: 'v1',
+    kind: 'Alert',
+    metadata: { name: 'chat', annotations },
+  });
+  const failing = alert({ [CONDITIONS]: '[]' });
+  expect(annotationReset(failing, { reconciled: () => true })).toEqual({
+    metadata: { annotations: { [CONDITIONS]: null } },
+  });
+  expect(annotationReset(failing, { reconciled: () => false })).toBeUndefined();
+  expect(annotationReset(alert({}), { reconciled: () => true })).toBeUndefined();
 });

@@ -1,5 +1,14 @@
+import { fluxLease, released, untilStandingBy } from '../../cli/run/support.ts';
 import { userWith } from '../../cli/support.ts';
-import { type Cluster, expect, gitRepository, labTest, manifest, secret } from '../../support/index.ts';
+import {
+  type Cluster,
+  expect,
+  gitRepository,
+  kustomization,
+  labTest,
+  manifest,
+  secret,
+} from '../../support/index.ts';
 import { linesOf, modelOf, signIn, uiFor } from '../../ui/support.ts';
 import { alert, alertsAreLive, type Call, jsonIn, provider, standInServer } from './support.ts';
 
@@ -52,6 +61,44 @@ test("get, trace and the page show an Alert as failing for as long as its Provid
 
   await cluster.apply(secret('hook', { address: `${server.url}/new` }));
   await untilShown(cluster, 'chat');
+});
+
+test('a failing Alert is neither drift nor ill health for the Kustomization that applies it', async ({
+  cluster,
+  git,
+}) => {
+  const broken = alert('orphan', sources);
+  const app = kustomization('app', {
+    sourceRef: { kind: 'GitRepository', name: 'app' },
+    wait: true,
+    targetNamespace: cluster.namespace,
+  });
+  await git.push({ 'alert.yaml': broken });
+  await cluster.apply(gitRepository('app', git.url), app);
+  await cluster.untilReady(app);
+  const { metadata } = await untilShown(cluster, 'orphan', 'ProviderNotFound');
+  await cluster.reconcile(app);
+  await cluster.untilReady(app);
+  expect((await cluster.get(broken)).metadata.resourceVersion).toBe(metadata.resourceVersion);
+});
+
+test("an Alert isn't marked while Flux's notification-controller sends for it", async ({
+  cluster,
+  controller,
+}) => {
+  const lease = 'notification-controller-leader-election';
+  await cluster.apply(fluxLease(lease), provider('other', 'generic', { address: 'http://127.0.0.1:1' }));
+  await untilStandingBy(controller, { Provider: 1 });
+  const orphan = alert('orphan', sources);
+  await cluster.apply(orphan);
+  await cluster.untilEvent(orphan, 'ProviderNotFound');
+  // The second run shows that the first has ended.
+  await cluster.patch(orphan, { spec: { providerRef: { name: 'absent' } } });
+  await cluster.untilEvent(orphan, 'absent');
+  expect((await cluster.get(orphan)).metadata.annotations?.[CONDITIONS]).toBeUndefined();
+
+  await cluster.apply(fluxLease(lease, released));
+  await untilShown(cluster, 'orphan', 'ProviderNotFound');
 });
 
 test('an Alert hears the namespaces that match its pattern and grant it their events', async ({
@@ -142,4 +189,23 @@ test("a status that had to wait doesn't replace a newer one from another Alert",
   // It queues behind the older status.
   await cluster.apply(failing('last', onCommit));
   await expect.poll(() => taken).toEqual(['shop success', 'last failed']);
+});
+
+test("a new token doesn't wait out the rate limit of the old one", async ({ cluster }) => {
+  const taken: Call[] = [];
+  const server = await standInServer((call) => {
+    if (call.headers.authorization?.includes('used-up')) return [429, {}, { 'retry-after': '3600' }];
+    return call.method === 'GET' ? [200, []] : [201, taken.push(call)];
+  });
+  const spec = { address: `${server.url}/acme/fleet`, secretRef: { name: 'forge' } };
+  await cluster.apply(
+    secret('forge', { token: 'used-up' }),
+    provider('ci', 'github', spec),
+    alert('ci', sources),
+  );
+  await alertsAreLive(cluster);
+  await cluster.apply(failing('shop', onCommit));
+  await untilShown(cluster, 'ci', '429');
+  await cluster.apply(secret('forge', { token: 'a-new-token' }));
+  await expect.poll(() => taken).toHaveLength(1);
 });

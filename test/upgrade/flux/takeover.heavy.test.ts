@@ -1,8 +1,10 @@
 import { readFile } from 'node:fs/promises';
 import { isDeepStrictEqual } from 'node:util';
 import type { SeenRequest } from '../../../lab/fault-proxy.ts';
+import { CONDITIONS } from '../../../src/api/annotations.ts';
 import { listAt, textAt } from '../../../src/base/json.ts';
 import { IMAGE, podOf, runIn } from '../../cli/install/support.ts';
+import { alert } from '../../controllers/notification/support.ts';
 import {
   type Cluster,
   configMap,
@@ -83,6 +85,12 @@ testInOwnCluster()(
         .flatMap((one) => listAt(one, 'status', 'conditions'))
         .filter((one) => textAt(one, 'type') === 'FixSuggested');
     expect(await fixes()).not.toEqual([]);
+    const mute = {
+      ...alert('mute', [{ kind: 'GitRepository', name: 'none' }]),
+      metadata: { name: 'mute', ...system },
+    };
+    await cluster.apply(mute);
+    await cluster.until(mute, ({ metadata }) => metadata.annotations?.[CONDITIONS]);
     await pod.daemon.stop('SIGTERM');
     const containers = [
       {
@@ -100,6 +108,7 @@ testInOwnCluster()(
     expect(await elsewhere()).toEqual([]);
     expect(await runIn(cluster, 'uninstall')).toMatchObject({ code: 0 });
     expect(await fixes()).toEqual([]);
+    expect((await cluster.get(mute)).metadata.annotations?.[CONDITIONS]).toBeUndefined();
     const left = (await sources(cluster))
       .filter(artifactUrl)
       .map((one) => `${one.metadata.name} ${new URL(artifactUrl(one)).host}`);

@@ -3,14 +3,14 @@ import { Provider } from '../../../api/provider.ts';
 import { fingerprint } from '../../../base/digest.ts';
 import { asFailure, Failure } from '../../../base/failure.ts';
 import type { Mirrors } from '../../../base/mirrors.ts';
+import { refOf } from '../../../base/objects.ts';
 import { pluralize } from '../../../base/text.ts';
 import type { RunContext } from '../../../runtime/context.ts';
 import type { Environment } from '../../../runtime/environment.ts';
 import type { LoopDefinition } from '../../../runtime/loop.ts';
 import { defineMemory } from '../../../runtime/memory.ts';
-import type { ProviderEndpoint } from '../providers/endpoint.ts';
 import { notifiers, openProvider } from '../providers/notifiers.ts';
-import { defineStatuslessLoop } from '../statusless.ts';
+import { asProvider, defineStatuslessLoop } from '../statusless.ts';
 import { storedFailure } from '../stored-failure.ts';
 import { recordWarning } from '../warnings.ts';
 import { DISPATCH_FAILED, type Drained, drain } from './dispatch.ts';
@@ -41,9 +41,20 @@ export function alerts(env: Environment, mirrors: Mirrors, repeatAfterMs: number
     });
     outbox.takesRepeats = notifier.needsRepeats ?? false;
     outbox.holdsStates = notifier.stateOf !== undefined;
+    const last = ctx.memory(lastSettings);
+    const digest = fingerprint([provider.spec, endpoint.secret, endpoint.connection]);
+    const hasChanged = (last.digest ?? digest) !== digest;
+    // A rate limit may last hours, and is that of the old address and token.
+    if (hasChanged) outbox.retryNow();
     const { afterMs, answer } = await ctx.idle(() => drain({ provider, notifier, send, self, outbox, ctx }));
+    last.digest = digest;
     reportDropped(outbox.takeDroppedCount(), ctx);
-    return { afterMs, failures: [standingRefusal(answer, endpoint, ctx) ?? [], failures].flat() };
+    return { afterMs, failures: [standingRefusal(answer, hasChanged, ctx) ?? [], failures].flat() };
+  });
+  env.settings.standby.subscribe((coveredBefore) => {
+    for (const alert of env.caches.of(Alert).list())
+      if (env.settings.standby.covers(asProvider(alert)) !== coveredBefore(asProvider(alert)))
+        env.queues.wake(refOf(alert));
   });
   return { ...loop, unsharded: true };
 }
@@ -64,11 +75,7 @@ function whole(provider: Provider | undefined): Provider | undefined {
 }
 
 /** A failed delivery stands, also over a restart, until one succeeds or the Provider's settings change. */
-function standingRefusal(answer: Drained['answer'], endpoint: ProviderEndpoint, ctx: RunContext) {
-  const last = ctx.memory(lastSettings);
-  const digest = fingerprint([endpoint.provider.spec, endpoint.secret, endpoint.connection]);
-  const hasChanged = (last.digest ?? digest) !== digest;
-  last.digest = digest;
+function standingRefusal(answer: Drained['answer'], hasChanged: boolean, ctx: RunContext) {
   if (answer) return answer === 'accepted' ? undefined : answer;
   const stored = storedFailure(ctx.object);
   return stored?.reason === DISPATCH_FAILED && !hasChanged ? stored : undefined;

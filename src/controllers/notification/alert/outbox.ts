@@ -107,6 +107,11 @@ export class Outbox {
       this.#now() + Math.max(retryAfterMs, backoffMs(entry.attempts - 1, FIRST_RETRY_MS, MAX_RETRY_MS));
   }
 
+  /** Ends the wait that the last failure began. */
+  retryNow(): void {
+    this.#retryAt = 0;
+  }
+
   clear(): void {
     this.#entries.length = 0;
   }
