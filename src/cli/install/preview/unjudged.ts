@@ -33,8 +33,7 @@ export function unjudgedAmong(objects: readonly KubeObject[], results: Rehearsal
     const rehearsed = results.objects.get(name);
     if (isSuspended(object)) return undefined;
     if (rehearsed) return whyUnjudged(rehearsed);
-    if (object.kind === 'ImageRepository' && CLOUDS.includes(textAt(object, 'spec', 'provider')))
-      return "it needs a cloud identity, and a dry run doesn't use yours";
+    if (scansWithCloudIdentity(object)) return "it needs a cloud identity, and a dry run doesn't use yours";
     return results.unlisted.get(object.kind) ?? (isOwner(object) ? NOT_FINISHED : undefined);
   };
   /** The failing source that is furthest up, since the others fail because of it. */
@@ -64,6 +63,15 @@ export function unjudgedAmong(objects: readonly KubeObject[], results: Rehearsal
 }
 
 const NOT_FINISHED = 'its run did not finish in time';
+
+/** A pull Secret overrides the provider. */
+function scansWithCloudIdentity({ kind, spec }: KubeObject): boolean {
+  return (
+    kind === 'ImageRepository' &&
+    CLOUDS.includes(textAt(spec, 'provider')) &&
+    !textAt(spec, 'secretRef', 'name')
+  );
+}
 
 function sourcesOf(object: KubeObject | undefined): string[] {
   if (!object) return [];
