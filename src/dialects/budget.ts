@@ -46,6 +46,11 @@ export function withBudget<T>(evaluate: () => T): T {
   }
 }
 
+/** What the current evaluation has used. */
+export function stepsSpent(): number {
+  return current.steps;
+}
+
 export function chargeSteps(steps: number): void {
   current.steps += steps;
   if (current.steps <= MAX_STEPS) return;

@@ -322,12 +322,6 @@ describe('what only the cluster knows is a note', () => {
       `../base, ${server.url}/acme/lib//deploy`,
     );
     await expectFindings(changes, [`${SHOP}:5 note: it was built without ${server.url}/acme/lib`]);
-    const patched = { ...changes, 'shop/prod/policy.yaml': podWith('x', 'from-the-remote') };
-    await expectFindings(patched, [
-      `${SHOP}:5 note: it can't be built from this checkout alone`,
-      `${SHOP}:5 note`,
-      `${POD}:7 note`,
-    ]);
     await expectFindings(
       changes,
       [`${POD}:7 note`, 'shop/prod/kustomization.yaml:1 error: remote bases and files are turned off'],

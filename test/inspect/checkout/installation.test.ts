@@ -241,7 +241,7 @@ test('an old API version is found even in a folder that needs a remote base to b
   const folder = await checkoutOf({
     ...fleet,
     'shop/prod/kustomization.yaml':
-      'resources: [old.yaml, "https://git.test/base.yaml"]\npatches: [{path: policy.yaml}]\n',
+      'resources: [old.yaml, "https://git.test/base.yaml"]\nvars: [{name: A, objref: {apiVersion: v1, kind: Service, name: a}}]\n',
     'shop/prod/old.yaml': helmRelease('old').replace('/v2', '/v2beta1'),
   });
   const { stdout } = await fairlead(['check', '.'], { cwd: folder });

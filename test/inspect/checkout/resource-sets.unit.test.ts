@@ -128,9 +128,10 @@ const refusals: [string, string, string][] = [
 ];
 
 const render = (spec: string) =>
-  renderResourceSet(resourceSet(spec), spec.includes('inputsFrom') ? staticProviders : []).map(
-    ({ object }) => object,
-  );
+  renderResourceSet(resourceSet(spec), spec.includes('inputsFrom') ? staticProviders : [], {
+    steps: 0,
+    characters: 0,
+  }).map(({ object }) => object);
 
 test.each(renderings)('%s', (_, spec, expected) => {
   expect(render(spec).map((object) => [object.metadata.name, valueAt(object, 'data', 'v')])).toEqual(
@@ -150,4 +151,13 @@ test('too many permutations are refused before they are made', () => {
   expect(() => render(`inputStrategy: {name: Permute}\n${listed(inputs, map('m'))}`)).toThrow(
     'over 10000 permutations',
   );
+});
+
+test.each([
+  ['steps', '<< range until 100000 >><< end >>', { steps: 19_000_000, characters: 0 }],
+  ['text', '<< repeat 100000 "a" >>', { steps: 0, characters: 31 * 2 ** 20 }],
+])('the %s of all renderings count together, with those of earlier ResourceSets', (_, value, spent) => {
+  const set = (count: number) => resourceSet(text(Array(count).fill('{}').join(), value));
+  expect(renderResourceSet(set(1), [], spent)).toHaveLength(1);
+  expect(() => renderResourceSet(set(50), [], spent)).toThrow('the ResourceSets together pass the limit');
 });

@@ -18,6 +18,7 @@ import {
   imagePolicy,
   imageRepository,
   kustomization,
+  manifest,
   marker,
   OWN_SOURCE,
   podWith,
@@ -265,4 +266,30 @@ test("with no automation, one cluster's choice never reaches another's files", a
     changes: [{ file: 'staging/app.yaml', to: 'hub.test/shop/cart:2.0.0' }],
     findings: [],
   });
+});
+
+/** The automation and the marked Pod are a ResourceSet's templates. */
+const inResourceSet = (inputs: string): Files => {
+  const pod = podWith(`hub.test/shop/cart:1.0.0 ${marker('shop:cart')}`, 'shop/pod-<< inputs.team >>');
+  const automation = fleet['shop/base/automation.yaml'].replace('name: shop', 'name: shop, namespace: shop');
+  const item = (text: string) => `    - ${text.trimEnd().replaceAll('\n', '\n      ')}`;
+  const spec = `spec:\n  ${inputs}\n  resources:\n${item(automation)}\n${item(pod)}`;
+  return { 'shop/base/automation.yaml': manifest('fluxcd.controlplane.io/v1', 'ResourceSet', 'teams', spec) };
+};
+
+test("a ResourceSet's automation runs, and a marker in a template changes only its value", async () => {
+  const { read, updated } = await setUp(inResourceSet('inputs: [{team: a}, {team: b}]'));
+  const before = await read('shop/base/automation.yaml');
+  expect((await updated()).findings).toEqual([]);
+  expect(await read('shop/base/automation.yaml')).toBe(before.replace('1.0.0', '1.2.0'));
+});
+
+test.each([
+  ['fails', 'inputs: [{tean: a}]', 2],
+  ['has its inputs elsewhere', 'inputsFrom: [{name: teams}]', 1],
+])('nothing is updated if the ResourceSet with the automation %s', async (_, inputs, errors) => {
+  const { changes, findings } = await (await setUp(inResourceSet(inputs))).updated();
+  expect(changes).toEqual([]);
+  expect(findings).toHaveLength(errors);
+  expect(findings[0]).toMatchObject({ severity: 'error', reason: 'UpdateFailed' });
 });

@@ -7,6 +7,7 @@ import type { Caller } from '../../../clients/exec/run.ts';
 import { parseYaml, stringifyYaml, YamlBatchParser } from '../../../dialects/yaml.ts';
 import { Decryptor } from './decrypt.ts';
 import { explainSubstitutionFailure, findIncompleteObject } from './diagnose.ts';
+import type { MissingObject } from './failures.ts';
 import { runKustomize } from './kustomize.ts';
 import { MIB } from './limits.ts';
 import { addCommonMetadata, asKubeObject, dropAnnotation, quoteLabels, splitDocuments } from './objects.ts';
@@ -19,6 +20,7 @@ import {
   variablesOf,
 } from './post-build.ts';
 import type { RemoteFetcher, SshLogins } from './remote-address.ts';
+import { renderWithoutRemoteEdits } from './remote-edits.ts';
 import { RemoteLoader } from './remote-loader.ts';
 import { rootKustomization } from './root-kustomization.ts';
 import type { KeyServices } from './sops.ts';
@@ -73,6 +75,8 @@ export interface PreviewOptions {
   remotes: RemoteFetcher | undefined;
   /** Called with each file that a real build would decrypt before kustomize runs. */
   onEncrypted(file: string): void;
+  /** Where `remotes` fetches nothing. Edits of the remotes' objects are then left out too, and it gets each object. */
+  onEditLeftOut?: ((object: MissingObject) => void) | undefined;
 }
 
 export interface PreviewBuild extends BuildResult {
@@ -147,11 +151,16 @@ export class Builder {
     if (preview) root.fields.buildMetadata = [...wanted, 'originAnnotations'];
     const stage = await stageBuild(root, { signal, remotes, render, decryptor });
 
+    const output =
+      preview?.onEditLeftOut && stage.remotes.size > 0
+        ? await renderWithoutRemoteEdits(stage, render, preview.onEditLeftOut)
+        : await render(stage);
+
     const objects: KubeObject[] = [];
     const files: (string | undefined)[] = [];
     const strayConfigs: KubeObject[] = [];
     const pace = createYielder();
-    for (const text of splitDocuments(await render(stage))) {
+    for (const text of splitDocuments(output)) {
       await pace();
       const object = await decryptAndSubstitute(text, stage, decryptor, substitution, request.isWithheld);
       if (isKustomizeConfig(object)) {

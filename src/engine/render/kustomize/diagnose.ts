@@ -90,14 +90,17 @@ export async function explainKustomizeError(stderr: string, stage: BuildStage): 
     return new BuildFailure('a key is written twice in one map', { place: repeated, fix: 'Keep only one' });
 
   const holdsSecrets = [...stage.files.values()].some(({ content }) => content.secret);
-  const { problem, fix, linePattern } = interpretKustomizeError(message, holdsSecrets);
+  const { problem, fix, linePattern, missing } = interpretKustomizeError(message, holdsSecrets);
   const isSuspect: FileFilter = (it) => (file ? it === file : it.folder === folder && it.holds !== 'objects');
   const source = stage.folders.get(folder)?.source;
   const line = source && linePattern && !file ? lineWith(source.text, linePattern) : undefined;
   const inKustomization = source && { file: describeLocation(source.location), line };
   const inFile =
     linePattern && line === undefined ? await findMatchingLine(stage, isSuspect, linePattern) : undefined;
-  return new KustomizeFailure(problem, { place: inFile ?? (file ? placeIn(file) : inKustomization), fix });
+  const place = inFile ?? (file ? placeIn(file) : inKustomization);
+  const failure = new KustomizeFailure(problem, { place, fix });
+  failure.missing = missing && { ...missing, folder };
+  return failure;
 }
 
 /** Finds a line that uses the variable. A password may contain `${`, so decrypted text is never quoted. */

@@ -30,7 +30,18 @@ export class BuildFailure extends Failure {
 }
 
 /** Every file exists and is well formed, but kustomize could not combine them. */
-export class KustomizeFailure extends BuildFailure {}
+export class KustomizeFailure extends BuildFailure {
+  /** The object that an edit needs and the build lacks, with the staged folder that has the edit. */
+  missing: (MissingObject & { folder: string }) | undefined;
+  /** The remotes that were left out can't be the cause. */
+  isLocal = false;
+}
+
+/** `kind` is empty for an entry of `replicas`, which names none. */
+export interface MissingObject {
+  kind: string;
+  name: string;
+}
 
 export class BuildYamlFailure extends BuildFailure {
   constructor({ problem, fix }: YamlFailure, place: FilePosition | undefined) {

@@ -1,11 +1,14 @@
 import { formatRef } from '../../../base/objects.ts';
 import { truncateMiddle } from '../../../base/text.ts';
+import type { MissingObject } from './failures.ts';
 
 export interface KustomizeExplanation {
   problem: string;
   fix: string;
   /** Matches the line that probably caused the error. */
   linePattern?: RegExp;
+  /** The object that an edit needs and the build lacks. */
+  missing?: MissingObject | undefined;
 }
 
 type ErrorGroups = Readonly<Partial<Record<string, string>>>;
@@ -21,6 +24,7 @@ function escapeRegExp(text = ''): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 }
 
+const missingObject = ({ kind = '', name = '' }: ErrorGroups) => ({ kind, name });
 const named = (name?: string) => new RegExp(`name"?: *["']?${escapeRegExp(name)}(?![\\w.-])`);
 const key = (name?: string) => new RegExp(`(?<![\\w.-])${escapeRegExp(name)}"?:`, 'i');
 const literal = (text?: string) => new RegExp(escapeRegExp(text));
@@ -43,6 +47,16 @@ const knownErrors: ReadonlyArray<readonly [RegExp, (parts: ErrorGroups) => Kusto
       problem: `a patch is for ${objectIn(id)}, which matches no single object in the build`,
       fix: "Give the patch the object's apiVersion, kind, name and namespace, or a target",
       linePattern: named(id.name),
+      missing: missingObject(id),
+    }),
+  ],
+  [
+    /resource with name (?<name>[\w.-]+) does not match a config/,
+    ({ name }) => ({
+      problem: `an entry of replicas is for ${name}, which matches no workload in the build`,
+      fix: 'Correct its name, or remove it',
+      linePattern: named(name),
+      missing: missingObject({ name }),
     }),
   ],
   [
@@ -86,6 +100,7 @@ const knownErrors: ReadonlyArray<readonly [RegExp, (parts: ErrorGroups) => Kusto
       problem: `the generated ${kind}/${name} ${state === 'exists' ? 'exists already' : 'has nothing to merge with or replace'}`,
       fix: "Correct the generator's name, namespace or behavior",
       linePattern: named(name),
+      missing: state === 'exists' ? undefined : missingObject({ kind, name }),
     }),
   ],
   [
@@ -98,6 +113,7 @@ const knownErrors: ReadonlyArray<readonly [RegExp, (parts: ErrorGroups) => Kusto
       problem: `the source of a replacement, ${objectIn(id)}, matches ${id.how?.startsWith('nothing') ? 'no object' : 'several objects'}`,
       fix: 'Make it select exactly one',
       linePattern: named(id.name),
+      missing: id.how?.startsWith('nothing') ? missingObject(id) : undefined,
     }),
   ],
   [

@@ -55,6 +55,8 @@ export function jsonContent(documents: readonly unknown[]): StagedContent {
 export class BuildStage {
   readonly folders = new Map<string, KustomizationFile>();
   readonly files = new Map<string, StagedFile & { folder: string }>();
+  /** The names of the files and folders that stand for a remote file, or for a base that was left out. */
+  readonly remotes = new Set<string>();
   readonly #contents = new Map<string, StagedContent>();
   #bytes = 0;
 

@@ -136,7 +136,11 @@ class Stager {
     const { stage, name, file } = context;
     if (file.inlineResources && isInline(value)) return this.#inline(reference, context);
     const fetched = isRemote(value) ? await this.#tools.remotes.manifests(value) : undefined;
-    if (fetched) return stage.addFile(name, { content: contentOf(fetched), holds: 'objects', origin: value });
+    if (fetched) {
+      const staged = stage.addFile(name, { content: contentOf(fetched), holds: 'objects', origin: value });
+      stage.remotes.add(staged);
+      return staged;
+    }
     const location = await this.#locate(value, context);
     const isFile = location?.tree.entry(location.path)?.type === 'file';
     if (location && isFile) return stage.addFile(name, fileAt(location, 'objects'));
@@ -157,7 +161,9 @@ class Stager {
     const folder = named && this.#tools.remotes.withoutSymlinks(named);
     if (!folder) {
       const empty = generatedKustomization(file.folder, { kind, resources: [] });
-      return `../${await this.stageKustomization(stage, empty, ancestors)}`;
+      const staged = await this.stageKustomization(stage, empty, ancestors);
+      stage.remotes.add(staged);
+      return `../${staged}`;
     }
     refuseCycle(folder, ancestors);
     const type = folder.tree.entry(folder.path)?.type;

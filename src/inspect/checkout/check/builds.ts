@@ -21,11 +21,10 @@ export function checkBuilds({ cluster, sources }: CheckoutIndex, findings: Findi
   }
 }
 
-function checkBuild({ self, owner, source, outcome, missing }: LocalBuild, findings: FindingCollector): void {
-  const report = (severity: Severity, problem: Problem, at: FieldPath = ['spec', 'path']) => {
-    if (owner) findings.addAtField(owner, at, severity, problem);
-    else findings.addAtLine({ file: self.spec.path || '.' }, severity, problem);
-  };
+function checkBuild(build: LocalBuild, findings: FindingCollector): void {
+  const { owner, source, outcome, missing } = build;
+  const report = (severity: Severity, problem: Problem, at?: FieldPath) =>
+    findings.addAtBuild(build, severity, problem, at);
   if (!(outcome instanceof Failure)) {
     for (const message of outcome.warnings ?? []) report('warning', { reason: 'ContentIgnored', message });
   } else if (mayLackFiles(outcome, missing, source)) {
@@ -42,7 +41,11 @@ function checkBuild({ self, owner, source, outcome, missing }: LocalBuild, findi
     report('note', { reason: 'UnknownVariables', message }, ['spec', 'postBuild', 'substituteFrom']);
   }
   if (missing.remotes.length > 0) {
-    const message = `it was built without ${shortList([...new Set(missing.remotes)])}, since nothing is fetched`;
+    const edits = [
+      ...new Set(missing.remoteObjects.map(({ kind, name }) => (kind ? `${kind}/${name}` : name))),
+    ];
+    const andEdits = edits.length > 0 ? `, and so without its changes to ${shortList(edits)}` : '';
+    const message = `it was built without ${shortList([...new Set(missing.remotes)])}, since nothing is fetched${andEdits}`;
     report('note', { reason: 'RemoteLeftOut', message });
   }
 }
@@ -54,5 +57,6 @@ export function mayLackFiles(
   source: SourceFiles,
 ): boolean {
   if (source.partial && failure.code === 'NotInSource') return true;
-  return remotes.length + encrypted.length > 0 && failure instanceof KustomizeFailure;
+  if (!(failure instanceof KustomizeFailure)) return false;
+  return encrypted.length > 0 || (remotes.length > 0 && !failure.isLocal);
 }

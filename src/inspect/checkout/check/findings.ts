@@ -3,7 +3,7 @@ import type { FieldPath } from '../../../base/field-path.ts';
 import { formatRef, type KubeObject } from '../../../base/objects.ts';
 import { BuildFailure, type FilePosition } from '../../../engine/render/kustomize/failures.ts';
 import type { Checkout } from '../walk/checkout.ts';
-import type { DeclaredObject } from '../walk/cluster.ts';
+import type { DeclaredObject, LocalBuild } from '../walk/cluster.ts';
 import { FieldLocator } from '../walk/locate.ts';
 import { withStarsForPlaceholders } from '../walk/placeholders.ts';
 
@@ -43,6 +43,17 @@ export class FindingCollector {
 
   addAtLine(place: FilePosition, severity: Severity, problem: Problem, owner?: DeclaredObject): void {
     this.#entries.push(async () => findingAt(place, severity, problem, owner));
+  }
+
+  /** At the build's Kustomization, or else at its folder. */
+  addAtBuild(
+    { self, owner }: LocalBuild,
+    severity: Severity,
+    problem: Problem,
+    at: FieldPath = ['spec', 'path'],
+  ): void {
+    if (owner) this.addAtField(owner, at, severity, problem);
+    else this.addAtLine({ file: self.spec.path || '.' }, severity, problem);
   }
 
   /** Sorted by file and line. */

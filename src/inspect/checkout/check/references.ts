@@ -4,6 +4,7 @@ import { getOrInsert, groupBy } from '../../../base/collections.ts';
 import { Failure } from '../../../base/failure.ts';
 import { formatRef, keyOf } from '../../../base/objects.ts';
 import { editDistance } from '../../../base/text.ts';
+import { isYamlPath } from '../../../engine/yaml-edit/markers.ts';
 import { knownReferencesOf } from '../../references.ts';
 import type { CheckoutIndex } from '../walk/checkout-index.ts';
 import type { DeclaredCluster, DeclaredObject } from '../walk/cluster.ts';
@@ -73,13 +74,19 @@ export function mayHaveUnbuiltObjects(namespace: string, { clusters }: CheckoutI
 
 function findUnbuiltNamespaces(clusters: CheckoutIndex['clusters']) {
   const builds = clusters.flatMap((cluster) => cluster.builds);
-  if (builds.some(({ outcome }) => outcome instanceof Failure)) return 'any';
-  if (clusters.some(({ expansions }) => expansions.some(({ fault }) => fault))) return 'any';
+  if (clusters.some((cluster) => cluster.hasUnseenObjects)) return 'any';
   const incomplete = [
     ...clusters.flatMap(({ unbuilt }) => unbuilt),
     ...builds.flatMap(({ owner, missing }) => (owner && missing.remotes.length > 0 ? owner : [])),
   ];
-  return new Set(incomplete.map(({ resource }) => resource.spec.targetNamespace));
+  // A remote file is nearly always a program's release, but a base may declare what the objects beside it use.
+  const besideBases = builds.flatMap(({ outcome, missing }) =>
+    outcome instanceof Failure || missing.remotes.every(isYamlPath) ? [] : outcome.objects,
+  );
+  return new Set([
+    ...incomplete.map(({ resource }) => resource.spec.targetNamespace),
+    ...besideBases.map(({ metadata }) => metadata.namespace),
+  ]);
 }
 
 function severityOf(

@@ -9,10 +9,11 @@ import { textAt } from '../../../base/json.ts';
 import { shortList } from '../../../base/text.ts';
 import { unpausableFailure } from '../../../engine/apply/flux-pause.ts';
 import type { CheckoutIndex } from '../walk/checkout-index.ts';
+import type { LocalBuild } from '../walk/cluster.ts';
 import { isGiven } from '../walk/installation/flags.ts';
 import type { FluxPart } from '../walk/installation/installation.ts';
 import { hasUnknownValue } from '../walk/placeholders.ts';
-import type { FindingCollector, RatedProblem } from './findings.ts';
+import type { FindingCollector, Problem, RatedProblem } from './findings.ts';
 
 /** The minor version of Flux 2 from which a controller's CRDs serve the API versions that Fairlead reads. */
 const SERVED_SINCE = {
@@ -21,12 +22,16 @@ const SERVED_SINCE = {
   'image-automation-controller': 7,
 };
 
+const FLUX_REPOSITORY = /\/fluxcd\/flux2(?:\.git)?(?:$|\/releases\/.*\/install\.yaml$)/;
+const GIVE_FLAGS = 'Give them to this command; "fairlead install --dry-run" prints them';
+
 export function checkTakeover(index: CheckoutIndex, findings: FindingCollector): void {
   const { flux, fairlead } = index.installation;
   for (const { set } of index.cluster.expansions) {
     const failure = unpausableFailure(set.object);
     if (failure) findings.addAtField(set, ['spec'], 'error', failure);
   }
+  if (!fairlead) for (const build of index.cluster.builds) checkRemoteFlux(build, findings);
   for (const part of flux) {
     const problems = [...unreadSettings(part), ...(fairlead ? [] : stepsBeforeTakeover(part))];
     for (const [severity, problem] of problems)
@@ -41,6 +46,22 @@ export function checkTakeover(index: CheckoutIndex, findings: FindingCollector):
     findings.addAtField(main.declared, main.at, severity, problem);
 }
 
+/** Of a Flux that a build fetches, only the address is known. */
+function checkRemoteFlux(build: LocalBuild, findings: FindingCollector): void {
+  const url = build.missing.remotes.find((remote) => FLUX_REPOSITORY.test(remote));
+  if (!url || build.self.spec.kubeConfig) return;
+  findings.addAtBuild(build, 'note', {
+    reason: 'UnknownFlags',
+    message: `Flux comes from ${url}, so its flags and those in your patches were not checked`,
+    fix: GIVE_FLAGS,
+  });
+  const [, major, minor] = /\/releases\/download\/v(\d+)\.(\d+)\./.exec(url) ?? [];
+  // A release's manifests hold every controller.
+  const needed = Math.max(...Object.values(SERVED_SINCE));
+  if (major === '0' || (major === '2' && Number(minor) < needed))
+    findings.addAtBuild(build, 'error', tooOld(needed));
+}
+
 function* unreadSettings({ unread, declared }: FluxPart): Generator<RatedProblem> {
   if (!unread) return;
   yield [
@@ -48,7 +69,7 @@ function* unreadSettings({ unread, declared }: FluxPart): Generator<RatedProblem
     {
       reason: 'UnknownFlags',
       message: `${declared.id.name} may give Flux flags that were not checked: ${unread.message}`,
-      fix: 'Give them to this command; "fairlead install --dry-run" prints them',
+      fix: GIVE_FLAGS,
     },
   ];
 }
@@ -100,15 +121,15 @@ function* oldVersion(flux: readonly FluxPart[]): Generator<RatedProblem> {
   const minor = Math.min(...processes.flatMap((process) => fluxMinorOf(process) ?? []));
   const since: Partial<Record<string, number>> = SERVED_SINCE;
   const needed = Math.max(...processes.map(({ controller }) => since[controller] ?? 0));
-  if (minor >= needed) return;
-  yield [
-    'error',
-    {
-      reason: 'OldStoredVersion',
-      message: `this Flux is older than 2.${needed}, so its CRDs don't serve the API versions that Fairlead reads`,
-      fix: 'Upgrade Flux, then run "flux migrate", and "flux migrate -f ." in each repository',
-    },
-  ];
+  if (minor < needed) yield ['error', tooOld(needed)];
+}
+
+function tooOld(needed: number): Problem {
+  return {
+    reason: 'OldStoredVersion',
+    message: `this Flux is older than 2.${needed}, so its CRDs don't serve the API versions that Fairlead reads`,
+    fix: 'Upgrade Flux, then run "flux migrate", and "flux migrate -f ." in each repository',
+  };
 }
 
 function* lostPodSettings(flux: readonly FluxPart[]): Generator<RatedProblem> {

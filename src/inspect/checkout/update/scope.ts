@@ -1,5 +1,4 @@
 import { ImageUpdateAutomation } from '../../../api/image-update-automation.ts';
-import { Failure } from '../../../base/failure.ts';
 import { type FileTree, filesIn } from '../../../base/file-tree.ts';
 import { decodeFileText } from '../../../engine/yaml-edit/encoding.ts';
 import type { FindingCollector } from '../check/findings.ts';
@@ -46,13 +45,14 @@ export async function scopeOfUpdate(
     return { jobs: jobs.filter(canRun), covers: () => true };
   }
 
-  // A failed build may hide an automation. Following every marker would ignore its path and `suspend`.
-  const hasFailed = indexes.some(({ cluster }) => cluster.builds.some((it) => it.outcome instanceof Failure));
+  // A failed build or ResourceSet may hide an automation. Following every marker would ignore its path and `suspend`.
+  const hasFailed = indexes.some(({ cluster }) => cluster.hasUnseenObjects);
   const hidden = hasFailed && (await fileWithAutomation(checkout.yamlFiles));
   if (hidden) {
     findings.addAtLine({ file: hidden }, 'error', {
       reason: 'UpdateFailed',
-      message: 'a build that may hold this automation has failed, so no edit was made',
+      message:
+        'a build or ResourceSet that may hold this automation has failed or is incomplete, so no edit was made',
       fix: 'Run "fairlead check" to see why',
     });
     return { jobs: [], covers: () => false };
@@ -75,7 +75,12 @@ function checkRefusals({ automation, refusals }: AutomationJob, findings: Findin
 /** Searches the text, since this may be the file that doesn't parse. */
 async function fileWithAutomation(tree: FileTree): Promise<string | undefined> {
   for (const file of filesIn(tree)) {
-    if (/^kind: *["']?ImageUpdateAutomation\b/m.test(decodeFileText(await tree.read(file)))) return file;
+    const text = decodeFileText(await tree.read(file));
+    const hasTemplates = /^kind: *["']?ResourceSet\b/m.test(text);
+    const automation = hasTemplates
+      ? /\bkind: *["']?ImageUpdateAutomation\b/
+      : /^kind: *["']?ImageUpdateAutomation\b/m;
+    if (automation.test(text)) return file;
   }
   return undefined;
 }

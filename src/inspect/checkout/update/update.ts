@@ -13,6 +13,7 @@ import { claimedFieldKey, type PolicyClaim, policyKey } from '../../../engine/im
 import { decodeFileText } from '../../../engine/yaml-edit/encoding.ts';
 import { checkBuilds } from '../check/builds.ts';
 import { type Finding, FindingCollector } from '../check/findings.ts';
+import { checkResourceSets } from '../check/resource-sets.ts';
 import {
   type AutomationJob,
   type KnownPolicy,
@@ -62,7 +63,10 @@ export async function updateCheckout(folder: string, options: UpdateOptions): Pr
   const checkout = await Checkout.open(folder);
   const indexes = await walkCheckout(checkout, options);
   const findings = new FindingCollector(checkout);
-  for (const index of indexes) checkBuilds(index, findings);
+  for (const index of indexes) {
+    checkBuilds(index, findings);
+    checkResourceSets(index, findings);
+  }
   const scope = await scopeOfUpdate(checkout, indexes, Boolean(options.paths?.length), findings);
   const planner = new ImageUpdatePlanner();
   const run = { ...options, ...scope, tree: checkout.yamlFiles, findings, planner, chosen: new Map() };

@@ -1,7 +1,7 @@
 import type { Kind, Resource } from '../../../api/define-kind.ts';
 import { GitRepository } from '../../../api/git-repository.ts';
 import type { ImageUpdateAutomation } from '../../../api/image-update-automation.ts';
-import { kindOf } from '../../../api/kinds.ts';
+import { findKind, kindOf } from '../../../api/kinds.ts';
 import type { Kustomization } from '../../../api/kustomization.ts';
 import { getOrInsert } from '../../../base/collections.ts';
 import { Failure } from '../../../base/failure.ts';
@@ -9,10 +9,12 @@ import type { FieldPath } from '../../../base/field-path.ts';
 import { groupOf, type KubeObject, keyOf, type ObjectName } from '../../../base/objects.ts';
 import type { PreviewBuild } from '../../../engine/render/kustomize/build.ts';
 import type { KustomizationToBuild } from '../../../engine/render/kustomize/build-request.ts';
+import type { MissingObject } from '../../../engine/render/kustomize/failures.ts';
 import type { ObjectId } from '../../../runtime/access/decide.ts';
 import { tryParse } from '../../../runtime/observations.ts';
 import { objectIdOf } from '../../cluster/snapshot.ts';
 import type { EntryPoint } from './entry-points.ts';
+import type { RenderCost } from './operator/template.ts';
 import type { SourceFiles } from './source-files.ts';
 
 /** An object in a build's output. */
@@ -52,6 +54,8 @@ export interface MissingInputs {
   /** The variables that got a placeholder. */
   variables: string[];
   remotes: string[];
+  /** The objects that the remotes must have, since the build's patches and the like are for them. */
+  remoteObjects: MissingObject[];
   encrypted: string[];
   /** Why objects of `postBuild.substituteFrom` and `decryption.secretRef` could not be read. */
   unreadable: { variables: Failure[]; keys: Failure[] };
@@ -104,10 +108,21 @@ export class DeclaredCluster extends DeclaredObjectMap {
   /** Kustomizations that build files which the checkout doesn't hold. */
   readonly unbuilt: ParsedObject<Kustomization>[] = [];
   readonly expansions: Expansion[] = [];
+  readonly renderCost: RenderCost = { steps: 0, characters: 0 };
 
   constructor(entryPoint: EntryPoint) {
     super();
     this.entryPoint = entryPoint;
+  }
+
+  /** Whether a build or a ResourceSet failed, or a patch shows that a remote base holds Flux objects. */
+  get hasUnseenObjects(): boolean {
+    return (
+      this.builds.some(
+        ({ outcome, missing }) =>
+          outcome instanceof Failure || missing.remoteObjects.some(({ kind }) => findKind(kind)),
+      ) || this.expansions.some(({ fault }) => fault)
+    );
   }
 
   add(build: LocalBuild): void {

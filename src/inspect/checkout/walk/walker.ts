@@ -157,13 +157,20 @@ export class Walker {
       placeholder: variables.length > 0 ? unknown : undefined,
       remotes: remotes === 'skip' ? { file: skip, repository: ({ url }) => skip(url) } : remotes,
       onEncrypted: (file) => void missing.encrypted.push(file),
+      onEditLeftOut: remotes === 'skip' ? (object) => void missing.remoteObjects.push(object) : undefined,
     };
     return this.#builder.preview(request, preview, signal);
   }
 }
 
 function nothingMissing(): MissingInputs {
-  return { variables: [], remotes: [], encrypted: [], unreadable: { variables: [], keys: [] } };
+  return {
+    variables: [],
+    remotes: [],
+    remoteObjects: [],
+    encrypted: [],
+    unreadable: { variables: [], keys: [] },
+  };
 }
 
 function limitFailure(nesting: number, buildCount: number): Failure | undefined {

@@ -8,7 +8,7 @@ import { parseYamlDocuments } from '../../../../dialects/yaml.ts';
 import { addCommonMetadata, asKubeObject } from '../../../../engine/render/kustomize/objects.ts';
 import type { BuildSpec } from '../../../../engine/render/kustomize/spec.ts';
 import { inputSetsOf } from './inputs.ts';
-import { type InputSet, renderResourceTemplate, toYaml } from './template.ts';
+import { type InputSet, type RenderCost, renderResourceTemplate, toYaml } from './template.ts';
 
 export interface RenderedObject {
   object: KubeObject;
@@ -17,14 +17,18 @@ export interface RenderedObject {
 }
 
 /** A Failure has the field at fault. */
-export function renderResourceSet(set: KubeObject, providers: readonly KubeObject[]): RenderedObject[] {
+export function renderResourceSet(
+  set: KubeObject,
+  providers: readonly KubeObject[],
+  cost: RenderCost,
+): RenderedObject[] {
   const steps = stepsOf(set);
   const inputSets = inputSetsOf(set, providers);
   if (inputSets.length === 0 && listAt(set, 'spec', 'inputsFrom').length > 0) return [];
   const byId = new Map<string, RenderedObject>();
   for (const step of steps) {
     const earlier = new Set(byId.keys());
-    for (const { object, at } of renderStep(step, inputSets)) {
+    for (const { object, at } of renderStep(step, inputSets, cost)) {
       const id = `${groupKindOf(object)}/${keyOf(object.metadata)}`;
       if (earlier.has(id))
         throw invalid(`an earlier step also has ${formatRef(refOf(object))}`, at, 'Keep it in one step');
@@ -66,20 +70,21 @@ function stepsOf({ spec }: KubeObject): Template[][] {
 function* renderStep(
   templates: readonly Template[],
   inputSets: readonly InputSet[],
+  cost: RenderCost,
 ): Generator<RenderedObject> {
   for (const template of templates) {
     const { at } = template;
     // The operator looks for the annotation in `resources` only when there are inputs.
     const mayBeDisabled = inputSets.length > 0 || at.at(-1) === 'resourcesTemplate';
     for (const inputs of inputSets.length > 0 ? inputSets : [{}])
-      for (const object of objectsOf(template, inputs))
+      for (const object of objectsOf(template, inputs, cost))
         if (!mayBeDisabled || object.metadata.annotations?.[PAUSE] !== 'disabled') yield { object, at };
   }
 }
 
-function objectsOf({ text, at }: Template, inputs: InputSet): KubeObject[] {
+function objectsOf({ text, at }: Template, inputs: InputSet, cost: RenderCost): KubeObject[] {
   try {
-    return parseYamlDocuments(renderResourceTemplate(text, inputs))
+    return parseYamlDocuments(renderResourceTemplate(text, inputs, cost))
       .flatMap((document) =>
         Array.isArray(valueAt(document, 'items')) ? listAt(document, 'items') : [document],
       )

@@ -33,7 +33,9 @@ export async function expandResourceSets(cluster: DeclaredCluster, isStuck: bool
     .map((set) => ({ set, providers: providersOf(set, cluster) }));
   // Only one at a time, since it may lead to the providers of the next.
   const next = pending.find(({ providers }) => providers.unmatched === undefined) ?? pending[0];
-  const batch = isStuck && next ? [next] : pending.filter(({ providers }) => providers.isFinal);
+  const ready = isStuck && next ? [next] : pending.filter(({ providers }) => providers.isFinal);
+  // Past the limit each one only fails, so the order no longer matters.
+  const batch = done.size >= MAX_EXPANSIONS ? pending : ready;
   for (const { set, providers } of batch) cluster.expansions.push(await expand(set, providers, cluster));
   return batch.length > 0;
 }
@@ -76,7 +78,7 @@ async function expand(
   }
   // Loaded here, since most repositories have no ResourceSet.
   const { renderResourceSet } = await import('./render.ts');
-  const rendered = await orFailure(async () => renderResourceSet(set.object, providers));
+  const rendered = await orFailure(async () => renderResourceSet(set.object, providers, cluster.renderCost));
   if (rendered instanceof Failure) {
     const isGuess = dynamic.length > 0 || hasUnknownValue([set.object, ...providers].map(({ spec }) => spec));
     return failed(rendered, !isGuess && !OWN_LIMITS.includes(rendered.reason));

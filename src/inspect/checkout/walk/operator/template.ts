@@ -1,6 +1,7 @@
 /** The Go templates of a ResourceSet, with the Flux Operator's delimiters and functions. */
+import { Failure } from '../../../../base/failure.ts';
 import { isRecord, stringifyJson } from '../../../../base/json.ts';
-import { withBudget } from '../../../../dialects/budget.ts';
+import { stepsSpent, withBudget } from '../../../../dialects/budget.ts';
 import { executeTemplate } from '../../../../dialects/template/execute.ts';
 import { lookUpTemplateFunction } from '../../../../dialects/template/functions.ts';
 import { parseTemplate } from '../../../../dialects/template/parser.ts';
@@ -15,6 +16,9 @@ import { compareKeysNaturally } from '../../../../engine/artifacts/generator/key
 import { goYaml } from '../../../../engine/render/helm/values/go-yaml.ts';
 
 const MAX_SLUG_LENGTH = 63;
+/** Each rendering has limits of its own, but templates and inputs multiply. */
+const MAX_TOTAL_STEPS = 20_000_000;
+const MAX_TOTAL_MIB = 32;
 
 /** The operator uses slim-sprig, which lacks these functions of Sprig. */
 const NOT_IN_SLIM_SPRIG = new Set(
@@ -25,7 +29,21 @@ const NOT_IN_SLIM_SPRIG = new Set(
 
 export type InputSet = Record<string, unknown>;
 
-export function renderResourceTemplate(text: string, inputs: InputSet): string {
+/** What the ResourceSets of one entry point have used so far. */
+export interface RenderCost {
+  steps: number;
+  /** Of the templates, their inputs and their output. */
+  characters: number;
+}
+
+export function renderResourceTemplate(text: string, inputs: InputSet, cost: RenderCost): string {
+  if (cost.steps > MAX_TOTAL_STEPS || cost.characters > MAX_TOTAL_MIB * 2 ** 20) {
+    const message = `the ResourceSets together pass the limit of ${MAX_TOTAL_STEPS} steps or ${MAX_TOTAL_MIB} MiB of text`;
+    throw new Failure('LimitExceeded', message);
+  }
+  cost.characters += text.length;
+  // Each rendering gets its own copy of the inputs, since a template can change them.
+  cost.characters += stringifyJson(inputs).length;
   const data = toValue(inputs as TemplateData);
   const yaml = fixed([any], (value) => toYaml(plain(value)));
   const own: Functions = {
@@ -43,7 +61,15 @@ export function renderResourceTemplate(text: string, inputs: InputSet): string {
     return (Object.hasOwn(own, name) && own[name]) || lookUpTemplateFunction(name);
   };
   const dialect = { delimiters: '<< >>', lookUpFunction, refusesMissingKeys: true } as const;
-  return withBudget(() => executeTemplate(parseTemplate(text, dialect), undefined));
+  return withBudget(() => {
+    try {
+      const output = executeTemplate(parseTemplate(text, dialect), undefined);
+      cost.characters += output.length;
+      return output;
+    } finally {
+      cost.steps += stepsSpent();
+    }
+  });
 }
 
 /** As the operator writes it. Which strings get quotes decides the type of a value that a template fills in. */
