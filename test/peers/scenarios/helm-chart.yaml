@@ -48,6 +48,9 @@ scenarios:
       - chart: {<<: *next, listed: {urls: [gone.tgz]}}
       - serve: {files: {gone.tgz: nonsense}}
         reconcile: HelmChart/web
+        differs:
+          stale-chart-digest:
+            events HelmChart/web error DigestMismatch: sent
 
   - name: a pulled chart keeps its packed subcharts
     steps:
