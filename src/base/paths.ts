@@ -62,3 +62,8 @@ export function outermost(paths: Iterable<string>): string[] {
     [...path.matchAll(/\//g)].some(({ index }) => all.has(path.slice(0, index)));
   return [...all].filter((path) => !isBelowAnother(path)).sort();
 }
+
+/** The files that Flux looks at. */
+export function isYamlPath(path: string): boolean {
+  return /\.ya?ml$|(?:^|\/)Kustomization$/.test(path);
+}

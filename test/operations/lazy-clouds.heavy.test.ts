@@ -20,7 +20,7 @@ const logImports = asModule(
   `import { register } from 'node:module'; register(${JSON.stringify(asModule(hook))});`,
 );
 
-test("a cloud's SDK is loaded only when an object names that cloud", async ({
+test("a cloud's SDK, like other large packages, is loaded only when an object needs it", async ({
   cluster,
   git,
   registry,
@@ -29,7 +29,11 @@ test("a cloud's SDK is loaded only when an object names that cloud", async ({
   const { daemon } = await startController({ nodeArgs: ['--import', logImports] });
   const vendors = () =>
     new Set(
-      daemon.log().match(/(?<=^loading .*\/node_modules\/)(?:@aws-sdk|@smithy|@azure|google-auth-library)/gm),
+      daemon
+        .log()
+        .match(
+          /(?<=^loading .*\/node_modules\/)(?:@aws-sdk|@smithy|@azure|google-auth-library|@sigstore|yaml\b)/gm,
+        ),
     );
   await git.push({ 'cart.yaml': configMap('cart') });
   await registry.push('cart', '1.0.0');

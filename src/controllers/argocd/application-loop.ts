@@ -1,22 +1,17 @@
 import { checkAnnotations, REQUESTED_AT } from '../../api/annotations.ts';
 import { hasImageList, readAnnotations, type UpdateConfig } from '../../api/application-annotations.ts';
-import type { UpdaterImage } from '../../api/image-updater.ts';
 import { Failure } from '../../base/failure.ts';
 import { formatRef, type KubeObject, keyOf, timestamp } from '../../base/objects.ts';
 import { formatVersion } from '../../engine/images/fields/image-field.ts';
 import { RunContext } from '../../runtime/context.ts';
 import type { LoopDefinition, Requeue } from '../../runtime/loop.ts';
 import { defineMemory } from '../../runtime/memory.ts';
-import type { AppRun, UpdateServices } from './app-run.ts';
-import { parseApplication, updaterMetadataOf, watchedApplications } from './application.ts';
+import type { UpdateServices } from './app-run.ts';
+import { FIELD_MANAGER, updaterMetadataOf, watchedApplications } from './application.ts';
 import { emitEvents, forgetEvents } from './events.ts';
-import { parseFollowedImage } from './followed-image.ts';
 import type { ReportStore } from './reports.ts';
 import { UpdateResult } from './update-result.ts';
 import { type UpdaterClaim, winningClaim } from './updater-claims.ts';
-import { FIELD_MANAGER, writeToApplication } from './write-application.ts';
-import { parseWriteBackMethod } from './write-back-method.ts';
-import { writeToGit } from './write-git.ts';
 
 /** Applications that run within this time of each other share a tag list. */
 const TAG_LIST_TTL_MS = 10_000;
@@ -66,6 +61,8 @@ export function applicationLoop(services: UpdateServices, reports: ReportStore):
       const result = new UpdateResult(ctx, settings.intervalMs);
       const config = await result.attempt(undefined, () => updateConfigFor(object, claim, result));
       const run = { ...services, object, claim, since, result, ctx };
+      // Loaded here, since most clusters have no Application.
+      const { updateApplication } = await import('./update-application.ts');
       // Frees the worker: the registry and Git clients limit their own concurrency.
       if (config) await result.attempt(undefined, () => ctx.idle(() => updateApplication(run, config)));
       ctx.signal.throwIfAborted();
@@ -75,15 +72,6 @@ export function applicationLoop(services: UpdateServices, reports: ReportStore):
       return scheduleNext(result, settings.intervalMs);
     },
   };
-}
-
-async function updateApplication(parts: Omit<AppRun, 'app'>, config: UpdateConfig): Promise<void> {
-  const run = { ...parts, app: parseApplication(parts.object) };
-  const subjectOf = ({ alias, imageName }: UpdaterImage) => alias || imageName;
-  const images = await run.result.attemptEach(config.images, subjectOf, parseFollowedImage);
-  const method = parseWriteBackMethod(config.writeBack.method);
-  if (method.type === 'git') await writeToGit(run, images, method, config.writeBack.gitConfig ?? {});
-  else await writeToApplication(run, images);
 }
 
 function tagListCutoff(state: ApplicationMemory, requests: string, intervalMs: number): number {

@@ -12,6 +12,9 @@ import type { KubeObject } from '../../base/objects.ts';
 import { isSameImage, splitImage } from '../../clients/oci/name.ts';
 import type { Watchable } from '../../runtime/caches.ts';
 
+/** Same as Argo CD Image Updater's, so a parent Application that ignores that manager's fields still does. */
+export const FIELD_MANAGER = 'argocd-image-updater';
+
 export type SourceType = 'Helm' | 'Kustomize' | 'Plugin';
 
 export interface ArgoSource extends ApplicationSource {

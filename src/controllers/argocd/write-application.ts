@@ -8,6 +8,7 @@ import { Superseded } from '../../runtime/context.ts';
 import { guardedPatch, mergePatchOf } from '../../runtime/guarded-write.ts';
 import type { AppRun } from './app-run.ts';
 import type { ArgoSource } from './application.ts';
+import { FIELD_MANAGER } from './application.ts';
 import { chooseVersions, locateImages } from './choose-images.ts';
 import { requireSameInputs } from './confirm.ts';
 import type { FollowedImage } from './followed-image.ts';
@@ -20,9 +21,6 @@ import {
   sourceForImage,
 } from './image-location.ts';
 import { jsonNodeAt, jsonReaderOf, withValue } from './json-path.ts';
-
-/** Same as Argo CD Image Updater's, so a parent Application that ignores that manager's fields still does. */
-export const FIELD_MANAGER = 'argocd-image-updater';
 
 interface SpecImageLocation extends ImageLocation {
   source: ArgoSource;

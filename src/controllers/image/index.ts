@@ -1,5 +1,5 @@
 import type { LoopDefinition } from '../../runtime/loop.ts';
-import { imageUpdateAutomations } from './automation/automation.ts';
+import { imageUpdateAutomations } from './automation/loop.ts';
 import { imagePolicies } from './image-policy.ts';
 import { imageRepositories } from './image-repository.ts';
 import { ScanStore } from './scan-store.ts';

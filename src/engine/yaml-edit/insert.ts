@@ -1,6 +1,7 @@
 import { isMap, isScalar, isSeq, type ParsedNode } from 'yaml';
+import { cannotEdit } from './failure.ts';
 import { formatScalar } from './format-scalar.ts';
-import { cannotEdit, isBlockScalar, type Splice } from './replace.ts';
+import { isBlockScalar, type Splice } from './replace.ts';
 import {
   childrenOf,
   isFlow,

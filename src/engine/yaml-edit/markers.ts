@@ -57,11 +57,6 @@ export interface MarkerScan {
   broken: BrokenMarker[];
 }
 
-/** The files that Flux looks at. */
-export function isYamlPath(path: string): boolean {
-  return /\.ya?ml$|(?:^|\/)Kustomization$/.test(path);
-}
-
 export async function scanMarkers(bytes: Buffer): Promise<MarkerScan> {
   const text = decodeFileText(bytes);
   if (!text.includes(KEYWORD)) return { markers: [], broken: [] };

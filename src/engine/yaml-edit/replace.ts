@@ -1,5 +1,6 @@
 import { isAlias, isScalar, type ParsedNode } from 'yaml';
 import { Failure } from '../../base/failure.ts';
+import { cannotEdit } from './failure.ts';
 import { formatScalar, type Quote } from './format-scalar.ts';
 import { type Leaf, parseForEditing, scalarText, type YamlFile } from './yaml-file.ts';
 
@@ -89,8 +90,4 @@ export function sameLeaves(leaves: readonly Leaf[], wanted: readonly string[]): 
   return (
     leaves.length === wanted.length && leaves.every((leaf, index) => leafSignature(leaf) === wanted[index])
   );
-}
-
-export function cannotEdit(why: string, fix = 'Write the value out as a plain or quoted string'): Failure {
-  return new Failure('UpdateFailed', why, { fix });
 }

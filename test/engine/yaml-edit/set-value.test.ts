@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
-import { type Assignment, parseDottedPath, setValue } from '../../../src/engine/yaml-edit/set-value.ts';
+import { parseDottedPath } from '../../../src/engine/yaml-edit/dotted-path.ts';
+import { type Assignment, setValue } from '../../../src/engine/yaml-edit/set-value.ts';
 import { bytesOf, type PathStep, readYamlFile } from '../../../src/engine/yaml-edit/yaml-file.ts';
 import { seeded } from '../../support/seeded.ts';
 import { savedAs } from './saved-as.ts';

@@ -1,7 +1,7 @@
 import { annotationOf } from '../../../api/annotations.ts';
 import { conditionOf } from '../../../api/conditions.ts';
 import { ImagePolicy } from '../../../api/image-policy.ts';
-import { ImageUpdateAutomation } from '../../../api/image-update-automation.ts';
+import type { ImageUpdateAutomation } from '../../../api/image-update-automation.ts';
 import { policyFilterOf } from '../../../api/policy-filter.ts';
 import { type FileTree, restrictTree } from '../../../base/file-tree.ts';
 import type { Mirrors } from '../../../base/mirrors.ts';
@@ -30,17 +30,14 @@ import {
 import type { GitWriteQueue } from '../../../engine/writeback/write-queue.ts';
 import type { RebuildOptions } from '../../../engine/writeback/write-request.ts';
 import { parseInterval } from '../../../runtime/interval.ts';
-import type { LoopDefinition } from '../../../runtime/loop.ts';
 import { type Outcome, ready } from '../../../runtime/outcome.ts';
 import type { ReconcileContext } from '../../../runtime/reconcile-context.ts';
-import { defineReconciler } from '../../../runtime/reconciler.ts';
-import { gitSpecOf, validate } from '../validate.ts';
+import { gitSpecOf } from '../validate.ts';
 import { renderCommitMessage } from './commit-message.ts';
 import { describeInactive, describeMarkerProblem } from './describe.ts';
 import { debouncedPolicies, observedPoliciesOf } from './followed-policies.ts';
 import {
   type AutomationRepository,
-  CONTROLLER,
   requestSourceFetch,
   resolveAutomationRepository,
 } from './git-repository.ts';
@@ -53,7 +50,7 @@ import { observeSteering } from './steering.ts';
 
 type AutomationContext = ReconcileContext<ImageUpdateAutomation['status']>;
 
-interface AutomationServices {
+export interface AutomationServices {
   writes: GitWriteQueue;
   mirrors: Mirrors;
 }
@@ -73,41 +70,31 @@ interface AutomationRun {
 type ScopedPlan = ImageUpdatePlan & { scope: UpdateScope };
 type AutomationWrite = WriteBackResult<PolicyChange, ScopedPlan>;
 
-export function imageUpdateAutomations({ writes, mirrors }: AutomationServices): LoopDefinition {
+export function automationReconciler({ writes, mirrors }: AutomationServices) {
   const planner = new ImageUpdatePlanner();
-  return defineReconciler(ImageUpdateAutomation, {
-    controller: CONTROLLER,
-    validate,
+  return async (automation: ImageUpdateAutomation, ctx: AutomationContext): Promise<Outcome> => {
+    const policies = await debouncedPolicies(automation, policyFilterOf(automation), ctx);
+    if (!ctx.routine) ctx.record({ lastAutomationRunTime: timestamp() });
+    const run = await configure(automation, policies, mirrors, ctx).catch((error: unknown) =>
+      failIn('configure', error),
+    );
+    const written = await ctx.idle(() => commitAndPush(run, planner, writes));
+    recordStatus(run, written);
+    const graceMs = await reportMarkers(run, written);
+    // Not fatal: the push succeeded, and the source will fetch it at its next interval.
+    await requestSourceFetch(run.repository, written, ctx).catch((error: unknown) =>
+      ctx.log.warn({}, `Could not ask the GitRepository to fetch the push: ${ctx.describe(error)}`),
+    );
 
-    async whileInvalid(_, ctx, failure) {
-      if (!ctx.routine) ctx.record({ lastAutomationRunTime: timestamp() });
-      throw failure;
-    },
-
-    async reconcile(automation, ctx) {
-      const policies = await debouncedPolicies(automation, policyFilterOf(automation), ctx);
-      if (!ctx.routine) ctx.record({ lastAutomationRunTime: timestamp() });
-      const run = await configure(automation, policies, mirrors, ctx).catch((error: unknown) =>
-        failIn('configure', error),
-      );
-      const written = await ctx.idle(() => commitAndPush(run, planner, writes));
-      recordStatus(run, written);
-      const graceMs = await reportMarkers(run, written);
-      // Not fatal: the push succeeded, and the source will fetch it at its next interval.
-      await requestSourceFetch(run.repository, written, ctx).catch((error: unknown) =>
-        ctx.log.warn({}, `Could not ask the GitRepository to fetch the push: ${ctx.describe(error)}`),
-      );
-
-      const openRequest = await written.syncPullRequest((action, url) =>
-        ctx.event('Normal', 'Succeeded', `${action} pull request ${url}`),
-      );
-      const outcome = outcomeOf(run, written, openRequest);
-      return {
-        ...outcome,
-        requeueAfterMs: graceMs && Math.min(graceMs, parseInterval(automation.spec.interval)),
-      };
-    },
-  });
+    const openRequest = await written.syncPullRequest((action, url) =>
+      ctx.event('Normal', 'Succeeded', `${action} pull request ${url}`),
+    );
+    const outcome = outcomeOf(run, written, openRequest);
+    return {
+      ...outcome,
+      requeueAfterMs: graceMs && Math.min(graceMs, parseInterval(automation.spec.interval)),
+    };
+  };
 }
 
 async function configure(

@@ -20,8 +20,7 @@ import { allowedWithoutGrant } from '../../../runtime/access/decide.ts';
 import type { GrantedAccess, RunContext } from '../../../runtime/context.ts';
 import { missingReferent } from '../referent.ts';
 import { confirmWrite, termsOf } from './confirm.ts';
-
-export const CONTROLLER = 'image-automation-controller';
+import { CONTROLLER } from './stages.ts';
 
 /** Where an automation writes, and what it may do there. */
 export interface AutomationRepository {

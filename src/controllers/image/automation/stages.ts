@@ -2,6 +2,8 @@ import { asFailure } from '../../../base/failure.ts';
 import { UNREACHABLE } from '../../../clients/kube/errors.ts';
 import { Superseded } from '../../../runtime/context.ts';
 
+export const CONTROLLER = 'image-automation-controller';
+
 /** Flux reports a failure by the stage that it ended, and Alerts filter on these reasons and words. */
 const stages = {
   configure: { reason: 'SourceManagerFailed', subject: 'failed configuring source manager' },

@@ -1,7 +1,8 @@
 import type { UpdaterImage } from '../../../api/image-updater.ts';
 import { Failure } from '../../../base/failure.ts';
 import { type ImageName, isSameImage, joinImage, splitImage } from '../../../clients/oci/name.ts';
-import { type Assignment, parseDottedPath } from '../../yaml-edit/set-value.ts';
+import { parseDottedPath } from '../../yaml-edit/dotted-path.ts';
+import type { Assignment } from '../../yaml-edit/set-value.ts';
 import type { PathStep } from '../../yaml-edit/yaml-file.ts';
 import {
   entryOf,

@@ -1,6 +1,6 @@
 import { Failure } from '../../../base/failure.ts';
 import { isExactName, matchesPattern } from '../../../dialects/patterns.ts';
-import { parseDottedPath } from '../../yaml-edit/set-value.ts';
+import { parseDottedPath } from '../../yaml-edit/dotted-path.ts';
 import type { YamlPath } from '../../yaml-edit/yaml-file.ts';
 import type { PolicyName } from './policy-claims.ts';
 

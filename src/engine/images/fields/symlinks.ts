@@ -1,7 +1,6 @@
 import { posix } from 'node:path';
 import { Failure } from '../../../base/failure.ts';
-import { inScope, isWithin, type PathScope } from '../../../base/paths.ts';
-import { isYamlPath } from '../../yaml-edit/markers.ts';
+import { inScope, isWithin, isYamlPath, type PathScope } from '../../../base/paths.ts';
 import type { MarkerProblem } from './policy-claims.ts';
 import type { SteeringCheck } from './steering.ts';
 

@@ -2,12 +2,11 @@ import { posix } from 'node:path';
 import { Failure } from '../../../base/failure.ts';
 import { type FileTree, filesIn } from '../../../base/file-tree.ts';
 import { isRecord } from '../../../base/json.ts';
-import { confinePath } from '../../../base/paths.ts';
+import { confinePath, isYamlPath } from '../../../base/paths.ts';
 import { splitImage } from '../../../clients/oci/name.ts';
 import { readYamlDocuments } from '../../../dialects/yaml.ts';
 import { KUSTOMIZATION_FILE_NAMES } from '../../render/kustomize/kustomization-file.ts';
 import { referencesOfKustomization } from '../../render/kustomize/references.ts';
-import { isYamlPath } from '../../yaml-edit/markers.ts';
 import { FileCache } from './file-cache.ts';
 
 const MANIFEST_ROLES = new Set(['resource', 'component', 'patch', 'patchOrInline']);

@@ -1,17 +1,7 @@
-import {
-  type Document,
-  isMap,
-  isNode,
-  isScalar,
-  isSeq,
-  LineCounter,
-  type Pair,
-  parseAllDocuments,
-  visit,
-  type YAMLMap,
-} from 'yaml';
+import type { Document, LineCounter, Pair, YAMLMap } from 'yaml';
 import { getOrInsert } from '../../../base/collections.ts';
 import type { FieldPath } from '../../../base/field-path.ts';
+import { yamlAst } from '../../../dialects/yaml-ast.ts';
 import { yamlParseCost } from '../../../dialects/yaml-size.ts';
 
 /** This parser is slow and can't yield, so an error in a larger text is reported without its line. */
@@ -19,12 +9,12 @@ const MAX_COST = 2 * 2 ** 20;
 
 /** The lines of a YAML file's values. Slow to build, so use it only for errors and rare cases. */
 export class YamlPositions {
-  readonly #lines = new LineCounter();
+  readonly #lines = new (yamlAst().LineCounter)();
   readonly #documents: readonly Document.Parsed[];
 
   constructor(text: string) {
     this.#documents = documentsOf(text, this.#lines).filter(
-      ({ contents }) => contents !== null && !(isScalar(contents) && contents.value === null),
+      ({ contents }) => contents !== null && !(yamlAst().isScalar(contents) && contents.value === null),
     );
   }
 
@@ -46,20 +36,22 @@ export class YamlPositions {
       (parent, key) => childOf(parent, key).value,
       this.#documents[0]?.contents,
     );
-    return isScalar(node) ? node.source : undefined;
+    return yamlAst().isScalar(node) ? node.source : undefined;
   }
 }
 
 /** Kubernetes uses the last of two duplicate keys, but kustomize rejects them. */
 export function lineOfRepeatedKey(text: string): number | undefined {
-  const lines = new LineCounter();
+  const lines = new (yamlAst().LineCounter)();
   let first = Infinity;
   // The parser's own duplicate check takes quadratic time.
   for (const document of documentsOf(text, lines)) {
-    visit(document, {
+    yamlAst().visit(document, {
       Map(_, { items }) {
         const seen = new Set<unknown>();
-        const repeated = items.find(({ key }) => isScalar(key) && seen.size === seen.add(key.value).size);
+        const repeated = items.find(
+          ({ key }) => yamlAst().isScalar(key) && seen.size === seen.add(key.value).size,
+        );
         first = Math.min(first, startOf(repeated?.key) ?? Infinity);
       },
     });
@@ -68,21 +60,26 @@ export function lineOfRepeatedKey(text: string): number | undefined {
 }
 
 function documentsOf(text: string, lineCounter: LineCounter): readonly Document.Parsed[] {
-  return yamlParseCost(text) > MAX_COST ? [] : parseAllDocuments(text, { lineCounter, uniqueKeys: false });
+  return yamlParseCost(text) > MAX_COST
+    ? []
+    : yamlAst().parseAllDocuments(text, { lineCounter, uniqueKeys: false });
 }
 
 /** So that looking up each key of a large map doesn't take quadratic time. */
 const pairsByKey = new WeakMap<YAMLMap, ReadonlyMap<string | undefined, Pair>>();
 
 function childOf(node: unknown, key: string | number): { label?: unknown; value?: unknown } {
-  if (isSeq(node) && typeof key === 'number') return { label: node.items[key], value: node.items[key] };
-  if (!isMap(node)) return {};
+  if (yamlAst().isSeq(node) && typeof key === 'number')
+    return { label: node.items[key], value: node.items[key] };
+  if (!yamlAst().isMap(node)) return {};
   const index = () =>
-    new Map(node.items.map((item) => [isScalar(item.key) ? String(item.key.value) : undefined, item]));
+    new Map(
+      node.items.map((item) => [yamlAst().isScalar(item.key) ? String(item.key.value) : undefined, item]),
+    );
   const pair = getOrInsert(pairsByKey, node, index).get(String(key));
   return { label: pair?.key, value: pair?.value };
 }
 
 function startOf(node: unknown): number | undefined {
-  return isNode(node) ? node.range?.[0] : undefined;
+  return yamlAst().isNode(node) ? node.range?.[0] : undefined;
 }

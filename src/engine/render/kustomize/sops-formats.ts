@@ -1,6 +1,6 @@
-import { isMap, parseAllDocuments } from 'yaml';
 import { isRecord, parseJson, stringifyJson, valueAt } from '../../../base/json.ts';
 import { parseYamlDocuments } from '../../../dialects/yaml.ts';
+import { yamlAst } from '../../../dialects/yaml-ast.ts';
 
 export type SopsFormat = 'yaml' | 'json' | 'dotenv' | 'ini' | 'binary';
 
@@ -32,6 +32,7 @@ function parseJsonFile(text: string): EncryptedFile {
 /** Edits the text rather than its data, because a decrypted file keeps its comments. */
 function parseYamlFile(text: string): EncryptedFile {
   const withMetadata = (metadata: unknown) => {
+    const { isMap, parseAllDocuments } = yamlAst();
     const documents = parseAllDocuments(text, { intAsBigInt: true }).filter(({ contents }) =>
       isMap(contents),
     );

@@ -2,10 +2,9 @@ import { posix } from 'node:path';
 import { Kustomization } from '../../../api/kustomization.ts';
 import { isRecord, listAt, textAt, valueAt } from '../../../base/json.ts';
 import { groupOf } from '../../../base/objects.ts';
-import { isWithin, normalizePath } from '../../../base/paths.ts';
+import { isWithin, isYamlPath, normalizePath } from '../../../base/paths.ts';
 import { joinPath, parentOf, walkTree } from '../../../engine/artifacts/memory-tree.ts';
 import { KUSTOMIZATION_FILE_NAMES } from '../../../engine/render/kustomize/kustomization-file.ts';
-import { isYamlPath } from '../../../engine/yaml-edit/markers.ts';
 import type { Checkout } from './checkout.ts';
 
 /** A folder that a cluster syncs from. */

@@ -4,10 +4,10 @@ import { Failure } from '../../../base/failure.ts';
 import type { FieldPath } from '../../../base/field-path.ts';
 import { valueAt } from '../../../base/json.ts';
 import type { KubeObject } from '../../../base/objects.ts';
+import { isYamlPath } from '../../../base/paths.ts';
 import { decodeText } from '../../../dialects/yaml.ts';
 import type { FilePosition } from '../../../engine/render/kustomize/failures.ts';
 import { YamlPositions } from '../../../engine/render/kustomize/positions.ts';
-import { isYamlPath } from '../../../engine/yaml-edit/markers.ts';
 import type { Checkout } from './checkout.ts';
 import type { DeclaredObject } from './cluster.ts';
 
