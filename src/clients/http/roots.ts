@@ -1,6 +1,6 @@
 /** The certificate authorities that this host trusts, found as Go finds them. They are read at the first use. */
 import { X509Certificate } from 'node:crypto';
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { delimiter, join, resolve } from 'node:path';
 import tls from 'node:tls';
@@ -28,6 +28,8 @@ export interface Roots {
   certificates: readonly string[];
   /** A file that holds exactly these, if there is one. */
   file: string | undefined;
+  /** Those from the distribution's own file. Its tools have checked them, and parsing them all takes long. */
+  vetted: ReadonlySet<string>;
 }
 
 let known: { variables: string; roots: Roots; bundle?: string } | undefined;
@@ -53,9 +55,12 @@ export function readRoots(env: NodeJS.ProcessEnv, system = SYSTEM_STORE): Roots 
   const { SSL_CERT_FILE: namedFile, SSL_CERT_DIR: namedFolders, NODE_EXTRA_CA_CERTS: extraFile } = env;
   const file = namedFile ? resolve(namedFile) : system.files.find(isFile);
   const inFile = certificatesInFile(file);
-  const inFolders = (namedFolders ? namedFolders.split(delimiter) : system.folders)
-    .flatMap((folder) => (unlessThrows(() => readdirSync(folder)) ?? []).map((name) => join(folder, name)))
-    .flatMap(certificatesInFile);
+  const paths = (namedFolders ? namedFolders.split(delimiter) : system.folders).flatMap((folder) =>
+    (unlessThrows(() => readdirSync(folder)) ?? []).map((name) => join(folder, name)),
+  );
+  // A store's folder has several links to each file.
+  const targets = new Set(paths.map((path) => unlessThrows(() => realpathSync.native(path))));
+  const inFolders = [...targets].flatMap((path) => (path === file ? inFile : certificatesInFile(path)));
   const hasSystemRoots = (!namedFile && inFile.length > 0) || (!namedFolders && inFolders.length > 0);
   const lacksStore = !(namedFile && namedFolders) && (!hasSystemRoots || process.platform !== 'linux');
   const certificates = new Set([
@@ -65,7 +70,8 @@ export function readRoots(env: NodeJS.ProcessEnv, system = SYSTEM_STORE): Roots 
     ...certificatesInFile(extraFile),
   ]);
   const isAllInFile = inFile.length > 0 && certificates.size === new Set(inFile).size;
-  return { certificates: [...certificates], file: isAllInFile ? file : undefined };
+  const vetted = new Set(namedFile ? [] : inFile);
+  return { certificates: [...certificates], file: isAllInFile ? file : undefined, vetted };
 }
 
 /** Node's copy of the public roots, and from Node 22 on, the store of macOS or Windows. */
@@ -75,11 +81,14 @@ function rootsKnownToNode(): string[] {
   return [...tls.rootCertificates, ...stored].flatMap(certificatesIn);
 }
 
+const USUAL_LAYOUT = /^\n(?:\S{64}\n){0,200}\S{1,64}\n$/;
+
 /** Each on its own, since OpenSSL drops all that follow a damaged one, and in one layout, so that copies are equal. */
 export function certificatesIn(pem: string): string[] {
   return Array.from(
     pem.matchAll(/-----BEGIN CERTIFICATE-----([\sA-Za-z\d+/=]+)-----END/g),
-    ([, body = '']) => {
+    ([whole, body = '']) => {
+      if (USUAL_LAYOUT.test(body)) return `${whole} CERTIFICATE-----\n`;
       const lines = body.replace(/\s/g, '').match(/.{1,64}/g) ?? [];
       return ['-----BEGIN CERTIFICATE-----', ...lines, '-----END CERTIFICATE-----', ''].join('\n');
     },
@@ -95,8 +104,10 @@ function isFile(path: string): boolean {
 }
 
 /** curl refuses a whole file for one damaged certificate. */
-function bundleOf(certificates: readonly string[]): string {
-  return certificates.filter((pem) => unlessThrows(() => new X509Certificate(pem))).join('');
+function bundleOf(certificates: readonly string[], vetted?: Roots['vetted']): string {
+  return certificates
+    .filter((pem) => vetted?.has(pem) || unlessThrows(() => new X509Certificate(pem)))
+    .join('');
 }
 
 /**
@@ -110,7 +121,7 @@ export function withRootsFile<T>(
   const store = hostStore();
   if (!ca && !store.variables.trim() && process.platform !== 'linux') return task(undefined);
   if (!ca && store.roots.file) return task(store.roots.file);
-  store.bundle ??= bundleOf(store.roots.certificates);
+  store.bundle ??= bundleOf(store.roots.certificates, store.roots.vetted);
   const bundle = bundleOf(certificatesIn(ca ?? '')) + store.bundle;
   return withTempDir('roots', async (folder) => {
     const file = join(folder, 'roots.pem');
