@@ -95,10 +95,11 @@ export function preloading(code: string): Record<string, string> {
   return { NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(code)}` };
 }
 
-/** The environment of a Node process in which each deadline of exactly `ms` passes at once, and no other. */
+/** The environment of a Node process in which each deadline of exactly `ms` passes at once, except a connection's. */
 export function expiringAtOnce(ms: number): Record<string, string> {
   return preloading(`const real = setTimeout;
-    globalThis.setTimeout = (run, delay, ...rest) => real(run, delay === ${ms} ? 0 : delay, ...rest);`);
+    const expires = (delay) => delay === ${ms} && !new Error().stack.includes('/clients/http/socket.js');
+    globalThis.setTimeout = (run, delay, ...rest) => real(run, expires(delay) ? 0 : delay, ...rest);`);
 }
 
 /** Starts a controller, and returns what moves its clock on past the prune deadline. */
