@@ -45,7 +45,8 @@ test("Flux's own controllers and CRDs are not applied, nor its RBAC pruned", asy
   expect(accounts).toContain('kustomize-controller');
 
   await cluster.untilReady(root, { revision: await git.push({ 'gotk-components.yaml': null }) });
-  expect(await cluster.names('Service', 'flux-system')).toEqual([]);
+  // Users' routes for webhooks lead to this one.
+  expect(await cluster.names('Service', 'flux-system')).toEqual(['webhook-receiver']);
   expect(await cluster.names('ServiceAccount', 'flux-system')).toEqual(accounts);
   expect(await cluster.find(ref('ClusterRoleBinding', 'cluster-reconciler-flux-system'))).toBeDefined();
   expect(await isNamespaceActive(cluster, 'flux-system')).toBe(true);
