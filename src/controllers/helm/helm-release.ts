@@ -5,27 +5,23 @@ import { Failure } from '../../base/failure.ts';
 import { valueAt } from '../../base/json.ts';
 import type { Mirrors } from '../../base/mirrors.ts';
 import { Applier } from '../../engine/apply/applier.ts';
-import { HELM_CONTROLLER, helmConventions, managersFor } from '../../engine/apply/conventions.ts';
+import { managersFor } from '../../engine/apply/conventions.ts';
 import { unmetDependency } from '../../engine/apply/health/depends-on.ts';
 import type { OwnerServices } from '../../engine/apply/owner-services.ts';
-import { OwnerRun } from '../../engine/apply/ownership/owner-run.ts';
-import { AppliedWatches } from '../../engine/apply/watches.ts';
-import { withGateDefaults } from '../../engine/render/helm/gate-defaults.ts';
+import type { OwnerRun } from '../../engine/apply/ownership/owner-run.ts';
 import { placesCollide, releasePlace } from '../../engine/render/helm/release-place.ts';
 import { composeValues } from '../../engine/render/helm/values/compose.ts';
-import type { LoopDefinition } from '../../runtime/loop.ts';
 import { type Outcome, waiting } from '../../runtime/outcome.ts';
-import { defineReconciler } from '../../runtime/reconciler.ts';
 import { type WantedChart, wantedChart } from './chart-source.ts';
 import type { HelmContext } from './context.ts';
 import { valuesDigest } from './digests.ts';
-import { finalizeHelmRelease, installedPlace, uninstallOrHandOver } from './finalize.ts';
+import { installedPlace, uninstallOrHandOver } from './finalize.ts';
 import { convertedDigests } from './other-digests.ts';
 import type { WantedRelease } from './release/observe.ts';
 import { ReleaseReconciler } from './release/reconcile-release.ts';
 import { Release } from './release/release.ts';
 import { withReleaseLock } from './release/release-lock.ts';
-import { needsReinstallForChart, retryIntervalOf } from './release/state.ts';
+import { needsReinstallForChart } from './release/state.ts';
 import { ReleaseStorage } from './release/storage.ts';
 import {
   cleanUpUnusedNamespaces,
@@ -41,32 +37,13 @@ import {
   releaseConflict,
   releaseHolderOf,
 } from './release-claims.ts';
-import { validate } from './validate.ts';
 
-interface HelmServices extends OwnerServices {
+export interface HelmServices extends OwnerServices {
   mirrors: Mirrors;
   flags: { overrideManager?: string[] };
 }
 
-export function helmReleases(shared: Omit<HelmServices, 'watches'>): LoopDefinition {
-  const { env, registry } = shared;
-  const services = { ...shared, watches: new AppliedWatches(helmConventions, env.kube.signal, env.log) };
-  return defineReconciler(HelmRelease, {
-    controller: HELM_CONTROLLER,
-    retryInterval(self) {
-      const spec = withGateDefaults(self.spec, env.settings.gates);
-      return retryIntervalOf(spec, 'upgrade') ?? retryIntervalOf(spec, 'install');
-    },
-    hasDeployed: ({ status }) => status.inventory !== undefined || status.history !== undefined,
-    validate,
-    whileInvalid: (_, ctx, failure) => OwnerRun.around(ctx, registry, () => Promise.reject(failure)),
-    reconcile: (self, ctx) => OwnerRun.around(ctx, registry, (run) => reconcile(self, ctx, run, services)),
-    finalize: (self, ctx) =>
-      OwnerRun.around(ctx, registry, (run) => finalizeHelmRelease(self, ctx, run, services)),
-  });
-}
-
-async function reconcile(
+export async function reconcile(
   self: HelmRelease,
   ctx: HelmContext,
   ownerRun: OwnerRun,
