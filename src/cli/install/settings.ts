@@ -31,7 +31,7 @@ export const ROOT_FLAGS = [
   'verify-subject',
 ];
 /** Each value of these is a `KEY=VALUE`. */
-export const PAIR_FLAGS = ['env', 'service-account-annotation'];
+const PAIR_FLAGS = ['env', 'service-account-annotation'];
 /** Giving one entry of these leaves the others as they are. */
 const KEYED_FLAGS = [...PAIR_FLAGS, 'feature-gates'];
 /** These shape the manifests. All other settings are flags of `run`. */
