@@ -7,11 +7,11 @@ import { RunContext } from '../../runtime/context.ts';
 import type { LoopDefinition, Requeue } from '../../runtime/loop.ts';
 import { defineMemory } from '../../runtime/memory.ts';
 import type { UpdateServices } from './app-run.ts';
-import { FIELD_MANAGER, updaterMetadataOf, watchedApplications } from './application.ts';
 import { emitEvents, forgetEvents } from './events.ts';
 import type { ReportStore } from './reports.ts';
 import { UpdateResult } from './update-result.ts';
 import { type UpdaterClaim, winningClaim } from './updater-claims.ts';
+import { FIELD_MANAGER, updaterMetadataOf, watchedApplications } from './watched-applications.ts';
 
 /** Applications that run within this time of each other share a tag list. */
 const TAG_LIST_TTL_MS = 10_000;

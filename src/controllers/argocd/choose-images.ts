@@ -1,8 +1,13 @@
 /** The steps that both write-back methods share. An image that fails one is reported and left out. */
+
+import { runningImagesNamed } from '../../engine/argocd/application.ts';
+import { type FollowedImage, invalidSetting } from '../../engine/argocd/followed-image.ts';
+import {
+  type ChosenImage,
+  describeLocation,
+  type ImageLocation,
+} from '../../engine/argocd/image-location.ts';
 import type { AppRun } from './app-run.ts';
-import { runningImagesNamed } from './application.ts';
-import { type FollowedImage, invalidSetting } from './followed-image.ts';
-import { type ChosenImage, describeLocation, type ImageLocation } from './image-location.ts';
 import { chooseFromRegistry } from './registry-lookup.ts';
 
 /** Where each image that is in use is written. `locate` throws if there is no such place. */

@@ -1,10 +1,11 @@
 import { ImageUpdater } from '../../api/image-updater.ts';
 import { canonicalJson } from '../../base/digest.ts';
 import { type KubeObject, refOf, refTo } from '../../base/objects.ts';
+import { parseApplication } from '../../engine/argocd/application.ts';
 import { Superseded } from '../../runtime/context.ts';
 import type { AppRun } from './app-run.ts';
-import { parseApplication, updaterMetadataOf } from './application.ts';
 import { claimOf } from './updater-claims.ts';
+import { updaterMetadataOf } from './watched-applications.ts';
 
 /** Throws Superseded if the settings or sources changed, since the versions, fields and rights came from them. */
 export function requireSameInputs(latest: KubeObject, { object }: AppRun): void {

@@ -4,14 +4,14 @@ import type { KubeObject } from '../../base/objects.ts';
 import { type GitRemote, parseGitUrl } from '../../clients/git/remote.ts';
 import { normalizeRepoUrl, projectAllowsRepository } from '../../dialects/argo-repositories.ts';
 import { Patterns } from '../../dialects/patterns.ts';
+import type { ArgoApp } from '../../engine/argocd/application.ts';
+import type { GitMethod } from '../../engine/argocd/write-back-method.ts';
 import { gitContext, remoteFromSecret } from '../../engine/credentials/git.ts';
 import type { SecretData } from '../../runtime/context.ts';
 import { coreKinds, dataOf } from '../../runtime/core-kinds.ts';
 import type { AppRun } from './app-run.ts';
-import type { ArgoApp } from './application.ts';
 import { checkCloudLogin, cloudLoginIn } from './cloud-login.ts';
 import { authorizeCredentials } from './credential-access.ts';
-import type { GitMethod } from './write-back-method.ts';
 
 const SECRET_TYPE = 'argocd.argoproj.io/secret-type';
 /** URL forms that reach the same repository but could bypass a project's `sourceRepos` patterns. */

@@ -3,18 +3,18 @@ import { posix } from 'node:path';
 import { AppProject } from '../../api/application.ts';
 import { Failure } from '../../base/failure.ts';
 import { commonScope, inScope, type PathScope } from '../../base/paths.ts';
-import { KUSTOMIZATION_FILE_NAMES } from '../../engine/render/kustomize/kustomization-file.ts';
-import type { WriteRights } from '../../engine/writeback/write-request.ts';
-import { accessDenied } from '../../runtime/access/access-denied.ts';
-import { isValuesFile } from '../../runtime/access/refusal-events.ts';
-import type { AppRun } from './app-run.ts';
-import type { ArgoApp, ArgoSource } from './application.ts';
+import type { ArgoApp, ArgoSource } from '../../engine/argocd/application.ts';
 import {
   type GitImageLocation,
   resolveRepoPath,
   sourcesInRepository,
   trackedBranchOf,
-} from './git-destination.ts';
+} from '../../engine/argocd/git-destination.ts';
+import { KUSTOMIZATION_FILE_NAMES } from '../../engine/render/kustomize/kustomization-file.ts';
+import type { WriteRights } from '../../engine/writeback/write-request.ts';
+import { accessDenied } from '../../runtime/access/access-denied.ts';
+import { isValuesFile } from '../../runtime/access/refusal-events.ts';
+import type { AppRun } from './app-run.ts';
 
 export interface GitDestination {
   url: string;

@@ -6,8 +6,8 @@ import {
   type TemplateData,
   TemplateStringMap,
 } from '../../dialects/template/index.ts';
-import type { ArgoApp } from './application.ts';
-import type { ImageChange } from './image-location.ts';
+import type { ArgoApp } from '../../engine/argocd/application.ts';
+import type { ImageChange } from '../../engine/argocd/image-location.ts';
 
 const MAX_BRANCH_LENGTH = 255;
 

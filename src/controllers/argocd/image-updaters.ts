@@ -12,12 +12,12 @@ import type { LoopDefinition } from '../../runtime/loop.ts';
 import { defineMemory } from '../../runtime/memory.ts';
 import { progressing, ready, waiting } from '../../runtime/outcome.ts';
 import { defineReconciler } from '../../runtime/reconciler.ts';
-import { FIELD_MANAGER, watchedApplications } from './application.ts';
 import { requireNamespaceAccess } from './namespace-access.ts';
 import type { ApplicationReport, ReportStore } from './reports.ts';
 import type { ArgoSettings } from './settings.ts';
 import { claimVersionOf } from './updater-claims.ts';
 import { validate } from './validate.ts';
+import { FIELD_MANAGER, watchedApplications } from './watched-applications.ts';
 
 /** Argo CD Image Updater adds this finalizer, and nothing else would remove it. */
 const UPSTREAM_FINALIZER = 'resources-finalizer.argocd-image-updater.argoproj.io';

@@ -4,11 +4,11 @@ import { PushBatcher } from '../../engine/writeback/push-batcher.ts';
 import type { GitWriteQueue } from '../../engine/writeback/write-queue.ts';
 import type { Environment } from '../../runtime/environment.ts';
 import type { LoopDefinition } from '../../runtime/loop.ts';
-import { watchedApplications } from './application.ts';
 import { applicationLoop } from './application-loop.ts';
 import { imageUpdaters } from './image-updaters.ts';
 import { ReportStore } from './reports.ts';
 import { type ArgoFlags, argoSettings } from './settings.ts';
+import { watchedApplications } from './watched-applications.ts';
 
 export type { ArgoFlags } from './settings.ts';
 

@@ -1,11 +1,13 @@
 import { trusting } from '../../base/address-guard.ts';
 import { Failure } from '../../base/failure.ts';
 import { RegistryRepository } from '../../clients/oci/repository.ts';
+import { chooseVersion, type TagLookup } from '../../engine/argocd/choose-version.ts';
+import type { FollowedImage } from '../../engine/argocd/followed-image.ts';
+import type { ChosenImage } from '../../engine/argocd/image-location.ts';
 import { loginFor } from '../../engine/credentials/docker-config.ts';
 import { chooseLogin } from '../../engine/credentials/registry.ts';
 import { fetchImageBuild } from '../../engine/images/select/image-builds.ts';
 import type { AppRun } from './app-run.ts';
-import { chooseVersion, type TagLookup } from './choose-version.ts';
 import { authorizeCredentials } from './credential-access.ts';
 import {
   credentialSourceName,
@@ -13,8 +15,6 @@ import {
   parseCredentialSource,
   readLogins,
 } from './credential-source.ts';
-import type { FollowedImage } from './followed-image.ts';
-import type { ChosenImage } from './image-location.ts';
 import { resolveEndpoint } from './registries-conf.ts';
 
 const NO_LOGIN_FIX =

@@ -4,10 +4,10 @@ import type { KubeObject } from '../../base/objects.ts';
 import { unlessForbidden } from '../../clients/kube/errors.ts';
 import { projectAllowsRepository } from '../../dialects/argo-repositories.ts';
 import { matchesPattern } from '../../dialects/patterns.ts';
+import { parseApplication } from '../../engine/argocd/application.ts';
+import { sourcesInRepository, trackedBranchOf } from '../../engine/argocd/git-destination.ts';
 import type { AppRun } from './app-run.ts';
-import { parseApplication } from './application.ts';
 import { projectAccepts } from './git-credentials.ts';
-import { sourcesInRepository, trackedBranchOf } from './git-destination.ts';
 import type { GitDestination } from './git-rights.ts';
 
 /** Commits for Applications are unsigned, so one would stop each Application that verifies the branch. */

@@ -1,10 +1,10 @@
 import type { UpdateConfig } from '../../api/application-annotations.ts';
 import type { UpdaterImage } from '../../api/image-updater.ts';
+import { parseApplication } from '../../engine/argocd/application.ts';
+import { parseFollowedImage } from '../../engine/argocd/followed-image.ts';
+import { parseWriteBackMethod } from '../../engine/argocd/write-back-method.ts';
 import type { AppRun } from './app-run.ts';
-import { parseApplication } from './application.ts';
-import { parseFollowedImage } from './followed-image.ts';
 import { writeToApplication } from './write-application.ts';
-import { parseWriteBackMethod } from './write-back-method.ts';
 import { writeToGit } from './write-git.ts';
 
 export async function updateApplication(parts: Omit<AppRun, 'app'>, config: UpdateConfig): Promise<void> {

@@ -1,10 +1,10 @@
 import { asFailure, Failure } from '../../base/failure.ts';
 import { joinImage } from '../../clients/oci/name.ts';
+import { describeLocation, type ImageChange } from '../../engine/argocd/image-location.ts';
 import { formatVersion } from '../../engine/images/fields/image-field.ts';
 import { RevertTracker } from '../../engine/writeback/reverts.ts';
 import { type RunContext, Superseded } from '../../runtime/context.ts';
 import { withArgoFix } from './fixes.ts';
-import { describeLocation, type ImageChange } from './image-location.ts';
 
 /** A parent Application may revert the value only at its next sync, which can be hours later. */
 const BACKOFF_RESET_MS = 24 * 3600_000;

@@ -4,11 +4,11 @@ import { matchingApplicationRef, type SelectableApp, specificityOf } from '../..
 import { type ApplicationRef, ImageUpdater } from '../../api/image-updater.ts';
 import { describeError, unlessThrows } from '../../base/failure.ts';
 import type { KubeObject } from '../../base/objects.ts';
+import { imagesOf } from '../../engine/argocd/followed-image.ts';
 import type { ObjectId } from '../../runtime/access/decide.ts';
 import type { RunContext } from '../../runtime/context.ts';
 import { parseCached } from '../../runtime/observations.ts';
 import { generalFailuresOf } from '../../runtime/validation.ts';
-import { imagesOf } from './followed-image.ts';
 
 /** An ImageUpdater's claim on one Application. It is plain JSON, so only a change in it wakes the Application. */
 export interface UpdaterClaim extends UpdateConfig {

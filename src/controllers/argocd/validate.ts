@@ -2,8 +2,8 @@ import { otherNamespacesOf } from '../../api/application-refs.ts';
 import { ImageUpdater } from '../../api/image-updater.ts';
 import { matchesSelector } from '../../api/selectors.ts';
 import { matchesPattern } from '../../dialects/patterns.ts';
+import { imagesOf, parseFollowedImage } from '../../engine/argocd/followed-image.ts';
 import { rulesFor } from '../../runtime/validation.ts';
-import { imagesOf, parseFollowedImage } from './followed-image.ts';
 
 export const validate = rulesFor(ImageUpdater, (updater, check) => {
   check([], () => otherNamespacesOf(updater));

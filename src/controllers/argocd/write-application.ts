@@ -3,15 +3,8 @@ import { formatFieldPath } from '../../base/field-path.ts';
 import { valueAt } from '../../base/json.ts';
 import { type KubeObject, refOf } from '../../base/objects.ts';
 import { hasStatus } from '../../clients/kube/errors.ts';
-import { manifestTargetFor, overrideLists } from '../../engine/images/fields/manifest-targets.ts';
-import { Superseded } from '../../runtime/context.ts';
-import { guardedPatch, mergePatchOf } from '../../runtime/guarded-write.ts';
-import type { AppRun } from './app-run.ts';
-import type { ArgoSource } from './application.ts';
-import { FIELD_MANAGER } from './application.ts';
-import { chooseVersions, locateImages } from './choose-images.ts';
-import { requireSameInputs } from './confirm.ts';
-import type { FollowedImage } from './followed-image.ts';
+import type { ArgoSource } from '../../engine/argocd/application.ts';
+import type { FollowedImage } from '../../engine/argocd/followed-image.ts';
 import {
   type ChosenImage,
   changeFor,
@@ -19,8 +12,15 @@ import {
   type ImageChange,
   type ImageLocation,
   sourceForImage,
-} from './image-location.ts';
-import { jsonNodeAt, jsonReaderOf, withValue } from './json-path.ts';
+} from '../../engine/argocd/image-location.ts';
+import { manifestTargetFor, overrideLists } from '../../engine/images/fields/manifest-targets.ts';
+import { jsonNodeAt, jsonReaderOf, withValue } from '../../engine/yaml-edit/json-path.ts';
+import { Superseded } from '../../runtime/context.ts';
+import { guardedPatch, mergePatchOf } from '../../runtime/guarded-write.ts';
+import type { AppRun } from './app-run.ts';
+import { chooseVersions, locateImages } from './choose-images.ts';
+import { requireSameInputs } from './confirm.ts';
+import { FIELD_MANAGER } from './watched-applications.ts';
 
 interface SpecImageLocation extends ImageLocation {
   source: ArgoSource;

@@ -2,23 +2,30 @@ import { fingerprint } from '../../base/digest.ts';
 import { type FileTree, restrictTree } from '../../base/file-tree.ts';
 import { revisionOf } from '../../clients/git/refs.ts';
 import { normalizeRepoUrl } from '../../dialects/argo-repositories.ts';
-import { signatureCheckFor } from '../../engine/writeback/verifying-sources.ts';
-import { type PullRequestOptions, writeBack } from '../../engine/writeback/write-back.ts';
-import type { WriteRequest } from '../../engine/writeback/write-request.ts';
-import { defineMemory } from '../../runtime/memory.ts';
-import type { AppRun } from './app-run.ts';
-import { runningImagesNamed } from './application.ts';
-import { chooseVersions, locateImages } from './choose-images.ts';
-import { type CommitDraft, draftCommit, type GitImageChange, type GitTarget } from './commit-draft.ts';
-import { confirmPush } from './confirm.ts';
-import { type FollowedImage, invalidSetting } from './followed-image.ts';
-import { type GitCredentials, observeProject, resolveGitCredentials } from './git-credentials.ts';
+import { runningImagesNamed } from '../../engine/argocd/application.ts';
+import {
+  type CommitDraft,
+  draftCommit,
+  type GitImageChange,
+  type GitTarget,
+} from '../../engine/argocd/commit-draft.ts';
+import { type FollowedImage, invalidSetting } from '../../engine/argocd/followed-image.ts';
 import {
   type GitImageLocation,
   locateInGit,
   parseBranchSetting,
   type WriteBackGitConfig,
-} from './git-destination.ts';
+} from '../../engine/argocd/git-destination.ts';
+import { describeLocation, isRunning } from '../../engine/argocd/image-location.ts';
+import type { GitMethod } from '../../engine/argocd/write-back-method.ts';
+import { signatureCheckFor } from '../../engine/writeback/verifying-sources.ts';
+import { type PullRequestOptions, writeBack } from '../../engine/writeback/write-back.ts';
+import type { WriteRequest } from '../../engine/writeback/write-request.ts';
+import { defineMemory } from '../../runtime/memory.ts';
+import type { AppRun } from './app-run.ts';
+import { chooseVersions, locateImages } from './choose-images.ts';
+import { confirmPush } from './confirm.ts';
+import { type GitCredentials, observeProject, resolveGitCredentials } from './git-credentials.ts';
 import {
   type GitDestination,
   type PathLimit,
@@ -28,9 +35,7 @@ import {
   withinLimits,
 } from './git-rights.ts';
 import { renderArgoCommitMessage, renderPushBranch } from './git-templates.ts';
-import { describeLocation, isRunning } from './image-location.ts';
 import { requireUnverifiedBranch } from './signed-branch.ts';
-import type { GitMethod } from './write-back-method.ts';
 
 interface PushPlan extends Pick<WriteRequest, 'remote' | 'branch' | 'rights'> {
   base: string;

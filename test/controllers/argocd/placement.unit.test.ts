@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
 import { type ApplicationOptions, application } from '../../../lab/argocd.ts';
 import { readAnnotations } from '../../../src/api/application-annotations.ts';
-import { parseApplication } from '../../../src/controllers/argocd/application.ts';
-import { draftCommit } from '../../../src/controllers/argocd/commit-draft.ts';
-import { parseFollowedImage } from '../../../src/controllers/argocd/followed-image.ts';
-import { locateInGit } from '../../../src/controllers/argocd/git-destination.ts';
 import { renderPushBranch } from '../../../src/controllers/argocd/git-templates.ts';
-import { sourceForImage } from '../../../src/controllers/argocd/image-location.ts';
+import { parseApplication } from '../../../src/engine/argocd/application.ts';
+import { draftCommit } from '../../../src/engine/argocd/commit-draft.ts';
+import { parseFollowedImage } from '../../../src/engine/argocd/followed-image.ts';
+import { locateInGit } from '../../../src/engine/argocd/git-destination.ts';
+import { sourceForImage } from '../../../src/engine/argocd/image-location.ts';
 import { snapshotOf } from '../../engine/artifacts/trees.ts';
 
 const cart = 'hub.test/shop/cart';

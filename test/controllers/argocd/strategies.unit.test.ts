@@ -3,9 +3,9 @@ import { StandInRegistry } from '../../../lab/stand-in-registry.ts';
 import { UNGUARDED } from '../../../src/base/address-guard.ts';
 import { describeError } from '../../../src/base/failure.ts';
 import { RegistryRepository } from '../../../src/clients/oci/repository.ts';
-import { chooseVersion, type TagLookup } from '../../../src/controllers/argocd/choose-version.ts';
 import { withArgoFix } from '../../../src/controllers/argocd/fixes.ts';
-import { parseFollowedImage } from '../../../src/controllers/argocd/followed-image.ts';
+import { chooseVersion, type TagLookup } from '../../../src/engine/argocd/choose-version.ts';
+import { parseFollowedImage } from '../../../src/engine/argocd/followed-image.ts';
 import { selfSigned, serve } from '../../clients/http/serve.ts';
 
 const { signal } = new AbortController();

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { parseWriteBackMethod } from '../../../src/controllers/argocd/write-back-method.ts';
+import { parseWriteBackMethod } from '../../../src/engine/argocd/write-back-method.ts';
 
 test.each([
   [undefined, { type: 'argocd' }],

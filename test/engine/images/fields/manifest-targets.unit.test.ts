@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
 import type { UpdaterImage } from '../../../../src/api/image-updater.ts';
-import { parseFollowedImage } from '../../../../src/controllers/argocd/followed-image.ts';
-import { jsonReaderOf, withValue } from '../../../../src/controllers/argocd/json-path.ts';
+import { parseFollowedImage } from '../../../../src/engine/argocd/followed-image.ts';
 import {
   type FieldLayout,
   manifestTargetFor,
 } from '../../../../src/engine/images/fields/manifest-targets.ts';
+import { jsonReaderOf, withValue } from '../../../../src/engine/yaml-edit/json-path.ts';
 
 const cart = 'hub.test/shop/cart';
 const digest = `sha256:${'0'.repeat(64)}`;

@@ -4,7 +4,7 @@ import { type Platform, parsePlatform } from '../../clients/oci/manifest.ts';
 import { isTag, parseRepository, splitImage } from '../../clients/oci/name.ts';
 import { matchesPattern } from '../../dialects/patterns.ts';
 import { compileRegex } from '../../dialects/regex.ts';
-import type { TargetedImage } from '../../engine/images/fields/manifest-targets.ts';
+import type { TargetedImage } from '../images/fields/manifest-targets.ts';
 
 export type UpdateStrategy = 'semver' | 'newest-build' | 'alphabetical' | 'digest';
 

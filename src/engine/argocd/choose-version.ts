@@ -3,10 +3,10 @@ import type { Platform } from '../../clients/oci/manifest.ts';
 import { recentTags } from '../../clients/oci/recent-tags.ts';
 import type { RegistryRepository } from '../../clients/oci/repository.ts';
 import { parseVersion } from '../../dialects/semver.ts';
-import type { ImageVersion } from '../../engine/images/fields/image-field.ts';
-import { fetchImageBuild } from '../../engine/images/select/image-builds.ts';
-import { NO_PLATFORM, strategies, type TagStrategy } from '../../engine/images/select/strategies.ts';
-import { bestTag, type TagListing, type TagRules } from '../../engine/images/select/tag-selector.ts';
+import type { ImageVersion } from '../images/fields/image-field.ts';
+import { fetchImageBuild } from '../images/select/image-builds.ts';
+import { NO_PLATFORM, strategies, type TagStrategy } from '../images/select/strategies.ts';
+import { bestTag, type TagListing, type TagRules } from '../images/select/tag-selector.ts';
 import type { FollowedImage } from './followed-image.ts';
 
 export interface TagLookup {

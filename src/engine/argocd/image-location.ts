@@ -1,16 +1,12 @@
 import { unlessThrows } from '../../base/failure.ts';
 import { valueAt } from '../../base/json.ts';
 import { parseYaml } from '../../dialects/yaml.ts';
-import {
-  formatVersion,
-  type ImageVersion,
-  type ScalarReader,
-} from '../../engine/images/fields/image-field.ts';
-import { type ManifestTarget, manifestTargetFor } from '../../engine/images/fields/manifest-targets.ts';
-import type { Assignment } from '../../engine/yaml-edit/set-value.ts';
+import { formatVersion, type ImageVersion, type ScalarReader } from '../images/fields/image-field.ts';
+import { type ManifestTarget, manifestTargetFor } from '../images/fields/manifest-targets.ts';
+import { jsonReaderOf } from '../yaml-edit/json-path.ts';
+import type { Assignment } from '../yaml-edit/set-value.ts';
 import { type ArgoApp, type ArgoSource, runningImagesNamed, type SourceType } from './application.ts';
 import { type FollowedImage, invalidSetting } from './followed-image.ts';
-import { jsonReaderOf } from './json-path.ts';
 
 const sourceTypes: readonly SourceType[] = ['Plugin', 'Helm', 'Kustomize'];
 

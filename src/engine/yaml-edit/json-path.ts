@@ -1,8 +1,8 @@
 /** Reads and writes parsed JSON with the paths that the YAML editor uses. */
 import { isRecord, valueAt } from '../../base/json.ts';
-import type { ScalarReader } from '../../engine/images/fields/image-field.ts';
-import type { Assignment } from '../../engine/yaml-edit/set-value.ts';
-import type { PathStep } from '../../engine/yaml-edit/yaml-file.ts';
+import type { ScalarReader } from '../images/fields/image-field.ts';
+import type { Assignment } from './set-value.ts';
+import type { PathStep } from './yaml-file.ts';
 
 function indexIn(list: readonly unknown[], step: Exclude<PathStep, string>): number {
   return typeof step === 'number'

@@ -1,19 +1,8 @@
-import { REQUESTED_AT } from '../../api/annotations.ts';
-import {
-  Application,
-  type ApplicationSource,
-  applicationSpec,
-  applicationStatus,
-} from '../../api/application.ts';
-import { ANNOTATION_PREFIX } from '../../api/application-annotations.ts';
+import { type ApplicationSource, applicationSpec, applicationStatus } from '../../api/application.ts';
 import { Failure } from '../../base/failure.ts';
 import { formatFieldPath } from '../../base/field-path.ts';
 import type { KubeObject } from '../../base/objects.ts';
 import { isSameImage, splitImage } from '../../clients/oci/name.ts';
-import type { Watchable } from '../../runtime/caches.ts';
-
-/** Same as Argo CD Image Updater's, so a parent Application that ignores that manager's fields still does. */
-export const FIELD_MANAGER = 'argocd-image-updater';
 
 export type SourceType = 'Helm' | 'Kustomize' | 'Plugin';
 
@@ -31,37 +20,6 @@ export interface ArgoApp {
   sources: readonly ArgoSource[];
   /** The running images in Argo CD's status. Undefined until Argo CD has reported them. */
   runningImages: readonly string[] | undefined;
-}
-
-/** Drops what changes on every sync, such as the list of resources. It is most of an Application. */
-function trim({ apiVersion, kind, metadata, spec, status }: KubeObject): KubeObject {
-  const { name, namespace, uid, resourceVersion, labels, deletionTimestamp } = metadata;
-  const ours = Object.entries(metadata.annotations ?? {}).filter(
-    ([key]) => key.startsWith(ANNOTATION_PREFIX) || key.startsWith('fairlead.dev/') || key === REQUESTED_AT,
-  );
-  return {
-    apiVersion,
-    kind,
-    metadata: {
-      name,
-      namespace,
-      uid,
-      resourceVersion,
-      labels,
-      deletionTimestamp,
-      annotations: Object.fromEntries(ours),
-    },
-    spec,
-    status: applicationStatus.parse(status),
-  };
-}
-
-export const watchedApplications: Watchable = { ...Application, trim };
-
-/** The metadata that configures image updates. Not the generation, which status writes also increase. */
-export function updaterMetadataOf(object: KubeObject): unknown {
-  const { resourceVersion: _version, ...metadata } = trim(object).metadata;
-  return metadata;
 }
 
 export function parseApplication(object: KubeObject): ArgoApp {
