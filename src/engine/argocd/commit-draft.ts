@@ -19,6 +19,8 @@ export type GitTarget = GitImageLocation & ChosenImage;
 export type GitImageChange = ImageChange & { file: string };
 
 export interface CommitDraft extends WriteBackPlan<GitImageChange> {
+  /** The targets that caused no problem, whether or not they needed a change. */
+  edited: GitTarget[];
   problems: Failure[];
 }
 
@@ -29,7 +31,7 @@ export async function draftCommit(
   targets: readonly GitTarget[],
   holds: (change: GitImageChange) => boolean,
 ): Promise<CommitDraft> {
-  const draft: CommitDraft = { files: new Map(), changes: [], held: [], problems: [] };
+  const draft: CommitDraft = { files: new Map(), changes: [], held: [], edited: [], problems: [] };
   const read = async (file: string) => draft.files.get(file) ?? (tree.entry(file) && (await tree.read(file)));
   const edit = async (target: GitTarget, file: string) => {
     let yaml = await readYamlFile((await read(file)) ?? Buffer.alloc(0));
@@ -49,6 +51,7 @@ export async function draftCommit(
     try {
       file = fileOf(target, tree, app);
       await edit(target, file);
+      draft.edited.push(target);
     } catch (error) {
       if (error instanceof DamagedClone) throw error;
       const { label } = target.followed;
