@@ -4,6 +4,7 @@ import { type Platform, parsePlatform } from '../../clients/oci/manifest.ts';
 import { isTag, parseRepository, splitImage } from '../../clients/oci/name.ts';
 import { matchesPattern } from '../../dialects/patterns.ts';
 import { compileRegex } from '../../dialects/regex.ts';
+import { parseRange, parseVersion } from '../../dialects/semver.ts';
 import type { TargetedImage } from '../images/fields/manifest-targets.ts';
 
 export type UpdateStrategy = 'semver' | 'newest-build' | 'alphabetical' | 'digest';
@@ -25,7 +26,10 @@ export interface FollowedImage extends TargetedImage {
   /** A range for `semver`, the tag for `digest`. The other strategies ignore it. */
   constraint: string;
   strategy: UpdateStrategy;
+  /** Whether allow-tags and ignore-tags let the tag through. */
   accepts(tag: string): boolean;
+  /** Whether the tag also meets the constraint, so that it could be chosen. It takes no request. */
+  admits(tag: string): boolean;
   platforms: readonly Platform[];
   force: boolean;
   pullSecret: string | undefined;
@@ -64,17 +68,30 @@ export function parseFollowedImage(entry: UpdaterImage): FollowedImage {
   const ignored = ignoreTags.map((glob) => glob.trim()).filter(Boolean);
   if (ignored.some((glob) => /^regexp:/i.test(glob)))
     throw invalidSetting('ignored tags are globs, so regexp: would ignore none', 'Write them like dev-*');
+  const accepts = (tag: string) => allows(tag) && !ignored.some((glob) => matchesPattern(glob, tag));
+  const meetsConstraint = parseConstraint(strategy, constraint);
   return {
     alias: entry.alias,
     label: entry.alias || name,
     image: parseRepository(name),
     constraint,
     strategy,
-    accepts: (tag) => allows(tag) && !ignored.some((glob) => matchesPattern(glob, tag)),
+    accepts,
+    admits: (tag) => accepts(tag) && meetsConstraint(tag),
     platforms: platforms.map(parsePlatform),
     force: settings.forceUpdate ?? false,
     pullSecret: settings.pullSecret?.trim() || undefined,
     targets: entry.manifestTargets ?? {},
+  };
+}
+
+function parseConstraint(strategy: UpdateStrategy, constraint: string): (tag: string) => boolean {
+  if (strategy === 'digest') return (tag) => tag === constraint;
+  if (strategy !== 'semver') return () => true;
+  const range = parseRange(constraint || '*');
+  return (tag) => {
+    const version = parseVersion(tag);
+    return version !== undefined && range.matches(version);
   };
 }
 

@@ -24,6 +24,16 @@ async function newestBuild({ host }: { host: string }, order?: TagLookup['order'
   return (await chooseVersion({ ...followed, platforms: order ? [] : platforms }, lookup)).tag;
 }
 
+test.each([
+  ['cart:1.x', {}, ['1.0', '1.2.0']],
+  ['cart', { ignoreTags: ['1.2.*'] }, ['1.0', '2.0.0']],
+  ['cart:main', { updateStrategy: 'digest' }, ['main']],
+  ['cart:1.x', { updateStrategy: 'alphabetical', allowTags: 'regexp:^[2m]' }, ['2.0.0', 'main']],
+])('%s with %j admits %j', (imageName, commonUpdateSettings, admitted) => {
+  const { admits } = parseFollowedImage({ alias: '', imageName, commonUpdateSettings });
+  expect(['1.0', '1.2.0', '1.3.0-rc.1', '2.0.0', 'main'].filter(admits)).toEqual(admitted);
+});
+
 test('newest-build passes over tags that nothing could pull, but not over an answer that it cannot read', async () => {
   await using registry = await StandInRegistry.start();
   registry.push('cart', 'old', new Date('2031-01-01'));
