@@ -1,13 +1,13 @@
 import type { KubeObject } from '../../base/objects.ts';
 import type { GitCache } from '../../clients/git/cache.ts';
 import type { ArgoApp } from '../../engine/argocd/application.ts';
+import type { UpdaterClaim } from '../../engine/argocd/updater-claims.ts';
 import type { PushBatcher } from '../../engine/writeback/push-batcher.ts';
 import type { GitWriteQueue } from '../../engine/writeback/write-queue.ts';
 import type { Cache } from '../../runtime/caches.ts';
 import type { RunContext } from '../../runtime/context.ts';
 import type { ArgoSettings } from './settings.ts';
 import type { UpdateResult } from './update-result.ts';
-import type { UpdaterClaim } from './updater-claims.ts';
 
 export interface UpdateServices {
   settings: ArgoSettings;

@@ -1,7 +1,7 @@
-import { checkAnnotations, REQUESTED_AT } from '../../api/annotations.ts';
-import { hasImageList, readAnnotations, type UpdateConfig } from '../../api/application-annotations.ts';
-import { Failure } from '../../base/failure.ts';
-import { formatRef, type KubeObject, keyOf, timestamp } from '../../base/objects.ts';
+import { REQUESTED_AT } from '../../api/annotations.ts';
+import { hasImageList, type UpdateConfig } from '../../api/application-annotations.ts';
+import { keyOf, timestamp } from '../../base/objects.ts';
+import { type UpdaterClaim, updateConfigOf } from '../../engine/argocd/updater-claims.ts';
 import { formatVersion } from '../../engine/images/fields/image-field.ts';
 import { RunContext } from '../../runtime/context.ts';
 import type { LoopDefinition, Requeue } from '../../runtime/loop.ts';
@@ -10,7 +10,7 @@ import type { UpdateServices } from './app-run.ts';
 import { emitEvents, forgetEvents } from './events.ts';
 import type { ReportStore } from './reports.ts';
 import { UpdateResult } from './update-result.ts';
-import { type UpdaterClaim, winningClaim } from './updater-claims.ts';
+import { winningClaim } from './updater-claims.ts';
 import { FIELD_MANAGER, updaterMetadataOf, watchedApplications } from './watched-applications.ts';
 
 /** Applications that run within this time of each other share a tag list. */
@@ -59,7 +59,8 @@ export function applicationLoop(services: UpdateServices, reports: ReportStore):
       const requests = [object.metadata.annotations?.[REQUESTED_AT], claim?.version].join();
       const since = tagListCutoff(state, requests, settings.intervalMs);
       const result = new UpdateResult(ctx, settings.intervalMs);
-      const config = await result.attempt(undefined, () => updateConfigFor(object, claim, result));
+      const config = await result.attempt(undefined, () => updateConfigOf(object, claim));
+      result.problems.push(...(config?.warnings ?? []));
       const run = { ...services, object, claim, since, result, ctx };
       // Loaded here, since most clusters have no Application.
       const { updateApplication } = await import('./update-application.ts');
@@ -79,26 +80,6 @@ function tagListCutoff(state: ApplicationMemory, requests: string, intervalMs: n
   if (state.requests !== undefined && state.requests !== requests) state.requestedAt = now;
   state.requests = requests;
   return Math.max(state.requestedAt, now - Math.min(TAG_LIST_TTL_MS, intervalMs / 2));
-}
-
-function updateConfigFor(
-  object: KubeObject,
-  claim: UpdaterClaim | undefined,
-  result: UpdateResult,
-): UpdateConfig | undefined {
-  checkAnnotations(object);
-  if (claim?.specError)
-    throw new Failure('InvalidSpec', `${formatRef(claim.updater)} is stalled: ${claim.specError}`, {
-      terminal: true,
-    });
-  if (claim && !claim.useAnnotations) return claim;
-  if (!hasImageList(object.metadata.annotations)) return undefined;
-  const { images, writeBack, warnings } = readAnnotations(object.metadata.annotations);
-  result.problems.push(...warnings);
-  return {
-    images: images.map((image) => ({ ...image, imagesVerification: claim?.verification })),
-    writeBack,
-  };
 }
 
 function reportOf(claim: UpdaterClaim, config: UpdateConfig | undefined, result: UpdateResult) {

@@ -2,9 +2,9 @@ import { ImageUpdater } from '../../api/image-updater.ts';
 import { canonicalJson } from '../../base/digest.ts';
 import { type KubeObject, refOf, refTo } from '../../base/objects.ts';
 import { parseApplication } from '../../engine/argocd/application.ts';
+import { claimOf } from '../../engine/argocd/updater-claims.ts';
 import { Superseded } from '../../runtime/context.ts';
 import type { AppRun } from './app-run.ts';
-import { claimOf } from './updater-claims.ts';
 import { updaterMetadataOf } from './watched-applications.ts';
 
 /** Throws Superseded if the settings or sources changed, since the versions, fields and rights came from them. */

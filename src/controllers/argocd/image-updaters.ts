@@ -6,6 +6,7 @@ import { splitFix } from '../../base/failure.ts';
 import { type KubeObject, keyOf } from '../../base/objects.ts';
 import { pluralize, shortList } from '../../base/text.ts';
 import { formatDuration } from '../../dialects/duration.ts';
+import { claimVersionOf } from '../../engine/argocd/updater-claims.ts';
 import type { RunContext } from '../../runtime/context.ts';
 import { type RuntimeSettings, runsHere } from '../../runtime/environment.ts';
 import type { LoopDefinition } from '../../runtime/loop.ts';
@@ -15,7 +16,6 @@ import { defineReconciler } from '../../runtime/reconciler.ts';
 import { requireNamespaceAccess } from './namespace-access.ts';
 import type { ApplicationReport, ReportStore } from './reports.ts';
 import type { ArgoSettings } from './settings.ts';
-import { claimVersionOf } from './updater-claims.ts';
 import { validate } from './validate.ts';
 import { FIELD_MANAGER, watchedApplications } from './watched-applications.ts';
 

@@ -1,0 +1,74 @@
+import { checkAnnotations, REQUESTED_AT } from '../../api/annotations.ts';
+import { hasImageList, readAnnotations, type UpdateConfig } from '../../api/application-annotations.ts';
+import { matchingApplicationRef, type SelectableApp, specificityOf } from '../../api/application-refs.ts';
+import { type ApplicationRef, ImageUpdater } from '../../api/image-updater.ts';
+import { describeError, Failure } from '../../base/failure.ts';
+import { formatRef, type KubeObject } from '../../base/objects.ts';
+import type { ObjectId } from '../../runtime/access/decide.ts';
+import { parseCached } from '../../runtime/observations.ts';
+import { generalFailuresOf } from '../../runtime/validation.ts';
+import { imagesOf } from './followed-image.ts';
+
+/** An ImageUpdater's claim on one Application. It is plain JSON, so only a change in it wakes the Application. */
+export interface UpdaterClaim extends UpdateConfig {
+  updater: ObjectId;
+  /** Changes with the ImageUpdater's spec, and on a reconcile request. */
+  version: string;
+  useAnnotations: boolean;
+  /** For images that come from annotations. */
+  verification: ApplicationRef['imagesVerification'];
+  specificity: number;
+  /** Why none of the ImageUpdater's entries can be used. A fault in one entry doesn't stop the others. */
+  specError?: string;
+}
+
+export function claimVersionOf({ metadata }: ImageUpdater): string {
+  return [metadata.uid, metadata.generation, metadata.annotations?.[REQUESTED_AT]].join(' ');
+}
+
+export function claimOf(object: KubeObject, app: SelectableApp): UpdaterClaim | undefined {
+  const updater = parseCached(ImageUpdater, object);
+  const entry = updater.metadata.deletionTimestamp ? undefined : matchingApplicationRef(updater, app);
+  if (!entry) return undefined;
+  const { metadata, spec } = updater;
+  const [specError] = generalFailuresOf(ImageUpdater, object);
+  return {
+    updater: { kind: ImageUpdater.kind, namespace: metadata.namespace, name: metadata.name },
+    version: claimVersionOf(updater),
+    useAnnotations: entry.useAnnotations,
+    verification: entry.imagesVerification ?? spec.imagesVerification,
+    specificity: specificityOf(entry),
+    specError: specError && describeError(specError),
+    images: imagesOf(spec, entry),
+    writeBack: {
+      method: entry.writeBackConfig?.method ?? spec.writeBackConfig?.method,
+      gitConfig: { ...spec.writeBackConfig?.gitConfig, ...entry.writeBackConfig?.gitConfig },
+    },
+  };
+}
+
+/** The first that has access handles the Application: same namespace first, then most specific, then by name. */
+export function rankClaims<Claim extends UpdaterClaim>(
+  claims: readonly Claim[],
+  app: SelectableApp,
+): Claim[] {
+  const isOwn = ({ updater }: UpdaterClaim) => Number(updater.namespace === app.namespace);
+  return claims.toSorted((a, b) => isOwn(b) - isOwn(a) || b.specificity - a.specificity);
+}
+
+/** An Application's settings: those of the winning claim, or of its annotations. Undefined if it has none. */
+export function updateConfigOf(
+  object: KubeObject,
+  claim: UpdaterClaim | undefined,
+): (UpdateConfig & { warnings?: Failure[] }) | undefined {
+  checkAnnotations(object);
+  if (claim?.specError)
+    throw new Failure('InvalidSpec', `${formatRef(claim.updater)} is stalled: ${claim.specError}`, {
+      terminal: true,
+    });
+  if (claim && !claim.useAnnotations) return claim;
+  if (!hasImageList(object.metadata.annotations)) return undefined;
+  const config = readAnnotations(object.metadata.annotations);
+  const images = config.images.map((image) => ({ ...image, imagesVerification: claim?.verification }));
+  return { ...config, images };
+}
