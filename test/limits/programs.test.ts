@@ -7,7 +7,7 @@ import { processesStarted, runProgram } from '../../src/clients/exec/run.ts';
 import { requireTool } from '../../src/clients/exec/tools.ts';
 import { runKeyTool } from '../../src/clients/git/key-tool.ts';
 import type { KubeClient } from '../../src/clients/kube/client.ts';
-import { readLogins } from '../../src/controllers/argocd/credential-source.ts';
+import { readLogins } from '../../src/controllers/argocd/read-logins.ts';
 import type { Release } from '../../src/controllers/helm/release/release.ts';
 import { runHelmAction } from '../../src/controllers/helm/release/run-action.ts';
 import { credentialsFromHelper } from '../../src/engine/credentials/docker-helper.ts';

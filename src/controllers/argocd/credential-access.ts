@@ -1,6 +1,9 @@
 import { Failure } from '../../base/failure.ts';
+import {
+  credentialSourceName,
+  type RegistryCredentialSource,
+} from '../../engine/argocd/credential-source.ts';
 import type { AppRun } from './app-run.ts';
-import { credentialSourceName, type RegistryCredentialSource } from './credential-source.ts';
 
 /**
  * Throws unless the Application may use these credentials for a server at `host`.

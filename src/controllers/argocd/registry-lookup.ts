@@ -2,20 +2,16 @@ import { trusting } from '../../base/address-guard.ts';
 import { Failure } from '../../base/failure.ts';
 import { RegistryRepository } from '../../clients/oci/repository.ts';
 import { chooseVersion, type TagLookup } from '../../engine/argocd/choose-version.ts';
+import { credentialSourceName, parseCredentialSource } from '../../engine/argocd/credential-source.ts';
 import type { FollowedImage } from '../../engine/argocd/followed-image.ts';
 import type { ChosenImage } from '../../engine/argocd/image-location.ts';
+import { repositoryOptionsOf, resolveEndpoint } from '../../engine/argocd/registries-conf.ts';
 import { loginFor } from '../../engine/credentials/docker-config.ts';
 import { chooseLogin } from '../../engine/credentials/registry.ts';
 import { fetchImageBuild } from '../../engine/images/select/image-builds.ts';
 import type { AppRun } from './app-run.ts';
 import { authorizeCredentials } from './credential-access.ts';
-import {
-  credentialSourceName,
-  invalidateScriptOutput,
-  parseCredentialSource,
-  readLogins,
-} from './credential-source.ts';
-import { resolveEndpoint } from './registries-conf.ts';
+import { invalidateScriptOutput, readLogins } from './read-logins.ts';
 
 const NO_LOGIN_FIX =
   "Check the image's name; if it is private, set a pull secret, or credentials in registries.conf";
@@ -43,10 +39,7 @@ export async function chooseFromRegistry(
     mirrors: settings.mirrors,
     // The servers in registries.conf are the administrator's own.
     guard: endpoint ? trusting(ctx.addressGuard(), image.registry) : ctx.addressGuard(),
-    insecure: endpoint?.url.protocol === 'http:',
-    basePath: endpoint?.url.pathname.replace(/(?:\/v2)?\/*$/, ''),
-    connection: { ca: endpoint?.ca, skipVerify: endpoint?.skipVerify },
-    requestsPerSecond: endpoint?.requestsPerSecond,
+    ...repositoryOptionsOf(endpoint),
   });
   try {
     const version = await chooseVersion(followed, { repository, order, since, current, signal });

@@ -4,7 +4,7 @@ import type { Mirrors } from '../../base/mirrors.ts';
 import { Patterns } from '../../dialects/patterns.ts';
 import { validateTemplate } from '../../dialects/template/index.ts';
 import { decodeText } from '../../dialects/yaml.ts';
-import { readRegistriesConf } from './registries-conf.ts';
+import { readRegistriesConf } from '../../engine/argocd/registries-conf.ts';
 
 const DEFAULT_MESSAGE = `build: automatic update of {{ .AppName }}
 

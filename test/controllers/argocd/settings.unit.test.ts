@@ -7,11 +7,11 @@ import { readAnnotations } from '../../../src/api/application-annotations.ts';
 import { describeError } from '../../../src/base/failure.ts';
 import { withTempDir } from '../../../src/base/temp-dir.ts';
 import { canonicalImageName, parseImage } from '../../../src/clients/oci/name.ts';
-import { parseCredentialSource } from '../../../src/controllers/argocd/credential-source.ts';
-import { readRegistriesConf, resolveEndpoint } from '../../../src/controllers/argocd/registries-conf.ts';
 import { verifies } from '../../../src/controllers/argocd/signed-branch.ts';
 import { projectAllowsRepository } from '../../../src/dialects/argo-repositories.ts';
+import { parseCredentialSource } from '../../../src/engine/argocd/credential-source.ts';
 import { parseFollowedImage } from '../../../src/engine/argocd/followed-image.ts';
+import { readRegistriesConf, resolveEndpoint } from '../../../src/engine/argocd/registries-conf.ts';
 
 const read = (annotations: Record<string, string>) =>
   readAnnotations(application('shop', { annotations }).metadata.annotations);

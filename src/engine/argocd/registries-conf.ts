@@ -7,7 +7,7 @@ import { isRecord } from '../../base/json.ts';
 import { canonicalImageName, canonicalRegistry, DOCKER_HUB, type ImageName } from '../../clients/oci/name.ts';
 import { parseDuration } from '../../dialects/duration.ts';
 import { parseYaml } from '../../dialects/yaml.ts';
-import { isCertificate } from '../../engine/credentials/connection.ts';
+import { isCertificate } from '../credentials/connection.ts';
 import { parseCredentialSource } from './credential-source.ts';
 
 const keys = z.strictObject({
@@ -38,7 +38,7 @@ const entry = z.preprocess(
 const configuration = z.strictObject({ registries: z.array(entry).nullish() }).nullable();
 
 /** One entry of registries.conf. */
-type RegistryEndpoint = ReturnType<typeof endpointOf>;
+export type RegistryEndpoint = ReturnType<typeof endpointOf>;
 
 /** Read once, at start-up, so that an invalid file stops the process before anything is updated. */
 export function readRegistriesConf(path: string): RegistryEndpoint[] {
@@ -99,4 +99,14 @@ export function resolveEndpoint(
     endpoint.defaultNamespace ?? ([registry, endpoint.prefix].includes(DOCKER_HUB) ? 'library' : undefined);
   const repository = namespace && !path.includes('/') ? `${namespace}/${path}` : path;
   return { endpoint, image: { name: image.name, registry, repository } };
+}
+
+/** How to connect to an entry's server. */
+export function repositoryOptionsOf(endpoint: RegistryEndpoint | undefined) {
+  return {
+    insecure: endpoint?.url.protocol === 'http:',
+    basePath: endpoint?.url.pathname.replace(/(?:\/v2)?\/*$/, ''),
+    connection: { ca: endpoint?.ca, skipVerify: endpoint?.skipVerify },
+    requestsPerSecond: endpoint?.requestsPerSecond,
+  };
 }

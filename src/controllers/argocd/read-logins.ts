@@ -1,39 +1,14 @@
-import { posix } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { KeyedMutex } from '../../base/concurrency.ts';
 import { Failure } from '../../base/failure.ts';
 import { ExitError, runProgram } from '../../clients/exec/run.ts';
 import { withRootsEnvironment } from '../../clients/http/roots.ts';
+import {
+  credentialSourceName,
+  type RegistryCredentialSource,
+} from '../../engine/argocd/credential-source.ts';
 import { loginsInSecret, type RegistryLogin, splitLogin } from '../../engine/credentials/docker-config.ts';
 import type { RunContext } from '../../runtime/context.ts';
-
-export type RegistryCredentialSource =
-  /** With a key, that key holds `user:password`. Without, it is a pull Secret. */
-  | { type: 'secret'; namespace: string; name: string; key?: string }
-  | { type: 'env'; name: string }
-  | { type: 'ext'; name: string };
-
-export function parseCredentialSource(text: string): RegistryCredentialSource {
-  const [, kind = '', rest = ''] = /^(\w+):(.+)$/.exec(text.trim()) ?? [];
-  const type = kind.toLowerCase();
-  const [, namespace, name, key] = /^([a-z0-9-]+)\/([a-z0-9.-]+)(?:#([\w.-]+))?$/.exec(rest) ?? [];
-  if (namespace && name && type === (key ? 'secret' : 'pullsecret'))
-    return { type: 'secret', namespace, name, key };
-  if (type === 'env' && /^\w+$/.test(rest)) return { type, name: rest };
-  // Normalised, so that `..` can't lead out of a folder that is allowed.
-  if (type === 'ext' && /^\/[^=]+$/.test(rest)) return { type, name: posix.normalize(rest) };
-  throw new Failure('InvalidSpec', 'the source of registry credentials has an unknown format', {
-    fix: 'Write pullsecret:<namespace>/<name>, secret:<namespace>/<name>#<key>, env:<VARIABLE> or ext:/<script>',
-    terminal: true,
-  });
-}
-
-/** How messages and the allow-list name a source. */
-export function credentialSourceName(source: RegistryCredentialSource): string {
-  return source.type === 'secret'
-    ? `secret:${source.namespace}/${source.name}`
-    : `${source.type}:${source.name}`;
-}
 
 /** Reads a source's logins. The caller must check access. A script's output is cached for `ttlMs`. */
 export async function readLogins(
