@@ -68,17 +68,28 @@ export function hasUnknownVariable(value: string): boolean {
   return /\$\([^)]*\)/.test(value);
 }
 
-/** In the order given, whether written `--a=b`, `--a b` or `--a`. */
-export function givenFlags({ args, env, namespace }: FluxProcess): GivenFlag[] {
-  const rest = args.map((arg) => expand(arg, { RUNTIME_NAMESPACE: namespace, ...env }));
+/** In the order given, whether written `--a=b`, `--a b` or `--a`. One of `booleans` never takes the next word. */
+export function parseFlags(args: readonly string[], booleans = booleanFlags): GivenFlag[] {
+  const rest = [...args];
   const flags: GivenFlag[] = [];
   for (let arg = rest.shift(); arg !== undefined && arg !== '--'; arg = rest.shift()) {
     const [, name, value] = /^--([^=]+)(?:=(.*))?$/s.exec(arg) ?? [];
     if (!name) continue;
-    const standsAlone = booleanFlags.includes(name) || (rest[0] ?? '--').startsWith('--');
+    const standsAlone = booleans.includes(name) || (rest[0] ?? '--').startsWith('--');
     flags.push({ name, value: value ?? (standsAlone ? 'true' : (rest.shift() ?? '')) });
   }
   return flags;
+}
+
+/** With the variables expanded. */
+export function givenFlags(
+  { args, env, namespace }: Pick<FluxProcess, 'args' | 'env' | 'namespace'>,
+  booleans?: readonly string[],
+): GivenFlag[] {
+  return parseFlags(
+    args.map((arg) => expand(arg, { RUNTIME_NAMESPACE: namespace, ...env })),
+    booleans,
+  );
 }
 
 /** The minor version of Flux 2 that a process belongs to, if anything shows it. */

@@ -1,5 +1,6 @@
 /** Most repositories that Flux ran also install Flux. Applying that would start a second set of controllers. */
 
+import { parseFlags } from '../../api/flux-flags/process.ts';
 import { instanceInValues, isFluxInstance } from '../../api/flux-operator.ts';
 import { Failure } from '../../base/failure.ts';
 import { listAt, valueAt } from '../../base/json.ts';
@@ -28,16 +29,11 @@ export function containersOf({ spec }: KubeObject): unknown[] {
   return listAt(spec, 'template', 'spec', 'containers');
 }
 
-/** Names and values, whether written `--a=b`, `--a b` or `--a`. */
+/** The flags of all its containers, as names and values. */
 export function deploymentFlags(deployment: KubeObject): Array<[string, string]> {
-  const args = containersOf(deployment)
-    .flatMap((container) => listAt(container, 'args'))
-    .map(String);
-  return args.flatMap((arg, index): Array<[string, string]> => {
-    const [, name, value] = /^--([a-z-]+)(?:=(.*))?$/s.exec(arg) ?? [];
-    const next = args[index + 1];
-    return name ? [[name, value ?? (next === undefined || next.startsWith('-') ? 'true' : next)]] : [];
-  });
+  return containersOf(deployment)
+    .flatMap((container) => parseFlags(listAt(container, 'args').map(String)))
+    .map(({ name, value }) => [name, value]);
 }
 
 /** Which of Flux's controllers a Deployment runs, if any. */

@@ -25,7 +25,7 @@ const SWITCHES = [
 
 /** Reads the arguments of `fairlead run`. */
 export function flagsOf(args: readonly string[]): ControllerFlags {
-  const given = givenFlags({ controller: 'kustomize-controller', namespace: '', args });
+  const given = givenFlags({ namespace: '', args });
   const values = given.map(({ name, value }) => [
     fieldOf(name),
     SWITCHES.includes(name) ? parseGoBoolean(value) : value,
