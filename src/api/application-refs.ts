@@ -1,4 +1,5 @@
-import type { ObjectMeta } from '../base/objects.ts';
+import { Failure } from '../base/failure.ts';
+import { isDnsLabel, type ObjectMeta } from '../base/objects.ts';
 import { matchesPattern, Patterns } from '../dialects/patterns.ts';
 import { annotationOf } from './annotations.ts';
 import type { ApplicationRef, ImageUpdater } from './image-updater.ts';
@@ -10,12 +11,22 @@ export function otherNamespacesOf(updater: ImageUpdater): Patterns {
   return Patterns.parse(annotationOf(updater, 'application-namespaces') ?? '');
 }
 
+/** `spec.namespace` takes the place of the ImageUpdater's own namespace, and never adds to it. */
+export function targetNamespaceOf({ metadata, spec }: ImageUpdater): string {
+  if (!spec.namespace) return metadata.namespace;
+  if (isDnsLabel(spec.namespace)) return spec.namespace;
+  throw new Failure('InvalidSpec', `spec.namespace ${JSON.stringify(spec.namespace)} is not a name`, {
+    fix: 'Name one namespace, and list any others in the annotation fairlead.dev/application-namespaces',
+    terminal: true,
+  });
+}
+
 /** The most specific entry that selects the Application, whether or not access is granted. */
 export function matchingApplicationRef(
   updater: ImageUpdater,
   { name, namespace = '', labels }: SelectableApp,
 ): ApplicationRef | undefined {
-  if (namespace !== updater.metadata.namespace && !otherNamespacesOf(updater).matches(namespace))
+  if (namespace !== targetNamespaceOf(updater) && !otherNamespacesOf(updater).matches(namespace))
     return undefined;
   return updater.spec.applicationRefs
     .filter(

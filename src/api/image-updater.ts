@@ -143,6 +143,8 @@ export const ImageUpdater = defineKind({
     readyColumn,
   ],
   spec: object('Keeps the images of Argo CD Applications up to date.', {
+    // The CRDs of Image Updater 1.0 and 1.1 have this field, and some of them require it.
+    namespace: text("The namespace of the Applications. Default: the ImageUpdater's.").optional(),
     applicationRefs: list('The Applications. Only the most specific entry applies to each.', applicationRef)
       .min(1)
       .meta(keyedBy('namePattern')),

@@ -53,6 +53,8 @@ export function imageUpdaters(
 
       const mine = current.filter(isMine);
       ctx.record(statusOf(mine));
+      // Image Updater sets it, and it would keep its last value for good.
+      ctx.clearCondition('Error');
       await requireNamespaceAccess(updater, selected, ctx);
       const problems = mine.flatMap(({ application, problems }) =>
         problems.map((one) => ({ ...one, message: `${application}: ${one.message}` })),

@@ -1,6 +1,6 @@
 /** Checks an ImageUpdater's access to other namespaces, without revealing which of them exist. */
 import { Application } from '../../api/application.ts';
-import { otherNamespacesOf, specificityOf } from '../../api/application-refs.ts';
+import { otherNamespacesOf, specificityOf, targetNamespaceOf } from '../../api/application-refs.ts';
 import type { ImageUpdater } from '../../api/image-updater.ts';
 import { Failure } from '../../base/failure.ts';
 import type { KubeObject } from '../../base/objects.ts';
@@ -33,6 +33,14 @@ export async function requireNamespaceAccess(
       if ((await ctx.decide(target(namespace, namePattern), { use: 'write' })).allowed) return true;
     return false;
   };
+
+  const home = targetNamespaceOf(updater);
+  if (!(await grantsAccess(home))) {
+    // Some releases of Image Updater ignore the field, so its author may have forgotten it.
+    await ctx.access(target(home), { use: 'write' }).catch((error: unknown) => {
+      throw error instanceof Failure ? error.wrap(`spec.namespace is ${home}`) : error;
+    });
+  }
 
   const patterns = otherNamespacesOf(updater);
   const named = patterns.entries.filter((entry) => isExactName(entry) && patterns.matches(entry));

@@ -1,4 +1,4 @@
-import { otherNamespacesOf } from '../../api/application-refs.ts';
+import { otherNamespacesOf, targetNamespaceOf } from '../../api/application-refs.ts';
 import { ImageUpdater } from '../../api/image-updater.ts';
 import { matchesSelector } from '../../api/selectors.ts';
 import { matchesPattern } from '../../dialects/patterns.ts';
@@ -7,6 +7,7 @@ import { rulesFor } from '../../runtime/validation.ts';
 
 export const validate = rulesFor(ImageUpdater, (updater, check) => {
   check([], () => otherNamespacesOf(updater));
+  check(['namespace'], () => targetNamespaceOf(updater));
   for (const [index, entry] of updater.spec.applicationRefs.entries()) {
     const at = ['applicationRefs', index];
     check([...at, 'namePattern'], () => matchesPattern(entry.namePattern, ''));

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { Alert, namespacePatternOf } from '../../api/alert.ts';
 import { Application } from '../../api/application.ts';
 import { hasImageList, readAnnotations } from '../../api/application-annotations.ts';
-import { matchingApplicationRef, otherNamespacesOf } from '../../api/application-refs.ts';
+import { matchingApplicationRef, otherNamespacesOf, targetNamespaceOf } from '../../api/application-refs.ts';
 import { generatedChartName } from '../../api/generated-chart.ts';
 import { ImagePolicy } from '../../api/image-policy.ts';
 import { ImageRepository } from '../../api/image-repository.ts';
@@ -124,7 +124,7 @@ function fromUpdaters(snapshot: ClusterSnapshot): Flow[] {
   const flowsOf = (updater: ImageUpdater) => {
     const from = objectIdOf(updater);
     const others = otherNamespacesOf(updater).exactNames;
-    const namespaces = others ? [...new Set([from.namespace, ...others])] : [undefined];
+    const namespaces = others ? [...new Set([targetNamespaceOf(updater), ...others])] : [undefined];
     return namespaces
       .flatMap((namespace) => snapshot.list({ kind: Application.kind, namespace }))
       .flatMap((application): Flow[] => {
