@@ -1,5 +1,6 @@
 import { groupOf, type ObjectType } from '../base/objects.ts';
 import { Alert } from './alert.ts';
+import { ApplicationReport } from './application-report.ts';
 import { ArtifactGenerator } from './artifact-generator.ts';
 import { Bucket } from './bucket.ts';
 import type { Kind } from './define-kind.ts';
@@ -43,7 +44,7 @@ export const kinds: readonly Kind[] = [
 ];
 
 /** Every kind that Fairlead has a CRD for. */
-export const servedKinds: readonly Kind[] = [...kinds, TenantReport];
+export const servedKinds: readonly Kind[] = [...kinds, TenantReport, ApplicationReport];
 
 /** Finds a kind by its name, plural or short name, ignoring case. */
 export function findKind(name: string): Kind | undefined {

@@ -19,6 +19,12 @@ rules:
   - apiGroups: [argoproj.io]
     resources: [applications]
     verbs: [get, list, watch, patch]
+  - apiGroups: [fairlead.dev]
+    resources: [applicationreports]
+    verbs: [get, list, watch, create, delete]
+  - apiGroups: [fairlead.dev]
+    resources: [applicationreports/status]
+    verbs: [patch]
   {{- else }}
   - apiGroups: [""]
     resources: [serviceaccounts/token]

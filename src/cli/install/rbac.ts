@@ -1,3 +1,4 @@
+import { ApplicationReport } from '../../api/application-report.ts';
 import type { Kind } from '../../api/define-kind.ts';
 import { kinds } from '../../api/kinds.ts';
 import { TenantReport } from '../../api/tenant-report.ts';
@@ -95,6 +96,8 @@ function controllerRoles(instance: Instance, watched: readonly string[]): KubeOb
   const whereWatched = [
     ...rulesFor(['get', 'patch'], '/status'),
     { apiGroups: ['argoproj.io'], resources: ['applications'], verbs: [...READ, 'patch'] },
+    ...rulesFor([...READ, 'create', 'delete'], '', [ApplicationReport]),
+    ...rulesFor(['patch'], '/status', [ApplicationReport]),
   ];
   // Where it watches, `admin` lets it get the token of any account. Here it needs only its own, for Vault and other clusters.
   const ownToken = {
@@ -129,11 +132,15 @@ function tenantRoles(instance: Instance, editable: readonly Kind[]): KubeObject[
     role({ name: qualifiedName(instance, 'view'), labels: addedTo('view', 'edit', 'admin') }, rulesFor(READ)),
     editRole(instance, editable),
     // For an administrator to bind to those who may write more than `edit` does.
-    role({ name: writeRoleName(instance) }, rulesFor([...READ, ...WRITE])),
+    role({ name: writeRoleName(instance) }, [
+      ...rulesFor([...READ, ...WRITE]),
+      // A report's annotations suspend an Application that an ApplicationSet generates.
+      ...rulesFor([...READ, 'patch'], '', [ApplicationReport]),
+    ]),
     // A report is in the reader's own namespace, so no right has to be withdrawn when a Grant goes.
     role(
       { name: qualifiedName(instance, 'reports'), labels: addedTo('view', 'edit', 'admin') },
-      rulesFor(READ, '', [TenantReport]),
+      rulesFor(READ, '', [TenantReport, ApplicationReport]),
     ),
   ];
 }

@@ -1,15 +1,21 @@
-import { REQUESTED_AT } from '../../api/annotations.ts';
-import { hasImageList, type UpdateConfig } from '../../api/application-annotations.ts';
-import { keyOf, timestamp } from '../../base/objects.ts';
+import { checkAnnotations } from '../../api/annotations.ts';
+import { applicationStatus } from '../../api/application.ts';
+import { hasImageList } from '../../api/application-annotations.ts';
+import { ApplicationReport, type ReportStatus, reportStatusOf } from '../../api/application-report.ts';
+import { hasSuspendAnnotation, observedInputsOf } from '../../api/application-requests.ts';
+import { canonicalJson } from '../../base/digest.ts';
+import { type KubeObject, keyOf, timestamp } from '../../base/objects.ts';
 import { type UpdaterClaim, updateConfigOf } from '../../engine/argocd/updater-claims.ts';
-import { formatVersion } from '../../engine/images/fields/image-field.ts';
 import { RunContext } from '../../runtime/context.ts';
 import type { LoopDefinition, Requeue } from '../../runtime/loop.ts';
 import { defineMemory } from '../../runtime/memory.ts';
-import type { UpdateServices } from './app-run.ts';
+import type { AppRun, UpdateServices } from './app-run.ts';
 import { emitEvents, forgetEvents } from './events.ts';
+import { bounded } from './report-bounds.ts';
+import { mergeFindings, withReady } from './report-status.ts';
+import type { ReportWriter } from './report-writer.ts';
 import type { ReportStore } from './reports.ts';
-import { UpdateResult } from './update-result.ts';
+import { isPassing, UpdateResult } from './update-result.ts';
 import { winningClaim } from './updater-claims.ts';
 import { FIELD_MANAGER, updaterMetadataOf, watchedApplications } from './watched-applications.ts';
 
@@ -24,13 +30,19 @@ interface ApplicationMemory {
   requestedAt: number;
   /** The log already says that it isn't followed. */
   isIgnored?: boolean;
+  /** Its report is removed only once, so that this can't fight an instance that follows it. */
+  isReportRemoved?: boolean;
 }
 
-export function applicationLoop(services: UpdateServices, reports: ReportStore): LoopDefinition {
+export function applicationLoop(
+  services: UpdateServices,
+  reports: ReportStore,
+  writer: ReportWriter,
+): LoopDefinition {
   const { settings } = services;
   const memory = defineMemory<ApplicationMemory>(
     () => ({ requestedAt: 0 }),
-    ({ key }) => key && reports.publish(key, undefined),
+    ({ key }) => key && reports.remove(key),
   );
 
   return {
@@ -46,33 +58,89 @@ export function applicationLoop(services: UpdateServices, reports: ReportStore):
       const isDeleting = object.metadata.deletionTimestamp !== undefined;
       const claim = isDeleting ? undefined : await winningClaim(object.metadata, ctx);
       const isAnnotated = !isDeleting && hasImageList(object.metadata.annotations);
+      const { report, requests } = await writer.read(ctx);
       if (!claim && !(isAnnotated && settings.applicationNamespaces.matches(ctx.self.namespace))) {
         // Only logged: nothing is written to an unmanaged namespace, not even an event.
         if (isAnnotated && !state.isIgnored) ctx.log.info({}, NOT_FOLLOWED);
         state.isIgnored = isAnnotated;
         forgetEvents(ctx);
-        reports.publish(key, undefined);
+        reports.remove(key);
+        if (!state.isReportRemoved && !(await writer.write(ctx, undefined))) return { failed: true };
+        state.isReportRemoved = !ctx.superseded.aborted && Object.keys(requests).length === 0;
         return {};
       }
 
-      state.isIgnored = false;
-      const requests = [object.metadata.annotations?.[REQUESTED_AT], claim?.version].join();
-      const since = tagListCutoff(state, requests, settings.intervalMs);
-      const result = new UpdateResult(ctx, settings.intervalMs);
-      const config = await result.attempt(undefined, () => updateConfigOf(object, claim));
-      result.problems.push(...(config?.warnings ?? []));
-      const run = { ...services, object, claim, since, result, ctx };
-      // Loaded here, since most clusters have no Application.
-      const { updateApplication } = await import('./update-application.ts');
-      // Frees the worker: the registry and Git clients limit their own concurrency.
-      if (config) await result.attempt(undefined, () => ctx.idle(() => updateApplication(run, config)));
-      ctx.signal.throwIfAborted();
+      Object.assign(state, { isIgnored: false, isReportRemoved: false });
+      const inputs = inputsOf(object, requests, claim);
+      const since = tagListCutoff(
+        state,
+        [inputs.handledRequests, claim?.version].join(),
+        settings.intervalMs,
+      );
+      const previous = reports.get(key)?.status ?? reportStatusOf(report, object);
+      const result = new UpdateResult(ctx, settings.intervalMs, previous);
+      let found: ReportStatus = { images: previous?.images, faults: previous?.faults };
+      if (!inputs.suspendedBy) {
+        await check({ ...services, object, claim, since, result, ctx }, requests);
+        emitEvents(result, ctx);
+        found = mergeFindings(result.findings, previous, hasSameSettings(inputs, previous));
+      }
 
-      const problems = emitEvents(result, ctx);
-      reports.publish(key, claim && { application: key, ...reportOf(claim, config, result), problems });
-      return scheduleNext(result, settings.intervalMs);
+      const status = bounded(withReady({ ...inputs, ...found }, previous), ctx);
+      const checkedAt = inputs.suspendedBy ? reports.get(key)?.checkedAt : timestamp();
+      reports.publish({ application: ctx.self, status, checkedAt });
+      const isStored = await writer.write(ctx, status);
+      return isStored
+        ? scheduleNext(result, settings.intervalMs)
+        : { failed: true, atMostMs: settings.intervalMs };
     },
   };
+}
+
+async function check(run: Omit<AppRun, 'app'>, requests: Record<string, string>): Promise<void> {
+  const { object, claim, result, ctx } = run;
+  const config = await result.attempt(undefined, () => {
+    checkAnnotations({ kind: ApplicationReport.kind, metadata: { annotations: requests } });
+    return updateConfigOf(object, claim);
+  });
+  if (!config) return;
+  result.problems.push(...(config.warnings ?? []));
+  result.follow(config.images, applicationStatus.parse(object.status).summary?.images ?? []);
+  // Loaded here, since most clusters have no Application.
+  const { updateApplication } = await import('./update-application.ts');
+  // Frees the worker: the registry and Git clients limit their own concurrency.
+  await result.attempt(undefined, () => ctx.idle(() => updateApplication(run, config)));
+  ctx.signal.throwIfAborted();
+}
+
+/** The part of a report that says which settings and requests it reflects. */
+function inputsOf(
+  object: KubeObject,
+  requests: Record<string, string>,
+  claim: UpdaterClaim | undefined,
+): ReportStatus {
+  const holders = [
+    ['Application', hasSuspendAnnotation(object)],
+    ['ApplicationReport', hasSuspendAnnotation({ metadata: { annotations: requests } })],
+    ['ImageUpdater', claim?.isSuspended],
+  ] as const;
+  return {
+    ...observedInputsOf(object, requests),
+    updater: claim && {
+      namespace: claim.updater.namespace,
+      name: claim.updater.name,
+      generation: claim.generation,
+      version: claim.version,
+    },
+    suspendedBy: holders.find(([, isSuspended]) => isSuspended)?.[0],
+  };
+}
+
+/** A reconcile request changes no setting. */
+function hasSameSettings(now: ReportStatus, before: ReportStatus | undefined): boolean {
+  const settingsOf = ({ observedSettings, updater }: ReportStatus) =>
+    canonicalJson([observedSettings, { ...updater, version: undefined }]);
+  return before !== undefined && settingsOf(now) === settingsOf(before);
 }
 
 function tagListCutoff(state: ApplicationMemory, requests: string, intervalMs: number): number {
@@ -82,27 +150,11 @@ function tagListCutoff(state: ApplicationMemory, requests: string, intervalMs: n
   return Math.max(state.requestedAt, now - Math.min(TAG_LIST_TTL_MS, intervalMs / 2));
 }
 
-function reportOf(claim: UpdaterClaim, config: UpdateConfig | undefined, result: UpdateResult) {
-  const now = timestamp();
-  return {
-    updater: keyOf(claim.updater),
-    version: claim.version,
-    images: (config?.images.length ?? 0) - result.skipped.length,
-    updates: result.updates.map(({ followed, version }) => ({
-      alias: followed.label,
-      image: followed.image.name,
-      newVersion: formatVersion(version),
-      updatedAt: now,
-    })),
-    checkedAt: now,
-  };
-}
-
 function scheduleNext({ problems, backoffMs }: UpdateResult, intervalMs: number): Requeue {
   // All Applications come due together, so that they share tag lists and pushes.
   const untilNextInterval = intervalMs - (Date.now() % intervalMs) + 5;
   const afterMs = Math.min(backoffMs ?? untilNextInterval, untilNextInterval);
-  const transient = problems.filter(({ terminal, reason }) => !terminal && reason !== 'NoMatchingTag');
+  const transient = problems.filter(isPassing);
   if (transient.length === 0) return { afterMs };
   // The registry client enforces a rate limit itself, so other images needn't wait for it to end.
   return {

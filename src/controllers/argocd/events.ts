@@ -1,4 +1,5 @@
 /** An Application gets events but no status. */
+import type { Fault } from '../../api/application-report.ts';
 import { fingerprint } from '../../base/digest.ts';
 import { shortList } from '../../base/text.ts';
 import { withGrantHint } from '../../runtime/access/access-denied.ts';
@@ -11,7 +12,6 @@ import {
 import type { RunContext } from '../../runtime/context.ts';
 import { REPEAT_WARNING_MS } from '../../runtime/events.ts';
 import { defineMemory } from '../../runtime/memory.ts';
-import type { ReportedProblem } from './reports.ts';
 import { describeChange, type UpdateResult } from './update-result.ts';
 
 interface SentEvents {
@@ -24,7 +24,7 @@ interface SentEvents {
 const sentEvents = defineMemory<SentEvents>(() => ({ messages: new Set(), refusals: new Map() }));
 
 /** A problem is reported again only if it changes or recurs, or if it is a refusal. */
-export function emitEvents({ updates, problems, skipped }: UpdateResult, ctx: RunContext): ReportedProblem[] {
+export function emitEvents({ updates, problems, skipped }: UpdateResult, ctx: RunContext): void {
   const sent = ctx.memory(sentEvents);
   if (updates.length > 0)
     ctx.event('Normal', 'ImagesUpdated', `Set ${updates.map(describeChange).join('; ')}`);
@@ -47,11 +47,10 @@ export function emitEvents({ updates, problems, skipped }: UpdateResult, ctx: Ru
   sent.messages = new Set([skip, ...described.map(({ message }) => message)]);
   // A run that a passing fault has stopped may not have come as far as the refusal.
   if (problems.every(({ terminal }) => terminal)) endRefusals(ctx, sent.messages);
-  return described;
 }
 
 /** `trace` and `access` read the refusal from its event, so it is sent again before Kubernetes deletes that. */
-function emitRefusal({ reason, message, fix, grant }: ReportedProblem, ctx: RunContext): void {
+function emitRefusal({ reason, message, fix, grant }: Omit<Fault, 'step'>, ctx: RunContext): void {
   const { refusals } = ctx.memory(sentEvents);
   if (performance.now() - (refusals.get(message) ?? -Infinity) < REPEAT_WARNING_MS) return;
   refusals.set(message, performance.now());

@@ -1,12 +1,13 @@
 import { Application } from '../../api/application.ts';
 import { matchingApplicationRef } from '../../api/application-refs.ts';
+import { describeFault, faultsOf } from '../../api/application-report.ts';
+import { hasSuspendAnnotation, updaterVersionOf } from '../../api/application-requests.ts';
 import { ImageUpdater } from '../../api/image-updater.ts';
 import { groupBy } from '../../base/collections.ts';
 import { splitFix } from '../../base/failure.ts';
 import { type KubeObject, keyOf } from '../../base/objects.ts';
 import { pluralize, shortList } from '../../base/text.ts';
 import { formatDuration } from '../../dialects/duration.ts';
-import { claimVersionOf } from '../../engine/argocd/updater-claims.ts';
 import type { RunContext } from '../../runtime/context.ts';
 import { type RuntimeSettings, runsHere } from '../../runtime/environment.ts';
 import type { LoopDefinition } from '../../runtime/loop.ts';
@@ -14,7 +15,7 @@ import { defineMemory } from '../../runtime/memory.ts';
 import { progressing, ready, waiting } from '../../runtime/outcome.ts';
 import { defineReconciler } from '../../runtime/reconciler.ts';
 import { requireNamespaceAccess } from './namespace-access.ts';
-import type { ApplicationReport, ReportStore } from './reports.ts';
+import type { LatestReport, ReportStore } from './reports.ts';
 import type { ArgoSettings } from './settings.ts';
 import { validate } from './validate.ts';
 import { FIELD_MANAGER, watchedApplications } from './watched-applications.ts';
@@ -45,20 +46,32 @@ export function imageUpdaters(
       const selected = await selectedApplications(updater, instance, ctx);
       ctx.memory(subscription).wake = ctx.wake;
       const all = reports.subscribe(selected.map(keyOf), ctx.wake);
-      const isMine = (report: ApplicationReport) => report.updater === keyOf(ctx.self);
+      const isMine = ({ status }: LatestReport) =>
+        status.updater && keyOf(status.updater) === keyOf(ctx.self);
       const current = all
         .filter((report) => report !== undefined)
-        .filter((report) => !isMine(report) || report.version === claimVersionOf(updater));
+        .filter(({ status }) => status.updater !== undefined)
+        .filter((report) => !isMine(report) || report.status.updater?.version === updaterVersionOf(updater));
       if (current.length < all.length) return progressing('Checking the Applications');
 
       const mine = current.filter(isMine);
       ctx.record(statusOf(mine));
       // Image Updater sets it, and it would keep its last value for good.
       ctx.clearCondition('Error');
+      if (hasSuspendAnnotation(updater))
+        return ready(`Suspended: no image of its ${pluralize(mine.length, 'Application')} is updated`, {
+          reason: 'Suspended',
+        });
       await requireNamespaceAccess(updater, selected, ctx);
-      const problems = mine.flatMap(({ application, problems }) =>
-        problems.map((one) => ({ ...one, message: `${application}: ${one.message}` })),
-      );
+      const suspended = mine.filter(({ status }) => status.suspendedBy);
+      const problems = mine
+        .filter((report) => !suspended.includes(report))
+        .flatMap(({ application, status }) =>
+          faultsOf(status).map((one) => ({
+            ...one,
+            message: `${keyOf(application)}: ${describeFault(one)}`,
+          })),
+        );
       for (const { grant } of problems) if (grant) ctx.suggestedGrants.push(grant);
       // Each is already a Warning on its Application, which also retries.
       if (problems[0]) {
@@ -66,15 +79,17 @@ export function imageUpdaters(
         const { message, fix } = splitFix(shortList(messages, 3, '; '), problems.at(-1)?.fix);
         return waiting(problems[0].reason, message, { fix, quiet: true });
       }
-      const handledElsewhere = current
-        .filter((report) => !isMine(report))
-        .map(({ application, updater: by }) => `${application} by ${by}`);
-      const overlap =
-        handledElsewhere.length > 0 ? `; another ImageUpdater handles ${shortList(handledElsewhere)}` : '';
-      return ready(
-        `Following ${pluralize(countImages(mine), 'image')} in ${pluralize(mine.length, 'Application')}${overlap}`,
-        { reason: 'ReconcileSucceeded' },
-      );
+      const handledElsewhere = current.flatMap((report) => {
+        const by = report.status.updater;
+        return by && !isMine(report) ? `${keyOf(report.application)} by ${keyOf(by)}` : [];
+      });
+      const message = [
+        `Following ${pluralize(countImages(mine), 'image')} in ${pluralize(mine.length, 'Application')}`,
+        suspended.length > 0 &&
+          `suspended: ${shortList(suspended.map(({ application }) => keyOf(application)))}`,
+        handledElsewhere.length > 0 && `another ImageUpdater handles ${shortList(handledElsewhere)}`,
+      ];
+      return ready(message.filter(Boolean).join('; '), { reason: 'ReconcileSucceeded' });
     },
   });
 }
@@ -100,13 +115,17 @@ async function selectedApplications(updater: ImageUpdater, instance: RuntimeSett
   return allowed;
 }
 
-function countImages(appReports: readonly ApplicationReport[]): number {
-  return appReports.reduce((sum, { images }) => sum + images, 0);
+function countImages(appReports: readonly LatestReport[]): number {
+  return appReports.flatMap(({ status }) => status.images ?? []).filter(({ phase }) => phase !== 'Skipped')
+    .length;
 }
 
-function statusOf(appReports: readonly ApplicationReport[]): ImageUpdater['status'] {
+function statusOf(appReports: readonly LatestReport[]): ImageUpdater['status'] {
   const updates = appReports
-    .flatMap(({ updates }) => updates)
+    .flatMap(({ status }) => status.images ?? [])
+    .flatMap(({ name: alias, image, write }) =>
+      write ? { alias, image, newVersion: write.version, updatedAt: write.time } : [],
+    )
     .sort((a, b) => b.updatedAt.localeCompare(a.updatedAt));
   const groups = groupBy(updates, ({ alias, image, newVersion }) => [alias, image, newVersion].join(' '));
   const recent = [...groups.values()].map((same) => ({ ...same[0], applicationsUpdated: same.length }));
@@ -114,10 +133,10 @@ function statusOf(appReports: readonly ApplicationReport[]): ImageUpdater['statu
     applicationsMatched: appReports.length,
     imagesManaged: countImages(appReports),
     lastCheckedAt: appReports
-      .map(({ checkedAt }) => checkedAt)
+      .flatMap(({ checkedAt }) => checkedAt ?? [])
       .sort()
       .at(-1),
-    // After a restart no updates are in memory, so the stored ones are kept.
+    // Those of Image Updater, or of a time without reports, are kept until there are others.
     ...(updates[0] && {
       lastUpdatedAt: updates[0].updatedAt,
       recentUpdates: recent.slice(0, MAX_RECENT_UPDATES),

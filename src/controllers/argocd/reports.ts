@@ -1,35 +1,31 @@
+import type { ReportStatus } from '../../api/application-report.ts';
 import { canonicalJson } from '../../base/digest.ts';
-import type { KubeObject } from '../../base/objects.ts';
+import { keyOf } from '../../base/objects.ts';
 
-/** A Failure, with secrets removed. */
-export interface ReportedProblem {
-  reason: string;
-  /** It ends with the fix. */
-  message: string;
-  fix: string | undefined;
-  grant: KubeObject | undefined;
+/** The result of an Application's last run. The cluster's copy may be shorter, later, or missing with its CRD. */
+export interface LatestReport {
+  application: { namespace: string; name: string };
+  status: ReportStatus;
+  /** Undefined if it has been suspended since Fairlead started. */
+  checkedAt: string | undefined;
 }
 
-/** The result of an Application's last run under an ImageUpdater. */
-export interface ApplicationReport {
-  application: string;
-  /** The ImageUpdater, as `namespace/name`, and the version of its claim. */
-  updater: string;
-  version: string;
-  images: number;
-  problems: readonly ReportedProblem[];
-  /** From the last run that updated anything. */
-  updates: ReadonlyArray<{ alias: string; image: string; newVersion: string; updatedAt: string }>;
-  checkedAt: string;
-}
-
-/** Passes results from Applications, whose status Argo CD owns, to the ImageUpdaters that select them. */
+/** Passes results from Applications to their next runs, to the ImageUpdaters that select them, and to the metrics. */
 export class ReportStore {
-  readonly #reports = new Map<string, ApplicationReport>();
+  readonly #reports = new Map<string, LatestReport>();
   readonly #readers = new Map<() => void, ReadonlySet<string>>();
 
-  /** Keys are `namespace/name`. `wake` is called when a report changes in more than `checkedAt`. */
-  subscribe(applications: readonly string[], wake: () => void): Array<ApplicationReport | undefined> {
+  /** Keys are `namespace/name`. */
+  get(application: string): LatestReport | undefined {
+    return this.#reports.get(application);
+  }
+
+  list(): LatestReport[] {
+    return [...this.#reports.values()];
+  }
+
+  /** `wake` is called when a status changes. */
+  subscribe(applications: readonly string[], wake: () => void): Array<LatestReport | undefined> {
     this.#readers.set(wake, new Set(applications));
     return applications.map((key) => this.#reports.get(key));
   }
@@ -38,15 +34,18 @@ export class ReportStore {
     this.#readers.delete(wake);
   }
 
-  publish(application: string, report: ApplicationReport | undefined): void {
-    const before = this.#reports.get(application);
-    const after =
-      report && report.updates.length === 0 && before?.updater === report.updater
-        ? { ...report, updates: before.updates }
-        : report;
-    if (after) this.#reports.set(application, after);
-    else this.#reports.delete(application);
-    if (canonicalJson({ ...before, checkedAt: '' }) === canonicalJson({ ...after, checkedAt: '' })) return;
+  publish(report: LatestReport): void {
+    const key = keyOf(report.application);
+    const before = this.#reports.get(key);
+    this.#reports.set(key, report);
+    if (canonicalJson(before?.status) !== canonicalJson(report.status)) this.#wakeReaders(key);
+  }
+
+  remove(application: string): void {
+    if (this.#reports.delete(application)) this.#wakeReaders(application);
+  }
+
+  #wakeReaders(application: string): void {
     for (const [wake, applications] of this.#readers) if (applications.has(application)) wake();
   }
 }

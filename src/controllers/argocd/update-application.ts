@@ -1,16 +1,15 @@
 import type { UpdateConfig } from '../../api/application-annotations.ts';
-import type { UpdaterImage } from '../../api/image-updater.ts';
 import { parseApplication } from '../../engine/argocd/application.ts';
 import { parseFollowedImage } from '../../engine/argocd/followed-image.ts';
 import { parseWriteBackMethod } from '../../engine/argocd/write-back-method.ts';
 import type { AppRun } from './app-run.ts';
+import { labelOf } from './update-result.ts';
 import { writeToApplication } from './write-application.ts';
 import { writeToGit } from './write-git.ts';
 
 export async function updateApplication(parts: Omit<AppRun, 'app'>, config: UpdateConfig): Promise<void> {
   const run = { ...parts, app: parseApplication(parts.object) };
-  const subjectOf = ({ alias, imageName }: UpdaterImage) => alias || imageName;
-  const images = await run.result.attemptEach(config.images, subjectOf, parseFollowedImage);
+  const images = await run.result.attemptEach(config.images, labelOf, parseFollowedImage);
   const method = parseWriteBackMethod(config.writeBack.method);
   if (method.type === 'git') await writeToGit(run, images, method, config.writeBack.gitConfig ?? {});
   else await writeToApplication(run, images);

@@ -1,6 +1,7 @@
-import { checkAnnotations, REQUESTED_AT } from '../../api/annotations.ts';
+import { checkAnnotations } from '../../api/annotations.ts';
 import { hasImageList, readAnnotations, type UpdateConfig } from '../../api/application-annotations.ts';
 import { matchingApplicationRef, type SelectableApp, specificityOf } from '../../api/application-refs.ts';
+import { hasSuspendAnnotation, updaterVersionOf } from '../../api/application-requests.ts';
 import { type ApplicationRef, ImageUpdater } from '../../api/image-updater.ts';
 import { describeError, Failure } from '../../base/failure.ts';
 import { formatRef, type KubeObject } from '../../base/objects.ts';
@@ -12,18 +13,16 @@ import { imagesOf } from './followed-image.ts';
 /** An ImageUpdater's claim on one Application. It is plain JSON, so only a change in it wakes the Application. */
 export interface UpdaterClaim extends UpdateConfig {
   updater: ObjectId;
-  /** Changes with the ImageUpdater's spec, and on a reconcile request. */
+  /** Changes with the ImageUpdater's spec and annotations, and on a reconcile request. */
   version: string;
+  generation: number | undefined;
+  isSuspended: boolean;
   useAnnotations: boolean;
   /** For images that come from annotations. */
   verification: ApplicationRef['imagesVerification'];
   specificity: number;
   /** Why none of the ImageUpdater's entries can be used. A fault in one entry doesn't stop the others. */
   specError?: string;
-}
-
-export function claimVersionOf({ metadata }: ImageUpdater): string {
-  return [metadata.uid, metadata.generation, metadata.annotations?.[REQUESTED_AT]].join(' ');
 }
 
 export function claimOf(object: KubeObject, app: SelectableApp): UpdaterClaim | undefined {
@@ -34,7 +33,9 @@ export function claimOf(object: KubeObject, app: SelectableApp): UpdaterClaim | 
   const [specError] = generalFailuresOf(ImageUpdater, object);
   return {
     updater: { kind: ImageUpdater.kind, namespace: metadata.namespace, name: metadata.name },
-    version: claimVersionOf(updater),
+    version: updaterVersionOf(updater),
+    generation: metadata.generation,
+    isSuspended: hasSuspendAnnotation(updater),
     useAnnotations: entry.useAnnotations,
     verification: entry.imagesVerification ?? spec.imagesVerification,
     specificity: specificityOf(entry),

@@ -22,7 +22,11 @@ export function argoTest(crds: () => Promise<KubeObject[]>) {
     env: { ALLOWED_LOGIN: 'ann:open-sesame', OTHER_LOGIN: 'ann:open-sesame' },
     privateCluster: {
       controllerManager: false,
-      crds: async () => [...(await crds()), ...(await ownCrds('grants'))],
+      crds: async () => [
+        ...(await crds()),
+        ...(await ownCrds('grants')),
+        ...(await ownCrds('applicationreports')),
+      ],
     },
   });
 }
