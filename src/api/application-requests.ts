@@ -5,12 +5,10 @@
 import { fingerprint } from '../base/digest.ts';
 import { type KubeObject, type ObjectMeta, type ObjectRef, refOf, refTo } from '../base/objects.ts';
 import { annotationOf, ownAnnotationsOf, REQUESTED_AT } from './annotations.ts';
+import { TRACKING_ANNOTATION, TRACKING_LABEL } from './application.ts';
 import { ANNOTATION_PREFIX } from './application-annotations.ts';
 import { ApplicationReport, isReportOf, type ReportStatus } from './application-report.ts';
 
-/** Argo CD marks what an Application manages with one of these. */
-const TRACKING_ANNOTATION = 'argocd.argoproj.io/tracking-id';
-const TRACKING_LABEL = 'app.kubernetes.io/instance';
 const MAX_REQUEST_LENGTH = 256;
 
 /** Where a command can put a request so that it stays, best first. */

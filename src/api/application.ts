@@ -1,6 +1,8 @@
 /** The parts of Argo CD's kinds that Fairlead reads. Argo CD installs their CRDs. */
 import { z } from 'zod';
 
+export { applicationStatus } from './application-status.ts';
+
 const ARGO = 'argoproj.io/v1alpha1';
 
 const block = z.record(z.string(), z.unknown()).nullish();
@@ -24,15 +26,18 @@ export const applicationSpec = z.object({
   sourceHydrator: z.object({ drySource: source }).optional(),
 });
 
-export const applicationStatus = z
-  .object({
-    sourceType: z.string().optional(),
-    sourceTypes: z.array(z.string()).optional(),
-    summary: z.object({ images: z.array(z.string()).optional() }).optional(),
-  })
-  .catch({});
-
 export const Application = { apiVersion: ARGO, kind: 'Application', namespaced: true };
+
+export const ApplicationSet = { apiVersion: ARGO, kind: 'ApplicationSet', namespaced: true };
+
+/** Annotations that Argo CD acts on. It removes the first two when it has done what they ask. */
+export const REFRESH = 'argocd.argoproj.io/refresh';
+export const HYDRATE = 'argocd.argoproj.io/hydrate';
+export const GENERATE_PATHS = 'argocd.argoproj.io/manifest-generate-paths';
+
+/** Argo CD marks what an Application manages with one of these. */
+export const TRACKING_ANNOTATION = 'argocd.argoproj.io/tracking-id';
+export const TRACKING_LABEL = 'app.kubernetes.io/instance';
 
 export const AppProject = { apiVersion: ARGO, kind: 'AppProject', namespaced: true };
 

@@ -17,7 +17,7 @@ import type { ReportWriter } from './report-writer.ts';
 import type { ReportStore } from './reports.ts';
 import { isPassing, UpdateResult } from './update-result.ts';
 import { winningClaim } from './updater-claims.ts';
-import { FIELD_MANAGER, updaterMetadataOf, watchedApplications } from './watched-applications.ts';
+import { FIELD_MANAGER, triggerOf, watchedApplications } from './watched-applications.ts';
 
 /** Applications that run within this time of each other share a tag list. */
 const TAG_LIST_TTL_MS = 10_000;
@@ -48,7 +48,7 @@ export function applicationLoop(
   return {
     type: watchedApplications,
     controller: FIELD_MANAGER,
-    trigger: (object) => [updaterMetadataOf(object), object.spec, object.status],
+    trigger: triggerOf,
 
     async run(parts) {
       const { object } = parts;

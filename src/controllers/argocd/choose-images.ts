@@ -7,6 +7,7 @@ import {
   describeLocation,
   type ImageLocation,
 } from '../../engine/argocd/image-location.ts';
+import { hasListedImages } from '../../engine/argocd/sync-state.ts';
 import type { AppRun } from './app-run.ts';
 import { chooseFromRegistry } from './registry-lookup.ts';
 
@@ -29,8 +30,8 @@ export function locateImages<Location extends ImageLocation>(
 function isInUse({ image, targets, force }: FollowedImage, { app, result }: AppRun): boolean {
   const names = [image.name, targets.kustomize?.name];
   if (force || names.some((name) => name && runningImagesNamed(app, name).length > 0)) return true;
-  // Argo CD's first report will wake the Application again.
-  if (app.runningImages) result.skipped.push(image.name);
+  // Argo CD's next report will wake the Application again.
+  if (hasListedImages(app)) result.skipped.push(image.name);
   return false;
 }
 

@@ -3,6 +3,7 @@ import { Failure } from '../../base/failure.ts';
 import { formatFieldPath } from '../../base/field-path.ts';
 import type { KubeObject } from '../../base/objects.ts';
 import { isSameImage, splitImage } from '../../clients/oci/name.ts';
+import { readSyncState, type SyncState } from './sync-state.ts';
 
 export type SourceType = 'Helm' | 'Kustomize' | 'Plugin';
 
@@ -20,6 +21,9 @@ export interface ArgoApp {
   sources: readonly ArgoSource[];
   /** The running images in Argo CD's status. Undefined until Argo CD has reported them. */
   runningImages: readonly string[] | undefined;
+  sync: SyncState;
+  /** What Argo CD last compared, one for each source. */
+  revisions: readonly string[];
 }
 
 export function parseApplication(object: KubeObject): ArgoApp {
@@ -32,6 +36,7 @@ export function parseApplication(object: KubeObject): ArgoApp {
     });
   }
   const { sourceType, sourceTypes = [], summary } = applicationStatus.parse(object.status);
+  const state = readSyncState(object);
   // After an edit of the list, the status describes other sources until Argo CD catches up.
   const types = sourceTypes.length === spec.sources?.length ? sourceTypes : [];
   const listed = (spec.sources ?? []).map((source, index) =>
@@ -47,7 +52,8 @@ export function parseApplication(object: KubeObject): ArgoApp {
     sources:
       dry ??
       (listed.length > 0 || !spec.source ? listed : [argoSourceOf(spec.source, ['source'], sourceType)]),
-    runningImages: summary && (summary.images ?? []),
+    runningImages: summary?.images ?? (state.sync.status ? [] : undefined),
+    ...state,
   };
 }
 

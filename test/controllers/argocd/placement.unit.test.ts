@@ -77,7 +77,7 @@ test("a chart's values file is found from the chart's own path, in the repositor
     { repoURL: 'https://git.test/other.git', ref: 'other' },
     { ref: 'own', path: 'extras' },
   ];
-  const expected = ['https://git.test/shop.git prod/values.yaml'];
+  const expected = ['http://127.0.0.1:1/shop.git prod/values.yaml'];
   expect(await written('helmvalues', [chart({ ...reading, path: 'prod' }), ...refs], files)).toEqual(
     expected,
   );
