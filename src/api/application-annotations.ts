@@ -48,6 +48,7 @@ export function hasImageList(annotations: Annotations = {}): boolean {
 
 function invalid(key: string, problem: string, fix: string): Failure {
   return new Failure('InvalidAnnotation', `the annotation ${ANNOTATION_PREFIX}${key} ${problem}`, {
+    field: ['metadata', 'annotations', ANNOTATION_PREFIX + key],
     fix,
     terminal: true,
   });
@@ -75,7 +76,7 @@ export function readAnnotations(annotations: Annotations = {}): UpdateConfig & {
     return {
       alias,
       imageName,
-      commonUpdateSettings: readSettings((key) => own(key) ?? read(key)),
+      commonUpdateSettings: readSettings(read, prefix),
       manifestTargets: {
         helm: Object.values(helm).some(Boolean) ? helm : undefined,
         kustomize: kustomizeName ? { name: kustomizeName } : undefined,
@@ -94,10 +95,12 @@ export function readAnnotations(annotations: Annotations = {}): UpdateConfig & {
   return { images, writeBack: { method: read('write-back-method'), gitConfig }, warnings };
 }
 
-function readSettings(read: (key: string) => string | undefined): UpdateSettings {
+function readSettings(readKey: (key: string) => string | undefined, prefix: string): UpdateSettings {
+  const read = (key: string) => readKey(prefix + key) ?? readKey(key);
   const force = read('force-update');
   if (force && !/^(?:true|false|[01tf])$/i.test(force)) {
-    throw invalid('force-update', `has the value ${JSON.stringify(force)}`, 'Set it to "true" or "false"');
+    const key = readKey(`${prefix}force-update`) ? `${prefix}force-update` : 'force-update';
+    throw invalid(key, `has the value ${JSON.stringify(force)}`, 'Set it to "true" or "false"');
   }
   return {
     updateStrategy: read('update-strategy'),

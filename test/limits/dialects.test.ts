@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
 import { ANNOTATION_PREFIX, readAnnotations } from '../../src/api/application-annotations.ts';
 import { parseImage } from '../../src/clients/oci/name.ts';
-import { renderPushBranch } from '../../src/controllers/argocd/git-templates.ts';
 import { compileCel } from '../../src/dialects/cel.ts';
 import { Patterns } from '../../src/dialects/patterns.ts';
 import { compileRegex } from '../../src/dialects/regex.ts';
@@ -10,6 +9,7 @@ import { substituteVariables } from '../../src/dialects/substitute.ts';
 import { renderTemplate } from '../../src/dialects/template/index.ts';
 import { parseYaml, readYamlDocuments, YamlBatchParser } from '../../src/dialects/yaml.ts';
 import type { ArgoApp } from '../../src/engine/argocd/application.ts';
+import { renderPushBranch } from '../../src/engine/argocd/git-templates.ts';
 import { parseInterval } from '../../src/runtime/interval.ts';
 import { expectRefusal, KIB, MIB, testAtAndPast, testPast, times } from './support.ts';
 

@@ -7,13 +7,13 @@ import {
   type GitTarget,
 } from '../../engine/argocd/commit-draft.ts';
 import type { WriteBackGitConfig } from '../../engine/argocd/git-destination.ts';
+import { renderArgoCommitMessage } from '../../engine/argocd/git-templates.ts';
 import type { GitMethod } from '../../engine/argocd/write-back-method.ts';
 import type { BatchTicket } from '../../engine/writeback/push-batcher.ts';
 import { signatureCheckFor } from '../../engine/writeback/verifying-sources.ts';
 import { writeBack } from '../../engine/writeback/write-back.ts';
 import type { AppRun } from './app-run.ts';
 import { confirmPush } from './confirm.ts';
-import { renderArgoCommitMessage } from './git-templates.ts';
 
 import { type PushPlan, planPush } from './push-plan.ts';
 

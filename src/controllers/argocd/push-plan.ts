@@ -1,18 +1,7 @@
 import { fingerprint } from '../../base/digest.ts';
 import { runningImagesNamed } from '../../engine/argocd/application.ts';
 import type { GitTarget } from '../../engine/argocd/commit-draft.ts';
-import { invalidSetting } from '../../engine/argocd/followed-image.ts';
-import {
-  type GitImageLocation,
-  parseBranchSetting,
-  type WriteBackGitConfig,
-} from '../../engine/argocd/git-destination.ts';
-import { isRunning } from '../../engine/argocd/image-location.ts';
-import type { GitMethod } from '../../engine/argocd/write-back-method.ts';
-import type { PullRequestOptions } from '../../engine/writeback/write-back.ts';
-import type { WriteRequest } from '../../engine/writeback/write-request.ts';
-import type { AppRun } from './app-run.ts';
-import { type GitCredentials, observeProject, resolveGitCredentials } from './git-credentials.ts';
+import type { GitImageLocation, WriteBackGitConfig } from '../../engine/argocd/git-destination.ts';
 import {
   type GitDestination,
   type PathLimit,
@@ -20,8 +9,14 @@ import {
   rightsWithin,
   sourceLimit,
   withinLimits,
-} from './git-rights.ts';
-import { renderPushBranch } from './git-templates.ts';
+} from '../../engine/argocd/git-rights.ts';
+import { pushTemplateOf, renderPushBranch } from '../../engine/argocd/git-templates.ts';
+import { isRunning } from '../../engine/argocd/image-location.ts';
+import type { GitMethod } from '../../engine/argocd/write-back-method.ts';
+import type { PullRequestOptions } from '../../engine/writeback/write-back.ts';
+import type { WriteRequest } from '../../engine/writeback/write-request.ts';
+import type { AppRun } from './app-run.ts';
+import { type GitCredentials, observeProject, resolveGitCredentials } from './git-credentials.ts';
 import { requireUnverifiedBranch } from './signed-branch.ts';
 
 export interface PushPlan extends Pick<WriteRequest, 'remote' | 'branch' | 'rights'> {
@@ -42,9 +37,7 @@ export async function planPush(
   config: WriteBackGitConfig,
 ): Promise<PushPlan | undefined> {
   const { app, settings, git, ctx } = run;
-  const { pushTemplate } = parseBranchSetting(config);
-  if (pushTemplate && config.pullRequest)
-    throw invalidSetting('a pull request has a branch of its own', 'Name only the base branch');
+  const pushTemplate = pushTemplateOf(config);
   const pending = targets
     .filter((target) => !isRunning(target, app))
     .map((target) => ({ ...target, before: runningImagesNamed(app, target.followed.image.name)[0] ?? {} }));
@@ -84,5 +77,12 @@ async function limitsFor(
   const sources = await sourceLimit(run.app, destination);
   if (owner === 'other') return [sources];
   await observeProject(run);
-  return [sources, await projectLimit(run, destination)];
+  const { app, settings, ctx } = run;
+  const access = {
+    app,
+    argoNamespace: settings.namespace,
+    tenancy: ctx.tenancy,
+    decide: ctx.decide.bind(ctx),
+  };
+  return [sources, await projectLimit(access, destination)];
 }

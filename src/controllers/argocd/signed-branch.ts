@@ -6,9 +6,9 @@ import { projectAllowsRepository } from '../../dialects/argo-repositories.ts';
 import { matchesPattern } from '../../dialects/patterns.ts';
 import { parseApplication } from '../../engine/argocd/application.ts';
 import { sourcesInRepository, trackedBranchOf } from '../../engine/argocd/git-destination.ts';
+import type { GitDestination } from '../../engine/argocd/git-rights.ts';
 import type { AppRun } from './app-run.ts';
 import { projectAccepts } from './git-credentials.ts';
-import type { GitDestination } from './git-rights.ts';
 
 /** Commits for Applications are unsigned, so one would stop each Application that verifies the branch. */
 export async function requireUnverifiedBranch(

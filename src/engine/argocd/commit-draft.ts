@@ -9,7 +9,7 @@ import { overrideLists } from '../images/fields/manifest-targets.ts';
 import { kustomizationIn } from '../images/fields/used-images.ts';
 import type { WriteBackPlan } from '../writeback/write-back.ts';
 import { assignmentsOf, jsonNodeAt, jsonReaderOf } from '../yaml-edit/json-path.ts';
-import { getValue, setValue } from '../yaml-edit/set-value.ts';
+import { getValue, setSharedValue } from '../yaml-edit/set-value.ts';
 import { bytesOf, nodeAt, readYamlFile, type YamlFile } from '../yaml-edit/yaml-file.ts';
 import type { ArgoApp } from './application.ts';
 import { type GitImageLocation, mayReadValues } from './git-destination.ts';
@@ -41,7 +41,7 @@ export async function draftCommit(
     if (!change) return;
     if (holds(change)) return void draft.held.push(change);
     for (const assignment of [...(inherited?.copy ?? []), ...change.assignments])
-      yaml = await setValue(yaml, assignment);
+      yaml = await setSharedValue(yaml, assignment);
     draft.files.set(file, bytesOf(yaml));
     draft.changes.push(change);
   };

@@ -1,6 +1,7 @@
 import { isAlias, isMap, isScalar, isSeq, type ParsedNode } from 'yaml';
 import { formatFieldPath } from '../../base/field-path.ts';
-import { cannotEdit } from './failure.ts';
+import { resolvePath } from './anchors.ts';
+import { cannotEdit, missingListItem } from './failure.ts';
 import { insertionSplices } from './insert.ts';
 import { leafSignature, replaceValues, sameLeaves, scalarValue, spliceAndVerify } from './replace.ts';
 import {
@@ -19,6 +20,8 @@ export interface Assignment {
   document?: number;
   path: readonly PathStep[];
   value: string | boolean;
+  /** The positions in the path must exist, since an item with only this value would be of no use. */
+  needsItems?: boolean;
 }
 
 function matchPath(file: YamlFile, document: number, path: readonly PathStep[]): PathMatch {
@@ -38,19 +41,49 @@ function matchPath(file: YamlFile, document: number, path: readonly PathStep[]):
   return { node, found, missing: path.slice(found.length) };
 }
 
-/** The text of the scalar at a path; undefined if there is none. */
+/** The text of the scalar at a path; undefined if there is none. It may be behind an alias or a merge. */
 export function getValue(file: YamlFile, path: readonly PathStep[], document = 0): string | undefined {
-  const { node, missing } = matchPath(file, document, path);
+  const { node, missing } = resolvePath(file, document, path);
   return missing.length === 0 ? scalarValue(node) : undefined;
 }
 
 /**
  * Sets one value with the smallest diff, adding missing keys and list entries in the file's own style.
- * Returns the same file if the value is already set.
+ * Returns the same file if the value is already set. Refuses an edit that would reach other places.
  */
 export async function setValue(file: YamlFile, assignment: Assignment): Promise<YamlFile> {
+  const location = matchPath(file, assignment.document ?? 0, assignment.path);
+  if (location.missing.length > 0) requireUnshared(location);
+  return setAt(file, location, assignment);
+}
+
+/**
+ * As `setValue`, but a value behind an alias is set at its anchor, and so for all that share it. A value that its
+ * map has only through a merge gets a key in that map.
+ */
+export async function setSharedValue(file: YamlFile, assignment: Assignment): Promise<YamlFile> {
+  const { document = 0, path, value, needsItems } = assignment;
+  const resolved = resolvePath(file, document, path);
+  const { node, missing, mergedInto } = resolved;
+  if (missing.length === 0 && scalarValue(node) === String(value)) return file;
+  if (needsItems) requireItems(path, missing, isSeq(node) ? childrenOf(node).length : 0);
+  const location =
+    mergedInto && isScalar(node)
+      ? { node: mergedInto.node, found: mergedInto.path, missing: path.slice(-1) }
+      : { node, found: resolved.path, missing };
+  return setAt(file, location, assignment);
+}
+
+function requireItems(path: readonly PathStep[], missing: readonly PathStep[], length: number): void {
+  const depth = missing.findIndex((step) => typeof step === 'number');
+  const index = missing[depth];
+  if (typeof index !== 'number') return;
+  const list = path.slice(0, path.length - missing.length + depth).filter((step) => typeof step !== 'object');
+  throw missingListItem(list, index, depth === 0 ? length : 0);
+}
+
+async function setAt(file: YamlFile, location: PathMatch, assignment: Assignment): Promise<YamlFile> {
   const { document = 0, path, value } = assignment;
-  const location = matchPath(file, document, path);
   const { node, found, missing } = location;
   if (missing.length === 0) {
     const leaf = file.leaves.find((candidate) => candidate.node === node);
@@ -61,7 +94,7 @@ export async function setValue(file: YamlFile, assignment: Assignment): Promise<
   requireExtensible(location);
   const others = file.leaves.filter((leaf) => leaf.node !== node).map((leaf) => leafSignature(leaf));
   return spliceAndVerify(file, insertionSplices(file, document, location, value), (edited) => {
-    const added = matchPath(edited, document, path).found.slice(0, found.length + 1);
+    const added = matchPath(edited, document, [...found, ...missing]).found.slice(0, found.length + 1);
     const isOld = (leaf: Leaf) =>
       leaf.document !== document || added.some((step, index) => leaf.path[index] !== step);
     return (
@@ -70,13 +103,16 @@ export async function setValue(file: YamlFile, assignment: Assignment): Promise<
   });
 }
 
-function requireExtensible({ node, found, missing }: PathMatch): void {
+function requireUnshared({ node, found, missing }: PathMatch): void {
   const name = nameOf(found);
   const writeOut = 'Write that part out in full';
   if (isAlias(node)) throw cannotEdit(`${name} is an alias, so an edit would reach other places`, writeOut);
   // A `<<` merge is shallow: a new key would hide everything under the merged key of the same name.
   if (missing.length > 1 && nodeAt(node, ['<<'])) throw cannotEdit(`${name} merges another map`, writeOut);
+}
 
+function requireExtensible({ node, found, missing }: PathMatch): void {
+  const name = nameOf(found);
   const next = (index: number) => (index === 0 ? childrenOf(node).length : 0);
   if (missing.some((step, index) => typeof step === 'number' && step !== next(index))) {
     throw cannotEdit(

@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
 import { type ApplicationOptions, application } from '../../../lab/argocd.ts';
 import { readAnnotations } from '../../../src/api/application-annotations.ts';
-import { renderPushBranch } from '../../../src/controllers/argocd/git-templates.ts';
 import { parseApplication } from '../../../src/engine/argocd/application.ts';
 import { draftCommit } from '../../../src/engine/argocd/commit-draft.ts';
 import { parseFollowedImage } from '../../../src/engine/argocd/followed-image.ts';
 import { locateInGit } from '../../../src/engine/argocd/git-destination.ts';
+import { renderPushBranch } from '../../../src/engine/argocd/git-templates.ts';
 import { sourceForImage } from '../../../src/engine/argocd/image-location.ts';
 import { snapshotOf } from '../../engine/artifacts/trees.ts';
 

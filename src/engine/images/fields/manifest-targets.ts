@@ -1,9 +1,9 @@
 import type { UpdaterImage } from '../../../api/image-updater.ts';
-import { Failure } from '../../../base/failure.ts';
+import { Failure, unlessInvalid } from '../../../base/failure.ts';
 import { type ImageName, isSameImage, joinImage, splitImage } from '../../../clients/oci/name.ts';
-import { parseDottedPath } from '../../yaml-edit/dotted-path.ts';
 import type { Assignment } from '../../yaml-edit/set-value.ts';
 import type { PathStep } from '../../yaml-edit/yaml-file.ts';
+import { parseHelmKey } from './helm-key.ts';
 import {
   entryOf,
   type ImageVersion,
@@ -93,7 +93,10 @@ const pluginVariables: KeyedStore = {
 
 const helmParameters: KeyedStore = {
   noun: 'Helm parameter',
-  pathOf: (key) => [...entryOf(overrideLists.Helm, key), 'value'],
+  pathOf(key) {
+    parseHelmKey(key);
+    return [...entryOf(overrideLists.Helm, key), 'value'];
+  },
   // Else Helm reads a tag like 20310309 as a number. Argo CD Image Updater writes `forcestring` in files.
   extraAssignments(key, get) {
     const entry = entryOf(overrideLists.Helm, key);
@@ -105,9 +108,9 @@ const helmParameters: KeyedStore = {
 const helmValues: KeyedStore = {
   noun: 'Helm value',
   pathOf(key, get) {
-    const nested = parseDottedPath(key);
-    // A literal key with dots is used if it exists, but is never created.
-    return get(nested) === undefined && get([key]) !== undefined ? [key] : nested;
+    // A literal key with dots or brackets is used if it exists, but is never created.
+    const isLiteral = get([key]) !== undefined && unlessInvalid(() => get(parseHelmKey(key))) === undefined;
+    return isLiteral ? [key] : parseHelmKey(key);
   },
 };
 
@@ -126,7 +129,9 @@ function keyedTarget(store: KeyedStore, keys: ImageKeys, { image }: TargetedImag
     namesImage: (get) => spelling(get) !== undefined,
     assign(get, version) {
       const set = (at: string, { path, value }: Assignment) =>
-        get(path) === value ? [] : [{ path, value }, ...(store.extraAssignments?.(at, get) ?? [])];
+        get(path) === value
+          ? []
+          : [{ path, value, needsItems: true }, ...(store.extraAssignments?.(at, get) ?? [])];
       const name = spelling(get) ?? image.name;
       const values = field(get).write(get, { name, ...keepPinnedDigest(field(get).read(get), version) });
       return [

@@ -5,9 +5,12 @@ import {
   Struct,
   type TemplateData,
   TemplateStringMap,
+  validateTemplate,
 } from '../../dialects/template/index.ts';
-import type { ArgoApp } from '../../engine/argocd/application.ts';
-import type { ImageChange } from '../../engine/argocd/image-location.ts';
+import type { ArgoApp } from './application.ts';
+import { invalidSetting } from './followed-image.ts';
+import { parseBranchSetting, type WriteBackGitConfig } from './git-destination.ts';
+import type { ImageChange } from './image-location.ts';
 
 const MAX_BRANCH_LENGTH = 255;
 
@@ -38,6 +41,16 @@ export async function renderArgoCommitMessage(
     AppChanges.push(new Struct('change', { Image: name, ...tags, Labels }));
   }
   return render('commit message', template, { AppName: app.name, AppChanges });
+}
+
+/** The template of the branch to push to, if there is one. Throws for one that can't be used. */
+export function pushTemplateOf(config: WriteBackGitConfig): string | undefined {
+  const { pushTemplate } = parseBranchSetting(config);
+  if (!pushTemplate) return undefined;
+  if (config.pullRequest)
+    throw invalidSetting('a pull request has a branch of its own', 'Name only the base branch');
+  withSubject('the template of the branch', 'InvalidTemplate', () => validateTemplate(pushTemplate));
+  return pushTemplate;
 }
 
 export function renderPushBranch(

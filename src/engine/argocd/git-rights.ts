@@ -1,20 +1,21 @@
 /** What an Application may write under `--multi-tenant`, with Git credentials that aren't its tenant's own. */
 import { posix } from 'node:path';
-import { AppProject } from '../../api/application.ts';
+import { Application, AppProject } from '../../api/application.ts';
 import { Failure } from '../../base/failure.ts';
 import { commonScope, inScope, type PathScope } from '../../base/paths.ts';
-import type { ArgoApp, ArgoSource } from '../../engine/argocd/application.ts';
+import { accessDenied } from '../../runtime/access/access-denied.ts';
+import type { ObjectId } from '../../runtime/access/decide.ts';
+import { isValuesFile } from '../../runtime/access/refusal-events.ts';
+import type { RunContext } from '../../runtime/context.ts';
+import { KUSTOMIZATION_FILE_NAMES } from '../render/kustomize/kustomization-file.ts';
+import type { WriteRights } from '../writeback/write-request.ts';
+import type { ArgoApp, ArgoSource } from './application.ts';
 import {
   type GitImageLocation,
   resolveRepoPath,
   sourcesInRepository,
   trackedBranchOf,
-} from '../../engine/argocd/git-destination.ts';
-import { KUSTOMIZATION_FILE_NAMES } from '../../engine/render/kustomize/kustomization-file.ts';
-import type { WriteRights } from '../../engine/writeback/write-request.ts';
-import { accessDenied } from '../../runtime/access/access-denied.ts';
-import { isValuesFile } from '../../runtime/access/refusal-events.ts';
-import type { AppRun } from './app-run.ts';
+} from './git-destination.ts';
 
 export interface GitDestination {
   url: string;
@@ -22,6 +23,12 @@ export interface GitDestination {
   /** The head of the pull request, if there is one. */
   proposalBranch: string | undefined;
   defaultBranch(): Promise<string>;
+}
+
+/** What decides an Application's rights on its project, in a cluster or in a checkout. */
+export interface ProjectAccess extends Pick<RunContext, 'tenancy' | 'decide'> {
+  app: ArgoApp;
+  argoNamespace: string;
 }
 
 /** One limit on the files that a write may change. */
@@ -64,13 +71,14 @@ export async function sourceLimit(
  * The tenant chooses that, so a suggested Grant always names its branch. A pull request needs only its own branch.
  */
 export async function projectLimit(
-  { app, settings, ctx }: AppRun,
+  { app, argoNamespace, tenancy, decide }: ProjectAccess,
   { base, proposalBranch }: GitDestination,
 ): Promise<PathLimit> {
-  const to = { kind: AppProject.kind, namespace: settings.namespace, name: app.project };
+  const from: ObjectId = { kind: Application.kind, namespace: app.namespace, name: app.name };
+  const to = { kind: AppProject.kind, namespace: argoNamespace, name: app.project };
   const scopes: PathScope[] = [];
   for (const branch of new Set([base, proposalBranch ?? base])) {
-    const decision = await ctx.decide(to, { use: 'write', push: { branch, ownBranch: base } });
+    const decision = await decide(to, { use: 'write', push: { branch, ownBranch: base } });
     if (decision.allowed) scopes.push(decision.paths);
   }
   const paths = scopes.includes('all') ? 'all' : [...new Set(scopes.flat())];
@@ -78,11 +86,7 @@ export async function projectLimit(
   return {
     paths,
     refuse(files) {
-      const denied = accessDenied(
-        { from: ctx.self, to, use: 'write', push, paths: files },
-        ctx.tenancy,
-        paths,
-      );
+      const denied = accessDenied({ from, to, use: 'write', push, paths: files }, tenancy, paths);
       if (files.every(isValuesFile)) return denied;
       return denied.with({ fix: 'Make the write-back target a YAML file', grant: undefined });
     },
